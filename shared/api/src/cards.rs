@@ -1,0 +1,94 @@
+//! The cards service: the catalogue, stock and collection cards.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::page::{Card, CollectionLink};
+use vitrine_domain::product::{CatalogRow, ProductSummary, StockUpdate};
+use vitrine_domain::shelf::{Listing, Shelf};
+use vitrine_domain::stock::Stock;
+use vitrine_domain::theme::Collection;
+use vitrine_domain::{CardId, Currency, InterestId, ProductKey, Result, ShopId, Time};
+
+use crate::Outcome;
+
+/// A write returns once it is durable and applied to stock. Titles, prices and cards follow with
+/// the next shelf.
+#[async_trait]
+pub trait Cards: Send + Sync {
+    /// Adds or replaces variants, and creates the shop if it is new. `observed_at` is when the
+    /// rows' availability was true.
+    async fn upsert(&self, shop: &ShopId, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome>;
+
+    /// Removes products or single variants. An id that matches nothing is refused.
+    async fn remove(&self, shop: &ShopId, ids: Vec<String>) -> Result<Outcome>;
+
+    /// An id that matches nothing is refused.
+    async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome>;
+
+    async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts>;
+
+    /// Returns the listed ids that match no product yet.
+    async fn put_collection(&self, shop: &ShopId, collection: Collection) -> Result<Vec<String>>;
+
+    async fn delete_collection(&self, shop: &ShopId, slug: &str) -> Result<()>;
+
+    async fn collections(&self, shop: &ShopId) -> Result<Vec<Collection>>;
+
+    /// Collection cards, best first.
+    async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>>;
+
+    async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage>;
+
+    /// The latest snapshot, unless its version is no higher than `held`.
+    async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>>;
+
+    /// The shop's stock, which stays current from then on.
+    async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>>;
+
+    /// Products beyond the shelf: one answer for each key, in order.
+    async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>>;
+
+    /// Returns once the shelf reflects the whole catalogue and ranking's latest snapshot.
+    async fn catch_up(&self, shop: &ShopId) -> Result<()>;
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct CatalogCounts {
+    pub products: u32,
+    pub variants: u32,
+    pub sellable: u32,
+    pub collection_cards: u32,
+    pub currency: Option<Currency>,
+}
+
+/// Every part that is given must match.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CardQuery {
+    pub text: String,
+    pub theme_slug: String,
+    /// Finds the cards of this interest and, if it has one facet, of every interest with that facet.
+    pub interest: Option<InterestId>,
+    pub locale: String,
+    /// 0 asks for the default.
+    pub limit: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BrowseRequest {
+    pub card: CardId,
+    pub locale: String,
+    /// 0 asks for the default.
+    pub page_size: usize,
+    /// Empty for the first page.
+    pub page_token: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CollectionPage {
+    pub card: CollectionLink,
+    pub products: Vec<Arc<ProductSummary>>,
+    /// Empty after the last page.
+    pub next_page_token: String,
+}

@@ -1,0 +1,71 @@
+//! Deadlines and metrics, above the choice between a direct call and the network.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+use vitrine_domain::{Error, ErrorKind, Result};
+
+tokio::task_local! {
+    static INHERITED: Deadline;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Deadline(Instant);
+
+impl Deadline {
+    pub fn after(budget: Duration) -> Self {
+        Self(Instant::now() + budget)
+    }
+
+    /// The deadline of the call that this task is serving.
+    pub fn inherited() -> Option<Self> {
+        INHERITED.try_with(|deadline| *deadline).ok()
+    }
+
+    pub fn remaining(self) -> Duration {
+        self.0.saturating_duration_since(Instant::now())
+    }
+}
+
+/// A handle on one service, which may live in this process or in another.
+pub struct Client<S: ?Sized> {
+    name: &'static str,
+    service: Arc<S>,
+}
+
+impl<S: ?Sized> Clone for Client<S> {
+    fn clone(&self) -> Self {
+        Self { name: self.name, service: self.service.clone() }
+    }
+}
+
+impl<S: ?Sized> Client<S> {
+    pub fn new(name: &'static str, service: Arc<S>) -> Self {
+        Self { name, service }
+    }
+
+    /// Gives up at `deadline` or at the caller's own, whichever comes first.
+    pub async fn call<'a, T, F: Future<Output = Result<T>>>(
+        &'a self,
+        method: &'static str,
+        deadline: Deadline,
+        invoke: impl FnOnce(&'a S) -> F,
+    ) -> Result<T> {
+        let deadline = Deadline::inherited().map_or(deadline, |inherited| inherited.min(deadline));
+        let started = Instant::now();
+        let late =
+            |_| Err(Error::new(ErrorKind::DeadlineExceeded, format!("{} did not answer in time", self.name)));
+        let result = timeout_at(deadline.0, INHERITED.scope(deadline, invoke(&self.service)))
+            .await
+            .unwrap_or_else(late);
+        metrics::histogram!("vitrine_call_seconds", "service" => self.name, "method" => method)
+            .record(started.elapsed());
+        if let Err(error) = &result {
+            let kind = format!("{:?}", error.kind);
+            metrics::counter!("vitrine_call_errors_total", "service" => self.name, "method" => method, "kind" => kind)
+                .increment(1);
+        }
+        result
+    }
+}

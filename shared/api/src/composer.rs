@@ -1,0 +1,14 @@
+//! The composer.
+
+use async_trait::async_trait;
+use vitrine_domain::page::{Page, PageRequest};
+use vitrine_domain::{Result, ShopId};
+
+#[async_trait]
+pub trait Composer: Send + Sync {
+    /// Fails only for a bad request or an unknown shop. A failed leg gives a degraded page.
+    async fn compose(&self, request: PageRequest) -> Result<Page>;
+
+    /// Takes the latest snapshots now.
+    async fn catch_up(&self, shop: &ShopId) -> Result<()>;
+}

@@ -1,0 +1,36 @@
+//! The ingest service.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::event::{Event, Origin};
+use vitrine_domain::{Result, ShopId, ShopperId};
+
+use crate::Outcome;
+
+#[async_trait]
+pub trait Ingest: Send + Sync {
+    /// Returns once the accepted events are durable. An import creates its shop.
+    async fn record(&self, batch: EventBatch) -> Result<Outcome>;
+
+    /// Returns once the shopper's profile is gone.
+    async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()>;
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EventBatch {
+    pub shop: ShopId,
+    pub origin: Origin,
+    pub user_agent: UserAgent,
+    /// Any `user_id` in them has been proven.
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum UserAgent {
+    #[default]
+    Unknown,
+    /// The caller's own header.
+    Caller(String),
+    /// The shopper's, passed on by the shop's server.
+    Forwarded(String),
+}

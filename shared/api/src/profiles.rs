@@ -1,0 +1,49 @@
+//! The profile service.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::affinity::Strength;
+use vitrine_domain::event::EventKind;
+use vitrine_domain::interest::Interest;
+use vitrine_domain::profile::History;
+use vitrine_domain::{Result, ShopId, ShopperId, Time};
+
+#[async_trait]
+pub trait Profiles: Send + Sync {
+    /// What a page needs. It is empty for an unknown or erased shopper.
+    async fn history(&self, shop: &ShopId, shopper: &ShopperId) -> Result<History>;
+
+    /// One answer for each shopper, in order: `None` for an unknown or erased one.
+    async fn get(&self, shop: &ShopId, shoppers: &[ShopperId]) -> Result<Vec<Option<ProfileView>>>;
+
+    /// Returns once every event acknowledged so far is folded.
+    async fn catch_up(&self) -> Result<()>;
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProfileView {
+    /// Best first.
+    pub interests: Vec<ScoredInterest>,
+    /// The whole history, latest first.
+    pub history: Vec<Interaction>,
+    /// When the latest event arrived.
+    pub updated_at: Time,
+    /// When the history goes, unless another event arrives.
+    pub expires_at: Time,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ScoredInterest {
+    pub interest: std::sync::Arc<Interest>,
+    pub label: String,
+    pub strength: Strength,
+    pub score: f32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Interaction {
+    pub time: Time,
+    pub kind: EventKind,
+    pub product_id: String,
+    pub quantity: u32,
+}

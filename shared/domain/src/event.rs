@@ -1,0 +1,195 @@
+//! What shoppers do: as callers report it, and as the log holds it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::profile::Transfer;
+use crate::{Amount, CardId, Error, ProductKey, Result, ShopId, ShopperKey, Time, limits};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum EventKind {
+    View,
+    AddToCart,
+    Purchase,
+    Impression,
+    Click,
+    SignIn,
+}
+
+impl EventKind {
+    pub const ALL: [Self; 6] =
+        [Self::View, Self::AddToCart, Self::Purchase, Self::Impression, Self::Click, Self::SignIn];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::View => "view",
+            Self::AddToCart => "add_to_cart",
+            Self::Purchase => "purchase",
+            Self::Impression => "impression",
+            Self::Click => "click",
+            Self::SignIn => "sign_in",
+        }
+    }
+
+    /// How much the action says about what the shopper likes. Only actions above 0 enter a history.
+    pub fn intent(self) -> f32 {
+        match self {
+            Self::View => 1.0,
+            Self::AddToCart => 2.0,
+            Self::Purchase => 3.0,
+            Self::Impression | Self::Click | Self::SignIn => 0.0,
+        }
+    }
+}
+
+/// An event as a caller reports it. An empty string is a value left out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub kind: EventKind,
+    pub visitor_id: String,
+    pub user_id: String,
+    pub items: Vec<Item>,
+    pub event_id: String,
+    pub order_id: String,
+    /// Left out, it is the time of arrival.
+    pub time: Option<Time>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub product_id: String,
+    pub quantity: u32,
+    /// Of one unit. Only a trusted caller's is used.
+    pub price: Option<Amount>,
+    /// The collection card that was shown or clicked.
+    pub card: Option<CardId>,
+}
+
+impl Item {
+    pub fn of(product_id: impl Into<String>) -> Self {
+        Self { product_id: product_id.into(), quantity: 1, price: None, card: None }
+    }
+}
+
+impl Event {
+    pub fn new(kind: EventKind, visitor_id: impl Into<String>, items: Vec<Item>) -> Self {
+        let visitor_id = visitor_id.into();
+        Self {
+            kind,
+            visitor_id,
+            user_id: String::new(),
+            items,
+            event_id: String::new(),
+            order_id: String::new(),
+            time: None,
+        }
+    }
+
+    /// A trusted caller may send an order that names no shopper: a guest's.
+    pub fn check(&self, origin: Origin) -> Result<()> {
+        for (field, value) in [
+            ("visitor_id", &self.visitor_id),
+            ("user_id", &self.user_id),
+            ("event_id", &self.event_id),
+            ("order_id", &self.order_id),
+        ] {
+            limits::text(field, value, limits::ID_BYTES)?;
+        }
+        let given = |value: &str| !value.trim().is_empty();
+        let guest_order = self.kind == EventKind::Purchase && given(&self.order_id) && origin.is_trusted();
+        if self.kind == EventKind::SignIn {
+            return limits::id("visitor_id", &self.visitor_id).and(limits::id("user_id", &self.user_id));
+        }
+        if !(given(&self.visitor_id) || given(&self.user_id) || guest_order) {
+            return Err(Error::invalid("the event has neither a visitor_id nor a user_id"));
+        }
+        if self.items.is_empty() {
+            return Err(Error::invalid(format!("an event of type {} needs an item", self.kind.name())));
+        }
+        limits::at_most("the list of items", self.items.len(), limits::ITEMS_PER_EVENT)?;
+        self.items.iter().try_for_each(|item| {
+            if !(1..=limits::QUANTITY).contains(&item.quantity) {
+                return Err(Error::invalid(format!("quantity must be from 1 to {}", limits::QUANTITY)));
+            }
+            let card_alone = item.card.is_some() && self.kind.intent() == 0.0 && item.product_id.is_empty();
+            if card_alone { Ok(()) } else { limits::id("product_id", &item.product_id) }
+        })
+    }
+}
+
+/// Who vouches for an event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// A live event from a caller without a key.
+    Public,
+    /// A live event from a caller with a key.
+    Trusted,
+    /// A line of the shop's own history.
+    Import,
+}
+
+impl Origin {
+    pub fn is_trusted(self) -> bool {
+        self != Self::Public
+    }
+}
+
+/// One record of the events log: messages for shoppers of one shop and one partition.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EventRecord {
+    pub shop: ShopId,
+    pub arrived: Time,
+    pub messages: Vec<(ShopperKey, Message)>,
+}
+
+/// Everything that changes a profile.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Message {
+    Action(Action),
+    /// To a visitor: hand your history to this user.
+    SignIn {
+        user: ShopperKey,
+        time: Time,
+        event: Option<u64>,
+    },
+    /// To a user: the history that a visitor handed over.
+    Transfer(Transfer),
+    Erase,
+    /// Drop whatever has outlived its time.
+    Expire,
+}
+
+/// An event that ingest has validated and stamped.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Action {
+    pub kind: EventKind,
+    pub time: Time,
+    /// The caller's time was in the future, and `time` is the arrival instead.
+    pub clamped: bool,
+    pub origin: Origin,
+    /// Hashes of the event id and, for a purchase, the order id.
+    pub event: Option<u64>,
+    pub order: Option<u64>,
+    pub lines: Vec<Line>,
+    /// The collection cards that were shown or clicked.
+    pub cards: Vec<CardId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub product: ProductKey,
+    pub naming: Naming,
+    pub quantity: u32,
+    /// Of one unit; purchases only.
+    pub price: Option<Amount>,
+    pub cost: Option<Amount>,
+}
+
+/// How the caller named a line's product.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Naming {
+    OwnId,
+    /// By a variant's id, a SKU or a handle.
+    Alias(ProductKey),
+    /// By an id that the catalogue does not have yet.
+    Unlisted(String),
+}

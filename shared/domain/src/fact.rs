@@ -1,0 +1,48 @@
+//! What the fold tells ranking. A fact names no shopper.
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{EventKind, Origin};
+use crate::{Amount, CardId, ProductKey, ShopId, Time};
+
+/// One record of the facts log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FactRecord {
+    pub shop: ShopId,
+    /// The offset of the events record that gave these facts, in the partition of the same number.
+    /// Ranking drops a record whose source it has already counted.
+    pub source: u64,
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    pub kind: EventKind,
+    pub time: Time,
+    pub origin: Origin,
+    pub lines: Vec<FactLine>,
+    pub cards: Vec<CardId>,
+    /// What the shopper looked at just before, latest first.
+    pub preceded_by: Vec<ProductKey>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FactLine {
+    pub product: ProductKey,
+    pub units: u32,
+    pub revenue: Option<Amount>,
+    pub cost: Option<Amount>,
+    pub novelty: Novelty,
+}
+
+/// Whether the shopper had done the same with this product before.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Novelty {
+    First,
+    /// Yes, but not within a day.
+    Again,
+    /// Yes, within a day. Rankings skip these, so that one shopper cannot make a bestseller.
+    SameDay,
+    /// A trusted caller repeats an order line that an untrusted one has reported.
+    Confirmed,
+}

@@ -1,0 +1,44 @@
+//! How values are stored and sent between roles: a format version byte, then postcard.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, ErrorKind, Result};
+
+/// Raise this with any change to a stored type, and teach [`decode`] the older layout.
+pub const VERSION: u8 = 1;
+
+pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(128);
+    bytes.push(VERSION);
+    postcard::to_extend(value, bytes).expect("stored types have known lengths, and a Vec takes any size")
+}
+
+/// Bytes left over are ignored, so a struct's first field can be read without the rest.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let damaged =
+        |why: &dyn std::fmt::Display| Error::new(ErrorKind::Damaged, format!("damaged data: {why}"));
+    match bytes.split_first() {
+        Some((&VERSION, body)) => postcard::from_bytes(body).map_err(|error| damaged(&error)),
+        Some((&version, _)) if version > VERSION && version < 0x20 => Err(Error::new(
+            ErrorKind::NewerFormat,
+            format!("data of format {version} needs a later release; this one reads format {VERSION}"),
+        )),
+        _ => Err(damaged(&"no format version")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tells_a_newer_format_from_damage() {
+        let mut bytes = encode(&("shoes", 7u32));
+        assert_eq!(decode::<(String, u32)>(&bytes), Ok(("shoes".into(), 7)));
+        assert_eq!(decode::<(String, u32)>(&bytes[..3]).unwrap_err().kind, ErrorKind::Damaged);
+        assert_eq!(decode::<String>(b"{\"text\": 1}").unwrap_err().kind, ErrorKind::Damaged);
+        bytes[0] = VERSION + 1;
+        assert_eq!(decode::<(String, u32)>(&bytes).unwrap_err().kind, ErrorKind::NewerFormat);
+    }
+}

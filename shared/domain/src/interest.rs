@@ -1,0 +1,151 @@
+//! Interests: conjunctions of facets, such as *Red Shoes $20–$50*.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{Amount, Currency, InterestId};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Facet {
+    /// A path, from the broadest level down.
+    Category(Vec<String>),
+    Brand(String),
+    Seller(String),
+    Attribute {
+        name: String,
+        value: String,
+    },
+    Price(PriceBand),
+    Tag(String),
+    /// A telling word of the title, for a product without a category.
+    Word(String),
+}
+
+impl Facet {
+    /// Its placeholder in a landing URL template.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Category(_) => "category",
+            Self::Brand(_) => "brand",
+            Self::Seller(_) => "seller",
+            Self::Attribute { .. } => "attribute",
+            Self::Price(_) => "price",
+            Self::Tag(_) => "tag",
+            Self::Word(_) => "word",
+        }
+    }
+
+    pub fn value(&self) -> String {
+        match self {
+            Self::Category(levels) => levels.join(" > "),
+            Self::Attribute { name, value } => format!("{name}:{value}"),
+            Self::Price(band) => format!("{}-{}", band.from, band.below),
+            Self::Brand(text) | Self::Seller(text) | Self::Tag(text) | Self::Word(text) => text.clone(),
+        }
+    }
+
+    /// The id of the interest that has only this facet. Letter case makes no difference.
+    pub fn id(&self) -> InterestId {
+        let seed = xxh3_64_with_seed(self.kind().as_bytes(), 0);
+        let depth = if let Self::Category(levels) = self { levels.len() } else { 1 };
+        InterestId::new(xxh3_64_with_seed(self.value().to_lowercase().as_bytes(), seed), depth)
+    }
+}
+
+/// The id of a conjunction, from the ids of its facets in their fixed order.
+pub fn conjunction(facets: impl IntoIterator<Item = InterestId>) -> InterestId {
+    let both = |left: InterestId, right: InterestId| {
+        InterestId::new(xxh3_64_with_seed(&right.0.to_le_bytes(), left.0), left.depth() + right.depth())
+    };
+    facets.into_iter().reduce(both).unwrap_or(InterestId::EVERYTHING)
+}
+
+/// A step of the ladder 0, 5, 10, 20, 50, 100, … It depends on the price alone, so a band's card
+/// keeps its id and URL whatever else the catalogue holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PriceBand {
+    pub from: Amount,
+    pub below: Amount,
+}
+
+impl PriceBand {
+    pub fn of(price: Amount) -> Self {
+        let mut band = Self { from: Amount(0), below: Amount(5 * Amount::ONE.0) };
+        for halves in [4, 4, 5].into_iter().cycle() {
+            if price < band.below {
+                break;
+            }
+            band = Self { from: band.below, below: Amount(band.below.0 / 2 * halves) };
+        }
+        band
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Interest {
+    pub id: InterestId,
+    pub facets: Vec<Facet>,
+}
+
+impl Interest {
+    pub const EVERYTHING: Self = Self { id: InterestId::EVERYTHING, facets: Vec::new() };
+
+    /// How it reads in a title. It has none of our own words, so it suits any locale.
+    ///
+    /// `with_parent` adds the category level above, for a name that several categories share.
+    pub fn label(&self, currency: Option<Currency>, with_parent: bool) -> String {
+        let (mut before, mut category, mut after) = (Vec::new(), Vec::new(), Vec::new());
+        for facet in &self.facets {
+            match facet {
+                Facet::Category(levels) => {
+                    category = levels[levels.len().saturating_sub(1 + usize::from(with_parent))..].to_vec();
+                }
+                Facet::Price(band) => {
+                    let symbol = currency.map(Currency::symbol).unwrap_or_default();
+                    after.push(format!("{symbol}{}–{symbol}{}", band.from, band.below));
+                }
+                Facet::Brand(text) | Facet::Seller(text) => before.push(text.clone()),
+                Facet::Attribute { value: text, .. } | Facet::Tag(text) | Facet::Word(text) => {
+                    let mut letters = text.chars();
+                    before.push(
+                        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
+                    );
+                }
+            }
+        }
+        [before, category, after].concat().join(" ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn price_bands_are_round_and_half_open() {
+        let band = |price: &str| Facet::Price(PriceBand::of(price.parse().unwrap())).value();
+        assert_eq!(
+            ["0", "4.99", "5", "19.99", "20", "9999"].map(band),
+            ["0-5", "0-5", "5-10", "10-20", "20-50", "5000-10000"]
+        );
+    }
+
+    #[test]
+    fn a_label_reads_as_a_noun_phrase() {
+        let facets = vec![
+            Facet::Category(vec!["Men".into(), "Shoes".into()]),
+            Facet::Attribute { name: "colour".into(), value: "red".into() },
+            Facet::Price(PriceBand::of("30".parse().unwrap())),
+        ];
+        let interest = Interest { id: conjunction(facets.iter().map(Facet::id)), facets };
+        assert_eq!(interest.label("USD".parse().ok(), false), "Red Shoes $20–$50");
+        assert_eq!(interest.label(None, true), "Red Men Shoes 20–50");
+        assert_eq!(interest.id.depth(), 4);
+    }
+
+    #[test]
+    fn ids_ignore_letter_case_but_not_the_kind_of_facet() {
+        assert_eq!(Facet::Brand("ACME".into()).id(), Facet::Brand("Acme".into()).id());
+        assert_ne!(Facet::Brand("acme".into()).id(), Facet::Tag("acme".into()).id());
+    }
+}

@@ -1,0 +1,26 @@
+//! Vitrine's words as types and pure functions. Nothing here does I/O.
+
+pub mod affinity;
+pub mod error;
+pub mod event;
+pub mod fact;
+pub mod format;
+pub mod ids;
+pub mod interest;
+pub mod limits;
+pub mod money;
+pub mod page;
+pub mod product;
+pub mod profile;
+pub mod shelf;
+pub mod shop;
+pub mod signals;
+pub mod stock;
+pub mod theme;
+pub mod time;
+pub mod titles;
+
+pub use error::{Error, ErrorKind, Result};
+pub use ids::{CardId, InterestId, ProductKey, ProductNo, ShopId, ShopperId, ShopperKey};
+pub use money::{Amount, Currency};
+pub use time::Time;

@@ -1,0 +1,54 @@
+//! The limits that callers can meet. `docs/api.md` lists them.
+
+use crate::{Error, Result};
+
+pub const MESSAGE_BYTES: usize = 16 << 20;
+pub const ID_BYTES: usize = 256;
+pub const TEXT_BYTES: usize = 2_000;
+pub const URL_BYTES: usize = 4_096;
+
+pub const LIVE_EVENTS_PER_BATCH: usize = 1_000;
+pub const IMPORTED_EVENTS_PER_BATCH: usize = 10_000;
+pub const ITEMS_PER_EVENT: usize = 2_000;
+pub const QUANTITY: u32 = 1_000_000;
+
+pub const ROWS_PER_BATCH: usize = 10_000;
+pub const VARIANTS_PER_PRODUCT: usize = 2_500;
+pub const TAGS_PER_ROW: usize = 250;
+pub const ATTRIBUTES_PER_ROW: usize = 250;
+/// A product with all its variants, as stored. It must fit in one log record.
+pub const PRODUCT_BYTES: usize = 900_000;
+pub const COLLECTIONS: usize = 500;
+pub const PRODUCTS_PER_COLLECTION: usize = 10_000;
+
+pub const CAROUSELS: usize = 10;
+pub const SLOTS: usize = 50;
+/// Each of a page request's lists: cart, latest views, exclusions.
+pub const PAGE_CONTEXT_IDS: usize = 500;
+pub const PAGE_SIZE: usize = 200;
+pub const PROFILES_PER_BATCH: usize = 100;
+
+pub fn at_most(what: &str, count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        return Err(Error::invalid(format!("{what} has {count}, and the limit is {limit}")));
+    }
+    Ok(())
+}
+
+pub fn text(field: &str, value: &str, limit: usize) -> Result<()> {
+    if value.len() > limit {
+        return Err(Error::invalid(format!(
+            "{field} is {} bytes long, and the limit is {limit}",
+            value.len()
+        )));
+    }
+    Ok(())
+}
+
+/// An id is not blank, and at most [`ID_BYTES`] long.
+pub fn id(field: &str, value: &str) -> Result<()> {
+    if value.trim().is_empty() {
+        return Err(Error::invalid(format!("{field} is missing")));
+    }
+    text(field, value, ID_BYTES)
+}

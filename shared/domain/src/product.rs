@@ -1,0 +1,163 @@
+//! Catalogue rows as shops send them, and the products they add up to.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Amount, Currency, Result, Time, limits};
+
+/// One line of a catalogue: a product, or with a `group_id` one variant of that product.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CatalogRow {
+    pub id: String,
+    pub group_id: String,
+    pub sku: String,
+    pub handle: String,
+    pub title: String,
+    /// From the broadest level down.
+    pub category: Vec<String>,
+    pub brand: String,
+    pub seller: String,
+    pub price: Option<Amount>,
+    pub sale_price: Option<Amount>,
+    pub cost: Option<Amount>,
+    pub currency: Option<Currency>,
+    /// A row that does not say leaves a known variant as it is; a new variant is in stock.
+    pub in_stock: Option<bool>,
+    pub published: bool,
+    pub published_at: Option<Time>,
+    pub url: String,
+    pub image_url: String,
+    pub tags: Vec<String>,
+    pub attributes: Vec<(String, String)>,
+}
+
+impl CatalogRow {
+    pub fn new(id: impl Into<String>, title: impl Into<String>) -> Self {
+        Self {
+            id: id.into(),
+            group_id: String::new(),
+            sku: String::new(),
+            handle: String::new(),
+            title: title.into(),
+            category: Vec::new(),
+            brand: String::new(),
+            seller: String::new(),
+            price: None,
+            sale_price: None,
+            cost: None,
+            currency: None,
+            in_stock: None,
+            published: true,
+            published_at: None,
+            url: String::new(),
+            image_url: String::new(),
+            tags: Vec::new(),
+            attributes: Vec::new(),
+        }
+    }
+
+    pub fn product_id(&self) -> &str {
+        if self.group_id.trim().is_empty() { self.id.trim() } else { self.group_id.trim() }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        limits::id("id", &self.id)?;
+        if self.title.trim().is_empty() {
+            return Err(crate::Error::invalid("title is missing"));
+        }
+        for (field, value, limit) in [
+            ("group_id", &self.group_id, limits::ID_BYTES),
+            ("sku", &self.sku, limits::ID_BYTES),
+            ("handle", &self.handle, limits::ID_BYTES),
+            ("title", &self.title, limits::TEXT_BYTES),
+            ("category", &self.category.concat(), limits::TEXT_BYTES),
+            ("brand", &self.brand, limits::TEXT_BYTES),
+            ("seller", &self.seller, limits::TEXT_BYTES),
+            ("url", &self.url, limits::URL_BYTES),
+            ("image_url", &self.image_url, limits::URL_BYTES),
+        ] {
+            limits::text(field, value, limit)?;
+        }
+        limits::at_most("the list of tags", self.tags.len(), limits::TAGS_PER_ROW)?;
+        limits::at_most("the list of attributes", self.attributes.len(), limits::ATTRIBUTES_PER_ROW)?;
+        self.tags.iter().try_for_each(|tag| limits::text("a tag", tag, limits::TEXT_BYTES))
+    }
+}
+
+/// Splits `A > B` into its levels.
+pub fn category_levels(path: &str) -> Vec<String> {
+    path.split('>').map(str::trim).filter(|level| !level.is_empty()).map(String::from).collect()
+}
+
+/// What a shopper recognises as one thing. Its text comes from its first variant's row.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Product {
+    pub id: String,
+    pub handle: String,
+    pub title: String,
+    pub category: Vec<String>,
+    pub brand: String,
+    pub seller: String,
+    pub published_at: Option<Time>,
+    pub url: String,
+    pub image_url: String,
+    pub tags: Vec<String>,
+    /// Empty once the product has been removed.
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    pub id: String,
+    pub sku: String,
+    pub price: Option<Amount>,
+    pub sale_price: Option<Amount>,
+    pub cost: Option<Amount>,
+    pub published: bool,
+    pub stock: Observation,
+    pub attributes: Vec<(String, String)>,
+}
+
+impl Variant {
+    /// What a shopper pays. A sale price counts only when it is a real reduction.
+    pub fn selling_price(&self) -> Option<Amount> {
+        let reduced = |sale: &Amount| sale.0 > 0 && self.price.is_none_or(|regular| *sale < regular);
+        self.sale_price.filter(reduced).or(self.price)
+    }
+}
+
+/// Whether a variant could be ordered at some moment. The latest one wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Observation {
+    pub in_stock: bool,
+    pub at: Time,
+}
+
+impl Observation {
+    /// `next` wins a tie.
+    pub fn or_later(self, next: Self) -> Self {
+        if next.at >= self.at { next } else { self }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StockUpdate {
+    /// A variant's id or SKU, or a product's id or handle for all its variants.
+    pub product_id: String,
+    pub in_stock: bool,
+    pub observed_at: Option<Time>,
+}
+
+/// A product as shoppers see it. It has no cost, so none can reach a page.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProductSummary {
+    pub id: String,
+    pub title: String,
+    pub url: String,
+    pub image_url: String,
+    pub brand: String,
+    /// In minor units: the cheapest variant that can be ordered.
+    pub price: Option<i64>,
+    /// In minor units, only while `price` is a reduction of it.
+    pub regular_price: Option<i64>,
+    pub currency: Option<Currency>,
+}

@@ -1,0 +1,147 @@
+//! The cards service's snapshot: the products and collection cards that most pages are made of.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::product::ProductSummary;
+use crate::theme::{Theme, ThemeKind};
+use crate::{CardId, InterestId, ProductKey, ProductNo};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Shelf {
+    /// Later snapshots have higher versions.
+    pub version: u64,
+    /// Most popular first, and sellable before sold out.
+    pub listings: Vec<Listing>,
+    /// By product number: the index in `listings`, or one past any index.
+    pub slots: Vec<u32>,
+    pub by_key: HashMap<ProductKey, u32>,
+    pub themes: Vec<ThemeMembers>,
+    /// Grouped by interest, and best first within each.
+    pub cards: Vec<CollectionCard>,
+    pub by_interest: HashMap<InterestId, Range<u32>>,
+    /// Indices of the cards that suit the whole audience, best first.
+    pub audience_cards: Vec<u32>,
+}
+
+impl Shelf {
+    pub fn listing(&self, product: ProductNo) -> Option<&Listing> {
+        self.listings.get(*self.slots.get(product.index())? as usize)
+    }
+
+    pub fn find(&self, key: ProductKey) -> Option<&Listing> {
+        self.listings.get(*self.by_key.get(&key)? as usize)
+    }
+
+    pub fn cards_of(&self, interest: InterestId) -> &[CollectionCard] {
+        self.by_interest
+            .get(&interest)
+            .map_or(&[], |range| &self.cards[range.start as usize..range.end as usize])
+    }
+
+    pub fn theme_of(&self, card: &CollectionCard) -> &ThemeMembers {
+        &self.themes[usize::from(card.theme)]
+    }
+
+    pub fn theme(&self, kind: ThemeKind) -> Option<&ThemeMembers> {
+        self.themes.iter().find(|members| members.theme.kind == kind)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub no: ProductNo,
+    /// What must not flood a row: hashes of the category and the brand. 0 is exempt.
+    pub groups: [u32; 2],
+    /// Answers most calls of [`Listing::matches`] without following a pointer.
+    pub sketch: Sketch,
+    pub interests: Box<[InterestId]>,
+    pub summary: Arc<ProductSummary>,
+}
+
+impl Listing {
+    pub fn matches(&self, interest: InterestId) -> bool {
+        interest == InterestId::EVERYTHING
+            || (self.sketch.may_hold(interest.0) && self.interests.contains(&interest))
+    }
+}
+
+/// A Bloom filter of a few hashes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sketch([u64; 2]);
+
+impl Sketch {
+    fn bits(hash: u64) -> [u64; 2] {
+        [1 << (hash >> 58), 1 << (hash >> 52 & 63)]
+    }
+
+    pub fn of(hashes: impl IntoIterator<Item = u64>) -> Self {
+        Self(
+            hashes.into_iter().map(Self::bits).fold([0; 2], |all, bits| [all[0] | bits[0], all[1] | bits[1]]),
+        )
+    }
+
+    pub fn may_hold(self, hash: u64) -> bool {
+        let bits = Self::bits(hash);
+        (self.0[0] & bits[0] != 0) & (self.0[1] & bits[1] != 0)
+    }
+
+    /// Estimates the Jaccard similarity of the two sets.
+    pub fn overlap(self, other: Self) -> f32 {
+        let count = |join: fn(u64, u64) -> u64| {
+            join(self.0[0], other.0[0]).count_ones() + join(self.0[1], other.0[1]).count_ones()
+        };
+        count(|a, b| a & b) as f32 / count(|a, b| a | b).max(1) as f32
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ThemeMembers {
+    pub theme: Theme,
+    /// By product number.
+    pub members: FixedBitSet,
+    /// Its first products, in the theme's own order.
+    pub leaders: Vec<ProductNo>,
+}
+
+impl ThemeMembers {
+    pub fn contains(&self, product: ProductNo) -> bool {
+        self.members.contains(product.index())
+    }
+}
+
+/// A theme crossed with an interest.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CollectionCard {
+    pub id: CardId,
+    /// An index into [`Shelf::themes`].
+    pub theme: u16,
+    pub interest: InterestId,
+    pub label: Arc<str>,
+    pub url: Box<str>,
+    pub product_count: u32,
+    /// From clicks, conversions and products available. About 1 for an ordinary card.
+    pub performance: f32,
+    /// The share of all shoppers' activity that falls in the interest.
+    pub audience: f32,
+    /// Its first products, in the theme's own order. The very first is its representative.
+    pub leaders: Box<[ProductNo]>,
+    /// Of `leaders`, to tell near-identical cards.
+    pub sketch: Sketch,
+}
+
+impl CollectionCard {
+    /// Whether the two would show a shopper the same thing.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let (fewer, more) =
+            (self.product_count.min(other.product_count), self.product_count.max(other.product_count));
+        let same_products = fewer * 3 >= more * 2 && self.sketch.overlap(other.sketch) >= 0.7;
+        let same_subject =
+            if self.label.is_empty() { self.id == other.id } else { self.label == other.label };
+        same_products || same_subject
+    }
+}

@@ -1,0 +1,89 @@
+//! What each shop can set for itself.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::titles::{Templates, Titles};
+use crate::{Error, Result};
+
+const URL_PLACEHOLDERS: [&str; 10] =
+    ["id", "theme", "interest", "category", "brand", "seller", "attribute", "price", "tag", "word"];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShopSettings {
+    /// The template of a collection card's landing URL.
+    pub landing_url: String,
+    /// The locale of requests that name none, or one without titles.
+    pub locale: String,
+    /// Edited title templates, by locale.
+    pub titles: BTreeMap<String, Templates>,
+}
+
+impl Default for ShopSettings {
+    fn default() -> Self {
+        Self {
+            landing_url: "/collections/{theme}/{interest}?card={id}".into(),
+            locale: "en".into(),
+            titles: BTreeMap::new(),
+        }
+    }
+}
+
+impl ShopSettings {
+    pub fn check(&self) -> Result<()> {
+        let known =
+            |rest: &&str| rest.split_once('}').is_some_and(|(name, _)| URL_PLACEHOLDERS.contains(&name));
+        match self.landing_url.split('{').skip(1).find(|rest| !known(rest)) {
+            Some(rest) => Err(Error::invalid(format!(
+                "landing_url has an unknown placeholder at \"{{{rest}\"; the placeholders are {}",
+                URL_PLACEHOLDERS.join(", ")
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// `de-AT` falls back on `de`, and then on the shop's own locale.
+    pub fn titles(&self, locale: &str) -> Titles<'_> {
+        let spelling = |tag: &str| tag.replace('_', "-").to_ascii_lowercase();
+        let edits = |wanted: &str| self.titles.iter().find(|(tag, _)| spelling(tag) == spelling(wanted));
+        let chain = [locale, &self.locale]
+            .into_iter()
+            .flat_map(|tag| [tag, tag.split(['-', '_']).next().unwrap_or(tag)]);
+        Titles(chain.filter_map(edits).map(|(_, templates)| templates).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::titles::Template;
+
+    #[test]
+    fn titles_fall_back_from_region_to_language_to_the_shop_to_english() {
+        let edit = |template, text: &str| Templates::from([(template, text.into())]);
+        let settings = ShopSettings {
+            locale: "fr".into(),
+            titles: BTreeMap::from([
+                ("de-at".into(), edit(Template::Deals, "Aktionen")),
+                ("de".into(), edit(Template::NewIn, "Neu in {}")),
+                ("fr".into(), edit(Template::BuyAgain, "Racheter")),
+            ]),
+            ..ShopSettings::default()
+        };
+        let titles = settings.titles("de_AT");
+        let filled = [Template::Deals, Template::NewIn, Template::BuyAgain, Template::Trending];
+        assert_eq!(
+            filled.map(|t| titles.fill(t, "{}")),
+            ["Aktionen", "Neu in {}", "Racheter", "Trending now"]
+        );
+    }
+
+    #[test]
+    fn a_misspelt_placeholder_is_named() {
+        let settings = ShopSettings { landing_url: "/c/{categroy}".into(), ..ShopSettings::default() };
+        assert!(settings.check().unwrap_err().message.contains("{categroy}"));
+        assert_eq!(ShopSettings::default().check(), Ok(()));
+    }
+}
