@@ -1,0 +1,182 @@
+//! The kinds of product that the shop sells.
+
+use Department::*;
+use Kind::*;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Department {
+    Fashion,
+    Outdoors,
+    Home,
+    Kitchen,
+    Electronics,
+    Pantry,
+}
+
+impl Department {
+    pub const COUNT: usize = 6;
+    pub const STYLES: usize = 12;
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Fashion => "Fashion",
+            Outdoors => "Outdoors",
+            Home => "Home",
+            Kitchen => "Kitchen",
+            Electronics => "Electronics",
+            Pantry => "Pantry",
+        }
+    }
+
+    /// The word that names a third-level category. Only large shops have that level.
+    pub fn style(self, number: usize) -> &'static str {
+        let words = match self {
+            Fashion => {
+                "Classic Everyday Relaxed Vintage Minimal Weekend Summer Winter Designer Travel Casual Heritage"
+            }
+            Outdoors => {
+                "Ultralight Alpine Expedition All-Season Packable Rugged Summer Winter Touring Technical Weekend Trekking"
+            }
+            Home => {
+                "Modern Nordic Rustic Mid-Century Minimal Coastal Handmade Vintage Compact Large Classic Designer"
+            }
+            Kitchen => {
+                "Classic Everyday Professional Handmade Compact Large Rustic Modern Vintage Nordic Bistro Designer"
+            }
+            Electronics => {
+                "Compact Professional Travel Rugged Waterproof Retro Premium Everyday Sport Refurbished Starter Smart"
+            }
+            Pantry => {
+                "Organic Small-Batch Reserve Everyday Single-Estate Seasonal Mild Intense Gift-Boxed Family-Size Artisan Classic"
+            }
+        };
+        words.split(' ').nth(number).expect("each department has all its styles")
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    TShirt,
+    Sweater,
+    Sneaker,
+    Handbag,
+    TrailShoe,
+    Jacket,
+    Backpack,
+    Tent,
+    Lamp,
+    Armchair,
+    Planter,
+    Candle,
+    Kettle,
+    Mug,
+    Casserole,
+    Knife,
+    Headphones,
+    Speaker,
+    Camera,
+    Watch,
+    Coffee,
+    Tea,
+    OliveOil,
+    Chocolate,
+}
+
+impl Kind {
+    /// In the order of declaration, so `kind as usize` is an index here.
+    pub const ALL: [Self; 24] = [
+        TShirt, Sweater, Sneaker, Handbag, TrailShoe, Jacket, Backpack, Tent, Lamp, Armchair, Planter,
+        Candle, Kettle, Mug, Casserole, Knife, Headphones, Speaker, Camera, Watch, Coffee, Tea, OliveOil,
+        Chocolate,
+    ];
+
+    pub fn sizes(self) -> &'static [&'static str] {
+        match self {
+            TShirt | Sweater | Jacket => &["S", "M", "L"],
+            Sneaker | TrailShoe => &["8", "9", "10"],
+            _ => &[],
+        }
+    }
+
+    pub fn is_consumable(self) -> bool {
+        self == Candle || self.about().department == Pantry
+    }
+
+    #[rustfmt::skip]
+    pub fn about(self) -> &'static About {
+        macro_rules! about {
+            ($slug:literal, $department:ident, $category:literal, $noun:literal, $dollars:expr,
+             $materials:expr, $complements:expr) => {
+                &About {
+                    slug: $slug, department: $department, category: $category, noun: $noun,
+                    dollars: $dollars, materials: $materials, complements: $complements,
+                    drawing: include_str!(concat!("../pictures/", $slug, ".svg")),
+                }
+            };
+        }
+        match self {
+            TShirt => about!("t-shirt", Fashion, "T-Shirts", "T-Shirt", (14.0, 65.0),
+                ["Cotton", "Linen", "Hemp", "Modal"], [Sweater, Sneaker]),
+            Sweater => about!("sweater", Fashion, "Sweaters", "Sweater", (39.0, 220.0),
+                ["Merino", "Cashmere", "Cotton", "Alpaca"], [TShirt, Handbag]),
+            Sneaker => about!("sneaker", Fashion, "Sneakers", "High-Tops", (45.0, 190.0),
+                ["Canvas", "Leather", "Suede", "Knit"], [TShirt, Sweater]),
+            Handbag => about!("handbag", Fashion, "Handbags", "Handbag", (35.0, 340.0),
+                ["Leather", "Suede", "Canvas", "Raffia"], [Sweater, Sneaker]),
+            TrailShoe => about!("trail-shoe", Outdoors, "Trail Shoes", "Trail Shoes", (70.0, 210.0),
+                ["Mesh", "Knit", "Ripstop", "Nubuck"], [Jacket, Watch]),
+            Jacket => about!("jacket", Outdoors, "Rain Jackets", "Rain Jacket", (65.0, 380.0),
+                ["Nylon", "Ripstop", "Softshell", "Polyester"], [TrailShoe, Backpack]),
+            Backpack => about!("backpack", Outdoors, "Backpacks", "Backpack", (40.0, 240.0),
+                ["Nylon", "Canvas", "Ripstop", "Polyester"], [Tent, Jacket]),
+            Tent => about!("tent", Outdoors, "Tents", "Tent", (120.0, 690.0),
+                ["Nylon", "Canvas", "Ripstop", "Polyester"], [Backpack, Jacket]),
+            Lamp => about!("lamp", Home, "Table Lamps", "Table Lamp", (32.0, 260.0),
+                ["Ceramic", "Glass", "Linen", "Oak"], [Armchair, Candle]),
+            Armchair => about!("armchair", Home, "Armchairs", "Armchair", (240.0, 1400.0),
+                ["Velvet", "Bouclé", "Leather", "Linen"], [Lamp, Planter]),
+            Planter => about!("planter", Home, "Planters", "Planter", (12.0, 85.0),
+                ["Ceramic", "Terracotta", "Concrete", "Stoneware"], [Lamp, Candle]),
+            Candle => about!("candle", Home, "Candles", "Candle", (9.0, 58.0),
+                ["Soy", "Beeswax", "Rapeseed", "Coconut"], [Planter, Lamp]),
+            Kettle => about!("kettle", Kitchen, "Kettles", "Kettle", (28.0, 160.0),
+                ["Steel", "Enamel", "Copper", "Ceramic"], [Mug, Tea]),
+            Mug => about!("mug", Kitchen, "Mugs", "Mug", (8.0, 38.0),
+                ["Stoneware", "Porcelain", "Enamel", "Ceramic"], [Coffee, Kettle]),
+            Casserole => about!("casserole", Kitchen, "Casseroles", "Casserole", (45.0, 320.0),
+                ["Cast-Iron", "Stoneware", "Enamel", "Steel"], [Knife, OliveOil]),
+            Knife => about!("knife", Kitchen, "Knives", "Chef's Knife", (24.0, 230.0),
+                ["Steel", "Damascus", "Ceramic", "Carbon-Steel"], [Casserole, OliveOil]),
+            Headphones => about!("headphones", Electronics, "Headphones", "Headphones", (39.0, 420.0),
+                ["Aluminium", "Leather", "Carbon", "Titanium"], [Speaker, Watch]),
+            Speaker => about!("speaker", Electronics, "Speakers", "Speaker", (35.0, 480.0),
+                ["Aluminium", "Walnut", "Fabric", "Bamboo"], [Headphones, Lamp]),
+            Camera => about!("camera", Electronics, "Cameras", "Camera", (190.0, 1600.0),
+                ["Aluminium", "Magnesium", "Carbon", "Titanium"], [Backpack, Headphones]),
+            Watch => about!("watch", Electronics, "Sports Watches", "Sports Watch", (79.0, 560.0),
+                ["Aluminium", "Steel", "Ceramic", "Titanium"], [Headphones, TrailShoe]),
+            Coffee => about!("coffee", Pantry, "Coffee", "Coffee Beans", (9.0, 32.0),
+                ["Ethiopian", "Colombian", "Kenyan", "Sumatran"], [Mug, Chocolate]),
+            Tea => about!("tea", Pantry, "Tea", "Loose-Leaf Tea", (4.0, 28.0),
+                ["Assam", "Darjeeling", "Ceylon", "Yunnan"], [Kettle, Mug]),
+            OliveOil => about!("olive-oil", Pantry, "Olive Oil", "Olive Oil", (9.0, 42.0),
+                ["Greek", "Sicilian", "Andalusian", "Tuscan"], [Casserole, Knife]),
+            Chocolate => about!("chocolate", Pantry, "Chocolate", "Dark Chocolate", (3.0, 14.0),
+                ["Peruvian", "Ghanaian", "Ecuadorian", "Madagascan"], [Coffee, Tea]),
+        }
+    }
+}
+
+pub struct About {
+    pub slug: &'static str,
+    pub department: Department,
+    pub category: &'static str,
+    pub noun: &'static str,
+    /// The lowest and the highest price.
+    pub dollars: (f64, f64),
+    /// For food, where it comes from.
+    pub materials: [&'static str; 4],
+    /// What shoppers go on to look at.
+    pub complements: [Kind; 2],
+    pub drawing: &'static str,
+}
