@@ -38,9 +38,9 @@ async function call(path, body) {
 /** @type {(visitorId: string, explain: boolean) => Promise<{carousels?: Carousel[], degraded?: string[]}>} */
 export const composeHome = (visitorId, explain) => call("/v1/home", { visitorId, explain });
 
-/** @type {(cardId: string, pageToken: string) => Promise<Landing>} */
-export const browseCollection = (cardId, pageToken) =>
-  call(`/v1/collection?${new URLSearchParams({ cardId, pageToken })}`);
+/** @type {(card: string, pageToken: string) => Promise<Landing>} */
+export const browseCollection = (card, pageToken) =>
+  call(`/v1/collection?${new URLSearchParams({ card, pageToken })}`);
 
 /** @type {(visitorId: string, productId: string) => Promise<{accepted?: number}>} */
 export const recordView = (visitorId, productId) =>
