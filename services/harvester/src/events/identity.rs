@@ -1,0 +1,88 @@
+//! What makes rows the same row, or lines of the same order.
+//!
+//! Fingerprints are stored, so a change to these hashes makes imported history count again.
+
+use vitrine_domain::event::{Event, EventKind};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
+
+use crate::report::Place;
+
+pub const KEY_WORDS: usize = 5;
+
+const IS_PURCHASE: u64 = 1;
+const HAS_EVENT_ID: u64 = 2;
+const LINE_BITS: u32 = 40;
+
+/// Its fields are in sorting order.
+#[derive(Clone, Copy)]
+pub struct Identity {
+    /// Shared by the lines of a purchase. For other rows, it is shared by identical ones.
+    pub group: [u64; 2],
+    pub product: u64,
+    /// The rest of the row, with two flags in its lowest bits.
+    content: u64,
+    pub place: Place,
+}
+
+impl Identity {
+    /// `event` is one row, and so has at most one item.
+    pub fn of(event: &Event, place: Place) -> Self {
+        let item = event.items.first();
+        let product = item.map_or(0, |item| xxh3_64(item.product_id.as_bytes()));
+        let event_id = xxh3_64(event.event_id.as_bytes());
+        let content = item.map_or(0, |item| {
+            let (price, card) = (item.price.map_or(-1, |price| price.0), item.card.map_or(0, |card| card.0));
+            hash([item.quantity.into(), price as u64, card, event_id])[0]
+        });
+        let (visitor, user) = (xxh3_64(event.visitor_id.as_bytes()), event.user_id.as_bytes());
+        let shopper = if user.is_empty() { visitor } else { xxh3_64_with_seed(user, 1) };
+        let (kind, time) = (xxh3_64(event.kind.name().as_bytes()), event.time.unwrap_or_default().0 as u64);
+        let is_purchase = event.kind == EventKind::Purchase;
+        let group = match (is_purchase, event.order_id.as_str()) {
+            (true, "") => hash([shopper, time, event_id]),
+            (true, order_id) => hash([shopper, xxh3_64(order_id.as_bytes())]),
+            (false, _) => hash([shopper, visitor, kind, time, product, content, event_id]),
+        };
+        let flags =
+            IS_PURCHASE * u64::from(is_purchase) + HAS_EVENT_ID * u64::from(!event.event_id.is_empty());
+        Self { group, product, content: content << 2 | flags, place }
+    }
+
+    pub fn key(self) -> [u64; KEY_WORDS] {
+        [self.group[0], self.group[1], self.product, self.content, place_to_word(self.place)]
+    }
+
+    pub fn from_key([high, low, product, content, place]: [u64; KEY_WORDS]) -> Self {
+        Self { group: [high, low], product, content, place: place_from_word(place) }
+    }
+
+    pub fn is_purchase(self) -> bool {
+        self.content & IS_PURCHASE != 0
+    }
+
+    pub fn has_event_id(self) -> bool {
+        self.content & HAS_EVENT_ID != 0
+    }
+
+    pub fn same_content(self, other: Self) -> bool {
+        (self.group, self.product, self.content) == (other.group, other.product, other.content)
+    }
+
+    /// Stands in for an event id. `occurrence` tells the identical rows of a file apart.
+    pub fn fingerprint(self, occurrence: u64) -> [u64; 2] {
+        hash([self.group[0], self.group[1], occurrence])
+    }
+}
+
+pub fn place_to_word(place: Place) -> u64 {
+    u64::from(place.file) << LINE_BITS | place.line
+}
+
+pub fn place_from_word(word: u64) -> Place {
+    Place { file: (word >> LINE_BITS) as u32, line: word & ((1 << LINE_BITS) - 1) }
+}
+
+fn hash<const N: usize>(words: [u64; N]) -> [u64; 2] {
+    let hash = xxh3_128(words.map(u64::to_le_bytes).as_flattened());
+    [(hash >> 64) as u64, hash as u64]
+}

@@ -1,0 +1,72 @@
+//! The first phase: every row of a file is used, or skipped with its reason.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use vitrine_domain::{Error, ErrorKind, Result};
+
+use crate::report::Place;
+use crate::source::{Row, Schema, Source};
+use crate::values::{Cells, Conventions};
+use crate::{Options, Report};
+
+/// Why a row was not used.
+#[derive(Debug)]
+pub enum Fault {
+    Skip(String),
+    /// The import cannot go on.
+    Stop(Error),
+}
+
+impl Fault {
+    pub fn stop(message: impl Display) -> Self {
+        Self::Stop(Error::invalid(message))
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        if error.kind == ErrorKind::InvalidArgument { Self::Skip(error.message) } else { Self::Stop(error) }
+    }
+}
+
+pub fn read_file(
+    (file, path): (u32, &Path),
+    schema: &'static Schema,
+    options: &Options,
+    report: &mut Report,
+    mut take: impl FnMut(Cells, Place) -> Result<(), Fault>,
+) -> Result<()> {
+    let in_file = |error: Error| Error::new(error.kind, format!("{}: {error}", path.display()));
+    let open = |activity: &str| Source::open(path, schema, options, activity);
+    let mut source = open("Reading").map_err(in_file)?;
+    let reopen = || open("Surveying");
+    let conventions = Conventions::new(options, &reopen);
+    let mut row = Row::default();
+    let (mut any_used, mut first_skip) = (false, None);
+    while source.read(&mut row).map_err(in_file)? {
+        report.read += 1;
+        let place = Place { file, line: row.line };
+        let taken = match row.flaw.take() {
+            Some(flaw) => Err(Fault::Skip(flaw)),
+            None => take(Cells { row: &row, conventions: &conventions }, place),
+        };
+        match taken {
+            Ok(()) => any_used = true,
+            Err(Fault::Skip(reason)) => {
+                report.skip(place, &reason);
+                first_skip.get_or_insert((row.line, reason));
+            }
+            Err(Fault::Stop(error)) => {
+                return Err(in_file(Error::new(error.kind, format!("line {}: {error}", row.line))));
+            }
+        }
+        row.others().for_each(|(name, _)| report.note_other_column(name));
+    }
+    match first_skip {
+        _ if any_used => Ok(()),
+        Some((line, reason)) => Err(Error::invalid(format!("no row is usable; line {line}: {reason}"))),
+        None => Err(Error::invalid("the file has no rows")),
+    }
+    .map_err(in_file)
+}

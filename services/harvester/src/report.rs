@@ -1,0 +1,128 @@
+//! What became of every row.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// How many rows are named for each reason.
+pub(crate) const EXAMPLES: usize = 5;
+const REASONS: usize = 50;
+const OTHER_COLUMNS: usize = 30;
+
+/// Where a row starts. Places sort in reading order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub file: u32,
+    pub line: u64,
+}
+
+/// The rows behind one record: how many, and where the first few are.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Rows {
+    pub count: u64,
+    pub first: Vec<Place>,
+}
+
+impl Rows {
+    pub fn one(place: Place) -> Self {
+        Self { count: 1, first: vec![place] }
+    }
+
+    pub fn add(&mut self, place: Place) {
+        self.count += 1;
+        self.first.insert(self.first.partition_point(|earlier| *earlier < place), place);
+        self.first.truncate(EXAMPLES);
+    }
+}
+
+/// Once an import has ended, `read` is `stored` plus `skipped`.
+#[derive(Debug, Default)]
+pub struct Report {
+    pub read: u64,
+    pub stored: u64,
+    pub skipped: u64,
+    pub(crate) dry_run: bool,
+    /// What becomes of columns that are not Vitrine's own.
+    other_columns_are: &'static str,
+    other_columns: BTreeSet<String>,
+    files: Vec<PathBuf>,
+    reasons: Vec<Reason>,
+}
+
+#[derive(Debug)]
+struct Reason {
+    pattern: String,
+    count: u64,
+    examples: Vec<(Place, String)>,
+}
+
+impl Report {
+    pub(crate) fn new(files: &[PathBuf], other_columns_are: &'static str) -> Self {
+        Self { files: files.to_vec(), other_columns_are, ..Self::default() }
+    }
+
+    pub(crate) fn note_other_column(&mut self, name: &str) {
+        if self.other_columns.len() < OTHER_COLUMNS && !self.other_columns.contains(name) {
+            self.other_columns.insert(name.into());
+        }
+    }
+
+    pub(crate) fn skip(&mut self, place: Place, message: &str) {
+        self.skip_all(&Rows::one(place), message);
+    }
+
+    pub(crate) fn skip_all(&mut self, rows: &Rows, message: &str) {
+        self.skipped += rows.count;
+        let reason = self.reason(pattern(message));
+        reason.count += rows.count;
+        for &place in &rows.first {
+            let rank = reason.examples.partition_point(|(earlier, _)| *earlier < place);
+            if rank < EXAMPLES {
+                reason.examples.insert(rank, (place, message.into()));
+                reason.examples.truncate(EXAMPLES);
+            }
+        }
+    }
+
+    /// Past [`REASONS`], new ones share an entry.
+    fn reason(&mut self, pattern: String) -> &mut Reason {
+        let known = self.reasons.iter().position(|reason| reason.pattern == pattern);
+        let index = known.unwrap_or(self.reasons.len().min(REASONS));
+        if index == self.reasons.len() {
+            self.reasons.push(Reason { pattern, count: 0, examples: Vec::new() });
+        }
+        &mut self.reasons[index]
+    }
+}
+
+/// A message without its quoted values and its numbers.
+fn pattern(message: &str) -> String {
+    let before = message.split('"').next().unwrap_or_default();
+    let after = message.rsplit_once('"').map_or("", |(_, after)| after);
+    before.chars().chain(after.chars()).filter(|letter| !letter.is_ascii_digit()).collect()
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stored = if self.dry_run { "would be stored" } else { "stored" };
+        write!(f, "Rows: {} read, {} {stored}, {} skipped.", self.read, self.stored, self.skipped)?;
+        for (index, reason) in self.reasons.iter().enumerate() {
+            for (place, message) in &reason.examples {
+                let file = self.files[place.file as usize].display();
+                write!(f, "\n  {file}, line {}: {message}", place.line)?;
+            }
+            match reason.count - reason.examples.len() as u64 {
+                0 => {}
+                rest if index == REASONS => write!(f, "\n    and {rest} more for other reasons")?,
+                rest => write!(f, "\n    and {rest} more for that reason")?,
+            }
+        }
+        if !self.other_columns.is_empty() {
+            let names: Vec<_> = self.other_columns.iter().map(|name| format!("{name:.40?}")).collect();
+            write!(f, "\nColumns {}: {}", self.other_columns_are, names.join(", "))?;
+        }
+        Ok(())
+    }
+}

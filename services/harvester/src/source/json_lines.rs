@@ -1,0 +1,103 @@
+//! JSON Lines: an object on each line.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use vitrine_domain::{Error, Result};
+
+use super::columns::{Column, Field, Schema};
+use super::lines::{Line, Lines};
+use super::row::Row;
+
+pub struct JsonLines {
+    lines: Lines,
+    line: Line,
+    schema: &'static Schema,
+    /// The previous line's keys and their columns, which the next line usually shares.
+    keys: Vec<String>,
+    columns: Vec<Column>,
+}
+
+impl JsonLines {
+    pub fn new(lines: Lines, schema: &'static Schema) -> Self {
+        Self { lines, line: Line::default(), schema, keys: Vec::new(), columns: Vec::new() }
+    }
+
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        while self.lines.read(&mut self.line)? {
+            if !self.line.text.trim().is_empty() {
+                row.start(self.line.number);
+                row.flaw = self.fill(row).err().map(|error| error.message);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn fill(&mut self, row: &mut Row) -> Result<()> {
+        let not_json = |error: serde_json::Error| {
+            Error::invalid(format!("the line is not one JSON object (see column {})", error.column()))
+        };
+        let Object(members) = serde_json::from_str(&self.line.text).map_err(not_json)?;
+        let keys = || members.iter().map(|(key, _)| key.0.as_ref());
+        if !keys().eq(&self.keys) {
+            self.columns = self.schema.columns(&keys().collect::<Vec<_>>())?;
+            self.keys = keys().map(String::from).collect();
+        }
+        let mut cells = self.columns.iter().zip(&members);
+        cells.try_for_each(|(column, (key, value))| match (value.get().as_bytes()[0], column) {
+            (b'"', _) => {
+                serde_json::from_str(value.get()).map(|Text(text)| row.set(column, &text)).map_err(not_json)
+            }
+            (b'[', Column::Own(Field::Tags | Field::Category) | Column::Other(_)) => {
+                let list: Vec<Value> = serde_json::from_str(value.get()).map_err(not_json)?;
+                row.set(column, &joined(&list, column));
+                Ok(())
+            }
+            (b'[' | b'{', Column::Own(_)) => {
+                Err(Error::invalid(format!("{:.40?} is not a single value", key.0)))
+            }
+            _ => {
+                row.set_number(column, value.get());
+                Ok(())
+            }
+        })
+    }
+}
+
+fn joined(list: &[Value], column: &Column) -> String {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let separator = if *column == Column::Own(Field::Category) { " > " } else { ", " };
+    list.iter().filter(|value| !value.is_null()).map(text).collect::<Vec<_>>().join(separator)
+}
+
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// Unlike a map, it keeps repeated keys and the digits of numbers as they were written.
+struct Object<'a>(Vec<(Text<'a>, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Object(Vec::with_capacity(16)))
+    }
+}
+
+impl<'de> Visitor<'de> for Object<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,110 @@
+//! A file as numbered lines of text, however it is compressed and encoded.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+use vitrine_domain::{Error, Result};
+
+use crate::progress;
+
+pub const ROW_BYTES: usize = 1 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+#[derive(Default)]
+pub struct Line {
+    pub number: u64,
+    pub text: String,
+    /// Only a file's last line can lack its line break.
+    pub is_ended: bool,
+}
+
+pub struct Lines {
+    input: BufReader<Box<dyn Read>>,
+    count: u64,
+    after_carriage_return: bool,
+    ahead: VecDeque<Line>,
+}
+
+impl Lines {
+    pub fn open(path: &Path, activity: &str) -> Result<Self> {
+        let metadata = path.metadata().map_err(unreadable)?;
+        if !metadata.is_file() {
+            return Err(Error::invalid("this is a folder or a pipe, not a file"));
+        }
+        let bar = progress::bytes(format!("{activity} {}", path.display()), metadata.len());
+        let mut file =
+            BufReader::with_capacity(BUFFER_BYTES, bar.wrap_read(File::open(path).map_err(unreadable)?));
+        let is_gzip = file.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MAGIC);
+        let bytes: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let input = BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as Box<dyn Read>);
+        Ok(Self { input, count: 0, after_carriage_return: false, ahead: VecDeque::new() })
+    }
+
+    /// Up to `count` lines from the next one that is not blank, which [`Self::read`] still returns.
+    pub fn peek(&mut self, count: usize) -> Result<impl Iterator<Item = &str>> {
+        let mut line = Line::default();
+        while self.ahead.len() < count && self.read_from_file(&mut line)? {
+            if !(self.ahead.is_empty() && line.text.trim().is_empty()) {
+                self.ahead.push_back(std::mem::take(&mut line));
+            }
+        }
+        Ok(self.ahead.iter().take(count).map(|line| line.text.as_str()))
+    }
+
+    /// Returns false at the end of the file.
+    pub fn read(&mut self, line: &mut Line) -> Result<bool> {
+        match self.ahead.pop_front() {
+            Some(next) => *line = next,
+            None => return self.read_from_file(line),
+        }
+        Ok(true)
+    }
+
+    fn read_from_file(&mut self, line: &mut Line) -> Result<bool> {
+        let mut bytes = std::mem::take(&mut line.text).into_bytes();
+        bytes.clear();
+        self.count += 1;
+        line.number = self.count;
+        line.is_ended = self.read_to_line_break(&mut bytes)?;
+        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        line.text = text.ok_or_else(|| {
+            Error::invalid(format!("line {} is not UTF-8 text; save the file as \"CSV UTF-8\"", self.count))
+        })?;
+        Ok(line.is_ended || !line.text.is_empty())
+    }
+
+    /// A line ends with LF, CRLF or CR. Returns whether this one did.
+    fn read_to_line_break(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        loop {
+            let buffer = self.input.fill_buf().map_err(unreadable)?;
+            if buffer.is_empty() {
+                return Ok(false);
+            }
+            let start = usize::from(std::mem::take(&mut self.after_carriage_return) && buffer[0] == b'\n');
+            let end = memchr::memchr2(b'\n', b'\r', &buffer[start..]).map(|length| start + length);
+            line.extend_from_slice(&buffer[start..end.unwrap_or(buffer.len())]);
+            if line.len() > ROW_BYTES {
+                return Err(Error::invalid(format!("line {} is longer than the limit of 1 MiB", self.count)));
+            }
+            self.after_carriage_return = end.is_some_and(|end| buffer[end] == b'\r');
+            let used = end.map_or(buffer.len(), |end| end + 1);
+            self.input.consume(used);
+            if end.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+}
+
+fn unreadable(error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::UnexpectedEof => Error::invalid("the gzip file is cut short"),
+        _ => Error::invalid(format!("cannot be read: {error}")),
+    }
+}

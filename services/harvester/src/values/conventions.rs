@@ -1,0 +1,84 @@
+//! How a file writes numbers and dates, as shown by the values that can be read in only one way.
+
+use std::cell::OnceCell;
+
+use jiff::tz::TimeZone;
+use vitrine_domain::Result;
+
+use super::number::Numeral;
+use super::time::Moment;
+use crate::reading::Fault;
+use crate::source::{Field, Row, Source};
+use crate::{DateOrder, DecimalMark, Options};
+
+const NUMBERS: [Field; 4] = [Field::Price, Field::SalePrice, Field::Cost, Field::Quantity];
+const TIMES: [Field; 2] = [Field::Timestamp, Field::PublishedAt];
+
+pub struct Conventions<'a> {
+    pub options: &'a Options,
+    pub zone: TimeZone,
+    reopen: &'a dyn Fn() -> Result<Source>,
+    /// It takes a pass of its own, so it waits for the first ambiguous value.
+    survey: OnceCell<Result<Survey>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Evidence<T> {
+    Absent,
+    For(T),
+    Conflicting,
+}
+
+impl<T: Copy + PartialEq> Evidence<T> {
+    fn add(self, seen: T) -> Self {
+        match self {
+            Self::Absent => Self::For(seen),
+            Self::For(earlier) if earlier == seen => self,
+            _ => Self::Conflicting,
+        }
+    }
+
+    pub fn verdict(self) -> Option<T> {
+        if let Self::For(verdict) = self { Some(verdict) } else { None }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Survey {
+    decimal_mark: Evidence<DecimalMark>,
+    date_order: Evidence<DateOrder>,
+}
+
+impl<'a> Conventions<'a> {
+    pub fn new(options: &'a Options, reopen: &'a dyn Fn() -> Result<Source>) -> Self {
+        let zone = options.timezone.clone().unwrap_or(TimeZone::UTC);
+        Self { options, zone, reopen, survey: OnceCell::new() }
+    }
+
+    pub fn decimal_mark(&self) -> Result<Option<DecimalMark>, Fault> {
+        Ok(self.survey()?.decimal_mark.verdict())
+    }
+
+    pub fn date_order(&self) -> Result<Evidence<DateOrder>, Fault> {
+        Ok(self.survey()?.date_order)
+    }
+
+    fn survey(&self) -> Result<Survey, Fault> {
+        self.survey.get_or_init(|| survey((self.reopen)()?)).clone().map_err(Fault::Stop)
+    }
+}
+
+fn survey(mut source: Source) -> Result<Survey> {
+    let (mut decimal_mark, mut date_order) = (Evidence::Absent, Evidence::Absent);
+    let mut row = Row::default();
+    while source.read(&mut row)? {
+        if row.flaw.is_none() {
+            let written = NUMBERS.into_iter().filter(|&field| !row.is_number(field));
+            let marks = written.filter_map(|field| Numeral::find(row.get(field))?.mark());
+            decimal_mark = marks.fold(decimal_mark, Evidence::add);
+            let orders = TIMES.into_iter().filter_map(|field| Moment::parse(row.get(field))?.order());
+            date_order = orders.fold(date_order, Evidence::add);
+        }
+    }
+    Ok(Survey { decimal_mark, date_order })
+}

@@ -1,0 +1,61 @@
+//! Currency codes and symbols beside a price.
+
+use vitrine_domain::Currency;
+
+/// Each symbol, and the currencies that it can stand for.
+const SYMBOLS: [(&str, &[&str]); 26] = [
+    ("€", &["EUR"]),
+    ("£", &["GBP"]),
+    ("₹", &["INR"]),
+    ("₩", &["KRW"]),
+    ("₺", &["TRY"]),
+    ("₽", &["RUB"]),
+    ("₴", &["UAH"]),
+    ("₪", &["ILS"]),
+    ("₫", &["VND"]),
+    ("₦", &["NGN"]),
+    ("₱", &["PHP"]),
+    ("฿", &["THB"]),
+    ("zł", &["PLN"]),
+    ("Kč", &["CZK"]),
+    ("Ft", &["HUF"]),
+    ("Rp", &["IDR"]),
+    ("R$", &["BRL"]),
+    ("US$", &["USD"]),
+    ("CA$", &["CAD"]),
+    ("A$", &["AUD"]),
+    ("NZ$", &["NZD"]),
+    ("$", &["USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP"]),
+    ("¥", &["JPY", "CNY"]),
+    ("￥", &["JPY", "CNY"]),
+    ("kr", &["SEK", "NOK", "DKK", "ISK"]),
+    ("Rs", &["INR", "PKR", "LKR", "NPR"]),
+];
+
+fn candidates(symbol: &str) -> &'static [&'static str] {
+    let symbol = symbol.trim_end_matches('.');
+    SYMBOLS.iter().find(|(known, _)| known.eq_ignore_ascii_case(symbol)).map_or(&[], |(_, codes)| codes)
+}
+
+/// By a code, or by a symbol that only one currency has.
+pub fn named(text: &str) -> Option<Currency> {
+    if let [only] = candidates(text) { only.parse().ok() } else { text.parse().ok() }
+}
+
+/// Checks a price's unit against its row's currency. A shared symbol such as `$` sets none.
+pub fn reconcile(
+    unit: &str,
+    of_row: &mut Option<Currency>,
+    by_default: Option<Currency>,
+) -> Result<(), &'static str> {
+    let agrees = match (named(unit), of_row.or(by_default)) {
+        (_, Some(expected)) if expected.symbol() == unit => {
+            *of_row = Some(expected);
+            true
+        }
+        (Some(named), _) => *of_row.get_or_insert(named) == named,
+        (None, _) if candidates(unit).is_empty() => return Err("is not a number with a known currency"),
+        (None, expected) => expected.is_none_or(|expected| candidates(unit).contains(&expected.code())),
+    };
+    if agrees { Ok(()) } else { Err("is not in the row's currency") }
+}

@@ -1,0 +1,150 @@
+//! The text of cells as ids, words, numbers, prices and times.
+
+mod conventions;
+mod currency;
+mod number;
+mod time;
+pub mod words;
+
+use vitrine_domain::{Amount, CardId, Currency, Time, limits};
+
+use crate::DecimalMark;
+use crate::reading::Fault;
+use crate::source::{Field, Row};
+pub use conventions::Conventions;
+use number::Numeral;
+use time::Moment;
+use words::Vocabulary;
+
+/// These mean "absent" too, except in free text, where they may be meant.
+const PLACEHOLDERS: [&str; 4] = ["NA", "None", "-", "<NA>"];
+
+/// Reads a row's values. Each is `None` or empty if the row leaves it out.
+#[derive(Clone, Copy)]
+pub struct Cells<'a> {
+    pub row: &'a Row,
+    pub conventions: &'a Conventions<'a>,
+}
+
+impl<'a> Cells<'a> {
+    pub fn text(self, field: Field) -> &'a str {
+        self.row.get(field)
+    }
+
+    fn given(self, field: Field) -> Option<&'a str> {
+        Some(self.text(field)).filter(|text| !text.is_empty() && !PLACEHOLDERS.contains(text))
+    }
+
+    fn describe(self, field: Field, problem: &str) -> String {
+        let value: String = self.text(field).chars().take(60).collect();
+        format!("{} {value:?} {problem}", field.name())
+    }
+
+    fn skip(self, field: Field, problem: &str) -> Fault {
+        Fault::Skip(self.describe(field, problem))
+    }
+
+    /// A data frame writes 17850 as `17850.0` once its column has a gap.
+    pub fn id(self, field: Field) -> Result<&'a str, Fault> {
+        let text = self.given(field).unwrap_or_default();
+        match text.split_once('.') {
+            Some((whole, "0")) if is_digits(whole) => Ok(whole),
+            Some((whole, rest)) if whole.len() == 1 && rest.contains("E+") && text.parse::<f64>().is_ok() => {
+                Err(self.skip(field, "was rounded by a spreadsheet; export that column as text"))
+            }
+            _ if matches!(text, "#N/A" | "#REF!" | "#VALUE!") => {
+                Err(self.skip(field, "is a spreadsheet's error"))
+            }
+            _ => Ok(text),
+        }
+    }
+
+    pub fn word<T: Copy>(self, field: Field, vocabulary: &Vocabulary<T>) -> Result<Option<T>, Fault> {
+        // `None` or `-` may well mean "no", so here they are not taken for absent.
+        let text = Some(self.text(field)).filter(|text| !text.is_empty());
+        text.map(|text| vocabulary.meaning(text).ok_or_else(|| self.skip(field, vocabulary.problem)))
+            .transpose()
+    }
+
+    pub fn card(self) -> Result<Option<CardId>, Fault> {
+        Ok(self.given(Field::CardId).map(str::parse).transpose()?)
+    }
+
+    pub fn currency(self) -> Result<Option<Currency>, Fault> {
+        let unknown = || self.skip(Field::Currency, "is not an ISO 4217 code, such as EUR");
+        self.given(Field::Currency).map(|text| currency::named(text).ok_or_else(unknown)).transpose()
+    }
+
+    /// A price that names its currency sets the row's, and must agree with one that is set.
+    pub fn price(
+        self,
+        field: Field,
+        of_row: &mut Option<Currency>,
+        by_default: Option<Currency>,
+    ) -> Result<Option<Amount>, Fault> {
+        let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
+        if numeral.is_negative {
+            return Err(self.skip(field, "is negative"));
+        }
+        for unit in numeral.units.into_iter().filter(|unit| !unit.is_empty()) {
+            currency::reconcile(unit, of_row, by_default).map_err(|problem| self.skip(field, problem))?;
+        }
+        Ok(Some(amount))
+    }
+
+    pub fn quantity(self) -> Result<Option<u32>, Fault> {
+        let field = Field::Quantity;
+        let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
+        if numeral.is_negative || amount.0 == 0 {
+            return Err(self.skip(field, "is zero or negative: a cancellation or a return"));
+        }
+        if amount.0 % Amount::ONE.0 != 0 || numeral.units != ["", ""] {
+            return Err(self.skip(field, "is not a whole number"));
+        }
+        Ok(Some(u32::try_from(amount.0 / Amount::ONE.0).unwrap_or(limits::QUANTITY + 1)))
+    }
+
+    fn number(self, field: Field) -> Result<Option<(Numeral<'a>, Amount)>, Fault> {
+        let Some(text) = self.given(field) else { return Ok(None) };
+        let unreadable = || self.skip(field, "is not a number from 0 to 10^12");
+        let numeral = Numeral::find(text).ok_or_else(unreadable)?;
+        let mark = match self.conventions.options.decimal {
+            _ if self.row.is_number(field) => DecimalMark::Point,
+            Some(mark) => mark,
+            None if numeral.is_ambiguous() => self.conventions.decimal_mark()?.ok_or_else(|| {
+                let problem = "can be read in two ways; pass --decimal point or --decimal comma";
+                Fault::stop(self.describe(field, problem))
+            })?,
+            None => numeral.mark().unwrap_or(DecimalMark::Point),
+        };
+        match numeral.amount(mark) {
+            Some(amount) => Ok(Some((numeral, amount))),
+            None if numeral.mark().is_some() => Err(self.skip(field, "does not fit --decimal")),
+            None => Err(unreadable()),
+        }
+    }
+
+    pub fn time(self, field: Field) -> Result<Option<Time>, Fault> {
+        let Some(text) = self.given(field) else { return Ok(None) };
+        let unreadable = || self.skip(field, "is not a date or a time, such as 2026-03-04T15:30:00Z");
+        let moment = Moment::parse(text).ok_or_else(unreadable)?;
+        let order = match self.conventions.options.date_order {
+            None if moment.is_ambiguous() => {
+                let order =
+                    moment.settle(self.conventions.date_order()?).ok_or_else(|| {
+                        Fault::stop(self.describe(
+                            field,
+                            "can be read in several ways; pass --date-order dmy, mdy or ymd",
+                        ))
+                    })?;
+                Some(order)
+            }
+            stated => stated.or_else(|| moment.order()),
+        };
+        moment.time(order, &self.conventions.zone).map(Some).ok_or_else(unreadable)
+    }
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}

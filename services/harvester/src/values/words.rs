@@ -1,0 +1,67 @@
+//! Values from a fixed list, in any case and with any spacing.
+
+use vitrine_domain::event::EventKind;
+
+pub struct Vocabulary<T: 'static> {
+    /// Each meaning's spellings, in lower case with nothing between the words.
+    meanings: &'static [(T, &'static [&'static str])],
+    pub problem: &'static str,
+}
+
+const YES: &[&str] = &["yes", "y", "true", "t", "1"];
+const NO: &[&str] = &["no", "n", "false", "f", "0"];
+
+/// Whether the product can be ordered.
+pub static AVAILABILITY: Vocabulary<bool> = Vocabulary {
+    meanings: &[
+        (true, &["instock", "available", "limitedavailability", "lowstock", "onlineonly", "madetoorder"]),
+        (true, &["preorder", "presale", "backorder", "onbackorder", "backordered"]),
+        (false, &["outofstock", "soldout", "oos", "unavailable", "notavailable", "notinstock"]),
+        (false, &["discontinued", "instoreonly", "reserved"]),
+        (true, YES),
+        (false, NO),
+    ],
+    problem: "is not known; write in_stock or out_of_stock",
+};
+
+pub static PUBLISHED: Vocabulary<bool> = Vocabulary {
+    meanings: &[
+        (true, YES),
+        (false, NO),
+        (true, &["published", "active"]),
+        (false, &["unpublished", "draft", "archived", "hidden"]),
+    ],
+    problem: "is not known; write true or false",
+};
+
+pub static EVENT_KIND: Vocabulary<EventKind> = Vocabulary {
+    meanings: &[
+        (EventKind::View, &["view", "viewitem", "productview", "productviewed"]),
+        (EventKind::Purchase, &["purchase", "order", "transaction"]),
+        (EventKind::AddToCart, &["addtocart", "cart", "addtobasket"]),
+        (EventKind::Impression, &["impression"]),
+        (EventKind::Click, &["click"]),
+        (EventKind::SignIn, &["signin", "login"]),
+    ],
+    problem: "is not one of view, add_to_cart, purchase, impression, click and sign_in",
+};
+
+impl<T: Copy> Vocabulary<T> {
+    pub fn meaning(&self, text: &str) -> Option<T> {
+        let text =
+            text.rsplit_once('/').filter(|(site, _)| site.ends_with("schema.org")).map_or(text, |url| url.1);
+        let text = text.strip_suffix(".0").unwrap_or(text).trim_end_matches('.');
+        // Without its sign, -1 would read as 1.
+        let is_spelled = |spelling: &&str| !text.starts_with('-') && letters(text).eq(spelling.bytes());
+        self.meanings
+            .iter()
+            .find(|(_, spellings)| spellings.iter().any(is_spelled))
+            .map(|(meaning, _)| *meaning)
+    }
+}
+
+/// What is left of a name without its case and spacing: `Product ID` and `product_id` are equal.
+pub fn letters(name: &str) -> impl Iterator<Item = u8> {
+    let words = name.split(|letter: char| letter.is_whitespace() || matches!(letter, '_' | '-'));
+    words.flat_map(str::bytes).map(|byte| byte.to_ascii_lowercase())
+}
