@@ -1,1 +1,121 @@
+//! The storefront and admin listeners. Each speaks gRPC, gRPC-Web and JSON on one port.
+//!
+//! A request passes through `listener` (guards and protocol), `routes` (one table for gRPC and
+//! JSON) and `transport` (bytes to messages), and is answered by a function in `rpc`.
 
+mod auth;
+mod batch;
+mod client;
+mod connections;
+mod convert;
+mod cors;
+mod hosts;
+mod listener;
+mod routes;
+mod rpc;
+mod settings;
+mod standard;
+mod status;
+mod token;
+mod transport;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tower_http::cors::CorsLayer;
+use vitrine_api::Services;
+use vitrine_domain::{Error, Result};
+
+pub use client::AdminClient;
+pub use settings::{Secret, Settings};
+
+use auth::Credentials;
+use hosts::Hosts;
+use listener::{Listener, Side};
+use routes::Routes;
+use rpc::Backend;
+use standard::{Health, Probes};
+
+/// Gives the body of `/metrics`.
+pub type RenderMetrics = Arc<dyn Fn() -> String + Send + Sync>;
+
+/// Both listeners, bound but not yet answering.
+pub struct Gateway {
+    settings: Settings,
+    credentials: Credentials,
+    cors: CorsLayer,
+    hosts: Hosts,
+    storefront: Socket,
+    admin: Socket,
+}
+
+impl Gateway {
+    /// Checks the settings and reads the secrets, and only then takes the ports.
+    pub async fn bind(settings: Settings) -> Result<Self> {
+        let credentials = Credentials::load(&settings)?;
+        Ok(Self {
+            credentials,
+            cors: cors::layer(&settings.allowed_origins)?,
+            hosts: Hosts::new(&settings.admin_hosts)?,
+            storefront: Socket::bind(settings.listen).await?,
+            admin: Socket::bind(settings.admin_listen).await?,
+            settings,
+        })
+    }
+
+    pub fn storefront_address(&self) -> SocketAddr {
+        self.storefront.address
+    }
+
+    pub fn admin_address(&self) -> SocketAddr {
+        self.admin.address
+    }
+
+    /// Answers until `shutdown` is cancelled and the calls in flight have drained. The storefront
+    /// passes to `extra` whatever it has no route for.
+    pub async fn serve(
+        self,
+        services: Services,
+        ready: watch::Receiver<bool>,
+        metrics: RenderMetrics,
+        extra: axum::Router,
+        shutdown: CancellationToken,
+    ) -> Result<()> {
+        let Self { settings, credentials, cors, hosts, storefront, admin } = self;
+        let backend = Arc::new(Backend { services, credentials });
+        let health = Health::new(ready.clone()).await;
+        let listener = |side: Side, routes: Routes| -> Result<Arc<Listener>> {
+            let standard = health.with_reflection(&routes.services())?;
+            Ok(Arc::new(Listener { side, routes, standard, backend: backend.clone() }))
+        };
+        let extra = extra.fallback(async || status::json(&status::no_route()));
+        let public = listener(
+            Side::Storefront { cors: Box::new(cors), extra },
+            Routes::storefront(settings.call_timeout),
+        )?;
+        let probes = Probes { ready, metrics };
+        let private = listener(Side::Admin { hosts, probes }, Routes::admin(settings.call_timeout))?;
+        tokio::join!(
+            connections::accept(storefront.listener, public, &settings, &shutdown),
+            connections::accept(admin.listener, private, &settings, &shutdown),
+            health.follow(&shutdown),
+        );
+        Ok(())
+    }
+}
+
+struct Socket {
+    listener: TcpListener,
+    address: SocketAddr,
+}
+
+impl Socket {
+    async fn bind(address: SocketAddr) -> Result<Self> {
+        let failed = |error| Error::unavailable(format!("cannot listen on {address}: {error}"));
+        let listener = TcpListener::bind(address).await.map_err(failed)?;
+        Ok(Self { address: listener.local_addr().map_err(failed)?, listener })
+    }
+}

@@ -1,0 +1,122 @@
+//! Catalogue rows, stock updates and collections.
+
+use vitrine_domain::product::{CatalogRow, StockUpdate};
+use vitrine_domain::theme::Collection;
+use vitrine_domain::{Currency, Error, Result, limits};
+use vitrine_proto::v1 as pb;
+
+use super::{read_text, read_time, text, timestamp};
+
+pub fn row(row: CatalogRow) -> pb::CatalogRow {
+    pb::CatalogRow {
+        id: row.id,
+        title: row.title,
+        group_id: row.group_id,
+        sku: row.sku,
+        handle: row.handle,
+        category: row.category,
+        brand: row.brand,
+        seller: row.seller,
+        price: text(row.price),
+        sale_price: text(row.sale_price),
+        cost: text(row.cost),
+        currency: text(row.currency.map(Currency::code)),
+        in_stock: row.in_stock,
+        published: Some(row.published),
+        publish_time: row.published_at.map(timestamp),
+        url: row.url,
+        image_url: row.image_url,
+        tags: row.tags,
+        attributes: row.attributes.into_iter().map(|(name, value)| pb::Attribute { name, value }).collect(),
+    }
+}
+
+pub fn read_row(row: pb::CatalogRow) -> Result<CatalogRow> {
+    Ok(CatalogRow {
+        id: row.id,
+        title: row.title,
+        group_id: row.group_id,
+        sku: row.sku,
+        handle: row.handle,
+        category: row.category,
+        brand: row.brand,
+        seller: row.seller,
+        price: read_text("price", &row.price)?,
+        sale_price: read_text("sale_price", &row.sale_price)?,
+        cost: read_text("cost", &row.cost)?,
+        currency: read_text("currency", &row.currency)?,
+        in_stock: row.in_stock,
+        published: row.published.unwrap_or(true),
+        published_at: read_time("publish_time", row.publish_time)?,
+        url: row.url,
+        image_url: row.image_url,
+        tags: row.tags,
+        attributes: row.attributes.into_iter().map(|attribute| (attribute.name, attribute.value)).collect(),
+    })
+}
+
+pub fn read_stock_update(update: pb::StockUpdate) -> Result<StockUpdate> {
+    limits::id("product_id", &update.product_id)?;
+    Ok(StockUpdate {
+        product_id: update.product_id,
+        in_stock: update.in_stock.ok_or_else(|| Error::invalid("in_stock is missing"))?,
+        observed_at: read_time("observe_time", update.observe_time)?,
+    })
+}
+
+pub fn collection(collection: Collection) -> pb::Collection {
+    let Collection { slug, name, tag, product_ids, starts_at, ends_at } = collection;
+    let (start_time, end_time) = (starts_at.map(timestamp), ends_at.map(timestamp));
+    pb::Collection { slug, name, tag, product_ids, start_time, end_time }
+}
+
+pub fn read_collection(collection: pb::Collection) -> Result<Collection> {
+    let pb::Collection { slug, name, tag, product_ids, start_time, end_time } = collection;
+    let (starts_at, ends_at) = (read_time("start_time", start_time)?, read_time("end_time", end_time)?);
+    Ok(Collection { slug, name, tag, product_ids, starts_at, ends_at })
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::{Amount, Time};
+
+    use super::*;
+
+    #[test]
+    fn a_row_survives_the_wire() {
+        let full = CatalogRow {
+            id: "v1".into(),
+            group_id: "p1".into(),
+            sku: "sku".into(),
+            handle: "handle".into(),
+            title: "Title".into(),
+            category: vec!["Screens".into(), "> 30 inches".into()],
+            brand: "brand".into(),
+            seller: "seller".into(),
+            price: Some(Amount(1_000_000)),
+            sale_price: Some(Amount(1)),
+            cost: Some(Amount(0)),
+            currency: "KWD".parse().ok(),
+            in_stock: Some(false),
+            published: false,
+            published_at: Some(Time(1_234)),
+            url: "/p1".into(),
+            image_url: "/p1.png".into(),
+            tags: vec!["a, b".into()],
+            attributes: vec![("size".into(), "S".into()), ("size".into(), "M".into())],
+        };
+        for sent in [full, CatalogRow::new("p2", "Bare")] {
+            assert_eq!(read_row(row(sent.clone())), Ok(sent));
+        }
+        assert_eq!(read_row(pb::CatalogRow::default()), Ok(CatalogRow::new("", "")));
+    }
+
+    #[test]
+    fn a_stock_update_must_say_whether_it_is_in_stock() {
+        let read = |in_stock| {
+            read_stock_update(pb::StockUpdate { product_id: "p".into(), in_stock, observe_time: None })
+        };
+        assert!(!read(Some(false)).unwrap().in_stock);
+        assert_eq!(read(None), Err(Error::invalid("in_stock is missing")));
+    }
+}

@@ -1,0 +1,52 @@
+//! Between `vitrine.v1` messages and domain types. `read_*` can refuse; the other way cannot.
+
+pub mod catalog;
+pub mod events;
+pub mod pages;
+pub mod profiles;
+
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use vitrine_domain::{Error, Result, Time};
+use vitrine_proto::Timestamp;
+
+/// The years 1 to 9999, which is what a `Timestamp` may hold.
+const SECONDS: RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;
+
+pub fn timestamp(time: Time) -> Timestamp {
+    Timestamp { seconds: time.0.div_euclid(1_000), nanos: time.0.rem_euclid(1_000) as i32 * 1_000_000 }
+}
+
+pub fn read_time(field: &str, timestamp: Option<Timestamp>) -> Result<Option<Time>> {
+    let Some(Timestamp { seconds, nanos }) = timestamp else { return Ok(None) };
+    if !SECONDS.contains(&seconds) || !(0..1_000_000_000).contains(&nanos) {
+        return Err(Error::invalid(format!("{field} is not a time in the years 1 to 9999")));
+    }
+    Ok(Some(Time(seconds * 1_000 + i64::from(nanos / 1_000_000))))
+}
+
+/// A value that is left out is the empty string.
+pub fn text(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+pub fn read_text<T: FromStr<Err = Error>>(field: &str, text: &str) -> Result<Option<T>> {
+    let parsed = (!text.trim().is_empty()).then(|| text.parse());
+    parsed.transpose().map_err(|error| Error::invalid(format!("{field}: {error}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_survive_on_both_sides_of_the_epoch() {
+        for time in [-1_001, -1, 0, 1_800_000_000_123].map(Time) {
+            assert_eq!(read_time("time", Some(timestamp(time))), Ok(Some(time)));
+        }
+        for (seconds, nanos) in [(i64::MAX, 0), (1_800_000_000_000, 0), (0, -1)] {
+            assert!(read_time("time", Some(Timestamp { seconds, nanos })).is_err());
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Pages and their cards.
+
+use vitrine_domain::Currency;
+use vitrine_domain::page::{Card, Carousel, Explanation, Page, RowKind};
+use vitrine_domain::product::ProductSummary;
+use vitrine_domain::theme::ThemeKind;
+use vitrine_proto::v1 as pb;
+
+pub fn page(page: Page) -> pb::ComposeHomeResponse {
+    let carousel = |Carousel { kind, title, cards }| pb::Carousel {
+        title,
+        kind: carousel_kind(kind).into(),
+        cards: cards.into_iter().map(card).collect(),
+    };
+    pb::ComposeHomeResponse {
+        carousels: page.carousels.into_iter().map(carousel).collect(),
+        degraded: page.degraded.iter().map(|leg| leg.name().into()).collect(),
+    }
+}
+
+pub fn card(card: Card) -> pb::Card {
+    let face = match card.collection {
+        Some(link) => pb::Card {
+            id: link.id.to_string(),
+            kind: pb::CardKind::Collection.into(),
+            title: link.title,
+            url: link.url,
+            product_count: link.product_count,
+            theme: theme(link.theme).into(),
+            ..pb::Card::default()
+        },
+        None => pb::Card {
+            id: card.product.id.clone(),
+            kind: pb::CardKind::Product.into(),
+            title: card.product.title.clone(),
+            url: card.product.url.clone(),
+            product_count: 1,
+            ..pb::Card::default()
+        },
+    };
+    pb::Card { product: Some(product(&card.product)), explanation: card.explanation.map(explanation), ..face }
+}
+
+pub fn product(product: &ProductSummary) -> pb::Product {
+    let ProductSummary { id, title, url, image_url, brand, price, regular_price, currency } = product.clone();
+    let currency = currency.map_or("", Currency::code).into();
+    pb::Product { id, title, url, image_url, brand, price, regular_price, currency }
+}
+
+pub fn explanation(Explanation { reason, score, signals }: Explanation) -> pb::Explanation {
+    let signals = signals.into_iter().map(|(name, share)| pb::Signal { name, share }).collect();
+    pb::Explanation { reason, score, signals }
+}
+
+pub fn theme(kind: ThemeKind) -> pb::Theme {
+    match kind {
+        ThemeKind::Bestseller => pb::Theme::Bestseller,
+        ThemeKind::Trending => pb::Theme::Trending,
+        ThemeKind::Discount => pb::Theme::Discount,
+        ThemeKind::New => pb::Theme::New,
+        ThemeKind::Range => pb::Theme::Range,
+        ThemeKind::Offer => pb::Theme::Offer,
+        ThemeKind::Collection => pb::Theme::Collection,
+    }
+}
+
+pub fn carousel_kind(kind: RowKind) -> pb::CarouselKind {
+    match kind {
+        RowKind::PickedForYou => pb::CarouselKind::PickedForYou,
+        RowKind::KeepShopping => pb::CarouselKind::KeepShopping,
+        RowKind::BuyAgain => pb::CarouselKind::BuyAgain,
+        RowKind::BecauseYouViewed => pb::CarouselKind::BecauseYouViewed,
+        RowKind::BoughtWith => pb::CarouselKind::BoughtWith,
+        RowKind::Popular => pb::CarouselKind::Popular,
+        RowKind::Trending => pb::CarouselKind::Trending,
+        RowKind::Bestsellers => pb::CarouselKind::Bestsellers,
+        RowKind::Deals => pb::CarouselKind::Deals,
+        RowKind::New => pb::CarouselKind::New,
+        RowKind::Interest => pb::CarouselKind::Interest,
+        RowKind::Collections => pb::CarouselKind::Collections,
+        RowKind::Range => pb::CarouselKind::Range,
+    }
+}

@@ -1,0 +1,66 @@
+//! Shoppers, profiles and interests.
+
+use vitrine_api::profiles::{Interaction, ProfileView, ScoredInterest};
+use vitrine_domain::interest::{Facet, Interest};
+use vitrine_domain::{Error, Result, ShopperId};
+use vitrine_proto::v1 as pb;
+
+use super::events::event_type;
+use super::timestamp;
+
+/// Both ids at once are refused, lest an erasure seem to cover two profiles and take one.
+pub fn read_shopper(visitor_id: &str, user_id: &str) -> Result<ShopperId> {
+    let one = visitor_id.trim().is_empty() || user_id.trim().is_empty();
+    let shopper = ShopperId::choose(visitor_id, user_id)?.filter(|_| one);
+    shopper.ok_or_else(|| Error::invalid("give exactly one of visitor_id and user_id"))
+}
+
+pub fn profile(view: ProfileView) -> pb::Profile {
+    let scored = |scored: ScoredInterest| pb::ScoredInterest {
+        interest: Some(interest(&scored.interest, scored.label)),
+        score: scored.score,
+        recent: scored.strength.recent,
+        historical: scored.strength.historical,
+    };
+    let interaction = |Interaction { time, kind, product_id, quantity }| pb::Interaction {
+        time: Some(timestamp(time)),
+        r#type: event_type(kind).into(),
+        product_id,
+        quantity,
+    };
+    pb::Profile {
+        interests: view.interests.into_iter().map(scored).collect(),
+        history: view.history.into_iter().map(interaction).collect(),
+        update_time: Some(timestamp(view.updated_at)),
+        expire_time: Some(timestamp(view.expires_at)),
+    }
+}
+
+pub fn interest(interest: &Interest, label: String) -> pb::Interest {
+    pb::Interest { id: interest.id.to_string(), label, facets: interest.facets.iter().map(facet).collect() }
+}
+
+fn facet(facet: &Facet) -> pb::Facet {
+    let kind = match facet {
+        Facet::Category(_) => pb::FacetKind::Category,
+        Facet::Brand(_) => pb::FacetKind::Brand,
+        Facet::Seller(_) => pb::FacetKind::Seller,
+        Facet::Attribute { .. } => pb::FacetKind::Attribute,
+        Facet::Price(_) => pb::FacetKind::Price,
+        Facet::Tag(_) => pb::FacetKind::Tag,
+        Facet::Word(_) => pb::FacetKind::Word,
+    };
+    pb::Facet { kind: kind.into(), value: facet.value() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_profile_is_named_by_exactly_one_id() {
+        assert_eq!(read_shopper(" ", "u"), Ok(ShopperId::User("u".into())));
+        assert_eq!(read_shopper("v", ""), Ok(ShopperId::Visitor("v".into())));
+        assert!(read_shopper("", "").is_err() && read_shopper("v", "u").is_err());
+    }
+}

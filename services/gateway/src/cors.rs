@@ -1,0 +1,46 @@
+//! Which sites' scripts may read the storefront's answers.
+
+use http::{HeaderName, HeaderValue, Method, Uri};
+use tower_http::cors::{AllowOrigin, CorsLayer};
+use vitrine_domain::time::HOUR;
+use vitrine_domain::{Error, Result};
+
+/// `Authorization` is not allowed, since a key never belongs in a browser.
+pub fn layer(origins: &[String]) -> Result<CorsLayer> {
+    let allowed = if origins.iter().any(|origin| origin == "*") {
+        AllowOrigin::any()
+    } else {
+        AllowOrigin::list(origins.iter().map(|text| origin(text)).collect::<Result<Vec<_>>>()?)
+    };
+    Ok(CorsLayer::new()
+        .allow_origin(allowed)
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(
+            ["content-type", "grpc-timeout", "x-grpc-web", "x-user-agent"].map(HeaderName::from_static),
+        )
+        .expose_headers(["grpc-status", "grpc-message"].map(HeaderName::from_static))
+        .max_age(2 * HOUR))
+}
+
+/// Spells an origin as browsers do.
+fn origin(text: &str) -> Result<HeaderValue> {
+    let spelt = text.trim_end_matches('/').to_ascii_lowercase();
+    let bare = |uri: Uri| Some(format!("{}://{}", uri.scheme()?, uri.authority()?));
+    let sound = !spelt.contains('*') && spelt.parse().ok().and_then(bare).as_ref() == Some(&spelt);
+    spelt.parse().ok().filter(|_| sound).ok_or_else(|| {
+        Error::invalid(format!("allowed_origins: {text:?} is not an origin, such as https://shop.example"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_origin_is_a_scheme_and_a_host() {
+        assert_eq!(origin("https://Shop.example:8443/").unwrap(), "https://shop.example:8443");
+        for text in ["shop.example", "https://shop.example/home", "https://*.example", ""] {
+            assert!(origin(text).is_err(), "{text}");
+        }
+    }
+}

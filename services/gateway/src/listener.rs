@@ -1,0 +1,151 @@
+//! From a request to its endpoint: protocol, guards, route and deadline.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, ORIGIN, USER_AGENT};
+use http::{HeaderValue, Request, Response, StatusCode};
+use tokio::time::timeout;
+use tonic::Status;
+use tonic::body::Body;
+use tonic_web::GrpcWebLayer;
+use tower::{Layer, Service, ServiceExt, service_fn};
+use tower_http::cors::CorsLayer;
+use vitrine_api::Deadline;
+
+use crate::auth::Caller;
+use crate::hosts::Hosts;
+use crate::routes::{Endpoint, Routes};
+use crate::rpc::{Backend, Call};
+use crate::standard::Probes;
+use crate::status;
+use crate::transport::grpc;
+
+pub struct Listener {
+    pub side: Side,
+    pub routes: Routes,
+    /// gRPC health and reflection.
+    pub standard: tonic::service::Routes,
+    pub backend: Arc<Backend>,
+}
+
+pub enum Side {
+    Storefront { cors: Box<CorsLayer>, extra: axum::Router },
+    Admin { hosts: Hosts, probes: Probes },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Protocol {
+    Grpc,
+    GrpcWeb,
+    Json,
+}
+
+impl Protocol {
+    fn of(request: &Request<Body>) -> Self {
+        let content_type = request.headers().get(CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
+        match content_type.strip_prefix(b"application/grpc") {
+            _ if request.uri().path().starts_with("/v1/") => Self::Json,
+            Some(rest) if rest.starts_with(b"-web") => Self::GrpcWeb,
+            Some(_) => Self::Grpc,
+            None => Self::Json,
+        }
+    }
+
+    fn failure(self, status: Status) -> Response<Body> {
+        if self == Self::Json { status::json(&status) } else { status.into_http() }
+    }
+}
+
+// A layer is entered only by the requests that need it. Its future is boxed, so that plain gRPC
+// and JSON calls do not carry its size either.
+impl Listener {
+    pub async fn answer(&self, request: Request<Body>) -> Response<Body> {
+        match &self.side {
+            Side::Storefront { cors, .. } if request.headers().contains_key(ORIGIN) => {
+                let inner = service_fn(|request| async { Ok(self.translate(request).await) });
+                Box::pin(through(cors.layer(inner), request)).await
+            }
+            _ => self.translate(request).await,
+        }
+    }
+
+    async fn translate(&self, request: Request<Body>) -> Response<Body> {
+        let protocol = Protocol::of(&request);
+        if protocol == Protocol::GrpcWeb {
+            let inner = service_fn(|request| async { Ok(self.dispatch(Protocol::Grpc, request).await) });
+            return Box::pin(through(GrpcWebLayer::new().layer(inner), request)).await;
+        }
+        self.dispatch(protocol, request).await
+    }
+
+    async fn dispatch(&self, protocol: Protocol, request: Request<Body>) -> Response<Body> {
+        let credentials = &self.backend.credentials;
+        let caller = match &self.side {
+            Side::Storefront { .. } => credentials.storefront_caller(request.headers()),
+            Side::Admin { hosts, probes } => {
+                match hosts.check(&request).map(|()| probes.answer(request.uri().path())) {
+                    Ok(Some(response)) => return response,
+                    Ok(None) => credentials.admin_caller(request.headers()),
+                    Err(error) => Err(error),
+                }
+            }
+        };
+        let caller = match caller {
+            Ok(caller) => caller,
+            Err(error) => return protocol.failure(status::from_error(error, Caller::Public)),
+        };
+        let endpoint = match protocol {
+            Protocol::Json => self.routes.json(request.method(), request.uri().path()),
+            _ => self.routes.grpc(request.uri().path()),
+        };
+        match endpoint {
+            Some(endpoint) => self.call(endpoint, protocol, caller, request).await,
+            None => Box::pin(self.unrouted(protocol, request)).await,
+        }
+    }
+
+    /// The deadline covers reading the body too. Only a trusted caller can lengthen it.
+    async fn call(
+        &self,
+        endpoint: &Endpoint,
+        protocol: Protocol,
+        caller: Caller,
+        request: Request<Body>,
+    ) -> Response<Body> {
+        let budget = (grpc::timeout(request.headers()))
+            .filter(|asked| caller == Caller::Trusted || *asked < endpoint.timeout)
+            .unwrap_or(endpoint.timeout);
+        let user_agent = request.headers().get(USER_AGENT).cloned();
+        let call =
+            Call { backend: self.backend.clone(), caller, deadline: Deadline::after(budget), user_agent };
+        let late = |_| protocol.failure(Status::deadline_exceeded("the call did not finish in time"));
+        let mut response = timeout(budget, (endpoint.answer)(call, request)).await.unwrap_or_else(late);
+        response.headers_mut().insert(CACHE_CONTROL, const { HeaderValue::from_static("private, no-store") });
+        response
+    }
+
+    async fn unrouted(&self, protocol: Protocol, request: Request<Body>) -> Response<Body> {
+        if protocol != Protocol::Json {
+            return through(self.standard.clone(), request).await;
+        }
+        if let Some(methods) = self.routes.methods(request.uri().path()) {
+            let mut response = status::json(&Status::unimplemented(format!("this route takes {methods}")));
+            *response.status_mut() = StatusCode::METHOD_NOT_ALLOWED;
+            response.headers_mut().extend(methods.parse().map(|methods: HeaderValue| (ALLOW, methods)));
+            return response;
+        }
+        match &self.side {
+            Side::Storefront { extra, .. } => through(extra.clone(), request).await.map(Body::new),
+            Side::Admin { .. } => status::json(&status::no_route()),
+        }
+    }
+}
+
+async fn through<S: Service<Request<Body>, Error = Infallible>>(
+    service: S,
+    request: Request<Body>,
+) -> S::Response {
+    let Ok(response) = service.oneshot(request).await;
+    response
+}

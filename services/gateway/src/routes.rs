@@ -1,0 +1,128 @@
+//! Every call's gRPC method and JSON routes, and which listener has it.
+
+use std::collections::BTreeSet;
+use std::pin::Pin;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use http::{Method, Request, Response};
+use tonic::body::Body;
+use vitrine_domain::time::HOUR;
+
+use crate::rpc::{Call, catalog, collections, events, home, profiles};
+use crate::transport::{Handler, Input, grpc, json};
+
+type Answer = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
+
+pub struct Endpoint {
+    pub answer: Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>,
+    /// For a call that brings no deadline.
+    pub timeout: Duration,
+}
+
+#[derive(Default)]
+pub struct Routes {
+    grpc: HashMap<String, Endpoint>,
+    json: HashMap<&'static str, Vec<(Method, Endpoint)>>,
+    /// Of the calls that are added next.
+    timeout: Duration,
+}
+
+impl Routes {
+    pub fn storefront(timeout: Duration) -> Self {
+        Self { timeout, ..Self::default() }
+            .rpc("HomeService/ComposeHome", [Method::GET, Method::POST], "/v1/home", home::compose)
+            .rpc("HomeService/BrowseCollection", [Method::GET], "/v1/collection", home::browse)
+            .rpc("EventService/RecordEvents", [Method::POST], "/v1/events", events::record)
+    }
+
+    pub fn admin(timeout: Duration) -> Self {
+        let routes = Self::storefront(timeout)
+            .rpc("EventService/ImportEvents", [Method::POST], "/v1/events/import", events::import)
+            .rpc("ProfileService/GetProfile", [Method::GET], "/v1/profile", profiles::get)
+            .rpc("ProfileService/BatchGetProfiles", [Method::POST], "/v1/profiles/batch", profiles::get_batch)
+            .rpc("ProfileService/ExportProfile", [Method::GET], "/v1/profile/export", profiles::export)
+            .rpc("ProfileService/EraseProfile", [Method::DELETE], "/v1/profile", profiles::erase)
+            .rpc("CatalogService/UpsertProducts", [Method::POST], "/v1/products", catalog::upsert)
+            .rpc("CatalogService/RemoveProducts", [Method::POST], "/v1/products/remove", catalog::remove)
+            .rpc("CatalogService/UpdateStock", [Method::POST], "/v1/stock", catalog::update_stock)
+            .rpc("CatalogService/GetCatalog", [Method::GET], "/v1/catalog", catalog::counts)
+            .rpc("CatalogService/PutCollection", [Method::PUT], "/v1/collections", collections::put)
+            .rpc("CatalogService/DeleteCollection", [Method::DELETE], "/v1/collections", collections::delete)
+            .rpc("CatalogService/ListCollections", [Method::GET], "/v1/collections", collections::list)
+            .rpc("CatalogService/SearchCards", [Method::GET], "/v1/cards", collections::search)
+            .rpc("CatalogService/ListAudienceInterests", [Method::GET], "/v1/audience", profiles::audience);
+        let patient = Self { timeout: HOUR, ..routes };
+        patient.rpc("CatalogService/AwaitPages", [Method::POST], "/v1/pages/await", catalog::await_pages)
+    }
+
+    fn rpc<I: Input>(
+        mut self,
+        name: &str,
+        methods: impl IntoIterator<Item = Method>,
+        path: &'static str,
+        handler: impl Handler<I>,
+    ) -> Self {
+        let timeout = self.timeout;
+        let answer = Box::new(move |call, request| Box::pin(grpc::answer(handler, call, request)) as Answer);
+        self.grpc.insert(format!("/vitrine.v1.{name}"), Endpoint { answer, timeout });
+        for method in methods {
+            let answer =
+                Box::new(move |call, request| Box::pin(json::answer(handler, call, request)) as Answer);
+            self.json.entry(path).or_default().push((method, Endpoint { answer, timeout }));
+        }
+        self
+    }
+
+    pub fn grpc(&self, path: &str) -> Option<&Endpoint> {
+        self.grpc.get(path)
+    }
+
+    pub fn json(&self, method: &Method, path: &str) -> Option<&Endpoint> {
+        self.json.get(path)?.iter().find(|(taken, _)| taken == method).map(|(_, endpoint)| endpoint)
+    }
+
+    /// The methods that a JSON route takes, as an `Allow` header lists them.
+    pub fn methods(&self, path: &str) -> Option<String> {
+        Some(self.json.get(path)?.iter().map(|(method, _)| method.as_str()).collect::<Vec<_>>().join(", "))
+    }
+
+    /// The full names of the gRPC services.
+    pub fn services(&self) -> Vec<&str> {
+        self.grpc
+            .keys()
+            .filter_map(|path| path.split('/').nth(1))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use prost::Message;
+
+    use super::*;
+
+    #[test]
+    fn the_admin_listener_has_exactly_the_calls_of_the_protos() {
+        let mut declared = BTreeSet::new();
+        for file in pbjson_types::FileDescriptorSet::decode(vitrine_proto::DESCRIPTORS).unwrap().file {
+            for service in &file.service {
+                let prefix = format!("/{}.{}/", file.package(), service.name());
+                declared.extend(service.method.iter().map(|method| prefix.clone() + method.name()));
+            }
+        }
+        assert_eq!(Routes::admin(HOUR).grpc.into_keys().collect::<BTreeSet<_>>(), declared);
+    }
+
+    #[test]
+    fn the_storefront_has_only_pages_landing_lists_and_events() {
+        let routes = Routes::storefront(HOUR);
+        assert_eq!(routes.grpc.len(), 3);
+        assert_eq!(
+            BTreeSet::from_iter(routes.json.into_keys()),
+            ["/v1/collection", "/v1/events", "/v1/home"].into()
+        );
+    }
+}

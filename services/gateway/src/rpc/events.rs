@@ -1,0 +1,56 @@
+//! Live and imported events.
+
+use vitrine_api::ingest::{EventBatch, UserAgent};
+use vitrine_domain::event::{Event, Origin};
+use vitrine_domain::{Result, limits};
+use vitrine_proto::v1 as pb;
+
+use super::{Call, ask};
+use crate::auth::Caller;
+use crate::batch::{Batch, Sieve};
+use crate::convert::events::read_event;
+
+pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result<pb::RecordEventsResponse> {
+    let Batch { head, elements } = batch;
+    let shop = call.shop(&head.shop)?;
+    let user_agent = user_agent(&call, head.user_agent)?;
+    let (events, sieve) = Sieve::sift(elements.into_iter().map(|element| {
+        let event = read(element)?;
+        call.prove_user(&shop, &event.user_id, &head.user_token)
+            .inspect_err(|_| count_drop("unproven_user"))?;
+        Ok(event)
+    }));
+    let origin = match call.caller {
+        Caller::Public => Origin::Public,
+        Caller::Trusted => Origin::Trusted,
+    };
+    let batch = EventBatch { shop, origin, user_agent, events };
+    let (accepted, refused) = sieve.report(ask!(call, ingest.record(batch)).await?)?;
+    Ok(pb::RecordEventsResponse { accepted, refused })
+}
+
+pub async fn import(call: Call, batch: Batch<pb::ImportEventsRequest>) -> Result<pb::ImportEventsResponse> {
+    let shop = call.shop(&batch.head.shop)?;
+    let (events, sieve) = Sieve::sift(batch.elements.into_iter().map(read));
+    let batch = EventBatch { shop, origin: Origin::Import, user_agent: UserAgent::Unknown, events };
+    let (accepted, refused) = sieve.report(ask!(call, ingest.record(batch)).await?)?;
+    Ok(pb::ImportEventsResponse { accepted, refused })
+}
+
+fn read(element: Result<pb::Event>) -> Result<Event> {
+    element.and_then(read_event).inspect_err(|_| count_drop("malformed"))
+}
+
+/// Ingest counts the events that get as far as it.
+fn count_drop(reason: &'static str) {
+    metrics::counter!("vitrine_events_dropped_total", "reason" => reason).increment(1);
+}
+
+fn user_agent(call: &Call, forwarded: String) -> Result<UserAgent> {
+    limits::text("user_agent", &forwarded, limits::TEXT_BYTES)?;
+    Ok(match &call.user_agent {
+        _ if !forwarded.is_empty() => UserAgent::Forwarded(forwarded),
+        Some(header) => UserAgent::Caller(String::from_utf8_lossy(header.as_bytes()).into()),
+        None => UserAgent::Unknown,
+    })
+}

@@ -1,0 +1,53 @@
+//! Pages and landing lists.
+
+use vitrine_api::cards::{BrowseRequest, CollectionPage};
+use vitrine_domain::page::PageRequest;
+use vitrine_domain::{Result, ShopperId, limits};
+use vitrine_proto::v1 as pb;
+
+use super::{Call, ask};
+use crate::convert::pages;
+use crate::transport::PageReply;
+
+pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<PageReply> {
+    let shop = call.shop(&request.shop)?;
+    let shopper = ShopperId::choose(&request.visitor_id, &request.user_id)?;
+    call.prove_user(&shop, &request.user_id, &request.user_token)?;
+    let request = PageRequest {
+        shop,
+        shopper,
+        carousels: request.carousels as usize,
+        slots: request.slots as usize,
+        cart: request.cart,
+        latest_views: request.latest_views,
+        exclude: request.exclude,
+        locale: request.locale,
+        explain: request.explain,
+    };
+    ask!(call, composer.compose(request)).await.map(PageReply)
+}
+
+pub async fn browse(
+    call: Call,
+    request: pb::BrowseCollectionRequest,
+) -> Result<pb::BrowseCollectionResponse> {
+    let shop = call.shop(&request.shop)?;
+    limits::at_most("page_size", request.page_size as usize, limits::PAGE_SIZE)?;
+    limits::text("locale", &request.locale, limits::ID_BYTES)?;
+    let request = BrowseRequest {
+        card: request.card.parse()?,
+        locale: request.locale,
+        page_size: request.page_size as usize,
+        page_token: request.page_token,
+    };
+    let CollectionPage { card, products, next_page_token } = ask!(call, cards.browse(&shop, request)).await?;
+    Ok(pb::BrowseCollectionResponse {
+        id: card.id.to_string(),
+        title: card.title,
+        url: card.url,
+        theme: pages::theme(card.theme).into(),
+        product_count: card.product_count,
+        products: products.iter().map(|product| pages::product(product)).collect(),
+        next_page_token,
+    })
+}

@@ -1,0 +1,47 @@
+//! One function for each call of the API, whatever protocol it came by.
+
+pub mod catalog;
+pub mod collections;
+pub mod events;
+pub mod home;
+pub mod profiles;
+
+use std::sync::Arc;
+
+use http::HeaderValue;
+use vitrine_api::{Deadline, Services};
+use vitrine_domain::{Result, ShopId};
+
+use crate::auth::{Caller, Credentials};
+
+pub struct Backend {
+    pub services: Services,
+    pub credentials: Credentials,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub backend: Arc<Backend>,
+    pub caller: Caller,
+    pub deadline: Deadline,
+    pub user_agent: Option<HeaderValue>,
+}
+
+impl Call {
+    /// Every call gets its shop here.
+    fn shop(&self, name: &str) -> Result<ShopId> {
+        name.parse()
+    }
+
+    fn prove_user(&self, shop: &ShopId, user_id: &str, token: &str) -> Result<()> {
+        self.backend.credentials.prove_user(self.caller, shop, user_id, token)
+    }
+}
+
+/// `ask!(call, cards.counts(&shop))` calls a service under the call's deadline.
+macro_rules! ask {
+    ($call:ident, $service:ident.$method:ident($($argument:expr),*)) => {
+        $call.backend.services.$service.call(stringify!($method), $call.deadline, |service| service.$method($($argument),*))
+    };
+}
+use ask;

@@ -1,0 +1,108 @@
+//! What an operator can set.
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::time::Duration;
+use std::{fmt, fs};
+
+use serde::Deserialize;
+use vitrine_domain::{Error, Result, ShopId};
+
+const SHORTEST_SECRET: usize = 16;
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub listen: SocketAddr,
+    pub admin_listen: SocketAddr,
+    /// The sites whose scripts may read the storefront's answers, or `*` for all.
+    pub allowed_origins: Vec<String>,
+    /// The names that the admin listener answers to, besides `localhost` and IP addresses.
+    pub admin_hosts: Vec<String>,
+    /// API keys, each under a name of the operator's choosing.
+    pub keys: BTreeMap<String, Secret>,
+    /// What each shop signs its user tokens with.
+    pub user_token_secrets: BTreeMap<ShopId, Secret>,
+    /// The deadline of a call that brings none.
+    #[serde(with = "humantime_serde")]
+    pub call_timeout: Duration,
+    /// How long a connection may take to send a request's headers. It also closes idle HTTP/1.1
+    /// connections, so it should exceed a load balancer's idle timeout.
+    #[serde(with = "humantime_serde")]
+    pub header_timeout: Duration,
+    /// How long calls in flight get to finish at shutdown.
+    #[serde(with = "humantime_serde")]
+    pub drain_timeout: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 8080).into(),
+            admin_listen: (Ipv4Addr::LOCALHOST, 8081).into(),
+            allowed_origins: Vec::new(),
+            admin_hosts: Vec::new(),
+            keys: BTreeMap::new(),
+            user_token_secrets: BTreeMap::new(),
+            call_timeout: Duration::from_secs(30),
+            header_timeout: Duration::from_secs(75),
+            drain_timeout: Duration::from_secs(10),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a secret is a string, or { file = \"PATH\" }")]
+pub enum Secret {
+    Value(String),
+    File { file: PathBuf },
+}
+
+impl Secret {
+    /// Space around the secret, such as a file's last newline, is not part of it.
+    pub(crate) fn read(&self, setting: &str) -> Result<String> {
+        let text = match self {
+            Self::Value(value) => value.clone(),
+            Self::File { file } => fs::read_to_string(file).map_err(|error| {
+                Error::invalid(format!("{setting}: cannot read {}: {error}", file.display()))
+            })?,
+        };
+        if text.trim().len() < SHORTEST_SECRET {
+            return Err(Error::invalid(format!(
+                "{setting} is shorter than {SHORTEST_SECRET} bytes; `openssl rand -hex 32` makes a good one"
+            )));
+        }
+        Ok(text.trim().into())
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Secret(..)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_secret_is_a_value_or_a_file_and_is_never_printed() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, "a-secret-from-a-file\n").unwrap();
+        let keys = json!({"a": "a-secret-given-inline", "b": {"file": file.path()}});
+        let settings: Settings = from_value(json!({"keys": keys})).unwrap();
+        let read: Vec<_> = settings.keys.values().map(|key| key.read("key").unwrap()).collect();
+        assert_eq!(read, ["a-secret-given-inline", "a-secret-from-a-file"]);
+        assert!(!format!("{settings:?}").contains("a-secret"));
+    }
+
+    #[test]
+    fn short_secrets_and_unknown_settings_are_refused() {
+        assert!(Secret::Value("short".into()).read("keys.a").unwrap_err().message.contains("keys.a"));
+        assert!(from_value::<Settings>(json!({"lisen": ""})).unwrap_err().to_string().contains("lisen"));
+    }
+}

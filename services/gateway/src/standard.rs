@@ -1,0 +1,84 @@
+//! What tools expect of any server: gRPC health and reflection, and HTTP probes.
+
+use http::{Response, StatusCode};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tonic::body::Body;
+use tonic_health::ServingStatus;
+use tonic_health::pb::health_server::{self, HealthServer};
+use tonic_health::server::{HealthReporter, HealthService};
+use vitrine_domain::{Error, Result};
+
+use crate::routes::Routes;
+use crate::{RenderMetrics, transport};
+
+pub struct Health {
+    reporter: HealthReporter,
+    ready: watch::Receiver<bool>,
+}
+
+impl Health {
+    pub async fn new(ready: watch::Receiver<bool>) -> Self {
+        let mut health = Self { reporter: HealthReporter::new(), ready };
+        health.refresh().await;
+        health
+    }
+
+    pub fn with_reflection(&self, services: &[&str]) -> Result<tonic::service::Routes> {
+        let reflection = || {
+            let builder = tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(vitrine_proto::DESCRIPTORS)
+                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+                .with_service_name(health_server::SERVICE_NAME);
+            services.iter().fold(builder, |builder, name| builder.with_service_name(*name))
+        };
+        let health = HealthServer::new(HealthService::from_health_reporter(self.reporter.clone()));
+        Ok(tonic::service::Routes::new(health)
+            .add_service(reflection().build_v1().map_err(Error::internal)?)
+            .add_service(reflection().build_v1alpha().map_err(Error::internal)?)
+            .prepare())
+    }
+
+    /// Reports readiness until shutdown.
+    pub async fn follow(mut self, shutdown: &CancellationToken) {
+        while let Some(Ok(())) = shutdown.run_until_cancelled(self.ready.changed()).await {
+            self.refresh().await;
+        }
+        shutdown.cancelled().await;
+        self.report(ServingStatus::NotServing).await;
+    }
+
+    async fn refresh(&mut self) {
+        let ready = *self.ready.borrow_and_update();
+        self.report(if ready { ServingStatus::Serving } else { ServingStatus::NotServing }).await;
+    }
+
+    /// The empty name stands for the whole server.
+    async fn report(&self, status: ServingStatus) {
+        for service in Routes::admin(Default::default()).services().into_iter().chain([""]) {
+            self.reporter.set_service_status(service, status).await;
+        }
+    }
+}
+
+pub struct Probes {
+    pub ready: watch::Receiver<bool>,
+    pub metrics: RenderMetrics,
+}
+
+impl Probes {
+    pub fn answer(&self, path: &str) -> Option<Response<Body>> {
+        let text = |status, body| transport::response(status, "text/plain; charset=utf-8", body);
+        Some(match path {
+            "/healthz" => text(StatusCode::OK, "ok\n"),
+            "/readyz" if *self.ready.borrow() => text(StatusCode::OK, "ready\n"),
+            "/readyz" => text(StatusCode::SERVICE_UNAVAILABLE, "not ready\n"),
+            "/metrics" => transport::response(
+                StatusCode::OK,
+                "text/plain; version=0.0.4; charset=utf-8",
+                (self.metrics)(),
+            ),
+            _ => return None,
+        })
+    }
+}

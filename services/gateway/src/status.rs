@@ -1,0 +1,90 @@
+//! Errors as gRPC codes and HTTP statuses.
+
+use http::header::WWW_AUTHENTICATE;
+use http::{HeaderValue, Response, StatusCode};
+use tonic::body::Body;
+use tonic::{Code, Status};
+use vitrine_domain::{Error, ErrorKind};
+
+use crate::auth::Caller;
+use crate::transport;
+
+/// A code's first row gives the kind that a client sees.
+const CODES: [(ErrorKind, Code); 13] = [
+    (ErrorKind::InvalidArgument, Code::InvalidArgument),
+    (ErrorKind::InvalidArgument, Code::OutOfRange),
+    (ErrorKind::NotFound, Code::NotFound),
+    (ErrorKind::Unauthenticated, Code::Unauthenticated),
+    (ErrorKind::PermissionDenied, Code::PermissionDenied),
+    (ErrorKind::FailedPrecondition, Code::FailedPrecondition),
+    (ErrorKind::Overloaded, Code::ResourceExhausted),
+    (ErrorKind::Unavailable, Code::Unavailable),
+    (ErrorKind::Unavailable, Code::Unknown),
+    (ErrorKind::DeadlineExceeded, Code::DeadlineExceeded),
+    (ErrorKind::DeadlineExceeded, Code::Cancelled),
+    (ErrorKind::NotFound, Code::Unimplemented),
+    (ErrorKind::Internal, Code::Internal),
+];
+
+/// An internal error may name files, so the public only learns that there was one.
+pub fn from_error(error: Error, caller: Caller) -> Status {
+    let code = CODES.iter().find(|(kind, _)| *kind == error.kind).map_or(Code::Internal, |row| row.1);
+    if code == Code::Internal {
+        tracing::error!(%error, "a call failed");
+        if caller == Caller::Public {
+            return Status::internal("the call failed; the server's log says why");
+        }
+    }
+    Status::new(code, error.message)
+}
+
+pub fn to_error(status: Status) -> Error {
+    let kind = CODES.iter().find(|(_, code)| *code == status.code()).map_or(ErrorKind::Internal, |row| row.0);
+    Error::new(kind, status.message())
+}
+
+pub fn no_route() -> Status {
+    Status::unimplemented("this listener has no such route")
+}
+
+pub fn json(status: &Status) -> Response<Body> {
+    let (http_status, name) = match status.code() {
+        Code::InvalidArgument => (StatusCode::BAD_REQUEST, "INVALID_ARGUMENT"),
+        Code::Unauthenticated => (StatusCode::UNAUTHORIZED, "UNAUTHENTICATED"),
+        Code::PermissionDenied => (StatusCode::FORBIDDEN, "PERMISSION_DENIED"),
+        Code::NotFound => (StatusCode::NOT_FOUND, "NOT_FOUND"),
+        Code::Unimplemented => (StatusCode::NOT_FOUND, "UNIMPLEMENTED"),
+        Code::FailedPrecondition => (StatusCode::CONFLICT, "FAILED_PRECONDITION"),
+        Code::OutOfRange => (StatusCode::PAYLOAD_TOO_LARGE, "OUT_OF_RANGE"),
+        Code::ResourceExhausted => (StatusCode::TOO_MANY_REQUESTS, "RESOURCE_EXHAUSTED"),
+        Code::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE"),
+        Code::DeadlineExceeded => (StatusCode::GATEWAY_TIMEOUT, "DEADLINE_EXCEEDED"),
+        _ => (StatusCode::INTERNAL_SERVER_ERROR, "INTERNAL"),
+    };
+    let body = serde_json::json!({"error": {"code": name, "message": status.message()}});
+    let mut response = transport::response(http_status, transport::json::CONTENT_TYPE, body.to_string());
+    if http_status == StatusCode::UNAUTHORIZED {
+        response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    response
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_reaches_a_client_unchanged() {
+        for (kind, _) in CODES {
+            let error = Error::new(kind, "why");
+            assert_eq!(to_error(from_error(error.clone(), Caller::Trusted)), error);
+        }
+    }
+
+    #[test]
+    fn the_public_is_not_told_what_broke() {
+        let status = from_error(Error::new(ErrorKind::Damaged, "/data/log is damaged"), Caller::Public);
+        assert!(!status.message().contains("/data"));
+        assert_eq!(json(&status).status(), 500);
+    }
+}

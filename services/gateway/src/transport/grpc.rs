@@ -1,0 +1,100 @@
+//! Unary gRPC calls.
+
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use bytes::BufMut;
+use http::{HeaderMap, Request, Response};
+use prost::Message;
+use tonic::Status;
+use tonic::body::Body;
+use tonic::codec::{BufferSettings, Codec, EncodeBuf, Encoder};
+use tonic::server::Grpc;
+use tonic_prost::ProstDecoder;
+use tower::service_fn;
+
+use super::{Handler, Input, Reply, message_limit};
+use crate::rpc::Call;
+use crate::status;
+
+pub async fn answer<I: Input>(
+    handler: impl Handler<I>,
+    call: Call,
+    request: Request<Body>,
+) -> Response<Body> {
+    let caller = call.caller;
+    let service = service_fn(move |request: tonic::Request<I::Message>| {
+        let (call, input) = (call.clone(), I::from_message(request.into_inner()));
+        async move {
+            let failed = |error| status::from_error(error, caller);
+            let reply = handler.handle(call, input.map_err(failed)?).await.map_err(failed)?;
+            Ok(tonic::Response::new(reply.into_protobuf()))
+        }
+    });
+    let codec = EncodedReplies::<I::Message>(PhantomData);
+    Grpc::new(codec).max_decoding_message_size(message_limit(caller)).unary(service, request).await
+}
+
+/// Reads `grpc-timeout`: up to eight digits, and a unit.
+pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get("grpc-timeout")?.to_str().ok().filter(|text| (2..=9).contains(&text.len()))?;
+    let (count, unit) = text.split_at(text.len() - 1);
+    let unit = match unit {
+        "H" => Duration::from_secs(3_600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    Some(unit * count.parse().ok()?)
+}
+
+/// Decodes requests with prost, and sends replies that are bytes already.
+struct EncodedReplies<M>(PhantomData<M>);
+
+impl<M: Message + Default + 'static> Codec for EncodedReplies<M> {
+    type Encode = Vec<u8>;
+    type Decode = M;
+    type Encoder = Verbatim;
+    type Decoder = ProstDecoder<M>;
+
+    fn encoder(&mut self) -> Verbatim {
+        Verbatim
+    }
+
+    fn decoder(&mut self) -> ProstDecoder<M> {
+        ProstDecoder::new(BufferSettings::default())
+    }
+}
+
+struct Verbatim;
+
+impl Encoder for Verbatim {
+    type Item = Vec<u8>;
+    type Error = Status;
+
+    fn encode(&mut self, reply: Vec<u8>, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
+        buffer.put_slice(&reply);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_timeouts_that_clients_write() {
+        for asked in [Duration::from_nanos(5), Duration::from_millis(250), Duration::from_secs(3_600)] {
+            let mut request = tonic::Request::new(());
+            request.set_timeout(asked);
+            assert_eq!(timeout(&request.metadata().clone().into_headers()), Some(asked));
+        }
+        for text in ["", "S", "5", "5s", "-5S", "999999999H"] {
+            let headers = HeaderMap::from_iter([("grpc-timeout".parse().unwrap(), text.parse().unwrap())]);
+            assert_eq!(timeout(&headers), None, "{text}");
+        }
+    }
+}

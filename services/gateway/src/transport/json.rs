@@ -1,0 +1,128 @@
+//! Calls in the proto3 JSON mapping. `GET` and `DELETE` take a query, and the others a body.
+
+use std::fmt::Display;
+
+use bytes::Bytes;
+use http::request::Parts;
+use http::{Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use serde::Deserializer;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tonic::Status;
+use tonic::body::Body;
+use vitrine_domain::{Error, Result};
+
+use super::{Handler, Input, Reply, message_limit, response};
+use crate::rpc::Call;
+use crate::status;
+
+pub const CONTENT_TYPE: &str = "application/json";
+/// serde quotes the value that it could not read, however long.
+const ERROR_CHARS: usize = 600;
+
+pub async fn answer<I: Input>(
+    handler: impl Handler<I>,
+    call: Call,
+    request: Request<Body>,
+) -> Response<Body> {
+    let (head, body) = request.into_parts();
+    let caller = call.caller;
+    let body = match read(body, message_limit(caller)).await {
+        Ok(body) => body,
+        Err(status) => return status::json(&status),
+    };
+    let reply =
+        async { handler.handle(call, decode(&head, &body)?).await?.into_json().map_err(Error::internal) };
+    match reply.await {
+        Ok(reply) => response(StatusCode::OK, CONTENT_TYPE, reply),
+        Err(error) => status::json(&status::from_error(error, caller)),
+    }
+}
+
+async fn read(body: Body, limit: usize) -> Result<Bytes, Status> {
+    match Limited::new(body, limit).collect().await {
+        Ok(body) => Ok(body.to_bytes()),
+        Err(error) if error.is::<LengthLimitError>() => {
+            Err(Status::out_of_range(format!("the body is larger than the limit of {limit} bytes")))
+        }
+        Err(error) => Err(Status::invalid_argument(format!("cannot read the body: {error}"))),
+    }
+}
+
+/// Fields in the wrong place are refused: an ignored `shop` would send a write to another shop.
+fn decode<I: Input>(head: &Parts, body: &[u8]) -> Result<I> {
+    let query = head.uri.query().unwrap_or_default().as_bytes();
+    let misplaced = |place| Err(Error::invalid(format!("a {} takes all its fields in {place}", head.method)));
+    match (matches!(head.method, Method::GET | Method::DELETE), body.trim_ascii()) {
+        (true, b"") => I::from_message(fields(serde_html_form::Deserializer::from_bytes(query))?),
+        (true, _) => misplaced("the query, not in a body"),
+        (false, _) if !query.is_empty() => misplaced("the JSON body, not in the query"),
+        (false, b"") => I::from_message(Default::default()),
+        (false, body) => I::from_json(body),
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    let mut value = serde_json::from_slice(json).map_err(malformed)?;
+    drop_nulls(&mut value);
+    fields(value)
+}
+
+pub fn malformed(error: impl Display) -> Error {
+    Error::invalid(format!("{:.ERROR_CHARS$}", error.to_string()))
+}
+
+/// An error starts with the path of the field at fault.
+fn fields<'de, T: DeserializeOwned>(source: impl Deserializer<'de>) -> Result<T> {
+    serde_path_to_error::deserialize(source).map_err(malformed)
+}
+
+/// The mapping says that `null` is a field left out, but pbjson refuses it for most types.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(elements) => elements.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_proto::v1::ComposeHomeRequest;
+
+    use super::*;
+
+    fn request(method: Method, query: &str, body: &str) -> Result<ComposeHomeRequest> {
+        let request = Request::builder().method(method).uri(format!("/v1/home?{query}")).body(()).unwrap();
+        decode(&request.into_parts().0, body.as_bytes())
+    }
+
+    #[test]
+    fn a_query_and_a_body_say_the_same() {
+        let query = request(Method::GET, "visitorId=007&slots=8&explain=true&cart=a+b&cart=2&exclude=x", "");
+        let body = r#"{"visitor_id": "007", "slots": 8, "explain": true, "cart": ["a b", "2"],
+            "exclude": ["x"], "userId": null}"#;
+        assert_eq!(query.as_ref().unwrap().slots, 8);
+        assert_eq!(query, request(Method::POST, "", body));
+        assert_eq!(request(Method::POST, "", ""), Ok(ComposeHomeRequest::default()));
+    }
+
+    #[test]
+    fn an_error_names_the_field() {
+        for (method, query, body, named) in [
+            (Method::POST, "", r#"{"visitor": "a"}"#, "`visitor`"),
+            (Method::GET, "visitor=a", "", "`visitor`"),
+            (Method::POST, "", r#"{"cart": ["a", 2]}"#, "cart[1]"),
+            (Method::GET, "slots=-1", "", "slots"),
+            (Method::POST, "shop=uk", "{}", "not in the query"),
+            (Method::DELETE, "", r#"{"shop": "uk"}"#, "not in a body"),
+        ] {
+            let message = request(method, query, body).unwrap_err().message;
+            assert!(message.contains(named), "{message}");
+        }
+    }
+}
