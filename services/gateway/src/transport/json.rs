@@ -20,6 +20,8 @@ use crate::status;
 pub const CONTENT_TYPE: &str = "application/json";
 /// serde quotes the value that it could not read, however long.
 const ERROR_CHARS: usize = 600;
+/// What pbjson says of a bad number. Every number in a request is a `uint32`.
+const PBJSON_BAD_NUMBER: &str = "data did not match any variant of untagged enum Content";
 
 pub async fn answer<I: Input>(
     handler: impl Handler<I>,
@@ -70,7 +72,9 @@ pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
 }
 
 pub fn malformed(error: impl Display) -> Error {
-    Error::invalid(format!("{:.ERROR_CHARS$}", error.to_string()))
+    let message =
+        error.to_string().replace(PBJSON_BAD_NUMBER, "expected a whole number from 0 to 4294967295");
+    Error::invalid(format!("{message:.ERROR_CHARS$}"))
 }
 
 /// An error starts with the path of the field at fault.
@@ -117,6 +121,7 @@ mod tests {
             (Method::POST, "", r#"{"visitor": "a"}"#, "`visitor`"),
             (Method::GET, "visitor=a", "", "`visitor`"),
             (Method::POST, "", r#"{"cart": ["a", 2]}"#, "cart[1]"),
+            (Method::POST, "", r#"{"slots": 1.5}"#, "slots: expected a whole number"),
             (Method::GET, "slots=-1", "", "slots"),
             (Method::POST, "shop=uk", "{}", "not in the query"),
             (Method::DELETE, "", r#"{"shop": "uk"}"#, "not in a body"),
