@@ -31,6 +31,26 @@ fields! {
     ProductId "product_id", CardId "card_id", Quantity "quantity", OrderId "order_id", EventId "event_id",
 }
 
+impl Field {
+    /// Whether its text is read as a number, a time or a word, and so is not kept as typed.
+    pub fn is_parsed(self) -> bool {
+        use Field::*;
+        matches!(
+            self,
+            Price
+                | SalePrice
+                | Cost
+                | Quantity
+                | Currency
+                | Availability
+                | Published
+                | Type
+                | PublishedAt
+                | Timestamp
+        )
+    }
+}
+
 /// The columns of one kind of file.
 pub struct Schema {
     fields: &'static [Field],

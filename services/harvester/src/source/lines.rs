@@ -72,7 +72,8 @@ impl Lines {
         self.count += 1;
         line.number = self.count;
         line.is_ended = self.read_to_line_break(&mut bytes)?;
-        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        // NULs in the first line are the sign of UTF-16 without its mark, or of a file that is not text.
+        let text = String::from_utf8(bytes).ok().filter(|text| self.count > 1 || !text.contains('\0'));
         line.text = text.ok_or_else(|| {
             Error::invalid(format!("line {} is not UTF-8 text; save the file as \"CSV UTF-8\"", self.count))
         })?;

@@ -31,13 +31,16 @@ impl Source {
     pub fn open(path: &Path, schema: &'static Schema, options: &Options, activity: &str) -> Result<Self> {
         let mut lines = Lines::open(path, activity)?;
         let first = lines.peek(1)?.next().ok_or_else(|| Error::invalid("the file is empty"))?.trim();
-        if first.starts_with('{') {
-            return Ok(Self::JsonLines(Box::new(JsonLines::new(lines, schema))));
-        }
-        if first == "[" || first.starts_with("[{") {
+        if first == "[" || first == "{" || first.starts_with("[{") {
             return Err(Error::invalid(
-                "this is a JSON array; save it as JSON Lines, with one object on each line",
+                "this is one JSON document; save it as JSON Lines, with one object on each line",
             ));
+        }
+        // A comment may stand above the first object.
+        if lines.peek(3)?.any(|line| {
+            line.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+        }) {
+            return Ok(Self::JsonLines(Box::new(JsonLines::new(lines, schema))));
         }
         Ok(Self::Delimited(Box::new(Delimited::new(lines, schema, options)?)))
     }

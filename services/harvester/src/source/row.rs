@@ -28,12 +28,18 @@ impl Row {
     }
 
     pub(super) fn set(&mut self, column: &Column, value: &str) {
-        let value = value.trim();
+        // Fixed-width exports pad with NULs.
+        let value = value.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0');
         if value.is_empty() || NULLS.contains(&value) {
             return;
         }
-        let span = self.text.len()..self.text.len() + value.len();
-        self.text.push_str(value);
+        let start = self.text.len();
+        if matches!(column, Column::Own(field) if !value.is_ascii() && field.is_parsed()) {
+            self.text.extend(value.chars().map(narrow));
+        } else {
+            self.text.push_str(value);
+        }
+        let span = start..self.text.len();
         match column {
             Column::Own(field) => self.own[*field as usize] = span,
             Column::Other(name) => self.others.push((name.clone(), span)),
@@ -61,5 +67,13 @@ impl Row {
     /// The name and value of each filled cell that is not in one of Vitrine's columns.
     pub fn others(&self) -> impl Iterator<Item = (&str, &str)> {
         self.others.iter().map(|(name, span)| (&**name, &self.text[span.clone()]))
+    }
+}
+
+/// East Asian keyboards type full-width forms of ASCII, such as `１２`.
+fn narrow(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from((letter as u32 - '！' as u32) as u8 + b'!'),
+        _ => letter,
     }
 }

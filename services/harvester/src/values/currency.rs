@@ -39,7 +39,7 @@ fn candidates(symbol: &str) -> &'static [&'static str] {
 
 /// By a code, or by a symbol that only one currency has.
 pub fn named(text: &str) -> Option<Currency> {
-    if let [only] = candidates(text) { only.parse().ok() } else { text.parse().ok() }
+    if let [only] = candidates(text) { only.parse().ok() } else { text.trim_end_matches('.').parse().ok() }
 }
 
 /// Checks a price's unit against its row's currency. A shared symbol such as `$` sets none.

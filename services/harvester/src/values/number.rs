@@ -66,7 +66,9 @@ impl<'a> Numeral<'a> {
         if is_digits(whole) && mark == DecimalMark::Point {
             return self.digits.parse().ok();
         }
-        let groups: Vec<_> = whole.split(|letter| letter == thousands || SPACERS.contains(&letter)).collect();
+        // Where spaces group the digits, no point or comma does.
+        let thousands = whole.chars().find(|letter| SPACERS.contains(letter)).unwrap_or(thousands);
+        let groups: Vec<_> = whole.split(thousands).collect();
         let is_well_grouped = match groups[..] {
             // India groups by two, but for the last three digits.
             [first, ref middle @ .., last] => {

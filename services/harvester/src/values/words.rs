@@ -48,15 +48,17 @@ pub static EVENT_KIND: Vocabulary<EventKind> = Vocabulary {
 
 impl<T: Copy> Vocabulary<T> {
     pub fn meaning(&self, text: &str) -> Option<T> {
-        let text =
-            text.rsplit_once('/').filter(|(site, _)| site.ends_with("schema.org")).map_or(text, |url| url.1);
-        let text = text.strip_suffix(".0").unwrap_or(text).trim_end_matches('.');
-        // Without its sign, -1 would read as 1.
-        let is_spelled = |spelling: &&str| !text.starts_with('-') && letters(text).eq(spelling.bytes());
-        self.meanings
-            .iter()
-            .find(|(_, spellings)| spellings.iter().any(is_spelled))
-            .map(|(meaning, _)| *meaning)
+        self.find(text.as_bytes()).or_else(|| {
+            let word = text.rsplit_once("schema.org/").map_or(text, |(_, word)| word);
+            let word = word.strip_suffix(".0").unwrap_or(word).trim_end_matches('.');
+            // Without its sign, -1 would read as 1.
+            self.find(&letters(word).collect::<Vec<_>>()).filter(|_| !word.starts_with('-'))
+        })
+    }
+
+    fn find(&self, word: &[u8]) -> Option<T> {
+        let has_word = |spellings: &[&str]| spellings.iter().any(|spelling| spelling.as_bytes() == word);
+        self.meanings.iter().find(|(_, spellings)| has_word(spellings)).map(|(meaning, _)| *meaning)
     }
 }
 

@@ -1,0 +1,72 @@
+use std::time::{Duration, SystemTime};
+
+use vitrine_domain::Time;
+
+use super::{Import, assert_says};
+
+#[test]
+fn reads_every_column_and_reads_its_own_dry_run_back() {
+    let printed = Import::catalog(
+        "id,title,group_id,sku,handle,category,brand,seller,price,sale_price,cost,currency,availability,\
+         published,published_at,url,image_url,tags,Heel Height,colour\n\
+         a1,Boot,a,S1,boot,Shoes>Boots,Fell,Hill,80,59.5,31.25,gbp,https://schema.org/SoldOut,\
+         no,2026-03-04,/boot,/boot.jpg,\"warm, new\",4 cm,\n",
+    )
+    .printed();
+    let expected = concat!(
+        r#"{"id":"a1","title":"Boot","group_id":"a","sku":"S1","handle":"boot","category":"Shoes > Boots","#,
+        r#""brand":"Fell","seller":"Hill","price":80,"sale_price":59.5,"cost":31.25,"currency":"GBP","#,
+        r#""availability":"out_of_stock","published":false,"published_at":"2026-03-04T00:00:00Z","#,
+        r#""url":"/boot","image_url":"/boot.jpg","tags":["warm","new"],"heel_height":"4 cm"}"#,
+    );
+    assert_eq!(printed.trim(), expected);
+    assert_eq!(Import::catalog(&printed).printed(), printed);
+}
+
+#[test]
+fn the_last_row_of_an_id_wins_and_the_rest_keep_their_order() {
+    let import = Import::catalog("id,title\nz,Old\ny,Y\nx,Old\nz,New\n").and("id,title\nx,Newer\n");
+    assert_eq!(import.column("title"), ["Y", "New", "Newer"]);
+    assert_says(&import.report(), "a, line 2: its id comes again on line 5, and");
+    assert_says(&import.report(), "a, line 4: its id comes again on line 2 of a later file");
+}
+
+#[test]
+fn availability_is_known_absent_or_a_reason_to_skip() {
+    let import = Import::catalog(
+        "id,title,availability\n1,A,In Stock\n2,B,sold-out\n3,C,\n4,D,PreOrder\n5,E,FALSE\n6,F,soon\n7,G,-1\n",
+    );
+    assert_eq!(
+        import.column("availability"),
+        ["in_stock", "out_of_stock", "null", "in_stock", "out_of_stock"]
+    );
+    assert_says(&import.report(), "a, line 7: availability \"soon\" is not known");
+}
+
+#[test]
+fn names_the_first_few_rows_of_each_reason_and_counts_the_rest() {
+    let bad_prices: String = (0..8).map(|row| format!("{row},Mug,ask{}\n", "!".repeat(row))).collect();
+    let report = Import::catalog(format!("id,title,price\nok,Mug,1\n{bad_prices}x,,1\n")).report();
+    assert_says(&report, "10 read, 1 would be stored, 9 skipped");
+    assert_says(&report, "\n    and 3 more for that reason\n  a, line 11: title is missing");
+}
+
+#[tokio::test]
+async fn each_file_is_observed_when_it_was_written_but_never_in_the_future() {
+    let import = Import::catalog("id,title\n1,A\nrefused,B\n").and("id,title\n2,C\n");
+    let times = [SystemTime::UNIX_EPOCH, SystemTime::now()].map(|time| time + Duration::from_secs(9_000));
+    for (path, time) in import.files.iter().zip(times) {
+        std::fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+    }
+    let (received, report) = import.sent().await;
+    assert_eq!(received.rows[0].1, Time(9_000_000));
+    assert!(received.rows[1].1 <= Time::now() && received.is_settled);
+    assert_eq!(report, "Rows: 3 read, 2 stored, 1 skipped.\n  a, line 3: the shop says no");
+}
+
+#[tokio::test]
+async fn large_rows_make_small_batches() {
+    let rows: String = (0..5).map(|id| format!("{id},Mug,{}\n", "x".repeat(400_000))).collect();
+    let (received, _) = Import::catalog(format!("id,title,text\n{rows}")).sent().await;
+    assert_eq!(received.rows.iter().map(|(rows, _)| rows.len()).collect::<Vec<_>>(), [2, 2, 1]);
+}

@@ -1,0 +1,111 @@
+use vitrine_domain::event::Event;
+use vitrine_domain::{Amount, Time, limits};
+
+use super::{Import, assert_says};
+
+fn file(rows: &str) -> String {
+    format!("timestamp,visitor_id,type,product_id,quantity,price,order_id\n{rows}")
+}
+
+fn items(event: &Event) -> Vec<(&str, u32, Option<Amount>)> {
+    event.items.iter().map(|item| (item.product_id.as_str(), item.quantity, item.price)).collect()
+}
+
+#[tokio::test]
+async fn an_order_is_one_event_with_repeated_lines_summed() {
+    let import = Import::events(file(
+        "1700000002,v,purchase,mug,1,10,o1\n\
+         1700000001,w,view,mug,,,\n\
+         1700000000,v,purchase,cup,6.0,,o1\n\
+         1700000003,v,purchase,mug,3,6,o1\n\
+         1700000004,,purchase,mug,1,10,o1\n\
+         1700000005,v,purchase,mug,-1,10,o1\n",
+    ));
+    let (received, report) = import.sent().await;
+    let [order, view, guest] = &received.events[0][..] else { panic!("{:?}", received.events) };
+    assert_eq!(items(order), [("mug", 4, Some(Amount(70_000))), ("cup", 6, None)]);
+    assert_eq!((order.time, order.event_id.as_str()), (Some(Time(1_700_000_000_000)), ""));
+    assert_eq!((view.visitor_id.as_str(), guest.visitor_id.as_str()), ("w", ""));
+    assert_says(&report, "6 read, 5 stored, 1 skipped.\n  a, line 7: quantity \"-1\" is zero or negative");
+}
+
+#[test]
+fn overlapping_exports_count_once_and_identical_rows_of_one_file_count_each() {
+    let (view, line) = ("1700000000,v,view,mug,,,\n", "1700000001,v,purchase,mug,2,5,o1\n");
+    let earlier = file(&[view, view, line, line].concat());
+    let later = file(&[view, view, view, line].concat());
+    let both = Import::events(&earlier).and(&later);
+    assert_eq!(both.column("quantity"), ["1", "1", "1", "4"]);
+    assert_says(&both.report(), "b, line 5: it repeats a row of an earlier file");
+
+    let ids = both.column("event_id");
+    assert!(ids[0] != ids[1] && ids[1] != ids[2] && ids[0] != ids[2]);
+    assert_eq!(Import::events(earlier).column("event_id")[..2], ids[..2]);
+    assert_eq!(Import::events(later).column("event_id")[..3], ids[..3]);
+}
+
+#[tokio::test]
+async fn purchases_at_one_instant_are_one_event_whose_id_a_partial_export_shares() {
+    let (mug, cup) = ("1700000000,v,purchase,mug,1,5,\n", "1700000000,v,purchase,cup,1,4,\n");
+    let whole = Import::events(file(&[mug, cup, "1700000001,v,purchase,mug,1,5,\n"].concat()));
+    let events = whole.sent().await.0.events.concat();
+    assert_eq!(events.iter().map(|event| event.items.len()).collect::<Vec<_>>(), [2, 1]);
+    assert_ne!(events[0].event_id, events[1].event_id);
+    assert_eq!(Import::events(file(cup)).column("event_id"), [events[0].event_id.as_str()]);
+}
+
+#[tokio::test]
+async fn sorts_stably_through_many_runs_and_batches() {
+    let second = |row: usize| row * 7_919 % 100;
+    let rows: String =
+        (0..12_000).map(|row| format!("17000000{:02},v,view,{row},,,\n", second(row))).collect();
+    let batches = Import::events(file(&rows)).sent().await.0.events;
+    assert_eq!(batches[0].len(), limits::IMPORTED_EVENTS_PER_BATCH);
+    let sent: Vec<usize> =
+        batches.concat().iter().map(|event| event.items[0].product_id.parse().unwrap()).collect();
+    let mut expected: Vec<usize> = (0..12_000).collect();
+    expected.sort_by_key(|&row| second(row));
+    assert_eq!(sent, expected);
+}
+
+#[tokio::test]
+async fn splits_a_huge_order_and_maps_its_refusal_back_to_lines() {
+    let lines = limits::ITEMS_PER_EVENT + 1;
+    let rows: String =
+        (0..lines).map(|product| format!("1700000000,refused,purchase,{product},1,1,o\n")).collect();
+    let (received, report) = Import::events(file(&rows)).sent().await;
+    assert_eq!(received.events[0].iter().map(|event| event.items.len()).max(), Some(limits::ITEMS_PER_EVENT));
+    assert_says(&report, &format!("0 stored, {lines} skipped.\n  a, line 2: the shop says no"));
+    assert_says(&report, &format!("line 6: the shop says no\n    and {} more", lines - 5));
+}
+
+#[test]
+fn customer_numbers_and_addresses_are_users_and_never_visitors() {
+    let import = Import::events(
+        "timestamp,type,product_id,Customer ID,E-mail\n\
+         1700000000,view,mug,17850.0,a@example.com\n\
+         1700000001,view,mug,NULL,B@Example.com\n\
+         1700000002,view,mug,1.23457E+11,\n\
+         1700000003,view,mug,NaN,\n",
+    );
+    assert_eq!(import.column("user_id"), ["17850", "b@example.com"]);
+    assert_eq!(import.column("visitor_id"), ["null", "null"]);
+    assert_says(&import.report(), "line 4: user_id \"1.23457E+11\" was rounded by a spreadsheet");
+}
+
+#[test]
+fn reads_sign_ins_clicks_and_given_event_ids() {
+    let click = r#"{"timestamp":"2026-01-02T00:00:00Z","type":"click","visitor_id":"v","card_id":"00000000000000ff","quantity":1,"event_id":"e1"}"#;
+    let sign_in = r#"{"timestamp":"2026-01-03T00:00:00Z","type":"sign_in","visitor_id":"v","user_id":"u","event_id":"e2"}"#;
+    let import = Import::events([sign_in, click, click].join("\n"));
+    assert_eq!(import.printed(), format!("{click}\n{sign_in}\n"));
+    assert_says(&import.report(), "line 3: it repeats an earlier row with the same event_id");
+}
+
+#[test]
+fn purchases_in_two_currencies_are_never_mixed() {
+    let import =
+        Import::events(file("1700000000,v,purchase,a,1,5 EUR,o1\n1700000001,v,purchase,b,1,£4,o2\n"));
+    assert_says(&import.error(), "line 3: the price is in GBP, and earlier ones are in EUR");
+    assert_eq!(import.with("--currency GBP").column("price"), ["4"]);
+}

@@ -1,0 +1,140 @@
+//! Whole imports of small files, into a destination that keeps what it is sent.
+
+mod catalog;
+mod events;
+mod files;
+mod values;
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+use clap::{Args, FromArgMatches};
+use serde_json::Value;
+use tempfile::TempDir;
+use vitrine_api::Outcome;
+use vitrine_domain::event::Event;
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::{Error, Result, Time};
+
+use crate::{Destination, Kind, Options, Report, Spool};
+
+/// Files named `a`, `b` and so on, and the options to read them with.
+struct Import {
+    kind: Kind,
+    files: Vec<PathBuf>,
+    options: Options,
+    folder: TempDir,
+}
+
+impl Import {
+    fn catalog(content: impl AsRef<[u8]>) -> Self {
+        Self::empty(Kind::Catalog).and(content)
+    }
+
+    fn events(content: impl AsRef<[u8]>) -> Self {
+        Self::empty(Kind::Events).and(content)
+    }
+
+    fn empty(kind: Kind) -> Self {
+        Self { kind, files: Vec::new(), options: Options::default(), folder: TempDir::new().unwrap() }
+    }
+
+    fn and(mut self, content: impl AsRef<[u8]>) -> Self {
+        let path = self.folder.path().join(char::from(b'a' + self.files.len() as u8).to_string());
+        std::fs::write(&path, content).unwrap();
+        self.files.push(path);
+        self
+    }
+
+    fn with(mut self, arguments: &str) -> Self {
+        let command = Options::augment_args(clap::Command::new("import").no_binary_name(true));
+        let matches = command.try_get_matches_from(arguments.split_whitespace()).unwrap();
+        self.options = Options::from_arg_matches(&matches).unwrap();
+        self
+    }
+
+    fn spool(&self) -> Result<Spool> {
+        Spool::read(self.kind, &self.files, &self.options, self.folder.path())
+    }
+
+    fn without_folder(&self, text: impl ToString) -> String {
+        text.to_string()
+            .replace(&format!("{}{}", self.folder.path().display(), std::path::MAIN_SEPARATOR), "")
+    }
+
+    fn error(&self) -> String {
+        self.without_folder(self.spool().err().expect("the import is refused"))
+    }
+
+    fn dry_run(&self) -> (String, Report) {
+        let mut output = Vec::new();
+        let report = self.spool().unwrap().print(&mut output).unwrap();
+        assert_eq!(report.read, report.stored + report.skipped);
+        (String::from_utf8(output).unwrap(), report)
+    }
+
+    fn printed(&self) -> String {
+        self.dry_run().0
+    }
+
+    fn report(&self) -> String {
+        self.without_folder(self.dry_run().1)
+    }
+
+    fn column(&self, name: &str) -> Vec<String> {
+        let value = |line| serde_json::from_str::<Value>(line).unwrap()[name].to_string().replace('"', "");
+        self.printed().lines().map(value).collect()
+    }
+
+    async fn sent(&self) -> (Received, String) {
+        let shop = Shop::default();
+        let report = self.spool().unwrap().send(&shop).await.unwrap();
+        assert_eq!(report.read, report.stored + report.skipped);
+        (shop.0.into_inner().unwrap(), self.without_folder(report))
+    }
+}
+
+#[derive(Default)]
+struct Received {
+    rows: Vec<(Vec<CatalogRow>, Time)>,
+    events: Vec<Vec<Event>>,
+    is_settled: bool,
+}
+
+/// Refuses the id `refused`.
+#[derive(Default)]
+struct Shop(Mutex<Received>);
+
+fn outcome<'a>(ids: impl Iterator<Item = &'a String>) -> Outcome {
+    let mut outcome = Outcome::default();
+    for (index, id) in ids.enumerate() {
+        outcome.note(index, if id == "refused" { Err(Error::invalid("the shop says no")) } else { Ok(()) });
+    }
+    outcome
+}
+
+#[async_trait]
+impl Destination for Shop {
+    async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
+        let outcome = outcome(rows.iter().map(|row| &row.id));
+        self.0.lock().unwrap().rows.push((rows, observed_at));
+        Ok(outcome)
+    }
+
+    async fn record(&self, events: Vec<Event>) -> Result<Outcome> {
+        let outcome = outcome(events.iter().map(|event| &event.visitor_id));
+        self.0.lock().unwrap().events.push(events);
+        Ok(outcome)
+    }
+
+    async fn settle(&self) -> Result<()> {
+        self.0.lock().unwrap().is_settled = true;
+        Ok(())
+    }
+}
+
+#[track_caller]
+fn assert_says(text: &str, expected: &str) {
+    assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
+}
