@@ -1,1 +1,124 @@
+//! The ingest service: validates and stamps events, and appends them to the log.
 
+mod guard;
+mod records;
+mod stamp;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use vitrine_api::ingest::EventBatch;
+use vitrine_api::{Ingest, Outcome};
+use vitrine_catalog::Catalogs;
+use vitrine_directory::Directory;
+use vitrine_domain::event::{EventKind, Message, Origin};
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{Result, ShopId, ShopperId, Time, limits};
+use vitrine_log::{Log, Record, Topic};
+use vitrine_tasks::{Tasks, blocking};
+
+use crate::guard::{Guard, dropped};
+use crate::records::Records;
+
+/// When a live event is acknowledged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Acknowledge {
+    Durable,
+    /// Durable, and in the shopper's profile as well.
+    Folded,
+}
+
+#[derive(Clone)]
+pub struct IngestService {
+    log: Arc<dyn Log>,
+    directory: Arc<Directory>,
+    catalogs: Catalogs,
+    guard: Arc<Guard>,
+    acknowledge: Acknowledge,
+}
+
+impl IngestService {
+    pub fn start(
+        tasks: &Tasks,
+        log: Arc<dyn Log>,
+        directory: Arc<Directory>,
+        catalogs: Catalogs,
+        acknowledge: Acknowledge,
+    ) -> Self {
+        let guard = Arc::new(Guard::new());
+        let swept = guard.clone();
+        tasks.every("forgetting idle shoppers", MINUTE, move || {
+            swept.forget_idle();
+            async { Ok(()) }
+        });
+        Self { log, directory, catalogs, guard, acknowledge }
+    }
+
+    fn prepare(&self, batch: &EventBatch) -> (Outcome, Vec<Record>) {
+        let EventBatch { shop, origin, user_agent, events } = batch;
+        let (now, catalog) = (Time::now(), self.catalogs.of(shop));
+        let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
+        let mut outcome = Outcome::default();
+        for (index, event) in events.iter().enumerate() {
+            let mut admit = || {
+                event.check(*origin).map_err(|error| dropped("invalid", error))?;
+                let shopper = stamp::shopper(&self.directory, shop, event);
+                self.guard.admit(*origin, user_agent, shopper)?;
+                records.push(shopper, stamp::message(&self.directory, &catalog.read(), batch, event, now));
+                Ok(())
+            };
+            outcome.note(index, admit());
+        }
+        (outcome, records.finish())
+    }
+
+    async fn catch_up(&self) -> Result<()> {
+        self.log.folded(&self.log.head(Topic::Events).await?).await
+    }
+
+    async fn import(&self, batch: EventBatch) -> Result<Outcome> {
+        limits::at_most("the list of events", batch.events.len(), limits::IMPORTED_EVENTS_PER_BATCH)?;
+        self.directory.create_if_new(&batch.shop).await?;
+        self.catalogs.catch_up().await?;
+        let service = self.clone();
+        let (outcome, records) = blocking(move || Ok(service.prepare(&batch))).await?;
+        // An import stays one batch ahead of the fold, so that live events never queue behind more.
+        self.catch_up().await?;
+        self.log.append(Topic::Events, records).await?;
+        Ok(outcome)
+    }
+
+    async fn record_live(&self, batch: EventBatch) -> Result<Outcome> {
+        limits::at_most("the list of events", batch.events.len(), limits::LIVE_EVENTS_PER_BATCH)?;
+        self.directory.shop(&batch.shop)?;
+        let (outcome, records) = self.prepare(&batch);
+        let appended = self.log.append(Topic::Events, records).await?;
+        if self.acknowledge == Acknowledge::Folded {
+            self.log.folded(&appended).await?;
+            if batch.events.iter().any(|event| event.kind == EventKind::SignIn) {
+                // The fold has answered with a transfer to the user.
+                self.catch_up().await?;
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+#[async_trait]
+impl Ingest for IngestService {
+    async fn record(&self, batch: EventBatch) -> Result<Outcome> {
+        let outcome = match batch.origin {
+            Origin::Import => self.import(batch).await?,
+            Origin::Public | Origin::Trusted => self.record_live(batch).await?,
+        };
+        metrics::counter!("vitrine_events_accepted_total").increment(outcome.accepted as u64);
+        Ok(outcome)
+    }
+
+    async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()> {
+        self.directory.shop(shop)?;
+        let mut records = Records::new(shop, Time::now(), self.log.partitions(Topic::Events));
+        records.push(self.directory.shopper_key(shop, shopper), Message::Erase);
+        self.log.folded(&self.log.append(Topic::Events, records.finish()).await?).await
+    }
+}

@@ -1,1 +1,68 @@
+//! The profile service: folds events into profiles and anonymous facts, and serves the profiles.
 
+mod fold;
+pub mod store;
+mod sweep;
+mod view;
+mod worker;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use vitrine_api::Profiles;
+use vitrine_api::profiles::ProfileView;
+use vitrine_catalog::Catalogs;
+use vitrine_directory::Directory;
+use vitrine_domain::profile::History;
+use vitrine_domain::{Result, ShopId, ShopperId, Time, limits};
+use vitrine_log::{Log, Topic};
+use vitrine_tasks::Tasks;
+
+use crate::store::ProfileStore;
+
+#[derive(Clone)]
+pub struct ProfileService {
+    log: Arc<dyn Log>,
+    store: Arc<dyn ProfileStore>,
+    directory: Arc<Directory>,
+    catalogs: Catalogs,
+}
+
+impl ProfileService {
+    pub fn start(
+        tasks: &Tasks,
+        log: Arc<dyn Log>,
+        store: Arc<dyn ProfileStore>,
+        directory: Arc<Directory>,
+        catalogs: Catalogs,
+    ) -> Self {
+        tasks.spawn(worker::run(log.clone(), store.clone()));
+        let service = Self { log, store, directory, catalogs };
+        tasks.spawn(sweep::run(service.clone()));
+        service
+    }
+}
+
+#[async_trait]
+impl Profiles for ProfileService {
+    async fn history(&self, shop: &ShopId, shopper: &ShopperId) -> Result<History> {
+        self.store.history(shop, self.directory.shopper_key(shop, shopper)).await
+    }
+
+    async fn get(&self, shop: &ShopId, shoppers: &[ShopperId]) -> Result<Vec<Option<ProfileView>>> {
+        limits::at_most("the list of shoppers", shoppers.len(), limits::PROFILES_PER_BATCH)?;
+        self.directory.shop(shop)?;
+        let keys: Vec<_> = shoppers.iter().map(|shopper| self.directory.shopper_key(shop, shopper)).collect();
+        let stored = self.store.load(shop, &keys).await?;
+        let (catalog, now) = (self.catalogs.of(shop), Time::now());
+        Ok(stored.iter().map(|stored| view::describe(&stored.profile, &catalog.read(), now)).collect())
+    }
+
+    async fn catch_up(&self) -> Result<()> {
+        // The second round is for the transfers that sign-ins in the first have caused.
+        for _ in 0..2 {
+            self.log.folded(&self.log.head(Topic::Events).await?).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,1 +1,15 @@
+//! A process's copy of the catalogue, kept current from the log.
 
+mod catalog;
+mod change;
+mod facets;
+mod interests;
+mod replica;
+mod table;
+
+pub use catalog::Catalog;
+pub use change::{CatalogRecord, Change};
+pub use facets::tag_id;
+pub use interests::{InterestNo, Interests};
+pub use replica::{Catalogs, ShopCatalog};
+pub use table::{Entry, Table};

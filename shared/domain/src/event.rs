@@ -166,6 +166,8 @@ pub struct Action {
     /// The caller's time was in the future, and `time` is the arrival instead.
     pub clamped: bool,
     pub origin: Origin,
+    /// The shopper is a user, not a visitor.
+    pub signed_in: bool,
     /// Hashes of the event id and, for a purchase, the order id.
     pub event: Option<u64>,
     pub order: Option<u64>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::event::{EventKind, Origin};
 use crate::{Amount, CardId, ProductKey, ShopId, Time};
 
-/// One record of the facts log.
+/// The facts of one events record. A record of the facts log is a list of these.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FactRecord {
     pub shop: ShopId,
@@ -39,9 +39,9 @@ pub struct FactLine {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Novelty {
     First,
-    /// Yes, but not within a day.
+    /// Yes, on another day (UTC).
     Again,
-    /// Yes, within a day. Rankings skip these, so that one shopper cannot make a bestseller.
+    /// Yes, on the same day. Rankings skip these, so that one shopper cannot make a bestseller.
     SameDay,
     /// A trusted caller repeats an order line that an untrusted one has reported.
     Confirmed,

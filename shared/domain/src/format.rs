@@ -1,7 +1,6 @@
 //! How values are stored and sent between roles: a format version byte, then postcard.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -15,7 +14,7 @@ pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
 }
 
 /// Bytes left over are ignored, so a struct's first field can be read without the rest.
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     let damaged =
         |why: &dyn std::fmt::Display| Error::new(ErrorKind::Damaged, format!("damaged data: {why}"));
     match bytes.split_first() {

@@ -1,0 +1,51 @@
+//! Packing messages into log records.
+
+use vitrine_domain::event::{EventRecord, Message, Naming};
+use vitrine_domain::{ShopId, ShopperKey, Time};
+use vitrine_log::Record;
+
+/// Leaves room in a log record for one more event of the largest size.
+const FULL_BYTES: usize = 256 << 10;
+
+pub struct Records {
+    /// By partition, with an upper bound on its size.
+    open: Vec<(EventRecord, usize)>,
+    closed: Vec<Record>,
+}
+
+impl Records {
+    pub fn new(shop: &ShopId, arrived: Time, partitions: u32) -> Self {
+        let empty = EventRecord { shop: shop.clone(), arrived, messages: Vec::new() };
+        Self { open: vec![(empty, 0); partitions as usize], closed: Vec::new() }
+    }
+
+    pub fn push(&mut self, shopper: ShopperKey, message: Message) {
+        let partition = shopper.partition(self.open.len() as u32);
+        let (record, bytes) = &mut self.open[partition as usize];
+        *bytes += size_bound(&message);
+        record.messages.push((shopper, message));
+        if *bytes >= FULL_BYTES {
+            self.close(partition);
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Record> {
+        (0..self.open.len() as u32).for_each(|partition| self.close(partition));
+        self.closed
+    }
+
+    fn close(&mut self, partition: u32) {
+        let (record, bytes) = &mut self.open[partition as usize];
+        if !record.messages.is_empty() {
+            self.closed.push(Record::to_partition(partition, record));
+            record.messages.clear();
+            *bytes = 0;
+        }
+    }
+}
+
+fn size_bound(message: &Message) -> usize {
+    let Message::Action(action) = message else { return 64 };
+    let named = |naming: &Naming| if let Naming::Unlisted(id) = naming { id.len() } else { 0 };
+    64 + action.cards.len() * 8 + action.lines.iter().map(|line| 48 + named(&line.naming)).sum::<usize>()
+}

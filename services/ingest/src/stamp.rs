@@ -1,0 +1,104 @@
+//! From a valid event to a message: hashed ids, a sound time, and the catalogue's price and cost.
+
+use vitrine_api::ingest::EventBatch;
+use vitrine_catalog::Catalog;
+use vitrine_directory::Directory;
+use vitrine_domain::event::{Action, Event, EventKind, Item, Line, Message, Naming, Origin};
+use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Whose partition the event goes to. A sign-in goes to the visitor, who has the history.
+pub fn shopper(directory: &Directory, shop: &ShopId, event: &Event) -> ShopperKey {
+    let user_id = if event.kind == EventKind::SignIn { "" } else { &event.user_id };
+    match ShopperId::choose(&event.visitor_id, user_id) {
+        Ok(Some(shopper)) => directory.shopper_key(shop, &shopper),
+        _ => directory.guest_key(shop, event.order_id.trim()),
+    }
+}
+
+pub fn message(
+    directory: &Directory,
+    catalog: &Catalog,
+    batch: &EventBatch,
+    event: &Event,
+    now: Time,
+) -> Message {
+    let hash = |id: &str| Some(id.trim()).filter(|id| !id.is_empty()).map(|id| xxh3_64(id.as_bytes()));
+    let claimed = event.time.unwrap_or(now);
+    let time = claimed.clamp(Time(0), now);
+    if event.kind == EventKind::SignIn {
+        let user = directory.shopper_key(&batch.shop, &ShopperId::User(event.user_id.trim().into()));
+        return Message::SignIn { user, time, event: hash(&event.event_id) };
+    }
+    let products = event.items.iter().filter(|item| !item.product_id.is_empty());
+    Message::Action(Action {
+        kind: event.kind,
+        time,
+        clamped: claimed > now,
+        origin: batch.origin,
+        signed_in: !event.user_id.trim().is_empty(),
+        event: hash(&event.event_id),
+        order: hash(&event.order_id).filter(|_| event.kind == EventKind::Purchase),
+        lines: products.map(|item| line(catalog, item, event.kind, batch.origin)).collect(),
+        cards: event.items.iter().filter_map(|item| item.card).collect(),
+    })
+}
+
+fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin) -> Line {
+    let (id, quantity) = (item.product_id.trim(), item.quantity);
+    let named = ProductKey::of(id);
+    let price = item.price.filter(|_| kind == EventKind::Purchase && origin.is_trusted());
+    let Some((_, entry)) = catalog.resolve(named) else {
+        return Line { product: named, naming: Naming::Unlisted(id.into()), quantity, price, cost: None };
+    };
+    let naming = if entry.key == named { Naming::OwnId } else { Naming::Alias(named) };
+    let mut line = Line { product: entry.key, naming, quantity, price, cost: None };
+    if kind == EventKind::Purchase {
+        let variants = entry.product().variants;
+        let exact = variants.iter().find(|variant| variant.id == id || variant.sku == id);
+        let variant =
+            exact.or_else(|| variants.iter().find(|variant| variant.selling_price() == entry.price));
+        line.price = price.or(variant.and_then(|variant| variant.selling_price()));
+        line.cost = variant.and_then(|variant| variant.cost);
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_catalog::Change;
+    use vitrine_domain::Amount;
+    use vitrine_domain::product::{Observation, Product, Variant};
+
+    use super::*;
+
+    #[test]
+    fn only_a_trusted_caller_sets_the_price_and_a_sku_counts_for_its_product() {
+        let variant = |id: &str, price| Variant {
+            id: id.into(),
+            sku: format!("SKU-{id}"),
+            price: Some(Amount(price)),
+            sale_price: None,
+            cost: Some(Amount(price / 2)),
+            published: true,
+            stock: Observation { in_stock: true, at: Time(0) },
+            attributes: Vec::new(),
+        };
+        let product = Product {
+            id: "tee".into(),
+            variants: vec![variant("s", 10), variant("xl", 14)],
+            ..Product::default()
+        };
+        let mut catalog = Catalog::default();
+        catalog.apply(Change::Numbers { nonce: 0, products: vec![ProductKey::of("tee")] });
+        catalog.apply(Change::Product(product.into()));
+        let item = Item { price: Some(Amount(9_999)), ..Item::of("SKU-xl") };
+
+        let public = line(&catalog, &item, EventKind::Purchase, Origin::Public);
+        assert_eq!(
+            (public.product, public.price, public.cost),
+            (ProductKey::of("tee"), Some(Amount(14)), Some(Amount(7)))
+        );
+        assert_eq!(line(&catalog, &item, EventKind::Purchase, Origin::Trusted).price, Some(Amount(9_999)));
+    }
+}

@@ -1,0 +1,164 @@
+//! Folding in a view, cart, purchase, impression or click.
+
+use vitrine_domain::event::{Action, EventKind, Line, Naming, Origin};
+use vitrine_domain::fact::{Fact, FactLine, Novelty};
+use vitrine_domain::profile::{Entry, Profile, Receipt};
+use vitrine_domain::time::DAY;
+use vitrine_domain::{Amount, ProductKey, Time};
+
+use super::bound;
+use super::receipts::{self, Kind, receipt};
+
+/// How many earlier products a view is related to.
+const REACH: usize = 5;
+/// A product seen this often in a day is related to nothing more, so that a script cannot tie two
+/// products together.
+const RELATED_VIEWS_A_DAY: usize = 3;
+
+pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fact> {
+    let imported = action.origin == Origin::Import;
+    // A future-dated line is stamped anew by each import, so its time says nothing.
+    if profile.erased_at.is_some_and(|erased| action.time < erased || (imported && action.clamped)) {
+        return dropped("erased");
+    }
+    if imported && profile.receipts.floor > Some(action.time) {
+        return dropped("duplicate");
+    }
+    let mut new_receipts = Vec::new();
+    let mut fact = Fact {
+        kind: action.kind,
+        time: action.time,
+        origin: action.origin,
+        lines: new_lines(profile, action, &mut new_receipts),
+        cards: new_cards(profile, action, &mut new_receipts),
+        preceded_by: Vec::new(),
+    };
+    if fact.lines.is_empty() && fact.cards.is_empty() {
+        return dropped("duplicate");
+    }
+    profile.receipts.imported |= imported;
+    receipts::keep(&mut profile.receipts, new_receipts, action.time);
+    profile.touched_at = profile.touched_at.max(arrived);
+    profile.is_user |= action.signed_in;
+    if action.kind.intent() > 0.0 {
+        fact.preceded_by = preceding(&profile.history.0, &fact);
+        remember(profile, action, &fact);
+    }
+    Some(fact)
+}
+
+fn dropped(reason: &'static str) -> Option<Fact> {
+    metrics::counter!("vitrine_events_dropped_total", "reason" => reason).increment(1);
+    None
+}
+
+/// The lines not counted before, with those of one product summed.
+fn new_lines(profile: &Profile, action: &Action, new_receipts: &mut Vec<Receipt>) -> Vec<FactLine> {
+    let holds = |kind, id, line| {
+        line_receipts(kind, id, line).any(|receipt| profile.receipts.hashes.contains(&receipt))
+    };
+    let own_order = if action.origin.is_trusted() { Kind::Order } else { Kind::ReportedOrder };
+    let mut lines: Vec<FactLine> = Vec::with_capacity(action.lines.len());
+    for line in &action.lines {
+        let reported = holds(Kind::ReportedOrder, action.order, line);
+        let confirms = reported && action.origin.is_trusted();
+        if holds(Kind::Order, action.order, line)
+            || ((reported || holds(Kind::Event, action.event, line)) && !confirms)
+        {
+            continue;
+        }
+        new_receipts.extend(line_receipts(Kind::Event, action.event, line));
+        new_receipts.extend(line_receipts(own_order, action.order, line));
+        let total =
+            |each: Option<Amount>| each.map(|each| Amount(each.0.saturating_mul(line.quantity.into())));
+        let (revenue, cost) = (total(line.price), total(line.cost));
+        if let Some(same) = lines.iter_mut().find(|same| same.product == line.product) {
+            let sum = |a: Option<Amount>, b: Option<Amount>| Some(Amount(a?.0.saturating_add(b?.0)));
+            same.units = same.units.saturating_add(line.quantity);
+            (same.revenue, same.cost) =
+                (sum(same.revenue, revenue).or(same.revenue).or(revenue), sum(same.cost, cost));
+        } else {
+            let novelty =
+                if confirms { Novelty::Confirmed } else { novelty(&profile.history.0, action, line.product) };
+            lines.push(FactLine { product: line.product, units: line.quantity, revenue, cost, novelty });
+        }
+    }
+    lines
+}
+
+/// One under each of the line's names, since a repeat may come before or after the catalogue
+/// learns that they are one product.
+fn line_receipts(kind: Kind, id: Option<u64>, line: &Line) -> impl Iterator<Item = Receipt> {
+    let alias = if let Naming::Alias(alias) = line.naming { Some(alias) } else { None };
+    [Some(line.product), alias].into_iter().filter_map(move |name| Some(receipt(kind, id?, name?.0)))
+}
+
+fn new_cards(
+    profile: &Profile,
+    action: &Action,
+    new_receipts: &mut Vec<Receipt>,
+) -> Vec<vitrine_domain::CardId> {
+    let mut cards = action.cards.clone();
+    cards.retain(|card| {
+        let receipt = action.event.map(|event| receipt(Kind::Event, event, card.0));
+        let is_new = receipt.is_none_or(|receipt| !profile.receipts.hashes.contains(&receipt));
+        new_receipts.extend(receipt.filter(|_| is_new));
+        is_new
+    });
+    cards
+}
+
+/// By calendar day rather than by 24 hours, so that the order of arrival changes no count.
+fn same_day(a: Time, b: Time) -> bool {
+    let day = |time: Time| time.0.div_euclid(DAY.as_millis() as i64);
+    day(a) == day(b)
+}
+
+fn novelty(entries: &[Entry], action: &Action, product: ProductKey) -> Novelty {
+    let mut earlier =
+        entries.iter().filter(|entry| entry.product == product && entry.kind == action.kind).peekable();
+    if earlier.peek().is_none() {
+        return Novelty::First;
+    }
+    if earlier.any(|entry| same_day(entry.time, action.time)) { Novelty::SameDay } else { Novelty::Again }
+}
+
+/// The products looked at in the day before a view or a cart, since this one was last looked at.
+fn preceding(entries: &[Entry], fact: &Fact) -> Vec<ProductKey> {
+    let ([line], EventKind::View | EventKind::AddToCart) = (fact.lines.as_slice(), fact.kind) else {
+        return Vec::new();
+    };
+    let before = &entries[..entries.partition_point(|entry| entry.time <= fact.time)];
+    let lately =
+        before.iter().rev().take_while(|entry| fact.time.since(entry.time) <= DAY).map(|entry| entry.product);
+    let mut products = Vec::new();
+    if lately.clone().filter(|product| *product == line.product).count() < RELATED_VIEWS_A_DAY {
+        for product in lately.take_while(|product| *product != line.product) {
+            if products.len() < REACH && !products.contains(&product) {
+                products.push(product);
+            }
+        }
+    }
+    products
+}
+
+fn remember(profile: &mut Profile, action: &Action, fact: &Fact) {
+    let lines = fact.lines.iter().filter(|line| line.novelty != Novelty::Confirmed);
+    let entries = lines.map(|line| Entry {
+        time: fact.time,
+        kind: fact.kind,
+        product: line.product,
+        quantity: line.units,
+    });
+    let place = profile.history.0.partition_point(|entry| entry.time <= fact.time);
+    profile.history.0.splice(place..place, entries);
+    for line in &action.lines {
+        if let Naming::Unlisted(id) = &line.naming
+            && fact.lines.iter().any(|counted| counted.product == line.product)
+            && !profile.unlisted.contains(id)
+        {
+            profile.unlisted.push(id.clone());
+        }
+    }
+    bound(profile);
+}

@@ -1,0 +1,159 @@
+use vitrine_domain::event::EventKind::{Purchase, View};
+use vitrine_domain::event::{Action, EventKind, Line, Naming, Origin};
+use vitrine_domain::fact::Novelty;
+use vitrine_domain::time::{HOUR, days};
+use vitrine_domain::{Amount, ProductKey};
+
+use super::receipts::MAX_RECEIPTS;
+use super::*;
+
+/// A midnight.
+const START: Time = Time(1_728_000_000_000);
+
+pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
+    let line = |id: &&str| Line {
+        product: ProductKey::of(id),
+        naming: Naming::Unlisted((*id).into()),
+        quantity: 1,
+        price: Some(Amount(50)),
+        cost: None,
+    };
+    Action {
+        kind,
+        time: START + HOUR * hour,
+        clamped: false,
+        origin: Origin::Public,
+        signed_in: false,
+        event: None,
+        order: None,
+        lines: products.iter().map(line).collect(),
+        cards: Vec::new(),
+    }
+}
+
+fn imported(hour: u32, product: &str) -> Action {
+    Action { origin: Origin::Import, event: Some(hour.into()), ..action(View, hour, &[product]) }
+}
+
+fn send(profile: &mut Profile, message: Message, arrived: Time) -> Effects {
+    let mut effects = Effects::default();
+    fold(profile, &message, Source { partition: 0, offset: arrived.0 as u64, arrived }, &mut effects);
+    effects
+}
+
+fn act(profile: &mut Profile, action: Action) -> Option<Fact> {
+    let arrived = action.time;
+    send(profile, Message::Action(action), arrived).facts.pop()
+}
+
+fn products(profile: &Profile) -> Vec<&str> {
+    let id = |key| profile.unlisted.iter().find(|id| ProductKey::of(id) == key).unwrap().as_str();
+    profile.history.0.iter().map(|entry| id(entry.product)).collect()
+}
+
+#[test]
+fn late_events_take_their_place_and_views_know_what_came_before() {
+    let mut profile = Profile::default();
+    act(&mut profile, action(View, 3, &["c"]));
+    act(&mut profile, action(View, 1, &["a"]));
+    let late = act(&mut profile, action(View, 2, &["b"])).unwrap();
+    let last = act(&mut profile, action(View, 4, &["a"])).unwrap();
+
+    assert_eq!(products(&profile), ["a", "b", "c", "a"]);
+    assert_eq!(late.preceded_by, [ProductKey::of("a")]);
+    assert_eq!(last.preceded_by, ["c", "b"].map(ProductKey::of));
+}
+
+#[test]
+fn a_shopper_counts_once_a_day_for_a_product() {
+    let mut profile = Profile::default();
+    let novelties =
+        [1, 23, 25].map(|hour| act(&mut profile, action(View, hour, &["a"])).unwrap().lines[0].novelty);
+    assert_eq!(novelties, [Novelty::First, Novelty::SameDay, Novelty::Again]);
+}
+
+#[test]
+fn repeats_are_known_by_event_id_or_by_order_and_product() {
+    let mut profile = Profile::default();
+    let order = |products| Action { order: Some(7), ..action(Purchase, 1, products) };
+    let summed = act(&mut profile, order(&["a", "a"])).unwrap();
+    assert_eq!(
+        (summed.lines.len(), summed.lines[0].units, summed.lines[0].revenue),
+        (1, 2, Some(Amount(100)))
+    );
+    assert_eq!(act(&mut profile, order(&["a", "b"])).unwrap().lines.len(), 1);
+    assert!(act(&mut profile, imported(2, "c")).is_some());
+    assert!(act(&mut profile, imported(2, "c")).is_none());
+    assert_eq!(products(&profile), ["a", "b", "c"]);
+}
+
+#[test]
+fn a_trusted_order_confirms_a_reported_one_once() {
+    let mut profile = Profile::default();
+    let order = |origin| Action { order: Some(7), origin, ..action(Purchase, 1, &["a"]) };
+    let novelties = [Origin::Public, Origin::Trusted, Origin::Trusted, Origin::Public]
+        .map(|origin| act(&mut profile, order(origin)).map(|fact| fact.lines[0].novelty));
+    assert_eq!(novelties, [Some(Novelty::First), Some(Novelty::Confirmed), None, None]);
+    assert_eq!(products(&profile), ["a"]);
+}
+
+#[test]
+fn a_second_import_counts_nothing_however_long_the_history() {
+    let mut profile = Profile::default();
+    let line = |n: u32| Action { time: START + HOUR * n / 100, ..imported(n, "a") };
+    let count = MAX_RECEIPTS as u32 + 10;
+    assert!((0..count).all(|n| act(&mut profile, line(n)).is_some()));
+    assert_eq!(profile.history.0.len(), MAX_ENTRIES);
+    assert!((0..count).step_by(7).all(|n| act(&mut profile, line(n)).is_none()));
+}
+
+#[test]
+fn sign_in_moves_the_history_once() {
+    let (mut visitor, mut user) = (Profile::default(), Profile::default());
+    act(&mut visitor, imported(1, "a"));
+    act(&mut user, action(View, 2, &["b"]));
+    let sign_in = Message::SignIn { user: ShopperKey([9; 16]), time: START + HOUR * 3, event: None };
+    let (_, transfer) = send(&mut visitor, sign_in, START + HOUR * 3).transfers.remove(0);
+    for _ in 0..2 {
+        send(&mut user, Message::Transfer(transfer.clone()), START + HOUR * 3);
+    }
+    assert!(act(&mut visitor, imported(1, "a")).is_none());
+    assert_eq!((products(&visitor), products(&user)), (vec![], vec!["a", "b"]));
+}
+
+#[test]
+fn nothing_from_before_an_erasure_comes_back() {
+    let (mut visitor, mut user) = (Profile::default(), Profile::default());
+    act(&mut visitor, action(View, 1, &["seen before"]));
+    act(&mut user, imported(2, "a"));
+    send(&mut user, Message::Erase, START + HOUR * 5);
+    let sign_in = Message::SignIn { user: ShopperKey([9; 16]), time: START + HOUR * 6, event: None };
+    let (_, transfer) = send(&mut visitor, sign_in, START + HOUR * 6).transfers.remove(0);
+
+    send(&mut user, Message::Transfer(transfer), START + HOUR * 6);
+    assert!(act(&mut user, imported(2, "a")).is_none());
+    assert!(act(&mut user, Action { clamped: true, ..imported(7, "future-dated") }).is_none());
+    assert!(user.unlisted.is_empty());
+    act(&mut user, action(View, 8, &["new"]));
+    assert_eq!(products(&user), ["new"]);
+}
+
+#[test]
+fn a_passer_by_expires_after_30_days_and_a_buyer_after_13_months() {
+    for (kind, lifetime) in [(View, days(30)), (Purchase, days(396))] {
+        let mut profile = Profile::default();
+        act(&mut profile, action(kind, 0, &["a"]));
+        assert!(!has_expired_parts(&profile, START + lifetime - HOUR));
+        assert!(has_expired_parts(&profile, START + lifetime));
+        send(&mut profile, Message::Expire, START + lifetime);
+        assert!(profile.history.0.is_empty() && profile.unlisted.is_empty());
+    }
+}
+
+#[test]
+fn an_expired_visitor_is_not_counted_again_by_a_second_import() {
+    let mut profile = Profile::default();
+    act(&mut profile, imported(0, "a"));
+    send(&mut profile, Message::Expire, START + days(31));
+    assert_eq!((products(&profile).len(), act(&mut profile, imported(0, "a"))), (0, None));
+}

@@ -1,0 +1,96 @@
+//! Profiles in the embedded store.
+
+use async_trait::async_trait;
+use fjall::{Database, Keyspace};
+use vitrine_domain::profile::{History, Profile};
+use vitrine_domain::{Error, Result, ShopId, ShopperKey, format};
+use vitrine_log::{Store, store_error};
+use vitrine_tasks::blocking;
+
+use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
+
+/// So few reads cost less than a hop to a blocking thread.
+const INLINE_READS: usize = 8;
+
+#[derive(Clone)]
+pub struct EmbeddedProfiles {
+    database: Database,
+    profiles: Keyspace,
+}
+
+impl EmbeddedProfiles {
+    pub fn open(store: &Store) -> Result<Self> {
+        Ok(Self { database: store.database.clone(), profiles: store.keyspace("profiles")? })
+    }
+
+    fn read(&self, shop: &ShopId, shoppers: &[ShopperKey]) -> Result<Vec<Stored>> {
+        let read = |shopper: &ShopperKey| {
+            let bytes = self.profiles.get(key(shop, &shopper.0)).map_err(store_error)?;
+            let profile = bytes.map(|bytes| decode_profile(&bytes)).transpose()?.unwrap_or_default();
+            Ok(Stored { profile, generation: 0 })
+        };
+        shoppers.iter().map(read).collect()
+    }
+}
+
+fn key(shop: &ShopId, rest: &[u8]) -> Vec<u8> {
+    [shop.as_str().as_bytes(), b"/", rest].concat()
+}
+
+#[async_trait]
+impl ProfileStore for EmbeddedProfiles {
+    async fn history(&self, shop: &ShopId, shopper: ShopperKey) -> Result<History> {
+        let bytes = self.profiles.get(key(shop, &shopper.0)).map_err(store_error)?;
+        bytes.map_or_else(|| Ok(History::default()), |bytes| format::decode(&bytes))
+    }
+
+    async fn load(&self, shop: &ShopId, shoppers: &[ShopperKey]) -> Result<Vec<Stored>> {
+        if shoppers.len() <= INLINE_READS {
+            return self.read(shop, shoppers);
+        }
+        let (store, shop, shoppers) = (self.clone(), shop.clone(), shoppers.to_vec());
+        blocking(move || store.read(&shop, &shoppers)).await
+    }
+
+    /// Needs no fsync: what a power cut takes is folded again from the log.
+    async fn save(&self, shop: &ShopId, profiles: Vec<(ShopperKey, Stored)>) -> Result<()> {
+        let (store, shop) = (self.clone(), shop.clone());
+        blocking(move || {
+            let mut batch = store.database.batch();
+            for (shopper, Stored { profile, .. }) in profiles {
+                if is_worth_keeping(&profile) {
+                    batch.insert(&store.profiles, key(&shop, &shopper.0), format::encode(&profile));
+                } else {
+                    batch.remove(&store.profiles, key(&shop, &shopper.0));
+                }
+            }
+            batch.commit().map_err(store_error)
+        })
+        .await
+    }
+
+    async fn scan(&self, shop: &ShopId, part: u16) -> Result<Vec<(ShopperKey, Profile)>> {
+        // A part is the first 12 bits of a shopper's key.
+        let first = key(shop, &(part << 4).to_be_bytes());
+        let last = key(shop, &[(part << 4 | 15).to_be_bytes().as_slice(), &[255; 14]].concat());
+        let profiles = self.profiles.clone();
+        let decode = |pair: fjall::Guard| {
+            let (key, value) = pair.into_inner().map_err(store_error)?;
+            let shopper = key.last_chunk().ok_or_else(|| Error::internal("a profile's key is too short"))?;
+            Ok((ShopperKey(*shopper), decode_profile(&value)?))
+        };
+        blocking(move || profiles.range(first..=last).map(decode).collect()).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn keeps_the_contract() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = EmbeddedProfiles::open(&Store::open(folder.path()).unwrap()).unwrap();
+        super::super::contract::check(&store, "shop").await;
+    }
+}

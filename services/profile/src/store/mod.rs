@@ -1,0 +1,52 @@
+//! Where profiles are kept.
+
+#[cfg(test)]
+mod contract;
+mod embedded;
+
+use async_trait::async_trait;
+use vitrine_domain::profile::{History, Profile};
+use vitrine_domain::{ErrorKind, Result, ShopId, ShopperKey, format};
+
+pub use self::embedded::EmbeddedProfiles;
+
+/// A shop's profiles are spread evenly over this many parts, so any one part is a fair sample.
+pub const PARTS: u16 = 4_096;
+
+/// A profile as it was loaded. An unknown shopper has the empty one.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Stored {
+    pub profile: Profile,
+    /// Lets a store that several processes write notice a write that came in between.
+    pub generation: u32,
+}
+
+#[async_trait]
+pub trait ProfileStore: Send + Sync {
+    async fn history(&self, shop: &ShopId, shopper: ShopperKey) -> Result<History>;
+
+    /// One answer for each shopper, in order.
+    async fn load(&self, shop: &ShopId, shoppers: &[ShopperKey]) -> Result<Vec<Stored>>;
+
+    /// Writes loaded profiles back, and deletes those with nothing left to keep. After an error, any of
+    /// them may or may not have been written.
+    async fn save(&self, shop: &ShopId, profiles: Vec<(ShopperKey, Stored)>) -> Result<()>;
+
+    /// The profiles of one of the [`PARTS`].
+    async fn scan(&self, shop: &ShopId, part: u16) -> Result<Vec<(ShopperKey, Profile)>>;
+}
+
+fn is_worth_keeping(profile: &Profile) -> bool {
+    !profile.history.0.is_empty() || !profile.receipts.hashes.is_empty() || profile.erased_at.is_some()
+}
+
+/// A damaged profile starts afresh, since waiting for it would stall every shopper of its partition.
+fn decode_profile(bytes: &[u8]) -> Result<Profile> {
+    format::decode(bytes).or_else(|error| {
+        if error.kind != ErrorKind::Damaged {
+            return Err(error);
+        }
+        tracing::error!(%error, "starting a profile afresh");
+        Ok(Profile::default())
+    })
+}

@@ -1,0 +1,161 @@
+//! One shop's catalogue: what the log's changes add up to.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use vitrine_domain::product::{Observation, Product, Variant};
+use vitrine_domain::stock::Stock;
+use vitrine_domain::theme::Collection;
+use vitrine_domain::{Amount, ProductKey, ProductNo, format};
+
+use crate::facets::{Shapes, tag_id};
+use crate::{Change, Entry, Table};
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    pub table: Table,
+    pub collections: BTreeMap<String, Arc<Collection>>,
+    pub stock: Arc<Stock>,
+    /// Rises whenever a product sells out or comes back.
+    pub stock_revision: u64,
+    numbers: HashMap<ProductKey, ProductNo>,
+    /// Variant ids, SKUs and handles.
+    aliases: HashMap<ProductKey, ProductNo>,
+    /// By variant. Kept apart from products, since compaction may reorder the two.
+    stock_updates: HashMap<ProductKey, Observation>,
+}
+
+impl Catalog {
+    /// The product with this id of its own, removed or not.
+    pub fn number(&self, key: ProductKey) -> Option<ProductNo> {
+        self.numbers.get(&key).copied()
+    }
+
+    pub fn alias(&self, key: ProductKey) -> Option<ProductNo> {
+        self.aliases.get(&key).copied()
+    }
+
+    /// The product with this id, variant id, SKU or handle. A removed product comes last.
+    pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, &Entry)> {
+        let with_entry = |no: Option<ProductNo>| Some((no?, self.table.get(no?)?));
+        let own = with_entry(self.number(key));
+        own.filter(|(_, entry)| entry.variants > 0).or_else(|| with_entry(self.alias(key))).or(own)
+    }
+
+    /// The latest word on a variant, from a feed or from a stock update.
+    pub fn availability(&self, variant: &Variant) -> Observation {
+        let update = self.stock_updates.get(&ProductKey::of(&variant.id));
+        update.map_or(variant.stock, |update| variant.stock.or_later(*update))
+    }
+
+    pub fn apply(&mut self, change: Change) {
+        match change {
+            Change::Numbers { products, .. } => products.into_iter().for_each(|key| {
+                self.numbers.entry(key).or_insert_with(|| {
+                    self.table.entries.push(None);
+                    ProductNo(self.table.entries.len() as u32 - 1)
+                });
+            }),
+            Change::Product(product) => self.put(&product),
+            Change::Stock { product, variant, observation } => {
+                self.stock_updates.insert(variant, observation);
+                if let Some(entry) = self.number(product).and_then(|no| self.table.get(no)) {
+                    self.put(&entry.product());
+                }
+            }
+            Change::Currency(currency) => {
+                self.table.currency = Some(currency);
+                self.table.revision += 1;
+            }
+            Change::Collection { slug, collection } => {
+                match collection {
+                    Some(collection) => self.collections.insert(slug, Arc::new(collection)),
+                    None => self.collections.remove(&slug),
+                };
+                self.table.revision += 1;
+            }
+        }
+    }
+
+    fn put(&mut self, product: &Product) {
+        let key = ProductKey::of(&product.id);
+        let Some(no) = self.number(key) else {
+            return tracing::error!("a product in the catalogue log has no number, and is left out");
+        };
+        let orderable: Vec<&Variant> = product
+            .variants
+            .iter()
+            .filter(|variant| variant.published && self.availability(variant).in_stock)
+            .collect();
+        self.stock_revision += u64::from(self.stock.set(no, !orderable.is_empty()));
+        let (price, regular_price) =
+            if orderable.is_empty() { cheapest(&product.variants) } else { cheapest(orderable) };
+
+        let mut revision = self.table.revision + 1;
+        if let Some(old) = self.table.entries[no.index()].take() {
+            let old_product = old.product();
+            if (old.price, old.regular_price) == (price, regular_price)
+                && same_but_for_stock(&old_product, product)
+            {
+                revision = old.revision;
+            }
+            self.withdraw(no, &old, &old_product);
+        }
+        self.table.revision = self.table.revision.max(revision);
+        self.table.products += u32::from(!product.variants.is_empty());
+        self.table.variants += product.variants.len() as u32;
+        for (alias, is_variant_id) in aliases(product).filter(|(alias, _)| *alias != key) {
+            if is_variant_id || !self.aliases.contains_key(&alias) {
+                self.aliases.insert(alias, no);
+            }
+        }
+        let shapes = if product.variants.is_empty() { Shapes::default() } else { Shapes::of(product, price) };
+        let (interests, groups) = self.table.interests.enter(&shapes);
+        self.table.entries[no.index()] = Some(Arc::new(Entry {
+            encoded: format::encode(product).into(),
+            key,
+            revision,
+            variants: product.variants.len() as u32,
+            price,
+            regular_price,
+            published_at: product.published_at,
+            interests,
+            groups,
+            tags: product.tags.iter().map(|tag| tag_id(tag)).collect(),
+        }));
+    }
+
+    fn withdraw(&mut self, no: ProductNo, entry: &Entry, product: &Product) {
+        self.table.interests.leave(&entry.interests);
+        self.table.products -= u32::from(entry.variants > 0);
+        self.table.variants -= entry.variants;
+        for (alias, _) in aliases(product) {
+            if self.alias(alias) == Some(no) {
+                self.aliases.remove(&alias);
+            }
+        }
+    }
+}
+
+/// Each with whether it is a variant's id, which outranks another product's SKU or handle.
+fn aliases(product: &Product) -> impl Iterator<Item = (ProductKey, bool)> {
+    let of_variants =
+        product.variants.iter().flat_map(|variant| [(&variant.id, true), (&variant.sku, false)]);
+    let names = of_variants.chain([(&product.handle, false)]).filter(|(name, _)| !name.is_empty());
+    names.map(|(name, is_variant_id)| (ProductKey::of(name), is_variant_id))
+}
+
+/// The lowest selling price, and its regular price if that is higher.
+fn cheapest<'a>(variants: impl IntoIterator<Item = &'a Variant>) -> (Option<Amount>, Option<Amount>) {
+    let priced = variants.into_iter().filter_map(|variant| Some((variant.selling_price()?, variant.price)));
+    priced
+        .min()
+        .map_or((None, None), |(price, regular)| (Some(price), regular.filter(|regular| *regular > price)))
+}
+
+fn same_but_for_stock(old: &Product, new: &Product) -> bool {
+    let mut old = old.clone();
+    old.variants.iter_mut().zip(&new.variants).for_each(|(old, new)| old.stock = new.stock);
+    old == *new
+}

@@ -1,0 +1,48 @@
+//! The records of the catalogue log.
+
+use serde::{Deserialize, Serialize};
+use vitrine_domain::product::{Observation, Product};
+use vitrine_domain::theme::Collection;
+use vitrine_domain::{Currency, ProductKey, ShopId};
+use vitrine_log::Record;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CatalogRecord {
+    pub shop: ShopId,
+    pub change: Change,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Change {
+    /// Gives the next numbers to those of these products that have none. Compaction keeps every such
+    /// record, so all followers agree on the numbers whoever wrote it. `nonce` makes its key unique.
+    Numbers {
+        nonce: u64,
+        products: Vec<ProductKey>,
+    },
+    Product(Box<Product>),
+    Stock {
+        product: ProductKey,
+        variant: ProductKey,
+        observation: Observation,
+    },
+    Currency(Currency),
+    Collection {
+        slug: String,
+        collection: Option<Collection>,
+    },
+}
+
+impl Change {
+    /// Every key starts with the shop and a slash.
+    pub fn into_record(self, shop: &ShopId) -> Record {
+        let key = match &self {
+            Self::Numbers { nonce, .. } => format!("{shop}/numbers/{nonce:x}"),
+            Self::Product(product) => format!("{shop}/product/{:x}", ProductKey::of(&product.id).0),
+            Self::Stock { variant, .. } => format!("{shop}/stock/{:x}", variant.0),
+            Self::Currency(_) => format!("{shop}/currency"),
+            Self::Collection { slug, .. } => format!("{shop}/collection/{slug}"),
+        };
+        Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })
+    }
+}

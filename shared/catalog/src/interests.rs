@@ -1,0 +1,113 @@
+//! The interests of one catalogue, numbered densely.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use vitrine_domain::interest::{Facet, Interest, conjunction};
+use vitrine_domain::{Currency, InterestId};
+
+use crate::facets::Shapes;
+
+/// An index into one process's [`Interests`]. It means nothing anywhere else.
+pub type InterestNo = u32;
+
+#[derive(Debug, Clone, Default)]
+pub struct Interests {
+    slots: Vec<Slot>,
+    numbers: HashMap<InterestId, InterestNo>,
+    /// How many categories end in each name.
+    category_names: HashMap<String, u32>,
+}
+
+#[derive(Debug, Clone)]
+struct Slot {
+    id: InterestId,
+    products: u32,
+    fewest_products: u8,
+    is_word: bool,
+    interest: Arc<Interest>,
+}
+
+impl Interests {
+    /// Counts a product under each of its interests. Returns them, and its category and brand.
+    pub(crate) fn enter(&mut self, shapes: &Shapes) -> (Box<[InterestNo]>, [Option<InterestNo>; 2]) {
+        let ids: Vec<InterestId> = shapes.facets.iter().map(Facet::id).collect();
+        let number = |facets: &Vec<usize>| {
+            let id = conjunction(facets.iter().map(|index| ids[*index]));
+            self.number(id).unwrap_or_else(|| {
+                self.create(Interest {
+                    id,
+                    facets: facets.iter().map(|index| shapes.facets[*index].clone()).collect(),
+                })
+            })
+        };
+        let mut numbers: Vec<InterestNo> = shapes.interests.iter().map(number).collect();
+        let groups = shapes.groups.map(|index| Some(numbers[index?]));
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers.iter().for_each(|no| self.slots[*no as usize].products += 1);
+        (numbers.into(), groups)
+    }
+
+    pub(crate) fn leave(&mut self, numbers: &[InterestNo]) {
+        numbers.iter().for_each(|no| self.slots[*no as usize].products -= 1);
+    }
+
+    fn create(&mut self, interest: Interest) -> InterestNo {
+        let (fewest_products, is_word) = match interest.facets.as_slice() {
+            [Facet::Category(levels)] => {
+                *self.category_names.entry(name_of(levels)).or_default() += 1;
+                (1, false)
+            }
+            [Facet::Word(_)] => (4, true),
+            [Facet::Brand(_)] | [Facet::Category(_), Facet::Brand(_)] => (1, false),
+            _ => (2, false),
+        };
+        let (id, no) = (interest.id, self.slots.len() as InterestNo);
+        self.numbers.insert(id, no);
+        self.slots.push(Slot { id, products: 0, fewest_products, is_word, interest: Arc::new(interest) });
+        no
+    }
+
+    /// One more than the highest number.
+    pub fn span(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn number(&self, id: InterestId) -> Option<InterestNo> {
+        self.numbers.get(&id).copied()
+    }
+
+    pub fn id(&self, no: InterestNo) -> InterestId {
+        self.slots[no as usize].id
+    }
+
+    pub fn get(&self, no: InterestNo) -> &Arc<Interest> {
+        &self.slots[no as usize].interest
+    }
+
+    pub fn products(&self, no: InterestNo) -> u32 {
+        self.slots[no as usize].products
+    }
+
+    /// Whether it groups products at all. A word in too many titles tells nothing.
+    pub(crate) fn is_telling(&self, no: InterestNo, catalogue_size: u32) -> bool {
+        let slot = &self.slots[no as usize];
+        let too_common =
+            slot.is_word && slot.products > (catalogue_size / 10).max(12).min(catalogue_size / 2);
+        slot.products >= u32::from(slot.fewest_products) && !too_common
+    }
+
+    pub(crate) fn label(&self, no: InterestNo, currency: Option<Currency>) -> String {
+        let interest = self.get(no);
+        let shares_its_name = matches!(
+            interest.facets.first(),
+            Some(Facet::Category(levels)) if self.category_names.get(&name_of(levels)) > Some(&1)
+        );
+        interest.label(currency, shares_its_name)
+    }
+}
+
+fn name_of(levels: &[String]) -> String {
+    levels.last().map(|name| name.to_lowercase()).unwrap_or_default()
+}

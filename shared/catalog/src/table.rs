@@ -1,0 +1,132 @@
+//! The products of one shop, by number.
+
+use std::sync::Arc;
+
+use vitrine_domain::product::{Product, ProductSummary};
+use vitrine_domain::shelf::{Listing, Sketch};
+use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo, Time, format};
+
+use crate::{InterestNo, Interests};
+
+/// The part of a catalogue that is cheap to clone, so that a harvest can work on a copy and hold no
+/// lock.
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    pub(crate) entries: Vec<Option<Arc<Entry>>>,
+    pub interests: Interests,
+    pub currency: Option<Currency>,
+    pub products: u32,
+    pub variants: u32,
+    /// Rises with each change to what shoppers can see, other than stock.
+    pub revision: u64,
+}
+
+/// A product: what farming reads, and the rest encoded, which takes a third of the memory.
+#[derive(Debug)]
+pub struct Entry {
+    pub(crate) encoded: Box<[u8]>,
+    pub key: ProductKey,
+    /// The table's revision at this product's last change.
+    pub revision: u64,
+    pub variants: u32,
+    /// Of the cheapest variant that can be ordered.
+    pub price: Option<Amount>,
+    /// Only while `price` is a reduction of it.
+    pub regular_price: Option<Amount>,
+    pub published_at: Option<Time>,
+    pub(crate) interests: Box<[InterestNo]>,
+    pub(crate) groups: [Option<InterestNo>; 2],
+    pub tags: Box<[InterestId]>,
+}
+
+const OWN_BYTES: &str = "an entry holds what this process encoded";
+
+impl Entry {
+    pub fn product(&self) -> Product {
+        format::decode(&self.encoded).expect(OWN_BYTES)
+    }
+
+    pub fn id(&self) -> &str {
+        format::decode(&self.encoded).expect(OWN_BYTES)
+    }
+}
+
+impl Table {
+    pub fn get(&self, product: ProductNo) -> Option<&Entry> {
+        self.entries.get(product.index())?.as_deref()
+    }
+
+    /// One more than the highest number.
+    pub fn span(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The products that have not been removed.
+    pub fn iter(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
+        let numbered = (0..).map(ProductNo).zip(&self.entries);
+        numbered.filter_map(|(no, entry)| Some((no, entry.as_deref().filter(|entry| entry.variants > 0)?)))
+    }
+
+    pub fn interests_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = InterestNo> + 'a {
+        entry.interests.iter().copied().filter(|no| self.interests.is_telling(*no, self.products))
+    }
+
+    pub fn label(&self, interest: InterestNo) -> String {
+        self.interests.label(interest, self.currency)
+    }
+
+    pub fn summary(&self, entry: &Entry) -> Arc<ProductSummary> {
+        let product = entry.product();
+        let minor = |amount: Option<Amount>| amount.map(|amount| amount.minor_units(self.currency));
+        Arc::new(ProductSummary {
+            id: product.id,
+            title: product.title,
+            url: web_address(product.url),
+            image_url: web_address(product.image_url),
+            brand: product.brand,
+            price: minor(entry.price),
+            regular_price: minor(entry.regular_price),
+            currency: self.currency,
+        })
+    }
+
+    pub fn listing(&self, no: ProductNo, entry: &Entry, summary: Arc<ProductSummary>) -> Listing {
+        let interests: Box<[InterestId]> = self.interests_of(entry).map(|no| self.interests.id(no)).collect();
+        // A shop that mostly sells one brand or category is not flooded by it.
+        let is_minority = |no: &InterestNo| self.interests.products(*no) * 2 <= self.products;
+        let group = |no: Option<InterestNo>| {
+            no.filter(is_minority).map_or(0, |no| (self.interests.id(no).0 >> 32) as u32)
+        };
+        Listing {
+            no,
+            groups: entry.groups.map(group),
+            sketch: Sketch::of(interests.iter().map(|id| id.0)),
+            interests,
+            summary,
+        }
+    }
+}
+
+/// Drops a link that could run a script in the page that shows it.
+fn web_address(url: String) -> String {
+    let scheme = url.split(['/', '?', '#']).next().and_then(|start| start.split_once(':'));
+    let is_web = |(scheme, _): (&str, &str)| {
+        ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme.trim()))
+    };
+    if scheme.is_none_or(is_web) { url } else { String::new() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::web_address;
+
+    #[test]
+    fn only_web_addresses_reach_a_page() {
+        for url in ["https://shop.example/a:b", "/p/1?at=12:00", "p/1", "//cdn.example/x.png"] {
+            assert_eq!(web_address(url.into()), url);
+        }
+        for url in ["javascript:alert(1)", " JaVa\tScript:x//", "data:text/html,x"] {
+            assert_eq!(web_address(url.into()), "");
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What every [`Log`] must do. Each check takes a log whose topics start empty.
+
+use vitrine_domain::{Time, format};
+
+use crate::{Entry, Log, Positions, Reader, Record, Topic};
+
+pub async fn drain(reader: &mut dyn Reader) -> Vec<Entry> {
+    let (mut entries, started) = (Vec::new(), Time::now());
+    loop {
+        let batch = reader.next().await.unwrap();
+        entries.extend(batch.entries);
+        if batch.complete_until.is_some_and(|moment| moment >= started) {
+            return entries;
+        }
+    }
+}
+
+fn numbers(entries: &[Entry]) -> Vec<u32> {
+    entries.iter().map(|entry| format::decode(&entry.payload).unwrap()).collect()
+}
+
+pub async fn check(log: &dyn Log) {
+    keeps_each_partitions_order(log).await;
+    the_group_resumes_from_its_commit(log).await;
+    the_last_record_of_a_key_survives(log).await;
+}
+
+async fn keeps_each_partitions_order(log: &dyn Log) {
+    let partitions = log.partitions(Topic::Facts);
+    let records =
+        |numbers: std::ops::Range<u32>| numbers.map(|n| Record::to_partition(n % partitions, &n)).collect();
+    let middle = log.append(Topic::Facts, records(0..100)).await.unwrap();
+    let end = log.append(Topic::Facts, records(100..200)).await.unwrap();
+    assert_eq!((middle.total(), &end), (100, &log.head(Topic::Facts).await.unwrap()));
+
+    let mut entries = drain(log.read(Topic::Facts, middle).await.unwrap().as_mut()).await;
+    entries.sort_by_key(|entry| entry.partition);
+    let mut expected: Vec<u32> = (100..200).collect();
+    expected.sort_by_key(|n| n % partitions);
+    assert_eq!(numbers(&entries), expected);
+}
+
+async fn the_group_resumes_from_its_commit(log: &dyn Log) {
+    let first = log.append(Topic::Events, vec![Record::to_partition(0, &1u32)]).await.unwrap();
+    let mut member = log.join().await.unwrap();
+    assert_eq!(numbers(&drain(member.as_mut()).await), [1]);
+    member.commit().await.unwrap();
+    log.folded(&first).await.unwrap();
+
+    let second = log.append(Topic::Events, vec![Record::to_partition(0, &2u32)]).await.unwrap();
+    assert_eq!(numbers(&drain(member.as_mut()).await), [2]);
+    let wait = tokio::time::timeout(std::time::Duration::from_millis(100), log.folded(&second));
+    assert!(wait.await.is_err(), "reading is not committing");
+    drop(member);
+
+    assert_eq!(numbers(&drain(log.join().await.unwrap().as_mut()).await), [2]);
+}
+
+async fn the_last_record_of_a_key_survives(log: &dyn Log) {
+    let large = Record { partition: 0, key: b"large".into(), payload: vec![7; crate::RECORD_BYTES] };
+    let records = vec![Record::keyed("a", &1u32), large, Record::deletion("b"), Record::keyed("a", &2u32)];
+    log.append(Topic::Catalog, records).await.unwrap();
+
+    let entries = drain(log.read(Topic::Catalog, Positions::default()).await.unwrap().as_mut()).await;
+    let last = |key: &str| entries.iter().rfind(|entry| entry.key == key).map(|entry| entry.payload.to_vec());
+    assert_eq!(last("a"), Some(format::encode(&2u32)));
+    assert_eq!(last("large").map(|payload| payload.len()), Some(crate::RECORD_BYTES));
+    assert_eq!(last("b"), None);
+}

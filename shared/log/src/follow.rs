@@ -1,0 +1,191 @@
+//! Reading a topic as typed records, whatever is wrong with the log or with a record.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use vitrine_domain::{Error, ErrorKind, Result, format};
+use vitrine_tasks::{Backoff, Tasks, blocking, persist};
+
+use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
+
+pub struct Decoded<T> {
+    pub partition: u32,
+    pub offset: u64,
+    pub value: T,
+}
+
+/// A record of the rejects topic.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SetAside {
+    pub topic: Topic,
+    pub partition: u32,
+    pub offset: u64,
+    pub key: Vec<u8>,
+    pub payload: Vec<u8>,
+    pub reason: String,
+}
+
+impl SetAside {
+    /// Every replica that meets the record sets it aside under this one key.
+    pub fn reject_key(&self) -> String {
+        format!("{}/{}/{}", self.topic.name(), self.partition, self.offset)
+    }
+}
+
+pub struct Follower {
+    log: Arc<dyn Log>,
+    topic: Topic,
+    reader: Box<dyn Reader>,
+}
+
+impl Follower {
+    pub async fn from(log: Arc<dyn Log>, topic: Topic, from: Positions) -> Self {
+        let reader = persist("opening the log", || log.read(topic, from.clone())).await;
+        Self { log, topic, reader }
+    }
+
+    /// A member of the group that folds events.
+    pub async fn member(log: Arc<dyn Log>) -> Self {
+        let reader = persist("joining the profile group", || log.join()).await;
+        Self { log, topic: Topic::Events, reader }
+    }
+
+    /// The next records, and their batch without its entries. A damaged record is set aside. A
+    /// record of a newer format is never passed, since skipping it would lose data.
+    pub async fn next<T: DeserializeOwned + Send + 'static>(&mut self) -> (Vec<Decoded<T>>, Batch) {
+        let topic = self.topic.name();
+        let mut backoff = Backoff::default();
+        let mut batch = loop {
+            match self.reader.next().await {
+                Ok(batch) => break batch,
+                Err(error) => {
+                    metrics::gauge!("vitrine_log_stalled", "topic" => topic).set(1);
+                    backoff.pause("reading the log", &error).await;
+                }
+            }
+        };
+        metrics::gauge!("vitrine_log_stalled", "topic" => topic).set(0);
+        metrics::gauge!("vitrine_log_lag_records", "topic" => topic).set(batch.lag as f64);
+        let mut records = Vec::with_capacity(batch.entries.len());
+        for entry in std::mem::take(&mut batch.entries) {
+            match format::decode(&entry.payload) {
+                Ok(value) => {
+                    records.push(Decoded { partition: entry.partition, offset: entry.offset, value })
+                }
+                Err(error) if error.kind == ErrorKind::NewerFormat => {
+                    tracing::error!(%error, topic, "waiting for an upgrade");
+                    metrics::gauge!("vitrine_log_stalled", "topic" => topic).set(1);
+                    std::future::pending().await
+                }
+                Err(error) => self.set_aside(entry, error).await,
+            }
+            tokio::task::coop::consume_budget().await;
+        }
+        (records, batch)
+    }
+
+    /// A commit that fails only means that some records will come again.
+    pub async fn commit(&mut self) {
+        if let Err(error) = self.reader.commit().await {
+            tracing::warn!(%error, "committing the log position failed");
+        }
+    }
+
+    async fn set_aside(&mut self, entry: Entry, error: Error) {
+        let Entry { partition, offset, key, payload } = entry;
+        tracing::error!(%error, topic = self.topic.name(), partition, offset, "setting a record aside");
+        let mut payload = payload.to_vec();
+        payload.truncate(crate::RECORD_BYTES);
+        let reject = SetAside {
+            topic: self.topic,
+            partition,
+            offset,
+            key: key.into(),
+            payload,
+            reason: error.message,
+        };
+        let (log, record) = (&self.log, Record::keyed(reject.reject_key(), &reject));
+        persist("setting a record aside", || log.append(Topic::Rejects, vec![record.clone()])).await;
+        metrics::counter!("vitrine_records_set_aside_total", "topic" => self.topic.name()).increment(1);
+    }
+}
+
+/// How far a follower has applied its topic.
+#[derive(Clone)]
+pub struct Progress {
+    log: Arc<dyn Log>,
+    topic: Topic,
+    applied: watch::Receiver<Positions>,
+}
+
+impl Progress {
+    pub async fn reach(&self, target: &Positions) -> Result<()> {
+        let mut applied = self.applied.clone();
+        let reached = applied.wait_for(|applied| applied.covers(target)).await;
+        reached.map(drop).map_err(|_| Error::unavailable("the process is stopping"))
+    }
+
+    /// Returns once everything acknowledged so far is applied.
+    pub async fn catch_up(&self) -> Result<()> {
+        self.reach(&self.log.head(self.topic).await?).await
+    }
+
+    /// Returns once the records are durable and applied here.
+    pub async fn write(&self, records: Vec<Record>) -> Result<()> {
+        self.reach(&self.log.append(self.topic, records).await?).await
+    }
+}
+
+/// Passes each batch of `topic` to `apply`, which may block, until the tasks stop.
+pub fn follow<T: DeserializeOwned + Send + 'static>(
+    tasks: &Tasks,
+    log: Arc<dyn Log>,
+    (topic, from): (Topic, Positions),
+    apply: impl Fn(Vec<Decoded<T>>, &Batch) + Send + Sync + 'static,
+) -> Progress {
+    let (publish, applied) = watch::channel(from.clone());
+    let progress = Progress { log: log.clone(), topic, applied };
+    let apply = Arc::new(apply);
+    tasks.spawn(async move {
+        let mut follower = Follower::from(log, topic, from).await;
+        loop {
+            let ((records, batch), apply) = (follower.next().await, apply.clone());
+            let applied = blocking(move || {
+                apply(records, &batch);
+                Ok(batch.position)
+            });
+            let Ok(position) = applied.await else { return };
+            publish.send_replace(position);
+        }
+    });
+    progress
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::contract::drain;
+    use crate::{EmbeddedLog, Store};
+
+    #[tokio::test]
+    async fn damage_is_set_aside_and_a_newer_format_waits() {
+        let folder = tempfile::tempdir().unwrap();
+        let log: Arc<dyn Log> = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
+        let raw = |payload: &[u8]| Record { partition: 0, key: Vec::new(), payload: payload.into() };
+        log.append(Topic::Events, vec![raw(b"garbage"), Record::to_partition(0, &7u32)]).await.unwrap();
+        let mut follower = Follower::member(log.clone()).await;
+
+        let (records, _) = follower.next::<u32>().await;
+        assert_eq!(records.iter().map(|record| record.value).collect::<Vec<_>>(), [7]);
+        let rejects = drain(log.read(Topic::Rejects, Positions::default()).await.unwrap().as_mut()).await;
+        assert_eq!(format::decode::<SetAside>(&rejects[0].payload).unwrap().payload, b"garbage");
+
+        log.append(Topic::Events, vec![raw(&[format::VERSION + 1, 7])]).await.unwrap();
+        assert!(tokio::time::timeout(Duration::from_millis(200), follower.next::<u32>()).await.is_err());
+        assert_eq!(log.head(Topic::Rejects).await.unwrap().total(), 1);
+    }
+}

@@ -1,0 +1,97 @@
+//! Background work that stops together.
+
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use vitrine_domain::{Error, Result};
+
+/// The background tasks of one process. If one panics all stop, since a process that serves on
+/// without a follower would serve ever staler data.
+#[derive(Clone, Default)]
+pub struct Tasks {
+    tracker: TaskTracker,
+    stop: CancellationToken,
+}
+
+impl Tasks {
+    pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        let stop = self.stop.clone();
+        self.tracker.spawn(async move {
+            let on_panic = stop.clone().drop_guard();
+            stop.run_until_cancelled(work).await;
+            on_panic.disarm();
+        });
+    }
+
+    /// Runs `work` after each `period`, and logs its failures.
+    pub fn every<F: Future<Output = Result<()>> + Send>(
+        &self,
+        what: &'static str,
+        period: Duration,
+        mut work: impl FnMut() -> F + Send + 'static,
+    ) {
+        self.spawn(async move {
+            let mut failing = false;
+            loop {
+                tokio::time::sleep(period).await;
+                let result = work().await;
+                match &result {
+                    Err(error) if !failing => {
+                        tracing::warn!(%error, "{what} failed, and will be tried again")
+                    }
+                    Ok(()) if failing => tracing::info!("{what} works again"),
+                    _ => {}
+                }
+                failing = result.is_err();
+            }
+        });
+    }
+
+    /// Completes when the tasks have been told to stop, or one has panicked.
+    pub async fn stopping(&self) {
+        self.stop.cancelled().await;
+    }
+
+    pub async fn stop(&self) {
+        self.stop.cancel();
+        self.tracker.close();
+        self.tracker.wait().await;
+    }
+}
+
+/// Runs slow synchronous work off the threads that serve requests. A panic in it is the caller's.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(result) => result,
+        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+        Err(_) => Err(Error::unavailable("the process is stopping")),
+    }
+}
+
+/// Tries until `attempt` succeeds, so that roles can start in any order and outlast an outage.
+pub async fn persist<T, F: Future<Output = Result<T>>>(what: &str, mut attempt: impl FnMut() -> F) -> T {
+    let mut backoff = Backoff::default();
+    loop {
+        match attempt().await {
+            Ok(value) => return value,
+            Err(error) => backoff.pause(what, &error).await,
+        }
+    }
+}
+
+/// Pauses that double from 25 ms to about 1.6 s.
+#[derive(Default)]
+pub struct Backoff {
+    failures: u32,
+}
+
+impl Backoff {
+    pub async fn pause(&mut self, what: &str, error: &Error) {
+        if self.failures.is_multiple_of(32) {
+            tracing::warn!(%error, "{what} failed, and will be tried again");
+        }
+        tokio::time::sleep(Duration::from_millis(25 << self.failures.min(6))).await;
+        self.failures += 1;
+    }
+}
