@@ -18,7 +18,8 @@ mod spool;
 mod tests;
 mod values;
 
-pub use options::{DateOrder, DecimalMark, Options};
+pub use options::Options;
 pub use report::Report;
 pub use send::Destination;
 pub use spool::{Kind, Spool};
+pub use vitrine_notation::{DateOrder, DecimalMark};

@@ -2,6 +2,7 @@
 
 use jiff::tz::TimeZone;
 use vitrine_domain::Currency;
+use vitrine_notation::{DateOrder, DecimalMark};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[group(id = "import-options")]
@@ -29,24 +30,4 @@ pub struct Options {
     /// Take a row with fewer cells than the header to lack only its last ones
     #[arg(long)]
     pub short_rows: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum DateOrder {
-    /// Day, month, year
-    Dmy,
-    /// Month, day, year
-    Mdy,
-    /// Year, month, day
-    Ymd,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum DecimalMark {
-    /// 1,234.50
-    #[value(alias = ".")]
-    Point,
-    /// 1.234,50
-    #[value(alias = ",")]
-    Comma,
 }

@@ -4,9 +4,8 @@ use std::cell::OnceCell;
 
 use jiff::tz::TimeZone;
 use vitrine_domain::Result;
+use vitrine_notation::{Evidence, Moment, Numeral};
 
-use super::number::Numeral;
-use super::time::Moment;
 use crate::reading::Fault;
 use crate::source::{Field, Row, Source};
 use crate::{DateOrder, DecimalMark, Options};
@@ -20,27 +19,6 @@ pub struct Conventions<'a> {
     reopen: &'a dyn Fn() -> Result<Source>,
     /// It takes a pass of its own, so it waits for the first ambiguous value.
     survey: OnceCell<Result<Survey>>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Evidence<T> {
-    Absent,
-    For(T),
-    Conflicting,
-}
-
-impl<T: Copy + PartialEq> Evidence<T> {
-    fn add(self, seen: T) -> Self {
-        match self {
-            Self::Absent => Self::For(seen),
-            Self::For(earlier) if earlier == seen => self,
-            _ => Self::Conflicting,
-        }
-    }
-
-    pub fn verdict(self) -> Option<T> {
-        if let Self::For(verdict) = self { Some(verdict) } else { None }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -75,9 +53,9 @@ fn survey(mut source: Source) -> Result<Survey> {
         if row.flaw.is_none() {
             let written = NUMBERS.into_iter().filter(|&field| !row.is_number(field));
             let marks = written.filter_map(|field| Numeral::find(row.get(field))?.mark());
-            decimal_mark = marks.fold(decimal_mark, Evidence::add);
+            decimal_mark = marks.fold(decimal_mark, Evidence::with);
             let orders = TIMES.into_iter().filter_map(|field| Moment::parse(row.get(field))?.order());
-            date_order = orders.fold(date_order, Evidence::add);
+            date_order = orders.fold(date_order, Evidence::with);
         }
     }
     Ok(Survey { decimal_mark, date_order })

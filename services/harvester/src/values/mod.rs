@@ -1,19 +1,15 @@
 //! The text of cells as ids, words, numbers, prices and times.
 
 mod conventions;
-mod currency;
-mod number;
-mod time;
 pub mod words;
 
 use vitrine_domain::{Amount, CardId, Currency, Time, limits};
+use vitrine_notation::{Moment, Numeral, currency, is_digits};
 
 use crate::DecimalMark;
 use crate::reading::Fault;
 use crate::source::{Field, Row};
 pub use conventions::Conventions;
-use number::Numeral;
-use time::Moment;
 use words::Vocabulary;
 
 /// These mean "absent" too, except in free text, where they may be meant.
@@ -143,8 +139,4 @@ impl<'a> Cells<'a> {
         };
         moment.time(order, &self.conventions.zone).map(Some).ok_or_else(unreadable)
     }
-}
-
-fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -7,9 +7,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vitrine_domain::Time;
 
-use super::conventions::Evidence;
-use super::is_digits;
-use crate::DateOrder;
+use crate::{DateOrder, Evidence, is_digits};
 
 const SPREADSHEET_EPOCH: DateTime = civil::date(1899, 12, 30).at(0, 0, 0, 0);
 const YEARS: std::ops::RangeInclusive<i16> = 1900..=2200;

@@ -2,8 +2,7 @@
 
 use vitrine_domain::Amount;
 
-use super::is_digits;
-use crate::DecimalMark;
+use crate::{DecimalMark, is_digits};
 
 const MARKS: [char; 2] = ['.', ','];
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];

@@ -32,7 +32,8 @@ const SYMBOLS: [(&str, &[&str]); 26] = [
     ("Rs", &["INR", "PKR", "LKR", "NPR"]),
 ];
 
-fn candidates(symbol: &str) -> &'static [&'static str] {
+/// The codes of the currencies that a symbol can stand for.
+pub fn candidates(symbol: &str) -> &'static [&'static str] {
     let symbol = symbol.trim_end_matches('.');
     SYMBOLS.iter().find(|(known, _)| known.eq_ignore_ascii_case(symbol)).map_or(&[], |(_, codes)| codes)
 }
