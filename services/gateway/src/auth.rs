@@ -33,10 +33,10 @@ impl Credentials {
         }
         let mut credentials = Self { keys: Vec::new(), verifiers: BTreeMap::new() };
         for (name, key) in &settings.keys {
-            credentials.keys.push(Sha256::digest(key.read(&format!("keys.{name}"))?).into());
+            credentials.keys.push(Sha256::digest(key.read_key(&format!("keys.{name}"))?).into());
         }
         for (shop, secret) in &settings.user_token_secrets {
-            let secret = secret.read(&format!("user_token_secrets.{shop}"))?;
+            let secret = secret.read_key(&format!("user_token_secrets.{shop}"))?;
             credentials.verifiers.insert(shop.clone(), Verifier::new(shop, &secret));
         }
         Ok(credentials)

@@ -30,7 +30,8 @@ use vitrine_api::Services;
 use vitrine_domain::{Error, Result};
 
 pub use client::AdminClient;
-pub use settings::{Secret, Settings};
+pub use settings::Settings;
+pub use vitrine_secret::Secret;
 
 use auth::Credentials;
 use hosts::Hosts;

@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
 use std::time::Duration;
-use std::{fmt, fs};
 
 use serde::Deserialize;
-use vitrine_domain::{Error, Result, ShopId};
-
-const SHORTEST_SECRET: usize = 16;
+use vitrine_domain::ShopId;
+use vitrine_secret::Secret;
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -52,37 +49,6 @@ impl Default for Settings {
     }
 }
 
-#[derive(Clone, PartialEq, Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "a secret is a string, or { file = \"PATH\" }")]
-pub enum Secret {
-    Value(String),
-    File { file: PathBuf },
-}
-
-impl Secret {
-    /// Space around the secret, such as a file's last newline, is not part of it.
-    pub(crate) fn read(&self, setting: &str) -> Result<String> {
-        let text = match self {
-            Self::Value(value) => value.clone(),
-            Self::File { file } => fs::read_to_string(file).map_err(|error| {
-                Error::invalid(format!("{setting}: cannot read {}: {error}", file.display()))
-            })?,
-        };
-        if text.trim().len() < SHORTEST_SECRET {
-            return Err(Error::invalid(format!(
-                "{setting} is shorter than {SHORTEST_SECRET} bytes; `openssl rand -hex 32` makes a good one"
-            )));
-        }
-        Ok(text.trim().into())
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Secret(..)")
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{from_value, json};
@@ -92,17 +58,17 @@ mod tests {
     #[test]
     fn a_secret_is_a_value_or_a_file_and_is_never_printed() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&file, "a-secret-from-a-file\n").unwrap();
+        std::fs::write(&file, "a-secret-from-a-file\n").unwrap();
         let keys = json!({"a": "a-secret-given-inline", "b": {"file": file.path()}});
         let settings: Settings = from_value(json!({"keys": keys})).unwrap();
-        let read: Vec<_> = settings.keys.values().map(|key| key.read("key").unwrap()).collect();
+        let read: Vec<_> = settings.keys.values().map(|key| key.read_key("key").unwrap()).collect();
         assert_eq!(read, ["a-secret-given-inline", "a-secret-from-a-file"]);
         assert!(!format!("{settings:?}").contains("a-secret"));
     }
 
     #[test]
     fn short_secrets_and_unknown_settings_are_refused() {
-        assert!(Secret::Value("short".into()).read("keys.a").unwrap_err().message.contains("keys.a"));
+        assert!(Secret::Value("short".into()).read_key("keys.a").unwrap_err().message.contains("keys.a"));
         assert!(from_value::<Settings>(json!({"lisen": ""})).unwrap_err().to_string().contains("lisen"));
     }
 }
