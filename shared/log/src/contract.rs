@@ -2,7 +2,7 @@
 
 use vitrine_domain::{Time, format};
 
-use crate::{Entry, Log, Positions, Reader, Record, Topic};
+use crate::{Entry, Log, Positions, Reader, Record, SetAside, Topic, list_rejects, replay_rejects};
 
 pub async fn drain(reader: &mut dyn Reader) -> Vec<Entry> {
     let (mut entries, started) = (Vec::new(), Time::now());
@@ -23,6 +23,7 @@ pub async fn check(log: &dyn Log) {
     keeps_each_partitions_order(log).await;
     the_group_resumes_from_its_commit(log).await;
     the_last_record_of_a_key_survives(log).await;
+    a_replayed_reject_returns_to_its_partition(log).await;
 }
 
 async fn keeps_each_partitions_order(log: &dyn Log) {
@@ -66,4 +67,26 @@ async fn the_last_record_of_a_key_survives(log: &dyn Log) {
     assert_eq!(last("a"), Some(format::encode(&2u32)));
     assert_eq!(last("large").map(|payload| payload.len()), Some(crate::RECORD_BYTES));
     assert_eq!(last("b"), None);
+}
+
+async fn a_replayed_reject_returns_to_its_partition(log: &dyn Log) {
+    let (topic, partition) = (Topic::Facts, log.partitions(Topic::Facts) - 1);
+    let reject = |offset: u64| SetAside {
+        topic,
+        partition,
+        offset,
+        key: Vec::new(),
+        payload: format::encode(&offset),
+        reason: "cut".into(),
+    };
+    let records = [10, 9, 10].map(|offset| Record::keyed(reject(offset).reject_key(), &reject(offset)));
+    log.append(Topic::Rejects, records.into()).await.unwrap();
+    assert_eq!(list_rejects(log).await.unwrap(), [reject(9), reject(10)]);
+
+    let before = log.head(topic).await.unwrap();
+    replay_rejects(log, vec![reject(9)]).await.unwrap();
+
+    assert_eq!(list_rejects(log).await.unwrap(), [reject(10)]);
+    let entries = drain(log.read(topic, before).await.unwrap().as_mut()).await;
+    assert_eq!((numbers(&entries), entries[0].partition), (vec![9], partition));
 }

@@ -1,9 +1,12 @@
 //! Durable logs, through which everything that changes passes, and snapshots.
 
+mod bucket;
 #[cfg(test)]
 mod contract;
 mod embedded;
 mod follow;
+mod kafka;
+mod rejects;
 mod snapshots;
 mod store;
 
@@ -14,8 +17,11 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::{Result, Time, format};
 
+pub use bucket::BucketSettings;
 pub use embedded::EmbeddedLog;
 pub use follow::{Decoded, Follower, Progress, SetAside, follow};
+pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
+pub use rejects::{list_rejects, replay_rejects};
 pub use snapshots::Snapshots;
 pub use store::{Store, store_error};
 

@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use futures::TryStreamExt;
+use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt};
 use serde::de::DeserializeOwned;
+use tokio::io::AsyncWriteExt;
 use vitrine_domain::{Error, ErrorKind, Result, format};
 use vitrine_tasks::blocking;
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::BucketSettings;
 
 const KEPT: usize = 3;
 
@@ -30,6 +34,11 @@ impl Snapshots {
         Ok(Self(Arc::new(LocalFileSystem::new_with_prefix(folder).map_err(unreachable)?.with_fsync(true))))
     }
 
+    /// Makes no request, so the bucket need not be reachable yet.
+    pub fn in_bucket(settings: &BucketSettings) -> Result<Self> {
+        Ok(Self(Arc::new(settings.open()?)))
+    }
+
     /// Stores bytes from [`format::encode`], and deletes all but the newest few of the series.
     /// Returns the oldest version that could still be needed: 0 while there is none to fall back on.
     pub async fn save(&self, series: &str, version: u64, encoded: Vec<u8>) -> Result<u64> {
@@ -38,7 +47,7 @@ impl Snapshots {
             sealed.extend(xxh3_64(&sealed).to_le_bytes());
             Ok(sealed)
         });
-        self.0.put(&path(series, version), sealed.await?.into()).await.map_err(unreachable)?;
+        self.upload(path(series, version), sealed.await?).await?;
         let versions = self.versions(series).await?;
         for old in versions.iter().skip(KEPT) {
             match self.0.delete(&path(series, *old)).await {
@@ -64,6 +73,16 @@ impl Snapshots {
         Ok(None)
     }
 
+    /// In parts if it is large. It appears whole or not at all.
+    async fn upload(&self, path: Path, bytes: Vec<u8>) -> Result<()> {
+        let mut writer = BufWriter::new(self.0.clone(), path);
+        if let Err(error) = writer.put(bytes.into()).await {
+            let _ = writer.abort().await;
+            return Err(unreachable(error));
+        }
+        writer.shutdown().await.map_err(unreachable)
+    }
+
     /// Newest first.
     async fn versions(&self, series: &str) -> Result<Vec<u64>> {
         let objects: Vec<_> = self.0.list(Some(&series.into())).try_collect().await.map_err(unreachable)?;
@@ -82,12 +101,51 @@ fn unseal<T: DeserializeOwned>(sealed: &[u8]) -> Result<T> {
 
 #[cfg(test)]
 mod tests {
+    use vitrine_secret::Secret;
+    use vitrine_testing::needs;
+
     use super::*;
 
     #[tokio::test]
-    async fn keeps_three_and_falls_back_past_a_damaged_one() {
+    async fn a_folder_keeps_the_contract() {
         let folder = tempfile::tempdir().unwrap();
-        let snapshots = Snapshots::in_folder(folder.path()).unwrap();
+        check(&Snapshots::in_folder(folder.path()).unwrap()).await;
+    }
+
+    #[needs("VITRINE_TEST_S3")]
+    #[tokio::test]
+    async fn a_bucket_keeps_the_contract_and_needs_the_right_key() {
+        let bucket = |secret: &str| {
+            Snapshots::in_bucket(&BucketSettings {
+                bucket: "vitrine".into(),
+                prefix: format!("test/{}", vitrine_domain::Time::now().0),
+                endpoint: Some(std::env::var("VITRINE_TEST_S3").unwrap()),
+                region: Some("us-east-1".into()),
+                access_key_id: Some("vitrine".into()),
+                secret_access_key: Some(Secret::Value(secret.into())),
+            })
+        };
+        check(&bucket("only-for-tests").unwrap()).await;
+        assert!(
+            bucket("mistyped").unwrap().load::<u64>("ranking").await.unwrap_err().message.contains("403")
+        );
+    }
+
+    async fn check(snapshots: &Snapshots) {
+        keeps_three_and_falls_back_past_a_damaged_one(snapshots).await;
+        holds_one_of_several_parts(snapshots).await;
+    }
+
+    async fn holds_one_of_several_parts(snapshots: &Snapshots) {
+        // It repeats too seldom for lz4 to notice.
+        let noise: Vec<u8> = (0..1u64 << 14).flat_map(|n| xxh3_64(&n.to_le_bytes()).to_le_bytes()).collect();
+        let large = serde_bytes::ByteBuf::from(noise.repeat(96));
+        snapshots.save("cards", 1, format::encode(&large)).await.unwrap();
+        assert!(snapshots.0.head(&path("cards", 1)).await.unwrap().size > 11 << 20);
+        assert!(snapshots.load("cards").await == Ok(Some(large)));
+    }
+
+    async fn keeps_three_and_falls_back_past_a_damaged_one(snapshots: &Snapshots) {
         assert_eq!(snapshots.load::<u64>("ranking").await, Ok(None));
         let mut oldest = Vec::new();
         for version in [8, 9, 10, 11] {
@@ -96,7 +154,7 @@ mod tests {
         assert_eq!(oldest, [0, 0, 8, 9]);
         assert_eq!(snapshots.versions("ranking").await.unwrap(), [11, 10, 9]);
 
-        std::fs::write(folder.path().join(path("ranking", 11).as_ref()), "cut sho").unwrap();
+        snapshots.upload(path("ranking", 11), "cut sho".into()).await.unwrap();
         assert_eq!(snapshots.load::<u64>("ranking").await, Ok(Some(10)));
     }
 }

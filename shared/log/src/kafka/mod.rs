@@ -1,0 +1,82 @@
+//! The log of a cluster, in Kafka.
+
+mod client;
+mod consumer;
+mod heads;
+mod probe;
+mod reader;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod topics;
+mod writer;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use rdkafka::ClientConfig;
+use vitrine_domain::Result;
+
+use self::probe::Probe;
+use self::reader::KafkaReader;
+pub use self::settings::{KafkaSasl, KafkaSettings, KafkaTls};
+use self::topics::Topics;
+use self::writer::Writer;
+use crate::{Log, Positions, Reader, Record, Topic};
+
+const FOLDED_PERIOD: Duration = Duration::from_millis(50);
+
+pub struct KafkaLog {
+    settings: Arc<KafkaSettings>,
+    config: ClientConfig,
+    probe: Probe,
+    writer: Writer,
+}
+
+impl KafkaLog {
+    /// Waits for the brokers, creates the topics that are missing, and checks the others. It fails
+    /// only for what waiting cannot cure, such as a wrong password or partition count.
+    pub async fn connect(settings: &KafkaSettings) -> Result<Self> {
+        let (config, settings) = (settings.client()?, Arc::new(settings.clone()));
+        let probe = Probe::new(settings.clone(), config.clone()).await?;
+        let writer = Writer::new(&settings, config.clone()).await?;
+        Topics::prepare(&settings, &probe, config.clone()).await?;
+        Ok(Self { settings, config, probe, writer })
+    }
+}
+
+#[async_trait]
+impl Log for KafkaLog {
+    fn partitions(&self, topic: Topic) -> u32 {
+        self.settings.partitions_of(topic)
+    }
+
+    async fn append(&self, topic: Topic, records: Vec<Record>) -> Result<Positions> {
+        self.writer.append(&self.settings.name(topic), &records).await
+    }
+
+    async fn head(&self, topic: Topic) -> Result<Positions> {
+        self.probe.head(topic).await
+    }
+
+    async fn read(&self, topic: Topic, from: Positions) -> Result<Box<dyn Reader>> {
+        Ok(Box::new(KafkaReader::from(self, topic, from).await?))
+    }
+
+    async fn join(&self) -> Result<Box<dyn Reader>> {
+        Ok(Box::new(KafkaReader::member(self).await?))
+    }
+
+    async fn folded(&self, positions: &Positions) -> Result<()> {
+        while !self.probe.committed().await?.covers(positions) {
+            tokio::time::sleep(FOLDED_PERIOD).await;
+        }
+        Ok(())
+    }
+
+    /// Facts leave Kafka by age alone.
+    async fn release_facts(&self, _: u64) -> Result<()> {
+        Ok(())
+    }
+}

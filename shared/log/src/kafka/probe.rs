@@ -1,0 +1,117 @@
+//! Questions to the brokers. They have their own connections, since on a reader's they would wait
+//! behind its long poll.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rdkafka::consumer::{BaseConsumer, Consumer, DefaultConsumerContext};
+use rdkafka::error::{KafkaResult, RDKafkaErrorCode};
+use rdkafka::{ClientConfig, Offset, TopicPartitionList};
+use tokio::sync::Semaphore;
+use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_tasks::blocking;
+
+use super::KafkaSettings;
+use super::client::{Client, unavailable};
+use crate::{Positions, Topic};
+
+/// Each question holds a thread, and in an outage holds it until the timeout.
+const QUESTIONS_AT_ONCE: usize = 16;
+
+#[derive(Clone)]
+pub struct Probe {
+    /// It bears the group's name, to see its commits, but never joins.
+    consumer: Arc<Client<BaseConsumer>>,
+    settings: Arc<KafkaSettings>,
+    turns: Arc<Semaphore>,
+}
+
+impl Probe {
+    pub async fn new(settings: Arc<KafkaSettings>, mut config: ClientConfig) -> Result<Self> {
+        config
+            .set("group.id", settings.group())
+            .set("enable.auto.commit", "false")
+            .set("isolation.level", "read_uncommitted");
+        let consumer = Arc::new(Client::create(config, DefaultConsumerContext).await?);
+        Ok(Self { consumer, settings, turns: Arc::new(Semaphore::new(QUESTIONS_AT_ONCE)) })
+    }
+
+    pub async fn head(&self, topic: Topic) -> Result<Positions> {
+        self.bound(topic, Offset::End).await
+    }
+
+    /// The oldest records that are still kept.
+    pub async fn start(&self, topic: Topic) -> Result<Positions> {
+        self.bound(topic, Offset::Beginning).await
+    }
+
+    pub async fn committed(&self) -> Result<Positions> {
+        let list = self.list(Topic::Events, |_| Offset::Invalid)?;
+        self.ask(|consumer, timeout| positions(&consumer.committed_offsets(list, timeout)?)).await
+    }
+
+    /// `None` if there is no such topic.
+    pub async fn partitions(&self, topic: Topic) -> Result<Option<u32>> {
+        let name = self.settings.name(topic);
+        let metadata =
+            self.ask(move |consumer, timeout| consumer.fetch_metadata(Some(&name), timeout)).await?;
+        let Some(found) = metadata.topics().first() else { return Ok(None) };
+        match found.error().map(RDKafkaErrorCode::from) {
+            None => Ok(Some(found.partitions().len() as u32)),
+            Some(RDKafkaErrorCode::UnknownTopicOrPartition) => Ok(None),
+            Some(code) => Err(super::topics::failure(found.name(), code)),
+        }
+    }
+
+    /// Every partition of the topic, each at an offset.
+    pub fn list(&self, topic: Topic, offset: impl Fn(u32) -> Offset) -> Result<TopicPartitionList> {
+        let (name, mut list) = (self.settings.name(topic), TopicPartitionList::new());
+        for partition in 0..self.settings.partitions_of(topic) {
+            list.add_partition_offset(&name, partition as i32, offset(partition)).map_err(Error::internal)?;
+        }
+        Ok(list)
+    }
+
+    async fn bound(&self, topic: Topic, which: Offset) -> Result<Positions> {
+        let list = self.list(topic, |_| which)?;
+        self.ask(|consumer, timeout| positions(&consumer.offsets_for_times(list, timeout)?)).await
+    }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&BaseConsumer, Duration) -> KafkaResult<T> + Send + 'static,
+    ) -> Result<T> {
+        let (consumer, timeout) = (self.consumer.clone(), self.settings.timeout);
+        let turn = tokio::time::timeout(timeout, self.turns.clone().acquire_owned());
+        let turn = turn.await.map_err(unavailable)?;
+        blocking(move || {
+            let answer = question(&consumer, timeout);
+            drop(turn);
+            let refusal = drain_events(&consumer);
+            answer.map_err(|error| refusal.unwrap_or_else(|| unavailable(error)))
+        })
+        .await
+    }
+}
+
+/// Logs the client's queued events, and returns one that waiting will not cure.
+fn drain_events(consumer: &BaseConsumer) -> Option<Error> {
+    // With no time at all, a poll would stop at the first log line.
+    std::iter::from_fn(|| consumer.poll(Duration::from_millis(1)))
+        .filter_map(|event| event.err()?.rdkafka_error_code())
+        .filter(|code| matches!(code, RDKafkaErrorCode::Authentication | RDKafkaErrorCode::SSL))
+        .last()
+        .map(|code| {
+            Error::new(ErrorKind::FailedPrecondition, format!("check Kafka's tls and sasl settings: {code}"))
+        })
+}
+
+fn positions(list: &TopicPartitionList) -> KafkaResult<Positions> {
+    let mut positions = Positions::default();
+    for element in list.elements() {
+        element.error()?;
+        let offset = if let Offset::Offset(offset) = element.offset() { offset as u64 } else { 0 };
+        positions.advance(element.partition() as u32, offset);
+    }
+    Ok(positions)
+}

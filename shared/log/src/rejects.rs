@@ -1,0 +1,41 @@
+//! Listing and replaying the records that were set aside.
+
+use std::collections::BTreeMap;
+
+use vitrine_domain::{Result, format};
+
+use crate::{Log, Positions, Record, SetAside, Topic};
+
+/// Readers see no deletions, and Kafka goes on showing what was deleted, so this record comes first.
+fn replayed(key: impl Into<Vec<u8>>) -> Record {
+    Record::keyed(key, &())
+}
+
+/// The records that are set aside and not yet replayed, in the order that their topics had them.
+pub async fn list_rejects(log: &dyn Log) -> Result<Vec<SetAside>> {
+    let head = log.head(Topic::Rejects).await?;
+    let mut reader = log.read(Topic::Rejects, Positions::default()).await?;
+    let (mut latest, mut position) = (BTreeMap::new(), Positions::default());
+    while !position.covers(&head) {
+        let batch = reader.next().await?;
+        latest.extend(batch.entries.into_iter().map(|entry| (entry.key, entry.payload)));
+        position = batch.position;
+    }
+    let marker = replayed("").payload;
+    let waiting = latest.values().filter(|payload| **payload != marker);
+    let mut rejects = waiting.map(|payload| format::decode(payload)).collect::<Result<Vec<SetAside>>>()?;
+    rejects.sort_by_key(|reject| (reject.topic.name(), reject.partition, reject.offset));
+    Ok(rejects)
+}
+
+/// Appends each record to its partition again, and then deletes its reject. One that still cannot be
+/// decoded is set aside anew. After an error, one may have been appended and still be listed.
+pub async fn replay_rejects(log: &dyn Log, rejects: Vec<SetAside>) -> Result<()> {
+    for reject in rejects {
+        let reject_key = reject.reject_key();
+        let SetAside { topic, partition, key, payload, .. } = reject;
+        log.append(topic, vec![Record { partition, key, payload }]).await?;
+        log.append(Topic::Rejects, vec![replayed(reject_key.as_str()), Record::deletion(reject_key)]).await?;
+    }
+    Ok(())
+}
