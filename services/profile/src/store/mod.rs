@@ -1,5 +1,6 @@
 //! Where profiles are kept.
 
+mod aerospike;
 #[cfg(test)]
 mod contract;
 mod embedded;
@@ -8,6 +9,7 @@ use async_trait::async_trait;
 use vitrine_domain::profile::{History, Profile};
 use vitrine_domain::{ErrorKind, Result, ShopId, ShopperKey, format};
 
+pub use self::aerospike::{AerospikeProfiles, AerospikeSettings};
 pub use self::embedded::EmbeddedProfiles;
 
 /// A shop's profiles are spread evenly over this many parts, so any one part is a fair sample.
