@@ -1,0 +1,81 @@
+//! JSON-LD, microdata and RDFa, read into one list of things.
+
+mod attributes;
+mod json_ld;
+
+use std::borrow::Cow;
+
+use crate::page::Page;
+
+/// A thing keeps this many values, which is above the number of variants that a product may have.
+const VALUES: usize = 4_000;
+
+/// Types and property names are in lower case, without their vocabulary.
+#[derive(Default)]
+pub struct Thing<'a> {
+    pub types: Vec<String>,
+    values: Vec<(String, Value<'a>)>,
+    /// The thing that holds it, which comes earlier in the list, and under which property.
+    pub holder: Option<(usize, String)>,
+    /// The element that it marks up. JSON-LD has none.
+    pub element: Option<usize>,
+}
+
+pub enum Value<'a> {
+    /// Written for programs.
+    Stated(Cow<'a, str>),
+    /// An element's text, written for people.
+    Shown(&'a str),
+    /// An index into the list.
+    Thing(usize),
+}
+
+impl Value<'_> {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Stated(text) => Some(text.as_ref()),
+            Self::Shown(text) => Some(*text),
+            Self::Thing(_) => None,
+        }
+        .filter(|text| !text.is_empty())
+    }
+}
+
+impl<'a> Thing<'a> {
+    fn add(&mut self, property: String, value: Value<'a>) {
+        if self.values.len() < VALUES {
+            self.values.push((property, value));
+        }
+    }
+
+    pub fn is(&self, types: &[&str]) -> bool {
+        self.types.iter().any(|own| types.contains(&own.as_str()))
+    }
+
+    pub fn values(&self, property: &str) -> impl Iterator<Item = &Value<'a>> {
+        self.values.iter().filter(move |(name, _)| name == property).map(|(_, value)| value)
+    }
+
+    pub fn text(&self, property: &str) -> Option<&str> {
+        self.values(property).find_map(Value::text)
+    }
+
+    pub fn children(&self, property: &str) -> impl Iterator<Item = usize> {
+        self.values(property)
+            .filter_map(|value| if let Value::Thing(index) = value { Some(*index) } else { None })
+    }
+}
+
+pub fn read<'a>(page: &'a Page<'a>) -> Vec<Thing<'a>> {
+    let mut things = Vec::new();
+    json_ld::read(page, &mut things);
+    attributes::read(page, attributes::MICRODATA, &mut things);
+    attributes::read(page, attributes::RDFA, &mut things);
+    things
+}
+
+/// `https://schema.org/Product` and `schema:Product` are both `product`.
+fn local_name(name: &str) -> String {
+    let name = crate::text::head(name, 100).trim().trim_end_matches('/');
+    name.rsplit(['/', ':', '#']).next().unwrap_or_default().to_ascii_lowercase()
+}

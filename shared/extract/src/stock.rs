@@ -1,0 +1,94 @@
+//! Whether a product can be ordered.
+
+use regex::Regex;
+use vitrine_domain::{Error, Result};
+
+use crate::layout::best;
+use crate::page::Page;
+use crate::subject::Subject;
+use crate::text::head;
+
+const WORDS: [&str; 4] = ["out of stock", "sold out", "oos", "discontinued"];
+const NOTICE_BYTES: usize = 300;
+/// A notice further than this from the headline is about something else.
+const REMOTENESS: f32 = 11.0;
+
+/// The words that mean "out of stock" in an availability value.
+#[derive(Debug)]
+pub struct OutOfStock(Regex);
+
+impl OutOfStock {
+    pub fn new(extra: &[String]) -> Result<Self> {
+        let phrases = WORDS.into_iter().chain(extra.iter().map(String::as_str)).map(|phrase| {
+            let words: Vec<_> =
+                pattern!(r"[^\s_-]+").find_iter(phrase).map(|word| regex::escape(word.as_str())).collect();
+            if words.is_empty() {
+                Err(Error::invalid("an out-of-stock word is blank"))
+            } else {
+                Ok(words.join(r"[\s_-]*"))
+            }
+        });
+        let phrases = phrases.collect::<Result<Vec<_>>>()?.join("|");
+        let pattern = Regex::new(&format!(r"(?i)(^|[^\pL\pN])({phrases})($|[^\pL\pN])"));
+        pattern.map(Self).map_err(|_| Error::invalid("there are too many out-of-stock words"))
+    }
+
+    pub fn is_in(&self, availability: &str) -> bool {
+        self.0.is_match(head(availability, 1_000))
+    }
+}
+
+/// A product is in stock while any of its offers is, and when the page does not say.
+pub fn read(subject: &Subject, out_of_stock: &OutOfStock) -> bool {
+    let mut values: Vec<_> = subject.offers.iter().filter_map(|offer| offer.text("availability")).collect();
+    if values.is_empty() {
+        values.extend(subject.page.meta(&["product:availability", "og:availability"]));
+    }
+    if values.is_empty() {
+        return by_nearest_notice(subject, out_of_stock).unwrap_or(true);
+    }
+    values.iter().any(|value| !out_of_stock.is_in(value))
+}
+
+fn by_nearest_notice(subject: &Subject, out_of_stock: &OutOfStock) -> Option<bool> {
+    let Subject { page, layout, .. } = subject;
+    let is_visible = |&at: &usize| !layout.places[at].is_aside && !layout.places[at].is_hidden;
+    let notices = (0..page.elements.len()).filter(is_visible).filter_map(|at| {
+        let (in_stock, weight) = notice(page, at, out_of_stock).filter(|_| !is_of_a_variant(page, at))?;
+        Some((in_stock, weight - layout.remoteness(page, at)))
+    });
+    best(notices.filter(|&(_, score)| -score < REMOTENESS))
+}
+
+/// Whether an element says that the product is in stock, and with what weight.
+fn notice(page: &Page, at: usize, out_of_stock: &OutOfStock) -> Option<(bool, f32)> {
+    let (element, text) = (&page.elements[at], page.value_of(at));
+    if !(1..NOTICE_BYTES).contains(&text.len()) {
+        return None;
+    }
+    let is_button = matches!(element.tag(), "button" | "input");
+    let is_named = pattern!("stock|availab|sold[-_]?out").is_match(&element.names);
+    // Any other element is a notice only if it holds little but the words.
+    let is_notice = is_named || is_button || text.len() <= 14;
+    // A class such as `out-of-stock` says the same in every language.
+    if is_notice && (out_of_stock.is_in(text) || (is_named && out_of_stock.is_in(&element.names))) {
+        return Some((false, if is_named || is_button { 2.0 } else { 0.0 }));
+    }
+    // Themes keep a "sold out" badge that only their style sheet hides, so a working button outweighs it.
+    if is_button
+        && element.attr("disabled").is_none()
+        && (names_an_order(text) || names_an_order(&element.names))
+    {
+        return Some((true, 5.0));
+    }
+    (is_notice && pattern!(r"(?i)^in stock").is_match(text)).then_some((true, 2.0))
+}
+
+pub fn names_an_order(text: &str) -> bool {
+    pattern!(r"(?i)add[-_ ]?to[-_ ]?(cart|bag|basket)").is_match(text)
+}
+
+fn is_of_a_variant(page: &Page, at: usize) -> bool {
+    let names = pattern!("swatch|(^|[ _])sizes?($|[ _-])");
+    page.lineage(at).take(4).any(|it| matches!(it.tag(), "select" | "label") || names.is_match(&it.names))
+}

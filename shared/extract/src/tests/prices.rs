@@ -1,0 +1,78 @@
+use super::*;
+
+fn prices(page: &str) -> [String; 3] {
+    let item = extract(page);
+    ["price", "sale_price", "currency"].map(|name| column(&item, name))
+}
+
+#[test]
+fn reads_prices_as_each_country_shows_them() {
+    for (shown, price, currency) in [
+        ("1.299,00 €", "1299", "EUR"),
+        ("£1,299.00", "1299", "GBP"),
+        ("1 299 zł", "1299", "PLN"),
+        ("1&nbsp;299,50&nbsp;kr", "1299.5", ""),
+        ("CHF 1’299.90", "1299.9", "CHF"),
+        ("$229.990", "229990", ""),
+        ("₹1,29,999", "129999", "INR"),
+        ("Rs.99", "99", ""),
+        ("$.99", "0.99", ""),
+        ("€ 206,-", "206", "EUR"),
+        ("1.299 KWD", "1.299", "KWD"),
+        ("19€99", "19.99", "EUR"),
+        ("19€<sup>99</sup>", "19.99", "EUR"),
+        ("$19<sup>99</sup>", "19.99", ""),
+        ("$1,299.<span class=cents>99</span>", "1299.99", ""),
+        ("1.299 <sup>99</sup> €", "1299.99", "EUR"),
+        ("<b>$19</b><i>20% off</i>", "19", ""),
+        ("<b>$19</b> <i>120 sold</i>", "19", ""),
+        ("$1.2.3", "", ""),
+        ("$0.00", "", ""),
+    ] {
+        assert_eq!(
+            prices(&format!("<h1>Mug</h1><p class=price>{shown}</p>")),
+            [price, "", currency],
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn an_ambiguous_stated_price_is_settled_or_left_out() {
+    let stated = |price: Value, currency: &str, shown: &str| {
+        prices(&(kettle(json!({"price": price, "priceCurrency": currency})) + shown))[0].clone()
+    };
+    assert_eq!(stated(json!("1.299"), "EUR", "<p>1.299,00 €</p>"), "1299");
+    assert_eq!(stated(json!("12.990"), "EUR", "<p>12,99 €</p>"), "12.99");
+    assert_eq!(stated(json!("1.299"), "EUR", ""), "");
+    assert_eq!(stated(json!("1.299"), "CLP", ""), "1299");
+    assert_eq!(stated(json!("1.299"), "KWD", ""), "1.299");
+    assert_eq!(stated(json!("1,299"), "USD", ""), "1299");
+    assert_eq!(stated(json!(1.299), "EUR", ""), "1.299");
+    assert_eq!(stated(json!(-5), "EUR", ""), "");
+}
+
+#[test]
+fn tells_a_sale_from_the_regular_price() {
+    let list = json!({"priceType": "https://schema.org/StrikethroughPrice", "price": 50});
+    for page in [
+        kettle(json!({"price": 40, "priceCurrency": "GBP", "priceSpecification": list})),
+        kettle(json!({"price": 50})) + "<h1>Kettle</h1><p class=price><s>£50</s> £40</p>",
+        "<h1>Kettle</h1><p>Was £50</p><p>Now £40</p>".into(),
+        "<meta property=product:price:amount content=50><meta property=product:sale_price:amount content=40>
+         <meta property=product:price:currency content=GBP>"
+            .into(),
+    ] {
+        assert_eq!(prices(&page), ["50", "40", "GBP"], "{page}");
+    }
+}
+
+#[test]
+fn takes_an_offer_that_can_be_ordered_and_keeps_its_currency() {
+    let offers = json!([
+        {"price": 10, "priceCurrency": "USD", "availability": "OutOfStock"},
+        {"price": 12, "priceCurrency": "EUR"},
+        {"price": 14, "priceCurrency": "USD"},
+    ]);
+    assert_eq!(prices(&(kettle(offers) + "<p>$14</p>")), ["12", "", "EUR"]);
+}
