@@ -1,1 +1,14 @@
+//! The cards service: keeps the catalogue, and farms and indexes collection cards.
 
+mod assemble;
+mod browse;
+mod edit;
+mod farm;
+mod harvest;
+mod index;
+mod landing;
+mod service;
+mod settings;
+
+pub use service::CardsService;
+pub use settings::Settings;

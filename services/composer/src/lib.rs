@@ -1,1 +1,164 @@
+//! The composer: fans out to the other services, and composes a shopper's home page.
 
+mod held;
+mod page;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use foldhash::HashMap;
+use futures::future::join_all;
+use parking_lot::RwLock;
+use serde::Deserialize;
+use vitrine_api::{Cards, Client, Composer, Deadline, Profiles, Ranking};
+use vitrine_directory::Directory;
+use vitrine_domain::page::{Leg, Page, PageRequest};
+use vitrine_domain::profile::History;
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{Result, ShopId, Time};
+use vitrine_tasks::Tasks;
+
+use crate::held::Held;
+use crate::page::{Inputs, Shopper};
+
+const REFRESH: Duration = Duration::from_millis(250);
+/// Long enough to farm a large shop, or to receive its snapshot.
+const REFRESH_DEADLINE: Duration = Duration::from_secs(600);
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// How long a page waits for its legs.
+    #[serde(with = "humantime_serde")]
+    pub deadline: Duration,
+    /// Past this, pages are empty rather than risk showing what has sold out.
+    #[serde(with = "humantime_serde")]
+    pub max_stock_age: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { deadline: Duration::from_millis(150), max_stock_age: 15 * MINUTE }
+    }
+}
+
+/// The services that a page is made from.
+#[derive(Clone)]
+pub struct Legs {
+    pub profiles: Client<dyn Profiles>,
+    pub cards: Client<dyn Cards>,
+    pub ranking: Client<dyn Ranking>,
+}
+
+pub struct ComposerService {
+    settings: Settings,
+    directory: Arc<Directory>,
+    legs: Legs,
+    shops: RwLock<HashMap<ShopId, Arc<Held>>>,
+}
+
+impl ComposerService {
+    pub fn start(tasks: &Tasks, settings: &Settings, directory: Arc<Directory>, legs: Legs) -> Arc<Self> {
+        let service =
+            Arc::new(Self { settings: settings.clone(), directory, legs, shops: RwLock::default() });
+        // A task for each leg, so that one that hangs holds up no other.
+        for (leg, what) in [
+            (Leg::Cards, "refreshing cards"),
+            (Leg::Ranking, "refreshing ranking"),
+            (Leg::Stock, "refreshing stock"),
+        ] {
+            let service = service.clone();
+            tasks.every(what, REFRESH, move || service.clone().refresh(leg));
+        }
+        service
+    }
+
+    /// Takes whatever snapshots there are. Fails if pages could not be made from them.
+    pub async fn warm(&self, shop: &ShopId) -> Result<()> {
+        self.held(shop).warm(&self.legs, Deadline::after(REFRESH_DEADLINE)).await
+    }
+
+    fn held(&self, shop: &ShopId) -> Arc<Held> {
+        let known = self.shops.read().get(shop).cloned();
+        known.unwrap_or_else(|| {
+            self.shops.write().entry(shop.clone()).or_insert_with(|| Held::new(shop)).clone()
+        })
+    }
+
+    async fn refresh(self: Arc<Self>, leg: Leg) -> Result<()> {
+        let shops: Vec<Arc<Held>> = self.shops.read().values().cloned().collect();
+        let refreshes =
+            shops.iter().map(|held| held.refresh(leg, &self.legs, Deadline::after(REFRESH_DEADLINE)));
+        join_all(refreshes).await.into_iter().collect()
+    }
+
+    async fn history(&self, request: &PageRequest, deadline: Deadline) -> Result<History> {
+        let Some(shopper) = &request.shopper else { return Ok(History::default()) };
+        self.legs
+            .profiles
+            .call("history", deadline, |profiles| profiles.history(&request.shop, shopper))
+            .await
+    }
+
+    async fn page(&self, request: &PageRequest) -> Result<Page> {
+        request.check()?;
+        let settings = self.directory.shop(&request.shop)?;
+        let (held, deadline) =
+            (self.held(&request.shop), Deadline::after(self.settings.deadline).with_time_to_spare());
+
+        // Fan out. Once the composer is warm, only the profile is fetched.
+        let (history, _) = tokio::join!(self.history(request, deadline), held.warm(&self.legs, deadline));
+        let now = Time::now();
+        let mut degraded = held.stale_legs(now);
+        let history = history.unwrap_or_else(|_| {
+            degraded.insert(0, Leg::Profile);
+            History::default()
+        });
+        let Some((cards, stock)) =
+            held.cards().zip(held.stock().filter(|stock| stock.age(now) <= self.settings.max_stock_age))
+        else {
+            degraded.retain(|leg| *leg != Leg::Stock);
+            degraded.push(Leg::Stock);
+            return Ok(Page { carousels: Vec::new(), degraded });
+        };
+        let signals = held.signals();
+
+        let shopper = Shopper::new(request, &history, &signals, now);
+        let (tail, complete) =
+            cards.long_tail(&request.shop, shopper.beyond(&cards.shelf), &self.legs, deadline).await;
+        if !complete && !degraded.contains(&Leg::Cards) {
+            degraded.push(Leg::Cards);
+        }
+        let titles = settings.titles(&request.locale);
+        let inputs = Inputs {
+            request,
+            shelf: &cards.shelf,
+            tail: &tail,
+            signals: &signals,
+            sellable: &stock.read(),
+            titles,
+            now,
+        };
+        Ok(Page { carousels: page::compose(&inputs, &shopper), degraded })
+    }
+}
+
+#[async_trait]
+impl Composer for ComposerService {
+    async fn compose(&self, request: PageRequest) -> Result<Page> {
+        let page = self.page(&request).await?;
+        for leg in &page.degraded {
+            metrics::counter!("vitrine_degraded_pages_total", "leg" => leg.name()).increment(1);
+        }
+        Ok(page)
+    }
+
+    async fn catch_up(&self, shop: &ShopId) -> Result<()> {
+        self.directory.shop(shop)?;
+        let (held, deadline) = (self.held(shop), Deadline::after(REFRESH_DEADLINE));
+        let refreshes =
+            [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| held.refresh(leg, &self.legs, deadline));
+        join_all(refreshes).await.into_iter().collect()
+    }
+}

@@ -1,1 +1,199 @@
+//! The ranking service: counts facts into performance, related products and the audience.
 
+mod counts;
+mod related;
+mod series;
+mod snapshot;
+mod state;
+mod themes;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use vitrine_api::Ranking;
+use vitrine_api::ranking::AudienceInterest;
+use vitrine_catalog::Catalogs;
+use vitrine_directory::Directory;
+use vitrine_domain::signals::Signals;
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{Result, ShopId, Time, format, limits};
+use vitrine_log::{Log, Progress, Snapshots, Topic, follow};
+use vitrine_tasks::{Tasks, blocking, persist};
+
+pub use crate::state::State;
+
+/// The series of snapshots that holds [`State`].
+pub const CHECKPOINTS: &str = "ranking";
+/// However large the shop, snapshots take at most about one part in this many of a core.
+const REST: u32 = 30;
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    #[serde(with = "humantime_serde")]
+    pub refresh: Duration,
+    #[serde(with = "humantime_serde")]
+    pub checkpoint: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { refresh: Duration::from_secs(2), checkpoint: 10 * MINUTE }
+    }
+}
+
+#[derive(Clone)]
+pub struct RankingService(Arc<Shared>);
+
+struct Shared {
+    log: Arc<dyn Log>,
+    snapshots: Snapshots,
+    directory: Arc<Directory>,
+    catalogs: Catalogs,
+    state: Arc<Mutex<State>>,
+    progress: Progress,
+    published: Mutex<HashMap<ShopId, Published>>,
+    /// The facts position of the last checkpoint.
+    saved: tokio::sync::Mutex<u64>,
+}
+
+#[derive(Clone)]
+struct Published {
+    signals: Arc<Signals>,
+    catalog_revision: u64,
+    rested_at: Instant,
+}
+
+impl RankingService {
+    /// Waits for the snapshot store.
+    pub async fn start(
+        tasks: &Tasks,
+        settings: &Settings,
+        (log, snapshots): (Arc<dyn Log>, Snapshots),
+        directory: Arc<Directory>,
+        catalogs: Catalogs,
+    ) -> Self {
+        let state: State =
+            persist("loading ranking's snapshot", || snapshots.load(CHECKPOINTS)).await.unwrap_or_default();
+        let (start, saved) = ((Topic::Facts, state.position.clone()), state.position.total().into());
+        let state = Arc::new(Mutex::new(state));
+        let (followed, listed) = (state.clone(), catalogs.clone());
+        let progress = follow(tasks, log.clone(), start, move |records, batch| {
+            followed.lock().apply(records, &batch.position, &listed);
+        });
+        let published = Mutex::default();
+        let service =
+            Self(Arc::new(Shared { log, snapshots, directory, catalogs, state, progress, published, saved }));
+        let (refreshed, checkpointed) = (service.clone(), service.clone());
+        tasks.every("refreshing ranking", settings.refresh, move || refreshed.clone().refresh());
+        tasks.every("saving ranking", settings.checkpoint, move || checkpointed.clone().checkpoint());
+        service
+    }
+
+    /// Saves the counts, so that the facts behind them can go.
+    pub async fn checkpoint(self) -> Result<()> {
+        let mut saved = self.0.saved.lock().await;
+        let (state, before) = (self.0.state.clone(), *saved);
+        let encode = move || {
+            let state = state.lock();
+            Ok(Some(state.position.total())
+                .filter(|total| *total > before)
+                .map(|total| (total, format::encode(&*state))))
+        };
+        let Some((total, encoded)) = blocking(encode).await? else { return Ok(()) };
+        let oldest_kept = self.0.snapshots.save(CHECKPOINTS, total, encoded).await?;
+        *saved = total;
+        self.0.log.release_facts(oldest_kept).await
+    }
+
+    async fn refresh(self) -> Result<()> {
+        for shop in self.0.directory.shops() {
+            if self.0.latest(&shop).is_some_and(|latest| latest.rested_at <= Instant::now()) {
+                self.rebuild(&shop).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn rebuild(&self, shop: &ShopId) -> Result<Arc<Signals>> {
+        let (shared, shop) = (self.0.clone(), shop.clone());
+        blocking(move || Ok(shared.rebuild(&shop))).await
+    }
+
+    async fn current(&self, shop: &ShopId) -> Result<Arc<Signals>> {
+        self.0.directory.shop(shop)?;
+        match self.0.latest(shop) {
+            Some(latest) => Ok(latest.signals),
+            None => self.caught_up(shop).await,
+        }
+    }
+
+    async fn caught_up(&self, shop: &ShopId) -> Result<Arc<Signals>> {
+        self.0.catalogs.catch_up().await?;
+        self.0.progress.catch_up().await?;
+        self.rebuild(shop).await
+    }
+}
+
+impl Shared {
+    fn latest(&self, shop: &ShopId) -> Option<Published> {
+        self.published.lock().get(shop).cloned()
+    }
+
+    /// Does nothing if neither the facts nor the catalogue have changed.
+    fn rebuild(&self, shop: &ShopId) -> Arc<Signals> {
+        let mut state = self.state.lock();
+        let (counts, catalog) = (state.shops.entry(shop.clone()).or_default(), self.catalogs.of(shop));
+        let (latest, catalog_revision) = (self.latest(shop), catalog.read().table.revision);
+        let version = match latest {
+            Some(latest)
+                if (latest.signals.facts, latest.catalog_revision) == (counts.facts, catalog_revision) =>
+            {
+                return latest.signals;
+            }
+            latest => latest.map_or(0, |latest| latest.signals.version + 1).max(Time::now().0 as u64),
+        };
+        let started = Instant::now();
+        counts.compact();
+        let signals = Arc::new(snapshot::build(counts, &catalog, version));
+        let rested_at = Instant::now() + started.elapsed() * REST;
+        self.published
+            .lock()
+            .insert(shop.clone(), Published { signals: signals.clone(), catalog_revision, rested_at });
+        signals
+    }
+}
+
+#[async_trait]
+impl Ranking for RankingService {
+    async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>> {
+        Ok(Some(self.current(shop).await?).filter(|signals| Some(signals.version) > held))
+    }
+
+    async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>> {
+        let limit = limits::page_size("limit", limit)?;
+        let mut shares: Vec<_> =
+            self.current(shop).await?.audience.iter().map(|(id, share)| (*share, *id)).collect();
+        vitrine_domain::keep_best(&mut shares, limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let catalog = self.0.catalogs.of(shop);
+        let table = &catalog.read().table;
+        let describe = |(share, id)| {
+            let no = table.interests.number(id)?;
+            Some(AudienceInterest {
+                interest: table.interests.get(no).clone(),
+                label: table.label(no),
+                share,
+            })
+        };
+        Ok(shares.into_iter().filter_map(describe).collect())
+    }
+
+    async fn catch_up(&self, shop: &ShopId) -> Result<()> {
+        self.0.directory.shop(shop)?;
+        self.caught_up(shop).await.map(drop)
+    }
+}

@@ -1,1 +1,6 @@
+//! The one binary's command line, configuration and wiring.
 
+pub mod commands;
+pub mod config;
+pub mod node;
+mod upkeep;

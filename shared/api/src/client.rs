@@ -23,6 +23,11 @@ impl Deadline {
         INHERITED.try_with(|deadline| *deadline).ok()
     }
 
+    /// This deadline, or if the caller's is sooner, one that leaves time to answer the caller.
+    pub fn with_time_to_spare(self) -> Self {
+        Self::inherited().map_or(self, |inherited| self.min(Self::after(inherited.remaining().mul_f32(0.75))))
+    }
+
     pub fn remaining(self) -> Duration {
         self.0.saturating_duration_since(Instant::now())
     }

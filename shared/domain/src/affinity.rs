@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::profile::Entry;
 use crate::time::days;
-use crate::{InterestId, Time};
+use crate::{InterestId, Time, keep_best};
 
 const RECENT_HALF_LIFE: Duration = Duration::from_secs(3 * 3_600);
 const HISTORICAL_HALF_LIFE: Duration = days(60);
@@ -73,13 +73,7 @@ pub fn affinities<I: IntoIterator<Item = InterestId>>(
         score: strength.total().sqrt() * NARROWNESS.powi(interest.depth() as i32 - 1),
     };
     let mut affinities: Vec<Affinity> = sums.into_iter().map(scored).collect();
-    let best_first =
-        |a: &Affinity, b: &Affinity| b.score.total_cmp(&a.score).then(a.interest.cmp(&b.interest));
-    if affinities.len() > limit {
-        affinities.select_nth_unstable_by(limit, best_first);
-        affinities.truncate(limit);
-    }
-    affinities.sort_unstable_by(best_first);
+    keep_best(&mut affinities, limit, |a, b| b.score.total_cmp(&a.score).then(a.interest.cmp(&b.interest)));
     affinities
 }
 

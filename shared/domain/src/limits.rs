@@ -26,6 +26,7 @@ pub const SLOTS: usize = 50;
 /// Each of a page request's lists: cart, latest views, exclusions.
 pub const PAGE_CONTEXT_IDS: usize = 500;
 pub const PAGE_SIZE: usize = 200;
+pub const DEFAULT_PAGE_SIZE: usize = 24;
 pub const PROFILES_PER_BATCH: usize = 100;
 
 pub fn at_most(what: &str, count: usize, limit: usize) -> Result<()> {
@@ -33,6 +34,11 @@ pub fn at_most(what: &str, count: usize, limit: usize) -> Result<()> {
         return Err(Error::invalid(format!("{what} has {count}, and the limit is {limit}")));
     }
     Ok(())
+}
+
+/// 0 asks for the default.
+pub fn page_size(field: &str, asked: usize) -> Result<usize> {
+    at_most(field, asked, PAGE_SIZE).map(|()| if asked == 0 { DEFAULT_PAGE_SIZE } else { asked })
 }
 
 pub fn text(field: &str, value: &str, limit: usize) -> Result<()> {

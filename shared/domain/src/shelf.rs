@@ -7,8 +7,10 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::page::CollectionLink;
 use crate::product::ProductSummary;
 use crate::theme::{Theme, ThemeKind};
+use crate::titles::Titles;
 use crate::{CardId, InterestId, ProductKey, ProductNo};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -104,7 +106,7 @@ pub struct ThemeMembers {
     pub theme: Theme,
     /// By product number.
     pub members: FixedBitSet,
-    /// Its first products, in the theme's own order.
+    /// Its first products, in the theme's own order but with few of any one category or brand.
     pub leaders: Vec<ProductNo>,
 }
 
@@ -135,6 +137,16 @@ pub struct CollectionCard {
 }
 
 impl CollectionCard {
+    pub fn link(&self, theme: &Theme, titles: &Titles) -> CollectionLink {
+        CollectionLink {
+            id: self.id,
+            theme: theme.kind,
+            title: titles.themed(theme, &self.label),
+            url: self.url.to_string(),
+            product_count: self.product_count,
+        }
+    }
+
     /// Whether the two would show a shopper the same thing.
     pub fn resembles(&self, other: &Self) -> bool {
         let (fewer, more) =

@@ -18,7 +18,6 @@ pub enum Template {
     BoughtWith,
     Popular,
     Collections,
-    MoreCollections,
     /// Several titles, split by `|`, for rows that promise nothing but stock.
     Fallbacks,
     Bestsellers,
@@ -46,7 +45,6 @@ impl Template {
             Self::BoughtWith => "Often bought with {}",
             Self::Popular => "Popular with shoppers",
             Self::Collections => "Collections to explore",
-            Self::MoreCollections => "More collections",
             Self::Fallbacks => concat!(
                 "From our range|More to explore|Worth a look|Have you seen these?|Also in store|",
                 "Browse some more|Something different|Further finds|While you are here|One more look"

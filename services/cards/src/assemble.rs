@@ -1,0 +1,228 @@
+//! From harvests to a shelf: the best cards, and the products that pages will need.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
+use vitrine_catalog::{Entry, InterestNo, Table};
+use vitrine_domain::interest::Interest;
+use vitrine_domain::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
+use vitrine_domain::theme::ThemeKind;
+use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, slots};
+
+use crate::harvest::{Field, Harvest};
+use crate::index::Indexed;
+use crate::{Settings, landing};
+
+const CARD_LEADERS: usize = 16;
+/// So many of each card's leaders are on the shelf however full it is.
+const SHELVED_LEADERS: usize = 3;
+const THEME_LEADERS: usize = 200;
+const LEADERS_OF_A_GROUP: u8 = 5;
+const AUDIENCE_CARDS: usize = 100;
+/// A card with this many products is as available as any.
+const PLENTY: f32 = 12.0;
+
+pub struct Assembly<'a> {
+    pub field: &'a Field<'a>,
+    pub harvests: &'a [Arc<Harvest>],
+    pub settings: &'a Settings,
+    pub landing_url: &'a str,
+    /// The last shelf, and the catalogue's revision then. Unchanged products are shared with it.
+    pub previous: Option<(&'a Shelf, u64)>,
+}
+
+struct Draft<'a> {
+    id: CardId,
+    theme: u16,
+    interest: Option<InterestNo>,
+    products: &'a [ProductNo],
+    performance: f32,
+    audience: f32,
+}
+
+impl Draft<'_> {
+    /// What the card is worth to a shopper of whom nothing is known.
+    fn worth(&self) -> f32 {
+        self.performance * self.audience.sqrt()
+    }
+}
+
+/// Clicks and conversions are rates against the shop's average.
+fn performance(theme: ThemeKind, clicks: f32, conversion: f32, products: usize) -> f32 {
+    // Until clicks say otherwise, a card with a reason beats one without.
+    let appeal = match theme {
+        ThemeKind::Offer | ThemeKind::Collection => 1.25,
+        ThemeKind::Range => 0.75,
+        _ => 1.0,
+    };
+    appeal * clicks * conversion.sqrt() * (products as f32 / PLENTY).min(1.0)
+}
+
+impl Assembly<'_> {
+    /// The shelf, and its cards as the index wants them: best first.
+    pub fn shelf(&self, version: u64) -> (Shelf, Vec<Indexed>) {
+        let mut drafts: Vec<Draft> =
+            (0..).zip(self.harvests).flat_map(|(theme, harvest)| self.drafts(theme, harvest)).collect();
+        keep_best(&mut drafts, self.settings.max_cards, |a, b| {
+            b.worth().total_cmp(&a.worth()).then(a.id.cmp(&b.id))
+        });
+        let mut order: Vec<usize> = (0..drafts.len()).collect();
+        order.sort_by_key(|rank| drafts[*rank].interest);
+
+        let mut shelf = Shelf { version, ..Shelf::default() };
+        let mut indexed: Vec<(usize, Indexed)> = Vec::with_capacity(drafts.len());
+        for ranks in order.chunk_by(|a, b| drafts[*a].interest == drafts[*b].interest) {
+            let (interest, label) = describe(&self.field.table, drafts[ranks[0]].interest);
+            let start = shelf.cards.len() as u32;
+            for rank in ranks {
+                indexed.push((*rank, Indexed { card: shelf.cards.len() as u32, interest: interest.clone() }));
+                shelf.cards.push(self.card(&drafts[*rank], &interest, label.clone()));
+            }
+            shelf.by_interest.insert(interest.id, start..shelf.cards.len() as u32);
+        }
+        indexed.sort_unstable_by_key(|(rank, _)| *rank);
+        let indexed: Vec<Indexed> = indexed.into_iter().map(|(_, indexed)| indexed).collect();
+        self.stock_products(&mut shelf);
+        shelf.themes = self.harvests.iter().map(|harvest| self.theme_members(harvest, &shelf)).collect();
+        shelf.audience_cards = audience_cards(&shelf, &indexed);
+        (shelf, indexed)
+    }
+
+    fn drafts<'h>(&self, theme: u16, harvest: &'h Harvest) -> impl Iterator<Item = Draft<'h>> {
+        let Field { table, signals, .. } = self.field;
+        harvest.cards().map(move |(interest, products)| {
+            let interest_id = interest.map_or(InterestId::EVERYTHING, |no| table.interests.id(no));
+            let id = CardId::new(&harvest.theme.slug, interest_id);
+            let first = &products[..products.len().min(SHELVED_LEADERS)];
+            let conversions =
+                first.iter().map(|no| signals.of(*no).map_or(1.0, |product| product.conversion));
+            let clicks = signals.card_clicks.get(&id).copied().unwrap_or(1.0);
+            // An interest's share of the catalogue stands in for an audience that has not come yet.
+            let of_catalogue =
+                interest.map_or(1.0, |no| table.interests.products(no) as f32 / table.products as f32);
+            let of_activity =
+                interest.map_or(1.0, |_| signals.audience.get(&interest_id).copied().unwrap_or(0.0));
+            let performance = performance(
+                harvest.theme.kind,
+                clicks,
+                conversions.sum::<f32>() / first.len() as f32,
+                products.len(),
+            );
+            Draft {
+                id,
+                theme,
+                interest,
+                products,
+                performance,
+                audience: 0.9 * of_activity + 0.1 * of_catalogue,
+            }
+        })
+    }
+
+    fn card(&self, draft: &Draft, interest: &Interest, label: Arc<str>) -> CollectionCard {
+        let leaders = &draft.products[..draft.products.len().min(CARD_LEADERS)];
+        let slug = &self.harvests[usize::from(draft.theme)].theme.slug;
+        CollectionCard {
+            id: draft.id,
+            theme: draft.theme,
+            interest: interest.id,
+            label,
+            url: landing::url(self.landing_url, draft.id, slug, interest).into(),
+            product_count: draft.products.len() as u32,
+            performance: draft.performance,
+            audience: draft.audience,
+            leaders: leaders.into(),
+            sketch: Sketch::of(
+                leaders.iter().filter_map(|no| self.field.table.get(*no)).map(|entry| entry.key.0),
+            ),
+        }
+    }
+
+    /// Sold-out products come last but are there, so that one is on pages as soon as it is back.
+    fn stock_products(&self, shelf: &mut Shelf) {
+        let Field { table, sellable, .. } = self.field;
+        let mut needed = FixedBitSet::with_capacity(table.span());
+        let of_cards = shelf.cards.iter().flat_map(|card| card.leaders.iter().take(SHELVED_LEADERS));
+        let of_themes = self.harvests.iter().flat_map(|harvest| harvest.members.iter().take(THEME_LEADERS));
+        needed.extend(of_cards.chain(of_themes).map(|no| no.index()));
+        let in_stock =
+            |wanted: bool| self.field.by_popularity().filter(move |(no, _)| sellable.contains(*no) == wanted);
+        let ranked = in_stock(true).chain(in_stock(false)).enumerate();
+        for (_, (no, entry)) in
+            ranked.filter(|(rank, (no, _))| *rank < self.settings.shelf_products || needed[no.index()])
+        {
+            shelf.by_key.insert(entry.key, shelf.listings.len() as u32);
+            shelf.listings.push(table.listing(no, entry, self.summary(no, entry)));
+        }
+        shelf.slots = slots(shelf.listings.iter().map(|listing| listing.no));
+    }
+
+    fn summary(&self, no: ProductNo, entry: &Entry) -> Arc<vitrine_domain::product::ProductSummary> {
+        let table = &self.field.table;
+        let unchanged = self.previous.filter(|(_, revision)| entry.revision <= *revision);
+        let kept = unchanged
+            .and_then(|(shelf, _)| shelf.listing(no))
+            .filter(|kept| kept.summary.currency == table.currency);
+        kept.map_or_else(|| table.summary(entry), |kept| kept.summary.clone())
+    }
+
+    fn theme_members(&self, harvest: &Harvest, shelf: &Shelf) -> ThemeMembers {
+        let mut seen: HashMap<u32, u8> = HashMap::default();
+        let mut is_crowded = |no: &ProductNo| {
+            let groups =
+                shelf.listing(*no).into_iter().flat_map(|listing| listing.groups).filter(|group| *group != 0);
+            groups.fold(false, |crowded, group| {
+                let count = seen.entry(group).or_default();
+                *count = count.saturating_add(1);
+                crowded || *count > LEADERS_OF_A_GROUP
+            })
+        };
+        let shelved = harvest
+            .members
+            .iter()
+            .copied()
+            .take(10 * THEME_LEADERS)
+            .filter(|no| shelf.listing(*no).is_some());
+        let (crowded, varied): (Vec<_>, Vec<_>) = shelved.partition(|no| is_crowded(no));
+        ThemeMembers {
+            theme: harvest.theme.clone(),
+            members: harvest.members.iter().map(|no| no.index()).collect(),
+            leaders: varied.into_iter().chain(crowded).take(THEME_LEADERS).collect(),
+        }
+    }
+}
+
+pub fn describe(table: &Table, interest: Option<InterestNo>) -> (Arc<Interest>, Arc<str>) {
+    match interest {
+        Some(no) => (table.interests.get(no).clone(), table.label(no).into()),
+        None => (Arc::new(Interest::EVERYTHING), "".into()),
+    }
+}
+
+/// The best cards that differ from each other. A whole built-in theme is a row of its own, not a card.
+fn audience_cards(shelf: &Shelf, best_first: &[Indexed]) -> Vec<u32> {
+    let mut chosen: Vec<u32> = Vec::new();
+    for Indexed { card: index, .. } in best_first {
+        let card = &shelf.cards[*index as usize];
+        let is_row = card.label.is_empty() && shelf.theme_of(card).theme.name.is_empty();
+        if !is_row && !chosen.iter().any(|other| shelf.cards[*other as usize].resembles(card)) {
+            chosen.push(*index);
+        }
+        if chosen.len() == AUDIENCE_CARDS {
+            break;
+        }
+    }
+    chosen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn performance_multiplies_clicks_conversion_and_availability() {
+        assert_eq!(performance(ThemeKind::Trending, 1.0, 1.0, 500), 1.0);
+        assert_eq!(performance(ThemeKind::Trending, 1.5, 4.0, 3), 0.75);
+    }
+}

@@ -1,0 +1,83 @@
+//! Finding collection cards, and paging through one's products.
+
+use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
+use vitrine_catalog::Catalog;
+use vitrine_domain::page::{Card, CollectionLink};
+use vitrine_domain::shop::ShopSettings;
+use vitrine_domain::stock::Stock;
+use vitrine_domain::{Error, InterestId, ProductNo, Result, Time, limits};
+
+use crate::assemble::describe;
+use crate::farm::Yield;
+use crate::index::CardIndex;
+use crate::landing;
+
+/// Blocks while it builds the index.
+pub fn search(latest: &Yield, stock: &Stock, shop: &ShopSettings, query: &CardQuery) -> Result<Vec<Card>> {
+    limits::text("text", &query.text, limits::TEXT_BYTES)?;
+    let limit = limits::page_size("limit", query.limit)?;
+    let Yield { shelf, best_first, index, .. } = latest;
+    let index =
+        index.get_or_init(|| CardIndex::build(shelf, best_first, &shop.titles("")).map_err(Error::internal));
+    let titles = shop.titles(&query.locale);
+    let found = |rank: usize| {
+        let card = &shelf.cards[best_first[rank].card as usize];
+        let first =
+            card.leaders.iter().filter(|no| stock.read().contains(**no)).find_map(|no| shelf.listing(*no))?;
+        let collection = Some(card.link(&shelf.theme_of(card).theme, &titles));
+        Some(Card { product: first.summary.clone(), collection, explanation: None })
+    };
+    let ranks = index.as_ref().map_err(Error::clone)?.search(query).map_err(Error::internal)?;
+    Ok(ranks.filter_map(found).take(limit).collect())
+}
+
+pub fn browse(
+    latest: &Yield,
+    catalog: &Catalog,
+    shop: &ShopSettings,
+    request: &BrowseRequest,
+) -> Result<CollectionPage> {
+    let size = limits::page_size("page_size", request.page_size)?;
+    let (table, id, now) = (&catalog.table, request.card, Time::now());
+    let found = latest.harvests.iter().filter(|harvest| !harvest.theme.has_ended(now)).find_map(|harvest| {
+        match id.interest_under(&harvest.theme.slug) {
+            InterestId::EVERYTHING => Some((harvest, None)),
+            interest => Some((harvest, Some(table.interests.number(interest)?))),
+        }
+    });
+    let (harvest, interest) =
+        found.ok_or_else(|| Error::not_found(format!("there is no collection card {id}")))?;
+    let (all, sellable) = (harvest.products(interest), catalog.stock.read());
+    let start = resume(all, &request.page_token)?;
+    let mut rest = all.iter().enumerate().skip(start).filter(|(_, no)| sellable.contains(**no));
+    let page: Vec<_> = rest.by_ref().take(size).collect();
+    let last = page.last().filter(|_| rest.next().is_some());
+    let (interest, label) = describe(table, interest);
+    Ok(CollectionPage {
+        card: CollectionLink {
+            id,
+            theme: harvest.theme.kind,
+            title: shop.titles(&request.locale).themed(&harvest.theme, &label),
+            url: landing::url(&shop.landing_url, id, &harvest.theme.slug, &interest),
+            product_count: all.iter().filter(|no| sellable.contains(**no)).count() as u32,
+        },
+        products: page
+            .iter()
+            .filter_map(|(_, no)| table.get(**no))
+            .map(|entry| table.summary(entry))
+            .collect(),
+        next_page_token: last.map(|(place, no)| format!("{place}-{}", no.0)).unwrap_or_default(),
+    })
+}
+
+/// A token names the last product shown and its place, so that paging survives a harvest.
+fn resume(products: &[ProductNo], token: &str) -> Result<usize> {
+    if token.is_empty() {
+        return Ok(0);
+    }
+    let parsed = token
+        .split_once('-')
+        .and_then(|(place, no)| Some((place.parse().ok()?, ProductNo(no.parse().ok()?))));
+    let (place, last) = parsed.ok_or_else(|| Error::invalid("page_token is not one that this call gave"))?;
+    Ok(products.iter().position(|no| *no == last).map_or(place, |place| place + 1))
+}

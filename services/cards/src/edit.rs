@@ -1,0 +1,295 @@
+//! From a caller's rows and ids to changes of the catalogue.
+
+use std::collections::BTreeMap;
+
+use vitrine_api::Outcome;
+use vitrine_catalog::{Catalog, Change, ShopCatalog};
+use vitrine_domain::product::{CatalogRow, Observation, Product, StockUpdate, Variant};
+use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
+
+/// Room in a stored product for all that is not a variant.
+const SHARED_BYTES: usize = 100_000;
+
+/// The products that a batch has touched so far.
+#[derive(Default)]
+struct Drafts {
+    /// In the order of their first rows, which is the order of their numbers.
+    products: Vec<Draft>,
+    places: BTreeMap<ProductKey, usize>,
+    currency: Option<Currency>,
+}
+
+struct Draft {
+    product: Product,
+    stored: Option<Product>,
+    /// An upper bound on the size of its variants.
+    bytes: usize,
+}
+
+impl Drafts {
+    fn open(&mut self, catalog: &Catalog, id: &str) -> &mut Draft {
+        let key = ProductKey::of(id);
+        let place = *self.places.entry(key).or_insert_with(|| {
+            let stored =
+                catalog.number(key).and_then(|no| catalog.table.get(no)).map(|entry| entry.product());
+            let product = stored.clone().unwrap_or_else(|| Product { id: id.into(), ..Product::default() });
+            let bytes = product.variants.iter().map(size_of_variant).sum();
+            self.products.push(Draft { product, stored, bytes });
+            self.products.len() - 1
+        });
+        &mut self.products[place]
+    }
+
+    fn take_row(&mut self, catalog: &Catalog, row: CatalogRow, observed_at: Time) -> Result<()> {
+        row.check()?;
+        let shops = catalog.table.currency.or(self.currency);
+        if let Some((shops, rows)) = shops.zip(row.currency).filter(|(shops, rows)| shops != rows) {
+            let (shops, rows) = (shops.code(), rows.code());
+            return Err(Error::invalid(format!(
+                "the price is in {rows}, and this shop's currency is {shops}"
+            )));
+        }
+        let (id, product_id, currency) =
+            (row.id.trim().to_owned(), row.product_id().to_owned(), row.currency);
+        let owners = [catalog.alias(ProductKey::of(&id)), catalog.number(ProductKey::of(&id))];
+        let owners = owners
+            .into_iter()
+            .filter_map(|no| catalog.table.get(no?))
+            .filter(|owner| owner.id() != product_id);
+        let former = owners.filter_map(|owner| {
+            let product = owner.product();
+            let variant = product.variants.iter().find(|variant| variant.id == id)?;
+            Some((owner.id(), variant.stock))
+        });
+        let former: Vec<_> = former.collect();
+        self.open(catalog, &product_id).put(row, observed_at, former.first().map(|(_, stock)| *stock))?;
+        // The variant has moved here from another product.
+        for (owner, _) in former {
+            self.open(catalog, owner).product.variants.retain(|variant| variant.id != id);
+        }
+        self.currency = self.currency.or(currency);
+        Ok(())
+    }
+
+    fn changes(self, catalog: &ShopCatalog) -> Vec<Change> {
+        let changed = |draft: &Draft| {
+            draft
+                .stored
+                .as_ref()
+                .map_or(!draft.product.variants.is_empty(), |stored| *stored != draft.product)
+        };
+        let drafts: Vec<Draft> = self.products.into_iter().filter(changed).collect();
+        let new = drafts.iter().filter(|draft| draft.stored.is_none());
+        let products: Vec<ProductKey> = new.map(|draft| ProductKey::of(&draft.product.id)).collect();
+        let numbers = (!products.is_empty()).then_some(Change::Numbers { nonce: rand::random(), products });
+        let currency =
+            self.currency.filter(|_| catalog.read().table.currency.is_none()).map(Change::Currency);
+        let products = drafts.into_iter().map(|draft| Change::Product(draft.product.into()));
+        currency.into_iter().chain(numbers).chain(products).collect()
+    }
+}
+
+fn size_of_variant(variant: &Variant) -> usize {
+    let attributes = variant.attributes.iter().map(|(name, value)| name.len() + value.len() + 6);
+    variant.id.len() + variant.sku.len() + 56 + attributes.sum::<usize>()
+}
+
+impl Draft {
+    fn put(&mut self, row: CatalogRow, observed_at: Time, former_stock: Option<Observation>) -> Result<()> {
+        let id = row.id.trim();
+        let place = self.product.variants.iter().position(|variant| variant.id == id);
+        let old = place.map(|place| &self.product.variants[place]);
+        let known =
+            old.map(|old| old.stock).or(former_stock).unwrap_or(Observation { in_stock: true, at: Time(0) });
+        let variant = Variant {
+            id: id.into(),
+            sku: row.sku.trim().into(),
+            price: row.price,
+            sale_price: row.sale_price,
+            cost: row.cost,
+            published: row.published,
+            stock: row
+                .in_stock
+                .map_or(known, |in_stock| known.or_later(Observation { in_stock, at: observed_at })),
+            attributes: row.attributes,
+        };
+        let bytes = self.bytes + size_of_variant(&variant) - old.map_or(0, size_of_variant);
+        limits::at_most("the product, in bytes,", bytes, limits::PRODUCT_BYTES - SHARED_BYTES)?;
+        let place = place.unwrap_or(self.product.variants.len());
+        limits::at_most("the product's list of variants", place + 1, limits::VARIANTS_PER_PRODUCT)?;
+        if place == 0 {
+            limits::at_most(
+                "the list of tags, in bytes,",
+                format::encode(&row.tags).len(),
+                SHARED_BYTES / 2,
+            )?;
+            let CatalogRow {
+                handle, title, category, brand, seller, published_at, url, image_url, tags, ..
+            } = row;
+            let Product { id, variants, .. } = std::mem::take(&mut self.product);
+            self.product = Product {
+                id,
+                handle,
+                title,
+                category,
+                brand,
+                seller,
+                published_at,
+                url,
+                image_url,
+                tags,
+                variants,
+            };
+        }
+        match self.product.variants.get_mut(place) {
+            Some(old) => *old = variant,
+            None => self.product.variants.push(variant),
+        }
+        self.bytes = bytes;
+        Ok(())
+    }
+}
+
+pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -> (Outcome, Vec<Change>) {
+    let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
+    for (index, row) in rows.into_iter().enumerate() {
+        outcome.note(index, drafts.take_row(&catalog.read(), row, observed_at));
+    }
+    (outcome, drafts.changes(catalog))
+}
+
+pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
+    let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
+    for (index, id) in ids.iter().enumerate() {
+        let catalog = catalog.read();
+        let removed = named(&catalog, id).map(|named| {
+            let is_named = |variant: &Variant| named.variants.iter().any(|named| named.id == variant.id);
+            drafts.open(&catalog, &named.id).product.variants.retain(|variant| !is_named(variant));
+        });
+        outcome.note(index, removed);
+    }
+    (outcome, drafts.changes(catalog))
+}
+
+/// An update older than what is known is accepted, and changes nothing.
+pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -> (Outcome, Vec<Change>) {
+    let mut outcome = Outcome::default();
+    let mut latest: BTreeMap<ProductKey, (ProductKey, Observation)> = BTreeMap::new();
+    for (index, update) in updates.iter().enumerate() {
+        let catalog = catalog.read();
+        let observed = named(&catalog, &update.product_id).map(|product| {
+            for variant in &product.variants {
+                let key = ProductKey::of(&variant.id);
+                let known =
+                    latest.get(&key).map_or_else(|| catalog.availability(variant), |(_, known)| *known);
+                // An undated update is the latest word, even if another machine's clock is ahead.
+                let at = update.observed_at.map_or(now.max(known.at), |at| at.min(now));
+                if at >= known.at {
+                    latest.insert(
+                        key,
+                        (ProductKey::of(&product.id), Observation { in_stock: update.in_stock, at }),
+                    );
+                }
+            }
+        });
+        outcome.note(index, observed);
+    }
+    let change = |(variant, (product, observation))| Change::Stock { product, variant, observation };
+    (outcome, latest.into_iter().map(change).collect())
+}
+
+/// The product that `id` names, with only the variants that it names.
+fn named(catalog: &Catalog, id: &str) -> Result<Product> {
+    let id = id.trim();
+    let found = catalog.resolve(ProductKey::of(id)).filter(|(_, entry)| entry.variants > 0);
+    let (_, entry) =
+        found.ok_or_else(|| Error::not_found("no product, variant, SKU or handle has this id"))?;
+    let mut product = entry.product();
+    if product.id != id && product.handle != id {
+        product.variants.retain(|variant| variant.id == id || variant.sku == id);
+    }
+    Ok(product)
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    pub fn apply(catalog: &ShopCatalog, (outcome, changes): (Outcome, Vec<Change>)) -> Outcome {
+        changes.into_iter().for_each(|change| catalog.write().apply(change));
+        outcome
+    }
+
+    fn size(id: &str, price: &str) -> CatalogRow {
+        let price = price.parse().ok();
+        CatalogRow {
+            group_id: "tee".into(),
+            sku: format!("SKU-{id}"),
+            price,
+            in_stock: Some(true),
+            ..CatalogRow::new(id, "Tee")
+        }
+    }
+
+    fn set_stock(catalog: &ShopCatalog, id: &str, in_stock: bool, now: i64) -> Outcome {
+        let update = StockUpdate { product_id: id.into(), in_stock, observed_at: None };
+        apply(catalog, update_stock(catalog, &[update], Time(now)))
+    }
+
+    /// The price on show, while the product is sellable.
+    fn offer(catalog: &ShopCatalog, id: &str) -> Option<String> {
+        let catalog = catalog.read();
+        let (no, entry) = catalog.resolve(ProductKey::of(id))?;
+        entry.price.filter(|_| catalog.stock.read().contains(no)).map(|price| price.to_string())
+    }
+
+    #[test]
+    fn a_product_sells_at_its_cheapest_variant_in_stock_until_the_last_is_gone() {
+        let catalog = ShopCatalog::default();
+        apply(&catalog, upsert(&catalog, vec![size("s", "10"), size("xl", "14")], Time(1)));
+        assert_eq!(offer(&catalog, "xl").unwrap(), "10");
+        set_stock(&catalog, "SKU-s", false, 2);
+        assert_eq!(offer(&catalog, "tee").unwrap(), "14");
+        set_stock(&catalog, "xl", false, 3);
+        assert_eq!(offer(&catalog, "tee"), None);
+        set_stock(&catalog, "tee", true, 3);
+        assert_eq!(offer(&catalog, "tee").unwrap(), "10");
+        assert_eq!(set_stock(&catalog, "hat", true, 4).refused.len(), 1);
+    }
+
+    #[test]
+    fn an_old_feed_revives_nothing_and_the_same_feed_changes_nothing() {
+        let catalog = ShopCatalog::default();
+        apply(&catalog, upsert(&catalog, vec![size("s", "10")], Time(1)));
+        set_stock(&catalog, "s", false, 5);
+        assert_eq!(upsert(&catalog, vec![size("s", "10")], Time(1)).1, []);
+        apply(&catalog, upsert(&catalog, vec![size("s", "9")], Time(4)));
+        assert_eq!(offer(&catalog, "s"), None);
+        apply(&catalog, upsert(&catalog, vec![size("s", "9")], Time(6)));
+        assert_eq!(offer(&catalog, "s").unwrap(), "9");
+    }
+
+    #[test]
+    fn a_partial_file_keeps_other_variants_and_a_variant_can_move_or_go() {
+        let catalog = ShopCatalog::default();
+        let counts = || (catalog.read().table.products, catalog.read().table.variants);
+        apply(&catalog, upsert(&catalog, vec![size("s", "10"), CatalogRow::new("xl", "Large tee")], Time(1)));
+        assert_eq!(counts(), (2, 2));
+        apply(&catalog, upsert(&catalog, vec![size("xl", "14")], Time(2)));
+        assert_eq!(counts(), (1, 2));
+        apply(&catalog, remove(&catalog, &["s".into()]));
+        assert_eq!((counts(), offer(&catalog, "xl").unwrap().as_str()), ((1, 1), "14"));
+    }
+
+    #[test]
+    fn a_row_in_another_currency_is_refused_alone() {
+        let catalog = ShopCatalog::default();
+        let priced = |id, code: &str| CatalogRow { currency: code.parse().ok(), ..size(id, "10") };
+        let outcome = apply(
+            &catalog,
+            upsert(&catalog, vec![priced("s", "EUR"), priced("m", "USD"), priced("l", "")], Time(1)),
+        );
+        assert_eq!((outcome.accepted, outcome.refused[0].index), (2, 1));
+        assert_eq!(outcome.refused[0].reason, "the price is in USD, and this shop's currency is EUR");
+    }
+}

@@ -1,0 +1,240 @@
+//! Deciding which of a shop's themes are due, and publishing the result.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use vitrine_catalog::{Catalog, ShopCatalog, tag_id};
+use vitrine_domain::shelf::Shelf;
+use vitrine_domain::signals::Signals;
+use vitrine_domain::theme::Theme;
+use vitrine_domain::{ProductKey, Result, Time};
+
+use crate::Settings;
+use crate::assemble::Assembly;
+use crate::harvest::{Crop, Field, Harvest};
+use crate::index::{CardIndex, Indexed};
+
+/// However large the shop, harvests out of turn take at most about one part in this many of a core.
+const REST_AFTER_EDITS: u32 = 10;
+const REST_AFTER_STOCK: u32 = 100;
+
+/// What one round of farming leaves for readers.
+pub struct Yield {
+    pub shelf: Arc<Shelf>,
+    pub harvests: Vec<Arc<Harvest>>,
+    pub best_first: Vec<Indexed>,
+    /// Built for the first search, since pages do not need it.
+    pub index: OnceLock<Result<CardIndex>>,
+}
+
+/// What every theme was last harvested from.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+struct Basis {
+    revision: u64,
+    stock_revision: u64,
+    facts: u64,
+    signals_version: u64,
+}
+
+#[derive(Default)]
+pub struct Farm {
+    latest: Option<Arc<Yield>>,
+    basis: Basis,
+    /// The catalogue's revision when the latest shelf was assembled.
+    shelved_revision: u64,
+    /// By theme slug.
+    reaped_at: HashMap<String, Time>,
+    /// When the last round ended, and how long it took.
+    worked: Option<(Instant, Duration)>,
+}
+
+pub struct Round<'a> {
+    pub catalog: &'a ShopCatalog,
+    pub signals: &'a Signals,
+    pub settings: &'a Settings,
+    pub landing_url: &'a str,
+    pub now: Time,
+    /// Take in every change now, whatever the cost.
+    pub thorough: bool,
+}
+
+impl Farm {
+    pub fn tend(&mut self, round: &Round) -> Arc<Yield> {
+        let started = Instant::now();
+        let catalog = round.catalog.read();
+        let (facts, signals_version) = (round.signals.facts, round.signals.version);
+        let basis = Basis {
+            revision: catalog.table.revision,
+            stock_revision: catalog.stock_revision,
+            facts,
+            signals_version,
+        };
+        let running = catalog.collections.values().filter(|collection| collection.is_running(round.now));
+        let themes: Vec<Theme> =
+            Theme::built_in().into_iter().chain(running.map(|collection| collection.theme())).collect();
+        let all_due = self.is_outdated(basis, round.thorough);
+        let kept: Vec<Option<Arc<Harvest>>> =
+            themes.iter().map(|theme| self.fresh(theme, round).filter(|_| !all_due)).collect();
+        if let Some(latest) = &self.latest
+            && kept.iter().all(Option::is_some)
+            && kept.len() == latest.harvests.len()
+        {
+            return latest.clone();
+        }
+        let crops: Vec<Crop> = themes.into_iter().map(|theme| crop(&catalog, theme)).collect();
+        let sellable = catalog.stock.read().clone();
+        let field = Field { table: catalog.table.clone(), sellable, signals: round.signals, now: round.now };
+        drop(catalog);
+
+        self.reaped_at.retain(|slug, _| crops.iter().any(|crop| crop.theme.slug == *slug));
+        let mut reap = |crop: &Crop| {
+            self.reaped_at.insert(crop.theme.slug.clone(), round.now);
+            Arc::new(Harvest::reap(&field, crop))
+        };
+        let harvests: Vec<_> =
+            kept.into_iter().zip(&crops).map(|(kept, crop)| kept.unwrap_or_else(|| reap(crop))).collect();
+        if let Some(latest) = self.latest.as_ref().filter(|latest| !all_due && latest.harvests == harvests) {
+            return latest.clone();
+        }
+        if all_due {
+            self.basis = basis;
+        }
+        let latest = self.assemble(round, &field, harvests);
+        self.worked = Some((Instant::now(), started.elapsed()));
+        metrics::histogram!("vitrine_harvest_seconds").record(started.elapsed());
+        self.latest.insert(latest).clone()
+    }
+
+    /// An edit to the catalogue could make a kept card untrue, so it makes every theme due. So does a
+    /// young shop's growing history, which would otherwise wait an hour for its first bestsellers.
+    fn is_outdated(&self, basis: Basis, thorough: bool) -> bool {
+        let rested = |rest: u32| self.worked.is_none_or(|(ended, took)| ended.elapsed() >= took * rest);
+        let edited =
+            basis.revision != self.basis.revision || basis.facts > self.basis.facts + self.basis.facts / 4;
+        self.latest.is_none()
+            || (thorough && basis != self.basis)
+            || (edited && rested(REST_AFTER_EDITS))
+            || (basis.stock_revision != self.basis.stock_revision && rested(REST_AFTER_STOCK))
+    }
+
+    fn fresh(&self, theme: &Theme, round: &Round) -> Option<Arc<Harvest>> {
+        let age = round.now.since(*self.reaped_at.get(&theme.slug)?);
+        let harvest = self.latest.as_ref()?.harvests.iter().find(|harvest| harvest.theme == *theme)?;
+        (age < round.settings.periods.of(theme.kind)).then(|| harvest.clone())
+    }
+
+    fn assemble(&mut self, round: &Round, field: &Field, harvests: Vec<Arc<Harvest>>) -> Arc<Yield> {
+        let previous = self.latest.as_ref().map(|latest| (latest.shelf.as_ref(), self.shelved_revision));
+        let version = previous.map_or(0, |(shelf, _)| shelf.version + 1).max(round.now.0 as u64);
+        let assembly = Assembly {
+            field,
+            harvests: &harvests,
+            settings: round.settings,
+            landing_url: round.landing_url,
+            previous,
+        };
+        let (shelf, best_first) = assembly.shelf(version);
+        self.shelved_revision = field.table.revision;
+        Arc::new(Yield { shelf: Arc::new(shelf), harvests, best_first, index: OnceLock::new() })
+    }
+}
+
+fn crop(catalog: &Catalog, theme: Theme) -> Crop {
+    let collection = catalog.collections.get(&theme.slug);
+    let ids = collection.into_iter().flat_map(|collection| &collection.product_ids);
+    Crop {
+        tag: collection
+            .filter(|collection| !collection.tag.trim().is_empty())
+            .map(|collection| tag_id(&collection.tag)),
+        listed: ids.filter_map(|id| catalog.resolve(ProductKey::of(id))).map(|(no, _)| no).collect(),
+        theme,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_catalog::Change;
+    use vitrine_domain::ProductNo;
+    use vitrine_domain::product::CatalogRow;
+    use vitrine_domain::theme::Collection;
+    use vitrine_domain::time::{HOUR, MINUTE};
+    use vitrine_domain::titles::Titles;
+
+    use super::*;
+    use crate::edit::{self, tests::apply};
+
+    const NOW: Time = Time(1_800_000_000_000);
+
+    fn shop() -> ShopCatalog {
+        let row = |id: &str, category: &str, in_stock| CatalogRow {
+            category: vec![category.into()],
+            in_stock: Some(in_stock),
+            ..CatalogRow::new(id, id)
+        };
+        let catalog = ShopCatalog::default();
+        let rows = vec![row("boot", "Shoes", true), row("cap", "Hats", true), row("belt", "Belts", false)];
+        apply(&catalog, edit::upsert(&catalog, rows, NOW));
+        catalog
+    }
+
+    fn titles(farm: &mut Farm, catalog: &ShopCatalog, signals: &Signals, now: Time) -> Vec<String> {
+        let round = Round {
+            catalog,
+            signals,
+            settings: &Settings::default(),
+            landing_url: "/",
+            now,
+            thorough: false,
+        };
+        let shelf = farm.tend(&round).shelf.clone();
+        let cards = shelf.cards.iter().filter(|card| !card.label.is_empty());
+        let mut titles: Vec<_> =
+            cards.map(|card| card.link(&shelf.theme_of(card).theme, &Titles::default()).title).collect();
+        titles.sort();
+        titles
+    }
+
+    #[test]
+    fn each_theme_refreshes_on_its_own_period_and_sold_out_cards_are_dropped() {
+        let (catalog, mut farm) = (shop(), Farm::default());
+        let favouring = |no| Signals {
+            bestsellers: vec![ProductNo(no)],
+            trending: vec![ProductNo(no)],
+            ..Signals::default()
+        };
+        let mut at = |no, age| titles(&mut farm, &catalog, &favouring(no), NOW + age);
+        assert_eq!(
+            at(0, Duration::ZERO),
+            ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Shoes"]
+        );
+        assert_eq!(
+            at(1, 4 * MINUTE),
+            ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Shoes"]
+        );
+        assert_eq!(
+            at(1, 5 * MINUTE),
+            ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Hats"]
+        );
+        assert_eq!(at(1, HOUR), ["Bestsellers in Hats", "Explore Hats", "Explore Shoes", "Trending in Hats"]);
+    }
+
+    #[test]
+    fn an_offer_has_cards_only_between_its_dates() {
+        let (catalog, mut farm) = (shop(), Farm::default());
+        let offer = Collection {
+            slug: "sale".into(),
+            name: "Flash sale".into(),
+            product_ids: vec!["cap".into()],
+            starts_at: Some(NOW + MINUTE),
+            ends_at: Some(NOW + 2 * MINUTE),
+            ..Collection::default()
+        };
+        catalog.write().apply(Change::Collection { slug: "sale".into(), collection: Some(offer) });
+        let mut is_on = |minutes| {
+            titles(&mut farm, &catalog, &Signals::default(), NOW + MINUTE * minutes)
+                .contains(&"Flash sale: Hats".into())
+        };
+        assert_eq!([is_on(0), is_on(1), is_on(2)], [false, true, false]);
+    }
+}

@@ -1,0 +1,140 @@
+//! One theme crossed with every interest.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use vitrine_catalog::{Entry, InterestNo, Table};
+use vitrine_domain::signals::Signals;
+use vitrine_domain::stock::Sellable;
+use vitrine_domain::theme::{Theme, ThemeKind};
+use vitrine_domain::time::days;
+use vitrine_domain::{InterestId, ProductNo, Time};
+
+const NEW_FOR: Duration = days(30);
+/// With fewer new products than this, the theme looks as far back as `NEW_AT_MOST`.
+const ENOUGH_NEW: usize = 20;
+const NEW_AT_MOST: Duration = days(180);
+
+/// A moment's copy of everything that a harvest reads.
+pub struct Field<'a> {
+    pub table: Table,
+    pub sellable: Sellable,
+    pub signals: &'a Signals,
+    pub now: Time,
+}
+
+/// A theme to harvest. The tag and the list are a merchandiser's.
+pub struct Crop {
+    pub theme: Theme,
+    pub tag: Option<InterestId>,
+    pub listed: Vec<ProductNo>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Harvest {
+    pub theme: Theme,
+    /// Its sellable products, in the theme's own order.
+    pub members: Vec<ProductNo>,
+    /// Each interest that has a member, in rising order, with its stretch of `postings`.
+    groups: Vec<(InterestNo, Range<u32>)>,
+    postings: Vec<ProductNo>,
+}
+
+impl Field<'_> {
+    /// Every product, the most popular first.
+    pub fn by_popularity(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
+        let active = self
+            .signals
+            .products
+            .iter()
+            .filter_map(|product| Some((product.no, self.table.get(product.no)?)));
+        let others = self.table.iter().filter(|(no, _)| self.signals.of(*no).is_none());
+        active.filter(|(_, entry)| entry.variants > 0).chain(others)
+    }
+
+    fn sellable_where(&self, wanted: impl Fn(&Entry) -> bool) -> impl Iterator<Item = ProductNo> {
+        let all =
+            self.by_popularity().filter(move |(no, entry)| self.sellable.contains(*no) && wanted(entry));
+        all.map(|(no, _)| no)
+    }
+
+    fn members(&self, crop: &Crop) -> Vec<ProductNo> {
+        let sellable = |products: &[ProductNo]| {
+            products.iter().copied().filter(|no| self.sellable.contains(*no)).collect()
+        };
+        match crop.theme.kind {
+            ThemeKind::Bestseller => sellable(&self.signals.bestsellers),
+            ThemeKind::Trending => sellable(&self.signals.trending),
+            ThemeKind::Discount => self.sellable_where(|entry| entry.regular_price.is_some()).collect(),
+            ThemeKind::Range => self.sellable_where(|_| true).collect(),
+            ThemeKind::New => self.newest(),
+            ThemeKind::Offer | ThemeKind::Collection => {
+                let tagged = crop
+                    .tag
+                    .into_iter()
+                    .flat_map(|tag| self.sellable_where(move |entry| entry.tags.contains(&tag)));
+                let mut seen = foldhash::HashSet::default();
+                let mut members: Vec<ProductNo> = sellable(&crop.listed);
+                members.extend(tagged);
+                members.retain(|no| seen.insert(*no));
+                members
+            }
+        }
+    }
+
+    fn newest(&self) -> Vec<ProductNo> {
+        let sellable = self.table.iter().filter(|(no, _)| self.sellable.contains(*no));
+        let dated =
+            sellable.filter_map(|(no, entry)| Some((entry.published_at.filter(|at| *at <= self.now)?, no)));
+        let mut ages: Vec<_> =
+            dated.map(|(at, no)| (self.now.since(at), no)).filter(|(age, _)| *age <= NEW_AT_MOST).collect();
+        ages.sort_unstable();
+        ages.truncate(ages.partition_point(|(age, _)| *age <= NEW_FOR).max(ENOUGH_NEW));
+        ages.into_iter().map(|(_, no)| no).collect()
+    }
+}
+
+impl Harvest {
+    /// A counting sort by interest, which keeps the theme's order within each.
+    pub fn reap(field: &Field, crop: &Crop) -> Self {
+        let members = field.members(crop);
+        let interests = |no: &ProductNo| {
+            field.table.get(*no).into_iter().flat_map(|entry| field.table.interests_of(entry))
+        };
+        let pairs: Vec<(InterestNo, ProductNo)> =
+            members.iter().flat_map(|no| interests(no).map(|interest| (interest, *no))).collect();
+        let mut cursors = vec![0u32; field.table.interests.span()];
+        pairs.iter().for_each(|(interest, _)| cursors[*interest as usize] += 1);
+        let (mut groups, mut end) = (Vec::new(), 0);
+        for (interest, cursor) in (0..).zip(&mut cursors).filter(|(_, count)| **count > 0) {
+            let count = std::mem::replace(cursor, end);
+            groups.push((interest, end..end + count));
+            end += count;
+        }
+        let mut postings = vec![ProductNo(0); pairs.len()];
+        for (interest, no) in pairs {
+            postings[cursors[interest as usize] as usize] = no;
+            cursors[interest as usize] += 1;
+        }
+        Self { theme: crop.theme.clone(), members, groups, postings }
+    }
+
+    /// `None` is the whole theme.
+    pub fn products(&self, interest: Option<InterestNo>) -> &[ProductNo] {
+        let Some(interest) = interest else { return &self.members };
+        let group = self.groups.binary_search_by_key(&interest, |(no, _)| *no);
+        group.map_or(&[], |group| self.stretch(&self.groups[group].1))
+    }
+
+    /// The whole theme and each interest, if it has a sellable product.
+    pub fn cards(&self) -> impl Iterator<Item = (Option<InterestNo>, &[ProductNo])> {
+        let whole = Some((None, self.members.as_slice())).filter(|(_, members)| !members.is_empty());
+        whole
+            .into_iter()
+            .chain(self.groups.iter().map(|(interest, range)| (Some(*interest), self.stretch(range))))
+    }
+
+    fn stretch(&self, range: &Range<u32>) -> &[ProductNo] {
+        &self.postings[range.start as usize..range.end as usize]
+    }
+}

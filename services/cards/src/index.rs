@@ -1,0 +1,82 @@
+//! The card index: collection cards in tantivy, by interest, theme and text.
+
+use std::sync::Arc;
+
+use tantivy::directory::RamDirectory;
+use tantivy::query::{AllQuery, BooleanQuery, EnableScoring, Query, TermQuery};
+use tantivy::schema::{Field, INDEXED, IndexRecordOption, STRING, Schema, TextFieldIndexing, TextOptions};
+use tantivy::{DocSet, Index, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term};
+use vitrine_api::cards::CardQuery;
+use vitrine_domain::interest::Interest;
+use vitrine_domain::shelf::Shelf;
+use vitrine_domain::titles::Titles;
+
+const WRITER_BYTES: usize = 16 << 20;
+
+pub struct Indexed {
+    /// An index into the shelf's cards.
+    pub card: u32,
+    pub interest: Arc<Interest>,
+}
+
+/// One immutable segment whose documents stand best first, so a search stops at its limit.
+pub struct CardIndex {
+    searcher: Searcher,
+    text: Field,
+    theme: Field,
+    interest: Field,
+}
+
+impl CardIndex {
+    pub fn build(shelf: &Shelf, best_first: &[Indexed], titles: &Titles) -> tantivy::Result<Self> {
+        let mut schema = Schema::builder();
+        let stemmed = TextFieldIndexing::default().set_tokenizer("en_stem").set_fieldnorms(false);
+        let text = schema.add_text_field("text", TextOptions::default().set_indexing_options(stemmed));
+        let (theme, interest) =
+            (schema.add_text_field("theme", STRING), schema.add_u64_field("interest", INDEXED));
+        let mut writer = Index::builder()
+            .schema(schema.build())
+            .single_segment_index_writer(RamDirectory::create(), WRITER_BYTES)?;
+        for indexed in best_first {
+            let card = &shelf.cards[indexed.card as usize];
+            let cards_theme = &shelf.theme_of(card).theme;
+            let mut document = TantivyDocument::new();
+            document.add_text(text, titles.themed(cards_theme, &card.label));
+            document.add_text(theme, &cards_theme.slug);
+            document.add_u64(interest, card.interest.0);
+            for facet in &indexed.interest.facets {
+                document.add_text(text, facet.value());
+                document.add_u64(interest, facet.id().0);
+            }
+            writer.add_document(document)?;
+        }
+        let reader = writer.finalize()?.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+        Ok(Self { searcher: reader.searcher(), text, theme, interest })
+    }
+
+    /// The ranks of the matching cards, best first. The query's text is words, never syntax.
+    pub fn search(&self, query: &CardQuery) -> tantivy::Result<impl Iterator<Item = usize>> {
+        let mut terms = Vec::new();
+        let mut analyzer = self.searcher.index().tokenizer_for_field(self.text)?;
+        analyzer
+            .token_stream(&query.text)
+            .process(&mut |token| terms.push(Term::from_field_text(self.text, &token.text)));
+        terms.extend(
+            (!query.theme_slug.is_empty()).then(|| Term::from_field_text(self.theme, &query.theme_slug)),
+        );
+        terms.extend(query.interest.map(|interest| Term::from_field_u64(self.interest, interest.0)));
+        let must = |term| Box::new(TermQuery::new(term, IndexRecordOption::Basic)) as Box<dyn Query>;
+        let query = BooleanQuery::intersection(
+            terms.into_iter().map(must).chain([Box::new(AllQuery) as _]).collect(),
+        );
+        let weight = query.weight(EnableScoring::disabled_from_searcher(&self.searcher))?;
+        let segment = self.searcher.segment_readers().first();
+        let mut matches = segment.map(|segment| weight.scorer(segment, 1.0)).transpose()?;
+        Ok(std::iter::from_fn(move || {
+            let matches = matches.as_mut().filter(|matches| matches.doc() != TERMINATED)?;
+            let rank = matches.doc() as usize;
+            matches.advance();
+            Some(rank)
+        }))
+    }
+}

@@ -1,0 +1,272 @@
+//! The service: catalogue writes, the farming schedule, and reads.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use arc_swap::ArcSwapOption;
+use async_trait::async_trait;
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage};
+use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
+use vitrine_catalog::{Catalogs, Change, ShopCatalog};
+use vitrine_directory::Directory;
+use vitrine_domain::page::Card;
+use vitrine_domain::product::{CatalogRow, StockUpdate};
+use vitrine_domain::shelf::{Listing, Shelf};
+use vitrine_domain::signals::Signals;
+use vitrine_domain::stock::Stock;
+use vitrine_domain::theme::Collection;
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{Error, ProductKey, Result, ShopId, Time, limits};
+use vitrine_tasks::{Tasks, blocking};
+
+use crate::farm::{Farm, Round, Yield};
+use crate::{Settings, browse, edit};
+
+const TICK: Duration = Duration::from_millis(500);
+
+#[derive(Clone)]
+pub struct CardsService {
+    settings: Arc<Settings>,
+    directory: Arc<Directory>,
+    catalogs: Catalogs,
+    ranking: Client<dyn Ranking>,
+    plots: Arc<Mutex<HashMap<ShopId, Arc<Plot>>>>,
+}
+
+/// One shop's state.
+#[derive(Default)]
+struct Plot {
+    /// Edits read the products that they replace, so they take turns.
+    editing: tokio::sync::Mutex<()>,
+    farm: Mutex<Farm>,
+    signals: ArcSwapOption<Signals>,
+    latest: ArcSwapOption<Yield>,
+}
+
+impl CardsService {
+    pub fn start(
+        tasks: &Tasks,
+        settings: &Settings,
+        directory: Arc<Directory>,
+        catalogs: Catalogs,
+        ranking: Client<dyn Ranking>,
+    ) -> Self {
+        let service = Self {
+            settings: Arc::new(settings.clone()),
+            directory,
+            catalogs,
+            ranking,
+            plots: Arc::default(),
+        };
+        let (listening, farming) = (service.clone(), service.clone());
+        // Apart, so that farming goes on with the last signals while ranking is down.
+        tasks.every("fetching ranking's signals", TICK, move || {
+            listening.clone().for_each_farm(async |service, shop| service.fetch_signals(&shop).await)
+        });
+        tasks.every("farming", TICK, move || {
+            farming.clone().for_each_farm(async |service, shop| service.tend(&shop, false).await.map(drop))
+        });
+        service
+    }
+
+    /// Visits the shops whose shelf has been asked for.
+    async fn for_each_farm<F: Future<Output = Result<()>>>(
+        self,
+        visit: impl Fn(Self, ShopId) -> F,
+    ) -> Result<()> {
+        for shop in self.directory.shops() {
+            if self.plot(&shop).latest.load().is_some() {
+                visit(self.clone(), shop).await?;
+            }
+        }
+        Ok(())
+    }
+
+    fn plot(&self, shop: &ShopId) -> Arc<Plot> {
+        self.plots.lock().entry(shop.clone()).or_default().clone()
+    }
+
+    fn catalog(&self, shop: &ShopId) -> Result<ShopCatalog> {
+        self.directory.shop(shop).map(|_| self.catalogs.of(shop))
+    }
+
+    async fn fetch_signals(&self, shop: &ShopId) -> Result<()> {
+        let plot = self.plot(shop);
+        let held = plot.signals.load().as_ref().map(|signals| signals.version);
+        let newer =
+            self.ranking.call("signals", Deadline::after(10 * MINUTE), |ranking| ranking.signals(shop, held));
+        if let Some(newer) = newer.await? {
+            plot.signals.rcu(|held| {
+                Some(held.clone().filter(|held| held.version > newer.version).unwrap_or(newer.clone()))
+            });
+        }
+        Ok(())
+    }
+
+    async fn tend(&self, shop: &ShopId, thorough: bool) -> Result<Arc<Yield>> {
+        let (plot, catalog, settings) = (self.plot(shop), self.catalog(shop)?, self.settings.clone());
+        let shop_settings = self.directory.shop(shop)?;
+        let latest = blocking(move || {
+            let mut farm = plot.farm.lock();
+            let signals = plot.signals.load_full().unwrap_or_default();
+            let landing_url = &shop_settings.landing_url;
+            let round = Round {
+                catalog: &catalog,
+                signals: &signals,
+                settings: &settings,
+                landing_url,
+                now: Time::now(),
+                thorough,
+            };
+            let latest = farm.tend(&round);
+            plot.latest.store(Some(latest.clone()));
+            Ok(latest)
+        });
+        let latest = latest.await?;
+        metrics::gauge!("vitrine_harvest_timestamp_seconds", "shop" => shop.to_string())
+            .set(Time::now().0 as f64 / 1e3);
+        Ok(latest)
+    }
+
+    /// Farms first if nobody has asked before. Without ranking that gives cards from the catalogue alone.
+    async fn latest(&self, shop: &ShopId) -> Result<Arc<Yield>> {
+        self.directory.shop(shop)?;
+        if let Some(latest) = self.plot(shop).latest.load_full() {
+            return Ok(latest);
+        }
+        self.catalogs.catch_up().await?;
+        if let Err(error) = self.fetch_signals(shop).await {
+            tracing::warn!(%error, "farming without ranking's signals");
+        }
+        self.tend(shop, true).await
+    }
+
+    /// Goes on to the end even if the caller gives up, since the next edit builds on it.
+    async fn edit(
+        &self,
+        shop: &ShopId,
+        plan: impl FnOnce(&ShopCatalog) -> (Outcome, Vec<Change>) + Send + 'static,
+    ) -> Result<Outcome> {
+        self.directory.shop(shop)?;
+        let (service, shop) = (self.clone(), shop.clone());
+        let edit = tokio::spawn(async move {
+            let plot = service.plot(&shop);
+            let _turn = plot.editing.lock().await;
+            service.write(&shop, plan).await
+        });
+        edit.await.map_err(Error::internal)?
+    }
+
+    async fn write(
+        &self,
+        shop: &ShopId,
+        plan: impl FnOnce(&ShopCatalog) -> (Outcome, Vec<Change>) + Send + 'static,
+    ) -> Result<Outcome> {
+        let catalog = self.catalog(shop)?;
+        self.catalogs.catch_up().await?;
+        let (outcome, changes) = blocking(move || Ok(plan(&catalog))).await?;
+        self.catalogs.write(shop, changes).await.map(|()| outcome)
+    }
+}
+
+#[async_trait]
+impl Cards for CardsService {
+    async fn upsert(&self, shop: &ShopId, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
+        limits::at_most("the list of rows", rows.len(), limits::ROWS_PER_BATCH)?;
+        self.directory.create_if_new(shop).await?;
+        self.edit(shop, move |catalog| edit::upsert(catalog, rows, observed_at.min(Time::now()))).await
+    }
+
+    async fn remove(&self, shop: &ShopId, ids: Vec<String>) -> Result<Outcome> {
+        limits::at_most("the list of ids", ids.len(), limits::ROWS_PER_BATCH)?;
+        self.edit(shop, move |catalog| edit::remove(catalog, &ids)).await
+    }
+
+    async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome> {
+        limits::at_most("the list of updates", updates.len(), limits::ROWS_PER_BATCH)?;
+        self.write(shop, move |catalog| edit::update_stock(catalog, &updates, Time::now())).await
+    }
+
+    async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {
+        let catalog = self.catalog(shop)?;
+        let collection_cards =
+            self.plot(shop).latest.load().as_ref().map_or(0, |latest| latest.shelf.cards.len() as u32);
+        let catalog = catalog.read();
+        let sellable = catalog.stock.read().0.count_ones(..) as u32;
+        let table = &catalog.table;
+        Ok(CatalogCounts {
+            products: table.products,
+            variants: table.variants,
+            sellable,
+            collection_cards,
+            currency: table.currency,
+        })
+    }
+
+    async fn put_collection(&self, shop: &ShopId, collection: Collection) -> Result<Vec<String>> {
+        collection.check()?;
+        let catalog = self.catalog(shop)?;
+        let others = catalog.read().collections.keys().filter(|slug| **slug != collection.slug).count();
+        limits::at_most("the shop's list of collections", others + 1, limits::COLLECTIONS)?;
+        let mut unmatched = collection.product_ids.clone();
+        unmatched.retain(|id| catalog.read().resolve(ProductKey::of(id)).is_none());
+        let change = Change::Collection { slug: collection.slug.clone(), collection: Some(collection) };
+        self.catalogs.write(shop, vec![change]).await.map(|()| unmatched)
+    }
+
+    async fn delete_collection(&self, shop: &ShopId, slug: &str) -> Result<()> {
+        self.catalogs.catch_up().await?;
+        if !self.catalog(shop)?.read().collections.contains_key(slug) {
+            return Err(Error::not_found(format!("there is no collection with the slug {slug:.60?}")));
+        }
+        self.catalogs.write(shop, vec![Change::Collection { slug: slug.into(), collection: None }]).await
+    }
+
+    async fn collections(&self, shop: &ShopId) -> Result<Vec<Collection>> {
+        Ok(self
+            .catalog(shop)?
+            .read()
+            .collections
+            .values()
+            .map(|collection| Collection::clone(collection))
+            .collect())
+    }
+
+    async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
+        let (latest, stock, settings) =
+            (self.latest(shop).await?, self.stock(shop).await?, self.directory.shop(shop)?);
+        blocking(move || browse::search(&latest, &stock, &settings, &query)).await
+    }
+
+    async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage> {
+        let (latest, settings) = (self.latest(shop).await?, self.directory.shop(shop)?);
+        browse::browse(&latest, &self.catalogs.of(shop).read(), &settings, &request)
+    }
+
+    async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>> {
+        Ok(Some(self.latest(shop).await?.shelf.clone()).filter(|shelf| Some(shelf.version) > held))
+    }
+
+    async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>> {
+        Ok(self.catalog(shop)?.read().stock.clone())
+    }
+
+    async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>> {
+        let catalog = self.catalog(shop)?;
+        let catalog = catalog.read();
+        let listing = |key: &ProductKey| {
+            let (no, entry) = catalog.resolve(*key)?;
+            Some(catalog.table.listing(no, entry, catalog.table.summary(entry)))
+        };
+        Ok(keys.iter().map(listing).collect())
+    }
+
+    async fn catch_up(&self, shop: &ShopId) -> Result<()> {
+        self.directory.shop(shop)?;
+        self.catalogs.catch_up().await?;
+        self.fetch_signals(shop).await?;
+        self.tend(shop, true).await.map(drop)
+    }
+}

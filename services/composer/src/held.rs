@@ -1,0 +1,160 @@
+//! What the composer keeps of each shop between pages: the last good answer of each leg.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use arc_swap::ArcSwapOption;
+use vitrine_api::Deadline;
+use vitrine_domain::page::Leg;
+use vitrine_domain::shelf::{Listing, Shelf};
+use vitrine_domain::signals::Signals;
+use vitrine_domain::stock::Stock;
+use vitrine_domain::{ProductKey, Result, ShopId, Time};
+
+use crate::Legs;
+
+/// A leg that has not answered for this long is reported, even if it has not failed.
+const STALE_AFTER: Duration = Duration::from_secs(5);
+const CACHED_LISTINGS: u64 = 50_000;
+
+pub struct Held {
+    shop: ShopId,
+    cards: ArcSwapOption<HeldCards>,
+    signals: ArcSwapOption<Signals>,
+    stock: ArcSwapOption<Stock>,
+    /// By leg: when it last answered, or 0 if it has failed since.
+    answered_at: [AtomicI64; 4],
+}
+
+pub struct HeldCards {
+    pub shelf: Arc<Shelf>,
+    /// Goes with its shelf, which every change to the catalogue replaces.
+    tail: moka::sync::Cache<ProductKey, Option<Arc<Listing>>, foldhash::fast::RandomState>,
+}
+
+pub type Tail = Vec<(ProductKey, Arc<Listing>)>;
+
+impl Held {
+    pub fn new(shop: &ShopId) -> Arc<Self> {
+        let (cards, signals, stock, answered_at) = Default::default();
+        Arc::new(Self { shop: shop.clone(), cards, signals, stock, answered_at })
+    }
+
+    pub fn cards(&self) -> Option<Arc<HeldCards>> {
+        self.cards.load_full()
+    }
+
+    pub fn stock(&self) -> Option<Arc<Stock>> {
+        self.stock.load_full()
+    }
+
+    pub fn signals(&self) -> Arc<Signals> {
+        static NONE: LazyLock<Arc<Signals>> = LazyLock::new(Arc::default);
+        self.signals.load_full().unwrap_or_else(|| NONE.clone())
+    }
+
+    /// Fetches, all at once, whatever has never been fetched. A page can do without ranking.
+    pub async fn warm(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
+        let missing =
+            [self.cards.load().is_none(), self.stock.load().is_none(), self.signals.load().is_none()];
+        if missing == [false; 3] {
+            return Ok(());
+        }
+        let fetch =
+            async |leg, is_missing| if is_missing { self.refresh(leg, legs, deadline).await } else { Ok(()) };
+        let all = async {
+            tokio::join!(
+                fetch(Leg::Cards, missing[0]),
+                fetch(Leg::Stock, missing[1]),
+                fetch(Leg::Ranking, missing[2])
+            )
+        };
+        let (cards, stock, _) = Box::pin(all).await;
+        cards.and(stock)
+    }
+
+    pub async fn refresh(&self, leg: Leg, legs: &Legs, deadline: Deadline) -> Result<()> {
+        let result = match leg {
+            Leg::Cards => self.refresh_cards(legs, deadline).await,
+            Leg::Ranking => self.refresh_signals(legs, deadline).await,
+            Leg::Stock => self.refresh_stock(legs, deadline).await,
+            Leg::Profile => Ok(()),
+        };
+        self.answered_at[leg as usize]
+            .store(if result.is_ok() { Time::now().0 } else { 0 }, Ordering::Relaxed);
+        result
+    }
+
+    async fn refresh_cards(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
+        let version = |cards: &Option<Arc<HeldCards>>| cards.as_ref().map(|cards| cards.shelf.version);
+        let held = version(&self.cards.load());
+        if let Some(shelf) = legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, held)).await?
+        {
+            let tail = moka::sync::Cache::builder()
+                .max_capacity(CACHED_LISTINGS)
+                .build_with_hasher(Default::default());
+            let newer = Some(Arc::new(HeldCards { shelf, tail }));
+            self.cards.rcu(|held| std::cmp::max_by_key(held, &newer, |cards| version(cards)).clone());
+        }
+        Ok(())
+    }
+
+    async fn refresh_signals(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
+        let version = |signals: &Option<Arc<Signals>>| signals.as_ref().map(|signals| signals.version);
+        let held = version(&self.signals.load());
+        let newer =
+            legs.ranking.call("signals", deadline, |ranking| ranking.signals(&self.shop, held)).await?;
+        self.signals.rcu(|held| std::cmp::max_by_key(held, &newer, |signals| version(signals)).clone());
+        Ok(())
+    }
+
+    async fn refresh_stock(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
+        if let Some(stock) = self.stock() {
+            let age = stock.age(Time::now()).as_secs_f64();
+            metrics::gauge!("vitrine_stock_age_seconds", "shop" => self.shop.to_string()).set(age);
+        }
+        self.stock.store(Some(legs.cards.call("stock", deadline, |cards| cards.stock(&self.shop)).await?));
+        Ok(())
+    }
+
+    /// The legs whose last good answer is standing in for a current one.
+    pub fn stale_legs(&self, now: Time) -> Vec<Leg> {
+        let is_stale = |leg: &Leg| match leg {
+            Leg::Stock => self.stock.load().as_ref().is_none_or(|stock| stock.age(now) > STALE_AFTER),
+            _ => now.since(Time(self.answered_at[*leg as usize].load(Ordering::Relaxed))) > STALE_AFTER,
+        };
+        [Leg::Cards, Leg::Ranking, Leg::Stock].into_iter().filter(is_stale).collect()
+    }
+}
+
+impl HeldCards {
+    /// The listings of products beyond the shelf, asked for in one batch, and whether that worked.
+    pub async fn long_tail(
+        &self,
+        shop: &ShopId,
+        mut keys: Vec<ProductKey>,
+        legs: &Legs,
+        deadline: Deadline,
+    ) -> (Tail, bool) {
+        let mut tail = Tail::new();
+        keys.retain(|key| {
+            self.tail.get(key).map(|cached| tail.extend(cached.map(|listing| (*key, listing)))).is_none()
+        });
+        metrics::counter!("vitrine_listing_cache_total", "result" => "hit").increment(tail.len() as u64);
+        if keys.is_empty() {
+            return (tail, true);
+        }
+        metrics::counter!("vitrine_listing_cache_total", "result" => "miss").increment(keys.len() as u64);
+        let Ok(listings) = legs.cards.call("listings", deadline, |cards| cards.listings(shop, &keys)).await
+        else {
+            return (tail, false);
+        };
+        for (key, listing) in keys.into_iter().zip(listings) {
+            let listing = listing.map(Arc::new);
+            self.tail.insert(key, listing.clone());
+            tail.extend(listing.map(|listing| (key, listing)));
+        }
+        (tail, true)
+    }
+}

@@ -1,0 +1,76 @@
+//! Gathering and scoring collection cards.
+
+use vitrine_domain::shelf::{CollectionCard, Listing, ThemeMembers};
+
+use super::Inputs;
+use super::pool::Pool;
+use super::taste::Taste;
+
+/// A page with fewer rows spends none on collections.
+const FEWEST_ROWS: usize = 3;
+/// What the audience's interest in a card is worth beside the shopper's best interest.
+const AUDIENCE: f32 = 0.2;
+/// What a card keeps of its score for each better card with its theme.
+const SAME_THEME: f32 = 0.85;
+/// Products to stand for each card, should the rows above take the best ones.
+const REPRESENTATIVES: usize = 2;
+
+#[derive(Clone, Copy)]
+pub struct Collection<'a> {
+    pub card: &'a CollectionCard,
+    pub theme: &'a ThemeMembers,
+    pub affinity: f32,
+    pub score: f32,
+}
+
+impl Collection<'_> {
+    pub fn holds(&self, listing: &Listing) -> bool {
+        listing.matches(self.card.interest) && self.theme.contains(listing.no)
+    }
+}
+
+/// The best cards that differ from each other and have a product in the pool, best first.
+pub fn gather<'a>(inputs: &Inputs<'a>, taste: &Taste, pool: &mut Pool<'a>) -> Vec<Collection<'a>> {
+    if inputs.rows() < FEWEST_ROWS {
+        return Vec::new();
+    }
+    let shelf = inputs.shelf;
+    let personal = taste
+        .interests
+        .iter()
+        .flat_map(|liked| shelf.cards_of(liked.interest).iter().map(|card| (card, liked.score)));
+    let of_audience = shelf.audience_cards.iter().map(|index| (&shelf.cards[*index as usize], 0.0));
+    let mut scored = personal.chain(of_audience).filter_map(|(card, affinity)| {
+        let theme = Some(shelf.theme_of(card)).filter(|theme| !theme.theme.has_ended(inputs.now))?;
+        Some(Collection {
+            card,
+            theme,
+            affinity,
+            score: card.performance * (affinity + AUDIENCE * card.audience.sqrt()),
+        })
+    });
+    let mut waiting: Vec<Collection> =
+        scored.by_ref().take(5 * taste.interests.len() + 2 * inputs.slots()).collect();
+
+    let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.slots() + 2);
+    while chosen.len() < inputs.slots() + 2 {
+        let Some(next) = take_best(&mut waiting).or_else(|| scored.next()) else { break };
+        if !chosen.iter().any(|other| other.card.resembles(next.card))
+            && pool.admit_first(REPRESENTATIVES, next.card.leaders.iter().copied()) > 0
+        {
+            waiting.retain(|other| other.card.interest != next.card.interest || other.card.label.is_empty());
+            waiting
+                .iter_mut()
+                .filter(|other| other.card.theme == next.card.theme)
+                .for_each(|other| other.score *= SAME_THEME);
+            chosen.push(next);
+        }
+    }
+    chosen
+}
+
+fn take_best<'a>(waiting: &mut Vec<Collection<'a>>) -> Option<Collection<'a>> {
+    let best = (0..waiting.len())
+        .reduce(|best, next| if waiting[next].score > waiting[best].score { next } else { best })?;
+    Some(waiting.swap_remove(best))
+}

@@ -1,0 +1,201 @@
+//! Choosing rows one at a time, each for what it adds to the rows above it.
+
+use std::sync::LazyLock;
+
+use vitrine_domain::limits;
+use vitrine_domain::page::RowKind;
+use vitrine_domain::titles::Template;
+
+use super::Inputs;
+use super::collections::Collection;
+use super::kinds::{MARKS, Mark, Offer, Title, offers};
+use super::pool::Candidate;
+use super::taste::Taste;
+
+const ROWS_OF_A_KIND: usize = 2;
+/// A collection card offers more than the one product on it.
+const COLLECTIONS_APPEAL: f32 = 1.15;
+
+pub struct Row<'a> {
+    pub offer: Offer<'a>,
+    pub cells: Vec<Cell<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cell<'a> {
+    /// The product's rank among the candidates.
+    pub rank: usize,
+    pub collection: Option<&'a Collection<'a>>,
+}
+
+/// How much of a shopper's attention a cell gets, by its row plus its column.
+fn attention(row: usize, column: usize) -> f32 {
+    static BY_DISTANCE: LazyLock<[f32; limits::CAROUSELS + limits::SLOTS]> =
+        LazyLock::new(|| std::array::from_fn(|distance| 1.0 / (distance as f32 + 2.0).log2()));
+    BY_DISTANCE[row + column]
+}
+
+/// Which candidates have each mark, and which are not on the page yet, as bits by rank.
+struct Board<'a> {
+    candidates: &'a [Candidate<'a>],
+    marked: Vec<[u64; MARKS]>,
+    free: Vec<u64>,
+}
+
+impl<'a> Board<'a> {
+    fn new(candidates: &'a [Candidate<'a>]) -> Self {
+        let words = |chunk: &[Candidate]| {
+            let mut words = [0; MARKS];
+            for (bit, candidate) in chunk.iter().enumerate() {
+                let mut marks = candidate.marks.0;
+                while marks != 0 {
+                    words[marks.trailing_zeros() as usize] |= 1 << bit;
+                    marks &= marks - 1;
+                }
+            }
+            words
+        };
+        let marked: Vec<_> = candidates.chunks(64).map(words).collect();
+        Self { candidates, free: marked.iter().map(|words| words[Mark::Any as usize]).collect(), marked }
+    }
+
+    /// The ranks of the free candidates with the mark, best first.
+    fn with(&self, mark: Mark) -> impl Iterator<Item = usize> {
+        self.marked.iter().zip(&self.free).enumerate().flat_map(move |(word, (marked, free))| {
+            let first = Some(marked[mark as usize] & free).filter(|bits| *bits != 0);
+            let each = std::iter::successors(first, |bits| Some(bits & (bits - 1)).filter(|rest| *rest != 0));
+            each.map(move |bits| word * 64 + bits.trailing_zeros() as usize)
+        })
+    }
+
+    fn free_count(&self) -> usize {
+        self.free.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    fn set_free(&mut self, rank: usize, is_free: bool) {
+        let word = &mut self.free[rank / 64];
+        *word = *word & !(1 << (rank % 64)) | u64::from(is_free) << (rank % 64);
+    }
+
+    /// What the ranks would earn in this row, or `None` if they are too few.
+    fn worth(&self, ranks: impl Iterator<Item = usize>, row: usize, shortest: usize) -> Option<f32> {
+        let earned =
+            ranks.enumerate().map(|(column, rank)| self.candidates[rank].score * attention(row, column));
+        let (count, sum) = earned.fold((0, 0.0), |(count, sum), earned| (count + 1, sum + earned));
+        (count >= shortest).then_some(sum)
+    }
+
+    /// Takes the best products with the offer's mark. Those that would flood the row come last.
+    fn fill(&mut self, offer: &Offer, length: usize, most_of_a_group: usize) -> Vec<Cell<'a>> {
+        let mut cells: Vec<Cell> = Vec::with_capacity(length);
+        for most in [if offer.is_mixed() { most_of_a_group } else { length }, length] {
+            for rank in self.with(offer.mark) {
+                if cells.len() == length {
+                    break;
+                }
+                if !floods(self.candidates, &cells, rank, most) {
+                    cells.push(Cell { rank, collection: None });
+                }
+            }
+            cells.iter().for_each(|cell| self.set_free(cell.rank, false));
+        }
+        cells
+    }
+
+    /// Holds the weakest product of each collection back, so that the rows above cannot leave it
+    /// without one.
+    fn reserve(&mut self, collections: &'a [Collection<'a>], length: usize) -> Vec<Cell<'a>> {
+        let reserve = |collection: &'a Collection<'a>| {
+            let is_free = |rank: &usize| self.free[rank / 64] >> (rank % 64) & 1 == 1;
+            let rank = (0..self.candidates.len())
+                .rev()
+                .filter(is_free)
+                .find(|rank| collection.holds(self.candidates[*rank].listing))?;
+            self.set_free(rank, false);
+            Some(Cell { rank, collection: Some(collection) })
+        };
+        collections.iter().filter_map(reserve).take(length).collect()
+    }
+
+    /// Gives each collection its best free product instead.
+    fn upgrade(&mut self, cells: &mut [Cell]) {
+        for cell in cells {
+            let holds = |rank: &usize| {
+                cell.collection.is_some_and(|collection| collection.holds(self.candidates[*rank].listing))
+            };
+            let better = self.with(Mark::Any).take_while(|rank| *rank < cell.rank).find(holds);
+            if let Some(better) = better {
+                self.set_free(std::mem::replace(&mut cell.rank, better), true);
+                self.set_free(better, false);
+            }
+        }
+    }
+
+    /// The collection row's worth if it came next.
+    fn try_out(&mut self, reserved: &[Cell], row: usize) -> f32 {
+        let (free, mut cells) = (self.free.clone(), reserved.to_vec());
+        self.upgrade(&mut cells);
+        self.free = free;
+        self.worth(cells.iter().map(|cell| cell.rank), row, 0).unwrap_or(0.0)
+    }
+}
+
+/// Whether the row has `most` products of this one's category or brand already.
+pub fn floods(candidates: &[Candidate], cells: &[Cell], rank: usize, most: usize) -> bool {
+    let groups = candidates[rank].listing.groups;
+    let count = |kind: usize| {
+        cells.iter().filter(|cell| candidates[cell.rank].listing.groups[kind] == groups[kind]).count()
+    };
+    cells.len() >= most && (0..groups.len()).any(|kind| groups[kind] != 0 && count(kind) >= most)
+}
+
+pub fn choose<'a>(
+    inputs: &Inputs,
+    taste: &Taste<'a>,
+    candidates: &'a [Candidate<'a>],
+    collections: &'a [Collection<'a>],
+) -> Vec<Row<'a>> {
+    // A shop with under four products in stock gets one short row.
+    let shortest = inputs.shortest_row().min(candidates.len()).max(1);
+    let count = inputs.rows().min(candidates.len() / shortest);
+    let mut board = Board::new(candidates);
+    // Where products are scarce, rows share them evenly.
+    let fair_length = |free: usize, rows: usize| free.div_ceil(rows.max(1)).min(inputs.slots());
+    let mut reserved = board.reserve(collections, fair_length(candidates.len(), count));
+    if reserved.len() < shortest || count < 2 {
+        reserved.drain(..).for_each(|cell| board.set_free(cell.rank, true));
+    }
+    let mut offers = offers(taste);
+    let mut rows: Vec<Row> = Vec::with_capacity(count);
+    for row in 0..count {
+        let product_rows = count - row - usize::from(!reserved.is_empty());
+        let length = fair_length(board.free_count(), product_rows);
+        let used = |kind| rows.iter().filter(|above| above.offer.kind == kind).count();
+        let valued = offers
+            .iter()
+            .enumerate()
+            .filter(|(_, offer)| used(offer.kind) < ROWS_OF_A_KIND)
+            .filter_map(|(index, offer)| {
+                Some((board.worth(board.with(offer.mark).take(length), row, shortest)? * offer.appeal, index))
+            });
+        let best = valued.reduce(|best, next| if next.0 > best.0 { next } else { best });
+        let collections_win = |board: &mut Board| {
+            best.is_none_or(|(worth, _)| board.try_out(&reserved, row) * COLLECTIONS_APPEAL > worth)
+        };
+        if !reserved.is_empty() && (product_rows == 0 || (row > 0 && collections_win(&mut board))) {
+            board.upgrade(&mut reserved);
+            let offer = Offer {
+                kind: RowKind::Collections,
+                title: Title::Plain(Template::Collections),
+                mark: Mark::Any,
+                appeal: 1.0,
+            };
+            rows.push(Row { offer, cells: std::mem::take(&mut reserved) });
+        } else {
+            let offer =
+                best.map_or_else(|| Offer::fallback(used(RowKind::Range)), |(_, index)| offers.remove(index));
+            rows.push(Row { cells: board.fill(&offer, length, inputs.most_of_a_group()), offer });
+        }
+    }
+    rows
+}

@@ -1,0 +1,232 @@
+//! What one shop's facts add up to.
+
+use std::time::Duration;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use vitrine_catalog::ShopCatalog;
+use vitrine_domain::event::{EventKind, Origin};
+use vitrine_domain::fact::{Fact, Novelty};
+use vitrine_domain::time::days;
+use vitrine_domain::{CardId, ProductKey, Time};
+
+use crate::related::Related;
+use crate::series::{Series, hour_of};
+
+/// Of relations, rates and habits.
+const HALF_LIFE: Duration = days(90);
+/// Purchases from browsers stay out of the rankings for this long after a trusted one.
+const TRUSTED_FOR: Duration = days(7);
+/// Callers without a key can make ranking track this many ids that the catalogue lacks.
+const UNLISTED_PRODUCTS: usize = 100_000;
+const CARDS: usize = 300_000;
+/// A line of a large order is related to this many of the lines after it.
+const BASKET_REACH: usize = 24;
+/// What "B, then A" says about "A, then B".
+const BACKWARD: f32 = 0.4;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Counts {
+    pub products: Vec<Tracked>,
+    index: HashMap<ProductKey, u32>,
+    pub cards: HashMap<CardId, Rate>,
+    pub revisits: Rate,
+    pub reorders: Rate,
+    /// The newest event's time.
+    pub now: Time,
+    pub facts: u64,
+    trusted_purchase_at: Option<Time>,
+    /// Weights grow with time from here, which ages all earlier ones without touching them.
+    epoch: Time,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Tracked {
+    pub key: ProductKey,
+    pub series: Series,
+    pub clicks: Rate,
+    pub viewed_next: Related,
+    pub bought_with: Related,
+}
+
+/// Weighted successes out of weighted trials.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rate {
+    pub hits: f32,
+    pub trials: f32,
+}
+
+impl Rate {
+    pub fn add(&mut self, hits: f32, trials: f32) {
+        self.hits += hits;
+        self.trials += trials;
+    }
+
+    pub fn scaled(self, factor: f32) -> Self {
+        Self { hits: self.hits * factor, trials: self.trials * factor }
+    }
+
+    fn expose(&mut self, kind: EventKind, weight: f32) {
+        if kind == EventKind::Click { self.add(weight, 0.0) } else { self.add(0.0, weight) }
+    }
+}
+
+impl Counts {
+    /// The weight of a fact at `time`.
+    pub fn weight(&self, time: Time) -> f32 {
+        ((time.0 - self.epoch.0) as f32 / HALF_LIFE.as_millis() as f32).exp2()
+    }
+
+    pub fn add(&mut self, fact: &Fact, catalog: &ShopCatalog) {
+        self.facts += 1;
+        self.advance(fact.time);
+        let Some(counts_confirmed) = self.admit(fact) else { return };
+        let weight = self.weight(fact.time);
+        let mut counted = Vec::with_capacity(fact.lines.len());
+        for line in fact.lines.iter().filter(|line| line.novelty != Novelty::Confirmed || counts_confirmed) {
+            let Some(product) = self.track(line.product, fact.origin, catalog) else { continue };
+            self.relate_views(product, &fact.preceded_by, weight);
+            let repeat = if matches!(line.novelty, Novelty::Again | Novelty::SameDay) { weight } else { 0.0 };
+            match fact.kind {
+                EventKind::View => self.revisits.add(repeat, weight),
+                EventKind::Purchase => self.reorders.add(repeat, weight),
+                _ => {}
+            }
+            let tracked = &mut self.products[product as usize];
+            if fact.kind.intent() == 0.0 {
+                tracked.clicks.expose(fact.kind, weight);
+            } else if line.novelty != Novelty::SameDay {
+                tracked.series.count(hour_of(fact.time), fact.kind);
+                counted.push(product);
+            }
+        }
+        if fact.kind == EventKind::Purchase {
+            self.relate_basket(&counted, weight);
+        }
+        if fact.kind.intent() == 0.0 {
+            fact.cards.iter().for_each(|card| self.cards.entry(*card).or_default().expose(fact.kind, weight));
+        }
+    }
+
+    /// `None` for a purchase that does not count. Otherwise, whether browsers' purchases were being
+    /// left out, so that a trusted repeat of one is the first to count.
+    fn admit(&mut self, fact: &Fact) -> Option<bool> {
+        let trusting = self.trusted_purchase_at.is_some_and(|latest| self.now.since(latest) < TRUSTED_FOR);
+        match (fact.kind, fact.origin) {
+            (EventKind::Purchase, Origin::Public) if trusting => return None,
+            (EventKind::Purchase, Origin::Trusted) => self.trusted_purchase_at = Some(self.now),
+            _ => {}
+        }
+        Some(trusting)
+    }
+
+    fn advance(&mut self, time: Time) {
+        self.now = self.now.max(time);
+        if self.now.since(self.epoch) < 8 * HALF_LIFE {
+            return;
+        }
+        let factor = self.epoch.decay(self.now, HALF_LIFE);
+        self.epoch = self.now;
+        for product in &mut self.products {
+            product.viewed_next.scale(factor);
+            product.bought_with.scale(factor);
+        }
+        let of_products = self.products.iter_mut().map(|product| &mut product.clicks);
+        for rate in of_products.chain(self.cards.values_mut()).chain([&mut self.revisits, &mut self.reorders])
+        {
+            *rate = rate.scaled(factor);
+        }
+    }
+
+    fn track(&mut self, key: ProductKey, origin: Origin, catalog: &ShopCatalog) -> Option<u32> {
+        if let Some(index) = self.index.get(&key) {
+            return Some(*index);
+        }
+        if origin == Origin::Public {
+            let catalog = catalog.read();
+            if self.products.len() >= catalog.table.span() + UNLISTED_PRODUCTS
+                && catalog.resolve(key).is_none()
+            {
+                return None;
+            }
+        }
+        let (series, clicks, viewed_next, bought_with) = Default::default();
+        self.products.push(Tracked { key, series, clicks, viewed_next, bought_with });
+        Some(*self.index.entry(key).or_insert(self.products.len() as u32 - 1))
+    }
+
+    fn relate_views(&mut self, product: u32, preceded_by: &[ProductKey], weight: f32) {
+        for (steps, key) in (1u8..).zip(preceded_by) {
+            if let Some(&earlier) = self.index.get(key) {
+                let weight = weight / f32::from(steps).powf(1.5);
+                self.products[earlier as usize].viewed_next.add(product, weight);
+                self.products[product as usize].viewed_next.add(earlier, weight * BACKWARD);
+            }
+        }
+    }
+
+    /// A pair in a small order says more than one in a large order.
+    fn relate_basket(&mut self, products: &[u32], weight: f32) {
+        let weight = weight / (products.len() as f32).sqrt();
+        for (place, &first) in products.iter().enumerate() {
+            for &second in products[place + 1..].iter().take(BASKET_REACH) {
+                self.products[first as usize].bought_with.add(second, weight);
+                self.products[second as usize].bought_with.add(first, weight);
+            }
+        }
+    }
+
+    pub fn compact(&mut self) {
+        let now = hour_of(self.now);
+        self.products.iter_mut().for_each(|product| product.series.compact(now));
+        if self.cards.len() > CARDS {
+            let mut cards: Vec<_> = self.cards.drain().collect();
+            vitrine_domain::keep_best(&mut cards, CARDS / 2, |a, b| b.1.trials.total_cmp(&a.1.trials));
+            self.cards.extend(cards);
+        }
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use vitrine_domain::fact::FactLine;
+
+    use super::*;
+
+    pub const NOW: Time = Time(1_800_000_000_000);
+
+    pub fn fact(kind: EventKind, age: Duration, products: &[&str]) -> Fact {
+        let line = |id: &&str| FactLine {
+            product: ProductKey::of(id),
+            units: 1,
+            revenue: None,
+            cost: None,
+            novelty: Novelty::First,
+        };
+        let lines = products.iter().map(line).collect();
+        Fact {
+            kind,
+            time: NOW - age,
+            origin: Origin::Import,
+            lines,
+            cards: Vec::new(),
+            preceded_by: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn browser_purchases_give_way_to_trusted_ones_and_no_order_counts_twice() {
+        let mut counts = Counts::default();
+        let mut buy = |origin, novelty| {
+            let mut fact = Fact { origin, ..fact(EventKind::Purchase, Duration::ZERO, &["a"]) };
+            fact.lines[0].novelty = novelty;
+            counts.add(&fact, &ShopCatalog::default());
+            counts.products[0].series.0[0].orders
+        };
+        assert_eq!(buy(Origin::Public, Novelty::First), 1);
+        assert_eq!(buy(Origin::Trusted, Novelty::Confirmed), 1);
+        assert_eq!(buy(Origin::Public, Novelty::First), 1);
+        assert_eq!(buy(Origin::Trusted, Novelty::Confirmed), 2);
+        assert_eq!(buy(Origin::Trusted, Novelty::SameDay), 2);
+    }
+}

@@ -1,0 +1,215 @@
+//! From counts to the signals that pages read.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use vitrine_catalog::ShopCatalog;
+use vitrine_domain::signals::{Habits, Neighbour, ProductSignals, Signals};
+use vitrine_domain::time::days;
+use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
+
+use crate::counts::{Counts, Rate, Tracked};
+use crate::related::Related;
+use crate::series::hour_of;
+use crate::themes::{self, Activity};
+
+/// Popularity is the mean of a product's shares on these two scales.
+const HALF_LIVES: [Duration; 2] = [days(3), days(21)];
+const VIEWED_NEXT: usize = 30;
+const BOUGHT_WITH: usize = 16;
+/// A related list is as unsure as if it had this much more weight, given to nothing.
+const RELATED_DOUBT: f32 = 2.0;
+/// A rate is pulled towards the shop's average as if by this many average successes.
+const PRIOR_HITS: f32 = 5.0;
+const PRIOR_HABITS: f32 = 50.0;
+/// Products looked up under one hold of the catalogue's lock.
+const LOCKED_CHUNK: usize = 4_096;
+
+/// A product's counts under all the names by which events have called it.
+struct Merged<'a> {
+    no: ProductNo,
+    names: Vec<&'a Tracked>,
+    activity: [f32; 2],
+    orders: Rate,
+    clicks: Rate,
+}
+
+pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
+    let numbers: Vec<Option<ProductNo>> = (counts.products.chunks(LOCKED_CHUNK))
+        .flat_map(|chunk| {
+            let catalog = catalog.read();
+            chunk.iter().map(|tracked| catalog.resolve(tracked.key).map(|(no, _)| no)).collect::<Vec<_>>()
+        })
+        .collect();
+    let (now, unit) = (hour_of(counts.now), 1.0 / counts.weight(counts.now));
+    let mut merged = merge(counts, &numbers, now, unit);
+    let totals = [0, 1].map(|scale| {
+        merged.iter().map(|product| f64::from(product.activity[scale])).sum::<f64>().max(1e-30) as f32
+    });
+    let popularity =
+        |product: &Merged| (product.activity[0] / totals[0] + product.activity[1] / totals[1]) / 2.0;
+    merged.sort_unstable_by(|a, b| popularity(b).total_cmp(&popularity(a)).then(a.no.cmp(&b.no)));
+
+    let conversion = average(merged.iter().map(|product| product.orders));
+    let clicks = average(merged.iter().map(|product| product.clicks));
+    let mut lists = Lists { numbers: &numbers, unit, neighbours: Vec::new(), scratch: Vec::new() };
+    let products: Vec<ProductSignals> = (merged.iter())
+        .map(|product| ProductSignals {
+            no: product.no,
+            popularity: popularity(product),
+            conversion: lift(product.orders, conversion),
+            clicks: lift(product.clicks, clicks),
+            viewed_next: lists.push(product, |tracked| &tracked.viewed_next, VIEWED_NEXT),
+            bought_with: lists.push(product, |tracked| &tracked.bought_with, BOUGHT_WITH),
+        })
+        .collect();
+
+    let activity: Vec<Activity> = merged
+        .iter()
+        .map(|product| (product.no, product.names.iter().map(|tracked| &tracked.series).collect()))
+        .collect();
+    let card_clicks = average(counts.cards.values().copied());
+    let habit = |rate: Rate, prior: f32| {
+        (rate.hits * unit + prior * PRIOR_HABITS) / (rate.trials * unit + PRIOR_HABITS)
+    };
+    Signals {
+        version,
+        now: counts.now,
+        facts: counts.facts,
+        slots: slots(products.iter().map(|product| product.no)),
+        neighbours: lists.neighbours,
+        bestsellers: themes::bestsellers(&activity, now),
+        trending: themes::trending(&activity, now),
+        audience: audience(&products, catalog),
+        card_clicks: counts
+            .cards
+            .iter()
+            .map(|(id, rate)| (*id, lift(rate.scaled(unit), card_clicks)))
+            .collect(),
+        habits: Habits {
+            revisit: habit(counts.revisits, Habits::default().revisit),
+            reorder: habit(counts.reorders, Habits::default().reorder),
+        },
+        products,
+    }
+}
+
+fn merge<'a>(counts: &'a Counts, numbers: &[Option<ProductNo>], now: u32, unit: f32) -> Vec<Merged<'a>> {
+    let mut listed: Vec<(ProductNo, &Tracked)> =
+        numbers.iter().zip(&counts.products).filter_map(|(no, tracked)| Some(((*no)?, tracked))).collect();
+    listed.sort_by_key(|(no, _)| *no);
+    let sum = |same: &[(ProductNo, &'a Tracked)]| {
+        let names: Vec<&Tracked> = same.iter().map(|(_, tracked)| *tracked).collect();
+        let (mut activity, mut orders, mut clicks) = ([0.0; 2], Rate::default(), Rate::default());
+        for tracked in &names {
+            clicks.add(tracked.clicks.hits * unit, tracked.clicks.trials * unit);
+            for bucket in &tracked.series.0 {
+                let decays = HALF_LIVES.map(|half_life| bucket.decay(now, half_life));
+                activity = [0, 1].map(|scale| activity[scale] + bucket.intent() * decays[scale]);
+                orders.add(bucket.orders as f32 * decays[1], bucket.views as f32 * decays[1]);
+            }
+        }
+        Merged { no: same[0].0, names, activity, orders, clicks }
+    };
+    listed.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
+}
+
+/// `None` if there are no successes or no trials to go by.
+fn average(rates: impl Iterator<Item = Rate>) -> Option<f32> {
+    let (hits, trials) = rates.fold((0.0, 0.0), |(hits, trials), rate| {
+        (hits + f64::from(rate.hits), trials + f64::from(rate.trials))
+    });
+    (hits > 0.0 && trials > 0.0).then(|| (hits / trials) as f32)
+}
+
+/// Successes against those expected at the average rate, smoothed so that one lucky try wins nothing.
+fn lift(rate: Rate, average: Option<f32>) -> f32 {
+    average.map_or(1.0, |average| {
+        ((rate.hits + PRIOR_HITS) / (rate.trials * average + PRIOR_HITS)).clamp(0.25, 4.0)
+    })
+}
+
+struct Lists<'a> {
+    numbers: &'a [Option<ProductNo>],
+    unit: f32,
+    neighbours: Vec<Neighbour>,
+    scratch: Vec<Neighbour>,
+}
+
+impl Lists<'_> {
+    fn push(&mut self, product: &Merged, list: fn(&Tracked) -> &Related, most: usize) -> Range<u32> {
+        let listed = |&(other, weight): &(u32, f32)| {
+            let no = self.numbers[other as usize].filter(|no| *no != product.no)?;
+            Some(Neighbour { no, weight: weight * self.unit })
+        };
+        let all = &mut self.scratch;
+        all.clear();
+        all.extend(product.names.iter().flat_map(|tracked| &list(tracked).0).filter_map(listed));
+        all.sort_unstable_by_key(|neighbour| neighbour.no);
+        all.dedup_by(|later, kept| {
+            kept.weight += if later.no == kept.no { later.weight } else { 0.0 };
+            later.no == kept.no
+        });
+        let total = all.iter().map(|neighbour| neighbour.weight).sum::<f32>() + RELATED_DOUBT;
+        keep_best(all, most, |a, b| b.weight.total_cmp(&a.weight).then(a.no.cmp(&b.no)));
+        let start = self.neighbours.len() as u32;
+        self.neighbours
+            .extend(all.iter().map(|neighbour| Neighbour { weight: neighbour.weight / total, ..*neighbour }));
+        start..self.neighbours.len() as u32
+    }
+}
+
+fn audience(products: &[ProductSignals], catalog: &ShopCatalog) -> HashMap<InterestId, f32> {
+    let mut shares: HashMap<InterestId, f32> = HashMap::default();
+    for chunk in products.chunks(LOCKED_CHUNK) {
+        let table = &catalog.read().table;
+        for product in chunk.iter().filter(|product| product.popularity > 0.0) {
+            for interest in table.get(product.no).into_iter().flat_map(|entry| table.interests_of(entry)) {
+                *shares.entry(table.interests.id(interest)).or_default() += product.popularity;
+            }
+        }
+    }
+    shares
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_catalog::Change;
+    use vitrine_domain::ProductKey;
+    use vitrine_domain::event::EventKind::{Purchase, View};
+    use vitrine_domain::fact::Fact;
+    use vitrine_domain::product::Product;
+
+    use super::*;
+    use crate::counts::tests::fact;
+
+    #[test]
+    fn a_lift_is_smoothed_towards_the_average() {
+        assert_eq!(lift(Rate { hits: 1.0, trials: 1.0 }, Some(0.1)), 6.0 / 5.1);
+        assert_eq!(lift(Rate { hits: 45.0, trials: 200.0 }, Some(0.1)), 2.0);
+        assert_eq!(lift(Rate { hits: 3.0, trials: 0.0 }, None), 1.0);
+    }
+
+    #[test]
+    fn events_from_before_the_catalogue_give_popularity_and_relations() {
+        let (mut counts, catalog) = (Counts::default(), ShopCatalog::default());
+        let [a, b, c] = ["a", "b", "c"].map(ProductKey::of);
+        counts.add(&fact(View, Duration::ZERO, &["a"]), &catalog);
+        counts.add(&Fact { preceded_by: vec![a], ..fact(View, Duration::ZERO, &["b"]) }, &catalog);
+        counts.add(&fact(Purchase, Duration::ZERO, &["b", "c", "never listed", "nor this"]), &catalog);
+        catalog.write().apply(Change::Numbers { nonce: 0, products: vec![a, b, c] });
+        for id in ["a", "b", "c"] {
+            catalog.write().apply(Change::Product(Product { id: id.into(), ..Product::default() }.into()));
+        }
+
+        let signals = build(&counts, &catalog, 1);
+
+        let popularity: Vec<_> =
+            signals.products.iter().map(|product| (product.no.0, product.popularity)).collect();
+        assert_eq!(popularity, [(1, 0.5), (2, 0.375), (0, 0.125)]);
+        let of = |no| signals.of(ProductNo(no)).unwrap();
+        assert_eq!(signals.related(&of(0).viewed_next), [Neighbour { no: ProductNo(1), weight: 1.0 / 3.0 }]);
+        assert_eq!(signals.related(&of(2).bought_with), [Neighbour { no: ProductNo(1), weight: 0.2 }]);
+    }
+}

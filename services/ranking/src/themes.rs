@@ -1,0 +1,86 @@
+//! Which products are bestsellers, and which are trending.
+
+use vitrine_domain::ProductNo;
+
+use crate::series::{Bucket, KEPT_FOR, Series};
+
+/// With fewer products than this, a theme looks further back.
+const ENOUGH: usize = 20;
+const TRENDING_LIFT: f32 = 1.3;
+const TRENDING_INTENT: f32 = 3.0;
+
+/// A product, and its series under each of its names.
+pub type Activity<'a> = (ProductNo, Vec<&'a Series>);
+
+fn total(series: &[&Series], now: u32, hours: u32, measure: fn(&Bucket) -> f32) -> f32 {
+    series.iter().flat_map(|series| series.window(now, hours)).map(measure).sum()
+}
+
+/// The better-selling half of what sold in 30 days, best first.
+pub fn bestsellers(products: &[Activity], now: u32) -> Vec<ProductNo> {
+    let mut sellers = widening(products, 30 * 24, KEPT_FOR, |series, hours| {
+        total(series, now, hours, |bucket| bucket.orders as f32)
+    });
+    sellers.truncate((sellers.len() / 2).max(ENOUGH));
+    sellers
+}
+
+/// What did clearly better in 24 hours than its 7-day rate foretold, the most surprising first.
+pub fn trending(products: &[Activity], now: u32) -> Vec<ProductNo> {
+    widening(products, 24, 8 * 24, |series, hours| {
+        let recent = total(series, now, hours, Bucket::intent);
+        if recent < TRENDING_INTENT {
+            return 0.0;
+        }
+        let expected = total(series, now, 7 * hours, Bucket::intent) / 7.0;
+        if recent < TRENDING_LIFT * expected { 0.0 } else { (recent - expected) / (expected + 1.0).sqrt() }
+    })
+}
+
+/// The products that score above 0, best first, in the first window that has enough of them.
+fn widening(
+    products: &[Activity],
+    mut hours: u32,
+    widest: u32,
+    score: impl Fn(&[&Series], u32) -> f32,
+) -> Vec<ProductNo> {
+    let mut best = Vec::new();
+    loop {
+        let scored = products.iter().map(|(no, series)| (score(series, hours), *no));
+        let scored: Vec<_> = scored.filter(|(score, _)| *score > 0.0).collect();
+        if scored.len() > best.len() {
+            best = scored;
+        }
+        if best.len() >= ENOUGH || hours >= widest {
+            best.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            return best.into_iter().map(|(_, no)| no).collect();
+        }
+        hours *= 2;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NOW: u32 = 100_000;
+
+    fn daily(orders: impl Iterator<Item = (u32, u32)>) -> Series {
+        let mut buckets: Vec<_> = orders
+            .map(|(days_ago, orders)| Bucket { hour: NOW - days_ago * 24, orders, ..Bucket::default() })
+            .collect();
+        buckets.reverse();
+        Series(buckets)
+    }
+
+    #[test]
+    fn a_steady_seller_is_no_trend_and_old_sales_count_when_there_are_few() {
+        let steady = daily((0..60).map(|day| (day, 10)));
+        let rising = daily([(0, 9), (3, 1)].into_iter());
+        let old = daily([(100, 50)].into_iter());
+        let products: Vec<Activity> =
+            (0..).map(ProductNo).zip([vec![&steady], vec![&rising], vec![&old]]).collect();
+        assert_eq!(trending(&products, NOW), [ProductNo(1)]);
+        assert_eq!(bestsellers(&products, NOW), [0, 2, 1].map(ProductNo));
+    }
+}

@@ -1,0 +1,70 @@
+//! `vitrine demo`.
+
+use anyhow::Result;
+use vitrine_api::{Deadline, Services};
+use vitrine_demo::{Shop, Size};
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{ShopId, Time};
+use vitrine_harvester::Destination;
+
+use super::import::Local;
+use super::serve::{Addresses, serve};
+use crate::config::Config;
+
+const BATCH: usize = 5_000;
+
+#[derive(Debug, clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    size: Size,
+
+    #[command(flatten)]
+    addresses: Addresses,
+}
+
+/// The shop lives in a temporary folder, so it never mixes with real data.
+pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
+    let folder = tempfile::Builder::new().prefix("vitrine-demo-").tempdir()?;
+    config.storage.data = folder.path().into();
+    let shop = Shop::new(arguments.size, Time::now());
+    let gateway = arguments.addresses.bind(&config).await?;
+    let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
+    let visitor =
+        shop.sample_shoppers().pop().map_or_else(|| "someone-new".into(), |sample| sample.visitor_id);
+    let open_shop = async |node: &crate::node::Node| {
+        stock_shop(&node.services, &shop).await?;
+        println!(
+            "\nThe demo shop is open.\n\n  Storefront  http://{storefront}/\n  Admin API   http://{admin}/v1/catalog\n"
+        );
+        println!(
+            "  curl 'http://{storefront}/v1/home?visitorId={visitor}&explain=true'\n\nCtrl-C closes it."
+        );
+        Ok(())
+    };
+    serve(&config, gateway, vitrine_demo::router(&shop), open_shop).await
+}
+
+/// Imports a generated shop as the default one, and returns once its pages are ready.
+pub async fn stock_shop(services: &Services, shop: &Shop) -> Result<()> {
+    let local = Local { services, shop: ShopId::default() };
+    for rows in batches(shop.catalog()) {
+        local.upsert(rows, Time::now()).await?;
+    }
+    for collection in shop.collections() {
+        let deadline = Deadline::after(MINUTE);
+        services
+            .cards
+            .call("put_collection", deadline, |cards| cards.put_collection(&local.shop, collection))
+            .await?;
+    }
+    for events in batches(shop.events()) {
+        local.record(events).await?;
+    }
+    Ok(services.settle(&local.shop).await?)
+}
+
+fn batches<T>(mut items: impl Iterator<Item = T>) -> impl Iterator<Item = Vec<T>> {
+    std::iter::from_fn(move || {
+        Some(items.by_ref().take(BATCH).collect::<Vec<T>>()).filter(|batch| !batch.is_empty())
+    })
+}

@@ -1,0 +1,126 @@
+//! `vitrine import`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use async_trait::async_trait;
+use vitrine_api::ingest::{EventBatch, UserAgent};
+use vitrine_api::{Deadline, Outcome, Services};
+use vitrine_domain::event::{Event, Origin};
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::time::HOUR;
+use vitrine_domain::{ShopId, Time};
+use vitrine_gateway::AdminClient;
+use vitrine_harvester::{Destination, Kind, Options, Spool};
+use vitrine_tasks::Tasks;
+
+use crate::config::Config;
+use crate::node::Node;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Arguments {
+    /// Add or update products
+    Catalog(Import),
+    /// Add views, carts and purchases
+    Events(Import),
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Import {
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The data folder to import into [default: vitrine-data]
+    #[arg(long, value_name = "DIR", conflicts_with = "to")]
+    data: Option<PathBuf>,
+
+    /// A running server's admin listener to import into. The key comes from VITRINE_KEY
+    #[arg(long, value_name = "URL")]
+    to: Option<String>,
+
+    #[arg(long, default_value = "default")]
+    shop: ShopId,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
+    let (kind, Import { files, data, to, shop, options }) = match arguments {
+        Arguments::Catalog(import) => (Kind::Catalog, import),
+        Arguments::Events(import) => (Kind::Events, import),
+    };
+    let key = std::env::var("VITRINE_KEY").ok();
+    let remote = match to.filter(|_| !options.dry_run) {
+        Some(url) => Some(AdminClient::connect(&url, key.as_deref()).await?),
+        None => None,
+    };
+    let spool = Spool::read(kind, &files, &options, &std::env::temp_dir())?;
+    if options.dry_run {
+        eprintln!("{}", spool.print(std::io::stdout().lock())?);
+        return Ok(());
+    }
+    let report = if let Some(client) = remote {
+        spool.send(&Remote { client, shop }).await
+    } else {
+        config.storage.data = data.unwrap_or(config.storage.data);
+        let node = Node::start(&config, Tasks::default()).await?;
+        let report = spool.send(&Local { services: &node.services, shop }).await;
+        node.stop().await?;
+        report
+    };
+    println!("{}", report.context("the import stopped; it is safe to run it again")?);
+    Ok(())
+}
+
+pub struct Local<'a> {
+    pub services: &'a Services,
+    pub shop: ShopId,
+}
+
+#[async_trait]
+impl Destination for Local<'_> {
+    async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> vitrine_domain::Result<Outcome> {
+        self.services
+            .cards
+            .call("upsert", Deadline::after(HOUR), |cards| cards.upsert(&self.shop, rows, observed_at))
+            .await
+    }
+
+    async fn record(&self, events: Vec<Event>) -> vitrine_domain::Result<Outcome> {
+        let batch = EventBatch {
+            shop: self.shop.clone(),
+            origin: Origin::Import,
+            user_agent: UserAgent::Unknown,
+            events,
+        };
+        self.services.ingest.call("import", Deadline::after(HOUR), |ingest| ingest.record(batch)).await
+    }
+
+    /// Cards are farmed when the server starts, so only what is stored is brought up to date.
+    async fn settle(&self) -> vitrine_domain::Result<()> {
+        let deadline = Deadline::after(HOUR);
+        self.services.profiles.call("catch_up", deadline, |profiles| profiles.catch_up()).await?;
+        self.services.ranking.call("catch_up", deadline, |ranking| ranking.catch_up(&self.shop)).await
+    }
+}
+
+struct Remote {
+    client: AdminClient,
+    shop: ShopId,
+}
+
+#[async_trait]
+impl Destination for Remote {
+    async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> vitrine_domain::Result<Outcome> {
+        self.client.upsert(&self.shop, rows, observed_at).await
+    }
+
+    async fn record(&self, events: Vec<Event>) -> vitrine_domain::Result<Outcome> {
+        self.client.import_events(&self.shop, events).await
+    }
+
+    async fn settle(&self) -> vitrine_domain::Result<()> {
+        self.client.settle(&self.shop).await
+    }
+}

@@ -1,0 +1,54 @@
+//! The command line.
+
+mod demo;
+mod import;
+mod serve;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+pub use self::demo::stock_shop;
+use crate::config::Config;
+
+/// Composes a shop's home page for each shopper
+#[derive(Debug, Parser)]
+#[command(name = "vitrine", version)]
+pub struct Cli {
+    /// A TOML file of settings
+    #[arg(long, global = true, env = "VITRINE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Generate a shop, and serve it with its storefront
+    Demo(demo::Arguments),
+    /// Import a catalogue or a history of events
+    #[command(subcommand)]
+    Import(import::Arguments),
+    /// Serve pages, and take events and catalogue changes
+    Serve(serve::Arguments),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        let config = Config::load(self.config.as_deref(), std::env::vars_os().filter_map(text))?;
+        vitrine_telemetry::start_logs(&config.telemetry)?;
+        let runtime = tokio::runtime::Runtime::new()?;
+        runtime.block_on(async {
+            match self.command {
+                Command::Demo(arguments) => demo::run(arguments, config).await,
+                Command::Import(arguments) => import::run(arguments, config).await,
+                Command::Serve(arguments) => serve::run(arguments, config).await,
+            }
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! `vitrine serve`.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use vitrine_gateway::Gateway;
+use vitrine_tasks::Tasks;
+
+use crate::config::Config;
+use crate::node::Node;
+
+#[derive(Debug, clap::Args)]
+pub struct Arguments {
+    /// The data folder [default: vitrine-data]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+
+    #[command(flatten)]
+    addresses: Addresses,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Addresses {
+    /// Where the storefront listens [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<SocketAddr>,
+
+    /// Where the admin API listens [default: 127.0.0.1:8081]
+    #[arg(long, value_name = "ADDR")]
+    admin_listen: Option<SocketAddr>,
+}
+
+impl Addresses {
+    pub async fn bind(&self, config: &Config) -> Result<Gateway> {
+        let mut settings = config.server.clone();
+        settings.listen = self.listen.unwrap_or(settings.listen);
+        settings.admin_listen = self.admin_listen.unwrap_or(settings.admin_listen);
+        Ok(Gateway::bind(settings).await?)
+    }
+}
+
+pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
+    config.storage.data = arguments.data.unwrap_or(config.storage.data);
+    let gateway = arguments.addresses.bind(&config).await?;
+    serve(&config, gateway, axum::Router::new(), async |node| Ok(node.settle().await?)).await
+}
+
+/// Serves until a signal comes. The server is ready once `prepare` has returned.
+pub async fn serve(
+    config: &Config,
+    gateway: Gateway,
+    extra: axum::Router,
+    prepare: impl AsyncFnOnce(&Node) -> Result<()>,
+) -> Result<()> {
+    let tasks = Tasks::default();
+    let metrics = vitrine_telemetry::start_metrics(&tasks)?;
+    let node = Node::start(config, tasks).await?;
+    let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
+    tracing::info!(%storefront, %admin, "listening");
+    let ((readiness, ready), shutdown) = (watch::channel(false), CancellationToken::new());
+    let listen = gateway.serve(
+        node.services.clone(),
+        ready,
+        Arc::new(move || metrics.render()),
+        extra,
+        shutdown.clone(),
+    );
+    let listening = tokio::spawn(listen);
+    let work = async {
+        prepare(&node).await?;
+        readiness.send_replace(true);
+        tracing::info!("ready");
+        node.tasks.stopping().await;
+        bail!("a background task has failed")
+    };
+    let outcome = tokio::select! {
+        failure = work => failure,
+        signal = stop_signal() => signal,
+    };
+    readiness.send_replace(false);
+    shutdown.cancel();
+    listening.await??;
+    // After a failure, the counts in memory may be half updated.
+    outcome?;
+    Ok(node.stop().await?)
+}
+
+#[cfg(unix)]
+async fn stop_signal() -> Result<()> {
+    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        interrupt = tokio::signal::ctrl_c() => Ok(interrupt?),
+    }
+}
+
+#[cfg(not(unix))]
+async fn stop_signal() -> Result<()> {
+    Ok(tokio::signal::ctrl_c().await?)
+}

@@ -1,0 +1,33 @@
+//! The data folder's daily round: old events go, and with them every trace of what was erased.
+
+use std::time::Duration;
+
+use vitrine_domain::time::{DAY, MINUTE};
+use vitrine_domain::{Result, Time, format};
+use vitrine_log::{EmbeddedLog, Store, store_error};
+use vitrine_tasks::{Tasks, blocking};
+
+const LAST_ROUND: &str = "last-round";
+
+pub fn start(tasks: &Tasks, store: Store, log: EmbeddedLog, retention: Duration) {
+    tasks.every("clearing the data folder of old events", 10 * MINUTE, move || {
+        let (store, log) = (store.clone(), log.clone());
+        blocking(move || round(&store, &log, retention))
+    });
+}
+
+/// The time of the last round is stored, so that restarts neither repeat nor put off the next.
+fn round(store: &Store, log: &EmbeddedLog, retention: Duration) -> Result<()> {
+    let (upkeep, now) = (store.keyspace("upkeep")?, Time::now());
+    match upkeep
+        .get(LAST_ROUND)
+        .map_err(store_error)?
+        .map(|bytes| format::decode::<Time>(&bytes))
+        .transpose()?
+    {
+        Some(last) if now.since(last) < DAY => return Ok(()),
+        Some(_) => log.expire(now - retention).and_then(|()| store.scrub())?,
+        None => {}
+    }
+    upkeep.insert(LAST_ROUND, format::encode(&now)).map_err(store_error)
+}
