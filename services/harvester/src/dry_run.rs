@@ -35,6 +35,7 @@ pub fn catalog_row(row: &CatalogRow, output: &mut dyn Write) -> io::Result<()> {
     let columns = [
         (Field::Id, json!(row.id)),
         (Field::Title, json!(row.title)),
+        (Field::Locale, json!(row.locale)),
         (Field::GroupId, json!(row.group_id)),
         (Field::Sku, json!(row.sku)),
         (Field::Handle, json!(row.handle)),
@@ -43,6 +44,8 @@ pub fn catalog_row(row: &CatalogRow, output: &mut dyn Write) -> io::Result<()> {
         (Field::Seller, json!(row.seller)),
         (Field::Price, amount(row.price)),
         (Field::SalePrice, amount(row.sale_price)),
+        (Field::SaleStartsAt, time(row.sale_starts_at)),
+        (Field::SaleEndsAt, time(row.sale_ends_at)),
         (Field::Cost, amount(row.cost)),
         (Field::Currency, json!(row.currency)),
         (Field::Availability, json!(availability)),

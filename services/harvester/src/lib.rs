@@ -4,8 +4,11 @@
 //! every file into a temporary folder, and [`Spool::send`] hands the result to a [`Destination`].
 
 mod catalog;
+mod currencies;
 mod dry_run;
 mod events;
+mod layouts;
+mod mapping;
 mod options;
 mod progress;
 mod reading;
@@ -18,6 +21,7 @@ mod spool;
 mod tests;
 mod values;
 
+pub use mapping::Mapping;
 pub use options::Options;
 pub use report::Report;
 pub use send::Destination;

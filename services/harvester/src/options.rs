@@ -4,6 +4,8 @@ use jiff::tz::TimeZone;
 use vitrine_domain::Currency;
 use vitrine_notation::{DateOrder, DecimalMark};
 
+use crate::mapping::{Mapping, pair};
+
 #[derive(Debug, Clone, Default, clap::Args)]
 #[group(id = "import-options")]
 pub struct Options {
@@ -11,7 +13,47 @@ pub struct Options {
     #[arg(long)]
     pub dry_run: bool,
 
-    /// The currency of rows that name none, such as EUR
+    /// Which of the file's columns is which of Vitrine's, such as id=StockCode,title=Description
+    #[arg(long, value_name = "COLUMN=HEADING", value_delimiter = ',', value_parser = pair)]
+    pub map: Vec<(String, String)>,
+
+    /// A value for the rows that have none, such as type=view
+    #[arg(long, value_name = "COLUMN=VALUE", value_delimiter = ',', value_parser = pair)]
+    pub set: Vec<(String, String)>,
+
+    /// What the file's event types mean, such as pv=view,buy=purchase
+    #[arg(long, value_name = "WORD=TYPE", value_delimiter = ',', value_parser = pair)]
+    pub types: Vec<(String, String)>,
+
+    /// A TOML file with the tables map, set and types, which the options of those names add to
+    #[arg(long, value_name = "FILE", value_parser = Mapping::load)]
+    pub mapping: Option<Mapping>,
+
+    /// What separates a category's levels [default: >]
+    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub category_separator: Option<String>,
+
+    /// The files are translations: take only their titles and URLs, for this locale
+    #[arg(long, value_name = "LOCALE", conflicts_with = "full")]
+    pub locale: Option<String>,
+
+    /// The files are the whole catalogue: unpublish what they lack
+    #[arg(long)]
+    pub full: bool,
+
+    /// The share of the published products that a full feed may lack [default: 50]
+    #[arg(long, value_name = "PERCENT", requires = "full", value_parser = clap::value_parser!(u8).range(..=100))]
+    pub max_loss: Option<u8>,
+
+    /// Take a full feed whose last line has no line break to be complete
+    #[arg(long, requires = "full")]
+    pub no_final_newline: bool,
+
+    /// Add the products that the catalogue lacks, from the event files' product columns
+    #[arg(long)]
+    pub fill_catalog: bool,
+
+    /// The shop's currency, and that of rows that name none, such as EUR
     #[arg(long, value_name = "CODE")]
     pub currency: Option<Currency>,
 

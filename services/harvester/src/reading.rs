@@ -10,6 +10,9 @@ use crate::source::{Row, Schema, Source};
 use crate::values::{Cells, Conventions};
 use crate::{Options, Report};
 
+const CUT_SHORT: &str = "the full feed seems to be cut short, so nothing was changed; \
+    if it only lacks its last line break, pass --no-final-newline";
+
 /// Why a row was not used.
 #[derive(Debug)]
 pub enum Fault {
@@ -30,9 +33,10 @@ impl From<Error> for Fault {
     }
 }
 
+/// `take` sees flawed rows too, and starts with [`Cells::check`].
 pub fn read_file(
     (file, path): (u32, &Path),
-    schema: &'static Schema,
+    schema: &Schema,
     options: &Options,
     report: &mut Report,
     mut take: impl FnMut(Cells, Place) -> Result<(), Fault>,
@@ -44,14 +48,16 @@ pub fn read_file(
     let conventions = Conventions::new(options, &reopen);
     let mut row = Row::default();
     let (mut any_used, mut first_skip) = (false, None);
+    let mut last_row_is_cut = false;
     while source.read(&mut row).map_err(in_file)? {
         report.read += 1;
         let place = Place { file, line: row.line };
-        let taken = match row.flaw.take() {
-            Some(flaw) => Err(Fault::Skip(flaw)),
-            None => take(Cells { row: &row, conventions: &conventions }, place),
-        };
-        match taken {
+        last_row_is_cut = row.may_be_cut_short && (row.flaw.is_some() || !options.no_final_newline);
+        if row.is_part && row.flaw.is_none() {
+            report.note_part();
+            continue;
+        }
+        match take(Cells { row: &row, conventions: &conventions }, place) {
             Ok(()) => any_used = true,
             Err(Fault::Skip(reason)) => {
                 report.skip(place, &reason);
@@ -64,6 +70,7 @@ pub fn read_file(
         row.others().for_each(|(name, _)| report.note_other_column(name));
     }
     match first_skip {
+        _ if options.full && last_row_is_cut => Err(Error::invalid(CUT_SHORT)),
         _ if any_used => Ok(()),
         Some((line, reason)) => Err(Error::invalid(format!("no row is usable; line {line}: {reason}"))),
         None => Err(Error::invalid("the file has no rows")),

@@ -43,6 +43,13 @@ pub struct Report {
     pub read: u64,
     pub stored: u64,
     pub skipped: u64,
+    /// Products that an event file added to the catalogue.
+    pub added: u64,
+    /// Variants that a full feed lacked.
+    pub unpublished: u64,
+    /// Of the stored rows, those that only added to others.
+    parts: u64,
+    notes: Vec<String>,
     pub(crate) dry_run: bool,
     /// What becomes of columns that are not Vitrine's own.
     other_columns_are: &'static str,
@@ -67,6 +74,15 @@ impl Report {
         if self.other_columns.len() < OTHER_COLUMNS && !self.other_columns.contains(name) {
             self.other_columns.insert(name.into());
         }
+    }
+
+    pub(crate) fn note_part(&mut self) {
+        self.parts += 1;
+        self.stored += 1;
+    }
+
+    pub(crate) fn note(&mut self, sentence: String) {
+        self.notes.push(sentence);
     }
 
     pub(crate) fn skip(&mut self, place: Place, message: &str) {
@@ -119,6 +135,16 @@ impl fmt::Display for Report {
                 rest => write!(f, "\n    and {rest} more for that reason")?,
             }
         }
+        for (count, what) in [
+            (self.parts, "Rows that only add to a product, such as its parent row or another image"),
+            (self.added, "Products new to the catalogue"),
+            (self.unpublished, "Variants unpublished because the feed lacks them"),
+        ] {
+            if count > 0 {
+                write!(f, "\n{what}: {count}.")?;
+            }
+        }
+        self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))?;
         if !self.other_columns.is_empty() {
             let names: Vec<_> = self.other_columns.iter().map(|name| format!("{name:.40?}")).collect();
             write!(f, "\nColumns {}: {}", self.other_columns_are, names.join(", "))?;

@@ -2,10 +2,13 @@
 
 use async_trait::async_trait;
 use vitrine_api::Outcome;
+use vitrine_api::cards::{ProductIdPage, ProductIds};
 use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
-use vitrine_domain::{Result, Time};
+use vitrine_domain::{Currency, ErrorKind, Result, Time, limits};
 
+use crate::currencies::Currencies;
+use crate::events::History;
 use crate::spool::{Entries, Entry};
 use crate::{Report, progress};
 
@@ -15,6 +18,12 @@ const BATCH_BYTES: usize = 1 << 20;
 /// One shop, in a data folder or on a running server.
 #[async_trait]
 pub trait Destination: Send + Sync {
+    async fn currency(&self) -> Result<Option<Currency>>;
+
+    async fn product_ids(&self, page_token: &str) -> Result<ProductIdPage>;
+
+    async fn unpublish(&self, variant_ids: Vec<String>) -> Result<Outcome>;
+
     async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome>;
 
     async fn record(&self, events: Vec<Event>) -> Result<Outcome>;
@@ -23,14 +32,68 @@ pub trait Destination: Send + Sync {
     async fn settle(&self) -> Result<()>;
 }
 
+/// A shop that does not exist yet is an empty one.
+pub(crate) fn or_new_shop<T: Default>(answer: Result<T>) -> Result<T> {
+    answer.or_else(|error| if error.kind == ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
+}
+
+pub(crate) async fn for_each_product(
+    destination: &dyn Destination,
+    mut visit: impl FnMut(ProductIds),
+) -> Result<()> {
+    let mut token = String::new();
+    loop {
+        let page = or_new_shop(destination.product_ids(&token).await)?;
+        page.products.into_iter().for_each(&mut visit);
+        if page.next_page_token.is_empty() {
+            return Ok(());
+        }
+        token = page.next_page_token;
+    }
+}
+
+/// What a full feed lacks goes last, so an import that breaks off takes nothing off sale.
+pub(crate) async fn feed(
+    rows: Entries<CatalogRow>,
+    lacking: &[String],
+    currencies: &Currencies,
+    destination: &dyn Destination,
+    report: &mut Report,
+) -> Result<()> {
+    let upsert = |mut rows: Vec<CatalogRow>, observed_at| {
+        rows.iter_mut().for_each(|row| currencies.drop_foreign_prices(row));
+        destination.upsert(rows, observed_at)
+    };
+    in_batches(rows, limits::ROWS_PER_BATCH, report, upsert).await?;
+    for ids in lacking.chunks(limits::ROWS_PER_BATCH) {
+        report.unpublished += destination.unpublish(ids.into()).await?.accepted as u64;
+    }
+    Ok(())
+}
+
+/// Products go first, so that their events find them.
+pub(crate) async fn history(
+    history: History,
+    currencies: &Currencies,
+    destination: &dyn Destination,
+    report: &mut Report,
+) -> Result<()> {
+    if let Some(mut products) = history.products {
+        products.rows().for_each(|row| currencies.drop_foreign_prices(row));
+        products.add_to(destination, report).await?;
+    }
+    let record = |events, _| destination.record(events);
+    in_batches(history.events, limits::IMPORTED_EVENTS_PER_BATCH, report, record).await
+}
+
 /// Sends one batch at a time, which keeps the records in order.
-pub(crate) async fn in_batches<T, Reply: Future<Output = Result<Outcome>>>(
+async fn in_batches<T, Reply: Future<Output = Result<Outcome>>>(
     entries: Entries<T>,
     limit: usize,
     report: &mut Report,
     send: impl Fn(Vec<T>, Time) -> Reply,
 ) -> Result<()> {
-    let bar = progress::rows("Storing", report.read - report.skipped);
+    let bar = progress::rows("Storing", report.read - report.skipped - report.stored);
     let mut entries = entries.peekable();
     while let Some(first) = entries.next().transpose()? {
         let Entry { value, rows, mut bytes, observed_at } = first;

@@ -4,14 +4,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use vitrine_domain::event::Event;
-use vitrine_domain::product::CatalogRow;
-use vitrine_domain::{Error, Result, Time, limits};
+use vitrine_domain::{Error, Result, Time};
 
+use crate::catalog::Feed;
+use crate::currencies::Currencies;
+use crate::events::History;
+use crate::mapping::Rules;
 use crate::report::Rows;
 use crate::send::{self, Destination};
 use crate::sort::disk_error;
-use crate::{Options, Report, catalog, dry_run, events, progress};
+use crate::source::Schema;
+use crate::{Options, Report, catalog, dry_run, events, layouts, progress};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Kind {
@@ -31,13 +34,14 @@ pub(crate) struct Entry<T> {
 pub(crate) type Entries<T> = Box<dyn Iterator<Item = Result<Entry<T>>> + Send>;
 
 enum Content {
-    Catalog(Entries<CatalogRow>),
-    Events(Entries<Event>),
+    Catalog(Feed),
+    Events(History),
 }
 
 /// Dropping it removes its files.
 pub struct Spool {
     content: Content,
+    currencies: Currencies,
     report: Report,
     folder: TempDir,
 }
@@ -45,28 +49,42 @@ pub struct Spool {
 impl Spool {
     /// Reads and validates every file into a new folder inside `temporary`. It blocks.
     pub fn read(kind: Kind, files: &[PathBuf], options: &Options, temporary: &Path) -> Result<Self> {
-        let folder = TempDir::with_prefix_in("vitrine-import-", temporary).map_err(disk_error)?;
-        let other_columns_are = if kind == Kind::Catalog { "kept as attributes" } else { "not used" };
-        let mut report = Report::new(files, other_columns_are);
-        let content = match kind {
-            Kind::Catalog => Content::Catalog(catalog::spool(files, options, folder.path(), &mut report)?),
-            Kind::Events => Content::Events(events::spool(files, options, folder.path(), &mut report)?),
+        let (layout, other_columns_are) = match kind {
+            Kind::Catalog if options.fill_catalog => {
+                return Err(Error::invalid("--fill-catalog is for event files"));
+            }
+            Kind::Events if options.full || options.locale.is_some() => {
+                return Err(Error::invalid("--full and --locale are for catalogue files"));
+            }
+            Kind::Catalog => (&layouts::CATALOG, "kept as attributes"),
+            Kind::Events => (&layouts::EVENTS, "not used"),
         };
-        Ok(Self { content, report, folder })
+        let schema = Schema { layout, rules: Rules::new(options, layout.fields)?.into() };
+        let folder = TempDir::with_prefix_in("vitrine-import-", temporary).map_err(disk_error)?;
+        let (mut currencies, mut report) = (Currencies::default(), Report::new(files, other_columns_are));
+        let (how, path) = ((&schema, options), folder.path());
+        let content = match kind {
+            Kind::Catalog => {
+                Content::Catalog(catalog::spool(files, how, path, &mut currencies, &mut report)?)
+            }
+            Kind::Events => Content::Events(events::spool(files, how, path, &mut currencies, &mut report)?),
+        };
+        Ok(Self { content, currencies, report, folder })
     }
 
     /// Stores the records, and returns once pages reflect them.
     pub async fn send(self, destination: &dyn Destination) -> Result<Report> {
-        let Self { content, mut report, folder: _kept_until_sent } = self;
+        let Self { content, currencies, mut report, folder: _kept_until_sent } = self;
+        currencies.check(send::or_new_shop(destination.currency().await)?, &mut report)?;
         let sent = match content {
-            Content::Catalog(rows) => {
-                let upsert = |rows, observed_at| destination.upsert(rows, observed_at);
-                send::in_batches(rows, limits::ROWS_PER_BATCH, &mut report, upsert).await
+            Content::Catalog(Feed { rows, full }) => {
+                let lacking = match full {
+                    Some(full) => full.lacking(destination).await?,
+                    None => Vec::new(),
+                };
+                send::feed(rows, &lacking, &currencies, destination, &mut report).await
             }
-            Content::Events(events) => {
-                let record = |events, _| destination.record(events);
-                send::in_batches(events, limits::IMPORTED_EVENTS_PER_BATCH, &mut report, record).await
-            }
+            Content::Events(history) => send::history(history, &currencies, destination, &mut report).await,
         };
         let stopped = |error: Error| {
             let advice = "run the same import again to finish it: nothing is counted twice";
@@ -80,11 +98,14 @@ impl Spool {
 
     /// What `--dry-run` does instead of [`Self::send`]: writes a line of JSON for each record.
     pub fn print(self, output: impl Write) -> Result<Report> {
-        let Self { content, mut report, folder: _kept_until_printed } = self;
+        let Self { content, currencies, mut report, folder: _kept_until_printed } = self;
         report.dry_run = true;
         match content {
-            Content::Catalog(rows) => dry_run::print(rows, dry_run::catalog_row, output)?,
-            Content::Events(events) => dry_run::print(events, dry_run::event, output)?,
+            Content::Catalog(feed) => {
+                currencies.check(None, &mut report)?;
+                dry_run::print(feed.rows, dry_run::catalog_row, output)?;
+            }
+            Content::Events(history) => dry_run::print(history.events, dry_run::event, output)?,
         }
         report.stored = report.read - report.skipped;
         Ok(report)

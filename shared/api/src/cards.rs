@@ -63,6 +63,28 @@ pub struct CatalogCounts {
     pub currency: Option<Currency>,
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProductIdPage {
+    pub products: Vec<ProductIds>,
+    /// Empty after the last page.
+    pub next_page_token: String,
+}
+
+/// Every name that a product goes by.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProductIds {
+    pub id: String,
+    pub handle: String,
+    pub variants: Vec<VariantIds>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct VariantIds {
+    pub id: String,
+    pub sku: String,
+    pub published: bool,
+}
+
 /// Every part that is given must match.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CardQuery {

@@ -8,6 +8,7 @@ pub mod format;
 pub mod ids;
 pub mod interest;
 pub mod limits;
+pub mod locale;
 pub mod money;
 pub mod page;
 pub mod product;

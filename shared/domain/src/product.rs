@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Amount, Currency, Result, Time, limits};
+use crate::{Amount, Currency, Result, Time, limits, locale};
 
 /// One line of a catalogue: a product, or with a `group_id` one variant of that product.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub struct CatalogRow {
     pub seller: String,
     pub price: Option<Amount>,
     pub sale_price: Option<Amount>,
+    pub sale_starts_at: Option<Time>,
+    pub sale_ends_at: Option<Time>,
     pub cost: Option<Amount>,
     pub currency: Option<Currency>,
     /// A row that does not say leaves a known variant as it is; a new variant is in stock.
@@ -28,6 +30,8 @@ pub struct CatalogRow {
     pub image_url: String,
     pub tags: Vec<String>,
     pub attributes: Vec<(String, String)>,
+    /// A row with a locale only gives a known product its title and URL in that locale.
+    pub locale: String,
 }
 
 impl CatalogRow {
@@ -43,6 +47,8 @@ impl CatalogRow {
             seller: String::new(),
             price: None,
             sale_price: None,
+            sale_starts_at: None,
+            sale_ends_at: None,
             cost: None,
             currency: None,
             in_stock: None,
@@ -52,6 +58,7 @@ impl CatalogRow {
             image_url: String::new(),
             tags: Vec::new(),
             attributes: Vec::new(),
+            locale: String::new(),
         }
     }
 
@@ -76,6 +83,9 @@ impl CatalogRow {
             ("image_url", &self.image_url, limits::URL_BYTES),
         ] {
             limits::text(field, value, limit)?;
+        }
+        if !self.locale.is_empty() {
+            locale::check(&self.locale)?;
         }
         limits::at_most("the list of tags", self.tags.len(), limits::TAGS_PER_ROW)?;
         limits::at_most("the list of attributes", self.attributes.len(), limits::ATTRIBUTES_PER_ROW)?;

@@ -15,7 +15,7 @@ const YEARS: std::ops::RangeInclusive<i16> = 1900..=2200;
 /// A time whose date may still have to be put in order.
 pub struct Moment {
     day: Day,
-    clock: civil::Time,
+    clock: Option<civil::Time>,
     zone: Option<TimeZone>,
 }
 
@@ -36,7 +36,7 @@ impl Moment {
     }
 
     fn at(moment: DateTime, zone: Option<TimeZone>) -> Self {
-        Self { day: Day::Known(moment.date()), clock: moment.time(), zone }
+        Self { day: Day::Known(moment.date()), clock: Some(moment.time()), zone }
     }
 
     fn from_iso(text: &str) -> Option<Self> {
@@ -45,7 +45,7 @@ impl Moment {
             Some(offset) => Some(TimeZone::fixed(offset)),
             None => pieces.to_time_zone().ok()?,
         };
-        Some(Self::at(pieces.date().to_datetime(pieces.time().unwrap_or_default()), zone))
+        Some(Self { day: Day::Known(pieces.date()), clock: pieces.time(), zone })
     }
 
     /// The number of digits tells the unit.
@@ -54,7 +54,8 @@ impl Moment {
         let milliseconds = match number.max(1.0).log10() as u32 + 1 {
             5 => {
                 let since = SignedDuration::from_secs((number * 86_400.0).round() as i64);
-                return Some(Self::at(SPREADSHEET_EPOCH.checked_add(since).ok()?, None));
+                let moment = Self::at(SPREADSHEET_EPOCH.checked_add(since).ok()?, None);
+                return Some(Self { clock: moment.clock.filter(|_| number.fract() > 0.0), ..moment });
             }
             14 => return Some(Self::at(DateTime::strptime("%Y%m%d%H%M%S", text).ok()?, None)),
             9 | 10 => (number * 1e3).round(),
@@ -70,7 +71,7 @@ impl Moment {
     /// A date, then perhaps a clock time, then perhaps a zone.
     fn from_words(text: &str) -> Option<Self> {
         let Some(colon) = text.find(':') else {
-            return Some(Self { day: day(text)?, clock: civil::Time::midnight(), zone: None });
+            return Some(Self { day: day(text)?, clock: None, zone: None });
         };
         let date = text[..colon].trim_end_matches(|letter: char| letter.is_ascii_digit());
         let rest = &text[date.len()..];
@@ -78,7 +79,7 @@ impl Moment {
         let (clock, rest) = rest.split_at(rest.find(|letter| !is_clock(letter)).unwrap_or(rest.len()));
         let (clock, rest) = clock_time(clock, rest.trim_start())?;
         let zone = if rest.is_empty() { None } else { Some(zone(rest)?) };
-        Some(Self { day: day(date.strip_suffix('T').unwrap_or(date))?, clock, zone })
+        Some(Self { day: day(date.strip_suffix('T').unwrap_or(date))?, clock: Some(clock), zone })
     }
 
     fn date(&self, order: Option<DateOrder>) -> Option<Date> {
@@ -123,7 +124,16 @@ impl Moment {
     pub fn time(&self, order: Option<DateOrder>, default_zone: &TimeZone) -> Option<Time> {
         let date = self.date(order).filter(|date| YEARS.contains(&date.year()))?;
         let zone = self.zone.as_ref().unwrap_or(default_zone);
-        zone.to_timestamp(date.to_datetime(self.clock)).ok().map(Time::from)
+        zone.to_timestamp(date.to_datetime(self.clock.unwrap_or_default())).ok().map(Time::from)
+    }
+
+    /// Like [`Self::time`], but a date alone means the end of that day.
+    pub fn end(&self, order: Option<DateOrder>, default_zone: &TimeZone) -> Option<Time> {
+        if self.clock.is_some() {
+            return self.time(order, default_zone);
+        }
+        let day = Day::Known(self.date(order)?.tomorrow().ok()?);
+        Self { day, clock: None, zone: self.zone.clone() }.time(None, default_zone)
     }
 }
 

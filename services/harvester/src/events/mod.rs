@@ -6,46 +6,74 @@
 mod identity;
 mod merge;
 mod order;
+mod products;
 
 use std::path::{Path, PathBuf};
 
 use vitrine_domain::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::{Currency, Result};
 
+use crate::currencies::Currencies;
 use crate::reading::{Fault, read_file};
 use crate::sort::{Record, Sorter};
-use crate::source::{EVENTS, Field};
+use crate::source::{Field, Schema};
 use crate::spool::Entries;
 use crate::values::{Cells, words};
 use crate::{Options, Report};
 use identity::Identity;
+pub use products::Products;
+
+pub struct History {
+    pub events: Entries<Event>,
+    pub products: Option<Products>,
+}
 
 pub fn spool(
     files: &[PathBuf],
-    options: &Options,
+    (schema, options): (&Schema, &Options),
     folder: &Path,
+    currencies: &mut Currencies,
     report: &mut Report,
-) -> Result<Entries<Event>> {
+) -> Result<History> {
     // The time is packed first, so that it can be read without the rest.
     let mut by_identity = Sorter::new(folder);
     // One event is filled again and again, so that reading a row allocates no strings.
     let mut event = Event::new(EventKind::View, "", Vec::new());
-    let mut currency = options.currency;
+    let mut products = (options.fill_catalog || schema.rules.gives(Field::Title)).then(Products::default);
+    let mut paid_in = options.currency;
     for (file, path) in (0..).zip(files) {
-        read_file((file, path), &EVENTS, options, report, |cells, place| {
+        read_file((file, path), schema, options, report, |cells, place| {
             let named = parse(cells, options, &mut event)?;
-            keep_one_currency(named, &mut currency, options)?;
+            let is_paid = event.kind == EventKind::Purchase && event.items[0].price.is_some();
+            if is_paid {
+                keep_one_currency(named, &mut paid_in, options)?;
+                currencies.count(named.or(options.currency), cells.symbol(Field::Price));
+            }
+            if let Some(products) = &mut products {
+                products.note(cells, &event, named.or(options.currency));
+            }
             let key = Identity::of(&event, place).key();
             Ok(by_identity.push(Record::new(key, &(event.time, &event))?)?)
         })?;
     }
-    merge::by_time(by_identity.sorted()?, folder, report)
+    if let Some(products) = &mut products {
+        products.settle_titles(report);
+        products.rows().filter(|row| row.price.is_some()).for_each(|row| currencies.count(row.currency, &[]));
+    }
+    currencies.settle(paid_in, report)?;
+    Ok(History { events: merge::by_time(by_identity.sorted()?, folder, report)?, products })
 }
 
 /// Returns the currency that the row names for its price.
 fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Currency>, Fault> {
     let missing = |field: Field| Fault::Skip(format!("{} is missing", field.name()));
-    event.kind = cells.word(Field::Type, &words::EVENT_KIND)?.ok_or_else(|| missing(Field::Type))?;
+    cells.check()?;
+    let of_an_order = cells.row.has(Field::OrderId).then_some(EventKind::Purchase);
+    event.kind =
+        cells.word(Field::Type, &words::EVENT_KIND)?.or(of_an_order).ok_or_else(|| missing(Field::Type))?;
+    if event.kind == EventKind::Purchase {
+        check_order_stands(cells)?;
+    }
     event.time = Some(cells.time(Field::Timestamp)?.ok_or_else(|| missing(Field::Timestamp))?);
     cells.id(Field::VisitorId)?.clone_into(&mut event.visitor_id);
     cells.id(Field::OrderId)?.clone_into(&mut event.order_id);
@@ -63,12 +91,22 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
         item.quantity = cells.quantity()?.unwrap_or(1);
         currency = cells.currency()?;
         item.price = cells.price(Field::Price, &mut currency, options.currency)?;
-        // Only what was paid is kept, so no other event's currency matters.
-        currency = currency.filter(|_| item.price.is_some() && event.kind == EventKind::Purchase);
         event.items.push(item);
     }
     event.check(Origin::Import)?;
     Ok(currency)
+}
+
+fn check_order_stands(cells: Cells) -> Result<(), Fault> {
+    let problem = words::ORDER_IS_VOID.problem;
+    if words::ORDER_IS_VOID.meaning(cells.text(Field::OrderStatus)).is_some() {
+        return Err(cells.skip(Field::OrderStatus, problem));
+    }
+    // The column may hold a time, or a yes or a no.
+    match cells.given(Field::CancelledAt).filter(|text| words::PUBLISHED.meaning(text) != Some(false)) {
+        Some(_) => Err(cells.skip(Field::CancelledAt, problem)),
+        None => Ok(()),
+    }
 }
 
 /// An event's price carries no currency: it is taken to be in the shop's.

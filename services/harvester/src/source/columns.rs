@@ -1,162 +1,122 @@
-//! Vitrine's columns, and the headings that stand for them.
+//! Which of a file's headings stands for which of Vitrine's columns.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use vitrine_domain::{Error, Result};
 
+use super::Field;
+use crate::layouts::Layout;
+use crate::mapping::Rules;
 use crate::values::words::letters;
-
-macro_rules! fields {
-    ($($field:ident $name:literal),* $(,)?) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub enum Field { $($field),* }
-
-        impl Field {
-            pub const COUNT: usize = [$($name),*].len();
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$field => $name),* }
-            }
-        }
-    };
-}
-
-fields! {
-    Id "id", Title "title", GroupId "group_id", Sku "sku", Handle "handle", Category "category",
-    Brand "brand", Seller "seller", Price "price", SalePrice "sale_price", Cost "cost",
-    Currency "currency", Availability "availability", Published "published",
-    PublishedAt "published_at", Url "url", ImageUrl "image_url", Tags "tags",
-    Timestamp "timestamp", Type "type", VisitorId "visitor_id", UserId "user_id", Email "email",
-    ProductId "product_id", CardId "card_id", Quantity "quantity", OrderId "order_id", EventId "event_id",
-}
-
-impl Field {
-    /// Whether its text is read as a number, a time or a word, and so is not kept as typed.
-    pub fn is_parsed(self) -> bool {
-        use Field::*;
-        matches!(
-            self,
-            Price
-                | SalePrice
-                | Cost
-                | Quantity
-                | Currency
-                | Availability
-                | Published
-                | Type
-                | PublishedAt
-                | Timestamp
-        )
-    }
-}
-
-/// The columns of one kind of file.
-pub struct Schema {
-    fields: &'static [Field],
-    /// Headings that stand for a field when its own is absent. The first one found is used.
-    aliases: &'static [(&'static str, Field)],
-    /// A header has at least one field of each list.
-    required: &'static [&'static [Field]],
-    /// Whether a cell that slipped into the wrong column would be noticed from its value.
-    pub is_self_checking: bool,
-}
-
-pub static CATALOG: Schema = {
-    use Field::*;
-    Schema {
-        fields: &[
-            Id,
-            Title,
-            GroupId,
-            Sku,
-            Handle,
-            Category,
-            Brand,
-            Seller,
-            Price,
-            SalePrice,
-            Cost,
-            Currency,
-            Availability,
-            Published,
-            PublishedAt,
-            Url,
-            ImageUrl,
-            Tags,
-        ],
-        aliases: &[],
-        required: &[&[Id], &[Title]],
-        is_self_checking: false,
-    }
-};
-
-pub static EVENTS: Schema = {
-    use Field::*;
-    Schema {
-        fields: &[
-            Timestamp, Type, VisitorId, UserId, Email, ProductId, CardId, Quantity, Price, Currency, OrderId,
-            EventId,
-        ],
-        aliases: &[
-            ("event_time", Timestamp),
-            ("event_type", Type),
-            ("customer_id", UserId),
-            ("customer_number", UserId),
-            ("customer_email", Email),
-            ("email_address", Email),
-            ("qty", Quantity),
-            ("unit_price", Price),
-        ],
-        required: &[&[Timestamp], &[Type], &[VisitorId, UserId, Email, OrderId]],
-        is_self_checking: true,
-    }
-};
 
 /// Where a column's cells go.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Column {
     Own(Field),
-    Other(Rc<str>),
+    Other(Rc<Heading>),
     Unnamed,
 }
 
+#[derive(Debug, PartialEq)]
+pub struct Heading {
+    /// As an attribute is named: `heel_height`.
+    pub name: String,
+    /// Without case and spacing: `heelheight`.
+    pub key: String,
+}
+
+impl Column {
+    pub fn other(heading: &str) -> Self {
+        match heading.split_whitespace().collect::<Vec<_>>().join("_") {
+            name if name.is_empty() => Self::Unnamed,
+            name => Self::Other(Rc::new(Heading { name: name.to_lowercase(), key: key(heading) })),
+        }
+    }
+}
+
+/// Google's `g:` prefix is no part of a name.
+pub fn key(heading: &str) -> String {
+    let key = String::from_utf8_lossy(&letters(heading).collect::<Vec<_>>()).into_owned();
+    key.strip_prefix("g:").map(String::from).unwrap_or(key)
+}
+
+/// A file's layout, with the user's mapping on top.
+#[derive(Clone)]
+pub struct Schema {
+    pub layout: &'static Layout,
+    pub rules: Rc<Rules>,
+}
+
 impl Schema {
-    pub fn columns(&self, headings: &[impl AsRef<str>]) -> Result<Vec<Column>> {
-        let mut columns: Vec<_> = headings.iter().map(|heading| self.column(heading.as_ref())).collect();
-        for &(alias, field) in self.aliases {
-            let found = headings.iter().position(|heading| letters(heading.as_ref()).eq(letters(alias)));
-            if let Some(index) = found.filter(|_| !columns.contains(&Column::Own(field))) {
-                columns[index] = Column::Own(field);
+    /// The schema of the platform whose export has these headings, or else this one.
+    pub fn recognise(&self, headings: &[&str]) -> Self {
+        let keys: Vec<_> = headings.iter().map(|heading| key(heading)).collect();
+        let has = |wanted: &&str| keys.iter().any(|key| key == wanted);
+        let fits = |layout: &&&Layout| layout.signature.iter().all(|choices| choices.iter().any(has));
+        self.with(self.layout.platforms.iter().find(fits).unwrap_or(&self.layout))
+    }
+
+    pub fn with(&self, layout: &'static Layout) -> Self {
+        Self { layout, rules: self.rules.clone() }
+    }
+
+    pub fn columns(&self, headings: &[&str]) -> Result<Vec<Column>> {
+        let keys: Vec<_> = headings.iter().map(|heading| key(heading)).collect();
+        let mut fields: Vec<Option<Field>> = vec![None; keys.len()];
+        let mapped = self.rules.columns.iter().map(|(field, heading)| (key(heading), *field));
+        let own = self.layout.fields.iter().map(|field| (key(field.name()), *field));
+        let aliases = self.layout.aliases.iter().map(|&(alias, field)| (alias.into(), field));
+        for (wanted, field) in mapped.chain(own).chain(aliases) {
+            let mut places =
+                (0..keys.len()).filter(|&place| keys[place] == wanted && fields[place].is_none());
+            match (places.next().filter(|_| !fields.contains(&Some(field))), places.next()) {
+                (Some(_), Some(_)) => {
+                    return Err(Error::invalid(format!("two columns are named {}", field.name())));
+                }
+                (Some(place), None) => fields[place] = Some(field),
+                (None, _) => {}
             }
         }
-        let mut seen = HashSet::new();
-        let repeated = columns.iter().find_map(|column| match column {
-            Column::Own(field) if !seen.insert(field.name()) => Some(field.name()),
-            _ => None,
-        });
-        match repeated {
-            Some(name) => Err(Error::invalid(format!("two columns are named {name}"))),
-            None => Ok(columns),
-        }
+        let column = |(heading, field): (&&str, Option<Field>)| match field {
+            Some(field) => Column::Own(field),
+            // The mapping has given its name to another column.
+            None if Field::among(self.layout.fields, heading).is_some() => {
+                Column::other(&format!("original {heading}"))
+            }
+            None => Column::other(heading),
+        };
+        Ok(headings.iter().zip(fields).map(column).collect())
     }
 
-    fn column(&self, heading: &str) -> Column {
-        if let Some(&field) = self.fields.iter().find(|field| letters(heading).eq(letters(field.name()))) {
-            return Column::Own(field);
-        }
-        match heading.split_whitespace().collect::<Vec<_>>().join("_") {
-            name if name.is_empty() => Column::Unnamed,
-            name => Column::Other(name.to_lowercase().into()),
-        }
-    }
-
-    /// The required columns that a header lacks, in words.
+    /// The required and the mapped columns that a header lacks, in words.
     pub fn lacking(&self, columns: &[Column]) -> Vec<String> {
-        let present = |field: &Field| columns.contains(&Column::Own(*field));
-        let lacking = self.required.iter().filter(|choices| !choices.iter().any(present));
-        lacking
-            .map(|choices| choices.iter().map(|field| field.name()).collect::<Vec<_>>().join(" or "))
-            .collect()
+        let in_file = |field: &Field| columns.contains(&Column::Own(*field));
+        let present = |field: &Field| in_file(field) || self.rules.gives(*field);
+        let mapped = self.rules.columns.iter().filter(|(field, _)| !in_file(field));
+        let required = self.layout.required.iter().filter(|choices| !choices.iter().any(present));
+        let names = |choices: &&[Field]| choices.iter().map(|field| field.name()).collect::<Vec<_>>();
+        let required = required.map(|choices| names(choices).join(" or "));
+        mapped.map(|(_, heading)| format!("{heading:.40?}")).chain(required).collect()
+    }
+}
+
+/// The columns of a format in which each record names its own, usually as the one before it did.
+pub struct RecordColumns {
+    schema: Schema,
+    names: Vec<String>,
+    columns: Vec<Column>,
+}
+
+impl RecordColumns {
+    pub fn new(schema: Schema) -> Self {
+        Self { schema, names: Vec::new(), columns: Vec::new() }
+    }
+
+    pub fn of<'a>(&mut self, names: impl Iterator<Item = &'a str> + Clone) -> Result<&[Column]> {
+        if !names.clone().eq(&self.names) {
+            self.columns = self.schema.columns(&names.clone().collect::<Vec<_>>())?;
+            self.names = names.map(String::from).collect();
+        }
+        Ok(&self.columns)
     }
 }

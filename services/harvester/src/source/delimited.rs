@@ -24,6 +24,7 @@ pub struct Delimited {
 
 struct Header {
     text: String,
+    schema: Schema,
     separator: char,
     /// Up to the last one that has a name.
     columns: Vec<Column>,
@@ -33,8 +34,9 @@ struct Header {
 }
 
 impl Delimited {
-    pub fn new(mut lines: Lines, schema: &Schema, options: &Options) -> Result<Self> {
-        let header = Header::find(&mut lines, schema)?;
+    pub fn new(mut lines: Lines, plain: &Schema, options: &Options) -> Result<(Self, Schema)> {
+        let header = Header::find(&mut lines, plain)?;
+        let schema = header.schema.clone();
         let mut splitter = Splitter::new(header.separator);
         let widths = lines.peek(SAMPLE_LINES)?.filter_map(|line| {
             let is_whole = splitter.start(line).unwrap_or(false);
@@ -46,8 +48,12 @@ impl Delimited {
         let widths: Vec<_> = widths.collect();
         let usual = widths.iter().copied().min().filter(|_| widths.len() > 1);
         let widest = header.width.max(usual.unwrap_or(0));
-        let allows_short_rows = options.short_rows || schema.is_self_checking;
-        Ok(Self { lines, line: Line::default(), splitter, header, widest, allows_short_rows })
+        let allows_short_rows = options.short_rows || schema.layout.is_self_checking;
+        Ok((Self { lines, line: Line::default(), splitter, header, widest, allows_short_rows }, schema))
+    }
+
+    pub fn columns(&self) -> &[Column] {
+        &self.header.columns
     }
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
@@ -69,6 +75,8 @@ impl Delimited {
             }
             if !is_empty {
                 row.flaw = self.flaw(overflows);
+                row.may_be_cut_short =
+                    !self.line.is_ended || row.flaw.is_some() && self.splitter.width() < self.header.width;
                 return Ok(true);
             }
         }
@@ -114,7 +122,7 @@ impl Header {
     fn find(lines: &mut Lines, schema: &Schema) -> Result<Self> {
         let mut splitters = Vec::from(SEPARATORS.map(Splitter::new));
         let mut line = Line::default();
-        let mut nearest: Option<(Vec<String>, u64)> = None;
+        let mut nearest: Option<(Vec<String>, usize, u64)> = None;
         while line.number < SAMPLE_LINES as u64 && lines.read(&mut line)? {
             if let Some(&[separator]) = line.text.trim_matches('"').strip_prefix("sep=").map(str::as_bytes) {
                 splitters = vec![Splitter::new(separator.into())];
@@ -123,18 +131,25 @@ impl Header {
             for splitter in &mut splitters {
                 let at_line = |error: Error| Error::invalid(format!("line {}: {error}", line.number));
                 let header = Self::parse(&line.text, splitter, schema).map_err(at_line)?;
-                let lacking = schema.lacking(&header.columns);
+                let lacking = header.schema.lacking(&header.columns);
                 if lacking.is_empty() {
                     return Ok(header);
                 }
-                if nearest.as_ref().is_none_or(|(fewest, _)| lacking.len() < fewest.len()) {
-                    nearest = Some((lacking, line.number));
+                let is_nearer = |(fewest, widest, _): &(Vec<String>, usize, u64)| {
+                    lacking.len() < fewest.len()
+                        || lacking.len() == fewest.len() && *widest == 1 && header.width > 1
+                };
+                if nearest.as_ref().is_none_or(is_nearer) {
+                    nearest = Some((lacking, header.width, line.number));
                 }
             }
         }
-        let (lacking, number) = nearest.unwrap_or_else(|| (schema.lacking(&[]), line.number));
+        let (lacking, _, number) = nearest.unwrap_or_else(|| (schema.lacking(&[]), 0, line.number));
         let lacking = lacking.join(", and none named ");
-        Err(Error::invalid(format!("no usable header: line {number} has no column named {lacking}")))
+        let advice = "say which column is which with --map, such as --map title=Description";
+        Err(Error::invalid(format!(
+            "no usable header: line {number} has no column named {lacking}; {advice}"
+        )))
     }
 
     fn parse(text: &str, splitter: &mut Splitter, schema: &Schema) -> Result<Self> {
@@ -142,9 +157,11 @@ impl Header {
         let is_padded =
             text.contains(separator) && text.split(separator).skip(1).all(|cell| cell.starts_with(' '));
         splitter.start(&unpadded(text, separator))?;
-        let mut columns = schema.columns(&splitter.cells().collect::<Vec<_>>())?;
+        let headings: Vec<_> = splitter.cells().collect();
+        let schema = schema.recognise(&headings);
+        let mut columns = schema.columns(&headings)?;
         while columns.pop_if(|column| *column == Column::Unnamed).is_some() {}
-        Ok(Self { text: text.into(), separator, columns, width: splitter.width(), is_padded })
+        Ok(Self { text: text.into(), schema, separator, columns, width: splitter.width(), is_padded })
     }
 }
 

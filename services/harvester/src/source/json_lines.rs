@@ -7,48 +7,39 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use vitrine_domain::{Error, Result};
+use vitrine_domain::{Error, Result, limits};
 
-use super::columns::{Column, Field, Schema};
+use super::columns::{Column, RecordColumns, Schema};
 use super::lines::{Line, Lines};
-use super::row::Row;
+use super::splitter::COLUMNS;
+use super::{Field, Row, ga4};
 
 pub struct JsonLines {
     lines: Lines,
     line: Line,
-    schema: &'static Schema,
-    /// The previous line's keys and their columns, which the next line usually shares.
-    keys: Vec<String>,
-    columns: Vec<Column>,
+    columns: RecordColumns,
 }
 
 impl JsonLines {
-    pub fn new(lines: Lines, schema: &'static Schema) -> Self {
-        Self { lines, line: Line::default(), schema, keys: Vec::new(), columns: Vec::new() }
+    pub fn new(lines: Lines, schema: Schema) -> Self {
+        Self { lines, line: Line::default(), columns: RecordColumns::new(schema) }
     }
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        while self.lines.read(&mut self.line)? {
-            if !self.line.text.trim().is_empty() {
-                row.start(self.line.number);
-                row.flaw = self.fill(row).err().map(|error| error.message);
-                return Ok(true);
-            }
+        if !self.lines.read_filled(&mut self.line)? {
+            return Ok(false);
         }
-        Ok(false)
+        row.start(self.line.number);
+        row.flaw = self.fill(row).err().map(|error| error.message);
+        row.may_be_cut_short = row.flaw.is_some() && !self.line.text.trim_end().ends_with('}');
+        Ok(true)
     }
 
     fn fill(&mut self, row: &mut Row) -> Result<()> {
-        let not_json = |error: serde_json::Error| {
-            Error::invalid(format!("the line is not one JSON object (see column {})", error.column()))
-        };
         let Object(members) = serde_json::from_str(&self.line.text).map_err(not_json)?;
-        let keys = || members.iter().map(|(key, _)| key.0.as_ref());
-        if !keys().eq(&self.keys) {
-            self.columns = self.schema.columns(&keys().collect::<Vec<_>>())?;
-            self.keys = keys().map(String::from).collect();
-        }
-        let mut cells = self.columns.iter().zip(&members);
+        limits::at_most("the object's list of keys", members.len(), COLUMNS)?;
+        let columns = self.columns.of(members.iter().map(|(key, _)| key.0.as_ref()))?;
+        let mut cells = columns.iter().zip(&members);
         cells.try_for_each(|(column, (key, value))| match (value.get().as_bytes()[0], column) {
             (b'"', _) => {
                 serde_json::from_str(value.get()).map(|Text(text)| row.set(column, &text)).map_err(not_json)
@@ -67,6 +58,15 @@ impl JsonLines {
             }
         })
     }
+}
+
+pub fn is_from_ga4(line: &str) -> bool {
+    serde_json::from_str(line)
+        .is_ok_and(|Object(members)| ga4::is_export(members.iter().map(|(key, _)| &*key.0)))
+}
+
+pub fn not_json(error: serde_json::Error) -> Error {
+    Error::invalid(format!("the line is not one JSON object (see column {})", error.column()))
 }
 
 fn joined(list: &[Value], column: &Column) -> String {

@@ -1,19 +1,13 @@
-//! A file as numbered lines of text, however it is compressed and encoded.
+//! Text as numbered lines.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::io::BufRead;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::MultiGzDecoder;
 use vitrine_domain::{Error, Result};
 
-use crate::progress;
+use super::bytes::{Text, unreadable};
 
 pub const ROW_BYTES: usize = 1 << 20;
-const BUFFER_BYTES: usize = 64 << 10;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(Default)]
 pub struct Line {
@@ -24,26 +18,15 @@ pub struct Line {
 }
 
 pub struct Lines {
-    input: BufReader<Box<dyn Read>>,
+    input: Text,
     count: u64,
     after_carriage_return: bool,
     ahead: VecDeque<Line>,
 }
 
 impl Lines {
-    pub fn open(path: &Path, activity: &str) -> Result<Self> {
-        let metadata = path.metadata().map_err(unreadable)?;
-        if !metadata.is_file() {
-            return Err(Error::invalid("this is a folder or a pipe, not a file"));
-        }
-        let bar = progress::bytes(format!("{activity} {}", path.display()), metadata.len());
-        let mut file =
-            BufReader::with_capacity(BUFFER_BYTES, bar.wrap_read(File::open(path).map_err(unreadable)?));
-        let is_gzip = file.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MAGIC);
-        let bytes: Box<dyn Read> = if is_gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        let input = BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as Box<dyn Read>);
-        Ok(Self { input, count: 0, after_carriage_return: false, ahead: VecDeque::new() })
+    pub fn new(input: Text) -> Self {
+        Self { input, count: 0, after_carriage_return: false, ahead: VecDeque::new() }
     }
 
     /// Up to `count` lines from the next one that is not blank, which [`Self::read`] still returns.
@@ -64,6 +47,16 @@ impl Lines {
             None => return self.read_from_file(line),
         }
         Ok(true)
+    }
+
+    /// Like [`Self::read`], but passes over blank lines.
+    pub fn read_filled(&mut self, line: &mut Line) -> Result<bool> {
+        while self.read(line)? {
+            if !line.text.trim().is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn read_from_file(&mut self, line: &mut Line) -> Result<bool> {
@@ -100,12 +93,5 @@ impl Lines {
                 return Ok(true);
             }
         }
-    }
-}
-
-fn unreadable(error: io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::UnexpectedEof => Error::invalid("the gzip file is cut short"),
-        _ => Error::invalid(format!("cannot be read: {error}")),
     }
 }

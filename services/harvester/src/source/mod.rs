@@ -3,33 +3,92 @@
 //! Each format fills the same [`Row`], and a [`Schema`] says which headings stand for which field.
 //! Nothing past this module knows how a file was laid out.
 
+mod bytes;
 mod columns;
 mod delimited;
+mod field;
+mod ga4;
 mod json_lines;
 mod lines;
+mod parquet;
 mod row;
 mod splitter;
+mod xml;
 
+use std::io::BufRead;
 use std::path::Path;
 
 use vitrine_domain::{Error, Result};
 
 use crate::Options;
-pub use columns::{CATALOG, EVENTS, Field, Schema};
+use crate::layouts::{Export, Translator};
+pub use columns::{Column, Schema, key};
 use delimited::Delimited;
+pub use field::Field;
+use ga4::Ga4;
 use json_lines::JsonLines;
 use lines::Lines;
 pub use row::Row;
+use xml::Xml;
 
-pub enum Source {
-    Delimited(Box<Delimited>),
-    JsonLines(Box<JsonLines>),
+pub struct Source {
+    format: Format,
+    schema: Schema,
+    /// For a platform's export: what turns its rows into Vitrine's, and the row as exported.
+    translation: Option<(Box<dyn Translator>, Row)>,
 }
 
 impl Source {
-    /// Tells the format by the content. `activity` labels the progress bar.
-    pub fn open(path: &Path, schema: &'static Schema, options: &Options, activity: &str) -> Result<Self> {
-        let mut lines = Lines::open(path, activity)?;
+    /// `activity` labels the progress bar.
+    pub fn open(path: &Path, plain: &Schema, options: &Options, activity: &str) -> Result<Self> {
+        let (format, schema) = Format::open(path, plain, options, activity)?;
+        let scan = |visit: &mut dyn FnMut(&Row)| {
+            let (mut format, mut row) = (Format::open(path, plain, options, "Surveying")?.0, Row::default());
+            while format.read(&mut row)? {
+                if row.flaw.is_none() {
+                    visit(&row);
+                }
+            }
+            Ok(())
+        };
+        let columns = if let Format::Delimited(file) = &format { file.columns() } else { &[] };
+        let translator =
+            schema.layout.translator.map(|new| new(Export { columns, scan: &scan })).transpose()?;
+        Ok(Self { format, schema, translation: translator.map(|translator| (translator, Row::default())) })
+    }
+
+    /// Fills `row` with the next one that is not empty, or returns false at the end.
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        if !self.format.read(self.translation.as_mut().map_or(&mut *row, |(_, exported)| exported))? {
+            return Ok(false);
+        }
+        if let Some((translator, exported)) = &mut self.translation {
+            row.start_from(exported);
+            if row.flaw.is_none() {
+                row.flaw = translator.translate(exported, row).err();
+            }
+        }
+        self.schema.rules.apply(row);
+        Ok(true)
+    }
+}
+
+enum Format {
+    Delimited(Box<Delimited>),
+    JsonLines(Box<JsonLines>),
+    Ga4(Box<Ga4>),
+    Xml(Box<Xml>),
+}
+
+impl Format {
+    /// Tells the format, and the platform, by the content.
+    fn open(path: &Path, plain: &Schema, options: &Options, activity: &str) -> Result<(Self, Schema)> {
+        let mut text = bytes::open(path, activity)?;
+        if text.fill_buf().map_err(bytes::unreadable)?.trim_ascii_start().starts_with(b"<") {
+            let schema = plain.with(plain.layout.in_xml.unwrap_or(plain.layout));
+            return Ok((Self::Xml(Xml::new(text, schema.clone()).into()), schema));
+        }
+        let mut lines = Lines::new(text);
         let first = lines.peek(1)?.next().ok_or_else(|| Error::invalid("the file is empty"))?.trim();
         if first == "[" || first == "{" || first.starts_with("[{") {
             return Err(Error::invalid(
@@ -37,19 +96,26 @@ impl Source {
             ));
         }
         // A comment may stand above the first object.
-        if lines.peek(3)?.any(|line| {
+        let is_object = |line: &&str| {
             line.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
-        }) {
-            return Ok(Self::JsonLines(Box::new(JsonLines::new(lines, schema))));
-        }
-        Ok(Self::Delimited(Box::new(Delimited::new(lines, schema, options)?)))
+        };
+        let is_ga4 = lines.peek(3)?.find(is_object).map(json_lines::is_from_ga4);
+        Ok(match is_ga4 {
+            Some(true) => (Self::Ga4(Ga4::new(lines).into()), plain.clone()),
+            Some(false) => (Self::JsonLines(JsonLines::new(lines, plain.clone()).into()), plain.clone()),
+            None => {
+                let (file, schema) = Delimited::new(lines, plain, options)?;
+                (Self::Delimited(file.into()), schema)
+            }
+        })
     }
 
-    /// Fills `row` with the next one that is not empty, or returns false at the end.
-    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+    fn read(&mut self, row: &mut Row) -> Result<bool> {
         match self {
-            Self::Delimited(source) => source.read(row),
-            Self::JsonLines(source) => source.read(row),
+            Self::Delimited(file) => file.read(row),
+            Self::JsonLines(file) => file.read(row),
+            Self::Ga4(file) => file.read(row),
+            Self::Xml(file) => file.read(row),
         }
     }
 }

@@ -6,8 +6,8 @@ use super::{Import, assert_says};
 
 const CLEAN: &str = "id,title,price\n1,\"Mug, café\",1234.5\n2,Cup,3\n";
 
-fn gzip(text: &str) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+pub fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::best());
     encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
 }
@@ -33,7 +33,9 @@ fn a_file_as_people_save_it_gives_the_clean_result() {
 #[test]
 fn one_unreadable_file_refuses_the_import_and_leaves_no_spool() {
     let zipped = gzip(CLEAN);
-    let cases: [(Vec<u8>, &str); 12] = [
+    let cases: [(Vec<u8>, &str); 14] = [
+        (gzip(&format!("id,title\n{}", "\n".repeat(2 << 20))), "cannot be read: it unpacks to more than"),
+        (b"PAR1 and no more".into(), "cannot be read: the file is damaged or cut short"),
         (zipped[..zipped.len() - 9].into(), "the gzip file is cut short"),
         (b"id,title\n1,caf\xe9\n".into(), "line 2 is not UTF-8"),
         (b"i\0d\0,\0".into(), "line 1 is not UTF-8"),

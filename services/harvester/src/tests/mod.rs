@@ -3,6 +3,11 @@
 mod catalog;
 mod events;
 mod files;
+mod full;
+mod logs;
+mod mappings;
+mod merchant;
+mod platforms;
 mod values;
 
 use std::path::PathBuf;
@@ -13,9 +18,10 @@ use clap::{Args, FromArgMatches};
 use serde_json::Value;
 use tempfile::TempDir;
 use vitrine_api::Outcome;
+use vitrine_api::cards::{ProductIdPage, ProductIds, VariantIds};
 use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
-use vitrine_domain::{Error, Result, Time};
+use vitrine_domain::{Currency, Error, Result, Time};
 
 use crate::{Destination, Kind, Options, Report, Spool};
 
@@ -89,9 +95,23 @@ impl Import {
 
     async fn sent(&self) -> (Received, String) {
         let shop = Shop::default();
-        let report = self.spool().unwrap().send(&shop).await.unwrap();
+        let report = self.send_to(&shop).await.unwrap();
+        (shop.0.into_inner().unwrap(), report)
+    }
+
+    async fn send_to(&self, shop: &Shop) -> Result<String> {
+        let report = self.spool()?.send(shop).await?;
         assert_eq!(report.read, report.stored + report.skipped);
-        (shop.0.into_inner().unwrap(), self.without_folder(report))
+        Ok(self.without_folder(report))
+    }
+
+    /// The named values of each record, with `|` between them.
+    fn table(&self, names: &str) -> Vec<String> {
+        let columns: Vec<_> = names.split(' ').map(|name| self.column(name)).collect();
+        let row = |number: usize| {
+            columns.iter().map(|column| column[number].replace("null", "")).collect::<Vec<_>>()
+        };
+        (0..columns[0].len()).map(|number| row(number).join("|")).collect()
     }
 }
 
@@ -99,12 +119,19 @@ impl Import {
 struct Received {
     rows: Vec<(Vec<CatalogRow>, Time)>,
     events: Vec<Vec<Event>>,
+    unpublished: Vec<String>,
     is_settled: bool,
 }
 
 /// Refuses the id `refused`.
 #[derive(Default)]
 struct Shop(Mutex<Received>);
+
+impl Shop {
+    fn rows(&self) -> Vec<CatalogRow> {
+        self.0.lock().unwrap().rows.iter().flat_map(|(rows, _)| rows.clone()).collect()
+    }
+}
 
 fn outcome<'a>(ids: impl Iterator<Item = &'a String>) -> Outcome {
     let mut outcome = Outcome::default();
@@ -116,6 +143,32 @@ fn outcome<'a>(ids: impl Iterator<Item = &'a String>) -> Outcome {
 
 #[async_trait]
 impl Destination for Shop {
+    async fn currency(&self) -> Result<Option<Currency>> {
+        Ok(self.rows().iter().find_map(|row| row.currency))
+    }
+
+    /// A page for each product.
+    async fn product_ids(&self, page_token: &str) -> Result<ProductIdPage> {
+        let rows = self.rows();
+        let Some(id) = rows.iter().map(CatalogRow::product_id).filter(|id| *id > page_token).min() else {
+            return Ok(ProductIdPage::default());
+        };
+        let ids = |row: &CatalogRow| VariantIds {
+            id: row.id.clone(),
+            sku: row.sku.clone(),
+            published: row.published,
+        };
+        let variants = rows.iter().filter(|row| row.product_id() == id).map(ids).collect();
+        let products = vec![ProductIds { id: id.into(), handle: String::new(), variants }];
+        Ok(ProductIdPage { products, next_page_token: id.into() })
+    }
+
+    async fn unpublish(&self, variant_ids: Vec<String>) -> Result<Outcome> {
+        let outcome = outcome(variant_ids.iter());
+        self.0.lock().unwrap().unpublished.extend(variant_ids);
+        Ok(outcome)
+    }
+
     async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
         let outcome = outcome(rows.iter().map(|row| &row.id));
         self.0.lock().unwrap().rows.push((rows, observed_at));

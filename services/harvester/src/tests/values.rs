@@ -46,7 +46,9 @@ fn the_file_or_an_option_settles_the_decimal_mark() {
 #[test]
 fn a_price_names_its_currency_or_agrees_with_its_row() {
     let prices = column("price", &["5", "€5", "5 usd", "$5"]);
-    assert_eq!(prices.column("currency"), ["null", "EUR", "USD", "null"]);
+    assert_says(&prices.error(), "some do not name theirs; name it with --currency");
+    assert_says(&column("price", &["€5", "$5"]).error(), "several currencies");
+    assert_eq!(column("price", &["5", "5 usd", "$5"]).column("currency"), ["null", "USD", "null"]);
     assert_eq!(prices.with("--currency CAD").column("currency"), ["CAD", "EUR", "USD", "CAD"]);
     assert_eq!(column("price\tcurrency", &["€5\tUSD", "$5\tEUR", "$5\tUSD"]).column("id"), ["2"]);
 }

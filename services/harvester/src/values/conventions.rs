@@ -10,9 +10,6 @@ use crate::reading::Fault;
 use crate::source::{Field, Row, Source};
 use crate::{DateOrder, DecimalMark, Options};
 
-const NUMBERS: [Field; 4] = [Field::Price, Field::SalePrice, Field::Cost, Field::Quantity];
-const TIMES: [Field; 2] = [Field::Timestamp, Field::PublishedAt];
-
 pub struct Conventions<'a> {
     pub options: &'a Options,
     pub zone: TimeZone,
@@ -51,10 +48,11 @@ fn survey(mut source: Source) -> Result<Survey> {
     let mut row = Row::default();
     while source.read(&mut row)? {
         if row.flaw.is_none() {
-            let written = NUMBERS.into_iter().filter(|&field| !row.is_number(field));
+            let written =
+                Field::PRICES.into_iter().chain([Field::Quantity]).filter(|&field| !row.is_number(field));
             let marks = written.filter_map(|field| Numeral::find(row.get(field))?.mark());
             decimal_mark = marks.fold(decimal_mark, Evidence::with);
-            let orders = TIMES.into_iter().filter_map(|field| Moment::parse(row.get(field))?.order());
+            let orders = Field::TIMES.into_iter().filter_map(|field| Moment::parse(row.get(field))?.order());
             date_order = orders.fold(date_order, Evidence::with);
         }
     }

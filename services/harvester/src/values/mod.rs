@@ -3,6 +3,7 @@
 mod conventions;
 pub mod words;
 
+use vitrine_domain::product::category_levels;
 use vitrine_domain::{Amount, CardId, Currency, Time, limits};
 use vitrine_notation::{Moment, Numeral, currency, is_digits};
 
@@ -23,11 +24,16 @@ pub struct Cells<'a> {
 }
 
 impl<'a> Cells<'a> {
+    /// Skips a row whose cells cannot be trusted.
+    pub fn check(self) -> Result<(), Fault> {
+        self.row.flaw.clone().map_or(Ok(()), |flaw| Err(Fault::Skip(flaw)))
+    }
+
     pub fn text(self, field: Field) -> &'a str {
         self.row.get(field)
     }
 
-    fn given(self, field: Field) -> Option<&'a str> {
+    pub fn given(self, field: Field) -> Option<&'a str> {
         Some(self.text(field)).filter(|text| !text.is_empty() && !PLACEHOLDERS.contains(text))
     }
 
@@ -36,7 +42,7 @@ impl<'a> Cells<'a> {
         format!("{} {value:?} {problem}", field.name())
     }
 
-    fn skip(self, field: Field, problem: &str) -> Fault {
+    pub fn skip(self, field: Field, problem: &str) -> Fault {
         Fault::Skip(self.describe(field, problem))
     }
 
@@ -88,6 +94,32 @@ impl<'a> Cells<'a> {
         Ok(Some(amount))
     }
 
+    /// The currencies that a price's symbol can stand for. Empty if it has none.
+    pub fn symbol(self, field: Field) -> &'static [&'static str] {
+        let units = Numeral::find(self.text(field)).into_iter().flat_map(|numeral| numeral.units);
+        let mut symbols = units.filter(|unit| !unit.is_empty()).map(currency::candidates);
+        symbols.next().unwrap_or_default()
+    }
+
+    pub fn category(self) -> Vec<String> {
+        // Data frames write a list of paths as `["A >> B"]`.
+        let text = self.text(Field::Category);
+        let listed = serde_json::from_str::<Vec<String>>(text).ok().map(|paths| match &paths[..] {
+            [first, ..] if first.contains('>') => first.clone(),
+            levels => levels.join(">"),
+        });
+        let path = listed.as_deref().unwrap_or(text);
+        let is_dotted_code =
+            path.bytes().all(|letter| letter.is_ascii_lowercase() || b"._".contains(&letter));
+        match &self.conventions.options.category_separator {
+            Some(separator) => category_levels(&path.replace(separator, ">")),
+            None if is_dotted_code && path.contains('.') => {
+                category_levels(&path.replace('.', ">").replace('_', " "))
+            }
+            None => category_levels(path),
+        }
+    }
+
     pub fn quantity(self) -> Result<Option<u32>, Fault> {
         let field = Field::Quantity;
         let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
@@ -137,6 +169,8 @@ impl<'a> Cells<'a> {
             }
             stated => stated.or_else(|| moment.order()),
         };
-        moment.time(order, &self.conventions.zone).map(Some).ok_or_else(unreadable)
+        // A sale that ends on a date lasts through that day.
+        let time = if field == Field::SaleEndsAt { Moment::end } else { Moment::time };
+        time(&moment, order, &self.conventions.zone).map(Some).ok_or_else(unreadable)
     }
 }

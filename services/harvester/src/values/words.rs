@@ -34,6 +34,15 @@ pub static PUBLISHED: Vocabulary<bool> = Vocabulary {
     problem: "is not known; write true or false",
 };
 
+/// Any other status is that of an order that stands.
+pub static ORDER_IS_VOID: Vocabulary<()> = Vocabulary {
+    meanings: &[
+        ((), &["cancelled", "canceled", "cancel", "void", "voided", "refunded", "returned"]),
+        ((), &["failed", "expired", "declined", "wccancelled", "wcrefunded", "wcfailed"]),
+    ],
+    problem: "means that the order is no purchase",
+};
+
 pub static EVENT_KIND: Vocabulary<EventKind> = Vocabulary {
     meanings: &[
         (EventKind::View, &["view", "viewitem", "productview", "productviewed"]),

@@ -1,0 +1,74 @@
+//! A full feed: what it lacks is unpublished, unless that is most of the catalogue.
+
+use std::collections::HashSet;
+
+use vitrine_api::cards::{ProductIds, VariantIds};
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::{Error, ProductKey, Result};
+
+use crate::send::{Destination, for_each_product};
+use crate::source::Field;
+use crate::values::Cells;
+
+const DEFAULT_MAX_LOSS: u8 = 50;
+
+pub struct FullFeed {
+    max_loss: u8,
+    products: HashSet<ProductKey>,
+    variants: HashSet<ProductKey>,
+    /// Every name on the rows that were skipped. A typing error must not take a product off sale.
+    spared: HashSet<ProductKey>,
+}
+
+impl FullFeed {
+    pub fn new(max_loss: Option<u8>) -> Self {
+        let (products, variants, spared) = Default::default();
+        Self { max_loss: max_loss.unwrap_or(DEFAULT_MAX_LOSS), products, variants, spared }
+    }
+
+    /// `row` is `None` if it was skipped.
+    pub fn note(&mut self, cells: Cells, row: Option<&CatalogRow>) {
+        match row {
+            Some(row) if row.locale.is_empty() => {
+                self.products.insert(ProductKey::of(row.product_id()));
+                self.variants.insert(ProductKey::of(&row.id));
+            }
+            Some(_) => {}
+            None => {
+                let own = [Field::Id, Field::Sku].map(|field| cells.id(field).unwrap_or_default());
+                let shared = [Field::GroupId, Field::Handle].map(|field| cells.id(field).unwrap_or_default());
+                let names = if own[0].is_empty() { [own, shared].concat() } else { own.into() };
+                self.spared.extend(names.into_iter().filter(|name| !name.is_empty()).map(ProductKey::of));
+            }
+        }
+    }
+
+    /// The published variants that the feed lacks.
+    pub async fn lacking(&self, destination: &dyn Destination) -> Result<Vec<String>> {
+        let (mut lacking, mut published, mut lost) = (Vec::new(), 0_u64, 0_u64);
+        for_each_product(destination, |mut product| {
+            product.variants.retain(|variant| variant.published);
+            let gone: Vec<_> =
+                product.variants.iter().filter(|variant| self.lacks(&product, variant)).collect();
+            let is_listed = self.products.contains(&ProductKey::of(&product.id));
+            published += u64::from(!product.variants.is_empty());
+            lost += u64::from(!gone.is_empty() && gone.len() == product.variants.len() && !is_listed);
+            lacking.extend(gone.into_iter().map(|variant| variant.id.clone()));
+        })
+        .await?;
+        if lost * 100 > published * u64::from(self.max_loss) {
+            return Err(Error::invalid(format!(
+                "the full feed lacks {lost} of the {published} published products, so nothing was changed; \
+                 if they are really gone, pass --max-loss {}",
+                (lost * 100).div_ceil(published)
+            )));
+        }
+        Ok(lacking)
+    }
+
+    fn lacks(&self, product: &ProductIds, variant: &VariantIds) -> bool {
+        let names = [&variant.id, &variant.sku, &product.id, &product.handle];
+        !self.variants.contains(&ProductKey::of(&variant.id))
+            && !names.iter().any(|name| self.spared.contains(&ProductKey::of(name)))
+    }
+}

@@ -1,0 +1,58 @@
+//! Catalogue files into a spool that has each id once, in file order, and translations last.
+
+mod full;
+mod parse;
+mod unique;
+
+use std::path::{Path, PathBuf};
+
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::{Result, Time};
+
+use crate::currencies::Currencies;
+use crate::reading::read_file;
+use crate::source::{Field, Schema};
+use crate::spool::Entries;
+use crate::{Options, Report};
+pub use full::FullFeed;
+use unique::UniqueRows;
+
+pub struct Feed {
+    pub rows: Entries<CatalogRow>,
+    pub full: Option<FullFeed>,
+}
+
+pub fn spool(
+    files: &[PathBuf],
+    (schema, options): (&Schema, &Options),
+    folder: &Path,
+    currencies: &mut Currencies,
+    report: &mut Report,
+) -> Result<Feed> {
+    let (mut products, mut translations) = (UniqueRows::new(folder)?, UniqueRows::new(folder)?);
+    let mut full = options.full.then(|| FullFeed::new(options.max_loss));
+    for (file, path) in (0..).zip(files) {
+        let observed_at = modified(path);
+        read_file((file, path), schema, options, report, |cells, place| {
+            let row = parse::parse(cells, options);
+            if let Some(full) = &mut full {
+                full.note(cells, row.as_ref().ok());
+            }
+            let row = row?;
+            if row.price.or(row.sale_price).or(row.cost).is_some() {
+                currencies.count(row.currency, cells.symbol(Field::Price));
+            }
+            let rows = if row.locale.is_empty() { &mut products } else { &mut translations };
+            Ok(rows.push(&row, place, observed_at)?)
+        })?;
+    }
+    let currency = currencies.settle(options.currency, report)?;
+    let rows = products.finish(currency, report)?.chain(translations.finish(None, report)?);
+    Ok(Feed { rows: Box::new(rows), full })
+}
+
+fn modified(path: &Path) -> Time {
+    let modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
+    let modified = modified.and_then(|time| jiff::Timestamp::try_from(time).ok());
+    modified.map_or_else(Time::now, |time| Time::now().min(time.into()))
+}

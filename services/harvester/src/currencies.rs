@@ -1,0 +1,95 @@
+//! Keeps prices in different currencies apart. A shop has one.
+
+use std::cmp::Reverse;
+
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::{Currency, Error, Result};
+
+use crate::Report;
+
+/// The currencies of an import's priced rows.
+#[derive(Default)]
+pub struct Currencies {
+    /// With their numbers of rows, in the order of their first ones.
+    named: Vec<(Currency, u64)>,
+    has_unnamed: bool,
+    /// What each shared symbol, such as `$`, may stand for on the rows that name no currency.
+    symbols: Vec<&'static [&'static str]>,
+    /// The one whose prices are stored.
+    main: Option<Currency>,
+}
+
+impl Currencies {
+    pub fn count(&mut self, currency: Option<Currency>, symbol: &'static [&'static str]) {
+        match (currency, self.named.iter_mut().find(|(known, _)| Some(*known) == currency)) {
+            (_, Some((_, rows))) => *rows += 1,
+            (Some(currency), None) => self.named.push((currency, 1)),
+            (None, None) => {
+                self.has_unnamed = true;
+                if !symbol.is_empty() && !self.symbols.contains(&symbol) {
+                    self.symbols.push(symbol);
+                }
+            }
+        }
+    }
+
+    /// Chooses the currency that was asked for, or else the commonest.
+    pub fn settle(&mut self, asked: Option<Currency>, report: &mut Report) -> Result<Option<Currency>> {
+        let best =
+            self.named.iter().min_by_key(|(currency, rows)| (Some(*currency) != asked, Reverse(*rows)));
+        self.main = best.map(|(currency, _)| *currency);
+        let overlap = |one: &&[&str]| self.symbols[0].iter().any(|code| one.contains(code));
+        if self.has_unnamed && self.named.len() > 1
+            || !self.symbols.iter().all(overlap)
+            || !self.symbols_fit(self.main)
+        {
+            return Err(Error::invalid(
+                "the prices are in several currencies, and some do not name theirs; name it with --currency",
+            ));
+        }
+        if let Some(main) = self.main.filter(|_| self.named.len() > 1) {
+            let counts: Vec<_> =
+                self.named.iter().map(|(it, rows)| format!("{rows} in {}", it.code())).collect();
+            report.note(format!(
+                "Prices: {}. A shop has one currency, so those not in {} are left off their products; \
+                 choose another with --currency.",
+                counts.join(", "),
+                main.code()
+            ));
+        }
+        Ok(self.main)
+    }
+
+    fn symbols_fit(&self, currency: Option<Currency>) -> bool {
+        currency.is_none_or(|currency| self.symbols.iter().all(|codes| codes.contains(&currency.code())))
+    }
+
+    /// Refuses an import whose prices are not in the shop's currency.
+    pub fn check(&self, shops: Option<Currency>, report: &mut Report) -> Result<()> {
+        let Some(shops) = shops else {
+            if self.has_unnamed && self.main.is_none() {
+                report
+                    .note("The prices name no currency, so pages show none; name it with --currency.".into());
+            }
+            return Ok(());
+        };
+        if self.main.is_none_or(|main| main == shops) && self.symbols_fit(Some(shops)) {
+            return Ok(());
+        }
+        let (code, files) = (shops.code(), self.main.map_or("another", Currency::code));
+        let advice = if self.named.iter().any(|(named, _)| *named == shops) {
+            format!("pass --currency {code} to take the prices that are in it")
+        } else {
+            "import it with another --shop, or take only a feed's text with --locale".into()
+        };
+        Err(Error::invalid(format!(
+            "the shop's currency is {code} and the import's is {files}, so nothing was changed; {advice}"
+        )))
+    }
+
+    pub fn drop_foreign_prices(&self, row: &mut CatalogRow) {
+        if row.currency.is_some() && row.currency != self.main {
+            (row.price, row.sale_price, row.cost, row.currency) = (None, None, None, None);
+        }
+    }
+}

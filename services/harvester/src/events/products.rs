@@ -1,0 +1,96 @@
+//! The products that event files describe, for a shop that has no other catalogue.
+
+use std::collections::BTreeMap;
+
+use vitrine_domain::event::Event;
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::{Currency, ProductKey, Result, Time, limits};
+
+use crate::Report;
+use crate::send::{Destination, for_each_product};
+use crate::source::Field;
+use crate::values::Cells;
+
+/// Whether a row has a title, whether it has a price, and its time. Stock corrections have neither.
+type Merit = (bool, bool, Option<Time>);
+
+#[derive(Default)]
+pub struct Products {
+    best: BTreeMap<ProductKey, (Merit, CatalogRow)>,
+}
+
+impl Products {
+    /// `event` is one row.
+    pub fn note(&mut self, cells: Cells, event: &Event, currency: Option<Currency>) {
+        let Some(item) = event.items.first().filter(|item| !item.product_id.is_empty()) else { return };
+        let (key, price) = (ProductKey::of(&item.product_id), item.price.filter(|price| price.0 > 0));
+        let merit = (cells.row.has(Field::Title), price.is_some(), event.time);
+        let known = self.best.get(&key);
+        if known.is_some_and(|(best, _)| *best > merit) {
+            return;
+        }
+        let text = |field, known: Option<&String>| match cells.text(field) {
+            "" => known.cloned().unwrap_or_default(),
+            text => text.into(),
+        };
+        let known = known.map(|(_, row)| row);
+        let category = Some(cells.category()).filter(|levels| !levels.is_empty());
+        let row = CatalogRow {
+            category: category.or_else(|| known.map(|row| row.category.clone())).unwrap_or_default(),
+            brand: text(Field::Brand, known.map(|row| &row.brand)),
+            url: text(Field::Url, known.map(|row| &row.url)),
+            image_url: text(Field::ImageUrl, known.map(|row| &row.image_url)),
+            price,
+            currency,
+            ..CatalogRow::new(&item.product_id, cells.text(Field::Title))
+        };
+        self.best.insert(key, (merit, row));
+    }
+
+    pub fn rows(&mut self) -> impl Iterator<Item = &mut CatalogRow> {
+        self.best.values_mut().map(|(_, row)| row)
+    }
+
+    /// Names the products of a log that has no titles. Where others have one, those without are left out.
+    pub fn settle_titles(&mut self, report: &mut Report) {
+        let count = self.best.len();
+        if self.rows().any(|row| !row.title.is_empty()) {
+            self.best.retain(|_, (_, row)| !row.title.is_empty());
+        }
+        for row in self.rows().filter(|row| row.title.is_empty()) {
+            let words = [Some(&row.brand), row.category.last(), Some(&row.id)].into_iter().flatten();
+            row.title = words.filter(|word| !word.is_empty()).cloned().collect::<Vec<_>>().join(" ");
+        }
+        report.note(match count - self.best.len() {
+            0 => format!("Products in the files: {count}."),
+            untitled => {
+                format!("Products in the files: {count}, of which {untitled} have no title and are left out.")
+            }
+        });
+    }
+
+    /// Adds those that the catalogue lacks. What a feed says of a product is never replaced.
+    pub async fn add_to(mut self, destination: &dyn Destination, report: &mut Report) -> Result<()> {
+        for_each_product(destination, |product| {
+            let of_variants = product.variants.iter().flat_map(|variant| [&variant.id, &variant.sku]);
+            for name in of_variants.chain([&product.id, &product.handle]) {
+                self.best.remove(&ProductKey::of(name));
+            }
+        })
+        .await?;
+        let mut rows = self.best.into_values().map(|(_, row)| row).peekable();
+        let (mut refused, mut first_reason) = (0, None);
+        while rows.peek().is_some() {
+            // Few enough to fit in a message even if every text is as long as it may be.
+            let batch = rows.by_ref().take(limits::ROWS_PER_BATCH / 10).collect();
+            let outcome = destination.upsert(batch, Time::default()).await?;
+            report.added += outcome.accepted as u64;
+            refused += outcome.refused.len();
+            first_reason = first_reason.or(outcome.refused.into_iter().next());
+        }
+        if let Some(refusal) = first_reason {
+            report.note(format!("Products refused: {refused}, the first because {}.", refusal.reason));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+//! Magento's product export. A configurable product lists its variants, wherever they stand.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use vitrine_domain::Result;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::family::Parent;
+use super::{BLANK, Export, Layout, Translator, is_no, is_positive, is_yes, set_categories, split_unescaped};
+use crate::source::Field::*;
+use crate::source::{Row, key};
+
+pub static LAYOUT: Layout = Layout {
+    signature: &[&["sku"], &["name"], &["attributesetcode", "storeviewcode", "configurablevariations"]],
+    fields: &[Sku, Price, Cost, Currency],
+    aliases: &[
+        ("name", Title),
+        ("specialprice", SalePrice),
+        ("specialpricefromdate", SaleStartsAt),
+        ("specialpricetodate", SaleEndsAt),
+        ("isinstock", Availability),
+        ("newfromdate", PublishedAt),
+    ],
+    translator: Some(Products::survey),
+    ..BLANK
+};
+
+/// Settings that Magento lists among the attributes.
+const SETTINGS: [&str; 4] = ["has_options", "required_options", "quantity_and_stock_status", "url_path"];
+
+#[derive(Default)]
+struct Products {
+    /// By the hash of a variant's SKU, and with whether the parent is marked out of stock.
+    parents: HashMap<u64, (Rc<Parent>, bool)>,
+    skus: HashSet<u64>,
+}
+
+impl Products {
+    fn survey(export: Export) -> Result<Box<dyn Translator>> {
+        let (mut products, mut row) = (Self::default(), Row::default());
+        (export.scan)(&mut |exported| {
+            products.skus.insert(hash(exported.get(Sku)));
+            if has_type(exported, "configurable") && exported.other("storeviewcode").is_empty() {
+                row.start_from(exported);
+                describe(exported, &mut row);
+                row.copy(Id, GroupId);
+                let parent = (Rc::new(Parent::of(&row)), is_no(exported.get(Availability)));
+                for variant in variants(exported) {
+                    products.parents.entry(variant).or_insert_with(|| parent.clone());
+                }
+            }
+        })?;
+        Ok(Box::new(products))
+    }
+}
+
+impl Translator for Products {
+    fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
+        describe(exported, row);
+        let parent = self.parents.get(&hash(exported.get(Sku)));
+        let store_view = exported.other("storeviewcode");
+        if !store_view.is_empty() {
+            row.fill(Locale, store_view);
+            // A variant's name is never shown.
+            row.is_part = parent.is_some();
+        } else if let Some((parent, is_out_of_stock)) = parent {
+            parent.hand_down(row);
+            if *is_out_of_stock {
+                row.put(Availability, "out_of_stock");
+            }
+        } else if has_type(exported, "configurable") {
+            if !variants(exported).any(|variant| self.skus.contains(&variant)) {
+                return Err("the file has none of this configurable product's variants".into());
+            }
+            row.is_part = true;
+        } else {
+            match key(exported.other("visibility")).as_str() {
+                "notvisibleindividually" => {
+                    return Err("it is not visible on its own, and no product in the file lists it".into());
+                }
+                "search" => row.put(Published, "false"),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn hash(sku: &str) -> u64 {
+    xxh3_64(sku.trim().as_bytes())
+}
+
+fn has_type(exported: &Row, wanted: &str) -> bool {
+    exported.other("producttype").eq_ignore_ascii_case(wanted)
+}
+
+/// From `sku=A,size=S|sku=B,size=M`.
+fn variants(exported: &Row) -> impl Iterator<Item = u64> {
+    exported
+        .other("configurablevariations")
+        .split(['|', ','])
+        .filter_map(|it| it.strip_prefix("sku="))
+        .map(hash)
+}
+
+fn describe(exported: &Row, row: &mut Row) {
+    row.fill(Id, exported.get(Sku));
+    row.fill(PublishedAt, exported.other("createdat"));
+    // The sale lasts through its last day.
+    row.put(SaleEndsAt, exported.get(SaleEndsAt).trim_end_matches(" 00:00:00"));
+    match exported.other("urlkey") {
+        "" => {}
+        page => row.fill(Url, &format!("/{page}.html")),
+    }
+    match exported.first_of(&["baseimage", "smallimage"]) {
+        "" | "no_selection" => {}
+        url if url.contains("://") => row.fill(ImageUrl, url),
+        path => row.fill(ImageUrl, &format!("/media/catalog/product/{}", path.trim_start_matches('/'))),
+    }
+    // Each path starts at the store's root, which shoppers never see.
+    let below_root = |path: &String| split_unescaped(path, '/').into_iter().skip(1).collect();
+    let paths: Vec<_> = split_unescaped(exported.other("categories"), ',').iter().map(below_root).collect();
+    set_categories(row, &paths);
+    let online = exported.other("productonline");
+    let is_hidden = has_type(exported, "configurable")
+        && ["notvisibleindividually", "search"].contains(&key(exported.other("visibility")).as_str());
+    row.fill(Published, &(!is_hidden && (online.is_empty() || is_yes(online))).to_string());
+    if has_run_out(exported) {
+        row.put(Availability, "out_of_stock");
+    }
+    add_attributes(exported, row);
+}
+
+/// Other types have no quantity of their own.
+fn has_run_out(exported: &Row) -> bool {
+    let is_unmanaged =
+        is_no(exported.other("managestock")) && !is_yes(exported.other("useconfigmanagestock"));
+    let takes_back_orders = is_positive(exported.other("allowbackorders")) == Some(true);
+    let is_counted = has_type(exported, "simple") && !is_unmanaged && !takes_back_orders;
+    is_counted && is_positive(exported.other("qty")) == Some(false)
+}
+
+/// From `color=Black,climate=Cool|Windy`.
+fn add_attributes(exported: &Row, row: &mut Row) {
+    let pairs = exported.other("additionalattributes").split(',').filter_map(|pair| pair.split_once('='));
+    let is_code = |name: &str| name.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'_');
+    for (name, values) in pairs.filter(|(name, _)| is_code(name) && !SETTINGS.contains(name)) {
+        for value in values.split('|').map(|value| value.trim_matches('"')) {
+            match name {
+                "manufacturer" | "brand" => row.fill(Brand, value),
+                "cost" => row.fill(Cost, value),
+                _ => row.add_attribute(name, value),
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Shopify's product export, under its older and its newer headings.
+//!
+//! A product's first row has its text. Each further one is a variant or only an image.
+
+use vitrine_domain::limits;
+
+use super::family::Parent;
+use super::{BLANK, Layout, Translator, availability, is_positive, is_yes, unquoted};
+use crate::source::Field::*;
+use crate::source::{Column, Row};
+
+pub static LAYOUT: Layout = Layout {
+    signature: &[&["handle", "urlhandle"], &["option1value", "variantprice"]],
+    fields: &[Handle, Title, Tags, Published, Sku, Price, CompareAtPrice, Currency],
+    aliases: &[
+        ("urlhandle", Handle),
+        ("variantid", Id),
+        ("vendor", Brand),
+        ("publishedononlinestore", Published),
+        ("variantsku", Sku),
+        ("variantprice", Price),
+        ("variantcompareatprice", CompareAtPrice),
+        ("costperitem", Cost),
+        ("imagesrc", ImageUrl),
+        ("productimageurl", ImageUrl),
+    ],
+    required: &[&[Handle], &[Title]],
+    translator: Some(|export| {
+        let is_tracker = |column: &Column| matches!(column, Column::Other(it) if TRACKER.contains(&&*it.key));
+        Ok(Box::new(Products {
+            names_trackers: export.columns.iter().any(is_tracker),
+            ..Products::default()
+        }))
+    }),
+    ..BLANK
+};
+
+const TRACKER: [&str; 2] = ["variantinventorytracker", "inventorytracker"];
+const POLICY: [&str; 2] = ["variantinventorypolicy", "continuesellingwhenoutofstock"];
+const QUANTITY: [&str; 2] = ["variantinventoryqty", "inventoryquantity"];
+const OPTION_NAMES: [&str; 3] = ["option1name", "option2name", "option3name"];
+const OPTION_VALUES: [&str; 3] = ["option1value", "option2value", "option3value"];
+/// The only option of a product that has none.
+const NO_OPTION: &str = "Default Title";
+
+#[derive(Default)]
+struct Products {
+    names_trackers: bool,
+    product: Parent,
+    option_names: [String; 3],
+}
+
+impl Translator for Products {
+    fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
+        let handle = exported.get(Handle);
+        let values = OPTION_VALUES.map(|key| exported.other(key));
+        if handle.is_empty() {
+            return Err("handle is missing".into());
+        } else if handle == self.product.group_id() {
+            row.is_part = values == [""; 3] && !exported.has(Price) && !exported.has(Sku);
+        } else if exported.has(Title) {
+            describe_product(exported, row);
+            self.product = Parent::of(row);
+            self.option_names = OPTION_NAMES.map(|key| exported.other(key).into());
+        } else {
+            return Err("its product's first row, with the title, is not above it".into());
+        }
+        self.product.hand_down(row);
+        name_variant(exported, row, &values);
+        for (name, value) in self.option_names.iter().zip(values).filter(|(name, _)| *name != "Title") {
+            row.add_attribute(name, value);
+        }
+        row.fill(Availability, self.can_be_ordered(exported).map_or("", availability));
+        Ok(())
+    }
+}
+
+impl Products {
+    /// A shop with several locations exports no quantities.
+    fn can_be_ordered(&self, exported: &Row) -> Option<bool> {
+        let policy = exported.first_of(&POLICY);
+        let takes_back_orders = policy.eq_ignore_ascii_case("continue") || is_yes(policy);
+        let is_untracked = self.names_trackers && exported.first_of(&TRACKER).is_empty();
+        if takes_back_orders || is_untracked { Some(true) } else { is_positive(exported.first_of(&QUANTITY)) }
+    }
+}
+
+fn describe_product(exported: &Row, row: &mut Row) {
+    let handle = exported.get(Handle);
+    row.fill(GroupId, handle);
+    row.fill(Url, &format!("/products/{handle}"));
+    match exported.other("productcategory") {
+        "" | "Uncategorized" => row.fill(Category, exported.other("type")),
+        path => {
+            row.fill(Category, path);
+            row.add_attribute("type", exported.other("type"));
+        }
+    }
+    let status = exported.other("status");
+    if !(status.is_empty() || is_yes(status)) {
+        row.put(Published, "false");
+    }
+    row.add_attribute("gender", exported.other("googleshopping/gender"));
+    row.add_attribute("age_group", exported.other("googleshopping/agegroup"));
+    for (name, value) in exported.others() {
+        if let Some((label, _)) = name.split_once("_(product.metafields.") {
+            row.add_attribute(label, value);
+        }
+    }
+}
+
+/// The export has no ids, and SKUs may be absent or shared. The handle and the options are unique.
+fn name_variant(exported: &Row, row: &mut Row, values: &[&str]) {
+    let options: Vec<_> = values.iter().copied().filter(|value| !["", NO_OPTION].contains(value)).collect();
+    row.fill(Id, &[&[exported.get(Handle)], &options[..]].concat().join("/"));
+    row.put(Sku, unquoted(exported.get(Sku)));
+    // Without a SKU, this is all that the order export says of a variant.
+    let in_orders = match options.join(" / ") {
+        options if options.is_empty() => row.get(Title).into(),
+        options => format!("{} - {options}", row.get(Title)),
+    };
+    if in_orders.len() <= limits::ID_BYTES {
+        row.fill(Sku, &in_orders);
+    }
+}

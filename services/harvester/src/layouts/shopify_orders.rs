@@ -1,0 +1,42 @@
+//! Shopify's order export. Only an order's first line says how it stands.
+
+use super::{BLANK, Layout, Translator, unquoted};
+use crate::source::Field::{self, *};
+use crate::source::Row;
+
+pub static LAYOUT: Layout = Layout {
+    signature: &[&["name"], &["lineitemquantity"], &["lineitemname", "lineitemsku"]],
+    fields: &[Email, Currency, CancelledAt],
+    aliases: &[
+        ("name", OrderId),
+        ("createdat", Timestamp),
+        ("financialstatus", OrderStatus),
+        ("lineitemsku", ProductId),
+        ("lineitemname", Title),
+        ("lineitemquantity", Quantity),
+        ("lineitemprice", Price),
+        ("vendor", Brand),
+    ],
+    required: &[&[OrderId], &[Timestamp]],
+    translator: Some(|_| Ok(Box::<Orders>::default())),
+    ..BLANK
+};
+
+const OF_THE_ORDER: [Field; 6] = [OrderId, Email, Timestamp, Currency, OrderStatus, CancelledAt];
+
+#[derive(Default)]
+struct Orders {
+    first_line: Row,
+}
+
+impl Translator for Orders {
+    fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
+        if exported.get(OrderId) != self.first_line.get(OrderId) {
+            self.first_line.start_from(exported);
+        }
+        OF_THE_ORDER.into_iter().for_each(|field| row.fill(field, self.first_line.get(field)));
+        row.put(ProductId, unquoted(exported.get(ProductId)));
+        row.fill(ProductId, exported.get(Title));
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Shopify's translation export: a row for each field of each thing in each locale.
+
+use std::collections::HashMap;
+
+use vitrine_domain::Result;
+
+use super::{BLANK, Export, Layout, Translator, unquoted};
+use crate::source::Field::*;
+use crate::source::Row;
+
+pub static LAYOUT: Layout = Layout {
+    signature: &[&["identification"], &["field"], &["defaultcontent"], &["translatedcontent"]],
+    fields: &[Locale],
+    aliases: &[("translatedcontent", Title)],
+    required: &[&[Locale]],
+    translator: Some(Translations::survey),
+    ..BLANK
+};
+
+/// The file names products by numbers that the product export lacks, but it gives their handles too.
+struct Translations {
+    handles: HashMap<Box<str>, Box<str>>,
+}
+
+impl Translations {
+    fn survey(export: Export) -> Result<Box<dyn Translator>> {
+        let mut handles = HashMap::new();
+        (export.scan)(&mut |row| {
+            if is_products(row, "handle") {
+                handles.insert(number(row).into(), row.other("defaultcontent").into());
+            }
+        })?;
+        Ok(Box::new(Self { handles }))
+    }
+}
+
+impl Translator for Translations {
+    fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
+        row.is_part = is_products(exported, "handle");
+        if !(row.is_part || is_products(exported, "title")) {
+            return Err("it is not a product's title".into());
+        }
+        if !exported.other("market").is_empty() {
+            return Err("it holds for one market only".into());
+        }
+        row.fill(Id, self.handles.get(number(exported)).map_or(number(exported), |handle| handle));
+        Ok(())
+    }
+}
+
+fn is_products(row: &Row, field: &str) -> bool {
+    row.other("type").eq_ignore_ascii_case("product") && row.other("field").eq_ignore_ascii_case(field)
+}
+
+fn number(row: &Row) -> &str {
+    unquoted(row.other("identification"))
+}

@@ -1,0 +1,121 @@
+//! WooCommerce's product export. A variation names its parent, which may stand anywhere in the file.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use vitrine_domain::Result;
+
+use super::family::Parent;
+use super::{BLANK, Export, Layout, Translator, is_yes, set_categories, split_unescaped, unquoted};
+use crate::source::Field::*;
+use crate::source::Row;
+
+pub static LAYOUT: Layout = Layout {
+    signature: &[&["type"], &["name"], &["regularprice"]],
+    fields: &[Id, Sku, Published, SalePrice, Tags, Currency],
+    aliases: &[
+        ("name", Title),
+        ("regularprice", Price),
+        ("datesalepricestarts", SaleStartsAt),
+        ("datesalepriceends", SaleEndsAt),
+        ("instock?", Availability),
+        ("instock", Availability),
+        ("costofgoods", Cost),
+    ],
+    required: &[&[Id, Sku]],
+    translator: Some(Products::survey),
+    ..BLANK
+};
+
+#[derive(Default)]
+struct Products {
+    /// By each name that a variation may use.
+    parents: HashMap<String, Rc<Parent>>,
+    named_by_variations: HashSet<String>,
+}
+
+impl Products {
+    fn survey(export: Export) -> Result<Box<dyn Translator>> {
+        let (mut products, mut row) = (Self::default(), Row::default());
+        (export.scan)(&mut |exported| {
+            if has_type(exported, "variation") {
+                products.named_by_variations.insert(exported.other("parent").into());
+            } else if has_type(exported, "variable") {
+                row.start_from(exported);
+                describe(exported, &mut row);
+                row.copy(Id, GroupId);
+                row.copy(Sku, Handle);
+                let parent = Rc::new(Parent::of(&row));
+                products.parents.extend(names(exported).map(|name| (name, parent.clone())));
+            }
+        })?;
+        Ok(Box::new(products))
+    }
+}
+
+impl Translator for Products {
+    fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
+        describe(exported, row);
+        if has_type(exported, "variation") {
+            let name = exported.other("parent");
+            let missing = || format!("its parent {name:.60?} is not in the file");
+            self.parents.get(name).ok_or_else(missing)?.hand_down(row);
+        } else if has_type(exported, "variable") {
+            if !names(exported).any(|name| self.named_by_variations.contains(&name)) {
+                return Err("the file has none of this variable product's variations".into());
+            }
+            row.is_part = true;
+        }
+        Ok(())
+    }
+}
+
+/// A type is a list such as `simple, virtual`, and extensions add types such as `variable-subscription`.
+fn has_type(exported: &Row, wanted: &str) -> bool {
+    exported.other("type").split([',', ' ', '-', '_']).any(|word| word.eq_ignore_ascii_case(wanted))
+}
+
+fn post_id(exported: &Row) -> &str {
+    exported.get(Id).trim_end_matches(".0")
+}
+
+fn names(exported: &Row) -> impl Iterator<Item = String> {
+    [format!("id:{}", post_id(exported)), exported.get(Sku).into()]
+        .into_iter()
+        .filter(|name| !name.is_empty())
+}
+
+fn describe(exported: &Row, row: &mut Row) {
+    row.fill(Id, exported.get(Sku));
+    if exported.has(Id) {
+        row.fill(Url, &format!("/?p={}", post_id(exported)));
+    }
+    row.fill(ImageUrl, exported.other("images").split(',').next().unwrap_or_default());
+    row.fill(Brand, split_unescaped(exported.other("brands"), ',').first().map_or("", String::as_str));
+    let paths = split_unescaped(exported.other("categories"), ',');
+    let paths = paths.iter().filter(|path| *path != "Uncategorized").map(|path| split_unescaped(path, '>'));
+    set_categories(row, &paths.collect::<Vec<_>>());
+    // -1 is a draft, and 2 awaits review.
+    let is_live = !exported.has(Published) || is_yes(unquoted(exported.get(Published)));
+    let visibility = exported.other("visibilityincatalog").to_ascii_lowercase();
+    row.put(Published, &(is_live && !["hidden", "search"].contains(&visibility.as_str())).to_string());
+    let back_orders = exported.first_of(&["backordersallowed?", "backordersallowed"]);
+    if is_yes(back_orders) || back_orders.eq_ignore_ascii_case("notify") {
+        row.put(Availability, "backorder");
+    }
+    add_attributes(exported, row);
+}
+
+/// A variable product's lists are the choices among its variations, and not true of each.
+fn add_attributes(exported: &Row, row: &mut Row) {
+    for (heading, name) in exported.other_keys() {
+        let Some(number) = heading.strip_prefix("attribute").and_then(|rest| rest.strip_suffix("name"))
+        else {
+            continue;
+        };
+        let values = split_unescaped(exported.other(&format!("attribute{number}value(s)")), ',');
+        if values.len() == 1 || !has_type(exported, "variable") {
+            values.iter().for_each(|value| row.add_attribute(name, value));
+        }
+    }
+}

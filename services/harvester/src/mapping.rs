@@ -1,0 +1,92 @@
+//! How a shop's own column names and event types translate into Vitrine's.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use vitrine_domain::event::EventKind;
+use vitrine_domain::{Error, Result};
+
+use crate::Options;
+use crate::source::{Field, Row, key};
+use crate::values::words;
+
+/// A saved mapping. Each table is what the option of the same name gives.
+#[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mapping {
+    pub map: BTreeMap<String, String>,
+    pub set: BTreeMap<String, String>,
+    pub types: BTreeMap<String, String>,
+}
+
+impl Mapping {
+    /// From a TOML file.
+    pub fn load(path: &str) -> Result<Self, String> {
+        let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+        toml::from_str(&text).map_err(|error| error.to_string())
+    }
+}
+
+/// A mapping whose names have been checked.
+#[derive(Default)]
+pub(crate) struct Rules {
+    pub columns: Vec<(Field, String)>,
+    /// A field that is mapped to the same column as another, and that other one.
+    copies: Vec<(Field, Field)>,
+    defaults: Vec<(Field, String)>,
+    types: Vec<(String, EventKind)>,
+}
+
+impl Rules {
+    pub fn new(options: &Options, fields: &[Field]) -> Result<Self> {
+        let saved = options.mapping.clone().unwrap_or_default();
+        let mut rules = Self::default();
+        for (name, heading) in merged(saved.map, &options.map) {
+            let field = field(fields, &name)?;
+            match rules.columns.iter().find(|(_, taken)| key(taken) == key(&heading)) {
+                Some((original, _)) => rules.copies.push((field, *original)),
+                None => rules.columns.push((field, heading)),
+            }
+        }
+        for (name, value) in merged(saved.set, &options.set) {
+            rules.defaults.push((field(fields, &name)?, value));
+        }
+        for (word, meaning) in merged(saved.types, &options.types) {
+            let unknown = || Error::invalid(format!("--types: {meaning:.40?} {}", words::EVENT_KIND.problem));
+            rules.types.push((word, words::EVENT_KIND.meaning(&meaning).ok_or_else(unknown)?));
+        }
+        Ok(rules)
+    }
+
+    pub fn gives(&self, field: Field) -> bool {
+        let mapped = self.columns.iter().chain(&self.defaults).map(|(field, _)| *field);
+        mapped.chain(self.copies.iter().map(|(copy, _)| *copy)).any(|given| given == field)
+    }
+
+    pub fn apply(&self, row: &mut Row) {
+        self.copies.iter().for_each(|&(copy, original)| row.copy(original, copy));
+        self.defaults.iter().for_each(|(field, value)| row.fill(*field, value));
+        let is_rows = |word: &str| words::letters(word).eq(words::letters(row.get(Field::Type)));
+        if let Some((_, kind)) = self.types.iter().find(|(word, _)| is_rows(word)) {
+            row.put(Field::Type, kind.name());
+        }
+    }
+}
+
+/// The command line wins over the saved mapping.
+fn merged(saved: BTreeMap<String, String>, given: &[(String, String)]) -> Vec<(String, String)> {
+    let pairs = saved.into_iter().chain(given.iter().cloned());
+    pairs.map(|pair| (key(&pair.0), pair)).collect::<BTreeMap<_, _>>().into_values().collect()
+}
+
+fn field(fields: &[Field], name: &str) -> Result<Field> {
+    Field::among(fields, name).ok_or_else(|| {
+        let names = fields.iter().map(|field| field.name()).collect::<Vec<_>>().join(", ");
+        Error::invalid(format!("the mapping names {name:.40?}, which is not one of the columns {names}"))
+    })
+}
+
+pub(crate) fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as name=value")?;
+    Ok((name.trim().into(), value.trim().into()))
+}

@@ -1,0 +1,46 @@
+//! Vitrine's own columns.
+
+use crate::values::words::letters;
+
+macro_rules! fields {
+    ($($field:ident $name:literal),* $(,)?) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Field { $($field),* }
+
+        impl Field {
+            pub const COUNT: usize = [$($name),*].len();
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$field => $name),* }
+            }
+        }
+    };
+}
+
+fields! {
+    Id "id", Title "title", GroupId "group_id", Sku "sku", Handle "handle", Category "category",
+    Brand "brand", Seller "seller", Price "price", SalePrice "sale_price", Cost "cost",
+    CompareAtPrice "compare_at_price", SaleStartsAt "sale_starts_at", SaleEndsAt "sale_ends_at",
+    Currency "currency", Availability "availability", Published "published",
+    PublishedAt "published_at", Url "url", ImageUrl "image_url", Tags "tags", Locale "locale",
+    Timestamp "timestamp", Type "type", VisitorId "visitor_id", UserId "user_id", Email "email",
+    ProductId "product_id", CardId "card_id", Quantity "quantity", OrderId "order_id", EventId "event_id",
+    OrderStatus "order_status", CancelledAt "cancelled_at",
+}
+
+impl Field {
+    pub const PRICES: [Self; 4] = [Self::Price, Self::SalePrice, Self::CompareAtPrice, Self::Cost];
+    pub const TIMES: [Self; 4] = [Self::Timestamp, Self::PublishedAt, Self::SaleStartsAt, Self::SaleEndsAt];
+
+    pub fn among(fields: &[Self], name: &str) -> Option<Self> {
+        fields.iter().copied().find(|field| letters(name).eq(letters(field.name())))
+    }
+
+    /// Whether its text is read as a number, a time or a word, and so is not kept as typed.
+    pub fn is_parsed(self) -> bool {
+        use Field::*;
+        Self::PRICES.contains(&self)
+            || Self::TIMES.contains(&self)
+            || matches!(self, Quantity | Currency | Availability | Published | Type)
+    }
+}

@@ -1,0 +1,131 @@
+//! GA4's BigQuery export: an event on each line, which gives a row for each of its items.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use vitrine_domain::Result;
+use vitrine_domain::event::EventKind;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::columns::Column;
+use super::json_lines::not_json;
+use super::lines::{Line, Lines};
+use super::{Field, Row};
+
+/// The members of [`Record`].
+pub const COLUMNS: [&str; 7] =
+    ["event_name", "event_timestamp", "user_pseudo_id", "user_id", "event_params", "ecommerce", "items"];
+
+const CATEGORY_LEVELS: [&str; 5] =
+    ["item_category", "item_category2", "item_category3", "item_category4", "item_category5"];
+
+pub fn is_export<'a>(names: impl Iterator<Item = &'a str>) -> bool {
+    names.filter(|name| COLUMNS[..3].contains(name)).count() == 3
+}
+
+/// BigQuery writes integers as strings in JSON, and leaves nulls out.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Record {
+    event_name: String,
+    event_timestamp: Value,
+    user_pseudo_id: Value,
+    user_id: Value,
+    event_params: Value,
+    ecommerce: Value,
+    items: Option<Vec<Map<String, Value>>>,
+}
+
+impl Record {
+    fn parameter(&self, key: &str) -> &Value {
+        let found = self.event_params.as_array().into_iter().flatten().find(|pair| pair["key"] == key);
+        let of_any_type = found.and_then(|pair| pair["value"].as_object()?.values().find(|it| !it.is_null()));
+        of_any_type.unwrap_or(&Value::Null)
+    }
+}
+
+pub struct Ga4 {
+    lines: Lines,
+    line: Line,
+    /// What the current event's rows share, and the items still to give one.
+    event: Row,
+    items: std::vec::IntoIter<Map<String, Value>>,
+    /// A reloaded confirmation page sends its purchase again.
+    orders: HashSet<[u64; 2]>,
+}
+
+impl Ga4 {
+    pub fn new(lines: Lines) -> Self {
+        let (line, event, items, orders) = Default::default();
+        Self { lines, line, event, items, orders }
+    }
+
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        if self.items.len() == 0 {
+            if !self.lines.read_filled(&mut self.line)? {
+                return Ok(false);
+            }
+            self.event.start(self.line.number);
+            self.event.flaw = self.start_event().err();
+        }
+        row.start_from(&self.event);
+        if let Some(item) = self.items.next() {
+            set_item(row, &item);
+        }
+        Ok(true)
+    }
+
+    fn start_event(&mut self) -> Result<(), String> {
+        let record: Record =
+            serde_json::from_str(&self.line.text).map_err(|error| not_json(error).message)?;
+        let kind = match record.event_name.as_str() {
+            "view_item" => EventKind::View,
+            "add_to_cart" => EventKind::AddToCart,
+            "purchase" => EventKind::Purchase,
+            "login" => EventKind::SignIn,
+            name => {
+                return Err(format!("the event {name:.40?} is not a view, a cart, a purchase or a login"));
+            }
+        };
+        let event = &mut self.event;
+        event.put(Field::Type, kind.name());
+        set(event, Field::Timestamp, &record.event_timestamp);
+        set(event, Field::VisitorId, &record.user_pseudo_id);
+        set(event, Field::UserId, &record.user_id);
+        set(event, Field::Currency, record.parameter("currency"));
+        if kind == EventKind::Purchase {
+            // A later value replaces an earlier one, unless it is empty.
+            set(event, Field::OrderId, record.parameter("transaction_id"));
+            set(event, Field::OrderId, &record.ecommerce["transaction_id"]);
+            let order = [Field::VisitorId, Field::OrderId].map(|field| xxh3_64(event.get(field).as_bytes()));
+            if event.has(Field::OrderId) && !self.orders.insert(order) {
+                return Err("it repeats an earlier purchase with the same transaction_id".into());
+            }
+        }
+        self.items = record.items.filter(|_| kind != EventKind::SignIn).unwrap_or_default().into_iter();
+        Ok(())
+    }
+}
+
+fn set_item(row: &mut Row, item: &Map<String, Value>) {
+    for (field, name) in [
+        (Field::ProductId, "item_id"),
+        (Field::Title, "item_name"),
+        (Field::Brand, "item_brand"),
+        (Field::Price, "price"),
+        (Field::Quantity, "quantity"),
+    ] {
+        set(row, field, item.get(name).unwrap_or(&Value::Null));
+    }
+    let levels = CATEGORY_LEVELS.iter().filter_map(|level| item.get(*level)?.as_str());
+    row.put(Field::Category, &levels.filter(|level| *level != "(not set)").collect::<Vec<_>>().join(">"));
+}
+
+fn set(row: &mut Row, field: Field, value: &Value) {
+    match value {
+        Value::String(text) => row.set_number(&Column::Own(field), text),
+        Value::Number(number) => row.set_number(&Column::Own(field), &number.to_string()),
+        _ => {}
+    }
+}

@@ -1,0 +1,111 @@
+use super::{Import, assert_says};
+
+const SHOPIFY: &str = "\
+Handle,Title,Body (HTML),Vendor,Type,Published,Option1 Name,Option1 Value,Variant SKU,\
+Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy,Variant Price,\
+Variant Compare At Price,Image Src,Status
+tee,Tee,<p>Soft</p>,Fell,Shirts,TRUE,Colour,Red,'007,shopify,0,deny,15.00,20.00,/1.jpg,active
+tee,,,,,,,Blue,,shopify,-2,continue,20.00,0.00,/2.jpg,
+tee,,,,,,,,,,,,,,/3.jpg,
+mug,Mug,,Hill,,TRUE,Title,Default Title,,,0,deny,8.00,,,draft
+cap,,,,,,,Large,,shopify,1,deny,9.00,,,
+";
+
+#[test]
+fn shopify_variants_take_their_products_text() {
+    let import = Import::catalog(SHOPIFY);
+    assert_eq!(
+        import.table("id group_id title sku brand category colour image_url url"),
+        [
+            "tee/Red|tee|Tee|007|Fell|Shirts|Red|/1.jpg|/products/tee",
+            "tee/Blue|tee|Tee|Tee - Blue|Fell|Shirts|Blue|/1.jpg|/products/tee",
+            "mug|mug|Mug|Mug|Hill||||/products/mug",
+        ]
+    );
+    assert_eq!(
+        import.table("price sale_price availability published"),
+        ["20|15|out_of_stock|", "20||in_stock|", "8||in_stock|false"]
+    );
+    assert_says(
+        &import.report(),
+        "5 read, 4 would be stored, 1 skipped.\n  a, line 6: its product's first row",
+    );
+}
+
+#[test]
+fn a_platform_is_recognised_however_its_export_was_saved() {
+    let (header, rows) = SHOPIFY.split_once('\n').unwrap();
+    let header = header.to_uppercase().replace(' ', "_");
+    let resaved = format!("\u{feff}Export\n\n{header}\n{rows}").replace(',', ";").replace(".00", ",00");
+    assert_eq!(Import::catalog(resaved).printed(), Import::catalog(SHOPIFY).printed());
+}
+
+#[test]
+fn shopifys_newer_headings_without_quantities_leave_stock_alone() {
+    let import = Import::catalog(
+        "Title,URL handle,Product category,Option1 name,Option1 value,Price,Compare-at price,Inventory tracker,\
+         Fabric (product.metafields.shopify.fabric)\nTee,tee,Clothing > Tops,Size,S,5,6,shopify,cotton\n",
+    );
+    assert_eq!(
+        import.table("id category sale_price availability fabric"),
+        ["tee/S|Clothing > Tops|5||cotton"]
+    );
+}
+
+#[test]
+fn shopify_translations_find_their_product_by_its_handle() {
+    let import = Import::catalog(
+        "Type,Identification,Field,Locale,Market,Status,Default content,Translated content\n\
+         PRODUCT,'71,title,de,,,Mug,Becher\nPRODUCT,'71,handle,de,,,mug,\n\
+         PRODUCT,'71,title,fr,,,Mug,Tasse\nCOLLECTION,'71,title,de,,,Cups,Tassen\n",
+    );
+    assert_eq!(import.table("id locale title"), ["mug|de|Becher", "mug|fr|Tasse"]);
+}
+
+#[test]
+fn woocommerce_variations_find_their_parent_by_sku_or_id() {
+    let import = Import::catalog(
+        r#"ID,Type,SKU,Name,Published,Visibility in catalog,Date sale price ends,In stock?,Backorders allowed?,Sale price,Regular price,Categories,Parent,Attribute 1 name,Attribute 1 value(s)
+2,variation,,Tee - Red,1,visible,2026-03-04,0,notify,8,10,,id:1,Colour,Red
+1,variable,tee,Tee,1,visible,,1,0,,,"Sale, Tops\, Tees > Plain",,Colour,"Red, Blue"
+3,"variation, virtual",b,Tee - Blue,0,visible,,0,0,,10,,tee,Colour,Blue
+4,simple,,Cap,-1,visible,,backorder,0,,5,,,,
+5,simple,,Pin,1,hidden,,1,0,,1,,,,
+6,variation,,Lost,1,visible,,1,0,,1,,gone,,
+"#,
+    );
+    assert_eq!(
+        import.table("id group_id title category tags colour sale_ends_at availability published"),
+        [
+            "2|1|Tee|Tops, Tees > Plain|[Sale]|Red|2026-03-05T00:00:00Z|in_stock|",
+            "3|1|Tee|Tops, Tees > Plain|[Sale]|Blue||out_of_stock|false",
+            "4||Cap|||||in_stock|false",
+            "5||Pin|||||in_stock|false",
+        ]
+    );
+    assert_says(&import.report(), "line 7: its parent \"gone\" is not in the file");
+}
+
+#[test]
+fn magento_variants_come_before_their_product_and_store_views_are_translations() {
+    let import = Import::catalog(
+        r#"sku,store_view_code,product_type,categories,name,product_online,visibility,price,special_price,special_price_to_date,created_at,qty,allow_backorders,is_in_stock,additional_attributes,configurable_variations
+T-S,,simple,,Tee-S,1,Not Visible Individually,10,8,2026-03-04 00:00:00,,0.0000,0,1,size=S,
+T-M,,simple,,Tee-M,2,Not Visible Individually,12,,,,0.0000,1,1,size=M,
+T,de,configurable,,Hemd,,,,,,,,,,,
+T,,configurable,"Root,Root/Men/Tops",Tee,1,"Catalog, Search",,,,"10/25/25, 3:34 AM",0,0,1,"has_options=1,manufacturer=Fell","sku=T-S,size=S|sku=T-M,size=M"
+X-S,,simple,,Lost,1,Not Visible Individually,1,,,,1,0,1,,
+"#,
+    );
+    assert_eq!(
+        import
+            .table("id group_id title locale category brand size price sale_ends_at availability published"),
+        [
+            "T-S|T|Tee||Men > Tops|Fell|S|10|2026-03-05T00:00:00Z|out_of_stock|",
+            "T-M|T|Tee||Men > Tops|Fell|M|12||in_stock|false",
+            "T||Hemd|de|||||||",
+        ]
+    );
+    assert_eq!(import.column("published_at")[0], "2025-10-25T03:34:00Z");
+    assert_says(&import.report(), "line 6: it is not visible on its own");
+}
