@@ -20,12 +20,14 @@ pub static LAYOUT: Layout = Layout {
         ("specialpricefromdate", SaleStartsAt),
         ("specialpricetodate", SaleEndsAt),
         ("isinstock", Availability),
+        ("productonline", Published),
         ("newfromdate", PublishedAt),
     ],
     translator: Some(Products::survey),
     ..BLANK
 };
 
+const NOT_VISIBLE: &str = "notvisibleindividually";
 /// Settings that Magento lists among the attributes.
 const SETTINGS: [&str; 4] = ["has_options", "required_options", "quantity_and_stock_status", "url_path"];
 
@@ -44,6 +46,7 @@ impl Products {
             if has_type(exported, "configurable") && exported.other("storeviewcode").is_empty() {
                 row.start_from(exported);
                 describe(exported, &mut row);
+                hide_if_unlisted(exported, &mut row);
                 row.copy(Id, GroupId);
                 let parent = (Rc::new(Parent::of(&row)), is_no(exported.get(Availability)));
                 for variant in variants(exported) {
@@ -74,14 +77,10 @@ impl Translator for Products {
                 return Err("the file has none of this configurable product's variants".into());
             }
             row.is_part = true;
+        } else if key(exported.other("visibility")) == NOT_VISIBLE {
+            return Err("it is not visible on its own, and no product in the file lists it".into());
         } else {
-            match key(exported.other("visibility")).as_str() {
-                "notvisibleindividually" => {
-                    return Err("it is not visible on its own, and no product in the file lists it".into());
-                }
-                "search" => row.put(Published, "false"),
-                _ => {}
-            }
+            hide_if_unlisted(exported, row);
         }
         Ok(())
     }
@@ -110,7 +109,8 @@ fn describe(exported: &Row, row: &mut Row) {
     // The sale lasts through its last day.
     row.put(SaleEndsAt, exported.get(SaleEndsAt).trim_end_matches(" 00:00:00"));
     match exported.other("urlkey") {
-        "" => {}
+        "" if !exported.other("storeviewcode").is_empty() => {}
+        "" => row.fill(Url, &format!("/{}.html", default_url_key(exported.get(Title)))),
         page => row.fill(Url, &format!("/{page}.html")),
     }
     match exported.first_of(&["baseimage", "smallimage"]) {
@@ -122,14 +122,25 @@ fn describe(exported: &Row, row: &mut Row) {
     let below_root = |path: &String| split_unescaped(path, '/').into_iter().skip(1).collect();
     let paths: Vec<_> = split_unescaped(exported.other("categories"), ',').iter().map(below_root).collect();
     set_categories(row, &paths);
-    let online = exported.other("productonline");
-    let is_hidden = has_type(exported, "configurable")
-        && ["notvisibleindividually", "search"].contains(&key(exported.other("visibility")).as_str());
-    row.fill(Published, &(!is_hidden && (online.is_empty() || is_yes(online))).to_string());
+    // 2 is disabled.
+    if exported.get(Published).trim_end_matches(".0") == "2" {
+        row.put(Published, "false");
+    }
     if has_run_out(exported) {
         row.put(Availability, "out_of_stock");
     }
     add_attributes(exported, row);
+}
+
+fn hide_if_unlisted(exported: &Row, row: &mut Row) {
+    if [NOT_VISIBLE, "search"].contains(&key(exported.other("visibility")).as_str()) {
+        row.put(Published, "false");
+    }
+}
+
+fn default_url_key(name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase()
 }
 
 /// Other types have no quantity of their own.

@@ -8,7 +8,7 @@ use vitrine_domain::Result;
 use super::family::Parent;
 use super::{BLANK, Export, Layout, Translator, is_yes, set_categories, split_unescaped, unquoted};
 use crate::source::Field::*;
-use crate::source::Row;
+use crate::source::{Row, key};
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["type"], &["name"], &["regularprice"]],
@@ -96,9 +96,10 @@ fn describe(exported: &Row, row: &mut Row) {
     let paths = paths.iter().filter(|path| *path != "Uncategorized").map(|path| split_unescaped(path, '>'));
     set_categories(row, &paths.collect::<Vec<_>>());
     // -1 is a draft, and 2 awaits review.
-    let is_live = !exported.has(Published) || is_yes(unquoted(exported.get(Published)));
-    let visibility = exported.other("visibilityincatalog").to_ascii_lowercase();
-    row.put(Published, &(is_live && !["hidden", "search"].contains(&visibility.as_str())).to_string());
+    let is_draft = matches!(unquoted(exported.get(Published)).trim_end_matches(".0"), "-1" | "2");
+    if is_draft || matches!(key(exported.other("visibilityincatalog")).as_str(), "hidden" | "search") {
+        row.put(Published, "false");
+    }
     let back_orders = exported.first_of(&["backordersallowed?", "backordersallowed"]);
     if is_yes(back_orders) || back_orders.eq_ignore_ascii_case("notify") {
         row.put(Availability, "backorder");

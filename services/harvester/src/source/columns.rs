@@ -26,7 +26,15 @@ pub struct Heading {
 }
 
 impl Column {
-    pub fn other(heading: &str) -> Self {
+    /// A column that is none of `fields`, and must not be taken for the one that has its name.
+    pub fn beside(fields: &[Field], heading: &str) -> Self {
+        match Field::among(fields, heading) {
+            Some(_) => Self::other(&format!("original {heading}")),
+            None => Self::other(heading),
+        }
+    }
+
+    fn other(heading: &str) -> Self {
         match heading.split_whitespace().collect::<Vec<_>>().join("_") {
             name if name.is_empty() => Self::Unnamed,
             name => Self::Other(Rc::new(Heading { name: name.to_lowercase(), key: key(heading) })),
@@ -77,13 +85,8 @@ impl Schema {
                 (None, _) => {}
             }
         }
-        let column = |(heading, field): (&&str, Option<Field>)| match field {
-            Some(field) => Column::Own(field),
-            // The mapping has given its name to another column.
-            None if Field::among(self.layout.fields, heading).is_some() => {
-                Column::other(&format!("original {heading}"))
-            }
-            None => Column::other(heading),
+        let column = |(heading, field): (&&str, Option<Field>)| {
+            field.map_or_else(|| Column::beside(self.layout.fields, heading), Column::Own)
         };
         Ok(headings.iter().zip(fields).map(column).collect())
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Field;
 use super::columns::{Column, Heading};
+use crate::layouts::CATALOG;
 
 /// What databases and data frames write for a value that is absent.
 const NULLS: [&str; 9] = ["NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "(not set)", "undefined"];
@@ -73,7 +74,7 @@ impl Row {
 
     pub fn add_attribute(&mut self, name: &str, value: &str) {
         if !value.is_empty() {
-            self.set(&Column::other(name), value);
+            self.set(&Column::beside(CATALOG.fields, name), value);
         }
     }
 

@@ -106,6 +106,7 @@ X-S,,simple,,Lost,1,Not Visible Individually,1,,,,1,0,1,,
             "T||Hemd|de|||||||",
         ]
     );
+    assert_eq!(import.column("url"), ["/tee.html", "/tee.html", "null"]);
     assert_eq!(import.column("published_at")[0], "2025-10-25T03:34:00Z");
     assert_says(&import.report(), "line 6: it is not visible on its own");
 }
