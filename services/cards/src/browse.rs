@@ -25,7 +25,7 @@ pub fn search(latest: &Yield, stock: &Stock, shop: &ShopSettings, query: &CardQu
         let first =
             card.leaders.iter().filter(|no| stock.read().contains(**no)).find_map(|no| shelf.listing(*no))?;
         let collection = Some(card.link(&shelf.theme_of(card).theme, &titles));
-        Some(Card { product: first.summary.clone(), collection, explanation: None })
+        Some(Card { product: first.summary.in_locale(&query.locale), collection, explanation: None })
     };
     let ranks = index.as_ref().map_err(Error::clone)?.search(query).map_err(Error::internal)?;
     Ok(ranks.filter_map(found).take(limit).collect())
@@ -64,7 +64,7 @@ pub fn browse(
         products: page
             .iter()
             .filter_map(|(_, no)| table.get(**no))
-            .map(|entry| table.summary(entry))
+            .map(|entry| table.summary(entry).in_locale(&request.locale))
             .collect(),
         next_page_token: last.map(|(place, no)| format!("{place}-{}", no.0)).unwrap_or_default(),
     })

@@ -7,6 +7,8 @@ use vitrine_catalog::{Catalog, Change, ShopCatalog};
 use vitrine_domain::product::{CatalogRow, Observation, Product, StockUpdate, Variant};
 use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
 
+use crate::translate::{self, size_of_translation};
+
 /// Room in a stored product for all that is not a variant.
 const SHARED_BYTES: usize = 100_000;
 
@@ -22,7 +24,7 @@ struct Drafts {
 struct Draft {
     product: Product,
     stored: Option<Product>,
-    /// An upper bound on the size of its variants.
+    /// An upper bound on the size of its variants and translations.
     bytes: usize,
 }
 
@@ -33,7 +35,8 @@ impl Drafts {
             let stored =
                 catalog.number(key).and_then(|no| catalog.table.get(no)).map(|entry| entry.product());
             let product = stored.clone().unwrap_or_else(|| Product { id: id.into(), ..Product::default() });
-            let bytes = product.variants.iter().map(size_of_variant).sum();
+            let translations = product.translations.iter().map(size_of_translation);
+            let bytes = product.variants.iter().map(size_of_variant).chain(translations).sum();
             self.products.push(Draft { product, stored, bytes });
             self.products.len() - 1
         });
@@ -42,6 +45,9 @@ impl Drafts {
 
     fn take_row(&mut self, catalog: &Catalog, row: CatalogRow, observed_at: Time) -> Result<()> {
         row.check()?;
+        if !row.locale.is_empty() {
+            return self.take_translation(catalog, row);
+        }
         let shops = catalog.table.currency.or(self.currency);
         if let Some((shops, rows)) = shops.zip(row.currency).filter(|(shops, rows)| shops != rows) {
             let (shops, rows) = (shops.code(), rows.code());
@@ -71,6 +77,23 @@ impl Drafts {
         Ok(())
     }
 
+    fn take_translation(&mut self, catalog: &Catalog, row: CatalogRow) -> Result<()> {
+        let known =
+            [row.id.trim(), row.product_id()].into_iter().find_map(|id| catalog.resolve(ProductKey::of(id)));
+        let draft = self.open(catalog, known.map_or(row.product_id(), |(_, entry)| entry.id()));
+        if draft.product.variants.is_empty() {
+            return Err(Error::not_found(
+                "a row with a locale only adds text, and no product has its id yet",
+            ));
+        }
+        let translations = translate::with_row(&draft.product, row)?;
+        let [old, new] = [&draft.product.translations, &translations]
+            .map(|all| all.iter().map(size_of_translation).sum::<usize>());
+        draft.bytes = draft.resized(old, new)?;
+        draft.product.translations = translations;
+        Ok(())
+    }
+
     fn changes(self, catalog: &ShopCatalog) -> Vec<Change> {
         let changed = |draft: &Draft| {
             draft
@@ -91,10 +114,15 @@ impl Drafts {
 
 fn size_of_variant(variant: &Variant) -> usize {
     let attributes = variant.attributes.iter().map(|(name, value)| name.len() + value.len() + 6);
-    variant.id.len() + variant.sku.len() + 56 + attributes.sum::<usize>()
+    variant.id.len() + variant.sku.len() + 80 + attributes.sum::<usize>()
 }
 
 impl Draft {
+    fn resized(&self, old_part: usize, new_part: usize) -> Result<usize> {
+        let bytes = self.bytes + new_part - old_part;
+        limits::at_most("the product, in bytes,", bytes, limits::PRODUCT_BYTES - SHARED_BYTES).map(|()| bytes)
+    }
+
     fn put(&mut self, row: CatalogRow, observed_at: Time, former_stock: Option<Observation>) -> Result<()> {
         let id = row.id.trim();
         let place = self.product.variants.iter().position(|variant| variant.id == id);
@@ -106,6 +134,8 @@ impl Draft {
             sku: row.sku.trim().into(),
             price: row.price,
             sale_price: row.sale_price,
+            sale_starts_at: row.sale_starts_at,
+            sale_ends_at: row.sale_ends_at,
             cost: row.cost,
             published: row.published,
             stock: row
@@ -113,11 +143,13 @@ impl Draft {
                 .map_or(known, |in_stock| known.or_later(Observation { in_stock, at: observed_at })),
             attributes: row.attributes,
         };
-        let bytes = self.bytes + size_of_variant(&variant) - old.map_or(0, size_of_variant);
-        limits::at_most("the product, in bytes,", bytes, limits::PRODUCT_BYTES - SHARED_BYTES)?;
+        let bytes = self.resized(old.map_or(0, size_of_variant), size_of_variant(&variant))?;
         let place = place.unwrap_or(self.product.variants.len());
         limits::at_most("the product's list of variants", place + 1, limits::VARIANTS_PER_PRODUCT)?;
-        if place == 0 {
+        // A variant that has gone must not hold the product to its old text.
+        if place == 0
+            || row.published && !self.product.variants[..place].iter().any(|variant| variant.published)
+        {
             limits::at_most(
                 "the list of tags, in bytes,",
                 format::encode(&row.tags).len(),
@@ -126,7 +158,7 @@ impl Draft {
             let CatalogRow {
                 handle, title, category, brand, seller, published_at, url, image_url, tags, ..
             } = row;
-            let Product { id, variants, .. } = std::mem::take(&mut self.product);
+            let Product { id, variants, translations, .. } = std::mem::take(&mut self.product);
             self.product = Product {
                 id,
                 handle,
@@ -139,6 +171,7 @@ impl Draft {
                 image_url,
                 tags,
                 variants,
+                translations,
             };
         }
         match self.product.variants.get_mut(place) {
@@ -167,6 +200,21 @@ pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
             drafts.open(&catalog, &named.id).product.variants.retain(|variant| !is_named(variant));
         });
         outcome.note(index, removed);
+    }
+    (outcome, drafts.changes(catalog))
+}
+
+pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec<Change>) {
+    let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
+    for (index, id) in variant_ids.iter().map(|id| id.trim()).enumerate() {
+        let (catalog, key) = (catalog.read(), ProductKey::of(id));
+        let mut owners =
+            [catalog.number(key), catalog.alias(key)].into_iter().filter_map(|no| catalog.table.get(no?));
+        let found = owners.find_map(|owner| {
+            let mut variants = drafts.open(&catalog, owner.id()).product.variants.iter_mut();
+            variants.find(|variant| variant.id == id).map(|variant| variant.published = false)
+        });
+        outcome.note(index, found.ok_or_else(|| Error::not_found("no variant has this id")));
     }
     (outcome, drafts.changes(catalog))
 }
@@ -279,6 +327,53 @@ pub mod tests {
         assert_eq!(counts(), (1, 2));
         apply(&catalog, remove(&catalog, &["s".into()]));
         assert_eq!((counts(), offer(&catalog, "xl").unwrap().as_str()), ((1, 1), "14"));
+    }
+
+    #[test]
+    fn a_sale_starts_and_ends_on_its_own() {
+        let catalog = ShopCatalog::default();
+        let dates =
+            CatalogRow { sale_starts_at: Some(Time(10)), sale_ends_at: Some(Time(20)), ..size("s", "10") };
+        apply(
+            &catalog,
+            upsert(&catalog, vec![CatalogRow { sale_price: "7".parse().ok(), ..dates }], Time(1)),
+        );
+        let at = |now| {
+            catalog.write().advance(Time(now));
+            let revision = catalog.read().table.revision;
+            (offer(&catalog, "s").unwrap(), revision)
+        };
+        let first = at(9).1;
+        assert_eq!(
+            [at(9), at(10), at(19), at(20)].map(|(price, revision)| format!("{price} {}", revision - first)),
+            ["10 0", "7 1", "7 1", "10 2"]
+        );
+    }
+
+    #[test]
+    fn an_unpublished_variant_stays_off_sale_until_a_row_brings_it_back() {
+        let catalog = ShopCatalog::default();
+        apply(&catalog, upsert(&catalog, vec![size("s", "10"), size("xl", "14")], Time(1)));
+        let outcome = apply(&catalog, unpublish(&catalog, &["s".into(), "tee".into(), "SKU-xl".into()]));
+        set_stock(&catalog, "s", true, 2);
+        assert_eq!((outcome.accepted, offer(&catalog, "tee").unwrap().as_str()), (1, "14"));
+        apply(&catalog, upsert(&catalog, vec![size("s", "10")], Time(1)));
+        assert_eq!(offer(&catalog, "tee").unwrap(), "10");
+    }
+
+    #[test]
+    fn a_translation_changes_only_text_and_outlasts_the_next_feed() {
+        let catalog = ShopCatalog::default();
+        let feed = || apply(&catalog, upsert(&catalog, vec![size("s", "10"), size("xl", "14")], Time(1)));
+        let german = |(id, title)| CatalogRow { locale: "de".into(), ..CatalogRow::new(id, title) };
+        feed();
+        let rows = [("s", "Hemd"), ("xl", "Hemd XL"), ("hat", "Hut")].map(german);
+        assert_eq!(apply(&catalog, upsert(&catalog, rows.into(), Time(2))).refused[0].index, 2);
+        feed();
+        let catalog = catalog.read();
+        let summary = catalog.table.summary(catalog.resolve(ProductKey::of("tee")).unwrap().1);
+        assert_eq!((&*summary.title, &*summary.in_locale("de").title), ("Tee", "Hemd"));
+        assert_eq!((summary.price, catalog.table.products), (Some(1_000), 1));
     }
 
     #[test]

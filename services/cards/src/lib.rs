@@ -5,10 +5,12 @@ mod browse;
 mod edit;
 mod farm;
 mod harvest;
+mod ids;
 mod index;
 mod landing;
 mod service;
 mod settings;
+mod translate;
 
 pub use service::CardsService;
 pub use settings::Settings;

@@ -7,7 +7,7 @@ use arc_swap::ArcSwapOption;
 use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage};
+use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage};
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
@@ -22,7 +22,7 @@ use vitrine_domain::{Error, ProductKey, Result, ShopId, Time, limits};
 use vitrine_tasks::{Tasks, blocking};
 
 use crate::farm::{Farm, Round, Yield};
-use crate::{Settings, browse, edit};
+use crate::{Settings, browse, edit, ids};
 
 const TICK: Duration = Duration::from_millis(500);
 
@@ -184,12 +184,24 @@ impl Cards for CardsService {
         self.edit(shop, move |catalog| edit::remove(catalog, &ids)).await
     }
 
+    async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome> {
+        limits::at_most("the list of ids", variant_ids.len(), limits::ROWS_PER_BATCH)?;
+        self.edit(shop, move |catalog| edit::unpublish(catalog, &variant_ids)).await
+    }
+
+    async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
+        self.catalogs.catch_up().await?;
+        let (catalog, token) = (self.catalog(shop)?, page_token.to_owned());
+        blocking(move || ids::page(&catalog.read().table, &token)).await
+    }
+
     async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome> {
         limits::at_most("the list of updates", updates.len(), limits::ROWS_PER_BATCH)?;
         self.write(shop, move |catalog| edit::update_stock(catalog, &updates, Time::now())).await
     }
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {
+        self.catalogs.catch_up().await?;
         let catalog = self.catalog(shop)?;
         let collection_cards =
             self.plot(shop).latest.load().as_ref().map_or(0, |latest| latest.shelf.cards.len() as u32);

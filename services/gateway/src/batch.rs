@@ -38,6 +38,7 @@ batched!(pb::RecordEventsRequest, events: pb::Event, limits::LIVE_EVENTS_PER_BAT
 batched!(pb::ImportEventsRequest, events: pb::Event, limits::IMPORTED_EVENTS_PER_BATCH);
 batched!(pb::UpsertProductsRequest, products: pb::CatalogRow, limits::ROWS_PER_BATCH);
 batched!(pb::RemoveProductsRequest, ids: String, limits::ROWS_PER_BATCH);
+batched!(pb::UnpublishVariantsRequest, ids: String, limits::ROWS_PER_BATCH);
 batched!(pb::UpdateStockRequest, updates: pb::StockUpdate, limits::ROWS_PER_BATCH);
 
 pub struct Batch<M: Batched> {

@@ -6,11 +6,12 @@ use prost::Message;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request, Status};
+use vitrine_api::cards::ProductIdPage;
 use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::event::{Event, Origin};
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::time::HOUR;
-use vitrine_domain::{Error, Result, ShopId, Time, limits};
+use vitrine_domain::{Currency, Error, Result, ShopId, Time, limits};
 use vitrine_proto::v1 as pb;
 use vitrine_proto::v1::catalog_service_client::CatalogServiceClient;
 use vitrine_proto::v1::event_service_client::EventServiceClient;
@@ -55,6 +56,28 @@ impl AdminClient {
             Ok((reply.accepted, reply.refused))
         })
         .await
+    }
+
+    pub async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome> {
+        in_calls(variant_ids.into_iter().map(Ok), pb::UnpublishVariantsRequest::LIMIT, |ids| async move {
+            let request = self.request(pb::UnpublishVariantsRequest { shop: shop.to_string(), ids });
+            let reply = self.catalog().unpublish_variants(request).await?.into_inner();
+            Ok((reply.accepted, reply.refused))
+        })
+        .await
+    }
+
+    pub async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
+        let request =
+            self.request(pb::ListProductIdsRequest { shop: shop.to_string(), page_token: page_token.into() });
+        let reply = self.catalog().list_product_ids(request).await.map_err(failure)?;
+        Ok(convert::catalog::read_id_page(reply.into_inner()))
+    }
+
+    pub async fn currency(&self, shop: &ShopId) -> Result<Option<Currency>> {
+        let request = self.request(pb::GetCatalogRequest { shop: shop.to_string() });
+        let reply = self.catalog().get_catalog(request).await.map_err(failure)?;
+        convert::read_text("currency", &reply.into_inner().currency)
     }
 
     pub async fn import_events(&self, shop: &ShopId, events: Vec<Event>) -> Result<Outcome> {

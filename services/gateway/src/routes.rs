@@ -45,6 +45,13 @@ impl Routes {
             .rpc("ProfileService/EraseProfile", [Method::DELETE], "/v1/profile", profiles::erase)
             .rpc("CatalogService/UpsertProducts", [Method::POST], "/v1/products", catalog::upsert)
             .rpc("CatalogService/RemoveProducts", [Method::POST], "/v1/products/remove", catalog::remove)
+            .rpc(
+                "CatalogService/UnpublishVariants",
+                [Method::POST],
+                "/v1/products/unpublish",
+                catalog::unpublish,
+            )
+            .rpc("CatalogService/ListProductIds", [Method::GET], "/v1/products/ids", catalog::product_ids)
             .rpc("CatalogService/UpdateStock", [Method::POST], "/v1/stock", catalog::update_stock)
             .rpc("CatalogService/GetCatalog", [Method::GET], "/v1/catalog", catalog::counts)
             .rpc("CatalogService/PutCollection", [Method::PUT], "/v1/collections", collections::put)

@@ -4,6 +4,7 @@ use vitrine_api::ingest::EventBatch;
 use vitrine_catalog::Catalog;
 use vitrine_directory::Directory;
 use vitrine_domain::event::{Action, Event, EventKind, Item, Line, Message, Naming, Origin};
+use vitrine_domain::product::Variant;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -39,12 +40,12 @@ pub fn message(
         signed_in: !event.user_id.trim().is_empty(),
         event: hash(&event.event_id),
         order: hash(&event.order_id).filter(|_| event.kind == EventKind::Purchase),
-        lines: products.map(|item| line(catalog, item, event.kind, batch.origin)).collect(),
+        lines: products.map(|item| line(catalog, item, event.kind, batch.origin, time)).collect(),
         cards: event.items.iter().filter_map(|item| item.card).collect(),
     })
 }
 
-fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin) -> Line {
+fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: Time) -> Line {
     let (id, quantity) = (item.product_id.trim(), item.quantity);
     let named = ProductKey::of(id);
     let price = item.price.filter(|_| kind == EventKind::Purchase && origin.is_trusted());
@@ -56,9 +57,9 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin) -> Line
     if kind == EventKind::Purchase {
         let variants = entry.product().variants;
         let exact = variants.iter().find(|variant| variant.id == id || variant.sku == id);
-        let variant =
-            exact.or_else(|| variants.iter().find(|variant| variant.selling_price() == entry.price));
-        line.price = price.or(variant.and_then(|variant| variant.selling_price()));
+        let is_on_show = |variant: &&Variant| variant.selling_price(catalog.priced_at()) == entry.price;
+        let variant = exact.or_else(|| variants.iter().find(is_on_show));
+        line.price = price.or(variant.and_then(|variant| variant.selling_price(time)));
         line.cost = variant.and_then(|variant| variant.cost);
     }
     line
@@ -68,7 +69,7 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin) -> Line
 mod tests {
     use vitrine_catalog::Change;
     use vitrine_domain::Amount;
-    use vitrine_domain::product::{Observation, Product, Variant};
+    use vitrine_domain::product::{Observation, Product};
 
     use super::*;
 
@@ -79,6 +80,8 @@ mod tests {
             sku: format!("SKU-{id}"),
             price: Some(Amount(price)),
             sale_price: None,
+            sale_starts_at: None,
+            sale_ends_at: None,
             cost: Some(Amount(price / 2)),
             published: true,
             stock: Observation { in_stock: true, at: Time(0) },
@@ -94,11 +97,14 @@ mod tests {
         catalog.apply(Change::Product(product.into()));
         let item = Item { price: Some(Amount(9_999)), ..Item::of("SKU-xl") };
 
-        let public = line(&catalog, &item, EventKind::Purchase, Origin::Public);
+        let public = line(&catalog, &item, EventKind::Purchase, Origin::Public, Time(0));
         assert_eq!(
             (public.product, public.price, public.cost),
             (ProductKey::of("tee"), Some(Amount(14)), Some(Amount(7)))
         );
-        assert_eq!(line(&catalog, &item, EventKind::Purchase, Origin::Trusted).price, Some(Amount(9_999)));
+        assert_eq!(
+            line(&catalog, &item, EventKind::Purchase, Origin::Trusted, Time(0)).price,
+            Some(Amount(9_999))
+        );
     }
 }

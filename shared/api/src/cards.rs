@@ -24,6 +24,12 @@ pub trait Cards: Send + Sync {
     /// Removes products or single variants. An id that matches nothing is refused.
     async fn remove(&self, shop: &ShopId, ids: Vec<String>) -> Result<Outcome>;
 
+    /// Takes variants off sale until they are upserted again. Only a variant's own id matches.
+    async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome>;
+
+    /// `page_token` is empty for the first page.
+    async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage>;
+
     /// An id that matches nothing is refused.
     async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome>;
 

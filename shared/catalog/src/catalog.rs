@@ -1,16 +1,18 @@
 //! One shop's catalogue: what the log's changes add up to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use vitrine_domain::product::{Observation, Product, Variant};
 use vitrine_domain::stock::Stock;
 use vitrine_domain::theme::Collection;
-use vitrine_domain::{Amount, ProductKey, ProductNo, format};
+use vitrine_domain::{Amount, ProductKey, ProductNo, Time, format};
 
 use crate::facets::{Shapes, tag_id};
 use crate::{Change, Entry, Table};
+
+const PRICE_CHANGES_AT_ONCE: usize = 500;
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -24,6 +26,9 @@ pub struct Catalog {
     aliases: HashMap<ProductKey, ProductNo>,
     /// By variant. Kept apart from products, since compaction may reorder the two.
     stock_updates: HashMap<ProductKey, Observation>,
+    priced_at: Time,
+    /// When each product that has a dated sale next changes its price.
+    price_changes: BTreeSet<(Time, ProductNo)>,
 }
 
 impl Catalog {
@@ -47,6 +52,26 @@ impl Catalog {
     pub fn availability(&self, variant: &Variant) -> Observation {
         let update = self.stock_updates.get(&ProductKey::of(&variant.id));
         update.map_or(variant.stock, |update| variant.stock.or_later(*update))
+    }
+
+    /// The moment for which the entries' prices hold.
+    pub fn priced_at(&self) -> Time {
+        self.priced_at
+    }
+
+    /// Starts and ends the sales that are due, a bounded number at a time. Returns whether more are.
+    pub fn advance(&mut self, now: Time) -> bool {
+        self.priced_at = self.priced_at.max(now);
+        for _ in 0..PRICE_CHANGES_AT_ONCE {
+            let Some(&(due, no)) = self.price_changes.first().filter(|(due, _)| *due <= now) else {
+                return false;
+            };
+            self.price_changes.remove(&(due, no));
+            if let Some(entry) = self.table.get(no) {
+                self.put(&entry.product());
+            }
+        }
+        true
     }
 
     pub fn apply(&mut self, change: Change) {
@@ -89,8 +114,15 @@ impl Catalog {
             .filter(|variant| variant.published && self.availability(variant).in_stock)
             .collect();
         self.stock_revision += u64::from(self.stock.set(no, !orderable.is_empty()));
-        let (price, regular_price) =
-            if orderable.is_empty() { cheapest(&product.variants) } else { cheapest(orderable) };
+        let (price, regular_price) = if orderable.is_empty() {
+            cheapest(&product.variants, self.priced_at)
+        } else {
+            cheapest(orderable, self.priced_at)
+        };
+        let dates =
+            product.variants.iter().flat_map(|variant| [variant.sale_starts_at, variant.sale_ends_at]);
+        let next_change = dates.flatten().filter(|date| *date > self.priced_at).min();
+        self.price_changes.extend(next_change.map(|date| (date, no)));
 
         let mut revision = self.table.revision + 1;
         if let Some(old) = self.table.entries[no.index()].take() {
@@ -147,8 +179,11 @@ fn aliases(product: &Product) -> impl Iterator<Item = (ProductKey, bool)> {
 }
 
 /// The lowest selling price, and its regular price if that is higher.
-fn cheapest<'a>(variants: impl IntoIterator<Item = &'a Variant>) -> (Option<Amount>, Option<Amount>) {
-    let priced = variants.into_iter().filter_map(|variant| Some((variant.selling_price()?, variant.price)));
+fn cheapest<'a>(
+    variants: impl IntoIterator<Item = &'a Variant>,
+    at: Time,
+) -> (Option<Amount>, Option<Amount>) {
+    let priced = variants.into_iter().filter_map(|variant| Some((variant.selling_price(at)?, variant.price)));
     priced
         .min()
         .map_or((None, None), |(price, regular)| (Some(price), regular.filter(|regular| *regular > price)))

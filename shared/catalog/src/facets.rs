@@ -179,6 +179,8 @@ mod tests {
             sku: String::new(),
             price: None,
             sale_price: None,
+            sale_starts_at: None,
+            sale_ends_at: None,
             cost: None,
             published: true,
             stock: Observation { in_stock: true, at: Time(0) },

@@ -1,14 +1,17 @@
 //! Every shop's catalogue, following the log.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use foldhash::HashMap;
 use parking_lot::RwLock;
-use vitrine_domain::{Result, ShopId};
+use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_tasks::Tasks;
 
 use crate::{Catalog, CatalogRecord, Change};
+
+const SALES_TICK: Duration = Duration::from_secs(1);
 
 /// Hold its lock only briefly: stock updates wait behind it, and events behind them.
 pub type ShopCatalog = Arc<RwLock<Catalog>>;
@@ -26,6 +29,8 @@ impl Catalogs {
     pub fn follow(tasks: &Tasks, log: Arc<dyn Log>) -> Self {
         let shops = Arc::new(Shops::default());
         let followed = shops.clone();
+        let timed = shops.clone();
+        tasks.every("starting and ending sales", SALES_TICK, move || timed.clone().advance());
         let start = (Topic::Catalog, Positions::default());
         Self {
             shops,
@@ -62,9 +67,24 @@ impl Shops {
         })
     }
 
+    async fn advance(self: Arc<Self>) -> Result<()> {
+        let catalogs: Vec<ShopCatalog> = self.0.read().values().cloned().collect();
+        for catalog in catalogs {
+            while catalog.write().advance(Time::now()) {
+                // Readers get their turn between the parts of a large sale.
+                tokio::time::sleep(Duration::from_millis(1)).await;
+            }
+        }
+        Ok(())
+    }
+
     fn apply(&self, records: Vec<Decoded<CatalogRecord>>, batch: &Batch) {
+        let now = Time::now();
         for CatalogRecord { shop, change } in records.into_iter().map(|record| record.value) {
-            self.of(&shop).write().apply(change);
+            let catalog = self.of(&shop);
+            let mut catalog = catalog.write();
+            catalog.advance(now);
+            catalog.apply(change);
         }
         if let Some(moment) = batch.complete_until {
             self.of(&ShopId::default());

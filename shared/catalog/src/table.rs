@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vitrine_domain::product::{Product, ProductSummary};
+use vitrine_domain::product::{Product, ProductSummary, Translation};
 use vitrine_domain::shelf::{Listing, Sketch};
 use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo, Time, format};
 
@@ -87,6 +87,11 @@ impl Table {
             price: minor(entry.price),
             regular_price: minor(entry.regular_price),
             currency: self.currency,
+            translations: product
+                .translations
+                .into_iter()
+                .map(|it| Translation { url: web_address(it.url), ..it })
+                .collect(),
         })
     }
 

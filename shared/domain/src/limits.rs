@@ -14,6 +14,7 @@ pub const QUANTITY: u32 = 1_000_000;
 
 pub const ROWS_PER_BATCH: usize = 10_000;
 pub const VARIANTS_PER_PRODUCT: usize = 2_500;
+pub const LOCALES_PER_PRODUCT: usize = 50;
 pub const TAGS_PER_ROW: usize = 250;
 pub const ATTRIBUTES_PER_ROW: usize = 250;
 /// A product with all its variants, as stored. It must fit in one log record.

@@ -1,5 +1,7 @@
 //! Catalogue rows as shops send them, and the products they add up to.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Amount, Currency, Result, Time, limits, locale};
@@ -113,6 +115,15 @@ pub struct Product {
     pub tags: Vec<String>,
     /// Empty once the product has been removed.
     pub variants: Vec<Variant>,
+    pub translations: Vec<Translation>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Translation {
+    pub locale: String,
+    pub title: String,
+    /// Empty if it is the product's own.
+    pub url: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -121,6 +132,8 @@ pub struct Variant {
     pub sku: String,
     pub price: Option<Amount>,
     pub sale_price: Option<Amount>,
+    pub sale_starts_at: Option<Time>,
+    pub sale_ends_at: Option<Time>,
     pub cost: Option<Amount>,
     pub published: bool,
     pub stock: Observation,
@@ -128,9 +141,11 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// What a shopper pays. A sale price counts only when it is a real reduction.
-    pub fn selling_price(&self) -> Option<Amount> {
-        let reduced = |sale: &Amount| sale.0 > 0 && self.price.is_none_or(|regular| *sale < regular);
+    /// What a shopper pays. A sale price counts only between its dates, and when it is a real reduction.
+    pub fn selling_price(&self, at: Time) -> Option<Amount> {
+        let is_on = self.sale_starts_at.is_none_or(|start| start <= at)
+            && self.sale_ends_at.is_none_or(|end| at < end);
+        let reduced = |sale: &Amount| is_on && sale.0 > 0 && self.price.is_none_or(|regular| *sale < regular);
         self.sale_price.filter(reduced).or(self.price)
     }
 }
@@ -170,4 +185,53 @@ pub struct ProductSummary {
     /// In minor units, only while `price` is a reduction of it.
     pub regular_price: Option<i64>,
     pub currency: Option<Currency>,
+    pub translations: Vec<Translation>,
+}
+
+impl ProductSummary {
+    /// `de-AT` falls back on `de`, then on another region's German, and then on the product's own text.
+    pub fn in_locale(self: &Arc<Self>, wanted: &str) -> Arc<Self> {
+        let language = locale::language(wanted);
+        let distance = |it: &&Translation| [wanted, language].map(|tag| !locale::is_same(&it.locale, tag));
+        let of_language =
+            self.translations.iter().filter(|it| locale::is_same(locale::language(&it.locale), language));
+        let Some(Translation { title, url, .. }) = of_language.min_by_key(distance) else {
+            return self.clone();
+        };
+        Arc::new(Self {
+            id: self.id.clone(),
+            title: title.clone(),
+            url: if url.is_empty() { &self.url } else { url }.clone(),
+            image_url: self.image_url.clone(),
+            brand: self.brand.clone(),
+            translations: Vec::new(),
+            ..**self
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_falls_back_from_region_to_language_to_the_products_own() {
+        let translations = [("de-CH", "Tassli", ""), ("de", "Becher", "/de/mug"), ("fr-CA", "Tasse", "")]
+            .map(|(locale, title, url)| Translation {
+                locale: locale.into(),
+                title: title.into(),
+                url: url.into(),
+            });
+        let mug = Arc::new(ProductSummary {
+            title: "Mug".into(),
+            url: "/mug".into(),
+            translations: translations.into(),
+            ..ProductSummary::default()
+        });
+        let shown = ["de_ch", "de-AT", "fr", "it", ""].map(|locale| mug.in_locale(locale));
+        assert_eq!(
+            shown.map(|it| format!("{} {}", it.title, it.url)),
+            ["Tassli /mug", "Becher /de/mug", "Tasse /mug", "Mug /mug", "Mug /mug"]
+        );
+    }
 }

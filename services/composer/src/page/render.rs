@@ -13,7 +13,7 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], candidates: &[Candidate]) -> Vec
         let candidate = &candidates[cell.rank];
         let explain = || cell.collection.map_or_else(|| explain_product(candidate), explain_collection);
         Card {
-            product: candidate.listing.summary.clone(),
+            product: candidate.listing.summary.in_locale(&inputs.request.locale),
             collection: cell
                 .collection
                 .map(|collection| collection.card.link(&collection.theme.theme, &inputs.titles)),
@@ -31,7 +31,9 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], candidates: &[Candidate]) -> Vec
 fn title(inputs: &Inputs, title: Title) -> String {
     match title {
         Title::Plain(template) => inputs.titles.fill(template, ""),
-        Title::About(template, anchor) => inputs.titles.fill(template, &anchor.summary.title),
+        Title::About(template, anchor) => {
+            inputs.titles.fill(template, &anchor.summary.in_locale(&inputs.request.locale).title)
+        }
         Title::Card(card) => inputs.titles.themed(&inputs.shelf.theme_of(card).theme, &card.label),
         Title::Fallback(nth) => inputs.titles.fallback(nth),
     }

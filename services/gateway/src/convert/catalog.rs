@@ -1,5 +1,6 @@
 //! Catalogue rows, stock updates and collections.
 
+use vitrine_api::cards::{ProductIdPage, ProductIds, VariantIds};
 use vitrine_domain::product::{CatalogRow, StockUpdate};
 use vitrine_domain::theme::Collection;
 use vitrine_domain::{Currency, Error, Result, limits};
@@ -59,6 +60,32 @@ pub fn read_row(row: pb::CatalogRow) -> Result<CatalogRow> {
         tags: row.tags,
         attributes: row.attributes.into_iter().map(|attribute| (attribute.name, attribute.value)).collect(),
     })
+}
+
+pub fn id_page(page: ProductIdPage) -> pb::ListProductIdsResponse {
+    let variant = |VariantIds { id, sku, published }| pb::VariantIds { id, sku, published };
+    let product = |ProductIds { id, handle, variants }| pb::ProductIds {
+        id,
+        handle,
+        variants: variants.into_iter().map(variant).collect(),
+    };
+    pb::ListProductIdsResponse {
+        products: page.products.into_iter().map(product).collect(),
+        next_page_token: page.next_page_token,
+    }
+}
+
+pub fn read_id_page(page: pb::ListProductIdsResponse) -> ProductIdPage {
+    let variant = |pb::VariantIds { id, sku, published }| VariantIds { id, sku, published };
+    let product = |pb::ProductIds { id, handle, variants }| ProductIds {
+        id,
+        handle,
+        variants: variants.into_iter().map(variant).collect(),
+    };
+    ProductIdPage {
+        products: page.products.into_iter().map(product).collect(),
+        next_page_token: page.next_page_token,
+    }
 }
 
 pub fn read_stock_update(update: pb::StockUpdate) -> Result<StockUpdate> {

@@ -42,7 +42,8 @@ pub fn card(card: Card) -> pb::Card {
 }
 
 pub fn product(product: &ProductSummary) -> pb::Product {
-    let ProductSummary { id, title, url, image_url, brand, price, regular_price, currency } = product.clone();
+    let ProductSummary { id, title, url, image_url, brand, price, regular_price, currency, .. } =
+        product.clone();
     let currency = currency.map_or("", Currency::code).into();
     pb::Product { id, title, url, image_url, brand, price, regular_price, currency }
 }

@@ -5,7 +5,7 @@ use vitrine_proto::v1 as pb;
 
 use super::{Call, ask};
 use crate::batch::{Batch, Sieve};
-use crate::convert::catalog::{read_row, read_stock_update};
+use crate::convert::catalog::{id_page, read_row, read_stock_update};
 use crate::convert::{read_time, text};
 
 pub async fn upsert(
@@ -27,6 +27,24 @@ pub async fn remove(
     let (ids, sieve) = Sieve::sift(batch.elements);
     let (accepted, refused) = sieve.report(ask!(call, cards.remove(&shop, ids)).await?)?;
     Ok(pb::RemoveProductsResponse { accepted, refused })
+}
+
+pub async fn unpublish(
+    call: Call,
+    batch: Batch<pb::UnpublishVariantsRequest>,
+) -> Result<pb::UnpublishVariantsResponse> {
+    let shop = call.shop(&batch.head.shop)?;
+    let (ids, sieve) = Sieve::sift(batch.elements);
+    let (accepted, refused) = sieve.report(ask!(call, cards.unpublish(&shop, ids)).await?)?;
+    Ok(pb::UnpublishVariantsResponse { accepted, refused })
+}
+
+pub async fn product_ids(
+    call: Call,
+    request: pb::ListProductIdsRequest,
+) -> Result<pb::ListProductIdsResponse> {
+    let shop = call.shop(&request.shop)?;
+    ask!(call, cards.product_ids(&shop, &request.page_token)).await.map(id_page)
 }
 
 pub async fn update_stock(

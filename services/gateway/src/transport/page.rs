@@ -147,6 +147,7 @@ mod tests {
             price: Some(0),
             regular_price: Some(1 << 40),
             currency: "EUR".parse().ok(),
+            translations: Vec::new(),
         });
         let (title, url) = ("Deals".into(), "/deals".into());
         let link =

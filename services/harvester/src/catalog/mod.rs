@@ -42,8 +42,11 @@ pub fn spool(
             if row.price.or(row.sale_price).or(row.cost).is_some() {
                 currencies.count(row.currency, cells.symbol(Field::Price));
             }
-            let rows = if row.locale.is_empty() { &mut products } else { &mut translations };
-            Ok(rows.push(&row, place, observed_at)?)
+            if row.locale.is_empty() {
+                return Ok(products.push(&row, place, observed_at)?);
+            }
+            // A translation observes no stock. A time of its own also keeps it out of its product's batch.
+            Ok(translations.push(&row, place, Time::default())?)
         })?;
     }
     let currency = currencies.settle(options.currency, report)?;

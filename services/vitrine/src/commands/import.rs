@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
+use vitrine_api::cards::ProductIdPage;
 use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_api::{Deadline, Outcome, Services};
 use vitrine_domain::event::{Event, Origin};
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::time::HOUR;
-use vitrine_domain::{ShopId, Time};
+use vitrine_domain::{Currency, ShopId, Time};
 use vitrine_gateway::AdminClient;
 use vitrine_harvester::{Destination, Kind, Options, Spool};
 use vitrine_tasks::Tasks;
@@ -80,6 +81,28 @@ pub struct Local<'a> {
 
 #[async_trait]
 impl Destination for Local<'_> {
+    async fn currency(&self) -> vitrine_domain::Result<Option<Currency>> {
+        let counts =
+            self.services.cards.call("counts", Deadline::after(HOUR), |cards| cards.counts(&self.shop));
+        Ok(counts.await?.currency)
+    }
+
+    async fn product_ids(&self, page_token: &str) -> vitrine_domain::Result<ProductIdPage> {
+        let deadline = Deadline::after(HOUR);
+        self.services
+            .cards
+            .call("product_ids", deadline, |cards| cards.product_ids(&self.shop, page_token))
+            .await
+    }
+
+    async fn unpublish(&self, variant_ids: Vec<String>) -> vitrine_domain::Result<Outcome> {
+        let deadline = Deadline::after(HOUR);
+        self.services
+            .cards
+            .call("unpublish", deadline, |cards| cards.unpublish(&self.shop, variant_ids))
+            .await
+    }
+
     async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> vitrine_domain::Result<Outcome> {
         self.services
             .cards
@@ -112,6 +135,18 @@ struct Remote {
 
 #[async_trait]
 impl Destination for Remote {
+    async fn currency(&self) -> vitrine_domain::Result<Option<Currency>> {
+        self.client.currency(&self.shop).await
+    }
+
+    async fn product_ids(&self, page_token: &str) -> vitrine_domain::Result<ProductIdPage> {
+        self.client.product_ids(&self.shop, page_token).await
+    }
+
+    async fn unpublish(&self, variant_ids: Vec<String>) -> vitrine_domain::Result<Outcome> {
+        self.client.unpublish(&self.shop, variant_ids).await
+    }
+
     async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> vitrine_domain::Result<Outcome> {
         self.client.upsert(&self.shop, rows, observed_at).await
     }
