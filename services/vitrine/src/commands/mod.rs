@@ -1,6 +1,7 @@
 //! The command line.
 
 mod demo;
+mod extract;
 mod import;
 mod serve;
 
@@ -28,6 +29,8 @@ pub struct Cli {
 enum Command {
     /// Generate a shop, and serve it with its storefront
     Demo(demo::Arguments),
+    /// Print the product or article on an HTML page, as JSON
+    Extract(extract::Extract),
     /// Import a catalogue or a history of events
     #[command(subcommand)]
     Import(import::Arguments),
@@ -46,6 +49,7 @@ impl Cli {
         runtime.block_on(async {
             match self.command {
                 Command::Demo(arguments) => demo::run(arguments, config).await,
+                Command::Extract(extract) => extract.run(),
                 Command::Import(arguments) => import::run(arguments, config).await,
                 Command::Serve(arguments) => serve::run(arguments, config).await,
             }
