@@ -22,7 +22,7 @@ const PARQUET_MAGIC: &[u8] = b"PAR1";
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// Real files shrink about tenfold, and very repetitive ones a hundredfold.
 const MOST_GROWTH: u64 = 500;
-const GROWTH_IS_FREE_UP_TO: u64 = if cfg!(test) { 1 << 20 } else { 32 << 20 };
+const GROWTH_IS_FREE_UP_TO: u64 = if cfg!(test) { 1 << 20 } else { 8 << 20 };
 
 pub fn open(path: &Path, activity: &str) -> Result<Text> {
     let metadata = path.metadata().map_err(unreadable)?;
@@ -79,7 +79,8 @@ impl Read for Unzipped {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.decoder.read(buffer)?;
         self.unpacked += count as u64;
-        check_growth(self.packed.position(), self.unpacked).map(|()| count)
+        let read_ahead = self.decoder.get_ref().buffer().len() as u64;
+        check_growth(self.packed.position() - read_ahead, self.unpacked).map(|()| count)
     }
 }
 

@@ -90,6 +90,9 @@ fn customer_numbers_and_addresses_are_users_and_never_visitors() {
     );
     assert_eq!(import.column("user_id"), ["17850", "b@example.com"]);
     assert_eq!(import.column("visitor_id"), ["null", "null"]);
+    let with_commas =
+        "timestamp;type;product_id;user_id\n1700000000;view;a;17850,0\n1700000000;view;a;1,2E+11\n";
+    assert_eq!(Import::events(with_commas).column("user_id"), ["17850"]);
     assert_says(&import.report(), "line 4: user_id \"1.23457E+11\" was rounded by a spreadsheet");
 }
 

@@ -49,9 +49,10 @@ impl<'a> Cells<'a> {
     /// A data frame writes 17850 as `17850.0` once its column has a gap.
     pub fn id(self, field: Field) -> Result<&'a str, Fault> {
         let text = self.given(field).unwrap_or_default();
-        match text.split_once('.') {
+        let are_digits = |(fraction, exponent)| is_digits(fraction) && is_digits(exponent);
+        match text.split_once(['.', ',']) {
             Some((whole, "0")) if is_digits(whole) => Ok(whole),
-            Some((whole, rest)) if whole.len() == 1 && rest.contains("E+") && text.parse::<f64>().is_ok() => {
+            Some((whole, rest)) if whole.len() == 1 && rest.split_once("E+").is_some_and(are_digits) => {
                 Err(self.skip(field, "was rounded by a spreadsheet; export that column as text"))
             }
             _ if matches!(text, "#N/A" | "#REF!" | "#VALUE!") => {

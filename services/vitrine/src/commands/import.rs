@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use async_trait::async_trait;
 use vitrine_api::cards::ProductIdPage;
 use vitrine_api::ingest::{EventBatch, UserAgent};
@@ -70,7 +70,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         node.stop().await?;
         report
     };
-    println!("{}", report.context("the import stopped; it is safe to run it again")?);
+    println!("{}", report?);
     Ok(())
 }
 
