@@ -33,7 +33,7 @@ enum Command {
     Extract(extract::Extract),
     /// Import a catalogue or a history of events
     #[command(subcommand)]
-    Import(import::Arguments),
+    Import(Box<import::Arguments>),
     /// Serve pages, and take events and catalogue changes
     Serve(serve::Arguments),
 }
@@ -50,7 +50,7 @@ impl Cli {
             match self.command {
                 Command::Demo(arguments) => demo::run(arguments, config).await,
                 Command::Extract(extract) => extract.run(),
-                Command::Import(arguments) => import::run(arguments, config).await,
+                Command::Import(arguments) => import::run(*arguments, config).await,
                 Command::Serve(arguments) => serve::run(arguments, config).await,
             }
         })
