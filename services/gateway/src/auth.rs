@@ -6,6 +6,7 @@ use http::HeaderMap;
 use http::header::AUTHORIZATION;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
+use vitrine_domain::access::{Role, Scope};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 
 use crate::Settings;
@@ -14,7 +15,23 @@ use crate::token::Verifier;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
     Public,
-    Trusted,
+    Trusted(Role),
+}
+
+impl Caller {
+    pub fn is_any_of(self, roles: &[Role]) -> bool {
+        matches!(self, Self::Trusted(role) if roles.contains(&role))
+    }
+
+    /// Whether an answer may hold cost and margin. It never may on the storefront.
+    pub fn sees_cost(self) -> bool {
+        self.is_any_of(&[Role::Admin, Role::Finance])
+    }
+
+    /// Whether its word on users and prices is taken.
+    pub fn speaks_for_shoppers(self) -> bool {
+        self.is_any_of(&[Role::Admin, Role::Service])
+    }
 }
 
 pub struct Credentials {
@@ -42,26 +59,36 @@ impl Credentials {
         Ok(credentials)
     }
 
-    pub fn storefront_caller(&self, headers: &HeaderMap) -> Result<Caller> {
-        let Some(key) = bearer(headers) else { return Ok(Caller::Public) };
+    /// No key is more than a service's here, so that cost and margin never pass through.
+    pub fn storefront_caller(&self, headers: &HeaderMap) -> Result<(Caller, Scope)> {
+        let Some(key) = bearer(headers) else { return Ok((Caller::Public, Scope::AllShops)) };
+        let (caller, scope) = self.holder(key)?;
+        Ok((
+            if caller.speaks_for_shoppers() { Caller::Trusted(Role::Service) } else { Caller::Public },
+            scope,
+        ))
+    }
+
+    /// Without keys the admin listener is on loopback, and open.
+    pub fn admin_caller(&self, headers: &HeaderMap) -> Result<(Caller, Scope)> {
+        match bearer(headers) {
+            Some(key) => self.holder(key),
+            None if self.keys.is_empty() => Ok((Caller::Trusted(Role::Admin), Scope::AllShops)),
+            None => Err(unauthenticated("the admin listener needs the header `Authorization: Bearer KEY`")),
+        }
+    }
+
+    fn holder(&self, key: &[u8]) -> Result<(Caller, Scope)> {
         let digest: [u8; 32] = Sha256::digest(key).into();
         if self.keys.iter().any(|known| known[..].ct_eq(&digest).into()) {
-            return Ok(Caller::Trusted);
+            return Ok((Caller::Trusted(Role::Admin), Scope::AllShops));
         }
         Err(unauthenticated("the key is not one of this server's"))
     }
 
-    /// Without keys the admin listener is on loopback, and open.
-    pub fn admin_caller(&self, headers: &HeaderMap) -> Result<Caller> {
-        if self.storefront_caller(headers)? == Caller::Public && !self.keys.is_empty() {
-            return Err(unauthenticated("the admin listener needs the header `Authorization: Bearer KEY`"));
-        }
-        Ok(Caller::Trusted)
-    }
-
     /// Passes if the caller names no user, or has proof of the one it names.
     pub fn prove_user(&self, caller: Caller, shop: &ShopId, user_id: &str, token: &str) -> Result<()> {
-        if caller == Caller::Trusted || user_id.trim().is_empty() {
+        if caller.speaks_for_shoppers() || user_id.trim().is_empty() {
             return Ok(());
         }
         if token.is_empty() {
@@ -88,6 +115,9 @@ mod tests {
     use super::*;
     use crate::Secret;
 
+    const ADMIN: Caller = Caller::Trusted(Role::Admin);
+    const SERVICE: Caller = Caller::Trusted(Role::Service);
+
     fn keyed() -> Settings {
         let keys = [("ops".into(), Secret::Value("0123456789abcdef".into()))].into();
         Settings { keys, ..Settings::default() }
@@ -98,12 +128,13 @@ mod tests {
         let credentials = Credentials::load(settings).unwrap();
         let headers =
             authorization.map(|value| (AUTHORIZATION, value.parse().unwrap())).into_iter().collect();
-        [credentials.storefront_caller(&headers).ok(), credentials.admin_caller(&headers).ok()]
+        [credentials.storefront_caller(&headers), credentials.admin_caller(&headers)]
+            .map(|found| Some(found.ok()?.0))
     }
 
     #[test]
     fn only_the_right_key_makes_a_caller_trusted() {
-        assert_eq!(callers(&keyed(), Some("bearer 0123456789abcdef")), [Some(Caller::Trusted); 2]);
+        assert_eq!(callers(&keyed(), Some("bearer 0123456789abcdef")), [Some(SERVICE), Some(ADMIN)]);
         for wrong in ["Bearer 0123456789abcde", "Bearer ", "Bearer"] {
             assert_eq!(callers(&keyed(), Some(wrong)), [None; 2]);
         }
@@ -114,7 +145,7 @@ mod tests {
 
     #[test]
     fn without_keys_the_admin_listener_is_open_but_only_on_loopback() {
-        assert_eq!(callers(&Settings::default(), None), [Some(Caller::Public), Some(Caller::Trusted)]);
+        assert_eq!(callers(&Settings::default(), None), [Some(Caller::Public), Some(ADMIN)]);
         assert_eq!(callers(&Settings::default(), Some("Bearer anything")), [None; 2]);
         let admin_listen = "0.0.0.0:8081".parse().unwrap();
         assert!(Credentials::load(&Settings { admin_listen, ..Settings::default() }).is_err());
@@ -126,7 +157,8 @@ mod tests {
         let credentials = Credentials::load(&keyed()).unwrap();
         let proven =
             |caller, user, token| credentials.prove_user(caller, &ShopId::default(), user, token).is_ok();
-        assert!(proven(Caller::Trusted, "u1", "") && proven(Caller::Public, "", ""));
+        assert!(!proven(Caller::Trusted(Role::Merchandiser), "u1", ""));
+        assert!(proven(SERVICE, "u1", "") && proven(Caller::Public, "", ""));
         assert!(!proven(Caller::Public, "u1", "") && !proven(Caller::Public, "u1", "1.00"));
     }
 }

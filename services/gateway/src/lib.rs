@@ -29,6 +29,7 @@ use tower_http::cors::CorsLayer;
 use vitrine_api::Services;
 use vitrine_domain::{Error, Result};
 
+pub use auth::Caller;
 pub use client::AdminClient;
 pub use settings::Settings;
 pub use vitrine_secret::Secret;

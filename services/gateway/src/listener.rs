@@ -12,6 +12,7 @@ use tonic_web::GrpcWebLayer;
 use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 use vitrine_api::Deadline;
+use vitrine_domain::access::Scope;
 
 use crate::auth::Caller;
 use crate::hosts::Hosts;
@@ -110,15 +111,23 @@ impl Listener {
         &self,
         endpoint: &Endpoint,
         protocol: Protocol,
-        caller: Caller,
+        (caller, scope): (Caller, Scope),
         request: Request<Body>,
     ) -> Response<Body> {
+        if let Err(error) = endpoint.admit(caller) {
+            return protocol.failure(status::from_error(error, caller));
+        }
         let budget = (grpc::timeout(request.headers()))
-            .filter(|asked| caller == Caller::Trusted || *asked < endpoint.timeout)
+            .filter(|asked| caller != Caller::Public || *asked < endpoint.timeout)
             .unwrap_or(endpoint.timeout);
         let user_agent = request.headers().get(USER_AGENT).cloned();
-        let call =
-            Call { backend: self.backend.clone(), caller, deadline: Deadline::after(budget), user_agent };
+        let call = Call {
+            backend: self.backend.clone(),
+            caller,
+            scope,
+            deadline: Deadline::after(budget),
+            user_agent,
+        };
         let late = |_| protocol.failure(Status::deadline_exceeded("the call did not finish in time"));
         let mut response = timeout(budget, (endpoint.answer)(call, request)).await.unwrap_or_else(late);
         response.headers_mut().insert(CACHE_CONTROL, const { HeaderValue::from_static("private, no-store") });

@@ -1,4 +1,4 @@
-//! Every call's gRPC method and JSON routes, and which listener has it.
+//! Every call's gRPC method and JSON routes, which listener has it, and who may call it.
 
 use std::collections::BTreeSet;
 use std::pin::Pin;
@@ -7,8 +7,11 @@ use std::time::Duration;
 use foldhash::HashMap;
 use http::{Method, Request, Response};
 use tonic::body::Body;
+use vitrine_domain::access::Role::{self, Admin, Finance, Merchandiser, Service};
 use vitrine_domain::time::HOUR;
+use vitrine_domain::{Error, ErrorKind, Result};
 
+use crate::auth::Caller;
 use crate::rpc::{Call, catalog, collections, events, home, profiles};
 use crate::transport::{Handler, Input, grpc, json};
 
@@ -18,6 +21,16 @@ pub struct Endpoint {
     pub answer: Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>,
     /// For a call that brings no deadline.
     pub timeout: Duration,
+    /// `None` lets anyone call, even without a key.
+    roles: Option<&'static [Role]>,
+}
+
+impl Endpoint {
+    pub fn admit(&self, caller: Caller) -> Result<()> {
+        let Some(roles) = self.roles.filter(|roles| !caller.is_any_of(roles)) else { return Ok(()) };
+        let names = roles.iter().map(|role| role.name()).collect::<Vec<_>>().join(" or ");
+        Err(Error::new(ErrorKind::PermissionDenied, format!("this call needs a key with the role {names}")))
+    }
 }
 
 #[derive(Default)]
@@ -26,6 +39,7 @@ pub struct Routes {
     json: HashMap<&'static str, Vec<(Method, Endpoint)>>,
     /// Of the calls that are added next.
     timeout: Duration,
+    roles: Option<&'static [Role]>,
 }
 
 impl Routes {
@@ -36,8 +50,19 @@ impl Routes {
             .rpc("EventService/RecordEvents", [Method::POST], "/v1/events", events::record)
     }
 
+    /// Each call is for the roles of the `open_to` above it.
     pub fn admin(timeout: Duration) -> Self {
-        let routes = Self::storefront(timeout)
+        Self::storefront(timeout)
+            .open_to(&[Admin, Finance, Merchandiser, Service])
+            .rpc("CatalogService/GetCatalog", [Method::GET], "/v1/catalog", catalog::counts)
+            .rpc("CatalogService/ListProductIds", [Method::GET], "/v1/products/ids", catalog::product_ids)
+            .rpc("CatalogService/ListCollections", [Method::GET], "/v1/collections", collections::list)
+            .rpc("CatalogService/SearchCards", [Method::GET], "/v1/cards", collections::search)
+            .rpc("CatalogService/ListAudienceInterests", [Method::GET], "/v1/audience", profiles::audience)
+            .open_to(&[Admin, Merchandiser])
+            .rpc("CatalogService/PutCollection", [Method::PUT], "/v1/collections", collections::put)
+            .rpc("CatalogService/DeleteCollection", [Method::DELETE], "/v1/collections", collections::delete)
+            .open_to(&[Admin, Service])
             .rpc("EventService/ImportEvents", [Method::POST], "/v1/events/import", events::import)
             .rpc("ProfileService/GetProfile", [Method::GET], "/v1/profile", profiles::get)
             .rpc("ProfileService/BatchGetProfiles", [Method::POST], "/v1/profiles/batch", profiles::get_batch)
@@ -51,16 +76,18 @@ impl Routes {
                 "/v1/products/unpublish",
                 catalog::unpublish,
             )
-            .rpc("CatalogService/ListProductIds", [Method::GET], "/v1/products/ids", catalog::product_ids)
             .rpc("CatalogService/UpdateStock", [Method::POST], "/v1/stock", catalog::update_stock)
-            .rpc("CatalogService/GetCatalog", [Method::GET], "/v1/catalog", catalog::counts)
-            .rpc("CatalogService/PutCollection", [Method::PUT], "/v1/collections", collections::put)
-            .rpc("CatalogService/DeleteCollection", [Method::DELETE], "/v1/collections", collections::delete)
-            .rpc("CatalogService/ListCollections", [Method::GET], "/v1/collections", collections::list)
-            .rpc("CatalogService/SearchCards", [Method::GET], "/v1/cards", collections::search)
-            .rpc("CatalogService/ListAudienceInterests", [Method::GET], "/v1/audience", profiles::audience);
-        let patient = Self { timeout: HOUR, ..routes };
-        patient.rpc("CatalogService/AwaitPages", [Method::POST], "/v1/pages/await", catalog::await_pages)
+            .within(HOUR)
+            .open_to(&[Admin, Merchandiser, Service])
+            .rpc("CatalogService/AwaitPages", [Method::POST], "/v1/pages/await", catalog::await_pages)
+    }
+
+    fn open_to(self, roles: &'static [Role]) -> Self {
+        Self { roles: Some(roles), ..self }
+    }
+
+    fn within(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     fn rpc<I: Input>(
@@ -70,13 +97,13 @@ impl Routes {
         path: &'static str,
         handler: impl Handler<I>,
     ) -> Self {
-        let timeout = self.timeout;
+        let Self { timeout, roles, .. } = self;
         let answer = Box::new(move |call, request| Box::pin(grpc::answer(handler, call, request)) as Answer);
-        self.grpc.insert(format!("/vitrine.v1.{name}"), Endpoint { answer, timeout });
+        self.grpc.insert(format!("/vitrine.v1.{name}"), Endpoint { answer, timeout, roles });
         for method in methods {
             let answer =
                 Box::new(move |call, request| Box::pin(json::answer(handler, call, request)) as Answer);
-            self.json.entry(path).or_default().push((method, Endpoint { answer, timeout }));
+            self.json.entry(path).or_default().push((method, Endpoint { answer, timeout, roles }));
         }
         self
     }
@@ -121,6 +148,15 @@ mod tests {
             }
         }
         assert_eq!(Routes::admin(HOUR).grpc.into_keys().collect::<BTreeSet<_>>(), declared);
+    }
+
+    #[test]
+    fn only_the_storefronts_calls_need_no_role() {
+        let public = Routes::storefront(HOUR);
+        for (path, endpoint) in Routes::admin(HOUR).grpc {
+            assert_eq!(endpoint.admit(Caller::Public).is_ok(), public.grpc(&path).is_some(), "{path}");
+            assert_eq!(endpoint.admit(Caller::Trusted(Admin)), Ok(()), "{path}");
+        }
     }
 
     #[test]

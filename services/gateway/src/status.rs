@@ -71,13 +71,15 @@ pub fn json(status: &Status) -> Response<Body> {
 
 #[cfg(test)]
 mod tests {
+    use vitrine_domain::access::Role;
+
     use super::*;
 
     #[test]
     fn an_error_reaches_a_client_unchanged() {
         for (kind, _) in CODES {
             let error = Error::new(kind, "why");
-            assert_eq!(to_error(from_error(error.clone(), Caller::Trusted)), error);
+            assert_eq!(to_error(from_error(error.clone(), Caller::Trusted(Role::Admin))), error);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Vitrine's words as types and pure functions. Nothing here does I/O.
 
+pub mod access;
 pub mod affinity;
 pub mod error;
 pub mod event;

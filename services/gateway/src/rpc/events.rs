@@ -6,7 +6,6 @@ use vitrine_domain::{Result, limits};
 use vitrine_proto::v1 as pb;
 
 use super::{Call, ask};
-use crate::auth::Caller;
 use crate::batch::{Batch, Sieve};
 use crate::convert::events::read_event;
 
@@ -20,10 +19,7 @@ pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result
             .inspect_err(|_| count_drop("unproven_user"))?;
         Ok(event)
     }));
-    let origin = match call.caller {
-        Caller::Public => Origin::Public,
-        Caller::Trusted => Origin::Trusted,
-    };
+    let origin = if call.caller.speaks_for_shoppers() { Origin::Trusted } else { Origin::Public };
     let batch = EventBatch { shop, origin, user_agent, events };
     let (accepted, refused) = sieve.report(ask!(call, ingest.record(batch)).await?)?;
     Ok(pb::RecordEventsResponse { accepted, refused })

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use http::HeaderValue;
 use vitrine_api::{Deadline, Services};
+use vitrine_domain::access::Scope;
 use vitrine_domain::{Result, ShopId};
 
 use crate::auth::{Caller, Credentials};
@@ -23,14 +24,16 @@ pub struct Backend {
 pub struct Call {
     pub backend: Arc<Backend>,
     pub caller: Caller,
+    pub scope: Scope,
     pub deadline: Deadline,
     pub user_agent: Option<HeaderValue>,
 }
 
 impl Call {
-    /// Every call gets its shop here.
+    /// Every call gets its shop here, which keeps a key within its own.
     fn shop(&self, name: &str) -> Result<ShopId> {
-        name.parse()
+        let shop: ShopId = name.parse()?;
+        self.scope.check(&Scope::Shop(shop.clone())).map(|()| shop)
     }
 
     fn prove_user(&self, shop: &ShopId, user_id: &str, token: &str) -> Result<()> {

@@ -25,7 +25,7 @@ const PUBLIC_MESSAGE_BYTES: usize = 2 << 20;
 fn message_limit(caller: Caller) -> usize {
     match caller {
         Caller::Public => PUBLIC_MESSAGE_BYTES,
-        Caller::Trusted => limits::MESSAGE_BYTES,
+        Caller::Trusted(_) => limits::MESSAGE_BYTES,
     }
 }
 
