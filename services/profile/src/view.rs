@@ -11,7 +11,7 @@ use crate::fold::history_expiry;
 
 /// `None` for a shopper with no history.
 pub fn describe(profile: &Profile, catalog: &Catalog, now: Time) -> Option<ProfileView> {
-    let entries = &profile.history.0;
+    let entries = &profile.history.entries;
     if entries.is_empty() {
         return None;
     }

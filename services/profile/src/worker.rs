@@ -151,8 +151,8 @@ mod tests {
         process(&log, &store, [views(), record(1, vec![(erased, Message::Erase)])].into()).await.unwrap();
         process(&log, &store, [views()].into()).await.unwrap();
 
-        assert_eq!(store.history(&shop, kept).await.unwrap().0.len(), 2);
-        assert_eq!(store.history(&shop, erased).await.unwrap().0, []);
+        assert_eq!(store.history(&shop, kept).await.unwrap().entries.len(), 2);
+        assert_eq!(store.history(&shop, erased).await.unwrap().entries, []);
         assert_eq!(log.head(Topic::Facts).await.unwrap().total(), 1);
     }
 }

@@ -155,6 +155,13 @@ impl CardId {
     }
 }
 
+/// What a cell shows, and so what can be counted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Subject {
+    Product(ProductKey),
+    Card(CardId),
+}
+
 macro_rules! written_in_hex {
     ($id:ident, $what:literal) => {
         impl fmt::Display for $id {

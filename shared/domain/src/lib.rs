@@ -24,7 +24,7 @@ pub mod time;
 pub mod titles;
 
 pub use error::{Error, ErrorKind, Result};
-pub use ids::{CardId, InterestId, ProductKey, ProductNo, ShopId, ShopperId, ShopperKey};
+pub use ids::{CardId, InterestId, ProductKey, ProductNo, ShopId, ShopperId, ShopperKey, Subject};
 pub use money::{Amount, Currency};
 pub use select::{keep_best, slots};
 pub use time::Time;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::event::EventKind;
-use crate::{ProductKey, Time};
+use crate::{ProductKey, Subject, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Entry {
@@ -13,9 +13,29 @@ pub struct Entry {
     pub quantity: u32,
 }
 
-/// A shopper's views, carts and purchases, oldest first. It is all that a page needs.
+/// All that a page needs of a shopper.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct History(pub Vec<Entry>);
+pub struct History {
+    /// Views, carts and purchases, oldest first.
+    pub entries: Vec<Entry>,
+    pub passed_over: Vec<PassedOver>,
+}
+
+impl From<Vec<Entry>> for History {
+    fn from(entries: Vec<Entry>) -> Self {
+        Self { entries, passed_over: Vec::new() }
+    }
+}
+
+/// A card that home pages have shown the shopper, who has not taken it up since.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PassedOver {
+    pub subject: Subject,
+    /// On how many visits.
+    pub visits: u8,
+    /// On the latest of them.
+    pub shown_at: Time,
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {

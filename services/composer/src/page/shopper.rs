@@ -45,7 +45,7 @@ pub struct Shopper {
 impl Shopper {
     pub fn new(request: &PageRequest, history: &History, signals: &Signals, clock: Time) -> Self {
         // Time stands still for a shop whose history has ended.
-        let now = signals.now.max(history.0.last().map_or(Time(0), |entry| entry.time));
+        let now = signals.now.max(history.entries.last().map_or(Time(0), |entry| entry.time));
         let live = |kind, id: &String| Entry {
             time: clock.max(now),
             kind,
@@ -55,8 +55,8 @@ impl Shopper {
         let views = request.latest_views.iter().map(|id| live(EventKind::View, id));
         let cart: Vec<Entry> = request.cart.iter().map(|id| live(EventKind::AddToCart, id)).collect();
         let mut traces = traces(
-            views.chain(cart.iter().copied()).chain(history.0.iter().rev().copied()),
-            history.0.len(),
+            views.chain(cart.iter().copied()).chain(history.entries.iter().rev().copied()),
+            history.entries.len(),
             now,
         );
         for trace in &mut traces {

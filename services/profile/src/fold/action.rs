@@ -41,7 +41,7 @@ pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fa
     profile.touched_at = profile.touched_at.max(arrived);
     profile.is_user |= action.signed_in;
     if action.kind.intent() > 0.0 {
-        fact.preceded_by = preceding(&profile.history.0, &fact);
+        fact.preceded_by = preceding(&profile.history.entries, &fact);
         remember(profile, action, &fact);
     }
     Some(fact)
@@ -78,8 +78,11 @@ fn new_lines(profile: &Profile, action: &Action, new_receipts: &mut Vec<Receipt>
             (same.revenue, same.cost) =
                 (sum(same.revenue, revenue).or(same.revenue).or(revenue), sum(same.cost, cost));
         } else {
-            let novelty =
-                if confirms { Novelty::Confirmed } else { novelty(&profile.history.0, action, line.product) };
+            let novelty = if confirms {
+                Novelty::Confirmed
+            } else {
+                novelty(&profile.history.entries, action, line.product)
+            };
             lines.push(FactLine { product: line.product, units: line.quantity, revenue, cost, novelty });
         }
     }
@@ -150,8 +153,8 @@ fn remember(profile: &mut Profile, action: &Action, fact: &Fact) {
         product: line.product,
         quantity: line.units,
     });
-    let place = profile.history.0.partition_point(|entry| entry.time <= fact.time);
-    profile.history.0.splice(place..place, entries);
+    let place = profile.history.entries.partition_point(|entry| entry.time <= fact.time);
+    profile.history.entries.splice(place..place, entries);
     for line in &action.lines {
         if let Naming::Unlisted(id) = &line.naming
             && fact.lines.iter().any(|counted| counted.product == line.product)

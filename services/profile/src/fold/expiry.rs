@@ -16,7 +16,7 @@ const SHORTEST: Duration = days(30);
 const VISIT: Duration = Duration::from_secs(6 * 3_600);
 
 pub fn history_expiry(profile: &Profile) -> Time {
-    let entries = &profile.history.0;
+    let entries = &profile.history.entries;
     let came_back =
         entries.first().zip(entries.last()).is_some_and(|(first, last)| last.time.since(first.time) > VISIT);
     let bought = entries.iter().any(|entry| entry.kind == EventKind::Purchase);
@@ -39,7 +39,7 @@ fn receipts_have_expired(profile: &Profile, now: Time) -> bool {
 }
 
 pub fn has_expired_parts(profile: &Profile, now: Time) -> bool {
-    profile.history.0.first().is_some_and(|oldest| oldest.time < cutoff(profile, now))
+    profile.history.entries.first().is_some_and(|oldest| oldest.time < cutoff(profile, now))
         || (!profile.receipts.hashes.is_empty() && receipts_have_expired(profile, now))
 }
 

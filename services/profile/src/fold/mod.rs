@@ -60,7 +60,7 @@ fn hand_over(visitor: &mut Profile, time: Time, event: Option<u64>, source: Sour
     let inherited = visitor.receipts.hashes.clone();
     receipts::keep(&mut visitor.receipts, seen, time);
     visitor.touched_at = visitor.touched_at.max(source.arrived);
-    let last = visitor.history.0.last()?;
+    let last = visitor.history.entries.last()?;
     // One record can sign in several visitors, so their histories tell the transfers apart.
     let place = source.offset << 16 | u64::from(source.partition);
     let receipt = receipt(Kind::Transfer, place, last.product.0 ^ last.time.0 as u64);
@@ -80,8 +80,10 @@ fn take_over(user: &mut Profile, transfer: &Transfer, arrived: Time) {
     let new = transfer.receipts.iter().copied().filter(|receipt| !known.contains(receipt));
     receipts::keep(&mut user.receipts, new.chain([transfer.receipt]), arrived);
     let erased_at = user.erased_at;
-    user.history.0.extend(transfer.history.0.iter().filter(|entry| erased_at <= Some(entry.time)));
-    user.history.0.sort_by_key(|entry| entry.time);
+    user.history
+        .entries
+        .extend(transfer.history.entries.iter().filter(|entry| erased_at <= Some(entry.time)));
+    user.history.entries.sort_by_key(|entry| entry.time);
     user.unlisted.extend_from_slice(&transfer.unlisted);
     user.unlisted.sort_unstable();
     user.unlisted.dedup();
@@ -93,13 +95,13 @@ fn take_over(user: &mut Profile, transfer: &Transfer, arrived: Time) {
 
 /// Ages count from the newest entry, so that a history that ended long ago still works.
 fn bound(profile: &mut Profile) {
-    if let Some(newest) = profile.history.0.last() {
+    if let Some(newest) = profile.history.entries.last() {
         drop_oldest(profile, newest.time - LONGEST);
     }
 }
 
 fn drop_oldest(profile: &mut Profile, before: Time) {
-    let entries = &mut profile.history.0;
+    let entries = &mut profile.history.entries;
     let excess =
         entries.partition_point(|entry| entry.time < before).max(entries.len().saturating_sub(MAX_ENTRIES));
     if excess > 0 {
@@ -110,7 +112,7 @@ fn drop_oldest(profile: &mut Profile, before: Time) {
 
 fn forget_unused_ids(profile: &mut Profile) {
     if !profile.unlisted.is_empty() {
-        let used: HashSet<ProductKey> = profile.history.0.iter().map(|entry| entry.product).collect();
+        let used: HashSet<ProductKey> = profile.history.entries.iter().map(|entry| entry.product).collect();
         profile.unlisted.retain(|id| used.contains(&ProductKey::of(id)));
     }
 }

@@ -48,7 +48,7 @@ fn act(profile: &mut Profile, action: Action) -> Option<Fact> {
 
 fn products(profile: &Profile) -> Vec<&str> {
     let id = |key| profile.unlisted.iter().find(|id| ProductKey::of(id) == key).unwrap().as_str();
-    profile.history.0.iter().map(|entry| id(entry.product)).collect()
+    profile.history.entries.iter().map(|entry| id(entry.product)).collect()
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_second_import_counts_nothing_however_long_the_history() {
     let line = |n: u32| Action { time: START + HOUR * n / 100, ..imported(n, "a") };
     let count = MAX_RECEIPTS as u32 + 10;
     assert!((0..count).all(|n| act(&mut profile, line(n)).is_some()));
-    assert_eq!(profile.history.0.len(), MAX_ENTRIES);
+    assert_eq!(profile.history.entries.len(), MAX_ENTRIES);
     assert!((0..count).step_by(7).all(|n| act(&mut profile, line(n)).is_none()));
 }
 
@@ -146,7 +146,7 @@ fn a_passer_by_expires_after_30_days_and_a_buyer_after_13_months() {
         assert!(!has_expired_parts(&profile, START + lifetime - HOUR));
         assert!(has_expired_parts(&profile, START + lifetime));
         send(&mut profile, Message::Expire, START + lifetime);
-        assert!(profile.history.0.is_empty() && profile.unlisted.is_empty());
+        assert!(profile.history.entries.is_empty() && profile.unlisted.is_empty());
     }
 }
 

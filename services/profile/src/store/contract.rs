@@ -14,7 +14,7 @@ fn profile(entries: u64) -> Profile {
     let entry =
         |n| Entry { time: Time(n as i64), kind: EventKind::View, product: ProductKey(n), quantity: 1 };
     Profile {
-        history: History((0..entries).map(entry).collect()),
+        history: History::from((0..entries).map(entry).collect::<Vec<_>>()),
         next_offset: entries,
         ..Profile::default()
     }

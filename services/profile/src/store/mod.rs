@@ -39,7 +39,7 @@ pub trait ProfileStore: Send + Sync {
 }
 
 fn is_worth_keeping(profile: &Profile) -> bool {
-    !profile.history.0.is_empty() || !profile.receipts.hashes.is_empty() || profile.erased_at.is_some()
+    !profile.history.entries.is_empty() || !profile.receipts.hashes.is_empty() || profile.erased_at.is_some()
 }
 
 /// A damaged profile starts afresh, since waiting for it would stall every shopper of its partition.
