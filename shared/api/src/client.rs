@@ -1,5 +1,6 @@
 //! Deadlines and metrics, above the choice between a direct call and the network.
 
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,17 +38,26 @@ impl Deadline {
 pub struct Client<S: ?Sized> {
     name: &'static str,
     service: Arc<S>,
+    hurdle: Option<Hurdle>,
 }
+
+/// Runs before a call and within its deadline. An error in it is the call's.
+pub type Hurdle = Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Result<()>> + Send>> + Send + Sync>;
 
 impl<S: ?Sized> Clone for Client<S> {
     fn clone(&self) -> Self {
-        Self { name: self.name, service: self.service.clone() }
+        Self { name: self.name, service: self.service.clone(), hurdle: self.hurdle.clone() }
     }
 }
 
 impl<S: ?Sized> Client<S> {
     pub fn new(name: &'static str, service: Arc<S>) -> Self {
-        Self { name, service }
+        Self { name, service, hurdle: None }
+    }
+
+    /// The same service behind a delay or a fault, to see what its callers make of one.
+    pub fn behind(&self, hurdle: Hurdle) -> Self {
+        Self { hurdle: Some(hurdle), ..self.clone() }
     }
 
     /// Gives up at `deadline` or at the caller's own, whichever comes first.
@@ -61,9 +71,14 @@ impl<S: ?Sized> Client<S> {
         let started = Instant::now();
         let late =
             |_| Err(Error::new(ErrorKind::DeadlineExceeded, format!("{} did not answer in time", self.name)));
-        let result = timeout_at(deadline.0, INHERITED.scope(deadline, invoke(&self.service)))
-            .await
-            .unwrap_or_else(late);
+        let call = invoke(&self.service);
+        let call = async {
+            if let Some(hurdle) = &self.hurdle {
+                hurdle().await?;
+            }
+            call.await
+        };
+        let result = timeout_at(deadline.0, INHERITED.scope(deadline, call)).await.unwrap_or_else(late);
         metrics::histogram!("vitrine_call_seconds", "service" => self.name, "method" => method)
             .record(started.elapsed());
         if let Err(error) = &result {

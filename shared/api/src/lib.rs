@@ -11,7 +11,7 @@ pub mod profiles;
 pub mod ranking;
 
 pub use cards::Cards;
-pub use client::{Client, Deadline};
+pub use client::{Client, Deadline, Hurdle};
 pub use composer::Composer;
 pub use ingest::Ingest;
 pub use outcome::{Outcome, Refusal};

@@ -55,7 +55,9 @@ pub fn gather<'a>(inputs: &Inputs<'a>, taste: &Taste, pool: &mut Pool<'a>) -> Ve
     let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.slots() + 2);
     while chosen.len() < inputs.slots() + 2 {
         let Some(next) = take_best(&mut waiting).or_else(|| scored.next()) else { break };
-        if !chosen.iter().any(|other| other.card.resembles(next.card))
+        let is_a_row = taste.subjects.iter().any(|subject| subject.card.id == next.card.id);
+        if !is_a_row
+            && !chosen.iter().any(|other| other.card.resembles(next.card))
             && pool.admit_first(REPRESENTATIVES, next.card.leaders.iter().copied()) > 0
         {
             waiting.retain(|other| other.card.interest != next.card.interest || other.card.label.is_empty());

@@ -1,0 +1,117 @@
+//! The composer over real services that are slow or failing.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+use vitrine::commands::stock_shop;
+use vitrine::config::Config;
+use vitrine::node::Node;
+use vitrine_api::{Composer, Hurdle};
+use vitrine_composer::{ComposerService, Legs, Settings};
+use vitrine_demo::{Shop, Size};
+use vitrine_domain::page::{Leg, Page, PageRequest};
+use vitrine_domain::{Error, ShopId, ShopperId, Time};
+use vitrine_tasks::Tasks;
+
+use crate::harness::Folder;
+
+pub async fn start_node(folder: &Folder, mut config: Config) -> Node {
+    config.storage.data = folder.path("data");
+    Node::start(&config, Tasks::default()).await.unwrap()
+}
+
+async fn stocked_node(folder: &Folder) -> Node {
+    let node = start_node(folder, Config::default()).await;
+    let shop = Shop::new(Size { products: 200, shoppers: 20, events: 500, seed: 1 }, Time::now());
+    stock_shop(&node.services, &shop).await.unwrap();
+    node
+}
+
+/// A cold composer with hurdles before profile, cards and ranking.
+fn composer(
+    node: &Node,
+    settings: &Settings,
+    [profiles, cards, ranking]: [Hurdle; 3],
+) -> Arc<ComposerService> {
+    let services = &node.services;
+    let legs = Legs {
+        profiles: services.profiles.behind(profiles),
+        cards: services.cards.behind(cards),
+        ranking: services.ranking.behind(ranking),
+    };
+    ComposerService::start(&node.tasks, settings, node.directory.clone(), legs)
+}
+
+fn delay(millis: u64) -> Hurdle {
+    Arc::new(move || {
+        Box::pin(async move {
+            sleep(Duration::from_millis(millis)).await;
+            Ok(())
+        })
+    })
+}
+
+async fn compose(composer: &ComposerService) -> Page {
+    let shopper = Some(ShopperId::Visitor(Shop::visitor_id(0)));
+    composer.compose(PageRequest { shopper, ..PageRequest::default() }).await.unwrap()
+}
+
+/// Without stock's age, which depends on how busy the machine is.
+fn outline(page: &Page) -> (usize, Vec<Leg>) {
+    (page.carousels.len(), page.degraded.iter().copied().filter(|leg| *leg != Leg::Stock).collect())
+}
+
+#[tokio::test]
+async fn a_cold_page_takes_its_longest_leg_and_never_more_than_its_deadline() {
+    let folder = Folder::new();
+    let node = stocked_node(&folder).await;
+    tokio::time::pause();
+    let timed = async |delays: [u64; 3]| {
+        let (composer, started) = (composer(&node, &Settings::default(), delays.map(delay)), Instant::now());
+        let page = compose(&composer).await;
+        (started.elapsed().as_millis() / 10 * 10, outline(&page))
+    };
+    assert_eq!(timed([100, 80, 60]).await, (100, (5, vec![])));
+    assert_eq!(timed([60, 100, 80]).await, (100, (5, vec![])));
+    assert_eq!(timed([80, 60, 100]).await, (100, (5, vec![])));
+    assert_eq!(timed([9_000, 60, 9_000]).await, (150, (5, vec![Leg::Profile, Leg::Ranking])));
+}
+
+#[tokio::test]
+async fn any_one_leg_can_fail_and_recover() {
+    let folder = Folder::new();
+    let node = stocked_node(&folder).await;
+    for (nth, leg) in [Leg::Profile, Leg::Cards, Leg::Ranking].into_iter().enumerate() {
+        let failing = Arc::new(AtomicBool::new(false));
+        let hurdles = std::array::from_fn(|other| {
+            let failing = failing.clone();
+            let hurdle: Hurdle = Arc::new(move || {
+                let fails = other == nth && failing.load(Ordering::Relaxed);
+                Box::pin(async move { if fails { Err(Error::unavailable("down")) } else { Ok(()) } })
+            });
+            hurdle
+        });
+        let composer = composer(&node, &Settings::default(), hurdles);
+        for (fails, degraded) in [(false, vec![]), (true, vec![leg]), (false, vec![])] {
+            failing.store(fails, Ordering::Relaxed);
+            let _ = composer.catch_up(&ShopId::default()).await;
+            assert_eq!(outline(&compose(&composer).await), (5, degraded));
+        }
+    }
+}
+
+#[tokio::test]
+async fn stock_that_is_too_old_gives_an_empty_page() {
+    let folder = Folder::new();
+    let node = stocked_node(&folder).await;
+    let settings = Settings { max_stock_age: Duration::from_millis(20), ..Settings::default() };
+    let composer = composer(&node, &settings, [0; 3].map(delay));
+    composer.catch_up(&ShopId::default()).await.unwrap();
+    // Nothing follows the log any more.
+    node.tasks.stop().await;
+    sleep(Duration::from_millis(100)).await;
+    let page = compose(&composer).await;
+    assert!(page.carousels.is_empty() && page.degraded.contains(&Leg::Stock), "{page:?}");
+}

@@ -1,0 +1,8 @@
+//! End-to-end tests. They share one binary, since linking is most of their cost.
+
+mod durability;
+mod harness;
+mod imports;
+mod legs;
+mod promises;
+mod scenarios;
