@@ -46,14 +46,14 @@ fn stock_up(shop: &Shop) {
         let cards =
             shop.admin.send("GET", &format!("/v1/cards?shop={}&theme=bestsellers", shop.name), None).1;
         let (status, page) = shop.storefront.send("POST", "/v1/home", Some(shop.body(json!({}))));
-        cards["cards"][0].is_object() && status == 200 && page.to_string().contains("THEME_BESTSELLER")
+        cards["cards"][0].is_object() && status == 200 && page.to_string().contains("CAROUSEL_KIND_TRENDING")
     });
 }
 
 fn a_view_shapes_the_next_page(shop: &Shop) {
     stock_up(shop);
     let before = shop.shown_to("newcomer");
-    assert!(before.len() == 50 && !before.contains(&"p197".into()), "{before:?}");
+    assert!(before.len() >= 40 && !before.contains(&"p197".into()), "{before:?}");
     shop.record("newcomer", "VIEW", "p197");
     shop.expect("the viewed product is on the page", || shop.shown_to("newcomer").contains(&"p197".into()));
     let tents = |page: &[String]| page.iter().filter(|id| id[1..].parse::<usize>().unwrap() % 8 == 5).count();

@@ -45,7 +45,8 @@ impl Catalogs {
 
     /// Returns once everything acknowledged so far is applied.
     pub async fn catch_up(&self) -> Result<()> {
-        self.progress.catch_up().await
+        let asked = Time::now();
+        self.progress.catch_up().await.map(|()| self.shops.confirm(asked))
     }
 
     /// Returns once the changes are durable, and applied in this process.
@@ -86,9 +87,11 @@ impl Shops {
             catalog.advance(now);
             catalog.apply(change);
         }
-        if let Some(moment) = batch.complete_until {
-            self.of(&ShopId::default());
-            self.0.read().values().for_each(|catalog| catalog.read().stock.confirm(moment));
-        }
+        batch.complete_until.into_iter().for_each(|moment| self.confirm(moment));
+    }
+
+    fn confirm(&self, moment: Time) {
+        self.of(&ShopId::default());
+        self.0.read().values().for_each(|catalog| catalog.read().stock.confirm(moment));
     }
 }

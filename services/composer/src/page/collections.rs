@@ -53,11 +53,20 @@ pub fn gather<'a>(inputs: &Inputs<'a>, taste: &Taste, pool: &mut Pool<'a>) -> Ve
         scored.by_ref().take(5 * taste.interests.len() + 2 * inputs.slots()).collect();
 
     let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.slots() + 2);
+    // A card that could be a row of its own is used only if there are too few others.
+    let mut rows = Vec::new();
     while chosen.len() < inputs.slots() + 2 {
-        let Some(next) = take_best(&mut waiting).or_else(|| scored.next()) else { break };
-        let is_a_row = taste.subjects.iter().any(|subject| subject.card.id == next.card.id);
-        if !is_a_row
-            && !chosen.iter().any(|other| other.card.resembles(next.card))
+        let other = take_best(&mut waiting).or_else(|| scored.next());
+        if let Some(row) =
+            other.filter(|other| taste.subjects.iter().any(|subject| subject.card.id == other.card.id))
+        {
+            rows.push(row);
+            continue;
+        }
+        let Some(next) = other.or_else(|| rows.pop().filter(|_| chosen.len() < inputs.shortest_row())) else {
+            break;
+        };
+        if !chosen.iter().any(|other| other.card.resembles(next.card))
             && pool.admit_first(REPRESENTATIVES, next.card.leaders.iter().copied()) > 0
         {
             waiting.retain(|other| other.card.interest != next.card.interest || other.card.label.is_empty());

@@ -166,6 +166,8 @@ pub fn choose<'a>(
         reserved.drain(..).for_each(|cell| board.set_free(cell.rank, true));
     }
     let mut offers = offers(taste);
+    let is_a_card = |id| collections.iter().any(|collection| collection.card.id == id);
+    offers.retain(|offer| !matches!(offer.title, Title::Card(card) if is_a_card(card.id)));
     let mut rows: Vec<Row> = Vec::with_capacity(count);
     for row in 0..count {
         let product_rows = count - row - usize::from(!reserved.is_empty());
