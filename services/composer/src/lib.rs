@@ -20,7 +20,7 @@ use vitrine_domain::{Result, ShopId, Time};
 use vitrine_tasks::Tasks;
 
 use crate::held::Held;
-use crate::page::{Inputs, Shopper};
+use crate::page::{Inputs, Visit};
 
 const REFRESH: Duration = Duration::from_millis(250);
 /// Long enough to farm a large shop, or to receive its snapshot.
@@ -124,9 +124,9 @@ impl ComposerService {
         };
         let signals = held.signals();
 
-        let shopper = Shopper::new(request, &history, &signals, now);
+        let visit = Visit::new(request, &history, &signals);
         let (tail, complete) =
-            cards.long_tail(&request.shop, shopper.beyond(&cards.shelf), &self.legs, deadline).await;
+            cards.long_tail(&request.shop, visit.beyond(&cards.shelf), &self.legs, deadline).await;
         if !complete && !degraded.contains(&Leg::Cards) {
             degraded.push(Leg::Cards);
         }
@@ -140,7 +140,7 @@ impl ComposerService {
             titles,
             now,
         };
-        Ok(Page { carousels: page::compose(&inputs, &shopper), degraded })
+        Ok(Page { carousels: page::compose(&inputs, &visit), degraded })
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::Profiles;
-use vitrine_api::profiles::ProfileView;
+use vitrine_api::profiles::{ProfileView, Sample};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::profile::History;
@@ -18,7 +18,10 @@ use vitrine_domain::{Result, ShopId, ShopperId, Time, limits};
 use vitrine_log::{Log, Topic};
 use vitrine_tasks::Tasks;
 
-use crate::store::ProfileStore;
+use crate::store::{PARTS, ProfileStore};
+
+/// A sample ends with the part that takes it past this.
+const SAMPLE_ENTRIES: usize = 50_000;
 
 #[derive(Clone)]
 pub struct ProfileService {
@@ -56,6 +59,18 @@ impl Profiles for ProfileService {
         let stored = self.store.load(shop, &keys).await?;
         let (catalog, now) = (self.catalogs.of(shop), Time::now());
         Ok(stored.iter().map(|stored| view::describe(&stored.profile, &catalog.read(), now)).collect())
+    }
+
+    async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample> {
+        let (mut histories, mut entries, mut part) = (Vec::new(), 0, from_part);
+        while part < PARTS && entries < SAMPLE_ENTRIES {
+            for (_, profile) in self.store.scan(shop, part).await? {
+                entries += profile.history.entries.len();
+                histories.push(profile.history.entries.into());
+            }
+            part += 1;
+        }
+        Ok(Sample { histories, next_part: (part < PARTS).then_some(part) })
     }
 
     async fn catch_up(&self) -> Result<()> {

@@ -1,6 +1,9 @@
 //! What one shop's facts add up to.
 
+use std::sync::Arc;
 use std::time::Duration;
+
+use vitrine_domain::learned::Learned;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -35,6 +38,7 @@ pub struct Counts {
     /// The newest event's time.
     pub now: Time,
     pub facts: u64,
+    pub learned: Arc<Learned>,
     trusted_purchase_at: Option<Time>,
     /// Weights grow with time from here, which ages all earlier ones without touching them.
     epoch: Time,
@@ -45,6 +49,8 @@ pub struct Tracked {
     pub key: ProductKey,
     pub series: Series,
     pub clicks: Rate,
+    /// Views and purchases by shoppers who had met it before, out of all.
+    pub returns: Rate,
     pub viewed_next: Related,
     pub bought_with: Related,
 }
@@ -93,6 +99,9 @@ impl Counts {
                 _ => {}
             }
             let tracked = &mut self.products[product as usize];
+            if matches!(fact.kind, EventKind::View | EventKind::Purchase) {
+                tracked.returns.add(repeat, weight);
+            }
             if fact.kind.intent() == 0.0 {
                 tracked.clicks.expose(fact.kind, weight);
             } else if line.novelty != Novelty::SameDay {
@@ -130,6 +139,7 @@ impl Counts {
         for product in &mut self.products {
             product.viewed_next.scale(factor);
             product.bought_with.scale(factor);
+            product.returns = product.returns.scaled(factor);
         }
         let of_products = self.products.iter_mut().map(|product| &mut product.clicks);
         for rate in of_products.chain(self.cards.values_mut()).chain([&mut self.revisits, &mut self.reorders])
@@ -150,8 +160,8 @@ impl Counts {
                 return None;
             }
         }
-        let (series, clicks, viewed_next, bought_with) = Default::default();
-        self.products.push(Tracked { key, series, clicks, viewed_next, bought_with });
+        let (series, clicks, returns, viewed_next, bought_with) = Default::default();
+        self.products.push(Tracked { key, series, clicks, returns, viewed_next, bought_with });
         Some(*self.index.entry(key).or_insert(self.products.len() as u32 - 1))
     }
 

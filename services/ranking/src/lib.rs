@@ -6,6 +6,8 @@ mod series;
 mod snapshot;
 mod state;
 mod themes;
+mod trainer;
+mod training;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,17 +16,18 @@ use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use vitrine_api::Ranking;
 use vitrine_api::ranking::AudienceInterest;
+use vitrine_api::{Client, Profiles, Ranking};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::signals::Signals;
-use vitrine_domain::time::MINUTE;
+use vitrine_domain::time::{HOUR, MINUTE};
 use vitrine_domain::{Result, ShopId, Time, format, limits};
 use vitrine_log::{Log, Progress, Snapshots, Topic, follow};
 use vitrine_tasks::{Tasks, blocking, persist};
 
 pub use crate::state::State;
+use crate::trainer::Trainer;
 
 /// The series of snapshots that holds [`State`].
 pub const CHECKPOINTS: &str = "ranking";
@@ -38,11 +41,13 @@ pub struct Settings {
     pub refresh: Duration,
     #[serde(with = "humantime_serde")]
     pub checkpoint: Duration,
+    #[serde(with = "humantime_serde")]
+    pub training: Duration,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { refresh: Duration::from_secs(2), checkpoint: 10 * MINUTE }
+        Self { refresh: Duration::from_secs(2), checkpoint: 10 * MINUTE, training: 6 * HOUR }
     }
 }
 
@@ -56,6 +61,7 @@ struct Shared {
     catalogs: Catalogs,
     state: Arc<Mutex<State>>,
     progress: Progress,
+    trainer: Trainer,
     published: Mutex<HashMap<ShopId, Published>>,
     /// The facts position of the last checkpoint.
     saved: tokio::sync::Mutex<u64>,
@@ -76,6 +82,7 @@ impl RankingService {
         (log, snapshots): (Arc<dyn Log>, Snapshots),
         directory: Arc<Directory>,
         catalogs: Catalogs,
+        profiles: Client<dyn Profiles>,
     ) -> Self {
         let state: State =
             persist("loading ranking's snapshot", || snapshots.load(CHECKPOINTS)).await.unwrap_or_default();
@@ -85,10 +92,20 @@ impl RankingService {
         let progress = follow(tasks, log.clone(), start, move |records, batch| {
             followed.lock().apply(records, &batch.position, &listed);
         });
-        let published = Mutex::default();
-        let service =
-            Self(Arc::new(Shared { log, snapshots, directory, catalogs, state, progress, published, saved }));
-        let (refreshed, checkpointed) = (service.clone(), service.clone());
+        let (published, trainer) = (Mutex::default(), Trainer::new(profiles, settings.training));
+        let service = Self(Arc::new(Shared {
+            log,
+            snapshots,
+            directory,
+            catalogs,
+            state,
+            progress,
+            trainer,
+            published,
+            saved,
+        }));
+        let (refreshed, checkpointed, trained) = (service.clone(), service.clone(), service.clone());
+        tasks.every("training", 5 * settings.refresh, move || trained.clone().train_shops());
         tasks.every("refreshing ranking", settings.refresh, move || refreshed.clone().refresh());
         tasks.every("saving ranking", settings.checkpoint, move || checkpointed.clone().checkpoint());
         service
@@ -128,14 +145,16 @@ impl RankingService {
         self.0.directory.shop(shop)?;
         match self.0.latest(shop) {
             Some(latest) => Ok(latest.signals),
-            None => self.caught_up(shop).await,
+            None => {
+                self.catch_up_with_logs().await?;
+                self.rebuild(shop).await
+            }
         }
     }
 
-    async fn caught_up(&self, shop: &ShopId) -> Result<Arc<Signals>> {
+    async fn catch_up_with_logs(&self) -> Result<()> {
         self.0.catalogs.catch_up().await?;
-        self.0.progress.catch_up().await?;
-        self.rebuild(shop).await
+        self.0.progress.catch_up().await
     }
 }
 
@@ -144,14 +163,15 @@ impl Shared {
         self.published.lock().get(shop).cloned()
     }
 
-    /// Does nothing if neither the facts nor the catalogue have changed.
+    /// Does nothing if the facts, the catalogue and the model are unchanged.
     fn rebuild(&self, shop: &ShopId) -> Arc<Signals> {
         let mut state = self.state.lock();
         let (counts, catalog) = (state.shops.entry(shop.clone()).or_default(), self.catalogs.of(shop));
         let (latest, catalog_revision) = (self.latest(shop), catalog.read().table.revision);
         let version = match latest {
             Some(latest)
-                if (latest.signals.facts, latest.catalog_revision) == (counts.facts, catalog_revision) =>
+                if (latest.signals.facts, latest.catalog_revision) == (counts.facts, catalog_revision)
+                    && Arc::ptr_eq(&latest.signals.learned, &counts.learned) =>
             {
                 return latest.signals;
             }
@@ -194,6 +214,11 @@ impl Ranking for RankingService {
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
         self.0.directory.shop(shop)?;
-        self.caught_up(shop).await.map(drop)
+        self.catch_up_with_logs().await?;
+        // Pages do well enough on the last model, or on none.
+        if let Err(error) = self.train_if_due(shop).await {
+            tracing::warn!(%error, "training failed, and will be tried again");
+        }
+        self.rebuild(shop).await.map(drop)
     }
 }

@@ -16,7 +16,7 @@ use crate::themes::{self, Activity};
 
 /// Popularity is the mean of a product's shares on these two scales.
 const HALF_LIVES: [Duration; 2] = [days(3), days(21)];
-const VIEWED_NEXT: usize = 30;
+const VIEWED_NEXT: usize = 40;
 const BOUGHT_WITH: usize = 16;
 /// A related list is as unsure as if it had this much more weight, given to nothing.
 const RELATED_DOUBT: f32 = 2.0;
@@ -33,6 +33,7 @@ struct Merged<'a> {
     activity: [f32; 2],
     orders: Rate,
     clicks: Rate,
+    returns: Rate,
 }
 
 pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
@@ -58,6 +59,8 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         .map(|product| ProductSignals {
             no: product.no,
             popularity: popularity(product),
+            surge: product.activity[0] / totals[0] / popularity(product).max(f32::MIN_POSITIVE),
+            loyalty: (product.returns.hits + 1.0) / (product.returns.trials + PRIOR_HITS),
             conversion: lift(product.orders, conversion),
             clicks: lift(product.clicks, clicks),
             viewed_next: lists.push(product, |tracked| &tracked.viewed_next, VIEWED_NEXT),
@@ -77,6 +80,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         version,
         now: counts.now,
         facts: counts.facts,
+        learned: counts.learned.clone(),
         slots: slots(products.iter().map(|product| product.no)),
         neighbours: lists.neighbours,
         bestsellers: themes::bestsellers(&activity, now),
@@ -102,7 +106,9 @@ fn merge<'a>(counts: &'a Counts, numbers: &[Option<ProductNo>], now: u32, unit: 
     let sum = |same: &[(ProductNo, &'a Tracked)]| {
         let names: Vec<&Tracked> = same.iter().map(|(_, tracked)| *tracked).collect();
         let (mut activity, mut orders, mut clicks) = ([0.0; 2], Rate::default(), Rate::default());
+        let mut returns = Rate::default();
         for tracked in &names {
+            returns.add(tracked.returns.hits * unit, tracked.returns.trials * unit);
             clicks.add(tracked.clicks.hits * unit, tracked.clicks.trials * unit);
             for bucket in &tracked.series.0 {
                 let decays = HALF_LIVES.map(|half_life| bucket.decay(now, half_life));
@@ -110,7 +116,7 @@ fn merge<'a>(counts: &'a Counts, numbers: &[Option<ProductNo>], now: u32, unit: 
                 orders.add(bucket.orders as f32 * decays[1], bucket.views as f32 * decays[1]);
             }
         }
-        Merged { no: same[0].0, names, activity, orders, clicks }
+        Merged { no: same[0].0, names, activity, orders, clicks, returns }
     };
     listed.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
 }

@@ -47,23 +47,21 @@ impl Node {
         );
         let profiles =
             ProfileService::start(&tasks, log.clone(), profile_store, directory.clone(), catalogs.clone());
+        let profiles: Client<dyn vitrine_api::Profiles> = Client::new("profile", Arc::new(profiles));
         let ranking = RankingService::start(
             &tasks,
             &config.ranking,
             (log, snapshots),
             directory.clone(),
             catalogs.clone(),
+            profiles.clone(),
         )
         .await;
         let ranking_client: Client<dyn vitrine_api::Ranking> =
             Client::new("ranking", Arc::new(ranking.clone()));
         let cards =
             CardsService::start(&tasks, &config.cards, directory.clone(), catalogs, ranking_client.clone());
-        let legs = Legs {
-            profiles: Client::new("profile", Arc::new(profiles)),
-            cards: Client::new("cards", Arc::new(cards)),
-            ranking: ranking_client,
-        };
+        let legs = Legs { profiles, cards: Client::new("cards", Arc::new(cards)), ranking: ranking_client };
         let composer = ComposerService::start(&tasks, &config.composer, directory.clone(), legs.clone());
         let Legs { profiles, cards, ranking: ranking_client } = legs;
         let services = Services {

@@ -16,6 +16,9 @@ pub trait Profiles: Send + Sync {
     /// One answer for each shopper, in order: `None` for an unknown or erased one.
     async fn get(&self, shop: &ShopId, shoppers: &[ShopperId]) -> Result<Vec<Option<ProfileView>>>;
 
+    /// Some histories, with no shopper named. Start at part 0: however far one goes on, the sample is fair.
+    async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample>;
+
     /// Returns once every event acknowledged so far is folded.
     async fn catch_up(&self) -> Result<()>;
 }
@@ -46,4 +49,11 @@ pub struct Interaction {
     pub kind: EventKind,
     pub product_id: String,
     pub quantity: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    pub histories: Vec<History>,
+    /// `None` once every shopper has been given.
+    pub next_part: Option<u16>,
 }

@@ -106,6 +106,7 @@ impl Table {
             no,
             groups: entry.groups.map(group),
             sketch: Sketch::of(interests.iter().map(|id| id.0)),
+            title: Sketch::of_words(&summary.title),
             interests,
             summary,
         }

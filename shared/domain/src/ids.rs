@@ -64,7 +64,7 @@ impl fmt::Display for ShopId {
 
 /// A hash of a product id, variant id, SKU or handle. It exists before the catalogue knows the
 /// product, so events and the catalogue may arrive in either order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ProductKey(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl ProductKey {

@@ -45,6 +45,10 @@ impl Shelf {
             .map_or(&[], |range| &self.cards[range.start as usize..range.end as usize])
     }
 
+    pub fn card(&self, kind: ThemeKind, interest: InterestId) -> Option<&CollectionCard> {
+        self.cards_of(interest).iter().find(|card| self.theme_of(card).theme.kind == kind)
+    }
+
     pub fn theme_of(&self, card: &CollectionCard) -> &ThemeMembers {
         &self.themes[usize::from(card.theme)]
     }
@@ -61,6 +65,8 @@ pub struct Listing {
     pub groups: [u32; 2],
     /// Answers most calls of [`Listing::matches`] without following a pointer.
     pub sketch: Sketch,
+    /// Of the words of its title.
+    pub title: Sketch,
     pub interests: Box<[InterestId]>,
     pub summary: Arc<ProductSummary>,
 }
@@ -87,6 +93,13 @@ impl Sketch {
         )
     }
 
+    pub fn of_words(text: &str) -> Self {
+        let lower = text.to_lowercase();
+        let words =
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().any(char::is_alphabetic));
+        Self::of(words.map(|word| xxhash_rust::xxh3::xxh3_64(word.as_bytes())))
+    }
+
     pub fn may_hold(self, hash: u64) -> bool {
         let bits = Self::bits(hash);
         (self.0[0] & bits[0] != 0) & (self.0[1] & bits[1] != 0)
@@ -94,10 +107,11 @@ impl Sketch {
 
     /// Estimates the Jaccard similarity of the two sets.
     pub fn overlap(self, other: Self) -> f32 {
-        let count = |join: fn(u64, u64) -> u64| {
-            join(self.0[0], other.0[0]).count_ones() + join(self.0[1], other.0[1]).count_ones()
-        };
-        count(|a, b| a & b) as f32 / count(|a, b| a | b).max(1) as f32
+        let [ours, theirs] = [self, other].map(|Self([low, high])| u128::from(high) << 64 | u128::from(low));
+        match ours & theirs {
+            0 => 0.0,
+            both => both.count_ones() as f32 / (ours | theirs).count_ones() as f32,
+        }
     }
 }
 

@@ -1,10 +1,12 @@
 //! The ranking service's snapshot: what all shoppers' behaviour says about products and cards.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::learned::Learned;
 use crate::{CardId, InterestId, ProductNo, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -28,6 +30,7 @@ pub struct Signals {
     /// Click-through against the shop's average, for the cards that have been shown.
     pub card_clicks: HashMap<CardId, f32>,
     pub habits: Habits,
+    pub learned: Arc<Learned>,
 }
 
 impl Signals {
@@ -45,6 +48,10 @@ pub struct ProductSignals {
     pub no: ProductNo,
     /// Its share of recent activity.
     pub popularity: f32,
+    /// Its share of the last few days against `popularity`: from 0 to 2.
+    pub surge: f32,
+    /// How much of its activity comes from shoppers who return to it.
+    pub loyalty: f32,
     /// Smoothed rates against the shop's average, which is 1.
     pub conversion: f32,
     pub clicks: f32,

@@ -1,10 +1,10 @@
 //! Gathering and scoring collection cards.
 
 use vitrine_domain::shelf::{CollectionCard, Listing, ThemeMembers};
+use vitrine_relevance::{Pool, Taste};
 
 use super::Inputs;
-use super::pool::Pool;
-use super::taste::Taste;
+use super::goods::Stocked;
 
 /// A page with fewer rows spends none on collections.
 const FEWEST_ROWS: usize = 3;
@@ -30,7 +30,12 @@ impl Collection<'_> {
 }
 
 /// The best cards that differ from each other and have a product in the pool, best first.
-pub fn gather<'a>(inputs: &Inputs<'a>, taste: &Taste, pool: &mut Pool<'a>) -> Vec<Collection<'a>> {
+pub fn gather<'a>(
+    inputs: &Inputs<'a>,
+    taste: &Taste,
+    subjects: &[&CollectionCard],
+    pool: &mut Pool<'a, Stocked<'a>>,
+) -> Vec<Collection<'a>> {
     if inputs.rows() < FEWEST_ROWS {
         return Vec::new();
     }
@@ -57,9 +62,7 @@ pub fn gather<'a>(inputs: &Inputs<'a>, taste: &Taste, pool: &mut Pool<'a>) -> Ve
     let mut rows = Vec::new();
     while chosen.len() < inputs.slots() + 2 {
         let other = take_best(&mut waiting).or_else(|| scored.next());
-        if let Some(row) =
-            other.filter(|other| taste.subjects.iter().any(|subject| subject.card.id == other.card.id))
-        {
+        if let Some(row) = other.filter(|other| subjects.iter().any(|subject| subject.id == other.card.id)) {
             rows.push(row);
             continue;
         }

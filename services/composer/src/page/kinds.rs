@@ -5,9 +5,10 @@ use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::theme::ThemeKind;
 use vitrine_domain::titles::Template;
 
+use vitrine_relevance::{Candidate, Taste};
+
 use super::Inputs;
-use super::pool::Candidate;
-use super::taste::{ROW_INTERESTS, Taste};
+use super::subjects::SUBJECTS;
 
 /// Something that is true of a candidate.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,25 +26,23 @@ pub enum Mark {
     New,
     FirstSubject,
     SecondSubject,
-    ThirdSubject,
 }
 
 const NEAR: [Mark; 2] = [Mark::NearFirst, Mark::NearSecond];
-const SUBJECTS: [Mark; ROW_INTERESTS] = [Mark::FirstSubject, Mark::SecondSubject, Mark::ThirdSubject];
-pub const MARKS: usize = Mark::ThirdSubject as usize + 1;
-
-impl Mark {
-    pub fn near(nth_anchor: usize) -> Self {
-        NEAR[nth_anchor]
-    }
-}
+const OF_SUBJECT: [Mark; SUBJECTS] = [Mark::FirstSubject, Mark::SecondSubject];
+const OF_THEME: [(Mark, ThemeKind); 4] = [
+    (Mark::Bestseller, ThemeKind::Bestseller),
+    (Mark::Trending, ThemeKind::Trending),
+    (Mark::Deal, ThemeKind::Discount),
+    (Mark::New, ThemeKind::New),
+];
+pub const MARKS: usize = Mark::SecondSubject as usize + 1;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Marks(pub u16);
 
 impl Marks {
-    /// Never takes a mark away.
-    pub fn set(&mut self, mark: Mark, is_true: bool) {
+    fn set(&mut self, mark: Mark, is_true: bool) {
         self.0 |= u16::from(is_true) << mark as u16;
     }
 
@@ -82,40 +81,55 @@ impl Offer<'_> {
     }
 }
 
-/// The products that "Because you viewed" rows are about.
-pub fn viewed_anchors<'a>(taste: &Taste<'a>) -> impl Iterator<Item = &'a Listing> {
-    taste.own.iter().filter(|(trace, _)| trace.viewed).map(|(_, listing)| *listing).take(NEAR.len())
+/// The candidates, best first, with the rows that they could fill.
+pub struct Kinds<'a> {
+    pub candidates: &'a [Candidate<'a>],
+    /// By rank.
+    pub marks: Vec<Marks>,
+    pub offers: Vec<Offer<'a>>,
 }
 
-/// Adds the marks that do not depend on where a candidate came from.
-pub fn mark(inputs: &Inputs, taste: &Taste, Candidate { listing, marks, .. }: &mut Candidate) {
-    marks.set(Mark::Any, true);
-    marks.set(Mark::Popular, inputs.signals.of(listing.no).is_some_and(|signals| signals.popularity > 0.0));
-    for theme in inputs.shelf.themes.iter().take_while(|theme| theme.theme.kind != ThemeKind::Range) {
-        let mark = match theme.theme.kind {
-            ThemeKind::Bestseller => Mark::Bestseller,
-            ThemeKind::Trending => Mark::Trending,
-            ThemeKind::Discount => Mark::Deal,
-            _ => Mark::New,
+impl<'a> Kinds<'a> {
+    pub fn new(
+        inputs: &Inputs,
+        taste: &Taste<'a>,
+        subjects: &[&'a CollectionCard],
+        candidates: &'a [Candidate<'a>],
+    ) -> Self {
+        let themes = OF_THEME.map(|(mark, kind)| (mark, inputs.shelf.theme(kind)));
+        let of_subjects: Vec<_> =
+            subjects.iter().map(|card| (card.interest, inputs.shelf.theme_of(card))).collect();
+        let mark = |candidate: &Candidate| {
+            let (listing, mut marks) = (candidate.listing, Marks::default());
+            marks.set(Mark::Any, true);
+            marks.set(Mark::Undecided, candidate.trace.is_some_and(|trace| trace.undecided));
+            marks.set(Mark::Bought, candidate.trace.is_some_and(|trace| trace.orders > 0));
+            marks.set(Mark::BoughtWith, candidate.bought_with_first);
+            marks.set(
+                Mark::Popular,
+                inputs.signals.of(listing.no).is_some_and(|product| product.popularity > 0.0),
+            );
+            for (mark, theme) in themes {
+                marks.set(mark, theme.is_some_and(|theme| theme.contains(listing.no)));
+            }
+            for ((mark, (_, anchor)), after) in NEAR.into_iter().zip(&taste.latest).zip(candidate.after) {
+                let same_category = anchor.groups[0] != 0 && anchor.groups[0] == listing.groups[0];
+                marks.set(mark, (after > 0.0 || same_category) && anchor.no != listing.no);
+            }
+            for (mark, (interest, theme)) in OF_SUBJECT.into_iter().zip(&of_subjects) {
+                marks.set(mark, listing.matches(*interest) && theme.contains(listing.no));
+            }
+            marks
         };
-        marks.set(mark, theme.contains(listing.no));
-    }
-    for (mark, anchor) in NEAR.into_iter().zip(viewed_anchors(taste)) {
-        marks.set(
-            mark,
-            anchor.groups[0] != 0 && anchor.groups[0] == listing.groups[0] && anchor.no != listing.no,
-        );
-    }
-    for (mark, subject) in SUBJECTS.into_iter().zip(&taste.subjects) {
-        marks.set(
-            mark,
-            listing.matches(subject.card.interest)
-                && inputs.shelf.theme_of(subject.card).contains(listing.no),
-        );
+        Self {
+            candidates,
+            marks: candidates.iter().map(mark).collect(),
+            offers: offers(inputs, taste, subjects),
+        }
     }
 }
 
-pub fn offers<'a>(taste: &Taste<'a>) -> Vec<Offer<'a>> {
+fn offers<'a>(inputs: &Inputs, taste: &Taste<'a>, subjects: &[&'a CollectionCard]) -> Vec<Offer<'a>> {
     let plain = |kind, template, mark, appeal| Offer { kind, title: Title::Plain(template), mark, appeal };
     let about = |kind, template, anchor, mark| Offer {
         kind,
@@ -127,9 +141,10 @@ pub fn offers<'a>(taste: &Taste<'a>) -> Vec<Offer<'a>> {
     if !taste.own.is_empty() {
         offers.extend([
             plain(RowKind::PickedForYou, Template::PickedForYou, Mark::Any, 1.0),
-            plain(RowKind::PickedForYou, Template::MorePicks, Mark::Any, 0.75),
+            plain(RowKind::PickedForYou, Template::MorePicks, Mark::Any, 0.85),
             plain(RowKind::KeepShopping, Template::KeepShopping, Mark::Undecided, 1.0),
             plain(RowKind::BuyAgain, Template::BuyAgain, Mark::Bought, 1.0),
+            plain(RowKind::BuyAgain, Template::BuyMore, Mark::Bought, 0.9),
         ]);
     }
     offers.extend([
@@ -141,23 +156,23 @@ pub fn offers<'a>(taste: &Taste<'a>) -> Vec<Offer<'a>> {
             RowKind::Popular,
             Template::Popular,
             Mark::Popular,
-            if taste.own.is_empty() { 0.9 } else { 0.7 },
+            if taste.own.is_empty() { 0.95 } else { 0.8 },
         ),
     ]);
-    let mut last_title = None;
-    for (mark, anchor) in NEAR.into_iter().zip(viewed_anchors(taste)) {
+    let mut last = None;
+    for (mark, (trace, anchor)) in NEAR.into_iter().zip(&taste.latest) {
         // Two products can share a title, and two rows must not.
-        if last_title.replace(&anchor.summary.title) != Some(&anchor.summary.title) {
+        let shown = anchor.summary.in_locale(&inputs.request.locale);
+        if trace.viewed() && last.replace(shown.clone()).is_none_or(|last| last.title != shown.title) {
             offers.push(about(RowKind::BecauseYouViewed, Template::BecauseYouViewed, anchor, mark));
         }
     }
-    let chosen = taste.own.iter().find(|(trace, _)| trace.bought || trace.in_cart);
+    let chosen = taste.chosen().next();
     offers.extend(
         chosen.map(|(_, anchor)| about(RowKind::BoughtWith, Template::BoughtWith, anchor, Mark::BoughtWith)),
     );
     let of_interest =
         |(mark, card)| Offer { kind: RowKind::Interest, title: Title::Card(card), mark, appeal: 0.95 };
-    offers
-        .extend(SUBJECTS.into_iter().zip(taste.subjects.iter().map(|subject| subject.card)).map(of_interest));
+    offers.extend(OF_SUBJECT.into_iter().zip(subjects.iter().copied()).map(of_interest));
     offers
 }

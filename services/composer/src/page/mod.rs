@@ -1,28 +1,25 @@
 //! A page's steps, as pure functions of what the legs gave.
 
 mod collections;
-mod gate;
-mod gather;
+mod goods;
 mod kinds;
 mod place;
-mod pool;
 mod render;
 mod rows;
-mod score;
-mod shopper;
-mod taste;
+mod subjects;
+mod visit;
 
+use vitrine_domain::Time;
 use vitrine_domain::page::{Carousel, PageRequest};
-use vitrine_domain::shelf::{Listing, Shelf};
+use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Sellable;
 use vitrine_domain::titles::Titles;
-use vitrine_domain::{ProductKey, Time};
+use vitrine_relevance::{Candidate, Pool, Taste};
 
-use self::gate::Gate;
-use self::pool::Pool;
-pub use self::shopper::Shopper;
-use self::taste::Taste;
+use self::goods::Stocked;
+use self::kinds::Kinds;
+pub use self::visit::Visit;
 use crate::held::Tail;
 
 const DEFAULT_CAROUSELS: usize = 5;
@@ -39,22 +36,26 @@ pub struct Inputs<'a> {
     pub now: Time,
 }
 
-pub fn compose(inputs: &Inputs, shopper: &Shopper) -> Vec<Carousel> {
-    let taste = Taste::new(inputs, shopper);
-    let mut pool = Pool::new(inputs, Gate::new(inputs, shopper));
-    gather::products(inputs, &taste, &mut pool);
-    let collections = collections::gather(inputs, &taste, &mut pool);
-    let candidates = score::rank(inputs, &taste, pool);
-    let mut rows = rows::choose(inputs, &taste, &candidates, &collections);
-    place::best_cards_in_best_cells(inputs, &mut rows, &candidates);
-    render::carousels(inputs, &rows, &candidates)
+pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
+    let goods = Stocked::new(inputs, visit);
+    let taste = Taste::new(&goods, &visit.shopper);
+    let subjects = subjects::choose(inputs, &taste);
+
+    let mut pool = Pool::gather(&goods, &taste);
+    goods::gather_for_rows(inputs, &subjects, &mut pool);
+    let collections = collections::gather(inputs, &taste, &subjects, &mut pool);
+    let ranked = pool.rank(&taste, |candidate| inputs.performance(candidate));
+
+    let kinds = Kinds::new(inputs, &taste, &subjects, &ranked.candidates);
+    let mut rows = rows::choose(inputs, &kinds, &collections);
+    place::best_cards_in_best_cells(inputs, &mut rows, &kinds);
+    render::carousels(inputs, &rows, &ranked)
 }
 
-impl<'a> Inputs<'a> {
-    fn find(&self, key: ProductKey) -> Option<&'a Listing> {
-        let beyond =
-            || self.tail.iter().find(|(known, _)| *known == key).map(|(_, listing)| listing.as_ref());
-        self.shelf.find(key).or_else(beyond)
+impl Inputs<'_> {
+    /// What clicks on earlier pages say, which the model does not know.
+    fn performance(&self, candidate: &Candidate) -> f32 {
+        self.signals.of(candidate.listing.no).map_or(1.0, |product| product.clicks.sqrt())
     }
 
     fn rows(&self) -> usize {

@@ -1,12 +1,12 @@
 //! Giving the best cells, high and to the left, to the best cards.
 
 use super::Inputs;
-use super::pool::Candidate;
+use super::kinds::Kinds;
 use super::rows::{Row, floods};
 
 /// Rows were filled from the top, so the end of one holds better cards than the start of the next.
 /// Two cards trade places only if each is true to the other's row.
-pub fn best_cards_in_best_cells(inputs: &Inputs, rows: &mut [Row], candidates: &[Candidate]) {
+pub fn best_cards_in_best_cells(inputs: &Inputs, rows: &mut [Row], Kinds { candidates, marks, .. }: &Kinds) {
     let mut spots: Vec<(usize, usize)> = Vec::with_capacity(rows.len() * inputs.slots());
     for distance in 0..rows.len() + inputs.slots() {
         let diagonal = (0..rows.len().min(distance + 1)).map(|row| (row, distance - row));
@@ -22,7 +22,7 @@ pub fn best_cards_in_best_cells(inputs: &Inputs, rows: &mut [Row], candidates: &
                 None => {
                     let alike =
                         candidates[rank].listing.groups == candidates[cells[column].rank].listing.groups;
-                    candidates[rank].marks.has(offer.mark)
+                    marks[rank].has(offer.mark)
                         && (alike
                             || !offer.is_mixed()
                             || !floods(candidates, cells, rank, inputs.most_of_a_group()))

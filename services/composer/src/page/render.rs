@@ -1,17 +1,18 @@
 //! From rows to carousels: titles, cards and explanations.
 
 use vitrine_domain::page::{Card, Carousel, Explanation};
+use vitrine_relevance::{Candidate, Ranked};
 
 use super::Inputs;
 use super::collections::Collection;
 use super::kinds::Title;
-use super::pool::Candidate;
 use super::rows::{Cell, Row};
 
-pub fn carousels(inputs: &Inputs, rows: &[Row], candidates: &[Candidate]) -> Vec<Carousel> {
+pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel> {
     let card = |cell: &Cell| {
-        let candidate = &candidates[cell.rank];
-        let explain = || cell.collection.map_or_else(|| explain_product(candidate), explain_collection);
+        let candidate = &ranked.candidates[cell.rank];
+        let explain =
+            || cell.collection.map_or_else(|| explain_product(ranked, candidate), explain_collection);
         Card {
             product: candidate.listing.summary.in_locale(&inputs.request.locale),
             collection: cell
@@ -39,18 +40,12 @@ fn title(inputs: &Inputs, title: Title) -> String {
     }
 }
 
-fn explain_product(candidate: &Candidate) -> Explanation {
-    let mut parts = candidate.parts.named();
-    parts.sort_by(|a, b| b.2.total_cmp(&a.2));
-    let is_filler = parts[0].0 == "popularity" && !candidate.marks.has(super::kinds::Mark::Popular);
-    let shares = parts
-        .iter()
-        .filter(|(.., part)| *part > 0.0)
-        .map(|(name, _, part)| ((*name).into(), part / candidate.score));
+fn explain_product(ranked: &Ranked, candidate: &Candidate) -> Explanation {
+    let shares = ranked.explain(candidate);
     Explanation {
-        reason: if is_filler { "It is in stock" } else { parts[0].1 }.into(),
+        reason: shares.first().map_or("It is in stock", |(signal, _)| signal.reason).into(),
         score: candidate.score,
-        signals: shares.collect(),
+        signals: shares.iter().map(|(signal, share)| (signal.name.into(), *share)).collect(),
     }
 }
 

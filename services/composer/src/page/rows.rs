@@ -5,12 +5,11 @@ use std::sync::LazyLock;
 use vitrine_domain::limits;
 use vitrine_domain::page::RowKind;
 use vitrine_domain::titles::Template;
+use vitrine_relevance::Candidate;
 
 use super::Inputs;
 use super::collections::Collection;
-use super::kinds::{MARKS, Mark, Offer, Title, offers};
-use super::pool::Candidate;
-use super::taste::Taste;
+use super::kinds::{Kinds, MARKS, Mark, Marks, Offer, Title};
 
 const ROWS_OF_A_KIND: usize = 2;
 /// A collection card offers more than the one product on it.
@@ -43,11 +42,10 @@ struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    fn new(candidates: &'a [Candidate<'a>]) -> Self {
-        let words = |chunk: &[Candidate]| {
+    fn new(Kinds { candidates, marks, .. }: &Kinds<'a>) -> Self {
+        let words = |chunk: &[Marks]| {
             let mut words = [0; MARKS];
-            for (bit, candidate) in chunk.iter().enumerate() {
-                let mut marks = candidate.marks.0;
+            for (bit, Marks(mut marks)) in chunk.iter().copied().enumerate() {
                 while marks != 0 {
                     words[marks.trailing_zeros() as usize] |= 1 << bit;
                     marks &= marks - 1;
@@ -55,7 +53,7 @@ impl<'a> Board<'a> {
             }
             words
         };
-        let marked: Vec<_> = candidates.chunks(64).map(words).collect();
+        let marked: Vec<_> = marks.chunks(64).map(words).collect();
         Self { candidates, free: marked.iter().map(|words| words[Mark::Any as usize]).collect(), marked }
     }
 
@@ -149,23 +147,19 @@ pub fn floods(candidates: &[Candidate], cells: &[Cell], rank: usize, most: usize
     cells.len() >= most && (0..groups.len()).any(|kind| groups[kind] != 0 && count(kind) >= most)
 }
 
-pub fn choose<'a>(
-    inputs: &Inputs,
-    taste: &Taste<'a>,
-    candidates: &'a [Candidate<'a>],
-    collections: &'a [Collection<'a>],
-) -> Vec<Row<'a>> {
+pub fn choose<'a>(inputs: &Inputs, kinds: &Kinds<'a>, collections: &'a [Collection<'a>]) -> Vec<Row<'a>> {
+    let candidates = kinds.candidates;
     // A shop with under four products in stock gets one short row.
     let shortest = inputs.shortest_row().min(candidates.len()).max(1);
     let count = inputs.rows().min(candidates.len() / shortest);
-    let mut board = Board::new(candidates);
+    let mut board = Board::new(kinds);
     // Where products are scarce, rows share them evenly.
     let fair_length = |free: usize, rows: usize| free.div_ceil(rows.max(1)).min(inputs.slots());
     let mut reserved = board.reserve(collections, fair_length(candidates.len(), count));
     if reserved.len() < shortest || count < 2 {
         reserved.drain(..).for_each(|cell| board.set_free(cell.rank, true));
     }
-    let mut offers = offers(taste);
+    let mut offers = kinds.offers.clone();
     let is_a_card = |id| collections.iter().any(|collection| collection.card.id == id);
     offers.retain(|offer| !matches!(offer.title, Title::Card(card) if is_a_card(card.id)));
     let mut rows: Vec<Row> = Vec::with_capacity(count);

@@ -1,19 +1,13 @@
 //! Folding in a view, cart, purchase, impression or click.
 
-use vitrine_domain::event::{Action, EventKind, Line, Naming, Origin};
+use vitrine_domain::event::{Action, Line, Naming, Origin};
 use vitrine_domain::fact::{Fact, FactLine, Novelty};
 use vitrine_domain::profile::{Entry, Profile, Receipt};
-use vitrine_domain::time::DAY;
-use vitrine_domain::{Amount, ProductKey, Time};
+use vitrine_domain::recall::{novelty, preceding};
+use vitrine_domain::{Amount, Time};
 
 use super::bound;
 use super::receipts::{self, Kind, receipt};
-
-/// How many earlier products a view is related to.
-const REACH: usize = 5;
-/// A product seen this often in a day is related to nothing more, so that a script cannot tie two
-/// products together.
-const RELATED_VIEWS_A_DAY: usize = 3;
 
 pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fact> {
     let imported = action.origin == Origin::Import;
@@ -81,7 +75,7 @@ fn new_lines(profile: &Profile, action: &Action, new_receipts: &mut Vec<Receipt>
             let novelty = if confirms {
                 Novelty::Confirmed
             } else {
-                novelty(&profile.history.entries, action, line.product)
+                novelty(&profile.history.entries, action.kind, action.time, line.product)
             };
             lines.push(FactLine { product: line.product, units: line.quantity, revenue, cost, novelty });
         }
@@ -109,40 +103,6 @@ fn new_cards(
         is_new
     });
     cards
-}
-
-/// By calendar day rather than by 24 hours, so that the order of arrival changes no count.
-fn same_day(a: Time, b: Time) -> bool {
-    let day = |time: Time| time.0.div_euclid(DAY.as_millis() as i64);
-    day(a) == day(b)
-}
-
-fn novelty(entries: &[Entry], action: &Action, product: ProductKey) -> Novelty {
-    let mut earlier =
-        entries.iter().filter(|entry| entry.product == product && entry.kind == action.kind).peekable();
-    if earlier.peek().is_none() {
-        return Novelty::First;
-    }
-    if earlier.any(|entry| same_day(entry.time, action.time)) { Novelty::SameDay } else { Novelty::Again }
-}
-
-/// The products looked at in the day before a view or a cart, since this one was last looked at.
-fn preceding(entries: &[Entry], fact: &Fact) -> Vec<ProductKey> {
-    let ([line], EventKind::View | EventKind::AddToCart) = (fact.lines.as_slice(), fact.kind) else {
-        return Vec::new();
-    };
-    let before = &entries[..entries.partition_point(|entry| entry.time <= fact.time)];
-    let lately =
-        before.iter().rev().take_while(|entry| fact.time.since(entry.time) <= DAY).map(|entry| entry.product);
-    let mut products = Vec::new();
-    if lately.clone().filter(|product| *product == line.product).count() < RELATED_VIEWS_A_DAY {
-        for product in lately.take_while(|product| *product != line.product) {
-            if products.len() < REACH && !products.contains(&product) {
-                products.push(product);
-            }
-        }
-    }
-    products
 }
 
 fn remember(profile: &mut Profile, action: &Action, fact: &Fact) {

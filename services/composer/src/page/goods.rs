@@ -1,0 +1,67 @@
+//! The products that a page can draw on, and the stock gate before them.
+
+use vitrine_domain::shelf::{CollectionCard, Listing};
+use vitrine_domain::signals::Signals;
+use vitrine_domain::theme::ThemeKind;
+use vitrine_domain::{InterestId, ProductKey, ProductNo};
+use vitrine_relevance::{Goods, Pool};
+
+use super::{Inputs, Visit};
+
+pub struct Stocked<'a> {
+    inputs: &'a Inputs<'a>,
+    excluded: Vec<ProductNo>,
+}
+
+impl<'a> Stocked<'a> {
+    pub fn new(inputs: &'a Inputs<'a>, visit: &Visit) -> Self {
+        let mut goods = Self { inputs, excluded: Vec::new() };
+        goods.excluded =
+            visit.excluded.iter().filter_map(|key| goods.find(*key)).map(|listing| listing.no).collect();
+        goods.excluded.sort_unstable();
+        goods
+    }
+}
+
+impl<'a> Goods<'a> for Stocked<'a> {
+    fn signals(&self) -> &'a Signals {
+        self.inputs.signals
+    }
+
+    fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
+        self.inputs.shelf.listing(product)
+    }
+
+    fn find(&self, key: ProductKey) -> Option<&'a Listing> {
+        let beyond =
+            || self.inputs.tail.iter().find(|(known, _)| *known == key).map(|(_, listing)| listing.as_ref());
+        self.inputs.shelf.find(key).or_else(beyond)
+    }
+
+    fn leaders(&self, interest: InterestId) -> &'a [ProductNo] {
+        self.inputs.shelf.card(ThemeKind::Range, interest).map_or(&[], |card| &card.leaders)
+    }
+
+    /// The one check between a product and the page. It guards the pool, from which every cell is
+    /// filled, so no row is left with holes and no source of candidates can go around it.
+    fn admits(&self, product: ProductNo) -> bool {
+        self.inputs.sellable.contains(product) && self.excluded.binary_search(&product).is_err()
+    }
+}
+
+/// Adds what each themed row would need, and enough to fill the page whatever else there is.
+pub fn gather_for_rows<'a>(inputs: &Inputs, subjects: &[&CollectionCard], pool: &mut Pool<'a, Stocked<'a>>) {
+    let a_row = inputs.slots() + 2;
+    for subject in subjects {
+        pool.admit_first(a_row, subject.leaders.iter().copied());
+    }
+    for kind in
+        [ThemeKind::Bestseller, ThemeKind::Trending, ThemeKind::Discount, ThemeKind::New, ThemeKind::Range]
+    {
+        pool.admit_first(
+            a_row,
+            inputs.shelf.theme(kind).into_iter().flat_map(|theme| theme.leaders.iter().copied()),
+        );
+    }
+    pool.admit_first(inputs.rows() * inputs.slots(), inputs.shelf.listings.iter().map(|listing| listing.no));
+}

@@ -1,0 +1,32 @@
+//! The interests that could each have a row of their own.
+
+use vitrine_domain::shelf::CollectionCard;
+use vitrine_domain::theme::ThemeKind;
+use vitrine_relevance::Taste;
+
+use super::Inputs;
+
+pub const SUBJECTS: usize = 2;
+
+/// The shopper's best interests that differ from each other, and then the audience's. Each comes as
+/// the card that lists its products: its bestsellers, if it has enough.
+pub fn choose<'a>(inputs: &Inputs<'a>, taste: &Taste) -> Vec<&'a CollectionCard> {
+    let shelf = inputs.shelf;
+    let of_audience = shelf.audience_cards.iter().map(|index| shelf.cards[*index as usize].interest);
+    let mut subjects: Vec<&CollectionCard> = Vec::with_capacity(SUBJECTS);
+    for interest in taste.interests.iter().map(|liked| liked.interest).chain(of_audience) {
+        let fills = |kind, fewest: usize| {
+            shelf.card(kind, interest).filter(|card| card.product_count as usize >= fewest)
+        };
+        let card = fills(ThemeKind::Bestseller, inputs.slots())
+            .or_else(|| fills(ThemeKind::Range, inputs.shortest_row()));
+        let is_new = |card: &&CollectionCard| {
+            !card.label.is_empty() && !subjects.iter().any(|other| other.resembles(card))
+        };
+        subjects.extend(card.filter(is_new));
+        if subjects.len() == SUBJECTS {
+            break;
+        }
+    }
+    subjects
+}

@@ -1,0 +1,38 @@
+//! The shopper as the profile and the request tell of them together.
+
+use vitrine_domain::event::EventKind;
+use vitrine_domain::page::PageRequest;
+use vitrine_domain::profile::{Entry, History};
+use vitrine_domain::shelf::Shelf;
+use vitrine_domain::signals::Signals;
+use vitrine_domain::{ProductKey, Time};
+use vitrine_relevance::Shopper;
+
+/// How many of the shopper's own products are fetched from beyond the shelf.
+const LONG_TAIL: usize = 20;
+
+pub struct Visit {
+    pub shopper: Shopper,
+    pub excluded: Vec<ProductKey>,
+}
+
+impl Visit {
+    pub fn new(request: &PageRequest, history: &History, signals: &Signals) -> Self {
+        // Time stands still for a shop whose history has ended.
+        let now = signals.now.max(history.entries.last().map_or(Time(0), |entry| entry.time));
+        let just_now =
+            |kind| move |id: &String| Entry { time: now, kind, product: ProductKey::of(id), quantity: 1 };
+        let views = request.latest_views.iter().map(just_now(EventKind::View));
+        let cart = request.cart.iter().map(just_now(EventKind::AddToCart));
+        Self {
+            shopper: Shopper::new(views.chain(cart).chain(history.entries.iter().rev().copied()), now),
+            excluded: request.cart.iter().chain(&request.exclude).map(|id| ProductKey::of(id)).collect(),
+        }
+    }
+
+    /// The products that this page needs and the shelf lacks. They may be variants' ids.
+    pub fn beyond(&self, shelf: &Shelf) -> Vec<ProductKey> {
+        let own = self.shopper.traces.iter().take(LONG_TAIL).map(|trace| trace.key);
+        own.chain(self.excluded.iter().copied()).filter(|key| !shelf.by_key.contains_key(key)).collect()
+    }
+}

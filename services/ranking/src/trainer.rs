@@ -1,0 +1,97 @@
+//! When a shop is trained, and on what.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use vitrine_api::{Client, Deadline, Profiles};
+use vitrine_domain::learned::Learned;
+use vitrine_domain::profile::History;
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{Result, ShopId, Time};
+use vitrine_tasks::blocking;
+
+use crate::{RankingService, training};
+
+/// Bounds training's memory and time, whatever the size of the shop.
+const SAMPLED_ENTRIES: usize = 1_000_000;
+const FEWEST_FACTS: u64 = 1_000;
+/// During a long import, training takes at most about one part in this many of a core.
+const REST: u32 = 10;
+
+pub struct Trainer {
+    profiles: Client<dyn Profiles>,
+    period: Duration,
+    /// One shop trains at a time.
+    rested_at: tokio::sync::Mutex<Instant>,
+}
+
+impl Trainer {
+    pub fn new(profiles: Client<dyn Profiles>, period: Duration) -> Self {
+        Self { profiles, period, rested_at: Instant::now().into() }
+    }
+
+    /// An import, or a young shop's growth, does not wait for the schedule.
+    fn is_due(&self, learned: &Learned, facts: u64, products: u32) -> bool {
+        let has_grown =
+            facts > learned.facts + learned.facts / 4 || products > learned.products + learned.products / 4;
+        let is_old = facts > learned.facts && Time::now().since(learned.trained_at) >= self.period;
+        facts >= FEWEST_FACTS && products > 0 && (has_grown || is_old)
+    }
+
+    async fn sample(&self, shop: &ShopId) -> Result<Vec<History>> {
+        let (mut histories, mut entries, mut part) = (Vec::new(), 0, Some(0));
+        while let Some(from) = part.filter(|_| entries < SAMPLED_ENTRIES) {
+            let sample = self
+                .profiles
+                .call("sample", Deadline::after(10 * MINUTE), |profiles| profiles.sample(shop, from))
+                .await?;
+            entries += sample.histories.iter().map(|history| history.entries.len()).sum::<usize>();
+            histories.extend(sample.histories);
+            part = sample.next_part;
+        }
+        Ok(histories)
+    }
+}
+
+impl RankingService {
+    pub(crate) async fn train_shops(self) -> Result<()> {
+        if *self.0.trainer.rested_at.lock().await <= Instant::now() {
+            for shop in self.0.directory.shops().iter().filter(|shop| self.0.latest(shop).is_some()) {
+                self.train_if_due(shop).await?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn train_if_due(&self, shop: &ShopId) -> Result<()> {
+        let (trainer, catalog) = (&self.0.trainer, self.0.catalogs.of(shop));
+        let mut rested_at = trainer.rested_at.lock().await;
+        let (state, counted) = (self.0.state.clone(), shop.clone());
+        let known = blocking(move || {
+            Ok(state.lock().shops.get(&counted).map(|counts| (counts.learned.clone(), counts.facts)))
+        });
+        let (known, products) = (known.await?, catalog.read().table.products);
+        let Some((current, facts)) =
+            known.filter(|(learned, facts)| trainer.is_due(learned, *facts, products))
+        else {
+            return Ok(());
+        };
+        let (started, histories) = (Instant::now(), trainer.sample(shop).await?);
+        let (state, shop) = (self.0.state.clone(), shop.clone());
+        let train = move || {
+            let learned = Learned {
+                facts,
+                products,
+                trained_at: Time::now(),
+                ..training::train(&histories, &catalog, &current)
+            };
+            state.lock().shops.entry(shop).and_modify(|counts| counts.learned = Arc::new(learned));
+            Ok(())
+        };
+        blocking(train).await?;
+        *rested_at = Instant::now() + started.elapsed() * REST;
+        // The next checkpoint is worth making even with no new facts.
+        *self.0.saved.lock().await = 0;
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! Learning the ranking from a replay of sampled histories, with nothing from the future.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use vitrine_catalog::ShopCatalog;
+use vitrine_domain::event::EventKind;
+use vitrine_domain::learned::{Alike, Learned};
+use vitrine_domain::profile::{Entry, History};
+use vitrine_domain::recall::replayed;
+use vitrine_domain::shelf::Listing;
+use vitrine_domain::signals::Signals;
+use vitrine_domain::time::{DAY, MINUTE};
+use vitrine_domain::{InterestId, ProductKey, ProductNo, Time};
+use vitrine_relevance::{Examples, Goods, Shopper};
+
+use crate::counts::Counts;
+use crate::snapshot;
+
+/// How far through the history, in percent, the shop's signals are frozen. The steps that follow
+/// each cut are examples.
+const CUTS: [usize; 7] = [50, 62, 72, 81, 88, 94, 100];
+const EXAMPLES_A_CUT: usize = 4_000;
+/// Of the last cut's examples, one in so many judges the model and does not train it.
+const HELD_OUT: usize = 2;
+const VISIT: Duration = MINUTE.saturating_mul(30);
+const LEADERS: usize = 16;
+
+/// One view, one add to cart or one order.
+struct Step<'a> {
+    before: &'a [Entry],
+    entries: &'a [Entry],
+}
+
+impl Step<'_> {
+    fn time(&self) -> Time {
+        self.entries[0].time
+    }
+
+    /// What a home page could have led the shopper to. That is neither a reload, nor the cart or the
+    /// order that follows from a view.
+    fn wanted(&self) -> impl Iterator<Item = ProductKey> {
+        let (reach, span) =
+            if self.entries[0].kind == EventKind::View { (1, VISIT) } else { (usize::MAX, DAY) };
+        let lately = self
+            .before
+            .iter()
+            .rev()
+            .take(reach)
+            .take_while(move |entry| self.time().since(entry.time) < span);
+        self.entries
+            .iter()
+            .map(|entry| entry.product)
+            .filter(move |product| !lately.clone().any(|entry| entry.product == *product))
+    }
+}
+
+fn steps(histories: &[History]) -> Vec<Step<'_>> {
+    let mut steps = Vec::new();
+    for History { entries: all, .. } in histories {
+        let mut done = 0;
+        for entries in
+            all.chunk_by(|a, b| a.time == b.time && a.kind == b.kind && a.kind == EventKind::Purchase)
+        {
+            steps.push(Step { before: &all[..done], entries });
+            done += entries.len();
+        }
+    }
+    steps.sort_by_key(Step::time);
+    steps
+}
+
+/// The sampled products, under every name that the histories use.
+#[derive(Default)]
+struct Products {
+    numbers: HashMap<ProductKey, Option<ProductNo>>,
+    listings: HashMap<ProductNo, Listing>,
+}
+
+impl Products {
+    fn of(histories: &[History], catalog: &ShopCatalog) -> Self {
+        let (mut products, no_text) = (Self::default(), Arc::default());
+        for entry in histories.iter().flat_map(|history| &history.entries) {
+            products.numbers.entry(entry.product).or_insert_with(|| {
+                let catalog = catalog.read();
+                let (no, entry) = catalog.resolve(entry.product)?;
+                let listing = catalog.table.listing(no, entry, catalog.table.summary(entry));
+                products.listings.insert(no, Listing { summary: Arc::clone(&no_text), ..listing });
+                Some(no)
+            });
+        }
+        products
+    }
+
+    fn number(&self, key: ProductKey) -> Option<ProductNo> {
+        *self.numbers.get(&key)?
+    }
+
+    fn alike(&self, histories: &[History], before: Time) -> Alike {
+        vitrine_relevance::alike(histories.iter().map(|history| {
+            history
+                .entries
+                .iter()
+                .rev()
+                .filter(move |entry| entry.time < before)
+                .filter_map(|entry| self.number(entry.product))
+        }))
+    }
+}
+
+/// The shop as it was known at a cut.
+struct Past<'a> {
+    products: &'a Products,
+    signals: Signals,
+    leaders: HashMap<InterestId, Vec<ProductNo>>,
+}
+
+impl<'a> Past<'a> {
+    fn new(products: &'a Products, signals: Signals) -> Self {
+        let mut leaders: HashMap<InterestId, Vec<ProductNo>> = HashMap::default();
+        for listing in signals.products.iter().filter_map(|product| products.listings.get(&product.no)) {
+            for interest in &listing.interests {
+                let leaders = leaders.entry(*interest).or_default();
+                leaders.extend((leaders.len() < LEADERS).then_some(listing.no));
+            }
+        }
+        Self { products, signals, leaders }
+    }
+}
+
+/// Past stock is not known, so everything passes the gate.
+impl<'a> Goods<'a> for &'a Past<'a> {
+    fn signals(&self) -> &'a Signals {
+        &self.signals
+    }
+
+    fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
+        self.products.listings.get(&product)
+    }
+
+    fn find(&self, key: ProductKey) -> Option<&'a Listing> {
+        self.listing(self.products.number(key)?)
+    }
+
+    fn leaders(&self, interest: InterestId) -> &'a [ProductNo] {
+        self.leaders.get(&interest).map_or(&[], Vec::as_slice)
+    }
+
+    fn admits(&self, _: ProductNo) -> bool {
+        true
+    }
+}
+
+/// The trees change only if the new ones beat the current ones on recent events that they did not
+/// learn from.
+pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) -> Learned {
+    let (steps, products) = (steps(histories), Products::of(histories, catalog));
+    let (mut counts, mut counted) = (Counts::default(), 0);
+    let mut examples = Examples::default();
+    for cut in CUTS.windows(2) {
+        let later = &steps[steps.len() * cut[0] / 100..steps.len() * cut[1] / 100];
+        let Some(moment) = later.first().map(Step::time) else { continue };
+        for step in steps[counted..].iter().take_while(|step| step.time() < moment) {
+            replayed(step.before, step.entries).inspect(|fact| counts.add(fact, catalog));
+            counted += 1;
+        }
+        counts.compact();
+        counts.learned = Arc::new(Learned { alike: products.alike(histories, moment), ..Learned::default() });
+        let past = Past::new(&products, snapshot::build(&counts, catalog, 0));
+        let telling: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
+        let taken = telling.len().min(EXAMPLES_A_CUT);
+        for (nth, step) in (0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
+            let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
+            let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
+            examples.add(&&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);
+        }
+    }
+    let verdict = examples.train(&current.trees).inspect(|verdict| {
+        tracing::info!(
+            new = verdict.new,
+            current = verdict.current,
+            trees = verdict.trees.len(),
+            "trained, with this held-out NDCG"
+        );
+    });
+    let trees = verdict
+        .filter(|verdict| verdict.new > verdict.current)
+        .map_or_else(|| current.trees.clone(), |verdict| verdict.trees);
+    Learned { trees, alike: products.alike(histories, Time(i64::MAX)), ..Learned::default() }
+}

@@ -1,0 +1,50 @@
+//! What training has learned from a shop's own history.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::signals::Neighbour;
+use crate::{ProductNo, Time};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Learned {
+    /// With no trees, the default scores apply as they are.
+    pub trees: Vec<Tree>,
+    pub alike: Alike,
+    /// When training last ran, and how many facts and products the shop had then.
+    pub trained_at: Time,
+    pub facts: u64,
+    pub products: u32,
+}
+
+/// An oblivious tree: each level asks all candidates the same question, so a page's candidates go
+/// through it side by side.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tree {
+    pub splits: Vec<Split>,
+    /// Added to the log of a score. The answers, first one highest, are the bits of the index.
+    pub leaves: Vec<f32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Split {
+    pub feature: u8,
+    pub above: i16,
+}
+
+/// For each product, those that the same shoppers chose.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Alike {
+    /// By product number.
+    pub lists: Vec<Range<u32>>,
+    pub neighbours: Vec<Neighbour>,
+}
+
+impl Alike {
+    pub fn of(&self, product: ProductNo) -> &[Neighbour] {
+        self.lists
+            .get(product.index())
+            .map_or(&[], |list| &self.neighbours[list.start as usize..list.end as usize])
+    }
+}

@@ -1,0 +1,23 @@
+//! Which products suit a shopper: candidates, their features, and the model that scores them.
+//!
+//! Pages and training run this same code, so the model sees in service what it saw in training.
+
+mod alike;
+mod boost;
+mod examples;
+mod explain;
+mod features;
+mod forest;
+mod gather;
+mod pool;
+mod score;
+mod shopper;
+mod taste;
+
+pub use alike::alike;
+pub use examples::{Examples, Verdict};
+pub use explain::Signal;
+pub use pool::{Candidate, Goods, Pool};
+pub use score::Ranked;
+pub use shopper::{Shopper, Trace};
+pub use taste::Taste;

@@ -1,0 +1,48 @@
+//! The shopper's own products as the shop lists them, and the interests that they show.
+
+use vitrine_domain::affinity::{Affinity, Strength, affinities};
+use vitrine_domain::shelf::Listing;
+
+use crate::{Goods, Shopper, Trace};
+
+/// Interests come from this many of the strongest products.
+const TELLING_PRODUCTS: usize = 10;
+const INTERESTS: usize = 12;
+/// How many of the latest products looked at bring their related ones.
+const LATEST: usize = 6;
+
+pub struct Taste<'a> {
+    pub shopper: &'a Shopper,
+    /// The strongest first.
+    pub own: Vec<(&'a Trace, &'a Listing)>,
+    /// What was looked at last, latest first.
+    pub latest: Vec<(&'a Trace, &'a Listing)>,
+    /// The best first, with scores as shares of the best.
+    pub interests: Vec<Affinity>,
+}
+
+impl<'a> Taste<'a> {
+    pub fn new(goods: &impl Goods<'a>, shopper: &'a Shopper) -> Self {
+        let own: Vec<_> =
+            shopper.traces.iter().filter_map(|trace| Some((trace, goods.find(trace.key)?))).collect();
+        let mut latest: Vec<_> = own.iter().copied().filter(|(trace, _)| trace.looks > 0).collect();
+        vitrine_domain::keep_best(&mut latest, LATEST, |a, b| a.0.looks_since.cmp(&b.0.looks_since));
+        let telling = own.iter().take(TELLING_PRODUCTS).map(|(trace, listing)| {
+            // Within one visit, the latest looks say the most.
+            let Strength { recent, historical } = trace.strength;
+            (
+                Strength { recent: recent * (0.2 + trace.attention), historical },
+                listing.interests.iter().copied(),
+            )
+        });
+        let mut interests = affinities(telling, INTERESTS);
+        let best = interests.first().map_or(0.0, |best| best.score).max(f32::MIN_POSITIVE);
+        interests.iter_mut().for_each(|interest| interest.score /= best);
+        Self { shopper, own, latest, interests }
+    }
+
+    /// The products that were bought or put in a cart, the strongest first.
+    pub fn chosen(&self) -> impl Iterator<Item = (&'a Trace, &'a Listing)> {
+        self.own.iter().copied().filter(|(trace, _)| trace.orders + trace.carts > 0)
+    }
+}
