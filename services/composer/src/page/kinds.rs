@@ -77,7 +77,7 @@ impl Offer<'_> {
     }
 
     pub fn fallback(nth: usize) -> Self {
-        Self { kind: RowKind::Range, title: Title::Fallback(nth), mark: Mark::Any, appeal: 0.0 }
+        Self { kind: RowKind::Range, title: Title::Fallback(nth), mark: Mark::Any, appeal: 0.45 }
     }
 }
 
@@ -137,7 +137,7 @@ fn offers<'a>(inputs: &Inputs, taste: &Taste<'a>, subjects: &[&'a CollectionCard
         mark,
         appeal: 1.0,
     };
-    let mut offers = Vec::with_capacity(16);
+    let mut offers = Vec::with_capacity(20);
     if !taste.own.is_empty() {
         offers.extend([
             plain(RowKind::PickedForYou, Template::PickedForYou, Mark::Any, 1.0),
@@ -159,6 +159,7 @@ fn offers<'a>(inputs: &Inputs, taste: &Taste<'a>, subjects: &[&'a CollectionCard
             if taste.own.is_empty() { 0.95 } else { 0.8 },
         ),
     ]);
+    offers.extend([0, 1].map(Offer::fallback));
     let mut last = None;
     for (mark, (trace, anchor)) in NEAR.into_iter().zip(&taste.latest) {
         // Two products can share a title, and two rows must not.

@@ -75,12 +75,11 @@ impl<'a> Board<'a> {
         *word = *word & !(1 << (rank % 64)) | u64::from(is_free) << (rank % 64);
     }
 
-    /// What the ranks would earn in this row, or `None` if they are too few.
-    fn worth(&self, ranks: impl Iterator<Item = usize>, row: usize, shortest: usize) -> Option<f32> {
+    /// What the ranks would earn in this row, and how many they are.
+    fn worth(&self, ranks: impl Iterator<Item = usize>, row: usize) -> (f32, usize) {
         let earned =
             ranks.enumerate().map(|(column, rank)| self.candidates[rank].score * attention(row, column));
-        let (count, sum) = earned.fold((0, 0.0), |(count, sum), earned| (count + 1, sum + earned));
-        (count >= shortest).then_some(sum)
+        earned.fold((0.0, 0), |(sum, count), earned| (sum + earned, count + 1))
     }
 
     /// Takes the best products with the offer's mark. Those that would flood the row come last.
@@ -134,7 +133,7 @@ impl<'a> Board<'a> {
         let (free, mut cells) = (self.free.clone(), reserved.to_vec());
         self.upgrade(&mut cells);
         self.free = free;
-        self.worth(cells.iter().map(|cell| cell.rank), row, 0).unwrap_or(0.0)
+        self.worth(cells.iter().map(|cell| cell.rank), row).0
     }
 }
 
@@ -167,13 +166,16 @@ pub fn choose<'a>(inputs: &Inputs, kinds: &Kinds<'a>, collections: &'a [Collecti
         let product_rows = count - row - usize::from(!reserved.is_empty());
         let length = fair_length(board.free_count(), product_rows);
         let used = |kind| rows.iter().filter(|above| above.offer.kind == kind).count();
-        let valued = offers
-            .iter()
-            .enumerate()
-            .filter(|(_, offer)| used(offer.kind) < ROWS_OF_A_KIND)
-            .filter_map(|(index, offer)| {
-                Some((board.worth(board.with(offer.mark).take(length), row, shortest)? * offer.appeal, index))
-            });
+        let valued =
+            offers.iter().enumerate().filter(|(_, offer)| used(offer.kind) < ROWS_OF_A_KIND).filter_map(
+                |(index, offer)| {
+                    let (worth, cards) = board.worth(board.with(offer.mark).take(length), row);
+                    // A row that ends early looks unfinished, unless it holds the shopper's own few products.
+                    let is_own = matches!(offer.mark, Mark::Undecided | Mark::Bought);
+                    let fullness = if is_own { 1.0 } else { (cards as f32 / length as f32).powi(2) };
+                    (cards >= shortest).then_some((worth * offer.appeal * fullness, index))
+                },
+            );
         let best = valued.reduce(|best, next| if next.0 > best.0 { next } else { best });
         let collections_win = |board: &mut Board| {
             best.is_none_or(|(worth, _)| board.try_out(&reserved, row) * COLLECTIONS_APPEAL > worth)
