@@ -7,6 +7,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use vitrine::config::Config;
+use vitrine::node::Node;
+use vitrine_api::Deadline;
+use vitrine_domain::time::HOUR;
+use vitrine_tasks::Tasks;
 
 pub fn vitrine() -> Command {
     Command::new(env!("CARGO_BIN_EXE_vitrine"))
@@ -52,6 +57,20 @@ impl Folder {
 
     pub fn serve(&self) -> Server {
         Server::start(vitrine().arg("serve").arg("--data").arg(self.path("data"))).ready()
+    }
+
+    /// How many events ranking has counted. No server may be using the folder.
+    pub fn facts_counted(&self, shop: &str) -> u64 {
+        let (mut config, shop) = (Config::default(), shop.parse().unwrap());
+        config.storage.data = self.path("data");
+        tokio::runtime::Runtime::new().unwrap().block_on(async {
+            let node = Node::start(&config, Tasks::default()).await.unwrap();
+            node.services.settle(&shop).await.unwrap();
+            let ranking = &node.services.ranking;
+            let signals =
+                ranking.call("signals", Deadline::after(HOUR), |ranking| ranking.signals(&shop, None));
+            signals.await.unwrap().unwrap().facts
+        })
     }
 }
 

@@ -1,5 +1,7 @@
 //! End-to-end tests. They share one binary, since linking is most of their cost.
 
+mod access;
+mod backups;
 mod durability;
 mod harness;
 mod imports;

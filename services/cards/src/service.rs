@@ -60,6 +60,8 @@ impl CardsService {
             ranking,
             plots: Arc::default(),
         };
+        let plots = service.plots.clone();
+        service.directory.on_deletion(move |shop| drop(plots.lock().remove(shop)));
         let (listening, farming) = (service.clone(), service.clone());
         // Apart, so that farming goes on with the last signals while ranking is down.
         tasks.every("fetching ranking's signals", TICK, move || {

@@ -62,6 +62,12 @@ impl ComposerService {
     pub fn start(tasks: &Tasks, settings: &Settings, directory: Arc<Directory>, legs: Legs) -> Arc<Self> {
         let service =
             Arc::new(Self { settings: settings.clone(), directory, legs, shops: RwLock::default() });
+        let weak = Arc::downgrade(&service);
+        service.directory.on_deletion(move |shop| {
+            if let Some(service) = weak.upgrade() {
+                service.shops.write().remove(shop);
+            }
+        });
         // A task for each leg, so that one that hangs holds up no other.
         for (leg, what) in [
             (Leg::Cards, "refreshing cards"),

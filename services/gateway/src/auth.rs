@@ -1,11 +1,14 @@
 //! Who is calling, and for which users they may speak.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::sync::Arc;
 
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
+use vitrine_directory::Directory;
 use vitrine_domain::access::{Role, Scope};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 
@@ -34,29 +37,46 @@ impl Caller {
     }
 }
 
-pub struct Credentials {
-    /// Digests, so that a comparison's time tells nothing of a key's length either.
+/// What the settings hold.
+pub struct Secrets {
+    /// Of admin keys for all shops. As digests, a comparison's time tells nothing of their length.
     keys: Vec<[u8; 32]>,
     verifiers: BTreeMap<ShopId, Verifier>,
 }
 
-impl Credentials {
+impl Secrets {
     pub fn load(settings: &Settings) -> Result<Self> {
-        if settings.keys.is_empty() && !settings.admin_listen.ip().is_loopback() {
-            return Err(Error::invalid(format!(
-                "the admin listener will not bind to {} without a key: add one to `keys`, or use 127.0.0.1",
-                settings.admin_listen
-            )));
-        }
-        let mut credentials = Self { keys: Vec::new(), verifiers: BTreeMap::new() };
+        let mut secrets = Self { keys: Vec::new(), verifiers: BTreeMap::new() };
         for (name, key) in &settings.keys {
-            credentials.keys.push(Sha256::digest(key.read_key(&format!("keys.{name}"))?).into());
+            secrets.keys.push(Sha256::digest(key.read_key(&format!("keys.{name}"))?).into());
         }
         for (shop, secret) in &settings.user_token_secrets {
             let secret = secret.read_key(&format!("user_token_secrets.{shop}"))?;
-            credentials.verifiers.insert(shop.clone(), Verifier::new(shop, &secret));
+            secrets.verifiers.insert(shop.clone(), Verifier::new(shop, &secret));
+        }
+        Ok(secrets)
+    }
+}
+
+pub struct Credentials {
+    secrets: Secrets,
+    directory: Arc<Directory>,
+}
+
+impl Credentials {
+    pub fn new(secrets: Secrets, directory: Arc<Directory>, admin_listen: SocketAddr) -> Result<Self> {
+        let credentials = Self { secrets, directory };
+        if credentials.is_open() && !admin_listen.ip().is_loopback() {
+            return Err(Error::invalid(format!(
+                "the admin listener will not serve {admin_listen} without a key: add one to `keys`, or use 127.0.0.1"
+            )));
         }
         Ok(credentials)
+    }
+
+    /// The first key closes the admin listener for good: a proxy may stand before it even on loopback.
+    pub fn is_open(&self) -> bool {
+        self.secrets.keys.is_empty() && !self.directory.has_had_keys()
     }
 
     /// No key is more than a service's here, so that cost and margin never pass through.
@@ -69,21 +89,24 @@ impl Credentials {
         ))
     }
 
-    /// Without keys the admin listener is on loopback, and open.
     pub fn admin_caller(&self, headers: &HeaderMap) -> Result<(Caller, Scope)> {
         match bearer(headers) {
             Some(key) => self.holder(key),
-            None if self.keys.is_empty() => Ok((Caller::Trusted(Role::Admin), Scope::AllShops)),
+            None if self.is_open() => Ok((Caller::Trusted(Role::Admin), Scope::AllShops)),
             None => Err(unauthenticated("the admin listener needs the header `Authorization: Bearer KEY`")),
         }
     }
 
     fn holder(&self, key: &[u8]) -> Result<(Caller, Scope)> {
         let digest: [u8; 32] = Sha256::digest(key).into();
-        if self.keys.iter().any(|known| known[..].ct_eq(&digest).into()) {
+        if self.secrets.keys.iter().any(|known| known[..].ct_eq(&digest).into()) {
             return Ok((Caller::Trusted(Role::Admin), Scope::AllShops));
         }
-        Err(unauthenticated("the key is not one of this server's"))
+        let unknown = || unauthenticated("the key is unknown, revoked or expired");
+        self.directory
+            .authenticate(key)
+            .map(|(role, scope)| (Caller::Trusted(role), scope))
+            .ok_or_else(unknown)
     }
 
     /// Passes if the caller names no user, or has proof of the one it names.
@@ -95,7 +118,7 @@ impl Credentials {
             return Err(unauthenticated("user_id needs proof: a user_token, or a key"));
         }
         let no_secret = || unauthenticated("the shop has no entry in user_token_secrets");
-        let verifier = self.verifiers.get(shop).ok_or_else(no_secret)?;
+        let verifier = self.secrets.verifiers.get(shop).ok_or_else(no_secret)?;
         verifier.verify(user_id, token, Time::now()).map_err(unauthenticated)
     }
 }
@@ -112,6 +135,10 @@ fn unauthenticated(message: &str) -> Error {
 
 #[cfg(test)]
 mod tests {
+    use tempfile::TempDir;
+    use vitrine_log::{EmbeddedLog, Store};
+    use vitrine_tasks::Tasks;
+
     use super::*;
     use crate::Secret;
 
@@ -123,42 +150,73 @@ mod tests {
         Settings { keys, ..Settings::default() }
     }
 
+    async fn directory() -> (TempDir, Arc<Directory>) {
+        let folder = tempfile::tempdir().unwrap();
+        let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
+        (folder, Directory::open(&Tasks::default(), log, &BTreeMap::new()).await)
+    }
+
+    fn load(settings: &Settings, directory: &Arc<Directory>) -> Result<Credentials> {
+        Credentials::new(Secrets::load(settings)?, directory.clone(), settings.admin_listen)
+    }
+
     /// On the storefront, and on the admin listener.
-    fn callers(settings: &Settings, authorization: Option<&str>) -> [Option<Caller>; 2] {
-        let credentials = Credentials::load(settings).unwrap();
+    fn callers(credentials: &Credentials, authorization: Option<&str>) -> [Option<Caller>; 2] {
         let headers =
             authorization.map(|value| (AUTHORIZATION, value.parse().unwrap())).into_iter().collect();
         [credentials.storefront_caller(&headers), credentials.admin_caller(&headers)]
             .map(|found| Some(found.ok()?.0))
     }
 
-    #[test]
-    fn only_the_right_key_makes_a_caller_trusted() {
-        assert_eq!(callers(&keyed(), Some("bearer 0123456789abcdef")), [Some(SERVICE), Some(ADMIN)]);
+    #[tokio::test]
+    async fn only_the_right_key_makes_a_caller_trusted() {
+        let (_folder, directory) = directory().await;
+        let credentials = load(&keyed(), &directory).unwrap();
+        assert_eq!(callers(&credentials, Some("bearer 0123456789abcdef")), [Some(SERVICE), Some(ADMIN)]);
         for wrong in ["Bearer 0123456789abcde", "Bearer ", "Bearer"] {
-            assert_eq!(callers(&keyed(), Some(wrong)), [None; 2]);
+            assert_eq!(callers(&credentials, Some(wrong)), [None; 2]);
         }
         for keyless in [None, Some("Basic 0123456789abcdef")] {
-            assert_eq!(callers(&keyed(), keyless), [Some(Caller::Public), None]);
+            assert_eq!(callers(&credentials, keyless), [Some(Caller::Public), None]);
         }
     }
 
-    #[test]
-    fn without_keys_the_admin_listener_is_open_but_only_on_loopback() {
-        assert_eq!(callers(&Settings::default(), None), [Some(Caller::Public), Some(ADMIN)]);
-        assert_eq!(callers(&Settings::default(), Some("Bearer anything")), [None; 2]);
-        let admin_listen = "0.0.0.0:8081".parse().unwrap();
-        assert!(Credentials::load(&Settings { admin_listen, ..Settings::default() }).is_err());
-        assert!(Credentials::load(&Settings { admin_listen, ..keyed() }).is_ok());
+    #[tokio::test]
+    async fn only_admin_and_finance_see_cost_and_never_on_the_storefront() {
+        let (_folder, directory) = directory().await;
+        let credentials = load(&keyed(), &directory).unwrap();
+        for (role, expected) in Role::ALL.into_iter().zip([true, true, false, false]) {
+            let secret = directory.issue_key("key", role, Scope::AllShops).await.unwrap().secret;
+            let callers = callers(&credentials, Some(&format!("Bearer {secret}")));
+            assert_eq!(callers.map(|caller| caller.unwrap().sees_cost()), [false, expected]);
+        }
     }
 
-    #[test]
-    fn a_public_caller_cannot_name_a_user_without_proof() {
-        let credentials = Credentials::load(&keyed()).unwrap();
+    #[tokio::test]
+    async fn the_admin_listener_is_open_only_on_loopback_and_until_the_first_key() {
+        let (_folder, directory) = directory().await;
+        let credentials = load(&Settings::default(), &directory).unwrap();
+        assert_eq!(callers(&credentials, None), [Some(Caller::Public), Some(ADMIN)]);
+        assert_eq!(callers(&credentials, Some("Bearer anything")), [None; 2]);
+        let exposed = Settings { admin_listen: "0.0.0.0:8081".parse().unwrap(), ..Settings::default() };
+        assert!(load(&exposed, &directory).is_err());
+        assert!(load(&Settings { admin_listen: exposed.admin_listen, ..keyed() }, &directory).is_ok());
+
+        let only = directory.issue_key("only", Role::Admin, Scope::AllShops).await.unwrap();
+        directory.revoke_key(&only.key.id).await.unwrap();
+        for credentials in [credentials, load(&exposed, &directory).unwrap()] {
+            assert_eq!(callers(&credentials, None), [Some(Caller::Public), None]);
+        }
+    }
+
+    #[tokio::test]
+    async fn only_a_service_names_a_user_without_proof() {
+        let (_folder, directory) = directory().await;
+        let credentials = load(&keyed(), &directory).unwrap();
         let proven =
             |caller, user, token| credentials.prove_user(caller, &ShopId::default(), user, token).is_ok();
-        assert!(!proven(Caller::Trusted(Role::Merchandiser), "u1", ""));
         assert!(proven(SERVICE, "u1", "") && proven(Caller::Public, "", ""));
         assert!(!proven(Caller::Public, "u1", "") && !proven(Caller::Public, "u1", "1.00"));
+        assert!(!proven(Caller::Trusted(Role::Merchandiser), "u1", ""));
     }
 }

@@ -26,7 +26,8 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tower_http::cors::CorsLayer;
-use vitrine_api::Services;
+use vitrine_api::{Administration, Services};
+use vitrine_directory::Directory;
 use vitrine_domain::{Error, Result};
 
 pub use auth::Caller;
@@ -34,7 +35,7 @@ pub use client::AdminClient;
 pub use settings::Settings;
 pub use vitrine_secret::Secret;
 
-use auth::Credentials;
+use auth::{Credentials, Secrets};
 use hosts::Hosts;
 use listener::{Listener, Side};
 use routes::Routes;
@@ -47,7 +48,7 @@ pub type RenderMetrics = Arc<dyn Fn() -> String + Send + Sync>;
 /// Both listeners, bound but not yet answering.
 pub struct Gateway {
     settings: Settings,
-    credentials: Credentials,
+    secrets: Secrets,
     cors: CorsLayer,
     hosts: Hosts,
     storefront: Socket,
@@ -57,9 +58,9 @@ pub struct Gateway {
 impl Gateway {
     /// Checks the settings and reads the secrets, and only then takes the ports.
     pub async fn bind(settings: Settings) -> Result<Self> {
-        let credentials = Credentials::load(&settings)?;
+        let secrets = Secrets::load(&settings)?;
         Ok(Self {
-            credentials,
+            secrets,
             cors: cors::layer(&settings.allowed_origins)?,
             hosts: Hosts::new(&settings.admin_hosts)?,
             storefront: Socket::bind(settings.listen).await?,
@@ -76,36 +77,39 @@ impl Gateway {
         self.admin.address
     }
 
-    /// Answers until `shutdown` is cancelled and the calls in flight have drained. The storefront
+    /// The future answers until `shutdown` is cancelled and the calls in flight have drained. The storefront
     /// passes to `extra` whatever it has no route for.
-    pub async fn serve(
+    pub fn serve(
         self,
-        services: Services,
+        (services, directory, administration): (Services, Arc<Directory>, Arc<dyn Administration>),
         ready: watch::Receiver<bool>,
         metrics: RenderMetrics,
         extra: axum::Router,
         shutdown: CancellationToken,
-    ) -> Result<()> {
-        let Self { settings, credentials, cors, hosts, storefront, admin } = self;
-        let backend = Arc::new(Backend { services, credentials });
-        let health = Health::new(ready.clone()).await;
-        let listener = |side: Side, routes: Routes| -> Result<Arc<Listener>> {
-            let standard = health.with_reflection(&routes.services())?;
-            Ok(Arc::new(Listener { side, routes, standard, backend: backend.clone() }))
-        };
-        let extra = extra.fallback(async || status::json(&status::no_route()));
-        let public = listener(
-            Side::Storefront { cors: Box::new(cors), extra },
-            Routes::storefront(settings.call_timeout),
-        )?;
-        let probes = Probes { ready, metrics };
-        let private = listener(Side::Admin { hosts, probes }, Routes::admin(settings.call_timeout))?;
-        tokio::join!(
-            connections::accept(storefront.listener, public, &settings, &shutdown),
-            connections::accept(admin.listener, private, &settings, &shutdown),
-            health.follow(&shutdown),
-        );
-        Ok(())
+    ) -> Result<impl Future<Output = Result<()>> + use<>> {
+        let Self { settings, secrets, cors, hosts, storefront, admin } = self;
+        let credentials = Credentials::new(secrets, directory, admin.address)?;
+        let backend = Arc::new(Backend { services, administration, credentials });
+        Ok(async move {
+            let health = Health::new(ready.clone()).await;
+            let listener = |side: Side, routes: Routes| -> Result<Arc<Listener>> {
+                let standard = health.with_reflection(&routes.services())?;
+                Ok(Arc::new(Listener { side, routes, standard, backend: backend.clone() }))
+            };
+            let extra = extra.fallback(async || status::json(&status::no_route()));
+            let public = listener(
+                Side::Storefront { cors: Box::new(cors), extra },
+                Routes::storefront(settings.call_timeout),
+            )?;
+            let probes = Probes { ready, metrics };
+            let private = listener(Side::Admin { hosts, probes }, Routes::admin(settings.call_timeout))?;
+            tokio::join!(
+                connections::accept(storefront.listener, public, &settings, &shutdown),
+                connections::accept(admin.listener, private, &settings, &shutdown),
+                health.follow(&shutdown),
+            );
+            Ok(())
+        })
     }
 }
 

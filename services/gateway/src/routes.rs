@@ -12,7 +12,7 @@ use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ErrorKind, Result};
 
 use crate::auth::Caller;
-use crate::rpc::{Call, catalog, collections, events, home, profiles};
+use crate::rpc::{Call, admin, catalog, collections, events, home, profiles};
 use crate::transport::{Handler, Input, grpc, json};
 
 type Answer = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
@@ -77,7 +77,19 @@ impl Routes {
                 catalog::unpublish,
             )
             .rpc("CatalogService/UpdateStock", [Method::POST], "/v1/stock", catalog::update_stock)
+            .open_to(&[Admin, Finance, Merchandiser, Service])
+            .rpc("AdminService/ListShops", [Method::GET], "/v1/shops", admin::list_shops)
+            .open_to(&[Admin])
+            .rpc("AdminService/CreateShop", [Method::POST], "/v1/shops", admin::create_shop)
+            .rpc("AdminService/ListKeys", [Method::GET], "/v1/keys", admin::list_keys)
+            .rpc("AdminService/IssueKey", [Method::POST], "/v1/keys", admin::issue_key)
+            .rpc("AdminService/RotateKey", [Method::POST], "/v1/keys/rotate", admin::rotate_key)
+            .rpc("AdminService/RevokeKey", [Method::DELETE], "/v1/keys", admin::revoke_key)
+            .grpc_only("AdminService/BackUp", |call, request| {
+                Box::pin(grpc::stream(admin::back_up, call, request))
+            })
             .within(HOUR)
+            .rpc("AdminService/DeleteShop", [Method::DELETE], "/v1/shops", admin::delete_shop)
             .open_to(&[Admin, Merchandiser, Service])
             .rpc("CatalogService/AwaitPages", [Method::POST], "/v1/pages/await", catalog::await_pages)
     }
@@ -98,13 +110,21 @@ impl Routes {
         handler: impl Handler<I>,
     ) -> Self {
         let Self { timeout, roles, .. } = self;
-        let answer = Box::new(move |call, request| Box::pin(grpc::answer(handler, call, request)) as Answer);
-        self.grpc.insert(format!("/vitrine.v1.{name}"), Endpoint { answer, timeout, roles });
         for method in methods {
             let answer =
                 Box::new(move |call, request| Box::pin(json::answer(handler, call, request)) as Answer);
             self.json.entry(path).or_default().push((method, Endpoint { answer, timeout, roles }));
         }
+        self.grpc_only(name, move |call, request| Box::pin(grpc::answer(handler, call, request)))
+    }
+
+    fn grpc_only(
+        mut self,
+        name: &str,
+        answer: impl Fn(Call, Request<Body>) -> Answer + Send + Sync + 'static,
+    ) -> Self {
+        let endpoint = Endpoint { answer: Box::new(answer), timeout: self.timeout, roles: self.roles };
+        self.grpc.insert(format!("/vitrine.v1.{name}"), endpoint);
         self
     }
 

@@ -1,5 +1,6 @@
 //! The profile service: folds events into profiles and anonymous facts, and serves the profiles.
 
+pub mod bulk;
 mod fold;
 pub mod store;
 mod sweep;
@@ -19,6 +20,7 @@ use vitrine_log::{Log, Topic};
 use vitrine_tasks::Tasks;
 
 use crate::store::{PARTS, ProfileStore};
+pub use crate::worker::run as fold_events;
 
 /// A sample ends with the part that takes it past this.
 const SAMPLE_ENTRIES: usize = 50_000;

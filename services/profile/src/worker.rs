@@ -13,7 +13,7 @@ use vitrine_tasks::{blocking, persist};
 use crate::fold::{Effects, Source, fold};
 use crate::store::{ProfileStore, Stored};
 
-type Loaded = BTreeMap<ShopId, HashMap<ShopperKey, Stored>>;
+pub type Loaded = BTreeMap<ShopId, HashMap<ShopperKey, Stored>>;
 
 pub async fn run(log: Arc<dyn Log>, store: Arc<dyn ProfileStore>) {
     let mut follower = Follower::member(log.clone()).await;
@@ -46,7 +46,7 @@ async fn process(
     Ok(())
 }
 
-async fn load(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) -> Result<Loaded> {
+pub async fn load(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) -> Result<Loaded> {
     let mut wanted: BTreeMap<&ShopId, Vec<ShopperKey>> = BTreeMap::new();
     for record in records.iter().map(|record| &record.value) {
         wanted.entry(&record.shop).or_default().extend(record.messages.iter().map(|(shopper, _)| *shopper));
@@ -61,15 +61,15 @@ async fn load(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) -> Res
     Ok(loaded)
 }
 
-struct Folded {
+pub struct Folded {
     /// Each round has at most one record for a partition. A failed append then leaves no gap, which
     /// ranking would take for a repeat.
     fact_rounds: Vec<Vec<Record>>,
-    transfers: Vec<Record>,
-    changed: Vec<(ShopId, Vec<(ShopperKey, Stored)>)>,
+    pub transfers: Vec<Record>,
+    pub changed: Vec<(ShopId, Vec<(ShopperKey, Stored)>)>,
 }
 
-fn fold_all(records: &[Decoded<EventRecord>], mut loaded: Loaded, partitions: u32) -> Folded {
+pub fn fold_all(records: &[Decoded<EventRecord>], mut loaded: Loaded, partitions: u32) -> Folded {
     let mut facts: BTreeMap<u32, Vec<FactRecord>> = BTreeMap::new();
     let mut transfers = Vec::new();
     let mut next_offsets: HashMap<ShopperKey, u64> = HashMap::default();

@@ -1,6 +1,7 @@
 //! The ranking service: counts facts into performance, related products and the audience.
 
 mod counts;
+mod recount;
 mod related;
 mod series;
 mod snapshot;
@@ -104,6 +105,12 @@ impl RankingService {
             published,
             saved,
         }));
+        let shared = Arc::downgrade(&service.0);
+        service.0.directory.on_deletion(move |shop| {
+            if let Some(shared) = shared.upgrade() {
+                shared.published.lock().remove(shop);
+            }
+        });
         let (refreshed, checkpointed, trained) = (service.clone(), service.clone(), service.clone());
         tasks.every("training", 5 * settings.refresh, move || trained.clone().train_shops());
         tasks.every("refreshing ranking", settings.refresh, move || refreshed.clone().refresh());

@@ -16,6 +16,8 @@ pub struct State {
     pub position: Positions,
     /// In the events log: facts from before it have been counted.
     pub counted: Positions,
+    /// The latest deletion of each shop that each partition has told of.
+    pub(crate) deletions: BTreeMap<ShopId, Positions>,
     pub(crate) shops: BTreeMap<ShopId, Counts>,
 }
 
@@ -27,16 +29,76 @@ impl State {
         catalogs: &Catalogs,
     ) {
         for Decoded { partition, value, .. } in records {
-            for FactRecord { shop, source, facts } in value {
+            for record in value {
+                if let Some(generation) = record.deleted_generation() {
+                    self.delete(record.shop, partition, generation);
+                    continue;
+                }
+                let FactRecord { shop, source, facts } = record;
                 if source < self.counted.get(partition) {
                     continue;
                 }
                 self.counted.advance(partition, source + 1);
+                if self.deletions.get(&shop).is_some_and(|told| told.get(partition) < latest(told)) {
+                    continue;
+                }
                 let catalog = catalogs.of(&shop);
                 let counts = self.shops.entry(shop).or_default();
                 facts.iter().for_each(|fact| counts.add(fact, &catalog));
             }
         }
         self.position = position.clone();
+    }
+
+    /// Partitions are read in any order. The first to tell of a deletion clears the counts, and the
+    /// others' facts are the deleted shop's until they have told of it too.
+    fn delete(&mut self, shop: ShopId, partition: u32, generation: u64) {
+        let told = self.deletions.entry(shop.clone()).or_default();
+        if generation > latest(told) {
+            self.shops.remove(&shop);
+        }
+        told.advance(partition, generation);
+    }
+}
+
+fn latest(generations: &Positions) -> u64 {
+    generations.0.iter().copied().max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use vitrine_domain::Time;
+    use vitrine_domain::event::{EventKind, Origin};
+    use vitrine_domain::fact::Fact;
+    use vitrine_log::{EmbeddedLog, Store};
+    use vitrine_tasks::Tasks;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_deletion_has_one_outcome_in_whatever_order_partitions_are_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
+        let (catalogs, shop) = (Catalogs::follow(&Tasks::default(), log), ShopId::default());
+        let (lines, cards, preceded_by) = Default::default();
+        let fact =
+            Fact { kind: EventKind::View, time: Time(1), origin: Origin::Public, lines, cards, preceded_by };
+        let facts =
+            |source, count| FactRecord { shop: shop.clone(), source, facts: vec![fact.clone(); count] };
+        let deletion = || FactRecord::deletion(shop.clone(), 1);
+        let each_partition = [facts(0, 10), deletion(), facts(1, 1), deletion()];
+
+        for order in [[0, 0, 0, 0, 1, 1, 1, 1], [0, 1, 0, 1, 0, 1, 0, 1], [1, 1, 0, 1, 1, 0, 0, 0]] {
+            let mut unread = [each_partition.iter(), each_partition.iter()];
+            let records = order.map(|partition: u32| {
+                let value = Vec::from_iter(unread[partition as usize].next().cloned());
+                Decoded { partition, offset: 0, value }
+            });
+            let mut state = State::default();
+            state.apply(records.into(), &Positions::default(), &catalogs);
+            assert_eq!(state.shops[&shop].facts, 2);
+        }
     }
 }

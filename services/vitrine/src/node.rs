@@ -16,11 +16,13 @@ use vitrine_ranking::RankingService;
 use vitrine_tasks::Tasks;
 
 use crate::config::Config;
+use crate::operator::{Operator, Stores};
 use crate::upkeep;
 
 pub struct Node {
     pub services: Services,
     pub directory: Arc<Directory>,
+    pub operator: Arc<Operator>,
     pub tasks: Tasks,
     ranking: RankingService,
 }
@@ -38,6 +40,9 @@ impl Node {
         let catalogs = Catalogs::follow(&tasks, log.clone());
         // Events are stamped, and facts counted, against the whole catalogue.
         catalogs.catch_up().await?;
+        let stores =
+            Stores { log: log.clone(), profiles: profile_store.clone(), snapshots: snapshots.clone() };
+        let operator = Arc::new(Operator::new(stores, directory.clone(), Some(catalogs.clone())));
         let ingest = IngestService::start(
             &tasks,
             log.clone(),
@@ -71,7 +76,7 @@ impl Node {
             cards,
             ranking: ranking_client,
         };
-        Ok(Self { services, directory, tasks, ranking })
+        Ok(Self { services, directory, operator, tasks, ranking })
     }
 
     /// Returns once every shop's pages reflect all that is stored.

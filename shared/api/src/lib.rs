@@ -2,6 +2,7 @@
 //!
 //! Services depend on these traits and never on each other.
 
+pub mod administration;
 pub mod cards;
 mod client;
 pub mod composer;
@@ -10,6 +11,7 @@ mod outcome;
 pub mod profiles;
 pub mod ranking;
 
+pub use administration::Administration;
 pub use cards::Cards;
 pub use client::{Client, Deadline, Hurdle};
 pub use composer::Composer;

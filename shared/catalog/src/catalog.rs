@@ -89,6 +89,7 @@ impl Catalog {
                     self.put(&entry.product());
                 }
             }
+            Change::Cleared => *self = Self::default(),
             Change::Currency(currency) => {
                 self.table.currency = Some(currency);
                 self.table.revision += 1;

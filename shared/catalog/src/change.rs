@@ -6,6 +6,8 @@ use vitrine_domain::theme::Collection;
 use vitrine_domain::{Currency, ProductKey, ShopId};
 use vitrine_log::Record;
 
+use crate::clearing::CLEARED;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CatalogRecord {
     pub shop: ShopId,
@@ -31,6 +33,8 @@ pub enum Change {
         slug: String,
         collection: Option<Collection>,
     },
+    /// The shop has been deleted.
+    Cleared,
 }
 
 impl Change {
@@ -42,6 +46,7 @@ impl Change {
             Self::Stock { variant, .. } => format!("{shop}/stock/{:x}", variant.0),
             Self::Currency(_) => format!("{shop}/currency"),
             Self::Collection { slug, .. } => format!("{shop}/collection/{slug}"),
+            Self::Cleared => format!("{shop}/{CLEARED}"),
         };
         Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })
     }

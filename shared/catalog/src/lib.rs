@@ -2,6 +2,7 @@
 
 mod catalog;
 mod change;
+mod clearing;
 mod facets;
 mod interests;
 mod replica;
@@ -9,6 +10,7 @@ mod table;
 
 pub use catalog::Catalog;
 pub use change::{CatalogRecord, Change};
+pub use clearing::{Clearings, clear};
 pub use facets::tag_id;
 pub use interests::{InterestNo, Interests};
 pub use replica::{Catalogs, ShopCatalog};

@@ -1,68 +1,63 @@
-//! The shops of a deployment and its secret, which every role follows from the settings log.
+//! The shops of a deployment, its keys and its secret, which every role follows from the settings log.
+
+mod keys;
+pub mod restore;
+mod shops;
+mod state;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
-use serde::{Deserialize, Serialize};
+use parking_lot::Mutex;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Error, Result, ShopId, ShopperId, ShopperKey};
-use vitrine_log::{Decoded, Log, Positions, Progress, Record, Topic, follow};
+use vitrine_log::{Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_tasks::{Tasks, persist};
 
-#[derive(Serialize, Deserialize)]
-enum Change {
-    /// The first in the log counts. Each has its own record key, so compaction keeps it.
-    Secret([u8; 32]),
-    Shop(ShopId),
-}
+pub use crate::state::Deletion;
+use crate::state::{Change, State};
 
-#[derive(Clone)]
-struct State {
-    secret: Option<[u8; 32]>,
-    shops: BTreeMap<ShopId, Arc<ShopSettings>>,
-}
+type Forget = Box<dyn Fn(&ShopId) + Send>;
 
 pub struct Directory {
-    state: Arc<ArcSwap<State>>,
+    replica: Arc<Replica>,
     progress: Progress,
     secret: [u8; 32],
 }
 
+struct Replica {
+    state: ArcSwap<State>,
+    on_deletion: Mutex<Vec<Forget>>,
+}
+
 impl Directory {
-    /// Waits for the log. The default shop and the `configured` ones always exist.
+    /// Waits for the log, and for a restore to finish. The default shop and the `configured` ones
+    /// always exist.
     pub async fn open(
         tasks: &Tasks,
         log: Arc<dyn Log>,
         configured: &BTreeMap<ShopId, ShopSettings>,
     ) -> Arc<Self> {
-        let mut shops = BTreeMap::from([(ShopId::default(), Arc::default())]);
-        shops.extend(configured.iter().map(|(shop, settings)| (shop.clone(), Arc::new(settings.clone()))));
-        let state = Arc::new(ArcSwap::from_pointee(State { secret: None, shops }));
-        let followed = state.clone();
-        let progress = follow(tasks, log, (Topic::Settings, Positions::default()), move |changes, _| {
-            if !changes.is_empty() {
-                followed.store(Arc::new(State::clone(&followed.load()).with(changes)));
-            }
-        });
-        let secret = persist("reading the settings log", || agree_on_secret(&progress, &state)).await;
-        Arc::new(Self { state, progress, secret })
+        let state = ArcSwap::from_pointee(State::new(configured));
+        let replica = Arc::new(Replica { state, on_deletion: Mutex::default() });
+        let followed = replica.clone();
+        let start = (Topic::Settings, Positions::default());
+        let progress = follow(tasks, log, start, move |changes, _| followed.apply(changes));
+        let secret = persist("reading the settings log", || agree_on_secret(&progress, &replica.state)).await;
+        Arc::new(Self { replica, progress, secret })
     }
 
-    pub fn shops(&self) -> Vec<ShopId> {
-        self.state.load().shops.keys().cloned().collect()
+    /// Returns once every change acknowledged so far holds in this process.
+    pub async fn catch_up(&self) -> Result<()> {
+        self.progress.catch_up().await
     }
 
-    pub fn shop(&self, shop: &ShopId) -> Result<Arc<ShopSettings>> {
-        let settings = self.state.load().shops.get(shop).cloned();
-        settings.ok_or_else(|| Error::not_found(format!("there is no shop called \"{shop}\"")))
-    }
-
-    pub async fn create_if_new(&self, shop: &ShopId) -> Result<()> {
-        if self.shop(shop).is_ok() {
-            return Ok(());
-        }
-        self.progress.write(vec![Record::keyed(format!("shop/{shop}"), &Change::Shop(shop.clone()))]).await
+    /// The same for all deployments that hash shoppers alike, as a restored one and its original do.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        blake3::derive_key("Vitrine deployment fingerprint", &self.secret)
     }
 
     /// An e-mail address names the same user in any letter case.
@@ -79,29 +74,49 @@ impl Directory {
         self.hash(shop, "guest", order_id)
     }
 
+    /// With the generation in it, nothing that outlives a deleted shop is found from its successor.
     fn hash(&self, shop: &ShopId, kind: &str, id: &str) -> ShopperKey {
-        let hash = blake3::keyed_hash(&self.secret, [shop.as_str(), kind, id].join("/").as_bytes());
+        let mut text = self.replica.state.load().generation(shop).to_le_bytes().to_vec();
+        text.extend([shop.as_str(), kind, id].join("/").bytes());
+        let hash = blake3::keyed_hash(&self.secret, &text);
         ShopperKey(std::array::from_fn(|index| hash.as_bytes()[index]))
+    }
+
+    async fn current(&self) -> Result<Arc<State>> {
+        self.catch_up().await.map(|()| self.replica.state.load_full())
+    }
+
+    async fn write(&self, changes: impl IntoIterator<Item = Change>) -> Result<()> {
+        self.progress.write(changes.into_iter().map(Change::into_record).collect()).await
     }
 }
 
-impl State {
-    fn with(mut self, changes: Vec<Decoded<Change>>) -> Self {
-        for change in changes {
-            match change.value {
-                Change::Secret(secret) => self.secret = self.secret.or(Some(secret)),
-                Change::Shop(shop) => drop(self.shops.entry(shop).or_default()),
-            }
+impl Replica {
+    fn apply(&self, changes: Vec<Decoded<Change>>) {
+        if changes.is_empty() {
+            return;
         }
-        self
+        let (mut state, mut deleted) = (State::clone(&self.state.load()), Vec::new());
+        for change in changes {
+            if let Change::Deletion { shop, .. } = &change.value {
+                deleted.push(shop.clone());
+            }
+            state.apply(change.value);
+        }
+        self.state.store(Arc::new(state));
+        for forget in self.on_deletion.lock().iter() {
+            deleted.iter().for_each(forget);
+        }
     }
 }
 
 async fn agree_on_secret(progress: &Progress, state: &ArcSwap<State>) -> Result<[u8; 32]> {
     progress.catch_up().await?;
+    if state.load().restoring.is_some() {
+        return Err(Error::unavailable("a restore has not finished; if it has stopped, run it again"));
+    }
     if state.load().secret.is_none() {
-        let key = format!("secret/{}", rand::random::<u64>());
-        progress.write(vec![Record::keyed(key, &Change::Secret(rand::random()))]).await?;
+        progress.write(vec![Change::Secret(rand::random()).into_record()]).await?;
     }
     state.load().secret.ok_or_else(|| Error::internal("the secret was not read back"))
 }

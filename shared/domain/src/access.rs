@@ -1,10 +1,16 @@
 //! What a key allows.
 
+use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, ErrorKind, Result, ShopId};
+use crate::time::DAY;
+use crate::{Error, ErrorKind, Result, ShopId, Time};
+
+/// How long a rotated key goes on working, unless its owner says otherwise.
+pub const USUAL_OVERLAP: Duration = DAY;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
@@ -60,5 +66,36 @@ impl Scope {
             )),
             _ => Ok(()),
         }
+    }
+}
+
+/// What is known of a key. Its secret is not.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Key {
+    pub id: String,
+    pub name: String,
+    pub role: Role,
+    pub scope: Scope,
+    pub created_at: Time,
+    /// Only a rotated key has one.
+    pub expires_at: Option<Time>,
+}
+
+impl Key {
+    /// The id is not quoted, since it may be a secret given by mistake.
+    pub fn unknown() -> Error {
+        Error::not_found("there is no valid key with that id")
+    }
+}
+
+/// A new key, at the one moment when its secret is known.
+pub struct IssuedKey {
+    pub key: Key,
+    pub secret: String,
+}
+
+impl fmt::Debug for IssuedKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IssuedKey").field("key", &self.key).finish_non_exhaustive()
     }
 }

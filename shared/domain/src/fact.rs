@@ -15,6 +15,18 @@ pub struct FactRecord {
     pub facts: Vec<Fact>,
 }
 
+impl FactRecord {
+    /// Says, in each partition, that the shop's facts so far no longer count. Only such a record has
+    /// no facts, and its `source` counts the deletions of shops with this name.
+    pub fn deletion(shop: ShopId, generation: u64) -> Self {
+        Self { shop, source: generation, facts: Vec::new() }
+    }
+
+    pub fn deleted_generation(&self) -> Option<u64> {
+        self.facts.is_empty().then_some(self.source)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Fact {
     pub kind: EventKind,

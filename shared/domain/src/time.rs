@@ -1,5 +1,6 @@
 //! Instants, to the millisecond.
 
+use std::fmt;
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
@@ -36,6 +37,16 @@ impl Time {
 impl From<jiff::Timestamp> for Time {
     fn from(timestamp: jiff::Timestamp) -> Self {
         Self(timestamp.as_millisecond())
+    }
+}
+
+/// RFC 3339, to the second.
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match jiff::Timestamp::from_millisecond(self.0) {
+            Ok(timestamp) => write!(f, "{timestamp:.0}"),
+            Err(_) => write!(f, "{} ms", self.0),
+        }
     }
 }
 

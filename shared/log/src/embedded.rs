@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use fjall::{Keyspace, PersistMode};
+use fjall::{Keyspace, PersistMode, Readable, Snapshot};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use vitrine_domain::{Error, ErrorKind, Result, Time, format};
@@ -138,10 +138,26 @@ impl Shared {
         Ok(())
     }
 
-    /// The entries from `from`, and the offset after them.
-    fn read(&self, topic: Topic, from: u64, head: u64) -> Result<(Vec<Entry>, u64)> {
+    /// A view of the store, and the topic's durable head in it. A write removes the record that it
+    /// replaces, so a compacted topic is read up to its last write, or a key could be missing.
+    fn view(&self, topic: Topic) -> Result<(Snapshot, u64)> {
+        let state = &self.topics[topic as usize];
+        let (view, written) = {
+            let written = self.written.lock();
+            (self.store.database.snapshot(), written[topic as usize])
+        };
+        let durable = *state.durable.borrow();
+        if topic.is_compacted() && durable < written {
+            return self.sync(state, written).map(|()| (view, written));
+        }
+        Ok((view, durable.min(written)))
+    }
+
+    /// The entries from `from`, the offset after them, and the head.
+    fn read(&self, topic: Topic, from: u64) -> Result<(Vec<Entry>, u64, u64)> {
         let (mut entries, mut bytes) = (Vec::new(), 0);
-        let range = self.topics[topic as usize].records.range(from.to_be_bytes()..head.to_be_bytes());
+        let (view, head) = self.view(topic)?;
+        let range = view.range(&self.topics[topic as usize].records, from.to_be_bytes()..head.to_be_bytes());
         let start = offset_at(&self.marks, start_mark(topic))?.unwrap_or(0);
         if from < start && !topic.is_compacted() {
             let why =
@@ -152,14 +168,14 @@ impl Shared {
             let (offset, value) = pair.into_inner().map_err(store_error)?;
             let offset = offset_from(&offset);
             if bytes >= BATCH_BYTES {
-                return Ok((entries, offset));
+                return Ok((entries, offset, head));
             }
             let (_, key, payload): Stored = format::decode(&value)?;
             bytes += value.len();
             let (key, payload) = (Bytes::copy_from_slice(key), Bytes::copy_from_slice(payload));
             entries.push(Entry { partition: 0, offset, key, payload });
         }
-        Ok((entries, head))
+        Ok((entries, head, head))
     }
 
     fn trim(&self, topic: Topic, before: u64, arrived_before: Time) -> Result<()> {
@@ -233,7 +249,7 @@ impl Reader for EmbeddedReader {
             let why = format!("the {} log ends at {head}, before a snapshot made at {from}", topic.name());
             return Err(Error::new(ErrorKind::FailedPrecondition, why));
         }
-        let (entries, next) = blocking(move || log.read(topic, from, head)).await?;
+        let (entries, next, head) = blocking(move || log.read(topic, from)).await?;
         self.offset = next;
         let complete_until = (next == head).then_some(now);
         Ok(Batch { entries, position: Positions(vec![next]), lag: head - next, complete_until })

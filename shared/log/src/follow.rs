@@ -10,6 +10,7 @@ use vitrine_tasks::{Backoff, Tasks, blocking, persist};
 
 use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
 
+#[derive(Serialize, Deserialize)]
 pub struct Decoded<T> {
     pub partition: u32,
     pub offset: u64,

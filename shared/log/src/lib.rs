@@ -7,6 +7,7 @@ mod embedded;
 mod follow;
 mod kafka;
 mod rejects;
+mod scan;
 mod snapshots;
 mod store;
 
@@ -22,6 +23,7 @@ pub use embedded::EmbeddedLog;
 pub use follow::{Decoded, Follower, Progress, SetAside, follow};
 pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
 pub use rejects::{list_rejects, replay_rejects};
+pub use scan::Scan;
 pub use snapshots::Snapshots;
 pub use store::{Store, store_error};
 

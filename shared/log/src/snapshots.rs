@@ -49,13 +49,24 @@ impl Snapshots {
         });
         self.upload(path(series, version), sealed.await?).await?;
         let versions = self.versions(series).await?;
-        for old in versions.iter().skip(KEPT) {
-            match self.0.delete(&path(series, *old)).await {
+        self.delete(series, versions.iter().skip(KEPT)).await?;
+        Ok(versions.get(KEPT - 1).copied().unwrap_or(0))
+    }
+
+    pub async fn delete_before(&self, series: &str, version: u64) -> Result<()> {
+        let mut versions = self.versions(series).await?;
+        versions.retain(|old| *old < version);
+        self.delete(series, versions.iter()).await
+    }
+
+    async fn delete(&self, series: &str, versions: impl Iterator<Item = &u64>) -> Result<()> {
+        for version in versions {
+            match self.0.delete(&path(series, *version)).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(error) => return Err(unreachable(error)),
             }
         }
-        Ok(versions.get(KEPT - 1).copied().unwrap_or(0))
+        Ok(())
     }
 
     /// The newest snapshot that is whole.
@@ -84,7 +95,7 @@ impl Snapshots {
     }
 
     /// Newest first.
-    async fn versions(&self, series: &str) -> Result<Vec<u64>> {
+    pub async fn versions(&self, series: &str) -> Result<Vec<u64>> {
         let objects: Vec<_> = self.0.list(Some(&series.into())).try_collect().await.map_err(unreachable)?;
         let mut versions: Vec<u64> =
             objects.iter().filter_map(|object| object.location.filename()?.parse().ok()).collect();

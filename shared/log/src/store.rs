@@ -44,7 +44,7 @@ impl Store {
         match opened {
             Ok(database) => Ok(Self { database }),
             Err(fjall::Error::Locked) => {
-                Err(refuse(&"another process is using it. To import into a running server, use --to URL"))
+                Err(refuse(&"another process is using it. To reach a running server, use --to URL"))
             }
             Err(error) => Err(refuse(&error)),
         }

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod events;
+pub mod keys;
 pub mod pages;
 pub mod profiles;
 

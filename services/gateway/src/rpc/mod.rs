@@ -1,5 +1,6 @@
 //! One function for each call of the API, whatever protocol it came by.
 
+pub mod admin;
 pub mod catalog;
 pub mod collections;
 pub mod events;
@@ -9,7 +10,7 @@ pub mod profiles;
 use std::sync::Arc;
 
 use http::HeaderValue;
-use vitrine_api::{Deadline, Services};
+use vitrine_api::{Administration, Deadline, Services};
 use vitrine_domain::access::Scope;
 use vitrine_domain::{Result, ShopId};
 
@@ -17,6 +18,7 @@ use crate::auth::{Caller, Credentials};
 
 pub struct Backend {
     pub services: Services,
+    pub administration: Arc<dyn Administration>,
     pub credentials: Credentials,
 }
 

@@ -1,9 +1,11 @@
-//! Unary gRPC calls.
+//! gRPC calls.
 
 use std::marker::PhantomData;
 use std::time::Duration;
 
 use bytes::BufMut;
+use futures::TryStreamExt;
+use futures::stream::BoxStream;
 use http::{HeaderMap, Request, Response};
 use prost::Message;
 use tonic::Status;
@@ -33,6 +35,29 @@ pub async fn answer<I: Input>(
     });
     let codec = EncodedReplies::<I::Message>(PhantomData);
     Grpc::new(codec).max_decoding_message_size(message_limit(caller)).unary(service, request).await
+}
+
+/// The call's deadline covers only the start of the replies.
+pub async fn stream<M: Message + Default + 'static, R: Message + 'static, F>(
+    handler: fn(Call, M) -> F,
+    call: Call,
+    request: Request<Body>,
+) -> Response<Body>
+where
+    F: Future<Output = vitrine_domain::Result<BoxStream<'static, vitrine_domain::Result<R>>>>,
+{
+    let caller = call.caller;
+    let failed = move |error| status::from_error(error, caller);
+    let service = service_fn(move |request: tonic::Request<M>| {
+        let replies = handler(call.clone(), request.into_inner());
+        async move {
+            let replies = replies.await.map_err(failed)?;
+            Ok(tonic::Response::new(replies.map_ok(|reply| reply.encode_to_vec()).map_err(failed)))
+        }
+    });
+    let mut server =
+        Grpc::new(EncodedReplies::<M>(PhantomData)).max_decoding_message_size(message_limit(caller));
+    server.server_streaming(service, request).await
 }
 
 /// Reads `grpc-timeout`: up to eight digits, and a unit.

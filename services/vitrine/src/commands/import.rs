@@ -51,9 +51,8 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         Arguments::Catalog(import) => (Kind::Catalog, import),
         Arguments::Events(import) => (Kind::Events, import),
     };
-    let key = std::env::var("VITRINE_KEY").ok();
     let remote = match to.filter(|_| !options.dry_run) {
-        Some(url) => Some(AdminClient::connect(&url, key.as_deref()).await?),
+        Some(url) => Some(super::target::connect(&url).await?),
         None => None,
     };
     let spool = Spool::read(kind, &files, &options, &std::env::temp_dir())?;

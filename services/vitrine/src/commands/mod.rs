@@ -1,9 +1,13 @@
 //! The command line.
 
+mod backup;
 mod demo;
 mod extract;
 mod import;
+mod keys;
 mod serve;
+mod shops;
+mod target;
 
 use std::path::PathBuf;
 
@@ -27,6 +31,8 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Write everything that a deployment holds to a file
+    Backup(backup::BackupArguments),
     /// Generate a shop, and serve it with its storefront
     Demo(demo::Arguments),
     /// Print the product or article on an HTML page, as JSON
@@ -34,8 +40,14 @@ enum Command {
     /// Import a catalogue or a history of events
     #[command(subcommand)]
     Import(Box<import::Arguments>),
+    /// Issue, list, rotate and revoke keys
+    Keys(keys::Arguments),
+    /// Fill an empty deployment from a backup
+    Restore(backup::RestoreArguments),
     /// Serve pages, and take events and catalogue changes
     Serve(serve::Arguments),
+    /// Create, list and delete shops
+    Shops(shops::Arguments),
 }
 
 impl Cli {
@@ -48,10 +60,14 @@ impl Cli {
         let runtime = tokio::runtime::Runtime::new()?;
         runtime.block_on(async {
             match self.command {
+                Command::Backup(arguments) => backup::back_up(arguments, config).await,
                 Command::Demo(arguments) => demo::run(arguments, config).await,
                 Command::Extract(extract) => extract.run(),
                 Command::Import(arguments) => import::run(*arguments, config).await,
+                Command::Keys(arguments) => keys::run(arguments, config).await,
+                Command::Restore(arguments) => backup::restore(arguments, config).await,
                 Command::Serve(arguments) => serve::run(arguments, config).await,
+                Command::Shops(arguments) => shops::run(arguments, config).await,
             }
         })
     }

@@ -63,12 +63,12 @@ pub async fn serve(
     tracing::info!(%storefront, %admin, "listening");
     let ((readiness, ready), shutdown) = (watch::channel(false), CancellationToken::new());
     let listen = gateway.serve(
-        node.services.clone(),
+        (node.services.clone(), node.directory.clone(), node.operator.clone()),
         ready,
         Arc::new(move || metrics.render()),
         extra,
         shutdown.clone(),
-    );
+    )?;
     let listening = tokio::spawn(listen);
     let work = async {
         prepare(&node).await?;

@@ -1,4 +1,6 @@
-//! A gRPC client of the admin listener, for imports into a running server.
+//! A gRPC client of the admin listener, for commands on a running server.
+
+mod administration;
 
 use std::time::Duration;
 
@@ -126,7 +128,7 @@ fn bearer(key: &str) -> Result<AsciiMetadataValue> {
 fn failure(status: Status) -> Error {
     if status.code() == Code::Unimplemented {
         return Error::invalid(
-            "that address takes no imports: give the admin listener's, not the storefront's",
+            "that address has no such call: give the admin listener's, not the storefront's",
         );
     }
     status::to_error(status)

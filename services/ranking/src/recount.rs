@@ -1,0 +1,48 @@
+//! Bringing a saved [`State`] up to date outside the service, for a backup or a deletion.
+
+use vitrine_catalog::Catalogs;
+use vitrine_domain::fact::FactRecord;
+use vitrine_domain::{ErrorKind, Result, format};
+use vitrine_log::{Decoded, Log, Positions, Scan, Topic};
+use vitrine_tasks::blocking;
+
+use crate::State;
+
+impl State {
+    /// Counts the facts in the log that come from events before `cut`, or all of them.
+    pub async fn count_on(
+        mut self,
+        log: &dyn Log,
+        catalogs: &Catalogs,
+        cut: Option<&Positions>,
+    ) -> Result<Self> {
+        let head = log.head(Topic::Facts).await?;
+        let mut scan = Scan::between(log, Topic::Facts, self.position.clone(), head.clone()).await?;
+        while let Some(entries) = scan.next().await? {
+            let mut records = Vec::new();
+            for entry in entries {
+                let mut value: Vec<FactRecord> = match format::decode(&entry.payload) {
+                    // The service sets it aside.
+                    Err(error) if error.kind == ErrorKind::Damaged => continue,
+                    decoded => decoded?,
+                };
+                let before = cut.map_or(u64::MAX, |cut| cut.get(entry.partition));
+                value.retain(|record| record.source < before || record.deleted_generation().is_some());
+                records.push(Decoded { partition: entry.partition, offset: entry.offset, value });
+            }
+            let (head, catalogs) = (head.clone(), catalogs.clone());
+            self = blocking(move || {
+                self.apply(records, &head, &catalogs);
+                Ok(self)
+            })
+            .await?;
+        }
+        Ok(self)
+    }
+
+    /// The same counts, at the start of new logs.
+    pub fn rewound(mut self) -> Self {
+        (self.position, self.counted, self.deletions) = Default::default();
+        self
+    }
+}

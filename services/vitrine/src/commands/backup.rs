@@ -1,0 +1,74 @@
+//! `vitrine backup` and `vitrine restore`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use futures::TryStreamExt;
+use tempfile::NamedTempFile;
+use vitrine_api::administration::Contents;
+
+use super::target::{Target, open_stores};
+use crate::config::Config;
+use crate::operator::file::BackupFile;
+use crate::operator::restore::Restore;
+
+#[derive(Debug, clap::Args)]
+pub struct BackupArguments {
+    /// The file to create
+    file: PathBuf,
+
+    /// Write only the ledger of erased shoppers, for `restore --erasures`
+    #[arg(long)]
+    erasures_only: bool,
+
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct RestoreArguments {
+    /// A file from `vitrine backup`
+    file: PathBuf,
+
+    /// A later backup, whose erasures are applied as well
+    #[arg(long, value_name = "FILE")]
+    erasures: Option<PathBuf>,
+
+    /// The data folder to create [default: vitrine-data, or the cluster in the settings]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+/// The file appears only when it is whole, and only its owner can read it.
+pub async fn back_up(
+    BackupArguments { file, erasures_only, target }: BackupArguments,
+    config: Config,
+) -> Result<()> {
+    ensure!(!file.exists(), "{} exists, and a backup replaces no file", file.display());
+    let unwritable = || format!("cannot write {}", file.display());
+    let mut draft =
+        NamedTempFile::new_in(file.parent().unwrap_or(Path::new("."))).with_context(unwritable)?;
+    let contents = if erasures_only { Contents::ErasuresOnly } else { Contents::Everything };
+    let deployment = target.open(config).await?;
+    let mut chunks = deployment.back_up(contents).await?;
+    while let Some(chunk) = chunks.try_next().await? {
+        draft.write_all(&chunk).with_context(unwritable)?;
+    }
+    draft.as_file().sync_all().with_context(unwritable)?;
+    let backup = BackupFile::check(draft.reopen()?).context("the backup did not arrive whole")?;
+    draft.persist_noclobber(&file).with_context(unwritable)?;
+    println!("Backed up {backup}");
+    Ok(())
+}
+
+pub async fn restore(
+    RestoreArguments { file, erasures, data }: RestoreArguments,
+    config: Config,
+) -> Result<()> {
+    let later = erasures.as_deref().map(BackupFile::open).transpose()?;
+    let mut restore = Restore::new(BackupFile::open(&file)?, later)?;
+    restore.run(&open_stores(config, data).await?).await?;
+    println!("Restored {}", restore.backup);
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! Making a backup while events flow.
+//!
+//! A scan catches each profile at a different moment. So the backup also holds the events from the
+//! scan's start to a cut after its end, which a restore folds into the profiles that lack them. The
+//! counts are those of exactly the events before the cut.
+
+use futures::channel::mpsc;
+use futures::{SinkExt, StreamExt, TryStreamExt};
+use serde_bytes::ByteBuf;
+use vitrine_api::administration::{Chunks, Contents};
+use vitrine_catalog::Clearings;
+use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, format};
+use vitrine_log::{Entry, Positions, Scan, Topic};
+use vitrine_profile::bulk;
+use vitrine_ranking::{CHECKPOINTS, State};
+use vitrine_tasks::blocking;
+
+use super::file::{Frame, Manifest, SIGNATURE, seal};
+use super::{Operator, Stores};
+
+/// So many of the largest profiles still fit a frame.
+const PROFILES_PER_FRAME: usize = 64;
+const CHUNK_BYTES: usize = 1 << 20;
+
+pub fn start(operator: Operator, contents: Contents) -> Chunks {
+    let (output, chunks) = mpsc::channel(2);
+    let mut backup = Backup { operator, output, frames: 0 };
+    tokio::spawn(async move {
+        if let Err(error) = backup.run(contents).await {
+            tracing::warn!(%error, "a backup has failed");
+            let _ = backup.output.send(Err(error)).await;
+        }
+    });
+    chunks.boxed()
+}
+
+struct Backup {
+    operator: Operator,
+    output: mpsc::Sender<Result<Vec<u8>>>,
+    frames: u64,
+}
+
+impl Backup {
+    async fn run(&mut self, contents: Contents) -> Result<()> {
+        let (operator, begun_at) = (self.operator.clone(), Time::now());
+        let (directory, start) = (&operator.directory, operator.folded_head().await?);
+        directory.catch_up().await?;
+        let deletions = directory.deletions();
+        let during_deletion =
+            || Error::new(ErrorKind::FailedPrecondition, "a shop is being deleted; back up once it is gone");
+        if deletions.values().any(|deletion| !deletion.finished) {
+            return Err(during_deletion());
+        }
+        self.send(SIGNATURE).await?;
+        for shop in directory.shops() {
+            match contents {
+                Contents::Everything => self.profiles(&shop, &start).await?,
+                Contents::ErasuresOnly => self.erasures(&shop).await?,
+            }
+        }
+        let mut cut = None;
+        if contents == Contents::Everything {
+            cut = Some(self.events_and_counts(start).await?);
+            self.catalog_and_settings(!deletions.is_empty()).await?;
+        }
+        directory.catch_up().await?;
+        if directory.deletions() != deletions {
+            return Err(during_deletion());
+        }
+        let (id, deployment, shops) = (rand::random(), directory.fingerprint(), directory.shops());
+        self.write(Frame::End(Manifest { id, deployment, begun_at, shops, cut })).await
+    }
+
+    async fn profiles(&mut self, shop: &ShopId, start: &Positions) -> Result<()> {
+        let Stores { log, profiles: store, .. } = self.operator.stores.clone();
+        let partitions = log.partitions(Topic::Events);
+        let (mut parts, mut profiles) = (bulk::scan(store.as_ref(), shop), Vec::new());
+        while let Some(part) = parts.try_next().await? {
+            for (shopper, mut profile) in part {
+                // The others are rewound by the restore, once it has folded their events.
+                if profile.next_offset <= start.get(shopper.partition(partitions)) {
+                    profile.next_offset = 0;
+                }
+                profiles.push((shopper, profile));
+                if profiles.len() == PROFILES_PER_FRAME {
+                    self.write(Frame::Profiles(shop.clone(), std::mem::take(&mut profiles))).await?;
+                }
+            }
+        }
+        self.write(Frame::Profiles(shop.clone(), profiles)).await
+    }
+
+    async fn erasures(&mut self, shop: &ShopId) -> Result<()> {
+        let store = self.operator.stores.profiles.clone();
+        let mut parts = bulk::scan(store.as_ref(), shop);
+        while let Some(part) = parts.try_next().await? {
+            let ledger = super::file::ledger(&part);
+            if !ledger.is_empty() {
+                self.write(Frame::Erasures(shop.clone(), ledger)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the cut.
+    async fn events_and_counts(&mut self, start: Positions) -> Result<Positions> {
+        let Stores { log, snapshots, .. } = self.operator.stores.clone();
+        // Loaded before the cut is chosen, so that it holds nothing from beyond it.
+        let saved: State = snapshots.load(CHECKPOINTS).await?.unwrap_or_default();
+        let cut = self.operator.folded_head().await?;
+        let state = self.operator.count_on(saved, Some(&cut)).await?;
+        for piece in blocking(move || Ok(format::encode(&state.rewound()))).await?.chunks(CHUNK_BYTES) {
+            self.write(Frame::Counts(ByteBuf::from(piece))).await?;
+        }
+        let mut scan = Scan::between(log.as_ref(), Topic::Events, start, cut.clone()).await?;
+        while let Some(entries) = scan.next().await? {
+            let mut records = Vec::new();
+            for Entry { partition, offset, payload, .. } in entries {
+                match format::decode(&payload) {
+                    // The fold has set it aside.
+                    Err(error) if error.kind == ErrorKind::Damaged => {}
+                    decoded => records.push(vitrine_log::Decoded { partition, offset, value: decoded? }),
+                }
+            }
+            self.write(Frame::Events(records)).await?;
+        }
+        Ok(cut)
+    }
+
+    async fn catalog_and_settings(&mut self, after_deletions: bool) -> Result<()> {
+        let log = self.operator.stores.log.clone();
+        let clearings =
+            if after_deletions { Clearings::find(log.as_ref()).await? } else { Clearings::default() };
+        self.records(Topic::Catalog, |entry| clearings.hides(entry)).await?;
+        self.records(Topic::Settings, |entry| vitrine_directory::restore::is_mark(&entry.key)).await
+    }
+
+    async fn records(&mut self, topic: Topic, is_left_out: impl Fn(&Entry) -> bool) -> Result<()> {
+        let mut scan = Scan::whole(self.operator.stores.log.as_ref(), topic).await?;
+        while let Some(mut entries) = scan.next().await? {
+            entries.retain(|entry| !is_left_out(entry));
+            let copy = |entry: Entry| (ByteBuf::from(entry.key), ByteBuf::from(entry.payload));
+            self.write(Frame::Records(topic, entries.into_iter().map(copy).collect())).await?;
+        }
+        Ok(())
+    }
+
+    async fn write(&mut self, frame: Frame) -> Result<()> {
+        let index = self.frames;
+        self.frames += 1;
+        self.send(&blocking(move || Ok(seal(&frame, index))).await?).await
+    }
+
+    async fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        for chunk in bytes.chunks(CHUNK_BYTES) {
+            self.output
+                .send(Ok(chunk.into()))
+                .await
+                .map_err(|_| Error::unavailable("its caller has gone"))?;
+        }
+        Ok(())
+    }
+}

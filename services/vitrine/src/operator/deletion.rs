@@ -1,0 +1,39 @@
+//! Deleting a shop. Every step is safe to repeat.
+
+use std::time::Duration;
+
+use vitrine_domain::fact::FactRecord;
+use vitrine_domain::{Result, ShopId, format};
+use vitrine_log::{Record, Topic};
+use vitrine_ranking::CHECKPOINTS;
+use vitrine_tasks::blocking;
+
+use super::{Operator, Stores};
+
+/// For every replica to learn that the shop is closed, and for the writes under way to land.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub async fn delete(operator: Operator, shop: ShopId) -> Result<()> {
+    let _turn = operator.deleting.lock().await;
+    let Stores { log, profiles, .. } = &operator.stores;
+    let generation = operator.directory.begin_deletion(&shop).await?;
+    tokio::time::sleep(GRACE).await;
+    // The second round is for the transfers that sign-ins in the first have caused.
+    operator.folded_head().await?;
+    operator.folded_head().await?;
+    vitrine_profile::bulk::clear(profiles.as_ref(), &shop).await?;
+    vitrine_catalog::clear(log.as_ref(), &shop).await?;
+    clear_counts(&operator, &shop, generation).await?;
+    operator.directory.finish_deletion(&shop, generation).await
+}
+
+async fn clear_counts(operator: &Operator, shop: &ShopId, generation: u64) -> Result<()> {
+    let Stores { log, snapshots, .. } = &operator.stores;
+    let notice = vec![FactRecord::deletion(shop.clone(), generation)];
+    let notices = (0..log.partitions(Topic::Facts)).map(|partition| Record::to_partition(partition, &notice));
+    log.append(Topic::Facts, notices.collect()).await?;
+    let state = operator.count_on(snapshots.load(CHECKPOINTS).await?.unwrap_or_default(), None).await?;
+    let version = state.position.total();
+    snapshots.save(CHECKPOINTS, version, blocking(move || Ok(format::encode(&state))).await?).await?;
+    snapshots.delete_before(CHECKPOINTS, version).await
+}

@@ -1,0 +1,182 @@
+//! The backup file: a signature, then frames. Each is a length, a checksum and an LZ4 block.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use vitrine_domain::event::EventRecord;
+use vitrine_domain::{ShopId, ShopperKey, Time, format};
+use vitrine_log::{Decoded, Positions, Topic};
+use vitrine_profile::bulk::Profiles;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Its last byte is the version of this layout.
+pub const SIGNATURE: &[u8; 16] = b"Vitrine backup\n\x01";
+const LARGEST_FRAME: usize = 128 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub enum Frame {
+    Profiles(ShopId, Profiles),
+    Erasures(ShopId, Vec<(ShopperKey, Time)>),
+    /// A piece of ranking's encoded state.
+    Counts(ByteBuf),
+    /// These come after all profiles.
+    Events(Vec<Decoded<EventRecord>>),
+    /// Keys and payloads of a compacted topic.
+    Records(Topic, Vec<(ByteBuf, ByteBuf)>),
+    End(Manifest),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    pub id: u64,
+    /// The directory's fingerprint.
+    pub deployment: [u8; 32],
+    pub begun_at: Time,
+    pub shops: Vec<ShopId>,
+    /// Profiles and counts hold the events before it. A file of erasures alone has none.
+    pub cut: Option<Positions>,
+}
+
+pub fn ledger(profiles: &Profiles) -> Vec<(ShopperKey, Time)> {
+    profiles.iter().filter_map(|(shopper, profile)| Some((*shopper, profile.erased_at?))).collect()
+}
+
+/// The checksum covers the frame's index, so that one that is lost or out of place shows too.
+pub fn seal(frame: &Frame, index: u64) -> Vec<u8> {
+    let block = lz4_flex::block::compress_prepend_size(&format::encode(frame));
+    let (length, checksum) = (block.len() as u32, xxh3_64_with_seed(&block, index));
+    [&length.to_le_bytes()[..], &checksum.to_le_bytes(), &block].concat()
+}
+
+/// A file that has been read through, and is whole.
+pub struct BackupFile {
+    file: File,
+    pub manifest: Manifest,
+    profiles: usize,
+    erasures: usize,
+}
+
+impl BackupFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let checked = File::open(path).map_err(Into::into).and_then(Self::check);
+        checked.with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    pub fn check(file: File) -> Result<Self> {
+        let (mut frames, mut profiles, mut erasures) = (Frames::of(&file)?, 0, 0);
+        let manifest = loop {
+            match frames.read()? {
+                Frame::Profiles(_, part) => {
+                    profiles += part.len();
+                    erasures += ledger(&part).len();
+                }
+                Frame::Erasures(_, ledger) => erasures += ledger.len(),
+                Frame::End(manifest) => break manifest,
+                _ => {}
+            }
+        };
+        ensure!(frames.input.fill_buf()?.is_empty(), "it is damaged: there is more after its end");
+        Ok(Self { file, manifest, profiles, erasures })
+    }
+
+    /// From the start, up to the end frame.
+    pub fn frames(&mut self) -> Result<impl Iterator<Item = Result<Frame>>> {
+        let mut frames = Frames::of(&self.file)?;
+        Ok(std::iter::repeat_with(move || frames.read())
+            .take_while(|frame| !matches!(frame, Ok(Frame::End(_)))))
+    }
+}
+
+impl fmt::Display for BackupFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { manifest: Manifest { begun_at, shops, .. }, profiles, erasures, .. } = self;
+        write!(f, "shops: {}, profiles: {profiles}, erasures: {erasures}, as of {begun_at}", shops.len())
+    }
+}
+
+struct Frames<'a> {
+    input: BufReader<&'a File>,
+    index: u64,
+}
+
+impl<'a> Frames<'a> {
+    fn of(mut file: &'a File) -> Result<Self> {
+        file.rewind()?;
+        let mut frames = Self { input: BufReader::new(file), index: 0 };
+        let ([name @ .., version], [ours @ .., our_version]) = (frames.array::<16>()?, *SIGNATURE);
+        ensure!(name == ours, "it is not a backup of Vitrine");
+        ensure!(version == our_version, "its format is {version}, and this release reads {our_version}");
+        Ok(frames)
+    }
+
+    fn read(&mut self) -> Result<Frame> {
+        let (length, checksum) =
+            (u32::from_le_bytes(self.array()?) as usize, u64::from_le_bytes(self.array()?));
+        let damaged = format!("it is damaged in frame {}", self.index);
+        ensure!(length <= LARGEST_FRAME, damaged);
+        let mut block = vec![0; length];
+        self.fill(&mut block)?;
+        ensure!(xxh3_64_with_seed(&block, self.index) == checksum, damaged);
+        self.index += 1;
+        Ok(format::decode(&lz4_flex::block::decompress_size_prepended(&block).context(damaged)?)?)
+    }
+
+    fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let mut bytes = [0; N];
+        self.fill(&mut bytes).map(|()| bytes)
+    }
+
+    fn fill(&mut self, bytes: &mut [u8]) -> Result<()> {
+        match self.input.read_exact(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => bail!("it is cut short"),
+            result => Ok(result?),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn sample() -> [Vec<u8>; 4] {
+        let manifest =
+            Manifest { id: 1, deployment: [2; 32], begun_at: Time(3), shops: Vec::new(), cut: None };
+        let piece = |index| seal(&Frame::Counts(ByteBuf::from("counts")), index);
+        [SIGNATURE.into(), piece(0), piece(1), seal(&Frame::End(manifest), 2)]
+    }
+
+    fn refusal(bytes: &[u8]) -> Option<String> {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(bytes).unwrap();
+        BackupFile::check(file).err().map(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_file_cut_or_changed_at_any_byte_is_refused() {
+        let whole = sample().concat();
+        assert_eq!(refusal(&whole), None);
+        for place in 0..whole.len() {
+            assert_eq!(refusal(&whole[..place]).unwrap(), "it is cut short");
+            let mut changed = whole.clone();
+            changed[place] ^= 0x10;
+            assert!(refusal(&changed).is_some(), "byte {place}");
+        }
+    }
+
+    #[test]
+    fn a_lost_frame_a_second_file_and_a_newer_format_are_refused() {
+        let [signature, first, _, end] = sample();
+        assert!(refusal(&[signature, first, end].concat()).unwrap().contains("damaged in frame 1"));
+        assert!(refusal(&sample().concat().repeat(2)).unwrap().contains("more after its end"));
+        let mut newer = sample().concat();
+        newer[15] += 1;
+        assert!(refusal(&newer).unwrap().contains("its format is 2"));
+    }
+}

@@ -1,0 +1,119 @@
+//! Restoring a backup into stores that no server has used.
+
+use anyhow::{Result, bail, ensure};
+use futures::TryStreamExt;
+use vitrine_directory::restore as mark;
+use vitrine_domain::event::Message;
+use vitrine_domain::{ShopId, ShopperKey, Time};
+use vitrine_log::{Record, Topic};
+use vitrine_profile::bulk;
+use vitrine_ranking::CHECKPOINTS;
+
+use super::Stores;
+use super::file::{BackupFile, Frame, ledger};
+
+pub struct Restore {
+    pub backup: BackupFile,
+    /// A later backup, for its erasures.
+    later: Option<BackupFile>,
+}
+
+impl Restore {
+    pub fn new(backup: BackupFile, later: Option<BackupFile>) -> Result<Self> {
+        ensure!(backup.manifest.cut.is_some(), "that file holds only erasures; give it with --erasures");
+        let belongs = |later: &BackupFile| later.manifest.deployment == backup.manifest.deployment;
+        ensure!(later.as_ref().is_none_or(belongs), "the erasures are those of another deployment");
+        Ok(Self { backup, later })
+    }
+
+    /// Starts over if a restore of the same backup has stopped.
+    pub async fn run(&mut self, stores: &Stores) -> Result<()> {
+        let (log, id, shops) =
+            (stores.log.as_ref(), self.backup.manifest.id, self.backup.manifest.shops.clone());
+        match mark::unfinished(log).await? {
+            None => check_empty(stores, &shops).await?,
+            Some(other) if other != id => bail!("the deployment holds part of another backup"),
+            // Records replace themselves, but a profile would have its events folded in twice.
+            Some(_) => {
+                for shop in &shops {
+                    bulk::clear(stores.profiles.as_ref(), shop).await?;
+                }
+            }
+        }
+        mark::begin(log, id).await?;
+        self.copy(stores).await?;
+        self.rewind(stores).await?;
+        self.erase(stores, &shops).await?;
+        Ok(mark::finish(log, &shops).await?)
+    }
+
+    async fn copy(&mut self, Stores { log, profiles, snapshots }: &Stores) -> Result<()> {
+        let mut counts = Vec::new();
+        for frame in self.backup.frames()? {
+            match frame? {
+                Frame::Profiles(shop, part) => bulk::put(profiles.as_ref(), &shop, part).await?,
+                Frame::Counts(piece) => counts.extend_from_slice(&piece),
+                Frame::Events(records) => bulk::refold(profiles.as_ref(), log.as_ref(), &records).await?,
+                Frame::Records(topic, records) => {
+                    let records = records.into_iter().map(|(key, payload)| Record {
+                        partition: 0,
+                        key: key.into_vec(),
+                        payload: payload.into_vec(),
+                    });
+                    log.append(topic, records.collect()).await?;
+                }
+                Frame::Erasures(..) | Frame::End(_) => {}
+            }
+        }
+        snapshots.save(CHECKPOINTS, 0, counts).await?;
+        Ok(())
+    }
+
+    /// Only once all events are folded, since until then a profile's offset says which it has.
+    async fn rewind(&mut self, stores: &Stores) -> Result<()> {
+        for frame in self.backup.frames()? {
+            if let Frame::Events(records) = frame? {
+                bulk::rewind(stores.profiles.as_ref(), &records).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn erase(&mut self, stores: &Stores, shops: &[ShopId]) -> Result<()> {
+        let Some(later) = &mut self.later else { return Ok(()) };
+        for frame in later.frames()? {
+            for (shop, ledger) in erasures(frame?).into_iter().filter(|(shop, _)| shops.contains(shop)) {
+                bulk::erase(stores.profiles.as_ref(), &shop, ledger).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn erasures(frame: Frame) -> Vec<(ShopId, Vec<(ShopperKey, Time)>)> {
+    match frame {
+        Frame::Erasures(shop, ledger) => vec![(shop, ledger)],
+        Frame::Profiles(shop, profiles) => vec![(shop, ledger(&profiles))],
+        Frame::Events(records) => (records.into_iter().map(|record| record.value))
+            .map(|record| {
+                let erased = record.messages.iter().filter(|(_, message)| *message == Message::Erase);
+                (record.shop, erased.map(|(shopper, _)| (*shopper, record.arrived)).collect())
+            })
+            .collect(),
+        Frame::Counts(_) | Frame::Records(..) | Frame::End(_) => Vec::new(),
+    }
+}
+
+async fn check_empty(Stores { log, profiles, snapshots }: &Stores, shops: &[ShopId]) -> Result<()> {
+    let refusal =
+        |what: &str| format!("the deployment is not empty: it has {what}. Restore before any server starts");
+    for topic in Topic::ALL {
+        ensure!(log.head(topic).await?.total() == 0, refusal(&format!("a {} log", topic.name())));
+    }
+    ensure!(snapshots.versions(CHECKPOINTS).await?.is_empty(), refusal("snapshots"));
+    for shop in shops {
+        let is_empty = bulk::scan(profiles.as_ref(), shop).try_all(async |part| part.is_empty()).await?;
+        ensure!(is_empty, refusal(&format!("profiles of the shop \"{shop}\"")));
+    }
+    Ok(())
+}

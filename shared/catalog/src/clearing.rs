@@ -1,0 +1,50 @@
+//! Taking a deleted shop's records out of the log.
+
+use foldhash::HashMap;
+use vitrine_domain::{Result, ShopId};
+use vitrine_log::{Entry, Log, Record, Scan, Topic};
+
+use crate::Change;
+
+pub const CLEARED: &str = "cleared";
+
+/// The shop, and the rest of the key.
+fn parts(entry: &Entry) -> Option<(&str, &str)> {
+    str::from_utf8(&entry.key).ok()?.split_once('/')
+}
+
+/// Empties the shop in every replica, and deletes its records. Nothing may write to it meanwhile.
+pub async fn clear(log: &dyn Log, shop: &ShopId) -> Result<()> {
+    // Readers see no deletions, so this record comes first, and stays.
+    log.append(Topic::Catalog, vec![Change::Cleared.into_record(shop)]).await?;
+    let mut scan = Scan::whole(log, Topic::Catalog).await?;
+    let is_own =
+        |entry: &&Entry| parts(entry).is_some_and(|(of, rest)| of == shop.as_str() && rest != CLEARED);
+    while let Some(entries) = scan.next().await? {
+        let deletions = entries.iter().filter(is_own).map(|entry| Record::deletion(entry.key.clone()));
+        log.append(Topic::Catalog, deletions.collect()).await?;
+    }
+    Ok(())
+}
+
+/// Where each shop was last cleared. Kafka shows its earlier records until it compacts them.
+#[derive(Default)]
+pub struct Clearings(HashMap<String, u64>);
+
+impl Clearings {
+    pub async fn find(log: &dyn Log) -> Result<Self> {
+        let (mut scan, mut offsets) = (Scan::whole(log, Topic::Catalog).await?, HashMap::default());
+        while let Some(entries) = scan.next().await? {
+            for entry in &entries {
+                if let Some((shop, CLEARED)) = parts(entry) {
+                    offsets.insert(shop.into(), entry.offset);
+                }
+            }
+        }
+        Ok(Self(offsets))
+    }
+
+    pub fn hides(&self, entry: &Entry) -> bool {
+        parts(entry).and_then(|(shop, _)| self.0.get(shop)).is_some_and(|cleared| entry.offset <= *cleared)
+    }
+}

@@ -1,0 +1,35 @@
+//! The mark in the settings log that keeps servers from starting on half a restore.
+
+use vitrine_domain::{Result, ShopId, format};
+use vitrine_log::{Log, Record, Scan, Topic};
+
+use crate::state::{Change, RESTORE_KEY};
+
+pub async fn begin(log: &dyn Log, backup: u64) -> Result<()> {
+    log.append(Topic::Settings, vec![Change::Restore(Some(backup)).into_record()]).await.map(drop)
+}
+
+/// Also records the `shops`, which the original may have known from its settings file alone.
+pub async fn finish(log: &dyn Log, shops: &[ShopId]) -> Result<()> {
+    let changes = shops.iter().map(|shop| Change::Shop { shop: shop.clone(), exists: true });
+    let records: Vec<Record> = changes.chain([Change::Restore(None)]).map(Change::into_record).collect();
+    log.append(Topic::Settings, records).await.map(drop)
+}
+
+/// The backup whose restore has begun and not finished.
+pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
+    let (mut scan, mut backup) = (Scan::whole(log, Topic::Settings).await?, None);
+    while let Some(entries) = scan.next().await? {
+        for entry in entries.iter().filter(|entry| is_mark(&entry.key)) {
+            if let Change::Restore(marked) = format::decode(&entry.payload)? {
+                backup = marked;
+            }
+        }
+    }
+    Ok(backup)
+}
+
+/// A backup leaves such a record out.
+pub fn is_mark(record_key: &[u8]) -> bool {
+    record_key == RESTORE_KEY.as_bytes()
+}

@@ -1,0 +1,195 @@
+//! A restore holds every event acknowledged before its backup began, once.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use serde_json::json;
+
+use crate::harness::{Folder, Shop, catalog_csv, event, events_csv, eventually, succeeded, vitrine};
+
+const WRITERS: usize = 3;
+const MOST_VISITS: usize = 2_000;
+const VIEWS: usize = 2;
+
+fn back_up(shop: &Shop, file: &Path) -> Command {
+    let mut command = vitrine();
+    command.arg("backup").arg(file).args(["--to", &shop.admin.url]);
+    command
+}
+
+fn restore(file: &Path, folder: &Folder) -> Command {
+    let mut command = vitrine();
+    command.arg("restore").arg(file).arg("--data").arg(folder.path("data"));
+    command
+}
+
+fn refusal(output: Output) -> String {
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
+fn user(writer: usize, visit: usize) -> String {
+    format!("u{writer}-{}", visit / 10)
+}
+
+/// Views that nobody else has, then a sign-in. No event has an id, so one folded twice would show.
+fn visit(shop: &Shop, writer: usize, visit: usize) {
+    let visitor = format!("w{writer}-{visit}");
+    (0..VIEWS).for_each(|view| shop.record(&visitor, "VIEW", &format!("{visitor}-{view}")));
+    let sign_in = json!({"visitorId": visitor, "userId": user(writer, visit), "type": "EVENT_TYPE_SIGN_IN"});
+    assert_eq!(shop.admin.post("/v1/events", shop.body(json!({"events": [sign_in]})))["accepted"], 1);
+    shop.set_stock(&format!("p{writer}"), visit.is_multiple_of(2));
+}
+
+/// How many visits each writer had finished when the backup began, and when it ended.
+struct Visits {
+    before: [usize; WRITERS],
+    after: [usize; WRITERS],
+}
+
+fn back_up_under_load(shop: &Shop, mut backup: Command) -> Visits {
+    let (finished, stop) = (&[const { AtomicUsize::new(0) }; WRITERS], &AtomicBool::new(false));
+    let counts = || finished.each_ref().map(|count| count.load(SeqCst));
+    let (before, output) = std::thread::scope(|scope| {
+        for (writer, finished) in finished.iter().enumerate() {
+            scope.spawn(move || {
+                for number in (0..MOST_VISITS).take_while(|_| !stop.load(SeqCst)) {
+                    visit(shop, writer, number);
+                    finished.fetch_add(1, SeqCst);
+                }
+            });
+        }
+        let before =
+            eventually("some visits", || Some(counts()).filter(|counts| counts.iter().all(|n| *n >= 12)));
+        let output = backup.output().unwrap();
+        stop.store(true, SeqCst);
+        (before, output)
+    });
+    succeeded(output);
+    Visits { before, after: counts() }
+}
+
+/// Checks the writers' profiles, adds a view to each user, and returns how many views they all hold.
+fn check_and_go_on(shop: &Shop, Visits { before, after }: &Visits) -> usize {
+    let mut views = 0;
+    for writer in 0..WRITERS {
+        let history = |who: String| shop.history(&who).unwrap_or_default();
+        let users: BTreeSet<_> = (0..after[writer]).map(|visit| user(writer, visit)).collect();
+        let mut held: Vec<String> = users.iter().flat_map(|user| history(format!("userId={user}"))).collect();
+        let acknowledged = (0..before[writer]).flat_map(|visit| (0..VIEWS).map(move |view| (visit, view)));
+        for (visit, view) in acknowledged {
+            assert!(held.contains(&format!("w{writer}-{visit}-{view}")), "{writer}-{visit}-{view} is lost");
+        }
+        held.extend((0..after[writer]).flat_map(|visit| history(format!("visitorId=w{writer}-{visit}"))));
+        assert_eq!(BTreeSet::from_iter(&held).len(), held.len(), "a view is there twice");
+        for user in &users {
+            let mut view = event("", "VIEW", "afterwards");
+            view["userId"] = user.as_str().into();
+            shop.admin.post("/v1/events", shop.body(json!({"events": [view]})));
+            shop.expect("a new event is folded", || {
+                history(format!("userId={user}")).contains(&"afterwards".into())
+            });
+        }
+        views += held.len() + users.len();
+    }
+    views
+}
+
+fn stocked(folder: &Folder) -> &Folder {
+    folder.import("catalog", &folder.write("catalog.csv", catalog_csv(200)));
+    folder.import("events", &folder.write("events.csv", events_csv(40)));
+    folder
+}
+
+#[test]
+fn profiles_and_counts_agree_after_a_backup_under_load() {
+    let (old, new) = (Folder::new(), Folder::new());
+    let (server, file) = (stocked(&old).serve(), old.path("backup"));
+    let shop = server.shop("default");
+    shop.set_stock("p9", false);
+    let visits = back_up_under_load(&shop, back_up(&shop, &file));
+
+    succeeded(restore(&file, &new).output().unwrap());
+
+    let server = new.serve();
+    let shop = server.shop("default");
+    let views = check_and_go_on(&shop, &visits);
+    assert_eq!(shop.admin.get("/v1/catalog")["products"], 200);
+    let shown = shop.shown_to("v1");
+    assert!(!shown.is_empty() && !shown.contains(&"p9".into()));
+    drop(server);
+    assert_eq!(new.facts_counted("default"), 160 + views as u64);
+}
+
+#[test]
+fn keys_and_erasures_come_back_and_later_erasures_can_be_applied() {
+    let old = Folder::new();
+    let server = stocked(&old).serve();
+    let shop = server.shop("default");
+    let erase = |visitor: &str| shop.admin.call("DELETE", &format!("/v1/profile?visitorId={visitor}"), None);
+    erase("v1");
+    shop.record("v1", "VIEW", "p7");
+    succeeded(back_up(&shop, &old.path("backup")).output().unwrap());
+    erase("v2");
+    succeeded(back_up(&shop, &old.path("ledger")).arg("--erasures-only").output().unwrap());
+    let key = shop.admin.post("/v1/keys", json!({"name": "root", "role": "ROLE_ADMIN", "allShops": true}));
+    let key = key["secret"].as_str().unwrap();
+    succeeded(back_up(&shop, &old.path("later")).env("VITRINE_KEY", key).output().unwrap());
+
+    for later in ["ledger", "later"] {
+        let new = Folder::new();
+        succeeded(
+            restore(&old.path("backup"), &new).arg("--erasures").arg(old.path(later)).output().unwrap(),
+        );
+        new.import("events", &old.path("events.csv"));
+        let server = new.serve();
+        let held = ["v1", "v2", "v3"].map(|id| server.shop("default").history(&format!("visitorId={id}")));
+        assert_eq!(held.map(|history| history.map(|history| history.len())), [Some(1), None, Some(4)]);
+    }
+    let new = Folder::new();
+    succeeded(restore(&old.path("later"), &new).output().unwrap());
+    let server = new.serve();
+    let holder = server.admin.with("authorization", &format!("Bearer {key}"));
+    assert_eq!([&server.admin, &holder].map(|admin| admin.send("GET", "/v1/keys", None).0), [401, 200]);
+}
+
+#[test]
+fn a_bad_file_or_a_used_deployment_is_refused_and_nothing_changes() {
+    let (old, new) = (Folder::new(), Folder::new());
+    let back_up = |folder: &Folder| {
+        vitrine()
+            .arg("backup")
+            .arg(old.path("backup"))
+            .arg("--data")
+            .arg(folder.path("data"))
+            .output()
+            .unwrap()
+    };
+    assert!(refusal(back_up(&new)).contains("not a data folder"));
+    succeeded(back_up(stocked(&old)));
+    assert!(refusal(back_up(&old)).contains("exists"));
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&fs::metadata(old.path("backup")).unwrap()) & 0o777,
+        0o600
+    );
+
+    let whole = fs::read(old.path("backup")).unwrap();
+    let changed =
+        |place: usize| [&whole[..place], &[whole[place].wrapping_add(1)], &whole[place + 1..]].concat();
+    for (bytes, why) in [
+        (whole[..whole.len() - 1].to_vec(), "cut short"),
+        (changed(40), "damaged"),
+        (changed(15), "its format is 2"),
+        (catalog_csv(1).into(), "not a backup"),
+    ] {
+        assert!(refusal(restore(&old.write("bad", bytes), &new).output().unwrap()).contains(why), "{why}");
+        assert!(!new.path("data").exists());
+    }
+    new.import("catalog", &new.write("catalog.csv", catalog_csv(3)));
+    assert!(refusal(restore(&old.path("backup"), &new).output().unwrap()).contains("not empty"));
+    assert_eq!(new.serve().admin.get("/v1/catalog")["products"], 3);
+}
