@@ -45,6 +45,10 @@ struct Plot {
     latest: ArcSwapOption<Yield>,
 }
 
+fn harvest_timestamp(shop: &ShopId) -> metrics::Gauge {
+    metrics::gauge!("vitrine_harvest_timestamp_seconds", "shop" => shop.to_string())
+}
+
 impl CardsService {
     pub fn start(
         tasks: &Tasks,
@@ -61,7 +65,11 @@ impl CardsService {
             plots: Arc::default(),
         };
         let plots = service.plots.clone();
-        service.directory.on_deletion(move |shop| drop(plots.lock().remove(shop)));
+        service.directory.on_deletion(move |shop| {
+            plots.lock().remove(shop);
+            // A gauge cannot be removed, and its last time would raise an alert.
+            harvest_timestamp(shop).set(f64::NAN);
+        });
         let (listening, farming) = (service.clone(), service.clone());
         // Apart, so that farming goes on with the last signals while ranking is down.
         tasks.every("fetching ranking's signals", TICK, move || {
@@ -127,8 +135,7 @@ impl CardsService {
             Ok(latest)
         });
         let latest = latest.await?;
-        metrics::gauge!("vitrine_harvest_timestamp_seconds", "shop" => shop.to_string())
-            .set(Time::now().0 as f64 / 1e3);
+        harvest_timestamp(shop).set(Time::now().0 as f64 / 1e3);
         Ok(latest)
     }
 

@@ -13,6 +13,7 @@ use vitrine_domain::stock::Stock;
 use vitrine_domain::{ProductKey, Result, ShopId, Time};
 
 use crate::Legs;
+use crate::counters::Counters;
 
 /// A leg that has not answered for this long is reported, even if it has not failed.
 const STALE_AFTER: Duration = Duration::from_secs(5);
@@ -109,11 +110,14 @@ impl Held {
         Ok(())
     }
 
-    async fn refresh_stock(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
+    pub fn report_stock_age(&self) {
         if let Some(stock) = self.stock() {
             let age = stock.age(Time::now()).as_secs_f64();
             metrics::gauge!("vitrine_stock_age_seconds", "shop" => self.shop.to_string()).set(age);
         }
+    }
+
+    async fn refresh_stock(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
         self.stock.store(Some(legs.cards.call("stock", deadline, |cards| cards.stock(&self.shop)).await?));
         Ok(())
     }
@@ -135,17 +139,18 @@ impl HeldCards {
         shop: &ShopId,
         mut keys: Vec<ProductKey>,
         legs: &Legs,
+        counters: &Counters,
         deadline: Deadline,
     ) -> (Tail, bool) {
         let mut tail = Tail::new();
         keys.retain(|key| {
             self.tail.get(key).map(|cached| tail.extend(cached.map(|listing| (*key, listing)))).is_none()
         });
-        metrics::counter!("vitrine_listing_cache_total", "result" => "hit").increment(tail.len() as u64);
+        counters.listing_hits.increment(tail.len() as u64);
         if keys.is_empty() {
             return (tail, true);
         }
-        metrics::counter!("vitrine_listing_cache_total", "result" => "miss").increment(keys.len() as u64);
+        counters.listing_misses.increment(keys.len() as u64);
         let Ok(listings) = legs.cards.call("listings", deadline, |cards| cards.listings(shop, &keys)).await
         else {
             return (tail, false);

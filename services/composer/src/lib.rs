@@ -1,5 +1,6 @@
 //! The composer: fans out to the other services, and composes a shopper's home page.
 
+mod counters;
 mod held;
 mod page;
 
@@ -19,6 +20,7 @@ use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_tasks::Tasks;
 
+use crate::counters::Counters;
 use crate::held::Held;
 use crate::page::{Inputs, Visit};
 
@@ -56,12 +58,18 @@ pub struct ComposerService {
     directory: Arc<Directory>,
     legs: Legs,
     shops: RwLock<HashMap<ShopId, Arc<Held>>>,
+    counters: Counters,
 }
 
 impl ComposerService {
     pub fn start(tasks: &Tasks, settings: &Settings, directory: Arc<Directory>, legs: Legs) -> Arc<Self> {
-        let service =
-            Arc::new(Self { settings: settings.clone(), directory, legs, shops: RwLock::default() });
+        let service = Arc::new(Self {
+            settings: settings.clone(),
+            directory,
+            legs,
+            shops: RwLock::default(),
+            counters: Counters::register(),
+        });
         let weak = Arc::downgrade(&service);
         service.directory.on_deletion(move |shop| {
             if let Some(service) = weak.upgrade() {
@@ -77,6 +85,12 @@ impl ComposerService {
             let service = service.clone();
             tasks.every(what, REFRESH, move || service.clone().refresh(leg));
         }
+        // Apart from the refreshes, so that the age goes on rising while one of them hangs.
+        let measured = service.clone();
+        tasks.every("measuring stock age", REFRESH, move || {
+            measured.shops.read().values().for_each(|held| held.report_stock_age());
+            async { Ok(()) }
+        });
         service
     }
 
@@ -131,8 +145,9 @@ impl ComposerService {
         let signals = held.signals();
 
         let visit = Visit::new(request, &history, &signals);
-        let (tail, complete) =
-            cards.long_tail(&request.shop, visit.beyond(&cards.shelf), &self.legs, deadline).await;
+        let (tail, complete) = cards
+            .long_tail(&request.shop, visit.beyond(&cards.shelf), &self.legs, &self.counters, deadline)
+            .await;
         if !complete && !degraded.contains(&Leg::Cards) {
             degraded.push(Leg::Cards);
         }
@@ -154,9 +169,7 @@ impl ComposerService {
 impl Composer for ComposerService {
     async fn compose(&self, request: PageRequest) -> Result<Page> {
         let page = self.page(&request).await?;
-        for leg in &page.degraded {
-            metrics::counter!("vitrine_degraded_pages_total", "leg" => leg.name()).increment(1);
-        }
+        self.counters.degraded(&page.degraded);
         Ok(page)
     }
 

@@ -1,6 +1,7 @@
 //! From a request to its endpoint: protocol, guards, route and deadline.
 
 use std::convert::Infallible;
+use std::pin::pin;
 use std::sync::Arc;
 
 use http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, ORIGIN, USER_AGENT};
@@ -13,6 +14,7 @@ use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 use vitrine_api::Deadline;
 use vitrine_domain::access::Scope;
+use vitrine_telemetry::{Source, Span};
 
 use crate::auth::Caller;
 use crate::hosts::Hosts;
@@ -94,14 +96,25 @@ impl Listener {
         };
         let caller = match caller {
             Ok(caller) => caller,
-            Err(error) => return protocol.failure(status::from_error(error, Caller::Public)),
+            Err(error) => {
+                metrics::counter!("vitrine_callers_refused_total").increment(1);
+                return protocol.failure(status::from_error(error, Caller::Public));
+            }
         };
         let endpoint = match protocol {
             Protocol::Json => self.routes.json(request.method(), request.uri().path()),
             _ => self.routes.grpc(request.uri().path()),
         };
         match endpoint {
-            Some(endpoint) => self.call(endpoint, protocol, caller, request).await,
+            Some(endpoint) => {
+                let source = if caller.0 == Caller::Public { Source::Public } else { Source::Trusted };
+                let span = |service, method| Span::request(request.headers(), source, service, method);
+                let observation = endpoint.meter.observe(span);
+                let answer = pin!(self.call(endpoint, protocol, caller, request));
+                let response = observation.span.around(answer).await;
+                observation.finish(status::failure_in(&response));
+                response
+            }
             None => Box::pin(self.unrouted(protocol, request)).await,
         }
     }

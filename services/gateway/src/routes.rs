@@ -10,6 +10,7 @@ use tonic::body::Body;
 use vitrine_domain::access::Role::{self, Admin, Finance, Merchandiser, Service};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
 use crate::rpc::{Call, admin, catalog, collections, events, home, profiles};
@@ -21,6 +22,7 @@ pub struct Endpoint {
     pub answer: Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>,
     /// For a call that brings no deadline.
     pub timeout: Duration,
+    pub meter: Meter,
     /// `None` lets anyone call, even without a key.
     roles: Option<&'static [Role]>,
 }
@@ -104,7 +106,7 @@ impl Routes {
 
     fn rpc<I: Input>(
         mut self,
-        name: &str,
+        name: &'static str,
         methods: impl IntoIterator<Item = Method>,
         path: &'static str,
         handler: impl Handler<I>,
@@ -113,17 +115,25 @@ impl Routes {
         for method in methods {
             let answer =
                 Box::new(move |call, request| Box::pin(json::answer(handler, call, request)) as Answer);
-            self.json.entry(path).or_default().push((method, Endpoint { answer, timeout, roles }));
+            self.json
+                .entry(path)
+                .or_default()
+                .push((method, Endpoint { answer, timeout, meter: Meter::rpc(name), roles }));
         }
         self.grpc_only(name, move |call, request| Box::pin(grpc::answer(handler, call, request)))
     }
 
     fn grpc_only(
         mut self,
-        name: &str,
+        name: &'static str,
         answer: impl Fn(Call, Request<Body>) -> Answer + Send + Sync + 'static,
     ) -> Self {
-        let endpoint = Endpoint { answer: Box::new(answer), timeout: self.timeout, roles: self.roles };
+        let endpoint = Endpoint {
+            answer: Box::new(answer),
+            timeout: self.timeout,
+            meter: Meter::rpc(name),
+            roles: self.roles,
+        };
         self.grpc.insert(format!("/vitrine.v1.{name}"), endpoint);
         self
     }

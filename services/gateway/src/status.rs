@@ -39,8 +39,16 @@ pub fn from_error(error: Error, caller: Caller) -> Status {
 }
 
 pub fn to_error(status: Status) -> Error {
-    let kind = CODES.iter().find(|(_, code)| *code == status.code()).map_or(ErrorKind::Internal, |row| row.0);
-    Error::new(kind, status.message())
+    Error::new(kind(&status), status.message())
+}
+
+fn kind(status: &Status) -> ErrorKind {
+    CODES.iter().find(|(_, code)| *code == status.code()).map_or(ErrorKind::Internal, |row| row.0)
+}
+
+/// A response that tells of a failure carries its status, in gRPC and in JSON.
+pub fn failure_in(response: &Response<Body>) -> Option<ErrorKind> {
+    response.extensions().get::<Status>().map(kind)
 }
 
 pub fn no_route() -> Status {
@@ -63,6 +71,7 @@ pub fn json(status: &Status) -> Response<Body> {
     };
     let body = serde_json::json!({"error": {"code": name, "message": status.message()}});
     let mut response = transport::response(http_status, transport::json::CONTENT_TYPE, body.to_string());
+    response.extensions_mut().insert(status.clone());
     if http_status == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }

@@ -1,11 +1,13 @@
-//! Deadlines and metrics, above the choice between a direct call and the network.
+//! Deadlines, metrics and spans, above the choice between a direct call and the network.
 
 use std::pin::Pin;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_telemetry::{Meters, Span};
 
 tokio::task_local! {
     static INHERITED: Deadline;
@@ -39,6 +41,7 @@ pub struct Client<S: ?Sized> {
     name: &'static str,
     service: Arc<S>,
     hurdle: Option<Hurdle>,
+    meters: Arc<Meters>,
 }
 
 /// Runs before a call and within its deadline. An error in it is the call's.
@@ -46,13 +49,14 @@ pub type Hurdle = Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Result<()>> + Send
 
 impl<S: ?Sized> Clone for Client<S> {
     fn clone(&self) -> Self {
-        Self { name: self.name, service: self.service.clone(), hurdle: self.hurdle.clone() }
+        let Self { name, service, hurdle, meters } = self;
+        Self { name, service: service.clone(), hurdle: hurdle.clone(), meters: meters.clone() }
     }
 }
 
 impl<S: ?Sized> Client<S> {
     pub fn new(name: &'static str, service: Arc<S>) -> Self {
-        Self { name, service, hurdle: None }
+        Self { name, service, hurdle: None, meters: Arc::default() }
     }
 
     /// The same service behind a delay or a fault, to see what its callers make of one.
@@ -68,7 +72,7 @@ impl<S: ?Sized> Client<S> {
         invoke: impl FnOnce(&'a S) -> F,
     ) -> Result<T> {
         let deadline = Deadline::inherited().map_or(deadline, |inherited| inherited.min(deadline));
-        let started = Instant::now();
+        let observation = self.meters.of(self.name, method).observe(Span::call);
         let late =
             |_| Err(Error::new(ErrorKind::DeadlineExceeded, format!("{} did not answer in time", self.name)));
         let call = invoke(&self.service);
@@ -78,14 +82,9 @@ impl<S: ?Sized> Client<S> {
             }
             call.await
         };
-        let result = timeout_at(deadline.0, INHERITED.scope(deadline, call)).await.unwrap_or_else(late);
-        metrics::histogram!("vitrine_call_seconds", "service" => self.name, "method" => method)
-            .record(started.elapsed());
-        if let Err(error) = &result {
-            let kind = format!("{:?}", error.kind);
-            metrics::counter!("vitrine_call_errors_total", "service" => self.name, "method" => method, "kind" => kind)
-                .increment(1);
-        }
+        let answer = pin!(timeout_at(deadline.0, INHERITED.scope(deadline, call)));
+        let result = observation.span.around(answer).await.unwrap_or_else(late);
+        observation.finish(result.as_ref().err().map(|error| error.kind));
         result
     }
 }

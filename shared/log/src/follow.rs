@@ -44,13 +44,18 @@ pub struct Follower {
 impl Follower {
     pub async fn from(log: Arc<dyn Log>, topic: Topic, from: Positions) -> Self {
         let reader = persist("opening the log", || log.read(topic, from.clone())).await;
-        Self { log, topic, reader }
+        Self::new(log, topic, reader)
     }
 
     /// A member of the group that folds events.
     pub async fn member(log: Arc<dyn Log>) -> Self {
         let reader = persist("joining the profile group", || log.join()).await;
-        Self { log, topic: Topic::Events, reader }
+        Self::new(log, Topic::Events, reader)
+    }
+
+    fn new(log: Arc<dyn Log>, topic: Topic, reader: Box<dyn Reader>) -> Self {
+        metrics::counter!("vitrine_records_set_aside_total", "topic" => topic.name()).increment(0);
+        Self { log, topic, reader }
     }
 
     /// The next records, and their batch without its entries. A damaged record is set aside. A

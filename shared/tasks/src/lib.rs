@@ -32,7 +32,7 @@ impl Tasks {
         mut work: impl FnMut() -> F + Send + 'static,
     ) {
         self.spawn(async move {
-            let mut failing = false;
+            let (mut failing, failures) = (false, failures(what));
             loop {
                 tokio::time::sleep(period).await;
                 let result = work().await;
@@ -44,6 +44,7 @@ impl Tasks {
                     _ => {}
                 }
                 failing = result.is_err();
+                failures.increment(failing.into());
             }
         });
     }
@@ -80,6 +81,10 @@ pub async fn persist<T, F: Future<Output = Result<T>>>(what: &str, mut attempt: 
     }
 }
 
+fn failures(what: &str) -> metrics::Counter {
+    metrics::counter!("vitrine_task_failures_total", "task" => what.to_owned())
+}
+
 /// Pauses that double from 25 ms to about 1.6 s.
 #[derive(Default)]
 pub struct Backoff {
@@ -91,6 +96,7 @@ impl Backoff {
         if self.failures.is_multiple_of(32) {
             tracing::warn!(%error, "{what} failed, and will be tried again");
         }
+        failures(what).increment(1);
         tokio::time::sleep(Duration::from_millis(25 << self.failures.min(6))).await;
         self.failures += 1;
     }

@@ -58,7 +58,9 @@ impl Cli {
         let config = Config::load(self.config.as_deref(), std::env::vars_os().filter_map(text))?;
         vitrine_telemetry::start_logs(&config.telemetry)?;
         let runtime = tokio::runtime::Runtime::new()?;
-        runtime.block_on(async {
+        let traces =
+            runtime.block_on(async { vitrine_telemetry::start_traces(&config.telemetry, "vitrine") })?;
+        let outcome = runtime.block_on(async {
             match self.command {
                 Command::Backup(arguments) => backup::back_up(arguments, config).await,
                 Command::Demo(arguments) => demo::run(arguments, config).await,
@@ -69,6 +71,8 @@ impl Cli {
                 Command::Serve(arguments) => serve::run(arguments, config).await,
                 Command::Shops(arguments) => shops::run(arguments, config).await,
             }
-        })
+        });
+        traces.flush();
+        outcome
     }
 }
