@@ -1,0 +1,59 @@
+# Sourced by the checks beside it, which run from the repository's root.
+set -euo pipefail
+
+tools=$PWD/.tools
+vitrine=$PWD/target/debug/vitrine
+scratch=$(mktemp -d)
+servers=()
+mkdir -p "$tools"
+
+finish() {
+  local status=$? log
+  # The last to start goes first, while those that it needs still answer.
+  for ((i = ${#servers[@]} - 1; i >= 0; i--)); do
+    kill "${servers[i]}" 2>/dev/null && wait "${servers[i]}" || true
+  done
+  for log in "$scratch"/*.log; do
+    [[ $status == 0 || ! -e $log ]] || tail -v -n 15 "$log" >&2
+  done
+  rm -rf "$scratch"
+}
+trap finish EXIT
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# tool NAME COMMAND... puts .tools/NAME/bin on the PATH. The first time, COMMAND fills $home.
+tool() {
+  local home=$tools/$1
+  if [[ ! -e $home/.installed ]]; then
+    rm -rf "$home"
+    "${@:2}" >&2
+    touch "$home/.installed"
+  fi
+  PATH=$home/bin:$PATH
+}
+
+from_conda() { micromamba create -q -y -p "$home" -c conda-forge "$@"; }
+
+from_pypi() {
+  python3 -m venv "$home"
+  "$home/bin/pip" install -q --disable-pip-version-check "$@"
+}
+
+# start NAME COMMAND... runs a server until the check ends.
+start() {
+  "${@:2}" > "$scratch/$1.log" 2>&1 &
+  servers+=($!)
+}
+
+# await WHAT COMMAND... tries for two minutes.
+await() {
+  local until=$((SECONDS + 120))
+  until "${@:2}" > /dev/null 2>&1; do
+    ((SECONDS < until)) || fail "gave up waiting for $1"
+    sleep 0.25
+  done
+}
