@@ -6,5 +6,6 @@ mod durability;
 mod harness;
 mod imports;
 mod legs;
+mod mesh;
 mod promises;
 mod scenarios;

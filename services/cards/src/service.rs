@@ -210,7 +210,6 @@ impl Cards for CardsService {
     }
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {
-        self.catalogs.catch_up().await?;
         let catalog = self.catalog(shop)?;
         let collection_cards =
             self.plot(shop).latest.load().as_ref().map_or(0, |latest| latest.shelf.cards.len() as u32);
@@ -285,7 +284,7 @@ impl Cards for CardsService {
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
-        self.directory.shop(shop)?;
+        self.directory.find(shop).await?;
         self.catalogs.catch_up().await?;
         self.fetch_signals(shop).await?;
         self.tend(shop, true).await.map(drop)

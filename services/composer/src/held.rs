@@ -1,6 +1,6 @@
 //! What the composer keeps of each shop between pages: the last good answer of each leg.
 
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use vitrine_domain::{ProductKey, Result, ShopId, Time};
 use crate::Legs;
 use crate::counters::Counters;
 
-/// A leg that has not answered for this long is reported, even if it has not failed.
+/// Stock that has not been confirmed for this long is reported.
 const STALE_AFTER: Duration = Duration::from_secs(5);
 const CACHED_LISTINGS: u64 = 50_000;
 
@@ -24,8 +24,9 @@ pub struct Held {
     cards: ArcSwapOption<HeldCards>,
     signals: ArcSwapOption<Signals>,
     stock: ArcSwapOption<Stock>,
-    /// By leg: when it last answered, or 0 if it has failed since.
-    answered_at: [AtomicI64; 4],
+    /// By leg: whether its last refresh worked. One that is still under way says nothing, since a
+    /// large snapshot is slow to arrive, and the mesh fails a call to a replica that has gone silent.
+    is_well: [AtomicBool; 4],
 }
 
 pub struct HeldCards {
@@ -38,8 +39,8 @@ pub type Tail = Vec<(ProductKey, Arc<Listing>)>;
 
 impl Held {
     pub fn new(shop: &ShopId) -> Arc<Self> {
-        let (cards, signals, stock, answered_at) = Default::default();
-        Arc::new(Self { shop: shop.clone(), cards, signals, stock, answered_at })
+        let (cards, signals, stock, is_well) = Default::default();
+        Arc::new(Self { shop: shop.clone(), cards, signals, stock, is_well })
     }
 
     pub fn cards(&self) -> Option<Arc<HeldCards>> {
@@ -82,8 +83,7 @@ impl Held {
             Leg::Stock => self.refresh_stock(legs, deadline).await,
             Leg::Profile => Ok(()),
         };
-        self.answered_at[leg as usize]
-            .store(if result.is_ok() { Time::now().0 } else { 0 }, Ordering::Relaxed);
+        self.is_well[leg as usize].store(result.is_ok(), Ordering::Relaxed);
         result
     }
 
@@ -126,7 +126,7 @@ impl Held {
     pub fn stale_legs(&self, now: Time) -> Vec<Leg> {
         let is_stale = |leg: &Leg| match leg {
             Leg::Stock => self.stock.load().as_ref().is_none_or(|stock| stock.age(now) > STALE_AFTER),
-            _ => now.since(Time(self.answered_at[*leg as usize].load(Ordering::Relaxed))) > STALE_AFTER,
+            _ => !self.is_well[*leg as usize].load(Ordering::Relaxed),
         };
         [Leg::Cards, Leg::Ranking, Leg::Stock].into_iter().filter(is_stale).collect()
     }

@@ -174,7 +174,7 @@ impl Composer for ComposerService {
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
-        self.directory.shop(shop)?;
+        self.directory.find(shop).await?;
         let (held, deadline) = (self.held(shop), Deadline::after(REFRESH_DEADLINE));
         let refreshes =
             [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| held.refresh(leg, &self.legs, deadline));

@@ -16,15 +16,18 @@ use tokio_util::task::TaskTracker;
 use tonic::body::Body;
 
 use crate::Settings;
-use crate::listener::Listener;
 
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 /// Finds HTTP/2 peers that went away without closing.
 const PING_INTERVAL: Duration = Duration::from_secs(60);
 
+pub trait Answer: Send + Sync + 'static {
+    fn answer(&self, request: http::Request<Body>) -> impl Future<Output = http::Response<Body>> + Send;
+}
+
 pub async fn accept(
-    socket: TcpListener,
-    listener: Arc<Listener>,
+    socket: Arc<TcpListener>,
+    listener: Arc<impl Answer>,
     settings: &Settings,
     shutdown: &CancellationToken,
 ) {
@@ -49,14 +52,14 @@ pub async fn accept(
     connections.wait().await;
 }
 
-struct Server {
+struct Server<A> {
     http: Builder<TokioExecutor>,
-    listener: Arc<Listener>,
+    listener: Arc<A>,
     header_timeout: Duration,
     drain_timeout: Duration,
 }
 
-impl Server {
+impl<A: Answer> Server<A> {
     async fn serve(self: Arc<Self>, stream: TcpStream, shutdown: CancellationToken) {
         if let Err(error) = stream.set_nodelay(true) {
             tracing::debug!(%error, "cannot set TCP_NODELAY");

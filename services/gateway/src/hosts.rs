@@ -7,6 +7,7 @@ use http::uri::Authority;
 use http::{Request, Uri};
 use vitrine_domain::{Error, ErrorKind, Result};
 
+#[derive(Clone)]
 pub struct Hosts(Vec<String>);
 
 impl Hosts {

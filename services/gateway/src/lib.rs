@@ -11,6 +11,7 @@ mod convert;
 mod cors;
 mod hosts;
 mod listener;
+mod probing;
 mod routes;
 mod rpc;
 mod settings;
@@ -32,6 +33,7 @@ use vitrine_domain::{Error, Result};
 
 pub use auth::Caller;
 pub use client::AdminClient;
+pub use probing::ProbeListener;
 pub use settings::Settings;
 pub use vitrine_secret::Secret;
 
@@ -89,6 +91,7 @@ impl Gateway {
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
         let Self { settings, secrets, cors, hosts, storefront, admin } = self;
         let credentials = Credentials::new(secrets, directory, admin.address)?;
+        let services = services.shedding_beyond(settings.max_in_flight.get() as usize);
         let backend = Arc::new(Backend { services, administration, credentials });
         Ok(async move {
             let health = Health::new(ready.clone()).await;
@@ -113,8 +116,9 @@ impl Gateway {
     }
 }
 
+#[derive(Clone)]
 struct Socket {
-    listener: TcpListener,
+    listener: Arc<TcpListener>,
     address: SocketAddr,
 }
 
@@ -122,6 +126,6 @@ impl Socket {
     async fn bind(address: SocketAddr) -> Result<Self> {
         let failed = |error| Error::unavailable(format!("cannot listen on {address}: {error}"));
         let listener = TcpListener::bind(address).await.map_err(failed)?;
-        Ok(Self { address: listener.local_addr().map_err(failed)?, listener })
+        Ok(Self { address: listener.local_addr().map_err(failed)?, listener: listener.into() })
     }
 }

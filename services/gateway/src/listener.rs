@@ -17,6 +17,7 @@ use vitrine_domain::access::Scope;
 use vitrine_telemetry::{Source, Span};
 
 use crate::auth::Caller;
+use crate::connections::Answer;
 use crate::hosts::Hosts;
 use crate::routes::{Endpoint, Routes};
 use crate::rpc::{Backend, Call};
@@ -62,8 +63,8 @@ impl Protocol {
 
 // A layer is entered only by the requests that need it. Its future is boxed, so that plain gRPC
 // and JSON calls do not carry its size either.
-impl Listener {
-    pub async fn answer(&self, request: Request<Body>) -> Response<Body> {
+impl Answer for Listener {
+    async fn answer(&self, request: Request<Body>) -> Response<Body> {
         match &self.side {
             Side::Storefront { cors, .. } if request.headers().contains_key(ORIGIN) => {
                 let inner = service_fn(|request| async { Ok(self.translate(request).await) });
@@ -72,7 +73,9 @@ impl Listener {
             _ => self.translate(request).await,
         }
     }
+}
 
+impl Listener {
     async fn translate(&self, request: Request<Body>) -> Response<Body> {
         let protocol = Protocol::of(&request);
         if protocol == Protocol::GrpcWeb {

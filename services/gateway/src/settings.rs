@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -28,6 +29,11 @@ pub struct Settings {
     /// connections, so it should exceed a load balancer's idle timeout.
     #[serde(with = "humantime_serde")]
     pub header_timeout: Duration,
+    /// Of the calls to any one service. More are refused at once.
+    pub max_in_flight: NonZeroU32,
+    /// How long a server that is told to stop goes on answering, while it reports that it is not ready.
+    #[serde(with = "humantime_serde")]
+    pub drain_pause: Duration,
     /// How long calls in flight get to finish at shutdown.
     #[serde(with = "humantime_serde")]
     pub drain_timeout: Duration,
@@ -44,6 +50,8 @@ impl Default for Settings {
             user_token_secrets: BTreeMap::new(),
             call_timeout: Duration::from_secs(30),
             header_timeout: Duration::from_secs(75),
+            max_in_flight: const { NonZeroU32::new(4_096).unwrap() },
+            drain_pause: Duration::ZERO,
             drain_timeout: Duration::from_secs(10),
         }
     }

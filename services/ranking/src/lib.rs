@@ -220,7 +220,7 @@ impl Ranking for RankingService {
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
-        self.0.directory.shop(shop)?;
+        self.0.directory.find(shop).await?;
         self.catch_up_with_logs().await?;
         // Pages do well enough on the last model, or on none.
         if let Err(error) = self.train_if_due(shop).await {

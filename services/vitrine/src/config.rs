@@ -12,12 +12,24 @@ use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::time::days;
 
 /// Settings that take a list, which the environment gives with commas.
-const LISTS: [&str; 2] = ["server.allowed_origins", "server.admin_hosts"];
+const LISTS: &[&str] = &[
+    "server.allowed_origins",
+    "server.admin_hosts",
+    "mesh.roles",
+    "mesh.peers.profile",
+    "mesh.peers.cards",
+    "mesh.peers.ranking",
+    "mesh.peers.ingest",
+];
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub storage: Storage,
+    pub kafka: Option<vitrine_log::KafkaSettings>,
+    pub aerospike: Option<vitrine_profile::store::AerospikeSettings>,
+    pub snapshots: crate::backends::SnapshotSettings,
+    pub mesh: crate::mesh::Settings,
     pub server: vitrine_gateway::Settings,
     pub composer: vitrine_composer::Settings,
     pub cards: vitrine_cards::Settings,
@@ -54,7 +66,7 @@ impl Config {
             Environment::with_prefix("VITRINE").separator("__").source(Some(environment.collect()));
         let mut loaded =
             sources.add_source(environment).build().context("the settings are not valid TOML")?;
-        for key in LISTS {
+        for &key in LISTS {
             if let Ok(joined) = loaded.get_string(key) {
                 let items: Vec<&str> =
                     joined.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
@@ -65,7 +77,28 @@ impl Config {
         config.check().map(|()| config)
     }
 
-    fn check(&self) -> Result<()> {
+    /// For a command that works on one data folder, whatever the settings say.
+    pub fn leave_mesh(&mut self) {
+        if self.kafka.is_some() {
+            (self.kafka, self.aerospike, self.snapshots, self.mesh) = Default::default();
+        }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let Self { kafka, aerospike, snapshots, mesh, .. } = self;
+        ensure!(kafka.is_some() || mesh.roles.is_empty(), "roles share their logs, so they need [kafka]");
+        ensure!(kafka.is_some() || aerospike.is_none(), "[aerospike] needs [kafka]");
+        ensure!(
+            snapshots.folder.is_none() || snapshots.bucket.is_none(),
+            "snapshots go to a folder or to a bucket, not both"
+        );
+        ensure!(!snapshots.publish.is_zero(), "snapshots.publish must be more than 0");
+        let is_shared = snapshots.folder.is_some() || snapshots.bucket.is_some();
+        ensure!(
+            is_shared || mesh.roles.is_empty(),
+            "roles share their snapshots, so they need snapshots.folder or snapshots.bucket"
+        );
+        mesh.check()?;
         ensure!(!self.ranking.refresh.is_zero(), "ranking.refresh must be more than 0");
         ensure!(!self.ranking.checkpoint.is_zero(), "ranking.checkpoint must be more than 0");
         self.shops
@@ -100,6 +133,22 @@ mod tests {
         let config = config.unwrap();
         assert_eq!((config.cards.max_cards, config.server.allowed_origins.len()), (7, 2));
         assert_eq!(config.shops[&ShopId::default()].titles["de"].len(), 1);
+    }
+
+    #[test]
+    fn a_role_needs_kafka_and_the_peers_that_it_calls() {
+        let mut environment = vec![("VITRINE__MESH__ROLES", "cards,ingest")];
+        for (missing, cure) in [
+            ("[kafka]", ("VITRINE__KAFKA__BROKERS", "kafka:9092")),
+            ("snapshots.folder", ("VITRINE__SNAPSHOTS__FOLDER", "shared")),
+            ("mesh.peers.ranking", ("VITRINE__MESH__PEERS__RANKING", "a:8082, b")),
+            ("not host:port", ("VITRINE__MESH__PEERS__RANKING", "a:8082, [::1]:8082")),
+        ] {
+            let error = load(&environment).unwrap_err().to_string();
+            assert!(error.contains(missing), "{error}");
+            environment.push(cure);
+        }
+        assert_eq!(load(&environment).unwrap().mesh.peers[&crate::mesh::Role::Ranking].len(), 2);
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! The one binary's command line, configuration and wiring.
 
+pub mod backends;
 pub mod commands;
 pub mod config;
+pub mod mesh;
 pub mod node;
 pub mod operator;
 mod upkeep;

@@ -9,15 +9,15 @@ use vitrine_tasks::{Tasks, blocking};
 
 const LAST_ROUND: &str = "last-round";
 
-pub fn start(tasks: &Tasks, store: Store, log: EmbeddedLog, retention: Duration) {
+pub fn start(tasks: &Tasks, store: Store, log: Option<EmbeddedLog>, retention: Duration) {
     tasks.every("clearing the data folder of old events", 10 * MINUTE, move || {
         let (store, log) = (store.clone(), log.clone());
-        blocking(move || round(&store, &log, retention))
+        blocking(move || round(&store, log.as_ref(), retention))
     });
 }
 
 /// The time of the last round is stored, so that restarts neither repeat nor put off the next.
-fn round(store: &Store, log: &EmbeddedLog, retention: Duration) -> Result<()> {
+fn round(store: &Store, log: Option<&EmbeddedLog>, retention: Duration) -> Result<()> {
     let (upkeep, now) = (store.keyspace("upkeep")?, Time::now());
     match upkeep
         .get(LAST_ROUND)
@@ -26,7 +26,7 @@ fn round(store: &Store, log: &EmbeddedLog, retention: Duration) -> Result<()> {
         .transpose()?
     {
         Some(last) if now.since(last) < DAY => return Ok(()),
-        Some(_) => log.expire(now - retention).and_then(|()| store.scrub())?,
+        Some(_) => log.map_or(Ok(()), |log| log.expire(now - retention)).and_then(|()| store.scrub())?,
         None => {}
     }
     upkeep.insert(LAST_ROUND, format::encode(&now)).map_err(store_error)

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
+use serde::{Deserialize, Serialize};
 use vitrine_domain::access::{IssuedKey, Key, Role, Scope};
 use vitrine_domain::{Result, ShopId};
 
@@ -32,9 +33,17 @@ pub trait Administration: Send + Sync {
     async fn back_up(&self, contents: Contents) -> Result<Chunks>;
 }
 
+/// The part of [`Administration`] that needs the profile store.
+#[async_trait]
+pub trait Custodian: Send + Sync {
+    async fn delete_shop(&self, shop: &ShopId) -> Result<()>;
+
+    async fn back_up(&self, contents: Contents) -> Result<Chunks>;
+}
+
 pub type Chunks = BoxStream<'static, Result<Vec<u8>>>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Contents {
     Everything,
     ErasuresOnly,

@@ -5,6 +5,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_telemetry::{Meters, Span};
@@ -31,6 +32,27 @@ impl Deadline {
         Self::inherited().map_or(self, |inherited| self.min(Self::after(inherited.remaining().mul_f32(0.75))))
     }
 
+    /// Makes this the deadline that `work` inherits.
+    pub fn scope<F: Future>(self, work: F) -> impl Future<Output = F::Output> {
+        INHERITED.scope(self, work)
+    }
+
+    /// Reads the header `grpc-timeout`: up to eight digits, and a unit.
+    pub fn read_grpc_timeout(text: &str) -> Option<Duration> {
+        let (count, unit) =
+            text.split_at_checked(text.len().checked_sub(1).filter(|digits| *digits <= 8)?)?;
+        let unit = match unit {
+            "H" => Duration::from_secs(3_600),
+            "M" => Duration::from_secs(60),
+            "S" => Duration::from_secs(1),
+            "m" => Duration::from_millis(1),
+            "u" => Duration::from_micros(1),
+            "n" => Duration::from_nanos(1),
+            _ => return None,
+        };
+        Some(unit * count.parse().ok()?)
+    }
+
     pub fn remaining(self) -> Duration {
         self.0.saturating_duration_since(Instant::now())
     }
@@ -42,6 +64,7 @@ pub struct Client<S: ?Sized> {
     service: Arc<S>,
     hurdle: Option<Hurdle>,
     meters: Arc<Meters>,
+    places: Option<Arc<Semaphore>>,
 }
 
 /// Runs before a call and within its deadline. An error in it is the call's.
@@ -49,14 +72,25 @@ pub type Hurdle = Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Result<()>> + Send
 
 impl<S: ?Sized> Clone for Client<S> {
     fn clone(&self) -> Self {
-        let Self { name, service, hurdle, meters } = self;
-        Self { name, service: service.clone(), hurdle: hurdle.clone(), meters: meters.clone() }
+        let Self { name, service, hurdle, meters, places } = self;
+        Self {
+            name,
+            service: service.clone(),
+            hurdle: hurdle.clone(),
+            meters: meters.clone(),
+            places: places.clone(),
+        }
     }
 }
 
 impl<S: ?Sized> Client<S> {
     pub fn new(name: &'static str, service: Arc<S>) -> Self {
-        Self { name, service, hurdle: None, meters: Arc::default() }
+        Self { name, service, hurdle: None, meters: Arc::default(), places: None }
+    }
+
+    /// The same service, which refuses a call at once while `most` are in flight.
+    pub fn shedding_beyond(self, most: usize) -> Self {
+        Self { places: Some(Arc::new(Semaphore::new(most))), ..self }
     }
 
     /// The same service behind a delay or a fault, to see what its callers make of one.
@@ -77,6 +111,9 @@ impl<S: ?Sized> Client<S> {
             |_| Err(Error::new(ErrorKind::DeadlineExceeded, format!("{} did not answer in time", self.name)));
         let call = invoke(&self.service);
         let call = async {
+            let busy =
+                |_| Error::new(ErrorKind::Overloaded, format!("{} has too many calls waiting", self.name));
+            let _place = self.places.as_deref().map(Semaphore::try_acquire).transpose().map_err(busy)?;
             if let Some(hurdle) = &self.hurdle {
                 hurdle().await?;
             }

@@ -35,6 +35,16 @@ pub struct Services {
 }
 
 impl Services {
+    /// Each service that the storefront calls has its own limit, so one that hangs starves no other.
+    pub fn shedding_beyond(self, most: usize) -> Self {
+        Self {
+            composer: self.composer.shedding_beyond(most),
+            ingest: self.ingest.shedding_beyond(most),
+            cards: self.cards.shedding_beyond(most),
+            ..self
+        }
+    }
+
     /// Returns once everything acknowledged so far is reflected in the shop's pages. Each service
     /// builds on the one before it.
     pub async fn settle(&self, shop: &ShopId) -> Result<()> {

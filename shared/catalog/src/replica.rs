@@ -81,11 +81,11 @@ impl Shops {
 
     fn apply(&self, records: Vec<Decoded<CatalogRecord>>, batch: &Batch) {
         let now = Time::now();
-        for CatalogRecord { shop, change } in records.into_iter().map(|record| record.value) {
+        for Decoded { offset, value: CatalogRecord { shop, change }, .. } in records {
             let catalog = self.of(&shop);
             let mut catalog = catalog.write();
             catalog.advance(now);
-            catalog.apply(change);
+            catalog.stock.clone().advance(offset + 1, || catalog.apply(change));
         }
         batch.complete_until.into_iter().for_each(|moment| self.confirm(moment));
     }

@@ -60,6 +60,15 @@ impl Directory {
         blake3::derive_key("Vitrine deployment fingerprint", &self.secret)
     }
 
+    /// Proposes where profiles are kept, and returns the first proposal that any replica has made.
+    pub async fn claim_profiles(&self, home: &str) -> Result<String> {
+        let claimed = || self.replica.state.load().profile_home.clone();
+        if claimed().is_none() {
+            self.write([Change::ProfileHome(home.into())]).await?;
+        }
+        claimed().ok_or_else(|| Error::internal("the claim was not read back"))
+    }
+
     /// An e-mail address names the same user in any letter case.
     pub fn shopper_key(&self, shop: &ShopId, shopper: &ShopperId) -> ShopperKey {
         match shopper {

@@ -3,7 +3,7 @@
 use vitrine_domain::{Result, ShopId, format};
 use vitrine_log::{Log, Record, Scan, Topic};
 
-use crate::state::{Change, RESTORE_KEY};
+use crate::state::{Change, PROFILE_HOME_KEYS, RESTORE_KEY};
 
 pub async fn begin(log: &dyn Log, backup: u64) -> Result<()> {
     log.append(Topic::Settings, vec![Change::Restore(Some(backup)).into_record()]).await.map(drop)
@@ -29,7 +29,7 @@ pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
     Ok(backup)
 }
 
-/// A backup leaves such a record out.
+/// A backup leaves such a record out, since it speaks of one deployment's stores.
 pub fn is_mark(record_key: &[u8]) -> bool {
-    record_key == RESTORE_KEY.as_bytes()
+    record_key == RESTORE_KEY.as_bytes() || record_key.starts_with(PROFILE_HOME_KEYS.as_bytes())
 }

@@ -25,6 +25,14 @@ impl Directory {
         self.replica.state.load().shop(shop).cloned().ok_or_else(|| unknown(shop))
     }
 
+    /// Like [`Self::shop`], but it also finds one that another process has only just created.
+    pub async fn find(&self, shop: &ShopId) -> Result<Arc<ShopSettings>> {
+        if self.shop(shop).is_err() {
+            self.catch_up().await?;
+        }
+        self.shop(shop)
+    }
+
     /// A configured shop is recorded too, so that its data is never out of reach of a backup or a deletion.
     pub async fn create_if_new(&self, shop: &ShopId) -> Result<()> {
         if self.replica.state.load().created.contains(shop) && self.shop(shop).is_ok() {

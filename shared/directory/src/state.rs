@@ -10,6 +10,7 @@ use vitrine_domain::{ShopId, Time};
 use vitrine_log::Record;
 
 pub const RESTORE_KEY: &str = "restore";
+pub const PROFILE_HOME_KEYS: &str = "profile-home/";
 
 #[derive(Serialize, Deserialize)]
 pub enum Change {
@@ -31,6 +32,8 @@ pub enum Change {
     },
     /// The backup that is being restored.
     Restore(Option<u64>),
+    /// Where a mesh keeps its profiles. The first in the log counts.
+    ProfileHome(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +61,7 @@ impl Change {
             Self::Key(stored) => key_record(&stored.key.id),
             Self::KeyEnds { id, at } => format!("key-ends/{id}/{}", at.0),
             Self::Restore(_) => RESTORE_KEY.into(),
+            Self::ProfileHome(_) => format!("{PROFILE_HOME_KEYS}{}", rand::random::<u64>()),
         };
         Record::keyed(key, &self)
     }
@@ -78,6 +82,7 @@ pub struct State {
     pub keys: BTreeMap<[u8; 32], StoredKey>,
     pub has_had_keys: bool,
     pub restoring: Option<u64>,
+    pub profile_home: Option<String>,
     /// Of the shops that are not configured.
     usual: Arc<ShopSettings>,
 }
@@ -107,6 +112,7 @@ impl State {
                 self.keys.retain(|_, stored| stored.key.expires_at != Some(Time(0)));
             }
             Change::Restore(backup) => self.restoring = backup,
+            Change::ProfileHome(home) => self.profile_home = self.profile_home.take().or(Some(home)),
         }
     }
 

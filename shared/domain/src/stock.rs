@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
-use parking_lot::{RwLock, RwLockReadGuard};
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use tokio::sync::watch;
 
 use crate::{ProductNo, Time};
 
@@ -13,6 +14,8 @@ use crate::{ProductNo, Time};
 pub struct Stock {
     sellable: RwLock<Sellable>,
     confirmed_at: AtomicI64,
+    /// In the catalogue log. Its lock keeps it in step with `sellable`.
+    position: watch::Sender<u64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -27,6 +30,32 @@ impl Sellable {
 impl Stock {
     pub fn read(&self) -> RwLockReadGuard<'_, Sellable> {
         self.sellable.read()
+    }
+
+    pub fn write(&self) -> RwLockWriteGuard<'_, Sellable> {
+        self.sellable.write()
+    }
+
+    pub fn position(&self) -> u64 {
+        *self.position.borrow()
+    }
+
+    /// Makes the change that the log holds before `position`, and wakes those who wait for it.
+    pub fn advance<T>(&self, position: u64, change: impl FnOnce() -> T) {
+        self.position.send_modify(|current| {
+            change();
+            *current = position;
+        });
+    }
+
+    /// Shows a position together with exactly the stock that it stands for.
+    pub fn inspect<T>(&self, look: impl FnOnce(u64, &Sellable) -> T) -> T {
+        let position = self.position.borrow();
+        look(*position, &self.read())
+    }
+
+    pub async fn reach(&self, position: u64) {
+        let _ = self.position.subscribe().wait_for(|current| *current >= position).await;
     }
 
     /// Returns whether that was a change.

@@ -55,6 +55,10 @@ impl Store {
         self.database.keyspace(name, options).map_err(store_error)
     }
 
+    pub fn sync(&self) -> Result<()> {
+        self.database.persist(fjall::PersistMode::SyncAll).map_err(store_error)
+    }
+
     /// Rewrites the files, so that they hold no trace of what has been deleted or replaced.
     pub fn scrub(&self) -> Result<()> {
         // Nothing else makes fjall let go of a quiet store's journal.

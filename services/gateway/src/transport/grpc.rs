@@ -60,20 +60,8 @@ where
     server.server_streaming(service, request).await
 }
 
-/// Reads `grpc-timeout`: up to eight digits, and a unit.
 pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
-    let text = headers.get("grpc-timeout")?.to_str().ok().filter(|text| (2..=9).contains(&text.len()))?;
-    let (count, unit) = text.split_at(text.len() - 1);
-    let unit = match unit {
-        "H" => Duration::from_secs(3_600),
-        "M" => Duration::from_secs(60),
-        "S" => Duration::from_secs(1),
-        "m" => Duration::from_millis(1),
-        "u" => Duration::from_micros(1),
-        "n" => Duration::from_nanos(1),
-        _ => return None,
-    };
-    Some(unit * count.parse().ok()?)
+    vitrine_api::Deadline::read_grpc_timeout(headers.get("grpc-timeout")?.to_str().ok()?)
 }
 
 /// Decodes requests with prost, and sends replies that are bytes already.

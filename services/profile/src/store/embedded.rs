@@ -1,7 +1,7 @@
 //! Profiles in the embedded store.
 
 use async_trait::async_trait;
-use fjall::{Database, Keyspace};
+use fjall::{Database, Keyspace, PersistMode};
 use vitrine_domain::profile::{History, Profile};
 use vitrine_domain::{Error, Result, ShopId, ShopperKey, format};
 use vitrine_log::{Store, store_error};
@@ -16,11 +16,21 @@ const INLINE_READS: usize = 8;
 pub struct EmbeddedProfiles {
     database: Database,
     profiles: Keyspace,
+    durability: PersistMode,
 }
 
 impl EmbeddedProfiles {
     pub fn open(store: &Store) -> Result<Self> {
-        Ok(Self { database: store.database.clone(), profiles: store.keyspace("profiles")? })
+        Ok(Self {
+            database: store.database.clone(),
+            profiles: store.keyspace("profiles")?,
+            durability: PersistMode::Buffer,
+        })
+    }
+
+    /// For a log that is kept elsewhere, whose position would outlast what a power cut takes.
+    pub fn durable(self) -> Self {
+        Self { durability: PersistMode::SyncData, ..self }
     }
 
     fn read(&self, shop: &ShopId, shoppers: &[ShopperKey]) -> Result<Vec<Stored>> {
@@ -52,11 +62,11 @@ impl ProfileStore for EmbeddedProfiles {
         blocking(move || store.read(&shop, &shoppers)).await
     }
 
-    /// Needs no fsync: what a power cut takes is folded again from the log.
+    /// Beside the embedded log it needs no fsync: what a power cut takes is folded again from the log.
     async fn save(&self, shop: &ShopId, profiles: Vec<(ShopperKey, Stored)>) -> Result<()> {
         let (store, shop) = (self.clone(), shop.clone());
         blocking(move || {
-            let mut batch = store.database.batch();
+            let mut batch = store.database.batch().durability(Some(store.durability));
             for (shopper, Stored { profile, .. }) in profiles {
                 if is_worth_keeping(&profile) {
                     batch.insert(&store.profiles, key(&shop, &shopper.0), format::encode(&profile));

@@ -26,6 +26,8 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     let folder = tempfile::Builder::new().prefix("vitrine-demo-").tempdir()?;
     config.storage.data = folder.path().into();
+    config.leave_mesh();
+    config.snapshots = Default::default();
     let shop = Shop::new(arguments.size, Time::now());
     let gateway = arguments.addresses.bind(&config).await?;
     let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());

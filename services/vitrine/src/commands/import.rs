@@ -63,6 +63,10 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     let report = if let Some(client) = remote {
         spool.send(&Remote { client, shop }).await
     } else {
+        anyhow::ensure!(
+            config.kafka.is_none(),
+            "to import into a mesh, use --to with a composer's admin listener"
+        );
         config.storage.data = data.unwrap_or(config.storage.data);
         let node = Node::start(&config, Tasks::default()).await?;
         let report = spool.send(&Local { services: &node.services, shop }).await;

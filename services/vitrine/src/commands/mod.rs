@@ -5,17 +5,23 @@ mod demo;
 mod extract;
 mod import;
 mod keys;
+mod member;
+mod rejects;
 mod serve;
 mod shops;
 mod target;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 pub use self::demo::stock_shop;
 use crate::config::Config;
+
+/// Enough to leave Kafka's group. A thread that waits for a dead broker must not hold up the exit.
+const LAST_WAIT: Duration = Duration::from_secs(5);
 
 /// Composes a shop's home page for each shopper
 #[derive(Debug, Parser)]
@@ -44,6 +50,8 @@ enum Command {
     Keys(keys::Arguments),
     /// Fill an empty deployment from a backup
     Restore(backup::RestoreArguments),
+    /// List or replay the log records that could not be read
+    Rejects(rejects::Arguments),
     /// Serve pages, and take events and catalogue changes
     Serve(serve::Arguments),
     /// Create, list and delete shops
@@ -68,11 +76,13 @@ impl Cli {
                 Command::Import(arguments) => import::run(*arguments, config).await,
                 Command::Keys(arguments) => keys::run(arguments, config).await,
                 Command::Restore(arguments) => backup::restore(arguments, config).await,
+                Command::Rejects(arguments) => rejects::run(arguments, config).await,
                 Command::Serve(arguments) => serve::run(arguments, config).await,
                 Command::Shops(arguments) => shops::run(arguments, config).await,
             }
         });
         traces.flush();
+        runtime.shutdown_timeout(LAST_WAIT);
         outcome
     }
 }

@@ -11,6 +11,7 @@ use vitrine_gateway::Gateway;
 use vitrine_tasks::Tasks;
 
 use crate::config::Config;
+use crate::mesh::Role;
 use crate::node::Node;
 
 #[derive(Debug, clap::Args)]
@@ -18,6 +19,10 @@ pub struct Arguments {
     /// The data folder [default: vitrine-data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+
+    /// Run only this part of a mesh. It can be given more than once [default: all, in one process]
+    #[arg(long = "role", value_name = "ROLE")]
+    roles: Vec<Role>,
 
     #[command(flatten)]
     addresses: Addresses,
@@ -35,16 +40,28 @@ pub struct Addresses {
 }
 
 impl Addresses {
-    pub async fn bind(&self, config: &Config) -> Result<Gateway> {
+    fn settings(&self, config: &Config) -> vitrine_gateway::Settings {
         let mut settings = config.server.clone();
         settings.listen = self.listen.unwrap_or(settings.listen);
         settings.admin_listen = self.admin_listen.unwrap_or(settings.admin_listen);
-        Ok(Gateway::bind(settings).await?)
+        settings
+    }
+
+    pub async fn bind(&self, config: &Config) -> Result<Gateway> {
+        Ok(Gateway::bind(self.settings(config)).await?)
     }
 }
 
 pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     config.storage.data = arguments.data.unwrap_or(config.storage.data);
+    if !arguments.roles.is_empty() {
+        config.mesh.roles = arguments.roles;
+        config.check()?;
+    }
+    if config.kafka.is_some() {
+        config.server = arguments.addresses.settings(&config);
+        return super::member::serve(&config).await;
+    }
     let gateway = arguments.addresses.bind(&config).await?;
     serve(&config, gateway, axum::Router::new(), async |node| Ok(node.settle().await?)).await
 }
@@ -81,16 +98,24 @@ pub async fn serve(
         failure = work => failure,
         signal = stop_signal() => signal,
     };
-    readiness.send_replace(false);
-    shutdown.cancel();
+    drain(config, &readiness, &shutdown).await;
     listening.await??;
     // After a failure, the counts in memory may be half updated.
     outcome?;
     Ok(node.stop().await?)
 }
 
+/// Gives load balancers time to notice that the server is not ready, and only then stops its listeners.
+pub async fn drain(config: &Config, readiness: &watch::Sender<bool>, shutdown: &CancellationToken) {
+    if readiness.send_replace(false) {
+        tracing::info!("draining");
+        tokio::time::sleep(config.server.drain_pause).await;
+    }
+    shutdown.cancel();
+}
+
 #[cfg(unix)]
-async fn stop_signal() -> Result<()> {
+pub async fn stop_signal() -> Result<()> {
     let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
     tokio::select! {
         _ = terminate.recv() => Ok(()),
@@ -99,6 +124,6 @@ async fn stop_signal() -> Result<()> {
 }
 
 #[cfg(not(unix))]
-async fn stop_signal() -> Result<()> {
+pub async fn stop_signal() -> Result<()> {
     Ok(tokio::signal::ctrl_c().await?)
 }

@@ -7,12 +7,11 @@ use anyhow::{Result, ensure};
 use vitrine_api::Administration;
 use vitrine_directory::Directory;
 use vitrine_gateway::AdminClient;
-use vitrine_log::{EmbeddedLog, Snapshots, Store};
-use vitrine_profile::store::EmbeddedProfiles;
 use vitrine_tasks::Tasks;
 
+use crate::backends::Backends;
 use crate::config::Config;
-use crate::operator::{Operator, Stores};
+use crate::operator::{Administrator, Operator, Stores};
 
 #[derive(Debug, clap::Args)]
 pub struct Target {
@@ -30,22 +29,35 @@ impl Target {
     pub async fn open(self, config: Config) -> Result<Box<dyn Administration>> {
         let folder = self.data.as_ref().unwrap_or(&config.storage.data);
         ensure!(
-            self.to.is_some() || folder.join("FORMAT").exists(),
+            self.to.is_some()
+                || (self.data.is_none() && config.kafka.is_some())
+                || folder.join("FORMAT").exists(),
             "{} is not a data folder",
             folder.display()
         );
         self.open_or_create(config).await
     }
 
-    pub async fn open_or_create(self, config: Config) -> Result<Box<dyn Administration>> {
+    pub async fn open_or_create(self, mut config: Config) -> Result<Box<dyn Administration>> {
         if let Some(url) = self.to {
             return Ok(Box::new(connect(&url).await?));
         }
-        let (tasks, shops) = (Tasks::default(), config.shops.clone());
-        let stores = open_stores(config, self.data).await?;
-        let directory = Directory::open(&tasks, stores.log.clone(), &shops).await;
-        tasks.spawn(vitrine_profile::fold_events(stores.log.clone(), stores.profiles.clone()));
-        Ok(Box::new(Operator::new(stores, directory, None)))
+        if let Some(data) = self.data {
+            config.leave_mesh();
+            config.storage.data = data;
+        }
+        let tasks = Tasks::default();
+        let backends = Backends::open(&config, &tasks).await?;
+        let directory = Directory::open(&tasks, backends.log.clone(), &config.shops).await;
+        let mut administrator = Administrator { directory: directory.clone(), custodian: None };
+        if config.kafka.is_none() || config.aerospike.is_some() {
+            let stores = backends.stores(&config, &tasks).await?.0;
+            if config.kafka.is_none() {
+                tasks.spawn(vitrine_profile::fold_events(stores.log.clone(), stores.profiles.clone()));
+            }
+            administrator.custodian = Some(Arc::new(Operator::new(stores, directory, None)));
+        }
+        Ok(Box::new(administrator))
     }
 }
 
@@ -53,12 +65,9 @@ pub async fn connect(url: &str) -> Result<AdminClient> {
     Ok(AdminClient::connect(url, std::env::var("VITRINE_KEY").ok().as_deref()).await?)
 }
 
-pub async fn open_stores(config: Config, data: Option<PathBuf>) -> Result<Stores> {
-    let data = data.unwrap_or(config.storage.data);
-    let store = Store::open(&data)?;
-    Ok(Stores {
-        log: Arc::new(EmbeddedLog::open(store.clone())?),
-        profiles: Arc::new(EmbeddedProfiles::open(&store)?),
-        snapshots: Snapshots::in_folder(&data.join("snapshots"))?,
-    })
+/// On Kafka without Aerospike, `data` is the profile replica's folder.
+pub async fn open_stores(mut config: Config, data: Option<PathBuf>) -> Result<Stores> {
+    config.storage.data = data.unwrap_or(config.storage.data);
+    let tasks = Tasks::default();
+    Ok(Backends::open(&config, &tasks).await?.stores(&config, &tasks).await?.0)
 }

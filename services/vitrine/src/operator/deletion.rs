@@ -15,7 +15,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 pub async fn delete(operator: Operator, shop: ShopId) -> Result<()> {
     let _turn = operator.deleting.lock().await;
-    let Stores { log, profiles, .. } = &operator.stores;
+    let Stores { log, profiles, snapshots } = &operator.stores;
     let generation = operator.directory.begin_deletion(&shop).await?;
     tokio::time::sleep(GRACE).await;
     // The second round is for the transfers that sign-ins in the first have caused.
@@ -24,6 +24,7 @@ pub async fn delete(operator: Operator, shop: ShopId) -> Result<()> {
     vitrine_profile::bulk::clear(profiles.as_ref(), &shop).await?;
     vitrine_catalog::clear(log.as_ref(), &shop).await?;
     clear_counts(&operator, &shop, generation).await?;
+    vitrine_remote::withdraw(snapshots, &shop).await?;
     operator.directory.finish_deletion(&shop, generation).await
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use vitrine_api::Administration;
-use vitrine_api::administration::{Chunks, Contents};
+use vitrine_api::administration::{Chunks, Contents, Custodian};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::access::{IssuedKey, Key, Role, Scope};
@@ -67,7 +67,33 @@ impl Operator {
 }
 
 #[async_trait]
-impl Administration for Operator {
+impl Custodian for Operator {
+    /// Goes on to the end even if the caller gives up.
+    async fn delete_shop(&self, shop: &ShopId) -> Result<()> {
+        tokio::spawn(deletion::delete(self.clone(), shop.clone())).await.map_err(Error::internal)?
+    }
+
+    async fn back_up(&self, contents: Contents) -> Result<Chunks> {
+        Ok(backup::start(self.clone(), contents))
+    }
+}
+
+/// Shops and keys need only the settings log, so they can be changed whichever roles are down.
+pub struct Administrator {
+    pub directory: Arc<Directory>,
+    /// `None` for a command that cannot reach the profiles.
+    pub custodian: Option<Arc<dyn Custodian>>,
+}
+
+impl Administrator {
+    fn custodian(&self) -> Result<&dyn Custodian> {
+        let why = "without [aerospike] only the profile replica reaches the profiles, so use --to URL";
+        self.custodian.as_deref().ok_or_else(|| Error::new(ErrorKind::FailedPrecondition, why))
+    }
+}
+
+#[async_trait]
+impl Administration for Administrator {
     async fn shops(&self) -> Result<Vec<ShopId>> {
         self.directory.catch_up().await.map(|()| self.directory.shops())
     }
@@ -79,9 +105,9 @@ impl Administration for Operator {
         self.directory.create_if_new(shop).await
     }
 
-    /// Goes on to the end even if the caller gives up.
     async fn delete_shop(&self, shop: &ShopId) -> Result<()> {
-        tokio::spawn(deletion::delete(self.clone(), shop.clone())).await.map_err(Error::internal)?
+        self.custodian()?.delete_shop(shop).await?;
+        self.directory.catch_up().await
     }
 
     async fn keys(&self) -> Result<Vec<Key>> {
@@ -101,6 +127,6 @@ impl Administration for Operator {
     }
 
     async fn back_up(&self, contents: Contents) -> Result<Chunks> {
-        Ok(backup::start(self.clone(), contents))
+        self.custodian()?.back_up(contents).await
     }
 }

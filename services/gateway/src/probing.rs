@@ -1,0 +1,70 @@
+//! The admin listener with only its probes and metrics: for a role that has no API, or not yet.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use http::{Request, Response};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+use tonic::body::Body;
+use vitrine_domain::Result;
+
+use crate::connections::{self, Answer};
+use crate::hosts::Hosts;
+use crate::standard::Probes;
+use crate::{Caller, Gateway, RenderMetrics, Settings, Socket, status};
+
+pub struct ProbeListener {
+    settings: Settings,
+    hosts: Hosts,
+    socket: Socket,
+}
+
+impl Gateway {
+    /// Shares the admin listener's port. Stop it when [`Gateway::serve`] starts.
+    pub fn probe_listener(&self) -> ProbeListener {
+        ProbeListener {
+            settings: self.settings.clone(),
+            hosts: self.hosts.clone(),
+            socket: self.admin.clone(),
+        }
+    }
+}
+
+impl ProbeListener {
+    /// It needs no key, even beyond loopback, since probes and metrics never do.
+    pub async fn bind(settings: Settings) -> Result<Self> {
+        let hosts = Hosts::new(&settings.admin_hosts)?;
+        Ok(Self { hosts, socket: Socket::bind(settings.admin_listen).await?, settings })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.socket.address
+    }
+
+    pub async fn serve(
+        self,
+        ready: watch::Receiver<bool>,
+        metrics: RenderMetrics,
+        shutdown: CancellationToken,
+    ) {
+        let only = Arc::new(OnlyProbes { hosts: self.hosts, probes: Probes { ready, metrics } });
+        connections::accept(self.socket.listener, only, &self.settings, &shutdown).await;
+    }
+}
+
+struct OnlyProbes {
+    hosts: Hosts,
+    probes: Probes,
+}
+
+impl Answer for OnlyProbes {
+    async fn answer(&self, request: Request<Body>) -> Response<Body> {
+        if let Err(error) = self.hosts.check(&request) {
+            return status::json(&status::from_error(error, Caller::Public));
+        }
+        let no_api = || status::json(&Status::unavailable("only a composer that has started serves the API"));
+        self.probes.answer(request.uri().path()).unwrap_or_else(no_api)
+    }
+}

@@ -1,0 +1,101 @@
+//! Where a process keeps its logs, snapshots and profiles.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use vitrine_directory::Directory;
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_log::{BucketSettings, EmbeddedLog, KafkaLog, Log, Snapshots, Store, store_error};
+use vitrine_profile::store::{AerospikeProfiles, EmbeddedProfiles, ProfileStore};
+use vitrine_tasks::{Tasks, persist};
+
+use crate::config::Config;
+use crate::operator::Stores;
+use crate::upkeep;
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SnapshotSettings {
+    /// Left out, it is `snapshots` in the data folder.
+    pub folder: Option<PathBuf>,
+    pub bucket: Option<BucketSettings>,
+    /// How often cards and ranking leave copies for a role that starts while they are down.
+    #[serde(with = "humantime_serde")]
+    pub publish: Duration,
+}
+
+impl Default for SnapshotSettings {
+    fn default() -> Self {
+        Self { folder: None, bucket: None, publish: MINUTE }
+    }
+}
+
+pub struct Backends {
+    pub log: Arc<dyn Log>,
+    /// Without Kafka, the store that holds the log.
+    store: Option<Store>,
+}
+
+impl Backends {
+    /// Waits for Kafka.
+    pub async fn open(config: &Config, tasks: &Tasks) -> Result<Self> {
+        if let Some(kafka) = &config.kafka {
+            return Ok(Self { log: Arc::new(KafkaLog::connect(kafka).await?), store: None });
+        }
+        let store = Store::open(&config.storage.data)?;
+        let log = EmbeddedLog::open(store.clone())?;
+        upkeep::start(tasks, store.clone(), Some(log.clone()), config.storage.event_retention);
+        Ok(Self { log: Arc::new(log), store: Some(store) })
+    }
+
+    pub fn snapshots(config: &Config) -> Result<Snapshots> {
+        match (&config.snapshots.bucket, &config.snapshots.folder) {
+            (Some(bucket), _) => Snapshots::in_bucket(bucket),
+            (None, Some(folder)) => Snapshots::in_folder(folder),
+            (None, None) => Snapshots::in_folder(&config.storage.data.join("snapshots")),
+        }
+    }
+
+    /// Also says where a mesh has its profiles, for [`claim_profiles`].
+    pub async fn stores(&self, config: &Config, tasks: &Tasks) -> Result<(Stores, Option<String>)> {
+        let (profiles, home): (Arc<dyn ProfileStore>, _) = match (&self.store, &config.aerospike) {
+            (Some(store), _) => (Arc::new(EmbeddedProfiles::open(store)?), None),
+            (None, Some(aerospike)) => {
+                (Arc::new(AerospikeProfiles::connect(aerospike).await?), Some("Aerospike".into()))
+            }
+            (None, None) => {
+                let store = Store::open(&config.storage.data)?;
+                upkeep::start(tasks, store.clone(), None, config.storage.event_retention);
+                let home = format!("the data folder with the id {}", identity(&store)?);
+                (Arc::new(EmbeddedProfiles::open(&store)?.durable()), Some(home))
+            }
+        };
+        Ok((Stores { log: self.log.clone(), profiles, snapshots: Self::snapshots(config)? }, home))
+    }
+}
+
+/// A replica with a store of its own would take some of the group's partitions, and split the profiles.
+pub async fn claim_profiles(directory: &Directory, home: &str) -> Result<()> {
+    let first = persist("reading the settings log", || directory.claim_profiles(home)).await;
+    if first != home {
+        let why = format!(
+            "this deployment keeps its profiles in {first}, and this replica would keep them in {home}. \
+             Several profile replicas need [aerospike], and moving there takes a backup and a restore"
+        );
+        return Err(Error::new(ErrorKind::FailedPrecondition, why));
+    }
+    Ok(())
+}
+
+fn identity(store: &Store) -> Result<String> {
+    let upkeep = store.keyspace("upkeep")?;
+    if let Some(id) = upkeep.get("id").map_err(store_error)? {
+        return Ok(String::from_utf8_lossy(&id).into());
+    }
+    let id = format!("{:016x}", rand::random::<u64>());
+    upkeep.insert("id", &id).map_err(store_error)?;
+    store.sync().map(|()| id)
+}

@@ -1,0 +1,98 @@
+//! The roles of a mesh, and where each is found.
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+use vitrine_rpc::{Peer, Tls, TlsSettings};
+use vitrine_tasks::Tasks;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Composer,
+    Profile,
+    Cards,
+    Ranking,
+    Ingest,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Composer => "composer",
+            Self::Profile => vitrine_remote::profiles::ROLE,
+            Self::Cards => vitrine_remote::cards::ROLE,
+            Self::Ranking => vitrine_remote::ranking::ROLE,
+            Self::Ingest => vitrine_remote::ingest::ROLE,
+        }
+    }
+
+    fn calls(self) -> &'static [Self] {
+        match self {
+            Self::Composer => &[Self::Profile, Self::Cards, Self::Ranking, Self::Ingest],
+            Self::Cards => &[Self::Ranking],
+            Self::Ranking => &[Self::Profile],
+            Self::Profile | Self::Ingest => &[],
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Empty for a process that does everything itself.
+    pub roles: Vec<Role>,
+    pub listen: SocketAddr,
+    pub max_in_flight: u32,
+    pub peers: BTreeMap<Role, Vec<String>>,
+    pub tls: Option<TlsSettings>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let listen = (Ipv4Addr::LOCALHOST, 8082).into();
+        Self { roles: Vec::new(), listen, max_in_flight: 4_096, peers: BTreeMap::new(), tls: None }
+    }
+}
+
+impl Settings {
+    pub fn runs(&self, role: Role) -> bool {
+        self.roles.is_empty() || self.roles.contains(&role)
+    }
+
+    /// Nobody calls a composer.
+    pub fn is_called(&self) -> bool {
+        self.roles.iter().any(|role| *role != Role::Composer)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        ensure!(self.max_in_flight > 0, "mesh.max_in_flight must be more than 0");
+        for (role, names) in &self.peers {
+            for name in names {
+                let port = name.rsplit_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'));
+                let is_sound = port.is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+                ensure!(is_sound, "mesh.peers.{}: {name:?} is not host:port", role.name());
+            }
+        }
+        for role in self.roles.iter().flat_map(|role| role.calls()).filter(|role| !self.runs(**role)) {
+            let name = role.name();
+            ensure!(
+                !self.names(*role).is_empty(),
+                "this process calls {name}, so it needs mesh.peers.{name}"
+            );
+        }
+        Ok(())
+    }
+
+    /// Connects only if a role of this process calls `role`.
+    pub(crate) fn peer(&self, tasks: &Tasks, tls: &Tls, role: Role) -> Peer {
+        let is_needed = !self.runs(role) && self.roles.iter().any(|own| own.calls().contains(&role));
+        Peer::new(tasks, role.name(), if is_needed { self.names(role) } else { &[] }, tls)
+    }
+
+    fn names(&self, role: Role) -> &[String] {
+        self.peers.get(&role).map_or(&[], Vec::as_slice)
+    }
+}

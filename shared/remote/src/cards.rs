@@ -1,0 +1,150 @@
+//! The cards service, in another process.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::StreamExt;
+use tokio_util::sync::CancellationToken;
+use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage};
+use vitrine_api::{Cards, Outcome};
+use vitrine_directory::Directory;
+use vitrine_domain::page::Card;
+use vitrine_domain::product::{CatalogRow, StockUpdate};
+use vitrine_domain::shelf::{Listing, Shelf};
+use vitrine_domain::stock::Stock;
+use vitrine_domain::theme::Collection;
+use vitrine_domain::{ProductKey, Result, ShopId, Time};
+use vitrine_log::Snapshots;
+use vitrine_rpc::{Peer, Routes};
+use vitrine_tasks::Tasks;
+
+use crate::download::Downloads;
+use crate::mirror::Mirrors;
+use crate::upload::Uploads;
+use crate::{Snapshot, feed};
+
+pub const ROLE: &str = "cards";
+
+pub struct RemoteCards {
+    peer: Peer,
+    shelves: Downloads<Shelf>,
+    mirrors: Mirrors,
+}
+
+impl RemoteCards {
+    /// Published stock is of no use once it is older than `max_stock_age`.
+    pub fn new(
+        tasks: &Tasks,
+        peer: Peer,
+        published: Snapshots,
+        directory: &Directory,
+        max_stock_age: Duration,
+    ) -> Self {
+        let mirrors = Mirrors::new(tasks, &peer, published.clone(), max_stock_age);
+        Self { shelves: Downloads::new(&peer, published, directory), mirrors, peer }
+    }
+
+    /// A shop's edits all go to one replica, where they take turns and can be read back at once.
+    fn editor(&self, shop: &ShopId) -> Peer {
+        self.peer.pinned(shop)
+    }
+}
+
+#[async_trait]
+impl Cards for RemoteCards {
+    async fn upsert(&self, shop: &ShopId, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
+        self.editor(shop).write("upsert", (shop, rows, observed_at)).await
+    }
+
+    async fn remove(&self, shop: &ShopId, ids: Vec<String>) -> Result<Outcome> {
+        self.editor(shop).write("remove", (shop, ids)).await
+    }
+
+    async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome> {
+        self.editor(shop).write("unpublish", (shop, variant_ids)).await
+    }
+
+    async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
+        self.editor(shop).read("product_ids", (shop, page_token)).await
+    }
+
+    async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome> {
+        self.editor(shop).write("update_stock", (shop, updates)).await
+    }
+
+    async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {
+        self.editor(shop).read("counts", shop).await
+    }
+
+    async fn put_collection(&self, shop: &ShopId, collection: Collection) -> Result<Vec<String>> {
+        self.editor(shop).write("put_collection", (shop, collection)).await
+    }
+
+    async fn delete_collection(&self, shop: &ShopId, slug: &str) -> Result<()> {
+        self.editor(shop).write("delete_collection", (shop, slug)).await
+    }
+
+    async fn collections(&self, shop: &ShopId) -> Result<Vec<Collection>> {
+        self.editor(shop).read("collections", shop).await
+    }
+
+    async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
+        self.peer.read("search", (shop, query)).await
+    }
+
+    /// The pages of one list come from one replica, so that they follow one order.
+    async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage> {
+        self.peer.pinned(request.card).read("browse", (shop, request)).await
+    }
+
+    async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>> {
+        self.shelves.newer(shop, held).await
+    }
+
+    async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>> {
+        self.mirrors.of(shop).await
+    }
+
+    async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>> {
+        self.peer.read("listings", (shop, keys)).await
+    }
+
+    async fn catch_up(&self, shop: &ShopId) -> Result<()> {
+        let positions = self.peer.read_each("catch_up", shop).await?;
+        self.mirrors.reach(shop, positions.into_iter().min().unwrap_or(0)).await
+    }
+}
+
+/// Once `shutdown` is cancelled, mirrors of stock are sent off to other replicas.
+pub fn serve(routes: &mut Routes, cards: Arc<dyn Cards>, directory: &Directory, shutdown: CancellationToken) {
+    let uploads = Uploads::new(directory);
+    routes
+        .role(ROLE, cards)
+        .unary("upsert", async |cards, (shop, rows, at)| cards.upsert(&shop, rows, at).await)
+        .unary("remove", async |cards, (shop, ids)| cards.remove(&shop, ids).await)
+        .unary("unpublish", async |cards, (shop, ids)| cards.unpublish(&shop, ids).await)
+        .unary("product_ids", async |cards, (shop, page): (_, String)| cards.product_ids(&shop, &page).await)
+        .unary("update_stock", async |cards, (shop, updates)| cards.update_stock(&shop, updates).await)
+        .unary("counts", async |cards, shop| cards.counts(&shop).await)
+        .unary("put_collection", async |cards, (shop, new)| cards.put_collection(&shop, new).await)
+        .unary("delete_collection", async |cards, (shop, slug): (_, String)| {
+            cards.delete_collection(&shop, &slug).await
+        })
+        .unary("collections", async |cards, shop| cards.collections(&shop).await)
+        .unary("search", async |cards, (shop, query)| cards.search(&shop, query).await)
+        .unary("browse", async |cards, (shop, request)| cards.browse(&shop, request).await)
+        .unary("listings", async |cards, (shop, keys): (_, Vec<_>)| cards.listings(&shop, &keys).await)
+        .unary("catch_up", async |cards, shop| {
+            cards.catch_up(&shop).await?;
+            Ok(cards.stock(&shop).await?.position())
+        })
+        .stream(Shelf::NAME, move |cards, (shop, held)| {
+            let uploads = uploads.clone();
+            async move { uploads.send(&shop, cards.shelf(&shop, held).await) }
+        })
+        .stream(feed::STOCK, move |cards, (shop, held)| {
+            let leaving = shutdown.child_token().cancelled_owned();
+            async move { Ok(feed::open(cards, shop, held).await?.take_until(leaving)) }
+        });
+}

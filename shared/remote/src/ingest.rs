@@ -1,0 +1,31 @@
+//! The ingest service, in another process.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use vitrine_api::ingest::EventBatch;
+use vitrine_api::{Ingest, Outcome};
+use vitrine_domain::{Result, ShopId, ShopperId};
+use vitrine_rpc::{Peer, Routes};
+
+pub const ROLE: &str = "ingest";
+
+pub struct RemoteIngest(pub Peer);
+
+#[async_trait]
+impl Ingest for RemoteIngest {
+    async fn record(&self, batch: EventBatch) -> Result<Outcome> {
+        self.0.write("record", batch).await
+    }
+
+    async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()> {
+        self.0.write("erase", (shop, shopper)).await
+    }
+}
+
+pub fn serve(routes: &mut Routes, ingest: Arc<dyn Ingest>) {
+    routes
+        .role(ROLE, ingest)
+        .unary("record", async |ingest, batch| ingest.record(batch).await)
+        .unary("erase", async |ingest, (shop, shopper)| ingest.erase(&shop, &shopper).await);
+}

@@ -1,0 +1,117 @@
+//! Mutual TLS, from files that may be replaced at any time.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use arc_swap::ArcSwap;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
+use rustls::server::WebPkiClientVerifier;
+use rustls::{ClientConfig, RootCertStore, ServerConfig};
+use serde::Deserialize;
+use tokio::net::TcpStream;
+use tokio_rustls::{TlsAcceptor, TlsConnector};
+use tower::BoxError;
+use vitrine_domain::{Error, Result};
+use vitrine_tasks::{Tasks, blocking};
+
+use crate::wire::Transport;
+
+const RELOAD: Duration = Duration::from_secs(1);
+
+/// PEM files.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TlsSettings {
+    /// Shown both as a server and as a client.
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+    /// Whoever has a certificate from these authorities is a member of the mesh.
+    pub ca: PathBuf,
+}
+
+/// The default is no TLS.
+#[derive(Clone, Default)]
+pub struct Tls(Option<Arc<ArcSwap<Loaded>>>);
+
+struct Loaded {
+    files: Files,
+    acceptor: TlsAcceptor,
+    connector: TlsConnector,
+}
+
+type Files = [Vec<u8>; 3];
+
+impl Tls {
+    /// Files that turn bad later are reported, and the last good ones stay in use.
+    pub fn load(tasks: &Tasks, settings: Option<&TlsSettings>) -> Result<Self> {
+        let Some(settings) = settings.cloned() else { return Ok(Self(None)) };
+        let current = Arc::new(ArcSwap::from_pointee(parse(read(&settings)?).map_err(unusable)?));
+        let tls = Self(Some(current.clone()));
+        tasks.every("reloading the mesh's certificates", RELOAD, move || {
+            let (settings, current) = (settings.clone(), current.clone());
+            blocking(move || {
+                let files = read(&settings)?;
+                if files != current.load().files {
+                    current.store(Arc::new(parse(files).map_err(unusable)?));
+                    tracing::info!("reloaded the mesh's certificates");
+                }
+                Ok(())
+            })
+        });
+        Ok(tls)
+    }
+
+    pub(crate) fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub(crate) async fn accept(&self, stream: TcpStream) -> io::Result<Box<dyn Transport>> {
+        stream.set_nodelay(true)?;
+        let Some(current) = &self.0 else { return Ok(Box::new(stream)) };
+        Ok(Box::new(current.load_full().acceptor.accept(stream).await?))
+    }
+
+    /// The server's certificate must name `host`.
+    pub(crate) async fn connect(&self, host: &str, stream: TcpStream) -> io::Result<Box<dyn Transport>> {
+        stream.set_nodelay(true)?;
+        let Some(current) = &self.0 else { return Ok(Box::new(stream)) };
+        let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
+        Ok(Box::new(current.load_full().connector.connect(name, stream).await?))
+    }
+}
+
+fn unusable(error: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("the files of mesh.tls cannot be used: {error}"))
+}
+
+fn read(settings: &TlsSettings) -> Result<Files> {
+    let read = |path: &PathBuf| {
+        std::fs::read(path).map_err(|error| unusable(format!("{}: {error}", path.display())))
+    };
+    Ok([read(&settings.certificate)?, read(&settings.key)?, read(&settings.ca)?])
+}
+
+fn parse(files: Files) -> Result<Loaded, BoxError> {
+    let [chain, key, authorities] = &files;
+    let chain = CertificateDer::pem_slice_iter(chain).collect::<Result<Vec<_>, _>>()?;
+    let key = PrivateKeyDer::from_pem_slice(key)?;
+    let mut roots = RootCertStore::empty();
+    for authority in CertificateDer::pem_slice_iter(authorities) {
+        roots.add(authority?)?;
+    }
+    let (roots, provider) = (Arc::new(roots), Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
+    let members = WebPkiClientVerifier::builder_with_provider(roots.clone(), provider.clone()).build()?;
+    let mut server = ServerConfig::builder_with_provider(provider.clone())
+        .with_protocol_versions(&[&rustls::version::TLS13])?
+        .with_client_cert_verifier(members)
+        .with_single_cert(chain.clone(), key.clone_key())?;
+    let mut client = ClientConfig::builder_with_provider(provider)
+        .with_protocol_versions(&[&rustls::version::TLS13])?
+        .with_root_certificates(roots)
+        .with_client_auth_cert(chain, key)?;
+    (server.alpn_protocols, client.alpn_protocols) = (vec![b"h2".into()], vec![b"h2".into()]);
+    Ok(Loaded { acceptor: Arc::new(server).into(), connector: Arc::new(client).into(), files })
+}

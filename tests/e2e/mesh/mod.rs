@@ -1,0 +1,73 @@
+//! Each role in processes of its own, on a real Kafka broker.
+
+mod authority;
+#[expect(dead_code)]
+mod cluster;
+mod transport;
+
+use std::process::Command;
+
+use vitrine_testing::needs;
+
+use self::cluster::Cluster;
+use crate::harness::{Folder, catalog_csv, events_csv, succeeded, vitrine};
+use crate::scenarios;
+
+/// With Aerospike if there is one, and otherwise with one profile replica.
+#[needs("VITRINE_TEST_KAFKA")]
+#[test]
+fn every_scenario_passes_across_the_mesh() {
+    let cluster = Cluster::on_shared_servers().started();
+    for (nth, (name, scenario)) in scenarios::ALL.iter().enumerate() {
+        eprintln!("{name}");
+        scenario(&cluster.shop(nth % 2, &format!("shop{nth}")));
+    }
+}
+
+#[needs("VITRINE_TEST_KAFKA")]
+#[test]
+fn a_mesh_deletes_a_shop_and_its_backup_restores_into_another() {
+    let (folder, mut cluster) = (Folder::new(), Cluster::on_shared_servers().started());
+    let run = |mut command: Command, words: &[&str]| succeeded(command.args(words).output().unwrap());
+    for shop in ["kept", "gone"].map(|name| cluster.shop(0, name)) {
+        shop.import("catalog", &catalog_csv(200));
+        shop.import("events", &events_csv(40));
+    }
+    let (url, file) = (cluster.shop(1, "kept").admin.url, folder.path("backup"));
+    run(vitrine(), &["shops", "delete", "gone", "--yes", "--to", &url]);
+    assert!(!run(cluster.command(), &["shops", "list"]).contains("gone"));
+    run(vitrine(), &["backup", file.to_str().unwrap(), "--to", &url]);
+
+    drop(cluster);
+    cluster = Cluster::new(&cluster::shared_kafka(), None);
+    let profiles = cluster.folder.path("profile0");
+    run(cluster.command(), &["restore", file.to_str().unwrap(), "--data", profiles.to_str().unwrap()]);
+    let cluster = cluster.started();
+    let shop = cluster.shop(0, "kept");
+    shop.expect("the history is back", || shop.shown_to("v1").contains(&"p9".into()));
+    assert_eq!(shop.history("visitorId=v1").unwrap(), ["p17", "p17", "p9", "p1"]);
+    assert_eq!(shop.storefront.send("GET", "/v1/home?shop=gone", None).0, 404);
+}
+
+#[needs("VITRINE_TEST_KAFKA")]
+#[test]
+fn a_second_profile_replica_is_refused_without_aerospike() {
+    let mut cluster = Cluster::new(&cluster::shared_kafka(), None);
+    cluster.start("profile", 0);
+    let mut second = cluster.command();
+    second.args(["serve", "--role", "profile", "--admin-listen", "127.0.0.1:0", "--data"]);
+    second.arg(cluster.folder.path("second")).env("VITRINE__MESH__LISTEN", "127.0.0.1:0");
+    let output = second.output().unwrap();
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Several profile replicas need [aerospike]"));
+
+    cluster.kill("profile", 0);
+    cluster.start("profile", 0);
+}
+
+#[test]
+fn a_role_without_kafka_is_refused() {
+    let output = vitrine().args(["serve", "--role", "ingest"]).output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("[kafka]"));
+    assert!(succeeded(vitrine().args(["serve", "--help"]).output().unwrap()).contains("composer, profile"));
+}
