@@ -14,13 +14,13 @@ const WRITERS: usize = 3;
 const MOST_VISITS: usize = 2_000;
 const VIEWS: usize = 2;
 
-fn back_up(shop: &Shop, file: &Path) -> Command {
+pub fn back_up(shop: &Shop, file: &Path) -> Command {
     let mut command = vitrine();
     command.arg("backup").arg(file).args(["--to", &shop.admin.url]);
     command
 }
 
-fn restore(file: &Path, folder: &Folder) -> Command {
+pub fn restore(file: &Path, folder: &Folder) -> Command {
     let mut command = vitrine();
     command.arg("restore").arg(file).arg("--data").arg(folder.path("data"));
     command
@@ -45,19 +45,21 @@ fn visit(shop: &Shop, writer: usize, visit: usize) {
 }
 
 /// How many visits each writer had finished when the backup began, and when it ended.
-struct Visits {
+pub struct Visits {
+    /// The first writer's number.
+    first: usize,
     before: [usize; WRITERS],
     after: [usize; WRITERS],
 }
 
-fn back_up_under_load(shop: &Shop, mut backup: Command) -> Visits {
+pub fn back_up_under_load(shop: &Shop, first: usize, mut backup: Command) -> Visits {
     let (finished, stop) = (&[const { AtomicUsize::new(0) }; WRITERS], &AtomicBool::new(false));
     let counts = || finished.each_ref().map(|count| count.load(SeqCst));
     let (before, output) = std::thread::scope(|scope| {
         for (writer, finished) in finished.iter().enumerate() {
             scope.spawn(move || {
                 for number in (0..MOST_VISITS).take_while(|_| !stop.load(SeqCst)) {
-                    visit(shop, writer, number);
+                    visit(shop, first + writer, number);
                     finished.fetch_add(1, SeqCst);
                 }
             });
@@ -69,21 +71,21 @@ fn back_up_under_load(shop: &Shop, mut backup: Command) -> Visits {
         (before, output)
     });
     succeeded(output);
-    Visits { before, after: counts() }
+    Visits { first, before, after: counts() }
 }
 
 /// Checks the writers' profiles, adds a view to each user, and returns how many views they all hold.
-fn check_and_go_on(shop: &Shop, Visits { before, after }: &Visits) -> usize {
+pub fn check_and_go_on(shop: &Shop, Visits { first, before, after }: &Visits) -> usize {
     let mut views = 0;
-    for writer in 0..WRITERS {
+    for (writer, (&before, &after)) in (*first..).zip(before.iter().zip(after)) {
         let history = |who: String| shop.history(&who).unwrap_or_default();
-        let users: BTreeSet<_> = (0..after[writer]).map(|visit| user(writer, visit)).collect();
+        let users: BTreeSet<_> = (0..after).map(|visit| user(writer, visit)).collect();
         let mut held: Vec<String> = users.iter().flat_map(|user| history(format!("userId={user}"))).collect();
-        let acknowledged = (0..before[writer]).flat_map(|visit| (0..VIEWS).map(move |view| (visit, view)));
+        let acknowledged = (0..before).flat_map(|visit| (0..VIEWS).map(move |view| (visit, view)));
         for (visit, view) in acknowledged {
             assert!(held.contains(&format!("w{writer}-{visit}-{view}")), "{writer}-{visit}-{view} is lost");
         }
-        held.extend((0..after[writer]).flat_map(|visit| history(format!("visitorId=w{writer}-{visit}"))));
+        held.extend((0..after).flat_map(|visit| history(format!("visitorId=w{writer}-{visit}"))));
         assert_eq!(BTreeSet::from_iter(&held).len(), held.len(), "a view is there twice");
         for user in &users {
             let mut view = event("", "VIEW", "afterwards");
@@ -110,7 +112,7 @@ fn profiles_and_counts_agree_after_a_backup_under_load() {
     let (server, file) = (stocked(&old).serve(), old.path("backup"));
     let shop = server.shop("default");
     shop.set_stock("p9", false);
-    let visits = back_up_under_load(&shop, back_up(&shop, &file));
+    let visits = back_up_under_load(&shop, 0, back_up(&shop, &file));
 
     succeeded(restore(&file, &new).output().unwrap());
 

@@ -9,3 +9,4 @@ mod legs;
 mod mesh;
 mod promises;
 mod scenarios;
+mod tls;

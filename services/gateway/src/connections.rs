@@ -9,13 +9,15 @@ use std::time::Duration;
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tonic::body::Body;
 
-use crate::Settings;
+use crate::tls::Acceptor;
+use crate::{Settings, Socket};
 
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 /// Finds HTTP/2 peers that went away without closing.
@@ -26,7 +28,7 @@ pub trait Answer: Send + Sync + 'static {
 }
 
 pub async fn accept(
-    socket: Arc<TcpListener>,
+    Socket { listener: socket, tls, .. }: Socket,
     listener: Arc<impl Answer>,
     settings: &Settings,
     shutdown: &CancellationToken,
@@ -35,7 +37,7 @@ pub async fn accept(
     let mut http = Builder::new(TokioExecutor::new());
     http.http1().timer(TokioTimer::new()).header_read_timeout(header_timeout);
     http.http2().timer(TokioTimer::new()).keep_alive_interval(PING_INTERVAL);
-    let server = Arc::new(Server { http, listener, header_timeout, drain_timeout });
+    let server = Arc::new(Server { http, tls, listener, header_timeout, drain_timeout });
     let connections = TaskTracker::new();
     while let Some(accepted) = shutdown.run_until_cancelled(socket.accept()).await {
         match accepted {
@@ -54,6 +56,7 @@ pub async fn accept(
 
 struct Server<A> {
     http: Builder<TokioExecutor>,
+    tls: Option<Acceptor>,
     listener: Arc<A>,
     header_timeout: Duration,
     drain_timeout: Duration,
@@ -64,6 +67,26 @@ impl<A: Answer> Server<A> {
         if let Err(error) = stream.set_nodelay(true) {
             tracing::debug!(%error, "cannot set TCP_NODELAY");
         }
+        let Some(tls) = &self.tls else { return self.speak_http(stream, shutdown).await };
+        // Boxed, so that plain connections do not carry its size.
+        let secure = Box::pin(async {
+            match shutdown
+                .run_until_cancelled(timeout(self.header_timeout, tls.load_full().accept(stream)))
+                .await
+            {
+                Some(Ok(Ok(stream))) => self.speak_http(stream, shutdown).await,
+                Some(Ok(Err(error))) => tracing::debug!(%error, "a TLS handshake failed"),
+                Some(Err(_)) | None => {}
+            }
+        });
+        secure.await;
+    }
+
+    async fn speak_http(
+        &self,
+        stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
+        shutdown: CancellationToken,
+    ) {
         let used = AtomicBool::new(false);
         let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
             used.store(true, Ordering::Relaxed);

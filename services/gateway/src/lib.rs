@@ -17,6 +17,7 @@ mod rpc;
 mod settings;
 mod standard;
 mod status;
+mod tls;
 mod token;
 mod transport;
 
@@ -35,6 +36,7 @@ pub use auth::Caller;
 pub use client::AdminClient;
 pub use probing::ProbeListener;
 pub use settings::Settings;
+pub use tls::TlsSettings;
 pub use vitrine_secret::Secret;
 
 use auth::{Credentials, Secrets};
@@ -61,12 +63,13 @@ impl Gateway {
     /// Checks the settings and reads the secrets, and only then takes the ports.
     pub async fn bind(settings: Settings) -> Result<Self> {
         let secrets = Secrets::load(&settings)?;
+        let tls = settings.tls.as_ref().map(TlsSettings::acceptor).transpose()?;
         Ok(Self {
             secrets,
             cors: cors::layer(&settings.allowed_origins)?,
             hosts: Hosts::new(&settings.admin_hosts)?,
-            storefront: Socket::bind(settings.listen).await?,
-            admin: Socket::bind(settings.admin_listen).await?,
+            storefront: Socket::bind(settings.listen, tls.clone()).await?,
+            admin: Socket::bind(settings.admin_listen, tls).await?,
             settings,
         })
     }
@@ -107,8 +110,8 @@ impl Gateway {
             let probes = Probes { ready, metrics };
             let private = listener(Side::Admin { hosts, probes }, Routes::admin(settings.call_timeout))?;
             tokio::join!(
-                connections::accept(storefront.listener, public, &settings, &shutdown),
-                connections::accept(admin.listener, private, &settings, &shutdown),
+                connections::accept(storefront, public, &settings, &shutdown),
+                connections::accept(admin, private, &settings, &shutdown),
                 health.follow(&shutdown),
             );
             Ok(())
@@ -120,12 +123,13 @@ impl Gateway {
 struct Socket {
     listener: Arc<TcpListener>,
     address: SocketAddr,
+    tls: Option<tls::Acceptor>,
 }
 
 impl Socket {
-    async fn bind(address: SocketAddr) -> Result<Self> {
+    async fn bind(address: SocketAddr, tls: Option<tls::Acceptor>) -> Result<Self> {
         let failed = |error| Error::unavailable(format!("cannot listen on {address}: {error}"));
         let listener = TcpListener::bind(address).await.map_err(failed)?;
-        Ok(Self { address: listener.local_addr().map_err(failed)?, listener: listener.into() })
+        Ok(Self { address: listener.local_addr().map_err(failed)?, listener: listener.into(), tls })
     }
 }

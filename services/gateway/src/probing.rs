@@ -13,7 +13,7 @@ use vitrine_domain::Result;
 use crate::connections::{self, Answer};
 use crate::hosts::Hosts;
 use crate::standard::Probes;
-use crate::{Caller, Gateway, RenderMetrics, Settings, Socket, status};
+use crate::{Caller, Gateway, RenderMetrics, Settings, Socket, TlsSettings, status};
 
 pub struct ProbeListener {
     settings: Settings,
@@ -36,7 +36,8 @@ impl ProbeListener {
     /// It needs no key, even beyond loopback, since probes and metrics never do.
     pub async fn bind(settings: Settings) -> Result<Self> {
         let hosts = Hosts::new(&settings.admin_hosts)?;
-        Ok(Self { hosts, socket: Socket::bind(settings.admin_listen).await?, settings })
+        let tls = settings.tls.as_ref().map(TlsSettings::acceptor).transpose()?;
+        Ok(Self { hosts, socket: Socket::bind(settings.admin_listen, tls).await?, settings })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -50,7 +51,7 @@ impl ProbeListener {
         shutdown: CancellationToken,
     ) {
         let only = Arc::new(OnlyProbes { hosts: self.hosts, probes: Probes { ready, metrics } });
-        connections::accept(self.socket.listener, only, &self.settings, &shutdown).await;
+        connections::accept(self.socket, only, &self.settings, &shutdown).await;
     }
 }
 

@@ -9,16 +9,20 @@ use serde::Deserialize;
 use vitrine_domain::ShopId;
 use vitrine_secret::Secret;
 
+use crate::TlsSettings;
+
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub listen: SocketAddr,
     pub admin_listen: SocketAddr,
+    /// With it, both listeners speak only TLS.
+    pub tls: Option<TlsSettings>,
     /// The sites whose scripts may read the storefront's answers, or `*` for all.
     pub allowed_origins: Vec<String>,
     /// The names that the admin listener answers to, besides `localhost` and IP addresses.
     pub admin_hosts: Vec<String>,
-    /// API keys, each under a name of the operator's choosing.
+    /// Admin keys for all shops, each under a name of the operator's choosing.
     pub keys: BTreeMap<String, Secret>,
     /// What each shop signs its user tokens with.
     pub user_token_secrets: BTreeMap<ShopId, Secret>,
@@ -44,6 +48,7 @@ impl Default for Settings {
         Self {
             listen: (Ipv4Addr::LOCALHOST, 8080).into(),
             admin_listen: (Ipv4Addr::LOCALHOST, 8081).into(),
+            tls: None,
             allowed_origins: Vec::new(),
             admin_hosts: Vec::new(),
             keys: BTreeMap::new(),

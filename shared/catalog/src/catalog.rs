@@ -89,7 +89,11 @@ impl Catalog {
                     self.put(&entry.product());
                 }
             }
-            Change::Cleared => *self = Self::default(),
+            Change::Cleared => {
+                // Others hold the stock, and follow its position.
+                self.stock.write().0.clear();
+                *self = Self { stock: self.stock.clone(), ..Self::default() };
+            }
             Change::Currency(currency) => {
                 self.table.currency = Some(currency);
                 self.table.revision += 1;

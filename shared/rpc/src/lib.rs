@@ -4,10 +4,12 @@
 
 mod client;
 mod deadline;
+mod reload;
 mod server;
 mod tls;
 mod wire;
 
 pub use client::{Messages, Peer, Tried};
+pub use reload::reloading;
 pub use server::{Listener, Methods, Routes};
 pub use tls::{Tls, TlsSettings};

@@ -3,7 +3,6 @@
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use arc_swap::ArcSwap;
 use rustls::pki_types::pem::PemObject;
@@ -14,12 +13,11 @@ use serde::Deserialize;
 use tokio::net::TcpStream;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 use tower::BoxError;
-use vitrine_domain::{Error, Result};
-use vitrine_tasks::{Tasks, blocking};
+use vitrine_domain::Result;
+use vitrine_tasks::Tasks;
 
+use crate::reloading;
 use crate::wire::Transport;
-
-const RELOAD: Duration = Duration::from_secs(1);
 
 /// PEM files.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -37,31 +35,16 @@ pub struct TlsSettings {
 pub struct Tls(Option<Arc<ArcSwap<Loaded>>>);
 
 struct Loaded {
-    files: Files,
     acceptor: TlsAcceptor,
     connector: TlsConnector,
 }
 
-type Files = [Vec<u8>; 3];
-
 impl Tls {
-    /// Files that turn bad later are reported, and the last good ones stay in use.
     pub fn load(tasks: &Tasks, settings: Option<&TlsSettings>) -> Result<Self> {
-        let Some(settings) = settings.cloned() else { return Ok(Self(None)) };
-        let current = Arc::new(ArcSwap::from_pointee(parse(read(&settings)?).map_err(unusable)?));
-        let tls = Self(Some(current.clone()));
-        tasks.every("reloading the mesh's certificates", RELOAD, move || {
-            let (settings, current) = (settings.clone(), current.clone());
-            blocking(move || {
-                let files = read(&settings)?;
-                if files != current.load().files {
-                    current.store(Arc::new(parse(files).map_err(unusable)?));
-                    tracing::info!("reloaded the mesh's certificates");
-                }
-                Ok(())
-            })
-        });
-        Ok(tls)
+        let load = |files: &TlsSettings| {
+            reloading(tasks, "mesh.tls", [&files.certificate, &files.key, &files.ca], parse)
+        };
+        settings.map(load).transpose().map(Self)
     }
 
     pub(crate) fn is_on(&self) -> bool {
@@ -83,19 +66,7 @@ impl Tls {
     }
 }
 
-fn unusable(error: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("the files of mesh.tls cannot be used: {error}"))
-}
-
-fn read(settings: &TlsSettings) -> Result<Files> {
-    let read = |path: &PathBuf| {
-        std::fs::read(path).map_err(|error| unusable(format!("{}: {error}", path.display())))
-    };
-    Ok([read(&settings.certificate)?, read(&settings.key)?, read(&settings.ca)?])
-}
-
-fn parse(files: Files) -> Result<Loaded, BoxError> {
-    let [chain, key, authorities] = &files;
+fn parse([chain, key, authorities]: [&[u8]; 3]) -> Result<Loaded, BoxError> {
     let chain = CertificateDer::pem_slice_iter(chain).collect::<Result<Vec<_>, _>>()?;
     let key = PrivateKeyDer::from_pem_slice(key)?;
     let mut roots = RootCertStore::empty();
@@ -113,5 +84,5 @@ fn parse(files: Files) -> Result<Loaded, BoxError> {
         .with_root_certificates(roots)
         .with_client_auth_cert(chain, key)?;
     (server.alpn_protocols, client.alpn_protocols) = (vec![b"h2".into()], vec![b"h2".into()]);
-    Ok(Loaded { acceptor: Arc::new(server).into(), connector: Arc::new(client).into(), files })
+    Ok(Loaded { acceptor: Arc::new(server).into(), connector: Arc::new(client).into() })
 }

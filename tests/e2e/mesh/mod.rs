@@ -1,6 +1,7 @@
 //! Each role in processes of its own, on a real Kafka broker.
 
-mod authority;
+mod administration;
+pub mod authority;
 #[expect(dead_code)]
 mod cluster;
 mod transport;

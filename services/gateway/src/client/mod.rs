@@ -1,12 +1,11 @@
 //! A gRPC client of the admin listener, for commands on a running server.
 
 mod administration;
-
-use std::time::Duration;
+mod channel;
 
 use prost::Message;
 use tonic::metadata::AsciiMetadataValue;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::Channel;
 use tonic::{Code, Request, Status};
 use vitrine_api::cards::ProductIdPage;
 use vitrine_api::{Outcome, Refusal};
@@ -21,8 +20,6 @@ use vitrine_proto::v1::event_service_client::EventServiceClient;
 use crate::batch::{Batched, Sieve};
 use crate::{convert, status};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const PING_INTERVAL: Duration = Duration::from_secs(30);
 /// What a message has for its list, once the other fields have their room.
 const LIST_BYTES: usize = limits::MESSAGE_BYTES - 1_024;
 
@@ -35,17 +32,8 @@ pub struct AdminClient {
 
 impl AdminClient {
     pub async fn connect(url: &str, key: Option<&str>) -> Result<Self> {
-        let endpoint = (Endpoint::from_shared(url.to_owned()).ok())
-            .filter(|endpoint| endpoint.uri().scheme_str() == Some("http"))
-            .ok_or_else(|| {
-                Error::invalid(format!("{url:?} is not an address such as http://127.0.0.1:8081"))
-            })?;
         let authorization = key.map(bearer).transpose()?;
-        let endpoint = endpoint.connect_timeout(CONNECT_TIMEOUT).http2_keep_alive_interval(PING_INTERVAL);
-        let channel = endpoint.connect().await.map_err(|error| {
-            Error::unavailable(format!("cannot reach {url}: {}", Status::from_error(error.into()).message()))
-        })?;
-        Ok(Self { channel, authorization })
+        Ok(Self { channel: channel::connect(url).await?, authorization })
     }
 
     pub async fn upsert(&self, shop: &ShopId, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {

@@ -28,6 +28,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     config.storage.data = folder.path().into();
     config.leave_mesh();
     config.snapshots = Default::default();
+    let scheme = if config.server.tls.is_some() { "https" } else { "http" };
     let shop = Shop::new(arguments.size, Time::now());
     let gateway = arguments.addresses.bind(&config).await?;
     let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
@@ -36,10 +37,10 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     let open_shop = async |node: &crate::node::Node| {
         stock_shop(&node.services, &shop).await?;
         println!(
-            "\nThe demo shop is open.\n\n  Storefront  http://{storefront}/\n  Admin API   http://{admin}/v1/catalog\n"
+            "\nThe demo shop is open.\n\n  Storefront  {scheme}://{storefront}/\n  Admin API   {scheme}://{admin}/v1/catalog\n"
         );
         println!(
-            "  curl 'http://{storefront}/v1/home?visitorId={visitor}&explain=true'\n\nCtrl-C closes it."
+            "  curl '{scheme}://{storefront}/v1/home?visitorId={visitor}&explain=true'\n\nCtrl-C closes it."
         );
         Ok(())
     };

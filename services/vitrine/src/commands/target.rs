@@ -67,6 +67,11 @@ pub async fn connect(url: &str) -> Result<AdminClient> {
 
 /// On Kafka without Aerospike, `data` is the profile replica's folder.
 pub async fn open_stores(mut config: Config, data: Option<PathBuf>) -> Result<Stores> {
+    let is_shared = config.snapshots.folder.is_some() || config.snapshots.bucket.is_some();
+    ensure!(
+        config.kafka.is_none() || is_shared,
+        "ranking must find the restored counts, so name a folder or a bucket under [snapshots]"
+    );
     config.storage.data = data.unwrap_or(config.storage.data);
     let tasks = Tasks::default();
     Ok(Backends::open(&config, &tasks).await?.stores(&config, &tasks).await?.0)
