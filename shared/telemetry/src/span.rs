@@ -7,7 +7,7 @@ use std::pin::Pin;
 
 use http::{HeaderMap, HeaderValue};
 use opentelemetry::propagation::{Extractor, Injector, TextMapPropagator};
-use opentelemetry::trace::{SpanKind, Status, TraceContextExt, Tracer};
+use opentelemetry::trace::{SpanContext, SpanKind, Status, TraceContextExt, Tracer};
 use opentelemetry::{Context, ContextGuard, KeyValue, TraceFlags};
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 
@@ -53,7 +53,7 @@ impl Span {
         self.0.clone().map(Context::attach)
     }
 
-    pub(crate) fn fail(&self, kind: &str) {
+    pub fn fail(&self, kind: &str) {
         if let Some(context) = &self.0 {
             context.span().set_attribute(KeyValue::new("error.type", kind.to_owned()));
             context.span().set_status(Status::error(kind.to_owned()));
@@ -96,13 +96,7 @@ fn remote_parent(headers: &HeaderMap) -> Option<Context> {
 fn unsampled(parent: Context) -> Context {
     let span = parent.span();
     let (trace, span) = (span.span_context().trace_id(), span.span_context().span_id());
-    let ids = opentelemetry::trace::SpanContext::new(
-        trace,
-        span,
-        TraceFlags::NOT_SAMPLED,
-        true,
-        Default::default(),
-    );
+    let ids = SpanContext::new(trace, span, TraceFlags::NOT_SAMPLED, true, Default::default());
     Context::new().with_remote_span_context(ids)
 }
 

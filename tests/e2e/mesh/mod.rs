@@ -4,6 +4,7 @@ mod administration;
 pub mod authority;
 #[expect(dead_code)]
 mod cluster;
+mod telemetry;
 mod transport;
 
 use std::process::Command;

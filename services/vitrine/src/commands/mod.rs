@@ -66,8 +66,11 @@ impl Cli {
         let config = Config::load(self.config.as_deref(), std::env::vars_os().filter_map(text))?;
         vitrine_telemetry::start_logs(&config.telemetry)?;
         let runtime = tokio::runtime::Runtime::new()?;
-        let traces =
-            runtime.block_on(async { vitrine_telemetry::start_traces(&config.telemetry, "vitrine") })?;
+        let name = match &self.command {
+            Command::Serve(arguments) => arguments.service_name(&config),
+            _ => "vitrine".into(),
+        };
+        let traces = runtime.block_on(async { vitrine_telemetry::start_traces(&config.telemetry, &name) })?;
         let outcome = runtime.block_on(async {
             match self.command {
                 Command::Backup(arguments) => backup::back_up(arguments, config).await,

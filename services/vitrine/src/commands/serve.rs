@@ -28,6 +28,14 @@ pub struct Arguments {
     addresses: Addresses,
 }
 
+impl Arguments {
+    /// What traces call this process: `vitrine`, or in a mesh `vitrine-cards`.
+    pub fn service_name(&self, config: &Config) -> String {
+        let roles = if self.roles.is_empty() { &config.mesh.roles } else { &self.roles };
+        roles.iter().fold("vitrine".into(), |name, role| format!("{name}-{}", role.name()))
+    }
+}
+
 #[derive(Debug, clap::Args)]
 pub struct Addresses {
     /// Where the storefront listens [default: 127.0.0.1:8080]

@@ -139,7 +139,10 @@ async fn send(sender: Option<Sender>, call: Call) -> Result<Messages, Failure> {
 
 async fn exchange(sender: Option<Sender>, call: Call) -> Result<Messages, Status> {
     let mut sender = sender.ok_or_else(|| wire::unstarted(Status::unavailable("it is not connected")))?;
-    let transport = service_fn(move |request| sender.try_send_request(request).map_err(broken));
+    let transport = service_fn(move |mut request: http::Request<Body>| {
+        vitrine_telemetry::propagate(request.headers_mut());
+        sender.try_send_request(request).map_err(broken)
+    });
     let mut request = tonic::Request::<Bytes>::new(call.message);
     request.set_timeout(call.deadline.remaining());
     let mut grpc = Grpc::with_origin(transport, Uri::from_static("http://mesh"))

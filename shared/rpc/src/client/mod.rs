@@ -42,6 +42,8 @@ impl Peer {
     pub fn new(tasks: &Tasks, role: &'static str, names: &[String], tls: &Tls) -> Self {
         let balance = Balance::default();
         if !names.is_empty() {
+            metrics::counter!("vitrine_mesh_retries_total", "service" => role).increment(0);
+            metrics::counter!("vitrine_mesh_breaker_trips_total", "service" => role).increment(0);
             tasks.spawn(discover::run(role, names.to_vec(), tls.clone(), balance.clone()));
         }
         Self { role, stack: Retry::new(Retries::default(), balance), affinity: None }

@@ -58,6 +58,8 @@ impl Listener {
         drain_timeout: Duration,
         shutdown: CancellationToken,
     ) {
+        metrics::counter!("vitrine_mesh_shed_total").increment(0);
+        metrics::counter!("vitrine_mesh_refused_handshakes_total").increment(0);
         let (connections, mut stack) = (TaskTracker::new(), None::<Stack>);
         while let Some(accepted) = shutdown.run_until_cancelled(self.socket.accept()).await {
             let layered = |routes: Routes| Shed::new(max_in_flight, Inherit(routes.into()));

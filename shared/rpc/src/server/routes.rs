@@ -1,6 +1,7 @@
 //! From a call's path to the service method that answers it.
 
 use std::convert::Infallible;
+use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
@@ -16,6 +17,7 @@ use tonic::body::Body;
 use tonic::server::Grpc;
 use tower::{Service, service_fn};
 use vitrine_domain::{Result, format};
+use vitrine_telemetry::{Source, Span};
 
 use crate::client::Value;
 use crate::wire;
@@ -24,7 +26,14 @@ type Answer = BoxFuture<'static, Result<BoxStream<'static, Result<Bytes>>>>;
 type Handler = Arc<dyn Fn(Bytes) -> Answer + Send + Sync>;
 
 #[derive(Clone, Default)]
-pub struct Routes(HashMap<String, Handler>);
+pub struct Routes(HashMap<String, Route>);
+
+#[derive(Clone)]
+struct Route {
+    role: &'static str,
+    method: &'static str,
+    handler: Handler,
+}
 
 impl Routes {
     /// The methods of `role` are then added to what this returns.
@@ -46,7 +55,7 @@ pub struct Methods<'a, S: ?Sized> {
 impl<S: ?Sized + Send + Sync + 'static> Methods<'_, S> {
     pub fn unary<A: Value, T: Serialize, F: Future<Output = Result<T>> + Send + 'static>(
         self,
-        method: &str,
+        method: &'static str,
         answer: impl Fn(Arc<S>, A) -> F + Clone + Send + Sync + 'static,
     ) -> Self {
         self.stream(method, move |service, arguments| {
@@ -57,7 +66,7 @@ impl<S: ?Sized + Send + Sync + 'static> Methods<'_, S> {
     /// The caller's deadline holds until the stream is returned.
     pub fn stream<A: Value, M, F>(
         self,
-        method: &str,
+        method: &'static str,
         answer: impl Fn(Arc<S>, A) -> F + Clone + Send + Sync + 'static,
     ) -> Self
     where
@@ -69,7 +78,10 @@ impl<S: ?Sized + Send + Sync + 'static> Methods<'_, S> {
             let (service, answer) = (service.clone(), answer.clone());
             async move { Ok(answer(service, wire::decode(message).await?).await?.boxed()) }.boxed()
         };
-        self.routes.0.insert(wire::path(self.role, method), Arc::new(handler));
+        self.routes.0.insert(
+            wire::path(self.role, method),
+            Route { role: self.role, method, handler: Arc::new(handler) },
+        );
         self
     }
 }
@@ -93,7 +105,7 @@ impl Service<Request<Body>> for Router {
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let Some(handler) = self.0.0.get(request.uri().path()).cloned() else {
+        let Some(Route { role, method, handler }) = self.0.0.get(request.uri().path()).cloned() else {
             // During an upgrade, another replica may have it.
             let status = Status::unimplemented(format!("it has no method {}", request.uri().path()));
             return ready(Ok(wire::unstarted(status).into_http())).boxed();
@@ -105,6 +117,14 @@ impl Service<Request<Body>> for Router {
                 .boxed()
         });
         let mut grpc = Grpc::new(wire::Verbatim).max_decoding_message_size(wire::MESSAGE_BYTES);
-        async move { Ok(grpc.server_streaming(service, request).await) }.boxed()
+        let span = Span::request(request.headers(), Source::Mesh, role, method);
+        async move {
+            let response = span.around(pin!(grpc.server_streaming(service, request))).await;
+            if let Some(status) = response.extensions().get::<Status>() {
+                span.fail(&format!("{:?}", wire::read_failure(role, status).kind));
+            }
+            Ok(response)
+        }
+        .boxed()
     }
 }
