@@ -54,6 +54,9 @@ await() {
   local until=$((SECONDS + 120))
   until "${@:2}" > /dev/null 2>&1; do
     ((SECONDS < until)) || fail "gave up waiting for $1"
+    for server in "${servers[@]}"; do
+      kill -0 "$server" 2>/dev/null || fail "a server stopped while the check waited for $1"
+    done
     sleep 0.25
   done
 }

@@ -1,0 +1,112 @@
+# docs/runbook.md has an entry for each alert.
+groups:
+  - name: vitrine
+    rules:
+      - alert: VitrineAbsent
+        expr: absent(vitrine_build_info)
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: "No Vitrine process is being scraped"
+          runbook: docs/runbook.md#vitrineabsent
+
+      - alert: VitrineReplicaDown
+        expr: up{job="vitrine"} == 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer"
+          runbook: docs/runbook.md#vitrinereplicadown
+
+      - alert: VitrinePagesFailing
+        expr: |
+          sum(rate(vitrine_rpc_errors_total{method="ComposeHome", kind=~"Unavailable|DeadlineExceeded|Overloaded|Internal"}[5m]))
+            / sum(rate(vitrine_rpc_seconds_count{method="ComposeHome"}[5m])) > 0.01
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: "Over 1% of pages fail"
+          runbook: docs/runbook.md#vitrinepagesfailing
+
+      - alert: VitrinePagesSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(vitrine_rpc_seconds_bucket{method="ComposeHome"}[5m]))) > 0.1
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "Over 1% of pages take more than 100 ms"
+          runbook: docs/runbook.md#vitrinepagesslow
+
+      - alert: VitrinePagesDegraded
+        expr: |
+          sum by (leg) (rate(vitrine_degraded_pages_total[5m]))
+            / ignoring (leg) group_left sum(rate(vitrine_rpc_seconds_count{method="ComposeHome"}[5m])) > 0.05
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: "Over 5% of pages go without current {{ $labels.leg }}"
+          runbook: docs/runbook.md#vitrinepagesdegraded
+
+      - alert: VitrineEventsFailing
+        expr: |
+          sum(rate(vitrine_rpc_errors_total{method="RecordEvents", kind=~"Unavailable|DeadlineExceeded|Overloaded|Internal"}[5m]))
+            / sum(rate(vitrine_rpc_seconds_count{method="RecordEvents"}[5m])) > 0.01
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: "Over 1% of event batches cannot be stored"
+          runbook: docs/runbook.md#vitrineeventsfailing
+
+      - alert: VitrineStockStale
+        expr: max by (shop) (vitrine_stock_age_seconds) > 120
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "The stock of {{ $labels.shop }} has not been confirmed for 2 minutes"
+          runbook: docs/runbook.md#vitrinestockstale
+
+      - alert: VitrineHarvestStale
+        expr: time() - max by (shop) (vitrine_harvest_timestamp_seconds) > 900
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "The cards of {{ $labels.shop }} have not been checked for 15 minutes"
+          runbook: docs/runbook.md#vitrineharveststale
+
+      - alert: VitrineLogLagging
+        expr: max by (topic) (vitrine_log_lag_records) > 10000
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "A reader of {{ $labels.topic }} is over 10,000 records behind"
+          runbook: docs/runbook.md#vitrineloglagging
+
+      - alert: VitrineLogStalled
+        expr: max by (topic) (vitrine_log_stalled) == 1
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: "A reader of {{ $labels.topic }} cannot go on"
+          runbook: docs/runbook.md#vitrinelogstalled
+
+      - alert: VitrineRecordsSetAside
+        expr: sum by (topic) (increase(vitrine_records_set_aside_total[1h])) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: "Damaged records of {{ $labels.topic }} were set aside"
+          runbook: docs/runbook.md#vitrinerecordssetaside
+
+      - alert: VitrineTaskFailing
+        expr: sum by (task) (rate(vitrine_task_failures_total[2m])) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "Background work keeps failing: {{ $labels.task }}"
+          runbook: docs/runbook.md#vitrinetaskfailing
+
+      - alert: VitrineRoleUnreachable
+        expr: min by (service) (vitrine_mesh_replicas) == 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: "A process reaches no {{ $labels.service }} replica"
+          runbook: docs/runbook.md#vitrineroleunreachable
