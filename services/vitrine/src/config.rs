@@ -123,6 +123,22 @@ mod tests {
     }
 
     #[test]
+    fn the_settings_of_each_deployment_load() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+        let every_role = "composer,profile,cards,ranking,ingest";
+        for (folder, roles) in
+            [("k8s/overlays/single", ""), ("k8s/overlays/mesh", every_role), ("deploy", every_role)]
+        {
+            for role in roles.split(',') {
+                let environment = std::iter::once(("VITRINE__MESH__ROLES".into(), role.into()));
+                let config =
+                    Config::load(Some(&root.join(folder).join("vitrine.toml")), environment).unwrap();
+                assert_eq!(config.kafka.is_some(), !role.is_empty(), "{folder}");
+            }
+        }
+    }
+
+    #[test]
     fn the_environment_overrides_the_file() {
         let config = load(&[
             ("VITRINE__CARDS__MAX_CARDS", "7"),

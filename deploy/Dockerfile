@@ -1,0 +1,26 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t vitrine .
+
+FROM rust:1.95-slim-bookworm AS build
+# OpenSSL and librdkafka are built from source, and linked in.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends g++ make perl \
+    && rm -rf /var/lib/apt/lists/*
+WORKDIR /src
+COPY . .
+RUN --mount=type=cache,target=/usr/local/cargo/registry \
+    --mount=type=cache,target=/src/target \
+    cargo build --release --locked \
+    && install -D target/release/vitrine /out/vitrine \
+    && mkdir /out/data
+
+# It has the C library, certificate authorities and time zones, and no shell.
+FROM gcr.io/distroless/cc-debian12:nonroot
+COPY --from=build /out/vitrine /usr/local/bin/vitrine
+COPY --from=build --chown=65532:65532 /out/data /var/lib/vitrine
+USER 65532:65532
+WORKDIR /var/lib/vitrine
+ENV VITRINE__STORAGE__DATA=/var/lib/vitrine/data
+# The storefront, the admin API, and calls between roles.
+EXPOSE 8080 8081 8082
+ENTRYPOINT ["/usr/local/bin/vitrine"]
+CMD ["serve", "--listen", "0.0.0.0:8080"]

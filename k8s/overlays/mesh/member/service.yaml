@@ -1,0 +1,10 @@
+# Headless, so that callers see each replica and balance their calls, not just their connections.
+apiVersion: v1
+kind: Service
+metadata:
+  name: vitrine
+spec:
+  clusterIP: None
+  ports:
+    - {name: mesh, port: 8082, targetPort: mesh}
+    - {name: admin, port: 8081, targetPort: admin}
