@@ -37,11 +37,26 @@ pub struct Settings {
     /// Past this, pages are empty rather than risk showing what has sold out.
     #[serde(with = "humantime_serde")]
     pub max_stock_age: Duration,
+    pub variety: Variety,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Variety {
+    /// The share of a mixed row that one category or brand may take.
+    pub group_share: f32,
+    pub collection_row: bool,
+}
+
+impl Default for Variety {
+    fn default() -> Self {
+        Self { group_share: 0.5, collection_row: true }
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { deadline: Duration::from_millis(150), max_stock_age: 15 * MINUTE }
+        Self { deadline: Duration::from_millis(150), max_stock_age: 15 * MINUTE, variety: Variety::default() }
     }
 }
 
@@ -154,6 +169,7 @@ impl ComposerService {
         let titles = settings.titles(&request.locale);
         let inputs = Inputs {
             request,
+            variety: self.settings.variety,
             shelf: &cards.shelf,
             tail: &tail,
             signals: &signals,

@@ -28,6 +28,7 @@ pub struct Strength {
 }
 
 impl Strength {
+    #[inline]
     pub fn of(entry: &Entry, now: Time) -> Self {
         let intent = entry.kind.intent();
         Self {

@@ -42,6 +42,7 @@ pub struct Alike {
 }
 
 impl Alike {
+    #[inline]
     pub fn of(&self, product: ProductNo) -> &[Neighbour] {
         self.lists
             .get(product.index())

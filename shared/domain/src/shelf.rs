@@ -31,6 +31,7 @@ pub struct Shelf {
 }
 
 impl Shelf {
+    #[inline]
     pub fn listing(&self, product: ProductNo) -> Option<&Listing> {
         self.listings.get(*self.slots.get(product.index())? as usize)
     }
@@ -39,6 +40,7 @@ impl Shelf {
         self.listings.get(*self.by_key.get(&key)? as usize)
     }
 
+    #[inline]
     pub fn cards_of(&self, interest: InterestId) -> &[CollectionCard] {
         self.by_interest
             .get(&interest)
@@ -49,6 +51,7 @@ impl Shelf {
         self.cards_of(interest).iter().find(|card| self.theme_of(card).theme.kind == kind)
     }
 
+    #[inline]
     pub fn theme_of(&self, card: &CollectionCard) -> &ThemeMembers {
         &self.themes[usize::from(card.theme)]
     }
@@ -72,6 +75,7 @@ pub struct Listing {
 }
 
 impl Listing {
+    #[inline]
     pub fn matches(&self, interest: InterestId) -> bool {
         interest == InterestId::EVERYTHING
             || (self.sketch.may_hold(interest.0) && self.interests.contains(&interest))
@@ -83,6 +87,7 @@ impl Listing {
 pub struct Sketch([u64; 2]);
 
 impl Sketch {
+    #[inline]
     fn bits(hash: u64) -> [u64; 2] {
         [1 << (hash >> 58), 1 << (hash >> 52 & 63)]
     }
@@ -100,12 +105,14 @@ impl Sketch {
         Self::of(words.map(|word| xxhash_rust::xxh3::xxh3_64(word.as_bytes())))
     }
 
+    #[inline]
     pub fn may_hold(self, hash: u64) -> bool {
         let bits = Self::bits(hash);
         (self.0[0] & bits[0] != 0) & (self.0[1] & bits[1] != 0)
     }
 
     /// Estimates the Jaccard similarity of the two sets.
+    #[inline]
     pub fn overlap(self, other: Self) -> f32 {
         let [ours, theirs] = [self, other].map(|Self([low, high])| u128::from(high) << 64 | u128::from(low));
         match ours & theirs {
@@ -125,6 +132,7 @@ pub struct ThemeMembers {
 }
 
 impl ThemeMembers {
+    #[inline]
     pub fn contains(&self, product: ProductNo) -> bool {
         self.members.contains(product.index())
     }

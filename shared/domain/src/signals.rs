@@ -34,10 +34,12 @@ pub struct Signals {
 }
 
 impl Signals {
+    #[inline]
     pub fn of(&self, product: ProductNo) -> Option<&ProductSignals> {
         self.products.get(*self.slots.get(product.index())? as usize)
     }
 
+    #[inline]
     pub fn related(&self, list: &Range<u32>) -> &[Neighbour] {
         &self.neighbours[list.start as usize..list.end as usize]
     }

@@ -22,6 +22,7 @@ pub struct Stock {
 pub struct Sellable(pub FixedBitSet);
 
 impl Sellable {
+    #[inline]
     pub fn contains(&self, product: ProductNo) -> bool {
         self.0.contains(product.index())
     }

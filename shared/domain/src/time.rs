@@ -29,6 +29,7 @@ impl Time {
     }
 
     /// What is left at `now` of a weight of 1 that halves every `half_life`.
+    #[inline]
     pub fn decay(self, now: Self, half_life: Duration) -> f32 {
         (-((now.0 - self.0).max(0) as f32) / (half_life.as_secs_f32() * 1e3)).exp2()
     }

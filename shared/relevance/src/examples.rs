@@ -6,8 +6,9 @@ use vitrine_domain::ProductNo;
 use vitrine_domain::learned::Tree;
 
 use crate::boost::{Booster, Lessons};
+use crate::explain::{SIGNALS, Signal};
 use crate::features::Context;
-use crate::forest::Columns;
+use crate::forest::{Columns, fine};
 use crate::{Goods, Pool, Shopper, Taste};
 
 const MOST_TREES: usize = 64;
@@ -27,6 +28,7 @@ pub struct Examples {
 /// A held-out example, with all its candidates.
 struct Test {
     columns: Columns,
+    context: Context,
     /// The places of the candidates that the shopper went on to, and how many products that was in all.
     hits: Vec<usize>,
     wanted: usize,
@@ -38,6 +40,8 @@ pub struct Verdict {
     pub trees: Vec<Tree>,
     pub new: f32,
     pub current: f32,
+    /// The same with each signal hidden in turn, and with no trees.
+    pub without: Vec<(&'static str, f32)>,
 }
 
 impl Default for Examples {
@@ -64,9 +68,10 @@ impl Examples {
         if hits.is_empty() {
             return;
         }
-        let columns = pool.columns(&Context::new(goods.signals(), &taste));
+        let context = Context::new(goods.signals(), &taste);
+        let columns = pool.columns(&context);
         if held_out {
-            return self.tests.push(Test { columns, hits, wanted: wanted.len() });
+            return self.tests.push(Test { columns, context, hits, wanted: wanted.len() });
         }
         let mut order: Vec<usize> = (0..pool.candidates.len()).collect();
         order.sort_by(|a, b| columns.default_scores[*b].total_cmp(&columns.default_scores[*a]));
@@ -102,7 +107,20 @@ impl Examples {
             }
         }
         trees.truncate(best.1);
-        Some(Verdict { new: self.ndcg(&trees), current: self.ndcg(current), trees })
+        let with = |trees: &[Tree]| self.ndcg(|test| test.columns.scores(trees));
+        let hiding = |signal: &Signal| {
+            let row = |test: &Test, place| signal.hide(&test.context, test.columns.row(place).map(fine));
+            self.ndcg(|test| {
+                Columns::of((0..test.columns.default_scores.len()).map(|place| row(test, place)))
+                    .scores(&trees)
+            })
+        };
+        let without = SIGNALS
+            .iter()
+            .map(|signal| (signal.name, hiding(signal)))
+            .chain([("trees", with(&[]))])
+            .collect();
+        Some(Verdict { new: with(&trees), current: with(current), without, trees })
     }
 
     /// The cross-entropy of the softmax over each test's candidates.
@@ -114,10 +132,10 @@ impl Examples {
         self.tests.iter().zip(scores).map(loss).sum()
     }
 
-    fn ndcg(&self, trees: &[Tree]) -> f32 {
+    fn ndcg(&self, scores: impl Fn(&Test) -> Vec<f32>) -> f32 {
         let gain = |rank: usize| 1.0 / (rank as f32 + 2.0).log2();
         let ndcg = |test: &Test| {
-            let scores = test.columns.scores(trees);
+            let scores = scores(test);
             let rank = |hit: &usize| {
                 (0..scores.len()).filter(|other| (scores[*other], hit) > (scores[*hit], other)).count()
             };

@@ -1,6 +1,6 @@
 //! Why a candidate scored as it did.
 
-use crate::features::{Feature, Features};
+use crate::features::{Context, Feature, Features};
 use crate::forest::Columns;
 use crate::{Candidate, Ranked};
 
@@ -12,7 +12,7 @@ pub struct Signal {
     features: &'static [Feature],
 }
 
-const SIGNALS: [Signal; 7] = {
+pub(crate) const SIGNALS: [Signal; 7] = {
     use Feature::*;
     [
         Signal {
@@ -53,19 +53,20 @@ const SIGNALS: [Signal; 7] = {
     ]
 };
 
+impl Signal {
+    pub(crate) fn hide(&self, context: &Context, mut features: Features) -> Features {
+        self.features.iter().for_each(|feature| features[*feature as usize] = 0.0);
+        context.with_default_score(features)
+    }
+}
+
 impl Ranked<'_> {
     /// The signals that raise the score, largest first. A signal's share is how much of the score
     /// goes without it, scaled so that the shares sum to 1.
     pub fn explain(&self, candidate: &Candidate) -> Vec<(Signal, f32)> {
         let features = self.context.features(candidate);
-        let without = |signal: Option<&Signal>| {
-            let mut rest: Features = features;
-            signal
-                .into_iter()
-                .flat_map(|signal| signal.features)
-                .for_each(|feature| rest[*feature as usize] = 0.0);
-            self.context.with_default_score(rest)
-        };
+        let without =
+            |signal: Option<&Signal>| signal.map_or(features, |signal| signal.hide(&self.context, features));
         let scores =
             Columns::of((0..SIGNALS.len() + 1).map(|nth| without(SIGNALS.get(nth)))).scores(self.trees);
         let losses =

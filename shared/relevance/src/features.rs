@@ -51,8 +51,7 @@ const MATCHED_INTERESTS: usize = 4;
 const UNSEEN: f32 = 1e-5;
 
 /// What all the candidates of one page share.
-pub struct Context<'a> {
-    signals: &'a Signals,
+pub struct Context {
     now: Time,
     habits: Habits,
     /// A shopper who orders many things at once wants more than one of them next.
@@ -68,8 +67,8 @@ fn days_between(earlier: Time, later: Time) -> f32 {
     (later.0 - earlier.0).max(VISIT.as_millis() as i64) as f32 / DAY.as_millis() as f32
 }
 
-impl<'a> Context<'a> {
-    pub fn new(signals: &'a Signals, taste: &Taste) -> Self {
+impl Context {
+    pub fn new(signals: &Signals, taste: &Taste) -> Self {
         let shopper = taste.shopper;
         let mut shared = [0.0; FEATURES];
         shared[Feature::ShopperLooks as usize] = shopper.looks.into();
@@ -81,7 +80,6 @@ impl<'a> Context<'a> {
         let audience = |interest| signals.audience.get(&interest).copied().unwrap_or(0.0) + 0.01;
         let interests = taste.interests.iter().take(MATCHED_INTERESTS);
         Self {
-            signals,
             now: shopper.now,
             habits: signals.habits,
             appetite: taste.own.iter().map(|(trace, _)| trace.habit).sum::<f32>().max(1.0),
@@ -97,6 +95,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[inline]
     pub fn features(&self, candidate: &Candidate) -> Features {
         let mut features = self.shared;
         let listing = candidate.listing;
@@ -114,14 +113,15 @@ impl<'a> Context<'a> {
             set(Feature::Likeness, interests.overlap(listing.sketch));
             set(Feature::TitleLikeness, title.overlap(listing.title));
         }
-        let product = self.signals.of(listing.no);
+        let product = candidate.signals;
         let popularity = product.map_or(0.0, |product| product.popularity);
         set(Feature::Popularity, popularity);
         set(Feature::Surge, product.map_or(0.0, |product| product.surge));
         set(Feature::Loyalty, product.map_or(0.0, |product| product.loyalty));
         set(Feature::Conversion, product.map_or(1.0, |product| product.conversion));
-        // Its share of each liked interest. The floor gives a new product its first chance.
-        let liked = self.interests.iter().filter(|(interest, ..)| listing.matches(*interest));
+        // Its share of each liked interest. The floor gives a new product its first chance. The
+        // sketch's few false matches cost less than following a pointer for each true one.
+        let liked = self.interests.iter().filter(|(interest, ..)| listing.sketch.may_hold(interest.0));
         set(
             Feature::Affinity,
             liked.map(|(_, score, audience)| score * (popularity / audience + 0.02)).sum(),
@@ -151,6 +151,7 @@ impl<'a> Context<'a> {
     }
 
     /// A mixture of the ways in which a shopper comes to a product, weighed by the shop's habits.
+    #[inline]
     pub fn with_default_score(&self, mut features: Features) -> Features {
         let of = |feature: Feature| features[feature as usize];
         let Habits { revisit, reorder } = self.habits;

@@ -8,8 +8,14 @@ use crate::features::{FEATURES, Feature, Features};
 const LANES: usize = 32;
 
 /// The upper half of a float, which keeps the order of values that are not negative.
+#[inline]
 pub fn coarse(value: f32) -> i16 {
     (value.to_bits() >> 16) as i16
+}
+
+/// The smallest value that [`coarse`] takes to this one.
+pub fn fine(value: i16) -> f32 {
+    f32::from_bits((value as u32) << 16)
 }
 
 /// The features of one page's candidates, in blocks by feature.

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashMapExt};
 use vitrine_domain::shelf::Listing;
-use vitrine_domain::signals::Signals;
+use vitrine_domain::signals::{ProductSignals, Signals};
 use vitrine_domain::{InterestId, ProductKey, ProductNo};
 
 use crate::Trace;
@@ -30,6 +30,8 @@ pub trait Goods<'a> {
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
     pub listing: &'a Listing,
+    /// If it has any activity.
+    pub signals: Option<&'a ProductSignals>,
     /// If the shopper has met it before.
     pub trace: Option<&'a Trace>,
     /// How often it was viewed after the shopper's latest product, and after the one before.
@@ -87,6 +89,7 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
                     Default::default();
                 self.candidates.push(Candidate {
                     listing,
+                    signals: self.goods.signals().of(product),
                     trace,
                     after,
                     viewed_next,

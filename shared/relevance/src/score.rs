@@ -9,12 +9,22 @@ use crate::{Candidate, Goods, Pool, Taste};
 pub struct Ranked<'a> {
     /// Best first.
     pub candidates: Vec<Candidate<'a>>,
-    pub(crate) context: Context<'a>,
+    pub(crate) context: Context,
     pub(crate) trees: &'a [Tree],
 }
 
 impl<'a, G: Goods<'a>> Pool<'a, G> {
     pub(crate) fn columns(&self, context: &Context) -> Columns {
+        // Candidates lie all over memory. A loop this tight has many of its cache misses in flight at
+        // once, where the one below would wait for each in turn.
+        for Candidate { listing, signals, .. } in &self.candidates {
+            std::hint::black_box((
+                listing.sketch,
+                listing.title,
+                listing.no,
+                signals.map(|it| (it.popularity, it.loyalty)),
+            ));
+        }
         Columns::of(self.candidates.iter().map(|candidate| context.features(candidate)))
     }
 

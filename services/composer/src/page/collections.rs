@@ -36,7 +36,7 @@ pub fn gather<'a>(
     subjects: &[&CollectionCard],
     pool: &mut Pool<'a, Stocked<'a>>,
 ) -> Vec<Collection<'a>> {
-    if inputs.rows() < FEWEST_ROWS {
+    if inputs.rows() < FEWEST_ROWS || !inputs.variety.collection_row {
         return Vec::new();
     }
     let shelf = inputs.shelf;

@@ -105,10 +105,7 @@ impl<'a> Kinds<'a> {
             marks.set(Mark::Undecided, candidate.trace.is_some_and(|trace| trace.undecided));
             marks.set(Mark::Bought, candidate.trace.is_some_and(|trace| trace.orders > 0));
             marks.set(Mark::BoughtWith, candidate.bought_with_first);
-            marks.set(
-                Mark::Popular,
-                inputs.signals.of(listing.no).is_some_and(|product| product.popularity > 0.0),
-            );
+            marks.set(Mark::Popular, candidate.signals.is_some_and(|product| product.popularity > 0.0));
             for (mark, theme) in themes {
                 marks.set(mark, theme.is_some_and(|theme| theme.contains(listing.no)));
             }

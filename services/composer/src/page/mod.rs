@@ -7,6 +7,7 @@ mod place;
 mod render;
 mod rows;
 mod subjects;
+mod substitutes;
 mod visit;
 
 use vitrine_domain::Time;
@@ -20,6 +21,7 @@ use vitrine_relevance::{Candidate, Pool, Taste};
 use self::goods::Stocked;
 use self::kinds::Kinds;
 pub use self::visit::Visit;
+use crate::Variety;
 use crate::held::Tail;
 
 const DEFAULT_CAROUSELS: usize = 5;
@@ -28,6 +30,7 @@ const SHORTEST_ROW: usize = 4;
 
 pub struct Inputs<'a> {
     pub request: &'a PageRequest,
+    pub variety: Variety,
     pub shelf: &'a Shelf,
     pub tail: &'a Tail,
     pub signals: &'a Signals,
@@ -48,6 +51,8 @@ pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
 
     let kinds = Kinds::new(inputs, &taste, &subjects, &ranked.candidates);
     let mut rows = rows::choose(inputs, &kinds, &collections);
+    let substitutes = substitutes::find(inputs, &rows, &ranked.candidates, &subjects);
+    substitutes::bring_on(&mut rows, &substitutes);
     place::best_cards_in_best_cells(inputs, &mut rows, &kinds);
     render::carousels(inputs, &rows, &ranked)
 }
@@ -55,7 +60,7 @@ pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
 impl Inputs<'_> {
     /// What clicks on earlier pages say, which the model does not know.
     fn performance(&self, candidate: &Candidate) -> f32 {
-        self.signals.of(candidate.listing.no).map_or(1.0, |product| product.clicks.sqrt())
+        candidate.signals.map_or(1.0, |product| product.clicks.sqrt())
     }
 
     fn rows(&self) -> usize {
@@ -72,6 +77,6 @@ impl Inputs<'_> {
 
     /// How many products of one category or brand a mixed row takes while it has others to choose.
     fn most_of_a_group(&self) -> usize {
-        self.slots().div_ceil(2)
+        (self.slots() as f32 * self.variety.group_share).ceil().max(1.0) as usize
     }
 }

@@ -54,7 +54,7 @@ fn explain_collection(collection: &Collection) -> Explanation {
     let (reason, signal) = if affinity > 0.0 {
         (format!("The shopper is interested in {}", card.label), "affinity")
     } else {
-        ("It suits the shop's audience".into(), "audience")
+        ("It holds products that shoppers want".into(), "audience")
     };
     Explanation { reason, score, signals: vec![(signal.into(), 1.0)] }
 }
