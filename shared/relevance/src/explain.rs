@@ -33,7 +33,7 @@ pub(crate) const SIGNALS: [Signal; 7] = {
         Signal {
             name: "viewed_next",
             reason: "Others viewed it after what this shopper viewed",
-            features: &[AfterLatest, AfterSecond, ViewedNext],
+            features: &[AfterLatest, AfterSecond, ViewedNext, TwoSteps],
         },
         Signal {
             name: "bought_with",

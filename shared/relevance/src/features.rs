@@ -25,6 +25,7 @@ pub enum Feature {
     AfterLatest,
     AfterSecond,
     ViewedNext,
+    TwoSteps,
     BoughtWith,
     Alike,
     AlikeLatest,
@@ -106,6 +107,7 @@ impl Context {
         set(Feature::AfterLatest, candidate.after[0]);
         set(Feature::AfterSecond, candidate.after[1]);
         set(Feature::ViewedNext, candidate.viewed_next);
+        set(Feature::TwoSteps, candidate.two_steps);
         set(Feature::BoughtWith, candidate.bought_with);
         set(Feature::Alike, candidate.alike);
         set(Feature::AlikeLatest, candidate.alike_latest);
@@ -157,7 +159,7 @@ impl Context {
         let Habits { revisit, reorder } = self.habits;
         features[Feature::DefaultScore as usize] = 0.6 * revisit * of(Feature::Attention)
             + reorder * of(Feature::Habit)
-            + (1.0 - revisit) * of(Feature::ViewedNext)
+            + (1.0 - revisit) * (of(Feature::ViewedNext) + 0.3 * of(Feature::TwoSteps))
             + 0.1 * of(Feature::BoughtWith)
             + 0.03 * of(Feature::Alike)
             + 0.06 * of(Feature::Affinity)

@@ -11,6 +11,11 @@ const ALIKE_SOURCES: usize = 30;
 const NEXT_DEPTHS: [usize; 6] = [40, 24, 12, 8, 8, 8];
 /// Once the pool holds this many, weaker relations only add to the products already in it.
 const ROOM: usize = 260;
+/// How many related products bring theirs in turn, and how many each.
+const STEPPING_STONES: usize = 10;
+const BEYOND_A_STONE: usize = 12;
+/// A pool this large has enough without them.
+const SPARSE: usize = 180;
 
 impl<'a, G: Goods<'a>> Pool<'a, G> {
     pub fn gather(goods: &'a G, taste: &Taste<'a>) -> Self {
@@ -29,6 +34,7 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         }
         pool.viewed_next(taste);
         pool.alike(taste);
+        pool.two_steps();
         pool.bought_with(taste);
         pool
     }
@@ -60,6 +66,30 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
                 if let Some(candidate) = self.admit_within(ROOM, neighbour.no) {
                     candidate.alike += weight * neighbour.weight;
                     candidate.alike_latest += if is_latest { neighbour.weight } else { 0.0 };
+                }
+            }
+        }
+    }
+
+    /// A seldom viewed product has few relations of its own.
+    fn two_steps(&mut self) {
+        if self.candidates.len() >= SPARSE {
+            return;
+        }
+        let signals = self.goods.signals();
+        let related = self
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.trace.is_none() && candidate.viewed_next > 0.0);
+        let mut stones: Vec<_> =
+            related.filter_map(|candidate| Some((candidate.viewed_next, candidate.signals?))).collect();
+        vitrine_domain::keep_best(&mut stones, STEPPING_STONES, |a, b| {
+            b.0.total_cmp(&a.0).then(a.1.no.cmp(&b.1.no))
+        });
+        for (weight, stone) in stones {
+            for neighbour in signals.related(&stone.viewed_next).iter().take(BEYOND_A_STONE) {
+                if let Some(candidate) = self.admit(neighbour.no) {
+                    candidate.two_steps += weight * neighbour.weight;
                 }
             }
         }

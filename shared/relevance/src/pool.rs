@@ -38,6 +38,8 @@ pub struct Candidate<'a> {
     pub after: [f32; 2],
     /// The same over all the latest products, by attention.
     pub viewed_next: f32,
+    /// The same for the products viewed after those.
+    pub two_steps: f32,
     pub bought_with: f32,
     /// Whether it is bought with the first of [`crate::Taste::chosen`].
     pub bought_with_first: bool,
@@ -45,6 +47,25 @@ pub struct Candidate<'a> {
     pub alike_latest: f32,
     /// The chance that it is what the shopper wants next.
     pub score: f32,
+}
+
+impl<'a> Candidate<'a> {
+    #[inline]
+    fn new(listing: &'a Listing, signals: Option<&'a ProductSignals>) -> Self {
+        Self {
+            listing,
+            signals,
+            trace: None,
+            after: [0.0; 2],
+            viewed_next: 0.0,
+            two_steps: 0.0,
+            bought_with: 0.0,
+            bought_with_first: false,
+            alike: 0.0,
+            alike_latest: 0.0,
+            score: 0.0,
+        }
+    }
 }
 
 pub struct Pool<'a, G> {
@@ -85,20 +106,7 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
                 let listing = self.goods.admits(product).then(listing)??;
-                let (trace, after, viewed_next, bought_with, bought_with_first, alike, alike_latest, score) =
-                    Default::default();
-                self.candidates.push(Candidate {
-                    listing,
-                    signals: self.goods.signals().of(product),
-                    trace,
-                    after,
-                    viewed_next,
-                    bought_with,
-                    bought_with_first,
-                    alike,
-                    alike_latest,
-                    score,
-                });
+                self.candidates.push(Candidate::new(listing, self.goods.signals().of(product)));
                 *new.insert(self.candidates.len() as u32 - 1)
             }
         };
