@@ -51,7 +51,7 @@ pub fn find<'a>(
                 .chain(substitutes.iter().map(|it| &it.collection));
             !in_row.map(|other| other.card).chain(subjects.iter().copied()).any(|other| other.resembles(card))
         };
-        let cards = listing.interests.iter().rev().flat_map(|interest| inputs.shelf.cards_of(*interest));
+        let cards = listing.interests.iter().flat_map(|interest| inputs.shelf.cards_of(*interest));
         let mut collections =
             cards.map(|card| Collection { card, theme: inputs.shelf.theme_of(card), affinity: 0.0, score });
         let suits = |it: &Collection| {
