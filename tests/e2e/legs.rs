@@ -8,10 +8,12 @@ use tokio::time::{Instant, sleep};
 use vitrine::commands::stock_shop;
 use vitrine::config::Config;
 use vitrine::node::Node;
-use vitrine_api::{Composer, Hurdle};
+use vitrine_api::{Composer, Deadline, Hurdle};
 use vitrine_composer::{ComposerService, Legs, Settings};
 use vitrine_demo::{Shop, Size};
 use vitrine_domain::page::{Leg, Page, PageRequest};
+use vitrine_domain::related::RelatedRequest;
+use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ShopId, ShopperId, Time};
 use vitrine_tasks::Tasks;
 
@@ -109,9 +111,15 @@ async fn stock_that_is_too_old_gives_an_empty_page() {
     let settings = Settings { max_stock_age: Duration::from_millis(20), ..Settings::default() };
     let composer = composer(&node, &settings, [0; 3].map(delay));
     composer.catch_up(&ShopId::default()).await.unwrap();
+    let shop = ShopId::default();
+    let ids = node.services.cards.call("ids", Deadline::after(HOUR), |cards| cards.product_ids(&shop, ""));
+    let product_ids = vec![ids.await.unwrap().products.remove(0).id];
+    let lists = RelatedRequest { product_ids, ..RelatedRequest::default() };
     // Nothing follows the log any more.
     node.tasks.stop().await;
     sleep(Duration::from_millis(100)).await;
     let page = compose(&composer).await;
     assert!(page.carousels.is_empty() && page.degraded.contains(&Leg::Stock), "{page:?}");
+    let lists = composer.related(lists).await.unwrap();
+    assert!(lists.similar.is_empty() && lists.degraded.contains(&Leg::Stock), "{lists:?}");
 }

@@ -2,11 +2,14 @@
 
 mod access;
 mod backups;
+mod diagnosis;
 mod durability;
+mod evaluation;
 mod harness;
 mod imports;
 mod legs;
 mod mesh;
 mod promises;
+mod related;
 mod scenarios;
 mod tls;

@@ -14,10 +14,12 @@ use parking_lot::RwLock;
 use serde::Deserialize;
 use vitrine_api::{Cards, Client, Composer, Deadline, Profiles, Ranking};
 use vitrine_directory::Directory;
+use vitrine_domain::diagnosis::Diagnosis;
 use vitrine_domain::page::{Leg, Page, PageRequest};
 use vitrine_domain::profile::History;
+use vitrine_domain::related::{Related, RelatedRequest};
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{Result, ShopId, Time};
+use vitrine_domain::{Error, ProductKey, Result, ShopId, Time, limits};
 use vitrine_tasks::Tasks;
 
 use crate::counters::Counters;
@@ -136,7 +138,12 @@ impl ComposerService {
             .await
     }
 
-    async fn page(&self, request: &PageRequest) -> Result<Page> {
+    /// Runs `steps` on what the legs give, unless stock is too old. Also says what was degraded.
+    async fn with_inputs<T>(
+        &self,
+        request: &PageRequest,
+        steps: impl FnOnce(&Inputs, &Visit) -> T,
+    ) -> Result<(Option<T>, Vec<Leg>)> {
         request.check()?;
         let settings = self.directory.shop(&request.shop)?;
         let (held, deadline) =
@@ -155,7 +162,7 @@ impl ComposerService {
         else {
             degraded.retain(|leg| *leg != Leg::Stock);
             degraded.push(Leg::Stock);
-            return Ok(Page { carousels: Vec::new(), degraded });
+            return Ok((None, degraded));
         };
         let signals = held.signals();
 
@@ -177,16 +184,40 @@ impl ComposerService {
             titles,
             now,
         };
-        Ok(Page { carousels: page::compose(&inputs, &visit), degraded })
+        Ok((Some(steps(&inputs, &visit)), degraded))
     }
 }
 
 #[async_trait]
 impl Composer for ComposerService {
     async fn compose(&self, request: PageRequest) -> Result<Page> {
-        let page = self.page(&request).await?;
-        self.counters.degraded(&page.degraded);
-        Ok(page)
+        let (carousels, degraded) = self.with_inputs(&request, page::compose).await?;
+        self.counters.degraded(&degraded);
+        Ok(Page { carousels: carousels.unwrap_or_default(), degraded })
+    }
+
+    async fn related(&self, request: RelatedRequest) -> Result<Related> {
+        request.check()?;
+        let RelatedRequest { shop, product_ids, limit, exclude, locale } = request;
+        let limit = limits::page_size("limit", limit)?;
+        // As a cart, the products are looked up under any name, and the gate keeps them out.
+        let request = PageRequest { shop, cart: product_ids, exclude, locale, ..PageRequest::default() };
+        let (related, degraded) =
+            self.with_inputs(&request, |inputs, visit| page::related(inputs, visit, limit)).await?;
+        Ok(Related { degraded, ..related.unwrap_or_default() })
+    }
+
+    async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis> {
+        limits::id("product_id", product_id)?;
+        // Looked up apart from the page, which the question must not change.
+        let (keys, deadline) = ([ProductKey::of(product_id)], Deadline::after(MINUTE));
+        let found = self.legs.cards.call("listings", deadline, |cards| cards.listings(&request.shop, &keys));
+        let product = found.await?.pop().flatten().map(|listing| listing.no);
+        let (diagnosis, degraded) =
+            self.with_inputs(&request, |inputs, visit| page::diagnose(inputs, visit, product)).await?;
+        let diagnosis =
+            diagnosis.ok_or_else(|| Error::unavailable("every page is empty, for want of current stock"))?;
+        Ok(Diagnosis { degraded, ..diagnosis })
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {

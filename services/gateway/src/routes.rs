@@ -13,7 +13,7 @@ use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
-use crate::rpc::{Call, admin, catalog, collections, events, home, profiles};
+use crate::rpc::{Call, admin, catalog, collections, diagnosis, events, home, profiles, related};
 use crate::transport::{Handler, Input, grpc, json};
 
 type Answer = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
@@ -49,6 +49,7 @@ impl Routes {
         Self { timeout, ..Self::default() }
             .rpc("HomeService/ComposeHome", [Method::GET, Method::POST], "/v1/home", home::compose)
             .rpc("HomeService/BrowseCollection", [Method::GET], "/v1/collection", home::browse)
+            .rpc("RelatedService/RelatedProducts", [Method::GET, Method::POST], "/v1/related", related::list)
             .rpc("EventService/RecordEvents", [Method::POST], "/v1/events", events::record)
     }
 
@@ -79,6 +80,8 @@ impl Routes {
                 catalog::unpublish,
             )
             .rpc("CatalogService/UpdateStock", [Method::POST], "/v1/stock", catalog::update_stock)
+            .open_to(&[Admin, Merchandiser, Service])
+            .rpc("DiagnosisService/DiagnoseProduct", [Method::POST], "/v1/home/why", diagnosis::product)
             .open_to(&[Admin, Finance, Merchandiser, Service])
             .rpc("AdminService/ListShops", [Method::GET], "/v1/shops", admin::list_shops)
             .open_to(&[Admin])
@@ -190,12 +193,12 @@ mod tests {
     }
 
     #[test]
-    fn the_storefront_has_only_pages_landing_lists_and_events() {
+    fn the_storefront_has_only_pages_lists_and_events() {
         let routes = Routes::storefront(HOUR);
-        assert_eq!(routes.grpc.len(), 3);
+        assert_eq!(routes.grpc.len(), 4);
         assert_eq!(
             BTreeSet::from_iter(routes.json.into_keys()),
-            ["/v1/collection", "/v1/events", "/v1/home"].into()
+            ["/v1/collection", "/v1/events", "/v1/home", "/v1/related"].into()
         );
     }
 }

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use vitrine_api::{Client, Deadline, Profiles};
+use vitrine_api::{Client, Profiles};
 use vitrine_domain::learned::Learned;
-use vitrine_domain::profile::History;
-use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_tasks::blocking;
 
@@ -37,20 +35,6 @@ impl Trainer {
         let is_old = facts > learned.facts && Time::now().since(learned.trained_at) >= self.period;
         facts >= FEWEST_FACTS && products > 0 && (has_grown || is_old)
     }
-
-    async fn sample(&self, shop: &ShopId) -> Result<Vec<History>> {
-        let (mut histories, mut entries, mut part) = (Vec::new(), 0, Some(0));
-        while let Some(from) = part.filter(|_| entries < SAMPLED_ENTRIES) {
-            let sample = self
-                .profiles
-                .call("sample", Deadline::after(10 * MINUTE), |profiles| profiles.sample(shop, from))
-                .await?;
-            entries += sample.histories.iter().map(|history| history.entries.len()).sum::<usize>();
-            histories.extend(sample.histories);
-            part = sample.next_part;
-        }
-        Ok(histories)
-    }
 }
 
 impl RankingService {
@@ -76,7 +60,8 @@ impl RankingService {
         else {
             return Ok(());
         };
-        let (started, histories) = (Instant::now(), trainer.sample(shop).await?);
+        let (started, histories) =
+            (Instant::now(), trainer.profiles.sample_up_to(shop, SAMPLED_ENTRIES).await?);
         let (state, shop) = (self.0.state.clone(), shop.clone());
         let train = move || {
             let learned = Learned {

@@ -1,17 +1,15 @@
 //! Learning the ranking from a replay of sampled histories, with nothing from the future.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
-use vitrine_domain::event::EventKind;
 use vitrine_domain::learned::{Alike, Learned};
-use vitrine_domain::profile::{Entry, History};
+use vitrine_domain::profile::History;
 use vitrine_domain::recall::replayed;
 use vitrine_domain::shelf::Listing;
 use vitrine_domain::signals::Signals;
-use vitrine_domain::time::{DAY, MINUTE};
+use vitrine_domain::steps::{Step, steps};
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Time};
 use vitrine_relevance::{Examples, Goods, Shopper};
 
@@ -24,52 +22,7 @@ const CUTS: [usize; 7] = [50, 62, 72, 81, 88, 94, 100];
 const EXAMPLES_A_CUT: usize = 4_000;
 /// Of the last cut's examples, one in so many judges the model and does not train it.
 const HELD_OUT: usize = 2;
-const VISIT: Duration = MINUTE.saturating_mul(30);
 const LEADERS: usize = 16;
-
-/// One view, one add to cart or one order.
-struct Step<'a> {
-    before: &'a [Entry],
-    entries: &'a [Entry],
-}
-
-impl Step<'_> {
-    fn time(&self) -> Time {
-        self.entries[0].time
-    }
-
-    /// What a home page could have led the shopper to. That is neither a reload, nor the cart or the
-    /// order that follows from a view.
-    fn wanted(&self) -> impl Iterator<Item = ProductKey> {
-        let (reach, span) =
-            if self.entries[0].kind == EventKind::View { (1, VISIT) } else { (usize::MAX, DAY) };
-        let lately = self
-            .before
-            .iter()
-            .rev()
-            .take(reach)
-            .take_while(move |entry| self.time().since(entry.time) < span);
-        self.entries
-            .iter()
-            .map(|entry| entry.product)
-            .filter(move |product| !lately.clone().any(|entry| entry.product == *product))
-    }
-}
-
-fn steps(histories: &[History]) -> Vec<Step<'_>> {
-    let mut steps = Vec::new();
-    for History { entries: all, .. } in histories {
-        let mut done = 0;
-        for entries in
-            all.chunk_by(|a, b| a.time == b.time && a.kind == b.kind && a.kind == EventKind::Purchase)
-        {
-            steps.push(Step { before: &all[..done], entries });
-            done += entries.len();
-        }
-    }
-    steps.sort_by_key(Step::time);
-    steps
-}
 
 /// The sampled products, under every name that the histories use.
 #[derive(Default)]

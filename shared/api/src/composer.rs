@@ -1,13 +1,21 @@
 //! The composer.
 
 use async_trait::async_trait;
+use vitrine_domain::diagnosis::Diagnosis;
 use vitrine_domain::page::{Page, PageRequest};
+use vitrine_domain::related::{Related, RelatedRequest};
 use vitrine_domain::{Result, ShopId};
 
 #[async_trait]
 pub trait Composer: Send + Sync {
     /// Fails only for a bad request or an unknown shop. A failed leg gives a degraded page.
     async fn compose(&self, request: PageRequest) -> Result<Page>;
+
+    /// Fails and degrades as a page does.
+    async fn related(&self, request: RelatedRequest) -> Result<Related>;
+
+    /// What becomes of one product as the page is composed.
+    async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis>;
 
     /// Takes the latest snapshots now.
     async fn catch_up(&self, shop: &ShopId) -> Result<()>;

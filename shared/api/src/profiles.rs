@@ -6,7 +6,10 @@ use vitrine_domain::affinity::Strength;
 use vitrine_domain::event::EventKind;
 use vitrine_domain::interest::Interest;
 use vitrine_domain::profile::History;
+use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, ShopperId, Time};
+
+use crate::{Client, Deadline};
 
 #[async_trait]
 pub trait Profiles: Send + Sync {
@@ -56,4 +59,20 @@ pub struct Sample {
     pub histories: Vec<History>,
     /// `None` once every shopper has been given.
     pub next_part: Option<u16>,
+}
+
+impl Client<dyn Profiles> {
+    /// A fair sample of histories, which ends once it has about `most_entries`.
+    pub async fn sample_up_to(&self, shop: &ShopId, most_entries: usize) -> Result<Vec<History>> {
+        let (mut histories, mut entries, mut part) = (Vec::new(), 0, Some(0));
+        while let Some(from) = part.filter(|_| entries < most_entries) {
+            let sample = self
+                .call("sample", Deadline::after(10 * MINUTE), |profiles| profiles.sample(shop, from))
+                .await?;
+            entries += sample.histories.iter().map(|history| history.entries.len()).sum::<usize>();
+            histories.extend(sample.histories);
+            part = sample.next_part;
+        }
+        Ok(histories)
+    }
 }

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod affinity;
+pub mod diagnosis;
 pub mod error;
 pub mod event;
 pub mod fact;
@@ -16,10 +17,12 @@ pub mod page;
 pub mod product;
 pub mod profile;
 pub mod recall;
+pub mod related;
 mod select;
 pub mod shelf;
 pub mod shop;
 pub mod signals;
+pub mod steps;
 pub mod stock;
 pub mod theme;
 pub mod time;

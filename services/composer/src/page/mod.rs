@@ -1,9 +1,11 @@
 //! A page's steps, as pure functions of what the legs gave.
 
 mod collections;
+mod diagnosis;
 mod goods;
 mod kinds;
 mod place;
+mod related;
 mod render;
 mod rows;
 mod subjects;
@@ -16,10 +18,13 @@ use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Sellable;
 use vitrine_domain::titles::Titles;
-use vitrine_relevance::{Candidate, Pool, Taste};
+use vitrine_relevance::{Candidate, Pool, Ranked, Taste};
 
+pub use self::diagnosis::diagnose;
 use self::goods::Stocked;
 use self::kinds::Kinds;
+pub use self::related::related;
+use self::rows::Row;
 pub use self::visit::Visit;
 use crate::Variety;
 use crate::held::Tail;
@@ -40,6 +45,10 @@ pub struct Inputs<'a> {
 }
 
 pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
+    lay_out(inputs, visit, |rows, ranked| render::carousels(inputs, rows, ranked))
+}
+
+fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranked) -> T) -> T {
     let goods = Stocked::new(inputs, visit);
     let taste = Taste::new(&goods, &visit.shopper);
     let subjects = subjects::choose(inputs, &taste);
@@ -54,7 +63,7 @@ pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
     let substitutes = substitutes::find(inputs, &rows, &ranked.candidates, &subjects);
     substitutes::bring_on(&mut rows, &substitutes);
     place::best_cards_in_best_cells(inputs, &mut rows, &kinds);
-    render::carousels(inputs, &rows, &ranked)
+    finish(&rows, &ranked)
 }
 
 impl Inputs<'_> {

@@ -40,7 +40,7 @@ fn title(inputs: &Inputs, title: Title) -> String {
     }
 }
 
-fn explain_product(ranked: &Ranked, candidate: &Candidate) -> Explanation {
+pub fn explain_product(ranked: &Ranked, candidate: &Candidate) -> Explanation {
     let shares = ranked.explain(candidate);
     Explanation {
         reason: shares.first().map_or("It is in stock", |(signal, _)| signal.reason).into(),

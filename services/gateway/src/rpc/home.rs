@@ -10,10 +10,15 @@ use crate::convert::pages;
 use crate::transport::PageReply;
 
 pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<PageReply> {
+    let request = page_request(&call, request)?;
+    ask!(call, composer.compose(request)).await.map(PageReply)
+}
+
+pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     let shop = call.shop(&request.shop)?;
     let shopper = ShopperId::choose(&request.visitor_id, &request.user_id)?;
     call.prove_user(&shop, &request.user_id, &request.user_token)?;
-    let request = PageRequest {
+    Ok(PageRequest {
         shop,
         shopper,
         carousels: request.carousels as usize,
@@ -23,8 +28,7 @@ pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<Page
         exclude: request.exclude,
         locale: request.locale,
         explain: request.explain,
-    };
-    ask!(call, composer.compose(request)).await.map(PageReply)
+    })
 }
 
 pub async fn browse(

@@ -3,9 +3,11 @@
 pub mod admin;
 pub mod catalog;
 pub mod collections;
+pub mod diagnosis;
 pub mod events;
 pub mod home;
 pub mod profiles;
+pub mod related;
 
 use std::sync::Arc;
 

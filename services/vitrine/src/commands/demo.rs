@@ -66,7 +66,7 @@ pub async fn stock_shop(services: &Services, shop: &Shop) -> Result<()> {
     Ok(services.settle(&local.shop).await?)
 }
 
-fn batches<T>(mut items: impl Iterator<Item = T>) -> impl Iterator<Item = Vec<T>> {
+pub fn batches<T>(mut items: impl Iterator<Item = T>) -> impl Iterator<Item = Vec<T>> {
     std::iter::from_fn(move || {
         Some(items.by_ref().take(BATCH).collect::<Vec<T>>()).filter(|batch| !batch.is_empty())
     })

@@ -2,6 +2,7 @@
 
 mod backup;
 mod demo;
+mod evaluate;
 mod extract;
 mod import;
 mod keys;
@@ -41,6 +42,8 @@ enum Command {
     Backup(backup::BackupArguments),
     /// Generate a shop, and serve it with its storefront
     Demo(demo::Arguments),
+    /// Replay a shop's own history, and score its pages beside simple baselines
+    Evaluate(evaluate::Arguments),
     /// Print the product or article on an HTML page, as JSON
     Extract(extract::Extract),
     /// Import a catalogue or a history of events
@@ -75,6 +78,7 @@ impl Cli {
             match self.command {
                 Command::Backup(arguments) => backup::back_up(arguments, config).await,
                 Command::Demo(arguments) => demo::run(arguments, config).await,
+                Command::Evaluate(arguments) => evaluate::run(arguments, config).await,
                 Command::Extract(extract) => extract.run(),
                 Command::Import(arguments) => import::run(*arguments, config).await,
                 Command::Keys(arguments) => keys::run(arguments, config).await,

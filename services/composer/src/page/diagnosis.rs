@@ -1,0 +1,44 @@
+//! Following one product through a page's steps.
+
+use vitrine_domain::ProductNo;
+use vitrine_domain::diagnosis::{Contender, Diagnosis, Verdict};
+use vitrine_relevance::Goods;
+
+use super::goods::Stocked;
+use super::render::explain_product;
+use super::rows::Row;
+use super::{Inputs, Visit, lay_out};
+
+/// `product` is `None` if the catalogue does not know it.
+pub fn diagnose(inputs: &Inputs, visit: &Visit, product: Option<ProductNo>) -> Diagnosis {
+    lay_out(inputs, visit, |rows, ranked| {
+        let rank = ranked.candidates.iter().position(|candidate| Some(candidate.listing.no) == product);
+        let weakest = rows.iter().flat_map(|row| &row.cells).map(|cell| cell.rank).max();
+        let verdict = match (product, rank) {
+            (None, _) => Verdict::UnknownProduct,
+            (_, Some(rank)) if Some(rank) > weakest => Verdict::Outscored,
+            (_, Some(rank)) => place_of(rank, rows).unwrap_or(Verdict::NoFittingRow),
+            (Some(no), None) if Stocked::new(inputs, visit).admits(no) => Verdict::NotACandidate,
+            (Some(no), None) if inputs.sellable.contains(no) => Verdict::Excluded,
+            (Some(_), None) => Verdict::NotSellable,
+        };
+        let contender = |rank: usize| {
+            let candidate = &ranked.candidates[rank];
+            let product_id = candidate.listing.summary.id.clone();
+            Contender { product_id, rank: rank + 1, explanation: explain_product(ranked, candidate) }
+        };
+        Diagnosis {
+            verdict,
+            candidates: ranked.candidates.len(),
+            product: rank.map(contender),
+            weakest: weakest.map(contender),
+            degraded: Vec::new(),
+        }
+    })
+}
+
+fn place_of(rank: usize, rows: &[Row]) -> Option<Verdict> {
+    (1..).zip(rows).find_map(|(row, Row { cells, .. })| {
+        Some(Verdict::OnThePage { row, column: cells.iter().position(|cell| cell.rank == rank)? + 1 })
+    })
+}

@@ -1,0 +1,20 @@
+//! Lists for product and cart pages.
+
+use vitrine_domain::Result;
+use vitrine_domain::related::{Related, RelatedRequest};
+use vitrine_proto::v1 as pb;
+
+use super::{Call, ask};
+use crate::convert::pages;
+
+pub async fn list(call: Call, request: pb::RelatedProductsRequest) -> Result<pb::RelatedProductsResponse> {
+    let pb::RelatedProductsRequest { shop, product_ids, limit, exclude, locale } = request;
+    let request =
+        RelatedRequest { shop: call.shop(&shop)?, product_ids, limit: limit as usize, exclude, locale };
+    let Related { also_viewed, bought_together, similar, degraded } =
+        ask!(call, composer.related(request)).await?;
+    let [also_viewed, bought_together, similar] = [also_viewed, bought_together, similar]
+        .map(|list| list.iter().map(|product| pages::product(product)).collect());
+    let degraded = degraded.iter().map(|leg| leg.name().into()).collect();
+    Ok(pb::RelatedProductsResponse { also_viewed, bought_together, similar, degraded })
+}

@@ -1,0 +1,115 @@
+//! `vitrine evaluate`.
+
+mod baselines;
+mod metrics;
+mod replay;
+mod report;
+mod source;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::value_parser;
+use vitrine_domain::steps::{Step, steps};
+use vitrine_domain::{ProductKey, ShopId, Time, limits};
+
+use self::metrics::Grid;
+use self::replay::Replay;
+use self::report::Report;
+use self::source::{Article, Source};
+use crate::config::Config;
+
+/// How far through the history, in percent, the split lies.
+const SPLIT: usize = 90;
+const MOST_PAGES: usize = 3_000;
+/// Below this, the intervals would not hold.
+const FEWEST_SHOPPERS: usize = 30;
+
+#[derive(Debug, clap::Args)]
+pub struct Arguments {
+    /// The data folder of a stopped server, which is only read [default: vitrine-data]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+
+    /// The shop to evaluate
+    #[arg(long, value_name = "NAME", default_value = "default")]
+    shop: ShopId,
+
+    /// Rows on a page
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u16).range(1..=limits::CAROUSELS as i64))]
+    carousels: u16,
+
+    /// Cards in a row
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(1..=limits::SLOTS as i64))]
+    slots: u16,
+}
+
+type Articles = HashMap<ProductKey, Article>;
+
+/// A step after the split, and the sellable products that a page could have led to.
+struct Trial<'a> {
+    step: &'a Step<'a>,
+    wanted: Vec<ProductKey>,
+}
+
+pub async fn run(Arguments { data, shop, carousels, slots }: Arguments, config: Config) -> Result<()> {
+    let (grid, scratch) = (Grid::new(carousels.into(), slots.into()), source::scratch()?);
+    let data = data.as_ref().unwrap_or(&config.storage.data);
+    let Source { mut articles, histories } =
+        source::read(data, &scratch.path().join("copy"), &config, &shop).await?;
+
+    let steps = steps(&histories);
+    let split = steps.get(steps.len() * SPLIT / 100).map_or(Time(0), Step::time);
+    let (past, future) = steps.split_at(steps.partition_point(|step| step.time() < split));
+    drop_unpublished(&mut articles, past, split);
+    let trials = trials(future, &articles);
+    let shoppers = trials.iter().map(|trial| trial.step.shopper).collect::<HashSet<_>>().len();
+    ensure!(
+        shoppers >= FEWEST_SHOPPERS && !past.is_empty(),
+        "too little data to evaluate \"{shop}\": it has {} views, carts and orders of listed products, {} of \
+         them before the split, and {shoppers} shoppers go on to something in stock after it. That takes at \
+         least {FEWEST_SHOPPERS} shoppers, and events spread over time. Import a catalogue and more history",
+        steps.len(),
+        past.len(),
+    );
+
+    let mut replay = Replay::start(scratch.path().join("replay"), config, shop, &articles, past).await?;
+    let bestsellers = baselines::bestsellers(past, &articles, grid.len());
+    let mut report = Report::new(&grid, &articles);
+    for trial in &trials {
+        let (page, collection_hit) = replay.page(trial, &grid).await?;
+        let recent = baselines::recently_viewed(trial.step.before, &bestsellers, &articles);
+        let simple = [grid.fill(bestsellers.iter().copied()), grid.fill(recent)];
+        report.add(trial, (page, collection_hit), simple);
+    }
+    replay.stop().await;
+    println!("Learned from {} views, carts and orders before {split}.", past.len());
+    println!("Scored {} later pages of {carousels} by {slots}, for {shoppers} shoppers.\n", trials.len());
+    println!("{report}");
+    Ok(())
+}
+
+/// Leaves out the products that did not exist at the split.
+fn drop_unpublished(articles: &mut Articles, past: &[Step], split: Time) {
+    let met: HashSet<ProductKey> =
+        past.iter().flat_map(|step| step.entries).map(|entry| entry.product).collect();
+    articles.retain(|key, article| met.contains(key) || article.product.published_at < Some(split));
+}
+
+/// Spread evenly over the time after the split, oldest first.
+fn trials<'a>(future: &'a [Step<'a>], articles: &Articles) -> Vec<Trial<'a>> {
+    let trial = |step: &'a Step<'a>| {
+        let mut wanted: Vec<ProductKey> = step.wanted().filter(|key| is_sellable(articles, key)).collect();
+        wanted.sort_unstable();
+        wanted.dedup();
+        (!wanted.is_empty()).then_some(Trial { step, wanted })
+    };
+    let all: Vec<Trial> = future.iter().filter_map(trial).collect();
+    let stride = all.len().div_ceil(MOST_PAGES).max(1);
+    all.into_iter().step_by(stride).collect()
+}
+
+fn is_sellable(articles: &Articles, key: &ProductKey) -> bool {
+    articles.get(key).is_some_and(|article| article.is_sellable)
+}

@@ -1,0 +1,153 @@
+//! A temporary deployment that knows the shop as it was at the split, and composes real pages.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use vitrine_api::{Deadline, Outcome};
+use vitrine_domain::event::{Event, Item};
+use vitrine_domain::page::{Leg, Page, PageRequest};
+use vitrine_domain::profile::Entry;
+use vitrine_domain::shelf::Shelf;
+use vitrine_domain::steps::{Step, same_step};
+use vitrine_domain::time::{HOUR, days};
+use vitrine_domain::{ProductKey, ShopId, ShopperId, Time};
+use vitrine_harvester::Destination;
+use vitrine_tasks::Tasks;
+
+use super::metrics::{Grid, Shown};
+use super::{Articles, Trial};
+use crate::commands::demo::batches;
+use crate::commands::import::Local;
+use crate::config::Config;
+use crate::node::Node;
+
+pub struct Replay<'a> {
+    node: Node,
+    shop: ShopId,
+    articles: &'a Articles,
+    shelf: Arc<Shelf>,
+    /// By shopper: how many entries of their history the deployment has been told.
+    told: HashMap<usize, usize>,
+}
+
+impl<'a> Replay<'a> {
+    pub async fn start(
+        data: PathBuf,
+        Config { composer, cards, ranking, shops, .. }: Config,
+        shop: ShopId,
+        articles: &'a Articles,
+        past: &[Step<'_>],
+    ) -> Result<Self> {
+        let mut config = Config { composer, cards, ranking, shops, ..Config::default() };
+        config.storage.data = data;
+        // Ranking stands still at the split, and a busy machine costs no page its profile.
+        (config.ranking.refresh, config.composer.deadline) = (days(30), HOUR);
+        let node = Node::start(&config, Tasks::default()).await?;
+        let mut replay = Self { node, shop, articles, shelf: Arc::default(), told: HashMap::new() };
+
+        let mut listed: Vec<_> = articles.values().collect();
+        listed.sort_unstable_by_key(|article| &article.product.id);
+        for rows in batches(listed.into_iter().flat_map(|article| article.rows())) {
+            accepted(replay.local().upsert(rows, Time::now()).await?)?;
+        }
+        for steps in batches(past.iter()) {
+            let events = steps.iter().filter_map(|step| replay.tell(step.shopper, step.entries)).collect();
+            accepted(replay.local().record(events).await?)?;
+        }
+        let (services, shop) = (&replay.node.services, &replay.shop);
+        services.settle(shop).await?;
+        let shelf =
+            services.cards.call("shelf", Deadline::after(HOUR), |cards| cards.shelf(shop, None)).await?;
+        replay.shelf = shelf.context("the replay has no cards")?;
+        Ok(replay)
+    }
+
+    /// The page just before the trial's step, and whether a collection card leads to what was wanted.
+    pub async fn page(&mut self, Trial { step, wanted }: &Trial<'_>, grid: &Grid) -> Result<(Shown, bool)> {
+        self.catch_up(step).await?;
+        let request = PageRequest {
+            shop: self.shop.clone(),
+            shopper: Some(ShopperId::Visitor(step.shopper.to_string())),
+            carousels: grid.rows,
+            slots: grid.slots,
+            ..PageRequest::default()
+        };
+        let composer = &self.node.services.composer;
+        let page =
+            composer.call("compose", Deadline::after(HOUR), |composer| composer.compose(request)).await?;
+        ensure!(
+            !page.carousels.is_empty() && !page.degraded.contains(&Leg::Profile),
+            "a page of the replay was empty or had no profile: {:?}",
+            page.degraded
+        );
+        let rows = page.carousels.iter();
+        let shown = rows.map(|row| row.cards.iter().map(|card| ProductKey::of(&card.product.id)).collect());
+        Ok((shown.collect(), self.a_collection_holds(&page, wanted).await?))
+    }
+
+    pub async fn stop(self) {
+        self.node.tasks.stop().await;
+    }
+
+    /// Gives the shopper's profile all that they did before the step.
+    async fn catch_up(&mut self, step: &Step<'_>) -> Result<()> {
+        let untold = &step.before[self.told.get(&step.shopper).copied().unwrap_or(0)..];
+        let events: Vec<Event> =
+            untold.chunk_by(same_step).filter_map(|entries| self.tell(step.shopper, entries)).collect();
+        if !events.is_empty() {
+            accepted(self.local().record(events).await?)?;
+            let profiles = &self.node.services.profiles;
+            profiles.call("catch_up", Deadline::after(HOUR), |profiles| profiles.catch_up()).await?;
+        }
+        Ok(())
+    }
+
+    /// The event of a shopper's next step, unless none of its products is in the replay.
+    fn tell(&mut self, shopper: usize, entries: &[Entry]) -> Option<Event> {
+        let told = self.told.entry(shopper).or_default();
+        *told += entries.len();
+        let item = |entry: &Entry| {
+            Some(Item {
+                quantity: entry.quantity,
+                ..Item::of(&self.articles.get(&entry.product)?.product.id)
+            })
+        };
+        let event = Event {
+            event_id: format!("{shopper}-{told}"),
+            time: Some(entries[0].time),
+            ..Event::new(entries[0].kind, shopper.to_string(), entries.iter().filter_map(item).collect())
+        };
+        Some(event).filter(|event| !event.items.is_empty())
+    }
+
+    async fn a_collection_holds(&self, page: &Page, wanted: &[ProductKey]) -> Result<bool> {
+        let (cards, shelf) = (&self.node.services.cards, &self.shelf);
+        let listings =
+            cards.call("listings", Deadline::after(HOUR), |cards| cards.listings(&self.shop, wanted)).await?;
+        let mut links =
+            page.carousels.iter().flat_map(|row| &row.cards).filter_map(|card| card.collection.as_ref());
+        Ok(links.any(|link| {
+            // Only the card's own theme turns its id into an interest that a product can have.
+            shelf.themes.iter().any(|members| {
+                let interest = link.id.interest_under(&members.theme.slug);
+                listings
+                    .iter()
+                    .flatten()
+                    .any(|listing| members.contains(listing.no) && listing.matches(interest))
+            })
+        }))
+    }
+
+    fn local(&self) -> Local<'_> {
+        Local { services: &self.node.services, shop: self.shop.clone() }
+    }
+}
+
+fn accepted(outcome: Outcome) -> Result<()> {
+    outcome
+        .refused
+        .first()
+        .map_or(Ok(()), |refusal| anyhow::bail!("the replay refused data: {}", refusal.reason))
+}

@@ -1,0 +1,132 @@
+//! Reading a shop out of a data folder, without changing the folder.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use vitrine_api::{Client, Profiles};
+use vitrine_catalog::{Catalog, Catalogs};
+use vitrine_directory::Directory;
+use vitrine_domain::product::{CatalogRow, Product, Variant};
+use vitrine_domain::profile::History;
+use vitrine_domain::{Currency, ShopId};
+use vitrine_log::{EmbeddedLog, Log, Store};
+use vitrine_profile::ProfileService;
+use vitrine_profile::store::EmbeddedProfiles;
+use vitrine_tasks::Tasks;
+
+use super::Articles;
+use crate::config::Config;
+
+/// Bounds memory and time, whatever the size of the shop.
+const SAMPLED_ENTRIES: usize = 2_000_000;
+
+pub struct Source {
+    pub articles: Articles,
+    /// They hold only listed products, each under its own id.
+    pub histories: Vec<History>,
+}
+
+/// A product, with its variants' latest stock.
+pub struct Article {
+    pub product: Product,
+    pub is_sellable: bool,
+    currency: Option<Currency>,
+}
+
+/// It will hold shoppers' histories, so nobody else may read it.
+pub fn scratch() -> Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("vitrine-evaluate-").tempdir().context("cannot make a temporary folder")
+}
+
+/// Opening a store writes to it, so it is `copy` that is opened.
+pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> Result<Source> {
+    copy_stopped(data, copy)?;
+    let (store, tasks) = (Store::open(copy)?, Tasks::default());
+    let log: Arc<dyn Log> = Arc::new(EmbeddedLog::open(store.clone())?);
+    let directory = Directory::open(&tasks, log.clone(), &config.shops).await;
+    directory.shop(shop)?;
+    let catalogs = Catalogs::follow(&tasks, log.clone());
+    catalogs.catch_up().await?;
+    let stored = Arc::new(EmbeddedProfiles::open(&store)?);
+    let profiles = ProfileService::start(&tasks, log, stored, directory, catalogs.clone());
+    profiles.catch_up().await?;
+    let profiles: Client<dyn Profiles> = Client::new("profile", Arc::new(profiles));
+    let histories = profiles.sample_up_to(shop, SAMPLED_ENTRIES).await?;
+    tasks.stop().await;
+    Ok(Source::new(&catalogs.of(shop).read(), histories))
+}
+
+fn copy_stopped(data: &Path, copy: &Path) -> Result<()> {
+    ensure!(data.join("FORMAT").exists(), "{} is not a data folder", data.display());
+    let unreadable = || format!("cannot copy {} to {}", data.display(), copy.display());
+    // The store's own lock: a copy made while a server writes would be torn.
+    let lock = File::open(data.join("store/lock")).with_context(unreadable)?;
+    ensure!(
+        lock.try_lock_shared().is_ok(),
+        "another process is using {}. Stop it, or restore a backup into another folder and evaluate that",
+        data.display()
+    );
+    copy_tree(&data.join("store"), &copy.join("store")).with_context(unreadable)?;
+    fs::copy(data.join("FORMAT"), copy.join("FORMAT")).map(drop).with_context(unreadable)
+}
+
+fn copy_tree(from: &Path, to: &Path) -> std::io::Result<()> {
+    if !from.is_dir() {
+        return std::io::copy(&mut File::open(from)?, &mut File::create(to)?).map(drop);
+    }
+    fs::create_dir_all(to)?;
+    fs::read_dir(from)?.try_for_each(|entry| {
+        let name = entry?.file_name();
+        copy_tree(&from.join(&name), &to.join(&name))
+    })
+}
+
+impl Source {
+    fn new(catalog: &Catalog, mut histories: Vec<History>) -> Self {
+        let mut articles = Articles::new();
+        for (no, entry) in catalog.table.iter() {
+            let mut product = entry.product();
+            product.variants.iter_mut().for_each(|variant| variant.stock = catalog.availability(variant));
+            let is_sellable = catalog.stock.read().contains(no);
+            articles.insert(entry.key, Article { product, is_sellable, currency: catalog.table.currency });
+        }
+        for History { entries, .. } in &mut histories {
+            entries.retain_mut(|entry| {
+                entry.product =
+                    catalog.resolve(entry.product).map_or(entry.product, |(_, listed)| listed.key);
+                articles.contains_key(&entry.product)
+            });
+        }
+        Self { articles, histories }
+    }
+}
+
+impl Article {
+    pub fn rows(&self) -> impl Iterator<Item = CatalogRow> {
+        let product = &self.product;
+        product.variants.iter().cloned().map(move |variant: Variant| CatalogRow {
+            group_id: product.id.clone(),
+            category: product.category.clone(),
+            brand: product.brand.clone(),
+            seller: product.seller.clone(),
+            tags: product.tags.clone(),
+            published_at: product.published_at,
+            price: variant.price,
+            sale_price: variant.sale_price,
+            sale_starts_at: variant.sale_starts_at,
+            sale_ends_at: variant.sale_ends_at,
+            cost: variant.cost,
+            currency: self.currency,
+            in_stock: Some(variant.stock.in_stock),
+            published: variant.published,
+            attributes: variant.attributes,
+            ..CatalogRow::new(variant.id, &product.title)
+        })
+    }
+}

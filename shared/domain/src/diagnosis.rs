@@ -1,0 +1,55 @@
+//! Why a product is, or is not, on a page.
+
+use crate::page::{Explanation, Leg};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Diagnosis {
+    pub verdict: Verdict,
+    pub candidates: usize,
+    /// The product asked about, if it was a candidate.
+    pub product: Option<Contender>,
+    /// The product with the lowest score on the page.
+    pub weakest: Option<Contender>,
+    pub degraded: Vec<Leg>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Contender {
+    pub product_id: String,
+    /// From 1.
+    pub rank: usize,
+    pub explanation: Explanation,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    UnknownProduct,
+    NotSellable,
+    Excluded,
+    NotACandidate,
+    Outscored,
+    NoFittingRow,
+    /// Both count from 1.
+    OnThePage {
+        row: usize,
+        column: usize,
+    },
+}
+
+impl Verdict {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::UnknownProduct => "The catalogue has no product, variant, SKU or handle by this id",
+            Self::NotSellable => "It is sold out, unpublished or removed",
+            Self::Excluded => "The request has it in the cart or among the exclusions",
+            Self::NotACandidate => {
+                "Nothing in the shopper's history or the shop's leading products led to it"
+            }
+            Self::Outscored => "Every product on the page ranks higher",
+            Self::NoFittingRow => {
+                "It beats the weakest card, but the rows that it suits were filled without it"
+            }
+            Self::OnThePage { .. } => "It is on the page",
+        }
+    }
+}

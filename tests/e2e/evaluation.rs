@@ -1,0 +1,80 @@
+//! `vitrine evaluate`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Output;
+
+use crate::harness::{Folder, catalog_csv, events_csv, succeeded, vitrine};
+
+fn evaluate(folder: &Folder, arguments: &[&str]) -> Output {
+    vitrine().arg("evaluate").arg("--data").arg(folder.path("data")).args(arguments).output().unwrap()
+}
+
+fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let read = |path: PathBuf| match path.is_dir() {
+        true => files(&path),
+        false => BTreeMap::from([(path.clone(), fs::read(path).unwrap())]),
+    };
+    paths.flat_map(read).collect()
+}
+
+/// 400 shoppers, one after another, each view two products and reload the second.
+fn shop_where(views: impl Fn(usize) -> [usize; 2]) -> Folder {
+    let shopper = |n: usize| {
+        let ([first, second], hour) = (views(n), format!("2024-06-{:02}T{:02}", 1 + n / 24, n % 24));
+        format!(
+            "{hour}:00:00Z,v{n},view,p{first}\n{hour}:01:00Z,v{n},view,p{second}\n{hour}:02:00Z,v{n},view,p{second}\n"
+        )
+    };
+    let events =
+        "timestamp,visitor_id,type,product_id\n".to_owned() + &(0..400).map(shopper).collect::<String>();
+    let folder = Folder::new();
+    folder.import("catalog", &folder.write("catalog.csv", catalog_csv(200)));
+    folder.import("events", &folder.write("events.csv", events));
+    folder
+}
+
+/// The means in a line of the report.
+fn means(report: &str, metric: &str) -> Vec<f64> {
+    let line = report.lines().find_map(|line| line.strip_prefix(metric)).unwrap();
+    line.split_whitespace().step_by(3).map(|mean| mean.parse().unwrap()).collect()
+}
+
+#[test]
+fn pages_beat_the_baselines_where_there_is_a_pattern_and_the_folder_is_left_as_it_was() {
+    let folder = shop_where(|n| [n % 40, 40 + n % 40]);
+    let before = files(&folder.path("data"));
+    let report = succeeded(evaluate(&folder, &["--carousels", "2", "--slots", "4"]));
+    assert!(report.contains("Scored 80 later pages of 2 by 4, for 40 shoppers"), "{report}");
+    // Every second view follows from the first, and any 8 products are a tenth of all that is viewed.
+    let hits = means(&report, "hit rate");
+    assert!(hits[0] >= 0.5 && hits[1] <= 0.1 && hits[2] <= 0.1, "{report}");
+    assert!(files(&folder.path("data")) == before);
+}
+
+#[test]
+fn nothing_after_the_split_is_learned() {
+    let folder = shop_where(|n| if n < 360 { [n % 40, 40 + n % 40] } else { [150, 197] });
+    let report = succeeded(evaluate(&folder, &["--carousels", "1", "--slots", "4"]));
+    assert_eq!(means(&report, "hit rate"), [0.0; 3], "{report}");
+}
+
+#[test]
+fn what_cannot_be_evaluated_is_refused_with_the_reason() {
+    let folder = Folder::new();
+    let refuses = |arguments: &[&str], reason: &str| {
+        let output = evaluate(&folder, arguments);
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && error.contains(reason), "{error}");
+    };
+    refuses(&[], "is not a data folder");
+    folder.import("catalog", &folder.write("catalog.csv", catalog_csv(50)));
+    refuses(&[], "too little data");
+    folder.import("events", &folder.write("events.csv", events_csv(20)));
+    refuses(&[], "too little data");
+    refuses(&["--shop", "other"], "no shop called");
+    let _server = folder.serve();
+    refuses(&[], "another process is using");
+}
