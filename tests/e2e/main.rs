@@ -4,6 +4,7 @@ mod access;
 mod backups;
 mod diagnosis;
 mod durability;
+mod engagement;
 mod evaluation;
 mod harness;
 mod imports;

@@ -48,15 +48,15 @@ impl Draft<'_> {
     }
 }
 
-/// Clicks and conversions are rates against the shop's average.
-fn performance(theme: ThemeKind, clicks: f32, conversion: f32, products: usize) -> f32 {
+/// Conversion is a rate against the shop's average.
+fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
     // Until clicks say otherwise, a card with a reason beats one without.
     let appeal = match theme {
         ThemeKind::Offer | ThemeKind::Collection => 1.25,
         ThemeKind::Range => 0.75,
         _ => 1.0,
     };
-    appeal * clicks * conversion.sqrt() * (products as f32 / PLENTY).min(1.0)
+    appeal * conversion.sqrt() * (products as f32 / PLENTY).min(1.0)
 }
 
 impl Assembly<'_> {
@@ -97,7 +97,6 @@ impl Assembly<'_> {
             let first = &products[..products.len().min(SHELVED_LEADERS)];
             let conversions =
                 first.iter().map(|no| signals.of(*no).map_or(1.0, |product| product.conversion));
-            let clicks = signals.card_clicks.get(&id).copied().unwrap_or(1.0);
             // An interest's share of the catalogue stands in for an audience that has not come yet.
             let of_catalogue =
                 interest.map_or(1.0, |no| table.interests.products(no) as f32 / table.products as f32);
@@ -105,7 +104,6 @@ impl Assembly<'_> {
                 interest.map_or(1.0, |_| signals.audience.get(&interest_id).copied().unwrap_or(0.0));
             let performance = performance(
                 harvest.theme.kind,
-                clicks,
                 conversions.sum::<f32>() / first.len() as f32,
                 products.len(),
             );
@@ -221,8 +219,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn performance_multiplies_clicks_conversion_and_availability() {
-        assert_eq!(performance(ThemeKind::Trending, 1.0, 1.0, 500), 1.0);
-        assert_eq!(performance(ThemeKind::Trending, 1.5, 4.0, 3), 0.75);
+    fn performance_multiplies_conversion_and_availability() {
+        assert_eq!(performance(ThemeKind::Trending, 1.0, 500), 1.0);
+        assert_eq!(performance(ThemeKind::Trending, 4.0, 3), 0.5);
     }
 }

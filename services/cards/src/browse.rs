@@ -2,15 +2,16 @@
 
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
 use vitrine_catalog::Catalog;
+use vitrine_domain::engagement::Standings;
 use vitrine_domain::page::{Card, CollectionLink};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::stock::Stock;
-use vitrine_domain::{Error, InterestId, ProductNo, Result, Time, limits};
+use vitrine_domain::{Error, InterestId, Result, Time, limits};
 
 use crate::assemble::describe;
 use crate::farm::Yield;
 use crate::index::CardIndex;
-use crate::landing;
+use crate::{landing, paging};
 
 /// Blocks while it builds the index.
 pub fn search(latest: &Yield, stock: &Stock, shop: &ShopSettings, query: &CardQuery) -> Result<Vec<Card>> {
@@ -34,6 +35,7 @@ pub fn search(latest: &Yield, stock: &Stock, shop: &ShopSettings, query: &CardQu
 pub fn browse(
     latest: &Yield,
     catalog: &Catalog,
+    standings: &Standings,
     shop: &ShopSettings,
     request: &BrowseRequest,
 ) -> Result<CollectionPage> {
@@ -48,10 +50,7 @@ pub fn browse(
     let (harvest, interest) =
         found.ok_or_else(|| Error::not_found(format!("there is no collection card {id}")))?;
     let (all, sellable) = (harvest.products(interest), catalog.stock.read());
-    let start = resume(all, &request.page_token)?;
-    let mut rest = all.iter().enumerate().skip(start).filter(|(_, no)| sellable.contains(**no));
-    let page: Vec<_> = rest.by_ref().take(size).collect();
-    let last = page.last().filter(|_| rest.next().is_some());
+    let (page, next_page_token) = paging::page(all, &sellable, standings, (&request.page_token, size))?;
     let (interest, label) = describe(table, interest);
     Ok(CollectionPage {
         card: CollectionLink {
@@ -63,21 +62,10 @@ pub fn browse(
         },
         products: page
             .iter()
-            .filter_map(|(_, no)| table.get(**no))
+            .filter_map(|no| table.get(*no))
             .map(|entry| table.summary(entry).in_locale(&request.locale))
             .collect(),
-        next_page_token: last.map(|(place, no)| format!("{place}-{}", no.0)).unwrap_or_default(),
+        attribution_token: String::new(),
+        next_page_token,
     })
-}
-
-/// A token names the last product shown and its place, so that paging survives a harvest.
-fn resume(products: &[ProductNo], token: &str) -> Result<usize> {
-    if token.is_empty() {
-        return Ok(0);
-    }
-    let parsed = token
-        .split_once('-')
-        .and_then(|(place, no)| Some((place.parse().ok()?, ProductNo(no.parse().ok()?))));
-    let (place, last) = parsed.ok_or_else(|| Error::invalid("page_token is not one that this call gave"))?;
-    Ok(products.iter().position(|no| *no == last).map_or(place, |place| place + 1))
 }

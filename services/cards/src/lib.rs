@@ -8,6 +8,7 @@ mod harvest;
 mod ids;
 mod index;
 mod landing;
+mod paging;
 mod service;
 mod settings;
 mod translate;

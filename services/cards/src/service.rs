@@ -11,6 +11,7 @@ use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
+use vitrine_domain::engagement::Context;
 use vitrine_domain::page::Card;
 use vitrine_domain::product::{CatalogRow, StockUpdate};
 use vitrine_domain::shelf::{Listing, Shelf};
@@ -262,7 +263,15 @@ impl Cards for CardsService {
 
     async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage> {
         let (latest, settings) = (self.latest(shop).await?, self.directory.shop(shop)?);
-        browse::browse(&latest, &self.catalogs.of(shop).read(), &settings, &request)
+        let signals = self.plot(shop).signals.load_full().unwrap_or_default();
+        let mut page =
+            browse::browse(&latest, &self.catalogs.of(shop).read(), &signals.standings, &settings, &request)?;
+        if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
+            && !page.products.is_empty()
+        {
+            page.attribution_token = sealer.seal(&Context::Card(request.card), None);
+        }
+        Ok(page)
     }
 
     async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>> {

@@ -24,7 +24,7 @@ use vitrine_tasks::Tasks;
 
 use crate::counters::Counters;
 use crate::held::Held;
-use crate::page::{Inputs, Visit};
+use crate::page::{Inputs, Luck, Visit};
 
 const REFRESH: Duration = Duration::from_millis(250);
 /// Long enough to farm a large shop, or to receive its snapshot.
@@ -174,6 +174,11 @@ impl ComposerService {
             degraded.push(Leg::Cards);
         }
         let titles = settings.titles(&request.locale);
+        let luck = Luck::new(&signals.standings, request.shopper.as_ref(), now).fading(
+            &history.passed_over,
+            now,
+            |key| cards.shelf.find(key).map(|listing| listing.no),
+        );
         let inputs = Inputs {
             request,
             variety: self.settings.variety,
@@ -182,6 +187,8 @@ impl ComposerService {
             signals: &signals,
             sellable: &stock.read(),
             titles,
+            luck,
+            sealer: self.directory.sealer(&request.shop, request.preview, now)?,
             now,
         };
         Ok((Some(steps(&inputs, &visit)), degraded))

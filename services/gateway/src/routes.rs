@@ -13,7 +13,9 @@ use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
-use crate::rpc::{Call, admin, catalog, collections, diagnosis, events, home, profiles, related};
+use crate::rpc::{
+    Call, admin, catalog, collections, diagnosis, engagement, events, home, mixcards, profiles, related,
+};
 use crate::transport::{Handler, Input, grpc, json};
 
 type Answer = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
@@ -62,10 +64,36 @@ impl Routes {
             .rpc("CatalogService/ListCollections", [Method::GET], "/v1/collections", collections::list)
             .rpc("CatalogService/SearchCards", [Method::GET], "/v1/cards", collections::search)
             .rpc("CatalogService/ListAudienceInterests", [Method::GET], "/v1/audience", profiles::audience)
+            .rpc("MixcardService/RankByMixcard", [Method::POST], "/v1/mixcards/rank", mixcards::rank)
+            .rpc("MixcardService/ListMixcards", [Method::GET], "/v1/mixcards", mixcards::list)
+            .open_to(&[Admin, Finance, Merchandiser])
+            .rpc("EngagementService/GetEngagement", [Method::GET], "/v1/engagement", engagement::report)
+            .rpc(
+                "EngagementService/ListContexts",
+                [Method::GET],
+                "/v1/engagement/contexts",
+                engagement::contexts,
+            )
+            .open_to(&[Admin])
+            .rpc(
+                "EngagementService/RotateAttributionKey",
+                [Method::POST],
+                "/v1/attribution/rotate",
+                engagement::rotate,
+            )
             .open_to(&[Admin, Merchandiser])
+            .rpc("MixcardService/PutMixcard", [Method::PUT], "/v1/mixcards", mixcards::put)
+            .rpc("MixcardService/DeleteMixcard", [Method::DELETE], "/v1/mixcards", mixcards::delete)
             .rpc("CatalogService/PutCollection", [Method::PUT], "/v1/collections", collections::put)
             .rpc("CatalogService/DeleteCollection", [Method::DELETE], "/v1/collections", collections::delete)
             .open_to(&[Admin, Service])
+            .rpc(
+                "EngagementService/CreateAttributionToken",
+                [Method::POST],
+                "/v1/listing/token",
+                engagement::token,
+            )
+            .rpc("EngagementService/RankListing", [Method::POST], "/v1/listing/rank", engagement::rank)
             .rpc("EventService/ImportEvents", [Method::POST], "/v1/events/import", events::import)
             .rpc("ProfileService/GetProfile", [Method::GET], "/v1/profile", profiles::get)
             .rpc("ProfileService/BatchGetProfiles", [Method::POST], "/v1/profiles/batch", profiles::get_batch)

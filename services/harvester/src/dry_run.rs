@@ -68,6 +68,7 @@ pub fn event(event: &Event, output: &mut dyn Write) -> io::Result<()> {
             (Field::VisitorId, json!(event.visitor_id)),
             (Field::UserId, json!(event.user_id)),
             (Field::ProductId, json!(item.map(|item| &item.product_id))),
+            (Field::Position, json!(item.map(|item| item.position).filter(|position| *position > 0))),
             (Field::CardId, json!(item.and_then(|item| item.card).map(|card| card.to_string()))),
             (Field::Quantity, json!(item.map(|item| item.quantity))),
             (Field::Price, amount(item.and_then(|item| item.price))),

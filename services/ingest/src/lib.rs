@@ -1,6 +1,7 @@
 //! The ingest service: validates and stamps events, and appends them to the log.
 
 mod guard;
+mod measure;
 mod records;
 mod stamp;
 
@@ -11,6 +12,7 @@ use vitrine_api::ingest::EventBatch;
 use vitrine_api::{Ingest, Outcome};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
+use vitrine_domain::engagement::Context;
 use vitrine_domain::event::{EventKind, Message, Origin};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, ShopperId, Time, limits};
@@ -18,6 +20,7 @@ use vitrine_log::{Log, Record, Topic};
 use vitrine_tasks::{Tasks, blocking};
 
 use crate::guard::{Guard, dropped};
+use crate::measure::Meter;
 use crate::records::Records;
 
 /// When a live event is acknowledged.
@@ -54,22 +57,28 @@ impl IngestService {
         Self { log, directory, catalogs, guard, acknowledge }
     }
 
-    fn prepare(&self, batch: &EventBatch) -> (Outcome, Vec<Record>) {
+    fn prepare(&self, batch: &EventBatch) -> Result<(Outcome, Vec<Record>)> {
         let EventBatch { shop, origin, user_agent, events } = batch;
         let (now, catalog) = (Time::now(), self.catalogs.of(shop));
         let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
+        let meter = Meter::of(&self.directory, shop, now)?;
         let mut outcome = Outcome::default();
         for (index, event) in events.iter().enumerate() {
             let mut admit = || {
                 event.check(*origin).map_err(|error| dropped("invalid", error))?;
                 let shopper = stamp::shopper(&self.directory, shop, event);
                 self.guard.admit(*origin, user_agent, shopper)?;
-                records.push(shopper, stamp::message(&self.directory, &catalog.read(), batch, event, now));
+                let catalog = catalog.read();
+                let mut message = stamp::message(&self.directory, &catalog, batch, event, now);
+                if let (Message::Action(action), Some(meter)) = (&mut message, &meter) {
+                    action.measured = Some(meter.measure(&catalog, event, action.time)?);
+                }
+                records.push(shopper, message);
                 Ok(())
             };
             outcome.note(index, admit());
         }
-        (outcome, records.finish())
+        Ok((outcome, records.finish()))
     }
 
     async fn catch_up(&self) -> Result<()> {
@@ -81,7 +90,7 @@ impl IngestService {
         self.directory.create_if_new(&batch.shop).await?;
         self.catalogs.catch_up().await?;
         let service = self.clone();
-        let (outcome, records) = blocking(move || Ok(service.prepare(&batch))).await?;
+        let (outcome, records) = blocking(move || service.prepare(&batch)).await?;
         // An import stays one batch ahead of the fold, so that live events never queue behind more.
         self.catch_up().await?;
         self.log.append(Topic::Events, records).await?;
@@ -91,7 +100,7 @@ impl IngestService {
     async fn record_live(&self, batch: EventBatch) -> Result<Outcome> {
         limits::at_most("the list of events", batch.events.len(), limits::LIVE_EVENTS_PER_BATCH)?;
         self.directory.shop(&batch.shop)?;
-        let (outcome, records) = self.prepare(&batch);
+        let (outcome, records) = self.prepare(&batch)?;
         let appended = self.log.append(Topic::Events, records).await?;
         if self.acknowledge == Acknowledge::Folded {
             self.log.folded(&appended).await?;
@@ -113,6 +122,15 @@ impl Ingest for IngestService {
         };
         metrics::counter!("vitrine_events_accepted_total").increment(outcome.accepted as u64);
         Ok(outcome)
+    }
+
+    async fn attribution_token(&self, shop: &ShopId, context: Context, preview: bool) -> Result<String> {
+        let sealer = self.directory.sealer(shop, preview, Time::now())?;
+        Ok(sealer.map(|sealer| sealer.seal(&context, None)).unwrap_or_default())
+    }
+
+    async fn rotate_attribution_key(&self, shop: &ShopId) -> Result<()> {
+        self.directory.rotate_attribution_key(shop, Time::now()).await
     }
 
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()> {

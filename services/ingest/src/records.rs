@@ -1,5 +1,6 @@
 //! Packing messages into log records.
 
+use vitrine_domain::engagement::Measured;
 use vitrine_domain::event::{EventRecord, Message, Naming};
 use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::Record;
@@ -44,8 +45,16 @@ impl Records {
     }
 }
 
+/// Of the message, and of the facts that it can give.
 fn size_bound(message: &Message) -> usize {
     let Message::Action(action) = message else { return 64 };
+    if action.kind.is_reversal() && action.lines.is_empty() {
+        // It gives a fact for each line of an order that is not known here.
+        return FULL_BYTES / 4;
+    }
     let named = |naming: &Naming| if let Naming::Unlisted(id) = naming { id.len() } else { 0 };
-    64 + action.cards.len() * 8 + action.lines.iter().map(|line| 48 + named(&line.naming)).sum::<usize>()
+    let line = if action.kind.is_of_an_order() { 240 } else { 64 };
+    let measured = |it: &Measured| it.cells.len() * 48 + if it.showing.is_some() { 280 } else { 0 };
+    let lines: usize = action.lines.iter().map(|it| line + named(&it.naming)).sum();
+    64 + lines + action.measured.as_ref().map_or(0, measured)
 }

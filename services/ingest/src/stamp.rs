@@ -6,7 +6,7 @@ use vitrine_directory::Directory;
 use vitrine_domain::event::{Action, Event, EventKind, Item, Line, Message, Naming, Origin};
 use vitrine_domain::product::Variant;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Whose partition the event goes to. A sign-in goes to the visitor, who has the history.
 pub fn shopper(directory: &Directory, shop: &ShopId, event: &Event) -> ShopperKey {
@@ -31,35 +31,51 @@ pub fn message(
         let user = directory.shopper_key(&batch.shop, &ShopperId::User(event.user_id.trim().into()));
         return Message::SignIn { user, time, event: hash(&event.event_id) };
     }
-    let products = event.items.iter().filter(|item| !item.product_id.is_empty());
+    let products = event.items.iter().filter(|_| !event.kind.is_exposure());
     Message::Action(Action {
         kind: event.kind,
         time,
         clamped: claimed > now,
         origin: batch.origin,
         signed_in: !event.user_id.trim().is_empty(),
-        event: hash(&event.event_id),
-        order: hash(&event.order_id).filter(|_| event.kind == EventKind::Purchase),
+        event: hash(&event.event_id)
+            .map(|id| if event.kind.intent() > 0.0 { id } else { with_items(id, event) }),
+        order: hash(&event.order_id).filter(|_| event.kind.is_of_an_order()),
         lines: products.map(|item| line(catalog, item, event.kind, batch.origin, time)).collect(),
-        cards: event.items.iter().filter_map(|item| item.card).collect(),
+        measured: None,
+    })
+}
+
+/// The rows of a file may share an event id. Without lines to tell them apart by, the id must.
+fn with_items(event_id: u64, event: &Event) -> u64 {
+    event.items.iter().fold(event_id, |hash, item| {
+        xxh3_64_with_seed(item.product_id.trim().as_bytes(), hash ^ item.card.map_or(0, |card| card.0))
     })
 }
 
 fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: Time) -> Line {
     let (id, quantity) = (item.product_id.trim(), item.quantity);
     let named = ProductKey::of(id);
-    let price = item.price.filter(|_| kind == EventKind::Purchase && origin.is_trusted());
+    let price = item.price.filter(|_| kind.is_of_an_order() && origin.is_trusted());
     let Some((_, entry)) = catalog.resolve(named) else {
-        return Line { product: named, naming: Naming::Unlisted(id.into()), quantity, price, cost: None };
+        return Line {
+            product: named,
+            naming: Naming::Unlisted(id.into()),
+            quantity,
+            price,
+            list_price: None,
+            cost: None,
+        };
     };
     let naming = if entry.key == named { Naming::OwnId } else { Naming::Alias(named) };
-    let mut line = Line { product: entry.key, naming, quantity, price, cost: None };
+    let mut line = Line { product: entry.key, naming, quantity, price, list_price: None, cost: None };
     if kind == EventKind::Purchase {
         let variants = entry.product().variants;
         let exact = variants.iter().find(|variant| variant.id == id || variant.sku == id);
         let is_on_show = |variant: &&Variant| variant.selling_price(catalog.priced_at()) == entry.price;
         let variant = exact.or_else(|| variants.iter().find(is_on_show));
-        line.price = price.or(variant.and_then(|variant| variant.selling_price(time)));
+        line.list_price = variant.and_then(|variant| variant.selling_price(time));
+        line.price = price.or(line.list_price);
         line.cost = variant.and_then(|variant| variant.cost);
     }
     line

@@ -11,7 +11,8 @@ use vitrine_catalog::ShopCatalog;
 use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::fact::{Fact, Novelty};
 use vitrine_domain::time::days;
-use vitrine_domain::{CardId, ProductKey, Time};
+use vitrine_domain::{ProductKey, Time};
+use vitrine_engagement::Engagement;
 
 use crate::related::Related;
 use crate::series::{Series, hour_of};
@@ -22,7 +23,6 @@ const HALF_LIFE: Duration = days(90);
 const TRUSTED_FOR: Duration = days(7);
 /// Callers without a key can make ranking track this many ids that the catalogue lacks.
 const UNLISTED_PRODUCTS: usize = 100_000;
-const CARDS: usize = 300_000;
 /// A line of a large order is related to this many of the lines after it.
 const BASKET_REACH: usize = 24;
 /// What "B, then A" says about "A, then B".
@@ -32,7 +32,7 @@ const BACKWARD: f32 = 0.4;
 pub struct Counts {
     pub products: Vec<Tracked>,
     index: HashMap<ProductKey, u32>,
-    pub cards: HashMap<CardId, Rate>,
+    pub engagement: Engagement,
     pub revisits: Rate,
     pub reorders: Rate,
     /// The newest event's time.
@@ -48,7 +48,6 @@ pub struct Counts {
 pub struct Tracked {
     pub key: ProductKey,
     pub series: Series,
-    pub clicks: Rate,
     /// Views and purchases by shoppers who had met it before, out of all.
     pub returns: Rate,
     pub viewed_next: Related,
@@ -70,10 +69,6 @@ impl Rate {
 
     pub fn scaled(self, factor: f32) -> Self {
         Self { hits: self.hits * factor, trials: self.trials * factor }
-    }
-
-    fn expose(&mut self, kind: EventKind, weight: f32) {
-        if kind == EventKind::Click { self.add(weight, 0.0) } else { self.add(0.0, weight) }
     }
 }
 
@@ -102,18 +97,13 @@ impl Counts {
             if matches!(fact.kind, EventKind::View | EventKind::Purchase) {
                 tracked.returns.add(repeat, weight);
             }
-            if fact.kind.intent() == 0.0 {
-                tracked.clicks.expose(fact.kind, weight);
-            } else if line.novelty != Novelty::SameDay {
+            if line.novelty != Novelty::SameDay {
                 tracked.series.count(hour_of(fact.time), fact.kind);
                 counted.push(product);
             }
         }
         if fact.kind == EventKind::Purchase {
             self.relate_basket(&counted, weight);
-        }
-        if fact.kind.intent() == 0.0 {
-            fact.cards.iter().for_each(|card| self.cards.entry(*card).or_default().expose(fact.kind, weight));
         }
     }
 
@@ -141,9 +131,7 @@ impl Counts {
             product.bought_with.scale(factor);
             product.returns = product.returns.scaled(factor);
         }
-        let of_products = self.products.iter_mut().map(|product| &mut product.clicks);
-        for rate in of_products.chain(self.cards.values_mut()).chain([&mut self.revisits, &mut self.reorders])
-        {
+        for rate in [&mut self.revisits, &mut self.reorders] {
             *rate = rate.scaled(factor);
         }
     }
@@ -160,8 +148,8 @@ impl Counts {
                 return None;
             }
         }
-        let (series, clicks, returns, viewed_next, bought_with) = Default::default();
-        self.products.push(Tracked { key, series, clicks, returns, viewed_next, bought_with });
+        let (series, returns, viewed_next, bought_with) = Default::default();
+        self.products.push(Tracked { key, series, returns, viewed_next, bought_with });
         Some(*self.index.entry(key).or_insert(self.products.len() as u32 - 1))
     }
 
@@ -189,11 +177,6 @@ impl Counts {
     pub fn compact(&mut self) {
         let now = hour_of(self.now);
         self.products.iter_mut().for_each(|product| product.series.compact(now));
-        if self.cards.len() > CARDS {
-            let mut cards: Vec<_> = self.cards.drain().collect();
-            vitrine_domain::keep_best(&mut cards, CARDS / 2, |a, b| b.1.trials.total_cmp(&a.1.trials));
-            self.cards.extend(cards);
-        }
     }
 }
 
@@ -219,7 +202,7 @@ pub mod tests {
             time: NOW - age,
             origin: Origin::Import,
             lines,
-            cards: Vec::new(),
+            tallies: Default::default(),
             preceded_by: Vec::new(),
         }
     }

@@ -1,6 +1,7 @@
 //! The ranking service: counts facts into performance, related products and the audience.
 
 mod counts;
+mod engagement;
 mod recount;
 mod related;
 mod series;
@@ -17,13 +18,16 @@ use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use vitrine_api::ranking::AudienceInterest;
+use vitrine_api::ranking::{AudienceInterest, ContextTotals, NamedProduct};
 use vitrine_api::{Client, Profiles, Ranking};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
+use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::time::{HOUR, MINUTE};
-use vitrine_domain::{Result, ShopId, Time, format, limits};
+use vitrine_domain::{CardId, Result, ShopId, Time, format, limits};
+use vitrine_engagement::Ranked;
+use vitrine_engagement::report::{Query, Report};
 use vitrine_log::{Log, Progress, Snapshots, Topic, follow};
 use vitrine_tasks::{Tasks, blocking, persist};
 
@@ -44,11 +48,17 @@ pub struct Settings {
     pub checkpoint: Duration,
     #[serde(with = "humantime_serde")]
     pub training: Duration,
+    pub engagement: vitrine_engagement::Settings,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { refresh: Duration::from_secs(2), checkpoint: 10 * MINUTE, training: 6 * HOUR }
+        Self {
+            refresh: Duration::from_secs(2),
+            checkpoint: 10 * MINUTE,
+            training: 6 * HOUR,
+            engagement: Default::default(),
+        }
     }
 }
 
@@ -71,6 +81,7 @@ struct Shared {
 #[derive(Clone)]
 struct Published {
     signals: Arc<Signals>,
+    scores: engagement::LazyScores,
     catalog_revision: u64,
     rested_at: Instant,
 }
@@ -85,8 +96,9 @@ impl RankingService {
         catalogs: Catalogs,
         profiles: Client<dyn Profiles>,
     ) -> Self {
-        let state: State =
+        let mut state: State =
             persist("loading ranking's snapshot", || snapshots.load(CHECKPOINTS)).await.unwrap_or_default();
+        state.engagement = settings.engagement.clone();
         let (start, saved) = ((Topic::Facts, state.position.clone()), state.position.total().into());
         let state = Arc::new(Mutex::new(state));
         let (followed, listed) = (state.clone(), catalogs.clone());
@@ -173,8 +185,9 @@ impl Shared {
     /// Does nothing if the facts, the catalogue and the model are unchanged.
     fn rebuild(&self, shop: &ShopId) -> Arc<Signals> {
         let mut state = self.state.lock();
+        let windows = state.engagement.clone();
         let (counts, catalog) = (state.shops.entry(shop.clone()).or_default(), self.catalogs.of(shop));
-        let (latest, catalog_revision) = (self.latest(shop), catalog.read().table.revision);
+        let (latest, catalog_revision) = (self.latest(shop), engagement::catalog_revision(&catalog.read()));
         let version = match latest {
             Some(latest)
                 if (latest.signals.facts, latest.catalog_revision) == (counts.facts, catalog_revision)
@@ -186,11 +199,14 @@ impl Shared {
         };
         let started = Instant::now();
         counts.compact();
-        let signals = Arc::new(snapshot::build(counts, &catalog, version));
+        let mut signals = snapshot::build(counts, &catalog, version);
+        let scores = engagement::complete(&mut signals, &counts.engagement, &windows, &catalog);
+        let signals = Arc::new(signals);
         let rested_at = Instant::now() + started.elapsed() * REST;
-        self.published
-            .lock()
-            .insert(shop.clone(), Published { signals: signals.clone(), catalog_revision, rested_at });
+        self.published.lock().insert(
+            shop.clone(),
+            Published { signals: signals.clone(), scores, catalog_revision, rested_at },
+        );
         signals
     }
 }
@@ -217,6 +233,52 @@ impl Ranking for RankingService {
             })
         };
         Ok(shares.into_iter().filter_map(describe).collect())
+    }
+
+    async fn report(&self, shop: &ShopId, query: Query) -> Result<Report<NamedProduct>> {
+        self.engagement_report(shop, query).await
+    }
+
+    async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
+        self.context_totals(shop, query).await
+    }
+
+    async fn rank_listing(
+        &self,
+        shop: &ShopId,
+        product_ids: Vec<String>,
+    ) -> Result<(ListingOrder, Vec<String>)> {
+        self.order_listing(shop, product_ids).await
+    }
+
+    async fn top_products(
+        &self,
+        shop: &ShopId,
+        mixcard: Mixcard,
+        limit: usize,
+    ) -> Result<Vec<Ranked<NamedProduct>>> {
+        self.best_products(shop, mixcard, limit).await
+    }
+
+    async fn top_cards(
+        &self,
+        shop: &ShopId,
+        coefficients: Coefficients,
+        limit: usize,
+    ) -> Result<Vec<Ranked<CardId>>> {
+        self.best_cards(shop, coefficients, limit).await
+    }
+
+    async fn put_mixcard(&self, shop: &ShopId, mixcard: Mixcard) -> Result<()> {
+        self.save_mixcard(shop, mixcard.slug.clone(), Some(mixcard)).await
+    }
+
+    async fn delete_mixcard(&self, shop: &ShopId, slug: &str) -> Result<()> {
+        self.save_mixcard(shop, slug.into(), None).await
+    }
+
+    async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
+        self.saved_mixcards(shop).await
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {

@@ -32,7 +32,6 @@ struct Merged<'a> {
     names: Vec<&'a Tracked>,
     activity: [f32; 2],
     orders: Rate,
-    clicks: Rate,
     returns: Rate,
 }
 
@@ -53,7 +52,6 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
     merged.sort_unstable_by(|a, b| popularity(b).total_cmp(&popularity(a)).then(a.no.cmp(&b.no)));
 
     let conversion = average(merged.iter().map(|product| product.orders));
-    let clicks = average(merged.iter().map(|product| product.clicks));
     let mut lists = Lists { numbers: &numbers, unit, neighbours: Vec::new(), scratch: Vec::new() };
     let products: Vec<ProductSignals> = (merged.iter())
         .map(|product| ProductSignals {
@@ -62,7 +60,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
             surge: product.activity[0] / totals[0] / popularity(product).max(f32::MIN_POSITIVE),
             loyalty: (product.returns.hits + 1.0) / (product.returns.trials + PRIOR_HITS),
             conversion: lift(product.orders, conversion),
-            clicks: lift(product.clicks, clicks),
+            clicks: 1.0,
             viewed_next: lists.push(product, |tracked| &tracked.viewed_next, VIEWED_NEXT),
             bought_with: lists.push(product, |tracked| &tracked.bought_with, BOUGHT_WITH),
         })
@@ -72,7 +70,6 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         .iter()
         .map(|product| (product.no, product.names.iter().map(|tracked| &tracked.series).collect()))
         .collect();
-    let card_clicks = average(counts.cards.values().copied());
     let habit = |rate: Rate, prior: f32| {
         (rate.hits * unit + prior * PRIOR_HABITS) / (rate.trials * unit + PRIOR_HABITS)
     };
@@ -86,11 +83,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         bestsellers: themes::bestsellers(&activity, now),
         trending: themes::trending(&activity, now),
         audience: audience(&products, catalog),
-        card_clicks: counts
-            .cards
-            .iter()
-            .map(|(id, rate)| (*id, lift(rate.scaled(unit), card_clicks)))
-            .collect(),
+        standings: Default::default(),
         habits: Habits {
             revisit: habit(counts.revisits, Habits::default().revisit),
             reorder: habit(counts.reorders, Habits::default().reorder),
@@ -105,18 +98,16 @@ fn merge<'a>(counts: &'a Counts, numbers: &[Option<ProductNo>], now: u32, unit: 
     listed.sort_by_key(|(no, _)| *no);
     let sum = |same: &[(ProductNo, &'a Tracked)]| {
         let names: Vec<&Tracked> = same.iter().map(|(_, tracked)| *tracked).collect();
-        let (mut activity, mut orders, mut clicks) = ([0.0; 2], Rate::default(), Rate::default());
-        let mut returns = Rate::default();
+        let (mut activity, mut orders, mut returns) = ([0.0; 2], Rate::default(), Rate::default());
         for tracked in &names {
             returns.add(tracked.returns.hits * unit, tracked.returns.trials * unit);
-            clicks.add(tracked.clicks.hits * unit, tracked.clicks.trials * unit);
             for bucket in &tracked.series.0 {
                 let decays = HALF_LIVES.map(|half_life| bucket.decay(now, half_life));
                 activity = [0, 1].map(|scale| activity[scale] + bucket.intent() * decays[scale]);
                 orders.add(bucket.orders as f32 * decays[1], bucket.views as f32 * decays[1]);
             }
         }
-        Merged { no: same[0].0, names, activity, orders, clicks, returns }
+        Merged { no: same[0].0, names, activity, orders, returns }
     };
     listed.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
 }

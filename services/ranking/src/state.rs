@@ -19,6 +19,8 @@ pub struct State {
     /// The latest deletion of each shop that each partition has told of.
     pub(crate) deletions: BTreeMap<ShopId, Positions>,
     pub(crate) shops: BTreeMap<ShopId, Counts>,
+    /// Kept here, so that whoever counts on from a snapshot cuts the same windows.
+    pub(crate) engagement: vitrine_engagement::Settings,
 }
 
 impl State {
@@ -45,6 +47,7 @@ impl State {
                 let catalog = catalogs.of(&shop);
                 let counts = self.shops.entry(shop).or_default();
                 facts.iter().for_each(|fact| counts.add(fact, &catalog));
+                facts.iter().for_each(|fact| counts.engagement.add(&fact.tallies, &self.engagement));
             }
         }
         self.position = position.clone();
@@ -82,9 +85,15 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
         let (catalogs, shop) = (Catalogs::follow(&Tasks::default(), log), ShopId::default());
-        let (lines, cards, preceded_by) = Default::default();
-        let fact =
-            Fact { kind: EventKind::View, time: Time(1), origin: Origin::Public, lines, cards, preceded_by };
+        let (lines, tallies, preceded_by) = Default::default();
+        let fact = Fact {
+            kind: EventKind::View,
+            time: Time(1),
+            origin: Origin::Public,
+            lines,
+            tallies,
+            preceded_by,
+        };
         let facts =
             |source, count| FactRecord { shop: shop.clone(), source, facts: vec![fact.clone(); count] };
         let deletion = || FactRecord::deletion(shop.clone(), 1);

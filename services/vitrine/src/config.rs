@@ -101,6 +101,7 @@ impl Config {
         mesh.check()?;
         ensure!(!self.ranking.refresh.is_zero(), "ranking.refresh must be more than 0");
         ensure!(!self.ranking.checkpoint.is_zero(), "ranking.checkpoint must be more than 0");
+        self.ranking.engagement.check()?;
         self.shops
             .iter()
             .try_for_each(|(shop, settings)| settings.check().with_context(|| format!("shops.{shop}")))

@@ -107,6 +107,7 @@ pub struct CardQuery {
 pub struct BrowseRequest {
     pub card: CardId,
     pub locale: String,
+    pub preview: bool,
     /// 0 asks for the default.
     pub page_size: usize,
     /// Empty for the first page.
@@ -117,6 +118,8 @@ pub struct BrowseRequest {
 pub struct CollectionPage {
     pub card: CollectionLink,
     pub products: Vec<Arc<ProductSummary>>,
+    /// Empty if the list is, or if the shop does not record engagement.
+    pub attribution_token: String,
     /// Empty after the last page.
     pub next_page_token: String,
 }

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::Context;
 use vitrine_domain::event::{Event, Origin};
 use vitrine_domain::{Result, ShopId, ShopperId};
 
@@ -14,6 +15,12 @@ pub trait Ingest: Send + Sync {
 
     /// Returns once the shopper's profile is gone.
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()>;
+
+    /// For one showing of one of the shop's own listings. Empty if the shop does not record engagement.
+    async fn attribution_token(&self, shop: &ShopId, context: Context, preview: bool) -> Result<String>;
+
+    /// Tokens that are already out stay valid for the rest of their life.
+    async fn rotate_attribution_key(&self, shop: &ShopId) -> Result<()>;
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
 use vitrine_domain::interest::Interest;
 use vitrine_domain::signals::Signals;
-use vitrine_domain::{Result, ShopId};
+use vitrine_domain::{CardId, Currency, Result, ShopId};
+use vitrine_engagement::report::{Query, Report};
+use vitrine_engagement::{Counter, Ranked};
 
 #[async_trait]
 pub trait Ranking: Send + Sync {
@@ -15,6 +18,41 @@ pub trait Ranking: Send + Sync {
 
     /// The interests of all shoppers, strongest first.
     async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>>;
+
+    /// It reflects every fact so far, and holds margin.
+    async fn report(&self, shop: &ShopId, query: Query) -> Result<Report<NamedProduct>>;
+
+    /// The busiest contexts other than `all`, by name.
+    async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals>;
+
+    /// The same ids, best first. Ties keep their order.
+    async fn rank_listing(
+        &self,
+        shop: &ShopId,
+        product_ids: Vec<String>,
+    ) -> Result<(ListingOrder, Vec<String>)>;
+
+    /// The exact top of the mixcard. A `limit` of 0 asks for the default.
+    async fn top_products(
+        &self,
+        shop: &ShopId,
+        mixcard: Mixcard,
+        limit: usize,
+    ) -> Result<Vec<Ranked<NamedProduct>>>;
+
+    /// Of the collection cards that have had activity.
+    async fn top_cards(
+        &self,
+        shop: &ShopId,
+        coefficients: Coefficients,
+        limit: usize,
+    ) -> Result<Vec<Ranked<CardId>>>;
+
+    async fn put_mixcard(&self, shop: &ShopId, mixcard: Mixcard) -> Result<()>;
+
+    async fn delete_mixcard(&self, shop: &ShopId, slug: &str) -> Result<()>;
+
+    async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>>;
 
     /// Returns once the snapshot reflects every fact so far.
     async fn catch_up(&self, shop: &ShopId) -> Result<()>;
@@ -26,4 +64,16 @@ pub struct AudienceInterest {
     pub label: String,
     /// Of all recent activity, from 0 to 1.
     pub share: f32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct NamedProduct {
+    pub id: String,
+    pub title: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ContextTotals {
+    pub contexts: Vec<(String, Counter)>,
+    pub currency: Option<Currency>,
 }

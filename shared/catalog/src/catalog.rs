@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::product::{Observation, Product, Variant};
 use vitrine_domain::stock::Stock;
 use vitrine_domain::theme::Collection;
@@ -18,6 +19,7 @@ const PRICE_CHANGES_AT_ONCE: usize = 500;
 pub struct Catalog {
     pub table: Table,
     pub collections: BTreeMap<String, Arc<Collection>>,
+    pub mixcards: BTreeMap<String, Mixcard>,
     pub stock: Arc<Stock>,
     /// Rises whenever a product sells out or comes back.
     pub stock_revision: u64,
@@ -96,6 +98,13 @@ impl Catalog {
             }
             Change::Currency(currency) => {
                 self.table.currency = Some(currency);
+                self.table.revision += 1;
+            }
+            Change::Mixcard { slug, mixcard } => {
+                match mixcard {
+                    Some(mixcard) => self.mixcards.insert(slug, mixcard),
+                    None => self.mixcards.remove(&slug),
+                };
                 self.table.revision += 1;
             }
             Change::Collection { slug, collection } => {

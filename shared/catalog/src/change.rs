@@ -1,6 +1,7 @@
 //! The records of the catalogue log.
 
 use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::product::{Observation, Product};
 use vitrine_domain::theme::Collection;
 use vitrine_domain::{Currency, ProductKey, ShopId};
@@ -33,6 +34,10 @@ pub enum Change {
         slug: String,
         collection: Option<Collection>,
     },
+    Mixcard {
+        slug: String,
+        mixcard: Option<Mixcard>,
+    },
     /// The shop has been deleted.
     Cleared,
 }
@@ -46,6 +51,7 @@ impl Change {
             Self::Stock { variant, .. } => format!("{shop}/stock/{:x}", variant.0),
             Self::Currency(_) => format!("{shop}/currency"),
             Self::Collection { slug, .. } => format!("{shop}/collection/{slug}"),
+            Self::Mixcard { slug, .. } => format!("{shop}/mixcard/{slug}"),
             Self::Cleared => format!("{shop}/{CLEARED}"),
         };
         Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })

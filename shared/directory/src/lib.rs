@@ -1,5 +1,6 @@
 //! The shops of a deployment, its keys and its secret, which every role follows from the settings log.
 
+pub mod attribution;
 mod keys;
 pub mod restore;
 mod shops;

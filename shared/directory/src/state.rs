@@ -9,6 +9,8 @@ use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{ShopId, Time};
 use vitrine_log::Record;
 
+use crate::attribution::Rotation;
+
 pub const RESTORE_KEY: &str = "restore";
 pub const PROFILE_HOME_KEYS: &str = "profile-home/";
 
@@ -34,6 +36,10 @@ pub enum Change {
     Restore(Option<u64>),
     /// Where a mesh keeps its profiles. The first in the log counts.
     ProfileHome(String),
+    AttributionKey {
+        shop: ShopId,
+        rotation: Rotation,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +68,7 @@ impl Change {
             Self::KeyEnds { id, at } => format!("key-ends/{id}/{}", at.0),
             Self::Restore(_) => RESTORE_KEY.into(),
             Self::ProfileHome(_) => format!("{PROFILE_HOME_KEYS}{}", rand::random::<u64>()),
+            Self::AttributionKey { shop, .. } => format!("attribution-key/{shop}"),
         };
         Record::keyed(key, &self)
     }
@@ -81,6 +88,7 @@ pub struct State {
     /// By digest.
     pub keys: BTreeMap<[u8; 32], StoredKey>,
     pub has_had_keys: bool,
+    pub attribution_keys: BTreeMap<ShopId, Rotation>,
     pub restoring: Option<u64>,
     pub profile_home: Option<String>,
     /// Of the shops that are not configured.
@@ -113,6 +121,7 @@ impl State {
             }
             Change::Restore(backup) => self.restoring = backup,
             Change::ProfileHome(home) => self.profile_home = self.profile_home.take().or(Some(home)),
+            Change::AttributionKey { shop, rotation } => _ = self.attribution_keys.insert(shop, rotation),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engagement::Measured;
 use crate::profile::Transfer;
 use crate::{Amount, CardId, Error, ProductKey, Result, ShopId, ShopperKey, Time, limits};
 
@@ -13,11 +14,21 @@ pub enum EventKind {
     Impression,
     Click,
     SignIn,
+    Cancel,
+    Refund,
 }
 
 impl EventKind {
-    pub const ALL: [Self; 6] =
-        [Self::View, Self::AddToCart, Self::Purchase, Self::Impression, Self::Click, Self::SignIn];
+    pub const ALL: [Self; 8] = [
+        Self::View,
+        Self::AddToCart,
+        Self::Purchase,
+        Self::Impression,
+        Self::Click,
+        Self::SignIn,
+        Self::Cancel,
+        Self::Refund,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -27,6 +38,8 @@ impl EventKind {
             Self::Impression => "impression",
             Self::Click => "click",
             Self::SignIn => "sign_in",
+            Self::Cancel => "cancel",
+            Self::Refund => "refund",
         }
     }
 
@@ -36,8 +49,22 @@ impl EventKind {
             Self::View => 1.0,
             Self::AddToCart => 2.0,
             Self::Purchase => 3.0,
-            Self::Impression | Self::Click | Self::SignIn => 0.0,
+            Self::Impression | Self::Click | Self::SignIn | Self::Cancel | Self::Refund => 0.0,
         }
+    }
+
+    /// It is about cards on a page.
+    pub fn is_exposure(self) -> bool {
+        matches!(self, Self::Impression | Self::Click)
+    }
+
+    /// It takes back an order, or a part of one.
+    pub fn is_reversal(self) -> bool {
+        matches!(self, Self::Cancel | Self::Refund)
+    }
+
+    pub fn is_of_an_order(self) -> bool {
+        self == Self::Purchase || self.is_reversal()
     }
 }
 
@@ -52,21 +79,25 @@ pub struct Event {
     pub order_id: String,
     /// Left out, it is the time of arrival.
     pub time: Option<Time>,
+    /// Of the listing that it happened in, or came from.
+    pub attribution_token: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub product_id: String,
     pub quantity: u32,
-    /// Of one unit. Only a trusted caller's is used.
+    /// Of one unit, after discounts. Only a trusted caller's is used.
     pub price: Option<Amount>,
     /// The collection card that was shown or clicked.
     pub card: Option<CardId>,
+    /// In its listing, from 1 and across pages. 0 is a position left out.
+    pub position: u32,
 }
 
 impl Item {
     pub fn of(product_id: impl Into<String>) -> Self {
-        Self { product_id: product_id.into(), quantity: 1, price: None, card: None }
+        Self { product_id: product_id.into(), quantity: 1, price: None, card: None, position: 0 }
     }
 }
 
@@ -81,6 +112,7 @@ impl Event {
             event_id: String::new(),
             order_id: String::new(),
             time: None,
+            attribution_token: String::new(),
         }
     }
 
@@ -95,14 +127,16 @@ impl Event {
             limits::text(field, value, limits::ID_BYTES)?;
         }
         let given = |value: &str| !value.trim().is_empty();
-        let guest_order = self.kind == EventKind::Purchase && given(&self.order_id) && origin.is_trusted();
+        let guest_order = self.kind.is_of_an_order() && given(&self.order_id) && origin.is_trusted();
         if self.kind == EventKind::SignIn {
             return limits::id("visitor_id", &self.visitor_id).and(limits::id("user_id", &self.user_id));
         }
         if !(given(&self.visitor_id) || given(&self.user_id) || guest_order) {
             return Err(Error::invalid("the event has neither a visitor_id nor a user_id"));
         }
-        if self.items.is_empty() {
+        if self.kind.is_reversal() {
+            limits::id("order_id", &self.order_id)?;
+        } else if self.items.is_empty() {
             return Err(Error::invalid(format!("an event of type {} needs an item", self.kind.name())));
         }
         limits::at_most("the list of items", self.items.len(), limits::ITEMS_PER_EVENT)?;
@@ -110,7 +144,7 @@ impl Event {
             if !(1..=limits::QUANTITY).contains(&item.quantity) {
                 return Err(Error::invalid(format!("quantity must be from 1 to {}", limits::QUANTITY)));
             }
-            let card_alone = item.card.is_some() && self.kind.intent() == 0.0 && item.product_id.is_empty();
+            let card_alone = item.card.is_some() && self.kind.is_exposure() && item.product_id.is_empty();
             if card_alone { Ok(()) } else { limits::id("product_id", &item.product_id) }
         })
     }
@@ -168,12 +202,13 @@ pub struct Action {
     pub origin: Origin,
     /// The shopper is a user, not a visitor.
     pub signed_in: bool,
-    /// Hashes of the event id and, for a purchase, the order id.
+    /// Hashes of the event id and, for a purchase or a reversal, the order id.
     pub event: Option<u64>,
     pub order: Option<u64>,
+    /// An impression or a click has none.
     pub lines: Vec<Line>,
-    /// The collection cards that were shown or clicked.
-    pub cards: Vec<CardId>,
+    /// `None` in a shop that does not record engagement.
+    pub measured: Option<Measured>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -181,8 +216,10 @@ pub struct Line {
     pub product: ProductKey,
     pub naming: Naming,
     pub quantity: u32,
-    /// Of one unit; purchases only.
+    /// Of one unit; purchases and refunds only.
     pub price: Option<Amount>,
+    /// The catalogue's.
+    pub list_price: Option<Amount>,
     pub cost: Option<Amount>,
 }
 

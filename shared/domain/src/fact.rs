@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engagement::Tallies;
 use crate::event::{EventKind, Origin};
-use crate::{Amount, CardId, ProductKey, ShopId, Time};
+use crate::{Amount, ProductKey, ShopId, Time};
 
 /// The facts of one events record. A record of the facts log is a list of these.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,7 +34,7 @@ pub struct Fact {
     pub time: Time,
     pub origin: Origin,
     pub lines: Vec<FactLine>,
-    pub cards: Vec<CardId>,
+    pub tallies: Tallies,
     /// What the shopper looked at just before, latest first.
     pub preceded_by: Vec<ProductKey>,
 }
@@ -53,7 +54,8 @@ pub enum Novelty {
     First,
     /// Yes, on another day (UTC).
     Again,
-    /// Yes, on the same day. Rankings skip these, so that one shopper cannot make a bestseller.
+    /// Yes, on the same day, or a caller without a key back-dated it. Rankings skip these, so that
+    /// one shopper cannot make a bestseller.
     SameDay,
     /// A trusted caller repeats an order line that an untrusted one has reported.
     Confirmed,

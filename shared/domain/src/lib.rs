@@ -3,6 +3,7 @@
 pub mod access;
 pub mod affinity;
 pub mod diagnosis;
+pub mod engagement;
 pub mod error;
 pub mod event;
 pub mod fact;

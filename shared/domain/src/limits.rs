@@ -28,6 +28,9 @@ pub const SLOTS: usize = 50;
 pub const PAGE_CONTEXT_IDS: usize = 500;
 pub const PAGE_SIZE: usize = 200;
 pub const DEFAULT_PAGE_SIZE: usize = 24;
+pub const REPORT_ROWS: usize = 100;
+pub const MIXCARDS: usize = 100;
+pub const RANKED_PRODUCTS: usize = 10_000;
 pub const PROFILES_PER_BATCH: usize = 100;
 
 pub fn at_most(what: &str, count: usize, limit: usize) -> Result<()> {

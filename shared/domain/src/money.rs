@@ -22,7 +22,7 @@ impl Amount {
     /// Rounded by the currency's own exponent, or to two decimals without a currency.
     pub fn minor_units(self, currency: Option<Currency>) -> i64 {
         let step = 10_i64.pow(DECIMALS - currency.map_or(2, Currency::exponent));
-        (self.0 + step / 2).div_euclid(step)
+        self.0.saturating_add(step / 2).div_euclid(step)
     }
 }
 

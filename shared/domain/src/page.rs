@@ -22,6 +22,8 @@ pub struct PageRequest {
     pub exclude: Vec<String>,
     pub locale: String,
     pub explain: bool,
+    /// Events that bring this page's tokens are not counted.
+    pub preview: bool,
 }
 
 impl PageRequest {
@@ -69,6 +71,8 @@ pub struct Carousel {
     pub kind: RowKind,
     pub title: String,
     pub cards: Vec<Card>,
+    /// Empty in a shop that does not record engagement.
+    pub attribution_token: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -87,6 +91,34 @@ pub enum RowKind {
     Interest,
     Collections,
     Range,
+    Mixcard,
+}
+
+impl RowKind {
+    /// As contexts name them. A mixcard's row goes by its slug.
+    const NAMES: [(Self, &'static str); 13] = [
+        (Self::PickedForYou, "picked_for_you"),
+        (Self::KeepShopping, "keep_shopping"),
+        (Self::BuyAgain, "buy_again"),
+        (Self::BecauseYouViewed, "because_you_viewed"),
+        (Self::BoughtWith, "bought_with"),
+        (Self::Popular, "popular"),
+        (Self::Trending, "trending"),
+        (Self::Bestsellers, "bestsellers"),
+        (Self::Deals, "deals"),
+        (Self::New, "new"),
+        (Self::Interest, "interest"),
+        (Self::Collections, "collections"),
+        (Self::Range, "range"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(kind, _)| *kind == self).map_or("mixcard", |(_, name)| name)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

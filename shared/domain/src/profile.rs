@@ -1,8 +1,12 @@
 //! What is kept about one shopper.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
+use crate::engagement::Trail;
 use crate::event::EventKind;
+use crate::time::days;
 use crate::{ProductKey, Subject, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,6 +41,12 @@ pub struct PassedOver {
     pub shown_at: Time,
 }
 
+impl PassedOver {
+    /// A longer pause starts another visit.
+    pub const PAUSE: Duration = Duration::from_secs(30 * 60);
+    pub const FORGOTTEN_AFTER: Duration = days(14);
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     /// First, so that a page can decode it and skip the rest.
@@ -44,6 +54,7 @@ pub struct Profile {
     /// The ids in `history` that the catalogue did not have when they arrived.
     pub unlisted: Vec<String>,
     pub receipts: Receipts,
+    pub trail: Trail,
     /// Nothing from this moment or before is taken again. It is kept for good.
     pub erased_at: Option<Time>,
     /// Records before this offset of the shopper's partition are already folded in.
@@ -76,4 +87,5 @@ pub struct Transfer {
     pub history: History,
     pub unlisted: Vec<String>,
     pub receipts: Vec<Receipt>,
+    pub trail: Trail,
 }

@@ -57,6 +57,13 @@ pub fn replayed(before: &[Entry], action: &[Entry]) -> Option<Fact> {
         novelty: novelty(before, kind, time, entry.product),
     };
     let lines = action.iter().map(line).collect();
-    let fact = Fact { kind, time, origin: Origin::Import, lines, cards: Vec::new(), preceded_by: Vec::new() };
+    let fact = Fact {
+        kind,
+        time,
+        origin: Origin::Import,
+        lines,
+        tallies: Default::default(),
+        preceded_by: Vec::new(),
+    };
     Some(Fact { preceded_by: preceding(before, &fact), ..fact })
 }

@@ -148,7 +148,7 @@ pub struct CollectionCard {
     pub label: Arc<str>,
     pub url: Box<str>,
     pub product_count: u32,
-    /// From clicks, conversions and products available. About 1 for an ordinary card.
+    /// From conversions and products available. About 1 for an ordinary card. Pages add its clicks.
     pub performance: f32,
     /// The share of all shoppers' activity that falls in the interest.
     pub audience: f32,

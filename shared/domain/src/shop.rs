@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::engagement::Calendar;
 use crate::titles::{Templates, Titles};
 use crate::{Error, Result};
 
@@ -17,6 +18,9 @@ pub struct ShopSettings {
     pub landing_url: String,
     /// The locale of requests that name none, or one without titles.
     pub locale: String,
+    /// An IANA name. It decides where the days of engagement reports end.
+    pub time_zone: String,
+    pub record_engagement: bool,
     /// Edited title templates, by locale.
     pub titles: BTreeMap<String, Templates>,
 }
@@ -26,6 +30,8 @@ impl Default for ShopSettings {
         Self {
             landing_url: "/collections/{theme}/{interest}?card={id}".into(),
             locale: "en".into(),
+            time_zone: "UTC".into(),
+            record_engagement: true,
             titles: BTreeMap::new(),
         }
     }
@@ -33,6 +39,7 @@ impl Default for ShopSettings {
 
 impl ShopSettings {
     pub fn check(&self) -> Result<()> {
+        Calendar::of(&self.time_zone)?;
         let known =
             |rest: &&str| rest.split_once('}').is_some_and(|(name, _)| URL_PLACEHOLDERS.contains(&name));
         match self.landing_url.split('{').skip(1).find(|rest| !known(rest)) {

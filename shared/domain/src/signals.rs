@@ -6,8 +6,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::engagement::Standings;
 use crate::learned::Learned;
-use crate::{CardId, InterestId, ProductNo, Time};
+use crate::{InterestId, ProductNo, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Signals {
@@ -27,8 +28,7 @@ pub struct Signals {
     pub trending: Vec<ProductNo>,
     /// Each interest's share of all activity.
     pub audience: HashMap<InterestId, f32>,
-    /// Click-through against the shop's average, for the cards that have been shown.
-    pub card_clicks: HashMap<CardId, f32>,
+    pub standings: Standings,
     pub habits: Habits,
     pub learned: Arc<Learned>,
 }
@@ -56,6 +56,7 @@ pub struct ProductSignals {
     pub loyalty: f32,
     /// Smoothed rates against the shop's average, which is 1.
     pub conversion: f32,
+    /// Against what its positions usually earn.
     pub clicks: f32,
     pub viewed_next: Range<u32>,
     pub bought_with: Range<u32>,

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::Ranking;
-use vitrine_api::ranking::AudienceInterest;
+use vitrine_api::ranking::{AudienceInterest, ContextTotals, NamedProduct};
 use vitrine_directory::Directory;
+use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
 use vitrine_domain::signals::Signals;
-use vitrine_domain::{Result, ShopId};
+use vitrine_domain::{CardId, Result, ShopId};
+use vitrine_engagement::Ranked;
+use vitrine_engagement::report::{Query, Report};
 use vitrine_log::Snapshots;
 use vitrine_rpc::{Peer, Routes};
 
@@ -38,6 +41,48 @@ impl Ranking for RemoteRanking {
         self.peer.read("audience", (shop, limit)).await
     }
 
+    async fn report(&self, shop: &ShopId, query: Query) -> Result<Report<NamedProduct>> {
+        self.peer.read("report", (shop, query)).await
+    }
+
+    async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
+        self.peer.read("contexts", (shop, query)).await
+    }
+
+    async fn rank_listing(&self, shop: &ShopId, ids: Vec<String>) -> Result<(ListingOrder, Vec<String>)> {
+        self.peer.read("rank_listing", (shop, ids)).await
+    }
+
+    async fn top_products(
+        &self,
+        shop: &ShopId,
+        mixcard: Mixcard,
+        limit: usize,
+    ) -> Result<Vec<Ranked<NamedProduct>>> {
+        self.peer.read("top_products", (shop, mixcard, limit)).await
+    }
+
+    async fn top_cards(
+        &self,
+        shop: &ShopId,
+        weights: Coefficients,
+        limit: usize,
+    ) -> Result<Vec<Ranked<CardId>>> {
+        self.peer.read("top_cards", (shop, weights, limit)).await
+    }
+
+    async fn put_mixcard(&self, shop: &ShopId, mixcard: Mixcard) -> Result<()> {
+        self.peer.write("put_mixcard", (shop, mixcard)).await
+    }
+
+    async fn delete_mixcard(&self, shop: &ShopId, slug: &str) -> Result<()> {
+        self.peer.write("delete_mixcard", (shop, slug)).await
+    }
+
+    async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
+        self.peer.read("mixcards", shop).await
+    }
+
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
         self.peer.read_each::<()>("catch_up", shop).await.map(drop)
     }
@@ -48,6 +93,20 @@ pub fn serve(routes: &mut Routes, ranking: Arc<dyn Ranking>, directory: &Directo
     routes
         .role(ROLE, ranking)
         .unary("audience", async |ranking, (shop, limit)| ranking.audience(&shop, limit).await)
+        .unary("report", async |ranking, (shop, query)| ranking.report(&shop, query).await)
+        .unary("contexts", async |ranking, (shop, query)| ranking.contexts(&shop, query).await)
+        .unary("rank_listing", async |ranking, (shop, ids)| ranking.rank_listing(&shop, ids).await)
+        .unary("top_products", async |ranking, (shop, mixcard, limit)| {
+            ranking.top_products(&shop, mixcard, limit).await
+        })
+        .unary("top_cards", async |ranking, (shop, weights, limit)| {
+            ranking.top_cards(&shop, weights, limit).await
+        })
+        .unary("put_mixcard", async |ranking, (shop, mixcard)| ranking.put_mixcard(&shop, mixcard).await)
+        .unary("delete_mixcard", async |ranking, (shop, slug): (_, String)| {
+            ranking.delete_mixcard(&shop, &slug).await
+        })
+        .unary("mixcards", async |ranking, shop| ranking.mixcards(&shop).await)
         .unary("catch_up", async |ranking, shop| ranking.catch_up(&shop).await)
         .stream(Signals::NAME, move |ranking, (shop, held)| {
             let uploads = uploads.clone();

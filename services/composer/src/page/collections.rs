@@ -45,17 +45,23 @@ pub fn gather<'a>(
         .iter()
         .flat_map(|liked| shelf.cards_of(liked.interest).iter().map(|card| (card, liked.score)));
     let of_audience = shelf.audience_cards.iter().map(|index| (&shelf.cards[*index as usize], 0.0));
+    let mut luck = inputs.luck.of_cards(inputs.slots());
     let mut scored = personal.chain(of_audience).filter_map(|(card, affinity)| {
         let theme = Some(shelf.theme_of(card)).filter(|theme| !theme.theme.has_ended(inputs.now))?;
         Some(Collection {
             card,
             theme,
             affinity,
-            score: card.performance * (affinity + AUDIENCE * card.audience.sqrt()),
+            score: luck(card.id) * card.performance * (affinity + AUDIENCE * card.audience.sqrt()),
         })
     });
-    let mut waiting: Vec<Collection> =
-        scored.by_ref().take(5 * taste.interests.len() + 2 * inputs.slots()).collect();
+    // Clicks can lift a card from far down the audience's list.
+    let reach = if inputs.signals.standings.cards.is_empty() {
+        2 * inputs.slots()
+    } else {
+        shelf.audience_cards.len()
+    };
+    let mut waiting: Vec<Collection> = scored.by_ref().take(5 * taste.interests.len() + reach).collect();
 
     let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.slots() + 2);
     // A card that could be a row of its own is used only if there are too few others.

@@ -63,5 +63,8 @@ pub fn gather_for_rows<'a>(inputs: &Inputs, subjects: &[&CollectionCard], pool: 
             inputs.shelf.theme(kind).into_iter().flat_map(|theme| theme.leaders.iter().copied()),
         );
     }
+    for (above, mixcard) in inputs.signals.standings.rows.iter().enumerate() {
+        pool.admit_first((above + 1) * inputs.slots(), mixcard.products.iter().copied());
+    }
     pool.admit_first(inputs.rows() * inputs.slots(), inputs.shelf.listings.iter().map(|listing| listing.no));
 }

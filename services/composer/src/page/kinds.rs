@@ -1,5 +1,6 @@
 //! The kinds of product row: what each title promises, and which candidates keep that promise.
 
+use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::page::RowKind;
 use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::theme::ThemeKind;
@@ -56,6 +57,7 @@ pub enum Title<'a> {
     Plain(Template),
     About(Template, &'a Listing),
     Card(&'a CollectionCard),
+    Mixcard(&'a MixcardRow),
     Fallback(usize),
 }
 

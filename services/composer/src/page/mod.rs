@@ -4,6 +4,7 @@ mod collections;
 mod diagnosis;
 mod goods;
 mod kinds;
+mod luck;
 mod place;
 mod related;
 mod render;
@@ -12,6 +13,7 @@ mod subjects;
 mod substitutes;
 mod visit;
 
+use vitrine_directory::attribution::Sealer;
 use vitrine_domain::Time;
 use vitrine_domain::page::{Carousel, PageRequest};
 use vitrine_domain::shelf::Shelf;
@@ -23,6 +25,7 @@ use vitrine_relevance::{Candidate, Pool, Ranked, Taste};
 pub use self::diagnosis::diagnose;
 use self::goods::Stocked;
 use self::kinds::Kinds;
+pub use self::luck::Luck;
 pub use self::related::related;
 use self::rows::Row;
 pub use self::visit::Visit;
@@ -41,6 +44,9 @@ pub struct Inputs<'a> {
     pub signals: &'a Signals,
     pub sellable: &'a Sellable,
     pub titles: Titles<'a>,
+    pub luck: Luck<'a>,
+    /// `None` in a shop that does not record engagement.
+    pub sealer: Option<Sealer>,
     pub now: Time,
 }
 
@@ -56,7 +62,9 @@ fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranke
     let mut pool = Pool::gather(&goods, &taste);
     goods::gather_for_rows(inputs, &subjects, &mut pool);
     let collections = collections::gather(inputs, &taste, &subjects, &mut pool);
-    let ranked = pool.rank(&taste, |candidate| inputs.performance(candidate));
+    let ranked = pool.rank(&taste, |candidate| {
+        inputs.performance(candidate) * inputs.luck.of_product(candidate.listing.no)
+    });
 
     let kinds = Kinds::new(inputs, &taste, &subjects, &ranked.candidates);
     let mut rows = rows::choose(inputs, &kinds, &collections);

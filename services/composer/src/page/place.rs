@@ -1,5 +1,7 @@
 //! Giving the best cells, high and to the left, to the best cards.
 
+use vitrine_domain::page::RowKind;
+
 use super::Inputs;
 use super::kinds::Kinds;
 use super::rows::{Row, floods};
@@ -10,7 +12,9 @@ pub fn best_cards_in_best_cells(inputs: &Inputs, rows: &mut [Row], Kinds { candi
     let mut spots: Vec<(usize, usize)> = Vec::with_capacity(rows.len() * inputs.slots());
     for distance in 0..rows.len() + inputs.slots() {
         let diagonal = (0..rows.len().min(distance + 1)).map(|row| (row, distance - row));
-        spots.extend(diagonal.filter(|(row, column)| *column < rows[*row].cells.len()));
+        // A mixcard has its own order.
+        let movable = diagonal.filter(|(row, _)| rows[*row].offer.kind != RowKind::Mixcard);
+        spots.extend(movable.filter(|(row, column)| *column < rows[*row].cells.len()));
     }
     let mut ranks: Vec<usize> = spots.iter().map(|(row, column)| rows[*row].cells[*column].rank).collect();
     for better in 0..spots.len() {

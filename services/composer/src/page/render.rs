@@ -1,5 +1,6 @@
 //! From rows to carousels: titles, cards and explanations.
 
+use vitrine_domain::engagement::Context;
 use vitrine_domain::page::{Card, Carousel, Explanation};
 use vitrine_relevance::{Candidate, Ranked};
 
@@ -21,12 +22,24 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel
             explanation: inputs.request.explain.then(explain),
         }
     };
-    let carousel = |row: &Row| Carousel {
+    let carousel = |(place, row): (u8, &Row)| Carousel {
         kind: row.offer.kind,
         title: title(inputs, row.offer.title),
         cards: row.cells.iter().map(card).collect(),
+        attribution_token: inputs
+            .sealer
+            .as_ref()
+            .map(|sealer| sealer.seal(&context(row), Some(place)))
+            .unwrap_or_default(),
     };
-    rows.iter().map(carousel).collect()
+    (0..).zip(rows).map(carousel).collect()
+}
+
+fn context(row: &Row) -> Context {
+    match row.offer.title {
+        Title::Mixcard(mixcard) => Context::Mixcard(mixcard.slug.clone()),
+        _ => Context::Carousel(row.offer.kind),
+    }
 }
 
 fn title(inputs: &Inputs, title: Title) -> String {
@@ -36,6 +49,7 @@ fn title(inputs: &Inputs, title: Title) -> String {
             inputs.titles.fill(template, &anchor.summary.in_locale(&inputs.request.locale).title)
         }
         Title::Card(card) => inputs.titles.themed(&inputs.shelf.theme_of(card).theme, &card.label),
+        Title::Mixcard(mixcard) => mixcard.title.clone(),
         Title::Fallback(nth) => inputs.titles.fallback(nth),
     }
 }

@@ -1,7 +1,9 @@
 //! Choosing rows one at a time, each for what it adds to the rows above it.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::limits;
 use vitrine_domain::page::RowKind;
 use vitrine_domain::titles::Template;
@@ -99,6 +101,33 @@ impl<'a> Board<'a> {
         cells
     }
 
+    /// Fills mixcards' rows before any other, each with its place on the page, the lowest first.
+    fn pin(
+        &mut self,
+        mixcards: &'a [MixcardRow],
+        (rows, most): (usize, usize),
+        lengths: RangeInclusive<usize>,
+    ) -> Vec<(usize, Row<'a>)> {
+        let mut pinned: Vec<(usize, Row)> = Vec::new();
+        for mixcard in mixcards {
+            let place = mixcard.row.max(pinned.first().map_or(0, |(above, _)| above + 1));
+            let free = |no: &_| self.with(Mark::Any).find(|rank| self.candidates[*rank].listing.no == *no);
+            let ranks = mixcard.products.iter().filter_map(free).take(*lengths.end());
+            let cells: Vec<Cell> = ranks.map(|rank| Cell { rank, collection: None }).collect();
+            if lengths.contains(&cells.len()) && place < rows && pinned.len() < most {
+                cells.iter().for_each(|cell| self.set_free(cell.rank, false));
+                let offer = Offer {
+                    kind: RowKind::Mixcard,
+                    title: Title::Mixcard(mixcard),
+                    mark: Mark::Any,
+                    appeal: 1.0,
+                };
+                pinned.insert(0, (place, Row { offer, cells }));
+            }
+        }
+        pinned
+    }
+
     /// Holds the weakest product of each collection back, so that the rows above cannot leave it
     /// without one.
     fn reserve(&mut self, collections: &'a [Collection<'a>], length: usize) -> Vec<Cell<'a>> {
@@ -146,7 +175,7 @@ pub fn floods(candidates: &[Candidate], cells: &[Cell], rank: usize, most: usize
     cells.len() >= most && (0..groups.len()).any(|kind| groups[kind] != 0 && count(kind) >= most)
 }
 
-pub fn choose<'a>(inputs: &Inputs, kinds: &Kinds<'a>, collections: &'a [Collection<'a>]) -> Vec<Row<'a>> {
+pub fn choose<'a>(inputs: &Inputs<'a>, kinds: &Kinds<'a>, collections: &'a [Collection<'a>]) -> Vec<Row<'a>> {
     let candidates = kinds.candidates;
     // A shop with under four products in stock gets one short row.
     let shortest = inputs.shortest_row().min(candidates.len()).max(1);
@@ -154,6 +183,9 @@ pub fn choose<'a>(inputs: &Inputs, kinds: &Kinds<'a>, collections: &'a [Collecti
     let mut board = Board::new(kinds);
     // Where products are scarce, rows share them evenly.
     let fair_length = |free: usize, rows: usize| free.div_ceil(rows.max(1)).min(inputs.slots());
+    let room = (count, count.saturating_sub(usize::from(!collections.is_empty())));
+    let mut pinned =
+        board.pin(&inputs.signals.standings.rows, room, shortest..=fair_length(candidates.len(), count));
     let mut reserved = board.reserve(collections, fair_length(candidates.len(), count));
     if reserved.len() < shortest || count < 2 {
         reserved.drain(..).for_each(|cell| board.set_free(cell.rank, true));
@@ -163,7 +195,11 @@ pub fn choose<'a>(inputs: &Inputs, kinds: &Kinds<'a>, collections: &'a [Collecti
     offers.retain(|offer| !matches!(offer.title, Title::Card(card) if is_a_card(card.id)));
     let mut rows: Vec<Row> = Vec::with_capacity(count);
     for row in 0..count {
-        let product_rows = count - row - usize::from(!reserved.is_empty());
+        if let Some((_, mixcard)) = pinned.pop_if(|(place, _)| *place == row) {
+            rows.push(mixcard);
+            continue;
+        }
+        let product_rows = count - row - pinned.len() - usize::from(!reserved.is_empty());
         let length = fair_length(board.free_count(), product_rows);
         let used = |kind| rows.iter().filter(|above| above.offer.kind == kind).count();
         let valued =

@@ -14,12 +14,15 @@ pub fn event_type(kind: EventKind) -> pb::EventType {
         EventKind::Impression => pb::EventType::Impression,
         EventKind::Click => pb::EventType::Click,
         EventKind::SignIn => pb::EventType::SignIn,
+        EventKind::Cancel => pb::EventType::Cancel,
+        EventKind::Refund => pb::EventType::Refund,
     }
 }
 
 pub fn event(event: Event) -> pb::Event {
-    let Event { kind, visitor_id, user_id, items, event_id, order_id, time } = event;
-    let item = |Item { product_id, quantity, price, card }| pb::Item {
+    let Event { kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token } = event;
+    let item = |Item { product_id, quantity, price, card, position }| pb::Item {
+        position,
         product_id,
         quantity,
         price: text(price),
@@ -34,6 +37,7 @@ pub fn event(event: Event) -> pb::Event {
         event_id,
         order_id,
         time: time.map(timestamp),
+        attribution_token,
     }
 }
 
@@ -47,6 +51,7 @@ pub fn read_event(event: pb::Event) -> Result<Event> {
         event_id: event.event_id,
         order_id: event.order_id,
         time: read_time("time", event.time)?,
+        attribution_token: event.attribution_token,
     })
 }
 
@@ -56,6 +61,7 @@ fn read_item(item: pb::Item) -> Result<Item> {
         quantity: item.quantity.max(1),
         price: read_text("price", &item.price)?,
         card: read_text("card_id", &item.card_id)?,
+        position: item.position,
     })
 }
 
@@ -68,11 +74,23 @@ mod tests {
     #[test]
     fn an_event_survives_the_wire() {
         for kind in EventKind::ALL {
-            let item =
-                Item { quantity: 3, price: Some(Amount(199_901)), card: Some(CardId(7)), ..Item::of("p") };
+            let item = Item {
+                quantity: 3,
+                price: Some(Amount(199_901)),
+                card: Some(CardId(7)),
+                position: 9,
+                ..Item::of("p")
+            };
             let bare = Event::new(kind, "v", vec![item, Item::of("q")]);
             let (user_id, event_id, order_id) = ("u".into(), "e".into(), "o".into());
-            let full = Event { user_id, event_id, order_id, time: Some(Time(1_234)), ..bare.clone() };
+            let full = Event {
+                user_id,
+                event_id,
+                order_id,
+                time: Some(Time(1_234)),
+                attribution_token: "t".into(),
+                ..bare.clone()
+            };
             for sent in [bare, full] {
                 assert_eq!(read_event(event(sent.clone())), Ok(sent));
             }

@@ -1,8 +1,10 @@
 //! Between `vitrine.v1` messages and domain types. `read_*` can refuse; the other way cannot.
 
 pub mod catalog;
+pub mod engagement;
 pub mod events;
 pub mod keys;
+pub mod mixcards;
 pub mod pages;
 pub mod profiles;
 

@@ -7,8 +7,9 @@ use vitrine_domain::theme::ThemeKind;
 use vitrine_proto::v1 as pb;
 
 pub fn page(page: Page) -> pb::ComposeHomeResponse {
-    let carousel = |Carousel { kind, title, cards }| pb::Carousel {
+    let carousel = |Carousel { kind, title, cards, attribution_token }| pb::Carousel {
         title,
+        attribution_token,
         kind: carousel_kind(kind).into(),
         cards: cards.into_iter().map(card).collect(),
     };
@@ -79,6 +80,7 @@ pub fn carousel_kind(kind: RowKind) -> pb::CarouselKind {
         RowKind::New => pb::CarouselKind::New,
         RowKind::Interest => pb::CarouselKind::Interest,
         RowKind::Collections => pb::CarouselKind::Collections,
+        RowKind::Mixcard => pb::CarouselKind::Mixcard,
         RowKind::Range => pb::CarouselKind::Range,
     }
 }

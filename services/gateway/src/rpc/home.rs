@@ -28,6 +28,7 @@ pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<Page
         exclude: request.exclude,
         locale: request.locale,
         explain: request.explain,
+        preview: request.preview,
     })
 }
 
@@ -41,10 +42,12 @@ pub async fn browse(
     let request = BrowseRequest {
         card: request.card.parse()?,
         locale: request.locale,
+        preview: request.preview,
         page_size: request.page_size as usize,
         page_token: request.page_token,
     };
-    let CollectionPage { card, products, next_page_token } = ask!(call, cards.browse(&shop, request)).await?;
+    let CollectionPage { card, products, attribution_token, next_page_token } =
+        ask!(call, cards.browse(&shop, request)).await?;
     Ok(pb::BrowseCollectionResponse {
         id: card.id.to_string(),
         title: card.title,
@@ -53,5 +56,6 @@ pub async fn browse(
         product_count: card.product_count,
         products: products.iter().map(|product| pages::product(product)).collect(),
         next_page_token,
+        attribution_token,
     })
 }

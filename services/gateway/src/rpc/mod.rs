@@ -4,8 +4,10 @@ pub mod admin;
 pub mod catalog;
 pub mod collections;
 pub mod diagnosis;
+pub mod engagement;
 pub mod events;
 pub mod home;
+pub mod mixcards;
 pub mod profiles;
 pub mod related;
 

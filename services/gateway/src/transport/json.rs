@@ -20,7 +20,7 @@ use crate::status;
 pub const CONTENT_TYPE: &str = "application/json";
 /// serde quotes the value that it could not read, however long.
 const ERROR_CHARS: usize = 600;
-/// What pbjson says of a bad number. Every number in a request is a `uint32`.
+/// What pbjson says of a bad number. A request's numbers are `uint32`, but for coefficients.
 const PBJSON_BAD_NUMBER: &str = "data did not match any variant of untagged enum Content";
 
 pub async fn answer<I: Input>(
@@ -34,10 +34,12 @@ pub async fn answer<I: Input>(
         Ok(body) => body,
         Err(status) => return status::json(&status),
     };
-    let reply =
-        async { handler.handle(call, decode(&head, &body)?).await?.into_json().map_err(Error::internal) };
+    let reply = async {
+        let reply = handler.handle(call, decode(&head, &body)?).await?;
+        Ok((reply.content_type(), reply.into_json().map_err(Error::internal)?))
+    };
     match reply.await {
-        Ok(reply) => response(StatusCode::OK, CONTENT_TYPE, reply),
+        Ok((content_type, reply)) => response(StatusCode::OK, content_type, reply),
         Err(error) => status::json(&status::from_error(error, caller)),
     }
 }
@@ -72,8 +74,10 @@ pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
 }
 
 pub fn malformed(error: impl Display) -> Error {
-    let message =
-        error.to_string().replace(PBJSON_BAD_NUMBER, "expected a whole number from 0 to 4294967295");
+    let message = error.to_string().replace(
+        PBJSON_BAD_NUMBER,
+        "expected a whole number from 0 to 4294967295, or for a coefficient any number",
+    );
     Error::invalid(format!("{message:.ERROR_CHARS$}"))
 }
 

@@ -3,6 +3,7 @@
 pub mod grpc;
 pub mod json;
 mod page;
+mod report;
 
 use bytes::Bytes;
 use http::header::{CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
@@ -15,6 +16,7 @@ use tonic::body::Body;
 use vitrine_domain::{Result, limits};
 
 pub use page::PageReply;
+pub use report::ReportReply;
 
 use crate::auth::Caller;
 use crate::rpc::Call;
@@ -73,6 +75,11 @@ impl<M: Message + Default + DeserializeOwned + 'static> Input for M {
 /// What a handler gives.
 pub trait Reply: Send {
     fn into_protobuf(self) -> Vec<u8>;
+
+    /// Of what `into_json` gives.
+    fn content_type(&self) -> &'static str {
+        json::CONTENT_TYPE
+    }
 
     fn into_json(self) -> serde_json::Result<Vec<u8>>;
 }

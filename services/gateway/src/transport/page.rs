@@ -42,6 +42,7 @@ fn carousel(out: &mut Writer, row: &Carousel) {
     out.text(1, &row.title);
     out.number(2, pages::carousel_kind(row.kind) as u64);
     row.cards.iter().for_each(|cell| out.message(3, |out| card(out, cell)));
+    out.text(4, &row.attribution_token);
 }
 
 fn card(out: &mut Writer, card: &Card) {
@@ -158,7 +159,8 @@ mod tests {
             Card { product, collection: Some(link), explanation: Some(why) },
             Card { product: Arc::default(), collection: None, explanation: None },
         ];
-        let row = Carousel { kind: RowKind::Deals, title: "Row".into(), cards };
+        let row =
+            Carousel { kind: RowKind::Deals, title: "Row".into(), cards, attribution_token: "sealed".into() };
         Page { carousels: vec![row.clone(), row], degraded: vec![Leg::Profile, Leg::Stock] }
     }
 

@@ -32,7 +32,7 @@ impl Identity {
         let event_id = xxh3_64(event.event_id.as_bytes());
         let content = item.map_or(0, |item| {
             let (price, card) = (item.price.map_or(-1, |price| price.0), item.card.map_or(0, |card| card.0));
-            hash([item.quantity.into(), price as u64, card, event_id])[0]
+            hash([u64::from(item.position) << 32 | u64::from(item.quantity), price as u64, card, event_id])[0]
         });
         let (visitor, user) = (xxh3_64(event.visitor_id.as_bytes()), event.user_id.as_bytes());
         let shopper = if user.is_empty() { visitor } else { xxh3_64_with_seed(user, 1) };
@@ -41,6 +41,9 @@ impl Identity {
         let group = match (is_purchase, event.order_id.as_str()) {
             (true, "") => hash([shopper, time, event_id]),
             (true, order_id) => hash([shopper, xxh3_64(order_id.as_bytes())]),
+            (false, order_id) if event.kind.is_reversal() => {
+                hash([shopper, kind, time, product, content, event_id, xxh3_64(order_id.as_bytes())])
+            }
             (false, _) => hash([shopper, visitor, kind, time, product, content, event_id]),
         };
         let flags =

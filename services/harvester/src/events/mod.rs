@@ -85,9 +85,11 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     }
     let mut currency = None;
     let mut item = event.items.pop().unwrap_or_else(|| Item::of(""));
-    if event.kind != EventKind::SignIn {
+    let is_of_the_whole_order = event.kind.is_reversal() && cells.id(Field::ProductId)?.is_empty();
+    if event.kind != EventKind::SignIn && !is_of_the_whole_order {
         cells.id(Field::ProductId)?.clone_into(&mut item.product_id);
         item.card = cells.card()?;
+        item.position = if event.kind.is_exposure() { cells.position()? } else { 0 };
         item.quantity = cells.quantity()?.unwrap_or(1);
         currency = cells.currency()?;
         item.price = cells.price(Field::Price, &mut currency, options.currency)?;

@@ -24,7 +24,8 @@ fields! {
     Currency "currency", Availability "availability", Published "published",
     PublishedAt "published_at", Url "url", ImageUrl "image_url", Tags "tags", Locale "locale",
     Timestamp "timestamp", Type "type", VisitorId "visitor_id", UserId "user_id", Email "email",
-    ProductId "product_id", CardId "card_id", Quantity "quantity", OrderId "order_id", EventId "event_id",
+    ProductId "product_id", CardId "card_id", Position "position",
+    Quantity "quantity", OrderId "order_id", EventId "event_id",
     OrderStatus "order_status", CancelledAt "cancelled_at",
 }
 
@@ -41,6 +42,6 @@ impl Field {
         use Field::*;
         Self::PRICES.contains(&self)
             || Self::TIMES.contains(&self)
-            || matches!(self, Quantity | Currency | Availability | Published | Type)
+            || matches!(self, Quantity | Position | Currency | Availability | Published | Type)
     }
 }

@@ -133,6 +133,12 @@ impl<'a> Cells<'a> {
         Ok(Some(u32::try_from(amount.0 / Amount::ONE.0).unwrap_or(limits::QUANTITY + 1)))
     }
 
+    /// 0 if it is left out.
+    pub fn position(self) -> Result<u32, Fault> {
+        let whole = |(_, amount): (Numeral, Amount)| u32::try_from(amount.0 / Amount::ONE.0).unwrap_or(0);
+        Ok(self.number(Field::Position)?.filter(|(numeral, _)| !numeral.is_negative).map_or(0, whole))
+    }
+
     fn number(self, field: Field) -> Result<Option<(Numeral<'a>, Amount)>, Fault> {
         let Some(text) = self.given(field) else { return Ok(None) };
         let unreadable = || self.skip(field, "is not a number from 0 to 10^12");

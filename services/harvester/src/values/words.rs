@@ -51,8 +51,10 @@ pub static EVENT_KIND: Vocabulary<EventKind> = Vocabulary {
         (EventKind::Impression, &["impression"]),
         (EventKind::Click, &["click"]),
         (EventKind::SignIn, &["signin", "login"]),
+        (EventKind::Cancel, &["cancel"]),
+        (EventKind::Refund, &["refund"]),
     ],
-    problem: "is not one of view, add_to_cart, purchase, impression, click and sign_in",
+    problem: "is not one of view, add_to_cart, purchase, impression, click, sign_in, cancel and refund",
 };
 
 impl<T: Copy> Vocabulary<T> {

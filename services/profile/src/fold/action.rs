@@ -1,13 +1,20 @@
 //! Folding in a view, cart, purchase, impression or click.
 
+use std::time::Duration;
+
+use vitrine_domain::engagement::Tallies;
 use vitrine_domain::event::{Action, Line, Naming, Origin};
 use vitrine_domain::fact::{Fact, FactLine, Novelty};
 use vitrine_domain::profile::{Entry, Profile, Receipt};
 use vitrine_domain::recall::{novelty, preceding};
+use vitrine_domain::time::HOUR;
 use vitrine_domain::{Amount, Time};
 
-use super::bound;
 use super::receipts::{self, Kind, receipt};
+use super::{bound, tally};
+
+/// A caller without a key could claim a new day for each repeat, so older times earn it no new say.
+const BACKDATED: Duration = HOUR;
 
 pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fact> {
     let imported = action.origin == Origin::Import;
@@ -18,23 +25,28 @@ pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fa
     if imported && profile.receipts.floor > Some(action.time) {
         return dropped("duplicate");
     }
-    let mut new_receipts = Vec::new();
+    let (mut new_receipts, has_lines) = (Vec::new(), action.kind.intent() > 0.0);
     let mut fact = Fact {
         kind: action.kind,
         time: action.time,
         origin: action.origin,
-        lines: new_lines(profile, action, &mut new_receipts),
-        cards: new_cards(profile, action, &mut new_receipts),
+        lines: if has_lines { new_lines(profile, action, &mut new_receipts) } else { Vec::new() },
+        tallies: Tallies::default(),
         preceded_by: Vec::new(),
     };
-    if fact.lines.is_empty() && fact.cards.is_empty() {
+    if fact.lines.is_empty() && (has_lines || !is_new(profile, action, &mut new_receipts)) {
         return dropped("duplicate");
     }
+    if action.origin == Origin::Public && arrived.since(action.time) > BACKDATED {
+        let repeats = fact.lines.iter_mut().filter(|line| line.novelty == Novelty::Again);
+        repeats.for_each(|line| line.novelty = Novelty::SameDay);
+    }
+    fact.tallies = tally::of(profile, action, &fact.lines, arrived);
     profile.receipts.imported |= imported;
     receipts::keep(&mut profile.receipts, new_receipts, action.time);
     profile.touched_at = profile.touched_at.max(arrived);
     profile.is_user |= action.signed_in;
-    if action.kind.intent() > 0.0 {
+    if has_lines {
         fact.preceded_by = preceding(&profile.history.entries, &fact);
         remember(profile, action, &fact);
     }
@@ -90,19 +102,11 @@ fn line_receipts(kind: Kind, id: Option<u64>, line: &Line) -> impl Iterator<Item
     [Some(line.product), alias].into_iter().filter_map(move |name| Some(receipt(kind, id?, name?.0)))
 }
 
-fn new_cards(
-    profile: &Profile,
-    action: &Action,
-    new_receipts: &mut Vec<Receipt>,
-) -> Vec<vitrine_domain::CardId> {
-    let mut cards = action.cards.clone();
-    cards.retain(|card| {
-        let receipt = action.event.map(|event| receipt(Kind::Event, event, card.0));
-        let is_new = receipt.is_none_or(|receipt| !profile.receipts.hashes.contains(&receipt));
-        new_receipts.extend(receipt.filter(|_| is_new));
-        is_new
-    });
-    cards
+/// An event without lines is new or a repeat as a whole.
+fn is_new(profile: &Profile, action: &Action, new_receipts: &mut Vec<Receipt>) -> bool {
+    let receipt = action.event.map(|event| receipt(Kind::Event, event, action.kind as u64));
+    new_receipts.extend(receipt);
+    receipt.is_none_or(|receipt| !profile.receipts.hashes.contains(&receipt))
 }
 
 fn remember(profile: &mut Profile, action: &Action, fact: &Fact) {

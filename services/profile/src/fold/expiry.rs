@@ -7,7 +7,7 @@ use vitrine_domain::event::EventKind;
 use vitrine_domain::profile::{Profile, Receipts};
 use vitrine_domain::time::days;
 
-use super::drop_oldest;
+use super::{drop_oldest, tally};
 
 /// 13 months.
 pub const LONGEST: Duration = days(396);
@@ -41,11 +41,15 @@ fn receipts_have_expired(profile: &Profile, now: Time) -> bool {
 pub fn has_expired_parts(profile: &Profile, now: Time) -> bool {
     profile.history.entries.first().is_some_and(|oldest| oldest.time < cutoff(profile, now))
         || (!profile.receipts.hashes.is_empty() && receipts_have_expired(profile, now))
+        || (now >= profile.touched_at + SHORTEST && tally::has_traces(profile, now))
 }
 
 pub fn expire(profile: &mut Profile, now: Time) {
     if receipts_have_expired(profile, now) {
         profile.receipts = Receipts::default();
+    }
+    if now >= profile.touched_at + SHORTEST {
+        tally::forget(profile, now);
     }
     drop_oldest(profile, cutoff(profile, now));
 }

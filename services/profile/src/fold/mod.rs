@@ -2,7 +2,12 @@
 
 mod action;
 mod expiry;
+mod exposure;
 mod receipts;
+#[cfg(test)]
+mod recount;
+mod sales;
+mod tally;
 #[cfg(test)]
 pub mod tests;
 
@@ -69,6 +74,7 @@ fn hand_over(visitor: &mut Profile, time: Time, event: Option<u64>, source: Sour
         history: take(&mut visitor.history),
         unlisted: take(&mut visitor.unlisted),
         receipts: inherited,
+        trail: take(&mut visitor.trail),
     })
 }
 
@@ -87,6 +93,7 @@ fn take_over(user: &mut Profile, transfer: &Transfer, arrived: Time) {
     user.unlisted.extend_from_slice(&transfer.unlisted);
     user.unlisted.sort_unstable();
     user.unlisted.dedup();
+    tally::take_over(user, transfer);
     user.is_user = true;
     user.touched_at = user.touched_at.max(arrived);
     bound(user);

@@ -16,6 +16,7 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
         naming: Naming::Unlisted((*id).into()),
         quantity: 1,
         price: Some(Amount(50)),
+        list_price: Some(Amount(50)),
         cost: None,
     };
     Action {
@@ -27,7 +28,7 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
         event: None,
         order: None,
         lines: products.iter().map(line).collect(),
-        cards: Vec::new(),
+        measured: None,
     }
 }
 

@@ -39,7 +39,10 @@ pub trait ProfileStore: Send + Sync {
 }
 
 fn is_worth_keeping(profile: &Profile) -> bool {
-    !profile.history.entries.is_empty() || !profile.receipts.hashes.is_empty() || profile.erased_at.is_some()
+    profile.history != History::default()
+        || !profile.trail.is_empty()
+        || !profile.receipts.hashes.is_empty()
+        || profile.erased_at.is_some()
 }
 
 /// A damaged profile starts afresh, since waiting for it would stall every shopper of its partition.

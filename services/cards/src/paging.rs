@@ -1,0 +1,70 @@
+//! One page of a card's products, in the order of what sells.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use vitrine_domain::engagement::Standings;
+use vitrine_domain::stock::Sellable;
+use vitrine_domain::{Error, ProductNo, Result};
+
+/// A product's merit, whose bits sort as it does, and then its place in the theme's own order.
+type Rank = (Reverse<u32>, usize);
+
+/// The page, and the token of the next.
+pub fn page(
+    products: &[ProductNo],
+    sellable: &Sellable,
+    standings: &Standings,
+    (token, size): (&str, usize),
+) -> Result<(Vec<ProductNo>, String)> {
+    let after = resume(products, token)?;
+    // One more than the page tells whether another follows.
+    let mut best: BinaryHeap<Rank> = BinaryHeap::with_capacity(size + 1);
+    for (place, no) in products.iter().enumerate().filter(|(_, no)| sellable.contains(**no)) {
+        let rank = (Reverse(standings.merit(*no).to_bits()), place);
+        if Some(rank) <= after {
+            continue;
+        }
+        if best.len() <= size {
+            best.push(rank);
+        } else if let Some(mut worst) = best.peek_mut().filter(|worst| rank < **worst) {
+            *worst = rank;
+        }
+    }
+    let best = best.into_sorted_vec();
+    let token = |(Reverse(merit), place): Rank| format!("{merit}-{place}-{}", products[place].0);
+    let next = if best.len() > size { token(best[size - 1]) } else { String::new() };
+    Ok((best.iter().take(size).map(|(_, place)| products[*place]).collect(), next))
+}
+
+/// A token names the last product shown as well as its rank, so that paging survives a harvest.
+fn resume(products: &[ProductNo], token: &str) -> Result<Option<Rank>> {
+    if token.is_empty() {
+        return Ok(None);
+    }
+    let numbers: Option<Vec<u32>> = token.splitn(3, '-').map(|part| part.parse().ok()).collect();
+    let Some(&[merit, place, last]) = numbers.as_deref() else {
+        return Err(Error::invalid("page_token is not one that this call gave"));
+    };
+    Ok(Some((Reverse(merit), products.iter().position(|no| no.0 == last).unwrap_or(place as usize))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_follow_merit_and_then_the_themes_order_and_skip_what_is_sold_out() {
+        let products = [6, 5, 4, 3, 2, 1, 0].map(ProductNo);
+        let sellable = Sellable([0, 1, 2, 3, 5, 6].into_iter().collect());
+        let standings = Standings { merits: vec![0.0, 2.5, 0.0, 2.5, 9.0, 0.5], ..Standings::default() };
+        let (mut token, mut pages) = (String::new(), Vec::new());
+        while pages.is_empty() || !token.is_empty() {
+            let shown;
+            (shown, token) = page(&products, &sellable, &standings, (&token, 2)).unwrap();
+            pages.push(shown.iter().map(|no| no.0).collect::<Vec<_>>());
+        }
+        assert_eq!(pages, [[3, 1], [5, 6], [2, 0]]);
+        assert!(page(&products, &sellable, &standings, ("1-2", 2)).is_err());
+    }
+}

@@ -1,0 +1,153 @@
+//! What a shopper's page makes of impressions: Thompson sampling, and fading what they pass over.
+
+#[cfg(test)]
+mod simulation;
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use vitrine_domain::engagement::{Appeal, Standings};
+use vitrine_domain::profile::PassedOver;
+use vitrine_domain::time::DAY;
+use vitrine_domain::{CardId, ProductKey, ProductNo, ShopperId, Subject, Time};
+
+/// A card keeps its score through this many visits on which it is passed over.
+const PATIENCE: u8 = 2;
+/// What each further one leaves of it, and the least that is ever left.
+const FADING: f32 = 0.7;
+const FAINTEST: f32 = 0.1;
+/// Of a row's slots, one in this many can go to a card that is untried and lucky.
+const SLOTS_PER_TRY: usize = 5;
+
+/// It is the same all day for a shopper, so that a reload does not reshuffle the page.
+pub struct Luck<'a> {
+    standings: &'a Standings,
+    dice: FixedState,
+    /// Sorted.
+    faded_products: Vec<(ProductNo, f32)>,
+    faded_cards: Vec<(CardId, f32)>,
+}
+
+impl<'a> Luck<'a> {
+    pub fn new(standings: &'a Standings, shopper: Option<&ShopperId>, now: Time) -> Self {
+        let (seed, day) = (FixedState::default().hash_one(shopper), DAY.as_millis() as u64);
+        // Each shopper's day starts at another moment.
+        let dice = FixedState::with_seed(seed ^ ((now.0 as u64 + seed % day) / day));
+        Self { standings, dice, faded_products: Vec::new(), faded_cards: Vec::new() }
+    }
+
+    pub fn fading(
+        mut self,
+        passes: &[PassedOver],
+        now: Time,
+        number: impl Fn(ProductKey) -> Option<ProductNo>,
+    ) -> Self {
+        for passed in passes.iter().filter(|passed| now.since(passed.shown_at) < PassedOver::FORGOTTEN_AFTER)
+        {
+            // The visit that is going on does not count yet.
+            let visits = passed.visits - u8::from(now.since(passed.shown_at) <= PassedOver::PAUSE);
+            if visits > PATIENCE {
+                let left = FADING.powi((visits - PATIENCE).into()).max(FAINTEST);
+                match passed.subject {
+                    Subject::Product(key) => self.faded_products.extend(number(key).map(|no| (no, left))),
+                    Subject::Card(card) => self.faded_cards.push((card, left)),
+                }
+            }
+        }
+        self.faded_products.sort_unstable_by_key(|(no, _)| *no);
+        self.faded_cards.sort_unstable_by_key(|(card, _)| *card);
+        self
+    }
+
+    /// The factor of a product's score: exactly 1 if it has had no impressions. The score has the
+    /// root of the product's mean lift already, so this is the root of how far a draw lies from it.
+    pub fn of_product(&self, product: ProductNo) -> f32 {
+        let sampled =
+            |appeal: &Appeal| (appeal.draw(self.normal(product.0.into())) / appeal.cautious_lift()).sqrt();
+        self.standings.products.get(&product).map_or(1.0, sampled) * left_of(&self.faded_products, product)
+    }
+
+    /// Gives the factor of each collection card's score, for one row of `slots`.
+    pub fn of_cards(&self, slots: usize) -> impl FnMut(CardId) -> f32 {
+        let mut tries = slots.div_ceil(SLOTS_PER_TRY);
+        move |card| {
+            let left = left_of(&self.faded_cards, card);
+            if self.standings.cards.is_empty() {
+                return left;
+            }
+            let appeal = self.standings.cards.get(&card).copied().unwrap_or_default();
+            let (drawn, ordinary) = (appeal.draw(self.normal(card.0)), appeal.cautious_lift().max(1.0));
+            if !appeal.is_untried() || drawn <= ordinary {
+                return drawn * left;
+            }
+            let has_a_try = tries > 0;
+            tries -= usize::from(has_a_try);
+            left * if has_a_try { drawn } else { appeal.cautious_lift() }
+        }
+    }
+
+    /// The sum of four uniform numbers, which is close to a standard normal one.
+    fn normal(&self, id: u64) -> f32 {
+        let hash = self.dice.hash_one(id);
+        let sum: f32 = (0..4).map(|part| f32::from((hash >> (16 * part)) as u16) / 65_535.0).sum();
+        (sum - 2.0) * 3f32.sqrt()
+    }
+}
+
+fn left_of<S: Ord + Copy>(faded: &[(S, f32)], subject: S) -> f32 {
+    faded.binary_search_by_key(&subject, |(faded, _)| *faded).map_or(1.0, |place| faded[place].1)
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::time::{HOUR, MINUTE, days};
+
+    use super::*;
+
+    const NOW: Time = Time(1_800_000_000_000);
+
+    fn standings() -> Standings {
+        let appeal = Appeal { clicks: 45.0, expected: 20.0 };
+        let (products, cards) =
+            ([(ProductNo(0), appeal)].into_iter().collect(), [(CardId(0), appeal)].into_iter().collect());
+        Standings { products, cards, ..Standings::default() }
+    }
+
+    fn luck(standings: &Standings, visitor: u32) -> Luck<'_> {
+        Luck::new(standings, Some(&ShopperId::Visitor(visitor.to_string())), NOW)
+    }
+
+    #[test]
+    fn draws_follow_the_posterior_and_leave_what_was_never_shown_in_place() {
+        let standings = standings();
+        let draws: Vec<f32> =
+            (0..4_000).map(|visitor| luck(&standings, visitor).of_cards(10)(CardId(0))).collect();
+        let mean = draws.iter().sum::<f32>() / 4e3;
+        let deviation = (draws.iter().map(|draw| (draw - mean).powi(2)).sum::<f32>() / 4e3).sqrt();
+        // Gamma(49, 25) has the mean 1.96 and the deviation 0.28.
+        assert!((mean - 1.96).abs() < 0.02 && (deviation - 0.28).abs() < 0.02, "{mean} {deviation}");
+        assert_eq!(luck(&standings, 1).of_product(ProductNo(1)), 1.0);
+        assert_eq!(luck(&Standings::default(), 1).of_cards(10)(CardId(1)), 1.0);
+    }
+
+    #[test]
+    fn however_many_cards_are_new_two_in_ten_slots_get_a_try() {
+        let standings = standings();
+        for visitor in 0..50 {
+            let luck = luck(&standings, visitor);
+            assert_eq!((1..200).map(CardId).map(luck.of_cards(10)).filter(|factor| *factor > 1.0).count(), 2);
+        }
+    }
+
+    #[test]
+    fn a_card_fades_from_its_third_finished_visit_and_recovers() {
+        let standings = Standings::default();
+        let left = |visits, age| {
+            let passes =
+                [PassedOver { subject: Subject::Product(ProductKey(7)), visits, shown_at: NOW - age }];
+            luck(&standings, 1).fading(&passes, NOW, |_| Some(ProductNo(3))).of_product(ProductNo(3))
+        };
+        let factors = [left(2, HOUR), left(3, MINUTE), left(3, HOUR), left(200, HOUR), left(200, days(14))];
+        assert_eq!(factors, [1.0, 1.0, 0.7, 0.1, 1.0]);
+    }
+}

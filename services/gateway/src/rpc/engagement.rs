@@ -1,0 +1,85 @@
+//! Engagement reports, and the shop's own listings.
+
+use vitrine_domain::engagement::Context;
+use vitrine_domain::{Error, Result, ShopId, limits};
+use vitrine_engagement::report::Query;
+use vitrine_proto::v1 as pb;
+
+use super::{Call, ask};
+use crate::convert::engagement::{Figures, listing_order};
+use crate::convert::read_text;
+use crate::transport::ReportReply;
+
+pub async fn report(call: Call, request: pb::GetEngagementRequest) -> Result<ReportReply> {
+    let shop = call.shop(&request.shop)?;
+    let as_csv = match request.format.as_str() {
+        "" | "json" => false,
+        "csv" => true,
+        _ => return Err(Error::invalid("format must be json or csv")),
+    };
+    let context = read_text("context", &request.context)?.unwrap_or(Context::All);
+    let query = read_query(context.clone(), [&request.from, &request.to, &request.sort], request.limit)?;
+    let report = ask!(call, ranking.report(&shop, query)).await?;
+    let figures = Figures { currency: report.currency, with_margin: call.caller.sees_cost() };
+    ReportReply::new(figures.report(&context, report), as_csv)
+}
+
+pub async fn contexts(call: Call, request: pb::ListContextsRequest) -> Result<pb::ListContextsResponse> {
+    let shop = call.shop(&request.shop)?;
+    let query = read_query(Context::All, [&request.from, &request.to, &request.sort], request.limit)?;
+    let totals = ask!(call, ranking.contexts(&shop, query)).await?;
+    Ok(Figures { currency: totals.currency, with_margin: call.caller.sees_cost() }.contexts(totals.contexts))
+}
+
+fn read_query(context: Context, [from, to, sort]: [&str; 3], limit: u32) -> Result<Query> {
+    let (from, to, sort) = (read_text("from", from)?, read_text("to", to)?, read_text("sort", sort)?);
+    Ok(Query { context, from, to, sort: sort.unwrap_or_default(), limit: limit as usize })
+}
+
+pub async fn rank(call: Call, request: pb::RankListingRequest) -> Result<pb::RankListingResponse> {
+    let shop = call.shop(&request.shop)?;
+    let pb::RankListingRequest { product_ids, category, search, preview, .. } = request;
+    let context = read_listing(&category, &search)?;
+    let (order, product_ids) = ask!(call, ranking.rank_listing(&shop, product_ids)).await?;
+    // The listing is worth more than its measurement.
+    let attribution_token =
+        token_for(&call, &shop, (context, preview), product_ids.is_empty()).await.unwrap_or_default();
+    Ok(pb::RankListingResponse { product_ids, listing_order: listing_order(order).into(), attribution_token })
+}
+
+pub async fn token(
+    call: Call,
+    request: pb::CreateAttributionTokenRequest,
+) -> Result<pb::CreateAttributionTokenResponse> {
+    let shop = call.shop(&request.shop)?;
+    let listing = (read_listing(&request.category, &request.search)?, request.preview);
+    let attribution_token = token_for(&call, &shop, listing, request.product_count == Some(0)).await?;
+    Ok(pb::CreateAttributionTokenResponse { attribution_token })
+}
+
+async fn token_for(
+    call: &Call,
+    shop: &ShopId,
+    (context, preview): (Context, bool),
+    is_empty: bool,
+) -> Result<String> {
+    if is_empty {
+        return Ok(String::new());
+    }
+    ask!(call, ingest.attribution_token(shop, context, preview)).await
+}
+
+fn read_listing(category: &str, search: &str) -> Result<Context> {
+    limits::text("category", category, limits::TEXT_BYTES)?;
+    limits::text("search", search, limits::TEXT_BYTES)?;
+    Ok(Context::of_listing(category, search))
+}
+
+pub async fn rotate(
+    call: Call,
+    request: pb::RotateAttributionKeyRequest,
+) -> Result<pb::RotateAttributionKeyResponse> {
+    let shop = call.shop(&request.shop)?;
+    ask!(call, ingest.rotate_attribution_key(&shop)).await?;
+    Ok(pb::RotateAttributionKeyResponse {})
+}

@@ -1,0 +1,102 @@
+//! Impressions and clicks: counting each once, and noting what a shopper passes over.
+
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
+use vitrine_domain::engagement::{Cell, Deed, Slot, TOKEN_LIFE, Tally, Trail};
+use vitrine_domain::event::EventKind;
+use vitrine_domain::profile::PassedOver;
+use vitrine_domain::time::DAY;
+use vitrine_domain::{Subject, Time, keep_best};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::tally::Occasion;
+
+/// Past half of these, a shopper has no more say in rankings. The rest tell repeats.
+pub const MARKS: usize = 2_000;
+const KEPT_FOR_CLICKS: usize = 200;
+/// Every page decodes these.
+const PASSES: usize = 120;
+
+/// Once for each showing. In rankings, once a day for each subject.
+pub fn count(trail: &mut Trail, occasion: &Occasion) -> Vec<Tally> {
+    let Occasion { action, measured, arrived, .. } = *occasion;
+    if measured.cells.is_empty() {
+        return Vec::new();
+    }
+    trail.marks.retain(|_, until| *until > arrived);
+    let is_impression = action.kind == EventKind::Impression;
+    // A caller without a key does not choose the day.
+    let clock = if action.origin.is_trusted() { action.time } else { arrived };
+    let day = clock.since(Time(0)).as_secs() / DAY.as_secs();
+    let mut tallies = Vec::with_capacity(measured.cells.len());
+    for Cell { subject, position, listed } in measured.cells.iter().copied() {
+        if let Some(showing) = &measured.showing {
+            let mark = mark(subject, is_impression, showing.id);
+            if trail.marks.contains_key(&mark) {
+                continue;
+            }
+            if trail.marks.len() < MARKS - if is_impression { KEPT_FOR_CLICKS } else { 0 } {
+                trail.marks.insert(mark, arrived + TOKEN_LIFE);
+            }
+        }
+        let ranks = trail.marks.len() < MARKS / 2
+            && trail.marks.insert(mark(subject, is_impression, day), arrived + DAY).is_none();
+        let slot = Slot { row: measured.showing.as_ref().and_then(|showing| showing.row), position };
+        let deed = if is_impression { Deed::Impression(slot) } else { Deed::Click(slot) };
+        tallies.push(occasion.tally(subject, listed, deed, ranks));
+    }
+    tallies
+}
+
+/// `scope` is a showing's id, or a day.
+fn mark(subject: Subject, is_impression: bool, scope: u64) -> u64 {
+    let (id, is_card) = match subject {
+        Subject::Product(product) => (product.0, false),
+        Subject::Card(card) => (card.0, true),
+    };
+    xxh3_64([id, is_card.into(), is_impression.into(), scope].map(u64::to_le_bytes).as_flattened())
+}
+
+pub fn note_passes(passes: &mut Vec<PassedOver>, occasion: &Occasion) {
+    let Occasion { action, measured, .. } = *occasion;
+    let cells = measured.cells.iter().map(|cell| cell.subject);
+    if action.kind != EventKind::Impression {
+        if !passes.is_empty() {
+            let products = action.lines.iter().map(|line| Subject::Product(line.product));
+            let taken_up: HashSet<Subject> = cells.chain(products).collect();
+            passes.retain(|passed| !taken_up.contains(&passed.subject));
+        }
+        return;
+    }
+    // To scroll past a product in a long listing says little.
+    if measured.showing.as_ref().is_some_and(|showing| showing.row.is_none()) {
+        return;
+    }
+    passes.retain(|passed| action.time.since(passed.shown_at) < PassedOver::FORGOTTEN_AFTER);
+    for subject in cells.take(PASSES) {
+        match passes.iter_mut().find(|passed| passed.subject == subject) {
+            Some(passed) => {
+                let is_another_visit = action.time.since(passed.shown_at) > PassedOver::PAUSE;
+                passed.visits = passed.visits.saturating_add(is_another_visit.into());
+                passed.shown_at = passed.shown_at.max(action.time);
+            }
+            None => passes.push(PassedOver { subject, visits: 1, shown_at: action.time }),
+        }
+    }
+    bound(passes);
+}
+
+pub fn adopt<'a>(passes: &mut Vec<PassedOver>, others: impl Iterator<Item = &'a PassedOver>) {
+    for other in others {
+        if passes.iter().all(|passed| passed.subject != other.subject) {
+            passes.push(*other);
+        }
+    }
+    bound(passes);
+}
+
+fn bound(passes: &mut Vec<PassedOver>) {
+    let order = |passed: &PassedOver| Reverse((passed.shown_at, passed.visits, passed.subject));
+    keep_best(passes, PASSES, |a, b| order(a).cmp(&order(b)));
+}

@@ -1,0 +1,178 @@
+//! Holds the fold and the engagement counters equal to a plain recomputation from the raw events,
+//! whatever their order, with repeats, and across a restart.
+
+mod events;
+mod plain;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use rand::rngs::StdRng;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use vitrine_domain::engagement::{Coefficients, Context, Day, Metric};
+use vitrine_domain::time::{HOUR, days};
+use vitrine_domain::{CardId, ProductNo, Subject, format};
+use vitrine_engagement::report::{Query, Sort};
+use vitrine_engagement::{Engagement, Scores, Settings};
+
+use self::events::{END, PRODUCTS, Raw, contexts};
+use super::*;
+
+fn resolve(key: ProductKey) -> Option<ProductNo> {
+    Some(ProductNo(key.0 as u32))
+}
+
+fn restarted<T: serde::Serialize + serde::de::DeserializeOwned>(state: &T) -> T {
+    format::decode(&format::encode(state)).unwrap()
+}
+
+/// The shoppers' partitions reach ranking in another order than they reached the fold.
+fn count(arrivals: &[Raw], settings: &Settings, dice: &mut StdRng) -> Engagement {
+    let (mut profiles, mut effects) = (BTreeMap::<u8, Profile>::new(), Effects::default());
+    let restart = dice.random_range(0..arrivals.len());
+    for (offset, raw) in arrivals.iter().enumerate() {
+        if offset == restart {
+            profiles = restarted(&profiles);
+        }
+        let source = Source { partition: 0, offset: offset as u64, arrived: END };
+        fold(profiles.entry(raw.shopper).or_default(), &raw.message(), source, &mut effects);
+    }
+    if dice.random() {
+        effects.facts.shuffle(dice);
+    }
+    let (mut engagement, restart) = (Engagement::default(), dice.random_range(0..effects.facts.len()));
+    for (offset, fact) in effects.facts.iter().enumerate() {
+        if offset == restart {
+            engagement = restarted(&engagement);
+        }
+        engagement.add(&fact.tallies, settings);
+    }
+    engagement
+}
+
+fn cases() -> impl Iterator<Item = (u64, Engagement, Vec<plain::Entry>, Settings)> {
+    (0..40).map(|seed| {
+        let dice = &mut StdRng::seed_from_u64(seed);
+        let other = Settings {
+            slide: HOUR,
+            short_window: 6 * HOUR,
+            long_window: days(3),
+            short_coefficient: 2.0,
+            long_coefficient: 0.5,
+            clip_below: 10.0,
+            clip_above: 80.0,
+            ..Settings::default()
+        };
+        let (settings, arrivals) =
+            (if seed % 2 == 0 { Settings::default() } else { other }, events::arrivals(dice));
+        (seed, count(&arrivals, &settings, dice), plain::entries(&arrivals), settings)
+    })
+}
+
+#[test]
+fn counters_equal_a_plain_recomputation() {
+    let mut credited = 0;
+    for (seed, engagement, entries, settings) in cases() {
+        let today = events::day(END).0;
+        for context in contexts().into_iter().chain([Context::All]) {
+            for (from, to) in [(None, None), (Some(Day(today - 3)), Some(Day(today - 1)))] {
+                let expected = plain::counters(&entries, &context, from, to);
+                let query = Query { context: context.clone(), from, to, sort: Sort::Views, limit: 100 };
+                let report = engagement.report(&query, &settings, resolve);
+                let products =
+                    report.products.iter().map(|(no, it)| (Subject::Product(ProductKey(no.0.into())), *it));
+                let cards = report.cards.iter().map(|(card, it)| (Subject::Card(*card), *it));
+                assert_eq!(products.chain(cards).collect::<BTreeMap<_, _>>(), expected, "{seed} {context}");
+                credited += if context == Context::All { 0 } else { report.totals.sold.orders };
+            }
+        }
+        assert_eq!(engagement.recent_orders(), plain::recent_orders(&entries), "{seed}");
+    }
+    assert!(credited > 100, "the cases credit only {credited} orders to listings");
+}
+
+fn assert_close(found: f32, expected: f64, case: impl std::fmt::Debug) {
+    assert!((f64::from(found) - expected).abs() < 1e-4, "{found} is not {expected}: {case:?}");
+}
+
+fn assert_scores<S: Copy + PartialEq>(
+    scores: &Scores<S>,
+    subjects: &[S],
+    expected: &[[f64; Metric::COUNT]],
+    seed: u64,
+) {
+    for (subject, expected) in subjects.iter().zip(expected) {
+        let row = scores.subjects.iter().position(|known| known == subject);
+        for (metric, expected) in expected.iter().enumerate() {
+            let found = row.map_or(scores.idle[metric], |row| scores.columns[metric][row]);
+            assert_close(found, *expected, (seed, Metric::ALL[metric]));
+        }
+    }
+}
+
+#[test]
+fn windows_and_mixcards_equal_a_plain_recomputation() {
+    // Twice as many products as have any activity.
+    let products: Vec<ProductNo> = (0..2 * PRODUCTS as u32).map(ProductNo).collect();
+    let cards: Vec<CardId> = (0..4).map(CardId).collect();
+    for (seed, engagement, entries, settings) in cases() {
+        let of_cards: Vec<_> = cards.iter().map(|card| Subject::Card(*card)).collect();
+        assert_scores(
+            &engagement.card_scores(&settings),
+            &cards,
+            &plain::scores(&entries, &of_cards, &settings),
+            seed,
+        );
+        let of_products: Vec<_> =
+            products.iter().map(|no| Subject::Product(ProductKey(no.0.into()))).collect();
+        let (scores, expected) =
+            (engagement.product_scores(&settings, resolve), plain::scores(&entries, &of_products, &settings));
+        assert_scores(&scores, &products, &expected, seed);
+
+        let dice = &mut StdRng::seed_from_u64(seed);
+        for _ in 0..5 {
+            let weights = Coefficients(std::array::from_fn(|_| dice.random_range(-2..=3) as f32));
+            let score = |no: &ProductNo| -> f64 {
+                weights.0.iter().zip(expected[no.index()]).map(|(c, s)| f64::from(*c) * s).sum()
+            };
+            let admits = |no: ProductNo| no.0 % 5 != 1;
+            let mut best: Vec<f64> = products.iter().filter(|no| admits(**no)).map(score).collect();
+            best.sort_by(|a, b| b.total_cmp(a));
+            let top = scores.top(&weights, 8, products.iter().copied(), admits);
+            assert_eq!(
+                top.iter().filter(|it| admits(it.subject)).map(|it| it.subject).collect::<HashSet<_>>().len(),
+                8
+            );
+            for (ranked, best) in top.iter().zip(best) {
+                assert_close(ranked.score, best, seed);
+                assert_close(ranked.score, score(&ranked.subject), seed);
+            }
+        }
+    }
+}
+
+#[test]
+fn only_the_last_20_adds_are_credited_even_across_a_sign_in() {
+    let (mut visitor, mut user, mut effects) = (Profile::default(), Profile::default(), Effects::default());
+    let source = Source { partition: 0, offset: 0, arrived: END };
+    for product in 0..21 {
+        let add = Raw::add_from_a_listing(product, END - Duration::from_secs(100 - product));
+        fold(&mut visitor, &add.message(), source, &mut effects);
+    }
+    fold(
+        &mut visitor,
+        &Message::SignIn { user: ShopperKey([1; 16]), time: END, event: None },
+        source,
+        &mut effects,
+    );
+    fold(&mut user, &Message::Transfer(effects.transfers.remove(0).1), source, &mut effects);
+    fold(&mut user, &Raw::order_of(0..21).message(), source, &mut effects);
+
+    let credited: Vec<_> =
+        effects.facts[21].tallies.lines.iter().map(|tally| tally.context.is_some()).collect();
+    assert_eq!(credited, [[false].as_slice(), &[true; 20]].concat());
+    assert!(visitor.trail.is_empty() && user.trail.notes.is_empty());
+    fold(&mut user, &Message::Expire, Source { arrived: END + days(91), ..source }, &mut effects);
+    assert!(user.trail.is_empty());
+}

@@ -1,0 +1,207 @@
+//! Orders: crediting them to a listing, capping their weight, and taking them back.
+
+use foldhash::{HashMap, HashSet};
+use vitrine_domain::engagement::{CartNote, Deed, KEPT_DAYS, Reversal, Sale, Sold, Tally, Trail};
+use vitrine_domain::event::{Action, EventKind, Line};
+use vitrine_domain::fact::{FactLine, Novelty};
+use vitrine_domain::time::{DAY, days};
+use vitrine_domain::{Amount, ProductKey, Subject, Time};
+
+use super::tally::Occasion;
+
+const NOTES: usize = 20;
+/// Of sales, and of reversals.
+const LINES: usize = 1_000;
+/// In rankings, an order line weighs at most so many units, at so many times the catalogue's price.
+const RANKED_UNITS: u32 = 10;
+const RANKED_PRICES: i64 = 3;
+
+pub fn note_adds(trail: &mut Trail, occasion: &Occasion, lines: &[FactLine]) {
+    let Some(context) = occasion.context else { return };
+    for line in lines {
+        note(trail, CartNote { product: line.product, context, time: occasion.action.time });
+    }
+}
+
+/// The latest wins.
+pub fn note(Trail { notes, .. }: &mut Trail, new: CartNote) {
+    notes.retain(|note| note.product != new.product || note.time > new.time);
+    if notes.iter().all(|note| note.product != new.product) {
+        notes.insert(notes.partition_point(|note| note.time <= new.time), new);
+        notes.drain(..notes.len().saturating_sub(NOTES));
+    }
+}
+
+pub fn place(trail: &mut Trail, occasion: &Occasion, lines: &[FactLine]) -> Vec<Tally> {
+    let Action { order, time, origin, .. } = *occasion.action;
+    drop_closed(trail, time);
+    revise(trail, order, |trail| {
+        for line in lines {
+            let sale = Sale {
+                order,
+                product: line.product,
+                time,
+                day: occasion.measured.day,
+                origin,
+                vouched: origin.is_trusted() || occasion.is_listed(line.product),
+                context: None,
+                ranks: line.novelty != Novelty::SameDay,
+                units: line.units,
+                revenue: line.revenue,
+                cost: line.cost,
+                list_price: occasion.line_of(line.product).and_then(|line| line.list_price),
+            };
+            if line.novelty == Novelty::Confirmed {
+                confirm(trail, sale);
+            } else {
+                let note = trail
+                    .notes
+                    .extract_if(.., |note| note.product == sale.product && note.time <= time)
+                    .next();
+                let context = note.filter(|note| time.since(note.time) <= DAY).map(|note| note.context);
+                trail.sales.push(Sale { context, ..sale });
+            }
+        }
+    })
+}
+
+/// The shop's own figures replace those that a browser reported.
+fn confirm(trail: &mut Trail, sale: Sale) {
+    if let Some(known) =
+        trail.sales.iter_mut().find(|it| (it.order, it.product) == (sale.order, sale.product))
+    {
+        *known = Sale { context: known.context, ranks: known.ranks, ..sale };
+    }
+}
+
+pub fn take_back(trail: &mut Trail, action: &Action) -> Vec<Tally> {
+    let Action { order: Some(order), time, origin, kind, .. } = *action else { return Vec::new() };
+    let whole = Reversal { order, product: None, time, origin, units: u32::MAX, revenue: None };
+    let part = |line: &Line| {
+        let product = Some(line.product);
+        let revenue = line.price.map(|each| Amount(each.0.saturating_mul(line.quantity.into())));
+        if kind == EventKind::Cancel {
+            Reversal { product, ..whole }
+        } else {
+            Reversal { product, units: line.quantity, revenue, ..whole }
+        }
+    };
+    revise(trail, Some(order), |trail| {
+        trail.reversals.extend(action.lines.iter().map(part).chain(action.lines.is_empty().then_some(whole)));
+    })
+}
+
+/// The tallies that take the counters from the order as it stood to the order after `change`, which
+/// may add lines at the end but removes none.
+fn revise(trail: &mut Trail, order: Option<u64>, change: impl FnOnce(&mut Trail)) -> Vec<Tally> {
+    let before = standing(trail, order);
+    change(trail);
+    let mut tallies = Vec::new();
+    for (line, after) in standing(trail, order).into_iter().enumerate() {
+        if before.get(line) != Some(&after) {
+            tallies.extend(before.get(line).map(undone).into_iter().chain([after]));
+        }
+    }
+    bound(trail);
+    tallies
+}
+
+fn undone(tally: &Tally) -> Tally {
+    let Deed::Sale { sold, capped, checkouts } = tally.deed else { return *tally };
+    let [sold, capped] = [sold, capped].map(|sold| Sold::default().minus(sold));
+    Tally { deed: Deed::Sale { sold, capped, checkouts: -checkouts }, ..*tally }
+}
+
+/// Reversals, summed.
+#[derive(Clone, Copy, Default)]
+struct Back {
+    units: u32,
+    unpriced_units: u32,
+    revenue: i64,
+}
+
+impl Back {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            units: self.units.saturating_add(other.units),
+            unpriced_units: self.unpriced_units.saturating_add(other.unpriced_units),
+            revenue: self.revenue.saturating_add(other.revenue),
+        }
+    }
+}
+
+/// What is left of each line of an order.
+fn standing(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
+    let mut backs: HashMap<(Option<ProductKey>, bool), Back> = HashMap::default();
+    for Reversal { product, origin, units, revenue, .. } in
+        trail.reversals.iter().filter(|it| Some(it.order) == order)
+    {
+        let unpriced_units = if revenue.is_none() { *units } else { 0 };
+        let back = backs.entry((*product, origin.is_trusted())).or_default();
+        *back = back.plus(Back { units: *units, unpriced_units, revenue: revenue.unwrap_or_default().0 });
+    }
+    let mut is_counted = false;
+    let tally = |sale: &Sale| {
+        // A caller without a key cannot take back what a key vouched for.
+        let keys = [true, false].into_iter().filter(|is_trusted| *is_trusted || !sale.origin.is_trusted());
+        let keys = keys.flat_map(|is_trusted| [(None, is_trusted), (Some(sale.product), is_trusted)]);
+        let (sold, capped) =
+            left_of(sale, keys.filter_map(|key| backs.get(&key).copied()).fold(Back::default(), Back::plus));
+        let checkouts = i8::from(sold.orders > 0 && !std::mem::replace(&mut is_counted, true));
+        let Sale { time, day, origin, vouched, context, ranks, .. } = *sale;
+        let (subject, deed) = (Subject::Product(sale.product), Deed::Sale { sold, capped, checkouts });
+        Tally { time, day, origin, subject, vouched, context, deed, ranks }
+    };
+    trail.sales.iter().filter(|sale| sale.order == order).map(tally).collect()
+}
+
+/// In full, and capped.
+fn left_of(sale: &Sale, back: Back) -> (Sold, Sold) {
+    let units = sale.units.saturating_sub(back.units);
+    if units == 0 {
+        return Default::default();
+    }
+    let unrefunded =
+        |paid| Amount((share(paid, sale.units - back.unpriced_units, sale.units).0 - back.revenue).max(0));
+    let (revenue, cost) =
+        (sale.revenue.map(unrefunded), sale.cost.map(|cost| share(cost, units, sale.units)));
+    let ranked = units.min(RANKED_UNITS);
+    let most = sale
+        .list_price
+        .filter(|price| price.0 > 0)
+        .map_or(i64::MAX, |price| price.0 * RANKED_PRICES * i64::from(ranked));
+    let capped_revenue = revenue.map(|revenue| share(revenue, ranked, units).min(Amount(most)));
+    (
+        Sold::line(units, revenue, cost),
+        Sold::line(ranked, capped_revenue, cost.map(|cost| share(cost, ranked, units))),
+    )
+}
+
+fn share(amount: Amount, part: u32, whole: u32) -> Amount {
+    Amount((i128::from(amount.0) * i128::from(part) / i128::from(whole)) as i64)
+}
+
+/// An order without an id cannot be named again, so it is not kept.
+pub fn bound(trail: &mut Trail) {
+    trail.sales.retain(|sale| sale.order.is_some());
+    let excess = |count: usize| count.saturating_sub(LINES);
+    let of_sales = trail.sales[..excess(trail.sales.len())].iter().filter_map(|sale| sale.order);
+    let of_reversals = trail.reversals[..excess(trail.reversals.len())].iter().map(|it| it.order);
+    drop_orders(trail, of_sales.chain(of_reversals).collect());
+}
+
+/// Those whose day the counters no longer hold.
+pub fn drop_closed(trail: &mut Trail, now: Time) {
+    let is_closed = |time| now.since(time) > days(KEPT_DAYS as u64);
+    let of_sales = trail.sales.iter().filter(|sale| is_closed(sale.time)).filter_map(|sale| sale.order);
+    let of_reversals = trail.reversals.iter().filter(|it| is_closed(it.time)).map(|it| it.order);
+    drop_orders(trail, of_sales.chain(of_reversals).collect());
+}
+
+/// An order goes whole, or a later reversal could take back a part of it twice.
+fn drop_orders(trail: &mut Trail, orders: HashSet<u64>) {
+    if !orders.is_empty() {
+        trail.sales.retain(|sale| sale.order.is_some_and(|order| !orders.contains(&order)));
+        trail.reversals.retain(|reversal| !orders.contains(&reversal.order));
+    }
+}

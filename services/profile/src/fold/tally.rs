@@ -1,0 +1,96 @@
+//! From an action to what the engagement counters take of it.
+
+use vitrine_domain::engagement::{ContextKey, Deed, Measured, Tallies, Tally, Trail};
+use vitrine_domain::event::{Action, EventKind, Line, Naming};
+use vitrine_domain::fact::{FactLine, Novelty};
+use vitrine_domain::profile::{Profile, Transfer};
+use vitrine_domain::{ProductKey, Subject, Time};
+
+use super::{exposure, sales};
+
+/// An action that is known to be new, in a shop that records engagement.
+pub struct Occasion<'a> {
+    pub action: &'a Action,
+    pub measured: &'a Measured,
+    pub context: Option<ContextKey>,
+    pub arrived: Time,
+}
+
+impl Occasion<'_> {
+    pub fn tally(&self, subject: Subject, listed: bool, deed: Deed, ranks: bool) -> Tally {
+        let Action { time, origin, .. } = *self.action;
+        let vouched = listed || origin.is_trusted();
+        Tally { time, day: self.measured.day, origin, subject, vouched, context: self.context, deed, ranks }
+    }
+
+    pub fn line_of(&self, product: ProductKey) -> Option<&Line> {
+        self.action.lines.iter().find(|line| line.product == product)
+    }
+
+    pub fn is_listed(&self, product: ProductKey) -> bool {
+        self.line_of(product).is_some_and(|line| !matches!(line.naming, Naming::Unlisted(_)))
+    }
+}
+
+/// `lines` are those of the action that have not been counted before.
+pub fn of(profile: &mut Profile, action: &Action, lines: &[FactLine], arrived: Time) -> Tallies {
+    let Some(measured) = &action.measured else { return Tallies::default() };
+    let listing = measured.showing.iter().map(|showing| &showing.context);
+    let occasion = Occasion { action, measured, context: listing.clone().find_map(|it| it.key()), arrived };
+    let mut tallies = exposure::count(&mut profile.trail, &occasion);
+    exposure::note_passes(&mut profile.history.passed_over, &occasion);
+    let each_line = |deed| {
+        let occasion = &occasion;
+        lines.iter().map(move |FactLine { product, novelty, .. }| {
+            occasion.tally(
+                Subject::Product(*product),
+                occasion.is_listed(*product),
+                deed,
+                *novelty != Novelty::SameDay,
+            )
+        })
+    };
+    match action.kind {
+        EventKind::View => tallies.extend(each_line(Deed::View)),
+        EventKind::AddToCart => {
+            tallies.extend(each_line(Deed::AddToCart));
+            sales::note_adds(&mut profile.trail, &occasion, lines);
+        }
+        EventKind::Purchase => tallies = sales::place(&mut profile.trail, &occasion, lines),
+        EventKind::Cancel | EventKind::Refund => tallies = sales::take_back(&mut profile.trail, action),
+        EventKind::Impression | EventKind::Click | EventKind::SignIn => {}
+    }
+    Tallies { lines: tallies, contexts: listing.cloned().collect() }
+}
+
+/// So that an order placed after signing in is credited to what the visitor did.
+pub fn take_over(user: &mut Profile, transfer: &Transfer) {
+    let (erased_at, Trail { marks, notes, sales, reversals }) = (user.erased_at, &transfer.trail);
+    let is_kept = |time: Time| erased_at <= Some(time);
+    let trail = &mut user.trail;
+    trail.marks.extend(marks.iter().take(exposure::MARKS.saturating_sub(trail.marks.len())));
+    notes.iter().filter(|note| is_kept(note.time)).for_each(|note| sales::note(trail, *note));
+    trail.sales.extend(sales.iter().filter(|sale| is_kept(sale.time)));
+    trail.reversals.extend(reversals.iter().filter(|reversal| is_kept(reversal.time)));
+    sales::bound(trail);
+    let passes = transfer.history.passed_over.iter().filter(|passed| is_kept(passed.shown_at));
+    exposure::adopt(&mut user.history.passed_over, passes);
+}
+
+/// Whether [`forget`] has anything to do.
+pub fn has_traces(profile: &Profile, now: Time) -> bool {
+    !profile.history.passed_over.is_empty() || lasting(&profile.trail, now) != profile.trail
+}
+
+/// For a shopper who has long been away.
+pub fn forget(profile: &mut Profile, now: Time) {
+    profile.history.passed_over.clear();
+    profile.trail = lasting(&profile.trail, now);
+}
+
+fn lasting(trail: &Trail, now: Time) -> Trail {
+    let mut lasting =
+        Trail { sales: trail.sales.clone(), reversals: trail.reversals.clone(), ..Trail::default() };
+    sales::drop_closed(&mut lasting, now);
+    lasting
+}

@@ -1,0 +1,209 @@
+//! Engagement joined with the catalogue: reports, mixcards, and the standings that pages read.
+
+use std::sync::{Arc, OnceLock};
+
+use vitrine_api::ranking::{ContextTotals, NamedProduct};
+use vitrine_catalog::{Catalog, Change, ShopCatalog};
+use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard, MixcardRow};
+use vitrine_domain::interest::Facet;
+use vitrine_domain::product::category_levels;
+use vitrine_domain::signals::Signals;
+use vitrine_domain::{CardId, ProductKey, ProductNo, Result, ShopId, limits};
+use vitrine_engagement::report::{Query, Report};
+use vitrine_engagement::{Engagement, Ranked, Scores, Settings};
+use vitrine_tasks::blocking;
+
+use crate::RankingService;
+
+/// Enough for the longest row, after what a request excludes and what other mixcards take.
+const ROW_PRODUCTS: usize = 4 * limits::SLOTS;
+
+/// Worked out for the first mixcard that needs them, and kept as long as their snapshot.
+pub type LazyScores = Arc<OnceLock<Scores<ProductNo>>>;
+
+/// Changes when a snapshot would. Mixcard rows hold only what is in stock.
+pub fn catalog_revision(catalog: &Catalog) -> u64 {
+    let has_rows = catalog.mixcards.values().any(|mixcard| mixcard.home_row > 0);
+    catalog.table.revision << 32 ^ if has_rows { catalog.stock_revision } else { 0 }
+}
+
+pub fn complete(
+    signals: &mut Signals,
+    engagement: &Engagement,
+    settings: &Settings,
+    catalog: &ShopCatalog,
+) -> LazyScores {
+    signals.standings = engagement.standings(settings, resolver(catalog));
+    for product in &mut signals.products {
+        product.clicks = signals.standings.products.get(&product.no).map_or(1.0, |appeal| appeal.lift());
+    }
+    let lazy = LazyScores::default();
+    let mut on_home: Vec<Mixcard> =
+        catalog.read().mixcards.values().filter(|it| it.home_row > 0).cloned().collect();
+    on_home.sort_by_key(|mixcard| mixcard.home_row);
+    for mixcard in on_home.into_iter().take(limits::CAROUSELS) {
+        let scores = lazy.get_or_init(|| engagement.product_scores(settings, resolver(catalog)));
+        let products =
+            top(scores, catalog, &mixcard, ROW_PRODUCTS).iter().map(|ranked| ranked.subject).collect();
+        let Mixcard { slug, title, home_row, .. } = mixcard;
+        signals.standings.rows.push(MixcardRow { slug, title, row: home_row as usize - 1, products });
+    }
+    lazy
+}
+
+/// It locks for each product, so that no stock update waits for a whole pass.
+fn resolver(catalog: &ShopCatalog) -> impl Fn(ProductKey) -> Option<ProductNo> {
+    |key| catalog.read().resolve(key).map(|(no, _)| no)
+}
+
+fn name(catalog: &ShopCatalog, no: ProductNo) -> NamedProduct {
+    let product = catalog.read().table.get(no).map(|entry| entry.product()).unwrap_or_default();
+    NamedProduct { id: product.id, title: product.title }
+}
+
+fn top(
+    scores: &Scores<ProductNo>,
+    catalog: &ShopCatalog,
+    mixcard: &Mixcard,
+    count: usize,
+) -> Vec<Ranked<ProductNo>> {
+    let (category, brand) = (category_levels(&mixcard.category), mixcard.brand.trim());
+    let facets = [
+        (!category.is_empty()).then_some(Facet::Category(category)),
+        (!brand.is_empty()).then(|| Facet::Brand(brand.into())),
+    ];
+    let (interests, sellable, span) = {
+        let Catalog { table, stock, .. } = &*catalog.read();
+        let interests: Option<Vec<_>> =
+            facets.iter().flatten().map(|facet| table.interests.number(facet.id())).collect();
+        (interests, stock.read().clone(), table.span() as u32)
+    };
+    let Some(interests) = interests else { return Vec::new() };
+    let has = |no, wanted| {
+        let table = &catalog.read().table;
+        table.get(no).is_some_and(|entry| table.interests_of(entry).any(|interest| interest == wanted))
+    };
+    let admits = |no| sellable.contains(no) && interests.iter().all(|wanted| has(no, *wanted));
+    scores.top(&mixcard.coefficients, count, (0..span).map(ProductNo), admits)
+}
+
+impl RankingService {
+    /// Reads a shop's engagement off the threads that serve requests, once every fact so far is in it.
+    async fn read<T: Send + 'static>(
+        &self,
+        shop: &ShopId,
+        read: impl FnOnce(&Engagement, &Settings, &ShopCatalog) -> T + Send + 'static,
+    ) -> Result<T> {
+        self.0.directory.shop(shop)?;
+        self.0.progress.catch_up().await?;
+        let (state, catalog, shop) = (self.0.state.clone(), self.0.catalogs.of(shop), shop.clone());
+        blocking(move || {
+            let (state, none) = (state.lock(), Engagement::default());
+            let engagement = state.shops.get(&shop).map_or(&none, |counts| &counts.engagement);
+            Ok(read(engagement, &state.engagement, &catalog))
+        })
+        .await
+    }
+
+    pub(crate) async fn engagement_report(
+        &self,
+        shop: &ShopId,
+        query: Query,
+    ) -> Result<Report<NamedProduct>> {
+        query.check()?;
+        self.read(shop, move |engagement, settings, catalog| {
+            let currency = catalog.read().table.currency;
+            engagement.report(&query, settings, resolver(catalog)).described(currency, |no| name(catalog, no))
+        })
+        .await
+    }
+
+    pub(crate) async fn context_totals(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
+        query.check()?;
+        self.read(shop, move |engagement, _, catalog| {
+            let contexts = engagement.listings(&query);
+            ContextTotals { contexts, currency: catalog.read().table.currency }
+        })
+        .await
+    }
+
+    pub(crate) async fn order_listing(
+        &self,
+        shop: &ShopId,
+        mut ids: Vec<String>,
+    ) -> Result<(ListingOrder, Vec<String>)> {
+        limits::at_most("product_ids", ids.len(), limits::RANKED_PRODUCTS)?;
+        let (signals, catalog) = (self.current(shop).await?, self.0.catalogs.of(shop));
+        let (standings, resolve) = (&signals.standings, resolver(&catalog));
+        let merit =
+            |id: &str| resolve(ProductKey::of(id)).map_or(standings.idle_merit, |no| standings.merit(no));
+        ids.sort_by_cached_key(|id| std::cmp::Reverse(merit(id).to_bits()));
+        Ok((standings.order, ids))
+    }
+
+    pub(crate) async fn best_products(
+        &self,
+        shop: &ShopId,
+        mixcard: Mixcard,
+        limit: usize,
+    ) -> Result<Vec<Ranked<NamedProduct>>> {
+        mixcard.coefficients.check()?;
+        let count = limits::page_size("limit", limit)?;
+        self.current(shop).await?;
+        let lazy = self.0.latest(shop).map(|latest| latest.scores).unwrap_or_default();
+        self.read(shop, move |engagement, settings, catalog| {
+            let scores = lazy.get_or_init(|| engagement.product_scores(settings, resolver(catalog)));
+            let named = |Ranked { subject, score, metrics }| Ranked {
+                subject: name(catalog, subject),
+                score,
+                metrics,
+            };
+            top(scores, catalog, &mixcard, count).into_iter().map(named).collect()
+        })
+        .await
+    }
+
+    pub(crate) async fn best_cards(
+        &self,
+        shop: &ShopId,
+        coefficients: Coefficients,
+        limit: usize,
+    ) -> Result<Vec<Ranked<CardId>>> {
+        coefficients.check()?;
+        let count = limits::page_size("limit", limit)?;
+        self.read(shop, move |engagement, settings, _| {
+            engagement.card_scores(settings).top(&coefficients, count, std::iter::empty(), |_| true)
+        })
+        .await
+    }
+
+    pub(crate) async fn saved_mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
+        self.0.directory.shop(shop)?;
+        self.0.catalogs.catch_up().await?;
+        Ok(self.0.catalogs.of(shop).read().mixcards.values().cloned().collect())
+    }
+
+    /// `None` deletes it.
+    pub(crate) async fn save_mixcard(
+        &self,
+        shop: &ShopId,
+        slug: String,
+        mixcard: Option<Mixcard>,
+    ) -> Result<()> {
+        let saved = self.saved_mixcards(shop).await?;
+        let is_new = saved.iter().all(|saved| saved.slug != slug);
+        match &mixcard {
+            Some(mixcard) => {
+                mixcard.check()?;
+                limits::at_most(
+                    "the shop's list of mixcards",
+                    saved.len() + usize::from(is_new),
+                    limits::MIXCARDS,
+                )?;
+            }
+            None if is_new => return Err(Mixcard::unknown(&slug)),
+            None => {}
+        }
+        self.0.catalogs.write(shop, vec![Change::Mixcard { slug, mixcard }]).await
+    }
+}

@@ -1,0 +1,102 @@
+//! Judging clicks against what their slots usually earn.
+
+use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::{Appeal, Slot};
+use vitrine_domain::limits;
+
+/// The last position of each group that is taken to earn alike.
+const POSITIONS: [u32; 12] = [1, 2, 3, 4, 5, 6, 7, 8, 12, 24, 48, u32::MAX];
+const CLASSES: usize = 1 + (1 + limits::CAROUSELS) * POSITIONS.len();
+/// Good cards tend to get good slots, so slots and cards are estimated in turn, each given the other.
+const ROUNDS: usize = 8;
+/// A slot's rate is pulled towards the mean of all slots as if by this many clicks.
+const PRIOR_CLICKS: f64 = 1.0;
+
+/// A row and column of the home page, or a position in a listing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SlotClass(u8);
+
+impl SlotClass {
+    pub const UNKNOWN: Self = Self(0);
+
+    pub fn of(slot: Slot) -> Self {
+        if slot.position == 0 {
+            return Self::UNKNOWN;
+        }
+        let row = slot.row.map_or(0, |row| (usize::from(row) + 1).min(limits::CAROUSELS));
+        Self((1 + row * POSITIONS.len() + POSITIONS.partition_point(|last| *last < slot.position)) as u8)
+    }
+}
+
+/// How one subject did in one class of slot.
+#[derive(Debug, Clone, Copy)]
+pub struct Exposure<S> {
+    pub subject: S,
+    pub slot: SlotClass,
+    pub impressions: i64,
+    pub clicks: i64,
+}
+
+/// The appeal of each subject that has had impressions. Without any click there is none to tell.
+pub fn estimate<S: Copy + Ord>(mut exposures: Vec<Exposure<S>>) -> Vec<(S, Appeal)> {
+    exposures.sort_unstable_by_key(|exposure| (exposure.subject, exposure.slot));
+    let subjects: Vec<&[Exposure<S>]> = (exposures.chunk_by(|a, b| a.subject == b.subject))
+        .filter(|own| own.iter().any(|exposure| exposure.impressions > 0))
+        .collect();
+    let clicks = |own: &[Exposure<S>]| own.iter().map(|exposure| exposure.clicks as f32).sum();
+    let mut appeals: Vec<Appeal> =
+        subjects.iter().map(|own| Appeal { clicks: clicks(own), expected: clicks(own) }).collect();
+    let all_clicks: f64 = appeals.iter().map(|appeal| f64::from(appeal.clicks)).sum();
+    if all_clicks == 0.0 {
+        return Vec::new();
+    }
+    for _ in 0..ROUNDS {
+        let rates = slot_rates(&subjects, &appeals);
+        let expected = |own: &&[Exposure<S>]| -> f64 {
+            own.iter().map(|exposure| exposure.impressions as f64 * rates[usize::from(exposure.slot.0)]).sum()
+        };
+        // An ordinary card has a lift of 1, even where clicks come without their position.
+        let scale = all_clicks / subjects.iter().map(expected).sum::<f64>();
+        for (own, appeal) in subjects.iter().zip(&mut appeals) {
+            appeal.expected = (expected(own) * scale) as f32;
+        }
+    }
+    subjects.iter().map(|own| own[0].subject).zip(appeals).collect()
+}
+
+/// What an ordinary card earns from one impression in each class of slot.
+fn slot_rates<S>(subjects: &[&[Exposure<S>]], appeals: &[Appeal]) -> [f64; CLASSES] {
+    let (mut clicks, mut chances) = ([0.0; CLASSES], [0.0; CLASSES]);
+    for (own, appeal) in subjects.iter().zip(appeals) {
+        for exposure in *own {
+            clicks[usize::from(exposure.slot.0)] += exposure.clicks as f64;
+            chances[usize::from(exposure.slot.0)] += exposure.impressions as f64 * f64::from(appeal.lift());
+        }
+    }
+    let mean = clicks.iter().sum::<f64>() / chances.iter().sum::<f64>();
+    std::array::from_fn(|slot| (clicks[slot] + PRIOR_CLICKS) / (chances[slot] + PRIOR_CLICKS / mean))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_card_that_beats_its_poor_slot_outranks_one_with_more_clicks() {
+        let exposure = |subject, row, impressions, clicks| {
+            let slot = SlotClass::of(Slot { row: Some(row), position: 1 });
+            Exposure { subject, slot, impressions, clicks }
+        };
+        // The top row earns five times what the fourth does, and "good" twice what the others do.
+        let appeals = estimate(vec![
+            exposure("lucky", 0, 10_000, 1_000),
+            exposure("plain", 0, 10_000, 1_000),
+            exposure("plain", 3, 10_000, 200),
+            exposure("good", 3, 10_000, 400),
+            exposure("never shown", 0, 0, 7),
+        ]);
+        let [("good", good), ("lucky", lucky), ("plain", plain)] = appeals[..] else { panic!("{appeals:?}") };
+        assert!((good.lift() / plain.lift() - 2.0).abs() < 0.1, "{appeals:?}");
+        assert!((lucky.lift() / plain.lift() - 1.0).abs() < 0.02, "{appeals:?}");
+    }
+}

@@ -1,0 +1,76 @@
+//! What one product or card did in one context.
+
+use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::Sold;
+
+/// Positions 1–4, 5–12, 13–24, 25–48, and from 49.
+pub const BANDS: usize = 5;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counter {
+    /// By band, and last those whose position is not known.
+    pub impressions: [u64; BANDS + 1],
+    pub clicks: [u64; BANDS + 1],
+    /// Of the impressions.
+    pub position_sum: u64,
+    pub views: u64,
+    pub adds: u64,
+    pub sold: Sold,
+}
+
+pub(crate) fn band(position: u32) -> usize {
+    match position {
+        0 => BANDS,
+        1..=4 => 0,
+        5..=12 => 1,
+        13..=24 => 2,
+        25..=48 => 3,
+        49.. => 4,
+    }
+}
+
+/// 0 where there were no trials.
+fn rate(hits: f64, trials: u64) -> f64 {
+    if trials == 0 { 0.0 } else { hits / trials as f64 }
+}
+
+impl Counter {
+    pub fn add(&mut self, other: &Self) {
+        for band in 0..=BANDS {
+            self.impressions[band] += other.impressions[band];
+            self.clicks[band] += other.clicks[band];
+        }
+        self.position_sum += other.position_sum;
+        self.views += other.views;
+        self.adds += other.adds;
+        self.sold = self.sold.plus(other.sold);
+    }
+
+    pub fn all_impressions(&self) -> u64 {
+        self.impressions.iter().sum()
+    }
+
+    pub fn all_clicks(&self) -> u64 {
+        self.clicks.iter().sum()
+    }
+
+    pub fn mean_position(&self) -> f64 {
+        rate(self.position_sum as f64, self.impressions[..BANDS].iter().sum())
+    }
+
+    pub fn click_through(&self) -> f64 {
+        self.per_impression(self.all_clicks() as f64)
+    }
+
+    pub fn per_impression(&self, amount: f64) -> f64 {
+        rate(amount, self.all_impressions())
+    }
+
+    pub fn adds_per_view(&self) -> f64 {
+        rate(self.adds as f64, self.views)
+    }
+
+    pub fn orders_per_view(&self) -> f64 {
+        rate(self.sold.orders as f64, self.views)
+    }
+}

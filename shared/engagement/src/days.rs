@@ -1,0 +1,268 @@
+//! The counters, by day, context and subject.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::Subject;
+use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Sold, Tally};
+
+use crate::counter::{BANDS, Counter, band};
+
+/// Of each kind, in a day.
+const CONTEXTS: usize = 10_000;
+/// In a day: subjects that only a caller without a key has named, and counters of listings.
+const UNVOUCHED_SUBJECTS: u32 = 100_000;
+const LISTING_COUNTERS: u32 = 2_000_000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Days {
+    days: BTreeMap<Day, Book>,
+    /// Of the listings that a day holds.
+    names: HashMap<ContextKey, Context>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Book {
+    all: Sheet,
+    listings: BTreeMap<ContextKind, BTreeMap<ContextKey, Sheet>>,
+    unvouched_subjects: u32,
+    listing_counters: u32,
+}
+
+/// A counter in three parts, since most subjects have only one of them on most days.
+#[derive(Default, Serialize, Deserialize)]
+struct Sheet {
+    shown: HashMap<Subject, Shown>,
+    viewed: HashMap<Subject, Viewed>,
+    sold: HashMap<Subject, Sold>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Shown {
+    impressions: [u32; BANDS + 1],
+    clicks: [u32; BANDS + 1],
+    position_sum: u64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Viewed {
+    views: u32,
+    adds: u32,
+}
+
+impl Days {
+    /// False if there is no room for the subject.
+    pub fn count(&mut self, tally: &Tally) -> bool {
+        let newest = self.newest();
+        if newest.is_some_and(|newest| tally.day.0 <= newest.0 - KEPT_DAYS) {
+            return true;
+        }
+        let counted = self.days.entry(tally.day).or_default().count(tally);
+        if newest < Some(tally.day) {
+            self.expire(tally.day);
+        }
+        counted
+    }
+
+    pub fn name(&mut self, contexts: &[Context]) {
+        for context in contexts {
+            if let Some(key) = context.key().filter(|key| !self.names.contains_key(key) && self.holds(*key)) {
+                self.names.insert(key, context.clone());
+            }
+        }
+        if self.names.len() > 5 * CONTEXTS * (self.days.len() + 1) {
+            self.forget_unused_names();
+        }
+    }
+
+    fn expire(&mut self, newest: Day) {
+        let before = self.days.len();
+        self.days.retain(|day, _| day.0 > newest.0 - KEPT_DAYS);
+        if self.days.len() < before {
+            self.forget_unused_names();
+        }
+    }
+
+    fn forget_unused_names(&mut self) {
+        let mut names = std::mem::take(&mut self.names);
+        names.retain(|key, _| self.holds(*key));
+        self.names = names;
+    }
+
+    fn holds(&self, context: ContextKey) -> bool {
+        self.days.values().rev().any(|book| book.sheet(Some(context)).is_some())
+    }
+
+    pub fn oldest(&self) -> Option<Day> {
+        self.days.keys().next().copied()
+    }
+
+    pub fn newest(&self) -> Option<Day> {
+        self.days.keys().next_back().copied()
+    }
+
+    fn books(&self, days: RangeInclusive<Day>) -> impl Iterator<Item = &Book> {
+        self.days.iter().filter(move |(day, _)| days.contains(day)).map(|(_, book)| book)
+    }
+
+    /// `None` is `all`. A subject may come several times, with a part of its counter each time.
+    pub fn parts(
+        &self,
+        context: Option<ContextKey>,
+        days: RangeInclusive<Day>,
+    ) -> impl Iterator<Item = (Subject, Counter)> {
+        self.books(days).filter_map(move |book| book.sheet(context)).flat_map(Sheet::parts)
+    }
+
+    pub fn listings(&self, days: RangeInclusive<Day>) -> Vec<(&Context, Counter)> {
+        let mut totals: HashMap<ContextKey, Counter> = HashMap::default();
+        for (key, sheet) in self.books(days).flat_map(|book| book.listings.values().flatten()) {
+            let total = totals.entry(*key).or_default();
+            sheet.parts().for_each(|(_, part)| total.add(&part));
+        }
+        totals.into_iter().filter_map(|(key, total)| Some((self.names.get(&key)?, total))).collect()
+    }
+}
+
+impl Book {
+    fn sheet(&self, context: Option<ContextKey>) -> Option<&Sheet> {
+        context.map_or(Some(&self.all), |key| self.listings.get(&key.kind)?.get(&key))
+    }
+
+    fn count(&mut self, tally: &Tally) -> bool {
+        if !tally.vouched && !self.all.admit(tally.subject, &mut self.unvouched_subjects, UNVOUCHED_SUBJECTS)
+        {
+            return false;
+        }
+        self.all.count(tally);
+        if let Some(key) = tally.context {
+            let sheets = self.listings.entry(key.kind).or_default();
+            let sheet = sheets.entry(key).or_default();
+            if sheet.admit(tally.subject, &mut self.listing_counters, LISTING_COUNTERS) {
+                sheet.count(tally);
+            }
+            // The longest name goes, rather than the latest, so that all replicas keep the same ones.
+            if sheets.len() > CONTEXTS {
+                sheets.pop_last();
+            }
+        }
+        true
+    }
+}
+
+impl Sheet {
+    /// A subject that is new here takes one of the `most` places.
+    fn admit(&self, subject: Subject, taken: &mut u32, most: u32) -> bool {
+        let is_known = self.shown.contains_key(&subject)
+            || self.viewed.contains_key(&subject)
+            || self.sold.contains_key(&subject);
+        let has_room = *taken < most;
+        *taken += u32::from(!is_known && has_room);
+        is_known || has_room
+    }
+
+    fn count(&mut self, tally: &Tally) {
+        let raise = |count: &mut u32| *count = count.saturating_add(1);
+        match tally.deed {
+            Deed::Impression(slot) => {
+                let shown = self.shown.entry(tally.subject).or_default();
+                raise(&mut shown.impressions[band(slot.position)]);
+                shown.position_sum += u64::from(slot.position);
+            }
+            Deed::Click(slot) => {
+                raise(&mut self.shown.entry(tally.subject).or_default().clicks[band(slot.position)]);
+            }
+            Deed::View => raise(&mut self.viewed.entry(tally.subject).or_default().views),
+            Deed::AddToCart => raise(&mut self.viewed.entry(tally.subject).or_default().adds),
+            Deed::Sale { sold, .. } => {
+                let total = self.sold.entry(tally.subject).or_default();
+                *total = total.plus(sold);
+            }
+        }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = (Subject, Counter)> {
+        let shown = self.shown.iter().map(|(subject, shown)| {
+            let (impressions, clicks) = (shown.impressions.map(u64::from), shown.clicks.map(u64::from));
+            (
+                *subject,
+                Counter { impressions, clicks, position_sum: shown.position_sum, ..Counter::default() },
+            )
+        });
+        let viewed = self.viewed.iter().map(|(subject, viewed)| {
+            (*subject, Counter { views: viewed.views.into(), adds: viewed.adds.into(), ..Counter::default() })
+        });
+        shown.chain(viewed).chain(
+            self.sold.iter().map(|(subject, sold)| (*subject, Counter { sold: *sold, ..Counter::default() })),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::event::Origin;
+    use vitrine_domain::{ProductKey, Time};
+
+    use super::*;
+
+    const EVER: RangeInclusive<Day> = Day(0)..=Day(i32::MAX);
+
+    fn view(days: &mut Days, day: i32, product: u64, context: &Context) -> bool {
+        let counted = days.count(&Tally {
+            time: Time(0),
+            day: Day(day),
+            origin: Origin::Public,
+            subject: Subject::Product(ProductKey(product)),
+            vouched: product == 0,
+            context: context.key(),
+            deed: Deed::View,
+            ranks: true,
+        });
+        days.name(std::slice::from_ref(context));
+        counted
+    }
+
+    #[test]
+    fn a_flood_of_searches_leaves_the_same_bounded_contexts_in_any_order() {
+        let mut contexts: Vec<_> =
+            (0..CONTEXTS + 500).map(|n| Context::Search(format!("flood {n}"))).collect();
+        contexts.extend([Context::Search("hat".into()), Context::Category("a long category name".into())]);
+        let kept = |contexts: &[Context]| {
+            let mut days = Days::default();
+            assert!(contexts.iter().all(|context| view(&mut days, 1, 0, context)));
+            assert_eq!(days.parts(None, EVER).next().unwrap().1.views, contexts.len() as u64);
+            let mut names: Vec<_> = days.listings(EVER).iter().map(|(name, _)| name.to_string()).collect();
+            names.sort();
+            names
+        };
+        let forward = kept(&contexts);
+        contexts.reverse();
+        assert_eq!(forward, kept(&contexts));
+        assert_eq!(
+            (forward.len(), &*forward[0], &*forward[CONTEXTS]),
+            (CONTEXTS + 1, "c:a long category name", "q:hat")
+        );
+    }
+
+    #[test]
+    fn made_up_ids_take_bounded_room_and_crowd_out_no_product() {
+        let mut days = Days::default();
+        let counted =
+            (1..=u64::from(UNVOUCHED_SUBJECTS) + 9).filter(|id| view(&mut days, 1, *id, &Context::All));
+        assert_eq!(counted.count(), UNVOUCHED_SUBJECTS as usize);
+        assert!(view(&mut days, 1, 0, &Context::All) && view(&mut days, 1, 1, &Context::All));
+    }
+
+    #[test]
+    fn a_day_and_its_search_terms_go_after_90() {
+        let mut days = Days::default();
+        view(&mut days, 1, 0, &Context::Search("hat".into()));
+        view(&mut days, 90, 0, &Context::All);
+        assert_eq!((days.oldest(), days.names.len()), (Some(Day(1)), 1));
+        view(&mut days, 91, 0, &Context::All);
+        view(&mut days, 1, 0, &Context::Search("late".into()));
+        assert_eq!((days.oldest(), days.names.len()), (Some(Day(90)), 0));
+    }
+}

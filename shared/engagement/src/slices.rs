@@ -1,0 +1,162 @@
+//! Sliding windows over event time. A slice holds only what happened in it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::Deed;
+use vitrine_domain::{CardId, ProductKey, Subject, Time};
+
+use crate::appeal::SlotClass;
+
+/// A window: the slice that holds the present, and those before it that make up the length.
+#[derive(Debug, Clone, Copy)]
+pub struct Span {
+    pub step: Duration,
+    pub length: Duration,
+}
+
+impl Span {
+    fn slice_of(self, time: Time) -> Time {
+        Time(time.0 - time.0.rem_euclid(self.step.as_millis() as i64))
+    }
+
+    /// The slices that start after this are in the window.
+    pub fn edge(self, now: Time) -> Time {
+        self.slice_of(now) - self.length
+    }
+
+    pub fn newer_half(self) -> Self {
+        Self { length: self.length / 2, ..self }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Measure {
+    Impressions(SlotClass),
+    Clicks(SlotClass),
+    Views,
+    Adds,
+    Orders,
+    Units,
+    Revenue,
+    Margin,
+}
+
+impl Measure {
+    /// What a deed weighs in rankings.
+    pub fn of(deed: Deed) -> impl Iterator<Item = (Self, i64)> {
+        let one = |measure| [(measure, 1), (measure, 0), (measure, 0), (measure, 0)];
+        let amounts = match deed {
+            Deed::Impression(slot) => one(Self::Impressions(SlotClass::of(slot))),
+            Deed::Click(slot) => one(Self::Clicks(SlotClass::of(slot))),
+            Deed::View => one(Self::Views),
+            Deed::AddToCart => one(Self::Adds),
+            Deed::Sale { capped, .. } => [
+                (Self::Orders, capped.orders),
+                (Self::Units, capped.units),
+                (Self::Revenue, capped.revenue.0),
+                (Self::Margin, capped.margin.0),
+            ],
+        };
+        amounts.into_iter().filter(|(_, amount)| *amount != 0)
+    }
+
+    pub fn in_any_slot(self) -> Self {
+        match self {
+            Self::Impressions(_) => Self::Impressions(SlotClass::UNKNOWN),
+            Self::Clicks(_) => Self::Clicks(SlotClass::UNKNOWN),
+            other => other,
+        }
+    }
+
+    pub fn is_of_a_sale(self) -> bool {
+        matches!(self, Self::Orders | Self::Units | Self::Revenue | Self::Margin)
+    }
+
+    pub fn orders_listings(self) -> bool {
+        !matches!(self, Self::Adds | Self::Revenue | Self::Margin)
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Slices(BTreeMap<Time, Slice>);
+
+#[derive(Default, Serialize, Deserialize)]
+struct Slice {
+    amounts: HashMap<Key, i64>,
+    /// Trusted, and reported.
+    checkouts: [i64; 2],
+}
+
+/// A [`Subject`] is spelt out, which saves the 8 bytes of its padding.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Key {
+    id: u64,
+    is_card: bool,
+    measure: Measure,
+    /// It is of a purchase that no key vouches for.
+    is_reported: bool,
+}
+
+/// The slice of some moment, or nothing if that has left the window.
+pub struct Writer<'a>(Option<&'a mut Slice>);
+
+impl Writer<'_> {
+    pub fn add(&mut self, subject: Subject, measure: Measure, is_reported: bool, amount: i64) {
+        let Some(slice) = &mut self.0 else { return };
+        let (id, is_card) = match subject {
+            Subject::Product(product) => (product.0, false),
+            Subject::Card(card) => (card.0, true),
+        };
+        let total = slice.amounts.entry(Key { id, is_card, measure, is_reported }).or_default();
+        *total = total.saturating_add(amount);
+    }
+
+    pub fn add_checkouts(&mut self, checkouts: i8, is_reported: bool) {
+        if let Some(slice) = &mut self.0 {
+            slice.checkouts[usize::from(is_reported)] += i64::from(checkouts);
+        }
+    }
+}
+
+/// What one subject did in one slice.
+pub struct Reading {
+    pub slice: Time,
+    pub subject: Subject,
+    pub measure: Measure,
+    pub amount: i64,
+}
+
+impl Slices {
+    /// Slides the window to `now` first.
+    pub fn at(&mut self, time: Time, now: Time, span: Span) -> Writer<'_> {
+        let (slice, edge) = (span.slice_of(time), span.edge(now));
+        while let Some(oldest) = self.0.first_entry().filter(|oldest| *oldest.key() <= edge) {
+            oldest.remove();
+        }
+        Writer((slice > edge).then(|| self.0.entry(slice).or_default()))
+    }
+
+    pub fn readings(&self, with_reported: bool) -> impl Iterator<Item = Reading> {
+        self.0.iter().flat_map(move |(start, slice)| {
+            let counts =
+                move |(key, amount): &(&Key, &i64)| **amount != 0 && (with_reported || !key.is_reported);
+            slice.amounts.iter().filter(counts).map(|(key, amount)| Reading {
+                slice: *start,
+                subject: if key.is_card {
+                    Subject::Card(CardId(key.id))
+                } else {
+                    Subject::Product(ProductKey(key.id))
+                },
+                measure: key.measure,
+                amount: *amount,
+            })
+        })
+    }
+
+    pub fn checkouts(&self, with_reported: bool) -> i64 {
+        self.0.values().map(|slice| slice.checkouts[0] + slice.checkouts[1] * i64::from(with_reported)).sum()
+    }
+}
