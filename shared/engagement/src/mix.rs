@@ -1,4 +1,6 @@
-//! The exact top of a mixcard, in one pass over the columns that it weighs.
+//! The exact top of a mixcard.
+
+use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Coefficients, Metric};
@@ -6,8 +8,8 @@ use vitrine_domain::keep_best;
 
 use crate::Scores;
 
-/// So many rows' scores stay in the fastest cache while the columns are added to them.
-const BLOCK: usize = 1_024;
+/// So many rows are skipped together, if their extremes show that none can make the list.
+const BLOCK: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Ranked<S> {
@@ -18,8 +20,24 @@ pub struct Ranked<S> {
 }
 
 impl<S: Copy + Ord> Scores<S> {
+    pub(crate) fn new(
+        subjects: Vec<S>,
+        columns: [Vec<f32>; Metric::COUNT],
+        idle: [f32; Metric::COUNT],
+    ) -> Self {
+        let mut active = subjects.clone();
+        active.sort_unstable();
+        Self {
+            extremes: columns.each_ref().map(|column| Extremes::of(column)),
+            subjects,
+            columns,
+            idle,
+            active,
+        }
+    }
+
     /// The best `count` of the subjects that `admits` lets in. `everyone` lists all that there are,
-    /// for those without activity, and is read only as far as they could make the list.
+    /// in rising order. It is read only as far as those without activity could make the list.
     pub fn top(
         &self,
         coefficients: &Coefficients,
@@ -35,7 +53,11 @@ impl<S: Copy + Ord> Scores<S> {
         let mut best: Vec<_> = self.best_rows(coefficients, count, &admits).into_iter().map(active).collect();
         let score = coefficients.0.iter().zip(self.idle).fold(0.0, |sum, (weight, idle)| sum + weight * idle);
         let ahead = best.partition_point(|ranked| ranked.score >= score);
-        let idle = everyone.filter(|subject| admits(*subject) && self.active.binary_search(subject).is_err());
+        let mut active = self.active.iter().peekable();
+        let idle = everyone.filter(|subject| {
+            while active.next_if(|other| *other < subject).is_some() {}
+            active.peek() != Some(&subject) && admits(*subject)
+        });
         best.splice(
             ahead..ahead,
             idle.take(count - ahead).map(|subject| Ranked { subject, score, metrics: self.idle }),
@@ -50,33 +72,69 @@ impl<S: Copy + Ord> Scores<S> {
         count: usize,
         admits: impl Fn(S) -> bool,
     ) -> Vec<(f32, usize)> {
-        let order = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-        let (mut best, mut bar) = (Vec::with_capacity(2 * count), f32::NEG_INFINITY);
-        let mut block = [0.0; BLOCK];
-        for start in (0..self.subjects.len()).step_by(BLOCK) {
-            let scores = &mut block[..BLOCK.min(self.subjects.len() - start)];
-            scores.fill(0.0);
-            for (weight, column) in
-                coefficients.0.iter().zip(&self.columns).filter(|(weight, _)| **weight != 0.0)
-            {
-                scores.iter_mut().zip(&column[start..]).for_each(|(score, value)| *score += weight * value);
-            }
-            // Without a branch, so that it is vectorised. Most blocks end here.
-            if !scores.iter().fold(false, |any, score| any | (*score > bar)) {
-                continue;
-            }
-            for (row, score) in (start..).zip(scores.iter().copied()) {
-                if score > bar && admits(self.subjects[row]) {
-                    best.push((score, row));
-                }
-                if best.len() > 2 * count {
-                    keep_best(&mut best, count, order);
-                    bar = best.last().map_or(f32::INFINITY, |last| last.0);
+        let weighed =
+            || (0..Metric::COUNT).map(|metric| (coefficients.0[metric], metric)).filter(|term| term.0 != 0.0);
+        // Rounding never reverses an order, so no row's score is above its block's ceiling.
+        let mut ceilings = vec![0.0; self.subjects.len().div_ceil(BLOCK)];
+        for (weight, metric) in weighed() {
+            let Extremes { lowest, highest } = &self.extremes[metric];
+            add(&mut ceilings, weight, if weight > 0.0 { highest } else { lowest });
+        }
+        let mut best = Best { rows: Vec::with_capacity(2 * count + 1), count, bar: f32::NEG_INFINITY };
+        for (start, ceiling) in (0..).step_by(BLOCK).zip(ceilings) {
+            if ceiling > best.bar {
+                let scores = &mut [0.0; BLOCK][..BLOCK.min(self.subjects.len() - start)];
+                weighed().for_each(|(weight, metric)| add(scores, weight, &self.columns[metric][start..]));
+                for (row, score) in (start..).zip(scores) {
+                    best.offer(*score, row, || admits(self.subjects[row]));
                 }
             }
         }
-        keep_best(&mut best, count, order);
-        best
+        keep_best(&mut best.rows, count, Best::order);
+        best.rows
+    }
+}
+
+fn add(sums: &mut [f32], weight: f32, values: &[f32]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+}
+
+/// Of each block of a column.
+#[derive(Debug)]
+pub(crate) struct Extremes {
+    lowest: Vec<f32>,
+    highest: Vec<f32>,
+}
+
+impl Extremes {
+    pub fn of(column: &[f32]) -> Self {
+        let each = |pick: fn(f32, f32) -> f32| {
+            column.chunks(BLOCK).filter_map(|block| block.iter().copied().reduce(pick)).collect()
+        };
+        Self { lowest: each(f32::min), highest: each(f32::max) }
+    }
+}
+
+/// The best rows so far, which are offered in rising order, and the score that another must beat.
+struct Best {
+    rows: Vec<(f32, usize)>,
+    count: usize,
+    bar: f32,
+}
+
+impl Best {
+    fn order(a: &(f32, usize), b: &(f32, usize)) -> Ordering {
+        b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
+    }
+
+    fn offer(&mut self, score: f32, row: usize, is_admitted: impl FnOnce() -> bool) {
+        if score > self.bar && is_admitted() {
+            self.rows.push((score, row));
+            if self.rows.len() > 2 * self.count {
+                self.bar = self.rows.select_nth_unstable_by(self.count, Self::order).1.0;
+                self.rows.truncate(self.count);
+            }
+        }
     }
 }
 
@@ -86,12 +144,12 @@ mod tests {
 
     #[test]
     fn the_top_is_that_of_a_full_sort_across_blocks_ties_and_idle_subjects() {
-        let subjects: Vec<usize> = (0..3 * BLOCK + 7).map(|row| row * 2).collect();
+        let subjects: Vec<usize> = (0..100 * BLOCK + 7).map(|row| row * 2).collect();
         let value = |subject: usize, metric: usize| (subject * (metric + 3) * 7_919 % 1_013 / 8) as f32;
         let columns =
             std::array::from_fn(|metric| subjects.iter().map(|subject| value(*subject, metric)).collect());
-        let scores = Scores { active: subjects.clone(), subjects, columns, idle: [2.0; Metric::COUNT] };
-        let (everyone, admits) = (0..8 * BLOCK, |subject: usize| !subject.is_multiple_of(3));
+        let scores = Scores::new(subjects, columns, [2.0; Metric::COUNT]);
+        let (everyone, admits) = (0..250 * BLOCK, |subject: usize| !subject.is_multiple_of(3));
         for weights in [
             [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
             [-1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],

@@ -7,6 +7,7 @@ use vitrine_domain::engagement::{Appeal, Metric};
 use vitrine_domain::event::EventKind;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Subject};
 
+use crate::mix::Extremes;
 use crate::slices::{Measure, Reading};
 use crate::{Engagement, Settings};
 
@@ -23,6 +24,7 @@ pub struct Scores<S> {
     pub idle: [f32; Metric::COUNT],
     /// `subjects`, sorted.
     pub(crate) active: Vec<S>,
+    pub(crate) extremes: [Extremes; Metric::COUNT],
 }
 
 /// What one subject did in one window.
@@ -119,10 +121,7 @@ impl Engagement {
                 }
             }
         }
-        let subjects: Vec<S> = rows.iter().map(|row| subjects[*row]).collect();
-        let mut active = subjects.clone();
-        active.sort_unstable();
-        Scores { subjects, columns, idle, active }
+        Scores::new(rows.iter().map(|row| subjects[*row]).collect(), columns, idle)
     }
 
     /// The subjects, and each one's totals in the short and the long window.
