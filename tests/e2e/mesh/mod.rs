@@ -2,8 +2,10 @@
 
 mod administration;
 pub mod authority;
-#[expect(dead_code)]
 mod cluster;
+mod faults;
+mod load;
+mod records;
 mod telemetry;
 mod transport;
 
