@@ -60,10 +60,19 @@ impl Cluster {
 
     /// Two replicas of each role, but without Aerospike one of profile. None runs yet.
     pub fn new(kafka: &str, aerospike: Option<&str>) -> Self {
+        Self::sized(2, kafka, aerospike)
+    }
+
+    /// One replica of each role, with the embedded profile store.
+    pub fn small() -> Self {
+        Self::sized(1, &shared_kafka(), None)
+    }
+
+    fn sized(replicas: usize, kafka: &str, aerospike: Option<&str>) -> Self {
         // Ten processes are enough for a small machine.
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let replicas = |role| if role == "profile" && aerospike.is_none() { 1 } else { 2 };
+        let replicas = |role| if role == "profile" && aerospike.is_none() { 1 } else { replicas };
         let ports = ROLES.map(|role| (role, (0..replicas(role)).map(|_| free_ports()).collect())).into();
         let (servers, settings, front) = Default::default();
         let cluster = Self { servers, ports, settings, front, folder: Folder::new(), _turn: turn };

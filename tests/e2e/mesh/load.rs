@@ -39,7 +39,7 @@ impl Load {
         cluster.shop(0, "default").import("catalog", &catalog_csv(PRODUCTS));
         await_degraded(cluster, &[]);
         let shared = Arc::new(Shared { front: cluster.front.clone(), ..Shared::default() });
-        let epoch = Timestamp::from_second(Timestamp::now().as_second() - 7_200).unwrap();
+        let epoch = Timestamp::from_second(Timestamp::now().as_second() - 36_000).unwrap();
         let caller = |nth: usize| {
             let shared = shared.clone();
             spawn(move || {
@@ -95,7 +95,8 @@ impl Load {
         let shop = cluster.shop(0, "default");
         let (found, mut events) = (histories(&shop), self.shared.acknowledged.lock().unwrap().clone());
         let refused = self.shared.refused.lock().unwrap();
-        let is_kept = |event: &&Value| found.iter().flatten().any(|kept| kept["time"] == event["time"]);
+        let time = |of: &Value| of["time"].as_str().unwrap().parse::<Timestamp>().unwrap();
+        let is_kept = |event: &&Value| found.iter().flatten().any(|kept| time(kept) == time(event));
         eprintln!(
             "{} pages, {} events, {} refused",
             self.shared.pages.load(Ordering::Relaxed),
@@ -144,7 +145,7 @@ impl Shared {
     fn record(&self, shop: &Shop, turn: usize, epoch: Timestamp) {
         let kind = ["VIEW", "VIEW", "VIEW", "VIEW", "ADD_TO_CART", "ADD_TO_CART", "PURCHASE"][turn % 7];
         let mut event = event(&format!("v{}", turn % VISITORS), kind, &format!("p{}", turn % 61));
-        event["time"] = (epoch + SignedDuration::from_secs(turn as i64 - 36_000)).to_string().into();
+        event["time"] = (epoch + SignedDuration::from_secs(turn as i64)).to_string().into();
         match shop.storefront.send("POST", "/v1/events", Some(json!({ "events": [event] }))) {
             (200, answer) if answer["accepted"] == 1 => self.acknowledged.lock().unwrap().push(event),
             (status, answer) => self.refused.lock().unwrap().push((event, format!("{status}: {answer}"))),
@@ -178,8 +179,11 @@ fn histories(shop: &Shop) -> Vec<Vec<Value>> {
     (0..VISITORS).map(history).collect()
 }
 
-fn counters(shop: &Shop) -> BTreeMap<String, Value> {
-    let report = shop.admin.get("/v1/audience?limit=200");
-    let row = |row: &Value| (row["interest"]["label"].to_string(), Value::Null);
-    report["interests"].as_array().unwrap().iter().map(row).collect()
+fn counters(shop: &Shop) -> BTreeMap<String, [Value; 5]> {
+    let report = shop.admin.get("/v1/engagement?context=all&limit=200");
+    let row = |row: &Value| {
+        let counts = ["views", "addToCarts", "orders", "units", "revenue"].map(|name| row[name].clone());
+        (row["productId"].to_string(), counts)
+    };
+    report["products"].as_array().unwrap().iter().map(row).collect()
 }

@@ -43,7 +43,7 @@ fn a_mesh_deletes_a_shop_and_its_backup_restores_into_another() {
     run(vitrine(), &["backup", file.to_str().unwrap(), "--to", &url]);
 
     drop(cluster);
-    cluster = Cluster::new(&cluster::shared_kafka(), None);
+    cluster = Cluster::small();
     let profiles = cluster.folder.path("profile0");
     run(cluster.command(), &["restore", file.to_str().unwrap(), "--data", profiles.to_str().unwrap()]);
     let cluster = cluster.started();
@@ -56,7 +56,7 @@ fn a_mesh_deletes_a_shop_and_its_backup_restores_into_another() {
 #[needs("VITRINE_TEST_KAFKA")]
 #[test]
 fn a_second_profile_replica_is_refused_without_aerospike() {
-    let mut cluster = Cluster::new(&cluster::shared_kafka(), None);
+    let mut cluster = Cluster::small();
     cluster.start("profile", 0);
     let mut second = cluster.command();
     second.args(["serve", "--role", "profile", "--admin-listen", "127.0.0.1:0", "--data"]);

@@ -78,7 +78,7 @@ fn redelivered_events_and_repeated_facts_count_nothing_twice() {
 #[needs("VITRINE_TEST_KAFKA")]
 #[test]
 fn a_damaged_record_is_set_aside_counted_and_replayed() {
-    let cluster = Cluster::on_shared_servers().started();
+    let cluster = Cluster::small().started();
     let (shop, topics) = (cluster.shop(0, "default"), Topics::of(&cluster));
     let rejects =
         |arguments: &[&str]| succeeded(cluster.command().arg("rejects").args(arguments).output().unwrap());

@@ -1,5 +1,6 @@
 //! One HTTP/2 connection to one replica. It is made ahead of the calls, and made again when it breaks.
 
+use std::collections::BTreeSet;
 use std::error::Error as _;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -62,7 +63,8 @@ impl Connection {
 }
 
 async fn keep(target: Target, current: Arc<Mutex<Option<Sender>>>) {
-    let (role, address, mut reported) = (target.role, target.address, String::new());
+    // Each reason is logged once per outage.
+    let (role, address, mut reported) = (target.role, target.address, BTreeSet::new());
     loop {
         match timeout(CONNECT_TIMEOUT, connect(&target)).await.unwrap_or_else(|late| Err(late.into())) {
             Ok((sender, driver)) => {
@@ -71,9 +73,8 @@ async fn keep(target: Target, current: Arc<Mutex<Option<Sender>>>) {
                 let _ = driver.await;
                 reported.clear();
             }
-            Err(error) if error.to_string() != reported => {
-                reported = error.to_string();
-                tracing::warn!(error = reported, role, %address, "a replica is out of reach, or not ready");
+            Err(error) if reported.insert(error.to_string()) => {
+                tracing::warn!(%error, role, %address, "a replica is out of reach, or not ready");
             }
             Err(_) => {}
         }

@@ -1,0 +1,65 @@
+//! The services that run in this process, and what a mesh needs of them.
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+use vitrine_api::administration::Custodian;
+use vitrine_api::{Cards, Composer, Ingest, Profiles, Ranking};
+use vitrine_composer::ComposerService;
+use vitrine_directory::Directory;
+use vitrine_domain::{Result, ShopId};
+use vitrine_ranking::RankingService;
+use vitrine_remote::{self as remote, Publisher};
+use vitrine_rpc::Routes;
+
+#[derive(Clone, Default)]
+pub struct Own {
+    pub composer: Option<Arc<ComposerService>>,
+    pub profiles: Option<(Arc<dyn Profiles>, Arc<dyn Custodian>)>,
+    pub cards: Option<Arc<dyn Cards>>,
+    pub ranking: Option<RankingService>,
+    pub ingest: Option<Arc<dyn Ingest>>,
+}
+
+impl Own {
+    pub fn routes(self, directory: &Directory, shutdown: &CancellationToken) -> Routes {
+        let mut routes = Routes::default();
+        if let Some((profiles, custodian)) = self.profiles {
+            remote::profiles::serve(&mut routes, profiles);
+            remote::custodian::serve(&mut routes, custodian);
+        }
+        if let Some(cards) = self.cards {
+            remote::cards::serve(&mut routes, cards, directory, shutdown.clone());
+        }
+        if let Some(ranking) = self.ranking {
+            remote::ranking::serve(&mut routes, Arc::new(ranking), directory);
+        }
+        if let Some(ingest) = self.ingest {
+            remote::ingest::serve(&mut routes, ingest);
+        }
+        routes
+    }
+
+    pub async fn warm(&self, shop: &ShopId) -> Result<()> {
+        if let Some(ranking) = &self.ranking {
+            ranking.catch_up(shop).await?;
+        }
+        if let Some(cards) = &self.cards {
+            cards.shelf(shop, None).await?;
+        }
+        if let Some(composer) = &self.composer {
+            composer.warm(shop).await?;
+            // What came from the snapshot store must be named as degraded from the first page on.
+            let _ = composer.catch_up(shop).await;
+        }
+        Ok(())
+    }
+
+    pub async fn publish(&self, publisher: &Publisher, shop: &ShopId) -> Result<()> {
+        if let Some(ranking) = &self.ranking {
+            publisher.ranking(ranking, shop).await?;
+        }
+        let Some(cards) = &self.cards else { return Ok(()) };
+        publisher.cards(cards.as_ref(), shop).await
+    }
+}

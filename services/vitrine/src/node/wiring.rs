@@ -1,0 +1,117 @@
+//! Starting each service here, or connecting to it elsewhere.
+
+use std::sync::Arc;
+
+use vitrine_api::administration::Custodian;
+use vitrine_api::{Cards, Client, Ingest, Profiles, Ranking};
+use vitrine_cards::CardsService;
+use vitrine_catalog::Catalogs;
+use vitrine_composer::{ComposerService, Legs};
+use vitrine_directory::Directory;
+use vitrine_domain::Result;
+use vitrine_ingest::{Acknowledge, IngestService};
+use vitrine_log::Snapshots;
+use vitrine_profile::ProfileService;
+use vitrine_ranking::RankingService;
+use vitrine_remote::cards::RemoteCards;
+use vitrine_remote::custodian::RemoteCustodian;
+use vitrine_remote::ingest::RemoteIngest;
+use vitrine_remote::profiles::RemoteProfiles;
+use vitrine_remote::ranking::RemoteRanking;
+use vitrine_rpc::{Peer, Tls};
+use vitrine_tasks::{Tasks, persist};
+
+use super::own::Own;
+use crate::backends::{Backends, claim_profiles};
+use crate::config::Config;
+use crate::mesh::Role;
+use crate::operator::Operator;
+
+pub struct Wiring<'a> {
+    config: &'a Config,
+    tasks: &'a Tasks,
+    tls: &'a Tls,
+    backends: Backends,
+    /// A composer on its own holds none.
+    catalogs: Option<Catalogs>,
+    pub snapshots: Snapshots,
+    pub directory: Arc<Directory>,
+    pub own: Own,
+}
+
+impl<'a> Wiring<'a> {
+    pub async fn open(config: &'a Config, tasks: &'a Tasks, tls: &'a Tls) -> Result<Self> {
+        let (backends, snapshots) = (Backends::open(config, tasks).await?, Backends::snapshots(config)?);
+        let directory = Directory::open(tasks, backends.log.clone(), &config.shops).await;
+        let holds_catalogs = config.mesh.roles.is_empty() || config.mesh.is_called();
+        let catalogs = holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone()));
+        if let Some(catalogs) = &catalogs {
+            // Events are stamped, and facts counted, against the whole catalogue.
+            persist("reading the catalogue log", || catalogs.catch_up()).await;
+        }
+        Ok(Self { config, tasks, tls, backends, catalogs, snapshots, directory, own: Own::default() })
+    }
+
+    /// `None` for a role that runs elsewhere.
+    fn catalogs_for(&self, role: Role) -> Option<Catalogs> {
+        self.catalogs.clone().filter(|_| self.config.mesh.runs(role))
+    }
+
+    fn peer(&self, role: Role) -> Peer {
+        self.config.mesh.peer(self.tasks, self.tls, role)
+    }
+
+    pub async fn profiles(&mut self) -> Result<(Arc<dyn Profiles>, Arc<dyn Custodian>)> {
+        let Some(catalogs) = self.catalogs_for(Role::Profile) else {
+            let peer = self.peer(Role::Profile);
+            return Ok((Arc::new(RemoteProfiles(peer.clone())), Arc::new(RemoteCustodian(peer))));
+        };
+        let (stores, home) = self.backends.stores(self.config, self.tasks).await?;
+        if let Some(home) = home {
+            claim_profiles(&self.directory, &home).await?;
+        }
+        let (log, store, directory) = (stores.log.clone(), stores.profiles.clone(), self.directory.clone());
+        let operator = Operator::new(stores, directory.clone(), Some(catalogs.clone()));
+        let profiles = ProfileService::start(self.tasks, log, store, directory, catalogs);
+        Ok(self.own.profiles.insert((Arc::new(profiles), Arc::new(operator))).clone())
+    }
+
+    pub fn ingest(&mut self) -> Arc<dyn Ingest> {
+        let Some(catalogs) = self.catalogs_for(Role::Ingest) else {
+            return Arc::new(RemoteIngest(self.peer(Role::Ingest)));
+        };
+        let when = if self.config.kafka.is_some() { Acknowledge::Durable } else { Acknowledge::Folded };
+        let (log, directory) = (self.backends.log.clone(), self.directory.clone());
+        let ingest = IngestService::start(self.tasks, log, directory, catalogs, when);
+        self.own.ingest.insert(Arc::new(ingest)).clone()
+    }
+
+    pub async fn ranking(&mut self, profiles: Client<dyn Profiles>) -> Arc<dyn Ranking> {
+        let (snapshots, directory) = (self.snapshots.clone(), self.directory.clone());
+        let Some(catalogs) = self.catalogs_for(Role::Ranking) else {
+            return Arc::new(RemoteRanking::new(self.peer(Role::Ranking), snapshots, &directory));
+        };
+        let (settings, stores) = (&self.config.ranking, (self.backends.log.clone(), snapshots));
+        let ranking = RankingService::start(self.tasks, settings, stores, directory, catalogs, profiles);
+        Arc::new(self.own.ranking.insert(ranking.await).clone())
+    }
+
+    pub fn cards(&mut self, ranking: Client<dyn Ranking>) -> Arc<dyn Cards> {
+        let (config, directory) = (self.config, self.directory.clone());
+        let Some(catalogs) = self.catalogs_for(Role::Cards) else {
+            let (peer, snapshots) = (self.peer(Role::Cards), self.snapshots.clone());
+            let max_stock_age = config.composer.max_stock_age;
+            return Arc::new(RemoteCards::new(self.tasks, peer, snapshots, &directory, max_stock_age));
+        };
+        let cards = CardsService::start(self.tasks, &config.cards, directory, catalogs, ranking);
+        self.own.cards.insert(Arc::new(cards)).clone()
+    }
+
+    /// Every process has one. Until it is asked for a page, it holds nothing and calls nobody.
+    pub fn composer(&mut self, legs: Legs) -> Arc<ComposerService> {
+        let composer =
+            ComposerService::start(self.tasks, &self.config.composer, self.directory.clone(), legs);
+        self.own.composer = self.config.mesh.runs(Role::Composer).then(|| composer.clone());
+        composer
+    }
+}
