@@ -7,9 +7,9 @@ use vitrine_domain::Time;
 use vitrine_domain::event::EventKind;
 use vitrine_domain::time::HOUR;
 
-const HOURLY_FOR: u32 = 8 * 24;
-const DAILY_FOR: u32 = 64 * 24;
-pub const KEPT_FOR: u32 = 400 * 24;
+/// In hours: a bucket's span, once it is past an age. Nothing is dropped, so that a history that ended
+/// long ago outlives the first live event.
+const SPANS: [(u32, u32); 3] = [(512 * 24, 400 * 24), (8 * 24, 64 * 24), (24, 8 * 24)];
 
 pub fn hour_of(time: Time) -> u32 {
     (time.since(Time(0)).as_secs() / HOUR.as_secs()) as u32
@@ -60,20 +60,12 @@ impl Series {
         self.0.iter().rev().take_while(move |bucket| bucket.hour + hours > now)
     }
 
-    /// Merges old hours into days, and old days into spans of eight.
+    /// Merges old hours into days, and old days into ever longer spans.
     pub fn compact(&mut self, now: u32) {
-        self.0.retain_mut(|bucket| {
-            let aged = |span: u32, hours: u32| (bucket.hour / span + 1) * span + hours <= now;
-            let span = if aged(8 * 24, DAILY_FOR) {
-                8 * 24
-            } else if aged(24, HOURLY_FOR) {
-                24
-            } else {
-                1
-            };
-            bucket.hour -= bucket.hour % span;
-            bucket.hour + KEPT_FOR > now
-        });
+        for bucket in &mut self.0 {
+            let aged = SPANS.iter().find(|(span, age)| (bucket.hour / span + 1) * span + age <= now);
+            bucket.hour -= aged.map_or(0, |(span, _)| bucket.hour % span);
+        }
         self.0.dedup_by(|later, kept| {
             let same = later.hour == kept.hour;
             if same {
@@ -105,7 +97,7 @@ mod tests {
         }
         at_once.compact(now);
         assert_eq!(at_once, piecemeal);
-        assert_eq!(at_once.0.iter().map(|bucket| bucket.views).collect::<Vec<_>>(), [2, 2, 1, 2]);
+        assert_eq!(at_once.0.iter().map(|bucket| bucket.views).collect::<Vec<_>>(), [1, 2, 2, 1, 2]);
         assert_eq!(at_once.window(now, 24).map(Bucket::intent).sum::<f32>(), 3.0);
     }
 }

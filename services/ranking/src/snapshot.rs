@@ -11,11 +11,14 @@ use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
 
 use crate::counts::{Counts, Rate, Tracked};
 use crate::related::Related;
-use crate::series::hour_of;
+use crate::series::{Bucket, hour_of};
 use crate::themes::{self, Activity};
 
 /// Popularity is the mean of a product's shares on these two scales.
 const HALF_LIVES: [Duration; 2] = [days(3), days(21)];
+/// Each share leans on the all-time one as if by this much activity, so that the first live event
+/// after an old history does not make its product all that is popular.
+const PRIOR_ACTIVITY: f32 = 100.0;
 const VIEWED_NEXT: usize = 40;
 const BOUGHT_WITH: usize = 16;
 /// A related list is as unsure as if it had this much more weight, given to nothing.
@@ -31,6 +34,7 @@ struct Merged<'a> {
     no: ProductNo,
     names: Vec<&'a Tracked>,
     activity: [f32; 2],
+    all_time: f32,
     orders: Rate,
     returns: Rate,
 }
@@ -44,11 +48,14 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         .collect();
     let (now, unit) = (hour_of(counts.now), 1.0 / counts.weight(counts.now));
     let mut merged = merge(counts, &numbers, now, unit);
-    let totals = [0, 1].map(|scale| {
-        merged.iter().map(|product| f64::from(product.activity[scale])).sum::<f64>().max(1e-30) as f32
-    });
-    let popularity =
-        |product: &Merged| (product.activity[0] / totals[0] + product.activity[1] / totals[1]) / 2.0;
+    let total =
+        |of: &dyn Fn(&Merged) -> f32| merged.iter().map(|product| f64::from(of(product))).sum::<f64>() as f32;
+    let all_time = total(&|product| product.all_time).max(1.0);
+    let totals = [0, 1].map(|scale| total(&|product| product.activity[scale]) + PRIOR_ACTIVITY);
+    let share = |product: &Merged, scale: usize| {
+        (product.activity[scale] + PRIOR_ACTIVITY * product.all_time / all_time) / totals[scale]
+    };
+    let popularity = |product: &Merged| (share(product, 0) + share(product, 1)) / 2.0;
     merged.sort_unstable_by(|a, b| popularity(b).total_cmp(&popularity(a)).then(a.no.cmp(&b.no)));
 
     let conversion = average(merged.iter().map(|product| product.orders));
@@ -57,7 +64,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         .map(|product| ProductSignals {
             no: product.no,
             popularity: popularity(product),
-            surge: product.activity[0] / totals[0] / popularity(product).max(f32::MIN_POSITIVE),
+            surge: share(product, 0) / popularity(product).max(f32::MIN_POSITIVE),
             loyalty: (product.returns.hits + 1.0) / (product.returns.trials + PRIOR_HITS),
             conversion: lift(product.orders, conversion),
             clicks: 1.0,
@@ -107,7 +114,8 @@ fn merge<'a>(counts: &'a Counts, numbers: &[Option<ProductNo>], now: u32, unit: 
                 orders.add(bucket.orders as f32 * decays[1], bucket.views as f32 * decays[1]);
             }
         }
-        Merged { no: same[0].0, names, activity, orders, returns }
+        let all_time = names.iter().flat_map(|tracked| &tracked.series.0).map(Bucket::intent).sum();
+        Merged { no: same[0].0, names, activity, all_time, orders, returns }
     };
     listed.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
 }
@@ -208,5 +216,24 @@ mod tests {
         let of = |no| signals.of(ProductNo(no)).unwrap();
         assert_eq!(signals.related(&of(0).viewed_next), [Neighbour { no: ProductNo(1), weight: 1.0 / 3.0 }]);
         assert_eq!(signals.related(&of(2).bought_with), [Neighbour { no: ProductNo(1), weight: 0.2 }]);
+    }
+
+    #[test]
+    fn one_live_view_does_not_outweigh_a_history_that_ended_years_ago() {
+        let (mut counts, catalog) = (Counts::default(), ShopCatalog::default());
+        catalog
+            .write()
+            .apply(Change::Numbers { nonce: 0, products: ["old", "live"].map(ProductKey::of).into() });
+        for id in ["old", "live"] {
+            catalog.write().apply(Change::Product(Product { id: id.into(), ..Product::default() }.into()));
+        }
+        (0..33).for_each(|_| counts.add(&fact(Purchase, days(3_000), &["old"]), &catalog));
+        counts.add(&fact(View, Duration::ZERO, &["live"]), &catalog);
+        counts.compact();
+
+        let signals = build(&counts, &catalog, 1);
+
+        assert_eq!(signals.bestsellers, [ProductNo(0)]);
+        assert_eq!(signals.of(ProductNo(1)).unwrap().popularity, 2.0 / 101.0);
     }
 }

@@ -2,7 +2,7 @@
 
 use vitrine_domain::ProductNo;
 
-use crate::series::{Bucket, KEPT_FOR, Series};
+use crate::series::{Bucket, Series};
 
 /// With fewer products than this, a theme looks further back.
 const ENOUGH: usize = 20;
@@ -18,7 +18,7 @@ fn total(series: &[&Series], now: u32, hours: u32, measure: fn(&Bucket) -> f32) 
 
 /// The better-selling half of what sold in 30 days, best first.
 pub fn bestsellers(products: &[Activity], now: u32) -> Vec<ProductNo> {
-    let mut sellers = widening(products, 30 * 24, KEPT_FOR, |series, hours| {
+    let mut sellers = widening(products, 30 * 24, now, |series, hours| {
         total(series, now, hours, |bucket| bucket.orders as f32)
     });
     sellers.truncate((sellers.len() / 2).max(ENOUGH));
