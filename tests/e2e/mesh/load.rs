@@ -180,7 +180,7 @@ fn histories(shop: &Shop) -> Vec<Vec<Value>> {
 }
 
 fn counters(shop: &Shop) -> BTreeMap<String, [Value; 5]> {
-    let report = shop.admin.get("/v1/engagement?context=all&limit=200");
+    let report = shop.admin.get("/v1/engagement?context=all&limit=100");
     let row = |row: &Value| {
         let counts = ["views", "addToCarts", "orders", "units", "revenue"].map(|name| row[name].clone());
         (row["productId"].to_string(), counts)
