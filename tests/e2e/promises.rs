@@ -171,15 +171,15 @@ impl Truth {
             let of_its_kind = page.carousels.iter().filter(|other| other.kind == carousel.kind).count();
             assert!(of_its_kind <= 2 || carousel.kind == RowKind::Range, "thrice: {context}");
             for card in &carousel.cards {
-                let row = &self.rows[&card.product.id];
+                let row = &self.rows[&card.product().unwrap().id];
                 assert!(
                     allowed(&row) && shown.insert(&row.id),
                     "{} is barred or repeated: {context}",
                     row.id
                 );
                 assert!(self.is_true(carousel, visitor, row), "untrue of {row:?}: {context}");
-                assert_eq!(card.collection.is_some(), carousel.kind == RowKind::Collections, "{context}");
-                if let Some(link) = &card.collection {
+                assert_eq!(card.collection().is_some(), carousel.kind == RowKind::Collections, "{context}");
+                if let Some(link) = card.collection() {
                     assert!(titles.insert(&link.title), "{:?} twice: {context}", link.title);
                     assert!(self.fits(&link.title, row), "{:?} is untrue of {row:?}", link.title);
                 }

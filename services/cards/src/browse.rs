@@ -3,7 +3,7 @@
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
 use vitrine_catalog::Catalog;
 use vitrine_domain::engagement::Standings;
-use vitrine_domain::page::{Card, CollectionLink};
+use vitrine_domain::page::{Card, CollectionLink, Face};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::stock::Stock;
 use vitrine_domain::{Error, InterestId, Result, Time, limits};
@@ -25,8 +25,8 @@ pub fn search(latest: &Yield, stock: &Stock, shop: &ShopSettings, query: &CardQu
         let card = &shelf.cards[best_first[rank].card as usize];
         let first =
             card.leaders.iter().filter(|no| stock.read().contains(**no)).find_map(|no| shelf.listing(*no))?;
-        let collection = Some(card.link(&shelf.theme_of(card).theme, &titles));
-        Some(Card { product: first.summary.in_locale(&query.locale), collection, explanation: None })
+        let link = card.link(&shelf.theme_of(card).theme, &titles);
+        Some(Card { face: Face::Collection(link, first.summary.in_locale(&query.locale)), explanation: None })
     };
     let ranks = index.as_ref().map_err(Error::clone)?.search(query).map_err(Error::internal)?;
     Ok(ranks.filter_map(found).take(limit).collect())

@@ -73,7 +73,10 @@ impl IngestService {
                 if let (Message::Action(action), Some(meter)) = (&mut message, &meter) {
                     action.measured = Some(meter.measure(&catalog, event, action.time)?);
                 }
-                records.push(shopper, message);
+                // An article's view has nothing for a profile.
+                if event.page.is_none() || !event.items.is_empty() {
+                    records.push(shopper, message);
+                }
                 Ok(())
             };
             outcome.note(index, admit());

@@ -81,6 +81,31 @@ pub struct Event {
     pub time: Option<Time>,
     /// Of the listing that it happened in, or came from.
     pub attribution_token: String,
+    /// Of a view, for the shop's collectors. It never enters the log.
+    pub page: Option<Box<PageReport>>,
+}
+
+/// What a browser says of a product's or an article's page. It can prompt a fetch, and no more.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PageReport {
+    pub item_id: String,
+    pub url: String,
+    pub content_hash: String,
+    pub looks_not_found: bool,
+}
+
+impl PageReport {
+    fn check(&self, kind: EventKind) -> Result<()> {
+        if kind != EventKind::View {
+            return Err(Error::invalid("only a view may carry a page"));
+        }
+        if self.url.trim().is_empty() {
+            return Err(Error::invalid("page.url is missing"));
+        }
+        limits::text("page.url", &self.url, limits::URL_BYTES)?;
+        limits::text("page.item_id", &self.item_id, limits::ID_BYTES)?;
+        limits::text("page.content_hash", &self.content_hash, limits::ID_BYTES)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -113,6 +138,7 @@ impl Event {
             order_id: String::new(),
             time: None,
             attribution_token: String::new(),
+            page: None,
         }
     }
 
@@ -126,6 +152,7 @@ impl Event {
         ] {
             limits::text(field, value, limits::ID_BYTES)?;
         }
+        self.page.iter().try_for_each(|page| page.check(self.kind))?;
         let given = |value: &str| !value.trim().is_empty();
         let guest_order = self.kind.is_of_an_order() && given(&self.order_id) && origin.is_trusted();
         if self.kind == EventKind::SignIn {
@@ -136,7 +163,7 @@ impl Event {
         }
         if self.kind.is_reversal() {
             limits::id("order_id", &self.order_id)?;
-        } else if self.items.is_empty() {
+        } else if self.items.is_empty() && self.page.is_none() {
             return Err(Error::invalid(format!("an event of type {} needs an item", self.kind.name())));
         }
         limits::at_most("the list of items", self.items.len(), limits::ITEMS_PER_EVENT)?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::product::ProductSummary;
 use crate::theme::ThemeKind;
-use crate::{CardId, Result, ShopId, ShopperId, limits};
+use crate::{CardId, Result, ShopId, ShopperId, Time, limits};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct PageRequest {
@@ -92,11 +92,12 @@ pub enum RowKind {
     Collections,
     Range,
     Mixcard,
+    Articles,
 }
 
 impl RowKind {
     /// As contexts name them. A mixcard's row goes by its slug.
-    const NAMES: [(Self, &'static str); 13] = [
+    const NAMES: [(Self, &'static str); 14] = [
         (Self::PickedForYou, "picked_for_you"),
         (Self::KeepShopping, "keep_shopping"),
         (Self::BuyAgain, "buy_again"),
@@ -110,6 +111,7 @@ impl RowKind {
         (Self::Interest, "interest"),
         (Self::Collections, "collections"),
         (Self::Range, "range"),
+        (Self::Articles, "articles"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -123,10 +125,62 @@ impl RowKind {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Card {
-    /// The product itself, or the one that stands for the collection.
-    pub product: Arc<ProductSummary>,
-    pub collection: Option<CollectionLink>,
+    pub face: Face,
     pub explanation: Option<Explanation>,
+}
+
+/// What a card shows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Face {
+    Product(Arc<ProductSummary>),
+    /// With the product that stands for it.
+    Collection(CollectionLink, Arc<ProductSummary>),
+    Content(Arc<Content>),
+}
+
+impl Card {
+    pub fn product(&self) -> Option<&Arc<ProductSummary>> {
+        match &self.face {
+            Face::Product(product) | Face::Collection(_, product) => Some(product),
+            Face::Content(_) => None,
+        }
+    }
+
+    pub fn collection(&self) -> Option<&CollectionLink> {
+        if let Face::Collection(link, _) = &self.face { Some(link) } else { None }
+    }
+}
+
+/// A card without a product.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Content {
+    pub kind: ContentKind,
+    /// Events name it as their `card_id`.
+    pub id: CardId,
+    pub title: String,
+    pub url: String,
+    pub image_url: String,
+    pub text: String,
+    pub published_at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ContentKind {
+    Article,
+    Banner,
+}
+
+/// Whether a card may link to `url`: an http(s) URL, or a path on the shop's own site.
+pub fn is_web_link(url: &str) -> bool {
+    let has_scheme = |scheme: &str| {
+        let parts = url.split_at_checked(scheme.len());
+        parts.is_some_and(|(start, rest)| start.eq_ignore_ascii_case(scheme) && !rest.is_empty())
+    };
+    // A browser reads `//host` and `/\host` as another site, and passes over tabs and line breaks.
+    let is_path = url.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']));
+    (is_path || has_scheme("http://") || has_scheme("https://"))
+        && url.len() <= limits::URL_BYTES
+        && !url.contains(char::is_control)
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -145,4 +199,21 @@ pub struct Explanation {
     pub score: f32,
     /// Each signal's share of the score, largest first.
     pub signals: Vec<(String, f32)>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_web_link;
+
+    #[test]
+    fn a_link_is_a_web_url_or_a_path() {
+        for url in ["/", "/search?q=a:b", "https://shop.example/a b", "HTTP://shop.example"] {
+            assert!(is_web_link(url), "{url}");
+        }
+        for url in
+            ["", "javascript:x()", "data:,x", "//a.example", "/\\a.example", "/\t/a.example", "https://"]
+        {
+            assert!(!is_web_link(url), "{url}");
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! From rows to carousels: titles, cards and explanations.
 
 use vitrine_domain::engagement::Context;
-use vitrine_domain::page::{Card, Carousel, Explanation};
+use vitrine_domain::page::{Card, Carousel, Explanation, Face};
 use vitrine_relevance::{Candidate, Ranked};
 
 use super::Inputs;
@@ -14,13 +14,14 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel
         let candidate = &ranked.candidates[cell.rank];
         let explain =
             || cell.collection.map_or_else(|| explain_product(ranked, candidate), explain_collection);
-        Card {
-            product: candidate.listing.summary.in_locale(&inputs.request.locale),
-            collection: cell
-                .collection
-                .map(|collection| collection.card.link(&collection.theme.theme, &inputs.titles)),
-            explanation: inputs.request.explain.then(explain),
-        }
+        let product = candidate.listing.summary.in_locale(&inputs.request.locale);
+        let face = match cell.collection {
+            Some(Collection { card, theme, .. }) => {
+                Face::Collection(card.link(&theme.theme, &inputs.titles), product)
+            }
+            None => Face::Product(product),
+        };
+        Card { face, explanation: inputs.request.explain.then(explain) }
     };
     let carousel = |(place, row): (u8, &Row)| Carousel {
         kind: row.offer.kind,

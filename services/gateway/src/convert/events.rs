@@ -1,6 +1,6 @@
 //! Events.
 
-use vitrine_domain::event::{Event, EventKind, Item};
+use vitrine_domain::event::{Event, EventKind, Item, PageReport};
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 
@@ -20,7 +20,7 @@ pub fn event_type(kind: EventKind) -> pb::EventType {
 }
 
 pub fn event(event: Event) -> pb::Event {
-    let Event { kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token } = event;
+    let Event { kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token, page } = event;
     let item = |Item { product_id, quantity, price, card, position }| pb::Item {
         position,
         product_id,
@@ -38,6 +38,10 @@ pub fn event(event: Event) -> pb::Event {
         order_id,
         time: time.map(timestamp),
         attribution_token,
+        page: page.map(|page| {
+            let PageReport { item_id, url, content_hash, looks_not_found } = *page;
+            pb::PageReport { item_id, url, content_hash, looks_not_found }
+        }),
     }
 }
 
@@ -52,6 +56,9 @@ pub fn read_event(event: pb::Event) -> Result<Event> {
         order_id: event.order_id,
         time: read_time("time", event.time)?,
         attribution_token: event.attribution_token,
+        page: event.page.map(|pb::PageReport { item_id, url, content_hash, looks_not_found }| {
+            Box::new(PageReport { item_id, url, content_hash, looks_not_found })
+        }),
     })
 }
 
@@ -89,6 +96,11 @@ mod tests {
                 order_id,
                 time: Some(Time(1_234)),
                 attribution_token: "t".into(),
+                page: Some(Box::new(PageReport {
+                    url: "/p".into(),
+                    looks_not_found: true,
+                    ..PageReport::default()
+                })),
                 ..bare.clone()
             };
             for sent in [bare, full] {

@@ -1,10 +1,12 @@
 //! Pages and their cards.
 
 use vitrine_domain::Currency;
-use vitrine_domain::page::{Card, Carousel, Explanation, Page, RowKind};
+use vitrine_domain::page::{Card, Carousel, Content, ContentKind, Explanation, Face, Page, RowKind};
 use vitrine_domain::product::ProductSummary;
 use vitrine_domain::theme::ThemeKind;
 use vitrine_proto::v1 as pb;
+
+use super::timestamp;
 
 pub fn page(page: Page) -> pb::ComposeHomeResponse {
     let carousel = |Carousel { kind, title, cards, attribution_token }| pb::Carousel {
@@ -20,26 +22,39 @@ pub fn page(page: Page) -> pb::ComposeHomeResponse {
 }
 
 pub fn card(card: Card) -> pb::Card {
-    let face = match card.collection {
-        Some(link) => pb::Card {
+    let face = match card.face {
+        Face::Collection(link, first) => pb::Card {
             id: link.id.to_string(),
             kind: pb::CardKind::Collection.into(),
             title: link.title,
             url: link.url,
             product_count: link.product_count,
+            product: Some(product(&first)),
             theme: theme(link.theme).into(),
             ..pb::Card::default()
         },
-        None => pb::Card {
-            id: card.product.id.clone(),
+        Face::Product(own) => pb::Card {
+            id: own.id.clone(),
             kind: pb::CardKind::Product.into(),
-            title: card.product.title.clone(),
-            url: card.product.url.clone(),
+            title: own.title.clone(),
+            url: own.url.clone(),
             product_count: 1,
+            product: Some(product(&own)),
             ..pb::Card::default()
         },
+        Face::Content(shown) => content(&shown),
     };
-    pb::Card { product: Some(product(&card.product)), explanation: card.explanation.map(explanation), ..face }
+    pb::Card { explanation: card.explanation.map(explanation), ..face }
+}
+
+fn content(content: &Content) -> pb::Card {
+    let Content { kind, id, title, url, image_url, text, published_at } = content.clone();
+    let kind = match kind {
+        ContentKind::Article => pb::CardKind::Article,
+        ContentKind::Banner => pb::CardKind::Banner,
+    };
+    let (id, publish_time) = (id.to_string(), published_at.map(timestamp));
+    pb::Card { id, kind: kind.into(), title, url, image_url, text, publish_time, ..pb::Card::default() }
 }
 
 pub fn product(product: &ProductSummary) -> pb::Product {
@@ -81,6 +96,7 @@ pub fn carousel_kind(kind: RowKind) -> pb::CarouselKind {
         RowKind::Interest => pb::CarouselKind::Interest,
         RowKind::Collections => pb::CarouselKind::Collections,
         RowKind::Mixcard => pb::CarouselKind::Mixcard,
+        RowKind::Articles => pb::CarouselKind::Articles,
         RowKind::Range => pb::CarouselKind::Range,
     }
 }

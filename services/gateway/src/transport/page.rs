@@ -5,7 +5,7 @@
 
 use prost::Message;
 use vitrine_domain::Currency;
-use vitrine_domain::page::{Card, Carousel, Page};
+use vitrine_domain::page::{Card, Carousel, Face, Page};
 use vitrine_domain::product::ProductSummary;
 use vitrine_proto::v1 as pb;
 
@@ -46,21 +46,27 @@ fn carousel(out: &mut Writer, row: &Carousel) {
 }
 
 fn card(out: &mut Writer, card: &Card) {
-    if let Some(link) = &card.collection {
-        out.text(1, &link.id.to_string());
-        out.number(2, pb::CardKind::Collection as u64);
-        out.text(3, &link.title);
-        out.text(4, &link.url);
-        out.number(5, link.product_count.into());
-    } else {
-        out.text(1, &card.product.id);
-        out.number(2, pb::CardKind::Product as u64);
-        out.text(3, &card.product.title);
-        out.text(4, &card.product.url);
-        out.number(5, 1);
+    match &card.face {
+        Face::Product(own) => {
+            out.text(1, &own.id);
+            out.number(2, pb::CardKind::Product as u64);
+            out.text(3, &own.title);
+            out.text(4, &own.url);
+            out.number(5, 1);
+            out.message(6, |out| product(out, own));
+        }
+        Face::Collection(link, first) => {
+            out.text(1, &link.id.to_string());
+            out.number(2, pb::CardKind::Collection as u64);
+            out.text(3, &link.title);
+            out.text(4, &link.url);
+            out.number(5, link.product_count.into());
+            out.message(6, |out| product(out, first));
+            out.number(7, pages::theme(link.theme) as u64);
+        }
+        // A page has few of these.
+        Face::Content(_) => return out.0.extend(pages::card(card.clone()).encode_to_vec()),
     }
-    out.message(6, |out| product(out, &card.product));
-    out.number(7, card.collection.as_ref().map_or(0, |link| pages::theme(link.theme) as u64));
     if let Some(explanation) = &card.explanation {
         out.message(8, |out| out.0.extend(pages::explanation(explanation.clone()).encode_to_vec()));
     }
@@ -131,13 +137,13 @@ mod tests {
     use std::sync::Arc;
 
     use serde_json::{Value, json};
-    use vitrine_domain::CardId;
-    use vitrine_domain::page::{CollectionLink, Explanation, Leg, RowKind};
+    use vitrine_domain::page::{CollectionLink, Content, ContentKind, Explanation, Leg, RowKind};
     use vitrine_domain::theme::ThemeKind;
+    use vitrine_domain::{CardId, Time};
 
     use super::*;
 
-    /// A product card, a collection card with every field, and a card with none.
+    /// A product card, a collection card with every field, a card with none, and an article.
     fn page(title_bytes: usize) -> Page {
         let product = Arc::new(ProductSummary {
             id: "p1".into(),
@@ -154,10 +160,20 @@ mod tests {
         let link =
             CollectionLink { id: CardId(10), theme: ThemeKind::Discount, title, url, product_count: 300 };
         let why = Explanation { reason: "why".into(), score: 0.5, signals: vec![("sales".into(), 1.0)] };
+        let article = Content {
+            kind: ContentKind::Article,
+            id: CardId(11),
+            title: "Care".into(),
+            url: "/care".into(),
+            image_url: "/care.png".into(),
+            text: "How to".into(),
+            published_at: Some(Time(1_000)),
+        };
         let cards = vec![
-            Card { product: product.clone(), collection: None, explanation: None },
-            Card { product, collection: Some(link), explanation: Some(why) },
-            Card { product: Arc::default(), collection: None, explanation: None },
+            Card { face: Face::Product(product.clone()), explanation: None },
+            Card { face: Face::Collection(link, product), explanation: Some(why) },
+            Card { face: Face::Product(Arc::default()), explanation: None },
+            Card { face: Face::Content(article.into()), explanation: None },
         ];
         let row =
             Carousel { kind: RowKind::Deals, title: "Row".into(), cards, attribution_token: "sealed".into() };
@@ -188,6 +204,7 @@ mod tests {
             ])
         };
         assert_eq!(face(0), json!(["p1", "CARD_KIND_PRODUCT", "x", "/p1", 1, "p1"]));
+        assert_eq!(face(3), json!(["000000000000000b", "CARD_KIND_ARTICLE", "Care", "/care", 0, null]));
         assert_eq!(
             face(1),
             json!(["000000000000000a", "CARD_KIND_COLLECTION", "Deals", "/deals", 300, "p1"])

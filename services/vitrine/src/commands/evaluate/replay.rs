@@ -83,7 +83,9 @@ impl<'a> Replay<'a> {
             page.degraded
         );
         let rows = page.carousels.iter();
-        let shown = rows.map(|row| row.cards.iter().map(|card| ProductKey::of(&card.product.id)).collect());
+        let shown = rows.map(|row| {
+            row.cards.iter().filter_map(|card| Some(ProductKey::of(&card.product()?.id))).collect()
+        });
         Ok((shown.collect(), self.a_collection_holds(&page, wanted).await?))
     }
 
@@ -126,8 +128,7 @@ impl<'a> Replay<'a> {
         let (cards, shelf) = (&self.node.services.cards, &self.shelf);
         let listings =
             cards.call("listings", Deadline::after(HOUR), |cards| cards.listings(&self.shop, wanted)).await?;
-        let mut links =
-            page.carousels.iter().flat_map(|row| &row.cards).filter_map(|card| card.collection.as_ref());
+        let mut links = page.carousels.iter().flat_map(|row| &row.cards).filter_map(|card| card.collection());
         Ok(links.any(|link| {
             // Only the card's own theme turns its id into an interest that a product can have.
             shelf.themes.iter().any(|members| {
