@@ -8,6 +8,7 @@ pub mod error;
 pub mod event;
 pub mod fact;
 pub mod format;
+pub mod hosts;
 pub mod ids;
 pub mod interest;
 pub mod learned;

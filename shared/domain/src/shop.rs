@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::engagement::Calendar;
+use crate::hosts::FetchSettings;
 use crate::titles::{Templates, Titles};
 use crate::{Error, Result};
 
@@ -21,6 +22,7 @@ pub struct ShopSettings {
     /// An IANA name. It decides where the days of engagement reports end.
     pub time_zone: String,
     pub record_engagement: bool,
+    pub fetch: FetchSettings,
     /// Edited title templates, by locale.
     pub titles: BTreeMap<String, Templates>,
 }
@@ -32,6 +34,7 @@ impl Default for ShopSettings {
             locale: "en".into(),
             time_zone: "UTC".into(),
             record_engagement: true,
+            fetch: FetchSettings::default(),
             titles: BTreeMap::new(),
         }
     }
@@ -40,6 +43,7 @@ impl Default for ShopSettings {
 impl ShopSettings {
     pub fn check(&self) -> Result<()> {
         Calendar::of(&self.time_zone)?;
+        self.fetch.check()?;
         let known =
             |rest: &&str| rest.split_once('}').is_some_and(|(name, _)| URL_PLACEHOLDERS.contains(&name));
         match self.landing_url.split('{').skip(1).find(|rest| !known(rest)) {

@@ -1,0 +1,95 @@
+//! The hosts that Vitrine may fetch from for a shop.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FetchSettings {
+    /// `shop.example`, `*.shop.example` or `shop.example:8443`. Without a port, only the scheme's own.
+    pub hosts: Vec<String>,
+    /// To each host.
+    pub requests_per_second: f64,
+}
+
+impl Default for FetchSettings {
+    fn default() -> Self {
+        Self { hosts: Vec::new(), requests_per_second: 2.0 }
+    }
+}
+
+impl FetchSettings {
+    pub fn check(&self) -> Result<()> {
+        if !(0.001..=1_000.0).contains(&self.requests_per_second) {
+            return Err(Error::invalid("fetch.requests_per_second must be from 0.001 to 1000"));
+        }
+        let is_sound = |entry: &&String| {
+            let name = split(entry).0;
+            let name = name.strip_prefix("*.").unwrap_or(name);
+            let extra: &[u8] = if name.starts_with('[') { b"[]:." } else { b".-_" };
+            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || extra.contains(&byte))
+        };
+        match self.hosts.iter().find(|entry| !is_sound(entry)) {
+            Some(entry) => Err(Error::invalid(format!(
+                "fetch.hosts: {entry:?} is not like shop.example, *.shop.example or shop.example:8443"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// `usual_port` is the scheme's own.
+    pub fn lists(&self, host: &str, port: u16, usual_port: u16) -> bool {
+        self.hosts.iter().any(|entry| {
+            let (name, listed_port) = split(entry);
+            let compared = match name.strip_prefix('*') {
+                Some(suffix) => host.get(host.len().saturating_sub(suffix.len())..).zip(Some(suffix)),
+                None => Some((host, name)),
+            };
+            port == listed_port.unwrap_or(usual_port)
+                && compared.is_some_and(|(found, listed)| found.eq_ignore_ascii_case(listed))
+        })
+    }
+}
+
+fn split(entry: &str) -> (&str, Option<u16>) {
+    let with_port = entry.rsplit_once(':').and_then(|(name, port)| Some((name, Some(port.parse().ok()?))));
+    with_port.unwrap_or((entry, None))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listing(hosts: &[&str]) -> FetchSettings {
+        FetchSettings { hosts: hosts.iter().map(|&host| host.into()).collect(), ..FetchSettings::default() }
+    }
+
+    #[test]
+    fn a_host_is_listed_by_name_or_wildcard_and_by_port() {
+        let settings = listing(&["Shop.example", "*.cdn.example", "[::1]:8443"]);
+        assert_eq!(settings.check(), Ok(()));
+        for (host, port, is_listed) in [
+            ("shop.example", 443, true),
+            ("shop.example", 8443, false),
+            ("www.shop.example", 443, false),
+            ("shop.example.other.example", 443, false),
+            ("a.b.cdn.example", 443, true),
+            ("cdn.example", 443, false),
+            ("mycdn.example", 443, false),
+            ("[::1]", 8443, true),
+            ("[::1]", 443, false),
+        ] {
+            assert_eq!(settings.lists(host, port, 443), is_listed, "{host}:{port}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_a_host_is_refused() {
+        for entry in
+            ["*", "", "https://shop.example", "shop.example/feeds", "shop.example:http", "*shop.example"]
+        {
+            assert!(listing(&[entry]).check().is_err(), "{entry}");
+        }
+    }
+}
