@@ -34,6 +34,13 @@ services:
   cards: {<<: *role, command: [serve, --role, cards]}
   ranking: {<<: *role, command: [serve, --role, ranking]}
   ingest: {<<: *role, command: [serve, --role, ingest]}
+  harvester:
+    <<: *role
+    command: [serve, --role, harvester]
+    # A second one would fetch everything again.
+    deploy: {replicas: 1}
+    # Files wait on disk, not in the memory behind /tmp.
+    environment: {VITRINE_CONFIG: /etc/vitrine/vitrine.toml, TMPDIR: /var/lib/vitrine}
 
   aerospike:
     image: aerospike/aerospike-server:8.0

@@ -8,7 +8,7 @@ scrape_configs:
   # By address, not by name: that finds every replica, and passes the admin listener's Host check.
   - job_name: vitrine
     dns_sd_configs:
-      - names: [composer, profile, cards, ranking, ingest]
+      - names: [composer, profile, cards, ranking, ingest, harvester]
         type: A
         port: 8081
     relabel_configs:

@@ -10,6 +10,7 @@ resources:
   - roles/cards
   - roles/ranking
   - roles/ingest
+  - roles/harvester
 images:
   # Build deploy/Dockerfile, push it, and name it here.
   - {name: vitrine, newName: registry.example/vitrine, newTag: 0.1.0}

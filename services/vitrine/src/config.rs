@@ -20,6 +20,7 @@ const LISTS: &[&str] = &[
     "mesh.peers.cards",
     "mesh.peers.ranking",
     "mesh.peers.ingest",
+    "mesh.peers.harvester",
 ];
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -126,7 +127,7 @@ mod tests {
     #[test]
     fn the_settings_of_each_deployment_load() {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-        let every_role = "composer,profile,cards,ranking,ingest";
+        let every_role = "composer,profile,cards,ranking,ingest,harvester";
         for (folder, roles) in
             [("k8s/overlays/single", ""), ("k8s/overlays/mesh", every_role), ("deploy", every_role)]
         {

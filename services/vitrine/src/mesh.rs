@@ -16,6 +16,7 @@ pub enum Role {
     Cards,
     Ranking,
     Ingest,
+    Harvester,
 }
 
 impl Role {
@@ -26,12 +27,14 @@ impl Role {
             Self::Cards => vitrine_remote::cards::ROLE,
             Self::Ranking => vitrine_remote::ranking::ROLE,
             Self::Ingest => vitrine_remote::ingest::ROLE,
+            Self::Harvester => vitrine_remote::HARVESTER_ROLE,
         }
     }
 
     fn calls(self) -> &'static [Self] {
         match self {
-            Self::Composer => &[Self::Profile, Self::Cards, Self::Ranking, Self::Ingest],
+            Self::Composer => &[Self::Profile, Self::Cards, Self::Ranking, Self::Ingest, Self::Harvester],
+            Self::Harvester => &[Self::Cards, Self::Ranking, Self::Ingest],
             Self::Cards => &[Self::Ranking],
             Self::Ranking => &[Self::Profile],
             Self::Profile | Self::Ingest => &[],
@@ -76,7 +79,9 @@ impl Settings {
                 ensure!(is_sound, "mesh.peers.{}: {name:?} is not host:port", role.name());
             }
         }
-        for role in self.roles.iter().flat_map(|role| role.calls()).filter(|role| !self.runs(**role)) {
+        // A mesh that fetches nothing needs no harvester.
+        let is_needed = |role: &&Role| !self.runs(**role) && **role != Role::Harvester;
+        for role in self.roles.iter().flat_map(|role| role.calls()).filter(is_needed) {
             let name = role.name();
             ensure!(
                 !self.names(*role).is_empty(),

@@ -27,6 +27,9 @@ use vitrine_domain::signals::Signals;
 
 pub use publish::{Publisher, withdraw};
 
+/// The role of the services that fetch from a shop's hosts.
+pub const HARVESTER_ROLE: &str = "harvester";
+
 /// A large, immutable value that a role builds for each shop.
 trait Snapshot: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Of the method that sends it, and of its series in the snapshot store.

@@ -15,6 +15,8 @@ use crate::harness::{Folder, Server, Shop, eventually, vitrine};
 
 /// Callers come before those they call, which is the hardest order to start in.
 pub const ROLES: [&str; 5] = ["composer", "cards", "ranking", "ingest", "profile"];
+/// It has a port and a line among the peers, but runs only where a test starts it.
+pub const HARVESTER: &str = "harvester";
 
 /// The composers that are taking requests, by replica.
 pub type Front = Arc<Mutex<BTreeMap<usize, Shop>>>;
@@ -73,7 +75,8 @@ impl Cluster {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let replicas = |role| if role == "profile" && aerospike.is_none() { 1 } else { replicas };
-        let ports = ROLES.map(|role| (role, (0..replicas(role)).map(|_| free_ports()).collect())).into();
+        let ports = ROLES.map(|role| (role, (0..replicas(role)).map(|_| free_ports()).collect()));
+        let ports = ports.into_iter().chain([(HARVESTER, vec![free_ports()])]).collect();
         let (servers, settings, front) = Default::default();
         let cluster = Self { servers, ports, settings, front, folder: Folder::new(), _turn: turn };
         cluster.folder.write("vitrine.toml", cluster.config(kafka, aerospike));
@@ -92,7 +95,7 @@ impl Cluster {
         let aerospike =
             aerospike.map(|hosts| format!("aerospike = {{ hosts = {hosts:?}, read_timeout = '1s' }}"));
         let (peers, aerospike) =
-            (ROLES[1..].iter().map(peers).collect::<String>(), aerospike.unwrap_or_default());
+            (ROLES[1..].iter().chain([&HARVESTER]).map(peers).collect::<String>(), aerospike.unwrap_or_default());
         format!(
             "kafka = {{ brokers = {kafka:?}, topic_prefix = {prefix:?}, partitions = 4, replication_factor = 1 }}\n\
              snapshots = {{ folder = {snapshots:?}, publish = '2s' }}\n\
