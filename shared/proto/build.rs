@@ -8,9 +8,19 @@ const ROOT: &str = "../../proto";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={ROOT}");
-    let services =
-        ["admin", "catalog", "diagnosis", "engagement", "event", "home", "mixcard", "profile", "related"]
-            .map(|name| format!("vitrine/v1/{name}.proto"));
+    let services = [
+        "admin",
+        "catalog",
+        "diagnosis",
+        "engagement",
+        "event",
+        "feed",
+        "home",
+        "mixcard",
+        "profile",
+        "related",
+    ]
+    .map(|name| format!("vitrine/v1/{name}.proto"));
     let mut compiler = protox::Compiler::new([ROOT])?;
     compiler.include_source_info(true).include_imports(true).open_files(services)?;
 

@@ -14,7 +14,8 @@ use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
 use crate::rpc::{
-    Call, admin, catalog, collections, diagnosis, engagement, events, home, mixcards, profiles, related,
+    Call, admin, catalog, collections, diagnosis, engagement, events, feeds, home, mixcards, profiles,
+    related,
 };
 use crate::transport::{Handler, Input, grpc, json};
 
@@ -111,6 +112,8 @@ impl Routes {
             .open_to(&[Admin, Merchandiser, Service])
             .rpc("DiagnosisService/DiagnoseProduct", [Method::POST], "/v1/home/why", diagnosis::product)
             .open_to(&[Admin, Finance, Merchandiser, Service])
+            .rpc("FeedService/ListFeeds", [Method::GET], "/v1/feeds", feeds::list)
+            .rpc("FeedService/ListFeedRuns", [Method::GET], "/v1/feeds/runs", feeds::runs)
             .rpc("AdminService/ListShops", [Method::GET], "/v1/shops", admin::list_shops)
             .open_to(&[Admin])
             .rpc("AdminService/CreateShop", [Method::POST], "/v1/shops", admin::create_shop)
@@ -125,6 +128,12 @@ impl Routes {
             .rpc("AdminService/DeleteShop", [Method::DELETE], "/v1/shops", admin::delete_shop)
             .open_to(&[Admin, Merchandiser, Service])
             .rpc("CatalogService/AwaitPages", [Method::POST], "/v1/pages/await", catalog::await_pages)
+            .rpc("FeedService/RunFeed", [Method::POST], "/v1/feeds/run", feeds::run)
+            .open_to(&[Admin, Service])
+            .grpc_only("FeedService/UploadFile", |call, request| {
+                Box::pin(grpc::answer(feeds::upload, call, request))
+            })
+            .post("FeedService/UploadFile", "/v1/feeds/upload", feeds::upload_body)
     }
 
     fn open_to(self, roles: &'static [Role]) -> Self {
@@ -152,6 +161,19 @@ impl Routes {
                 .push((method, Endpoint { answer, timeout, meter: Meter::rpc(name), roles }));
         }
         self.grpc_only(name, move |call, request| Box::pin(grpc::answer(handler, call, request)))
+    }
+
+    /// For a body that is not in the JSON mapping.
+    fn post<F: Future<Output = Response<Body>> + Send + 'static>(
+        mut self,
+        name: &'static str,
+        path: &'static str,
+        answer: impl Fn(Call, Request<Body>) -> F + Send + Sync + 'static,
+    ) -> Self {
+        let answer = Box::new(move |call, request| Box::pin(answer(call, request)) as Answer);
+        let endpoint = Endpoint { answer, timeout: self.timeout, meter: Meter::rpc(name), roles: self.roles };
+        self.json.entry(path).or_default().push((Method::POST, endpoint));
+        self
     }
 
     fn grpc_only(

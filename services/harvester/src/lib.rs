@@ -1,4 +1,4 @@
-//! Reads a shop's files and imports them.
+//! Reads a shop's files and imports them: on command, on a schedule or as uploads.
 //!
 //! An import has two phases, so that an unreadable file changes nothing: [`Spool::read`] validates
 //! every file into a temporary folder, and [`Spool::send`] hands the result to a [`Destination`].
@@ -7,7 +7,9 @@ mod catalog;
 mod currencies;
 mod dry_run;
 mod events;
+mod feeds;
 mod layouts;
+mod local;
 mod mapping;
 mod options;
 mod progress;
@@ -21,9 +23,12 @@ mod spool;
 mod tests;
 mod values;
 
+pub use feeds::{FeedService, FeedSettings, Schedule, delete_journal};
+pub use local::Local;
 pub use mapping::Mapping;
 pub use options::Options;
 pub use report::Report;
 pub use send::Destination;
-pub use spool::{Kind, Spool};
+pub use spool::Spool;
+pub use vitrine_api::feeds::Kind;
 pub use vitrine_notation::{DateOrder, DecimalMark};

@@ -3,20 +3,22 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use vitrine_api::feeds::CleanRule;
 use vitrine_domain::event::EventKind;
 use vitrine_domain::{Error, Result};
 
 use crate::Options;
-use crate::source::{Field, Row, key};
+use crate::source::{CleanAction, Field, Row, key};
 use crate::values::words;
 
-/// A saved mapping. Each table is what the option of the same name gives.
+/// A saved mapping. Each of its first three tables is what the option of the same name gives.
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mapping {
     pub map: BTreeMap<String, String>,
     pub set: BTreeMap<String, String>,
     pub types: BTreeMap<String, String>,
+    pub clean: Vec<CleanRule>,
 }
 
 impl Mapping {
@@ -30,6 +32,7 @@ impl Mapping {
 /// A mapping whose names have been checked.
 #[derive(Default)]
 pub(crate) struct Rules {
+    pub clean: Vec<CleanRule>,
     pub columns: Vec<(Field, String)>,
     /// A field that is mapped to the same column as another, and that other one.
     copies: Vec<(Field, Field)>,
@@ -40,7 +43,8 @@ pub(crate) struct Rules {
 impl Rules {
     pub fn new(options: &Options, fields: &[Field]) -> Result<Self> {
         let saved = options.mapping.clone().unwrap_or_default();
-        let mut rules = Self::default();
+        saved.clean.iter().try_for_each(|rule| CleanAction::of(rule).map(drop))?;
+        let mut rules = Self { clean: saved.clean, ..Self::default() };
         for (name, heading) in merged(saved.map, &options.map) {
             let field = field(fields, &name)?;
             match rules.columns.iter().find(|(_, taken)| key(taken) == key(&heading)) {

@@ -1,8 +1,16 @@
 //! Progress bars. They draw on stderr, and only if it is a terminal.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+static IS_HIDDEN: AtomicBool = AtomicBool::new(false);
+
+/// For a server, whose stderr is its log.
+pub fn hide() {
+    IS_HIDDEN.store(true, Ordering::Relaxed);
+}
 
 pub fn bytes(message: String, total: u64) -> ProgressBar {
     bar(message, total, "{msg} {wide_bar} {bytes}/{total_bytes} {eta}")
@@ -20,5 +28,10 @@ pub fn waiting(message: &str) -> ProgressBar {
 
 fn bar(message: String, total: u64, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the templates above are valid");
-    ProgressBar::new(total).with_style(style).with_message(message).with_finish(ProgressFinish::AndClear)
+    let is_hidden = IS_HIDDEN.load(Ordering::Relaxed);
+    let target = if is_hidden { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+    ProgressBar::with_draw_target(Some(total), target)
+        .with_style(style)
+        .with_message(message)
+        .with_finish(ProgressFinish::AndClear)
 }

@@ -53,6 +53,11 @@ pub fn read_file(
         report.read += 1;
         let place = Place { file, line: row.line };
         last_row_is_cut = row.may_be_cut_short && (row.flaw.is_some() || !options.no_final_newline);
+        if row.is_dropped {
+            report.skip(place, "a clean-up rule drops it");
+            (report.dropped, any_used) = (report.dropped + 1, true);
+            continue;
+        }
         if row.is_part && row.flaw.is_none() {
             report.note_part();
             continue;
@@ -73,7 +78,7 @@ pub fn read_file(
         _ if options.full && last_row_is_cut => Err(Error::invalid(CUT_SHORT)),
         _ if any_used => Ok(()),
         Some((line, reason)) => Err(Error::invalid(format!("no row is usable; line {line}: {reason}"))),
-        None => Err(Error::invalid("the file has no rows")),
+        None => Err(Error::not_found("the file has no rows")),
     }
     .map_err(in_file)
 }

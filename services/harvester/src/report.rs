@@ -43,6 +43,8 @@ pub struct Report {
     pub read: u64,
     pub stored: u64,
     pub skipped: u64,
+    /// Of the skipped rows, those that a clean-up rule dropped.
+    pub dropped: u64,
     /// Products that an event file added to the catalogue.
     pub added: u64,
     /// Variants that a full feed lacked.

@@ -1,14 +1,18 @@
 //! The second phase: from the spool to wherever the shop's data lives.
 
+use std::iter::Peekable;
+
 use async_trait::async_trait;
 use vitrine_api::Outcome;
 use vitrine_api::cards::{ProductIdPage, ProductIds};
 use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::{Currency, ErrorKind, Result, Time, limits};
+use vitrine_tasks::blocking;
 
 use crate::currencies::Currencies;
 use crate::events::History;
+use crate::report::Rows;
 use crate::spool::{Entries, Entry};
 use crate::{Report, progress};
 
@@ -87,24 +91,18 @@ pub(crate) async fn history(
 }
 
 /// Sends one batch at a time, which keeps the records in order.
-async fn in_batches<T, Reply: Future<Output = Result<Outcome>>>(
+async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
     entries: Entries<T>,
     limit: usize,
     report: &mut Report,
     send: impl Fn(Vec<T>, Time) -> Reply,
 ) -> Result<()> {
     let bar = progress::rows("Storing", report.read - report.skipped - report.stored);
-    let mut entries = entries.peekable();
-    while let Some(first) = entries.next().transpose()? {
-        let Entry { value, rows, mut bytes, observed_at } = first;
-        let (mut values, mut origins) = (vec![value], vec![rows]);
-        while values.len() < limit {
-            let fits = |next: &Entry<T>| next.observed_at == observed_at && bytes + next.bytes <= BATCH_BYTES;
-            let Some(Ok(entry)) = entries.next_if(|next| next.as_ref().is_ok_and(fits)) else { break };
-            bytes += entry.bytes;
-            values.push(entry.value);
-            origins.push(entry.rows);
-        }
+    let mut rest = Batches { entries: entries.peekable(), limit };
+    while let Some((Batch { values, mut origins, observed_at }, later)) =
+        blocking(move || rest.split()).await?
+    {
+        rest = later;
         let outcome = send(values, observed_at).await?;
         bar.inc(origins.iter().map(|rows| rows.count).sum());
         for refusal in outcome.refused {
@@ -115,4 +113,32 @@ async fn in_batches<T, Reply: Future<Output = Result<Outcome>>>(
         report.stored += origins.iter().map(|rows| rows.count).sum::<u64>();
     }
     Ok(())
+}
+
+struct Batch<T> {
+    values: Vec<T>,
+    origins: Vec<Rows>,
+    observed_at: Time,
+}
+
+struct Batches<T> {
+    entries: Peekable<Entries<T>>,
+    limit: usize,
+}
+
+impl<T> Batches<T> {
+    /// The first, and the others. It blocks.
+    fn split(mut self) -> Result<Option<(Batch<T>, Self)>> {
+        let Some(first) = self.entries.next().transpose()? else { return Ok(None) };
+        let Entry { value, rows, mut bytes, observed_at } = first;
+        let mut batch = Batch { values: vec![value], origins: vec![rows], observed_at };
+        while batch.values.len() < self.limit {
+            let fits = |next: &Entry<T>| next.observed_at == observed_at && bytes + next.bytes <= BATCH_BYTES;
+            let Some(Ok(entry)) = self.entries.next_if(|next| next.as_ref().is_ok_and(fits)) else { break };
+            bytes += entry.bytes;
+            batch.values.push(entry.value);
+            batch.origins.push(entry.rows);
+        }
+        Ok(Some((batch, self)))
+    }
 }

@@ -9,18 +9,11 @@ use vitrine_domain::{Error, Result, Time};
 use crate::catalog::Feed;
 use crate::currencies::Currencies;
 use crate::events::History;
-use crate::mapping::Rules;
 use crate::report::Rows;
 use crate::send::{self, Destination};
 use crate::sort::disk_error;
 use crate::source::Schema;
-use crate::{Options, Report, catalog, dry_run, events, layouts, progress};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Kind {
-    Catalog,
-    Events,
-}
+use crate::{Kind, Options, Report, catalog, dry_run, events, progress};
 
 /// A record that is ready to be sent.
 pub(crate) struct Entry<T> {
@@ -49,17 +42,8 @@ pub struct Spool {
 impl Spool {
     /// Reads and validates every file into a new folder inside `temporary`. It blocks.
     pub fn read(kind: Kind, files: &[PathBuf], options: &Options, temporary: &Path) -> Result<Self> {
-        let (layout, other_columns_are) = match kind {
-            Kind::Catalog if options.fill_catalog => {
-                return Err(Error::invalid("--fill-catalog is for event files"));
-            }
-            Kind::Events if options.full || options.locale.is_some() => {
-                return Err(Error::invalid("--full and --locale are for catalogue files"));
-            }
-            Kind::Catalog => (&layouts::CATALOG, "kept as attributes"),
-            Kind::Events => (&layouts::EVENTS, "not used"),
-        };
-        let schema = Schema { layout, rules: Rules::new(options, layout.fields)?.into() };
+        let schema = Schema::of(kind, options)?;
+        let other_columns_are = if kind == Kind::Catalog { "kept as attributes" } else { "not used" };
         let folder = TempDir::with_prefix_in("vitrine-import-", temporary).map_err(disk_error)?;
         let (mut currencies, mut report) = (Currencies::default(), Report::new(files, other_columns_are));
         let (how, path) = ((&schema, options), folder.path());

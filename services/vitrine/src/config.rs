@@ -37,6 +37,7 @@ pub struct Config {
     pub ranking: vitrine_ranking::Settings,
     pub telemetry: vitrine_telemetry::Settings,
     pub shops: BTreeMap<ShopId, ShopSettings>,
+    pub feeds: vitrine_harvester::Schedule,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -103,6 +104,9 @@ impl Config {
         ensure!(!self.ranking.refresh.is_zero(), "ranking.refresh must be more than 0");
         ensure!(!self.ranking.checkpoint.is_zero(), "ranking.checkpoint must be more than 0");
         self.ranking.engagement.check()?;
+        for shop in self.feeds.keys().filter(|shop| **shop != ShopId::default()) {
+            ensure!(self.shops.contains_key(shop), "feeds.{shop} needs a section [shops.{shop}]");
+        }
         self.shops
             .iter()
             .try_for_each(|(shop, settings)| settings.check().with_context(|| format!("shops.{shop}")))

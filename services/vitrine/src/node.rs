@@ -46,7 +46,8 @@ impl Node {
         let cards = Client::new("cards", wiring.cards(ranking.clone()));
         let legs = Legs { profiles: profiles.clone(), cards: cards.clone(), ranking: ranking.clone() };
         let composer = Client::<dyn Composer>::new("composer", wiring.composer(legs));
-        let services = Services { composer, ingest, profiles, cards, ranking };
+        let feeds = Client::new("feeds", wiring.feeds(cards.clone(), ingest.clone()));
+        let services = Services { composer, ingest, profiles, cards, ranking, feeds };
         let Wiring { snapshots, directory, own, .. } = wiring;
         let operator = Arc::new(Administrator { directory: directory.clone(), custodian: Some(custodian) });
         Ok(Self { services, directory, operator, tasks, snapshots, own })
@@ -72,6 +73,11 @@ impl Node {
             persist("catching up", &unless_gone).await;
         };
         join_all(self.directory.shops().into_iter().map(warm)).await;
+    }
+
+    /// Only a server does this: a command that opens the same data fetches nothing.
+    pub fn follow_feeds(&self) -> Result<()> {
+        self.own.feeds.as_ref().map_or(Ok(()), |feeds| feeds.follow_schedule())
     }
 
     /// What other roles may call.

@@ -6,6 +6,7 @@ pub mod administration;
 pub mod cards;
 mod client;
 pub mod composer;
+pub mod feeds;
 pub mod ingest;
 mod outcome;
 pub mod profiles;
@@ -15,6 +16,7 @@ pub use administration::Administration;
 pub use cards::Cards;
 pub use client::{Client, Deadline, Hurdle};
 pub use composer::Composer;
+pub use feeds::Feeds;
 pub use ingest::Ingest;
 pub use outcome::{Outcome, Refusal};
 pub use profiles::Profiles;
@@ -32,6 +34,7 @@ pub struct Services {
     pub profiles: Client<dyn Profiles>,
     pub cards: Client<dyn Cards>,
     pub ranking: Client<dyn Ranking>,
+    pub feeds: Client<dyn Feeds>,
 }
 
 impl Services {

@@ -7,6 +7,7 @@ pub mod cards;
 pub mod custodian;
 mod download;
 mod feed;
+pub mod feeds;
 pub mod ingest;
 mod mirror;
 pub mod profiles;

@@ -94,8 +94,10 @@ impl Cluster {
         };
         let aerospike =
             aerospike.map(|hosts| format!("aerospike = {{ hosts = {hosts:?}, read_timeout = '1s' }}"));
-        let (peers, aerospike) =
-            (ROLES[1..].iter().chain([&HARVESTER]).map(peers).collect::<String>(), aerospike.unwrap_or_default());
+        let (peers, aerospike) = (
+            ROLES[1..].iter().chain([&HARVESTER]).map(peers).collect::<String>(),
+            aerospike.unwrap_or_default(),
+        );
         format!(
             "kafka = {{ brokers = {kafka:?}, topic_prefix = {prefix:?}, partitions = 4, replication_factor = 1 }}\n\
              snapshots = {{ folder = {snapshots:?}, publish = '2s' }}\n\

@@ -3,6 +3,7 @@
 pub mod catalog;
 pub mod engagement;
 pub mod events;
+pub mod feeds;
 pub mod keys;
 pub mod mixcards;
 pub mod pages;

@@ -6,6 +6,7 @@ pub mod collections;
 pub mod diagnosis;
 pub mod engagement;
 pub mod events;
+pub mod feeds;
 pub mod home;
 pub mod mixcards;
 pub mod profiles;

@@ -14,6 +14,7 @@ use tonic::body::Body;
 use vitrine_domain::{Error, Result};
 
 use super::{Handler, Input, Reply, message_limit, response};
+use crate::auth::Caller;
 use crate::rpc::Call;
 use crate::status;
 
@@ -34,17 +35,17 @@ pub async fn answer<I: Input>(
         Ok(body) => body,
         Err(status) => return status::json(&status),
     };
-    let reply = async {
-        let reply = handler.handle(call, decode(&head, &body)?).await?;
-        Ok((reply.content_type(), reply.into_json().map_err(Error::internal)?))
-    };
-    match reply.await {
+    reply(async { handler.handle(call, decode(&head, &body)?).await }.await, caller)
+}
+
+pub fn reply(result: Result<impl Reply>, caller: Caller) -> Response<Body> {
+    match result.and_then(|reply| Ok((reply.content_type(), reply.into_json().map_err(Error::internal)?))) {
         Ok((content_type, reply)) => response(StatusCode::OK, content_type, reply),
         Err(error) => status::json(&status::from_error(error, caller)),
     }
 }
 
-async fn read(body: Body, limit: usize) -> Result<Bytes, Status> {
+pub async fn read(body: Body, limit: usize) -> Result<Bytes, Status> {
     match Limited::new(body, limit).collect().await {
         Ok(body) => Ok(body.to_bytes()),
         Err(error) if error.is::<LengthLimitError>() => {
@@ -56,15 +57,19 @@ async fn read(body: Body, limit: usize) -> Result<Bytes, Status> {
 
 /// Fields in the wrong place are refused: an ignored `shop` would send a write to another shop.
 fn decode<I: Input>(head: &Parts, body: &[u8]) -> Result<I> {
-    let query = head.uri.query().unwrap_or_default().as_bytes();
+    let has_query = head.uri.query().is_some_and(|query| !query.is_empty());
     let misplaced = |place| Err(Error::invalid(format!("a {} takes all its fields in {place}", head.method)));
     match (matches!(head.method, Method::GET | Method::DELETE), body.trim_ascii()) {
-        (true, b"") => I::from_message(fields(serde_html_form::Deserializer::from_bytes(query))?),
+        (true, b"") => I::from_message(query(head)?),
         (true, _) => misplaced("the query, not in a body"),
-        (false, _) if !query.is_empty() => misplaced("the JSON body, not in the query"),
+        (false, _) if has_query => misplaced("the JSON body, not in the query"),
         (false, b"") => I::from_message(Default::default()),
         (false, body) => I::from_json(body),
     }
+}
+
+pub fn query<T: DeserializeOwned>(head: &Parts) -> Result<T> {
+    fields(serde_html_form::Deserializer::from_bytes(head.uri.query().unwrap_or_default().as_bytes()))
 }
 
 pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use vitrine_domain::{Error, Result};
 
 use super::Field;
-use crate::layouts::Layout;
+use crate::layouts::{self, Layout};
 use crate::mapping::Rules;
 use crate::values::words::letters;
+use crate::{Kind, Options};
 
 /// Where a column's cells go.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,6 +35,14 @@ impl Column {
         }
     }
 
+    /// Whatever the case and spacing of their headings.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Other(own), Self::Other(other)) => own.key == other.key,
+            _ => self == other,
+        }
+    }
+
     fn other(heading: &str) -> Self {
         match heading.split_whitespace().collect::<Vec<_>>().join("_") {
             name if name.is_empty() => Self::Unnamed,
@@ -56,6 +65,21 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// Of a file in Vitrine's own columns.
+    pub fn of(kind: Kind, options: &Options) -> Result<Self> {
+        let layout = match kind {
+            Kind::Catalog if options.fill_catalog => {
+                return Err(Error::invalid("--fill-catalog is for event files"));
+            }
+            Kind::Events if options.full || options.locale.is_some() => {
+                return Err(Error::invalid("--full and --locale are for catalogue files"));
+            }
+            Kind::Catalog => &layouts::CATALOG,
+            Kind::Events => &layouts::EVENTS,
+        };
+        Ok(Self { layout, rules: Rules::new(options, layout.fields)?.into() })
+    }
+
     /// The schema of the platform whose export has these headings, or else this one.
     pub fn recognise(&self, headings: &[&str]) -> Self {
         let keys: Vec<_> = headings.iter().map(|heading| key(heading)).collect();

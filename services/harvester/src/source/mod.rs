@@ -4,6 +4,7 @@
 //! Nothing past this module knows how a file was laid out.
 
 mod bytes;
+mod clean;
 mod columns;
 mod delimited;
 mod field;
@@ -22,6 +23,8 @@ use vitrine_domain::{Error, Result};
 
 use crate::Options;
 use crate::layouts::{Export, Translator};
+pub use clean::Action as CleanAction;
+use clean::Cleaning;
 pub use columns::{Column, Schema, key};
 use delimited::Delimited;
 pub use field::Field;
@@ -34,6 +37,7 @@ use xml::Xml;
 pub struct Source {
     format: Format,
     schema: Schema,
+    cleaning: Cleaning,
     /// For a platform's export: what turns its rows into Vitrine's, and the row as exported.
     translation: Option<(Box<dyn Translator>, Row)>,
 }
@@ -54,20 +58,25 @@ impl Source {
         let columns = if let Format::Delimited(file) = &format { file.columns() } else { &[] };
         let translator =
             schema.layout.translator.map(|new| new(Export { columns, scan: &scan })).transpose()?;
-        Ok(Self { format, schema, translation: translator.map(|translator| (translator, Row::default())) })
+        let cleaning = Cleaning::new(&schema.rules.clean, &schema, plain.layout.fields, columns)?;
+        let translation = translator.map(|translator| (translator, Row::default()));
+        Ok(Self { format, schema, cleaning, translation })
     }
 
     /// Fills `row` with the next one that is not empty, or returns false at the end.
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        if !self.format.read(self.translation.as_mut().map_or(&mut *row, |(_, exported)| exported))? {
+        let as_read = self.translation.as_mut().map_or(&mut *row, |(_, exported)| exported);
+        if !self.format.read(as_read)? {
             return Ok(false);
         }
+        self.cleaning.before_translation(as_read);
         if let Some((translator, exported)) = &mut self.translation {
             row.start_from(exported);
             if row.flaw.is_none() {
                 row.flaw = translator.translate(exported, row).err();
             }
         }
+        self.cleaning.after_translation(row);
         self.schema.rules.apply(row);
         Ok(true)
     }

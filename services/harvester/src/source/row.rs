@@ -18,6 +18,8 @@ pub struct Row {
     pub flaw: Option<String>,
     /// The row only adds to others, as a further image or a variant's parent does.
     pub is_part: bool,
+    /// By a clean-up rule.
+    pub is_dropped: bool,
     /// If it is the file's last row, the file may have lost its end.
     pub may_be_cut_short: bool,
     text: String,
@@ -29,15 +31,15 @@ pub struct Row {
 
 impl Default for Row {
     fn default() -> Self {
-        let (line, flaw, is_part, may_be_cut_short, text, numbers, others) = Default::default();
-        Self { line, flaw, is_part, may_be_cut_short, text, own: ABSENT, numbers, others }
+        let (line, flaw, is_part, is_dropped, may_be_cut_short, text, numbers, others) = Default::default();
+        Self { line, flaw, is_part, is_dropped, may_be_cut_short, text, own: ABSENT, numbers, others }
     }
 }
 
 impl Row {
     pub(super) fn start(&mut self, line: u64) {
         (self.line, self.flaw, self.own, self.numbers) = (line, None, ABSENT, 0);
-        (self.is_part, self.may_be_cut_short) = (false, false);
+        (self.is_part, self.is_dropped, self.may_be_cut_short) = (false, false, false);
         self.text.clear();
         self.others.clear();
     }
@@ -48,6 +50,7 @@ impl Row {
         self.text.push_str(&other.text);
         (self.own, self.numbers) = (other.own.clone(), other.numbers);
         (self.flaw, self.may_be_cut_short) = (other.flaw.clone(), other.may_be_cut_short);
+        self.is_dropped = other.is_dropped;
     }
 
     /// Takes back some of what [`Self::start_from`] left out.
@@ -95,6 +98,23 @@ impl Row {
             Column::Own(field) => self.own[*field as usize] = span,
             Column::Other(name) => self.others.push((name.clone(), span)),
             Column::Unnamed => {}
+        }
+    }
+
+    pub(super) fn replace(&mut self, column: &Column, value: &str) {
+        match column {
+            Column::Own(field) => self.own[*field as usize] = 0..0,
+            Column::Other(heading) => self.others.retain(|(own, _)| own.key != heading.key),
+            Column::Unnamed => {}
+        }
+        self.set(column, value);
+    }
+
+    pub(super) fn cell(&self, column: &Column) -> &str {
+        match column {
+            Column::Own(field) => self.get(*field),
+            Column::Other(heading) => self.other(&heading.key),
+            Column::Unnamed => "",
         }
     }
 

@@ -47,7 +47,7 @@ fn survey(mut source: Source) -> Result<Survey> {
     let (mut decimal_mark, mut date_order) = (Evidence::Absent, Evidence::Absent);
     let mut row = Row::default();
     while source.read(&mut row)? {
-        if row.flaw.is_none() {
+        if row.flaw.is_none() && !row.is_dropped {
             let written =
                 Field::PRICES.into_iter().chain([Field::Quantity]).filter(|&field| !row.is_number(field));
             let marks = written.filter_map(|field| Numeral::find(row.get(field))?.mark());

@@ -5,9 +5,8 @@ use vitrine_api::{Deadline, Services};
 use vitrine_demo::{Shop, Size};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ShopId, Time};
-use vitrine_harvester::Destination;
+use vitrine_harvester::{Destination, Local};
 
-use super::import::Local;
 use super::serve::{Addresses, serve};
 use crate::config::Config;
 
@@ -49,7 +48,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
 
 /// Imports a generated shop as the default one, and returns once its pages are ready.
 pub async fn stock_shop(services: &Services, shop: &Shop) -> Result<()> {
-    let local = Local { services, shop: ShopId::default() };
+    let local = Local::new(services, ShopId::default());
     for rows in batches(shop.catalog()) {
         local.upsert(rows, Time::now()).await?;
     }

@@ -4,15 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use vitrine_api::Outcome;
 use vitrine_api::cards::ProductIdPage;
-use vitrine_api::ingest::{EventBatch, UserAgent};
-use vitrine_api::{Deadline, Outcome, Services};
-use vitrine_domain::event::{Event, Origin};
+use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
-use vitrine_domain::time::HOUR;
 use vitrine_domain::{Currency, ShopId, Time};
 use vitrine_gateway::AdminClient;
-use vitrine_harvester::{Destination, Kind, Options, Spool};
+use vitrine_harvester::{Destination, Kind, Local, Options, Spool};
 use vitrine_tasks::Tasks;
 
 use crate::config::Config;
@@ -69,66 +67,12 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         );
         config.storage.data = data.unwrap_or(config.storage.data);
         let node = Node::start(&config, Tasks::default()).await?;
-        let report = spool.send(&Local { services: &node.services, shop }).await;
+        let report = spool.send(&Local::new(&node.services, shop)).await;
         node.stop().await?;
         report
     };
     println!("{}", report?);
     Ok(())
-}
-
-pub struct Local<'a> {
-    pub services: &'a Services,
-    pub shop: ShopId,
-}
-
-#[async_trait]
-impl Destination for Local<'_> {
-    async fn currency(&self) -> vitrine_domain::Result<Option<Currency>> {
-        let counts =
-            self.services.cards.call("counts", Deadline::after(HOUR), |cards| cards.counts(&self.shop));
-        Ok(counts.await?.currency)
-    }
-
-    async fn product_ids(&self, page_token: &str) -> vitrine_domain::Result<ProductIdPage> {
-        let deadline = Deadline::after(HOUR);
-        self.services
-            .cards
-            .call("product_ids", deadline, |cards| cards.product_ids(&self.shop, page_token))
-            .await
-    }
-
-    async fn unpublish(&self, variant_ids: Vec<String>) -> vitrine_domain::Result<Outcome> {
-        let deadline = Deadline::after(HOUR);
-        self.services
-            .cards
-            .call("unpublish", deadline, |cards| cards.unpublish(&self.shop, variant_ids))
-            .await
-    }
-
-    async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> vitrine_domain::Result<Outcome> {
-        self.services
-            .cards
-            .call("upsert", Deadline::after(HOUR), |cards| cards.upsert(&self.shop, rows, observed_at))
-            .await
-    }
-
-    async fn record(&self, events: Vec<Event>) -> vitrine_domain::Result<Outcome> {
-        let batch = EventBatch {
-            shop: self.shop.clone(),
-            origin: Origin::Import,
-            user_agent: UserAgent::Unknown,
-            events,
-        };
-        self.services.ingest.call("import", Deadline::after(HOUR), |ingest| ingest.record(batch)).await
-    }
-
-    /// Cards are farmed when the server starts, so only what is stored is brought up to date.
-    async fn settle(&self) -> vitrine_domain::Result<()> {
-        let deadline = Deadline::after(HOUR);
-        self.services.profiles.call("catch_up", deadline, |profiles| profiles.catch_up()).await?;
-        self.services.ranking.call("catch_up", deadline, |ranking| ranking.catch_up(&self.shop)).await
-    }
 }
 
 struct Remote {

@@ -102,6 +102,7 @@ impl Member<'_> {
                 serving.await.unwrap_or_else(|error| tracing::error!(%error, "the listeners have stopped"));
             });
         }
+        node.follow_feeds()?;
         node.warm().await;
         if mesh.is_some() {
             node.publish_every(config.snapshots.publish);

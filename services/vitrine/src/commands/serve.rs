@@ -96,6 +96,7 @@ pub async fn serve(
     )?;
     let listening = tokio::spawn(listen);
     let work = async {
+        node.follow_feeds()?;
         prepare(&node).await?;
         readiness.send_replace(true);
         tracing::info!("ready");

@@ -8,6 +8,7 @@ use vitrine_api::{Cards, Composer, Ingest, Profiles, Ranking};
 use vitrine_composer::ComposerService;
 use vitrine_directory::Directory;
 use vitrine_domain::{Result, ShopId};
+use vitrine_harvester::FeedService;
 use vitrine_ranking::RankingService;
 use vitrine_remote::{self as remote, Publisher};
 use vitrine_rpc::Routes;
@@ -19,6 +20,7 @@ pub struct Own {
     pub cards: Option<Arc<dyn Cards>>,
     pub ranking: Option<RankingService>,
     pub ingest: Option<Arc<dyn Ingest>>,
+    pub feeds: Option<Arc<FeedService>>,
 }
 
 impl Own {
@@ -36,6 +38,9 @@ impl Own {
         }
         if let Some(ingest) = self.ingest {
             remote::ingest::serve(&mut routes, ingest);
+        }
+        if let Some(feeds) = self.feeds {
+            remote::feeds::serve(&mut routes, feeds);
         }
         routes
     }

@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use vitrine_api::administration::Custodian;
-use vitrine_api::{Cards, Client, Ingest, Profiles, Ranking};
+use vitrine_api::{Cards, Client, Feeds, Ingest, Profiles, Ranking};
 use vitrine_cards::CardsService;
 use vitrine_catalog::Catalogs;
 use vitrine_composer::{ComposerService, Legs};
 use vitrine_directory::Directory;
 use vitrine_domain::Result;
+use vitrine_fetch::Fetcher;
+use vitrine_harvester::FeedService;
 use vitrine_ingest::{Acknowledge, IngestService};
 use vitrine_log::Snapshots;
 use vitrine_profile::ProfileService;
 use vitrine_ranking::RankingService;
 use vitrine_remote::cards::RemoteCards;
 use vitrine_remote::custodian::RemoteCustodian;
+use vitrine_remote::feeds::RemoteFeeds;
 use vitrine_remote::ingest::RemoteIngest;
 use vitrine_remote::profiles::RemoteProfiles;
 use vitrine_remote::ranking::RemoteRanking;
@@ -34,6 +37,8 @@ pub struct Wiring<'a> {
     backends: Backends,
     /// A composer on its own holds none.
     catalogs: Option<Catalogs>,
+    /// One for all that fetch, so that they share each host's rate.
+    fetcher: Fetcher,
     pub snapshots: Snapshots,
     pub directory: Arc<Directory>,
     pub own: Own,
@@ -49,7 +54,8 @@ impl<'a> Wiring<'a> {
             // Events are stamped, and facts counted, against the whole catalogue.
             persist("reading the catalogue log", || catalogs.catch_up()).await;
         }
-        Ok(Self { config, tasks, tls, backends, catalogs, snapshots, directory, own: Own::default() })
+        let (fetcher, own) = Default::default();
+        Ok(Self { config, tasks, tls, backends, catalogs, fetcher, snapshots, directory, own })
     }
 
     /// `None` for a role that runs elsewhere.
@@ -105,6 +111,15 @@ impl<'a> Wiring<'a> {
         };
         let cards = CardsService::start(self.tasks, &config.cards, directory, catalogs, ranking);
         self.own.cards.insert(Arc::new(cards)).clone()
+    }
+
+    pub fn feeds(&mut self, cards: Client<dyn Cards>, ingest: Client<dyn Ingest>) -> Arc<dyn Feeds> {
+        if !self.config.mesh.runs(Role::Harvester) {
+            return Arc::new(RemoteFeeds(self.peer(Role::Harvester)));
+        }
+        let (stores, fetcher) = ((self.snapshots.clone(), self.directory.clone()), self.fetcher.clone());
+        let feeds = FeedService::new(self.tasks, &self.config.feeds, stores, (cards, ingest), fetcher);
+        self.own.feeds.insert(Arc::new(feeds)).clone()
     }
 
     /// Every process has one. Until it is asked for a page, it holds nothing and calls nobody.

@@ -13,13 +13,12 @@ use vitrine_domain::shelf::Shelf;
 use vitrine_domain::steps::{Step, same_step};
 use vitrine_domain::time::{HOUR, days};
 use vitrine_domain::{ProductKey, ShopId, ShopperId, Time};
-use vitrine_harvester::Destination;
+use vitrine_harvester::{Destination, Local};
 use vitrine_tasks::Tasks;
 
 use super::metrics::{Grid, Shown};
 use super::{Articles, Trial};
 use crate::commands::demo::batches;
-use crate::commands::import::Local;
 use crate::config::Config;
 use crate::node::Node;
 
@@ -141,8 +140,8 @@ impl<'a> Replay<'a> {
         }))
     }
 
-    fn local(&self) -> Local<'_> {
-        Local { services: &self.node.services, shop: self.shop.clone() }
+    fn local(&self) -> Local {
+        Local::new(&self.node.services, self.shop.clone())
     }
 }
 

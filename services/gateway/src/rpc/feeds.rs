@@ -1,0 +1,80 @@
+//! Scheduled feeds and uploads.
+
+use std::mem::take;
+
+use http::{Request, Response};
+use http_body_util::BodyExt;
+use hyper::body::Body as _;
+use tonic::Status;
+use tonic::body::Body;
+use vitrine_api::feeds::FILE_BYTES;
+use vitrine_domain::{Error, Result};
+use vitrine_proto::v1 as pb;
+
+use super::{Call, ask};
+use crate::convert::feeds as convert;
+use crate::status;
+use crate::transport::json;
+
+const PART_BYTES: usize = 256 << 10;
+
+pub async fn list(call: Call, request: pb::ListFeedsRequest) -> Result<pb::ListFeedsResponse> {
+    let shop = call.shop(&request.shop)?;
+    let feeds = ask!(call, feeds.list(&shop)).await?;
+    Ok(pb::ListFeedsResponse { feeds: feeds.into_iter().map(convert::feed).collect() })
+}
+
+pub async fn runs(call: Call, request: pb::ListFeedRunsRequest) -> Result<pb::ListFeedRunsResponse> {
+    let shop = call.shop(&request.shop)?;
+    let runs = ask!(call, feeds.runs(&shop, &request.feed, request.limit as usize)).await?;
+    Ok(pb::ListFeedRunsResponse { runs: runs.into_iter().map(convert::run).collect() })
+}
+
+pub async fn run(call: Call, request: pb::RunFeedRequest) -> Result<pb::RunFeedResponse> {
+    let shop = call.shop(&request.shop)?;
+    let run = ask!(call, feeds.run(&shop, &request.feed, request.all_files)).await?;
+    Ok(pb::RunFeedResponse { run: Some(convert::run(run)) })
+}
+
+pub async fn upload(call: Call, mut request: pb::UploadFileRequest) -> Result<pb::UploadFileResponse> {
+    let content = http_body_util::Full::from(take(&mut request.content));
+    import(call, request, Body::new(content)).await
+}
+
+/// Over HTTP the file is the body, which is never held whole.
+pub async fn upload_body(call: Call, request: Request<Body>) -> Response<Body> {
+    let ((head, body), caller) = (request.into_parts(), call.caller);
+    if body.size_hint().lower() > FILE_BYTES {
+        let why = format!("the file is larger than the limit of {FILE_BYTES} bytes; gzip it, or split it");
+        return status::json(&Status::out_of_range(why));
+    }
+    json::reply(async { import(call, json::query(&head)?, body).await }.await, caller)
+}
+
+async fn import(call: Call, request: pb::UploadFileRequest, file: Body) -> Result<pb::UploadFileResponse> {
+    if !request.content.is_empty() {
+        return Err(Error::invalid("the file goes in the body, not in the query"));
+    }
+    let (shop, upload) = (call.shop(&request.shop)?, convert::read_upload(request)?);
+    let id = ask!(call, feeds.begin_upload(&shop, upload)).await?;
+    if let Err(error) = pass_on(&call, id, file).await {
+        let _ = ask!(call, feeds.abandon_upload(id)).await;
+        return Err(error);
+    }
+    let (run, records) = ask!(call, feeds.finish_upload(id)).await?;
+    Ok(pb::UploadFileResponse { run: Some(convert::run(run)), records })
+}
+
+async fn pass_on(call: &Call, id: u64, mut file: Body) -> Result<()> {
+    let mut part = Vec::new();
+    while let Some(frame) = file.frame().await {
+        let frame =
+            frame.map_err(|error| Error::invalid(format!("the file broke off: {}", error.message())))?;
+        part.extend_from_slice(&frame.into_data().unwrap_or_default());
+        if part.len() >= PART_BYTES {
+            let full = take(&mut part);
+            ask!(call, feeds.add_to_upload(id, full)).await?;
+        }
+    }
+    ask!(call, feeds.add_to_upload(id, part)).await
+}

@@ -1,0 +1,114 @@
+//! The files of a folder, on this machine or on an SFTP server. Everything here blocks.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+use ssh2::{FileStat, Sftp};
+use vitrine_domain::{Error, Result, Time, limits};
+
+use super::settings::FeedSettings;
+
+const FILES: usize = 10_000;
+/// A large read lets SFTP keep several requests in flight.
+const STEP_BYTES: usize = 1 << 20;
+
+pub enum Folder {
+    Local(PathBuf),
+    Remote(Sftp, PathBuf),
+}
+
+/// What tells one version of a file from the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Stamp {
+    pub modified_at: Time,
+    pub bytes: u64,
+}
+
+pub type Listed = (String, Stamp);
+
+impl Folder {
+    /// Oldest first.
+    pub fn list(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Listed>> {
+        let unreadable = |error| Error::unavailable(format!("the folder cannot be read: {error}"));
+        let mut files = Vec::new();
+        for (path, known) in self.entries().map_err(unreadable)? {
+            let name = path.file_name().and_then(|name| name.to_str());
+            if let Some(name) = name.filter(|name| is_wanted(name)) {
+                let stamp = known.map_or_else(|| self.stamp(name), |stamp| Ok(Some(stamp)));
+                files.extend(stamp.map_err(unreadable)?.map(|stamp| (name.to_owned(), stamp)));
+            }
+        }
+        limits::at_most("the list of matching files", files.len(), FILES)?;
+        files.sort_by(|a, b| (a.1.modified_at, &a.0).cmp(&(b.1.modified_at, &b.0)));
+        Ok(files)
+    }
+
+    /// An import reads a file more than once, so it needs a copy that holds still. Returns false if
+    /// the file has changed since it was listed.
+    pub fn copy(&self, (name, stamp): &Listed, to: &Path, feed: &FeedSettings) -> Result<bool> {
+        if stamp.bytes > feed.max_bytes {
+            return Err(Error::invalid(format!(
+                "{name} is larger than max_bytes, which is {}",
+                feed.max_bytes
+            )));
+        }
+        let copy = || {
+            let source = BufReader::with_capacity(STEP_BYTES, self.open(name)?);
+            let (mut source, mut copy) = (source.take(stamp.bytes), File::create(to)?);
+            let start = Instant::now();
+            while io::copy(&mut source.by_ref().take(STEP_BYTES as u64), &mut copy)? > 0 {
+                if start.elapsed() > feed.timeout {
+                    return Err(io::ErrorKind::TimedOut.into());
+                }
+            }
+            date(&copy, stamp.modified_at)?;
+            Ok(source.limit() == 0 && self.stamp(name)? == Some(*stamp))
+        };
+        copy().map_err(|error: io::Error| Error::unavailable(format!("{name} cannot be fetched: {error}")))
+    }
+
+    /// With the stamps that the listing itself gives.
+    fn entries(&self) -> io::Result<Vec<(PathBuf, Option<Stamp>)>> {
+        match self {
+            Self::Local(folder) => fs::read_dir(folder)?.map(|entry| Ok((entry?.path(), None))).collect(),
+            Self::Remote(sftp, folder) => {
+                Ok(sftp.readdir(folder)?.into_iter().map(|(path, stat)| (path, remote(&stat))).collect())
+            }
+        }
+    }
+
+    /// `None` for what is not a file, or no longer there.
+    fn stamp(&self, name: &str) -> io::Result<Option<Stamp>> {
+        let stamp = match self {
+            Self::Local(folder) => fs::metadata(folder.join(name)).and_then(|metadata| {
+                let modified_at =
+                    Time(0) + metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+                Ok(metadata.is_file().then_some(Stamp { modified_at, bytes: metadata.len() }))
+            }),
+            Self::Remote(sftp, folder) => {
+                sftp.stat(&folder.join(name)).map(|it| remote(&it)).map_err(Into::into)
+            }
+        };
+        stamp.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(None) } else { Err(error) })
+    }
+
+    fn open(&self, name: &str) -> io::Result<Box<dyn Read>> {
+        Ok(match self {
+            Self::Local(folder) => Box::new(File::open(folder.join(name))?),
+            Self::Remote(sftp, folder) => Box::new(sftp.open(folder.join(name))?),
+        })
+    }
+}
+
+fn remote(stat: &FileStat) -> Option<Stamp> {
+    let stamp = Stamp { modified_at: Time(0) + Duration::from_secs(stat.mtime?), bytes: stat.size? };
+    stat.is_file().then_some(stamp)
+}
+
+/// The importer takes a file's time for that of its stock.
+pub fn date(file: &File, modified_at: Time) -> io::Result<()> {
+    file.set_modified(UNIX_EPOCH + modified_at.since(Time(0)))
+}

@@ -1,0 +1,134 @@
+//! The feeds service: runs each shop's feeds on their schedule, and imports uploads.
+
+mod folder;
+mod journal;
+mod pick;
+mod runner;
+mod settings;
+mod sftp;
+mod take;
+mod uploads;
+mod web;
+mod work;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::oneshot;
+use vitrine_api::feeds::{FeedStatus, Run, Upload};
+use vitrine_api::{Cards, Client, Feeds, Ingest};
+use vitrine_directory::Directory;
+use vitrine_domain::{Error, ErrorKind, Result, ShopId, limits};
+use vitrine_fetch::Fetcher;
+use vitrine_log::Snapshots;
+use vitrine_tasks::Tasks;
+
+pub use self::journal::delete_journal;
+use self::journal::{Book, Journal};
+use self::runner::{Feed, Runner};
+pub use self::settings::{FeedSettings, Schedule};
+use self::uploads::Uploads;
+
+const TICK: Duration = Duration::from_millis(500);
+
+pub struct FeedService {
+    tasks: Tasks,
+    runner: Arc<Runner>,
+    uploads: Arc<Uploads>,
+}
+
+impl FeedService {
+    /// It runs nothing unasked until [`Self::follow_schedule`].
+    pub fn new(
+        tasks: &Tasks,
+        schedule: &Schedule,
+        (store, directory): (Snapshots, Arc<Directory>),
+        (cards, ingest): (Client<dyn Cards>, Client<dyn Ingest>),
+        fetcher: Fetcher,
+    ) -> Self {
+        let feeds =
+            schedule.iter().map(|(shop, feeds)| (shop.clone(), Feed::in_order(shop, feeds))).collect();
+        let journal = Journal::new(store, directory.clone());
+        let runner = Arc::new(Runner { feeds, journal, directory, cards, ingest, fetcher });
+        Self { tasks: tasks.clone(), runner, uploads: Arc::new(Uploads::new()) }
+    }
+
+    /// Checks every feed, and then runs each at once and after each period. A shop's take turns.
+    pub fn follow_schedule(&self) -> Result<()> {
+        self.runner.feeds.values().flatten().try_for_each(|feed| feed.check())?;
+        crate::progress::hide();
+        for shop in self.runner.feeds.keys() {
+            let (runner, shop) = (self.runner.clone(), shop.clone());
+            self.tasks.every("running feeds", TICK, move || runner.clone().run_due(shop.clone()));
+        }
+        let uploads = self.uploads.clone();
+        self.tasks.every("dropping stalled uploads", Duration::from_secs(10), move || {
+            uploads.drop_stalled();
+            async { Ok(()) }
+        });
+        Ok(())
+    }
+
+    /// So that the work outlasts its caller.
+    async fn apart<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        let (sender, answer) = oneshot::channel();
+        self.tasks.spawn(async { drop(sender.send(work.await)) });
+        answer.await.map_err(|_| Error::unavailable("the process is stopping"))?
+    }
+}
+
+#[async_trait]
+impl Feeds for FeedService {
+    async fn list(&self, shop: &ShopId) -> Result<Vec<FeedStatus>> {
+        self.runner.directory.find(shop).await?;
+        let of_each = |book: &Book| self.runner.of(shop).iter().map(|feed| feed.status(book)).collect();
+        let mut feeds: Vec<FeedStatus> = self.runner.journal.read(shop, of_each).await?;
+        feeds.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(feeds)
+    }
+
+    async fn runs(&self, shop: &ShopId, feed: &str, limit: usize) -> Result<Vec<Run>> {
+        let limit = limits::page_size("limit", limit)?;
+        self.runner.directory.find(shop).await?;
+        let latest = |book: &Book| {
+            let chapters = book.feeds.iter().filter(|(name, _)| feed.is_empty() || *name == feed);
+            let mut runs: Vec<&Run> = chapters.flat_map(|(_, chapter)| chapter.runs.iter().rev()).collect();
+            runs.sort_by_key(|run| Reverse(run.ended_at));
+            runs.into_iter().take(limit).cloned().collect()
+        };
+        self.runner.journal.read(shop, latest).await
+    }
+
+    async fn run(&self, shop: &ShopId, name: &str, all_files: bool) -> Result<Run> {
+        let feed = self.runner.of(shop).iter().find(|feed| feed.name == name).cloned();
+        let feed =
+            feed.ok_or_else(|| Error::not_found(format!("the shop has no feed called {name:.80?}")))?;
+        let turn =
+            feed.turn().ok_or_else(|| Error::new(ErrorKind::FailedPrecondition, "the feed is running"))?;
+        let runner = self.runner.clone();
+        self.apart(async move { runner.run(&feed, turn, all_files).await }).await
+    }
+
+    async fn begin_upload(&self, shop: &ShopId, upload: Upload) -> Result<u64> {
+        self.runner.directory.find(shop).await?;
+        self.uploads.begin(shop, upload)
+    }
+
+    async fn add_to_upload(&self, id: u64, part: Vec<u8>) -> Result<()> {
+        self.uploads.add(id, part).await
+    }
+
+    async fn finish_upload(&self, id: u64) -> Result<(Run, Vec<String>)> {
+        let (runner, arrival) = (self.runner.clone(), self.uploads.take(id)?);
+        self.apart(async move { runner.import(arrival).await }).await
+    }
+
+    async fn abandon_upload(&self, id: u64) -> Result<()> {
+        self.uploads.take(id).map(drop)
+    }
+}

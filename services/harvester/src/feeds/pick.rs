@@ -1,0 +1,104 @@
+//! Which of a folder's files a run takes.
+
+use std::collections::BTreeMap;
+
+use vitrine_domain::Time;
+use wildmatch::WildMatch;
+
+use super::folder::{Listed, Stamp};
+use super::settings::FeedSettings;
+
+/// Markers, and the names under which transfer programs write.
+const NEVER: [&str; 6] = [".done", ".tmp", ".part", ".partial", ".filepart", ".crdownload"];
+
+pub fn is_wanted(wildcard: &WildMatch, name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    !name.starts_with('.') && !NEVER.iter().any(|ending| lower.ends_with(ending)) && wildcard.matches(name)
+}
+
+/// When each file was first seen as it is now. It tells a quiet file whose own time is ahead of ours.
+#[derive(Default)]
+pub struct Sightings(BTreeMap<String, (Stamp, Time)>);
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Picked {
+    /// The files of each import, oldest first.
+    pub imports: Vec<Vec<Listed>>,
+    /// Files that may still be being written.
+    pub waiting: usize,
+}
+
+impl Sightings {
+    /// `listed` is oldest first, and `taken` has the files as they were when they were imported.
+    pub fn pick(
+        &mut self,
+        feed: &FeedSettings,
+        listed: &[Listed],
+        taken: &BTreeMap<String, Stamp>,
+        now: Time,
+    ) -> Picked {
+        let sight = |(name, stamp): &Listed| {
+            let earlier = self.0.get(name).filter(|(seen, _)| seen == stamp).map(|(_, since)| *since);
+            (name.clone(), (*stamp, earlier.unwrap_or(now.min(stamp.modified_at))))
+        };
+        self.0 = listed.iter().map(sight).collect();
+        let listed = if feed.newest_only { &listed[listed.len().saturating_sub(1)..] } else { listed };
+        let changed = listed.iter().filter(|(name, stamp)| taken.get(name) != Some(stamp));
+        let (quiet, waiting): (Vec<_>, Vec<_>) =
+            changed.partition(|(name, _)| now.since(self.0[name].1) >= feed.quiet);
+        let imports = match feed.options.full {
+            // A part of a full feed would take the rest off sale.
+            true if quiet.is_empty() || !waiting.is_empty() => Vec::new(),
+            true => vec![listed.to_vec()],
+            false => quiet.into_iter().map(|file| vec![file.clone()]).collect(),
+        };
+        Picked { imports, waiting: waiting.len() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MINUTE: i64 = 60_000;
+
+    fn feed(settings: &str) -> FeedSettings {
+        toml::from_str(&format!("kind = 'catalog'\nsource = 'in'\n{settings}")).unwrap()
+    }
+
+    fn file(name: &str, minute: i64) -> Listed {
+        (name.into(), Stamp { modified_at: Time(minute * MINUTE), bytes: 1 })
+    }
+
+    #[test]
+    fn markers_and_unfinished_transfers_match_no_wildcard() {
+        let names =
+            ["a.csv", "a.csv.gz", "a.csv.done", "a.csv.DONE", "a.csv.filepart", ".a.csv.Xb3", "b.xml"];
+        let wanted = names.into_iter().filter(|name| is_wanted(&WildMatch::new("*.csv*"), name));
+        assert_eq!(wanted.collect::<Vec<_>>(), ["a.csv", "a.csv.gz"]);
+    }
+
+    #[test]
+    fn a_changed_file_is_taken_once_it_is_quiet_and_a_full_feed_only_whole() {
+        let (listed, taken) =
+            ([file("a", 1), file("b", 2), file("c", 10)], [file("a", 1), file("b", 0)].into());
+        let pick = |settings, minute| {
+            let picked = Sightings::default().pick(&feed(settings), &listed, &taken, Time(minute * MINUTE));
+            let names = |files: &Vec<Listed>| files.iter().map(|file| file.0.as_str()).collect::<String>();
+            (picked.imports.iter().map(names).collect::<Vec<_>>().join(" "), picked.waiting)
+        };
+        assert_eq!([pick("", 10), pick("", 11)], [("b".into(), 1), ("b c".into(), 0)]);
+        let full = "options.full = true";
+        assert_eq!([pick(full, 10), pick(full, 11)], [("".into(), 1), ("abc".into(), 0)]);
+        assert_eq!(pick("newest_only = true\noptions.full = true", 11), ("c".into(), 0));
+    }
+
+    #[test]
+    fn a_file_from_the_future_is_quiet_once_it_has_been_seen_to_be() {
+        let mut sightings = Sightings::default();
+        let mut waiting = |modified, now| {
+            sightings.pick(&feed(""), &[file("a", modified)], &BTreeMap::new(), Time(now * MINUTE)).waiting
+        };
+        assert_eq!([waiting(600, 0), waiting(601, 1), waiting(601, 2)], [1, 1, 0]);
+    }
+}

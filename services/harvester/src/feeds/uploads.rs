@@ -1,0 +1,83 @@
+//! Files on their way in, a part at a time.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::Instant;
+use vitrine_api::feeds::{FILE_BYTES, UPLOADS, Upload};
+use vitrine_domain::{Error, ErrorKind, Result, ShopId, limits};
+use vitrine_tasks::blocking;
+
+use super::work::Scratch;
+use crate::Options;
+use crate::sort::disk_error;
+
+const AT_ONCE: usize = 4;
+const NAME_BYTES: usize = 200;
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+
+pub struct Uploads {
+    /// With when each was last added to.
+    open: Mutex<HashMap<u64, (Arrival, Instant)>>,
+    places: Arc<Semaphore>,
+}
+
+pub struct Arrival {
+    pub shop: ShopId,
+    pub upload: Upload,
+    pub options: Options,
+    pub file: File,
+    pub scratch: Scratch,
+    bytes: u64,
+    _place: OwnedSemaphorePermit,
+}
+
+impl Uploads {
+    pub fn new() -> Self {
+        Self { open: Mutex::default(), places: Arc::new(Semaphore::new(AT_ONCE)) }
+    }
+
+    pub fn begin(&self, shop: &ShopId, mut upload: Upload) -> Result<u64> {
+        limits::text("name", &upload.name, NAME_BYTES)?;
+        upload.name = plain_name(&upload.name);
+        let options = Options::checked(upload.kind, &upload.options)?;
+        let busy = |_| Error::new(ErrorKind::Overloaded, format!("{AT_ONCE} uploads are under way already"));
+        let (place, scratch) = (self.places.clone().try_acquire_owned().map_err(busy)?, Scratch::new()?);
+        let file = File::create(scratch.path(&upload.name)).map_err(disk_error)?;
+        let arrival = Arrival { shop: shop.clone(), upload, options, file, scratch, bytes: 0, _place: place };
+        let id = rand::random();
+        self.open.lock().insert(id, (arrival, Instant::now()));
+        Ok(id)
+    }
+
+    pub async fn add(&self, id: u64, part: Vec<u8>) -> Result<()> {
+        let mut arrival = self.take(id)?;
+        arrival.bytes += part.len() as u64;
+        limits::at_most("the file, in bytes,", arrival.bytes as usize, FILE_BYTES as usize)?;
+        let written = blocking(move || arrival.file.write_all(&part).map(|()| arrival).map_err(disk_error));
+        let arrival = written.await?;
+        self.open.lock().insert(id, (arrival, Instant::now()));
+        Ok(())
+    }
+
+    pub fn take(&self, id: u64) -> Result<Arrival> {
+        let lost =
+            || Error::unavailable("the upload has stalled, or the harvester has restarted; send it again");
+        self.open.lock().remove(&id).map(|(arrival, _)| arrival).ok_or_else(lost)
+    }
+
+    pub fn drop_stalled(&self) {
+        self.open.lock().retain(|_, (_, touched)| touched.elapsed() < LONGEST_PAUSE);
+    }
+}
+
+/// One that stays within its folder.
+fn plain_name(given: &str) -> String {
+    let name = given.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, "");
+    if name.trim_matches(['.', ' ']).is_empty() { UPLOADS.into() } else { name }
+}

@@ -1,0 +1,78 @@
+//! A feed that is one file at a URL.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::net::IpAddr;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use vitrine_domain::{Error, ErrorKind, Result, Time};
+use vitrine_fetch::header::{HeaderName, HeaderValue};
+use vitrine_fetch::{FetchSettings, Fetcher, Request, StatusCode, Url, Validators};
+use vitrine_tasks::blocking;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::folder::date;
+use super::settings::{FeedSettings, read};
+use crate::sort::disk_error;
+
+/// What tells one version of the file from the next. Many servers give no validators.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Version {
+    pub validators: Validators,
+    pub content: Option<u64>,
+}
+
+pub fn request(url: Url, feed: &FeedSettings) -> Result<Request> {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
+    if url.scheme() == "http" && !is_local && (feed.username.is_some() || !feed.headers.is_empty()) {
+        return Err(Error::invalid("credentials need an https source"));
+    }
+    let mut request = Request { max_bytes: feed.max_bytes, timeout: feed.timeout, ..Request::new(url) };
+    let password = read(feed.password.as_ref(), "password")?;
+    request.basic_auth = feed.username.clone().map(|user| (user, password.unwrap_or_default()));
+    for (name, value) in &feed.headers {
+        let setting = format!("headers.{name}");
+        let header = name.parse::<HeaderName>().ok().zip(value.read(&setting)?.parse::<HeaderValue>().ok());
+        let (name, mut value) = header.ok_or_else(|| Error::invalid(format!("{setting} is not a header")))?;
+        value.set_sensitive(true);
+        request.headers.insert(name, value);
+    }
+    Ok(request)
+}
+
+/// Leaves the file at `path`, unless the server says that it is still the one that was `taken`.
+pub async fn download(
+    (fetcher, shop): (&Fetcher, &FetchSettings),
+    mut request: Request,
+    taken: &Version,
+    path: &Path,
+) -> Result<Version> {
+    request.validators = taken.validators.clone();
+    let asked_at = Time::now();
+    let response = fetcher.download(shop, &request, File::create(path).map_err(disk_error)?).await?;
+    match response.status {
+        StatusCode::OK => {}
+        StatusCode::NOT_MODIFIED if taken.content.is_some() => return Ok(taken.clone()),
+        status => {
+            let is_passing = status.is_server_error() || response.retry_after.is_some();
+            let kind = if is_passing { ErrorKind::Unavailable } else { ErrorKind::FailedPrecondition };
+            return Err(Error::new(kind, format!("{} answered {status}", response.url.authority())));
+        }
+    }
+    let modified = response.validators.modified().and_then(|time| jiff::Timestamp::try_from(time).ok());
+    date(&response.body, modified.map_or(asked_at, Time::from)).map_err(disk_error)?;
+    let path = path.to_owned();
+    let content = blocking(move || hash(&path).map_err(disk_error)).await?;
+    Ok(Version { validators: response.validators, content: Some(content) })
+}
+
+fn hash(path: &Path) -> io::Result<u64> {
+    let (mut file, mut hasher) = (BufReader::with_capacity(64 << 10, File::open(path)?), Xxh3::new());
+    while !file.fill_buf()?.is_empty() {
+        hasher.update(file.buffer());
+        file.consume(file.buffer().len());
+    }
+    Ok(hasher.digest())
+}

@@ -1,0 +1,63 @@
+//! A shop that is reached through this process's clients of the services.
+
+use async_trait::async_trait;
+use vitrine_api::cards::ProductIdPage;
+use vitrine_api::ingest::{EventBatch, UserAgent};
+use vitrine_api::{Cards, Client, Deadline, Ingest, Outcome, Profiles, Ranking, Services};
+use vitrine_domain::event::{Event, Origin};
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::time::HOUR;
+use vitrine_domain::{Currency, Result, ShopId, Time};
+
+use crate::Destination;
+
+pub struct Local {
+    pub shop: ShopId,
+    pub(crate) cards: Client<dyn Cards>,
+    pub(crate) ingest: Client<dyn Ingest>,
+    /// A command waits for these before it stops. In a server they catch up by themselves.
+    pub(crate) followers: Option<(Client<dyn Profiles>, Client<dyn Ranking>)>,
+}
+
+impl Local {
+    pub fn new(services: &Services, shop: ShopId) -> Self {
+        let Services { cards, ingest, profiles, ranking, .. } = services.clone();
+        Self { shop, cards, ingest, followers: Some((profiles, ranking)) }
+    }
+}
+
+fn patiently() -> Deadline {
+    Deadline::after(HOUR)
+}
+
+#[async_trait]
+impl Destination for Local {
+    async fn currency(&self) -> Result<Option<Currency>> {
+        Ok(self.cards.call("counts", patiently(), |cards| cards.counts(&self.shop)).await?.currency)
+    }
+
+    async fn product_ids(&self, page_token: &str) -> Result<ProductIdPage> {
+        self.cards.call("product_ids", patiently(), |cards| cards.product_ids(&self.shop, page_token)).await
+    }
+
+    async fn unpublish(&self, variant_ids: Vec<String>) -> Result<Outcome> {
+        self.cards.call("unpublish", patiently(), |cards| cards.unpublish(&self.shop, variant_ids)).await
+    }
+
+    async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
+        self.cards.call("upsert", patiently(), |cards| cards.upsert(&self.shop, rows, observed_at)).await
+    }
+
+    async fn record(&self, events: Vec<Event>) -> Result<Outcome> {
+        let shop = self.shop.clone();
+        let batch = EventBatch { shop, origin: Origin::Import, user_agent: UserAgent::Unknown, events };
+        self.ingest.call("import", patiently(), |ingest| ingest.record(batch)).await
+    }
+
+    /// Cards are farmed when the server starts, so only what is stored is brought up to date.
+    async fn settle(&self) -> Result<()> {
+        let Some((profiles, ranking)) = &self.followers else { return Ok(()) };
+        profiles.call("catch_up", patiently(), |profiles| profiles.catch_up()).await?;
+        ranking.call("catch_up", patiently(), |ranking| ranking.catch_up(&self.shop)).await
+    }
+}

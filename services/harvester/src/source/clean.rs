@@ -1,0 +1,91 @@
+//! Clean-up rules, which mend or drop a row before its values are read.
+
+use vitrine_api::feeds::CleanRule;
+use vitrine_domain::{Error, Result};
+use wildmatch::WildMatch;
+
+use super::{Column, Field, Row, Schema};
+
+/// Rules on Vitrine's columns wait for a platform's row to be translated, so that they see what a
+/// variant takes from its product. The file's other columns are gone by then, so theirs come first.
+#[derive(Default)]
+pub struct Cleaning {
+    on_other_columns: Vec<(Column, Action)>,
+    on_own_columns: Vec<(Column, Action)>,
+}
+
+pub enum Action {
+    Replace(String, String),
+    Default(String),
+    /// Drops the row if whether the value matches is as given.
+    Drop(WildMatch, bool),
+}
+
+impl Action {
+    pub fn of(rule: &CleanRule) -> Result<Self> {
+        let pattern = WildMatch::new_case_insensitive;
+        match (&rule.replace, &rule.with, &rule.default, &rule.drop, &rule.keep) {
+            (Some(old), Some(new), None, None, None) if !old.is_empty() => {
+                Ok(Self::Replace(old.clone(), new.clone()))
+            }
+            (None, None, Some(value), None, None) => Ok(Self::Default(value.clone())),
+            (None, None, None, Some(dropped), None) => Ok(Self::Drop(pattern(dropped), true)),
+            (None, None, None, None, Some(kept)) => Ok(Self::Drop(pattern(kept), false)),
+            _ => Err(Error::invalid(format!(
+                "the clean-up rule for {:.40?} needs one of `replace` with `with`, `default`, `drop` and `keep`",
+                rule.column
+            ))),
+        }
+    }
+}
+
+impl Cleaning {
+    /// `own` are Vitrine's columns. `header` is empty for a format that has none.
+    pub fn new(rules: &[CleanRule], schema: &Schema, own: &[Field], header: &[Column]) -> Result<Self> {
+        let mut cleaning = Self::default();
+        for rule in rules {
+            let action = Action::of(rule)?;
+            let as_heading = schema.columns(&[rule.column.as_str()])?.remove(0);
+            let in_header = header.iter().find(|column| column.is_same(&as_heading));
+            let column = in_header.cloned().or(Field::among(own, &rule.column).map(Column::Own));
+            match column {
+                None if !header.is_empty() && !matches!(action, Action::Default(_)) => {
+                    let name = &rule.column;
+                    return Err(Error::invalid(format!(
+                        "a clean-up rule names {name:.40?}, which is no column"
+                    )));
+                }
+                column => match column.unwrap_or(as_heading) {
+                    column @ Column::Own(_) => cleaning.on_own_columns.push((column, action)),
+                    column => cleaning.on_other_columns.push((column, action)),
+                },
+            }
+        }
+        Ok(cleaning)
+    }
+
+    pub fn before_translation(&self, row: &mut Row) {
+        apply(&self.on_other_columns, row);
+    }
+
+    pub fn after_translation(&self, row: &mut Row) {
+        apply(&self.on_own_columns, row);
+    }
+}
+
+/// The cells of a flawed row may have slipped, so no rule judges it.
+fn apply(rules: &[(Column, Action)], row: &mut Row) {
+    if row.flaw.is_some() {
+        return;
+    }
+    for (column, action) in rules {
+        match (action, row.cell(column)) {
+            (Action::Replace(old, new), value) if value.contains(old) => {
+                row.replace(column, &value.replace(old, new));
+            }
+            (Action::Default(value), "") => row.replace(column, value),
+            (Action::Drop(pattern, when), value) if pattern.matches(value) == *when => row.is_dropped = true,
+            _ => {}
+        }
+    }
+}
