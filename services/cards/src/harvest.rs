@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use fixedbitset::FixedBitSet;
 use vitrine_catalog::{Entry, InterestNo, Table};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Sellable;
@@ -69,10 +70,8 @@ impl Field<'_> {
             ThemeKind::Range => self.sellable_where(|_| true).collect(),
             ThemeKind::New => self.newest(),
             ThemeKind::Offer | ThemeKind::Collection => {
-                let tagged = crop
-                    .tag
-                    .into_iter()
-                    .flat_map(|tag| self.sellable_where(move |entry| entry.tags.contains(&tag)));
+                let tagged =
+                    crop.tag.into_iter().flat_map(|tag| self.sellable_where(move |entry| entry.has_tag(tag)));
                 let mut seen = foldhash::HashSet::default();
                 let mut members: Vec<ProductNo> = sellable(&crop.listed);
                 members.extend(tagged);
@@ -98,23 +97,25 @@ impl Harvest {
     /// A counting sort by interest, which keeps the theme's order within each.
     pub fn reap(field: &Field, crop: &Crop) -> Self {
         let members = field.members(crop);
-        let interests = |no: &ProductNo| {
-            field.table.get(*no).into_iter().flat_map(|entry| field.table.interests_of(entry))
-        };
-        let pairs: Vec<(InterestNo, ProductNo)> =
-            members.iter().flat_map(|no| interests(no).map(|interest| (interest, *no))).collect();
+        let interests =
+            |no: ProductNo| field.table.get(no).into_iter().flat_map(|entry| field.table.interests_of(entry));
         let mut cursors = vec![0u32; field.table.interests.span()];
-        pairs.iter().for_each(|(interest, _)| cursors[*interest as usize] += 1);
+        // Counted in the order of memory, which the theme's own is not.
+        let by_number: FixedBitSet = members.iter().map(|no| no.index()).collect();
+        let counted = by_number.ones().flat_map(|no| interests(ProductNo(no as u32)));
+        counted.for_each(|interest| cursors[interest as usize] += 1);
         let (mut groups, mut end) = (Vec::new(), 0);
         for (interest, cursor) in (0..).zip(&mut cursors).filter(|(_, count)| **count > 0) {
             let count = std::mem::replace(cursor, end);
             groups.push((interest, end..end + count));
             end += count;
         }
-        let mut postings = vec![ProductNo(0); pairs.len()];
-        for (interest, no) in pairs {
-            postings[cursors[interest as usize] as usize] = no;
-            cursors[interest as usize] += 1;
+        let mut postings = vec![ProductNo(0); end as usize];
+        for &no in &members {
+            for interest in interests(no) {
+                postings[cursors[interest as usize] as usize] = no;
+                cursors[interest as usize] += 1;
+            }
         }
         Self { theme: crop.theme.clone(), members, groups, postings }
     }

@@ -8,12 +8,16 @@ use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::product::{Observation, Product, Variant};
 use vitrine_domain::stock::Stock;
 use vitrine_domain::theme::Collection;
-use vitrine_domain::{Amount, ProductKey, ProductNo, Time, format};
+use vitrine_domain::{Amount, ProductKey, ProductNo, Time};
 
-use crate::facets::{Shapes, tag_id};
+use crate::entry::Packing;
+use crate::facets::Shapes;
 use crate::{Change, Entry, Table};
 
 const PRICE_CHANGES_AT_ONCE: usize = 500;
+/// A smaller catalogue is not worth compressing.
+const PACKED_FROM: u32 = 1_024;
+const PACKING_SAMPLE: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -29,6 +33,9 @@ pub struct Catalog {
     /// By variant. Kept apart from products, since compaction may reorder the two.
     stock_updates: HashMap<ProductKey, Observation>,
     priced_at: Time,
+    packing: Packing,
+    /// How many products there were when it was learned.
+    packing_basis: u32,
     /// When each product that has a dated sale next changes its price.
     price_changes: BTreeSet<(Time, ProductNo)>,
 }
@@ -79,10 +86,7 @@ impl Catalog {
     pub fn apply(&mut self, change: Change) {
         match change {
             Change::Numbers { products, .. } => products.into_iter().for_each(|key| {
-                self.numbers.entry(key).or_insert_with(|| {
-                    self.table.entries.push(None);
-                    ProductNo(self.table.entries.len() as u32 - 1)
-                });
+                self.numbers.entry(key).or_insert_with(|| ProductNo(self.table.entries.push(None) as u32));
             }),
             Change::Product(product) => self.put(&product),
             Change::Stock { product, variant, observation } => {
@@ -139,7 +143,7 @@ impl Catalog {
         self.price_changes.extend(next_change.map(|date| (date, no)));
 
         let mut revision = self.table.revision + 1;
-        if let Some(old) = self.table.entries[no.index()].take() {
+        if let Some(old) = self.table.entries.place(no.index()).take() {
             let old_product = old.product();
             if (old.price, old.regular_price) == (price, regular_price)
                 && same_but_for_stock(&old_product, product)
@@ -158,22 +162,18 @@ impl Catalog {
         }
         let shapes = if product.variants.is_empty() { Shapes::default() } else { Shapes::of(product, price) };
         let (interests, groups) = self.table.interests.enter(&shapes);
-        self.table.entries[no.index()] = Some(Arc::new(Entry {
-            encoded: format::encode(product).into(),
-            key,
-            revision,
-            variants: product.variants.len() as u32,
-            price,
-            regular_price,
-            published_at: product.published_at,
-            interests,
-            groups,
-            tags: product.tags.iter().map(|tag| tag_id(tag)).collect(),
-        }));
+        let mut entry = Entry::new(product, (&interests, groups), &self.packing);
+        (entry.revision, entry.price, entry.regular_price) = (revision, price, regular_price);
+        *self.table.entries.place(no.index()) = Some(entry);
+        if self.table.products >= PACKED_FROM.max(2 * self.packing_basis) {
+            self.packing_basis = self.table.products;
+            let sample = (0..self.table.span() as u32).step_by(self.table.span() / PACKING_SAMPLE);
+            self.packing = Packing::learn(sample.filter_map(|no| self.table.get(ProductNo(no))));
+        }
     }
 
     fn withdraw(&mut self, no: ProductNo, entry: &Entry, product: &Product) {
-        self.table.interests.leave(&entry.interests);
+        self.table.interests.leave(entry.interests());
         self.table.products -= u32::from(entry.variants > 0);
         self.table.variants -= entry.variants;
         for (alias, _) in aliases(product) {

@@ -7,13 +7,14 @@ use vitrine_domain::interest::{Facet, Interest, conjunction};
 use vitrine_domain::{Currency, InterestId};
 
 use crate::facets::Shapes;
+use crate::paged::Paged;
 
 /// An index into one process's [`Interests`]. It means nothing anywhere else.
 pub type InterestNo = u32;
 
 #[derive(Debug, Clone, Default)]
 pub struct Interests {
-    slots: Vec<Slot>,
+    slots: Paged<Slot>,
     numbers: HashMap<InterestId, InterestNo>,
     /// How many categories end in each name.
     category_names: HashMap<String, u32>,
@@ -30,7 +31,7 @@ struct Slot {
 
 impl Interests {
     /// Counts a product under each of its interests. Returns them, and its category and brand.
-    pub(crate) fn enter(&mut self, shapes: &Shapes) -> (Box<[InterestNo]>, [Option<InterestNo>; 2]) {
+    pub(crate) fn enter(&mut self, shapes: &Shapes) -> (Vec<InterestNo>, [Option<InterestNo>; 2]) {
         let ids: Vec<InterestId> = shapes.facets.iter().map(Facet::id).collect();
         let number = |facets: &Vec<usize>| {
             let id = conjunction(facets.iter().map(|index| ids[*index]));
@@ -45,12 +46,12 @@ impl Interests {
         let groups = shapes.groups.map(|index| Some(numbers[index?]));
         numbers.sort_unstable();
         numbers.dedup();
-        numbers.iter().for_each(|no| self.slots[*no as usize].products += 1);
-        (numbers.into(), groups)
+        numbers.iter().for_each(|no| self.slots[*no].products += 1);
+        (numbers, groups)
     }
 
-    pub(crate) fn leave(&mut self, numbers: &[InterestNo]) {
-        numbers.iter().for_each(|no| self.slots[*no as usize].products -= 1);
+    pub(crate) fn leave(&mut self, numbers: impl Iterator<Item = InterestNo>) {
+        numbers.for_each(|no| self.slots[no].products -= 1);
     }
 
     fn create(&mut self, interest: Interest) -> InterestNo {
@@ -63,36 +64,44 @@ impl Interests {
             [Facet::Brand(_)] | [Facet::Category(_), Facet::Brand(_)] => (1, false),
             _ => (2, false),
         };
-        let (id, no) = (interest.id, self.slots.len() as InterestNo);
+        let (id, no) = (interest.id, self.slots.span() as InterestNo);
         self.numbers.insert(id, no);
-        self.slots.push(Slot { id, products: 0, fewest_products, is_word, interest: Arc::new(interest) });
+        self.slots.push(Some(Slot {
+            id,
+            products: 0,
+            fewest_products,
+            is_word,
+            interest: Arc::new(interest),
+        }));
         no
     }
 
     /// One more than the highest number.
     pub fn span(&self) -> usize {
-        self.slots.len()
+        self.slots.span()
     }
 
     pub fn number(&self, id: InterestId) -> Option<InterestNo> {
         self.numbers.get(&id).copied()
     }
 
+    #[inline]
     pub fn id(&self, no: InterestNo) -> InterestId {
-        self.slots[no as usize].id
+        self.slots[no].id
     }
 
     pub fn get(&self, no: InterestNo) -> &Arc<Interest> {
-        &self.slots[no as usize].interest
+        &self.slots[no].interest
     }
 
     pub fn products(&self, no: InterestNo) -> u32 {
-        self.slots[no as usize].products
+        self.slots[no].products
     }
 
     /// Whether it groups products at all. A word in too many titles tells nothing.
+    #[inline]
     pub(crate) fn is_telling(&self, no: InterestNo, catalogue_size: u32) -> bool {
-        let slot = &self.slots[no as usize];
+        let slot = &self.slots[no];
         let too_common =
             slot.is_word && slot.products > (catalogue_size / 10).max(12).min(catalogue_size / 2);
         slot.products >= u32::from(slot.fewest_products) && !too_common

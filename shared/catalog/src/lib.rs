@@ -3,15 +3,18 @@
 mod catalog;
 mod change;
 mod clearing;
+mod entry;
 mod facets;
 mod interests;
+mod paged;
 mod replica;
 mod table;
 
 pub use catalog::Catalog;
 pub use change::{CatalogRecord, Change};
 pub use clearing::{Clearings, clear};
+pub use entry::Entry;
 pub use facets::tag_id;
 pub use interests::{InterestNo, Interests};
 pub use replica::{Catalogs, ShopCatalog};
-pub use table::{Entry, Table};
+pub use table::Table;

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use vitrine_domain::product::{Product, ProductSummary, Translation};
+use vitrine_domain::product::{ProductSummary, Translation};
 use vitrine_domain::shelf::{Listing, Sketch};
-use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo, Time, format};
+use vitrine_domain::{Amount, Currency, InterestId, ProductNo};
 
-use crate::{InterestNo, Interests};
+use crate::entry::Text;
+use crate::paged::Paged;
+use crate::{Entry, InterestNo, Interests};
 
 /// The part of a catalogue that is cheap to clone, so that a harvest can work on a copy and hold no
 /// lock.
 #[derive(Debug, Clone, Default)]
 pub struct Table {
-    pub(crate) entries: Vec<Option<Arc<Entry>>>,
+    pub(crate) entries: Paged<Entry>,
     pub interests: Interests,
     pub currency: Option<Currency>,
     pub products: u32,
@@ -21,54 +23,25 @@ pub struct Table {
     pub revision: u64,
 }
 
-/// A product: what farming reads, and the rest encoded, which takes a third of the memory.
-#[derive(Debug)]
-pub struct Entry {
-    pub(crate) encoded: Box<[u8]>,
-    pub key: ProductKey,
-    /// The table's revision at this product's last change.
-    pub revision: u64,
-    pub variants: u32,
-    /// Of the cheapest variant that can be ordered.
-    pub price: Option<Amount>,
-    /// Only while `price` is a reduction of it.
-    pub regular_price: Option<Amount>,
-    pub published_at: Option<Time>,
-    pub(crate) interests: Box<[InterestNo]>,
-    pub(crate) groups: [Option<InterestNo>; 2],
-    pub tags: Box<[InterestId]>,
-}
-
-const OWN_BYTES: &str = "an entry holds what this process encoded";
-
-impl Entry {
-    pub fn product(&self) -> Product {
-        format::decode(&self.encoded).expect(OWN_BYTES)
-    }
-
-    pub fn id(&self) -> &str {
-        format::decode(&self.encoded).expect(OWN_BYTES)
-    }
-}
-
 impl Table {
+    #[inline]
     pub fn get(&self, product: ProductNo) -> Option<&Entry> {
-        self.entries.get(product.index())?.as_deref()
+        self.entries.get(product.index())
     }
 
     /// One more than the highest number.
     pub fn span(&self) -> usize {
-        self.entries.len()
+        self.entries.span()
     }
 
     /// The products that have not been removed.
     pub fn iter(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
-        let numbered = (0..).map(ProductNo).zip(&self.entries);
-        numbered.filter_map(|(no, entry)| Some((no, entry.as_deref().filter(|entry| entry.variants > 0)?)))
+        let numbers = (0..self.span() as u32).map(ProductNo);
+        numbers.filter_map(|no| Some((no, self.get(no).filter(|entry| entry.variants > 0)?)))
     }
 
     pub fn interests_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = InterestNo> + 'a {
-        entry.interests.iter().copied().filter(|no| self.interests.is_telling(*no, self.products))
+        entry.interests().filter(|no| self.interests.is_telling(*no, self.products))
     }
 
     pub fn label(&self, interest: InterestNo) -> String {
@@ -76,19 +49,18 @@ impl Table {
     }
 
     pub fn summary(&self, entry: &Entry) -> Arc<ProductSummary> {
-        let product = entry.product();
         let minor = |amount: Option<Amount>| amount.map(|amount| amount.minor_units(self.currency));
+        let Text { id, title, url, image_url, brand, translations } = entry.text();
         Arc::new(ProductSummary {
-            id: product.id,
-            title: product.title,
-            url: web_address(product.url),
-            image_url: web_address(product.image_url),
-            brand: product.brand,
+            id,
+            title,
+            url: web_address(url),
+            image_url: web_address(image_url),
+            brand,
             price: minor(entry.price),
             regular_price: minor(entry.regular_price),
             currency: self.currency,
-            translations: product
-                .translations
+            translations: translations
                 .into_iter()
                 .map(|it| Translation { url: web_address(it.url), ..it })
                 .collect(),
@@ -104,7 +76,7 @@ impl Table {
         };
         Listing {
             no,
-            groups: entry.groups.map(group),
+            groups: entry.groups().map(group),
             sketch: Sketch::of(interests.iter().map(|id| id.0)),
             title: Sketch::of_words(&summary.title),
             interests,

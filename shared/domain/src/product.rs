@@ -103,19 +103,21 @@ pub fn category_levels(path: &str) -> Vec<String> {
 /// What a shopper recognises as one thing. Its text comes from its first variant's row.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Product {
+    // What a card shows comes first, so that it can be decoded without the rest.
     pub id: String,
-    pub handle: String,
     pub title: String,
-    pub category: Vec<String>,
-    pub brand: String,
-    pub seller: String,
-    pub published_at: Option<Time>,
     pub url: String,
     pub image_url: String,
+    pub brand: String,
+    pub translations: Vec<Translation>,
+
+    pub handle: String,
+    pub category: Vec<String>,
+    pub seller: String,
+    pub published_at: Option<Time>,
     pub tags: Vec<String>,
     /// Empty once the product has been removed.
     pub variants: Vec<Variant>,
-    pub translations: Vec<Translation>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,160 @@
+//! One product in memory: what farming reads, and the rest compressed.
+
+use std::fmt;
+use std::sync::Arc;
+
+use fsst::Compressor;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use vitrine_domain::product::{Product, Translation};
+use vitrine_domain::{Amount, InterestId, ProductKey, Time, format};
+
+use crate::{InterestNo, tag_id};
+
+const OWN_BYTES: &str = "an entry holds what this process encoded";
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// Its interests, its tags, its id and the whole product, in one allocation.
+    bytes: Arc<[u8]>,
+    /// Where each of the first three ends.
+    ends: [u16; 3],
+    /// The places among its interests of its category and its brand, or past any place.
+    groups: [u8; 2],
+    packing: Packing,
+    pub key: ProductKey,
+    /// The table's revision at this product's last change.
+    pub revision: u64,
+    pub variants: u32,
+    /// Of the cheapest variant that can be ordered.
+    pub price: Option<Amount>,
+    /// Only while `price` is a reduction of it.
+    pub regular_price: Option<Amount>,
+    pub published_at: Option<Time>,
+}
+
+/// The first fields of a [`Product`], which are read without the rest.
+#[derive(Deserialize)]
+pub(crate) struct Text {
+    pub id: String,
+    pub title: String,
+    pub url: String,
+    pub image_url: String,
+    pub brand: String,
+    pub translations: Vec<Translation>,
+}
+
+/// Short codes for what a shop's products have in common, such as the start of their URLs.
+#[derive(Clone, Default)]
+pub(crate) struct Packing(Option<Arc<Compressor>>);
+
+impl Packing {
+    pub fn learn<'a>(sample: impl Iterator<Item = &'a Entry>) -> Self {
+        let encoded: Vec<Vec<u8>> = sample.map(|entry| format::encode(&entry.product())).collect();
+        Self(Some(Arc::new(Compressor::train(&encoded.iter().map(Vec::as_slice).collect()))))
+    }
+}
+
+impl fmt::Debug for Packing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Packing")
+    }
+}
+
+impl Entry {
+    /// It has no price and no revision yet.
+    pub(crate) fn new(
+        product: &Product,
+        (interests, groups): (&[InterestNo], [Option<InterestNo>; 2]),
+        packing: &Packing,
+    ) -> Self {
+        let encoded = format::encode(product);
+        let packed = packing.0.as_ref().map(|codes| codes.compress(&encoded));
+        let (body, packing) = match packed.filter(|packed| packed.len() < encoded.len()) {
+            Some(packed) => (packed, packing.clone()),
+            None => (encoded, Packing::default()),
+        };
+        let numbers: Vec<_> = interests.iter().map(|no| no.to_le_bytes()).collect();
+        let tags: Vec<_> = product.tags.iter().map(|tag| tag_id(tag).0.to_le_bytes()).collect();
+        let parts = [numbers.as_flattened(), tags.as_flattened(), product.id.as_bytes(), &body];
+        let end = |count: usize| parts[..count].iter().map(|part| part.len()).sum::<usize>();
+        let place = |group| interests.iter().position(|no| Some(*no) == group).map_or(u8::MAX, |at| at as u8);
+        Self {
+            bytes: parts.concat().into(),
+            ends: [1, 2, 3].map(|count| end(count).try_into().expect("tags and ids have limits")),
+            groups: groups.map(place),
+            packing,
+            key: ProductKey::of(&product.id),
+            revision: 0,
+            variants: product.variants.len() as u32,
+            price: None,
+            regular_price: None,
+            published_at: product.published_at,
+        }
+    }
+
+    pub fn product(&self) -> Product {
+        self.decode()
+    }
+
+    pub(crate) fn text(&self) -> Text {
+        self.decode()
+    }
+
+    fn decode<T: DeserializeOwned>(&self) -> T {
+        let body = &self.bytes[self.ends[2].into()..];
+        let unpacked = self.packing.0.as_ref().map(|codes| codes.decompressor().decompress(body));
+        format::decode(unpacked.as_deref().unwrap_or(body)).expect(OWN_BYTES)
+    }
+
+    pub fn id(&self) -> &str {
+        str::from_utf8(&self.bytes[self.ends[1].into()..self.ends[2].into()]).expect(OWN_BYTES)
+    }
+
+    pub fn has_tag(&self, tag: InterestId) -> bool {
+        self.bytes[self.ends[0].into()..self.ends[1].into()].as_chunks().0.contains(&tag.0.to_le_bytes())
+    }
+
+    #[inline]
+    pub(crate) fn interests(&self) -> impl Iterator<Item = InterestNo> {
+        self.bytes[..self.ends[0].into()].as_chunks().0.iter().map(|no| InterestNo::from_le_bytes(*no))
+    }
+
+    pub(crate) fn groups(&self) -> [Option<InterestNo>; 2] {
+        self.groups.map(|place| self.interests().nth(place.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_product_comes_back_whole_whether_or_not_it_is_like_the_others() {
+        let product = |number: u32, url: &str| Product {
+            id: format!("ü{number}"),
+            url: format!("{url}{number}"),
+            brand: "Acme".into(),
+            tags: vec!["sale".into()],
+            ..Product::default()
+        };
+        let entry =
+            |product: &Product, packing: &Packing| Entry::new(product, (&[4, 9], [Some(9), None]), packing);
+        let plain: Vec<_> = (0..200)
+            .map(|n| entry(&product(n, "https://shop.example/products/"), &Packing::default()))
+            .collect();
+        let packing = Packing::learn(plain.iter());
+        let (usual, odd) = (product(777, "https://shop.example/products/"), product(7, &"ΩЖ語".repeat(40)));
+        for product in [&usual, &odd] {
+            let entry = entry(product, &packing);
+            assert_eq!((&entry.product(), entry.id()), (product, product.id.as_str()));
+            assert_eq!(
+                (entry.interests().collect::<Vec<_>>(), entry.groups()),
+                (vec![4, 9], [Some(9), None])
+            );
+            assert_eq!((entry.text().url, entry.text().brand), (product.url.clone(), "Acme".into()));
+            assert!(entry.has_tag(tag_id("Sale")) && !entry.has_tag(tag_id("new")));
+        }
+        assert!(entry(&usual, &packing).bytes.len() + 20 < plain[199].bytes.len());
+    }
+}

@@ -1,0 +1,78 @@
+//! A list that is cheap to clone: clones share each page until one of them changes it.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+const PAGE: usize = 256;
+
+#[derive(Debug, Clone)]
+pub struct Paged<T> {
+    pages: Vec<Arc<[Option<T>; PAGE]>>,
+    span: usize,
+}
+
+impl<T> Default for Paged<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new(), span: 0 }
+    }
+}
+
+impl<T: Clone> Paged<T> {
+    /// How many places there are, filled or not.
+    pub fn span(&self) -> usize {
+        self.span
+    }
+
+    /// Returns its place.
+    pub fn push(&mut self, item: Option<T>) -> usize {
+        let place = self.span;
+        if place.is_multiple_of(PAGE) {
+            self.pages.push(Arc::new([const { None }; PAGE]));
+        }
+        self.span += 1;
+        *self.place(place) = item;
+        place
+    }
+
+    #[inline]
+    pub fn get(&self, place: usize) -> Option<&T> {
+        self.pages.get(place / PAGE)?[place % PAGE].as_ref()
+    }
+
+    pub fn place(&mut self, place: usize) -> &mut Option<T> {
+        &mut Arc::make_mut(&mut self.pages[place / PAGE])[place % PAGE]
+    }
+}
+
+const FILLED: &str = "only filled places are indexed";
+
+impl<T: Clone> Index<u32> for Paged<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, place: u32) -> &T {
+        self.get(place as usize).expect(FILLED)
+    }
+}
+
+impl<T: Clone> IndexMut<u32> for Paged<T> {
+    fn index_mut(&mut self, place: u32) -> &mut T {
+        self.place(place as usize).as_mut().expect(FILLED)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clone_keeps_what_it_had() {
+        let mut list = Paged::default();
+        (0..600).for_each(|item| assert_eq!(list.push(Some(item)), item));
+        let clone = list.clone();
+        list[300] = 0;
+        list.push(Some(1));
+        assert_eq!((clone[300], clone.get(600), clone.span()), (300, None, 600));
+        assert_eq!((list[300], list[301], list[600], list.get(9_999)), (0, 301, 1, None));
+    }
+}
