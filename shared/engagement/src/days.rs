@@ -9,6 +9,7 @@ use vitrine_domain::Subject;
 use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Sold, Tally};
 
 use crate::counter::{BANDS, Counter, band};
+use crate::ledger::{Ledger, Sum};
 
 /// Of each kind, in a day.
 const CONTEXTS: usize = 10_000;
@@ -34,22 +35,46 @@ struct Book {
 /// A counter in three parts, since most subjects have only one of them on most days.
 #[derive(Default, Serialize, Deserialize)]
 struct Sheet {
-    shown: HashMap<Subject, Shown>,
-    viewed: HashMap<Subject, Viewed>,
-    sold: HashMap<Subject, Sold>,
+    shown: Ledger<(), Shown>,
+    viewed: Ledger<(), Viewed>,
+    sold: Ledger<(), Sold>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Shown {
     impressions: [u32; BANDS + 1],
     clicks: [u32; BANDS + 1],
     position_sum: u64,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Viewed {
     views: u32,
     adds: u32,
+}
+
+impl Sum for Shown {
+    fn plus(self, other: Self) -> Self {
+        let each =
+            |a: [u32; BANDS + 1], b: [u32; BANDS + 1]| std::array::from_fn(|n| a[n].saturating_add(b[n]));
+        Self {
+            impressions: each(self.impressions, other.impressions),
+            clicks: each(self.clicks, other.clicks),
+            position_sum: self.position_sum + other.position_sum,
+        }
+    }
+}
+
+impl Sum for Viewed {
+    fn plus(self, other: Self) -> Self {
+        Self { views: self.views.saturating_add(other.views), adds: self.adds.saturating_add(other.adds) }
+    }
+}
+
+impl Sum for Sold {
+    fn plus(self, other: Self) -> Self {
+        Sold::plus(self, other)
+    }
 }
 
 impl Days {
@@ -74,6 +99,16 @@ impl Days {
         }
         if self.names.len() > 5 * CONTEXTS * (self.days.len() + 1) {
             self.forget_unused_names();
+        }
+    }
+
+    pub fn pack(&mut self) {
+        for Book { all, listings, .. } in self.days.values_mut() {
+            for sheet in listings.values_mut().flat_map(BTreeMap::values_mut).chain([all]) {
+                sheet.shown.pack_if_due();
+                sheet.viewed.pack_if_due();
+                sheet.sold.pack_if_due();
+            }
         }
     }
 
@@ -155,9 +190,7 @@ impl Book {
 impl Sheet {
     /// A subject that is new here takes one of the `most` places.
     fn admit(&self, subject: Subject, taken: &mut u32, most: u32) -> bool {
-        let is_known = self.shown.contains_key(&subject)
-            || self.viewed.contains_key(&subject)
-            || self.sold.contains_key(&subject);
+        let is_known = self.shown.holds(subject) || self.viewed.holds(subject) || self.sold.holds(subject);
         let has_room = *taken < most;
         *taken += u32::from(!is_known && has_room);
         is_known || has_room
@@ -167,35 +200,32 @@ impl Sheet {
         let raise = |count: &mut u32| *count = count.saturating_add(1);
         match tally.deed {
             Deed::Impression(slot) => {
-                let shown = self.shown.entry(tally.subject).or_default();
+                let shown = self.shown.open(tally.subject, ());
                 raise(&mut shown.impressions[band(slot.position)]);
                 shown.position_sum += u64::from(slot.position);
             }
             Deed::Click(slot) => {
-                raise(&mut self.shown.entry(tally.subject).or_default().clicks[band(slot.position)]);
+                raise(&mut self.shown.open(tally.subject, ()).clicks[band(slot.position)]);
             }
-            Deed::View => raise(&mut self.viewed.entry(tally.subject).or_default().views),
-            Deed::AddToCart => raise(&mut self.viewed.entry(tally.subject).or_default().adds),
+            Deed::View => raise(&mut self.viewed.open(tally.subject, ()).views),
+            Deed::AddToCart => raise(&mut self.viewed.open(tally.subject, ()).adds),
             Deed::Sale { sold, .. } => {
-                let total = self.sold.entry(tally.subject).or_default();
+                let total = self.sold.open(tally.subject, ());
                 *total = total.plus(sold);
             }
         }
     }
 
     fn parts(&self) -> impl Iterator<Item = (Subject, Counter)> {
-        let shown = self.shown.iter().map(|(subject, shown)| {
+        let shown = self.shown.parts().map(|(subject, (), shown)| {
             let (impressions, clicks) = (shown.impressions.map(u64::from), shown.clicks.map(u64::from));
-            (
-                *subject,
-                Counter { impressions, clicks, position_sum: shown.position_sum, ..Counter::default() },
-            )
+            (subject, Counter { impressions, clicks, position_sum: shown.position_sum, ..Counter::default() })
         });
-        let viewed = self.viewed.iter().map(|(subject, viewed)| {
-            (*subject, Counter { views: viewed.views.into(), adds: viewed.adds.into(), ..Counter::default() })
+        let viewed = self.viewed.parts().map(|(subject, (), viewed)| {
+            (subject, Counter { views: viewed.views.into(), adds: viewed.adds.into(), ..Counter::default() })
         });
         shown.chain(viewed).chain(
-            self.sold.iter().map(|(subject, sold)| (*subject, Counter { sold: *sold, ..Counter::default() })),
+            self.sold.parts().map(|(subject, (), sold)| (subject, Counter { sold, ..Counter::default() })),
         )
     }
 }

@@ -5,6 +5,7 @@
 mod appeal;
 mod counter;
 mod days;
+mod ledger;
 mod mix;
 pub mod report;
 mod scores;
@@ -29,6 +30,7 @@ use crate::slices::{Measure, Slices, Span};
 const MONTH: Span = Span { step: DAY, length: days(30) };
 /// Purchases from browsers stay out of the rankings for this long after a trusted one.
 const TRUSTED_FOR: std::time::Duration = days(7);
+const TALLIES_BETWEEN_PACKINGS: usize = 100_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Engagement {
@@ -38,12 +40,20 @@ pub struct Engagement {
     /// The newest tally's time.
     now: Time,
     trusted_sale_at: Option<Time>,
+    unpacked_tallies: usize,
 }
 
 impl Engagement {
     pub fn add(&mut self, tallies: &Tallies, settings: &Settings) {
         tallies.lines.iter().for_each(|tally| self.count(tally, settings));
         self.days.name(&tallies.contexts);
+        self.unpacked_tallies += tallies.lines.len();
+        if self.unpacked_tallies >= TALLIES_BETWEEN_PACKINGS {
+            self.unpacked_tallies = 0;
+            self.days.pack();
+            self.windows.pack();
+            self.month.pack();
+        }
     }
 
     fn count(&mut self, tally: &Tally, settings: &Settings) {

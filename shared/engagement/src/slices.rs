@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Deed;
-use vitrine_domain::{CardId, ProductKey, Subject, Time};
+use vitrine_domain::{Subject, Time};
 
 use crate::appeal::SlotClass;
+use crate::ledger::Ledger;
 
 /// A window: the slice that holds the present, and those before it that make up the length.
 #[derive(Debug, Clone, Copy)]
@@ -32,7 +32,7 @@ impl Span {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Measure {
     Impressions(SlotClass),
     Clicks(SlotClass),
@@ -85,19 +85,10 @@ pub struct Slices(BTreeMap<Time, Slice>);
 
 #[derive(Default, Serialize, Deserialize)]
 struct Slice {
-    amounts: HashMap<Key, i64>,
+    /// By measure, and by whether it is of a purchase that no key vouches for.
+    amounts: Ledger<(Measure, bool), i64>,
     /// Trusted, and reported.
     checkouts: [i64; 2],
-}
-
-/// A [`Subject`] is spelt out, which saves the 8 bytes of its padding.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Key {
-    id: u64,
-    is_card: bool,
-    measure: Measure,
-    /// It is of a purchase that no key vouches for.
-    is_reported: bool,
 }
 
 /// The slice of some moment, or nothing if that has left the window.
@@ -106,11 +97,7 @@ pub struct Writer<'a>(Option<&'a mut Slice>);
 impl Writer<'_> {
     pub fn add(&mut self, subject: Subject, measure: Measure, is_reported: bool, amount: i64) {
         let Some(slice) = &mut self.0 else { return };
-        let (id, is_card) = match subject {
-            Subject::Product(product) => (product.0, false),
-            Subject::Card(card) => (card.0, true),
-        };
-        let total = slice.amounts.entry(Key { id, is_card, measure, is_reported }).or_default();
+        let total = slice.amounts.open(subject, (measure, is_reported));
         *total = total.saturating_add(amount);
     }
 
@@ -121,7 +108,7 @@ impl Writer<'_> {
     }
 }
 
-/// What one subject did in one slice.
+/// What one subject did in one slice, or a part of that.
 pub struct Reading {
     pub slice: Time,
     pub subject: Subject,
@@ -141,19 +128,15 @@ impl Slices {
 
     pub fn readings(&self, with_reported: bool) -> impl Iterator<Item = Reading> {
         self.0.iter().flat_map(move |(start, slice)| {
-            let counts =
-                move |(key, amount): &(&Key, &i64)| **amount != 0 && (with_reported || !key.is_reported);
-            slice.amounts.iter().filter(counts).map(|(key, amount)| Reading {
-                slice: *start,
-                subject: if key.is_card {
-                    Subject::Card(CardId(key.id))
-                } else {
-                    Subject::Product(ProductKey(key.id))
-                },
-                measure: key.measure,
-                amount: *amount,
+            slice.amounts.parts().filter_map(move |(subject, (measure, is_reported), amount)| {
+                let counts = amount != 0 && (with_reported || !is_reported);
+                counts.then_some(Reading { slice: *start, subject, measure, amount })
             })
         })
+    }
+
+    pub fn pack(&mut self) {
+        self.0.values_mut().for_each(|slice| slice.amounts.pack_if_due());
     }
 
     pub fn checkouts(&self, with_reported: bool) -> i64 {

@@ -1,0 +1,153 @@
+//! Sums by subject, in a third of a hash map's memory.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::{CardId, ProductKey, Subject};
+
+const OWN_BYTES: &str = "a ledger holds what it encoded";
+/// Packing rewrites every line, so it waits until one in this many is open.
+const OPEN_SHARE: usize = 8;
+
+pub trait Sum: Copy + Default + Serialize + DeserializeOwned {
+    fn plus(self, other: Self) -> Self;
+}
+
+/// Tells a subject's lines apart.
+pub trait Column: Copy + Ord + Hash + Serialize + DeserializeOwned {}
+
+impl<C: Copy + Ord + Hash + Serialize + DeserializeOwned> Column for C {}
+
+/// A [`Subject`] is spelt out, which saves the 8 bytes of its padding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+struct Line<C> {
+    id: u64,
+    is_card: bool,
+    column: C,
+}
+
+impl<C> Line<C> {
+    fn new(subject: Subject, column: C) -> Self {
+        match subject {
+            Subject::Product(product) => Self { id: product.0, is_card: false, column },
+            Subject::Card(card) => Self { id: card.0, is_card: true, column },
+        }
+    }
+
+    fn subject(&self) -> Subject {
+        if self.is_card { Subject::Card(CardId(self.id)) } else { Subject::Product(ProductKey(self.id)) }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "C: Column, S: Sum")]
+pub struct Ledger<C, S> {
+    /// What has been added since the last packing.
+    open: HashMap<Line<C>, S>,
+    /// Of the packed lines, big-endian and sorted.
+    #[serde(with = "serde_bytes")]
+    ids: Vec<u8>,
+    /// The rest of each packed line, encoded.
+    #[serde(with = "serde_bytes")]
+    rests: Vec<u8>,
+}
+
+impl<C, S> Default for Ledger<C, S> {
+    fn default() -> Self {
+        Self { open: HashMap::default(), ids: Vec::new(), rests: Vec::new() }
+    }
+}
+
+impl<C: Column, S: Sum> Ledger<C, S> {
+    /// The part of a sum that can be added to.
+    pub fn open(&mut self, subject: Subject, column: C) -> &mut S {
+        self.open.entry(Line::new(subject, column)).or_default()
+    }
+
+    /// A line may come twice, with a part of its sum each time.
+    pub fn parts(&self) -> impl Iterator<Item = (Subject, C, S)> {
+        let open = self.open.iter().map(|(line, sum)| (*line, *sum));
+        self.packed().chain(open).map(|(line, sum)| (line.subject(), line.column, sum))
+    }
+
+    pub fn pack_if_due(&mut self) {
+        if self.open.len() * OPEN_SHARE <= self.ids().len() {
+            return;
+        }
+        let mut open: Vec<_> = std::mem::take(&mut self.open).into_iter().collect();
+        open.sort_unstable_by_key(|(line, _)| *line);
+        let mut ids = Vec::with_capacity(self.ids.len() + open.len() * size_of::<u64>());
+        let mut rests = Vec::with_capacity(self.rests.len() + 4 * open.len());
+        let mut push = |(line, sum): (Line<C>, S)| {
+            ids.extend_from_slice(&line.id.to_be_bytes());
+            postcard::to_io(&(line.is_card, line.column, sum), &mut rests).expect(OWN_BYTES);
+        };
+        let mut open = open.into_iter().peekable();
+        for (line, mut sum) in self.packed() {
+            while let Some(next) = open.next_if(|(next, _)| *next <= line) {
+                if next.0 == line { sum = sum.plus(next.1) } else { push(next) }
+            }
+            push((line, sum));
+        }
+        open.for_each(push);
+        ids.shrink_to_fit();
+        rests.shrink_to_fit();
+        (self.ids, self.rests) = (ids, rests);
+    }
+
+    fn ids(&self) -> &[[u8; 8]] {
+        self.ids.as_chunks().0
+    }
+
+    fn packed(&self) -> impl Iterator<Item = (Line<C>, S)> {
+        let mut rests = postcard::Deserializer::from_bytes(&self.rests);
+        self.ids().iter().map(move |id| {
+            let (is_card, column, sum) = Deserialize::deserialize(&mut rests).expect(OWN_BYTES);
+            (Line { id: u64::from_be_bytes(*id), is_card, column }, sum)
+        })
+    }
+}
+
+impl<S: Sum> Ledger<(), S> {
+    pub fn holds(&self, subject: Subject) -> bool {
+        let line = Line::new(subject, ());
+        self.open.contains_key(&line) || self.ids().binary_search(&line.id.to_be_bytes()).is_ok()
+    }
+}
+
+impl Sum for i64 {
+    fn plus(self, other: Self) -> Self {
+        self.saturating_add(other)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn packing_changes_no_sum() {
+        let (mut ledger, mut plain) = (Ledger::<u8, i64>::default(), BTreeMap::new());
+        for n in 0..5_000u64 {
+            let id = (n * n % 331).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let subject =
+                if n % 5 == 0 { Subject::Card(CardId(id)) } else { Subject::Product(ProductKey(id)) };
+            let (column, amount) = ((n % 3) as u8, n as i64 - 2_000);
+            *ledger.open(subject, column) += amount;
+            *plain.entry((subject, column)).or_insert(0) += amount;
+            if n % 70 == 0 {
+                ledger.pack_if_due();
+            }
+        }
+        let mut sums = BTreeMap::new();
+        ledger
+            .parts()
+            .for_each(|(subject, column, part)| *sums.entry((subject, column)).or_insert(0) += part);
+        assert_eq!(sums, plain);
+        assert!(ledger.parts().count() < plain.len() * 5 / 4 && ledger.open.len() < plain.len() / 4);
+    }
+}
