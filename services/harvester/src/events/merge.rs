@@ -1,4 +1,4 @@
-//! From rows sorted by identity to events sorted by time.
+//! From rows sorted by identity to events sorted by shopper and time.
 
 use std::path::Path;
 
@@ -7,19 +7,25 @@ use vitrine_domain::{Error, Result, Time};
 
 use super::identity::{Identity, KEY_WORDS, place_from_word, place_to_word};
 use super::order::Order;
+use super::sequence::{Sequence, Turn};
 use crate::report::Rows;
 use crate::sort::{Record, Records, Sorter};
 use crate::spool::{Entries, Entry};
 use crate::{Report, progress};
 
-/// The key is the time, the place and the fingerprint. The value is the time and the event,
+/// The key is the turn, the place and the fingerprint. The value is the turn and the event,
 /// and for a purchase its [`Rows`] after them.
-type Timed = Record<4>;
+type Timed = Record<5>;
 
 const FINGERPRINT_BYTES: usize = 32;
 const PROGRESS_STEP: u64 = 4_096;
 
-pub fn by_time(rows: Records<KEY_WORDS>, folder: &Path, report: &mut Report) -> Result<Entries<Event>> {
+pub fn in_turn(
+    rows: Records<KEY_WORDS>,
+    sequence: Sequence,
+    folder: &Path,
+    report: &mut Report,
+) -> Result<Entries<Event>> {
     let bar = progress::rows("Sorting", report.read - report.skipped);
     let mut sorter = Sorter::new(folder);
     let mut repeats = Repeats::default();
@@ -45,11 +51,11 @@ pub fn by_time(rows: Records<KEY_WORDS>, folder: &Path, report: &mut Report) -> 
                 .add(identity, event_of(&row)?)
                 .unwrap_or_else(|error| report.skip(identity.place, &error.message));
         } else if let Some(finished) = order.replace(Order::new(identity, event_of(&row)?)) {
-            sorter.push(purchase(finished)?)?;
+            sorter.push(purchase(finished, sequence)?)?;
         }
     }
     if let Some(last) = order {
-        sorter.push(purchase(last)?)?;
+        sorter.push(purchase(last, sequence)?)?;
     }
     Ok(Box::new(sorter.sorted()?.map(|record| entry(&record?))))
 }
@@ -81,26 +87,27 @@ impl Repeats {
 }
 
 fn event_of(row: &Record<KEY_WORDS>) -> Result<Event> {
-    Ok(row.value::<(Option<Time>, Event)>()?.1)
+    Ok(row.value::<(Turn, Event)>()?.1)
 }
 
-fn key(time: Option<Time>, identity: Identity, occurrence: u64) -> [u64; 4] {
+fn key(Turn(shopper, time): Turn, identity: Identity, occurrence: u64) -> [u64; 5] {
     let [high, low] = identity.fingerprint(occurrence);
-    [time.unwrap_or_default().0.abs_diff(i64::MIN), place_to_word(identity.place), high, low]
+    [shopper, time.0.abs_diff(i64::MIN), place_to_word(identity.place), high, low]
 }
 
 /// Its fingerprint leaves out its products, so an export that has only some of them agrees on it.
-fn purchase(order: Order) -> Result<Timed> {
+fn purchase(order: Order, sequence: Sequence) -> Result<Timed> {
     let mut identity = order.identity;
     let (event, rows) = order.finish();
     identity.place = rows.first[0];
-    Record::new(key(event.time, identity, 0), &(event.time, &event, rows))
+    let turn = sequence.turn(&event);
+    Record::new(key(turn, identity, 0), &(turn, &event, rows))
 }
 
 fn entry(record: &Timed) -> Result<Entry<Event>> {
-    let [_, place, high, low] = record.key;
+    let [_, _, place, high, low] = record.key;
     let ((_, mut event), rest) =
-        postcard::take_from_bytes::<(Option<Time>, Event)>(&record.packed).map_err(Error::internal)?;
+        postcard::take_from_bytes::<(Turn, Event)>(&record.packed).map_err(Error::internal)?;
     let is_purchase = event.kind == EventKind::Purchase;
     let rows = if is_purchase {
         postcard::from_bytes(rest).map_err(Error::internal)?

@@ -1,12 +1,13 @@
-//! Event files into a spool that has each event once, in order of time.
+//! Event files into a spool that has each event once, and each shopper's in order of time.
 //!
 //! Rows are sorted twice: by identity, which brings repeats and an order's lines together, and then
-//! by time.
+//! by their turn.
 
 mod identity;
 mod merge;
 mod order;
 mod products;
+mod sequence;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ use crate::values::{Cells, words};
 use crate::{Options, Report};
 use identity::Identity;
 pub use products::Products;
+use sequence::Sequence;
 
 pub struct History {
     pub events: Entries<Event>,
@@ -35,7 +37,8 @@ pub fn spool(
     currencies: &mut Currencies,
     report: &mut Report,
 ) -> Result<History> {
-    // The time is packed first, so that it can be read without the rest.
+    let sequence = if options.dry_run { Sequence::ByTime } else { Sequence::ByShopperThenTime };
+    // The turn is packed first, so that it can be read without the rest.
     let mut by_identity = Sorter::new(folder);
     // One event is filled again and again, so that reading a row allocates no strings.
     let mut event = Event::new(EventKind::View, "", Vec::new());
@@ -53,7 +56,7 @@ pub fn spool(
                 products.note(cells, &event, named.or(options.currency));
             }
             let key = Identity::of(&event, place).key();
-            Ok(by_identity.push(Record::new(key, &(event.time, &event))?)?)
+            Ok(by_identity.push(Record::new(key, &(sequence.turn(&event), &event))?)?)
         })?;
     }
     if let Some(products) = &mut products {
@@ -61,7 +64,7 @@ pub fn spool(
         products.rows().filter(|row| row.price.is_some()).for_each(|row| currencies.count(row.currency, &[]));
     }
     currencies.settle(paid_in, report)?;
-    Ok(History { events: merge::by_time(by_identity.sorted()?, folder, report)?, products })
+    Ok(History { events: merge::in_turn(by_identity.sorted()?, sequence, folder, report)?, products })
 }
 
 /// Returns the currency that the row names for its price.

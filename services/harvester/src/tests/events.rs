@@ -22,7 +22,9 @@ async fn an_order_is_one_event_with_repeated_lines_summed() {
          1700000005,v,purchase,mug,-1,10,o1\n",
     ));
     let (received, report) = import.sent().await;
-    let [order, view, guest] = &received.events[0][..] else { panic!("{:?}", received.events) };
+    let mut events = received.events.concat();
+    events.sort_by_key(|event| event.time);
+    let [order, view, guest] = &events[..] else { panic!("{events:?}") };
     assert_eq!(items(order), [("mug", 4, Some(Amount(70_000))), ("cup", 6, None)]);
     assert_eq!((order.time, order.event_id.as_str()), (Some(Time(1_700_000_000_000)), ""));
     assert_eq!((view.visitor_id.as_str(), guest.visitor_id.as_str()), ("w", ""));
@@ -66,6 +68,18 @@ async fn sorts_stably_through_many_runs_and_batches() {
     let mut expected: Vec<usize> = (0..12_000).collect();
     expected.sort_by_key(|&row| second(row));
     assert_eq!(sent, expected);
+}
+
+#[tokio::test]
+async fn each_shoppers_events_go_together_and_a_sign_in_goes_with_its_visitor() {
+    let import = Import::events(
+        "timestamp,type,product_id,visitor_id,user_id\n\
+         1700000004,view,d,v,\n1700000003,sign_in,,v,u\n1700000002,view,x,v,u\n\
+         1700000001,view,a,v,\n1700000000,view,w,other,u\n",
+    );
+    let events = import.sent().await.0.events.concat();
+    let seconds: Vec<_> = events.iter().map(|event| event.time.unwrap().0 / 1_000 % 10).collect();
+    assert!(seconds == [1, 3, 4, 0, 2] || seconds == [0, 2, 1, 3, 4], "{seconds:?}");
 }
 
 #[tokio::test]

@@ -75,7 +75,9 @@ impl Import {
 
     fn dry_run(&self) -> (String, Report) {
         let mut output = Vec::new();
-        let report = self.spool().unwrap().print(&mut output).unwrap();
+        let options = Options { dry_run: true, ..self.options.clone() };
+        let spool = Spool::read(self.kind, &self.files, &options, self.folder.path());
+        let report = spool.unwrap().print(&mut output).unwrap();
         assert_eq!(report.read, report.stored + report.skipped);
         (String::from_utf8(output).unwrap(), report)
     }
