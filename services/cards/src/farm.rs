@@ -9,6 +9,7 @@ use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::theme::Theme;
 use vitrine_domain::{ProductKey, Result, Time};
+use vitrine_tasks::rest_after;
 
 use crate::Settings;
 use crate::assemble::Assembly;
@@ -109,7 +110,8 @@ impl Farm {
     /// An edit to the catalogue could make a kept card untrue, so it makes every theme due. So does a
     /// young shop's growing history, which would otherwise wait an hour for its first bestsellers.
     fn is_outdated(&self, basis: Basis, thorough: bool) -> bool {
-        let rested = |rest: u32| self.worked.is_none_or(|(ended, took)| ended.elapsed() >= took * rest);
+        let rested =
+            |rest: u32| self.worked.is_none_or(|(ended, took)| ended.elapsed() >= rest_after(took, rest));
         let edited =
             basis.revision != self.basis.revision || basis.facts > self.basis.facts + self.basis.facts / 4;
         self.latest.is_none()

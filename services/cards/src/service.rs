@@ -20,7 +20,7 @@ use vitrine_domain::stock::Stock;
 use vitrine_domain::theme::Collection;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ProductKey, Result, ShopId, Time, limits};
-use vitrine_tasks::{Tasks, blocking};
+use vitrine_tasks::{Tasks, blocking, bulk};
 
 use crate::farm::{Farm, Round, Yield};
 use crate::{Settings, browse, edit, ids};
@@ -119,7 +119,8 @@ impl CardsService {
     async fn tend(&self, shop: &ShopId, thorough: bool) -> Result<Arc<Yield>> {
         let (plot, catalog, settings) = (self.plot(shop), self.catalog(shop)?, self.settings.clone());
         let shop_settings = self.directory.shop(shop)?;
-        let latest = blocking(move || {
+        let size = catalog.read().table.span();
+        let latest = bulk(size, move || {
             let mut farm = plot.farm.lock();
             let signals = plot.signals.load_full().unwrap_or_default();
             let landing_url = &shop_settings.landing_url;

@@ -11,12 +11,14 @@ use vitrine_domain::shelf::{Listing, Shelf};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Stock;
 use vitrine_domain::{ProductKey, Result, ShopId, Time};
+use vitrine_tasks::bulk;
 
 use crate::Legs;
 use crate::counters::Counters;
 
 /// Stock that has not been confirmed for this long is reported.
 const STALE_AFTER: Duration = Duration::from_secs(5);
+const LONGEST_PAGE: Duration = Duration::from_millis(250);
 const CACHED_LISTINGS: u64 = 50_000;
 
 pub struct Held {
@@ -96,7 +98,9 @@ impl Held {
                 .max_capacity(CACHED_LISTINGS)
                 .build_with_hasher(Default::default());
             let newer = Some(Arc::new(HeldCards { shelf, tail }));
-            self.cards.rcu(|held| std::cmp::max_by_key(held, &newer, |cards| version(cards)).clone());
+            let old =
+                self.cards.rcu(|held| std::cmp::max_by_key(held, &newer, |cards| version(cards)).clone());
+            old.into_iter().for_each(HeldCards::retire);
         }
         Ok(())
     }
@@ -133,6 +137,18 @@ impl Held {
 }
 
 impl HeldCards {
+    /// Freeing a large shelf takes as long as hundreds of pages, and so must not fall to one.
+    fn retire(self: Arc<Self>) {
+        tokio::spawn(async move {
+            tokio::time::sleep(LONGEST_PAGE).await;
+            bulk(self.shelf.listings.len(), move || {
+                drop(self);
+                Ok(())
+            })
+            .await
+        });
+    }
+
     /// The listings of products beyond the shelf, asked for in one batch, and whether that worked.
     pub async fn long_tail(
         &self,

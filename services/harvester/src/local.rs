@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use vitrine_api::cards::ProductIdPage;
 use vitrine_api::ingest::{EventBatch, UserAgent};
-use vitrine_api::{Cards, Client, Deadline, Ingest, Outcome, Profiles, Ranking, Services};
+use vitrine_api::{Cards, Client, Deadline, Ingest, Outcome, Services};
 use vitrine_domain::event::{Event, Origin};
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::time::HOUR;
@@ -15,14 +15,11 @@ pub struct Local {
     pub shop: ShopId,
     pub(crate) cards: Client<dyn Cards>,
     pub(crate) ingest: Client<dyn Ingest>,
-    /// A command waits for these before it stops. In a server they catch up by themselves.
-    pub(crate) followers: Option<(Client<dyn Profiles>, Client<dyn Ranking>)>,
 }
 
 impl Local {
     pub fn new(services: &Services, shop: ShopId) -> Self {
-        let Services { cards, ingest, profiles, ranking, .. } = services.clone();
-        Self { shop, cards, ingest, followers: Some((profiles, ranking)) }
+        Self { shop, cards: services.cards.clone(), ingest: services.ingest.clone() }
     }
 }
 
@@ -55,9 +52,8 @@ impl Destination for Local {
     }
 
     /// Cards are farmed when the server starts, so only what is stored is brought up to date.
+    /// A server catches up by itself, and a command before it stops.
     async fn settle(&self) -> Result<()> {
-        let Some((profiles, ranking)) = &self.followers else { return Ok(()) };
-        profiles.call("catch_up", patiently(), |profiles| profiles.catch_up()).await?;
-        ranking.call("catch_up", patiently(), |ranking| ranking.catch_up(&self.shop)).await
+        Ok(())
     }
 }

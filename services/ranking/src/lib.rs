@@ -25,12 +25,13 @@ use vitrine_directory::Directory;
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::time::{HOUR, MINUTE};
-use vitrine_domain::{CardId, Result, ShopId, Time, format, limits};
+use vitrine_domain::{CardId, Result, ShopId, Time, limits};
 use vitrine_engagement::Ranked;
 use vitrine_engagement::report::{Query, Report};
 use vitrine_log::{Log, Progress, Snapshots, Topic, follow};
-use vitrine_tasks::{Tasks, blocking, persist};
+use vitrine_tasks::{Tasks, blocking, bulk, persist, rest_after};
 
+use crate::state::Locking;
 pub use crate::state::State;
 use crate::trainer::Trainer;
 
@@ -133,17 +134,21 @@ impl RankingService {
     /// Saves the counts, so that the facts behind them can go.
     pub async fn checkpoint(self) -> Result<()> {
         let mut saved = self.0.saved.lock().await;
-        let (state, before) = (self.0.state.clone(), *saved);
-        let encode = move || {
-            let state = state.lock();
-            Ok(Some(state.position.total())
-                .filter(|total| *total > before)
-                .map(|total| (total, format::encode(&*state))))
-        };
-        let Some((total, encoded)) = blocking(encode).await? else { return Ok(()) };
-        let oldest_kept = self.0.snapshots.save(CHECKPOINTS, total, encoded).await?;
+        // The counts may have moved on by the time they are encoded, which only keeps more facts.
+        let state = self.0.state.clone();
+        let total = blocking(move || Ok(state.lock().position.total())).await?;
+        if total <= *saved {
+            return Ok(());
+        }
+        let oldest_kept =
+            self.0.snapshots.save(CHECKPOINTS, total, Arc::new(Locking(self.0.state.clone()))).await?;
         *saved = total;
         self.0.log.release_facts(oldest_kept).await
+    }
+
+    /// Returns once every fact so far is counted. Unlike [`Ranking::catch_up`], it prepares no page.
+    pub async fn count_up(&self) -> Result<()> {
+        self.0.progress.catch_up().await
     }
 
     async fn refresh(self) -> Result<()> {
@@ -157,7 +162,8 @@ impl RankingService {
 
     async fn rebuild(&self, shop: &ShopId) -> Result<Arc<Signals>> {
         let (shared, shop) = (self.0.clone(), shop.clone());
-        blocking(move || Ok(shared.rebuild(&shop))).await
+        let size = shared.catalogs.of(&shop).read().table.span();
+        bulk(size, move || Ok(shared.rebuild(&shop))).await
     }
 
     async fn current(&self, shop: &ShopId) -> Result<Arc<Signals>> {
@@ -202,7 +208,7 @@ impl Shared {
         let mut signals = snapshot::build(counts, &catalog, version);
         let scores = engagement::complete(&mut signals, &counts.engagement, &windows, &catalog);
         let signals = Arc::new(signals);
-        let rested_at = Instant::now() + started.elapsed() * REST;
+        let rested_at = Instant::now() + rest_after(started.elapsed(), REST);
         self.published.lock().insert(
             shop.clone(),
             Published { signals: signals.clone(), scores, catalog_revision, rested_at },

@@ -2,27 +2,45 @@
 
 use serde::{Deserialize, Serialize};
 
-const FULL: usize = 160;
+const FULL: usize = 192;
+const CROWDED: usize = 160;
 const AFTER_PRUNING: usize = 80;
 
-/// Weights by the other product's index. When the list is full its lighter half goes.
+/// Weights by the other product's index. One product may come several times: adding them up only
+/// when the list is full saves a search for each. If it is still crowded then, its lighter half goes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Related(pub Vec<(u32, f32)>);
 
 impl Related {
     pub fn add(&mut self, other: u32, weight: f32) {
-        if let Some((_, sum)) = self.0.iter_mut().find(|(known, _)| *known == other) {
-            *sum += weight;
-            return;
-        }
         if self.0.len() == FULL {
-            vitrine_domain::keep_best(&mut self.0, AFTER_PRUNING, |a, b| b.1.total_cmp(&a.1));
+            sum_repeats(&mut self.0);
+            if self.0.len() >= CROWDED {
+                self.0.select_nth_unstable_by(AFTER_PRUNING, |a, b| b.1.total_cmp(&a.1));
+                self.0.truncate(AFTER_PRUNING);
+            }
         }
+        make_room(&mut self.0);
         self.0.push((other, weight));
     }
 
     pub fn scale(&mut self, factor: f32) {
         self.0.iter_mut().for_each(|(_, weight)| *weight *= factor);
+    }
+}
+
+pub fn sum_repeats<K: Ord + Copy>(weights: &mut Vec<(K, f32)>) {
+    weights.sort_unstable_by_key(|(key, _)| *key);
+    weights.dedup_by(|later, kept| {
+        kept.1 += if later.0 == kept.0 { later.1 } else { 0.0 };
+        later.0 == kept.0
+    });
+}
+
+/// For one more. With millions of short lists, doubling would leave a third of their memory empty.
+pub fn make_room<T>(list: &mut Vec<T>) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(2 + list.len() / 4);
     }
 }
 

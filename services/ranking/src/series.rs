@@ -7,6 +7,8 @@ use vitrine_domain::Time;
 use vitrine_domain::event::EventKind;
 use vitrine_domain::time::HOUR;
 
+use crate::related::make_room;
+
 /// In hours: a bucket's span, once it is past an age. Nothing is dropped, so that a history that ended
 /// long ago outlives the first live event.
 const SPANS: [(u32, u32); 3] = [(512 * 24, 400 * 24), (8 * 24, 64 * 24), (24, 8 * 24)];
@@ -45,6 +47,7 @@ impl Series {
         let index = match self.0.last() {
             Some(last) if last.hour == hour => self.0.len() - 1,
             _ => self.0.binary_search_by_key(&hour, |bucket| bucket.hour).unwrap_or_else(|index| {
+                make_room(&mut self.0);
                 self.0.insert(index, Bucket { hour, ..Bucket::default() });
                 index
             }),
@@ -75,7 +78,7 @@ impl Series {
             }
             same
         });
-        if self.0.capacity() > 2 * self.0.len() + 4 {
+        if self.0.capacity() > self.0.len() + self.0.len() / 4 + 2 {
             self.0.shrink_to_fit();
         }
     }

@@ -1,5 +1,6 @@
 //! From counts to the signals that pages read.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -10,9 +11,9 @@ use vitrine_domain::time::days;
 use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
 
 use crate::counts::{Counts, Rate, Tracked};
-use crate::related::Related;
+use crate::related::{Related, sum_repeats};
 use crate::series::{Bucket, hour_of};
-use crate::themes::{self, Activity};
+use crate::themes;
 
 /// Popularity is the mean of a product's shares on these two scales.
 const HALF_LIVES: [Duration; 2] = [days(3), days(21)];
@@ -29,10 +30,11 @@ const PRIOR_HABITS: f32 = 50.0;
 /// Products looked up under one hold of the catalogue's lock.
 const LOCKED_CHUNK: usize = 4_096;
 
+type Named<'a> = (ProductNo, &'a Tracked);
+
 /// A product's counts under all the names by which events have called it.
 struct Merged<'a> {
-    no: ProductNo,
-    names: Vec<&'a Tracked>,
+    names: &'a [Named<'a>],
     activity: [f32; 2],
     all_time: f32,
     orders: Rate,
@@ -47,7 +49,12 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         })
         .collect();
     let (now, unit) = (hour_of(counts.now), 1.0 / counts.weight(counts.now));
-    let mut merged = merge(counts, &numbers, now, unit);
+    let mut listed: Vec<Named> =
+        numbers.iter().zip(&counts.products).filter_map(|(no, tracked)| Some(((*no)?, tracked))).collect();
+    listed.sort_by_key(|(no, _)| *no);
+    let same_product = |a: &Named, b: &Named| a.0 == b.0;
+    let mut merged = Vec::with_capacity(listed.len());
+    merged.extend(listed.chunk_by(same_product).map(|names| Merged::of(names, now, unit)));
     let total =
         |of: &dyn Fn(&Merged) -> f32| merged.iter().map(|product| f64::from(of(product))).sum::<f64>() as f32;
     let all_time = total(&|product| product.all_time).max(1.0);
@@ -56,13 +63,18 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         (product.activity[scale] + PRIOR_ACTIVITY * product.all_time / all_time) / totals[scale]
     };
     let popularity = |product: &Merged| (share(product, 0) + share(product, 1)) / 2.0;
-    merged.sort_unstable_by(|a, b| popularity(b).total_cmp(&popularity(a)).then(a.no.cmp(&b.no)));
+    merged.sort_by_cached_key(|product| Reverse(popularity(product).to_bits()));
 
     let conversion = average(merged.iter().map(|product| product.orders));
-    let mut lists = Lists { numbers: &numbers, unit, neighbours: Vec::new(), scratch: Vec::new() };
+    let mut lists = Lists {
+        numbers: &numbers,
+        unit,
+        neighbours: Vec::with_capacity(most_neighbours(counts)),
+        scratch: Vec::new(),
+    };
     let products: Vec<ProductSignals> = (merged.iter())
         .map(|product| ProductSignals {
-            no: product.no,
+            no: product.no(),
             popularity: popularity(product),
             surge: share(product, 0) / popularity(product).max(f32::MIN_POSITIVE),
             loyalty: (product.returns.hits + 1.0) / (product.returns.trials + PRIOR_HITS),
@@ -73,10 +85,10 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         })
         .collect();
 
-    let activity: Vec<Activity> = merged
-        .iter()
-        .map(|product| (product.no, product.names.iter().map(|tracked| &tracked.series).collect()))
-        .collect();
+    drop(merged);
+    let activity = listed
+        .chunk_by(same_product)
+        .map(|names| (names[0].0, names.iter().map(|(_, tracked)| &tracked.series)));
     let habit = |rate: Rate, prior: f32| {
         (rate.hits * unit + prior * PRIOR_HABITS) / (rate.trials * unit + PRIOR_HABITS)
     };
@@ -87,8 +99,8 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         learned: counts.learned.clone(),
         slots: slots(products.iter().map(|product| product.no)),
         neighbours: lists.neighbours,
-        bestsellers: themes::bestsellers(&activity, now),
-        trending: themes::trending(&activity, now),
+        bestsellers: themes::bestsellers(activity.clone(), now),
+        trending: themes::trending(activity, now),
         audience: audience(&products, catalog),
         standings: Default::default(),
         habits: Habits {
@@ -99,14 +111,10 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
     }
 }
 
-fn merge<'a>(counts: &'a Counts, numbers: &[Option<ProductNo>], now: u32, unit: f32) -> Vec<Merged<'a>> {
-    let mut listed: Vec<(ProductNo, &Tracked)> =
-        numbers.iter().zip(&counts.products).filter_map(|(no, tracked)| Some(((*no)?, tracked))).collect();
-    listed.sort_by_key(|(no, _)| *no);
-    let sum = |same: &[(ProductNo, &'a Tracked)]| {
-        let names: Vec<&Tracked> = same.iter().map(|(_, tracked)| *tracked).collect();
+impl<'a> Merged<'a> {
+    fn of(names: &'a [Named<'a>], now: u32, unit: f32) -> Self {
         let (mut activity, mut orders, mut returns) = ([0.0; 2], Rate::default(), Rate::default());
-        for tracked in &names {
+        for (_, tracked) in names {
             returns.add(tracked.returns.hits * unit, tracked.returns.trials * unit);
             for bucket in &tracked.series.0 {
                 let decays = HALF_LIVES.map(|half_life| bucket.decay(now, half_life));
@@ -114,10 +122,20 @@ fn merge<'a>(counts: &'a Counts, numbers: &[Option<ProductNo>], now: u32, unit: 
                 orders.add(bucket.orders as f32 * decays[1], bucket.views as f32 * decays[1]);
             }
         }
-        let all_time = names.iter().flat_map(|tracked| &tracked.series.0).map(Bucket::intent).sum();
-        Merged { no: same[0].0, names, activity, all_time, orders, returns }
-    };
-    listed.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
+        let all_time = names.iter().flat_map(|(_, tracked)| &tracked.series.0).map(Bucket::intent).sum();
+        Self { names, activity, all_time, orders, returns }
+    }
+
+    fn no(&self) -> ProductNo {
+        self.names[0].0
+    }
+}
+
+/// So that the largest list of all need not be copied as it grows.
+fn most_neighbours(counts: &Counts) -> usize {
+    let most =
+        |it: &Tracked| it.viewed_next.0.len().min(VIEWED_NEXT) + it.bought_with.0.len().min(BOUGHT_WITH);
+    counts.products.iter().map(most).sum()
 }
 
 /// `None` if there are no successes or no trials to go by.
@@ -139,28 +157,22 @@ struct Lists<'a> {
     numbers: &'a [Option<ProductNo>],
     unit: f32,
     neighbours: Vec<Neighbour>,
-    scratch: Vec<Neighbour>,
+    scratch: Vec<(ProductNo, f32)>,
 }
 
 impl Lists<'_> {
     fn push(&mut self, product: &Merged, list: fn(&Tracked) -> &Related, most: usize) -> Range<u32> {
         let listed = |&(other, weight): &(u32, f32)| {
-            let no = self.numbers[other as usize].filter(|no| *no != product.no)?;
-            Some(Neighbour { no, weight: weight * self.unit })
+            Some((self.numbers[other as usize].filter(|no| *no != product.no())?, weight * self.unit))
         };
         let all = &mut self.scratch;
         all.clear();
-        all.extend(product.names.iter().flat_map(|tracked| &list(tracked).0).filter_map(listed));
-        all.sort_unstable_by_key(|neighbour| neighbour.no);
-        all.dedup_by(|later, kept| {
-            kept.weight += if later.no == kept.no { later.weight } else { 0.0 };
-            later.no == kept.no
-        });
-        let total = all.iter().map(|neighbour| neighbour.weight).sum::<f32>() + RELATED_DOUBT;
-        keep_best(all, most, |a, b| b.weight.total_cmp(&a.weight).then(a.no.cmp(&b.no)));
+        all.extend(product.names.iter().flat_map(|(_, tracked)| &list(tracked).0).filter_map(listed));
+        sum_repeats(all);
+        let total = all.iter().map(|(_, weight)| weight).sum::<f32>() + RELATED_DOUBT;
+        keep_best(all, most, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let start = self.neighbours.len() as u32;
-        self.neighbours
-            .extend(all.iter().map(|neighbour| Neighbour { weight: neighbour.weight / total, ..*neighbour }));
+        self.neighbours.extend(all.iter().map(|&(no, weight)| Neighbour { no, weight: weight / total }));
         start..self.neighbours.len() as u32
     }
 }

@@ -9,15 +9,20 @@ const ENOUGH: usize = 20;
 const TRENDING_LIFT: f32 = 1.3;
 const TRENDING_INTENT: f32 = 3.0;
 
-/// A product, and its series under each of its names.
-pub type Activity<'a> = (ProductNo, Vec<&'a Series>);
+/// A product's series under each of its names.
+pub trait Activity<'a>: Iterator<Item = &'a Series> + Clone {}
 
-fn total(series: &[&Series], now: u32, hours: u32, measure: fn(&Bucket) -> f32) -> f32 {
-    series.iter().flat_map(|series| series.window(now, hours)).map(measure).sum()
+impl<'a, T: Iterator<Item = &'a Series> + Clone> Activity<'a> for T {}
+
+fn total<'a>(series: &impl Activity<'a>, now: u32, hours: u32, measure: fn(&Bucket) -> f32) -> f32 {
+    series.clone().flat_map(|series| series.window(now, hours)).map(measure).sum()
 }
 
 /// The better-selling half of what sold in 30 days, best first.
-pub fn bestsellers(products: &[Activity], now: u32) -> Vec<ProductNo> {
+pub fn bestsellers<'a>(
+    products: impl Iterator<Item = (ProductNo, impl Activity<'a>)> + Clone,
+    now: u32,
+) -> Vec<ProductNo> {
     let mut sellers = widening(products, 30 * 24, now, |series, hours| {
         total(series, now, hours, |bucket| bucket.orders as f32)
     });
@@ -26,7 +31,10 @@ pub fn bestsellers(products: &[Activity], now: u32) -> Vec<ProductNo> {
 }
 
 /// What did clearly better in 24 hours than its 7-day rate foretold, the most surprising first.
-pub fn trending(products: &[Activity], now: u32) -> Vec<ProductNo> {
+pub fn trending<'a>(
+    products: impl Iterator<Item = (ProductNo, impl Activity<'a>)> + Clone,
+    now: u32,
+) -> Vec<ProductNo> {
     widening(products, 24, 8 * 24, |series, hours| {
         let recent = total(series, now, hours, Bucket::intent);
         if recent < TRENDING_INTENT {
@@ -38,15 +46,15 @@ pub fn trending(products: &[Activity], now: u32) -> Vec<ProductNo> {
 }
 
 /// The products that score above 0, best first, in the first window that has enough of them.
-fn widening(
-    products: &[Activity],
+fn widening<A>(
+    products: impl Iterator<Item = (ProductNo, A)> + Clone,
     mut hours: u32,
     widest: u32,
-    score: impl Fn(&[&Series], u32) -> f32,
+    score: impl Fn(&A, u32) -> f32,
 ) -> Vec<ProductNo> {
     let mut best = Vec::new();
     loop {
-        let scored = products.iter().map(|(no, series)| (score(series, hours), *no));
+        let scored = products.clone().map(|(no, series)| (score(&series, hours), no));
         let scored: Vec<_> = scored.filter(|(score, _)| *score > 0.0).collect();
         if scored.len() > best.len() {
             best = scored;
@@ -78,9 +86,8 @@ mod tests {
         let steady = daily((0..60).map(|day| (day, 10)));
         let rising = daily([(0, 9), (3, 1)].into_iter());
         let old = daily([(100, 50)].into_iter());
-        let products: Vec<Activity> =
-            (0..).map(ProductNo).zip([vec![&steady], vec![&rising], vec![&old]]).collect();
-        assert_eq!(trending(&products, NOW), [ProductNo(1)]);
-        assert_eq!(bestsellers(&products, NOW), [0, 2, 1].map(ProductNo));
+        let products = (0..).map(ProductNo).zip([&steady, &rising, &old].map(std::iter::once));
+        assert_eq!(trending(products.clone(), NOW), [ProductNo(1)]);
+        assert_eq!(bestsellers(products, NOW), [0, 2, 1].map(ProductNo));
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use vitrine_api::{Client, Profiles};
 use vitrine_domain::learned::Learned;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_tasks::blocking;
+use vitrine_tasks::{blocking, bulk, rest_after};
 
 use crate::{RankingService, training};
 
@@ -62,7 +62,7 @@ impl RankingService {
         };
         let (started, histories) =
             (Instant::now(), trainer.profiles.sample_up_to(shop, SAMPLED_ENTRIES).await?);
-        let (state, shop) = (self.0.state.clone(), shop.clone());
+        let (state, shop, size) = (self.0.state.clone(), shop.clone(), histories.len());
         let train = move || {
             let learned = Learned {
                 facts,
@@ -73,8 +73,9 @@ impl RankingService {
             state.lock().shops.entry(shop).and_modify(|counts| counts.learned = Arc::new(learned));
             Ok(())
         };
-        blocking(train).await?;
-        *rested_at = Instant::now() + started.elapsed() * REST;
+        bulk(size, train).await?;
+        metrics::histogram!("vitrine_training_seconds").record(started.elapsed());
+        *rested_at = Instant::now() + rest_after(started.elapsed(), REST);
         // The next checkpoint is worth making even with no new facts.
         *self.0.saved.lock().await = 0;
         Ok(())

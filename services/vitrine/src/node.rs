@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use tokio_util::sync::CancellationToken;
-use vitrine_api::{Client, Composer, Services};
+use vitrine_api::{Client, Composer, Deadline, Services};
 use vitrine_composer::Legs;
 use vitrine_directory::Directory;
+use vitrine_domain::time::HOUR;
 use vitrine_domain::{ErrorKind, Result, ShopId};
 use vitrine_log::Snapshots;
 use vitrine_remote::Publisher;
@@ -98,6 +99,15 @@ impl Node {
                 Ok(())
             }
         });
+    }
+
+    /// Brings profiles and counters up to date first. Training and farming are left to the next start.
+    pub async fn stop_once_counted(self) -> Result<()> {
+        self.services.profiles.call("catch_up", Deadline::after(HOUR), |profiles| profiles.catch_up()).await?;
+        if let Some(ranking) = &self.own.ranking {
+            ranking.count_up().await?;
+        }
+        self.stop().await
     }
 
     /// The snapshot only saves time at the next start: the log has everything.

@@ -1,5 +1,7 @@
 //! How values are stored and sent between roles: a format version byte, then postcard.
 
+use std::io;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind, Result};
@@ -11,6 +13,12 @@ pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(128);
     bytes.push(VERSION);
     postcard::to_extend(value, bytes).expect("stored types have known lengths, and a Vec takes any size")
+}
+
+/// The same bytes, for a value too large to hold twice.
+pub fn write<T: Serialize + ?Sized>(value: &T, mut to: impl io::Write) -> io::Result<()> {
+    to.write_all(&[VERSION])?;
+    postcard::to_io(value, to).map(drop).map_err(io::Error::other)
 }
 
 /// Bytes left over are ignored, so a struct's first field can be read without the rest.

@@ -8,6 +8,7 @@ mod follow;
 mod kafka;
 mod rejects;
 mod scan;
+mod sealed;
 mod snapshots;
 mod store;
 
@@ -24,6 +25,7 @@ pub use follow::{Decoded, Follower, Progress, SetAside, follow};
 pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
 pub use rejects::{list_rejects, replay_rejects};
 pub use scan::Scan;
+pub use sealed::{seal, unseal};
 pub use snapshots::Snapshots;
 pub use store::{Store, store_error};
 

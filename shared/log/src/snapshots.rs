@@ -1,19 +1,22 @@
 //! Versioned snapshots in a folder or a bucket.
 
+use std::io;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use futures::TryStreamExt;
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::AsyncWriteExt;
-use vitrine_domain::{Error, ErrorKind, Result, format};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_tasks::blocking;
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::BucketSettings;
+use crate::{BucketSettings, seal, unseal};
 
 const KEPT: usize = 3;
 
@@ -39,15 +42,15 @@ impl Snapshots {
         Ok(Self(Arc::new(settings.open()?)))
     }
 
-    /// Stores bytes from [`format::encode`], and deletes all but the newest few of the series.
-    /// Returns the oldest version that could still be needed: 0 while there is none to fall back on.
-    pub async fn save(&self, series: &str, version: u64, encoded: Vec<u8>) -> Result<u64> {
-        let sealed = blocking(move || {
-            let mut sealed = lz4_flex::block::compress_prepend_size(&encoded);
-            sealed.extend(xxh3_64(&sealed).to_le_bytes());
-            Ok(sealed)
-        });
-        self.upload(path(series, version), sealed.await?).await?;
+    /// Stores the value, and deletes all but the newest few of the series. Returns the oldest
+    /// version that could still be needed: 0 while there is none to fall back on.
+    pub async fn save<T: Serialize + Send + Sync + 'static>(
+        &self,
+        series: &str,
+        version: u64,
+        value: Arc<T>,
+    ) -> Result<u64> {
+        self.upload(path(series, version), value).await?;
         let versions = self.versions(series).await?;
         self.delete(series, versions.iter().skip(KEPT)).await?;
         Ok(versions.get(KEPT - 1).copied().unwrap_or(0))
@@ -74,7 +77,7 @@ impl Snapshots {
         for version in self.versions(series).await? {
             let object = self.0.get(&path(series, version)).await.map_err(unreachable)?;
             let sealed = object.bytes().await.map_err(unreachable)?;
-            match blocking(move || unseal(&sealed)).await {
+            match blocking(move || unseal(sealed)).await {
                 Err(error) if error.kind == ErrorKind::Damaged => {
                     tracing::error!(%error, series, version, "passing over a snapshot");
                 }
@@ -84,12 +87,21 @@ impl Snapshots {
         Ok(None)
     }
 
-    /// In parts if it is large. It appears whole or not at all.
-    async fn upload(&self, path: Path, bytes: Vec<u8>) -> Result<()> {
-        let mut writer = BufWriter::new(self.0.clone(), path);
-        if let Err(error) = writer.put(bytes.into()).await {
+    /// In parts, as they are encoded. It appears whole or not at all.
+    async fn upload<T: Serialize + Send + Sync + 'static>(&self, path: Path, value: Arc<T>) -> Result<()> {
+        // Unbounded, since the value may hold a lock, which a slow bucket must not prolong.
+        let (parts, mut encoded) = unbounded_channel();
+        let encode = blocking(move || seal(&value, Parts(parts)).map(drop).map_err(unreachable));
+        let mut writer = BufWriter::new(self.0.clone(), path).with_max_concurrency(2);
+        let send = async {
+            while let Some(part) = encoded.recv().await {
+                writer.put(part).await.map_err(unreachable)?;
+            }
+            Ok(())
+        };
+        if let Err(error) = tokio::try_join!(encode, send) {
             let _ = writer.abort().await;
-            return Err(unreachable(error));
+            return Err(error);
         }
         writer.shutdown().await.map_err(unreachable)
     }
@@ -104,16 +116,23 @@ impl Snapshots {
     }
 }
 
-fn unseal<T: DeserializeOwned>(sealed: &[u8]) -> Result<T> {
-    let whole = sealed.split_last_chunk().filter(|(body, sum)| xxh3_64(body) == u64::from_le_bytes(**sum));
-    let encoded = whole.and_then(|(body, _)| lz4_flex::block::decompress_size_prepended(body).ok());
-    format::decode(&encoded.ok_or_else(|| Error::new(ErrorKind::Damaged, "its checksum is wrong"))?)
+struct Parts(UnboundedSender<Bytes>);
+
+impl io::Write for Parts {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.send(Bytes::copy_from_slice(bytes)).map(|()| bytes.len()).map_err(io::Error::other)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use vitrine_secret::Secret;
     use vitrine_testing::needs;
+    use xxhash_rust::xxh3::xxh3_64;
 
     use super::*;
 
@@ -151,7 +170,7 @@ mod tests {
         // It repeats too seldom for lz4 to notice.
         let noise: Vec<u8> = (0..1u64 << 14).flat_map(|n| xxh3_64(&n.to_le_bytes()).to_le_bytes()).collect();
         let large = serde_bytes::ByteBuf::from(noise.repeat(96));
-        snapshots.save("cards", 1, format::encode(&large)).await.unwrap();
+        snapshots.save("cards", 1, Arc::new(large.clone())).await.unwrap();
         assert!(snapshots.0.head(&path("cards", 1)).await.unwrap().size > 11 << 20);
         assert!(snapshots.load("cards").await == Ok(Some(large)));
     }
@@ -160,12 +179,12 @@ mod tests {
         assert_eq!(snapshots.load::<u64>("ranking").await, Ok(None));
         let mut oldest = Vec::new();
         for version in [8, 9, 10, 11] {
-            oldest.push(snapshots.save("ranking", version, format::encode(&version)).await.unwrap());
+            oldest.push(snapshots.save("ranking", version, Arc::new(version)).await.unwrap());
         }
         assert_eq!(oldest, [0, 0, 8, 9]);
         assert_eq!(snapshots.versions("ranking").await.unwrap(), [11, 10, 9]);
 
-        snapshots.upload(path("ranking", 11), "cut sho".into()).await.unwrap();
+        snapshots.0.put(&path("ranking", 11), "cut sho".into()).await.unwrap();
         assert_eq!(snapshots.load::<u64>("ranking").await, Ok(Some(10)));
     }
 }

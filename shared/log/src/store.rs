@@ -6,7 +6,8 @@ use std::path::Path;
 use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions};
 use vitrine_domain::{Error, ErrorKind, Result, format};
 
-const CACHE_BYTES: u64 = 256 << 20;
+/// The operating system caches the files too, so this need hold little more than their indexes.
+const CACHE_BYTES: u64 = 48 << 20;
 const MEMTABLE_BYTES: u64 = 16 << 20;
 /// fjall starts a new journal only once the current one is longer than this.
 const JOURNAL_BYTES: usize = 64_000_000;

@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 use vitrine_api::Deadline;
 use vitrine_directory::Directory;
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{Error, ErrorKind, Result, ShopId, format};
-use vitrine_log::Snapshots;
+use vitrine_domain::{Error, ErrorKind, Result, ShopId};
+use vitrine_log::{Snapshots, unseal};
 use vitrine_rpc::{Messages, Peer, Tried};
 use vitrine_tasks::blocking;
 
@@ -103,7 +103,7 @@ async fn receive<T: Snapshot>(mut messages: Messages) -> Result<Option<Arc<T>>> 
     blocking(move || {
         let packed = chunks.concat();
         drop(chunks);
-        format::decode(&lz4_flex::block::decompress_size_prepended(&packed).map_err(Error::internal)?)
+        unseal(packed)
     })
     .await
     .map(Some)

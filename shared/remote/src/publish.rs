@@ -8,9 +8,8 @@ use vitrine_api::{Cards, Ranking};
 use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Sellable;
-use vitrine_domain::{Result, ShopId, format};
+use vitrine_domain::{Result, ShopId};
 use vitrine_log::Snapshots;
-use vitrine_tasks::blocking;
 
 use crate::Snapshot;
 use crate::feed::{STOCK, Update};
@@ -41,7 +40,7 @@ impl Publisher {
         self.save(shop, cards.shelf(shop, None).await?).await?;
         let update = Update::since(&mut Sellable::default(), cards.stock(shop).await?.as_ref());
         let version = update.confirmed_at.0 as u64;
-        self.store.save(&series(STOCK, shop), version, format::encode(&update)).await.map(drop)
+        self.store.save(&series(STOCK, shop), version, Arc::new(update)).await.map(drop)
     }
 
     pub async fn ranking(&self, ranking: &dyn Ranking, shop: &ShopId) -> Result<()> {
@@ -55,7 +54,7 @@ impl Publisher {
             return Ok(());
         };
         let version = snapshot.version();
-        self.store.save(&series, version, blocking(move || Ok(format::encode(&snapshot))).await?).await?;
+        self.store.save(&series, version, snapshot).await?;
         self.versions.lock().insert(series, version);
         Ok(())
     }

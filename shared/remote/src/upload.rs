@@ -7,7 +7,8 @@ use futures::future::{BoxFuture, Shared};
 use futures::stream::{self, BoxStream};
 use futures::{FutureExt, StreamExt, TryFutureExt};
 use vitrine_directory::Directory;
-use vitrine_domain::{Result, ShopId, format};
+use vitrine_domain::{Error, Result, ShopId, format};
+use vitrine_log::seal;
 use vitrine_tasks::blocking;
 
 use crate::{PerShop, Snapshot, per_shop};
@@ -41,7 +42,7 @@ impl Uploads {
         if let Some((_, packed)) = latest.get(shop).filter(|(packed, _)| *packed >= version) {
             return packed.clone();
         }
-        let pack = move || Ok(lz4_flex::block::compress_prepend_size(&format::encode(&snapshot)).into());
+        let pack = move || seal(&snapshot, Vec::new()).map(Bytes::from).map_err(Error::internal);
         let packed = blocking(pack).boxed().shared();
         latest.insert(shop.clone(), (version, packed.clone()));
         packed

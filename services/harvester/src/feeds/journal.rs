@@ -102,7 +102,7 @@ impl Journal {
         }
         change(book);
         book.version += 1;
-        self.store.save(&series(shop), book.version, format::encode(book)).await.map(drop)
+        self.store.save(&series(shop), book.version, Arc::new(book.clone())).await.map(drop)
     }
 
     fn slot(&self, shop: &ShopId) -> Result<Slot> {

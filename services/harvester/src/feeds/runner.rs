@@ -142,7 +142,7 @@ impl Runner {
     }
 
     fn destination(&self, shop: &ShopId) -> Local {
-        Local { shop: shop.clone(), cards: self.cards.clone(), ingest: self.ingest.clone(), followers: None }
+        Local { shop: shop.clone(), cards: self.cards.clone(), ingest: self.ingest.clone() }
     }
 
     async fn record(&self, shop: &ShopId, generation: u64, run: Run, taken: Taken) -> Result<Run> {

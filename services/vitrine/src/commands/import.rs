@@ -68,7 +68,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         config.storage.data = data.unwrap_or(config.storage.data);
         let node = Node::start(&config, Tasks::default()).await?;
         let report = spool.send(&Local::new(&node.services, shop)).await;
-        node.stop().await?;
+        node.stop_once_counted().await?;
         report
     };
     println!("{}", report?);

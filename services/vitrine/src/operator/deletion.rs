@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use vitrine_domain::fact::FactRecord;
-use vitrine_domain::{Result, ShopId, format};
+use vitrine_domain::{Result, ShopId};
 use vitrine_log::{Record, Topic};
 use vitrine_ranking::CHECKPOINTS;
-use vitrine_tasks::blocking;
 
 use super::{Operator, Stores};
 
@@ -36,6 +35,6 @@ async fn clear_counts(operator: &Operator, shop: &ShopId, generation: u64) -> Re
     log.append(Topic::Facts, notices.collect()).await?;
     let state = operator.count_on(snapshots.load(CHECKPOINTS).await?.unwrap_or_default(), None).await?;
     let version = state.position.total();
-    snapshots.save(CHECKPOINTS, version, blocking(move || Ok(format::encode(&state))).await?).await?;
+    snapshots.save(CHECKPOINTS, version, state.into()).await?;
     snapshots.delete_before(CHECKPOINTS, version).await
 }

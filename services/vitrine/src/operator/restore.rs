@@ -4,10 +4,11 @@ use anyhow::{Result, bail, ensure};
 use futures::TryStreamExt;
 use vitrine_directory::restore as mark;
 use vitrine_domain::event::Message;
-use vitrine_domain::{ShopId, ShopperKey, Time};
+use vitrine_domain::{ShopId, ShopperKey, Time, format};
 use vitrine_log::{Record, Topic};
 use vitrine_profile::bulk;
-use vitrine_ranking::CHECKPOINTS;
+use vitrine_ranking::{CHECKPOINTS, State};
+use vitrine_tasks::blocking;
 
 use super::Stores;
 use super::file::{BackupFile, Frame, ledger};
@@ -65,7 +66,8 @@ impl Restore {
                 Frame::Erasures(..) | Frame::End(_) => {}
             }
         }
-        snapshots.save(CHECKPOINTS, 0, counts).await?;
+        let state: State = blocking(move || format::decode(&counts)).await?;
+        snapshots.save(CHECKPOINTS, 0, state.into()).await?;
         Ok(())
     }
 

@@ -1,0 +1,67 @@
+//! Long work that must not hold up a page.
+
+use std::time::Duration;
+
+use vitrine_domain::Result;
+
+use crate::blocking;
+
+/// Work on fewer things is over so soon that it is better not kept waiting.
+const MANY: usize = 20_000;
+const LONGEST_REST: Duration = Duration::from_secs(600);
+
+/// Like [`blocking`], for work on `size` products or the like. If they are many, it gets only the
+/// CPU time that requests leave.
+pub async fn bulk<T: Send + 'static>(
+    size: usize,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    if size < MANY {
+        return blocking(work).await;
+    }
+    // A thread cannot take its priority back, so the pool's own must keep theirs.
+    let yielding = move || {
+        give_way();
+        work()
+    };
+    blocking(move || {
+        std::thread::spawn(yielding).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+    .await
+}
+
+/// The pause that keeps repeated work to one part in `parts` of a core. It is bounded, since work
+/// that gave way to requests took far longer than it cost.
+pub fn rest_after(took: Duration, parts: u32) -> Duration {
+    (took * parts).min(LONGEST_REST)
+}
+
+/// A merely nice thread would finish its time slice first, which takes longer than several pages.
+#[cfg(target_os = "linux")]
+fn give_way() {
+    use thread_priority::{NormalThreadSchedulePolicy, ThreadPriority, ThreadSchedulePolicy};
+
+    let (thread, idle) =
+        (thread_priority::thread_native_id(), ThreadSchedulePolicy::Normal(NormalThreadSchedulePolicy::Idle));
+    if let Err(error) = thread_priority::set_thread_priority_and_policy(thread, ThreadPriority::Min, idle) {
+        tracing::debug!(%error, "cannot lower a thread's priority");
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn give_way() {}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn only_large_work_gives_way_and_no_other_work_inherits_that() {
+        let policy = || {
+            let stat = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
+            Ok(stat.rsplit_once(") ").unwrap().1.split(' ').nth(38).unwrap().to_owned())
+        };
+        let (usual, idle) = (policy(), Ok("5".to_owned()));
+        assert_eq!([bulk(MANY, policy).await, bulk(MANY - 1, policy).await], [idle, usual]);
+    }
+}
