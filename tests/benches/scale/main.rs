@@ -1,0 +1,139 @@
+//! Vitrine on a large generated shop, beside a bare tonic handler and OpenSearch.
+//!
+//! `cargo bench --bench scale`, and `-- --help` for its options. It needs Linux.
+
+mod calls;
+mod floor;
+mod load;
+mod mesh;
+mod opensearch;
+mod pages;
+mod process;
+mod profiles;
+mod shop;
+mod stress;
+mod target;
+mod traffic;
+mod vitrine;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use vitrine_demo::Size;
+
+use crate::shop::Shop;
+use crate::traffic::Traffic;
+use crate::vitrine::Server;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Parser)]
+struct Options {
+    /// Only these parts [default: all]
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// There are as many shoppers, and ten times as many events
+    #[arg(long, default_value_t = 1_000_000)]
+    products: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    #[arg(long, default_value_t = 20)]
+    soak_minutes: u32,
+    /// Keep the imported shops in this folder, and use those that are there
+    #[arg(long)]
+    keep: Option<PathBuf>,
+    /// Be the floor of this call
+    #[arg(long, hide = true)]
+    floor: Option<String>,
+    /// Cargo passes it
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Growth,
+    Pages,
+    Profiles,
+    Calls,
+    Tail,
+    Overload,
+    Soak,
+    Opensearch,
+    Mesh,
+}
+
+impl Options {
+    fn wants(&self, part: Part) -> bool {
+        self.only.is_empty() || self.only.contains(&part)
+    }
+
+    fn shop(&self, products: usize) -> Result<Shop> {
+        let size = Size { products, shoppers: products, events: 10 * products, seed: self.seed };
+        Shop::import(size, self.keep.as_deref())
+    }
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    if let Some(call) = &options.floor {
+        return tokio::runtime::Runtime::new()?.block_on(floor::serve(call));
+    }
+    // One worker, so that the load takes at most one core from what it measures.
+    tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?.block_on(run(options))
+}
+
+async fn run(options: Options) -> Result<()> {
+    if options.wants(Part::Calls) {
+        let tiny = options.shop(200)?;
+        calls::measure(&Server::start(&tiny, &[]).await?, &tiny).await?;
+    }
+    if options.wants(Part::Growth) {
+        let tenth = options.shop(options.products / 10)?;
+        let server = Server::start(&tenth, &[]).await?;
+        let _traffic = Traffic::start(&server.listeners, &tenth);
+        pages::measure(&server, &tenth).await?;
+    }
+    let shop = options.shop(options.products)?;
+    let queries = in_one_process(&options, &shop).await?;
+    if options.wants(Part::Mesh) {
+        mesh::measure(&shop).await?;
+    }
+    if options.wants(Part::Opensearch) {
+        opensearch::measure(&shop, queries).await?;
+    }
+    Ok(())
+}
+
+/// Returns shoppers' interests, for OpenSearch's queries.
+async fn in_one_process(options: &Options, shop: &Shop) -> Result<Vec<profiles::Interests>> {
+    let server = Server::start(shop, &[]).await?;
+    let traffic = Traffic::start(&server.listeners, shop);
+    if options.wants(Part::Pages) {
+        pages::measure(&server, shop).await?;
+    }
+    if options.wants(Part::Profiles) {
+        profiles::measure(&server, shop).await?;
+    }
+    if options.wants(Part::Soak) {
+        stress::soak(&server, options.soak_minutes).await?;
+    }
+    if options.wants(Part::Tail) {
+        stress::tail_while_farming_and_importing(&server, shop).await?;
+    }
+    if options.wants(Part::Calls) {
+        calls::measure(&server, shop).await?;
+    }
+    let interests = profiles::interests(&server, shop).await?;
+    println!("memory: {}", server.process.memory()?);
+    if options.wants(Part::Overload) {
+        stress::overload(&server, shop).await?;
+    }
+    drop((traffic, server));
+    if options.wants(Part::Tail) {
+        stress::tail_while_training(shop).await?;
+    }
+    Ok(interests)
+}

@@ -1,0 +1,91 @@
+//! Other processes, and what they have used.
+
+use std::fmt;
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+#[derive(Clone, Copy)]
+pub struct Pid(pub u32);
+
+pub struct Process(pub Child);
+
+pub struct Memory {
+    pub megabytes: u64,
+    pub peak: u64,
+}
+
+pub fn in_repository(path: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "../..", path].iter().collect()
+}
+
+/// Runs the command to its end, and returns its CPU time in seconds.
+pub fn run(command: &mut Command) -> Result<f64> {
+    let of_children = || Pid(std::process::id()).seconds(13);
+    let (before, output) = (of_children()?, command.output()?);
+    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(of_children()? - before)
+}
+
+impl Pid {
+    pub fn cpu_seconds(self) -> Result<f64> {
+        self.seconds(11)
+    }
+
+    /// User and system time, which the kernel gives in hundredths of a second.
+    fn seconds(self, field: usize) -> Result<f64> {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.0))?;
+        let fields = stat.rsplit_once(") ").context("no fields")?.1.split(' ').skip(field).take(2);
+        Ok(fields.map(str::parse::<f64>).sum::<Result<f64, _>>()? / 100.0)
+    }
+
+    fn status(self, field: &str) -> Result<String> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0))?;
+        let value = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next());
+        Ok(value.context("no such field")?.into())
+    }
+
+    pub fn memory(self) -> Result<Memory> {
+        let megabytes = |field| anyhow::Ok(self.status(field)?.parse::<u64>()? * 1_024 / 1_000_000);
+        Ok(Memory { megabytes: megabytes("VmRSS:")?, peak: megabytes("VmHWM:")? })
+    }
+
+    /// Returns the cores that it had before.
+    pub fn pin(self, cores: &str) -> Result<String> {
+        let before = self.status("Cpus_allowed_list:")?;
+        run(Command::new("taskset").args(["-a", "-c", "-p", cores, &self.0.to_string()])).map(|_| before)
+    }
+}
+
+impl Process {
+    pub fn spawn(command: &mut Command) -> Result<Self> {
+        Ok(Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?))
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid(self.0.id())
+    }
+
+    pub fn memory(&self) -> Result<Memory> {
+        self.pid().memory()
+    }
+
+    pub fn lines(&mut self) -> Result<impl Iterator<Item = String>> {
+        Ok(BufReader::new(self.0.stdout.as_mut().context("no pipe")?).lines().map_while(Result::ok))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = Command::new("kill").arg(self.0.id().to_string()).status();
+        let _ = self.0.wait();
+    }
+}
+
+impl fmt::Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} MB resident, and at most {}", self.megabytes, self.peak)
+    }
+}

@@ -1,0 +1,147 @@
+//! A generated shop as CSV files, and their import.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use tempfile::TempDir;
+use vitrine_demo::Size;
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::{Amount, Time};
+
+use crate::process::run;
+use crate::vitrine::command;
+
+pub struct Shop {
+    pub size: Size,
+    pub folder: PathBuf,
+    pub visitors: Visitors,
+    _temporary: TempDir,
+}
+
+/// Those who have a history.
+#[derive(Clone)]
+pub struct Visitors(Arc<[String]>);
+
+impl Visitors {
+    /// A stride that comes to every one before it repeats any.
+    pub fn nth(&self, nth: usize) -> &str {
+        &self.0[nth * 15_485_863 % self.0.len()]
+    }
+}
+
+impl Shop {
+    pub fn import(size: Size, keep: Option<&Path>) -> Result<Self> {
+        println!("\n# {} products and shoppers, {} events", size.products, size.events);
+        let temporary = TempDir::new()?;
+        let folder = keep.unwrap_or(temporary.path()).join(format!("{}-{}", size.products, size.seed));
+        let (catalog, events, data) =
+            (folder.join("catalog.csv"), folder.join("events.csv"), folder.join("data"));
+        if !events.exists() {
+            std::fs::create_dir_all(&folder)?;
+            let generated = vitrine_demo::Shop::new(size, Time::now());
+            write_catalog(&catalog, generated.catalog())?;
+            write_events(&events, &generated)?;
+        }
+        for (kind, file) in
+            [("catalog", &catalog), ("events", &events)].iter().take(2 * usize::from(!data.exists()))
+        {
+            let (rows, parsing) = parse(file)?;
+            let seconds = run(command().args(["import", kind]).arg(file).arg("--data").arg(&data))?;
+            let (rate, ratio) = (rows as f64 / seconds, seconds / parsing);
+            println!(
+                "import {kind}: {seconds:.1} s of CPU, {rate:.0} rows a second, {ratio:.0}x parsing the CSV"
+            );
+        }
+        let mut visitors = BTreeSet::new();
+        for row in csv::Reader::from_path(&events)?.records() {
+            visitors.insert(row?[2].to_owned());
+        }
+        Ok(Self { size, folder, visitors: Visitors(visitors.into_iter().collect()), _temporary: temporary })
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.folder.join("data")
+    }
+
+    /// New prices for a tenth of the rows.
+    pub fn feed(&self) -> Result<PathBuf> {
+        let (path, rise) = (self.folder.join("feed.csv"), Amount::ONE.0 / 100 * rand::random_range(1..99));
+        let dearer = |row: CatalogRow| CatalogRow { price: row.price.map(|it| Amount(it.0 + rise)), ..row };
+        let rows = vitrine_demo::Shop::new(self.size, Time::now()).catalog().step_by(10).map(dearer);
+        write_catalog(&path, rows).map(|()| path)
+    }
+}
+
+/// The rows, and the seconds that the `csv` crate takes to go through them at its fastest.
+fn parse(file: &Path) -> Result<(usize, f64)> {
+    let (mut rows, mut least) = (0, f64::MAX);
+    for _ in 0..3 {
+        let (started, mut reader, mut row) =
+            (Instant::now(), csv::Reader::from_path(file)?, csv::ByteRecord::new());
+        rows = 0;
+        while reader.read_byte_record(&mut row)? {
+            rows += 1;
+        }
+        least = least.min(started.elapsed().as_secs_f64());
+    }
+    Ok((rows, least))
+}
+
+fn text(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn write_catalog(path: &Path, rows: impl Iterator<Item = CatalogRow>) -> Result<()> {
+    const ATTRIBUTES: [&str; 4] = ["colour", "material", "origin", "size"];
+    const COLUMNS: &str = "id group_id title category brand price sale_price cost currency availability \
+                           published_at url image_url tags";
+    let mut file = csv::Writer::from_path(path)?;
+    file.write_record(COLUMNS.split(' ').chain(ATTRIBUTES))?;
+    for row in rows {
+        let attribute =
+            |name| text(row.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value));
+        let attributes = ATTRIBUTES.map(attribute);
+        let columns = [
+            row.id,
+            row.group_id,
+            row.title,
+            row.category.join(" > "),
+            row.brand,
+            text(row.price),
+            text(row.sale_price),
+            text(row.cost),
+            text(row.currency.map(|currency| currency.code())),
+            text(row.in_stock.map(|in_stock| if in_stock { "in_stock" } else { "out_of_stock" })),
+            text(row.published_at),
+            row.url,
+            row.image_url,
+            row.tags.join(", "),
+        ];
+        file.write_record(columns.into_iter().chain(attributes))?;
+    }
+    Ok(file.flush()?)
+}
+
+fn write_events(path: &Path, shop: &vitrine_demo::Shop) -> Result<()> {
+    let mut file = csv::Writer::from_path(path)?;
+    file.write_record(["timestamp", "type", "visitor_id", "product_id", "quantity", "price", "order_id"])?;
+    for event in shop.events() {
+        for item in &event.items {
+            let (time, quantity, price) = (text(event.time), item.quantity.to_string(), text(item.price));
+            let kind = event.kind.name();
+            file.write_record([
+                &time,
+                kind,
+                &event.visitor_id,
+                &item.product_id,
+                &quantity,
+                &price,
+                &event.order_id,
+            ])?;
+        }
+    }
+    Ok(file.flush()?)
+}

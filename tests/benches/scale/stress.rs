@@ -1,0 +1,105 @@
+//! Pages while the server has other work, for a long time, and far too many of them.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use tokio::task::spawn_blocking;
+
+use crate::load::{ROUND, closed_loop, open_loop, seconds};
+use crate::pages::{RATE, of_visitors, over_grpc};
+use crate::process::{Pid, run};
+use crate::shop::Shop;
+use crate::target::{Target, send};
+use crate::traffic::Traffic;
+use crate::vitrine::{BINARY, Server};
+
+const QUIET_SECONDS: u64 = 20;
+const OVERLOAD_SECONDS: u64 = 15;
+
+async fn await_pages(server: &Server) -> Result<()> {
+    send("POST", format!("{}/v1/pages/await", server.listeners.admin), "{}").await.map(drop)
+}
+
+/// Prints the latencies during `work` against those of the quiet just before it.
+async fn tail(what: &str, pages: &Target, work: impl Future<Output = Result<()>>) -> Result<()> {
+    let quiet = open_loop(pages, RATE, seconds(QUIET_SECONDS)).await?.served;
+    let busy = open_loop(pages, RATE, work).await?;
+    let ratio = busy.served.percentile(99.0).div_duration_f64(quiet.percentile(99.0));
+    let refused = busy.refused.0.len();
+    println!("during {what}: {}, {refused} refused; {ratio:.2}x the p99 when quiet: {quiet}", busy.served);
+    Ok(())
+}
+
+pub async fn tail_while_farming_and_importing(server: &Server, shop: &Shop) -> Result<()> {
+    let (admin, pages) = (&server.listeners.admin, over_grpc(&server.listeners.storefront, shop));
+    let harvests = async {
+        for _ in 0..3 {
+            let row = json!({"id": "edited", "title": format!("Edited {}", rand::random::<u32>())});
+            send("POST", format!("{admin}/v1/products"), json!({"products": [row]}).to_string()).await?;
+            await_pages(server).await?;
+        }
+        Ok(())
+    };
+    tail("harvests", &pages, harvests).await?;
+    // The command stands for one on another machine, so it gives way to the server.
+    let mut import = Command::new("chrt");
+    import.args(["--idle", "0", BINARY, "import", "catalog", "--to", admin]).arg(shop.feed()?);
+    tail("a feed import", &pages, async { spawn_blocking(move || run(&mut import)).await?.map(drop) }).await
+}
+
+/// By default a shop this large trains only every six hours.
+pub async fn tail_while_training(shop: &Shop) -> Result<()> {
+    let server = Server::start(shop, &[("VITRINE__RANKING__TRAINING", "30s")]).await?;
+    let _traffic = Traffic::start(&server.listeners, shop);
+    let runs = async || server.metric("vitrine_training_seconds_count").await;
+    let train = async {
+        let before = runs().await?;
+        for _ in 0..30 {
+            await_pages(&server).await?;
+            if runs().await? > before {
+                break;
+            }
+        }
+        ensure!(runs().await? > before, "the shop has not trained");
+        Ok(())
+    };
+    tail("training", &over_grpc(&server.listeners.storefront, shop), train).await
+}
+
+pub async fn soak(server: &Server, minutes: u32) -> Result<()> {
+    let pages = of_visitors(&server.listeners.storefront, |_| format!("new-{}", rand::random::<u64>()));
+    let mut by_minute = Vec::new();
+    let watch = async {
+        for _ in 0..minutes {
+            let mut samples = Vec::new();
+            for _ in 0..60 {
+                seconds(1).await?;
+                samples.push(server.process.memory()?.megabytes);
+            }
+            samples.sort_unstable();
+            by_minute.push(samples[30]);
+        }
+        Ok(())
+    };
+    let latencies = open_loop(&pages, RATE / 4.0, watch).await?.served;
+    println!("soak with ever-new visitors: {latencies}\n  each minute's median, in MB: {by_minute:?}");
+    Ok(())
+}
+
+/// The server and the load get a core each, or the load would take the server's time as it rose.
+pub async fn overload(server: &Server, shop: &Shop) -> Result<()> {
+    let (ours, load) = (server.process.pid(), Pid(std::process::id()));
+    let cores = (ours.pin("0")?, load.pin("1")?);
+    let pages = over_grpc(&server.listeners.storefront, shop);
+    let peak = closed_loop(&pages, &[ours], 2 * ROUND).await?.rate();
+    let pages = pages.over_connections(32);
+    let started = std::time::Instant::now();
+    let flood = open_loop(&pages, 3.0 * peak, seconds(OVERLOAD_SECONDS)).await?;
+    let kept = flood.served.0.len() as f64 / started.elapsed().as_secs_f64() / peak;
+    let after = open_loop(&pages, RATE, seconds(5)).await?;
+    println!("offered 3x its peak of {peak:.0} a second on one core, it keeps {:.0}%", 100.0 * kept);
+    println!("  served  {}\n  refused {}", flood.served, flood.refused);
+    println!("  then    {}, {} refused", after.served, after.refused.0.len());
+    ours.pin(&cores.0).and(load.pin(&cores.1)).map(drop)
+}
