@@ -103,7 +103,10 @@ impl Node {
 
     /// Brings profiles and counters up to date first. Training and farming are left to the next start.
     pub async fn stop_once_counted(self) -> Result<()> {
-        self.services.profiles.call("catch_up", Deadline::after(HOUR), |profiles| profiles.catch_up()).await?;
+        self.services
+            .profiles
+            .call("catch_up", Deadline::after(HOUR), |profiles| profiles.catch_up())
+            .await?;
         if let Some(ranking) = &self.own.ranking {
             ranking.count_up().await?;
         }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use vitrine_api::feeds::{Run, RunOutcome};
 use vitrine_directory::Directory;
-use vitrine_domain::{Result, ShopId, Time, format};
+use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::Snapshots;
 
 use super::folder::Stamp;
@@ -17,7 +17,7 @@ use super::web::Version;
 
 const RUNS_PER_FEED: usize = 30;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Book {
     /// Of the shop, so that a successor of the same name starts afresh.
     generation: u64,
@@ -25,7 +25,7 @@ pub struct Book {
     pub feeds: BTreeMap<String, Chapter>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Chapter {
     /// Oldest first.
     pub runs: Vec<Run>,
