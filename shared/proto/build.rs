@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let services = [
         "admin",
         "catalog",
+        "collector",
         "diagnosis",
         "engagement",
         "event",

@@ -2,6 +2,7 @@
 
 mod access;
 mod backups;
+mod collector;
 mod diagnosis;
 mod durability;
 mod engagement;

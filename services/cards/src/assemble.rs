@@ -8,13 +8,13 @@ use vitrine_catalog::{Entry, InterestNo, Table};
 use vitrine_domain::interest::Interest;
 use vitrine_domain::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
 use vitrine_domain::theme::ThemeKind;
-use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, slots};
+use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, landing, slots};
 
 use crate::harvest::{Field, Harvest};
 use crate::index::Indexed;
-use crate::{Settings, landing};
+use crate::{Settings, articles, polled};
 
-const CARD_LEADERS: usize = 16;
+pub const CARD_LEADERS: usize = 16;
 /// So many of each card's leaders are on the shelf however full it is.
 const SHELVED_LEADERS: usize = 3;
 const THEME_LEADERS: usize = 200;
@@ -49,7 +49,7 @@ impl Draft<'_> {
 }
 
 /// Conversion is a rate against the shop's average.
-fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
+pub fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
     // Until clicks say otherwise, a card with a reason beats one without.
     let appeal = match theme {
         ThemeKind::Offer | ThemeKind::Collection => 1.25,
@@ -82,7 +82,9 @@ impl Assembly<'_> {
             shelf.by_interest.insert(interest.id, start..shelf.cards.len() as u32);
         }
         indexed.sort_unstable_by_key(|(rank, _)| *rank);
-        let indexed: Vec<Indexed> = indexed.into_iter().map(|(_, indexed)| indexed).collect();
+        let mut indexed: Vec<Indexed> = indexed.into_iter().map(|(_, indexed)| indexed).collect();
+        polled::offer(self.field, self.harvests, &mut shelf, &mut indexed);
+        shelf.articles = articles::matched(self.field);
         self.stock_products(&mut shelf);
         shelf.themes = self.harvests.iter().map(|harvest| self.theme_members(harvest, &shelf)).collect();
         shelf.audience_cards = audience_cards(&shelf, &indexed);
@@ -134,6 +136,7 @@ impl Assembly<'_> {
             sketch: Sketch::of(
                 leaders.iter().filter_map(|no| self.field.table.get(*no)).map(|entry| entry.key.0),
             ),
+            polled_until: None,
         }
     }
 
@@ -141,7 +144,8 @@ impl Assembly<'_> {
     fn stock_products(&self, shelf: &mut Shelf) {
         let Field { table, sellable, .. } = self.field;
         let mut needed = FixedBitSet::with_capacity(table.span());
-        let of_cards = shelf.cards.iter().flat_map(|card| card.leaders.iter().take(SHELVED_LEADERS));
+        let shelved = |card: &CollectionCard| card.polled_until.map_or(SHELVED_LEADERS, |_| CARD_LEADERS);
+        let of_cards = shelf.cards.iter().flat_map(|card| card.leaders.iter().take(shelved(card)));
         let of_themes = self.harvests.iter().flat_map(|harvest| harvest.members.iter().take(THEME_LEADERS));
         needed.extend(of_cards.chain(of_themes).map(|no| no.index()));
         let in_stock =

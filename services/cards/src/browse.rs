@@ -6,12 +6,12 @@ use vitrine_domain::engagement::Standings;
 use vitrine_domain::page::{Card, CollectionLink, Face};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::stock::Stock;
-use vitrine_domain::{Error, InterestId, Result, Time, limits};
+use vitrine_domain::{Error, InterestId, Result, Time, landing, limits};
 
 use crate::assemble::describe;
 use crate::farm::Yield;
 use crate::index::CardIndex;
-use crate::{landing, paging};
+use crate::paging;
 
 /// Blocks while it builds the index.
 pub fn search(latest: &Yield, stock: &Stock, shop: &ShopSettings, query: &CardQuery) -> Result<Vec<Card>> {
@@ -20,9 +20,9 @@ pub fn search(latest: &Yield, stock: &Stock, shop: &ShopSettings, query: &CardQu
     let Yield { shelf, best_first, index, .. } = latest;
     let index =
         index.get_or_init(|| CardIndex::build(shelf, best_first, &shop.titles("")).map_err(Error::internal));
-    let titles = shop.titles(&query.locale);
+    let (titles, now) = (shop.titles(&query.locale), Time::now());
     let found = |rank: usize| {
-        let card = &shelf.cards[best_first[rank].card as usize];
+        let card = Some(&shelf.cards[best_first[rank].card as usize]).filter(|card| !card.has_lapsed(now))?;
         let first =
             card.leaders.iter().filter(|no| stock.read().contains(**no)).find_map(|no| shelf.listing(*no))?;
         let link = card.link(&shelf.theme_of(card).theme, &titles);

@@ -14,7 +14,7 @@ const SHARED_BYTES: usize = 100_000;
 
 /// The products that a batch has touched so far.
 #[derive(Default)]
-struct Drafts {
+pub struct Drafts {
     /// In the order of their first rows, which is the order of their numbers.
     products: Vec<Draft>,
     places: BTreeMap<ProductKey, usize>,
@@ -48,6 +48,35 @@ impl Drafts {
         if !row.locale.is_empty() {
             return self.take_translation(catalog, row);
         }
+        let names = [&row.id, &row.group_id, &row.sku, &row.handle].map(|name| ProductKey::of(name));
+        let named = names.into_iter().filter_map(|key| catalog.table.get(catalog.number(key)?));
+        let collected: Vec<_> =
+            named.chain(catalog.at_page(&row.url)).filter(|entry| entry.collected).collect();
+        self.check_currency(catalog, &row)?;
+        // The feed wins.
+        collected.into_iter().for_each(|entry| self.drop_collected(catalog, entry.id()));
+        self.take_variant(catalog, row, observed_at)
+    }
+
+    /// For a product that no feed has.
+    pub fn take_collected(&mut self, catalog: &Catalog, row: CatalogRow, observed_at: Time) -> Result<()> {
+        row.check()?;
+        self.check_currency(catalog, &row)?;
+        let id = row.product_id().to_owned();
+        self.take_variant(catalog, row, observed_at)?;
+        self.open(catalog, &id).product.collected = true;
+        Ok(())
+    }
+
+    /// Leaves a feed's product as it is.
+    pub fn drop_collected(&mut self, catalog: &Catalog, id: &str) {
+        let product = &mut self.open(catalog, id).product;
+        if std::mem::take(&mut product.collected) {
+            product.variants.clear();
+        }
+    }
+
+    fn check_currency(&self, catalog: &Catalog, row: &CatalogRow) -> Result<()> {
         let shops = catalog.table.currency.or(self.currency);
         if let Some((shops, rows)) = shops.zip(row.currency).filter(|(shops, rows)| shops != rows) {
             let (shops, rows) = (shops.code(), rows.code());
@@ -55,13 +84,17 @@ impl Drafts {
                 "the price is in {rows}, and this shop's currency is {shops}"
             )));
         }
+        Ok(())
+    }
+
+    fn take_variant(&mut self, catalog: &Catalog, row: CatalogRow, observed_at: Time) -> Result<()> {
         let (id, product_id, currency) =
             (row.id.trim().to_owned(), row.product_id().to_owned(), row.currency);
         let owners = [catalog.alias(ProductKey::of(&id)), catalog.number(ProductKey::of(&id))];
         let owners = owners
             .into_iter()
             .filter_map(|no| catalog.table.get(no?))
-            .filter(|owner| owner.id() != product_id);
+            .filter(|owner| owner.id() != product_id && !owner.collected);
         let former = owners.filter_map(|owner| {
             let product = owner.product();
             let variant = product.variants.iter().find(|variant| variant.id == id)?;
@@ -94,7 +127,7 @@ impl Drafts {
         Ok(())
     }
 
-    fn changes(self, catalog: &ShopCatalog) -> Vec<Change> {
+    pub fn changes(self, catalog: &ShopCatalog) -> Vec<Change> {
         let changed = |draft: &Draft| {
             draft
                 .stored
@@ -158,7 +191,7 @@ impl Draft {
             let CatalogRow {
                 handle, title, category, brand, seller, published_at, url, image_url, tags, ..
             } = row;
-            let Product { id, variants, translations, .. } = std::mem::take(&mut self.product);
+            let Product { id, variants, translations, collected, .. } = std::mem::take(&mut self.product);
             self.product = Product {
                 id,
                 handle,
@@ -172,6 +205,7 @@ impl Draft {
                 tags,
                 variants,
                 translations,
+                collected,
             };
         }
         match self.product.variants.get_mut(place) {

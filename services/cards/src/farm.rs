@@ -6,15 +6,16 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 use vitrine_catalog::{Catalog, ShopCatalog, tag_id};
 use vitrine_domain::shelf::Shelf;
+use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::theme::Theme;
 use vitrine_domain::{ProductKey, Result, Time};
 use vitrine_tasks::rest_after;
 
-use crate::Settings;
 use crate::assemble::Assembly;
 use crate::harvest::{Crop, Field, Harvest};
 use crate::index::{CardIndex, Indexed};
+use crate::{Settings, articles, polled};
 
 /// However large the shop, harvests out of turn take at most about one part in this many of a core.
 const REST_AFTER_EDITS: u32 = 10;
@@ -54,7 +55,7 @@ pub struct Round<'a> {
     pub catalog: &'a ShopCatalog,
     pub signals: &'a Signals,
     pub settings: &'a Settings,
-    pub landing_url: &'a str,
+    pub shop: &'a ShopSettings,
     pub now: Time,
     /// Take in every change now, whatever the cost.
     pub thorough: bool,
@@ -85,7 +86,14 @@ impl Farm {
         }
         let crops: Vec<Crop> = themes.into_iter().map(|theme| crop(&catalog, theme)).collect();
         let sellable = catalog.stock.read().clone();
-        let field = Field { table: catalog.table.clone(), sellable, signals: round.signals, now: round.now };
+        let field = Field {
+            table: catalog.table.clone(),
+            sellable,
+            signals: round.signals,
+            articles: articles::collected(&catalog, round.shop),
+            polled: round.shop.poller.as_ref().map(|_| polled::found(&catalog, round.now)),
+            now: round.now,
+        };
         drop(catalog);
 
         self.reaped_at.retain(|slug, _| crops.iter().any(|crop| crop.theme.slug == *slug));
@@ -133,7 +141,7 @@ impl Farm {
             field,
             harvests: &harvests,
             settings: round.settings,
-            landing_url: round.landing_url,
+            landing_url: &round.shop.landing_url,
             previous,
         };
         let (shelf, best_first) = assembly.shelf(version);
@@ -185,7 +193,7 @@ mod tests {
             catalog,
             signals,
             settings: &Settings::default(),
-            landing_url: "/",
+            shop: &ShopSettings::default(),
             now,
             thorough: false,
         };

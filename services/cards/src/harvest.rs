@@ -1,15 +1,19 @@
 //! One theme crossed with every interest.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 use vitrine_catalog::{Entry, InterestNo, Table};
+use vitrine_domain::collect::CollectedItem;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Sellable;
 use vitrine_domain::theme::{Theme, ThemeKind};
 use vitrine_domain::time::days;
 use vitrine_domain::{InterestId, ProductNo, Time};
+
+use crate::polled::Found;
 
 const NEW_FOR: Duration = days(30);
 /// With fewer new products than this, the theme looks as far back as `NEW_AT_MOST`.
@@ -21,6 +25,9 @@ pub struct Field<'a> {
     pub table: Table,
     pub sellable: Sellable,
     pub signals: &'a Signals,
+    pub articles: Vec<Arc<CollectedItem>>,
+    /// `None` in a shop without a poller.
+    pub polled: Option<Vec<Found>>,
     pub now: Time,
 }
 

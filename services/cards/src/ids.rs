@@ -26,9 +26,9 @@ pub fn page(table: &Table, token: &str) -> Result<ProductIdPage> {
     Ok(page)
 }
 
-fn ids(Product { id, handle, variants, .. }: Product) -> ProductIds {
+fn ids(Product { id, handle, variants, collected, .. }: Product) -> ProductIds {
     let ids = |Variant { id, sku, published, .. }| VariantIds { id, sku, published };
-    ProductIds { id, handle, variants: variants.into_iter().map(ids).collect() }
+    ProductIds { id, handle, collected, variants: variants.into_iter().map(ids).collect() }
 }
 
 #[cfg(test)]

@@ -1,14 +1,16 @@
 //! The cards service: keeps the catalogue, and farms and indexes collection cards.
 
+mod articles;
 mod assemble;
 mod browse;
+mod collect;
 mod edit;
 mod farm;
 mod harvest;
 mod ids;
 mod index;
-mod landing;
 mod paging;
+mod polled;
 mod service;
 mod settings;
 mod translate;

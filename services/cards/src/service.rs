@@ -7,7 +7,7 @@ use arc_swap::ArcSwapOption;
 use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage};
+use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, StoreEdit};
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
@@ -23,7 +23,7 @@ use vitrine_domain::{Error, ProductKey, Result, ShopId, Time, limits};
 use vitrine_tasks::{Tasks, blocking, bulk};
 
 use crate::farm::{Farm, Round, Yield};
-use crate::{Settings, browse, edit, ids};
+use crate::{Settings, browse, collect, edit, ids};
 
 const TICK: Duration = Duration::from_millis(500);
 
@@ -123,12 +123,11 @@ impl CardsService {
         let latest = bulk(size, move || {
             let mut farm = plot.farm.lock();
             let signals = plot.signals.load_full().unwrap_or_default();
-            let landing_url = &shop_settings.landing_url;
             let round = Round {
                 catalog: &catalog,
                 signals: &signals,
                 settings: &settings,
-                landing_url,
+                shop: &shop_settings,
                 now: Time::now(),
                 thorough,
             };
@@ -200,6 +199,12 @@ impl Cards for CardsService {
         self.edit(shop, move |catalog| edit::unpublish(catalog, &variant_ids)).await
     }
 
+    async fn collect(&self, shop: &ShopId, edit: StoreEdit) -> Result<Outcome> {
+        self.directory.shop(shop)?;
+        self.directory.create_if_new(shop).await?;
+        self.edit(shop, move |catalog| collect::apply(catalog, edit)).await
+    }
+
     async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
         self.catalogs.catch_up().await?;
         let (catalog, token) = (self.catalog(shop)?, page_token.to_owned());
@@ -214,7 +219,7 @@ impl Cards for CardsService {
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {
         let catalog = self.catalog(shop)?;
         let collection_cards =
-            self.plot(shop).latest.load().as_ref().map_or(0, |latest| latest.shelf.cards.len() as u32);
+            self.plot(shop).latest.load().as_ref().map_or(0, |latest| latest.best_first.len() as u32);
         let catalog = catalog.read();
         let sellable = catalog.stock.read().0.count_ones(..) as u32;
         let table = &catalog.table;

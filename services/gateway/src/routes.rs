@@ -14,8 +14,8 @@ use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
 use crate::rpc::{
-    Call, admin, catalog, collections, diagnosis, engagement, events, feeds, home, mixcards, profiles,
-    related,
+    Call, admin, catalog, collections, collectors, diagnosis, engagement, events, feeds, home, mixcards,
+    profiles, related,
 };
 use crate::transport::{Handler, Input, grpc, json};
 
@@ -67,6 +67,19 @@ impl Routes {
             .rpc("CatalogService/ListAudienceInterests", [Method::GET], "/v1/audience", profiles::audience)
             .rpc("MixcardService/RankByMixcard", [Method::POST], "/v1/mixcards/rank", mixcards::rank)
             .rpc("MixcardService/ListMixcards", [Method::GET], "/v1/mixcards", mixcards::list)
+            .rpc("CollectorService/ListCollectors", [Method::GET], "/v1/collectors", collectors::list)
+            .rpc(
+                "CollectorService/ListCollectedItems",
+                [Method::GET],
+                "/v1/collectors/items",
+                collectors::latest,
+            )
+            .rpc(
+                "CollectorService/ListPollerQueries",
+                [Method::GET],
+                "/v1/poller/queries",
+                collectors::queries,
+            )
             .open_to(&[Admin, Finance, Merchandiser])
             .rpc("EngagementService/GetEngagement", [Method::GET], "/v1/engagement", engagement::report)
             .rpc(
@@ -128,6 +141,7 @@ impl Routes {
             .rpc("AdminService/DeleteShop", [Method::DELETE], "/v1/shops", admin::delete_shop)
             .open_to(&[Admin, Merchandiser, Service])
             .rpc("CatalogService/AwaitPages", [Method::POST], "/v1/pages/await", catalog::await_pages)
+            .rpc("CollectorService/RunCollector", [Method::POST], "/v1/collectors/run", collectors::run)
             .rpc("FeedService/RunFeed", [Method::POST], "/v1/feeds/run", feeds::run)
             .open_to(&[Admin, Service])
             .grpc_only("FeedService/UploadFile", |call, request| {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::ingest::EventBatch;
-use vitrine_api::{Ingest, Outcome};
+use vitrine_api::{Collector, Ingest, Outcome};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::Context;
@@ -37,6 +37,7 @@ pub struct IngestService {
     directory: Arc<Directory>,
     catalogs: Catalogs,
     guard: Arc<Guard>,
+    collector: Arc<dyn Collector>,
     acknowledge: Acknowledge,
 }
 
@@ -46,6 +47,7 @@ impl IngestService {
         log: Arc<dyn Log>,
         directory: Arc<Directory>,
         catalogs: Catalogs,
+        collector: Arc<dyn Collector>,
         acknowledge: Acknowledge,
     ) -> Self {
         let guard = Arc::new(Guard::new());
@@ -54,7 +56,7 @@ impl IngestService {
             swept.forget_idle();
             async { Ok(()) }
         });
-        Self { log, directory, catalogs, guard, acknowledge }
+        Self { log, directory, catalogs, guard, collector, acknowledge }
     }
 
     fn prepare(&self, batch: &EventBatch) -> Result<(Outcome, Vec<Record>)> {
@@ -84,6 +86,17 @@ impl IngestService {
         Ok((outcome, records.finish()))
     }
 
+    /// Those of the accepted events, with nothing of their shoppers.
+    fn report_pages(&self, batch: &EventBatch, outcome: &Outcome) {
+        let is_accepted =
+            |index| outcome.refused.binary_search_by_key(&index, |refusal| refusal.index).is_err();
+        let accepted = batch.events.iter().enumerate().filter(|(index, _)| is_accepted(*index));
+        let reports: Vec<_> = accepted.filter_map(|(_, event)| event.page.as_deref().cloned()).collect();
+        if !reports.is_empty() {
+            self.collector.report(&batch.shop, reports);
+        }
+    }
+
     async fn catch_up(&self) -> Result<()> {
         self.log.folded(&self.log.head(Topic::Events).await?).await
     }
@@ -102,8 +115,11 @@ impl IngestService {
 
     async fn record_live(&self, batch: EventBatch) -> Result<Outcome> {
         limits::at_most("the list of events", batch.events.len(), limits::LIVE_EVENTS_PER_BATCH)?;
-        self.directory.shop(&batch.shop)?;
+        let settings = self.directory.shop(&batch.shop)?;
         let (outcome, records) = self.prepare(&batch)?;
+        if !settings.collectors.is_empty() {
+            self.report_pages(&batch, &outcome);
+        }
         let appended = self.log.append(Topic::Events, records).await?;
         if self.acknowledge == Acknowledge::Folded {
             self.log.folded(&appended).await?;

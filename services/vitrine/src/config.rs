@@ -107,9 +107,10 @@ impl Config {
         for shop in self.feeds.keys().filter(|shop| **shop != ShopId::default()) {
             ensure!(self.shops.contains_key(shop), "feeds.{shop} needs a section [shops.{shop}]");
         }
-        self.shops
-            .iter()
-            .try_for_each(|(shop, settings)| settings.check().with_context(|| format!("shops.{shop}")))
+        self.shops.iter().try_for_each(|(shop, settings)| {
+            let checked = settings.check().and_then(|()| vitrine_collector::check(settings));
+            checked.with_context(|| format!("shops.{shop}"))
+        })
     }
 }
 

@@ -37,7 +37,8 @@ impl Role {
             Self::Harvester => &[Self::Cards, Self::Ranking, Self::Ingest],
             Self::Cards => &[Self::Ranking],
             Self::Ranking => &[Self::Profile],
-            Self::Profile | Self::Ingest => &[],
+            Self::Ingest => &[Self::Harvester],
+            Self::Profile => &[],
         }
     }
 }

@@ -42,13 +42,15 @@ impl Node {
         let mut wiring = Wiring::open(config, &tasks, tls).await?;
         let (profiles, custodian) = wiring.profiles().await?;
         let profiles = Client::new("profile", profiles);
-        let ingest = Client::new("ingest", wiring.ingest());
         let ranking = Client::new("ranking", wiring.ranking(profiles.clone()).await);
         let cards = Client::new("cards", wiring.cards(ranking.clone()));
+        let collector = wiring.collector(cards.clone(), ranking.clone())?;
+        let ingest = Client::new("ingest", wiring.ingest(collector.clone()));
+        let collector = Client::new("collector", collector);
         let legs = Legs { profiles: profiles.clone(), cards: cards.clone(), ranking: ranking.clone() };
         let composer = Client::<dyn Composer>::new("composer", wiring.composer(legs));
         let feeds = Client::new("feeds", wiring.feeds(cards.clone(), ingest.clone()));
-        let services = Services { composer, ingest, profiles, cards, ranking, feeds };
+        let services = Services { composer, ingest, profiles, cards, ranking, feeds, collector };
         let Wiring { snapshots, directory, own, .. } = wiring;
         let operator = Arc::new(Administrator { directory: directory.clone(), custodian: Some(custodian) });
         Ok(Self { services, directory, operator, tasks, snapshots, own })
@@ -79,6 +81,11 @@ impl Node {
     /// Only a server does this: a command that opens the same data fetches nothing.
     pub fn follow_feeds(&self) -> Result<()> {
         self.own.feeds.as_ref().map_or(Ok(()), |feeds| feeds.follow_schedule())
+    }
+
+    /// Likewise.
+    pub fn start_collecting(&self) {
+        self.own.collector.iter().for_each(|collector| collector.schedule());
     }
 
     /// What other roles may call.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use vitrine_domain::collect::CollectedItem;
 use vitrine_domain::page::{Card, CollectionLink};
 use vitrine_domain::product::{CatalogRow, ProductSummary, StockUpdate};
 use vitrine_domain::shelf::{Listing, Shelf};
@@ -26,6 +27,10 @@ pub trait Cards: Send + Sync {
 
     /// Takes variants off sale until they are upserted again. Only a variant's own id matches.
     async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome>;
+
+    /// Changes a collector's store, and with it those products that no feed has. The outcome is
+    /// that of the items to put.
+    async fn collect(&self, shop: &ShopId, edit: StoreEdit) -> Result<Outcome>;
 
     /// `page_token` is empty for the first page.
     async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage>;
@@ -60,6 +65,15 @@ pub trait Cards: Send + Sync {
     async fn catch_up(&self, shop: &ShopId) -> Result<()>;
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoreEdit {
+    pub collector: String,
+    /// A product that is new or has changed comes with its row.
+    pub put: Vec<(CollectedItem, Option<CatalogRow>)>,
+    /// Ids.
+    pub remove: Vec<String>,
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct CatalogCounts {
     pub products: u32,
@@ -82,6 +96,8 @@ pub struct ProductIds {
     pub id: String,
     pub handle: String,
     pub variants: Vec<VariantIds>,
+    /// It came from the shop's own page, and no feed has it.
+    pub collected: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

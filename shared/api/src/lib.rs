@@ -5,6 +5,7 @@
 pub mod administration;
 pub mod cards;
 mod client;
+pub mod collector;
 pub mod composer;
 pub mod feeds;
 pub mod ingest;
@@ -15,6 +16,7 @@ pub mod ranking;
 pub use administration::Administration;
 pub use cards::Cards;
 pub use client::{Client, Deadline, Hurdle};
+pub use collector::Collector;
 pub use composer::Composer;
 pub use feeds::Feeds;
 pub use ingest::Ingest;
@@ -35,6 +37,7 @@ pub struct Services {
     pub cards: Client<dyn Cards>,
     pub ranking: Client<dyn Ranking>,
     pub feeds: Client<dyn Feeds>,
+    pub collector: Client<dyn Collector>,
 }
 
 impl Services {

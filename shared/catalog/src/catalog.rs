@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use vitrine_domain::engagement::Mixcard;
+use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product, Variant};
 use vitrine_domain::stock::Stock;
 use vitrine_domain::theme::Collection;
-use vitrine_domain::{Amount, ProductKey, ProductNo, Time};
+use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
 
+use crate::collected::page_key;
 use crate::entry::Packing;
 use crate::facets::Shapes;
-use crate::{Change, Entry, Table};
+use crate::{Change, Entry, Store, Table};
 
 const PRICE_CHANGES_AT_ONCE: usize = 500;
 /// A smaller catalogue is not worth compressing.
@@ -24,12 +26,17 @@ pub struct Catalog {
     pub table: Table,
     pub collections: BTreeMap<String, Arc<Collection>>,
     pub mixcards: BTreeMap<String, Mixcard>,
+    /// By collector.
+    pub collected: BTreeMap<String, Store>,
+    pub polled: BTreeMap<CardId, PolledCard>,
     pub stock: Arc<Stock>,
     /// Rises whenever a product sells out or comes back.
     pub stock_revision: u64,
     numbers: HashMap<ProductKey, ProductNo>,
     /// Variant ids, SKUs and handles.
     aliases: HashMap<ProductKey, ProductNo>,
+    /// By URL, since a page and a feed may give one product different ids.
+    pages: HashMap<ProductKey, ProductNo>,
     /// By variant. Kept apart from products, since compaction may reorder the two.
     stock_updates: HashMap<ProductKey, Observation>,
     priced_at: Time,
@@ -55,6 +62,16 @@ impl Catalog {
         let with_entry = |no: Option<ProductNo>| Some((no?, self.table.get(no?)?));
         let own = with_entry(self.number(key));
         own.filter(|(_, entry)| entry.variants > 0).or_else(|| with_entry(self.alias(key))).or(own)
+    }
+
+    pub fn at_page(&self, url: &str) -> Option<&Entry> {
+        self.table.get(*self.pages.get(&page_key(url)?)?)
+    }
+
+    /// Whether a product with this id or URL has come from anywhere but a collector.
+    pub fn is_in_feed(&self, id: &str, url: &str) -> bool {
+        let named = self.resolve(ProductKey::of(id)).map(|(_, entry)| entry);
+        named.into_iter().chain(self.at_page(url)).any(|entry| entry.variants > 0 && !entry.collected)
     }
 
     /// The latest word on a variant, from a feed or from a stock update.
@@ -94,6 +111,17 @@ impl Catalog {
                 if let Some(entry) = self.number(product).and_then(|no| self.table.get(no)) {
                     self.put(&entry.product());
                 }
+            }
+            Change::Collected { collector, key, item } => {
+                let store = self.collected.entry(collector).or_default();
+                self.table.revision += u64::from(store.set(key, item.map(Arc::from)));
+            }
+            Change::Polled { id, card } => {
+                match card {
+                    Some(card) => self.polled.insert(id, card),
+                    None => self.polled.remove(&id),
+                };
+                self.table.revision += 1;
             }
             Change::Cleared => {
                 // Others hold the stock, and follow its position.
@@ -160,6 +188,7 @@ impl Catalog {
                 self.aliases.insert(alias, no);
             }
         }
+        self.pages.extend(page_key(&product.url).filter(|_| !product.variants.is_empty()).zip(Some(no)));
         let shapes = if product.variants.is_empty() { Shapes::default() } else { Shapes::of(product, price) };
         let (interests, groups) = self.table.interests.enter(&shapes);
         let mut entry = Entry::new(product, (&interests, groups), &self.packing);
@@ -176,6 +205,9 @@ impl Catalog {
         self.table.interests.leave(entry.interests());
         self.table.products -= u32::from(entry.variants > 0);
         self.table.variants -= entry.variants;
+        if let Some(page) = page_key(&product.url).filter(|page| self.pages.get(page) == Some(&no)) {
+            self.pages.remove(&page);
+        }
         for (alias, _) in aliases(product) {
             if self.alias(alias) == Some(no) {
                 self.aliases.remove(&alias);

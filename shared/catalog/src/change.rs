@@ -1,10 +1,12 @@
 //! The records of the catalogue log.
 
 use serde::{Deserialize, Serialize};
+use vitrine_domain::collect::CollectedItem;
 use vitrine_domain::engagement::Mixcard;
+use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product};
 use vitrine_domain::theme::Collection;
-use vitrine_domain::{Currency, ProductKey, ShopId};
+use vitrine_domain::{CardId, Currency, ProductKey, ShopId};
 use vitrine_log::Record;
 
 use crate::clearing::CLEARED;
@@ -38,6 +40,15 @@ pub enum Change {
         slug: String,
         mixcard: Option<Mixcard>,
     },
+    Collected {
+        collector: String,
+        key: ProductKey,
+        item: Option<Box<CollectedItem>>,
+    },
+    Polled {
+        id: CardId,
+        card: Option<PolledCard>,
+    },
     /// The shop has been deleted.
     Cleared,
 }
@@ -52,6 +63,8 @@ impl Change {
             Self::Currency(_) => format!("{shop}/currency"),
             Self::Collection { slug, .. } => format!("{shop}/collection/{slug}"),
             Self::Mixcard { slug, .. } => format!("{shop}/mixcard/{slug}"),
+            Self::Collected { collector, key, .. } => format!("{shop}/collected/{collector}/{:x}", key.0),
+            Self::Polled { id, .. } => format!("{shop}/polled/{id}"),
             Self::Cleared => format!("{shop}/{CLEARED}"),
         };
         Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })

@@ -26,6 +26,7 @@ pub struct Entry {
     /// The table's revision at this product's last change.
     pub revision: u64,
     pub variants: u32,
+    pub collected: bool,
     /// Of the cheapest variant that can be ordered.
     pub price: Option<Amount>,
     /// Only while `price` is a reduction of it.
@@ -87,6 +88,7 @@ impl Entry {
             key: ProductKey::of(&product.id),
             revision: 0,
             variants: product.variants.len() as u32,
+            collected: product.collected,
             price: None,
             regular_price: None,
             published_at: product.published_at,

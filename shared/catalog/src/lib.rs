@@ -3,6 +3,7 @@
 mod catalog;
 mod change;
 mod clearing;
+mod collected;
 mod entry;
 mod facets;
 mod interests;
@@ -13,6 +14,7 @@ mod table;
 pub use catalog::Catalog;
 pub use change::{CatalogRecord, Change};
 pub use clearing::{Clearings, clear};
+pub use collected::Store;
 pub use entry::Entry;
 pub use facets::tag_id;
 pub use interests::{InterestNo, Interests};

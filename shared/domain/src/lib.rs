@@ -2,6 +2,8 @@
 
 pub mod access;
 pub mod affinity;
+pub mod articles;
+pub mod collect;
 pub mod diagnosis;
 pub mod engagement;
 pub mod error;
@@ -11,11 +13,13 @@ pub mod format;
 pub mod hosts;
 pub mod ids;
 pub mod interest;
+pub mod landing;
 pub mod learned;
 pub mod limits;
 pub mod locale;
 pub mod money;
 pub mod page;
+pub mod poll;
 pub mod product;
 pub mod profile;
 pub mod recall;

@@ -118,6 +118,8 @@ pub struct Product {
     pub tags: Vec<String>,
     /// Empty once the product has been removed.
     pub variants: Vec<Variant>,
+    /// It came from the shop's own page, and no feed has it.
+    pub collected: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

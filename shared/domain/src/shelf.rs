@@ -7,11 +7,12 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::articles::Articles;
 use crate::page::CollectionLink;
 use crate::product::ProductSummary;
 use crate::theme::{Theme, ThemeKind};
 use crate::titles::Titles;
-use crate::{CardId, InterestId, ProductKey, ProductNo};
+use crate::{CardId, InterestId, ProductKey, ProductNo, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Shelf {
@@ -28,6 +29,9 @@ pub struct Shelf {
     pub by_interest: HashMap<InterestId, Range<u32>>,
     /// Indices of the cards that suit the whole audience, best first.
     pub audience_cards: Vec<u32>,
+    /// In a shop with a poller: where its cards lie in `cards`, which is after the farmed ones.
+    pub polled: Option<HashMap<InterestId, Range<u32>>>,
+    pub articles: Articles,
 }
 
 impl Shelf {
@@ -42,9 +46,18 @@ impl Shelf {
 
     #[inline]
     pub fn cards_of(&self, interest: InterestId) -> &[CollectionCard] {
-        self.by_interest
-            .get(&interest)
-            .map_or(&[], |range| &self.cards[range.start as usize..range.end as usize])
+        self.stretch(self.by_interest.get(&interest))
+    }
+
+    /// The cards that a page may show. Where there is a poller, farmed ones only lead to products.
+    #[inline]
+    pub fn cards_on_offer(&self, interest: InterestId) -> &[CollectionCard] {
+        self.stretch(self.polled.as_ref().unwrap_or(&self.by_interest).get(&interest))
+    }
+
+    #[inline]
+    fn stretch(&self, range: Option<&Range<u32>>) -> &[CollectionCard] {
+        range.map_or(&[], |range| &self.cards[range.start as usize..range.end as usize])
     }
 
     pub fn card(&self, kind: ThemeKind, interest: InterestId) -> Option<&CollectionCard> {
@@ -156,6 +169,8 @@ pub struct CollectionCard {
     pub leaders: Box<[ProductNo]>,
     /// Of `leaders`, to tell near-identical cards.
     pub sketch: Sketch,
+    /// Of a polled card, which is known to hold only its `leaders`: when it lapses.
+    pub polled_until: Option<Time>,
 }
 
 impl CollectionCard {
@@ -167,6 +182,11 @@ impl CollectionCard {
             url: self.url.to_string(),
             product_count: self.product_count,
         }
+    }
+
+    #[inline]
+    pub fn has_lapsed(&self, now: Time) -> bool {
+        self.polled_until.is_some_and(|end| end <= now)
     }
 
     /// Whether the two would show a shopper the same thing.

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::collect::CollectorSettings;
 use crate::engagement::Calendar;
 use crate::hosts::FetchSettings;
+use crate::poll::PollerSettings;
 use crate::titles::{Templates, Titles};
-use crate::{Error, Result};
-
-const URL_PLACEHOLDERS: [&str; 10] =
-    ["id", "theme", "interest", "category", "brand", "seller", "attribute", "price", "tag", "word"];
+use crate::{Result, landing};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -25,6 +24,8 @@ pub struct ShopSettings {
     pub fetch: FetchSettings,
     /// Edited title templates, by locale.
     pub titles: BTreeMap<String, Templates>,
+    pub collectors: BTreeMap<String, CollectorSettings>,
+    pub poller: Option<PollerSettings>,
 }
 
 impl Default for ShopSettings {
@@ -36,6 +37,8 @@ impl Default for ShopSettings {
             record_engagement: true,
             fetch: FetchSettings::default(),
             titles: BTreeMap::new(),
+            collectors: BTreeMap::new(),
+            poller: None,
         }
     }
 }
@@ -44,15 +47,7 @@ impl ShopSettings {
     pub fn check(&self) -> Result<()> {
         Calendar::of(&self.time_zone)?;
         self.fetch.check()?;
-        let known =
-            |rest: &&str| rest.split_once('}').is_some_and(|(name, _)| URL_PLACEHOLDERS.contains(&name));
-        match self.landing_url.split('{').skip(1).find(|rest| !known(rest)) {
-            Some(rest) => Err(Error::invalid(format!(
-                "landing_url has an unknown placeholder at \"{{{rest}\"; the placeholders are {}",
-                URL_PLACEHOLDERS.join(", ")
-            ))),
-            None => Ok(()),
-        }
+        landing::check("landing_url", &self.landing_url)
     }
 
     /// `de-AT` falls back on `de`, and then on the shop's own locale.

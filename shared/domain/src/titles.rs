@@ -19,6 +19,7 @@ pub enum Template {
     BoughtWith,
     Popular,
     Collections,
+    Articles,
     /// Several titles, split by `|`, for rows that promise nothing but stock.
     Fallbacks,
     Bestsellers,
@@ -47,6 +48,7 @@ impl Template {
             Self::BoughtWith => "Often bought with {}",
             Self::Popular => "Popular with shoppers",
             Self::Collections => "Collections to explore",
+            Self::Articles => "Worth a read",
             Self::Fallbacks => concat!(
                 "From our range|More to explore|Worth a look|Have you seen these?|Also in store|",
                 "Browse some more|Something different|Further finds|While you are here|One more look"

@@ -15,6 +15,8 @@ use crate::{Extracted, ItemType, identity};
 pub const DESCRIPTION_BYTES: usize = 10_000;
 pub const ARTICLE_BYTES: usize = 200_000;
 const CATEGORY_LEVELS: usize = 8;
+const TAGS: usize = 20;
+const TAG_BYTES: usize = 80;
 
 pub fn item(subject: &Subject) -> Extracted {
     let page = subject.page;
@@ -35,6 +37,7 @@ pub fn item(subject: &Subject) -> Extracted {
         url: subject.links.own.to_string(),
         published_at: published_at(subject, is_article),
         categories: categories(subject, &title),
+        tags: if is_article { article_tags(subject) } else { Vec::new() },
         brand: first(
             [subject.text("brand"), page.meta(&["product:brand", "og:brand"]), subject.text("manufacturer")],
             TEXT_BYTES,
@@ -149,6 +152,22 @@ fn categories(subject: &Subject, title: &str) -> Vec<String> {
 
 pub fn levels(path: &str) -> Vec<String> {
     category_levels(&plain(path, TEXT_BYTES))
+}
+
+fn article_tags(subject: &Subject) -> Vec<String> {
+    let metas = subject.page.tagged("meta").filter(|(_, meta)| meta.attr("property") == Some("article:tag"));
+    tags(subject.texts("keywords", &["name"]).chain(metas.filter_map(|(_, meta)| meta.stated_value())))
+}
+
+/// Each of `lists` is split at commas.
+pub fn tags<'a>(lists: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut tags = Vec::new();
+    for tag in lists.flat_map(|list| list.split(',')).take(TAGS).map(|tag| plain(tag, TAG_BYTES)) {
+        if !tag.is_empty() && !tags.contains(&tag) {
+            tags.push(tag);
+        }
+    }
+    tags
 }
 
 /// A name, and where it leads.

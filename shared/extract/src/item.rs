@@ -4,24 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use vitrine_domain::collect::ItemType;
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::{Amount, Currency, Time};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ItemType {
-    Product,
-    Article,
-}
-
-impl ItemType {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Product => "product",
-            Self::Article => "article",
-        }
-    }
-}
 
 /// Text is empty where the page does not say.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +21,7 @@ pub struct Extracted {
     pub published_at: Option<Time>,
     /// From the broadest level down.
     pub categories: Vec<String>,
+    pub tags: Vec<String>,
     pub brand: String,
     pub price: Option<Amount>,
     pub sale_price: Option<Amount>,
@@ -46,7 +32,7 @@ pub struct Extracted {
 
 impl Extracted {
     /// Every built-in field under the catalogue's name for it, with or without a value.
-    pub(crate) fn built_in(&self) -> [(&'static str, Option<String>); 14] {
+    pub(crate) fn built_in(&self) -> [(&'static str, Option<String>); 15] {
         let text = |text: &str| (!text.is_empty()).then(|| text.to_owned());
         let published_at = self.published_at.and_then(|time| jiff::Timestamp::from_millisecond(time.0).ok());
         let availability = self.in_stock.map(|in_stock| if in_stock { "in_stock" } else { "out_of_stock" });
@@ -60,6 +46,7 @@ impl Extracted {
             ("url", text(&self.url)),
             ("published_at", published_at.map(|time| time.to_string())),
             ("category", text(&self.categories.join(" > "))),
+            ("tags", text(&self.tags.join(", "))),
             ("brand", text(&self.brand)),
             ("price", self.price.map(|price| price.to_string())),
             ("sale_price", self.sale_price.map(|price| price.to_string())),
@@ -90,6 +77,7 @@ impl From<Extracted> for CatalogRow {
     fn from(item: Extracted) -> Self {
         Self {
             category: item.categories,
+            tags: item.tags,
             brand: item.brand,
             price: item.price,
             sale_price: item.sale_price,

@@ -32,9 +32,10 @@ mod text;
 use url::Url;
 use vitrine_domain::{Error, Result, limits};
 
-pub use item::{Extracted, ItemType, suggests_not_found};
+pub use item::{Extracted, suggests_not_found};
 pub use parse::{PAGE_BYTES, decode};
 pub use rules::Rules;
+pub use vitrine_domain::collect::ItemType;
 
 use overrides::Overrides;
 use page::Page;

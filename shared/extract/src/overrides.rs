@@ -53,7 +53,7 @@ impl Override {
         Ok(Self { field: field.into(), selector, attribute })
     }
 
-    /// That of the first match, except for the two fields that are made of all matches.
+    /// That of the first match, except for the fields that are made of all matches.
     fn value(&self, subject: &Subject) -> Option<String> {
         let page = subject.page;
         // One query for the whole page shares its work on `:nth-child` and `:has` among the elements.
@@ -72,6 +72,7 @@ impl Override {
         let mut joined = values.next()?.to_owned();
         let separator = match self.field.as_str() {
             "category" => " > ",
+            "tags" => ",",
             "article_text" => " ",
             _ => return Some(joined),
         };
@@ -99,6 +100,7 @@ fn set(item: &mut Extracted, field: &str, value: &str, subject: &Subject, out_of
         "url" => item.url = subject.links.resolve(value).map_or(text, String::from),
         "published_at" => item.published_at = describe::time(&text),
         "category" => item.categories = describe::levels(&text),
+        "tags" => item.tags = describe::tags([text.as_str()].into_iter()),
         "brand" => item.brand = text,
         "price" => {
             // A sale price that was found for another price would undercut this one.

@@ -20,12 +20,32 @@ const ATTRIBUTES: usize = 512;
 const REPAIRS: usize = 20_000;
 /// The parser is fed at most this much between checks.
 const STEP_BYTES: usize = 4_096;
+/// How far a `<meta>` with the encoding is looked for.
+const HEAD_BYTES: usize = 8_192;
 
 type Handle = <HtmlTreeSink as TreeSink>::Handle;
 
-/// A byte-order mark wins over `charset`, which comes from the HTTP header. The default is UTF-8.
+/// A byte-order mark wins over `charset`, which comes from the HTTP header, and that over a `<meta>`.
+/// The default is UTF-8.
 pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
-    charset.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8).decode(bytes).0
+    let of_header = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
+    of_header.or_else(|| declared(bytes)).unwrap_or(UTF_8).decode(bytes).0
+}
+
+/// The parser stops at a `<meta>` that names an encoding. One that it could read is not UTF-16.
+fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let input = BufferQueue::default();
+    input.push_back(String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]).as_ref().into());
+    let tokenizer = Tokenizer::new(Watched::new().builder, Default::default());
+    loop {
+        match tokenizer.feed(&input) {
+            TokenizerResult::EncodingIndicator(label) => {
+                return Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding);
+            }
+            TokenizerResult::Script(_) => {}
+            TokenizerResult::Done => return None,
+        }
+    }
 }
 
 pub fn document(html: &str) -> Result<Html> {

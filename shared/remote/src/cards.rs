@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
-use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage};
+use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, StoreEdit};
 use vitrine_api::{Cards, Outcome};
 use vitrine_directory::Directory;
 use vitrine_domain::page::Card;
@@ -63,6 +63,10 @@ impl Cards for RemoteCards {
 
     async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome> {
         self.editor(shop).write("unpublish", (shop, variant_ids)).await
+    }
+
+    async fn collect(&self, shop: &ShopId, edit: StoreEdit) -> Result<Outcome> {
+        self.editor(shop).write("collect", (shop, edit)).await
     }
 
     async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
@@ -124,6 +128,7 @@ pub fn serve(routes: &mut Routes, cards: Arc<dyn Cards>, directory: &Directory, 
         .unary("upsert", async |cards, (shop, rows, at)| cards.upsert(&shop, rows, at).await)
         .unary("remove", async |cards, (shop, ids)| cards.remove(&shop, ids).await)
         .unary("unpublish", async |cards, (shop, ids)| cards.unpublish(&shop, ids).await)
+        .unary("collect", async |cards, (shop, edit)| cards.collect(&shop, edit).await)
         .unary("product_ids", async |cards, (shop, page): (_, String)| cards.product_ids(&shop, &page).await)
         .unary("update_stock", async |cards, (shop, updates)| cards.update_stock(&shop, updates).await)
         .unary("counts", async |cards, shop| cards.counts(&shop).await)

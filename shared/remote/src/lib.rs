@@ -4,6 +4,7 @@
 //! function `serve` that answers those calls. A new method needs one line in each.
 
 pub mod cards;
+pub mod collector;
 pub mod custodian;
 mod download;
 mod feed;

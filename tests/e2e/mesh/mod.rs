@@ -13,7 +13,8 @@ use std::process::Command;
 
 use vitrine_testing::needs;
 
-use self::cluster::Cluster;
+use self::cluster::{Cluster, HARVESTER};
+use crate::collector::{self, articles, site::Site};
 use crate::harness::{Folder, catalog_csv, events_csv, succeeded, vitrine};
 use crate::scenarios;
 
@@ -67,6 +68,17 @@ fn a_second_profile_replica_is_refused_without_aerospike() {
 
     cluster.kill("profile", 0);
     cluster.start("profile", 0);
+}
+
+#[needs("VITRINE_TEST_KAFKA")]
+#[test]
+fn reports_reach_the_harvester_and_articles_the_composer() {
+    let (mut cluster, site) = (Cluster::small(), Site::start());
+    let config = std::fs::read_to_string(cluster.folder.path("vitrine.toml")).unwrap();
+    cluster.folder.write("vitrine.toml", config + &collector::settings(&site, articles::SETTINGS));
+    cluster.start(HARVESTER, 0);
+    let cluster = cluster.started();
+    articles::suit_each_shopper(&cluster.shop(0, "default"), &site);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::Inputs;
 use super::goods::Stocked;
 
 /// A page with fewer rows spends none on collections.
-const FEWEST_ROWS: usize = 3;
+pub const FEWEST_ROWS: usize = 3;
 /// What the audience's interest in a card is worth beside the shopper's best interest.
 const AUDIENCE: f32 = 0.2;
 /// What a card keeps of its score for each better card with its theme.
@@ -25,6 +25,9 @@ pub struct Collection<'a> {
 
 impl Collection<'_> {
     pub fn holds(&self, listing: &Listing) -> bool {
+        if self.card.polled_until.is_some() {
+            return self.card.leaders.contains(&listing.no);
+        }
         listing.matches(self.card.interest) && self.theme.contains(listing.no)
     }
 }
@@ -43,11 +46,12 @@ pub fn gather<'a>(
     let personal = taste
         .interests
         .iter()
-        .flat_map(|liked| shelf.cards_of(liked.interest).iter().map(|card| (card, liked.score)));
+        .flat_map(|liked| shelf.cards_on_offer(liked.interest).iter().map(|card| (card, liked.score)));
     let of_audience = shelf.audience_cards.iter().map(|index| (&shelf.cards[*index as usize], 0.0));
     let mut luck = inputs.luck.of_cards(inputs.slots());
     let mut scored = personal.chain(of_audience).filter_map(|(card, affinity)| {
-        let theme = Some(shelf.theme_of(card)).filter(|theme| !theme.theme.has_ended(inputs.now))?;
+        let theme = Some(shelf.theme_of(card))
+            .filter(|theme| !theme.theme.has_ended(inputs.now) && !card.has_lapsed(inputs.now))?;
         Some(Collection {
             card,
             theme,

@@ -11,7 +11,7 @@ use super::{Inputs, Visit, lay_out};
 
 /// `product` is `None` if the catalogue does not know it.
 pub fn diagnose(inputs: &Inputs, visit: &Visit, product: Option<ProductNo>) -> Diagnosis {
-    lay_out(inputs, visit, |rows, ranked| {
+    lay_out(inputs, visit, |rows, ranked, _| {
         let rank = ranked.candidates.iter().position(|candidate| Some(candidate.listing.no) == product);
         let weakest = rows.iter().flat_map(|row| &row.cells).map(|cell| cell.rank).max();
         let verdict = match (product, rank) {

@@ -1,5 +1,6 @@
 //! A page's steps, as pure functions of what the legs gave.
 
+mod articles;
 mod collections;
 mod diagnosis;
 mod goods;
@@ -51,10 +52,14 @@ pub struct Inputs<'a> {
 }
 
 pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
-    lay_out(inputs, visit, |rows, ranked| render::carousels(inputs, rows, ranked))
+    lay_out(inputs, visit, |rows, ranked, taste| {
+        let mut carousels = render::carousels(inputs, rows, ranked);
+        carousels.extend(inputs.has_article_row().then(|| articles::row(inputs, taste, rows.len())));
+        carousels
+    })
 }
 
-fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranked) -> T) -> T {
+fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranked, &Taste) -> T) -> T {
     let goods = Stocked::new(inputs, visit);
     let taste = Taste::new(&goods, &visit.shopper);
     let subjects = subjects::choose(inputs, &taste);
@@ -71,7 +76,7 @@ fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranke
     let substitutes = substitutes::find(inputs, &rows, &ranked.candidates, &subjects);
     substitutes::bring_on(&mut rows, &substitutes);
     place::best_cards_in_best_cells(inputs, &mut rows, &kinds);
-    finish(&rows, &ranked)
+    finish(&rows, &ranked, &taste)
 }
 
 impl Inputs<'_> {
@@ -80,7 +85,17 @@ impl Inputs<'_> {
         candidate.signals.map_or(1.0, |product| product.clicks.sqrt())
     }
 
+    /// Those of products and collections.
     fn rows(&self) -> usize {
+        self.rows_asked_for() - usize::from(self.has_article_row())
+    }
+
+    /// It is the last, and never costs the page its row of collections.
+    fn has_article_row(&self) -> bool {
+        !self.shelf.articles.cards.is_empty() && self.rows_asked_for() > collections::FEWEST_ROWS
+    }
+
+    fn rows_asked_for(&self) -> usize {
         if self.request.carousels == 0 { DEFAULT_CAROUSELS } else { self.request.carousels }
     }
 

@@ -27,7 +27,9 @@ pub fn find<'a>(
     candidates: &[Candidate],
     subjects: &[&CollectionCard],
 ) -> Vec<Substitute<'a>> {
-    let Some(row) = rows.iter().position(|row| row.cells.iter().any(|cell| cell.collection.is_some())) else {
+    let row = rows.iter().position(|row| row.cells.iter().any(|cell| cell.collection.is_some()));
+    // Which products a polled card holds is known only of its first few.
+    let Some(row) = row.filter(|_| inputs.shelf.polled.is_none()) else {
         return Vec::new();
     };
     let cells = &rows[row].cells;

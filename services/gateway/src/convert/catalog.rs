@@ -64,9 +64,10 @@ pub fn read_row(row: pb::CatalogRow) -> Result<CatalogRow> {
 
 pub fn id_page(page: ProductIdPage) -> pb::ListProductIdsResponse {
     let variant = |VariantIds { id, sku, published }| pb::VariantIds { id, sku, published };
-    let product = |ProductIds { id, handle, variants }| pb::ProductIds {
+    let product = |ProductIds { id, handle, variants, collected }| pb::ProductIds {
         id,
         handle,
+        collected,
         variants: variants.into_iter().map(variant).collect(),
     };
     pb::ListProductIdsResponse {
@@ -77,9 +78,10 @@ pub fn id_page(page: ProductIdPage) -> pb::ListProductIdsResponse {
 
 pub fn read_id_page(page: pb::ListProductIdsResponse) -> ProductIdPage {
     let variant = |pb::VariantIds { id, sku, published }| VariantIds { id, sku, published };
-    let product = |pb::ProductIds { id, handle, variants }| ProductIds {
+    let product = |pb::ProductIds { id, handle, variants, collected }| ProductIds {
         id,
         handle,
+        collected,
         variants: variants.into_iter().map(variant).collect(),
     };
     ProductIdPage {

@@ -1,6 +1,7 @@
 //! Between `vitrine.v1` messages and domain types. `read_*` can refuse; the other way cannot.
 
 pub mod catalog;
+pub mod collectors;
 pub mod engagement;
 pub mod events;
 pub mod feeds;

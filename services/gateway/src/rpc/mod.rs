@@ -3,6 +3,7 @@
 pub mod admin;
 pub mod catalog;
 pub mod collections;
+pub mod collectors;
 pub mod diagnosis;
 pub mod engagement;
 pub mod events;

@@ -47,7 +47,8 @@ impl FullFeed {
     pub async fn lacking(&self, destination: &dyn Destination) -> Result<Vec<String>> {
         let (mut lacking, mut published, mut lost) = (Vec::new(), 0_u64, 0_u64);
         for_each_product(destination, |mut product| {
-            product.variants.retain(|variant| variant.published);
+            // A collected product was never the feed's to lack.
+            product.variants.retain(|variant| variant.published && !product.collected);
             let gone: Vec<_> =
                 product.variants.iter().filter(|variant| self.lacks(&product, variant)).collect();
             let is_listed = self.products.contains(&ProductKey::of(&product.id));

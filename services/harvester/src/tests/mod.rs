@@ -161,7 +161,7 @@ impl Destination for Shop {
             published: row.published,
         };
         let variants = rows.iter().filter(|row| row.product_id() == id).map(ids).collect();
-        let products = vec![ProductIds { id: id.into(), handle: String::new(), variants }];
+        let products = vec![ProductIds { id: id.into(), handle: String::new(), variants, collected: false }];
         Ok(ProductIdPage { products, next_page_token: id.into() })
     }
 

@@ -21,7 +21,7 @@ pub struct Extract {
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
 
-    /// The page's encoding, as an HTTP header would name it [default: utf-8]
+    /// The page's encoding, as an HTTP header would name it [default: the page's own, or utf-8]
     #[arg(long, value_name = "NAME")]
     charset: Option<String>,
 

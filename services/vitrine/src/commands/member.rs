@@ -108,6 +108,7 @@ impl Member<'_> {
             node.publish_every(config.snapshots.publish);
             self.routes.send_replace(Some(node.routes(&self.shutdown)));
         }
+        node.start_collecting();
         self.readiness.send_replace(true);
         tracing::info!("ready");
         Ok(())

@@ -98,6 +98,7 @@ pub async fn serve(
     let work = async {
         node.follow_feeds()?;
         prepare(&node).await?;
+        node.start_collecting();
         readiness.send_replace(true);
         tracing::info!("ready");
         node.tasks.stopping().await;

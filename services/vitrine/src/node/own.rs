@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use vitrine_api::administration::Custodian;
 use vitrine_api::{Cards, Composer, Ingest, Profiles, Ranking};
+use vitrine_collector::CollectorService;
 use vitrine_composer::ComposerService;
 use vitrine_directory::Directory;
 use vitrine_domain::{Result, ShopId};
@@ -16,6 +17,7 @@ use vitrine_rpc::Routes;
 #[derive(Clone, Default)]
 pub struct Own {
     pub composer: Option<Arc<ComposerService>>,
+    pub collector: Option<Arc<CollectorService>>,
     pub profiles: Option<(Arc<dyn Profiles>, Arc<dyn Custodian>)>,
     pub cards: Option<Arc<dyn Cards>>,
     pub ranking: Option<RankingService>,
@@ -35,6 +37,9 @@ impl Own {
         }
         if let Some(ranking) = self.ranking {
             remote::ranking::serve(&mut routes, Arc::new(ranking), directory);
+        }
+        if let Some(collector) = self.collector {
+            remote::collector::serve(&mut routes, collector);
         }
         if let Some(ingest) = self.ingest {
             remote::ingest::serve(&mut routes, ingest);

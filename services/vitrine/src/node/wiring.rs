@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use vitrine_api::administration::Custodian;
-use vitrine_api::{Cards, Client, Feeds, Ingest, Profiles, Ranking};
+use vitrine_api::{Cards, Client, Collector, Feeds, Ingest, Profiles, Ranking};
 use vitrine_cards::CardsService;
 use vitrine_catalog::Catalogs;
+use vitrine_collector::{CollectorService, Tools};
 use vitrine_composer::{ComposerService, Legs};
 use vitrine_directory::Directory;
 use vitrine_domain::Result;
@@ -16,6 +17,7 @@ use vitrine_log::Snapshots;
 use vitrine_profile::ProfileService;
 use vitrine_ranking::RankingService;
 use vitrine_remote::cards::RemoteCards;
+use vitrine_remote::collector::RemoteCollector;
 use vitrine_remote::custodian::RemoteCustodian;
 use vitrine_remote::feeds::RemoteFeeds;
 use vitrine_remote::ingest::RemoteIngest;
@@ -82,13 +84,28 @@ impl<'a> Wiring<'a> {
         Ok(self.own.profiles.insert((Arc::new(profiles), Arc::new(operator))).clone())
     }
 
-    pub fn ingest(&mut self) -> Arc<dyn Ingest> {
+    pub fn collector(
+        &mut self,
+        cards: Client<dyn Cards>,
+        ranking: Client<dyn Ranking>,
+    ) -> Result<Arc<dyn Collector>> {
+        let Some(catalogs) = self.catalogs_for(Role::Harvester) else {
+            return Ok(Arc::new(RemoteCollector::new(self.tasks, self.peer(Role::Harvester))));
+        };
+        let (tasks, directory, fetcher) = (self.tasks.clone(), self.directory.clone(), self.fetcher.clone());
+        let tools = Tools { tasks, directory, catalogs, fetcher, cards, ranking };
+        let collector =
+            CollectorService::new(&tools, &self.config.shops, |theme| self.config.cards.periods.of(theme))?;
+        Ok(self.own.collector.insert(collector).clone())
+    }
+
+    pub fn ingest(&mut self, collector: Arc<dyn Collector>) -> Arc<dyn Ingest> {
         let Some(catalogs) = self.catalogs_for(Role::Ingest) else {
             return Arc::new(RemoteIngest(self.peer(Role::Ingest)));
         };
         let when = if self.config.kafka.is_some() { Acknowledge::Durable } else { Acknowledge::Folded };
         let (log, directory) = (self.backends.log.clone(), self.directory.clone());
-        let ingest = IngestService::start(self.tasks, log, directory, catalogs, when);
+        let ingest = IngestService::start(self.tasks, log, directory, catalogs, collector, when);
         self.own.ingest.insert(Arc::new(ingest)).clone()
     }
 

@@ -147,3 +147,21 @@ fn decodes_by_the_header_or_the_byte_order_mark() {
     assert_eq!(decode("\u{feff}5 €".as_bytes(), Some("latin1")), "5 €");
     assert_eq!(decode("5 €".as_bytes(), None), "5 €");
 }
+
+#[test]
+fn a_meta_gives_the_encoding_when_the_header_does_not() {
+    let last = |head: &str, charset| decode(&[head.as_bytes(), b"\xe9"].concat(), charset).chars().last();
+    assert_eq!(last("<script>x</script><meta charset=windows-1252>", None), Some('é'));
+    assert_eq!(last("<meta http-equiv=Content-Type content='text/html; charset=koi8-r'>", None), Some('И'));
+    assert_eq!(last("<meta charset=koi8-r>", Some("latin1")), Some('é'));
+    assert_eq!(last("<!-- <meta charset=koi8-r> -->", None), Some('\u{fffd}'));
+    assert!(decode("<meta charset=utf-16>é".as_bytes(), None).ends_with('é'));
+}
+
+#[test]
+fn an_articles_tags_are_its_keywords_and_its_open_graph_tags() {
+    let page = r#"<script type="application/ld+json">{"@type": "Article", "headline": "Care",
+        "keywords": "boots, leather"}</script>
+        <meta property="article:tag" content="wax"><meta property="article:tag" content="boots">"#;
+    assert_eq!(extract(page).tags, ["boots", "leather", "wax"]);
+}

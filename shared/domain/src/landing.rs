@@ -1,10 +1,30 @@
-//! A collection card's landing URL, from the shop's template.
+//! A collection card's URL, from a template of the shop's.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use vitrine_domain::CardId;
-use vitrine_domain::interest::{Facet, Interest};
+
+use crate::interest::{Facet, Interest};
+use crate::{CardId, Error, Result};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+const PLACEHOLDERS: [&str; 10] =
+    ["id", "theme", "interest", "category", "brand", "seller", "attribute", "price", "tag", "word"];
+
+pub fn check(setting: &str, template: &str) -> Result<()> {
+    let known = |rest: &&str| rest.split_once('}').is_some_and(|(name, _)| PLACEHOLDERS.contains(&name));
+    match template.split('{').skip(1).find(|rest| !known(rest)) {
+        Some(rest) => Err(Error::invalid(format!(
+            "{setting} has an unknown placeholder at \"{{{rest}\"; the placeholders are {}",
+            PLACEHOLDERS.join(", ")
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Whether the template's URL tells this interest from a broader one.
+pub fn can_name(template: &str, interest: &Interest) -> bool {
+    let has = |name: &str| template.contains(&format!("{{{name}}}"));
+    has("id") || has("interest") || interest.facets.iter().all(|facet| has(facet.kind()))
+}
 
 /// Values are slugs in the path, and exact in the query, where a shop's own search may read them.
 /// A segment or a parameter whose placeholders are all empty is left out.
@@ -45,9 +65,8 @@ fn slug(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::InterestId;
-
     use super::*;
+    use crate::InterestId;
 
     #[test]
     fn fills_what_the_card_has_and_keeps_text_as_text() {

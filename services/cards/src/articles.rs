@@ -1,0 +1,177 @@
+//! Matching collected articles to the catalogue's interests, by their words.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use tantivy::tokenizer::{TextAnalyzer, TokenizerManager};
+use vitrine_catalog::Catalog;
+use vitrine_domain::articles::{Articles, Fit, top_up};
+use vitrine_domain::collect::{CollectedItem, ItemType};
+use vitrine_domain::interest::Facet;
+use vitrine_domain::page::{Content, ContentKind, is_web_link};
+use vitrine_domain::shop::ShopSettings;
+use vitrine_domain::time::days;
+use vitrine_domain::{CardId, InterestId, ProductKey, Time, keep_best, limits};
+
+use crate::harvest::Field;
+
+/// Pages choose among this many of the newest.
+const SHELVED: usize = 2_000;
+const PER_INTEREST: usize = 20;
+const SUMMARY_BYTES: usize = 300;
+/// What a word counts for in each field. An author files an article with more care than they name it.
+const WORTH_OF_WORDS: [(&str, f32); 3] = [("category", 1.0), ("tags", 1.0), ("title", 0.6)];
+/// What the name of a category's ancestor counts for, beside its own.
+const ANCESTOR: f32 = 0.3;
+/// An article loses up to half of its fit with age.
+const HALF_LIFE: Duration = days(90);
+const FILLER_WORDS: [&str; 9] = ["a", "and", "for", "in", "of", "s", "the", "to", "with"];
+
+/// Those of the collectors that the shop still has.
+pub fn collected(catalog: &Catalog, shop: &ShopSettings) -> Vec<Arc<CollectedItem>> {
+    let names = shop.collectors.iter().filter(|(_, collector)| collector.item_type == ItemType::Article);
+    let items = names.filter_map(|(name, _)| catalog.collected.get(name)).flat_map(|store| store.items());
+    items.filter(|item| item.item_type == ItemType::Article).cloned().collect()
+}
+
+pub fn matched(field: &Field) -> Articles {
+    let mut items: Vec<&CollectedItem> =
+        field.articles.iter().map(Arc::as_ref).filter(|item| is_web_link(item.url())).collect();
+    if items.is_empty() {
+        return Articles::default();
+    }
+    keep_best(&mut items, SHELVED, |a, b| b.published_at.cmp(&a.published_at).then_with(|| a.id.cmp(&b.id)));
+    // Two collectors may have one article.
+    items.dedup_by(|a, b| a.id == b.id);
+    let mut articles =
+        Articles { cards: items.iter().map(|item| card(item)).collect(), ..Articles::default() };
+
+    let (mut index, interests) = (WordIndex::of(&items, field.now), &field.table.interests);
+    let mut subjects: HashMap<InterestId, u32> = HashMap::default();
+    for interest in (0..interests.span() as u32).map(|no| interests.get(no)) {
+        let Some(subject) = interest.facets.first() else { continue };
+        let place = *subjects.entry(subject.id()).or_insert_with(|| {
+            articles.fits.push(index.fits(subject));
+            articles.fits.len() as u32 - 1
+        });
+        if !articles.fits[place as usize].is_empty() {
+            articles.by_interest.insert(interest.id, place);
+        }
+    }
+    let audience = field.signals.audience.iter().map(|(interest, share)| (*interest, *share));
+    let mut best = articles.best_for(audience, limits::SLOTS);
+    top_up(&mut best, 0..items.len() as u32, limits::SLOTS);
+    Articles { of_audience: best.into_iter().map(|(article, _)| article).collect(), ..articles }
+}
+
+fn card(item: &CollectedItem) -> Arc<Content> {
+    let text = Some(item.field("description")).filter(|text| !text.is_empty());
+    Arc::new(Content {
+        kind: ContentKind::Article,
+        id: CardId::new("article card", InterestId(ProductKey::of(&item.id).0)),
+        title: item.field("title").into(),
+        url: item.url().into(),
+        image_url: item.field("image_url").into(),
+        text: summary(text.unwrap_or(item.field("article_text"))),
+        published_at: item.published_at,
+    })
+}
+
+fn summary(text: &str) -> String {
+    if text.len() <= SUMMARY_BYTES {
+        return text.into();
+    }
+    let start = &text[..text.floor_char_boundary(SUMMARY_BYTES)];
+    format!("{}…", start.rsplit_once(' ').map_or(start, |(words, _)| words))
+}
+
+struct WordIndex {
+    stemmer: TextAnalyzer,
+    /// By stem: the articles that have it, and what it counts for in each.
+    postings: HashMap<String, Vec<Fit>>,
+    /// By article.
+    freshness: Vec<f32>,
+}
+
+impl WordIndex {
+    fn of(items: &[&CollectedItem], now: Time) -> Self {
+        let freshness =
+            |item: &&CollectedItem| 0.5 + 0.5 * item.published_at.unwrap_or(now).decay(now, HALF_LIFE);
+        let mut index = Self {
+            stemmer: TokenizerManager::default().get("en_stem").expect("tantivy's own tokenizer"),
+            postings: HashMap::default(),
+            freshness: items.iter().map(freshness).collect(),
+        };
+        for (article, item) in (0..).zip(items) {
+            for (field, worth) in WORTH_OF_WORDS {
+                for stem in index.stems(item.field(field)) {
+                    let posting = index.postings.entry(stem).or_default();
+                    if posting.last().is_none_or(|(last, _)| *last != article) {
+                        posting.push((article, worth));
+                    }
+                }
+            }
+        }
+        index
+    }
+
+    fn stems(&mut self, text: &str) -> Vec<String> {
+        let mut stems = Vec::new();
+        self.stemmer.token_stream(text).process(&mut |token| stems.push(token.text.clone()));
+        stems.retain(|stem| !FILLER_WORDS.contains(&stem.as_str()));
+        stems
+    }
+
+    /// The articles that best suit a facet. Half of a name's words count for a quarter of them all.
+    fn fits(&mut self, facet: &Facet) -> Vec<Fit> {
+        let names = match facet {
+            Facet::Category(levels) => levels.clone(),
+            Facet::Attribute { value, .. } => vec![value.clone()],
+            other => vec![other.value()],
+        };
+        let mut fits: HashMap<u32, f32> = HashMap::default();
+        for (height, name) in names.iter().rev().enumerate() {
+            let (stems, mut shares) = (self.stems(name), HashMap::<u32, f32>::default());
+            for (article, worth) in stems.iter().filter_map(|stem| self.postings.get(stem)).flatten() {
+                *shares.entry(*article).or_default() += worth.sqrt() / stems.len() as f32;
+            }
+            for (article, share) in shares {
+                let weight = if height == 0 { 1.0 } else { ANCESTOR };
+                *fits.entry(article).or_default() +=
+                    weight * share * share * self.freshness[article as usize];
+            }
+        }
+        let mut fits: Vec<Fit> = fits.into_iter().collect();
+        keep_best(&mut fits, PER_INTEREST, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        fits.shrink_to_fit();
+        fits
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::collect::tests::item;
+
+    #[test]
+    fn a_filed_word_beats_one_in_a_title_and_a_whole_name_beats_a_part() {
+        let articles = [
+            ("title", "Your first running shoe"),
+            ("tags", "running, shoes"),
+            ("category", "Shoes"),
+            ("title", "The sport of kings"),
+            ("title", "Tea for two"),
+        ]
+        .map(|(name, value)| CollectedItem { fields: vec![(name.into(), value.into())], ..item("a") });
+        let facet = Facet::Category(vec!["Sports".into(), "Shoes for Running".into()]);
+        let fits = WordIndex::of(&articles.each_ref(), Time(0)).fits(&facet);
+        let rounded: Vec<_> = fits.iter().map(|(article, fit)| format!("{article}: {fit:.2}")).collect();
+        assert_eq!(rounded, ["1: 1.00", "0: 0.60", "2: 0.25", "3: 0.18"]);
+    }
+
+    #[test]
+    fn a_long_summary_ends_at_a_word() {
+        assert_eq!(summary(&"wörter ".repeat(100)), "wörter ".repeat(36) + "wörter…");
+    }
+}

@@ -1,0 +1,74 @@
+//! The cards that a shop's own search has given, which take the place of farmed ones.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use vitrine_catalog::Catalog;
+use vitrine_domain::poll::PolledCard;
+use vitrine_domain::shelf::{CollectionCard, Shelf, Sketch};
+use vitrine_domain::{CardId, ProductKey, ProductNo, Time};
+
+use crate::assemble::{CARD_LEADERS, describe, performance};
+use crate::harvest::{Field, Harvest};
+use crate::index::Indexed;
+
+/// A polled card, and those of its products that the catalogue knows.
+pub struct Found {
+    id: CardId,
+    card: PolledCard,
+    leaders: Box<[ProductNo]>,
+}
+
+/// Grouped by interest.
+pub fn found(catalog: &Catalog, now: Time) -> Vec<Found> {
+    let resolve = |(id, card): (&CardId, &PolledCard)| {
+        let mut leaders = Vec::new();
+        for (no, _) in card.product_ids.iter().filter_map(|id| catalog.resolve(ProductKey::of(id))) {
+            if leaders.len() < CARD_LEADERS && !leaders.contains(&no) {
+                leaders.push(no);
+            }
+        }
+        Found { id: *id, card: card.clone(), leaders: leaders.into() }
+    };
+    let mut found: Vec<_> =
+        catalog.polled.iter().filter(|(_, card)| card.lapses_at > now).map(resolve).collect();
+    found.sort_by_key(|found| found.card.interest);
+    found
+}
+
+/// Shelves the polled cards. Of the farmed ones in `best_first`, only a merchandiser's own stay.
+pub fn offer(field: &Field, harvests: &[Arc<Harvest>], shelf: &mut Shelf, best_first: &mut Vec<Indexed>) {
+    let Some(polled) = &field.polled else { return };
+    let theme_of = |indexed: &Indexed| &harvests[usize::from(shelf.cards[indexed.card as usize].theme)].theme;
+    best_first.retain(|indexed| !theme_of(indexed).name.is_empty());
+    let mut by_interest = HashMap::default();
+    for Found { id, card, leaders } in polled {
+        let theme = harvests.iter().position(|harvest| harvest.theme.kind == card.theme);
+        let Some((theme, interest)) = theme.zip(field.table.interests.number(card.interest)) else {
+            continue;
+        };
+        let (interest, label) = describe(&field.table, Some(interest));
+        let place = shelf.cards.len() as u32;
+        by_interest.entry(interest.id).or_insert(place..place).end += 1;
+        shelf.cards.push(CollectionCard {
+            id: *id,
+            theme: theme as u16,
+            interest: interest.id,
+            label,
+            url: card.url.as_str().into(),
+            product_count: card.product_count,
+            performance: performance(card.theme, 1.0, card.product_count as usize),
+            audience: field.signals.audience.get(&interest.id).copied().unwrap_or(0.0),
+            leaders: leaders.clone(),
+            sketch: Sketch::of(leaders.iter().filter_map(|no| field.table.get(*no)).map(|entry| entry.key.0)),
+            polled_until: Some(card.lapses_at),
+        });
+        best_first.push(Indexed { card: place, interest });
+    }
+    let worth = |indexed: &Indexed| {
+        let card = &shelf.cards[indexed.card as usize];
+        card.performance * card.audience.sqrt()
+    };
+    best_first.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+    shelf.polled = Some(by_interest);
+}

@@ -1,0 +1,239 @@
+//! The URLs that wait for a batch, each once, and how lately each was fetched for nothing.
+
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use url::Url;
+use vitrine_domain::time::{DAY, HOUR, days};
+use vitrine_domain::{ProductKey, Time, keep_best};
+use xxhash_rust::xxh3::xxh3_64;
+
+const REMEMBERED_VISITS: u64 = 200_000;
+/// Invented hashes hold up the news of a real change for no longer than this.
+const LONGEST_REST_OF_AN_ITEM: Duration = HOUR.saturating_mul(2);
+const ATTEMPTS: u8 = 3;
+
+/// Why a URL waits, most urgent first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    Asked,
+    /// A stored item's page.
+    Changed,
+    /// A page that only browsers speak of. No other cause can be had for any URL at will.
+    Reported,
+    Sitemap,
+}
+
+#[derive(Debug, Clone)]
+pub struct Errand {
+    pub url: Url,
+    pub cause: Cause,
+    /// A hash of the latest report.
+    pub stamp: Option<u64>,
+    pub reports: u64,
+    failures: u8,
+}
+
+impl Errand {
+    pub fn new(url: Url, cause: Cause, stamp: Option<u64>) -> Self {
+        Self { url, cause, stamp, reports: stamp.is_some().into(), failures: 0 }
+    }
+
+    /// Its report has not been looked into, so the same one may come again.
+    pub fn unanswered(self) -> Self {
+        Self { stamp: None, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Visit {
+    at: Time,
+    stamp: Option<u64>,
+    /// How many fetches in a row have brought no news.
+    strikes: u32,
+    item: Option<ProductKey>,
+}
+
+pub struct Queue {
+    waiting: HashMap<u64, Errand>,
+    /// How many errands are [`Cause::Reported`]. The store's capacity bounds the others.
+    reported: usize,
+    most_reported: usize,
+    period: Duration,
+    visits: moka::sync::Cache<u64, Visit>,
+}
+
+fn key(url: &Url) -> u64 {
+    xxh3_64(url.as_str().as_bytes())
+}
+
+impl Queue {
+    pub fn new(most_reported: usize, period: Duration) -> Self {
+        let visits =
+            moka::sync::Cache::builder().max_capacity(REMEMBERED_VISITS).time_to_live(days(2)).build();
+        Self { waiting: HashMap::default(), reported: 0, most_reported, period, visits }
+    }
+
+    pub fn count(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub fn count_of(&self, cause: Cause) -> usize {
+        self.waiting.values().filter(|errand| errand.cause == cause).count()
+    }
+
+    pub fn item_seen_at(&self, url: &Url) -> Option<ProductKey> {
+        self.visits.get(&key(url))?.item
+    }
+
+    /// An item's page waits out its rest in the queue, so that no change is lost. Any other stays out.
+    pub fn offer(&mut self, errand: Errand, now: Time) {
+        let is_old_news = |visit: Visit| {
+            (errand.stamp.is_some() && visit.stamp == errand.stamp && now.since(visit.at) < DAY)
+                || (errand.cause > Cause::Changed && self.is_resting(visit, DAY, now))
+        };
+        if !self.visits.get(&key(&errand.url)).is_some_and(is_old_news) {
+            self.put(errand);
+        }
+    }
+
+    pub fn put(&mut self, errand: Errand) {
+        let is_reported = |errand: &Errand| usize::from(errand.cause == Cause::Reported);
+        match self.waiting.entry(key(&errand.url)) {
+            Entry::Occupied(mut known) => {
+                let known = known.get_mut();
+                known.reports += errand.reports;
+                known.stamp = errand.stamp.or(known.stamp);
+                if errand.cause <= Cause::Changed {
+                    self.reported -= is_reported(known);
+                    known.cause = known.cause.min(errand.cause);
+                }
+            }
+            Entry::Vacant(_) if errand.cause == Cause::Reported && self.reported >= self.most_reported => {}
+            Entry::Vacant(place) => self.reported += is_reported(place.insert(errand)),
+        }
+    }
+
+    /// The most urgent, and among those the most reported.
+    pub fn take(&mut self, count: usize, now: Time) -> Vec<Errand> {
+        let is_due = |(key, errand): &(&u64, &Errand)| {
+            errand.cause != Cause::Changed
+                || self
+                    .visits
+                    .get(*key)
+                    .is_none_or(|visit| !self.is_resting(visit, LONGEST_REST_OF_AN_ITEM, now))
+        };
+        let due = self.waiting.iter().filter(is_due);
+        let mut due: Vec<_> =
+            due.map(|(key, errand)| (errand.cause, Reverse(errand.reports), *key)).collect();
+        keep_best(&mut due, count, Ord::cmp);
+        due.into_iter().filter_map(|(.., key)| self.remove(key)).collect()
+    }
+
+    /// Notes a fetch, and which item the page showed.
+    pub fn done(&mut self, errand: &Errand, was_news: bool, item: Option<ProductKey>, now: Time) {
+        let key = key(&errand.url);
+        let strikes = if was_news { 0 } else { self.visits.get(&key).map_or(0, |visit| visit.strikes) + 1 };
+        self.visits.insert(key, Visit { at: now, stamp: errand.stamp, strikes, item });
+        // Shoppers went on reporting it during the fetch.
+        if self.waiting.get(&key).is_some_and(|again| again.stamp == errand.stamp) {
+            self.remove(key);
+        }
+    }
+
+    /// After a failure that may pass.
+    pub fn retry(&mut self, errand: Errand, now: Time) {
+        match errand.failures + 1 {
+            ATTEMPTS => self.done(&errand.unanswered(), false, None, now),
+            failures => self.put(Errand { failures, ..errand }),
+        }
+    }
+
+    /// Drops the new URLs that only one view has spoken for.
+    pub fn drop_hearsay(&mut self) {
+        self.waiting.retain(|_, errand| errand.cause != Cause::Reported || errand.reports > 1);
+        self.reported = self.count_of(Cause::Reported);
+    }
+
+    fn remove(&mut self, key: u64) -> Option<Errand> {
+        self.waiting
+            .remove(&key)
+            .inspect(|errand| self.reported -= usize::from(errand.cause == Cause::Reported))
+    }
+
+    /// The first fetch for nothing is free. Then the rest is 1, 3, 7, … periods.
+    fn is_resting(&self, visit: Visit, longest: Duration, now: Time) -> bool {
+        let periods = (1 << visit.strikes.saturating_sub(1).min(30)) - 1;
+        now.since(visit.at) < self.period.saturating_mul(periods).min(longest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::time::MINUTE;
+
+    use super::*;
+
+    fn errand(page: u64, cause: Cause, stamp: u64) -> Errand {
+        Errand::new(format!("https://shop.example/{page}").parse().unwrap(), cause, Some(stamp))
+    }
+
+    /// Over two days of batches, with a report before each.
+    fn fetches(cause: Cause, stamp: impl Fn(u64) -> u64) -> usize {
+        let (mut queue, mut fetches) = (Queue::new(10, 3 * MINUTE), 0);
+        for batch in 0..960 {
+            let now = Time(0) + 3 * MINUTE * batch;
+            queue.offer(errand(1, cause, stamp(batch.into())), now);
+            for errand in queue.take(10, now) {
+                queue.done(&errand, false, None, now);
+                fetches += 1;
+            }
+        }
+        fetches
+    }
+
+    #[test]
+    fn fetches_for_nothing_grow_rare() {
+        assert_eq!(fetches(Cause::Reported, |_| 7), 2);
+        // After batches 0, 1, 2, 5, 12, 27, 58, 121, 248 and 503.
+        assert_eq!(fetches(Cause::Reported, |batch| batch), 10);
+        // The first seven of those, and then every 40th.
+        assert_eq!(fetches(Cause::Changed, |batch| batch), 7 + 22);
+    }
+
+    #[test]
+    fn a_flood_of_new_urls_is_bounded_and_keeps_out_no_item() {
+        let mut queue = Queue::new(10, MINUTE);
+        (0..1_000).chain([5, 5]).for_each(|page| queue.offer(errand(page, Cause::Reported, 1), Time(0)));
+        queue.offer(errand(2_000, Cause::Changed, 1), Time(0));
+        assert_eq!(queue.count(), 11);
+        let first: Vec<_> =
+            queue.take(2, Time(0)).iter().map(|it| (it.url.path().to_owned(), it.reports)).collect();
+        assert_eq!(first, [("/2000".into(), 1), ("/5".into(), 3)]);
+        queue.drop_hearsay();
+        assert_eq!((queue.count(), queue.reported), (0, 0));
+    }
+
+    #[test]
+    fn a_report_during_the_fetch_counts_only_if_it_differs() {
+        for (stamp, waiting) in [(1, 0), (2, 1)] {
+            let mut queue = Queue::new(10, MINUTE);
+            queue.offer(errand(1, Cause::Reported, stamp), Time(0));
+            queue.done(&errand(1, Cause::Reported, 1), true, None, Time(0));
+            assert_eq!(queue.count(), waiting);
+        }
+    }
+
+    #[test]
+    fn a_failing_page_is_tried_three_times() {
+        let (mut queue, mut attempts) = (Queue::new(10, MINUTE), 0);
+        queue.offer(errand(1, Cause::Changed, 1), Time(0));
+        while let Some(errand) = queue.take(1, Time(0)).pop() {
+            queue.retry(errand, Time(0));
+            attempts += 1;
+        }
+        assert_eq!(attempts, 3);
+    }
+}

@@ -1,0 +1,92 @@
+//! What a fetched item means for the store.
+
+use std::sync::Arc;
+
+use url::Url;
+use vitrine_catalog::Store;
+use vitrine_domain::collect::{CollectedItem, ItemType};
+use vitrine_domain::product::CatalogRow;
+use vitrine_domain::{ProductKey, Time, format};
+use vitrine_extract::Extracted;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::queue::Errand;
+
+/// Of a description or an article's text. Every role holds the store, and a card shows less.
+const TEXT_BYTES: usize = 1_000;
+
+pub struct Verdict {
+    pub standing: Standing,
+    /// The id of another item that the page used to show.
+    pub replaced: Option<String>,
+}
+
+pub enum Standing {
+    /// With its row, if it is a product.
+    News {
+        item: CollectedItem,
+        row: Option<Box<CatalogRow>>,
+        is_new: bool,
+    },
+    Unchanged(CollectedItem),
+    /// The store has it from another page. So no caller can move an item, or multiply it, by
+    /// reporting a URL that happens to show it too.
+    Twin(Arc<CollectedItem>),
+}
+
+/// `found` has passed the collector's checks, and `page` is where the errand led.
+pub fn judge(store: &Store, errand: &Errand, found: Extracted, page: &Url, now: Time) -> Verdict {
+    let mut item = describe(&found, errand, page, now);
+    let former = store.at(errand.url.as_str()).filter(|former| former.page == errand.url.as_str());
+    let stored = store.get(ProductKey::of(&item.id));
+    let replaced = former.filter(|former| former.id != item.id).map(|former| former.id.clone());
+    let is_from_elsewhere = |other: &&Arc<CollectedItem>| former.is_none_or(|former| former.id != other.id);
+    let twin = match stored {
+        Some(stored) => Some(stored).filter(|stored| stored.url() != item.url()),
+        // An article's id may be no more than its URL.
+        None if item.item_type == ItemType::Article => {
+            store.items().find(|other| other.digest == item.digest)
+        }
+        None => None,
+    };
+    if let Some(twin) = twin.filter(is_from_elsewhere) {
+        return Verdict { standing: Standing::Twin(twin.clone()), replaced };
+    }
+    if let Some(stored) = stored {
+        (item.created_at, item.views, item.stamp) =
+            (stored.created_at, stored.views, item.stamp.or(stored.stamp));
+        if is_from_elsewhere(&stored) && item.page != item.url() {
+            item.page.clone_from(&stored.page);
+        }
+        if (stored.digest, stored.url()) == (item.digest, item.url()) {
+            let item = CollectedItem { changed_at: stored.changed_at, ..item };
+            return Verdict { standing: Standing::Unchanged(item), replaced };
+        }
+    }
+    let row = (item.item_type == ItemType::Product).then(|| Box::new(found.into()));
+    Verdict { standing: Standing::News { item, row, is_new: stored.is_none() }, replaced }
+}
+
+fn describe(found: &Extracted, errand: &Errand, page: &Url, now: Time) -> CollectedItem {
+    let mut content = found.clone();
+    let digest =
+        xxh3_64(&format::encode(&Extracted { id: String::new(), url: String::new(), ..found.clone() }));
+    for text in [&mut content.description, &mut content.article_text] {
+        text.truncate(text.floor_char_boundary(TEXT_BYTES));
+    }
+    let fields =
+        content.columns().into_iter().filter_map(|(name, value)| Some((name, value.as_str()?.into())));
+    CollectedItem {
+        id: found.id.trim().into(),
+        item_type: found.item_type.unwrap_or(ItemType::Product),
+        page: page.to_string(),
+        fields: fields.collect(),
+        published_at: found.published_at,
+        digest,
+        stamp: errand.stamp,
+        views: errand.reports,
+        created_at: now,
+        changed_at: now,
+        fetched_at: now,
+    }
+}

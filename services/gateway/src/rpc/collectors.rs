@@ -1,0 +1,42 @@
+//! Page collectors and the card poller.
+
+use vitrine_api::collector::BatchRequest;
+use vitrine_domain::Result;
+use vitrine_proto::v1 as pb;
+
+use super::{Call, ask};
+use crate::convert::collectors::{batch, collector, item, query, refusal};
+
+pub async fn list(call: Call, request: pb::ListCollectorsRequest) -> Result<pb::ListCollectorsResponse> {
+    let shop = call.shop(&request.shop)?;
+    let collectors = ask!(call, collector.collectors(&shop)).await?;
+    Ok(pb::ListCollectorsResponse { collectors: collectors.into_iter().map(collector).collect() })
+}
+
+pub async fn latest(
+    call: Call,
+    request: pb::ListCollectedItemsRequest,
+) -> Result<pb::ListCollectedItemsResponse> {
+    let shop = call.shop(&request.shop)?;
+    let latest = ask!(call, collector.latest(&shop, &request.collector, request.limit as usize)).await?;
+    Ok(pb::ListCollectedItemsResponse {
+        items: latest.items.into_iter().map(item).collect(),
+        refusals: latest.refusals.into_iter().map(refusal).collect(),
+    })
+}
+
+pub async fn run(call: Call, request: pb::RunCollectorRequest) -> Result<pb::RunCollectorResponse> {
+    let pb::RunCollectorRequest { shop, collector: name, urls, read_sitemaps } = request;
+    let shop = call.shop(&shop)?;
+    let summary = ask!(call, collector.run(&shop, &name, BatchRequest { urls, read_sitemaps })).await?;
+    Ok(pb::RunCollectorResponse { batch: Some(batch(summary)) })
+}
+
+pub async fn queries(
+    call: Call,
+    request: pb::ListPollerQueriesRequest,
+) -> Result<pb::ListPollerQueriesResponse> {
+    let shop = call.shop(&request.shop)?;
+    let queries = ask!(call, collector.queries(&shop)).await?;
+    Ok(pb::ListPollerQueriesResponse { queries: queries.into_iter().map(query).collect() })
+}

@@ -1,0 +1,106 @@
+//! The collector service: page collectors and the card poller.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::collect::{CollectedItem, ItemType};
+use vitrine_domain::event::PageReport;
+use vitrine_domain::poll::PolledCard;
+use vitrine_domain::theme::ThemeKind;
+use vitrine_domain::{CardId, Result, ShopId, Time};
+
+use crate::ranking::AudienceInterest;
+
+#[async_trait]
+pub trait Collector: Send + Sync {
+    /// Never waits, and may lose reports: the next view of a page brings another.
+    fn report(&self, shop: &ShopId, reports: Vec<PageReport>);
+
+    /// By name.
+    async fn collectors(&self, shop: &ShopId) -> Result<Vec<CollectorStatus>>;
+
+    /// A `limit` of 0 asks for the default.
+    async fn latest(&self, shop: &ShopId, collector: &str, limit: usize) -> Result<Latest>;
+
+    /// Returns once the batch has ended. It goes on even if the caller gives up.
+    async fn run(&self, shop: &ShopId, collector: &str, request: BatchRequest) -> Result<BatchSummary>;
+
+    /// The audience's strongest interest first.
+    async fn queries(&self, shop: &ShopId) -> Result<Vec<QueryStatus>>;
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CollectorStatus {
+    pub name: String,
+    pub item_type: ItemType,
+    pub items: u32,
+    pub capacity: u32,
+    pub queued: u32,
+    /// The last one with any work.
+    pub last_batch: Option<BatchSummary>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct BatchRequest {
+    /// Fetched however lately they were.
+    pub urls: Vec<String>,
+    pub read_sitemaps: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct BatchSummary {
+    pub ended_at: Time,
+    pub collected: u32,
+    pub unchanged: u32,
+    pub refused: u32,
+    pub failed: u32,
+    pub removed: u32,
+    pub evicted: u32,
+    /// Why the collector is failing, if it is.
+    pub error: Option<String>,
+}
+
+/// Each list has the latest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Latest {
+    pub items: Vec<ListedItem>,
+    pub refusals: Vec<RefusedPage>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ListedItem {
+    pub item: Arc<CollectedItem>,
+    /// With those that the store does not hold yet.
+    pub views: u64,
+    pub in_feed: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RefusedPage {
+    pub url: String,
+    pub reason: String,
+    pub at: Time,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    /// Of its card.
+    pub id: CardId,
+    pub url: String,
+    pub theme: ThemeKind,
+    pub subject: AudienceInterest,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct QueryStatus {
+    pub query: Query,
+    pub card: Option<PolledCard>,
+    pub last_poll: Option<Poll>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Poll {
+    pub at: Time,
+    pub error: Option<String>,
+}

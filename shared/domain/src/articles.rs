@@ -1,0 +1,49 @@
+//! A shop's article cards, and which of them suit each interest.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::page::Content;
+use crate::{InterestId, keep_best};
+
+/// An index into [`Articles::cards`], and how well that article suits.
+pub type Fit = (u32, f32);
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Articles {
+    /// Newest first.
+    pub cards: Vec<Arc<Content>>,
+    /// An index into `fits`. Interests with one subject share an entry.
+    pub by_interest: HashMap<InterestId, u32>,
+    pub fits: Vec<Vec<Fit>>,
+    /// Those that suit the whole audience, best first, and then the newest.
+    pub of_audience: Vec<u32>,
+}
+
+impl Articles {
+    /// The best for interests with these strengths, best first. Of two as good, the newer wins.
+    pub fn best_for(&self, interests: impl Iterator<Item = (InterestId, f32)>, count: usize) -> Vec<Fit> {
+        let mut scores: HashMap<u32, f32> = HashMap::default();
+        for (interest, strength) in interests {
+            for (article, fit) in
+                self.by_interest.get(&interest).iter().flat_map(|at| &self.fits[**at as usize])
+            {
+                *scores.entry(*article).or_default() += strength * fit;
+            }
+        }
+        let mut best: Vec<Fit> = scores.into_iter().collect();
+        keep_best(&mut best, count, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        best
+    }
+}
+
+/// Adds those of `others` that `chosen` lacks, with a fit of 0, until it holds `count`.
+pub fn top_up(chosen: &mut Vec<Fit>, others: impl Iterator<Item = u32>, count: usize) {
+    for other in others.take(count) {
+        if chosen.len() < count && !chosen.iter().any(|(article, _)| *article == other) {
+            chosen.push((other, 0.0));
+        }
+    }
+}
