@@ -17,7 +17,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         "event",
         "feed",
         "home",
+        "lookup",
         "mixcard",
+        "overview",
         "profile",
         "related",
     ]

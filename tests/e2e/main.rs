@@ -11,6 +11,7 @@ mod harness;
 mod imports;
 mod legs;
 mod mesh;
+mod overview;
 mod promises;
 mod related;
 mod scenarios;

@@ -6,6 +6,9 @@ use vitrine_proto::v1;
 use crate::harness::{
     Folder, Server, Shop, catalog_csv, event, events_csv, eventually, products, texts, vitrine,
 };
+use crate::overview::{
+    pages_and_their_orders_show_in_the_overview, products_and_interests_are_found_by_their_words,
+};
 
 pub type Scenario = (&'static str, fn(&Shop));
 
@@ -31,6 +34,8 @@ scenarios![
     one_bad_event_does_not_fail_its_batch,
     events_may_come_before_the_catalogue,
     grpc_gives_the_same_page_as_json,
+    pages_and_their_orders_show_in_the_overview,
+    products_and_interests_are_found_by_their_words,
 ];
 
 fn run_alone(name: &str) {

@@ -9,6 +9,7 @@ mod farm;
 mod harvest;
 mod ids;
 mod index;
+mod lookup;
 mod paging;
 mod polled;
 mod service;

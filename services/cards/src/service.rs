@@ -8,10 +8,11 @@ use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, StoreEdit};
+use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
-use vitrine_domain::engagement::Context;
+use vitrine_domain::engagement::{Calendar, Context};
 use vitrine_domain::page::Card;
 use vitrine_domain::product::{CatalogRow, StockUpdate};
 use vitrine_domain::shelf::{Listing, Shelf};
@@ -19,11 +20,11 @@ use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Stock;
 use vitrine_domain::theme::Collection;
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{Error, ProductKey, Result, ShopId, Time, limits};
+use vitrine_domain::{Error, InterestId, ProductKey, Result, ShopId, Time, limits};
 use vitrine_tasks::{Tasks, blocking, bulk};
 
 use crate::farm::{Farm, Round, Yield};
-use crate::{Settings, browse, collect, edit, ids};
+use crate::{Settings, browse, collect, edit, ids, lookup};
 
 const TICK: Duration = Duration::from_millis(500);
 
@@ -259,6 +260,30 @@ impl Cards for CardsService {
             .values()
             .map(|collection| Collection::clone(collection))
             .collect())
+    }
+
+    async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>> {
+        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        blocking(move || lookup::products(&catalog, &latest.shelf, &lookup)).await
+    }
+
+    async fn find_interests(
+        &self,
+        shop: &ShopId,
+        lookup: Lookup<InterestId>,
+        kind: &str,
+    ) -> Result<Vec<FoundInterest>> {
+        let (catalog, kind) = (self.catalog(shop)?, kind.to_owned());
+        blocking(move || lookup::interests(&catalog, &lookup, &kind)).await
+    }
+
+    async fn count_pages(&self, shop: &ShopId, time: Time, pages: u64) -> Result<()> {
+        let day = Calendar::of(&self.directory.shop(shop)?.time_zone)?.day(time);
+        let add = move |catalog: &ShopCatalog| {
+            let pages = pages + catalog.read().pages_served.get(&day).unwrap_or(&0);
+            (Outcome::default(), vec![Change::PagesServed { day, pages }])
+        };
+        self.edit(shop, add).await.map(drop)
     }
 
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {

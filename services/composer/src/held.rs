@@ -1,6 +1,6 @@
 //! What the composer keeps of each shop between pages: the last good answer of each leg.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -29,6 +29,8 @@ pub struct Held {
     /// By leg: whether its last refresh worked. One that is still under way says nothing, since a
     /// large snapshot is slow to arrive, and the mesh fails a call to a replica that has gone silent.
     is_well: [AtomicBool; 4],
+    /// Pages that the cards service has not been told of yet.
+    pub served: AtomicU64,
 }
 
 pub struct HeldCards {
@@ -41,8 +43,8 @@ pub type Tail = Vec<(ProductKey, Arc<Listing>)>;
 
 impl Held {
     pub fn new(shop: &ShopId) -> Arc<Self> {
-        let (cards, signals, stock, is_well) = Default::default();
-        Arc::new(Self { shop: shop.clone(), cards, signals, stock, is_well })
+        let (cards, signals, stock, is_well, served) = Default::default();
+        Arc::new(Self { shop: shop.clone(), cards, signals, stock, is_well, served })
     }
 
     pub fn cards(&self) -> Option<Arc<HeldCards>> {

@@ -3,8 +3,10 @@
 mod counters;
 mod held;
 mod page;
+mod served;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -102,6 +104,8 @@ impl ComposerService {
             let service = service.clone();
             tasks.every(what, REFRESH, move || service.clone().refresh(leg));
         }
+        let counted = service.clone();
+        tasks.every("reporting pages served", served::PERIOD, move || counted.clone().report_all_served());
         // Apart from the refreshes, so that the age goes on rising while one of them hangs.
         let measured = service.clone();
         tasks.every("measuring stock age", REFRESH, move || {
@@ -148,6 +152,7 @@ impl ComposerService {
         let settings = self.directory.shop(&request.shop)?;
         let (held, deadline) =
             (self.held(&request.shop), Deadline::after(self.settings.deadline).with_time_to_spare());
+        held.served.fetch_add(u64::from(!request.preview), Ordering::Relaxed);
 
         // Fan out. Once the composer is warm, only the profile is fetched.
         let (history, _) = tokio::join!(self.history(request, deadline), held.warm(&self.legs, deadline));
@@ -209,6 +214,8 @@ impl Composer for ComposerService {
         let limit = limits::page_size("limit", limit)?;
         // As a cart, the products are looked up under any name, and the gate keeps them out.
         let request = PageRequest { shop, cart: product_ids, exclude, locale, ..PageRequest::default() };
+        // As a preview, it is not counted as a page.
+        let request = PageRequest { preview: true, ..request };
         let (related, degraded) =
             self.with_inputs(&request, |inputs, visit| page::related(inputs, visit, limit)).await?;
         Ok(Related { degraded, ..related.unwrap_or_default() })
@@ -216,6 +223,7 @@ impl Composer for ComposerService {
 
     async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis> {
         limits::id("product_id", product_id)?;
+        let request = PageRequest { preview: true, ..request };
         // Looked up apart from the page, which the question must not change.
         let (keys, deadline) = ([ProductKey::of(product_id)], Deadline::after(MINUTE));
         let found = self.legs.cards.call("listings", deadline, |cards| cards.listings(&request.shop, &keys));
@@ -225,6 +233,10 @@ impl Composer for ComposerService {
         let diagnosis =
             diagnosis.ok_or_else(|| Error::unavailable("every page is empty, for want of current stock"))?;
         Ok(Diagnosis { degraded, ..diagnosis })
+    }
+
+    async fn report_pages(&self, shop: &ShopId) -> Result<()> {
+        self.report_served(shop).await
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {

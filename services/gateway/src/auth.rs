@@ -74,6 +74,10 @@ impl Credentials {
         Ok(credentials)
     }
 
+    pub fn directory(&self) -> &Directory {
+        &self.directory
+    }
+
     /// The first key closes the admin listener for good: a proxy may stand before it even on loopback.
     pub fn is_open(&self) -> bool {
         self.secrets.keys.is_empty() && !self.directory.has_had_keys()

@@ -55,6 +55,7 @@ pub struct Gateway {
     secrets: Secrets,
     cors: CorsLayer,
     hosts: Hosts,
+    console: axum::Router,
     storefront: Socket,
     admin: Socket,
 }
@@ -68,10 +69,16 @@ impl Gateway {
             secrets,
             cors: cors::layer(&settings.allowed_origins)?,
             hosts: Hosts::new(&settings.admin_hosts)?,
+            console: axum::Router::new(),
             storefront: Socket::bind(settings.listen, tls.clone()).await?,
             admin: Socket::bind(settings.admin_listen, tls).await?,
             settings,
         })
+    }
+
+    /// The admin listener passes `/` and `/console/…` to it, without asking for a key.
+    pub fn with_console(self, console: axum::Router) -> Self {
+        Self { console, ..self }
     }
 
     pub fn storefront_address(&self) -> SocketAddr {
@@ -92,10 +99,11 @@ impl Gateway {
         extra: axum::Router,
         shutdown: CancellationToken,
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
-        let Self { settings, secrets, cors, hosts, storefront, admin } = self;
+        let Self { settings, secrets, cors, hosts, console, storefront, admin } = self;
         let credentials = Credentials::new(secrets, directory, admin.address)?;
         let services = services.shedding_beyond(settings.max_in_flight.get() as usize);
-        let backend = Arc::new(Backend { services, administration, credentials });
+        let storefront_port = storefront.address.port();
+        let backend = Arc::new(Backend { services, administration, credentials, storefront_port });
         Ok(async move {
             let health = Health::new(ready.clone()).await;
             let listener = |side: Side, routes: Routes| -> Result<Arc<Listener>> {
@@ -108,7 +116,8 @@ impl Gateway {
                 Routes::storefront(settings.call_timeout),
             )?;
             let probes = Probes { ready, metrics };
-            let private = listener(Side::Admin { hosts, probes }, Routes::admin(settings.call_timeout))?;
+            let private =
+                listener(Side::Admin { hosts, probes, console }, Routes::admin(settings.call_timeout))?;
             tokio::join!(
                 connections::accept(storefront, public, &settings, &shutdown),
                 connections::accept(admin, private, &settings, &shutdown),

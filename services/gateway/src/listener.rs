@@ -35,7 +35,7 @@ pub struct Listener {
 
 pub enum Side {
     Storefront { cors: Box<CorsLayer>, extra: axum::Router },
-    Admin { hosts: Hosts, probes: Probes },
+    Admin { hosts: Hosts, probes: Probes, console: axum::Router },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,9 +89,12 @@ impl Listener {
         let credentials = &self.backend.credentials;
         let caller = match &self.side {
             Side::Storefront { .. } => credentials.storefront_caller(request.headers()),
-            Side::Admin { hosts, probes } => {
+            Side::Admin { hosts, probes, console } => {
                 match hosts.check(&request).map(|()| probes.answer(request.uri().path())) {
                     Ok(Some(response)) => return response,
+                    Ok(None) if is_of_console(request.uri().path()) => {
+                        return Box::pin(through(console.clone(), request)).await.map(Body::new);
+                    }
                     Ok(None) => credentials.admin_caller(request.headers()),
                     Err(error) => Err(error),
                 }
@@ -165,6 +168,10 @@ impl Listener {
             Side::Admin { .. } => status::json(&status::no_route()),
         }
     }
+}
+
+fn is_of_console(path: &str) -> bool {
+    path == "/" || path.starts_with("/console/")
 }
 
 async fn through<S: Service<Request<Body>, Error = Infallible>>(

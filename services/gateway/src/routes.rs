@@ -14,8 +14,8 @@ use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
 use crate::rpc::{
-    Call, admin, catalog, collections, collectors, diagnosis, engagement, events, feeds, home, mixcards,
-    profiles, related,
+    Call, admin, catalog, collections, collectors, diagnosis, engagement, events, feeds, home, lookup,
+    mixcards, overview, profiles, related,
 };
 use crate::transport::{Handler, Input, grpc, json};
 
@@ -80,7 +80,22 @@ impl Routes {
                 "/v1/poller/queries",
                 collectors::queries,
             )
+            .rpc(
+                "LookupService/FindProducts",
+                [Method::GET, Method::POST],
+                "/v1/products/find",
+                lookup::products,
+            )
+            .rpc(
+                "LookupService/FindInterests",
+                [Method::GET, Method::POST],
+                "/v1/interests/find",
+                lookup::interests,
+            )
+            .rpc("OverviewService/GetCaller", [Method::GET], "/v1/caller", overview::caller)
             .open_to(&[Admin, Finance, Merchandiser])
+            .rpc("OverviewService/GetOverview", [Method::GET], "/v1/overview", overview::get)
+            .rpc("OverviewService/ListSlots", [Method::GET], "/v1/engagement/slots", overview::slots)
             .rpc("EngagementService/GetEngagement", [Method::GET], "/v1/engagement", engagement::report)
             .rpc(
                 "EngagementService/ListContexts",
@@ -216,6 +231,17 @@ impl Routes {
     /// The methods that a JSON route takes, as an `Allow` header lists them.
     pub fn methods(&self, path: &str) -> Option<String> {
         Some(self.json.get(path)?.iter().map(|(method, _)| method.as_str()).collect::<Vec<_>>().join(", "))
+    }
+
+    /// Those that admit the caller, such as `GET /v1/catalog`, in alphabetical order.
+    pub fn json_routes_of(&self, caller: Caller) -> Vec<String> {
+        let mut routes = Vec::new();
+        for (path, endpoints) in &self.json {
+            let admitting = endpoints.iter().filter(|(_, endpoint)| endpoint.admit(caller).is_ok());
+            routes.extend(admitting.map(|(method, _)| format!("{method} {path}")));
+        }
+        routes.sort();
+        routes
     }
 
     /// The full names of the gRPC services.

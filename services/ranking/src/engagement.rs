@@ -89,7 +89,7 @@ fn top(
 
 impl RankingService {
     /// Reads a shop's engagement off the threads that serve requests, once every fact so far is in it.
-    async fn read<T: Send + 'static>(
+    pub(crate) async fn read<T: Send + 'static>(
         &self,
         shop: &ShopId,
         read: impl FnOnce(&Engagement, &Settings, &ShopCatalog) -> T + Send + 'static,

@@ -2,6 +2,7 @@
 
 mod counts;
 mod engagement;
+mod overview;
 mod recount;
 mod related;
 mod series;
@@ -18,7 +19,7 @@ use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use vitrine_api::ranking::{AudienceInterest, ContextTotals, NamedProduct};
+use vitrine_api::ranking::{AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_api::{Client, Profiles, Ranking};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
@@ -27,6 +28,7 @@ use vitrine_domain::signals::Signals;
 use vitrine_domain::time::{HOUR, MINUTE};
 use vitrine_domain::{CardId, Result, ShopId, Time, limits};
 use vitrine_engagement::Ranked;
+use vitrine_engagement::overview::SlotTotals;
 use vitrine_engagement::report::{Query, Report};
 use vitrine_log::{Log, Progress, Snapshots, Topic, follow};
 use vitrine_tasks::{Tasks, blocking, bulk, persist, rest_after};
@@ -247,6 +249,14 @@ impl Ranking for RankingService {
 
     async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
         self.context_totals(shop, query).await
+    }
+
+    async fn daily(&self, shop: &ShopId) -> Result<Daily> {
+        self.by_day(shop).await
+    }
+
+    async fn slots(&self, shop: &ShopId) -> Result<Vec<SlotTotals>> {
+        self.by_slot(shop).await
     }
 
     async fn rank_listing(

@@ -122,6 +122,11 @@ impl Node {
 
     /// The snapshot only saves time at the next start: the log has everything.
     pub async fn stop(self) -> Result<()> {
+        let (composer, deadline) = (&self.services.composer, Deadline::after(Duration::from_secs(1)));
+        for shop in self.directory.shops() {
+            // A few seconds' count of pages is not worth holding up a stop.
+            let _ = composer.call("report_pages", deadline, |composer| composer.report_pages(&shop)).await;
+        }
         self.tasks.stop().await;
         let Some(ranking) = self.own.ranking else { return Ok(()) };
         ranking.checkpoint().await

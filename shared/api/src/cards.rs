@@ -13,6 +13,7 @@ use vitrine_domain::theme::Collection;
 use vitrine_domain::{CardId, Currency, InterestId, ProductKey, Result, ShopId, Time};
 
 use crate::Outcome;
+use crate::lookup::{FoundInterest, FoundProduct, Lookup};
 
 /// A write returns once it is durable and applied to stock. Titles, prices and cards follow with
 /// the next shelf.
@@ -46,6 +47,20 @@ pub trait Cards: Send + Sync {
     async fn delete_collection(&self, shop: &ShopId, slug: &str) -> Result<()>;
 
     async fn collections(&self, shop: &ShopId) -> Result<Vec<Collection>>;
+
+    /// The most popular first.
+    async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>>;
+
+    /// Those with the most products first. With a `kind`, only those that are one facet of it.
+    async fn find_interests(
+        &self,
+        shop: &ShopId,
+        lookup: Lookup<InterestId>,
+        kind: &str,
+    ) -> Result<Vec<FoundInterest>>;
+
+    /// Adds to the pages served on the shop's day of `time`.
+    async fn count_pages(&self, shop: &ShopId, time: Time, pages: u64) -> Result<()>;
 
     /// Collection cards, best first.
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>>;

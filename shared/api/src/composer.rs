@@ -17,6 +17,9 @@ pub trait Composer: Send + Sync {
     /// What becomes of one product as the page is composed.
     async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis>;
 
+    /// Passes on its count of the pages served now, rather than in a few seconds.
+    async fn report_pages(&self, shop: &ShopId) -> Result<()>;
+
     /// Takes the latest snapshots now.
     async fn catch_up(&self, shop: &ShopId) -> Result<()>;
 }

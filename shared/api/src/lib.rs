@@ -9,6 +9,7 @@ pub mod collector;
 pub mod composer;
 pub mod feeds;
 pub mod ingest;
+pub mod lookup;
 mod outcome;
 pub mod profiles;
 pub mod ranking;

@@ -1,13 +1,15 @@
 //! The ranking service.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
+use vitrine_domain::engagement::{Coefficients, Day, ListingOrder, Mixcard};
 use vitrine_domain::interest::Interest;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::{CardId, Currency, Result, ShopId};
+use vitrine_engagement::overview::{DayTotals, SlotTotals};
 use vitrine_engagement::report::{Query, Report};
 use vitrine_engagement::{Counter, Ranked};
 
@@ -24,6 +26,12 @@ pub trait Ranking: Send + Sync {
 
     /// The busiest contexts other than `all`, by name.
     async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals>;
+
+    /// Every day that is kept. It holds margin.
+    async fn daily(&self, shop: &ShopId) -> Result<Daily>;
+
+    /// The home page's, in 30 days.
+    async fn slots(&self, shop: &ShopId) -> Result<Vec<SlotTotals>>;
 
     /// The same ids, best first. Ties keep their order.
     async fn rank_listing(
@@ -75,5 +83,12 @@ pub struct NamedProduct {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ContextTotals {
     pub contexts: Vec<(String, Counter)>,
+    pub currency: Option<Currency>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Daily {
+    pub totals: BTreeMap<Day, DayTotals>,
+    pub pages_served: BTreeMap<Day, u64>,
     pub currency: Option<Currency>,
 }

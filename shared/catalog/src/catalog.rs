@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use vitrine_domain::engagement::Mixcard;
+use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
 use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product, Variant};
 use vitrine_domain::stock::Stock;
@@ -29,6 +29,7 @@ pub struct Catalog {
     /// By collector.
     pub collected: BTreeMap<String, Store>,
     pub polled: BTreeMap<CardId, PolledCard>,
+    pub pages_served: BTreeMap<Day, u64>,
     pub stock: Arc<Stock>,
     /// Rises whenever a product sells out or comes back.
     pub stock_revision: u64,
@@ -122,6 +123,10 @@ impl Catalog {
                     None => self.polled.remove(&id),
                 };
                 self.table.revision += 1;
+            }
+            Change::PagesServed { day, pages } => {
+                self.pages_served.retain(|kept, _| kept.0 > day.0 - KEPT_DAYS);
+                self.pages_served.insert(day, pages);
             }
             Change::Cleared => {
                 // Others hold the stock, and follow its position.

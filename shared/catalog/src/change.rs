@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::collect::CollectedItem;
-use vitrine_domain::engagement::Mixcard;
+use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
 use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product};
 use vitrine_domain::theme::Collection;
@@ -49,6 +49,11 @@ pub enum Change {
         id: CardId,
         card: Option<PolledCard>,
     },
+    /// By all replicas so far. A day takes the key of the one that expires with it.
+    PagesServed {
+        day: Day,
+        pages: u64,
+    },
     /// The shop has been deleted.
     Cleared,
 }
@@ -65,6 +70,7 @@ impl Change {
             Self::Mixcard { slug, .. } => format!("{shop}/mixcard/{slug}"),
             Self::Collected { collector, key, .. } => format!("{shop}/collected/{collector}/{:x}", key.0),
             Self::Polled { id, .. } => format!("{shop}/polled/{id}"),
+            Self::PagesServed { day, .. } => format!("{shop}/pages/{}", day.0 % KEPT_DAYS),
             Self::Cleared => format!("{shop}/{CLEARED}"),
         };
         Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })

@@ -103,6 +103,11 @@ impl Entry {
         self.decode()
     }
 
+    pub fn title_and_brand(&self) -> String {
+        let Text { title, brand, .. } = self.text();
+        format!("{title} {brand}")
+    }
+
     fn decode<T: DeserializeOwned>(&self) -> T {
         let body = &self.bytes[self.ends[2].into()..];
         let unpacked = self.packing.0.as_ref().map(|codes| codes.decompressor().decompress(body));

@@ -1,5 +1,7 @@
 //! Judging clicks against what their slots usually earn.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Appeal, Slot};
 use vitrine_domain::limits;
@@ -25,6 +27,14 @@ impl SlotClass {
         }
         let row = slot.row.map_or(0, |row| (usize::from(row) + 1).min(limits::CAROUSELS));
         Self((1 + row * POSITIONS.len() + POSITIONS.partition_point(|last| *last < slot.position)) as u8)
+    }
+
+    /// Its row and positions, both from 1.
+    pub fn on_home(self) -> Option<(u32, RangeInclusive<u32>)> {
+        let index = usize::from(self.0).checked_sub(1)?;
+        let (row, group) = (index / POSITIONS.len(), index % POSITIONS.len());
+        let first = POSITIONS[..group].last().map_or(1, |before| before + 1);
+        (row > 0).then(|| (row as u32, first..=POSITIONS[group].min(limits::SLOTS as u32)))
     }
 }
 

@@ -10,6 +10,7 @@ use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KE
 
 use crate::counter::{BANDS, Counter, band};
 use crate::ledger::{Ledger, Sum};
+use crate::overview::DayTotals;
 
 /// Of each kind, in a day.
 const CONTEXTS: usize = 10_000;
@@ -149,6 +150,20 @@ impl Days {
         days: RangeInclusive<Day>,
     ) -> impl Iterator<Item = (Subject, Counter)> {
         self.books(days).filter_map(move |book| book.sheet(context)).flat_map(Sheet::parts)
+    }
+
+    pub fn totals(&self) -> BTreeMap<Day, DayTotals> {
+        let of = |book: &Book| {
+            let mut totals = DayTotals::default();
+            book.all.parts().for_each(|(_, part)| totals.all.add(&part));
+            let own = [ContextKind::Home, ContextKind::Card]
+                .into_iter()
+                .filter_map(|kind| book.listings.get(&kind));
+            let parts = own.flat_map(BTreeMap::values).flat_map(Sheet::parts);
+            parts.for_each(|(_, part)| totals.attributed.add(&part));
+            totals
+        };
+        self.days.iter().map(|(day, book)| (*day, of(book))).collect()
     }
 
     pub fn listings(&self, days: RangeInclusive<Day>) -> Vec<(&Context, Counter)> {

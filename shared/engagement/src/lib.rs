@@ -7,6 +7,7 @@ mod counter;
 mod days;
 mod ledger;
 mod mix;
+pub mod overview;
 pub mod report;
 mod scores;
 mod settings;

@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
 use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, StoreEdit};
+use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_api::{Cards, Outcome};
 use vitrine_directory::Directory;
 use vitrine_domain::page::Card;
@@ -14,7 +15,7 @@ use vitrine_domain::product::{CatalogRow, StockUpdate};
 use vitrine_domain::shelf::{Listing, Shelf};
 use vitrine_domain::stock::Stock;
 use vitrine_domain::theme::Collection;
-use vitrine_domain::{ProductKey, Result, ShopId, Time};
+use vitrine_domain::{InterestId, ProductKey, Result, ShopId, Time};
 use vitrine_log::Snapshots;
 use vitrine_rpc::{Peer, Routes};
 use vitrine_tasks::Tasks;
@@ -93,6 +94,23 @@ impl Cards for RemoteCards {
         self.editor(shop).read("collections", shop).await
     }
 
+    async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>> {
+        self.editor(shop).read("find_products", (shop, lookup)).await
+    }
+
+    async fn find_interests(
+        &self,
+        shop: &ShopId,
+        lookup: Lookup<InterestId>,
+        kind: &str,
+    ) -> Result<Vec<FoundInterest>> {
+        self.editor(shop).read("find_interests", (shop, lookup, kind)).await
+    }
+
+    async fn count_pages(&self, shop: &ShopId, time: Time, pages: u64) -> Result<()> {
+        self.editor(shop).write("count_pages", (shop, time, pages)).await
+    }
+
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
         self.peer.read("search", (shop, query)).await
     }
@@ -137,6 +155,11 @@ pub fn serve(routes: &mut Routes, cards: Arc<dyn Cards>, directory: &Directory, 
             cards.delete_collection(&shop, &slug).await
         })
         .unary("collections", async |cards, shop| cards.collections(&shop).await)
+        .unary("find_products", async |cards, (shop, lookup)| cards.find_products(&shop, lookup).await)
+        .unary("find_interests", async |cards, (shop, lookup, kind): (_, _, String)| {
+            cards.find_interests(&shop, lookup, &kind).await
+        })
+        .unary("count_pages", async |cards, (shop, time, pages)| cards.count_pages(&shop, time, pages).await)
         .unary("search", async |cards, (shop, query)| cards.search(&shop, query).await)
         .unary("browse", async |cards, (shop, request)| cards.browse(&shop, request).await)
         .unary("listings", async |cards, (shop, keys): (_, Vec<_>)| cards.listings(&shop, &keys).await)

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::Ranking;
-use vitrine_api::ranking::{AudienceInterest, ContextTotals, NamedProduct};
+use vitrine_api::ranking::{AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::{CardId, Result, ShopId};
 use vitrine_engagement::Ranked;
+use vitrine_engagement::overview::SlotTotals;
 use vitrine_engagement::report::{Query, Report};
 use vitrine_log::Snapshots;
 use vitrine_rpc::{Peer, Routes};
@@ -47,6 +48,14 @@ impl Ranking for RemoteRanking {
 
     async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
         self.peer.read("contexts", (shop, query)).await
+    }
+
+    async fn daily(&self, shop: &ShopId) -> Result<Daily> {
+        self.peer.read("daily", shop).await
+    }
+
+    async fn slots(&self, shop: &ShopId) -> Result<Vec<SlotTotals>> {
+        self.peer.read("slots", shop).await
     }
 
     async fn rank_listing(&self, shop: &ShopId, ids: Vec<String>) -> Result<(ListingOrder, Vec<String>)> {
@@ -95,6 +104,8 @@ pub fn serve(routes: &mut Routes, ranking: Arc<dyn Ranking>, directory: &Directo
         .unary("audience", async |ranking, (shop, limit)| ranking.audience(&shop, limit).await)
         .unary("report", async |ranking, (shop, query)| ranking.report(&shop, query).await)
         .unary("contexts", async |ranking, (shop, query)| ranking.contexts(&shop, query).await)
+        .unary("daily", async |ranking, shop| ranking.daily(&shop).await)
+        .unary("slots", async |ranking, shop| ranking.slots(&shop).await)
         .unary("rank_listing", async |ranking, (shop, ids)| ranking.rank_listing(&shop, ids).await)
         .unary("top_products", async |ranking, (shop, mixcard, limit)| {
             ranking.top_products(&shop, mixcard, limit).await

@@ -50,7 +50,7 @@ impl Figures {
         }
     }
 
-    fn of(&self, counter: &Counter) -> pb::Engagement {
+    pub fn of(&self, counter: &Counter) -> pb::Engagement {
         let minor = |amount: Amount| amount.minor_units(self.currency);
         let revenue = minor(counter.sold.revenue);
         pb::Engagement {

@@ -9,7 +9,9 @@ pub mod engagement;
 pub mod events;
 pub mod feeds;
 pub mod home;
+pub mod lookup;
 pub mod mixcards;
+pub mod overview;
 pub mod profiles;
 pub mod related;
 
@@ -26,6 +28,7 @@ pub struct Backend {
     pub services: Services,
     pub administration: Arc<dyn Administration>,
     pub credentials: Credentials,
+    pub storefront_port: u16,
 }
 
 #[derive(Clone)]

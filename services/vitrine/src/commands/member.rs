@@ -73,7 +73,7 @@ impl Member<'_> {
         let config = self.config;
         let mesh = if config.mesh.is_called() { Some(self.listen_to_roles().await?) } else { None };
         let (gateway, probes) = if config.mesh.runs(Role::Composer) {
-            let gateway = Gateway::bind(config.server.clone()).await?;
+            let gateway = Gateway::bind(config.server.clone()).await?.with_console(vitrine_console::router());
             let probes = gateway.probe_listener();
             (Some(gateway), probes)
         } else {

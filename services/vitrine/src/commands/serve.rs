@@ -56,7 +56,7 @@ impl Addresses {
     }
 
     pub async fn bind(&self, config: &Config) -> Result<Gateway> {
-        Ok(Gateway::bind(self.settings(config)).await?)
+        Ok(Gateway::bind(self.settings(config)).await?.with_console(vitrine_console::router()))
     }
 }
 

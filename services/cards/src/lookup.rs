@@ -1,0 +1,83 @@
+//! Finding products and interests by their words. The catalogue is locked for one of them at a time,
+//! so that no stock update waits for a whole pass.
+
+use std::cmp::Reverse;
+
+use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
+use vitrine_catalog::{InterestNo, ShopCatalog};
+use vitrine_domain::interest::Facet;
+use vitrine_domain::shelf::Shelf;
+use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, keep_best};
+
+struct Words(Vec<String>);
+
+impl Words {
+    fn of(text: &str) -> Self {
+        Self(text.split_whitespace().map(str::to_lowercase).collect())
+    }
+
+    fn are_in(&self, text: impl FnOnce() -> String) -> bool {
+        self.0.is_empty() || {
+            let text = text().to_lowercase();
+            self.0.iter().all(|word| text.contains(word.as_str()))
+        }
+    }
+}
+
+pub fn products(catalog: &ShopCatalog, shelf: &Shelf, lookup: &Lookup<String>) -> Result<Vec<FoundProduct>> {
+    let limit = lookup.check()?;
+    let named = |id: &str| catalog.read().resolve(ProductKey::of(id)).map(|(no, _)| no);
+    let found = |no: ProductNo, asked_id: &str| {
+        let catalog = catalog.read();
+        let summary = catalog.table.summary(catalog.table.get(no)?);
+        let sellable = catalog.stock.read().contains(no);
+        Some(FoundProduct { summary, sellable, asked_id: asked_id.into() })
+    };
+    if !lookup.ids.is_empty() {
+        return Ok(lookup.ids.iter().filter_map(|id| found(named(id)?, id)).collect());
+    }
+    let (exact, words, span) = (named(&lookup.text), Words::of(&lookup.text), catalog.read().table.span());
+    let matches = |no: &ProductNo| {
+        let catalog = catalog.read();
+        let entry = catalog.table.get(*no).filter(|entry| entry.variants > 0);
+        Some(*no) != exact && entry.is_some_and(|entry| words.are_in(|| entry.title_and_brand()))
+    };
+    let beyond_the_shelf = (0..span as u32).map(ProductNo).filter(|no| shelf.listing(*no).is_none());
+    let by_popularity = shelf.listings.iter().map(|listing| listing.no).chain(beyond_the_shelf);
+    let all = exact.into_iter().chain(by_popularity.filter(matches));
+    Ok(all.filter_map(|no| found(no, "")).take(limit).collect())
+}
+
+/// `kind` is a [`Facet::kind`], or empty for any interest.
+pub fn interests(
+    catalog: &ShopCatalog,
+    lookup: &Lookup<InterestId>,
+    kind: &str,
+) -> Result<Vec<FoundInterest>> {
+    let limit = lookup.check()?;
+    let found = |id: InterestId| {
+        let table = &catalog.read().table;
+        let no = table.interests.number(id)?;
+        let (interest, products) = (table.interests.get(no).clone(), table.interests.products(no));
+        Some(FoundInterest { interest, label: table.label(no), products })
+    };
+    if !lookup.ids.is_empty() {
+        return Ok(lookup.ids.iter().copied().filter_map(found).collect());
+    }
+    let words = Words::of(&lookup.text);
+    let mut matching = Vec::new();
+    for no in 0.. {
+        let interests = &catalog.read().table.interests;
+        if no >= interests.span() as InterestNo {
+            break;
+        }
+        let (facets, products) = (&interests.get(no).facets, interests.products(no));
+        let is_of_kind = kind.is_empty() || matches!(facets.as_slice(), [only] if only.kind() == kind);
+        let text = || facets.iter().map(Facet::value).collect::<Vec<_>>().join(" ");
+        if products > 0 && is_of_kind && words.are_in(text) {
+            matching.push((Reverse(products), facets.len(), interests.id(no)));
+        }
+    }
+    keep_best(&mut matching, limit, Ord::cmp);
+    Ok(matching.into_iter().filter_map(|(.., id)| found(id)).collect())
+}

@@ -1,0 +1,46 @@
+// Whom a rule or a banner is for.
+
+import { interests, named } from "../lookup.js";
+import { h } from "../ui/element.js";
+import { bind, choiceField } from "../ui/fields.js";
+import { panel, stack } from "../ui/parts.js";
+import { pickOne } from "../ui/picker.js";
+
+/** @import { Audience } from "../types/merchandising.js" */
+
+/** @type {[string, string][]} */
+const SHOPPERS = [
+  ["SHOPPER_KIND_UNSPECIFIED", "Everyone"],
+  ["SHOPPER_KIND_NEW", "New shoppers"],
+  ["SHOPPER_KIND_RETURNING", "Returning shoppers"],
+];
+
+/** @param {string} [interestId] @returns {Audience} */
+export const everyone = (interestId = "") => ({ shoppers: SHOPPERS[0][0], interestId, category: "", brand: "" });
+
+/** @param {Audience} [audience] */
+export function audienceInWords({ shoppers, interestId, category, brand } = everyone()) {
+  const interest = interestId ? named(interests, interestId, "label") : category || brand;
+  return h("span", {}, SHOPPERS.find(([kind]) => kind === shoppers)?.[1], interest && [" interested in ", interest]);
+}
+
+/** @param {{ audience?: Audience }} item */
+export function audiencePanel(item) {
+  item.audience ??= everyone();
+  const { audience } = item;
+  // Through the API, an interest can also be given by its category or brand.
+  const byName = audience.category || audience.brand;
+  /** @param {string} id */
+  const describe = async (id) => (id === byName ? { value: id, label: id, shown: id } : interests.describe(id));
+  const bound = {
+    get: () => audience.interestId || audience.category || audience.brand,
+    set: (/** @type {string} */ interestId) => void Object.assign(audience, { interestId, category: "", brand: "" }),
+  };
+  return panel(
+    "For whom",
+    stack(
+      choiceField("Shoppers", bind(audience, "shoppers"), SHOPPERS),
+      pickOne("Only those interested in", { ...interests, describe }, bound),
+    ),
+  );
+}

@@ -1,0 +1,142 @@
+// The form of one item, beside the page that it would give.
+
+import { messageOf, queryOf } from "../api.js";
+import { words } from "../format.js";
+import { go, linkTo } from "../place.js";
+import { may } from "../session.js";
+import { fill, h } from "../ui/element.js";
+import { action, ask, toast, whileBusy } from "../ui/feedback.js";
+import { backLink, empty, facts, heading, notice, panel } from "../ui/parts.js";
+import { unsaved } from "../ui/unsaved.js";
+import { check, inWords } from "./document.js";
+import { draft } from "./draft.js";
+import { find, idField, withEdits } from "./items.js";
+import { miniature } from "./miniature.js";
+import { publish } from "./publish.js";
+
+/** @import { Item, Merchandising } from "../types/merchandising.js" */
+/** @import { Edit, Kind } from "./items.js" */
+/** @typedef {{ published: Merchandising, working: Merchandising }} Documents */
+
+/** @param {Kind<any>} kind @param {Edit} edit @param {Merchandising} working @param {(message: string) => void} leave */
+function savers(kind, edit, working, leave) {
+  async function toDraft() {
+    const document = withEdits(working, [edit]);
+    const { problems } = await check(document);
+    if (problems.length) throw new Error(problems.map((problem) => inWords(problem, document)).join("\n"));
+    draft.put(edit);
+    leave("Saved to your draft. Shoppers see nothing of it yet.");
+  }
+
+  async function atOnce() {
+    const needsDraft = (/** @type {unknown} */ error) => {
+      const hasOthers = draft.edits().some(({ list, id }) => list !== edit.list || id !== edit.id);
+      throw new Error(
+        `${messageOf(error)}${hasOthers ? "\nIf it needs something in your draft, save it there and publish them together." : ""}`,
+      );
+    };
+    if (await publish([edit]).catch(needsDraft))
+      leave(edit.after ? `The ${kind.noun} is published.` : `The ${kind.noun} is deleted.`);
+  }
+
+  return { toDraft, atOnce };
+}
+
+/** @param {Kind<any>} kind @param {string} id @param {Item | undefined} before @param {Merchandising} working @param {(message: string) => void} leave */
+export function deleteButton(kind, id, before, working, leave) {
+  const remove = async () => {
+    const edit = { list: kind.list, id, before };
+    if (!before) {
+      draft.drop([edit]);
+      return leave("It is out of your draft.");
+    }
+    const when = await ask(`Delete this ${kind.noun}?`, h("p", {}, "The history keeps what it was."), [
+      ["Delete in my draft", "toDraft"],
+      ["Delete now", "atOnce", "danger"],
+    ]);
+    if (when) await savers(kind, edit, working, leave)[when]();
+  };
+  return action("Delete", remove, { kind: "danger" });
+}
+
+/** @param {Kind<any>} kind @param {string} id @param {Record<string, string>} query @param {Documents} documents */
+export function editor(kind, id, query, { published, working }) {
+  const { list, noun } = kind;
+  const [isNew, stored] = [id === "+new", find(working, list, id)];
+  const back = backLink(words(list), linkTo(list));
+  if (!isNew && !stored)
+    return [
+      back,
+      heading(words(noun), ""),
+      panel(
+        "",
+        empty("search", `There is no such ${noun}`, "It may have been deleted. The history has every earlier version."),
+      ),
+    ];
+  if (!may("PUT /v1/merchandising"))
+    return [
+      back,
+      heading(stored ? kind.title(stored) : words(noun), "Your role cannot make changes."),
+      stored && panel("", facts(kind.facts(stored, working))),
+    ];
+
+  const drafted = draft.editOf(list, id);
+  const work = unsaved(`${list}/${id}${queryOf(query)}`, {
+    before: drafted ? drafted.before : find(published, list, id),
+    item: stored ?? kind.blank(query, working),
+  });
+  const { item, before } = work.state;
+  const currentEdit = () => {
+    const ownId = isNew ? kind.newId(item, working) : id;
+    return { list, id: ownId, before, after: { ...item, [idField(list)]: ownId } };
+  };
+  /** @param {string} message */
+  const leave = (message) => {
+    work.forget();
+    toast(message);
+    go(list);
+  };
+
+  const problems = h("div", "varying");
+  /** @param {"toDraft" | "atOnce"} how */
+  const save = async (how) => {
+    fill(problems);
+    if (!form.reportValidity()) return;
+    await savers(kind, currentEdit(), working, leave)
+      [how]()
+      .catch((error) => fill(problems, notice("bad", messageOf(error))).scrollIntoView({ block: "center" }));
+  };
+  const submit = h("button", "button primary", "Publish");
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    whileBusy(submit, () => save("atOnce"));
+  };
+  const fields = h("div", "stack", kind.form(item, working, isNew));
+  const page = miniature(kind, working, currentEdit, () =>
+    [...fields.querySelectorAll("input")].every((input) => input.validity.valid),
+  );
+  const oninput = () => {
+    work.keep();
+    page.reloadIn(300);
+  };
+  const buttons = [
+    !isNew && deleteButton(kind, id, before, working, leave),
+    action("Save to draft", () => save("toDraft")),
+    submit,
+  ];
+  const form = h(
+    "form",
+    { class: "stack", onsubmit, oninput },
+    back,
+    heading(
+      stored ? kind.title(stored) : `New ${noun}`,
+      drafted && "This version is in your draft, and not published yet.",
+      buttons,
+    ),
+    work.notice,
+    problems,
+    h("div", "columns", fields, h("div", "sticky", panel("Preview", page.node))),
+  );
+  return form;
+}

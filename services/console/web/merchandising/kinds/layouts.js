@@ -1,0 +1,161 @@
+import { call } from "../../api.js";
+import { slugFor } from "../../format.js";
+import { h } from "../../ui/element.js";
+import { bind, checkField, fieldRow, numberField, selectField, textField, varying } from "../../ui/fields.js";
+import { listEditor } from "../../ui/list-editor.js";
+import { live } from "../../ui/live.js";
+import { panel, stack } from "../../ui/parts.js";
+import { translations } from "../translations.js";
+
+/** @import { Layout, Merchandising, Row } from "../../types/merchandising.js" */
+/** @import { Mixcard } from "../../types/reports.js" */
+/** @import { Kind } from "../items.js" */
+
+const AUTOMATIC = "CAROUSEL_KIND_UNSPECIFIED";
+
+/** @type {[string, string][]} */
+const ROW_KINDS = [
+  [AUTOMATIC, "Automatic"],
+  ["CAROUSEL_KIND_PICKED_FOR_YOU", "Picked for you"],
+  ["CAROUSEL_KIND_KEEP_SHOPPING", "Keep shopping"],
+  ["CAROUSEL_KIND_BUY_AGAIN", "Buy again"],
+  ["CAROUSEL_KIND_BECAUSE_YOU_VIEWED", "Because you viewed"],
+  ["CAROUSEL_KIND_BOUGHT_WITH", "Bought together"],
+  ["CAROUSEL_KIND_INTEREST", "One of the shopper’s interests"],
+  ["CAROUSEL_KIND_COLLECTIONS", "Collection cards"],
+  ["CAROUSEL_KIND_POPULAR", "Popular"],
+  ["CAROUSEL_KIND_TRENDING", "Trending"],
+  ["CAROUSEL_KIND_BESTSELLERS", "Bestsellers"],
+  ["CAROUSEL_KIND_DEALS", "Deals"],
+  ["CAROUSEL_KIND_NEW", "New arrivals"],
+  ["CAROUSEL_KIND_RANGE", "From across the range"],
+];
+
+/** @returns {Row} */
+const automatic = () => ({ kind: AUTOMATIC, collection: "", mixcard: "", banners: [], title: "", titles: {} });
+
+/** The layout "home" is what requests get by default, whether or not it has been made. @param {Merchandising} document @returns {[string, string][]} */
+export function layoutOptions({ layouts }) {
+  return [
+    ...new Map([["home", "Home page"], ...layouts.map(({ id, name }) => /** @type {const} */ ([id, name || id]))]),
+  ];
+}
+
+/** @param {string} id @param {Merchandising} document */
+export const layoutName = (id, document) => new Map(layoutOptions(document)).get(id || "home") ?? id;
+
+/** @param {Row} row @param {Merchandising} document */
+function rowName({ kind, collection, mixcard, banners, title }, { collections }) {
+  const ofCollection = collections.find(({ slug }) => slug === collection)?.name;
+  return title || ofCollection || mixcard || (banners.length ? "Banners" : new Map(ROW_KINDS).get(kind));
+}
+
+/** @param {Row} row @param {Merchandising} document */
+function bannerChoices(row, { banners }) {
+  const boxes = banners.map(({ id, title }) => {
+    const set = (/** @type {boolean} */ isOn) =>
+      bind(row, "banners").set([...row.banners.filter((other) => other !== id), ...(isOn ? [id] : [])]);
+    return checkField(title, { get: () => row.banners.includes(id), set });
+  });
+  return h("fieldset", "field", h("legend", {}, "Banners, in the order that you tick them"), boxes);
+}
+
+/** @param {Row} row @param {Merchandising} document @param {Mixcard[]} mixcards */
+function rowFields(row, document, mixcards) {
+  /** @type {[string, string][]} */
+  const options = [...ROW_KINDS];
+  for (const { slug, name } of document.collections) options.push([`collection:${slug}`, `Collection: ${name}`]);
+  for (const { slug, title } of mixcards) options.push([`mixcard:${slug}`, `Mixcard: ${title || slug}`]);
+  if (document.banners.length) options.push(["banners", "Banners"]);
+  let shows =
+    (row.collection && `collection:${row.collection}`) ||
+    (row.mixcard && `mixcard:${row.mixcard}`) ||
+    (row.banners.length ? "banners" : row.kind);
+  if (!new Map(options).has(shows)) options.push([shows, "Something that has been deleted"]);
+
+  const details = varying(
+    () =>
+      shows !== AUTOMATIC && [
+        shows === "banners" && bannerChoices(row, document),
+        textField("Title", bind(row, "title"), { maxlength: 120, placeholder: "Its usual title" }),
+        translations({ title: row.titles }),
+      ],
+  );
+  /** @param {string} choice */
+  const set = (choice) => {
+    const [field, slug] = choice.split(":");
+    shows = choice;
+    Object.assign(
+      row,
+      automatic(),
+      slug ? { [field]: slug } : choice === "banners" ? { banners: [document.banners[0].id] } : { kind: choice },
+    );
+    details.redraw();
+  };
+  return [h("div", "unlabelled", selectField("Shows", { get: () => shows, set }, options)), details.node];
+}
+
+/** @param {Layout} layout @param {Merchandising} document @param {boolean} isNew */
+function form(layout, document, isNew) {
+  const rows = live(async () => {
+    const { mixcards } = await call("GET /v1/mixcards");
+    return listEditor(layout.rows, {
+      noun: "a row",
+      fewest: 1,
+      most: 10,
+      blank: automatic,
+      title: (index) => `Row ${index + 1}`,
+      fields: (row) => rowFields(row, document, mixcards),
+    });
+  });
+  const hint = isNew ? "The one called Home is what your home page shows." : `Your site asks for it as “${layout.id}”.`;
+  return [
+    panel(
+      "",
+      stack(
+        fieldRow(
+          textField("Name", bind(layout, "name"), { required: isNew, maxlength: 120, hint }),
+          numberField("Cards in a row", bind(layout, "slots"), { min: 1, max: 50, placeholder: "As usual" }),
+        ),
+      ),
+    ),
+    panel(
+      { title: "Rows", lead: "An automatic row is chosen for each shopper. So is a fixed one that has too few cards." },
+      rows.node,
+    ),
+  ];
+}
+
+/** @type {Kind<Layout>} */
+export const layouts = {
+  list: "layouts",
+  noun: "layout",
+  lead: "Which rows a page has, for your home page, your app or a sale.",
+  advice: "Every row is chosen for each shopper. Make a layout to fix some of them.",
+  blank: (_, { layouts }) => ({
+    id: "",
+    name: layouts.some(({ id }) => id === "home") ? "" : "Home",
+    rows: Array.from({ length: 5 }, automatic),
+    slots: 0,
+  }),
+  newId: ({ name }, { layouts }) =>
+    slugFor(
+      name,
+      layouts.map(({ id }) => id),
+    ),
+  title: ({ id, name }) => name || id,
+  facts: ({ rows, slots }, document) => [
+    [
+      "Rows",
+      h(
+        "ol",
+        "chips",
+        rows.map((row) => h("li", { dir: "auto" }, rowName(row, document))),
+      ),
+    ],
+    ["Cards in a row", slots || "As usual"],
+  ],
+  state: ({ id }) => (id === "home" ? "Live" : "On request"),
+  form,
+  previewAt: ({ id }) => ({ layout: id }),
+};

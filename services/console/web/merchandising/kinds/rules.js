@@ -1,0 +1,159 @@
+import { brands, cards, categories, named, products } from "../../lookup.js";
+import { h } from "../../ui/element.js";
+import {
+  bind,
+  choiceField,
+  fieldRow,
+  numberField,
+  selectField,
+  sliderField,
+  textField,
+  varying,
+} from "../../ui/fields.js";
+import { panel, stack } from "../../ui/parts.js";
+import { pickOne } from "../../ui/picker.js";
+import { audienceInWords, audiencePanel, everyone } from "../audience.js";
+import { freshId } from "../items.js";
+import { startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
+
+/** @import { Merchandising, Rule, Target } from "../../types/merchandising.js" */
+/** @import { IconName } from "../../ui/icon.js" */
+/** @import { Source } from "../../ui/picker.js" */
+/** @import { Kind } from "../items.js" */
+
+const [PIN, HIDE] = ["RULE_ACTION_PIN", "RULE_ACTION_HIDE"];
+const USUAL_STRENGTH = 3;
+
+/** @type {Record<string, { verb: string, done: string, icon: IconName, hint: string }>} */
+export const ACTIONS = {
+  RULE_ACTION_PIN: { verb: "Pin", done: "Pinned", icon: "rules", hint: "To a place" },
+  RULE_ACTION_BOOST: { verb: "Boost", done: "Boosted", icon: "up", hint: "Show it more" },
+  RULE_ACTION_BURY: { verb: "Bury", done: "Buried", icon: "down", hint: "Show it less" },
+  RULE_ACTION_HIDE: { verb: "Hide", done: "Hidden", icon: "hide", hint: "Never show it" },
+};
+
+/** @type {[keyof Target, string, Source][]} */
+const TARGETS = [
+  ["productId", "Product", products],
+  ["brand", "Brand", brands],
+  ["category", "Category", categories],
+  ["cardId", "Collection card", cards],
+];
+
+/** @param {Target} target */
+const aimOf = (target) => TARGETS.find(([field]) => target[field]) ?? TARGETS[0];
+
+/** @param {Record<string, string>} given @returns {Rule} */
+export function newRule({ action, productId = "", cardId = "", interestId, row, column }) {
+  const target = { productId, cardId, brand: "", category: "" };
+  const place = action === PIN ? { row: Number(row) || 0, column: Number(column) || 0 } : { row: 0, column: 0 };
+  return {
+    id: "",
+    name: "",
+    action: Object.hasOwn(ACTIONS, action) ? action : PIN,
+    target,
+    audience: everyone(interestId),
+    ...place,
+    count: 0,
+    strength: 0,
+  };
+}
+
+/** @param {Rule} rule @param {Merchandising} document */
+export const ruleState = (rule, document) => stateOf(rule.timing, document);
+
+/** @param {Rule} rule */
+function targetName({ target }) {
+  const [field, , source] = aimOf(target);
+  return named(source, target[field], "label");
+}
+
+/** @param {Rule} rule */
+function effect({ action, row, column, strength }) {
+  if (action === PIN) return `Pin to ${row ? `row ${row}` : "a fitting row"}, place ${column || 1}`;
+  return action === HIDE ? "Hide" : `${ACTIONS[action].verb} ${Number((strength || USUAL_STRENGTH).toFixed(1))} times`;
+}
+
+/** @param {Rule} rule @param {keyof Target} aim */
+function effectFields(rule, aim) {
+  if (rule.action === HIDE)
+    return h("p", "muted", "It stays off pages, landing lists and related products, whatever other rules say.");
+  if (rule.action !== PIN) {
+    const bound = { get: () => rule.strength || USUAL_STRENGTH, set: bind(rule, "strength").set };
+    return sliderField("Strength", bound, {
+      min: 1.5,
+      max: 20,
+      step: 0.5,
+      show: (strength) => `${strength} times`,
+      hint: "Its score is multiplied or divided by this, so it still has to suit the shopper.",
+    });
+  }
+  const rows = Array.from(
+    { length: 11 },
+    (_, row) => /** @type {const} */ ([row, row ? `Row ${row}` : "First that fits it"]),
+  );
+  return fieldRow(
+    selectField("Row", bind(rule, "row"), rows),
+    numberField("Place in the row", bind(rule, "column"), { min: 1, max: 50, placeholder: 1 }),
+    (aim === "brand" || aim === "category") &&
+      numberField("How many products", bind(rule, "count"), { min: 1, max: 50, placeholder: 1 }),
+  );
+}
+
+/** @param {Rule} rule @param {Merchandising} document */
+function form(rule, document) {
+  const choice = { aim: aimOf(rule.target)[0] };
+  const details = varying(() => effectFields(rule, choice.aim));
+  const picker = varying(() =>
+    TARGETS.map(
+      ([field, label, source]) =>
+        field === choice.aim &&
+        pickOne(`Which ${label.toLowerCase()}`, source, bind(rule.target, field), { required: true }),
+    ),
+  );
+  const actionChanged = () => {
+    Object.assign(rule, { row: 0, column: 0, count: 0, strength: 0 });
+    details.redraw();
+  };
+  const aimChanged = () => {
+    Object.assign(rule, { target: newRule({}).target, count: 0 });
+    picker.redraw();
+    details.redraw();
+  };
+  const what = stack(
+    choiceField(
+      "Action",
+      bind(rule, "action", actionChanged),
+      Object.entries(ACTIONS).map(([action, { verb, hint }]) => [action, verb, hint]),
+    ),
+    choiceField(
+      "Applies to a",
+      bind(choice, "aim", aimChanged),
+      TARGETS.map(([field, label]) => [field, label]),
+    ),
+    picker.node,
+    details.node,
+    textField("Name", bind(rule, "name"), { maxlength: 120, hint: "Optional. Only your team sees it." }),
+  );
+  return [panel("What", what), audiencePanel(rule), timingPanel(rule, document)];
+}
+
+/** @type {Kind<Rule>} */
+export const rules = {
+  list: "rules",
+  noun: "rule",
+  lead: "Hide beats pin, which beats boost and bury. No rule shows what is sold out.",
+  advice: "Pin a launch to the top, boost a brand for a week, or hide what should not be promoted.",
+  blank: newRule,
+  newId: ({ name, action, target }) => freshId(name || `${ACTIONS[action].verb} ${target[aimOf(target)[0]]}`),
+  title: (rule) => rule.name || [`${ACTIONS[rule.action].verb} `, targetName(rule)],
+  facts: (rule, document) => [
+    ["Does", effect(rule)],
+    ["To", rule.name ? targetName(rule) : aimOf(rule.target)[1]],
+    ["For", audienceInWords(rule.audience)],
+    ["When", timingInWords(rule.timing, document)],
+  ],
+  state: ruleState,
+  form,
+  previewAt: (rule, document) => ({ localTime: startOf(rule.timing, document) }),
+};

@@ -1,0 +1,107 @@
+// The screen of one kind of item: their list, or one's editor.
+
+import { words } from "../format.js";
+import { linkTo, note } from "../place.js";
+import { may } from "../session.js";
+import { h } from "../ui/element.js";
+import { bind, selectField, textField, varying } from "../ui/fields.js";
+import { live } from "../ui/live.js";
+import { badge, empty, heading, linkButton, panel } from "../ui/parts.js";
+import { table } from "../ui/table.js";
+import { loadDocuments } from "./document.js";
+import { draft } from "./draft.js";
+import { editor } from "./editor.js";
+import { idField, itemsOf } from "./items.js";
+import { stateBadge } from "./timing.js";
+
+/** @import { Place } from "../place.js" */
+/** @import { Item, Merchandising } from "../types/merchandising.js" */
+/** @import { Kind } from "./items.js" */
+
+const FILTERED_FROM = 8;
+const MOST_SHOWN = 100;
+
+/** @param {Kind<any>} kind @param {Item[]} items @param {Merchandising} document */
+function itemTable(kind, items, document) {
+  const drafted = new Set(
+    draft
+      .edits()
+      .filter(({ list }) => list === kind.list)
+      .map(({ id }) => id),
+  );
+  const rows = items
+    .slice(0, MOST_SHOWN)
+    .map((item) => ({ item, id: item[idField(kind.list)], facts: kind.facts(item, document) }));
+  const list = table(
+    words(kind.list),
+    [
+      {
+        title: words(kind.noun),
+        cell: ({ item, id }) =>
+          h("a", { href: linkTo(`${kind.list}/${id}`), class: "name", dir: "auto" }, kind.title(item)),
+      },
+      ...rows[0].facts.map(([title], nth) => ({
+        title,
+        cell: (/** @type {(typeof rows)[0]} */ row) => row.facts[nth][1],
+      })),
+      {
+        title: "Status",
+        cell: ({ item, id }) =>
+          drafted.has(id) ? badge("In your draft", "warn") : stateBadge(kind.state(item, document)),
+      },
+    ],
+    rows,
+  );
+  return [
+    list,
+    items.length > MOST_SHOWN &&
+      h("p", "muted", `These are the newest ${MOST_SHOWN} of ${items.length}. Search to find others.`),
+  ];
+}
+
+/** @param {Kind<any>} kind @param {Record<string, string>} query */
+async function listOf(kind, query) {
+  const { working } = await loadDocuments();
+  const items = itemsOf(working, kind.list).toReversed();
+  if (!items.length) return panel("", empty(kind.list, `No ${kind.list} yet`, kind.advice));
+  const filter = { text: query.text ?? "", state: query.state ?? "" };
+  const shown = varying(() => {
+    const hasText = (/** @type {Item} */ item) =>
+      JSON.stringify(Object.values(item)).toLowerCase().includes(filter.text.trim().toLowerCase());
+    const matching = items.filter(
+      (item) => hasText(item) && (!filter.state || kind.state(item, working) === filter.state),
+    );
+    return matching.length
+      ? itemTable(kind, matching, working)
+      : empty("search", "Nothing matches", "Try fewer words, or any status.");
+  });
+  const changed = () => {
+    note(filter);
+    shown.redraw();
+  };
+  const states = [...new Set(["", ...items.map((item) => kind.state(item, working))])];
+  const filters = [
+    textField("Search", bind(filter, "text", changed), { type: "search" }),
+    selectField(
+      "Status",
+      bind(filter, "state", changed),
+      states.map((state) => [state, state || "Any"]),
+    ),
+  ];
+  return [
+    (items.length >= FILTERED_FROM || filter.text || filter.state) && h("div", "filters", filters),
+    panel("", shown.node),
+  ];
+}
+
+/** @param {Kind<any>} kind */
+export function screenOf(kind) {
+  /** @param {Place} place */
+  return ({ item, query }) => {
+    if (item) return live(async () => editor(kind, item, query, await loadDocuments())).node;
+    const create =
+      may("PUT /v1/merchandising") &&
+      linkButton(`New ${kind.noun}`, linkTo(`${kind.list}/+new`), { kind: "primary", icon: "add" });
+    return [heading(words(kind.list), kind.lead, create), live(() => listOf(kind, query)).node];
+  };
+}

@@ -1,0 +1,72 @@
+// A small copy of the page, as it would be with an edit.
+
+import { call } from "../api.js";
+import { session } from "../session.js";
+import { wallClock, wallClockName } from "../time.js";
+import { h } from "../ui/element.js";
+import { picture } from "../ui/goods.js";
+import { live } from "../ui/live.js";
+import { empty, notice } from "../ui/parts.js";
+import { check, inWords } from "./document.js";
+import { itemsOf, withEdits } from "./items.js";
+
+/** @import { Merchandising } from "../types/merchandising.js" */
+/** @import { Card, Carousel, Preview } from "../types/shop.js" */
+/** @import { Edit, Kind } from "./items.js" */
+
+/** @param {Carousel} carousel @param {string} id */
+function row({ title, cards }, id) {
+  /** @param {Card} card */
+  const cell = (card) => {
+    const isOwn = card.explanation?.rules.includes(id);
+    return h(
+      "li",
+      { class: isOwn && "marked", title: card.title },
+      picture(card.product?.imageUrl ?? card.imageUrl),
+      h("span", "unseen", card.title, isOwn && " (placed by this rule)"),
+    );
+  };
+  return h("div", {}, h("h3", { dir: "auto" }, title || "Banners"), h("ul", {}, cards.slice(0, 8).map(cell)));
+}
+
+/** @param {Kind<any>} kind @param {Merchandising} working @param {() => Edit} currentEdit @param {() => boolean} isComplete */
+export function miniature(kind, working, currentEdit, isComplete) {
+  return live(async () => {
+    const edit = isComplete() ? currentEdit() : undefined;
+    const draft = withEdits(working, edit ? [edit] : []);
+    const { problems, warnings } = await check(draft);
+    if (problems.length) return problems.map((problem) => notice("warn", inWords(problem, draft)));
+    const { localTime = "", layout, ...arm } = edit ? kind.previewAt(edit.after, draft) : {};
+    const later = localTime > wallClock(new Date()) ? localTime : "";
+    /** @type {Preview} */
+    const preview = await call("POST /v1/home/preview", {
+      shop: undefined,
+      page: { shop: session.shop, layout },
+      localTime: later,
+      draft,
+      ...arm,
+    });
+    if (!preview.page.carousels.length)
+      return empty("preview", "The page is empty", "It needs products that are on sale.");
+    const own = `${kind.list}[${itemsOf(draft, kind.list).indexOf(edit?.after ?? {})}]`;
+    const isOff = edit && kind.list === "rules" && !preview.rules.includes(edit.id);
+    return [
+      h(
+        "p",
+        "muted",
+        `A new shopper’s page ${later ? `on ${wallClockName(later)}` : "now"}, ${edit ? `with this ${kind.noun}` : `until this ${kind.noun} is filled in`}.`,
+      ),
+      warnings.filter(({ field }) => field.startsWith(own)).map(({ message }) => notice("warn", message)),
+      isOff &&
+        notice(
+          "info",
+          "The rule is off for this shopper at this time. Save it to your draft to preview it for others.",
+        ),
+      h(
+        "div",
+        "miniature",
+        preview.page.carousels.map((carousel) => row(carousel, edit?.id ?? "")),
+      ),
+    ];
+  });
+}

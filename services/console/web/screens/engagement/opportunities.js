@@ -1,0 +1,89 @@
+import { percent } from "../../format.js";
+import { named, products } from "../../lookup.js";
+import { loadPublished } from "../../merchandising/document.js";
+import { ACTIONS, newRule, ruleState } from "../../merchandising/kinds/rules.js";
+import { freshId } from "../../merchandising/items.js";
+import { publish } from "../../merchandising/publish.js";
+import { linkTo } from "../../place.js";
+import { may } from "../../session.js";
+import { fill, h } from "../../ui/element.js";
+import { action, toast } from "../../ui/feedback.js";
+import { empty, panel } from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+import { figures } from "./columns.js";
+import { loadReport } from "./subjects.js";
+
+/** @import { Merchandising, Rule } from "../../types/merchandising.js" */
+/** @import { Engagement } from "../../types/reports.js" */
+/** @import { Filter } from "./index.js" */
+
+/**
+ * Publishes a rule for the product in one click, and then offers to take it back.
+ * @param {"RULE_ACTION_BOOST" | "RULE_ACTION_BURY"} kind @param {Engagement} row @param {Merchandising} published
+ */
+function oneClick(kind, { productId, title }, published) {
+  const { verb, done, icon } = ACTIONS[kind];
+  const node = h("span", "actions");
+  /** @param {Rule} rule */
+  const link = (rule) => h("a", { href: linkTo(`rules/${rule.id}`), class: "badge good" }, done);
+  const offer = () => action(verb, add, { kind: "small", icon, label: `${verb} ${title}` });
+
+  async function add() {
+    const rule = { ...newRule({ action: kind, productId }), id: freshId(`${verb} ${title}`) };
+    if (!(await publish([{ list: "rules", id: rule.id, after: rule }], "From the engagement report"))) return;
+    const remove = async () =>
+      (await publish([{ list: "rules", id: rule.id, before: rule }], "Undone")) &&
+      fill(node, offer()).querySelector("button")?.focus();
+    fill(node, link(rule), action("Undo", remove, { kind: "small" }))
+      .querySelector("button")
+      ?.focus();
+    toast(`${done} on every shopper’s page.`);
+  }
+
+  const existing = published.rules.find(
+    (rule) => rule.action === kind && rule.target.productId === productId && ruleState(rule, published) === "Live",
+  );
+  return fill(node, existing ? link(existing) : offer());
+}
+
+/** @param {Filter} filter */
+export async function opportunities(filter) {
+  const [report, published] = await Promise.all([
+    loadReport(filter),
+    may("PUT /v1/merchandising") ? loadPublished() : undefined,
+  ]);
+  const { impressions, views, orders, conversion, revenue } = figures(report.currency);
+  const average = percent(report.totals.ordersPerView);
+  /** @param {string} title @param {string} lead @param {Engagement[]} rows @param {"RULE_ACTION_BOOST" | "RULE_ACTION_BURY"} kind */
+  const list = (title, lead, rows, kind) => {
+    if (!rows.length)
+      return panel({ title, lead }, empty("check", "Nothing stands out", "No product meets the bar in this period."));
+    const product = { title: "Product", cell: (/** @type {Engagement} */ row) => named(products, row.productId) };
+    const remedy = published !== undefined && {
+      title: "",
+      cell: (/** @type {Engagement} */ row) => oneClick(kind, row, published.merchandising),
+    };
+    return panel(
+      { title, lead },
+      table(
+        `${title}: products`,
+        [product, impressions, views, orders, conversion, revenue, remedy],
+        rows.slice(0, 15),
+      ),
+    );
+  };
+  return [
+    list(
+      "Sells well, rarely shown",
+      `They convert at least half as well again as the average of ${average}, yet few shoppers see them.`,
+      report.sellingRarelyShown,
+      "RULE_ACTION_BOOST",
+    ),
+    list(
+      "Viewed a lot, rarely bought",
+      `They convert at under half the average of ${average}. Check their price, pictures and sizes.`,
+      report.viewedRarelyBought,
+      "RULE_ACTION_BURY",
+    ),
+  ];
+}

@@ -1,0 +1,118 @@
+// An experiment is edited until it starts, and read from then on.
+
+import { call } from "../../api.js";
+import { loadDocuments } from "../../merchandising/document.js";
+import { draft } from "../../merchandising/draft.js";
+import { deleteButton, editor } from "../../merchandising/editor.js";
+import { armInWords, armName, experiments } from "../../merchandising/kinds/experiments.js";
+import { screenOf } from "../../merchandising/list.js";
+import { stateBadge } from "../../merchandising/timing.js";
+import { go, linkTo, redraw } from "../../place.js";
+import { may } from "../../session.js";
+import { moment } from "../../time.js";
+import { h } from "../../ui/element.js";
+import { action, ask, confirmed, toast } from "../../ui/feedback.js";
+import { live } from "../../ui/live.js";
+import { backLink, heading, linkButton, notice, panel } from "../../ui/parts.js";
+import { table } from "../../ui/table.js";
+import { results } from "./results.js";
+
+/** @import { Place } from "../../place.js" */
+/** @import { Experiment, Merchandising } from "../../types/merchandising.js" */
+
+/** @param {Experiment} experiment @param {Merchandising} document */
+function controls(experiment, document) {
+  const { id, startTime, stopTime } = experiment;
+  /** @param {string} verb @param {string} message */
+  const switchTo = async (verb, message) => {
+    await call(`POST /v1/experiments/${verb}`, { id });
+    toast(message);
+    redraw();
+  };
+  const start = async () => {
+    const advice = h(
+      "p",
+      {},
+      "Shoppers are split at once. From then on it cannot be edited, and neither can the layouts that it compares.",
+    );
+    if (await ask("Start this experiment?", advice, [["Start now", "yes", "primary"]]))
+      await switchTo("start", "The experiment is running.");
+  };
+  const stop = async () => {
+    if (
+      await confirmed(
+        "Stop this experiment?",
+        "Every shopper gets the usual page again. Its results stay, but it cannot be restarted.",
+        "Stop for good",
+      )
+    )
+      await switchTo("stop", "The experiment has stopped.");
+  };
+  const deleted = (/** @type {string} */ message) => {
+    toast(message);
+    go("experiments");
+  };
+  if (stopTime) return deleteButton(experiments, id, experiment, document, deleted);
+  return startTime
+    ? action("Stop", stop, { kind: "danger" })
+    : [linkButton("Edit", linkTo(`experiments/${id}`, { edit: "yes" })), action("Start", start, { kind: "primary" })];
+}
+
+/** @param {Experiment} experiment @param {Merchandising} document */
+function plan({ id, layout, arms }, document) {
+  /** @param {string} arm @param {number} index */
+  const preview = (arm, index) =>
+    may("POST /v1/home/preview") &&
+    linkButton("Preview", linkTo("preview", { layout, arm: `${id}/${arm}` }), {
+      kind: "small",
+      label: `Preview ${armName(index)}`,
+    });
+  const weights = arms.map(({ weight }) => weight || 50);
+  return panel(
+    "What is compared",
+    table(
+      "Arms",
+      [
+        { title: "Arm", cell: (_, index) => h("strong", {}, armName(index)) },
+        { title: "Shoppers get", cell: (arm) => armInWords(arm, document) },
+        {
+          title: "Traffic",
+          cell: (_, index) => `${weights[index]} parts of ${weights.reduce((sum, each) => sum + each)}`,
+        },
+        { title: "", cell: (arm, index) => preview(arm.id, index) },
+      ],
+      arms,
+    ),
+  );
+}
+
+/** @param {Experiment} experiment @param {Merchandising} document */
+function reading(experiment, document) {
+  const { startTime, stopTime } = experiment;
+  const span = startTime && ` Started ${moment(startTime)}${stopTime ? `, stopped ${moment(stopTime)}` : ""}.`;
+  const report = startTime
+    ? live(async () => results(await call("GET /v1/experiments/report", { id: experiment.id }), Boolean(stopTime))).node
+    : notice("info", "Nobody takes part until you start it.");
+  return [
+    backLink("Experiments", linkTo("experiments")),
+    heading(
+      experiments.title(experiment),
+      [stateBadge(experiments.state(experiment, document)), span],
+      may("POST /v1/experiments/start") && controls(experiment, document),
+    ),
+    report,
+    plan(experiment, document),
+  ];
+}
+
+/** @param {Place} place */
+export function experimentsScreen(place) {
+  const { item, query } = place;
+  if (!item) return screenOf(experiments)(place);
+  return live(async () => {
+    const documents = await loadDocuments();
+    const published = documents.published.experiments.find(({ id }) => id === item);
+    const isRead = published && (published.startTime || !(query.edit || draft.editOf("experiments", item)));
+    return isRead ? reading(published, documents.published) : editor(experiments, item, {}, documents);
+  }).node;
+}

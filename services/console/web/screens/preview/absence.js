@@ -1,0 +1,47 @@
+// Why a product is not on the page.
+
+import { call } from "../../api.js";
+import { products } from "../../lookup.js";
+import { ruleLinks } from "../../merchandising/rule-links.js";
+import { linkTo } from "../../place.js";
+import { may } from "../../session.js";
+import { h } from "../../ui/element.js";
+import { bind, varying } from "../../ui/fields.js";
+import { live } from "../../ui/live.js";
+import { notice, panel, stack } from "../../ui/parts.js";
+import { pickOne } from "../../ui/picker.js";
+import { signals } from "./page.js";
+
+/** @param {string} productId @param {object} page */
+async function diagnosis(productId, page) {
+  const { reason, row, column, candidates, product, rule } = await call("POST /v1/home/why", {
+    shop: undefined,
+    productId,
+    page,
+  });
+  const place = row
+    ? ` Row ${row}, place ${column}.`
+    : product
+      ? ` It ranks ${product.rank} of ${candidates} candidates.`
+      : "";
+  const link = rule && [" ", h("a", { href: linkTo(`rules/${rule}`) }, "Open the rule")];
+  return [
+    notice(row ? "good" : "info", reason.replace(/\.?$/, "."), place, link),
+    signals(product?.explanation),
+    ruleLinks({ productId }),
+  ];
+}
+
+/** @param {() => object} pageRequest */
+export function absence(pageRequest) {
+  const choice = { productId: "" };
+  const answer = varying(() => choice.productId && live(() => diagnosis(choice.productId, pageRequest())).node);
+  const head = {
+    title: "Missing a product?",
+    lead: "See how far it gets on this shopper’s page today, with the published rules.",
+  };
+  return (
+    may("POST /v1/home/why") &&
+    panel(head, stack(pickOne("Product to look for", products, bind(choice, "productId", answer.redraw)), answer.node))
+  );
+}

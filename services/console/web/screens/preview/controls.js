@@ -1,0 +1,64 @@
+import { products } from "../../lookup.js";
+import { draft } from "../../merchandising/draft.js";
+import { armName } from "../../merchandising/kinds/experiments.js";
+import { layoutOptions } from "../../merchandising/kinds/layouts.js";
+import { timeZone } from "../../session.js";
+import { h } from "../../ui/element.js";
+import { bind, choiceField, selectField, textField, varying } from "../../ui/fields.js";
+import { pickOne } from "../../ui/picker.js";
+
+/** @import { Merchandising } from "../../types/merchandising.js" */
+/** @import { Scene } from "./index.js" */
+
+/** Ids are stored only as hashes, so there is no list to pick from. @param {Scene} scene @param {() => void} changed */
+function shopper(scene, changed) {
+  /** @type {{ kind: "" | "userId" | "visitorId" }} */
+  const choice = { kind: scene.userId ? "userId" : scene.visitorId ? "visitorId" : "" };
+  const id = varying(
+    () =>
+      choice.kind &&
+      textField(
+        choice.kind === "userId" ? "Customer number or e-mail" : "Visitor id",
+        bind(scene, choice.kind, changed),
+        { maxlength: 256, spellcheck: "false" },
+      ),
+  );
+  const choose = () => {
+    Object.assign(scene, { userId: "", visitorId: "" });
+    id.redraw();
+    changed();
+  };
+  return [
+    selectField("Shopper", bind(choice, "kind", choose), [
+      ["", "A new shopper"],
+      ["userId", "A customer"],
+      ["visitorId", "A visitor"],
+    ]),
+    id.node,
+  ];
+}
+
+/** @param {Scene} scene @param {Merchandising} document @param {() => void} changed */
+export function controls(scene, document, changed) {
+  const layouts = layoutOptions(document).map(([id, name]) => /** @type {const} */ ([id === "home" ? "" : id, name]));
+  const arms = document.experiments.flatMap(({ id, name, arms }) =>
+    arms.map((arm, index) => /** @type {const} */ ([`${id}/${arm.id}`, `${name || id}: ${armName(index)}`])),
+  );
+  return h(
+    "div",
+    "filters",
+    shopper(scene, changed),
+    pickOne("Who has just viewed", products, bind(scene, "viewed", changed)),
+    textField(`On this date (${timeZone()})`, bind(scene, "time", changed), {
+      type: "datetime-local",
+      max: "9999-01-01T00:00",
+    }),
+    layouts.length > 1 && selectField("Layout", bind(scene, "layout", changed), layouts),
+    arms.length > 0 && selectField("Experiment", bind(scene, "arm", changed), [["", "As assigned"], ...arms]),
+    draft.edits().length > 0 &&
+      choiceField("With", bind(scene, "published", changed), [
+        ["", "My draft"],
+        ["yes", "Published"],
+      ]),
+  );
+}

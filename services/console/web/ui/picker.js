@@ -1,0 +1,79 @@
+// Choosing things from the shop by name.
+
+import { combobox } from "./combobox.js";
+import { fill, h } from "./element.js";
+import { announceChange, field } from "./fields.js";
+import { button } from "./parts.js";
+
+/** @import { Option } from "./combobox.js" */
+/** @import { Bound } from "./fields.js" */
+
+/**
+ * @typedef {object} Source
+ * @property {string} placeholder
+ * @property {(text: string) => Promise<Option[]>} search
+ * @property {(value: string) => Promise<Option>} describe It never fails.
+ */
+/** @typedef {{ hint?: string, required?: boolean }} Extras */
+
+/** A list may hold thousands, which nobody reads through. */
+const SHOWN_AT_ONCE = 50;
+
+/**
+ * @param {string} label @param {Source} source @param {Bound<string[]>} bound
+ * @param {Extras & { isSingle?: boolean }} [extras]
+ */
+export function pickMany(label, source, bound, { hint, required, isSingle } = {}) {
+  const chosen = h("ul", "chosen");
+  /** @param {string} text */
+  const others = async (text) => (await source.search(text)).filter(({ value }) => !bound.get().includes(value));
+  const box = combobox(source.placeholder, others, ({ value }) => change(isSingle ? [value] : [...bound.get(), value]));
+  let shown = SHOWN_AT_ONCE;
+
+  /** @param {string[]} values */
+  function change(values) {
+    bound.set(values);
+    draw();
+    announceChange(chosen);
+    (box.node.hidden ? chosen.querySelector("button") : box.input)?.focus();
+  }
+
+  /** @param {string} value */
+  function item(value) {
+    const remove = button("", () => change(bound.get().filter((other) => other !== value)), {
+      kind: "quiet",
+      icon: "close",
+      label: "Remove",
+    });
+    const name = h("span", "muted", "…");
+    source.describe(value).then((option) => {
+      name.replaceWith(h("span", {}, option.shown));
+      remove.ariaLabel = `Remove ${option.label}`;
+    });
+    return h("li", {}, name, remove);
+  }
+
+  function showMore() {
+    shown += SHOWN_AT_ONCE;
+    draw();
+  }
+
+  function draw() {
+    const values = bound.get();
+    const more =
+      values.length > shown && h("li", {}, button(`Show more of ${values.length}`, showMore, { kind: "small" }));
+    fill(chosen, values.slice(-shown).map(item), more);
+    box.node.hidden = Boolean(isSingle && values.length);
+    box.input.setCustomValidity(required && !values.length ? "Choose one from the list." : "");
+  }
+
+  draw();
+  return field(label, box.input, hint, [box.node, chosen]);
+}
+
+/** @param {string} label @param {Source} source @param {Bound<string>} bound Empty for none. @param {Extras} [extras] */
+export function pickOne(label, source, bound, extras) {
+  /** @type {Bound<string[]>} */
+  const asList = { get: () => [bound.get()].filter(Boolean), set: ([value = ""]) => bound.set(value) };
+  return pickMany(label, source, asList, { ...extras, isSingle: true });
+}
