@@ -40,7 +40,9 @@ const PRECISIONS = {
 /** @param {Figure} minorUnits @param {string} currency @param {"exact" | "whole" | "compact"} [precision] */
 export function money(minorUnits, currency, precision = "exact") {
   /** @type {Intl.NumberFormatOptions} */
-  const style = currency ? { style: "currency", currency } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  const style = currency
+    ? { style: "currency", currency, currencyDisplay: "narrowSymbol" }
+    : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
   const exponent = new Intl.NumberFormat("en", style).resolvedOptions().maximumFractionDigits ?? 2;
   return (Number(minorUnits) / 10 ** exponent).toLocaleString(undefined, { ...style, ...PRECISIONS[precision] });
 }

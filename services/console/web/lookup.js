@@ -17,6 +17,9 @@ const known = new Map();
 
 export const forgetNames = () => known.clear();
 
+/** Ends once the names that have been asked for are in their places. */
+export const namesLoaded = () => Promise.all(known.values()).then(() => new Promise((resolve) => setTimeout(resolve)));
+
 /**
  * A name is an ornament, so a failure to get one is only a missing name.
  * @template T
@@ -58,7 +61,7 @@ function productOption({ product, sellable }) {
   const detail = [
     product.brand && h("bdi", {}, product.brand),
     price(product),
-    !sellable && h("em", {}, "Not on sale"),
+    !sellable && h("em", {}, "Unavailable"),
   ];
   return { value: product.id, label: product.title, shown: pictured(product.imageUrl, product.title, detail) };
 }

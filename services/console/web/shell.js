@@ -79,18 +79,22 @@ function draftBar() {
 /** @param {string} title @param {string} advice */
 const deadEnd = (title, advice) => [heading("Not available", ""), panel("", empty("search", title, advice))];
 
+/** The address's shop, if the key has it. */
+function wantedShop() {
+  const shops = session.caller.shops.map(({ shop }) => shop);
+  return [here().shop, session.shop].find((shop) => shops.includes(shop)) ?? shops[0];
+}
+
 /** Completes an address that names no shop or no screen. */
 function settle() {
-  const shops = session.caller.shops.map(({ shop }) => shop);
   const { shop, screen } = here();
-  const usual = shops.includes("default") ? "default" : shops[0];
-  session.shop = shops.includes(shop) ? shop : usual;
   const [first] = permitted(Object.values(GROUPS).flat());
-  if (!screen) history.replaceState(null, "", `#/${shop || usual}/${first.name}`);
+  if (!screen) history.replaceState(null, "", `#/${shop || session.shop}/${first.name}`);
   return here();
 }
 
 export function shell() {
+  session.shop = wantedShop();
   const [bar, main] = [h("div"), h("main", { tabindex: -1 })];
   const drawer = h("div", { class: "drawer", id: "drawer" });
   const toggle = button("Menu", () => toggle.setAttribute("aria-expanded", String(toggle.ariaExpanded !== "true")), {
@@ -99,6 +103,8 @@ export function shell() {
   toggle.setAttribute("aria-controls", drawer.id);
 
   function draw() {
+    // Another shop gets a new page, so that no work under way can end up in the wrong one.
+    if (wantedShop() !== session.shop) return location.reload();
     const place = settle();
     const screen = permitted(Object.values(GROUPS).flat()).find(({ name }) => name === place.screen);
     forgetNames();

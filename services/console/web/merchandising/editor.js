@@ -5,7 +5,8 @@ import { words } from "../format.js";
 import { go, linkTo } from "../place.js";
 import { may } from "../session.js";
 import { fill, h } from "../ui/element.js";
-import { action, ask, toast, whileBusy } from "../ui/feedback.js";
+import { action, ask, toast } from "../ui/feedback.js";
+import { editingForm } from "../ui/fields.js";
 import { backLink, empty, facts, heading, notice, panel } from "../ui/parts.js";
 import { unsaved } from "../ui/unsaved.js";
 import { check, inWords } from "./document.js";
@@ -106,12 +107,6 @@ export function editor(kind, id, query, { published, working }) {
       [how]()
       .catch((error) => fill(problems, notice("bad", messageOf(error))).scrollIntoView({ block: "center" }));
   };
-  const submit = h("button", "button primary", "Publish");
-  /** @param {Event} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    whileBusy(submit, () => save("atOnce"));
-  };
   const fields = h("div", "stack", kind.form(item, working, isNew));
   const page = miniature(kind, working, currentEdit, () =>
     [...fields.querySelectorAll("input")].every((input) => input.validity.valid),
@@ -123,11 +118,10 @@ export function editor(kind, id, query, { published, working }) {
   const buttons = [
     !isNew && deleteButton(kind, id, before, working, leave),
     action("Save to draft", () => save("toDraft")),
-    submit,
+    action("Publish", () => save("atOnce"), { kind: "primary" }),
   ];
-  const form = h(
-    "form",
-    { class: "stack", onsubmit, oninput },
+  const form = editingForm(
+    oninput,
     back,
     heading(
       stored ? kind.title(stored) : `New ${noun}`,

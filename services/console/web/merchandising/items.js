@@ -2,7 +2,7 @@
 
 import { slugFor } from "../format.js";
 
-/** @import { Item, List, Merchandising } from "../types/merchandising.js" */
+/** @import { Item, List, Merchandising, Row } from "../types/merchandising.js" */
 /** @import { Content } from "../ui/element.js" */
 
 /**
@@ -27,7 +27,10 @@ import { slugFor } from "../format.js";
  * @property {(item: T, document: Merchandising) => PreviewAt} previewAt
  */
 
-/** @typedef {{ localTime?: string, layout?: string, experiment?: string, arm?: string }} PreviewAt */
+/**
+ * `firstRow` is for an item that shows only once a layout has it.
+ * @typedef {{ localTime?: string, layout?: string, firstRow?: Partial<Row>, experiment?: string, arm?: string }} PreviewAt
+ */
 
 /** @param {List} list */
 export const idField = (list) => (list === "collections" ? "slug" : "id");

@@ -1,6 +1,7 @@
 // The screen of one kind of item: their list, or one's editor.
 
 import { words } from "../format.js";
+import { namesLoaded } from "../lookup.js";
 import { linkTo, note } from "../place.js";
 import { may } from "../session.js";
 import { h } from "../ui/element.js";
@@ -65,9 +66,21 @@ async function listOf(kind, query) {
   const items = itemsOf(working, kind.list).toReversed();
   if (!items.length) return panel("", empty(kind.list, `No ${kind.list} yet`, kind.advice));
   const filter = { text: query.text ?? "", state: query.state ?? "" };
+  // These are never shown. They are elements because products' names arrive in them later.
+  const texts = new Map(
+    items.map((item) => [
+      item,
+      h(
+        "p",
+        {},
+        kind.title(item),
+        kind.facts(item, working).map(([, detail]) => [" ", detail]),
+      ),
+    ]),
+  );
   const shown = varying(() => {
     const hasText = (/** @type {Item} */ item) =>
-      JSON.stringify(Object.values(item)).toLowerCase().includes(filter.text.trim().toLowerCase());
+      texts.get(item)?.textContent?.toLowerCase().includes(filter.text.trim().toLowerCase());
     const matching = items.filter(
       (item) => hasText(item) && (!filter.state || kind.state(item, working) === filter.state),
     );
@@ -75,6 +88,7 @@ async function listOf(kind, query) {
       ? itemTable(kind, matching, working)
       : empty("search", "Nothing matches", "Try fewer words, or any status.");
   });
+  if (filter.text) namesLoaded().then(shown.redraw);
   const changed = () => {
     note(filter);
     shown.redraw();

@@ -8,14 +8,14 @@ import { picture } from "../ui/goods.js";
 import { live } from "../ui/live.js";
 import { empty, notice } from "../ui/parts.js";
 import { check, inWords } from "./document.js";
-import { itemsOf, withEdits } from "./items.js";
+import { freshId, itemsOf, withEdits } from "./items.js";
 
 /** @import { Merchandising } from "../types/merchandising.js" */
 /** @import { Card, Carousel, Preview } from "../types/shop.js" */
 /** @import { Edit, Kind } from "./items.js" */
 
 /** @param {Carousel} carousel @param {string} id */
-function row({ title, cards }, id) {
+function row({ title, kind, cards }, id) {
   /** @param {Card} card */
   const cell = (card) => {
     const isOwn = card.explanation?.rules.includes(id);
@@ -26,7 +26,12 @@ function row({ title, cards }, id) {
       h("span", "unseen", card.title, isOwn && " (placed by this rule)"),
     );
   };
-  return h("div", {}, h("h3", { dir: "auto" }, title || "Banners"), h("ul", {}, cards.slice(0, 8).map(cell)));
+  return h(
+    "div",
+    kind === "CAROUSEL_KIND_BANNERS" ? "banner-row" : "",
+    h("h3", { dir: "auto" }, title || "Banners"),
+    h("ul", {}, cards.slice(0, 8).map(cell)),
+  );
 }
 
 /** @param {Kind<any>} kind @param {Merchandising} working @param {() => Edit} currentEdit @param {() => boolean} isComplete */
@@ -36,25 +41,25 @@ export function miniature(kind, working, currentEdit, isComplete) {
     const draft = withEdits(working, edit ? [edit] : []);
     const { problems, warnings } = await check(draft);
     if (problems.length) return problems.map((problem) => notice("warn", inWords(problem, draft)));
-    const { localTime = "", layout, ...arm } = edit ? kind.previewAt(edit.after, draft) : {};
+    const { localTime = "", layout, firstRow, ...arm } = edit ? kind.previewAt(edit.after, draft) : {};
     const later = localTime > wallClock(new Date()) ? localTime : "";
+    const sample = firstRow && { id: freshId("sample"), rows: [firstRow, {}, {}] };
     /** @type {Preview} */
     const preview = await call("POST /v1/home/preview", {
       shop: undefined,
-      page: { shop: session.shop, layout },
+      page: { shop: session.shop, layout: sample?.id ?? layout },
       localTime: later,
-      draft,
+      draft: sample ? { ...draft, layouts: [...draft.layouts, sample] } : draft,
       ...arm,
     });
-    if (!preview.page.carousels.length)
-      return empty("preview", "The page is empty", "It needs products that are on sale.");
+    if (!preview.page.carousels.length) return empty("preview", "The page is empty", "It needs products in stock.");
     const own = `${kind.list}[${itemsOf(draft, kind.list).indexOf(edit?.after ?? {})}]`;
     const isOff = edit && kind.list === "rules" && !preview.rules.includes(edit.id);
     return [
       h(
         "p",
         "muted",
-        `A new shopper’s page ${later ? `on ${wallClockName(later)}` : "now"}, ${edit ? `with this ${kind.noun}` : `until this ${kind.noun} is filled in`}.`,
+        `A new shopper’s page ${later ? `on ${wallClockName(later)}` : "now"}, ${edit ? `with this ${kind.noun}${sample ? " as its first row" : ""}` : `until this ${kind.noun} is filled in`}.`,
       ),
       warnings.filter(({ field }) => field.startsWith(own)).map(({ message }) => notice("warn", message)),
       isOff &&

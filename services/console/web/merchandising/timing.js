@@ -11,6 +11,9 @@ import { badge, panel, stack } from "../ui/parts.js";
 /** @type {Record<string, Tone>} */
 const TONES = { Live: "good", Running: "good", Scheduled: "info", Paused: "warn" };
 
+/** @param {string} [campaign] @returns {Timing} */
+export const always = (campaign = "") => ({ start: "", end: "", campaign, paused: false });
+
 /** @param {string} state */
 export const stateBadge = (state) => badge(state, TONES[state]);
 
@@ -75,7 +78,7 @@ export function campaignField(item, { campaigns }) {
 
 /** @param {{ timing?: Timing }} item @param {Merchandising} document */
 export function timingPanel(item, document) {
-  item.timing ??= { start: "", end: "", campaign: "", paused: false };
+  item.timing ??= always();
   return panel(
     "When",
     stack(

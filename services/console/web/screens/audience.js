@@ -6,12 +6,14 @@ import { may } from "../session.js";
 import { h } from "../ui/element.js";
 import { bind, selectField, textField, varying } from "../ui/fields.js";
 import { live } from "../ui/live.js";
-import { empty, heading, linkButton, meter, panel } from "../ui/parts.js";
+import { empty, heading, linkButton, meter, panel, twoLines } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 
 /** @import { Place } from "../place.js" */
 /** @import { Interest } from "../types/shop.js" */
 /** @typedef {{ interest: Interest, share: number }} Shared */
+
+const MOST_SHOWN = 40;
 
 /** @param {Shared[]} interests */
 function ranking(interests) {
@@ -27,8 +29,7 @@ function ranking(interests) {
   return table(
     "Interests",
     [
-      { title: "Interest", cell: ({ interest }) => h("strong", {}, h("bdi", {}, interest.label)) },
-      { title: "Made of", cell: ({ interest }) => h("span", "muted", facetKinds(interest)) },
+      { title: "Interest", cell: ({ interest }) => twoLines(h("strong", {}, interest.label), facetKinds(interest)) },
       {
         title: "Share of activity",
         cell: ({ share }) => h("span", "metered", percent(share), meter(rate(share, interests[0].share))),
@@ -54,7 +55,10 @@ export function audience({ query }) {
           interest.label.toLowerCase().includes(filter.text.trim().toLowerCase()),
       );
       return matching.length
-        ? ranking(matching)
+        ? [
+            ranking(matching.slice(0, MOST_SHOWN)),
+            matching.length > MOST_SHOWN && h("p", "muted", `The strongest ${MOST_SHOWN}. Search to find others.`),
+          ]
         : empty("search", "No interest matches", "Only the 200 strongest are listed here.");
     });
     const changed = () => {

@@ -41,7 +41,7 @@ function open(card) {
   const about = h(
     "p",
     "muted",
-    `${counted(card.productCount, "product")} on sale. `,
+    `${counted(card.productCount, "product")} in stock. `,
     shopLink("Open its landing page", card.url),
   );
   ask(card.title, [about, list.node, ruleLinks({ cardId: card.id })], []);
@@ -93,7 +93,7 @@ export function cards({ query }) {
     return h(
       "div",
       "filters",
-      textField("Search", bind(filter, "text", changed), { type: "search", placeholder: "Such as red shoes" }),
+      textField("Search", bind(filter, "text", changed), { type: "search", placeholder: "Red shoes" }),
       selectField("Theme", bind(filter, "theme", changed), themes),
       pickOne("Interest", interests, bind(filter, "interest", changed)),
     );

@@ -113,13 +113,13 @@ function profileOf(who) {
         h("div", "actions", preview, privacy(who, region.reload)),
       ),
       tiles([
-        { label: "Things done", value: count(profile.history.length) },
+        { label: "Interactions", value: count(profile.history.length) },
         {
           label: "Purchases",
           value: count(profile.history.filter(({ type }) => type === "EVENT_TYPE_PURCHASE").length),
         },
         { label: "Last active", value: fromNow(profile.history[0].time) },
-        { label: "Forgotten", value: fromNow(profile.expireTime) },
+        { label: "Profile expires", value: fromNow(profile.expireTime) },
       ]),
       h(
         "div",

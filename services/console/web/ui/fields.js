@@ -2,7 +2,7 @@
 
 import { timeZone } from "../session.js";
 import { fromWallClock, wallClock } from "../time.js";
-import { fill, h, uniqueId } from "./element.js";
+import { fill, h, setStyle, uniqueId } from "./element.js";
 
 /** @import { Attribute, Content } from "./element.js" */
 /** @template T @typedef {{ get: () => T, set: (value: T) => void }} Bound */
@@ -116,6 +116,12 @@ export function sliderField(label, bound, { min, max, step, show, hint }) {
   const tell = () => {
     input.ariaValueText = show(bound.get());
     fill(output, input.ariaValueText);
+    // The track is coloured from 0, or from its start, to the thumb.
+    const [low, high] = [Number(input.min), Number(input.max)];
+    const ends = [Math.max(low, 0), input.valueAsNumber]
+      .sort((a, b) => a - b)
+      .map((end) => `${(100 * (end - low)) / (high - low)}%`);
+    setStyle(input, { "--from": ends[0], "--to": ends[1] });
   };
   input.addEventListener("input", () => {
     bound.set(input.valueAsNumber);
@@ -134,4 +140,13 @@ export const fieldRow = (...fields) => h("div", "field-row", ...fields);
 export function varying(draw) {
   const node = h("div", "stack varying", draw());
   return { node, redraw: () => void fill(node, draw()) };
+}
+
+/** A form that Enter does not send, since what it saves reaches shoppers. @param {() => void} oninput @param {...Content} content */
+export function editingForm(oninput, ...content) {
+  return h(
+    "form",
+    { class: "stack", oninput, onsubmit: (/** @type {Event} */ event) => event.preventDefault() },
+    content,
+  );
 }

@@ -29,10 +29,10 @@ export function live(draw) {
     if (focused) /** @type {HTMLElement?} */ (node.querySelector(`[data-focus="${focused}"]`))?.focus();
   }
 
-  /** Waits for a pause in typing or dragging, and does nothing once the screen has gone. */
+  /** Waits for a pause in typing or dragging, and for the last answer. Does nothing once the screen has gone. */
   function reloadIn(milliseconds = 150) {
     clearTimeout(timer);
-    timer = setTimeout(() => node.isConnected && reload(), milliseconds);
+    timer = setTimeout(() => node.isConnected && (node.ariaBusy ? reloadIn(milliseconds) : reload()), milliseconds);
   }
 
   reload();

@@ -21,9 +21,9 @@ const SHOWN_AT_ONCE = 50;
 
 /**
  * @param {string} label @param {Source} source @param {Bound<string[]>} bound
- * @param {Extras & { isSingle?: boolean }} [extras]
+ * @param {Extras & { isSingle?: boolean, isOrdered?: boolean }} [extras]
  */
-export function pickMany(label, source, bound, { hint, required, isSingle } = {}) {
+export function pickMany(label, source, bound, { hint, required, isSingle, isOrdered } = {}) {
   const chosen = h("ul", "chosen");
   /** @param {string} text */
   const others = async (text) => (await source.search(text)).filter(({ value }) => !bound.get().includes(value));
@@ -39,18 +39,31 @@ export function pickMany(label, source, bound, { hint, required, isSingle } = {}
   }
 
   /** @param {string} value */
+  function moveUp(value) {
+    const values = bound.get();
+    const to = values.indexOf(value) - 1;
+    change(values.toSpliced(to, 2, value, values[to]));
+    chosen.children[to - Math.max(0, values.length - shown)]?.querySelector("button")?.focus();
+  }
+
+  /** @param {string} value */
   function item(value) {
     const remove = button("", () => change(bound.get().filter((other) => other !== value)), {
       kind: "quiet",
       icon: "close",
       label: "Remove",
     });
+    const raise =
+      isOrdered &&
+      bound.get()[0] !== value &&
+      button("", () => moveUp(value), { kind: "quiet", icon: "up", label: "Move up" });
     const name = h("span", "muted", "…");
     source.describe(value).then((option) => {
       name.replaceWith(h("span", {}, option.shown));
       remove.ariaLabel = `Remove ${option.label}`;
+      if (raise) raise.ariaLabel = `Move ${option.label} up`;
     });
-    return h("li", {}, name, remove);
+    return h("li", {}, name, raise, remove);
   }
 
   function showMore() {

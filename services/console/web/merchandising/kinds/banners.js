@@ -4,7 +4,7 @@ import { picture } from "../../ui/goods.js";
 import { notice, panel, stack, twoLines } from "../../ui/parts.js";
 import { audienceInWords, audiencePanel } from "../audience.js";
 import { freshId } from "../items.js";
-import { startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
+import { always, startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
 import { translations } from "../translations.js";
 
 /** @import { Banner, Merchandising } from "../../types/merchandising.js" */
@@ -44,7 +44,16 @@ export const banners = {
   noun: "banner",
   lead: "Cards with a picture and a link, for a layout’s row of banners.",
   advice: "Announce a sale, a launch or free delivery, to everyone or to some shoppers.",
-  blank: () => ({ id: "", title: "", text: "", url: "", imageUrl: "", titles: {}, texts: {} }),
+  blank: ({ campaign }) => ({
+    timing: always(campaign),
+    id: "",
+    title: "",
+    text: "",
+    url: "",
+    imageUrl: "",
+    titles: {},
+    texts: {},
+  }),
   newId: ({ title }) => freshId(title),
   title: ({ title }) => title,
   facts: (banner, document) => [
@@ -57,6 +66,6 @@ export const banners = {
   form,
   previewAt: (banner, document) => ({
     localTime: startOf(banner.timing, document),
-    layout: layoutWith(banner, document)?.id,
+    firstRow: { banners: [banner.id] },
   }),
 };

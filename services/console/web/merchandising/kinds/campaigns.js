@@ -1,8 +1,9 @@
 import { counted, listed } from "../../format.js";
+import { linkTo } from "../../place.js";
 import { addDays, today } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { bind, checkField, fieldRow, selectField, textField } from "../../ui/fields.js";
-import { panel, stack } from "../../ui/parts.js";
+import { linkButton, panel, stack } from "../../ui/parts.js";
 import { freshId } from "../items.js";
 import { spanFields, stateOf, timingInWords } from "../timing.js";
 import { layoutName, layoutOptions } from "./layouts.js";
@@ -20,8 +21,11 @@ function contents({ id }, { rules, banners, collections }) {
   return listed(Object.entries(sizes).flatMap(([noun, size]) => (size ? counted(size, noun) : []))) || "Nothing yet";
 }
 
-/** @param {Campaign} campaign @param {Merchandising} document */
-function form(campaign, document) {
+/** @param {Campaign} campaign @param {Merchandising} document @param {boolean} isNew */
+function form(campaign, document, isNew) {
+  const adders = Object.entries({ rules: "a rule", banners: "a banner", collections: "an offer" }).map(([list, noun]) =>
+    linkButton(`Add ${noun}`, linkTo(`${list}/+new`, { campaign: campaign.id }), { icon: "add" }),
+  );
   const made = document.layouts.map(({ id, name }) => /** @type {const} */ ([id, name || id]));
   const replaced = { get: () => campaign.replaces || "home", set: bind(campaign, "replaces").set };
   return [
@@ -41,8 +45,11 @@ function form(campaign, document) {
       ),
     ),
     panel(
-      { title: "Rules, banners and offers", lead: "To add one, choose this campaign in its “When” section." },
-      h("p", {}, contents(campaign, document)),
+      {
+        title: "Rules, banners and offers",
+        lead: isNew ? "Save the campaign, and then add them." : contents(campaign, document),
+      },
+      !isNew && h("div", "actions", adders),
     ),
   ];
 }

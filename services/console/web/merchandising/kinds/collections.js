@@ -54,7 +54,7 @@ function form(collection, document) {
     ),
     panel(
       { title: "By hand", lead: "These come first, in this order." },
-      pickMany("Add a product", products, bind(collection, "productIds")),
+      pickMany("Add a product", products, bind(collection, "productIds"), { isOrdered: true }),
     ),
     panel({ title: "By rule", lead: "Then every product that meets all that you set here." }, byRule),
     panel("When", stack(span, campaignField(collection, document))),
@@ -67,7 +67,7 @@ export const collections = {
   noun: "collection",
   lead: "Your own groups of products. Each gets collection cards, and can fill a row of a layout.",
   advice: "Pick gifts by hand, or gather everything reduced from one brand by rule.",
-  blank: () => ({
+  blank: ({ campaign = "" }) => ({
     slug: "",
     name: "",
     productIds: [],
@@ -77,7 +77,7 @@ export const collections = {
     minPrice: "",
     maxPrice: "",
     onSale: false,
-    campaign: "",
+    campaign,
   }),
   newId: ({ name }, { collections }) => slugFor(name, [...BUILT_IN_THEMES, ...collections.map(({ slug }) => slug)]),
   title: ({ name }) => name,
@@ -88,5 +88,8 @@ export const collections = {
   ],
   state: (collection, document) => stateOf(timingOf(collection), document),
   form,
-  previewAt: (collection, document) => ({ localTime: startOf(timingOf(collection), document) }),
+  previewAt: (collection, document) => ({
+    localTime: startOf(timingOf(collection), document),
+    firstRow: { collection: collection.slug },
+  }),
 };

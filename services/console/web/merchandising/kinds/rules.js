@@ -14,7 +14,7 @@ import { panel, stack } from "../../ui/parts.js";
 import { pickOne } from "../../ui/picker.js";
 import { audienceInWords, audiencePanel, everyone } from "../audience.js";
 import { freshId } from "../items.js";
-import { startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
+import { always, startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
 
 /** @import { Merchandising, Rule, Target } from "../../types/merchandising.js" */
 /** @import { IconName } from "../../ui/icon.js" */
@@ -44,7 +44,7 @@ const TARGETS = [
 const aimOf = (target) => TARGETS.find(([field]) => target[field]) ?? TARGETS[0];
 
 /** @param {Record<string, string>} given @returns {Rule} */
-export function newRule({ action, productId = "", cardId = "", interestId, row, column }) {
+export function newRule({ action, productId = "", cardId = "", interestId, campaign, row, column }) {
   const target = { productId, cardId, brand: "", category: "" };
   const place = action === PIN ? { row: Number(row) || 0, column: Number(column) || 0 } : { row: 0, column: 0 };
   return {
@@ -53,6 +53,7 @@ export function newRule({ action, productId = "", cardId = "", interestId, row, 
     action: Object.hasOwn(ACTIONS, action) ? action : PIN,
     target,
     audience: everyone(interestId),
+    timing: always(campaign),
     ...place,
     count: 0,
     strength: 0,

@@ -46,7 +46,7 @@ const oneOf = (unset, names) => ["", ...names].map((name) => [name, name || unse
 export function optionFields(options, kind) {
   const own =
     kind === "FEED_KIND_CATALOG"
-      ? [checkField("This is the whole catalogue", bind(options, "full"), "Products that it lacks are taken off sale.")]
+      ? [checkField("This is the whole catalogue", bind(options, "full"), "Products that it lacks are unpublished.")]
       : [
           checkField("Rows without a type are purchases", bind(options, "onlyOrders")),
           checkField("Add the products that the catalogue lacks", bind(options, "fillCatalog")),

@@ -5,8 +5,8 @@ import { isSame } from "../../merchandising/merge.js";
 import { go, linkTo } from "../../place.js";
 import { may, session } from "../../session.js";
 import { h } from "../../ui/element.js";
-import { action, ask, confirmed, toast, whileBusy } from "../../ui/feedback.js";
-import { bind, selectField, sliderField, textField } from "../../ui/fields.js";
+import { action, ask, confirmed, toast } from "../../ui/feedback.js";
+import { bind, editingForm, selectField, sliderField, textField } from "../../ui/fields.js";
 import { live } from "../../ui/live.js";
 import { backLink, empty, heading, notice, panel, stack } from "../../ui/parts.js";
 import { pickOne } from "../../ui/picker.js";
@@ -88,7 +88,7 @@ export function editor(slug, reload, all) {
   const changed = () => top.reloadIn(80);
 
   async function save() {
-    const saved = await toSave(mixcard, before, await reload());
+    const saved = form.reportValidity() && (await toSave(mixcard, before, await reload()));
     if (!saved) return;
     await call("PUT /v1/mixcards", { mixcard: saved });
     leave(
@@ -117,7 +117,7 @@ export function editor(slug, reload, all) {
   }
 
   const maySave = may("PUT /v1/mixcards");
-  const submit = h("button", "button primary", "Save");
+  const submit = action("Save", save, { kind: "primary" });
   const rows = Array.from(
     { length: 11 },
     (_, row) => /** @type {const} */ ([row, row ? `Row ${row}` : "No row of its own"]),
@@ -136,7 +136,7 @@ export function editor(slug, reload, all) {
         ),
       ),
     panel(
-      { title: "The mix", lead: "To the right favours a measure, and to the left counts against it." },
+      { title: "The mix", lead: "Right favours a measure. Left counts against it." },
       h("div", "sliders", sliders(mixcard, changed)),
     ),
     panel(
@@ -147,14 +147,8 @@ export function editor(slug, reload, all) {
       ),
     ),
   );
-  /** @param {Event} event */
-  const onsubmit = (event) => {
-    event.preventDefault();
-    whileBusy(submit, save);
-  };
-  return h(
-    "form",
-    { class: "stack", onsubmit, oninput: work.keep },
+  const form = editingForm(
+    work.keep,
     back,
     heading(
       stored ? stored.title || slug : "New mixcard",
@@ -169,8 +163,9 @@ export function editor(slug, reload, all) {
       h(
         "div",
         "sticky",
-        panel({ title: "Live top list", lead: "Products on sale, by the last 24 hours and 7 days." }, top.node),
+        panel({ title: "Live top list", lead: "Products in stock, by the last 24 hours and 7 days." }, top.node),
       ),
     ),
   );
+  return form;
 }

@@ -13,8 +13,7 @@ export async function topList({ category, brand, ...mixcard }) {
     return empty("mixcards", "Nothing is weighed yet", "Move a slider to see the ranking.");
   /** @type {{ results: Scored[] }} */
   const { results } = await call("POST /v1/mixcards/rank", { coefficients, category, brand, limit: 12 });
-  if (!results.length)
-    return empty("search", "No product qualifies", "None that is on sale has this category and brand.");
+  if (!results.length) return empty("search", "No product qualifies", "None in stock has this category and brand.");
   // Pictures come first, so that the list changes in one step.
   await Promise.all(results.map(({ productId }) => findProduct(productId)));
   const parts = results.map(({ metrics }) =>

@@ -5,7 +5,7 @@ import { may } from "../../session.js";
 import { fill, h } from "../../ui/element.js";
 import { choiceField } from "../../ui/fields.js";
 import { live } from "../../ui/live.js";
-import { facts, heading, linkButton, panel, stack } from "../../ui/parts.js";
+import { facts, heading, linkButton, notice, panel, stack } from "../../ui/parts.js";
 import { health } from "./health.js";
 import { nextSteps } from "./steps.js";
 import { trends } from "./trends.js";
@@ -23,7 +23,7 @@ function catalogue({ products, sellable, collectionCards }) {
     { title: "Catalogue", actions },
     facts([
       ["Products", count(products)],
-      ["On sale now", count(sellable)],
+      ["Can be ordered", count(sellable)],
       ["Collection cards", count(collectionCards)],
     ]),
   );
@@ -41,7 +41,9 @@ export function overview({ query }) {
       call("GET /v1/catalog").catch(() => undefined),
     ]);
     const isWell = figures.services.every(({ problem }) => !problem);
-    const steps = catalog && isWell && nextSteps(catalog, figures);
+    const steps = isWell
+      ? catalog && nextSteps(catalog, figures)
+      : notice("bad", "A service is unwell, so pages or figures may be incomplete. “Services” below says which.");
     const side = h("div", "columns", health(figures.services), catalog && catalogue(catalog));
     if (!figures.days.length) return [steps, side];
 

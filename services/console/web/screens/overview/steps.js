@@ -17,7 +17,7 @@ function upload(text, kind) {
 
 function snippet() {
   const shop = session.shop === "default" ? "" : ` data-shop="${session.shop}"`;
-  return h("pre", {}, `<script src="${storefront()}/vitrine.js"${shop} defer></script>\n<vitrine-home></vitrine-home>`);
+  return h("pre", {}, `<script async src="${storefront()}/vitrine.js"${shop}></script>\n<vitrine-home></vitrine-home>`);
 }
 
 /** Nothing, once every step has been taken. @param {Catalog} catalog @param {Overview} overview */
@@ -39,7 +39,8 @@ export function nextSteps(catalog, { days }) {
     },
     {
       title: "Put the carousels on your site",
-      advice: "Add these two lines to your home page. Figures appear here as soon as a shopper sees it.",
+      advice:
+        "Add these lines to your home page, with Vitrine’s public address, and list your site in its allowed_origins.",
       isDone: days.some(({ pagesServed }) => Number(pagesServed) > 0),
       means: snippet(),
     },

@@ -4,7 +4,6 @@ import { call } from "../../api.js";
 import { products } from "../../lookup.js";
 import { ruleLinks } from "../../merchandising/rule-links.js";
 import { linkTo } from "../../place.js";
-import { may } from "../../session.js";
 import { h } from "../../ui/element.js";
 import { bind, varying } from "../../ui/fields.js";
 import { live } from "../../ui/live.js";
@@ -40,8 +39,6 @@ export function absence(pageRequest) {
     title: "Missing a product?",
     lead: "See how far it gets on this shopper’s page today, with the published rules.",
   };
-  return (
-    may("POST /v1/home/why") &&
-    panel(head, stack(pickOne("Product to look for", products, bind(choice, "productId", answer.redraw)), answer.node))
-  );
+  const picker = pickOne("Product to look for", products, bind(choice, "productId", answer.redraw));
+  return { node: panel(head, stack(picker, answer.node)), redraw: answer.redraw };
 }

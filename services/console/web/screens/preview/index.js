@@ -1,11 +1,11 @@
-import { call } from "../../api.js";
+import { call, ifMissing } from "../../api.js";
 import { listed } from "../../format.js";
 import { loadDocuments } from "../../merchandising/document.js";
 import { draft } from "../../merchandising/draft.js";
 import { armName } from "../../merchandising/kinds/experiments.js";
 import { layoutName } from "../../merchandising/kinds/layouts.js";
 import { note } from "../../place.js";
-import { session } from "../../session.js";
+import { may, session } from "../../session.js";
 import { h } from "../../ui/element.js";
 import { live } from "../../ui/live.js";
 import { badge, empty, heading, notice, panel } from "../../ui/parts.js";
@@ -58,13 +58,16 @@ async function pageOf(scene, document, isDraft) {
     arm,
   });
   const { carousels, degraded } = preview.page;
+  const who = shopperIn(scene);
+  const isUnknown = who && may("GET /v1/profile") && !(await call("GET /v1/profile", who).catch(ifMissing));
   if (!carousels.length)
     return panel(
       "",
-      empty("preview", "The page is empty", "It needs products that are on sale. Upload a catalogue under Feeds."),
+      empty("preview", "The page is empty", "It needs products in stock. Upload a catalogue under Feeds."),
     );
   return [
     influences(preview, document),
+    isUnknown && notice("info", "Nothing is kept under this id, so the page is a new shopper’s."),
     degraded.length > 0 && notice("warn", `This page was made without current ${listed(degraded)}.`),
     h(
       "div",
@@ -82,11 +85,13 @@ export function preview({ query }) {
     const page = live(() =>
       pageOf(scene, scene.published ? published : working, !scene.published && draft.edits().length > 0),
     );
+    const missing = absence(() => pageRequest(scene));
     const changed = () => {
       note(scene);
       page.reloadIn();
+      missing.redraw();
     };
-    return [controls(scene, working, changed), page.node, absence(() => pageRequest(scene))];
+    return [controls(scene, working, changed), page.node, missing.node];
   });
   return [
     heading(
