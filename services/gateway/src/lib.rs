@@ -11,12 +11,14 @@ mod convert;
 mod cors;
 mod hosts;
 mod listener;
+mod mcp;
 mod probing;
 mod routes;
 mod rpc;
 mod settings;
 mod standard;
 mod status;
+mod tag;
 mod tls;
 mod token;
 mod transport;
@@ -110,6 +112,7 @@ impl Gateway {
                 let standard = health.with_reflection(&routes.services())?;
                 Ok(Arc::new(Listener { side, routes, standard, backend: backend.clone() }))
             };
+            let extra = extra.route("/vitrine.js", axum::routing::get(tag::script));
             let extra = extra.fallback(async || status::json(&status::no_route()));
             let public = listener(
                 Side::Storefront { cors: Box::new(cors), extra },

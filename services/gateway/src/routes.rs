@@ -60,6 +60,7 @@ impl Routes {
     pub fn admin(timeout: Duration) -> Self {
         Self::storefront(timeout)
             .open_to(&[Admin, Finance, Merchandiser, Service])
+            .post("Mcp/Request", "/mcp", crate::mcp::answer)
             .rpc("CatalogService/GetCatalog", [Method::GET], "/v1/catalog", catalog::counts)
             .rpc("CatalogService/ListProductIds", [Method::GET], "/v1/products/ids", catalog::product_ids)
             .rpc("CatalogService/ListCollections", [Method::GET], "/v1/collections", collections::list)

@@ -9,7 +9,7 @@ use crate::convert::text;
 
 const BANDS: [&str; 5] = ["1_4", "5_12", "13_24", "25_48", "49_up"];
 
-pub struct ReportReply(pb::GetEngagementResponse);
+pub struct ReportReply(pub pb::GetEngagementResponse);
 
 impl ReportReply {
     pub fn new(mut report: pb::GetEngagementResponse, as_csv: bool) -> Result<Self> {

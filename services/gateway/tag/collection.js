@@ -1,0 +1,70 @@
+// <vitrine-collection>: a collection card's products, a page at a time.
+
+import { ask } from "./api.js";
+import { blankCards, cardElement, make, productCard } from "./cards.js";
+import { warn } from "./settings.js";
+import { View } from "./view.js";
+
+/**
+ * @import { Product } from "./cards.js"
+ * @import { Locale } from "./locale.js"
+ *
+ * @typedef {object} CollectionPage
+ * @property {string} title
+ * @property {number} productCount
+ * @property {Product[]} products
+ * @property {string} nextPageToken
+ * @property {string} attributionToken
+ */
+
+const USUAL_PAGE_SIZE = 24;
+
+export class Collection extends View {
+  static observedAttributes = ["card", "page-size", "locale", "preview"];
+
+  get #pageSize() {
+    return Math.min(Number(this.getAttribute("page-size")) || USUAL_PAGE_SIZE, 200);
+  }
+
+  placeholders() {
+    const head = make("div", "head", make("div", "heading"));
+    return [make("section", "grid waiting", head, make("ul", "", ...blankCards(this.#pageSize)))];
+  }
+
+  /** @param {Locale} locale */
+  async load(locale) {
+    const card = this.getAttribute("card") ?? new URLSearchParams(location.search).get("card");
+    const preview = this.hasAttribute("preview");
+    const [list, progress] = [make("ul", "cards"), make("div", "note")];
+    const more = make("button", "more", locale.label("more"));
+    let pageToken = "";
+
+    const addPage = async () => {
+      const fields = { card, pageSize: this.#pageSize, pageToken, locale: locale.tag, preview };
+      /** @type {CollectionPage} */
+      const page = await ask("collection", fields, "GET");
+      const token = preview ? "" : page.attributionToken;
+      for (const product of page.products) {
+        const position = list.children.length + 1;
+        list.append(cardElement(productCard(product), { locale, token, position, isFirst: position < 5 }));
+      }
+      progress.textContent = [list.children.length, page.productCount].map((count) => locale.number(count)).join(" / ");
+      pageToken = page.nextPageToken;
+      more.hidden = !pageToken;
+      return page;
+    };
+    more.onclick = async () => {
+      if (more.ariaDisabled) return;
+      const place = list.children.length;
+      more.ariaDisabled = "true";
+      await addPage().catch(warn);
+      more.ariaDisabled = null;
+      list.children[place]?.querySelector("a")?.focus({ preventScroll: true });
+    };
+    [list.role, progress.role] = ["list", "status"];
+
+    const reply = await addPage();
+    const head = make("div", "head", this.headingOf(reply.title, 1), progress);
+    return { reply, sections: reply.products.length ? [make("section", "grid", head, list, more)] : [] };
+  }
+}

@@ -1,0 +1,2 @@
+/** The text of style.css, which the bundler puts in. */
+declare const STYLE: string;
