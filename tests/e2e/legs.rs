@@ -27,7 +27,7 @@ pub async fn start_node(folder: &Folder, mut config: Config) -> Node {
 async fn stocked_node(folder: &Folder) -> Node {
     let node = start_node(folder, Config::default()).await;
     let shop = Shop::new(Size { products: 200, shoppers: 20, events: 500, seed: 1 }, Time::now());
-    stock_shop(&node.services, &shop).await.unwrap();
+    stock_shop(&node, &shop).await.unwrap();
     node
 }
 

@@ -10,6 +10,7 @@ mod evaluation;
 mod harness;
 mod imports;
 mod legs;
+mod mcp;
 mod mesh;
 mod overview;
 mod promises;

@@ -21,10 +21,24 @@ impl Department {
         match self {
             Fashion => "Fashion",
             Outdoors => "Outdoors",
-            Home => "Home",
+            Home => "Living",
             Kitchen => "Kitchen",
             Electronics => "Electronics",
             Pantry => "Pantry",
+        }
+    }
+
+    /// What its products' pages say.
+    pub fn description(self) -> &'static str {
+        match self {
+            Fashion => "Cut for every day and finished with care, so that it only gets better with wear.",
+            Outdoors => "Light to carry, quick to dry and ready for whatever the forecast leaves out.",
+            Home => "A quiet shape in an honest material, at home in any corner of any room.",
+            Kitchen => "Well balanced, easy to clean and handsome enough to leave out on the counter.",
+            Electronics => {
+                "Simple controls, a battery that lasts the weekend and a case that can be repaired."
+            }
+            Pantry => "From one harvest, prepared in small batches and packed while it is at its best.",
         }
     }
 

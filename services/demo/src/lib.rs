@@ -4,7 +4,9 @@
 //! almost no memory.
 
 mod kinds;
+mod listings;
 mod names;
+mod pages;
 mod pictures;
 mod product;
 mod sessions;

@@ -3,16 +3,20 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use vitrine_domain::Time;
+use vitrine_domain::engagement::Context;
 use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::theme::Collection;
 use vitrine_domain::time::days;
 
 use crate::kinds::{Department, Kind};
+use crate::listings::Listings;
 use crate::names::BRANDS_PER_DEPARTMENT;
 use crate::product::{GIFT_TAG, OFFER_TAG, Product};
 use crate::sessions::{History, sample_count};
 use crate::taste::{SAMPLES, SampleShopper};
+
+pub(crate) const SALE: &str = "seven-day-sale";
 
 /// How large a shop to generate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::Args)]
@@ -23,7 +27,7 @@ pub struct Size {
     /// Shoppers who may appear in the history
     #[arg(long, default_value_t = Self::default().shoppers)]
     pub shoppers: usize,
-    /// Events in the 60 days of history
+    /// Views, carts and orders in the 60 days of history
     #[arg(long, default_value_t = Self::default().events)]
     pub events: usize,
     /// The same seed gives the same shop
@@ -46,6 +50,7 @@ pub(crate) enum Purpose {
     Row,
     Shopper,
     History,
+    Listings,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -76,6 +81,16 @@ impl Shop {
         History::new(*self)
     }
 
+    /// The same events, with the impressions and clicks that led to some views of the last four weeks.
+    /// `seal` gives the attribution token of a listing, in a row of the home page or elsewhere.
+    pub fn attributed_events<S>(&self, seal: S) -> impl Iterator<Item = Event> + use<S>
+    where
+        S: FnMut(&Context, Option<u8>) -> String,
+    {
+        let mut listings = Listings::new(*self, seal);
+        self.events().flat_map(move |event| listings.attribute(event))
+    }
+
     pub fn collections(&self) -> Vec<Collection> {
         let named = |slug: &str, name: &str| Collection {
             slug: slug.into(),
@@ -87,7 +102,7 @@ impl Shop {
                 tag: OFFER_TAG.into(),
                 starts_at: Some(self.now - days(2)),
                 ends_at: Some(self.now + days(5)),
-                ..named("seven-day-sale", "Seven-Day Sale")
+                ..named(SALE, "Seven-Day Sale")
             },
             Collection { tag: GIFT_TAG.into(), ..named("gift-ideas", "Gift Ideas") },
         ];

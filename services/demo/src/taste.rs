@@ -82,12 +82,12 @@ impl Taste {
     }
 }
 
-fn any_kind(shop: &Shop, dice: &mut Dice) -> Kind {
+pub fn any_kind(shop: &Shop, dice: &mut Dice) -> Kind {
     Kind::ALL[dice.random_range(0..Kind::ALL.len().min(shop.size.products))]
 }
 
 /// A number below `count`. The chance of `n` falls as `1 / (n + 3)`: a few hits and a long tail.
-fn skewed(dice: &mut Dice, count: usize) -> usize {
+pub fn skewed(dice: &mut Dice, count: usize) -> usize {
     const FLATNESS: f64 = 3.0;
     let number = FLATNESS * ((1.0 + count as f64 / FLATNESS).powf(dice.random()) - 1.0);
     (number as usize).min(count - 1)

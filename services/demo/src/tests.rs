@@ -4,7 +4,7 @@ use axum::body::{Body, to_bytes};
 use axum::http::{Request, StatusCode};
 use tower::ServiceExt;
 use vitrine_domain::Time;
-use vitrine_domain::event::{Event, EventKind, Origin};
+use vitrine_domain::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::interest::PriceBand;
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::time::{DAY, days};
@@ -50,6 +50,11 @@ fn assert_sound(size: Size) {
         assert!((NOW - days(60)..=NOW).contains(&event.time.unwrap()));
         assert!(event.items.iter().all(|item| products[&item.product_id].published_at <= event.time));
     }
+    let attributed: Vec<_> = shop.attributed_events(|context, _| context.to_string()).collect();
+    assert!(attributed.is_sorted_by_key(|event| event.time));
+    attributed.iter().for_each(|event| event.check(Origin::Import).unwrap());
+    let own = attributed.iter().filter(|event| !event.kind.is_exposure());
+    assert!(own.map(|event| &event.event_id).eq(events.iter().map(|event| &event.event_id)));
     for sample in shop.sample_shoppers() {
         assert!(events.iter().any(|event| event.visitor_id == sample.visitor_id));
     }
@@ -100,7 +105,7 @@ fn tastes_show_in_the_history() {
         let visitor_id = shop.sample_shoppers().swap_remove(n).visitor_id;
         shop.events().filter(move |event| event.visitor_id == visitor_id)
     };
-    for (sample, department) in [(1, "Kitchen"), (2, "Electronics"), (3, "Home")] {
+    for (sample, department) in [(1, "Kitchen"), (2, "Electronics"), (3, "Living")] {
         let inside = |event: &Event| products[&event.items[0].product_id].category[0] == department;
         let (inside, outside): (Vec<_>, Vec<_>) = of(sample).partition(inside);
         assert!(inside.len() > 20 && inside.len() > outside.len(), "{department}");
@@ -119,6 +124,26 @@ fn popularity_is_skewed_and_shifts_on_the_last_day() {
     let today = tally(views().filter(|event| event.time > Some(NOW - DAY)));
     let risers = today[..10].iter().filter(|(_, id)| ever[..200].iter().all(|(_, hit)| hit != id));
     assert!(risers.count() >= 5);
+}
+
+#[test]
+fn each_click_is_on_a_card_that_was_shown_and_some_reach_the_cart() {
+    let mut tokens = 0..;
+    let (mut shown, mut clicks, mut carts) = (HashSet::new(), 0, 0);
+    for event in shop().attributed_events(|_, _| tokens.next().unwrap().to_string()) {
+        let cell = |item: &Item| (event.attribution_token.clone(), item.product_id.clone(), item.position);
+        match event.kind {
+            _ if event.attribution_token.is_empty() => {}
+            EventKind::Impression => shown.extend(event.items.iter().map(cell)),
+            EventKind::AddToCart => carts += 1,
+            _ => {
+                assert!(shown.contains(&cell(&event.items[0])));
+                clicks += 1;
+            }
+        }
+    }
+    assert!((shown.len() / 50..shown.len() / 10).contains(&clicks), "{clicks} of {}", shown.len());
+    assert!((clicks / 20..clicks / 3).contains(&carts), "{carts} of {clicks}");
 }
 
 #[test]
@@ -144,13 +169,12 @@ async fn get(path: &str) -> (StatusCode, String) {
 async fn every_link_leads_somewhere() {
     for row in shop().catalog().take(40) {
         assert!(get(&row.image_url).await.1.starts_with("<svg"));
-        assert_eq!(get(&row.url).await.0, StatusCode::OK);
-        assert!(get(&format!("/demo{}", row.url)).await.1.contains(&row.title));
+        assert!(get(&row.url).await.1.contains(&row.title));
     }
-    for path in ["/", "/collections/new?card=1", "/collections/new/?card=1", "/collections/new/mugs?card=1"] {
+    for path in ["/", "/cart", "/order", "/collections/new?card=1", "/collections/new/mugs?card=1"] {
         assert!(get(path).await.1.starts_with("<!doctype html>"), "{path}");
     }
-    for path in ["/pictures/mug/plaid.svg", "/pictures/yacht/red.svg", "/demo/products/p2000"] {
+    for path in ["/pictures/mug/plaid.svg", "/pictures/yacht/red.svg", "/products/p2000"] {
         assert_eq!(get(path).await.0, StatusCode::NOT_FOUND, "{path}");
     }
 }

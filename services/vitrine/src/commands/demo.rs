@@ -1,14 +1,16 @@
 //! `vitrine demo`.
 
 use anyhow::Result;
-use vitrine_api::{Deadline, Services};
+use vitrine_api::Deadline;
 use vitrine_demo::{Shop, Size};
+use vitrine_domain::engagement::Context;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ShopId, Time};
 use vitrine_harvester::{Destination, Local};
 
 use super::serve::{Addresses, serve};
 use crate::config::Config;
+use crate::node::Node;
 
 const BATCH: usize = 5_000;
 
@@ -33,10 +35,10 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
     let visitor =
         shop.sample_shoppers().pop().map_or_else(|| "someone-new".into(), |sample| sample.visitor_id);
-    let open_shop = async |node: &crate::node::Node| {
-        stock_shop(&node.services, &shop).await?;
+    let open_shop = async |node: &Node| {
+        stock_shop(node, &shop).await?;
         println!(
-            "\nThe demo shop is open.\n\n  Storefront  {scheme}://{storefront}/\n  Admin API   {scheme}://{admin}/v1/catalog\n"
+            "\nThe demo shop is open.\n\n  Storefront  {scheme}://{storefront}/\n  Console     {scheme}://{admin}/\n"
         );
         println!(
             "  curl '{scheme}://{storefront}/v1/home?visitorId={visitor}&explain=true'\n\nCtrl-C closes it."
@@ -47,7 +49,8 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
 }
 
 /// Imports a generated shop as the default one, and returns once its pages are ready.
-pub async fn stock_shop(services: &Services, shop: &Shop) -> Result<()> {
+pub async fn stock_shop(node: &Node, shop: &Shop) -> Result<()> {
+    let Node { services, directory, .. } = node;
     let local = Local::new(services, ShopId::default());
     for rows in batches(shop.catalog()) {
         local.upsert(rows, Time::now()).await?;
@@ -59,7 +62,11 @@ pub async fn stock_shop(services: &Services, shop: &Shop) -> Result<()> {
             .call("put_collection", deadline, |cards| cards.put_collection(&local.shop, collection))
             .await?;
     }
-    for events in batches(shop.events()) {
+    let seal = |context: &Context, row| {
+        let sealer = directory.sealer(&local.shop, false, Time::now()).ok().flatten();
+        sealer.map(|sealer| sealer.seal(context, row)).unwrap_or_default()
+    };
+    for events in batches(shop.attributed_events(seal)) {
         local.record(events).await?;
     }
     Ok(services.settle(&local.shop).await?)
