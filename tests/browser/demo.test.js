@@ -1,5 +1,9 @@
+// The demo shop, as a shopper uses it.
+
+import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { assertAccessible, launchBrowser, openPage, startVitrine } from "./harness.js";
+import { assertAccessible, DESKTOP, eventually, launchBrowser, openPage, PHONE, startVitrine } from "./harness.js";
+import { layoutShift, loaded } from "./site.js";
 
 let vitrine, browser;
 before(async () => {
@@ -7,9 +11,147 @@ before(async () => {
 });
 after(() => Promise.all([vitrine?.stop(), browser?.close()]));
 
-test("the home page shows products, and axe finds no serious violation", async (t) => {
-  const page = await openPage(t, browser);
+const report = (context) => vitrine.admin.get(`/v1/engagement?context=${context}&limit=100&sort=orders`);
+const titles = (page) => page.locator("vitrine-home .title").allTextContents();
+
+/** Does something that leads to another page, and returns once that has drawn. */
+async function follow(page, action) {
+  await Promise.all([page.waitForEvent("load"), action()]);
+  await loaded(page);
+}
+
+/** Returns the page that the server composed. */
+async function goHome(page) {
+  const answer = page.waitForResponse("**/v1/home");
   await page.goto(vitrine.storefront.url);
-  await page.locator("a[href*='/products/']").first().waitFor();
-  await assertAccessible(page);
+  await loaded(page);
+  return (await answer).json();
+}
+
+async function placeOrder(page) {
+  await page.getByRole("button", { name: "Add to cart" }).click();
+  await follow(page, () => page.getByRole("link", { name: "View cart" }).click());
+  await page.getByLabel("Quantity").fill("2");
+  await follow(page, () => page.getByRole("button", { name: "Place order" }).click());
+  await page.getByRole("heading", { name: "Thank you for your order" }).waitFor();
+}
+
+/** What the journey adds to a context's totals, once its order has arrived. */
+async function gainIn(context, journey) {
+  const before = (await report(context)).totals;
+  await journey();
+  const after = await eventually(`an order in ${context}`, async () => {
+    const { totals } = await report(context);
+    return totals.orders !== before.orders && totals;
+  });
+  const names = ["clicks", "views", "addToCarts", "orders", "units", "revenue"];
+  return Object.fromEntries(names.map((name) => [name, after[name] - before[name]]));
+}
+
+test("an order shows in the report under the carousel that it came from", async (t) => {
+  const page = await openPage(t, browser);
+  const { carousels } = await goHome(page);
+  const { kind, title, cards } = carousels.findLast(({ cards }) => cards[0].kind === "CARD_KIND_PRODUCT");
+  const context = `home:${kind.replace("CAROUSEL_KIND_", "").toLowerCase()}`;
+  const gain = await gainIn(context, async () => {
+    await follow(page, () => page.getByRole("region", { name: title, exact: true }).getByRole("link").nth(2).click());
+    await page.getByRole("heading", { level: 1, name: cards[2].title }).waitFor();
+    await placeOrder(page);
+  });
+  assert.deepEqual(gain, { clicks: 1, views: 1, addToCarts: 1, orders: 1, units: 2, revenue: 2 * cards[2].product.price });
+  assert.ok((await report(context)).products.some(({ productId, orders }) => productId === cards[2].id && orders > 0));
+});
+
+test("an order through a collection card shows under its landing list", async (t) => {
+  const page = await openPage(t, browser);
+  const card = (await goHome(page)).carousels.flatMap(({ cards }) => cards).find(({ kind }) => kind === "CARD_KIND_COLLECTION");
+  const gain = await gainIn(`card:${card.id}`, async () => {
+    await follow(page, () => page.locator("a.collection").first().click());
+    await page.getByRole("heading", { level: 1, name: card.title }).waitFor();
+    await follow(page, () => page.locator("a.product").first().click());
+    await placeOrder(page);
+  });
+  assert.deepEqual([gain.clicks, gain.orders], [1, 1]);
+});
+
+test("after two products the home page has changed, and each shopper has their own", async (t) => {
+  const page = await openPage(t, browser);
+  const inTopRow = async (words) => (await titles(page)).slice(0, 10).filter((title) => words.test(title)).length;
+  const become = (label) => follow(page, () => page.getByLabel("Shop as").selectOption({ label }));
+  const outdoors = /Tent|Backpack|Jacket/;
+  await goHome(page);
+  assert.ok((await inTopRow(outdoors)) < 5);
+  for (const tent of ["p7", "p31"]) {
+    await Promise.all([page.waitForResponse("**/v1/events"), page.goto(`${vitrine.storefront.url}/products/${tent}`)]);
+  }
+  await follow(page, () => page.getByRole("link", { name: "Hearth & Trail" }).click());
+  assert.ok((await inTopRow(outdoors)) >= 5);
+
+  await become("Home cooking");
+  assert.ok((await inTopRow(/Casserole|Olive Oil|Knife/)) >= 5);
+  await become("Yourself");
+  assert.ok((await inTopRow(outdoors)) >= 5);
+  await follow(page, () => page.getByRole("button", { name: "Start over" }).click());
+  assert.ok((await inTopRow(outdoors)) < 5);
+});
+
+test("the generated history fills the reports", async () => {
+  const { contexts } = await vitrine.admin.get("/v1/engagement/contexts?sort=impressions&limit=100");
+  assert.deepEqual(new Set(contexts.map(({ context }) => context.split(":")[0])), new Set(["home", "card", "c", "q"]));
+  assert.ok(contexts[0].totals.clicks > 10 && contexts[0].totals.orders > 0);
+});
+
+for (const [name, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
+  test(`every page fits a ${name}, holds still and passes axe`, async (t) => {
+    const page = await openPage(t, browser, { viewport });
+    const steps = [
+      () => page.goto(`${vitrine.storefront.url}/products/none`),
+      () => page.getByRole("link", { name: "Cart 0" }).click(),
+      () => page.getByRole("link", { name: "Find something good" }).click(),
+      () => page.getByRole("link", { name: "Fashion", exact: true }).click(),
+      () => page.locator("a.product").first().click(),
+      () => page.getByRole("button", { name: "Add to cart" }).click().then(() => page.getByText("View cart").click()),
+      () => page.getByRole("button", { name: "Place order" }).click(),
+    ];
+    for (const step of steps) {
+      await follow(page, step);
+      assert.equal(await layoutShift(page), 0, page.url());
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), page.url());
+      await assertAccessible(page);
+    }
+  });
+}
+
+test("a hostile product stays harmless text on the home page, in a landing list and in the CSV export", async (t) => {
+  const script = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>";
+  const link = "javascript:window.ran = true";
+  const products = [script, "=1+1", "Plain", "Plainer"].map((title, n) => ({
+    id: `hostile-${n}`,
+    title,
+    brand: script,
+    url: n ? ` JaVa\tScRiPt:${link}` : link,
+    imageUrl: link,
+    price: "1",
+    tags: ["hostile"],
+  }));
+  await vitrine.admin.post("/v1/products", { products });
+  await vitrine.admin.call("PUT", "/v1/collections", { collection: { slug: "hostile", name: script, tag: "hostile" } });
+  await vitrine.admin.post("/v1/pages/await", {});
+  const events = products.map(({ id }) => ({ visitorId: "curious", type: "EVENT_TYPE_VIEW", items: [{ productId: id }] }));
+  await vitrine.storefront.post("/v1/events", { events });
+  const { cards } = await vitrine.admin.get("/v1/cards?text=onerror&limit=200");
+
+  // The demo's own policy would stop a script, and so hide a fault in the tag.
+  const page = await openPage(t, browser, { bypassCSP: true });
+  await page.context().addCookies([{ name: "vitrine_visitor", value: "curious", url: vitrine.storefront.url }]);
+  for (const path of ["/", cards.find(({ title }) => title === script).url]) {
+    await page.goto(vitrine.storefront.url + path);
+    for (const title of [script, "=1+1"]) await page.locator("a.product .title").getByText(title, { exact: true }).click();
+    assert.equal(await page.locator("[href*='script:' i], [src*='script:' i], [onerror]").count(), 0);
+    assert.equal(await page.evaluate(() => window.ran), undefined);
+  }
+  const csv = await vitrine.admin.send("GET", `/v1/engagement?format=csv&context=card:${new URL(page.url()).searchParams.get("card")}`);
+  assert.equal(csv.headers.get("content-type"), "text/csv; charset=utf-8");
+  const text = await csv.text();
+  assert.ok(text.includes(`"'=1+1"`) && !/[,"]=1\+1/.test(text), text);
 });

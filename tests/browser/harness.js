@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -76,11 +76,13 @@ export class Listener {
 
 /**
  * Runs `vitrine demo …` or `vitrine serve` on free ports and in a folder of its own, until it is ready.
- * `env` holds settings, such as `VITRINE__SERVER__KEYS__TEST`.
+ * Settings go in `env`, such as `VITRINE__SERVER__KEYS__TEST`, or in the text of a settings file.
  */
-export async function startVitrine(command = SMALL_DEMO, env = {}) {
+export async function startVitrine(command = SMALL_DEMO, env = {}, settings = "") {
   const folder = await mkdtemp(join(tmpdir(), "vitrine-browser-"));
-  const child = spawn(BINARY, [...command, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"], {
+  await writeFile(join(folder, "settings.toml"), settings);
+  const addresses = ["--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"];
+  const child = spawn(BINARY, [...command, ...addresses, "--config", "settings.toml"], {
     cwd: folder,
     env: { ...process.env, ...env, TMPDIR: folder, VITRINE__TELEMETRY__LOG_FORMAT: "json" },
     stdio: ["ignore", "ignore", "pipe"],
