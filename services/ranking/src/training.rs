@@ -136,7 +136,7 @@ pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) ->
             trees = verdict.trees.len(),
             "trained, with this held-out NDCG"
         );
-        tracing::debug!(without = ?verdict.without, "the held-out NDCG without each signal");
+        tracing::debug!(without = ?verdict.without(), "the held-out NDCG without each signal");
     });
     let trees = verdict
         .filter(|verdict| verdict.new > verdict.current)

@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::engagement::Trail;
 use crate::event::EventKind;
-use crate::time::days;
+use crate::time::{MINUTE, days};
 use crate::{ProductKey, Subject, Time};
+
+/// A longer pause starts another visit.
+pub const VISIT: Duration = MINUTE.saturating_mul(30);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Entry {
@@ -42,8 +45,6 @@ pub struct PassedOver {
 }
 
 impl PassedOver {
-    /// A longer pause starts another visit.
-    pub const PAUSE: Duration = Duration::from_secs(30 * 60);
     pub const FORGOTTEN_AFTER: Duration = days(14);
 }
 

@@ -1,13 +1,9 @@
 //! Histories as steps to replay, for training and for evaluation alike.
 
-use std::time::Duration;
-
 use crate::event::EventKind;
-use crate::profile::{Entry, History};
-use crate::time::{DAY, MINUTE};
+use crate::profile::{Entry, History, VISIT};
+use crate::time::DAY;
 use crate::{ProductKey, Time};
-
-const VISIT: Duration = MINUTE.saturating_mul(30);
 
 /// One view, one add to cart or one order.
 pub struct Step<'a> {
@@ -78,5 +74,14 @@ mod tests {
         let wanted: Vec<Vec<u64>> =
             steps(&histories).iter().map(|step| step.wanted().map(|key| key.0).collect()).collect();
         assert_eq!(wanted, [vec![1], vec![], vec![2], vec![3], vec![3]]);
+    }
+
+    #[test]
+    fn a_second_view_is_wanted_only_on_another_visit() {
+        let view = |time| Entry { time, kind: EventKind::View, product: ProductKey(1), quantity: 1 };
+        let wanted = |pause| {
+            Step { shopper: 0, before: &[view(Time(0))], entries: &[view(Time(0) + pause)] }.wanted().count()
+        };
+        assert_eq!([VISIT * 29 / 30, VISIT * 31 / 30].map(wanted), [0, 1]);
     }
 }

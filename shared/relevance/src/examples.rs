@@ -35,13 +35,26 @@ struct Test {
 }
 
 /// New trees, and the NDCG of them and of the current ones on the held-out examples.
-#[derive(Debug)]
 pub struct Verdict {
     pub trees: Vec<Tree>,
     pub new: f32,
     pub current: f32,
-    /// The same with each signal hidden in turn, and with no trees.
-    pub without: Vec<(&'static str, f32)>,
+    tests: Vec<Test>,
+}
+
+impl Verdict {
+    /// The new trees' NDCG with each signal hidden in turn, and with no trees.
+    pub fn without(&self) -> Vec<(&'static str, f32)> {
+        let hiding = |signal: &Signal| {
+            let row = |test: &Test, place| signal.hide(&test.context, test.columns.row(place).map(fine));
+            ndcg(&self.tests, |test| {
+                Columns::of((0..test.columns.default_scores.len()).map(|place| row(test, place)))
+                    .scores(&self.trees)
+            })
+        };
+        let no_trees = ndcg(&self.tests, |test| test.columns.scores(&[]));
+        SIGNALS.iter().map(|signal| (signal.name, hiding(signal))).chain([("trees", no_trees)]).collect()
+    }
 }
 
 impl Default for Examples {
@@ -107,20 +120,8 @@ impl Examples {
             }
         }
         trees.truncate(best.1);
-        let with = |trees: &[Tree]| self.ndcg(|test| test.columns.scores(trees));
-        let hiding = |signal: &Signal| {
-            let row = |test: &Test, place| signal.hide(&test.context, test.columns.row(place).map(fine));
-            self.ndcg(|test| {
-                Columns::of((0..test.columns.default_scores.len()).map(|place| row(test, place)))
-                    .scores(&trees)
-            })
-        };
-        let without = SIGNALS
-            .iter()
-            .map(|signal| (signal.name, hiding(signal)))
-            .chain([("trees", with(&[]))])
-            .collect();
-        Some(Verdict { new: with(&trees), current: with(current), without, trees })
+        let with = |trees: &[Tree]| ndcg(&self.tests, |test| test.columns.scores(trees));
+        Some(Verdict { new: with(&trees), current: with(current), trees, tests: self.tests })
     }
 
     /// The cross-entropy of the softmax over each test's candidates.
@@ -131,16 +132,16 @@ impl Examples {
         };
         self.tests.iter().zip(scores).map(loss).sum()
     }
+}
 
-    fn ndcg(&self, scores: impl Fn(&Test) -> Vec<f32>) -> f32 {
-        let gain = |rank: usize| 1.0 / (rank as f32 + 2.0).log2();
-        let ndcg = |test: &Test| {
-            let scores = scores(test);
-            let rank = |hit: &usize| {
-                (0..scores.len()).filter(|other| (scores[*other], hit) > (scores[*hit], other)).count()
-            };
-            test.hits.iter().map(rank).map(gain).sum::<f32>() / (0..test.wanted).map(gain).sum::<f32>()
+fn ndcg(tests: &[Test], scores: impl Fn(&Test) -> Vec<f32>) -> f32 {
+    let gain = |rank: usize| 1.0 / (rank as f32 + 2.0).log2();
+    let ndcg = |test: &Test| {
+        let scores = scores(test);
+        let rank = |hit: &usize| {
+            (0..scores.len()).filter(|other| (scores[*other], hit) > (scores[*hit], other)).count()
         };
-        self.tests.iter().map(ndcg).sum::<f32>() / self.tests.len() as f32
-    }
+        test.hits.iter().map(rank).map(gain).sum::<f32>() / (0..test.wanted).map(gain).sum::<f32>()
+    };
+    tests.iter().map(ndcg).sum::<f32>() / tests.len() as f32
 }

@@ -1,10 +1,9 @@
 //! What the model knows of a candidate, and the score that it has without a model.
 
-use std::time::Duration;
-
+use vitrine_domain::profile::VISIT;
 use vitrine_domain::shelf::Sketch;
 use vitrine_domain::signals::{Habits, Signals};
-use vitrine_domain::time::{DAY, MINUTE};
+use vitrine_domain::time::DAY;
 use vitrine_domain::{InterestId, Time};
 
 use crate::{Candidate, Taste, Trace};
@@ -45,8 +44,6 @@ pub enum Feature {
 pub const FEATURES: usize = Feature::ShopperAway as usize + 1;
 pub type Features = [f32; FEATURES];
 
-/// Anything within one visit is equally fresh: when a page is asked for says nothing finer.
-const VISIT: Duration = MINUTE.saturating_mul(30);
 const MATCHED_INTERESTS: usize = 4;
 /// Stands in for the popularity of a product that nobody has seen yet.
 const UNSEEN: f32 = 1e-5;
@@ -64,6 +61,7 @@ pub struct Context {
     shared: Features,
 }
 
+/// Anything within one visit is equally fresh: when a page is asked for says nothing finer.
 fn days_between(earlier: Time, later: Time) -> f32 {
     (later.0 - earlier.0).max(VISIT.as_millis() as i64) as f32 / DAY.as_millis() as f32
 }

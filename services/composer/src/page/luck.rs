@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 use vitrine_domain::engagement::{Appeal, Standings};
-use vitrine_domain::profile::PassedOver;
+use vitrine_domain::profile::{PassedOver, VISIT};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{CardId, ProductKey, ProductNo, ShopperId, Subject, Time};
 
@@ -45,7 +45,7 @@ impl<'a> Luck<'a> {
         for passed in passes.iter().filter(|passed| now.since(passed.shown_at) < PassedOver::FORGOTTEN_AFTER)
         {
             // The visit that is going on does not count yet.
-            let visits = passed.visits - u8::from(now.since(passed.shown_at) <= PassedOver::PAUSE);
+            let visits = passed.visits - u8::from(now.since(passed.shown_at) <= VISIT);
             if visits > PATIENCE {
                 let left = FADING.powi((visits - PATIENCE).into()).max(FAINTEST);
                 match passed.subject {

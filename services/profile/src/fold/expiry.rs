@@ -12,13 +12,15 @@ use super::{drop_oldest, tally};
 /// 13 months.
 pub const LONGEST: Duration = days(396);
 const SHORTEST: Duration = days(30);
-/// A history that spans more than this holds more than one visit.
-const VISIT: Duration = Duration::from_secs(6 * 3_600);
+/// A shopper whose history spans more than this has come back.
+const ONE_SITTING: Duration = Duration::from_secs(6 * 3_600);
 
 pub fn history_expiry(profile: &Profile) -> Time {
     let entries = &profile.history.entries;
-    let came_back =
-        entries.first().zip(entries.last()).is_some_and(|(first, last)| last.time.since(first.time) > VISIT);
+    let came_back = entries
+        .first()
+        .zip(entries.last())
+        .is_some_and(|(first, last)| last.time.since(first.time) > ONE_SITTING);
     let bought = entries.iter().any(|entry| entry.kind == EventKind::Purchase);
     let newest = entries.last().map(|entry| entry.time).filter(|_| profile.is_user || came_back || bought);
     (profile.touched_at + SHORTEST).max(newest.map(|time| time + LONGEST).unwrap_or_default())

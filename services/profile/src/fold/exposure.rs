@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashSet;
 use vitrine_domain::engagement::{Cell, Deed, Slot, TOKEN_LIFE, Tally, Trail};
 use vitrine_domain::event::EventKind;
-use vitrine_domain::profile::PassedOver;
+use vitrine_domain::profile::{PassedOver, VISIT};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Subject, Time, keep_best};
 use xxhash_rust::xxh3::xxh3_64;
@@ -77,7 +77,7 @@ pub fn note_passes(passes: &mut Vec<PassedOver>, occasion: &Occasion) {
     for subject in cells.take(PASSES) {
         match passes.iter_mut().find(|passed| passed.subject == subject) {
             Some(passed) => {
-                let is_another_visit = action.time.since(passed.shown_at) > PassedOver::PAUSE;
+                let is_another_visit = action.time.since(passed.shown_at) > VISIT;
                 passed.visits = passed.visits.saturating_add(is_another_visit.into());
                 passed.shown_at = passed.shown_at.max(action.time);
             }
