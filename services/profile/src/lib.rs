@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::Profiles;
-use vitrine_api::profiles::{ProfileView, Sample};
+use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::profile::History;
@@ -61,6 +61,13 @@ impl Profiles for ProfileService {
         let stored = self.store.load(shop, &keys).await?;
         let (catalog, now) = (self.catalogs.of(shop), Time::now());
         Ok(stored.iter().map(|stored| view::describe(&stored.profile, &catalog.read(), now)).collect())
+    }
+
+    async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>> {
+        self.directory.shop(shop)?;
+        let stored = self.store.load(shop, &[self.directory.shopper_key(shop, shopper)]).await?.pop();
+        let catalog = self.catalogs.of(shop);
+        Ok(stored.and_then(|stored| view::export(stored.profile, &catalog.read(), Time::now())))
     }
 
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample> {

@@ -1,33 +1,71 @@
 //! A profile as callers see it: product ids and scored interests.
 
 use foldhash::HashMap;
-use vitrine_api::profiles::{Interaction, ProfileView, ScoredInterest};
+use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, ScoredInterest};
 use vitrine_catalog::Catalog;
 use vitrine_domain::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
-use vitrine_domain::profile::{Entry, Profile};
-use vitrine_domain::{ProductKey, Time};
+use vitrine_domain::profile::{Entry, History, Profile};
+use vitrine_domain::{ProductKey, Subject, Time};
 
 use crate::fold::history_expiry;
 
 /// `None` for a shopper with no history.
 pub fn describe(profile: &Profile, catalog: &Catalog, now: Time) -> Option<ProfileView> {
-    let entries = &profile.history.entries;
-    if entries.is_empty() {
+    (!profile.history.entries.is_empty()).then(|| view(profile, catalog, now))
+}
+
+/// `None` if nothing is kept, or only an erasure.
+pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileExport> {
+    let view = view(&profile, catalog, now);
+    // Every field is named, so that a new one cannot be left out unnoticed.
+    let Profile { history, unlisted, receipts, trail, erased_at, next_offset: _, touched_at: _, is_user: _ } =
+        profile;
+    if history == History::default() && trail.is_empty() && receipts.hashes.is_empty() {
         return None;
     }
-    let unlisted: HashMap<ProductKey, &str> =
-        profile.unlisted.iter().map(|id| (ProductKey::of(id), id.as_str())).collect();
-    let interaction = |entry: &Entry| {
-        let listed = catalog.resolve(entry.product).map(|(_, product)| product.id());
-        let product_id = listed.or_else(|| unlisted.get(&entry.product).copied()).unwrap_or_default().into();
-        Interaction { time: entry.time, kind: entry.kind, product_id, quantity: entry.quantity }
+    let passed = history.passed_over.iter().filter_map(|passed| match passed.subject {
+        Subject::Product(product) => Some(product),
+        Subject::Card(_) => None,
+    });
+    let products = passed
+        .chain(trail.notes.iter().map(|note| note.product))
+        .chain(trail.sales.iter().map(|sale| sale.product))
+        .chain(trail.reversals.iter().filter_map(|reversal| reversal.product));
+    let name = namer(&unlisted, catalog);
+    Some(ProfileExport {
+        view,
+        product_ids: products.map(|product| (product, name(product))).collect(),
+        trail,
+        passed_over: history.passed_over,
+        receipts: receipts.hashes.len(),
+        erased_at,
+        currency: catalog.table.currency,
+    })
+}
+
+fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
+    let (entries, name) = (&profile.history.entries, namer(&profile.unlisted, catalog));
+    let interaction = |entry: &Entry| Interaction {
+        time: entry.time,
+        kind: entry.kind,
+        product_id: name(entry.product),
+        quantity: entry.quantity,
     };
-    Some(ProfileView {
+    ProfileView {
         interests: interests(entries, catalog, now),
         history: entries.iter().rev().map(interaction).collect(),
         updated_at: profile.touched_at,
         expires_at: history_expiry(profile),
-    })
+    }
+}
+
+fn namer(unlisted: &[String], catalog: &Catalog) -> impl Fn(ProductKey) -> String {
+    let unlisted: HashMap<ProductKey, &str> =
+        unlisted.iter().map(|id| (ProductKey::of(id), id.as_str())).collect();
+    move |key| {
+        let listed = catalog.resolve(key).map(|(_, product)| product.id());
+        listed.or_else(|| unlisted.get(&key).copied()).unwrap_or_default().into()
+    }
 }
 
 fn interests(entries: &[Entry], catalog: &Catalog, now: Time) -> Vec<ScoredInterest> {

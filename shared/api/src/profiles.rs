@@ -1,13 +1,16 @@
 //! The profile service.
 
+use std::collections::BTreeMap;
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::affinity::Strength;
+use vitrine_domain::engagement::Trail;
 use vitrine_domain::event::EventKind;
 use vitrine_domain::interest::Interest;
-use vitrine_domain::profile::History;
+use vitrine_domain::profile::{History, PassedOver};
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{Result, ShopId, ShopperId, Time};
+use vitrine_domain::{Currency, ProductKey, Result, ShopId, ShopperId, Time};
 
 use crate::{Client, Deadline};
 
@@ -18,6 +21,9 @@ pub trait Profiles: Send + Sync {
 
     /// One answer for each shopper, in order: `None` for an unknown or erased one.
     async fn get(&self, shop: &ShopId, shoppers: &[ShopperId]) -> Result<Vec<Option<ProfileView>>>;
+
+    /// All that is kept about the shopper. `None` for an unknown or erased one.
+    async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>>;
 
     /// Some histories, with no shopper named. Start at part 0: however far one goes on, the sample is fair.
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample>;
@@ -36,6 +42,18 @@ pub struct ProfileView {
     pub updated_at: Time,
     /// When the history goes, unless another event arrives.
     pub expires_at: Time,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProfileExport {
+    pub view: ProfileView,
+    pub trail: Trail,
+    pub passed_over: Vec<PassedOver>,
+    /// Of the products in `trail` and `passed_over`.
+    pub product_ids: BTreeMap<ProductKey, String>,
+    pub receipts: usize,
+    pub erased_at: Option<Time>,
+    pub currency: Option<Currency>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

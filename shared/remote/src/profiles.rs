@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::Profiles;
-use vitrine_api::profiles::{ProfileView, Sample};
+use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_domain::profile::History;
 use vitrine_domain::{Result, ShopId, ShopperId};
 use vitrine_rpc::{Peer, Routes};
@@ -23,6 +23,10 @@ impl Profiles for RemoteProfiles {
         self.0.read("get", (shop, shoppers)).await
     }
 
+    async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>> {
+        self.0.read("export", (shop, shopper)).await
+    }
+
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample> {
         self.0.read("sample", (shop, from_part)).await
     }
@@ -37,6 +41,7 @@ pub fn serve(routes: &mut Routes, profiles: Arc<dyn Profiles>) {
         .role(ROLE, profiles)
         .unary("history", async |profiles, (shop, shopper)| profiles.history(&shop, &shopper).await)
         .unary("get", async |profiles, (shop, shoppers): (_, Vec<_>)| profiles.get(&shop, &shoppers).await)
+        .unary("export", async |profiles, (shop, shopper)| profiles.export(&shop, &shopper).await)
         .unary("sample", async |profiles, (shop, from_part)| profiles.sample(&shop, from_part).await)
         .unary("catch_up", async |profiles, ()| profiles.catch_up().await);
 }

@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod collectors;
 pub mod engagement;
 pub mod events;
+pub mod export;
 pub mod feeds;
 pub mod keys;
 pub mod mixcards;

@@ -2,12 +2,12 @@
 
 use vitrine_api::profiles::ProfileView;
 use vitrine_api::ranking::AudienceInterest;
-use vitrine_domain::{Error, Result, ShopId, ShopperId, Time, limits};
+use vitrine_domain::{Error, Result, Time, limits};
 use vitrine_proto::v1 as pb;
 
 use super::{Call, ask};
 use crate::convert::profiles::{interest, profile, read_shopper};
-use crate::convert::timestamp;
+use crate::convert::{self, timestamp};
 
 /// Keeps a full batch within the 4 MiB that gRPC clients accept by default.
 const HISTORY_IN_A_BATCH: usize = 100;
@@ -16,7 +16,9 @@ const DEFAULT_AUDIENCE_INTERESTS: usize = 50;
 pub async fn get(call: Call, request: pb::GetProfileRequest) -> Result<pb::GetProfileResponse> {
     let shop = call.shop(&request.shop)?;
     let shopper = read_shopper(&request.visitor_id, &request.user_id)?;
-    Ok(pb::GetProfileResponse { profile: Some(find(&call, &shop, shopper).await?) })
+    let shoppers = [shopper];
+    let view = ask!(call, profiles.get(&shop, &shoppers)).await?.pop().flatten().ok_or_else(unknown)?;
+    Ok(pb::GetProfileResponse { profile: Some(profile(view)) })
 }
 
 pub async fn get_batch(
@@ -41,11 +43,12 @@ pub async fn export(call: Call, request: pb::ExportProfileRequest) -> Result<pb:
     let pb::ExportProfileRequest { shop, visitor_id, user_id } = request;
     let (shop, shopper) = (call.shop(&shop)?, read_shopper(&visitor_id, &user_id)?);
     ask!(call, profiles.catch_up()).await?;
+    let kept = ask!(call, profiles.export(&shop, &shopper)).await?.ok_or_else(unknown)?;
     Ok(pb::ExportProfileResponse {
-        profile: Some(find(&call, &shop, shopper).await?),
         shop: shop.to_string(),
         shopper: Some(pb::Shopper { visitor_id, user_id }),
         export_time: Some(timestamp(Time::now())),
+        ..convert::export::export(kept)
     })
 }
 
@@ -71,8 +74,6 @@ pub async fn audience(
     Ok(pb::ListAudienceInterestsResponse { interests: interests.into_iter().map(shared).collect() })
 }
 
-async fn find(call: &Call, shop: &ShopId, shopper: ShopperId) -> Result<pb::Profile> {
-    let shoppers = [shopper];
-    let view = ask!(call, profiles.get(shop, &shoppers)).await?.pop().flatten();
-    view.map(profile).ok_or_else(|| Error::not_found("the shopper is unknown, or has been erased"))
+fn unknown() -> Error {
+    Error::not_found("the shopper is unknown, or has been erased")
 }
