@@ -1,52 +1,70 @@
-//! Accepts connections, and drains them at shutdown.
+//! Accepts connections up to a limit, closes the idle and the slow, and drains the rest at shutdown.
 
 use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
+use metrics::Counter;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tonic::body::Body;
 
+use crate::activity::{Activity, Lapse};
+use crate::listener::Full;
 use crate::tls::Acceptor;
 use crate::{Settings, Socket};
 
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 /// Finds HTTP/2 peers that went away without closing.
 const PING_INTERVAL: Duration = Duration::from_secs(60);
+const HEADER_BYTES: u32 = 64 << 10;
+const STREAMS_PER_CONNECTION: u32 = 200;
+/// So many connections past the limit are told why, each within `REFUSAL_TIME`. Any more are just closed.
+const REFUSALS: usize = 32;
+const REFUSAL_TIME: Duration = Duration::from_secs(2);
 
 pub trait Answer: Send + Sync + 'static {
     fn answer(&self, request: http::Request<Body>) -> impl Future<Output = http::Response<Body>> + Send;
 }
 
+fn closed(reason: &'static str) -> Counter {
+    metrics::counter!("vitrine_connections_closed_total", "reason" => reason)
+}
+
 pub async fn accept(
-    Socket { listener: socket, tls, .. }: Socket,
+    Socket { listener: socket, tls, max_connections, .. }: Socket,
     listener: Arc<impl Answer>,
     settings: &Settings,
     shutdown: &CancellationToken,
 ) {
-    let Settings { header_timeout, drain_timeout, .. } = *settings;
-    let mut http = Builder::new(TokioExecutor::new());
-    http.http1().timer(TokioTimer::new()).header_read_timeout(header_timeout);
-    http.http2().timer(TokioTimer::new()).keep_alive_interval(PING_INTERVAL);
-    let server = Arc::new(Server { http, tls, listener, header_timeout, drain_timeout });
-    let connections = TaskTracker::new();
+    let server = Server::new(listener, tls.clone(), settings);
+    let overflow = Server::new(Arc::new(Full { max_connections }), tls, settings);
+    let [places, refusals] = [max_connections as usize, REFUSALS].map(|most| Arc::new(Semaphore::new(most)));
+    let (connections, turned_away) = (TaskTracker::new(), closed("full"));
     while let Some(accepted) = shutdown.run_until_cancelled(socket.accept()).await {
-        match accepted {
-            // Polling a token takes its lock, so each connection has its own.
-            Ok((stream, _)) => drop(connections.spawn(server.clone().serve(stream, shutdown.child_token()))),
-            Err(error) => {
-                tracing::warn!(%error, "cannot accept a connection");
-                sleep(ACCEPT_RETRY).await;
-            }
+        let Ok((stream, _)) =
+            accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
+        else {
+            sleep(ACCEPT_RETRY).await;
+            continue;
+        };
+        // Polling a token takes its lock, so each connection has its own.
+        let shutdown = shutdown.child_token();
+        if let Ok(place) = places.clone().try_acquire_owned() {
+            connections.spawn(server.clone().serve(stream, shutdown, place));
+            continue;
+        }
+        turned_away.increment(1);
+        if let Ok(place) = refusals.clone().try_acquire_owned() {
+            connections.spawn(timeout(REFUSAL_TIME, overflow.clone().serve(stream, shutdown, place)));
         }
     }
     drop(socket);
@@ -59,11 +77,29 @@ struct Server<A> {
     tls: Option<Acceptor>,
     listener: Arc<A>,
     header_timeout: Duration,
+    reply_timeout: Duration,
     drain_timeout: Duration,
+    slow_readers: Counter,
 }
 
 impl<A: Answer> Server<A> {
-    async fn serve(self: Arc<Self>, stream: TcpStream, shutdown: CancellationToken) {
+    fn new(listener: Arc<A>, tls: Option<Acceptor>, settings: &Settings) -> Arc<Self> {
+        let Settings { header_timeout, reply_timeout, drain_timeout, .. } = *settings;
+        let mut http = Builder::new(TokioExecutor::new());
+        http.http1().timer(TokioTimer::new()).header_read_timeout(header_timeout);
+        http.http1().max_buf_size(HEADER_BYTES as usize);
+        http.http2().timer(TokioTimer::new()).keep_alive_interval(PING_INTERVAL);
+        http.http2().max_header_list_size(HEADER_BYTES).max_concurrent_streams(STREAMS_PER_CONNECTION);
+        let slow_readers = closed("slow_reader");
+        Arc::new(Self { http, tls, listener, header_timeout, reply_timeout, drain_timeout, slow_readers })
+    }
+
+    async fn serve(
+        self: Arc<Self>,
+        stream: TcpStream,
+        shutdown: CancellationToken,
+        _place: OwnedSemaphorePermit,
+    ) {
         if let Err(error) = stream.set_nodelay(true) {
             tracing::debug!(%error, "cannot set TCP_NODELAY");
         }
@@ -87,25 +123,21 @@ impl<A: Answer> Server<A> {
         stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
         shutdown: CancellationToken,
     ) {
-        let used = AtomicBool::new(false);
+        let activity = Activity::new();
         let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
-            used.store(true, Ordering::Relaxed);
-            let listener = self.listener.clone();
-            async move { Ok::<_, Infallible>(listener.answer(request.map(Body::new)).await) }
+            let (listener, call) = (self.listener.clone(), activity.begin_call());
+            async move { Ok::<_, Infallible>(call.reply(listener.answer(request.map(Body::new)).await)) }
         });
         let mut connection = pin!(self.http.serve_connection(TokioIo::new(stream), service));
-        // hyper's own header timeout starts only once it knows that the peer speaks HTTP/1.
-        let silent = async {
-            sleep(self.header_timeout).await;
-            if used.load(Ordering::Relaxed) {
-                std::future::pending::<()>().await;
-            }
-        };
-        tokio::select! {
+        let lapse = tokio::select! {
             biased;
             _ = connection.as_mut() => return,
-            _ = shutdown.run_until_cancelled(silent) => connection.as_mut().graceful_shutdown(),
+            lapse = shutdown.run_until_cancelled(activity.lapse(self.header_timeout, self.reply_timeout)) => lapse,
+        };
+        if let Some(Lapse::SlowReader) = lapse {
+            return self.slow_readers.increment(1);
         }
+        connection.as_mut().graceful_shutdown();
         if timeout(self.drain_timeout, connection).await.is_err() {
             tracing::debug!("closed a connection that did not drain in time");
         }

@@ -3,6 +3,7 @@
 //! A request passes through `listener` (guards and protocol), `routes` (one table for gRPC and
 //! JSON) and `transport` (bytes to messages), and is answered by a function in `rpc`.
 
+mod activity;
 mod auth;
 mod batch;
 mod client;
@@ -12,6 +13,7 @@ mod cors;
 mod hosts;
 mod listener;
 mod mcp;
+mod open_files;
 mod probing;
 mod routes;
 mod rpc;
@@ -67,13 +69,14 @@ impl Gateway {
     pub async fn bind(settings: Settings) -> Result<Self> {
         let secrets = Secrets::load(&settings)?;
         let tls = settings.tls.as_ref().map(TlsSettings::acceptor).transpose()?;
+        let [public, private] = open_files::claim(&settings);
         Ok(Self {
             secrets,
             cors: cors::layer(&settings.allowed_origins)?,
             hosts: Hosts::new(&settings.admin_hosts)?,
             console: axum::Router::new(),
-            storefront: Socket::bind(settings.listen, tls.clone()).await?,
-            admin: Socket::bind(settings.admin_listen, tls).await?,
+            storefront: Socket::bind(settings.listen, tls.clone(), public).await?,
+            admin: Socket::bind(settings.admin_listen, tls, private).await?,
             settings,
         })
     }
@@ -109,7 +112,7 @@ impl Gateway {
         Ok(async move {
             let health = Health::new(ready.clone()).await;
             let listener = |side: Side, routes: Routes| -> Result<Arc<Listener>> {
-                let standard = health.with_reflection(&routes.services())?;
+                let standard = health.with_reflection(&routes.services(), settings.call_timeout)?;
                 Ok(Arc::new(Listener { side, routes, standard, backend: backend.clone() }))
             };
             let extra = extra.route("/vitrine.js", axum::routing::get(tag::script));
@@ -136,12 +139,18 @@ struct Socket {
     listener: Arc<TcpListener>,
     address: SocketAddr,
     tls: Option<tls::Acceptor>,
+    max_connections: u32,
 }
 
 impl Socket {
-    async fn bind(address: SocketAddr, tls: Option<tls::Acceptor>) -> Result<Self> {
+    async fn bind(address: SocketAddr, tls: Option<tls::Acceptor>, max_connections: u32) -> Result<Self> {
         let failed = |error| Error::unavailable(format!("cannot listen on {address}: {error}"));
         let listener = TcpListener::bind(address).await.map_err(failed)?;
-        Ok(Self { address: listener.local_addr().map_err(failed)?, listener: listener.into(), tls })
+        Ok(Self {
+            address: listener.local_addr().map_err(failed)?,
+            listener: listener.into(),
+            tls,
+            max_connections,
+        })
     }
 }

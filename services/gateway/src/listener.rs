@@ -4,8 +4,8 @@ use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
 
-use http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, ORIGIN, USER_AGENT};
-use http::{HeaderValue, Request, Response, StatusCode};
+use http::header::{ALLOW, CACHE_CONTROL, CONNECTION, CONTENT_TYPE, ORIGIN, USER_AGENT};
+use http::{HeaderValue, Request, Response, StatusCode, Version};
 use tokio::time::timeout;
 use tonic::Status;
 use tonic::body::Body;
@@ -21,15 +21,14 @@ use crate::connections::Answer;
 use crate::hosts::Hosts;
 use crate::routes::{Endpoint, Routes};
 use crate::rpc::{Backend, Call};
-use crate::standard::Probes;
+use crate::standard::{Probes, Standard};
 use crate::status;
 use crate::transport::grpc;
 
 pub struct Listener {
     pub side: Side,
     pub routes: Routes,
-    /// gRPC health and reflection.
-    pub standard: tonic::service::Routes,
+    pub standard: Standard,
     pub backend: Arc<Backend>,
 }
 
@@ -58,6 +57,22 @@ impl Protocol {
 
     fn failure(self, status: Status) -> Response<Body> {
         if self == Self::Json { status::json(&status) } else { status.into_http() }
+    }
+}
+
+/// Answers the connections that a listener has no room for.
+pub struct Full {
+    pub max_connections: u32,
+}
+
+impl Answer for Full {
+    async fn answer(&self, request: Request<Body>) -> Response<Body> {
+        let why = format!("this listener is at its limit of {} connections", self.max_connections);
+        let mut response = Protocol::of(&request).failure(Status::resource_exhausted(why));
+        if request.version() < Version::HTTP_2 {
+            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        response
     }
 }
 
@@ -147,7 +162,7 @@ impl Listener {
             deadline: Deadline::after(budget),
             user_agent,
         };
-        let late = |_| protocol.failure(Status::deadline_exceeded("the call did not finish in time"));
+        let late = |_| protocol.failure(status::late());
         let mut response = timeout(budget, (endpoint.answer)(call, request)).await.unwrap_or_else(late);
         response.headers_mut().insert(CACHE_CONTROL, const { HeaderValue::from_static("private, no-store") });
         response
@@ -155,7 +170,7 @@ impl Listener {
 
     async fn unrouted(&self, protocol: Protocol, request: Request<Body>) -> Response<Body> {
         if protocol != Protocol::Json {
-            return through(self.standard.clone(), request).await;
+            return self.standard.answer(request).await;
         }
         if let Some(methods) = self.routes.methods(request.uri().path()) {
             let mut response = status::json(&Status::unimplemented(format!("this route takes {methods}")));

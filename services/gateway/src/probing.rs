@@ -13,7 +13,7 @@ use vitrine_domain::Result;
 use crate::connections::{self, Answer};
 use crate::hosts::Hosts;
 use crate::standard::Probes;
-use crate::{Caller, Gateway, RenderMetrics, Settings, Socket, TlsSettings, status};
+use crate::{Caller, Gateway, RenderMetrics, Settings, Socket, TlsSettings, open_files, status};
 
 pub struct ProbeListener {
     settings: Settings,
@@ -37,7 +37,8 @@ impl ProbeListener {
     pub async fn bind(settings: Settings) -> Result<Self> {
         let hosts = Hosts::new(&settings.admin_hosts)?;
         let tls = settings.tls.as_ref().map(TlsSettings::acceptor).transpose()?;
-        Ok(Self { hosts, socket: Socket::bind(settings.admin_listen, tls).await?, settings })
+        let [_, max_connections] = open_files::claim(&settings);
+        Ok(Self { hosts, socket: Socket::bind(settings.admin_listen, tls, max_connections).await?, settings })
     }
 
     pub fn address(&self) -> SocketAddr {

@@ -29,10 +29,16 @@ pub struct Settings {
     /// The deadline of a call that brings none.
     #[serde(with = "humantime_serde")]
     pub call_timeout: Duration,
-    /// How long a connection may take to send a request's headers. It also closes idle HTTP/1.1
+    /// How long a connection may take to send a request's headers. It also closes idle
     /// connections, so it should exceed a load balancer's idle timeout.
     #[serde(with = "humantime_serde")]
     pub header_timeout: Duration,
+    /// How long a client may take to read a reply, or one message of a stream.
+    #[serde(with = "humantime_serde")]
+    pub reply_timeout: Duration,
+    /// Of the storefront.
+    pub max_connections: NonZeroU32,
+    pub max_admin_connections: NonZeroU32,
     /// Of the calls to any one service. More are refused at once.
     pub max_in_flight: NonZeroU32,
     /// How long a server that is told to stop goes on answering, while it reports that it is not ready.
@@ -55,6 +61,9 @@ impl Default for Settings {
             user_token_secrets: BTreeMap::new(),
             call_timeout: Duration::from_secs(30),
             header_timeout: Duration::from_secs(75),
+            reply_timeout: Duration::from_secs(60),
+            max_connections: const { NonZeroU32::new(10_000).unwrap() },
+            max_admin_connections: const { NonZeroU32::new(2_000).unwrap() },
             max_in_flight: const { NonZeroU32::new(4_096).unwrap() },
             drain_pause: Duration::ZERO,
             drain_timeout: Duration::from_secs(10),

@@ -1,16 +1,38 @@
 //! What tools expect of any server: gRPC health and reflection, and HTTP probes.
 
-use http::{Response, StatusCode};
+use std::time::Duration;
+
+use http::{Request, Response, StatusCode};
 use tokio::sync::watch;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 use tonic_health::ServingStatus;
 use tonic_health::pb::health_server::{self, HealthServer};
 use tonic_health::server::{HealthReporter, HealthService};
+use tower::ServiceExt;
 use vitrine_domain::{Error, Result};
 
+use crate::activity::Standby;
 use crate::routes::Routes;
-use crate::{RenderMetrics, transport};
+use crate::{RenderMetrics, status, transport};
+
+/// gRPC health and reflection.
+pub struct Standard {
+    routes: tonic::service::Routes,
+    call_timeout: Duration,
+}
+
+impl Standard {
+    pub async fn answer(&self, request: Request<Body>) -> Response<Body> {
+        let Ok(Ok(mut response)) = timeout(self.call_timeout, self.routes.clone().oneshot(request)).await
+        else {
+            return status::late().into_http();
+        };
+        response.extensions_mut().insert(Standby);
+        response
+    }
+}
 
 pub struct Health {
     reporter: HealthReporter,
@@ -24,7 +46,7 @@ impl Health {
         health
     }
 
-    pub fn with_reflection(&self, services: &[&str]) -> Result<tonic::service::Routes> {
+    pub fn with_reflection(&self, services: &[&str], call_timeout: Duration) -> Result<Standard> {
         let reflection = || {
             let builder = tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(vitrine_proto::DESCRIPTORS)
@@ -33,10 +55,11 @@ impl Health {
             services.iter().fold(builder, |builder, name| builder.with_service_name(*name))
         };
         let health = HealthServer::new(HealthService::from_health_reporter(self.reporter.clone()));
-        Ok(tonic::service::Routes::new(health)
+        let routes = tonic::service::Routes::new(health)
             .add_service(reflection().build_v1().map_err(Error::internal)?)
             .add_service(reflection().build_v1alpha().map_err(Error::internal)?)
-            .prepare())
+            .prepare();
+        Ok(Standard { routes, call_timeout })
     }
 
     /// Reports readiness until shutdown.

@@ -55,6 +55,10 @@ pub fn no_route() -> Status {
     Status::unimplemented("this listener has no such route")
 }
 
+pub fn late() -> Status {
+    Status::deadline_exceeded("the call did not finish in time")
+}
+
 pub fn json(status: &Status) -> Response<Body> {
     let (http_status, name) = match status.code() {
         Code::InvalidArgument => (StatusCode::BAD_REQUEST, "INVALID_ARGUMENT"),

@@ -4,6 +4,7 @@ mod counts;
 mod engagement;
 mod overview;
 mod recount;
+mod recover;
 mod related;
 mod series;
 mod snapshot;
@@ -31,8 +32,9 @@ use vitrine_engagement::Ranked;
 use vitrine_engagement::overview::SlotTotals;
 use vitrine_engagement::report::{Query, Report};
 use vitrine_log::{Log, Progress, Snapshots, Topic, follow};
-use vitrine_tasks::{Tasks, blocking, bulk, persist, rest_after};
+use vitrine_tasks::{Tasks, blocking, bulk, rest_after};
 
+pub use crate::recover::RESTORED;
 use crate::state::Locking;
 pub use crate::state::State;
 use crate::trainer::Trainer;
@@ -98,9 +100,8 @@ impl RankingService {
         directory: Arc<Directory>,
         catalogs: Catalogs,
         profiles: Client<dyn Profiles>,
-    ) -> Self {
-        let mut state: State =
-            persist("loading ranking's snapshot", || snapshots.load(CHECKPOINTS)).await.unwrap_or_default();
+    ) -> Result<Self> {
+        let mut state = State::recover_patiently(&snapshots, log.as_ref()).await?;
         state.engagement = settings.engagement.clone();
         let (start, saved) = ((Topic::Facts, state.position.clone()), state.position.total().into());
         let state = Arc::new(Mutex::new(state));
@@ -130,7 +131,7 @@ impl RankingService {
         tasks.every("training", 5 * settings.refresh, move || trained.clone().train_shops());
         tasks.every("refreshing ranking", settings.refresh, move || refreshed.clone().refresh());
         tasks.every("saving ranking", settings.checkpoint, move || checkpointed.clone().checkpoint());
-        service
+        Ok(service)
     }
 
     /// Saves the counts, so that the facts behind them can go.

@@ -6,9 +6,13 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use vitrine_directory::Directory;
+use vitrine_directory::restore::check_restored;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ErrorKind, Result};
-use vitrine_log::{BucketSettings, EmbeddedLog, KafkaLog, Log, Snapshots, Store, store_error};
+use vitrine_log::{
+    BucketSettings, EmbeddedLog, KafkaLog, Log, Snapshots, Store, Topic, remove_unfinished_snapshots,
+    store_error,
+};
 use vitrine_profile::store::{AerospikeProfiles, EmbeddedProfiles, ProfileStore};
 use vitrine_tasks::{Tasks, persist};
 
@@ -45,17 +49,29 @@ impl Backends {
         if let Some(kafka) = &config.kafka {
             return Ok(Self { log: Arc::new(KafkaLog::connect(kafka).await?), store: None });
         }
-        let store = Store::open(&config.storage.data)?;
+        let store = open_store(config)?;
         let log = EmbeddedLog::open(store.clone())?;
+        remove_unfinished_snapshots(&own_snapshots(config));
         upkeep::start(tasks, store.clone(), Some(log.clone()), config.storage.event_retention);
         Ok(Self { log: Arc::new(log), store: Some(store) })
+    }
+
+    /// A mesh waits for a restore, or for its log to take writes. One process would wait for ever.
+    pub async fn directory(&self, config: &Config, tasks: &Tasks) -> Result<Arc<Directory>> {
+        if let Some(store) = &self.store {
+            check_restored(self.log.as_ref()).await?;
+            if self.log.head(Topic::Settings).await?.total() == 0 {
+                store.check_writable()?;
+            }
+        }
+        Ok(Directory::open(tasks, self.log.clone(), &config.shops).await)
     }
 
     pub fn snapshots(config: &Config) -> Result<Snapshots> {
         match (&config.snapshots.bucket, &config.snapshots.folder) {
             (Some(bucket), _) => Snapshots::in_bucket(bucket),
             (None, Some(folder)) => Snapshots::in_folder(folder),
-            (None, None) => Snapshots::in_folder(&config.storage.data.join("snapshots")),
+            (None, None) => Snapshots::in_folder(&own_snapshots(config)),
         }
     }
 
@@ -67,7 +83,7 @@ impl Backends {
                 (Arc::new(AerospikeProfiles::connect(aerospike).await?), Some("Aerospike".into()))
             }
             (None, None) => {
-                let store = Store::open(&config.storage.data)?;
+                let store = open_store(config)?;
                 upkeep::start(tasks, store.clone(), None, config.storage.event_retention);
                 let home = format!("the data folder with the id {}", identity(&store)?);
                 (Arc::new(EmbeddedProfiles::open(&store)?.durable()), Some(home))
@@ -75,6 +91,14 @@ impl Backends {
         };
         Ok((Stores { log: self.log.clone(), profiles, snapshots: Self::snapshots(config)? }, home))
     }
+}
+
+fn open_store(config: &Config) -> Result<Store> {
+    Store::with_reserve(&config.storage.data, u64::from(config.storage.reserve_mib) << 20)
+}
+
+fn own_snapshots(config: &Config) -> PathBuf {
+    config.storage.data.join("snapshots")
 }
 
 /// A replica with a store of its own would take some of the group's partitions, and split the profiles.

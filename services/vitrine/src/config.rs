@@ -46,12 +46,14 @@ pub struct Storage {
     pub data: PathBuf,
     #[serde(with = "humantime_serde")]
     pub event_retention: Duration,
+    /// Writes are refused while the disk has less than this free.
+    pub reserve_mib: u32,
 }
 
 impl Default for Storage {
     fn default() -> Self {
         // With a daily sweep, no raw event outlives 30 days.
-        Self { data: "vitrine-data".into(), event_retention: days(28) }
+        Self { data: "vitrine-data".into(), event_retention: days(28), reserve_mib: 256 }
     }
 }
 

@@ -42,7 +42,7 @@ impl Node {
         let mut wiring = Wiring::open(config, &tasks, tls).await?;
         let (profiles, custodian) = wiring.profiles().await?;
         let profiles = Client::new("profile", profiles);
-        let ranking = Client::new("ranking", wiring.ranking(profiles.clone()).await);
+        let ranking = Client::new("ranking", wiring.ranking(profiles.clone()).await?);
         let cards = Client::new("cards", wiring.cards(ranking.clone()));
         let collector = wiring.collector(cards.clone(), ranking.clone())?;
         let ingest = Client::new("ingest", wiring.ingest(collector.clone()));
@@ -117,18 +117,21 @@ impl Node {
         if let Some(ranking) = &self.own.ranking {
             ranking.count_up().await?;
         }
-        self.stop().await
+        self.stop().await;
+        Ok(())
     }
 
     /// The snapshot only saves time at the next start: the log has everything.
-    pub async fn stop(self) -> Result<()> {
+    pub async fn stop(self) {
         let (composer, deadline) = (&self.services.composer, Deadline::after(Duration::from_secs(1)));
         for shop in self.directory.shops() {
             // A few seconds' count of pages is not worth holding up a stop.
             let _ = composer.call("report_pages", deadline, |composer| composer.report_pages(&shop)).await;
         }
         self.tasks.stop().await;
-        let Some(ranking) = self.own.ranking else { return Ok(()) };
-        ranking.checkpoint().await
+        let Some(ranking) = self.own.ranking else { return };
+        if let Err(error) = ranking.checkpoint().await {
+            tracing::warn!(%error, "the counts were not saved, and will be read from the log");
+        }
     }
 }

@@ -123,7 +123,7 @@ impl Replica {
 async fn agree_on_secret(progress: &Progress, state: &ArcSwap<State>) -> Result<[u8; 32]> {
     progress.catch_up().await?;
     if state.load().restoring.is_some() {
-        return Err(Error::unavailable("a restore has not finished; if it has stopped, run it again"));
+        return Err(restore::not_finished());
     }
     if state.load().secret.is_none() {
         progress.write(vec![Change::Secret(rand::random()).into_record()]).await?;

@@ -1,6 +1,6 @@
 //! The mark in the settings log that keeps servers from starting on half a restore.
 
-use vitrine_domain::{Result, ShopId, format};
+use vitrine_domain::{Error, Result, ShopId, format};
 use vitrine_log::{Log, Record, Scan, Topic};
 
 use crate::state::{Change, PROFILE_HOME_KEYS, RESTORE_KEY};
@@ -27,6 +27,14 @@ pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
         }
     }
     Ok(backup)
+}
+
+pub async fn check_restored(log: &dyn Log) -> Result<()> {
+    unfinished(log).await?.map_or(Ok(()), |_| Err(not_finished()))
+}
+
+pub(crate) fn not_finished() -> Error {
+    Error::unavailable("a restore has not finished; if it has stopped, run it again")
 }
 
 /// A backup leaves such a record out, since it speaks of one deployment's stores.

@@ -78,7 +78,7 @@ impl CatalogRow {
             ("sku", &self.sku, limits::ID_BYTES),
             ("handle", &self.handle, limits::ID_BYTES),
             ("title", &self.title, limits::TEXT_BYTES),
-            ("category", &self.category.concat(), limits::TEXT_BYTES),
+            ("category", &self.category.join(">"), limits::TEXT_BYTES),
             ("brand", &self.brand, limits::TEXT_BYTES),
             ("seller", &self.seller, limits::TEXT_BYTES),
             ("url", &self.url, limits::URL_BYTES),

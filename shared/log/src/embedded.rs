@@ -91,6 +91,10 @@ fn offset_at(keyspace: &Keyspace, key: impl AsRef<[u8]>) -> Result<Option<u64>> 
 
 impl Shared {
     fn append(&self, topic: Topic, records: &[Record]) -> Result<u64> {
+        match topic {
+            Topic::Facts | Topic::Rejects => self.store.room.for_derived_data()?,
+            _ => self.store.room.for_new_data()?,
+        }
         let state = &self.topics[topic as usize];
         let mut written = self.written.lock();
         let (first, now) = (written[topic as usize], Time::now());
@@ -140,7 +144,7 @@ impl Shared {
 
     /// A view of the store, and the topic's durable head in it. A write removes the record that it
     /// replaces, so a compacted topic is read up to its last write, or a key could be missing.
-    fn view(&self, topic: Topic) -> Result<(Snapshot, u64)> {
+    fn view(&self, topic: Topic) -> (Snapshot, u64) {
         let state = &self.topics[topic as usize];
         let (view, written) = {
             let written = self.written.lock();
@@ -148,15 +152,21 @@ impl Shared {
         };
         let durable = *state.durable.borrow();
         if topic.is_compacted() && durable < written {
-            return self.sync(state, written).map(|()| (view, written));
+            // The writer is told if this fails. Readers go on, or stock would never be confirmed again.
+            let _ = self.sync(state, written);
+            return (view, written);
         }
-        Ok((view, durable.min(written)))
+        (view, durable.min(written))
     }
 
     /// The entries from `from`, the offset after them, and the head.
     fn read(&self, topic: Topic, from: u64) -> Result<(Vec<Entry>, u64, u64)> {
         let (mut entries, mut bytes) = (Vec::new(), 0);
-        let (view, head) = self.view(topic)?;
+        let (view, head) = self.view(topic);
+        if head < from {
+            let why = format!("the {} log ends at {head}, before a snapshot made at {from}", topic.name());
+            return Err(Error::new(ErrorKind::FailedPrecondition, why));
+        }
         let range = view.range(&self.topics[topic as usize].records, from.to_be_bytes()..head.to_be_bytes());
         let start = offset_at(&self.marks, start_mark(topic))?.unwrap_or(0);
         if from < start && !topic.is_compacted() {
@@ -179,6 +189,7 @@ impl Shared {
     }
 
     fn trim(&self, topic: Topic, before: u64, arrived_before: Time) -> Result<()> {
+        self.store.room.for_derived_data()?;
         let records = &self.topics[topic as usize].records;
         let mut start = offset_at(&self.marks, start_mark(topic))?.unwrap_or(0);
         let mut batch = self.store.database.batch();
@@ -221,9 +232,15 @@ impl Log for EmbeddedLog {
         Ok(self.reader(Topic::Events, *self.0.folded.borrow()))
     }
 
+    /// Fails if the fold cannot store its work.
     async fn folded(&self, positions: &Positions) -> Result<()> {
         let mut folded = self.0.folded.subscribe();
-        folded.wait_for(|offset| *offset >= positions.get(0)).await.map(drop).map_err(Error::internal)
+        while tokio::time::timeout(POLL, folded.wait_for(|offset| *offset >= positions.get(0))).await.is_err()
+        {
+            let store = self.0.store.clone();
+            blocking(move || store.check_writable()).await?;
+        }
+        Ok(())
     }
 
     async fn release_facts(&self, count: u64) -> Result<()> {
@@ -245,11 +262,12 @@ impl Reader for EmbeddedReader {
         let (log, topic, from) = (self.log.clone(), self.topic, self.offset);
         let _ = tokio::time::timeout(POLL, self.durable.wait_for(|head| *head > from)).await;
         let (now, head) = (Time::now(), *self.durable.borrow());
-        if head < from {
-            let why = format!("the {} log ends at {head}, before a snapshot made at {from}", topic.name());
-            return Err(Error::new(ErrorKind::FailedPrecondition, why));
-        }
-        let (entries, next, head) = blocking(move || log.read(topic, from)).await?;
+        // With nothing new the store is not asked, so a writer that is stuck in it stalls no reader.
+        let (entries, next, head) = if head == from {
+            (Vec::new(), head, head)
+        } else {
+            blocking(move || log.read(topic, from)).await?
+        };
         self.offset = next;
         let complete_until = (next == head).then_some(now);
         Ok(Batch { entries, position: Positions(vec![next]), lag: head - next, complete_until })
@@ -262,6 +280,7 @@ impl Reader for EmbeddedReader {
             return Ok(());
         }
         blocking(move || {
+            log.store.room.for_derived_data()?;
             log.marks.insert(FOLDED, offset.to_be_bytes()).map_err(store_error)?;
             log.folded.send_replace(offset);
             Ok(())

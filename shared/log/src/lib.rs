@@ -4,9 +4,11 @@ mod bucket;
 #[cfg(test)]
 mod contract;
 mod embedded;
+mod folder;
 mod follow;
 mod kafka;
 mod rejects;
+mod room;
 mod scan;
 mod sealed;
 mod snapshots;
@@ -21,6 +23,7 @@ use vitrine_domain::{Result, Time, format};
 
 pub use bucket::BucketSettings;
 pub use embedded::EmbeddedLog;
+pub use folder::{is_data_folder, remove_unfinished_snapshots};
 pub use follow::{Decoded, Follower, Progress, SetAside, follow};
 pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
 pub use rejects::{list_rejects, replay_rejects};

@@ -1,10 +1,13 @@
 //! The embedded store in the data folder, which holds one process's logs and profiles.
 
-use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
-use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions};
-use vitrine_domain::{Error, ErrorKind, Result, format};
+use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistMode};
+use vitrine_domain::{Error, Result};
+
+use crate::folder::{create, is_data_folder, refusal};
+use crate::room::Room;
 
 /// The operating system caches the files too, so this need hold little more than their indexes.
 const CACHE_BYTES: u64 = 48 << 20;
@@ -13,41 +16,47 @@ const MEMTABLE_BYTES: u64 = 16 << 20;
 const JOURNAL_BYTES: usize = 64_000_000;
 
 pub fn store_error(error: fjall::Error) -> Error {
-    Error::unavailable(format!("the data folder cannot be read or written: {error}"))
+    Error::unavailable(match error {
+        fjall::Error::Poisoned => "a write to the data folder has failed, and it takes no more: \
+            make room on its disk, or mend the disk, and then restart Vitrine"
+            .into(),
+        fjall::Error::Io(error) => format!("the data folder cannot be read or written: {error}"),
+        error => format!("the data folder cannot be read or written: {error}"),
+    })
 }
 
 #[derive(Clone)]
 pub struct Store {
     pub database: Database,
+    pub room: Arc<Room>,
 }
 
 impl Store {
-    /// Creates the folder if need be. One of a newer format, or in use, is refused and left as it is.
+    /// Keeps none of the disk free.
     pub fn open(folder: &Path) -> Result<Self> {
-        let refuse = |why: &dyn std::fmt::Display| {
-            Error::new(ErrorKind::FailedPrecondition, format!("cannot open {}: {why}", folder.display()))
-        };
-        create_private(folder).map_err(|error| refuse(&error))?;
-        let marker = folder.join("FORMAT");
-        let current = format::VERSION.to_string();
-        match fs::read_to_string(&marker).unwrap_or_default().trim() {
-            "" => fs::write(&marker, current).map_err(|error| refuse(&error))?,
-            found if found == current => {}
-            found => {
-                return Err(refuse(&format!("its format is {found:.20}, and this release reads {current}")));
-            }
+        Self::with_reserve(folder, 0)
+    }
+
+    /// Creates the folder if need be. One of a newer format, or in use, is refused and left as it is.
+    /// New data is refused while the disk has fewer than `reserve` bytes free.
+    pub fn with_reserve(folder: &Path, reserve: u64) -> Result<Self> {
+        let path = folder.join("store");
+        if !is_data_folder(folder)? || !path.exists() {
+            let make =
+                |draft: &Path| Database::builder(draft).open().map(drop).map_err(std::io::Error::other);
+            create(folder, &path, make).map_err(|error| refusal(folder, error))?;
         }
-        let opened = Database::builder(folder.join("store"))
+        let opened = Database::builder(path)
             .cache_size(CACHE_BYTES)
             .journal_compression(CompressionType::None)
             .max_journaling_size(128 << 20)
             .open();
         match opened {
-            Ok(database) => Ok(Self { database }),
+            Ok(database) => Ok(Self { database, room: Room::new(folder.into(), reserve).into() }),
             Err(fjall::Error::Locked) => {
-                Err(refuse(&"another process is using it. To reach a running server, use --to URL"))
+                Err(refusal(folder, "another process is using it. To reach a running server, use --to URL"))
             }
-            Err(error) => Err(refuse(&error)),
+            Err(error) => Err(refusal(folder, error)),
         }
     }
 
@@ -57,18 +66,26 @@ impl Store {
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.database.persist(fjall::PersistMode::SyncAll).map_err(store_error)
+        self.database.persist(PersistMode::SyncAll).map_err(store_error)
+    }
+
+    /// Fails if new data would be refused.
+    pub fn check_writable(&self) -> Result<()> {
+        self.room.for_new_data()?;
+        self.database.persist(PersistMode::Buffer).map_err(store_error)
     }
 
     /// Rewrites the files, so that they hold no trace of what has been deleted or replaced.
     pub fn scrub(&self) -> Result<()> {
-        // Nothing else makes fjall let go of a quiet store's journal.
         let padding = self.keyspace("padding")?;
+        let names = self.database.list_keyspace_names();
+        let keyspaces = names.iter().map(|name| self.keyspace(name)).collect::<Result<Vec<_>>>()?;
+        let largest = keyspaces.iter().map(Keyspace::disk_space).max().unwrap_or(0);
+        self.room.for_rewriting(largest + JOURNAL_BYTES as u64)?;
+        // Nothing else makes fjall let go of a quiet store's journal.
         for _ in 0..=JOURNAL_BYTES >> 20 {
             padding.insert("padding", vec![0; 1 << 20]).map_err(store_error)?;
         }
-        let names = self.database.list_keyspace_names();
-        let keyspaces = names.iter().map(|name| self.keyspace(name)).collect::<Result<Vec<_>>>()?;
         let flush = || {
             padding.remove("padding")?;
             keyspaces.iter().try_for_each(Keyspace::rotate_memtable_and_wait)
@@ -81,15 +98,10 @@ impl Store {
     }
 }
 
-fn create_private(folder: &Path) -> std::io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn holds(folder: &Path, needle: &[u8]) -> bool {
@@ -130,5 +142,16 @@ mod tests {
         drop(first);
         fs::write(folder.path().join("FORMAT"), "99").unwrap();
         assert!(Store::open(folder.path()).err().unwrap().message.contains("format is 99"));
+    }
+
+    #[test]
+    fn a_creation_that_was_cut_short_starts_over() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("store.new")).unwrap();
+        for half_made in ["FORMAT", "store.new/0.jnl", "store.new/version"] {
+            fs::write(folder.path().join(half_made), "").unwrap();
+        }
+        Store::open(folder.path()).unwrap().keyspace("profiles").unwrap().insert("a", "b").unwrap();
+        assert_eq!(is_data_folder(folder.path()), Ok(true));
     }
 }

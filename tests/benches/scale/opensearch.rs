@@ -75,7 +75,7 @@ async fn cards(shop: &Shop) -> Result<Vec<Value>> {
     let (node, name) = (Node::start(&config, Tasks::default()).await?, ShopId::default());
     let shelf =
         node.services.cards.call("shelf", Deadline::after(HOUR), |cards| cards.shelf(&name, None)).await?;
-    node.stop().await?;
+    node.stop().await;
     let shelf = shelf.unwrap_or_default();
     let document = |card: &vitrine_domain::shelf::CollectionCard| {
         let link = card.link(&shelf.theme_of(card).theme, &Titles::default());

@@ -1,6 +1,6 @@
 //! Products and stock.
 
-use vitrine_domain::{Currency, Result, Time};
+use vitrine_domain::{Currency, Result, Time, limits};
 use vitrine_proto::v1 as pb;
 
 use super::{Call, ask};
@@ -24,7 +24,7 @@ pub async fn remove(
     batch: Batch<pb::RemoveProductsRequest>,
 ) -> Result<pb::RemoveProductsResponse> {
     let shop = call.shop(&batch.head.shop)?;
-    let (ids, sieve) = Sieve::sift(batch.elements);
+    let (ids, sieve) = Sieve::sift(batch.elements.into_iter().map(read_id));
     let (accepted, refused) = sieve.report(ask!(call, cards.remove(&shop, ids)).await?)?;
     Ok(pb::RemoveProductsResponse { accepted, refused })
 }
@@ -34,9 +34,13 @@ pub async fn unpublish(
     batch: Batch<pb::UnpublishVariantsRequest>,
 ) -> Result<pb::UnpublishVariantsResponse> {
     let shop = call.shop(&batch.head.shop)?;
-    let (ids, sieve) = Sieve::sift(batch.elements);
+    let (ids, sieve) = Sieve::sift(batch.elements.into_iter().map(read_id));
     let (accepted, refused) = sieve.report(ask!(call, cards.unpublish(&shop, ids)).await?)?;
     Ok(pb::UnpublishVariantsResponse { accepted, refused })
+}
+
+fn read_id(id: Result<String>) -> Result<String> {
+    id.and_then(|id| limits::id("the id", &id).map(|()| id))
 }
 
 pub async fn product_ids(

@@ -39,6 +39,7 @@ fn read_query(context: Context, [from, to, sort]: [&str; 3], limit: u32) -> Resu
 pub async fn rank(call: Call, request: pb::RankListingRequest) -> Result<pb::RankListingResponse> {
     let shop = call.shop(&request.shop)?;
     let pb::RankListingRequest { product_ids, category, search, preview, .. } = request;
+    product_ids.iter().try_for_each(|id| limits::text("a product id", id, limits::ID_BYTES))?;
     let context = read_listing(&category, &search)?;
     let (order, product_ids) = ask!(call, ranking.rank_listing(&shop, product_ids)).await?;
     // The listing is worth more than its measurement.

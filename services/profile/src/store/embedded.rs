@@ -1,7 +1,7 @@
 //! Profiles in the embedded store.
 
 use async_trait::async_trait;
-use fjall::{Database, Keyspace, PersistMode};
+use fjall::{Keyspace, PersistMode};
 use vitrine_domain::profile::{History, Profile};
 use vitrine_domain::{Error, Result, ShopId, ShopperKey, format};
 use vitrine_log::{Store, store_error};
@@ -14,7 +14,7 @@ const INLINE_READS: usize = 8;
 
 #[derive(Clone)]
 pub struct EmbeddedProfiles {
-    database: Database,
+    store: Store,
     profiles: Keyspace,
     durability: PersistMode,
 }
@@ -22,7 +22,7 @@ pub struct EmbeddedProfiles {
 impl EmbeddedProfiles {
     pub fn open(store: &Store) -> Result<Self> {
         Ok(Self {
-            database: store.database.clone(),
+            store: store.clone(),
             profiles: store.keyspace("profiles")?,
             durability: PersistMode::Buffer,
         })
@@ -64,14 +64,15 @@ impl ProfileStore for EmbeddedProfiles {
 
     /// Beside the embedded log it needs no fsync: what a power cut takes is folded again from the log.
     async fn save(&self, shop: &ShopId, profiles: Vec<(ShopperKey, Stored)>) -> Result<()> {
-        let (store, shop) = (self.clone(), shop.clone());
+        let (Self { store, profiles: keyspace, durability }, shop) = (self.clone(), shop.clone());
         blocking(move || {
-            let mut batch = store.database.batch().durability(Some(store.durability));
+            store.room.for_derived_data()?;
+            let mut batch = store.database.batch().durability(Some(durability));
             for (shopper, Stored { profile, .. }) in profiles {
                 if is_worth_keeping(&profile) {
-                    batch.insert(&store.profiles, key(&shop, &shopper.0), format::encode(&profile));
+                    batch.insert(&keyspace, key(&shop, &shopper.0), format::encode(&profile));
                 } else {
-                    batch.remove(&store.profiles, key(&shop, &shopper.0));
+                    batch.remove(&keyspace, key(&shop, &shopper.0));
                 }
             }
             batch.commit().map_err(store_error)

@@ -61,7 +61,7 @@ pub async fn serve(config: &Config) -> Result<()> {
     member.listeners.wait().await;
     // After a failure, the counts in memory may be half updated.
     match member.node.filter(|_| outcome.is_ok()) {
-        Some(node) => node.stop().await?,
+        Some(node) => node.stop().await,
         None => tasks.stop().await,
     }
     outcome

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use serde_json::json;
-use vitrine_log::{list_rejects, replay_rejects};
+use vitrine_log::{is_data_folder, list_rejects, replay_rejects};
 use vitrine_tasks::Tasks;
 
 use crate::backends::Backends;
@@ -33,7 +33,7 @@ enum Action {
 
 pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     config.storage.data = arguments.data.unwrap_or(config.storage.data);
-    if config.kafka.is_none() && !config.storage.data.is_dir() {
+    if config.kafka.is_none() && !is_data_folder(&config.storage.data)? {
         bail!("there is no data folder at {}", config.storage.data.display());
     }
     let log = Backends::open(&config, &Tasks::default()).await?.log;

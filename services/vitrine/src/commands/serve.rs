@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use vitrine_gateway::Gateway;
-use vitrine_tasks::Tasks;
+use vitrine_tasks::{Tasks, persist};
 
 use crate::config::Config;
 use crate::mesh::Role;
@@ -71,7 +71,12 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         return super::member::serve(&config).await;
     }
     let gateway = arguments.addresses.bind(&config).await?;
-    serve(&config, gateway, axum::Router::new(), async |node| Ok(node.settle().await?)).await
+    // Pages go on while a full disk holds up the last events.
+    let settle = async |node: &Node| {
+        persist("catching up", || node.settle()).await;
+        Ok(())
+    };
+    serve(&config, gateway, axum::Router::new(), settle).await
 }
 
 /// Serves until a signal comes. The server is ready once `prepare` has returned.
@@ -112,7 +117,8 @@ pub async fn serve(
     listening.await??;
     // After a failure, the counts in memory may be half updated.
     outcome?;
-    Ok(node.stop().await?)
+    node.stop().await;
+    Ok(())
 }
 
 /// Gives load balancers time to notice that the server is not ready, and only then stops its listeners.

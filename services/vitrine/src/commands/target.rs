@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use vitrine_api::Administration;
-use vitrine_directory::Directory;
 use vitrine_gateway::AdminClient;
+use vitrine_log::is_data_folder;
 use vitrine_tasks::Tasks;
 
 use crate::backends::Backends;
@@ -29,9 +29,7 @@ impl Target {
     pub async fn open(self, config: Config) -> Result<Box<dyn Administration>> {
         let folder = self.data.as_ref().unwrap_or(&config.storage.data);
         ensure!(
-            self.to.is_some()
-                || (self.data.is_none() && config.kafka.is_some())
-                || folder.join("FORMAT").exists(),
+            self.to.is_some() || (self.data.is_none() && config.kafka.is_some()) || is_data_folder(folder)?,
             "{} is not a data folder",
             folder.display()
         );
@@ -48,7 +46,7 @@ impl Target {
         }
         let tasks = Tasks::default();
         let backends = Backends::open(&config, &tasks).await?;
-        let directory = Directory::open(&tasks, backends.log.clone(), &config.shops).await;
+        let directory = backends.directory(&config, &tasks).await?;
         let mut administrator = Administrator { directory: directory.clone(), custodian: None };
         if config.kafka.is_none() || config.aerospike.is_some() {
             let stores = backends.stores(&config, &tasks).await?.0;

@@ -49,7 +49,7 @@ pub struct Wiring<'a> {
 impl<'a> Wiring<'a> {
     pub async fn open(config: &'a Config, tasks: &'a Tasks, tls: &'a Tls) -> Result<Self> {
         let (backends, snapshots) = (Backends::open(config, tasks).await?, Backends::snapshots(config)?);
-        let directory = Directory::open(tasks, backends.log.clone(), &config.shops).await;
+        let directory = backends.directory(config, tasks).await?;
         let holds_catalogs = config.mesh.roles.is_empty() || config.mesh.is_called();
         let catalogs = holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone()));
         if let Some(catalogs) = &catalogs {
@@ -109,14 +109,14 @@ impl<'a> Wiring<'a> {
         self.own.ingest.insert(Arc::new(ingest)).clone()
     }
 
-    pub async fn ranking(&mut self, profiles: Client<dyn Profiles>) -> Arc<dyn Ranking> {
+    pub async fn ranking(&mut self, profiles: Client<dyn Profiles>) -> Result<Arc<dyn Ranking>> {
         let (snapshots, directory) = (self.snapshots.clone(), self.directory.clone());
         let Some(catalogs) = self.catalogs_for(Role::Ranking) else {
-            return Arc::new(RemoteRanking::new(self.peer(Role::Ranking), snapshots, &directory));
+            return Ok(Arc::new(RemoteRanking::new(self.peer(Role::Ranking), snapshots, &directory)));
         };
         let (settings, stores) = (&self.config.ranking, (self.backends.log.clone(), snapshots));
         let ranking = RankingService::start(self.tasks, settings, stores, directory, catalogs, profiles);
-        Arc::new(self.own.ranking.insert(ranking.await).clone())
+        Ok(Arc::new(self.own.ranking.insert(ranking.await?).clone()))
     }
 
     pub fn cards(&mut self, ranking: Client<dyn Ranking>) -> Arc<dyn Cards> {

@@ -12,7 +12,7 @@ use vitrine_catalog::Clearings;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, format};
 use vitrine_log::{Entry, Positions, Scan, Topic};
 use vitrine_profile::bulk;
-use vitrine_ranking::{CHECKPOINTS, State};
+use vitrine_ranking::State;
 use vitrine_tasks::blocking;
 
 use super::file::{Frame, Manifest, SIGNATURE, seal};
@@ -106,7 +106,7 @@ impl Backup {
     async fn events_and_counts(&mut self, start: Positions) -> Result<Positions> {
         let Stores { log, snapshots, .. } = self.operator.stores.clone();
         // Loaded before the cut is chosen, so that it holds nothing from beyond it.
-        let saved: State = snapshots.load(CHECKPOINTS).await?.unwrap_or_default();
+        let saved = State::recover(&snapshots, log.as_ref()).await?;
         let cut = self.operator.folded_head().await?;
         let state = self.operator.count_on(saved, Some(&cut)).await?;
         for piece in blocking(move || Ok(format::encode(&state.rewound()))).await?.chunks(CHUNK_BYTES) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use vitrine_domain::fact::FactRecord;
 use vitrine_domain::{Result, ShopId};
 use vitrine_log::{Record, Topic};
-use vitrine_ranking::CHECKPOINTS;
+use vitrine_ranking::{CHECKPOINTS, State};
 
 use super::{Operator, Stores};
 
@@ -33,7 +33,7 @@ async fn clear_counts(operator: &Operator, shop: &ShopId, generation: u64) -> Re
     let notice = vec![FactRecord::deletion(shop.clone(), generation)];
     let notices = (0..log.partitions(Topic::Facts)).map(|partition| Record::to_partition(partition, &notice));
     log.append(Topic::Facts, notices.collect()).await?;
-    let state = operator.count_on(snapshots.load(CHECKPOINTS).await?.unwrap_or_default(), None).await?;
+    let state = operator.count_on(State::recover(snapshots, log.as_ref()).await?, None).await?;
     let version = state.position.total();
     snapshots.save(CHECKPOINTS, version, state.into()).await?;
     snapshots.delete_before(CHECKPOINTS, version).await

@@ -7,7 +7,7 @@ use vitrine_domain::event::Message;
 use vitrine_domain::{ShopId, ShopperKey, Time, format};
 use vitrine_log::{Record, Topic};
 use vitrine_profile::bulk;
-use vitrine_ranking::{CHECKPOINTS, State};
+use vitrine_ranking::{CHECKPOINTS, RESTORED, State};
 use vitrine_tasks::blocking;
 
 use super::Stores;
@@ -67,7 +67,7 @@ impl Restore {
             }
         }
         let state: State = blocking(move || format::decode(&counts)).await?;
-        snapshots.save(CHECKPOINTS, 0, state.into()).await?;
+        snapshots.save(CHECKPOINTS, RESTORED, state.into()).await?;
         Ok(())
     }
 

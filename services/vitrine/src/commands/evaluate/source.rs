@@ -9,10 +9,11 @@ use tempfile::TempDir;
 use vitrine_api::{Client, Profiles};
 use vitrine_catalog::{Catalog, Catalogs};
 use vitrine_directory::Directory;
+use vitrine_directory::restore::check_restored;
 use vitrine_domain::product::{CatalogRow, Product, Variant};
 use vitrine_domain::profile::History;
 use vitrine_domain::{Currency, ShopId};
-use vitrine_log::{EmbeddedLog, Log, Store};
+use vitrine_log::{EmbeddedLog, Log, Store, is_data_folder};
 use vitrine_profile::ProfileService;
 use vitrine_profile::store::EmbeddedProfiles;
 use vitrine_tasks::Tasks;
@@ -49,6 +50,7 @@ pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> R
     copy_stopped(data, copy)?;
     let (store, tasks) = (Store::open(copy)?, Tasks::default());
     let log: Arc<dyn Log> = Arc::new(EmbeddedLog::open(store.clone())?);
+    check_restored(log.as_ref()).await?;
     let directory = Directory::open(&tasks, log.clone(), &config.shops).await;
     directory.shop(shop)?;
     let catalogs = Catalogs::follow(&tasks, log.clone());
@@ -63,7 +65,7 @@ pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> R
 }
 
 fn copy_stopped(data: &Path, copy: &Path) -> Result<()> {
-    ensure!(data.join("FORMAT").exists(), "{} is not a data folder", data.display());
+    ensure!(is_data_folder(data)?, "{} is not a data folder", data.display());
     let unreadable = || format!("cannot copy {} to {}", data.display(), copy.display());
     // The store's own lock: a copy made while a server writes would be torn.
     let lock = File::open(data.join("store/lock")).with_context(unreadable)?;
