@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
 
 use serde_json::json;
 
-use crate::harness::{Folder, Shop, catalog_csv, event, events_csv, eventually, succeeded, vitrine};
+use crate::harness::{Folder, Shop, catalog_csv, event, events_csv, eventually, refusal, succeeded, vitrine};
 
 const WRITERS: usize = 3;
 const MOST_VISITS: usize = 2_000;
@@ -24,11 +25,6 @@ pub fn restore(file: &Path, folder: &Folder) -> Command {
     let mut command = vitrine();
     command.arg("restore").arg(file).arg("--data").arg(folder.path("data"));
     command
-}
-
-fn refusal(output: Output) -> String {
-    assert!(!output.status.success());
-    String::from_utf8(output.stderr).unwrap()
 }
 
 fn user(writer: usize, visit: usize) -> String {
@@ -122,6 +118,40 @@ fn profiles_and_counts_agree_after_a_backup_under_load() {
     assert_eq!(shop.admin.get("/v1/catalog")["products"], 200);
     let shown = shop.shown_to("v1");
     assert!(!shown.is_empty() && !shown.contains(&"p9".into()));
+    drop(server);
+    assert_eq!(new.facts_counted("default"), 160 + views as u64);
+}
+
+/// Returns a folder in which a restore was killed after it had stored some profiles.
+fn half_restored(file: &Path) -> Option<Folder> {
+    let folder = Folder::new();
+    let mut process = restore(file, &folder).stdout(Stdio::null()).spawn().unwrap();
+    let journal = || fs::metadata(folder.path("data/store/0.jnl")).map_or(0, |file| file.len());
+    // A new journal is preallocated, and cut to its contents when it is opened.
+    while !(4_000..1 << 20).contains(&journal()) && process.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    process.kill().unwrap();
+    process.wait().unwrap();
+    (!folder.command("shops list").output().unwrap().status.success()).then_some(folder)
+}
+
+#[test]
+fn an_interrupted_restore_is_not_served_and_can_be_run_again() {
+    let old = Folder::new();
+    let (server, file) = (stocked(&old).serve(), old.path("backup"));
+    let shop = server.shop("default");
+    let visits = back_up_under_load(&shop, 0, back_up(&shop, &file));
+
+    let new = eventually("a restore to be killed halfway", || half_restored(&file));
+    for words in ["serve --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0", "keys list", "evaluate"] {
+        assert!(refusal(new.command(words).output().unwrap()).contains("run it again"), "{words}");
+    }
+    succeeded(restore(&file, &new).output().unwrap());
+
+    let server = new.serve();
+    let views = check_and_go_on(&server.shop("default"), &visits);
+    assert_eq!(server.admin.get("/v1/catalog")["products"], 200);
     drop(server);
     assert_eq!(new.facts_counted("default"), 160 + views as u64);
 }

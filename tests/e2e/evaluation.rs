@@ -1,23 +1,11 @@
 //! `vitrine evaluate`.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Output;
 
-use crate::harness::{Folder, catalog_csv, events_csv, succeeded, vitrine};
+use crate::harness::{Folder, Server, catalog_csv, contents, events_csv, succeeded, vitrine};
 
 fn evaluate(folder: &Folder, arguments: &[&str]) -> Output {
     vitrine().arg("evaluate").arg("--data").arg(folder.path("data")).args(arguments).output().unwrap()
-}
-
-fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let read = |path: PathBuf| match path.is_dir() {
-        true => files(&path),
-        false => BTreeMap::from([(path.clone(), fs::read(path).unwrap())]),
-    };
-    paths.flat_map(read).collect()
 }
 
 /// 400 shoppers, one after another, each view two products and reload the second.
@@ -45,13 +33,13 @@ fn means(report: &str, metric: &str) -> Vec<f64> {
 #[test]
 fn pages_beat_the_baselines_where_there_is_a_pattern_and_the_folder_is_left_as_it_was() {
     let folder = shop_where(|n| [n % 40, 40 + n % 40]);
-    let before = files(&folder.path("data"));
+    let before = contents(&folder.path("data"));
     let report = succeeded(evaluate(&folder, &["--carousels", "2", "--slots", "4"]));
     assert!(report.contains("Scored 80 later pages of 2 by 4, for 40 shoppers"), "{report}");
     // Every second view follows from the first, and any 8 products are a tenth of all that is viewed.
     let hits = means(&report, "hit rate");
     assert!(hits[0] >= 0.5 && hits[1] <= 0.1 && hits[2] <= 0.1, "{report}");
-    assert!(files(&folder.path("data")) == before);
+    assert!(contents(&folder.path("data")) == before);
 }
 
 #[test]
@@ -77,4 +65,15 @@ fn what_cannot_be_evaluated_is_refused_with_the_reason() {
     refuses(&["--shop", "other"], "no shop called");
     let _server = folder.serve();
     refuses(&[], "another process is using");
+}
+
+#[test]
+fn the_debug_log_says_what_each_signal_is_worth() {
+    let mut demo = vitrine();
+    demo.args(["demo", "--products", "150", "--shoppers", "300", "--events", "4000"]);
+    let server =
+        Server::start(demo.env("VITRINE__TELEMETRY__LOG_LEVEL", "info,vitrine_ranking=debug")).ready();
+    let log = server.log();
+    let line = log.lines().find(|line| line.contains("NDCG without each signal")).unwrap();
+    assert!(["popularity", "affinity", "trees"].iter().all(|signal| line.contains(signal)), "{line}");
 }

@@ -1,5 +1,6 @@
 //! Drives the real binary through its command line and its listeners, on loopback.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
@@ -55,8 +56,20 @@ impl Folder {
         succeeded(self.try_import(what, file))
     }
 
+    /// `vitrine WORDS --data`, with the words split at spaces and files named from this folder.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = vitrine();
+        command.args(words.split(' ')).arg("--data").arg(self.path("data")).current_dir(self.0.path());
+        command
+    }
+
     pub fn serve(&self) -> Server {
-        Server::start(vitrine().arg("serve").arg("--data").arg(self.path("data"))).ready()
+        self.serve_with(&[])
+    }
+
+    /// Each setting is a variable's name and its value.
+    pub fn serve_with(&self, settings: &[(&str, &str)]) -> Server {
+        Server::start(self.command("serve").envs(settings.iter().copied())).ready()
     }
 
     /// How many events ranking has counted. No server may be using the folder.
@@ -74,10 +87,28 @@ impl Folder {
     }
 }
 
+/// Every file and folder under `path`. A folder has no bytes.
+pub fn contents(path: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    let inside = fs::read_dir(path).into_iter().flatten().flat_map(|entry| contents(&entry.unwrap().path()));
+    inside.chain([(path.into(), fs::read(path).ok())]).collect()
+}
+
 /// Returns what the command printed.
 pub fn succeeded(output: Output) -> String {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
+}
+
+/// Returns why the command failed.
+pub fn refusal(output: Output) -> String {
+    assert!(!output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[track_caller]
+pub fn assert_says(text: impl ToString, expected: &str) {
+    let text = text.to_string();
+    assert!(text.contains(expected), "expected {expected:?} in: {text:.600}");
 }
 
 /// Dropping it is `kill -9`.
@@ -155,6 +186,10 @@ impl Listener {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
         let agent = config.timeout_global(Some(Duration::from_secs(120))).build().into();
         Self { url: format!("http://{address}"), headers: Vec::new(), agent }
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
     }
 
     pub fn with(&self, header: &'static str, value: &str) -> Self {

@@ -1,0 +1,9 @@
+//! What can happen to one process and its data folder.
+
+mod folders;
+mod full_disk;
+mod kills;
+mod snapshots;
+
+/// On free ports, in case a server that should be refused starts.
+const SERVE: &str = "serve --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0";
