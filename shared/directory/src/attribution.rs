@@ -126,6 +126,8 @@ mod tests {
     use std::collections::BTreeMap;
     use std::sync::Arc;
 
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
     use vitrine_domain::time::MINUTE;
     use vitrine_log::{EmbeddedLog, Store};
     use vitrine_tasks::Tasks;
@@ -153,6 +155,18 @@ mod tests {
             let other = if &token[place..=place] == "A" { "B" } else { "A" };
             for changed in [[&token[..place], other, &token[place + 1..]].concat(), token[..place].into()] {
                 assert_eq!(open(&changed, "default", 0), Err(Rejection::Invalid));
+            }
+        }
+    }
+
+    #[test]
+    fn random_bytes_of_any_length_are_no_token() {
+        let opener = Opener { shop: ShopId::default(), roots: [Some([1; 32]), Some([2; 32])], now: NOW };
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        for length in 0..=LONGEST_TOKEN {
+            let bytes: Vec<u8> = (0..length).map(|_| rng.random()).collect();
+            for token in [URL_SAFE_NO_PAD.encode(&bytes), String::from_utf8_lossy(&bytes).into()] {
+                assert_eq!(opener.open(&token), Err(Rejection::Invalid));
             }
         }
     }

@@ -7,6 +7,7 @@ mod full;
 mod logs;
 mod mappings;
 mod merchant;
+mod mutations;
 mod platforms;
 mod values;
 
