@@ -200,11 +200,15 @@ impl Listener {
 
     /// The status, which is 0 if there was no answer, and the body as JSON or else as a string.
     pub fn send(&self, method: &str, path: &str, body: Option<Value>) -> (u16, Value) {
+        self.send_bytes(method, path, body.map(|body| body.to_string().into_bytes()).as_deref())
+    }
+
+    pub fn send_bytes(&self, method: &str, path: &str, body: Option<&[u8]>) -> (u16, Value) {
         let request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request =
             self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         let response = match body {
-            Some(body) => self.agent.run(request.body(body.to_string()).unwrap()),
+            Some(body) => self.agent.run(request.body(body).unwrap()),
             None => self.agent.run(request.body(()).unwrap()),
         };
         match response

@@ -21,15 +21,15 @@ pub struct Drafts {
     currency: Option<Currency>,
 }
 
-struct Draft {
-    product: Product,
+pub struct Draft {
+    pub product: Product,
     stored: Option<Product>,
     /// An upper bound on the size of its variants and translations.
     bytes: usize,
 }
 
 impl Drafts {
-    fn open(&mut self, catalog: &Catalog, id: &str) -> &mut Draft {
+    pub fn open(&mut self, catalog: &Catalog, id: &str) -> &mut Draft {
         let key = ProductKey::of(id);
         let place = *self.places.entry(key).or_insert_with(|| {
             let stored =
@@ -43,7 +43,7 @@ impl Drafts {
         &mut self.products[place]
     }
 
-    fn take_row(&mut self, catalog: &Catalog, row: CatalogRow, observed_at: Time) -> Result<()> {
+    pub fn take_row(&mut self, catalog: &Catalog, row: CatalogRow, observed_at: Time) -> Result<()> {
         row.check()?;
         if !row.locale.is_empty() {
             return self.take_translation(catalog, row);

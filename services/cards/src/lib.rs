@@ -14,6 +14,7 @@ mod paging;
 mod polled;
 mod service;
 mod settings;
+mod shopify;
 mod translate;
 
 pub use service::CardsService;

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, StoreEdit};
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
+use vitrine_api::shopify::CatalogNews;
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
@@ -215,6 +216,10 @@ impl Cards for CardsService {
     async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome> {
         limits::at_most("the list of updates", updates.len(), limits::ROWS_PER_BATCH)?;
         self.write(shop, move |catalog| edit::update_stock(catalog, &updates, Time::now())).await
+    }
+
+    async fn follow_shopify(&self, shop: &ShopId, news: CatalogNews) -> Result<Outcome> {
+        self.edit(shop, move |catalog| crate::shopify::follow(catalog, news, Time::now())).await
     }
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {

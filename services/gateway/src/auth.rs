@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use hmac::{Hmac, KeyInit};
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
 use sha2::{Digest, Sha256};
@@ -42,17 +43,24 @@ pub struct Secrets {
     /// Of admin keys for all shops. As digests, a comparison's time tells nothing of their length.
     keys: Vec<[u8; 32]>,
     verifiers: BTreeMap<ShopId, Verifier>,
+    shopify: BTreeMap<ShopId, Hmac<Sha256>>,
 }
 
 impl Secrets {
     pub fn load(settings: &Settings) -> Result<Self> {
-        let mut secrets = Self { keys: Vec::new(), verifiers: BTreeMap::new() };
+        let mut secrets = Self { keys: Vec::new(), verifiers: BTreeMap::new(), shopify: BTreeMap::new() };
         for (name, key) in &settings.keys {
             secrets.keys.push(Sha256::digest(key.read_key(&format!("keys.{name}"))?).into());
         }
         for (shop, secret) in &settings.user_token_secrets {
             let secret = secret.read_key(&format!("user_token_secrets.{shop}"))?;
             secrets.verifiers.insert(shop.clone(), Verifier::new(shop, &secret));
+        }
+        for (shop, secret) in &settings.shopify_secrets {
+            let secret = secret.read_key(&format!("shopify_secrets.{shop}"))?;
+            secrets
+                .shopify
+                .insert(shop.clone(), Hmac::new_from_slice(secret.as_bytes()).map_err(Error::internal)?);
         }
         Ok(secrets)
     }
@@ -85,7 +93,32 @@ impl Credentials {
 
     /// No key is more than a service's here, so that cost and margin never pass through.
     pub fn storefront_caller(&self, headers: &HeaderMap) -> Result<(Caller, Scope)> {
-        let Some(key) = bearer(headers) else { return Ok((Caller::Public, Scope::AllShops)) };
+        bearer(headers).map_or(Ok((Caller::Public, Scope::AllShops)), |key| self.storefront_holder(key))
+    }
+
+    /// For Segment's write key and GA4's API secret: a shop's name, which proves nothing, or a key.
+    /// `named` is the shop in the query, which only a key for all shops needs.
+    pub fn analytics_caller(&self, key: &str, named: Option<&str>) -> Result<(Caller, ShopId)> {
+        let as_name =
+            key.parse().ok().filter(|shop| !key.trim().is_empty() && self.directory.shop(shop).is_ok());
+        let unknown =
+            |_| unauthenticated("the write key or API secret is neither a shop's name nor a valid key");
+        let (caller, scope) = match as_name {
+            Some(shop) => (Caller::Public, Scope::Shop(shop)),
+            None => self.storefront_holder(key.as_bytes()).map_err(unknown)?,
+        };
+        let shop = match (&scope, named) {
+            (Scope::Shop(own), None) => own.clone(),
+            _ => named.unwrap_or_default().parse()?,
+        };
+        scope.check(&Scope::Shop(shop.clone())).map(|()| (caller, shop))
+    }
+
+    pub fn shopify_signer(&self, shop: &ShopId) -> Option<Hmac<Sha256>> {
+        self.secrets.shopify.get(shop).cloned()
+    }
+
+    fn storefront_holder(&self, key: &[u8]) -> Result<(Caller, Scope)> {
         let (caller, scope) = self.holder(key)?;
         Ok((
             if caller.speaks_for_shoppers() { Caller::Trusted(Role::Service) } else { Caller::Public },

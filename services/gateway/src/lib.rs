@@ -119,7 +119,7 @@ impl Gateway {
             let extra = extra.fallback(async || status::json(&status::no_route()));
             let public = listener(
                 Side::Storefront { cors: Box::new(cors), extra },
-                Routes::storefront(settings.call_timeout),
+                Routes::storefront(settings.call_timeout).with_platforms(),
             )?;
             let probes = Probes { ready, metrics };
             let private =

@@ -10,12 +10,13 @@ use tonic::body::Body;
 use vitrine_domain::access::Role::{self, Admin, Finance, Merchandiser, Service};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_platforms::segment;
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
 use crate::rpc::{
-    Call, admin, catalog, collections, collectors, diagnosis, engagement, events, feeds, home, lookup,
-    mixcards, overview, profiles, related,
+    Call, admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, feeds, home,
+    lookup, mixcards, overview, profiles, related, shopify,
 };
 use crate::transport::{Handler, Input, grpc, json};
 
@@ -54,6 +55,18 @@ impl Routes {
             .rpc("HomeService/BrowseCollection", [Method::GET], "/v1/collection", home::browse)
             .rpc("RelatedService/RelatedProducts", [Method::GET, Method::POST], "/v1/related", related::list)
             .rpc("EventService/RecordEvents", [Method::POST], "/v1/events", events::record)
+    }
+
+    /// Other platforms' own protocols. Each has its own proof of who is calling.
+    pub fn with_platforms(self) -> Self {
+        let of_segment = |routes: Self, (path, route)| {
+            routes
+                .post("Segment/Collect", path, move |call, request| analytics::segment(call, request, route))
+        };
+        (segment::ROUTES.into_iter().fold(self, of_segment))
+            .post("Ga4/Collect", "/mp/collect", analytics::ga4)
+            .post("Ga4/Validate", "/debug/mp/collect", analytics::validate_ga4)
+            .post("Shopify/Webhook", "/v1/shopify", shopify::receive)
     }
 
     /// Each call is for the roles of the `open_to` above it.

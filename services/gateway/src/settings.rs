@@ -26,6 +26,8 @@ pub struct Settings {
     pub keys: BTreeMap<String, Secret>,
     /// What each shop signs its user tokens with.
     pub user_token_secrets: BTreeMap<ShopId, Secret>,
+    /// What Shopify signs each shop's webhooks with.
+    pub shopify_secrets: BTreeMap<ShopId, Secret>,
     /// The deadline of a call that brings none.
     #[serde(with = "humantime_serde")]
     pub call_timeout: Duration,
@@ -59,6 +61,7 @@ impl Default for Settings {
             admin_hosts: Vec::new(),
             keys: BTreeMap::new(),
             user_token_secrets: BTreeMap::new(),
+            shopify_secrets: BTreeMap::new(),
             call_timeout: Duration::from_secs(30),
             header_timeout: Duration::from_secs(75),
             reply_timeout: Duration::from_secs(60),

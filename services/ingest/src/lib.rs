@@ -3,19 +3,21 @@
 mod guard;
 mod measure;
 mod records;
+mod shopify;
 mod stamp;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::ingest::EventBatch;
+use vitrine_api::shopify::OrderNews;
 use vitrine_api::{Collector, Ingest, Outcome};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::Context;
 use vitrine_domain::event::{EventKind, Message, Origin};
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{Result, ShopId, ShopperId, Time, limits};
+use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Record, Topic};
 use vitrine_tasks::{Tasks, blocking};
 
@@ -39,6 +41,7 @@ pub struct IngestService {
     guard: Arc<Guard>,
     collector: Arc<dyn Collector>,
     acknowledge: Acknowledge,
+    order_turns: Arc<[tokio::sync::Mutex<()>; 32]>,
 }
 
 impl IngestService {
@@ -56,10 +59,11 @@ impl IngestService {
             swept.forget_idle();
             async { Ok(()) }
         });
-        Self { log, directory, catalogs, guard, collector, acknowledge }
+        Self { log, directory, catalogs, guard, collector, acknowledge, order_turns: Arc::default() }
     }
 
-    fn prepare(&self, batch: &EventBatch) -> Result<(Outcome, Vec<Record>)> {
+    /// With a `buyer`, the events are that shopper's whoever they name.
+    fn prepare(&self, batch: &EventBatch, buyer: Option<ShopperKey>) -> Result<(Outcome, Vec<Record>)> {
         let EventBatch { shop, origin, user_agent, events } = batch;
         let (now, catalog) = (Time::now(), self.catalogs.of(shop));
         let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
@@ -68,7 +72,7 @@ impl IngestService {
         for (index, event) in events.iter().enumerate() {
             let mut admit = || {
                 event.check(*origin).map_err(|error| dropped("invalid", error))?;
-                let shopper = stamp::shopper(&self.directory, shop, event);
+                let shopper = buyer.unwrap_or_else(|| stamp::shopper(&self.directory, shop, event));
                 self.guard.admit(*origin, user_agent, shopper)?;
                 let catalog = catalog.read();
                 let mut message = stamp::message(&self.directory, &catalog, batch, event, now);
@@ -106,7 +110,7 @@ impl IngestService {
         self.directory.create_if_new(&batch.shop).await?;
         self.catalogs.catch_up().await?;
         let service = self.clone();
-        let (outcome, records) = blocking(move || service.prepare(&batch)).await?;
+        let (outcome, records) = blocking(move || service.prepare(&batch, None)).await?;
         // An import stays one batch ahead of the fold, so that live events never queue behind more.
         self.catch_up().await?;
         self.log.append(Topic::Events, records).await?;
@@ -116,31 +120,41 @@ impl IngestService {
     async fn record_live(&self, batch: EventBatch) -> Result<Outcome> {
         limits::at_most("the list of events", batch.events.len(), limits::LIVE_EVENTS_PER_BATCH)?;
         let settings = self.directory.shop(&batch.shop)?;
-        let (outcome, records) = self.prepare(&batch)?;
+        let (outcome, records) = self.prepare(&batch, None)?;
         if !settings.collectors.is_empty() {
             self.report_pages(&batch, &outcome);
         }
-        let appended = self.log.append(Topic::Events, records).await?;
-        if self.acknowledge == Acknowledge::Folded {
-            self.log.folded(&appended).await?;
-            if batch.events.iter().any(|event| event.kind == EventKind::SignIn) {
-                // The fold has answered with a transfer to the user.
-                self.catch_up().await?;
-            }
+        self.append_live(records).await?;
+        let signs_in = || batch.events.iter().any(|event| event.kind == EventKind::SignIn);
+        if self.acknowledge == Acknowledge::Folded && signs_in() {
+            // The fold has answered with a transfer to the user.
+            self.catch_up().await?;
         }
         Ok(outcome)
     }
+
+    async fn append_live(&self, records: Vec<Record>) -> Result<()> {
+        let appended = self.log.append(Topic::Events, records).await?;
+        if self.acknowledge == Acknowledge::Folded { self.log.folded(&appended).await } else { Ok(()) }
+    }
+}
+
+fn counted(outcome: Outcome) -> Outcome {
+    metrics::counter!("vitrine_events_accepted_total").increment(outcome.accepted as u64);
+    outcome
 }
 
 #[async_trait]
 impl Ingest for IngestService {
     async fn record(&self, batch: EventBatch) -> Result<Outcome> {
-        let outcome = match batch.origin {
+        Ok(counted(match batch.origin {
             Origin::Import => self.import(batch).await?,
             Origin::Public | Origin::Trusted => self.record_live(batch).await?,
-        };
-        metrics::counter!("vitrine_events_accepted_total").increment(outcome.accepted as u64);
-        Ok(outcome)
+        }))
+    }
+
+    async fn follow_shopify(&self, shop: &ShopId, news: OrderNews) -> Result<Outcome> {
+        self.take_order_news(shop, news).await.map(counted)
     }
 
     async fn attribution_token(&self, shop: &ShopId, context: Context, preview: bool) -> Result<String> {

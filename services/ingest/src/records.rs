@@ -47,6 +47,9 @@ impl Records {
 
 /// Of the message, and of the facts that it can give.
 fn size_bound(message: &Message) -> usize {
+    if let Message::Transfer(transfer) = message {
+        return 64 + 48 * (transfer.history.entries.len() + transfer.trail.notes.len());
+    }
     let Message::Action(action) = message else { return 64 };
     if action.kind.is_reversal() && action.lines.is_empty() {
         // It gives a fact for each line of an order that is not known here.

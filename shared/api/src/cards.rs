@@ -14,6 +14,7 @@ use vitrine_domain::{CardId, Currency, InterestId, ProductKey, Result, ShopId, T
 
 use crate::Outcome;
 use crate::lookup::{FoundInterest, FoundProduct, Lookup};
+use crate::shopify::CatalogNews;
 
 /// A write returns once it is durable and applied to stock. Titles, prices and cards follow with
 /// the next shelf.
@@ -38,6 +39,9 @@ pub trait Cards: Send + Sync {
 
     /// An id that matches nothing is refused.
     async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome>;
+
+    /// News may come twice and in any order. What changes nothing is refused, with the reason.
+    async fn follow_shopify(&self, shop: &ShopId, news: CatalogNews) -> Result<Outcome>;
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts>;
 

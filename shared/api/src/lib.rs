@@ -13,6 +13,7 @@ pub mod lookup;
 mod outcome;
 pub mod profiles;
 pub mod ranking;
+pub mod shopify;
 
 pub use administration::Administration;
 pub use cards::Cards;

@@ -33,6 +33,7 @@ pub struct Catalog {
     pub stock: Arc<Stock>,
     /// Rises whenever a product sells out or comes back.
     pub stock_revision: u64,
+    pub(crate) memos: HashMap<String, Box<[u8]>>,
     numbers: HashMap<ProductKey, ProductNo>,
     /// Variant ids, SKUs and handles.
     aliases: HashMap<ProductKey, ProductNo>,
@@ -128,6 +129,7 @@ impl Catalog {
                 self.pages_served.retain(|kept, _| kept.0 > day.0 - KEPT_DAYS);
                 self.pages_served.insert(day, pages);
             }
+            Change::Memo { key, value } => drop(self.memos.insert(key, value)),
             Change::Cleared => {
                 // Others hold the stock, and follow its position.
                 self.stock.write().0.clear();

@@ -54,6 +54,10 @@ pub enum Change {
         day: Day,
         pages: u64,
     },
+    Memo {
+        key: String,
+        value: Box<[u8]>,
+    },
     /// The shop has been deleted.
     Cleared,
 }
@@ -71,6 +75,7 @@ impl Change {
             Self::Collected { collector, key, .. } => format!("{shop}/collected/{collector}/{:x}", key.0),
             Self::Polled { id, .. } => format!("{shop}/polled/{id}"),
             Self::PagesServed { day, .. } => format!("{shop}/pages/{}", day.0 % KEPT_DAYS),
+            Self::Memo { key, .. } => format!("{shop}/memo/{key}"),
             Self::Cleared => format!("{shop}/{CLEARED}"),
         };
         Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })

@@ -7,6 +7,7 @@ mod collected;
 mod entry;
 mod facets;
 mod interests;
+mod memo;
 mod paged;
 mod replica;
 mod table;

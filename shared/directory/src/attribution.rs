@@ -8,6 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Context, Showing, TOKEN_LIFE};
+use vitrine_domain::time::DAY;
 use vitrine_domain::{Result, ShopId, Time, format};
 
 use crate::Directory;
@@ -104,6 +105,12 @@ impl Opener {
             (_, _, made) if self.now.since(made) > TOKEN_LIFE => Err(Rejection::Expired),
             (showing, ..) => Ok(showing),
         }
+    }
+
+    /// For a token that has waited in a cart, which it may do for as long as an add to cart is credited.
+    pub fn open_at_checkout(&self, token: &str, ordered_at: Time) -> Option<Showing> {
+        let (showing, is_preview, made) = self.unseal(token)?;
+        (!is_preview && ordered_at.since(made) <= TOKEN_LIFE + DAY).then_some(showing)
     }
 
     /// With whether it is a preview's, and when it was made.

@@ -8,6 +8,7 @@ use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
 use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, StoreEdit};
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
+use vitrine_api::shopify::CatalogNews;
 use vitrine_api::{Cards, Outcome};
 use vitrine_directory::Directory;
 use vitrine_domain::page::Card;
@@ -76,6 +77,10 @@ impl Cards for RemoteCards {
 
     async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome> {
         self.editor(shop).write("update_stock", (shop, updates)).await
+    }
+
+    async fn follow_shopify(&self, shop: &ShopId, news: CatalogNews) -> Result<Outcome> {
+        self.editor(shop).write("follow_shopify", (shop, news)).await
     }
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {
@@ -149,6 +154,7 @@ pub fn serve(routes: &mut Routes, cards: Arc<dyn Cards>, directory: &Directory, 
         .unary("collect", async |cards, (shop, edit)| cards.collect(&shop, edit).await)
         .unary("product_ids", async |cards, (shop, page): (_, String)| cards.product_ids(&shop, &page).await)
         .unary("update_stock", async |cards, (shop, updates)| cards.update_stock(&shop, updates).await)
+        .unary("follow_shopify", async |cards, (shop, news)| cards.follow_shopify(&shop, news).await)
         .unary("counts", async |cards, shop| cards.counts(&shop).await)
         .unary("put_collection", async |cards, (shop, new)| cards.put_collection(&shop, new).await)
         .unary("delete_collection", async |cards, (shop, slug): (_, String)| {

@@ -4,6 +4,7 @@ mod administration;
 pub mod authority;
 mod cluster;
 mod faults;
+mod harvester;
 mod load;
 mod records;
 mod telemetry;

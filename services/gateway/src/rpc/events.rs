@@ -19,8 +19,7 @@ pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result
             .inspect_err(|_| count_drop("unproven_user"))?;
         Ok(event)
     }));
-    let origin = if call.caller.speaks_for_shoppers() { Origin::Trusted } else { Origin::Public };
-    let batch = EventBatch { shop, origin, user_agent, events };
+    let batch = EventBatch { shop, origin: origin(&call), user_agent, events };
     let (accepted, refused) = sieve.report(ask!(call, ingest.record(batch)).await?)?;
     Ok(pb::RecordEventsResponse { accepted, refused })
 }
@@ -38,11 +37,15 @@ fn read(element: Result<pb::Event>) -> Result<Event> {
 }
 
 /// Ingest counts the events that get as far as it.
-fn count_drop(reason: &'static str) {
+pub(super) fn count_drop(reason: &'static str) {
     metrics::counter!("vitrine_events_dropped_total", "reason" => reason).increment(1);
 }
 
-fn user_agent(call: &Call, forwarded: String) -> Result<UserAgent> {
+pub(super) fn origin(call: &Call) -> Origin {
+    if call.caller.speaks_for_shoppers() { Origin::Trusted } else { Origin::Public }
+}
+
+pub(super) fn user_agent(call: &Call, forwarded: String) -> Result<UserAgent> {
     limits::text("user_agent", &forwarded, limits::TEXT_BYTES)?;
     Ok(match &call.user_agent {
         _ if !forwarded.is_empty() => UserAgent::Forwarded(forwarded),

@@ -1,6 +1,7 @@
 //! One function for each call of the API, whatever protocol it came by.
 
 pub mod admin;
+pub mod analytics;
 pub mod catalog;
 pub mod collections;
 pub mod collectors;
@@ -14,6 +15,7 @@ pub mod mixcards;
 pub mod overview;
 pub mod profiles;
 pub mod related;
+pub mod shopify;
 
 use std::sync::Arc;
 

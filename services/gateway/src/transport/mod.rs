@@ -22,7 +22,7 @@ use crate::auth::Caller;
 use crate::rpc::Call;
 
 /// A decoded message can take a hundred times its size, so the public gets a lower limit.
-const PUBLIC_MESSAGE_BYTES: usize = 2 << 20;
+pub const PUBLIC_MESSAGE_BYTES: usize = 2 << 20;
 
 fn message_limit(caller: Caller) -> usize {
     match caller {

@@ -6,7 +6,7 @@ use vitrine_domain::event::{Event, EventKind};
 use vitrine_domain::{Error, Result, Time};
 
 use super::identity::{Identity, KEY_WORDS, place_from_word, place_to_word};
-use super::order::Order;
+use super::order::{Discounts, Order};
 use super::sequence::{Sequence, Turn};
 use crate::report::Rows;
 use crate::sort::{Record, Records, Sorter};
@@ -48,9 +48,9 @@ pub fn in_turn(
             sorter.push(Record { key, packed: row.packed })?;
         } else if let Some(order) = order.as_mut().filter(|order| order.takes(identity)) {
             order
-                .add(identity, event_of(&row)?)
+                .add(identity, line_of(&row)?)
                 .unwrap_or_else(|error| report.skip(identity.place, &error.message));
-        } else if let Some(finished) = order.replace(Order::new(identity, event_of(&row)?)) {
+        } else if let Some(finished) = order.replace(Order::new(identity, line_of(&row)?)) {
             sorter.push(purchase(finished, sequence)?)?;
         }
     }
@@ -86,8 +86,9 @@ impl Repeats {
     }
 }
 
-fn event_of(row: &Record<KEY_WORDS>) -> Result<Event> {
-    Ok(row.value::<(Turn, Event)>()?.1)
+fn line_of(row: &Record<KEY_WORDS>) -> Result<(Event, Discounts)> {
+    let (_, event, discounts) = row.value::<(Turn, Event, Option<Discounts>)>()?;
+    Ok((event, discounts.unwrap_or_default()))
 }
 
 fn key(Turn(shopper, time): Turn, identity: Identity, occurrence: u64) -> [u64; 5] {

@@ -22,6 +22,7 @@ use crate::spool::Entries;
 use crate::values::{Cells, words};
 use crate::{Options, Report};
 use identity::Identity;
+use order::Discounts;
 pub use products::Products;
 use sequence::Sequence;
 
@@ -48,6 +49,7 @@ pub fn spool(
         read_file((file, path), schema, options, report, |cells, place| {
             let named = parse(cells, options, &mut event)?;
             let is_paid = event.kind == EventKind::Purchase && event.items[0].price.is_some();
+            let discounts = if is_paid { Discounts::of(cells, named, options)? } else { None };
             if is_paid {
                 keep_one_currency(named, &mut paid_in, options)?;
                 currencies.count(named.or(options.currency), cells.symbol(Field::Price));
@@ -56,7 +58,7 @@ pub fn spool(
                 products.note(cells, &event, named.or(options.currency));
             }
             let key = Identity::of(&event, place).key();
-            Ok(by_identity.push(Record::new(key, &(sequence.turn(&event), &event))?)?)
+            Ok(by_identity.push(Record::new(key, &(sequence.turn(&event), &event, discounts))?)?)
         })?;
     }
     if let Some(products) = &mut products {

@@ -1,10 +1,42 @@
 //! The lines of one purchase, added up.
 
+use serde::{Deserialize, Serialize};
 use vitrine_domain::event::{Event, Item};
-use vitrine_domain::{Amount, Error, Result, limits};
+use vitrine_domain::{Amount, Currency, Error, Result, limits};
+use vitrine_platforms::discount;
 
 use super::identity::Identity;
+use crate::Options;
+use crate::reading::Fault;
 use crate::report::{Place, Rows};
+use crate::source::Field;
+use crate::values::Cells;
+
+/// What a line of an export whose prices are before discounts says of them.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Discounts {
+    /// Off the line as a whole.
+    of_line: Amount,
+    /// All of the order's, with those of its lines and of its shipping.
+    of_order: Amount,
+    /// What the order's products cost after them.
+    subtotal: Option<Amount>,
+}
+
+impl Discounts {
+    pub fn of(
+        cells: Cells,
+        mut currency: Option<Currency>,
+        options: &Options,
+    ) -> Result<Option<Self>, Fault> {
+        let [of_line, of_order, subtotal] =
+            Field::DISCOUNTS.map(|field| cells.price(field, &mut currency, options.currency));
+        let (of_line, of_order, subtotal) = (of_line?, of_order?, subtotal?);
+        let discounts =
+            Self { of_line: of_line.unwrap_or_default(), of_order: of_order.unwrap_or_default(), subtotal };
+        Ok(of_line.or(of_order).or(subtotal).map(|_| discounts))
+    }
+}
 
 /// Takes lines sorted by product.
 pub struct Order {
@@ -14,19 +46,23 @@ pub struct Order {
     head: (Event, Place),
     products: Vec<Total>,
     rows: Rows,
+    /// With the lines' own summed.
+    discounts: Discounts,
 }
 
 struct Total {
     item: Item,
     place: Place,
-    priced_units: i128,
+    priced_units: u32,
     paid: i128,
 }
 
 impl Total {
-    fn new(item: Item, place: Place) -> Self {
-        let priced_units = if item.price.is_some() { item.quantity.into() } else { 0 };
-        let paid = priced_units * i128::from(item.price.unwrap_or_default().0);
+    fn new(item: Item, off: Amount, place: Place) -> Self {
+        let priced_units = if item.price.is_some() { item.quantity } else { 0 };
+        let paid = (i128::from(priced_units) * i128::from(item.price.unwrap_or_default().0)
+            - i128::from(off.0))
+        .max(0);
         Self { item, place, priced_units, paid }
     }
 
@@ -43,16 +79,15 @@ impl Total {
     }
 
     fn into_item(self) -> Item {
-        let mean = (self.paid + self.priced_units / 2).checked_div(self.priced_units);
-        Item { price: mean.map(|mean| Amount(mean as i64)), ..self.item }
+        Item { price: discount::each(self.paid, self.priced_units), ..self.item }
     }
 }
 
 impl Order {
-    pub fn new(identity: Identity, mut line: Event) -> Self {
+    pub fn new(identity: Identity, (mut line, discounts): (Event, Discounts)) -> Self {
         let place = identity.place;
-        let products = line.items.drain(..).map(|item| Total::new(item, place)).collect();
-        Self { identity, head: (line, place), products, rows: Rows::one(place) }
+        let products = line.items.drain(..).map(|item| Total::new(item, discounts.of_line, place)).collect();
+        Self { identity, head: (line, place), products, rows: Rows::one(place), discounts }
     }
 
     pub fn takes(&self, line: Identity) -> bool {
@@ -60,8 +95,8 @@ impl Order {
         line.group == self.identity.group && has_room
     }
 
-    pub fn add(&mut self, identity: Identity, mut line: Event) -> Result<()> {
-        for total in line.items.drain(..).map(|item| Total::new(item, identity.place)) {
+    pub fn add(&mut self, identity: Identity, (mut line, discounts): (Event, Discounts)) -> Result<()> {
+        for total in line.items.drain(..).map(|item| Total::new(item, discounts.of_line, identity.place)) {
             match self.products.last_mut().filter(|last| last.item.product_id == total.item.product_id) {
                 Some(last) => last.add(total)?,
                 None => self.products.push(total),
@@ -70,6 +105,7 @@ impl Order {
         if (line.time, identity.place) < (self.head.0.time, self.head.1) {
             self.head = (line, identity.place);
         }
+        self.discounts.of_line.0 = self.discounts.of_line.0.saturating_add(discounts.of_line.0);
         self.rows.add(identity.place);
         self.identity = identity;
         Ok(())
@@ -78,7 +114,10 @@ impl Order {
     /// The items are in file order.
     pub fn finish(mut self) -> (Event, Rows) {
         self.products.sort_unstable_by_key(|total| total.place);
-        let items = self.products.into_iter().map(Total::into_item).collect();
+        let mut items: Vec<Item> = self.products.into_iter().map(Total::into_item).collect();
+        let Discounts { of_line, of_order, subtotal } = self.discounts;
+        let less_the_rest = discount::total(&items) - i128::from(of_order.0 - of_line.0);
+        discount::share_out(&mut items, subtotal.map_or(less_the_rest, |paid| paid.0.into()));
         (Event { items, ..self.head.0 }, self.rows)
     }
 }

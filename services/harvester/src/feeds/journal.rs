@@ -36,7 +36,7 @@ pub struct Chapter {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Taken {
-    /// A hash of the options and the mapping that they were read with.
+    /// A hash of the source, the options and the mapping that they were read with.
     pub how: u64,
     pub files: BTreeMap<String, Stamp>,
     pub download: Version,

@@ -30,8 +30,12 @@ impl Taking<'_> {
     pub async fn all_that_is_new(mut self) -> Result<()> {
         let (feed, source) = (self.feed, self.feed.source()?);
         let options = Options::checked(feed.kind, &feed.options)?;
-        let how =
-            xxh3_64(&format::encode(&(feed.kind, source.without_secrets(), &feed.options, &options.mapping)));
+        let how = xxh3_64(&format::encode(&(
+            feed.kind,
+            feed.source.read("source")?,
+            &feed.options,
+            &options.mapping,
+        )));
         if self.taken.how != how {
             *self.taken = Taken { how, ..Taken::default() };
         }

@@ -2,7 +2,7 @@
 //!
 //! A product's first row has its text. Each further one is a variant or only an image.
 
-use vitrine_domain::limits;
+use vitrine_platforms::shopify::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
 
 use super::family::Parent;
 use super::{BLANK, Layout, Translator, availability, is_positive, is_yes, unquoted};
@@ -40,8 +40,6 @@ const POLICY: [&str; 2] = ["variantinventorypolicy", "continuesellingwhenoutofst
 const QUANTITY: [&str; 2] = ["variantinventoryqty", "inventoryquantity"];
 const OPTION_NAMES: [&str; 3] = ["option1name", "option2name", "option3name"];
 const OPTION_VALUES: [&str; 3] = ["option1value", "option2value", "option3value"];
-/// The only option of a product that has none.
-const NO_OPTION: &str = "Default Title";
 
 #[derive(Default)]
 struct Products {
@@ -67,7 +65,8 @@ impl Translator for Products {
         }
         self.product.hand_down(row);
         name_variant(exported, row, &values);
-        for (name, value) in self.option_names.iter().zip(values).filter(|(name, _)| *name != "Title") {
+        for (name, value) in self.option_names.iter().zip(values).filter(|(name, _)| *name != NO_OPTION_NAME)
+        {
             row.add_attribute(name, value);
         }
         row.fill(Availability, self.can_be_ordered(exported).map_or("", availability));
@@ -88,9 +87,9 @@ impl Products {
 fn describe_product(exported: &Row, row: &mut Row) {
     let handle = exported.get(Handle);
     row.fill(GroupId, handle);
-    row.fill(Url, &format!("/products/{handle}"));
+    row.fill(Url, &product_url(handle));
     match exported.other("productcategory") {
-        "" | "Uncategorized" => row.fill(Category, exported.other("type")),
+        "" | NO_CATEGORY => row.fill(Category, exported.other("type")),
         path => {
             row.fill(Category, path);
             row.add_attribute("type", exported.other("type"));
@@ -109,17 +108,8 @@ fn describe_product(exported: &Row, row: &mut Row) {
     }
 }
 
-/// The export has no ids, and SKUs may be absent or shared. The handle and the options are unique.
 fn name_variant(exported: &Row, row: &mut Row, values: &[&str]) {
-    let options: Vec<_> = values.iter().copied().filter(|value| !["", NO_OPTION].contains(value)).collect();
-    row.fill(Id, &[&[exported.get(Handle)], &options[..]].concat().join("/"));
+    row.fill(Id, &variant_id(exported.get(Handle), values));
     row.put(Sku, unquoted(exported.get(Sku)));
-    // Without a SKU, this is all that the order export says of a variant.
-    let in_orders = match options.join(" / ") {
-        options if options.is_empty() => row.get(Title).into(),
-        options => format!("{} - {options}", row.get(Title)),
-    };
-    if in_orders.len() <= limits::ID_BYTES {
-        row.fill(Sku, &in_orders);
-    }
+    row.fill(Sku, &name_in_orders(row.get(Title), values));
 }

@@ -15,6 +15,9 @@ pub static LAYOUT: Layout = Layout {
         ("lineitemname", Title),
         ("lineitemquantity", Quantity),
         ("lineitemprice", Price),
+        ("lineitemdiscount", LineDiscount),
+        ("discountamount", OrderDiscount),
+        ("subtotal", Subtotal),
         ("vendor", Brand),
     ],
     required: &[&[OrderId], &[Timestamp]],
@@ -22,7 +25,8 @@ pub static LAYOUT: Layout = Layout {
     ..BLANK
 };
 
-const OF_THE_ORDER: [Field; 6] = [OrderId, Email, Timestamp, Currency, OrderStatus, CancelledAt];
+const OF_THE_ORDER: [Field; 8] =
+    [OrderId, Email, Timestamp, Currency, OrderStatus, CancelledAt, OrderDiscount, Subtotal];
 
 #[derive(Default)]
 struct Orders {

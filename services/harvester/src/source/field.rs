@@ -27,10 +27,12 @@ fields! {
     ProductId "product_id", CardId "card_id", Position "position",
     Quantity "quantity", OrderId "order_id", EventId "event_id",
     OrderStatus "order_status", CancelledAt "cancelled_at",
+    LineDiscount "line_discount", OrderDiscount "order_discount", Subtotal "order_subtotal",
 }
 
 impl Field {
     pub const PRICES: [Self; 4] = [Self::Price, Self::SalePrice, Self::CompareAtPrice, Self::Cost];
+    pub const DISCOUNTS: [Self; 3] = [Self::LineDiscount, Self::OrderDiscount, Self::Subtotal];
     pub const TIMES: [Self; 4] = [Self::Timestamp, Self::PublishedAt, Self::SaleStartsAt, Self::SaleEndsAt];
 
     pub fn among(fields: &[Self], name: &str) -> Option<Self> {
@@ -41,6 +43,7 @@ impl Field {
     pub fn is_parsed(self) -> bool {
         use Field::*;
         Self::PRICES.contains(&self)
+            || Self::DISCOUNTS.contains(&self)
             || Self::TIMES.contains(&self)
             || matches!(self, Quantity | Position | Currency | Availability | Published | Type)
     }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use vitrine_domain::Result;
 use vitrine_domain::event::EventKind;
+use vitrine_platforms::ga4;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::columns::Column;
@@ -79,27 +80,22 @@ impl Ga4 {
     fn start_event(&mut self) -> Result<(), String> {
         let record: Record =
             serde_json::from_str(&self.line.text).map_err(|error| not_json(error).message)?;
-        let kind = match record.event_name.as_str() {
-            "view_item" => EventKind::View,
-            "add_to_cart" => EventKind::AddToCart,
-            "purchase" => EventKind::Purchase,
-            "login" => EventKind::SignIn,
-            name => {
-                return Err(format!("the event {name:.40?} is not a view, a cart, a purchase or a login"));
-            }
-        };
+        let name = &record.event_name;
+        let kind = ga4::kind(name).ok_or_else(|| {
+            format!("the event {name:.40?} is not a view, a cart, a purchase, a refund or a login")
+        })?;
         let event = &mut self.event;
         event.put(Field::Type, kind.name());
         set(event, Field::Timestamp, &record.event_timestamp);
         set(event, Field::VisitorId, &record.user_pseudo_id);
         set(event, Field::UserId, &record.user_id);
-        set(event, Field::Currency, record.parameter("currency"));
-        if kind == EventKind::Purchase {
+        set(event, Field::Currency, record.parameter(ga4::CURRENCY));
+        if kind.is_of_an_order() {
             // A later value replaces an earlier one, unless it is empty.
-            set(event, Field::OrderId, record.parameter("transaction_id"));
-            set(event, Field::OrderId, &record.ecommerce["transaction_id"]);
+            set(event, Field::OrderId, record.parameter(ga4::ORDER_ID));
+            set(event, Field::OrderId, &record.ecommerce[ga4::ORDER_ID]);
             let order = [Field::VisitorId, Field::OrderId].map(|field| xxh3_64(event.get(field).as_bytes()));
-            if event.has(Field::OrderId) && !self.orders.insert(order) {
+            if kind == EventKind::Purchase && event.has(Field::OrderId) && !self.orders.insert(order) {
                 return Err("it repeats an earlier purchase with the same transaction_id".into());
             }
         }
@@ -110,11 +106,11 @@ impl Ga4 {
 
 fn set_item(row: &mut Row, item: &Map<String, Value>) {
     for (field, name) in [
-        (Field::ProductId, "item_id"),
+        (Field::ProductId, ga4::ITEM_ID),
         (Field::Title, "item_name"),
         (Field::Brand, "item_brand"),
-        (Field::Price, "price"),
-        (Field::Quantity, "quantity"),
+        (Field::Price, ga4::ITEM_PRICE),
+        (Field::Quantity, ga4::ITEM_QUANTITY),
     ] {
         set(row, field, item.get(name).unwrap_or(&Value::Null));
     }

@@ -97,3 +97,14 @@ fn reads_a_ga4_export_in_parquet() {
     rows.sort();
     assert_eq!(rows, ["2023-11-14T22:13:20Z|view|v|cup", "2023-11-14T22:13:20Z|view|v|mug"]);
 }
+
+#[test]
+fn shopify_orders_count_at_what_was_paid() {
+    let import = Import::events(
+        "Name;Subtotal;Discount Amount;Created at;Lineitem quantity;Lineitem sku;Lineitem price;Lineitem discount\n\
+         #1;72,00;28,00;2026-03-01;2;a;30,00;20,00\n#1;;;2026-03-01;1;b;40,00;0,00\n\
+         #2;10,00;4,90;2026-03-02;1;free shipping;10,00;0,00\n\
+         #3;;5,00;2026-03-03;2;no subtotal;10,00;1,00\n",
+    );
+    assert_eq!(import.table("product_id price"), ["a|18", "b|36", "free shipping|10", "no subtotal|7.5"]);
+}

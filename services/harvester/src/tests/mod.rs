@@ -1,6 +1,7 @@
 //! Whole imports of small files, into a destination that keeps what it is sent.
 
 mod catalog;
+mod cleaning;
 mod events;
 mod files;
 mod full;

@@ -14,9 +14,9 @@ pub mod tests;
 use std::mem::take;
 
 use foldhash::HashSet;
-use vitrine_domain::event::Message;
+use vitrine_domain::event::{EventKind, Message};
 use vitrine_domain::fact::Fact;
-use vitrine_domain::profile::{Profile, Transfer};
+use vitrine_domain::profile::{Entry, Profile, Transfer};
 use vitrine_domain::{ProductKey, ShopperKey, Time};
 
 use self::expiry::{LONGEST, expire};
@@ -86,9 +86,13 @@ fn take_over(user: &mut Profile, transfer: &Transfer, arrived: Time) {
     let new = transfer.receipts.iter().copied().filter(|receipt| !known.contains(receipt));
     receipts::keep(&mut user.receipts, new.chain([transfer.receipt]), arrived);
     let erased_at = user.erased_at;
-    user.history
-        .entries
-        .extend(transfer.history.entries.iter().filter(|entry| erased_at <= Some(entry.time)));
+    // An order from a checkout is in the histories of both its buyer and its browser.
+    let order_line =
+        |entry: &Entry| (entry.kind == EventKind::Purchase).then_some((entry.time, entry.product));
+    let bought: HashSet<_> = user.history.entries.iter().filter_map(order_line).collect();
+    let is_new = |entry: &&Entry| order_line(entry).is_none_or(|line| !bought.contains(&line));
+    let kept = transfer.history.entries.iter().filter(|entry| erased_at <= Some(entry.time));
+    user.history.entries.extend(kept.filter(is_new));
     user.history.entries.sort_by_key(|entry| entry.time);
     user.unlisted.extend_from_slice(&transfer.unlisted);
     user.unlisted.sort_unstable();

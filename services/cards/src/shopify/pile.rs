@@ -1,0 +1,128 @@
+//! How much of one inventory item there is, from counts by location and totals that come in any order.
+
+use serde::{Deserialize, Serialize};
+use vitrine_api::shopify::Inventory;
+use vitrine_domain::Time;
+use vitrine_domain::product::Observation;
+
+/// As many as Shopify allows.
+const LOCATIONS: usize = 1_000;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Pile {
+    /// The product's number and the variant's id, once a product's webhook has named the item.
+    pub variant: Option<(u64, String)>,
+    pub takes_back_orders: bool,
+    tracked: Option<(Time, bool)>,
+    counts: Vec<Count>,
+    totalled_at: Time,
+    /// What the latest total had beyond the counts: the stock of locations that have not reported.
+    elsewhere: i64,
+    latest: Time,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Count {
+    location: u64,
+    available: i64,
+    at: Time,
+}
+
+/// One sale gives a count and a total in the same second, in no set order.
+fn is_after(time: Time, other: Time) -> bool {
+    time.0 / 1_000 > other.0 / 1_000
+}
+
+impl Pile {
+    pub fn apply(&mut self, change: Inventory, at: Time) {
+        self.latest = self.latest.max(at);
+        self.tracked = self.tracked.max(Some((at, change != Inventory::Tracked(false))));
+        let Inventory::Count { location, available } = change else { return };
+        let count = Count { location, available: available.into(), at };
+        let known = self.counts.iter().position(|known| known.location == location);
+        let before = known.map(|place| self.counts[place]);
+        if before.is_some_and(|before| before.at > at) || (known.is_none() && self.counts.len() >= LOCATIONS)
+        {
+            return;
+        }
+        if !is_after(at, self.totalled_at) {
+            // The total has it already.
+            self.elsewhere += before.map_or(0, |before| before.available) - count.available;
+        } else if known.is_none() {
+            // It may have held all the rest. Until the next total, only what is counted is sold.
+            self.elsewhere = 0;
+        }
+        self.counts.retain(|known| known.location != location);
+        self.counts.push(count);
+    }
+
+    /// Totals come in order, since an older version of a product is never applied.
+    pub fn total(&mut self, quantity: Option<i32>, at: Time) {
+        self.latest = self.latest.max(at);
+        let Some(quantity) = quantity else { return };
+        self.totalled_at = at;
+        let is_outdated = self.counts.iter().any(|count| is_after(count.at, at));
+        self.elsewhere = if is_outdated { self.elsewhere } else { i64::from(quantity) - self.counted() };
+    }
+
+    fn counted(&self) -> i64 {
+        self.counts.iter().map(|count| count.available).sum()
+    }
+
+    /// `None` for an item with nothing left that may or may not be tracked.
+    pub fn observation(&self) -> Option<Observation> {
+        // Below 0, `elsewhere` makes up for counts that are out of date, which a newer one has replaced.
+        let is_recounted = self.counts.iter().any(|count| is_after(count.at, self.totalled_at));
+        let elsewhere = if is_recounted { self.elsewhere.max(0) } else { self.elsewhere };
+        let has_any = self.takes_back_orders || self.counted() + elsewhere > 0;
+        let in_stock = if has_any { true } else { !self.tracked?.1 };
+        Some(Observation { in_stock, at: self.latest })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A second, and a total or a location's count.
+    type Step = (i64, Option<u64>, i32);
+
+    fn in_stock(steps: impl Iterator<Item = Step>) -> Option<bool> {
+        let mut pile = Pile::default();
+        for (second, location, available) in steps {
+            let at = Time(second * 1_000);
+            match location {
+                Some(location) => pile.apply(Inventory::Count { location, available }, at),
+                None => pile.total(Some(available), at),
+            }
+        }
+        pile.observation().map(|seen| seen.in_stock)
+    }
+
+    #[test]
+    fn counts_and_a_total_agree_in_either_order() {
+        let (here, there) = (Some(1), Some(2));
+        let cases: [(&[Step], Option<bool>); 8] = [
+            (&[(1, None, 5), (2, here, 0)], Some(false)),
+            (&[(1, None, 5), (2, here, 0), (3, there, 3)], Some(true)),
+            (&[(1, here, 2), (2, there, 3), (3, here, 0), (4, there, 0)], Some(false)),
+            (&[(2, here, 0), (2, None, 5)], Some(true)),
+            (&[(1, here, 4), (2, None, 0)], Some(false)),
+            (&[(1, here, 4), (2, None, 0), (3, here, 2)], Some(true)),
+            (&[(1, here, 0), (2, None, 5), (2, here, 5), (3, here, 0)], Some(false)),
+            (&[(1, None, 0)], None),
+        ];
+        for (steps, expected) in cases {
+            let both = [in_stock(steps.iter().copied()), in_stock(steps.iter().copied().rev())];
+            assert_eq!(both, [expected; 2], "{steps:?}");
+        }
+    }
+
+    #[test]
+    fn an_item_that_is_not_tracked_never_runs_out() {
+        let mut pile = Pile::default();
+        pile.apply(Inventory::Tracked(false), Time(2_000));
+        pile.apply(Inventory::Count { location: 1, available: 0 }, Time(1_000));
+        assert_eq!(pile.observation(), Some(Observation { in_stock: true, at: Time(2_000) }));
+    }
+}

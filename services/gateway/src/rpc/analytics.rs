@@ -1,0 +1,185 @@
+//! Events from Segment's libraries and by GA4's Measurement Protocol.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Read;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use flate2::read::MultiGzDecoder;
+use futures::{StreamExt, TryStreamExt, stream};
+use http::header::{AUTHORIZATION, CONTENT_ENCODING, ORIGIN};
+use http::request::Parts;
+use http::{Request, Response, StatusCode};
+use serde_json::{Value, json};
+use tonic::Status;
+use tonic::body::Body;
+use vitrine_api::ingest::EventBatch;
+use vitrine_api::{Outcome, Refusal};
+use vitrine_domain::event::{Event, EventKind};
+use vitrine_domain::{Currency, Error, ErrorKind, Result, ShopId, Time, limits};
+use vitrine_platforms::{Reported, ga4, segment};
+
+use super::events::{count_drop, origin, user_agent};
+use super::{Call, ask};
+use crate::auth::Caller;
+use crate::status;
+use crate::transport::{PUBLIC_MESSAGE_BYTES, json, response};
+
+/// Of the calls to ingest for one batch, which makes one for each user agent.
+const AT_ONCE: usize = 16;
+
+type Query = HashMap<String, String>;
+/// `None` for a message that Vitrine has no use for.
+type Messages = Vec<Option<Reported>>;
+
+/// `route` is the type of message that the path takes.
+pub async fn segment(call: Call, request: Request<Body>, route: &'static str) -> Response<Body> {
+    let answered = async {
+        let (head, body) = receive(request).await?;
+        let key = basic_user(&head).or_else(|| body["writeKey"].as_str().map(String::from));
+        let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public)?;
+        let messages = segment::read(route, &body, Time::now()).map_err(public)?;
+        let Outcome { accepted, refused } = record(&call, &shop, messages).await.map_err(public)?;
+        Ok(json!({ "success": true, "accepted": accepted, "refused": refused }))
+    };
+    reply(answered.await)
+}
+
+pub async fn ga4(call: Call, request: Request<Body>) -> Response<Body> {
+    let answered = async {
+        let (call, shop, messages) = receive_ga4(call, request).await?;
+        record(&call, &shop, messages).await.map_err(public)
+    };
+    answered.await.map_or_else(
+        |status| status::json(&status),
+        |_| response(StatusCode::NO_CONTENT, json::CONTENT_TYPE, ""),
+    )
+}
+
+/// Says what is wrong with a call, and stores nothing.
+pub async fn validate_ga4(call: Call, request: Request<Body>) -> Response<Body> {
+    reply(receive_ga4(call, request).await.map(|(call, shop, messages)| {
+        let fault = |(index, message): (usize, Option<Reported>)| {
+            let error = proven(&call, &shop, message?).event.check(origin(&call)).err()?;
+            let path = format!("events[{index}]");
+            Some(
+                json!({ "fieldPath": path, "description": error.message, "validationCode": "VALUE_INVALID" }),
+            )
+        };
+        json!({ "validationMessages": Vec::from_iter(messages.into_iter().enumerate().filter_map(fault)) })
+    }))
+}
+
+async fn receive_ga4(call: Call, request: Request<Body>) -> Result<(Call, ShopId, Messages), Status> {
+    let (head, body) = receive(request).await?;
+    let key = json::query::<Query>(&head).map_err(public)?.remove("api_secret");
+    let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public)?;
+    Ok((call, shop, ga4::read(&body).map_err(public)?))
+}
+
+pub(super) fn public(error: Error) -> Status {
+    status::from_error(error, Caller::Public)
+}
+
+pub(super) fn reply(answer: Result<Value, Status>) -> Response<Body> {
+    match answer {
+        Ok(body) => response(StatusCode::OK, json::CONTENT_TYPE, body.to_string()),
+        Err(status) => status::json(&status),
+    }
+}
+
+async fn receive(request: Request<Body>) -> Result<(Parts, Value), Status> {
+    let (head, body) = request.into_parts();
+    let mut bytes = json::read(body, PUBLIC_MESSAGE_BYTES).await?;
+    if head.headers.get(CONTENT_ENCODING).is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip")) {
+        let (mut decoder, mut unpacked) = (MultiGzDecoder::new(&bytes[..]), Vec::new());
+        let read = (&mut decoder).take(PUBLIC_MESSAGE_BYTES as u64 + 1).read_to_end(&mut unpacked);
+        if read.map_err(|error| public(json::malformed(error)))? > PUBLIC_MESSAGE_BYTES {
+            let why = format!("the body unpacks to more than the limit of {PUBLIC_MESSAGE_BYTES} bytes");
+            return Err(Status::out_of_range(why));
+        }
+        bytes = unpacked.into();
+    }
+    Ok((head, serde_json::from_slice(&bytes).map_err(|error| public(json::malformed(error)))?))
+}
+
+fn basic_user(head: &Parts) -> Option<String> {
+    let (scheme, encoded) = head.headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    let decoded = STANDARD.decode(encoded.trim()).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"))?;
+    Some(str::from_utf8(&decoded).ok()?.split(':').next()?.into())
+}
+
+/// Only a browser sends an `Origin`, and whatever a browser holds is public.
+fn identify(call: Call, head: &Parts, key: &str) -> Result<(Call, ShopId)> {
+    let named = json::query::<Query>(head)?.remove("shop");
+    let identified = call.backend.credentials.analytics_caller(key, named.as_deref());
+    let (caller, shop) =
+        identified.inspect_err(|_| metrics::counter!("vitrine_callers_refused_total").increment(1))?;
+    if caller != Caller::Public && head.headers.contains_key(ORIGIN) {
+        let why = "a key must never be in a browser; revoke it, and give the shop's name in its place";
+        return Err(Error::new(ErrorKind::PermissionDenied, why));
+    }
+    Ok((Call { caller, ..call }, shop))
+}
+
+/// These libraries put the user on every event. Without proof, it still counts for its visitor.
+fn proven(call: &Call, shop: &ShopId, mut message: Reported) -> Reported {
+    if call.prove_user(shop, &message.event.user_id, &message.user_token).is_err() {
+        metrics::counter!("vitrine_users_unproven_total").increment(1);
+        message.event.user_id.clear();
+    }
+    message
+}
+
+async fn record(call: &Call, shop: &ShopId, messages: Messages) -> Result<Outcome> {
+    let currency = currency_if_needed(call, shop, &messages).await?;
+    let mut by_agent = BTreeMap::<String, Vec<(usize, Event)>>::new();
+    for (index, message) in messages.into_iter().enumerate() {
+        let Some(mut message) = message.map(|message| proven(call, shop, message)) else {
+            count_drop("other_kind");
+            continue;
+        };
+        if currency
+            .is_some_and(|own| is_priced(&message) && !own.code().eq_ignore_ascii_case(&message.currency))
+        {
+            // Nothing is converted, so the catalogue's prices stand in.
+            message.event.items.iter_mut().for_each(|item| item.price = None);
+        }
+        by_agent.entry(message.user_agent).or_default().push((index, message.event));
+    }
+    let parts: Vec<_> =
+        by_agent.into_iter().map(|(agent, events)| pass_on(call, shop, agent, events)).collect();
+    let parts: Vec<Outcome> = stream::iter(parts).buffered(AT_ONCE).try_collect().await?;
+    let accepted = parts.iter().map(|part| part.accepted).sum();
+    let mut refused: Vec<Refusal> = parts.into_iter().flat_map(|part| part.refused).collect();
+    refused.sort_by_key(|refusal| refusal.index);
+    Ok(Outcome { accepted, refused })
+}
+
+fn is_priced(message: &Reported) -> bool {
+    matches!(message.event.kind, EventKind::Purchase | EventKind::Refund) && !message.currency.is_empty()
+}
+
+async fn currency_if_needed(call: &Call, shop: &ShopId, messages: &Messages) -> Result<Option<Currency>> {
+    if !call.caller.speaks_for_shoppers() || !messages.iter().flatten().any(is_priced) {
+        return Ok(None);
+    }
+    Ok(ask!(call, cards.counts(shop)).await?.currency)
+}
+
+/// Each event comes with its place in the call.
+async fn pass_on(call: &Call, shop: &ShopId, agent: String, events: Vec<(usize, Event)>) -> Result<Outcome> {
+    let agent = user_agent(call, agent[..agent.floor_char_boundary(limits::TEXT_BYTES)].into())?;
+    let mut whole = Outcome::default();
+    for part in events.chunks(limits::LIVE_EVENTS_PER_BATCH) {
+        let events = part.iter().map(|(_, event)| event.clone()).collect();
+        let batch =
+            EventBatch { shop: shop.clone(), origin: origin(call), user_agent: agent.clone(), events };
+        let Outcome { accepted, refused } = ask!(call, ingest.record(batch)).await?;
+        whole.accepted += accepted;
+        whole.refused.extend(
+            refused.into_iter().filter_map(|it| Some(Refusal { index: part.get(it.index)?.0, ..it })),
+        );
+    }
+    Ok(whole)
+}

@@ -1,0 +1,73 @@
+//! Shopify's webhooks. Their signature makes them trusted.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use hmac::Mac;
+use http::request::Parts;
+use http::{Request, Response};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tonic::Status;
+use tonic::body::Body;
+use vitrine_api::Outcome;
+use vitrine_domain::{Result, ShopId, Time};
+use vitrine_platforms::shopify::{self, Webhook};
+
+use super::analytics::{public, reply};
+use super::{Call, ask};
+use crate::transport::json;
+
+/// An order repeats its lines in each fulfilment and refund.
+const BODY_BYTES: usize = 8 << 20;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Query {
+    #[serde(default)]
+    shop: String,
+}
+
+/// What a second try would not mend is answered with 200, since Shopify drops a webhook that keeps failing.
+pub async fn receive(call: Call, request: Request<Body>) -> Response<Body> {
+    let answered = async {
+        let (head, body) = request.into_parts();
+        let shop = json::query(&head).and_then(|query: Query| call.shop(&query.shop)).map_err(public)?;
+        let signer = call.backend.credentials.shopify_signer(&shop);
+        let signer = signer.ok_or_else(|| refused("the shop has no entry in shopify_secrets"))?;
+        let body = json::read(body, BODY_BYTES).await?;
+        let signature = STANDARD.decode(header(&head, "x-shopify-hmac-sha256")).unwrap_or_default();
+        let verified = signer.chain_update(&body).verify_slice(&signature);
+        verified.map_err(|_| refused("X-Shopify-Hmac-Sha256 is not this body's under the shop's secret"))?;
+        follow(&call, &shop, &head, &body).await.map_err(public)
+    };
+    reply(answered.await)
+}
+
+fn refused(why: &str) -> Status {
+    metrics::counter!("vitrine_callers_refused_total").increment(1);
+    Status::unauthenticated(why)
+}
+
+fn header<'a>(head: &'a Parts, name: &str) -> &'a str {
+    head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+async fn follow(call: &Call, shop: &ShopId, head: &Parts, body: &[u8]) -> Result<Value> {
+    let (topic, triggered_at) = (header(head, "x-shopify-topic"), header(head, "x-shopify-triggered-at"));
+    let body = serde_json::from_slice(body).map_err(json::malformed)?;
+    let Outcome { accepted, refused } = match shopify::read(topic, &body, triggered_at, Time::now())? {
+        Webhook::Catalog(news) => ask!(call, cards.follow_shopify(shop, news)).await?,
+        Webhook::Order(news) => ask!(call, ingest.follow_shopify(shop, news)).await?,
+        Webhook::Ignored(why) => {
+            count(shop, "ignored");
+            return Ok(json!({ "accepted": 0, "refused": [], "ignored": why }));
+        }
+    };
+    count(shop, if refused.is_empty() { "applied" } else { "not_applied" });
+    Ok(json!({ "accepted": accepted, "refused": refused }))
+}
+
+fn count(shop: &ShopId, outcome: &'static str) {
+    metrics::counter!("vitrine_shopify_webhooks_total", "shop" => shop.to_string(), "outcome" => outcome)
+        .increment(1);
+}

@@ -1,0 +1,137 @@
+//! Shopify's orders. Each counts for its e-mail address, as in the order export, so that both count once.
+//!
+//! A refund names only Shopify's number for its order, so memos keep whose the latest orders are.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use vitrine_api::Outcome;
+use vitrine_api::ingest::{EventBatch, UserAgent};
+use vitrine_api::shopify::{Order, OrderNews};
+use vitrine_catalog::Change;
+use vitrine_domain::engagement::{CartNote, Trail};
+use vitrine_domain::event::{Event, EventKind, Message, Origin};
+use vitrine_domain::profile::{Entry, Receipt, Transfer};
+use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, ShopperKey, Time};
+use vitrine_log::{Record, Topic};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::records::Records;
+use crate::{IngestService, stamp};
+
+/// Each memo has the latest few of the orders that hash to it, which bounds them without a sweep.
+const MEMOS: u64 = 1 << 14;
+const ORDERS_PER_MEMO: usize = 8;
+const EARLY_ITEMS: usize = 250;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Known {
+    number: u64,
+    /// The order's name and its buyer.
+    placed: Option<(String, ShopperKey)>,
+    /// Refunds that have come before their order.
+    early: Vec<Event>,
+}
+
+impl IngestService {
+    pub(crate) async fn take_order_news(&self, shop: &ShopId, news: OrderNews) -> Result<Outcome> {
+        self.directory.shop(shop)?;
+        let (number, catalog) = (news.order(), self.catalogs.of(shop));
+        let memo = xxh3_64(&number.to_le_bytes()) % MEMOS;
+        let _turn = self.order_turns[memo as usize % self.order_turns.len()].lock().await;
+        self.catalogs.catch_up().await?;
+        let key = format!("shopify/orders/{memo}");
+        let mut orders: Vec<Known> = catalog.read().memo(&key).unwrap_or_default();
+        let before = orders.extract_if(.., |known| known.number == number).next();
+        let mut known = before.clone().unwrap_or(Known { number, ..Known::default() });
+        let (outcome, records) = match news {
+            OrderNews::Order(order) => self.order(shop, order, &mut known)?,
+            OrderNews::Refund { refund, .. } => self.refund(shop, refund, &mut known)?,
+        };
+        self.append_live(records).await?;
+        if before.as_ref() != Some(&known) {
+            orders.push(known);
+            orders.drain(..orders.len().saturating_sub(ORDERS_PER_MEMO));
+            self.catalogs.write(shop, vec![Change::memo(key, &orders)]).await?;
+        }
+        Ok(outcome)
+    }
+
+    /// The first buyer stands, so that a corrected address does not count the order again.
+    fn order(&self, shop: &ShopId, mut order: Order, known: &mut Known) -> Result<(Outcome, Vec<Record>)> {
+        let of_order = |event| Event { order_id: order.name.clone(), user_id: order.email.clone(), ..event };
+        let events: Vec<Event> = order.events.drain(..).chain(known.early.drain(..)).map(of_order).collect();
+        let first = events.first().ok_or_else(|| Error::invalid("the order has no event"))?;
+        let (buyer, mut records) = match &known.placed {
+            Some((_, buyer)) => (*buyer, Vec::new()),
+            None => {
+                let buyer = stamp::shopper(&self.directory, shop, first);
+                (buyer, self.cart_transfers(shop, &order, first, buyer))
+            }
+        };
+        known.placed = Some((order.name, buyer));
+        let (outcome, of_events) = self.prepare(&trusted(shop, events), Some(buyer))?;
+        records.extend(of_events);
+        Ok((outcome, records))
+    }
+
+    fn refund(&self, shop: &ShopId, refund: Event, known: &mut Known) -> Result<(Outcome, Vec<Record>)> {
+        if let Some((name, buyer)) = &known.placed {
+            return self
+                .prepare(&trusted(shop, vec![Event { order_id: name.clone(), ..refund }]), Some(*buyer));
+        }
+        let items: usize = known.early.iter().chain([&refund]).map(|refund| refund.items.len()).sum();
+        if items <= EARLY_ITEMS && !known.early.contains(&refund) {
+            known.early.push(refund);
+        }
+        let mut outcome = Outcome::default();
+        outcome.note(0, Err(Error::not_found("the refund waits for a webhook of its order")));
+        Ok((outcome, Vec::new()))
+    }
+
+    /// Gives the buyer the listings to credit, and the browser's history what it bought. Neither
+    /// counts anything. A sign-in would do both, but would leave a guest's browser with no history.
+    fn cart_transfers(
+        &self,
+        shop: &ShopId,
+        order: &Order,
+        purchase: &Event,
+        buyer: ShopperKey,
+    ) -> Vec<Record> {
+        let (now, catalog) = (Time::now(), self.catalogs.of(shop));
+        let (time, opener) = (purchase.time.unwrap_or(now).min(now), self.directory.opener(shop, now));
+        let listed = |id: &str| Some(catalog.read().resolve(ProductKey::of(id))?.1.key);
+        let mut bought = BTreeMap::<ProductKey, u32>::new();
+        for item in &purchase.items {
+            if let Some(units) = listed(&item.product_id).map(|product| bought.entry(product).or_default()) {
+                *units = units.saturating_add(item.quantity);
+            }
+        }
+        let note = |(id, token): &(String, String)| {
+            let product = listed(id).filter(|product| bought.contains_key(product))?;
+            Some(CartNote { product, context: opener.open_at_checkout(token, time)?.context.key()?, time })
+        };
+        let notes: Vec<_> = order.tokens.iter().filter_map(note).collect();
+        let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
+        if !notes.is_empty() {
+            records.push(buyer, transfer(order, Vec::new(), Trail { notes, ..Trail::default() }));
+        }
+        if !bought.is_empty() && !order.visitor_id.is_empty() {
+            let entry = |(product, quantity)| Entry { time, kind: EventKind::Purchase, product, quantity };
+            let visitor =
+                self.directory.shopper_key(shop, &ShopperId::Visitor(order.visitor_id.as_str().into()));
+            records.push(visitor, transfer(order, bought.into_iter().map(entry).collect(), Trail::default()));
+        }
+        records.finish()
+    }
+}
+
+fn trusted(shop: &ShopId, events: Vec<Event>) -> EventBatch {
+    EventBatch { shop: shop.clone(), origin: Origin::Trusted, user_agent: UserAgent::Unknown, events }
+}
+
+fn transfer(order: &Order, entries: Vec<Entry>, trail: Trail) -> Message {
+    let receipt = Receipt(xxh3_64_with_seed(&order.number.to_le_bytes(), entries.len() as u64));
+    let (history, unlisted, receipts) = (entries.into(), Vec::new(), Vec::new());
+    Message::Transfer(Transfer { receipt, history, unlisted, receipts, trail })
+}

@@ -1,0 +1,19 @@
+//! Small values that a service keeps beside a shop's catalogue, to be backed up and deleted with it.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use vitrine_domain::format;
+
+use crate::{Catalog, Change};
+
+impl Catalog {
+    pub fn memo<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        format::decode(self.memos.get(key)?).ok()
+    }
+}
+
+impl Change {
+    pub fn memo(key: String, value: &impl Serialize) -> Self {
+        Self::Memo { key, value: format::encode(value).into() }
+    }
+}

@@ -1,0 +1,105 @@
+//! Segment's calls and GA4's Measurement Protocol.
+
+use std::io::Write;
+
+use flate2::write::GzEncoder;
+use serde_json::{Value, json};
+use vitrine_testing::needs;
+
+use super::{node, sales};
+use crate::harness::{Folder, Server, Shop, catalog_csv};
+
+/// The shop `uk`, and a service key for it.
+fn open(folder: &Folder) -> (Server, Shop, String) {
+    let server = folder.serve();
+    let mut shop = server.shop("uk");
+    shop.import("catalog", &catalog_csv(20));
+    let issue = |shop: &Shop, key| shop.admin.post("/v1/keys", key)["secret"].as_str().unwrap().to_owned();
+    let admin = issue(&shop, json!({ "name": "ops", "role": "ROLE_ADMIN", "allShops": true }));
+    shop.admin = shop.admin.with("authorization", &format!("Bearer {admin}"));
+    let key = issue(&shop, json!({ "name": "site", "role": "ROLE_SERVICE", "shop": "uk" }));
+    (server, shop, key)
+}
+
+#[needs("VITRINE_TEST_NODE_MODULES")]
+#[test]
+fn segments_own_library_is_trusted_with_a_key_and_not_with_the_shops_name() {
+    let folder = Folder::new();
+    let (_server, shop, key) = open(&folder);
+    let send = |key: &str, shopper: &str| node("segment.cjs", &[&shop.storefront.url, key, shopper]);
+
+    assert_eq!(send("uk", "public").trim(), "0 failed");
+    assert_eq!(shop.history("visitorId=public").unwrap(), ["p3", "p2", "p1"]);
+    assert_eq!((shop.history("userId=user-public"), sales(&shop, "all")), (None, [1, 1, 1_300]));
+
+    for _retry in 0..2 {
+        assert_eq!(send(&key, "trusted").trim(), "0 failed");
+    }
+    assert_eq!(shop.history("userId=user-trusted").unwrap(), ["p3", "p2", "p1"]);
+    assert_eq!(sales(&shop, "all"), [2, 2, 1_300 + 900]);
+    assert_eq!(send("mistyped", "nobody").trim(), "6 failed");
+}
+
+#[test]
+fn a_segment_call_may_be_gzipped_and_a_browser_may_hold_no_key() {
+    let folder = Folder::new();
+    let (_server, shop, key) = open(&folder);
+    let gzipped = |body: &[u8]| {
+        let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(body).unwrap();
+        let packed = encoder.finish().unwrap();
+        shop.storefront.with("content-encoding", "gzip").send_bytes("POST", "/v1/batch", Some(&packed))
+    };
+    let view = |visitor: &str, agent: &str| {
+        json!({ "type": "track", "event": "Product Viewed", "anonymousId": visitor,
+                "context": { "userAgent": agent }, "properties": { "sku": "p1" } })
+    };
+    let batch = [json!({ "type": "page" }), view("v", ""), view("bot", "Googlebot/2.1"), view("", "")];
+    let answer = gzipped(json!({ "writeKey": key, "batch": batch }).to_string().as_bytes()).1;
+    let refused = [0, 1].map(|nth| answer["refused"][nth]["index"].clone());
+    assert_eq!((&answer["accepted"], refused), (&json!(1), [json!(2), json!(3)]), "{answer}");
+    assert_eq!(gzipped(&vec![b' '; 3 << 20]).0, 413);
+
+    let from_browser = |key: &str| {
+        let mut message = view("browser", "");
+        message["writeKey"] = key.into();
+        shop.storefront.with("origin", "https://shop.example").send("POST", "/v1/t", Some(message)).0
+    };
+    assert_eq!([from_browser(&key), from_browser(""), from_browser("uk")], [403, 401, 200]);
+    assert_eq!(shop.history("visitorId=browser").unwrap(), ["p1"]);
+}
+
+#[test]
+fn the_measurement_protocol_counts_an_order_once_and_in_the_shops_currency() {
+    let folder = Folder::new();
+    let (_server, shop, key) = open(&folder);
+    let send = |path: &str, secret: &str, events: Value| {
+        let body = json!({ "client_id": "12.34", "user_id": "u", "events": events });
+        shop.storefront.send("POST", &format!("{path}?measurement_id=G-1&api_secret={secret}"), Some(body))
+    };
+    let order = |id: &str, currency: &str| {
+        let items = json!([{ "item_id": "p2", "price": 5.5, "quantity": 2 }]);
+        json!([{ "name": "purchase", "params": { "transaction_id": id, "currency": currency, "items": items } }])
+    };
+    let view =
+        json!([{ "name": "view_item", "params": { "items": [{ "item_id": "p1" }] } }, { "name": "login" }]);
+    assert_eq!(send("/mp/collect", "uk", view).0, 204);
+    assert_eq!(
+        (shop.history("visitorId=12.34").unwrap(), shop.history("userId=u")),
+        (vec!["p1".into()], None)
+    );
+
+    for events in [json!([{ "name": "login" }]), order("1", "EUR"), order("1", "EUR"), order("2", "JPY")] {
+        assert_eq!(send("/mp/collect", &key, events).0, 204);
+    }
+    assert_eq!(shop.history("userId=u").unwrap(), ["p2", "p2", "p1"]);
+    assert_eq!(sales(&shop, "all"), [2, 4, 1_100 + 2_400]);
+
+    send("/mp/collect", &key, json!([{ "name": "refund", "params": { "transaction_id": "2" } }]));
+    let validated = send("/debug/mp/collect", &key, json!([order("3", "EUR")[0], { "name": "view_item" }])).1;
+    assert_eq!(validated["validationMessages"][0]["fieldPath"], "events[1]");
+    assert_eq!(
+        (sales(&shop, "all"), send("/mp/collect", "wrong", order("4", "EUR")).0),
+        ([1, 2, 1_100], 401)
+    );
+}
