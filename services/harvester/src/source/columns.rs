@@ -5,6 +5,7 @@ use std::rc::Rc;
 use vitrine_domain::{Error, Result};
 
 use super::Field;
+use super::row::narrow;
 use crate::layouts::{self, Layout};
 use crate::mapping::Rules;
 use crate::values::words::letters;
@@ -53,7 +54,8 @@ impl Column {
 
 /// Google's `g:` prefix is no part of a name.
 pub fn key(heading: &str) -> String {
-    let key = String::from_utf8_lossy(&letters(heading).collect::<Vec<_>>()).into_owned();
+    let heading: String = heading.chars().map(narrow).collect();
+    let key = String::from_utf8_lossy(&letters(&heading).collect::<Vec<_>>()).into_owned();
     key.strip_prefix("g:").map(String::from).unwrap_or(key)
 }
 

@@ -160,7 +160,7 @@ impl Row {
 }
 
 /// East Asian keyboards type full-width forms of ASCII, such as `１２`.
-fn narrow(letter: char) -> char {
+pub(super) fn narrow(letter: char) -> char {
     match letter {
         '！'..='～' => char::from((letter as u32 - '！' as u32) as u8 + b'!'),
         _ => letter,

@@ -97,3 +97,9 @@ fn the_file_or_an_option_settles_the_order_of_day_and_month() {
     );
     assert_eq!(first(column("published_at", &["26-03-14"]).with("--date-order ymd")), "2026-03-14");
 }
+
+#[test]
+fn a_yes_or_a_no_may_be_a_number_in_any_notation_under_a_full_width_heading() {
+    let import = Import::catalog("id;title;ｐｕｂｌｉｓｈｅｄ\na;A;1E+00\nb;B;0,00\nc;C;-1.0\n");
+    assert_eq!(import.table("id published"), ["a|", "b|false"]);
+}

@@ -61,7 +61,9 @@ impl<T: Copy> Vocabulary<T> {
     pub fn meaning(&self, text: &str) -> Option<T> {
         self.find(text.as_bytes()).or_else(|| {
             let word = text.rsplit_once("schema.org/").map_or(text, |(_, word)| word);
-            let word = word.strip_suffix(".0").unwrap_or(word).trim_end_matches('.');
+            // A spreadsheet may write 1 as `1.0`, `1,00` or `1E+00`.
+            let number = word.replace(',', ".").parse::<f64>().map(|number| number.to_string());
+            let word = number.as_deref().unwrap_or(word).trim_end_matches('.');
             // Without its sign, -1 would read as 1.
             self.find(&letters(word).collect::<Vec<_>>()).filter(|_| !word.starts_with('-'))
         })
