@@ -50,7 +50,7 @@ fn one_that_is_too_large_or_breaks_off_stores_nothing_and_frees_its_place() {
     let folder = Folder::new();
     let server = folder.serve();
     let status_of = |length: u64| {
-        let mut socket = TcpStream::connect(server.admin.url.trim_start_matches("http://")).unwrap();
+        let mut socket = TcpStream::connect(server.admin.address()).unwrap();
         let head = "POST /v1/feeds/upload?kind=FEED_KIND_CATALOG HTTP/1.1\r\nhost: localhost";
         socket
             .write_all(format!("{head}\r\ncontent-length: {length}\r\n\r\nid,title\na,Mug\n").as_bytes())

@@ -9,7 +9,7 @@ use vitrine_domain::Time;
 use vitrine_domain::time::MINUTE;
 
 use super::sales;
-use crate::harness::{Folder, Server, Shop, texts, vitrine};
+use crate::harness::{Folder, Server, Shop, texts};
 
 pub const SETTING: (&str, &str) = ("VITRINE__SERVER__SHOPIFY_SECRETS__DEFAULT", SECRET);
 pub const SECRET: &str = "a-secret-only-for-tests";
@@ -39,9 +39,7 @@ fn minutes_ago(minutes: u32) -> String {
 }
 
 fn open(folder: &Folder) -> (Server, Shop) {
-    let mut command = vitrine();
-    let server =
-        Server::start(command.envs([SETTING]).arg("serve").arg("--data").arg(folder.path("data"))).ready();
+    let server = folder.serve_with(&[SETTING]);
     let shop = server.shop("default");
     (server, shop)
 }
