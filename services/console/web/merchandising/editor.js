@@ -91,11 +91,11 @@ export function editor(kind, id, query, { published, working }) {
     const ownId = isNew ? kind.newId(item, working) : id;
     return { list, id: ownId, before, after: { ...item, [idField(list)]: ownId } };
   };
-  /** @param {string} message */
-  const leave = (message) => {
+  /** @param {string} message @param {string} [next] */
+  const leave = (message, next = list) => {
     work.forget();
     toast(message);
-    go(list);
+    go(next);
   };
 
   const problems = h("div", "varying");
@@ -103,7 +103,10 @@ export function editor(kind, id, query, { published, working }) {
   const save = async (how) => {
     fill(problems);
     if (!form.reportValidity()) return;
-    await savers(kind, currentEdit(), working, leave)
+    const edit = currentEdit();
+    // An experiment's next step, its start, is on its own page.
+    const next = list === "experiments" && how === "atOnce" ? `${list}/${edit.id}` : list;
+    await savers(kind, edit, working, (message) => leave(message, next))
       [how]()
       .catch((error) => fill(problems, notice("bad", messageOf(error))).scrollIntoView({ block: "center" }));
   };
@@ -126,11 +129,11 @@ export function editor(kind, id, query, { published, working }) {
     heading(
       stored ? kind.title(stored) : `New ${noun}`,
       drafted && "This version is in your draft, and not published yet.",
-      buttons,
     ),
     work.notice,
     problems,
     h("div", "columns", fields, h("div", "sticky", panel("Preview", page.node))),
+    h("div", "actions save-bar", buttons),
   );
   return form;
 }

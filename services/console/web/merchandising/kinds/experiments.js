@@ -134,9 +134,9 @@ function form(experiment, document) {
 }
 
 /** @param {Experiment} experiment */
-function split({ arms }) {
+export function shares({ arms }) {
   const weights = arms.map(({ weight }) => weight || USUAL_WEIGHT);
-  return weights.map((weight) => percent(weight / weights.reduce((sum, each) => sum + each), 0)).join(" / ");
+  return weights.map((weight) => percent(weight / weights.reduce((sum, each) => sum + each), 0));
 }
 
 /** @type {Kind<Experiment>} */
@@ -157,7 +157,7 @@ export const experiments = {
         experiment.arms.map((arm) => h("li", {}, armInWords(arm, document))),
       ),
     ],
-    ["Split", split(experiment)],
+    ["Split", shares(experiment).join(" / ")],
     ["Started", experiment.startTime ? moment(experiment.startTime) : "Not yet"],
   ],
   state: ({ startTime, stopTime }) => (stopTime ? "Stopped" : startTime ? "Running" : "Not started"),

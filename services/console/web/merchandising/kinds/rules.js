@@ -10,7 +10,7 @@ import {
   textField,
   varying,
 } from "../../ui/fields.js";
-import { panel, stack } from "../../ui/parts.js";
+import { panel, stack, twoLines } from "../../ui/parts.js";
 import { pickOne } from "../../ui/picker.js";
 import { audienceInWords, audiencePanel, everyone } from "../audience.js";
 import { freshId } from "../items.js";
@@ -63,10 +63,10 @@ export function newRule({ action, productId = "", cardId = "", interestId, campa
 /** @param {Rule} rule @param {Merchandising} document */
 export const ruleState = (rule, document) => stateOf(rule.timing, document);
 
-/** @param {Rule} rule */
-function targetName({ target }) {
+/** @param {Rule} rule @param {"shown" | "label"} part */
+function targetName({ target }, part) {
   const [field, , source] = aimOf(target);
-  return named(source, target[field], "label");
+  return named(source, target[field], part);
 }
 
 /** @param {Rule} rule */
@@ -147,10 +147,15 @@ export const rules = {
   advice: "Pin a launch to the top, boost a brand for a week, or hide what should not be promoted.",
   blank: newRule,
   newId: ({ name, action, target }) => freshId(name || `${ACTIONS[action].verb} ${target[aimOf(target)[0]]}`),
-  title: (rule) => rule.name || [`${ACTIONS[rule.action].verb} `, targetName(rule)],
+  title: (rule) => rule.name || [`${ACTIONS[rule.action].verb} `, targetName(rule, "label")],
   facts: (rule, document) => [
     ["Does", effect(rule)],
-    ["To", rule.name ? targetName(rule) : aimOf(rule.target)[1]],
+    [
+      "To",
+      rule.target.brand || rule.target.category
+        ? twoLines(targetName(rule, "label"), aimOf(rule.target)[1])
+        : targetName(rule, "shown"),
+    ],
     ["For", audienceInWords(rule.audience)],
     ["When", timingInWords(rule.timing, document)],
   ],

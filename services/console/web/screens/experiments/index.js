@@ -4,7 +4,7 @@ import { call } from "../../api.js";
 import { loadDocuments } from "../../merchandising/document.js";
 import { draft } from "../../merchandising/draft.js";
 import { deleteButton, editor } from "../../merchandising/editor.js";
-import { armInWords, armName, experiments } from "../../merchandising/kinds/experiments.js";
+import { armInWords, armName, experiments, shares } from "../../merchandising/kinds/experiments.js";
 import { screenOf } from "../../merchandising/list.js";
 import { stateBadge } from "../../merchandising/timing.js";
 import { go, linkTo, redraw } from "../../place.js";
@@ -59,7 +59,8 @@ function controls(experiment, document) {
 }
 
 /** @param {Experiment} experiment @param {Merchandising} document */
-function plan({ id, layout, arms }, document) {
+function plan(experiment, document) {
+  const { id, layout, arms } = experiment;
   /** @param {string} arm @param {number} index */
   const preview = (arm, index) =>
     may("POST /v1/home/preview") &&
@@ -67,7 +68,6 @@ function plan({ id, layout, arms }, document) {
       kind: "small",
       label: `Preview ${armName(index)}`,
     });
-  const weights = arms.map(({ weight }) => weight || 50);
   return panel(
     "What is compared",
     table(
@@ -77,7 +77,7 @@ function plan({ id, layout, arms }, document) {
         { title: "Shoppers get", cell: (arm) => armInWords(arm, document) },
         {
           title: "Traffic",
-          cell: (_, index) => `${weights[index]} parts of ${weights.reduce((sum, each) => sum + each)}`,
+          cell: (_, index) => shares(experiment)[index],
         },
         { title: "", cell: (arm, index) => preview(arm.id, index) },
       ],
@@ -91,7 +91,13 @@ function reading(experiment, document) {
   const { startTime, stopTime } = experiment;
   const span = startTime && ` Started ${moment(startTime)}${stopTime ? `, stopped ${moment(stopTime)}` : ""}.`;
   const report = startTime
-    ? live(async () => results(await call("GET /v1/experiments/report", { id: experiment.id }), Boolean(stopTime))).node
+    ? live(async () =>
+        results(
+          await call("GET /v1/experiments/report", { id: experiment.id }),
+          Boolean(stopTime),
+          experiment.arms.map((arm) => armInWords(arm, document)),
+        ),
+      ).node
     : notice("info", "Nobody takes part until you start it.");
   return [
     backLink("Experiments", linkTo("experiments")),

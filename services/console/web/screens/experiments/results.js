@@ -1,6 +1,6 @@
 // An experiment's report, in plain words.
 
-import { change, count, counted, listed, money, percent, rate } from "../../format.js";
+import { change, counted, listed, money, percent, rate } from "../../format.js";
 import { armName } from "../../merchandising/kinds/experiments.js";
 import { h } from "../../ui/element.js";
 import { badge, notice, panel, tiles, twoLines } from "../../ui/parts.js";
@@ -100,13 +100,13 @@ function comparison({ arms, currency }, [name, title, lead]) {
   return h("div", "even-columns", panel({ title, lead }, list));
 }
 
-/** @param {ExperimentReport} report @param {boolean} isOver */
-export function results(report, isOver) {
+/** @param {ExperimentReport} report @param {boolean} isOver @param {string[]} descriptions Of the arms. */
+export function results(report, isOver, descriptions) {
   const everyone = report.arms.reduce((sum, { shoppers }) => sum + shoppers, 0);
   const sizes = report.arms.map(({ shoppers, expectedShare }, index) => ({
-    label: `Shoppers in ${armName(index)}`,
-    value: count(shoppers),
-    note: `${percent(rate(shoppers, everyone))} of ${counted(everyone, "shopper")}, for a plan of ${percent(expectedShare, 0)}`,
+    label: `${armName(index)}: ${descriptions[index]}`,
+    value: counted(shoppers, "shopper"),
+    note: `${percent(rate(shoppers, everyone))} of all, where ${percent(expectedShare, 0)} was planned`,
   }));
   return [
     verdict(report, isOver),

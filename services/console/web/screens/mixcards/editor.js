@@ -150,11 +150,7 @@ export function editor(slug, reload, all) {
   const form = editingForm(
     work.keep,
     back,
-    heading(
-      stored ? stored.title || slug : "New mixcard",
-      "",
-      maySave && [stored && action("Delete", remove, { kind: "danger" }), submit],
-    ),
+    heading(stored ? stored.title || slug : "New mixcard", ""),
     work.notice,
     h(
       "div",
@@ -166,6 +162,7 @@ export function editor(slug, reload, all) {
         panel({ title: "Live top list", lead: "Products in stock, by the last 24 hours and 7 days." }, top.node),
       ),
     ),
+    maySave && h("div", "actions save-bar", stored && action("Delete", remove, { kind: "danger" }), submit),
   );
   return form;
 }

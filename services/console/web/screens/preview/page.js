@@ -34,6 +34,11 @@ export function signals(explanation) {
 /** @param {Card} card @param {Merchandising} document */
 const rulesOn = ({ explanation }, document) => document.rules.filter(({ id }) => explanation?.rules.includes(id));
 
+/** The server names a rule by its id, which means nothing to a reader. @param {Card} card */
+function reasonOf({ explanation }) {
+  return explanation?.rules.reduce((reason, id) => reason.replace(`The rule ${id} `, "A rule "), explanation.reason);
+}
+
 /** @param {Card} card */
 const imageOf = (card) => card.product?.imageUrl ?? card.imageUrl;
 
@@ -50,7 +55,7 @@ function explain(card, place, document) {
   const target = { CARD_KIND_PRODUCT: "productId", CARD_KIND_COLLECTION: "cardId" }[card.kind];
   const content = [
     pictured(imageOf(card), shopLink(card.title, card.url), detailOf(card)),
-    h("p", {}, h("strong", {}, `Row ${place.row}, place ${place.column}. `), card.explanation?.reason),
+    h("p", {}, h("strong", {}, `Row ${place.row}, place ${place.column}. `), reasonOf(card)),
     rulesOn(card, document).map((rule) =>
       h(
         "p",
@@ -73,7 +78,7 @@ export function carousel({ title, kind, cards }, index, document) {
     const text = [
       h("strong", { dir: "auto" }, card.title),
       h("small", {}, detailOf(card)),
-      h("small", "reason", card.explanation?.reason),
+      h("small", "reason", reasonOf(card)),
     ];
     return h(
       "li",
