@@ -18,6 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "feed",
         "home",
         "lookup",
+        "merchandising",
         "mixcard",
         "overview",
         "profile",

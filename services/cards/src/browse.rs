@@ -11,6 +11,7 @@ use vitrine_domain::{Error, InterestId, Result, Time, landing, limits};
 use crate::assemble::describe;
 use crate::farm::Yield;
 use crate::index::CardIndex;
+use crate::merchandise::Hidden;
 use crate::paging;
 
 /// Blocks while it builds the index.
@@ -36,7 +37,7 @@ pub fn browse(
     latest: &Yield,
     catalog: &Catalog,
     standings: &Standings,
-    shop: &ShopSettings,
+    (shop, hidden): (&ShopSettings, &Hidden),
     request: &BrowseRequest,
 ) -> Result<CollectionPage> {
     let size = limits::page_size("page_size", request.page_size)?;
@@ -47,10 +48,13 @@ pub fn browse(
             interest => Some((harvest, Some(table.interests.number(interest)?))),
         }
     });
-    let (harvest, interest) =
-        found.ok_or_else(|| Error::not_found(format!("there is no collection card {id}")))?;
+    let (harvest, interest) = found
+        .filter(|_| !hidden.has_card(id))
+        .ok_or_else(|| Error::not_found(format!("there is no collection card {id}")))?;
     let (all, sellable) = (harvest.products(interest), catalog.stock.read());
-    let (page, next_page_token) = paging::page(all, &sellable, standings, (&request.page_token, size))?;
+    let shown = hidden.taken_from(&sellable, catalog, harvest);
+    let sellable = shown.as_ref().unwrap_or(&sellable);
+    let (page, next_page_token) = paging::page(all, sellable, standings, (&request.page_token, size))?;
     let (interest, label) = describe(table, interest);
     Ok(CollectionPage {
         card: CollectionLink {

@@ -4,17 +4,19 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use vitrine_catalog::{Catalog, ShopCatalog, tag_id};
+use vitrine_catalog::ShopCatalog;
+use vitrine_domain::merchandising::Running;
 use vitrine_domain::shelf::Shelf;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::theme::Theme;
-use vitrine_domain::{ProductKey, Result, Time};
+use vitrine_domain::{Result, Time};
 use vitrine_tasks::rest_after;
 
 use crate::assemble::Assembly;
 use crate::harvest::{Crop, Field, Harvest};
 use crate::index::{CardIndex, Indexed};
+use crate::merchandise::crop;
 use crate::{Settings, articles, polled};
 
 /// However large the shop, harvests out of turn take at most about one part in this many of a core.
@@ -45,8 +47,8 @@ pub struct Farm {
     basis: Basis,
     /// The catalogue's revision when the latest shelf was assembled.
     shelved_revision: u64,
-    /// By theme slug.
-    reaped_at: HashMap<String, Time>,
+    /// By theme slug, with the fingerprint of a collection.
+    reaped_at: HashMap<String, (Time, Option<u64>)>,
     /// When the last round ended, and how long it took.
     worked: Option<(Instant, Duration)>,
 }
@@ -54,11 +56,22 @@ pub struct Farm {
 pub struct Round<'a> {
     pub catalog: &'a ShopCatalog,
     pub signals: &'a Signals,
+    pub collections: &'a [Running<'a>],
     pub settings: &'a Settings,
     pub shop: &'a ShopSettings,
     pub now: Time,
     /// Take in every change now, whatever the cost.
     pub thorough: bool,
+}
+
+impl Round<'_> {
+    fn running(&self, theme: &Theme) -> Option<&Running<'_>> {
+        self.collections.iter().find(|running| running.theme.slug == theme.slug)
+    }
+
+    fn fingerprint(&self, theme: &Theme) -> Option<u64> {
+        self.running(theme).map(|running| running.fingerprint)
+    }
 }
 
 impl Farm {
@@ -72,9 +85,8 @@ impl Farm {
             facts,
             signals_version,
         };
-        let running = catalog.collections.values().filter(|collection| collection.is_running(round.now));
-        let themes: Vec<Theme> =
-            Theme::built_in().into_iter().chain(running.map(|collection| collection.theme())).collect();
+        let running = round.collections.iter().map(|running| running.theme.clone());
+        let themes: Vec<Theme> = Theme::built_in().into_iter().chain(running).collect();
         let all_due = self.is_outdated(basis, round.thorough);
         let kept: Vec<Option<Arc<Harvest>>> =
             themes.iter().map(|theme| self.fresh(theme, round).filter(|_| !all_due)).collect();
@@ -84,7 +96,9 @@ impl Farm {
         {
             return latest.clone();
         }
-        let crops: Vec<Crop> = themes.into_iter().map(|theme| crop(&catalog, theme)).collect();
+        let crop =
+            |theme: &Theme| crop(&catalog, theme.clone(), round.running(theme).map(|it| it.collection));
+        let crops: Vec<Crop> = themes.iter().map(crop).collect();
         let sellable = catalog.stock.read().clone();
         let field = Field {
             table: catalog.table.clone(),
@@ -98,7 +112,7 @@ impl Farm {
 
         self.reaped_at.retain(|slug, _| crops.iter().any(|crop| crop.theme.slug == *slug));
         let mut reap = |crop: &Crop| {
-            self.reaped_at.insert(crop.theme.slug.clone(), round.now);
+            self.reaped_at.insert(crop.theme.slug.clone(), (round.now, round.fingerprint(&crop.theme)));
             Arc::new(Harvest::reap(&field, crop))
         };
         let harvests: Vec<_> =
@@ -129,7 +143,8 @@ impl Farm {
     }
 
     fn fresh(&self, theme: &Theme, round: &Round) -> Option<Arc<Harvest>> {
-        let age = round.now.since(*self.reaped_at.get(&theme.slug)?);
+        let reaped = self.reaped_at.get(&theme.slug).filter(|(_, then)| *then == round.fingerprint(theme));
+        let age = round.now.since(reaped?.0);
         let harvest = self.latest.as_ref()?.harvests.iter().find(|harvest| harvest.theme == *theme)?;
         (age < round.settings.periods.of(theme.kind)).then(|| harvest.clone())
     }
@@ -150,22 +165,11 @@ impl Farm {
     }
 }
 
-fn crop(catalog: &Catalog, theme: Theme) -> Crop {
-    let collection = catalog.collections.get(&theme.slug);
-    let ids = collection.into_iter().flat_map(|collection| &collection.product_ids);
-    Crop {
-        tag: collection
-            .filter(|collection| !collection.tag.trim().is_empty())
-            .map(|collection| tag_id(&collection.tag)),
-        listed: ids.filter_map(|id| catalog.resolve(ProductKey::of(id))).map(|(no, _)| no).collect(),
-        theme,
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use vitrine_catalog::Change;
     use vitrine_domain::ProductNo;
+    use vitrine_domain::engagement::Calendar;
+    use vitrine_domain::merchandising::{Edition, Merchandising};
     use vitrine_domain::product::CatalogRow;
     use vitrine_domain::theme::Collection;
     use vitrine_domain::time::{HOUR, MINUTE};
@@ -188,8 +192,14 @@ mod tests {
         catalog
     }
 
-    fn titles(farm: &mut Farm, catalog: &ShopCatalog, signals: &Signals, now: Time) -> Vec<String> {
+    fn titles(
+        farm: &mut Farm,
+        catalog: &ShopCatalog,
+        (signals, edition): (&Signals, &Edition),
+        now: Time,
+    ) -> Vec<String> {
         let round = Round {
+            collections: &Vec::from_iter(edition.running_collections(now)),
             catalog,
             signals,
             settings: &Settings::default(),
@@ -213,7 +223,7 @@ mod tests {
             trending: vec![ProductNo(no)],
             ..Signals::default()
         };
-        let mut at = |no, age| titles(&mut farm, &catalog, &favouring(no), NOW + age);
+        let mut at = |no, age| titles(&mut farm, &catalog, (&favouring(no), &Edition::default()), NOW + age);
         assert_eq!(
             at(0, Duration::ZERO),
             ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Shoes"]
@@ -240,9 +250,10 @@ mod tests {
             ends_at: Some(NOW + 2 * MINUTE),
             ..Collection::default()
         };
-        catalog.write().apply(Change::Collection { slug: "sale".into(), collection: Some(offer) });
+        let document = Merchandising { collections: vec![offer], ..Merchandising::default() };
+        let edition = Edition::new(1, document, &Calendar::of("UTC").unwrap());
         let mut is_on = |minutes| {
-            titles(&mut farm, &catalog, &Signals::default(), NOW + MINUTE * minutes)
+            titles(&mut farm, &catalog, (&Signals::default(), &edition), NOW + MINUTE * minutes)
                 .contains(&"Flash sale: Hats".into())
         };
         assert_eq!([is_on(0), is_on(1), is_on(2)], [false, true, false]);

@@ -9,9 +9,11 @@ use vitrine_catalog::{Entry, InterestNo, Table};
 use vitrine_domain::collect::CollectedItem;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Sellable;
-use vitrine_domain::theme::{Theme, ThemeKind};
+use vitrine_domain::theme::{Filter, Theme, ThemeKind};
 use vitrine_domain::time::days;
-use vitrine_domain::{InterestId, ProductNo, Time};
+use vitrine_domain::{ProductNo, Time};
+
+use crate::merchandise::sieve;
 
 use crate::polled::Found;
 
@@ -31,10 +33,10 @@ pub struct Field<'a> {
     pub now: Time,
 }
 
-/// A theme to harvest. The tag and the list are a merchandiser's.
+/// A theme to harvest. The filter and the list are a merchandiser's.
 pub struct Crop {
     pub theme: Theme,
-    pub tag: Option<InterestId>,
+    pub filter: Option<Filter>,
     pub listed: Vec<ProductNo>,
 }
 
@@ -66,7 +68,7 @@ impl Field<'_> {
         all.map(|(no, _)| no)
     }
 
-    fn members(&self, crop: &Crop) -> Vec<ProductNo> {
+    pub fn members(&self, crop: &Crop) -> Vec<ProductNo> {
         let sellable = |products: &[ProductNo]| {
             products.iter().copied().filter(|no| self.sellable.contains(*no)).collect()
         };
@@ -77,11 +79,10 @@ impl Field<'_> {
             ThemeKind::Range => self.sellable_where(|_| true).collect(),
             ThemeKind::New => self.newest(),
             ThemeKind::Offer | ThemeKind::Collection => {
-                let tagged =
-                    crop.tag.into_iter().flat_map(|tag| self.sellable_where(move |entry| entry.has_tag(tag)));
+                let passed = crop.filter.iter().flat_map(|it| self.sellable_where(sieve(&self.table, it)));
                 let mut seen = foldhash::HashSet::default();
                 let mut members: Vec<ProductNo> = sellable(&crop.listed);
-                members.extend(tagged);
+                members.extend(passed);
                 members.retain(|no| seen.insert(*no));
                 members
             }

@@ -10,6 +10,7 @@ mod harvest;
 mod ids;
 mod index;
 mod lookup;
+mod merchandise;
 mod paging;
 mod polled;
 mod service;

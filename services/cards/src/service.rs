@@ -7,24 +7,27 @@ use arc_swap::ArcSwapOption;
 use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, StoreEdit};
+use vitrine_api::cards::{
+    BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, StoreEdit, Wanted,
+};
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_api::shopify::CatalogNews;
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::{Calendar, Context};
+use vitrine_domain::merchandising::{Edition, Merchandising, Target};
 use vitrine_domain::page::Card;
 use vitrine_domain::product::{CatalogRow, StockUpdate};
 use vitrine_domain::shelf::{Listing, Shelf};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Stock;
-use vitrine_domain::theme::Collection;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, InterestId, ProductKey, Result, ShopId, Time, limits};
 use vitrine_tasks::{Tasks, blocking, bulk};
 
 use crate::farm::{Farm, Round, Yield};
+use crate::merchandise::{self, Hidden};
 use crate::{Settings, browse, collect, edit, ids, lookup};
 
 const TICK: Duration = Duration::from_millis(500);
@@ -44,6 +47,8 @@ struct Plot {
     /// Edits read the products that they replace, so they take turns.
     editing: tokio::sync::Mutex<()>,
     farm: Mutex<Farm>,
+    /// Previews farm one at a time, since each makes a whole shelf.
+    drafting: Mutex<()>,
     signals: ArcSwapOption<Signals>,
     latest: ArcSwapOption<Yield>,
 }
@@ -105,6 +110,14 @@ impl CardsService {
         self.directory.shop(shop).map(|_| self.catalogs.of(shop))
     }
 
+    fn size(&self, shop: &ShopId) -> usize {
+        self.catalogs.of(shop).read().table.span()
+    }
+
+    fn edition(&self, shop: &ShopId) -> Arc<Edition> {
+        self.directory.edition(shop).unwrap_or_default()
+    }
+
     async fn fetch_signals(&self, shop: &ShopId) -> Result<()> {
         let plot = self.plot(shop);
         let held = plot.signals.load().as_ref().map(|signals| signals.version);
@@ -118,22 +131,33 @@ impl CardsService {
         Ok(())
     }
 
-    async fn tend(&self, shop: &ShopId, thorough: bool) -> Result<Arc<Yield>> {
+    /// Gives a round of farming, with the collections that are on at the time that it is given, or now.
+    fn farming(
+        &self,
+        shop: &ShopId,
+        edition: Arc<Edition>,
+    ) -> Result<impl FnOnce(&mut Farm, Option<Time>, bool) -> Arc<Yield> + use<>> {
         let (plot, catalog, settings) = (self.plot(shop), self.catalog(shop)?, self.settings.clone());
         let shop_settings = self.directory.shop(shop)?;
-        let size = catalog.read().table.span();
-        let latest = bulk(size, move || {
-            let mut farm = plot.farm.lock();
-            let signals = plot.signals.load_full().unwrap_or_default();
-            let round = Round {
+        Ok(move |farm: &mut Farm, time: Option<Time>, thorough| {
+            let (signals, now) = (plot.signals.load_full().unwrap_or_default(), Time::now());
+            farm.tend(&Round {
                 catalog: &catalog,
                 signals: &signals,
+                collections: &Vec::from_iter(edition.running_collections(time.unwrap_or(now))),
                 settings: &settings,
                 shop: &shop_settings,
-                now: Time::now(),
+                now,
                 thorough,
-            };
-            let latest = farm.tend(&round);
+            })
+        })
+    }
+
+    async fn tend(&self, shop: &ShopId, thorough: bool) -> Result<Arc<Yield>> {
+        let (plot, farming) = (self.plot(shop), self.farming(shop, self.edition(shop))?);
+        let latest = bulk(self.size(shop), move || {
+            let mut farm = plot.farm.lock();
+            let latest = farming(&mut farm, None, thorough);
             plot.latest.store(Some(latest.clone()));
             Ok(latest)
         });
@@ -238,33 +262,26 @@ impl Cards for CardsService {
         })
     }
 
-    async fn put_collection(&self, shop: &ShopId, collection: Collection) -> Result<Vec<String>> {
-        collection.check()?;
-        let catalog = self.catalog(shop)?;
-        let others = catalog.read().collections.keys().filter(|slug| **slug != collection.slug).count();
-        limits::at_most("the shop's list of collections", others + 1, limits::COLLECTIONS)?;
-        let mut unmatched = collection.product_ids.clone();
-        unmatched.retain(|id| catalog.read().resolve(ProductKey::of(id)).is_none());
-        let change = Change::Collection { slug: collection.slug.clone(), collection: Some(collection) };
-        self.catalogs.write(shop, vec![change]).await.map(|()| unmatched)
-    }
-
-    async fn delete_collection(&self, shop: &ShopId, slug: &str) -> Result<()> {
+    async fn knows(&self, shop: &ShopId, targets: Vec<Target>) -> Result<Vec<bool>> {
         self.catalogs.catch_up().await?;
-        if !self.catalog(shop)?.read().collections.contains_key(slug) {
-            return Err(Error::not_found(format!("there is no collection with the slug {slug:.60?}")));
-        }
-        self.catalogs.write(shop, vec![Change::Collection { slug: slug.into(), collection: None }]).await
+        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        blocking(move || Ok(merchandise::knows(&latest, &catalog, &targets))).await
     }
 
-    async fn collections(&self, shop: &ShopId) -> Result<Vec<Collection>> {
-        Ok(self
-            .catalog(shop)?
-            .read()
-            .collections
-            .values()
-            .map(|collection| Collection::clone(collection))
-            .collect())
+    async fn select(&self, shop: &ShopId, wanted: Wanted) -> Result<Selection> {
+        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        let signals = self.plot(shop).signals.load_full().unwrap_or_default();
+        blocking(move || Ok(merchandise::select(&latest, &catalog, &signals, &wanted))).await
+    }
+
+    async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>> {
+        let edition = Edition::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
+        let (plot, farming) = (self.plot(shop), self.farming(shop, Arc::new(edition))?);
+        bulk(self.size(shop), move || {
+            let _turn = plot.drafting.lock();
+            Ok(farming(&mut Farm::default(), Some(time), true).shelf.clone())
+        })
+        .await
     }
 
     async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>> {
@@ -300,8 +317,10 @@ impl Cards for CardsService {
     async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage> {
         let (latest, settings) = (self.latest(shop).await?, self.directory.shop(shop)?);
         let signals = self.plot(shop).signals.load_full().unwrap_or_default();
+        let (edition, catalog) = (self.edition(shop), self.catalogs.of(shop));
+        let hidden = Hidden::by(edition.rules_on(Time::now(), &request.segment));
         let mut page =
-            browse::browse(&latest, &self.catalogs.of(shop).read(), &signals.standings, &settings, &request)?;
+            browse::browse(&latest, &catalog.read(), &signals.standings, (&settings, &hidden), &request)?;
         if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
             && !page.products.is_empty()
         {
@@ -329,7 +348,7 @@ impl Cards for CardsService {
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
-        self.directory.find(shop).await?;
+        self.directory.latest_edition(shop).await?;
         self.catalogs.catch_up().await?;
         self.fetch_signals(shop).await?;
         self.tend(shop, true).await.map(drop)

@@ -15,6 +15,7 @@ use vitrine_tasks::bulk;
 
 use crate::Legs;
 use crate::counters::Counters;
+use crate::rules::Compiled;
 
 /// Stock that has not been confirmed for this long is reported.
 const STALE_AFTER: Duration = Duration::from_secs(5);
@@ -26,6 +27,7 @@ pub struct Held {
     cards: ArcSwapOption<HeldCards>,
     signals: ArcSwapOption<Signals>,
     stock: ArcSwapOption<Stock>,
+    pub rules: ArcSwapOption<Compiled>,
     /// By leg: whether its last refresh worked. One that is still under way says nothing, since a
     /// large snapshot is slow to arrive, and the mesh fails a call to a replica that has gone silent.
     is_well: [AtomicBool; 4],
@@ -43,8 +45,8 @@ pub type Tail = Vec<(ProductKey, Arc<Listing>)>;
 
 impl Held {
     pub fn new(shop: &ShopId) -> Arc<Self> {
-        let (cards, signals, stock, is_well, served) = Default::default();
-        Arc::new(Self { shop: shop.clone(), cards, signals, stock, is_well, served })
+        let (cards, signals, stock, rules, is_well, served) = Default::default();
+        Arc::new(Self { shop: shop.clone(), cards, signals, stock, rules, is_well, served })
     }
 
     pub fn cards(&self) -> Option<Arc<HeldCards>> {

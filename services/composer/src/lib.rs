@@ -3,6 +3,7 @@
 mod counters;
 mod held;
 mod page;
+mod rules;
 mod served;
 
 use std::sync::Arc;
@@ -17,16 +18,18 @@ use serde::Deserialize;
 use vitrine_api::{Cards, Client, Composer, Deadline, Profiles, Ranking};
 use vitrine_directory::Directory;
 use vitrine_domain::diagnosis::Diagnosis;
+use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
 use vitrine_domain::page::{Leg, Page, PageRequest};
 use vitrine_domain::profile::History;
 use vitrine_domain::related::{Related, RelatedRequest};
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{Error, ProductKey, Result, ShopId, Time, limits};
+use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, Time, limits};
 use vitrine_tasks::Tasks;
 
 use crate::counters::Counters;
 use crate::held::Held;
 use crate::page::{Inputs, Luck, Visit};
+use crate::rules::{LOOKUP_DEADLINE, Rehearsal, Ruling};
 
 const REFRESH: Duration = Duration::from_millis(250);
 /// Long enough to farm a large shop, or to receive its snapshot.
@@ -106,6 +109,8 @@ impl ComposerService {
         }
         let counted = service.clone();
         tasks.every("reporting pages served", served::PERIOD, move || counted.clone().report_all_served());
+        let compiling = service.clone();
+        tasks.every("compiling rules", REFRESH, move || compiling.clone().refresh_rules());
         // Apart from the refreshes, so that the age goes on rising while one of them hangs.
         let measured = service.clone();
         tasks.every("measuring stock age", REFRESH, move || {
@@ -117,7 +122,9 @@ impl ComposerService {
 
     /// Takes whatever snapshots there are. Fails if pages could not be made from them.
     pub async fn warm(&self, shop: &ShopId) -> Result<()> {
-        self.held(shop).warm(&self.legs, Deadline::after(REFRESH_DEADLINE)).await
+        let held = self.held(shop);
+        held.warm(&self.legs, Deadline::after(REFRESH_DEADLINE)).await?;
+        self.compile(shop, &held, Deadline::after(LOOKUP_DEADLINE), false).await
     }
 
     fn held(&self, shop: &ShopId) -> Arc<Held> {
@@ -142,10 +149,19 @@ impl ComposerService {
             .await
     }
 
-    /// Runs `steps` on what the legs give, unless stock is too old. Also says what was degraded.
-    async fn with_inputs<T>(
+    fn with_inputs<T>(
         &self,
         request: &PageRequest,
+        steps: impl FnOnce(&Inputs, &Visit) -> T,
+    ) -> impl Future<Output = Result<(Option<T>, Vec<Leg>)>> {
+        self.with_rules(request, None, steps)
+    }
+
+    /// Runs `steps` on what the legs give, unless stock is too old. Also says what was degraded.
+    async fn with_rules<T>(
+        &self,
+        request: &PageRequest,
+        rehearsal: Option<&Rehearsal>,
         steps: impl FnOnce(&Inputs, &Visit) -> T,
     ) -> Result<(Option<T>, Vec<Leg>)> {
         request.check()?;
@@ -158,7 +174,7 @@ impl ComposerService {
         let (history, _) = tokio::join!(self.history(request, deadline), held.warm(&self.legs, deadline));
         let now = Time::now();
         let mut degraded = held.stale_legs(now);
-        let history = history.unwrap_or_else(|_| {
+        let mut history = history.unwrap_or_else(|_| {
             degraded.insert(0, Leg::Profile);
             History::default()
         });
@@ -169,32 +185,50 @@ impl ComposerService {
             degraded.push(Leg::Stock);
             return Ok((None, degraded));
         };
-        let signals = held.signals();
+        let (signals, shelf) = (held.signals(), rehearsal.map_or(&cards.shelf, |it| &it.shelf));
+        if held.rules.load().is_none() {
+            Box::pin(self.compile(&request.shop, &held, deadline, false)).await?;
+        }
 
-        let visit = Visit::new(request, &history, &signals);
-        let (tail, complete) = cards
-            .long_tail(&request.shop, visit.beyond(&cards.shelf), &self.legs, &self.counters, deadline)
-            .await;
+        let mut visit = Visit::new(request, &history, &signals);
+        let (tail, complete) =
+            cards.long_tail(&request.shop, visit.beyond(shelf), &self.legs, &self.counters, deadline).await;
+        let rules = held.rules.load();
+        let complete = complete && rules.as_ref().is_none_or(|rules| rules.is_complete);
         if !complete && !degraded.contains(&Leg::Cards) {
             degraded.push(Leg::Cards);
         }
+        let moment = rehearsal.map_or(now, |it| it.time);
+        let book = rehearsal.map(|it| &it.book).or_else(|| rules.as_ref()?.book.as_ref());
+        let ruling = book.map(|book| {
+            let segment = book.edition.has_audiences.then(|| visit.segment(&history, (shelf, &tail), now));
+            let locale = if request.locale.is_empty() { &settings.locale } else { &request.locale };
+            let shopper = (request, &history, segment.unwrap_or_default());
+            Ruling::new(book, shopper, (moment, locale), rehearsal.and_then(|it| it.arm))
+        });
+        if ruling.as_ref().is_some_and(Ruling::is_unpersonalised) {
+            visit.forget_shopper();
+            history.passed_over.clear();
+        }
+        let sealer = self.directory.sealer(&request.shop, request.preview, now)?;
         let titles = settings.titles(&request.locale);
         let luck = Luck::new(&signals.standings, request.shopper.as_ref(), now).fading(
             &history.passed_over,
             now,
-            |key| cards.shelf.find(key).map(|listing| listing.no),
+            |key| shelf.find(key).map(|listing| listing.no),
         );
         let inputs = Inputs {
             request,
-            variety: self.settings.variety,
-            shelf: &cards.shelf,
+            variety: ruling.as_ref().map_or(self.settings.variety, |it| it.variety(self.settings.variety)),
+            shelf,
             tail: &tail,
             signals: &signals,
             sellable: &stock.read(),
             titles,
             luck,
-            sealer: self.directory.sealer(&request.shop, request.preview, now)?,
-            now,
+            sealer: sealer.map(|sealer| sealer.in_arm(ruling.as_ref().and_then(|it| it.assignment))),
+            rules: ruling.as_ref(),
+            now: moment,
         };
         Ok((Some(steps(&inputs, &visit)), degraded))
     }
@@ -210,10 +244,13 @@ impl Composer for ComposerService {
 
     async fn related(&self, request: RelatedRequest) -> Result<Related> {
         request.check()?;
-        let RelatedRequest { shop, product_ids, limit, exclude, locale } = request;
+        let RelatedRequest { shop, shopper, product_ids, limit, exclude, locale } = request;
+        let shopper =
+            shopper.filter(|_| self.directory.edition(&shop).is_some_and(|it| it.hides_by_audience));
         let limit = limits::page_size("limit", limit)?;
         // As a cart, the products are looked up under any name, and the gate keeps them out.
-        let request = PageRequest { shop, cart: product_ids, exclude, locale, ..PageRequest::default() };
+        let request =
+            PageRequest { shop, shopper, cart: product_ids, exclude, locale, ..PageRequest::default() };
         // As a preview, it is not counted as a page.
         let request = PageRequest { preview: true, ..request };
         let (related, degraded) =
@@ -227,12 +264,32 @@ impl Composer for ComposerService {
         // Looked up apart from the page, which the question must not change.
         let (keys, deadline) = ([ProductKey::of(product_id)], Deadline::after(MINUTE));
         let found = self.legs.cards.call("listings", deadline, |cards| cards.listings(&request.shop, &keys));
-        let product = found.await?.pop().flatten().map(|listing| listing.no);
-        let (diagnosis, degraded) =
-            self.with_inputs(&request, |inputs, visit| page::diagnose(inputs, visit, product)).await?;
-        let diagnosis =
-            diagnosis.ok_or_else(|| Error::unavailable("every page is empty, for want of current stock"))?;
-        Ok(Diagnosis { degraded, ..diagnosis })
+        let product = found.await?.pop().flatten();
+        let (diagnosis, degraded) = self
+            .with_inputs(&request, |inputs, visit| page::diagnose(inputs, visit, product.as_ref()))
+            .await?;
+        Ok(Diagnosis { degraded, ..diagnosis.ok_or_else(no_stock)? })
+    }
+
+    async fn preview(&self, request: PreviewRequest) -> Result<Preview> {
+        self.rehearse(request).await
+    }
+
+    async fn segment(&self, shop: &ShopId, shopper: ShopperId) -> Result<Segment> {
+        let request = PageRequest {
+            shop: shop.clone(),
+            shopper: Some(shopper),
+            preview: true,
+            ..PageRequest::default()
+        };
+        let (segment, _) =
+            self.with_inputs(&request, |inputs, _| Some(inputs.rules?.segment.clone())).await?;
+        Ok(segment.flatten().unwrap_or_default())
+    }
+
+    async fn take_rules(&self, shop: &ShopId) -> Result<()> {
+        self.directory.latest_edition(shop).await?;
+        self.compile(shop, &self.held(shop), Deadline::after(LOOKUP_DEADLINE), true).await
     }
 
     async fn report_pages(&self, shop: &ShopId) -> Result<()> {
@@ -244,6 +301,11 @@ impl Composer for ComposerService {
         let (held, deadline) = (self.held(shop), Deadline::after(REFRESH_DEADLINE));
         let refreshes =
             [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| held.refresh(leg, &self.legs, deadline));
-        join_all(refreshes).await.into_iter().collect()
+        join_all(refreshes).await.into_iter().collect::<Result<()>>()?;
+        self.take_rules(shop).await
     }
+}
+
+fn no_stock() -> Error {
+    Error::unavailable("every page is empty, for want of current stock")
 }

@@ -6,7 +6,7 @@ use vitrine_domain::Time;
 use vitrine_domain::engagement::Context;
 use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
-use vitrine_domain::theme::Collection;
+use vitrine_domain::theme::{Collection, Filter};
 use vitrine_domain::time::days;
 
 use crate::kinds::{Department, Kind};
@@ -99,12 +99,12 @@ impl Shop {
         };
         let mut collections = vec![
             Collection {
-                tag: OFFER_TAG.into(),
+                filter: Filter::tagged(OFFER_TAG),
                 starts_at: Some(self.now - days(2)),
                 ends_at: Some(self.now + days(5)),
                 ..named(SALE, "Seven-Day Sale")
             },
-            Collection { tag: GIFT_TAG.into(), ..named("gift-ideas", "Gift Ideas") },
+            Collection { filter: Filter::tagged(GIFT_TAG), ..named("gift-ideas", "Gift Ideas") },
         ];
         let product_ids: Vec<_> = (0..self.size.products).step_by(7).take(48).map(Product::id).collect();
         if !product_ids.is_empty() {

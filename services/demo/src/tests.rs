@@ -6,6 +6,7 @@ use tower::ServiceExt;
 use vitrine_domain::Time;
 use vitrine_domain::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::interest::PriceBand;
+use vitrine_domain::merchandising::{Merchandising, Problems};
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::time::{DAY, days};
 
@@ -38,7 +39,9 @@ fn tally(events: impl Iterator<Item = Event>) -> Vec<(usize, String)> {
 fn assert_sound(size: Size) {
     let shop = Shop::new(size, NOW);
     shop.catalog().for_each(|row| row.check().unwrap());
-    shop.collections().iter().for_each(|collection| collection.check().unwrap());
+    let (empty, mut problems) = (Merchandising::default(), Problems::default());
+    Merchandising { collections: shop.collections(), ..empty.clone() }.check(&empty, &mut problems);
+    assert_eq!(problems.found, []);
     let (products, events) = (products(&shop), shop.events().collect::<Vec<_>>());
     assert_eq!(products.len(), size.products);
     assert_eq!(events.len(), if size.products.min(size.shoppers) == 0 { 0 } else { size.events });

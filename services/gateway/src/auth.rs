@@ -5,8 +5,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use hmac::{Hmac, KeyInit};
-use http::HeaderMap;
 use http::header::AUTHORIZATION;
+use http::{HeaderMap, HeaderValue};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use vitrine_directory::Directory;
@@ -41,7 +41,7 @@ impl Caller {
 /// What the settings hold.
 pub struct Secrets {
     /// Of admin keys for all shops. As digests, a comparison's time tells nothing of their length.
-    keys: Vec<[u8; 32]>,
+    keys: Vec<(String, [u8; 32])>,
     verifiers: BTreeMap<ShopId, Verifier>,
     shopify: BTreeMap<ShopId, Hmac<Sha256>>,
 }
@@ -50,7 +50,7 @@ impl Secrets {
     pub fn load(settings: &Settings) -> Result<Self> {
         let mut secrets = Self { keys: Vec::new(), verifiers: BTreeMap::new(), shopify: BTreeMap::new() };
         for (name, key) in &settings.keys {
-            secrets.keys.push(Sha256::digest(key.read_key(&format!("keys.{name}"))?).into());
+            secrets.keys.push((name.clone(), Sha256::digest(key.read_key(&format!("keys.{name}"))?).into()));
         }
         for (shop, secret) in &settings.user_token_secrets {
             let secret = secret.read_key(&format!("user_token_secrets.{shop}"))?;
@@ -63,6 +63,11 @@ impl Secrets {
                 .insert(shop.clone(), Hmac::new_from_slice(secret.as_bytes()).map_err(Error::internal)?);
         }
         Ok(secrets)
+    }
+
+    fn name_of(&self, key: &[u8]) -> Option<&String> {
+        let digest: [u8; 32] = Sha256::digest(key).into();
+        self.keys.iter().find(|(_, known)| known[..].ct_eq(&digest).into()).map(|(name, _)| name)
     }
 }
 
@@ -134,9 +139,14 @@ impl Credentials {
         }
     }
 
+    /// The name of a caller's key, for the history of changes.
+    pub fn author(&self, authorization: Option<&HeaderValue>) -> String {
+        let name = |key| self.secrets.name_of(key).cloned().or_else(|| self.directory.key_name(key));
+        authorization.and_then(key_in).and_then(name).unwrap_or_else(|| "anonymous".into())
+    }
+
     fn holder(&self, key: &[u8]) -> Result<(Caller, Scope)> {
-        let digest: [u8; 32] = Sha256::digest(key).into();
-        if self.secrets.keys.iter().any(|known| known[..].ct_eq(&digest).into()) {
+        if self.secrets.name_of(key).is_some() {
             return Ok((Caller::Trusted(Role::Admin), Scope::AllShops));
         }
         let unknown = || unauthenticated("the key is unknown, revoked or expired");
@@ -162,7 +172,11 @@ impl Credentials {
 
 /// Other schemes are not ours: a browser sends `Basic` to a shop that is behind a password.
 fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
-    let mut words = headers.get(AUTHORIZATION)?.as_bytes().splitn(2, |byte| *byte == b' ');
+    key_in(headers.get(AUTHORIZATION)?)
+}
+
+fn key_in(authorization: &HeaderValue) -> Option<&[u8]> {
+    let mut words = authorization.as_bytes().splitn(2, |byte| *byte == b' ');
     words.next()?.eq_ignore_ascii_case(b"bearer").then(|| words.next().unwrap_or_default().trim_ascii())
 }
 

@@ -161,6 +161,7 @@ impl Listener {
             scope,
             deadline: Deadline::after(budget),
             user_agent,
+            authorization: request.headers().get(http::header::AUTHORIZATION).cloned(),
         };
         let late = |_| protocol.failure(status::late());
         let mut response = timeout(budget, (endpoint.answer)(call, request)).await.unwrap_or_else(late);

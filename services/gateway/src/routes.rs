@@ -15,8 +15,8 @@ use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
 use crate::rpc::{
-    Call, admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, feeds, home,
-    lookup, mixcards, overview, profiles, related, shopify,
+    Call, admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments,
+    feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify,
 };
 use crate::transport::{Handler, Input, grpc, json};
 
@@ -110,6 +110,24 @@ impl Routes {
             .open_to(&[Admin, Finance, Merchandiser])
             .rpc("OverviewService/GetOverview", [Method::GET], "/v1/overview", overview::get)
             .rpc("OverviewService/ListSlots", [Method::GET], "/v1/engagement/slots", overview::slots)
+            .rpc(
+                "MerchandisingService/GetMerchandising",
+                [Method::GET],
+                "/v1/merchandising",
+                merchandising::get,
+            )
+            .rpc(
+                "MerchandisingService/ListRevisions",
+                [Method::GET],
+                "/v1/merchandising/revisions",
+                merchandising::revisions,
+            )
+            .rpc(
+                "ExperimentService/GetExperimentReport",
+                [Method::GET],
+                "/v1/experiments/report",
+                experiments::report,
+            )
             .rpc("EngagementService/GetEngagement", [Method::GET], "/v1/engagement", engagement::report)
             .rpc(
                 "EngagementService/ListContexts",
@@ -125,6 +143,31 @@ impl Routes {
                 engagement::rotate,
             )
             .open_to(&[Admin, Merchandiser])
+            .rpc(
+                "MerchandisingService/SaveMerchandising",
+                [Method::PUT],
+                "/v1/merchandising",
+                merchandising::save,
+            )
+            .rpc(
+                "MerchandisingService/RollBackMerchandising",
+                [Method::POST],
+                "/v1/merchandising/rollback",
+                merchandising::roll_back,
+            )
+            .rpc("MerchandisingService/PreviewHome", [Method::POST], "/v1/home/preview", preview::home)
+            .rpc(
+                "ExperimentService/StartExperiment",
+                [Method::POST],
+                "/v1/experiments/start",
+                experiments::start,
+            )
+            .rpc(
+                "ExperimentService/StopExperiment",
+                [Method::POST],
+                "/v1/experiments/stop",
+                experiments::stop,
+            )
             .rpc("MixcardService/PutMixcard", [Method::PUT], "/v1/mixcards", mixcards::put)
             .rpc("MixcardService/DeleteMixcard", [Method::DELETE], "/v1/mixcards", mixcards::delete)
             .rpc("CatalogService/PutCollection", [Method::PUT], "/v1/collections", collections::put)

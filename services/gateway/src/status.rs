@@ -10,13 +10,14 @@ use crate::auth::Caller;
 use crate::transport;
 
 /// A code's first row gives the kind that a client sees.
-const CODES: [(ErrorKind, Code); 13] = [
+const CODES: [(ErrorKind, Code); 14] = [
     (ErrorKind::InvalidArgument, Code::InvalidArgument),
     (ErrorKind::InvalidArgument, Code::OutOfRange),
     (ErrorKind::NotFound, Code::NotFound),
     (ErrorKind::Unauthenticated, Code::Unauthenticated),
     (ErrorKind::PermissionDenied, Code::PermissionDenied),
     (ErrorKind::FailedPrecondition, Code::FailedPrecondition),
+    (ErrorKind::Conflict, Code::Aborted),
     (ErrorKind::Overloaded, Code::ResourceExhausted),
     (ErrorKind::Unavailable, Code::Unavailable),
     (ErrorKind::Unavailable, Code::Unknown),
@@ -67,6 +68,7 @@ pub fn json(status: &Status) -> Response<Body> {
         Code::NotFound => (StatusCode::NOT_FOUND, "NOT_FOUND"),
         Code::Unimplemented => (StatusCode::NOT_FOUND, "UNIMPLEMENTED"),
         Code::FailedPrecondition => (StatusCode::CONFLICT, "FAILED_PRECONDITION"),
+        Code::Aborted => (StatusCode::CONFLICT, "ABORTED"),
         Code::OutOfRange => (StatusCode::PAYLOAD_TOO_LARGE, "OUT_OF_RANGE"),
         Code::ResourceExhausted => (StatusCode::TOO_MANY_REQUESTS, "RESOURCE_EXHAUSTED"),
         Code::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE"),

@@ -12,6 +12,8 @@ use crate::guard::dropped;
 pub struct Meter {
     calendar: Calendar,
     opener: Opener,
+    /// The start of the one that is running.
+    experiment: Option<Time>,
 }
 
 impl Meter {
@@ -21,14 +23,24 @@ impl Meter {
         if !settings.record_engagement {
             return Ok(None);
         }
-        Ok(Some(Self { calendar: Calendar::of(&settings.time_zone)?, opener: directory.opener(shop, now) }))
+        let experiment = directory.edition(shop).and_then(|it| it.document.running_experiment()?.started_at);
+        Ok(Some(Self {
+            experiment,
+            calendar: Calendar::of(&settings.time_zone)?,
+            opener: directory.opener(shop, now),
+        }))
     }
 
     pub fn measure(&self, catalog: &Catalog, event: &Event, time: Time) -> Result<Measured> {
         let showing = self.showing(event)?;
         let has_cells = event.kind.is_exposure() || (event.kind == EventKind::View && showing.is_some());
         let cells = event.items.iter().filter(|_| has_cells).map(|item| cell(catalog, item, event.kind));
-        Ok(Measured { day: self.calendar.day(time), showing, cells: cells.collect() })
+        Ok(Measured {
+            day: self.calendar.day(time),
+            showing,
+            cells: cells.collect(),
+            experiment: self.experiment,
+        })
     }
 
     /// An order is credited by what was added to the cart, and so needs no token.

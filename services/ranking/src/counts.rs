@@ -14,6 +14,7 @@ use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Time};
 use vitrine_engagement::Engagement;
 
+use crate::experiments::Experiments;
 use crate::related::Related;
 use crate::series::{Series, hour_of};
 
@@ -33,6 +34,7 @@ pub struct Counts {
     pub products: Vec<Tracked>,
     index: HashMap<ProductKey, u32>,
     pub engagement: Engagement,
+    pub experiments: Experiments,
     pub revisits: Rate,
     pub reorders: Rate,
     /// The newest event's time.
@@ -80,6 +82,7 @@ impl Counts {
 
     pub fn add(&mut self, fact: &Fact, catalog: &ShopCatalog) {
         self.facts += 1;
+        self.experiments.add(&fact.tallies.arms);
         self.advance(fact.time);
         let Some(counts_confirmed) = self.admit(fact) else { return };
         let weight = self.weight(fact.time);

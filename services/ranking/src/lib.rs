@@ -2,6 +2,7 @@
 
 mod counts;
 mod engagement;
+mod experiments;
 mod overview;
 mod recount;
 mod recover;
@@ -20,7 +21,7 @@ use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use vitrine_api::ranking::{AudienceInterest, ContextTotals, Daily, NamedProduct};
+use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_api::{Client, Profiles, Ranking};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
@@ -296,6 +297,10 @@ impl Ranking for RankingService {
 
     async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
         self.saved_mixcards(shop).await
+    }
+
+    async fn arm_totals(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals> {
+        self.totals_of(shop, experiment).await
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::collect::CollectedItem;
+use vitrine_domain::merchandising::{Merchandising, Segment, Target};
 use vitrine_domain::page::{Card, CollectionLink};
 use vitrine_domain::product::{CatalogRow, ProductSummary, StockUpdate};
 use vitrine_domain::shelf::{Listing, Shelf};
 use vitrine_domain::stock::Stock;
 use vitrine_domain::theme::Collection;
-use vitrine_domain::{CardId, Currency, InterestId, ProductKey, Result, ShopId, Time};
+use vitrine_domain::{CardId, Currency, InterestId, ProductKey, ProductNo, Result, ShopId, Time};
 
 use crate::Outcome;
 use crate::lookup::{FoundInterest, FoundProduct, Lookup};
@@ -45,12 +46,14 @@ pub trait Cards: Send + Sync {
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts>;
 
-    /// Returns the listed ids that match no product yet.
-    async fn put_collection(&self, shop: &ShopId, collection: Collection) -> Result<Vec<String>>;
+    /// Whether the shop has each of them.
+    async fn knows(&self, shop: &ShopId, targets: Vec<Target>) -> Result<Vec<bool>>;
 
-    async fn delete_collection(&self, shop: &ShopId, slug: &str) -> Result<()>;
+    /// The products that rules and layouts name.
+    async fn select(&self, shop: &ShopId, wanted: Wanted) -> Result<Selection>;
 
-    async fn collections(&self, shop: &ShopId) -> Result<Vec<Collection>>;
+    /// The shelf as it would be at `time` with the document's collections. It is farmed for this call.
+    async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>>;
 
     /// The most popular first.
     async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>>;
@@ -126,6 +129,24 @@ pub struct VariantIds {
     pub published: bool,
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wanted {
+    pub products: Vec<ProductKey>,
+    /// Each with how many of its most popular products.
+    pub interests: Vec<(InterestId, usize)>,
+    pub collections: Vec<Collection>,
+}
+
+/// An answer to each element of [`Wanted`], in order. Lists hold only sellable products.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    pub products: Vec<Option<ProductNo>>,
+    pub interests: Vec<Vec<ProductNo>>,
+    pub collections: Vec<Vec<ProductNo>>,
+    /// Of those products that the shelf lacks.
+    pub listings: Vec<Listing>,
+}
+
 /// Every part that is given must match.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CardQuery {
@@ -143,6 +164,8 @@ pub struct BrowseRequest {
     pub card: CardId,
     pub locale: String,
     pub preview: bool,
+    /// For rules that hide products from an audience.
+    pub segment: Segment,
     /// 0 asks for the default.
     pub page_size: usize,
     /// Empty for the first page.

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Coefficients, Day, ListingOrder, Mixcard};
+use vitrine_domain::experiment::Sums;
 use vitrine_domain::interest::Interest;
 use vitrine_domain::signals::Signals;
-use vitrine_domain::{CardId, Currency, Result, ShopId};
+use vitrine_domain::{CardId, Currency, Result, ShopId, Time};
 use vitrine_engagement::overview::{DayTotals, SlotTotals};
 use vitrine_engagement::report::{Query, Report};
 use vitrine_engagement::{Counter, Ranked};
@@ -62,6 +63,9 @@ pub trait Ranking: Send + Sync {
 
     async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>>;
 
+    /// Of the experiment that started at that time. They reflect every fact so far.
+    async fn arm_totals(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals>;
+
     /// Returns once the snapshot reflects every fact so far.
     async fn catch_up(&self, shop: &ShopId) -> Result<()>;
 }
@@ -78,6 +82,13 @@ pub struct AudienceInterest {
 pub struct NamedProduct {
     pub id: String,
     pub title: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ArmTotals {
+    /// By arm. The last ones are left out while they have no shoppers.
+    pub arms: Vec<Sums>,
+    pub currency: Option<Currency>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

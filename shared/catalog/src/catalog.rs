@@ -8,7 +8,6 @@ use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
 use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product, Variant};
 use vitrine_domain::stock::Stock;
-use vitrine_domain::theme::Collection;
 use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
 
 use crate::collected::page_key;
@@ -24,7 +23,6 @@ const PACKING_SAMPLE: usize = 200;
 #[derive(Debug, Default)]
 pub struct Catalog {
     pub table: Table,
-    pub collections: BTreeMap<String, Arc<Collection>>,
     pub mixcards: BTreeMap<String, Mixcard>,
     /// By collector.
     pub collected: BTreeMap<String, Store>,
@@ -143,13 +141,6 @@ impl Catalog {
                 match mixcard {
                     Some(mixcard) => self.mixcards.insert(slug, mixcard),
                     None => self.mixcards.remove(&slug),
-                };
-                self.table.revision += 1;
-            }
-            Change::Collection { slug, collection } => {
-                match collection {
-                    Some(collection) => self.collections.insert(slug, Arc::new(collection)),
-                    None => self.collections.remove(&slug),
                 };
                 self.table.revision += 1;
             }

@@ -5,7 +5,6 @@ use vitrine_domain::collect::CollectedItem;
 use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
 use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product};
-use vitrine_domain::theme::Collection;
 use vitrine_domain::{CardId, Currency, ProductKey, ShopId};
 use vitrine_log::Record;
 
@@ -32,10 +31,6 @@ pub enum Change {
         observation: Observation,
     },
     Currency(Currency),
-    Collection {
-        slug: String,
-        collection: Option<Collection>,
-    },
     Mixcard {
         slug: String,
         mixcard: Option<Mixcard>,
@@ -70,7 +65,6 @@ impl Change {
             Self::Product(product) => format!("{shop}/product/{:x}", ProductKey::of(&product.id).0),
             Self::Stock { variant, .. } => format!("{shop}/stock/{:x}", variant.0),
             Self::Currency(_) => format!("{shop}/currency"),
-            Self::Collection { slug, .. } => format!("{shop}/collection/{slug}"),
             Self::Mixcard { slug, .. } => format!("{shop}/mixcard/{slug}"),
             Self::Collected { collector, key, .. } => format!("{shop}/collected/{collector}/{:x}", key.0),
             Self::Polled { id, .. } => format!("{shop}/polled/{id}"),

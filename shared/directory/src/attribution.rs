@@ -8,6 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Context, Showing, TOKEN_LIFE};
+use vitrine_domain::experiment::Assignment;
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Result, ShopId, Time, format};
 
@@ -38,6 +39,7 @@ pub struct Sealer {
     key: LessSafeKey,
     second: u32,
     preview: bool,
+    assignment: Option<Assignment>,
 }
 
 pub struct Opener {
@@ -84,13 +86,18 @@ fn key(root: &Root, shop: &ShopId, second: u32) -> LessSafeKey {
 impl Sealer {
     fn new(root: &Root, shop: &ShopId, preview: bool, now: Time) -> Self {
         let second = now.since(Time(0)).as_secs() as u32;
-        Self { key: key(root, shop, second), second, preview }
+        Self { key: key(root, shop, second), second, preview, assignment: None }
+    }
+
+    /// For a page that is composed for an arm of an experiment.
+    pub fn in_arm(self, assignment: Option<Assignment>) -> Self {
+        Self { assignment, ..self }
     }
 
     /// `row` is a carousel's on the home page, from 0.
     pub fn seal(&self, context: &Context, row: Option<u8>) -> String {
         let nonce: [u8; NONCE_LEN] = rand::random();
-        let mut claim = format::encode(&(context, row, self.preview));
+        let mut claim = format::encode(&(context, row, self.preview, self.assignment));
         self.key
             .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut claim)
             .expect("a claim is far below AES-GCM's limit");
@@ -118,12 +125,12 @@ impl Opener {
         let bytes = URL_SAFE_NO_PAD.decode(Some(token).filter(|token| token.len() <= LONGEST_TOKEN)?).ok()?;
         let (second, rest) = bytes.split_first_chunk()?;
         let (second, (nonce, sealed)) = (u32::from_le_bytes(*second), rest.split_first_chunk()?);
-        let (context, row, preview) = self.roots.iter().flatten().find_map(|root| {
+        let (context, row, preview, assignment) = self.roots.iter().flatten().find_map(|root| {
             let (nonce, mut claim) = (Nonce::assume_unique_for_key(*nonce), sealed.to_vec());
             format::decode(key(root, &self.shop, second).open_in_place(nonce, Aad::empty(), &mut claim).ok()?)
                 .ok()
         })?;
-        let showing = Showing { id: u64::from_le_bytes(*nonce.first_chunk()?), context, row };
+        let showing = Showing { id: u64::from_le_bytes(*nonce.first_chunk()?), context, row, assignment };
         Some((showing, preview, Time(i64::from(second) * 1_000)))
     }
 }

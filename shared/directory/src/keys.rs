@@ -31,6 +31,10 @@ impl Directory {
         Some((stored.key.role, stored.key.scope.clone()))
     }
 
+    pub fn key_name(&self, secret: &[u8]) -> Option<String> {
+        self.replica.state.load().keys.get(&digest(secret)).map(|stored| stored.key.name.clone())
+    }
+
     /// Stays true after the last key is revoked.
     pub fn has_had_keys(&self) -> bool {
         self.replica.state.load().has_had_keys

@@ -2,6 +2,7 @@
 
 pub mod attribution;
 mod keys;
+mod merchandising;
 pub mod restore;
 mod shops;
 mod state;
@@ -18,6 +19,7 @@ use vitrine_domain::{Error, Result, ShopId, ShopperId, ShopperKey};
 use vitrine_log::{Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_tasks::{Tasks, persist};
 
+pub use crate::merchandising::Edit;
 pub use crate::state::Deletion;
 use crate::state::{Change, State};
 
@@ -25,6 +27,7 @@ type Forget = Box<dyn Fn(&ShopId) + Send>;
 
 pub struct Directory {
     replica: Arc<Replica>,
+    log: Arc<dyn Log>,
     progress: Progress,
     secret: [u8; 32],
 }
@@ -46,9 +49,9 @@ impl Directory {
         let replica = Arc::new(Replica { state, on_deletion: Mutex::default() });
         let followed = replica.clone();
         let start = (Topic::Settings, Positions::default());
-        let progress = follow(tasks, log, start, move |changes, _| followed.apply(changes));
+        let progress = follow(tasks, log.clone(), start, move |changes, _| followed.apply(changes));
         let secret = persist("reading the settings log", || agree_on_secret(&progress, &replica.state)).await;
-        Arc::new(Self { replica, progress, secret })
+        Arc::new(Self { replica, log, progress, secret })
     }
 
     /// Returns once every change acknowledged so far holds in this process.

@@ -76,6 +76,7 @@ impl Directory {
     }
 
     pub async fn finish_deletion(&self, shop: &ShopId, generation: u64) -> Result<()> {
+        self.delete_revisions(shop, generation).await?;
         let deletion = Deletion { generation, finished: true };
         self.write([Change::Deletion { shop: shop.clone(), deletion }]).await
     }

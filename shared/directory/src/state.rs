@@ -10,6 +10,7 @@ use vitrine_domain::{ShopId, Time};
 use vitrine_log::Record;
 
 use crate::attribution::Rotation;
+use crate::merchandising::{Ledger, Saved};
 
 pub const RESTORE_KEY: &str = "restore";
 pub const PROFILE_HOME_KEYS: &str = "profile-home/";
@@ -40,6 +41,7 @@ pub enum Change {
         shop: ShopId,
         rotation: Rotation,
     },
+    Merchandising(Arc<Saved>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +71,7 @@ impl Change {
             Self::Restore(_) => RESTORE_KEY.into(),
             Self::ProfileHome(_) => format!("{PROFILE_HOME_KEYS}{}", rand::random::<u64>()),
             Self::AttributionKey { shop, .. } => format!("attribution-key/{shop}"),
+            Self::Merchandising(saved) => saved.key(),
         };
         Record::keyed(key, &self)
     }
@@ -89,10 +92,11 @@ pub struct State {
     pub keys: BTreeMap<[u8; 32], StoredKey>,
     pub has_had_keys: bool,
     pub attribution_keys: BTreeMap<ShopId, Rotation>,
+    pub ledgers: BTreeMap<ShopId, Ledger>,
     pub restoring: Option<u64>,
     pub profile_home: Option<String>,
     /// Of the shops that are not configured.
-    usual: Arc<ShopSettings>,
+    pub usual: Arc<ShopSettings>,
 }
 
 impl State {
@@ -107,7 +111,12 @@ impl State {
             Change::Secret(secret) => self.secret = self.secret.or(Some(secret)),
             Change::Shop { shop, exists: true } => drop(self.created.insert(shop)),
             Change::Shop { shop, exists: false } => drop(self.created.remove(&shop)),
-            Change::Deletion { shop, deletion } => drop(self.deletions.insert(shop, deletion)),
+            Change::Deletion { shop, deletion } => {
+                self.ledgers
+                    .retain(|owner, ledger| *owner != shop || ledger.generation >= deletion.generation);
+                self.deletions.insert(shop, deletion);
+            }
+            Change::Merchandising(saved) => self.take_revision(saved),
             Change::Key(stored) => {
                 self.has_had_keys = true;
                 self.keys.insert(stored.digest, stored);

@@ -7,13 +7,13 @@ use vitrine_log::{EmbeddedLog, Scan, Store};
 
 use super::*;
 
-fn new_log() -> (tempfile::TempDir, Arc<dyn Log>) {
+pub fn new_log() -> (tempfile::TempDir, Arc<dyn Log>) {
     let folder = tempfile::tempdir().unwrap();
     let log = EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap();
     (folder, Arc::new(log))
 }
 
-async fn replica(log: &Arc<dyn Log>) -> Arc<Directory> {
+pub async fn replica(log: &Arc<dyn Log>) -> Arc<Directory> {
     Directory::open(&Tasks::default(), log.clone(), &BTreeMap::new()).await
 }
 

@@ -11,6 +11,8 @@ pub struct Diagnosis {
     /// The product with the lowest score on the page.
     pub weakest: Option<Contender>,
     pub degraded: Vec<Leg>,
+    /// The id of the rule that hides it.
+    pub hidden_by: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -26,6 +28,7 @@ pub enum Verdict {
     UnknownProduct,
     NotSellable,
     Excluded,
+    Hidden,
     NotACandidate,
     Outscored,
     NoFittingRow,
@@ -42,6 +45,7 @@ impl Verdict {
             Self::UnknownProduct => "The catalogue has no product, variant, SKU or handle by this id",
             Self::NotSellable => "It is sold out, unpublished or removed",
             Self::Excluded => "The request has it in the cart or among the exclusions",
+            Self::Hidden => "A rule hides it",
             Self::NotACandidate => {
                 "Nothing in the shopper's history or the shop's leading products led to it"
             }

@@ -14,6 +14,8 @@ pub enum ErrorKind {
     PermissionDenied,
     /// The request is sound, but the deployment's state forbids it.
     FailedPrecondition,
+    /// Someone else has changed the thing since the caller read it.
+    Conflict,
     /// Too much work is waiting; a later try may succeed.
     Overloaded,
     Unavailable,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engagement::Tallies;
 use crate::event::{EventKind, Origin};
+use crate::experiment::{Assignment, Sums};
 use crate::{Amount, ProductKey, ShopId, Time};
 
 /// The facts of one events record. A record of the facts log is a list of these.
@@ -37,6 +38,14 @@ pub struct Fact {
     pub tallies: Tallies,
     /// What the shopper looked at just before, latest first.
     pub preceded_by: Vec<ProductKey>,
+}
+
+impl Fact {
+    /// Of a sign-in that has changed an experiment's sums.
+    pub fn of_arms(arms: Vec<(Assignment, Sums)>, time: Time) -> Self {
+        let (tallies, (lines, preceded_by)) = (Tallies { arms, ..Tallies::default() }, Default::default());
+        Self { kind: EventKind::SignIn, time, origin: Origin::Trusted, lines, tallies, preceded_by }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -22,6 +22,16 @@ pub const PRODUCT_BYTES: usize = 900_000;
 pub const COLLECTIONS: usize = 500;
 pub const PRODUCTS_PER_COLLECTION: usize = 10_000;
 
+/// A merchandising document, as stored. It must fit in one log record.
+pub const MERCHANDISING_BYTES: usize = 940_000;
+pub const REVISIONS: u32 = 50;
+pub const LAYOUTS: usize = 50;
+pub const RULES: usize = 5_000;
+pub const BANNERS: usize = 500;
+pub const CAMPAIGNS: usize = 200;
+pub const EXPERIMENTS: usize = 100;
+pub const ARMS: usize = 8;
+
 pub const CAROUSELS: usize = 10;
 pub const SLOTS: usize = 50;
 /// Each of a page request's lists: cart, latest views, exclusions.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::experiment::Lot;
 use crate::product::ProductSummary;
 use crate::theme::ThemeKind;
 use crate::{CardId, Result, ShopId, ShopperId, Time, limits};
@@ -24,6 +25,9 @@ pub struct PageRequest {
     pub explain: bool,
     /// Events that bring this page's tokens are not counted.
     pub preview: bool,
+    pub layout: String,
+    /// Without one, the page is in no experiment.
+    pub lot: Option<Lot>,
 }
 
 impl PageRequest {
@@ -31,6 +35,7 @@ impl PageRequest {
         limits::at_most("carousels", self.carousels, limits::CAROUSELS)?;
         limits::at_most("slots", self.slots, limits::SLOTS)?;
         limits::text("locale", &self.locale, limits::ID_BYTES)?;
+        limits::text("layout", &self.layout, limits::ID_BYTES)?;
         [("cart", &self.cart), ("latest_views", &self.latest_views), ("exclude", &self.exclude)]
             .into_iter()
             .try_for_each(|(field, ids)| {
@@ -93,11 +98,14 @@ pub enum RowKind {
     Range,
     Mixcard,
     Articles,
+    /// The products of a merchandiser's collection.
+    Collection,
+    Banners,
 }
 
 impl RowKind {
     /// As contexts name them. A mixcard's row goes by its slug.
-    const NAMES: [(Self, &'static str); 14] = [
+    const NAMES: [(Self, &'static str); 16] = [
         (Self::PickedForYou, "picked_for_you"),
         (Self::KeepShopping, "keep_shopping"),
         (Self::BuyAgain, "buy_again"),
@@ -112,7 +120,15 @@ impl RowKind {
         (Self::Collections, "collections"),
         (Self::Range, "range"),
         (Self::Articles, "articles"),
+        (Self::Collection, "collection"),
+        (Self::Banners, "banners"),
     ];
+
+    /// Those that a layout can fix a row to by their kind alone.
+    pub fn fixable() -> impl Iterator<Item = Self> {
+        let all = Self::NAMES.into_iter().map(|(kind, _)| kind);
+        all.filter(|kind| !matches!(kind, Self::Articles | Self::Collection | Self::Banners))
+    }
 
     pub fn name(self) -> &'static str {
         Self::NAMES.iter().find(|(kind, _)| *kind == self).map_or("mixcard", |(_, name)| name)
@@ -193,12 +209,14 @@ pub struct CollectionLink {
 }
 
 /// Why a card is on the page.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Explanation {
     pub reason: String,
     pub score: f32,
     /// Each signal's share of the score, largest first.
     pub signals: Vec<(String, f32)>,
+    /// The ids of the rules that pinned, boosted or buried it.
+    pub rules: Vec<String>,
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engagement::Trail;
 use crate::event::EventKind;
+use crate::experiment::Assignment;
 use crate::time::{MINUTE, days};
 use crate::{ProductKey, Subject, Time};
 
@@ -26,11 +27,13 @@ pub struct History {
     /// Views, carts and purchases, oldest first.
     pub entries: Vec<Entry>,
     pub passed_over: Vec<PassedOver>,
+    /// The shopper's arm in their latest experiment, which they keep on every device.
+    pub assignment: Option<Assignment>,
 }
 
 impl From<Vec<Entry>> for History {
     fn from(entries: Vec<Entry>) -> Self {
-        Self { entries, passed_over: Vec::new() }
+        Self { entries, ..Self::default() }
     }
 }
 

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use crate::page::Leg;
 use crate::product::ProductSummary;
-use crate::{Result, ShopId, limits};
+use crate::{Result, ShopId, ShopperId, limits};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RelatedRequest {
     pub shop: ShopId,
+    /// For rules that hide products from an audience.
+    pub shopper: Option<ShopperId>,
     pub product_ids: Vec<String>,
     /// Of each list. 0 asks for the default.
     pub limit: usize,

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ids::check_slug;
-use crate::{Error, Result, Time, limits};
+use crate::{Amount, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ThemeKind {
@@ -50,44 +49,44 @@ impl Theme {
     }
 }
 
-/// A merchandiser's own theme: the products with a tag, and those on a list. With an end date it
-/// is an offer.
+/// A merchandiser's own theme: the products on a list, and those that pass a filter.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Collection {
     pub slug: String,
     pub name: String,
-    pub tag: String,
     pub product_ids: Vec<String>,
+    pub filter: Filter,
     pub starts_at: Option<Time>,
     pub ends_at: Option<Time>,
+    /// If it is not empty, that campaign must be on as well.
+    pub campaign: String,
+}
+
+/// A product must meet every condition that is given. With none, no product passes.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Filter {
+    pub tag: String,
+    pub category: String,
+    pub brand: String,
+    pub min_price: Option<Amount>,
+    pub max_price: Option<Amount>,
+    pub on_sale: bool,
+}
+
+impl Filter {
+    pub fn tagged(tag: &str) -> Self {
+        Self { tag: tag.into(), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 impl Collection {
-    pub fn check(&self) -> Result<()> {
-        check_slug("slug", &self.slug)?;
-        limits::id("name", &self.name)?;
-        limits::text("tag", &self.tag, limits::TEXT_BYTES)?;
-        limits::at_most("product_ids", self.product_ids.len(), limits::PRODUCTS_PER_COLLECTION)?;
-        self.product_ids.iter().try_for_each(|id| limits::id("a product id", id))?;
-        limits::text("product_ids", &self.product_ids.concat(), limits::PRODUCT_BYTES)?;
-        if Theme::BUILT_IN.iter().any(|(_, slug)| *slug == self.slug) {
-            return Err(Error::invalid(format!("the slug {:?} belongs to a built-in theme", self.slug)));
-        }
-        if self.tag.trim().is_empty() && self.product_ids.is_empty() {
-            return Err(Error::invalid("a collection needs a tag or product_ids"));
-        }
-        if self.starts_at.zip(self.ends_at).is_some_and(|(start, end)| end <= start) {
-            return Err(Error::invalid("end_time must be after start_time"));
-        }
-        Ok(())
-    }
-
-    pub fn theme(&self) -> Theme {
-        let kind = if self.ends_at.is_some() { ThemeKind::Offer } else { ThemeKind::Collection };
-        Theme { kind, slug: self.slug.clone(), name: self.name.clone(), ends_at: self.ends_at }
-    }
-
-    pub fn is_running(&self, now: Time) -> bool {
-        self.starts_at.is_none_or(|start| start <= now) && self.ends_at.is_none_or(|end| now < end)
+    /// With an end, its own or its campaign's, it is an offer.
+    pub fn theme(&self, ends_at: Option<Time>) -> Theme {
+        let kind = if ends_at.is_some() { ThemeKind::Offer } else { ThemeKind::Collection };
+        Theme { kind, slug: self.slug.clone(), name: self.name.clone(), ends_at }
     }
 }

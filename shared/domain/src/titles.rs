@@ -20,6 +20,8 @@ pub enum Template {
     Popular,
     Collections,
     Articles,
+    /// For a row whose own title is not true of a product that a rule put there.
+    Featured,
     /// Several titles, split by `|`, for rows that promise nothing but stock.
     Fallbacks,
     Bestsellers,
@@ -49,6 +51,7 @@ impl Template {
             Self::Popular => "Popular with shoppers",
             Self::Collections => "Collections to explore",
             Self::Articles => "Worth a read",
+            Self::Featured => "Featured",
             Self::Fallbacks => concat!(
                 "From our range|More to explore|Worth a look|Have you seen these?|Also in store|",
                 "Browse some more|Something different|Further finds|While you are here|One more look"

@@ -60,7 +60,7 @@ fn week(active: u32, settings: &Settings) -> Engagement {
             }
         };
         let lines = deeds.into_iter().take(count).map(tally).collect();
-        engagement.add(&Tallies { lines, contexts: Vec::new() }, settings);
+        engagement.add(&Tallies { lines, ..Tallies::default() }, settings);
     }
     engagement
 }

@@ -5,6 +5,7 @@
 mod appeal;
 mod counter;
 mod days;
+pub mod experiments;
 mod ledger;
 mod mix;
 pub mod overview;

@@ -6,16 +6,18 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
-use vitrine_api::cards::{BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, StoreEdit};
+use vitrine_api::cards::{
+    BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, StoreEdit, Wanted,
+};
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_api::shopify::CatalogNews;
 use vitrine_api::{Cards, Outcome};
 use vitrine_directory::Directory;
+use vitrine_domain::merchandising::{Merchandising, Target};
 use vitrine_domain::page::Card;
 use vitrine_domain::product::{CatalogRow, StockUpdate};
 use vitrine_domain::shelf::{Listing, Shelf};
 use vitrine_domain::stock::Stock;
-use vitrine_domain::theme::Collection;
 use vitrine_domain::{InterestId, ProductKey, Result, ShopId, Time};
 use vitrine_log::Snapshots;
 use vitrine_rpc::{Peer, Routes};
@@ -87,16 +89,16 @@ impl Cards for RemoteCards {
         self.editor(shop).read("counts", shop).await
     }
 
-    async fn put_collection(&self, shop: &ShopId, collection: Collection) -> Result<Vec<String>> {
-        self.editor(shop).write("put_collection", (shop, collection)).await
+    async fn knows(&self, shop: &ShopId, targets: Vec<Target>) -> Result<Vec<bool>> {
+        self.editor(shop).read("knows", (shop, targets)).await
     }
 
-    async fn delete_collection(&self, shop: &ShopId, slug: &str) -> Result<()> {
-        self.editor(shop).write("delete_collection", (shop, slug)).await
+    async fn select(&self, shop: &ShopId, wanted: Wanted) -> Result<Selection> {
+        self.peer.read("select", (shop, wanted)).await
     }
 
-    async fn collections(&self, shop: &ShopId) -> Result<Vec<Collection>> {
-        self.editor(shop).read("collections", shop).await
+    async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>> {
+        self.peer.read("draft_shelf", (shop, document, time)).await
     }
 
     async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>> {
@@ -156,16 +158,14 @@ pub fn serve(routes: &mut Routes, cards: Arc<dyn Cards>, directory: &Directory, 
         .unary("update_stock", async |cards, (shop, updates)| cards.update_stock(&shop, updates).await)
         .unary("follow_shopify", async |cards, (shop, news)| cards.follow_shopify(&shop, news).await)
         .unary("counts", async |cards, shop| cards.counts(&shop).await)
-        .unary("put_collection", async |cards, (shop, new)| cards.put_collection(&shop, new).await)
-        .unary("delete_collection", async |cards, (shop, slug): (_, String)| {
-            cards.delete_collection(&shop, &slug).await
-        })
-        .unary("collections", async |cards, shop| cards.collections(&shop).await)
         .unary("find_products", async |cards, (shop, lookup)| cards.find_products(&shop, lookup).await)
         .unary("find_interests", async |cards, (shop, lookup, kind): (_, _, String)| {
             cards.find_interests(&shop, lookup, &kind).await
         })
         .unary("count_pages", async |cards, (shop, time, pages)| cards.count_pages(&shop, time, pages).await)
+        .unary("knows", async |cards, (shop, targets)| cards.knows(&shop, targets).await)
+        .unary("select", async |cards, (shop, wanted)| cards.select(&shop, wanted).await)
+        .unary("draft_shelf", async |cards, (shop, draft, time)| cards.draft_shelf(&shop, draft, time).await)
         .unary("search", async |cards, (shop, query)| cards.search(&shop, query).await)
         .unary("browse", async |cards, (shop, request)| cards.browse(&shop, request).await)
         .unary("listings", async |cards, (shop, keys): (_, Vec<_>)| cards.listings(&shop, &keys).await)

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::Ranking;
-use vitrine_api::ranking::{AudienceInterest, ContextTotals, Daily, NamedProduct};
+use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
 use vitrine_domain::signals::Signals;
-use vitrine_domain::{CardId, Result, ShopId};
+use vitrine_domain::{CardId, Result, ShopId, Time};
 use vitrine_engagement::Ranked;
 use vitrine_engagement::overview::SlotTotals;
 use vitrine_engagement::report::{Query, Report};
@@ -92,6 +92,10 @@ impl Ranking for RemoteRanking {
         self.peer.read("mixcards", shop).await
     }
 
+    async fn arm_totals(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals> {
+        self.peer.read("arm_totals", (shop, experiment)).await
+    }
+
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
         self.peer.read_each::<()>("catch_up", shop).await.map(drop)
     }
@@ -118,6 +122,7 @@ pub fn serve(routes: &mut Routes, ranking: Arc<dyn Ranking>, directory: &Directo
             ranking.delete_mixcard(&shop, &slug).await
         })
         .unary("mixcards", async |ranking, shop| ranking.mixcards(&shop).await)
+        .unary("arm_totals", async |ranking, (shop, start)| ranking.arm_totals(&shop, start).await)
         .unary("catch_up", async |ranking, shop| ranking.catch_up(&shop).await)
         .stream(Signals::NAME, move |ranking, (shop, held)| {
             let uploads = uploads.clone();

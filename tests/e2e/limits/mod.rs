@@ -187,9 +187,10 @@ fn collections_and_mixcards() {
     let mixcard = |field: &str, value: Value| json!({"mixcard": with(json!({"slug": "0", "coefficients": {"units": 1}}), field, value)});
     check(admin, &COLLECTION, 256, |n| collection("name", text(n).into()));
     check(admin, &COLLECTION, 10_000, |n| collection("productIds", list(n, |n| n.to_string()).into()));
-    check(admin, &COLLECTION, 900_000, |n| {
-        collection("productIds", list(9_000, |nth| text(if nth == 0 { n - 899_900 } else { 100 })).into())
-    });
+    let of_long_ids = |count| collection("productIds", list(count, |_| text(100)).into());
+    COLLECTION.json(admin, of_long_ids(9_300)).unwrap();
+    check_refusal(admin, &COLLECTION, 940_000, of_long_ids(9_310));
+    COLLECTION.json(admin, of_long_ids(1)).unwrap();
     check(admin, &MIXCARD, 256, |n| mixcard("title", text(n).into()));
     type Request<'a> = &'a dyn Fn(&str, Value) -> Value;
     for (call, request, limit) in [(COLLECTION, &collection as Request, 500), (MIXCARD, &mixcard, 100)] {

@@ -6,6 +6,7 @@ mod cluster;
 mod faults;
 mod harvester;
 mod load;
+mod merchandising;
 mod records;
 mod telemetry;
 mod transport;

@@ -14,6 +14,9 @@ pub fn row(inputs: &Inputs, taste: &Taste, place: usize) -> Carousel {
     let interests = taste.interests.iter().map(|liked| (liked.interest, liked.score));
     let mut chosen = articles.best_for(interests, inputs.slots());
     top_up(&mut chosen, articles.of_audience.iter().copied(), inputs.slots());
+    if let Some(ruling) = inputs.rules {
+        chosen.retain(|(article, _)| !ruling.hides_card(articles.cards[*article as usize].id));
+    }
     let card = |(article, score): (u32, f32)| Card {
         face: Face::Content(articles.cards[article as usize].clone()),
         explanation: inputs.request.explain.then(|| explain(score)),
@@ -34,5 +37,5 @@ fn explain(score: f32) -> Explanation {
     } else {
         ("It is recent, or about what shoppers want", "audience")
     };
-    Explanation { reason: reason.into(), score, signals: vec![(signal.into(), 1.0)] }
+    Explanation { reason: reason.into(), score, signals: vec![(signal.into(), 1.0)], rules: Vec::new() }
 }

@@ -13,7 +13,7 @@ const AUDIENCE: f32 = 0.2;
 /// What a card keeps of its score for each better card with its theme.
 const SAME_THEME: f32 = 0.85;
 /// Products to stand for each card, should the rows above take the best ones.
-const REPRESENTATIVES: usize = 2;
+pub const REPRESENTATIVES: usize = 2;
 
 #[derive(Clone, Copy)]
 pub struct Collection<'a> {
@@ -39,7 +39,7 @@ pub fn gather<'a>(
     subjects: &[&CollectionCard],
     pool: &mut Pool<'a, Stocked<'a>>,
 ) -> Vec<Collection<'a>> {
-    if inputs.rows() < FEWEST_ROWS || !inputs.variety.collection_row {
+    if (inputs.rows() < FEWEST_ROWS || !inputs.variety.collection_row) && !inputs.wants_collections() {
         return Vec::new();
     }
     let shelf = inputs.shelf;
@@ -52,11 +52,12 @@ pub fn gather<'a>(
     let mut scored = personal.chain(of_audience).filter_map(|(card, affinity)| {
         let theme = Some(shelf.theme_of(card))
             .filter(|theme| !theme.theme.has_ended(inputs.now) && !card.has_lapsed(inputs.now))?;
+        let factor = Some(inputs.card_factor(card)).filter(|factor| *factor > 0.0)?;
         Some(Collection {
             card,
             theme,
             affinity,
-            score: luck(card.id) * card.performance * (affinity + AUDIENCE * card.audience.sqrt()),
+            score: factor * luck(card.id) * card.performance * (affinity + AUDIENCE * card.audience.sqrt()),
         })
     });
     // Clicks can lift a card from far down the audience's list.

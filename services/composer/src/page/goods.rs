@@ -1,5 +1,6 @@
 //! The products that a page can draw on, and the stock gate before them.
 
+use vitrine_domain::merchandising::Action;
 use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::theme::ThemeKind;
@@ -7,6 +8,7 @@ use vitrine_domain::{InterestId, ProductKey, ProductNo};
 use vitrine_relevance::{Goods, Pool};
 
 use super::{Inputs, Visit};
+use crate::rules::Ruling;
 
 pub struct Stocked<'a> {
     inputs: &'a Inputs<'a>,
@@ -21,6 +23,13 @@ impl<'a> Stocked<'a> {
         goods.excluded.sort_unstable();
         goods
     }
+
+    fn is_hidden(&self, ruling: &Ruling, product: ProductNo) -> bool {
+        let in_tail =
+            || self.inputs.tail.iter().map(|(_, listing)| listing.as_ref()).find(|it| it.no == product);
+        let listing = || self.listing(product).or_else(in_tail);
+        ruling.of_product(product, listing).any(|rule| rule.action == Action::Hide)
+    }
 }
 
 impl<'a> Goods<'a> for Stocked<'a> {
@@ -29,7 +38,7 @@ impl<'a> Goods<'a> for Stocked<'a> {
     }
 
     fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
-        self.inputs.shelf.listing(product)
+        self.inputs.shelf.listing(product).or_else(|| self.inputs.rules?.book.found.listings.get(&product))
     }
 
     fn find(&self, key: ProductKey) -> Option<&'a Listing> {
@@ -45,7 +54,9 @@ impl<'a> Goods<'a> for Stocked<'a> {
     /// The one check between a product and the page. It guards the pool, from which every cell is
     /// filled, so no row is left with holes and no source of candidates can go around it.
     fn admits(&self, product: ProductNo) -> bool {
-        self.inputs.sellable.contains(product) && self.excluded.binary_search(&product).is_err()
+        self.inputs.sellable.contains(product)
+            && self.excluded.binary_search(&product).is_err()
+            && !self.inputs.rules.is_some_and(|ruling| self.is_hidden(ruling, product))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The kinds of product row: what each title promises, and which candidates keep that promise.
 
 use vitrine_domain::engagement::MixcardRow;
+use vitrine_domain::merchandising::LayoutRow;
 use vitrine_domain::page::RowKind;
 use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::theme::ThemeKind;
@@ -58,6 +59,8 @@ pub enum Title<'a> {
     About(Template, &'a Listing),
     Card(&'a CollectionCard),
     Mixcard(&'a MixcardRow),
+    /// As the layout or the row's source has it.
+    Fixed(&'a LayoutRow),
     Fallback(usize),
 }
 

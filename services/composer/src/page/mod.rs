@@ -3,19 +3,24 @@
 mod articles;
 mod collections;
 mod diagnosis;
+mod fixed;
 mod goods;
 mod kinds;
 mod luck;
+mod merchandised;
 mod place;
+mod raise;
 mod related;
 mod render;
 mod rows;
+mod seat;
 mod subjects;
 mod substitutes;
 mod visit;
 
 use vitrine_directory::attribution::Sealer;
 use vitrine_domain::Time;
+use vitrine_domain::merchandising::{Layout, Source};
 use vitrine_domain::page::{Carousel, PageRequest};
 use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
@@ -32,6 +37,7 @@ use self::rows::Row;
 pub use self::visit::Visit;
 use crate::Variety;
 use crate::held::Tail;
+use crate::rules::Ruling;
 
 const DEFAULT_CAROUSELS: usize = 5;
 const DEFAULT_SLOTS: usize = 10;
@@ -48,13 +54,16 @@ pub struct Inputs<'a> {
     pub luck: Luck<'a>,
     /// `None` in a shop that does not record engagement.
     pub sealer: Option<Sealer>,
+    /// `None` in a shop without layouts, rules or a running experiment.
+    pub rules: Option<&'a Ruling<'a>>,
     pub now: Time,
 }
 
 pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
     lay_out(inputs, visit, |rows, ranked, taste| {
         let mut carousels = render::carousels(inputs, rows, ranked);
-        carousels.extend(inputs.has_article_row().then(|| articles::row(inputs, taste, rows.len())));
+        let articles = inputs.has_article_row().then(|| articles::row(inputs, taste, rows.len()));
+        carousels.extend(articles.filter(|row| !row.cards.is_empty()));
         carousels
     })
 }
@@ -66,16 +75,22 @@ fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranke
 
     let mut pool = Pool::gather(&goods, &taste);
     goods::gather_for_rows(inputs, &subjects, &mut pool);
-    let collections = collections::gather(inputs, &taste, &subjects, &mut pool);
-    let ranked = pool.rank(&taste, |candidate| {
+    let mut collections = collections::gather(inputs, &taste, &subjects, &mut pool);
+    raise::gather(inputs, &mut pool, &mut collections);
+    let mut ranked = pool.rank(&taste, |candidate| {
         inputs.performance(candidate) * inputs.luck.of_product(candidate.listing.no)
     });
 
-    let kinds = Kinds::new(inputs, &taste, &subjects, &ranked.candidates);
-    let mut rows = rows::choose(inputs, &kinds, &collections);
-    let substitutes = substitutes::find(inputs, &rows, &ranked.candidates, &subjects);
+    let raised = raise::rescore(inputs, &mut ranked.candidates);
+
+    let mut kinds = Kinds::new(inputs, &taste, &subjects, &ranked.candidates);
+    let fixed = fixed::fill(inputs, &mut kinds, &raised, &collections);
+    let unplaced = if fixed.has_collections() { &[][..] } else { &collections };
+    let mut rows = rows::choose(inputs, &kinds, unplaced, inputs.rows() - fixed.count());
+    let substitutes = substitutes::find(inputs, &rows, &kinds, &subjects);
     substitutes::bring_on(&mut rows, &substitutes);
     place::best_cards_in_best_cells(inputs, &mut rows, &kinds);
+    let rows = seat::all(inputs, (fixed, rows), &raised, &ranked.candidates);
     finish(&rows, &ranked, &taste)
 }
 
@@ -90,17 +105,26 @@ impl Inputs<'_> {
         self.rows_asked_for() - usize::from(self.has_article_row())
     }
 
-    /// It is the last, and never costs the page its row of collections.
+    /// It is the last, and never costs the page its row of collections, nor a fixed one.
     fn has_article_row(&self) -> bool {
-        !self.shelf.articles.cards.is_empty() && self.rows_asked_for() > collections::FEWEST_ROWS
+        let last = || self.layout()?.rows.get(self.rows_asked_for() - 1);
+        !self.shelf.articles.cards.is_empty()
+            && self.rows_asked_for() > collections::FEWEST_ROWS
+            && last().is_none_or(|row| row.source == Source::Automatic)
     }
 
     fn rows_asked_for(&self) -> usize {
-        if self.request.carousels == 0 { DEFAULT_CAROUSELS } else { self.request.carousels }
+        let usual = || self.layout().map_or(DEFAULT_CAROUSELS, |layout| layout.rows.len());
+        if self.request.carousels == 0 { usual() } else { self.request.carousels }
     }
 
     fn slots(&self) -> usize {
-        if self.request.slots == 0 { DEFAULT_SLOTS } else { self.request.slots }
+        let usual = || self.layout().filter(|it| it.slots > 0).map_or(DEFAULT_SLOTS, |it| it.slots as usize);
+        if self.request.slots == 0 { usual() } else { self.request.slots }
+    }
+
+    fn layout(&self) -> Option<&Layout> {
+        self.rules?.layout
     }
 
     fn shortest_row(&self) -> usize {

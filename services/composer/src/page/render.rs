@@ -1,19 +1,27 @@
 //! From rows to carousels: titles, cards and explanations.
 
 use vitrine_domain::engagement::Context;
-use vitrine_domain::page::{Card, Carousel, Explanation, Face};
+use vitrine_domain::merchandising::{LayoutRow, Source};
+use vitrine_domain::page::{Card, Carousel, Explanation, Face, RowKind};
 use vitrine_relevance::{Candidate, Ranked};
 
-use super::Inputs;
 use super::collections::Collection;
 use super::kinds::Title;
 use super::rows::{Cell, Row};
+use super::{Inputs, merchandised};
 
 pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel> {
-    let card = |cell: &Cell| {
+    let card = |cell: &Cell, title: Title| {
         let candidate = &ranked.candidates[cell.rank];
-        let explain =
-            || cell.collection.map_or_else(|| explain_product(ranked, candidate), explain_collection);
+        let explain = || {
+            let own = cell.collection.map_or_else(|| explain_product(ranked, candidate), explain_collection);
+            merchandised::explain(
+                inputs,
+                (candidate.listing, cell.collection.map(|it| it.card)),
+                Some(title),
+                own,
+            )
+        };
         let product = candidate.listing.summary.in_locale(&inputs.request.locale);
         let face = match cell.collection {
             Some(Collection { card, theme, .. }) => {
@@ -26,7 +34,10 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel
     let carousel = |(place, row): (u8, &Row)| Carousel {
         kind: row.offer.kind,
         title: title(inputs, row.offer.title),
-        cards: row.cells.iter().map(card).collect(),
+        cards: match row.offer.kind {
+            RowKind::Banners => merchandised::banners(inputs, row.offer.title),
+            _ => row.cells.iter().map(|cell| card(cell, row.offer.title)).collect(),
+        },
         attribution_token: inputs
             .sealer
             .as_ref()
@@ -39,6 +50,7 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel
 fn context(row: &Row) -> Context {
     match row.offer.title {
         Title::Mixcard(mixcard) => Context::Mixcard(mixcard.slug.clone()),
+        Title::Fixed(LayoutRow { source: Source::Mixcard(slug), .. }) => Context::Mixcard(slug.clone()),
         _ => Context::Carousel(row.offer.kind),
     }
 }
@@ -51,6 +63,7 @@ fn title(inputs: &Inputs, title: Title) -> String {
         }
         Title::Card(card) => inputs.titles.themed(&inputs.shelf.theme_of(card).theme, &card.label),
         Title::Mixcard(mixcard) => mixcard.title.clone(),
+        Title::Fixed(row) => inputs.rules.map_or("", |ruling| ruling.title(row)).into(),
         Title::Fallback(nth) => inputs.titles.fallback(nth),
     }
 }
@@ -61,6 +74,7 @@ pub fn explain_product(ranked: &Ranked, candidate: &Candidate) -> Explanation {
         reason: shares.first().map_or("It is in stock", |(signal, _)| signal.reason).into(),
         score: candidate.score,
         signals: shares.iter().map(|(signal, share)| (signal.name.into(), *share)).collect(),
+        rules: Vec::new(),
     }
 }
 
@@ -71,5 +85,5 @@ fn explain_collection(collection: &Collection) -> Explanation {
     } else {
         ("It holds products that shoppers want".into(), "audience")
     };
-    Explanation { reason, score, signals: vec![(signal.into(), 1.0)] }
+    Explanation { reason, score, signals: vec![(signal.into(), 1.0)], rules: Vec::new() }
 }

@@ -104,7 +104,7 @@ impl<'a> Board<'a> {
     /// Fills mixcards' rows before any other, each with its place on the page, the lowest first.
     fn pin(
         &mut self,
-        mixcards: &'a [MixcardRow],
+        mixcards: impl Iterator<Item = &'a MixcardRow>,
         (rows, most): (usize, usize),
         lengths: RangeInclusive<usize>,
     ) -> Vec<(usize, Row<'a>)> {
@@ -175,18 +175,23 @@ pub fn floods(candidates: &[Candidate], cells: &[Cell], rank: usize, most: usize
     cells.len() >= most && (0..groups.len()).any(|kind| groups[kind] != 0 && count(kind) >= most)
 }
 
-pub fn choose<'a>(inputs: &Inputs<'a>, kinds: &Kinds<'a>, collections: &'a [Collection<'a>]) -> Vec<Row<'a>> {
-    let candidates = kinds.candidates;
-    // A shop with under four products in stock gets one short row.
-    let shortest = inputs.shortest_row().min(candidates.len()).max(1);
-    let count = inputs.rows().min(candidates.len() / shortest);
+pub fn choose<'a>(
+    inputs: &Inputs<'a>,
+    kinds: &Kinds<'a>,
+    collections: &'a [Collection<'a>],
+    most: usize,
+) -> Vec<Row<'a>> {
     let mut board = Board::new(kinds);
+    let products = board.free_count();
+    // A shop with under four products in stock gets one short row.
+    let shortest = inputs.shortest_row().min(products).max(1);
+    let count = most.min(products / shortest);
     // Where products are scarce, rows share them evenly.
     let fair_length = |free: usize, rows: usize| free.div_ceil(rows.max(1)).min(inputs.slots());
     let room = (count, count.saturating_sub(usize::from(!collections.is_empty())));
-    let mut pinned =
-        board.pin(&inputs.signals.standings.rows, room, shortest..=fair_length(candidates.len(), count));
-    let mut reserved = board.reserve(collections, fair_length(candidates.len(), count));
+    let mixcards = inputs.signals.standings.rows.iter().filter(|it| !inputs.fixes_mixcard(&it.slug));
+    let mut pinned = board.pin(mixcards, room, shortest..=fair_length(products, count));
+    let mut reserved = board.reserve(collections, fair_length(products, count));
     if reserved.len() < shortest || count < 2 {
         reserved.drain(..).for_each(|cell| board.set_free(cell.rank, true));
     }

@@ -16,7 +16,9 @@ pub fn choose<'a>(inputs: &Inputs<'a>, taste: &Taste) -> Vec<&'a CollectionCard>
     let mut subjects: Vec<&CollectionCard> = Vec::with_capacity(SUBJECTS);
     for interest in taste.interests.iter().map(|liked| liked.interest).chain(of_audience) {
         let fills = |kind, fewest: usize| {
-            shelf.card(kind, interest).filter(|card| card.product_count as usize >= fewest)
+            shelf
+                .card(kind, interest)
+                .filter(|card| card.product_count as usize >= fewest && inputs.card_factor(card) >= 1.0)
         };
         let card = fills(ThemeKind::Bestseller, inputs.slots())
             .or_else(|| fills(ThemeKind::Range, inputs.shortest_row()));

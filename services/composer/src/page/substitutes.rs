@@ -5,6 +5,7 @@ use vitrine_relevance::Candidate;
 
 use super::Inputs;
 use super::collections::Collection;
+use super::kinds::{Kinds, Mark};
 use super::rows::{Cell, Row};
 
 /// A card gives way only to one whose product is this much more likely to be wanted.
@@ -24,7 +25,7 @@ pub struct Substitute<'a> {
 pub fn find<'a>(
     inputs: &Inputs<'a>,
     rows: &[Row],
-    candidates: &[Candidate],
+    Kinds { candidates, marks, .. }: &Kinds,
     subjects: &[&CollectionCard],
 ) -> Vec<Substitute<'a>> {
     let row = rows.iter().position(|row| row.cells.iter().any(|cell| cell.collection.is_some()));
@@ -33,9 +34,11 @@ pub fn find<'a>(
         return Vec::new();
     };
     let cells = &rows[row].cells;
-    let mut on_page = vec![false; candidates.len()];
+    // Fixed rows and pins have taken those without marks.
+    let mut on_page: Vec<bool> = marks.iter().map(|marks| !marks.has(Mark::Any)).collect();
     rows.iter().flat_map(|row| &row.cells).for_each(|cell| on_page[cell.rank] = true);
-    let mut weakest_last: Vec<usize> = (cells.len().div_ceil(4)..cells.len()).collect();
+    let mut weakest_last: Vec<usize> =
+        (cells.len().div_ceil(4).max(inputs.raised_cards().count())..cells.len()).collect();
     weakest_last.sort_unstable_by_key(|column| cells[*column].rank);
 
     let mut substitutes: Vec<Substitute> = Vec::new();
@@ -60,6 +63,7 @@ pub fn find<'a>(
             it.card.product_count >= FEWEST_PRODUCTS
                 && it.theme.contains(listing.no)
                 && !it.theme.theme.has_ended(inputs.now)
+                && inputs.card_factor(it.card) >= 1.0
                 && differs(it.card)
         };
         if let Some(collection) = collections.find(suits) {

@@ -1,12 +1,15 @@
 //! The shopper as the profile and the request tell of them together.
 
 use vitrine_domain::event::EventKind;
+use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::PageRequest;
 use vitrine_domain::profile::{Entry, History};
 use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::{ProductKey, Time};
 use vitrine_relevance::Shopper;
+
+use crate::held::Tail;
 
 /// How many of the shopper's own products are fetched from beyond the shelf.
 const LONG_TAIL: usize = 20;
@@ -28,6 +31,24 @@ impl Visit {
             shopper: Shopper::new(views.chain(cart).chain(history.entries.iter().rev().copied()), now),
             excluded: request.cart.iter().chain(&request.exclude).map(|id| ProductKey::of(id)).collect(),
         }
+    }
+
+    /// A holdout's page is ranked as for a shopper of whom nothing is known.
+    pub fn forget_shopper(&mut self) {
+        self.shopper = Shopper::new(std::iter::empty(), self.shopper.now);
+    }
+
+    /// Which audiences the shopper is in. Their interests are those of their strongest products.
+    pub fn segment(&self, history: &History, (shelf, tail): (&Shelf, &Tail), now: Time) -> Segment {
+        let own = self.shopper.traces.iter().take(LONG_TAIL).filter_map(|trace| {
+            let beyond =
+                || tail.iter().find(|(key, _)| *key == trace.key).map(|(_, listing)| listing.as_ref());
+            shelf.find(trace.key).or_else(beyond)
+        });
+        let mut interests: Vec<_> = own.flat_map(|listing| listing.interests.iter().copied()).collect();
+        interests.sort_unstable();
+        interests.dedup();
+        Segment { returning: Segment::has_returned(&history.entries, now), interests }
     }
 
     /// The products that this page needs and the shelf lacks. They may be variants' ids.

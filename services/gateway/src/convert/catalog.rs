@@ -2,7 +2,6 @@
 
 use vitrine_api::cards::{ProductIdPage, ProductIds, VariantIds};
 use vitrine_domain::product::{CatalogRow, StockUpdate};
-use vitrine_domain::theme::Collection;
 use vitrine_domain::{Currency, Error, Result, limits};
 use vitrine_proto::v1 as pb;
 
@@ -97,18 +96,6 @@ pub fn read_stock_update(update: pb::StockUpdate) -> Result<StockUpdate> {
         in_stock: update.in_stock.ok_or_else(|| Error::invalid("in_stock is missing"))?,
         observed_at: read_time("observe_time", update.observe_time)?,
     })
-}
-
-pub fn collection(collection: Collection) -> pb::Collection {
-    let Collection { slug, name, tag, product_ids, starts_at, ends_at } = collection;
-    let (start_time, end_time) = (starts_at.map(timestamp), ends_at.map(timestamp));
-    pb::Collection { slug, name, tag, product_ids, start_time, end_time }
-}
-
-pub fn read_collection(collection: pb::Collection) -> Result<Collection> {
-    let pb::Collection { slug, name, tag, product_ids, start_time, end_time } = collection;
-    let (starts_at, ends_at) = (read_time("start_time", start_time)?, read_time("end_time", end_time)?);
-    Ok(Collection { slug, name, tag, product_ids, starts_at, ends_at })
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use vitrine_api::profiles::ProfileExport;
 use vitrine_domain::engagement::{CartNote, ContextKey, ContextKind, Reversal, Sale, Trail};
+use vitrine_domain::experiment::Enrolment;
 use vitrine_domain::profile::PassedOver;
 use vitrine_domain::{Amount, Currency, ProductKey, Subject};
 use vitrine_proto::v1 as pb;
@@ -12,7 +13,7 @@ use super::{text, timestamp};
 /// It does not say whose it is, or when it was made.
 pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
     let ProfileExport { view, trail, passed_over, product_ids, receipts, erased_at, currency } = export;
-    let Trail { marks, notes, sales, reversals } = trail;
+    let Trail { marks, notes, sales, reversals, enrolments } = trail;
     let name = |product: ProductKey| product_ids.get(&product).cloned().unwrap_or_default();
     let minor = |amount: Amount| amount.minor_units(currency);
     let line = |sale: Sale| pb::OrderLine {
@@ -47,7 +48,16 @@ pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
             show_time: Some(timestamp(shown_at)),
         }
     };
+    let enrolment = |Enrolment { assignment, since, outcome, .. }| pb::Enrolment {
+        experiment_start_time: Some(timestamp(assignment.experiment)),
+        arm: assignment.arm.into(),
+        time: Some(timestamp(since)),
+        clicked: outcome.clicked,
+        orders: outcome.orders.max(0) as u32,
+        amount: minor(outcome.revenue),
+    };
     pb::ExportProfileResponse {
+        enrolments: enrolments.into_iter().map(enrolment).collect(),
         profile: Some(profile(view)),
         order_lines: sales.into_iter().map(line).collect(),
         reversals: reversals.into_iter().map(reversal).collect(),

@@ -4,12 +4,15 @@ pub mod catalog;
 pub mod collectors;
 pub mod engagement;
 pub mod events;
+pub mod experiments;
 pub mod export;
 pub mod feeds;
 pub mod keys;
+pub mod merchandising;
 pub mod mixcards;
 pub mod pages;
 pub mod profiles;
+pub mod rules;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;

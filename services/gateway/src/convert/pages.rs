@@ -64,9 +64,9 @@ pub fn product(product: &ProductSummary) -> pb::Product {
     pb::Product { id, title, url, image_url, brand, price, regular_price, currency }
 }
 
-pub fn explanation(Explanation { reason, score, signals }: Explanation) -> pb::Explanation {
+pub fn explanation(Explanation { reason, score, signals, rules }: Explanation) -> pb::Explanation {
     let signals = signals.into_iter().map(|(name, share)| pb::Signal { name, share }).collect();
-    pb::Explanation { reason, score, signals }
+    pb::Explanation { reason, score, signals, rules }
 }
 
 pub fn theme(kind: ThemeKind) -> pb::Theme {
@@ -97,6 +97,8 @@ pub fn carousel_kind(kind: RowKind) -> pb::CarouselKind {
         RowKind::Collections => pb::CarouselKind::Collections,
         RowKind::Mixcard => pb::CarouselKind::Mixcard,
         RowKind::Articles => pb::CarouselKind::Articles,
+        RowKind::Collection => pb::CarouselKind::Collection,
+        RowKind::Banners => pb::CarouselKind::Banners,
         RowKind::Range => pb::CarouselKind::Range,
     }
 }

@@ -1,35 +1,52 @@
 //! Merchandisers' collections, and the search of collection cards.
 
 use vitrine_api::cards::CardQuery;
+use vitrine_domain::merchandising::{Merchandising, Problems, Target, place_of, unknown};
+use vitrine_domain::theme::Collection;
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
 
+use super::merchandising::revise;
 use super::{Call, ask};
-use crate::convert::catalog::{collection, read_collection};
+use crate::convert::merchandising::{collection, read_collection};
 use crate::convert::{pages, read_text};
 
 pub async fn put(call: Call, request: pb::PutCollectionRequest) -> Result<pb::PutCollectionResponse> {
-    let shop = call.shop(&request.shop)?;
-    let collection =
-        read_collection(request.collection.ok_or_else(|| Error::invalid("collection is missing"))?)?;
-    let unmatched_ids = ask!(call, cards.put_collection(&shop, collection)).await?;
-    Ok(pb::PutCollectionResponse { unmatched_ids })
+    let (shop, mut problems) = (call.shop(&request.shop)?, Problems::default());
+    let new = request.collection.ok_or_else(|| Error::invalid("collection is missing"))?;
+    let new = read_collection(&mut problems, new);
+    problems.into_result()?;
+    let targets = new.product_ids.iter().cloned().map(Target::Product).collect();
+    let known = ask!(call, cards.knows(&shop, targets)).await?;
+    let put = |Merchandising { collections, .. }: &mut Merchandising| {
+        match place_of(collections, &new.slug) {
+            Some(place) => collections[place] = new.clone(),
+            None => collections.push(new.clone()),
+        }
+        Ok(())
+    };
+    revise(&call, &shop, ("", request.base_revision), put).await?;
+    let unmatched = new.product_ids.into_iter().zip(known).filter(|(_, is_known)| !is_known);
+    Ok(pb::PutCollectionResponse { unmatched_ids: unmatched.map(|(id, _)| id).collect() })
 }
 
 pub async fn delete(
     call: Call,
     request: pb::DeleteCollectionRequest,
 ) -> Result<pb::DeleteCollectionResponse> {
-    let shop = call.shop(&request.shop)?;
-    limits::id("slug", &request.slug)?;
-    ask!(call, cards.delete_collection(&shop, &request.slug)).await?;
-    Ok(pb::DeleteCollectionResponse {})
+    let (shop, slug) = (call.shop(&request.shop)?, &request.slug);
+    limits::id("slug", slug)?;
+    let delete = |Merchandising { collections, .. }: &mut Merchandising| {
+        collections.remove(place_of(collections, slug).ok_or_else(|| unknown::<Collection>(slug))?);
+        Ok(())
+    };
+    revise(&call, &shop, ("", None), delete).await.map(|_| pb::DeleteCollectionResponse {})
 }
 
 pub async fn list(call: Call, request: pb::ListCollectionsRequest) -> Result<pb::ListCollectionsResponse> {
-    let shop = call.shop(&request.shop)?;
-    let collections = ask!(call, cards.collections(&shop)).await?;
-    Ok(pb::ListCollectionsResponse { collections: collections.into_iter().map(collection).collect() })
+    let edition = call.directory().latest_edition(&call.shop(&request.shop)?).await?;
+    let collections = edition.document.collections.iter().cloned().map(collection).collect();
+    Ok(pb::ListCollectionsResponse { collections })
 }
 
 pub async fn search(call: Call, request: pb::SearchCardsRequest) -> Result<pb::SearchCardsResponse> {

@@ -17,7 +17,11 @@ pub async fn product(call: Call, request: pb::DiagnoseProductRequest) -> Result<
     };
     Ok(pb::DiagnoseProductResponse {
         verdict: verdict(diagnosis.verdict).into(),
-        reason: diagnosis.verdict.reason().into(),
+        reason: match &diagnosis.hidden_by {
+            Some(rule) => format!("{}: {rule}", diagnosis.verdict.reason()),
+            None => diagnosis.verdict.reason().into(),
+        },
+        rule: diagnosis.hidden_by.unwrap_or_default(),
         row,
         column,
         candidates: diagnosis.candidates as u32,
@@ -36,6 +40,7 @@ fn verdict(verdict: Verdict) -> pb::Verdict {
         Verdict::UnknownProduct => pb::Verdict::UnknownProduct,
         Verdict::NotSellable => pb::Verdict::NotSellable,
         Verdict::Excluded => pb::Verdict::Excluded,
+        Verdict::Hidden => pb::Verdict::Hidden,
         Verdict::NotACandidate => pb::Verdict::NotACandidate,
         Verdict::Outscored => pb::Verdict::Outscored,
         Verdict::NoFittingRow => pb::Verdict::NoFittingRow,

@@ -1,8 +1,10 @@
 //! Pages and landing lists.
 
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
+use vitrine_domain::experiment::Lot;
+use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::PageRequest;
-use vitrine_domain::{Result, ShopperId, limits};
+use vitrine_domain::{Result, ShopId, ShopperId, limits};
 use vitrine_proto::v1 as pb;
 
 use super::{Call, ask};
@@ -16,11 +18,17 @@ pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<Page
 
 pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     let shop = call.shop(&request.shop)?;
-    let shopper = ShopperId::choose(&request.visitor_id, &request.user_id)?;
     call.prove_user(&shop, &request.user_id, &request.user_token)?;
+    read_page_request(shop, request)
+}
+
+/// Asks for no proof of the user.
+pub fn read_page_request(shop: ShopId, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     Ok(PageRequest {
         shop,
-        shopper,
+        shopper: ShopperId::choose(&request.visitor_id, &request.user_id)?,
+        lot: Lot::of(&request.visitor_id, &request.user_id),
+        layout: request.layout,
         carousels: request.carousels as usize,
         slots: request.slots as usize,
         cart: request.cart,
@@ -39,7 +47,14 @@ pub async fn browse(
     let shop = call.shop(&request.shop)?;
     limits::at_most("page_size", request.page_size as usize, limits::PAGE_SIZE)?;
     limits::text("locale", &request.locale, limits::ID_BYTES)?;
+    let shopper = call.shopper(&shop, [&request.visitor_id, &request.user_id, &request.user_token])?;
+    let matters = |_: &ShopperId| call.directory().edition(&shop).is_some_and(|it| it.hides_by_audience);
+    let segment = match shopper.filter(matters) {
+        Some(shopper) => ask!(call, composer.segment(&shop, shopper)).await?,
+        None => Segment::default(),
+    };
     let request = BrowseRequest {
+        segment,
         card: request.card.parse()?,
         locale: request.locale,
         preview: request.preview,

@@ -41,7 +41,7 @@ async fn asked_for(call: &Call, shop: &ShopId, request: pb::RankByMixcardRequest
 }
 
 /// Even without its scores, the order of such a ranking tells which margins are higher.
-fn guard_margin(call: &Call, coefficients: &Coefficients) -> Result<()> {
+pub fn guard_margin(call: &Call, coefficients: &Coefficients) -> Result<()> {
     if coefficients.weighs(Metric::Margin) && !call.caller.sees_cost() {
         let why = "a mixcard that weighs margin needs a key with the role admin or finance";
         return Err(Error::new(ErrorKind::PermissionDenied, why));

@@ -8,11 +8,14 @@ pub mod collectors;
 pub mod diagnosis;
 pub mod engagement;
 pub mod events;
+pub mod experiments;
 pub mod feeds;
 pub mod home;
 pub mod lookup;
+pub mod merchandising;
 pub mod mixcards;
 pub mod overview;
+pub mod preview;
 pub mod profiles;
 pub mod related;
 pub mod shopify;
@@ -21,8 +24,9 @@ use std::sync::Arc;
 
 use http::HeaderValue;
 use vitrine_api::{Administration, Deadline, Services};
+use vitrine_directory::Directory;
 use vitrine_domain::access::Scope;
-use vitrine_domain::{Result, ShopId};
+use vitrine_domain::{Result, ShopId, ShopperId};
 
 use crate::auth::{Caller, Credentials};
 
@@ -40,6 +44,7 @@ pub struct Call {
     pub scope: Scope,
     pub deadline: Deadline,
     pub user_agent: Option<HeaderValue>,
+    pub authorization: Option<HeaderValue>,
 }
 
 impl Call {
@@ -51,6 +56,15 @@ impl Call {
 
     fn prove_user(&self, shop: &ShopId, user_id: &str, token: &str) -> Result<()> {
         self.backend.credentials.prove_user(self.caller, shop, user_id, token)
+    }
+
+    fn shopper(&self, shop: &ShopId, [visitor_id, user_id, token]: [&str; 3]) -> Result<Option<ShopperId>> {
+        let shopper = ShopperId::choose(visitor_id, user_id)?;
+        self.prove_user(shop, user_id, token).map(|()| shopper)
+    }
+
+    fn directory(&self) -> &Directory {
+        self.backend.credentials.directory()
     }
 }
 

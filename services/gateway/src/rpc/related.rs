@@ -8,9 +8,10 @@ use super::{Call, ask};
 use crate::convert::pages;
 
 pub async fn list(call: Call, request: pb::RelatedProductsRequest) -> Result<pb::RelatedProductsResponse> {
-    let pb::RelatedProductsRequest { shop, product_ids, limit, exclude, locale } = request;
-    let request =
-        RelatedRequest { shop: call.shop(&shop)?, product_ids, limit: limit as usize, exclude, locale };
+    let shop = call.shop(&request.shop)?;
+    let shopper = call.shopper(&shop, [&request.visitor_id, &request.user_id, &request.user_token])?;
+    let pb::RelatedProductsRequest { product_ids, limit, exclude, locale, .. } = request;
+    let request = RelatedRequest { shop, shopper, product_ids, limit: limit as usize, exclude, locale };
     let Related { also_viewed, bought_together, similar, degraded } =
         ask!(call, composer.related(request)).await?;
     let [also_viewed, bought_together, similar] = [also_viewed, bought_together, similar]

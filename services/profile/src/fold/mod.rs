@@ -1,6 +1,7 @@
 //! The fold: `(profile, message) -> (profile, facts)`. It reads no clock and does no I/O.
 
 mod action;
+mod experiments;
 mod expiry;
 mod exposure;
 mod receipts;
@@ -47,7 +48,7 @@ pub fn fold(profile: &mut Profile, message: &Message, source: Source, effects: &
                 .transfers
                 .extend(hand_over(profile, *time, *event, source).map(|transfer| (*user, transfer)));
         }
-        Message::Transfer(transfer) => take_over(profile, transfer, source.arrived),
+        Message::Transfer(transfer) => take_over(profile, transfer, source.arrived, effects),
         Message::Erase => {
             let erased_at = profile.erased_at.max(Some(source.arrived));
             *profile = Profile { erased_at, next_offset: profile.next_offset, ..Profile::default() };
@@ -65,10 +66,11 @@ fn hand_over(visitor: &mut Profile, time: Time, event: Option<u64>, source: Sour
     let inherited = visitor.receipts.hashes.clone();
     receipts::keep(&mut visitor.receipts, seen, time);
     visitor.touched_at = visitor.touched_at.max(source.arrived);
-    let last = visitor.history.entries.last()?;
+    let last = visitor.history.entries.last().map(|last| last.product.0 ^ last.time.0 as u64);
+    let last = last.or(visitor.trail.enrolments.first().map(|enrolment| enrolment.since.0 as u64))?;
     // One record can sign in several visitors, so their histories tell the transfers apart.
     let place = source.offset << 16 | u64::from(source.partition);
-    let receipt = receipt(Kind::Transfer, place, last.product.0 ^ last.time.0 as u64);
+    let receipt = receipt(Kind::Transfer, place, last);
     Some(Transfer {
         receipt,
         history: take(&mut visitor.history),
@@ -78,7 +80,7 @@ fn hand_over(visitor: &mut Profile, time: Time, event: Option<u64>, source: Sour
     })
 }
 
-fn take_over(user: &mut Profile, transfer: &Transfer, arrived: Time) {
+fn take_over(user: &mut Profile, transfer: &Transfer, arrived: Time, effects: &mut Effects) {
     if user.receipts.hashes.contains(&transfer.receipt) || user.erased_at > Some(arrived) {
         return;
     }
@@ -97,6 +99,8 @@ fn take_over(user: &mut Profile, transfer: &Transfer, arrived: Time) {
     user.unlisted.extend_from_slice(&transfer.unlisted);
     user.unlisted.sort_unstable();
     user.unlisted.dedup();
+    let arms = experiments::take_over(user, &transfer.trail.enrolments);
+    effects.facts.extend((!arms.is_empty()).then(|| Fact::of_arms(arms, arrived)));
     tally::take_over(user, transfer);
     user.is_user = true;
     user.touched_at = user.touched_at.max(arrived);

@@ -131,7 +131,7 @@ impl Back {
 }
 
 /// What is left of each line of an order.
-fn standing(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
+pub fn standing(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
     let mut backs: HashMap<(Option<ProductKey>, bool), Back> = HashMap::default();
     for Reversal { product, origin, units, revenue, .. } in
         trail.reversals.iter().filter(|it| Some(it.order) == order)

@@ -1,12 +1,14 @@
 //! From an action to what the engagement counters take of it.
 
-use vitrine_domain::engagement::{ContextKey, Deed, Measured, Tallies, Tally, Trail};
+use vitrine_domain::engagement::{ContextKey, Deed, KEPT_DAYS, Measured, Tallies, Tally, Trail};
 use vitrine_domain::event::{Action, EventKind, Line, Naming};
+use vitrine_domain::experiment::Enrolment;
 use vitrine_domain::fact::{FactLine, Novelty};
 use vitrine_domain::profile::{Profile, Transfer};
+use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Subject, Time};
 
-use super::{exposure, sales};
+use super::{experiments, exposure, sales};
 
 /// An action that is known to be new, in a shop that records engagement.
 pub struct Occasion<'a> {
@@ -60,12 +62,13 @@ pub fn of(profile: &mut Profile, action: &Action, lines: &[FactLine], arrived: T
         EventKind::Cancel | EventKind::Refund => tallies = sales::take_back(&mut profile.trail, action),
         EventKind::Impression | EventKind::Click | EventKind::SignIn => {}
     }
-    Tallies { lines: tallies, contexts: listing.cloned().collect() }
+    let arms = experiments::count(profile, &occasion, &tallies);
+    Tallies { lines: tallies, contexts: listing.cloned().collect(), arms }
 }
 
 /// So that an order placed after signing in is credited to what the visitor did.
 pub fn take_over(user: &mut Profile, transfer: &Transfer) {
-    let (erased_at, Trail { marks, notes, sales, reversals }) = (user.erased_at, &transfer.trail);
+    let (erased_at, Trail { marks, notes, sales, reversals, .. }) = (user.erased_at, &transfer.trail);
     let is_kept = |time: Time| erased_at <= Some(time);
     let trail = &mut user.trail;
     trail.marks.extend(marks.iter().take(exposure::MARKS.saturating_sub(trail.marks.len())));
@@ -86,11 +89,14 @@ pub fn has_traces(profile: &Profile, now: Time) -> bool {
 pub fn forget(profile: &mut Profile, now: Time) {
     profile.history.passed_over.clear();
     profile.trail = lasting(&profile.trail, now);
+    profile.history.assignment = profile.trail.enrolments.first().map(|enrolment| enrolment.assignment);
 }
 
 fn lasting(trail: &Trail, now: Time) -> Trail {
     let mut lasting =
         Trail { sales: trail.sales.clone(), reversals: trail.reversals.clone(), ..Trail::default() };
     sales::drop_closed(&mut lasting, now);
+    let is_recent = |enrolment: &&Enrolment| now.since(enrolment.seen_at) <= days(KEPT_DAYS as u64);
+    lasting.enrolments = trail.enrolments.iter().filter(is_recent).cloned().collect();
     lasting
 }

@@ -1,10 +1,10 @@
 //! `vitrine demo`.
 
 use anyhow::Result;
-use vitrine_api::Deadline;
 use vitrine_demo::{Shop, Size};
+use vitrine_directory::Edit;
 use vitrine_domain::engagement::Context;
-use vitrine_domain::time::MINUTE;
+use vitrine_domain::merchandising::Merchandising;
 use vitrine_domain::{ShopId, Time};
 use vitrine_harvester::{Destination, Local};
 
@@ -55,13 +55,11 @@ pub async fn stock_shop(node: &Node, shop: &Shop) -> Result<()> {
     for rows in batches(shop.catalog()) {
         local.upsert(rows, Time::now()).await?;
     }
-    for collection in shop.collections() {
-        let deadline = Deadline::after(MINUTE);
-        services
-            .cards
-            .call("put_collection", deadline, |cards| cards.put_collection(&local.shop, collection))
-            .await?;
-    }
+    let add_collections = |document: &mut Merchandising| {
+        document.collections = shop.collections();
+        Ok(())
+    };
+    directory.revise(&local.shop, Edit { author: "demo", note: "", base: None }, add_collections).await?;
     let seal = |context: &Context, row| {
         let sealer = directory.sealer(&local.shop, false, Time::now()).ok().flatten();
         sealer.map(|sealer| sealer.seal(context, row)).unwrap_or_default()

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::experiment::Assignment;
 use crate::ids::check_slug;
 use crate::page::RowKind;
 use crate::product::category_levels;
@@ -61,6 +62,8 @@ pub struct Showing {
     pub context: Context,
     /// On the home page, from 0.
     pub row: Option<u8>,
+    /// Of a page that was composed for an arm of an experiment.
+    pub assignment: Option<Assignment>,
 }
 
 impl Context {

@@ -1,10 +1,10 @@
-//! Calendar days in a shop's time zone.
+//! Days and minutes in a shop's time zone.
 
 use std::fmt;
 use std::str::FromStr;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,38 @@ impl fmt::Display for Day {
     }
 }
 
+/// A minute on a shop's clock, as seconds since 1970-01-01T00:00 on that clock.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Minute(i64);
+
+impl Minute {
+    const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+    const FORMAT: &str = "%Y-%m-%dT%H:%M";
+
+    fn civil(self) -> DateTime {
+        Self::EPOCH.saturating_add(jiff::SignedDuration::from_secs(self.0))
+    }
+}
+
+impl FromStr for Minute {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let civil = DateTime::strptime(Self::FORMAT, text.trim()).map_err(|_| {
+            Error::invalid(format!(
+                "{text:.40?} is not a minute on the shop's clock, such as 2027-11-26T09:00"
+            ))
+        })?;
+        Ok(Self(civil.duration_since(Self::EPOCH).as_secs()))
+    }
+}
+
+impl fmt::Display for Minute {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.civil().strftime(Self::FORMAT).fmt(f)
+    }
+}
+
 pub struct Calendar(TimeZone);
 
 impl Calendar {
@@ -40,6 +72,11 @@ impl Calendar {
         TimeZone::get(time_zone).map(Self).map_err(|_| {
             Error::invalid(format!("time_zone {time_zone:.60?} is not an IANA name such as Europe/Paris"))
         })
+    }
+
+    /// A minute that the clock shows twice is the first. One that it skips moves on by the gap.
+    pub fn instant(&self, minute: Minute) -> Time {
+        self.0.to_timestamp(minute.civil()).map_or(Time(minute.0 * 1_000), Time::from)
     }
 
     pub fn day(&self, time: Time) -> Day {

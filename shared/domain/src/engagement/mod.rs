@@ -8,7 +8,7 @@ mod tally;
 mod trail;
 
 pub use context::{Context, ContextKey, ContextKind, Showing, TOKEN_LIFE};
-pub use day::{Calendar, Day};
+pub use day::{Calendar, Day, Minute};
 pub use mixcard::{Coefficients, Metric, Mixcard};
 pub use standings::{Appeal, ListingOrder, MixcardRow, Standings};
 pub use tally::{Cell, Deed, Measured, Slot, Sold, Tallies, Tally};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, ContextKey, Day, Showing};
 use crate::event::Origin;
+use crate::experiment::{Assignment, Sums};
 use crate::{Amount, Subject, Time};
 
 /// The part of an action that only the counters need.
@@ -14,6 +15,8 @@ pub struct Measured {
     pub showing: Option<Showing>,
     /// What was shown or clicked. A view that came from a listing is a click as well.
     pub cells: Vec<Cell>,
+    /// The start of the experiment that was running when the action arrived.
+    pub experiment: Option<Time>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -30,6 +33,8 @@ pub struct Tallies {
     pub lines: Vec<Tally>,
     /// The names of the listings that the lines came from.
     pub contexts: Vec<Context>,
+    /// What to add to the sums of experiments' arms.
+    pub arms: Vec<(Assignment, Sums)>,
 }
 
 /// One thing to count. It names no shopper, and tallies add up to the same in any order.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ContextKey, Day};
 use crate::event::Origin;
+use crate::experiment::Enrolment;
 use crate::{Amount, ProductKey, Time};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,9 @@ pub struct Trail {
     pub sales: Vec<Sale>,
     /// Some may have arrived before their order.
     pub reversals: Vec<Reversal>,
+    /// The latest experiment's first. Within one, the shopper's own comes before those of visitors
+    /// who have signed in since.
+    pub enrolments: Vec<Enrolment>,
 }
 
 impl Trail {

@@ -65,7 +65,7 @@ impl Shop {
         };
         let lines =
             [Deed::Impression(slot)].into_iter().chain(is_clicked.then_some(Deed::Click(slot))).map(tally);
-        self.engagement.add(&Tallies { lines: lines.collect(), contexts: Vec::new() }, &Settings::default());
+        self.engagement.add(&Tallies { lines: lines.collect(), ..Tallies::default() }, &Settings::default());
     }
 }
 

@@ -80,7 +80,8 @@ impl Raw {
     }
 
     pub fn add_from_a_listing(product: u64, time: Time) -> Self {
-        let showing = Some(Showing { id: 1, context: Context::of_listing("Hats", ""), row: None });
+        let showing =
+            Some(Showing { id: 1, context: Context::of_listing("Hats", ""), row: None, assignment: None });
         Self {
             id: product,
             kind: AddToCart,
@@ -113,7 +114,12 @@ impl Raw {
             event: Some(hash(self.id)),
             order: self.order.map(hash),
             lines: self.items.iter().filter(|_| !self.kind.is_exposure()).map(line).collect(),
-            measured: Some(Measured { day: day(self.time), showing: self.showing.clone(), cells }),
+            measured: Some(Measured {
+                day: day(self.time),
+                showing: self.showing.clone(),
+                cells,
+                experiment: None,
+            }),
         })
     }
 }
@@ -124,6 +130,7 @@ fn event(id: u64, origins: &[Origin], dice: &mut StdRng) -> Raw {
     let reach = *[2 * HOUR, DAY, days(2), days(10), days(120)].choose(dice).unwrap();
     let (origin, shown) = (*origins.choose(dice).unwrap(), dice.random_range(0..16));
     let showing = (shown < 12 && kind != Purchase).then(|| Showing {
+        assignment: None,
         id: 1 << 40 | shown,
         context: contexts()[shown as usize % 4].clone(),
         row: (shown % 4 == 2).then_some(1),

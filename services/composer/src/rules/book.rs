@@ -1,0 +1,155 @@
+//! A document as tables, in which a page finds a product's rules in one step.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use vitrine_domain::merchandising::{Action, Edition, Rule, Target};
+use vitrine_domain::shelf::{CollectionCard, Listing, Shelf};
+use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
+
+use super::found::Found;
+
+/// A rule's place in the document.
+type RuleNo = usize;
+
+pub struct Rulebook {
+    pub edition: Arc<Edition>,
+    pub found: Arc<Found>,
+    /// Pins in the document's order, and then boosts from the strongest, here and below.
+    pub raisings: Vec<Raising>,
+    pub raised_cards: Vec<(RuleNo, InterestId, CardId)>,
+    /// By slug.
+    pub mixcards: HashMap<String, Vec<ProductNo>>,
+    by_product: HashMap<ProductNo, Vec<RuleNo>>,
+    by_interest: HashMap<InterestId, Vec<RuleNo>>,
+    by_card: HashMap<CardId, Vec<RuleNo>>,
+    /// By product number: an index in `sets`, or one past any index for a product beyond the shelf.
+    set_of: Vec<u32>,
+    sets: Vec<Vec<RuleNo>>,
+}
+
+/// A pin or a boost of products.
+pub struct Raising {
+    pub rule: RuleNo,
+    /// Of a brand or a category, of which `products` are only the most popular.
+    pub interest: Option<InterestId>,
+    pub products: Vec<ProductNo>,
+}
+
+impl Rulebook {
+    pub fn new(edition: Arc<Edition>, found: Arc<Found>, shelf: &Shelf) -> Self {
+        let number =
+            |key: &ProductKey| found.products.get(key).copied().or_else(|| Some(shelf.find(*key)?.no));
+        let mixcards = found
+            .mixcards
+            .iter()
+            .map(|(slug, top)| (slug.clone(), top.products.iter().filter_map(number).collect()));
+        let (raisings, raised_cards, by_product, by_interest, by_card, set_of, sets) = Default::default();
+        let mut book = Self {
+            edition: edition.clone(),
+            found: found.clone(),
+            mixcards: mixcards.collect(),
+            raisings,
+            raised_cards,
+            by_product,
+            by_interest,
+            by_card,
+            set_of,
+            sets,
+        };
+        for (no, rule) in edition.document.rules.iter().enumerate() {
+            let product =
+                if let Target::Product(id) = &rule.target { number(&ProductKey::of(id)) } else { None };
+            book.enter(no, rule, product);
+        }
+        book.raise_cards(shelf);
+        let precedence = |no: RuleNo| {
+            let rule = &edition.document.rules[no];
+            (rule.action != Action::Pin, std::cmp::Reverse(rule.factor().to_bits()), no)
+        };
+        book.raisings.sort_by_key(|raising| precedence(raising.rule));
+        book.raised_cards.sort_by_key(|(rule, ..)| precedence(*rule));
+        book.index(shelf);
+        book
+    }
+
+    fn enter(&mut self, no: RuleNo, rule: &Rule, product: Option<ProductNo>) {
+        let (interest, mut products) = (rule.target.interest(), Vec::from_iter(product));
+        if let Some(product) = product {
+            self.by_product.entry(product).or_default().push(no);
+        } else if let Some(interest) = interest {
+            self.by_interest.entry(interest).or_default().push(no);
+            products.extend(self.found.interests.get(&interest).into_iter().flatten());
+        } else if let Target::Card(card) = rule.target {
+            self.by_card.entry(card).or_default().push(no);
+        }
+        if raises(rule) && (product.is_some() || interest.is_some()) {
+            self.raisings.push(Raising { rule: no, interest, products });
+        }
+    }
+
+    fn raise_cards(&mut self, shelf: &Shelf) {
+        for card in shelf.cards.iter().take_while(|_| !self.by_card.is_empty()) {
+            let rules = self.by_card.get(&card.id).into_iter().flatten();
+            let raising = rules.filter(|no| raises(&self.edition.document.rules[**no]));
+            self.raised_cards.extend(raising.map(|no| (*no, card.interest, card.id)));
+        }
+    }
+
+    /// Products with the same rules share one set.
+    fn index(&mut self, shelf: &Shelf) {
+        if !self.has_product_rules() {
+            return;
+        }
+        let (mut set_of, mut known) = (vec![u32::MAX; shelf.slots.len()], HashMap::default());
+        for listing in &shelf.listings {
+            let next = known.len() as u32;
+            set_of[listing.no.index()] = *known.entry(self.look_up(listing)).or_insert(next);
+        }
+        self.sets = vec![Vec::new(); known.len()];
+        known.into_iter().for_each(|(set, place)| self.sets[place as usize] = set);
+        self.set_of = set_of;
+    }
+
+    fn look_up(&self, listing: &Listing) -> Vec<RuleNo> {
+        let of_interests = listing.interests.iter().filter_map(|interest| self.by_interest.get(interest));
+        self.by_product.get(&listing.no).into_iter().chain(of_interests).flatten().copied().collect()
+    }
+
+    pub fn has_product_rules(&self) -> bool {
+        !(self.by_product.is_empty() && self.by_interest.is_empty())
+    }
+
+    /// The rules that name the product, on or not. `listing` is called only for one beyond the shelf.
+    #[inline]
+    pub fn of_product<'a>(
+        &self,
+        no: ProductNo,
+        listing: impl FnOnce() -> Option<&'a Listing>,
+    ) -> Cow<'_, [RuleNo]> {
+        match self.set_of.get(no.index()).and_then(|set| self.sets.get(*set as usize)) {
+            Some(set) => Cow::Borrowed(set),
+            None if self.has_product_rules() => {
+                listing().map(|it| self.look_up(it)).unwrap_or_default().into()
+            }
+            None => Cow::Borrowed(&[]),
+        }
+    }
+
+    pub fn of_card_id(&self, id: CardId) -> &[RuleNo] {
+        self.by_card.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// A rule for a brand or a category is also for the cards of exactly that interest.
+    pub fn of_card(&self, card: &CollectionCard) -> impl Iterator<Item = RuleNo> + use<'_> {
+        self.of_card_id(card.id)
+            .iter()
+            .chain(self.by_interest.get(&card.interest).into_iter().flatten())
+            .copied()
+    }
+}
+
+fn raises(rule: &Rule) -> bool {
+    matches!(rule.action, Action::Pin | Action::Boost)
+}

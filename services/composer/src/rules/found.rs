@@ -1,0 +1,113 @@
+//! Asking the other services for the products that a document names.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use futures::future::try_join_all;
+use vitrine_api::Deadline;
+use vitrine_api::cards::{Selection, Wanted};
+use vitrine_domain::engagement::Mixcard;
+use vitrine_domain::merchandising::{Action, Merchandising, Source, Target};
+use vitrine_domain::shelf::Listing;
+use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, ShopId, limits};
+
+use crate::Legs;
+
+/// How many of a boosted brand's or category's products are brought onto a page.
+pub const LIFTED: usize = 4;
+/// For those that are hidden, excluded or sold out by the time of a page.
+const SPARE: usize = 20;
+
+#[derive(Default)]
+pub struct Found {
+    pub products: HashMap<ProductKey, ProductNo>,
+    /// The most popular products of what is pinned or boosted.
+    pub interests: HashMap<InterestId, Vec<ProductNo>>,
+    /// By slug, here and below.
+    pub collections: HashMap<String, Vec<ProductNo>>,
+    pub mixcards: HashMap<String, Top>,
+    /// Of the products that the shelf lacks.
+    pub listings: HashMap<ProductNo, Listing>,
+}
+
+#[derive(Clone)]
+pub struct Top {
+    pub title: String,
+    pub products: Vec<ProductKey>,
+}
+
+impl Found {
+    /// With whether every service answered. The `last` answer stands in for one that did not.
+    pub async fn ask(
+        legs: &Legs,
+        shop: &ShopId,
+        document: &Merchandising,
+        last: Arc<Self>,
+        deadline: Deadline,
+    ) -> (Arc<Self>, bool) {
+        let tops = tops(legs, shop, document, deadline).await;
+        let (has_tops, mixcards) = (tops.is_ok(), tops.unwrap_or_else(|_| last.mixcards.clone()));
+        let wanted = wanted(document, &mixcards);
+        if wanted == Wanted::default() {
+            return (Arc::default(), has_tops);
+        }
+        let selected = legs.cards.call("select", deadline, |cards| cards.select(shop, wanted.clone())).await;
+        let Ok(Selection { products, interests, collections, listings }) = selected else {
+            return (last, false);
+        };
+        let found = Self {
+            products: wanted
+                .products
+                .into_iter()
+                .zip(products)
+                .filter_map(|(key, no)| Some((key, no?)))
+                .collect(),
+            interests: wanted.interests.into_iter().map(|(id, _)| id).zip(interests).collect(),
+            collections: wanted.collections.into_iter().map(|it| it.slug).zip(collections).collect(),
+            listings: listings.into_iter().map(|listing| (listing.no, listing)).collect(),
+            mixcards,
+        };
+        (Arc::new(found), has_tops)
+    }
+}
+
+async fn tops(
+    legs: &Legs,
+    shop: &ShopId,
+    document: &Merchandising,
+    deadline: Deadline,
+) -> Result<HashMap<String, Top>> {
+    if !document.sources().any(|source| matches!(source, Source::Mixcard(_))) {
+        return Ok(HashMap::default());
+    }
+    let mut saved = legs.ranking.call("mixcards", deadline, |ranking| ranking.mixcards(shop)).await?;
+    saved.retain(|it| {
+        document.sources().any(|source| matches!(source, Source::Mixcard(slug) if *slug == it.slug))
+    });
+    let top = |mixcard: Mixcard| async move {
+        let (slug, title) = (mixcard.slug.clone(), mixcard.title.clone());
+        let ranked = legs
+            .ranking
+            .call("top_products", deadline, |it| it.top_products(shop, mixcard, limits::PAGE_SIZE));
+        let products = ranked.await?.iter().map(|ranked| ProductKey::of(&ranked.subject.id)).collect();
+        Ok((slug, Top { title, products }))
+    };
+    try_join_all(saved.into_iter().map(top)).await.map(HashMap::from_iter)
+}
+
+fn wanted(document: &Merchandising, mixcards: &HashMap<String, Top>) -> Wanted {
+    let (mut products, mut interests) = (Vec::new(), HashMap::<InterestId, usize>::default());
+    for rule in &document.rules {
+        if let Target::Product(id) = &rule.target {
+            products.push(ProductKey::of(id));
+        } else if let (Some(interest), Action::Pin | Action::Boost) = (rule.target.interest(), rule.action) {
+            let count = interests.entry(interest).or_default();
+            *count = (*count).max(LIFTED.max(rule.count as usize) + SPARE);
+        }
+    }
+    products.extend(mixcards.values().flat_map(|top| &top.products));
+    let has_a_row =
+        |slug: &String| document.sources().any(|it| matches!(it, Source::Collection(own) if own == slug));
+    let collections = document.collections.iter().filter(|it| has_a_row(&it.slug)).cloned().collect();
+    Wanted { products, interests: interests.into_iter().collect(), collections }
+}

@@ -1,0 +1,112 @@
+//! Keeping each shop's rules compiled, off the request path.
+
+mod book;
+mod found;
+mod preview;
+mod ruling;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+use vitrine_api::Deadline;
+use vitrine_domain::merchandising::{Edition, Source};
+use vitrine_domain::shelf::Shelf;
+use vitrine_domain::{Result, ShopId};
+use vitrine_tasks::blocking;
+
+pub use self::book::{Raising, Rulebook};
+use self::found::Found;
+pub use self::found::LIFTED;
+pub use self::preview::Rehearsal;
+pub use self::ruling::Ruling;
+use crate::ComposerService;
+use crate::held::Held;
+
+/// After this, new rules go on with what was last known of their products.
+pub const LOOKUP_DEADLINE: Duration = Duration::from_secs(5);
+/// Between tries after a failure, and between readings of mixcards.
+const REST: Duration = Duration::from_secs(2);
+
+pub struct Compiled {
+    /// `None` for a shop whose document changes nothing about its pages.
+    pub book: Option<Rulebook>,
+    pub is_complete: bool,
+    basis: Basis,
+    begun: Instant,
+}
+
+/// The versions of what it was compiled from, or 0 for what it does not read.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Basis {
+    revision: u32,
+    shelf: u64,
+    signals: u64,
+}
+
+impl Compiled {
+    fn is_current(&self, basis: Basis, thorough: bool) -> bool {
+        let is_resting = !thorough && self.begun.elapsed() < REST;
+        (self.basis.revision, self.basis.shelf) == (basis.revision, basis.shelf)
+            && (is_resting || (self.is_complete && self.basis == basis))
+    }
+}
+
+fn shapes_pages(Edition { document, .. }: &Edition) -> bool {
+    !document.rules.is_empty() || !document.layouts.is_empty() || document.running_experiment().is_some()
+}
+
+impl ComposerService {
+    pub(crate) async fn refresh_rules(self: Arc<Self>) -> Result<()> {
+        let shops: Vec<_> =
+            self.shops.read().iter().map(|(shop, held)| (shop.clone(), held.clone())).collect();
+        let deadline = Deadline::after(LOOKUP_DEADLINE);
+        let refreshes = shops.iter().map(|(shop, held)| self.compile(shop, held, deadline, false));
+        join_all(refreshes).await.into_iter().collect()
+    }
+
+    /// Does nothing while there is no shelf, or if nothing has changed.
+    pub(crate) async fn compile(
+        &self,
+        shop: &ShopId,
+        held: &Held,
+        deadline: Deadline,
+        thorough: bool,
+    ) -> Result<()> {
+        let Some(cards) = held.cards() else { return Ok(()) };
+        let (edition, old) = (self.directory.edition(shop), held.rules.load_full());
+        let mut basis = Basis { revision: edition.as_ref().map_or(0, |it| it.revision), ..Basis::default() };
+        let edition = edition.filter(|edition| shapes_pages(edition));
+        if let Some(edition) = &edition {
+            let has_mixcards = edition.document.sources().any(|source| matches!(source, Source::Mixcard(_)));
+            (basis.shelf, basis.signals) =
+                (cards.shelf.version, if has_mixcards { held.signals().version } else { 0 });
+        }
+        if old.as_ref().is_some_and(|old| old.is_current(basis, thorough)) {
+            return Ok(());
+        }
+        let mut new = Compiled { book: None, is_complete: true, basis, begun: Instant::now() };
+        if let Some(edition) = edition {
+            let last = old.as_ref().and_then(|old| old.book.as_ref());
+            let (book, is_complete) =
+                self.rulebook(shop, (edition, cards.shelf.clone()), last, deadline).await?;
+            (new.book, new.is_complete) = (Some(book), is_complete);
+        }
+        let (new, order) = (Some(Arc::new(new)), |it: &Arc<Compiled>| (it.basis, it.is_complete, it.begun));
+        held.rules.rcu(|held| std::cmp::max_by_key(held, &new, |it| it.as_ref().map(order)).clone());
+        Ok(())
+    }
+
+    /// With whether every service answered.
+    async fn rulebook(
+        &self,
+        shop: &ShopId,
+        (edition, shelf): (Arc<Edition>, Arc<Shelf>),
+        last: Option<&Rulebook>,
+        deadline: Deadline,
+    ) -> Result<(Rulebook, bool)> {
+        let last = last.map(|book| book.found.clone()).unwrap_or_default();
+        let (found, is_complete) = Found::ask(&self.legs, shop, &edition.document, last, deadline).await;
+        blocking(move || Ok((Rulebook::new(edition, found, &shelf), is_complete))).await
+    }
+}

@@ -1,0 +1,164 @@
+//! What a shop's document means for one shopper at one moment.
+
+use std::cell::OnceCell;
+
+use vitrine_domain::experiment::{Arm, Assignment, Experiment};
+use vitrine_domain::merchandising::{
+    Action, Banner, Layout, LayoutRow, Rule, Segment, Source, find, or_home, place_of,
+};
+use vitrine_domain::page::PageRequest;
+use vitrine_domain::profile::History;
+use vitrine_domain::shelf::{CollectionCard, Listing};
+use vitrine_domain::{CardId, InterestId, ProductNo, Time};
+
+use super::{Raising, Rulebook};
+use crate::Variety;
+
+pub struct Ruling<'a> {
+    pub book: &'a Rulebook,
+    pub now: Time,
+    pub segment: Segment,
+    pub layout: Option<&'a Layout>,
+    pub arm: Option<(&'a Experiment, &'a Arm)>,
+    pub assignment: Option<Assignment>,
+    pub locale: &'a str,
+    /// The products that pins have chosen, once they are ranked, with the places of their rules.
+    pinned: OnceCell<Vec<(ProductNo, usize)>>,
+}
+
+impl<'a> Ruling<'a> {
+    /// `arm` has the places of an experiment and its arm, instead of the shopper's own.
+    pub fn new(
+        book: &'a Rulebook,
+        (request, history, segment): (&PageRequest, &History, Segment),
+        (now, locale): (Time, &'a str),
+        arm: Option<(usize, usize)>,
+    ) -> Self {
+        let document = &book.edition.document;
+        let running =
+            document.running_experiment().filter(|it| or_home(&it.layout) == or_home(&request.layout));
+        let assignment = running.zip(request.lot).and_then(|(it, lot)| it.assign(lot, history.assignment));
+        let own = running.zip(assignment).map(|(experiment, it)| (experiment, usize::from(it.arm)));
+        let arm = arm.map(|(experiment, arm)| (&document.experiments[experiment], arm)).or(own);
+        let arm = arm.and_then(|(experiment, arm)| Some((experiment, experiment.arms.get(arm)?)));
+        let of_arm = arm.and_then(|(_, arm)| find(&document.layouts, &arm.layout));
+        let layout = of_arm.or_else(|| book.edition.layout(&request.layout, now));
+        Self { book, now, segment, layout, arm, assignment, locale, pinned: OnceCell::new() }
+    }
+
+    pub fn is_unpersonalised(&self) -> bool {
+        self.arm.is_some_and(|(_, arm)| arm.unpersonalised)
+    }
+
+    pub fn variety(&self, usual: Variety) -> Variety {
+        let ranking = self.arm.map(|(_, arm)| arm.ranking).unwrap_or_default();
+        Variety {
+            group_share: ranking.group_share.unwrap_or(usual.group_share),
+            collection_row: ranking.collection_row.unwrap_or(usual.collection_row),
+        }
+    }
+
+    pub fn rows(&self) -> &'a [LayoutRow] {
+        self.layout.map_or(&[], |layout| &layout.rows)
+    }
+
+    #[inline]
+    fn if_on(&self, rule: usize) -> Option<&'a Rule> {
+        let edition = &*self.book.edition;
+        edition.rules[rule].holds(self.now, &self.segment).then(|| &edition.document.rules[rule])
+    }
+
+    /// The rules that are on for a product. `listing` is called only for one beyond the shelf.
+    #[inline]
+    pub fn of_product<'l, F: FnOnce() -> Option<&'l Listing>>(
+        &self,
+        product: ProductNo,
+        listing: F,
+    ) -> impl Iterator<Item = &'a Rule> {
+        let rules = self.book.of_product(product, listing);
+        (0..rules.len()).filter_map(move |place| self.if_on(rules[place]))
+    }
+
+    pub fn hiding(&self, listing: &Listing) -> Option<&'a Rule> {
+        self.of_product(listing.no, || Some(listing)).find(|rule| rule.action == Action::Hide)
+    }
+
+    pub fn of_card(&self, card: &CollectionCard) -> impl Iterator<Item = &'a Rule> {
+        self.book.of_card(card).filter_map(|rule| self.if_on(rule))
+    }
+
+    pub fn hides_card(&self, id: CardId) -> bool {
+        self.book
+            .of_card_id(id)
+            .iter()
+            .filter_map(|rule| self.if_on(*rule))
+            .any(|rule| rule.action == Action::Hide)
+    }
+
+    /// The strongest boost times the strongest bury, or 0 if one of them hides.
+    pub fn factor<'r>(rules: impl Iterator<Item = &'r Rule>) -> f32 {
+        let (up, down) =
+            rules.map(Rule::factor).fold((1.0f32, 1.0f32), |(up, down), it| (up.max(it), down.min(it)));
+        up * down
+    }
+
+    pub fn set_pinned(&self, pinned: Vec<(ProductNo, usize)>) {
+        self.pinned.get_or_init(|| pinned);
+    }
+
+    pub fn pinned(&self) -> impl Iterator<Item = (ProductNo, &'a Rule)> {
+        self.pinned
+            .get()
+            .into_iter()
+            .flatten()
+            .map(|(no, rule)| (*no, &self.book.edition.document.rules[*rule]))
+    }
+
+    /// Those that are on, pins first.
+    pub fn raisings(&self) -> impl Iterator<Item = (&'a Rule, &'a Raising)> {
+        self.book.raisings.iter().filter_map(|raising| Some((self.if_on(raising.rule)?, raising)))
+    }
+
+    /// Those that are on, pins first. `cards_of` gives an interest's cards.
+    pub fn raised_cards(
+        &self,
+        cards_of: impl Fn(InterestId) -> &'a [CollectionCard],
+    ) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
+        self.book.raised_cards.iter().filter_map(move |(rule, interest, id)| {
+            Some((self.if_on(*rule)?, cards_of(*interest).iter().find(|card| card.id == *id)?))
+        })
+    }
+
+    /// The products of a collection that is on, or of a mixcard, in its own order.
+    pub fn list(&self, source: &Source) -> Option<&'a [ProductNo]> {
+        let (edition, found) = (&*self.book.edition, &*self.book.found);
+        let products = match source {
+            Source::Collection(slug) => found.collections.get(slug).filter(|_| {
+                place_of(&edition.document.collections, slug)
+                    .is_some_and(|it| edition.collections[it].contains(self.now))
+            }),
+            Source::Mixcard(slug) => self.book.mixcards.get(slug),
+            _ => return None,
+        };
+        Some(products.map_or(&[], Vec::as_slice))
+    }
+
+    pub fn banners(&self, source: &'a Source) -> impl Iterator<Item = &'a Banner> {
+        let edition = &*self.book.edition;
+        let ids = if let Source::Banners(ids) = source { ids.as_slice() } else { &[] };
+        let places = ids.iter().filter_map(|id| place_of(&edition.document.banners, id));
+        places
+            .filter(|it| edition.banners[*it].holds(self.now, &self.segment))
+            .map(|it| &edition.document.banners[it])
+    }
+
+    /// Empty if the row has no title of its own, nor one from its collection or mixcard.
+    pub fn title(&self, row: &'a LayoutRow) -> &'a str {
+        let document = &self.book.edition.document;
+        match (row.title.in_locale(self.locale), &row.source) {
+            ("", Source::Collection(slug)) => find(&document.collections, slug).map_or("", |it| &it.name),
+            ("", Source::Mixcard(slug)) => self.book.found.mixcards.get(slug).map_or("", |top| &top.title),
+            (own, _) => own,
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Merchandising documents. Reading one notes every problem, and goes on.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+
+use vitrine_domain::Error;
+use vitrine_domain::merchandising::{
+    Banner, Campaign, Layout, LayoutRow, Localised, Merchandising, Problem, Problems, Revision, Source,
+};
+use vitrine_domain::page::RowKind;
+use vitrine_domain::theme::{Collection, Filter};
+use vitrine_proto::v1 as pb;
+
+use super::experiments::{experiment, read_experiment};
+use super::pages::carousel_kind;
+use super::rules::{audience, read_audience, read_rule, read_timing, rule, timing};
+use super::{read_time, text, timestamp};
+
+pub fn merchandising(document: Merchandising) -> pb::Merchandising {
+    pb::Merchandising {
+        layouts: document.layouts.into_iter().map(layout).collect(),
+        rules: document.rules.into_iter().map(rule).collect(),
+        banners: document.banners.into_iter().map(banner).collect(),
+        collections: document.collections.into_iter().map(collection).collect(),
+        campaigns: document.campaigns.into_iter().map(campaign).collect(),
+        experiments: document.experiments.into_iter().map(experiment).collect(),
+    }
+}
+
+pub fn read_merchandising(problems: &mut Problems, document: pb::Merchandising) -> Merchandising {
+    Merchandising {
+        layouts: problems.each("layouts", document.layouts, read_layout),
+        rules: problems.each("rules", document.rules, read_rule),
+        banners: problems.each("banners", document.banners, read_banner),
+        collections: problems.each("collections", document.collections, read_collection),
+        campaigns: problems.each("campaigns", document.campaigns, read_campaign),
+        experiments: document.experiments.into_iter().map(read_experiment).collect(),
+    }
+}
+
+pub fn revision(Revision { number, author, saved_at, note, changes }: Revision) -> pb::Revision {
+    pb::Revision { number, author, save_time: saved_at.map(timestamp), note, changes }
+}
+
+pub fn problems(problems: Problems) -> Vec<pb::FieldProblem> {
+    problems.found.into_iter().map(|Problem { field, message }| pb::FieldProblem { field, message }).collect()
+}
+
+/// Text that is blank is a value left out.
+pub fn parse<T: FromStr<Err = Error>>(problems: &mut Problems, field: &str, text: &str) -> Option<T> {
+    problems.note(field, given(text)?.parse())
+}
+
+pub fn given(text: &str) -> Option<String> {
+    Some(text.trim()).filter(|text| !text.is_empty()).map(String::from)
+}
+
+/// Of fields that exclude each other, the one that is set.
+pub fn one_of<T>(
+    problems: &mut Problems,
+    field: &str,
+    values: impl IntoIterator<Item = Option<T>>,
+) -> Option<T> {
+    let mut set = values.into_iter().flatten();
+    let first = set.next();
+    problems.require(field, set.next().is_none(), "it sets fields that exclude each other");
+    first
+}
+
+fn localised(Localised { usual, by_locale }: Localised) -> (String, HashMap<String, String>) {
+    (usual, by_locale.into_iter().collect())
+}
+
+fn read_localised(usual: String, by_locale: HashMap<String, String>) -> Localised {
+    Localised { usual, by_locale: by_locale.into_iter().filter(|(_, text)| !text.is_empty()).collect() }
+}
+
+fn layout(Layout { id, name, rows, slots }: Layout) -> pb::Layout {
+    let row = |LayoutRow { source, title }| {
+        let (title, titles) = localised(title);
+        let mut row = pb::LayoutRow { title, titles, ..pb::LayoutRow::default() };
+        match source {
+            Source::Automatic => {}
+            Source::Kind(kind) => row.set_kind(carousel_kind(kind)),
+            Source::Collection(slug) => row.collection = slug,
+            Source::Mixcard(slug) => row.mixcard = slug,
+            Source::Banners(ids) => row.banners = ids,
+        }
+        row
+    };
+    pb::Layout { id, name, rows: rows.into_iter().map(row).collect(), slots }
+}
+
+fn read_layout(problems: &mut Problems, pb::Layout { id, name, rows, slots }: pb::Layout) -> Layout {
+    let rows = problems.each("rows", rows, |problems, row| {
+        let kind = RowKind::fixable().find(|kind| carousel_kind(*kind) as i32 == row.kind);
+        problems.require("kind", kind.is_some() || row.kind == 0, "a row cannot be fixed to this kind");
+        let sources = [
+            kind.map(Source::Kind),
+            given(&row.collection).map(Source::Collection),
+            given(&row.mixcard).map(Source::Mixcard),
+            (!row.banners.is_empty()).then_some(Source::Banners(row.banners)),
+        ];
+        let source = one_of(problems, "", sources).unwrap_or_default();
+        LayoutRow { source, title: read_localised(row.title, row.titles) }
+    });
+    Layout { id, name, rows, slots }
+}
+
+fn banner(banner: Banner) -> pb::Banner {
+    let ((title, titles), (text, texts)) = (localised(banner.title), localised(banner.text));
+    let (timing, audience) = (Some(timing(banner.timing)), Some(audience(banner.audience)));
+    let Banner { id, url, image_url, .. } = banner;
+    pb::Banner { id, title, text, url, image_url, timing, audience, titles, texts }
+}
+
+fn read_banner(problems: &mut Problems, banner: pb::Banner) -> Banner {
+    Banner {
+        id: banner.id,
+        title: read_localised(banner.title, banner.titles),
+        text: read_localised(banner.text, banner.texts),
+        url: banner.url.trim().into(),
+        image_url: banner.image_url.trim().into(),
+        timing: read_timing(problems, banner.timing.unwrap_or_default()),
+        audience: read_audience(problems, &banner.audience.unwrap_or_default()),
+    }
+}
+
+pub fn collection(collection: Collection) -> pb::Collection {
+    let Collection { slug, name, product_ids, filter, starts_at, ends_at, campaign } = collection;
+    let Filter { tag, category, brand, min_price, max_price, on_sale } = filter;
+    let ([start_time, end_time], [min_price, max_price]) =
+        ([starts_at, ends_at].map(|time| time.map(timestamp)), [min_price, max_price].map(text));
+    pb::Collection {
+        slug,
+        name,
+        tag,
+        product_ids,
+        start_time,
+        end_time,
+        category,
+        brand,
+        min_price,
+        max_price,
+        on_sale,
+        campaign,
+    }
+}
+
+pub fn read_collection(problems: &mut Problems, collection: pb::Collection) -> Collection {
+    let filter = Filter {
+        tag: collection.tag.trim().into(),
+        category: collection.category.trim().into(),
+        brand: collection.brand.trim().into(),
+        min_price: parse(problems, "min_price", &collection.min_price),
+        max_price: parse(problems, "max_price", &collection.max_price),
+        on_sale: collection.on_sale,
+    };
+    let [starts_at, ends_at] = [("start_time", collection.start_time), ("end_time", collection.end_time)]
+        .map(|(field, time)| problems.note(field, read_time("it", time)).flatten());
+    let pb::Collection { slug, name, product_ids, campaign, .. } = collection;
+    Collection { slug, name, product_ids, filter, starts_at, ends_at, campaign }
+}
+
+fn campaign(Campaign { id, name, start, end, layout, replaces, paused }: Campaign) -> pb::Campaign {
+    pb::Campaign { id, name, start: text(start), end: text(end), layout, replaces, paused }
+}
+
+fn read_campaign(problems: &mut Problems, campaign: pb::Campaign) -> Campaign {
+    let pb::Campaign { id, name, start, end, layout, replaces, paused } = campaign;
+    let (start, end) = (parse(problems, "start", &start), parse(problems, "end", &end));
+    Campaign { id, name, start, end, layout, replaces, paused }
+}

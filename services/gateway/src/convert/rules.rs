@@ -1,0 +1,96 @@
+//! Rules, with their timings and audiences.
+
+use vitrine_domain::merchandising::{Action, Audience, Liking, Problems, Rule, Target, Timing};
+use vitrine_proto::v1 as pb;
+
+use super::merchandising::{given, one_of, parse};
+use super::text;
+
+const ACTIONS: [(Action, pb::RuleAction); 4] = [
+    (Action::Pin, pb::RuleAction::Pin),
+    (Action::Boost, pb::RuleAction::Boost),
+    (Action::Bury, pb::RuleAction::Bury),
+    (Action::Hide, pb::RuleAction::Hide),
+];
+const RETURNING: [(Option<bool>, pb::ShopperKind); 3] = [
+    (None, pb::ShopperKind::Unspecified),
+    (Some(false), pb::ShopperKind::New),
+    (Some(true), pb::ShopperKind::Returning),
+];
+
+fn number<T: PartialEq, P: Copy + Into<i32>>(pairs: &[(T, P)], value: T) -> i32 {
+    pairs.iter().find(|(known, _)| *known == value).map_or(0, |(_, named)| (*named).into())
+}
+
+fn read_number<T: Copy, P: Copy + Into<i32>>(pairs: &[(T, P)], number: i32) -> Option<T> {
+    pairs.iter().find(|(_, named)| (*named).into() == number).map(|(value, _)| *value)
+}
+
+pub fn rule(rule: Rule) -> pb::MerchandisingRule {
+    let mut target = pb::RuleTarget::default();
+    match rule.target {
+        Target::Product(id) => target.product_id = id,
+        Target::Card(id) => target.card_id = id.to_string(),
+        Target::Brand(brand) => target.brand = brand,
+        Target::Category(path) => target.category = path,
+    }
+    let (timing, audience) = (Some(timing(rule.timing)), Some(audience(rule.audience)));
+    let (action, target) = (number(&ACTIONS, rule.action), Some(target));
+    let Rule { id, name, row, column, count, strength, .. } = rule;
+    pb::MerchandisingRule { id, name, action, target, timing, audience, row, column, count, strength }
+}
+
+/// What is missing gets a stand-in, so that the other fields can be checked.
+pub fn read_rule(problems: &mut Problems, rule: pb::MerchandisingRule) -> Rule {
+    let pb::MerchandisingRule { id, name, action, target, timing, audience, row, column, count, strength } =
+        rule;
+    let (action, target) = (read_number(&ACTIONS, action), target.unwrap_or_default());
+    let targets = [
+        given(&target.product_id).map(Target::Product),
+        parse(problems, "target.card_id", &target.card_id).map(Target::Card),
+        given(&target.brand).map(Target::Brand),
+        given(&target.category).map(Target::Category),
+    ];
+    let target = one_of(problems, "target", targets);
+    problems.require("action", action.is_some(), "it is missing");
+    problems.require("target", target.is_some(), "it needs a product_id, card_id, brand or category");
+    let (action, target) =
+        (action.unwrap_or(Action::Hide), target.unwrap_or(Target::Card(vitrine_domain::CardId(0))));
+    let timing = read_timing(problems, timing.unwrap_or_default());
+    let audience = read_audience(problems, &audience.unwrap_or_default());
+    Rule { id, name, action, target, timing, audience, row, column, count, strength }
+}
+
+pub fn timing(Timing { start, end, campaign, paused }: Timing) -> pb::Timing {
+    pb::Timing { start: text(start), end: text(end), campaign, paused }
+}
+
+pub fn read_timing(
+    problems: &mut Problems,
+    pb::Timing { start, end, campaign, paused }: pb::Timing,
+) -> Timing {
+    let (start, end) = (parse(problems, "timing.start", &start), parse(problems, "timing.end", &end));
+    Timing { start, end, campaign, paused }
+}
+
+pub fn audience(Audience { returning, liking }: Audience) -> pb::RuleAudience {
+    let mut audience = pb::RuleAudience { shoppers: number(&RETURNING, returning), ..Default::default() };
+    match liking {
+        Some(Liking::Interest(id)) => audience.interest_id = id.to_string(),
+        Some(Liking::Category(path)) => audience.category = path,
+        Some(Liking::Brand(brand)) => audience.brand = brand,
+        None => {}
+    }
+    audience
+}
+
+pub fn read_audience(problems: &mut Problems, audience: &pb::RuleAudience) -> Audience {
+    let returning = read_number(&RETURNING, audience.shoppers);
+    problems.require("audience.shoppers", returning.is_some(), "it is not a kind of shopper");
+    let likings = [
+        parse(problems, "audience.interest_id", &audience.interest_id).map(Liking::Interest),
+        given(&audience.category).map(Liking::Category),
+        given(&audience.brand).map(Liking::Brand),
+    ];
+    Audience { returning: returning.flatten(), liking: one_of(problems, "audience", likings) }
+}

@@ -1,0 +1,51 @@
+//! A page as it would be.
+
+use std::sync::Arc;
+
+use vitrine_domain::engagement::Calendar;
+use vitrine_domain::experiment::{Arm, Experiment};
+use vitrine_domain::merchandising::{
+    Edition, Merchandising, Preview, PreviewRequest, Problems, place_of, unknown,
+};
+use vitrine_domain::{Error, Result, Time};
+use vitrine_proto::v1 as pb;
+
+use super::merchandising::guard_mixcards;
+use super::{Call, ask, home};
+use crate::convert::merchandising::read_merchandising;
+use crate::convert::{pages, read_text, read_time};
+
+pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::PreviewHomeResponse> {
+    let page = request.page.unwrap_or_default();
+    let shop = call.shop(&page.shop)?;
+    let mut edition = call.directory().latest_edition(&shop).await?;
+    let calendar = Calendar::of(&call.directory().shop(&shop)?.time_zone)?;
+    let time = match (read_time("time", request.time)?, read_text("local_time", &request.local_time)?) {
+        (Some(_), Some(_)) => return Err(Error::invalid("give time or local_time, and not both")),
+        (time, minute) => time.or(minute.map(|minute| calendar.instant(minute))).unwrap_or_else(Time::now),
+    };
+    if let Some(draft) = request.draft {
+        let mut problems = Problems::default();
+        let draft = read_merchandising(&mut problems, draft).inheriting(&edition.document);
+        // What a running experiment forbids saving may still be looked at.
+        let experiments =
+            edition.document.experiments.iter().filter(|it| !it.is_running()).cloned().collect();
+        draft.check(&Merchandising { experiments, ..Merchandising::default() }, &mut problems);
+        problems.into_result()?;
+        guard_mixcards(&call, &shop, &draft, &edition.document).await?;
+        edition = Arc::new(Edition::new(edition.revision, draft, &calendar));
+    }
+    let arm = find_arm(&edition.document.experiments, &request.experiment, &request.arm)?;
+    let request = PreviewRequest { page: home::read_page_request(shop, page)?, time, edition, arm };
+    let Preview { page, layout, campaigns, rules, experiment, arm } =
+        ask!(call, composer.preview(request)).await?;
+    Ok(pb::PreviewHomeResponse { page: Some(pages::page(page)), layout, campaigns, rules, experiment, arm })
+}
+
+fn find_arm(experiments: &[Experiment], id: &str, arm: &str) -> Result<Option<(usize, usize)>> {
+    if id.is_empty() && arm.is_empty() {
+        return Ok(None);
+    }
+    let place = place_of(experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
+    Ok(Some((place, place_of(&experiments[place].arms, arm).ok_or_else(|| unknown::<Arm>(arm))?)))
+}

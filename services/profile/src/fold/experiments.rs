@@ -1,0 +1,249 @@
+//! A shopper's part in experiments. Each change to their outcome leaves as a difference of sums,
+//! which names no shopper.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use vitrine_domain::Amount;
+use vitrine_domain::engagement::{Deed, Tally};
+use vitrine_domain::event::{EventKind, Origin};
+use vitrine_domain::experiment::{Assignment, Enrolment, Outcome, Sums};
+use vitrine_domain::profile::Profile;
+use vitrine_domain::time::HOUR;
+
+use super::sales;
+use super::tally::Occasion;
+
+const ENROLMENTS: usize = 16;
+/// Of one enrolment. An older order stays counted, but can no longer be taken back.
+const ORDERS: usize = 200;
+/// How long after a visitor's last event their user's order can have overtaken the sign-in.
+const SIGNING_IN: Duration = HOUR;
+
+type Differences = Vec<(Assignment, Sums)>;
+
+/// `tallies` are the action's own. Imports enrol nobody and bring no new order, but they can confirm
+/// or refund one that is counted.
+pub fn count(profile: &mut Profile, occasion: &Occasion, tallies: &[Tally]) -> Differences {
+    let Occasion { action, measured, arrived, .. } = *occasion;
+    let running = measured.experiment.filter(|_| action.origin != Origin::Import);
+    let is_running = |assignment: &Assignment| Some(assignment.experiment) == running;
+    let shown = measured.showing.as_ref().and_then(|showing| showing.assignment).filter(is_running);
+    let mut differences = Differences::new();
+    if let Some(assignment) = shown.filter(|shown| !is_enrolled(profile, *shown)) {
+        let outcome = Outcome::default();
+        enrol(
+            profile,
+            Enrolment { assignment, since: action.time, seen_at: arrived, outcome, orders: Vec::new() },
+        );
+        differences.push((assignment, outcome.into()));
+    }
+    let enrolments = &mut profile.trail.enrolments;
+    let holds_order = |it: &&mut Enrolment| action.order.is_some_and(|order| it.orders.contains(&order));
+    if let Some(holder) = enrolments.iter_mut().find(holds_order) {
+        differences.extend(revise(holder, |holder| credit(&mut holder.outcome, tallies)));
+    } else if let Some(own) = enrolments.iter_mut().find(|it| is_running(&it.assignment)) {
+        own.seen_at = arrived;
+        differences.extend(revise(own, |own| {
+            own.outcome.clicked |= shown.is_some() && action.kind != EventKind::Impression;
+            if action.kind == EventKind::Purchase && action.time >= own.since {
+                take_order(own, action.order, tallies);
+            }
+        }));
+    }
+    differences
+}
+
+/// A visitor's enrolment moves to their user and goes on. A user who has one already keeps it, and
+/// the visitor's then changes only by refunds: merging the two would favour the larger arms.
+///
+/// Call it before the visitor's sales join the user's.
+pub fn take_over(user: &mut Profile, enrolments: &[Enrolment]) -> Differences {
+    let mut differences = Differences::new();
+    for mut enrolment in enrolments.iter().cloned() {
+        if user.erased_at > Some(enrolment.since) {
+            continue;
+        }
+        if !is_enrolled(user, enrolment.assignment) {
+            let meanwhile = enrolment.since..=enrolment.seen_at + SIGNING_IN;
+            let sales = user
+                .trail
+                .sales
+                .iter()
+                .filter(|it| it.origin != Origin::Import && meanwhile.contains(&it.time));
+            for order in sales.map(|sale| sale.order).collect::<BTreeSet<_>>() {
+                let tallies = sales::standing(&user.trail, order);
+                differences.extend(revise(&mut enrolment, |it| take_order(it, order, &tallies)));
+            }
+        }
+        enrol(user, enrolment);
+    }
+    differences
+}
+
+fn is_enrolled(profile: &Profile, assignment: Assignment) -> bool {
+    profile.trail.enrolments.iter().any(|it| it.assignment.experiment == assignment.experiment)
+}
+
+fn enrol(profile: &mut Profile, enrolment: Enrolment) {
+    let enrolments = &mut profile.trail.enrolments;
+    enrolments.push(enrolment);
+    enrolments.sort_by_key(|it| Reverse(it.assignment.experiment));
+    enrolments.truncate(ENROLMENTS);
+    profile.history.assignment = enrolments.first().map(|it| it.assignment);
+}
+
+fn revise(enrolment: &mut Enrolment, change: impl FnOnce(&mut Enrolment)) -> Option<(Assignment, Sums)> {
+    let before = enrolment.outcome;
+    change(enrolment);
+    let difference = Sums::from(enrolment.outcome).minus(before.into());
+    (difference != Sums::default()).then_some((enrolment.assignment, difference))
+}
+
+/// Only an order that is new: the confirmation of one from before the enrolment adds no checkout.
+fn take_order(enrolment: &mut Enrolment, order: Option<u64>, tallies: &[Tally]) {
+    let mut outcome = enrolment.outcome;
+    credit(&mut outcome, tallies);
+    if outcome.orders > enrolment.outcome.orders && order.is_none_or(|it| !enrolment.orders.contains(&it)) {
+        enrolment.outcome = outcome;
+        enrolment.orders.extend(order);
+        enrolment.orders.drain(..enrolment.orders.len().saturating_sub(ORDERS));
+    }
+}
+
+/// A browser's word counts only up to the caps of rankings, or one visitor could decide an experiment.
+fn credit(outcome: &mut Outcome, tallies: &[Tally]) {
+    for tally in tallies {
+        if let Deed::Sale { sold, capped, checkouts } = tally.deed {
+            let revenue = if tally.origin.is_trusted() { sold.revenue } else { capped.revenue };
+            outcome.orders += i64::from(checkouts);
+            outcome.revenue = Amount(outcome.revenue.0.saturating_add(revenue.0));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::engagement::{Context, Day, Measured, Showing};
+    use vitrine_domain::event::EventKind::{Click, Impression, Purchase, Refund};
+    use vitrine_domain::event::{Action, Message};
+    use vitrine_domain::{ShopperKey, Time};
+
+    use super::*;
+    use crate::fold::tests::action;
+    use crate::fold::{Effects, Source, fold};
+
+    const EXPERIMENT: Time = Time(7);
+
+    /// Folds messages, and adds up what they say of two arms.
+    #[derive(Default)]
+    struct Shop {
+        arms: [Sums; 2],
+        offset: u64,
+    }
+
+    impl Shop {
+        fn send(&mut self, profile: &mut Profile, message: Message) -> Effects {
+            self.offset += 1;
+            let source = Source { partition: 0, offset: self.offset, arrived: action(Click, 2, &[]).time };
+            let mut effects = Effects::default();
+            fold(profile, &message, source, &mut effects);
+            for (Assignment { arm, .. }, difference) in
+                effects.facts.iter().flat_map(|it| it.tallies.arms.clone())
+            {
+                self.arms[usize::from(arm)] = self.arms[usize::from(arm)].plus(difference);
+            }
+            effects
+        }
+
+        fn act(&mut self, profile: &mut Profile, action: Action) {
+            self.send(profile, Message::Action(action));
+        }
+
+        fn sign_in(&mut self, visitor: &mut Profile) -> Message {
+            let sign_in = Message::SignIn { user: ShopperKey([0; 16]), time: Time(0), event: None };
+            Message::Transfer(self.send(visitor, sign_in).transfers.remove(0).1)
+        }
+    }
+
+    fn measured(showing: Option<Showing>, experiment: Option<Time>) -> Option<Measured> {
+        Some(Measured { day: Day(0), showing, cells: Vec::new(), experiment })
+    }
+
+    fn on_page(kind: EventKind, arm: u8) -> Action {
+        let assignment = Some(Assignment { experiment: EXPERIMENT, arm });
+        let showing = Showing { id: 1, context: Context::All, row: Some(0), assignment };
+        Action { measured: measured(Some(showing), Some(EXPERIMENT)), ..action(kind, 1, &[]) }
+    }
+
+    /// Each product costs 50.
+    fn order(kind: EventKind, id: u64, products: &[&str]) -> Action {
+        let measured = measured(None, Some(EXPERIMENT));
+        Action { order: Some(id), origin: Origin::Trusted, measured, ..action(kind, 2, products) }
+    }
+
+    fn sums(clickers: i64, revenue: i128) -> Sums {
+        Sums {
+            shoppers: 1,
+            clickers,
+            buyers: (revenue > 0).into(),
+            revenue,
+            revenue_squares: revenue * revenue,
+        }
+    }
+
+    #[test]
+    fn a_shopper_counts_once_with_the_live_orders_that_follow_their_first_page() {
+        let (mut shop, mut shopper) = (Shop::default(), Profile::default());
+        shop.act(&mut shopper, Action { origin: Origin::Public, ..order(Purchase, 1, &["early"]) });
+        shop.act(&mut shopper, Action { origin: Origin::Import, ..on_page(Click, 1) });
+        assert_eq!(shop.arms, [Sums::default(); 2]);
+
+        for action in [
+            on_page(Impression, 1),
+            on_page(Click, 1),
+            on_page(Click, 0),
+            order(Purchase, 1, &["early"]),
+            order(Purchase, 2, &["hat", "cap"]),
+            order(Purchase, 2, &["hat", "cap"]),
+            order(Purchase, 3, &["bag"]),
+            Action { origin: Origin::Import, ..order(Purchase, 4, &["old"]) },
+            Action { measured: measured(None, None), ..order(Purchase, 5, &["late"]) },
+            order(Refund, 1, &[]),
+        ] {
+            shop.act(&mut shopper, action);
+        }
+        assert_eq!(shop.arms, [Sums::default(), sums(1, 150)]);
+
+        shop.act(&mut shopper, Action { measured: measured(None, None), ..order(Refund, 2, &["cap"]) });
+        assert_eq!(shop.arms[1], sums(1, 100));
+        [2, 3].into_iter().for_each(|id| shop.act(&mut shopper, order(Refund, id, &[])));
+        shop.send(&mut shopper, Message::Erase);
+        assert_eq!(
+            (shop.arms[1], shopper.history.assignment, shopper.trail.enrolments),
+            (sums(1, 0), None, vec![])
+        );
+    }
+
+    #[test]
+    fn a_sign_in_carries_the_arm_and_a_second_device_keeps_its_own_orders() {
+        let (mut shop, [mut phone, mut laptop, mut user]) = (Shop::default(), <[Profile; 3]>::default());
+        shop.act(&mut phone, on_page(Impression, 1));
+        let transfer = shop.sign_in(&mut phone);
+        shop.act(&mut user, order(Purchase, 1, &["overtakes the transfer"]));
+        shop.send(&mut user, transfer.clone());
+        shop.send(&mut user, transfer);
+        assert_eq!(shop.arms[1], sums(0, 50));
+
+        shop.act(&mut laptop, on_page(Impression, 0));
+        shop.act(&mut laptop, order(Purchase, 2, &["hat", "cap"]));
+        let transfer = shop.sign_in(&mut laptop);
+        shop.send(&mut user, transfer);
+        shop.act(&mut user, order(Purchase, 3, &["bag"]));
+        shop.act(&mut user, order(Refund, 2, &["cap"]));
+
+        assert_eq!(shop.arms, [sums(0, 50), sums(0, 100)]);
+        assert_eq!(user.history.assignment, Some(Assignment { experiment: EXPERIMENT, arm: 1 }));
+    }
+}

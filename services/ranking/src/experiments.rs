@@ -1,0 +1,46 @@
+//! The sums of each experiment's arms.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use vitrine_api::ranking::ArmTotals;
+use vitrine_domain::experiment::{Assignment, Sums};
+use vitrine_domain::{Result, ShopId, Time};
+use vitrine_tasks::blocking;
+
+use crate::RankingService;
+
+/// The latest of a shop.
+const KEPT: usize = 1_000;
+
+/// By start, and then by arm.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Experiments(BTreeMap<Time, Vec<Sums>>);
+
+impl Experiments {
+    pub fn add(&mut self, differences: &[(Assignment, Sums)]) {
+        for (Assignment { experiment, arm }, difference) in differences {
+            let (arms, arm) = (self.0.entry(*experiment).or_default(), usize::from(*arm));
+            arms.resize(arms.len().max(arm + 1), Sums::default());
+            arms[arm] = arms[arm].plus(*difference);
+            if self.0.len() > KEPT {
+                self.0.pop_first();
+            }
+        }
+    }
+}
+
+impl RankingService {
+    pub(crate) async fn totals_of(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals> {
+        self.0.directory.shop(shop)?;
+        self.0.progress.catch_up().await?;
+        let currency = self.0.catalogs.of(shop).read().table.currency;
+        let (state, shop) = (self.0.state.clone(), shop.clone());
+        blocking(move || {
+            let arms =
+                state.lock().shops.get(&shop).and_then(|it| it.experiments.0.get(&experiment).cloned());
+            Ok(ArmTotals { arms: arms.unwrap_or_default(), currency })
+        })
+        .await
+    }
+}

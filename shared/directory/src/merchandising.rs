@@ -1,0 +1,267 @@
+//! Each shop's merchandising document, and its history.
+//!
+//! Every revision is a record of its own. Of two with one number, the first in the log counts, so all
+//! replicas agree on which of two editors came second.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::Calendar;
+use vitrine_domain::merchandising::{Edition, Merchandising, Problems, Revision};
+use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, format, limits};
+use vitrine_log::{Record, Scan, Topic};
+
+use crate::Directory;
+use crate::state::{Change, State};
+
+/// For an edit that can be made again on top of another.
+const TRIES: usize = 20;
+
+#[derive(Serialize, Deserialize)]
+pub struct Saved {
+    shop: ShopId,
+    /// Of its shop, so that a save during a deletion never reaches the next shop of that name.
+    generation: u64,
+    /// Tells rivals for one number apart, and keeps compaction from choosing between them.
+    nonce: u64,
+    revision: Revision,
+    /// Encoded, since most are only kept for a rollback.
+    document: Vec<u8>,
+}
+
+impl Saved {
+    pub fn key(&self) -> String {
+        format!("{}{}/{}/{:x}", keys_of(&self.shop), self.generation, self.revision.number, self.nonce)
+    }
+}
+
+fn keys_of(shop: &ShopId) -> String {
+    format!("merchandising/{shop}/")
+}
+
+#[derive(Clone, Default)]
+pub struct Ledger {
+    pub generation: u64,
+    /// Oldest first.
+    history: Vec<Arc<Saved>>,
+    edition: Arc<Edition>,
+}
+
+pub struct Edit<'a> {
+    pub author: &'a str,
+    pub note: &'a str,
+    /// The revision that was edited. Without one, the edit is made on whichever is the latest.
+    pub base: Option<u32>,
+}
+
+impl State {
+    /// Numbers may have gaps, where compaction has dropped old revisions.
+    pub fn take_revision(&mut self, saved: Arc<Saved>) {
+        let (shop, number) = (&saved.shop, saved.revision.number);
+        let held =
+            self.ledgers.get(shop).map_or((0, 0), |ledger| (ledger.generation, ledger.edition.revision));
+        if (saved.generation, number) <= held || saved.generation < self.generation(shop) {
+            return;
+        }
+        let zone = self.configured.get(shop).unwrap_or(&self.usual);
+        let (Ok(document), Ok(calendar)) = (format::decode(&saved.document), Calendar::of(&zone.time_zone))
+        else {
+            return tracing::error!(%shop, number, "a merchandising revision cannot be read, and is left out");
+        };
+        let ledger = self.ledgers.entry(shop.clone()).or_default();
+        ledger.history.retain(|old| old.generation == saved.generation && !is_dropped_by(number, old));
+        ledger.generation = saved.generation;
+        ledger.edition = Arc::new(Edition::new(number, document, &calendar));
+        ledger.history.push(saved);
+    }
+}
+
+fn is_dropped_by(number: u32, old: &Saved) -> bool {
+    old.revision.number + limits::REVISIONS <= number
+}
+
+impl Directory {
+    /// `None` for a shop that has never saved one.
+    pub fn edition(&self, shop: &ShopId) -> Option<Arc<Edition>> {
+        self.replica.state.load().ledgers.get(shop).map(|ledger| ledger.edition.clone())
+    }
+
+    /// Like [`Self::edition`], but with every save that any replica has acknowledged.
+    pub async fn latest_edition(&self, shop: &ShopId) -> Result<Arc<Edition>> {
+        Ok(self.ledger(shop).await?.edition)
+    }
+
+    /// Latest first.
+    pub async fn revisions(&self, shop: &ShopId) -> Result<Vec<Revision>> {
+        Ok(self.ledger(shop).await?.history.iter().rev().map(|saved| saved.revision.clone()).collect())
+    }
+
+    /// `None` asks for the latest.
+    pub async fn merchandising(
+        &self,
+        shop: &ShopId,
+        number: Option<u32>,
+    ) -> Result<(Revision, Merchandising)> {
+        let ledger = self.ledger(shop).await?;
+        let number = number.unwrap_or(ledger.edition.revision);
+        match ledger.history.iter().find(|saved| saved.revision.number == number) {
+            Some(saved) => Ok((saved.revision.clone(), format::decode(&saved.document)?)),
+            None if number == 0 => Ok(Default::default()),
+            None => Err(Error::not_found(format!(
+                "revision {number} is not among the latest {}",
+                limits::REVISIONS
+            ))),
+        }
+    }
+
+    /// Checks and saves what `change` makes of the latest document.
+    pub async fn revise(
+        &self,
+        shop: &ShopId,
+        edit: Edit<'_>,
+        change: impl Fn(&mut Merchandising) -> Result<()>,
+    ) -> Result<Revision> {
+        limits::text("note", edit.note, limits::ID_BYTES)?;
+        for _ in 0..TRIES {
+            let ledger = self.ledger(shop).await?;
+            ledger.check_base(edit.base)?;
+            let saved = Arc::new(ledger.next(shop, &edit, &change)?);
+            if self.propose(&saved, &ledger).await? {
+                return Ok(saved.revision.clone());
+            }
+        }
+        Err(Error::new(ErrorKind::Conflict, "others keep changing the document; try again"))
+    }
+
+    /// Returns whether it came first.
+    async fn propose(&self, saved: &Arc<Saved>, before: &Ledger) -> Result<bool> {
+        let dropped = before.history.iter().filter(|old| is_dropped_by(saved.revision.number, old));
+        let mut records = vec![Change::Merchandising(saved.clone()).into_record()];
+        records.extend(dropped.map(|old| Record::deletion(old.key())));
+        self.progress.write(records).await?;
+        let state = self.replica.state.load_full();
+        let mut history = state.ledgers.get(&saved.shop).into_iter().flat_map(|ledger| &ledger.history);
+        let has_won = history.any(|kept| kept.nonce == saved.nonce);
+        if !has_won {
+            self.progress.write(vec![Record::deletion(saved.key())]).await?;
+        }
+        Ok(has_won)
+    }
+
+    async fn ledger(&self, shop: &ShopId) -> Result<Ledger> {
+        let state = self.current().await?;
+        self.shop(shop)?;
+        let empty = || Ledger { generation: state.generation(shop), ..Ledger::default() };
+        Ok(state.ledgers.get(shop).cloned().unwrap_or_else(empty))
+    }
+
+    /// Takes the revisions of the shop's earlier generations out of the log.
+    pub(crate) async fn delete_revisions(&self, shop: &ShopId, generation: u64) -> Result<()> {
+        let (all, kept) = (keys_of(shop), format!("{}{generation}/", keys_of(shop)));
+        let (mut scan, mut records) = (Scan::whole(self.log.as_ref(), Topic::Settings).await?, Vec::new());
+        while let Some(entries) = scan.next().await? {
+            let keys = entries.iter().map(|entry| &entry.key[..]);
+            let old = keys.filter(|key| key.starts_with(all.as_bytes()) && !key.starts_with(kept.as_bytes()));
+            records.extend(old.map(Record::deletion));
+        }
+        if records.is_empty() { Ok(()) } else { self.progress.write(records).await }
+    }
+}
+
+impl Ledger {
+    fn check_base(&self, base: Option<u32>) -> Result<()> {
+        let latest = self.edition.revision;
+        let Some(base) = base.filter(|base| *base != latest) else { return Ok(()) };
+        let by =
+            self.history.last().map(|saved| format!(", by {}", saved.revision.author)).unwrap_or_default();
+        let why = format!("base_revision is {base}, and the latest is {latest}{by}; read it, and edit that");
+        Err(Error::new(ErrorKind::Conflict, why))
+    }
+
+    fn next(
+        &self,
+        shop: &ShopId,
+        edit: &Edit,
+        change: impl Fn(&mut Merchandising) -> Result<()>,
+    ) -> Result<Saved> {
+        let previous = &self.edition.document;
+        let (mut document, mut problems) = (previous.clone(), Problems::default());
+        change(&mut document)?;
+        document.check(previous, &mut problems);
+        problems.into_result()?;
+        let revision = Revision {
+            number: self.edition.revision + 1,
+            author: edit.author.into(),
+            saved_at: Some(Time::now()),
+            note: edit.note.into(),
+            changes: document.changes_from(previous),
+        };
+        let (generation, document) = (self.generation, format::encode(&document));
+        Ok(Saved { shop: shop.clone(), generation, nonce: rand::random(), revision, document })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::merchandising::{Action, Rule, Target};
+    use vitrine_log::Log;
+
+    use super::*;
+    use crate::tests::{new_log, replica};
+
+    async fn hide(directory: &Directory, id: &str, base: Option<u32>) -> Result<Revision> {
+        let add = |document: &mut Merchandising| {
+            document.rules.push(Rule::new(id, Action::Hide, Target::Product(id.into())));
+            Ok(())
+        };
+        directory.revise(&ShopId::default(), Edit { author: id, note: "", base }, add).await
+    }
+
+    async fn records(log: &Arc<dyn Log>) -> usize {
+        let (mut scan, mut count) = (Scan::whole(log.as_ref(), Topic::Settings).await.unwrap(), 0);
+        while let Some(entries) = scan.next().await.unwrap() {
+            count += entries.iter().filter(|entry| entry.key.starts_with(b"merchandising/")).count();
+        }
+        count
+    }
+
+    #[tokio::test]
+    async fn the_first_of_two_rivals_in_the_log_wins_on_every_replica_and_after_a_restart() {
+        let ((_folder, log), shop) = (new_log(), ShopId::default());
+        let (one, other) = (replica(&log).await, replica(&log).await);
+        let stale = other.ledger(&shop).await.unwrap();
+        hide(&one, "ann", Some(0)).await.unwrap();
+
+        let rival = stale.next(&shop, &Edit { author: "bob", note: "", base: None }, |_| Ok(())).unwrap();
+        assert!(!other.propose(&Arc::new(rival), &stale).await.unwrap());
+
+        let late = hide(&other, "bob", Some(0)).await.unwrap_err();
+        assert!(late.kind == ErrorKind::Conflict && late.message.contains("by ann"), "{late}");
+        for directory in [one, other, replica(&log).await] {
+            let history = directory.revisions(&shop).await.unwrap();
+            assert_eq!(Vec::from_iter(history.iter().map(|it| &it.changes[0])), ["added rule ann"]);
+        }
+        assert_eq!(records(&log).await, 1);
+    }
+
+    #[tokio::test]
+    async fn edits_without_a_base_all_land_and_the_history_is_bounded_and_goes_with_its_shop() {
+        let ((_folder, log), shop) = (new_log(), ShopId::default());
+        let (one, other) = (replica(&log).await, replica(&log).await);
+        for round in 0..30 {
+            let ids = ["a", "b"].map(|side| format!("{side}{round}"));
+            tokio::try_join!(hide(&one, &ids[0], None), hide(&other, &ids[1], None)).unwrap();
+        }
+        let restarted = replica(&log).await;
+        assert_eq!(restarted.edition(&shop).unwrap().document.rules.len(), 60);
+        assert_eq!(restarted.merchandising(&shop, Some(11)).await.unwrap().1.rules.len(), 11);
+        assert_eq!(one.merchandising(&shop, Some(10)).await.unwrap_err().kind, ErrorKind::NotFound);
+        assert_eq!(records(&log).await, 50);
+
+        let generation = one.begin_deletion(&shop).await.unwrap();
+        one.finish_deletion(&shop, generation).await.unwrap();
+
+        assert_eq!((records(&log).await, other.revisions(&shop).await.unwrap()), (0, Vec::new()));
+        assert_eq!(hide(&other, "new", Some(0)).await.unwrap().number, 1);
+    }
+}

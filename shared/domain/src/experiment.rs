@@ -1,0 +1,163 @@
+//! Experiments: their arms, who is in which, and what is counted of them.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::{Amount, Time};
+
+const USUAL_WEIGHT: u32 = 50;
+/// Of one shopper, so that sums of squares stay exact.
+const MOST_REVENUE: i64 = 1_000_000_000_000_000;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Experiment {
+    pub id: String,
+    pub name: String,
+    /// Requests for this layout take part.
+    pub layout: String,
+    /// The first is the control.
+    pub arms: Vec<Arm>,
+    pub started_at: Option<Time>,
+    pub stopped_at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Arm {
+    pub id: String,
+    /// 0 asks for the default.
+    pub weight: u32,
+    pub layout: String,
+    pub unpersonalised: bool,
+    pub ranking: RankingSettings,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct RankingSettings {
+    pub group_share: Option<f32>,
+    pub collection_row: Option<bool>,
+    pub click_weight: Option<f32>,
+    pub conversion_weight: Option<f32>,
+}
+
+/// A shop runs one experiment at a time, so its start names it, whatever ids are used again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Assignment {
+    pub experiment: Time,
+    pub arm: u8,
+}
+
+/// What decides the arm of a shopper who is in none yet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lot(u64);
+
+impl Lot {
+    /// The visitor comes first, so that signing in changes nothing.
+    pub fn of(visitor_id: &str, user_id: &str) -> Option<Self> {
+        let id = [visitor_id, user_id].map(str::trim).into_iter().find(|id| !id.is_empty())?;
+        Some(Self(xxh3_64(id.as_bytes())))
+    }
+}
+
+impl Experiment {
+    pub fn is_running(&self) -> bool {
+        self.started_at.is_some() && self.stopped_at.is_none()
+    }
+
+    pub fn weights(&self) -> impl Iterator<Item = u32> {
+        self.arms.iter().map(|arm| if arm.weight == 0 { USUAL_WEIGHT } else { arm.weight })
+    }
+
+    /// A shopper keeps the arm that their profile `holds`. Each experiment splits the others anew.
+    pub fn assign(&self, lot: Lot, holds: Option<Assignment>) -> Option<Assignment> {
+        let experiment = self.started_at?;
+        holds.filter(|held| held.experiment == experiment).or_else(|| {
+            let hash = xxh3_64_with_seed(&lot.0.to_le_bytes(), experiment.0 as u64);
+            let (drawn, mut sum) = (hash.checked_rem(self.weights().sum::<u32>().into())?, 0);
+            let arm = self.weights().position(|weight| {
+                sum += u64::from(weight);
+                drawn < sum
+            });
+            Some(Assignment { experiment, arm: arm? as u8 })
+        })
+    }
+}
+
+/// What a profile keeps of its shopper's part in an experiment.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Enrolment {
+    pub assignment: Assignment,
+    pub since: Time,
+    /// The arrival of the latest event while the experiment ran.
+    pub seen_at: Time,
+    pub outcome: Outcome,
+    /// Hashes of the orders in the outcome, so that a refund comes off the arm that got the sale.
+    pub orders: Vec<u64>,
+}
+
+/// One shopper's.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub clicked: bool,
+    pub orders: i64,
+    pub revenue: Amount,
+}
+
+/// Over an arm's shoppers: all that means and variances need. The fold sends differences of these.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sums {
+    pub shoppers: i64,
+    pub clickers: i64,
+    pub buyers: i64,
+    pub revenue: i128,
+    pub revenue_squares: i128,
+}
+
+impl From<Outcome> for Sums {
+    fn from(Outcome { clicked, orders, revenue }: Outcome) -> Self {
+        let revenue = i128::from(revenue.0.clamp(0, MOST_REVENUE));
+        let (clickers, buyers) = (clicked.into(), (orders > 0).into());
+        Self { shoppers: 1, clickers, buyers, revenue, revenue_squares: revenue * revenue }
+    }
+}
+
+impl Sums {
+    pub fn plus(self, other: Self) -> Self {
+        self.join(other, 1)
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        self.join(other, -1)
+    }
+
+    fn join(self, other: Self, sign: i64) -> Self {
+        Self {
+            shoppers: self.shoppers + sign * other.shoppers,
+            clickers: self.clickers + sign * other.clickers,
+            buyers: self.buyers + sign * other.buyers,
+            revenue: self.revenue + i128::from(sign) * other.revenue,
+            revenue_squares: self.revenue_squares.saturating_add(i128::from(sign) * other.revenue_squares),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shoppers_split_by_weight_keep_their_arm_and_are_split_anew_by_the_next_experiment() {
+        let arms = [90, 10].map(|weight| Arm { weight, ..Arm::default() });
+        let started =
+            |at| Experiment { arms: arms.to_vec(), started_at: Some(Time(at)), ..Experiment::default() };
+        let (first, second) = (started(1), started(2));
+        let lots = || (0..20_000).map(|n| Lot::of(&format!("v{n}"), "").unwrap());
+        let is_held_out = |experiment: &Experiment, lot| experiment.assign(lot, None).unwrap().arm == 1;
+        let in_one = lots().filter(|lot| is_held_out(&first, *lot)).count();
+        let in_both = lots().filter(|lot| is_held_out(&first, *lot) && is_held_out(&second, *lot)).count();
+        assert!((1_870..2_130).contains(&in_one) && (155..245).contains(&in_both), "{in_one} {in_both}");
+
+        let held = Some(Assignment { experiment: Time(1), arm: 1 });
+        assert!(lots().all(|lot| first.assign(lot, held) == held && second.assign(lot, held) != held));
+        assert_eq!(Lot::of("v1", "ann"), Lot::of("v1", ""));
+    }
+}

@@ -1,0 +1,43 @@
+//! What differs between two documents, for the history.
+
+use foldhash::HashMap;
+
+use super::{Merchandising, Named};
+
+const MOST: usize = 20;
+
+impl Merchandising {
+    pub fn changes_from(&self, previous: &Self) -> Vec<String> {
+        let mut changes = [
+            changes(&previous.layouts, &self.layouts),
+            changes(&previous.rules, &self.rules),
+            changes(&previous.banners, &self.banners),
+            changes(&previous.collections, &self.collections),
+            changes(&previous.campaigns, &self.campaigns),
+            changes(&previous.experiments, &self.experiments),
+        ]
+        .concat();
+        if changes.len() > MOST {
+            let others = changes.drain(MOST - 1..).count();
+            changes.push(format!("and {others} more"));
+        }
+        changes
+    }
+}
+
+fn changes<T: Named>(before: &[T], after: &[T]) -> Vec<String> {
+    let mut left: HashMap<&str, &T> = before.iter().map(|entry| (entry.id(), entry)).collect();
+    let say = |verb: &str, entry: &T| format!("{verb} {} {}", T::NOUN, entry.id());
+    let compare = |entry: &T| match left.remove(entry.id()) {
+        Some(old) => (old != entry).then(|| say("changed", entry)),
+        None => Some(say("added", entry)),
+    };
+    let mut changes: Vec<String> = after.iter().filter_map(compare).collect();
+    changes.extend(
+        before.iter().filter(|entry| left.contains_key(entry.id())).map(|entry| say("removed", entry)),
+    );
+    if changes.is_empty() && before != after {
+        changes.push(format!("reordered {}s", T::NOUN));
+    }
+    changes
+}

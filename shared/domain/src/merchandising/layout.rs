@@ -1,0 +1,88 @@
+//! Layouts, their banners, and the campaigns that schedule them.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Audience, Timing};
+use crate::engagement::Minute;
+use crate::page::RowKind;
+use crate::{CardId, InterestId, locale};
+
+/// The layout of requests that name none.
+pub const HOME: &str = "home";
+
+pub fn or_home(layout: &str) -> &str {
+    if layout.is_empty() { HOME } else { layout }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    pub id: String,
+    pub name: String,
+    pub rows: Vec<LayoutRow>,
+    /// 0 asks for the default.
+    pub slots: u32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct LayoutRow {
+    pub source: Source,
+    /// In place of the usual one.
+    pub title: Localised,
+}
+
+/// What fills a row.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    #[default]
+    Automatic,
+    Kind(RowKind),
+    Collection(String),
+    Mixcard(String),
+    Banners(Vec<String>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Localised {
+    pub usual: String,
+    pub by_locale: BTreeMap<String, String>,
+}
+
+impl Localised {
+    /// `de-AT` falls back on `de`, and then on the usual text.
+    pub fn in_locale(&self, wanted: &str) -> &str {
+        let of = |wanted| self.by_locale.iter().find(|(tag, _)| locale::is_same(tag, wanted));
+        of(wanted).or_else(|| of(locale::language(wanted))).map_or(&self.usual, |(_, text)| text)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Banner {
+    pub id: String,
+    pub title: Localised,
+    pub text: Localised,
+    pub url: String,
+    pub image_url: String,
+    pub timing: Timing,
+    pub audience: Audience,
+}
+
+impl Banner {
+    /// What its impressions and clicks are counted under. No theme's slug has a slash.
+    pub fn card_id(&self) -> CardId {
+        CardId::new(&format!("banner/{}", self.id), InterestId::EVERYTHING)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Campaign {
+    pub id: String,
+    pub name: String,
+    pub start: Option<Minute>,
+    pub end: Option<Minute>,
+    /// If it is not empty, it is shown in place of `replaces`.
+    pub layout: String,
+    pub replaces: String,
+    pub paused: bool,
+}
