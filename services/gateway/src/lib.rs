@@ -14,6 +14,7 @@ mod hosts;
 mod listener;
 mod mcp;
 mod open_files;
+mod overload;
 mod probing;
 mod routes;
 mod rpc;

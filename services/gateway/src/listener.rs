@@ -148,7 +148,7 @@ impl Listener {
         (caller, scope): (Caller, Scope),
         request: Request<Body>,
     ) -> Response<Body> {
-        if let Err(error) = endpoint.admit(caller) {
+        if let Err(error) = endpoint.admit(caller).and_then(|()| endpoint.has_room()) {
             return protocol.failure(status::from_error(error, caller));
         }
         let budget = (grpc::timeout(request.headers()))

@@ -14,6 +14,7 @@ use vitrine_platforms::segment;
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
+use crate::overload;
 use crate::rpc::{
     Call, admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments,
     feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify,
@@ -32,6 +33,11 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
+    /// Under overload the storefront's calls give way, so that stock and settings can still be changed.
+    pub fn has_room(&self) -> Result<()> {
+        if self.roles.is_none() { overload::check() } else { Ok(()) }
+    }
+
     pub fn admit(&self, caller: Caller) -> Result<()> {
         let Some(roles) = self.roles.filter(|roles| !caller.is_any_of(roles)) else { return Ok(()) };
         let names = roles.iter().map(|role| role.name()).collect::<Vec<_>>().join(" or ");

@@ -1,0 +1,110 @@
+//! A page as protobuf.
+
+use prost::Message;
+use vitrine_domain::Currency;
+use vitrine_domain::page::{Card, Carousel, Face, Page};
+use vitrine_domain::product::ProductSummary;
+use vitrine_proto::v1 as pb;
+
+use crate::convert::pages;
+
+pub fn write(buffer: Vec<u8>, page: &Page) -> Vec<u8> {
+    let mut out = Writer(buffer);
+    page.carousels.iter().for_each(|row| out.message(1, |out| carousel(out, row)));
+    page.degraded.iter().for_each(|leg| out.text(2, leg.name()));
+    out.0
+}
+
+fn carousel(out: &mut Writer, row: &Carousel) {
+    out.text(1, &row.title);
+    out.number(2, pages::carousel_kind(row.kind) as u64);
+    row.cards.iter().for_each(|cell| out.message(3, |out| card(out, cell)));
+    out.text(4, &row.attribution_token);
+}
+
+fn card(out: &mut Writer, card: &Card) {
+    match &card.face {
+        Face::Product(own) => {
+            out.text(1, &own.id);
+            out.number(2, pb::CardKind::Product as u64);
+            out.text(3, &own.title);
+            out.text(4, &own.url);
+            out.number(5, 1);
+            out.message(6, |out| product(out, own));
+        }
+        Face::Collection(link, first) => {
+            out.text(1, &link.id.to_string());
+            out.number(2, pb::CardKind::Collection as u64);
+            out.text(3, &link.title);
+            out.text(4, &link.url);
+            out.number(5, link.product_count.into());
+            out.message(6, |out| product(out, first));
+            out.number(7, pages::theme(link.theme) as u64);
+        }
+        // A page has few of these.
+        Face::Content(_) => return out.0.extend(pages::card(card.clone()).encode_to_vec()),
+    }
+    if let Some(explanation) = &card.explanation {
+        out.message(8, |out| out.0.extend(pages::explanation(explanation.clone()).encode_to_vec()));
+    }
+}
+
+fn product(out: &mut Writer, product: &ProductSummary) {
+    out.text(1, &product.id);
+    out.text(2, &product.title);
+    out.text(3, &product.url);
+    out.text(4, &product.image_url);
+    out.text(5, &product.brand);
+    out.optional(6, product.price.map(i64::cast_unsigned));
+    out.optional(7, product.regular_price.map(i64::cast_unsigned));
+    out.text(8, product.currency.map_or("", Currency::code));
+}
+
+/// Writes fields numbered below 16, whose keys take one byte. Default values are left out.
+struct Writer(Vec<u8>);
+
+impl Writer {
+    const LENGTH_DELIMITED: u8 = 2;
+
+    fn number(&mut self, field: u8, value: u64) {
+        self.optional(field, (value != 0).then_some(value));
+    }
+
+    fn optional(&mut self, field: u8, value: Option<u64>) {
+        if let Some(value) = value {
+            self.0.push(field << 3);
+            self.varint(value);
+        }
+    }
+
+    fn text(&mut self, field: u8, text: &str) {
+        if !text.is_empty() {
+            self.0.push(field << 3 | Self::LENGTH_DELIMITED);
+            self.varint(text.len() as u64);
+            self.0.extend_from_slice(text.as_bytes());
+        }
+    }
+
+    /// The length comes before the fields but is known after them. Two bytes are kept for it, and
+    /// the fields move only when it takes another number.
+    fn message(&mut self, field: u8, write: impl FnOnce(&mut Self)) {
+        self.0.extend_from_slice(&[field << 3 | Self::LENGTH_DELIMITED, 0, 0]);
+        let start = self.0.len();
+        write(self);
+        let end = self.0.len();
+        self.varint((end - start) as u64);
+        let mut length = [0; 10];
+        let length = &mut length[..self.0.len() - end];
+        length.copy_from_slice(&self.0[end..]);
+        self.0.truncate(end);
+        self.0.splice(start - 2..start, length.iter().copied());
+    }
+
+    fn varint(&mut self, mut value: u64) {
+        while value >= 0x80 {
+            self.0.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.0.push(value as u8);
+    }
+}
