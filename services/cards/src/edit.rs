@@ -322,7 +322,7 @@ pub mod tests {
     fn offer(catalog: &ShopCatalog, id: &str) -> Option<String> {
         let catalog = catalog.read();
         let (no, entry) = catalog.resolve(ProductKey::of(id))?;
-        entry.price.filter(|_| catalog.stock.read().contains(no)).map(|price| price.to_string())
+        entry.price().filter(|_| catalog.stock.read().contains(no)).map(|price| price.to_string())
     }
 
     #[test]

@@ -75,7 +75,7 @@ impl Field<'_> {
         match crop.theme.kind {
             ThemeKind::Bestseller => sellable(&self.signals.bestsellers),
             ThemeKind::Trending => sellable(&self.signals.trending),
-            ThemeKind::Discount => self.sellable_where(|entry| entry.regular_price.is_some()).collect(),
+            ThemeKind::Discount => self.sellable_where(|entry| entry.regular_price().is_some()).collect(),
             ThemeKind::Range => self.sellable_where(|_| true).collect(),
             ThemeKind::New => self.newest(),
             ThemeKind::Offer | ThemeKind::Collection => {
@@ -92,7 +92,7 @@ impl Field<'_> {
     fn newest(&self) -> Vec<ProductNo> {
         let sellable = self.table.iter().filter(|(no, _)| self.sellable.contains(*no));
         let dated =
-            sellable.filter_map(|(no, entry)| Some((entry.published_at.filter(|at| *at <= self.now)?, no)));
+            sellable.filter_map(|(no, entry)| Some((entry.published_at().filter(|at| *at <= self.now)?, no)));
         let mut ages: Vec<_> =
             dated.map(|(at, no)| (self.now.since(at), no)).filter(|(age, _)| *age <= NEW_AT_MOST).collect();
         ages.sort_unstable();

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_catalog::{InterestNo, ShopCatalog};
-use vitrine_domain::interest::Facet;
 use vitrine_domain::shelf::Shelf;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, keep_best};
 
@@ -73,7 +72,7 @@ pub fn interests(
         }
         let (facets, products) = (&interests.get(no).facets, interests.products(no));
         let is_of_kind = kind.is_empty() || matches!(facets.as_slice(), [only] if only.kind() == kind);
-        let text = || facets.iter().map(Facet::value).collect::<Vec<_>>().join(" ");
+        let text = || interests.get(no).words();
         if products > 0 && is_of_kind && words.are_in(text) {
             matching.push((Reverse(products), facets.len(), interests.id(no)));
         }

@@ -70,6 +70,9 @@ impl IngestService {
         let meter = Meter::of(&self.directory, shop, now)?;
         let mut outcome = Outcome::default();
         for (index, event) in events.iter().enumerate() {
+            if index % stamp::LOOK_AHEAD == 0 {
+                stamp::look_ahead(&catalog.read(), &events[index..]);
+            }
             let mut admit = || {
                 event.check(*origin).map_err(|error| dropped("invalid", error))?;
                 let shopper = buyer.unwrap_or_else(|| stamp::shopper(&self.directory, shop, event));

@@ -8,6 +8,14 @@ use vitrine_domain::product::Variant;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+pub const LOOK_AHEAD: usize = 32;
+
+pub fn look_ahead(catalog: &Catalog, events: &[Event]) {
+    let items = events.iter().take(LOOK_AHEAD).filter_map(|event| event.items.first());
+    let keys: Vec<_> = items.map(|item| ProductKey::of(&item.product_id)).collect();
+    catalog.look_ahead(keys.into_iter());
+}
+
 /// Whose partition the event goes to. A sign-in goes to the visitor, who has the history.
 pub fn shopper(directory: &Directory, shop: &ShopId, event: &Event) -> ShopperKey {
     let user_id = if event.kind == EventKind::SignIn { "" } else { &event.user_id };
@@ -72,7 +80,7 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
     if kind == EventKind::Purchase {
         let variants = entry.product().variants;
         let exact = variants.iter().find(|variant| variant.id == id || variant.sku == id);
-        let is_on_show = |variant: &&Variant| variant.selling_price(catalog.priced_at()) == entry.price;
+        let is_on_show = |variant: &&Variant| variant.selling_price(catalog.priced_at()) == entry.price();
         let variant = exact.or_else(|| variants.iter().find(is_on_show));
         line.list_price = variant.and_then(|variant| variant.selling_price(time));
         line.price = price.or(line.list_price);

@@ -45,6 +45,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
 
 fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
     let (entries, name) = (&profile.history.entries, namer(&profile.unlisted, catalog));
+    catalog.look_ahead(entries.iter().map(|entry| entry.product));
     let interaction = |entry: &Entry| Interaction {
         time: entry.time,
         kind: entry.kind,

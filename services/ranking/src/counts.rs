@@ -11,7 +11,7 @@ use vitrine_catalog::ShopCatalog;
 use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::fact::{Fact, Novelty};
 use vitrine_domain::time::days;
-use vitrine_domain::{ProductKey, Time};
+use vitrine_domain::{ProductKey, Time, touch};
 use vitrine_engagement::Engagement;
 
 use crate::experiments::Experiments;
@@ -28,6 +28,7 @@ const UNLISTED_PRODUCTS: usize = 100_000;
 const BASKET_REACH: usize = 24;
 /// What "B, then A" says about "A, then B".
 const BACKWARD: f32 = 0.4;
+const LOOK_AHEAD: usize = 32;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Counts {
@@ -80,6 +81,16 @@ impl Counts {
         ((time.0 - self.epoch.0) as f32 / HALF_LIFE.as_millis() as f32).exp2()
     }
 
+    pub fn add_all(&mut self, facts: &[Fact], catalog: &ShopCatalog) {
+        for facts in facts.chunks(LOOK_AHEAD) {
+            let lines = facts.iter().flat_map(|fact| &fact.lines);
+            let known: Vec<u32> = lines.filter_map(|line| self.index.get(&line.product).copied()).collect();
+            let tracked = known.iter().map(|index| &self.products[*index as usize]);
+            touch(tracked.map(|it| (it.series.buckets().next(), it.viewed_next.0.last().copied())));
+            facts.iter().for_each(|fact| self.add(fact, catalog));
+        }
+    }
+
     pub fn add(&mut self, fact: &Fact, catalog: &ShopCatalog) {
         self.facts += 1;
         self.experiments.add(&fact.tallies.arms);
@@ -101,7 +112,7 @@ impl Counts {
                 tracked.returns.add(repeat, weight);
             }
             if line.novelty != Novelty::SameDay {
-                tracked.series.count(hour_of(fact.time), fact.kind);
+                tracked.series.count(hour_of(fact.time), fact.kind, hour_of(self.now));
                 counted.push(product);
             }
         }
@@ -217,7 +228,7 @@ pub mod tests {
             let mut fact = Fact { origin, ..fact(EventKind::Purchase, Duration::ZERO, &["a"]) };
             fact.lines[0].novelty = novelty;
             counts.add(&fact, &ShopCatalog::default());
-            counts.products[0].series.0[0].orders
+            counts.products[0].series.buckets().next().unwrap().orders
         };
         assert_eq!(buy(Origin::Public, Novelty::First), 1);
         assert_eq!(buy(Origin::Trusted, Novelty::Confirmed), 1);

@@ -18,7 +18,7 @@ pub fn hour_of(time: Time) -> u32 {
 }
 
 /// Each count is of shoppers: one counts once a day.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bucket {
     pub hour: u32,
     pub views: u32,
@@ -27,56 +27,69 @@ pub struct Bucket {
 }
 
 impl Bucket {
-    pub fn intent(&self) -> f32 {
+    pub fn intent(self) -> f32 {
         self.views as f32 * EventKind::View.intent()
             + self.carts as f32 * EventKind::AddToCart.intent()
             + self.orders as f32 * EventKind::Purchase.intent()
     }
 
-    pub fn decay(&self, now: u32, half_life: Duration) -> f32 {
+    pub fn decay(self, now: u32, half_life: Duration) -> f32 {
         (-(now.saturating_sub(self.hour) as f32) * HOUR.div_duration_f32(half_life)).exp2()
     }
 }
 
+const KINDS: [EventKind; 3] = [EventKind::View, EventKind::AddToCart, EventKind::Purchase];
+
+/// One kind's count in one hour, since most hours have only one kind.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Count {
+    /// The hour, and in the lowest two bits the place in [`KINDS`].
+    key: u32,
+    shoppers: u32,
+}
+
 /// Only the hours with activity, oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Series(pub Vec<Bucket>);
+pub struct Series(Vec<Count>);
+
+/// Old hours count for their day, and old days for ever longer spans.
+fn coarsened(key: u32, now: u32) -> u32 {
+    let hour = key >> 2;
+    let aged = SPANS.iter().find(|(span, age)| (hour / span + 1) * span + age <= now);
+    key - aged.map_or(0, |(span, _)| (hour % span) << 2)
+}
 
 impl Series {
-    pub fn count(&mut self, hour: u32, kind: EventKind) {
-        let index = match self.0.last() {
-            Some(last) if last.hour == hour => self.0.len() - 1,
-            _ => self.0.binary_search_by_key(&hour, |bucket| bucket.hour).unwrap_or_else(|index| {
-                make_room(&mut self.0);
-                self.0.insert(index, Bucket { hour, ..Bucket::default() });
-                index
-            }),
-        };
-        let bucket = &mut self.0[index];
-        bucket.views += u32::from(kind == EventKind::View);
-        bucket.carts += u32::from(kind == EventKind::AddToCart);
-        bucket.orders += u32::from(kind == EventKind::Purchase);
+    pub fn count(&mut self, hour: u32, kind: EventKind, now: u32) {
+        let Some(kind) = KINDS.iter().position(|counted| *counted == kind) else { return };
+        let key = coarsened(hour << 2 | kind as u32, now);
+        let place = self.0.binary_search_by_key(&key, |count| count.key).unwrap_or_else(|place| {
+            make_room(&mut self.0);
+            self.0.insert(place, Count { key, shoppers: 0 });
+            place
+        });
+        self.0[place].shoppers += 1;
+    }
+
+    /// An hour may come several times, with one of its counts each time.
+    pub fn buckets(&self) -> impl DoubleEndedIterator<Item = Bucket> {
+        self.0.iter().map(|Count { key, shoppers }| {
+            let [views, carts, orders] = [0, 1, 2].map(|kind| if key & 3 == kind { *shoppers } else { 0 });
+            Bucket { hour: key >> 2, views, carts, orders }
+        })
     }
 
     /// The buckets of the last `hours`.
-    pub fn window(&self, now: u32, hours: u32) -> impl Iterator<Item = &Bucket> {
-        self.0.iter().rev().take_while(move |bucket| bucket.hour + hours > now)
+    pub fn window(&self, now: u32, hours: u32) -> impl Iterator<Item = Bucket> {
+        self.buckets().rev().take_while(move |bucket| bucket.hour + hours > now)
     }
 
-    /// Merges old hours into days, and old days into ever longer spans.
     pub fn compact(&mut self, now: u32) {
-        for bucket in &mut self.0 {
-            let aged = SPANS.iter().find(|(span, age)| (bucket.hour / span + 1) * span + age <= now);
-            bucket.hour -= aged.map_or(0, |(span, _)| bucket.hour % span);
-        }
+        self.0.iter_mut().for_each(|count| count.key = coarsened(count.key, now));
+        self.0.sort_unstable_by_key(|count| count.key);
         self.0.dedup_by(|later, kept| {
-            let same = later.hour == kept.hour;
-            if same {
-                kept.views += later.views;
-                kept.carts += later.carts;
-                kept.orders += later.orders;
-            }
-            same
+            kept.shoppers += if later.key == kept.key { later.shoppers } else { 0 };
+            later.key == kept.key
         });
         if self.0.capacity() > self.0.len() + self.0.len() / 4 + 2 {
             self.0.shrink_to_fit();
@@ -94,13 +107,13 @@ mod tests {
         let hours = [now, now - 1, now - 240, now - 239, now - 2_400, now - 2_399, now, 0];
         let (mut at_once, mut piecemeal) = (Series::default(), Series::default());
         for (forward, backward) in hours.iter().zip(hours.iter().rev()) {
-            at_once.count(*forward, EventKind::View);
-            piecemeal.count(*backward, EventKind::View);
+            at_once.count(*forward, EventKind::View, *forward);
+            piecemeal.count(*backward, EventKind::View, now);
             piecemeal.compact(now);
         }
         at_once.compact(now);
         assert_eq!(at_once, piecemeal);
-        assert_eq!(at_once.0.iter().map(|bucket| bucket.views).collect::<Vec<_>>(), [1, 2, 2, 1, 2]);
+        assert_eq!(at_once.buckets().map(|bucket| bucket.views).collect::<Vec<_>>(), [1, 2, 2, 1, 2]);
         assert_eq!(at_once.window(now, 24).map(Bucket::intent).sum::<f32>(), 3.0);
     }
 }

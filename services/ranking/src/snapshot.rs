@@ -116,13 +116,14 @@ impl<'a> Merged<'a> {
         let (mut activity, mut orders, mut returns) = ([0.0; 2], Rate::default(), Rate::default());
         for (_, tracked) in names {
             returns.add(tracked.returns.hits * unit, tracked.returns.trials * unit);
-            for bucket in &tracked.series.0 {
+            for bucket in tracked.series.buckets() {
                 let decays = HALF_LIVES.map(|half_life| bucket.decay(now, half_life));
                 activity = [0, 1].map(|scale| activity[scale] + bucket.intent() * decays[scale]);
                 orders.add(bucket.orders as f32 * decays[1], bucket.views as f32 * decays[1]);
             }
         }
-        let all_time = names.iter().flat_map(|(_, tracked)| &tracked.series.0).map(Bucket::intent).sum();
+        let all_time =
+            names.iter().flat_map(|(_, tracked)| tracked.series.buckets()).map(Bucket::intent).sum();
         Self { names, activity, all_time, orders, returns }
     }
 

@@ -57,7 +57,7 @@ impl State {
                 }
                 let catalog = catalogs.of(&shop);
                 let counts = self.shops.entry(shop).or_default();
-                facts.iter().for_each(|fact| counts.add(fact, &catalog));
+                counts.add_all(&facts, &catalog);
                 facts.iter().for_each(|fact| counts.engagement.add(&fact.tallies, &self.engagement));
             }
         }

@@ -14,7 +14,7 @@ pub trait Activity<'a>: Iterator<Item = &'a Series> + Clone {}
 
 impl<'a, T: Iterator<Item = &'a Series> + Clone> Activity<'a> for T {}
 
-fn total<'a>(series: &impl Activity<'a>, now: u32, hours: u32, measure: fn(&Bucket) -> f32) -> f32 {
+fn total<'a>(series: &impl Activity<'a>, now: u32, hours: u32, measure: fn(Bucket) -> f32) -> f32 {
     series.clone().flat_map(|series| series.window(now, hours)).map(measure).sum()
 }
 
@@ -69,16 +69,18 @@ fn widening<A>(
 
 #[cfg(test)]
 mod tests {
+    use vitrine_domain::event::EventKind;
+
     use super::*;
 
     const NOW: u32 = 100_000;
 
     fn daily(orders: impl Iterator<Item = (u32, u32)>) -> Series {
-        let mut buckets: Vec<_> = orders
-            .map(|(days_ago, orders)| Bucket { hour: NOW - days_ago * 24, orders, ..Bucket::default() })
-            .collect();
-        buckets.reverse();
-        Series(buckets)
+        let mut series = Series::default();
+        for (days_ago, orders) in orders {
+            (0..orders).for_each(|_| series.count(NOW - days_ago * 24, EventKind::Purchase, NOW));
+        }
+        series
     }
 
     #[test]

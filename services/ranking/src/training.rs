@@ -108,27 +108,8 @@ impl<'a> Goods<'a> for &'a Past<'a> {
 /// The trees change only if the new ones beat the current ones on recent events that they did not
 /// learn from.
 pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) -> Learned {
-    let (steps, products) = (steps(histories), Products::of(histories, catalog));
-    let (mut counts, mut counted) = (Counts::default(), 0);
-    let mut examples = Examples::default();
-    for cut in CUTS.windows(2) {
-        let later = &steps[steps.len() * cut[0] / 100..steps.len() * cut[1] / 100];
-        let Some(moment) = later.first().map(Step::time) else { continue };
-        for step in steps[counted..].iter().take_while(|step| step.time() < moment) {
-            replayed(step.before, step.entries).inspect(|fact| counts.add(fact, catalog));
-            counted += 1;
-        }
-        counts.compact();
-        counts.learned = Arc::new(Learned { alike: products.alike(histories, moment), ..Learned::default() });
-        let past = Past::new(&products, snapshot::build(&counts, catalog, 0));
-        let telling: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
-        let taken = telling.len().min(EXAMPLES_A_CUT);
-        for (nth, step) in (0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
-            let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
-            let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
-            examples.add(&&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);
-        }
-    }
+    let products = Products::of(histories, catalog);
+    let examples = replay(histories, &products, catalog);
     let verdict = examples.train(&current.trees).inspect(|verdict| {
         tracing::info!(
             new = verdict.new,
@@ -142,4 +123,29 @@ pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) ->
         .filter(|verdict| verdict.new > verdict.current)
         .map_or_else(|| current.trees.clone(), |verdict| verdict.trees);
     Learned { trees, alike: products.alike(histories, Time(i64::MAX)), ..Learned::default() }
+}
+
+fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> Examples {
+    let steps = steps(histories);
+    let (mut counts, mut counted) = (Counts::default(), 0);
+    let mut examples = Examples::default();
+    for cut in CUTS.windows(2) {
+        let later = &steps[steps.len() * cut[0] / 100..steps.len() * cut[1] / 100];
+        let Some(moment) = later.first().map(Step::time) else { continue };
+        for step in steps[counted..].iter().take_while(|step| step.time() < moment) {
+            replayed(step.before, step.entries).inspect(|fact| counts.add(fact, catalog));
+            counted += 1;
+        }
+        counts.compact();
+        let learned = Arc::new(Learned { alike: products.alike(histories, moment), ..Learned::default() });
+        let past = Past::new(products, Signals { learned, ..snapshot::build(&counts, catalog, 0) });
+        let telling: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
+        let taken = telling.len().min(EXAMPLES_A_CUT);
+        for (nth, step) in (0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
+            let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
+            let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
+            examples.add(&&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);
+        }
+    }
+    examples
 }

@@ -8,7 +8,7 @@ use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
 use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product, Variant};
 use vitrine_domain::stock::Stock;
-use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
+use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time, touch};
 
 use crate::collected::page_key;
 use crate::entry::Packing;
@@ -72,6 +72,14 @@ impl Catalog {
     pub fn is_in_feed(&self, id: &str, url: &str) -> bool {
         let named = self.resolve(ProductKey::of(id)).map(|(_, entry)| entry);
         named.into_iter().chain(self.at_page(url)).any(|entry| entry.variants > 0 && !entry.collected)
+    }
+
+    /// Makes it faster to resolve these products one by one.
+    pub fn look_ahead(&self, keys: impl Iterator<Item = ProductKey>) {
+        let numbers: Vec<ProductNo> = keys.filter_map(|key| self.number(key)).collect();
+        touch(
+            numbers.into_iter().filter_map(|no| self.table.get(no)).map(|entry| (entry.key, entry.variants)),
+        );
     }
 
     /// The latest word on a variant, from a feed or from a stock update.
@@ -171,7 +179,7 @@ impl Catalog {
         let mut revision = self.table.revision + 1;
         if let Some(old) = self.table.entries.place(no.index()).take() {
             let old_product = old.product();
-            if (old.price, old.regular_price) == (price, regular_price)
+            if (old.price(), old.regular_price()) == (price, regular_price)
                 && same_but_for_stock(&old_product, product)
             {
                 revision = old.revision;
@@ -189,8 +197,8 @@ impl Catalog {
         self.pages.extend(page_key(&product.url).filter(|_| !product.variants.is_empty()).zip(Some(no)));
         let shapes = if product.variants.is_empty() { Shapes::default() } else { Shapes::of(product, price) };
         let (interests, groups) = self.table.interests.enter(&shapes);
-        let mut entry = Entry::new(product, (&interests, groups), &self.packing);
-        (entry.revision, entry.price, entry.regular_price) = (revision, price, regular_price);
+        let mut entry = Entry::new(product, (&interests, groups), (price, regular_price), &self.packing);
+        entry.revision = revision;
         *self.table.entries.place(no.index()) = Some(entry);
         if self.table.products >= PACKED_FROM.max(2 * self.packing_basis) {
             self.packing_basis = self.table.products;

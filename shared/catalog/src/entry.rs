@@ -1,6 +1,7 @@
 //! One product in memory: what farming reads, and the rest compressed.
 
 use std::fmt;
+use std::num::NonZeroI64;
 use std::sync::Arc;
 
 use fsst::Compressor;
@@ -27,11 +28,23 @@ pub struct Entry {
     pub revision: u64,
     pub variants: u32,
     pub collected: bool,
-    /// Of the cheapest variant that can be ordered.
-    pub price: Option<Amount>,
-    /// Only while `price` is a reduction of it.
-    pub regular_price: Option<Amount>,
-    pub published_at: Option<Time>,
+    price: Optional,
+    regular_price: Optional,
+    published_at: Optional,
+}
+
+/// Half the size of an `Option<i64>`.
+#[derive(Debug, Clone, Copy)]
+struct Optional(Option<NonZeroI64>);
+
+impl Optional {
+    fn new(value: Option<i64>) -> Self {
+        Self(value.and_then(|value| NonZeroI64::new(value ^ i64::MIN)))
+    }
+
+    fn get(self) -> Option<i64> {
+        self.0.map(|stored| stored.get() ^ i64::MIN)
+    }
 }
 
 /// The first fields of a [`Product`], which are read without the rest.
@@ -63,10 +76,11 @@ impl fmt::Debug for Packing {
 }
 
 impl Entry {
-    /// It has no price and no revision yet.
+    /// It has no revision yet.
     pub(crate) fn new(
         product: &Product,
         (interests, groups): (&[InterestNo], [Option<InterestNo>; 2]),
+        (price, regular_price): (Option<Amount>, Option<Amount>),
         packing: &Packing,
     ) -> Self {
         let encoded = format::encode(product);
@@ -89,10 +103,24 @@ impl Entry {
             revision: 0,
             variants: product.variants.len() as u32,
             collected: product.collected,
-            price: None,
-            regular_price: None,
-            published_at: product.published_at,
+            price: Optional::new(price.map(|amount| amount.0)),
+            regular_price: Optional::new(regular_price.map(|amount| amount.0)),
+            published_at: Optional::new(product.published_at.map(|time| time.0)),
         }
+    }
+
+    /// Of the cheapest variant that can be ordered.
+    pub fn price(&self) -> Option<Amount> {
+        self.price.get().map(Amount)
+    }
+
+    /// Only while the price is a reduction of it.
+    pub fn regular_price(&self) -> Option<Amount> {
+        self.regular_price.get().map(Amount)
+    }
+
+    pub fn published_at(&self) -> Option<Time> {
+        self.published_at.get().map(Time)
     }
 
     pub fn product(&self) -> Product {
@@ -145,8 +173,9 @@ mod tests {
             tags: vec!["sale".into()],
             ..Product::default()
         };
-        let entry =
-            |product: &Product, packing: &Packing| Entry::new(product, (&[4, 9], [Some(9), None]), packing);
+        let entry = |product: &Product, packing: &Packing| {
+            Entry::new(product, (&[4, 9], [Some(9), None]), (Some(Amount(0)), None), packing)
+        };
         let plain: Vec<_> = (0..200)
             .map(|n| entry(&product(n, "https://shop.example/products/"), &Packing::default()))
             .collect();
@@ -160,6 +189,7 @@ mod tests {
                 (vec![4, 9], [Some(9), None])
             );
             assert_eq!((entry.text().url, entry.text().brand), (product.url.clone(), "Acme".into()));
+            assert_eq!((entry.price(), entry.regular_price()), (Some(Amount(0)), None));
             assert!(entry.has_tag(tag_id("Sale")) && !entry.has_tag(tag_id("new")));
         }
         assert!(entry(&usual, &packing).bytes.len() + 20 < plain[199].bytes.len());

@@ -1,8 +1,10 @@
 //! The interests of one catalogue, numbered densely.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use vitrine_domain::interest::{Facet, Interest, conjunction};
 use vitrine_domain::{Currency, InterestId};
 
@@ -16,8 +18,9 @@ pub type InterestNo = u32;
 pub struct Interests {
     slots: Paged<Slot>,
     numbers: HashMap<InterestId, InterestNo>,
-    /// How many categories end in each name.
-    category_names: HashMap<String, u32>,
+    facets: Arc<HashMap<InterestId, Arc<Facet>>>,
+    /// How many categories end in each name, by its hash.
+    category_names: HashMap<u64, u32>,
 }
 
 #[derive(Debug, Clone)]
@@ -36,10 +39,12 @@ impl Interests {
         let number = |facets: &Vec<usize>| {
             let id = conjunction(facets.iter().map(|index| ids[*index]));
             self.number(id).unwrap_or_else(|| {
-                self.create(Interest {
-                    id,
-                    facets: facets.iter().map(|index| shapes.facets[*index].clone()).collect(),
-                })
+                let known = Arc::make_mut(&mut self.facets);
+                let shared = |index: &usize| {
+                    known.entry(ids[*index]).or_insert_with(|| shapes.facets[*index].clone().into()).clone()
+                };
+                let facets = facets.iter().map(shared).collect();
+                self.create(Interest { id, facets })
             })
         };
         let mut numbers: Vec<InterestNo> = shapes.interests.iter().map(number).collect();
@@ -55,7 +60,8 @@ impl Interests {
     }
 
     fn create(&mut self, interest: Interest) -> InterestNo {
-        let (fewest_products, is_word) = match interest.facets.as_slice() {
+        let (fewest_products, is_word) = match interest.facets.iter().map(Arc::as_ref).collect::<Vec<_>>()[..]
+        {
             [Facet::Category(levels)] => {
                 *self.category_names.entry(name_of(levels)).or_default() += 1;
                 (1, false)
@@ -110,13 +116,13 @@ impl Interests {
     pub(crate) fn label(&self, no: InterestNo, currency: Option<Currency>) -> String {
         let interest = self.get(no);
         let shares_its_name = matches!(
-            interest.facets.first(),
+            interest.facets.first().map(Arc::as_ref),
             Some(Facet::Category(levels)) if self.category_names.get(&name_of(levels)) > Some(&1)
         );
         interest.label(currency, shares_its_name)
     }
 }
 
-fn name_of(levels: &[String]) -> String {
-    levels.last().map(|name| name.to_lowercase()).unwrap_or_default()
+fn name_of(levels: &[String]) -> u64 {
+    FixedState::default().hash_one(levels.last().map(|name| name.to_lowercase()))
 }

@@ -57,8 +57,8 @@ impl Table {
             url: web_address(url),
             image_url: web_address(image_url),
             brand,
-            price: minor(entry.price),
-            regular_price: minor(entry.regular_price),
+            price: minor(entry.price()),
+            regular_price: minor(entry.regular_price()),
             currency: self.currency,
             translations: translations
                 .into_iter()

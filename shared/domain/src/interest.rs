@@ -1,5 +1,8 @@
 //! Interests: conjunctions of facets, such as *Red Shoes $20–$50*.
 
+use std::fmt::Write;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -84,36 +87,59 @@ impl PriceBand {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Interest {
     pub id: InterestId,
-    pub facets: Vec<Facet>,
+    /// Shared, since a large catalogue has a hundred times as many interests as facets.
+    pub facets: Vec<Arc<Facet>>,
 }
 
 impl Interest {
     pub const EVERYTHING: Self = Self { id: InterestId::EVERYTHING, facets: Vec::new() };
 
+    pub fn of(facets: impl IntoIterator<Item = Facet>) -> Self {
+        let facets: Vec<_> = facets.into_iter().map(Arc::new).collect();
+        Self { id: conjunction(facets.iter().map(|facet| facet.id())), facets }
+    }
+
+    /// Its facets' values, with spaces between them.
+    pub fn words(&self) -> String {
+        self.facets.iter().map(|facet| facet.value()).collect::<Vec<_>>().join(" ")
+    }
+
     /// How it reads in a title. It has none of our own words, so it suits any locale.
     ///
     /// `with_parent` adds the category level above, for a name that several categories share.
     pub fn label(&self, currency: Option<Currency>, with_parent: bool) -> String {
-        let (mut before, mut category, mut after) = (Vec::new(), Vec::new(), Vec::new());
+        let mut label = String::with_capacity(48);
+        let mut add = |words: std::fmt::Arguments| {
+            label.extend((!label.is_empty()).then_some(' '));
+            let _ = label.write_fmt(words);
+        };
         for facet in &self.facets {
-            match facet {
-                Facet::Category(levels) => {
-                    category = levels[levels.len().saturating_sub(1 + usize::from(with_parent))..].to_vec();
-                }
-                Facet::Price(band) => {
-                    let symbol = currency.map(Currency::symbol).unwrap_or_default();
-                    after.push(format!("{symbol}{}–{symbol}{}", band.from, band.below));
-                }
-                Facet::Brand(text) | Facet::Seller(text) => before.push(text.clone()),
+            match &**facet {
+                Facet::Brand(text) | Facet::Seller(text) => add(format_args!("{text}")),
                 Facet::Attribute { value: text, .. } | Facet::Tag(text) | Facet::Word(text) => {
                     let mut letters = text.chars();
-                    before.push(
-                        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
-                    );
+                    if let Some(first) = letters.next() {
+                        add(format_args!("{}{}", first.to_uppercase(), letters.as_str()));
+                    }
                 }
+                Facet::Category(_) | Facet::Price(_) => {}
             }
         }
-        [before, category, after].concat().join(" ")
+        // A category comes before a price band among the facets too.
+        for facet in &self.facets {
+            match &**facet {
+                Facet::Category(levels) => {
+                    let named = &levels[levels.len().saturating_sub(1 + usize::from(with_parent))..];
+                    named.iter().for_each(|level| add(format_args!("{level}")));
+                }
+                Facet::Price(PriceBand { from, below }) => {
+                    let symbol = currency.map(Currency::symbol).unwrap_or_default();
+                    add(format_args!("{symbol}{from}–{symbol}{below}"));
+                }
+                _ => {}
+            }
+        }
+        label
     }
 }
 
@@ -132,12 +158,12 @@ mod tests {
 
     #[test]
     fn a_label_reads_as_a_noun_phrase() {
-        let facets = vec![
+        let facets = [
             Facet::Category(vec!["Men".into(), "Shoes".into()]),
             Facet::Attribute { name: "colour".into(), value: "red".into() },
             Facet::Price(PriceBand::of("30".parse().unwrap())),
         ];
-        let interest = Interest { id: conjunction(facets.iter().map(Facet::id)), facets };
+        let interest = Interest::of(facets);
         assert_eq!(interest.label("USD".parse().ok(), false), "Red Shoes $20–$50");
         assert_eq!(interest.label(None, true), "Red Men Shoes 20–50");
         assert_eq!(interest.id.depth(), 4);

@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::interest::{Facet, Interest};
+use crate::interest::Interest;
 use crate::{CardId, Error, Result};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -32,10 +32,13 @@ pub fn url(template: &str, id: CardId, theme_slug: &str, interest: &Interest) ->
     let value = |name: &str| match name {
         "id" => id.to_string(),
         "theme" => theme_slug.into(),
-        "interest" => interest.facets.iter().map(Facet::value).collect::<Vec<_>>().join(" "),
-        kind => {
-            interest.facets.iter().find(|facet| facet.kind() == kind).map(Facet::value).unwrap_or_default()
-        }
+        "interest" => interest.words(),
+        kind => interest
+            .facets
+            .iter()
+            .find(|facet| facet.kind() == kind)
+            .map(|facet| facet.value())
+            .unwrap_or_default(),
     };
     let (path, query) = template.split_once('?').unwrap_or((template, ""));
     let segments = path.split('/').filter_map(|segment| fill(segment, |name| slug(&value(name))));
@@ -66,13 +69,13 @@ fn slug(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::InterestId;
+    use crate::interest::Facet;
 
     #[test]
     fn fills_what_the_card_has_and_keeps_text_as_text() {
         let facets =
             vec![Facet::Category(vec!["Men's".into(), "Shoes".into()]), Facet::Brand("A&B/../#Ü".into())];
-        let interest = Interest { id: InterestId(1), facets };
+        let interest = Interest::of(facets);
         let url = |template| url(template, CardId(255), "deals", &interest);
         assert_eq!(
             url("/c/{theme}/{interest}?card={id}"),

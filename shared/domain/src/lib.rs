@@ -39,5 +39,5 @@ pub mod titles;
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{CardId, InterestId, ProductKey, ProductNo, ShopId, ShopperId, ShopperKey, Subject};
 pub use money::{Amount, Currency};
-pub use select::{keep_best, slots};
+pub use select::{keep_best, slots, touch};
 pub use time::Time;

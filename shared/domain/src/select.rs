@@ -13,6 +13,13 @@ pub fn keep_best<T>(items: &mut Vec<T>, count: usize, mut order: impl FnMut(&T, 
     items.sort_unstable_by(order);
 }
 
+/// Loads what is about to be needed from all over memory. A loop this tight has many of its cache
+/// misses in flight at once, where the real work would wait for each in turn.
+#[inline]
+pub fn touch<T>(values: impl IntoIterator<Item = T>) {
+    values.into_iter().for_each(|value| drop(std::hint::black_box(value)));
+}
+
 /// By product number: its place among `products`, or one past any place.
 pub fn slots(products: impl Iterator<Item = ProductNo>) -> Vec<u32> {
     let mut slots = Vec::new();

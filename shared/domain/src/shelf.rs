@@ -88,6 +88,12 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// False for most listings that do not match, and for none that does.
+    #[inline]
+    pub fn may_match(&self, interest: InterestId) -> bool {
+        (interest == InterestId::EVERYTHING) | self.sketch.may_hold(interest.0)
+    }
+
     #[inline]
     pub fn matches(&self, interest: InterestId) -> bool {
         interest == InterestId::EVERYTHING

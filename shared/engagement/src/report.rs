@@ -144,19 +144,26 @@ impl Engagement {
         settings: &Settings,
         resolve: impl Fn(ProductKey) -> Option<ProductNo>,
     ) -> Report<ProductNo> {
-        let mut totals = Counter::default();
-        let mut products: HashMap<ProductNo, Counter> = HashMap::default();
-        let mut cards: HashMap<CardId, Counter> = HashMap::default();
-        for (subject, part) in self.days.parts(query.context.key(), query.days()) {
+        let parts = || {
+            self.days.parts(query.context.key(), query.days()).filter(|(_, part)| *part != Counter::default())
+        };
+        // A counter is large, so the products are counted before any is made.
+        let (mut rows, mut numbered) = (HashMap::<ProductKey, Option<u32>>::default(), HashMap::default());
+        for (subject, _) in parts() {
+            let (Subject::Product(key), next) = (subject, numbered.len() as u32) else { continue };
+            rows.entry(key).or_insert_with(|| Some(*numbered.entry(resolve(key)?).or_insert(next)));
+        }
+        let mut products = vec![(ProductNo(0), Counter::default()); numbered.len()];
+        numbered.into_iter().for_each(|(product, row)| products[row as usize].0 = product);
+        let (mut totals, mut cards) = (Counter::default(), HashMap::<CardId, Counter>::default());
+        for (subject, part) in parts() {
             totals.add(&part);
             let counter = match subject {
-                _ if part == Counter::default() => None,
-                Subject::Product(key) => resolve(key).map(|product| products.entry(product).or_default()),
+                Subject::Product(key) => rows[&key].map(|row| &mut products[row as usize].1),
                 Subject::Card(card) => Some(cards.entry(card).or_default()),
             };
             counter.into_iter().for_each(|counter| counter.add(&part));
         }
-        let products: Vec<_> = products.into_iter().collect();
         Report {
             from: query.from.or(self.days.oldest()),
             to: query.to.or(self.days.newest()),

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use fjall::config::{CompressionPolicy, RestartIntervalPolicy};
 use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistMode};
 use vitrine_domain::{Error, Result};
 
@@ -10,7 +11,7 @@ use crate::folder::{create, is_data_folder, refusal};
 use crate::room::Room;
 
 /// The operating system caches the files too, so this need hold little more than their indexes.
-const CACHE_BYTES: u64 = 48 << 20;
+const CACHE_BYTES: u64 = 32 << 20;
 const MEMTABLE_BYTES: u64 = 16 << 20;
 /// fjall starts a new journal only once the current one is longer than this.
 const JOURNAL_BYTES: usize = 64_000_000;
@@ -47,6 +48,8 @@ impl Store {
             create(folder, &path, make).map_err(|error| refusal(folder, error))?;
         }
         let opened = Database::builder(path)
+            // Of several, the first spins while the others compact.
+            .worker_threads(1)
             .cache_size(CACHE_BYTES)
             .journal_compression(CompressionType::None)
             .max_journaling_size(128 << 20)
@@ -61,7 +64,16 @@ impl Store {
     }
 
     pub fn keyspace(&self, name: &str) -> Result<Keyspace> {
-        let options = || KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES);
+        self.database.keyspace(name, usual_options).map_err(store_error)
+    }
+
+    /// For small values that are read one at a time, at random, and that hardly compress.
+    pub fn lookup_keyspace(&self, name: &str) -> Result<Keyspace> {
+        let options = || {
+            usual_options()
+                .data_block_compression_policy(CompressionPolicy::disabled())
+                .data_block_restart_interval_policy(RestartIntervalPolicy::all(1))
+        };
         self.database.keyspace(name, options).map_err(store_error)
     }
 
@@ -96,6 +108,10 @@ impl Store {
             .and_then(|()| flush())
             .map_err(store_error)
     }
+}
+
+fn usual_options() -> KeyspaceCreateOptions {
+    KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES)
 }
 
 #[cfg(test)]

@@ -1,5 +1,8 @@
 //! Gathering candidates: the shopper's own products, those related to them, and the most popular.
 
+use vitrine_domain::signals::Neighbour;
+use vitrine_domain::touch;
+
 use crate::{Goods, Pool, Taste};
 
 const POPULAR: usize = 50;
@@ -20,6 +23,7 @@ const SPARSE: usize = 180;
 impl<'a, G: Goods<'a>> Pool<'a, G> {
     pub fn gather(goods: &'a G, taste: &Taste<'a>) -> Self {
         let mut pool = Self::new(goods);
+        pool.look_ahead(taste);
         for (trace, listing) in &taste.own {
             if let Some(candidate) = pool.admit_with(listing.no, || Some(listing)) {
                 candidate.trace.get_or_insert(trace);
@@ -37,6 +41,15 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         pool.two_steps();
         pool.bought_with(taste);
         pool
+    }
+
+    fn look_ahead(&self, taste: &Taste<'a>) {
+        let (signals, own) = (self.goods.signals(), taste.own.iter().take(ALIKE_SOURCES));
+        // The first and the last of a list lie in different cache lines.
+        let ends = |list: &[Neighbour]| (list.first().copied(), list.last().copied());
+        touch(own.map(|(_, listing)| ends(signals.learned.alike.of(listing.no))));
+        let latest = taste.latest.iter().filter_map(|(_, listing)| signals.of(listing.no));
+        touch(latest.map(|product| ends(signals.related(&product.viewed_next))));
     }
 
     fn viewed_next(&mut self, taste: &Taste<'a>) {

@@ -1,6 +1,7 @@
 //! Scoring a pool.
 
 use vitrine_domain::learned::Tree;
+use vitrine_domain::touch;
 
 use crate::features::Context;
 use crate::forest::Columns;
@@ -15,16 +16,9 @@ pub struct Ranked<'a> {
 
 impl<'a, G: Goods<'a>> Pool<'a, G> {
     pub(crate) fn columns(&self, context: &Context) -> Columns {
-        // Candidates lie all over memory. A loop this tight has many of its cache misses in flight at
-        // once, where the one below would wait for each in turn.
-        for Candidate { listing, signals, .. } in &self.candidates {
-            std::hint::black_box((
-                listing.sketch,
-                listing.title,
-                listing.no,
-                signals.map(|it| (it.popularity, it.loyalty)),
-            ));
-        }
+        touch(self.candidates.iter().map(|Candidate { listing, signals, .. }| {
+            (listing.sketch, listing.title, listing.no, signals.map(|it| (it.popularity, it.loyalty)))
+        }));
         Columns::of(self.candidates.iter().map(|candidate| context.features(candidate)))
     }
 

@@ -2,6 +2,7 @@
 
 use vitrine_domain::affinity::{Affinity, Strength, affinities};
 use vitrine_domain::shelf::Listing;
+use vitrine_domain::touch;
 
 use crate::{Goods, Shopper, Trace};
 
@@ -25,6 +26,7 @@ impl<'a> Taste<'a> {
     pub fn new(goods: &impl Goods<'a>, shopper: &'a Shopper) -> Self {
         let own: Vec<_> =
             shopper.traces.iter().filter_map(|trace| Some((trace, goods.find(trace.key)?))).collect();
+        touch(own.iter().take(TELLING_PRODUCTS).map(|(_, listing)| listing.interests.first().copied()));
         let mut latest: Vec<_> = own.iter().copied().filter(|(trace, _)| trace.looks > 0).collect();
         vitrine_domain::keep_best(&mut latest, LATEST, |a, b| a.0.looks_since.cmp(&b.0.looks_since));
         let telling = own.iter().take(TELLING_PRODUCTS).map(|(trace, listing)| {

@@ -179,7 +179,7 @@ type Answer = (CardId, Time, Result<Option<PolledCard>>);
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::interest::{Facet, Interest, conjunction};
+    use vitrine_domain::interest::{Facet, Interest};
 
     use super::*;
 
@@ -189,7 +189,7 @@ mod tests {
         let audience =
             [vec![Facet::Tag("gift".into())], vec![shoes.clone(), brand.clone()], vec![shoes], vec![brand]]
                 .map(|facets| AudienceInterest {
-                    interest: Arc::new(Interest { id: conjunction(facets.iter().map(Facet::id)), facets }),
+                    interest: Arc::new(Interest::of(facets)),
                     label: String::new(),
                     share: 0.0,
                 });

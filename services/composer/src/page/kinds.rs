@@ -6,6 +6,7 @@ use vitrine_domain::page::RowKind;
 use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::theme::ThemeKind;
 use vitrine_domain::titles::Template;
+use vitrine_domain::touch;
 
 use vitrine_relevance::{Candidate, Taste};
 
@@ -104,6 +105,8 @@ impl<'a> Kinds<'a> {
         let themes = OF_THEME.map(|(mark, kind)| (mark, inputs.shelf.theme(kind)));
         let of_subjects: Vec<_> =
             subjects.iter().map(|card| (card.interest, inputs.shelf.theme_of(card))).collect();
+        let may_suit = |it: &&Candidate| subjects.iter().any(|card| it.listing.may_match(card.interest));
+        touch(candidates.iter().filter(may_suit).map(|it| it.listing.interests.first().copied()));
         let mark = |candidate: &Candidate| {
             let (listing, mut marks) = (candidate.listing, Marks::default());
             marks.set(Mark::Any, true);

@@ -1,8 +1,11 @@
 //! From rows to carousels: titles, cards and explanations.
 
+use std::sync::Arc;
+
 use vitrine_domain::engagement::Context;
 use vitrine_domain::merchandising::{LayoutRow, Source};
 use vitrine_domain::page::{Card, Carousel, Explanation, Face, RowKind};
+use vitrine_domain::touch;
 use vitrine_relevance::{Candidate, Ranked};
 
 use super::collections::Collection;
@@ -11,6 +14,7 @@ use super::rows::{Cell, Row};
 use super::{Inputs, merchandised};
 
 pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel> {
+    look_ahead(rows, ranked);
     let card = |cell: &Cell, title: Title| {
         let candidate = &ranked.candidates[cell.rank];
         let explain = || {
@@ -45,6 +49,14 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel
             .unwrap_or_default(),
     };
     (0..).zip(rows).map(carousel).collect()
+}
+
+/// At the text that the reply will be written from.
+fn look_ahead(rows: &[Row], ranked: &Ranked) {
+    let shown = rows.iter().flat_map(|row| &row.cells).map(|cell| &ranked.candidates[cell.rank].listing.summary);
+    touch(shown.clone().map(|it| (Arc::strong_count(it), it.price, it.translations.len())));
+    let texts = shown.map(|it| [&it.id, &it.title, &it.url, &it.image_url, &it.brand]);
+    touch(texts.map(|texts| texts.map(|text| text.bytes().next())));
 }
 
 fn context(row: &Row) -> Context {

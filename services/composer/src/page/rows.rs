@@ -41,6 +41,8 @@ struct Board<'a> {
     candidates: &'a [Candidate<'a>],
     marked: Vec<[u64; MARKS]>,
     free: Vec<u64>,
+    /// For each reserved collection in turn, the candidates that it may hold.
+    maybe_held: Vec<u64>,
 }
 
 impl<'a> Board<'a> {
@@ -56,13 +58,18 @@ impl<'a> Board<'a> {
             words
         };
         let marked: Vec<_> = marks.chunks(64).map(words).collect();
-        Self { candidates, free: marked.iter().map(|words| words[Mark::Any as usize]).collect(), marked }
+        let free = marked.iter().map(|words| words[Mark::Any as usize]).collect();
+        Self { candidates, free, marked, maybe_held: Vec::new() }
     }
 
     /// The ranks of the free candidates with the mark, best first.
     fn with(&self, mark: Mark) -> impl Iterator<Item = usize> {
-        self.marked.iter().zip(&self.free).enumerate().flat_map(move |(word, (marked, free))| {
-            let first = Some(marked[mark as usize] & free).filter(|bits| *bits != 0);
+        self.free_among(self.marked.iter().map(move |words| words[mark as usize]))
+    }
+
+    fn free_among(&self, words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+        words.zip(&self.free).enumerate().flat_map(move |(word, (bits, free))| {
+            let first = Some(bits & free).filter(|bits| *bits != 0);
             let each = std::iter::successors(first, |bits| Some(bits & (bits - 1)).filter(|rest| *rest != 0));
             each.map(move |bits| word * 64 + bits.trailing_zeros() as usize)
         })
@@ -132,12 +139,15 @@ impl<'a> Board<'a> {
     /// without one.
     fn reserve(&mut self, collections: &'a [Collection<'a>], length: usize) -> Vec<Cell<'a>> {
         let reserve = |collection: &'a Collection<'a>| {
-            let is_free = |rank: &usize| self.free[rank / 64] >> (rank % 64) & 1 == 1;
-            let rank = (0..self.candidates.len())
-                .rev()
-                .filter(is_free)
-                .find(|rank| collection.holds(self.candidates[*rank].listing))?;
+            let may_hold = |chunk: &[Candidate]| {
+                let each = chunk.iter().rev().map(|it| it.listing.may_match(collection.card.interest));
+                each.fold(0, |bits, may| bits << 1 | u64::from(may))
+            };
+            let words: Vec<u64> = self.candidates.chunks(64).map(may_hold).collect();
+            let ranks: Vec<usize> = self.free_among(words.iter().copied()).collect();
+            let rank = ranks.into_iter().rfind(|rank| collection.holds(self.candidates[*rank].listing))?;
             self.set_free(rank, false);
+            self.maybe_held.extend(words);
             Some(Cell { rank, collection: Some(collection) })
         };
         collections.iter().filter_map(reserve).take(length).collect()
@@ -145,11 +155,12 @@ impl<'a> Board<'a> {
 
     /// Gives each collection its best free product instead.
     fn upgrade(&mut self, cells: &mut [Cell]) {
-        for cell in cells {
+        for (nth, cell) in cells.iter_mut().enumerate() {
             let holds = |rank: &usize| {
                 cell.collection.is_some_and(|collection| collection.holds(self.candidates[*rank].listing))
             };
-            let better = self.with(Mark::Any).take_while(|rank| *rank < cell.rank).find(holds);
+            let maybe_held = self.maybe_held[nth * self.free.len()..].iter().copied();
+            let better = self.free_among(maybe_held).take_while(|rank| *rank < cell.rank).find(holds);
             if let Some(better) = better {
                 self.set_free(std::mem::replace(&mut cell.rank, better), true);
                 self.set_free(better, false);

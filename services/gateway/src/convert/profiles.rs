@@ -37,7 +37,11 @@ pub fn profile(view: ProfileView) -> pb::Profile {
 }
 
 pub fn interest(interest: &Interest, label: String) -> pb::Interest {
-    pb::Interest { id: interest.id.to_string(), label, facets: interest.facets.iter().map(facet).collect() }
+    pb::Interest {
+        id: interest.id.to_string(),
+        label,
+        facets: interest.facets.iter().map(|it| facet(it)).collect(),
+    }
 }
 
 fn facet(facet: &Facet) -> pb::Facet {

@@ -23,7 +23,7 @@ impl EmbeddedProfiles {
     pub fn open(store: &Store) -> Result<Self> {
         Ok(Self {
             store: store.clone(),
-            profiles: store.keyspace("profiles")?,
+            profiles: store.lookup_keyspace("profiles")?,
             durability: PersistMode::Buffer,
         })
     }
