@@ -35,9 +35,9 @@ pub fn sieve<'a>(table: &'a Table, filter: &'a Filter) -> impl Fn(&Entry) -> boo
     move |entry| {
         tag.is_none_or(|tag| entry.has_tag(tag))
             && interests.iter().all(|wanted| table.interests_of(entry).any(|no| Some(no) == *wanted))
-            && filter.min_price.is_none_or(|min| entry.price.is_some_and(|price| price >= min))
-            && filter.max_price.is_none_or(|max| entry.price.is_some_and(|price| price <= max))
-            && (!filter.on_sale || entry.regular_price.is_some())
+            && filter.min_price.is_none_or(|min| entry.price().is_some_and(|price| price >= min))
+            && filter.max_price.is_none_or(|max| entry.price().is_some_and(|price| price <= max))
+            && (!filter.on_sale || entry.regular_price().is_some())
     }
 }
 

@@ -24,7 +24,7 @@ use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Stock;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, InterestId, ProductKey, Result, ShopId, Time, limits};
-use vitrine_tasks::{Tasks, blocking, bulk};
+use vitrine_tasks::{Tasks, aside, blocking, bulk};
 
 use crate::farm::{Farm, Round, Yield};
 use crate::merchandise::{self, Hidden};
@@ -190,7 +190,7 @@ impl CardsService {
         let edit = tokio::spawn(async move {
             let plot = service.plot(&shop);
             let _turn = plot.editing.lock().await;
-            service.write(&shop, plan).await
+            aside(service.write(&shop, plan)).await
         });
         edit.await.map_err(Error::internal)?
     }

@@ -11,6 +11,7 @@ use vitrine_domain::access::Role::{self, Admin, Finance, Merchandiser, Service};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_platforms::segment;
+use vitrine_tasks::aside;
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
@@ -22,6 +23,18 @@ use crate::rpc::{
 use crate::transport::{Handler, Input, grpc, json};
 
 type Answer = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
+
+/// Their messages take milliseconds to read or to write.
+const LONG_CALLS: [&str; 4] = [
+    "CatalogService/UpsertProducts",
+    "CatalogService/ListProductIds",
+    "EventService/ImportEvents",
+    "ProfileService/BatchGetProfiles",
+];
+
+fn boxed(is_long: bool, answer: impl Future<Output = Response<Body>> + Send + 'static) -> Answer {
+    if is_long { Box::pin(aside(answer)) } else { Box::pin(answer) }
+}
 
 pub struct Endpoint {
     pub answer: Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>,
@@ -243,16 +256,15 @@ impl Routes {
         path: &'static str,
         handler: impl Handler<I>,
     ) -> Self {
-        let Self { timeout, roles, .. } = self;
+        let (timeout, roles, is_long) = (self.timeout, self.roles, LONG_CALLS.contains(&name));
         for method in methods {
-            let answer =
-                Box::new(move |call, request| Box::pin(json::answer(handler, call, request)) as Answer);
+            let answer = Box::new(move |call, request| boxed(is_long, json::answer(handler, call, request)));
             self.json
                 .entry(path)
                 .or_default()
                 .push((method, Endpoint { answer, timeout, meter: Meter::rpc(name), roles }));
         }
-        self.grpc_only(name, move |call, request| Box::pin(grpc::answer(handler, call, request)))
+        self.grpc_only(name, move |call, request| boxed(is_long, grpc::answer(handler, call, request)))
     }
 
     /// For a body that is not in the JSON mapping.

@@ -6,9 +6,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use vitrine_domain::{Error, ErrorKind, Result, format};
-use vitrine_tasks::{Backoff, Tasks, blocking, persist};
+use vitrine_tasks::{Backoff, Tasks, aside, blocking, persist};
 
 use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
+
+/// More would take as long to decode as a page takes to compose.
+const LONG_BATCH_BYTES: usize = 32 << 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct Decoded<T> {
@@ -74,8 +77,15 @@ impl Follower {
         };
         metrics::gauge!("vitrine_log_stalled", "topic" => topic).set(0);
         metrics::gauge!("vitrine_log_lag_records", "topic" => topic).set(batch.lag as f64);
-        let mut records = Vec::with_capacity(batch.entries.len());
-        for entry in std::mem::take(&mut batch.entries) {
+        let entries = std::mem::take(&mut batch.entries);
+        let is_long = entries.iter().map(|entry| entry.payload.len()).sum::<usize>() > LONG_BATCH_BYTES;
+        let decode = self.decode(entries);
+        (if is_long { aside(decode).await } else { decode.await }, batch)
+    }
+
+    async fn decode<T: DeserializeOwned>(&mut self, entries: Vec<Entry>) -> Vec<Decoded<T>> {
+        let (topic, mut records) = (self.topic.name(), Vec::with_capacity(entries.len()));
+        for entry in entries {
             match format::decode(&entry.payload) {
                 Ok(value) => {
                     records.push(Decoded { partition: entry.partition, offset: entry.offset, value })
@@ -87,9 +97,8 @@ impl Follower {
                 }
                 Err(error) => self.set_aside(entry, error).await,
             }
-            tokio::task::coop::consume_budget().await;
         }
-        (records, batch)
+        records
     }
 
     /// A commit that fails only means that some records will come again.

@@ -1,7 +1,11 @@
 //! Long work that must not hold up a page.
 
+use std::future::poll_fn;
+use std::pin::pin;
 use std::time::Duration;
 
+use tokio::runtime::{Handle, RuntimeFlavor};
+use tokio::task::block_in_place;
 use vitrine_domain::Result;
 
 use crate::blocking;
@@ -30,6 +34,16 @@ pub async fn bulk<T: Send + 'static>(
     .await
 }
 
+/// For work that computes for milliseconds between its waits. Meanwhile another thread takes over
+/// this one's tasks and sockets.
+pub async fn aside<F: Future>(work: F) -> F::Output {
+    if Handle::current().runtime_flavor() == RuntimeFlavor::CurrentThread {
+        return work.await;
+    }
+    let mut work = pin!(work);
+    poll_fn(|context| block_in_place(|| work.as_mut().poll(context))).await
+}
+
 /// The pause that keeps repeated work to one part in `parts` of a core. It is bounded, since work
 /// that gave way to requests took far longer than it cost.
 pub fn rest_after(took: Duration, parts: u32) -> Duration {
@@ -54,6 +68,16 @@ fn give_way() {}
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn other_tasks_run_while_one_computes_aside() {
+        let (done, wait) = std::sync::mpsc::channel();
+        let long = tokio::spawn(aside(async move {
+            tokio::spawn(async move { done.send(()) });
+            wait.recv_timeout(Duration::from_secs(60))
+        }));
+        assert_eq!(long.await.unwrap(), Ok(()));
+    }
 
     #[tokio::test]
     async fn only_large_work_gives_way_and_no_other_work_inherits_that() {

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use vitrine_domain::{Error, Result};
 
-pub use crate::bulk::{bulk, rest_after};
+pub use crate::bulk::{aside, bulk, rest_after};
 
 /// The background tasks of one process. If one panics all stop, since a process that serves on
 /// without a follower would serve ever staler data.

@@ -31,6 +31,10 @@ pub async fn measure(server: &Server, shop: &Shop) -> Result<()> {
         "audience".into(),
         "engagement?context=all".into(),
         "engagement/contexts".into(),
+        "engagement/slots".into(),
+        "overview".into(),
+        "products/find?text=leather".into(),
+        "interests/find?text=leather".into(),
     ];
     let writes = [
         ("events", json!({"events": [view]})),

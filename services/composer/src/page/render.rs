@@ -53,7 +53,8 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel
 
 /// At the text that the reply will be written from.
 fn look_ahead(rows: &[Row], ranked: &Ranked) {
-    let shown = rows.iter().flat_map(|row| &row.cells).map(|cell| &ranked.candidates[cell.rank].listing.summary);
+    let shown =
+        rows.iter().flat_map(|row| &row.cells).map(|cell| &ranked.candidates[cell.rank].listing.summary);
     touch(shown.clone().map(|it| (Arc::strong_count(it), it.price, it.translations.len())));
     let texts = shown.map(|it| [&it.id, &it.title, &it.url, &it.image_url, &it.brand]);
     touch(texts.map(|texts| texts.map(|text| text.bytes().next())));

@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR, PathBuf};
 use tempfile::TempDir;
 use vitrine_api::feeds::{Import, Kind, Run, RunOutcome};
 use vitrine_domain::{ErrorKind, Result, Time};
-use vitrine_tasks::blocking;
+use vitrine_tasks::{aside, blocking, bulk};
 
 use crate::sort::disk_error;
 use crate::{Local, Options, Report, Spool};
@@ -14,6 +14,7 @@ use crate::{Local, Options, Report, Spool};
 const IMPORTS_KEPT: usize = 10;
 const REPORT_CHARS: usize = 8_000;
 const SENTENCE_CHARS: usize = 500;
+const USUAL_ROW_BYTES: usize = 100;
 const SAMPLE_RECORDS: usize = 20;
 
 /// Holds copies of files while they are imported. Dropping it removes them.
@@ -98,9 +99,12 @@ impl Work {
     ) -> Result<Report> {
         let files: Vec<_> = names.iter().map(|name| scratch.path(name)).collect();
         let (kind, folder, settings) = (self.run.kind, scratch.0.path().to_owned(), options.clone());
-        let spool = blocking(move || Spool::read(kind, &files, &settings, &folder)).await?;
+        let bytes: u64 = files.iter().filter_map(|file| file.metadata().ok()).map(|it| it.len()).sum();
+        let spool =
+            bulk(bytes as usize / USUAL_ROW_BYTES, move || Spool::read(kind, &files, &settings, &folder))
+                .await?;
         if !options.dry_run {
-            return spool.send(&self.destination).await;
+            return aside(spool.send(&self.destination)).await;
         }
         let mut sample = Sample::default();
         let (report, sample) = blocking(move || Ok((spool.print(&mut sample)?, sample))).await?;

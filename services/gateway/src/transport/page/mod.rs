@@ -63,7 +63,12 @@ mod tests {
         let (title, url) = ("Deals".into(), "/deals".into());
         let link =
             CollectionLink { id: CardId(10), theme: ThemeKind::Discount, title, url, product_count: 300 };
-        let why = Explanation { reason: "why".into(), score: 0.5, signals: vec![("sales".into(), 1.0)], rules: vec!["pin".into()] };
+        let why = Explanation {
+            reason: "why".into(),
+            score: 0.5,
+            signals: vec![("sales".into(), 1.0)],
+            rules: vec!["pin".into()],
+        };
         let article = Content {
             kind: ContentKind::Article,
             id: CardId(11),
