@@ -132,7 +132,8 @@ impl Seating<'_, '_> {
     /// A boosted product that no row has taken replaces a weaker one, in the last automatic row if no
     /// title is true of it.
     fn lift(&mut self, rank: usize) {
-        if self.places.iter().flat_map(|it| &it.row.cells).any(|cell| cell.rank == rank) {
+        let pinned = self.places.iter().flat_map(|it| &it.pins).map(|(_, cell)| cell);
+        if self.places.iter().flat_map(|it| &it.row.cells).chain(pinned).any(|cell| cell.rank == rank) {
             return;
         }
         let weakest = |place: usize| self.places[place].row.cells.iter().map(|cell| cell.rank).max();
