@@ -53,8 +53,8 @@ export async function startSite() {
   return site;
 }
 
-/** Starts a site, a Vitrine that lists it and a browser, for the tests of one file. */
-export function useShop() {
+/** Starts a site, a Vitrine that lists it and a browser, for the tests of one file. `settingsFor(site)` gives more TOML. */
+export function useShop(settingsFor = () => "") {
   const shop = {
     /** Fills a shop, and returns the id of the collection card of all its products. */
     async stock(products, name = "default") {
@@ -99,7 +99,8 @@ export function useShop() {
     shop.site = await startSite();
     const settings = `[server]
       allowed_origins = ["${shop.site.url}"]
-      user_token_secrets = { default = "${TOKEN_SECRET}" }`;
+      user_token_secrets = { default = "${TOKEN_SECRET}" }
+      ${settingsFor(shop.site)}`;
     [shop.vitrine, shop.browser] = await Promise.all([startVitrine(["serve"], {}, settings), launchBrowser()]);
     shop.card = await shop.stock(catalogue(120));
   });

@@ -84,6 +84,20 @@ fn a_preview_is_the_shoppers_page_but_for_a_row_that_margin_orders() {
     );
     assert!(rows(&preview()).iter().all(|card| card["reason"].is_string()));
 
+    let merchandising = json!({
+        "layouts": [{ "id": "sale", "rows": [{ "kind": "CAROUSEL_KIND_DEALS" }] }],
+        "campaigns": [{ "id": "later", "start": "2090-01-01T00:00", "layout": "sale" }],
+    });
+    let base = admin.get("/v1/merchandising")["revision"]["number"].take();
+    admin.call(
+        "PUT",
+        "/v1/merchandising",
+        Some(json!({ "merchandising": merchandising, "baseRevision": base })),
+    );
+    let later =
+        call(&admin, "preview_page", json!({ "userId": "1042", "localTime": "2090-01-02T09:00" })).unwrap();
+    assert_eq!((&later["layout"], &later["campaigns"]), (&json!("sale"), &json!(["later"])));
+
     for (metric, is_shown) in [("revenue", true), ("margin", false)] {
         let mixcard =
             json!({ "slug": "stars", "title": "Stars", "coefficients": { metric: 1 }, "homeRow": 1 });
@@ -108,10 +122,12 @@ fn the_listeners_guards_and_each_calls_roles_apply() {
         let issued = admin.post("/v1/keys", json!({ "name": "test", "role": role, "shop": shop }));
         server.admin.with("authorization", &format!("Bearer {}", issued["secret"].as_str().unwrap()))
     };
-    let (service, british) = (holder("ROLE_SERVICE", "default"), holder("ROLE_FINANCE", "uk"));
+    let (service, finance) = (holder("ROLE_SERVICE", "default"), holder("ROLE_FINANCE", "uk"));
     assert!(call(&service, "list_audience_interests", json!({})).is_ok());
     assert!(call(&service, "get_engagement", json!({})).unwrap_err().contains("needs a key with the role"));
-    assert!(call(&british, "get_engagement", json!({ "shop": "uk" })).is_ok());
+    assert!(call(&service, "preview_page", json!({})).is_err());
+    assert!(call(&finance, "get_engagement", json!({ "shop": "uk" })).is_ok());
+    let british = holder("ROLE_ADMIN", "uk");
     for tool in TOOLS {
         assert!(call(&british, tool, json!({ "shop": "default" })).is_err(), "{tool}");
     }

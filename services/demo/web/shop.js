@@ -37,6 +37,12 @@ function offerReasons() {
   apply();
 }
 
+/** `/?layout=sale` shows a layout that was made in the console. */
+function chooseLayout() {
+  const layout = new URLSearchParams(location.search).get("layout");
+  if (layout) document.querySelector("vitrine-home")?.setAttribute("layout", layout);
+}
+
 function showPage() {
   showCount();
   if (document.querySelector("#lines")) showCart();
@@ -45,6 +51,7 @@ function showPage() {
 
 offerShoppers();
 offerReasons();
+chooseLayout();
 showPage();
 if (document.querySelector("#product")) sellFrom(/** @type {HTMLFormElement} */ (find("#product")));
 for (const link of document.querySelectorAll("a")) {

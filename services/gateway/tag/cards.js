@@ -61,7 +61,9 @@ export const productCard = (product) => {
 /** @param {Product} product @param {Locale} locale */
 function priceLine({ price, regularPrice, currency }, locale) {
   if (!price) return undefined;
-  const money = (/** @type {string} */ amount) => make("bdi", "", locale.price(amount, currency));
+  // Right-to-left text would turn "US$" into "$US".
+  const piece = (/** @type {Intl.NumberFormatPart} */ { type, value }) => (type === "currency" ? make("bdi", "", value) : value);
+  const money = (/** @type {string} */ amount) => make("bdi", "", ...locale.price(amount, currency).map(piece));
   const was = regularPrice && make("s", "was", make("span", "unseen", `${locale.label("was")} `), money(regularPrice));
   return make("div", was ? "price sale" : "price", money(price), was);
 }

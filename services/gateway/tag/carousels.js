@@ -1,6 +1,5 @@
 // <vitrine-home> and <vitrine-related>: rows of cards that scroll sideways.
 
-import { ask } from "./api.js";
 import { blankCards, cardElement, make, productCard } from "./cards.js";
 import { consent, memory } from "./shopper.js";
 import { askAsShopper, View } from "./view.js";
@@ -107,7 +106,7 @@ export class Related extends View {
     const [productIds, limit] = [this.ids("products"), Number(this.getAttribute("slots")) || USUAL_SLOTS];
     if (!productIds.length) return { sections: [] };
     /** @type {Record<string, Product[]>} */
-    const reply = await ask("related", { productIds, limit, locale: locale.tag });
+    const reply = await askAsShopper("related", { productIds, limit, locale: locale.tag });
     const products = [...reply[this.getAttribute("list") ?? "alsoViewed"], ...reply.similar];
     const cards = [...new Map(products.map((product) => [product.id, productCard(product)])).values()].slice(0, limit);
     const carousel = { title: this.getAttribute("heading") ?? "", cards };

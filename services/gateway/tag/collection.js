@@ -1,9 +1,8 @@
 // <vitrine-collection>: a collection card's products, a page at a time.
 
-import { ask } from "./api.js";
 import { blankCards, cardElement, make, productCard } from "./cards.js";
 import { warn } from "./settings.js";
-import { View } from "./view.js";
+import { askAsShopper, View } from "./view.js";
 
 /**
  * @import { Product } from "./cards.js"
@@ -42,7 +41,7 @@ export class Collection extends View {
     const addPage = async () => {
       const fields = { card, pageSize: this.#pageSize, pageToken, locale: locale.tag, preview };
       /** @type {CollectionPage} */
-      const page = await ask("collection", fields, "GET");
+      const page = await askAsShopper("collection", fields, "GET");
       const token = preview ? "" : page.attributionToken;
       for (const product of page.products) {
         const position = list.children.length + 1;

@@ -50,9 +50,9 @@ export class Locale {
     const amount = +minorUnits / 10 ** exponent;
     // A fraction is never rounded away, even in a currency that is usually shown without one.
     const digits = { minimumFractionDigits: exponent };
-    return amount.toLocaleString(this.tag, {
+    return new Intl.NumberFormat(this.tag, {
       ...(currency && { style: "currency", currency }),
       ...((!currency || amount % 1 > 0) && digits),
-    });
+    }).formatToParts(amount);
   }
 }

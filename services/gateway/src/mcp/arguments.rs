@@ -89,6 +89,10 @@ pub struct Preview {
     pub user_id: String,
     /// The language of titles, such as "de-AT".
     pub locale: String,
+    /// The id of one of the shop's layouts. Left out, it is "home".
+    pub layout: String,
+    /// The moment for campaigns and rules, on the shop's clock, such as "2027-11-26T09:00". Left out, it is now.
+    pub local_time: String,
     /// How many cards in all, taken from the start of each carousel: 10 by default.
     pub limit: Limit,
 }

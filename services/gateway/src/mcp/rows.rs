@@ -51,7 +51,9 @@ pub fn interest(entry: pb::AudienceInterest) -> Value {
 }
 
 /// Even without scores, the cards of a mixcard that weighs margin tell which margins are high.
-pub fn page(page: pb::ComposeHomeResponse, limit: usize, hides_mixcards: bool) -> Value {
+pub fn page(preview: pb::PreviewHomeResponse, limit: usize, hides_mixcards: bool) -> Value {
+    let pb::PreviewHomeResponse { page, layout, campaigns, .. } = preview;
+    let page = page.unwrap_or_default();
     let is_hidden = |row: &pb::Carousel| hides_mixcards && row.kind() == pb::CarouselKind::Mixcard;
     let mut cells: Vec<_> = (page.carousels.iter().enumerate().filter(|(_, row)| !is_hidden(row)))
         .flat_map(|(place, row)| (0..row.cards.len()).map(move |column| (column, place)))
@@ -69,7 +71,9 @@ pub fn page(page: pb::ComposeHomeResponse, limit: usize, hides_mixcards: bool) -
         }))
     };
     let carousels: Vec<_> = page.carousels.iter().enumerate().map(carousel).collect();
-    json!({ "carousels": carousels, "degraded": page.degraded })
+    without_blanks(
+        json!({ "carousels": carousels, "layout": layout, "campaigns": campaigns, "degraded": page.degraded }),
+    )
 }
 
 fn card(card: &pb::Card) -> Value {

@@ -16,9 +16,8 @@ use super::arguments::{Audience, Engagement, List, Listings, Preview};
 use super::rows;
 use crate::auth::Caller;
 use crate::convert::mixcards::read_coefficients;
-use crate::convert::pages;
 use crate::routes::Routes;
-use crate::rpc::{Call, engagement, home, mixcards, profiles};
+use crate::rpc::{Call, engagement, mixcards, preview, profiles};
 use crate::status;
 
 static API: LazyLock<Routes> = LazyLock::new(|| Routes::admin(Duration::ZERO));
@@ -124,22 +123,22 @@ impl Tools {
     }
 
     async fn preview(&self, arguments: Preview) -> Result<Value> {
-        let call = self.admitted_to("DiagnosisService/DiagnoseProduct")?;
-        let Preview { shop, visitor_id, user_id, locale, limit } = arguments;
+        let call = self.admitted_to("MerchandisingService/PreviewHome")?;
+        let Preview { shop, visitor_id, user_id, locale, layout, local_time, limit } = arguments;
         let limit = limit.rows()?;
-        let request = pb::ComposeHomeRequest {
+        let page = pb::ComposeHomeRequest {
             shop: shop.clone(),
             visitor_id,
             user_id,
             locale,
-            explain: true,
-            preview: true,
+            layout,
             ..Default::default()
         };
-        let page = pages::page(home::compose(self.0.clone(), request).await?.0);
+        let request = pb::PreviewHomeRequest { page: Some(page), local_time, ..Default::default() };
+        let preview = preview::home(call.clone(), request).await?;
         let saved = mixcards::list(call, pb::ListMixcardsRequest { shop }).await?.mixcards;
         let weighs_margin =
             |mixcard: pb::Mixcard| read_coefficients(mixcard.coefficients).weighs(Metric::Margin);
-        Ok(rows::page(page, limit as usize, saved.into_iter().any(weighs_margin)))
+        Ok(rows::page(preview, limit as usize, saved.into_iter().any(weighs_margin)))
     }
 }
