@@ -1,10 +1,17 @@
 //! `vitrine demo`.
 
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use anyhow::Result;
+use vitrine_api::Deadline;
 use vitrine_demo::{Shop, Size};
 use vitrine_directory::Edit;
-use vitrine_domain::engagement::Context;
+use vitrine_domain::engagement::{Calendar, Context};
+use vitrine_domain::event::Event;
 use vitrine_domain::merchandising::Merchandising;
+use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ShopId, Time};
 use vitrine_harvester::{Destination, Local};
 
@@ -60,14 +67,33 @@ pub async fn stock_shop(node: &Node, shop: &Shop) -> Result<()> {
         Ok(())
     };
     directory.revise(&local.shop, Edit { author: "demo", note: "", base: None }, add_collections).await?;
+    record_history(node, &local, shop).await?;
+    Ok(services.settle(&local.shop).await?)
+}
+
+/// Its events, and a page served for each first row that they show.
+async fn record_history(node: &Node, local: &Local, shop: &Shop) -> Result<()> {
+    let first_rows = AtomicU64::new(0);
     let seal = |context: &Context, row| {
-        let sealer = directory.sealer(&local.shop, false, Time::now()).ok().flatten();
+        first_rows.fetch_add(u64::from(row == Some(0)), Relaxed);
+        let sealer = node.directory.sealer(&local.shop, false, Time::now()).ok().flatten();
         sealer.map(|sealer| sealer.seal(context, row)).unwrap_or_default()
     };
-    for events in batches(shop.attributed_events(seal)) {
+    let calendar = Calendar::of(&node.directory.shop(&local.shop)?.time_zone)?;
+    let mut days = BTreeMap::new();
+    let count = |event: &Event| {
+        if let (Some(time), pages @ 1..) = (event.time, first_rows.swap(0, Relaxed)) {
+            days.entry(calendar.day(time)).or_insert((time, 0)).1 += pages;
+        }
+    };
+    for events in batches(shop.attributed_events(seal).inspect(count)) {
         local.record(events).await?;
     }
-    Ok(services.settle(&local.shop).await?)
+    for (time, pages) in days.into_values() {
+        let (cards, deadline) = (&node.services.cards, Deadline::after(MINUTE));
+        cards.call("count_pages", deadline, |cards| cards.count_pages(&local.shop, time, pages)).await?;
+    }
+    Ok(())
 }
 
 pub fn batches<T>(mut items: impl Iterator<Item = T>) -> impl Iterator<Item = Vec<T>> {
