@@ -17,6 +17,9 @@ import { loadReport } from "./subjects.js";
 /** @import { Engagement } from "../../types/reports.js" */
 /** @import { Filter } from "./index.js" */
 
+/** Of each list, so that both are in sight. The CSV has more. */
+const ROWS = 10;
+
 /**
  * Publishes a rule for the product in one click, and then offers to take it back.
  * @param {"RULE_ACTION_BOOST" | "RULE_ACTION_BURY"} kind @param {Engagement} row @param {Merchandising} published
@@ -49,7 +52,7 @@ function oneClick(kind, { productId, title }, published) {
 /** @param {Filter} filter */
 export async function opportunities(filter) {
   const [report, published] = await Promise.all([
-    loadReport(filter),
+    loadReport(filter, ROWS),
     may("PUT /v1/merchandising") ? loadPublished() : undefined,
   ]);
   const { impressions, views, orders, conversion, revenue } = figures(report.currency);
@@ -65,17 +68,13 @@ export async function opportunities(filter) {
     };
     return panel(
       { title, lead },
-      table(
-        `${title}: products`,
-        [product, impressions, views, orders, conversion, revenue, remedy],
-        rows.slice(0, 15),
-      ),
+      table(`${title}: products`, [product, impressions, views, orders, conversion, revenue, remedy], rows),
     );
   };
   return [
     list(
       "Sells well, rarely shown",
-      `They convert at least half as well again as the average of ${average}, yet few shoppers see them.`,
+      `They convert at 1.5 times or more the average of ${average}, yet few shoppers see them.`,
       report.sellingRarelyShown,
       "RULE_ACTION_BOOST",
     ),

@@ -11,10 +11,8 @@ import { figures } from "./columns.js";
 /** @import { Report } from "../../types/reports.js" */
 /** @import { Filter, Order } from "./index.js" */
 
-const ROWS = 50;
-
 /** @param {Filter} filter @returns {Promise<Report>} */
-export const loadReport = (filter) => call("GET /v1/engagement", { ...filter, limit: ROWS });
+export const loadReport = (filter, limit = 50) => call("GET /v1/engagement", { ...filter, limit });
 
 export const nothingCounted = () =>
   panel(

@@ -18,7 +18,7 @@ export const reports = ({ imports }) => imports.map(({ report }) => h("pre", {},
 
 /** @param {FeedRun} run */
 function outcome({ outcome, dryRun, rowsSkipped }) {
-  if (outcome === "FEED_RUN_OUTCOME_FAILED") return badge("Failed", "bad");
+  if (outcome === "FEED_RUN_OUTCOME_FAILED") return badge(dryRun ? "Failed its check" : "Failed", "bad");
   if (outcome === "FEED_RUN_OUTCOME_UNCHANGED") return badge("Nothing new");
   return dryRun ? badge("Checked") : badge("Imported", Number(rowsSkipped) ? "warn" : "good");
 }

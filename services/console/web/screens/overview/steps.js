@@ -53,7 +53,7 @@ export function nextSteps(catalog, { days }) {
       {},
       h("h3", {}, step.title),
       !step.isDone && h("p", "muted", step.advice),
-      step === next && step.means,
+      !step.isDone && (step === next || catalog.products > 0) && step.means,
     );
     return h("li", { class: step.isDone && "done", "aria-current": step === next && "step" }, mark, text);
   });

@@ -72,7 +72,7 @@ function headlines(overview, shown) {
 function bestListings(range) {
   return live(async () => {
     /** @type {Contexts} */
-    const { contexts, currency } = await call("GET /v1/engagement/contexts", { ...range, sort: "revenue", limit: 5 });
+    const { contexts, currency } = await call("GET /v1/engagement/contexts", { ...range, sort: "revenue", limit: 6 });
     if (!contexts.length)
       return empty("engagement", "Nothing to rank yet", "Carousels appear here once shoppers have seen them.");
     const items = contexts.map(({ context, totals }) =>
