@@ -1,6 +1,7 @@
 //! The ingest service: validates and stamps events, and appends them to the log.
 
 mod guard;
+mod known_orders;
 mod measure;
 mod records;
 mod shopify;
@@ -59,7 +60,12 @@ impl IngestService {
             swept.forget_idle();
             async { Ok(()) }
         });
-        Self { log, directory, catalogs, guard, collector, acknowledge, order_turns: Arc::default() }
+        let order_turns = Arc::default();
+        let service = Self { log, directory, catalogs, guard, collector, acknowledge, order_turns };
+        let sweeper = service.clone();
+        tasks
+            .every("forgetting old orders' buyers", 10 * MINUTE, move || sweeper.clone().forget_old_buyers());
+        service
     }
 
     /// With a `buyer`, the events are that shopper's whoever they name.
@@ -172,7 +178,10 @@ impl Ingest for IngestService {
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()> {
         self.directory.shop(shop)?;
         let mut records = Records::new(shop, Time::now(), self.log.partitions(Topic::Events));
-        records.push(self.directory.shopper_key(shop, shopper), Message::Erase);
-        self.log.folded(&self.log.append(Topic::Events, records.finish()).await?).await
+        let shopper = self.directory.shopper_key(shop, shopper);
+        records.push(shopper, Message::Erase);
+        let appended = self.log.append(Topic::Events, records.finish()).await?;
+        self.forget_buyers(shop, Some(shopper)).await?;
+        self.log.folded(&appended).await
     }
 }

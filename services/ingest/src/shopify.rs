@@ -1,92 +1,73 @@
 //! Shopify's orders. Each counts for its e-mail address, as in the order export, so that both count once.
-//!
-//! A refund names only Shopify's number for its order, so memos keep whose the latest orders are.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use vitrine_api::Outcome;
 use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_api::shopify::{Order, OrderNews};
-use vitrine_catalog::Change;
 use vitrine_domain::engagement::{CartNote, Trail};
 use vitrine_domain::event::{Event, EventKind, Message, Origin};
 use vitrine_domain::profile::{Entry, Receipt, Transfer};
 use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, ShopperKey, Time};
 use vitrine_log::{Record, Topic};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::known_orders::{Buyer, Known};
 use crate::records::Records;
 use crate::{IngestService, stamp};
 
-/// Each memo has the latest few of the orders that hash to it, which bounds them without a sweep.
-const MEMOS: u64 = 1 << 14;
-const ORDERS_PER_MEMO: usize = 8;
 const EARLY_ITEMS: usize = 250;
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Known {
-    number: u64,
-    /// The order's name and its buyer.
-    placed: Option<(String, ShopperKey)>,
-    /// Refunds that have come before their order.
-    early: Vec<Event>,
-}
 
 impl IngestService {
     pub(crate) async fn take_order_news(&self, shop: &ShopId, news: OrderNews) -> Result<Outcome> {
         self.directory.shop(shop)?;
-        let (number, catalog) = (news.order(), self.catalogs.of(shop));
-        let memo = xxh3_64(&number.to_le_bytes()) % MEMOS;
-        let _turn = self.order_turns[memo as usize % self.order_turns.len()].lock().await;
-        self.catalogs.catch_up().await?;
-        let key = format!("shopify/orders/{memo}");
-        let mut orders: Vec<Known> = catalog.read().memo(&key).unwrap_or_default();
-        let before = orders.extract_if(.., |known| known.number == number).next();
-        let mut known = before.clone().unwrap_or(Known { number, ..Known::default() });
+        let mut memo = self.memo_of_order(shop, news.order()).await?;
+        let mut known = memo.get(news.order());
         let (outcome, records) = match news {
+            _ if known.buyer == Buyer::Erased => return Ok(refused("the order's buyer has been erased")),
             OrderNews::Order(order) => self.order(shop, order, &mut known)?,
             OrderNews::Refund { refund, .. } => self.refund(shop, refund, &mut known)?,
         };
         self.append_live(records).await?;
-        if before.as_ref() != Some(&known) {
-            orders.push(known);
-            orders.drain(..orders.len().saturating_sub(ORDERS_PER_MEMO));
-            self.catalogs.write(shop, vec![Change::memo(key, &orders)]).await?;
+        if memo.put(known) {
+            self.save(shop, memo).await?;
         }
         Ok(outcome)
     }
 
-    /// The first buyer stands, so that a corrected address does not count the order again.
+    /// A corrected address does not count the order again: the first buyer stands, and once that
+    /// has lapsed the order can only be taken back.
     fn order(&self, shop: &ShopId, mut order: Order, known: &mut Known) -> Result<(Outcome, Vec<Record>)> {
         let of_order = |event| Event { order_id: order.name.clone(), user_id: order.email.clone(), ..event };
-        let events: Vec<Event> = order.events.drain(..).chain(known.early.drain(..)).map(of_order).collect();
+        let mut events: Vec<_> = order.events.drain(..).chain(known.early.drain(..)).map(of_order).collect();
         let first = events.first().ok_or_else(|| Error::invalid("the order has no event"))?;
-        let (buyer, mut records) = match &known.placed {
-            Some((_, buyer)) => (*buyer, Vec::new()),
-            None => {
-                let buyer = stamp::shopper(&self.directory, shop, first);
-                (buyer, self.cart_transfers(shop, &order, first, buyer))
+        let (buyer, mut records) = match known.buyer {
+            Buyer::Kept { shopper, .. } => (Some(shopper), Vec::new()),
+            Buyer::Unknown => {
+                let shopper = stamp::shopper(&self.directory, shop, first);
+                known.buyer = Buyer::Kept { order_name: order.name.clone(), shopper, since: Time::now() };
+                (Some(shopper), self.cart_transfers(shop, &order, first, shopper))
+            }
+            Buyer::Lapsed | Buyer::Erased => {
+                events.retain(|event| event.kind.is_reversal());
+                (None, Vec::new())
             }
         };
-        known.placed = Some((order.name, buyer));
-        let (outcome, of_events) = self.prepare(&trusted(shop, events), Some(buyer))?;
+        let (outcome, of_events) = self.prepare(&trusted(shop, events), buyer)?;
         records.extend(of_events);
         Ok((outcome, records))
     }
 
     fn refund(&self, shop: &ShopId, refund: Event, known: &mut Known) -> Result<(Outcome, Vec<Record>)> {
-        if let Some((name, buyer)) = &known.placed {
-            return self
-                .prepare(&trusted(shop, vec![Event { order_id: name.clone(), ..refund }]), Some(*buyer));
+        if let Buyer::Kept { order_name, shopper, .. } = &known.buyer {
+            let refund = Event { order_id: order_name.clone(), ..refund };
+            return self.prepare(&trusted(shop, vec![refund]), Some(*shopper));
         }
         let items: usize = known.early.iter().chain([&refund]).map(|refund| refund.items.len()).sum();
         if items <= EARLY_ITEMS && !known.early.contains(&refund) {
             known.early.push(refund);
         }
-        let mut outcome = Outcome::default();
-        outcome.note(0, Err(Error::not_found("the refund waits for a webhook of its order")));
-        Ok((outcome, Vec::new()))
+        Ok((refused("the refund waits for a webhook of its order"), Vec::new()))
     }
 
     /// Gives the buyer the listings to credit, and the browser's history what it bought. Neither
@@ -124,6 +105,12 @@ impl IngestService {
         }
         records.finish()
     }
+}
+
+fn refused(why: &str) -> Outcome {
+    let mut outcome = Outcome::default();
+    outcome.note(0, Err(Error::not_found(why)));
+    outcome
 }
 
 fn trusted(shop: &ShopId, events: Vec<Event>) -> EventBatch {

@@ -10,6 +10,10 @@ impl Catalog {
     pub fn memo<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         format::decode(self.memos.get(key)?).ok()
     }
+
+    pub fn memo_keys(&self, prefix: &str) -> Vec<String> {
+        self.memos.keys().filter(|key| key.starts_with(prefix)).cloned().collect()
+    }
 }
 
 impl Change {

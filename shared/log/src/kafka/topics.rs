@@ -105,7 +105,9 @@ impl<'a> Topics<'a> {
                 ("retention.ms", millis(retention)),
                 ("retention.bytes", "-1".into()),
             ]),
-            None => properties.push(("cleanup.policy", "compact".into())),
+            // Without the lag, a quiet topic keeps what was erased or deleted for ever.
+            None => properties
+                .extend([("cleanup.policy", "compact".into()), ("max.compaction.lag.ms", millis(DAY))]),
         }
         properties
     }

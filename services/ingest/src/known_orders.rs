@@ -1,0 +1,148 @@
+//! Whose the latest Shopify orders are, since a refund names only Shopify's number for its order.
+//!
+//! They are memos in the catalogue log, which never expires. So a buyer is taken out of them at
+//! erasure, and in any case before the raw events that name the buyer are gone.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::MutexGuard;
+use vitrine_catalog::Change;
+use vitrine_domain::event::Event;
+use vitrine_domain::time::days;
+use vitrine_domain::{Result, ShopId, ShopperKey, Time};
+use vitrine_tasks::blocking;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::IngestService;
+
+const PREFIX: &str = "shopify/orders/";
+/// Each memo has the latest few of the orders that hash to it, which bounds them.
+const MEMOS: u64 = 1 << 14;
+const ORDERS_PER_MEMO: usize = 8;
+/// With time for compaction, within the 30 days that an erased shopper's bytes may last.
+const BUYER_KEPT: Duration = days(25);
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Known {
+    pub number: u64,
+    pub buyer: Buyer,
+    /// Refunds that wait for a webhook of their order.
+    pub early: Vec<Event>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum Buyer {
+    /// No webhook of the order itself has come.
+    #[default]
+    Unknown,
+    Kept {
+        order_name: String,
+        shopper: ShopperKey,
+        since: Time,
+    },
+    /// The order has been counted, too long ago to say for whom.
+    Lapsed,
+    Erased,
+}
+
+impl Buyer {
+    /// What it must become at `now`, if anything.
+    fn forgotten(&self, erased: Option<ShopperKey>, now: Time) -> Option<Self> {
+        match self {
+            Self::Kept { shopper, .. } if Some(*shopper) == erased => Some(Self::Erased),
+            Self::Kept { since, .. } if now.since(*since) > BUYER_KEPT => Some(Self::Lapsed),
+            _ => None,
+        }
+    }
+}
+
+/// One memo, which nothing else in this process changes meanwhile.
+pub struct Memo<'a> {
+    key: String,
+    orders: Vec<Known>,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl Memo<'_> {
+    pub fn get(&self, number: u64) -> Known {
+        let known = self.orders.iter().find(|known| known.number == number);
+        known.cloned().unwrap_or(Known { number, ..Known::default() })
+    }
+
+    /// Returns whether that changed anything.
+    pub fn put(&mut self, known: Known) -> bool {
+        if self.orders.contains(&known) {
+            return false;
+        }
+        self.orders.retain(|other| other.number != known.number);
+        self.orders.push(known);
+        self.orders.drain(..self.orders.len().saturating_sub(ORDERS_PER_MEMO));
+        true
+    }
+}
+
+impl IngestService {
+    pub(crate) async fn memo_of_order(&self, shop: &ShopId, number: u64) -> Result<Memo<'_>> {
+        self.memo(shop, format!("{PREFIX}{}", xxh3_64(&number.to_le_bytes()) % MEMOS)).await
+    }
+
+    async fn memo(&self, shop: &ShopId, key: String) -> Result<Memo<'_>> {
+        let _turn = self.order_turns[xxh3_64(key.as_bytes()) as usize % self.order_turns.len()].lock().await;
+        self.catalogs.catch_up().await?;
+        let orders = self.catalogs.of(shop).read().memo(&key).unwrap_or_default();
+        Ok(Memo { key, orders, _turn })
+    }
+
+    pub(crate) async fn save(&self, shop: &ShopId, memo: Memo<'_>) -> Result<()> {
+        self.directory.shop(shop)?;
+        self.catalogs.write(shop, vec![Change::memo(memo.key.clone(), &memo.orders)]).await
+    }
+
+    pub(crate) async fn forget_old_buyers(self) -> Result<()> {
+        for shop in self.directory.shops() {
+            self.forget_buyers(&shop, None).await?;
+        }
+        Ok(())
+    }
+
+    /// Those that have been kept long enough, and the `erased` one.
+    pub(crate) async fn forget_buyers(&self, shop: &ShopId, erased: Option<ShopperKey>) -> Result<()> {
+        self.catalogs.catch_up().await?;
+        let (catalog, now) = (self.catalogs.of(shop), Time::now());
+        let due = blocking(move || {
+            let mut keys = catalog.read().memo_keys(PREFIX);
+            keys.retain(|key| {
+                let orders: Vec<Known> = catalog.read().memo(key).unwrap_or_default();
+                orders.iter().any(|known| known.buyer.forgotten(erased, now).is_some())
+            });
+            Ok(keys)
+        });
+        for key in due.await? {
+            let mut memo = self.memo(shop, key).await?;
+            for known in &mut memo.orders {
+                if let Some(forgotten) = known.buyer.forgotten(erased, now) {
+                    known.buyer = forgotten;
+                }
+            }
+            self.save(shop, memo).await?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buyer_goes_at_erasure_or_with_age_and_an_erasure_never_lapses() {
+        let (ann, bo) = (ShopperKey([1; 16]), ShopperKey([2; 16]));
+        let kept = Buyer::Kept { order_name: "#1".into(), shopper: ann, since: Time(0) };
+        let after = |count| Time(0) + days(count);
+        assert_eq!(kept.forgotten(Some(bo), after(25)), None);
+        assert_eq!(kept.forgotten(Some(ann), after(0)), Some(Buyer::Erased));
+        assert_eq!(kept.forgotten(None, after(26)), Some(Buyer::Lapsed));
+        assert_eq!(Buyer::Erased.forgotten(None, after(26)), None);
+    }
+}
