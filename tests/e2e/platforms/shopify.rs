@@ -113,6 +113,43 @@ fn an_order_counts_once_at_what_was_paid_however_it_comes() {
 }
 
 #[test]
+fn an_exports_partial_refund_waits_for_its_lines_and_a_full_one_needs_none() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    shop.import("catalog", PRODUCTS);
+    let export =
+        exported(1, "ann@example.com").replacen("Name,", "Financial Status,Refunded Amount,Name,", 1);
+    shop.import("events", &export.replacen("\n#", "\npartially_refunded,18.00,#", 1).replace("\n#", "\n,,#"));
+    assert_eq!(sales(&shop, "all"), [2, 3, 4_500]);
+    let mut order = order(1, "ann@example.com");
+    (order["refunds"], order["financial_status"]) = (json!([refund(&order)]), "partially_refunded".into());
+    hook(&shop, "orders/updated", &order);
+    assert_eq!(sales(&shop, "all"), [2, 2, 2_700]);
+    order["financial_status"] = "refunded".into();
+    hook(&shop, "orders/updated", &order);
+    assert_eq!(sales(&shop, "all"), [0, 0, 0]);
+}
+
+#[test]
+fn an_erased_buyers_orders_lead_to_them_no_more() {
+    let folder = Folder::new();
+    let (server, shop) = open(&folder);
+    shop.import("catalog", PRODUCTS);
+    let (anns, bos) = (order(1, "ann@example.com"), order(2, "bo@example.com"));
+    hook(&shop, "orders/create", &anns);
+    hook(&shop, "orders/create", &bos);
+    shop.admin.call("DELETE", "/v1/profile?userId=ann@example.com", None);
+
+    drop(server);
+    let (_server, shop) = open(&folder);
+    let accepted = |topic, payload: &Value| deliver(&shop, SECRET, topic, payload).1["accepted"].take();
+    assert_eq!([accepted("refunds/create", &refund(&anns)), accepted("orders/updated", &anns)], [0, 0]);
+    assert_eq!(shop.history("userId=ann@example.com"), None);
+    assert_eq!(accepted("refunds/create", &refund(&bos)), 1);
+    assert_eq!(accepted("orders/create", &order(3, "ann@example.com")), 1);
+}
+
+#[test]
 fn the_cart_carries_the_listing_to_credit_and_the_browser_keeps_its_history() {
     let folder = Folder::new();
     let (_server, shop) = open(&folder);

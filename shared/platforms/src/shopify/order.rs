@@ -22,8 +22,9 @@ pub fn order(body: &Value) -> Result<Webhook> {
     let (number, name) = (number(body, "id")?, body["name"].text());
     limits::id("name", &name)?;
     let cancelled_at = body["cancelled_at"].time();
-    let is_void =
-        cancelled_at.is_some() || matches!(body["financial_status"].as_str(), Some("voided" | "expired"));
+    // As in the export, where a refund in full undoes the order even if it names no product.
+    let is_unpaid = matches!(body["financial_status"].as_str(), Some("voided" | "expired" | "refunded"));
+    let is_void = cancelled_at.is_some() || is_unpaid;
     let first = if is_void {
         let event_id = format!("shopify/cancel/{number}");
         Event { event_id, time: cancelled_at, ..Event::new(EventKind::Cancel, "", Vec::new()) }
