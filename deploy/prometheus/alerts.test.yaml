@@ -202,3 +202,49 @@ tests:
             exp_annotations:
               summary: "A process reaches no cards replica"
               runbook: docs/runbook.md#vitrineroleunreachable
+
+  - interval: 1m
+    input_series:
+      - series: 'vitrine_feed_failing{shop="uk", feed="products"}'
+        values: 0x9 1x9 0 1x39
+      - series: 'vitrine_feed_failing{shop="uk", feed="orders"}'
+        values: 0x60
+    alert_rule_test:
+      - {alertname: VitrineFeedFailing, eval_time: 20m}
+      - alertname: VitrineFeedFailing
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: ticket, shop: "uk", feed: "products"}
+            exp_annotations:
+              summary: "The feed products of uk is failing"
+              runbook: docs/runbook.md#vitrinefeedfailing
+
+  - interval: 1m
+    input_series:
+      - series: 'vitrine_collector_failing{shop="uk", collector="journal"}'
+        values: 1x20 0 1x70
+    alert_rule_test:
+      - {alertname: VitrineCollectorFailing, eval_time: 20m}
+      - alertname: VitrineCollectorFailing
+        eval_time: 90m
+        exp_alerts:
+          - exp_labels: {severity: ticket, shop: "uk", collector: "journal"}
+            exp_annotations:
+              summary: "The collector journal of uk is failing"
+              runbook: docs/runbook.md#vitrinecollectorfailing
+
+  - interval: 1m
+    input_series:
+      - series: 'vitrine_polls_total{outcome="answered"}'
+        values: 0+10x20 200x39
+      - series: 'vitrine_polls_total{outcome="failed"}'
+        values: 0+4x20 130+50x39
+    alert_rule_test:
+      - {alertname: VitrinePollsFailing, eval_time: 20m}
+      - alertname: VitrinePollsFailing
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: "Most of the card poller's polls fail"
+              runbook: docs/runbook.md#vitrinepollsfailing

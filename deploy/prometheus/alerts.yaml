@@ -110,3 +110,27 @@ groups:
         annotations:
           summary: "A process reaches no {{ $labels.service }} replica"
           runbook: docs/runbook.md#vitrineroleunreachable
+
+      - alert: VitrineFeedFailing
+        expr: max by (shop, feed) (vitrine_feed_failing) == 1
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: "The feed {{ $labels.feed }} of {{ $labels.shop }} is failing"
+          runbook: docs/runbook.md#vitrinefeedfailing
+
+      - alert: VitrineCollectorFailing
+        expr: max by (shop, collector) (vitrine_collector_failing) == 1
+        for: 1h
+        labels: {severity: ticket}
+        annotations:
+          summary: "The collector {{ $labels.collector }} of {{ $labels.shop }} is failing"
+          runbook: docs/runbook.md#vitrinecollectorfailing
+
+      - alert: VitrinePollsFailing
+        expr: sum(rate(vitrine_polls_total{outcome="failed"}[1h])) / sum(rate(vitrine_polls_total[1h])) > 0.5
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: "Most of the card poller's polls fail"
+          runbook: docs/runbook.md#vitrinepollsfailing

@@ -28,6 +28,7 @@ pub struct RemoteCollector {
 impl RemoteCollector {
     pub fn new(tasks: &Tasks, peer: Peer) -> Self {
         let (outbox, reports) = mpsc::channel(WAITING_REPORTS);
+        count_lost(0);
         tasks.spawn(forward(peer.clone(), reports));
         Self { peer, outbox }
     }

@@ -148,6 +148,13 @@ fn retry_after_holds_the_queue_back() {
         json!([status(&shop)["health"], status(&shop)["queued"]]),
         json!(["COLLECTOR_HEALTH_FAILING", 2])
     );
+    let metrics = shop.admin.get("/metrics");
+    assert!(
+        metrics
+            .as_str()
+            .unwrap()
+            .contains("vitrine_collector_failing{shop=\"default\",collector=\"goods\"} 1")
+    );
 }
 
 #[test]

@@ -228,6 +228,9 @@ impl Batch<'_> {
         if summary.error.is_some() || follows_an_error || counts.iter().any(|(_, count)| *count > 0) {
             memory.last_batch = Some(summary.clone());
         }
+        let is_failing = memory.last_batch.as_ref().is_some_and(|last| last.error.is_some());
+        let labels = [("shop", collector.shop.to_string()), ("collector", collector.name.clone())];
+        metrics::gauge!("vitrine_collector_failing", &labels).set(u8::from(is_failing));
         summary
     }
 }

@@ -77,6 +77,9 @@ impl Poller {
     }
 
     pub fn schedule(self: &Arc<Self>) {
+        for outcome in ["answered", "failed"] {
+            count_polls(outcome, 0);
+        }
         let poller = self.clone();
         let tick = self.periods.values().copied().fold(TICK, Duration::min).max(TICK / 10);
         self.tools.tasks.every("polling for cards", tick, move || poller.clone().round());
@@ -116,8 +119,7 @@ impl Poller {
             self.tools.catalogs.write(&self.shop, changes).await?;
         }
         let polls = answers.into_iter().map(|(id, at, answer)| {
-            let outcome = if answer.is_ok() { "answered" } else { "failed" };
-            metrics::counter!("vitrine_polls_total", "outcome" => outcome).increment(1);
+            count_polls(if answer.is_ok() { "answered" } else { "failed" }, 1);
             (id, Poll { at, error: answer.err().map(|error| error.message) })
         });
         self.polls.lock().extend(polls);
@@ -172,6 +174,10 @@ impl Poller {
         cards.retain(|id, card| card.is_some() || stored.contains_key(id));
         cards.into_iter().map(|(id, card)| Change::Polled { id, card }).collect()
     }
+}
+
+fn count_polls(outcome: &'static str, count: u64) {
+    metrics::counter!("vitrine_polls_total", "outcome" => outcome).increment(count);
 }
 
 /// A query's id, when its poll ended, and its card unless it has no products.
