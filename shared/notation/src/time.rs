@@ -51,7 +51,7 @@ impl Moment {
     /// The number of digits tells the unit.
     fn from_number(text: &str) -> Option<Self> {
         let number: f64 = text.replace(',', ".").parse().ok()?;
-        let milliseconds = match number.max(1.0).log10() as u32 + 1 {
+        let milliseconds = match (number.max(1.0).log10() as u32).saturating_add(1) {
             5 => {
                 let since = SignedDuration::from_secs((number * 86_400.0).round() as i64);
                 let moment = Self::at(SPREADSHEET_EPOCH.checked_add(since).ok()?, None);
@@ -194,5 +194,15 @@ fn zone(text: &str) -> Option<TimeZone> {
             DateTimeParser::new().parse_time_zone(zone).ok()
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_too_large_for_a_float_is_no_time() {
+        assert!(Moment::parse("16000.e900000000").is_none());
     }
 }

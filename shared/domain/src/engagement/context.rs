@@ -74,7 +74,7 @@ impl Context {
     }
 
     fn category(path: &str) -> Option<Self> {
-        let path = normalise(&category_levels(path).join(" > "));
+        let path = category_levels(&normalise(path)).join(" > ");
         (1..=LONGEST_CATEGORY).contains(&path.len()).then_some(Self::Category(path))
     }
 
@@ -155,6 +155,11 @@ mod tests {
         assert_eq!(listing("Men>  Shoes", ""), "c:men > shoes");
         assert_eq!(listing("Men > Shoes", "  Rote\tSCHUHE 42 "), "q:rote schuhe 42");
         assert_eq!(listing("", "rtx 4090 24gb"), "q:rtx 4090 24gb");
+    }
+
+    #[test]
+    fn a_level_of_control_characters_is_no_level() {
+        assert_eq!(listing("Men > \u{8}", ""), "c:men");
     }
 
     #[test]

@@ -21,7 +21,9 @@ impl FromStr for Day {
 
     fn from_str(text: &str) -> Result<Self> {
         let date = Date::strptime("%Y-%m-%d", text.trim())
-            .map_err(|_| Error::invalid(format!("{text:.40?} is not a date such as 2026-03-31")))?;
+            .ok()
+            .filter(|date| date.year() > 0)
+            .ok_or_else(|| Error::invalid(format!("{text:.40?} is not a date such as 2026-03-31")))?;
         Ok(Self((date.duration_since(Date::constant(1970, 1, 1)).as_secs() / SECONDS) as i32))
     }
 }
@@ -88,6 +90,11 @@ impl Calendar {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_negative_year_is_refused() {
+        assert!("-2-1-13".parse::<Day>().is_err());
+    }
 
     #[test]
     fn a_day_ends_at_the_shops_midnight_in_winter_and_in_summer() {
