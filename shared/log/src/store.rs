@@ -94,15 +94,18 @@ impl Store {
         let keyspaces = names.iter().map(|name| self.keyspace(name)).collect::<Result<Vec<_>>>()?;
         let largest = keyspaces.iter().map(Keyspace::disk_space).max().unwrap_or(0);
         self.room.for_rewriting(largest + JOURNAL_BYTES as u64)?;
+        // fjall keeps a journal until tables hold each keyspace's last unflushed write in it. Compaction
+        // drops deletions, so those are flushed before the journal ends, and the padding makes none.
+        let flush = || {
+            padding.insert("padding", "")?;
+            keyspaces.iter().try_for_each(Keyspace::rotate_memtable_and_wait)
+        };
+        flush().map_err(store_error)?;
         // Nothing else makes fjall let go of a quiet store's journal.
         for _ in 0..=JOURNAL_BYTES >> 20 {
             padding.insert("padding", vec![0; 1 << 20]).map_err(store_error)?;
         }
-        let flush = || {
-            padding.remove("padding")?;
-            keyspaces.iter().try_for_each(Keyspace::rotate_memtable_and_wait)
-        };
-        // The second flush lets go of the files that compaction has replaced.
+        // The last flush lets go of the files that compaction has replaced.
         flush()
             .and_then(|()| keyspaces.iter().try_for_each(Keyspace::major_compact))
             .and_then(|()| flush())
