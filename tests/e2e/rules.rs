@@ -184,6 +184,20 @@ fn what_is_hidden_is_hidden_wherever_its_audience_looks() {
     );
 }
 
+#[test]
+fn a_boosted_product_that_stands_for_a_pinned_card_is_not_shown_again() {
+    let folder = Folder::new();
+    let server = serve(&folder, 200);
+    let shop = server.shop("default");
+    let card = shop.admin.get("/v1/cards?text=hats")["cards"][0].take();
+    let picture = card["product"]["id"].as_str().unwrap();
+    let pin = rule("card", "PIN", json!({ "cardId": card["id"] }));
+    save(&shop, json!({ "rules": [pin, with(product_rule("BOOST", picture), json!({ "strength": 100 }))] }));
+    let page = shop.page(json!({}));
+    assert_eq!(card_of(&page, card["id"].as_str().unwrap())["product"]["id"], picture);
+    assert!(shown(&page).contains(&number(&card["product"])));
+}
+
 fn sale() -> Value {
     let during = json!({ "timing": { "campaign": "spring" } });
     let banner =
