@@ -1,6 +1,7 @@
 //! Whole experiments, read every day for a month.
 
-use rand::rngs::StdRng;
+use rand::distr::{Bernoulli, Distribution};
+use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use vitrine_domain::Amount;
 use vitrine_domain::experiment::Outcome;
@@ -16,29 +17,39 @@ const ORDERS: f64 = 0.05;
 
 /// The sums at the end of each day. The second arm's visits click and buy `gain` more often.
 fn run(seed: u64, weights: [u32; 2], gain: f64) -> Vec<[Sums; 2]> {
-    let mut random = StdRng::seed_from_u64(seed);
+    // Unoptimised, the usual generator would be most of the time.
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let chance = |share| Bernoulli::new(share).unwrap();
+    let (returns, second_arm) =
+        (chance(RETURNS), chance(f64::from(weights[1]) / f64::from(weights[0] + weights[1])));
+    let [clicks, orders] = [CLICKS, ORDERS].map(|usual| [usual, usual * (1.0 + gain)].map(chance));
     let (mut shoppers, mut sums) = (Vec::<(usize, Outcome)>::new(), [Sums::default(); 2]);
-    let mut visit = || {
-        let is_new = shoppers.is_empty() || !random.random_bool(RETURNS);
-        if is_new {
-            let arm = usize::from(random.random_ratio(weights[1], weights[0] + weights[1]));
-            shoppers.push((arm, Outcome::default()));
+    let day = |_| {
+        for _ in 0..VISITS_A_DAY {
+            let mut place = shoppers.len();
+            if place > 0 && returns.sample(&mut random) {
+                place = random.random_range(0..place);
+            } else {
+                let arm = usize::from(second_arm.sample(&mut random));
+                shoppers.push((arm, Outcome::default()));
+                sums[arm].shoppers += 1;
+            }
+            let (arm, outcome) = &mut shoppers[place];
+            let before = *outcome;
+            outcome.clicked |= clicks[*arm].sample(&mut random);
+            if orders[*arm].sample(&mut random) {
+                // From 10 to 550, and mostly small.
+                let value = 10.0 * (4.0 * random.random::<f64>().powi(2)).exp();
+                (outcome.orders, outcome.revenue) =
+                    (outcome.orders + 1, Amount(outcome.revenue.0 + value as i64));
+            }
+            if *outcome != before {
+                sums[*arm] = sums[*arm].plus(Sums::from(*outcome).minus(before.into()));
+            }
         }
-        let place = if is_new { shoppers.len() - 1 } else { random.random_range(0..shoppers.len()) };
-        let (arm, outcome) = &mut shoppers[place];
-        let (before, boost) =
-            (if is_new { Sums::default() } else { (*outcome).into() }, 1.0 + gain * *arm as f64);
-        outcome.clicked |= random.random_bool(CLICKS * boost);
-        if random.random_bool(ORDERS * boost) {
-            // From 10 to 550, and mostly small.
-            let value = 10.0 * (4.0 * random.random::<f64>().powi(2)).exp();
-            (outcome.orders, outcome.revenue) =
-                (outcome.orders + 1, Amount(outcome.revenue.0 + value as i64));
-        }
-        sums[*arm] = sums[*arm].plus(Sums::from(*outcome).minus(before));
         sums
     };
-    (0..DAYS * VISITS_A_DAY).map(|_| visit()).skip(VISITS_A_DAY - 1).step_by(VISITS_A_DAY).collect()
+    (0..DAYS).map(day).collect()
 }
 
 fn lifts(weights: [u32; 2], sums: &[Sums; 2]) -> [Option<Interval>; 3] {
