@@ -20,6 +20,7 @@ mod mesh;
 mod overview;
 mod platforms;
 mod promises;
+mod random_pages;
 mod related;
 mod rules;
 mod scenarios;

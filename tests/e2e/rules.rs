@@ -47,29 +47,30 @@ fn product_rule(action: &str, product: &str) -> Value {
     rule(&format!("{action}-{product}").to_lowercase(), action, json!({ "productId": product }))
 }
 
-fn with(mut value: Value, fields: Value) -> Value {
+pub fn with(mut value: Value, fields: Value) -> Value {
     value.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     value
 }
 
-fn rows(page: &Value) -> &Vec<Value> {
+pub fn rows(page: &Value) -> &Vec<Value> {
     page["carousels"].as_array().unwrap()
 }
 
-fn cards(page: &Value) -> impl Iterator<Item = &Value> {
+pub fn cards(page: &Value) -> impl Iterator<Item = &Value> {
     rows(page).iter().flat_map(|row| row["cards"].as_array().unwrap())
 }
 
-fn number(product: &Value) -> usize {
+pub fn number(product: &Value) -> usize {
     product["id"].as_str().unwrap()[1..].parse().unwrap()
 }
 
 /// The numbers of a page's products, which must all differ and be true to their rows' kinds.
-fn shown(page: &Value) -> Vec<usize> {
+pub fn shown(page: &Value) -> Vec<usize> {
     let numbers: Vec<usize> =
         cards(page).filter(|card| !card["product"].is_null()).map(|card| number(&card["product"])).collect();
     assert_eq!(BTreeSet::from_iter(&numbers).len(), numbers.len(), "{numbers:?}");
-    assert_eq!(BTreeSet::from_iter(texts(&page["carousels"], "/title")).len(), rows(page).len(), "{page}");
+    let titles = Vec::from_iter(texts(&page["carousels"], "/title").into_iter().filter(|it| !it.is_empty()));
+    assert_eq!(BTreeSet::from_iter(&titles).len(), titles.len(), "{titles:?}");
     for row in rows(page) {
         let is_true = |card: &Value| match row["kind"].as_str().unwrap() {
             "CAROUSEL_KIND_DEALS" => number(card).is_multiple_of(7),
@@ -196,6 +197,25 @@ fn a_boosted_product_that_stands_for_a_pinned_card_is_not_shown_again() {
     let page = shop.page(json!({}));
     assert_eq!(card_of(&page, card["id"].as_str().unwrap())["product"]["id"], picture);
     assert!(shown(&page).contains(&number(&card["product"])));
+}
+
+#[test]
+fn fixed_rows_leave_a_pinned_card_a_product_for_its_picture() {
+    let folder = Folder::new();
+    let server = serve(&folder, 600);
+    let shop = server.shop("default");
+    let found = shop.admin.get("/v1/cards?text=explore+brand1&theme=all&limit=200");
+    let range = json!({ "kind": "CAROUSEL_KIND_RANGE" });
+    let layout =
+        json!({ "id": "home", "slots": 30, "rows": [{ "kind": "CAROUSEL_KIND_POPULAR" }, range, range, {}] });
+    let ids = texts(&found["cards"], "/id");
+    assert!(ids.len() >= 8, "{found}");
+    for id in ids {
+        let pin = with(rule("card", "PIN", json!({ "cardId": id })), json!({ "row": 4 }));
+        let draft = json!({ "layouts": [layout], "rules": [pin] });
+        let preview = shop.admin.post("/v1/home/preview", json!({ "draft": draft }));
+        assert_eq!(rows(&preview["page"])[3]["cards"][0]["id"], id);
+    }
 }
 
 fn sale() -> Value {

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::site::{Site, article};
 use super::{cards, latest, report, serve};
 use crate::harness::{Folder, Shop, catalog_csv, eventually, texts};
+use crate::rules::rule;
 
 pub const SETTINGS: &str = "titles.en.articles = 'From the journal'
     collectors.journal = { type = 'article', period = '100ms' }";
@@ -52,6 +53,13 @@ pub fn suit_each_shopper(shop: &Shop, site: &Site) {
         "attributionToken": rows[4]["attributionToken"],
     });
     assert_eq!(shop.storefront.post("/v1/events", json!({"events": [click]}))["accepted"], 1);
+
+    let hide = rule("article", "HIDE", json!({"cardId": card["id"]}));
+    let request =
+        json!({"page": shop.body(json!({"visitorId": "walker", "slots": 4})), "draft": {"rules": [hide]}});
+    let left =
+        texts(&shop.admin.post("/v1/home/preview", request)["page"]["carousels"][4]["cards"], "/title");
+    assert!(left.len() == 4 && !left.contains(&"Walking well".into()), "{left:?}");
 
     site.answer("/shoes", 404, &[]);
     report(shop, 1, json!({"url": site.url("/shoes"), "looksNotFound": true}));

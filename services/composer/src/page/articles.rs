@@ -12,11 +12,13 @@ use super::Inputs;
 pub fn row(inputs: &Inputs, taste: &Taste, place: usize) -> Carousel {
     let articles = &inputs.shelf.articles;
     let interests = taste.interests.iter().map(|liked| (liked.interest, liked.score));
-    let mut chosen = articles.best_for(interests, inputs.slots());
-    top_up(&mut chosen, articles.of_audience.iter().copied(), inputs.slots());
-    if let Some(ruling) = inputs.rules {
-        chosen.retain(|(article, _)| !ruling.hides_card(articles.cards[*article as usize].id));
-    }
+    let is_shown =
+        |article: &u32| !inputs.rules.is_some_and(|it| it.hides_card(articles.cards[*article as usize].id));
+    let spare = inputs.rules.map_or(0, |ruling| ruling.book.cards_named());
+    let mut chosen = articles.best_for(interests, inputs.slots() + spare);
+    chosen.retain(|(article, _)| is_shown(article));
+    chosen.truncate(inputs.slots());
+    top_up(&mut chosen, articles.of_audience.iter().copied().filter(is_shown), inputs.slots());
     let card = |(article, score): (u32, f32)| Card {
         face: Face::Content(articles.cards[article as usize].clone()),
         explanation: inputs.request.explain.then(|| explain(score)),

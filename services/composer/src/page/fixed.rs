@@ -67,7 +67,10 @@ pub fn fill<'a>(
             Source::Automatic => None,
             Source::Kind(RowKind::Collections) if fixed.has_collections() => None,
             Source::Kind(RowKind::Collections) => of_collections(inputs, kinds, collections),
-            Source::Kind(kind) => of_kind(inputs, kinds, *kind),
+            Source::Kind(kind) => {
+                let spared = pictures(inputs, kinds, if fixed.has_collections() { &[] } else { collections });
+                of_kind(inputs, kinds, *kind, &spared)
+            }
             Source::Banners(_) => {
                 ruling.banners(&wanted.source).next().map(|_| plain(RowKind::Banners, Vec::new()))
             }
@@ -103,14 +106,36 @@ fn take<'a>(marks: &mut [Marks], rank: usize, collection: Option<&'a Collection<
     Cell { rank, collection }
 }
 
-fn of_kind<'a>(inputs: &Inputs, kinds: &mut Kinds<'a>, kind: RowKind) -> Option<Row<'a>> {
-    let can_fill = |offer: &Offer| free(&kinds.marks, offer.mark).nth(inputs.shortest_row() - 1).is_some();
+/// Where products are scarce, a fixed row leaves the others their share.
+fn fair_length(inputs: &Inputs, kinds: &Kinds) -> usize {
+    let products = kinds.candidates.len();
+    products.div_ceil(inputs.rows().min(products / inputs.shortest_row()).max(1)).min(inputs.slots())
+}
+
+/// The weakest free product of each pinned card, without which it might have none to stand for it.
+fn pictures(inputs: &Inputs, kinds: &Kinds, collections: &[Collection]) -> Vec<usize> {
+    let mut ranks = Vec::new();
+    let pins = inputs.raised_cards().filter(|(rule, _)| rule.action == Action::Pin);
+    for collection in pins.filter_map(|(_, card)| collections.iter().find(|it| it.card.id == card.id)) {
+        let suits = |rank: &usize| !ranks.contains(rank) && collection.holds(kinds.candidates[*rank].listing);
+        let weakest = free(&kinds.marks, Mark::Any).filter(suits).last();
+        ranks.extend(weakest);
+    }
+    ranks
+}
+
+fn of_kind<'a>(inputs: &Inputs, kinds: &mut Kinds<'a>, kind: RowKind, spared: &[usize]) -> Option<Row<'a>> {
+    let can_fill = |offer: &Offer| {
+        let mut usable = free(&kinds.marks, offer.mark).filter(|rank| !spared.contains(rank));
+        usable.nth(inputs.shortest_row() - 1).is_some()
+    };
     let place = kinds.offers.iter().position(|offer| offer.kind == kind && can_fill(offer))?;
-    let (offer, length, mut cells) = (kinds.offers.remove(place), inputs.slots(), Vec::new());
+    let (offer, length, mut cells) = (kinds.offers.remove(place), fair_length(inputs, kinds), Vec::new());
     for most in [if offer.is_mixed() { inputs.most_of_a_group() } else { length }, length] {
         for rank in 0..kinds.marks.len() {
             if cells.len() < length
                 && kinds.marks[rank].has(offer.mark)
+                && !spared.contains(&rank)
                 && !floods(kinds.candidates, &cells, rank, most)
             {
                 cells.push(take(&mut kinds.marks, rank, None));
@@ -146,12 +171,13 @@ fn of_collections<'a>(
     kinds: &mut Kinds<'a>,
     collections: &'a [Collection<'a>],
 ) -> Option<Row<'a>> {
+    let length = fair_length(inputs, kinds);
     let with_picture = |collection: &'a Collection<'a>| {
         let rank =
             free(&kinds.marks, Mark::Any).find(|rank| collection.holds(kinds.candidates[*rank].listing))?;
         Some(take(&mut kinds.marks, rank, Some(collection)))
     };
-    let cells: Vec<Cell> = collections.iter().filter_map(with_picture).take(inputs.slots()).collect();
+    let cells: Vec<Cell> = collections.iter().filter_map(with_picture).take(length).collect();
     (!cells.is_empty()).then(|| plain(RowKind::Collections, cells))
 }
 

@@ -49,8 +49,10 @@ pub fn all<'a>(
     let mut seating = Seating { inputs, ruling, candidates, marks: fixed.marks, places };
     seating.pin_cards();
     raised.pins.iter().for_each(|(rank, rule)| seating.pin(*rank, rule));
+    seating.drop_stub();
     raised.lifted.iter().for_each(|rank| seating.lift(*rank));
     let mut rows: Vec<Row> = seating.places.into_iter().map(with_pins).collect();
+    once_each(&mut rows, candidates.len());
     tell_titles_apart(&mut rows);
     rows
 }
@@ -129,6 +131,15 @@ impl Seating<'_, '_> {
         Some(place)
     }
 
+    /// The few products that the other rows have left over make no row, unless a pin is among them.
+    fn drop_stub(&mut self) {
+        let with_products = self.places.iter().filter(|it| !it.row.cells.is_empty() || !it.pins.is_empty());
+        if with_products.count() > 1 {
+            let shortest = self.inputs.shortest_row();
+            self.places.retain(|it| it.is_fixed || !it.pins.is_empty() || it.row.cells.len() >= shortest);
+        }
+    }
+
     /// A boosted product that no row has taken replaces a weaker one, in the last automatic row if no
     /// title is true of it.
     fn lift(&mut self, rank: usize) {
@@ -176,6 +187,17 @@ fn with_pins(Place { mut row, pins, .. }: Place) -> Row {
     let mut others = row.cells.into_iter();
     row.cells = seats.into_iter().filter_map(|seat| seat.or_else(|| others.next())).collect();
     row
+}
+
+/// Fixed rows, automatic ones, pins and boosts all seat products, and every one of them ends here.
+/// Each should have kept off the others' products, so a debug build also says if one did not.
+fn once_each(rows: &mut [Row], candidates: usize) {
+    let mut is_seated = vec![false; candidates];
+    for row in rows {
+        let length = row.cells.len();
+        row.cells.retain(|cell| !std::mem::replace(&mut is_seated[cell.rank], true));
+        debug_assert_eq!(row.cells.len(), length, "a product was seated twice");
+    }
 }
 
 /// Only the first row is "Featured", and no two have the same fallback.

@@ -137,6 +137,10 @@ impl Rulebook {
         }
     }
 
+    pub fn cards_named(&self) -> usize {
+        self.by_card.len()
+    }
+
     pub fn of_card_id(&self, id: CardId) -> &[RuleNo] {
         self.by_card.get(&id).map_or(&[], Vec::as_slice)
     }
