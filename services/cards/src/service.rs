@@ -340,6 +340,7 @@ impl Cards for CardsService {
     async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>> {
         let catalog = self.catalog(shop)?;
         let catalog = catalog.read();
+        catalog.look_further_ahead(keys.iter().copied());
         let listing = |key: &ProductKey| {
             let (no, entry) = catalog.resolve(*key)?;
             Some(catalog.table.listing(no, entry, catalog.table.summary(entry)))

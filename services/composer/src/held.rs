@@ -5,6 +5,8 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use arc_swap::ArcSwapOption;
+use quick_cache::UnitWeighter;
+use quick_cache::sync::Cache;
 use vitrine_api::Deadline;
 use vitrine_domain::page::Leg;
 use vitrine_domain::shelf::{Listing, Shelf};
@@ -38,7 +40,7 @@ pub struct Held {
 pub struct HeldCards {
     pub shelf: Arc<Shelf>,
     /// Goes with its shelf, which every change to the catalogue replaces.
-    tail: moka::sync::Cache<ProductKey, Option<Arc<Listing>>, foldhash::fast::RandomState>,
+    tail: Cache<ProductKey, Option<Arc<Listing>>, UnitWeighter, foldhash::fast::RandomState>,
 }
 
 pub type Tail = Vec<(ProductKey, Arc<Listing>)>;
@@ -98,9 +100,8 @@ impl Held {
         let held = version(&self.cards.load());
         if let Some(shelf) = legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, held)).await?
         {
-            let tail = moka::sync::Cache::builder()
-                .max_capacity(CACHED_LISTINGS)
-                .build_with_hasher(Default::default());
+            let (hasher, lifecycle) = Default::default();
+            let tail = Cache::with(CACHED_LISTINGS as usize, CACHED_LISTINGS, UnitWeighter, hasher, lifecycle);
             let newer = Some(Arc::new(HeldCards { shelf, tail }));
             let old =
                 self.cards.rcu(|held| std::cmp::max_by_key(held, &newer, |cards| version(cards)).clone());

@@ -1,11 +1,13 @@
 //! A profile as callers see it: product ids and scored interests.
 
-use foldhash::HashMap;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashMapExt};
 use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, ScoredInterest};
 use vitrine_catalog::Catalog;
 use vitrine_domain::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
 use vitrine_domain::profile::{Entry, History, Profile};
-use vitrine_domain::{ProductKey, Subject, Time};
+use vitrine_domain::{ProductKey, Subject, Time, touch};
 
 use crate::fold::history_expiry;
 
@@ -45,7 +47,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
 
 fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
     let (entries, name) = (&profile.history.entries, namer(&profile.unlisted, catalog));
-    catalog.look_ahead(entries.iter().map(|entry| entry.product));
+    catalog.look_further_ahead(entries.iter().map(|entry| entry.product));
     let interaction = |entry: &Entry| Interaction {
         time: entry.time,
         kind: entry.kind,
@@ -71,18 +73,23 @@ fn namer(unlisted: &[String], catalog: &Catalog) -> impl Fn(ProductKey) -> Strin
 
 fn interests(entries: &[Entry], catalog: &Catalog, now: Time) -> Vec<ScoredInterest> {
     let table = &catalog.table;
+    // Far smaller than the catalogue's own table.
+    let mut numbers = HashMap::with_capacity(MAX_INTERESTS);
     let products = entries.iter().filter_map(|entry| {
         let (_, product) = catalog.resolve(entry.product)?;
-        Some((Strength::of(entry, now), table.interests_of(product).map(|no| table.interests.id(no))))
+        let numbered: Vec<_> = table.interests_of(product).map(|no| (table.interests.id(no), no)).collect();
+        numbers.extend(numbered.iter().copied());
+        Some((Strength::of(entry, now), numbered.into_iter().map(|(id, _)| id)))
     });
-    let scored = |Affinity { interest, strength, score }| {
-        let no = table.interests.number(interest)?;
-        Some(ScoredInterest {
-            interest: table.interests.get(no).clone(),
-            label: table.label(no),
-            strength,
-            score,
-        })
+    let best = affinities(products, MAX_INTERESTS);
+    let interests: Vec<_> = best.iter().map(|it| table.interests.get(numbers[&it.interest])).collect();
+    touch(interests.iter().map(|interest| (Arc::strong_count(interest), interest.facets.len())));
+    touch(interests.iter().map(|interest| interest.facets.first().map(Arc::as_ptr)));
+    let scored = |(Affinity { interest: id, strength, score }, interest): (_, &Arc<_>)| ScoredInterest {
+        interest: Arc::clone(interest),
+        label: table.label(numbers[&id]),
+        strength,
+        score,
     };
-    affinities(products, MAX_INTERESTS).into_iter().filter_map(scored).collect()
+    best.into_iter().zip(interests).map(scored).collect()
 }

@@ -15,7 +15,7 @@ use vitrine_domain::{ProductKey, Time, touch};
 use vitrine_engagement::Engagement;
 
 use crate::experiments::Experiments;
-use crate::related::Related;
+use crate::related::{Related, keep_strongest};
 use crate::series::{Series, hour_of};
 
 /// Of relations, rates and habits.
@@ -28,6 +28,9 @@ const UNLISTED_PRODUCTS: usize = 100_000;
 const BASKET_REACH: usize = 24;
 /// What "B, then A" says about "A, then B".
 const BACKWARD: f32 = 0.4;
+/// A shop keeps whichever allows more.
+const RELATIONS: usize = 8_000_000;
+const RELATIONS_A_PRODUCT: usize = 12;
 const LOOK_AHEAD: usize = 32;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -191,6 +194,9 @@ impl Counts {
     pub fn compact(&mut self) {
         let now = hour_of(self.now);
         self.products.iter_mut().for_each(|product| product.series.compact(now));
+        let most = RELATIONS.max(RELATIONS_A_PRODUCT * self.products.len());
+        let lists = self.products.iter_mut().flat_map(|it| [&mut it.viewed_next, &mut it.bought_with]);
+        keep_strongest(lists.collect(), most);
     }
 }
 

@@ -152,7 +152,13 @@ impl RankingService {
 
     /// Returns once every fact so far is counted. Unlike [`Ranking::catch_up`], it prepares no page.
     pub async fn count_up(&self) -> Result<()> {
-        self.0.progress.catch_up().await
+        self.0.progress.catch_up().await?;
+        let state = self.0.state.clone();
+        blocking(move || {
+            state.lock().shops.values_mut().for_each(counts::Counts::compact);
+            Ok(())
+        })
+        .await
     }
 
     async fn refresh(self) -> Result<()> {

@@ -29,6 +29,37 @@ impl Related {
     }
 }
 
+/// If the lists hold more than `most` relations together, the weakest go until a tenth is free.
+pub fn keep_strongest(mut lists: Vec<&mut Related>, most: usize) {
+    if lists.iter().map(|list| list.0.len()).sum::<usize>() <= most {
+        return;
+    }
+    // The upper half of a float keeps its order.
+    let grade = |weight: f32| (weight.to_bits() >> 16) as usize;
+    let mut by_grade = vec![0; 1 << 16];
+    for Related(list) in &mut lists {
+        sum_repeats(list);
+        list.iter().for_each(|(_, weight)| by_grade[grade(*weight)] += 1);
+    }
+    let mut kept = 0;
+    let first_too_many = by_grade.iter().rposition(|count| {
+        kept += count;
+        kept > most / 10 * 9
+    });
+    let Some(weakest) = first_too_many else { return };
+    // That grade may hold most of them, and so keeps as many as there is room for.
+    let mut room = most / 10 * 9 - (kept - by_grade[weakest]);
+    for Related(list) in lists {
+        list.retain(|(_, weight)| {
+            let has_a_place = grade(*weight) == weakest && room > 0;
+            room -= usize::from(has_a_place);
+            has_a_place || grade(*weight) > weakest
+        });
+        // `shrink_to_fit` leaves a block where it is unless it halves.
+        *list = list.clone();
+    }
+}
+
 pub fn sum_repeats<K: Ord + Copy>(weights: &mut Vec<(K, f32)>) {
     weights.sort_unstable_by_key(|(key, _)| *key);
     weights.dedup_by(|later, kept| {
@@ -47,6 +78,16 @@ pub fn make_room<T>(list: &mut Vec<T>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_weakest_of_all_lists_go_and_only_when_there_are_too_many() {
+        let mut lists = [vec![(1, 0.5), (2, 9.0), (1, 0.5), (3, 0.1)], (0..16).map(|other| (other, 0.8)).collect()]
+            .map(Related);
+        keep_strongest(lists.iter_mut().collect(), 20);
+        assert_eq!(lists.each_ref().map(|list| list.0.len()), [4, 16]);
+        keep_strongest(lists.iter_mut().collect(), 10);
+        assert_eq!((&lists[0].0[..], lists[1].0.len()), (&[(1, 1.0), (2, 9.0)][..], 7));
+    }
 
     #[test]
     fn a_strong_relation_outlasts_any_number_of_chance_ones() {

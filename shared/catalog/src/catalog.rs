@@ -77,9 +77,15 @@ impl Catalog {
     /// Makes it faster to resolve these products one by one.
     pub fn look_ahead(&self, keys: impl Iterator<Item = ProductKey>) {
         let numbers: Vec<ProductNo> = keys.filter_map(|key| self.number(key)).collect();
-        touch(
-            numbers.into_iter().filter_map(|no| self.table.get(no)).map(|entry| (entry.key, entry.variants)),
-        );
+        touch(numbers.into_iter().filter_map(|no| self.table.get(no)).map(|entry| (entry.key, entry.variants)));
+    }
+
+    /// The same, for a caller that goes on to their interests.
+    pub fn look_further_ahead(&self, keys: impl Iterator<Item = ProductKey> + Clone) {
+        self.look_ahead(keys.clone());
+        let entries: Vec<&Entry> = keys.filter_map(|key| self.table.get(self.number(key)?)).collect();
+        touch(entries.iter().map(|entry| entry.interests().next()));
+        touch(entries.iter().flat_map(|entry| entry.interests()).map(|no| self.table.interests.id(no)));
     }
 
     /// The latest word on a variant, from a feed or from a stock update.

@@ -43,7 +43,10 @@ impl FromStr for Amount {
 
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Decimal::new(self.0, DECIMALS).normalize().fmt(f)
+        match self.0 % Self::ONE.0 {
+            0 => (self.0 / Self::ONE.0).fmt(f),
+            _ => Decimal::new(self.0, DECIMALS).normalize().fmt(f),
+        }
     }
 }
 

@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::Subject;
+use vitrine_domain::{CardId, ProductKey, Subject};
 use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Sold, Tally};
 
 use crate::counter::{BANDS, Counter, band};
-use crate::ledger::{Ledger, Sum};
+use crate::ledger::{Ledger, Run, Sum};
 use crate::overview::DayTotals;
 
 /// Of each kind, in a day.
@@ -143,27 +143,30 @@ impl Days {
         self.days.iter().filter(move |(day, _)| days.contains(day)).map(|(_, book)| book)
     }
 
-    /// `None` is `all`. A subject may come several times, with a part of its counter each time.
-    pub fn parts(
+    /// Each subject once, and always in the same order. `None` is `all`.
+    pub fn counters(
         &self,
         context: Option<ContextKey>,
         days: RangeInclusive<Day>,
     ) -> impl Iterator<Item = (Subject, Counter)> {
-        self.books(days).filter_map(move |book| book.sheet(context)).flat_map(Sheet::parts)
-    }
-
-    pub fn totals(&self) -> BTreeMap<Day, DayTotals> {
-        let of = |book: &Book| {
-            let mut totals = DayTotals::default();
-            book.all.parts().for_each(|(_, part)| totals.all.add(&part));
-            let own = [ContextKind::Home, ContextKind::Card]
-                .into_iter()
-                .filter_map(|kind| book.listings.get(&kind));
-            let parts = own.flat_map(BTreeMap::values).flat_map(Sheet::parts);
-            parts.for_each(|(_, part)| totals.attributed.add(&part));
-            totals
-        };
-        self.days.iter().map(|(day, book)| (*day, of(book))).collect()
+        let sheets = self.books(days).filter_map(move |book| book.sheet(context));
+        let mut runs: Vec<_> = sheets.flat_map(Sheet::runs).map(Iterator::peekable).collect();
+        let mut sums: HashMap<Subject, Counter> = HashMap::default();
+        // Ids are hashes, so those that start with one byte are few enough for the processor's cache.
+        (0..=u8::MAX).flat_map(move |first_byte| {
+            let is_due = |(subject, _): &(Subject, Counter)| {
+                let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
+                id.to_be_bytes()[0] == first_byte
+            };
+            for run in &mut runs {
+                while let Some((subject, part)) = run.next_if(is_due) {
+                    sums.entry(subject).or_default().add(&part);
+                }
+            }
+            let mut stretch: Vec<_> = sums.drain().filter(|(_, sum)| *sum != Counter::default()).collect();
+            stretch.sort_by_cached_key(|(subject, _)| *subject);
+            stretch
+        })
     }
 
     pub fn listings(&self, days: RangeInclusive<Day>) -> Vec<(&Context, Counter)> {
@@ -231,24 +234,28 @@ impl Sheet {
         }
     }
 
+    fn runs(&self) -> impl Iterator<Item = Run<'_, Counter>> {
+        let shown = self.shown.runs(|Shown { impressions, clicks, position_sum }| {
+            let (impressions, clicks) = (impressions.map(u64::from), clicks.map(u64::from));
+            Counter { impressions, clicks, position_sum, ..Counter::default() }
+        });
+        let viewed = self.viewed.runs(|Viewed { views, adds }| Counter {
+            views: views.into(),
+            adds: adds.into(),
+            ..Counter::default()
+        });
+        shown.into_iter().chain(viewed).chain(self.sold.runs(|sold| Counter { sold, ..Counter::default() }))
+    }
+
     fn parts(&self) -> impl Iterator<Item = (Subject, Counter)> {
-        let shown = self.shown.parts().map(|(subject, (), shown)| {
-            let (impressions, clicks) = (shown.impressions.map(u64::from), shown.clicks.map(u64::from));
-            (subject, Counter { impressions, clicks, position_sum: shown.position_sum, ..Counter::default() })
-        });
-        let viewed = self.viewed.parts().map(|(subject, (), viewed)| {
-            (subject, Counter { views: viewed.views.into(), adds: viewed.adds.into(), ..Counter::default() })
-        });
-        shown.chain(viewed).chain(
-            self.sold.parts().map(|(subject, (), sold)| (subject, Counter { sold, ..Counter::default() })),
-        )
+        self.runs().flatten()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use vitrine_domain::event::Origin;
-    use vitrine_domain::{ProductKey, Time};
+    use vitrine_domain::Time;
 
     use super::*;
 
@@ -277,7 +284,7 @@ mod tests {
         let kept = |contexts: &[Context]| {
             let mut days = Days::default();
             assert!(contexts.iter().all(|context| view(&mut days, 1, 0, context)));
-            assert_eq!(days.parts(None, EVER).next().unwrap().1.views, contexts.len() as u64);
+            assert_eq!(days.counters(None, EVER).next().unwrap().1.views, contexts.len() as u64);
             let mut names: Vec<_> = days.listings(EVER).iter().map(|(name, _)| name.to_string()).collect();
             names.sort();
             names

@@ -11,6 +11,8 @@ const OWN_BYTES: &str = "a ledger holds what it encoded";
 /// Packing rewrites every line, so it waits until one in this many is open.
 const OPEN_SHARE: usize = 8;
 
+pub type Run<'a, T> = Box<dyn Iterator<Item = (Subject, T)> + 'a>;
+
 pub trait Sum: Copy + Default + Serialize + DeserializeOwned {
     fn plus(self, other: Self) -> Self;
 }
@@ -70,6 +72,14 @@ impl<C: Column, S: Sum> Ledger<C, S> {
     pub fn parts(&self) -> impl Iterator<Item = (Subject, C, S)> {
         let open = self.open.iter().map(|(line, sum)| (*line, *sum));
         self.packed().chain(open).map(|(line, sum)| (line.subject(), line.column, sum))
+    }
+
+    /// The same parts as two runs, each in the order of its subjects' ids.
+    pub fn runs<'a, T: 'a>(&'a self, read: fn(S) -> T) -> [Run<'a, T>; 2] {
+        let mut open: Vec<_> = self.open.iter().map(|(line, sum)| (*line, *sum)).collect();
+        open.sort_unstable_by_key(|(line, _)| line.id);
+        let part = move |(line, sum): (Line<C>, S)| (line.subject(), read(sum));
+        [Box::new(self.packed().map(part)), Box::new(open.into_iter().map(part))]
     }
 
     pub fn pack_if_due(&mut self) {

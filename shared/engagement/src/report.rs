@@ -144,34 +144,34 @@ impl Engagement {
         settings: &Settings,
         resolve: impl Fn(ProductKey) -> Option<ProductNo>,
     ) -> Report<ProductNo> {
-        let parts = || {
-            self.days.parts(query.context.key(), query.days()).filter(|(_, part)| *part != Counter::default())
-        };
-        // A counter is large, so the products are counted before any is made.
-        let (mut rows, mut numbered) = (HashMap::<ProductKey, Option<u32>>::default(), HashMap::default());
-        for (subject, _) in parts() {
-            let (Subject::Product(key), next) = (subject, numbered.len() as u32) else { continue };
-            rows.entry(key).or_insert_with(|| Some(*numbered.entry(resolve(key)?).or_insert(next)));
+        let counters = || self.days.counters(query.context.key(), query.days());
+        let (mut totals, mut cards, mut keys) = (Counter::default(), Vec::new(), Vec::new());
+        for (subject, counter) in counters() {
+            totals.add(&counter);
+            match subject {
+                Subject::Product(key) => keys.push(key),
+                Subject::Card(card) => cards.push((card, counter)),
+            }
         }
-        let mut products = vec![(ProductNo(0), Counter::default()); numbered.len()];
-        numbered.into_iter().for_each(|(product, row)| products[row as usize].0 = product);
-        let (mut totals, mut cards) = (Counter::default(), HashMap::<CardId, Counter>::default());
-        for (subject, part) in parts() {
-            totals.add(&part);
-            let counter = match subject {
-                Subject::Product(key) => rows[&key].map(|row| &mut products[row as usize].1),
-                Subject::Card(card) => Some(cards.entry(card).or_default()),
-            };
-            counter.into_iter().for_each(|counter| counter.add(&part));
-        }
+        let numbers: Vec<_> = keys.into_iter().map(resolve).collect();
+        let of_keys = counters().filter(|(subject, _)| matches!(subject, Subject::Product(_)));
+        // A counter is large, so only those are kept that a list could show or be judged by.
+        let (mut best, mut products) = (Vec::new(), Vec::new());
+        join_names(&numbers, of_keys.map(|(_, counter)| counter), |product, counter| {
+            products.extend((counter.views >= VIEWED_A_LOT || counter.sold.orders > 0).then_some((product, counter)));
+            best.push((product, counter));
+            if best.len() > 10 * limits::REPORT_ROWS {
+                best = query.best(std::mem::take(&mut best), |counter| query.sort.key(counter));
+            }
+        });
         Report {
             from: query.from.or(self.days.oldest()),
             to: query.to.or(self.days.newest()),
             currency: None,
             rarely_bought: query.best(rarely_bought(&products, &totals), |counter| counter.views),
             rarely_shown: query.best(rarely_shown(&products, &totals), |counter| counter.sold.orders),
-            products: query.best(products, |counter| query.sort.key(counter)),
-            cards: query.best(cards.into_iter().collect(), |counter| query.sort.key(counter)),
+            products: query.best(best, |counter| query.sort.key(counter)),
+            cards: query.best(cards, |counter| query.sort.key(counter)),
             totals,
             order: self.listing_order(settings),
             recent_orders: self.recent_orders(),
@@ -184,6 +184,24 @@ impl Engagement {
             self.days.listings(query.days()).into_iter().map(|(context, total)| (context.to_string(), total));
         query.best(named.collect(), |counter| query.sort.key(counter))
     }
+}
+
+/// Gives each product once, with the sum of its counters under all its names.
+fn join_names(
+    numbers: &[Option<ProductNo>],
+    counters: impl Iterator<Item = Counter>,
+    mut take: impl FnMut(ProductNo, Counter),
+) {
+    let mut names = vec![0u8; numbers.iter().flatten().max().map_or(0, |last| last.index() + 1)];
+    numbers.iter().flatten().for_each(|no| names[no.index()] = names[no.index()].saturating_add(1));
+    let mut joined: HashMap<ProductNo, Counter> = HashMap::default();
+    for (product, counter) in numbers.iter().zip(counters).filter_map(|(no, counter)| Some(((*no)?, counter))) {
+        match names[product.index()] {
+            1 => take(product, counter),
+            _ => joined.entry(product).or_default().add(&counter),
+        }
+    }
+    joined.into_iter().for_each(|(product, counter)| take(product, counter));
 }
 
 /// Twice the product's conversion against `halves` of the listing's, without dividing.
@@ -216,6 +234,15 @@ mod tests {
     use vitrine_domain::engagement::Sold;
 
     use super::*;
+
+    #[test]
+    fn a_product_with_two_names_is_one_row() {
+        let numbers = [Some(3), None, Some(0), Some(3)].map(|no| no.map(ProductNo));
+        let counters = [1, 2, 4, 8].map(|views| Counter { views, ..Counter::default() });
+        let mut rows = Vec::new();
+        join_names(&numbers, counters.into_iter(), |product, counter| rows.push((product.0, counter.views)));
+        assert_eq!(rows, [(0, 4), (3, 9)]);
+    }
 
     #[test]
     fn the_two_lists_keep_to_their_thresholds() {

@@ -52,11 +52,18 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         touch(latest.map(|product| ends(signals.related(&product.viewed_next))));
     }
 
+    /// At where these products lie, which admitting them will ask.
+    fn look_at(&self, neighbours: &[Neighbour]) {
+        let (goods, signals) = (self.goods, self.goods.signals());
+        touch(neighbours.iter().map(|it| (goods.place(it.no), signals.slots.get(it.no.index()).copied())));
+    }
+
     fn viewed_next(&mut self, taste: &Taste<'a>) {
         let signals = self.goods.signals();
         for (nth, ((trace, listing), depth)) in taste.latest.iter().zip(NEXT_DEPTHS).enumerate() {
             let related =
                 signals.of(listing.no).map_or(&[][..], |product| signals.related(&product.viewed_next));
+            self.look_at(&related[..depth.min(related.len())]);
             for neighbour in related.iter().take(depth) {
                 if let Some(candidate) = self.admit(neighbour.no) {
                     candidate.viewed_next += trace.attention * neighbour.weight;
@@ -74,6 +81,9 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
                 (trace.attention + trace.habit, trace.looks > 0 && trace.looks_since == 0);
             if weight < 0.1 * strongest {
                 break;
+            }
+            if self.candidates.len() < ROOM {
+                self.look_at(alike.of(listing.no));
             }
             for neighbour in alike.of(listing.no) {
                 if let Some(candidate) = self.admit_within(ROOM, neighbour.no) {
@@ -99,6 +109,7 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         vitrine_domain::keep_best(&mut stones, STEPPING_STONES, |a, b| {
             b.0.total_cmp(&a.0).then(a.1.no.cmp(&b.1.no))
         });
+        touch(stones.iter().map(|(_, stone)| signals.related(&stone.viewed_next).first().copied()));
         for (weight, stone) in stones {
             for neighbour in signals.related(&stone.viewed_next).iter().take(BEYOND_A_STONE) {
                 if let Some(candidate) = self.admit(neighbour.no) {

@@ -17,6 +17,11 @@ pub trait Goods<'a> {
 
     fn listing(&self, product: ProductNo) -> Option<&'a Listing>;
 
+    /// Whatever `listing` would read first, for looking ahead.
+    fn place(&self, _: ProductNo) -> Option<u32> {
+        None
+    }
+
     fn find(&self, key: ProductKey) -> Option<&'a Listing>;
 
     /// An interest's most popular products.

@@ -41,6 +41,10 @@ impl<'a> Goods<'a> for Stocked<'a> {
         self.inputs.shelf.listing(product).or_else(|| self.inputs.rules?.book.found.listings.get(&product))
     }
 
+    fn place(&self, product: ProductNo) -> Option<u32> {
+        self.inputs.shelf.slots.get(product.index()).copied()
+    }
+
     fn find(&self, key: ProductKey) -> Option<&'a Listing> {
         let beyond =
             || self.inputs.tail.iter().find(|(known, _)| *known == key).map(|(_, listing)| listing.as_ref());
