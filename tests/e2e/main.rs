@@ -11,6 +11,7 @@ mod experiments;
 mod export;
 mod faults;
 mod feeds;
+mod formats;
 mod harness;
 mod imports;
 mod legs;
