@@ -101,7 +101,8 @@ impl Held {
         if let Some(shelf) = legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, held)).await?
         {
             let (hasher, lifecycle) = Default::default();
-            let tail = Cache::with(CACHED_LISTINGS as usize, CACHED_LISTINGS, UnitWeighter, hasher, lifecycle);
+            let tail =
+                Cache::with(CACHED_LISTINGS as usize, CACHED_LISTINGS, UnitWeighter, hasher, lifecycle);
             let newer = Some(Arc::new(HeldCards { shelf, tail }));
             let old =
                 self.cards.rcu(|held| std::cmp::max_by_key(held, &newer, |cards| version(cards)).clone());

@@ -81,8 +81,9 @@ mod tests {
 
     #[test]
     fn the_weakest_of_all_lists_go_and_only_when_there_are_too_many() {
-        let mut lists = [vec![(1, 0.5), (2, 9.0), (1, 0.5), (3, 0.1)], (0..16).map(|other| (other, 0.8)).collect()]
-            .map(Related);
+        let mut lists =
+            [vec![(1, 0.5), (2, 9.0), (1, 0.5), (3, 0.1)], (0..16).map(|other| (other, 0.8)).collect()]
+                .map(Related);
         keep_strongest(lists.iter_mut().collect(), 20);
         assert_eq!(lists.each_ref().map(|list| list.0.len()), [4, 16]);
         keep_strongest(lists.iter_mut().collect(), 10);

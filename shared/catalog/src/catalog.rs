@@ -77,7 +77,9 @@ impl Catalog {
     /// Makes it faster to resolve these products one by one.
     pub fn look_ahead(&self, keys: impl Iterator<Item = ProductKey>) {
         let numbers: Vec<ProductNo> = keys.filter_map(|key| self.number(key)).collect();
-        touch(numbers.into_iter().filter_map(|no| self.table.get(no)).map(|entry| (entry.key, entry.variants)));
+        touch(
+            numbers.into_iter().filter_map(|no| self.table.get(no)).map(|entry| (entry.key, entry.variants)),
+        );
     }
 
     /// The same, for a caller that goes on to their interests.

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::{CardId, ProductKey, Subject};
 use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Sold, Tally};
+use vitrine_domain::{CardId, ProductKey, Subject};
 
 use crate::counter::{BANDS, Counter, band};
 use crate::ledger::{Ledger, Run, Sum};
@@ -169,6 +169,20 @@ impl Days {
         })
     }
 
+    pub fn totals(&self) -> BTreeMap<Day, DayTotals> {
+        let of = |book: &Book| {
+            let mut totals = DayTotals::default();
+            book.all.parts().for_each(|(_, part)| totals.all.add(&part));
+            let own = [ContextKind::Home, ContextKind::Card]
+                .into_iter()
+                .filter_map(|kind| book.listings.get(&kind));
+            let parts = own.flat_map(BTreeMap::values).flat_map(Sheet::parts);
+            parts.for_each(|(_, part)| totals.attributed.add(&part));
+            totals
+        };
+        self.days.iter().map(|(day, book)| (*day, of(book))).collect()
+    }
+
     pub fn listings(&self, days: RangeInclusive<Day>) -> Vec<(&Context, Counter)> {
         let mut totals: HashMap<ContextKey, Counter> = HashMap::default();
         for (key, sheet) in self.books(days).flat_map(|book| book.listings.values().flatten()) {
@@ -254,8 +268,8 @@ impl Sheet {
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::event::Origin;
     use vitrine_domain::Time;
+    use vitrine_domain::event::Origin;
 
     use super::*;
 

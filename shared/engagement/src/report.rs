@@ -158,7 +158,9 @@ impl Engagement {
         // A counter is large, so only those are kept that a list could show or be judged by.
         let (mut best, mut products) = (Vec::new(), Vec::new());
         join_names(&numbers, of_keys.map(|(_, counter)| counter), |product, counter| {
-            products.extend((counter.views >= VIEWED_A_LOT || counter.sold.orders > 0).then_some((product, counter)));
+            products.extend(
+                (counter.views >= VIEWED_A_LOT || counter.sold.orders > 0).then_some((product, counter)),
+            );
             best.push((product, counter));
             if best.len() > 10 * limits::REPORT_ROWS {
                 best = query.best(std::mem::take(&mut best), |counter| query.sort.key(counter));
@@ -195,7 +197,8 @@ fn join_names(
     let mut names = vec![0u8; numbers.iter().flatten().max().map_or(0, |last| last.index() + 1)];
     numbers.iter().flatten().for_each(|no| names[no.index()] = names[no.index()].saturating_add(1));
     let mut joined: HashMap<ProductNo, Counter> = HashMap::default();
-    for (product, counter) in numbers.iter().zip(counters).filter_map(|(no, counter)| Some(((*no)?, counter))) {
+    for (product, counter) in numbers.iter().zip(counters).filter_map(|(no, counter)| Some(((*no)?, counter)))
+    {
         match names[product.index()] {
             1 => take(product, counter),
             _ => joined.entry(product).or_default().add(&counter),
