@@ -95,6 +95,19 @@ fn a_folder_gives_what_has_changed_and_all_again_under_a_new_mapping() {
 }
 
 #[test]
+fn an_older_file_that_comes_late_does_not_bring_old_prices_back() {
+    let folder = Folder::new();
+    write_aged(&folder.path("in/new.csv"), "id,title,price\nmug,Mug,12\n", 10);
+    let server = serve(command(&folder, "[feeds.default.products]\nkind = 'catalog'\nsource = 'in'"));
+    write_aged(&folder.path("in/old.csv"), "id,title,price\nmug,Mug,10\n", 20);
+
+    assert_eq!(run(&server, "products"), "Imported 2 files: 2 rows stored, 0 skipped.");
+
+    assert_eq!(server.admin.get("/v1/products/find?ids=mug")["products"][0]["product"]["price"], "1200");
+    assert_eq!(run(&server, "products"), NOTHING);
+}
+
+#[test]
 fn feeds_run_on_their_period_with_products_first_and_go_with_their_shop() {
     let folder = Folder::new();
     let settings = "[feeds.default]\n\

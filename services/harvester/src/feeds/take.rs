@@ -1,7 +1,9 @@
 //! Bringing in what is new at a feed's source.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
+use vitrine_api::feeds::Kind;
 use vitrine_domain::{Error, Result, Time, format};
 use vitrine_fetch::{FetchSettings, Fetcher, Request};
 use vitrine_tasks::blocking;
@@ -77,19 +79,37 @@ impl Taking<'_> {
         self.taken.files = listed.iter().filter_map(|(name, _)| earlier.remove_entry(name)).collect();
         let picked = self.sightings.pick(self.feed, &listed, &self.taken.files, Time::now());
         self.work.waiting = picked.waiting;
-        for files in picked.imports {
+        let mut imports = VecDeque::from(picked.imports);
+        while let Some(files) = imports.pop_front() {
             let (scratch, names) =
                 (Scratch::new()?, Vec::from_iter(files.iter().map(|file| file.0.as_str())));
             match self.copy(folder, &files, &scratch).await {
                 Ok(false) => self.work.waiting += 1,
                 Ok(true) if self.work.import(&scratch, &names, options).await? => {
-                    self.taken.files.extend(files)
+                    let overtaken = self.overtaken_by(&files, &listed);
+                    self.taken.files.extend(files);
+                    imports.extend(overtaken.into_iter().map(|file| vec![file]));
+                    imports.make_contiguous().sort_by_key(|files| files[0].1.modified_at);
                 }
                 Ok(true) => {}
                 Err(error) => self.work.note(&names, false, &error.message),
             }
         }
         Ok(())
+    }
+
+    /// A late catalogue file has put its prices over those of the newer files, which are therefore
+    /// no longer taken.
+    fn overtaken_by(&mut self, imported: &[Listed], listed: &[Listed]) -> Vec<Listed> {
+        let latest = imported.iter().map(|(_, stamp)| stamp.modified_at).max();
+        let mut newer = listed.to_vec();
+        newer.retain(|(name, stamp)| {
+            self.feed.kind == Kind::Catalog
+                && Some(stamp.modified_at) > latest
+                && self.taken.files.get(name) == Some(stamp)
+        });
+        self.taken.files.retain(|name, _| newer.iter().all(|(overtaken, _)| overtaken != name));
+        newer
     }
 
     /// Returns false if one of them has changed meanwhile.
