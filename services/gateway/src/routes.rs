@@ -15,7 +15,7 @@ use vitrine_tasks::aside;
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
-use crate::overload;
+use crate::overload::Overload;
 use crate::rpc::{
     Call, admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments,
     feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify,
@@ -23,6 +23,7 @@ use crate::rpc::{
 use crate::transport::{Handler, Input, grpc, json};
 
 type Answer = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
+type Answerer = Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>;
 
 /// Their messages take milliseconds to read or to write.
 const LONG_CALLS: [&str; 4] = [
@@ -37,18 +38,19 @@ fn boxed(is_long: bool, answer: impl Future<Output = Response<Body>> + Send + 's
 }
 
 pub struct Endpoint {
-    pub answer: Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>,
+    pub answer: Answerer,
     /// For a call that brings no deadline.
     pub timeout: Duration,
     pub meter: Meter,
     /// `None` lets anyone call, even without a key.
     roles: Option<&'static [Role]>,
+    overload: Overload,
 }
 
 impl Endpoint {
     /// Under overload the storefront's calls give way, so that stock and settings can still be changed.
     pub fn has_room(&self) -> Result<()> {
-        if self.roles.is_none() { overload::check() } else { Ok(()) }
+        if self.roles.is_none() { self.overload.check() } else { Ok(()) }
     }
 
     pub fn admit(&self, caller: Caller) -> Result<()> {
@@ -256,13 +258,11 @@ impl Routes {
         path: &'static str,
         handler: impl Handler<I>,
     ) -> Self {
-        let (timeout, roles, is_long) = (self.timeout, self.roles, LONG_CALLS.contains(&name));
+        let is_long = LONG_CALLS.contains(&name);
         for method in methods {
             let answer = Box::new(move |call, request| boxed(is_long, json::answer(handler, call, request)));
-            self.json
-                .entry(path)
-                .or_default()
-                .push((method, Endpoint { answer, timeout, meter: Meter::rpc(name), roles }));
+            let endpoint = self.endpoint(name, answer);
+            self.json.entry(path).or_default().push((method, endpoint));
         }
         self.grpc_only(name, move |call, request| boxed(is_long, grpc::answer(handler, call, request)))
     }
@@ -275,7 +275,7 @@ impl Routes {
         answer: impl Fn(Call, Request<Body>) -> F + Send + Sync + 'static,
     ) -> Self {
         let answer = Box::new(move |call, request| Box::pin(answer(call, request)) as Answer);
-        let endpoint = Endpoint { answer, timeout: self.timeout, meter: Meter::rpc(name), roles: self.roles };
+        let endpoint = self.endpoint(name, answer);
         self.json.entry(path).or_default().push((Method::POST, endpoint));
         self
     }
@@ -285,14 +285,14 @@ impl Routes {
         name: &'static str,
         answer: impl Fn(Call, Request<Body>) -> Answer + Send + Sync + 'static,
     ) -> Self {
-        let endpoint = Endpoint {
-            answer: Box::new(answer),
-            timeout: self.timeout,
-            meter: Meter::rpc(name),
-            roles: self.roles,
-        };
+        let endpoint = self.endpoint(name, Box::new(answer));
         self.grpc.insert(format!("/vitrine.v1.{name}"), endpoint);
         self
+    }
+
+    fn endpoint(&self, name: &'static str, answer: Answerer) -> Endpoint {
+        let Self { timeout, roles, .. } = *self;
+        Endpoint { answer, timeout, meter: Meter::rpc(name), roles, overload: Overload::default() }
     }
 
     pub fn grpc(&self, path: &str) -> Option<&Endpoint> {

@@ -101,6 +101,10 @@ impl Catalog {
         self.priced_at
     }
 
+    pub(crate) fn has_due_prices(&self, now: Time) -> bool {
+        self.price_changes.first().is_some_and(|(due, _)| *due <= now)
+    }
+
     /// Starts and ends the sales that are due, a bounded number at a time. Returns whether more are.
     pub fn advance(&mut self, now: Time) -> bool {
         self.priced_at = self.priced_at.max(now);

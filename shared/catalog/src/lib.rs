@@ -10,6 +10,7 @@ mod interests;
 mod memo;
 mod paged;
 mod replica;
+mod shared;
 mod table;
 
 pub use catalog::Catalog;
@@ -19,5 +20,6 @@ pub use collected::Store;
 pub use entry::Entry;
 pub use facets::tag_id;
 pub use interests::{InterestNo, Interests};
-pub use replica::{Catalogs, ShopCatalog};
+pub use replica::Catalogs;
+pub use shared::ShopCatalog;
 pub use table::Table;

@@ -7,14 +7,11 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
-use vitrine_tasks::Tasks;
+use vitrine_tasks::{Tasks, blocking};
 
-use crate::{Catalog, CatalogRecord, Change};
+use crate::{CatalogRecord, Change, ShopCatalog};
 
 const SALES_TICK: Duration = Duration::from_secs(1);
-
-/// Hold its lock only briefly: stock updates wait behind it, and events behind them.
-pub type ShopCatalog = Arc<RwLock<Catalog>>;
 
 #[derive(Default)]
 struct Shops(RwLock<HashMap<ShopId, ShopCatalog>>);
@@ -71,7 +68,9 @@ impl Shops {
     async fn advance(self: Arc<Self>) -> Result<()> {
         let catalogs: Vec<ShopCatalog> = self.0.read().values().cloned().collect();
         for catalog in catalogs {
-            while catalog.write().advance(Time::now()) {
+            while catalog.read().has_due_prices(Time::now()) {
+                let catalog = catalog.clone();
+                blocking(move || Ok(catalog.write().advance(Time::now()))).await?;
                 // Readers get their turn between the parts of a large sale.
                 tokio::time::sleep(Duration::from_millis(1)).await;
             }

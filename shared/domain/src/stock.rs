@@ -61,11 +61,14 @@ impl Stock {
 
     /// Returns whether that was a change.
     pub fn set(&self, product: ProductNo, sellable: bool) -> bool {
+        // A writer waits for the pages under way, and later pages for the writer.
+        if self.read().contains(product) == sellable {
+            return false;
+        }
         let bits = &mut self.sellable.write().0;
         bits.grow(product.index() + 1);
-        let changed = bits[product.index()] != sellable;
         bits.set(product.index(), sellable);
-        changed
+        true
     }
 
     /// Records that nothing acknowledged before `moment` is missing.
