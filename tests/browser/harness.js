@@ -128,7 +128,8 @@ export async function openPage(t, browser, options = {}) {
   const errors = [];
   context.on("weberror", (event) => errors.push(event.error().stack));
   t.after(async () => {
-    await context.close();
+    // Closing can hang while a page navigates. The browser takes what is left with it.
+    await Promise.race([context.close(), sleep(10_000, null, { ref: false })]);
     assert.deepEqual(errors, []);
   });
   return context.newPage();

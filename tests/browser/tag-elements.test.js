@@ -105,7 +105,9 @@ test("a landing list takes its card from the URL, and grows by keyboard to its l
   }
   assert.equal(new Set(await links.evaluateAll((all) => all.map(({ href }) => href))).size, 120);
   assert.deepEqual([await more.count(), await page.getByRole("status").textContent()], [0, "120 / 120"]);
+  const href = await links.nth(100).evaluate((link) => link.href);
   await page.keyboard.press("Enter");
+  await page.waitForURL(href);
   assert.equal((await eventually("the click", () => sent("CLICK")[0])).items[0].position, 101);
 });
 

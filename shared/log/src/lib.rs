@@ -41,7 +41,7 @@ pub enum Topic {
     Events,
     /// As many partitions as events. Records go once snapshots hold them.
     Facts,
-    /// Products, stock and collections: one partition, compacted.
+    /// Products, stock and what goes with them: one partition, compacted.
     Catalog,
     /// One partition, compacted.
     Settings,
