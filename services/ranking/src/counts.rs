@@ -12,7 +12,7 @@ use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::fact::{Fact, Novelty};
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Time, touch};
-use vitrine_engagement::Engagement;
+use vitrine_engagement::{Engagement, TRUSTED_FOR};
 
 use crate::experiments::Experiments;
 use crate::related::{Related, keep_strongest};
@@ -20,8 +20,6 @@ use crate::series::{Series, hour_of};
 
 /// Of relations, rates and habits.
 const HALF_LIFE: Duration = days(90);
-/// Purchases from browsers stay out of the rankings for this long after a trusted one.
-const TRUSTED_FOR: Duration = days(7);
 /// Callers without a key can make ranking track this many ids that the catalogue lacks.
 const UNLISTED_PRODUCTS: usize = 100_000;
 /// A line of a large order is related to this many of the lines after it.

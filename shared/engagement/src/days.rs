@@ -54,6 +54,25 @@ struct Viewed {
     adds: u32,
 }
 
+impl From<Shown> for Counter {
+    fn from(Shown { impressions, clicks, position_sum }: Shown) -> Self {
+        let (impressions, clicks) = (impressions.map(u64::from), clicks.map(u64::from));
+        Self { impressions, clicks, position_sum, ..Self::default() }
+    }
+}
+
+impl From<Viewed> for Counter {
+    fn from(Viewed { views, adds }: Viewed) -> Self {
+        Self { views: views.into(), adds: adds.into(), ..Self::default() }
+    }
+}
+
+impl From<Sold> for Counter {
+    fn from(sold: Sold) -> Self {
+        Self { sold, ..Self::default() }
+    }
+}
+
 impl Sum for Shown {
     fn plus(self, other: Self) -> Self {
         let each =
@@ -172,12 +191,12 @@ impl Days {
     pub fn totals(&self) -> BTreeMap<Day, DayTotals> {
         let of = |book: &Book| {
             let mut totals = DayTotals::default();
-            book.all.parts().for_each(|(_, part)| totals.all.add(&part));
+            book.all.parts().for_each(|part| totals.all.add(&part));
             let own = [ContextKind::Home, ContextKind::Card]
                 .into_iter()
                 .filter_map(|kind| book.listings.get(&kind));
             let parts = own.flat_map(BTreeMap::values).flat_map(Sheet::parts);
-            parts.for_each(|(_, part)| totals.attributed.add(&part));
+            parts.for_each(|part| totals.attributed.add(&part));
             totals
         };
         self.days.iter().map(|(day, book)| (*day, of(book))).collect()
@@ -187,7 +206,7 @@ impl Days {
         let mut totals: HashMap<ContextKey, Counter> = HashMap::default();
         for (key, sheet) in self.books(days).flat_map(|book| book.listings.values().flatten()) {
             let total = totals.entry(*key).or_default();
-            sheet.parts().for_each(|(_, part)| total.add(&part));
+            sheet.parts().for_each(|part| total.add(&part));
         }
         totals.into_iter().filter_map(|(key, total)| Some((self.names.get(&key)?, total))).collect()
     }
@@ -249,20 +268,16 @@ impl Sheet {
     }
 
     fn runs(&self) -> impl Iterator<Item = Run<'_, Counter>> {
-        let shown = self.shown.runs(|Shown { impressions, clicks, position_sum }| {
-            let (impressions, clicks) = (impressions.map(u64::from), clicks.map(u64::from));
-            Counter { impressions, clicks, position_sum, ..Counter::default() }
-        });
-        let viewed = self.viewed.runs(|Viewed { views, adds }| Counter {
-            views: views.into(),
-            adds: adds.into(),
-            ..Counter::default()
-        });
-        shown.into_iter().chain(viewed).chain(self.sold.runs(|sold| Counter { sold, ..Counter::default() }))
+        [self.shown.runs(Counter::from), self.viewed.runs(Counter::from), self.sold.runs(Counter::from)]
+            .into_iter()
+            .flatten()
     }
 
-    fn parts(&self) -> impl Iterator<Item = (Subject, Counter)> {
-        self.runs().flatten()
+    /// In no order, which saves sorting them.
+    fn parts(&self) -> impl Iterator<Item = Counter> {
+        let shown = self.shown.parts().map(|(_, (), shown)| shown.into());
+        let viewed = self.viewed.parts().map(|(_, (), viewed)| viewed.into());
+        shown.chain(viewed).chain(self.sold.parts().map(|(_, (), sold)| sold.into()))
     }
 }
 

@@ -31,7 +31,7 @@ use crate::slices::{Measure, Slices, Span};
 /// What listings and cards are ranked by.
 const MONTH: Span = Span { step: DAY, length: days(30) };
 /// Purchases from browsers stay out of the rankings for this long after a trusted one.
-const TRUSTED_FOR: std::time::Duration = days(7);
+pub const TRUSTED_FOR: std::time::Duration = days(7);
 const TALLIES_BETWEEN_PACKINGS: usize = 100_000;
 
 #[derive(Default, Serialize, Deserialize)]
