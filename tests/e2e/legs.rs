@@ -42,6 +42,7 @@ fn composer(
         profiles: services.profiles.behind(profiles),
         cards: services.cards.behind(cards),
         ranking: services.ranking.behind(ranking),
+        cards_are_remote: true,
     };
     ComposerService::start(&node.tasks, settings, node.directory.clone(), legs)
 }

@@ -171,7 +171,7 @@ impl Truth {
             let of_its_kind = page.carousels.iter().filter(|other| other.kind == carousel.kind).count();
             assert!(of_its_kind <= 2 || carousel.kind == RowKind::Range, "thrice: {context}");
             for card in &carousel.cards {
-                let row = &self.rows[&card.product().unwrap().id];
+                let row = &self.rows[card.product().unwrap().id()];
                 assert!(
                     allowed(&row) && shown.insert(&row.id),
                     "{} is barred or repeated: {context}",

@@ -9,6 +9,7 @@ use vitrine_domain::interest::Interest;
 use vitrine_domain::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
 use vitrine_domain::theme::ThemeKind;
 use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, landing, slots};
+use vitrine_tasks::paced;
 
 use crate::harvest::{Field, Harvest};
 use crate::index::Indexed;
@@ -62,17 +63,13 @@ pub fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
 impl Assembly<'_> {
     /// The shelf, and its cards as the index wants them: best first.
     pub fn shelf(&self, version: u64) -> (Shelf, Vec<Indexed>) {
-        let mut drafts: Vec<Draft> =
-            (0..).zip(self.harvests).flat_map(|(theme, harvest)| self.drafts(theme, harvest)).collect();
-        keep_best(&mut drafts, self.settings.max_cards, |a, b| {
-            b.worth().total_cmp(&a.worth()).then(a.id.cmp(&b.id))
-        });
+        let drafts = self.best_drafts();
         let mut order: Vec<usize> = (0..drafts.len()).collect();
         order.sort_by_key(|rank| drafts[*rank].interest);
 
         let mut shelf = Shelf { version, ..Shelf::default() };
         let mut indexed: Vec<(usize, Indexed)> = Vec::with_capacity(drafts.len());
-        for ranks in order.chunk_by(|a, b| drafts[*a].interest == drafts[*b].interest) {
+        for ranks in paced(order.chunk_by(|a, b| drafts[*a].interest == drafts[*b].interest)) {
             let (interest, label) = describe(&self.field.table, drafts[ranks[0]].interest);
             let start = shelf.cards.len() as u32;
             for rank in ranks {
@@ -87,8 +84,28 @@ impl Assembly<'_> {
         shelf.articles = articles::matched(self.field);
         self.stock_products(&mut shelf);
         shelf.themes = self.harvests.iter().map(|harvest| self.theme_members(harvest, &shelf)).collect();
+        for listing in paced(&mut shelf.listings) {
+            let holding =
+                shelf.themes.iter().filter(|it| it.theme.kind.bit().is_some() && it.contains(listing));
+            listing.themes = Some(holding.filter_map(|it| it.theme.kind.bit()).sum());
+        }
         shelf.audience_cards = audience_cards(&shelf, &indexed);
         (shelf, indexed)
+    }
+
+    fn best_drafts(&self) -> Vec<Draft<'_>> {
+        let (mut drafts, most) = (Vec::new(), self.settings.max_cards);
+        let order = |a: &Draft, b: &Draft| b.worth().total_cmp(&a.worth()).then(a.id.cmp(&b.id));
+        for draft in paced((0..).zip(self.harvests).flat_map(|(theme, it)| self.drafts(theme, it))) {
+            drafts.push(draft);
+            // A large shop has ten times as many as it keeps.
+            if drafts.len() > most.saturating_mul(2) {
+                drafts.select_nth_unstable_by(most, order);
+                drafts.truncate(most);
+            }
+        }
+        keep_best(&mut drafts, most, order);
+        drafts
     }
 
     fn drafts<'h>(&self, theme: u16, harvest: &'h Harvest) -> impl Iterator<Item = Draft<'h>> {
@@ -160,7 +177,7 @@ impl Assembly<'_> {
         shelf.slots = slots(shelf.listings.iter().map(|listing| listing.no));
     }
 
-    fn summary(&self, no: ProductNo, entry: &Entry) -> Arc<vitrine_domain::product::ProductSummary> {
+    fn summary(&self, no: ProductNo, entry: &Entry) -> Arc<vitrine_domain::summary::ProductSummary> {
         let table = &self.field.table;
         let unchanged = self.previous.filter(|(_, revision)| entry.revision <= *revision);
         let kept = unchanged

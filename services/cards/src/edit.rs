@@ -6,6 +6,7 @@ use vitrine_api::Outcome;
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
 use vitrine_domain::product::{CatalogRow, Observation, Product, StockUpdate, Variant};
 use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
+use vitrine_tasks::paced;
 
 use crate::translate::{self, size_of_translation};
 
@@ -134,13 +135,13 @@ impl Drafts {
                 .as_ref()
                 .map_or(!draft.product.variants.is_empty(), |stored| *stored != draft.product)
         };
-        let drafts: Vec<Draft> = self.products.into_iter().filter(changed).collect();
+        let drafts: Vec<Draft> = paced(self.products).filter(changed).collect();
         let new = drafts.iter().filter(|draft| draft.stored.is_none());
         let products: Vec<ProductKey> = new.map(|draft| ProductKey::of(&draft.product.id)).collect();
         let numbers = (!products.is_empty()).then_some(Change::Numbers { nonce: rand::random(), products });
         let currency =
             self.currency.filter(|_| catalog.read().table.currency.is_none()).map(Change::Currency);
-        let products = drafts.into_iter().map(|draft| Change::Product(draft.product.into()));
+        let products = paced(drafts).map(|draft| Change::Product(draft.product.into()));
         currency.into_iter().chain(numbers).chain(products).collect()
     }
 }
@@ -219,7 +220,7 @@ impl Draft {
 
 pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -> (Outcome, Vec<Change>) {
     let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
-    for (index, row) in rows.into_iter().enumerate() {
+    for (index, row) in paced(rows).enumerate() {
         outcome.note(index, drafts.take_row(&catalog.read(), row, observed_at));
     }
     (outcome, drafts.changes(catalog))
@@ -227,7 +228,7 @@ pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -
 
 pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
     let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
-    for (index, id) in ids.iter().enumerate() {
+    for (index, id) in paced(ids).enumerate() {
         let catalog = catalog.read();
         let removed = named(&catalog, id).map(|named| {
             let is_named = |variant: &Variant| named.variants.iter().any(|named| named.id == variant.id);
@@ -240,7 +241,7 @@ pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
 
 pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec<Change>) {
     let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
-    for (index, id) in variant_ids.iter().map(|id| id.trim()).enumerate() {
+    for (index, id) in paced(variant_ids).map(|id| id.trim()).enumerate() {
         let (catalog, key) = (catalog.read(), ProductKey::of(id));
         let mut owners =
             [catalog.number(key), catalog.alias(key)].into_iter().filter_map(|no| catalog.table.get(no?));
@@ -257,7 +258,7 @@ pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec
 pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -> (Outcome, Vec<Change>) {
     let mut outcome = Outcome::default();
     let mut latest: BTreeMap<ProductKey, (ProductKey, Observation)> = BTreeMap::new();
-    for (index, update) in updates.iter().enumerate() {
+    for (index, update) in paced(updates).enumerate() {
         let catalog = catalog.read();
         let observed = named(&catalog, &update.product_id).map(|product| {
             for variant in &product.variants {
@@ -406,7 +407,7 @@ pub mod tests {
         feed();
         let catalog = catalog.read();
         let summary = catalog.table.summary(catalog.resolve(ProductKey::of("tee")).unwrap().1);
-        assert_eq!((&*summary.title, &*summary.in_locale("de").title), ("Tee", "Hemd"));
+        assert_eq!((summary.title(), summary.in_locale("de").title()), ("Tee", "Hemd"));
         assert_eq!((summary.price, catalog.table.products), (Some(1_000), 1));
     }
 

@@ -12,6 +12,7 @@ use vitrine_domain::stock::Sellable;
 use vitrine_domain::theme::{Filter, Theme, ThemeKind};
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductNo, Time};
+use vitrine_tasks::paced;
 
 use crate::merchandise::sieve;
 
@@ -59,7 +60,7 @@ impl Field<'_> {
             .iter()
             .filter_map(|product| Some((product.no, self.table.get(product.no)?)));
         let others = self.table.iter().filter(|(no, _)| self.signals.of(*no).is_none());
-        active.filter(|(_, entry)| entry.variants > 0).chain(others)
+        paced(active.filter(|(_, entry)| entry.variants > 0).chain(others))
     }
 
     fn sellable_where(&self, wanted: impl Fn(&Entry) -> bool) -> impl Iterator<Item = ProductNo> {
@@ -90,7 +91,7 @@ impl Field<'_> {
     }
 
     fn newest(&self) -> Vec<ProductNo> {
-        let sellable = self.table.iter().filter(|(no, _)| self.sellable.contains(*no));
+        let sellable = paced(self.table.iter()).filter(|(no, _)| self.sellable.contains(*no));
         let dated =
             sellable.filter_map(|(no, entry)| Some((entry.published_at().filter(|at| *at <= self.now)?, no)));
         let mut ages: Vec<_> =
@@ -110,7 +111,7 @@ impl Harvest {
         let mut cursors = vec![0u32; field.table.interests.span()];
         // Counted in the order of memory, which the theme's own is not.
         let by_number: FixedBitSet = members.iter().map(|no| no.index()).collect();
-        let counted = by_number.ones().flat_map(|no| interests(ProductNo(no as u32)));
+        let counted = paced(by_number.ones()).flat_map(|no| interests(ProductNo(no as u32)));
         counted.for_each(|interest| cursors[interest as usize] += 1);
         let (mut groups, mut end) = (Vec::new(), 0);
         for (interest, cursor) in (0..).zip(&mut cursors).filter(|(_, count)| **count > 0) {
@@ -119,7 +120,7 @@ impl Harvest {
             end += count;
         }
         let mut postings = vec![ProductNo(0); end as usize];
-        for &no in &members {
+        for &no in paced(&members) {
             for interest in interests(no) {
                 postings[cursors[interest as usize] as usize] = no;
                 cursors[interest as usize] += 1;

@@ -40,7 +40,7 @@ pub struct Held {
 pub struct HeldCards {
     pub shelf: Arc<Shelf>,
     /// Goes with its shelf, which every change to the catalogue replaces.
-    tail: Cache<ProductKey, Option<Arc<Listing>>, UnitWeighter, foldhash::fast::RandomState>,
+    tail: Option<Cache<ProductKey, Option<Arc<Listing>>, UnitWeighter, foldhash::fast::RandomState>>,
 }
 
 pub type Tail = Vec<(ProductKey, Arc<Listing>)>;
@@ -101,8 +101,9 @@ impl Held {
         if let Some(shelf) = legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, held)).await?
         {
             let (hasher, lifecycle) = Default::default();
-            let tail =
-                Cache::with(CACHED_LISTINGS as usize, CACHED_LISTINGS, UnitWeighter, hasher, lifecycle);
+            let cache =
+                || Cache::with(CACHED_LISTINGS as usize, CACHED_LISTINGS, UnitWeighter, hasher, lifecycle);
+            let tail = legs.cards_are_remote.then(cache);
             let newer = Some(Arc::new(HeldCards { shelf, tail }));
             let old =
                 self.cards.rcu(|held| std::cmp::max_by_key(held, &newer, |cards| version(cards)).clone());
@@ -165,9 +166,11 @@ impl HeldCards {
         deadline: Deadline,
     ) -> (Tail, bool) {
         let mut tail = Tail::new();
-        keys.retain(|key| {
-            self.tail.get(key).map(|cached| tail.extend(cached.map(|listing| (*key, listing)))).is_none()
-        });
+        if let Some(cache) = &self.tail {
+            keys.retain(|key| {
+                cache.get(key).map(|cached| tail.extend(cached.map(|listing| (*key, listing)))).is_none()
+            });
+        }
         counters.listing_hits.increment(tail.len() as u64);
         if keys.is_empty() {
             return (tail, true);
@@ -179,7 +182,7 @@ impl HeldCards {
         };
         for (key, listing) in keys.into_iter().zip(listings) {
             let listing = listing.map(Arc::new);
-            self.tail.insert(key, listing.clone());
+            self.tail.iter().for_each(|cache| cache.insert(key, listing.clone()));
             tail.extend(listing.map(|listing| (key, listing)));
         }
         (tail, true)

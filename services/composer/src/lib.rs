@@ -73,6 +73,8 @@ pub struct Legs {
     pub profiles: Client<dyn Profiles>,
     pub cards: Client<dyn Cards>,
     pub ranking: Client<dyn Ranking>,
+    /// Only then is a cache of listings faster than asking again.
+    pub cards_are_remote: bool,
 }
 
 pub struct ComposerService {

@@ -140,8 +140,8 @@ impl Session<'_> {
         let mut event =
             Event { time: Some(self.time), ..Event::new(kind, Shop::visitor_id(self.shopper), items) };
         match kind {
-            EventKind::Purchase => event.order_id = format!("order-{seed}-{number}"),
-            _ => event.event_id = format!("event-{seed}-{number}"),
+            EventKind::Purchase => event.order_id = format!("order-{seed}-{number}").into(),
+            _ => event.event_id = format!("event-{seed}-{number}").into(),
         }
         history.pending.insert((self.time, number), event);
         history.planned += 1;

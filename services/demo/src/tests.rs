@@ -31,7 +31,7 @@ fn products(shop: &Shop) -> HashMap<String, CatalogRow> {
 fn tally(events: impl Iterator<Item = Event>) -> Vec<(usize, String)> {
     let mut counts = HashMap::new();
     events.flat_map(|event| event.items).for_each(|item| *counts.entry(item.product_id).or_insert(0) += 1);
-    let mut counts: Vec<_> = counts.into_iter().map(|(id, count)| (count, id)).collect();
+    let mut counts: Vec<_> = counts.into_iter().map(|(id, count)| (count, id.into())).collect();
     counts.sort_by(|a, b| b.cmp(a));
     counts
 }
@@ -51,7 +51,7 @@ fn assert_sound(size: Size) {
     for event in &events {
         event.check(Origin::Import).unwrap();
         assert!((NOW - days(60)..=NOW).contains(&event.time.unwrap()));
-        assert!(event.items.iter().all(|item| products[&item.product_id].published_at <= event.time));
+        assert!(event.items.iter().all(|item| products[item.product_id.as_str()].published_at <= event.time));
     }
     let attributed: Vec<_> = shop.attributed_events(|context, _| context.to_string()).collect();
     assert!(attributed.is_sorted_by_key(|event| event.time));
@@ -109,7 +109,7 @@ fn tastes_show_in_the_history() {
         shop.events().filter(move |event| event.visitor_id == visitor_id)
     };
     for (sample, department) in [(1, "Kitchen"), (2, "Electronics"), (3, "Living")] {
-        let inside = |event: &Event| products[&event.items[0].product_id].category[0] == department;
+        let inside = |event: &Event| products[event.items[0].product_id.as_str()].category[0] == department;
         let (inside, outside): (Vec<_>, Vec<_>) = of(sample).partition(inside);
         assert!(inside.len() > 20 && inside.len() > outside.len(), "{department}");
     }

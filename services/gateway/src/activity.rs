@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -10,73 +11,93 @@ use bytes::{Buf, Bytes};
 use http::Response;
 use hyper::body::{Frame, SizeHint};
 use parking_lot::Mutex;
-use tokio::time::{Instant, sleep_until};
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout_at};
 use tonic::Status;
 use tonic::body::Body;
+
+/// Of a listener's replies. While more are unsent, a client has only `HURRIED` to read a new one.
+const MOST_UNSENT_BYTES: usize = 128 << 20;
+const HURRIED: Duration = Duration::from_secs(1);
 
 /// Marks a response that may stay open and silent for ever, and so does not keep its connection.
 #[derive(Clone)]
 pub struct Standby;
 
+#[derive(Debug, PartialEq)]
 pub enum Lapse {
     Idle,
     SlowReader,
 }
 
 #[derive(Clone)]
-pub struct Activity(Arc<Mutex<State>>);
+pub struct Activity(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    reply_timeout: Duration,
+    /// On all of the listener's connections.
+    unsent_bytes: Arc<AtomicUsize>,
+    hurried: Notify,
+}
 
 struct State {
     calls: usize,
     last_call_ended: Instant,
-    /// When each unsent chunk was made, and its number.
+    /// When each unsent chunk is due, and its number.
     unsent: BTreeSet<(Instant, u64)>,
     chunks: u64,
 }
 
 impl Activity {
-    pub fn new() -> Self {
+    pub fn new(reply_timeout: Duration, unsent_bytes: Arc<AtomicUsize>) -> Self {
         let state = State { calls: 0, last_call_ended: Instant::now(), unsent: BTreeSet::new(), chunks: 0 };
-        Self(Arc::new(Mutex::new(state)))
+        Self(Arc::new(Shared { state: state.into(), reply_timeout, unsent_bytes, hurried: Notify::new() }))
     }
 
     pub fn begin_call(&self) -> OpenCall {
-        self.0.lock().calls += 1;
+        self.0.state.lock().calls += 1;
         OpenCall(self.clone())
     }
 
-    /// Returns once there has been no call for `idle`, or a chunk of a reply has waited for `reply`.
-    pub async fn lapse(&self, idle: Duration, reply: Duration) -> Lapse {
+    /// Returns once there has been no call for `idle`, or a chunk of a reply is overdue.
+    pub async fn lapse(&self, idle: Duration) -> Lapse {
         loop {
             let now = Instant::now();
-            let (idle_since, oldest_unsent) = self.0.lock().waits(now);
-            let (idle_at, slow_at) = (idle_since + idle, oldest_unsent + reply);
+            let (idle_since, first_due) = self.0.state.lock().waits(now);
+            let (idle_at, slow_at) = (idle_since + idle, first_due.unwrap_or(now + self.0.reply_timeout));
             if slow_at <= now {
                 return Lapse::SlowReader;
             }
             if idle_at <= now {
                 return Lapse::Idle;
             }
-            sleep_until(idle_at.min(slow_at)).await;
+            let _ = timeout_at(idle_at.min(slow_at), self.0.hurried.notified()).await;
         }
     }
 
     fn track(&self, bytes: Bytes) -> Unsent {
-        let mut state = self.0.lock();
+        let (Shared { state, reply_timeout, unsent_bytes, hurried }, size) = (&*self.0, bytes.len());
+        let is_hurried = unsent_bytes.fetch_add(size, Relaxed) > MOST_UNSENT_BYTES;
+        let patience = if is_hurried { HURRIED.min(*reply_timeout) } else { *reply_timeout };
+        let mut state = state.lock();
         state.chunks += 1;
-        let entry = (Instant::now(), state.chunks);
+        let entry = (Instant::now() + patience, state.chunks);
         state.unsent.insert(entry);
-        Unsent { bytes, entry, activity: self.clone() }
+        if is_hurried {
+            hurried.notify_one();
+        }
+        Unsent { bytes, size, entry, activity: self.clone() }
     }
 }
 
 impl State {
-    /// Since when the connection has been idle, and a reply has waited. `now` stands for neither.
-    fn waits(&self, now: Instant) -> (Instant, Instant) {
+    /// Since when the connection has been idle, or else `now`, and when the first chunk is due.
+    fn waits(&self, now: Instant) -> (Instant, Option<Instant>) {
         match self.unsent.first() {
-            Some((oldest, _)) => (now, *oldest),
-            None if self.calls > 0 => (now, now),
-            None => (self.last_call_ended, now),
+            Some((due, _)) => (now, Some(*due)),
+            None if self.calls > 0 => (now, None),
+            None => (self.last_call_ended, None),
         }
     }
 }
@@ -94,7 +115,7 @@ impl OpenCall {
 
 impl Drop for OpenCall {
     fn drop(&mut self) {
-        let mut state = self.0.0.lock();
+        let mut state = self.0.0.state.lock();
         state.calls -= 1;
         state.last_call_ended = Instant::now();
     }
@@ -130,6 +151,7 @@ impl hyper::body::Body for Reply {
 /// hyper holds it until both TCP and HTTP/2's flow control have let it go out.
 pub struct Unsent {
     bytes: Bytes,
+    size: usize,
     entry: (Instant, u64),
     activity: Activity,
 }
@@ -150,6 +172,30 @@ impl Buf for Unsent {
 
 impl Drop for Unsent {
     fn drop(&mut self) {
-        self.activity.0.lock().unsent.remove(&self.entry);
+        self.activity.0.state.lock().unsent.remove(&self.entry);
+        self.activity.0.unsent_bytes.fetch_sub(self.size, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::time::{HOUR, MINUTE};
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn while_too_much_is_unsent_a_new_reply_waits_only_briefly() {
+        let unsent_bytes = Arc::default();
+        let connection = || Activity::new(MINUTE, Arc::clone(&unsent_bytes));
+        let patience = async || {
+            let (activity, started) = (connection(), Instant::now());
+            let (lapse, _unsent) =
+                tokio::join!(activity.lapse(HOUR), async { activity.track("page".into()) });
+            (lapse, started.elapsed())
+        };
+        let unread = connection().track(vec![0; MOST_UNSENT_BYTES + 1].into());
+        assert_eq!(patience().await, (Lapse::SlowReader, HURRIED));
+        drop(unread);
+        assert_eq!(patience().await, (Lapse::SlowReader, MINUTE));
     }
 }

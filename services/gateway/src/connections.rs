@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use hyper::body::Incoming;
@@ -79,6 +80,7 @@ struct Server<A> {
     header_timeout: Duration,
     reply_timeout: Duration,
     drain_timeout: Duration,
+    unsent_bytes: Arc<AtomicUsize>,
     slow_readers: Counter,
 }
 
@@ -90,8 +92,17 @@ impl<A: Answer> Server<A> {
         http.http1().max_buf_size(HEADER_BYTES as usize);
         http.http2().timer(TokioTimer::new()).keep_alive_interval(PING_INTERVAL);
         http.http2().max_header_list_size(HEADER_BYTES).max_concurrent_streams(STREAMS_PER_CONNECTION);
-        let slow_readers = closed("slow_reader");
-        Arc::new(Self { http, tls, listener, header_timeout, reply_timeout, drain_timeout, slow_readers })
+        let (unsent_bytes, slow_readers) = (Arc::default(), closed("slow_reader"));
+        Arc::new(Self {
+            http,
+            tls,
+            listener,
+            header_timeout,
+            reply_timeout,
+            drain_timeout,
+            unsent_bytes,
+            slow_readers,
+        })
     }
 
     async fn serve(
@@ -123,7 +134,7 @@ impl<A: Answer> Server<A> {
         stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
         shutdown: CancellationToken,
     ) {
-        let activity = Activity::new();
+        let activity = Activity::new(self.reply_timeout, self.unsent_bytes.clone());
         let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
             let (listener, call) = (self.listener.clone(), activity.begin_call());
             async move { Ok::<_, Infallible>(call.reply(listener.answer(request.map(Body::new)).await)) }
@@ -132,7 +143,7 @@ impl<A: Answer> Server<A> {
         let lapse = tokio::select! {
             biased;
             _ = connection.as_mut() => return,
-            lapse = shutdown.run_until_cancelled(activity.lapse(self.header_timeout, self.reply_timeout)) => lapse,
+            lapse = shutdown.run_until_cancelled(activity.lapse(self.header_timeout)) => lapse,
         };
         if let Some(Lapse::SlowReader) = lapse {
             return self.slow_readers.increment(1);

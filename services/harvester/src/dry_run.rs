@@ -7,19 +7,23 @@ use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::{Amount, Error, Result, Time};
 
+use crate::Report;
 use crate::source::Field;
 use crate::spool::Entries;
 
 type Describe<T> = fn(&T, &mut dyn Write) -> io::Result<()>;
 
-pub fn print<T>(entries: Entries<T>, describe: Describe<T>, output: impl Write) -> Result<()> {
+pub fn print<T>(
+    mut entries: Entries<T>,
+    describe: Describe<T>,
+    output: impl Write,
+    report: &mut Report,
+) -> Result<()> {
     let mut output = BufWriter::new(output);
     let mut written = Ok(());
-    for entry in entries {
-        written = describe(&entry?.value, &mut output);
-        if written.is_err() {
-            break;
-        }
+    // To the end whatever becomes of the output, so that the report is whole.
+    while let Some(entry) = entries(report)? {
+        written = written.and_then(|()| describe(&entry.value, &mut output));
     }
     match written.and_then(|()| output.flush()) {
         // A reader such as `head` may leave once it has seen enough.

@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use vitrine_domain::event::Few;
 
 /// How many rows are named for each reason.
 pub(crate) const EXAMPLES: usize = 5;
@@ -22,12 +23,12 @@ pub(crate) struct Place {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Rows {
     pub count: u64,
-    pub first: Vec<Place>,
+    pub first: Few<Place>,
 }
 
 impl Rows {
     pub fn one(place: Place) -> Self {
-        Self { count: 1, first: vec![place] }
+        Self { count: 1, first: [place].into() }
     }
 
     pub fn add(&mut self, place: Place) {

@@ -1,14 +1,12 @@
 //! The second phase: from the spool to wherever the shop's data lives.
 
-use std::iter::Peekable;
-
 use async_trait::async_trait;
 use vitrine_api::Outcome;
 use vitrine_api::cards::{ProductIdPage, ProductIds};
 use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::{Currency, ErrorKind, Result, Time, limits};
-use vitrine_tasks::blocking;
+use vitrine_tasks::{Pace, blocking};
 
 use crate::currencies::Currencies;
 use crate::events::History;
@@ -18,6 +16,8 @@ use crate::{Report, progress};
 
 /// Of packed records. It leaves room under gRPC's usual 4 MB for a wordier encoding.
 const BATCH_BYTES: usize = 1 << 20;
+/// Stock updates wait behind no more than these.
+const CATALOG_BATCH: usize = 1_000;
 
 /// One shop, in a data folder or on a running server.
 #[async_trait]
@@ -68,7 +68,7 @@ pub(crate) async fn feed(
         rows.iter_mut().for_each(|row| currencies.drop_foreign_prices(row));
         destination.upsert(rows, observed_at)
     };
-    in_batches(rows, limits::ROWS_PER_BATCH, report, upsert).await?;
+    in_batches(rows, CATALOG_BATCH, report, upsert).await?;
     for ids in lacking.chunks(limits::ROWS_PER_BATCH) {
         report.unpublished += destination.unpublish(ids.into()).await?.accepted as u64;
     }
@@ -98,11 +98,12 @@ async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
     send: impl Fn(Vec<T>, Time) -> Reply,
 ) -> Result<()> {
     let bar = progress::rows("Storing", report.read - report.skipped - report.stored);
-    let mut rest = Batches { entries: entries.peekable(), limit };
-    while let Some((Batch { values, mut origins, observed_at }, later)) =
-        blocking(move || rest.split()).await?
-    {
-        rest = later;
+    let mut batches = Batches { entries, waiting: None, limit };
+    loop {
+        let (batch, mut lent);
+        lent = std::mem::take(report);
+        (batch, batches, *report) = blocking(move || Ok((batches.next(&mut lent), batches, lent))).await?;
+        let Some(Batch { values, mut origins, observed_at }) = batch? else { return Ok(()) };
         let outcome = send(values, observed_at).await?;
         bar.inc(origins.iter().map(|rows| rows.count).sum());
         for refusal in outcome.refused {
@@ -112,7 +113,6 @@ async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
         }
         report.stored += origins.iter().map(|rows| rows.count).sum::<u64>();
     }
-    Ok(())
 }
 
 struct Batch<T> {
@@ -122,23 +122,33 @@ struct Batch<T> {
 }
 
 struct Batches<T> {
-    entries: Peekable<Entries<T>>,
+    entries: Entries<T>,
+    /// It did not fit the last batch.
+    waiting: Option<Entry<T>>,
     limit: usize,
 }
 
 impl<T> Batches<T> {
-    /// The first, and the others. It blocks.
-    fn split(mut self) -> Result<Option<(Batch<T>, Self)>> {
-        let Some(first) = self.entries.next().transpose()? else { return Ok(None) };
-        let Entry { value, rows, mut bytes, observed_at } = first;
-        let mut batch = Batch { values: vec![value], origins: vec![rows], observed_at };
-        while batch.values.len() < self.limit {
-            let fits = |next: &Entry<T>| next.observed_at == observed_at && bytes + next.bytes <= BATCH_BYTES;
-            let Some(Ok(entry)) = self.entries.next_if(|next| next.as_ref().is_ok_and(fits)) else { break };
+    /// It blocks.
+    fn next(&mut self, report: &mut Report) -> Result<Option<Batch<T>>> {
+        let first = self.waiting.take().map_or_else(|| (self.entries)(report), |it| Ok(Some(it)))?;
+        let Some(Entry { value, rows, mut bytes, observed_at }) = first else { return Ok(None) };
+        let (mut values, mut origins) = (Vec::with_capacity(self.limit), Vec::with_capacity(self.limit));
+        values.push(value);
+        origins.push(rows);
+        let pace = Pace::default();
+        while values.len() < self.limit
+            && let Some(entry) = (self.entries)(report)?
+        {
             bytes += entry.bytes;
-            batch.values.push(entry.value);
-            batch.origins.push(entry.rows);
+            if entry.observed_at != observed_at || bytes > BATCH_BYTES {
+                self.waiting = Some(entry);
+                break;
+            }
+            values.push(entry.value);
+            origins.push(entry.rows);
+            pace.step();
         }
-        Ok(Some((batch, self)))
+        Ok(Some(Batch { values, origins, observed_at }))
     }
 }

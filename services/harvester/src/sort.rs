@@ -9,45 +9,68 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use vitrine_domain::{Error, Result};
 
 const BYTES_IN_MEMORY: usize = if cfg!(test) { 32 << 10 } else { 32 << 20 };
 
-pub type Records<const N: usize> = Box<dyn Iterator<Item = Result<Record<N>>> + Send>;
-
 /// A key of `N` words, and a value that stays packed while it is sorted.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Record<const N: usize> {
+#[derive(Clone, Copy)]
+pub struct Record<'a, const N: usize> {
     pub key: [u64; N],
-    pub packed: Vec<u8>,
+    pub packed: &'a [u8],
 }
 
-impl<const N: usize> Record<N> {
-    pub fn new(key: [u64; N], value: &impl Serialize) -> Result<Self> {
-        let size = postcard::experimental::serialized_size(value).map_err(Error::internal)?;
-        let packed = postcard::to_extend(value, Vec::with_capacity(size)).map_err(Error::internal)?;
-        Ok(Self { key, packed })
+impl<'a, const N: usize> Record<'a, N> {
+    pub fn value<T: Deserialize<'a>>(self) -> Result<T> {
+        postcard::from_bytes(self.packed).map_err(Error::internal)
     }
 
-    pub fn value<T: DeserializeOwned>(&self) -> Result<T> {
-        postcard::from_bytes(&self.packed).map_err(Error::internal)
-    }
-
-    pub fn encode(&self, writer: &mut impl Write) -> io::Result<()> {
+    pub fn write(self, writer: &mut impl Write) -> io::Result<()> {
         writer.write_all(self.key.map(u64::to_le_bytes).as_flattened())?;
         writer.write_all(&(self.packed.len() as u32).to_le_bytes())?;
-        writer.write_all(&self.packed)
+        writer.write_all(self.packed)
     }
 
-    pub fn decode(reader: &mut impl Read) -> io::Result<Self> {
+    /// `None` at the end.
+    pub fn read(reader: &mut impl BufRead, buffer: &'a mut Vec<u8>) -> io::Result<Option<Self>> {
+        if reader.fill_buf()?.is_empty() {
+            return Ok(None);
+        }
         let (mut key, mut size) = ([[0; 8]; N], [0; 4]);
         reader.read_exact(key.as_flattened_mut())?;
         reader.read_exact(&mut size)?;
-        let mut packed = vec![0; u32::from_le_bytes(size) as usize];
-        reader.read_exact(&mut packed)?;
-        Ok(Self { key: key.map(u64::from_le_bytes), packed })
+        buffer.resize(u32::from_le_bytes(size) as usize, 0);
+        reader.read_exact(buffer)?;
+        Ok(Some(Self { key: key.map(u64::from_le_bytes), packed: buffer }))
+    }
+}
+
+/// Appends the value.
+pub fn pack(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<()> {
+    *buffer = postcard::to_extend(value, std::mem::take(buffer)).map_err(Error::internal)?;
+    Ok(())
+}
+
+/// Records in memory, with no allocation of their own.
+#[derive(Default)]
+struct Held<const N: usize> {
+    keys: Vec<([u64; N], Range<u32>)>,
+    packed: Vec<u8>,
+}
+
+impl<const N: usize> Held<N> {
+    fn sort(&mut self) {
+        // Nearly all differ in their first word.
+        self.keys.sort_unstable_by_key(|(key, _)| key[0]);
+        for tied in self.keys.chunk_by_mut(|a, b| a.0[0] == b.0[0]) {
+            tied.sort_unstable_by_key(|(key, _)| *key);
+        }
+    }
+
+    fn get(&self, place: usize) -> Option<Record<'_, N>> {
+        let (key, span) = self.keys.get(place)?;
+        Some(Record { key: *key, packed: &self.packed[span.start as usize..span.end as usize] })
     }
 }
 
@@ -55,41 +78,86 @@ impl<const N: usize> Record<N> {
 /// It is unstable, so keys include the row's place.
 pub struct Sorter<const N: usize> {
     folder: PathBuf,
-    unsorted: Vec<Record<N>>,
-    unsorted_bytes: usize,
-    file: Option<Arc<File>>,
+    held: Held<N>,
     runs: Vec<Run>,
 }
 
 impl<const N: usize> Sorter<N> {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), unsorted: Vec::new(), unsorted_bytes: 0, file: None, runs: Vec::new() }
+        Self { folder: folder.into(), held: Held::default(), runs: Vec::new() }
     }
 
-    pub fn push(&mut self, record: Record<N>) -> Result<()> {
-        self.unsorted_bytes += size_of::<Record<N>>() + record.packed.len();
-        self.unsorted.push(record);
-        if self.unsorted_bytes < BYTES_IN_MEMORY { Ok(()) } else { self.write_run().map_err(disk_error) }
+    pub fn push(&mut self, key: [u64; N], value: &impl Serialize) -> Result<()> {
+        let start = self.held.packed.len();
+        pack(value, &mut self.held.packed)?;
+        self.note(key, start)
     }
 
-    pub fn sorted(mut self) -> Result<Records<N>> {
-        self.write_run().map_err(disk_error)?;
-        let mut merge = Merge::new(self.runs).map_err(disk_error)?;
-        Ok(Box::new(std::iter::from_fn(move || merge.least().map_err(disk_error).transpose())))
+    pub fn push_packed(&mut self, record: Record<N>) -> Result<()> {
+        let start = self.held.packed.len();
+        self.held.packed.extend_from_slice(record.packed);
+        self.note(record.key, start)
+    }
+
+    fn note(&mut self, key: [u64; N], start: usize) -> Result<()> {
+        let Held { keys, packed } = &mut self.held;
+        keys.push((key, start as u32..packed.len() as u32));
+        let has_room = size_of_val(keys.as_slice()) + packed.len() < BYTES_IN_MEMORY;
+        if has_room { Ok(()) } else { self.write_run().map_err(disk_error) }
+    }
+
+    pub fn sorted(mut self) -> Result<Sorted<N>> {
+        if self.runs.is_empty() {
+            self.held.sort();
+            return Ok(Sorted(Origin::Memory(self.held, 0)));
+        }
+        let merge = self.write_run().and_then(|()| Merge::new(self.runs));
+        Ok(Sorted(Origin::Disk(merge.map_err(disk_error)?)))
     }
 
     fn write_run(&mut self) -> io::Result<()> {
-        let file = match &mut self.file {
-            Some(file) => file,
-            none => none.insert(Arc::new(tempfile::tempfile_in(&self.folder)?)),
+        let file = match self.runs.last() {
+            Some(run) => run.file.clone(),
+            None => Arc::new(tempfile::tempfile_in(&self.folder)?),
         };
-        let mut writer = BufWriter::with_capacity(64 << 10, &**file);
+        let mut writer = BufWriter::with_capacity(256 << 10, &*file);
         let start = writer.stream_position()?;
-        self.unsorted.sort_unstable();
-        self.unsorted.drain(..).try_for_each(|record| record.encode(&mut writer))?;
-        self.unsorted_bytes = 0;
-        writer.flush()?;
+        self.held.sort();
+        for place in 0..self.held.keys.len() {
+            self.held.get(place + 16).inspect(|later| vitrine_domain::prefetch(later.packed));
+            self.held.get(place).map_or(Ok(()), |record| record.write(&mut writer))?;
+        }
+        self.held.keys.clear();
+        self.held.packed.clear();
         self.runs.push(Run { file: file.clone(), unread: start..writer.stream_position()? });
+        Ok(())
+    }
+}
+
+pub struct Sorted<const N: usize>(Origin<N>);
+
+enum Origin<const N: usize> {
+    /// With the place of the first.
+    Memory(Held<N>, usize),
+    Disk(Merge<N>),
+}
+
+impl<const N: usize> Sorted<N> {
+    pub fn first(&self) -> Option<Record<'_, N>> {
+        match &self.0 {
+            Origin::Memory(held, place) => held.get(*place),
+            Origin::Disk(merge) => merge
+                .heads
+                .peek()
+                .map(|Reverse((key, run))| Record { key: *key, packed: &merge.runs[*run].1 }),
+        }
+    }
+
+    pub fn drop_first(&mut self) -> Result<()> {
+        match &mut self.0 {
+            Origin::Memory(_, place) => *place += 1,
+            Origin::Disk(merge) => merge.advance().map_err(disk_error)?,
+        }
         Ok(())
     }
 }
@@ -111,32 +179,30 @@ impl Read for Run {
 }
 
 struct Merge<const N: usize> {
-    runs: Vec<BufReader<Run>>,
-    /// The next record of each run that has one.
-    heads: BinaryHeap<Reverse<(Record<N>, usize)>>,
+    /// Each with the value of its head.
+    runs: Vec<(BufReader<Run>, Vec<u8>)>,
+    /// The key of the next record of each run that has one.
+    heads: BinaryHeap<Reverse<([u64; N], usize)>>,
 }
 
 impl<const N: usize> Merge<N> {
     fn new(runs: Vec<Run>) -> io::Result<Self> {
-        let mut runs: Vec<_> = runs.into_iter().map(BufReader::new).collect();
+        let mut runs: Vec<_> = runs.into_iter().map(|run| (BufReader::new(run), Vec::new())).collect();
         let mut heads = BinaryHeap::new();
-        for (index, run) in runs.iter_mut().enumerate() {
-            heads.extend(Self::next_of(run)?.map(|record| Reverse((record, index))));
+        for (index, (run, value)) in runs.iter_mut().enumerate() {
+            heads.extend(Record::read(run, value)?.map(|record| Reverse((record.key, index))));
         }
         Ok(Self { runs, heads })
     }
 
-    fn least(&mut self) -> io::Result<Option<Record<N>>> {
-        let Some(mut head) = self.heads.peek_mut() else { return Ok(None) };
-        let Reverse((record, run)) = &mut *head;
-        Ok(Some(match Self::next_of(&mut self.runs[*run])? {
-            Some(next) => std::mem::replace(record, next),
-            None => PeekMut::pop(head).0.0,
-        }))
-    }
-
-    fn next_of(run: &mut BufReader<Run>) -> io::Result<Option<Record<N>>> {
-        if run.fill_buf()?.is_empty() { Ok(None) } else { Record::decode(run).map(Some) }
+    fn advance(&mut self) -> io::Result<()> {
+        let Some(mut head) = self.heads.peek_mut() else { return Ok(()) };
+        let (run, value) = &mut self.runs[head.0.1];
+        match Record::read(run, value)? {
+            Some(next) => head.0.0 = next.key,
+            None => drop(PeekMut::pop(head)),
+        }
+        Ok(())
     }
 }
 

@@ -24,7 +24,8 @@ pub(crate) struct Entry<T> {
     pub observed_at: Time,
 }
 
-pub(crate) type Entries<T> = Box<dyn Iterator<Item = Result<Entry<T>>> + Send>;
+/// Gives the next one, and reports the repeats that it passes on the way.
+pub(crate) type Entries<T> = Box<dyn FnMut(&mut Report) -> Result<Option<Entry<T>>> + Send>;
 
 enum Content {
     Catalog(Feed),
@@ -87,9 +88,9 @@ impl Spool {
         match content {
             Content::Catalog(feed) => {
                 currencies.check(None, &mut report)?;
-                dry_run::print(feed.rows, dry_run::catalog_row, output)?;
+                dry_run::print(feed.rows, dry_run::catalog_row, output, &mut report)?;
             }
-            Content::Events(history) => dry_run::print(history.events, dry_run::event, output)?,
+            Content::Events(history) => dry_run::print(history.events, dry_run::event, output, &mut report)?,
         }
         report.stored = report.read - report.skipped;
         Ok(report)

@@ -20,11 +20,12 @@ use vitrine_domain::event::{EventKind, Message, Origin};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Record, Topic};
-use vitrine_tasks::{Tasks, blocking};
+use vitrine_tasks::{Pace, Tasks, blocking};
 
 use crate::guard::{Guard, dropped};
 use crate::measure::Meter;
 use crate::records::Records;
+use crate::stamp::Shoppers;
 
 /// When a live event is acknowledged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,14 +75,16 @@ impl IngestService {
         let (now, catalog) = (Time::now(), self.catalogs.of(shop));
         let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
         let meter = Meter::of(&self.directory, shop, now)?;
-        let mut outcome = Outcome::default();
+        let (mut outcome, mut shoppers) = (Outcome::default(), Shoppers::new(&self.directory, shop));
+        let pace = (*origin == Origin::Import).then(Pace::default);
         for (index, event) in events.iter().enumerate() {
             if index % stamp::LOOK_AHEAD == 0 {
+                pace.iter().for_each(Pace::step);
                 stamp::look_ahead(&catalog.read(), &events[index..]);
             }
             let mut admit = || {
                 event.check(*origin).map_err(|error| dropped("invalid", error))?;
-                let shopper = buyer.unwrap_or_else(|| stamp::shopper(&self.directory, shop, event));
+                let shopper = buyer.unwrap_or_else(|| shoppers.of(event));
                 self.guard.admit(*origin, user_agent, shopper)?;
                 let catalog = catalog.read();
                 let mut message = stamp::message(&self.directory, &catalog, batch, event, now);

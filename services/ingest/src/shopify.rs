@@ -12,9 +12,10 @@ use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, ShopperKey, T
 use vitrine_log::{Record, Topic};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::IngestService;
 use crate::known_orders::{Buyer, Known};
 use crate::records::Records;
-use crate::{IngestService, stamp};
+use crate::stamp::Shoppers;
 
 const EARLY_ITEMS: usize = 250;
 
@@ -38,13 +39,17 @@ impl IngestService {
     /// A corrected address does not count the order again: the first buyer stands, and once that
     /// has lapsed the order can only be taken back.
     fn order(&self, shop: &ShopId, mut order: Order, known: &mut Known) -> Result<(Outcome, Vec<Record>)> {
-        let of_order = |event| Event { order_id: order.name.clone(), user_id: order.email.clone(), ..event };
+        let of_order = |event| Event {
+            order_id: order.name.clone().into(),
+            user_id: order.email.clone().into(),
+            ..event
+        };
         let mut events: Vec<_> = order.events.drain(..).chain(known.early.drain(..)).map(of_order).collect();
         let first = events.first().ok_or_else(|| Error::invalid("the order has no event"))?;
         let (buyer, mut records) = match known.buyer {
             Buyer::Kept { shopper, .. } => (Some(shopper), Vec::new()),
             Buyer::Unknown => {
-                let shopper = stamp::shopper(&self.directory, shop, first);
+                let shopper = Shoppers::new(&self.directory, shop).of(first);
                 known.buyer = Buyer::Kept { order_name: order.name.clone(), shopper, since: Time::now() };
                 (Some(shopper), self.cart_transfers(shop, &order, first, shopper))
             }
@@ -60,7 +65,7 @@ impl IngestService {
 
     fn refund(&self, shop: &ShopId, refund: Event, known: &mut Known) -> Result<(Outcome, Vec<Record>)> {
         if let Buyer::Kept { order_name, shopper, .. } = &known.buyer {
-            let refund = Event { order_id: order_name.clone(), ..refund };
+            let refund = Event { order_id: order_name.clone().into(), ..refund };
             return self.prepare(&trusted(shop, vec![refund]), Some(*shopper));
         }
         let items: usize = known.early.iter().chain([&refund]).map(|refund| refund.items.len()).sum();

@@ -12,16 +12,32 @@ pub const LOOK_AHEAD: usize = 32;
 
 pub fn look_ahead(catalog: &Catalog, events: &[Event]) {
     let items = events.iter().take(LOOK_AHEAD).filter_map(|event| event.items.first());
-    let keys: Vec<_> = items.map(|item| ProductKey::of(&item.product_id)).collect();
-    catalog.look_ahead(keys.into_iter());
+    catalog.look_ahead(items.map(|item| ProductKey::of(&item.product_id)));
 }
 
-/// Whose partition the event goes to. A sign-in goes to the visitor, who has the history.
-pub fn shopper(directory: &Directory, shop: &ShopId, event: &Event) -> ShopperKey {
-    let user_id = if event.kind == EventKind::SignIn { "" } else { &event.user_id };
-    match ShopperId::choose(&event.visitor_id, user_id) {
-        Ok(Some(shopper)) => directory.shopper_key(shop, &shopper),
-        _ => directory.guest_key(shop, event.order_id.trim()),
+/// Remembers the last one, since a shopper's events mostly come together.
+pub struct Shoppers<'a> {
+    directory: &'a Directory,
+    shop: &'a ShopId,
+    last: Option<([&'a str; 2], ShopperKey)>,
+}
+
+impl<'a> Shoppers<'a> {
+    pub fn new(directory: &'a Directory, shop: &'a ShopId) -> Self {
+        Self { directory, shop, last: None }
+    }
+
+    /// Whose partition the event goes to. A sign-in goes to the visitor, who has the history.
+    pub fn of(&mut self, event: &'a Event) -> ShopperKey {
+        let ids =
+            [event.visitor_id.as_str(), if event.kind == EventKind::SignIn { "" } else { &event.user_id }];
+        if let Some((_, key)) = self.last.filter(|(last, _)| *last == ids) {
+            return key;
+        }
+        match ShopperId::choose(ids[0], ids[1]) {
+            Ok(Some(shopper)) => self.last.insert((ids, self.directory.shopper_key(self.shop, &shopper))).1,
+            _ => self.directory.guest_key(self.shop, event.order_id.trim()),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, ScoredInter
 use vitrine_catalog::Catalog;
 use vitrine_domain::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
 use vitrine_domain::profile::{Entry, History, Profile};
-use vitrine_domain::{ProductKey, Subject, Time, touch};
+use vitrine_domain::{ProductKey, Subject, Time, prefetch};
 
 use crate::fold::history_expiry;
 
@@ -83,8 +83,8 @@ fn interests(entries: &[Entry], catalog: &Catalog, now: Time) -> Vec<ScoredInter
     });
     let best = affinities(products, MAX_INTERESTS);
     let interests: Vec<_> = best.iter().map(|it| table.interests.get(numbers[&it.interest])).collect();
-    touch(interests.iter().map(|interest| (Arc::strong_count(interest), interest.facets.len())));
-    touch(interests.iter().map(|interest| interest.facets.first().map(Arc::as_ptr)));
+    interests.iter().for_each(|interest| prefetch(interest.as_ref()));
+    interests.iter().for_each(|interest| prefetch(interest.facets.as_slice()));
     let scored = |(Affinity { interest: id, strength, score }, interest): (_, &Arc<_>)| ScoredInterest {
         interest: Arc::clone(interest),
         label: table.label(numbers[&id]),

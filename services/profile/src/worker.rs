@@ -76,7 +76,7 @@ pub fn fold_all(records: &[Decoded<EventRecord>], mut loaded: Loaded, partitions
     for Decoded { partition, offset, value: record } in records {
         let Some(profiles) = loaded.get_mut(&record.shop) else { continue };
         let source = Source { partition: *partition, offset: *offset, arrived: record.arrived };
-        let mut effects = Effects::default();
+        let mut effects = Effects { facts: Vec::with_capacity(record.messages.len()), ..Effects::default() };
         for (shopper, message) in &record.messages {
             if let Some(stored) =
                 profiles.get_mut(shopper).filter(|stored| stored.profile.next_offset <= *offset)

@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use vitrine_domain::learned::Learned;
 
-use foldhash::HashMap;
+use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use vitrine_catalog::ShopCatalog;
 use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::fact::{Fact, Novelty};
 use vitrine_domain::time::days;
-use vitrine_domain::{ProductKey, Time, touch};
+use vitrine_domain::{ProductKey, Time, prefetch};
 use vitrine_engagement::{Engagement, TRUSTED_FOR};
+use vitrine_tasks::paced;
 
 use crate::experiments::Experiments;
 use crate::related::{Related, keep_strongest};
@@ -34,7 +35,9 @@ const LOOK_AHEAD: usize = 32;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Counts {
     pub products: Vec<Tracked>,
-    index: HashMap<ProductKey, u32>,
+    /// Places in `products`, by their keys, which are hashes already. It is rebuilt after a load.
+    #[serde(skip)]
+    index: HashTable<u32>,
     pub engagement: Engagement,
     pub experiments: Experiments,
     pub revisits: Rate,
@@ -84,21 +87,38 @@ impl Counts {
 
     pub fn add_all(&mut self, facts: &[Fact], catalog: &ShopCatalog) {
         for facts in facts.chunks(LOOK_AHEAD) {
+            // The first with a similar hash is nearly always the one, and finding it reads no product.
             let lines = facts.iter().flat_map(|fact| &fact.lines);
-            let known: Vec<u32> = lines.filter_map(|line| self.index.get(&line.product).copied()).collect();
-            let tracked = known.iter().map(|index| &self.products[*index as usize]);
-            touch(tracked.map(|it| (it.series.buckets().next(), it.viewed_next.0.last().copied())));
+            let likely = lines.filter_map(|line| self.index.find(line.product.0, |_| true));
+            let tracked = likely.map(|place| &self.products[*place as usize]);
+            tracked.clone().for_each(prefetch);
+            for Tracked { series, viewed_next, .. } in tracked {
+                series.prefetch();
+                viewed_next.0.last().inspect(|last| prefetch(*last));
+            }
             facts.iter().for_each(|fact| self.add(fact, catalog));
+        }
+    }
+
+    fn place(&self, key: ProductKey) -> Option<u32> {
+        self.index.find(key.0, |place| self.products[*place as usize].key == key).copied()
+    }
+
+    fn index_new_products(&mut self) {
+        let hash = |place: &u32| self.products[*place as usize].key.0;
+        for place in self.index.len() as u32..self.products.len() as u32 {
+            self.index.insert_unique(hash(&place), place, hash);
         }
     }
 
     pub fn add(&mut self, fact: &Fact, catalog: &ShopCatalog) {
         self.facts += 1;
+        self.index_new_products();
         self.experiments.add(&fact.tallies.arms);
         self.advance(fact.time);
         let Some(counts_confirmed) = self.admit(fact) else { return };
         let weight = self.weight(fact.time);
-        let mut counted = Vec::with_capacity(fact.lines.len());
+        let mut bought = Vec::new();
         for line in fact.lines.iter().filter(|line| line.novelty != Novelty::Confirmed || counts_confirmed) {
             let Some(product) = self.track(line.product, fact.origin, catalog) else { continue };
             self.relate_views(product, &fact.preceded_by, weight);
@@ -114,12 +134,10 @@ impl Counts {
             }
             if line.novelty != Novelty::SameDay {
                 tracked.series.count(hour_of(fact.time), fact.kind, hour_of(self.now));
-                counted.push(product);
+                bought.extend((fact.kind == EventKind::Purchase).then_some(product));
             }
         }
-        if fact.kind == EventKind::Purchase {
-            self.relate_basket(&counted, weight);
-        }
+        self.relate_basket(&bought, weight);
     }
 
     /// `None` for a purchase that does not count. Otherwise, whether browsers' purchases were being
@@ -152,8 +170,8 @@ impl Counts {
     }
 
     fn track(&mut self, key: ProductKey, origin: Origin, catalog: &ShopCatalog) -> Option<u32> {
-        if let Some(index) = self.index.get(&key) {
-            return Some(*index);
+        if let Some(place) = self.place(key) {
+            return Some(place);
         }
         if origin == Origin::Public {
             let catalog = catalog.read();
@@ -165,13 +183,14 @@ impl Counts {
         }
         let (series, returns, viewed_next, bought_with) = Default::default();
         self.products.push(Tracked { key, series, returns, viewed_next, bought_with });
-        Some(*self.index.entry(key).or_insert(self.products.len() as u32 - 1))
+        self.index_new_products();
+        Some(self.products.len() as u32 - 1)
     }
 
     fn relate_views(&mut self, product: u32, preceded_by: &[ProductKey], weight: f32) {
         for (steps, key) in (1u8..).zip(preceded_by) {
-            if let Some(&earlier) = self.index.get(key) {
-                let weight = weight / f32::from(steps).powf(1.5);
+            if let Some(earlier) = self.place(*key) {
+                let weight = weight / (f32::from(steps) * f32::from(steps).sqrt());
                 self.products[earlier as usize].viewed_next.add(product, weight);
                 self.products[product as usize].viewed_next.add(earlier, weight * BACKWARD);
             }
@@ -191,7 +210,7 @@ impl Counts {
 
     pub fn compact(&mut self) {
         let now = hour_of(self.now);
-        self.products.iter_mut().for_each(|product| product.series.compact(now));
+        paced(&mut self.products).for_each(|product| product.series.compact(now));
         let most = RELATIONS.max(RELATIONS_A_PRODUCT * self.products.len());
         let lists = self.products.iter_mut().flat_map(|it| [&mut it.viewed_next, &mut it.bought_with]);
         keep_strongest(lists.collect(), most);
@@ -221,7 +240,7 @@ pub mod tests {
             origin: Origin::Import,
             lines,
             tallies: Default::default(),
-            preceded_by: Vec::new(),
+            preceded_by: Default::default(),
         }
     }
 

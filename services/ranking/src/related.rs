@@ -1,6 +1,7 @@
 //! One product's related products, in bounded space.
 
 use serde::{Deserialize, Serialize};
+use vitrine_tasks::paced;
 
 const FULL: usize = 192;
 const CROWDED: usize = 160;
@@ -37,7 +38,7 @@ pub fn keep_strongest(mut lists: Vec<&mut Related>, most: usize) {
     // The upper half of a float keeps its order.
     let grade = |weight: f32| (weight.to_bits() >> 16) as usize;
     let mut by_grade = vec![0; 1 << 16];
-    for Related(list) in &mut lists {
+    for Related(list) in paced(&mut lists) {
         sum_repeats(list);
         list.iter().for_each(|(_, weight)| by_grade[grade(*weight)] += 1);
     }
@@ -49,7 +50,7 @@ pub fn keep_strongest(mut lists: Vec<&mut Related>, most: usize) {
     let Some(weakest) = first_too_many else { return };
     // That grade may hold most of them, and so keeps as many as there is room for.
     let mut room = most / 10 * 9 - (kept - by_grade[weakest]);
-    for Related(list) in lists {
+    for Related(list) in paced(lists) {
         list.retain(|(_, weight)| {
             let has_a_place = grade(*weight) == weakest && room > 0;
             room -= usize::from(has_a_place);
@@ -71,7 +72,7 @@ pub fn sum_repeats<K: Ord + Copy>(weights: &mut Vec<(K, f32)>) {
 /// For one more. With millions of short lists, doubling would leave a third of their memory empty.
 pub fn make_room<T>(list: &mut Vec<T>) {
     if list.len() == list.capacity() {
-        list.reserve_exact(2 + list.len() / 4);
+        list.reserve_exact(4 + list.len() / 4);
     }
 }
 

@@ -71,6 +71,10 @@ impl Series {
         self.0[place].shoppers += 1;
     }
 
+    pub fn prefetch(&self) {
+        vitrine_domain::prefetch(self.0.as_slice());
+    }
+
     /// An hour may come several times, with one of its counts each time.
     pub fn buckets(&self) -> impl DoubleEndedIterator<Item = Bucket> {
         self.0.iter().map(|Count { key, shoppers }| {
@@ -91,7 +95,7 @@ impl Series {
             kept.shoppers += if later.key == kept.key { later.shoppers } else { 0 };
             later.key == kept.key
         });
-        if self.0.capacity() > self.0.len() + self.0.len() / 4 + 2 {
+        if self.0.capacity() > self.0.len() + self.0.len() / 4 + 4 {
             self.0.shrink_to_fit();
         }
     }

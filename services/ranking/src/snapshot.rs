@@ -9,6 +9,7 @@ use vitrine_catalog::ShopCatalog;
 use vitrine_domain::signals::{Habits, Neighbour, ProductSignals, Signals};
 use vitrine_domain::time::days;
 use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
+use vitrine_tasks::paced;
 
 use crate::counts::{Counts, Rate, Tracked};
 use crate::related::{Related, sum_repeats};
@@ -28,7 +29,7 @@ const RELATED_DOUBT: f32 = 2.0;
 const PRIOR_HITS: f32 = 5.0;
 const PRIOR_HABITS: f32 = 50.0;
 /// Products looked up under one hold of the catalogue's lock.
-const LOCKED_CHUNK: usize = 4_096;
+const LOCKED_CHUNK: usize = 256;
 
 type Named<'a> = (ProductNo, &'a Tracked);
 
@@ -42,7 +43,7 @@ struct Merged<'a> {
 }
 
 pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
-    let numbers: Vec<Option<ProductNo>> = (counts.products.chunks(LOCKED_CHUNK))
+    let numbers: Vec<Option<ProductNo>> = paced(counts.products.chunks(LOCKED_CHUNK))
         .flat_map(|chunk| {
             let catalog = catalog.read();
             chunk.iter().map(|tracked| catalog.resolve(tracked.key).map(|(no, _)| no)).collect::<Vec<_>>()
@@ -54,7 +55,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
     listed.sort_by_key(|(no, _)| *no);
     let same_product = |a: &Named, b: &Named| a.0 == b.0;
     let mut merged = Vec::with_capacity(listed.len());
-    merged.extend(listed.chunk_by(same_product).map(|names| Merged::of(names, now, unit)));
+    merged.extend(paced(listed.chunk_by(same_product)).map(|names| Merged::of(names, now, unit)));
     let total =
         |of: &dyn Fn(&Merged) -> f32| merged.iter().map(|product| f64::from(of(product))).sum::<f64>() as f32;
     let all_time = total(&|product| product.all_time).max(1.0);
@@ -72,7 +73,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         neighbours: Vec::with_capacity(most_neighbours(counts)),
         scratch: Vec::new(),
     };
-    let products: Vec<ProductSignals> = (merged.iter())
+    let products: Vec<ProductSignals> = paced(&merged)
         .map(|product| ProductSignals {
             no: product.no(),
             popularity: popularity(product),
@@ -173,14 +174,14 @@ impl Lists<'_> {
         let total = all.iter().map(|(_, weight)| weight).sum::<f32>() + RELATED_DOUBT;
         keep_best(all, most, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let start = self.neighbours.len() as u32;
-        self.neighbours.extend(all.iter().map(|&(no, weight)| Neighbour { no, weight: weight / total }));
+        self.neighbours.extend(all.iter().map(|&(no, weight)| Neighbour::new(no, weight / total)));
         start..self.neighbours.len() as u32
     }
 }
 
 fn audience(products: &[ProductSignals], catalog: &ShopCatalog) -> HashMap<InterestId, f32> {
     let mut shares: HashMap<InterestId, f32> = HashMap::default();
-    for chunk in products.chunks(LOCKED_CHUNK) {
+    for chunk in paced(products.chunks(LOCKED_CHUNK)) {
         let table = &catalog.read().table;
         for product in chunk.iter().filter(|product| product.popularity > 0.0) {
             for interest in table.get(product.no).into_iter().flat_map(|entry| table.interests_of(entry)) {
@@ -214,7 +215,7 @@ mod tests {
         let (mut counts, catalog) = (Counts::default(), ShopCatalog::default());
         let [a, b, c] = ["a", "b", "c"].map(ProductKey::of);
         counts.add(&fact(View, Duration::ZERO, &["a"]), &catalog);
-        counts.add(&Fact { preceded_by: vec![a], ..fact(View, Duration::ZERO, &["b"]) }, &catalog);
+        counts.add(&Fact { preceded_by: vec![a].into(), ..fact(View, Duration::ZERO, &["b"]) }, &catalog);
         counts.add(&fact(Purchase, Duration::ZERO, &["b", "c", "never listed", "nor this"]), &catalog);
         catalog.write().apply(Change::Numbers { nonce: 0, products: vec![a, b, c] });
         for id in ["a", "b", "c"] {
@@ -227,8 +228,8 @@ mod tests {
             signals.products.iter().map(|product| (product.no.0, product.popularity)).collect();
         assert_eq!(popularity, [(1, 0.5), (2, 0.375), (0, 0.125)]);
         let of = |no| signals.of(ProductNo(no)).unwrap();
-        assert_eq!(signals.related(&of(0).viewed_next), [Neighbour { no: ProductNo(1), weight: 1.0 / 3.0 }]);
-        assert_eq!(signals.related(&of(2).bought_with), [Neighbour { no: ProductNo(1), weight: 0.2 }]);
+        assert_eq!(signals.related(&of(0).viewed_next), [Neighbour::new(ProductNo(1), 1.0 / 3.0)]);
+        assert_eq!(signals.related(&of(2).bought_with), [Neighbour::new(ProductNo(1), 0.2)]);
     }
 
     #[test]

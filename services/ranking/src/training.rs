@@ -10,8 +10,9 @@ use vitrine_domain::recall::replayed;
 use vitrine_domain::shelf::Listing;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::steps::{Step, steps};
-use vitrine_domain::{InterestId, ProductKey, ProductNo, Time};
+use vitrine_domain::{InterestId, ProductKey, ProductNo, Time, slots};
 use vitrine_relevance::{Examples, Goods, Shopper};
+use vitrine_tasks::paced;
 
 use crate::counts::Counts;
 use crate::snapshot;
@@ -28,22 +29,27 @@ const LEADERS: usize = 16;
 #[derive(Default)]
 struct Products {
     numbers: HashMap<ProductKey, Option<ProductNo>>,
-    listings: HashMap<ProductNo, Listing>,
+    listings: Vec<Listing>,
+    slots: Vec<u32>,
 }
 
 impl Products {
     fn of(histories: &[History], catalog: &ShopCatalog) -> Self {
         let (mut products, no_text) = (Self::default(), Arc::default());
-        for entry in histories.iter().flat_map(|history| &history.entries) {
+        for entry in paced(histories).flat_map(|history| &history.entries) {
             products.numbers.entry(entry.product).or_insert_with(|| {
                 let catalog = catalog.read();
                 let (no, entry) = catalog.resolve(entry.product)?;
                 let listing = catalog.table.listing(no, entry, catalog.table.summary(entry));
-                products.listings.insert(no, Listing { summary: Arc::clone(&no_text), ..listing });
+                products.listings.push(Listing { summary: Arc::clone(&no_text), ..listing });
                 Some(no)
             });
         }
-        products
+        Self { slots: slots(products.listings.iter().map(|listing| listing.no)), ..products }
+    }
+
+    fn listing(&self, product: ProductNo) -> Option<&Listing> {
+        self.listings.get(*self.slots.get(product.index())? as usize)
     }
 
     fn number(&self, key: ProductKey) -> Option<ProductNo> {
@@ -51,7 +57,7 @@ impl Products {
     }
 
     fn alike(&self, histories: &[History], before: Time) -> Alike {
-        vitrine_relevance::alike(histories.iter().map(|history| {
+        vitrine_relevance::alike(paced(histories).map(|history| {
             history
                 .entries
                 .iter()
@@ -72,7 +78,7 @@ struct Past<'a> {
 impl<'a> Past<'a> {
     fn new(products: &'a Products, signals: Signals) -> Self {
         let mut leaders: HashMap<InterestId, Vec<ProductNo>> = HashMap::default();
-        for listing in signals.products.iter().filter_map(|product| products.listings.get(&product.no)) {
+        for listing in paced(&signals.products).filter_map(|product| products.listing(product.no)) {
             for interest in &listing.interests {
                 let leaders = leaders.entry(*interest).or_default();
                 leaders.extend((leaders.len() < LEADERS).then_some(listing.no));
@@ -89,7 +95,7 @@ impl<'a> Goods<'a> for &'a Past<'a> {
     }
 
     fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
-        self.products.listings.get(&product)
+        self.products.listing(product)
     }
 
     fn find(&self, key: ProductKey) -> Option<&'a Listing> {
@@ -132,7 +138,7 @@ fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> 
     for cut in CUTS.windows(2) {
         let later = &steps[steps.len() * cut[0] / 100..steps.len() * cut[1] / 100];
         let Some(moment) = later.first().map(Step::time) else { continue };
-        for step in steps[counted..].iter().take_while(|step| step.time() < moment) {
+        for step in paced(&steps[counted..]).take_while(|step| step.time() < moment) {
             replayed(step.before, step.entries).inspect(|fact| counts.add(fact, catalog));
             counted += 1;
         }
@@ -141,7 +147,7 @@ fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> 
         let past = Past::new(products, Signals { learned, ..snapshot::build(&counts, catalog, 0) });
         let telling: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
         let taken = telling.len().min(EXAMPLES_A_CUT);
-        for (nth, step) in (0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
+        for (nth, step) in paced(0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
             let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
             let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
             examples.add(&&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);

@@ -47,7 +47,12 @@ impl Node {
         let collector = wiring.collector(cards.clone(), ranking.clone())?;
         let ingest = Client::new("ingest", wiring.ingest(collector.clone()));
         let collector = Client::new("collector", collector);
-        let legs = Legs { profiles: profiles.clone(), cards: cards.clone(), ranking: ranking.clone() };
+        let legs = Legs {
+            profiles: profiles.clone(),
+            cards: cards.clone(),
+            ranking: ranking.clone(),
+            cards_are_remote: wiring.own.cards.is_none(),
+        };
         let composer = Client::<dyn Composer>::new("composer", wiring.composer(legs));
         let feeds = Client::new("feeds", wiring.feeds(cards.clone(), ingest.clone()));
         let services = Services { composer, ingest, profiles, cards, ranking, feeds, collector };

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::collect::CollectedItem;
 use vitrine_domain::merchandising::{Merchandising, Segment, Target};
 use vitrine_domain::page::{Card, CollectionLink};
-use vitrine_domain::product::{CatalogRow, ProductSummary, StockUpdate};
+use vitrine_domain::product::{CatalogRow, StockUpdate};
 use vitrine_domain::shelf::{Listing, Shelf};
 use vitrine_domain::stock::Stock;
+use vitrine_domain::summary::ProductSummary;
 use vitrine_domain::theme::Collection;
 use vitrine_domain::{CardId, Currency, InterestId, ProductKey, ProductNo, Result, ShopId, Time};
 

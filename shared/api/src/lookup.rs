@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::interest::Interest;
-use vitrine_domain::product::ProductSummary;
+use vitrine_domain::summary::ProductSummary;
 use vitrine_domain::{Result, limits};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

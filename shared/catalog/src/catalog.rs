@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
 use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product, Variant};
 use vitrine_domain::stock::Stock;
-use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time, touch};
+use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
 
 use crate::collected::page_key;
 use crate::entry::Packing;
@@ -37,6 +38,8 @@ pub struct Catalog {
     aliases: HashMap<ProductKey, ProductNo>,
     /// By URL, since a page and a feed may give one product different ids.
     pages: HashMap<ProductKey, ProductNo>,
+    /// Only a collector asks for a feed's product by URL, so a shop with none is spared that memory.
+    pub(crate) has_no_collector: bool,
     /// By variant. Kept apart from products, since compaction may reorder the two.
     stock_updates: HashMap<ProductKey, Observation>,
     priced_at: Time,
@@ -75,19 +78,17 @@ impl Catalog {
     }
 
     /// Makes it faster to resolve these products one by one.
-    pub fn look_ahead(&self, keys: impl Iterator<Item = ProductKey>) {
-        let numbers: Vec<ProductNo> = keys.filter_map(|key| self.number(key)).collect();
-        touch(
-            numbers.into_iter().filter_map(|no| self.table.get(no)).map(|entry| (entry.key, entry.variants)),
-        );
+    pub fn look_ahead(&self, keys: impl Iterator<Item = ProductKey>) -> SmallVec<[&Entry; 32]> {
+        let numbers: SmallVec<[ProductNo; 32]> = keys.filter_map(|key| self.number(key)).collect();
+        numbers.iter().for_each(|no| self.table.entries.prefetch(no.index()));
+        numbers.into_iter().filter_map(|no| self.table.get(no)).collect()
     }
 
     /// The same, for a caller that goes on to their interests.
-    pub fn look_further_ahead(&self, keys: impl Iterator<Item = ProductKey> + Clone) {
-        self.look_ahead(keys.clone());
-        let entries: Vec<&Entry> = keys.filter_map(|key| self.table.get(self.number(key)?)).collect();
-        touch(entries.iter().map(|entry| entry.interests().next()));
-        touch(entries.iter().flat_map(|entry| entry.interests()).map(|no| self.table.interests.id(no)));
+    pub fn look_further_ahead(&self, keys: impl Iterator<Item = ProductKey>) {
+        let entries = self.look_ahead(keys);
+        entries.iter().for_each(|entry| entry.prefetch_bytes());
+        entries.iter().flat_map(|entry| entry.interests()).for_each(|no| self.table.interests.prefetch(no));
     }
 
     /// The latest word on a variant, from a feed or from a stock update.
@@ -151,7 +152,11 @@ impl Catalog {
             Change::Cleared => {
                 // Others hold the stock, and follow its position.
                 self.stock.write().0.clear();
-                *self = Self { stock: self.stock.clone(), ..Self::default() };
+                *self = Self {
+                    stock: self.stock.clone(),
+                    has_no_collector: self.has_no_collector,
+                    ..Self::default()
+                };
             }
             Change::Currency(currency) => {
                 self.table.currency = Some(currency);
@@ -206,7 +211,9 @@ impl Catalog {
                 self.aliases.insert(alias, no);
             }
         }
-        self.pages.extend(page_key(&product.url).filter(|_| !product.variants.is_empty()).zip(Some(no)));
+        if !product.variants.is_empty() && (product.collected || !self.has_no_collector) {
+            self.pages.extend(page_key(&product.url).zip(Some(no)));
+        }
         let shapes = if product.variants.is_empty() { Shapes::default() } else { Shapes::of(product, price) };
         let (interests, groups) = self.table.interests.enter(&shapes);
         let mut entry = Entry::new(product, (&interests, groups), (price, regular_price), &self.packing);

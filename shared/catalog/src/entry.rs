@@ -1,14 +1,15 @@
 //! One product in memory: what farming reads, and the rest compressed.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::num::NonZeroI64;
 use std::sync::Arc;
 
 use fsst::Compressor;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use vitrine_domain::product::{Product, Translation};
-use vitrine_domain::{Amount, InterestId, ProductKey, Time, format};
+use vitrine_domain::summary::Texts;
+use vitrine_domain::{Amount, InterestId, ProductKey, Time, format, prefetch};
 
 use crate::{InterestNo, tag_id};
 
@@ -49,12 +50,9 @@ impl Optional {
 
 /// The first fields of a [`Product`], which are read without the rest.
 #[derive(Deserialize)]
-pub(crate) struct Text {
-    pub id: String,
-    pub title: String,
-    pub url: String,
-    pub image_url: String,
-    pub brand: String,
+pub(crate) struct Text<'a> {
+    #[serde(borrow)]
+    pub own: Texts<'a>,
     pub translations: Vec<Translation>,
 }
 
@@ -124,22 +122,29 @@ impl Entry {
     }
 
     pub fn product(&self) -> Product {
-        self.decode()
+        format::decode(&self.unpacked()).expect(OWN_BYTES)
     }
 
-    pub(crate) fn text(&self) -> Text {
-        self.decode()
+    pub(crate) fn read_text<T>(&self, read: impl FnOnce(Text) -> T) -> T {
+        read(format::decode(&self.unpacked()).expect(OWN_BYTES))
+    }
+
+    pub fn title(&self) -> String {
+        self.read_text(|text| text.own.title.into())
     }
 
     pub fn title_and_brand(&self) -> String {
-        let Text { title, brand, .. } = self.text();
-        format!("{title} {brand}")
+        self.read_text(|Text { own, .. }| [own.title, own.brand].join(" "))
     }
 
-    fn decode<T: DeserializeOwned>(&self) -> T {
+    fn unpacked(&self) -> Cow<'_, [u8]> {
         let body = &self.bytes[self.ends[2].into()..];
-        let unpacked = self.packing.0.as_ref().map(|codes| codes.decompressor().decompress(body));
-        format::decode(unpacked.as_deref().unwrap_or(body)).expect(OWN_BYTES)
+        self.packing.0.as_ref().map_or(body.into(), |codes| codes.decompressor().decompress(body).into())
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_bytes(&self) {
+        prefetch(&*self.bytes);
     }
 
     pub fn id(&self) -> &str {
@@ -188,7 +193,7 @@ mod tests {
                 (entry.interests().collect::<Vec<_>>(), entry.groups()),
                 (vec![4, 9], [Some(9), None])
             );
-            assert_eq!((entry.text().url, entry.text().brand), (product.url.clone(), "Acme".into()));
+            entry.read_text(|Text { own, .. }| assert_eq!((own.url, own.brand), (&*product.url, "Acme")));
             assert_eq!((entry.price(), entry.regular_price()), (Some(Amount(0)), None));
             assert!(entry.has_tag(tag_id("Sale")) && !entry.has_tag(tag_id("new")));
         }

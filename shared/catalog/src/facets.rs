@@ -1,5 +1,6 @@
 //! Which interests a product belongs to.
 
+use smallvec::{SmallVec, smallvec};
 use vitrine_domain::interest::{Facet, PriceBand};
 use vitrine_domain::product::Product;
 use vitrine_domain::{Amount, InterestId};
@@ -54,18 +55,21 @@ const UNTELLING_VALUES: &[&str] =
     &["default", "false", "n/a", "nan", "no", "none", "null", "true", "unknown", "yes"];
 const FILLER_WORDS: &[&str] = &["and", "for", "from", "new", "pack", "set", "the", "with", "your"];
 
+pub type Conjunction = SmallVec<[usize; 3]>;
+
 /// A product's facets, and its interests as indices into them.
 #[derive(Default)]
 pub struct Shapes {
     pub facets: Vec<Facet>,
-    pub interests: Vec<Vec<usize>>,
+    pub interests: Vec<Conjunction>,
     /// Indices into `interests`: the product's narrowest category, and its brand.
     pub groups: [Option<usize>; 2],
 }
 
 impl Shapes {
     pub fn of(product: &Product, price: Option<Amount>) -> Self {
-        let mut shapes = Self::default();
+        let mut shapes =
+            Self { facets: Vec::with_capacity(16), interests: Vec::with_capacity(24), groups: [None; 2] };
         let levels = product.category.len().min(DEEPEST_CATEGORY);
         let category = (1..=levels)
             .map(|depth| shapes.alone(Facet::Category(product.category[..depth].to_vec())))
@@ -86,11 +90,11 @@ impl Shapes {
             return shapes;
         };
         let band = price.map(|price| shapes.add(Facet::Price(PriceBand::of(price))));
-        shapes.interests.extend([brand, band].into_iter().flatten().map(|facet| vec![category, facet]));
+        shapes.interests.extend([brand, band].into_iter().flatten().map(|facet| smallvec![category, facet]));
         for attribute in attributes(product) {
             let attribute = shapes.add(attribute);
-            shapes.interests.push(vec![category, attribute]);
-            shapes.interests.extend(band.map(|band| vec![category, attribute, band]));
+            shapes.interests.push(smallvec![category, attribute]);
+            shapes.interests.extend(band.map(|band| smallvec![category, attribute, band]));
         }
         shapes
     }
@@ -102,7 +106,7 @@ impl Shapes {
 
     fn alone(&mut self, facet: Facet) -> usize {
         let index = self.add(facet);
-        self.interests.push(vec![index]);
+        self.interests.push(smallvec![index]);
         index
     }
 }
@@ -165,7 +169,7 @@ mod tests {
 
     fn described(product: &Product) -> Vec<String> {
         let shapes = Shapes::of(product, "30".parse().ok());
-        let text = |facets: &Vec<usize>| {
+        let text = |facets: &Conjunction| {
             facets.iter().map(|i| shapes.facets[*i].value()).collect::<Vec<_>>().join(" + ")
         };
         shapes.interests.iter().map(text).collect()

@@ -8,7 +8,7 @@ use foldhash::quality::FixedState;
 use vitrine_domain::interest::{Facet, Interest, conjunction};
 use vitrine_domain::{Currency, InterestId};
 
-use crate::facets::Shapes;
+use crate::facets::{Conjunction, Shapes};
 use crate::paged::Paged;
 
 /// An index into one process's [`Interests`]. It means nothing anywhere else.
@@ -36,7 +36,7 @@ impl Interests {
     /// Counts a product under each of its interests. Returns them, and its category and brand.
     pub(crate) fn enter(&mut self, shapes: &Shapes) -> (Vec<InterestNo>, [Option<InterestNo>; 2]) {
         let ids: Vec<InterestId> = shapes.facets.iter().map(Facet::id).collect();
-        let number = |facets: &Vec<usize>| {
+        let number = |facets: &Conjunction| {
             let id = conjunction(facets.iter().map(|index| ids[*index]));
             self.number(id).unwrap_or_else(|| {
                 let known = Arc::make_mut(&mut self.facets);
@@ -48,6 +48,7 @@ impl Interests {
             })
         };
         let mut numbers: Vec<InterestNo> = shapes.interests.iter().map(number).collect();
+        numbers.iter().for_each(|no| self.prefetch(*no));
         let groups = shapes.groups.map(|index| Some(numbers[index?]));
         numbers.sort_unstable();
         numbers.dedup();
@@ -94,6 +95,11 @@ impl Interests {
     #[inline]
     pub fn id(&self, no: InterestNo) -> InterestId {
         self.slots[no].id
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, no: InterestNo) {
+        self.slots.prefetch(no as usize);
     }
 
     pub fn get(&self, no: InterestNo) -> &Arc<Interest> {

@@ -3,7 +3,8 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-const PAGE: usize = 256;
+/// One short of a round number, or the `Arc`'s counts would take a page into a larger size of block.
+const PAGE: usize = 255;
 
 #[derive(Debug, Clone)]
 pub struct Paged<T> {
@@ -37,6 +38,11 @@ impl<T: Clone> Paged<T> {
     #[inline]
     pub fn get(&self, place: usize) -> Option<&T> {
         self.pages.get(place / PAGE)?[place % PAGE].as_ref()
+    }
+
+    #[inline]
+    pub fn prefetch(&self, place: usize) {
+        self.pages.get(place / PAGE).inspect(|page| vitrine_domain::prefetch(&page[place % PAGE]));
     }
 
     pub fn place(&mut self, place: usize) -> &mut Option<T> {

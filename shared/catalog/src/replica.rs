@@ -7,14 +7,16 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
-use vitrine_tasks::{Tasks, blocking};
+use vitrine_tasks::{Tasks, blocking, paced};
 
 use crate::{CatalogRecord, Change, ShopCatalog};
 
 const SALES_TICK: Duration = Duration::from_secs(1);
 
-#[derive(Default)]
-struct Shops(RwLock<HashMap<ShopId, ShopCatalog>>);
+struct Shops {
+    catalogs: RwLock<HashMap<ShopId, ShopCatalog>>,
+    with_collectors: Vec<ShopId>,
+}
 
 #[derive(Clone)]
 pub struct Catalogs {
@@ -23,8 +25,8 @@ pub struct Catalogs {
 }
 
 impl Catalogs {
-    pub fn follow(tasks: &Tasks, log: Arc<dyn Log>) -> Self {
-        let shops = Arc::new(Shops::default());
+    pub fn follow(tasks: &Tasks, log: Arc<dyn Log>, with_collectors: Vec<ShopId>) -> Self {
+        let shops = Arc::new(Shops { catalogs: RwLock::default(), with_collectors });
         let followed = shops.clone();
         let timed = shops.clone();
         tasks.every("starting and ending sales", SALES_TICK, move || timed.clone().advance());
@@ -48,25 +50,28 @@ impl Catalogs {
 
     /// Returns once the changes are durable, and applied in this process.
     pub async fn write(&self, shop: &ShopId, changes: Vec<Change>) -> Result<()> {
-        self.progress.write(changes.into_iter().map(|change| change.into_record(shop)).collect()).await
+        let shop = shop.clone();
+        let encode = move || Ok(paced(changes).map(|change| change.into_record(&shop)).collect());
+        self.progress.write(blocking(encode).await?).await
     }
 }
 
 impl Shops {
     fn of(&self, shop: &ShopId) -> ShopCatalog {
-        let known = self.0.read().get(shop).cloned();
+        let known = self.catalogs.read().get(shop).cloned();
         known.unwrap_or_else(|| {
-            let mut shops = self.0.write();
+            let mut shops = self.catalogs.write();
             // All shops share one log, so a new one is as current as any other.
             let confirmed_at = shops.values().map(|catalog| catalog.read().stock.confirmed_at()).max();
             let catalog = shops.entry(shop.clone()).or_default();
             catalog.read().stock.confirm(confirmed_at.unwrap_or_default());
+            catalog.write().has_no_collector = !self.with_collectors.contains(shop);
             catalog.clone()
         })
     }
 
     async fn advance(self: Arc<Self>) -> Result<()> {
-        let catalogs: Vec<ShopCatalog> = self.0.read().values().cloned().collect();
+        let catalogs: Vec<ShopCatalog> = self.catalogs.read().values().cloned().collect();
         for catalog in catalogs {
             while catalog.read().has_due_prices(Time::now()) {
                 let catalog = catalog.clone();
@@ -80,7 +85,7 @@ impl Shops {
 
     fn apply(&self, records: Vec<Decoded<CatalogRecord>>, batch: &Batch) {
         let now = Time::now();
-        for Decoded { offset, value: CatalogRecord { shop, change }, .. } in records {
+        for Decoded { offset, value: CatalogRecord { shop, change }, .. } in paced(records) {
             let catalog = self.of(&shop);
             let mut catalog = catalog.write();
             catalog.advance(now);
@@ -91,6 +96,6 @@ impl Shops {
 
     fn confirm(&self, moment: Time) {
         self.of(&ShopId::default());
-        self.0.read().values().for_each(|catalog| catalog.read().stock.confirm(moment));
+        self.catalogs.read().values().for_each(|catalog| catalog.read().stock.confirm(moment));
     }
 }

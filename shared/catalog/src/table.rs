@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use vitrine_domain::product::{ProductSummary, Translation};
+use smallvec::SmallVec;
+use vitrine_domain::product::Translation;
 use vitrine_domain::shelf::{Listing, Sketch};
+use vitrine_domain::summary::{ProductSummary, Texts};
 use vitrine_domain::{Amount, Currency, InterestId, ProductNo};
 
 use crate::entry::Text;
@@ -50,25 +52,22 @@ impl Table {
 
     pub fn summary(&self, entry: &Entry) -> Arc<ProductSummary> {
         let minor = |amount: Option<Amount>| amount.map(|amount| amount.minor_units(self.currency));
-        let Text { id, title, url, image_url, brand, translations } = entry.text();
-        Arc::new(ProductSummary {
-            id,
-            title,
-            url: web_address(url),
-            image_url: web_address(image_url),
-            brand,
-            price: minor(entry.price()),
-            regular_price: minor(entry.regular_price()),
-            currency: self.currency,
-            translations: translations
-                .into_iter()
-                .map(|it| Translation { url: web_address(it.url), ..it })
-                .collect(),
+        entry.read_text(|Text { own, translations }| {
+            let translate = |it: Translation| Translation { url: web_address(&it.url).into(), ..it };
+            Arc::new(ProductSummary {
+                text: Texts { url: web_address(own.url), image_url: web_address(own.image_url), ..own }
+                    .into(),
+                price: minor(entry.price()),
+                regular_price: minor(entry.regular_price()),
+                currency: self.currency,
+                translations: translations.into_iter().map(translate).collect(),
+            })
         })
     }
 
     pub fn listing(&self, no: ProductNo, entry: &Entry, summary: Arc<ProductSummary>) -> Listing {
-        let interests: Box<[InterestId]> = self.interests_of(entry).map(|no| self.interests.id(no)).collect();
+        let interests: SmallVec<[InterestId; 32]> =
+            self.interests_of(entry).map(|no| self.interests.id(no)).collect();
         // A shop that mostly sells one brand or category is not flooded by it.
         let is_minority = |no: &InterestNo| self.interests.products(*no) * 2 <= self.products;
         let group = |no: Option<InterestNo>| {
@@ -76,22 +75,23 @@ impl Table {
         };
         Listing {
             no,
+            themes: None,
             groups: entry.groups().map(group),
             sketch: Sketch::of(interests.iter().map(|id| id.0)),
-            title: Sketch::of_words(&summary.title),
-            interests,
+            title: Sketch::of_words(summary.title()),
+            interests: interests.as_slice().into(),
             summary,
         }
     }
 }
 
 /// Drops a link that could run a script in the page that shows it.
-fn web_address(url: String) -> String {
+fn web_address(url: &str) -> &str {
     let scheme = url.split(['/', '?', '#']).next().and_then(|start| start.split_once(':'));
     let is_web = |(scheme, _): (&str, &str)| {
         ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme.trim()))
     };
-    if scheme.is_none_or(is_web) { url } else { String::new() }
+    if scheme.is_none_or(is_web) { url } else { "" }
 }
 
 #[cfg(test)]
@@ -101,10 +101,10 @@ mod tests {
     #[test]
     fn only_web_addresses_reach_a_page() {
         for url in ["https://shop.example/a:b", "/p/1?at=12:00", "p/1", "//cdn.example/x.png"] {
-            assert_eq!(web_address(url.into()), url);
+            assert_eq!(web_address(url), url);
         }
         for url in ["javascript:alert(1)", " JaVa\tScript:x//", "data:text/html,x"] {
-            assert_eq!(web_address(url.into()), "");
+            assert_eq!(web_address(url), "");
         }
     }
 }

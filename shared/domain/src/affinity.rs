@@ -68,10 +68,11 @@ pub fn affinities<I: IntoIterator<Item = InterestId>>(
             sums.entry(interest).or_default().add(strength);
         }
     }
+    let by_depth: [f32; 8] = std::array::from_fn(|depth| NARROWNESS.powi(depth as i32 - 1));
     let scored = |(interest, strength): (InterestId, Strength)| Affinity {
         interest,
         strength,
-        score: strength.total().sqrt() * NARROWNESS.powi(interest.depth() as i32 - 1),
+        score: strength.total().sqrt() * by_depth[interest.depth()],
     };
     let mut affinities: Vec<Affinity> = sums.into_iter().map(scored).collect();
     keep_best(&mut affinities, limit, |a, b| b.score.total_cmp(&a.score).then(a.interest.cmp(&b.interest)));

@@ -1,6 +1,8 @@
 //! What shoppers do: as callers report it, and as the log holds it.
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::engagement::Measured;
 use crate::profile::Transfer;
@@ -68,15 +70,20 @@ impl EventKind {
     }
 }
 
+/// An id of the usual length needs no allocation. An import makes millions.
+pub type Id = CompactString;
+/// Nor does the one item or line that most events have.
+pub type Few<T> = SmallVec<[T; 1]>;
+
 /// An event as a caller reports it. An empty string is a value left out.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     pub kind: EventKind,
-    pub visitor_id: String,
-    pub user_id: String,
-    pub items: Vec<Item>,
-    pub event_id: String,
-    pub order_id: String,
+    pub visitor_id: Id,
+    pub user_id: Id,
+    pub items: Few<Item>,
+    pub event_id: Id,
+    pub order_id: Id,
     /// Left out, it is the time of arrival.
     pub time: Option<Time>,
     /// Of the listing that it happened in, or came from.
@@ -110,7 +117,7 @@ impl PageReport {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
-    pub product_id: String,
+    pub product_id: Id,
     pub quantity: u32,
     /// Of one unit, after discounts. Only a trusted caller's is used.
     pub price: Option<Amount>,
@@ -121,21 +128,21 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn of(product_id: impl Into<String>) -> Self {
+    pub fn of(product_id: impl Into<Id>) -> Self {
         Self { product_id: product_id.into(), quantity: 1, price: None, card: None, position: 0 }
     }
 }
 
 impl Event {
-    pub fn new(kind: EventKind, visitor_id: impl Into<String>, items: Vec<Item>) -> Self {
+    pub fn new(kind: EventKind, visitor_id: impl Into<Id>, items: Vec<Item>) -> Self {
         let visitor_id = visitor_id.into();
         Self {
             kind,
             visitor_id,
-            user_id: String::new(),
-            items,
-            event_id: String::new(),
-            order_id: String::new(),
+            user_id: Id::default(),
+            items: items.into(),
+            event_id: Id::default(),
+            order_id: Id::default(),
             time: None,
             attribution_token: String::new(),
             page: None,
@@ -233,7 +240,7 @@ pub struct Action {
     pub event: Option<u64>,
     pub order: Option<u64>,
     /// An impression or a click has none.
-    pub lines: Vec<Line>,
+    pub lines: Few<Line>,
     /// `None` in a shop that does not record engagement.
     pub measured: Option<Measured>,
 }

@@ -1,9 +1,10 @@
 //! What the fold tells ranking. A fact names no shopper.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::engagement::Tallies;
-use crate::event::{EventKind, Origin};
+use crate::event::{EventKind, Few, Origin};
 use crate::experiment::{Assignment, Sums};
 use crate::{Amount, ProductKey, ShopId, Time};
 
@@ -34,11 +35,15 @@ pub struct Fact {
     pub kind: EventKind,
     pub time: Time,
     pub origin: Origin,
-    pub lines: Vec<FactLine>,
+    pub lines: Few<FactLine>,
     pub tallies: Tallies,
     /// What the shopper looked at just before, latest first.
-    pub preceded_by: Vec<ProductKey>,
+    pub preceded_by: Preceding,
 }
+
+/// How many earlier products a view is related to.
+pub const REACH: usize = 5;
+pub type Preceding = SmallVec<[ProductKey; REACH]>;
 
 impl Fact {
     /// Of a sign-in that has changed an experiment's sums.

@@ -41,7 +41,7 @@ impl Facet {
     pub fn value(&self) -> String {
         match self {
             Self::Category(levels) => levels.join(" > "),
-            Self::Attribute { name, value } => format!("{name}:{value}"),
+            Self::Attribute { name, value } => [name, ":", value].concat(),
             Self::Price(band) => format!("{}-{}", band.from, band.below),
             Self::Brand(text) | Self::Seller(text) | Self::Tag(text) | Self::Word(text) => text.clone(),
         }
@@ -51,7 +51,11 @@ impl Facet {
     pub fn id(&self) -> InterestId {
         let seed = xxh3_64_with_seed(self.kind().as_bytes(), 0);
         let depth = if let Self::Category(levels) = self { levels.len() } else { 1 };
-        InterestId::new(xxh3_64_with_seed(self.value().to_lowercase().as_bytes(), seed), depth)
+        let hash = match self {
+            Self::Price(band) => xxh3_64_with_seed(&band.from.0.to_le_bytes(), seed),
+            _ => xxh3_64_with_seed(self.value().to_lowercase().as_bytes(), seed),
+        };
+        InterestId::new(hash, depth)
     }
 }
 

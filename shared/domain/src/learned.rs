@@ -22,9 +22,15 @@ pub struct Learned {
 /// through it side by side.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tree {
-    pub splits: Vec<Split>,
-    /// Added to the log of a score. The answers, first one highest, are the bits of the index.
-    pub leaves: Vec<f32>,
+    pub splits: [Split; Tree::DEPTH],
+    /// Added to the log of a score, in [`Tree::STEP`]s. The answers, first one highest, are the bits of
+    /// the index. Small enough for one vector register, and in halves since serde's arrays end at 32.
+    pub leaves: [[i8; 32]; 2],
+}
+
+impl Tree {
+    pub const DEPTH: usize = 6;
+    pub const STEP: f32 = 0.75 / i8::MAX as f32;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

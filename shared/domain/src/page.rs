@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Lot;
-use crate::product::ProductSummary;
+use crate::summary::ProductSummary;
 use crate::theme::ThemeKind;
 use crate::{CardId, Result, ShopId, ShopperId, Time, limits};
 

@@ -1,7 +1,5 @@
 //! Catalogue rows as shops send them, and the products they add up to.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{Amount, Currency, Result, Time, limits, locale};
@@ -174,68 +172,4 @@ pub struct StockUpdate {
     pub product_id: String,
     pub in_stock: bool,
     pub observed_at: Option<Time>,
-}
-
-/// A product as shoppers see it. It has no cost, so none can reach a page.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct ProductSummary {
-    pub id: String,
-    pub title: String,
-    pub url: String,
-    pub image_url: String,
-    pub brand: String,
-    /// In minor units: the cheapest variant that can be ordered.
-    pub price: Option<i64>,
-    /// In minor units, only while `price` is a reduction of it.
-    pub regular_price: Option<i64>,
-    pub currency: Option<Currency>,
-    pub translations: Vec<Translation>,
-}
-
-impl ProductSummary {
-    /// `de-AT` falls back on `de`, then on another region's German, and then on the product's own text.
-    pub fn in_locale(self: &Arc<Self>, wanted: &str) -> Arc<Self> {
-        let language = locale::language(wanted);
-        let distance = |it: &&Translation| [wanted, language].map(|tag| !locale::is_same(&it.locale, tag));
-        let of_language =
-            self.translations.iter().filter(|it| locale::is_same(locale::language(&it.locale), language));
-        let Some(Translation { title, url, .. }) = of_language.min_by_key(distance) else {
-            return self.clone();
-        };
-        Arc::new(Self {
-            id: self.id.clone(),
-            title: title.clone(),
-            url: if url.is_empty() { &self.url } else { url }.clone(),
-            image_url: self.image_url.clone(),
-            brand: self.brand.clone(),
-            translations: Vec::new(),
-            ..**self
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_falls_back_from_region_to_language_to_the_products_own() {
-        let translations = [("de-CH", "Tassli", ""), ("de", "Becher", "/de/mug"), ("fr-CA", "Tasse", "")]
-            .map(|(locale, title, url)| Translation {
-                locale: locale.into(),
-                title: title.into(),
-                url: url.into(),
-            });
-        let mug = Arc::new(ProductSummary {
-            title: "Mug".into(),
-            url: "/mug".into(),
-            translations: translations.into(),
-            ..ProductSummary::default()
-        });
-        let shown = ["de_ch", "de-AT", "fr", "it", ""].map(|locale| mug.in_locale(locale));
-        assert_eq!(
-            shown.map(|it| format!("{} {}", it.title, it.url)),
-            ["Tassli /mug", "Becher /de/mug", "Tasse /mug", "Mug /mug", "Mug /mug"]
-        );
-    }
 }

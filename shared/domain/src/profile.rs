@@ -81,7 +81,7 @@ pub struct Receipts {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Receipt(#[serde(with = "postcard::fixint::le")] pub u64);
+pub struct Receipt(#[serde(with = "crate::format::hash")] pub u64);
 
 /// A visitor's history on its way to the user who signed in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,13 +1,11 @@
 //! What a shopper's history says about their next action.
 
 use crate::event::{EventKind, Origin};
-use crate::fact::{Fact, FactLine, Novelty};
+use crate::fact::{Fact, FactLine, Novelty, Preceding, REACH};
 use crate::profile::Entry;
 use crate::time::DAY;
 use crate::{ProductKey, Time};
 
-/// How many earlier products a view is related to.
-const REACH: usize = 5;
 /// A product seen this often in a day is related to nothing more, so that a script cannot tie two
 /// products together.
 const RELATED_VIEWS_A_DAY: usize = 3;
@@ -28,14 +26,14 @@ pub fn novelty(entries: &[Entry], kind: EventKind, time: Time, product: ProductK
 }
 
 /// The products looked at in the day before a view or a cart, since this one was last looked at.
-pub fn preceding(entries: &[Entry], fact: &Fact) -> Vec<ProductKey> {
+pub fn preceding(entries: &[Entry], fact: &Fact) -> Preceding {
     let ([line], EventKind::View | EventKind::AddToCart) = (fact.lines.as_slice(), fact.kind) else {
-        return Vec::new();
+        return Preceding::new();
     };
     let before = &entries[..entries.partition_point(|entry| entry.time <= fact.time)];
     let lately =
         before.iter().rev().take_while(|entry| fact.time.since(entry.time) <= DAY).map(|entry| entry.product);
-    let mut products = Vec::new();
+    let mut products = Preceding::new();
     if lately.clone().filter(|product| *product == line.product).count() < RELATED_VIEWS_A_DAY {
         for product in lately.take_while(|product| *product != line.product) {
             if products.len() < REACH && !products.contains(&product) {
@@ -63,7 +61,7 @@ pub fn replayed(before: &[Entry], action: &[Entry]) -> Option<Fact> {
         origin: Origin::Import,
         lines,
         tallies: Default::default(),
-        preceded_by: Vec::new(),
+        preceded_by: Preceding::new(),
     };
     Some(Fact { preceded_by: preceding(before, &fact), ..fact })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::page::Leg;
-use crate::product::ProductSummary;
+use crate::summary::ProductSummary;
 use crate::{Result, ShopId, ShopperId, limits};
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -13,11 +13,17 @@ pub fn keep_best<T>(items: &mut Vec<T>, count: usize, mut order: impl FnMut(&T, 
     items.sort_unstable_by(order);
 }
 
-/// Loads what is about to be needed from all over memory. A loop this tight has many of its cache
-/// misses in flight at once, where the real work would wait for each in turn.
+/// Starts loading a value that will be needed soon, or its first few cache lines.
 #[inline]
-pub fn touch<T>(values: impl IntoIterator<Item = T>) {
-    values.into_iter().for_each(|value| drop(std::hint::black_box(value)));
+pub fn prefetch<T: ?Sized>(value: &T) {
+    prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value).min(256));
+}
+
+#[inline]
+pub(crate) fn prefetch_bytes(start: *const u8, count: usize) {
+    for offset in (0..count).step_by(64).chain(count.checked_sub(1)) {
+        branches::prefetch_read_data::<u8, 0>(start.wrapping_add(offset));
+    }
 }
 
 /// By product number: its place among `products`, or one past any place.

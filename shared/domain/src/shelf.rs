@@ -6,10 +6,11 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use crate::articles::Articles;
 use crate::page::CollectionLink;
-use crate::product::ProductSummary;
+use crate::summary::ProductSummary;
 use crate::theme::{Theme, ThemeKind};
 use crate::titles::Titles;
 use crate::{CardId, InterestId, ProductKey, ProductNo, Time};
@@ -74,20 +75,30 @@ impl Shelf {
     }
 }
 
+/// One cache line.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[repr(align(64))]
 pub struct Listing {
     pub no: ProductNo,
+    /// On a shelf: a bit for each built-in theme that holds it, which saves asking each of them.
+    pub themes: Option<u8>,
     /// What must not flood a row: hashes of the category and the brand. 0 is exempt.
     pub groups: [u32; 2],
     /// Answers most calls of [`Listing::matches`] without following a pointer.
     pub sketch: Sketch,
     /// Of the words of its title.
     pub title: Sketch,
-    pub interests: Box<[InterestId]>,
+    pub interests: ThinVec<InterestId>,
     pub summary: Arc<ProductSummary>,
 }
 
 impl Listing {
+    #[inline]
+    pub fn prefetch_interests(&self) {
+        // Their count lies just before them, so it must not be asked for.
+        crate::select::prefetch_bytes(self.interests.as_ptr().wrapping_sub(2).cast(), 128);
+    }
+
     /// False for most listings that do not match, and for none that does.
     #[inline]
     pub fn may_match(&self, interest: InterestId) -> bool {
@@ -131,7 +142,7 @@ impl Sketch {
     }
 
     /// Estimates the Jaccard similarity of the two sets.
-    #[inline]
+    #[inline(always)]
     pub fn overlap(self, other: Self) -> f32 {
         let [ours, theirs] = [self, other].map(|Self([low, high])| u128::from(high) << 64 | u128::from(low));
         match ours & theirs {
@@ -152,8 +163,11 @@ pub struct ThemeMembers {
 
 impl ThemeMembers {
     #[inline]
-    pub fn contains(&self, product: ProductNo) -> bool {
-        self.members.contains(product.index())
+    pub fn contains(&self, listing: &Listing) -> bool {
+        match listing.themes.zip(self.theme.kind.bit()) {
+            Some((themes, bit)) => themes & bit != 0,
+            None => self.members.contains(listing.no.index()),
+        }
     }
 }
 

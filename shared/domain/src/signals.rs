@@ -62,11 +62,30 @@ pub struct ProductSignals {
     pub bought_with: Range<u32>,
 }
 
-/// A related product. The weights of one list are in falling order, and sum to at most 1.
+/// A related product, in six bytes. The weights of one list are in falling order, and sum to at most 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Neighbour {
-    pub no: ProductNo,
-    pub weight: f32,
+    no: [u8; 4],
+    /// The part of a float that differs between [`Self::LIGHTEST`] and 1.
+    weight: u16,
+}
+
+impl Neighbour {
+    const LIGHTEST: f32 = 1.0 / (1u32 << 31) as f32;
+
+    pub fn new(no: ProductNo, weight: f32) -> Self {
+        Self { no: no.0.to_le_bytes(), weight: (weight.clamp(Self::LIGHTEST, 1.0).to_bits() >> 12) as u16 }
+    }
+
+    #[inline]
+    pub fn no(self) -> ProductNo {
+        ProductNo(u32::from_le_bytes(self.no))
+    }
+
+    #[inline]
+    pub fn weight(self) -> f32 {
+        f32::from_bits(Self::LIGHTEST.to_bits() | u32::from(self.weight) << 12)
+    }
 }
 
 /// How this shop's shoppers behave as a whole.
@@ -82,5 +101,20 @@ pub struct Habits {
 impl Default for Habits {
     fn default() -> Self {
         Self { revisit: 0.25, reorder: 0.1 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_neighbour_keeps_its_number_and_three_digits_of_its_weight() {
+        for weight in [1.0, 0.7, 1.0 / 3.0, 1e-4, 1e-9] {
+            let neighbour = Neighbour::new(ProductNo(4_000_000_000), weight);
+            assert_eq!(neighbour.no(), ProductNo(4_000_000_000));
+            assert!((0.9995..=1.0).contains(&(neighbour.weight() / weight)), "{weight}");
+        }
+        assert_eq!(Neighbour::new(ProductNo(0), 0.0).weight(), Neighbour::LIGHTEST);
     }
 }

@@ -26,6 +26,11 @@ impl Sellable {
     pub fn contains(&self, product: ProductNo) -> bool {
         self.0.contains(product.index())
     }
+
+    #[inline]
+    pub fn prefetch(&self, product: ProductNo) {
+        self.0.as_slice().get(product.index() / usize::BITS as usize).inspect(|bits| crate::prefetch(*bits));
+    }
 }
 
 impl Stock {

@@ -16,6 +16,14 @@ pub enum ThemeKind {
     Collection,
 }
 
+impl ThemeKind {
+    /// Only built-in themes have one.
+    #[inline]
+    pub fn bit(self) -> Option<u8> {
+        (!matches!(self, Self::Offer | Self::Collection)).then(|| 1 << self as u8)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Theme {
     pub kind: ThemeKind,

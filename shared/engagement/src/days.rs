@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Sold, Tally};
+use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Slot, Sold, Tally};
 use vitrine_domain::{CardId, ProductKey, Subject};
 
 use crate::counter::{BANDS, Counter, band};
@@ -240,7 +240,7 @@ impl Book {
 
 impl Sheet {
     /// A subject that is new here takes one of the `most` places.
-    fn admit(&self, subject: Subject, taken: &mut u32, most: u32) -> bool {
+    fn admit(&mut self, subject: Subject, taken: &mut u32, most: u32) -> bool {
         let is_known = self.shown.holds(subject) || self.viewed.holds(subject) || self.sold.holds(subject);
         let has_room = *taken < most;
         *taken += u32::from(!is_known && has_room);
@@ -248,23 +248,17 @@ impl Sheet {
     }
 
     fn count(&mut self, tally: &Tally) {
-        let raise = |count: &mut u32| *count = count.saturating_add(1);
-        match tally.deed {
-            Deed::Impression(slot) => {
-                let shown = self.shown.open(tally.subject, ());
-                raise(&mut shown.impressions[band(slot.position)]);
-                shown.position_sum += u64::from(slot.position);
+        let one_at = |position| std::array::from_fn(|each| u32::from(each == band(position)));
+        let shown = match tally.deed {
+            Deed::Impression(Slot { position, .. }) => {
+                Shown { impressions: one_at(position), position_sum: position.into(), ..Shown::default() }
             }
-            Deed::Click(slot) => {
-                raise(&mut self.shown.open(tally.subject, ()).clicks[band(slot.position)]);
-            }
-            Deed::View => raise(&mut self.viewed.open(tally.subject, ()).views),
-            Deed::AddToCart => raise(&mut self.viewed.open(tally.subject, ()).adds),
-            Deed::Sale { sold, .. } => {
-                let total = self.sold.open(tally.subject, ());
-                *total = total.plus(sold);
-            }
-        }
+            Deed::Click(Slot { position, .. }) => Shown { clicks: one_at(position), ..Shown::default() },
+            Deed::View => return self.viewed.add(tally.subject, (), Viewed { views: 1, adds: 0 }),
+            Deed::AddToCart => return self.viewed.add(tally.subject, (), Viewed { views: 0, adds: 1 }),
+            Deed::Sale { sold, .. } => return self.sold.add(tally.subject, (), sold),
+        };
+        self.shown.add(tally.subject, (), shown);
     }
 
     fn runs(&self) -> impl Iterator<Item = Run<'_, Counter>> {

@@ -1,11 +1,9 @@
 //! Sums by subject, in a third of a hash map's memory.
 
-use std::hash::Hash;
-
-use foldhash::HashMap;
+use foldhash::HashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::{CardId, ProductKey, Subject};
+use vitrine_domain::{CardId, ProductKey, Subject, format};
 
 const OWN_BYTES: &str = "a ledger holds what it encoded";
 /// Packing rewrites every line, so it waits until one in this many is open.
@@ -18,13 +16,14 @@ pub trait Sum: Copy + Default + Serialize + DeserializeOwned {
 }
 
 /// Tells a subject's lines apart.
-pub trait Column: Copy + Ord + Hash + Serialize + DeserializeOwned {}
+pub trait Column: Copy + Ord + Serialize + DeserializeOwned {}
 
-impl<C: Copy + Ord + Hash + Serialize + DeserializeOwned> Column for C {}
+impl<C: Copy + Ord + Serialize + DeserializeOwned> Column for C {}
 
 /// A [`Subject`] is spelt out, which saves the 8 bytes of its padding.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Line<C> {
+    #[serde(with = "format::hash")]
     id: u64,
     is_card: bool,
     column: C,
@@ -46,8 +45,11 @@ impl<C> Line<C> {
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "C: Column, S: Sum")]
 pub struct Ledger<C, S> {
-    /// What has been added since the last packing.
-    open: HashMap<Line<C>, S>,
+    /// What has been added since the last packing, as it came. A map would miss the cache for each.
+    open: Vec<(Line<C>, S)>,
+    /// The ids of so many of the open lines, for the few ledgers that are asked what they hold.
+    #[serde(skip)]
+    open_ids: (usize, HashSet<u64>),
     /// Of the packed lines, big-endian and sorted.
     #[serde(with = "serde_bytes")]
     ids: Vec<u8>,
@@ -58,25 +60,24 @@ pub struct Ledger<C, S> {
 
 impl<C, S> Default for Ledger<C, S> {
     fn default() -> Self {
-        Self { open: HashMap::default(), ids: Vec::new(), rests: Vec::new() }
+        Self { open: Vec::new(), open_ids: Default::default(), ids: Vec::new(), rests: Vec::new() }
     }
 }
 
 impl<C: Column, S: Sum> Ledger<C, S> {
-    /// The part of a sum that can be added to.
-    pub fn open(&mut self, subject: Subject, column: C) -> &mut S {
-        self.open.entry(Line::new(subject, column)).or_default()
+    pub fn add(&mut self, subject: Subject, column: C, part: S) {
+        self.open.push((Line::new(subject, column), part));
     }
 
-    /// A line may come twice, with a part of its sum each time.
+    /// A line may come several times, with a part of its sum each time.
     pub fn parts(&self) -> impl Iterator<Item = (Subject, C, S)> {
-        let open = self.open.iter().map(|(line, sum)| (*line, *sum));
+        let open = self.open.iter().copied();
         self.packed().chain(open).map(|(line, sum)| (line.subject(), line.column, sum))
     }
 
     /// The same parts as two runs, each in the order of its subjects' ids.
     pub fn runs<'a, T: 'a>(&'a self, read: fn(S) -> T) -> [Run<'a, T>; 2] {
-        let mut open: Vec<_> = self.open.iter().map(|(line, sum)| (*line, *sum)).collect();
+        let mut open = self.open.clone();
         open.sort_unstable_by_key(|(line, _)| line.id);
         let part = move |(line, sum): (Line<C>, S)| (line.subject(), read(sum));
         [Box::new(self.packed().map(part)), Box::new(open.into_iter().map(part))]
@@ -86,8 +87,13 @@ impl<C: Column, S: Sum> Ledger<C, S> {
         if self.open.len() * OPEN_SHARE <= self.ids().len() {
             return;
         }
-        let mut open: Vec<_> = std::mem::take(&mut self.open).into_iter().collect();
+        let mut open = std::mem::take(&mut self.open);
+        self.open_ids = Default::default();
         open.sort_unstable_by_key(|(line, _)| *line);
+        open.dedup_by(|later, kept| {
+            kept.1 = if later.0 == kept.0 { kept.1.plus(later.1) } else { kept.1 };
+            later.0 == kept.0
+        });
         let mut ids = Vec::with_capacity(self.ids.len() + open.len() * size_of::<u64>());
         let mut rests = Vec::with_capacity(self.rests.len() + 4 * open.len());
         let mut push = |(line, sum): (Line<C>, S)| {
@@ -121,9 +127,11 @@ impl<C: Column, S: Sum> Ledger<C, S> {
 }
 
 impl<S: Sum> Ledger<(), S> {
-    pub fn holds(&self, subject: Subject) -> bool {
-        let line = Line::new(subject, ());
-        self.open.contains_key(&line) || self.ids().binary_search(&line.id.to_be_bytes()).is_ok()
+    pub fn holds(&mut self, subject: Subject) -> bool {
+        let (id, (noted, open_ids)) = (Line::new(subject, ()).id, &mut self.open_ids);
+        open_ids.extend(self.open[*noted..].iter().map(|(line, _)| line.id));
+        *noted = self.open.len();
+        open_ids.contains(&id) || self.ids().binary_search(&id.to_be_bytes()).is_ok()
     }
 }
 
@@ -147,7 +155,7 @@ mod tests {
             let subject =
                 if n % 5 == 0 { Subject::Card(CardId(id)) } else { Subject::Product(ProductKey(id)) };
             let (column, amount) = ((n % 3) as u8, n as i64 - 2_000);
-            *ledger.open(subject, column) += amount;
+            ledger.add(subject, column, amount);
             *plain.entry((subject, column)).or_insert(0) += amount;
             if n % 70 == 0 {
                 ledger.pack_if_due();

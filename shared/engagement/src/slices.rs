@@ -96,9 +96,9 @@ pub struct Writer<'a>(Option<&'a mut Slice>);
 
 impl Writer<'_> {
     pub fn add(&mut self, subject: Subject, measure: Measure, is_reported: bool, amount: i64) {
-        let Some(slice) = &mut self.0 else { return };
-        let total = slice.amounts.open(subject, (measure, is_reported));
-        *total = total.saturating_add(amount);
+        if let Some(slice) = &mut self.0 {
+            slice.amounts.add(subject, (measure, is_reported), amount);
+        }
     }
 
     pub fn add_checkouts(&mut self, checkouts: i8, is_reported: bool) {

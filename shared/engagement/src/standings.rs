@@ -8,11 +8,11 @@ use crate::appeal::{Exposure, SlotClass, estimate};
 use crate::slices::{Measure, Reading};
 use crate::{Engagement, Settings};
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Sales {
-    views: i64,
-    orders: i64,
-    units: i64,
+    views: i32,
+    orders: i32,
+    units: i32,
 }
 
 /// Impressions and clicks.
@@ -37,7 +37,8 @@ impl Engagement {
     ) -> Standings {
         let order = self.listing_order(settings);
         let (mut products, mut cards) = (BySlot::<ProductNo>::default(), BySlot::<CardId>::default());
-        let mut sales: HashMap<ProductNo, Sales> = HashMap::default();
+        // By product number.
+        let mut sales: Vec<Sales> = Vec::new();
         let is_needed =
             |reading: &Reading| reading.measure != Measure::Views || order == ListingOrder::Performance;
         for reading in self.month.readings(self.believes_reports()).filter(is_needed) {
@@ -46,16 +47,15 @@ impl Engagement {
                 Subject::Product(key) => {
                     let Some(product) = resolve(key) else { continue };
                     expose(&mut products, product, &reading);
-                    sales.entry(product).or_default().add(&reading);
+                    sales.resize(sales.len().max(product.index() + 1), Sales::default());
+                    sales[product.index()].add(&reading);
                 }
             }
         }
         let products = appeals(products);
         let (merits, idle_merit) = match order {
-            ListingOrder::UnitsSold => (by_number(units_sold(&sales), 0.0), 0.0),
-            ListingOrder::Performance => {
-                (by_number(performance(&sales, &products), Appeal::CAUTION), Appeal::CAUTION)
-            }
+            ListingOrder::UnitsSold => (sales.iter().map(|own| own.units.max(0) as f32).collect(), 0.0),
+            ListingOrder::Performance => (performance(&sales, &products), Appeal::CAUTION),
         };
         Standings { products, cards: appeals(cards), order, merits, idle_merit, rows: Vec::new() }
     }
@@ -63,12 +63,13 @@ impl Engagement {
 
 impl Sales {
     fn add(&mut self, reading: &Reading) {
-        match reading.measure {
-            Measure::Views => self.views += reading.amount,
-            Measure::Orders => self.orders += reading.amount,
-            Measure::Units => self.units += reading.amount,
-            _ => {}
-        }
+        let total = match reading.measure {
+            Measure::Views => &mut self.views,
+            Measure::Orders => &mut self.orders,
+            Measure::Units => &mut self.units,
+            _ => return,
+        };
+        *total = total.saturating_add(reading.amount.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
     }
 }
 
@@ -91,30 +92,14 @@ fn appeals<S: Copy + Ord + std::hash::Hash>(by_slot: BySlot<S>) -> HashMap<S, Ap
     estimate(by_slot.into_iter().map(exposure).collect()).into_iter().collect()
 }
 
-fn by_number(merits: impl Iterator<Item = (ProductNo, f32)>, idle: f32) -> Vec<f32> {
-    let mut all = Vec::new();
-    for (product, merit) in merits {
-        all.resize(all.len().max(product.index() + 1), idle);
-        all[product.index()] = merit;
-    }
-    all
-}
-
-fn units_sold(sales: &HashMap<ProductNo, Sales>) -> impl Iterator<Item = (ProductNo, f32)> {
-    sales.iter().filter(|(_, own)| own.units > 0).map(|(product, own)| (*product, own.units as f32))
-}
-
 /// The orders that one impression in an ordinary slot should bring, against the shop's average.
-fn performance(
-    sales: &HashMap<ProductNo, Sales>,
-    appeals: &HashMap<ProductNo, Appeal>,
-) -> impl Iterator<Item = (ProductNo, f32)> {
-    let (views, orders) =
-        sales.values().fold((0, 0), |(views, orders), own| (views + own.views, orders + own.orders));
-    let usual = if views > 0 { orders as f32 / views as f32 } else { 0.0 };
-    let merit = move |(product, own): (&ProductNo, &Sales)| {
+fn performance(sales: &[Sales], appeals: &HashMap<ProductNo, Appeal>) -> Vec<f32> {
+    let total = |of: fn(&Sales) -> i32| sales.iter().map(|own| i64::from(of(own))).sum::<i64>() as f32;
+    let (views, orders) = (total(|own| own.views), total(|own| own.orders));
+    let usual = if views > 0.0 { orders / views } else { 0.0 };
+    let merit = |(product, own): (u32, &Sales)| {
         let conversion = Appeal { clicks: own.orders.max(0) as f32, expected: own.views as f32 * usual };
-        (*product, appeals.get(product).map_or(1.0, |appeal| appeal.lift()) * conversion.cautious_lift())
+        appeals.get(&ProductNo(product)).map_or(1.0, |appeal| appeal.lift()) * conversion.cautious_lift()
     };
-    sales.iter().map(merit)
+    (0..).zip(sales).map(merit).collect()
 }

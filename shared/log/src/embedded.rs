@@ -8,11 +8,14 @@ use fjall::{Keyspace, PersistMode, Readable, Snapshot};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use vitrine_domain::{Error, ErrorKind, Result, Time, format};
-use vitrine_tasks::blocking;
+use vitrine_tasks::{blocking, paced};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{Batch, Entry, Log, POLL, Positions, Reader, Record, Store, Topic, store_error};
 
 const BATCH_BYTES: usize = 1 << 20;
+/// Other writers wait for no more than these.
+const RECORDS_AT_ONCE: usize = 32;
 const FOLDED: &str = "folded";
 
 #[derive(Clone)]
@@ -22,7 +25,7 @@ struct Shared {
     store: Store,
     /// Offsets by name: each topic's head and start, and the fold's.
     marks: Keyspace,
-    /// The offset of each key's latest record.
+    /// The offset of each key's latest record, by a hash that is short enough for fjall to keep inline.
     latest: Keyspace,
     topics: Vec<TopicState>,
     /// Each topic's head, durable or not.
@@ -51,7 +54,7 @@ impl EmbeddedLog {
         }
         Ok(Self(Arc::new(Shared {
             folded: watch::Sender::new(offset_at(&marks, FOLDED)?.unwrap_or(0)),
-            latest: store.keyspace("latest")?,
+            latest: store.lookup_keyspace("latest")?,
             written: Mutex::new(written),
             syncing: Mutex::new(()),
             store,
@@ -95,6 +98,12 @@ impl Shared {
             Topic::Facts | Topic::Rejects => self.store.room.for_derived_data()?,
             _ => self.store.room.for_new_data()?,
         }
+        let head = paced(records.chunks(RECORDS_AT_ONCE)).try_fold(0, |_, part| self.write(topic, part))?;
+        self.sync(&self.topics[topic as usize], head).map(|()| head)
+    }
+
+    /// Returns the head after them.
+    fn write(&self, topic: Topic, records: &[Record]) -> Result<u64> {
         let state = &self.topics[topic as usize];
         let mut written = self.written.lock();
         let (first, now) = (written[topic as usize], Time::now());
@@ -107,7 +116,7 @@ impl Shared {
                 if !keys.insert(&record.key) {
                     continue;
                 }
-                let key = [&[topic as u8], record.key.as_slice()].concat();
+                let key = [&[topic as u8][..], &xxh3_128(&record.key).to_be_bytes()].concat();
                 if let Some(replaced) = offset_at(&self.latest, &key)? {
                     batch.remove(&state.records, replaced.to_be_bytes());
                 }
@@ -125,8 +134,7 @@ impl Shared {
         batch.insert(&self.marks, head_mark(topic), head.to_be_bytes());
         batch.commit().map_err(store_error)?;
         written[topic as usize] = head;
-        drop(written);
-        self.sync(state, head).map(|()| head)
+        Ok(head)
     }
 
     /// Group commit: one fsync serves every writer that got in before it.
@@ -174,7 +182,7 @@ impl Shared {
                 format!("the {} log starts at {start}, and records from {from} are needed", topic.name());
             return Err(Error::new(ErrorKind::FailedPrecondition, why));
         }
-        for pair in range {
+        for pair in paced(range) {
             let (offset, value) = pair.into_inner().map_err(store_error)?;
             let offset = offset_from(&offset);
             if bytes >= BATCH_BYTES {

@@ -12,7 +12,9 @@ use crate::room::Room;
 
 /// The operating system caches the files too, so this need hold little more than their indexes.
 const CACHE_BYTES: u64 = 32 << 20;
-const MEMTABLE_BYTES: u64 = 16 << 20;
+/// Random keys are compacted again and again, so they are flushed less often than a log's.
+const MEMTABLE_BYTES: u64 = 4 << 20;
+const LOOKUP_MEMTABLE_BYTES: u64 = 16 << 20;
 /// fjall starts a new journal only once the current one is longer than this.
 const JOURNAL_BYTES: usize = 64_000_000;
 
@@ -71,6 +73,7 @@ impl Store {
     pub fn lookup_keyspace(&self, name: &str) -> Result<Keyspace> {
         let options = || {
             usual_options()
+                .max_memtable_size(LOOKUP_MEMTABLE_BYTES)
                 .data_block_compression_policy(CompressionPolicy::disabled())
                 .data_block_restart_interval_policy(RestartIntervalPolicy::all(1))
         };

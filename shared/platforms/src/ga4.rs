@@ -43,9 +43,9 @@ fn reported(call: &Value, event: &Value) -> Option<Reported> {
     // The protocol has no event ids, and a refund that is sent again would take back more.
     let refunded_at = micros.filter(|_| kind == EventKind::Refund);
     let event = Event {
-        user_id: call["user_id"].text(),
-        event_id: refunded_at.map(|micros| format!("{order_id}/{micros}")).unwrap_or_default(),
-        order_id,
+        user_id: call["user_id"].text().into(),
+        event_id: refunded_at.map(|micros| format!("{order_id}/{micros}")).unwrap_or_default().into(),
+        order_id: order_id.into(),
         time: micros.map(|micros| Time(micros / 1_000)),
         attribution_token: params["attribution_token"].text(),
         ..Event::new(kind, call.first_text(&["client_id", "app_instance_id"]), items)

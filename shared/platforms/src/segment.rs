@@ -48,9 +48,9 @@ fn reported(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<R
     };
     let time = message["timestamp"].time().or_else(|| message["originalTimestamp"].time());
     let event = Event {
-        user_id,
-        event_id: message["messageId"].text(),
-        order_id: properties.first_text(&["order_id", "orderId"]),
+        user_id: user_id.into(),
+        event_id: message["messageId"].text().into(),
+        order_id: properties.first_text(&["order_id", "orderId"]).into(),
         time: time.map(|time| Time(time.0 + skew)),
         attribution_token: properties.first_text(&["attribution_token", "attributionToken"]),
         ..Event::new(kind, visitor_id, items(kind, properties))

@@ -33,18 +33,18 @@ pub fn alike(shoppers: impl Iterator<Item = impl Iterator<Item = ProductNo>>) ->
             let say = say(basket);
             for other in basket.iter().filter(|other| **other != product) {
                 if together[other.index()] == 0.0 {
-                    met.push(Neighbour { no: *other, weight: 0.0 });
+                    met.push((*other, 0.0));
                 }
                 together[other.index()] += say;
             }
         }
-        for Neighbour { no, weight } in &mut met {
+        for (no, weight) in &mut met {
             *weight = std::mem::take(&mut together[no.index()])
                 / (norms[product.index()] * norms[no.index()] + DOUBT);
         }
-        keep_best(&mut met, NEIGHBOURS, |a, b| b.weight.total_cmp(&a.weight).then(a.no.cmp(&b.no)));
+        keep_best(&mut met, NEIGHBOURS, |a, b| f32::total_cmp(&b.1, &a.1).then(a.0.cmp(&b.0)));
         let start = alike.neighbours.len() as u32;
-        alike.neighbours.append(&mut met);
+        alike.neighbours.extend(met.drain(..).map(|(no, weight)| Neighbour::new(no, weight)));
         alike.lists[product.index()] = start..alike.neighbours.len() as u32;
     }
     alike
@@ -71,7 +71,7 @@ mod tests {
     fn likeness_is_a_shrunk_cosine() {
         let shoppers = [vec![0, 1, 0], vec![0, 1], vec![0, 1], vec![0, 1], vec![2]];
         let alike = alike(shoppers.iter().map(|products| products.iter().copied().map(ProductNo)));
-        assert_eq!(alike.of(ProductNo(0)), [Neighbour { no: ProductNo(1), weight: 4.0 / (4.0 + DOUBT) }]);
+        assert_eq!(alike.of(ProductNo(0)), [Neighbour::new(ProductNo(1), 4.0 / (4.0 + DOUBT))]);
         assert_eq!(alike.of(ProductNo(2)), []);
     }
 }

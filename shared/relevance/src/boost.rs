@@ -6,14 +6,12 @@ use vitrine_domain::learned::{Split, Tree};
 
 use crate::features::FEATURES;
 
-pub const DEPTH: usize = 6;
 const BINS: usize = 32;
 /// Each level chooses among this many features, drawn at random.
 const DRAWN: usize = 14;
 const LEARNING_RATE: f32 = 0.25;
 /// Pulls a leaf with little behind it towards 0.
 const RIDGE: f32 = 4.0;
-const LARGEST_STEP: f32 = 3.0;
 
 /// Candidates, example after example.
 #[derive(Default)]
@@ -75,8 +73,7 @@ impl Booster {
     pub fn grow(&mut self, rng: &mut SmallRng) -> Tree {
         let slopes = self.slopes();
         let mut leaf_of = vec![0u8; slopes.len()];
-        let mut splits = Vec::with_capacity(DEPTH);
-        for level in 0..DEPTH {
+        let splits = std::array::from_fn(|level| {
             let mut features: [usize; FEATURES] = std::array::from_fn(|feature| feature);
             features.shuffle(rng);
             let (feature, bin) =
@@ -85,22 +82,19 @@ impl Booster {
                 .iter_mut()
                 .zip(&self.bins)
                 .for_each(|(leaf, bins)| *leaf = *leaf << 1 | u8::from(usize::from(bins[feature]) > bin));
-            splits.push(Split {
-                feature: feature as u8,
-                above: self.edges[feature].get(bin).copied().unwrap_or(i16::MAX),
-            });
-        }
-        let mut sums = [Slope::default(); 1 << DEPTH];
+            Split { feature: feature as u8, above: self.edges[feature].get(bin).copied().unwrap_or(i16::MAX) }
+        });
+        let mut sums = [Slope::default(); 1 << Tree::DEPTH];
         leaf_of.iter().zip(&slopes).for_each(|(leaf, slope)| sums[usize::from(*leaf)].add(*slope));
-        let leaves =
-            sums.map(|sum| LEARNING_RATE * (-sum.0 / (sum.1 + RIDGE)).clamp(-LARGEST_STEP, LARGEST_STEP));
-        let factors = leaves.map(f32::exp);
+        // The cast bounds the step.
+        let leaves = sums.map(|sum| (LEARNING_RATE * -sum.0 / (sum.1 + RIDGE) / Tree::STEP).round() as i8);
+        let factors = leaves.map(|steps| f32::exp(Tree::STEP * f32::from(steps)));
         self.lessons
             .scores
             .iter_mut()
             .zip(&leaf_of)
             .for_each(|(score, leaf)| *score *= factors[usize::from(*leaf)]);
-        Tree { splits, leaves: leaves.into() }
+        Tree { splits, leaves: [0, 1].map(|half| leaves.as_chunks().0[half]) }
     }
 
     /// An order of many lines teaches more than one view, but not in proportion.

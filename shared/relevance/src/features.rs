@@ -1,11 +1,13 @@
 //! What the model knows of a candidate, and the score that it has without a model.
 
+use fearless_simd::{Level, dispatch};
 use vitrine_domain::profile::VISIT;
 use vitrine_domain::shelf::Sketch;
 use vitrine_domain::signals::{Habits, Signals};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{InterestId, Time};
 
+use crate::forest::Columns;
 use crate::{Candidate, Taste, Trace};
 
 /// Stored trees refer to features by number, so a new one goes at the end. None is ever negative.
@@ -94,7 +96,16 @@ impl Context {
         }
     }
 
-    #[inline]
+    pub fn columns(&self, candidates: &[Candidate]) -> Columns {
+        let mut columns = Columns::with_room(candidates.len());
+        // Compiled for each kind of processor, chiefly for its count of bits.
+        dispatch!(Level::new(), _ => for candidate in candidates {
+            columns.push(self.features(candidate));
+        });
+        columns
+    }
+
+    #[inline(always)]
     pub fn features(&self, candidate: &Candidate) -> Features {
         let mut features = self.shared;
         let listing = candidate.listing;
@@ -151,7 +162,7 @@ impl Context {
     }
 
     /// A mixture of the ways in which a shopper comes to a product, weighed by the shop's habits.
-    #[inline]
+    #[inline(always)]
     pub fn with_default_score(&self, mut features: Features) -> Features {
         let of = |feature: Feature| features[feature as usize];
         let Habits { revisit, reorder } = self.habits;

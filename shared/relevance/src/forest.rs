@@ -1,11 +1,15 @@
 //! Running candidates through the trees, side by side.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i8x32, i8x64, i16x32};
 use vitrine_domain::learned::Tree;
 
 use crate::features::{FEATURES, Feature, Features};
 
-/// As many candidates as a few vector registers hold.
-const LANES: usize = 32;
+/// As many candidates as a tree has leaves, so that one shuffle of bytes looks them all up.
+const LANES: usize = 1 << Tree::DEPTH;
+
+type Block = [[i16; LANES]; FEATURES];
 
 /// The upper half of a float, which keeps the order of values that are not negative.
 #[inline]
@@ -19,23 +23,30 @@ pub fn fine(value: i16) -> f32 {
 }
 
 /// The features of one page's candidates, in blocks by feature.
-#[derive(Default)]
 pub struct Columns {
-    blocks: Vec<[[i16; LANES]; FEATURES]>,
+    blocks: Vec<Block>,
     pub default_scores: Vec<f32>,
 }
 
 impl Columns {
+    pub fn with_room(rows: usize) -> Self {
+        let blocks = vec![[[0; LANES]; FEATURES]; rows.div_ceil(LANES)];
+        Self { blocks, default_scores: Vec::with_capacity(rows) }
+    }
+
     pub fn of(rows: impl ExactSizeIterator<Item = Features>) -> Self {
-        let blocks = vec![[[0; LANES]; FEATURES]; rows.len().div_ceil(LANES)];
-        let mut columns = Self { blocks, default_scores: Vec::with_capacity(rows.len()) };
-        for (row, features) in rows.enumerate() {
-            for (column, value) in columns.blocks[row / LANES].iter_mut().zip(features) {
-                column[row % LANES] = coarse(value);
-            }
-            columns.default_scores.push(features[Feature::DefaultScore as usize]);
-        }
+        let mut columns = Self::with_room(rows.len());
+        rows.for_each(|features| columns.push(features));
         columns
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, features: Features) {
+        let row = self.default_scores.len();
+        for (column, value) in self.blocks[row / LANES].iter_mut().zip(&features) {
+            column[row % LANES] = coarse(*value);
+        }
+        self.default_scores.push(features[Feature::DefaultScore as usize]);
     }
 
     pub fn row(&self, row: usize) -> [i16; FEATURES] {
@@ -53,47 +64,66 @@ impl Columns {
 
     pub fn correct(&self, scores: &mut [f32], trees: &[Tree]) {
         for (block, scores) in self.blocks.iter().zip(scores.chunks_mut(LANES)) {
-            let mut sums = [0.0; LANES];
-            for tree in trees {
-                let mut leaves = [0u16; LANES];
-                for split in &tree.splits {
-                    for (leaf, value) in leaves.iter_mut().zip(&block[usize::from(split.feature)]) {
-                        *leaf = *leaf << 1 | u16::from(*value > split.above);
-                    }
-                }
-                let Ok(values) = <&[f32; 1 << crate::boost::DEPTH]>::try_from(tree.leaves.as_slice()) else {
-                    continue;
-                };
-                sums.iter_mut()
-                    .zip(leaves)
-                    .for_each(|(sum, leaf)| *sum += values[usize::from(leaf) % values.len()]);
+            let steps = dispatch!(Level::new(), simd => steps(simd, block, trees));
+            for (score, steps) in scores.iter_mut().zip(steps.as_flattened()) {
+                *score *= f32::exp(Tree::STEP * f32::from(*steps));
             }
-            scores.iter_mut().zip(sums).for_each(|(score, sum)| *score *= f32::exp(sum));
         }
     }
 }
 
+/// The sum of each candidate's leaves.
+#[inline(always)]
+fn steps<S: Simd>(simd: S, block: &Block, trees: &[Tree]) -> [[i16; LANES / 2]; 2] {
+    let mut sums = [i16x32::splat(simd, 0); 2];
+    for Tree { splits, leaves } in trees {
+        let mut places = i8x64::splat(simd, 0);
+        for split in splits {
+            let (first, second) = block[usize::from(split.feature)].split_at(LANES / 2);
+            let is_above = i16x32::from_slice(simd, first)
+                .simd_gt(split.above)
+                .narrow(i16x32::from_slice(simd, second).simd_gt(split.above));
+            // True is -1.
+            places = places + places - is_above.to_vector();
+        }
+        let leaves = i8x32::load_array_ref(simd, &leaves[0]).combine(i8x32::load_array_ref(simd, &leaves[1]));
+        let (first, second) = leaves.swizzle_dyn(places.to_bytes()).widen();
+        sums = [sums[0] + first, sums[1] + second];
+    }
+    [sums[0].to_array(), sums[1].to_array()]
+}
+
 #[cfg(test)]
 mod tests {
+    use rand::rngs::SmallRng;
+    use rand::{RngExt, SeedableRng};
     use vitrine_domain::learned::Split;
 
     use super::*;
-    use crate::boost::DEPTH;
 
     #[test]
-    fn a_tree_multiplies_the_default_score_of_the_candidates_in_a_leaf() {
-        let mut splits = vec![Split { feature: 0, above: i16::MAX }; DEPTH];
-        splits[0] = Split { feature: Feature::Looks as u8, above: coarse(2.0) };
-        let mut leaves = vec![0.0; 1 << DEPTH];
-        leaves[1 << (DEPTH - 1)] = 4f32.ln();
-        let row = |nth: u8| {
-            let mut features = [0.5; FEATURES];
-            features[Feature::Looks as usize] = f32::from(nth % 4);
-            features
+    fn trees_multiply_each_default_score_by_the_leaves_that_a_plain_walk_reaches() {
+        let mut rng = SmallRng::seed_from_u64(1);
+        let rows: Vec<Features> = (0..150).map(|_| rng.random()).collect();
+        let tree = |_| Tree {
+            splits: [(); Tree::DEPTH].map(|()| Split {
+                feature: rng.random_range(0..FEATURES as u8),
+                above: coarse(rng.random()),
+            }),
+            leaves: rng.random(),
+        };
+        let trees: Vec<Tree> = (0..20).map(tree).collect();
+        let walk = |row: &Features| {
+            let leaf = |tree: &Tree| {
+                let answers = tree.splits.map(|it| coarse(row[usize::from(it.feature)]) > it.above);
+                let place = answers.into_iter().fold(0, |place, answer| place << 1 | usize::from(answer));
+                f32::from(tree.leaves.as_flattened()[place])
+            };
+            row[Feature::DefaultScore as usize] * f32::exp(Tree::STEP * trees.iter().map(leaf).sum::<f32>())
         };
         assert_eq!(
-            Columns::of((0..40).map(row)).scores(&[Tree { splits, leaves }]),
-            [0.5, 0.5, 0.5, 2.0].repeat(10)
+            Columns::of(rows.iter().copied()).scores(&trees),
+            rows.iter().map(walk).collect::<Vec<_>>()
         );
     }
 }

@@ -1,7 +1,7 @@
 //! Gathering candidates: the shopper's own products, those related to them, and the most popular.
 
+use vitrine_domain::prefetch;
 use vitrine_domain::signals::Neighbour;
-use vitrine_domain::touch;
 
 use crate::{Goods, Pool, Taste};
 
@@ -43,31 +43,34 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         pool
     }
 
+    /// At the shopper's lists, which arrive while the popular products are admitted.
     fn look_ahead(&self, taste: &Taste<'a>) {
-        let (signals, own) = (self.goods.signals(), taste.own.iter().take(ALIKE_SOURCES));
-        // The first and the last of a list lie in different cache lines.
-        let ends = |list: &[Neighbour]| (list.first().copied(), list.last().copied());
-        touch(own.map(|(_, listing)| ends(signals.learned.alike.of(listing.no))));
-        let latest = taste.latest.iter().filter_map(|(_, listing)| signals.of(listing.no));
-        touch(latest.map(|product| ends(signals.related(&product.viewed_next))));
+        let signals = self.goods.signals();
+        for (_, listing) in taste.own.iter().take(ALIKE_SOURCES) {
+            prefetch(signals.learned.alike.of(listing.no));
+        }
+        for product in taste.latest.iter().filter_map(|(_, listing)| signals.of(listing.no)) {
+            prefetch(signals.related(&product.viewed_next));
+        }
     }
 
-    /// At where these products lie, which admitting them will ask.
-    fn look_at(&self, neighbours: &[Neighbour]) {
-        let (goods, signals) = (self.goods, self.goods.signals());
-        touch(neighbours.iter().map(|it| (goods.place(it.no), signals.slots.get(it.no.index()).copied())));
+    fn look_at(&self, neighbours: &[Neighbour], depth: usize) {
+        self.expect(neighbours.iter().take(depth).map(|neighbour| neighbour.no()));
     }
 
     fn viewed_next(&mut self, taste: &Taste<'a>) {
         let signals = self.goods.signals();
-        for (nth, ((trace, listing), depth)) in taste.latest.iter().zip(NEXT_DEPTHS).enumerate() {
+        let lists = taste.latest.iter().zip(NEXT_DEPTHS).map(|((trace, listing), depth)| {
             let related =
                 signals.of(listing.no).map_or(&[][..], |product| signals.related(&product.viewed_next));
-            self.look_at(&related[..depth.min(related.len())]);
+            (trace, related, depth)
+        });
+        lists.clone().for_each(|(_, related, depth)| self.look_at(related, depth));
+        for (nth, (trace, related, depth)) in lists.enumerate() {
             for neighbour in related.iter().take(depth) {
-                if let Some(candidate) = self.admit(neighbour.no) {
-                    candidate.viewed_next += trace.attention * neighbour.weight;
-                    candidate.after.get_mut(nth).into_iter().for_each(|after| *after = neighbour.weight);
+                if let Some(candidate) = self.admit(neighbour.no()) {
+                    candidate.viewed_next += trace.attention * neighbour.weight();
+                    candidate.after.get_mut(nth).into_iter().for_each(|after| *after = neighbour.weight());
                 }
             }
         }
@@ -83,12 +86,12 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
                 break;
             }
             if self.candidates.len() < ROOM {
-                self.look_at(alike.of(listing.no));
+                self.look_at(alike.of(listing.no), ROOM);
             }
             for neighbour in alike.of(listing.no) {
-                if let Some(candidate) = self.admit_within(ROOM, neighbour.no) {
-                    candidate.alike += weight * neighbour.weight;
-                    candidate.alike_latest += if is_latest { neighbour.weight } else { 0.0 };
+                if let Some(candidate) = self.admit_within(ROOM, neighbour.no()) {
+                    candidate.alike += weight * neighbour.weight();
+                    candidate.alike_latest += if is_latest { neighbour.weight() } else { 0.0 };
                 }
             }
         }
@@ -109,11 +112,13 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         vitrine_domain::keep_best(&mut stones, STEPPING_STONES, |a, b| {
             b.0.total_cmp(&a.0).then(a.1.no.cmp(&b.1.no))
         });
-        touch(stones.iter().map(|(_, stone)| signals.related(&stone.viewed_next).first().copied()));
+        let lists = stones.iter().map(|(_, stone)| signals.related(&stone.viewed_next));
+        lists.clone().for_each(|list| prefetch(&list[..list.len().min(BEYOND_A_STONE)]));
+        lists.for_each(|list| self.look_at(list, BEYOND_A_STONE));
         for (weight, stone) in stones {
             for neighbour in signals.related(&stone.viewed_next).iter().take(BEYOND_A_STONE) {
-                if let Some(candidate) = self.admit(neighbour.no) {
-                    candidate.two_steps += weight * neighbour.weight;
+                if let Some(candidate) = self.admit(neighbour.no()) {
+                    candidate.two_steps += weight * neighbour.weight();
                 }
             }
         }
@@ -124,11 +129,12 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         for (nth, (trace, listing)) in taste.chosen().take(BOUGHT_SOURCES).enumerate() {
             let related =
                 signals.of(listing.no).map_or(&[][..], |product| signals.related(&product.bought_with));
+            self.look_at(related, ROOM);
             for neighbour in related {
                 if let Some(candidate) =
-                    self.admit_within(if nth == 0 { usize::MAX } else { ROOM }, neighbour.no)
+                    self.admit_within(if nth == 0 { usize::MAX } else { ROOM }, neighbour.no())
                 {
-                    candidate.bought_with += (trace.attention + trace.habit) * neighbour.weight;
+                    candidate.bought_with += (trace.attention + trace.habit) * neighbour.weight();
                     candidate.bought_with_first |= nth == 0;
                 }
             }

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use foldhash::{HashMap, HashMapExt};
 use vitrine_domain::shelf::Listing;
 use vitrine_domain::signals::{ProductSignals, Signals};
-use vitrine_domain::{InterestId, ProductKey, ProductNo};
+use vitrine_domain::{InterestId, ProductKey, ProductNo, prefetch};
 
 use crate::Trace;
 
@@ -17,10 +17,8 @@ pub trait Goods<'a> {
 
     fn listing(&self, product: ProductNo) -> Option<&'a Listing>;
 
-    /// Whatever `listing` would read first, for looking ahead.
-    fn place(&self, _: ProductNo) -> Option<u32> {
-        None
-    }
+    /// Prefetches what `admits` and `listing` would read.
+    fn expect(&self, _: ProductNo) {}
 
     fn find(&self, key: ProductKey) -> Option<&'a Listing>;
 
@@ -85,8 +83,19 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
     }
 
     /// Admits products until `count` have passed, and says how many did.
-    pub fn admit_first(&mut self, count: usize, products: impl IntoIterator<Item = ProductNo>) -> usize {
-        products.into_iter().filter(|product| self.admit(*product).is_some()).take(count).count()
+    pub fn admit_first(&mut self, count: usize, products: impl Iterator<Item = ProductNo> + Clone) -> usize {
+        self.expect(products.clone().take(count));
+        products.filter(|product| self.admit(*product).is_some()).take(count).count()
+    }
+
+    /// Prefetches what admitting these products will read.
+    #[inline]
+    pub(crate) fn expect(&self, products: impl Iterator<Item = ProductNo>) {
+        let slots = &self.goods.signals().slots;
+        for product in products {
+            self.goods.expect(product);
+            slots.get(product.index()).inspect(|slot| prefetch(*slot));
+        }
     }
 
     pub(crate) fn admit(&mut self, product: ProductNo) -> Option<&mut Candidate<'a>> {
@@ -111,7 +120,9 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {
                 let listing = self.goods.admits(product).then(listing)??;
-                self.candidates.push(Candidate::new(listing, self.goods.signals().of(product)));
+                prefetch(listing);
+                let signals = self.goods.signals().of(product).inspect(|signals| prefetch(*signals));
+                self.candidates.push(Candidate::new(listing, signals));
                 *new.insert(self.candidates.len() as u32 - 1)
             }
         };

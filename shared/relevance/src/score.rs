@@ -1,7 +1,6 @@
 //! Scoring a pool.
 
 use vitrine_domain::learned::Tree;
-use vitrine_domain::touch;
 
 use crate::features::Context;
 use crate::forest::Columns;
@@ -16,10 +15,7 @@ pub struct Ranked<'a> {
 
 impl<'a, G: Goods<'a>> Pool<'a, G> {
     pub(crate) fn columns(&self, context: &Context) -> Columns {
-        touch(self.candidates.iter().map(|Candidate { listing, signals, .. }| {
-            (listing.sketch, listing.title, listing.no, signals.map(|it| (it.popularity, it.loyalty)))
-        }));
-        Columns::of(self.candidates.iter().map(|candidate| context.features(candidate)))
+        context.columns(&self.candidates)
     }
 
     /// `adjust` gives a factor for whatever the model does not know of, such as clicks on the page.

@@ -1,8 +1,8 @@
 //! The shopper's own products as the shop lists them, and the interests that they show.
 
 use vitrine_domain::affinity::{Affinity, Strength, affinities};
+use vitrine_domain::prefetch;
 use vitrine_domain::shelf::Listing;
-use vitrine_domain::touch;
 
 use crate::{Goods, Shopper, Trace};
 
@@ -24,9 +24,12 @@ pub struct Taste<'a> {
 
 impl<'a> Taste<'a> {
     pub fn new(goods: &impl Goods<'a>, shopper: &'a Shopper) -> Self {
-        let own: Vec<_> =
-            shopper.traces.iter().filter_map(|trace| Some((trace, goods.find(trace.key)?))).collect();
-        touch(own.iter().take(TELLING_PRODUCTS).map(|(_, listing)| listing.interests.first().copied()));
+        let own: Vec<_> = shopper
+            .traces
+            .iter()
+            .filter_map(|trace| Some((trace, goods.find(trace.key).inspect(|it| prefetch(*it))?)))
+            .collect();
+        own.iter().take(TELLING_PRODUCTS).for_each(|(_, listing)| listing.prefetch_interests());
         let mut latest: Vec<_> = own.iter().copied().filter(|(trace, _)| trace.looks > 0).collect();
         vitrine_domain::keep_best(&mut latest, LATEST, |a, b| a.0.looks_since.cmp(&b.0.looks_since));
         let telling = own.iter().take(TELLING_PRODUCTS).map(|(trace, listing)| {

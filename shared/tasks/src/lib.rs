@@ -1,6 +1,7 @@
 //! Background work that stops together.
 
 mod bulk;
+mod pace;
 
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use tokio_util::task::TaskTracker;
 use vitrine_domain::{Error, Result};
 
 pub use crate::bulk::{aside, bulk, rest_after};
+pub use crate::pace::{Pace, note_call, paced};
 
 /// The background tasks of one process. If one panics all stop, since a process that serves on
 /// without a follower would serve ever staler data.

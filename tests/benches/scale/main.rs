@@ -3,6 +3,7 @@
 //! `cargo bench --bench scale`, and `-- --help` for its options. It needs Linux.
 
 mod calls;
+mod commands;
 mod floor;
 mod load;
 mod mesh;
@@ -58,6 +59,8 @@ enum Part {
     Pages,
     Profiles,
     Calls,
+    Commands,
+    Console,
     Tail,
     Overload,
     Soak,
@@ -86,9 +89,9 @@ fn main() -> Result<()> {
 }
 
 async fn run(options: Options) -> Result<()> {
-    if options.wants(Part::Calls) {
+    if [Part::Calls, Part::Commands, Part::Console].into_iter().any(|part| options.wants(part)) {
         let tiny = options.shop(200)?;
-        calls::measure(&Server::start(&tiny, &[]).await?, &tiny).await?;
+        other_features(&options, Server::start(&tiny, &[]).await?, &tiny).await?;
     }
     if options.wants(Part::Growth) {
         let tenth = options.shop(options.products / 10)?;
@@ -123,17 +126,30 @@ async fn in_one_process(options: &Options, shop: &Shop) -> Result<Vec<profiles::
     if options.wants(Part::Tail) {
         stress::tail_while_farming_and_importing(&server, shop).await?;
     }
-    if options.wants(Part::Calls) {
-        calls::measure(&server, shop).await?;
-    }
     let interests = profiles::interests(&server, shop).await?;
     println!("memory: {}", server.process.memory()?);
     if options.wants(Part::Overload) {
         stress::overload(&server, shop).await?;
     }
-    drop((traffic, server));
+    drop(traffic);
+    other_features(options, server, shop).await?;
     if options.wants(Part::Tail) {
         stress::tail_while_training(shop).await?;
     }
     Ok(interests)
+}
+
+async fn other_features(options: &Options, server: Server, shop: &Shop) -> Result<()> {
+    if options.wants(Part::Calls) {
+        calls::measure(&server, shop).await?;
+    }
+    if options.wants(Part::Console) {
+        commands::console(&server)?;
+    }
+    if options.wants(Part::Commands) {
+        commands::on_a_server(&server, shop)?;
+        drop(server);
+        commands::on_a_folder(shop)?;
+    }
+    Ok(())
 }

@@ -133,7 +133,7 @@ fn write_events(path: &Path, shop: &vitrine_demo::Shop) -> Result<()> {
             let (time, quantity, price) = (text(event.time), item.quantity.to_string(), text(item.price));
             let kind = event.kind.name();
             file.write_record([
-                &time,
+                time.as_str(),
                 kind,
                 &event.visitor_id,
                 &item.product_id,

@@ -9,7 +9,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::harness::{Folder, Listener, Server, Shop, catalog_csv, event, eventually, succeeded, vitrine};
+use crate::harness::{
+    Folder, Listener, Server, Shop, catalog_csv, contents, event, eventually, succeeded, vitrine,
+};
 
 const ROUNDS: usize = 100;
 /// These kill the making of the folder, and the catalogue's import.
@@ -17,6 +19,8 @@ const FIRST_ROUNDS: usize = 8;
 const PRODUCTS: usize = 40;
 const ROWS: usize = 6;
 const MOST_WRITES: usize = 500;
+/// A few such writes fill the store's memory, so that later rounds recover from its tables too.
+const BULKY_BYTES: usize = 700_000;
 
 /// A visitor's nth event is about the product `n % PRODUCTS`.
 struct Run {
@@ -35,6 +39,8 @@ struct Trial {
     ledger: Vec<Run>,
     unanswered_orders: Vec<Value>,
     unfinished_files: Vec<String>,
+    /// The last round whose version of the bulky product was acknowledged.
+    bulky_round: usize,
 }
 
 fn product(n: usize) -> String {
@@ -96,6 +102,13 @@ impl Trial {
 
     fn kill_a_server(&mut self, round: usize) {
         let server = Server::start(self.folder.command("serve").env("VITRINE__RANKING__CHECKPOINT", "2ms"));
+        self.check_the_bulky_product(&server.admin);
+        if self.rng.random_bool(0.3) {
+            let attributes = json!([{"name": "notes", "value": "x".repeat(BULKY_BYTES)}]);
+            let product = json!({"id": "bulky", "title": round.to_string(), "attributes": attributes});
+            assert_eq!(server.admin.post("/v1/products", json!({"products": [product]}))["accepted"], 1);
+            self.bulky_round = round;
+        }
         let import = self.rng.random_bool(0.3).then(|| {
             let (file, mut command) = (self.new_file(round), vitrine());
             command.args(["import", "events", "--to", &server.admin.url]).arg(self.folder.path(&file));
@@ -120,6 +133,12 @@ impl Trial {
         self.unanswered_orders.push(nth_event(&orders.visitor, orders.kind, orders.events));
         self.ledger.extend([views, Run { events: orders.events + 1, one_in_doubt: false, ..orders }]);
         self.unfinished_files.extend(import.and_then(|(file, process)| (!kill(process)).then_some(file)));
+    }
+
+    fn check_the_bulky_product(&self, admin: &Listener) {
+        let found = admin.get("/v1/products/find?ids=bulky");
+        let title = found["products"][0]["product"]["title"].as_str().unwrap_or("0");
+        assert_eq!(title, self.bulky_round.to_string());
     }
 
     /// Checks the profiles, and returns how many events of each kind each product has.
@@ -152,9 +171,10 @@ fn reported(shop: &Shop) -> BTreeMap<(String, &'static str), usize> {
 fn nothing_acknowledged_is_lost_and_nothing_is_counted_twice() {
     let (folder, elsewhere, started) = (Folder::new(), Folder::new(), Instant::now());
     elsewhere.import("catalog", &folder.write("catalog.csv", catalog_csv(PRODUCTS)));
-    let (ledger, unanswered_orders, unfinished_files) = Default::default();
+    let (ledger, unanswered_orders, unfinished_files, bulky_round) = Default::default();
     let (rng, import_time) = (Xoshiro256PlusPlus::seed_from_u64(9), started.elapsed() / 2);
-    let mut trial = Trial { folder, rng, import_time, ledger, unanswered_orders, unfinished_files };
+    let mut trial =
+        Trial { folder, rng, import_time, ledger, unanswered_orders, unfinished_files, bulky_round };
 
     for _ in 0..FIRST_ROUNDS {
         trial.kill_an_import("import catalog catalog.csv");
@@ -174,11 +194,15 @@ fn nothing_acknowledged_is_lost_and_nothing_is_counted_twice() {
     let snapshots = std::fs::read_dir(trial.folder.path("data/snapshots/ranking")).unwrap().count();
     assert!(snapshots >= 3 && !trial.unfinished_files.is_empty(), "the kills have interrupted too little");
 
+    let stored = contents(&trial.folder.path("data/store"));
+    assert!(stored.keys().any(|path| path.parent().unwrap().ends_with("tables")), "nothing was flushed");
+
     // Only what was never acknowledged is sent again.
     succeeded(trial.folder.command("import events").args(&trial.unfinished_files).output().unwrap());
     let server = trial.folder.serve();
     let shop = server.shop("default");
     shop.admin.post("/v1/events", json!({"events": trial.unanswered_orders}));
     assert_eq!(reported(&shop), trial.check_profiles(&shop));
-    assert_eq!(shop.admin.get("/v1/catalog")["products"], PRODUCTS);
+    assert_eq!(shop.admin.get("/v1/catalog")["products"], PRODUCTS + 1);
+    trial.check_the_bulky_product(&shop.admin);
 }

@@ -43,6 +43,9 @@ calls! {
     REPORT = "GET /v1/engagement", "EngagementService/GetEngagement", GetEngagementRequest, GetEngagementResponse;
     LISTING = "POST /v1/listing/rank", "EngagementService/RankListing", RankListingRequest, RankListingResponse;
     MIXCARD = "PUT /v1/mixcards", "MixcardService/PutMixcard", PutMixcardRequest, PutMixcardResponse;
+    FIND = "POST /v1/products/find", "LookupService/FindProducts", FindProductsRequest, FindProductsResponse;
+    SAVE = "PUT /v1/merchandising", "MerchandisingService/SaveMerchandising", SaveMerchandisingRequest, SaveMerchandisingResponse;
+    COLLECT = "POST /v1/collectors/run", "CollectorService/RunCollector", RunCollectorRequest, RunCollectorResponse;
     KEY = "POST /v1/keys", "AdminService/IssueKey", IssueKeyRequest, IssueKeyResponse;
 }
 
@@ -59,11 +62,11 @@ impl Call {
         (self.grpc)(listener, self.method, request)
     }
 
-    /// A batch that has refused an element counts as refused.
+    /// A batch that has refused an element, or a document with a problem, counts as refused.
     pub fn both(&self, listener: &Listener, request: Value) -> [Answer; 2] {
         [self.json(listener, request.clone()), self.grpc(listener, request)].map(|answer| {
             let reply = answer?;
-            reply["refused"].get(0).map(Value::to_string).map_or(Ok(reply), Err)
+            reply["refused"].get(0).or(reply["problems"].get(0)).map(Value::to_string).map_or(Ok(reply), Err)
         })
     }
 }

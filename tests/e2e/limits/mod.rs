@@ -2,6 +2,8 @@
 
 mod calls;
 mod connections;
+mod merchandising;
+mod sources;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -89,6 +91,8 @@ fn pages_and_lists() {
         check(admin, &call, limit, |n| json!({"limit": n}));
     }
     check(admin, &CARDS, 2_000, |n| json!({"text": text(n)}));
+    check(admin, &FIND, 256, |n| json!({"text": text(n)}));
+    check(admin, &FIND, 200, |n| json!({"ids": list(n, |n| format!("p{n}"))}));
     check(admin, &LISTING, 2_000, |n| json!({"search": text(n)}));
     check(admin, &LISTING, 10_000, |n| json!({"productIds": list(n, |n| format!("p{n}"))}));
     check(admin, &LISTING, 256, |n| json!({"productIds": [text(n)]}));

@@ -28,7 +28,7 @@ impl Collection<'_> {
         if self.card.polled_until.is_some() {
             return self.card.leaders.contains(&listing.no);
         }
-        self.theme.contains(listing.no) && listing.matches(self.card.interest)
+        self.theme.contains(listing) && listing.matches(self.card.interest)
     }
 }
 

@@ -27,7 +27,7 @@ pub fn diagnose(inputs: &Inputs, visit: &Visit, listing: Option<&Listing>) -> Di
         };
         let contender = |rank: usize| {
             let candidate = &ranked.candidates[rank];
-            let product_id = candidate.listing.summary.id.clone();
+            let product_id = candidate.listing.summary.id().into();
             let explanation = merchandised::explain(
                 inputs,
                 (candidate.listing, None),

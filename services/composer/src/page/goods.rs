@@ -4,7 +4,7 @@ use vitrine_domain::merchandising::Action;
 use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::theme::ThemeKind;
-use vitrine_domain::{InterestId, ProductKey, ProductNo};
+use vitrine_domain::{InterestId, ProductKey, ProductNo, prefetch};
 use vitrine_relevance::{Goods, Pool};
 
 use super::{Inputs, Visit};
@@ -37,12 +37,15 @@ impl<'a> Goods<'a> for Stocked<'a> {
         self.inputs.signals
     }
 
+    #[inline]
     fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
         self.inputs.shelf.listing(product).or_else(|| self.inputs.rules?.book.found.listings.get(&product))
     }
 
-    fn place(&self, product: ProductNo) -> Option<u32> {
-        self.inputs.shelf.slots.get(product.index()).copied()
+    #[inline]
+    fn expect(&self, product: ProductNo) {
+        self.inputs.shelf.slots.get(product.index()).inspect(|slot| prefetch(*slot));
+        self.inputs.sellable.prefetch(product);
     }
 
     fn find(&self, key: ProductKey) -> Option<&'a Listing> {
@@ -57,6 +60,7 @@ impl<'a> Goods<'a> for Stocked<'a> {
 
     /// The one check between a product and the page. It guards the pool, from which every cell is
     /// filled, so no row is left with holes and no source of candidates can go around it.
+    #[inline]
     fn admits(&self, product: ProductNo) -> bool {
         self.inputs.sellable.contains(product)
             && self.excluded.binary_search(&product).is_err()

@@ -6,7 +6,6 @@ use vitrine_domain::page::RowKind;
 use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::theme::ThemeKind;
 use vitrine_domain::titles::Template;
-use vitrine_domain::touch;
 
 use vitrine_relevance::{Candidate, Taste};
 
@@ -106,7 +105,7 @@ impl<'a> Kinds<'a> {
         let of_subjects: Vec<_> =
             subjects.iter().map(|card| (card.interest, inputs.shelf.theme_of(card))).collect();
         let may_suit = |it: &&Candidate| subjects.iter().any(|card| it.listing.may_match(card.interest));
-        touch(candidates.iter().filter(may_suit).map(|it| it.listing.interests.first().copied()));
+        candidates.iter().filter(may_suit).for_each(|it| it.listing.prefetch_interests());
         let mark = |candidate: &Candidate| {
             let (listing, mut marks) = (candidate.listing, Marks::default());
             marks.set(Mark::Any, true);
@@ -115,14 +114,14 @@ impl<'a> Kinds<'a> {
             marks.set(Mark::BoughtWith, candidate.bought_with_first);
             marks.set(Mark::Popular, candidate.signals.is_some_and(|product| product.popularity > 0.0));
             for (mark, theme) in themes {
-                marks.set(mark, theme.is_some_and(|theme| theme.contains(listing.no)));
+                marks.set(mark, theme.is_some_and(|theme| theme.contains(listing)));
             }
             for ((mark, (_, anchor)), after) in NEAR.into_iter().zip(&taste.latest).zip(candidate.after) {
                 let same_category = anchor.groups[0] != 0 && anchor.groups[0] == listing.groups[0];
                 marks.set(mark, (after > 0.0 || same_category) && anchor.no != listing.no);
             }
             for (mark, (interest, theme)) in OF_SUBJECT.into_iter().zip(&of_subjects) {
-                marks.set(mark, listing.matches(*interest) && theme.contains(listing.no));
+                marks.set(mark, theme.contains(listing) && listing.matches(*interest));
             }
             marks
         };
@@ -169,7 +168,7 @@ fn offers<'a>(inputs: &Inputs, taste: &Taste<'a>, subjects: &[&'a CollectionCard
     for (mark, (trace, anchor)) in NEAR.into_iter().zip(&taste.latest) {
         // Two products can share a title, and two rows must not.
         let shown = anchor.summary.in_locale(&inputs.request.locale);
-        if trace.viewed() && last.replace(shown.clone()).is_none_or(|last| last.title != shown.title) {
+        if trace.viewed() && last.replace(shown.clone()).is_none_or(|last| last.title() != shown.title()) {
             offers.push(about(RowKind::BecauseYouViewed, Template::BecauseYouViewed, anchor, mark));
         }
     }

@@ -35,7 +35,7 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
         let mut listed: Vec<(f32, &Listing)> =
             admitted.filter_map(|(no, score)| Some((score, goods.listing(no)?))).collect();
         // Among equals, the shelf has the more popular first.
-        let place = |listing: &Listing| inputs.shelf.slots[listing.no.index()];
+        let place = |listing: &Listing| *inputs.shelf.slots.get(listing.no.index()).unwrap_or(&u32::MAX);
         keep_best(&mut listed, limit, |a, b| b.0.total_cmp(&a.0).then_with(|| place(a.1).cmp(&place(b.1))));
         listed.iter().map(|(_, listing)| listing.summary.in_locale(&inputs.request.locale)).collect()
     };
@@ -51,7 +51,7 @@ fn neighbours(signals: &Signals, given: &[&Listing], list: fn(&ProductSignals) -
     let mut scores = Scores::default();
     for product in given.iter().filter_map(|listing| signals.of(listing.no)) {
         for neighbour in signals.related(list(product)) {
-            *scores.entry(neighbour.no).or_default() += neighbour.weight;
+            *scores.entry(neighbour.no()).or_default() += neighbour.weight();
         }
     }
     scores

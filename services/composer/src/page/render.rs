@@ -1,11 +1,9 @@
 //! From rows to carousels: titles, cards and explanations.
 
-use std::sync::Arc;
-
 use vitrine_domain::engagement::Context;
 use vitrine_domain::merchandising::{LayoutRow, Source};
 use vitrine_domain::page::{Card, Carousel, Explanation, Face, RowKind};
-use vitrine_domain::touch;
+use vitrine_domain::prefetch;
 use vitrine_relevance::{Candidate, Ranked};
 
 use super::collections::Collection;
@@ -53,11 +51,13 @@ pub fn carousels(inputs: &Inputs, rows: &[Row], ranked: &Ranked) -> Vec<Carousel
 
 /// At the text that the reply will be written from.
 fn look_ahead(rows: &[Row], ranked: &Ranked) {
-    let shown =
-        rows.iter().flat_map(|row| &row.cells).map(|cell| &ranked.candidates[cell.rank].listing.summary);
-    touch(shown.clone().map(|it| (Arc::strong_count(it), it.price, it.translations.len())));
-    let texts = shown.map(|it| [&it.id, &it.title, &it.url, &it.image_url, &it.brand]);
-    touch(texts.map(|texts| texts.map(|text| text.bytes().next())));
+    let cells = rows.iter().flat_map(|row| &row.cells);
+    let shown = cells.clone().map(|cell| &*ranked.candidates[cell.rank].listing.summary);
+    shown.clone().for_each(prefetch);
+    for Collection { card, .. } in cells.filter_map(|cell| cell.collection) {
+        [&*card.label, &*card.url].into_iter().for_each(prefetch);
+    }
+    shown.for_each(|summary| summary.text.prefetch());
 }
 
 fn context(row: &Row) -> Context {
@@ -72,7 +72,7 @@ fn title(inputs: &Inputs, title: Title) -> String {
     match title {
         Title::Plain(template) => inputs.titles.fill(template, ""),
         Title::About(template, anchor) => {
-            inputs.titles.fill(template, &anchor.summary.in_locale(&inputs.request.locale).title)
+            inputs.titles.fill(template, anchor.summary.in_locale(&inputs.request.locale).title())
         }
         Title::Card(card) => inputs.titles.themed(&inputs.shelf.theme_of(card).theme, &card.label),
         Title::Mixcard(mixcard) => mixcard.title.clone(),

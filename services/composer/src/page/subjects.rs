@@ -1,8 +1,8 @@
 //! The interests that could each have a row of their own.
 
+use vitrine_domain::prefetch;
 use vitrine_domain::shelf::CollectionCard;
 use vitrine_domain::theme::ThemeKind;
-use vitrine_domain::touch;
 use vitrine_relevance::Taste;
 
 use super::Inputs;
@@ -14,7 +14,8 @@ pub const SUBJECTS: usize = 2;
 pub fn choose<'a>(inputs: &Inputs<'a>, taste: &Taste) -> Vec<&'a CollectionCard> {
     let shelf = inputs.shelf;
     let cards: Vec<_> = taste.interests.iter().map(|liked| shelf.cards_of(liked.interest)).collect();
-    touch(cards.into_iter().flatten().map(|card| (card.theme, card.sketch, card.leaders.first().copied())));
+    cards.iter().copied().flatten().for_each(prefetch);
+    cards.into_iter().flatten().for_each(|card| prefetch(&*card.leaders));
     let of_audience = shelf.audience_cards.iter().map(|index| shelf.cards[*index as usize].interest);
     let mut subjects: Vec<&CollectionCard> = Vec::with_capacity(SUBJECTS);
     for interest in taste.interests.iter().map(|liked| liked.interest).chain(of_audience) {

@@ -61,7 +61,7 @@ pub fn find<'a>(
             cards.map(|card| Collection { card, theme: inputs.shelf.theme_of(card), affinity: 0.0, score });
         let suits = |it: &Collection| {
             it.card.product_count >= FEWEST_PRODUCTS
-                && it.theme.contains(listing.no)
+                && it.theme.contains(listing)
                 && !it.theme.theme.has_ended(inputs.now)
                 && inputs.card_factor(it.card) >= 1.0
                 && differs(it.card)

@@ -23,7 +23,7 @@ pub fn event(event: Event) -> pb::Event {
     let Event { kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token, page } = event;
     let item = |Item { product_id, quantity, price, card, position }| pb::Item {
         position,
-        product_id,
+        product_id: product_id.into(),
         quantity,
         price: text(price),
         card_id: text(card),
@@ -31,11 +31,11 @@ pub fn event(event: Event) -> pb::Event {
     let items = items.into_iter().map(item).collect();
     pb::Event {
         r#type: event_type(kind).into(),
-        visitor_id,
-        user_id,
+        visitor_id: visitor_id.into(),
+        user_id: user_id.into(),
         items,
-        event_id,
-        order_id,
+        event_id: event_id.into(),
+        order_id: order_id.into(),
         time: time.map(timestamp),
         attribution_token,
         page: page.map(|page| {
@@ -49,11 +49,11 @@ pub fn read_event(event: pb::Event) -> Result<Event> {
     let kind = EventKind::ALL.into_iter().find(|kind| event_type(*kind) as i32 == event.r#type);
     Ok(Event {
         kind: kind.ok_or_else(|| Error::invalid("type is missing or unknown; a view is EVENT_TYPE_VIEW"))?,
-        visitor_id: event.visitor_id,
-        user_id: event.user_id,
+        visitor_id: event.visitor_id.into(),
+        user_id: event.user_id.into(),
         items: event.items.into_iter().map(read_item).collect::<Result<_>>()?,
-        event_id: event.event_id,
-        order_id: event.order_id,
+        event_id: event.event_id.into(),
+        order_id: event.order_id.into(),
         time: read_time("time", event.time)?,
         attribution_token: event.attribution_token,
         page: event.page.map(|pb::PageReport { item_id, url, content_hash, looks_not_found }| {
@@ -64,7 +64,7 @@ pub fn read_event(event: pb::Event) -> Result<Event> {
 
 fn read_item(item: pb::Item) -> Result<Item> {
     Ok(Item {
-        product_id: item.product_id,
+        product_id: item.product_id.into(),
         quantity: item.quantity.max(1),
         price: read_text("price", &item.price)?,
         card: read_text("card_id", &item.card_id)?,

@@ -2,7 +2,7 @@
 
 use vitrine_domain::Currency;
 use vitrine_domain::page::{Card, Carousel, Content, ContentKind, Explanation, Face, Page, RowKind};
-use vitrine_domain::product::ProductSummary;
+use vitrine_domain::summary::{ProductSummary, Texts};
 use vitrine_domain::theme::ThemeKind;
 use vitrine_proto::v1 as pb;
 
@@ -34,10 +34,10 @@ pub fn card(card: Card) -> pb::Card {
             ..pb::Card::default()
         },
         Face::Product(own) => pb::Card {
-            id: own.id.clone(),
+            id: own.id().into(),
             kind: pb::CardKind::Product.into(),
-            title: own.title.clone(),
-            url: own.url.clone(),
+            title: own.title().into(),
+            url: own.text.get().url.into(),
             product_count: 1,
             product: Some(product(&own)),
             ..pb::Card::default()
@@ -58,8 +58,9 @@ fn content(content: &Content) -> pb::Card {
 }
 
 pub fn product(product: &ProductSummary) -> pb::Product {
-    let ProductSummary { id, title, url, image_url, brand, price, regular_price, currency, .. } =
-        product.clone();
+    let ProductSummary { price, regular_price, currency, .. } = *product;
+    let Texts { id, title, url, image_url, brand } = product.text.get();
+    let [id, title, url, image_url, brand] = [id, title, url, image_url, brand].map(String::from);
     let currency = currency.map_or("", Currency::code).into();
     pb::Product { id, title, url, image_url, brand, price, regular_price, currency }
 }

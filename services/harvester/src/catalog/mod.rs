@@ -50,7 +50,10 @@ pub fn spool(
         })?;
     }
     let currency = currencies.settle(options.currency, report)?;
-    let rows = products.finish(currency, report)?.chain(translations.finish(None, report)?);
+    let (mut products, mut translations) =
+        (products.finish(currency, report)?, translations.finish(None, report)?);
+    let rows =
+        move |report: &mut Report| products(report)?.map_or_else(|| translations(report), |it| Ok(Some(it)));
     Ok(Feed { rows: Box::new(rows), full })
 }
 

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use crate::report::Place;
 
-pub const KEY_WORDS: usize = 5;
+pub const KEY_WORDS: usize = 6;
 
 const IS_PURCHASE: u64 = 1;
 const HAS_EVENT_ID: u64 = 2;
@@ -51,11 +51,12 @@ impl Identity {
         Self { group, product, content: content << 2 | flags, place }
     }
 
-    pub fn key(self) -> [u64; KEY_WORDS] {
-        [self.group[0], self.group[1], self.product, self.content, place_to_word(self.place)]
+    /// Rows of one group have one `shopper`.
+    pub fn key(self, shopper: u64) -> [u64; KEY_WORDS] {
+        [shopper, self.group[0], self.group[1], self.product, self.content, place_to_word(self.place)]
     }
 
-    pub fn from_key([high, low, product, content, place]: [u64; KEY_WORDS]) -> Self {
+    pub fn from_key([_, high, low, product, content, place]: [u64; KEY_WORDS]) -> Self {
         Self { group: [high, low], product, content, place: place_from_word(place) }
     }
 

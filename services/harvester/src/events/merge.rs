@@ -1,63 +1,69 @@
-//! From rows sorted by identity to events sorted by shopper and time.
+//! From rows sorted by shopper and identity to events sorted by shopper and time.
 
 use std::path::Path;
 
-use vitrine_domain::event::{Event, EventKind};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use vitrine_domain::event::{Event, EventKind, Id};
 use vitrine_domain::{Error, Result, Time};
 
 use super::identity::{Identity, KEY_WORDS, place_from_word, place_to_word};
 use super::order::{Discounts, Order};
-use super::sequence::{Sequence, Turn};
+use crate::Report;
 use crate::report::Rows;
-use crate::sort::{Record, Records, Sorter};
+use crate::sort::{Record, Sorted, Sorter};
 use crate::spool::{Entries, Entry};
-use crate::{Report, progress};
 
-/// The key is the turn, the place and the fingerprint. The value is the turn and the event,
-/// and for a purchase its [`Rows`] after them.
-type Timed = Record<5>;
+/// The key is the shopper, the time, the place and the fingerprint. The value is the time and the
+/// event, and for a purchase its [`Rows`] after them.
+const TIMED_WORDS: usize = 5;
+const FINGERPRINT_BYTES: usize = 22;
+/// Whole shoppers are put in order about this many rows at a time, which fit the processor's cache.
+const ROWS_AT_ONCE: usize = 500;
 
-const FINGERPRINT_BYTES: usize = 32;
-const PROGRESS_STEP: u64 = 4_096;
+pub fn in_turn(mut rows: Sorted<KEY_WORDS>, folder: &Path) -> Result<Entries<Event>> {
+    let (mut ready, folder) = (Sorter::new(folder).sorted()?, folder.to_owned());
+    Ok(Box::new(move |report| {
+        while ready.first().is_none() && rows.first().is_some() {
+            ready = next_shoppers(&mut rows, &folder, report)?;
+        }
+        let next = ready.first().map(entry).transpose();
+        ready.drop_first().and(next)
+    }))
+}
 
-pub fn in_turn(
-    rows: Records<KEY_WORDS>,
-    sequence: Sequence,
+fn next_shoppers(
+    rows: &mut Sorted<KEY_WORDS>,
     folder: &Path,
     report: &mut Report,
-) -> Result<Entries<Event>> {
-    let bar = progress::rows("Sorting", report.read - report.skipped);
-    let mut sorter = Sorter::new(folder);
-    let mut repeats = Repeats::default();
-    let mut order: Option<Order> = None;
-    for (done, row) in (0..).zip(rows) {
-        if done % PROGRESS_STEP == 0 {
-            bar.set_position(done);
-        }
-        let row = row?;
+) -> Result<Sorted<TIMED_WORDS>> {
+    let (mut sorter, mut repeats) = (Sorter::new(folder), Repeats::default());
+    let (mut count, mut shopper) = (0, 0);
+    // With its shopper.
+    let mut order: Option<(u64, Order)> = None;
+    while let Some(row) = rows.first().filter(|row| count < ROWS_AT_ONCE || row.key[0] == shopper) {
+        (count, shopper) = (count + 1, row.key[0]);
         let identity = Identity::from_key(row.key);
-        let occurrence = match repeats.occurrence(identity) {
-            Ok(occurrence) => occurrence,
-            Err(reason) => {
-                report.skip(identity.place, reason);
-                continue;
+        match (repeats.occurrence(identity), &mut order) {
+            (Err(reason), _) => report.skip(identity.place, reason),
+            (Ok(occurrence), _) if !identity.is_purchase() => {
+                let key = key(shopper, row.value()?, identity, occurrence);
+                sorter.push_packed(Record { key, packed: row.packed })?;
             }
-        };
-        if !identity.is_purchase() {
-            let key = key(row.value()?, identity, occurrence);
-            sorter.push(Record { key, packed: row.packed })?;
-        } else if let Some(order) = order.as_mut().filter(|order| order.takes(identity)) {
-            order
-                .add(identity, line_of(&row)?)
-                .unwrap_or_else(|error| report.skip(identity.place, &error.message));
-        } else if let Some(finished) = order.replace(Order::new(identity, line_of(&row)?)) {
-            sorter.push(purchase(finished, sequence)?)?;
+            (Ok(_), Some((_, order))) if order.takes(identity) => {
+                if let Err(error) = order.add(identity, line_of(row)?) {
+                    report.skip(identity.place, &error.message);
+                }
+            }
+            (Ok(_), order) => {
+                let finished = order.replace((shopper, Order::new(identity, line_of(row)?)));
+                finished.map_or(Ok(()), |order| push_purchase(&mut sorter, order))?;
+            }
         }
+        rows.drop_first()?;
     }
-    if let Some(last) = order {
-        sorter.push(purchase(last, sequence)?)?;
-    }
-    Ok(Box::new(sorter.sorted()?.map(|record| entry(&record?))))
+    order.map_or(Ok(()), |order| push_purchase(&mut sorter, order))?;
+    sorter.sorted()
 }
 
 /// Counts identical rows, which arrive together, file by file.
@@ -86,29 +92,28 @@ impl Repeats {
     }
 }
 
-fn line_of(row: &Record<KEY_WORDS>) -> Result<(Event, Discounts)> {
-    let (_, event, discounts) = row.value::<(Turn, Event, Option<Discounts>)>()?;
+fn line_of(row: Record<KEY_WORDS>) -> Result<(Event, Discounts)> {
+    let (_, event, discounts) = row.value::<(Option<Time>, Event, Option<Discounts>)>()?;
     Ok((event, discounts.unwrap_or_default()))
 }
 
-fn key(Turn(shopper, time): Turn, identity: Identity, occurrence: u64) -> [u64; 5] {
+fn key(shopper: u64, time: Option<Time>, identity: Identity, occurrence: u64) -> [u64; TIMED_WORDS] {
     let [high, low] = identity.fingerprint(occurrence);
-    [shopper, time.0.abs_diff(i64::MIN), place_to_word(identity.place), high, low]
+    [shopper, time.unwrap_or_default().0.abs_diff(i64::MIN), place_to_word(identity.place), high, low]
 }
 
 /// Its fingerprint leaves out its products, so an export that has only some of them agrees on it.
-fn purchase(order: Order, sequence: Sequence) -> Result<Timed> {
+fn push_purchase(sorter: &mut Sorter<TIMED_WORDS>, (shopper, order): (u64, Order)) -> Result<()> {
     let mut identity = order.identity;
     let (event, rows) = order.finish();
     identity.place = rows.first[0];
-    let turn = sequence.turn(&event);
-    Record::new(key(turn, identity, 0), &(turn, &event, rows))
+    sorter.push(key(shopper, event.time, identity, 0), &(event.time, &event, rows))
 }
 
-fn entry(record: &Timed) -> Result<Entry<Event>> {
+fn entry(record: Record<TIMED_WORDS>) -> Result<Entry<Event>> {
     let [_, _, place, high, low] = record.key;
     let ((_, mut event), rest) =
-        postcard::take_from_bytes::<(Turn, Event)>(&record.packed).map_err(Error::internal)?;
+        postcard::take_from_bytes::<(Option<Time>, Event)>(record.packed).map_err(Error::internal)?;
     let is_purchase = event.kind == EventKind::Purchase;
     let rows = if is_purchase {
         postcard::from_bytes(rest).map_err(Error::internal)?
@@ -116,7 +121,10 @@ fn entry(record: &Timed) -> Result<Entry<Event>> {
         Rows::one(place_from_word(place))
     };
     if event.event_id.is_empty() && (!is_purchase || event.order_id.is_empty()) {
-        event.event_id = format!("{high:016x}{low:016x}");
+        let mut text = [0; FINGERPRINT_BYTES];
+        let fingerprint = [high, low].map(u64::to_be_bytes);
+        URL_SAFE_NO_PAD.encode_slice(fingerprint.as_flattened(), &mut text).map_err(Error::internal)?;
+        event.event_id = Id::from_utf8(text).map_err(Error::internal)?;
     }
     Ok(Entry {
         value: event,

@@ -1,7 +1,7 @@
 //! Event files into a spool that has each event once, and each shopper's in order of time.
 //!
-//! Rows are sorted twice: by identity, which brings repeats and an order's lines together, and then
-//! by their turn.
+//! Rows are sorted by shopper and identity, which brings repeats and an order's lines together. Each
+//! shopper's are then put in order of time.
 
 mod identity;
 mod merge;
@@ -16,7 +16,7 @@ use vitrine_domain::{Currency, Result};
 
 use crate::currencies::Currencies;
 use crate::reading::{Fault, read_file};
-use crate::sort::{Record, Sorter};
+use crate::sort::Sorter;
 use crate::source::{Field, Schema};
 use crate::spool::Entries;
 use crate::values::{Cells, words};
@@ -39,9 +39,7 @@ pub fn spool(
     report: &mut Report,
 ) -> Result<History> {
     let sequence = if options.dry_run { Sequence::ByTime } else { Sequence::ByShopperThenTime };
-    // The turn is packed first, so that it can be read without the rest.
     let mut by_identity = Sorter::new(folder);
-    // One event is filled again and again, so that reading a row allocates no strings.
     let mut event = Event::new(EventKind::View, "", Vec::new());
     let mut products = (options.fill_catalog || schema.rules.gives(Field::Title)).then(Products::default);
     let mut paid_in = options.currency;
@@ -57,8 +55,9 @@ pub fn spool(
             if let Some(products) = &mut products {
                 products.note(cells, &event, named.or(options.currency));
             }
-            let key = Identity::of(&event, place).key();
-            Ok(by_identity.push(Record::new(key, &(sequence.turn(&event), &event, discounts))?)?)
+            let key = Identity::of(&event, place).key(sequence.shopper(&event));
+            // The time is packed first, so that it can be read without the rest.
+            Ok(by_identity.push(key, &(event.time, &event, discounts))?)
         })?;
     }
     if let Some(products) = &mut products {
@@ -66,7 +65,7 @@ pub fn spool(
         products.rows().filter(|row| row.price.is_some()).for_each(|row| currencies.count(row.currency, &[]));
     }
     currencies.settle(paid_in, report)?;
-    Ok(History { events: merge::in_turn(by_identity.sorted()?, sequence, folder, report)?, products })
+    Ok(History { events: merge::in_turn(by_identity.sorted()?, folder)?, products })
 }
 
 /// Returns the currency that the row names for its price.
@@ -80,19 +79,19 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
         check_order_stands(cells)?;
     }
     event.time = Some(cells.time(Field::Timestamp)?.ok_or_else(|| missing(Field::Timestamp))?);
-    cells.id(Field::VisitorId)?.clone_into(&mut event.visitor_id);
-    cells.id(Field::OrderId)?.clone_into(&mut event.order_id);
-    cells.id(Field::EventId)?.clone_into(&mut event.event_id);
-    cells.id(Field::UserId)?.clone_into(&mut event.user_id);
+    event.visitor_id = cells.id(Field::VisitorId)?.into();
+    event.order_id = cells.id(Field::OrderId)?.into();
+    event.event_id = cells.id(Field::EventId)?.into();
+    event.user_id = cells.id(Field::UserId)?.into();
     if event.user_id.is_empty() {
-        cells.id(Field::Email)?.clone_into(&mut event.user_id);
+        event.user_id = cells.id(Field::Email)?.into();
         event.user_id.make_ascii_lowercase();
     }
     let mut currency = None;
     let mut item = event.items.pop().unwrap_or_else(|| Item::of(""));
     let is_of_the_whole_order = event.kind.is_reversal() && cells.id(Field::ProductId)?.is_empty();
     if event.kind != EventKind::SignIn && !is_of_the_whole_order {
-        cells.id(Field::ProductId)?.clone_into(&mut item.product_id);
+        item.product_id = cells.id(Field::ProductId)?.into();
         item.card = cells.card()?;
         item.position = if event.kind.is_exposure() { cells.position()? } else { 0 };
         item.quantity = cells.quantity()?.unwrap_or(1);

@@ -1,7 +1,7 @@
 //! The lines of one purchase, added up.
 
 use serde::{Deserialize, Serialize};
-use vitrine_domain::event::{Event, Item};
+use vitrine_domain::event::{Event, Few, Item};
 use vitrine_domain::{Amount, Currency, Error, Result, limits};
 use vitrine_platforms::discount;
 
@@ -114,7 +114,7 @@ impl Order {
     /// The items are in file order.
     pub fn finish(mut self) -> (Event, Rows) {
         self.products.sort_unstable_by_key(|total| total.place);
-        let mut items: Vec<Item> = self.products.into_iter().map(Total::into_item).collect();
+        let mut items: Few<Item> = self.products.into_iter().map(Total::into_item).collect();
         let Discounts { of_line, of_order, subtotal } = self.discounts;
         let less_the_rest = discount::total(&items) - i128::from(of_order.0 - of_line.0);
         discount::share_out(&mut items, subtotal.map_or(less_the_rest, |paid| paid.0.into()));

@@ -42,7 +42,7 @@ impl Products {
             image_url: text(Field::ImageUrl, known.map(|row| &row.image_url)),
             price,
             currency,
-            ..CatalogRow::new(&item.product_id, cells.text(Field::Title))
+            ..CatalogRow::new(item.product_id.as_str(), cells.text(Field::Title))
         };
         self.best.insert(key, (merit, row));
     }

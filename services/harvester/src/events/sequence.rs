@@ -1,7 +1,5 @@
 //! The order in which events are handed on.
 
-use serde::{Deserialize, Serialize};
-use vitrine_domain::Time;
 use vitrine_domain::event::{Event, EventKind};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -13,19 +11,16 @@ pub enum Sequence {
     ByShopperThenTime,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Turn(#[serde(with = "postcard::fixint::le")] pub u64, pub Time);
-
 impl Sequence {
-    pub fn turn(self, event: &Event) -> Turn {
-        let shopper = match (self, event.user_id.as_str()) {
+    /// Events are sorted by this, and then by time.
+    pub fn shopper(self, event: &Event) -> u64 {
+        match (self, event.user_id.as_str()) {
             (Self::ByTime, _) => 0,
             // A sign-in hands over what the visitor has done before it.
             (_, user) if user.is_empty() || event.kind == EventKind::SignIn => {
                 xxh3_64(event.visitor_id.as_bytes())
             }
             (_, user) => xxh3_64(user.to_lowercase().as_bytes()),
-        };
-        Turn(shopper, event.time.unwrap_or_default())
+        }
     }
 }

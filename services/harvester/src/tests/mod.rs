@@ -137,7 +137,7 @@ impl Shop {
     }
 }
 
-fn outcome<'a>(ids: impl Iterator<Item = &'a String>) -> Outcome {
+fn outcome<'a>(ids: impl Iterator<Item = &'a str>) -> Outcome {
     let mut outcome = Outcome::default();
     for (index, id) in ids.enumerate() {
         outcome.note(index, if id == "refused" { Err(Error::invalid("the shop says no")) } else { Ok(()) });
@@ -168,19 +168,19 @@ impl Destination for Shop {
     }
 
     async fn unpublish(&self, variant_ids: Vec<String>) -> Result<Outcome> {
-        let outcome = outcome(variant_ids.iter());
+        let outcome = outcome(variant_ids.iter().map(String::as_str));
         self.0.lock().unwrap().unpublished.extend(variant_ids);
         Ok(outcome)
     }
 
     async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
-        let outcome = outcome(rows.iter().map(|row| &row.id));
+        let outcome = outcome(rows.iter().map(|row| row.id.as_str()));
         self.0.lock().unwrap().rows.push((rows, observed_at));
         Ok(outcome)
     }
 
     async fn record(&self, events: Vec<Event>) -> Result<Outcome> {
-        let outcome = outcome(events.iter().map(|event| &event.visitor_id));
+        let outcome = outcome(events.iter().map(|event| event.visitor_id.as_str()));
         self.0.lock().unwrap().events.push(events);
         Ok(outcome)
     }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use smallvec::SmallVec;
 use vitrine_domain::engagement::Tallies;
-use vitrine_domain::event::{Action, Line, Naming, Origin};
+use vitrine_domain::event::{Action, Few, Line, Naming, Origin};
 use vitrine_domain::fact::{Fact, FactLine, Novelty};
 use vitrine_domain::profile::{Entry, Profile, Receipt};
 use vitrine_domain::recall::{novelty, preceding};
@@ -16,6 +17,8 @@ use super::{bound, tally};
 /// A caller without a key could claim a new day for each repeat, so older times earn it no new say.
 const BACKDATED: Duration = HOUR;
 
+type NewReceipts = SmallVec<[Receipt; 2]>;
+
 pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fact> {
     let imported = action.origin == Origin::Import;
     // A future-dated line is stamped anew by each import, so its time says nothing.
@@ -25,14 +28,14 @@ pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fa
     if imported && profile.receipts.floor > Some(action.time) {
         return dropped("duplicate");
     }
-    let (mut new_receipts, has_lines) = (Vec::new(), action.kind.intent() > 0.0);
+    let (mut new_receipts, has_lines) = (NewReceipts::new(), action.kind.intent() > 0.0);
     let mut fact = Fact {
         kind: action.kind,
         time: action.time,
         origin: action.origin,
-        lines: if has_lines { new_lines(profile, action, &mut new_receipts) } else { Vec::new() },
+        lines: if has_lines { new_lines(profile, action, &mut new_receipts) } else { Few::new() },
         tallies: Tallies::default(),
-        preceded_by: Vec::new(),
+        preceded_by: Default::default(),
     };
     if fact.lines.is_empty() && (has_lines || !is_new(profile, action, &mut new_receipts)) {
         return dropped("duplicate");
@@ -59,12 +62,12 @@ fn dropped(reason: &'static str) -> Option<Fact> {
 }
 
 /// The lines not counted before, with those of one product summed.
-fn new_lines(profile: &Profile, action: &Action, new_receipts: &mut Vec<Receipt>) -> Vec<FactLine> {
+fn new_lines(profile: &Profile, action: &Action, new_receipts: &mut NewReceipts) -> Few<FactLine> {
     let holds = |kind, id, line| {
         line_receipts(kind, id, line).any(|receipt| profile.receipts.hashes.contains(&receipt))
     };
     let own_order = if action.origin.is_trusted() { Kind::Order } else { Kind::ReportedOrder };
-    let mut lines: Vec<FactLine> = Vec::with_capacity(action.lines.len());
+    let mut lines: Few<FactLine> = Few::with_capacity(action.lines.len());
     for line in &action.lines {
         let reported = holds(Kind::ReportedOrder, action.order, line);
         let confirms = reported && action.origin.is_trusted();
@@ -103,7 +106,7 @@ fn line_receipts(kind: Kind, id: Option<u64>, line: &Line) -> impl Iterator<Item
 }
 
 /// An event without lines is new or a repeat as a whole.
-fn is_new(profile: &Profile, action: &Action, new_receipts: &mut Vec<Receipt>) -> bool {
+fn is_new(profile: &Profile, action: &Action, new_receipts: &mut NewReceipts) -> bool {
     let receipt = action.event.map(|event| receipt(Kind::Event, event, action.kind as u64));
     new_receipts.extend(receipt);
     receipt.is_none_or(|receipt| !profile.receipts.hashes.contains(&receipt))

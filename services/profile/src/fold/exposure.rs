@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 use vitrine_domain::engagement::{Cell, Deed, Slot, TOKEN_LIFE, Tally, Trail};
-use vitrine_domain::event::EventKind;
+use vitrine_domain::event::{EventKind, Few};
 use vitrine_domain::profile::{PassedOver, VISIT};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Subject, Time, keep_best};
@@ -19,17 +19,17 @@ const KEPT_FOR_CLICKS: usize = 200;
 const PASSES: usize = 120;
 
 /// Once for each showing. In rankings, once a day for each subject.
-pub fn count(trail: &mut Trail, occasion: &Occasion) -> Vec<Tally> {
+pub fn count(trail: &mut Trail, occasion: &Occasion) -> Few<Tally> {
     let Occasion { action, measured, arrived, .. } = *occasion;
     if measured.cells.is_empty() {
-        return Vec::new();
+        return Few::new();
     }
     trail.marks.retain(|_, until| *until > arrived);
     let is_impression = action.kind == EventKind::Impression;
     // A caller without a key does not choose the day.
     let clock = if action.origin.is_trusted() { action.time } else { arrived };
     let day = clock.since(Time(0)).as_secs() / DAY.as_secs();
-    let mut tallies = Vec::with_capacity(measured.cells.len());
+    let mut tallies = Few::with_capacity(measured.cells.len());
     for Cell { subject, position, listed } in measured.cells.iter().copied() {
         if let Some(showing) = &measured.showing {
             let mark = mark(subject, is_impression, showing.id);

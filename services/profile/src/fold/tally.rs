@@ -58,8 +58,10 @@ pub fn of(profile: &mut Profile, action: &Action, lines: &[FactLine], arrived: T
             tallies.extend(each_line(Deed::AddToCart));
             sales::note_adds(&mut profile.trail, &occasion, lines);
         }
-        EventKind::Purchase => tallies = sales::place(&mut profile.trail, &occasion, lines),
-        EventKind::Cancel | EventKind::Refund => tallies = sales::take_back(&mut profile.trail, action),
+        EventKind::Purchase => tallies = sales::place(&mut profile.trail, &occasion, lines).into(),
+        EventKind::Cancel | EventKind::Refund => {
+            tallies = sales::take_back(&mut profile.trail, action).into()
+        }
         EventKind::Impression | EventKind::Click | EventKind::SignIn => {}
     }
     let arms = experiments::count(profile, &occasion, &tallies);

@@ -61,8 +61,8 @@ fn late_events_take_their_place_and_views_know_what_came_before() {
     let last = act(&mut profile, action(View, 4, &["a"])).unwrap();
 
     assert_eq!(products(&profile), ["a", "b", "c", "a"]);
-    assert_eq!(late.preceded_by, [ProductKey::of("a")]);
-    assert_eq!(last.preceded_by, ["c", "b"].map(ProductKey::of));
+    assert_eq!(late.preceded_by[..], [ProductKey::of("a")]);
+    assert_eq!(last.preceded_by[..], ["c", "b"].map(ProductKey::of));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Context, ContextKey, Day, Showing};
-use crate::event::Origin;
+use crate::event::{Few, Origin};
 use crate::experiment::{Assignment, Sums};
 use crate::{Amount, Subject, Time};
 
@@ -30,7 +30,7 @@ pub struct Cell {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tallies {
-    pub lines: Vec<Tally>,
+    pub lines: Few<Tally>,
     /// The names of the listings that the lines came from.
     pub contexts: Vec<Context>,
     /// What to add to the sums of experiments' arms.

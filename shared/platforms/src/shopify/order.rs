@@ -27,7 +27,11 @@ pub fn order(body: &Value) -> Result<Webhook> {
     let is_void = cancelled_at.is_some() || is_unpaid;
     let first = if is_void {
         let event_id = format!("shopify/cancel/{number}");
-        Event { event_id, time: cancelled_at, ..Event::new(EventKind::Cancel, "", Vec::new()) }
+        Event {
+            event_id: event_id.into(),
+            time: cancelled_at,
+            ..Event::new(EventKind::Cancel, "", Vec::new())
+        }
     } else {
         let lines = body["line_items"].list().iter().filter_map(bought).collect();
         Event { time: Some(time(body, "created_at")?), ..Event::new(EventKind::Purchase, "", lines) }
@@ -74,7 +78,11 @@ fn refunded(refund: &Value) -> Option<Event> {
     };
     let items: Vec<Item> = refund["refund_line_items"].list().iter().filter_map(line).collect();
     let (event_id, time) = (format!("shopify/refund/{}", refund["id"].text()), refund["created_at"].time());
-    (!items.is_empty()).then(|| Event { event_id, time, ..Event::new(EventKind::Refund, "", items) })
+    (!items.is_empty()).then(|| Event {
+        event_id: event_id.into(),
+        time,
+        ..Event::new(EventKind::Refund, "", items)
+    })
 }
 
 /// A line that cannot be named is left out alone, as an import skips its row.

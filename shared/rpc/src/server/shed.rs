@@ -43,6 +43,7 @@ where
             let status = wire::unstarted(Status::resource_exhausted("it has too many calls in flight"));
             return ready(Ok(status.into_http())).boxed();
         };
+        vitrine_tasks::note_call();
         self.inner.call(request).inspect(|_| drop(place)).boxed()
     }
 }

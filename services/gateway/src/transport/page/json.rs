@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Result;
 use vitrine_domain::Currency;
 use vitrine_domain::page::{Card, Carousel, Face, Page};
-use vitrine_domain::product::ProductSummary;
+use vitrine_domain::summary::ProductSummary;
 
 use crate::convert::pages;
 
@@ -28,9 +28,10 @@ fn carousel(out: &mut Writer, row: &Carousel) -> Result<()> {
 fn card(out: &mut Writer, card: &Card) -> Result<()> {
     match &card.face {
         Face::Product(own) => {
-            out.value(r#"{"id":"#, &own.id)?;
-            out.value(r#","kind":"CARD_KIND_PRODUCT","title":"#, &own.title)?;
-            out.value(r#","url":"#, &own.url)?;
+            let text = own.text.get();
+            out.value(r#"{"id":"#, text.id)?;
+            out.value(r#","kind":"CARD_KIND_PRODUCT","title":"#, text.title)?;
+            out.value(r#","url":"#, text.url)?;
             out.raw(r#","productCount":1"#);
             product(out, own)?;
             out.raw(r#","theme":"THEME_UNSPECIFIED""#);
@@ -54,11 +55,12 @@ fn card(out: &mut Writer, card: &Card) -> Result<()> {
 }
 
 fn product(out: &mut Writer, product: &ProductSummary) -> Result<()> {
-    out.value(r#","product":{"id":"#, &product.id)?;
-    out.value(r#","title":"#, &product.title)?;
-    out.value(r#","url":"#, &product.url)?;
-    out.value(r#","imageUrl":"#, &product.image_url)?;
-    out.value(r#","brand":"#, &product.brand)?;
+    let text = product.text.get();
+    out.value(r#","product":{"id":"#, text.id)?;
+    out.value(r#","title":"#, text.title)?;
+    out.value(r#","url":"#, text.url)?;
+    out.value(r#","imageUrl":"#, text.image_url)?;
+    out.value(r#","brand":"#, text.brand)?;
     // The mapping puts a 64-bit number in quotes.
     for (key, price) in [(r#","price":""#, product.price), (r#","regularPrice":""#, product.regular_price)] {
         if let Some(price) = price {

@@ -40,7 +40,7 @@ mod tests {
     use vitrine_domain::page::{
         Card, Carousel, CollectionLink, Content, ContentKind, Explanation, Face, Leg, RowKind,
     };
-    use vitrine_domain::product::ProductSummary;
+    use vitrine_domain::summary::{ProductSummary, Texts};
     use vitrine_domain::theme::ThemeKind;
     use vitrine_domain::{CardId, Time};
 
@@ -50,15 +50,18 @@ mod tests {
     /// A product card, a collection card with every field, a card with none, and an article.
     fn page(title_bytes: usize) -> Page {
         let product = Arc::new(ProductSummary {
-            id: "p1".into(),
-            title: "x".repeat(title_bytes),
-            url: "/p1".into(),
-            image_url: "/p1.png".into(),
-            brand: "Müller \"\\\n".into(),
+            text: Texts {
+                id: "p1",
+                title: &"x".repeat(title_bytes),
+                url: "/p1",
+                image_url: "/p1.png",
+                brand: "Müller \"\\\n",
+            }
+            .into(),
             price: Some(0),
             regular_price: Some(1 << 40),
             currency: "EUR".parse().ok(),
-            translations: Vec::new(),
+            translations: Box::default(),
         });
         let (title, url) = ("Deals".into(), "/deals".into());
         let link =

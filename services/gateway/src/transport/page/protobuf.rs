@@ -3,7 +3,7 @@
 use prost::Message;
 use vitrine_domain::Currency;
 use vitrine_domain::page::{Card, Carousel, Face, Page};
-use vitrine_domain::product::ProductSummary;
+use vitrine_domain::summary::ProductSummary;
 use vitrine_proto::v1 as pb;
 
 use crate::convert::pages;
@@ -25,10 +25,11 @@ fn carousel(out: &mut Writer, row: &Carousel) {
 fn card(out: &mut Writer, card: &Card) {
     match &card.face {
         Face::Product(own) => {
-            out.text(1, &own.id);
+            let text = own.text.get();
+            out.text(1, text.id);
             out.number(2, pb::CardKind::Product as u64);
-            out.text(3, &own.title);
-            out.text(4, &own.url);
+            out.text(3, text.title);
+            out.text(4, text.url);
             out.number(5, 1);
             out.message(6, |out| product(out, own));
         }
@@ -50,11 +51,12 @@ fn card(out: &mut Writer, card: &Card) {
 }
 
 fn product(out: &mut Writer, product: &ProductSummary) {
-    out.text(1, &product.id);
-    out.text(2, &product.title);
-    out.text(3, &product.url);
-    out.text(4, &product.image_url);
-    out.text(5, &product.brand);
+    let text = product.text.get();
+    out.text(1, text.id);
+    out.text(2, text.title);
+    out.text(3, text.url);
+    out.text(4, text.image_url);
+    out.text(5, text.brand);
     out.optional(6, product.price.map(i64::cast_unsigned));
     out.optional(7, product.regular_price.map(i64::cast_unsigned));
     out.text(8, product.currency.map_or("", Currency::code));

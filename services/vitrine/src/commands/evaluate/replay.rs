@@ -83,7 +83,7 @@ impl<'a> Replay<'a> {
         );
         let rows = page.carousels.iter();
         let shown = rows.map(|row| {
-            row.cards.iter().filter_map(|card| Some(ProductKey::of(&card.product()?.id))).collect()
+            row.cards.iter().filter_map(|card| Some(ProductKey::of(card.product()?.id()))).collect()
         });
         Ok((shown.collect(), self.a_collection_holds(&page, wanted).await?))
     }
@@ -116,7 +116,7 @@ impl<'a> Replay<'a> {
             })
         };
         let event = Event {
-            event_id: format!("{shopper}-{told}"),
+            event_id: format!("{shopper}-{told}").into(),
             time: Some(entries[0].time),
             ..Event::new(entries[0].kind, shopper.to_string(), entries.iter().filter_map(item).collect())
         };
@@ -135,7 +135,7 @@ impl<'a> Replay<'a> {
                 listings
                     .iter()
                     .flatten()
-                    .any(|listing| members.contains(listing.no) && listing.matches(interest))
+                    .any(|listing| members.contains(listing) && listing.matches(interest))
             })
         }))
     }
