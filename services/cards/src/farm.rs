@@ -41,7 +41,7 @@ struct Basis {
     signals_version: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Farm {
     latest: Option<Arc<Yield>>,
     basis: Basis,

@@ -279,7 +279,9 @@ impl Cards for CardsService {
         let (plot, farming) = (self.plot(shop), self.farming(shop, Arc::new(edition))?);
         bulk(self.size(shop), move || {
             let _turn = plot.drafting.lock();
-            Ok(farming(&mut Farm::default(), Some(time), true).shelf.clone())
+            // A copy shares the harvests and the products that the draft leaves alone.
+            let mut farm = plot.farm.lock().clone();
+            Ok(farming(&mut farm, Some(time), false).shelf.clone())
         })
         .await
     }

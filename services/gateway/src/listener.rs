@@ -14,7 +14,6 @@ use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 use vitrine_api::Deadline;
 use vitrine_domain::access::Scope;
-use vitrine_tasks::note_call;
 use vitrine_telemetry::{Source, Span};
 
 use crate::auth::Caller;
@@ -152,7 +151,6 @@ impl Listener {
         if let Err(error) = endpoint.admit(caller).and_then(|()| endpoint.has_room()) {
             return protocol.failure(status::from_error(error, caller));
         }
-        note_call();
         let budget = (grpc::timeout(request.headers()))
             .filter(|asked| caller != Caller::Public || *asked < endpoint.timeout)
             .unwrap_or(endpoint.timeout);

@@ -11,7 +11,7 @@ use vitrine_domain::access::Role::{self, Admin, Finance, Merchandiser, Service};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_platforms::segment;
-use vitrine_tasks::aside;
+use vitrine_tasks::{aside, note_call};
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
@@ -25,7 +25,7 @@ use crate::transport::{Handler, Input, grpc, json};
 type Answer = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
 type Answerer = Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>;
 
-/// Their messages take milliseconds to read or to write.
+/// Their messages take milliseconds to read or to write, and other work does not rest for them.
 const LONG_CALLS: [&str; 4] = [
     "CatalogService/UpsertProducts",
     "CatalogService/ListProductIds",
@@ -34,7 +34,11 @@ const LONG_CALLS: [&str; 4] = [
 ];
 
 fn boxed(is_long: bool, answer: impl Future<Output = Response<Body>> + Send + 'static) -> Answer {
-    if is_long { Box::pin(aside(answer)) } else { Box::pin(answer) }
+    if is_long {
+        return Box::pin(aside(answer));
+    }
+    note_call();
+    Box::pin(answer)
 }
 
 pub struct Endpoint {

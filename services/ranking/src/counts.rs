@@ -209,6 +209,7 @@ impl Counts {
     }
 
     pub fn compact(&mut self) {
+        self.engagement.compact();
         let now = hour_of(self.now);
         paced(&mut self.products).for_each(|product| product.series.compact(now));
         let most = RELATIONS.max(RELATIONS_A_PRODUCT * self.products.len());

@@ -37,6 +37,7 @@ impl Strength {
         }
     }
 
+    #[inline]
     pub fn add(&mut self, other: Self) {
         self.recent += other.recent;
         self.historical += other.historical;

@@ -78,6 +78,7 @@ impl ProductKey {
 pub struct ProductNo(pub u32);
 
 impl ProductNo {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -14,16 +14,18 @@ pub fn keep_best<T>(items: &mut Vec<T>, count: usize, mut order: impl FnMut(&T, 
 }
 
 /// Starts loading a value that will be needed soon, or its first few cache lines.
-#[inline]
+#[inline(always)]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    prefetch_bytes(std::ptr::from_ref(value).cast(), size_of_val(value).min(256));
+    let (start, size) = (std::ptr::from_ref(value).cast::<u8>(), size_of_val(value).min(256));
+    (0..size.div_ceil(64)).for_each(|line| prefetch_line(start.wrapping_add(64 * line)));
+    if size > align_of_val(value) {
+        prefetch_line(start.wrapping_add(size - 1));
+    }
 }
 
-#[inline]
-pub(crate) fn prefetch_bytes(start: *const u8, count: usize) {
-    for offset in (0..count).step_by(64).chain(count.checked_sub(1)) {
-        branches::prefetch_read_data::<u8, 0>(start.wrapping_add(offset));
-    }
+#[inline(always)]
+pub(crate) fn prefetch_line<T>(address: *const T) {
+    branches::prefetch_read_data::<T, 0>(address);
 }
 
 /// By product number: its place among `products`, or one past any place.

@@ -96,13 +96,8 @@ impl Listing {
     #[inline]
     pub fn prefetch_interests(&self) {
         // Their count lies just before them, so it must not be asked for.
-        crate::select::prefetch_bytes(self.interests.as_ptr().wrapping_sub(2).cast(), 128);
-    }
-
-    /// False for most listings that do not match, and for none that does.
-    #[inline]
-    pub fn may_match(&self, interest: InterestId) -> bool {
-        (interest == InterestId::EVERYTHING) | self.sketch.may_hold(interest.0)
+        let first = self.interests.as_ptr();
+        [first.wrapping_sub(2), first.wrapping_add(6)].into_iter().for_each(crate::select::prefetch_line);
     }
 
     #[inline]
@@ -139,6 +134,12 @@ impl Sketch {
     pub fn may_hold(self, hash: u64) -> bool {
         let bits = Self::bits(hash);
         (self.0[0] & bits[0] != 0) & (self.0[1] & bits[1] != 0)
+    }
+
+    /// Of a listing's interests: false for most that do not match, and for none that does.
+    #[inline]
+    pub fn may_match(self, interest: InterestId) -> bool {
+        (interest == InterestId::EVERYTHING) | self.may_hold(interest.0)
     }
 
     /// Estimates the Jaccard similarity of the two sets.

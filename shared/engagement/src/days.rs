@@ -9,7 +9,7 @@ use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KE
 use vitrine_domain::{CardId, ProductKey, Subject};
 
 use crate::counter::{BANDS, Counter, band};
-use crate::ledger::{Ledger, Run, Sum};
+use crate::ledger::{Ledger, Packing, Run, Sum};
 use crate::overview::DayTotals;
 
 /// Of each kind, in a day.
@@ -122,12 +122,12 @@ impl Days {
         }
     }
 
-    pub fn pack(&mut self) {
+    pub fn pack(&mut self, packing: Packing) {
         for Book { all, listings, .. } in self.days.values_mut() {
             for sheet in listings.values_mut().flat_map(BTreeMap::values_mut).chain([all]) {
-                sheet.shown.pack_if_due();
-                sheet.viewed.pack_if_due();
-                sheet.sold.pack_if_due();
+                sheet.shown.pack(packing);
+                sheet.viewed.pack(packing);
+                sheet.sold.pack(packing);
             }
         }
     }

@@ -9,6 +9,12 @@ const OWN_BYTES: &str = "a ledger holds what it encoded";
 /// Packing rewrites every line, so it waits until one in this many is open.
 const OPEN_SHARE: usize = 8;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Packing {
+    IfDue,
+    Whole,
+}
+
 pub type Run<'a, T> = Box<dyn Iterator<Item = (Subject, T)> + 'a>;
 
 pub trait Sum: Copy + Default + Serialize + DeserializeOwned {
@@ -83,8 +89,9 @@ impl<C: Column, S: Sum> Ledger<C, S> {
         [Box::new(self.packed().map(part)), Box::new(open.into_iter().map(part))]
     }
 
-    pub fn pack_if_due(&mut self) {
-        if self.open.len() * OPEN_SHARE <= self.ids().len() {
+    pub fn pack(&mut self, packing: Packing) {
+        let fewest = if packing == Packing::Whole { 0 } else { self.ids().len() / OPEN_SHARE };
+        if self.open.len() <= fewest {
             return;
         }
         let mut open = std::mem::take(&mut self.open);
@@ -158,7 +165,7 @@ mod tests {
             ledger.add(subject, column, amount);
             *plain.entry((subject, column)).or_insert(0) += amount;
             if n % 70 == 0 {
-                ledger.pack_if_due();
+                ledger.pack(Packing::IfDue);
             }
         }
         let mut sums = BTreeMap::new();

@@ -23,6 +23,7 @@ use vitrine_domain::{Subject, Time};
 
 pub use crate::counter::{BANDS, Counter};
 use crate::days::Days;
+use crate::ledger::Packing;
 pub use crate::mix::Ranked;
 pub use crate::scores::Scores;
 pub use crate::settings::Settings;
@@ -51,11 +52,20 @@ impl Engagement {
         self.days.name(&tallies.contexts);
         self.unpacked_tallies += tallies.lines.len();
         if self.unpacked_tallies >= TALLIES_BETWEEN_PACKINGS {
-            self.unpacked_tallies = 0;
-            self.days.pack();
-            self.windows.pack();
-            self.month.pack();
+            self.pack(Packing::IfDue);
         }
+    }
+
+    /// Leaves no line open, or the days that are over would keep theirs for good.
+    pub fn compact(&mut self) {
+        self.pack(Packing::Whole);
+    }
+
+    fn pack(&mut self, packing: Packing) {
+        self.unpacked_tallies = 0;
+        self.days.pack(packing);
+        self.windows.pack(packing);
+        self.month.pack(packing);
     }
 
     fn count(&mut self, tally: &Tally, settings: &Settings) {

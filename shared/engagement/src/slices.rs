@@ -8,7 +8,7 @@ use vitrine_domain::engagement::Deed;
 use vitrine_domain::{Subject, Time};
 
 use crate::appeal::SlotClass;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Packing};
 
 /// A window: the slice that holds the present, and those before it that make up the length.
 #[derive(Debug, Clone, Copy)]
@@ -135,8 +135,8 @@ impl Slices {
         })
     }
 
-    pub fn pack(&mut self) {
-        self.0.values_mut().for_each(|slice| slice.amounts.pack_if_due());
+    pub fn pack(&mut self, packing: Packing) {
+        self.0.values_mut().for_each(|slice| slice.amounts.pack(packing));
     }
 
     pub fn checkouts(&self, with_reported: bool) -> i64 {

@@ -11,7 +11,7 @@ use crate::folder::{create, is_data_folder, refusal};
 use crate::room::Room;
 
 /// The operating system caches the files too, so this need hold little more than their indexes.
-const CACHE_BYTES: u64 = 32 << 20;
+const CACHE_BYTES: u64 = 16 << 20;
 /// Random keys are compacted again and again, so they are flushed less often than a log's.
 const MEMTABLE_BYTES: u64 = 4 << 20;
 const LOOKUP_MEMTABLE_BYTES: u64 = 16 << 20;

@@ -56,8 +56,8 @@ pub struct Context {
     habits: Habits,
     /// A shopper who orders many things at once wants more than one of them next.
     appetite: f32,
-    /// With the shopper's score for each, and its share of all activity.
-    interests: Vec<(InterestId, f32, f32)>,
+    /// With the shopper's score for each, and its share of all activity. Those to spare score 0.
+    interests: [(InterestId, f32, f32); MATCHED_INTERESTS],
     /// The interests and the title words of the product that matters most now.
     reference: Option<(Sketch, Sketch)>,
     shared: Features,
@@ -79,14 +79,15 @@ impl Context {
         shared[Feature::ShopperAway as usize] =
             shopper.last_at.map_or(0.0, |last| days_between(last, shopper.now));
         let audience = |interest| signals.audience.get(&interest).copied().unwrap_or(0.0) + 0.01;
-        let interests = taste.interests.iter().take(MATCHED_INTERESTS);
+        let liked = |nth: usize| match taste.interests.get(nth) {
+            Some(liked) => (liked.interest, liked.score, audience(liked.interest)),
+            None => (InterestId::EVERYTHING, 0.0, 1.0),
+        };
         Self {
             now: shopper.now,
             habits: signals.habits,
             appetite: taste.own.iter().map(|(trace, _)| trace.habit).sum::<f32>().max(1.0),
-            interests: interests
-                .map(|liked| (liked.interest, liked.score, audience(liked.interest)))
-                .collect(),
+            interests: std::array::from_fn(liked),
             reference: taste
                 .latest
                 .first()
@@ -132,11 +133,12 @@ impl Context {
         set(Feature::Conversion, product.map_or(1.0, |product| product.conversion));
         // Its share of each liked interest. The floor gives a new product its first chance. The
         // sketch's few false matches cost less than following a pointer for each true one.
-        let liked = self.interests.iter().filter(|(interest, ..)| listing.sketch.may_hold(interest.0));
-        set(
-            Feature::Affinity,
-            liked.map(|(_, score, audience)| score * (popularity / audience + 0.02)).sum(),
-        );
+        let mut affinity = 0.0;
+        for (interest, score, audience) in self.interests {
+            affinity +=
+                f32::from(listing.sketch.may_hold(interest.0)) * score * (popularity / audience + 0.02);
+        }
+        set(Feature::Affinity, affinity);
         self.with_default_score(features)
     }
 

@@ -82,6 +82,10 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         Self { goods, places: HashMap::with_capacity(EXPECTED), candidates: Vec::with_capacity(EXPECTED) }
     }
 
+    pub fn listings(&self) -> impl Iterator<Item = &'a Listing> {
+        self.candidates.iter().map(|candidate| candidate.listing)
+    }
+
     /// Admits products until `count` have passed, and says how many did.
     pub fn admit_first(&mut self, count: usize, products: impl Iterator<Item = ProductNo> + Clone) -> usize {
         self.expect(products.clone().take(count));

@@ -20,7 +20,8 @@ pub async fn bulk<T: Send + 'static>(
     size: usize,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    if size < MANY {
+    // Before its first call a process has nobody to give way to, but for others on its machine.
+    if size < MANY || crate::pace::calls() == 0 {
         return blocking(work).await;
     }
     // A thread cannot take its priority back, so the pool's own must keep theirs.
@@ -85,6 +86,7 @@ mod tests {
             let stat = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
             Ok(stat.rsplit_once(") ").unwrap().1.split(' ').nth(38).unwrap().to_owned())
         };
+        crate::note_call();
         let (usual, idle) = (policy(), Ok("5".to_owned()));
         assert_eq!([bulk(MANY, policy).await, bulk(MANY - 1, policy).await], [idle, usual]);
     }

@@ -104,8 +104,6 @@ impl<'a> Kinds<'a> {
         let themes = OF_THEME.map(|(mark, kind)| (mark, inputs.shelf.theme(kind)));
         let of_subjects: Vec<_> =
             subjects.iter().map(|card| (card.interest, inputs.shelf.theme_of(card))).collect();
-        let may_suit = |it: &&Candidate| subjects.iter().any(|card| it.listing.may_match(card.interest));
-        candidates.iter().filter(may_suit).for_each(|it| it.listing.prefetch_interests());
         let mark = |candidate: &Candidate| {
             let (listing, mut marks) = (candidate.listing, Marks::default());
             marks.set(Mark::Any, true);

@@ -77,6 +77,7 @@ fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranke
     goods::gather_for_rows(inputs, &subjects, &mut pool);
     let mut collections = collections::gather(inputs, &taste, &subjects, &mut pool);
     raise::gather(inputs, &mut pool, &mut collections);
+    subjects::look_ahead(&subjects, pool.listings());
     let mut ranked = pool.rank(&taste, |candidate| {
         inputs.performance(candidate) * inputs.luck.of_product(candidate.listing.no)
     });

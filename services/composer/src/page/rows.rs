@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::limits;
 use vitrine_domain::page::RowKind;
+use vitrine_domain::shelf::Sketch;
 use vitrine_domain::titles::Template;
 use vitrine_relevance::Candidate;
 
@@ -138,19 +139,29 @@ impl<'a> Board<'a> {
     /// Holds the weakest product of each collection back, so that the rows above cannot leave it
     /// without one.
     fn reserve(&mut self, collections: &'a [Collection<'a>], length: usize) -> Vec<Cell<'a>> {
-        let reserve = |collection: &'a Collection<'a>| {
-            let may_hold = |chunk: &[Candidate]| {
-                let each = chunk.iter().rev().map(|it| it.listing.may_match(collection.card.interest));
-                each.fold(0, |bits, may| bits << 1 | u64::from(may))
+        let (count, mut words) = (self.free.len(), Vec::with_capacity(collections.len() * self.free.len()));
+        let sketches: Vec<Sketch> = self.candidates.iter().map(|it| it.listing.sketch).collect();
+        for interest in collections.iter().map(|collection| collection.card.interest) {
+            let may_hold = |chunk: &[Sketch]| {
+                chunk.iter().rev().fold(0, |bits, sketch| bits << 1 | u64::from(sketch.may_match(interest)))
             };
-            let words: Vec<u64> = self.candidates.chunks(64).map(may_hold).collect();
-            let ranks: Vec<usize> = self.free_among(words.iter().copied()).collect();
-            let rank = ranks.into_iter().rfind(|rank| collection.holds(self.candidates[*rank].listing))?;
+            words.extend(sketches.chunks(64).map(may_hold));
+            let ranks = || self.free_among(words[words.len() - count..].iter().copied());
+            // The best and the weakest are asked first.
+            for rank in ranks().take(2).chain(ranks().last()) {
+                self.candidates[rank].listing.prefetch_interests();
+            }
+        }
+        let mut ranks = Vec::with_capacity(self.candidates.len());
+        let reserve = |(collection, words): (&'a Collection<'a>, &[u64])| {
+            ranks.clear();
+            ranks.extend(self.free_among(words.iter().copied()));
+            let rank = *ranks.iter().rfind(|rank| collection.holds(self.candidates[**rank].listing))?;
             self.set_free(rank, false);
             self.maybe_held.extend(words);
             Some(Cell { rank, collection: Some(collection) })
         };
-        collections.iter().filter_map(reserve).take(length).collect()
+        collections.iter().zip(words.chunks(count.max(1))).filter_map(reserve).take(length).collect()
     }
 
     /// Gives each collection its best free product instead.

@@ -1,13 +1,19 @@
 //! The interests that could each have a row of their own.
 
 use vitrine_domain::prefetch;
-use vitrine_domain::shelf::CollectionCard;
+use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::theme::ThemeKind;
 use vitrine_relevance::Taste;
 
 use super::Inputs;
 
 pub const SUBJECTS: usize = 2;
+
+/// At the interests that will tell which products suit a subject. They arrive while the pool is scored.
+pub fn look_ahead<'a>(subjects: &[&CollectionCard], listings: impl Iterator<Item = &'a Listing>) {
+    let may_suit = |listing: &&Listing| subjects.iter().any(|card| listing.sketch.may_match(card.interest));
+    listings.filter(may_suit).for_each(Listing::prefetch_interests);
+}
 
 /// The shopper's best interests that differ from each other, and then the audience's. Each comes as
 /// the card that lists its products: its bestsellers, if it has enough.

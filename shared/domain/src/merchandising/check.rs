@@ -241,9 +241,8 @@ fn localised(problems: &mut Problems, field: &str, value: &Localised, limit: usi
 }
 
 fn link(problems: &mut Problems, field: &str, url: &str) {
-    problems.require(
-        field,
-        is_web_link(url),
-        "it must be an http or https URL, or a path that starts with one /",
-    );
+    if problems.note(field, limits::text("it", url, limits::URL_BYTES)).is_some() {
+        let why = "it must be an http or https URL, or a path that starts with one /";
+        problems.require(field, is_web_link(url), why);
+    }
 }
