@@ -1,7 +1,7 @@
 //! The service: catalogue writes, the farming schedule, and reads.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwapOption;
 use async_trait::async_trait;
@@ -24,13 +24,14 @@ use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Stock;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, InterestId, ProductKey, Result, ShopId, Time, limits};
-use vitrine_tasks::{Tasks, aside, blocking, bulk};
+use vitrine_tasks::{Tasks, aside, blocking, bulk, rebuild};
 
 use crate::farm::{Farm, Round, Yield};
 use crate::merchandise::{self, Hidden};
 use crate::{Settings, browse, collect, edit, ids, lookup};
 
 const TICK: Duration = Duration::from_millis(500);
+const DRAFT_KEPT_FOR: Duration = MINUTE;
 
 #[derive(Clone)]
 pub struct CardsService {
@@ -47,8 +48,8 @@ struct Plot {
     /// Edits read the products that they replace, so they take turns.
     editing: tokio::sync::Mutex<()>,
     farm: Mutex<Farm>,
-    /// Previews farm one at a time, since each makes a whole shelf.
-    drafting: Mutex<()>,
+    /// The last preview's farm, with when it was used. Previews take turns, since each makes a whole shelf.
+    draft: Mutex<Option<(Farm, Instant)>>,
     signals: ArcSwapOption<Signals>,
     latest: ArcSwapOption<Yield>,
 }
@@ -155,7 +156,10 @@ impl CardsService {
 
     async fn tend(&self, shop: &ShopId, thorough: bool) -> Result<Arc<Yield>> {
         let (plot, farming) = (self.plot(shop), self.farming(shop, self.edition(shop))?);
-        let latest = bulk(self.size(shop), move || {
+        let latest = rebuild(self.size(shop), move || {
+            if let Some(mut draft) = plot.draft.try_lock() {
+                draft.take_if(|(_, used)| thorough || used.elapsed() > DRAFT_KEPT_FOR);
+            }
             let mut farm = plot.farm.lock();
             let latest = farming(&mut farm, None, thorough);
             plot.latest.store(Some(latest.clone()));
@@ -278,10 +282,12 @@ impl Cards for CardsService {
         let edition = Edition::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
         let (plot, farming) = (self.plot(shop), self.farming(shop, Arc::new(edition))?);
         bulk(self.size(shop), move || {
-            let _turn = plot.drafting.lock();
+            let mut draft = plot.draft.lock();
             // A copy shares the harvests and the products that the draft leaves alone.
-            let mut farm = plot.farm.lock().clone();
-            Ok(farming(&mut farm, Some(time), false).shelf.clone())
+            let mut farm = draft.take().map_or_else(|| plot.farm.lock().clone(), |(farm, _)| farm);
+            let shelf = farming(&mut farm, Some(time), false).shelf.clone();
+            *draft = Some((farm, Instant::now()));
+            Ok(shelf)
         })
         .await
     }

@@ -20,6 +20,7 @@ use tonic::body::Body;
 
 use crate::activity::{Activity, Lapse};
 use crate::listener::Full;
+use crate::overload::Unstarted;
 use crate::tls::Acceptor;
 use crate::{Settings, Socket};
 
@@ -136,8 +137,12 @@ impl<A: Answer> Server<A> {
     ) {
         let activity = Activity::new(self.reply_timeout, self.unsent_bytes.clone());
         let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
-            let (listener, call) = (self.listener.clone(), activity.begin_call());
-            async move { Ok::<_, Infallible>(call.reply(listener.answer(request.map(Body::new)).await)) }
+            let (listener, call, unstarted) =
+                (self.listener.clone(), activity.begin_call(), Unstarted::new());
+            async move {
+                drop(unstarted);
+                Ok::<_, Infallible>(call.reply(listener.answer(request.map(Body::new)).await))
+            }
         });
         let mut connection = pin!(self.http.serve_connection(TokioIo::new(stream), service));
         let lapse = tokio::select! {

@@ -33,7 +33,7 @@ use vitrine_engagement::Ranked;
 use vitrine_engagement::overview::SlotTotals;
 use vitrine_engagement::report::{Query, Report};
 use vitrine_log::{Log, Progress, Snapshots, Topic, follow};
-use vitrine_tasks::{Tasks, blocking, bulk, rest_after};
+use vitrine_tasks::{Tasks, blocking, rebuild, rest_after};
 
 pub use crate::recover::RESTORED;
 use crate::state::Locking;
@@ -173,7 +173,7 @@ impl RankingService {
     async fn rebuild(&self, shop: &ShopId) -> Result<Arc<Signals>> {
         let (shared, shop) = (self.0.clone(), shop.clone());
         let size = shared.catalogs.of(&shop).read().table.span();
-        bulk(size, move || Ok(shared.rebuild(&shop))).await
+        rebuild(size, move || Ok(shared.rebuild(&shop))).await
     }
 
     async fn current(&self, shop: &ShopId) -> Result<Arc<Signals>> {

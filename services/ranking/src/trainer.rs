@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use vitrine_api::{Client, Profiles};
 use vitrine_domain::learned::Learned;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_tasks::{blocking, bulk, rest_after};
+use vitrine_tasks::{blocking, rebuild, rest_after};
 
 use crate::{RankingService, training};
 
@@ -73,7 +73,7 @@ impl RankingService {
             state.lock().shops.entry(shop).and_modify(|counts| counts.learned = Arc::new(learned));
             Ok(())
         };
-        bulk(size, train).await?;
+        rebuild(size, train).await?;
         metrics::histogram!("vitrine_training_seconds").record(started.elapsed());
         *rested_at = Instant::now() + rest_after(started.elapsed(), REST);
         // The next checkpoint is worth making even with no new facts.

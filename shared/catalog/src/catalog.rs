@@ -19,7 +19,7 @@ use crate::{Change, Entry, Store, Table};
 const PRICE_CHANGES_AT_ONCE: usize = 500;
 /// A smaller catalogue is not worth compressing.
 const PACKED_FROM: u32 = 1_024;
-const PACKING_SAMPLE: usize = 200;
+const PACKING_SAMPLE: u32 = 200;
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -221,8 +221,10 @@ impl Catalog {
         *self.table.entries.place(no.index()) = Some(entry);
         if self.table.products >= PACKED_FROM.max(2 * self.packing_basis) {
             self.packing_basis = self.table.products;
-            let sample = (0..self.table.span() as u32).step_by(self.table.span() / PACKING_SAMPLE);
-            self.packing = Packing::learn(sample.filter_map(|no| self.table.get(ProductNo(no))));
+            // By hash, since an even stride can fall in step with the catalogue's own order.
+            let one_in = u64::from(self.table.products / PACKING_SAMPLE);
+            let entries = self.table.iter().map(|(_, entry)| entry);
+            self.packing = Packing::learn(entries.filter(|entry| entry.key.0.is_multiple_of(one_in)));
         }
     }
 
@@ -264,4 +266,41 @@ fn same_but_for_stock(old: &Product, new: &Product) -> bool {
     let mut old = old.clone();
     old.variants.iter_mut().zip(&new.variants).for_each(|(old, new)| old.stock = new.stock);
     old == *new
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::format;
+
+    use super::*;
+
+    #[test]
+    fn products_are_packed_in_whatever_order_the_log_has_them() {
+        let product = |n: u32| {
+            let stock = Observation { in_stock: true, at: Time(0) };
+            let (sku, price, sale_price, sale_starts_at, sale_ends_at, cost, attributes) = Default::default();
+            let (id, published) = (n.to_string(), true);
+            let variant = Variant {
+                id,
+                sku,
+                price,
+                sale_price,
+                sale_starts_at,
+                sale_ends_at,
+                cost,
+                published,
+                stock,
+                attributes,
+            };
+            let url = format!("https://shop.example/collections/all/products/{n}");
+            Product { id: n.to_string(), url, variants: vec![variant], ..Product::default() }
+        };
+        let mut catalog = Catalog::default();
+        // Compaction has left the numbers first, and a feed has moved every other product to the end.
+        let products = (0..40_000).map(|n: u32| ProductKey::of(&n.to_string())).collect();
+        catalog.apply(Change::Numbers { nonce: 0, products });
+        (1..3_000).step_by(2).for_each(|n| catalog.apply(Change::Product(product(n).into())));
+        let last = catalog.table.get(ProductNo(2_999)).unwrap();
+        assert!(last.size() < format::encode(&last.product()).len() / 2, "{}", last.size());
+    }
 }

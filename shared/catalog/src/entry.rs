@@ -160,6 +160,11 @@ impl Entry {
         self.bytes[..self.ends[0].into()].as_chunks().0.iter().map(|no| InterestNo::from_le_bytes(*no))
     }
 
+    #[cfg(test)]
+    pub(crate) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub(crate) fn groups(&self) -> [Option<InterestNo>; 2] {
         self.groups.map(|place| self.interests().nth(place.into()))
     }

@@ -54,22 +54,27 @@ struct Viewed {
     adds: u32,
 }
 
-impl From<Shown> for Counter {
-    fn from(Shown { impressions, clicks, position_sum }: Shown) -> Self {
-        let (impressions, clicks) = (impressions.map(u64::from), clicks.map(u64::from));
-        Self { impressions, clicks, position_sum, ..Self::default() }
-    }
+/// A third of the size of the counter that it adds to.
+#[derive(Clone, Copy)]
+enum Part {
+    Shown(Shown),
+    Viewed(Viewed),
+    Sold(Sold),
 }
 
-impl From<Viewed> for Counter {
-    fn from(Viewed { views, adds }: Viewed) -> Self {
-        Self { views: views.into(), adds: adds.into(), ..Self::default() }
-    }
-}
-
-impl From<Sold> for Counter {
-    fn from(sold: Sold) -> Self {
-        Self { sold, ..Self::default() }
+impl Part {
+    fn add_to(self, counter: &mut Counter) {
+        match self {
+            Self::Shown(Shown { impressions, clicks, position_sum }) => {
+                let (impressions, clicks) = (impressions.map(u64::from), clicks.map(u64::from));
+                counter.add(&Counter { impressions, clicks, position_sum, ..Counter::default() });
+            }
+            Self::Viewed(Viewed { views, adds }) => {
+                counter.views += u64::from(views);
+                counter.adds += u64::from(adds);
+            }
+            Self::Sold(sold) => counter.sold = counter.sold.plus(sold),
+        }
     }
 }
 
@@ -162,7 +167,7 @@ impl Days {
         self.days.iter().filter(move |(day, _)| days.contains(day)).map(|(_, book)| book)
     }
 
-    /// Each subject once, and always in the same order. `None` is `all`.
+    /// Each subject once. `None` is `all`.
     pub fn counters(
         &self,
         context: Option<ContextKey>,
@@ -173,30 +178,28 @@ impl Days {
         let mut sums: HashMap<Subject, Counter> = HashMap::default();
         // Ids are hashes, so those that start with one byte are few enough for the processor's cache.
         (0..=u8::MAX).flat_map(move |first_byte| {
-            let is_due = |(subject, _): &(Subject, Counter)| {
+            let is_due = |(subject, _): &(Subject, Part)| {
                 let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
                 id.to_be_bytes()[0] == first_byte
             };
             for run in &mut runs {
                 while let Some((subject, part)) = run.next_if(is_due) {
-                    sums.entry(subject).or_default().add(&part);
+                    part.add_to(sums.entry(subject).or_default());
                 }
             }
-            let mut stretch: Vec<_> = sums.drain().filter(|(_, sum)| *sum != Counter::default()).collect();
-            stretch.sort_by_cached_key(|(subject, _)| *subject);
-            stretch
+            Vec::from_iter(sums.drain().filter(|(_, sum)| *sum != Counter::default()))
         })
     }
 
     pub fn totals(&self) -> BTreeMap<Day, DayTotals> {
         let of = |book: &Book| {
             let mut totals = DayTotals::default();
-            book.all.parts().for_each(|part| totals.all.add(&part));
+            book.all.parts().for_each(|part| part.add_to(&mut totals.all));
             let own = [ContextKind::Home, ContextKind::Card]
                 .into_iter()
                 .filter_map(|kind| book.listings.get(&kind));
             let parts = own.flat_map(BTreeMap::values).flat_map(Sheet::parts);
-            parts.for_each(|part| totals.attributed.add(&part));
+            parts.for_each(|part| part.add_to(&mut totals.attributed));
             totals
         };
         self.days.iter().map(|(day, book)| (*day, of(book))).collect()
@@ -206,7 +209,7 @@ impl Days {
         let mut totals: HashMap<ContextKey, Counter> = HashMap::default();
         for (key, sheet) in self.books(days).flat_map(|book| book.listings.values().flatten()) {
             let total = totals.entry(*key).or_default();
-            sheet.parts().for_each(|part| total.add(&part));
+            sheet.parts().for_each(|part| part.add_to(total));
         }
         totals.into_iter().filter_map(|(key, total)| Some((self.names.get(&key)?, total))).collect()
     }
@@ -261,17 +264,17 @@ impl Sheet {
         self.shown.add(tally.subject, (), shown);
     }
 
-    fn runs(&self) -> impl Iterator<Item = Run<'_, Counter>> {
-        [self.shown.runs(Counter::from), self.viewed.runs(Counter::from), self.sold.runs(Counter::from)]
+    fn runs(&self) -> impl Iterator<Item = Run<'_, Part>> {
+        [self.shown.runs(Part::Shown), self.viewed.runs(Part::Viewed), self.sold.runs(Part::Sold)]
             .into_iter()
             .flatten()
     }
 
     /// In no order, which saves sorting them.
-    fn parts(&self) -> impl Iterator<Item = Counter> {
-        let shown = self.shown.parts().map(|(_, (), shown)| shown.into());
-        let viewed = self.viewed.parts().map(|(_, (), viewed)| viewed.into());
-        shown.chain(viewed).chain(self.sold.parts().map(|(_, (), sold)| sold.into()))
+    fn parts(&self) -> impl Iterator<Item = Part> {
+        let shown = self.shown.parts().map(|(_, (), shown)| Part::Shown(shown));
+        let viewed = self.viewed.parts().map(|(_, (), viewed)| Part::Viewed(viewed));
+        shown.chain(viewed).chain(self.sold.parts().map(|(_, (), sold)| Part::Sold(sold)))
     }
 }
 

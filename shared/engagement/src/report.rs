@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Context, Day, ListingOrder};
 use vitrine_domain::{CardId, Currency, Error, ProductKey, ProductNo, Result, Subject, keep_best, limits};
@@ -145,27 +145,12 @@ impl Engagement {
         resolve: impl Fn(ProductKey) -> Option<ProductNo>,
     ) -> Report<ProductNo> {
         let counters = || self.days.counters(query.context.key(), query.days());
-        let (mut totals, mut cards, mut keys) = (Counter::default(), Vec::new(), Vec::new());
-        for (subject, counter) in counters() {
-            totals.add(&counter);
-            match subject {
-                Subject::Product(key) => keys.push(key),
-                Subject::Card(card) => cards.push((card, counter)),
-            }
+        // Few shops have a product under several names, so the first pass counts on there being none.
+        let mut rows = Rows::of(counters(), query, &resolve, &HashSet::default());
+        if !rows.repeated.is_empty() {
+            rows = Rows::of(counters(), query, &resolve, &rows.repeated);
         }
-        let numbers: Vec<_> = keys.into_iter().map(resolve).collect();
-        let of_keys = counters().filter(|(subject, _)| matches!(subject, Subject::Product(_)));
-        // A counter is large, so only those are kept that a list could show or be judged by.
-        let (mut best, mut products) = (Vec::new(), Vec::new());
-        join_names(&numbers, of_keys.map(|(_, counter)| counter), |product, counter| {
-            products.extend(
-                (counter.views >= VIEWED_A_LOT || counter.sold.orders > 0).then_some((product, counter)),
-            );
-            best.push((product, counter));
-            if best.len() > 10 * limits::REPORT_ROWS {
-                best = query.best(std::mem::take(&mut best), |counter| query.sort.key(counter));
-            }
-        });
+        let Rows { totals, cards, best, products, .. } = rows;
         Report {
             from: query.from.or(self.days.oldest()),
             to: query.to.or(self.days.newest()),
@@ -188,23 +173,57 @@ impl Engagement {
     }
 }
 
-/// Gives each product once, with the sum of its counters under all its names.
-fn join_names(
-    numbers: &[Option<ProductNo>],
-    counters: impl Iterator<Item = Counter>,
-    mut take: impl FnMut(ProductNo, Counter),
-) {
-    let mut names = vec![0u8; numbers.iter().flatten().max().map_or(0, |last| last.index() + 1)];
-    numbers.iter().flatten().for_each(|no| names[no.index()] = names[no.index()].saturating_add(1));
-    let mut joined: HashMap<ProductNo, Counter> = HashMap::default();
-    for (product, counter) in numbers.iter().zip(counters).filter_map(|(no, counter)| Some(((*no)?, counter)))
-    {
-        match names[product.index()] {
-            1 => take(product, counter),
-            _ => joined.entry(product).or_default().add(&counter),
+/// A counter is large, so only those are kept that a list could show or be judged by.
+#[derive(Default)]
+struct Rows {
+    totals: Counter,
+    cards: Vec<(CardId, Counter)>,
+    best: Vec<(ProductNo, Counter)>,
+    products: Vec<(ProductNo, Counter)>,
+    /// The products that came under several names, and were not joined.
+    repeated: HashSet<ProductNo>,
+}
+
+impl Rows {
+    fn of(
+        counters: impl Iterator<Item = (Subject, Counter)>,
+        query: &Query,
+        resolve: impl Fn(ProductKey) -> Option<ProductNo>,
+        to_join: &HashSet<ProductNo>,
+    ) -> Self {
+        let (mut rows, mut seen) = (Self::default(), Vec::new());
+        let mut joined: HashMap<ProductNo, Counter> = HashMap::default();
+        for (subject, counter) in counters {
+            rows.totals.add(&counter);
+            match subject {
+                Subject::Card(card) => rows.cards.push((card, counter)),
+                Subject::Product(key) => match resolve(key) {
+                    Some(product) if to_join.contains(&product) => {
+                        joined.entry(product).or_default().add(&counter)
+                    }
+                    Some(product) => {
+                        seen.resize(seen.len().max(product.index() + 1), false);
+                        rows.repeated
+                            .extend(std::mem::replace(&mut seen[product.index()], true).then_some(product));
+                        rows.take(product, counter, query);
+                    }
+                    None => {}
+                },
+            }
+        }
+        joined.into_iter().for_each(|(product, counter)| rows.take(product, counter, query));
+        rows
+    }
+
+    fn take(&mut self, product: ProductNo, counter: Counter, query: &Query) {
+        if counter.views >= VIEWED_A_LOT || counter.sold.orders > 0 {
+            self.products.push((product, counter));
+        }
+        self.best.push((product, counter));
+        if self.best.len() > 10 * limits::REPORT_ROWS {
+            self.best = query.best(std::mem::take(&mut self.best), |counter| query.sort.key(counter));
         }
     }
-    joined.into_iter().for_each(|(product, counter)| take(product, counter));
 }
 
 /// Twice the product's conversion against `halves` of the listing's, without dividing.
@@ -234,17 +253,33 @@ fn rarely_shown<P: Copy>(products: &[(P, Counter)], totals: &Counter) -> Vec<(P,
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::engagement::Sold;
+    use vitrine_domain::Time;
+    use vitrine_domain::engagement::{Deed, Sold, Tallies, Tally};
+    use vitrine_domain::event::Origin;
 
     use super::*;
 
     #[test]
     fn a_product_with_two_names_is_one_row() {
-        let numbers = [Some(3), None, Some(0), Some(3)].map(|no| no.map(ProductNo));
-        let counters = [1, 2, 4, 8].map(|views| Counter { views, ..Counter::default() });
-        let mut rows = Vec::new();
-        join_names(&numbers, counters.into_iter(), |product, counter| rows.push((product.0, counter.views)));
-        assert_eq!(rows, [(0, 4), (3, 9)]);
+        let mut engagement = Engagement::default();
+        let view = |key| Tally {
+            time: Time(0),
+            day: Day(0),
+            origin: Origin::Import,
+            subject: Subject::Product(ProductKey(key)),
+            vouched: true,
+            context: None,
+            deed: Deed::View,
+            ranks: true,
+        };
+        let lines = [0, 1, 2, 2, 3, 3].map(view).into_iter().collect();
+        engagement.add(&Tallies { lines, ..Tallies::default() }, &Settings::default());
+        let query = Query { context: Context::All, from: None, to: None, sort: Sort::Views, limit: 0 };
+        let resolve = |key: ProductKey| [Some(3), None, Some(0), Some(3)][key.0 as usize].map(ProductNo);
+        let report = engagement.report(&query, &Settings::default(), resolve);
+        let rows: Vec<_> =
+            report.products.iter().map(|(product, counter)| (product.0, counter.views)).collect();
+        assert_eq!((rows, report.totals.views), (vec![(3, 3), (0, 2)], 6));
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use tokio::runtime::{Handle, RuntimeFlavor};
+use tokio::sync::Mutex;
 use tokio::task::block_in_place;
 use vitrine_domain::Result;
 
@@ -31,6 +32,21 @@ pub async fn bulk<T: Send + 'static>(
     };
     blocking(move || {
         std::thread::spawn(yielding).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+    .await
+}
+
+/// Like [`bulk`], for work that builds a large value while the last one is in use. Such work takes
+/// turns, so that the process needs room for only one.
+pub async fn rebuild<T: Send + 'static>(
+    size: usize,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    static TURN: Mutex<()> = Mutex::const_new(());
+    let turn = if size < MANY { None } else { Some(TURN.lock().await) };
+    bulk(size, move || {
+        let _turn = turn;
+        work()
     })
     .await
 }

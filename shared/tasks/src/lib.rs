@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use vitrine_domain::{Error, Result};
 
-pub use crate::bulk::{aside, bulk, rest_after};
+pub use crate::bulk::{aside, bulk, rebuild, rest_after};
 pub use crate::pace::{Pace, note_call, paced};
 
 /// The background tasks of one process. If one panics all stop, since a process that serves on

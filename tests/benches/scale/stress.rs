@@ -14,17 +14,19 @@ use crate::target::{Target, send};
 use crate::traffic::Traffic;
 use crate::vitrine::{BINARY, Server};
 
-const QUIET_SECONDS: u64 = 20;
+const QUIET_SECONDS: u64 = 10;
 const OVERLOAD_SECONDS: u64 = 15;
 
 async fn await_pages(server: &Server) -> Result<()> {
     send("POST", format!("{}/v1/pages/await", server.listeners.admin), "{}").await.map(drop)
 }
 
-/// Prints the latencies during `work` against those of the quiet just before it.
+/// Prints the latencies during `work` against those of the quiet before and after it.
 async fn tail(what: &str, pages: &Target, work: impl Future<Output = Result<()>>) -> Result<()> {
-    let quiet = open_loop(pages, RATE, seconds(QUIET_SECONDS)).await?.served;
+    let mut quiet = open_loop(pages, RATE, seconds(QUIET_SECONDS)).await?.served;
     let busy = open_loop(pages, RATE, work).await?;
+    quiet.0.extend(open_loop(pages, RATE, seconds(QUIET_SECONDS)).await?.served.0);
+    quiet.0.sort();
     let ratio = busy.served.percentile(99.0).div_duration_f64(quiet.percentile(99.0));
     let refused = busy.refused.0.len();
     println!("during {what}: {}, {refused} refused; {ratio:.2}x the p99 when quiet: {quiet}", busy.served);
@@ -34,7 +36,7 @@ async fn tail(what: &str, pages: &Target, work: impl Future<Output = Result<()>>
 pub async fn tail_while_farming_and_importing(server: &Server, shop: &Shop) -> Result<()> {
     let (admin, pages) = (&server.listeners.admin, over_grpc(&server.listeners.storefront, shop));
     let harvests = async {
-        for _ in 0..3 {
+        for _ in 0..2 {
             let row = json!({"id": "edited", "title": format!("Edited {}", rand::random::<u32>())});
             send("POST", format!("{admin}/v1/products"), json!({"products": [row]}).to_string()).await?;
             await_pages(server).await?;
@@ -92,7 +94,10 @@ pub async fn overload(server: &Server, shop: &Shop) -> Result<()> {
     let (ours, load) = (server.process.pid(), Pid(std::process::id()));
     let cores = (ours.pin("0")?, load.pin("1")?);
     let pages = over_grpc(&server.listeners.storefront, shop);
-    let peak = closed_loop(&pages, &[ours], 2 * ROUND).await?.rate();
+    let mut peak = 0f64;
+    for _ in 0..3 {
+        peak = peak.max(closed_loop(&pages, &[ours], ROUND).await?.rate());
+    }
     let pages = pages.over_connections(32);
     let started = std::time::Instant::now();
     let flood = open_loop(&pages, 3.0 * peak, seconds(OVERLOAD_SECONDS)).await?;

@@ -89,6 +89,7 @@ pub async fn serve(
     let tasks = Tasks::default();
     let metrics = vitrine_telemetry::start_metrics(&tasks)?;
     let node = Node::start(config, tasks).await?;
+    stop_taking_huge_pages();
     let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
     tracing::info!(%storefront, %admin, "listening");
     let ((readiness, ready), shutdown) = (watch::channel(false), CancellationToken::new());
@@ -119,6 +120,15 @@ pub async fn serve(
     outcome?;
     node.stop().await;
     Ok(())
+}
+
+/// They suit the catalogue and the counts, which are loaded by now and stay. What is rebuilt leaves
+/// holes, which the kernel would fill with memory, and clearing each new one holds up pages.
+pub fn stop_taking_huge_pages() {
+    #[cfg(target_os = "linux")]
+    if let Err(error) = rustix::thread::disable_transparent_huge_pages(true) {
+        tracing::debug!(%error, "cannot turn huge pages off");
+    }
 }
 
 /// Gives load balancers time to notice that the server is not ready, and only then stops its listeners.
