@@ -125,7 +125,8 @@ for (const [name, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE }
 test("a hostile product stays harmless text on the home page, in a landing list and in the CSV export", async (t) => {
   const script = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>";
   const link = "javascript:window.ran = true";
-  const products = [script, "=1+1", "Plain", "Plainer"].map((title, n) => ({
+  // Twice each, since any one of them may become the picture on the collection's card.
+  const products = [script, "=1+1", script, "=1+1"].map((title, n) => ({
     id: `hostile-${n}`,
     title,
     brand: script,
@@ -146,7 +147,7 @@ test("a hostile product stays harmless text on the home page, in a landing list 
   await page.context().addCookies([{ name: "vitrine_visitor", value: "curious", url: vitrine.storefront.url }]);
   for (const path of ["/", cards.find(({ title }) => title === script).url]) {
     await page.goto(vitrine.storefront.url + path);
-    for (const title of [script, "=1+1"]) await page.locator("a.product .title").getByText(title, { exact: true }).click();
+    for (const title of [script, "=1+1"]) await page.locator("a.product .title").getByText(title, { exact: true }).first().click();
     assert.equal(await page.locator("[href*='script:' i], [src*='script:' i], [onerror]").count(), 0);
     assert.equal(await page.evaluate(() => window.ran), undefined);
   }
