@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
+use vitrine_tasks::paced_if_aside;
 
 use crate::transport::{Input, json};
 
@@ -66,7 +67,7 @@ impl<M: Batched> Input for Batch<M> {
         limits::at_most(M::FIELD, elements.len(), M::LIMIT)?;
         Ok(Self {
             head: json::parse(&serde_json::to_vec(&fields).map_err(Error::internal)?)?,
-            elements: elements.iter().map(|element| json::parse(element.get().as_bytes())).collect(),
+            elements: paced_if_aside(elements).map(|element| json::parse(element.get().as_bytes())).collect(),
         })
     }
 }
@@ -81,7 +82,7 @@ pub struct Sieve {
 impl Sieve {
     pub fn sift<T>(elements: impl IntoIterator<Item = Result<T>>) -> (Vec<T>, Self) {
         let (mut sound, mut sieve) = (Vec::new(), Self::default());
-        for (index, element) in elements.into_iter().enumerate() {
+        for (index, element) in paced_if_aside(elements).enumerate() {
             match element {
                 Ok(element) => {
                     sound.push(element);

@@ -20,7 +20,6 @@ use tonic::body::Body;
 
 use crate::activity::{Activity, Lapse};
 use crate::listener::Full;
-use crate::overload::Unstarted;
 use crate::tls::Acceptor;
 use crate::{Settings, Socket};
 
@@ -137,12 +136,8 @@ impl<A: Answer> Server<A> {
     ) {
         let activity = Activity::new(self.reply_timeout, self.unsent_bytes.clone());
         let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
-            let (listener, call, unstarted) =
-                (self.listener.clone(), activity.begin_call(), Unstarted::new());
-            async move {
-                drop(unstarted);
-                Ok::<_, Infallible>(call.reply(listener.answer(request.map(Body::new)).await))
-            }
+            let (listener, call) = (self.listener.clone(), activity.begin_call());
+            async move { Ok::<_, Infallible>(call.reply(listener.answer(request.map(Body::new)).await)) }
         });
         let mut connection = pin!(self.http.serve_connection(TokioIo::new(stream), service));
         let lapse = tokio::select! {

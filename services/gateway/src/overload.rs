@@ -1,6 +1,6 @@
 //! Refusing calls while the processors are far behind.
 
-use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use tokio::runtime::Handle;
 use vitrine_domain::{Error, ErrorKind, Result, Time};
@@ -8,26 +8,8 @@ use vitrine_domain::{Error, ErrorKind, Result, Time};
 /// A burst of this many is served. It is about a tenth of a second's pages for one core.
 const MOST_WAITING: usize = 1_024;
 /// Once that has been passed, the queue is kept this short, so that refusals do not wait in it.
-const MOST_WHILE_OVERLOADED: usize = 32;
+const MOST_WHILE_OVERLOADED: usize = 16;
 const OVERLOADED_FOR_MILLIS: i64 = 250;
-
-static UNSTARTED: AtomicUsize = AtomicUsize::new(0);
-
-/// A call that has been read and not started. The runtime does not tell of those in its workers' own queues.
-pub struct Unstarted(());
-
-impl Unstarted {
-    pub fn new() -> Self {
-        UNSTARTED.fetch_add(1, Ordering::Relaxed);
-        Self(())
-    }
-}
-
-impl Drop for Unstarted {
-    fn drop(&mut self) {
-        UNSTARTED.fetch_sub(1, Ordering::Relaxed);
-    }
-}
 
 /// A page never waits once it has started, so a limit on calls in flight would not notice. What
 /// grows is the queue of tasks that have yet to start, and refusing some is what drains it.
@@ -38,8 +20,7 @@ pub struct Overload {
 
 impl Overload {
     pub fn check(&self) -> Result<()> {
-        let tasks = Handle::current().metrics().global_queue_depth();
-        self.judge(tasks.max(UNSTARTED.load(Ordering::Relaxed)), Time::now)
+        self.judge(Handle::current().metrics().global_queue_depth(), Time::now)
     }
 
     fn judge(&self, waiting: usize, now: impl Fn() -> Time) -> Result<()> {
@@ -75,7 +56,7 @@ mod tests {
     #[test]
     fn the_queue_is_kept_short_only_until_the_overload_has_passed() {
         let overload = Overload::default();
-        let calls = [(0, 1_024), (1, 1_025), (200, 33), (400, 33), (401, 32), (650, 1_024)];
+        let calls = [(0, 1_024), (1, 1_025), (200, 17), (400, 17), (401, 16), (650, 1_024)];
         let served = calls.map(|(millis, waiting)| overload.judge(waiting, || Time(millis)).is_ok());
         assert_eq!(served, [true, false, false, false, true, true]);
     }

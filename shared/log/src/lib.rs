@@ -1,6 +1,7 @@
 //! Durable logs, through which everything that changes passes, and snapshots.
 
 mod bucket;
+mod compaction;
 #[cfg(test)]
 mod contract;
 mod embedded;

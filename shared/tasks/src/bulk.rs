@@ -1,5 +1,6 @@
 //! Long work that must not hold up a page.
 
+use std::cell::Cell;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::time::Duration;
@@ -51,6 +52,21 @@ pub async fn rebuild<T: Send + 'static>(
     .await
 }
 
+thread_local! {
+    pub(crate) static IS_ASIDE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Marks the thread until it is dropped, by a panic too.
+struct Aside {
+    was: bool,
+}
+
+impl Drop for Aside {
+    fn drop(&mut self) {
+        IS_ASIDE.set(self.was);
+    }
+}
+
 /// For work that computes for milliseconds between its waits. Meanwhile another thread takes over
 /// this one's tasks and sockets.
 pub async fn aside<F: Future>(work: F) -> F::Output {
@@ -58,7 +74,11 @@ pub async fn aside<F: Future>(work: F) -> F::Output {
         return work.await;
     }
     let mut work = pin!(work);
-    poll_fn(|context| block_in_place(|| work.as_mut().poll(context))).await
+    poll_fn(|context| {
+        let _mark = Aside { was: IS_ASIDE.replace(true) };
+        block_in_place(|| work.as_mut().poll(context))
+    })
+    .await
 }
 
 /// The pause that keeps repeated work to one part in `parts` of a core. It is bounded, since work
@@ -94,6 +114,13 @@ mod tests {
             wait.recv_timeout(Duration::from_secs(60))
         }));
         assert_eq!(long.await.unwrap(), Ok(()));
+    }
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn only_work_that_is_aside_may_rest() {
+        let may_rest = || crate::Pace::if_aside().is_some();
+        let nested = async { (aside(async { may_rest() }).await, may_rest()) };
+        assert_eq!((may_rest(), aside(nested).await, may_rest()), (false, (true, true), false));
     }
 
     #[tokio::test]

@@ -10,7 +10,7 @@ use tokio_util::task::TaskTracker;
 use vitrine_domain::{Error, Result};
 
 pub use crate::bulk::{aside, bulk, rebuild, rest_after};
-pub use crate::pace::{Pace, note_call, paced};
+pub use crate::pace::{Pace, note_call, paced, paced_if_aside};
 
 /// The background tasks of one process. If one panics all stop, since a process that serves on
 /// without a follower would serve ever staler data.

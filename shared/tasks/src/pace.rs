@@ -39,6 +39,11 @@ impl Default for Pace {
 }
 
 impl Pace {
+    /// For code that short calls share with those that run [`aside`](crate::aside).
+    pub fn if_aside() -> Option<Self> {
+        crate::bulk::IS_ASIDE.get().then(Self::default)
+    }
+
     /// For between small steps, while no such lock is held.
     #[inline]
     pub fn step(&self) {
@@ -62,6 +67,12 @@ impl Pace {
 pub fn paced<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {
     let pace = Pace::default();
     items.into_iter().inspect(move |_| pace.step())
+}
+
+/// The same, with [`Pace::if_aside`].
+pub fn paced_if_aside<I: IntoIterator>(items: I) -> impl Iterator<Item = I::Item> {
+    let pace = Pace::if_aside();
+    items.into_iter().inspect(move |_| pace.iter().for_each(Pace::step))
 }
 
 #[cfg(test)]

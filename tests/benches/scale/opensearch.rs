@@ -1,6 +1,5 @@
 //! The alternative: a search engine with the same collection cards, asked once for each page.
 
-use std::collections::HashMap;
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,10 +9,9 @@ use ::vitrine::node::Node;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use vitrine_api::Deadline;
-use vitrine_api::lookup::{FoundInterest, Lookup};
+use vitrine_domain::ShopId;
 use vitrine_domain::time::HOUR;
 use vitrine_domain::titles::Titles;
-use vitrine_domain::{ShopId, limits};
 use vitrine_tasks::Tasks;
 
 use crate::load::{closed_loop, in_turns, open_loop, seconds};
@@ -41,17 +39,15 @@ pub async fn measure(shop: &Shop, shoppers: Vec<Interests>) -> Result<()> {
     println!("OpenSearch on {} cards:", cards.len());
     let (shoppers, pid) = (Arc::new(shoppers), [server.pid()]);
     let from_columns = json!({"_source": false, "stored_fields": "_none_", "docvalue_fields": SHOWN});
-    let ways =
-        [("interest", &from_columns), ("interest", &json!({"_source": SHOWN})), ("facets", &from_columns)]
-            .map(|(field, fetch)| search(shoppers.clone(), field, fetch.clone()));
+    let ways = [from_columns, json!({"_source": SHOWN})].map(|fetch| search(shoppers.clone(), fetch));
     warm(&ways, &pid).await?;
     let usages = in_turns(ways.each_ref().map(|way| (way, &pid[..]))).await?;
-    let names = ["by interest, from doc values", "by interest, from _source", "by facet, from doc values"];
+    let names = ["from doc values", "from _source"];
     for ((name, way), usage) in names.into_iter().zip(&ways).zip(usages) {
         let hits = serde_json::from_slice::<Value>(&way.typical_reply().await?)?["hits"]["hits"].take();
         let (hits, rate) = (hits.as_array().map_or(0, Vec::len), (usage.rate() / 4.0).round());
         let latencies = open_loop(way, rate, seconds(10)).await?.served;
-        println!("  {name:28} {usage}, {hits} hits; at {rate} a second {latencies}");
+        println!("  {name:15} {usage}, {hits} hits; at {rate} a second {latencies}");
     }
     println!("  {}", server.memory()?);
     Ok(())
@@ -71,30 +67,18 @@ async fn warm(ways: &[Target], server: &[Pid]) -> Result<()> {
     Ok(())
 }
 
-/// Vitrine's own. `interest` has a card's own alone, so that a query has as few matches as it can.
-/// `facets` has that and its parts, so that *Shoes* finds *Red shoes* too.
+/// Vitrine's own. As on its shelf, each is under its own interest alone, so a query has few matches.
 async fn cards(shop: &Shop) -> Result<Vec<Value>> {
     let mut config = Config::default();
     config.storage.data = shop.data();
     let (node, name) = (Node::start(&config, Tasks::default()).await?, ShopId::default());
     let shelf =
         node.services.cards.call("shelf", Deadline::after(HOUR), |cards| cards.shelf(&name, None)).await?;
-    let (shelf, mut facets) = (shelf.unwrap_or_default(), HashMap::new());
-    for ids in Vec::from_iter(shelf.by_interest.keys().copied()).chunks(limits::PAGE_SIZE) {
-        let lookup = Lookup { ids: ids.into(), text: String::new(), limit: 0 };
-        let found = node
-            .services
-            .cards
-            .call("find", Deadline::after(HOUR), |it| it.find_interests(&name, lookup, ""));
-        for FoundInterest { interest, .. } in found.await? {
-            let ids = interest.facets.iter().map(|facet| facet.id()).chain([interest.id]);
-            facets.insert(interest.id, Vec::from_iter(ids.map(|id| id.to_string())));
-        }
-    }
+    let shelf = shelf.unwrap_or_default();
     node.stop().await;
     let document = |card: &vitrine_domain::shelf::CollectionCard| {
         let link = card.link(&shelf.theme_of(card).theme, &Titles::default());
-        json!({"interest": card.interest.to_string(), "facets": facets.get(&card.interest), "performance": card.performance,
+        json!({"interest": card.interest.to_string(), "performance": card.performance,
                "title": link.title, "url": link.url, "products": link.product_count})
     };
     Ok(shelf.cards.iter().map(document).collect())
@@ -102,7 +86,7 @@ async fn cards(shop: &Shop) -> Result<Vec<Value>> {
 
 async fn index(cards: &[Value]) -> Result<()> {
     let column = |kind| json!({"type": kind, "index": false});
-    let properties = json!({"interest": {"type": "keyword"}, "facets": {"type": "keyword"}, "performance": column("float"),
+    let properties = json!({"interest": {"type": "keyword"}, "performance": column("float"),
         "title": column("keyword"), "url": column("keyword"), "products": column("integer")});
     let settings = json!({"number_of_shards": 1, "number_of_replicas": 0, "refresh_interval": -1});
     send(
@@ -123,9 +107,9 @@ async fn index(cards: &[Value]) -> Result<()> {
 }
 
 /// The best 50 by the shopper's ten interests, times performance.
-fn search(shoppers: Arc<Vec<Interests>>, field: &'static str, fetch: Value) -> Target {
+fn search(shoppers: Arc<Vec<Interests>>, fetch: Value) -> Target {
     let query = move |nth: usize| {
-        let liked = |(id, score): &(String, f32)| json!({"constant_score": {"filter": {"term": {field: id}}, "boost": score}});
+        let liked = |(id, score): &(String, f32)| json!({"constant_score": {"filter": {"term": {"interest": id}}, "boost": score}});
         let should: Vec<_> = shoppers[nth % shoppers.len()].iter().map(liked).collect();
         let mut query = fetch.clone();
         (query["size"], query["track_total_hits"]) = (50.into(), false.into());

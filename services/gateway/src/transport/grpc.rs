@@ -3,17 +3,18 @@
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use bytes::BufMut;
+use bytes::{Buf, BufMut};
 use futures::TryStreamExt;
 use futures::stream::BoxStream;
 use http::{HeaderMap, Request, Response};
-use prost::Message;
+use prost::encoding::{DecodeContext, decode_key};
+use prost::{DecodeError, Message};
 use tonic::Status;
 use tonic::body::Body;
-use tonic::codec::{BufferSettings, Codec, EncodeBuf, Encoder};
+use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::server::Grpc;
-use tonic_prost::ProstDecoder;
 use tower::service_fn;
+use vitrine_tasks::Pace;
 
 use super::{Handler, Input, Reply, message_limit};
 use crate::rpc::Call;
@@ -71,14 +72,31 @@ impl<M: Message + Default + 'static> Codec for EncodedReplies<M> {
     type Encode = Vec<u8>;
     type Decode = M;
     type Encoder = Verbatim;
-    type Decoder = ProstDecoder<M>;
+    type Decoder = Self;
 
     fn encoder(&mut self) -> Verbatim {
         Verbatim
     }
 
-    fn decoder(&mut self) -> ProstDecoder<M> {
-        ProstDecoder::new(BufferSettings::default())
+    fn decoder(&mut self) -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<M: Message + Default> Decoder for EncodedReplies<M> {
+    type Item = M;
+    type Error = Status;
+
+    /// Field by field, so that a long call can rest between the elements of its list.
+    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<M>, Status> {
+        let (mut message, pace) = (M::default(), Pace::if_aside());
+        let malformed = |error: DecodeError| Status::internal(error.to_string());
+        while buffer.has_remaining() {
+            let (tag, wire_type) = decode_key(buffer).map_err(malformed)?;
+            message.merge_field(tag, wire_type, buffer, DecodeContext::default()).map_err(malformed)?;
+            pace.iter().for_each(Pace::step);
+        }
+        Ok(Some(message))
     }
 }
 

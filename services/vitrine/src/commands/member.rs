@@ -88,7 +88,7 @@ impl Member<'_> {
         self.listeners.spawn(probing);
 
         let node = self.node.insert(Node::join(config, self.tasks.clone(), &self.tls).await?);
-        super::serve::stop_taking_huge_pages();
+        super::serve::keep_memory_lean();
         if let Some(gateway) = gateway {
             hand_over.cancel();
             let (ready, metrics) = (self.readiness.subscribe(), self.metrics.clone());

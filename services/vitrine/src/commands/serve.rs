@@ -14,6 +14,8 @@ use crate::config::Config;
 use crate::mesh::Role;
 use crate::node::Node;
 
+const PURGE_DELAY_MILLIS: std::ffi::c_long = 100;
+
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
     /// The data folder [default: vitrine-data]
@@ -89,7 +91,7 @@ pub async fn serve(
     let tasks = Tasks::default();
     let metrics = vitrine_telemetry::start_metrics(&tasks)?;
     let node = Node::start(config, tasks).await?;
-    stop_taking_huge_pages();
+    keep_memory_lean();
     let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
     tracing::info!(%storefront, %admin, "listening");
     let ((readiness, ready), shutdown) = (watch::channel(false), CancellationToken::new());
@@ -122,9 +124,11 @@ pub async fn serve(
     Ok(())
 }
 
-/// They suit the catalogue and the counts, which are loaded by now and stay. What is rebuilt leaves
-/// holes, which the kernel would fill with memory, and clearing each new one holds up pages.
-pub fn stop_taking_huge_pages() {
+/// Huge pages suit the catalogue and the counts, which are loaded by now and stay. What is rebuilt leaves
+/// holes, which the kernel would fill with memory, and clearing each new one holds up pages. Those holes
+/// also go back to the system before the next rebuild adds to them.
+pub fn keep_memory_lean() {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_DELAY_MILLIS);
     #[cfg(target_os = "linux")]
     if let Err(error) = rustix::thread::disable_transparent_huge_pages(true) {
         tracing::debug!(%error, "cannot turn huge pages off");
