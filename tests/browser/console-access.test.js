@@ -125,8 +125,12 @@ test("once there are keys, each role signs in to its own screens and shops", asy
   await page.getByRole("alert").getByText("revoked").waitFor();
 
   await signIn(secret);
-  await page.getByRole("link", { name: "Overview" }).click();
-  await page.getByRole("combobox", { name: "Shop" }).selectOption("uk");
+  // In one go, so that the shop is switched before the overview has been drawn.
+  await page.getByRole("combobox", { name: "Shop" }).evaluate((shops) => {
+    document.querySelector("nav a[href$='/overview']").click();
+    shops.value = "uk";
+    shops.dispatchEvent(new Event("input"));
+  });
+  await page.waitForURL(/#\/uk\/overview$/);
   await page.getByText("Next step: add your catalogue").waitFor();
-  assert.ok(page.url().endsWith("#/uk/overview"));
 });

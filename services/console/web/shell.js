@@ -29,12 +29,11 @@ function menu(current) {
   });
 }
 
-/** @param {string} screen */
-function shopSwitch(screen) {
+function shopSwitch() {
   const { shops } = session.caller;
   const bound = {
     get: () => session.shop,
-    set: (/** @type {string} */ shop) => location.assign(`#/${shop}/${screen}`),
+    set: (/** @type {string} */ shop) => location.assign(`#/${shop}/${here().screen}`),
   };
   return (
     shops.length > 1 &&
@@ -110,7 +109,7 @@ export function shell() {
     forgetNames();
     toggle.ariaExpanded = "false";
     document.title = `${screen?.title ?? "Not available"} · Vitrine`;
-    fill(drawer, shopSwitch(place.screen), h("nav", { "aria-label": "Screens" }, menu(place.screen)), account());
+    fill(drawer, shopSwitch(), h("nav", { "aria-label": "Screens" }, menu(place.screen)), account());
     fill(bar, draftBar());
     if (place.shop !== session.shop)
       fill(main, deadEnd("There is no such shop", "It may have been deleted, or your key is for another."));
