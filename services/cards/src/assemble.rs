@@ -8,7 +8,7 @@ use vitrine_catalog::{Entry, InterestNo, Table};
 use vitrine_domain::interest::Interest;
 use vitrine_domain::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
 use vitrine_domain::theme::ThemeKind;
-use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, landing, slots};
+use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, keep_best_unsorted, landing, slots};
 use vitrine_tasks::paced;
 
 use crate::harvest::{Field, Harvest};
@@ -100,8 +100,7 @@ impl Assembly<'_> {
             drafts.push(draft);
             // A large shop has ten times as many as it keeps.
             if drafts.len() > most.saturating_mul(2) {
-                drafts.select_nth_unstable_by(most, order);
-                drafts.truncate(most);
+                keep_best_unsorted(&mut drafts, most, order);
             }
         }
         keep_best(&mut drafts, most, order);

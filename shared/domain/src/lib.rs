@@ -40,5 +40,5 @@ pub mod titles;
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{CardId, InterestId, ProductKey, ProductNo, ShopId, ShopperId, ShopperKey, Subject};
 pub use money::{Amount, Currency};
-pub use select::{keep_best, prefetch, slots};
+pub use select::{keep_best, keep_best_unsorted, prefetch, slots};
 pub use time::Time;

@@ -6,11 +6,15 @@ use crate::ProductNo;
 
 /// Keeps the first `count` items in `order`, sorted.
 pub fn keep_best<T>(items: &mut Vec<T>, count: usize, mut order: impl FnMut(&T, &T) -> Ordering) {
+    keep_best_unsorted(items, count, &mut order);
+    items.sort_unstable_by(order);
+}
+
+pub fn keep_best_unsorted<T>(items: &mut Vec<T>, count: usize, order: impl FnMut(&T, &T) -> Ordering) {
     if items.len() > count {
-        items.select_nth_unstable_by(count, &mut order);
+        items.select_nth_unstable_by(count, order);
         items.truncate(count);
     }
-    items.sort_unstable_by(order);
 }
 
 /// Starts loading a value that will be needed soon, or its first few cache lines.

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use vitrine_domain::{Error, ErrorKind, Result, format};
-use vitrine_tasks::{Backoff, Tasks, aside, blocking, paced, persist};
+use vitrine_tasks::{Backoff, Tasks, aside, blocking, paced_if_aside, persist};
 
 use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
 
@@ -79,16 +79,13 @@ impl Follower {
         metrics::gauge!("vitrine_log_lag_records", "topic" => topic).set(batch.lag as f64);
         let entries = std::mem::take(&mut batch.entries);
         let is_long = entries.iter().map(|entry| entry.payload.len()).sum::<usize>() > LONG_BATCH_BYTES;
-        let records = match is_long {
-            true => aside(self.decode(paced(entries))).await,
-            false => self.decode(entries.into_iter()).await,
-        };
-        (records, batch)
+        let decode = self.decode(entries);
+        (if is_long { aside(decode).await } else { decode.await }, batch)
     }
 
-    async fn decode<T: DeserializeOwned>(&mut self, entries: impl Iterator<Item = Entry>) -> Vec<Decoded<T>> {
-        let (topic, mut records) = (self.topic.name(), Vec::with_capacity(entries.size_hint().0));
-        for entry in entries {
+    async fn decode<T: DeserializeOwned>(&mut self, entries: Vec<Entry>) -> Vec<Decoded<T>> {
+        let (topic, mut records) = (self.topic.name(), Vec::with_capacity(entries.len()));
+        for entry in paced_if_aside(entries) {
             match format::decode(&entry.payload) {
                 Ok(value) => {
                     records.push(Decoded { partition: entry.partition, offset: entry.offset, value })
