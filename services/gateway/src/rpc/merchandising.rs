@@ -58,6 +58,8 @@ pub async fn roll_back(
 ) -> Result<pb::RollBackMerchandisingResponse> {
     let shop = call.shop(&request.shop)?;
     let (_, earlier) = call.directory().merchandising(&shop, Some(request.revision)).await?;
+    let latest = call.directory().latest_edition(&shop).await?;
+    guard_mixcards(&call, &shop, &earlier, &latest.document).await?;
     let note =
         if request.note.is_empty() { format!("Back to revision {}", request.revision) } else { request.note };
     let restore = |latest: &mut Merchandising| {

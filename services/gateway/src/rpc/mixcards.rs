@@ -49,16 +49,24 @@ pub fn guard_margin(call: &Call, coefficients: &Coefficients) -> Result<()> {
     Ok(())
 }
 
+/// Only those who may save a mixcard may replace or delete it.
+async fn guard_saved(call: &Call, shop: &ShopId, slug: &str) -> Result<()> {
+    let saved = ask!(call, ranking.mixcards(shop)).await?;
+    saved.iter().filter(|it| it.slug == slug).try_for_each(|it| guard_margin(call, &it.coefficients))
+}
+
 pub async fn put(call: Call, request: pb::PutMixcardRequest) -> Result<pb::PutMixcardResponse> {
     let shop = call.shop(&request.shop)?;
     let mixcard = read_mixcard(request.mixcard.ok_or_else(|| Error::invalid("mixcard is missing"))?);
     guard_margin(&call, &mixcard.coefficients)?;
+    guard_saved(&call, &shop, &mixcard.slug).await?;
     ask!(call, ranking.put_mixcard(&shop, mixcard)).await?;
     Ok(pb::PutMixcardResponse {})
 }
 
 pub async fn delete(call: Call, request: pb::DeleteMixcardRequest) -> Result<pb::DeleteMixcardResponse> {
     let shop = call.shop(&request.shop)?;
+    guard_saved(&call, &shop, &request.slug).await?;
     ask!(call, ranking.delete_mixcard(&shop, &request.slug)).await?;
     Ok(pb::DeleteMixcardResponse {})
 }
