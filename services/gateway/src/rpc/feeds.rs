@@ -1,5 +1,7 @@
 //! Scheduled feeds and uploads.
 
+mod redact;
+
 use std::mem::take;
 
 use http::{Request, Response};
@@ -7,10 +9,11 @@ use http_body_util::BodyExt;
 use hyper::body::Body as _;
 use tonic::Status;
 use tonic::body::Body;
-use vitrine_api::feeds::FILE_BYTES;
+use vitrine_api::feeds::{FILE_BYTES, FeedStatus};
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 
+use self::redact::redacted;
 use super::{Call, ask};
 use crate::convert::feeds as convert;
 use crate::status;
@@ -21,19 +24,26 @@ const PART_BYTES: usize = 256 << 10;
 pub async fn list(call: Call, request: pb::ListFeedsRequest) -> Result<pb::ListFeedsResponse> {
     let shop = call.shop(&request.shop)?;
     let feeds = ask!(call, feeds.list(&shop)).await?;
-    Ok(pb::ListFeedsResponse { feeds: feeds.into_iter().map(convert::feed).collect() })
+    let written = |status: FeedStatus| {
+        convert::feed(FeedStatus {
+            last_run: status.last_run.map(|run| redacted(run, call.caller)),
+            ..status
+        })
+    };
+    Ok(pb::ListFeedsResponse { feeds: feeds.into_iter().map(written).collect() })
 }
 
 pub async fn runs(call: Call, request: pb::ListFeedRunsRequest) -> Result<pb::ListFeedRunsResponse> {
     let shop = call.shop(&request.shop)?;
     let runs = ask!(call, feeds.runs(&shop, &request.feed, request.limit as usize)).await?;
-    Ok(pb::ListFeedRunsResponse { runs: runs.into_iter().map(convert::run).collect() })
+    let runs = runs.into_iter().map(|run| convert::run(redacted(run, call.caller)));
+    Ok(pb::ListFeedRunsResponse { runs: runs.collect() })
 }
 
 pub async fn run(call: Call, request: pb::RunFeedRequest) -> Result<pb::RunFeedResponse> {
     let shop = call.shop(&request.shop)?;
     let run = ask!(call, feeds.run(&shop, &request.feed, request.all_files)).await?;
-    Ok(pb::RunFeedResponse { run: Some(convert::run(run)) })
+    Ok(pb::RunFeedResponse { run: Some(convert::run(redacted(run, call.caller))) })
 }
 
 pub async fn upload(call: Call, mut request: pb::UploadFileRequest) -> Result<pb::UploadFileResponse> {
@@ -62,6 +72,7 @@ async fn import(call: Call, request: pb::UploadFileRequest, file: Body) -> Resul
         return Err(error);
     }
     let (run, records) = ask!(call, feeds.finish_upload(id)).await?;
+    // The file is the caller's own, so nothing in it is kept from them.
     Ok(pb::UploadFileResponse { run: Some(convert::run(run)), records })
 }
 
