@@ -194,7 +194,8 @@ test("a collection, a banner and a layout are put together, and a campaign shows
   await page.getByText("Campaign: App launch").waitFor();
   await page.getByRole("button", { name: /Free delivery/ }).waitFor();
   await server.admin.post("/v1/pages/await", {});
-  const [banners, gifts] = (await home("?layout=winter-sale&locale=de")).carousels;
+  const preview = await server.admin.post("/v1/home/preview", { page: { layout: "winter-sale", locale: "de" } });
+  const [banners, gifts] = preview.page.carousels;
   assert.deepEqual([banners.cards[0].title, gifts.title], ["Gratis Versand", "Pantry gifts"]);
   assert.ok(gifts.cards.some(({ id }) => id === "sextant"));
 });

@@ -113,7 +113,7 @@ fn pins_and_boosts_reach_the_page_from_anywhere_but_never_pass_a_hide_or_the_sto
     assert_eq!(texts(&saved["warnings"], "/field"), ["rules[9].target.product_id"]);
 
     for visitor in ["", "v1", "v7", "v30"] {
-        let page = shop.page(json!({ "visitorId": visitor, "explain": true }));
+        let page = shop.admin.post("/v1/home", json!({ "visitorId": visitor, "explain": true }));
         let numbers = shown(&page);
         assert_eq!(texts(&rows(&page)[0]["cards"], "/id")[1..3], ["p2999", "p2998"]);
         assert!(rows(&page)[1]["cards"].as_array().unwrap()[..3].iter().all(|card| number(card) % 8 == 3));

@@ -13,6 +13,7 @@ use vitrine_tasks::paced;
 
 use crate::harvest::{Field, Harvest};
 use crate::index::Indexed;
+use crate::merchandise::TagCards;
 use crate::{Settings, articles, polled};
 
 pub const CARD_LEADERS: usize = 16;
@@ -27,6 +28,7 @@ const PLENTY: f32 = 12.0;
 pub struct Assembly<'a> {
     pub field: &'a Field<'a>,
     pub harvests: &'a [Arc<Harvest>],
+    pub tag_cards: &'a TagCards,
     pub settings: &'a Settings,
     pub landing_url: &'a str,
     /// The last shelf, and the catalogue's revision then. Unchanged products are shared with it.
@@ -43,6 +45,10 @@ struct Draft<'a> {
 }
 
 impl Draft<'_> {
+    fn leaders(&self) -> &[ProductNo] {
+        &self.products[..self.products.len().min(CARD_LEADERS)]
+    }
+
     /// What the card is worth to a shopper of whom nothing is known.
     fn worth(&self) -> f32 {
         self.performance * self.audience.sqrt()
@@ -63,11 +69,11 @@ pub fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
 impl Assembly<'_> {
     /// The shelf, and its cards as the index wants them: best first.
     pub fn shelf(&self, version: u64) -> (Shelf, Vec<Indexed>) {
-        let drafts = self.best_drafts();
+        let drafts = self.best(self.drafts_of(|_| true).filter(|draft| self.may_show(draft)));
         let mut order: Vec<usize> = (0..drafts.len()).collect();
         order.sort_by_key(|rank| drafts[*rank].interest);
 
-        let mut shelf = Shelf { version, ..Shelf::default() };
+        let mut shelf = Shelf { version, private_leaders: self.private_leaders(), ..Shelf::default() };
         let mut indexed: Vec<(usize, Indexed)> = Vec::with_capacity(drafts.len());
         for ranks in paced(order.chunk_by(|a, b| drafts[*a].interest == drafts[*b].interest)) {
             let (interest, label) = describe(&self.field.table, drafts[ranks[0]].interest);
@@ -93,10 +99,26 @@ impl Assembly<'_> {
         (shelf, indexed)
     }
 
-    fn best_drafts(&self) -> Vec<Draft<'_>> {
+    fn may_show(&self, draft: &Draft) -> bool {
+        draft.interest.is_none_or(|interest| self.tag_cards.allows(draft.id, interest, &self.field.table))
+    }
+
+    fn private_leaders(&self) -> HashMap<InterestId, Box<[ProductNo]>> {
+        let private = self.drafts_of(|theme| theme == ThemeKind::Range).filter(|draft| !self.may_show(draft));
+        let entry =
+            |draft: Draft| Some((self.field.table.interests.id(draft.interest?), draft.leaders().into()));
+        self.best(private).into_iter().filter_map(entry).collect()
+    }
+
+    fn drafts_of(&self, wanted: fn(ThemeKind) -> bool) -> impl Iterator<Item = Draft<'_>> {
+        let harvests = (0..).zip(self.harvests).filter(move |(_, harvest)| wanted(harvest.theme.kind));
+        paced(harvests.flat_map(|(theme, harvest)| self.drafts(theme, harvest)))
+    }
+
+    fn best<'d>(&self, all: impl Iterator<Item = Draft<'d>>) -> Vec<Draft<'d>> {
         let (mut drafts, most) = (Vec::new(), self.settings.max_cards);
         let order = |a: &Draft, b: &Draft| b.worth().total_cmp(&a.worth()).then(a.id.cmp(&b.id));
-        for draft in paced((0..).zip(self.harvests).flat_map(|(theme, it)| self.drafts(theme, it))) {
+        for draft in all {
             drafts.push(draft);
             // A large shop has ten times as many as it keeps.
             if drafts.len() > most.saturating_mul(2) {
@@ -137,7 +159,7 @@ impl Assembly<'_> {
     }
 
     fn card(&self, draft: &Draft, interest: &Interest, label: Arc<str>) -> CollectionCard {
-        let leaders = &draft.products[..draft.products.len().min(CARD_LEADERS)];
+        let leaders = draft.leaders();
         let slug = &self.harvests[usize::from(draft.theme)].theme.slug;
         CollectionCard {
             id: draft.id,
@@ -163,9 +185,10 @@ impl Assembly<'_> {
         let shelved = |card: &CollectionCard| card.polled_until.map_or(SHELVED_LEADERS, |_| CARD_LEADERS);
         let of_cards = shelf.cards.iter().flat_map(|card| card.leaders.iter().take(shelved(card)));
         let of_themes = self.harvests.iter().flat_map(|harvest| harvest.members.iter().take(THEME_LEADERS));
-        needed.extend(of_cards.chain(of_themes).map(|no| no.index()));
-        let in_stock =
-            |wanted: bool| self.field.by_popularity().filter(move |(no, _)| sellable.contains(*no) == wanted);
+        let of_private = shelf.private_leaders.values().flat_map(|all| all.iter().take(SHELVED_LEADERS));
+        needed.extend(of_cards.chain(of_themes).chain(of_private).map(|no| no.index()));
+        let published = || self.field.by_popularity().filter(|(_, entry)| entry.published);
+        let in_stock = |wanted: bool| published().filter(move |(no, _)| sellable.contains(*no) == wanted);
         let ranked = in_stock(true).chain(in_stock(false)).enumerate();
         for (_, (no, entry)) in
             ranked.filter(|(rank, (no, _))| *rank < self.settings.shelf_products || needed[no.index()])

@@ -49,6 +49,7 @@ pub fn browse(
         }
     });
     let (harvest, interest) = found
+        .filter(|(_, interest)| interest.is_none_or(|no| latest.tag_cards.allows(id, no, table)))
         .filter(|_| !hidden.has_card(id))
         .ok_or_else(|| Error::not_found(format!("there is no collection card {id}")))?;
     let (all, sellable) = (harvest.products(interest), catalog.stock.read());

@@ -180,10 +180,14 @@ impl Draft {
         let bytes = self.resized(old.map_or(0, size_of_variant), size_of_variant(&variant))?;
         let place = place.unwrap_or(self.product.variants.len());
         limits::at_most("the product's list of variants", place + 1, limits::VARIANTS_PER_PRODUCT)?;
-        // A variant that has gone must not hold the product to its old text.
-        if place == 0
-            || row.published && !self.product.variants[..place].iter().any(|variant| variant.published)
-        {
+        // The text is the first published variant's. A draft gives it only while no other variant is on show.
+        let mut others_on_show =
+            self.product.variants.iter().enumerate().filter(|(at, it)| *at != place && it.published);
+        let gives_text = match others_on_show.next() {
+            Some((first, _)) => row.published && place < first,
+            None => row.published || place == 0,
+        };
+        if gives_text {
             limits::at_most(
                 "the list of tags, in bytes,",
                 format::encode(&row.tags).len(),
@@ -338,6 +342,15 @@ pub mod tests {
         set_stock(&catalog, "tee", true, 3);
         assert_eq!(offer(&catalog, "tee").unwrap(), "10");
         assert_eq!(set_stock(&catalog, "hat", true, 4).refused.len(), 1);
+    }
+
+    #[test]
+    fn a_draft_variant_gives_no_text_to_a_product_that_is_on_show() {
+        let catalog = ShopCatalog::default();
+        let draft = CatalogRow { title: "Next season's tee".into(), published: false, ..size("s", "10") };
+        apply(&catalog, upsert(&catalog, vec![draft.clone(), size("xl", "14")], Time(1)));
+        apply(&catalog, upsert(&catalog, vec![draft], Time(2)));
+        assert_eq!(catalog.read().resolve(ProductKey::of("tee")).unwrap().1.title(), "Tee");
     }
 
     #[test]

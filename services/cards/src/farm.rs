@@ -10,13 +10,13 @@ use vitrine_domain::shelf::Shelf;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::theme::Theme;
-use vitrine_domain::{Result, Time};
+use vitrine_domain::{CardId, Result, Time};
 use vitrine_tasks::rest_after;
 
 use crate::assemble::Assembly;
 use crate::harvest::{Crop, Field, Harvest};
 use crate::index::{CardIndex, Indexed};
-use crate::merchandise::crop;
+use crate::merchandise::{TagCards, crop};
 use crate::{Settings, articles, polled};
 
 /// However large the shop, harvests out of turn take at most about one part in this many of a core.
@@ -28,6 +28,7 @@ pub struct Yield {
     pub shelf: Arc<Shelf>,
     pub harvests: Vec<Arc<Harvest>>,
     pub best_first: Vec<Indexed>,
+    pub tag_cards: TagCards,
     /// Built for the first search, since pages do not need it.
     pub index: OnceLock<Result<CardIndex>>,
 }
@@ -57,6 +58,8 @@ pub struct Round<'a> {
     pub catalog: &'a ShopCatalog,
     pub signals: &'a Signals,
     pub collections: &'a [Running<'a>],
+    /// The cards that rules pin or boost.
+    pub promoted: &'a [CardId],
     pub settings: &'a Settings,
     pub shop: &'a ShopSettings,
     pub now: Time,
@@ -90,7 +93,9 @@ impl Farm {
         let all_due = self.is_outdated(basis, round.thorough);
         let kept: Vec<Option<Arc<Harvest>>> =
             themes.iter().map(|theme| self.fresh(theme, round).filter(|_| !all_due)).collect();
-        if let Some(latest) = &self.latest
+        let tag_cards = TagCards::among(round.promoted, &themes, &catalog.table);
+        let reusable = self.latest.clone().filter(|latest| latest.tag_cards == tag_cards);
+        if let Some(latest) = &reusable
             && kept.iter().all(Option::is_some)
             && kept.len() == latest.harvests.len()
         {
@@ -117,13 +122,13 @@ impl Farm {
         };
         let harvests: Vec<_> =
             kept.into_iter().zip(&crops).map(|(kept, crop)| kept.unwrap_or_else(|| reap(crop))).collect();
-        if let Some(latest) = self.latest.as_ref().filter(|latest| !all_due && latest.harvests == harvests) {
-            return latest.clone();
+        if let Some(latest) = reusable.filter(|latest| !all_due && latest.harvests == harvests) {
+            return latest;
         }
         if all_due {
             self.basis = basis;
         }
-        let latest = self.assemble(round, &field, harvests);
+        let latest = self.assemble(round, &field, harvests, tag_cards);
         self.worked = Some((Instant::now(), started.elapsed()));
         metrics::histogram!("vitrine_harvest_seconds").record(started.elapsed());
         self.latest.insert(latest).clone()
@@ -149,19 +154,26 @@ impl Farm {
         (age < round.settings.periods.of(theme.kind)).then(|| harvest.clone())
     }
 
-    fn assemble(&mut self, round: &Round, field: &Field, harvests: Vec<Arc<Harvest>>) -> Arc<Yield> {
+    fn assemble(
+        &mut self,
+        round: &Round,
+        field: &Field,
+        harvests: Vec<Arc<Harvest>>,
+        tag_cards: TagCards,
+    ) -> Arc<Yield> {
         let previous = self.latest.as_ref().map(|latest| (latest.shelf.as_ref(), self.shelved_revision));
         let version = previous.map_or(0, |(shelf, _)| shelf.version + 1).max(round.now.0 as u64);
         let assembly = Assembly {
             field,
             harvests: &harvests,
+            tag_cards: &tag_cards,
             settings: round.settings,
             landing_url: &round.shop.landing_url,
             previous,
         };
         let (shelf, best_first) = assembly.shelf(version);
         self.shelved_revision = field.table.revision;
-        Arc::new(Yield { shelf: Arc::new(shelf), harvests, best_first, index: OnceLock::new() })
+        Arc::new(Yield { shelf: Arc::new(shelf), harvests, best_first, tag_cards, index: OnceLock::new() })
     }
 }
 
@@ -200,6 +212,7 @@ mod tests {
     ) -> Vec<String> {
         let round = Round {
             collections: &Vec::from_iter(edition.running_collections(now)),
+            promoted: &[],
             catalog,
             signals,
             settings: &Settings::default(),

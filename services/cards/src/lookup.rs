@@ -47,7 +47,8 @@ pub fn products(catalog: &ShopCatalog, shelf: &Shelf, lookup: &Lookup<String>) -
     Ok(all.filter_map(|no| found(no, "")).take(limit).collect())
 }
 
-/// `kind` is a [`Facet::kind`], or empty for any interest.
+/// `kind` is a [`Facet::kind`], or empty for any interest. Of private ones only tags are found, and only by
+/// their kind or their ids. Any other may be a cost or a supplier.
 pub fn interests(
     catalog: &ShopCatalog,
     lookup: &Lookup<InterestId>,
@@ -56,7 +57,10 @@ pub fn interests(
     let limit = lookup.check()?;
     let found = |id: InterestId| {
         let table = &catalog.read().table;
-        let no = table.interests.number(id)?;
+        let no = table
+            .interests
+            .number(id)
+            .filter(|no| table.interests.is_public(*no) || table.interests.is_tag(*no))?;
         let (interest, products) = (table.interests.get(no).clone(), table.interests.products(no));
         Some(FoundInterest { interest, label: table.label(no), products })
     };
@@ -73,7 +77,8 @@ pub fn interests(
         let (facets, products) = (&interests.get(no).facets, interests.products(no));
         let is_of_kind = kind.is_empty() || matches!(facets.as_slice(), [only] if only.kind() == kind);
         let text = || interests.get(no).words();
-        if products > 0 && is_of_kind && words.are_in(text) {
+        let may_list = interests.is_public(no) || (!kind.is_empty() && interests.is_tag(no));
+        if products > 0 && is_of_kind && may_list && words.are_in(text) {
             matching.push((Reverse(products), facets.len(), interests.id(no)));
         }
     }

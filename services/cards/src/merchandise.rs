@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use vitrine_api::cards::{Selection, Wanted};
-use vitrine_catalog::{Catalog, Entry, ShopCatalog, Table, tag_id};
+use vitrine_catalog::{Catalog, Entry, InterestNo, ShopCatalog, Table, tag_id};
 use vitrine_domain::merchandising::{Action, Rule, Target, brand_interest, category_interest};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Sellable;
@@ -93,6 +93,26 @@ pub fn knows(latest: &Yield, catalog: &ShopCatalog, targets: &[Target]) -> Vec<b
         }
     };
     targets.iter().map(knows).collect()
+}
+
+/// The cards of private tags that a merchandiser has published, by pinning or boosting them.
+#[derive(PartialEq)]
+pub struct TagCards(Vec<CardId>);
+
+impl TagCards {
+    pub fn among(promoted: &[CardId], themes: &[Theme], Table { interests, .. }: &Table) -> Self {
+        let is_of_a_private_tag = |card: &CardId| {
+            let mut found = themes.iter().filter_map(|it| interests.number(card.interest_under(&it.slug)));
+            found.any(|no| interests.is_tag(no) && !interests.is_public(no))
+        };
+        Self(promoted.iter().copied().filter(is_of_a_private_tag).collect())
+    }
+
+    /// Whether the storefront may have this card, whose interest is `interest`.
+    pub fn allows(&self, card: CardId, interest: InterestNo, Table { interests, .. }: &Table) -> bool {
+        interests.is_on_show(interest)
+            || (self.0.contains(&card) && interests.has_published_products(interest))
+    }
 }
 
 /// What rules keep from one shopper.

@@ -44,7 +44,10 @@ pub fn offer(field: &Field, harvests: &[Arc<Harvest>], shelf: &mut Shelf, best_f
     let mut by_interest = HashMap::default();
     for Found { id, card, leaders } in polled {
         let theme = harvests.iter().position(|harvest| harvest.theme.kind == card.theme);
-        let Some((theme, interest)) = theme.zip(field.table.interests.number(card.interest)) else {
+        // The log may hold a card that was polled while its facet was public.
+        let interests = &field.table.interests;
+        let interest = interests.number(card.interest).filter(|no| interests.is_on_show(*no));
+        let Some((theme, interest)) = theme.zip(interest) else {
             continue;
         };
         let (interest, label) = describe(&field.table, Some(interest));

@@ -146,6 +146,7 @@ impl CardsService {
                 catalog: &catalog,
                 signals: &signals,
                 collections: &Vec::from_iter(edition.running_collections(time.unwrap_or(now))),
+                promoted: &Vec::from_iter(edition.promoted_cards(time.unwrap_or(now))),
                 settings: &settings,
                 shop: &shop_settings,
                 now,
@@ -350,7 +351,7 @@ impl Cards for CardsService {
         let catalog = catalog.read();
         catalog.look_further_ahead(keys.iter().copied());
         let listing = |key: &ProductKey| {
-            let (no, entry) = catalog.resolve(*key)?;
+            let (no, entry) = catalog.resolve(*key).filter(|(_, entry)| entry.published)?;
             Some(catalog.table.listing(no, entry, catalog.table.summary(entry)))
         };
         Ok(keys.iter().map(listing).collect())

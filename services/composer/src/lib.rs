@@ -15,9 +15,10 @@ use foldhash::HashMap;
 use futures::future::join_all;
 use parking_lot::RwLock;
 use serde::Deserialize;
+use vitrine_api::lookup::Lookup;
 use vitrine_api::{Cards, Client, Composer, Deadline, Profiles, Ranking};
 use vitrine_directory::Directory;
-use vitrine_domain::diagnosis::Diagnosis;
+use vitrine_domain::diagnosis::{Diagnosis, Verdict};
 use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
 use vitrine_domain::page::{Leg, Page, PageRequest};
 use vitrine_domain::profile::History;
@@ -262,7 +263,7 @@ impl Composer for ComposerService {
 
     async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis> {
         limits::id("product_id", product_id)?;
-        let request = PageRequest { preview: true, ..request };
+        let request = PageRequest { preview: true, for_staff: true, ..request };
         // Looked up apart from the page, which the question must not change.
         let (keys, deadline) = ([ProductKey::of(product_id)], Deadline::after(MINUTE));
         let found = self.legs.cards.call("listings", deadline, |cards| cards.listings(&request.shop, &keys));
@@ -270,7 +271,17 @@ impl Composer for ComposerService {
         let (diagnosis, degraded) = self
             .with_inputs(&request, |inputs, visit| page::diagnose(inputs, visit, product.as_ref()))
             .await?;
-        Ok(Diagnosis { degraded, ..diagnosis.ok_or_else(no_stock)? })
+        let mut diagnosis = Diagnosis { degraded, ..diagnosis.ok_or_else(no_stock)? };
+        // A page cannot tell an unpublished product from an unknown one, but the catalogue can.
+        if product.is_none() {
+            let lookup = Lookup { text: String::new(), ids: vec![product_id.into()], limit: 0 };
+            let found =
+                self.legs.cards.call("find_products", deadline, |it| it.find_products(&request.shop, lookup));
+            if !found.await?.is_empty() {
+                diagnosis.verdict = Verdict::NotSellable;
+            }
+        }
+        Ok(diagnosis)
     }
 
     async fn preview(&self, request: PreviewRequest) -> Result<Preview> {

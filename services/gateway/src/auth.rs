@@ -32,6 +32,12 @@ impl Caller {
         self.is_any_of(&[Role::Admin, Role::Finance])
     }
 
+    /// Whether an answer may name rules and other parts of the merchandising document. It never may on the
+    /// storefront.
+    pub fn sees_rules(self) -> bool {
+        self.is_any_of(&[Role::Admin, Role::Finance, Role::Merchandiser])
+    }
+
     /// Whether its word on users and prices is taken.
     pub fn speaks_for_shoppers(self) -> bool {
         self.is_any_of(&[Role::Admin, Role::Service])

@@ -77,7 +77,8 @@ fn interests(entries: &[Entry], catalog: &Catalog, now: Time) -> Vec<ScoredInter
     let mut numbers = HashMap::with_capacity(MAX_INTERESTS);
     let products = entries.iter().filter_map(|entry| {
         let (_, product) = catalog.resolve(entry.product)?;
-        let numbered: Vec<_> = table.interests_of(product).map(|no| (table.interests.id(no), no)).collect();
+        let public = table.interests_of(product).filter(|no| table.interests.is_public(*no));
+        let numbered: Vec<_> = public.map(|no| (table.interests.id(no), no)).collect();
         numbers.extend(numbered.iter().copied());
         Some((Strength::of(entry, now), numbered.into_iter().map(|(id, _)| id)))
     });

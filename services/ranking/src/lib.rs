@@ -237,8 +237,13 @@ impl Ranking for RankingService {
         let limit = limits::page_size("limit", limit)?;
         let mut shares: Vec<_> =
             self.current(shop).await?.audience.iter().map(|(id, share)| (*share, *id)).collect();
-        vitrine_domain::keep_best(&mut shares, limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let catalog = self.0.catalogs.of(shop);
+        // The lock is taken for each interest, so that no stock update waits for the whole pass.
+        shares.retain(|(_, id)| {
+            let interests = &catalog.read().table.interests;
+            interests.number(*id).is_some_and(|no| interests.is_on_show(no))
+        });
+        vitrine_domain::keep_best(&mut shares, limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let table = &catalog.read().table;
         let describe = |(share, id)| {
             let no = table.interests.number(id)?;

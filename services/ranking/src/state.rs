@@ -93,7 +93,8 @@ mod tests {
     async fn a_deletion_has_one_outcome_in_whatever_order_partitions_are_read() {
         let folder = tempfile::tempdir().unwrap();
         let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
-        let (catalogs, shop) = (Catalogs::follow(&Tasks::default(), log, Vec::new()), ShopId::default());
+        let (catalogs, shop) =
+            (Catalogs::follow(&Tasks::default(), log, &BTreeMap::new()), ShopId::default());
         let (lines, tallies, preceded_by) = Default::default();
         let fact = Fact {
             kind: EventKind::View,

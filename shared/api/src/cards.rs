@@ -81,7 +81,7 @@ pub trait Cards: Send + Sync {
     /// The shop's stock, which stays current from then on.
     async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>>;
 
-    /// Products beyond the shelf: one answer for each key, in order.
+    /// Products beyond the shelf: one answer for each key, in order. An unpublished product has none.
     async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>>;
 
     /// Returns once the shelf reflects the whole catalogue and ranking's latest snapshot.

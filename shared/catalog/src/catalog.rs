@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
 use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product, Variant};
+use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::stock::Stock;
 use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
 
@@ -40,6 +41,7 @@ pub struct Catalog {
     pages: HashMap<ProductKey, ProductNo>,
     /// Only a collector asks for a feed's product by URL, so a shop with none is spared that memory.
     pub(crate) has_no_collector: bool,
+    pub(crate) facet_settings: FacetSettings,
     /// By variant. Kept apart from products, since compaction may reorder the two.
     stock_updates: HashMap<ProductKey, Observation>,
     priced_at: Time,
@@ -155,6 +157,7 @@ impl Catalog {
                 *self = Self {
                     stock: self.stock.clone(),
                     has_no_collector: self.has_no_collector,
+                    facet_settings: std::mem::take(&mut self.facet_settings),
                     ..Self::default()
                 };
             }
@@ -214,8 +217,13 @@ impl Catalog {
         if !product.variants.is_empty() && (product.collected || !self.has_no_collector) {
             self.pages.extend(page_key(&product.url).zip(Some(no)));
         }
-        let shapes = if product.variants.is_empty() { Shapes::default() } else { Shapes::of(product, price) };
-        let (interests, groups) = self.table.interests.enter(&shapes);
+        let settings = &self.facet_settings;
+        let shapes = if product.variants.is_empty() {
+            Shapes::default()
+        } else {
+            Shapes::of(product, price, settings)
+        };
+        let (interests, groups) = self.table.interests.enter(&shapes, product.is_published(), settings);
         let mut entry = Entry::new(product, (&interests, groups), (price, regular_price), &self.packing);
         entry.revision = revision;
         *self.table.entries.place(no.index()) = Some(entry);
@@ -229,7 +237,7 @@ impl Catalog {
     }
 
     fn withdraw(&mut self, no: ProductNo, entry: &Entry, product: &Product) {
-        self.table.interests.leave(entry.interests());
+        self.table.interests.leave(entry.interests(), entry.published);
         self.table.products -= u32::from(entry.variants > 0);
         self.table.variants -= entry.variants;
         if let Some(page) = page_key(&product.url).filter(|page| self.pages.get(page) == Some(&no)) {

@@ -29,6 +29,8 @@ pub struct Entry {
     pub revision: u64,
     pub variants: u32,
     pub collected: bool,
+    /// Whether any variant is. To the storefront, a product with none does not exist.
+    pub published: bool,
     price: Optional,
     regular_price: Optional,
     published_at: Optional,
@@ -101,6 +103,7 @@ impl Entry {
             revision: 0,
             variants: product.variants.len() as u32,
             collected: product.collected,
+            published: product.is_published(),
             price: Optional::new(price.map(|amount| amount.0)),
             regular_price: Optional::new(regular_price.map(|amount| amount.0)),
             published_at: Optional::new(product.published_at.map(|time| time.0)),

@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 use vitrine_domain::interest::{Facet, PriceBand};
 use vitrine_domain::product::Product;
+use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::{Amount, InterestId};
 
 /// Of tags, of attribute values and of title words.
@@ -10,8 +11,8 @@ const MOST_OF_A_KIND: usize = 8;
 const LONGEST_VALUE: usize = 40;
 const DEEPEST_CATEGORY: usize = 5;
 
-/// An attribute with one of these words in its name is private, or says nothing of taste. It must
-/// not reach a card's title.
+/// A private attribute with one of these words in its name says nothing of taste, and would only add noise
+/// to rankings. This list keeps nothing secret: [`FacetSettings`] decides what is public.
 const UNTELLING_NAMES: &[&str] = &[
     "availability",
     "barcode",
@@ -67,7 +68,7 @@ pub struct Shapes {
 }
 
 impl Shapes {
-    pub fn of(product: &Product, price: Option<Amount>) -> Self {
+    pub fn of(product: &Product, price: Option<Amount>, settings: &FacetSettings) -> Self {
         let mut shapes =
             Self { facets: Vec::with_capacity(16), interests: Vec::with_capacity(24), groups: [None; 2] };
         let levels = product.category.len().min(DEEPEST_CATEGORY);
@@ -80,18 +81,20 @@ impl Shapes {
         if telling(&product.seller) {
             shapes.alone(Facet::Seller(product.seller.clone()));
         }
-        for tag in product.tags.iter().filter(|tag| telling(tag)).take(MOST_OF_A_KIND) {
+        let tags = product.tags.iter().filter(|tag| telling(tag));
+        let (public, private): (Vec<_>, Vec<_>) = tags.partition(|tag| settings.is_public_tag(tag));
+        for tag in public.into_iter().chain(private).take(MOST_OF_A_KIND) {
             shapes.alone(Facet::Tag(tag.clone()));
         }
         let Some(category) = category else {
-            for facet in attributes(product).into_iter().chain(words(&product.title)) {
+            for facet in attributes(product, settings).into_iter().chain(words(&product.title)) {
                 shapes.alone(facet);
             }
             return shapes;
         };
         let band = price.map(|price| shapes.add(Facet::Price(PriceBand::of(price))));
         shapes.interests.extend([brand, band].into_iter().flatten().map(|facet| smallvec![category, facet]));
-        for attribute in attributes(product) {
+        for attribute in attributes(product, settings) {
             let attribute = shapes.add(attribute);
             shapes.interests.push(smallvec![category, attribute]);
             shapes.interests.extend(band.map(|band| smallvec![category, attribute, band]));
@@ -126,16 +129,18 @@ fn telling(value: &str) -> bool {
         && !is_one_of(UNTELLING_VALUES, value)
 }
 
-fn attributes(product: &Product) -> Vec<Facet> {
+/// The public ones come first, so that no number of private columns crowds them out.
+fn attributes(product: &Product, settings: &FacetSettings) -> Vec<Facet> {
     let telling_name =
         |name: &str| !name.split(|c: char| !c.is_alphanumeric()).any(|word| is_one_of(UNTELLING_NAMES, word));
     let published = product.variants.iter().filter(|variant| variant.published);
-    let pairs = published.flat_map(|variant| &variant.attributes);
-    distinct(
-        pairs
-            .filter(|(name, value)| telling(value) && telling_name(name))
-            .map(|(name, value)| Facet::Attribute { name: name.clone(), value: value.clone() }),
-    )
+    let pairs = published.flat_map(|variant| &variant.attributes).filter(|(_, value)| telling(value));
+    let (public, mut private): (Vec<_>, Vec<_>) =
+        pairs.partition(|(name, _)| settings.is_public_attribute(name));
+    private.retain(|(name, _)| telling_name(name));
+    let facet =
+        |(name, value): &(String, String)| Facet::Attribute { name: name.clone(), value: value.clone() };
+    distinct(public.into_iter().chain(private).map(facet))
 }
 
 fn words(title: &str) -> Vec<Facet> {
@@ -168,7 +173,7 @@ mod tests {
     use super::*;
 
     fn described(product: &Product) -> Vec<String> {
-        let shapes = Shapes::of(product, "30".parse().ok());
+        let shapes = Shapes::of(product, "30".parse().ok(), &FacetSettings::default());
         let text = |facets: &Conjunction| {
             facets.iter().map(|i| shapes.facets[*i].value()).collect::<Vec<_>>().join(" + ")
         };
@@ -176,7 +181,7 @@ mod tests {
     }
 
     #[test]
-    fn a_product_has_interests_at_every_level_and_none_from_private_columns() {
+    fn a_product_has_interests_at_every_level_and_none_from_columns_that_say_nothing_of_taste() {
         let attributes = [("colour", "Red"), ("Supplier name", "Acme Wholesale"), ("vegan", "yes")];
         let variant = Variant {
             id: "1".into(),

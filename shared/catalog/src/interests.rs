@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use vitrine_domain::interest::{Facet, Interest, conjunction};
+use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::{Currency, InterestId};
 
 use crate::facets::{Conjunction, Shapes};
@@ -27,14 +28,21 @@ pub struct Interests {
 struct Slot {
     id: InterestId,
     products: u32,
+    published_products: u32,
     fewest_products: u8,
     is_word: bool,
+    is_public: bool,
     interest: Arc<Interest>,
 }
 
 impl Interests {
     /// Counts a product under each of its interests. Returns them, and its category and brand.
-    pub(crate) fn enter(&mut self, shapes: &Shapes) -> (Vec<InterestNo>, [Option<InterestNo>; 2]) {
+    pub(crate) fn enter(
+        &mut self,
+        shapes: &Shapes,
+        is_published: bool,
+        settings: &FacetSettings,
+    ) -> (Vec<InterestNo>, [Option<InterestNo>; 2]) {
         let ids: Vec<InterestId> = shapes.facets.iter().map(Facet::id).collect();
         let number = |facets: &Conjunction| {
             let id = conjunction(facets.iter().map(|index| ids[*index]));
@@ -44,7 +52,7 @@ impl Interests {
                     known.entry(ids[*index]).or_insert_with(|| shapes.facets[*index].clone().into()).clone()
                 };
                 let facets = facets.iter().map(shared).collect();
-                self.create(Interest { id, facets })
+                self.create(Interest { id, facets }, settings)
             })
         };
         let mut numbers: Vec<InterestNo> = shapes.interests.iter().map(number).collect();
@@ -52,15 +60,23 @@ impl Interests {
         let groups = shapes.groups.map(|index| Some(numbers[index?]));
         numbers.sort_unstable();
         numbers.dedup();
-        numbers.iter().for_each(|no| self.slots[*no].products += 1);
+        for no in &numbers {
+            let slot = &mut self.slots[*no];
+            slot.products += 1;
+            slot.published_products += u32::from(is_published);
+        }
         (numbers, groups)
     }
 
-    pub(crate) fn leave(&mut self, numbers: impl Iterator<Item = InterestNo>) {
-        numbers.for_each(|no| self.slots[no].products -= 1);
+    pub(crate) fn leave(&mut self, numbers: impl Iterator<Item = InterestNo>, was_published: bool) {
+        for no in numbers {
+            let slot = &mut self.slots[no];
+            slot.products -= 1;
+            slot.published_products -= u32::from(was_published);
+        }
     }
 
-    fn create(&mut self, interest: Interest) -> InterestNo {
+    fn create(&mut self, interest: Interest, settings: &FacetSettings) -> InterestNo {
         let (fewest_products, is_word) = match interest.facets.iter().map(Arc::as_ref).collect::<Vec<_>>()[..]
         {
             [Facet::Category(levels)] => {
@@ -76,8 +92,10 @@ impl Interests {
         self.slots.push(Some(Slot {
             id,
             products: 0,
+            published_products: 0,
             fewest_products,
             is_word,
+            is_public: interest.facets.iter().all(|facet| settings.is_public(facet)),
             interest: Arc::new(interest),
         }));
         no
@@ -108,6 +126,26 @@ impl Interests {
 
     pub fn products(&self, no: InterestNo) -> u32 {
         self.slots[no].products
+    }
+
+    /// Whether all its facets are. A private interest helps to rank, but is never put into words.
+    #[inline]
+    pub fn is_public(&self, no: InterestNo) -> bool {
+        self.slots[no].is_public
+    }
+
+    /// Whether the storefront may name it. The category or brand of a draft is as secret as the draft.
+    pub fn is_on_show(&self, no: InterestNo) -> bool {
+        self.is_public(no) && self.has_published_products(no)
+    }
+
+    pub fn has_published_products(&self, no: InterestNo) -> bool {
+        self.slots[no].published_products > 0
+    }
+
+    /// Merchandisers make collections of tags, and so can name even a private one.
+    pub fn is_tag(&self, no: InterestNo) -> bool {
+        matches!(self.get(no).facets.as_slice(), [only] if matches!(**only, Facet::Tag(_)))
     }
 
     /// Whether it groups products at all. A word in too many titles tells nothing.

@@ -1,10 +1,12 @@
 //! Every shop's catalogue, following the log.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use parking_lot::RwLock;
+use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_tasks::{Tasks, blocking, paced};
@@ -15,7 +17,7 @@ const SALES_TICK: Duration = Duration::from_secs(1);
 
 struct Shops {
     catalogs: RwLock<HashMap<ShopId, ShopCatalog>>,
-    with_collectors: Vec<ShopId>,
+    configured: BTreeMap<ShopId, ShopSettings>,
 }
 
 #[derive(Clone)]
@@ -25,8 +27,8 @@ pub struct Catalogs {
 }
 
 impl Catalogs {
-    pub fn follow(tasks: &Tasks, log: Arc<dyn Log>, with_collectors: Vec<ShopId>) -> Self {
-        let shops = Arc::new(Shops { catalogs: RwLock::default(), with_collectors });
+    pub fn follow(tasks: &Tasks, log: Arc<dyn Log>, configured: &BTreeMap<ShopId, ShopSettings>) -> Self {
+        let shops = Arc::new(Shops { catalogs: RwLock::default(), configured: configured.clone() });
         let followed = shops.clone();
         let timed = shops.clone();
         tasks.every("starting and ending sales", SALES_TICK, move || timed.clone().advance());
@@ -63,11 +65,18 @@ impl Shops {
             let mut shops = self.catalogs.write();
             // All shops share one log, so a new one is as current as any other.
             let confirmed_at = shops.values().map(|catalog| catalog.read().stock.confirmed_at()).max();
-            let catalog = shops.entry(shop.clone()).or_default();
+            let catalog = shops.entry(shop.clone()).or_insert_with(|| self.empty(shop));
             catalog.read().stock.confirm(confirmed_at.unwrap_or_default());
-            catalog.write().has_no_collector = !self.with_collectors.contains(shop);
             catalog.clone()
         })
+    }
+
+    fn empty(&self, shop: &ShopId) -> ShopCatalog {
+        let settings = self.configured.get(shop).cloned().unwrap_or_default();
+        let catalog = ShopCatalog::default();
+        catalog.write().has_no_collector = settings.collectors.is_empty();
+        catalog.write().facet_settings = settings.facets;
+        catalog
     }
 
     async fn advance(self: Arc<Self>) -> Result<()> {

@@ -66,8 +66,10 @@ impl Table {
     }
 
     pub fn listing(&self, no: ProductNo, entry: &Entry, summary: Arc<ProductSummary>) -> Listing {
+        let (public, private): (SmallVec<[InterestNo; 32]>, _) =
+            self.interests_of(entry).partition(|no| self.interests.is_public(*no));
         let interests: SmallVec<[InterestId; 32]> =
-            self.interests_of(entry).map(|no| self.interests.id(no)).collect();
+            public.iter().chain(&private).map(|no| self.interests.id(*no)).collect();
         // A shop that mostly sells one brand or category is not flooded by it.
         let is_minority = |no: &InterestNo| self.interests.products(*no) * 2 <= self.products;
         let group = |no: Option<InterestNo>| {
@@ -80,6 +82,7 @@ impl Table {
             sketch: Sketch::of(interests.iter().map(|id| id.0)),
             title: Sketch::of_words(summary.title()),
             interests: interests.as_slice().into(),
+            public_interest_count: public.len() as u8,
             summary,
         }
     }

@@ -25,6 +25,9 @@ pub struct PageRequest {
     pub explain: bool,
     /// Events that bring this page's tokens are not counted.
     pub preview: bool,
+    /// The page is for the shop's own people. Its explanations then name rules and other entries of the
+    /// merchandising document, and as a preview it may have the layout of a campaign that is not on.
+    pub for_staff: bool,
     pub layout: String,
     /// Without one, the page is in no experiment.
     pub lot: Option<Lot>,

@@ -120,6 +120,12 @@ pub struct Product {
     pub collected: bool,
 }
 
+impl Product {
+    pub fn is_published(&self) -> bool {
+        self.variants.iter().any(|variant| variant.published)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Translation {
     pub locale: String,

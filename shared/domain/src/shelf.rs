@@ -15,11 +15,20 @@ use crate::theme::{Theme, ThemeKind};
 use crate::titles::Titles;
 use crate::{CardId, InterestId, ProductKey, ProductNo, Time};
 
+/// A stored shelf of any other encoding fails to decode, and so is never served. The first encoding, whose
+/// cards may name private facets, starts with its version, which is too large to be one of these.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub enum Encoding {
+    #[default]
+    Second,
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Shelf {
+    pub encoding: Encoding,
     /// Later snapshots have higher versions.
     pub version: u64,
-    /// Most popular first, and sellable before sold out.
+    /// Most popular first, and sellable before sold out. Unpublished products have none.
     pub listings: Vec<Listing>,
     /// By product number: the index in `listings`, or one past any index.
     pub slots: Vec<u32>,
@@ -28,6 +37,8 @@ pub struct Shelf {
     /// Grouped by interest, and best first within each.
     pub cards: Vec<CollectionCard>,
     pub by_interest: HashMap<InterestId, Range<u32>>,
+    /// The first products of private interests, which have no cards but help to find candidates.
+    pub private_leaders: HashMap<InterestId, Box<[ProductNo]>>,
     /// Indices of the cards that suit the whole audience, best first.
     pub audience_cards: Vec<u32>,
     /// In a shop with a poller: where its cards lie in `cards`, which is after the farmed ones.
@@ -65,6 +76,12 @@ impl Shelf {
         self.cards_of(interest).iter().find(|card| self.theme_of(card).theme.kind == kind)
     }
 
+    /// The most popular products of an interest, whether it is public or private.
+    pub fn leaders(&self, interest: InterestId) -> &[ProductNo] {
+        let of_card = self.card(ThemeKind::Range, interest).map(|card| &card.leaders);
+        of_card.or_else(|| self.private_leaders.get(&interest)).map_or(&[], |leaders| leaders)
+    }
+
     #[inline]
     pub fn theme_of(&self, card: &CollectionCard) -> &ThemeMembers {
         &self.themes[usize::from(card.theme)]
@@ -88,11 +105,18 @@ pub struct Listing {
     pub sketch: Sketch,
     /// Of the words of its title.
     pub title: Sketch,
+    /// The public ones come first.
     pub interests: ThinVec<InterestId>,
+    pub public_interest_count: u8,
     pub summary: Arc<ProductSummary>,
 }
 
 impl Listing {
+    #[inline]
+    pub fn public_interests(&self) -> &[InterestId] {
+        &self.interests[..self.public_interest_count.into()]
+    }
+
     #[inline]
     pub fn prefetch_interests(&self) {
         // Their count lies just before them, so it must not be asked for.
@@ -218,5 +242,26 @@ impl CollectionCard {
         let same_subject =
             if self.label.is_empty() { self.id == other.id } else { self.label == other.label };
         same_products || same_subject
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format;
+
+    #[test]
+    fn a_shelf_of_the_first_encoding_is_not_read() {
+        let version = 1_800_000_000_000;
+        // The first encoding has a version and then lists, each of which is one zero while it is empty.
+        let first = format::encode(&(version, [0_u8; 32]));
+        assert!(format::decode::<Shelf>(&first).is_err());
+        let current = format::encode(&Shelf { version, ..Shelf::default() });
+        assert_eq!(format::decode::<Shelf>(&current).unwrap().version, version);
+    }
+
+    #[test]
+    fn a_listing_is_one_cache_line() {
+        assert_eq!(size_of::<Listing>(), 64);
     }
 }

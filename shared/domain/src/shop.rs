@@ -1,9 +1,12 @@
 //! What each shop can set for itself.
 
+mod facets;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::facets::FacetSettings;
 use crate::collect::CollectorSettings;
 use crate::engagement::Calendar;
 use crate::hosts::FetchSettings;
@@ -21,6 +24,7 @@ pub struct ShopSettings {
     /// An IANA name. It decides where the days of engagement reports end.
     pub time_zone: String,
     pub record_engagement: bool,
+    pub facets: FacetSettings,
     pub fetch: FetchSettings,
     /// Edited title templates, by locale.
     pub titles: BTreeMap<String, Templates>,
@@ -35,6 +39,7 @@ impl Default for ShopSettings {
             locale: "en".into(),
             time_zone: "UTC".into(),
             record_engagement: true,
+            facets: FacetSettings::default(),
             fetch: FetchSettings::default(),
             titles: BTreeMap::new(),
             collectors: BTreeMap::new(),

@@ -1,8 +1,8 @@
 //! The shopper's own products as the shop lists them, and the interests that they show.
 
 use vitrine_domain::affinity::{Affinity, Strength, affinities};
-use vitrine_domain::prefetch;
 use vitrine_domain::shelf::Listing;
+use vitrine_domain::{InterestId, prefetch};
 
 use crate::{Goods, Shopper, Trace};
 
@@ -20,6 +20,8 @@ pub struct Taste<'a> {
     pub latest: Vec<(&'a Trace, &'a Listing)>,
     /// The best first, with scores as shares of the best.
     pub interests: Vec<Affinity>,
+    /// The same of public interests alone, since only they have cards.
+    pub public_interests: Vec<Affinity>,
 }
 
 impl<'a> Taste<'a> {
@@ -32,22 +34,32 @@ impl<'a> Taste<'a> {
         own.iter().take(TELLING_PRODUCTS).for_each(|(_, listing)| listing.prefetch_interests());
         let mut latest: Vec<_> = own.iter().copied().filter(|(trace, _)| trace.looks > 0).collect();
         vitrine_domain::keep_best(&mut latest, LATEST, |a, b| a.0.looks_since.cmp(&b.0.looks_since));
-        let telling = own.iter().take(TELLING_PRODUCTS).map(|(trace, listing)| {
-            // Within one visit, the latest looks say the most.
-            let Strength { recent, historical } = trace.strength;
-            (
-                Strength { recent: recent * (0.2 + trace.attention), historical },
-                listing.interests.iter().copied(),
-            )
-        });
-        let mut interests = affinities(telling, INTERESTS);
-        let best = interests.first().map_or(0.0, |best| best.score).max(f32::MIN_POSITIVE);
-        interests.iter_mut().for_each(|interest| interest.score /= best);
-        Self { shopper, own, latest, interests }
+        let telling = &own[..own.len().min(TELLING_PRODUCTS)];
+        let interests = best_interests(telling, |listing| &listing.interests);
+        let has_private = telling.iter().any(|(_, it)| it.public_interests().len() < it.interests.len());
+        let public_interests =
+            if has_private { best_interests(telling, Listing::public_interests) } else { interests.clone() };
+        Self { shopper, own, latest, interests, public_interests }
     }
 
     /// The products that were bought or put in a cart, the strongest first.
     pub fn chosen(&self) -> impl Iterator<Item = (&'a Trace, &'a Listing)> {
         self.own.iter().copied().filter(|(trace, _)| trace.orders + trace.carts > 0)
     }
+}
+
+fn best_interests(
+    products: &[(&Trace, &Listing)],
+    interests_of: fn(&Listing) -> &[InterestId],
+) -> Vec<Affinity> {
+    let weighed = products.iter().map(|(trace, listing)| {
+        // Within one visit, the latest looks say the most.
+        let Strength { recent, historical } = trace.strength;
+        let strength = Strength { recent: recent * (0.2 + trace.attention), historical };
+        (strength, interests_of(listing).iter().copied())
+    });
+    let mut interests = affinities(weighed, INTERESTS);
+    let best = interests.first().map_or(0.0, |best| best.score).max(f32::MIN_POSITIVE);
+    interests.iter_mut().for_each(|interest| interest.score /= best);
+    interests
 }

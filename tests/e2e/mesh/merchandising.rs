@@ -27,7 +27,7 @@ fn one_of_two_editors_wins_and_every_replica_serves_its_rules_and_experiment() {
     assert!([[200, 409], [409, 200]].contains(&statuses), "{statuses:?}");
     let winner = format!("p19{}", usize::from(statuses[1] == 200));
     let is_pinned = |shop: &crate::harness::Shop| {
-        let page = shop.page(json!({ "explain": true }));
+        let page = shop.admin.post("/v1/home", shop.body(json!({ "explain": true })));
         let mut firsts = page["carousels"].as_array().unwrap().iter().map(|row| &row["cards"][0]);
         firsts.any(|card| card["id"] == winner && card["explanation"]["rules"] == json!(["pin"]))
     };

@@ -44,7 +44,7 @@ pub fn gather<'a>(
     }
     let shelf = inputs.shelf;
     let personal = taste
-        .interests
+        .public_interests
         .iter()
         .flat_map(|liked| shelf.cards_on_offer(liked.interest).iter().map(|card| (card, liked.score)));
     let of_audience = shelf.audience_cards.iter().map(|index| (&shelf.cards[*index as usize], 0.0));
@@ -66,7 +66,8 @@ pub fn gather<'a>(
     } else {
         shelf.audience_cards.len()
     };
-    let mut waiting: Vec<Collection> = scored.by_ref().take(5 * taste.interests.len() + reach).collect();
+    let mut waiting: Vec<Collection> =
+        scored.by_ref().take(5 * taste.public_interests.len() + reach).collect();
 
     let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.slots() + 2);
     // A card that could be a row of its own is used only if there are too few others.

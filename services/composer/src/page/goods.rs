@@ -55,7 +55,7 @@ impl<'a> Goods<'a> for Stocked<'a> {
     }
 
     fn leaders(&self, interest: InterestId) -> &'a [ProductNo] {
-        self.inputs.shelf.card(ThemeKind::Range, interest).map_or(&[], |card| &card.leaders)
+        self.inputs.shelf.leaders(interest)
     }
 
     /// The one check between a product and the page. It guards the pool, from which every cell is

@@ -177,5 +177,12 @@ fn offers<'a>(inputs: &Inputs, taste: &Taste<'a>, subjects: &[&'a CollectionCard
     let of_interest =
         |(mark, card)| Offer { kind: RowKind::Interest, title: Title::Card(card), mark, appeal: 0.95 };
     offers.extend(OF_SUBJECT.into_iter().zip(subjects.iter().copied()).map(of_interest));
+    offers.retain(|it| !matches!(it.title, Title::About(_, anchor) if may_be_unpublished(inputs, anchor)));
     offers
+}
+
+/// Only the next shelf tells whether a product that has just left the stock is sold out or unpublished.
+fn may_be_unpublished(inputs: &Inputs, listing: &Listing) -> bool {
+    !inputs.sellable.contains(listing.no)
+        && inputs.shelf.theme(ThemeKind::Range).is_some_and(|sellable_then| sellable_then.contains(listing))
 }

@@ -10,6 +10,9 @@ use super::Inputs;
 use super::kinds::Title;
 use crate::rules::Ruling;
 
+/// The reason that the public gets, since the ids of rules and the like tell of the shop's plans.
+const FEATURED: &str = "The shop features it";
+
 /// None for a row of anything else.
 pub fn banners<'a>(inputs: &Inputs<'a>, title: Title<'a>) -> Vec<Card> {
     let (Some(ruling), Title::Fixed(row)) = (inputs.rules, title) else { return Vec::new() };
@@ -23,7 +26,13 @@ pub fn banners<'a>(inputs: &Inputs<'a>, title: Title<'a>) -> Vec<Card> {
             text: banner.text.in_locale(ruling.locale).into(),
             published_at: None,
         };
-        let reason = || format!("The layout has the banner {} here", banner.id);
+        let reason = || {
+            if inputs.request.for_staff {
+                format!("The layout has the banner {} here", banner.id)
+            } else {
+                FEATURED.into()
+            }
+        };
         let explanation =
             inputs.request.explain.then(|| Explanation { reason: reason(), ..Explanation::default() });
         Card { face: Face::Content(Arc::new(content)), explanation }
@@ -39,14 +48,24 @@ pub fn explain(
     mut explanation: Explanation,
 ) -> Explanation {
     let Some(ruling) = inputs.rules else { return explanation };
+    let mut chosen_by = None;
     if let Some(Title::Fixed(row)) = title {
         match &row.source {
-            Source::Collection(slug) => explanation.reason = format!("It is in the collection {slug}"),
-            Source::Mixcard(slug) => explanation.reason = format!("It ranks high in the mixcard {slug}"),
+            Source::Collection(slug) => chosen_by = Some(format!("It is in the collection {slug}")),
+            Source::Mixcard(slug) => chosen_by = Some(format!("It ranks high in the mixcard {slug}")),
             _ => {}
         }
     }
     let rules = rules_of(inputs, ruling, listing, card);
+    if !inputs.request.for_staff {
+        let is_promoted =
+            rules.first().is_some_and(|rule| matches!(rule.action, Action::Pin | Action::Boost));
+        if is_promoted || chosen_by.is_some() {
+            explanation.reason = FEATURED.into();
+        }
+        return explanation;
+    }
+    explanation.reason = chosen_by.unwrap_or(explanation.reason);
     if let Some(rule) = rules.first() {
         explanation.reason = match rule.action {
             Action::Pin => format!("The rule {} pins it", rule.id),

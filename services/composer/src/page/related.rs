@@ -58,8 +58,10 @@ fn neighbours(signals: &Signals, given: &[&Listing], list: fn(&ProductSignals) -
 }
 
 fn similar(Inputs { shelf, .. }: &Inputs, given: &[&Listing]) -> Scores {
-    let cards = given.iter().flat_map(|listing| &listing.interests).flat_map(|id| shelf.cards_of(*id));
-    let leaders = cards.flat_map(|card| &card.leaders).filter_map(|no| shelf.listing(*no));
+    let interests = given.iter().flat_map(|listing| &listing.interests);
+    let of_cards = interests.clone().flat_map(|id| shelf.cards_of(*id)).flat_map(|card| &card.leaders);
+    let of_private = interests.filter_map(|id| shelf.private_leaders.get(id)).flatten();
+    let leaders = of_cards.chain(of_private).filter_map(|no| shelf.listing(*no));
     let mut scores = Scores::default();
     for other in leaders.chain(shelf.listings.iter().take(POPULAR)) {
         scores.entry(other.no).or_insert_with(|| given.iter().map(|listing| likeness(listing, other)).sum());

@@ -19,12 +19,12 @@ pub fn look_ahead<'a>(subjects: &[&CollectionCard], listings: impl Iterator<Item
 /// the card that lists its products: its bestsellers, if it has enough.
 pub fn choose<'a>(inputs: &Inputs<'a>, taste: &Taste) -> Vec<&'a CollectionCard> {
     let shelf = inputs.shelf;
-    let cards: Vec<_> = taste.interests.iter().map(|liked| shelf.cards_of(liked.interest)).collect();
+    let cards: Vec<_> = taste.public_interests.iter().map(|liked| shelf.cards_of(liked.interest)).collect();
     cards.iter().copied().flatten().for_each(prefetch);
     cards.into_iter().flatten().for_each(|card| prefetch(&*card.leaders));
     let of_audience = shelf.audience_cards.iter().map(|index| shelf.cards[*index as usize].interest);
     let mut subjects: Vec<&CollectionCard> = Vec::with_capacity(SUBJECTS);
-    for interest in taste.interests.iter().map(|liked| liked.interest).chain(of_audience) {
+    for interest in taste.public_interests.iter().map(|liked| liked.interest).chain(of_audience) {
         let fills = |kind, fewest: usize| {
             shelf
                 .card(kind, interest)

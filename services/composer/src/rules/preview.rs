@@ -25,7 +25,7 @@ impl ComposerService {
     pub(crate) async fn rehearse(&self, request: PreviewRequest) -> Result<Preview> {
         let PreviewRequest { page, time, edition, arm } = request;
         let (page, deadline) =
-            (PageRequest { explain: true, preview: true, ..page }, Deadline::after(MINUTE));
+            (PageRequest { explain: true, preview: true, for_staff: true, ..page }, Deadline::after(MINUTE));
         let shelf = self.shelf_for(&page.shop, &edition, time, deadline).await?;
         let (book, is_complete) = self.rulebook(&page.shop, (edition, shelf.clone()), None, deadline).await?;
         let steps = |inputs: &Inputs, visit: &Visit| Preview {

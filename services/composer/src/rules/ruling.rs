@@ -42,7 +42,9 @@ impl<'a> Ruling<'a> {
         let arm = arm.map(|(experiment, arm)| (&document.experiments[experiment], arm)).or(own);
         let arm = arm.and_then(|(experiment, arm)| Some((experiment, experiment.arms.get(arm)?)));
         let of_arm = arm.and_then(|(_, arm)| find(&document.layouts, &arm.layout));
-        let layout = of_arm.or_else(|| book.edition.layout(&request.layout, now));
+        let may_show =
+            |layout: &&Layout| (request.for_staff && request.preview) || book.edition.is_live(layout, now);
+        let layout = of_arm.or_else(|| book.edition.layout(&request.layout, now).filter(may_show));
         Self { book, now, segment, layout, arm, assignment, locale, pinned: OnceCell::new() }
     }
 

@@ -19,7 +19,7 @@ pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<Page
 pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     let shop = call.shop(&request.shop)?;
     call.prove_user(&shop, &request.user_id, &request.user_token)?;
-    read_page_request(shop, request)
+    Ok(PageRequest { for_staff: call.caller.sees_rules(), ..read_page_request(shop, request)? })
 }
 
 /// Asks for no proof of the user.
@@ -37,6 +37,7 @@ pub fn read_page_request(shop: ShopId, request: pb::ComposeHomeRequest) -> Resul
         locale: request.locale,
         explain: request.explain,
         preview: request.preview,
+        for_staff: false,
     })
 }
 

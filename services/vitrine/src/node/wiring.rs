@@ -51,9 +51,7 @@ impl<'a> Wiring<'a> {
         let (backends, snapshots) = (Backends::open(config, tasks).await?, Backends::snapshots(config)?);
         let directory = backends.directory(config, tasks).await?;
         let holds_catalogs = config.mesh.roles.is_empty() || config.mesh.is_called();
-        let collecting = config.shops.iter().filter(|(_, settings)| !settings.collectors.is_empty());
-        let collecting = collecting.map(|(shop, _)| shop.clone()).collect();
-        let catalogs = holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone(), collecting));
+        let catalogs = holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone(), &config.shops));
         if let Some(catalogs) = &catalogs {
             // Events are stamped, and facts counted, against the whole catalogue.
             persist("reading the catalogue log", || catalogs.catch_up()).await;

@@ -55,8 +55,10 @@ impl Operator {
     /// Must not be cancelled, since it may have tasks to stop.
     async fn count_on(&self, state: State, cut: Option<&Positions>) -> Result<State> {
         let (tasks, log) = (Tasks::default(), &self.stores.log);
-        let catalogs =
-            self.catalogs.clone().unwrap_or_else(|| Catalogs::follow(&tasks, log.clone(), Vec::new()));
+        let catalogs = self
+            .catalogs
+            .clone()
+            .unwrap_or_else(|| Catalogs::follow(&tasks, log.clone(), &Default::default()));
         let counted = async {
             catalogs.catch_up().await?;
             state.count_on(log.as_ref(), &catalogs, cut).await

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Action, Audience, Layout, Merchandising, Rule, Timing, find, or_home, place_of};
+use super::{Action, Audience, HOME, Layout, Merchandising, Rule, Target, Timing, find, or_home, place_of};
 use crate::engagement::{Calendar, Minute};
 use crate::profile::{Entry, VISIT};
 use crate::theme::{Collection, Theme};
-use crate::{InterestId, Time, format};
+use crate::{CardId, InterestId, Time, format};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Window {
@@ -135,6 +135,24 @@ impl Edition {
     pub fn rules_on<'a>(&'a self, now: Time, segment: &Segment) -> impl Iterator<Item = &'a Rule> {
         let all = self.document.rules.iter().zip(&self.rules);
         all.filter(move |(_, condition)| condition.holds(now, segment)).map(|(rule, _)| rule)
+    }
+
+    /// The cards that are pinned or boosted now, for any audience.
+    pub fn promoted_cards(&self, now: Time) -> impl Iterator<Item = CardId> {
+        let all = self.document.rules.iter().zip(&self.rules);
+        all.filter_map(move |(rule, condition)| match (rule.action, &rule.target) {
+            (Action::Pin | Action::Boost, Target::Card(card)) if condition.window.contains(now) => {
+                Some(*card)
+            }
+            _ => None,
+        })
+    }
+
+    /// A layout that campaigns show is live only while one of them is on. The home layout always is.
+    pub fn is_live(&self, layout: &Layout, now: Time) -> bool {
+        let all = self.document.campaigns.iter().zip(&self.campaigns);
+        let mut showing = all.filter(|(campaign, _)| campaign.layout == layout.id).peekable();
+        layout.id == HOME || showing.peek().is_none() || showing.any(|(_, window)| window.contains(now))
     }
 
     /// The layout for a request that names `asked`: a campaign's, or else the one with that id.

@@ -53,7 +53,7 @@ pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> R
     check_restored(log.as_ref()).await?;
     let directory = Directory::open(&tasks, log.clone(), &config.shops).await;
     directory.shop(shop)?;
-    let catalogs = Catalogs::follow(&tasks, log.clone(), Vec::new());
+    let catalogs = Catalogs::follow(&tasks, log.clone(), &config.shops);
     catalogs.catch_up().await?;
     let stored = Arc::new(EmbeddedProfiles::open(&store)?);
     let profiles = ProfileService::start(&tasks, log, stored, directory, catalogs.clone());
