@@ -20,6 +20,7 @@ mod mcp;
 mod mesh;
 mod overview;
 mod platforms;
+mod privacy;
 mod promises;
 mod random_pages;
 mod related;

@@ -23,7 +23,7 @@ fn send(listener: &Listener, method: &str, params: Value) -> (u16, Value) {
 }
 
 /// The tool's answer, or the text of its refusal.
-fn call(listener: &Listener, tool: &str, arguments: Value) -> Result<Value, String> {
+pub fn call(listener: &Listener, tool: &str, arguments: Value) -> Result<Value, String> {
     let (status, mut answer) = send(listener, "tools/call", json!({ "name": tool, "arguments": arguments }));
     assert_eq!(status, 200, "{answer}");
     match answer["result"]["isError"].as_bool() {

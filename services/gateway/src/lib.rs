@@ -28,6 +28,7 @@ mod transport;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::net::TcpListener;
 use tokio::sync::watch;
@@ -53,6 +54,20 @@ use standard::{Health, Probes};
 
 /// Gives the body of `/metrics`.
 pub type RenderMetrics = Arc<dyn Fn() -> String + Send + Sync>;
+
+const TAG_PATH: &str = "/vitrine.js";
+
+/// Every route of the storefront, such as `GET /v1/home` or `POST /vitrine.v1.HomeService/ComposeHome`.
+pub fn storefront_routes() -> Vec<String> {
+    let routes = Routes::storefront(Duration::ZERO).with_platforms();
+    let of_grpc = routes.grpc_paths().map(|path| format!("POST {path}"));
+    routes
+        .json_routes_of(Caller::Public)
+        .into_iter()
+        .chain(of_grpc)
+        .chain([format!("GET {TAG_PATH}")])
+        .collect()
+}
 
 /// Both listeners, bound but not yet answering.
 pub struct Gateway {
@@ -116,7 +131,7 @@ impl Gateway {
                 let standard = health.with_reflection(&routes.services(), settings.call_timeout)?;
                 Ok(Arc::new(Listener { side, routes, standard, backend: backend.clone() }))
             };
-            let extra = extra.route("/vitrine.js", axum::routing::get(tag::script));
+            let extra = extra.route(TAG_PATH, axum::routing::get(tag::script));
             let extra = extra.fallback(async || status::json(&status::no_route()));
             let public = listener(
                 Side::Storefront { cors: Box::new(cors), extra },

@@ -323,6 +323,10 @@ impl Routes {
         routes
     }
 
+    pub fn grpc_paths(&self) -> impl Iterator<Item = &str> {
+        self.grpc.keys().map(String::as_str)
+    }
+
     /// The full names of the gRPC services.
     pub fn services(&self) -> Vec<&str> {
         self.grpc
