@@ -248,3 +248,17 @@ tests:
             exp_annotations:
               summary: "Most of the card poller's polls fail"
               runbook: docs/runbook.md#vitrinepollsfailing
+
+  - interval: 1m
+    input_series:
+      - series: 'vitrine_writes_refused{instance="a:8081"}'
+        values: 0x19 1x40
+    alert_rule_test:
+      - {alertname: VitrineWritesRefused, eval_time: 20m}
+      - alertname: VitrineWritesRefused
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: page, instance: "a:8081"}
+            exp_annotations:
+              summary: "The data folder of a:8081 refuses writes"
+              runbook: docs/runbook.md#vitrinewritesrefused

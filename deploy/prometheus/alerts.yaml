@@ -56,6 +56,14 @@ groups:
           summary: "Over 1% of event batches cannot be stored"
           runbook: docs/runbook.md#vitrineeventsfailing
 
+      - alert: VitrineWritesRefused
+        expr: max by (instance) (vitrine_writes_refused) == 1
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "The data folder of {{ $labels.instance }} refuses writes"
+          runbook: docs/runbook.md#vitrinewritesrefused
+
       - alert: VitrineStockStale
         expr: max by (shop) (vitrine_stock_age_seconds) > 120
         for: 1m

@@ -183,7 +183,7 @@ impl Ingest for IngestService {
         let mut records = Records::new(shop, Time::now(), self.log.partitions(Topic::Events));
         let shopper = self.directory.shopper_key(shop, shopper);
         records.push(shopper, Message::Erase);
-        let appended = self.log.append(Topic::Events, records.finish()).await?;
+        let appended = self.log.append_urgent(Topic::Events, records.finish()).await?;
         self.forget_buyers(shop, Some(shopper)).await?;
         self.log.folded(&appended).await
     }

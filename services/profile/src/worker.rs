@@ -39,7 +39,7 @@ async fn process(
     for round in folded.fact_rounds {
         log.append(Topic::Facts, round).await?;
     }
-    log.append(Topic::Events, folded.transfers).await?;
+    log.append_urgent(Topic::Events, folded.transfers).await?;
     for (shop, profiles) in folded.changed {
         store.save(&shop, profiles).await?;
     }

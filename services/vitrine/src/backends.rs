@@ -58,10 +58,10 @@ impl Backends {
 
     /// A mesh waits for a restore, or for its log to take writes. One process would wait for ever.
     pub async fn directory(&self, config: &Config, tasks: &Tasks) -> Result<Arc<Directory>> {
-        if let Some(store) = &self.store {
+        if self.store.is_some() {
             check_restored(self.log.as_ref()).await?;
             if self.log.head(Topic::Settings).await?.total() == 0 {
-                store.check_writable()?;
+                self.log.check_writable().await?;
             }
         }
         Ok(Directory::open(tasks, self.log.clone(), &config.shops).await)

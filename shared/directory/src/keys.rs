@@ -5,7 +5,7 @@ use std::time::Duration;
 use vitrine_domain::access::{IssuedKey, Key, Role, Scope};
 use vitrine_domain::time::days;
 use vitrine_domain::{Error, Result, Time, limits};
-use vitrine_log::Record;
+use vitrine_log::{Record, Topic};
 
 use crate::Directory;
 use crate::state::{Change, State, StoredKey, key_record};
@@ -74,7 +74,8 @@ impl Directory {
 
     pub async fn revoke_key(&self, id: &str) -> Result<()> {
         self.current().await?.key(id)?;
-        self.progress.write(revocation(id).into()).await
+        let revoked = self.log.append_urgent(Topic::Settings, revocation(id).into()).await?;
+        self.progress.reach(&revoked).await
     }
 }
 

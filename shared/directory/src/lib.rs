@@ -59,6 +59,11 @@ impl Directory {
         self.progress.catch_up().await
     }
 
+    /// Fails if the deployment's logs are known to refuse new data.
+    pub async fn check_writable(&self) -> Result<()> {
+        self.log.check_writable().await
+    }
+
     /// The same for all deployments that hash shoppers alike, as a restored one and its original do.
     pub fn fingerprint(&self) -> [u8; 32] {
         blake3::derive_key("Vitrine deployment fingerprint", &self.secret)

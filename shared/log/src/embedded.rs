@@ -11,7 +11,7 @@ use vitrine_domain::{Error, ErrorKind, Result, Time, format};
 use vitrine_tasks::{blocking, paced};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::{Batch, Entry, Log, POLL, Positions, Reader, Record, Store, Topic, store_error};
+use crate::{Batch, Entry, Log, POLL, Positions, Priority, Reader, Record, Store, Topic, store_error};
 
 const BATCH_BYTES: usize = 1 << 20;
 /// Other writers wait for no more than these.
@@ -70,6 +70,14 @@ impl EmbeddedLog {
         self.0.trim(Topic::Rejects, u64::MAX, cutoff)
     }
 
+    async fn append_as(&self, priority: Priority, topic: Topic, records: Vec<Record>) -> Result<Positions> {
+        if records.is_empty() {
+            return Ok(Positions::default());
+        }
+        let log = self.0.clone();
+        Ok(Positions(vec![blocking(move || log.append(priority, topic, &records)).await?]))
+    }
+
     fn reader(&self, topic: Topic, offset: u64) -> Box<dyn Reader> {
         let durable = self.0.topics[topic as usize].durable.subscribe();
         Box::new(EmbeddedReader { log: self.0.clone(), topic, offset, durable })
@@ -93,11 +101,8 @@ fn offset_at(keyspace: &Keyspace, key: impl AsRef<[u8]>) -> Result<Option<u64>> 
 }
 
 impl Shared {
-    fn append(&self, topic: Topic, records: &[Record]) -> Result<u64> {
-        match topic {
-            Topic::Facts | Topic::Rejects => self.store.room.for_derived_data()?,
-            _ => self.store.room.for_new_data()?,
-        }
+    fn append(&self, priority: Priority, topic: Topic, records: &[Record]) -> Result<u64> {
+        self.store.room.check(priority)?;
         let head = paced(records.chunks(RECORDS_AT_ONCE)).try_fold(0, |_, part| self.write(topic, part))?;
         self.sync(&self.topics[topic as usize], head).map(|()| head)
     }
@@ -197,7 +202,7 @@ impl Shared {
     }
 
     fn trim(&self, topic: Topic, before: u64, arrived_before: Time) -> Result<()> {
-        self.store.room.for_derived_data()?;
+        self.store.room.check(Priority::Urgent)?;
         let records = &self.topics[topic as usize].records;
         let mut start = offset_at(&self.marks, start_mark(topic))?.unwrap_or(0);
         let mut batch = self.store.database.batch();
@@ -221,11 +226,17 @@ impl Log for EmbeddedLog {
     }
 
     async fn append(&self, topic: Topic, records: Vec<Record>) -> Result<Positions> {
-        if records.is_empty() {
-            return Ok(Positions::default());
-        }
-        let log = self.0.clone();
-        Ok(Positions(vec![blocking(move || log.append(topic, &records)).await?]))
+        let is_derived = matches!(topic, Topic::Facts | Topic::Rejects);
+        self.append_as(if is_derived { Priority::Urgent } else { Priority::Normal }, topic, records).await
+    }
+
+    async fn append_urgent(&self, topic: Topic, records: Vec<Record>) -> Result<Positions> {
+        self.append_as(Priority::Urgent, topic, records).await
+    }
+
+    async fn check_writable(&self) -> Result<()> {
+        let store = self.0.store.clone();
+        blocking(move || store.check_writable(Priority::Normal)).await
     }
 
     async fn head(&self, topic: Topic) -> Result<Positions> {
@@ -246,7 +257,7 @@ impl Log for EmbeddedLog {
         while tokio::time::timeout(POLL, folded.wait_for(|offset| *offset >= positions.get(0))).await.is_err()
         {
             let store = self.0.store.clone();
-            blocking(move || store.check_writable()).await?;
+            blocking(move || store.check_writable(Priority::Urgent)).await?;
         }
         Ok(())
     }
@@ -288,7 +299,7 @@ impl Reader for EmbeddedReader {
             return Ok(());
         }
         blocking(move || {
-            log.store.room.for_derived_data()?;
+            log.store.room.check(Priority::Urgent)?;
             log.marks.insert(FOLDED, offset.to_be_bytes()).map_err(store_error)?;
             log.folded.send_replace(offset);
             Ok(())

@@ -28,6 +28,7 @@ pub use folder::{is_data_folder, remove_unfinished_snapshots};
 pub use follow::{Decoded, Follower, Progress, SetAside, follow};
 pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
 pub use rejects::{list_rejects, replay_rejects};
+pub use room::Priority;
 pub use scan::Scan;
 pub use sealed::{seal, unseal};
 pub use snapshots::Snapshots;
@@ -143,6 +144,17 @@ pub trait Log: Send + Sync {
     /// Returns once the records are durable, with the positions after them. Those of one partition
     /// keep their order. After an error, any of them may or may not be in the log.
     async fn append(&self, topic: Topic, records: Vec<Record>) -> Result<Positions>;
+
+    /// Like [`Self::append`], but it may use a disk's reserve. It is for the few writes whose refusal would
+    /// do harm: stock, erasures and revocations.
+    async fn append_urgent(&self, topic: Topic, records: Vec<Record>) -> Result<Positions> {
+        self.append(topic, records).await
+    }
+
+    /// Fails if the log is known to refuse what [`Self::append`] is given.
+    async fn check_writable(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// The positions after the last durable records.
     async fn head(&self, topic: Topic) -> Result<Positions>;

@@ -5,6 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use vitrine_domain::{Error, Result};
 
+/// Urgent writes leave this much for flushes and compaction, or half of a smaller reserve.
+const LAST_BYTES: u64 = 128 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Priority {
+    /// New data, which leaves the whole reserve free.
+    Normal,
+    /// Stock, erasures, revocations and whatever follows from data already taken, which may use the reserve.
+    Urgent,
+}
+
 pub struct Room {
     folder: PathBuf,
     reserve: u64,
@@ -16,8 +27,10 @@ impl Room {
         Self { folder, reserve, is_full: AtomicBool::new(false) }
     }
 
-    /// For data that is not in the store yet.
-    pub fn for_new_data(&self) -> Result<()> {
+    pub fn check(&self, priority: Priority) -> Result<()> {
+        if priority == Priority::Urgent {
+            return self.holds(LAST_BYTES.min(self.reserve / 2));
+        }
         let room = self.holds(self.reserve);
         match (self.is_full.swap(room.is_err(), Ordering::Relaxed), &room) {
             (false, Err(error)) => tracing::error!(%error, "writes are refused"),
@@ -27,11 +40,6 @@ impl Room {
         room
     }
 
-    /// What follows from data already taken may use half of the reserve. The rest is for compaction.
-    pub fn for_derived_data(&self) -> Result<()> {
-        self.holds(self.reserve / 2)
-    }
-
     pub fn for_rewriting(&self, bytes: u64) -> Result<()> {
         self.holds((self.reserve / 2).saturating_add(bytes))
     }
@@ -39,7 +47,7 @@ impl Room {
     fn holds(&self, bytes: u64) -> Result<()> {
         if bytes > 0 && fs4::available_space(&self.folder).is_ok_and(|free| free < bytes) {
             return Err(Error::unavailable(format!(
-                "the data folder's disk is full: writing goes on once {} MiB are free",
+                "the data folder's disk is full: writes are refused until {} MiB are free",
                 bytes.div_ceil(1 << 20)
             )));
         }

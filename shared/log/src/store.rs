@@ -8,7 +8,7 @@ use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistM
 use vitrine_domain::{Error, Result};
 
 use crate::folder::{create, is_data_folder, refusal};
-use crate::room::Room;
+use crate::room::{Priority, Room};
 
 /// The operating system caches the files too, so this need hold little more than their indexes.
 const CACHE_BYTES: u64 = 16 << 20;
@@ -85,9 +85,9 @@ impl Store {
         self.database.persist(PersistMode::SyncAll).map_err(store_error)
     }
 
-    /// Fails if new data would be refused.
-    pub fn check_writable(&self) -> Result<()> {
-        self.room.for_new_data()?;
+    /// Fails if a write of this priority would be refused.
+    pub fn check_writable(&self, priority: Priority) -> Result<()> {
+        self.room.check(priority)?;
         self.database.persist(PersistMode::Buffer).map_err(store_error)
     }
 

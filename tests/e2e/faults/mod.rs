@@ -3,6 +3,7 @@
 mod folders;
 mod full_disk;
 mod kills;
+mod reserve;
 mod snapshots;
 
 /// On free ports, in case a server that should be refused starts.

@@ -81,9 +81,14 @@ async fn serving_health(call: &Call, shop: &ShopId) -> Vec<pb::ServiceHealth> {
         timed("composer", whole_page(&call, shop)),
         timed("profile", ask!(call, profiles.history(shop, &nobody))),
         timed("cards", ask!(call, cards.counts(shop))),
-        timed("ingest", ask!(call, ingest.attribution_token(shop, Context::All, true))),
+        timed("ingest", takes_events(&call, shop)),
     );
     vec![composer.0, profile.0, cards.0, ingest.0]
+}
+
+async fn takes_events(call: &Call, shop: &ShopId) -> Result<()> {
+    call.backend.credentials.directory().check_writable().await?;
+    ask!(call, ingest.attribution_token(shop, Context::All, true)).await.map(drop)
 }
 
 async fn whole_page(call: &Call, shop: &ShopId) -> Result<()> {

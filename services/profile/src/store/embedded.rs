@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use fjall::{Keyspace, PersistMode};
 use vitrine_domain::profile::{History, Profile};
 use vitrine_domain::{Error, Result, ShopId, ShopperKey, format};
-use vitrine_log::{Store, store_error};
+use vitrine_log::{Priority, Store, store_error};
 use vitrine_tasks::blocking;
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
@@ -66,7 +66,7 @@ impl ProfileStore for EmbeddedProfiles {
     async fn save(&self, shop: &ShopId, profiles: Vec<(ShopperKey, Stored)>) -> Result<()> {
         let (Self { store, profiles: keyspace, durability }, shop) = (self.clone(), shop.clone());
         blocking(move || {
-            store.room.for_derived_data()?;
+            store.room.check(Priority::Urgent)?;
             let mut batch = store.database.batch().durability(Some(durability));
             for (shopper, Stored { profile, .. }) in profiles {
                 if is_worth_keeping(&profile) {
