@@ -9,7 +9,7 @@ use crate::interest::Facet;
 
 /// The attributes that shoppers choose by, as [`attribute_key`] writes their names. A name must match
 /// whole, since `supplier colour` and `material cost` are not among them.
-const USUAL_ATTRIBUTES: [&str; 7] = [
+const USUAL_ATTRIBUTES: [&str; 6] = [
     "color colour colors colours colorname colourname colorfamily colourfamily colorpattern basecolor \
      basecolour maincolor maincolour primarycolor primarycolour farbe farben couleur couleurs coloris colores \
      colore colori cor cores kleur kleuren färg farve farge väri kolor barva renk цвет 色 カラー 颜色 顏色 색상",
@@ -17,8 +17,6 @@ const USUAL_ATTRIBUTES: [&str; 7] = [
      materiale tessuto tecido materiaal materiaali materiał materiál malzeme материал 素材 材质 材質 소재",
     "pattern patterns muster motif estampado fantasia motivo padrão estampa patroon mönster mønster kuosi \
      wzór vzor desen узор 柄 图案 圖案 패턴",
-    "gender targetgender geschlecht sexe género genero genere gênero geslacht kön køn kjønn sukupuoli płeć \
-     cinsiyet пол 性別 性别 성별",
     "fit passform coupe vestibilità pasvorm",
     "scent fragrance duft parfum senteur aroma fragancia profumo geur doft zapach 香り",
     "flavor flavour geschmack saveur goût sabor gusto smaak smak",
