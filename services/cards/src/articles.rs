@@ -6,7 +6,7 @@ use std::time::Duration;
 use foldhash::HashMap;
 use tantivy::tokenizer::{TextAnalyzer, TokenizerManager};
 use vitrine_catalog::Catalog;
-use vitrine_domain::articles::{Articles, Fit, top_up};
+use vitrine_domain::articles::{ARTICLE_SLUG, Articles, Fit, top_up};
 use vitrine_domain::collect::{CollectedItem, ItemType};
 use vitrine_domain::interest::Facet;
 use vitrine_domain::page::{Content, ContentKind, is_web_link};
@@ -69,7 +69,7 @@ fn card(item: &CollectedItem) -> Arc<Content> {
     let text = Some(item.field("description")).filter(|text| !text.is_empty());
     Arc::new(Content {
         kind: ContentKind::Article,
-        id: CardId::new("article card", InterestId(ProductKey::of(&item.id).0)),
+        id: CardId::new(ARTICLE_SLUG, InterestId(ProductKey::of(&item.id).0)),
         title: item.field("title").into(),
         url: item.url().into(),
         image_url: item.field("image_url").into(),

@@ -1,5 +1,7 @@
 //! What the engagement counters need of an event: its day, its listing and its positions.
 
+mod cards;
+
 use vitrine_catalog::Catalog;
 use vitrine_directory::Directory;
 use vitrine_directory::attribution::{Opener, Rejection};
@@ -7,6 +9,7 @@ use vitrine_domain::engagement::{Calendar, Cell, Measured, Showing};
 use vitrine_domain::event::{Event, EventKind, Item};
 use vitrine_domain::{Error, ProductKey, Result, ShopId, Subject, Time};
 
+use self::cards::KnownCards;
 use crate::guard::dropped;
 
 pub struct Meter {
@@ -14,6 +17,7 @@ pub struct Meter {
     opener: Opener,
     /// The start of the one that is running.
     experiment: Option<Time>,
+    cards: KnownCards,
 }
 
 impl Meter {
@@ -23,9 +27,11 @@ impl Meter {
         if !settings.record_engagement {
             return Ok(None);
         }
-        let experiment = directory.edition(shop).and_then(|it| it.document.running_experiment()?.started_at);
+        let edition = directory.edition(shop);
+        let experiment = edition.as_ref().and_then(|it| it.document.running_experiment()?.started_at);
         Ok(Some(Self {
             experiment,
+            cards: KnownCards::new(edition),
             calendar: Calendar::of(&settings.time_zone)?,
             opener: directory.opener(shop, now),
         }))
@@ -34,7 +40,8 @@ impl Meter {
     pub fn measure(&self, catalog: &Catalog, event: &Event, time: Time) -> Result<Measured> {
         let showing = self.showing(event)?;
         let has_cells = event.kind.is_exposure() || (event.kind == EventKind::View && showing.is_some());
-        let cells = event.items.iter().filter(|_| has_cells).map(|item| cell(catalog, item, event.kind));
+        let cells =
+            event.items.iter().filter(|_| has_cells).map(|item| cell(catalog, &self.cards, item, event.kind));
         Ok(Measured {
             day: self.calendar.day(time),
             showing,
@@ -62,9 +69,13 @@ impl Meter {
 }
 
 /// A collection card's picture is not an impression of the product on it.
-fn cell(catalog: &Catalog, item: &Item, kind: EventKind) -> Cell {
+fn cell(catalog: &Catalog, cards: &KnownCards, item: &Item, kind: EventKind) -> Cell {
     if let Some(card) = item.card.filter(|_| kind.is_exposure()) {
-        return Cell { subject: Subject::Card(card), position: item.position, listed: false };
+        return Cell {
+            subject: Subject::Card(card),
+            position: item.position,
+            listed: cards.contains(catalog, card),
+        };
     }
     let named = ProductKey::of(&item.product_id);
     let listed = catalog.resolve(named).map(|(_, entry)| entry.key);

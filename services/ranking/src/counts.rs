@@ -1,10 +1,13 @@
 //! What one shop's facts add up to.
 
+mod unlisted;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use vitrine_domain::learned::Learned;
 
+use foldhash::HashSet;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use vitrine_catalog::ShopCatalog;
@@ -15,14 +18,13 @@ use vitrine_domain::{ProductKey, Time, prefetch};
 use vitrine_engagement::{Engagement, TRUSTED_FOR};
 use vitrine_tasks::paced;
 
+use self::unlisted::{ALL_UNLISTED_PRODUCTS, UNLISTED_PRODUCTS};
 use crate::experiments::Experiments;
 use crate::related::{Related, keep_strongest};
 use crate::series::{Series, hour_of};
 
 /// Of relations, rates and habits.
 const HALF_LIFE: Duration = days(90);
-/// Callers without a key can make ranking track this many ids that the catalogue lacks.
-const UNLISTED_PRODUCTS: usize = 100_000;
 /// A line of a large order is related to this many of the lines after it.
 const BASKET_REACH: usize = 24;
 /// What "B, then A" says about "A, then B".
@@ -38,6 +40,9 @@ pub struct Counts {
     /// Places in `products`, by their keys, which are hashes already. It is rebuilt after a load.
     #[serde(skip)]
     index: HashTable<u32>,
+    /// The ids that the catalogue lacked when they came, and that only callers without a key have named.
+    #[serde(skip)]
+    unvouched: HashSet<ProductKey>,
     pub engagement: Engagement,
     pub experiments: Experiments,
     pub revisits: Rate,
@@ -118,10 +123,23 @@ impl Counts {
         self.advance(fact.time);
         let Some(counts_confirmed) = self.admit(fact) else { return };
         let weight = self.weight(fact.time);
+        if self.unvouched.len() >= UNLISTED_PRODUCTS {
+            self.keep_busiest_unlisted(UNLISTED_PRODUCTS / 2, catalog);
+        }
+        // Lists of relations are short, so made-up ids stay out. A shop without a catalogue cannot tell them.
+        let may_relate = |key: ProductKey| {
+            fact.origin.is_trusted() || {
+                let catalog = catalog.read();
+                catalog.table.span() == 0 || catalog.resolve(key).is_some()
+            }
+        };
         let mut bought = Vec::new();
         for line in fact.lines.iter().filter(|line| line.novelty != Novelty::Confirmed || counts_confirmed) {
             let Some(product) = self.track(line.product, fact.origin, catalog) else { continue };
-            self.relate_views(product, &fact.preceded_by, weight);
+            let relates = may_relate(line.product);
+            if relates {
+                self.relate_views(product, &fact.preceded_by, weight, may_relate);
+            }
             let repeat = if matches!(line.novelty, Novelty::Again | Novelty::SameDay) { weight } else { 0.0 };
             match fact.kind {
                 EventKind::View => self.revisits.add(repeat, weight),
@@ -134,7 +152,7 @@ impl Counts {
             }
             if line.novelty != Novelty::SameDay {
                 tracked.series.count(hour_of(fact.time), fact.kind, hour_of(self.now));
-                bought.extend((fact.kind == EventKind::Purchase).then_some(product));
+                bought.extend((fact.kind == EventKind::Purchase && relates).then_some(product));
             }
         }
         self.relate_basket(&bought, weight);
@@ -170,16 +188,17 @@ impl Counts {
     }
 
     fn track(&mut self, key: ProductKey, origin: Origin, catalog: &ShopCatalog) -> Option<u32> {
+        if origin.is_trusted() {
+            self.unvouched.remove(&key);
+        }
         if let Some(place) = self.place(key) {
             return Some(place);
         }
-        if origin == Origin::Public {
-            let catalog = catalog.read();
-            if self.products.len() >= catalog.table.span() + UNLISTED_PRODUCTS
-                && catalog.resolve(key).is_none()
-            {
+        if origin == Origin::Public && catalog.read().resolve(key).is_none() {
+            if self.products.len() >= catalog.read().table.span() + ALL_UNLISTED_PRODUCTS {
                 return None;
             }
+            self.unvouched.insert(key);
         }
         let (series, returns, viewed_next, bought_with) = Default::default();
         self.products.push(Tracked { key, series, returns, viewed_next, bought_with });
@@ -187,8 +206,14 @@ impl Counts {
         Some(self.products.len() as u32 - 1)
     }
 
-    fn relate_views(&mut self, product: u32, preceded_by: &[ProductKey], weight: f32) {
-        for (steps, key) in (1u8..).zip(preceded_by) {
+    fn relate_views(
+        &mut self,
+        product: u32,
+        preceded_by: &[ProductKey],
+        weight: f32,
+        may_relate: impl Fn(ProductKey) -> bool,
+    ) {
+        for (steps, key) in (1u8..).zip(preceded_by).filter(|(_, key)| may_relate(**key)) {
             if let Some(earlier) = self.place(*key) {
                 let weight = weight / (f32::from(steps) * f32::from(steps).sqrt());
                 self.products[earlier as usize].viewed_next.add(product, weight);

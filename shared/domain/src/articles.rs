@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::page::Content;
 use crate::{InterestId, keep_best};
 
+/// What an article card's id is made from, in place of a theme's slug. No slug has a space.
+pub const ARTICLE_SLUG: &str = "article card";
+
 /// An index into [`Articles::cards`], and how well that article suits.
 pub type Fit = (u32, f32);
 

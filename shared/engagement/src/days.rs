@@ -1,22 +1,19 @@
 //! The counters, by day, context and subject.
 
+mod limits;
+
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Slot, Sold, Tally};
 use vitrine_domain::{CardId, ProductKey, Subject};
 
+use self::limits::{CONTEXTS, UNVOUCHED_SUBJECTS};
 use crate::counter::{BANDS, Counter, band};
 use crate::ledger::{Ledger, Packing, Run, Sum};
 use crate::overview::DayTotals;
-
-/// Of each kind, in a day.
-const CONTEXTS: usize = 10_000;
-/// In a day: subjects that only a caller without a key has named, and counters of listings.
-const UNVOUCHED_SUBJECTS: u32 = 100_000;
-const LISTING_COUNTERS: u32 = 2_000_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Days {
@@ -29,8 +26,12 @@ pub struct Days {
 struct Book {
     all: Sheet,
     listings: BTreeMap<ContextKind, BTreeMap<ContextKey, Sheet>>,
+    /// How many have come, whether or not they are still here.
     unvouched_subjects: u32,
     listing_counters: u32,
+    /// The subjects that may have to make room. Those from before a restart stay.
+    #[serde(skip)]
+    unvouched: HashSet<Subject>,
 }
 
 /// A counter in three parts, since most subjects have only one of them on most days.
@@ -103,7 +104,7 @@ impl Sum for Sold {
 }
 
 impl Days {
-    /// False if there is no room for the subject.
+    /// False for an unknown id on a day that has had too many of them. Rankings then leave it out.
     pub fn count(&mut self, tally: &Tally) -> bool {
         let newest = self.newest();
         if newest.is_some_and(|newest| tally.day.0 <= newest.0 - KEPT_DAYS) {
@@ -221,33 +222,21 @@ impl Book {
     }
 
     fn count(&mut self, tally: &Tally) -> bool {
-        if !tally.vouched && !self.all.admit(tally.subject, &mut self.unvouched_subjects, UNVOUCHED_SUBJECTS)
-        {
-            return false;
-        }
+        self.make_room_for_subject(tally);
         self.all.count(tally);
         if let Some(key) = tally.context {
-            let sheets = self.listings.entry(key.kind).or_default();
-            let sheet = sheets.entry(key).or_default();
-            if sheet.admit(tally.subject, &mut self.listing_counters, LISTING_COUNTERS) {
-                sheet.count(tally);
-            }
-            // The longest name goes, rather than the latest, so that all replicas keep the same ones.
-            if sheets.len() > CONTEXTS {
-                sheets.pop_last();
-            }
+            let sheet = self.listings.entry(key.kind).or_default().entry(key).or_default();
+            self.listing_counters += u32::from(!sheet.holds(tally.subject));
+            sheet.count(tally);
+            self.trim_listings(key.kind);
         }
-        true
+        tally.vouched || self.unvouched_subjects as usize <= UNVOUCHED_SUBJECTS
     }
 }
 
 impl Sheet {
-    /// A subject that is new here takes one of the `most` places.
-    fn admit(&mut self, subject: Subject, taken: &mut u32, most: u32) -> bool {
-        let is_known = self.shown.holds(subject) || self.viewed.holds(subject) || self.sold.holds(subject);
-        let has_room = *taken < most;
-        *taken += u32::from(!is_known && has_room);
-        is_known || has_room
+    fn holds(&mut self, subject: Subject) -> bool {
+        self.shown.holds(subject) || self.viewed.holds(subject) || self.sold.holds(subject)
     }
 
     fn count(&mut self, tally: &Tally) {
@@ -271,10 +260,15 @@ impl Sheet {
     }
 
     /// In no order, which saves sorting them.
+    fn parts_by_subject(&self) -> impl Iterator<Item = (Subject, Part)> {
+        let shown = self.shown.parts().map(|(subject, (), shown)| (subject, Part::Shown(shown)));
+        let viewed = self.viewed.parts().map(|(subject, (), viewed)| (subject, Part::Viewed(viewed)));
+        let sold = self.sold.parts().map(|(subject, (), sold)| (subject, Part::Sold(sold)));
+        shown.chain(viewed).chain(sold)
+    }
+
     fn parts(&self) -> impl Iterator<Item = Part> {
-        let shown = self.shown.parts().map(|(_, (), shown)| Part::Shown(shown));
-        let viewed = self.viewed.parts().map(|(_, (), viewed)| Part::Viewed(viewed));
-        shown.chain(viewed).chain(self.sold.parts().map(|(_, (), sold)| Part::Sold(sold)))
+        self.parts_by_subject().map(|(_, part)| part)
     }
 }
 
@@ -285,62 +279,28 @@ mod tests {
 
     use super::*;
 
-    const EVER: RangeInclusive<Day> = Day(0)..=Day(i32::MAX);
-
-    fn view(days: &mut Days, day: i32, product: u64, context: &Context) -> bool {
-        let counted = days.count(&Tally {
+    fn view(days: &mut Days, day: i32, context: &Context) {
+        days.count(&Tally {
             time: Time(0),
             day: Day(day),
             origin: Origin::Public,
-            subject: Subject::Product(ProductKey(product)),
-            vouched: product == 0,
+            subject: Subject::Product(ProductKey(0)),
+            vouched: true,
             context: context.key(),
             deed: Deed::View,
             ranks: true,
         });
         days.name(std::slice::from_ref(context));
-        counted
-    }
-
-    #[test]
-    fn a_flood_of_searches_leaves_the_same_bounded_contexts_in_any_order() {
-        let mut contexts: Vec<_> =
-            (0..CONTEXTS + 500).map(|n| Context::Search(format!("flood {n}"))).collect();
-        contexts.extend([Context::Search("hat".into()), Context::Category("a long category name".into())]);
-        let kept = |contexts: &[Context]| {
-            let mut days = Days::default();
-            assert!(contexts.iter().all(|context| view(&mut days, 1, 0, context)));
-            assert_eq!(days.counters(None, EVER).next().unwrap().1.views, contexts.len() as u64);
-            let mut names: Vec<_> = days.listings(EVER).iter().map(|(name, _)| name.to_string()).collect();
-            names.sort();
-            names
-        };
-        let forward = kept(&contexts);
-        contexts.reverse();
-        assert_eq!(forward, kept(&contexts));
-        assert_eq!(
-            (forward.len(), &*forward[0], &*forward[CONTEXTS]),
-            (CONTEXTS + 1, "c:a long category name", "q:hat")
-        );
-    }
-
-    #[test]
-    fn made_up_ids_take_bounded_room_and_crowd_out_no_product() {
-        let mut days = Days::default();
-        let counted =
-            (1..=u64::from(UNVOUCHED_SUBJECTS) + 9).filter(|id| view(&mut days, 1, *id, &Context::All));
-        assert_eq!(counted.count(), UNVOUCHED_SUBJECTS as usize);
-        assert!(view(&mut days, 1, 0, &Context::All) && view(&mut days, 1, 1, &Context::All));
     }
 
     #[test]
     fn a_day_and_its_search_terms_go_after_90() {
         let mut days = Days::default();
-        view(&mut days, 1, 0, &Context::Search("hat".into()));
-        view(&mut days, 90, 0, &Context::All);
+        view(&mut days, 1, &Context::Search("hat".into()));
+        view(&mut days, 90, &Context::All);
         assert_eq!((days.oldest(), days.names.len()), (Some(Day(1)), 1));
-        view(&mut days, 91, 0, &Context::All);
-        view(&mut days, 1, 0, &Context::Search("late".into()));
+        view(&mut days, 91, &Context::All);
+        view(&mut days, 1, &Context::Search("late".into()));
         assert_eq!((days.oldest(), days.names.len()), (Some(Day(90)), 0));
     }
 }

@@ -120,6 +120,15 @@ impl<C: Column, S: Sum> Ledger<C, S> {
         (self.ids, self.rests) = (ids, rests);
     }
 
+    pub fn remove(&mut self, subjects: &HashSet<Subject>) {
+        let mut rest = Self::default();
+        for (subject, column, part) in self.parts().filter(|(subject, ..)| !subjects.contains(subject)) {
+            rest.add(subject, column, part);
+        }
+        rest.pack(Packing::Whole);
+        *self = rest;
+    }
+
     fn ids(&self) -> &[[u8; 8]] {
         self.ids.as_chunks().0
     }

@@ -1,6 +1,7 @@
 //! What a shop's tallies add up to: counters for reports, and scores for rankings.
 //!
-//! Everything stored is a sum of integers, so the order of the tallies makes no difference.
+//! Everything stored is a sum of integers, so the order of the tallies makes no difference until a
+//! day is full.
 
 mod appeal;
 mod counter;

@@ -34,11 +34,13 @@ pub struct Errand {
     pub stamp: Option<u64>,
     pub reports: u64,
     failures: u8,
+    /// Its place in the order in which errands came.
+    number: u64,
 }
 
 impl Errand {
     pub fn new(url: Url, cause: Cause, stamp: Option<u64>) -> Self {
-        Self { url, cause, stamp, reports: stamp.is_some().into(), failures: 0 }
+        Self { url, cause, stamp, reports: stamp.is_some().into(), failures: 0, number: 0 }
     }
 
     /// Its report has not been looked into, so the same one may come again.
@@ -61,6 +63,7 @@ pub struct Queue {
     /// How many errands are [`Cause::Reported`]. The store's capacity bounds the others.
     reported: usize,
     most_reported: usize,
+    errands_taken_in: u64,
     period: Duration,
     visits: moka::sync::Cache<u64, Visit>,
 }
@@ -73,7 +76,7 @@ impl Queue {
     pub fn new(most_reported: usize, period: Duration) -> Self {
         let visits =
             moka::sync::Cache::builder().max_capacity(REMEMBERED_VISITS).time_to_live(days(2)).build();
-        Self { waiting: HashMap::default(), reported: 0, most_reported, period, visits }
+        Self { waiting: HashMap::default(), reported: 0, most_reported, errands_taken_in: 0, period, visits }
     }
 
     pub fn count(&self) -> usize {
@@ -101,7 +104,12 @@ impl Queue {
 
     pub fn put(&mut self, errand: Errand) {
         let is_reported = |errand: &Errand| usize::from(errand.cause == Cause::Reported);
-        match self.waiting.entry(key(&errand.url)) {
+        let key = key(&errand.url);
+        let is_full = errand.cause == Cause::Reported && self.reported >= self.most_reported;
+        if is_full && !self.waiting.contains_key(&key) {
+            self.keep_most_reported(self.most_reported / 2);
+        }
+        match self.waiting.entry(key) {
             Entry::Occupied(mut known) => {
                 let known = known.get_mut();
                 known.reports += errand.reports;
@@ -112,7 +120,11 @@ impl Queue {
                 }
             }
             Entry::Vacant(_) if errand.cause == Cause::Reported && self.reported >= self.most_reported => {}
-            Entry::Vacant(place) => self.reported += is_reported(place.insert(errand)),
+            Entry::Vacant(place) => {
+                self.errands_taken_in += 1;
+                self.reported +=
+                    is_reported(place.insert(Errand { number: self.errands_taken_in, ..errand }));
+            }
         }
     }
 
@@ -155,6 +167,18 @@ impl Queue {
     pub fn drop_hearsay(&mut self) {
         self.waiting.retain(|_, errand| errand.cause != Cause::Reported || errand.reports > 1);
         self.reported = self.count_of(Cause::Reported);
+    }
+
+    /// Anyone can make up URLs, so those that fill the queue must not keep a busy one out. Among
+    /// equals the earlier stays.
+    fn keep_most_reported(&mut self, count: usize) {
+        let reported = self.waiting.iter().filter(|(_, errand)| errand.cause == Cause::Reported);
+        let mut ranks: Vec<_> =
+            reported.map(|(key, errand)| (Reverse(errand.reports), errand.number, *key)).collect();
+        ranks.sort_unstable();
+        for (.., key) in ranks.into_iter().skip(count) {
+            self.remove(key);
+        }
     }
 
     fn remove(&mut self, key: u64) -> Option<Errand> {
@@ -204,14 +228,15 @@ mod tests {
     }
 
     #[test]
-    fn a_flood_of_new_urls_is_bounded_and_keeps_out_no_item() {
+    fn a_flood_of_new_urls_is_bounded_and_keeps_out_neither_an_item_nor_a_busy_page() {
         let mut queue = Queue::new(10, MINUTE);
-        (0..1_000).chain([5, 5]).for_each(|page| queue.offer(errand(page, Cause::Reported, 1), Time(0)));
+        let pages = (0..501).chain([1_500; 3]).chain(501..999);
+        pages.for_each(|page| queue.offer(errand(page, Cause::Reported, 1), Time(0)));
         queue.offer(errand(2_000, Cause::Changed, 1), Time(0));
         assert_eq!(queue.count(), 11);
         let first: Vec<_> =
             queue.take(2, Time(0)).iter().map(|it| (it.url.path().to_owned(), it.reports)).collect();
-        assert_eq!(first, [("/2000".into(), 1), ("/5".into(), 3)]);
+        assert_eq!(first, [("/2000".into(), 1), ("/1500".into(), 3)]);
         queue.drop_hearsay();
         assert_eq!((queue.count(), queue.reported), (0, 0));
     }

@@ -24,7 +24,7 @@ pub struct Cell {
     pub subject: Subject,
     /// From 1, or 0 if it is not known.
     pub position: u32,
-    /// It is a product that the catalogue has.
+    /// It is a product that the catalogue has, or a card of the shop.
     pub listed: bool,
 }
 

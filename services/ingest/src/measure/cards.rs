@@ -1,0 +1,34 @@
+//! Telling the ids of a shop's cards from made-up ones.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use vitrine_catalog::Catalog;
+use vitrine_domain::articles::ARTICLE_SLUG;
+use vitrine_domain::merchandising::Edition;
+use vitrine_domain::theme::Theme;
+use vitrine_domain::{CardId, InterestId, ProductKey};
+
+/// Ingest holds no shelf, but a card's id can be checked against the theme and interest that it is made of.
+pub struct KnownCards {
+    edition: Option<Arc<Edition>>,
+    banners: OnceCell<Vec<CardId>>,
+}
+
+impl KnownCards {
+    pub fn new(edition: Option<Arc<Edition>>) -> Self {
+        Self { edition, banners: OnceCell::new() }
+    }
+
+    pub fn contains(&self, catalog: &Catalog, card: CardId) -> bool {
+        let documents = || self.edition.iter().map(|edition| &edition.document);
+        let collections = documents().flat_map(|it| &it.collections).map(|it| it.slug.as_str());
+        let themes = Theme::BUILT_IN.into_iter().map(|(_, slug)| slug).chain(collections);
+        let mut interests = themes.map(|slug| card.interest_under(slug));
+        let article = ProductKey(card.interest_under(ARTICLE_SLUG).0);
+        let banners = || documents().flat_map(|it| &it.banners).map(|banner| banner.card_id()).collect();
+        interests.any(|id| id == InterestId::EVERYTHING || catalog.table.interests.number(id).is_some())
+            || catalog.collected.values().any(|store| store.get(article).is_some())
+            || self.banners.get_or_init(banners).contains(&card)
+    }
+}
