@@ -9,7 +9,7 @@ use std::time::Duration;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use vitrine_domain::time::days;
-use vitrine_domain::{ShopId, Time};
+use vitrine_domain::{ShopId, Time, limits};
 
 /// Without this bound, an expiry written in milliseconds would make a token that lasts for ever.
 const LONGEST_LIFE: Duration = days(31);
@@ -24,6 +24,10 @@ impl Verifier {
 
     pub fn verify(&self, user_id: &str, token: &str, now: Time) -> Result<(), &'static str> {
         const MALFORMED: &str = "user_token is not of the form EXPIRY.SIGNATURE";
+        // One token is checked against each event of a batch, so a padded one must fail at once.
+        if token.len() > limits::ID_BYTES {
+            return Err(MALFORMED);
+        }
         let (expiry, signature) = token.split_once('.').ok_or(MALFORMED)?;
         let expires = Time(expiry.parse::<i64>().map_err(|_| MALFORMED)?.saturating_mul(1_000));
         let mut digest = [0; 32];

@@ -32,28 +32,42 @@ pub fn read(body: &Value) -> Result<Vec<Option<Reported>>> {
     for name in ["client_id", "app_instance_id", "user_id", "user_agent"] {
         limits::text(name, &body[name].text(), limits::TEXT_BYTES)?;
     }
-    Ok(events.iter().map(|event| reported(body, event)).collect())
+    let call = Shared {
+        visitor_id: body.first_text(&["client_id", "app_instance_id"]),
+        user_id: body["user_id"].text(),
+        user_agent: body["user_agent"].text(),
+        micros: body["timestamp_micros"].whole(),
+    };
+    Ok(events.iter().map(|event| reported(&call, event)).collect())
 }
 
-fn reported(call: &Value, event: &Value) -> Option<Reported> {
+/// What a call says for all its events. It is read once, since the sender may have padded it.
+struct Shared {
+    visitor_id: String,
+    user_id: String,
+    user_agent: String,
+    micros: Option<i64>,
+}
+
+fn reported(call: &Shared, event: &Value) -> Option<Reported> {
     let (kind, params) = (kind(event["name"].as_str()?)?, &event["params"]);
     let items = params["items"].list().iter().map(|given| item(kind, given)).collect();
-    let micros = [event, params, call].into_iter().find_map(|it| it["timestamp_micros"].whole::<i64>());
+    let micros = [event, params].into_iter().find_map(|it| it["timestamp_micros"].whole()).or(call.micros);
     let order_id = if kind.is_of_an_order() { params[ORDER_ID].text() } else { String::new() };
     // The protocol has no event ids, and a refund that is sent again would take back more.
     let refunded_at = micros.filter(|_| kind == EventKind::Refund);
     let event = Event {
-        user_id: call["user_id"].text().into(),
+        user_id: call.user_id.as_str().into(),
         event_id: refunded_at.map(|micros| format!("{order_id}/{micros}")).unwrap_or_default().into(),
         order_id: order_id.into(),
         time: micros.map(|micros| Time(micros / 1_000)),
         attribution_token: params["attribution_token"].text(),
-        ..Event::new(kind, call.first_text(&["client_id", "app_instance_id"]), items)
+        ..Event::new(kind, call.visitor_id.as_str(), items)
     };
     Some(Reported {
         event,
         user_token: params["user_token"].text(),
-        user_agent: call["user_agent"].text(),
+        user_agent: call.user_agent.clone(),
         currency: params[CURRENCY].text(),
     })
 }

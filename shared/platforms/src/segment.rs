@@ -28,14 +28,17 @@ pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<Reported>
     let messages =
         messages.ok_or_else(|| Error::invalid("the body is neither a message nor a batch of them"))?;
     limits::at_most(BATCH, messages.len(), MESSAGES_PER_CALL)?;
-    // Every message may get a copy of these.
+    // Every message may get a copy of these, so they are cut to size once.
+    let mut shared = Value::Null;
     for name in ["userAgent", "userToken"] {
-        limits::text(name, &body["context"][name].text(), limits::TEXT_BYTES)?;
+        let text = body["context"][name].text();
+        limits::text(name, &text, limits::TEXT_BYTES)?;
+        shared[name] = text.into();
     }
     // As Segment does, but for the call's own time on the way, which would only shuffle events.
     let skew = body["sentAt"].time().map(|sent| now.0 - sent.0);
     let skew = skew.filter(|skew| u128::from(skew.unsigned_abs()) > MINUTE.as_millis()).unwrap_or(0);
-    Ok(messages.iter().map(|message| reported(route, message, &body["context"], skew)).collect())
+    Ok(messages.iter().map(|message| reported(route, message, &shared, skew)).collect())
 }
 
 fn reported(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<Reported> {
