@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
 use vitrine_domain::{Error, Result, Time};
+use vitrine_scratch::Scratch;
 
 use crate::catalog::Feed;
 use crate::currencies::Currencies;
@@ -37,7 +37,7 @@ pub struct Spool {
     content: Content,
     currencies: Currencies,
     report: Report,
-    folder: TempDir,
+    folder: Scratch,
 }
 
 impl Spool {
@@ -45,7 +45,7 @@ impl Spool {
     pub fn read(kind: Kind, files: &[PathBuf], options: &Options, temporary: &Path) -> Result<Self> {
         let schema = Schema::of(kind, options)?;
         let other_columns_are = if kind == Kind::Catalog { "kept as attributes" } else { "not used" };
-        let folder = TempDir::with_prefix_in("vitrine-import-", temporary).map_err(disk_error)?;
+        let folder = Scratch::inside(temporary).map_err(disk_error)?;
         let (mut currencies, mut report) = (Currencies::default(), Report::new(files, other_columns_are));
         let (how, path) = ((&schema, options), folder.path());
         let content = match kind {

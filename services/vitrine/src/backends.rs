@@ -1,6 +1,6 @@
 //! Where a process keeps its logs, snapshots and profiles.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,8 +10,8 @@ use vitrine_directory::restore::check_restored;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_log::{
-    BucketSettings, EmbeddedLog, KafkaLog, Log, Snapshots, Store, Topic, remove_unfinished_snapshots,
-    store_error,
+    BucketSettings, EmbeddedLog, KafkaLog, Log, RequiredSnapshots, Snapshots, Store, Topic,
+    remove_unfinished_snapshots, store_error,
 };
 use vitrine_profile::store::{AerospikeProfiles, EmbeddedProfiles, ProfileStore};
 use vitrine_tasks::{Tasks, persist};
@@ -49,6 +49,7 @@ impl Backends {
         if let Some(kafka) = &config.kafka {
             return Ok(Self { log: Arc::new(KafkaLog::connect(kafka).await?), store: None });
         }
+        check_snapshots(config, &config.storage.data)?;
         let store = open_store(config)?;
         let log = EmbeddedLog::open(store.clone())?;
         remove_unfinished_snapshots(&own_snapshots(config));
@@ -71,6 +72,7 @@ impl Backends {
         match (&config.snapshots.bucket, &config.snapshots.folder) {
             (Some(bucket), _) => Snapshots::in_bucket(bucket),
             (None, Some(folder)) => Snapshots::in_folder(folder),
+            (None, None) if has_own_snapshots(config) => Snapshots::in_data_folder(&config.storage.data),
             (None, None) => Snapshots::in_folder(&own_snapshots(config)),
         }
     }
@@ -95,6 +97,16 @@ impl Backends {
 
 fn open_store(config: &Config) -> Result<Store> {
     Store::with_reserve(&config.storage.data, u64::from(config.storage.reserve_mib) << 20)
+}
+
+/// Whether one process keeps its snapshots in its data folder.
+pub fn has_own_snapshots(config: &Config) -> bool {
+    config.kafka.is_none() && config.snapshots.folder.is_none() && config.snapshots.bucket.is_none()
+}
+
+/// Changes nothing, so it comes before the store is opened.
+pub fn check_snapshots(config: &Config, data: &Path) -> Result<()> {
+    if has_own_snapshots(config) { RequiredSnapshots::of(data).refuse_damage() } else { Ok(()) }
 }
 
 fn own_snapshots(config: &Config) -> PathBuf {

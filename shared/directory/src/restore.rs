@@ -29,6 +29,11 @@ pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
     Ok(backup)
 }
 
+/// Closes the admin listener to callers without a key, as the end of any key does.
+pub async fn require_keys(log: &dyn Log) -> Result<()> {
+    log.append(Topic::Settings, crate::keys::revocation("repair").into()).await.map(drop)
+}
+
 pub async fn check_restored(log: &dyn Log) -> Result<()> {
     unfinished(log).await?.map_or(Ok(()), |_| Err(not_finished()))
 }

@@ -1,10 +1,12 @@
 //! The log of a single process: one partition per topic, in the embedded store.
 
+mod realign;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use fjall::{Keyspace, PersistMode, Readable, Snapshot};
+use fjall::{Keyspace, Readable, Snapshot};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use vitrine_domain::{Error, ErrorKind, Result, Time, format};
@@ -92,6 +94,10 @@ fn start_mark(topic: Topic) -> String {
     format!("{}-start", topic.name())
 }
 
+fn latest_key(topic: Topic, key: &[u8]) -> Vec<u8> {
+    [&[topic as u8][..], &xxh3_128(key).to_be_bytes()].concat()
+}
+
 fn offset_from(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0, |offset, byte| offset << 8 | u64::from(*byte))
 }
@@ -121,7 +127,7 @@ impl Shared {
                 if !keys.insert(&record.key) {
                     continue;
                 }
-                let key = [&[topic as u8][..], &xxh3_128(&record.key).to_be_bytes()].concat();
+                let key = latest_key(topic, &record.key);
                 if let Some(replaced) = offset_at(&self.latest, &key)? {
                     batch.remove(&state.records, replaced.to_be_bytes());
                 }
@@ -147,7 +153,7 @@ impl Shared {
         let _turn = self.syncing.lock();
         if *state.durable.borrow() < head {
             let written = *self.written.lock();
-            self.store.database.persist(PersistMode::SyncData).map_err(store_error)?;
+            self.store.sync()?;
             for (state, head) in self.topics.iter().zip(written) {
                 state.durable.send_if_modified(|durable| std::mem::replace(durable, head) != head);
             }

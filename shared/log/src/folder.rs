@@ -2,12 +2,19 @@
 
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
+use std::num::NonZeroU32;
 use std::path::Path;
 
 use vitrine_domain::{Error, ErrorKind, Result, format};
 
+use crate::integrity::{Damage, Remedy, refuse};
+
+pub(crate) const STORE: &str = "store";
+pub(crate) const SNAPSHOTS: &str = "snapshots";
+pub(crate) const IN_USE: &str = "another process is using it. To reach a running server, use --to URL";
 const MARKER: &str = "FORMAT";
+const DRAFT: &str = "store.new";
 
 pub(crate) fn refusal(folder: &Path, why: impl Display) -> Error {
     Error::new(ErrorKind::FailedPrecondition, format!("cannot open {}: {why}", folder.display()))
@@ -15,6 +22,7 @@ pub(crate) fn refusal(folder: &Path, why: impl Display) -> Error {
 
 /// Whether there is a data folder. One that this release cannot read is an error.
 pub fn is_data_folder(folder: &Path) -> Result<bool> {
+    refuse(folder, damaged_marker(folder).as_slice())?;
     let marker = match fs::read(folder.join(MARKER)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
         read => read.map_err(|error| refusal(folder, error))?,
@@ -27,28 +35,55 @@ pub fn is_data_folder(folder: &Path) -> Result<bool> {
     }
 }
 
+/// The marker is written before the store gets its name, so beside a store it must hold a number.
+pub(crate) fn damaged_marker(folder: &Path) -> Option<Damage> {
+    let marker = folder.join(MARKER);
+    let is_damaged = || match fs::read(&marker) {
+        Ok(bytes) => String::from_utf8_lossy(&bytes).trim().parse::<NonZeroU32>().is_err(),
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
+    };
+    (folder.join(STORE).join("keyspaces").exists() && is_damaged())
+        .then(|| Damage::of_file(marker, Remedy::Rewrite))
+}
+
+/// Marks the folder with this release's format, whole or not at all.
+pub(crate) fn write_marker(folder: &Path) -> io::Result<()> {
+    let draft = folder.join(MARKER).with_extension("new");
+    let mut file = File::create(&draft)?;
+    write!(file, "{}", format::VERSION)?;
+    file.sync_all()?;
+    fs::rename(draft, folder.join(MARKER))?;
+    sync_folder(folder)
+}
+
+/// Whether the folder has yet to get its store. A marker with neither a store nor a draft has lost it.
+pub(crate) fn is_new(folder: &Path) -> Result<bool> {
+    Ok(!is_data_folder(folder)? || folder.join(DRAFT).exists())
+}
+
 /// fjall cannot open a store whose creation was cut short, so `make` works under another name.
-pub(crate) fn create(
-    folder: &Path,
-    store: &Path,
-    make: impl FnOnce(&Path) -> io::Result<()>,
-) -> io::Result<()> {
+pub(crate) fn create(folder: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
     create_private(folder)?;
     // The store's own lock does not exist yet.
     let lock = File::create(folder.join("creation.lock"))?;
     lock.lock()?;
-    fs::write(folder.join(MARKER), format::VERSION.to_string())?;
-    if !store.exists() {
-        let draft = store.with_extension("new");
-        if draft.exists() {
-            fs::remove_dir_all(&draft)?;
-        }
-        make(&draft)?;
-        fs::rename(draft, store)?;
+    if folder.join(STORE).exists() {
+        return Ok(());
     }
-    #[cfg(unix)]
-    File::open(folder)?.sync_all()?;
-    Ok(())
+    let draft = folder.join(DRAFT);
+    if draft.exists() {
+        File::create(folder.join(MARKER))?;
+        fs::remove_dir_all(&draft)?;
+    }
+    make(&draft)?;
+    write_marker(folder)?;
+    fs::rename(draft, folder.join(STORE))?;
+    sync_folder(folder)
+}
+
+/// Makes its list of files durable, where the system can.
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 fn create_private(folder: &Path) -> io::Result<()> {
@@ -60,10 +95,11 @@ fn create_private(folder: &Path) -> io::Result<()> {
 
 /// Removes what a process left of the snapshots that it was writing when it died. Listings hide those.
 pub fn remove_unfinished_snapshots(snapshots: &Path) {
-    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
-    for file in entries(snapshots).flat_map(|series| entries(&series.path())) {
-        if file.file_name().as_encoded_bytes().contains(&b'#')
-            && let Err(error) = fs::remove_file(file.path())
+    for entry in fs::read_dir(snapshots).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_unfinished_snapshots(&entry.path());
+        } else if entry.file_name().as_encoded_bytes().contains(&b'#')
+            && let Err(error) = fs::remove_file(entry.path())
         {
             tracing::warn!(%error, "cannot remove an unfinished snapshot");
         }

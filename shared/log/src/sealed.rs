@@ -23,6 +23,13 @@ pub fn unseal<T: DeserializeOwned>(sealed: impl AsRef<[u8]>) -> Result<T> {
     format::decode(&encoded)
 }
 
+/// Checks the checksum, and builds no value.
+pub(crate) fn is_whole(sealed: &[u8]) -> bool {
+    // The decoder takes a frame that is cut between two blocks for one that has ended.
+    let has_end_mark = sealed.last_chunk::<8>().is_some_and(|end| end.starts_with(&[0; 4]));
+    has_end_mark && io::copy(&mut FrameDecoder::new(sealed), &mut io::sink()).is_ok_and(|bytes| bytes > 0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -32,13 +39,14 @@ mod tests {
         let value: Vec<u32> = (0..300).map(|n| n * n % 1_000).collect();
         let sealed = seal(&value, Vec::new()).unwrap();
         assert_eq!(unseal(&sealed), Ok(value.clone()));
+        assert!(is_whole(&sealed));
         for place in 0..sealed.len() {
             let mut changed = sealed.clone();
             changed[place] ^= 2;
             for damaged in [&changed[..], &sealed[..place]] {
                 match unseal::<Vec<u32>>(damaged) {
                     Ok(read) => assert_eq!(read, value),
-                    Err(error) => assert_eq!(error.kind, ErrorKind::Damaged),
+                    Err(error) => assert_eq!((error.kind, is_whole(damaged)), (ErrorKind::Damaged, false)),
                 }
             }
         }

@@ -16,12 +16,17 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_tasks::blocking;
 
-use crate::{BucketSettings, seal, unseal};
+use crate::folder::SNAPSHOTS;
+use crate::{BucketSettings, RequiredSnapshots, seal, unseal};
 
 const KEPT: usize = 3;
 
 #[derive(Clone)]
-pub struct Snapshots(Arc<dyn ObjectStore>);
+pub struct Snapshots {
+    objects: Arc<dyn ObjectStore>,
+    /// Only for those inside a data folder.
+    required: Option<RequiredSnapshots>,
+}
 
 fn unreachable(error: impl std::fmt::Display) -> Error {
     Error::unavailable(format!("snapshots cannot be read or written: {error}"))
@@ -34,12 +39,18 @@ fn path(series: &str, version: u64) -> Path {
 impl Snapshots {
     pub fn in_folder(folder: &std::path::Path) -> Result<Self> {
         std::fs::create_dir_all(folder).map_err(unreachable)?;
-        Ok(Self(Arc::new(LocalFileSystem::new_with_prefix(folder).map_err(unreachable)?.with_fsync(true))))
+        let objects = LocalFileSystem::new_with_prefix(folder).map_err(unreachable)?.with_fsync(true);
+        Ok(Self { objects: Arc::new(objects), required: None })
+    }
+
+    /// Those of one process, beside its store.
+    pub fn in_data_folder(data: &std::path::Path) -> Result<Self> {
+        Ok(Self { required: Some(RequiredSnapshots::of(data)), ..Self::in_folder(&data.join(SNAPSHOTS))? })
     }
 
     /// Makes no request, so the bucket need not be reachable yet.
     pub fn in_bucket(settings: &BucketSettings) -> Result<Self> {
-        Ok(Self(Arc::new(settings.open()?)))
+        Ok(Self { objects: Arc::new(settings.open()?), required: None })
     }
 
     /// Stores the value, and deletes all but the newest few of the series. Returns the oldest
@@ -56,15 +67,30 @@ impl Snapshots {
         Ok(versions.get(KEPT - 1).copied().unwrap_or(0))
     }
 
+    /// From now on, a data folder is damaged unless it has a whole snapshot of this version or a later one.
+    pub async fn require(&self, series: &str, version: u64) -> Result<()> {
+        self.set_required(series, Some(version)).await
+    }
+
+    async fn set_required(&self, series: &str, version: Option<u64>) -> Result<()> {
+        let Some(required) = self.required.clone() else { return Ok(()) };
+        let series = series.to_owned();
+        blocking(move || required.set(&series, version).map_err(unreachable)).await
+    }
+
+    /// A series that is deleted whole is no longer required.
     pub async fn delete_before(&self, series: &str, version: u64) -> Result<()> {
         let mut versions = self.versions(series).await?;
+        if versions.iter().all(|old| *old < version) {
+            self.set_required(series, None).await?;
+        }
         versions.retain(|old| *old < version);
         self.delete(series, versions.iter()).await
     }
 
     async fn delete(&self, series: &str, versions: impl Iterator<Item = &u64>) -> Result<()> {
         for version in versions {
-            match self.0.delete(&path(series, *version)).await {
+            match self.objects.delete(&path(series, *version)).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(error) => return Err(unreachable(error)),
             }
@@ -75,7 +101,7 @@ impl Snapshots {
     /// The newest snapshot that is whole.
     pub async fn load<T: DeserializeOwned + Send + 'static>(&self, series: &str) -> Result<Option<T>> {
         for version in self.versions(series).await? {
-            let object = self.0.get(&path(series, version)).await.map_err(unreachable)?;
+            let object = self.objects.get(&path(series, version)).await.map_err(unreachable)?;
             let sealed = object.bytes().await.map_err(unreachable)?;
             match blocking(move || unseal(sealed)).await {
                 Err(error) if error.kind == ErrorKind::Damaged => {
@@ -92,7 +118,7 @@ impl Snapshots {
         // Unbounded, since the value may hold a lock, which a slow bucket must not prolong.
         let (parts, mut encoded) = unbounded_channel();
         let encode = blocking(move || seal(&value, Parts(parts)).map(drop).map_err(unreachable));
-        let mut writer = BufWriter::new(self.0.clone(), path).with_max_concurrency(2);
+        let mut writer = BufWriter::new(self.objects.clone(), path).with_max_concurrency(2);
         let send = async {
             while let Some(part) = encoded.recv().await {
                 writer.put(part).await.map_err(unreachable)?;
@@ -108,7 +134,8 @@ impl Snapshots {
 
     /// Newest first.
     pub async fn versions(&self, series: &str) -> Result<Vec<u64>> {
-        let objects: Vec<_> = self.0.list(Some(&series.into())).try_collect().await.map_err(unreachable)?;
+        let objects: Vec<_> =
+            self.objects.list(Some(&series.into())).try_collect().await.map_err(unreachable)?;
         let mut versions: Vec<u64> =
             objects.iter().filter_map(|object| object.location.filename()?.parse().ok()).collect();
         versions.sort_unstable_by(|a, b| b.cmp(a));
@@ -171,7 +198,7 @@ mod tests {
         let noise: Vec<u8> = (0..1u64 << 14).flat_map(|n| xxh3_64(&n.to_le_bytes()).to_le_bytes()).collect();
         let large = serde_bytes::ByteBuf::from(noise.repeat(96));
         snapshots.save("cards", 1, Arc::new(large.clone())).await.unwrap();
-        assert!(snapshots.0.head(&path("cards", 1)).await.unwrap().size > 11 << 20);
+        assert!(snapshots.objects.head(&path("cards", 1)).await.unwrap().size > 11 << 20);
         assert!(snapshots.load("cards").await == Ok(Some(large)));
     }
 
@@ -184,7 +211,7 @@ mod tests {
         assert_eq!(oldest, [0, 0, 8, 9]);
         assert_eq!(snapshots.versions("ranking").await.unwrap(), [11, 10, 9]);
 
-        snapshots.0.put(&path("ranking", 11), "cut sho".into()).await.unwrap();
+        snapshots.objects.put(&path("ranking", 11), "cut sho".into()).await.unwrap();
         assert_eq!(snapshots.load::<u64>("ranking").await, Ok(Some(10)));
     }
 }

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use fjall::config::{CompressionPolicy, RestartIntervalPolicy};
 use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistMode};
+use parking_lot::Mutex;
 use vitrine_domain::{Error, Result};
 
-use crate::folder::{create, is_data_folder, refusal};
+use crate::folder::{IN_USE, STORE, create, is_new, refusal};
+use crate::integrity::{Inspection, JOURNAL_BYTES, Tracker};
 use crate::room::{Priority, Room};
 
 /// The operating system caches the files too, so this need hold little more than their indexes.
@@ -15,8 +17,6 @@ const CACHE_BYTES: u64 = 16 << 20;
 /// Random keys are compacted again and again, so they are flushed less often than a log's.
 const MEMTABLE_BYTES: u64 = 4 << 20;
 const LOOKUP_MEMTABLE_BYTES: u64 = 16 << 20;
-/// fjall starts a new journal only once the current one is longer than this.
-const JOURNAL_BYTES: usize = 64_000_000;
 
 pub fn store_error(error: fjall::Error) -> Error {
     Error::unavailable(match error {
@@ -32,6 +32,7 @@ pub fn store_error(error: fjall::Error) -> Error {
 pub struct Store {
     pub database: Database,
     pub room: Arc<Room>,
+    tracker: Arc<Mutex<Tracker>>,
 }
 
 impl Store {
@@ -40,16 +41,17 @@ impl Store {
         Self::with_reserve(folder, 0)
     }
 
-    /// Creates the folder if need be. One of a newer format, or in use, is refused and left as it is.
+    /// Creates the folder if need be. One that is damaged, in use or of a newer format is refused and left as it is.
     /// New data is refused while the disk has fewer than `reserve` bytes free.
     pub fn with_reserve(folder: &Path, reserve: u64) -> Result<Self> {
-        let path = folder.join("store");
-        if !is_data_folder(folder)? || !path.exists() {
+        if is_new(folder)? {
             let make =
                 |draft: &Path| Database::builder(draft).open().map(drop).map_err(std::io::Error::other);
-            create(folder, &path, make).map_err(|error| refusal(folder, error))?;
+            create(folder, make).map_err(|error| refusal(folder, error))?;
         }
-        let opened = Database::builder(path)
+        let inspection = Inspection::of(folder)?.refuse_damage()?;
+        let tracker = inspection.into_tracker().map_err(|error| refusal(folder, error))?;
+        let opened = Database::builder(folder.join(STORE))
             // Of several, the first spins while the others compact.
             .worker_threads(1)
             .with_compaction_filter_factories(Arc::new(crate::compaction::paced))
@@ -57,13 +59,13 @@ impl Store {
             .journal_compression(CompressionType::None)
             .max_journaling_size(128 << 20)
             .open();
-        match opened {
-            Ok(database) => Ok(Self { database, room: Room::new(folder.into(), reserve).into() }),
-            Err(fjall::Error::Locked) => {
-                Err(refusal(folder, "another process is using it. To reach a running server, use --to URL"))
-            }
-            Err(error) => Err(refusal(folder, error)),
-        }
+        let database = opened.map_err(|error| match error {
+            fjall::Error::Locked => refusal(folder, IN_USE),
+            error => refusal(folder, error),
+        })?;
+        let room = Room::new(folder.into(), reserve).into();
+        let store = Self { database, room, tracker: Mutex::new(tracker).into() };
+        store.sync().map(|()| store)
     }
 
     pub fn keyspace(&self, name: &str) -> Result<Keyspace> {
@@ -81,8 +83,9 @@ impl Store {
         self.database.keyspace(name, options).map_err(store_error)
     }
 
+    /// Makes all writes so far durable. From then on, a journal that lacks them counts as damaged.
     pub fn sync(&self) -> Result<()> {
-        self.database.persist(PersistMode::SyncAll).map_err(store_error)
+        self.tracker.lock().around(|| self.database.persist(PersistMode::SyncData)).map_err(store_error)
     }
 
     /// Fails if a write of this priority would be refused.
@@ -97,7 +100,7 @@ impl Store {
         let names = self.database.list_keyspace_names();
         let keyspaces = names.iter().map(|name| self.keyspace(name)).collect::<Result<Vec<_>>>()?;
         let largest = keyspaces.iter().map(Keyspace::disk_space).max().unwrap_or(0);
-        self.room.for_rewriting(largest + JOURNAL_BYTES as u64)?;
+        self.room.for_rewriting(largest + JOURNAL_BYTES)?;
         // fjall keeps a journal until tables hold each keyspace's last unflushed write in it. Compaction
         // drops deletions, so those are flushed before the journal ends, and the padding makes none.
         let flush = || {
@@ -113,7 +116,9 @@ impl Store {
         flush()
             .and_then(|()| keyspaces.iter().try_for_each(Keyspace::major_compact))
             .and_then(|()| flush())
-            .map_err(store_error)
+            .map_err(store_error)?;
+        // The tracker, too, lets go of the old journal.
+        self.sync()
     }
 }
 
@@ -175,6 +180,6 @@ mod tests {
             fs::write(folder.path().join(half_made), "").unwrap();
         }
         Store::open(folder.path()).unwrap().keyspace("profiles").unwrap().insert("a", "b").unwrap();
-        assert_eq!(is_data_folder(folder.path()), Ok(true));
+        assert_eq!(crate::is_data_folder(folder.path()), Ok(true));
     }
 }

@@ -60,3 +60,12 @@ fn one_in_use_is_refused_and_left_untouched() {
     check_every_command(&folder, "another process is using");
     assert_eq!(server.admin.get("/v1/catalog")["products"], 50);
 }
+
+#[test]
+fn a_damaged_one_is_refused_and_left_untouched() {
+    let folder = stocked();
+    let mut journal = fs::read(folder.path("data/store/0.jnl")).unwrap();
+    journal[2_000..2_512].fill(0);
+    folder.write("data/store/0.jnl", journal);
+    check_every_command(&folder, "vitrine repair");
+}

@@ -1,8 +1,10 @@
 //! What can happen to one process and its data folder.
 
+mod damage;
 mod folders;
 mod full_disk;
 mod kills;
+mod leftovers;
 mod reserve;
 mod snapshots;
 

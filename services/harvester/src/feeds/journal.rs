@@ -102,7 +102,8 @@ impl Journal {
         }
         change(book);
         book.version += 1;
-        self.store.save(&series(shop), book.version, Arc::new(book.clone())).await.map(drop)
+        self.store.save(&series(shop), book.version, Arc::new(book.clone())).await?;
+        self.store.require(&series(shop), book.version).await
     }
 
     fn slot(&self, shop: &ShopId) -> Result<Slot> {

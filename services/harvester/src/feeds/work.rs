@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, PathBuf};
 
-use tempfile::TempDir;
 use vitrine_api::feeds::{Import, Kind, Run, RunOutcome};
 use vitrine_domain::{ErrorKind, Result, Time};
 use vitrine_tasks::{aside, blocking, bulk};
@@ -18,11 +17,11 @@ const USUAL_ROW_BYTES: usize = 100;
 const SAMPLE_RECORDS: usize = 20;
 
 /// Holds copies of files while they are imported. Dropping it removes them.
-pub struct Scratch(TempDir);
+pub struct Scratch(vitrine_scratch::Scratch);
 
 impl Scratch {
     pub fn new() -> Result<Self> {
-        TempDir::with_prefix("vitrine-feed-").map(Self).map_err(disk_error)
+        vitrine_scratch::Scratch::new().map(Self).map_err(disk_error)
     }
 
     /// `name` is a file's, with no folder in it.

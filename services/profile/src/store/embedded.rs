@@ -1,7 +1,7 @@
 //! Profiles in the embedded store.
 
 use async_trait::async_trait;
-use fjall::{Keyspace, PersistMode};
+use fjall::Keyspace;
 use vitrine_domain::profile::{History, Profile};
 use vitrine_domain::{Error, Result, ShopId, ShopperKey, format};
 use vitrine_log::{Priority, Store, store_error};
@@ -16,21 +16,17 @@ const INLINE_READS: usize = 8;
 pub struct EmbeddedProfiles {
     store: Store,
     profiles: Keyspace,
-    durability: PersistMode,
+    is_durable: bool,
 }
 
 impl EmbeddedProfiles {
     pub fn open(store: &Store) -> Result<Self> {
-        Ok(Self {
-            store: store.clone(),
-            profiles: store.lookup_keyspace("profiles")?,
-            durability: PersistMode::Buffer,
-        })
+        Ok(Self { store: store.clone(), profiles: store.lookup_keyspace("profiles")?, is_durable: false })
     }
 
     /// For a log that is kept elsewhere, whose position would outlast what a power cut takes.
     pub fn durable(self) -> Self {
-        Self { durability: PersistMode::SyncData, ..self }
+        Self { is_durable: true, ..self }
     }
 
     fn read(&self, shop: &ShopId, shoppers: &[ShopperKey]) -> Result<Vec<Stored>> {
@@ -64,10 +60,10 @@ impl ProfileStore for EmbeddedProfiles {
 
     /// Beside the embedded log it needs no fsync: what a power cut takes is folded again from the log.
     async fn save(&self, shop: &ShopId, profiles: Vec<(ShopperKey, Stored)>) -> Result<()> {
-        let (Self { store, profiles: keyspace, durability }, shop) = (self.clone(), shop.clone());
+        let (Self { store, profiles: keyspace, is_durable }, shop) = (self.clone(), shop.clone());
         blocking(move || {
             store.room.check(Priority::Urgent)?;
-            let mut batch = store.database.batch().durability(Some(durability));
+            let mut batch = store.database.batch();
             for (shopper, Stored { profile, .. }) in profiles {
                 if is_worth_keeping(&profile) {
                     batch.insert(&keyspace, key(&shop, &shopper.0), format::encode(&profile));
@@ -75,7 +71,8 @@ impl ProfileStore for EmbeddedProfiles {
                     batch.remove(&keyspace, key(&shop, &shopper.0));
                 }
             }
-            batch.commit().map_err(store_error)
+            batch.commit().map_err(store_error)?;
+            if is_durable { store.sync() } else { Ok(()) }
         })
         .await
     }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use futures::TryStreamExt;
 use tempfile::NamedTempFile;
 use vitrine_api::administration::Contents;
+use vitrine_scratch::Scratch;
 
 use super::target::{Target, open_stores};
 use crate::config::Config;
@@ -47,8 +48,9 @@ pub async fn back_up(
 ) -> Result<()> {
     ensure!(!file.exists(), "{} exists, and a backup replaces no file", file.display());
     let unwritable = || format!("cannot write {}", file.display());
-    let mut draft =
-        NamedTempFile::new_in(file.parent().unwrap_or(Path::new("."))).with_context(unwritable)?;
+    let folder = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let scratch = Scratch::inside(folder).with_context(unwritable)?;
+    let mut draft = NamedTempFile::new_in(scratch.path()).with_context(unwritable)?;
     let contents = if erasures_only { Contents::ErasuresOnly } else { Contents::Everything };
     let deployment = target.open(config).await?;
     let mut chunks = deployment.back_up(contents).await?;

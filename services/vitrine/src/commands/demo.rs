@@ -32,7 +32,7 @@ pub struct Arguments {
 
 /// The shop lives in a temporary folder, so it never mixes with real data.
 pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
-    let folder = tempfile::Builder::new().prefix("vitrine-demo-").tempdir()?;
+    let folder = vitrine_scratch::Scratch::new()?;
     config.storage.data = folder.path().into();
     config.leave_mesh();
     config.snapshots = Default::default();

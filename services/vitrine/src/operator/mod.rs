@@ -3,6 +3,7 @@
 mod backup;
 mod deletion;
 pub mod file;
+pub mod repair;
 pub mod restore;
 
 use std::sync::Arc;

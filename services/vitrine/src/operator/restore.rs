@@ -68,7 +68,7 @@ impl Restore {
         }
         let state: State = blocking(move || format::decode(&counts)).await?;
         snapshots.save(CHECKPOINTS, RESTORED, state.into()).await?;
-        Ok(())
+        Ok(snapshots.require(CHECKPOINTS, RESTORED).await?)
     }
 
     /// Only once all events are folded, since until then a profile's offset says which it has.

@@ -9,7 +9,7 @@ mod source;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use vitrine_domain::steps::{Step, steps};
 use vitrine_domain::{ProductKey, ShopId, Time, limits};
@@ -54,7 +54,8 @@ struct Trial<'a> {
 }
 
 pub async fn run(Arguments { data, shop, carousels, slots }: Arguments, config: Config) -> Result<()> {
-    let (grid, scratch) = (Grid::new(carousels.into(), slots.into()), source::scratch()?);
+    let grid = Grid::new(carousels.into(), slots.into());
+    let scratch = vitrine_scratch::Scratch::new().context("cannot make a temporary folder")?;
     let data = data.as_ref().unwrap_or(&config.storage.data);
     let Source { mut articles, histories } =
         source::read(data, &scratch.path().join("copy"), &config, &shop).await?;

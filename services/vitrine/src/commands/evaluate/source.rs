@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
 use vitrine_api::{Client, Profiles};
 use vitrine_catalog::{Catalog, Catalogs};
 use vitrine_directory::Directory;
@@ -13,12 +12,13 @@ use vitrine_directory::restore::check_restored;
 use vitrine_domain::product::{CatalogRow, Product, Variant};
 use vitrine_domain::profile::History;
 use vitrine_domain::{Currency, ShopId};
-use vitrine_log::{EmbeddedLog, Log, Store, is_data_folder};
+use vitrine_log::{EmbeddedLog, Inspection, Log, Store, is_data_folder};
 use vitrine_profile::ProfileService;
 use vitrine_profile::store::EmbeddedProfiles;
 use vitrine_tasks::Tasks;
 
 use super::Articles;
+use crate::backends::check_snapshots;
 use crate::config::Config;
 
 /// Bounds memory and time, whatever the size of the shop.
@@ -37,17 +37,9 @@ pub struct Article {
     currency: Option<Currency>,
 }
 
-/// It will hold shoppers' histories, so nobody else may read it.
-pub fn scratch() -> Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("vitrine-evaluate-").tempdir().context("cannot make a temporary folder")
-}
-
 /// Opening a store writes to it, so it is `copy` that is opened.
 pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> Result<Source> {
-    copy_stopped(data, copy)?;
+    copy_stopped(data, copy, config)?;
     let (store, tasks) = (Store::open(copy)?, Tasks::default());
     let log: Arc<dyn Log> = Arc::new(EmbeddedLog::open(store.clone())?);
     check_restored(log.as_ref()).await?;
@@ -64,16 +56,18 @@ pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> R
     Ok(Source::new(&catalogs.of(shop).read(), histories))
 }
 
-fn copy_stopped(data: &Path, copy: &Path) -> Result<()> {
+fn copy_stopped(data: &Path, copy: &Path, config: &Config) -> Result<()> {
     ensure!(is_data_folder(data)?, "{} is not a data folder", data.display());
     let unreadable = || format!("cannot copy {} to {}", data.display(), copy.display());
-    // The store's own lock: a copy made while a server writes would be torn.
-    let lock = File::open(data.join("store/lock")).with_context(unreadable)?;
+    // A copy made while a server writes would be torn.
+    let is_locked = |lock: File| lock.try_lock_shared().is_err();
     ensure!(
-        lock.try_lock_shared().is_ok(),
+        !File::open(data.join("store/lock")).is_ok_and(is_locked),
         "another process is using {}. Stop it, or restore a backup into another folder and evaluate that",
         data.display()
     );
+    check_snapshots(config, data)?;
+    let _locked = Inspection::of(data)?.refuse_damage()?;
     copy_tree(&data.join("store"), &copy.join("store")).with_context(unreadable)?;
     fs::copy(data.join("FORMAT"), copy.join("FORMAT")).map(drop).with_context(unreadable)
 }

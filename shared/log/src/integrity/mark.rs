@@ -1,0 +1,172 @@
+//! The mark of how much of each journal has been acknowledged. Without it, a journal that has lost its end
+//! looks like one whose last write was torn.
+//!
+//! It is written after each fsync, and gets none of its own: a mark that is out of date only asks for less.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use vitrine_domain::format;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::journal::{self, Batch, Cursor, JOURNAL_BYTES};
+use super::{if_found, keyspace, take};
+
+const FILE: &str = "acknowledged";
+/// The file has two slots, written in turn, so that a torn write leaves the other.
+const SLOT_BYTES: usize = 4096;
+/// So many fit in a slot. A store has three or four.
+const MOST_JOURNALS: usize = 24;
+/// The keyspaces' versions are read again each time the journal has grown by this much.
+const REFRESH_BYTES: u64 = 1 << 20;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Mark {
+    pub serial: u64,
+    /// Those that have been written to.
+    pub keyspaces: BTreeSet<u64>,
+    pub journals: BTreeMap<u64, JournalMark>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct JournalMark {
+    pub length: u64,
+    /// Every other is checked against the one before it.
+    pub first_seqno: Option<u64>,
+    /// For each keyspace in it, a version of the manifest that lacked the keyspace's last write here.
+    pub unflushed: BTreeMap<u64, u64>,
+}
+
+impl JournalMark {
+    /// fjall deletes a journal only once tables hold all of it.
+    pub fn may_be_deleted(&self, versions: &BTreeMap<u64, u64>) -> bool {
+        self.unflushed.iter().all(|(keyspace, lacking)| versions.get(keyspace) > Some(lacking))
+    }
+}
+
+impl Mark {
+    /// `None` for a store of an earlier release, which kept none.
+    pub fn read(store: &Path) -> io::Result<Option<Self>> {
+        let Some(bytes) = if_found(fs::read(store.join(FILE)))? else { return Ok(None) };
+        let mark = bytes.chunks(SLOT_BYTES).filter_map(Self::decode).max_by_key(|mark| mark.serial);
+        if mark.is_none() {
+            tracing::warn!(
+                "the store's file `{FILE}` is damaged, so the end of its journal cannot be checked"
+            );
+        }
+        Ok(mark)
+    }
+
+    /// Adds a batch that was written after the keyspaces had these `versions`.
+    pub fn add(&mut self, journal: u64, batch: Batch, versions: &BTreeMap<u64, u64>) {
+        let journal = self.journals.entry(journal).or_default();
+        journal.length += batch.bytes;
+        journal.first_seqno.get_or_insert(batch.seqno);
+        for keyspace in batch.keyspaces {
+            journal.unflushed.insert(keyspace, versions.get(&keyspace).copied().unwrap_or(0));
+            self.keyspaces.insert(keyspace);
+        }
+    }
+
+    fn decode(mut slot: &[u8]) -> Option<Self> {
+        let length = u32::from_le_bytes(take(&mut slot).ok()?);
+        let checksum = u64::from_le_bytes(take(&mut slot).ok()?);
+        let body = slot.get(..length as usize).filter(|body| xxh3_64(body) == checksum)?;
+        format::decode(body).ok()
+    }
+
+    fn encode(&self) -> Vec<u8> {
+        let body = format::encode(self);
+        [&(body.len() as u32).to_le_bytes()[..], &xxh3_64(&body).to_le_bytes(), &body].concat()
+    }
+}
+
+/// Keeps the mark of an open store. fjall does not say how far it has written, so this follows its journal.
+pub struct Tracker {
+    store: PathBuf,
+    mark: Mark,
+    journal: u64,
+    cursor: Cursor,
+    versions: BTreeMap<u64, u64>,
+    /// The cursor's place when the versions were read.
+    refreshed_at: u64,
+    file: Option<File>,
+    is_failing: bool,
+}
+
+impl Tracker {
+    /// `cursor` is at the end of the mark's last journal, and nothing has been written since `versions`.
+    pub fn new(store: PathBuf, mark: Mark, cursor: Cursor, versions: BTreeMap<u64, u64>) -> Self {
+        let journal = mark.journals.keys().copied().max().unwrap_or(0);
+        let refreshed_at = cursor.length;
+        Self { store, mark, journal, cursor, versions, refreshed_at, file: None, is_failing: false }
+    }
+
+    /// Marks what was written before `sync`, if that succeeds. A fault of the mark's own fails no write.
+    pub fn around<E>(&mut self, sync: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+        let followed = self.follow();
+        sync()?;
+        let marked = followed.and_then(|()| self.write());
+        if let Err(error) = &marked
+            && !self.is_failing
+        {
+            tracing::warn!(%error, "cannot mark how far the journal is acknowledged");
+        }
+        self.is_failing = marked.is_err();
+        Ok(())
+    }
+
+    fn follow(&mut self) -> io::Result<()> {
+        self.advance()?;
+        while self.cursor.length > JOURNAL_BYTES
+            && let Some(&next) = journal::list(&self.store)?.range(self.journal + 1..).next()
+        {
+            // It may have grown between the last reading and its end.
+            self.advance()?;
+            self.cursor = Cursor::open(&journal::path(&self.store, next), self.cursor.last_seqno)?;
+            self.journal = next;
+            self.refreshed_at = 0;
+            self.mark.journals.entry(next).or_default();
+            self.advance()?;
+        }
+        if self.cursor.length - self.refreshed_at >= REFRESH_BYTES {
+            self.refresh()?;
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self) -> io::Result<()> {
+        self.cursor.advance(|batch| self.mark.add(self.journal, batch, &self.versions))
+    }
+
+    fn refresh(&mut self) -> io::Result<()> {
+        let versions = keyspace::versions(&self.store)?;
+        // The new versions may hold batches that the cursor has yet to pass, here or in a later journal.
+        self.advance()?;
+        let present = journal::list(&self.store)?;
+        if present.last() == Some(&self.journal) {
+            self.versions = versions;
+        }
+        self.refreshed_at = self.cursor.length;
+        self.mark.journals.retain(|id, mark| present.contains(id) || !mark.may_be_deleted(&self.versions));
+        Ok(())
+    }
+
+    fn write(&mut self) -> io::Result<()> {
+        while self.mark.journals.len() > MOST_JOURNALS {
+            self.mark.journals.pop_first();
+        }
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(
+                File::options().write(true).create(true).truncate(false).open(self.store.join(FILE))?,
+            ),
+        };
+        self.mark.serial += 1;
+        file.seek(SeekFrom::Start(self.mark.serial % 2 * SLOT_BYTES as u64))?;
+        file.write_all(&self.mark.encode())
+    }
+}

@@ -1,0 +1,131 @@
+//! Making a sound store out of what is whole in a damaged one.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use vitrine_domain::{Error, Result};
+
+use super::journal::{self, MAGIC, SEQNO_BYTES, SEQNO_LIMIT};
+use super::keyspace::Keyspace;
+use super::{Damage, Inspection, Remedy, if_found};
+use crate::folder::{IN_USE, STORE, refusal, sync_folder, write_marker};
+
+const WORK: &str = "repair";
+const REPLACED: &str = "replaced";
+
+/// A data folder inside the damaged one, whose store takes the other's place once it is ready.
+pub struct Salvage {
+    inspection: Inspection,
+    folder: PathBuf,
+}
+
+fn failure(error: io::Error) -> Error {
+    Error::unavailable(format!("the repair has failed, and can be run again: {error}"))
+}
+
+impl Inspection {
+    /// The name of the keyspace that a damaged table is part of.
+    pub fn keyspace_of(&self, damage: &Damage) -> Option<String> {
+        let Remedy::DropTable { keyspace, .. } = damage.remedy else { return None };
+        Keyspace::new(&self.store, keyspace).name(&self.store)
+    }
+
+    /// Writes the files again whose content is known.
+    pub fn rewrite(&self) -> Result<()> {
+        for damage in self.damage.iter().filter(|damage| damage.remedy == Remedy::Rewrite) {
+            if damage.path.starts_with(&self.store) {
+                fs::write(&damage.path, MAGIC).and_then(|()| sync_tree(&damage.path)).map_err(failure)?;
+            } else {
+                write_marker(&self.folder).map_err(failure)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves the damaged store as it is.
+    pub fn salvage(self) -> Result<Salvage> {
+        if self.lock.as_ref().is_some_and(|lock| lock.unlock().is_err() || lock.try_lock().is_err()) {
+            return Err(refusal(&self.folder, IN_USE));
+        }
+        let salvage = Salvage { folder: self.folder.join(WORK), inspection: self };
+        salvage.fill().map_err(failure)?;
+        Ok(salvage)
+    }
+}
+
+impl Salvage {
+    /// Puts back the store of a repair that was killed between its two renames.
+    pub fn undo_unfinished(data: &Path) -> Result<()> {
+        let replaced = data.join(WORK).join(REPLACED);
+        if replaced.exists() && !data.join(STORE).exists() {
+            fs::rename(replaced, data.join(STORE)).map_err(failure)?;
+        }
+        Ok(())
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Replaces the damaged store. The new one must not be open.
+    pub fn install(self) -> Result<()> {
+        let _closed_and_sound = Inspection::of(&self.folder)?.refuse_damage()?;
+        let Inspection { folder: data, store, .. } = &self.inspection;
+        let install = || {
+            sync_tree(&self.folder)?;
+            fs::rename(store, self.folder.join(REPLACED))?;
+            fs::rename(self.folder.join(STORE), store)?;
+            sync_folder(data)?;
+            fs::remove_dir_all(&self.folder)
+        };
+        install().map_err(failure)
+    }
+
+    fn fill(&self) -> io::Result<()> {
+        let Inspection { store, damage, .. } = &self.inspection;
+        let copy = self.folder.join(STORE);
+        if_found(fs::remove_dir_all(&self.folder))?;
+        fs::create_dir_all(&copy)?;
+        write_marker(&self.folder)?;
+        fs::write(copy.join("version"), MAGIC)?;
+        for keyspace in self.inspection.keyspaces()? {
+            let is_dropped =
+                |table| damage.iter().any(|it| it.remedy == Remedy::DropTable { keyspace, table });
+            Keyspace::new(store, keyspace).copy_without(&Keyspace::new(&copy, keyspace), is_dropped)?;
+        }
+        self.join_journals(&journal::path(&copy, 0))
+    }
+
+    /// Every whole batch is kept, those after the damage too.
+    fn join_journals(&self, to: &Path) -> io::Result<()> {
+        let Inspection { store, expected, found, .. } = &self.inspection;
+        let first_seqno = expected.as_ref().and_then(|mark| mark.journals.values().next()?.first_seqno);
+        let mut least = first_seqno.unwrap_or(0);
+        let mut joined = BufWriter::new(File::create(to)?);
+        for &id in found.journals.keys() {
+            let mut bytes = fs::read(journal::path(store, id))?;
+            let batches: Vec<(Range<usize>, u64)> = journal::find_batches(&bytes).collect();
+            for (index, (place, seqno)) in batches.iter().enumerate() {
+                // A sequence number that is out of order is itself what was damaged.
+                let next = batches.get(index + 1).map(|(_, next)| *next).filter(|next| *next > least);
+                let is_in_order = (least..next.unwrap_or(SEQNO_LIMIT)).contains(seqno);
+                let seqno = if is_in_order { *seqno } else { least };
+                let batch = &mut bytes[place.clone()];
+                batch[SEQNO_BYTES].copy_from_slice(&seqno.to_le_bytes());
+                joined.write_all(batch)?;
+                least = seqno + 1;
+            }
+        }
+        joined.flush()
+    }
+}
+
+fn sync_tree(path: &Path) -> io::Result<()> {
+    if !path.is_dir() {
+        return File::options().write(true).open(path)?.sync_all();
+    }
+    fs::read_dir(path)?.try_for_each(|entry| sync_tree(&entry?.path()))?;
+    sync_folder(path)
+}

@@ -1,0 +1,190 @@
+//! Zeroed blocks, flipped bits, truncation and loss, in each file of a data folder.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use serde_json::{Value, json};
+use vitrine_log::Store;
+
+use crate::harness::{Folder, Server, Shop, catalog_csv, contents, event, events_csv, refusal, succeeded};
+
+const ORDERS: usize = 30;
+const BLOCK: usize = 512;
+
+#[derive(Debug, Clone, Copy)]
+enum Harm {
+    Zero(usize),
+    Flip(usize, u8),
+    Truncate(usize),
+    Remove,
+}
+
+impl Harm {
+    fn apply(self, path: &Path) {
+        let mut bytes = fs::read(path).unwrap();
+        match self {
+            Self::Zero(place) => bytes[place..].iter_mut().take(BLOCK).for_each(|byte| *byte = 0),
+            Self::Flip(place, bit) => bytes[place] ^= 1 << bit,
+            Self::Truncate(length) => bytes.truncate(length),
+            Self::Remove => return fs::remove_file(path).unwrap(),
+        }
+        fs::write(path, bytes).unwrap();
+    }
+}
+
+#[derive(PartialEq)]
+enum Stop {
+    Kill,
+    Terminate,
+}
+
+/// A stopped deployment, and what it has acknowledged.
+struct Subject {
+    folder: Folder,
+    key: String,
+    files: BTreeMap<PathBuf, Option<Vec<u8>>>,
+    acknowledged: Value,
+}
+
+impl Subject {
+    /// The imports are in tables, and the orders, the key and the erasure only in the journal.
+    fn new(stop: Stop) -> Self {
+        let folder = Folder::new();
+        folder.import("catalog", &folder.write("catalog.csv", catalog_csv(50)));
+        for visitors in [4, 8, 12] {
+            folder.import("events", &folder.write("events.csv", events_csv(visitors)));
+        }
+        Store::open(&folder.path("data")).unwrap().scrub().unwrap();
+
+        let mut server = folder.serve();
+        let shop = server.shop("default");
+        let upload = Some(&b"id,title\nextra,Extra\n"[..]);
+        assert_eq!(shop.admin.send_bytes("POST", "/v1/feeds/upload?kind=FEED_KIND_CATALOG", upload).0, 200);
+        (0..ORDERS).for_each(|n| order(&shop, n));
+        shop.admin.call("DELETE", "/v1/profile?visitorId=v1", None);
+        let issued =
+            shop.admin.post("/v1/keys", json!({"name": "ops", "role": "ROLE_ADMIN", "allShops": true}));
+        let key = issued["secret"].as_str().unwrap().to_owned();
+        let shop = with_key(&server, &key);
+        shop.set_stock("p2", false);
+        let acknowledged = state(&server, &key);
+        if stop == Stop::Terminate {
+            succeeded(Command::new("kill").arg(server.process.id().to_string()).output().unwrap());
+            assert!(server.process.wait().unwrap().success());
+        }
+        drop(server);
+        let files = contents(&folder.path("data"));
+        Self { folder, key, files, acknowledged }
+    }
+
+    fn reset(&self) {
+        fs::remove_dir_all(self.folder.path("data")).unwrap();
+        for (path, bytes) in &self.files {
+            bytes.as_ref().map_or_else(|| fs::create_dir(path), |bytes| fs::write(path, bytes)).unwrap();
+        }
+    }
+
+    fn files_in(&self, part: &str) -> impl Iterator<Item = (&PathBuf, &Vec<u8>)> {
+        let files = self.files.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)));
+        files.filter(move |(path, _)| path.to_str().unwrap().contains(part))
+    }
+
+    /// Returns whether the start was refused.
+    fn try_start(&self, path: &Path, harm: Harm) -> bool {
+        let what = format!("{harm:?} in {}", path.display());
+        harm.apply(path);
+        let before = contents(&self.folder.path("data"));
+        let output = self.folder.command("shops list").output().unwrap();
+        let is_refused = !output.status.success();
+        if is_refused {
+            let why = refusal(output);
+            // A flipped bit can turn the format into a later one.
+            assert!(why.contains("vitrine repair") || why.contains("its format is"), "{what}: {why}");
+            assert!(contents(&self.folder.path("data")) == before, "{what}: the folder has changed");
+            fs::write(path, self.files[path].as_ref().unwrap()).unwrap();
+        } else {
+            let server = self.folder.serve();
+            assert_eq!(state(&server, &self.key), self.acknowledged, "{what}");
+            check_that_orders_count(&with_key(&server, &self.key));
+            drop(server);
+            self.reset();
+        }
+        is_refused
+    }
+}
+
+fn with_key(server: &Server, key: &str) -> Shop {
+    Shop { admin: server.admin.with("authorization", &format!("Bearer {key}")), ..server.shop("default") }
+}
+
+fn order(shop: &Shop, number: usize) {
+    let mut purchase = event(&format!("buyer{}", number % 3), "PURCHASE", &format!("p{}", number % 50));
+    purchase["orderId"] = number.to_string().into();
+    assert_eq!(shop.admin.post("/v1/events", json!({ "events": [purchase] }))["accepted"], 1);
+}
+
+fn orders(shop: &Shop) -> usize {
+    shop.admin.get("/v1/engagement")["totals"]["orders"].as_str().map_or(0, |count| count.parse().unwrap())
+}
+
+fn check_that_orders_count(shop: &Shop) {
+    let before = orders(shop);
+    order(shop, 999);
+    assert_eq!((orders(shop), &shop.history("visitorId=buyer0").unwrap()[0][..]), (before + 1, "p49"));
+}
+
+fn state(server: &Server, key: &str) -> Value {
+    let shop = with_key(server, key);
+    let catalog = shop.admin.get("/v1/catalog");
+    let histories =
+        ["v0", "v1", "v11", "buyer0", "buyer2"].map(|id| shop.history(&format!("visitorId={id}")));
+    json!({
+        "without a key": server.admin.send("GET", "/v1/keys", None).0,
+        "catalog": [catalog["products"], catalog["sellable"]],
+        "imported": shop.admin.get("/v1/engagement?from=2024-06-01&to=2024-06-30")["totals"],
+        "orders": orders(&shop),
+        "histories": histories,
+        "runs": shop.admin.get("/v1/feeds/runs?feed=upload")["runs"],
+    })
+}
+
+fn check_every_file(stop: Stop, seed: u64) {
+    let subject = Subject::new(stop);
+    assert!(subject.files_in("/tables/").count() > 5 && subject.files_in("snapshots/feeds").count() > 0);
+    let mut random = StdRng::seed_from_u64(seed);
+    let mut outcomes = Vec::new();
+    for (path, bytes) in subject.files_in("") {
+        let is_journal = path.extension().is_some_and(|extension| extension == "jnl");
+        let is_table = path.parent().unwrap().ends_with("tables");
+        let count = if is_journal {
+            40
+        } else if is_table {
+            4
+        } else {
+            1
+        };
+        let mut places: Vec<usize> = (0..count).map(|_| random.random_range(0..bytes.len().max(1))).collect();
+        if is_journal {
+            places.extend([1, 30, 100, 200, BLOCK, bytes.len()].map(|back| bytes.len() - back));
+        }
+        let harms = places.into_iter().filter(|_| !bytes.is_empty()).flat_map(|place| {
+            [Harm::Zero(place), Harm::Flip(place, random.random_range(0..8)), Harm::Truncate(place)]
+        });
+        outcomes.extend(harms.chain([Harm::Remove]).map(|harm| subject.try_start(path, harm)));
+    }
+    assert!(outcomes.contains(&true) && outcomes.contains(&false));
+}
+
+#[test]
+fn after_a_kill_every_start_has_all_or_refuses() {
+    check_every_file(Stop::Kill, 1);
+}
+
+#[test]
+fn after_a_clean_stop_every_start_has_all_or_refuses() {
+    check_every_file(Stop::Terminate, 2);
+}

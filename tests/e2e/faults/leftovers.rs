@@ -1,0 +1,68 @@
+//! The partial files of a run that was killed.
+
+use std::fs;
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+
+use crate::harness::{Folder, events_csv, eventually, succeeded, vitrine};
+
+/// Dropping it is `kill -9`.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+fn new_folder(folder: &Folder, name: &str) -> PathBuf {
+    fs::create_dir(folder.path(name)).unwrap();
+    folder.path(name)
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+/// `stuck` keeps files in `place` for as long as it lives.
+fn check_that_the_next_run_removes_them<T>(place: &Path, stuck: T, next_run: impl Fn()) {
+    next_run();
+    assert_eq!(entries(place).len(), 1, "a living run keeps its files");
+    drop(stuck);
+    assert_eq!(entries(place).len(), 1);
+    next_run();
+    assert_eq!(entries(place), Vec::<PathBuf>::new());
+}
+
+#[test]
+fn those_of_a_backup_go_at_the_next_backup() {
+    let folder = Folder::new();
+    folder.import("events", &folder.write("events.csv", events_csv(3)));
+    let backups = new_folder(&folder, "backups");
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", silent.local_addr().unwrap());
+    let stuck =
+        Running(vitrine().arg("backup").arg(backups.join("first")).args(["--to", &url]).spawn().unwrap());
+    let _connection = silent.accept().unwrap();
+    check_that_the_next_run_removes_them(&backups, stuck, || {
+        succeeded(folder.command("backup backups/second").output().unwrap());
+        fs::remove_file(backups.join("second")).unwrap();
+    });
+}
+
+#[test]
+fn those_of_an_import_go_at_the_next_import() {
+    let folder = Folder::new();
+    let temporary = new_folder(&folder, "temporary");
+    folder.write("large.csv", events_csv(2_000));
+    folder.write("small.csv", events_csv(3));
+    // Nobody reads what it prints.
+    let mut command = folder.command("import events large.csv --dry-run");
+    let stuck = Running(command.env("TMPDIR", &temporary).stdout(Stdio::piped()).spawn().unwrap());
+    eventually("the import's folder", || entries(&temporary).pop());
+    check_that_the_next_run_removes_them(&temporary, stuck, || {
+        succeeded(folder.command("import events small.csv").env("TMPDIR", &temporary).output().unwrap());
+    });
+}
