@@ -26,8 +26,14 @@ pub async fn put(store: &dyn ProfileStore, shop: &ShopId, profiles: Profiles) ->
 
 /// Removes the shop's erasure ledger too.
 pub async fn clear(store: &dyn ProfileStore, shop: &ShopId) -> Result<()> {
-    let remove = |part: Profiles| update(store, shop, part, |profile, _| *profile = Profile::default());
-    scan(store, shop).try_for_each(remove).await
+    store.begin_clearing(shop).await?;
+    scan(store, shop).try_for_each(|part| remove(store, shop, part)).await
+}
+
+/// The time tells the store that they have not expired, and so must never come back.
+pub(crate) async fn remove(store: &dyn ProfileStore, shop: &ShopId, profiles: Profiles) -> Result<()> {
+    let emptied = Profile { touched_at: Time::now(), ..Profile::default() };
+    update(store, shop, profiles, |profile, _| *profile = emptied.clone()).await
 }
 
 /// Folds records of another deployment's log, whose facts are already counted. The transfers that

@@ -1,9 +1,14 @@
 //! Profiles in Aerospike: a set per shop, and a record per shopper.
+//!
+//! Community Edition forgets a deletion at a cold start, and takes up any older version of the record
+//! that is still on its disk. So only a profile that has expired is deleted, since a sweep finds it
+//! expired again. Any other is replaced by a blank record, which outranks its older versions for good.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use aerospike::expressions::{Expression, int_val, last_update, lt};
 use aerospike::{
     AuthMode, BasePolicy, BatchOperation, BatchPolicy, BatchReadPolicy, Bin, Bins, Client, ClientPolicy,
     Expiration, GenerationPolicy, Key, PartitionFilter, QueryPolicy, ReadPolicy, Record, RecordExistsAction,
@@ -15,7 +20,8 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use serde::Deserialize;
 use vitrine_domain::profile::{History, Profile};
-use vitrine_domain::{Error, Result, ShopId, ShopperKey, format};
+use vitrine_domain::time::{DAY, HOUR};
+use vitrine_domain::{Error, Result, ShopId, ShopperKey, Time, format};
 use vitrine_secret::Secret;
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
@@ -24,6 +30,10 @@ use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
 const HISTORY: &str = "history";
 /// The bytes that follow the history in an encoded profile.
 const REST: &str = "rest";
+/// The key and the bin of the record that says when a shop of this name was last cleared.
+const CLEARED: &str = "cleared";
+/// How far the servers' clocks may be behind this one, at no risk to the next shop of that name.
+const CLOCK_MARGIN: Duration = HOUR;
 const READS_PER_BATCH: usize = 256;
 const WRITES_AT_ONCE: usize = 32;
 
@@ -122,19 +132,84 @@ impl AerospikeProfiles {
     async fn write(self, key: Key, Stored { profile, generation }: Stored) -> Result<()> {
         let written = if is_worth_keeping(&profile) {
             self.client.put(&self.expecting(generation), &key, &bins(&profile)).await
-        } else if generation > 0 {
-            self.remove(&key, generation).await
-        } else {
+        } else if generation == 0 {
             Ok(())
+        } else if Time::now().since(profile.touched_at) < DAY {
+            self.blank(&key, generation).await.map(drop)
+        } else {
+            self.remove(&key, generation).await
         };
         written.map_err(|error| failure(&error))
     }
 
-    /// A deleted record can come back when the server restarts, so it is blanked first.
-    async fn remove(&self, key: &Key, generation: u32) -> aerospike::Result<()> {
+    /// Returns the record's new generation.
+    async fn blank(&self, key: &Key, generation: u32) -> aerospike::Result<u32> {
         let blank = bins(&Profile::default()).each_ref().map(operations::put);
-        let blanked = self.client.operate(&self.expecting(generation), key, &blank).await?;
-        self.client.delete(&self.expecting(blanked.generation), key).await.map(drop)
+        Ok(self.client.operate(&self.expecting(generation), key, &blank).await?.generation)
+    }
+
+    /// It is blanked first, so that what a cold start revives is most often that.
+    async fn remove(&self, key: &Key, generation: u32) -> aerospike::Result<()> {
+        let blanked = self.blank(key, generation).await?;
+        self.client.delete(&self.expecting(blanked), key).await.map(drop)
+    }
+
+    fn clearing_key(&self, shop: &ShopId) -> Result<Key> {
+        Key::new(&self.settings.namespace, shop.as_str(), Value::from(CLEARED)).map_err(Error::internal)
+    }
+
+    async fn mark_cleared(self, key: Key, time: Time) -> Result<()> {
+        let base_policy = within(self.settings.timeout);
+        let policy = WritePolicy { base_policy, expiration: Expiration::Never, ..Default::default() };
+        let bins = [Bin::new(CLEARED, Value::Int(time.0))];
+        self.client.put(&policy, &key, &bins).await.map_err(|error| failure(&error))
+    }
+
+    async fn cleared_at(self, key: Key) -> Result<Option<Time>> {
+        let policy = ReadPolicy { base_policy: within(self.settings.timeout) };
+        match self.client.get(&policy, &key, [CLEARED]).await {
+            Ok(record) => match record.bins.get(CLEARED) {
+                Some(Value::Int(millis)) => Ok(Some(Time(*millis))),
+                _ => Ok(None),
+            },
+            Err(error) if error.matches(&[ResultCode::KeyNotFoundError]) => Ok(None),
+            Err(error) => Err(failure(&error)),
+        }
+    }
+
+    /// Blanks the profiles that were written before the shop was cleared, and have been revived since.
+    async fn blank_revived(&self, shop: &ShopId, part: u16) -> Result<()> {
+        let key = self.clearing_key(shop)?;
+        let Some(cleared_at) = self.detached(|store| store.cleared_at(key)).await? else { return Ok(()) };
+        let nanoseconds = (cleared_at - CLOCK_MARGIN).0.saturating_mul(1_000_000);
+        let mut revived = self.query(shop, part, Some(lt(last_update(), int_val(nanoseconds)))).await?;
+        for (_, stored) in &mut revived {
+            stored.profile = Profile { touched_at: Time::now(), ..Profile::default() };
+        }
+        self.save(shop, revived).await
+    }
+
+    /// Leaves out blank records. A part is one of Aerospike's own 4,096 partitions.
+    async fn query(
+        &self,
+        shop: &ShopId,
+        part: u16,
+        filter_expression: Option<Expression>,
+    ) -> Result<Vec<(ShopperKey, Stored)>> {
+        let base_policy = BasePolicy { total_timeout: 0, filter_expression, ..within(self.settings.timeout) };
+        let policy = QueryPolicy { base_policy, ..Default::default() };
+        let statement = Statement::new(&self.settings.namespace, shop.as_str(), Bins::All);
+        let query = self.client.query(&policy, PartitionFilter::by_id(part.into()), statement);
+        let mut records = query.await.map_err(|error| failure(&error))?.into_stream();
+        let mut profiles = Vec::new();
+        while let Some(record) = records.try_next().await.map_err(|error| failure(&error))? {
+            let Some(shopper) = shopper(&record) else { continue };
+            let stored = Stored { profile: profile(&record)?, generation: record.generation };
+            if is_worth_keeping(&stored.profile) {
+                profiles.push((shopper, stored));
+            }
+        }
+        Ok(profiles)
     }
 
     /// Never retried: a write that timed out may have happened, which only a new load can tell.
@@ -180,18 +255,15 @@ impl ProfileStore for AerospikeProfiles {
         stream::iter(profiles).map(Ok).try_for_each_concurrent(WRITES_AT_ONCE, write).await
     }
 
-    /// A part is one of Aerospike's own 4,096 partitions.
     async fn scan(&self, shop: &ShopId, part: u16) -> Result<Vec<(ShopperKey, Profile)>> {
-        let base_policy = BasePolicy { total_timeout: 0, ..within(self.settings.timeout) };
-        let policy = QueryPolicy { base_policy, ..Default::default() };
-        let statement = Statement::new(&self.settings.namespace, shop.as_str(), Bins::All);
-        let query = self.client.query(&policy, PartitionFilter::by_id(part.into()), statement);
-        let mut records = query.await.map_err(|error| failure(&error))?.into_stream();
-        let mut profiles = Vec::new();
-        while let Some(record) = records.try_next().await.map_err(|error| failure(&error))? {
-            profiles.extend(shopper(&record).zip(Some(profile(&record)?).filter(is_worth_keeping)));
-        }
-        Ok(profiles)
+        self.blank_revived(shop, part).await?;
+        let found = self.query(shop, part, None).await?;
+        Ok(found.into_iter().map(|(shopper, stored)| (shopper, stored.profile)).collect())
+    }
+
+    async fn begin_clearing(&self, shop: &ShopId) -> Result<()> {
+        let key = self.clearing_key(shop)?;
+        self.detached(|store| store.mark_cleared(key, Time::now())).await
     }
 }
 
@@ -246,7 +318,7 @@ fn failure(error: &aerospike::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::{ErrorKind, Time};
+    use vitrine_domain::ErrorKind;
     use vitrine_testing::needs;
 
     use super::*;
@@ -280,6 +352,25 @@ mod tests {
             assert!(save(generation, erased_at).await.unwrap_err().message.contains("has changed"));
         }
         assert_eq!(store.load(&shop, &[shopper]).await.unwrap()[0].profile.erased_at, Some(Time(2)));
+    }
+
+    #[needs("VITRINE_TEST_AEROSPIKE")]
+    #[tokio::test]
+    async fn a_scan_blanks_only_what_was_written_before_the_shop_was_cleared() {
+        let store = connect(std::env::var("VITRINE_TEST_AEROSPIKE").unwrap()).await;
+        let shop = format!("revived{}", Time::now().0).parse().unwrap();
+        let shopper = ShopperKey([1; 16]);
+        let profiles = vec![(shopper, Profile { erased_at: Some(Time(1)), ..Profile::default() })];
+        let scan = || crate::bulk::scan(&store, &shop).try_concat();
+        crate::bulk::clear(&store, &shop).await.unwrap();
+        crate::bulk::put(&store, &shop, profiles.clone()).await.unwrap();
+        assert_eq!(scan().await.unwrap(), profiles);
+
+        let later = Time::now() + 2 * CLOCK_MARGIN;
+        store.clone().mark_cleared(store.clearing_key(&shop).unwrap(), later).await.unwrap();
+        assert_eq!(scan().await.unwrap(), []);
+        let blank = store.load(&shop, &[shopper]).await.unwrap().remove(0);
+        assert_eq!(blank, Stored { profile: Profile::default(), generation: 2 });
     }
 
     #[tokio::test]

@@ -37,6 +37,18 @@ impl EmbeddedProfiles {
         };
         shoppers.iter().map(read).collect()
     }
+
+    fn read_part(&self, shop: &ShopId, part: u16) -> Result<Vec<(ShopperKey, Profile)>> {
+        // A part is the first 12 bits of a shopper's key.
+        let first = key(shop, &(part << 4).to_be_bytes());
+        let last = key(shop, &[(part << 4 | 15).to_be_bytes().as_slice(), &[255; 14]].concat());
+        let decode = |pair: fjall::Guard| {
+            let (key, value) = pair.into_inner().map_err(store_error)?;
+            let shopper = key.last_chunk().ok_or_else(|| Error::internal("a profile's key is too short"))?;
+            Ok((ShopperKey(*shopper), decode_profile(&value)?))
+        };
+        self.profiles.range(first..=last).map(decode).collect()
+    }
 }
 
 fn key(shop: &ShopId, rest: &[u8]) -> Vec<u8> {
@@ -78,16 +90,14 @@ impl ProfileStore for EmbeddedProfiles {
     }
 
     async fn scan(&self, shop: &ShopId, part: u16) -> Result<Vec<(ShopperKey, Profile)>> {
-        // A part is the first 12 bits of a shopper's key.
-        let first = key(shop, &(part << 4).to_be_bytes());
-        let last = key(shop, &[(part << 4 | 15).to_be_bytes().as_slice(), &[255; 14]].concat());
-        let profiles = self.profiles.clone();
-        let decode = |pair: fjall::Guard| {
-            let (key, value) = pair.into_inner().map_err(store_error)?;
-            let shopper = key.last_chunk().ok_or_else(|| Error::internal("a profile's key is too short"))?;
-            Ok((ShopperKey(*shopper), decode_profile(&value)?))
-        };
-        blocking(move || profiles.range(first..=last).map(decode).collect()).await
+        let (store, shop) = (self.clone(), shop.clone());
+        blocking(move || store.read_part(&shop, part)).await
+    }
+
+    /// On one thread for all, since most shops have nothing in a part.
+    async fn scan_each(&self, shops: &[ShopId], part: u16) -> Result<Vec<Vec<(ShopperKey, Profile)>>> {
+        let (store, shops) = (self.clone(), shops.to_vec());
+        blocking(move || shops.iter().map(|shop| store.read_part(shop, part)).collect()).await
     }
 }
 

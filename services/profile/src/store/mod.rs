@@ -36,6 +36,21 @@ pub trait ProfileStore: Send + Sync {
 
     /// The profiles of one of the [`PARTS`].
     async fn scan(&self, shop: &ShopId, part: u16) -> Result<Vec<(ShopperKey, Profile)>>;
+
+    /// One part of each shop's profiles, in order.
+    async fn scan_each(&self, shops: &[ShopId], part: u16) -> Result<Vec<Vec<(ShopperKey, Profile)>>> {
+        let mut parts = Vec::with_capacity(shops.len());
+        for shop in shops {
+            parts.push(self.scan(shop, part).await?);
+        }
+        Ok(parts)
+    }
+
+    /// Says that all the shop's profiles are about to be removed, for a store that can revive those
+    /// that it has deleted before.
+    async fn begin_clearing(&self, _: &ShopId) -> Result<()> {
+        Ok(())
+    }
 }
 
 fn is_worth_keeping(profile: &Profile) -> bool {
