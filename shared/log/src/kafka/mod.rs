@@ -1,10 +1,12 @@
 //! The log of a cluster, in Kafka.
 
+mod checkpoints;
 mod client;
 mod consumer;
 mod heads;
 mod probe;
 mod reader;
+mod requirements;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -18,6 +20,7 @@ use async_trait::async_trait;
 use rdkafka::ClientConfig;
 use vitrine_domain::Result;
 
+use self::checkpoints::{Checkpoints, Gap};
 use self::probe::Probe;
 use self::reader::KafkaReader;
 pub use self::settings::{KafkaSasl, KafkaSettings, KafkaTls};
@@ -31,7 +34,7 @@ pub struct KafkaLog {
     settings: Arc<KafkaSettings>,
     config: ClientConfig,
     probe: Probe,
-    writer: Writer,
+    writer: Arc<Writer>,
 }
 
 impl KafkaLog {
@@ -40,9 +43,28 @@ impl KafkaLog {
     pub async fn connect(settings: &KafkaSettings) -> Result<Self> {
         let (config, settings) = (settings.client()?, Arc::new(settings.clone()));
         let probe = Probe::new(settings.clone(), config.clone()).await?;
-        let writer = Writer::new(&settings, config.clone()).await?;
+        let writer = Arc::new(Writer::new(&settings, config.clone()).await?);
         Topics::prepare(&settings, &probe, config.clone()).await?;
         Ok(Self { settings, config, probe, writer })
+    }
+
+    /// The events that stall the fold, since Kafka has deleted them before they were known to be folded.
+    pub async fn gaps(&self) -> Result<Vec<Gap>> {
+        self.checkpoints().gaps().await
+    }
+
+    /// Gives those events up. A fold that is waiting for them goes on.
+    pub async fn skip(&self, gaps: &[Gap]) -> Result<()> {
+        self.checkpoints().write(gaps.iter().map(|gap| (gap.partition, gap.offsets.end))).await
+    }
+
+    fn checkpoints(&self) -> Checkpoints {
+        Checkpoints {
+            settings: self.settings.clone(),
+            config: self.config.clone(),
+            probe: self.probe.clone(),
+            writer: self.writer.clone(),
+        }
     }
 }
 
@@ -69,10 +91,14 @@ impl Log for KafkaLog {
     }
 
     async fn folded(&self, positions: &Positions) -> Result<()> {
-        while !self.probe.committed().await?.covers(positions) {
+        loop {
+            let commits = self.probe.commits().await?;
+            if (0..).zip(&positions.0).all(|(partition, next)| commits.get(&partition).unwrap_or(&0) >= next)
+            {
+                return Ok(());
+            }
             tokio::time::sleep(FOLDED_PERIOD).await;
         }
-        Ok(())
     }
 
     /// Facts leave Kafka by age alone.

@@ -1,6 +1,7 @@
 //! Questions to the brokers. They have their own connections, since on a reader's they would wait
 //! behind its long poll.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,10 +14,17 @@ use vitrine_tasks::blocking;
 
 use super::KafkaSettings;
 use super::client::{Client, unavailable};
+use super::settings::TopicSpec;
 use crate::{Positions, Topic};
 
 /// Each question holds a thread, and in an outage holds it until the timeout.
 const QUESTIONS_AT_ONCE: usize = 16;
+
+pub struct Layout {
+    pub partitions: u32,
+    /// Of the partition that has the fewest.
+    pub copies: u32,
+}
 
 #[derive(Clone)]
 pub struct Probe {
@@ -37,44 +45,41 @@ impl Probe {
     }
 
     pub async fn head(&self, topic: Topic) -> Result<Positions> {
-        self.bound(topic, Offset::End).await
+        self.bound(&self.settings.spec(topic), Offset::End).await
     }
 
     /// The oldest records that are still kept.
     pub async fn start(&self, topic: Topic) -> Result<Positions> {
-        self.bound(topic, Offset::Beginning).await
+        self.bound(&self.settings.spec(topic), Offset::Beginning).await
     }
 
-    pub async fn committed(&self) -> Result<Positions> {
-        let list = self.list(Topic::Events, |_| Offset::Invalid)?;
-        self.ask(|consumer, timeout| positions(&consumer.committed_offsets(list, timeout)?)).await
+    /// By partition. One whose commit has expired, or was never made, is left out.
+    pub async fn commits(&self) -> Result<BTreeMap<u32, u64>> {
+        let list = list(&self.settings.spec(Topic::Events), |_| Offset::Invalid)?;
+        self.ask(|consumer, timeout| offsets(&consumer.committed_offsets(list, timeout)?)).await
     }
 
     /// `None` if there is no such topic.
-    pub async fn partitions(&self, topic: Topic) -> Result<Option<u32>> {
-        let name = self.settings.name(topic);
+    pub async fn layout(&self, topic: &TopicSpec) -> Result<Option<Layout>> {
+        let name = topic.name.clone();
         let metadata =
             self.ask(move |consumer, timeout| consumer.fetch_metadata(Some(&name), timeout)).await?;
         let Some(found) = metadata.topics().first() else { return Ok(None) };
         match found.error().map(RDKafkaErrorCode::from) {
-            None => Ok(Some(found.partitions().len() as u32)),
+            None => Ok(Some(Layout {
+                partitions: found.partitions().len() as u32,
+                copies: found.partitions().iter().map(|it| it.replicas().len() as u32).min().unwrap_or(0),
+            })),
             Some(RDKafkaErrorCode::UnknownTopicOrPartition) => Ok(None),
             Some(code) => Err(super::topics::failure(found.name(), code)),
         }
     }
 
-    /// Every partition of the topic, each at an offset.
-    pub fn list(&self, topic: Topic, offset: impl Fn(u32) -> Offset) -> Result<TopicPartitionList> {
-        let (name, mut list) = (self.settings.name(topic), TopicPartitionList::new());
-        for partition in 0..self.settings.partitions_of(topic) {
-            list.add_partition_offset(&name, partition as i32, offset(partition)).map_err(Error::internal)?;
-        }
-        Ok(list)
-    }
-
-    async fn bound(&self, topic: Topic, which: Offset) -> Result<Positions> {
-        let list = self.list(topic, |_| which)?;
-        self.ask(|consumer, timeout| positions(&consumer.offsets_for_times(list, timeout)?)).await
+    pub async fn bound(&self, topic: &TopicSpec, which: Offset) -> Result<Positions> {
+        let list = list(topic, |_| which)?;
+        let found =
+            self.ask(|consumer, timeout| offsets(&consumer.offsets_for_times(list, timeout)?)).await?;
+        Ok(Positions((0..topic.partitions).map(|it| found.get(&it).copied().unwrap_or(0)).collect()))
     }
 
     async fn ask<T: Send + 'static>(
@@ -106,12 +111,23 @@ fn drain_events(consumer: &BaseConsumer) -> Option<Error> {
         })
 }
 
-fn positions(list: &TopicPartitionList) -> KafkaResult<Positions> {
-    let mut positions = Positions::default();
+/// Every partition of the topic, each at an offset.
+pub fn list(topic: &TopicSpec, offset: impl Fn(u32) -> Offset) -> Result<TopicPartitionList> {
+    let mut list = TopicPartitionList::new();
+    for partition in 0..topic.partitions {
+        list.add_partition_offset(&topic.name, partition as i32, offset(partition))
+            .map_err(Error::internal)?;
+    }
+    Ok(list)
+}
+
+fn offsets(list: &TopicPartitionList) -> KafkaResult<BTreeMap<u32, u64>> {
+    let mut offsets = BTreeMap::new();
     for element in list.elements() {
         element.error()?;
-        let offset = if let Offset::Offset(offset) = element.offset() { offset as u64 } else { 0 };
-        positions.advance(element.partition() as u32, offset);
+        if let Offset::Offset(offset) = element.offset() {
+            offsets.insert(element.partition() as u32, offset as u64);
+        }
     }
-    Ok(positions)
+    Ok(offsets)
 }

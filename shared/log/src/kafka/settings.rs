@@ -20,7 +20,7 @@ pub struct KafkaSettings {
     pub topic_prefix: String,
     /// Of events and of facts, and so the most profile replicas that can fold. It can never change.
     pub partitions: u16,
-    /// Of the topics that Vitrine creates.
+    /// Of the topics that Vitrine creates, and the least that an existing one may have.
     pub replication_factor: u16,
     /// Of events and rejects. Kafka deletes them up to a day later.
     #[serde(with = "humantime_serde")]
@@ -80,7 +80,30 @@ pub fn millis(span: Duration) -> String {
     span.as_millis().to_string()
 }
 
+/// What the settings make of one topic.
+pub struct TopicSpec {
+    pub name: String,
+    pub partitions: u32,
+    /// `None` if it is compacted instead.
+    pub retention: Option<Duration>,
+}
+
 impl KafkaSettings {
+    pub(super) fn spec(&self, topic: Topic) -> TopicSpec {
+        let retention = match topic {
+            // Compaction merges old segments into new ones, so compacted rejects might never expire.
+            Topic::Events | Topic::Rejects => Some(self.event_retention),
+            Topic::Facts => Some(self.facts_retention),
+            Topic::Catalog | Topic::Settings => None,
+        };
+        TopicSpec { name: self.name(topic), partitions: self.partitions_of(topic), retention }
+    }
+
+    pub(super) fn checkpoints(&self) -> TopicSpec {
+        let name = format!("{}.checkpoints", self.topic_prefix);
+        TopicSpec { name, partitions: self.partitions_of(Topic::Events), retention: None }
+    }
+
     pub(super) fn name(&self, topic: Topic) -> String {
         format!("{}.{}", self.topic_prefix, topic.name())
     }

@@ -35,7 +35,7 @@ async fn append_to_each_partition(log: &KafkaLog, topic: Topic) -> Positions {
 /// Does at once what retention does in time.
 async fn expire(log: &KafkaLog, topic: Topic) {
     let admin: AdminClient<_> = log.config.create().unwrap();
-    let everything = log.probe.list(topic, |_| Offset::End).unwrap();
+    let everything = probe::list(&log.settings.spec(topic), |_| Offset::End).unwrap();
     admin.delete_records(&everything, &AdminOptions::new()).await.unwrap();
 }
 
@@ -118,6 +118,27 @@ async fn a_reader_outside_the_log_says_so() {
         assert_eq!(failure(reader.as_mut()).await, ErrorKind::FailedPrecondition);
         assert_eq!(reader.next().await.unwrap_err().kind, ErrorKind::FailedPrecondition);
     }
+}
+
+#[needs("VITRINE_TEST_KAFKA")]
+#[tokio::test]
+async fn a_group_whose_commits_have_expired_reads_nothing_again() {
+    let log = connect("commits").await;
+    let head = append_to_each_partition(&log, Topic::Events).await;
+    let mut member = log.join().await.unwrap();
+    drain(member.as_mut()).await;
+    member.commit().await.unwrap();
+    log.folded(&head).await.unwrap();
+    drop(member);
+    let (admin, group): (AdminClient<_>, _) = (log.config.create().unwrap(), log.settings.group());
+    while admin.delete_groups(&[&group], &AdminOptions::new()).await.unwrap()[0].is_err() {
+        tokio::time::sleep(FOLDED_PERIOD).await;
+    }
+    append_to_each_partition(&log, Topic::Events).await;
+
+    let entries = drain(log.join().await.unwrap().as_mut()).await;
+
+    assert_eq!(entries.iter().map(|entry| entry.offset).collect::<Vec<_>>(), [1; 4]);
 }
 
 #[needs("VITRINE_TEST_KAFKA")]

@@ -1,17 +1,18 @@
 //! Creating the topics that are missing, and checking them all.
 
-use rdkafka::ClientConfig;
 use rdkafka::admin::{AdminClient, AdminOptions, NewTopic, ResourceSpecifier, TopicReplication};
 use rdkafka::client::DefaultClientContext;
 use rdkafka::error::RDKafkaErrorCode as Code;
-use vitrine_domain::time::{DAY, days};
+use rdkafka::{ClientConfig, Offset};
+use vitrine_domain::time::days;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_tasks::Backoff;
 
 use super::KafkaSettings;
 use super::client::{Client, unavailable};
-use super::probe::Probe;
-use super::settings::millis;
+use super::probe::{Layout, Probe};
+use super::requirements::{Wanted, in_sync_replicas, requirements};
+use super::settings::{TopicSpec, millis};
 use crate::Topic;
 
 pub struct Topics<'a> {
@@ -27,8 +28,10 @@ impl<'a> Topics<'a> {
         let admin = Client::create(config, DefaultClientContext).await?;
         let options = AdminOptions::new().request_timeout(Some(settings.timeout));
         let (topics, mut backoff) = (Self { settings, probe, admin, options }, Backoff::default());
+        let mut specs = Vec::from(Topic::ALL.map(|topic| settings.spec(topic)));
+        specs.push(settings.checkpoints());
         loop {
-            let results = futures::future::join_all(Topic::ALL.map(|topic| topics.ensure(topic))).await;
+            let results = futures::future::join_all(specs.iter().map(|topic| topics.ensure(topic))).await;
             let errors = results.into_iter().filter_map(Result::err);
             match errors.min_by_key(|error| error.kind == ErrorKind::Unavailable) {
                 Some(error) if error.kind == ErrorKind::Unavailable => {
@@ -39,83 +42,69 @@ impl<'a> Topics<'a> {
         }
     }
 
-    async fn ensure(&self, topic: Topic) -> Result<()> {
-        let mut partitions = self.probe.partitions(topic).await?;
-        if partitions.is_none() {
+    async fn ensure(&self, topic: &TopicSpec) -> Result<()> {
+        let mut layout = self.probe.layout(topic).await?;
+        if layout.is_none() {
             self.create(topic).await?;
-            partitions = self.probe.partitions(topic).await?;
+            layout = self.probe.layout(topic).await?;
         }
-        let found = partitions.ok_or_else(|| unavailable("a new topic is not known to every broker yet"))?;
-        let wanted = self.settings.partitions_of(topic);
-        if found != wanted {
-            return Err(self.mismatch(topic, &format!("partitions={found}"), &wanted.to_string()));
-        }
-        self.check(topic).await?;
+        let layout = layout.ok_or_else(|| unavailable("a new topic is not known to every broker yet"))?;
+        self.check(topic, layout).await?;
         // This succeeds once each partition has a leader.
-        self.probe.head(topic).await.map(drop)
+        self.probe.bound(topic, Offset::End).await.map(drop)
     }
 
-    async fn create(&self, topic: Topic) -> Result<()> {
-        let (name, copies) = (self.settings.name(topic), i32::from(self.settings.replication_factor));
-        let mut properties = self.required(topic);
-        properties.extend([
-            ("min.insync.replicas", if copies > 2 { "2" } else { "1" }.into()),
-            ("unclean.leader.election.enable", "false".into()),
+    async fn create(&self, topic: &TopicSpec) -> Result<()> {
+        let copies = self.settings.replication_factor;
+        let mut properties = vec![
+            ("min.insync.replicas", in_sync_replicas(copies.into()).to_string()),
             ("max.message.bytes", "1048588".into()),
             ("message.timestamp.type", "LogAppendTime".into()),
             // How long a follower can be away and still learn of a deletion.
             ("delete.retention.ms", millis(days(7))),
-        ]);
+        ];
+        for (key, wanted) in requirements(topic, copies.into()) {
+            if let Wanted::Exactly(value) = wanted {
+                properties.push((key, value));
+            }
+        }
         let mut new =
-            NewTopic::new(&name, self.settings.partitions_of(topic) as i32, TopicReplication::Fixed(copies));
+            NewTopic::new(&topic.name, topic.partitions as i32, TopicReplication::Fixed(copies.into()));
         new.config = properties.iter().map(|(key, value)| (*key, value.as_str())).collect();
         match self.admin.create_topics([&new], &self.options).await.map_err(unavailable)?.pop() {
-            Some(Err((_, code))) if code != Code::TopicAlreadyExists => Err(failure(&name, code)),
+            Some(Err((_, code))) if code != Code::TopicAlreadyExists => Err(failure(&topic.name, code)),
             _ => Ok(()),
         }
     }
 
-    async fn check(&self, topic: Topic) -> Result<()> {
-        let name = self.settings.name(topic);
-        let described = self.admin.describe_configs(&[ResourceSpecifier::Topic(&name)], &self.options).await;
+    /// Names all that is wrong with the topic, so that one visit to the brokers can mend it.
+    async fn check(&self, topic: &TopicSpec, layout: Layout) -> Result<()> {
+        let name = &topic.name;
+        let described = self.admin.describe_configs(&[ResourceSpecifier::Topic(name)], &self.options).await;
         let resource = described.map_err(unavailable)?.pop().and_then(Result::ok);
-        for (key, wanted) in self.required(topic) {
-            let found = resource.as_ref().and_then(|resource| resource.get(key)?.value.as_deref());
-            let found = found.ok_or_else(|| unavailable(format!("{name} cannot be described")))?;
-            if found != wanted {
-                return Err(self.mismatch(topic, &format!("{key}={found}"), &wanted));
+        let resource = resource.ok_or_else(|| unavailable(format!("{name} cannot be described")))?;
+        let mut faults = Vec::new();
+        let mut compare = |key: &str, found: &str, wanted: Wanted| {
+            if !wanted.is_met_by(found) {
+                faults.push(format!("{key}={found}, and Vitrine's settings need {wanted}"));
             }
-        }
-        Ok(())
-    }
-
-    /// The properties that would lose records, or keep them too long, if they were otherwise.
-    fn required(&self, topic: Topic) -> Vec<(&'static str, String)> {
-        let retention = match topic {
-            // Compaction merges old segments into new ones, so compacted rejects might never expire.
-            Topic::Events | Topic::Rejects => Some(self.settings.event_retention),
-            Topic::Facts => Some(self.settings.facts_retention),
-            Topic::Catalog | Topic::Settings => None,
         };
-        // Only whole segments are deleted or compacted. Readers are built with no codec but lz4's.
-        let mut properties = vec![("segment.ms", millis(DAY)), ("compression.type", "producer".into())];
-        match retention {
-            Some(retention) => properties.extend([
-                ("cleanup.policy", "delete".into()),
-                ("retention.ms", millis(retention)),
-                ("retention.bytes", "-1".into()),
-            ]),
-            // Without the lag, a quiet topic keeps what was erased or deleted for ever.
-            None => properties
-                .extend([("cleanup.policy", "compact".into()), ("max.compaction.lag.ms", millis(DAY))]),
+        let copies = u32::from(self.settings.replication_factor);
+        compare("partitions", &layout.partitions.to_string(), Wanted::Exactly(topic.partitions.to_string()));
+        compare("replication_factor", &layout.copies.to_string(), Wanted::AtLeast(copies.into()));
+        for (key, wanted) in requirements(topic, copies.max(layout.copies)) {
+            let found = resource.get(key).and_then(|entry| entry.value.as_deref());
+            compare(
+                key,
+                found.ok_or_else(|| unavailable(format!("{name} does not show its {key}")))?,
+                wanted,
+            );
         }
-        properties
-    }
-
-    fn mismatch(&self, topic: Topic, found: &str, wanted: &str) -> Error {
-        let name = self.settings.name(topic);
-        let why = format!("the Kafka topic {name} has {found}, and Vitrine's settings need {wanted}");
-        Error::new(ErrorKind::FailedPrecondition, why)
+        if faults.is_empty() {
+            return Ok(());
+        }
+        let why = format!("the Kafka topic {name} has {}", faults.join("; it has "));
+        Err(Error::new(ErrorKind::FailedPrecondition, why))
     }
 }
 
