@@ -13,6 +13,7 @@ mod faults;
 mod feeds;
 mod formats;
 mod harness;
+mod idle;
 mod imports;
 mod legs;
 mod limits;

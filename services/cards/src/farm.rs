@@ -9,7 +9,7 @@ use vitrine_domain::merchandising::Running;
 use vitrine_domain::shelf::Shelf;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::signals::Signals;
-use vitrine_domain::theme::Theme;
+use vitrine_domain::theme::{Theme, ThemeKind};
 use vitrine_domain::{CardId, Result, Time};
 use vitrine_tasks::rest_after;
 
@@ -42,14 +42,28 @@ struct Basis {
     signals_version: u64,
 }
 
+/// The last harvest of one theme.
+#[derive(Clone)]
+struct Reaped {
+    at: Time,
+    kind: ThemeKind,
+    /// Of a collection.
+    fingerprint: Option<u64>,
+    basis: Basis,
+    /// From then on, time alone may have changed it.
+    ages_at: Option<Time>,
+}
+
 #[derive(Clone, Default)]
 pub struct Farm {
     latest: Option<Arc<Yield>>,
     basis: Basis,
+    /// What the last round found, harvested or not.
+    seen: Basis,
     /// The catalogue's revision when the latest shelf was assembled.
     shelved_revision: u64,
-    /// By theme slug, with the fingerprint of a collection.
-    reaped_at: HashMap<String, (Time, Option<u64>)>,
+    /// By theme slug.
+    reaped: HashMap<String, Reaped>,
     /// When the last round ended, and how long it took.
     worked: Option<(Instant, Duration)>,
 }
@@ -88,6 +102,7 @@ impl Farm {
             facts,
             signals_version,
         };
+        self.seen = basis;
         let running = round.collections.iter().map(|running| running.theme.clone());
         let themes: Vec<Theme> = Theme::built_in().into_iter().chain(running).collect();
         let all_due = self.is_outdated(basis, round.thorough);
@@ -115,9 +130,13 @@ impl Farm {
         };
         drop(catalog);
 
-        self.reaped_at.retain(|slug, _| crops.iter().any(|crop| crop.theme.slug == *slug));
+        self.reaped.retain(|slug, _| crops.iter().any(|crop| crop.theme.slug == *slug));
         let mut reap = |crop: &Crop| {
-            self.reaped_at.insert(crop.theme.slug.clone(), (round.now, round.fingerprint(&crop.theme)));
+            let kind = crop.theme.kind;
+            let ages_at = (kind == ThemeKind::New).then(|| field.next_change_of_age()).flatten();
+            let fingerprint = round.fingerprint(&crop.theme);
+            self.reaped
+                .insert(crop.theme.slug.clone(), Reaped { at: round.now, kind, fingerprint, basis, ages_at });
             Arc::new(Harvest::reap(&field, crop))
         };
         let harvests: Vec<_> =
@@ -134,22 +153,41 @@ impl Farm {
         self.latest.insert(latest).clone()
     }
 
-    /// An edit to the catalogue could make a kept card untrue, so it makes every theme due. So does a
-    /// young shop's growing history, which would otherwise wait an hour for its first bestsellers.
+    /// When a round would next do anything, if neither the catalogue nor the signals change before then.
+    pub fn due_at(&self, settings: &Settings, now: Time) -> Option<Time> {
+        let theme_due_at = |reaped: &Reaped| {
+            let period_ends_at = reaped.at + settings.periods.of(reaped.kind);
+            if reaped.basis == self.seen {
+                Some(reaped.ages_at?.max(period_ends_at))
+            } else {
+                Some(period_ends_at)
+            }
+        };
+        let all_due_at = self.rest_left(self.seen).map(|rest| now + rest);
+        self.reaped.values().filter_map(theme_due_at).chain(all_due_at).min()
+    }
+
     fn is_outdated(&self, basis: Basis, thorough: bool) -> bool {
-        let rested =
-            |rest: u32| self.worked.is_none_or(|(ended, took)| ended.elapsed() >= rest_after(took, rest));
-        let edited =
-            basis.revision != self.basis.revision || basis.facts > self.basis.facts + self.basis.facts / 4;
         self.latest.is_none()
             || (thorough && basis != self.basis)
-            || (edited && rested(REST_AFTER_EDITS))
-            || (basis.stock_revision != self.basis.stock_revision && rested(REST_AFTER_STOCK))
+            || self.rest_left(basis) == Some(Duration::ZERO)
+    }
+
+    /// How long until every theme is due, if it will be. An edit to the catalogue could make a kept card
+    /// untrue. A young shop's growing history would otherwise wait an hour for its first bestsellers.
+    fn rest_left(&self, basis: Basis) -> Option<Duration> {
+        let edited =
+            basis.revision != self.basis.revision || basis.facts > self.basis.facts + self.basis.facts / 4;
+        let restocked = basis.stock_revision != self.basis.stock_revision;
+        let parts = edited.then_some(REST_AFTER_EDITS).or(restocked.then_some(REST_AFTER_STOCK))?;
+        let left =
+            |(ended, took): (Instant, Duration)| rest_after(took, parts).saturating_sub(ended.elapsed());
+        Some(self.worked.map(left).unwrap_or_default())
     }
 
     fn fresh(&self, theme: &Theme, round: &Round) -> Option<Arc<Harvest>> {
-        let reaped = self.reaped_at.get(&theme.slug).filter(|(_, then)| *then == round.fingerprint(theme));
-        let age = round.now.since(reaped?.0);
+        let reaped = self.reaped.get(&theme.slug).filter(|it| it.fingerprint == round.fingerprint(theme));
+        let age = round.now.since(reaped?.at);
         let harvest = self.latest.as_ref()?.harvests.iter().find(|harvest| harvest.theme == *theme)?;
         (age < round.settings.periods.of(theme.kind)).then(|| harvest.clone())
     }
@@ -250,6 +288,26 @@ mod tests {
             ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Hats"]
         );
         assert_eq!(at(1, HOUR), ["Bestsellers in Hats", "Explore Hats", "Explore Shoes", "Trending in Hats"]);
+    }
+
+    #[test]
+    fn a_farm_is_due_only_while_a_theme_lags_or_a_product_will_age() {
+        let (catalog, mut farm) = (shop(), Farm::default());
+        let mut due_after = |version, age| {
+            let signals = Signals { version, ..Signals::default() };
+            titles(&mut farm, &catalog, (&signals, &Edition::default()), NOW + age);
+            farm.due_at(&Settings::default(), NOW + age).map(|due| due.since(NOW))
+        };
+        assert_eq!(due_after(1, Duration::ZERO), None);
+        assert_eq!(due_after(2, MINUTE), Some(5 * MINUTE));
+        assert_eq!(due_after(2, 15 * MINUTE), Some(HOUR));
+        assert_eq!(due_after(2, HOUR), None);
+
+        let row = CatalogRow { published_at: Some(NOW + 9 * HOUR), ..CatalogRow::new("scarf", "scarf") };
+        apply(&catalog, edit::upsert(&catalog, vec![row], NOW));
+        let mut farm = Farm::default();
+        titles(&mut farm, &catalog, (&Signals::default(), &Edition::default()), NOW);
+        assert_eq!(farm.due_at(&Settings::default(), NOW), Some(NOW + 9 * HOUR));
     }
 
     #[test]

@@ -90,6 +90,12 @@ impl Field<'_> {
         }
     }
 
+    /// When a product next becomes new, or ceases to be.
+    pub fn next_change_of_age(&self) -> Option<Time> {
+        let dates = paced(self.table.iter()).filter_map(|(_, entry)| entry.published_at());
+        dates.flat_map(|at| [at, at + NEW_FOR, at + NEW_AT_MOST]).filter(|edge| *edge >= self.now).min()
+    }
+
     fn newest(&self) -> Vec<ProductNo> {
         let sellable = paced(self.table.iter()).filter(|(no, _)| self.sellable.contains(*no));
         let dated =

@@ -15,6 +15,7 @@ use vitrine_api::shopify::CatalogNews;
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
+use vitrine_domain::changes::{ChangeLog, Changes, Cursor};
 use vitrine_domain::engagement::{Calendar, Context};
 use vitrine_domain::merchandising::{Edition, Merchandising, Target};
 use vitrine_domain::page::Card;
@@ -24,13 +25,14 @@ use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Stock;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, InterestId, ProductKey, Result, ShopId, Time, limits};
-use vitrine_tasks::{Tasks, aside, blocking, bulk, rebuild};
+use vitrine_tasks::{Agenda, Outdated, Tasks, aside, blocking, bulk, rebuild};
 
 use crate::farm::{Farm, Round, Yield};
 use crate::merchandise::{self, Hidden};
 use crate::{Settings, browse, collect, edit, ids, lookup};
 
 const TICK: Duration = Duration::from_millis(500);
+const CHANGES_DEADLINE: Duration = Duration::from_secs(10);
 const DRAFT_KEPT_FOR: Duration = MINUTE;
 
 #[derive(Clone)]
@@ -39,7 +41,31 @@ pub struct CardsService {
     directory: Arc<Directory>,
     catalogs: Catalogs,
     ranking: Client<dyn Ranking>,
-    plots: Arc<Mutex<HashMap<ShopId, Arc<Plot>>>>,
+    shops: Arc<Shops>,
+}
+
+struct Shops {
+    plots: Mutex<HashMap<ShopId, Arc<Plot>>>,
+    /// When each shop next needs a round of farming.
+    agenda: Agenda,
+    /// When the agenda was last worked through.
+    checked_at: Mutex<Time>,
+    outdated_signals: Outdated,
+    /// Notes each new shelf.
+    changes: ChangeLog,
+}
+
+impl Shops {
+    /// Those whose shelf has been asked for.
+    fn farmed(&self) -> Vec<ShopId> {
+        let plots = self.plots.lock();
+        plots.iter().filter(|(_, plot)| plot.latest.load().is_some()).map(|(shop, _)| shop.clone()).collect()
+    }
+
+    fn report_harvests(&self) {
+        let seconds = self.checked_at.lock().0 as f64 / 1e3;
+        self.farmed().iter().for_each(|shop| harvest_timestamp(shop).set(seconds));
+    }
 }
 
 /// One shop's state.
@@ -66,45 +92,71 @@ impl CardsService {
         catalogs: Catalogs,
         ranking: Client<dyn Ranking>,
     ) -> Self {
-        let service = Self {
-            settings: Arc::new(settings.clone()),
-            directory,
-            catalogs,
-            ranking,
-            plots: Arc::default(),
-        };
-        let plots = service.plots.clone();
+        let shops = Arc::new(Shops {
+            plots: Mutex::default(),
+            agenda: Agenda::following([catalogs.changes(), directory.changes()]),
+            checked_at: Mutex::new(Time::now()),
+            outdated_signals: Outdated::default(),
+            changes: ChangeLog::default(),
+        });
+        tasks.on_scrape(&shops, Shops::report_harvests);
+        let service =
+            Self { settings: Arc::new(settings.clone()), directory, catalogs, ranking, shops: shops.clone() };
         service.directory.on_deletion(move |shop| {
-            plots.lock().remove(shop);
+            shops.plots.lock().remove(shop);
             // A gauge cannot be removed, and its last time would raise an alert.
             harvest_timestamp(shop).set(f64::NAN);
         });
         let (listening, farming) = (service.clone(), service.clone());
         // Apart, so that farming goes on with the last signals while ranking is down.
-        tasks.every("fetching ranking's signals", TICK, move || {
-            listening.clone().for_each_farm(async |service, shop| service.fetch_signals(&shop).await)
-        });
-        tasks.every("farming", TICK, move || {
-            farming.clone().for_each_farm(async |service, shop| service.tend(&shop, false).await.map(drop))
-        });
+        tasks.every("fetching ranking's signals", TICK, move || listening.clone().refresh_signals());
+        tasks.every("farming", TICK, move || farming.clone().tend_due());
         service
     }
 
-    /// Visits the shops whose shelf has been asked for.
-    async fn for_each_farm<F: Future<Output = Result<()>>>(
-        self,
-        visit: impl Fn(Self, ShopId) -> F,
-    ) -> Result<()> {
-        for shop in self.directory.shops() {
-            if self.plot(&shop).latest.load().is_some() {
-                visit(self.clone(), shop).await?;
-            }
+    pub fn catalogs(&self) -> &Catalogs {
+        &self.catalogs
+    }
+
+    async fn refresh_signals(self) -> Result<()> {
+        if self.shops.plots.lock().is_empty() {
+            return Ok(());
+        }
+        let outdated = &self.shops.outdated_signals;
+        let deadline = Deadline::after(CHANGES_DEADLINE);
+        let changes =
+            self.ranking.call("changes", deadline, |ranking| ranking.changes(outdated.cursor())).await;
+        outdated.refresh(changes, || self.shops.farmed(), |shop| self.refresh_signals_of(shop)).await
+    }
+
+    /// Gives the version that is then held.
+    async fn refresh_signals_of(&self, shop: ShopId) -> Result<Option<u64>> {
+        let Some(plot) = self.open_farm(&shop) else { return Ok(None) };
+        self.fetch_signals(&shop).await?;
+        Ok(plot.signals.load().as_ref().map(|signals| signals.version))
+    }
+
+    async fn tend_due(self) -> Result<()> {
+        self.shops.agenda.work(1, |shop| self.tend_if_farmed(shop)).await?;
+        *self.shops.checked_at.lock() = Time::now();
+        Ok(())
+    }
+
+    async fn tend_if_farmed(&self, shop: ShopId) -> Result<()> {
+        if self.open_farm(&shop).is_some() {
+            self.tend(&shop, false).await?;
         }
         Ok(())
     }
 
+    /// `None` for a shop that is gone, or whose shelf nobody has asked for.
+    fn open_farm(&self, shop: &ShopId) -> Option<Arc<Plot>> {
+        self.directory.shop(shop).ok()?;
+        self.shops.plots.lock().get(shop).filter(|plot| plot.latest.load().is_some()).cloned()
+    }
+
     fn plot(&self, shop: &ShopId) -> Arc<Plot> {
-        self.plots.lock().entry(shop.clone()).or_default().clone()
+        self.shops.plots.lock().entry(shop.clone()).or_default().clone()
     }
 
     fn catalog(&self, shop: &ShopId) -> Result<ShopCatalog> {
@@ -128,6 +180,7 @@ impl CardsService {
             plot.signals.rcu(|held| {
                 Some(held.clone().filter(|held| held.version > newer.version).unwrap_or(newer.clone()))
             });
+            self.shops.agenda.add(shop);
         }
         Ok(())
     }
@@ -155,20 +208,34 @@ impl CardsService {
         })
     }
 
+    /// Also puts the shop on the agenda for whatever time alone will bring.
     async fn tend(&self, shop: &ShopId, thorough: bool) -> Result<Arc<Yield>> {
-        let (plot, farming) = (self.plot(shop), self.farming(shop, self.edition(shop))?);
-        let latest = rebuild(self.size(shop), move || {
+        let edition = self.edition(shop);
+        let edition_changes_at = edition.next_change(Time::now());
+        let (plot, farming) = (self.plot(shop), self.farming(shop, edition)?);
+        let (Self { shops, settings, .. }, size, shop) = (self.clone(), self.size(shop), shop.clone());
+        rebuild(size, move || {
+            let mut draft_expires_at = None;
             if let Some(mut draft) = plot.draft.try_lock() {
                 draft.take_if(|(_, used)| thorough || used.elapsed() > DRAFT_KEPT_FOR);
+                draft_expires_at = draft.as_ref().map(|_| Time::now() + DRAFT_KEPT_FOR);
             }
             let mut farm = plot.farm.lock();
             let latest = farming(&mut farm, None, thorough);
-            plot.latest.store(Some(latest.clone()));
+            let earlier = plot.latest.swap(Some(latest.clone()));
+            if earlier.is_none() {
+                // Changes that came during the first round were passed over.
+                shops.agenda.add(&shop);
+                shops.outdated_signals.add(&shop);
+            }
+            if earlier.is_none_or(|earlier| !Arc::ptr_eq(&earlier, &latest)) {
+                shops.changes.note(&shop, latest.shelf.version);
+            }
+            let times = [farm.due_at(&settings, Time::now()), edition_changes_at, draft_expires_at];
+            times.into_iter().flatten().for_each(|time| shops.agenda.add_at(&shop, time));
             Ok(latest)
-        });
-        let latest = latest.await?;
-        harvest_timestamp(shop).set(Time::now().0 as f64 / 1e3);
-        Ok(latest)
+        })
+        .await
     }
 
     /// Farms first if nobody has asked before. Without ranking that gives cards from the catalogue alone.
@@ -282,12 +349,14 @@ impl Cards for CardsService {
     async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>> {
         let edition = Edition::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
         let (plot, farming) = (self.plot(shop), self.farming(shop, Arc::new(edition))?);
+        let (shops, id) = (self.shops.clone(), shop.clone());
         bulk(self.size(shop), move || {
             let mut draft = plot.draft.lock();
             // A copy shares the harvests and the products that the draft leaves alone.
             let mut farm = draft.take().map_or_else(|| plot.farm.lock().clone(), |(farm, _)| farm);
             let shelf = farming(&mut farm, Some(time), false).shelf.clone();
             *draft = Some((farm, Instant::now()));
+            shops.agenda.add(&id);
             Ok(shelf)
         })
         .await
@@ -340,6 +409,10 @@ impl Cards for CardsService {
 
     async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>> {
         Ok(Some(self.latest(shop).await?.shelf.clone()).filter(|shelf| Some(shelf.version) > held))
+    }
+
+    async fn changes(&self, cursor: Cursor) -> Result<Changes> {
+        Ok(self.shops.changes.since(cursor))
     }
 
     async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>> {

@@ -95,6 +95,10 @@ impl Held {
         result
     }
 
+    pub fn note_failure(&self, leg: Leg) {
+        self.is_well[leg as usize].store(false, Ordering::Relaxed);
+    }
+
     async fn refresh_cards(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
         let version = |cards: &Option<Arc<HeldCards>>| cards.as_ref().map(|cards| cards.shelf.version);
         let held = version(&self.cards.load());

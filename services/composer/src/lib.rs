@@ -3,11 +3,11 @@
 mod counters;
 mod held;
 mod page;
+mod refresh;
 mod rules;
 mod served;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -25,7 +25,7 @@ use vitrine_domain::profile::History;
 use vitrine_domain::related::{Related, RelatedRequest};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, Time, limits};
-use vitrine_tasks::Tasks;
+use vitrine_tasks::{Agenda, Outdated, Tasks};
 
 use crate::counters::Counters;
 use crate::held::Held;
@@ -83,6 +83,12 @@ pub struct ComposerService {
     directory: Arc<Directory>,
     legs: Legs,
     shops: RwLock<HashMap<ShopId, Arc<Held>>>,
+    outdated_shelves: Outdated,
+    outdated_signals: Outdated,
+    /// The shops whose rules may have to be compiled again.
+    uncompiled: Agenda,
+    /// The shops that have served pages since their last report.
+    unreported: Agenda,
     counters: Counters,
 }
 
@@ -90,9 +96,13 @@ impl ComposerService {
     pub fn start(tasks: &Tasks, settings: &Settings, directory: Arc<Directory>, legs: Legs) -> Arc<Self> {
         let service = Arc::new(Self {
             settings: settings.clone(),
+            uncompiled: Agenda::following([directory.changes()]),
             directory,
             legs,
             shops: RwLock::default(),
+            outdated_shelves: Outdated::default(),
+            outdated_signals: Outdated::default(),
+            unreported: Agenda::default(),
             counters: Counters::register(),
         });
         let weak = Arc::downgrade(&service);
@@ -102,11 +112,7 @@ impl ComposerService {
             }
         });
         // A task for each leg, so that one that hangs holds up no other.
-        for (leg, what) in [
-            (Leg::Cards, "refreshing cards"),
-            (Leg::Ranking, "refreshing ranking"),
-            (Leg::Stock, "refreshing stock"),
-        ] {
+        for (leg, what) in [(Leg::Cards, "refreshing cards"), (Leg::Ranking, "refreshing ranking")] {
             let service = service.clone();
             tasks.every(what, REFRESH, move || service.clone().refresh(leg));
         }
@@ -114,11 +120,8 @@ impl ComposerService {
         tasks.every("reporting pages served", served::PERIOD, move || counted.clone().report_all_served());
         let compiling = service.clone();
         tasks.every("compiling rules", REFRESH, move || compiling.clone().refresh_rules());
-        // Apart from the refreshes, so that the age goes on rising while one of them hangs.
-        let measured = service.clone();
-        tasks.every("measuring stock age", REFRESH, move || {
-            measured.shops.read().values().for_each(|held| held.report_stock_age());
-            async { Ok(()) }
+        tasks.on_scrape(&service, |service| {
+            service.shops.read().values().for_each(|held| held.report_stock_age())
         });
         service
     }
@@ -133,15 +136,11 @@ impl ComposerService {
     fn held(&self, shop: &ShopId) -> Arc<Held> {
         let known = self.shops.read().get(shop).cloned();
         known.unwrap_or_else(|| {
-            self.shops.write().entry(shop.clone()).or_insert_with(|| Held::new(shop)).clone()
+            let held = self.shops.write().entry(shop.clone()).or_insert_with(|| Held::new(shop)).clone();
+            self.outdated_shelves.add(shop);
+            self.outdated_signals.add(shop);
+            held
         })
-    }
-
-    async fn refresh(self: Arc<Self>, leg: Leg) -> Result<()> {
-        let shops: Vec<Arc<Held>> = self.shops.read().values().cloned().collect();
-        let refreshes =
-            shops.iter().map(|held| held.refresh(leg, &self.legs, Deadline::after(REFRESH_DEADLINE)));
-        join_all(refreshes).await.into_iter().collect()
     }
 
     async fn history(&self, request: &PageRequest, deadline: Deadline) -> Result<History> {
@@ -171,7 +170,9 @@ impl ComposerService {
         let settings = self.directory.shop(&request.shop)?;
         let (held, deadline) =
             (self.held(&request.shop), Deadline::after(self.settings.deadline).with_time_to_spare());
-        held.served.fetch_add(u64::from(!request.preview), Ordering::Relaxed);
+        if !request.preview {
+            self.count_served(&request.shop, &held, 1);
+        }
 
         // Fan out. Once the composer is warm, only the profile is fetched.
         let (history, _) = tokio::join!(self.history(request, deadline), held.warm(&self.legs, deadline));

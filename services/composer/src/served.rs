@@ -4,18 +4,25 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use futures::future::join_all;
 use vitrine_api::Deadline;
 use vitrine_domain::{Result, ShopId, Time};
+use vitrine_tasks::SHOPS_AT_ONCE;
 
 use crate::ComposerService;
+use crate::held::Held;
 
 pub const PERIOD: Duration = Duration::from_secs(10);
 
 impl ComposerService {
+    pub(crate) fn count_served(&self, shop: &ShopId, held: &Held, pages: u64) {
+        if held.served.fetch_add(pages, Relaxed) == 0 {
+            self.unreported.add(shop);
+        }
+    }
+
     pub(crate) async fn report_all_served(self: Arc<Self>) -> Result<()> {
-        let shops: Vec<ShopId> = self.shops.read().keys().cloned().collect();
-        join_all(shops.iter().map(|shop| self.report_served(shop))).await.into_iter().collect()
+        let service = self.as_ref();
+        self.unreported.work(SHOPS_AT_ONCE, |shop| async move { service.report_served(&shop).await }).await
     }
 
     /// A count that fails to arrive goes with the next.
@@ -30,6 +37,6 @@ impl ComposerService {
             .legs
             .cards
             .call("count_pages", deadline, |cards| cards.count_pages(shop, Time::now(), pages));
-        sent.await.inspect_err(|_| _ = held.served.fetch_add(pages, Relaxed))
+        sent.await.inspect_err(|_| self.count_served(shop, &held, pages))
     }
 }

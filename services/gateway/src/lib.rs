@@ -16,6 +16,7 @@ mod mcp;
 mod open_files;
 mod overload;
 mod probing;
+mod readiness;
 mod routes;
 mod rpc;
 mod settings;
@@ -41,6 +42,7 @@ use vitrine_domain::{Error, Result};
 pub use auth::Caller;
 pub use client::AdminClient;
 pub use probing::ProbeListener;
+pub use readiness::Readiness;
 pub use settings::Settings;
 pub use tls::TlsSettings;
 pub use vitrine_secret::Secret;
@@ -115,7 +117,7 @@ impl Gateway {
     pub fn serve(
         self,
         (services, directory, administration): (Services, Arc<Directory>, Arc<dyn Administration>),
-        ready: watch::Receiver<bool>,
+        ready: watch::Receiver<Readiness>,
         metrics: RenderMetrics,
         extra: axum::Router,
         shutdown: CancellationToken,

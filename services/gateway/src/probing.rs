@@ -13,7 +13,7 @@ use vitrine_domain::Result;
 use crate::connections::{self, Answer};
 use crate::hosts::Hosts;
 use crate::standard::Probes;
-use crate::{Caller, Gateway, RenderMetrics, Settings, Socket, TlsSettings, open_files, status};
+use crate::{Caller, Gateway, Readiness, RenderMetrics, Settings, Socket, TlsSettings, open_files, status};
 
 pub struct ProbeListener {
     settings: Settings,
@@ -47,7 +47,7 @@ impl ProbeListener {
 
     pub async fn serve(
         self,
-        ready: watch::Receiver<bool>,
+        ready: watch::Receiver<Readiness>,
         metrics: RenderMetrics,
         shutdown: CancellationToken,
     ) {

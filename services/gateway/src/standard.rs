@@ -15,7 +15,7 @@ use vitrine_domain::{Error, Result};
 
 use crate::activity::Standby;
 use crate::routes::Routes;
-use crate::{RenderMetrics, status, transport};
+use crate::{Readiness, RenderMetrics, status, transport};
 
 /// gRPC health and reflection.
 pub struct Standard {
@@ -36,11 +36,11 @@ impl Standard {
 
 pub struct Health {
     reporter: HealthReporter,
-    ready: watch::Receiver<bool>,
+    ready: watch::Receiver<Readiness>,
 }
 
 impl Health {
-    pub async fn new(ready: watch::Receiver<bool>) -> Self {
+    pub async fn new(ready: watch::Receiver<Readiness>) -> Self {
         let mut health = Self { reporter: HealthReporter::new(), ready };
         health.refresh().await;
         health
@@ -72,7 +72,7 @@ impl Health {
     }
 
     async fn refresh(&mut self) {
-        let ready = *self.ready.borrow_and_update();
+        let ready = self.ready.borrow_and_update().is_ready();
         self.report(if ready { ServingStatus::Serving } else { ServingStatus::NotServing }).await;
     }
 
@@ -85,7 +85,7 @@ impl Health {
 }
 
 pub struct Probes {
-    pub ready: watch::Receiver<bool>,
+    pub ready: watch::Receiver<Readiness>,
     pub metrics: RenderMetrics,
 }
 
@@ -93,9 +93,13 @@ impl Probes {
     pub fn answer(&self, path: &str) -> Option<Response<Body>> {
         let text = |status, body| transport::response(status, "text/plain; charset=utf-8", body);
         Some(match path {
-            "/healthz" => text(StatusCode::OK, "ok\n"),
-            "/readyz" if *self.ready.borrow() => text(StatusCode::OK, "ready\n"),
-            "/readyz" => text(StatusCode::SERVICE_UNAVAILABLE, "not ready\n"),
+            "/healthz" => text(StatusCode::OK, "ok\n".to_owned()),
+            "/readyz" => {
+                let readiness = self.ready.borrow();
+                let status =
+                    if readiness.is_ready() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+                text(status, readiness.text())
+            }
             "/metrics" => transport::response(
                 StatusCode::OK,
                 "text/plain; version=0.0.4; charset=utf-8",

@@ -41,7 +41,7 @@ impl ProfileService {
         directory: Arc<Directory>,
         catalogs: Catalogs,
     ) -> Self {
-        tasks.spawn(worker::run(log.clone(), store.clone()));
+        tasks.spawn_watched(Topic::Events.name(), worker::run(log.clone(), store.clone()));
         let service = Self { log, store, directory, catalogs };
         tasks.spawn(sweep::run(service.clone()));
         service

@@ -18,22 +18,24 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_api::{Client, Profiles, Ranking};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
+use vitrine_domain::changes::{ChangeLog, Changes, Cursor};
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
+use vitrine_domain::fact::FactRecord;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::time::{HOUR, MINUTE};
 use vitrine_domain::{CardId, Result, ShopId, Time, limits};
 use vitrine_engagement::Ranked;
 use vitrine_engagement::overview::SlotTotals;
 use vitrine_engagement::report::{Query, Report};
-use vitrine_log::{Log, Progress, Snapshots, Topic, follow};
-use vitrine_tasks::{Tasks, blocking, rebuild, rest_after};
+use vitrine_log::{Decoded, Log, Progress, Snapshots, Topic, follow};
+use vitrine_tasks::{Agenda, Tasks, blocking, rebuild, rest_after};
 
 pub use crate::recover::RESTORED;
 use crate::state::Locking;
@@ -80,6 +82,10 @@ struct Shared {
     progress: Progress,
     trainer: Trainer,
     published: Mutex<HashMap<ShopId, Published>>,
+    /// The shops whose snapshot may have to be built again.
+    outdated: Agenda,
+    /// Notes each new snapshot.
+    changes: ChangeLog,
     /// The facts position of the last checkpoint.
     saved: tokio::sync::Mutex<u64>,
 }
@@ -107,10 +113,16 @@ impl RankingService {
         let (start, saved) = ((Topic::Facts, state.position.clone()), state.position.total().into());
         let state = Arc::new(Mutex::new(state));
         let (followed, listed) = (state.clone(), catalogs.clone());
-        let progress = follow(tasks, log.clone(), start, move |records, batch| {
-            followed.lock().apply(records, &batch.position, &listed);
-        });
-        let (published, trainer) = (Mutex::default(), Trainer::new(profiles, settings.training));
+        let counted = Arc::new(ChangeLog::default());
+        let sources = [counted.clone(), catalogs.changes()];
+        let progress =
+            follow(tasks, log.clone(), start, move |records: Vec<Decoded<Vec<FactRecord>>>, batch| {
+                let shops: HashSet<ShopId> =
+                    records.iter().flat_map(|it| &it.value).map(|it| it.shop.clone()).collect();
+                followed.lock().apply(records, &batch.position, &listed);
+                shops.iter().for_each(|shop| counted.note(shop, 0));
+            });
+        let trainer = Trainer::new(profiles, settings.training, Agenda::following(sources.clone()));
         let service = Self(Arc::new(Shared {
             log,
             snapshots,
@@ -119,7 +131,9 @@ impl RankingService {
             state,
             progress,
             trainer,
-            published,
+            published: Mutex::default(),
+            outdated: Agenda::following(sources),
+            changes: ChangeLog::default(),
             saved,
         }));
         let shared = Arc::downgrade(&service.0);
@@ -162,10 +176,16 @@ impl RankingService {
     }
 
     async fn refresh(self) -> Result<()> {
-        for shop in self.0.directory.shops() {
-            if self.0.latest(&shop).is_some_and(|latest| latest.rested_at <= Instant::now()) {
-                self.rebuild(&shop).await?;
-            }
+        self.0.outdated.work(1, |shop| self.refresh_shop(shop)).await
+    }
+
+    async fn refresh_shop(&self, shop: ShopId) -> Result<()> {
+        let Some(latest) = self.0.latest(&shop).filter(|_| self.0.directory.shop(&shop).is_ok()) else {
+            return Ok(());
+        };
+        match latest.rested_at.checked_duration_since(Instant::now()) {
+            Some(rest) => self.0.outdated.add_at(&shop, Time::now() + rest),
+            None => drop(self.rebuild(&shop).await?),
         }
         Ok(())
     }
@@ -219,10 +239,16 @@ impl Shared {
         let scores = engagement::complete(&mut signals, &counts.engagement, &windows, &catalog);
         let signals = Arc::new(signals);
         let rested_at = Instant::now() + rest_after(started.elapsed(), REST);
-        self.published.lock().insert(
+        let earlier = self.published.lock().insert(
             shop.clone(),
             Published { signals: signals.clone(), scores, catalog_revision, rested_at },
         );
+        self.changes.note(shop, version);
+        if earlier.is_none() {
+            // Changes that came before the first snapshot were passed over.
+            self.outdated.add(shop);
+            self.trainer.agenda.add(shop);
+        }
         signals
     }
 }
@@ -231,6 +257,10 @@ impl Shared {
 impl Ranking for RankingService {
     async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>> {
         Ok(Some(self.current(shop).await?).filter(|signals| Some(signals.version) > held))
+    }
+
+    async fn changes(&self, cursor: Cursor) -> Result<Changes> {
+        Ok(self.0.changes.since(cursor))
     }
 
     async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use vitrine_api::{Client, Profiles};
 use vitrine_domain::learned::Learned;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_tasks::{blocking, rebuild, rest_after};
+use vitrine_tasks::{Agenda, blocking, rebuild, rest_after};
 
 use crate::{RankingService, training};
 
@@ -19,30 +19,37 @@ const REST: u32 = 10;
 pub struct Trainer {
     profiles: Client<dyn Profiles>,
     period: Duration,
+    /// The shops that may be due.
+    pub agenda: Agenda,
     /// One shop trains at a time.
     rested_at: tokio::sync::Mutex<Instant>,
 }
 
 impl Trainer {
-    pub fn new(profiles: Client<dyn Profiles>, period: Duration) -> Self {
-        Self { profiles, period, rested_at: Instant::now().into() }
+    pub fn new(profiles: Client<dyn Profiles>, period: Duration, agenda: Agenda) -> Self {
+        Self { profiles, period, agenda, rested_at: Instant::now().into() }
     }
 
     /// An import, or a young shop's growth, does not wait for the schedule.
-    fn is_due(&self, learned: &Learned, facts: u64, products: u32) -> bool {
+    fn due_at(&self, learned: &Learned, facts: u64, products: u32) -> Option<Time> {
         let has_grown =
             facts > learned.facts + learned.facts / 4 || products > learned.products + learned.products / 4;
-        let is_old = facts > learned.facts && Time::now().since(learned.trained_at) >= self.period;
-        facts >= FEWEST_FACTS && products > 0 && (has_grown || is_old)
+        let scheduled = (facts > learned.facts).then(|| learned.trained_at + self.period);
+        has_grown.then_some(Time(0)).or(scheduled).filter(|_| facts >= FEWEST_FACTS && products > 0)
     }
 }
 
 impl RankingService {
     pub(crate) async fn train_shops(self) -> Result<()> {
         if *self.0.trainer.rested_at.lock().await <= Instant::now() {
-            for shop in self.0.directory.shops().iter().filter(|shop| self.0.latest(shop).is_some()) {
-                self.train_if_due(shop).await?;
-            }
+            self.0.trainer.agenda.work(1, |shop| self.train_if_in_use(shop)).await?;
+        }
+        Ok(())
+    }
+
+    async fn train_if_in_use(&self, shop: ShopId) -> Result<()> {
+        if self.0.directory.shop(&shop).is_ok() && self.0.latest(&shop).is_some() {
+            self.train_if_due(&shop).await?;
         }
         Ok(())
     }
@@ -55,14 +62,15 @@ impl RankingService {
             Ok(state.lock().shops.get(&counted).map(|counts| (counts.learned.clone(), counts.facts)))
         });
         let (known, products) = (known.await?, catalog.read().table.products);
-        let Some((current, facts)) =
-            known.filter(|(learned, facts)| trainer.is_due(learned, *facts, products))
-        else {
+        let Some((current, facts)) = known else { return Ok(()) };
+        let Some(due_at) = trainer.due_at(&current, facts, products) else { return Ok(()) };
+        if due_at > Time::now() {
+            trainer.agenda.add_at(shop, due_at);
             return Ok(());
-        };
+        }
         let (started, histories) =
             (Instant::now(), trainer.profiles.sample_up_to(shop, SAMPLED_ENTRIES).await?);
-        let (state, shop, size) = (self.0.state.clone(), shop.clone(), histories.len());
+        let (state, trained, size) = (self.0.state.clone(), shop.clone(), histories.len());
         let train = move || {
             let learned = Learned {
                 facts,
@@ -70,10 +78,11 @@ impl RankingService {
                 trained_at: Time::now(),
                 ..training::train(&histories, &catalog, &current)
             };
-            state.lock().shops.entry(shop).and_modify(|counts| counts.learned = Arc::new(learned));
+            state.lock().shops.entry(trained).and_modify(|counts| counts.learned = Arc::new(learned));
             Ok(())
         };
         rebuild(size, train).await?;
+        self.0.outdated.add(shop);
         metrics::histogram!("vitrine_training_seconds").record(started.elapsed());
         *rested_at = Instant::now() + rest_after(started.elapsed(), REST);
         // The next checkpoint is worth making even with no new facts.

@@ -3,6 +3,7 @@
 pub mod backends;
 pub mod commands;
 pub mod config;
+mod health;
 pub mod mesh;
 pub mod node;
 pub mod operator;

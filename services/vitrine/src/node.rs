@@ -6,7 +6,7 @@ mod wiring;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::join_all;
+use futures::{StreamExt, stream};
 use tokio_util::sync::CancellationToken;
 use vitrine_api::{Client, Composer, Deadline, Services};
 use vitrine_composer::Legs;
@@ -22,6 +22,9 @@ use self::own::Own;
 use self::wiring::Wiring;
 use crate::config::Config;
 use crate::operator::Administrator;
+
+/// Each may take a thread, or wait some seconds for a role that is down.
+const WARMED_AT_ONCE: usize = 64;
 
 pub struct Node {
     pub services: Services,
@@ -80,7 +83,7 @@ impl Node {
             };
             persist("catching up", &unless_gone).await;
         };
-        join_all(self.directory.shops().into_iter().map(warm)).await;
+        stream::iter(self.directory.shops()).for_each_concurrent(WARMED_AT_ONCE, warm).await;
     }
 
     /// Only a server does this: a command that opens the same data fetches nothing.
@@ -105,10 +108,7 @@ impl Node {
             let shared = shared.clone();
             async move {
                 let (publisher, own, directory) = shared.as_ref();
-                for shop in directory.shops() {
-                    own.publish(publisher, &shop).await?;
-                }
-                Ok(())
+                own.publish(publisher, &directory.shops()).await
             }
         });
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use vitrine_domain::changes::{Changes, Cursor};
 use vitrine_domain::collect::CollectedItem;
 use vitrine_domain::merchandising::{Merchandising, Segment, Target};
 use vitrine_domain::page::{Card, CollectionLink};
@@ -77,6 +78,9 @@ pub trait Cards: Send + Sync {
 
     /// The latest snapshot, unless its version is no higher than `held`.
     async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>>;
+
+    /// The shops whose shelf has changed since `cursor`, among those whose shelf has been asked for.
+    async fn changes(&self, cursor: Cursor) -> Result<Changes>;
 
     /// The shop's stock, which stays current from then on.
     async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>>;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use vitrine_domain::changes::{Changes, Cursor};
 use vitrine_domain::engagement::{Coefficients, Day, ListingOrder, Mixcard};
 use vitrine_domain::experiment::Sums;
 use vitrine_domain::interest::Interest;
@@ -18,6 +19,9 @@ use vitrine_engagement::{Counter, Ranked};
 pub trait Ranking: Send + Sync {
     /// The latest snapshot, unless its version is no higher than `held`.
     async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>>;
+
+    /// The shops whose snapshot has changed since `cursor`, among those whose snapshot has been asked for.
+    async fn changes(&self, cursor: Cursor) -> Result<Changes>;
 
     /// The interests of all shoppers, strongest first.
     async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>>;

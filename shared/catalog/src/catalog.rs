@@ -104,8 +104,8 @@ impl Catalog {
         self.priced_at
     }
 
-    pub(crate) fn has_due_prices(&self, now: Time) -> bool {
-        self.price_changes.first().is_some_and(|(due, _)| *due <= now)
+    pub(crate) fn next_price_change(&self) -> Option<Time> {
+        self.price_changes.first().map(|(due, _)| *due)
     }
 
     /// Starts and ends the sales that are due, a bounded number at a time. Returns whether more are.

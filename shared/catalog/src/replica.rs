@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use parking_lot::RwLock;
+use vitrine_domain::changes::ChangeLog;
 use vitrine_domain::shop::ShopSettings;
+use vitrine_domain::stock::{Confirmation, Stock};
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
-use vitrine_tasks::{Tasks, blocking, paced};
+use vitrine_tasks::{Agenda, Tasks, blocking, paced};
 
 use crate::{CatalogRecord, Change, ShopCatalog};
 
@@ -18,6 +20,10 @@ const SALES_TICK: Duration = Duration::from_secs(1);
 struct Shops {
     catalogs: RwLock<HashMap<ShopId, ShopCatalog>>,
     configured: BTreeMap<ShopId, ShopSettings>,
+    confirmation: Confirmation,
+    changes: Arc<ChangeLog>,
+    /// When each shop that has a dated sale next changes a price.
+    sales: Agenda,
 }
 
 #[derive(Clone)]
@@ -28,7 +34,14 @@ pub struct Catalogs {
 
 impl Catalogs {
     pub fn follow(tasks: &Tasks, log: Arc<dyn Log>, configured: &BTreeMap<ShopId, ShopSettings>) -> Self {
-        let shops = Arc::new(Shops { catalogs: RwLock::default(), configured: configured.clone() });
+        let changes = Arc::new(ChangeLog::default());
+        let shops = Arc::new(Shops {
+            catalogs: RwLock::default(),
+            configured: configured.clone(),
+            confirmation: Confirmation::default(),
+            sales: Agenda::following([changes.clone()]),
+            changes,
+        });
         let followed = shops.clone();
         let timed = shops.clone();
         tasks.every("starting and ending sales", SALES_TICK, move || timed.clone().advance());
@@ -47,7 +60,22 @@ impl Catalogs {
     /// Returns once everything acknowledged so far is applied.
     pub async fn catch_up(&self) -> Result<()> {
         let asked = Time::now();
-        self.progress.catch_up().await.map(|()| self.shops.confirm(asked))
+        self.progress.catch_up().await.map(|()| self.shops.confirmation.confirm(asked))
+    }
+
+    /// Returns once the log is applied up to `position`.
+    pub async fn reach(&self, position: u64) -> Result<()> {
+        self.progress.reach(&Positions(vec![position])).await
+    }
+
+    /// Nothing acknowledged before this moment is missing.
+    pub fn confirmed_at(&self) -> Time {
+        self.shops.confirmation.moment()
+    }
+
+    /// Notes each record that is applied, and each sale that starts or ends.
+    pub fn changes(&self) -> Arc<ChangeLog> {
+        self.shops.changes.clone()
     }
 
     /// Returns once the changes are durable, and applied in this process.
@@ -62,34 +90,37 @@ impl Shops {
     fn of(&self, shop: &ShopId) -> ShopCatalog {
         let known = self.catalogs.read().get(shop).cloned();
         known.unwrap_or_else(|| {
-            let mut shops = self.catalogs.write();
-            // All shops share one log, so a new one is as current as any other.
-            let confirmed_at = shops.values().map(|catalog| catalog.read().stock.confirmed_at()).max();
-            let catalog = shops.entry(shop.clone()).or_insert_with(|| self.empty(shop));
-            catalog.read().stock.confirm(confirmed_at.unwrap_or_default());
-            catalog.clone()
+            self.catalogs.write().entry(shop.clone()).or_insert_with(|| self.empty(shop)).clone()
         })
     }
 
     fn empty(&self, shop: &ShopId) -> ShopCatalog {
         let settings = self.configured.get(shop).cloned().unwrap_or_default();
         let catalog = ShopCatalog::default();
+        catalog.write().stock = Arc::new(Stock::confirmed_by(&self.confirmation));
         catalog.write().has_no_collector = settings.collectors.is_empty();
         catalog.write().facet_settings = settings.facets;
         catalog
     }
 
     async fn advance(self: Arc<Self>) -> Result<()> {
-        let catalogs: Vec<ShopCatalog> = self.catalogs.read().values().cloned().collect();
-        for catalog in catalogs {
-            while catalog.read().has_due_prices(Time::now()) {
-                let catalog = catalog.clone();
-                blocking(move || Ok(catalog.write().advance(Time::now()))).await?;
-                // Readers get their turn between the parts of a large sale.
-                tokio::time::sleep(Duration::from_millis(1)).await;
+        self.sales.work(1, |shop| self.advance_shop(shop)).await
+    }
+
+    async fn advance_shop(&self, shop: ShopId) -> Result<()> {
+        let catalog = self.of(&shop);
+        loop {
+            let Some(due) = catalog.read().next_price_change() else { return Ok(()) };
+            if due > Time::now() {
+                self.sales.add_at(&shop, due);
+                return Ok(());
             }
+            let catalog = catalog.clone();
+            blocking(move || Ok(catalog.write().advance(Time::now()))).await?;
+            self.changes.note(&shop, 0);
+            // Readers get their turn between the parts of a large sale.
+            tokio::time::sleep(Duration::from_millis(1)).await;
         }
-        Ok(())
     }
 
     fn apply(&self, records: Vec<Decoded<CatalogRecord>>, batch: &Batch) {
@@ -99,12 +130,9 @@ impl Shops {
             let mut catalog = catalog.write();
             catalog.advance(now);
             catalog.stock.clone().advance(offset + 1, || catalog.apply(change));
+            drop(catalog);
+            self.changes.note(&shop, 0);
         }
-        batch.complete_until.into_iter().for_each(|moment| self.confirm(moment));
-    }
-
-    fn confirm(&self, moment: Time) {
-        self.of(&ShopId::default());
-        self.catalogs.read().values().for_each(|catalog| catalog.read().stock.confirm(moment));
+        batch.complete_until.into_iter().for_each(|moment| self.confirmation.confirm(moment));
     }
 }

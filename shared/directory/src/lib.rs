@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use parking_lot::Mutex;
+use vitrine_domain::changes::ChangeLog;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Error, Result, ShopId, ShopperId, ShopperKey};
 use vitrine_log::{Decoded, Log, Positions, Progress, Topic, follow};
@@ -35,6 +36,7 @@ pub struct Directory {
 struct Replica {
     state: ArcSwap<State>,
     on_deletion: Mutex<Vec<Forget>>,
+    changes: Arc<ChangeLog>,
 }
 
 impl Directory {
@@ -46,7 +48,7 @@ impl Directory {
         configured: &BTreeMap<ShopId, ShopSettings>,
     ) -> Arc<Self> {
         let state = ArcSwap::from_pointee(State::new(configured));
-        let replica = Arc::new(Replica { state, on_deletion: Mutex::default() });
+        let replica = Arc::new(Replica { state, on_deletion: Mutex::default(), changes: Arc::default() });
         let followed = replica.clone();
         let start = (Topic::Settings, Positions::default());
         let progress = follow(tasks, log.clone(), start, move |changes, _| followed.apply(changes));
@@ -62,6 +64,11 @@ impl Directory {
     /// Fails if the deployment's logs are known to refuse new data.
     pub async fn check_writable(&self) -> Result<()> {
         self.log.check_writable().await
+    }
+
+    /// Notes each new edition of a shop's merchandising.
+    pub fn changes(&self) -> Arc<ChangeLog> {
+        self.replica.changes.clone()
     }
 
     /// The same for all deployments that hash shoppers alike, as a restored one and its original do.
@@ -115,13 +122,17 @@ impl Replica {
             return;
         }
         let (mut state, mut deleted) = (State::clone(&self.state.load()), Vec::new());
+        let mut revised = Vec::new();
         for change in changes {
-            if let Change::Deletion { shop, .. } = &change.value {
-                deleted.push(shop.clone());
+            match &change.value {
+                Change::Deletion { shop, .. } => deleted.push(shop.clone()),
+                Change::Merchandising(saved) => revised.push(saved.shop.clone()),
+                _ => {}
             }
             state.apply(change.value);
         }
         self.state.store(Arc::new(state));
+        revised.iter().for_each(|shop| self.changes.note(shop, 0));
         for forget in self.on_deletion.lock().iter() {
             deleted.iter().for_each(forget);
         }

@@ -19,7 +19,7 @@ const TRIES: usize = 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Saved {
-    shop: ShopId,
+    pub(crate) shop: ShopId,
     /// Of its shop, so that a save during a deletion never reaches the next shop of that name.
     generation: u64,
     /// Tells rivals for one number apart, and keeps compaction from choosing between them.

@@ -3,6 +3,7 @@
 pub mod access;
 pub mod affinity;
 pub mod articles;
+pub mod changes;
 pub mod collect;
 pub mod diagnosis;
 pub mod engagement;

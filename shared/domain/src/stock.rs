@@ -1,5 +1,6 @@
 //! Which products can be ordered right now.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
@@ -13,9 +14,23 @@ use crate::{ProductNo, Time};
 #[derive(Debug, Default)]
 pub struct Stock {
     sellable: RwLock<Sellable>,
-    confirmed_at: AtomicI64,
+    confirmation: Confirmation,
     /// In the catalogue log. Its lock keeps it in step with `sellable`.
     position: watch::Sender<u64>,
+}
+
+/// The moment before which nothing acknowledged is missing. Shops share one log, and so share this.
+#[derive(Debug, Clone, Default)]
+pub struct Confirmation(Arc<AtomicI64>);
+
+impl Confirmation {
+    pub fn confirm(&self, moment: Time) {
+        self.0.fetch_max(moment.0, Ordering::Release);
+    }
+
+    pub fn moment(&self) -> Time {
+        Time(self.0.load(Ordering::Acquire))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -34,6 +49,10 @@ impl Sellable {
 }
 
 impl Stock {
+    pub fn confirmed_by(confirmation: &Confirmation) -> Self {
+        Self { confirmation: confirmation.clone(), ..Self::default() }
+    }
+
     pub fn read(&self) -> RwLockReadGuard<'_, Sellable> {
         self.sellable.read()
     }
@@ -76,16 +95,7 @@ impl Stock {
         true
     }
 
-    /// Records that nothing acknowledged before `moment` is missing.
-    pub fn confirm(&self, moment: Time) {
-        self.confirmed_at.fetch_max(moment.0, Ordering::Relaxed);
-    }
-
-    pub fn confirmed_at(&self) -> Time {
-        Time(self.confirmed_at.load(Ordering::Relaxed))
-    }
-
     pub fn age(&self, now: Time) -> Duration {
-        now.since(self.confirmed_at())
+        now.since(self.confirmation.moment())
     }
 }

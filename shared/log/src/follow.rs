@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use vitrine_domain::{Error, ErrorKind, Result, format};
-use vitrine_tasks::{Backoff, Tasks, aside, blocking, paced_if_aside, persist};
+use vitrine_tasks::{Backoff, Obstacle, Tasks, aside, blocking, paced_if_aside, persist};
 
 use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
 
@@ -42,6 +42,8 @@ pub struct Follower {
     log: Arc<dyn Log>,
     topic: Topic,
     reader: Box<dyn Reader>,
+    /// While commits fail, whoever waits for the fold waits in vain.
+    uncommitted: Obstacle,
 }
 
 impl Follower {
@@ -58,7 +60,7 @@ impl Follower {
 
     fn new(log: Arc<dyn Log>, topic: Topic, reader: Box<dyn Reader>) -> Self {
         metrics::counter!("vitrine_records_set_aside_total", "topic" => topic.name()).increment(0);
-        Self { log, topic, reader }
+        Self { log, topic, reader, uncommitted: Obstacle::default() }
     }
 
     /// The next records, and their batch without its entries. A damaged record is set aside. A
@@ -69,13 +71,10 @@ impl Follower {
         let mut batch = loop {
             match self.reader.next().await {
                 Ok(batch) => break batch,
-                Err(error) => {
-                    metrics::gauge!("vitrine_log_stalled", "topic" => topic).set(1);
-                    backoff.pause("reading the log", &error).await;
-                }
+                Err(error) => backoff.pause("reading the log", &error).await,
             }
         };
-        metrics::gauge!("vitrine_log_stalled", "topic" => topic).set(0);
+        drop(backoff);
         metrics::gauge!("vitrine_log_lag_records", "topic" => topic).set(batch.lag as f64);
         let entries = std::mem::take(&mut batch.entries);
         let is_long = entries.iter().map(|entry| entry.payload.len()).sum::<usize>() > LONG_BATCH_BYTES;
@@ -92,7 +91,8 @@ impl Follower {
                 }
                 Err(error) if error.kind == ErrorKind::NewerFormat => {
                     tracing::error!(%error, topic, "waiting for an upgrade");
-                    metrics::gauge!("vitrine_log_stalled", "topic" => topic).set(1);
+                    let mut obstacle = Obstacle::default();
+                    obstacle.report(&error);
                     std::future::pending().await
                 }
                 Err(error) => self.set_aside(entry, error).await,
@@ -103,8 +103,12 @@ impl Follower {
 
     /// A commit that fails only means that some records will come again.
     pub async fn commit(&mut self) {
-        if let Err(error) = self.reader.commit().await {
-            tracing::warn!(%error, "committing the log position failed");
+        match self.reader.commit().await {
+            Ok(()) => self.uncommitted = Obstacle::default(),
+            Err(error) => {
+                tracing::warn!(%error, "committing the log position failed");
+                self.uncommitted.report(&error);
+            }
         }
     }
 
@@ -163,7 +167,7 @@ pub fn follow<T: DeserializeOwned + Send + 'static>(
     let (publish, applied) = watch::channel(from.clone());
     let progress = Progress { log: log.clone(), topic, applied };
     let apply = Arc::new(apply);
-    tasks.spawn(async move {
+    tasks.spawn_watched(topic.name(), async move {
         let mut follower = Follower::from(log, topic, from).await;
         loop {
             let ((records, batch), apply) = (follower.next().await, apply.clone());

@@ -12,7 +12,9 @@ use vitrine_api::cards::{
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_api::shopify::CatalogNews;
 use vitrine_api::{Cards, Outcome};
+use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
+use vitrine_domain::changes::{Changes, Cursor};
 use vitrine_domain::merchandising::{Merchandising, Target};
 use vitrine_domain::page::Card;
 use vitrine_domain::product::{CatalogRow, StockUpdate};
@@ -24,7 +26,7 @@ use vitrine_rpc::{Peer, Routes};
 use vitrine_tasks::Tasks;
 
 use crate::download::Downloads;
-use crate::mirror::Mirrors;
+use crate::mirror::Mirror;
 use crate::upload::Uploads;
 use crate::{Snapshot, feed};
 
@@ -33,7 +35,7 @@ pub const ROLE: &str = "cards";
 pub struct RemoteCards {
     peer: Peer,
     shelves: Downloads<Shelf>,
-    mirrors: Mirrors,
+    mirror: Arc<Mirror>,
 }
 
 impl RemoteCards {
@@ -45,8 +47,8 @@ impl RemoteCards {
         directory: &Directory,
         max_stock_age: Duration,
     ) -> Self {
-        let mirrors = Mirrors::new(tasks, &peer, published.clone(), max_stock_age);
-        Self { shelves: Downloads::new(&peer, published, directory), mirrors, peer }
+        let mirror = Mirror::new(tasks, &peer, published.clone(), max_stock_age);
+        Self { shelves: Downloads::new(&peer, published, directory), mirror, peer }
     }
 
     /// A shop's edits all go to one replica, where they take turns and can be read back at once.
@@ -131,8 +133,12 @@ impl Cards for RemoteCards {
         self.shelves.newer(shop, held).await
     }
 
+    async fn changes(&self, cursor: Cursor) -> Result<Changes> {
+        self.shelves.changes(cursor).await
+    }
+
     async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>> {
-        self.mirrors.of(shop).await
+        self.mirror.of(shop).await
     }
 
     async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>> {
@@ -141,12 +147,18 @@ impl Cards for RemoteCards {
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
         let positions = self.peer.read_each("catch_up", shop).await?;
-        self.mirrors.reach(shop, positions.into_iter().min().unwrap_or(0)).await
+        self.mirror.reach(shop, positions.into_iter().min().unwrap_or(0)).await
     }
 }
 
 /// Once `shutdown` is cancelled, mirrors of stock are sent off to other replicas.
-pub fn serve(routes: &mut Routes, cards: Arc<dyn Cards>, directory: &Directory, shutdown: CancellationToken) {
+pub fn serve(
+    routes: &mut Routes,
+    cards: Arc<dyn Cards>,
+    catalogs: Catalogs,
+    directory: &Directory,
+    shutdown: CancellationToken,
+) {
     let uploads = Uploads::new(directory);
     routes
         .role(ROLE, cards)
@@ -169,6 +181,7 @@ pub fn serve(routes: &mut Routes, cards: Arc<dyn Cards>, directory: &Directory, 
         .unary("search", async |cards, (shop, query)| cards.search(&shop, query).await)
         .unary("browse", async |cards, (shop, request)| cards.browse(&shop, request).await)
         .unary("listings", async |cards, (shop, keys): (_, Vec<_>)| cards.listings(&shop, &keys).await)
+        .unary("changes", async |cards, cursor| cards.changes(cursor).await)
         .unary("catch_up", async |cards, shop| {
             cards.catch_up(&shop).await?;
             Ok(cards.stock(&shop).await?.position())
@@ -177,8 +190,9 @@ pub fn serve(routes: &mut Routes, cards: Arc<dyn Cards>, directory: &Directory, 
             let uploads = uploads.clone();
             async move { uploads.send(&shop, cards.shelf(&shop, held).await) }
         })
-        .stream(feed::STOCK, move |cards, (shop, held)| {
+        .stream(feed::METHOD, move |_, held| {
+            let opening = feed::open(catalogs.clone(), held);
             let leaving = shutdown.child_token().cancelled_owned();
-            async move { Ok(feed::open(cards, shop, held).await?.take_until(leaving)) }
+            async move { Ok(opening.await?.take_until(leaving)) }
         });
 }

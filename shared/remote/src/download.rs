@@ -6,6 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use vitrine_api::Deadline;
 use vitrine_directory::Directory;
+use vitrine_domain::changes::{Changes, Cursor};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 use vitrine_log::{Snapshots, unseal};
@@ -38,6 +39,11 @@ struct Slot<T> {
 impl<T: Snapshot> Downloads<T> {
     pub fn new(peer: &Peer, published: Snapshots, directory: &Directory) -> Self {
         Self { peer: peer.pinned(rand::random::<u64>()), published, shops: per_shop(directory) }
+    }
+
+    /// From the replica that sends the snapshots.
+    pub async fn changes(&self, cursor: Cursor) -> Result<Changes> {
+        self.peer.read("changes", cursor).await
     }
 
     /// A transfer goes on if its caller gives up, and the next caller has the benefit.

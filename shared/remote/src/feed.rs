@@ -1,18 +1,18 @@
-//! Sending a shop's stock: all of it, and then each change as it comes.
+//! Sending the stock of every shop in one stream: all of it, and then each change as it comes.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures::{Stream, stream};
+use foldhash::HashMap;
+use futures::{Stream, StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
-use vitrine_api::Cards;
+use vitrine_catalog::Catalogs;
+use vitrine_domain::changes::Cursor;
 use vitrine_domain::stock::{Sellable, Stock};
 use vitrine_domain::{Result, ShopId, Time, format};
 
-/// The method, and the series in the snapshot store.
-pub const STOCK: &str = "stock";
+pub const METHOD: &str = "all_stock";
 /// An update goes out this often even if nothing has changed, so that silence means trouble.
 pub const HEARTBEAT: Duration = Duration::from_millis(250);
 /// Lets the changes of an import gather.
@@ -20,44 +20,70 @@ const SHORTEST_GAP: Duration = Duration::from_millis(5);
 
 #[derive(Serialize, Deserialize)]
 pub struct Update {
+    /// It holds for the shops that are left out too.
+    pub confirmed_at: Time,
+    pub patches: Vec<(ShopId, Patch)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Patch {
     /// In the catalogue log, which every replica applies in the same order.
     pub position: u64,
-    pub confirmed_at: Time,
+    /// A feed's first patch of a shop replaces whatever the mirror had.
+    is_first: bool,
     products: usize,
     /// The words of the bitset that differ from those sent before, each with its index.
     words: Vec<(usize, usize)>,
 }
 
-impl Update {
-    /// Brings `sent` up to date, and says how.
-    pub fn since(sent: &mut Sellable, stock: &Stock) -> Self {
-        let confirmed_at = stock.confirmed_at();
-        let update = stock.inspect(|position, Sellable(now)| {
+/// What one mirror has been sent.
+#[derive(Default)]
+pub struct Sent {
+    cursor: Cursor,
+    shops: HashMap<ShopId, Option<Sellable>>,
+}
+
+impl Sent {
+    /// Brings itself up to date, and says how.
+    pub fn update(&mut self, catalogs: &Catalogs) -> Update {
+        // Read first, so that the patches hold all that it confirms.
+        let confirmed_at = catalogs.confirmed_at();
+        let changes = catalogs.changes().since(self.cursor);
+        self.cursor = changes.cursor;
+        let patch = |(shop, _): (ShopId, u64)| {
+            let stock = catalogs.of(&shop).read().stock.clone();
+            let patch = Patch::since(self.shops.entry(shop.clone()).or_default(), &stock);
+            (shop, patch)
+        };
+        Update { confirmed_at, patches: changes.versions.into_iter().map(patch).collect() }
+    }
+}
+
+impl Patch {
+    fn since(sent: &mut Option<Sellable>, stock: &Stock) -> Self {
+        let is_first = sent.is_none();
+        let sent = sent.get_or_insert_default();
+        let patch = stock.inspect(|position, Sellable(now)| {
             sent.0.grow(now.len());
             let now = now.as_slice().iter().chain(std::iter::repeat(&0));
             let pairs = sent.0.as_slice().iter().zip(now).enumerate();
             let words = pairs.filter(|(_, (old, new))| old != new).map(|(index, (_, new))| (index, *new));
-            Self { position, confirmed_at, products: sent.0.len(), words: words.collect() }
+            Self { position, is_first, products: sent.0.len(), words: words.collect() }
         });
-        update.patch(sent);
-        update
+        patch.write_to(sent);
+        patch
     }
 
-    /// The first update of a feed replaces whatever the mirror had.
-    pub fn apply(&self, mirror: &Stock, is_first: bool) {
-        if is_first || !self.words.is_empty() || self.position != mirror.position() {
-            mirror.advance(self.position, || {
-                let sellable = &mut mirror.write();
-                if is_first {
-                    sellable.0.clear();
-                }
-                self.patch(sellable);
-            });
+    pub fn apply(&self, mirror: &Stock) {
+        if self.is_first || !self.words.is_empty() || self.position != mirror.position() {
+            mirror.advance(self.position, || self.write_to(&mut mirror.write()));
         }
-        mirror.confirm(self.confirmed_at);
     }
 
-    fn patch(&self, Sellable(bits): &mut Sellable) {
+    fn write_to(&self, Sellable(bits): &mut Sellable) {
+        if self.is_first {
+            bits.clear();
+        }
         bits.grow(self.products);
         for (index, new) in &self.words {
             if let Some(word) = bits.as_mut_slice().get_mut(*index) {
@@ -68,22 +94,16 @@ impl Update {
 }
 
 /// Waits until this replica is as far on as the mirror, which is at `held`.
-pub async fn open(
-    cards: Arc<dyn Cards>,
-    shop: ShopId,
-    held: u64,
-) -> Result<impl Stream<Item = Result<Bytes>> + Send> {
-    cards.stock(&shop).await?.reach(held).await;
-    let start = (cards, shop, Sellable::default(), None);
-    Ok(stream::try_unfold(start, async |(cards, shop, mut sent, position): (_, _, _, Option<u64>)| {
-        let stock = cards.stock(&shop).await?;
-        if let Some(position) = position {
-            sleep(SHORTEST_GAP).await;
-            let _ = timeout(HEARTBEAT, stock.reach(position + 1)).await;
-        }
-        let update = Update::since(&mut sent, &stock);
-        Ok(Some((format::encode(&update).into(), (cards, shop, sent, Some(update.position)))))
-    }))
+pub async fn open(catalogs: Catalogs, held: u64) -> Result<impl Stream<Item = Result<Bytes>> + Send> {
+    catalogs.reach(held).await?;
+    let mut sent = Sent::default();
+    let first = sent.update(&catalogs);
+    let later = stream::unfold((catalogs, sent), async |(catalogs, mut sent)| {
+        sleep(SHORTEST_GAP).await;
+        let _ = timeout(HEARTBEAT, catalogs.changes().pass(sent.cursor)).await;
+        Some((sent.update(&catalogs), (catalogs, sent)))
+    });
+    Ok(stream::iter([first]).chain(later).map(|update| Ok(format::encode(&update).into())))
 }
 
 #[cfg(test)]
@@ -97,19 +117,19 @@ mod tests {
     #[test]
     fn a_mirror_equals_its_source_across_changes_and_new_feeds() {
         let (source, mirror, mut random) = (Stock::default(), Stock::default(), StdRng::seed_from_u64(1));
-        let mut sent = Sellable::default();
+        let mut sent = None;
         for position in 1..500 {
             let product = ProductNo(random.random_range(0..position as u32));
             source.advance(position, || source.set(product, random.random()));
             let is_first = position % 50 == 0;
             if is_first {
-                sent = Sellable::default();
+                sent = None;
             } else if position % 50 > 40 {
                 continue;
             }
-            let update = Update::since(&mut sent, &source);
-            assert!(is_first || update.words.len() <= 1);
-            update.apply(&mirror, is_first);
+            let patch = Patch::since(&mut sent, &source);
+            assert!(is_first || patch.words.len() <= 1);
+            patch.apply(&mirror);
             assert_eq!((mirror.position(), &*mirror.read()), (position, &*source.read()));
         }
     }

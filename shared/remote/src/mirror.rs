@@ -1,7 +1,8 @@
-//! A copy of each shop's stock, which follows one cards replica at a time.
+//! A copy of every shop's stock, which follows one cards replica at a time.
 
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -9,14 +10,14 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 use vitrine_api::Deadline;
-use vitrine_domain::stock::Stock;
-use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
+use vitrine_domain::stock::{Confirmation, Stock};
+use vitrine_domain::{Error, Result, ShopId, Time};
 use vitrine_log::Snapshots;
 use vitrine_rpc::{Peer, Tried};
 use vitrine_tasks::Tasks;
 
-use crate::feed::{HEARTBEAT, STOCK, Update};
-use crate::publish::series;
+use crate::feed::{HEARTBEAT, METHOD, Update};
+use crate::publish::STOCK_SERIES;
 
 /// A replica is left for another once it is silent for this long.
 const SILENCE: Duration = HEARTBEAT.saturating_mul(4);
@@ -27,87 +28,101 @@ const FALL_BACK: Duration = Duration::from_secs(3);
 const PAUSE: Duration = Duration::from_millis(20);
 
 /// `None` until the first try has ended.
-type State = Option<Result<Arc<Stock>>>;
+type State = Option<Result<()>>;
 
-#[derive(Clone)]
-pub struct Mirrors {
+pub struct Mirror {
     tasks: Tasks,
     peer: Peer,
     published: Snapshots,
     max_age: Duration,
-    shops: Arc<Mutex<HashMap<ShopId, watch::Sender<State>>>>,
+    /// A role that never asks for stock follows none.
+    started: Once,
+    state: watch::Sender<State>,
+    shops: Mutex<HashMap<ShopId, Arc<Stock>>>,
+    confirmation: Confirmation,
+    /// The furthest of any shop in the catalogue log.
+    position: AtomicU64,
 }
 
-impl Mirrors {
-    pub fn new(tasks: &Tasks, peer: &Peer, published: Snapshots, max_age: Duration) -> Self {
-        Self { tasks: tasks.clone(), peer: peer.clone(), published, max_age, shops: Arc::default() }
+impl Mirror {
+    pub fn new(tasks: &Tasks, peer: &Peer, published: Snapshots, max_age: Duration) -> Arc<Self> {
+        Arc::new(Self {
+            tasks: tasks.clone(),
+            peer: peer.clone(),
+            published,
+            max_age,
+            started: Once::new(),
+            state: watch::Sender::default(),
+            shops: Mutex::default(),
+            confirmation: Confirmation::default(),
+            position: AtomicU64::default(),
+        })
     }
 
-    /// Once it has given a shop's stock it goes on doing so. The stock's age tells how current it is.
-    pub async fn of(&self, shop: &ShopId) -> Result<Arc<Stock>> {
-        self.wait_for(shop, Option::is_some).await
+    /// Once it has given any stock it goes on doing so. The stock's age tells how current it is.
+    pub async fn of(self: &Arc<Self>, shop: &ShopId) -> Result<Arc<Stock>> {
+        self.wait_for(Option::is_some).await.map(|()| self.stock(shop))
     }
 
-    pub async fn reach(&self, shop: &ShopId, position: u64) -> Result<()> {
-        self.wait_for(shop, |state| matches!(state, Some(Ok(_)))).await?.reach(position).await;
+    pub async fn reach(self: &Arc<Self>, shop: &ShopId, position: u64) -> Result<()> {
+        self.wait_for(is_filled).await?;
+        self.stock(shop).reach(position).await;
         Ok(())
     }
 
-    async fn wait_for(&self, shop: &ShopId, wanted: fn(&State) -> bool) -> Result<Arc<Stock>> {
-        let start = || {
-            let state = watch::Sender::new(None);
-            self.tasks.spawn(self.clone().keep(shop.clone(), state.clone()));
-            state
-        };
-        let mut state = self.shops.lock().entry(shop.clone()).or_insert_with(start).subscribe();
+    fn stock(&self, shop: &ShopId) -> Arc<Stock> {
+        let empty = || Arc::new(Stock::confirmed_by(&self.confirmation));
+        self.shops.lock().entry(shop.clone()).or_insert_with(empty).clone()
+    }
+
+    async fn wait_for(self: &Arc<Self>, wanted: fn(&State) -> bool) -> Result<()> {
+        self.started.call_once(|| self.tasks.spawn(self.clone().keep()));
+        let mut state = self.state.subscribe();
         let _ = state.wait_for(wanted).await;
         state.borrow().clone().unwrap_or_else(|| Err(Error::unavailable("the process is stopping")))
     }
 
-    /// Ends when the shop is gone.
-    async fn keep(self, shop: ShopId, state: watch::Sender<State>) {
-        let (stock, tried, mut looked) = (Arc::new(Stock::default()), Tried::default(), Instant::now());
-        let is_filled = || matches!(*state.borrow(), Some(Ok(_)));
-        let filled = || drop(state.send_replace(Some(Ok(stock.clone()))));
+    async fn keep(self: Arc<Self>) {
+        let tried = Tried::default();
+        let mut looked = Instant::now();
         loop {
-            let Err(error) = self.follow(&shop, &stock, &tried, filled).await;
-            if error.kind == ErrorKind::NotFound {
-                self.shops.lock().remove(&shop);
-                return drop(state.send_replace(Some(Err(error))));
-            }
-            if !is_filled() {
-                state.send_replace(Some(Err(error)));
+            let Err(error) = self.follow(&tried).await;
+            if !is_filled(&self.state.borrow()) {
+                self.state.send_replace(Some(Err(error)));
                 if looked.elapsed() > FALL_BACK {
                     looked = Instant::now();
-                    if let Some(update) = self.last_published(&shop).await {
-                        update.apply(&stock, true);
-                        filled();
-                    }
+                    self.last_published().await.into_iter().for_each(|update| self.apply(update));
                 }
             }
             sleep(PAUSE).await;
         }
     }
 
-    async fn follow(
-        &self,
-        shop: &ShopId,
-        stock: &Stock,
-        tried: &Tried,
-        filled: impl FnOnce(),
-    ) -> Result<Infallible> {
-        let (started, arguments) = (Instant::now(), (shop, stock.position()));
-        let mut updates = self.peer.stream(STOCK, arguments, Deadline::after(SILENCE), tried).await?;
-        updates.next_value::<Update>(SILENCE).await?.apply(stock, true);
-        filled();
-        while started.elapsed().min(stock.age(Time::now())) < UNCONFIRMED {
-            updates.next_value::<Update>(SILENCE).await?.apply(stock, false);
+    async fn follow(&self, tried: &Tried) -> Result<Infallible> {
+        let started = Instant::now();
+        let held = self.position.load(Ordering::Relaxed);
+        let mut updates = self.peer.stream(METHOD, held, Deadline::after(SILENCE), tried).await?;
+        while started.elapsed().min(Time::now().since(self.confirmation.moment())) < UNCONFIRMED {
+            self.apply(updates.next_value(SILENCE).await?);
         }
         Err(Error::unavailable("cards has not heard from the log"))
     }
 
-    async fn last_published(&self, shop: &ShopId) -> Option<Update> {
-        let update: Update = self.published.load(&series(STOCK, shop)).await.ok()??;
+    fn apply(&self, update: Update) {
+        for (shop, patch) in &update.patches {
+            patch.apply(&self.stock(shop));
+            self.position.fetch_max(patch.position, Ordering::Relaxed);
+        }
+        self.confirmation.confirm(update.confirmed_at);
+        self.state.send_if_modified(|state| !is_filled(&state.replace(Ok(()))));
+    }
+
+    async fn last_published(&self) -> Option<Update> {
+        let update: Update = self.published.load(STOCK_SERIES).await.ok()??;
         Some(update).filter(|update| Time::now().since(update.confirmed_at) < self.max_age)
     }
+}
+
+fn is_filled(state: &State) -> bool {
+    matches!(state, Some(Ok(())))
 }

@@ -5,21 +5,24 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use vitrine_api::{Cards, Ranking};
+use vitrine_catalog::Catalogs;
 use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
-use vitrine_domain::stock::Sellable;
 use vitrine_domain::{Result, ShopId};
 use vitrine_log::Snapshots;
 
 use crate::Snapshot;
-use crate::feed::{STOCK, Update};
+use crate::feed::Sent;
+
+/// One for all shops, so that a round of publishing writes nothing for a shop that has not changed.
+pub const STOCK_SERIES: &str = "published-stock";
 
 pub fn series(name: &str, shop: &ShopId) -> String {
     format!("published/{shop}/{name}")
 }
 
 pub async fn withdraw(store: &Snapshots, shop: &ShopId) -> Result<()> {
-    for name in [Shelf::NAME, Signals::NAME, STOCK] {
+    for name in [Shelf::NAME, Signals::NAME] {
         store.delete_before(&series(name, shop), u64::MAX).await?;
     }
     Ok(())
@@ -37,10 +40,13 @@ impl Publisher {
     }
 
     pub async fn cards(&self, cards: &dyn Cards, shop: &ShopId) -> Result<()> {
-        self.save(shop, cards.shelf(shop, None).await?).await?;
-        let update = Update::since(&mut Sellable::default(), cards.stock(shop).await?.as_ref());
+        self.save(shop, cards.shelf(shop, None).await?).await
+    }
+
+    pub async fn stock(&self, catalogs: &Catalogs) -> Result<()> {
+        let update = Sent::default().update(catalogs);
         let version = update.confirmed_at.0 as u64;
-        self.store.save(&series(STOCK, shop), version, Arc::new(update)).await.map(drop)
+        self.store.save(STOCK_SERIES, version, Arc::new(update)).await.map(drop)
     }
 
     pub async fn ranking(&self, ranking: &dyn Ranking, shop: &ShopId) -> Result<()> {

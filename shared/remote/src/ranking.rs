@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use vitrine_api::Ranking;
 use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_directory::Directory;
+use vitrine_domain::changes::{Changes, Cursor};
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::{CardId, Result, ShopId, Time};
@@ -36,6 +37,10 @@ impl RemoteRanking {
 impl Ranking for RemoteRanking {
     async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>> {
         self.signals.newer(shop, held).await
+    }
+
+    async fn changes(&self, cursor: Cursor) -> Result<Changes> {
+        self.signals.changes(cursor).await
     }
 
     async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>> {
@@ -105,6 +110,7 @@ pub fn serve(routes: &mut Routes, ranking: Arc<dyn Ranking>, directory: &Directo
     let uploads = Uploads::new(directory);
     routes
         .role(ROLE, ranking)
+        .unary("changes", async |ranking, cursor| ranking.changes(cursor).await)
         .unary("audience", async |ranking, (shop, limit)| ranking.audience(&shop, limit).await)
         .unary("report", async |ranking, (shop, query)| ranking.report(&shop, query).await)
         .unary("contexts", async |ranking, (shop, query)| ranking.contexts(&shop, query).await)

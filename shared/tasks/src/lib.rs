@@ -1,16 +1,27 @@
 //! Background work that stops together.
 
+mod agenda;
 mod bulk;
+mod outdated;
 mod pace;
+mod stalls;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use vitrine_domain::{Error, Result};
 
+pub use crate::agenda::{Agenda, SHOPS_AT_ONCE};
 pub use crate::bulk::{aside, bulk, rebuild, rest_after};
+pub use crate::outdated::Outdated;
 pub use crate::pace::{Pace, note_call, paced, paced_if_aside};
+pub use crate::stalls::{Obstacle, Stall};
+
+type Measure = Box<dyn Fn() + Send>;
 
 /// The background tasks of one process. If one panics all stop, since a process that serves on
 /// without a follower would serve ever staler data.
@@ -18,6 +29,8 @@ pub use crate::pace::{Pace, note_call, paced, paced_if_aside};
 pub struct Tasks {
     tracker: TaskTracker,
     stop: CancellationToken,
+    watched: Arc<Mutex<stalls::Watched>>,
+    measures: Arc<Mutex<Vec<Measure>>>,
 }
 
 impl Tasks {
@@ -28,6 +41,28 @@ impl Tasks {
             stop.run_until_cancelled(work).await;
             on_panic.disarm();
         });
+    }
+
+    /// For work that the process is not well without. It is stalled while it keeps trying after a failure.
+    pub fn spawn_watched(&self, name: &'static str, work: impl Future<Output = ()> + Send + 'static) {
+        let obstacles = self.watched.lock().entry(name).or_default().clone();
+        self.spawn(stalls::OBSTACLES.scope(obstacles, work));
+    }
+
+    /// Each watched task by name, with its stall if it has one.
+    pub fn stalls(&self) -> BTreeMap<&'static str, Option<Stall>> {
+        self.watched.lock().iter().map(|(name, obstacles)| (*name, stalls::stall(obstacles))).collect()
+    }
+
+    /// For gauges that follow the clock, which then need no timer. `set` runs whenever metrics are read,
+    /// for as long as `owner` lives.
+    pub fn on_scrape<T: Send + Sync + 'static>(&self, owner: &Arc<T>, set: fn(&T)) {
+        let owner = Arc::downgrade(owner);
+        self.measures.lock().push(Box::new(move || owner.upgrade().iter().for_each(|owner| set(owner))));
+    }
+
+    pub fn set_gauges(&self) {
+        self.measures.lock().iter().for_each(|set| set());
     }
 
     /// Runs `work` after each `period`, and logs its failures.
@@ -95,6 +130,7 @@ fn failures(what: &str) -> metrics::Counter {
 #[derive(Default)]
 pub struct Backoff {
     failures: u32,
+    obstacle: Obstacle,
 }
 
 impl Backoff {
@@ -103,6 +139,7 @@ impl Backoff {
             tracing::warn!(%error, "{what} failed, and will be tried again");
         }
         failures(what).increment(1);
+        self.obstacle.report(error);
         tokio::time::sleep(Duration::from_millis(25 << self.failures.min(6))).await;
         self.failures += 1;
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use metrics_exporter_prometheus::PrometheusBuilder;
 use vitrine_tasks::Tasks;
 
 /// From a warm page to a large shop's harvest.
@@ -12,9 +12,9 @@ const SECONDS: [f64; 15] =
 /// The gateway, ingest and the profile fold each drop events for some of these.
 const DROP_REASONS: [&str; 6] = ["malformed", "invalid", "bot", "rate_limited", "duplicate", "erased"];
 
-/// The handle renders Prometheus's text format. Call this first: a metric's handle that was made
+/// The function renders Prometheus's text format. Call this first: a metric's handle that was made
 /// earlier records nothing.
-pub fn start_metrics(tasks: &Tasks) -> Result<PrometheusHandle> {
+pub fn start_metrics(tasks: &Tasks) -> Result<impl Fn() -> String + Send + Sync + use<>> {
     let handle = PrometheusBuilder::new().set_buckets(&SECONDS)?.install_recorder()?;
     // Prometheus sees no increase in a series that appears with its first count.
     for reason in DROP_REASONS {
@@ -29,5 +29,12 @@ pub fn start_metrics(tasks: &Tasks) -> Result<PrometheusHandle> {
         upkept.run_upkeep();
         async { Ok(()) }
     });
-    Ok(handle)
+    let tasks = tasks.clone();
+    Ok(move || {
+        tasks.set_gauges();
+        for (topic, stall) in tasks.stalls() {
+            metrics::gauge!("vitrine_log_stalled", "topic" => topic).set(u8::from(stall.is_some()));
+        }
+        handle.render()
+    })
 }

@@ -7,6 +7,7 @@ mod kills;
 mod leftovers;
 mod reserve;
 mod snapshots;
+pub mod stalls;
 
 /// On free ports, in case a server that should be refused starts.
 const SERVE: &str = "serve --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0";

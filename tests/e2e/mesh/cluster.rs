@@ -70,7 +70,7 @@ impl Cluster {
         Self::sized(1, &shared_kafka(), None)
     }
 
-    fn sized(replicas: usize, kafka: &str, aerospike: Option<&str>) -> Self {
+    pub fn sized(replicas: usize, kafka: &str, aerospike: Option<&str>) -> Self {
         // Ten processes are enough for a small machine.
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);

@@ -7,6 +7,7 @@ use vitrine_testing::needs;
 
 use super::cluster::{Backend, Cluster, ROLES, shared_aerospike, shared_kafka, signal};
 use super::load::{Load, await_degraded};
+use crate::faults::stalls::await_stall;
 use crate::harness::{eventually, texts};
 
 #[needs("VITRINE_TEST_KAFKA")]
@@ -180,6 +181,8 @@ fn without_aerospike_pages_go_on_and_events_wait() {
     aerospike.end("TERM");
     await_degraded(&cluster, &["profile"]);
     load.flow();
+    await_stall(cluster.server("profile", 0));
+    cluster.server("composer", 0).admin.get("/readyz");
     aerospike.start();
     assert_eq!(load.refusals(), [""; 0]);
     load.finish(&cluster);

@@ -3,8 +3,10 @@
 mod administration;
 pub mod authority;
 mod cluster;
+mod cold_start;
 mod faults;
 mod harvester;
+mod kafka;
 mod load;
 mod merchandising;
 mod records;
@@ -18,7 +20,7 @@ use vitrine_testing::needs;
 use self::cluster::{Cluster, HARVESTER};
 use crate::collector::{self, articles, site::Site};
 use crate::harness::{Folder, catalog_csv, events_csv, succeeded, vitrine};
-use crate::scenarios;
+use crate::{idle, scenarios};
 
 /// With Aerospike if there is one, and otherwise with one profile replica.
 #[needs("VITRINE_TEST_KAFKA")]
@@ -81,6 +83,18 @@ fn reports_reach_the_harvester_and_articles_the_composer() {
     cluster.start(HARVESTER, 0);
     let cluster = cluster.started();
     articles::suit_each_shopper(&cluster.shop(0, "default"), &site);
+}
+
+#[cfg(target_os = "linux")]
+#[needs("VITRINE_TEST_KAFKA")]
+#[test]
+fn idle_shops_cost_a_mesh_no_thread_and_no_wake_up_and_still_follow_the_clock() {
+    let cluster = Cluster::small().started();
+    let servers = cluster::ROLES.map(|role| cluster.server(role, 0));
+    let alone = idle::Activity::of(&servers);
+    idle::open_shops(|name| cluster.shop(0, name));
+    alone.await_again(&servers);
+    idle::check_that_dates_reach_pages(&cluster.shop(0, "shop1"));
 }
 
 #[test]

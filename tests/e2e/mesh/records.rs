@@ -13,20 +13,20 @@ use super::load::{Load, settle};
 use crate::harness::{catalog_csv, eventually, succeeded};
 
 /// A way into a cluster's topics.
-struct Topics {
+pub struct Topics {
     log: KafkaLog,
-    settings: KafkaSettings,
-    runtime: Runtime,
+    pub settings: KafkaSettings,
+    pub runtime: Runtime,
 }
 
 impl Topics {
-    fn of(cluster: &Cluster) -> Self {
+    pub fn of(cluster: &Cluster) -> Self {
         let config = Config::load(Some(&cluster.folder.path("vitrine.toml")), std::iter::empty()).unwrap();
         let (settings, runtime) = (config.kafka.unwrap(), Runtime::new().unwrap());
         Self { log: runtime.block_on(KafkaLog::connect(&settings)).unwrap(), settings, runtime }
     }
 
-    fn append(&self, topic: Topic, records: Vec<Record>) {
+    pub fn append(&self, topic: Topic, records: Vec<Record>) {
         self.runtime.block_on(self.log.append(topic, records)).unwrap();
     }
 

@@ -8,12 +8,11 @@ mod ruling;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures::future::join_all;
 use vitrine_api::Deadline;
 use vitrine_domain::merchandising::{Edition, Source};
 use vitrine_domain::shelf::Shelf;
-use vitrine_domain::{Result, ShopId};
-use vitrine_tasks::blocking;
+use vitrine_domain::{Result, ShopId, Time};
+use vitrine_tasks::{SHOPS_AT_ONCE, blocking};
 
 pub use self::book::{Raising, Rulebook};
 use self::found::Found;
@@ -58,11 +57,12 @@ fn shapes_pages(Edition { document, .. }: &Edition) -> bool {
 
 impl ComposerService {
     pub(crate) async fn refresh_rules(self: Arc<Self>) -> Result<()> {
-        let shops: Vec<_> =
-            self.shops.read().iter().map(|(shop, held)| (shop.clone(), held.clone())).collect();
-        let deadline = Deadline::after(LOOKUP_DEADLINE);
-        let refreshes = shops.iter().map(|(shop, held)| self.compile(shop, held, deadline, false));
-        join_all(refreshes).await.into_iter().collect()
+        self.uncompiled.work(SHOPS_AT_ONCE, |shop| self.compile_if_held(shop)).await
+    }
+
+    async fn compile_if_held(&self, shop: ShopId) -> Result<()> {
+        let Some(held) = self.shops.read().get(&shop).cloned() else { return Ok(()) };
+        self.compile(&shop, &held, Deadline::after(LOOKUP_DEADLINE), false).await
     }
 
     /// Does nothing while there is no shelf, or if nothing has changed.
@@ -82,7 +82,10 @@ impl ComposerService {
             (basis.shelf, basis.signals) =
                 (cards.shelf.version, if has_mixcards { held.signals().version } else { 0 });
         }
-        if old.as_ref().is_some_and(|old| old.is_current(basis, thorough)) {
+        if let Some(old) = old.as_ref().filter(|old| old.is_current(basis, thorough)) {
+            if !old.is_current(basis, true) {
+                self.uncompiled.add_at(shop, Time::now() + REST.saturating_sub(old.begun.elapsed()));
+            }
             return Ok(());
         }
         let mut new = Compiled { book: None, is_complete: true, basis, begun: Instant::now() };
@@ -91,6 +94,9 @@ impl ComposerService {
             let (book, is_complete) =
                 self.rulebook(shop, (edition, cards.shelf.clone()), last, deadline).await?;
             (new.book, new.is_complete) = (Some(book), is_complete);
+            if !is_complete {
+                self.uncompiled.add(shop);
+            }
         }
         let (new, order) = (Some(Arc::new(new)), |it: &Arc<Compiled>| (it.basis, it.is_complete, it.begun));
         held.rules.rcu(|held| std::cmp::max_by_key(held, &new, |it| it.as_ref().map(order)).clone());

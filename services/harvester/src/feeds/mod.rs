@@ -31,8 +31,6 @@ use self::runner::{Feed, Runner};
 pub use self::settings::{FeedSettings, Schedule};
 use self::uploads::Uploads;
 
-const TICK: Duration = Duration::from_millis(500);
-
 pub struct FeedService {
     tasks: Tasks,
     runner: Arc<Runner>,
@@ -60,8 +58,7 @@ impl FeedService {
         self.runner.feeds.values().flatten().try_for_each(|feed| feed.check())?;
         crate::progress::hide();
         for shop in self.runner.feeds.keys() {
-            let (runner, shop) = (self.runner.clone(), shop.clone());
-            self.tasks.every("running feeds", TICK, move || runner.clone().run_due(shop.clone()));
+            self.tasks.spawn(self.runner.clone().follow_schedule(shop.clone()));
         }
         let uploads = self.uploads.clone();
         self.tasks.every("dropping stalled uploads", Duration::from_secs(10), move || {

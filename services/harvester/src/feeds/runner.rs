@@ -5,12 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::OwnedMutexGuard;
+use tokio::sync::{Notify, OwnedMutexGuard};
+use tokio::time::{sleep, timeout};
 use vitrine_api::feeds::{FeedStatus, Run, RunOutcome, UPLOADS};
 use vitrine_api::{Cards, Client, Ingest};
 use vitrine_directory::Directory;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 use vitrine_fetch::Fetcher;
+use vitrine_tasks::persist;
 
 use super::folder::date;
 use super::journal::{Book, Journal, Taken};
@@ -24,12 +26,16 @@ use crate::sort::disk_error;
 
 /// After a failure that may pass, unless the feed's own period is shorter.
 const RETRY: Duration = Duration::from_secs(300);
+/// Between looks at a feed that is due and cannot run, such as one that is being run by hand.
+const PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Feed {
     shop: ShopId,
     pub name: String,
     settings: Arc<FeedSettings>,
     due_at: Mutex<Time>,
+    /// One for all the shop's feeds. A run by hand may bring the next one forward.
+    rescheduled: Arc<Notify>,
     /// Held by the run that is under way.
     sightings: Arc<tokio::sync::Mutex<Sightings>>,
 }
@@ -39,11 +45,13 @@ type Turn = OwnedMutexGuard<Sightings>;
 impl Feed {
     /// Products come before their translations and their events.
     pub fn in_order(shop: &ShopId, feeds: &BTreeMap<String, FeedSettings>) -> Vec<Arc<Self>> {
+        let rescheduled = Arc::new(Notify::new());
         let feed = |(name, settings): (&String, &FeedSettings)| Self {
             shop: shop.clone(),
             name: name.clone(),
             settings: Arc::new(settings.clone()),
             due_at: Mutex::new(Time::now()),
+            rescheduled: rescheduled.clone(),
             sightings: Arc::default(),
         };
         let mut feeds: Vec<_> = feeds.iter().map(feed).map(Arc::new).collect();
@@ -92,9 +100,19 @@ impl Runner {
         self.feeds.get(shop).map_or(&[], Vec::as_slice)
     }
 
-    pub async fn run_due(self: Arc<Self>, shop: ShopId) -> Result<()> {
-        for feed in self.of(&shop) {
-            let is_due = *feed.due_at.lock() <= Time::now() && self.directory.shop(&shop).is_ok();
+    /// Sleeps until the shop's next feed is due.
+    pub async fn follow_schedule(self: Arc<Self>, shop: ShopId) {
+        while let Some(next) = self.of(&shop).iter().min_by_key(|feed| *feed.due_at.lock()) {
+            sleep(PAUSE).await;
+            let wait = next.due_at.lock().since(Time::now());
+            let _ = timeout(wait, next.rescheduled.notified()).await;
+            persist("running feeds", || self.run_due(&shop)).await;
+        }
+    }
+
+    async fn run_due(&self, shop: &ShopId) -> Result<()> {
+        for feed in self.of(shop) {
+            let is_due = *feed.due_at.lock() <= Time::now() && self.directory.shop(shop).is_ok();
             if is_due && let Some(turn) = feed.turn() {
                 self.run(feed, turn, false).await?;
             }
@@ -128,6 +146,7 @@ impl Runner {
             _ => settings.every,
         };
         *feed.due_at.lock() = Time::now() + settings.every.min(sooner);
+        feed.rescheduled.notify_one();
         self.record(shop, generation, work.end(result), taken).await
     }
 

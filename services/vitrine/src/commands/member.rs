@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use vitrine_gateway::{Gateway, ProbeListener, RenderMetrics};
+use vitrine_gateway::{Gateway, ProbeListener, Readiness, RenderMetrics};
 use vitrine_rpc::{Listener, Routes, Tls};
 use vitrine_tasks::Tasks;
 
@@ -21,7 +21,7 @@ struct Member<'a> {
     tasks: Tasks,
     tls: Tls,
     metrics: RenderMetrics,
-    readiness: watch::Sender<bool>,
+    readiness: watch::Sender<Readiness>,
     routes: watch::Sender<Option<Routes>>,
     listeners: TaskTracker,
     shutdown: CancellationToken,
@@ -35,14 +35,15 @@ pub async fn serve(config: &Config) -> Result<()> {
         config,
         tls: Tls::load(&tasks, config.mesh.tls.as_ref())?,
         tasks,
-        metrics: Arc::new(move || metrics.render()),
-        readiness: watch::Sender::new(false),
+        metrics: Arc::new(metrics),
+        readiness: watch::Sender::default(),
         routes: watch::Sender::new(None),
         listeners: TaskTracker::new(),
         shutdown: CancellationToken::new(),
         node: None,
     };
     let tasks = member.tasks.clone();
+    crate::health::report_stalls(&tasks, member.readiness.clone(), config.mesh.runs(Role::Composer));
     let work = async {
         tokio::select! {
             started = member.start() => started?,
@@ -110,7 +111,7 @@ impl Member<'_> {
             self.routes.send_replace(Some(node.routes(&self.shutdown)));
         }
         node.start_collecting();
-        self.readiness.send_replace(true);
+        self.readiness.send_modify(|readiness| readiness.is_serving = true);
         tracing::info!("ready");
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod backup;
 mod demo;
 mod evaluate;
+mod expired;
 mod extract;
 mod import;
 mod keys;
@@ -23,6 +24,9 @@ use crate::config::Config;
 
 /// Enough to leave Kafka's group. A thread that waits for a dead broker must not hold up the exit.
 const LAST_WAIT: Duration = Duration::from_secs(5);
+
+/// Spare threads take turns at the little work of an idle process, so a longer life would keep a burst's for good.
+const SPARE_THREAD_LIFE: Duration = Duration::from_secs(2);
 
 /// Composes a shop's home page for each shopper
 #[derive(Debug, Parser)]
@@ -59,6 +63,8 @@ enum Command {
     Serve(serve::Arguments),
     /// Create, list and delete shops
     Shops(shops::Arguments),
+    /// Let a mesh go on without the events that Kafka deleted before they were folded
+    SkipExpiredEvents(expired::Arguments),
 }
 
 impl Cli {
@@ -68,7 +74,10 @@ impl Cli {
         };
         let config = Config::load(self.config.as_deref(), std::env::vars_os().filter_map(text))?;
         vitrine_telemetry::start_logs(&config.telemetry)?;
-        let runtime = tokio::runtime::Runtime::new()?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .enable_all()
+            .thread_keep_alive(SPARE_THREAD_LIFE)
+            .build()?;
         let name = match &self.command {
             Command::Serve(arguments) => arguments.service_name(&config),
             _ => "vitrine".into(),
@@ -86,6 +95,7 @@ impl Cli {
                 Command::Rejects(arguments) => rejects::run(arguments, config).await,
                 Command::Serve(arguments) => serve::run(arguments, config).await,
                 Command::Shops(arguments) => shops::run(arguments, config).await,
+                Command::SkipExpiredEvents(arguments) => expired::run(arguments, config).await,
             }
         });
         traces.flush();

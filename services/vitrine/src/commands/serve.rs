@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use vitrine_gateway::Gateway;
+use vitrine_gateway::{Gateway, Readiness};
 use vitrine_tasks::{Tasks, persist};
 
 use crate::config::Config;
@@ -94,11 +94,12 @@ pub async fn serve(
     keep_memory_lean();
     let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
     tracing::info!(%storefront, %admin, "listening");
-    let ((readiness, ready), shutdown) = (watch::channel(false), CancellationToken::new());
+    let ((readiness, ready), shutdown) = (watch::channel(Readiness::default()), CancellationToken::new());
+    crate::health::report_stalls(&node.tasks, readiness.clone(), true);
     let listen = gateway.serve(
         (node.services.clone(), node.directory.clone(), node.operator.clone()),
         ready,
-        Arc::new(move || metrics.render()),
+        Arc::new(metrics),
         extra,
         shutdown.clone(),
     )?;
@@ -107,7 +108,7 @@ pub async fn serve(
         node.follow_feeds()?;
         prepare(&node).await?;
         node.start_collecting();
-        readiness.send_replace(true);
+        readiness.send_modify(|readiness| readiness.is_serving = true);
         tracing::info!("ready");
         node.tasks.stopping().await;
         bail!("a background task has failed")
@@ -136,8 +137,8 @@ pub fn keep_memory_lean() {
 }
 
 /// Gives load balancers time to notice that the server is not ready, and only then stops its listeners.
-pub async fn drain(config: &Config, readiness: &watch::Sender<bool>, shutdown: &CancellationToken) {
-    if readiness.send_replace(false) {
+pub async fn drain(config: &Config, readiness: &watch::Sender<Readiness>, shutdown: &CancellationToken) {
+    if readiness.send_if_modified(|readiness| std::mem::take(&mut readiness.is_serving)) {
         tracing::info!("draining");
         tokio::time::sleep(config.server.drain_pause).await;
     }

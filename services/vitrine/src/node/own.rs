@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use vitrine_api::administration::Custodian;
 use vitrine_api::{Cards, Composer, Ingest, Profiles, Ranking};
+use vitrine_cards::CardsService;
 use vitrine_collector::CollectorService;
 use vitrine_composer::ComposerService;
 use vitrine_directory::Directory;
@@ -19,7 +20,7 @@ pub struct Own {
     pub composer: Option<Arc<ComposerService>>,
     pub collector: Option<Arc<CollectorService>>,
     pub profiles: Option<(Arc<dyn Profiles>, Arc<dyn Custodian>)>,
-    pub cards: Option<Arc<dyn Cards>>,
+    pub cards: Option<CardsService>,
     pub ranking: Option<RankingService>,
     pub ingest: Option<Arc<dyn Ingest>>,
     pub feeds: Option<Arc<FeedService>>,
@@ -33,7 +34,8 @@ impl Own {
             remote::custodian::serve(&mut routes, custodian);
         }
         if let Some(cards) = self.cards {
-            remote::cards::serve(&mut routes, cards, directory, shutdown.clone());
+            let catalogs = cards.catalogs().clone();
+            remote::cards::serve(&mut routes, Arc::new(cards), catalogs, directory, shutdown.clone());
         }
         if let Some(ranking) = self.ranking {
             remote::ranking::serve(&mut routes, Arc::new(ranking), directory);
@@ -65,11 +67,16 @@ impl Own {
         Ok(())
     }
 
-    pub async fn publish(&self, publisher: &Publisher, shop: &ShopId) -> Result<()> {
-        if let Some(ranking) = &self.ranking {
-            publisher.ranking(ranking, shop).await?;
+    pub async fn publish(&self, publisher: &Publisher, shops: &[ShopId]) -> Result<()> {
+        for shop in shops {
+            if let Some(ranking) = &self.ranking {
+                publisher.ranking(ranking, shop).await?;
+            }
+            if let Some(cards) = &self.cards {
+                publisher.cards(cards, shop).await?;
+            }
         }
         let Some(cards) = &self.cards else { return Ok(()) };
-        publisher.cards(cards.as_ref(), shop).await
+        publisher.stock(cards.catalogs()).await
     }
 }

@@ -127,7 +127,7 @@ impl<'a> Wiring<'a> {
             return Arc::new(RemoteCards::new(self.tasks, peer, snapshots, &directory, max_stock_age));
         };
         let cards = CardsService::start(self.tasks, &config.cards, directory, catalogs, ranking);
-        self.own.cards.insert(Arc::new(cards)).clone()
+        Arc::new(self.own.cards.insert(cards).clone())
     }
 
     pub fn feeds(&mut self, cards: Client<dyn Cards>, ingest: Client<dyn Ingest>) -> Arc<dyn Feeds> {

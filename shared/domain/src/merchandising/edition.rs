@@ -132,6 +132,13 @@ impl Edition {
         })
     }
 
+    /// When a collection or a rule next starts or ends.
+    pub fn next_change(&self, now: Time) -> Option<Time> {
+        let windows = self.collections.iter().chain(self.rules.iter().map(|rule| &rule.window));
+        let edges = windows.flat_map(|window| [window.from, window.until]);
+        edges.filter(|edge| now < *edge && *edge < Window::ALWAYS.until).min()
+    }
+
     pub fn rules_on<'a>(&'a self, now: Time, segment: &Segment) -> impl Iterator<Item = &'a Rule> {
         let all = self.document.rules.iter().zip(&self.rules);
         all.filter(move |(_, condition)| condition.holds(now, segment)).map(|(rule, _)| rule)

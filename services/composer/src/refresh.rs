@@ -1,0 +1,48 @@
+//! Keeping each shop's shelf and signals current. A service is asked once for all shops what has changed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use vitrine_api::Deadline;
+use vitrine_domain::page::Leg;
+use vitrine_domain::{Result, ShopId};
+use vitrine_tasks::Outdated;
+
+use crate::{ComposerService, REFRESH_DEADLINE};
+
+const CHANGES_DEADLINE: Duration = Duration::from_secs(10);
+
+impl ComposerService {
+    /// `leg` is cards or ranking.
+    pub(crate) async fn refresh(self: Arc<Self>, leg: Leg) -> Result<()> {
+        if self.shops.read().is_empty() {
+            return Ok(());
+        }
+        let deadline = Deadline::after(CHANGES_DEADLINE);
+        let cursor = self.outdated(leg).cursor();
+        let changes = match leg {
+            Leg::Cards => self.legs.cards.call("changes", deadline, |cards| cards.changes(cursor)).await,
+            _ => self.legs.ranking.call("changes", deadline, |ranking| ranking.changes(cursor)).await,
+        };
+        if changes.is_err() {
+            self.shops.read().values().for_each(|held| held.note_failure(leg));
+        }
+        let held = || self.shops.read().keys().cloned().collect();
+        self.outdated(leg).refresh(changes, held, |shop| self.refresh_shop(leg, shop)).await
+    }
+
+    fn outdated(&self, leg: Leg) -> &Outdated {
+        if leg == Leg::Cards { &self.outdated_shelves } else { &self.outdated_signals }
+    }
+
+    /// Gives the version that is then held.
+    async fn refresh_shop(&self, leg: Leg, shop: ShopId) -> Result<Option<u64>> {
+        let Some(held) = self.shops.read().get(&shop).cloned() else { return Ok(None) };
+        held.refresh(leg, &self.legs, Deadline::after(REFRESH_DEADLINE)).await?;
+        self.uncompiled.add(&shop);
+        Ok(match leg {
+            Leg::Cards => held.cards().map(|cards| cards.shelf.version),
+            _ => Some(held.signals().version),
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! Which of a process's essential tasks cannot go on, and why.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::Instant;
+use vitrine_domain::{Error, ErrorKind};
+
+/// A shorter outage, such as a broker's election, is no stall.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone)]
+pub struct Stall {
+    since: Instant,
+    /// Of the latest try.
+    pub error: Error,
+}
+
+impl Stall {
+    /// Whether a store or the disk is merely unavailable, while the data is whole.
+    pub fn is_outage(&self) -> bool {
+        matches!(
+            self.error.kind,
+            ErrorKind::Unavailable | ErrorKind::DeadlineExceeded | ErrorKind::Overloaded
+        )
+    }
+}
+
+/// A task may be held up by several things at once, so each [`Obstacle`] has a place of its own.
+pub(crate) type Obstacles = Arc<Mutex<Vec<Weak<Mutex<Stall>>>>>;
+pub(crate) type Watched = BTreeMap<&'static str, Obstacles>;
+
+tokio::task_local! {
+    pub(crate) static OBSTACLES: Obstacles;
+}
+
+/// A watched task counts as stalled from the first failure that this is told of, until it is dropped.
+#[derive(Default)]
+pub struct Obstacle(Option<Arc<Mutex<Stall>>>);
+
+impl Obstacle {
+    pub fn report(&mut self, error: &Error) {
+        if let Some(stall) = &self.0 {
+            stall.lock().error = error.clone();
+            return;
+        }
+        let stall =
+            self.0.insert(Arc::new(Mutex::new(Stall { since: Instant::now(), error: error.clone() })));
+        let _ = OBSTACLES.try_with(|obstacles| {
+            let mut obstacles = obstacles.lock();
+            obstacles.retain(|obstacle| obstacle.strong_count() > 0);
+            obstacles.push(Arc::downgrade(stall));
+        });
+    }
+}
+
+pub(crate) fn stall(obstacles: &Obstacles) -> Option<Stall> {
+    let obstacles = obstacles.lock();
+    let mut newest_first =
+        obstacles.iter().rev().filter_map(|obstacle| Some(obstacle.upgrade()?.lock().clone()));
+    newest_first.find(|stall| !stall.is_outage() || stall.since.elapsed() > PATIENCE)
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::sync::watch;
+
+    use super::*;
+    use crate::{Tasks, persist};
+
+    #[tokio::test(start_paused = true)]
+    async fn a_watched_task_is_stalled_only_while_it_keeps_failing() {
+        let tasks = Tasks::default();
+        let (store, is_up) = watch::channel(false);
+        let (tried, mut tries) = watch::channel(0);
+        tasks.spawn_watched("events", async move {
+            let attempt = || async {
+                tried.send_modify(|tries| *tries += 1);
+                if *is_up.borrow() { Ok(()) } else { Err(Error::unavailable("the store is down")) }
+            };
+            persist("folding", attempt).await;
+        });
+        let stalls = || Vec::from_iter(tasks.stalls().into_values().map(|it| it.map(|it| it.error.message)));
+        assert_eq!(stalls(), [None]);
+
+        tries.changed().await.unwrap();
+        assert_eq!(stalls(), [None]);
+        tokio::time::sleep(2 * PATIENCE).await;
+        assert_eq!(stalls(), [Some("the store is down".into())]);
+
+        store.send_replace(true);
+        while tries.changed().await.is_ok() {}
+        assert_eq!(stalls(), [None]);
+    }
+}
