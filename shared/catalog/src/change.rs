@@ -58,6 +58,11 @@ pub enum Change {
 }
 
 impl Change {
+    /// Whether it may use a disk's reserve. Shopify's stock comes with memos, and an erasure rewrites them.
+    pub(crate) fn is_urgent(&self) -> bool {
+        matches!(self, Self::Stock { .. } | Self::Memo { .. })
+    }
+
     /// Every key starts with the shop and a slash.
     pub fn into_record(self, shop: &ShopId) -> Record {
         let key = match &self {

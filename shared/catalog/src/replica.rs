@@ -81,8 +81,10 @@ impl Catalogs {
     /// Returns once the changes are durable, and applied in this process.
     pub async fn write(&self, shop: &ShopId, changes: Vec<Change>) -> Result<()> {
         let shop = shop.clone();
+        let is_urgent = changes.iter().all(Change::is_urgent);
         let encode = move || Ok(paced(changes).map(|change| change.into_record(&shop)).collect());
-        self.progress.write(blocking(encode).await?).await
+        let records = blocking(encode).await?;
+        if is_urgent { self.progress.write_urgent(records).await } else { self.progress.write(records).await }
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use vitrine_domain::access::{IssuedKey, Key, Role, Scope};
 use vitrine_domain::time::days;
 use vitrine_domain::{Error, Result, Time, limits};
-use vitrine_log::{Record, Topic};
+use vitrine_log::Record;
 
 use crate::Directory;
 use crate::state::{Change, State, StoredKey, key_record};
@@ -74,8 +74,7 @@ impl Directory {
 
     pub async fn revoke_key(&self, id: &str) -> Result<()> {
         self.current().await?.key(id)?;
-        let revoked = self.log.append_urgent(Topic::Settings, revocation(id).into()).await?;
-        self.progress.reach(&revoked).await
+        self.progress.write_urgent(revocation(id).into()).await
     }
 }
 

@@ -155,6 +155,11 @@ impl Progress {
     pub async fn write(&self, records: Vec<Record>) -> Result<()> {
         self.reach(&self.log.append(self.topic, records).await?).await
     }
+
+    /// Likewise, through [`Log::append_urgent`].
+    pub async fn write_urgent(&self, records: Vec<Record>) -> Result<()> {
+        self.reach(&self.log.append_urgent(self.topic, records).await?).await
+    }
 }
 
 /// Passes each batch of `topic` to `apply`, which may block, until the tasks stop.

@@ -28,6 +28,8 @@ fn stock_erasures_and_revocations_use_it_and_the_refusal_of_the_rest_shows() {
     let (server, shop) = serve(&[("VITRINE__STORAGE__RESERVE_MIB", RESERVE_MIB)]);
     let events = json!({"events": [event("bo", "VIEW", "p1")]});
     assert_eq!(shop.storefront.send("POST", "/v1/events", Some(events)).0, 503);
+    shop.set_stock("p2", false);
+    assert_eq!(shop.admin.get("/v1/catalog")["sellable"], 19);
     shop.admin.call("DELETE", "/v1/profile?visitorId=ann", None);
     assert_eq!(shop.history("visitorId=ann"), None);
     let leaked_id = leaked_key.split('_').nth(1).unwrap();
