@@ -161,6 +161,9 @@ impl RankingService {
         let oldest_kept =
             self.0.snapshots.save(CHECKPOINTS, total, Arc::new(Locking(self.0.state.clone()))).await?;
         *saved = total;
+        if oldest_kept > 0 {
+            self.0.snapshots.require(CHECKPOINTS, oldest_kept).await?;
+        }
         self.0.log.release_facts(oldest_kept).await
     }
 

@@ -10,7 +10,9 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 use vitrine_log::Store;
 
-use crate::harness::{Folder, Server, Shop, catalog_csv, contents, event, events_csv, refusal, succeeded};
+use crate::harness::{
+    Folder, Server, Shop, assert_says, catalog_csv, contents, event, events_csv, refusal, succeeded,
+};
 
 const ORDERS: usize = 30;
 const BLOCK: usize = 512;
@@ -115,6 +117,18 @@ impl Subject {
         }
         is_refused
     }
+
+    /// Checks that it says what it loses, and does nothing unless it is told to.
+    fn repair(&self, loss: &str) -> Server {
+        let before = contents(&self.folder.path("data"));
+        let plan = self.folder.command("repair").output().unwrap();
+        assert_says(String::from_utf8_lossy(&plan.stdout), loss);
+        assert_says(refusal(plan), "--accept-loss");
+        assert!(contents(&self.folder.path("data")) == before);
+        assert_says(succeeded(self.folder.command("repair --accept-loss").output().unwrap()), loss);
+        assert_says(succeeded(self.folder.command("repair").output().unwrap()), "is not damaged");
+        self.folder.serve()
+    }
 }
 
 fn with_key(server: &Server, key: &str) -> Shop {
@@ -187,4 +201,59 @@ fn after_a_kill_every_start_has_all_or_refuses() {
 #[test]
 fn after_a_clean_stop_every_start_has_all_or_refuses() {
     check_every_file(Stop::Terminate, 2);
+}
+
+#[test]
+fn a_repair_says_what_it_loses_and_leaves_a_closed_server_that_counts_orders() {
+    let subject = Subject::new(Stop::Terminate);
+    let (journal, bytes) = subject.files_in(".jnl").next().unwrap();
+    let whole = &subject.acknowledged;
+
+    // What follows the damage is kept: the key, the erasure and the stock.
+    Harm::Zero(bytes.len() / 2).apply(journal);
+    let server = subject.repair("An erased shopper");
+    let repaired = state(&server, &subject.key);
+    assert_eq!([&repaired["without a key"], &repaired["catalog"]], [&json!(401), &whole["catalog"]]);
+    assert_eq!(repaired["histories"][1], Value::Null);
+    check_that_orders_count(&with_key(&server, &subject.key));
+    drop(server);
+
+    // The only key is lost, and the counts are ahead of the log.
+    subject.reset();
+    Harm::Truncate(bytes.len() / 3).apply(journal);
+    let server = subject.repair("The admin listener needs a key");
+    assert_eq!(server.admin.send("GET", "/v1/keys", None).0, 401);
+    drop(server);
+    let key = succeeded(subject.folder.command("keys issue ops --role admin --all-shops").output().unwrap());
+    check_that_orders_count(&with_key(&subject.folder.serve(), key.trim()));
+
+    subject.reset();
+    subject.files_in("data/snapshots/").for_each(|(path, _)| Harm::Remove.apply(path));
+    Harm::Remove.apply(&subject.folder.path("data/FORMAT"));
+    let server = subject.repair("all counts");
+    assert_eq!(state(&server, &subject.key)["histories"], whole["histories"]);
+    check_that_orders_count(&with_key(&server, &subject.key));
+}
+
+#[test]
+fn a_repair_drops_a_damaged_table_and_rebuilds_profiles_from_the_log() {
+    let subject = Subject::new(Stop::Kill);
+    let mut repaired = 0;
+    for (table, _) in subject.files_in("/tables/") {
+        subject.reset();
+        Harm::Flip(10, 0).apply(table);
+        let plan = subject.folder.command("repair").output().unwrap();
+        if table.to_str().unwrap().contains("keyspaces/0/") {
+            assert_says(refusal(plan), "cannot be repaired");
+            continue;
+        }
+        let holds_profiles = String::from_utf8_lossy(&plan.stdout).contains("`profiles`");
+        let server = subject.repair("loses the whole file");
+        if holds_profiles {
+            assert_eq!(state(&server, &subject.key)["histories"][2], subject.acknowledged["histories"][2]);
+            repaired += 1;
+        }
+        check_that_orders_count(&with_key(&server, &subject.key));
+    }
+    assert_eq!(repaired, 1);
 }

@@ -1,11 +1,12 @@
 //! The partial files of a run that was killed.
 
 use std::fs;
-use std::net::TcpListener;
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 
-use crate::harness::{Folder, events_csv, eventually, succeeded, vitrine};
+use crate::harness::{Folder, Server, contents, events_csv, eventually, succeeded, vitrine};
 
 /// Dropping it is `kill -9`.
 struct Running(Child);
@@ -65,4 +66,20 @@ fn those_of_an_import_go_at_the_next_import() {
     check_that_the_next_run_removes_them(&temporary, stuck, || {
         succeeded(folder.command("import events small.csv").env("TMPDIR", &temporary).output().unwrap());
     });
+}
+
+#[test]
+fn those_of_an_upload_go_when_a_server_starts() {
+    let folder = Folder::new();
+    let temporary = new_folder(&folder, "temporary");
+    let serve = |folder: &Folder| Server::start(folder.command("serve").env("TMPDIR", &temporary)).ready();
+    let server = serve(&folder);
+    let mut upload = TcpStream::connect(server.admin.address()).unwrap();
+    let head =
+        "POST /v1/feeds/upload?kind=FEED_KIND_EVENTS HTTP/1.1\r\nhost: localhost\r\ncontent-length: 9000000";
+    write!(upload, "{head}\r\n\r\n{}", events_csv(20_000)).unwrap();
+    eventually("the upload's file", || {
+        contents(&temporary).into_values().flatten().find(|it| !it.is_empty())
+    });
+    check_that_the_next_run_removes_them(&temporary, server, || drop(serve(&Folder::new())));
 }

@@ -9,6 +9,7 @@ mod import;
 mod keys;
 mod member;
 mod rejects;
+mod repair;
 mod serve;
 mod shops;
 mod target;
@@ -59,6 +60,8 @@ enum Command {
     Restore(backup::RestoreArguments),
     /// List or replay the log records that could not be read
     Rejects(rejects::Arguments),
+    /// Say what is damaged in a data folder, or go on without it
+    Repair(repair::Arguments),
     /// Serve pages, and take events and catalogue changes
     Serve(serve::Arguments),
     /// Create, list and delete shops
@@ -74,6 +77,7 @@ impl Cli {
         };
         let config = Config::load(self.config.as_deref(), std::env::vars_os().filter_map(text))?;
         vitrine_telemetry::start_logs(&config.telemetry)?;
+        vitrine_scratch::remove_abandoned(&std::env::temp_dir());
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .enable_all()
             .thread_keep_alive(SPARE_THREAD_LIFE)
@@ -93,6 +97,7 @@ impl Cli {
                 Command::Keys(arguments) => keys::run(arguments, config).await,
                 Command::Restore(arguments) => backup::restore(arguments, config).await,
                 Command::Rejects(arguments) => rejects::run(arguments, config).await,
+                Command::Repair(arguments) => repair::run(arguments, config).await,
                 Command::Serve(arguments) => serve::run(arguments, config).await,
                 Command::Shops(arguments) => shops::run(arguments, config).await,
                 Command::SkipExpiredEvents(arguments) => expired::run(arguments, config).await,
