@@ -83,62 +83,64 @@ pub struct Carousel {
     pub attribution_token: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum RowKind {
-    PickedForYou,
-    KeepShopping,
-    BuyAgain,
-    BecauseYouViewed,
-    BoughtWith,
-    Popular,
-    Trending,
-    Bestsellers,
-    Deals,
-    New,
+macro_rules! row_kinds {
+    ($($(#[$doc:meta])* $kind:ident => $name:literal,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum RowKind {
+            $($(#[$doc])* $kind,)*
+        }
+
+        impl RowKind {
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
+
+            /// Returns the name that contexts use, which the protobuf enums have in capitals.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$kind => $name,)*
+                }
+            }
+        }
+    };
+}
+
+// A kind's place in this table gives its number, so a new kind goes at the end.
+row_kinds! {
+    PickedForYou => "picked_for_you",
+    KeepShopping => "keep_shopping",
+    BuyAgain => "buy_again",
+    BecauseYouViewed => "because_you_viewed",
+    BoughtWith => "bought_with",
+    Popular => "popular",
+    Trending => "trending",
+    Bestsellers => "bestsellers",
+    Deals => "deals",
+    New => "new",
     /// The products of one of the shopper's interests.
-    Interest,
-    Collections,
-    Range,
-    Mixcard,
-    Articles,
+    Interest => "interest",
+    Collections => "collections",
+    Range => "range",
+    Mixcard => "mixcard",
+    Articles => "articles",
     /// The products of a merchandiser's collection.
-    Collection,
-    Banners,
+    Collection => "collection",
+    Banners => "banners",
 }
 
 impl RowKind {
-    /// As contexts name them. A mixcard's row goes by its slug.
-    const NAMES: [(Self, &'static str); 16] = [
-        (Self::PickedForYou, "picked_for_you"),
-        (Self::KeepShopping, "keep_shopping"),
-        (Self::BuyAgain, "buy_again"),
-        (Self::BecauseYouViewed, "because_you_viewed"),
-        (Self::BoughtWith, "bought_with"),
-        (Self::Popular, "popular"),
-        (Self::Trending, "trending"),
-        (Self::Bestsellers, "bestsellers"),
-        (Self::Deals, "deals"),
-        (Self::New, "new"),
-        (Self::Interest, "interest"),
-        (Self::Collections, "collections"),
-        (Self::Range, "range"),
-        (Self::Articles, "articles"),
-        (Self::Collection, "collection"),
-        (Self::Banners, "banners"),
-    ];
+    /// Returns the kind's number in the public and the stored protobuf enums.
+    pub fn number(self) -> i32 {
+        self as i32 + 1
+    }
 
-    /// Those that a layout can fix a row to by their kind alone.
+    /// Returns the kinds that a layout can fix a row to by their kind alone.
     pub fn fixable() -> impl Iterator<Item = Self> {
-        let all = Self::NAMES.into_iter().map(|(kind, _)| kind);
-        all.filter(|kind| !matches!(kind, Self::Articles | Self::Collection | Self::Banners))
+        let all = Self::ALL.iter().copied();
+        all.filter(|kind| !matches!(kind, Self::Mixcard | Self::Articles | Self::Collection | Self::Banners))
     }
 
-    pub fn name(self) -> &'static str {
-        Self::NAMES.iter().find(|(kind, _)| *kind == self).map_or("mixcard", |(_, name)| name)
-    }
-
+    /// Finds the kind that a context names. A mixcard's row goes by its slug instead.
     pub fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind)
+        Self::ALL.iter().copied().find(|kind| kind.name() == name && *kind != Self::Mixcard)
     }
 }
 

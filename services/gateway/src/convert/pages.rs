@@ -83,23 +83,18 @@ pub fn theme(kind: ThemeKind) -> pb::Theme {
 }
 
 pub fn carousel_kind(kind: RowKind) -> pb::CarouselKind {
-    match kind {
-        RowKind::PickedForYou => pb::CarouselKind::PickedForYou,
-        RowKind::KeepShopping => pb::CarouselKind::KeepShopping,
-        RowKind::BuyAgain => pb::CarouselKind::BuyAgain,
-        RowKind::BecauseYouViewed => pb::CarouselKind::BecauseYouViewed,
-        RowKind::BoughtWith => pb::CarouselKind::BoughtWith,
-        RowKind::Popular => pb::CarouselKind::Popular,
-        RowKind::Trending => pb::CarouselKind::Trending,
-        RowKind::Bestsellers => pb::CarouselKind::Bestsellers,
-        RowKind::Deals => pb::CarouselKind::Deals,
-        RowKind::New => pb::CarouselKind::New,
-        RowKind::Interest => pb::CarouselKind::Interest,
-        RowKind::Collections => pb::CarouselKind::Collections,
-        RowKind::Mixcard => pb::CarouselKind::Mixcard,
-        RowKind::Articles => pb::CarouselKind::Articles,
-        RowKind::Collection => pb::CarouselKind::Collection,
-        RowKind::Banners => pb::CarouselKind::Banners,
-        RowKind::Range => pb::CarouselKind::Range,
+    pb::CarouselKind::try_from(kind.number()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_kind_has_its_own_name_in_the_public_api() {
+        for kind in RowKind::ALL {
+            let expected = format!("CAROUSEL_KIND_{}", kind.name().to_uppercase());
+            assert_eq!(carousel_kind(*kind).as_str_name(), expected);
+        }
     }
 }
