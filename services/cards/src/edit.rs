@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use vitrine_api::Outcome;
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
 use vitrine_domain::product::{CatalogRow, Observation, Product, StockUpdate, Variant};
 use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
 use vitrine_tasks::paced;
 
+use crate::named::Names;
 use crate::translate::{self, size_of_translation};
 
 /// Room in a stored product for all that is not a variant.
@@ -231,12 +233,16 @@ pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -
 }
 
 pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
-    let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
+    let (mut outcome, mut drafts, mut names) = (Outcome::default(), Drafts::default(), Names::default());
     for (index, id) in paced(ids).enumerate() {
         let catalog = catalog.read();
-        let removed = named(&catalog, id).map(|named| {
-            let is_named = |variant: &Variant| named.variants.iter().any(|named| named.id == variant.id);
-            drafts.open(&catalog, &named.id).product.variants.retain(|variant| !is_named(variant));
+        let removed = names.find(&catalog, id).map(|named| {
+            let gone: HashSet<&str> = named.variants.iter().map(|variant| variant.id.as_str()).collect();
+            drafts
+                .open(&catalog, named.product_id)
+                .product
+                .variants
+                .retain(|it| !gone.contains(it.id.as_str()));
         });
         outcome.note(index, removed);
     }
@@ -261,11 +267,12 @@ pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec
 /// An update older than what is known is accepted, and changes nothing.
 pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -> (Outcome, Vec<Change>) {
     let mut outcome = Outcome::default();
+    let mut names = Names::default();
     let mut latest: BTreeMap<ProductKey, (ProductKey, Observation)> = BTreeMap::new();
     for (index, update) in paced(updates).enumerate() {
         let catalog = catalog.read();
-        let observed = named(&catalog, &update.product_id).map(|product| {
-            for variant in &product.variants {
+        let observed = names.find(&catalog, &update.product_id).map(|named| {
+            for variant in named.variants {
                 let key = ProductKey::of(&variant.id);
                 let known =
                     latest.get(&key).map_or_else(|| catalog.availability(variant), |(_, known)| *known);
@@ -274,7 +281,7 @@ pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -
                 if at >= known.at {
                     latest.insert(
                         key,
-                        (ProductKey::of(&product.id), Observation { in_stock: update.in_stock, at }),
+                        (ProductKey::of(named.product_id), Observation { in_stock: update.in_stock, at }),
                     );
                 }
             }
@@ -283,19 +290,6 @@ pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -
     }
     let change = |(variant, (product, observation))| Change::Stock { product, variant, observation };
     (outcome, latest.into_iter().map(change).collect())
-}
-
-/// The product that `id` names, with only the variants that it names.
-fn named(catalog: &Catalog, id: &str) -> Result<Product> {
-    let id = id.trim();
-    let found = catalog.resolve(ProductKey::of(id)).filter(|(_, entry)| entry.variants > 0);
-    let (_, entry) =
-        found.ok_or_else(|| Error::not_found("no product, variant, SKU or handle has this id"))?;
-    let mut product = entry.product();
-    if product.id != id && product.handle != id {
-        product.variants.retain(|variant| variant.id == id || variant.sku == id);
-    }
-    Ok(product)
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ mod ids;
 mod index;
 mod lookup;
 mod merchandise;
+mod named;
 mod paging;
 mod polled;
 mod service;

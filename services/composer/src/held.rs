@@ -43,7 +43,12 @@ pub struct HeldCards {
     tail: Option<Cache<ProductKey, Option<Arc<Listing>>, UnitWeighter, foldhash::fast::RandomState>>,
 }
 
+/// Sorted, since a request may name a thousand products that the shelf lacks.
 pub type Tail = Vec<(ProductKey, Arc<Listing>)>;
+
+pub fn find_in_tail(tail: &Tail, key: ProductKey) -> Option<&Listing> {
+    tail.binary_search_by_key(&key, |(key, _)| *key).ok().map(|place| tail[place].1.as_ref())
+}
 
 impl Held {
     pub fn new(shop: &ShopId) -> Arc<Self> {
@@ -170,6 +175,8 @@ impl HeldCards {
         deadline: Deadline,
     ) -> (Tail, bool) {
         let mut tail = Tail::new();
+        keys.sort_unstable();
+        keys.dedup();
         if let Some(cache) = &self.tail {
             keys.retain(|key| {
                 cache.get(key).map(|cached| tail.extend(cached.map(|listing| (*key, listing)))).is_none()
@@ -189,6 +196,7 @@ impl HeldCards {
             self.tail.iter().for_each(|cache| cache.insert(key, listing.clone()));
             tail.extend(listing.map(|listing| (key, listing)));
         }
+        tail.sort_by_key(|(key, _)| *key);
         (tail, true)
     }
 }

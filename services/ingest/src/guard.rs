@@ -25,8 +25,8 @@ impl Guard {
         Self { shoppers: DefaultKeyedRateLimiter::keyed(Quota::per_second(PER_SECOND).allow_burst(BURST)) }
     }
 
-    pub fn admit(&self, origin: Origin, user_agent: &UserAgent, shopper: ShopperKey) -> Result<()> {
-        if is_bot(user_agent) {
+    pub fn admit(&self, origin: Origin, is_bot: bool, shopper: ShopperKey) -> Result<()> {
+        if is_bot {
             return Err(dropped("bot", Error::invalid("the user agent is a bot's")));
         }
         if origin == Origin::Public && self.shoppers.check_key(&shopper).is_err() {
@@ -46,7 +46,7 @@ impl Guard {
 
 /// A caller that does not claim to be a browser is the shop's own server, whatever its library.
 /// Forwarded libraries are the shop's apps.
-fn is_bot(user_agent: &UserAgent) -> bool {
+pub fn is_bot(user_agent: &UserAgent) -> bool {
     let agent = match user_agent {
         UserAgent::Caller(agent) if agent.starts_with("Mozilla/") => agent,
         UserAgent::Forwarded(agent) => agent,
@@ -89,8 +89,7 @@ mod tests {
     #[test]
     fn a_flood_is_limited_for_its_own_shopper_only() {
         let guard = Guard::new();
-        let admit =
-            |shopper| guard.admit(Origin::Public, &UserAgent::Unknown, ShopperKey([shopper; 16])).is_ok();
+        let admit = |shopper| guard.admit(Origin::Public, false, ShopperKey([shopper; 16])).is_ok();
         assert!((0..1_000).all(|_| admit(1)));
         assert!(!(0..1_000).all(|_| admit(1)));
         assert!(admit(2));

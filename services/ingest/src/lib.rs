@@ -20,12 +20,15 @@ use vitrine_domain::event::{EventKind, Message, Origin};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Record, Topic};
-use vitrine_tasks::{Pace, Tasks, blocking};
+use vitrine_tasks::{Pace, Tasks, aside, blocking};
 
 use crate::guard::{Guard, dropped};
 use crate::measure::Meter;
 use crate::records::Records;
 use crate::stamp::Shoppers;
+
+/// More take longer to stamp than a page takes to compose.
+const MANY_ITEMS: usize = 200;
 
 /// When a live event is acknowledged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,16 +79,17 @@ impl IngestService {
         let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
         let meter = Meter::of(&self.directory, shop, now)?;
         let (mut outcome, mut shoppers) = (Outcome::default(), Shoppers::new(&self.directory, shop));
-        let pace = (*origin == Origin::Import).then(Pace::default);
+        let pace = (*origin == Origin::Import).then(Pace::default).or_else(Pace::if_aside);
+        let is_bot = guard::is_bot(user_agent);
         for (index, event) in events.iter().enumerate() {
+            pace.iter().for_each(Pace::step);
             if index % stamp::LOOK_AHEAD == 0 {
-                pace.iter().for_each(Pace::step);
                 stamp::look_ahead(&catalog.read(), &events[index..]);
             }
             let mut admit = || {
                 event.check(*origin).map_err(|error| dropped("invalid", error))?;
                 let shopper = buyer.unwrap_or_else(|| shoppers.of(event));
-                self.guard.admit(*origin, user_agent, shopper)?;
+                self.guard.admit(*origin, is_bot, shopper)?;
                 let catalog = catalog.read();
                 let mut message = stamp::message(&self.directory, &catalog, batch, event, now);
                 if let (Message::Action(action), Some(meter)) = (&mut message, &meter) {
@@ -132,10 +136,15 @@ impl IngestService {
     async fn record_live(&self, batch: EventBatch) -> Result<Outcome> {
         limits::at_most("the list of events", batch.events.len(), limits::LIVE_EVENTS_PER_BATCH)?;
         let settings = self.directory.shop(&batch.shop)?;
-        let (outcome, records) = self.prepare(&batch, None)?;
-        if !settings.collectors.is_empty() {
-            self.report_pages(&batch, &outcome);
-        }
+        let prepare = async {
+            let (outcome, records) = self.prepare(&batch, None)?;
+            if !settings.collectors.is_empty() {
+                self.report_pages(&batch, &outcome);
+            }
+            Result::Ok((outcome, records))
+        };
+        let items: usize = batch.events.iter().map(|event| event.items.len().max(1)).sum();
+        let (outcome, records) = if items > MANY_ITEMS { aside(prepare).await? } else { prepare.await? };
         self.append_live(records).await?;
         let signs_in = || batch.events.iter().any(|event| event.kind == EventKind::SignIn);
         if self.acknowledge == Acknowledge::Folded && signs_in() {

@@ -1,10 +1,9 @@
 //! From a valid event to a message: hashed ids, a sound time, and the catalogue's price and cost.
 
 use vitrine_api::ingest::EventBatch;
-use vitrine_catalog::Catalog;
+use vitrine_catalog::{Catalog, Sale};
 use vitrine_directory::Directory;
 use vitrine_domain::event::{Action, Event, EventKind, Item, Line, Message, Naming, Origin};
-use vitrine_domain::product::Variant;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -81,7 +80,7 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
     let (id, quantity) = (item.product_id.trim(), item.quantity);
     let named = ProductKey::of(id);
     let price = item.price.filter(|_| kind.is_of_an_order() && origin.is_trusted());
-    let Some((_, entry)) = catalog.resolve(named) else {
+    let Some((no, entry)) = catalog.resolve(named) else {
         return Line {
             product: named,
             naming: Naming::Unlisted(id.into()),
@@ -94,13 +93,8 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
     let naming = if entry.key == named { Naming::OwnId } else { Naming::Alias(named) };
     let mut line = Line { product: entry.key, naming, quantity, price, list_price: None, cost: None };
     if kind == EventKind::Purchase {
-        let variants = entry.product().variants;
-        let exact = variants.iter().find(|variant| variant.id == id || variant.sku == id);
-        let is_on_show = |variant: &&Variant| variant.selling_price(catalog.priced_at()) == entry.price();
-        let variant = exact.or_else(|| variants.iter().find(is_on_show));
-        line.list_price = variant.and_then(|variant| variant.selling_price(time));
-        line.price = price.or(line.list_price);
-        line.cost = variant.and_then(|variant| variant.cost);
+        let Sale { list_price, cost } = catalog.sale(no, named, time);
+        line = Line { price: price.or(list_price), list_price, cost, ..line };
     }
     line
 }
@@ -109,7 +103,7 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
 mod tests {
     use vitrine_catalog::Change;
     use vitrine_domain::Amount;
-    use vitrine_domain::product::{Observation, Product};
+    use vitrine_domain::product::{Observation, Product, Variant};
 
     use super::*;
 

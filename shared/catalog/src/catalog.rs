@@ -15,12 +15,20 @@ use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
 use crate::collected::page_key;
 use crate::entry::Packing;
 use crate::facets::Shapes;
+use crate::variants::{VariantIndex, offer};
 use crate::{Change, Entry, Store, Table};
 
 const PRICE_CHANGES_AT_ONCE: usize = 500;
 /// A smaller catalogue is not worth compressing.
 const PACKED_FROM: u32 = 1_024;
 const PACKING_SAMPLE: u32 = 200;
+
+/// What one unit of a variant sold for, and what it cost the shop.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Sale {
+    pub list_price: Option<Amount>,
+    pub cost: Option<Amount>,
+}
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -44,6 +52,8 @@ pub struct Catalog {
     pub(crate) facet_settings: FacetSettings,
     /// By variant. Kept apart from products, since compaction may reorder the two.
     stock_updates: HashMap<ProductKey, Observation>,
+    /// Of the large products.
+    variant_indexes: HashMap<ProductNo, VariantIndex>,
     priced_at: Time,
     packing: Packing,
     /// How many products there were when it was learned.
@@ -99,6 +109,21 @@ impl Catalog {
         update.map_or(variant.stock, |update| variant.stock.or_later(*update))
     }
 
+    /// Of the product's variant with this id or SKU, or else of the one whose price is on show.
+    pub fn sale(&self, no: ProductNo, name: ProductKey, at: Time) -> Sale {
+        let of = |variant: &Variant| Sale { list_price: variant.selling_price(at), cost: variant.cost };
+        if let Some(index) = self.variant_indexes.get(&no) {
+            return index.prices(name).map(of).unwrap_or_default();
+        }
+        let Some(entry) = self.table.get(no) else { return Sale::default() };
+        let variants = entry.product().variants;
+        let by_id = variants.iter().find(|variant| ProductKey::of(&variant.id) == name);
+        let by_sku = || variants.iter().find(|variant| ProductKey::of(&variant.sku) == name);
+        let on_show =
+            || variants.iter().find(|variant| variant.selling_price(self.priced_at) == entry.price());
+        by_id.or_else(by_sku).or_else(on_show).map(of).unwrap_or_default()
+    }
+
     /// The moment for which the entries' prices hold.
     pub fn priced_at(&self) -> Time {
         self.priced_at
@@ -130,8 +155,12 @@ impl Catalog {
             }),
             Change::Product(product) => self.put(&product),
             Change::Stock { product, variant, observation } => {
-                self.stock_updates.insert(variant, observation);
-                if let Some(entry) = self.number(product).and_then(|no| self.table.get(no)) {
+                let former = self.stock_updates.insert(variant, observation);
+                let Some(no) = self.number(product) else { return };
+                let index = self.variant_indexes.get_mut(&no);
+                if !index.is_some_and(|index| index.absorb(variant, former, observation))
+                    && let Some(entry) = self.table.get(no)
+                {
                     self.put(&entry.product());
                 }
             }
@@ -189,7 +218,7 @@ impl Catalog {
         let (price, regular_price) = if orderable.is_empty() {
             cheapest(&product.variants, self.priced_at)
         } else {
-            cheapest(orderable, self.priced_at)
+            cheapest(orderable.iter().copied(), self.priced_at)
         };
         let dates =
             product.variants.iter().flat_map(|variant| [variant.sale_starts_at, variant.sale_ends_at]);
@@ -226,6 +255,11 @@ impl Catalog {
         let (interests, groups) = self.table.interests.enter(&shapes, product.is_published(), settings);
         let mut entry = Entry::new(product, (&interests, groups), (price, regular_price), &self.packing);
         entry.revision = revision;
+        if entry.is_large() {
+            self.variant_indexes.insert(no, VariantIndex::new(product, &orderable, price, self.priced_at));
+        } else {
+            self.variant_indexes.remove(&no);
+        }
         *self.table.entries.place(no.index()) = Some(entry);
         if self.table.products >= PACKED_FROM.max(2 * self.packing_basis) {
             self.packing_basis = self.table.products;
@@ -264,7 +298,7 @@ fn cheapest<'a>(
     variants: impl IntoIterator<Item = &'a Variant>,
     at: Time,
 ) -> (Option<Amount>, Option<Amount>) {
-    let priced = variants.into_iter().filter_map(|variant| Some((variant.selling_price(at)?, variant.price)));
+    let priced = variants.into_iter().filter_map(|variant| offer(variant, at));
     priced
         .min()
         .map_or((None, None), |(price, regular)| (Some(price), regular.filter(|regular| *regular > price)))

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::num::NonZeroI64;
+use std::num::{NonZeroI64, NonZeroU16};
 use std::sync::Arc;
 
 use fsst::Compressor;
@@ -14,6 +14,8 @@ use vitrine_domain::{Amount, InterestId, ProductKey, Time, format, prefetch};
 use crate::{InterestNo, tag_id};
 
 const OWN_BYTES: &str = "an entry holds what this process encoded";
+/// A product with more, as it is encoded, is too slow to decode for each order line or card.
+const LARGE_BYTES: usize = 4 << 10;
 
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -24,6 +26,8 @@ pub struct Entry {
     /// The places among its interests of its category and its brand, or past any place.
     groups: [u8; 2],
     packing: Packing,
+    /// Only a large product has it: how much of its packed bytes its [`Text`] takes, unless that is more than fits.
+    text_bytes: Option<NonZeroU16>,
     pub key: ProductKey,
     /// The table's revision at this product's last change.
     pub revision: u64,
@@ -58,6 +62,11 @@ pub(crate) struct Text<'a> {
     pub translations: Vec<Translation>,
 }
 
+fn size_of_text(product: &Product) -> usize {
+    let Product { id, title, url, image_url, brand, translations, .. } = product;
+    format::encode(&(id, title, url, image_url, brand, translations)).len()
+}
+
 /// Short codes for what a shop's products have in common, such as the start of their URLs.
 #[derive(Clone, Default)]
 pub(crate) struct Packing(Option<Arc<Compressor>>);
@@ -84,7 +93,14 @@ impl Entry {
         packing: &Packing,
     ) -> Self {
         let encoded = format::encode(product);
-        let packed = packing.0.as_ref().map(|codes| codes.compress(&encoded));
+        let is_large = encoded.len() > LARGE_BYTES;
+        // Codes stand for themselves, so parts that are packed apart can be unpacked as one.
+        let (text, rest) = encoded.split_at(if is_large { size_of_text(product) } else { encoded.len() });
+        let mut packed = packing.0.as_ref().map(|codes| codes.compress(text));
+        let text_bytes = packed.as_ref().map_or(text.len(), Vec::len).try_into().unwrap_or(u16::MAX);
+        if let Some((packed, codes)) = packed.as_mut().zip(packing.0.as_ref()).filter(|_| is_large) {
+            packed.extend(codes.compress(rest));
+        }
         let (body, packing) = match packed.filter(|packed| packed.len() < encoded.len()) {
             Some(packed) => (packed, packing.clone()),
             None => (encoded, Packing::default()),
@@ -99,6 +115,7 @@ impl Entry {
             ends: [1, 2, 3].map(|count| end(count).try_into().expect("tags and ids have limits")),
             groups: groups.map(place),
             packing,
+            text_bytes: NonZeroU16::new(text_bytes).filter(|_| is_large),
             key: ProductKey::of(&product.id),
             revision: 0,
             variants: product.variants.len() as u32,
@@ -125,11 +142,16 @@ impl Entry {
     }
 
     pub fn product(&self) -> Product {
-        format::decode(&self.unpacked()).expect(OWN_BYTES)
+        format::decode(&self.unpacked(None)).expect(OWN_BYTES)
+    }
+
+    pub(crate) fn is_large(&self) -> bool {
+        self.text_bytes.is_some()
     }
 
     pub(crate) fn read_text<T>(&self, read: impl FnOnce(Text) -> T) -> T {
-        read(format::decode(&self.unpacked()).expect(OWN_BYTES))
+        let text_bytes = self.text_bytes.filter(|bytes| *bytes < NonZeroU16::MAX);
+        read(format::decode(&self.unpacked(text_bytes)).expect(OWN_BYTES))
     }
 
     pub fn title(&self) -> String {
@@ -140,9 +162,12 @@ impl Entry {
         self.read_text(|Text { own, .. }| [own.title, own.brand].join(" "))
     }
 
-    fn unpacked(&self) -> Cow<'_, [u8]> {
+    /// The whole product, or what the first of its packed bytes hold.
+    fn unpacked(&self, first_bytes: Option<NonZeroU16>) -> Cow<'_, [u8]> {
         let body = &self.bytes[self.ends[2].into()..];
-        self.packing.0.as_ref().map_or(body.into(), |codes| codes.decompressor().decompress(body).into())
+        let Some(codes) = &self.packing.0 else { return body.into() };
+        let wanted = first_bytes.map_or(body, |bytes| &body[..bytes.get().into()]);
+        codes.decompressor().decompress(wanted).into()
     }
 
     #[inline]
@@ -194,7 +219,9 @@ mod tests {
             .collect();
         let packing = Packing::learn(plain.iter());
         let (usual, odd) = (product(777, "https://shop.example/products/"), product(7, &"ΩЖ語".repeat(40)));
-        for product in [&usual, &odd] {
+        let large = Product { seller: usual.url.repeat(1_000), ..usual.clone() };
+        let wordy = Product { title: usual.url.repeat(20_000), ..large.clone() };
+        for product in [&usual, &odd, &large, &wordy] {
             let entry = entry(product, &packing);
             assert_eq!((&entry.product(), entry.id()), (product, product.id.as_str()));
             assert_eq!(
@@ -206,5 +233,7 @@ mod tests {
             assert!(entry.has_tag(tag_id("Sale")) && !entry.has_tag(tag_id("new")));
         }
         assert!(entry(&usual, &packing).bytes.len() + 20 < plain[199].bytes.len());
+        let large = entry(&large, &packing);
+        assert!(large.packing.0.is_some() && large.unpacked(large.text_bytes).len() < 100);
     }
 }

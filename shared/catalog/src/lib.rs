@@ -12,8 +12,9 @@ mod paged;
 mod replica;
 mod shared;
 mod table;
+mod variants;
 
-pub use catalog::Catalog;
+pub use catalog::{Catalog, Sale};
 pub use change::{CatalogRecord, Change};
 pub use clearing::{Clearings, clear};
 pub use collected::Store;

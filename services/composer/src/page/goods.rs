@@ -8,6 +8,7 @@ use vitrine_domain::{InterestId, ProductKey, ProductNo, prefetch};
 use vitrine_relevance::{Goods, Pool};
 
 use super::{Inputs, Visit};
+use crate::held::find_in_tail;
 use crate::rules::Ruling;
 
 pub struct Stocked<'a> {
@@ -49,9 +50,7 @@ impl<'a> Goods<'a> for Stocked<'a> {
     }
 
     fn find(&self, key: ProductKey) -> Option<&'a Listing> {
-        let beyond =
-            || self.inputs.tail.iter().find(|(known, _)| *known == key).map(|(_, listing)| listing.as_ref());
-        self.inputs.shelf.find(key).or_else(beyond)
+        self.inputs.shelf.find(key).or_else(|| find_in_tail(self.inputs.tail, key))
     }
 
     fn leaders(&self, interest: InterestId) -> &'a [ProductNo] {

@@ -9,7 +9,7 @@ use vitrine_domain::signals::Signals;
 use vitrine_domain::{ProductKey, Time};
 use vitrine_relevance::Shopper;
 
-use crate::held::Tail;
+use crate::held::{Tail, find_in_tail};
 
 /// How many of the shopper's own products are fetched from beyond the shelf.
 const LONG_TAIL: usize = 20;
@@ -40,11 +40,12 @@ impl Visit {
 
     /// Which audiences the shopper is in. Their interests are those of their strongest products.
     pub fn segment(&self, history: &History, (shelf, tail): (&Shelf, &Tail), now: Time) -> Segment {
-        let own = self.shopper.traces.iter().take(LONG_TAIL).filter_map(|trace| {
-            let beyond =
-                || tail.iter().find(|(key, _)| *key == trace.key).map(|(_, listing)| listing.as_ref());
-            shelf.find(trace.key).or_else(beyond)
-        });
+        let own = self
+            .shopper
+            .traces
+            .iter()
+            .take(LONG_TAIL)
+            .filter_map(|trace| shelf.find(trace.key).or_else(|| find_in_tail(tail, trace.key)));
         let mut interests: Vec<_> = own.flat_map(|listing| listing.interests.iter().copied()).collect();
         interests.sort_unstable();
         interests.dedup();

@@ -1,0 +1,52 @@
+//! Finding the variants that the ids of a batch name.
+
+use foldhash::HashMap;
+use vitrine_catalog::Catalog;
+use vitrine_domain::product::{Product, Variant};
+use vitrine_domain::{Error, ProductKey, ProductNo, Result};
+
+/// Decodes each product once, however many of its variants the batch names.
+#[derive(Default)]
+pub struct Names(HashMap<ProductNo, Decoded>);
+
+struct Decoded {
+    product: Product,
+    /// Each variant's id and SKU with its place, sorted.
+    names: Vec<(ProductKey, usize)>,
+}
+
+pub struct Named<'a> {
+    pub product_id: &'a str,
+    pub variants: Vec<&'a Variant>,
+}
+
+impl Names {
+    /// A product's id or handle names all its variants.
+    pub fn find(&mut self, catalog: &Catalog, id: &str) -> Result<Named<'_>> {
+        let (id, key) = (id.trim(), ProductKey::of(id));
+        let found = catalog.resolve(key).filter(|(_, entry)| entry.variants > 0);
+        let (no, entry) =
+            found.ok_or_else(|| Error::not_found("no product, variant, SKU or handle has this id"))?;
+        let Decoded { product, names } = &*self.0.entry(no).or_insert_with(|| Decoded::new(entry.product()));
+        let variants = if product.id == id || product.handle == id {
+            product.variants.iter().collect()
+        } else {
+            let from = names.partition_point(|(name, _)| *name < key);
+            let matching = names[from..].iter().take_while(|(name, _)| *name == key);
+            matching.map(|(_, place)| &product.variants[*place]).collect()
+        };
+        Ok(Named { product_id: &product.id, variants })
+    }
+}
+
+impl Decoded {
+    fn new(product: Product) -> Self {
+        let of_variant = |(place, variant): (usize, &Variant)| {
+            [&variant.id, &variant.sku].map(|name| (ProductKey::of(name), place))
+        };
+        let mut names: Vec<_> = product.variants.iter().enumerate().flat_map(of_variant).collect();
+        names.sort_unstable();
+        names.dedup();
+        Self { product, names }
+    }
+}
