@@ -6,6 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
+use http::header::CONNECTION;
+use http::{HeaderValue, Version};
+use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
@@ -19,6 +22,7 @@ use tokio_util::task::TaskTracker;
 use tonic::body::Body;
 
 use crate::activity::{Activity, Lapse};
+use crate::admission::{Backlog, Budget, Metered, Peer};
 use crate::listener::Full;
 use crate::tls::Acceptor;
 use crate::{Settings, Socket};
@@ -26,7 +30,7 @@ use crate::{Settings, Socket};
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 /// Finds HTTP/2 peers that went away without closing.
 const PING_INTERVAL: Duration = Duration::from_secs(60);
-const HEADER_BYTES: u32 = 64 << 10;
+pub const HEADER_BYTES: u32 = 64 << 10;
 const STREAMS_PER_CONNECTION: u32 = 200;
 /// So many connections past the limit are told why, each within `REFUSAL_TIME`. Any more are just closed.
 const REFUSALS: usize = 32;
@@ -34,6 +38,11 @@ const REFUSAL_TIME: Duration = Duration::from_secs(2);
 
 pub trait Answer: Send + Sync + 'static {
     fn answer(&self, request: http::Request<Body>) -> impl Future<Output = http::Response<Body>> + Send;
+
+    /// Only a public listener has one. Its requests come with their [`Peer`].
+    fn budget(&self) -> Option<Arc<Budget>> {
+        None
+    }
 }
 
 fn closed(reason: &'static str) -> Counter {
@@ -51,7 +60,7 @@ pub async fn accept(
     let [places, refusals] = [max_connections as usize, REFUSALS].map(|most| Arc::new(Semaphore::new(most)));
     let (connections, turned_away) = (TaskTracker::new(), closed("full"));
     while let Some(accepted) = shutdown.run_until_cancelled(socket.accept()).await {
-        let Ok((stream, _)) =
+        let Ok((stream, address)) =
             accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
         else {
             sleep(ACCEPT_RETRY).await;
@@ -59,13 +68,14 @@ pub async fn accept(
         };
         // Polling a token takes its lock, so each connection has its own.
         let shutdown = shutdown.child_token();
+        let peer = Peer(address.ip());
         if let Ok(place) = places.clone().try_acquire_owned() {
-            connections.spawn(server.clone().serve(stream, shutdown, place));
+            connections.spawn(server.clone().serve(stream, peer, shutdown, place));
             continue;
         }
         turned_away.increment(1);
         if let Ok(place) = refusals.clone().try_acquire_owned() {
-            connections.spawn(timeout(REFUSAL_TIME, overflow.clone().serve(stream, shutdown, place)));
+            connections.spawn(timeout(REFUSAL_TIME, overflow.clone().serve(stream, peer, shutdown, place)));
         }
     }
     drop(socket);
@@ -108,20 +118,21 @@ impl<A: Answer> Server<A> {
     async fn serve(
         self: Arc<Self>,
         stream: TcpStream,
+        peer: Peer,
         shutdown: CancellationToken,
         _place: OwnedSemaphorePermit,
     ) {
         if let Err(error) = stream.set_nodelay(true) {
             tracing::debug!(%error, "cannot set TCP_NODELAY");
         }
-        let Some(tls) = &self.tls else { return self.speak_http(stream, shutdown).await };
+        let Some(tls) = &self.tls else { return self.speak_http(stream, peer, shutdown).await };
         // Boxed, so that plain connections do not carry its size.
         let secure = Box::pin(async {
             match shutdown
                 .run_until_cancelled(timeout(self.header_timeout, tls.load_full().accept(stream)))
                 .await
             {
-                Some(Ok(Ok(stream))) => self.speak_http(stream, shutdown).await,
+                Some(Ok(Ok(stream))) => self.speak_http(stream, peer, shutdown).await,
                 Some(Ok(Err(error))) => tracing::debug!(%error, "a TLS handshake failed"),
                 Some(Err(_)) | None => {}
             }
@@ -132,12 +143,30 @@ impl<A: Answer> Server<A> {
     async fn speak_http(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
+        peer: Peer,
         shutdown: CancellationToken,
     ) {
         let activity = Activity::new(self.reply_timeout, self.unsent_bytes.clone());
-        let service = hyper::service::service_fn(|request: http::Request<Incoming>| {
+        let backlog = Backlog::default();
+        let budget = self.listener.budget();
+        let is_public = budget.is_some();
+        let stream = Metered::new(stream, backlog.clone(), budget);
+        let service = hyper::service::service_fn(|mut request: http::Request<Incoming>| {
             let (listener, call) = (self.listener.clone(), activity.begin_call());
-            async move { Ok::<_, Infallible>(call.reply(listener.answer(request.map(Body::new)).await)) }
+            if is_public {
+                request.extensions_mut().insert(peer);
+            }
+            // An HTTP/1.1 connection never gives back the buffer that long headers have needed.
+            let must_close = backlog.clear() && request.version() < Version::HTTP_2;
+            let backlog = backlog.clone();
+            let request = request.map(|body| Body::new(body.inspect_frame(move |_| _ = backlog.clear())));
+            async move {
+                let mut response = listener.answer(request).await;
+                if must_close {
+                    response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+                }
+                Ok::<_, Infallible>(call.reply(response))
+            }
         });
         let mut connection = pin!(self.http.serve_connection(TokioIo::new(stream), service));
         let lapse = tokio::select! {

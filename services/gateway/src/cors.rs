@@ -7,11 +7,7 @@ use vitrine_domain::{Error, Result};
 
 /// `Authorization` is not allowed, since a key never belongs in a browser.
 pub fn layer(origins: &[String]) -> Result<CorsLayer> {
-    let allowed = if origins.iter().any(|origin| origin == "*") {
-        AllowOrigin::any()
-    } else {
-        AllowOrigin::list(origins.iter().map(|text| origin(text)).collect::<Result<Vec<_>>>()?)
-    };
+    let allowed = listed(origins)?.map_or_else(AllowOrigin::any, AllowOrigin::list);
     Ok(CorsLayer::new()
         .allow_origin(allowed)
         .allow_methods([Method::GET, Method::POST])
@@ -20,6 +16,14 @@ pub fn layer(origins: &[String]) -> Result<CorsLayer> {
         )
         .expose_headers(["grpc-status", "grpc-message"].map(HeaderName::from_static))
         .max_age(2 * HOUR))
+}
+
+/// `None` if all are allowed.
+pub fn listed(origins: &[String]) -> Result<Option<Vec<HeaderValue>>> {
+    if origins.iter().any(|origin| origin == "*") {
+        return Ok(None);
+    }
+    origins.iter().map(|text| origin(text)).collect::<Result<_>>().map(Some)
 }
 
 /// Spells an origin as browsers do.

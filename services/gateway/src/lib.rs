@@ -1,9 +1,11 @@
 //! The storefront and admin listeners. Each speaks gRPC, gRPC-Web and JSON on one port.
 //!
 //! A request passes through `listener` (guards and protocol), `routes` (one table for gRPC and
-//! JSON) and `transport` (bytes to messages), and is answered by a function in `rpc`.
+//! JSON), `admission` (what it may cost) and `transport` (bytes to messages), and is answered by a
+//! function in `rpc`.
 
 mod activity;
+mod admission;
 mod auth;
 mod batch;
 mod client;
@@ -47,6 +49,7 @@ pub use settings::Settings;
 pub use tls::TlsSettings;
 pub use vitrine_secret::Secret;
 
+use admission::Admission;
 use auth::{Credentials, Secrets};
 use hosts::Hosts;
 use listener::{Listener, Side};
@@ -76,6 +79,7 @@ pub struct Gateway {
     settings: Settings,
     secrets: Secrets,
     cors: CorsLayer,
+    admission: Admission,
     hosts: Hosts,
     console: axum::Router,
     storefront: Socket,
@@ -91,6 +95,7 @@ impl Gateway {
         Ok(Self {
             secrets,
             cors: cors::layer(&settings.allowed_origins)?,
+            admission: Admission::new(&settings)?,
             hosts: Hosts::new(&settings.admin_hosts)?,
             console: axum::Router::new(),
             storefront: Socket::bind(settings.listen, tls.clone(), public).await?,
@@ -122,11 +127,11 @@ impl Gateway {
         extra: axum::Router,
         shutdown: CancellationToken,
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
-        let Self { settings, secrets, cors, hosts, console, storefront, admin } = self;
+        let Self { settings, secrets, cors, admission, hosts, console, storefront, admin } = self;
         let credentials = Credentials::new(secrets, directory, admin.address)?;
         let services = services.shedding_beyond(settings.max_in_flight.get() as usize);
         let storefront_port = storefront.address.port();
-        let backend = Arc::new(Backend { services, administration, credentials, storefront_port });
+        let backend = Arc::new(Backend { services, administration, credentials, admission, storefront_port });
         Ok(async move {
             let health = Health::new(ready.clone()).await;
             let listener = |side: Side, routes: Routes| -> Result<Arc<Listener>> {

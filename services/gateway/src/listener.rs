@@ -16,6 +16,7 @@ use vitrine_api::Deadline;
 use vitrine_domain::access::Scope;
 use vitrine_telemetry::{Source, Span};
 
+use crate::admission::Budget;
 use crate::auth::Caller;
 use crate::connections::Answer;
 use crate::hosts::Hosts;
@@ -87,6 +88,10 @@ impl Answer for Listener {
             }
             _ => self.translate(request).await,
         }
+    }
+
+    fn budget(&self) -> Option<Arc<Budget>> {
+        matches!(self.side, Side::Storefront { .. }).then(|| self.backend.admission.memory.clone())
     }
 }
 
@@ -162,16 +167,25 @@ impl Listener {
             deadline: Deadline::after(budget),
             user_agent,
             authorization: request.headers().get(http::header::AUTHORIZATION).cloned(),
+            ticket: self.backend.admission.ticket(caller, &request),
         };
-        let late = |_| protocol.failure(status::late());
-        let mut response = timeout(budget, (endpoint.answer)(call, request)).await.unwrap_or_else(late);
+        let mut response = match timeout(budget, (endpoint.answer)(call, request)).await {
+            Ok(Ok(response)) => response,
+            Ok(Err(error)) => protocol.failure(status::from_error(error, caller)),
+            Err(_) => protocol.failure(status::late()),
+        };
         response.headers_mut().insert(CACHE_CONTROL, const { HeaderValue::from_static("private, no-store") });
         response
     }
 
     async fn unrouted(&self, protocol: Protocol, request: Request<Body>) -> Response<Body> {
         if protocol != Protocol::Json {
-            return self.standard.answer(request).await;
+            let answer = |request| self.standard.answer(request);
+            if let Side::Admin { .. } = self.side {
+                return answer(request).await;
+            }
+            let held = self.backend.admission.hold_open(request, answer).await;
+            return held.unwrap_or_else(|error| protocol.failure(status::from_error(error, Caller::Public)));
         }
         if let Some(methods) = self.routes.methods(request.uri().path()) {
             let mut response = status::json(&Status::unimplemented(format!("this route takes {methods}")));

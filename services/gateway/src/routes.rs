@@ -5,13 +5,14 @@ use std::pin::Pin;
 use std::time::Duration;
 
 use foldhash::HashMap;
+use futures::FutureExt;
 use http::{Method, Request, Response};
 use tonic::body::Body;
 use vitrine_domain::access::Role::{self, Admin, Finance, Merchandiser, Service};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_platforms::segment;
-use vitrine_tasks::{aside, note_call};
+use vitrine_tasks::aside;
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;
@@ -20,9 +21,10 @@ use crate::rpc::{
     Call, admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments,
     feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify,
 };
-use crate::transport::{Handler, Input, grpc, json};
+use crate::transport::{Handler, Input, PUBLIC_MESSAGE_BYTES, body_limit, grpc, json};
 
-type Answer = Pin<Box<dyn Future<Output = Response<Body>> + Send>>;
+/// An error is a refusal that came before the call's own function, and has yet to be put in its protocol.
+type Answer = Pin<Box<dyn Future<Output = Result<Response<Body>>> + Send>>;
 type Answerer = Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>;
 
 /// Their messages take milliseconds to read or to write, and other work does not rest for them.
@@ -33,12 +35,17 @@ const LONG_CALLS: [&str; 4] = [
     "ProfileService/BatchGetProfiles",
 ];
 
-fn boxed(is_long: bool, answer: impl Future<Output = Response<Body>> + Send + 'static) -> Answer {
+fn boxed<F: Future<Output = Response<Body>> + Send + 'static>(
+    is_long: bool,
+    call: Call,
+    request: Request<Body>,
+    answer: impl FnOnce(Call, Request<Body>) -> F + Send + 'static,
+) -> Answer {
     if is_long {
-        return Box::pin(aside(answer));
+        return Box::pin(aside(answer(call, request)).map(Ok));
     }
-    note_call();
-    Box::pin(answer)
+    let limit = body_limit(call.caller);
+    Box::pin(call.with_body(request, limit, answer))
 }
 
 pub struct Endpoint {
@@ -85,13 +92,13 @@ impl Routes {
     /// Other platforms' own protocols. Each has its own proof of who is calling.
     pub fn with_platforms(self) -> Self {
         let of_segment = |routes: Self, (path, route)| {
-            routes
-                .post("Segment/Collect", path, move |call, request| analytics::segment(call, request, route))
+            let answer = move |call, request| analytics::segment(call, request, route);
+            routes.platform("Segment/Collect", path, PUBLIC_MESSAGE_BYTES, answer)
         };
         (segment::ROUTES.into_iter().fold(self, of_segment))
-            .post("Ga4/Collect", "/mp/collect", analytics::ga4)
-            .post("Ga4/Validate", "/debug/mp/collect", analytics::validate_ga4)
-            .post("Shopify/Webhook", "/v1/shopify", shopify::receive)
+            .platform("Ga4/Collect", "/mp/collect", PUBLIC_MESSAGE_BYTES, analytics::ga4)
+            .platform("Ga4/Validate", "/debug/mp/collect", PUBLIC_MESSAGE_BYTES, analytics::validate_ga4)
+            .platform("Shopify/Webhook", "/v1/shopify", shopify::BODY_BYTES, shopify::receive)
     }
 
     /// Each call is for the roles of the `open_to` above it.
@@ -232,7 +239,7 @@ impl Routes {
             .rpc("AdminService/RotateKey", [Method::POST], "/v1/keys/rotate", admin::rotate_key)
             .rpc("AdminService/RevokeKey", [Method::DELETE], "/v1/keys", admin::revoke_key)
             .grpc_only("AdminService/BackUp", |call, request| {
-                Box::pin(grpc::stream(admin::back_up, call, request))
+                Box::pin(grpc::stream(admin::back_up, call, request).map(Ok))
             })
             .within(HOUR)
             .rpc("AdminService/DeleteShop", [Method::DELETE], "/v1/shops", admin::delete_shop)
@@ -242,7 +249,7 @@ impl Routes {
             .rpc("FeedService/RunFeed", [Method::POST], "/v1/feeds/run", feeds::run)
             .open_to(&[Admin, Service])
             .grpc_only("FeedService/UploadFile", |call, request| {
-                Box::pin(grpc::answer(feeds::upload, call, request))
+                Box::pin(grpc::answer(feeds::upload, call, request).map(Ok))
             })
             .post("FeedService/UploadFile", "/v1/feeds/upload", feeds::upload_body)
     }
@@ -264,21 +271,41 @@ impl Routes {
     ) -> Self {
         let is_long = LONG_CALLS.contains(&name);
         for method in methods {
-            let answer = Box::new(move |call, request| boxed(is_long, json::answer(handler, call, request)));
+            let answer = move |call, request| json::answer(handler, call, request);
+            let answer = Box::new(move |call, request| boxed(is_long, call, request, answer));
             let endpoint = self.endpoint(name, answer);
             self.json.entry(path).or_default().push((method, endpoint));
         }
-        self.grpc_only(name, move |call, request| boxed(is_long, grpc::answer(handler, call, request)))
+        let answer = move |call, request| grpc::answer(handler, call, request);
+        self.grpc_only(name, move |call, request| boxed(is_long, call, request, answer))
     }
 
-    /// For a body that is not in the JSON mapping.
+    /// For another platform's call, whose body may have `limit` bytes.
+    fn platform<F: Future<Output = Response<Body>> + Send + 'static>(
+        self,
+        name: &'static str,
+        path: &'static str,
+        limit: usize,
+        answer: impl Fn(Call, Request<Body>) -> F + Copy + Send + Sync + 'static,
+    ) -> Self {
+        self.add_post(
+            name,
+            path,
+            Box::new(move |call, request| Box::pin(call.with_body(request, limit, answer))),
+        )
+    }
+
+    /// For a call that reads its own body, which is not in the JSON mapping.
     fn post<F: Future<Output = Response<Body>> + Send + 'static>(
-        mut self,
+        self,
         name: &'static str,
         path: &'static str,
         answer: impl Fn(Call, Request<Body>) -> F + Send + Sync + 'static,
     ) -> Self {
-        let answer = Box::new(move |call, request| Box::pin(answer(call, request)) as Answer);
+        self.add_post(name, path, Box::new(move |call, request| Box::pin(answer(call, request).map(Ok))))
+    }
+
+    fn add_post(mut self, name: &'static str, path: &'static str, answer: Answerer) -> Self {
         let endpoint = self.endpoint(name, answer);
         self.json.entry(path).or_default().push((Method::POST, endpoint));
         self

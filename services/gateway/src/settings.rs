@@ -11,6 +11,10 @@ use vitrine_secret::Secret;
 
 use crate::TlsSettings;
 
+/// Loopback and private addresses.
+const LOCAL_RANGES: [&str; 6] =
+    ["127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"];
+
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -18,8 +22,15 @@ pub struct Settings {
     pub admin_listen: SocketAddr,
     /// With it, both listeners speak only TLS.
     pub tls: Option<TlsSettings>,
-    /// The sites whose scripts may read the storefront's answers, or `*` for all.
+    /// The sites whose scripts may call the storefront, or `*` for all.
     pub allowed_origins: Vec<String>,
+    /// The addresses and ranges whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<String>,
+    /// Of the events that one source sends without a key.
+    pub source_items_per_second: NonZeroU32,
+    pub source_bytes_per_second: NonZeroU32,
+    /// For all requests without a key that are unfinished or waiting.
+    pub request_memory_mib: NonZeroU32,
     /// The names that the admin listener answers to, besides `localhost` and IP addresses.
     pub admin_hosts: Vec<String>,
     /// Admin keys for all shops, each under a name of the operator's choosing.
@@ -58,6 +69,10 @@ impl Default for Settings {
             admin_listen: (Ipv4Addr::LOCALHOST, 8081).into(),
             tls: None,
             allowed_origins: Vec::new(),
+            trusted_proxies: LOCAL_RANGES.map(String::from).into(),
+            source_items_per_second: const { NonZeroU32::new(2_000).unwrap() },
+            source_bytes_per_second: const { NonZeroU32::new(256 << 10).unwrap() },
+            request_memory_mib: const { NonZeroU32::new(64).unwrap() },
             admin_hosts: Vec::new(),
             keys: BTreeMap::new(),
             user_token_secrets: BTreeMap::new(),

@@ -17,6 +17,9 @@ use crate::activity::Standby;
 use crate::routes::Routes;
 use crate::{Readiness, RenderMetrics, status, transport};
 
+/// Their requests hold only a name.
+const MESSAGE_BYTES: usize = 4 << 10;
+
 /// gRPC health and reflection.
 pub struct Standard {
     routes: tonic::service::Routes,
@@ -55,9 +58,11 @@ impl Health {
             services.iter().fold(builder, |builder, name| builder.with_service_name(*name))
         };
         let health = HealthServer::new(HealthService::from_health_reporter(self.reporter.clone()));
-        let routes = tonic::service::Routes::new(health)
-            .add_service(reflection().build_v1().map_err(Error::internal)?)
-            .add_service(reflection().build_v1alpha().map_err(Error::internal)?)
+        let v1 = reflection().build_v1().map_err(Error::internal)?;
+        let v1alpha = reflection().build_v1alpha().map_err(Error::internal)?;
+        let routes = tonic::service::Routes::new(health.max_decoding_message_size(MESSAGE_BYTES))
+            .add_service(v1.max_decoding_message_size(MESSAGE_BYTES))
+            .add_service(v1alpha.max_decoding_message_size(MESSAGE_BYTES))
             .prepare();
         Ok(Standard { routes, call_timeout })
     }

@@ -15,6 +15,7 @@ use vitrine_domain::time::days;
 const LISTS: &[&str] = &[
     "server.allowed_origins",
     "server.admin_hosts",
+    "server.trusted_proxies",
     "mesh.roles",
     "mesh.peers.profile",
     "mesh.peers.cards",

@@ -31,6 +31,7 @@ mod select;
 pub mod shelf;
 pub mod shop;
 pub mod signals;
+pub mod source;
 pub mod steps;
 pub mod stock;
 pub mod summary;

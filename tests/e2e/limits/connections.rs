@@ -18,7 +18,7 @@ use crate::harness::{Folder, Listener, Server, assert_says, eventually, vitrine}
 const PATIENCE: Duration = Duration::from_secs(25);
 const COMPOSE: &str = "/vitrine.v1.HomeService/ComposeHome";
 
-fn connect(listener: &Listener) -> TcpStream {
+pub fn connect(listener: &Listener) -> TcpStream {
     let stream = TcpStream::connect(listener.address()).unwrap();
     stream.set_read_timeout(Some(PATIENCE)).and(stream.set_write_timeout(Some(PATIENCE))).unwrap();
     stream
@@ -38,7 +38,7 @@ async fn http2(listener: &Listener, window: u32) -> (SendRequest<&'static [u8]>,
     (client, tokio::spawn(async { drop(connection.await) }))
 }
 
-fn request(listener: &Listener, method: &str, path: &str) -> http::Request<()> {
+pub fn request(listener: &Listener, method: &str, path: &str) -> http::Request<()> {
     let request = http::Request::builder().method(method).uri(format!("{}{path}", listener.url));
     request.header("content-type", "application/grpc").body(()).unwrap()
 }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod connections;
+mod floods;
 mod merchandising;
 mod sources;
 

@@ -11,7 +11,7 @@ use crate::harness::{Folder, Server, Shop, catalog_csv};
 
 /// The shop `uk`, and a service key for it.
 fn open(folder: &Folder) -> (Server, Shop, String) {
-    let server = folder.serve();
+    let server = folder.serve_with(&[("VITRINE__SERVER__ALLOWED_ORIGINS", "https://shop.example")]);
     let mut shop = server.shop("uk");
     shop.import("catalog", &catalog_csv(20));
     let issue = |shop: &Shop, key| shop.admin.post("/v1/keys", key)["secret"].as_str().unwrap().to_owned();

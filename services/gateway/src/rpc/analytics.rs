@@ -33,9 +33,9 @@ type Query = HashMap<String, String>;
 type Messages = Vec<Option<Reported>>;
 
 /// `route` is the type of message that the path takes.
-pub async fn segment(call: Call, request: Request<Body>, route: &'static str) -> Response<Body> {
+pub async fn segment(mut call: Call, request: Request<Body>, route: &'static str) -> Response<Body> {
     let answered = async {
-        let (head, body) = receive(request).await?;
+        let (head, body) = receive(&mut call, request).await?;
         let key = basic_user(&head).or_else(|| body["writeKey"].as_str().map(String::from));
         let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public)?;
         let messages = segment::read(route, &body, Time::now()).map_err(public)?;
@@ -70,8 +70,8 @@ pub async fn validate_ga4(call: Call, request: Request<Body>) -> Response<Body> 
     }))
 }
 
-async fn receive_ga4(call: Call, request: Request<Body>) -> Result<(Call, ShopId, Messages), Status> {
-    let (head, body) = receive(request).await?;
+async fn receive_ga4(mut call: Call, request: Request<Body>) -> Result<(Call, ShopId, Messages), Status> {
+    let (head, body) = receive(&mut call, request).await?;
     let key = json::query::<Query>(&head).map_err(public)?.remove("api_secret");
     let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public)?;
     Ok((call, shop, ga4::read(&body).map_err(public)?))
@@ -88,7 +88,7 @@ pub(super) fn reply(answer: Result<Value, Status>) -> Response<Body> {
     }
 }
 
-async fn receive(request: Request<Body>) -> Result<(Parts, Value), Status> {
+async fn receive(call: &mut Call, request: Request<Body>) -> Result<(Parts, Value), Status> {
     let (head, body) = request.into_parts();
     let mut bytes = json::read(body, PUBLIC_MESSAGE_BYTES).await?;
     if head.headers.get(CONTENT_ENCODING).is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip")) {
@@ -98,6 +98,7 @@ async fn receive(request: Request<Body>) -> Result<(Parts, Value), Status> {
             let why = format!("the body unpacks to more than the limit of {PUBLIC_MESSAGE_BYTES} bytes");
             return Err(Status::out_of_range(why));
         }
+        call.ticket.message_bytes = call.ticket.message_bytes.max(unpacked.len());
         bytes = unpacked.into();
     }
     Ok((head, serde_json::from_slice(&bytes).map_err(|error| public(json::malformed(error)))?))
@@ -110,7 +111,7 @@ fn basic_user(head: &Parts) -> Option<String> {
 }
 
 /// Only a browser sends an `Origin`, and whatever a browser holds is public.
-fn identify(call: Call, head: &Parts, key: &str) -> Result<(Call, ShopId)> {
+fn identify(mut call: Call, head: &Parts, key: &str) -> Result<(Call, ShopId)> {
     let named = json::query::<Query>(head)?.remove("shop");
     let identified = call.backend.credentials.analytics_caller(key, named.as_deref());
     let (caller, shop) =
@@ -118,6 +119,9 @@ fn identify(call: Call, head: &Parts, key: &str) -> Result<(Call, ShopId)> {
     if caller != Caller::Public && head.headers.contains_key(ORIGIN) {
         let why = "a key must never be in a browser; revoke it, and give the shop's name in its place";
         return Err(Error::new(ErrorKind::PermissionDenied, why));
+    }
+    if caller != Caller::Public {
+        call.ticket.exempt();
     }
     Ok((Call { caller, ..call }, shop))
 }
@@ -132,6 +136,7 @@ fn proven(call: &Call, shop: &ShopId, mut message: Reported) -> Reported {
 }
 
 async fn record(call: &Call, shop: &ShopId, messages: Messages) -> Result<Outcome> {
+    call.admit_events(messages.iter().map(|message| message.as_ref().map_or(0, |it| it.event.items.len())))?;
     let currency = currency_if_needed(call, shop, &messages).await?;
     let mut by_agent = BTreeMap::<String, Vec<(usize, Event)>>::new();
     for (index, message) in messages.into_iter().enumerate() {

@@ -12,6 +12,7 @@ use crate::convert::events::read_event;
 pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result<pb::RecordEventsResponse> {
     let Batch { head, elements } = batch;
     let shop = call.shop(&head.shop)?;
+    call.admit_events(elements.iter().map(|element| element.as_ref().map_or(0, |event| event.items.len())))?;
     let user_agent = user_agent(&call, head.user_agent)?;
     let (events, sieve) = Sieve::sift(elements.into_iter().map(|element| {
         let event = read(element)?;

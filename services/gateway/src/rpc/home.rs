@@ -1,5 +1,7 @@
 //! Pages and landing lists.
 
+use std::pin::pin;
+
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
 use vitrine_domain::experiment::Lot;
 use vitrine_domain::merchandising::Segment;
@@ -8,12 +10,14 @@ use vitrine_domain::{Result, ShopId, ShopperId, limits};
 use vitrine_proto::v1 as pb;
 
 use super::{Call, ask};
+use crate::admission::ordinary;
 use crate::convert::pages;
 use crate::transport::PageReply;
 
 pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<PageReply> {
     let request = page_request(&call, request)?;
-    ask!(call, composer.compose(request)).await.map(PageReply)
+    let is_ordinary = ordinary::page(&request);
+    call.serve_page(is_ordinary, pin!(ask!(call, composer.compose(request)))).await.map(PageReply)
 }
 
 pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
@@ -62,8 +66,9 @@ pub async fn browse(
         page_size: request.page_size as usize,
         page_token: request.page_token,
     };
+    let is_ordinary = ordinary::collection(&request);
     let CollectionPage { card, products, attribution_token, next_page_token } =
-        ask!(call, cards.browse(&shop, request)).await?;
+        call.serve_page(is_ordinary, pin!(ask!(call, cards.browse(&shop, request)))).await?;
     Ok(pb::BrowseCollectionResponse {
         id: card.id.to_string(),
         title: card.title,

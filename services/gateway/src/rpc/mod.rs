@@ -28,12 +28,14 @@ use vitrine_directory::Directory;
 use vitrine_domain::access::Scope;
 use vitrine_domain::{Result, ShopId, ShopperId};
 
+use crate::admission::{Admission, Ticket};
 use crate::auth::{Caller, Credentials};
 
 pub struct Backend {
     pub services: Services,
     pub administration: Arc<dyn Administration>,
     pub credentials: Credentials,
+    pub admission: Admission,
     pub storefront_port: u16,
 }
 
@@ -45,6 +47,7 @@ pub struct Call {
     pub deadline: Deadline,
     pub user_agent: Option<HeaderValue>,
     pub authorization: Option<HeaderValue>,
+    pub ticket: Ticket,
 }
 
 impl Call {

@@ -1,10 +1,13 @@
 //! Lists for product and cart pages.
 
+use std::pin::pin;
+
 use vitrine_domain::Result;
 use vitrine_domain::related::{Related, RelatedRequest};
 use vitrine_proto::v1 as pb;
 
 use super::{Call, ask};
+use crate::admission::ordinary;
 use crate::convert::pages;
 
 pub async fn list(call: Call, request: pb::RelatedProductsRequest) -> Result<pb::RelatedProductsResponse> {
@@ -12,8 +15,9 @@ pub async fn list(call: Call, request: pb::RelatedProductsRequest) -> Result<pb:
     let shopper = call.shopper(&shop, [&request.visitor_id, &request.user_id, &request.user_token])?;
     let pb::RelatedProductsRequest { product_ids, limit, exclude, locale, .. } = request;
     let request = RelatedRequest { shop, shopper, product_ids, limit: limit as usize, exclude, locale };
+    let is_ordinary = ordinary::related(&request);
     let Related { also_viewed, bought_together, similar, degraded } =
-        ask!(call, composer.related(request)).await?;
+        call.serve_page(is_ordinary, pin!(ask!(call, composer.related(request)))).await?;
     let [also_viewed, bought_together, similar] = [also_viewed, bought_together, similar]
         .map(|list| list.iter().map(|product| pages::product(product)).collect());
     let degraded = degraded.iter().map(|leg| leg.name().into()).collect();

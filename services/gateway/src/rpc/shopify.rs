@@ -18,7 +18,7 @@ use super::{Call, ask};
 use crate::transport::json;
 
 /// An order repeats its lines in each fulfilment and refund.
-const BODY_BYTES: usize = 8 << 20;
+pub const BODY_BYTES: usize = 8 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,7 +28,7 @@ struct Query {
 }
 
 /// What a second try would not mend is answered with 200, since Shopify drops a webhook that keeps failing.
-pub async fn receive(call: Call, request: Request<Body>) -> Response<Body> {
+pub async fn receive(mut call: Call, request: Request<Body>) -> Response<Body> {
     let answered = async {
         let (head, body) = request.into_parts();
         let shop = json::query(&head).and_then(|query: Query| call.shop(&query.shop)).map_err(public)?;
@@ -38,6 +38,7 @@ pub async fn receive(call: Call, request: Request<Body>) -> Response<Body> {
         let signature = STANDARD.decode(header(&head, "x-shopify-hmac-sha256")).unwrap_or_default();
         let verified = signer.chain_update(&body).verify_slice(&signature);
         verified.map_err(|_| refused("X-Shopify-Hmac-Sha256 is not this body's under the shop's secret"))?;
+        call.ticket.exempt();
         follow(&call, &shop, &head, &body).await.map_err(public)
     };
     reply(answered.await)

@@ -17,8 +17,13 @@ use tower::service_fn;
 use vitrine_tasks::Pace;
 
 use super::{Handler, Input, Reply, message_limit};
+use crate::auth::Caller;
 use crate::rpc::Call;
 use crate::status;
+
+/// Of a request without a key, with each element of a list as one. It is far more than any legal request has.
+/// An empty event takes two bytes to send and hundreds to hold, so their number cannot wait to be checked.
+const PUBLIC_FIELDS: usize = 10_000;
 
 pub async fn answer<I: Input>(
     handler: impl Handler<I>,
@@ -34,7 +39,7 @@ pub async fn answer<I: Input>(
             Ok(tonic::Response::new(reply.into_protobuf()))
         }
     });
-    let codec = EncodedReplies::<I::Message>(PhantomData);
+    let codec = EncodedReplies::<I::Message>(caller, PhantomData);
     Grpc::new(codec).max_decoding_message_size(message_limit(caller)).unary(service, request).await
 }
 
@@ -57,7 +62,7 @@ where
         }
     });
     let mut server =
-        Grpc::new(EncodedReplies::<M>(PhantomData)).max_decoding_message_size(message_limit(caller));
+        Grpc::new(EncodedReplies::<M>(caller, PhantomData)).max_decoding_message_size(message_limit(caller));
     server.server_streaming(service, request).await
 }
 
@@ -66,7 +71,7 @@ pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
 }
 
 /// Decodes requests with prost, and sends replies that are bytes already.
-struct EncodedReplies<M>(PhantomData<M>);
+struct EncodedReplies<M>(Caller, PhantomData<M>);
 
 impl<M: Message + Default + 'static> Codec for EncodedReplies<M> {
     type Encode = Vec<u8>;
@@ -79,7 +84,7 @@ impl<M: Message + Default + 'static> Codec for EncodedReplies<M> {
     }
 
     fn decoder(&mut self) -> Self {
-        Self(PhantomData)
+        Self(self.0, PhantomData)
     }
 }
 
@@ -91,7 +96,15 @@ impl<M: Message + Default> Decoder for EncodedReplies<M> {
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<M>, Status> {
         let (mut message, pace) = (M::default(), Pace::if_aside());
         let malformed = |error: DecodeError| Status::internal(error.to_string());
+        let mut fields = 0;
         while buffer.has_remaining() {
+            fields += 1;
+            if fields > PUBLIC_FIELDS && self.0 == Caller::Public {
+                let why = format!(
+                    "the request's lists have more than {PUBLIC_FIELDS} elements, far past their limits"
+                );
+                return Err(Status::invalid_argument(why));
+            }
             let (tag, wire_type) = decode_key(buffer).map_err(malformed)?;
             message.merge_field(tag, wire_type, buffer, DecodeContext::default()).map_err(malformed)?;
             pace.iter().for_each(Pace::step);

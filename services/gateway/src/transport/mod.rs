@@ -31,6 +31,11 @@ fn message_limit(caller: Caller) -> usize {
     }
 }
 
+/// Of a body with one message, which gRPC puts five bytes before.
+pub fn body_limit(caller: Caller) -> usize {
+    message_limit(caller) + 5
+}
+
 /// An `async fn(Call, I) -> Result<impl Reply>`.
 pub trait Handler<I>: Copy + Send + Sync + 'static {
     type Reply: Reply;

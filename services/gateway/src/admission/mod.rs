@@ -1,0 +1,208 @@
+//! What a caller without a key may cost.
+//!
+//! | Cost | Bounded by |
+//! |---|---|
+//! | Memory | One budget for all requests that wait (`memory`), in `socket` and in `body` |
+//! | CPU | The costly calls of a source take turns (`turn`) |
+//! | Disk | Each source's `quota` of events |
+
+mod body;
+mod memory;
+pub mod ordinary;
+mod origin;
+mod proxies;
+mod quota;
+mod socket;
+mod turn;
+
+use std::hash::RandomState;
+use std::net::IpAddr;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use http::header::CONTENT_ENCODING;
+use http::{Request, Response};
+use moka::policy::EvictionPolicy;
+use moka::sync::Cache;
+use tokio::time::Instant;
+use tonic::body::Body;
+use vitrine_domain::source::Source;
+use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_tasks::{aside, note_call};
+
+pub use self::memory::Budget;
+use self::origin::Origins;
+use self::proxies::Proxies;
+use self::quota::{Debt, Quota};
+pub use self::socket::{Backlog, Metered};
+use self::turn::{Queue, Turn, Turns};
+use crate::Settings;
+use crate::auth::Caller;
+use crate::rpc::Call;
+
+/// A larger request takes longer to decode than a page takes to compose.
+const COSTLY_BYTES: usize = 16 << 10;
+/// Past this, the source that has been quiet the longest is forgotten, which only forgives it.
+const SOURCES: u64 = 20_000;
+
+/// The address at the other end of a request's connection.
+#[derive(Clone, Copy)]
+pub struct Peer(pub IpAddr);
+
+pub struct Admission {
+    pub memory: Arc<Budget>,
+    origins: Origins,
+    proxies: Proxies,
+    source_key: RandomState,
+    accounts: Cache<Source, Arc<Account>>,
+    quota: Quota,
+    turns: Turns,
+}
+
+#[derive(Default)]
+struct Account {
+    debt: Debt,
+    queue: Queue,
+}
+
+/// A caller of the storefront who has shown no key.
+#[derive(Clone, Copy)]
+pub struct Anonymous {
+    pub source: Source,
+    /// It is a script on a site that may not use the storefront.
+    is_foreign: bool,
+}
+
+/// What admission knows of one call.
+#[derive(Clone, Default)]
+pub struct Ticket {
+    anonymous: Option<Anonymous>,
+    header_bytes: usize,
+    /// Of the query and the body.
+    pub message_bytes: usize,
+    turn: Option<Turn>,
+}
+
+impl Admission {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            memory: Budget::new((settings.request_memory_mib.get() as usize) << 20),
+            origins: Origins::new(&settings.allowed_origins)?,
+            proxies: Proxies::new(&settings.trusted_proxies)?,
+            source_key: RandomState::new(),
+            accounts: Cache::builder().max_capacity(SOURCES).eviction_policy(EvictionPolicy::lru()).build(),
+            quota: Quota::new(settings),
+            turns: Turns::default(),
+        })
+    }
+
+    pub fn ticket(&self, caller: Caller, request: &Request<Body>) -> Ticket {
+        let peer = request.extensions().get::<Peer>().filter(|_| caller == Caller::Public);
+        let anonymous = peer.map(|Peer(peer)| Anonymous {
+            source: Source::of(self.proxies.client(*peer, request.headers()), &self.source_key),
+            is_foreign: !self.origins.admit(request),
+        });
+        Ticket {
+            anonymous,
+            header_bytes: memory::size_of_headers(request.headers()),
+            message_bytes: request.uri().query().map_or(0, str::len),
+            turn: None,
+        }
+    }
+
+    /// For a call that reads its own small messages, and whose reply may stay open for long.
+    pub async fn hold_open<F: Future<Output = Response<Body>>>(
+        &self,
+        request: Request<Body>,
+        answer: impl FnOnce(Request<Body>) -> F,
+    ) -> Result<Response<Body>> {
+        let mut lease = self.memory.lease_for_request(memory::size_of_headers(request.headers()));
+        let response = lease.during(answer(request)).await?;
+        Ok(response.map(|reply| body::until_evicted(reply, lease)))
+    }
+
+    fn account(&self, source: Source) -> Arc<Account> {
+        self.accounts.get_with(source, Arc::default)
+    }
+
+    /// A caller with a key needs none.
+    async fn take_turn(&self, ticket: &Ticket) -> Result<Option<Turn>> {
+        let Some(Anonymous { source, .. }) = ticket.anonymous else { return Ok(None) };
+        let mut lease = self.memory.lease_for_request(ticket.header_bytes + ticket.message_bytes);
+        lease.during(self.turns.take(&self.account(source).queue)).await.map(Some)
+    }
+}
+
+impl Call {
+    /// Reads the body, up to just past `limit`, and only then starts `answer`. A large request is answered
+    /// off the threads that serve pages.
+    pub async fn with_body<F: Future>(
+        mut self,
+        request: Request<Body>,
+        limit: usize,
+        answer: impl FnOnce(Self, Request<Body>) -> F,
+    ) -> Result<F::Output> {
+        let (head, unread) = request.into_parts();
+        let budget = self.ticket.anonymous.map(|_| &self.backend.admission.memory);
+        let head_bytes = self.ticket.header_bytes + self.ticket.message_bytes;
+        let (body, body_bytes) = body::read(unread, limit, budget, head_bytes).await?;
+        self.ticket.message_bytes += body_bytes;
+        let is_costly =
+            self.ticket.message_bytes > COSTLY_BYTES || head.headers.contains_key(CONTENT_ENCODING);
+        let request = Request::from_parts(head, body);
+        if !is_costly {
+            note_call();
+            return Ok(answer(self, request).await);
+        }
+        let in_turn = async move {
+            let turn = self.backend.admission.take_turn(&self.ticket).await?;
+            self.ticket.turn.clone_from(&turn);
+            Ok(aside(answer(self, request)).await)
+        };
+        // Boxed, so that small calls do not carry its size.
+        Box::pin(in_turn).await
+    }
+
+    /// For a page or a list. An ordinary one never waits, since a shop's server asks for them all from one address.
+    pub async fn serve_page<T>(
+        &self,
+        is_ordinary: bool,
+        page: Pin<&mut impl Future<Output = Result<T>>>,
+    ) -> Result<T> {
+        let admission = &self.backend.admission;
+        if self.ticket.turn.is_some() {
+            return page.await;
+        }
+        if is_ordinary || self.ticket.anonymous.is_none() {
+            admission.turns.note_page();
+            return page.await;
+        }
+        let _turn = admission.take_turn(&self.ticket).await?;
+        aside(page).await
+    }
+
+    /// `items` has the number of items of each event. The call is taken or refused as a whole.
+    pub fn admit_events(&self, items: impl Iterator<Item = usize> + Clone) -> Result<()> {
+        let Some(Anonymous { source, is_foreign }) = self.ticket.anonymous else { return Ok(()) };
+        if is_foreign {
+            metrics::counter!("vitrine_callers_refused_total").increment(1);
+            let why = "the storefront takes no events from this Origin; add it to allowed_origins";
+            return Err(Error::new(ErrorKind::PermissionDenied, why));
+        }
+        let admission = &self.backend.admission;
+        let all_items = items.clone().map(|items| items.max(1)).sum();
+        let debt = &admission.account(source).debt;
+        admission.quota.charge(debt, all_items, self.ticket.message_bytes, Instant::now()).inspect_err(|_| {
+            metrics::counter!("vitrine_events_dropped_total", "reason" => "source_limit")
+                .increment(items.count() as u64);
+        })
+    }
+}
+
+impl Ticket {
+    /// For a call whose key or signature has been found in its body.
+    pub fn exempt(&mut self) {
+        self.anonymous = None;
+        self.turn.take().inspect(Turn::waive);
+    }
+}
