@@ -4,6 +4,7 @@
 
 mod calls;
 mod commands;
+mod flood;
 mod floor;
 mod load;
 mod mesh;
@@ -42,6 +43,8 @@ struct Options {
     seed: u64,
     #[arg(long, default_value_t = 20)]
     soak_minutes: u32,
+    #[command(flatten)]
+    flood: flood::Options,
     /// Keep the imported shops in this folder, and use those that are there
     #[arg(long)]
     keep: Option<PathBuf>,
@@ -63,6 +66,7 @@ enum Part {
     Console,
     Tail,
     Overload,
+    Flood,
     Soak,
     Opensearch,
     Mesh,
@@ -101,6 +105,10 @@ async fn run(options: Options) -> Result<()> {
     }
     let shop = options.shop(options.products)?;
     let queries = in_one_process(&options, &shop).await?;
+    if options.wants(Part::Flood) {
+        flood::tails(options.flood, &shop.copy()?).await?;
+        flood::cpu_by_size(options.flood, &options.shop(options.products.min(5_000))?.copy()?).await?;
+    }
     if options.wants(Part::Mesh) {
         mesh::measure(&shop).await?;
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -64,6 +65,14 @@ impl Shop {
 
     pub fn data(&self) -> PathBuf {
         self.folder.join("data")
+    }
+
+    /// Of its data alone, for a part that would spoil it for the others.
+    pub fn copy(&self) -> Result<Self> {
+        let temporary = TempDir::new_in(&self.folder)?;
+        run(Command::new("cp").arg("-r").arg(self.data()).arg(temporary.path()))?;
+        let folder = temporary.path().into();
+        Ok(Self { size: self.size, folder, visitors: self.visitors.clone(), _temporary: temporary })
     }
 
     /// New prices for a tenth of the rows.
