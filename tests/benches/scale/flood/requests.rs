@@ -73,7 +73,7 @@ impl Catalogue {
     }
 
     fn ids(&self, count: usize) -> Vec<String> {
-        (0..count.min(limits::PAGE_CONTEXT_IDS)).map(|nth| self.id(nth)).collect()
+        (0..count.clamp(1, limits::PAGE_CONTEXT_IDS)).map(|nth| self.id(nth)).collect()
     }
 
     fn lines(&self, field: &str, count: usize) -> Value {
