@@ -1,6 +1,7 @@
 //! Scheduled feeds from a folder, and uploads.
 
 mod remote;
+mod sftp;
 pub mod uploads;
 
 use std::fs::{self, File};

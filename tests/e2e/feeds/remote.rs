@@ -1,17 +1,15 @@
-//! Feeds from HTTPS and SFTP servers on loopback.
+//! Feeds from an HTTPS server on loopback.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use vitrine_rpc::TlsSettings;
-use vitrine_testing::needs;
 
-use super::{NOTHING, command, feeds, last_messages, run, sellable, serve, write_aged};
+use super::{NOTHING, command, feeds, last_messages, run, sellable, serve};
 use crate::harness::{Folder, catalog_csv};
 use crate::mesh::authority::Authority;
 
@@ -100,49 +98,4 @@ fn a_url_is_asked_conditionally_and_left_alone_while_it_asks_for_a_pause() {
     assert!(others.contains("not among the shop's fetch.hosts"), "{others}");
     let shown = format!("{:?}{}{}", feeds(&server), server.admin.get("/v1/feeds/runs"), server.log());
     assert!(!shown.contains("hunter2"), "{shown}");
-}
-
-#[needs("VITRINE_TEST_SSHD")]
-#[test]
-fn sftp_takes_files_only_from_the_server_that_has_the_host_key() {
-    let (folder, sshd) = (Folder::new(), PathBuf::from(std::env::var("VITRINE_TEST_SSHD").unwrap()));
-    let read = |name: &str| std::fs::read_to_string(sshd.join(name)).unwrap().trim().to_owned();
-    let (host, user, remote) = (format!("127.0.0.1:{}", read("port")), read("user"), folder.path("my feeds"));
-    let feed = |name: &str, host_key: &str, key: &Path| {
-        format!(
-            "[feeds.default.{name}]\nkind = 'catalog'\nsource = 'sftp://{host}{}'\nfiles = '*.csv*'\n\
-             username = '{user}'\nprivate_key = {{ file = {key:?} }}\nhost_key = '{}'\n",
-            remote.display(),
-            read(host_key)
-        )
-    };
-    write_aged(&remote.join("a.csv"), &catalog_csv(30), 9);
-    write_aged(&remote.join("a.csv.done"), &catalog_csv(99), 9);
-    std::fs::create_dir(remote.join("old.csv")).unwrap();
-    let client = sshd.join("client");
-    let settings = [
-        format!("shops.default.fetch.hosts = ['{host}']\n"),
-        feed("a", "ed25519.pub", &client),
-        feed("b", "ecdsa.pub", &client),
-        feed("c", "rsa.pub", &client),
-        feed("d-wrong-host-key", "client.pub", &client),
-        feed("e-wrong-login", "ed25519.pub", &sshd.join("ecdsa")),
-    ];
-    let server = serve(command(&folder, &settings.concat()));
-    let messages = last_messages(&server);
-    assert_eq!(messages[..3], ["Imported 1 file: 30 rows stored, 0 skipped."; 3]);
-    assert!(
-        messages[3].contains("another key than host_key") && messages[4].contains("cannot log in"),
-        "{messages:?}"
-    );
-
-    assert_eq!(run(&server, "a"), NOTHING);
-    // It takes several reads.
-    let wide: String = (0..1_500).map(|n| format!("w{n},{}\n", "wide ".repeat(300))).collect();
-    write_aged(&remote.join("b.csv"), &format!("id,title\n{wide}"), 5);
-    assert_eq!(run(&server, "a"), "Imported 1 file: 1500 rows stored, 0 skipped.");
-
-    drop(server);
-    let unlisted = serve(command(&folder, &settings[1]));
-    assert!(last_messages(&unlisted)[0].contains("not among the shop's fetch.hosts"));
 }

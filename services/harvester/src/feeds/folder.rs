@@ -5,19 +5,20 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
+use russh_sftp::client::fs::Metadata;
 use serde::{Deserialize, Serialize};
-use ssh2::{FileStat, Sftp};
 use vitrine_domain::{Error, Result, Time, limits};
 
 use super::settings::FeedSettings;
+use super::sftp::RemoteFolder;
 
 const FILES: usize = 10_000;
-/// A large read lets SFTP keep several requests in flight.
+/// A copy checks its deadline after each step.
 const STEP_BYTES: usize = 1 << 20;
 
 pub enum Folder {
     Local(PathBuf),
-    Remote(Sftp, PathBuf),
+    Remote(RemoteFolder),
 }
 
 /// What tells one version of a file from the next.
@@ -74,9 +75,10 @@ impl Folder {
     fn entries(&self) -> io::Result<Vec<(PathBuf, Option<Stamp>)>> {
         match self {
             Self::Local(folder) => fs::read_dir(folder)?.map(|entry| Ok((entry?.path(), None))).collect(),
-            Self::Remote(sftp, folder) => {
-                Ok(sftp.readdir(folder)?.into_iter().map(|(path, stat)| (path, remote(&stat))).collect())
-            }
+            Self::Remote(folder) => Ok(folder
+                .entries()?
+                .map(|entry| (entry.file_name().into(), remote(&entry.metadata())))
+                .collect()),
         }
     }
 
@@ -88,24 +90,22 @@ impl Folder {
                     Time(0) + metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
                 Ok(metadata.is_file().then_some(Stamp { modified_at, bytes: metadata.len() }))
             }),
-            Self::Remote(sftp, folder) => {
-                sftp.stat(&folder.join(name)).map(|it| remote(&it)).map_err(Into::into)
-            }
+            Self::Remote(folder) => folder.metadata(name).map(|metadata| remote(&metadata)),
         };
         stamp.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(None) } else { Err(error) })
     }
 
-    fn open(&self, name: &str) -> io::Result<Box<dyn Read>> {
+    fn open(&self, name: &str) -> io::Result<Box<dyn Read + '_>> {
         Ok(match self {
             Self::Local(folder) => Box::new(File::open(folder.join(name))?),
-            Self::Remote(sftp, folder) => Box::new(sftp.open(folder.join(name))?),
+            Self::Remote(folder) => Box::new(folder.open(name)?),
         })
     }
 }
 
-fn remote(stat: &FileStat) -> Option<Stamp> {
-    let stamp = Stamp { modified_at: Time(0) + Duration::from_secs(stat.mtime?), bytes: stat.size? };
-    stat.is_file().then_some(stamp)
+fn remote(metadata: &Metadata) -> Option<Stamp> {
+    let modified_at = Time(0) + Duration::from_secs(metadata.mtime?.into());
+    metadata.file_type().is_file().then_some(Stamp { modified_at, bytes: metadata.size? })
 }
 
 /// The importer takes a file's time for that of its stock.

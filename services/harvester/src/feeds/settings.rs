@@ -71,7 +71,7 @@ fn largest_file() -> u64 {
 /// With its secrets read, which each run does anew.
 pub enum Source {
     Folder(PathBuf),
-    Sftp(Login),
+    Sftp(Box<Login>),
     Web(Box<vitrine_fetch::Request>),
 }
 
@@ -103,7 +103,7 @@ impl FeedSettings {
             return Err(Error::invalid("source must not name a user; set username and password instead"));
         }
         match url.scheme() {
-            "sftp" => Login::new(url, self).map(Source::Sftp),
+            "sftp" => Ok(Source::Sftp(Login::new(url, self)?.into())),
             "https" | "http" => Ok(Source::Web(web::request(url, self)?.into())),
             _ => Err(Error::invalid("source must be a folder, or an https, http or sftp URL")),
         }

@@ -45,7 +45,8 @@ impl Taking<'_> {
             Source::Folder(path) => self.folder(Folder::Local(path), &options).await,
             Source::Sftp(login) => {
                 let hosts = self.hosts.clone();
-                self.folder(blocking(move || login.open(&hosts)).await?, &options).await
+                let folder = blocking(move || login.open(&hosts)).await?;
+                self.folder(Folder::Remote(folder), &options).await
             }
             Source::Web(request) => self.url(*request, &options).await,
         }
@@ -63,13 +64,6 @@ impl Taking<'_> {
 
     async fn folder(&mut self, folder: Folder, options: &Options) -> Result<()> {
         let folder = Arc::new(folder);
-        let result = self.files(&folder, options).await;
-        // Closing a session waits for its server.
-        tokio::task::spawn_blocking(move || drop(folder));
-        result
-    }
-
-    async fn files(&mut self, folder: &Arc<Folder>, options: &Options) -> Result<()> {
         let (lister, wildcard) = (folder.clone(), WildMatch::new(&self.feed.files));
         let listed = blocking(move || lister.list(|name| is_wanted(&wildcard, name))).await?;
         if listed.is_empty() && options.full {
@@ -83,7 +77,7 @@ impl Taking<'_> {
         while let Some(files) = imports.pop_front() {
             let (scratch, names) =
                 (Scratch::new()?, Vec::from_iter(files.iter().map(|file| file.0.as_str())));
-            match self.copy(folder, &files, &scratch).await {
+            match self.copy(&folder, &files, &scratch).await {
                 Ok(false) => self.work.waiting += 1,
                 Ok(true) if self.work.import(&scratch, &names, options).await? => {
                     let overtaken = self.overtaken_by(&files, &listed);
