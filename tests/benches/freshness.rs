@@ -6,7 +6,7 @@
 // It uses only part of the tests' harness.
 #![allow(dead_code)]
 
-#[path = "../e2e/mesh/authority.rs"]
+#[path = "../e2e/authority.rs"]
 mod authority;
 #[path = "../e2e/mesh/cluster.rs"]
 mod cluster;

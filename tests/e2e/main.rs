@@ -1,6 +1,7 @@
 //! End-to-end tests. They share one binary, since linking is most of their cost.
 
 mod access;
+mod authority;
 mod backups;
 mod collector;
 mod diagnosis;

@@ -11,8 +11,8 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
+use crate::authority::Authority;
 use crate::harness::{Folder, Listener, Server, catalog_csv, eventually, succeeded, vitrine};
-use crate::mesh::authority::Authority;
 
 type Stream = StreamOwned<ClientConnection, TcpStream>;
 

@@ -10,8 +10,8 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use vitrine_rpc::TlsSettings;
 
 use super::{NOTHING, command, feeds, last_messages, run, sellable, serve};
+use crate::authority::Authority;
 use crate::harness::{Folder, catalog_csv};
-use crate::mesh::authority::Authority;
 
 /// Gives every request the answer that it holds, and keeps the requests' heads in lower case.
 #[derive(Default)]

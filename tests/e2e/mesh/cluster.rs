@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use vitrine_rpc::TlsSettings;
 
-use super::authority::Authority;
+use crate::authority::Authority;
 use crate::harness::{Folder, Server, Shop, eventually, vitrine};
 
 /// Callers come before those they call, which is the hardest order to start in.

@@ -1,7 +1,6 @@
 //! Each role in processes of its own, on a real Kafka broker.
 
 mod administration;
-pub mod authority;
 mod cluster;
 mod cold_start;
 mod faults;

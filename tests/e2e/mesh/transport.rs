@@ -12,7 +12,7 @@ use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_rpc::{Listener, Peer, Routes, Tls};
 use vitrine_tasks::Tasks;
 
-use super::authority::Authority;
+use crate::authority::Authority;
 use crate::harness::Folder;
 
 const LONG: Duration = Duration::from_secs(60);
