@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t vitrine .
 
 FROM rust:1.95-slim-bookworm AS build
-# OpenSSL and librdkafka are built from source, and linked in.
+# The cluster feature builds OpenSSL and librdkafka from source, and links them in.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends g++ make perl \
     && rm -rf /var/lib/apt/lists/*
@@ -9,7 +9,7 @@ WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
-    cargo build --release --locked \
+    cargo build --release --locked --features cluster \
     && install -D target/release/vitrine /out/vitrine \
     && mkdir /out/data
 

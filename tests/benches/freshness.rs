@@ -1,7 +1,7 @@
 //! How soon a change shows on every composer's pages, in a mesh with two replicas of each role.
 //! Each time runs from sending the change to having the last of those pages.
 //!
-//! `VITRINE_TEST_KAFKA=host:port cargo bench --bench freshness`, with `VITRINE_TEST_AEROSPIKE` if there is one.
+//! `VITRINE_TEST_KAFKA=host:port cargo bench --features cluster --bench freshness`, with `VITRINE_TEST_AEROSPIKE` if there is one.
 
 // It uses only part of the tests' harness.
 #![allow(dead_code)]

@@ -1,5 +1,7 @@
 //! End-to-end tests. They share one binary, since linking is most of their cost.
 
+#![cfg_attr(not(feature = "cluster"), allow(dead_code, reason = "only the mesh's tests use some helpers"))]
+
 mod access;
 mod authority;
 mod backups;
@@ -19,6 +21,7 @@ mod imports;
 mod legs;
 mod limits;
 mod mcp;
+#[cfg(feature = "cluster")]
 mod mesh;
 mod overview;
 mod platforms;
@@ -29,3 +32,5 @@ mod related;
 mod rules;
 mod scenarios;
 mod tls;
+#[cfg(not(feature = "cluster"))]
+mod without_cluster;

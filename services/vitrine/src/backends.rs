@@ -10,12 +10,12 @@ use vitrine_directory::restore::check_restored;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_log::{
-    BucketSettings, EmbeddedLog, KafkaLog, Log, RequiredSnapshots, Snapshots, Store, Topic,
-    remove_unfinished_snapshots, store_error,
+    EmbeddedLog, Log, RequiredSnapshots, Snapshots, Store, Topic, remove_unfinished_snapshots, store_error,
 };
-use vitrine_profile::store::{AerospikeProfiles, EmbeddedProfiles, ProfileStore};
+use vitrine_profile::store::{EmbeddedProfiles, ProfileStore};
 use vitrine_tasks::{Tasks, persist};
 
+use crate::cluster::{self, BucketSettings};
 use crate::config::Config;
 use crate::operator::Stores;
 use crate::upkeep;
@@ -47,7 +47,7 @@ impl Backends {
     /// Waits for Kafka.
     pub async fn open(config: &Config, tasks: &Tasks) -> Result<Self> {
         if let Some(kafka) = &config.kafka {
-            return Ok(Self { log: Arc::new(KafkaLog::connect(kafka).await?), store: None });
+            return Ok(Self { log: cluster::kafka_log(kafka).await?, store: None });
         }
         check_snapshots(config, &config.storage.data)?;
         let store = open_store(config)?;
@@ -70,7 +70,7 @@ impl Backends {
 
     pub fn snapshots(config: &Config) -> Result<Snapshots> {
         match (&config.snapshots.bucket, &config.snapshots.folder) {
-            (Some(bucket), _) => Snapshots::in_bucket(bucket),
+            (Some(bucket), _) => cluster::bucket_snapshots(bucket),
             (None, Some(folder)) => Snapshots::in_folder(folder),
             (None, None) if has_own_snapshots(config) => Snapshots::in_data_folder(&config.storage.data),
             (None, None) => Snapshots::in_folder(&own_snapshots(config)),
@@ -82,7 +82,7 @@ impl Backends {
         let (profiles, home): (Arc<dyn ProfileStore>, _) = match (&self.store, &config.aerospike) {
             (Some(store), _) => (Arc::new(EmbeddedProfiles::open(store)?), None),
             (None, Some(aerospike)) => {
-                (Arc::new(AerospikeProfiles::connect(aerospike).await?), Some("Aerospike".into()))
+                (cluster::aerospike_profiles(aerospike).await?, Some("Aerospike".into()))
             }
             (None, None) => {
                 let store = open_store(config)?;

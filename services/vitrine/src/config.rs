@@ -11,6 +11,8 @@ use vitrine_domain::ShopId;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::time::days;
 
+use crate::cluster;
+
 /// Settings that take a list, which the environment gives with commas.
 const LISTS: &[&str] = &[
     "server.allowed_origins",
@@ -28,8 +30,8 @@ const LISTS: &[&str] = &[
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub storage: Storage,
-    pub kafka: Option<vitrine_log::KafkaSettings>,
-    pub aerospike: Option<vitrine_profile::store::AerospikeSettings>,
+    pub kafka: Option<cluster::KafkaSettings>,
+    pub aerospike: Option<cluster::AerospikeSettings>,
     pub snapshots: crate::backends::SnapshotSettings,
     pub mesh: crate::mesh::Settings,
     pub server: vitrine_gateway::Settings,
@@ -91,6 +93,7 @@ impl Config {
 
     pub fn check(&self) -> Result<()> {
         let Self { kafka, aerospike, snapshots, mesh, .. } = self;
+        ensure!(cluster::IS_BUILT || mesh.roles.is_empty(), cluster::HOW_TO_GET);
         ensure!(kafka.is_some() || mesh.roles.is_empty(), "roles share their logs, so they need [kafka]");
         ensure!(kafka.is_some() || aerospike.is_none(), "[aerospike] needs [kafka]");
         ensure!(
@@ -133,6 +136,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(not(feature = "cluster"), ignore = "it needs the cluster feature")]
     fn the_settings_of_each_deployment_load() {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
         let every_role = "composer,profile,cards,ranking,ingest,harvester";
@@ -162,6 +166,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(not(feature = "cluster"), ignore = "it needs the cluster feature")]
     fn a_role_needs_kafka_and_the_peers_that_it_calls() {
         let mut environment = vec![("VITRINE__MESH__ROLES", "cards,ingest")];
         for (missing, cure) in [

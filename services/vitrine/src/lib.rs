@@ -1,6 +1,7 @@
 //! The one binary's command line, configuration and wiring.
 
 pub mod backends;
+pub mod cluster;
 pub mod commands;
 pub mod config;
 mod health;

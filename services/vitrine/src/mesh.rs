@@ -5,8 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
-use vitrine_rpc::{Peer, Tls, TlsSettings};
-use vitrine_tasks::Tasks;
+use vitrine_rpc::TlsSettings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -23,11 +22,11 @@ impl Role {
     pub fn name(self) -> &'static str {
         match self {
             Self::Composer => "composer",
-            Self::Profile => vitrine_remote::profiles::ROLE,
-            Self::Cards => vitrine_remote::cards::ROLE,
-            Self::Ranking => vitrine_remote::ranking::ROLE,
-            Self::Ingest => vitrine_remote::ingest::ROLE,
-            Self::Harvester => vitrine_remote::HARVESTER_ROLE,
+            Self::Profile => "profile",
+            Self::Cards => "cards",
+            Self::Ranking => "ranking",
+            Self::Ingest => "ingest",
+            Self::Harvester => "harvester",
         }
     }
 
@@ -92,10 +91,10 @@ impl Settings {
         Ok(())
     }
 
-    /// Connects only if a role of this process calls `role`.
-    pub(crate) fn peer(&self, tasks: &Tasks, tls: &Tls, role: Role) -> Peer {
+    /// Where `role` is found. It is empty unless a role of this process calls it there.
+    pub fn called_peers(&self, role: Role) -> &[String] {
         let is_needed = !self.runs(role) && self.roles.iter().any(|own| own.calls().contains(&role));
-        Peer::new(tasks, role.name(), if is_needed { self.names(role) } else { &[] }, tls)
+        if is_needed { self.names(role) } else { &[] }
     }
 
     fn names(&self, role: Role) -> &[String] {

@@ -1,5 +1,7 @@
 //! The services of one process: those of its own roles, and clients of the others.
 
+#[cfg(feature = "cluster")]
+mod member;
 mod own;
 mod wiring;
 
@@ -7,19 +9,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
-use tokio_util::sync::CancellationToken;
 use vitrine_api::{Client, Composer, Deadline, Services};
 use vitrine_composer::Legs;
 use vitrine_directory::Directory;
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{ErrorKind, Result, ShopId};
 use vitrine_log::Snapshots;
-use vitrine_remote::Publisher;
-use vitrine_rpc::{Routes, Tls};
 use vitrine_tasks::{Tasks, persist};
 
 use self::own::Own;
-use self::wiring::Wiring;
+use self::wiring::{OtherRoles, Wiring};
 use crate::config::Config;
 use crate::operator::Administrator;
 
@@ -31,18 +30,18 @@ pub struct Node {
     pub directory: Arc<Directory>,
     pub operator: Arc<Administrator>,
     pub tasks: Tasks,
-    snapshots: Snapshots,
+    pub snapshots: Snapshots,
     own: Own,
 }
 
 impl Node {
+    /// Runs every service in this process.
     pub async fn start(config: &Config, tasks: Tasks) -> Result<Self> {
-        Self::join(config, tasks, &Tls::default()).await
+        Self::wire(config, tasks, None).await
     }
 
-    /// Waits for the log, but for no other role.
-    pub async fn join(config: &Config, tasks: Tasks, tls: &Tls) -> Result<Self> {
-        let mut wiring = Wiring::open(config, &tasks, tls).await?;
+    async fn wire(config: &Config, tasks: Tasks, others: Option<&dyn OtherRoles>) -> Result<Self> {
+        let mut wiring = Wiring::open(config, &tasks, others).await?;
         let (profiles, custodian) = wiring.profiles().await?;
         let profiles = Client::new("profile", profiles);
         let ranking = Client::new("ranking", wiring.ranking(profiles.clone()).await?);
@@ -94,23 +93,6 @@ impl Node {
     /// Likewise.
     pub fn start_collecting(&self) {
         self.own.collector.iter().for_each(|collector| collector.schedule());
-    }
-
-    /// What other roles may call.
-    pub fn routes(&self, shutdown: &CancellationToken) -> Routes {
-        self.own.clone().routes(&self.directory, shutdown)
-    }
-
-    pub fn publish_every(&self, period: Duration) {
-        let shared =
-            Arc::new((Publisher::new(self.snapshots.clone()), self.own.clone(), self.directory.clone()));
-        self.tasks.every("publishing snapshots", period, move || {
-            let shared = shared.clone();
-            async move {
-                let (publisher, own, directory) = shared.as_ref();
-                own.publish(publisher, &directory.shops()).await
-            }
-        });
     }
 
     /// Brings profiles and counters up to date first. Training and farming are left to the next start.

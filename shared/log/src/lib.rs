@@ -1,5 +1,6 @@
 //! Durable logs, through which everything that changes passes, and snapshots.
 
+#[cfg(feature = "cluster")]
 mod bucket;
 mod compaction;
 #[cfg(test)]
@@ -8,6 +9,7 @@ mod embedded;
 mod folder;
 mod follow;
 mod integrity;
+#[cfg(feature = "cluster")]
 mod kafka;
 mod rejects;
 mod room;
@@ -23,11 +25,13 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::{Result, Time, format};
 
+#[cfg(feature = "cluster")]
 pub use bucket::BucketSettings;
 pub use embedded::EmbeddedLog;
 pub use folder::{is_data_folder, remove_unfinished_snapshots};
 pub use follow::{Decoded, Follower, Progress, SetAside, follow};
 pub use integrity::{Damage, Inspection, Remedy, RequiredSnapshot, RequiredSnapshots, Salvage};
+#[cfg(feature = "cluster")]
 pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
 pub use rejects::{list_rejects, replay_rejects};
 pub use room::Priority;

@@ -17,7 +17,7 @@ use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_tasks::blocking;
 
 use crate::folder::SNAPSHOTS;
-use crate::{BucketSettings, RequiredSnapshots, seal, unseal};
+use crate::{RequiredSnapshots, seal, unseal};
 
 const KEPT: usize = 3;
 
@@ -49,7 +49,8 @@ impl Snapshots {
     }
 
     /// Makes no request, so the bucket need not be reachable yet.
-    pub fn in_bucket(settings: &BucketSettings) -> Result<Self> {
+    #[cfg(feature = "cluster")]
+    pub fn in_bucket(settings: &crate::BucketSettings) -> Result<Self> {
         Ok(Self { objects: Arc::new(settings.open()?), required: None })
     }
 
@@ -157,8 +158,6 @@ impl io::Write for Parts {
 
 #[cfg(test)]
 mod tests {
-    use vitrine_secret::Secret;
-    use vitrine_testing::needs;
     use xxhash_rust::xxh3::xxh3_64;
 
     use super::*;
@@ -169,17 +168,18 @@ mod tests {
         check(&Snapshots::in_folder(folder.path()).unwrap()).await;
     }
 
-    #[needs("VITRINE_TEST_S3")]
+    #[cfg(feature = "cluster")]
+    #[vitrine_testing::needs("VITRINE_TEST_S3")]
     #[tokio::test]
     async fn a_bucket_keeps_the_contract_and_needs_the_right_key() {
         let bucket = |secret: &str| {
-            Snapshots::in_bucket(&BucketSettings {
+            Snapshots::in_bucket(&crate::BucketSettings {
                 bucket: "vitrine".into(),
                 prefix: format!("test/{}", vitrine_domain::Time::now().0),
                 endpoint: Some(std::env::var("VITRINE_TEST_S3").unwrap()),
                 region: Some("us-east-1".into()),
                 access_key_id: Some("vitrine".into()),
-                secret_access_key: Some(Secret::Value(secret.into())),
+                secret_access_key: Some(vitrine_secret::Secret::Value(secret.into())),
             })
         };
         check(&bucket("only-for-tests").unwrap()).await;

@@ -1,6 +1,6 @@
 //! Vitrine on a large generated shop, beside a bare tonic handler and OpenSearch.
 //!
-//! `cargo bench --bench scale`, and `-- --help` for its options. It needs Linux.
+//! `cargo bench --features cluster --bench scale`, and `-- --help` for its options. It needs Linux.
 
 mod calls;
 mod commands;

@@ -1,5 +1,6 @@
 //! Where profiles are kept.
 
+#[cfg(feature = "cluster")]
 mod aerospike;
 #[cfg(test)]
 mod contract;
@@ -9,6 +10,7 @@ use async_trait::async_trait;
 use vitrine_domain::profile::{History, Profile};
 use vitrine_domain::{ErrorKind, Result, ShopId, ShopperKey, format};
 
+#[cfg(feature = "cluster")]
 pub use self::aerospike::{AerospikeProfiles, AerospikeSettings};
 pub use self::embedded::EmbeddedProfiles;
 

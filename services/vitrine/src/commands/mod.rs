@@ -3,10 +3,12 @@
 mod backup;
 mod demo;
 mod evaluate;
+#[cfg(feature = "cluster")]
 mod expired;
 mod extract;
 mod import;
 mod keys;
+#[cfg(feature = "cluster")]
 mod member;
 mod rejects;
 mod repair;
@@ -67,6 +69,7 @@ enum Command {
     /// Create, list and delete shops
     Shops(shops::Arguments),
     /// Let a mesh go on without the events that Kafka deleted before they were folded
+    #[cfg(feature = "cluster")]
     SkipExpiredEvents(expired::Arguments),
 }
 
@@ -100,6 +103,7 @@ impl Cli {
                 Command::Repair(arguments) => repair::run(arguments, config).await,
                 Command::Serve(arguments) => serve::run(arguments, config).await,
                 Command::Shops(arguments) => shops::run(arguments, config).await,
+                #[cfg(feature = "cluster")]
                 Command::SkipExpiredEvents(arguments) => expired::run(arguments, config).await,
             }
         });

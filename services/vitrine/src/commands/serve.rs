@@ -68,6 +68,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         config.mesh.roles = arguments.roles;
         config.check()?;
     }
+    #[cfg(feature = "cluster")]
     if config.kafka.is_some() {
         config.server = arguments.addresses.settings(&config);
         return super::member::serve(&config).await;

@@ -16,14 +16,6 @@ use vitrine_ingest::{Acknowledge, IngestService};
 use vitrine_log::Snapshots;
 use vitrine_profile::ProfileService;
 use vitrine_ranking::RankingService;
-use vitrine_remote::cards::RemoteCards;
-use vitrine_remote::collector::RemoteCollector;
-use vitrine_remote::custodian::RemoteCustodian;
-use vitrine_remote::feeds::RemoteFeeds;
-use vitrine_remote::ingest::RemoteIngest;
-use vitrine_remote::profiles::RemoteProfiles;
-use vitrine_remote::ranking::RemoteRanking;
-use vitrine_rpc::{Peer, Tls};
 use vitrine_tasks::{Tasks, persist};
 
 use super::own::Own;
@@ -32,10 +24,20 @@ use crate::config::Config;
 use crate::mesh::Role;
 use crate::operator::Operator;
 
+/// Makes clients of the services that run in other processes.
+pub trait OtherRoles: Sync {
+    fn profiles(&self) -> (Arc<dyn Profiles>, Arc<dyn Custodian>);
+    fn collector(&self) -> Arc<dyn Collector>;
+    fn ingest(&self) -> Arc<dyn Ingest>;
+    fn ranking(&self, snapshots: Snapshots, directory: &Directory) -> Arc<dyn Ranking>;
+    fn cards(&self, snapshots: Snapshots, directory: &Directory) -> Arc<dyn Cards>;
+    fn feeds(&self) -> Arc<dyn Feeds>;
+}
+
 pub struct Wiring<'a> {
     config: &'a Config,
     tasks: &'a Tasks,
-    tls: &'a Tls,
+    others: Option<&'a dyn OtherRoles>,
     backends: Backends,
     /// A composer on its own holds none.
     catalogs: Option<Catalogs>,
@@ -47,7 +49,11 @@ pub struct Wiring<'a> {
 }
 
 impl<'a> Wiring<'a> {
-    pub async fn open(config: &'a Config, tasks: &'a Tasks, tls: &'a Tls) -> Result<Self> {
+    pub async fn open(
+        config: &'a Config,
+        tasks: &'a Tasks,
+        others: Option<&'a dyn OtherRoles>,
+    ) -> Result<Self> {
         let (backends, snapshots) = (Backends::open(config, tasks).await?, Backends::snapshots(config)?);
         let directory = backends.directory(config, tasks).await?;
         let holds_catalogs = config.mesh.roles.is_empty() || config.mesh.is_called();
@@ -57,7 +63,7 @@ impl<'a> Wiring<'a> {
             persist("reading the catalogue log", || catalogs.catch_up()).await;
         }
         let (fetcher, own) = Default::default();
-        Ok(Self { config, tasks, tls, backends, catalogs, fetcher, snapshots, directory, own })
+        Ok(Self { config, tasks, others, backends, catalogs, fetcher, snapshots, directory, own })
     }
 
     /// `None` for a role that runs elsewhere.
@@ -65,14 +71,13 @@ impl<'a> Wiring<'a> {
         self.catalogs.clone().filter(|_| self.config.mesh.runs(role))
     }
 
-    fn peer(&self, role: Role) -> Peer {
-        self.config.mesh.peer(self.tasks, self.tls, role)
+    fn others(&self) -> &dyn OtherRoles {
+        self.others.expect("a process with roles starts with Node::join")
     }
 
     pub async fn profiles(&mut self) -> Result<(Arc<dyn Profiles>, Arc<dyn Custodian>)> {
         let Some(catalogs) = self.catalogs_for(Role::Profile) else {
-            let peer = self.peer(Role::Profile);
-            return Ok((Arc::new(RemoteProfiles(peer.clone())), Arc::new(RemoteCustodian(peer))));
+            return Ok(self.others().profiles());
         };
         let (stores, home) = self.backends.stores(self.config, self.tasks).await?;
         if let Some(home) = home {
@@ -90,7 +95,7 @@ impl<'a> Wiring<'a> {
         ranking: Client<dyn Ranking>,
     ) -> Result<Arc<dyn Collector>> {
         let Some(catalogs) = self.catalogs_for(Role::Harvester) else {
-            return Ok(Arc::new(RemoteCollector::new(self.tasks, self.peer(Role::Harvester))));
+            return Ok(self.others().collector());
         };
         let (tasks, directory, fetcher) = (self.tasks.clone(), self.directory.clone(), self.fetcher.clone());
         let tools = Tools { tasks, directory, catalogs, fetcher, cards, ranking };
@@ -101,7 +106,7 @@ impl<'a> Wiring<'a> {
 
     pub fn ingest(&mut self, collector: Arc<dyn Collector>) -> Arc<dyn Ingest> {
         let Some(catalogs) = self.catalogs_for(Role::Ingest) else {
-            return Arc::new(RemoteIngest(self.peer(Role::Ingest)));
+            return self.others().ingest();
         };
         let when = if self.config.kafka.is_some() { Acknowledge::Durable } else { Acknowledge::Folded };
         let (log, directory) = (self.backends.log.clone(), self.directory.clone());
@@ -112,7 +117,7 @@ impl<'a> Wiring<'a> {
     pub async fn ranking(&mut self, profiles: Client<dyn Profiles>) -> Result<Arc<dyn Ranking>> {
         let (snapshots, directory) = (self.snapshots.clone(), self.directory.clone());
         let Some(catalogs) = self.catalogs_for(Role::Ranking) else {
-            return Ok(Arc::new(RemoteRanking::new(self.peer(Role::Ranking), snapshots, &directory)));
+            return Ok(self.others().ranking(snapshots, &directory));
         };
         let (settings, stores) = (&self.config.ranking, (self.backends.log.clone(), snapshots));
         let ranking = RankingService::start(self.tasks, settings, stores, directory, catalogs, profiles);
@@ -122,9 +127,7 @@ impl<'a> Wiring<'a> {
     pub fn cards(&mut self, ranking: Client<dyn Ranking>) -> Arc<dyn Cards> {
         let (config, directory) = (self.config, self.directory.clone());
         let Some(catalogs) = self.catalogs_for(Role::Cards) else {
-            let (peer, snapshots) = (self.peer(Role::Cards), self.snapshots.clone());
-            let max_stock_age = config.composer.max_stock_age;
-            return Arc::new(RemoteCards::new(self.tasks, peer, snapshots, &directory, max_stock_age));
+            return self.others().cards(self.snapshots.clone(), &directory);
         };
         let cards = CardsService::start(self.tasks, &config.cards, directory, catalogs, ranking);
         Arc::new(self.own.cards.insert(cards).clone())
@@ -132,7 +135,7 @@ impl<'a> Wiring<'a> {
 
     pub fn feeds(&mut self, cards: Client<dyn Cards>, ingest: Client<dyn Ingest>) -> Arc<dyn Feeds> {
         if !self.config.mesh.runs(Role::Harvester) {
-            return Arc::new(RemoteFeeds(self.peer(Role::Harvester)));
+            return self.others().feeds();
         }
         let (stores, fetcher) = ((self.snapshots.clone(), self.directory.clone()), self.fetcher.clone());
         let feeds = FeedService::new(self.tasks, &self.config.feeds, stores, (cards, ingest), fetcher);

@@ -1,0 +1,132 @@
+//! A node as a member of a mesh: its clients of other roles, and what it offers them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use vitrine_api::administration::Custodian;
+use vitrine_api::{Cards, Collector, Feeds, Ingest, Profiles, Ranking};
+use vitrine_directory::Directory;
+use vitrine_domain::{Result, ShopId};
+use vitrine_log::Snapshots;
+use vitrine_remote::cards::RemoteCards;
+use vitrine_remote::collector::RemoteCollector;
+use vitrine_remote::custodian::RemoteCustodian;
+use vitrine_remote::feeds::RemoteFeeds;
+use vitrine_remote::ingest::RemoteIngest;
+use vitrine_remote::profiles::RemoteProfiles;
+use vitrine_remote::ranking::RemoteRanking;
+use vitrine_remote::{self as remote, Publisher};
+use vitrine_rpc::{Peer, Routes, Tls};
+use vitrine_tasks::Tasks;
+
+use super::Node;
+use super::own::Own;
+use super::wiring::OtherRoles;
+use crate::config::Config;
+use crate::mesh::Role;
+
+impl Node {
+    /// Waits for the log, but for no other role.
+    pub async fn join(config: &Config, tasks: Tasks, tls: &Tls) -> Result<Self> {
+        let peers = Peers { config, tasks: &tasks, tls };
+        Self::wire(config, tasks.clone(), Some(&peers)).await
+    }
+
+    /// What other roles may call.
+    pub fn routes(&self, shutdown: &CancellationToken) -> Routes {
+        self.own.clone().routes(&self.directory, shutdown)
+    }
+
+    pub fn publish_every(&self, period: Duration) {
+        let shared =
+            Arc::new((Publisher::new(self.snapshots.clone()), self.own.clone(), self.directory.clone()));
+        self.tasks.every("publishing snapshots", period, move || {
+            let shared = shared.clone();
+            async move {
+                let (publisher, own, directory) = shared.as_ref();
+                own.publish(publisher, &directory.shops()).await
+            }
+        });
+    }
+}
+
+impl Own {
+    fn routes(self, directory: &Directory, shutdown: &CancellationToken) -> Routes {
+        let mut routes = Routes::default();
+        if let Some((profiles, custodian)) = self.profiles {
+            remote::profiles::serve(&mut routes, profiles);
+            remote::custodian::serve(&mut routes, custodian);
+        }
+        if let Some(cards) = self.cards {
+            let catalogs = cards.catalogs().clone();
+            remote::cards::serve(&mut routes, Arc::new(cards), catalogs, directory, shutdown.clone());
+        }
+        if let Some(ranking) = self.ranking {
+            remote::ranking::serve(&mut routes, Arc::new(ranking), directory);
+        }
+        if let Some(collector) = self.collector {
+            remote::collector::serve(&mut routes, collector);
+        }
+        if let Some(ingest) = self.ingest {
+            remote::ingest::serve(&mut routes, ingest);
+        }
+        if let Some(feeds) = self.feeds {
+            remote::feeds::serve(&mut routes, feeds);
+        }
+        routes
+    }
+
+    async fn publish(&self, publisher: &Publisher, shops: &[ShopId]) -> Result<()> {
+        for shop in shops {
+            if let Some(ranking) = &self.ranking {
+                publisher.ranking(ranking, shop).await?;
+            }
+            if let Some(cards) = &self.cards {
+                publisher.cards(cards, shop).await?;
+            }
+        }
+        let Some(cards) = &self.cards else { return Ok(()) };
+        publisher.stock(cards.catalogs()).await
+    }
+}
+
+struct Peers<'a> {
+    config: &'a Config,
+    tasks: &'a Tasks,
+    tls: &'a Tls,
+}
+
+impl Peers<'_> {
+    fn peer(&self, role: Role) -> Peer {
+        Peer::new(self.tasks, role.name(), self.config.mesh.called_peers(role), self.tls)
+    }
+}
+
+impl OtherRoles for Peers<'_> {
+    fn profiles(&self) -> (Arc<dyn Profiles>, Arc<dyn Custodian>) {
+        let peer = self.peer(Role::Profile);
+        (Arc::new(RemoteProfiles(peer.clone())), Arc::new(RemoteCustodian(peer)))
+    }
+
+    fn collector(&self) -> Arc<dyn Collector> {
+        Arc::new(RemoteCollector::new(self.tasks, self.peer(Role::Harvester)))
+    }
+
+    fn ingest(&self) -> Arc<dyn Ingest> {
+        Arc::new(RemoteIngest(self.peer(Role::Ingest)))
+    }
+
+    fn ranking(&self, snapshots: Snapshots, directory: &Directory) -> Arc<dyn Ranking> {
+        Arc::new(RemoteRanking::new(self.peer(Role::Ranking), snapshots, directory))
+    }
+
+    fn cards(&self, snapshots: Snapshots, directory: &Directory) -> Arc<dyn Cards> {
+        let max_stock_age = self.config.composer.max_stock_age;
+        Arc::new(RemoteCards::new(self.tasks, self.peer(Role::Cards), snapshots, directory, max_stock_age))
+    }
+
+    fn feeds(&self) -> Arc<dyn Feeds> {
+        Arc::new(RemoteFeeds(self.peer(Role::Harvester)))
+    }
+}
