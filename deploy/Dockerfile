@@ -9,8 +9,8 @@ WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
-    cargo build --release --locked --features cluster \
-    && install -D target/release/vitrine /out/vitrine \
+    cargo build --profile dist --locked --features cluster \
+    && install -D target/dist/vitrine /out/vitrine \
     && mkdir /out/data
 
 # It has the C library, certificate authorities and time zones, and no shell.
