@@ -1,7 +1,7 @@
 //! The composer: fans out to the other services, and composes a shopper's home page.
 
+mod cache;
 mod counters;
-mod held;
 mod page;
 mod refresh;
 mod rules;
@@ -27,10 +27,10 @@ use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, Time, limits};
 use vitrine_tasks::{Agenda, Outdated, Tasks};
 
+use crate::cache::ShopCache;
 use crate::counters::Counters;
-use crate::held::Held;
-use crate::page::{Inputs, Luck, Visit};
-use crate::rules::{LOOKUP_DEADLINE, Rehearsal, Ruling};
+use crate::page::{Exploration, Inputs, Visit};
+use crate::rules::{ActiveRules, LOOKUP_DEADLINE, Overrides};
 
 const REFRESH: Duration = Duration::from_millis(250);
 /// Long enough to farm a large shop, or to receive its snapshot.
@@ -82,7 +82,7 @@ pub struct ComposerService {
     settings: Settings,
     directory: Arc<Directory>,
     legs: Legs,
-    shops: RwLock<HashMap<ShopId, Arc<Held>>>,
+    shops: RwLock<HashMap<ShopId, Arc<ShopCache>>>,
     outdated_shelves: Outdated,
     outdated_signals: Outdated,
     /// The shops whose rules may have to be compiled again.
@@ -121,25 +121,26 @@ impl ComposerService {
         let compiling = service.clone();
         tasks.every("compiling rules", REFRESH, move || compiling.clone().refresh_rules());
         tasks.on_scrape(&service, |service| {
-            service.shops.read().values().for_each(|held| held.report_stock_age())
+            service.shops.read().values().for_each(|cache| cache.report_stock_age())
         });
         service
     }
 
     /// Takes whatever snapshots there are. Fails if pages could not be made from them.
     pub async fn warm(&self, shop: &ShopId) -> Result<()> {
-        let held = self.held(shop);
-        held.warm(&self.legs, Deadline::after(REFRESH_DEADLINE)).await?;
-        self.compile(shop, &held, Deadline::after(LOOKUP_DEADLINE), false).await
+        let cache = self.cache(shop);
+        cache.warm(&self.legs, Deadline::after(REFRESH_DEADLINE)).await?;
+        self.compile(shop, &cache, Deadline::after(LOOKUP_DEADLINE), false).await
     }
 
-    fn held(&self, shop: &ShopId) -> Arc<Held> {
+    fn cache(&self, shop: &ShopId) -> Arc<ShopCache> {
         let known = self.shops.read().get(shop).cloned();
         known.unwrap_or_else(|| {
-            let held = self.shops.write().entry(shop.clone()).or_insert_with(|| Held::new(shop)).clone();
+            let cache =
+                self.shops.write().entry(shop.clone()).or_insert_with(|| ShopCache::new(shop)).clone();
             self.outdated_shelves.add(shop);
             self.outdated_signals.add(shop);
-            held
+            cache
         })
     }
 
@@ -163,60 +164,60 @@ impl ComposerService {
     async fn with_rules<T>(
         &self,
         request: &PageRequest,
-        rehearsal: Option<&Rehearsal>,
+        overrides: Option<&Overrides>,
         steps: impl FnOnce(&Inputs, &Visit) -> T,
     ) -> Result<(Option<T>, Vec<Leg>)> {
         request.check()?;
         let settings = self.directory.shop(&request.shop)?;
-        let (held, deadline) =
-            (self.held(&request.shop), Deadline::after(self.settings.deadline).with_time_to_spare());
+        let (cache, deadline) =
+            (self.cache(&request.shop), Deadline::after(self.settings.deadline).with_time_to_spare());
         if !request.preview {
-            self.count_served(&request.shop, &held, 1);
+            self.count_served(&request.shop, &cache, 1);
         }
 
         // Fan out. Once the composer is warm, only the profile is fetched.
-        let (history, _) = tokio::join!(self.history(request, deadline), held.warm(&self.legs, deadline));
+        let (history, _) = tokio::join!(self.history(request, deadline), cache.warm(&self.legs, deadline));
         let now = Time::now();
-        let mut degraded = held.stale_legs(now);
+        let mut degraded = cache.stale_legs(now);
         let mut history = history.unwrap_or_else(|_| {
             degraded.insert(0, Leg::Profile);
             History::default()
         });
         let Some((cards, stock)) =
-            held.cards().zip(held.stock().filter(|stock| stock.age(now) <= self.settings.max_stock_age))
+            cache.cards().zip(cache.stock().filter(|stock| stock.age(now) <= self.settings.max_stock_age))
         else {
             degraded.retain(|leg| *leg != Leg::Stock);
             degraded.push(Leg::Stock);
             return Ok((None, degraded));
         };
-        let (signals, shelf) = (held.signals(), rehearsal.map_or(&cards.shelf, |it| &it.shelf));
-        if held.rules.load().is_none() {
-            Box::pin(self.compile(&request.shop, &held, deadline, false)).await?;
+        let (signals, shelf) = (cache.signals(), overrides.map_or(&cards.shelf, |it| &it.shelf));
+        if cache.rules.load().is_none() {
+            Box::pin(self.compile(&request.shop, &cache, deadline, false)).await?;
         }
 
         let mut visit = Visit::new(request, &history, &signals);
         let (tail, complete) =
             cards.long_tail(&request.shop, visit.beyond(shelf), &self.legs, &self.counters, deadline).await;
-        let rules = held.rules.load();
+        let rules = cache.rules.load();
         let complete = complete && rules.as_ref().is_none_or(|rules| rules.is_complete);
         if !complete && !degraded.contains(&Leg::Cards) {
             degraded.push(Leg::Cards);
         }
-        let moment = rehearsal.map_or(now, |it| it.time);
-        let book = rehearsal.map(|it| &it.book).or_else(|| rules.as_ref()?.book.as_ref());
-        let ruling = book.map(|book| {
-            let segment = book.edition.has_audiences.then(|| visit.segment(&history, (shelf, &tail), now));
+        let moment = overrides.map_or(now, |it| it.time);
+        let index = overrides.map(|it| &it.index).or_else(|| rules.as_ref()?.index.as_ref());
+        let ruling = index.map(|index| {
+            let segment = index.edition.has_audiences.then(|| visit.segment(&history, (shelf, &tail), now));
             let locale = if request.locale.is_empty() { &settings.locale } else { &request.locale };
             let shopper = (request, &history, segment.unwrap_or_default());
-            Ruling::new(book, shopper, (moment, locale), rehearsal.and_then(|it| it.arm))
+            ActiveRules::new(index, shopper, (moment, locale), overrides.and_then(|it| it.arm))
         });
-        if ruling.as_ref().is_some_and(Ruling::is_unpersonalised) {
+        if ruling.as_ref().is_some_and(ActiveRules::is_unpersonalised) {
             visit.forget_shopper();
             history.passed_over.clear();
         }
         let sealer = self.directory.sealer(&request.shop, request.preview, now)?;
         let titles = settings.titles(&request.locale);
-        let luck = Luck::new(&signals.standings, request.shopper.as_ref(), now).fading(
+        let exploration = Exploration::new(&signals.standings, request.shopper.as_ref(), now).fading(
             &history.passed_over,
             now,
             |key| shelf.find(key).map(|listing| listing.no),
@@ -229,7 +230,7 @@ impl ComposerService {
             signals: &signals,
             sellable: &stock.read(),
             titles,
-            luck,
+            exploration,
             sealer: sealer.map(|sealer| sealer.in_arm(ruling.as_ref().and_then(|it| it.assignment))),
             rules: ruling.as_ref(),
             now: moment,
@@ -286,7 +287,7 @@ impl Composer for ComposerService {
     }
 
     async fn preview(&self, request: PreviewRequest) -> Result<Preview> {
-        self.rehearse(request).await
+        self.compose_preview(request).await
     }
 
     async fn segment(&self, shop: &ShopId, shopper: ShopperId) -> Result<Segment> {
@@ -303,7 +304,7 @@ impl Composer for ComposerService {
 
     async fn take_rules(&self, shop: &ShopId) -> Result<()> {
         self.directory.latest_edition(shop).await?;
-        self.compile(shop, &self.held(shop), Deadline::after(LOOKUP_DEADLINE), true).await
+        self.compile(shop, &self.cache(shop), Deadline::after(LOOKUP_DEADLINE), true).await
     }
 
     async fn report_pages(&self, shop: &ShopId) -> Result<()> {
@@ -312,9 +313,9 @@ impl Composer for ComposerService {
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
         self.directory.find(shop).await?;
-        let (held, deadline) = (self.held(shop), Deadline::after(REFRESH_DEADLINE));
+        let (cache, deadline) = (self.cache(shop), Deadline::after(REFRESH_DEADLINE));
         let refreshes =
-            [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| held.refresh(leg, &self.legs, deadline));
+            [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| cache.refresh(leg, &self.legs, deadline));
         join_all(refreshes).await.into_iter().collect::<Result<()>>()?;
         self.take_rules(shop).await
     }

@@ -25,10 +25,10 @@ impl ComposerService {
             _ => self.legs.ranking.call("changes", deadline, |ranking| ranking.changes(cursor)).await,
         };
         if changes.is_err() {
-            self.shops.read().values().for_each(|held| held.note_failure(leg));
+            self.shops.read().values().for_each(|cache| cache.note_failure(leg));
         }
-        let held = || self.shops.read().keys().cloned().collect();
-        self.outdated(leg).refresh(changes, held, |shop| self.refresh_shop(leg, shop)).await
+        let cache = || self.shops.read().keys().cloned().collect();
+        self.outdated(leg).refresh(changes, cache, |shop| self.refresh_shop(leg, shop)).await
     }
 
     fn outdated(&self, leg: Leg) -> &Outdated {
@@ -37,12 +37,12 @@ impl ComposerService {
 
     /// Gives the version that is then held.
     async fn refresh_shop(&self, leg: Leg, shop: ShopId) -> Result<Option<u64>> {
-        let Some(held) = self.shops.read().get(&shop).cloned() else { return Ok(None) };
-        held.refresh(leg, &self.legs, Deadline::after(REFRESH_DEADLINE)).await?;
+        let Some(cache) = self.shops.read().get(&shop).cloned() else { return Ok(None) };
+        cache.refresh(leg, &self.legs, Deadline::after(REFRESH_DEADLINE)).await?;
         self.uncompiled.add(&shop);
         Ok(match leg {
-            Leg::Cards => held.cards().map(|cards| cards.shelf.version),
-            _ => Some(held.signals().version),
+            Leg::Cards => cache.cards().map(|cards| cards.shelf.version),
+            _ => Some(cache.signals().version),
         })
     }
 }

@@ -9,13 +9,13 @@ use vitrine_domain::{Result, ShopId, Time};
 use vitrine_tasks::SHOPS_AT_ONCE;
 
 use crate::ComposerService;
-use crate::held::Held;
+use crate::cache::ShopCache;
 
 pub const PERIOD: Duration = Duration::from_secs(10);
 
 impl ComposerService {
-    pub(crate) fn count_served(&self, shop: &ShopId, held: &Held, pages: u64) {
-        if held.served.fetch_add(pages, Relaxed) == 0 {
+    pub(crate) fn count_served(&self, shop: &ShopId, cache: &ShopCache, pages: u64) {
+        if cache.served.fetch_add(pages, Relaxed) == 0 {
             self.unreported.add(shop);
         }
     }
@@ -27,8 +27,8 @@ impl ComposerService {
 
     /// A count that fails to arrive goes with the next.
     pub(crate) async fn report_served(&self, shop: &ShopId) -> Result<()> {
-        let Some(held) = self.shops.read().get(shop).cloned() else { return Ok(()) };
-        let pages = held.served.swap(0, Relaxed);
+        let Some(cache) = self.shops.read().get(shop).cloned() else { return Ok(()) };
+        let pages = cache.served.swap(0, Relaxed);
         if pages == 0 {
             return Ok(());
         }
@@ -37,6 +37,6 @@ impl ComposerService {
             .legs
             .cards
             .call("count_pages", deadline, |cards| cards.count_pages(shop, Time::now(), pages));
-        sent.await.inspect_err(|_| self.count_served(shop, &held, pages))
+        sent.await.inspect_err(|_| self.count_served(shop, &cache, pages))
     }
 }

@@ -11,7 +11,7 @@ use vitrine_domain::shelf::Listing;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::steps::{Step, steps};
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Time, slots};
-use vitrine_relevance::{Examples, Goods, Shopper};
+use vitrine_relevance::{CatalogView, Examples, Shopper};
 use vitrine_tasks::paced;
 
 use crate::counts::Counts;
@@ -89,7 +89,7 @@ impl<'a> Past<'a> {
 }
 
 /// Past stock is not known, so everything passes the gate.
-impl<'a> Goods<'a> for &'a Past<'a> {
+impl<'a> CatalogView<'a> for &'a Past<'a> {
     fn signals(&self) -> &'a Signals {
         &self.signals
     }

@@ -9,7 +9,7 @@ use crate::boost::{Booster, Lessons};
 use crate::explain::{SIGNALS, Signal};
 use crate::features::Context;
 use crate::forest::{Columns, fine};
-use crate::{Goods, Pool, Shopper, Taste};
+use crate::{CatalogView, Pool, Shopper, UserFeatures};
 
 const MOST_TREES: usize = 64;
 /// With fewer examples than these, the defaults are safer than anything learned.
@@ -68,20 +68,20 @@ impl Examples {
     /// `goods` and `shopper` must know nothing from after the moment when the shopper went on to `wanted`.
     pub fn add<'a>(
         &mut self,
-        goods: &'a impl Goods<'a>,
+        goods: &'a impl CatalogView<'a>,
         shopper: &'a Shopper,
         wanted: &[ProductNo],
         held_out: bool,
     ) {
-        let taste = Taste::new(goods, shopper);
-        let pool = Pool::gather(goods, &taste);
+        let user = UserFeatures::new(goods, shopper);
+        let pool = Pool::gather(goods, &user);
         let hits: Vec<usize> = (0..pool.candidates.len())
             .filter(|place| wanted.contains(&pool.candidates[*place].listing.no))
             .collect();
         if hits.is_empty() {
             return;
         }
-        let context = Context::new(goods.signals(), &taste);
+        let context = Context::new(goods.signals(), &user);
         let columns = pool.columns(&context);
         if held_out {
             return self.tests.push(Test { columns, context, hits, wanted: wanted.len() });

@@ -8,7 +8,7 @@ use vitrine_domain::time::DAY;
 use vitrine_domain::{InterestId, Time};
 
 use crate::forest::Columns;
-use crate::{Candidate, Taste, Trace};
+use crate::{Candidate, Interaction, UserFeatures};
 
 /// Stored trees refer to features by number, so a new one goes at the end. None is ever negative.
 #[derive(Debug, Clone, Copy)]
@@ -69,8 +69,8 @@ fn days_between(earlier: Time, later: Time) -> f32 {
 }
 
 impl Context {
-    pub fn new(signals: &Signals, taste: &Taste) -> Self {
-        let shopper = taste.shopper;
+    pub fn new(signals: &Signals, user: &UserFeatures) -> Self {
+        let shopper = user.shopper;
         let mut shared = [0.0; FEATURES];
         shared[Feature::ShopperLooks as usize] = shopper.looks.into();
         shared[Feature::ShopperRepeats as usize] =
@@ -79,19 +79,19 @@ impl Context {
         shared[Feature::ShopperAway as usize] =
             shopper.last_at.map_or(0.0, |last| days_between(last, shopper.now));
         let audience = |interest| signals.audience.get(&interest).copied().unwrap_or(0.0) + 0.01;
-        let liked = |nth: usize| match taste.interests.get(nth) {
+        let liked = |nth: usize| match user.interests.get(nth) {
             Some(liked) => (liked.interest, liked.score, audience(liked.interest)),
             None => (InterestId::EVERYTHING, 0.0, 1.0),
         };
         Self {
             now: shopper.now,
             habits: signals.habits,
-            appetite: taste.own.iter().map(|(trace, _)| trace.habit).sum::<f32>().max(1.0),
+            appetite: user.own.iter().map(|(trace, _)| trace.habit).sum::<f32>().max(1.0),
             interests: std::array::from_fn(liked),
-            reference: taste
+            reference: user
                 .latest
                 .first()
-                .or(taste.own.first())
+                .or(user.own.first())
                 .map(|(_, listing)| (listing.sketch, listing.title)),
             shared,
         }
@@ -142,7 +142,7 @@ impl Context {
         self.with_default_score(features)
     }
 
-    fn describe_trace(&self, trace: &Trace, features: &mut Features) {
+    fn describe_trace(&self, trace: &Interaction, features: &mut Features) {
         let mut set = |feature: Feature, value: f32| features[feature as usize] = value;
         set(Feature::Freshness, 1.0 / days_between(trace.last_at, self.now));
         if trace.looks > 0 {

@@ -3,7 +3,7 @@
 use vitrine_domain::prefetch;
 use vitrine_domain::signals::Neighbour;
 
-use crate::{Goods, Pool, Taste};
+use crate::{CatalogView, Pool, UserFeatures};
 
 const POPULAR: usize = 50;
 const INTERESTS: usize = 3;
@@ -20,11 +20,11 @@ const BEYOND_A_STONE: usize = 12;
 /// A pool this large has enough without them.
 const SPARSE: usize = 180;
 
-impl<'a, G: Goods<'a>> Pool<'a, G> {
-    pub fn gather(goods: &'a G, taste: &Taste<'a>) -> Self {
+impl<'a, G: CatalogView<'a>> Pool<'a, G> {
+    pub fn gather(goods: &'a G, user: &UserFeatures<'a>) -> Self {
         let mut pool = Self::new(goods);
-        pool.look_ahead(taste);
-        for (trace, listing) in &taste.own {
+        pool.look_ahead(user);
+        for (trace, listing) in &user.own {
             if let Some(candidate) = pool.admit_with(listing.no, || Some(listing)) {
                 candidate.trace.get_or_insert(trace);
             }
@@ -33,23 +33,23 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
             POPULAR,
             goods.signals().products.iter().take(4 * POPULAR).map(|product| product.no),
         );
-        for liked in taste.interests.iter().take(INTERESTS) {
+        for liked in user.interests.iter().take(INTERESTS) {
             pool.admit_first(OF_AN_INTEREST, goods.leaders(liked.interest).iter().copied());
         }
-        pool.viewed_next(taste);
-        pool.alike(taste);
+        pool.viewed_next(user);
+        pool.alike(user);
         pool.two_steps();
-        pool.bought_with(taste);
+        pool.bought_with(user);
         pool
     }
 
     /// At the shopper's lists, which arrive while the popular products are admitted.
-    fn look_ahead(&self, taste: &Taste<'a>) {
+    fn look_ahead(&self, user: &UserFeatures<'a>) {
         let signals = self.goods.signals();
-        for (_, listing) in taste.own.iter().take(ALIKE_SOURCES) {
+        for (_, listing) in user.own.iter().take(ALIKE_SOURCES) {
             prefetch(signals.learned.alike.of(listing.no));
         }
-        for product in taste.latest.iter().filter_map(|(_, listing)| signals.of(listing.no)) {
+        for product in user.latest.iter().filter_map(|(_, listing)| signals.of(listing.no)) {
             prefetch(signals.related(&product.viewed_next));
         }
     }
@@ -58,9 +58,9 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         self.expect(neighbours.iter().take(depth).map(|neighbour| neighbour.no()));
     }
 
-    fn viewed_next(&mut self, taste: &Taste<'a>) {
+    fn viewed_next(&mut self, user: &UserFeatures<'a>) {
         let signals = self.goods.signals();
-        let lists = taste.latest.iter().zip(NEXT_DEPTHS).map(|((trace, listing), depth)| {
+        let lists = user.latest.iter().zip(NEXT_DEPTHS).map(|((trace, listing), depth)| {
             let related =
                 signals.of(listing.no).map_or(&[][..], |product| signals.related(&product.viewed_next));
             (trace, related, depth)
@@ -76,10 +76,10 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         }
     }
 
-    fn alike(&mut self, taste: &Taste<'a>) {
+    fn alike(&mut self, user: &UserFeatures<'a>) {
         let alike = &self.goods.signals().learned.alike;
-        let strongest = taste.own.first().map_or(0.0, |(trace, _)| trace.attention + trace.habit);
-        for (trace, listing) in taste.own.iter().take(ALIKE_SOURCES) {
+        let strongest = user.own.first().map_or(0.0, |(trace, _)| trace.attention + trace.habit);
+        for (trace, listing) in user.own.iter().take(ALIKE_SOURCES) {
             let (weight, is_latest) =
                 (trace.attention + trace.habit, trace.looks > 0 && trace.looks_since == 0);
             if weight < 0.1 * strongest {
@@ -124,9 +124,9 @@ impl<'a, G: Goods<'a>> Pool<'a, G> {
         }
     }
 
-    fn bought_with(&mut self, taste: &Taste<'a>) {
+    fn bought_with(&mut self, user: &UserFeatures<'a>) {
         let signals = self.goods.signals();
-        for (nth, (trace, listing)) in taste.chosen().take(BOUGHT_SOURCES).enumerate() {
+        for (nth, (trace, listing)) in user.chosen().take(BOUGHT_SOURCES).enumerate() {
             let related =
                 signals.of(listing.no).map_or(&[][..], |product| signals.related(&product.bought_with));
             self.look_at(related, ROOM);

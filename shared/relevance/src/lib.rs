@@ -12,12 +12,12 @@ mod gather;
 mod pool;
 mod score;
 mod shopper;
-mod taste;
+mod user;
 
 pub use alike::alike;
 pub use examples::{Examples, Verdict};
 pub use explain::Signal;
-pub use pool::{Candidate, Goods, Pool};
+pub use pool::{Candidate, CatalogView, Pool};
 pub use score::Ranked;
-pub use shopper::{Shopper, Trace};
-pub use taste::Taste;
+pub use shopper::{Interaction, Shopper};
+pub use user::UserFeatures;

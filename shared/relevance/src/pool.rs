@@ -7,12 +7,12 @@ use vitrine_domain::shelf::Listing;
 use vitrine_domain::signals::{ProductSignals, Signals};
 use vitrine_domain::{InterestId, ProductKey, ProductNo, prefetch};
 
-use crate::Trace;
+use crate::Interaction;
 
 const EXPECTED: usize = 440;
 
 /// A shop's products, as a page or as training sees them.
-pub trait Goods<'a> {
+pub trait CatalogView<'a> {
     fn signals(&self) -> &'a Signals;
 
     fn listing(&self, product: ProductNo) -> Option<&'a Listing>;
@@ -36,7 +36,7 @@ pub struct Candidate<'a> {
     /// If it has any activity.
     pub signals: Option<&'a ProductSignals>,
     /// If the shopper has met it before.
-    pub trace: Option<&'a Trace>,
+    pub trace: Option<&'a Interaction>,
     /// How often it was viewed after the shopper's latest product, and after the one before.
     pub after: [f32; 2],
     /// The same over all the latest products, by attention.
@@ -44,7 +44,7 @@ pub struct Candidate<'a> {
     /// The same for the products viewed after those.
     pub two_steps: f32,
     pub bought_with: f32,
-    /// Whether it is bought with the first of [`crate::Taste::chosen`].
+    /// Whether it is bought with the first of [`crate::UserFeatures::chosen`].
     pub bought_with_first: bool,
     pub alike: f32,
     pub alike_latest: f32,
@@ -77,7 +77,7 @@ pub struct Pool<'a, G> {
     pub(crate) candidates: Vec<Candidate<'a>>,
 }
 
-impl<'a, G: Goods<'a>> Pool<'a, G> {
+impl<'a, G: CatalogView<'a>> Pool<'a, G> {
     pub(crate) fn new(goods: &'a G) -> Self {
         Self { goods, places: HashMap::with_capacity(EXPECTED), candidates: Vec::with_capacity(EXPECTED) }
     }

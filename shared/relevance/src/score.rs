@@ -4,7 +4,7 @@ use vitrine_domain::learned::Tree;
 
 use crate::features::Context;
 use crate::forest::Columns;
-use crate::{Candidate, Goods, Pool, Taste};
+use crate::{Candidate, CatalogView, Pool, UserFeatures};
 
 pub struct Ranked<'a> {
     /// Best first.
@@ -13,15 +13,15 @@ pub struct Ranked<'a> {
     pub(crate) trees: &'a [Tree],
 }
 
-impl<'a, G: Goods<'a>> Pool<'a, G> {
+impl<'a, G: CatalogView<'a>> Pool<'a, G> {
     pub(crate) fn columns(&self, context: &Context) -> Columns {
         context.columns(&self.candidates)
     }
 
     /// `adjust` gives a factor for whatever the model does not know of, such as clicks on the page.
-    pub fn rank(self, taste: &Taste, adjust: impl Fn(&Candidate<'a>) -> f32) -> Ranked<'a> {
+    pub fn rank(self, user: &UserFeatures, adjust: impl Fn(&Candidate<'a>) -> f32) -> Ranked<'a> {
         let signals = self.goods.signals();
-        let (context, trees) = (Context::new(signals, taste), &signals.learned.trees);
+        let (context, trees) = (Context::new(signals, user), &signals.learned.trees);
         let mut scores = self.columns(&context).scores(trees);
         scores.iter_mut().zip(&self.candidates).for_each(|(score, candidate)| *score *= adjust(candidate));
         let total: f32 = scores.iter().sum();

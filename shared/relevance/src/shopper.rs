@@ -17,7 +17,7 @@ const HABIT_HALF_LIFE: Duration = days(90);
 
 /// What the shopper has done with one product. A look is a view or an add to cart.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Trace {
+pub struct Interaction {
     pub key: ProductKey,
     pub strength: Strength,
     /// Its share of the shopper's looks, mostly of the last few.
@@ -37,7 +37,7 @@ pub struct Trace {
     pub undecided: bool,
 }
 
-impl Trace {
+impl Interaction {
     pub fn viewed(&self) -> bool {
         self.looks > self.carts
     }
@@ -46,7 +46,7 @@ impl Trace {
 #[derive(Debug)]
 pub struct Shopper {
     /// The strongest first.
-    pub traces: Vec<Trace>,
+    pub traces: Vec<Interaction>,
     pub now: Time,
     pub last_at: Option<Time>,
     /// How many different products the shopper has looked at, and in how many looks.
@@ -74,11 +74,11 @@ impl Shopper {
             let is_purchase = entry.kind == EventKind::Purchase;
             shopper.last_at.get_or_insert(entry.time);
             let place = *places.entry(entry.product).or_insert_with(|| {
-                shopper.traces.push(Trace {
+                shopper.traces.push(Interaction {
                     key: entry.product,
                     undecided: !is_purchase,
                     last_at: entry.time,
-                    ..Trace::default()
+                    ..Interaction::default()
                 });
                 shopper.traces.len() - 1
             });
@@ -113,7 +113,7 @@ impl Shopper {
             trace.attention /= attention + 0.1;
             trace.habit /= habits + 0.5;
         }
-        let weight = |trace: &Trace| trace.attention + trace.habit;
+        let weight = |trace: &Interaction| trace.attention + trace.habit;
         keep_best(&mut shopper.traces, TRACES, |a, b| {
             weight(b).total_cmp(&weight(a)).then(a.key.cmp(&b.key))
         });

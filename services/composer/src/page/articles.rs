@@ -4,17 +4,17 @@ use vitrine_domain::articles::top_up;
 use vitrine_domain::engagement::Context;
 use vitrine_domain::page::{Card, Carousel, Explanation, Face, RowKind};
 use vitrine_domain::titles::Template;
-use vitrine_relevance::Taste;
+use vitrine_relevance::UserFeatures;
 
 use super::Inputs;
 
 /// The shopper's own articles, then the audience's. `place` is the row's on the page, from 0.
-pub fn row(inputs: &Inputs, taste: &Taste, place: usize) -> Carousel {
+pub fn row(inputs: &Inputs, user: &UserFeatures, place: usize) -> Carousel {
     let articles = &inputs.shelf.articles;
-    let interests = taste.interests.iter().map(|liked| (liked.interest, liked.score));
+    let interests = user.interests.iter().map(|liked| (liked.interest, liked.score));
     let is_shown =
         |article: &u32| !inputs.rules.is_some_and(|it| it.hides_card(articles.cards[*article as usize].id));
-    let spare = inputs.rules.map_or(0, |ruling| ruling.book.cards_named());
+    let spare = inputs.rules.map_or(0, |ruling| ruling.index.cards_named());
     let mut chosen = articles.best_for(interests, inputs.slots() + spare);
     chosen.retain(|(article, _)| is_shown(article));
     chosen.truncate(inputs.slots());

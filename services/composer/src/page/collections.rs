@@ -1,10 +1,10 @@
 //! Gathering and scoring collection cards.
 
 use vitrine_domain::shelf::{CollectionCard, Listing, ThemeMembers};
-use vitrine_relevance::{Pool, Taste};
+use vitrine_relevance::{Pool, UserFeatures};
 
 use super::Inputs;
-use super::goods::Stocked;
+use super::gate::Gate;
 
 /// A page with fewer rows spends none on collections.
 pub const FEWEST_ROWS: usize = 3;
@@ -35,20 +35,20 @@ impl Collection<'_> {
 /// The best cards that differ from each other and have a product in the pool, best first.
 pub fn gather<'a>(
     inputs: &Inputs<'a>,
-    taste: &Taste,
+    user: &UserFeatures,
     subjects: &[&CollectionCard],
-    pool: &mut Pool<'a, Stocked<'a>>,
+    pool: &mut Pool<'a, Gate<'a>>,
 ) -> Vec<Collection<'a>> {
     if (inputs.rows() < FEWEST_ROWS || !inputs.variety.collection_row) && !inputs.wants_collections() {
         return Vec::new();
     }
     let shelf = inputs.shelf;
-    let personal = taste
+    let personal = user
         .public_interests
         .iter()
         .flat_map(|liked| shelf.cards_on_offer(liked.interest).iter().map(|card| (card, liked.score)));
     let of_audience = shelf.audience_cards.iter().map(|index| (&shelf.cards[*index as usize], 0.0));
-    let mut luck = inputs.luck.of_cards(inputs.slots());
+    let mut exploration = inputs.exploration.of_cards(inputs.slots());
     let mut scored = personal.chain(of_audience).filter_map(|(card, affinity)| {
         let theme = Some(shelf.theme_of(card))
             .filter(|theme| !theme.theme.has_ended(inputs.now) && !card.has_lapsed(inputs.now))?;
@@ -57,7 +57,10 @@ pub fn gather<'a>(
             card,
             theme,
             affinity,
-            score: factor * luck(card.id) * card.performance * (affinity + AUDIENCE * card.audience.sqrt()),
+            score: factor
+                * exploration(card.id)
+                * card.performance
+                * (affinity + AUDIENCE * card.audience.sqrt()),
         })
     });
     // Clicks can lift a card from far down the audience's list.
@@ -67,7 +70,7 @@ pub fn gather<'a>(
         shelf.audience_cards.len()
     };
     let mut waiting: Vec<Collection> =
-        scored.by_ref().take(5 * taste.public_interests.len() + reach).collect();
+        scored.by_ref().take(5 * user.public_interests.len() + reach).collect();
 
     let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.slots() + 2);
     // A card that could be a row of its own is used only if there are too few others.

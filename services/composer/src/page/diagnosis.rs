@@ -2,9 +2,9 @@
 
 use vitrine_domain::diagnosis::{Contender, Diagnosis, Verdict};
 use vitrine_domain::shelf::Listing;
-use vitrine_relevance::Goods;
+use vitrine_relevance::CatalogView;
 
-use super::goods::Stocked;
+use super::gate::Gate;
 use super::render::explain_product;
 use super::rows::Row;
 use super::{Inputs, Visit, lay_out, merchandised};
@@ -21,7 +21,7 @@ pub fn diagnose(inputs: &Inputs, visit: &Visit, listing: Option<&Listing>) -> Di
             _ if hidden_by.is_some() => Verdict::Hidden,
             (_, Some(rank)) if Some(rank) > weakest => Verdict::Outscored,
             (_, Some(rank)) => place_of(rank, rows).unwrap_or(Verdict::NoFittingRow),
-            (Some(no), None) if Stocked::new(inputs, visit).admits(no) => Verdict::NotACandidate,
+            (Some(no), None) if Gate::new(inputs, visit).admits(no) => Verdict::NotACandidate,
             (Some(no), None) if inputs.sellable.contains(no) => Verdict::Excluded,
             (Some(_), None) => Verdict::NotSellable,
         };

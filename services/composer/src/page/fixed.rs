@@ -10,7 +10,7 @@ use super::collections::Collection;
 use super::kinds::{Kinds, Mark, Marks, Offer, Title};
 use super::raise::Raised;
 use super::rows::{Cell, Row, floods};
-use crate::rules::Ruling;
+use crate::rules::ActiveRules;
 
 #[derive(Default)]
 pub struct Fixed<'a> {
@@ -33,9 +33,10 @@ impl Fixed<'_> {
 impl Inputs<'_> {
     /// Whether the layout or a pin asks for a row of collection cards, whatever the settings.
     pub(super) fn wants_collections(&self) -> bool {
-        let fixes =
-            |ruling: &Ruling| ruling.rows().iter().any(|it| it.source == Source::Kind(RowKind::Collections));
-        self.rules.is_some_and(fixes) || self.raised_cards().any(|(rule, _)| rule.action == Action::Pin)
+        let fixes = |ruling: &ActiveRules| {
+            ruling.rows().iter().any(|it| it.source == Source::Kind(RowKind::Collections))
+        };
+        self.rules.is_some_and(fixes) || self.promoted_cards().any(|(rule, _)| rule.action == Action::Pin)
     }
 
     pub(super) fn fixes_mixcard(&self, slug: &str) -> bool {
@@ -115,7 +116,7 @@ fn fair_length(inputs: &Inputs, kinds: &Kinds) -> usize {
 /// The weakest free product of each pinned card, without which it might have none to stand for it.
 fn pictures(inputs: &Inputs, kinds: &Kinds, collections: &[Collection]) -> Vec<usize> {
     let mut ranks = Vec::new();
-    let pins = inputs.raised_cards().filter(|(rule, _)| rule.action == Action::Pin);
+    let pins = inputs.promoted_cards().filter(|(rule, _)| rule.action == Action::Pin);
     for collection in pins.filter_map(|(_, card)| collections.iter().find(|it| it.card.id == card.id)) {
         let suits = |rank: &usize| !ranks.contains(rank) && collection.holds(kinds.candidates[*rank].listing);
         let weakest = free(&kinds.marks, Mark::Any).filter(suits).last();
@@ -148,7 +149,7 @@ fn of_kind<'a>(inputs: &Inputs, kinds: &mut Kinds<'a>, kind: RowKind, spared: &[
 /// In the list's own order, but for boosts and buries.
 fn of_list<'a>(
     inputs: &Inputs,
-    ruling: &Ruling,
+    ruling: &ActiveRules,
     kinds: &mut Kinds<'a>,
     (kind, source): (RowKind, &Source),
 ) -> Option<Row<'a>> {
@@ -159,7 +160,7 @@ fn of_list<'a>(
         ruling.list(source)?.iter().filter_map(|no| ranks.get(no).copied()).collect();
     listed.sort_by_cached_key(|rank| {
         let listing = candidates[*rank].listing;
-        std::cmp::Reverse(Ruling::factor(ruling.of_product(listing.no, || Some(listing))).to_bits())
+        std::cmp::Reverse(ActiveRules::factor(ruling.of_product(listing.no, || Some(listing))).to_bits())
     });
     let cells: Vec<Cell> =
         listed.into_iter().take(inputs.slots()).map(|rank| take(&mut kinds.marks, rank, None)).collect();
@@ -185,7 +186,7 @@ fn of_collections<'a>(
 fn place_of_pinned_cards(inputs: &Inputs, fixed: &Fixed, collections: &[Collection]) -> Option<usize> {
     let has_products = |id| collections.iter().any(|it| it.card.id == id);
     let (pin, _) =
-        inputs.raised_cards().find(|(rule, card)| rule.action == Action::Pin && has_products(card.id))?;
+        inputs.promoted_cards().find(|(rule, card)| rule.action == Action::Pin && has_products(card.id))?;
     let wanted = (pin.row as usize).checked_sub(1).unwrap_or(1);
     let automatic = (0..fixed.rows.len()).filter(|place| fixed.rows[*place].is_none());
     automatic.min_by_key(|place| place.abs_diff(wanted)).filter(|_| !fixed.has_collections())

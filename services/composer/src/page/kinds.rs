@@ -7,7 +7,7 @@ use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::theme::ThemeKind;
 use vitrine_domain::titles::Template;
 
-use vitrine_relevance::{Candidate, Taste};
+use vitrine_relevance::{Candidate, UserFeatures};
 
 use super::Inputs;
 use super::subjects::SUBJECTS;
@@ -97,7 +97,7 @@ pub struct Kinds<'a> {
 impl<'a> Kinds<'a> {
     pub fn new(
         inputs: &Inputs,
-        taste: &Taste<'a>,
+        user: &UserFeatures<'a>,
         subjects: &[&'a CollectionCard],
         candidates: &'a [Candidate<'a>],
     ) -> Self {
@@ -114,7 +114,7 @@ impl<'a> Kinds<'a> {
             for (mark, theme) in themes {
                 marks.set(mark, theme.is_some_and(|theme| theme.contains(listing)));
             }
-            for ((mark, (_, anchor)), after) in NEAR.into_iter().zip(&taste.latest).zip(candidate.after) {
+            for ((mark, (_, anchor)), after) in NEAR.into_iter().zip(&user.latest).zip(candidate.after) {
                 let same_category = anchor.groups[0] != 0 && anchor.groups[0] == listing.groups[0];
                 marks.set(mark, (after > 0.0 || same_category) && anchor.no != listing.no);
             }
@@ -126,12 +126,12 @@ impl<'a> Kinds<'a> {
         Self {
             candidates,
             marks: candidates.iter().map(mark).collect(),
-            offers: offers(inputs, taste, subjects),
+            offers: offers(inputs, user, subjects),
         }
     }
 }
 
-fn offers<'a>(inputs: &Inputs, taste: &Taste<'a>, subjects: &[&'a CollectionCard]) -> Vec<Offer<'a>> {
+fn offers<'a>(inputs: &Inputs, user: &UserFeatures<'a>, subjects: &[&'a CollectionCard]) -> Vec<Offer<'a>> {
     let plain = |kind, template, mark, appeal| Offer { kind, title: Title::Plain(template), mark, appeal };
     let about = |kind, template, anchor, mark| Offer {
         kind,
@@ -140,7 +140,7 @@ fn offers<'a>(inputs: &Inputs, taste: &Taste<'a>, subjects: &[&'a CollectionCard
         appeal: 1.0,
     };
     let mut offers = Vec::with_capacity(20);
-    if !taste.own.is_empty() {
+    if !user.own.is_empty() {
         offers.extend([
             plain(RowKind::PickedForYou, Template::PickedForYou, Mark::Any, 1.0),
             plain(RowKind::PickedForYou, Template::MorePicks, Mark::Any, 0.85),
@@ -158,19 +158,19 @@ fn offers<'a>(inputs: &Inputs, taste: &Taste<'a>, subjects: &[&'a CollectionCard
             RowKind::Popular,
             Template::Popular,
             Mark::Popular,
-            if taste.own.is_empty() { 0.95 } else { 0.8 },
+            if user.own.is_empty() { 0.95 } else { 0.8 },
         ),
     ]);
     offers.extend([0, 1].map(Offer::fallback));
     let mut last = None;
-    for (mark, (trace, anchor)) in NEAR.into_iter().zip(&taste.latest) {
+    for (mark, (trace, anchor)) in NEAR.into_iter().zip(&user.latest) {
         // Two products can share a title, and two rows must not.
         let shown = anchor.summary.in_locale(&inputs.request.locale);
         if trace.viewed() && last.replace(shown.clone()).is_none_or(|last| last.title() != shown.title()) {
             offers.push(about(RowKind::BecauseYouViewed, Template::BecauseYouViewed, anchor, mark));
         }
     }
-    let chosen = taste.chosen().next();
+    let chosen = user.chosen().next();
     offers.extend(
         chosen.map(|(_, anchor)| about(RowKind::BoughtWith, Template::BoughtWith, anchor, Mark::BoughtWith)),
     );

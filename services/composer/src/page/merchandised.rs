@@ -8,7 +8,7 @@ use vitrine_domain::shelf::{CollectionCard, Listing};
 
 use super::Inputs;
 use super::kinds::Title;
-use crate::rules::Ruling;
+use crate::rules::ActiveRules;
 
 /// The reason that the public gets, since the ids of rules and the like tell of the shop's plans.
 const FEATURED: &str = "The shop features it";
@@ -81,12 +81,12 @@ pub fn explain(
 /// The pin alone if there is one, since it beats the others. Otherwise the strongest boost is first.
 fn rules_of<'a>(
     inputs: &Inputs<'a>,
-    ruling: &Ruling<'a>,
+    ruling: &ActiveRules<'a>,
     listing: &Listing,
     card: Option<&CollectionCard>,
 ) -> Vec<&'a Rule> {
     let of_product = ruling.pinned().filter(|(no, _)| *no == listing.no).map(|(_, rule)| rule);
-    let of_card = inputs.raised_cards().filter(|(_, raised)| Some(raised.id) == card.map(|card| card.id));
+    let of_card = inputs.promoted_cards().filter(|(_, raised)| Some(raised.id) == card.map(|card| card.id));
     if let Some(pin) = of_product.chain(of_card.map(|(rule, _)| rule)).find(|rule| rule.action == Action::Pin)
     {
         return vec![pin];

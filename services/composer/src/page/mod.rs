@@ -3,10 +3,10 @@
 mod articles;
 mod collections;
 mod diagnosis;
+mod exploration;
 mod fixed;
-mod goods;
+mod gate;
 mod kinds;
-mod luck;
 mod merchandised;
 mod place;
 mod raise;
@@ -26,18 +26,18 @@ use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
 use vitrine_domain::stock::Sellable;
 use vitrine_domain::titles::Titles;
-use vitrine_relevance::{Candidate, Pool, Ranked, Taste};
+use vitrine_relevance::{Candidate, Pool, Ranked, UserFeatures};
 
 pub use self::diagnosis::diagnose;
-use self::goods::Stocked;
+pub use self::exploration::Exploration;
+use self::gate::Gate;
 use self::kinds::Kinds;
-pub use self::luck::Luck;
 pub use self::related::related;
 use self::rows::Row;
 pub use self::visit::Visit;
 use crate::Variety;
-use crate::held::Tail;
-use crate::rules::Ruling;
+use crate::cache::Tail;
+use crate::rules::ActiveRules;
 
 const DEFAULT_CAROUSELS: usize = 5;
 const DEFAULT_SLOTS: usize = 10;
@@ -51,40 +51,40 @@ pub struct Inputs<'a> {
     pub signals: &'a Signals,
     pub sellable: &'a Sellable,
     pub titles: Titles<'a>,
-    pub luck: Luck<'a>,
+    pub exploration: Exploration<'a>,
     /// `None` in a shop that does not record engagement.
     pub sealer: Option<Sealer>,
     /// `None` in a shop without layouts, rules or a running experiment.
-    pub rules: Option<&'a Ruling<'a>>,
+    pub rules: Option<&'a ActiveRules<'a>>,
     pub now: Time,
 }
 
 pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
-    lay_out(inputs, visit, |rows, ranked, taste| {
+    lay_out(inputs, visit, |rows, ranked, user| {
         let mut carousels = render::carousels(inputs, rows, ranked);
-        let articles = inputs.has_article_row().then(|| articles::row(inputs, taste, rows.len()));
+        let articles = inputs.has_article_row().then(|| articles::row(inputs, user, rows.len()));
         carousels.extend(articles.filter(|row| !row.cards.is_empty()));
         carousels
     })
 }
 
-fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranked, &Taste) -> T) -> T {
-    let goods = Stocked::new(inputs, visit);
-    let taste = Taste::new(&goods, &visit.shopper);
-    let subjects = subjects::choose(inputs, &taste);
+fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranked, &UserFeatures) -> T) -> T {
+    let goods = Gate::new(inputs, visit);
+    let user = UserFeatures::new(&goods, &visit.shopper);
+    let subjects = subjects::choose(inputs, &user);
 
-    let mut pool = Pool::gather(&goods, &taste);
-    goods::gather_for_rows(inputs, &subjects, &mut pool);
-    let mut collections = collections::gather(inputs, &taste, &subjects, &mut pool);
+    let mut pool = Pool::gather(&goods, &user);
+    gate::gather_for_rows(inputs, &subjects, &mut pool);
+    let mut collections = collections::gather(inputs, &user, &subjects, &mut pool);
     raise::gather(inputs, &mut pool, &mut collections);
     subjects::look_ahead(&subjects, pool.listings());
-    let mut ranked = pool.rank(&taste, |candidate| {
-        inputs.performance(candidate) * inputs.luck.of_product(candidate.listing.no)
+    let mut ranked = pool.rank(&user, |candidate| {
+        inputs.performance(candidate) * inputs.exploration.of_product(candidate.listing.no)
     });
 
     let raised = raise::rescore(inputs, &mut ranked.candidates);
 
-    let mut kinds = Kinds::new(inputs, &taste, &subjects, &ranked.candidates);
+    let mut kinds = Kinds::new(inputs, &user, &subjects, &ranked.candidates);
     let fixed = fixed::fill(inputs, &mut kinds, &raised, &collections);
     let unplaced = if fixed.has_collections() { &[][..] } else { &collections };
     let mut rows = rows::choose(inputs, &kinds, unplaced, inputs.rows() - fixed.count());
@@ -92,7 +92,7 @@ fn lay_out<T>(inputs: &Inputs, visit: &Visit, finish: impl FnOnce(&[Row], &Ranke
     substitutes::bring_on(&mut rows, &substitutes);
     place::best_cards_in_best_cells(inputs, &mut rows, &kinds);
     let rows = seat::all(inputs, (fixed, rows), &raised, &ranked.candidates);
-    finish(&rows, &ranked, &taste)
+    finish(&rows, &ranked, &user)
 }
 
 impl Inputs<'_> {

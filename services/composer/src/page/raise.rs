@@ -8,8 +8,8 @@ use vitrine_relevance::{Candidate, Pool};
 
 use super::Inputs;
 use super::collections::{Collection, REPRESENTATIVES};
-use super::goods::Stocked;
-use crate::rules::{LIFTED, Ruling};
+use super::gate::Gate;
+use crate::rules::{ActiveRules, BOOSTED_PER_RULE};
 
 /// What [`Inputs::performance`] gives the click rate.
 const USUAL_CLICK_WEIGHT: f32 = 0.5;
@@ -25,14 +25,14 @@ pub struct Raised<'a> {
 impl<'a> Inputs<'a> {
     /// What rules multiply a card's score by. It is 0 for a hidden one.
     pub(super) fn card_factor(&self, card: &CollectionCard) -> f32 {
-        self.rules.map_or(1.0, |ruling| Ruling::factor(ruling.of_card(card)))
+        self.rules.map_or(1.0, |ruling| ActiveRules::factor(ruling.of_card(card)))
     }
 
     /// The cards that are pinned or boosted and not hidden, pins first.
-    pub(super) fn raised_cards(&self) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
+    pub(super) fn promoted_cards(&self) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
         let shelf = self.shelf;
         let all =
-            self.rules.into_iter().flat_map(move |it| it.raised_cards(move |id| shelf.cards_on_offer(id)));
+            self.rules.into_iter().flat_map(move |it| it.promoted_cards(move |id| shelf.cards_on_offer(id)));
         all.filter(|(_, card)| {
             self.card_factor(card) > 0.0
                 && !card.has_lapsed(self.now)
@@ -46,15 +46,12 @@ impl<'a> Inputs<'a> {
 }
 
 /// Like every other source, these go through the pool's gate.
-pub fn gather<'a>(
-    inputs: &Inputs<'a>,
-    pool: &mut Pool<'a, Stocked<'a>>,
-    collections: &mut Vec<Collection<'a>>,
-) {
+pub fn gather<'a>(inputs: &Inputs<'a>, pool: &mut Pool<'a, Gate<'a>>, collections: &mut Vec<Collection<'a>>) {
     let Some(ruling) = inputs.rules else { return };
     let mut admitted = 0;
-    for (rule, raising) in ruling.raisings() {
-        admitted += pool.admit_first(LIFTED.max(rule.count as usize), raising.products.iter().copied());
+    for (rule, raising) in ruling.promotions() {
+        admitted +=
+            pool.admit_first(BOOSTED_PER_RULE.max(rule.count as usize), raising.products.iter().copied());
         if admitted >= 2 * inputs.cells() {
             break;
         }
@@ -63,7 +60,7 @@ pub fn gather<'a>(
         pool.admit_first((above + 2) * inputs.slots(), list.iter().copied());
     }
     let mut raised: Vec<Collection> = Vec::new();
-    for (rule, card) in inputs.raised_cards() {
+    for (rule, card) in inputs.promoted_cards() {
         let is_new = raised.len() < inputs.slots() && raised.iter().all(|it| it.card.id != card.id);
         if is_new && pool.admit_first(REPRESENTATIVES + raised.len(), card.leaders.iter().copied()) > 0 {
             let score = card.performance * rule.factor();
@@ -78,7 +75,7 @@ pub fn gather<'a>(
 pub fn rescore<'a>(inputs: &Inputs<'a>, candidates: &mut [Candidate]) -> Raised<'a> {
     let Some(ruling) = inputs.rules else { return Raised::default() };
     weigh_for_the_arm(ruling, candidates);
-    if !ruling.book.has_product_rules() {
+    if !ruling.index.has_product_rules() {
         return Raised::default();
     }
     ruling.set_pinned(choose_pins(inputs, ruling, candidates));
@@ -96,7 +93,7 @@ fn sort(candidates: &mut [Candidate]) {
     }
 }
 
-fn weigh_for_the_arm(ruling: &Ruling, candidates: &mut [Candidate]) {
+fn weigh_for_the_arm(ruling: &ActiveRules, candidates: &mut [Candidate]) {
     let ranking = ruling.arm.map(|(_, arm)| arm.ranking).unwrap_or_default();
     let clicks = ranking.click_weight.map_or(0.0, |weight| weight - USUAL_CLICK_WEIGHT);
     let conversion = ranking.conversion_weight.unwrap_or(0.0);
@@ -109,9 +106,9 @@ fn weigh_for_the_arm(ruling: &Ruling, candidates: &mut [Candidate]) {
 }
 
 /// A pin of a brand or a category takes its best products for this shopper.
-fn choose_pins(inputs: &Inputs, ruling: &Ruling, candidates: &[Candidate]) -> Vec<(ProductNo, usize)> {
+fn choose_pins(inputs: &Inputs, ruling: &ActiveRules, candidates: &[Candidate]) -> Vec<(ProductNo, usize)> {
     let mut pinned: Vec<(ProductNo, usize)> = Vec::new();
-    let pins = ruling.raisings().take_while(|(rule, _)| rule.action == Action::Pin);
+    let pins = ruling.promotions().take_while(|(rule, _)| rule.action == Action::Pin);
     for (rule, raising) in pins.filter(|(_, it)| it.products.iter().any(|no| inputs.sellable.contains(*no))) {
         let is_named = |candidate: &&Candidate| match raising.interest {
             Some(interest) => candidate.listing.matches(interest),
@@ -132,17 +129,18 @@ fn choose_pins(inputs: &Inputs, ruling: &Ruling, candidates: &[Candidate]) -> Ve
 
 /// No factor alone would bring an unknown product onto the page, so each boost's best few start from
 /// the weakest score that gets there. Returns those.
-fn weigh_by_rules(ruling: &Ruling, candidates: &mut [Candidate], cells: usize) -> Vec<ProductNo> {
+fn weigh_by_rules(ruling: &ActiveRules, candidates: &mut [Candidate], cells: usize) -> Vec<ProductNo> {
     let floor = candidates.get(cells - 1).or(candidates.last()).map_or(0.0, |weakest| weakest.score);
     let (mut lifted, mut lifted_by) = (Vec::new(), HashMap::<&str, usize>::default());
     for candidate in candidates.iter_mut() {
         let listing = candidate.listing;
         let rules = || ruling.of_product(listing.no, || Some(listing));
-        let factor = Ruling::factor(rules());
+        let factor = ActiveRules::factor(rules());
         if factor == 1.0 || ruling.pinned().any(|(no, _)| no == listing.no) {
             continue;
         }
-        let has_room = |rule: &Rule| lifted_by.get(rule.id.as_str()).is_none_or(|count| *count < LIFTED);
+        let has_room =
+            |rule: &Rule| lifted_by.get(rule.id.as_str()).is_none_or(|count| *count < BOOSTED_PER_RULE);
         if let Some(boost) =
             rules().find(|rule| factor > 1.0 && rule.action == Action::Boost && has_room(rule))
         {

@@ -7,9 +7,9 @@ use vitrine_domain::related::Related;
 use vitrine_domain::shelf::Listing;
 use vitrine_domain::signals::{ProductSignals, Signals};
 use vitrine_domain::{ProductKey, ProductNo, keep_best};
-use vitrine_relevance::Goods;
+use vitrine_relevance::CatalogView;
 
-use super::goods::Stocked;
+use super::gate::Gate;
 use super::{Inputs, Visit};
 
 /// How many of the given products are compared with others.
@@ -23,7 +23,7 @@ type Scores = HashMap<ProductNo, f32>;
 
 /// The given products are the request's cart.
 pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
-    let goods = Stocked::new(inputs, visit);
+    let goods = Gate::new(inputs, visit);
     let mut given: Vec<&Listing> = Vec::new();
     for listing in inputs.request.cart.iter().filter_map(|id| goods.find(ProductKey::of(id))) {
         if given.iter().all(|other| other.no != listing.no) {

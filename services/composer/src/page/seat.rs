@@ -10,11 +10,11 @@ use super::fixed::Fixed;
 use super::kinds::{Marks, Offer, Title};
 use super::raise::Raised;
 use super::rows::{Cell, Row};
-use crate::rules::Ruling;
+use crate::rules::ActiveRules;
 
 struct Seating<'a, 'p> {
     inputs: &'p Inputs<'a>,
-    ruling: &'p Ruling<'a>,
+    ruling: &'p ActiveRules<'a>,
     candidates: &'p [Candidate<'a>],
     marks: Vec<Marks>,
     places: Vec<Place<'a>>,
@@ -83,7 +83,7 @@ impl Seating<'_, '_> {
         else {
             return;
         };
-        for (rule, card) in self.inputs.raised_cards().filter(|(rule, _)| rule.action == Action::Pin) {
+        for (rule, card) in self.inputs.promoted_cards().filter(|(rule, _)| rule.action == Action::Pin) {
             let own =
                 row.cells.extract_if(.., |cell| cell.collection.is_some_and(|it| it.card.id == card.id));
             pins.extend(own.map(|cell| (rule.column, cell)));

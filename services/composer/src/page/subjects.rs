@@ -3,7 +3,7 @@
 use vitrine_domain::prefetch;
 use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::theme::ThemeKind;
-use vitrine_relevance::Taste;
+use vitrine_relevance::UserFeatures;
 
 use super::Inputs;
 
@@ -17,14 +17,14 @@ pub fn look_ahead<'a>(subjects: &[&CollectionCard], listings: impl Iterator<Item
 
 /// The shopper's best interests that differ from each other, and then the audience's. Each comes as
 /// the card that lists its products: its bestsellers, if it has enough.
-pub fn choose<'a>(inputs: &Inputs<'a>, taste: &Taste) -> Vec<&'a CollectionCard> {
+pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Vec<&'a CollectionCard> {
     let shelf = inputs.shelf;
-    let cards: Vec<_> = taste.public_interests.iter().map(|liked| shelf.cards_of(liked.interest)).collect();
+    let cards: Vec<_> = user.public_interests.iter().map(|liked| shelf.cards_of(liked.interest)).collect();
     cards.iter().copied().flatten().for_each(prefetch);
     cards.into_iter().flatten().for_each(|card| prefetch(&*card.leaders));
     let of_audience = shelf.audience_cards.iter().map(|index| shelf.cards[*index as usize].interest);
     let mut subjects: Vec<&CollectionCard> = Vec::with_capacity(SUBJECTS);
-    for interest in taste.public_interests.iter().map(|liked| liked.interest).chain(of_audience) {
+    for interest in user.public_interests.iter().map(|liked| liked.interest).chain(of_audience) {
         let fills = |kind, fewest: usize| {
             shelf
                 .card(kind, interest)

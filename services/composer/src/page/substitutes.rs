@@ -38,7 +38,7 @@ pub fn find<'a>(
     let mut on_page: Vec<bool> = marks.iter().map(|marks| !marks.has(Mark::Any)).collect();
     rows.iter().flat_map(|row| &row.cells).for_each(|cell| on_page[cell.rank] = true);
     let mut weakest_last: Vec<usize> =
-        (cells.len().div_ceil(4).max(inputs.raised_cards().count())..cells.len()).collect();
+        (cells.len().div_ceil(4).max(inputs.promoted_cards().count())..cells.len()).collect();
     weakest_last.sort_unstable_by_key(|column| cells[*column].rank);
 
     let mut substitutes: Vec<Substitute> = Vec::new();

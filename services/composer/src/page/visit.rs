@@ -9,7 +9,7 @@ use vitrine_domain::signals::Signals;
 use vitrine_domain::{ProductKey, Time};
 use vitrine_relevance::Shopper;
 
-use crate::held::{Tail, find_in_tail};
+use crate::cache::{Tail, find_in_tail};
 
 /// How many of the shopper's own products are fetched from beyond the shelf.
 const LONG_TAIL: usize = 20;

@@ -1,9 +1,9 @@
 //! Keeping each shop's rules compiled, off the request path.
 
-mod book;
-mod found;
+mod active;
+mod index;
 mod preview;
-mod ruling;
+mod targets;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,13 +14,13 @@ use vitrine_domain::shelf::Shelf;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_tasks::{SHOPS_AT_ONCE, blocking};
 
-pub use self::book::{Raising, Rulebook};
-use self::found::Found;
-pub use self::found::LIFTED;
-pub use self::preview::Rehearsal;
-pub use self::ruling::Ruling;
+pub use self::active::ActiveRules;
+pub use self::index::{Promotion, RuleIndex};
+pub use self::preview::Overrides;
+pub use self::targets::BOOSTED_PER_RULE;
+use self::targets::Targets;
 use crate::ComposerService;
-use crate::held::Held;
+use crate::cache::ShopCache;
 
 /// After this, new rules go on with what was last known of their products.
 pub const LOOKUP_DEADLINE: Duration = Duration::from_secs(5);
@@ -29,7 +29,7 @@ const REST: Duration = Duration::from_secs(2);
 
 pub struct Compiled {
     /// `None` for a shop whose document changes nothing about its pages.
-    pub book: Option<Rulebook>,
+    pub index: Option<RuleIndex>,
     pub is_complete: bool,
     basis: Basis,
     begun: Instant,
@@ -57,30 +57,30 @@ fn shapes_pages(Edition { document, .. }: &Edition) -> bool {
 
 impl ComposerService {
     pub(crate) async fn refresh_rules(self: Arc<Self>) -> Result<()> {
-        self.uncompiled.work(SHOPS_AT_ONCE, |shop| self.compile_if_held(shop)).await
+        self.uncompiled.work(SHOPS_AT_ONCE, |shop| self.compile_if_cached(shop)).await
     }
 
-    async fn compile_if_held(&self, shop: ShopId) -> Result<()> {
-        let Some(held) = self.shops.read().get(&shop).cloned() else { return Ok(()) };
-        self.compile(&shop, &held, Deadline::after(LOOKUP_DEADLINE), false).await
+    async fn compile_if_cached(&self, shop: ShopId) -> Result<()> {
+        let Some(cache) = self.shops.read().get(&shop).cloned() else { return Ok(()) };
+        self.compile(&shop, &cache, Deadline::after(LOOKUP_DEADLINE), false).await
     }
 
     /// Does nothing while there is no shelf, or if nothing has changed.
     pub(crate) async fn compile(
         &self,
         shop: &ShopId,
-        held: &Held,
+        cache: &ShopCache,
         deadline: Deadline,
         thorough: bool,
     ) -> Result<()> {
-        let Some(cards) = held.cards() else { return Ok(()) };
-        let (edition, old) = (self.directory.edition(shop), held.rules.load_full());
+        let Some(cards) = cache.cards() else { return Ok(()) };
+        let (edition, old) = (self.directory.edition(shop), cache.rules.load_full());
         let mut basis = Basis { revision: edition.as_ref().map_or(0, |it| it.revision), ..Basis::default() };
         let edition = edition.filter(|edition| shapes_pages(edition));
         if let Some(edition) = &edition {
             let has_mixcards = edition.document.sources().any(|source| matches!(source, Source::Mixcard(_)));
             (basis.shelf, basis.signals) =
-                (cards.shelf.version, if has_mixcards { held.signals().version } else { 0 });
+                (cards.shelf.version, if has_mixcards { cache.signals().version } else { 0 });
         }
         if let Some(old) = old.as_ref().filter(|old| old.is_current(basis, thorough)) {
             if !old.is_current(basis, true) {
@@ -88,31 +88,31 @@ impl ComposerService {
             }
             return Ok(());
         }
-        let mut new = Compiled { book: None, is_complete: true, basis, begun: Instant::now() };
+        let mut new = Compiled { index: None, is_complete: true, basis, begun: Instant::now() };
         if let Some(edition) = edition {
-            let last = old.as_ref().and_then(|old| old.book.as_ref());
-            let (book, is_complete) =
-                self.rulebook(shop, (edition, cards.shelf.clone()), last, deadline).await?;
-            (new.book, new.is_complete) = (Some(book), is_complete);
+            let last = old.as_ref().and_then(|old| old.index.as_ref());
+            let (index, is_complete) =
+                self.index_rules(shop, (edition, cards.shelf.clone()), last, deadline).await?;
+            (new.index, new.is_complete) = (Some(index), is_complete);
             if !is_complete {
                 self.uncompiled.add(shop);
             }
         }
         let (new, order) = (Some(Arc::new(new)), |it: &Arc<Compiled>| (it.basis, it.is_complete, it.begun));
-        held.rules.rcu(|held| std::cmp::max_by_key(held, &new, |it| it.as_ref().map(order)).clone());
+        cache.rules.rcu(|cache| std::cmp::max_by_key(cache, &new, |it| it.as_ref().map(order)).clone());
         Ok(())
     }
 
     /// With whether every service answered.
-    async fn rulebook(
+    async fn index_rules(
         &self,
         shop: &ShopId,
         (edition, shelf): (Arc<Edition>, Arc<Shelf>),
-        last: Option<&Rulebook>,
+        last: Option<&RuleIndex>,
         deadline: Deadline,
-    ) -> Result<(Rulebook, bool)> {
-        let last = last.map(|book| book.found.clone()).unwrap_or_default();
-        let (found, is_complete) = Found::ask(&self.legs, shop, &edition.document, last, deadline).await;
-        blocking(move || Ok((Rulebook::new(edition, found, &shelf), is_complete))).await
+    ) -> Result<(RuleIndex, bool)> {
+        let last = last.map(|index| index.targets.clone()).unwrap_or_default();
+        let (targets, is_complete) = Targets::ask(&self.legs, shop, &edition.document, last, deadline).await;
+        blocking(move || Ok((RuleIndex::new(edition, targets, &shelf), is_complete))).await
     }
 }

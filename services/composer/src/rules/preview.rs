@@ -9,31 +9,32 @@ use vitrine_domain::shelf::Shelf;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, Result, ShopId, Time};
 
-use super::{Rulebook, Ruling};
+use super::{ActiveRules, RuleIndex};
 use crate::page::{self, Inputs, Visit};
 use crate::{ComposerService, no_stock};
 
 /// What a preview has in place of the shop's own.
-pub struct Rehearsal {
-    pub book: Rulebook,
+pub struct Overrides {
+    pub index: RuleIndex,
     pub shelf: Arc<Shelf>,
     pub time: Time,
     pub arm: Option<(usize, usize)>,
 }
 
 impl ComposerService {
-    pub(crate) async fn rehearse(&self, request: PreviewRequest) -> Result<Preview> {
+    pub(crate) async fn compose_preview(&self, request: PreviewRequest) -> Result<Preview> {
         let PreviewRequest { page, time, edition, arm } = request;
         let (page, deadline) =
             (PageRequest { explain: true, preview: true, for_staff: true, ..page }, Deadline::after(MINUTE));
         let shelf = self.shelf_for(&page.shop, &edition, time, deadline).await?;
-        let (book, is_complete) = self.rulebook(&page.shop, (edition, shelf.clone()), None, deadline).await?;
+        let (index, is_complete) =
+            self.index_rules(&page.shop, (edition, shelf.clone()), None, deadline).await?;
         let steps = |inputs: &Inputs, visit: &Visit| Preview {
             page: Page { carousels: page::compose(inputs, visit), degraded: Vec::new() },
             ..inputs.rules.map(summary).unwrap_or_default()
         };
         let (preview, mut degraded) =
-            self.with_rules(&page, Some(&Rehearsal { book, shelf, time, arm }), steps).await?;
+            self.with_rules(&page, Some(&Overrides { index, shelf, time, arm }), steps).await?;
         if !is_complete && !degraded.contains(&Leg::Cards) {
             degraded.push(Leg::Cards);
         }
@@ -61,16 +62,17 @@ impl ComposerService {
                 .call("draft_shelf", deadline, |cards| cards.draft_shelf(shop, document, time))
                 .await;
         }
-        let held = self.held(shop);
-        held.warm(&self.legs, deadline).await?;
-        held.cards()
+        let cache = self.cache(shop);
+        cache.warm(&self.legs, deadline).await?;
+        cache
+            .cards()
             .map(|cards| cards.shelf.clone())
             .ok_or_else(|| Error::unavailable("the shop has no shelf yet"))
     }
 }
 
-fn summary(ruling: &Ruling) -> Preview {
-    let edition = &ruling.book.edition;
+fn summary(ruling: &ActiveRules) -> Preview {
+    let edition = &ruling.index.edition;
     let campaigns = edition.document.campaigns.iter().zip(&edition.campaigns);
     let (experiment, arm) =
         ruling.arm.map(|(experiment, arm)| (experiment.id.clone(), arm.id.clone())).unwrap_or_default();

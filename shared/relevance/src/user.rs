@@ -4,7 +4,7 @@ use vitrine_domain::affinity::{Affinity, Strength, affinities};
 use vitrine_domain::shelf::Listing;
 use vitrine_domain::{InterestId, prefetch};
 
-use crate::{Goods, Shopper, Trace};
+use crate::{CatalogView, Interaction, Shopper};
 
 /// Interests come from this many of the strongest products.
 const TELLING_PRODUCTS: usize = 10;
@@ -12,20 +12,20 @@ const INTERESTS: usize = 12;
 /// How many of the latest products looked at bring their related ones.
 const LATEST: usize = 6;
 
-pub struct Taste<'a> {
+pub struct UserFeatures<'a> {
     pub shopper: &'a Shopper,
     /// The strongest first.
-    pub own: Vec<(&'a Trace, &'a Listing)>,
+    pub own: Vec<(&'a Interaction, &'a Listing)>,
     /// What was looked at last, latest first.
-    pub latest: Vec<(&'a Trace, &'a Listing)>,
+    pub latest: Vec<(&'a Interaction, &'a Listing)>,
     /// The best first, with scores as shares of the best.
     pub interests: Vec<Affinity>,
     /// The same of public interests alone, since only they have cards.
     pub public_interests: Vec<Affinity>,
 }
 
-impl<'a> Taste<'a> {
-    pub fn new(goods: &impl Goods<'a>, shopper: &'a Shopper) -> Self {
+impl<'a> UserFeatures<'a> {
+    pub fn new(goods: &impl CatalogView<'a>, shopper: &'a Shopper) -> Self {
         let own: Vec<_> = shopper
             .traces
             .iter()
@@ -43,13 +43,13 @@ impl<'a> Taste<'a> {
     }
 
     /// The products that were bought or put in a cart, the strongest first.
-    pub fn chosen(&self) -> impl Iterator<Item = (&'a Trace, &'a Listing)> {
+    pub fn chosen(&self) -> impl Iterator<Item = (&'a Interaction, &'a Listing)> {
         self.own.iter().copied().filter(|(trace, _)| trace.orders + trace.carts > 0)
     }
 }
 
 fn best_interests(
-    products: &[(&Trace, &Listing)],
+    products: &[(&Interaction, &Listing)],
     interests_of: fn(&Listing) -> &[InterestId],
 ) -> Vec<Affinity> {
     let weighed = products.iter().map(|(trace, listing)| {

@@ -24,20 +24,20 @@ const STALE_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_PAGE: Duration = Duration::from_millis(250);
 const CACHED_LISTINGS: u64 = 50_000;
 
-pub struct Held {
+pub struct ShopCache {
     shop: ShopId,
-    cards: ArcSwapOption<HeldCards>,
+    cards: ArcSwapOption<CachedCards>,
     signals: ArcSwapOption<Signals>,
     stock: ArcSwapOption<Stock>,
     pub rules: ArcSwapOption<Compiled>,
     /// By leg: whether its last refresh worked. One that is still under way says nothing, since a
     /// large snapshot is slow to arrive, and the mesh fails a call to a replica that has gone silent.
-    is_well: [AtomicBool; 4],
+    is_healthy: [AtomicBool; 4],
     /// Pages that the cards service has not been told of yet.
     pub served: AtomicU64,
 }
 
-pub struct HeldCards {
+pub struct CachedCards {
     pub shelf: Arc<Shelf>,
     /// Goes with its shelf, which every change to the catalogue replaces.
     tail: Option<Cache<ProductKey, Option<Arc<Listing>>, UnitWeighter, foldhash::fast::RandomState>>,
@@ -50,13 +50,13 @@ pub fn find_in_tail(tail: &Tail, key: ProductKey) -> Option<&Listing> {
     tail.binary_search_by_key(&key, |(key, _)| *key).ok().map(|place| tail[place].1.as_ref())
 }
 
-impl Held {
+impl ShopCache {
     pub fn new(shop: &ShopId) -> Arc<Self> {
-        let (cards, signals, stock, rules, is_well, served) = Default::default();
-        Arc::new(Self { shop: shop.clone(), cards, signals, stock, rules, is_well, served })
+        let (cards, signals, stock, rules, is_healthy, served) = Default::default();
+        Arc::new(Self { shop: shop.clone(), cards, signals, stock, rules, is_healthy, served })
     }
 
-    pub fn cards(&self) -> Option<Arc<HeldCards>> {
+    pub fn cards(&self) -> Option<Arc<CachedCards>> {
         self.cards.load_full()
     }
 
@@ -96,16 +96,16 @@ impl Held {
             Leg::Stock => self.refresh_stock(legs, deadline).await,
             Leg::Profile => Ok(()),
         };
-        self.is_well[leg as usize].store(result.is_ok(), Ordering::Relaxed);
+        self.is_healthy[leg as usize].store(result.is_ok(), Ordering::Relaxed);
         result
     }
 
     pub fn note_failure(&self, leg: Leg) {
-        self.is_well[leg as usize].store(false, Ordering::Relaxed);
+        self.is_healthy[leg as usize].store(false, Ordering::Relaxed);
     }
 
     async fn refresh_cards(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
-        let version = |cards: &Option<Arc<HeldCards>>| cards.as_ref().map(|cards| cards.shelf.version);
+        let version = |cards: &Option<Arc<CachedCards>>| cards.as_ref().map(|cards| cards.shelf.version);
         let held = version(&self.cards.load());
         if let Some(shelf) = legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, held)).await?
         {
@@ -113,10 +113,10 @@ impl Held {
             let cache =
                 || Cache::with(CACHED_LISTINGS as usize, CACHED_LISTINGS, UnitWeighter, hasher, lifecycle);
             let tail = legs.cards_are_remote.then(cache);
-            let newer = Some(Arc::new(HeldCards { shelf, tail }));
+            let newer = Some(Arc::new(CachedCards { shelf, tail }));
             let old =
                 self.cards.rcu(|held| std::cmp::max_by_key(held, &newer, |cards| version(cards)).clone());
-            old.into_iter().for_each(HeldCards::retire);
+            old.into_iter().for_each(CachedCards::retire);
         }
         Ok(())
     }
@@ -146,13 +146,13 @@ impl Held {
     pub fn stale_legs(&self, now: Time) -> Vec<Leg> {
         let is_stale = |leg: &Leg| match leg {
             Leg::Stock => self.stock.load().as_ref().is_none_or(|stock| stock.age(now) > STALE_AFTER),
-            _ => !self.is_well[*leg as usize].load(Ordering::Relaxed),
+            _ => !self.is_healthy[*leg as usize].load(Ordering::Relaxed),
         };
         [Leg::Cards, Leg::Ranking, Leg::Stock].into_iter().filter(is_stale).collect()
     }
 }
 
-impl HeldCards {
+impl CachedCards {
     /// Freeing a large shelf takes as long as hundreds of pages, and so must not fall to one.
     fn retire(self: Arc<Self>) {
         tokio::spawn(async move {

@@ -14,12 +14,12 @@ use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, ShopId, limits};
 use crate::Legs;
 
 /// How many of a boosted brand's or category's products are brought onto a page.
-pub const LIFTED: usize = 4;
+pub const BOOSTED_PER_RULE: usize = 4;
 /// For those that are hidden, excluded or sold out by the time of a page.
 const SPARE: usize = 20;
 
 #[derive(Default)]
-pub struct Found {
+pub struct Targets {
     pub products: HashMap<ProductKey, ProductNo>,
     /// The most popular products of what is pinned or boosted.
     pub interests: HashMap<InterestId, Vec<ProductNo>>,
@@ -36,7 +36,7 @@ pub struct Top {
     pub products: Vec<ProductKey>,
 }
 
-impl Found {
+impl Targets {
     /// With whether every service answered. The `last` answer stands in for one that did not.
     pub async fn ask(
         legs: &Legs,
@@ -55,7 +55,7 @@ impl Found {
         let Ok(Selection { products, interests, collections, listings }) = selected else {
             return (last, false);
         };
-        let found = Self {
+        let targets = Self {
             products: wanted
                 .products
                 .into_iter()
@@ -67,7 +67,7 @@ impl Found {
             listings: listings.into_iter().map(|listing| (listing.no, listing)).collect(),
             mixcards,
         };
-        (Arc::new(found), has_tops)
+        (Arc::new(targets), has_tops)
     }
 }
 
@@ -102,7 +102,7 @@ fn wanted(document: &Merchandising, mixcards: &HashMap<String, Top>) -> Wanted {
             products.push(ProductKey::of(id));
         } else if let (Some(interest), Action::Pin | Action::Boost) = (rule.target.interest(), rule.action) {
             let count = interests.entry(interest).or_default();
-            *count = (*count).max(LIFTED.max(rule.count as usize) + SPARE);
+            *count = (*count).max(BOOSTED_PER_RULE.max(rule.count as usize) + SPARE);
         }
     }
     products.extend(mixcards.values().flat_map(|top| &top.products));

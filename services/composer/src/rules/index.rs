@@ -8,17 +8,17 @@ use vitrine_domain::merchandising::{Action, Edition, Rule, Target};
 use vitrine_domain::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
 
-use super::found::Found;
+use super::targets::Targets;
 
 /// A rule's place in the document.
 type RuleNo = usize;
 
-pub struct Rulebook {
+pub struct RuleIndex {
     pub edition: Arc<Edition>,
-    pub found: Arc<Found>,
+    pub targets: Arc<Targets>,
     /// Pins in the document's order, and then boosts from the strongest, here and below.
-    pub raisings: Vec<Raising>,
-    pub raised_cards: Vec<(RuleNo, InterestId, CardId)>,
+    pub promotions: Vec<Promotion>,
+    pub promoted_cards: Vec<(RuleNo, InterestId, CardId)>,
     /// By slug.
     pub mixcards: HashMap<String, Vec<ProductNo>>,
     by_product: HashMap<ProductNo, Vec<RuleNo>>,
@@ -30,28 +30,28 @@ pub struct Rulebook {
 }
 
 /// A pin or a boost of products.
-pub struct Raising {
+pub struct Promotion {
     pub rule: RuleNo,
     /// Of a brand or a category, of which `products` are only the most popular.
     pub interest: Option<InterestId>,
     pub products: Vec<ProductNo>,
 }
 
-impl Rulebook {
-    pub fn new(edition: Arc<Edition>, found: Arc<Found>, shelf: &Shelf) -> Self {
+impl RuleIndex {
+    pub fn new(edition: Arc<Edition>, targets: Arc<Targets>, shelf: &Shelf) -> Self {
         let number =
-            |key: &ProductKey| found.products.get(key).copied().or_else(|| Some(shelf.find(*key)?.no));
-        let mixcards = found
+            |key: &ProductKey| targets.products.get(key).copied().or_else(|| Some(shelf.find(*key)?.no));
+        let mixcards = targets
             .mixcards
             .iter()
             .map(|(slug, top)| (slug.clone(), top.products.iter().filter_map(number).collect()));
-        let (raisings, raised_cards, by_product, by_interest, by_card, set_of, sets) = Default::default();
-        let mut book = Self {
+        let (promotions, promoted_cards, by_product, by_interest, by_card, set_of, sets) = Default::default();
+        let mut index = Self {
             edition: edition.clone(),
-            found: found.clone(),
+            targets: targets.clone(),
             mixcards: mixcards.collect(),
-            raisings,
-            raised_cards,
+            promotions,
+            promoted_cards,
             by_product,
             by_interest,
             by_card,
@@ -61,17 +61,17 @@ impl Rulebook {
         for (no, rule) in edition.document.rules.iter().enumerate() {
             let product =
                 if let Target::Product(id) = &rule.target { number(&ProductKey::of(id)) } else { None };
-            book.enter(no, rule, product);
+            index.enter(no, rule, product);
         }
-        book.raise_cards(shelf);
+        index.raise_cards(shelf);
         let precedence = |no: RuleNo| {
             let rule = &edition.document.rules[no];
             (rule.action != Action::Pin, std::cmp::Reverse(rule.factor().to_bits()), no)
         };
-        book.raisings.sort_by_key(|raising| precedence(raising.rule));
-        book.raised_cards.sort_by_key(|(rule, ..)| precedence(*rule));
-        book.index(shelf);
-        book
+        index.promotions.sort_by_key(|raising| precedence(raising.rule));
+        index.promoted_cards.sort_by_key(|(rule, ..)| precedence(*rule));
+        index.index(shelf);
+        index
     }
 
     fn enter(&mut self, no: RuleNo, rule: &Rule, product: Option<ProductNo>) {
@@ -80,12 +80,12 @@ impl Rulebook {
             self.by_product.entry(product).or_default().push(no);
         } else if let Some(interest) = interest {
             self.by_interest.entry(interest).or_default().push(no);
-            products.extend(self.found.interests.get(&interest).into_iter().flatten());
+            products.extend(self.targets.interests.get(&interest).into_iter().flatten());
         } else if let Target::Card(card) = rule.target {
             self.by_card.entry(card).or_default().push(no);
         }
         if raises(rule) && (product.is_some() || interest.is_some()) {
-            self.raisings.push(Raising { rule: no, interest, products });
+            self.promotions.push(Promotion { rule: no, interest, products });
         }
     }
 
@@ -93,7 +93,7 @@ impl Rulebook {
         for card in shelf.cards.iter().take_while(|_| !self.by_card.is_empty()) {
             let rules = self.by_card.get(&card.id).into_iter().flatten();
             let raising = rules.filter(|no| raises(&self.edition.document.rules[**no]));
-            self.raised_cards.extend(raising.map(|no| (*no, card.interest, card.id)));
+            self.promoted_cards.extend(raising.map(|no| (*no, card.interest, card.id)));
         }
     }
 

@@ -36,8 +36,8 @@ impl Shop {
         let (standings, mut places) = (self.standings(), 0);
         for _ in 0..500 {
             let shopper = ShopperId::Visitor(self.dice.random::<u64>().to_string());
-            let luck = Luck::new(&standings, Some(&shopper), NOW);
-            let mut factor = luck.of_cards(SLOTS);
+            let exploration = Exploration::new(&standings, Some(&shopper), NOW);
+            let mut factor = exploration.of_cards(SLOTS);
             let scores: Vec<f32> = (0..CARDS)
                 .map(|card| head_start.powi(-(card as i32)) * factor(CardId(card as u64)))
                 .collect();

@@ -5,18 +5,18 @@ use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::signals::Signals;
 use vitrine_domain::theme::ThemeKind;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, prefetch};
-use vitrine_relevance::{Goods, Pool};
+use vitrine_relevance::{CatalogView, Pool};
 
 use super::{Inputs, Visit};
-use crate::held::find_in_tail;
-use crate::rules::Ruling;
+use crate::cache::find_in_tail;
+use crate::rules::ActiveRules;
 
-pub struct Stocked<'a> {
+pub struct Gate<'a> {
     inputs: &'a Inputs<'a>,
     excluded: Vec<ProductNo>,
 }
 
-impl<'a> Stocked<'a> {
+impl<'a> Gate<'a> {
     pub fn new(inputs: &'a Inputs<'a>, visit: &Visit) -> Self {
         let mut goods = Self { inputs, excluded: Vec::new() };
         goods.excluded =
@@ -25,7 +25,7 @@ impl<'a> Stocked<'a> {
         goods
     }
 
-    fn is_hidden(&self, ruling: &Ruling, product: ProductNo) -> bool {
+    fn is_hidden(&self, ruling: &ActiveRules, product: ProductNo) -> bool {
         let in_tail =
             || self.inputs.tail.iter().map(|(_, listing)| listing.as_ref()).find(|it| it.no == product);
         let listing = || self.listing(product).or_else(in_tail);
@@ -33,14 +33,14 @@ impl<'a> Stocked<'a> {
     }
 }
 
-impl<'a> Goods<'a> for Stocked<'a> {
+impl<'a> CatalogView<'a> for Gate<'a> {
     fn signals(&self) -> &'a Signals {
         self.inputs.signals
     }
 
     #[inline]
     fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
-        self.inputs.shelf.listing(product).or_else(|| self.inputs.rules?.book.found.listings.get(&product))
+        self.inputs.shelf.listing(product).or_else(|| self.inputs.rules?.index.targets.listings.get(&product))
     }
 
     #[inline]
@@ -68,7 +68,7 @@ impl<'a> Goods<'a> for Stocked<'a> {
 }
 
 /// Adds what each themed row would need, and enough to fill the page whatever else there is.
-pub fn gather_for_rows<'a>(inputs: &Inputs, subjects: &[&CollectionCard], pool: &mut Pool<'a, Stocked<'a>>) {
+pub fn gather_for_rows<'a>(inputs: &Inputs, subjects: &[&CollectionCard], pool: &mut Pool<'a, Gate<'a>>) {
     let a_row = inputs.slots() + 2;
     for subject in subjects {
         pool.admit_first(a_row, subject.leaders.iter().copied());

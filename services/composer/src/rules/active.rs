@@ -11,11 +11,11 @@ use vitrine_domain::profile::History;
 use vitrine_domain::shelf::{CollectionCard, Listing};
 use vitrine_domain::{CardId, InterestId, ProductNo, Time};
 
-use super::{Raising, Rulebook};
+use super::{Promotion, RuleIndex};
 use crate::Variety;
 
-pub struct Ruling<'a> {
-    pub book: &'a Rulebook,
+pub struct ActiveRules<'a> {
+    pub index: &'a RuleIndex,
     pub now: Time,
     pub segment: Segment,
     pub layout: Option<&'a Layout>,
@@ -26,15 +26,15 @@ pub struct Ruling<'a> {
     pinned: OnceCell<Vec<(ProductNo, usize)>>,
 }
 
-impl<'a> Ruling<'a> {
+impl<'a> ActiveRules<'a> {
     /// `arm` has the places of an experiment and its arm, instead of the shopper's own.
     pub fn new(
-        book: &'a Rulebook,
+        index: &'a RuleIndex,
         (request, history, segment): (&PageRequest, &History, Segment),
         (now, locale): (Time, &'a str),
         arm: Option<(usize, usize)>,
     ) -> Self {
-        let document = &book.edition.document;
+        let document = &index.edition.document;
         let running =
             document.running_experiment().filter(|it| or_home(&it.layout) == or_home(&request.layout));
         let assignment = running.zip(request.lot).and_then(|(it, lot)| it.assign(lot, history.assignment));
@@ -43,9 +43,9 @@ impl<'a> Ruling<'a> {
         let arm = arm.and_then(|(experiment, arm)| Some((experiment, experiment.arms.get(arm)?)));
         let of_arm = arm.and_then(|(_, arm)| find(&document.layouts, &arm.layout));
         let may_show =
-            |layout: &&Layout| (request.for_staff && request.preview) || book.edition.is_live(layout, now);
-        let layout = of_arm.or_else(|| book.edition.layout(&request.layout, now).filter(may_show));
-        Self { book, now, segment, layout, arm, assignment, locale, pinned: OnceCell::new() }
+            |layout: &&Layout| (request.for_staff && request.preview) || index.edition.is_live(layout, now);
+        let layout = of_arm.or_else(|| index.edition.layout(&request.layout, now).filter(may_show));
+        Self { index, now, segment, layout, arm, assignment, locale, pinned: OnceCell::new() }
     }
 
     pub fn is_unpersonalised(&self) -> bool {
@@ -66,7 +66,7 @@ impl<'a> Ruling<'a> {
 
     #[inline]
     fn if_on(&self, rule: usize) -> Option<&'a Rule> {
-        let edition = &*self.book.edition;
+        let edition = &*self.index.edition;
         edition.rules[rule].holds(self.now, &self.segment).then(|| &edition.document.rules[rule])
     }
 
@@ -77,7 +77,7 @@ impl<'a> Ruling<'a> {
         product: ProductNo,
         listing: F,
     ) -> impl Iterator<Item = &'a Rule> {
-        let rules = self.book.of_product(product, listing);
+        let rules = self.index.of_product(product, listing);
         (0..rules.len()).filter_map(move |place| self.if_on(rules[place]))
     }
 
@@ -86,11 +86,11 @@ impl<'a> Ruling<'a> {
     }
 
     pub fn of_card(&self, card: &CollectionCard) -> impl Iterator<Item = &'a Rule> {
-        self.book.of_card(card).filter_map(|rule| self.if_on(rule))
+        self.index.of_card(card).filter_map(|rule| self.if_on(rule))
     }
 
     pub fn hides_card(&self, id: CardId) -> bool {
-        self.book
+        self.index
             .of_card_id(id)
             .iter()
             .filter_map(|rule| self.if_on(*rule))
@@ -113,40 +113,40 @@ impl<'a> Ruling<'a> {
             .get()
             .into_iter()
             .flatten()
-            .map(|(no, rule)| (*no, &self.book.edition.document.rules[*rule]))
+            .map(|(no, rule)| (*no, &self.index.edition.document.rules[*rule]))
     }
 
     /// Those that are on, pins first.
-    pub fn raisings(&self) -> impl Iterator<Item = (&'a Rule, &'a Raising)> {
-        self.book.raisings.iter().filter_map(|raising| Some((self.if_on(raising.rule)?, raising)))
+    pub fn promotions(&self) -> impl Iterator<Item = (&'a Rule, &'a Promotion)> {
+        self.index.promotions.iter().filter_map(|raising| Some((self.if_on(raising.rule)?, raising)))
     }
 
     /// Those that are on, pins first. `cards_of` gives an interest's cards.
-    pub fn raised_cards(
+    pub fn promoted_cards(
         &self,
         cards_of: impl Fn(InterestId) -> &'a [CollectionCard],
     ) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
-        self.book.raised_cards.iter().filter_map(move |(rule, interest, id)| {
+        self.index.promoted_cards.iter().filter_map(move |(rule, interest, id)| {
             Some((self.if_on(*rule)?, cards_of(*interest).iter().find(|card| card.id == *id)?))
         })
     }
 
     /// The products of a collection that is on, or of a mixcard, in its own order.
     pub fn list(&self, source: &Source) -> Option<&'a [ProductNo]> {
-        let (edition, found) = (&*self.book.edition, &*self.book.found);
+        let (edition, targets) = (&*self.index.edition, &*self.index.targets);
         let products = match source {
-            Source::Collection(slug) => found.collections.get(slug).filter(|_| {
+            Source::Collection(slug) => targets.collections.get(slug).filter(|_| {
                 place_of(&edition.document.collections, slug)
                     .is_some_and(|it| edition.collections[it].contains(self.now))
             }),
-            Source::Mixcard(slug) => self.book.mixcards.get(slug),
+            Source::Mixcard(slug) => self.index.mixcards.get(slug),
             _ => return None,
         };
         Some(products.map_or(&[], Vec::as_slice))
     }
 
     pub fn banners(&self, source: &'a Source) -> impl Iterator<Item = &'a Banner> {
-        let edition = &*self.book.edition;
+        let edition = &*self.index.edition;
         let ids = if let Source::Banners(ids) = source { ids.as_slice() } else { &[] };
         let places = ids.iter().filter_map(|id| place_of(&edition.document.banners, id));
         places
@@ -156,10 +156,10 @@ impl<'a> Ruling<'a> {
 
     /// Empty if the row has no title of its own, nor one from its collection or mixcard.
     pub fn title(&self, row: &'a LayoutRow) -> &'a str {
-        let document = &self.book.edition.document;
+        let document = &self.index.edition.document;
         match (row.title.in_locale(self.locale), &row.source) {
             ("", Source::Collection(slug)) => find(&document.collections, slug).map_or("", |it| &it.name),
-            ("", Source::Mixcard(slug)) => self.book.found.mixcards.get(slug).map_or("", |top| &top.title),
+            ("", Source::Mixcard(slug)) => self.index.targets.mixcards.get(slug).map_or("", |top| &top.title),
             (own, _) => own,
         }
     }

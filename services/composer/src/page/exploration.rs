@@ -20,7 +20,7 @@ const FAINTEST: f32 = 0.1;
 const SLOTS_PER_TRY: usize = 5;
 
 /// It is the same all day for a shopper, so that a reload does not reshuffle the page.
-pub struct Luck<'a> {
+pub struct Exploration<'a> {
     standings: &'a Standings,
     dice: FixedState,
     /// Sorted.
@@ -28,7 +28,7 @@ pub struct Luck<'a> {
     faded_cards: Vec<(CardId, f32)>,
 }
 
-impl<'a> Luck<'a> {
+impl<'a> Exploration<'a> {
     pub fn new(standings: &'a Standings, shopper: Option<&ShopperId>, now: Time) -> Self {
         let (seed, day) = (FixedState::default().hash_one(shopper), DAY.as_millis() as u64);
         // Each shopper's day starts at another moment.
@@ -113,29 +113,32 @@ mod tests {
         Standings { products, cards, ..Standings::default() }
     }
 
-    fn luck(standings: &Standings, visitor: u32) -> Luck<'_> {
-        Luck::new(standings, Some(&ShopperId::Visitor(visitor.to_string())), NOW)
+    fn exploration(standings: &Standings, visitor: u32) -> Exploration<'_> {
+        Exploration::new(standings, Some(&ShopperId::Visitor(visitor.to_string())), NOW)
     }
 
     #[test]
     fn draws_follow_the_posterior_and_leave_what_was_never_shown_in_place() {
         let standings = standings();
         let draws: Vec<f32> =
-            (0..4_000).map(|visitor| luck(&standings, visitor).of_cards(10)(CardId(0))).collect();
+            (0..4_000).map(|visitor| exploration(&standings, visitor).of_cards(10)(CardId(0))).collect();
         let mean = draws.iter().sum::<f32>() / 4e3;
         let deviation = (draws.iter().map(|draw| (draw - mean).powi(2)).sum::<f32>() / 4e3).sqrt();
         // Gamma(49, 25) has the mean 1.96 and the deviation 0.28.
         assert!((mean - 1.96).abs() < 0.02 && (deviation - 0.28).abs() < 0.02, "{mean} {deviation}");
-        assert_eq!(luck(&standings, 1).of_product(ProductNo(1)), 1.0);
-        assert_eq!(luck(&Standings::default(), 1).of_cards(10)(CardId(1)), 1.0);
+        assert_eq!(exploration(&standings, 1).of_product(ProductNo(1)), 1.0);
+        assert_eq!(exploration(&Standings::default(), 1).of_cards(10)(CardId(1)), 1.0);
     }
 
     #[test]
     fn however_many_cards_are_new_two_in_ten_slots_get_a_try() {
         let standings = standings();
         for visitor in 0..50 {
-            let luck = luck(&standings, visitor);
-            assert_eq!((1..200).map(CardId).map(luck.of_cards(10)).filter(|factor| *factor > 1.0).count(), 2);
+            let exploration = exploration(&standings, visitor);
+            assert_eq!(
+                (1..200).map(CardId).map(exploration.of_cards(10)).filter(|factor| *factor > 1.0).count(),
+                2
+            );
         }
     }
 
@@ -145,7 +148,7 @@ mod tests {
         let left = |visits, age| {
             let passes =
                 [PassedOver { subject: Subject::Product(ProductKey(7)), visits, shown_at: NOW - age }];
-            luck(&standings, 1).fading(&passes, NOW, |_| Some(ProductNo(3))).of_product(ProductNo(3))
+            exploration(&standings, 1).fading(&passes, NOW, |_| Some(ProductNo(3))).of_product(ProductNo(3))
         };
         let factors = [left(2, HOUR), left(3, MINUTE), left(3, HOUR), left(200, HOUR), left(200, days(14))];
         assert_eq!(factors, [1.0, 1.0, 0.7, 0.1, 1.0]);
