@@ -15,45 +15,41 @@ use vitrine_domain::stock::Stock;
 use vitrine_domain::{ProductKey, Result, ShopId, Time};
 use vitrine_tasks::bulk;
 
-use crate::Legs;
 use crate::counters::Counters;
+use crate::legs::Legs;
+use crate::long_tail::LongTail;
 use crate::rules::Compiled;
 
+/// This is long enough to farm a large shop, or to receive its snapshot.
+pub const REFRESH_DEADLINE: Duration = Duration::from_secs(600);
 /// Stock that has not been confirmed for this long is reported.
 const STALE_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_PAGE: Duration = Duration::from_millis(250);
 const CACHED_LISTINGS: u64 = 50_000;
 
+#[derive(Default)]
 pub struct ShopCache {
     shop: ShopId,
     cards: ArcSwapOption<CachedCards>,
     signals: ArcSwapOption<Signals>,
     stock: ArcSwapOption<Stock>,
     pub rules: ArcSwapOption<Compiled>,
-    /// By leg: whether its last refresh worked. One that is still under way says nothing, since a
+    /// Says for each leg whether its last refresh worked. One that is still under way says nothing, since a
     /// large snapshot is slow to arrive, and the mesh fails a call to a replica that has gone silent.
     is_healthy: [AtomicBool; 4],
-    /// Pages that the cards service has not been told of yet.
+    /// Counts the pages that the cards service has not been told of yet.
     pub served: AtomicU64,
 }
 
 pub struct CachedCards {
     pub shelf: Arc<Shelf>,
-    /// Goes with its shelf, which every change to the catalogue replaces.
+    /// This cache of listings is dropped with its shelf, which every change to the catalogue replaces.
     tail: Option<Cache<ProductKey, Option<Arc<Listing>>, UnitWeighter, foldhash::fast::RandomState>>,
-}
-
-/// Sorted, since a request may name a thousand products that the shelf lacks.
-pub type Tail = Vec<(ProductKey, Arc<Listing>)>;
-
-pub fn find_in_tail(tail: &Tail, key: ProductKey) -> Option<&Listing> {
-    tail.binary_search_by_key(&key, |(key, _)| *key).ok().map(|place| tail[place].1.as_ref())
 }
 
 impl ShopCache {
     pub fn new(shop: &ShopId) -> Arc<Self> {
-        let (cards, signals, stock, rules, is_healthy, served) = Default::default();
-        Arc::new(Self { shop: shop.clone(), cards, signals, stock, rules, is_healthy, served })
+        Arc::new(Self { shop: shop.clone(), ..Self::default() })
     }
 
     pub fn cards(&self) -> Option<Arc<CachedCards>> {
@@ -106,16 +102,19 @@ impl ShopCache {
 
     async fn refresh_cards(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
         let version = |cards: &Option<Arc<CachedCards>>| cards.as_ref().map(|cards| cards.shelf.version);
-        let held = version(&self.cards.load());
-        if let Some(shelf) = legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, held)).await?
+        let current = version(&self.cards.load());
+        if let Some(shelf) =
+            legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, current)).await?
         {
-            let (hasher, lifecycle) = Default::default();
+            let hasher = Default::default();
+            let lifecycle = Default::default();
             let cache =
                 || Cache::with(CACHED_LISTINGS as usize, CACHED_LISTINGS, UnitWeighter, hasher, lifecycle);
             let tail = legs.cards_are_remote.then(cache);
             let newer = Some(Arc::new(CachedCards { shelf, tail }));
-            let old =
-                self.cards.rcu(|held| std::cmp::max_by_key(held, &newer, |cards| version(cards)).clone());
+            let old = self
+                .cards
+                .rcu(|current| std::cmp::max_by_key(current, &newer, |cards| version(cards)).clone());
             old.into_iter().for_each(CachedCards::retire);
         }
         Ok(())
@@ -123,10 +122,10 @@ impl ShopCache {
 
     async fn refresh_signals(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
         let version = |signals: &Option<Arc<Signals>>| signals.as_ref().map(|signals| signals.version);
-        let held = version(&self.signals.load());
+        let current = version(&self.signals.load());
         let newer =
-            legs.ranking.call("signals", deadline, |ranking| ranking.signals(&self.shop, held)).await?;
-        self.signals.rcu(|held| std::cmp::max_by_key(held, &newer, |signals| version(signals)).clone());
+            legs.ranking.call("signals", deadline, |ranking| ranking.signals(&self.shop, current)).await?;
+        self.signals.rcu(|current| std::cmp::max_by_key(current, &newer, |signals| version(signals)).clone());
         Ok(())
     }
 
@@ -142,7 +141,7 @@ impl ShopCache {
         Ok(())
     }
 
-    /// The legs whose last good answer is standing in for a current one.
+    /// Returns the legs whose last good answer is standing in for a current one.
     pub fn stale_legs(&self, now: Time) -> Vec<Leg> {
         let is_stale = |leg: &Leg| match leg {
             Leg::Stock => self.stock.load().as_ref().is_none_or(|stock| stock.age(now) > STALE_AFTER),
@@ -165,7 +164,7 @@ impl CachedCards {
         });
     }
 
-    /// The listings of products beyond the shelf, asked for in one batch, and whether that worked.
+    /// Fetches the listings of products beyond the shelf in one batch. Also returns whether that worked.
     pub async fn long_tail(
         &self,
         shop: &ShopId,
@@ -173,8 +172,8 @@ impl CachedCards {
         legs: &Legs,
         counters: &Counters,
         deadline: Deadline,
-    ) -> (Tail, bool) {
-        let mut tail = Tail::new();
+    ) -> (LongTail, bool) {
+        let mut tail = Vec::new();
         keys.sort_unstable();
         keys.dedup();
         if let Some(cache) = &self.tail {
@@ -184,19 +183,18 @@ impl CachedCards {
         }
         counters.listing_hits.increment(tail.len() as u64);
         if keys.is_empty() {
-            return (tail, true);
+            return (LongTail::new(tail), true);
         }
         counters.listing_misses.increment(keys.len() as u64);
         let Ok(listings) = legs.cards.call("listings", deadline, |cards| cards.listings(shop, &keys)).await
         else {
-            return (tail, false);
+            return (LongTail::new(tail), false);
         };
         for (key, listing) in keys.into_iter().zip(listings) {
             let listing = listing.map(Arc::new);
             self.tail.iter().for_each(|cache| cache.insert(key, listing.clone()));
             tail.extend(listing.map(|listing| (key, listing)));
         }
-        tail.sort_by_key(|(key, _)| *key);
-        (tail, true)
+        (LongTail::new(tail), true)
     }
 }

@@ -4,7 +4,7 @@ use metrics::{Counter, counter};
 use vitrine_domain::page::Leg;
 
 pub struct Counters {
-    /// By leg.
+    /// There is a counter for each leg.
     degraded: [Counter; 4],
     pub listing_hits: Counter,
     pub listing_misses: Counter,

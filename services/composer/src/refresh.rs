@@ -8,7 +8,8 @@ use vitrine_domain::page::Leg;
 use vitrine_domain::{Result, ShopId};
 use vitrine_tasks::Outdated;
 
-use crate::{ComposerService, REFRESH_DEADLINE};
+use crate::cache::REFRESH_DEADLINE;
+use crate::service::ComposerService;
 
 const CHANGES_DEADLINE: Duration = Duration::from_secs(10);
 
@@ -27,15 +28,15 @@ impl ComposerService {
         if changes.is_err() {
             self.shops.read().values().for_each(|cache| cache.note_failure(leg));
         }
-        let cache = || self.shops.read().keys().cloned().collect();
-        self.outdated(leg).refresh(changes, cache, |shop| self.refresh_shop(leg, shop)).await
+        let cached = || self.shops.read().keys().cloned().collect();
+        self.outdated(leg).refresh(changes, cached, |shop| self.refresh_shop(leg, shop)).await
     }
 
     fn outdated(&self, leg: Leg) -> &Outdated {
         if leg == Leg::Cards { &self.outdated_shelves } else { &self.outdated_signals }
     }
 
-    /// Gives the version that is then held.
+    /// Gives the version that is then cached.
     async fn refresh_shop(&self, leg: Leg, shop: ShopId) -> Result<Option<u64>> {
         let Some(cache) = self.shops.read().get(&shop).cloned() else { return Ok(None) };
         cache.refresh(leg, &self.legs, Deadline::after(REFRESH_DEADLINE)).await?;

@@ -8,8 +8,8 @@ use vitrine_api::Deadline;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_tasks::SHOPS_AT_ONCE;
 
-use crate::ComposerService;
 use crate::cache::ShopCache;
+use crate::service::ComposerService;
 
 pub const PERIOD: Duration = Duration::from_secs(10);
 

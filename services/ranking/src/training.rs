@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
-use vitrine_domain::learned::{Alike, Learned};
+use vitrine_domain::learned::Learned;
 use vitrine_domain::profile::History;
 use vitrine_domain::recall::replayed;
 use vitrine_domain::shelf::Listing;
@@ -56,8 +56,8 @@ impl Products {
         *self.numbers.get(&key)?
     }
 
-    fn alike(&self, histories: &[History], before: Time) -> Alike {
-        vitrine_relevance::alike(paced(histories).map(|history| {
+    fn learn_sources(&self, histories: &[History], before: Time) -> Learned {
+        vitrine_relevance::learn(paced(histories).map(|history| {
             history
                 .entries
                 .iter()
@@ -116,19 +116,19 @@ impl<'a> CatalogView<'a> for &'a Past<'a> {
 pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) -> Learned {
     let products = Products::of(histories, catalog);
     let examples = replay(histories, &products, catalog);
-    let verdict = examples.train(&current.trees).inspect(|verdict| {
+    let model = examples.train(&current.trees).inspect(|model| {
         tracing::info!(
-            new = verdict.new,
-            current = verdict.current,
-            trees = verdict.trees.len(),
+            new = model.new,
+            current = model.current,
+            trees = model.trees.len(),
             "trained, with this held-out NDCG"
         );
-        tracing::debug!(without = ?verdict.without(), "the held-out NDCG without each signal");
+        tracing::debug!(without = ?model.without(), "the held-out NDCG without each signal");
     });
-    let trees = verdict
-        .filter(|verdict| verdict.new > verdict.current)
-        .map_or_else(|| current.trees.clone(), |verdict| verdict.trees);
-    Learned { trees, alike: products.alike(histories, Time(i64::MAX)), ..Learned::default() }
+    let trees = model
+        .filter(|model| model.new > model.current)
+        .map_or_else(|| current.trees.clone(), |model| model.trees);
+    Learned { trees, ..products.learn_sources(histories, Time(i64::MAX)) }
 }
 
 fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> Examples {
@@ -143,14 +143,14 @@ fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> 
             counted += 1;
         }
         counts.compact();
-        let learned = Arc::new(Learned { alike: products.alike(histories, moment), ..Learned::default() });
+        let learned = Arc::new(products.learn_sources(histories, moment));
         let past = Past::new(products, Signals { learned, ..snapshot::build(&counts, catalog, 0) });
         let telling: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
         let taken = telling.len().min(EXAMPLES_A_CUT);
         for (nth, step) in paced(0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
             let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
             let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
-            examples.add(&&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);
+            examples.add(&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);
         }
     }
     examples

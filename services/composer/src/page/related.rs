@@ -10,11 +10,12 @@ use vitrine_domain::{ProductKey, ProductNo, keep_best};
 use vitrine_relevance::CatalogView;
 
 use super::gate::Gate;
-use super::{Inputs, Visit};
+use super::inputs::Inputs;
+use super::visit::Visit;
 
-/// How many of the given products are compared with others.
+/// Only this many of the given products are compared with others.
 const COMPARED: usize = 10;
-/// Besides the leaders of their interests, they are compared with this many popular products.
+/// Besides the leaders of their interests, the given products are compared with this many popular products.
 const POPULAR: usize = 1_000;
 /// Sketches of titles with no word in common can overlap by less than this.
 const CHANCE_OVERLAP: f32 = 0.25;
@@ -23,17 +24,17 @@ type Scores = HashMap<ProductNo, f32>;
 
 /// The given products are the request's cart.
 pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
-    let goods = Gate::new(inputs, visit);
+    let gate = Gate::new(inputs, &visit.excluded);
     let mut given: Vec<&Listing> = Vec::new();
-    for listing in inputs.request.cart.iter().filter_map(|id| goods.find(ProductKey::of(id))) {
+    for listing in inputs.request.cart.iter().filter_map(|id| gate.find(ProductKey::of(id))) {
         if given.iter().all(|other| other.no != listing.no) {
             given.push(listing);
         }
     }
     let best = |scores: Scores| {
-        let admitted = scores.into_iter().filter(|(no, score)| *score > 0.0 && goods.admits(*no));
+        let admitted = scores.into_iter().filter(|(no, score)| *score > 0.0 && gate.admits(*no));
         let mut listed: Vec<(f32, &Listing)> =
-            admitted.filter_map(|(no, score)| Some((score, goods.listing(no)?))).collect();
+            admitted.filter_map(|(no, score)| Some((score, gate.listing(no)?))).collect();
         // Among equals, the shelf has the more popular first.
         let place = |listing: &Listing| *inputs.shelf.slots.get(listing.no.index()).unwrap_or(&u32::MAX);
         keep_best(&mut listed, limit, |a, b| b.0.total_cmp(&a.0).then_with(|| place(a.1).cmp(&place(b.1))));
@@ -69,7 +70,7 @@ fn similar(Inputs { shelf, .. }: &Inputs, given: &[&Listing]) -> Scores {
     scores
 }
 
-/// The Jaccard similarity of the interests, plus that of the title words.
+/// Returns the Jaccard similarity of the interests, plus that of the title words.
 fn likeness(one: &Listing, other: &Listing) -> f32 {
     let shared = one.interests.iter().filter(|interest| other.matches(**interest)).count();
     let all = (one.interests.len() + other.interests.len() - shared).max(1);

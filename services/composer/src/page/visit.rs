@@ -9,7 +9,7 @@ use vitrine_domain::signals::Signals;
 use vitrine_domain::{ProductKey, Time};
 use vitrine_relevance::Shopper;
 
-use crate::cache::{Tail, find_in_tail};
+use crate::long_tail::LongTail;
 
 /// How many of the shopper's own products are fetched from beyond the shelf.
 const LONG_TAIL: usize = 20;
@@ -38,23 +38,22 @@ impl Visit {
         self.shopper = Shopper::new(std::iter::empty(), self.shopper.now);
     }
 
-    /// Which audiences the shopper is in. Their interests are those of their strongest products.
-    pub fn segment(&self, history: &History, (shelf, tail): (&Shelf, &Tail), now: Time) -> Segment {
-        let own = self
-            .shopper
-            .traces
-            .iter()
-            .take(LONG_TAIL)
-            .filter_map(|trace| shelf.find(trace.key).or_else(|| find_in_tail(tail, trace.key)));
+    /// Works out which audiences the shopper is in. Their interests are those of their strongest products.
+    pub fn segment(&self, history: &History, shelf: &Shelf, tail: &LongTail, now: Time) -> Segment {
+        let own = self.strongest().filter_map(|key| shelf.find(key).or_else(|| tail.find(key)));
         let mut interests: Vec<_> = own.flat_map(|listing| listing.interests.iter().copied()).collect();
         interests.sort_unstable();
         interests.dedup();
         Segment { returning: Segment::has_returned(&history.entries, now), interests }
     }
 
-    /// The products that this page needs and the shelf lacks. They may be variants' ids.
-    pub fn beyond(&self, shelf: &Shelf) -> Vec<ProductKey> {
-        let own = self.shopper.traces.iter().take(LONG_TAIL).map(|trace| trace.key);
-        own.chain(self.excluded.iter().copied()).filter(|key| !shelf.by_key.contains_key(key)).collect()
+    /// Returns the keys that this page needs and the shelf lacks. They may be those of variants.
+    pub fn beyond_shelf(&self, shelf: &Shelf) -> Vec<ProductKey> {
+        let needed = self.strongest().chain(self.excluded.iter().copied());
+        needed.filter(|key| !shelf.by_key.contains_key(key)).collect()
+    }
+
+    fn strongest(&self) -> impl Iterator<Item = ProductKey> {
+        self.shopper.interactions.iter().take(LONG_TAIL).map(|interaction| interaction.key)
     }
 }

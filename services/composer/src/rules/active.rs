@@ -1,18 +1,25 @@
 //! What a shop's document means for one shopper at one moment.
 
-use std::cell::OnceCell;
-
 use vitrine_domain::experiment::{Arm, Assignment, Experiment};
 use vitrine_domain::merchandising::{
     Action, Banner, Layout, LayoutRow, Rule, Segment, Source, find, or_home, place_of,
 };
 use vitrine_domain::page::PageRequest;
 use vitrine_domain::profile::History;
-use vitrine_domain::shelf::{CollectionCard, Listing};
-use vitrine_domain::{CardId, InterestId, ProductNo, Time};
+use vitrine_domain::shelf::{CollectionCard, Listing, Shelf};
+use vitrine_domain::{CardId, ProductNo, Time};
 
-use super::{Promotion, RuleIndex};
-use crate::Variety;
+use super::index::{Promotion, RuleIndex};
+use crate::settings::Variety;
+
+/// For whom and for when a page is composed.
+pub struct Occasion<'a> {
+    pub segment: Segment,
+    pub now: Time,
+    pub locale: &'a str,
+    /// A preview can give the indices of an experiment and of its arm, in place of the shopper's own.
+    pub arm: Option<(usize, usize)>,
+}
 
 pub struct ActiveRules<'a> {
     pub index: &'a RuleIndex,
@@ -22,18 +29,16 @@ pub struct ActiveRules<'a> {
     pub arm: Option<(&'a Experiment, &'a Arm)>,
     pub assignment: Option<Assignment>,
     pub locale: &'a str,
-    /// The products that pins have chosen, once they are ranked, with the places of their rules.
-    pinned: OnceCell<Vec<(ProductNo, usize)>>,
 }
 
 impl<'a> ActiveRules<'a> {
-    /// `arm` has the places of an experiment and its arm, instead of the shopper's own.
     pub fn new(
         index: &'a RuleIndex,
-        (request, history, segment): (&PageRequest, &History, Segment),
-        (now, locale): (Time, &'a str),
-        arm: Option<(usize, usize)>,
+        request: &PageRequest,
+        history: &History,
+        occasion: Occasion<'a>,
     ) -> Self {
+        let Occasion { segment, now, locale, arm } = occasion;
         let document = &index.edition.document;
         let running =
             document.running_experiment().filter(|it| or_home(&it.layout) == or_home(&request.layout));
@@ -45,7 +50,7 @@ impl<'a> ActiveRules<'a> {
         let may_show =
             |layout: &&Layout| (request.for_staff && request.preview) || index.edition.is_live(layout, now);
         let layout = of_arm.or_else(|| index.edition.layout(&request.layout, now).filter(may_show));
-        Self { index, now, segment, layout, arm, assignment, locale, pinned: OnceCell::new() }
+        Self { index, now, segment, layout, arm, assignment, locale }
     }
 
     pub fn is_unpersonalised(&self) -> bool {
@@ -60,17 +65,13 @@ impl<'a> ActiveRules<'a> {
         }
     }
 
-    pub fn rows(&self) -> &'a [LayoutRow] {
-        self.layout.map_or(&[], |layout| &layout.rows)
-    }
-
     #[inline]
     fn if_on(&self, rule: usize) -> Option<&'a Rule> {
         let edition = &*self.index.edition;
         edition.rules[rule].holds(self.now, &self.segment).then(|| &edition.document.rules[rule])
     }
 
-    /// The rules that are on for a product. `listing` is called only for one beyond the shelf.
+    /// Returns the rules that are on for a product. `listing` is called only for one beyond the shelf.
     #[inline]
     pub fn of_product<'l, F: FnOnce() -> Option<&'l Listing>>(
         &self,
@@ -81,8 +82,13 @@ impl<'a> ActiveRules<'a> {
         (0..rules.len()).filter_map(move |place| self.if_on(rules[place]))
     }
 
+    #[inline]
+    pub fn of_listing(&self, listing: &Listing) -> impl Iterator<Item = &'a Rule> {
+        self.of_product(listing.no, move || Some(listing))
+    }
+
     pub fn hiding(&self, listing: &Listing) -> Option<&'a Rule> {
-        self.of_product(listing.no, || Some(listing)).find(|rule| rule.action == Action::Hide)
+        self.of_listing(listing).find(|rule| rule.action == Action::Hide)
     }
 
     pub fn of_card(&self, card: &CollectionCard) -> impl Iterator<Item = &'a Rule> {
@@ -97,43 +103,35 @@ impl<'a> ActiveRules<'a> {
             .any(|rule| rule.action == Action::Hide)
     }
 
-    /// The strongest boost times the strongest bury, or 0 if one of them hides.
+    /// Returns the strongest boost times the strongest bury, or 0 if one of them hides.
     pub fn factor<'r>(rules: impl Iterator<Item = &'r Rule>) -> f32 {
-        let (up, down) =
-            rules.map(Rule::factor).fold((1.0f32, 1.0f32), |(up, down), it| (up.max(it), down.min(it)));
-        up * down
+        let mut boost = 1.0f32;
+        let mut bury = 1.0f32;
+        for factor in rules.map(Rule::factor) {
+            boost = boost.max(factor);
+            bury = bury.min(factor);
+        }
+        boost * bury
     }
 
-    pub fn set_pinned(&self, pinned: Vec<(ProductNo, usize)>) {
-        self.pinned.get_or_init(|| pinned);
-    }
-
-    pub fn pinned(&self) -> impl Iterator<Item = (ProductNo, &'a Rule)> {
-        self.pinned
-            .get()
-            .into_iter()
-            .flatten()
-            .map(|(no, rule)| (*no, &self.index.edition.document.rules[*rule]))
-    }
-
-    /// Those that are on, pins first.
+    /// Returns the pins and boosts of products that are on, pins first.
     pub fn promotions(&self) -> impl Iterator<Item = (&'a Rule, &'a Promotion)> {
-        self.index.promotions.iter().filter_map(|raising| Some((self.if_on(raising.rule)?, raising)))
+        self.index.promotions.iter().filter_map(|promotion| Some((self.if_on(promotion.rule)?, promotion)))
     }
 
-    /// Those that are on, pins first. `cards_of` gives an interest's cards.
-    pub fn promoted_cards(
-        &self,
-        cards_of: impl Fn(InterestId) -> &'a [CollectionCard],
-    ) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
-        self.index.promoted_cards.iter().filter_map(move |(rule, interest, id)| {
-            Some((self.if_on(*rule)?, cards_of(*interest).iter().find(|card| card.id == *id)?))
+    /// Returns the pins and boosts of cards that are on, pins first.
+    pub fn promoted_cards(&self, shelf: &'a Shelf) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
+        self.index.promoted_cards.iter().filter_map(move |promoted| {
+            let rule = self.if_on(promoted.rule)?;
+            let card =
+                shelf.cards_on_offer(promoted.interest).iter().find(|card| card.id == promoted.card)?;
+            Some((rule, card))
         })
     }
 
-    /// The products of a collection that is on, or of a mixcard, in its own order.
+    /// Returns the products of a collection that is on, or of a mixcard, in its own order.
     pub fn list(&self, source: &Source) -> Option<&'a [ProductNo]> {
-        let (edition, targets) = (&*self.index.edition, &*self.index.targets);
+        let RuleIndex { edition, targets, .. } = self.index;
         let products = match source {
             Source::Collection(slug) => targets.collections.get(slug).filter(|_| {
                 place_of(&edition.document.collections, slug)
@@ -154,7 +152,7 @@ impl<'a> ActiveRules<'a> {
             .map(|it| &edition.document.banners[it])
     }
 
-    /// Empty if the row has no title of its own, nor one from its collection or mixcard.
+    /// The title is empty if the row has no title of its own, nor one from its collection or mixcard.
     pub fn title(&self, row: &'a LayoutRow) -> &'a str {
         let document = &self.index.edition.document;
         match (row.title.in_locale(self.locale), &row.source) {

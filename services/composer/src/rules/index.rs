@@ -10,21 +10,22 @@ use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
 
 use super::targets::Targets;
 
-/// A rule's place in the document.
+/// A rule's index in the document.
 type RuleNo = usize;
 
+#[derive(Default)]
 pub struct RuleIndex {
     pub edition: Arc<Edition>,
     pub targets: Arc<Targets>,
-    /// Pins in the document's order, and then boosts from the strongest, here and below.
+    /// Both of these lists have the pins in the document's order, and then the boosts from the strongest.
     pub promotions: Vec<Promotion>,
-    pub promoted_cards: Vec<(RuleNo, InterestId, CardId)>,
-    /// By slug.
+    pub promoted_cards: Vec<CardPromotion>,
+    /// This has each mixcard's top products, by its slug.
     pub mixcards: HashMap<String, Vec<ProductNo>>,
     by_product: HashMap<ProductNo, Vec<RuleNo>>,
     by_interest: HashMap<InterestId, Vec<RuleNo>>,
     by_card: HashMap<CardId, Vec<RuleNo>>,
-    /// By product number: an index in `sets`, or one past any index for a product beyond the shelf.
+    /// For each product number, this is an index in `sets`. It is out of range for a product beyond the shelf.
     set_of: Vec<u32>,
     sets: Vec<Vec<RuleNo>>,
 }
@@ -32,9 +33,16 @@ pub struct RuleIndex {
 /// A pin or a boost of products.
 pub struct Promotion {
     pub rule: RuleNo,
-    /// Of a brand or a category, of which `products` are only the most popular.
+    /// This is set for a brand or a category, of which `products` are then only the most popular.
     pub interest: Option<InterestId>,
     pub products: Vec<ProductNo>,
+}
+
+/// A pin or a boost of a collection card.
+pub struct CardPromotion {
+    pub rule: RuleNo,
+    pub interest: InterestId,
+    pub card: CardId,
 }
 
 impl RuleIndex {
@@ -45,37 +53,31 @@ impl RuleIndex {
             .mixcards
             .iter()
             .map(|(slug, top)| (slug.clone(), top.products.iter().filter_map(number).collect()));
-        let (promotions, promoted_cards, by_product, by_interest, by_card, set_of, sets) = Default::default();
         let mut index = Self {
             edition: edition.clone(),
             targets: targets.clone(),
             mixcards: mixcards.collect(),
-            promotions,
-            promoted_cards,
-            by_product,
-            by_interest,
-            by_card,
-            set_of,
-            sets,
+            ..Self::default()
         };
         for (no, rule) in edition.document.rules.iter().enumerate() {
             let product =
                 if let Target::Product(id) = &rule.target { number(&ProductKey::of(id)) } else { None };
-            index.enter(no, rule, product);
+            index.add_rule(no, rule, product);
         }
-        index.raise_cards(shelf);
+        index.find_promoted_cards(shelf);
         let precedence = |no: RuleNo| {
             let rule = &edition.document.rules[no];
             (rule.action != Action::Pin, std::cmp::Reverse(rule.factor().to_bits()), no)
         };
-        index.promotions.sort_by_key(|raising| precedence(raising.rule));
-        index.promoted_cards.sort_by_key(|(rule, ..)| precedence(*rule));
-        index.index(shelf);
+        index.promotions.sort_by_key(|promotion| precedence(promotion.rule));
+        index.promoted_cards.sort_by_key(|promotion| precedence(promotion.rule));
+        index.group_products(shelf);
         index
     }
 
-    fn enter(&mut self, no: RuleNo, rule: &Rule, product: Option<ProductNo>) {
-        let (interest, mut products) = (rule.target.interest(), Vec::from_iter(product));
+    fn add_rule(&mut self, no: RuleNo, rule: &Rule, product: Option<ProductNo>) {
+        let interest = rule.target.interest();
+        let mut products = Vec::from_iter(product);
         if let Some(product) = product {
             self.by_product.entry(product).or_default().push(no);
         } else if let Some(interest) = interest {
@@ -84,25 +86,30 @@ impl RuleIndex {
         } else if let Target::Card(card) = rule.target {
             self.by_card.entry(card).or_default().push(no);
         }
-        if raises(rule) && (product.is_some() || interest.is_some()) {
+        if promotes(rule) && (product.is_some() || interest.is_some()) {
             self.promotions.push(Promotion { rule: no, interest, products });
         }
     }
 
-    fn raise_cards(&mut self, shelf: &Shelf) {
+    fn find_promoted_cards(&mut self, shelf: &Shelf) {
         for card in shelf.cards.iter().take_while(|_| !self.by_card.is_empty()) {
             let rules = self.by_card.get(&card.id).into_iter().flatten();
-            let raising = rules.filter(|no| raises(&self.edition.document.rules[**no]));
-            self.promoted_cards.extend(raising.map(|no| (*no, card.interest, card.id)));
+            let promoting = rules.filter(|no| promotes(&self.edition.document.rules[**no]));
+            self.promoted_cards.extend(promoting.map(|no| CardPromotion {
+                rule: *no,
+                interest: card.interest,
+                card: card.id,
+            }));
         }
     }
 
     /// Products with the same rules share one set.
-    fn index(&mut self, shelf: &Shelf) {
+    fn group_products(&mut self, shelf: &Shelf) {
         if !self.has_product_rules() {
             return;
         }
-        let (mut set_of, mut known) = (vec![u32::MAX; shelf.slots.len()], HashMap::default());
+        let mut set_of = vec![u32::MAX; shelf.slots.len()];
+        let mut known = HashMap::default();
         for listing in &shelf.listings {
             let next = known.len() as u32;
             set_of[listing.no.index()] = *known.entry(self.look_up(listing)).or_insert(next);
@@ -121,7 +128,7 @@ impl RuleIndex {
         !(self.by_product.is_empty() && self.by_interest.is_empty())
     }
 
-    /// The rules that name the product, on or not. `listing` is called only for one beyond the shelf.
+    /// Returns the rules that name the product, on or not. `listing` is called only for one beyond the shelf.
     #[inline]
     pub fn of_product<'a>(
         &self,
@@ -154,6 +161,6 @@ impl RuleIndex {
     }
 }
 
-fn raises(rule: &Rule) -> bool {
+fn promotes(rule: &Rule) -> bool {
     matches!(rule.action, Action::Pin | Action::Boost)
 }

@@ -11,34 +11,34 @@ use vitrine_domain::merchandising::{Action, Merchandising, Source, Target};
 use vitrine_domain::shelf::Listing;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, ShopId, limits};
 
-use crate::Legs;
+use crate::legs::Legs;
 
 /// How many of a boosted brand's or category's products are brought onto a page.
 pub const BOOSTED_PER_RULE: usize = 4;
-/// For those that are hidden, excluded or sold out by the time of a page.
+/// This many more are fetched, since some will be hidden, excluded or sold out by the time of a page.
 const SPARE: usize = 20;
 
 #[derive(Default)]
 pub struct Targets {
     pub products: HashMap<ProductKey, ProductNo>,
-    /// The most popular products of what is pinned or boosted.
+    /// These are the most popular products of each brand or category that is pinned or boosted.
     pub interests: HashMap<InterestId, Vec<ProductNo>>,
-    /// By slug, here and below.
+    /// Collections and mixcards go by their slugs.
     pub collections: HashMap<String, Vec<ProductNo>>,
-    pub mixcards: HashMap<String, Top>,
-    /// Of the products that the shelf lacks.
+    pub mixcards: HashMap<String, MixcardTop>,
+    /// These are the listings of the named products that the shelf lacks.
     pub listings: HashMap<ProductNo, Listing>,
 }
 
 #[derive(Clone)]
-pub struct Top {
+pub struct MixcardTop {
     pub title: String,
     pub products: Vec<ProductKey>,
 }
 
 impl Targets {
-    /// With whether every service answered. The `last` answer stands in for one that did not.
-    pub async fn ask(
+    /// Also returns whether every service answered. The `last` answer stands in for one that did not.
+    pub async fn resolve(
         legs: &Legs,
         shop: &ShopId,
         document: &Merchandising,
@@ -46,7 +46,8 @@ impl Targets {
         deadline: Deadline,
     ) -> (Arc<Self>, bool) {
         let tops = tops(legs, shop, document, deadline).await;
-        let (has_tops, mixcards) = (tops.is_ok(), tops.unwrap_or_else(|_| last.mixcards.clone()));
+        let has_tops = tops.is_ok();
+        let mixcards = tops.unwrap_or_else(|_| last.mixcards.clone());
         let wanted = wanted(document, &mixcards);
         if wanted == Wanted::default() {
             return (Arc::default(), has_tops);
@@ -76,7 +77,7 @@ async fn tops(
     shop: &ShopId,
     document: &Merchandising,
     deadline: Deadline,
-) -> Result<HashMap<String, Top>> {
+) -> Result<HashMap<String, MixcardTop>> {
     if !document.sources().any(|source| matches!(source, Source::Mixcard(_))) {
         return Ok(HashMap::default());
     }
@@ -85,18 +86,20 @@ async fn tops(
         document.sources().any(|source| matches!(source, Source::Mixcard(slug) if *slug == it.slug))
     });
     let top = |mixcard: Mixcard| async move {
-        let (slug, title) = (mixcard.slug.clone(), mixcard.title.clone());
+        let slug = mixcard.slug.clone();
+        let title = mixcard.title.clone();
         let ranked = legs
             .ranking
             .call("top_products", deadline, |it| it.top_products(shop, mixcard, limits::PAGE_SIZE));
         let products = ranked.await?.iter().map(|ranked| ProductKey::of(&ranked.subject.id)).collect();
-        Ok((slug, Top { title, products }))
+        Ok((slug, MixcardTop { title, products }))
     };
     try_join_all(saved.into_iter().map(top)).await.map(HashMap::from_iter)
 }
 
-fn wanted(document: &Merchandising, mixcards: &HashMap<String, Top>) -> Wanted {
-    let (mut products, mut interests) = (Vec::new(), HashMap::<InterestId, usize>::default());
+fn wanted(document: &Merchandising, mixcards: &HashMap<String, MixcardTop>) -> Wanted {
+    let mut products = Vec::new();
+    let mut interests = HashMap::<InterestId, usize>::default();
     for rule in &document.rules {
         if let Target::Product(id) = &rule.target {
             products.push(ProductKey::of(id));

@@ -11,20 +11,20 @@ use super::*;
 const NOW: Time = Time(1_800_000_000_000);
 const CARDS: usize = 12;
 const SLOTS: usize = 10;
-/// It starts last, and off the page.
+/// The most appealing card starts last, and off the page.
 const GOOD: usize = CARDS - 1;
 const APPEAL: [f64; CARDS] = [0.06, 0.14, 0.08, 0.16, 0.05, 0.12, 0.18, 0.07, 0.20, 0.10, 0.22, 0.30];
 
 struct Shop {
     engagement: Engagement,
-    dice: StdRng,
-    /// By card: impressions and clicks.
+    rng: StdRng,
+    /// These are each card's impressions and clicks.
     raw: [[f64; 2]; CARDS],
 }
 
 impl Shop {
     fn new(seed: u64) -> Self {
-        Self { engagement: Engagement::default(), dice: StdRng::seed_from_u64(seed), raw: [[0.0; 2]; CARDS] }
+        Self { engagement: Engagement::default(), rng: StdRng::seed_from_u64(seed), raw: [[0.0; 2]; CARDS] }
     }
 
     fn standings(&self) -> Standings {
@@ -33,9 +33,10 @@ impl Shop {
 
     /// Shows 500 shoppers a row each, and returns the mean place of the good card.
     fn round(&mut self, head_start: f32) -> f64 {
-        let (standings, mut places) = (self.standings(), 0);
+        let standings = self.standings();
+        let mut places = 0;
         for _ in 0..500 {
-            let shopper = ShopperId::Visitor(self.dice.random::<u64>().to_string());
+            let shopper = ShopperId::Visitor(self.rng.random::<u64>().to_string());
             let exploration = Exploration::new(&standings, Some(&shopper), NOW);
             let mut factor = exploration.of_cards(SLOTS);
             let scores: Vec<f32> = (0..CARDS)
@@ -50,9 +51,10 @@ impl Shop {
     }
 
     fn show(&mut self, card: usize, position: u32) {
-        let is_clicked = self.dice.random_bool(APPEAL[card] / f64::from(position));
+        let is_clicked = self.rng.random_bool(APPEAL[card] / f64::from(position));
         self.raw[card] = [self.raw[card][0] + 1.0, self.raw[card][1] + f64::from(is_clicked)];
-        let (slot, subject) = (Slot { row: Some(1), position }, Subject::Card(CardId(card as u64)));
+        let slot = Slot { row: Some(1), position };
+        let subject = Subject::Card(CardId(card as u64));
         let tally = |deed| Tally {
             time: NOW,
             day: Day(0),
@@ -69,7 +71,7 @@ impl Shop {
     }
 }
 
-/// The share of all pairs of cards that `score` puts in their true order.
+/// Returns the share of all pairs of cards that `score` puts in their true order.
 fn concordance(score: impl Fn(usize) -> f64) -> f64 {
     let pairs = (0..CARDS).flat_map(|a| (0..a).map(move |b| (a, b)));
     let right = pairs.filter(|(a, b)| (score(*a) - score(*b)) * (APPEAL[*a] - APPEAL[*b]) > 0.0).count();

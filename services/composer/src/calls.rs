@@ -1,0 +1,104 @@
+//! The calls that the composer answers.
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use vitrine_api::lookup::Lookup;
+use vitrine_api::{Composer, Deadline};
+use vitrine_domain::diagnosis::{Diagnosis, Verdict};
+use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
+use vitrine_domain::page::{Leg, Page, PageRequest};
+use vitrine_domain::related::{Related, RelatedRequest};
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{ProductKey, Result, ShopId, ShopperId, limits};
+
+use crate::cache::REFRESH_DEADLINE;
+use crate::compile::{LOOKUP_DEADLINE, Urgency};
+use crate::fan_out::{Outcome, no_stock};
+use crate::page;
+use crate::page::diagnosis::diagnose;
+use crate::page::related::related;
+use crate::service::ComposerService;
+
+#[async_trait]
+impl Composer for ComposerService {
+    async fn compose(&self, request: PageRequest) -> Result<Page> {
+        let Outcome { output, degraded } = self.with_inputs(&request, None, page::compose).await?;
+        self.counters.degraded(&degraded);
+        Ok(Page { carousels: output.unwrap_or_default(), degraded })
+    }
+
+    async fn related(&self, request: RelatedRequest) -> Result<Related> {
+        request.check()?;
+        let RelatedRequest { shop, shopper, product_ids, limit, exclude, locale } = request;
+        let shopper =
+            shopper.filter(|_| self.directory.edition(&shop).is_some_and(|it| it.hides_by_audience));
+        let limit = limits::page_size("limit", limit)?;
+        // As a cart, the products are looked up under any name, and the gate keeps them out.
+        let request =
+            PageRequest { shop, shopper, cart: product_ids, exclude, locale, ..PageRequest::default() };
+        // As a preview, the request is not counted as a page.
+        let request = PageRequest { preview: true, ..request };
+        let Outcome { output, degraded } =
+            self.with_inputs(&request, None, |inputs, visit| related(inputs, visit, limit)).await?;
+        Ok(Related { degraded, ..output.unwrap_or_default() })
+    }
+
+    async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis> {
+        limits::id("product_id", product_id)?;
+        let request = PageRequest { preview: true, for_staff: true, ..request };
+        // The product is looked up apart from the page, so that asking about it cannot change the page.
+        let keys = [ProductKey::of(product_id)];
+        let deadline = Deadline::after(MINUTE);
+        let found = self.legs.cards.call("listings", deadline, |cards| cards.listings(&request.shop, &keys));
+        let product = found.await?.pop().flatten();
+        let Outcome { output, degraded } = self
+            .with_inputs(&request, None, |inputs, visit| diagnose(inputs, visit, product.as_ref()))
+            .await?;
+        let mut diagnosis = Diagnosis { degraded, ..output.ok_or_else(no_stock)? };
+        // A page cannot tell an unpublished product from an unknown one, but the catalogue can.
+        if product.is_none() {
+            let lookup = Lookup { text: String::new(), ids: vec![product_id.into()], limit: 0 };
+            let found =
+                self.legs.cards.call("find_products", deadline, |it| it.find_products(&request.shop, lookup));
+            if !found.await?.is_empty() {
+                diagnosis.verdict = Verdict::NotSellable;
+            }
+        }
+        Ok(diagnosis)
+    }
+
+    async fn preview(&self, request: PreviewRequest) -> Result<Preview> {
+        self.compose_preview(request).await
+    }
+
+    async fn segment(&self, shop: &ShopId, shopper: ShopperId) -> Result<Segment> {
+        let request = PageRequest {
+            shop: shop.clone(),
+            shopper: Some(shopper),
+            preview: true,
+            ..PageRequest::default()
+        };
+        let outcome =
+            self.with_inputs(&request, None, |inputs, _| Some(inputs.rules?.segment.clone())).await?;
+        Ok(outcome.output.flatten().unwrap_or_default())
+    }
+
+    async fn take_rules(&self, shop: &ShopId) -> Result<()> {
+        self.directory.latest_edition(shop).await?;
+        self.compile(shop, &self.cache(shop), Deadline::after(LOOKUP_DEADLINE), Urgency::Immediate).await
+    }
+
+    async fn report_pages(&self, shop: &ShopId) -> Result<()> {
+        self.report_served(shop).await
+    }
+
+    async fn catch_up(&self, shop: &ShopId) -> Result<()> {
+        self.directory.find(shop).await?;
+        let cache = self.cache(shop);
+        let deadline = Deadline::after(REFRESH_DEADLINE);
+        let refreshes =
+            [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| cache.refresh(leg, &self.legs, deadline));
+        join_all(refreshes).await.into_iter().collect::<Result<()>>()?;
+        self.take_rules(shop).await
+    }
+}

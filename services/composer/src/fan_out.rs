@@ -1,0 +1,128 @@
+//! The first stage of every page: gathering its inputs from the cached snapshots and the other services.
+
+use std::sync::Arc;
+
+use vitrine_api::Deadline;
+use vitrine_domain::page::{Leg, PageRequest};
+use vitrine_domain::profile::History;
+use vitrine_domain::shelf::Shelf;
+use vitrine_domain::{Error, Result, Time};
+
+use crate::compile::Urgency;
+use crate::page::exploration::Exploration;
+use crate::page::inputs::Inputs;
+use crate::page::visit::Visit;
+use crate::rules::{ActiveRules, Occasion, RuleIndex};
+use crate::service::ComposerService;
+
+/// What a preview has in place of the shop's own rules, shelf and clock.
+pub struct Overrides {
+    pub index: RuleIndex,
+    pub shelf: Arc<Shelf>,
+    pub time: Time,
+    pub arm: Option<(usize, usize)>,
+}
+
+pub struct Outcome<T> {
+    /// It is `None` if there was no shelf, or the stock was too old to trust.
+    pub output: Option<T>,
+    pub degraded: Vec<Leg>,
+}
+
+pub fn no_stock() -> Error {
+    Error::unavailable("every page is empty, for want of current stock")
+}
+
+impl ComposerService {
+    /// Gathers the request's inputs, and runs `stages` on them.
+    pub(crate) async fn with_inputs<T>(
+        &self,
+        request: &PageRequest,
+        overrides: Option<&Overrides>,
+        stages: impl FnOnce(&Inputs, &Visit) -> T,
+    ) -> Result<Outcome<T>> {
+        request.check()?;
+        let settings = self.directory.shop(&request.shop)?;
+        let cache = self.cache(&request.shop);
+        let deadline = Deadline::after(self.settings.deadline).with_time_to_spare();
+        if !request.preview {
+            self.count_served(&request.shop, &cache, 1);
+        }
+
+        // Once the cache is warm, only the profile is fetched.
+        let (history, _) = tokio::join!(self.history(request, deadline), cache.warm(&self.legs, deadline));
+        let now = Time::now();
+        let mut degraded = cache.stale_legs(now);
+        let mut history = history.unwrap_or_else(|_| {
+            degraded.insert(0, Leg::Profile);
+            History::default()
+        });
+        let stock = cache.stock().filter(|stock| stock.age(now) <= self.settings.max_stock_age);
+        let Some((cards, stock)) = cache.cards().zip(stock) else {
+            degraded.retain(|leg| *leg != Leg::Stock);
+            degraded.push(Leg::Stock);
+            return Ok(Outcome { output: None, degraded });
+        };
+        let signals = cache.signals();
+        let shelf = overrides.map_or(&cards.shelf, |it| &it.shelf);
+        if cache.rules.load().is_none() {
+            Box::pin(self.compile(&request.shop, &cache, deadline, Urgency::Routine)).await?;
+        }
+
+        let mut visit = Visit::new(request, &history, &signals);
+        let missing = visit.beyond_shelf(shelf);
+        let (tail, has_tail) =
+            cards.long_tail(&request.shop, missing, &self.legs, &self.counters, deadline).await;
+        let compiled = cache.rules.load();
+        let is_complete = has_tail && compiled.as_ref().is_none_or(|compiled| compiled.is_complete);
+        if !is_complete && !degraded.contains(&Leg::Cards) {
+            degraded.push(Leg::Cards);
+        }
+
+        let page_time = overrides.map_or(now, |it| it.time);
+        let index = overrides.map(|it| &it.index).or_else(|| compiled.as_ref()?.index.as_ref());
+        let rules = index.map(|index| {
+            let segment = index.edition.has_audiences.then(|| visit.segment(&history, shelf, &tail, now));
+            let occasion = Occasion {
+                segment: segment.unwrap_or_default(),
+                now: page_time,
+                locale: if request.locale.is_empty() { &settings.locale } else { &request.locale },
+                arm: overrides.and_then(|it| it.arm),
+            };
+            ActiveRules::new(index, request, &history, occasion)
+        });
+        let rules = rules.as_ref();
+        if rules.is_some_and(ActiveRules::is_unpersonalised) {
+            visit.forget_shopper();
+            history.passed_over.clear();
+        }
+
+        let sealer = self.directory.sealer(&request.shop, request.preview, now)?;
+        let titles = settings.titles(&request.locale);
+        let number = |key| shelf.find(key).map(|listing| listing.no);
+        let exploration = Exploration::new(&signals.standings, request.shopper.as_ref(), now);
+        let exploration = exploration.fading(&history.passed_over, now, number);
+        let inputs = Inputs {
+            request,
+            variety: rules.map_or(self.settings.variety, |it| it.variety(self.settings.variety)),
+            shelf,
+            tail: &tail,
+            signals: &signals,
+            sellable: &stock.read(),
+            titles,
+            exploration,
+            sealer: sealer.map(|sealer| sealer.in_arm(rules.and_then(|it| it.assignment))),
+            rules,
+            now: page_time,
+        };
+        Ok(Outcome { output: Some(stages(&inputs, &visit)), degraded })
+    }
+
+    async fn history(&self, request: &PageRequest, deadline: Deadline) -> Result<History> {
+        let Some(shopper) = &request.shopper else { return Ok(History::default()) };
+        self.legs
+            .profiles
+            .call("history", deadline, |profiles| profiles.history(&request.shop, shopper))
+            .await
+    }
+}

@@ -1,0 +1,88 @@
+//! The gate is the one check between a product and any list.
+//!
+//! It guards the pool of candidates, from which every cell is filled. So no source can go around it, and
+//! no row is left with holes.
+
+use vitrine_domain::merchandising::Action;
+use vitrine_domain::shelf::Listing;
+use vitrine_domain::signals::Signals;
+use vitrine_domain::{InterestId, ProductKey, ProductNo, prefetch};
+use vitrine_relevance::{CatalogView, Pool};
+
+use super::inputs::Inputs;
+use crate::rules::ActiveRules;
+
+pub type GatedPool<'a> = Pool<'a, Gate<'a>>;
+
+/// The catalogue as one request may see it.
+pub struct Gate<'a> {
+    inputs: &'a Inputs<'a>,
+    /// These are sorted, for binary search.
+    excluded: Vec<ProductNo>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(inputs: &'a Inputs<'a>, excluded: &[ProductKey]) -> Self {
+        let mut gate = Self { inputs, excluded: Vec::new() };
+        gate.excluded = excluded.iter().filter_map(|key| gate.find(*key)).map(|listing| listing.no).collect();
+        gate.excluded.sort_unstable();
+        gate
+    }
+
+    fn is_hidden(&self, rules: &ActiveRules, product: ProductNo) -> bool {
+        let listing = || self.listing(product).or_else(|| self.inputs.tail.listing(product));
+        rules.of_product(product, listing).any(|rule| rule.action == Action::Hide)
+    }
+}
+
+impl<'a> CatalogView<'a> for Gate<'a> {
+    #[inline]
+    fn admits(&self, product: ProductNo) -> bool {
+        self.inputs.sellable.contains(product)
+            && self.excluded.binary_search(&product).is_err()
+            && !self.inputs.rules.is_some_and(|rules| self.is_hidden(rules, product))
+    }
+
+    fn signals(&self) -> &'a Signals {
+        self.inputs.signals
+    }
+
+    #[inline]
+    fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
+        self.inputs.shelf.listing(product).or_else(|| self.inputs.rules?.index.targets.listings.get(&product))
+    }
+
+    #[inline]
+    fn prefetch(&self, product: ProductNo) {
+        self.inputs.shelf.slots.get(product.index()).inspect(|slot| prefetch(*slot));
+        self.inputs.sellable.prefetch(product);
+    }
+
+    fn find(&self, key: ProductKey) -> Option<&'a Listing> {
+        self.inputs.shelf.find(key).or_else(|| self.inputs.tail.find(key))
+    }
+
+    fn leaders(&self, interest: InterestId) -> &'a [ProductNo] {
+        self.inputs.shelf.leaders(interest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::fixture::{Shop, key};
+
+    #[test]
+    fn sold_out_excluded_and_hidden_products_are_refused() {
+        let mut shop = Shop::new(7, 1);
+        shop.sellable.0.remove(1);
+        shop.add_rule(Action::Hide, 3);
+        shop.add_rule(Action::Hide, 4).timing.paused = true;
+        shop.add_rule(Action::Bury, 5);
+        shop.with_inputs(|inputs| {
+            let gate = Gate::new(inputs, &[key(6), key(2), key(99)]);
+            let admitted: Vec<u32> = (0..8).filter(|no| gate.admits(ProductNo(*no))).collect();
+            assert_eq!(admitted, [0, 4, 5]);
+        });
+    }
+}

@@ -1,0 +1,110 @@
+//! What every stage of a page reads, and the page's shape as the request and the layout give it.
+
+use vitrine_directory::attribution::Sealer;
+use vitrine_domain::Time;
+use vitrine_domain::merchandising::{Action, Layout, LayoutRow, Rule, Source};
+use vitrine_domain::page::PageRequest;
+use vitrine_domain::shelf::{CollectionCard, Shelf};
+use vitrine_domain::signals::Signals;
+use vitrine_domain::stock::Sellable;
+use vitrine_domain::titles::Titles;
+
+use super::exploration::Exploration;
+use crate::long_tail::LongTail;
+use crate::rules::ActiveRules;
+use crate::settings::Variety;
+
+const DEFAULT_CAROUSELS: usize = 5;
+const DEFAULT_SLOTS: usize = 10;
+const SHORTEST_ROW: usize = 4;
+/// A page with fewer rows than this spends none on collection cards.
+pub const FEWEST_ROWS_FOR_COLLECTIONS: usize = 3;
+
+pub struct Inputs<'a> {
+    pub request: &'a PageRequest,
+    pub variety: Variety,
+    pub shelf: &'a Shelf,
+    pub tail: &'a LongTail,
+    pub signals: &'a Signals,
+    pub sellable: &'a Sellable,
+    pub titles: Titles<'a>,
+    pub exploration: Exploration<'a>,
+    /// It is `None` in a shop that does not record engagement.
+    pub sealer: Option<Sealer>,
+    /// It is `None` in a shop without layouts, rules or a running experiment.
+    pub rules: Option<&'a ActiveRules<'a>>,
+    pub now: Time,
+}
+
+impl<'a> Inputs<'a> {
+    /// Returns how many rows the page has besides the row of articles.
+    pub fn rows(&self) -> usize {
+        self.rows_asked_for() - usize::from(self.has_article_row())
+    }
+
+    pub fn slots(&self) -> usize {
+        let usual = || self.layout().filter(|it| it.slots > 0).map_or(DEFAULT_SLOTS, |it| it.slots as usize);
+        if self.request.slots == 0 { usual() } else { self.request.slots }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.rows() * self.slots()
+    }
+
+    pub fn shortest_row(&self) -> usize {
+        self.slots().min(SHORTEST_ROW)
+    }
+
+    /// Returns how many products to retrieve for a row, since the rows above it may take some.
+    pub fn row_with_spares(&self) -> usize {
+        self.slots() + 2
+    }
+
+    /// Returns how many products of one category or brand a mixed row takes while it has others to choose.
+    pub fn group_limit(&self) -> usize {
+        (self.slots() as f32 * self.variety.group_share).ceil().max(1.0) as usize
+    }
+
+    /// The row of articles is the last. It never displaces a fixed row or the row of collection cards.
+    pub fn has_article_row(&self) -> bool {
+        let last = || self.layout_rows().get(self.rows_asked_for() - 1);
+        !self.shelf.articles.cards.is_empty()
+            && self.rows_asked_for() > FEWEST_ROWS_FOR_COLLECTIONS
+            && last().is_none_or(|row| row.source == Source::Automatic)
+    }
+
+    /// Returns all the layout's rows, even those beyond the number that the request asks for.
+    pub fn layout_rows(&self) -> &'a [LayoutRow] {
+        self.layout().map_or(&[], |layout| &layout.rows)
+    }
+
+    /// Returns what rules multiply a card's score by, which is 0 for a hidden card.
+    pub fn card_factor(&self, card: &CollectionCard) -> f32 {
+        self.rules.map_or(1.0, |rules| ActiveRules::factor(rules.of_card(card)))
+    }
+
+    /// Returns whether the card's offer has ended, or its poller has stopped confirming it.
+    pub fn has_expired(&self, card: &CollectionCard) -> bool {
+        card.has_lapsed(self.now) || self.shelf.theme_of(card).theme.has_ended(self.now)
+    }
+
+    /// Returns the cards that are pinned or boosted and may be shown, pins first.
+    pub fn promoted_cards(&self) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
+        let shelf = self.shelf;
+        let all = self.rules.into_iter().flat_map(move |rules| rules.promoted_cards(shelf));
+        all.filter(|(_, card)| self.card_factor(card) > 0.0 && !self.has_expired(card))
+    }
+
+    pub fn pinned_cards(&self) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
+        self.promoted_cards().filter(|(rule, _)| rule.action == Action::Pin)
+    }
+
+    fn rows_asked_for(&self) -> usize {
+        let usual = || self.layout().map_or(DEFAULT_CAROUSELS, |layout| layout.rows.len());
+        if self.request.carousels == 0 { usual() } else { self.request.carousels }
+    }
+
+    fn layout(&self) -> Option<&'a Layout> {
+        self.rules?.layout
+    }
+}

@@ -1,0 +1,100 @@
+//! Choosing rows greedily from the top, each for what it adds to the rows above it.
+
+use vitrine_domain::page::RowKind;
+
+use super::collection_row::CollectionRow;
+use super::mixcards::{self, Room};
+use super::row::{Row, RowSpec, Title};
+use super::supply::Supply;
+use super::{fill, value};
+use crate::page::collection::Collection;
+use crate::page::inputs::Inputs;
+
+const ROWS_OF_A_KIND: usize = 2;
+/// The row of cards is worth more than its products, since each card offers more than the one on it.
+const COLLECTIONS_WEIGHT: f32 = 1.15;
+
+/// The room for the next row.
+struct Opening {
+    row: usize,
+    length: usize,
+    shortest: usize,
+}
+
+/// The most valuable of the row specs.
+#[derive(Clone, Copy)]
+struct Best {
+    index: usize,
+    value: f32,
+}
+
+/// Returns at most `most` rows, and fewer where products are scarce.
+pub fn choose<'a>(
+    inputs: &Inputs<'a>,
+    supply: &mut Supply,
+    mut specs: Vec<RowSpec<'a>>,
+    collections: &[Collection<'a>],
+    most: usize,
+) -> Vec<Row<'a>> {
+    let products = supply.free_count();
+    // A shop with under four products in stock gets one short row.
+    let shortest = inputs.shortest_row().min(products).max(1);
+    let count = most.min(products / shortest);
+    // Where products are scarce, rows share them evenly.
+    let fair_length = |free: usize, rows: usize| free.div_ceil(rows.max(1)).min(inputs.slots());
+    let longest = fair_length(products, count);
+
+    let most_mixcards = count.saturating_sub(usize::from(!collections.is_empty()));
+    let room = Room { rows: count, most: most_mixcards, lengths: shortest..=longest };
+    let mut mixcards = mixcards::fill(inputs, supply, room);
+    let mut cards = Some(CollectionRow::reserve(supply, collections, longest));
+    if let Some(unwanted) = cards.take_if(|cards| cards.cards() < shortest || count < 2) {
+        unwanted.cancel(supply);
+    }
+    let is_a_card = |id| collections.iter().any(|collection| collection.card.id == id);
+    specs.retain(|spec| !matches!(spec.title, Title::Card(card) if is_a_card(card.id)));
+
+    let mut rows: Vec<Row> = Vec::with_capacity(count);
+    for row in 0..count {
+        if let Some((_, mixcard)) = mixcards.pop_if(|(place, _)| *place == row) {
+            rows.push(mixcard);
+            continue;
+        }
+        let product_rows = count - row - mixcards.len() - usize::from(cards.is_some());
+        let length = fair_length(supply.free_count(), product_rows);
+        let best = best_spec(supply, &specs, &rows, Opening { row, length, shortest });
+        // The row of cards leads the page only if there is no other place for it.
+        let comes_next = |cards: &mut CollectionRow| {
+            product_rows == 0
+                || (row > 0
+                    && best.is_none_or(|best| cards.gain(supply, row) * COLLECTIONS_WEIGHT > best.value))
+        };
+        if let Some(cards) = cards.take_if(comes_next) {
+            rows.push(cards.finish(supply));
+            continue;
+        }
+        let spec = match best {
+            Some(best) => specs.remove(best.index),
+            None => RowSpec::fallback(count_of(RowKind::Range, &rows)),
+        };
+        rows.push(fill::row(inputs, supply, spec, length));
+    }
+    rows
+}
+
+/// Of two specs with equal values, the earlier wins.
+fn best_spec(supply: &Supply, specs: &[RowSpec], above: &[Row], opening: Opening) -> Option<Best> {
+    let valued = |(index, spec): (usize, &RowSpec)| {
+        let value = value::of(supply.candidates, supply.free(spec.filter).take(opening.length), opening.row);
+        let fullness =
+            if spec.may_be_short { 1.0 } else { (value.cards as f32 / opening.length as f32).powi(2) };
+        (value.cards >= opening.shortest)
+            .then_some(Best { index, value: value.gain * spec.weight * fullness })
+    };
+    let allowed = specs.iter().enumerate().filter(|(_, spec)| count_of(spec.kind, above) < ROWS_OF_A_KIND);
+    allowed.filter_map(valued).reduce(|best, next| if next.value > best.value { next } else { best })
+}
+
+fn count_of(kind: RowKind, rows: &[Row]) -> usize {
+    rows.iter().filter(|row| row.spec.kind == kind).count()
+}

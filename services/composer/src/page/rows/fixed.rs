@@ -1,0 +1,160 @@
+//! Filling a layout's fixed rows, before the automatic ones are chosen from what is left.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use vitrine_domain::ProductNo;
+use vitrine_domain::merchandising::{LayoutRow, Source};
+use vitrine_domain::page::RowKind;
+
+use super::fill;
+use super::row::{Cell, Row, RowSpec, Title};
+use super::supply::{Filter, Supply};
+use crate::page::collection::Collection;
+use crate::page::inputs::Inputs;
+use crate::rules::ActiveRules;
+
+/// Has an entry for each place on the page, which is `None` for an automatic row. In a shop without rules
+/// it is empty.
+#[derive(Default)]
+pub struct FixedRows<'a>(Vec<Option<Row<'a>>>);
+
+impl<'a> FixedRows<'a> {
+    pub fn count(&self) -> usize {
+        self.0.iter().flatten().count()
+    }
+
+    pub fn has_collections(&self) -> bool {
+        self.0.iter().flatten().any(|row| row.spec.kind == RowKind::Collections)
+    }
+
+    /// Puts the automatic rows in the places that the fixed ones have left.
+    pub fn merge(self, automatic: Vec<Row<'a>>) -> Vec<Row<'a>> {
+        if self.count() == 0 {
+            return automatic;
+        }
+        let mut automatic = automatic.into_iter();
+        let fixed = |row| Row { is_fixed: true, ..row };
+        self.0.into_iter().filter_map(|row| row.map(fixed).or_else(|| automatic.next())).collect()
+    }
+}
+
+/// Takes the rows' products from the supply, and their specs from `specs`. A row that cannot be filled is
+/// left to be automatic.
+pub fn fill<'a>(
+    inputs: &Inputs<'a>,
+    supply: &mut Supply,
+    specs: &mut Vec<RowSpec<'a>>,
+    collections: &[Collection<'a>],
+) -> FixedRows<'a> {
+    let Some(rules) = inputs.rules else { return FixedRows::default() };
+    let mut fixed = FixedRows((0..inputs.rows()).map(|_| None).collect());
+    let mut layout: Vec<(usize, &LayoutRow)> =
+        inputs.layout_rows().iter().take(inputs.rows()).enumerate().collect();
+    // Rows that any product suits choose last.
+    layout.sort_by_key(|(_, row)| match row.source {
+        Source::Kind(RowKind::PickedForYou | RowKind::Range) => 2,
+        Source::Kind(_) => 1,
+        _ => 0,
+    });
+    for (place, wanted) in layout {
+        let unplaced = if fixed.has_collections() { &[] } else { collections };
+        let as_listed = |kind, cells| Row::new(RowSpec::new(kind, Title::Fixed(wanted), Filter::ANY), cells);
+        let mut row = match &wanted.source {
+            Source::Automatic => None,
+            Source::Kind(RowKind::Collections) => of_collections(inputs, supply, unplaced),
+            Source::Kind(kind) => {
+                let reserved = reserve_for_pinned_cards(inputs, supply, unplaced);
+                let row = of_kind(inputs, supply, specs, *kind);
+                reserved.into_iter().for_each(|rank| supply.release(rank));
+                row
+            }
+            Source::Banners(_) => {
+                rules.banners(&wanted.source).next().map(|_| as_listed(RowKind::Banners, Vec::new()))
+            }
+            Source::Collection(_) => {
+                of_list(inputs, supply, &wanted.source).map(|cells| as_listed(RowKind::Collection, cells))
+            }
+            Source::Mixcard(_) => {
+                of_list(inputs, supply, &wanted.source).map(|cells| as_listed(RowKind::Mixcard, cells))
+            }
+        };
+        if let Some(row) = row.as_mut().filter(|_| !rules.title(wanted).is_empty()) {
+            row.spec.title = Title::Fixed(wanted);
+        }
+        fixed.0[place] = row;
+    }
+    if let Some(place) = place_of_pinned_cards(inputs, &fixed, collections) {
+        fixed.0[place] = of_collections(inputs, supply, collections);
+    }
+    fixed
+}
+
+/// Where products are scarce, a fixed row leaves the others their share.
+fn fair_length(inputs: &Inputs, supply: &Supply) -> usize {
+    let products = supply.candidates.len();
+    products.div_ceil(inputs.rows().min(products / inputs.shortest_row()).max(1)).min(inputs.slots())
+}
+
+/// Takes the weakest free product of each pinned card, so that the card keeps one to represent it.
+fn reserve_for_pinned_cards(inputs: &Inputs, supply: &mut Supply, collections: &[Collection]) -> Vec<usize> {
+    let pinned =
+        inputs.pinned_cards().filter_map(|(_, card)| collections.iter().find(|it| it.card.id == card.id));
+    let reserve = |collection: &Collection| {
+        let weakest =
+            supply.free(Filter::ANY).filter(|rank| collection.holds(supply.listing(*rank))).last()?;
+        supply.take(weakest);
+        Some(weakest)
+    };
+    pinned.filter_map(reserve).collect()
+}
+
+fn of_kind<'a>(
+    inputs: &Inputs,
+    supply: &mut Supply,
+    specs: &mut Vec<RowSpec<'a>>,
+    kind: RowKind,
+) -> Option<Row<'a>> {
+    let can_fill = |spec: &RowSpec| supply.free(spec.filter).nth(inputs.shortest_row() - 1).is_some();
+    let index = specs.iter().position(|spec| spec.kind == kind && can_fill(spec))?;
+    let length = fair_length(inputs, supply);
+    Some(fill::row(inputs, supply, specs.remove(index), length))
+}
+
+/// Takes a collection's or a mixcard's products in the list's own order, apart from boosts and buries.
+fn of_list<'a>(inputs: &Inputs, supply: &mut Supply, source: &Source) -> Option<Vec<Cell<'a>>> {
+    let rules = inputs.rules?;
+    let ranks: HashMap<ProductNo, usize> =
+        supply.free(Filter::ANY).map(|rank| (supply.listing(rank).no, rank)).collect();
+    let mut listed: Vec<usize> = rules.list(source)?.iter().filter_map(|no| ranks.get(no).copied()).collect();
+    listed.sort_by_cached_key(|rank| {
+        Reverse(ActiveRules::factor(rules.of_listing(supply.listing(*rank))).to_bits())
+    });
+    listed.truncate(inputs.slots());
+    listed.iter().for_each(|rank| supply.take(*rank));
+    (!listed.is_empty()).then(|| listed.into_iter().map(Cell::product).collect())
+}
+
+fn of_collections<'a>(
+    inputs: &Inputs,
+    supply: &mut Supply,
+    collections: &[Collection<'a>],
+) -> Option<Row<'a>> {
+    let length = fair_length(inputs, supply);
+    let with_best_product = |collection: &Collection<'a>| {
+        let rank = supply.free(Filter::ANY).find(|rank| collection.holds(supply.listing(*rank)))?;
+        supply.take(rank);
+        Some(Cell { rank, collection: Some(*collection) })
+    };
+    let cells: Vec<Cell> = collections.iter().filter_map(with_best_product).take(length).collect();
+    (!cells.is_empty()).then(|| Row::new(RowSpec::collections(), cells))
+}
+
+/// Pinned cards get the automatic row nearest to the first pin's, unless the layout has a row for cards.
+fn place_of_pinned_cards(inputs: &Inputs, fixed: &FixedRows, collections: &[Collection]) -> Option<usize> {
+    let (pin, _) =
+        inputs.pinned_cards().find(|(_, card)| collections.iter().any(|it| it.card.id == card.id))?;
+    let wanted = (pin.row as usize).checked_sub(1).unwrap_or(1);
+    let automatic = (0..fixed.0.len()).filter(|place| fixed.0[*place].is_none());
+    automatic.min_by_key(|place| place.abs_diff(wanted)).filter(|_| !fixed.has_collections())
+}

@@ -1,0 +1,40 @@
+//! The products of one built-in theme, such as deals.
+
+use vitrine_domain::page::RowKind;
+use vitrine_domain::theme::ThemeKind;
+use vitrine_domain::titles::Template;
+
+use super::proposals::Proposals;
+use crate::page::rows::row::{RowSpec, Title};
+
+struct ThemeRow {
+    theme: ThemeKind,
+    kind: RowKind,
+    template: Template,
+    weight: f32,
+}
+
+const ROWS: [ThemeRow; 4] = [
+    ThemeRow {
+        theme: ThemeKind::Bestseller,
+        kind: RowKind::Bestsellers,
+        template: Template::Bestsellers,
+        weight: 0.95,
+    },
+    ThemeRow {
+        theme: ThemeKind::Trending,
+        kind: RowKind::Trending,
+        template: Template::Trending,
+        weight: 1.0,
+    },
+    ThemeRow { theme: ThemeKind::Discount, kind: RowKind::Deals, template: Template::Deals, weight: 1.0 },
+    ThemeRow { theme: ThemeKind::New, kind: RowKind::New, template: Template::New, weight: 1.0 },
+];
+
+pub fn propose(proposals: &mut Proposals) {
+    for ThemeRow { theme, kind, template, weight } in ROWS {
+        let Some(members) = proposals.inputs.shelf.theme(theme) else { continue };
+        let filter = proposals.filter(|candidate| members.contains(candidate.listing));
+        proposals.add(RowSpec { weight, ..RowSpec::new(kind, Title::Plain(template), filter) });
+    }
+}

@@ -1,0 +1,47 @@
+//! Choosing the page's rows and filling them from the scored candidates.
+
+mod automatic;
+mod collection_row;
+mod fill;
+mod fixed;
+mod kinds;
+mod mixcards;
+mod row;
+mod substitutes;
+mod supply;
+mod swaps;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use vitrine_relevance::UserFeatures;
+
+pub use self::row::{Cell, Row, RowSpec, Title};
+pub use self::supply::Supply;
+use super::inputs::Inputs;
+use super::scoring::Scored;
+use super::sources::Retrieved;
+
+/// The page's rows from the top, which hold none of the pinned products yet.
+pub struct Selection<'a, 'c> {
+    pub rows: Vec<Row<'a>>,
+    pub supply: Supply<'c>,
+}
+
+pub fn choose<'a, 'c>(
+    inputs: &Inputs<'a>,
+    user: &UserFeatures<'a>,
+    retrieved: &Retrieved<'a>,
+    scored: &'c Scored,
+) -> Selection<'a, 'c> {
+    let mut supply = Supply::new(&scored.ranked.candidates);
+    let mut specs = kinds::propose(inputs, user, &retrieved.interests, &mut supply);
+    scored.promotions.pins.iter().for_each(|pin| supply.take(pin.rank));
+
+    let fixed = fixed::fill(inputs, &mut supply, &mut specs, &retrieved.collections);
+    let collections = if fixed.has_collections() { &[][..] } else { &retrieved.collections };
+    let mut rows = automatic::choose(inputs, &mut supply, specs, collections, inputs.rows() - fixed.count());
+    substitutes::replace_weak_cards(inputs, &supply, &mut rows, &retrieved.interests);
+    swaps::move_best_cards_up(inputs, &supply, &mut rows);
+    Selection { rows: fixed.merge(rows), supply }
+}

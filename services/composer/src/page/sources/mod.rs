@@ -1,0 +1,111 @@
+//! The sources of a home page's candidates, one in each file.
+//!
+//! The sources whose weights the model reads are in `vitrine_relevance`, since training runs them too. Those
+//! here bring what particular rows and rules need.
+
+mod backfill;
+mod collections;
+mod interests;
+mod layout_lists;
+mod mixcards;
+mod promoted_cards;
+mod promoted_products;
+mod themes;
+
+use vitrine_domain::shelf::CollectionCard;
+use vitrine_relevance::UserFeatures;
+
+use super::collection::Collection;
+use super::gate::{Gate, GatedPool};
+use super::inputs::Inputs;
+
+pub struct Retrieved<'a> {
+    pub pool: GatedPool<'a>,
+    /// These cards list the products of the interests that could each have a row.
+    pub interests: Vec<&'a CollectionCard>,
+    /// These are the candidates for the row of collection cards, best first.
+    pub collections: Vec<Collection<'a>>,
+}
+
+/// Runs the sources. Candidates with equal scores keep the order in which they are emitted here.
+pub fn retrieve<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>) -> Retrieved<'a> {
+    let interests = interests::choose(inputs, user);
+    let mut pool = vitrine_relevance::retrieve(gate, user);
+    interests::emit(&mut pool, inputs, &interests);
+    themes::emit(&mut pool, inputs);
+    mixcards::emit(&mut pool, inputs);
+    backfill::emit(&mut pool, inputs);
+    let mut collections = collections::emit(&mut pool, inputs, user, &interests);
+    promoted_products::emit(&mut pool, inputs);
+    layout_lists::emit(&mut pool, inputs);
+    promoted_cards::emit(&mut pool, inputs, &mut collections);
+    interests::prefetch_members(&pool, &interests);
+    Retrieved { pool, interests, collections }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::engagement::MixcardRow;
+    use vitrine_domain::merchandising::{Action, Rule, Target};
+    use vitrine_domain::theme::ThemeKind;
+    use vitrine_domain::{CardId, ProductNo};
+    use vitrine_relevance::Shopper;
+
+    use super::*;
+    use crate::page::fixture::{NOW, Shop, numbers, rounded};
+
+    fn retrieve_for_a_new_shopper(shop: &Shop, test: impl FnOnce(&Retrieved)) {
+        let shopper = Shopper::new(std::iter::empty(), NOW);
+        shop.with_inputs(|inputs| {
+            let gate = Gate::new(inputs, &[]);
+            let user = UserFeatures::new(&gate, &shopper);
+            test(&retrieve(inputs, gate, &user));
+        });
+    }
+
+    #[test]
+    fn each_source_takes_its_share_of_what_passes_the_gate() {
+        let mut shop = Shop::new(60, 2);
+        shop.add_card("Hats", 0.5, &[50, 51, 52, 53]);
+        shop.set_theme(ThemeKind::Discount, 20..30);
+        let products = (30..40).map(ProductNo).collect();
+        shop.signals.standings.rows.push(MixcardRow {
+            slug: "top".into(),
+            title: "Top".into(),
+            row: 0,
+            products,
+        });
+        shop.add_rule(Action::Boost, 59);
+        shop.add_rule(Action::Pin, 58);
+        shop.add_rule(Action::Pin, 21);
+        shop.sellable.0.remove(21);
+        retrieve_for_a_new_shopper(&shop, |retrieved| {
+            let interest = [50, 51, 52, 53].as_slice();
+            let deals_with_two_spares = &[20, 22, 23, 24, 25, 26];
+            let range = &[0, 1, 2, 3, 4, 5];
+            let mixcard = &[30, 31, 32, 33];
+            let rest_of_eight_cells = &[6, 7];
+            let pin_then_boost = &[58, 59];
+            let all = [interest, deals_with_two_spares, range, mixcard, rest_of_eight_cells, pin_then_boost];
+            assert_eq!(numbers(retrieved.pool.candidates()), all.concat());
+            assert!(retrieved.collections.is_empty());
+        });
+    }
+
+    #[test]
+    fn cards_of_one_theme_decay_and_a_boosted_card_leads() {
+        let mut shop = Shop::new(20, 3);
+        shop.add_card("Hats", 0.25, &[0]);
+        shop.add_card("Mugs", 1.0, &[1]);
+        shop.add_card("Sold out", 0.81, &[2]);
+        shop.add_card("Pens", 0.0, &[3]);
+        shop.sellable.0.remove(2);
+        shop.document.rules.push(Rule::new("pens", Action::Boost, Target::Card(CardId(3))));
+        retrieve_for_a_new_shopper(&shop, |retrieved| {
+            let cards: Vec<_> =
+                retrieved.collections.iter().map(|it| (&*it.card.label, rounded(it.score))).collect();
+            // Mugs scores 0.2 × √1, and Hats 0.2 × √0.25 × 0.85.
+            assert_eq!(cards, [("Pens", 3.0), ("Mugs", 0.2), ("Hats", 0.085)]);
+        });
+    }
+}

@@ -1,0 +1,41 @@
+//! The composer's state, which its calls and its background tasks share.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::RwLock;
+use vitrine_directory::Directory;
+use vitrine_domain::ShopId;
+use vitrine_tasks::{Agenda, Outdated};
+
+use crate::cache::ShopCache;
+use crate::counters::Counters;
+use crate::legs::Legs;
+use crate::settings::Settings;
+
+pub struct ComposerService {
+    pub(crate) settings: Settings,
+    pub(crate) directory: Arc<Directory>,
+    pub(crate) legs: Legs,
+    pub(crate) shops: RwLock<HashMap<ShopId, Arc<ShopCache>>>,
+    pub(crate) outdated_shelves: Outdated,
+    pub(crate) outdated_signals: Outdated,
+    /// The shops whose rules may have to be compiled again.
+    pub(crate) uncompiled: Agenda,
+    /// The shops that have served pages since their last report.
+    pub(crate) unreported: Agenda,
+    pub(crate) counters: Counters,
+}
+
+impl ComposerService {
+    pub(crate) fn cache(&self, shop: &ShopId) -> Arc<ShopCache> {
+        let known = self.shops.read().get(shop).cloned();
+        known.unwrap_or_else(|| {
+            let cache =
+                self.shops.write().entry(shop.clone()).or_insert_with(|| ShopCache::new(shop)).clone();
+            self.outdated_shelves.add(shop);
+            self.outdated_signals.add(shop);
+            cache
+        })
+    }
+}
