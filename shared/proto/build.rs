@@ -7,7 +7,7 @@ use std::{env, fs};
 const ROOT: &str = "../../proto";
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={ROOT}");
+    println!("cargo::rerun-if-changed={ROOT}/vitrine/v1");
     let services = [
         "admin",
         "catalog",

@@ -4,7 +4,7 @@ import { settled, show } from "./console.js";
 import { DESKTOP, launchBrowser } from "./harness.js";
 
 const SCREENS = [
-  ["preview", "audience", "cards", "shopper?visitorId=visitor-1", "rules", "mixcards/+new", "experiments"],
+  ["preview", "audience", "cards", "shopper?visitorId=visitor-0", "rules", "mixcards/+new", "experiments"],
   ["products", "opportunities", "listings", "cards", "slots"].map((report) => `engagement/${report}`),
   ["feeds/runs", "history", "overview"],
 ].flat();

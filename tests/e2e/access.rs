@@ -152,7 +152,7 @@ fn a_new_shop_of_a_deleted_ones_name_starts_empty() {
     for shop in ["gone", "kept"].map(|name| server.shop(name)) {
         shop.import("catalog", &catalog_csv(200));
         shop.import("events", &events_csv(40));
-        assert!(!shop.shown_to("v1").is_empty());
+        assert!(!shop.shown_to("v1-5f0c9d1e77a04b2c").is_empty());
     }
     let root = first_key(&server);
     let own = run(&server, &root, "keys issue owner --role admin --shop gone");
@@ -172,7 +172,8 @@ fn a_new_shop_of_a_deleted_ones_name_starts_empty() {
             assert_eq!(found("catalog")["products"], if is_kept { 200 } else { 0 });
             assert_eq!(products(&found("home")).is_empty(), !is_kept);
             assert_eq!(
-                status(&admin, "GET", &format!("/v1/profile?shop={shop}&visitorId=v1")) == 200,
+                status(&admin, "GET", &format!("/v1/profile?shop={shop}&visitorId=v1-5f0c9d1e77a04b2c"))
+                    == 200,
                 is_kept
             );
         }

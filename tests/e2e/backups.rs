@@ -116,7 +116,7 @@ fn profiles_and_counts_agree_after_a_backup_under_load() {
     let shop = server.shop("default");
     let views = check_and_go_on(&shop, &visits);
     assert_eq!(shop.admin.get("/v1/catalog")["products"], 200);
-    let shown = shop.shown_to("v1");
+    let shown = shop.shown_to("v1-5f0c9d1e77a04b2c");
     assert!(!shown.is_empty() && !shown.contains(&"p9".into()));
     drop(server);
     assert_eq!(new.facts_counted("default"), 160 + views as u64);
@@ -162,10 +162,10 @@ fn keys_and_erasures_come_back_and_later_erasures_can_be_applied() {
     let server = stocked(&old).serve();
     let shop = server.shop("default");
     let erase = |visitor: &str| shop.admin.call("DELETE", &format!("/v1/profile?visitorId={visitor}"), None);
-    erase("v1");
-    shop.record("v1", "VIEW", "p7");
+    erase("v1-5f0c9d1e77a04b2c");
+    shop.record("v1-5f0c9d1e77a04b2c", "VIEW", "p7");
     succeeded(back_up(&shop, &old.path("backup")).output().unwrap());
-    erase("v2");
+    erase("v2-5f0c9d1e77a04b2c");
     succeeded(back_up(&shop, &old.path("ledger")).arg("--erasures-only").output().unwrap());
     let key = shop.admin.post("/v1/keys", json!({"name": "root", "role": "ROLE_ADMIN", "allShops": true}));
     let key = key["secret"].as_str().unwrap();
@@ -178,7 +178,8 @@ fn keys_and_erasures_come_back_and_later_erasures_can_be_applied() {
         );
         new.import("events", &old.path("events.csv"));
         let server = new.serve();
-        let held = ["v1", "v2", "v3"].map(|id| server.shop("default").history(&format!("visitorId={id}")));
+        let held = ["v1-5f0c9d1e77a04b2c", "v2-5f0c9d1e77a04b2c", "v3-5f0c9d1e77a04b2c"]
+            .map(|id| server.shop("default").history(&format!("visitorId={id}")));
         assert_eq!(held.map(|history| history.map(|history| history.len())), [Some(1), None, Some(4)]);
     }
     let new = Folder::new();
@@ -215,7 +216,7 @@ fn a_bad_file_or_a_used_deployment_is_refused_and_nothing_changes() {
     for (bytes, why) in [
         (whole[..whole.len() - 1].to_vec(), "cut short"),
         (changed(40), "damaged"),
-        (changed(15), "its format is 2"),
+        (changed(15), "its format is 3"),
         (catalog_csv(1).into(), "not a backup"),
     ] {
         assert!(refusal(restore(&old.write("bad", bytes), &new).output().unwrap()).contains(why), "{why}");

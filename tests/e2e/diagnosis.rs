@@ -15,7 +15,7 @@ fn every_products_verdict_agrees_with_the_page() {
     let shop = server.shop("default");
     shop.set_stock("p1", false);
     shop.admin.post("/v1/pages/await", json!({}));
-    let request = json!({ "visitorId": "v7", "carousels": 3, "slots": 4, "cart": ["p2"], "exclude": ["p3"] });
+    let request = json!({ "visitorId": "v7-5f0c9d1e77a04b2c", "carousels": 3, "slots": 4, "cart": ["p2"], "exclude": ["p3"] });
     let question = |id: &str| json!({ "productId": id, "page": request });
     let why = |id: &str| shop.admin.post("/v1/home/why", question(id));
 

@@ -16,7 +16,7 @@ fn acknowledged_events_stock_and_erasures_survive_kill_9() {
         let server = folder.serve();
         let (shop, sent) = (server.shop("default"), AtomicUsize::new(0));
         shop.set_stock(&format!("p{round}"), false);
-        shop.admin.call("DELETE", &format!("/v1/profile?visitorId=v{round}"), None);
+        shop.admin.call("DELETE", &format!("/v1/profile?visitorId=v{round}-5f0c9d1e77a04b2c"), None);
         let write_until_killed = |visitor: String| {
             let accepted = |n: &usize| {
                 let body = json!({ "events": [event(&visitor, "VIEW", &format!("p{n}"))] });
@@ -49,7 +49,7 @@ fn acknowledged_events_stock_and_erasures_survive_kill_9() {
     }
     assert_eq!(shop.admin.get("/v1/catalog")["sellable"], 197);
     assert_eq!(
-        [0, 1, 2, 3].map(|n| shop.history(&format!("visitorId=v{n}")).is_some()),
+        [0, 1, 2, 3].map(|n| shop.history(&format!("visitorId=v{n}-5f0c9d1e77a04b2c")).is_some()),
         [false, false, false, true]
     );
 }

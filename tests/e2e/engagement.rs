@@ -167,8 +167,13 @@ fn listings_go_by_capped_units_until_there_are_enough_orders() {
         (texts(&answer["productIds"], "").join(" "), answer["listingOrder"].as_str().unwrap().to_owned())
     };
     send(&shop, [order("whale", "p1", 900_000), order("a", "p9", 6), order("b", "p9", 6)]);
-    send(&shop, (0..6).map(|n| order(&format!("v{n}"), "p17", 1)));
-    send(&shop, (0..60).flat_map(|n| ["p1", "p9"].map(|product| event(&format!("v{n}"), "VIEW", product))));
+    send(&shop, (0..6).map(|n| order(&format!("v{n}-5f0c9d1e77a04b2c"), "p17", 1)));
+    send(
+        &shop,
+        (0..60).flat_map(|n| {
+            ["p1", "p9"].map(|product| event(&format!("v{n}-5f0c9d1e77a04b2c"), "VIEW", product))
+        }),
+    );
     assert_eq!(ranked(), ("p9 p1 p17 p25".into(), "LISTING_ORDER_UNITS_SOLD".into()));
     let card = shop.admin.get("/v1/cards?text=Hats&theme=all&limit=50")["cards"].take();
     let card = card.as_array().unwrap().iter().find(|card| card["title"] == "Explore Hats").unwrap();
@@ -176,7 +181,7 @@ fn listings_go_by_capped_units_until_there_are_enough_orders() {
         || shop.storefront.get(&format!("/v1/collection?card={}&pageSize=3", card["id"].as_str().unwrap()));
     assert_eq!(texts(&browse()["products"], "/id"), ["p9", "p1", "p17"]);
 
-    send(&shop, [order("v6", "p17", 1)]);
+    send(&shop, [order("v6-5f0c9d1e77a04b2c", "p17", 1)]);
     assert_eq!(ranked(), ("p17 p25 p9 p1".into(), "LISTING_ORDER_PERFORMANCE".into()));
     let list = browse();
     send(&shop, [at("v", "IMPRESSION", ("p17", 1), &list["attributionToken"])]);
@@ -248,7 +253,7 @@ fn a_card_that_is_clicked_rises_and_one_that_is_passed_over_fades() {
         let exposure = |kind: &str, cards: &[String]| {
             let items: Vec<_> = cards.iter().map(|card| json!({ "cardId": card })).collect();
             with(
-                event(&format!("v{n}"), kind, ""),
+                event(&format!("v{n}-5f0c9d1e77a04b2c"), kind, ""),
                 json!({ "items": items, "attributionToken": row["attributionToken"] }),
             )
         };

@@ -13,7 +13,7 @@ fn shop_where(views: impl Fn(usize) -> [usize; 2]) -> Folder {
     let shopper = |n: usize| {
         let ([first, second], hour) = (views(n), format!("2024-06-{:02}T{:02}", 1 + n / 24, n % 24));
         format!(
-            "{hour}:00:00Z,v{n},view,p{first}\n{hour}:01:00Z,v{n},view,p{second}\n{hour}:02:00Z,v{n},view,p{second}\n"
+            "{hour}:00:00Z,v{n}-5f0c9d1e77a04b2c,view,p{first}\n{hour}:01:00Z,v{n}-5f0c9d1e77a04b2c,view,p{second}\n{hour}:02:00Z,v{n}-5f0c9d1e77a04b2c,view,p{second}\n"
         )
     };
     let events =

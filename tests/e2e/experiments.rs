@@ -119,9 +119,10 @@ fn a_holdout_is_not_personalised_and_an_arm_that_sends_no_impressions_is_noticed
         { "id": "plain", "ranking": { "collectionRow": false, "conversionWeight": 2 } },
     ]);
     save(&shop, json!({ "experiments": [{ "id": "rows", "arms": arms }] }));
-    let (own, audiences) = (shop.shown_to("v1"), shop.shown_to(""));
+    let (own, audiences) = (shop.shown_to("v1-5f0c9d1e77a04b2c"), shop.shown_to(""));
     let preview = |arm: &str| {
-        let request = json!({ "page": { "visitorId": "v1" }, "experiment": "rows", "arm": arm });
+        let request =
+            json!({ "page": { "visitorId": "v1-5f0c9d1e77a04b2c" }, "experiment": "rows", "arm": arm });
         shop.admin.post("/v1/home/preview", request)["page"].take()
     };
     let has_cards = |page: &Value| page.to_string().contains("CARD_KIND_COLLECTION");

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::json;
-use vitrine_domain::format::VERSION;
 
 use crate::harness::{Folder, Shop, products, succeeded, texts};
+
+const RELEASED: [u8; 1] = [1];
 
 fn archive(format: u8) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/formats/{format}.tar.gz"))
@@ -15,7 +16,7 @@ fn archive(format: u8) -> PathBuf {
 
 #[test]
 fn a_folder_of_each_format_opens_with_all_its_data() {
-    for format in 1..=VERSION {
+    for format in RELEASED {
         let folder = Folder::new();
         succeeded(
             Command::new("tar")

@@ -285,7 +285,7 @@ impl Shop {
         )
     }
 
-    /// The products of a profile, latest first. `who` is a query, such as `visitorId=v1`.
+    /// The products of a profile, latest first. `who` is a query, such as `visitorId=ann`.
     pub fn history(&self, who: &str) -> Option<Vec<String>> {
         let (status, answer) = self.admin.send("GET", &format!("/v1/profile?shop={}&{who}", self.name), None);
         assert!([200, 404].contains(&status), "{answer}");
@@ -325,11 +325,16 @@ pub fn catalog_csv(products: usize) -> String {
         + &(0..products).map(row).collect::<String>()
 }
 
-/// `v0`, `v1`, … each view three of the first 40 products and buy one, in June 2024.
+/// The visitors `v0-…`, `v1-…` each view three of the first 40 products and buy one, in June 2024. The
+/// suffix makes their ids look like a browser's, so their pages need no key.
 pub fn events_csv(visitors: usize) -> String {
     let visit = |n: usize| {
         let line = |step: usize, kind: &str| {
-            format!("2024-06-{:02}T10:0{step}:00Z,v{n},{kind},p{}\n", 1 + n % 28, (n + 8 * step.min(2)) % 40)
+            format!(
+                "2024-06-{:02}T10:0{step}:00Z,v{n}-5f0c9d1e77a04b2c,{kind},p{}\n",
+                1 + n % 28,
+                (n + 8 * step.min(2)) % 40
+            )
         };
         [line(0, "view"), line(1, "view"), line(2, "view"), line(3, "purchase")].concat()
     };

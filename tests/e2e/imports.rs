@@ -10,8 +10,8 @@ fn everything_visible(folder: &Folder) -> Value {
     json!([
         shop.admin.get("/v1/catalog"),
         shop.admin.get("/v1/audience"),
-        shop.history("visitorId=v7"),
-        shop.shown_to("v7")
+        shop.history("visitorId=v7-5f0c9d1e77a04b2c"),
+        shop.shown_to("v7-5f0c9d1e77a04b2c")
     ])
 }
 

@@ -16,6 +16,7 @@ mod faults;
 mod feeds;
 mod formats;
 mod harness;
+mod identity;
 mod idle;
 mod imports;
 mod legs;

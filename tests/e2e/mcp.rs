@@ -75,9 +75,9 @@ fn the_tools_give_the_reports_in_bounded_rows_and_without_margin() {
 
 #[test]
 fn a_preview_is_the_shoppers_page_but_for_a_row_that_margin_orders() {
-    let (server, admin) = demo();
+    let (_server, admin) = demo();
     let preview = || call(&admin, "preview_page", json!({ "visitorId": "visitor-0", "limit": 50 })).unwrap();
-    let page = server.storefront.get("/v1/home?visitorId=visitor-0");
+    let page = admin.get("/v1/home?visitorId=visitor-0");
     assert_eq!(
         texts(&preview()["carousels"][0]["cards"], "/id"),
         texts(&page["carousels"][0]["cards"], "/id")

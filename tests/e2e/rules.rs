@@ -112,7 +112,7 @@ fn pins_and_boosts_reach_the_page_from_anywhere_but_never_pass_a_hide_or_the_sto
     let saved = save(&shop, json!({ "rules": rules }));
     assert_eq!(texts(&saved["warnings"], "/field"), ["rules[9].target.product_id"]);
 
-    for visitor in ["", "v1", "v7", "v30"] {
+    for visitor in ["", "v1-5f0c9d1e77a04b2c", "v7-5f0c9d1e77a04b2c", "v30-5f0c9d1e77a04b2c"] {
         let page = shop.admin.post("/v1/home", json!({ "visitorId": visitor, "explain": true }));
         let numbers = shown(&page);
         assert_eq!(texts(&rows(&page)[0]["cards"], "/id")[1..3], ["p2999", "p2998"]);
@@ -159,7 +159,7 @@ fn what_is_hidden_is_hidden_wherever_its_audience_looks() {
     save(&shop, json!({ "rules": rules }));
 
     // v1 has looked at the hats p1, p9 and p17, long ago.
-    for (visitor, hidden, allowed) in [("newcomer", 9, 25), ("v1", 25, 9)] {
+    for (visitor, hidden, allowed) in [("newcomer", 9, 25), ("v1-5f0c9d1e77a04b2c", 25, 9)] {
         let page = shop.page(json!({ "visitorId": visitor, "carousels": 10, "slots": 20 }));
         let list = shop
             .storefront
@@ -272,8 +272,10 @@ fn a_layout_fixes_rows_and_a_campaign_can_be_previewed_before_it_is_saved() {
     assert!(rows(page)[1]["cards"].as_array().unwrap().iter().all(is_cheap_mug));
     assert!(cards(page).any(|card| card["theme"] == "THEME_OFFER"), "{page}");
     assert!(cards(page).all(|card| card["explanation"]["reason"] != ""));
-    let click =
-        with(event("v1", "CLICK", "p4"), json!({ "attributionToken": rows(page)[1]["attributionToken"] }));
+    let click = with(
+        event("v1-5f0c9d1e77a04b2c", "CLICK", "p4"),
+        json!({ "attributionToken": rows(page)[1]["attributionToken"] }),
+    );
     assert_eq!(shop.storefront.post("/v1/events", json!({ "events": [click] }))["accepted"], 0);
     assert_eq!(read(&shop)["revision"]["number"], 0);
 
@@ -368,10 +370,10 @@ fn changes_are_checked_signed_kept_apart_rolled_back_backed_up_and_deleted() {
     let unchanged = save(&editor, read(&editor)["merchandising"].take());
     assert_eq!(unchanged["revision"]["changes"], json!([]));
     save(&editor, json!({}));
-    assert!(shop.shown_to("v1").contains(&"p1".into()));
+    assert!(shop.shown_to("v1-5f0c9d1e77a04b2c").contains(&"p1".into()));
 
     editor.admin.post("/v1/merchandising/rollback", json!({ "revision": 2, "baseRevision": 4 }));
-    assert!(!shop.shown_to("v1").contains(&"p1".into()));
+    assert!(!shop.shown_to("v1-5f0c9d1e77a04b2c").contains(&"p1".into()));
     let history = reader.admin.get("/v1/merchandising/revisions")["revisions"].take();
     assert_eq!(texts(&history, "/author"), ["editor", "editor", "editor", "root", "editor"]);
     assert_eq!(texts(&history, "/note"), ["Back to revision 2", "", "", "", "Recall"]);
@@ -381,7 +383,7 @@ fn changes_are_checked_signed_kept_apart_rolled_back_backed_up_and_deleted() {
     succeeded(back_up(&shop, &folder.path("backup")).env("VITRINE_KEY", &root).output().unwrap());
     succeeded(restore(&folder.path("backup"), &copy).output().unwrap());
     let restored = copy.serve();
-    assert!(!restored.shop("default").shown_to("v1").contains(&"p1".into()));
+    assert!(!restored.shop("default").shown_to("v1-5f0c9d1e77a04b2c").contains(&"p1".into()));
     assert_eq!(
         restored.admin.with("authorization", &format!("Bearer {root}")).get("/v1/merchandising/revisions")["revisions"],
         history

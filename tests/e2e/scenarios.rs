@@ -58,32 +58,40 @@ fn stock_up(shop: &Shop) {
 fn a_view_shapes_the_next_page(shop: &Shop) {
     stock_up(shop);
     let before = shop.shown_to("newcomer");
-    assert!(before.len() >= 40 && !before.contains(&"p197".into()), "{before:?}");
-    shop.record("newcomer", "VIEW", "p197");
-    shop.expect("the viewed product is on the page", || shop.shown_to("newcomer").contains(&"p197".into()));
+    assert!(before.len() >= 40, "{before:?}");
+    // Exploration puts a few products on each page by chance.
+    let shown_anyway = [before.clone(), shop.shown_to("someone else")].concat();
+    let tent = ["p197", "p181", "p173", "p165"]
+        .into_iter()
+        .find(|id| !shown_anyway.contains(&id.to_string()))
+        .unwrap();
+    shop.record("newcomer", "VIEW", tent);
+    shop.expect("the viewed product is on the page", || shop.shown_to("newcomer").contains(&tent.into()));
     let tents = |page: &[String]| page.iter().filter(|id| id[1..].parse::<usize>().unwrap() % 8 == 5).count();
     assert!(tents(&shop.shown_to("newcomer")) > tents(&before) + 1);
-    assert!(!shop.shown_to("someone else").contains(&"p197".into()));
+    assert!(!shop.shown_to("someone else").contains(&tent.into()));
 }
 
 fn a_sold_out_product_leaves_every_page(shop: &Shop) {
     stock_up(shop);
-    let first = shop.shown_to("v1").remove(0);
-    for product in shop.shown_to("v1") {
+    let first = shop.shown_to("v1-5f0c9d1e77a04b2c").remove(0);
+    for product in shop.shown_to("v1-5f0c9d1e77a04b2c") {
         shop.set_stock(&product, false);
         shop.expect("the product is gone", || {
-            [shop.shown_to("v1"), shop.shown_to("")].iter().all(|page| !page.contains(&product))
+            [shop.shown_to("v1-5f0c9d1e77a04b2c"), shop.shown_to("")]
+                .iter()
+                .all(|page| !page.contains(&product))
         });
     }
-    assert!(shop.shown_to("v1").len() >= 40);
+    assert!(shop.shown_to("v1-5f0c9d1e77a04b2c").len() >= 40);
     shop.set_stock(&first, true);
-    shop.expect("the product is back", || shop.shown_to("v1").contains(&first));
+    shop.expect("the product is back", || shop.shown_to("v1-5f0c9d1e77a04b2c").contains(&first));
     assert_eq!(shop.set_stock("nonesuch", false)["unmatchedIds"], json!(["nonesuch"]));
 }
 
 fn every_collection_card_leads_to_its_products(shop: &Shop) {
     stock_up(shop);
-    let page = shop.page(json!({ "visitorId": "v3" }));
+    let page = shop.page(json!({ "visitorId": "v3-5f0c9d1e77a04b2c" }));
     let rows = page["carousels"].as_array().unwrap();
     let collections = rows.iter().find(|row| row["kind"] == "CAROUSEL_KIND_COLLECTIONS").unwrap();
     for card in collections["cards"].as_array().unwrap() {
@@ -129,24 +137,25 @@ fn a_request_can_bring_its_own_context(shop: &Shop) {
 
 fn signing_in_merges_and_erasure_lasts(shop: &Shop) {
     stock_up(shop);
-    let browsed = shop.history("visitorId=v1").unwrap();
+    let browsed = shop.history("visitorId=v1-5f0c9d1e77a04b2c").unwrap();
     assert_eq!(browsed, ["p17", "p17", "p9", "p1"]);
     let sign_in =
-        shop.body(json!({ "events": [{ "type": "EVENT_TYPE_SIGN_IN", "visitorId": "v1", "userId": "42" }] }));
+        shop.body(json!({ "events": [{ "type": "EVENT_TYPE_SIGN_IN", "visitorId": "v1-5f0c9d1e77a04b2c", "userId": "42" }] }));
     assert_eq!(shop.storefront.post("/v1/events", sign_in.clone())["accepted"], 0, "a user_id needs proof");
     assert_eq!(shop.admin.post("/v1/events", sign_in)["accepted"], 1);
     shop.expect("the user has the history", || shop.history("userId=42").as_ref() == Some(&browsed));
-    shop.expect("the visitor is emptied", || shop.history("visitorId=v1").is_none());
+    shop.expect("the visitor is emptied", || shop.history("visitorId=v1-5f0c9d1e77a04b2c").is_none());
 
-    for who in ["userId=42", "visitorId=v2"] {
+    for who in ["userId=42", "visitorId=v2-5f0c9d1e77a04b2c"] {
         shop.admin.call("DELETE", &format!("/v1/profile?shop={}&{who}", shop.name), None);
     }
     shop.import("events", &events_csv(120));
     assert_eq!(
-        ["userId=42", "visitorId=v1", "visitorId=v2"].map(|who| shop.history(who)),
+        ["userId=42", "visitorId=v1-5f0c9d1e77a04b2c", "visitorId=v2-5f0c9d1e77a04b2c"]
+            .map(|who| shop.history(who)),
         [None, None, None]
     );
-    assert_eq!(shop.history("visitorId=v3").unwrap().len(), 4);
+    assert_eq!(shop.history("visitorId=v3-5f0c9d1e77a04b2c").unwrap().len(), 4);
 }
 
 fn one_bad_event_does_not_fail_its_batch(shop: &Shop) {
@@ -182,11 +191,11 @@ fn one_bad_event_does_not_fail_its_batch(shop: &Shop) {
 
 fn events_may_come_before_the_catalogue(shop: &Shop) {
     shop.import("events", &events_csv(120));
-    assert_eq!(shop.page(json!({ "visitorId": "v1" }))["carousels"], json!([]));
-    assert_eq!(shop.history("visitorId=v1").unwrap()[0], "p17");
+    assert_eq!(shop.page(json!({ "visitorId": "v1-5f0c9d1e77a04b2c" }))["carousels"], json!([]));
+    assert_eq!(shop.history("visitorId=v1-5f0c9d1e77a04b2c").unwrap()[0], "p17");
     shop.import("catalog", &catalog_csv(200));
-    shop.expect("the history counts", || shop.shown_to("v1").contains(&"p9".into()));
-    let profile = shop.admin.get(&format!("/v1/profile?shop={}&visitorId=v1", shop.name));
+    shop.expect("the history counts", || shop.shown_to("v1-5f0c9d1e77a04b2c").contains(&"p9".into()));
+    let profile = shop.admin.get(&format!("/v1/profile?shop={}&visitorId=v1-5f0c9d1e77a04b2c", shop.name));
     assert!(texts(&profile["profile"]["interests"], "/interest/label").contains(&"Hats".into()), "{profile}");
 }
 
@@ -196,13 +205,17 @@ fn grpc_gives_the_same_page_as_json(shop: &Shop) {
     let compose = async || {
         let mut client =
             v1::home_service_client::HomeServiceClient::connect(shop.storefront.url.clone()).await.unwrap();
-        let request =
-            v1::ComposeHomeRequest { shop: shop.name.clone(), visitor_id: "v1".into(), ..Default::default() };
+        let request = v1::ComposeHomeRequest {
+            shop: shop.name.clone(),
+            visitor_id: "v1-5f0c9d1e77a04b2c".into(),
+            ..Default::default()
+        };
         serde_json::to_value(client.compose_home(request).await.unwrap().into_inner()).unwrap()
     };
     let titles = |page: &Value| (texts(&page["carousels"], "/title"), products(page));
     shop.expect("the pages agree", || {
-        titles(&runtime.block_on(compose())) == titles(&shop.page(json!({ "visitorId": "v1" })))
+        titles(&runtime.block_on(compose()))
+            == titles(&shop.page(json!({ "visitorId": "v1-5f0c9d1e77a04b2c" })))
     });
 
     let health = runtime.block_on(async {
@@ -229,14 +242,14 @@ fn an_empty_shop_has_an_empty_page_and_the_storefront_keeps_secrets() {
         ["/v1/home?shop=other", "/v1/home?userId=42", "/v1/home?slots=999"].map(status),
         [404, 401, 400]
     );
-    assert_eq!(["/v1/profile?visitorId=v1", "/metrics"].map(status), [404, 404]);
+    assert_eq!(["/v1/profile?visitorId=v1-5f0c9d1e77a04b2c", "/metrics"].map(status), [404, 404]);
     assert!(server.admin.get("/metrics").as_str().unwrap().contains("vitrine_call_seconds"));
 }
 
 #[test]
 fn the_demo_serves_full_pages_with_pictures() {
     let server =
-        Server::start(vitrine().args(["demo", "--products", "300", "--shoppers", "100", "--events", "2000"]))
+        Server::start(vitrine().args(["demo", "--products", "300", "--shoppers", "100", "--events", "4000"]))
             .ready();
     let page = server.storefront.get("/v1/home");
     assert_eq!(products(&page).len(), 50);

@@ -8,6 +8,7 @@ use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
 use vitrine_domain::theme::{Collection, Filter};
 use vitrine_domain::time::days;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::kinds::{Department, Kind};
 use crate::listings::Listings;
@@ -113,14 +114,18 @@ impl Shop {
         collections
     }
 
-    /// Shoppers with long histories and distinct tastes. A very small shop has fewer, or none.
+    /// Shoppers with long histories and distinct tastes, whom a browser can name. A very small shop has fewer, or none.
     pub fn sample_shoppers(&self) -> Vec<SampleShopper> {
         let sample = |n: usize| SampleShopper { visitor_id: Self::visitor_id(n), description: SAMPLES[n].0 };
-        (0..sample_count(self.size)).map(sample).collect()
+        (1..sample_count(self.size)).map(sample).collect()
     }
 
     pub fn visitor_id(shopper: usize) -> String {
-        format!("visitor-{shopper}")
+        // The API's examples call with a key, so their shopper can have an id that is easy to type.
+        if shopper == 0 {
+            return "visitor-0".into();
+        }
+        format!("{:032x}", xxh3_128(&shopper.to_le_bytes()))
     }
 
     pub(crate) fn dice(&self, purpose: Purpose, number: usize) -> Dice {

@@ -15,7 +15,8 @@ pub struct SampleShopper {
 }
 
 /// The first shoppers: a description, favourite kinds and a budget.
-pub const SAMPLES: [(&str, [Kind; 3], f64); 4] = [
+pub const SAMPLES: [(&str, [Kind; 3], f64); 5] = [
+    ("Camping, tea", [Tent, Backpack, Tea], 0.4),
     ("Trail running, coffee", [TrailShoe, Coffee, Jacket], 0.6),
     ("Home cooking", [Casserole, OliveOil, Knife], 0.5),
     ("High-end audio, cameras", [Headphones, Camera, Speaker], 0.9),

@@ -5,12 +5,12 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::sync::MutexGuard;
 use vitrine_catalog::Change;
 use vitrine_domain::event::Event;
 use vitrine_domain::time::days;
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
+use vitrine_records::{durable, message, oneof};
 use vitrine_tasks::blocking;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -23,7 +23,7 @@ const ORDERS_PER_MEMO: usize = 8;
 /// With time for compaction, within the 30 days that an erased shopper's bytes may last.
 const BUYER_KEPT: Duration = days(25);
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Known {
     pub number: u64,
     pub buyer: Buyer,
@@ -31,7 +31,7 @@ pub struct Known {
     pub early: Vec<Event>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub enum Buyer {
     /// No webhook of the order itself has come.
     #[default]
@@ -45,6 +45,16 @@ pub enum Buyer {
     Lapsed,
     Erased,
 }
+
+#[derive(Default)]
+struct Orders {
+    orders: Vec<Known>,
+}
+
+durable!(Orders => ShopifyOrders);
+message!(Orders => ShopifyOrders { orders });
+message!(Known => ShopifyOrder { number, buyer, early });
+oneof!(Buyer => shopify_order::Buyer { Unknown, Kept { order_name, shopper, since } in KeptBuyer, Lapsed, Erased });
 
 impl Buyer {
     /// What it must become at `now`, if anything.
@@ -90,13 +100,13 @@ impl IngestService {
     async fn memo(&self, shop: &ShopId, key: String) -> Result<Memo<'_>> {
         let _turn = self.order_turns[xxh3_64(key.as_bytes()) as usize % self.order_turns.len()].lock().await;
         self.catalogs.catch_up().await?;
-        let orders = self.catalogs.of(shop).read().memo(&key).unwrap_or_default();
+        let Orders { orders } = self.catalogs.of(shop).read().memo(&key).unwrap_or_default();
         Ok(Memo { key, orders, _turn })
     }
 
     pub(crate) async fn save(&self, shop: &ShopId, memo: Memo<'_>) -> Result<()> {
         self.directory.shop(shop)?;
-        self.catalogs.write(shop, vec![Change::memo(memo.key.clone(), &memo.orders)]).await
+        self.catalogs.write(shop, vec![Change::memo(memo.key, &Orders { orders: memo.orders })]).await
     }
 
     pub(crate) async fn forget_old_buyers(self) -> Result<()> {
@@ -113,7 +123,7 @@ impl IngestService {
         let due = blocking(move || {
             let mut keys = catalog.read().memo_keys(PREFIX);
             keys.retain(|key| {
-                let orders: Vec<Known> = catalog.read().memo(key).unwrap_or_default();
+                let Orders { orders } = catalog.read().memo(key).unwrap_or_default();
                 orders.iter().any(|known| known.buyer.forgotten(erased, now).is_some())
             });
             Ok(keys)

@@ -95,6 +95,9 @@ impl IngestService {
                 if let (Message::Action(action), Some(meter)) = (&mut message, &meter) {
                     action.measured = Some(meter.measure(&catalog, event, action.time)?);
                 }
+                if let Some((user, message)) = shoppers.seen_together(event, *origin, now) {
+                    records.push(user, message);
+                }
                 // An article's view has nothing for a profile.
                 if event.page.is_none() || !event.items.is_empty() {
                     records.push(shopper, message);
@@ -194,6 +197,8 @@ impl Ingest for IngestService {
         records.push(shopper, Message::Erase);
         let appended = self.log.append_urgent(Topic::Events, records.finish()).await?;
         self.forget_buyers(shop, Some(shopper)).await?;
-        self.log.folded(&appended).await
+        self.log.folded(&appended).await?;
+        // The fold has answered with an erasure for each of a user's browsers.
+        self.catch_up().await
     }
 }

@@ -48,7 +48,7 @@ impl Records {
 /// Of the message, and of the facts that it can give.
 fn size_bound(message: &Message) -> usize {
     if let Message::Transfer(transfer) = message {
-        return 64 + 48 * (transfer.history.entries.len() + transfer.trail.notes.len());
+        return 64 + 64 * (transfer.history.entries.len() + transfer.trail.notes.len());
     }
     let Message::Action(action) = message else { return 64 };
     if action.kind.is_reversal() && action.lines.is_empty() {
@@ -56,8 +56,8 @@ fn size_bound(message: &Message) -> usize {
         return FULL_BYTES / 4;
     }
     let named = |naming: &Naming| if let Naming::Unlisted(id) = naming { id.len() } else { 0 };
-    let line = if action.kind.is_of_an_order() { 240 } else { 64 };
-    let measured = |it: &Measured| it.cells.len() * 48 + if it.showing.is_some() { 280 } else { 0 };
+    let line = if action.kind.is_of_an_order() { 340 } else { 96 };
+    let measured = |it: &Measured| it.cells.len() * 64 + if it.showing.is_some() { 320 } else { 0 };
     let lines: usize = action.lines.iter().map(|it| line + named(&it.naming)).sum();
-    64 + lines + action.measured.as_ref().map_or(0, measured)
+    128 + lines + action.measured.as_ref().map_or(0, measured)
 }

@@ -8,6 +8,7 @@ use vitrine_api::shopify::{Order, OrderNews};
 use vitrine_domain::engagement::{CartNote, Trail};
 use vitrine_domain::event::{Event, EventKind, Message, Origin};
 use vitrine_domain::profile::{Entry, Receipt, Transfer};
+use vitrine_domain::visitor::open_up_to;
 use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, ShopperKey, Time};
 use vitrine_log::{Record, Topic};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -103,9 +104,13 @@ impl IngestService {
             records.push(buyer, transfer(order, Vec::new(), Trail { notes, ..Trail::default() }));
         }
         if !bought.is_empty() && !order.visitor_id.is_empty() {
-            let entry = |(product, quantity)| Entry { time, kind: EventKind::Purchase, product, quantity };
+            // The browser has named itself in the cart, so the copy serves it as its own events do.
+            let origin = Origin::Public;
+            let entry =
+                |(product, quantity)| Entry { time, kind: EventKind::Purchase, product, quantity, origin };
             let visitor =
                 self.directory.shopper_key(shop, &ShopperId::Visitor(order.visitor_id.as_str().into()));
+            records.push(buyer, Message::SeenWith { visitor, up_to: open_up_to(&order.visitor_id), time });
             records.push(visitor, transfer(order, bought.into_iter().map(entry).collect(), Trail::default()));
         }
         records.finish()

@@ -4,6 +4,7 @@ use vitrine_api::ingest::EventBatch;
 use vitrine_catalog::{Catalog, Sale};
 use vitrine_directory::Directory;
 use vitrine_domain::event::{Action, Event, EventKind, Item, Line, Message, Naming, Origin};
+use vitrine_domain::visitor::open_up_to;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -19,11 +20,12 @@ pub struct Shoppers<'a> {
     directory: &'a Directory,
     shop: &'a ShopId,
     last: Option<([&'a str; 2], ShopperKey)>,
+    last_seen_together: [&'a str; 2],
 }
 
 impl<'a> Shoppers<'a> {
     pub fn new(directory: &'a Directory, shop: &'a ShopId) -> Self {
-        Self { directory, shop, last: None }
+        Self { directory, shop, last: None, last_seen_together: ["", ""] }
     }
 
     /// Whose partition the event goes to. A sign-in goes to the visitor, who has the history.
@@ -38,6 +40,28 @@ impl<'a> Shoppers<'a> {
             _ => self.directory.guest_key(self.shop, event.order_id.trim()),
         }
     }
+
+    /// For an event that names both a user and a visitor: the user, and the message that joins the two.
+    pub fn seen_together(
+        &mut self,
+        event: &'a Event,
+        origin: Origin,
+        now: Time,
+    ) -> Option<(ShopperKey, Message)> {
+        let ids @ [visitor_id, user_id] = [event.visitor_id.trim(), event.user_id.trim()];
+        if ids.contains(&"") || std::mem::replace(&mut self.last_seen_together, ids) == ids {
+            return None;
+        }
+        let user = self.directory.shopper_key(self.shop, &ShopperId::User(user_id.into()));
+        let visitor = self.directory.shopper_key(self.shop, &ShopperId::Visitor(visitor_id.into()));
+        let time = event.time.unwrap_or(now).min(now);
+        Some((user, Message::SeenWith { visitor, up_to: proven_up_to(event, origin), time }))
+    }
+}
+
+/// How much of its visitor's history an event may claim for its user.
+fn proven_up_to(event: &Event, origin: Origin) -> Origin {
+    if origin.is_trusted() { Origin::Import } else { open_up_to(event.visitor_id.trim()) }
 }
 
 pub fn message(
@@ -52,7 +76,12 @@ pub fn message(
     let time = claimed.clamp(Time(0), now);
     if event.kind == EventKind::SignIn {
         let user = directory.shopper_key(&batch.shop, &ShopperId::User(event.user_id.trim().into()));
-        return Message::SignIn { user, time, event: hash(&event.event_id) };
+        return Message::SignIn {
+            user,
+            time,
+            event: hash(&event.event_id),
+            up_to: proven_up_to(event, batch.origin),
+        };
     }
     let products = event.items.iter().filter(|_| !event.kind.is_exposure());
     Message::Action(Action {

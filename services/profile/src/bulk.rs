@@ -1,5 +1,6 @@
 //! Work on many profiles that nothing else is writing: those being restored, or of a deleted shop.
 
+use foldhash::HashSet;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
 use vitrine_domain::event::{EventRecord, Message};
@@ -7,7 +8,8 @@ use vitrine_domain::profile::Profile;
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Log, Topic};
 
-use crate::fold::{Effects, Source, fold};
+use crate::archive;
+use crate::fold::{Archive, Effects, Source, fold};
 use crate::store::{PARTS, ProfileStore};
 use crate::worker::{fold_all, load};
 
@@ -36,42 +38,59 @@ pub(crate) async fn remove(store: &dyn ProfileStore, shop: &ShopId, profiles: Pr
     update(store, shop, profiles, |profile, _| *profile = emptied.clone()).await
 }
 
-/// Folds records of another deployment's log, whose facts are already counted. The transfers that
-/// they cause go to `log`, and one that was among the records as well counts once, by its receipt.
+/// Folds records of another deployment's log, whose facts are already counted. The messages that
+/// they cause go to `log`, and one that was among the records as well has its effect once.
 pub async fn refold(store: &dyn ProfileStore, log: &dyn Log, records: &[Decoded<EventRecord>]) -> Result<()> {
-    let folded = fold_all(records, load(store, records).await?, log.partitions(Topic::Events));
-    log.append(Topic::Events, folded.transfers).await?;
-    for (shop, profiles) in folded.changed {
+    fold_all(records, load(store, records).await?, log.partitions(Topic::Events)).save(log, store).await
+}
+
+/// Puts the profiles that the records name at the start of a new log.
+pub async fn rewind(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) -> Result<()> {
+    for (shop, shoppers) in load(store, records).await? {
+        let mut profiles: Vec<_> = shoppers.into_iter().map(|(key, shopper)| (key, shopper.stored)).collect();
+        profiles.retain_mut(|(_, stored)| std::mem::take(&mut stored.profile.next_offset) > 0);
         store.save(&shop, profiles).await?;
     }
     Ok(())
 }
 
-/// Puts the profiles that the records name at the start of a new log.
-pub async fn rewind(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) -> Result<()> {
-    for (shop, mut profiles) in load(store, records).await? {
-        profiles.retain(|_, stored| std::mem::take(&mut stored.profile.next_offset) > 0);
-        store.save(&shop, profiles.into_iter().collect()).await?;
+/// Carries out the erasures that the profiles do not know of yet, and those of their browsers.
+pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, ledger: Vec<(ShopperKey, Time)>) -> Result<()> {
+    let mut due: Vec<_> =
+        ledger.into_iter().map(|(shopper, time)| (shopper, (shopper, Message::Erase, time))).collect();
+    while !due.is_empty() {
+        // Two users may share a browser, and one write must not name a profile twice.
+        let mut named = HashSet::default();
+        let mut later: Vec<_> = due.extract_if(.., |(shopper, _)| !named.insert(*shopper)).collect();
+        let mut pages = Vec::new();
+        let erase = |profile: &mut Profile, (shopper, message, arrived): (ShopperKey, Message, Time)| {
+            if profile.erased_at < Some(arrived) {
+                let mut archive = Archive::default();
+                let mut effects = Effects::default();
+                fold(
+                    profile,
+                    &mut archive,
+                    &message,
+                    Source { partition: 0, offset: 0, arrived },
+                    &mut effects,
+                );
+                pages.extend(archive::changed_pages(shopper, archive, arrived));
+                later
+                    .extend(effects.follow_ups.into_iter().map(|(to, message)| (to, (to, message, arrived))));
+            }
+        };
+        update(store, shop, due, erase).await?;
+        put(store, shop, pages).await?;
+        due = later;
     }
     Ok(())
-}
-
-/// Carries out the erasures that the profiles do not know of yet.
-pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, ledger: Vec<(ShopperKey, Time)>) -> Result<()> {
-    let erase = |profile: &mut Profile, arrived: Time| {
-        if profile.erased_at < Some(arrived) {
-            let source = Source { partition: 0, offset: 0, arrived };
-            fold(profile, &Message::Erase, source, &mut Effects::default());
-        }
-    };
-    update(store, shop, ledger, erase).await
 }
 
 async fn update<T>(
     store: &dyn ProfileStore,
     shop: &ShopId,
     items: Vec<(ShopperKey, T)>,
-    change: impl Fn(&mut Profile, T),
+    mut change: impl FnMut(&mut Profile, T),
 ) -> Result<()> {
     if items.is_empty() {
         return Ok(());

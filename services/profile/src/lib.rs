@@ -1,5 +1,6 @@
 //! The profile service: folds events into profiles and anonymous facts, and serves the profiles.
 
+mod archive;
 pub mod bulk;
 mod fold;
 pub mod store;
@@ -15,6 +16,7 @@ use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::profile::History;
+use vitrine_domain::visitor::open_up_to;
 use vitrine_domain::{Result, ShopId, ShopperId, Time, limits};
 use vitrine_log::{Log, Topic};
 use vitrine_tasks::Tasks;
@@ -51,7 +53,11 @@ impl ProfileService {
 #[async_trait]
 impl Profiles for ProfileService {
     async fn history(&self, shop: &ShopId, shopper: &ShopperId) -> Result<History> {
-        self.store.history(shop, self.directory.shopper_key(shop, shopper)).await
+        let mut history = self.store.history(shop, self.directory.shopper_key(shop, shopper)).await?;
+        if let ShopperId::UnprovenVisitor(id) = shopper {
+            history.withhold_above(open_up_to(id));
+        }
+        Ok(history)
     }
 
     async fn get(&self, shop: &ShopId, shoppers: &[ShopperId]) -> Result<Vec<Option<ProfileView>>> {

@@ -9,7 +9,7 @@ use vitrine_domain::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
 use vitrine_domain::profile::{Entry, History, Profile};
 use vitrine_domain::{ProductKey, Subject, Time, prefetch};
 
-use crate::fold::history_expiry;
+use crate::fold::{RECEIPTS_PER_PAGE, history_expiry};
 
 /// `None` for a shopper with no history.
 pub fn describe(profile: &Profile, catalog: &Catalog, now: Time) -> Option<ProfileView> {
@@ -20,9 +20,20 @@ pub fn describe(profile: &Profile, catalog: &Catalog, now: Time) -> Option<Profi
 pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileExport> {
     let view = view(&profile, catalog, now);
     // Every field is named, so that a new one cannot be left out unnoticed.
-    let Profile { history, unlisted, receipts, trail, erased_at, next_offset: _, touched_at: _, is_user: _ } =
-        profile;
-    if history == History::default() && trail.is_empty() && receipts.hashes.is_empty() {
+    let Profile {
+        history,
+        unlisted,
+        receipts,
+        trail,
+        erased_at,
+        browsers,
+        next_offset: _,
+        touched_at: _,
+        is_user: _,
+        newer_record: _,
+    } = profile;
+    if history == History::default() && trail.is_empty() && receipts.hashes.is_empty() && browsers.is_empty()
+    {
         return None;
     }
     let passed = history.passed_over.iter().filter_map(|passed| match passed.subject {
@@ -39,7 +50,8 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         product_ids: products.map(|product| (product, name(product))).collect(),
         trail,
         passed_over: history.passed_over,
-        receipts: receipts.hashes.len(),
+        receipts: receipts.hashes.len() + receipts.archived_pages as usize * RECEIPTS_PER_PAGE,
+        browsers: browsers.len(),
         erased_at,
         currency: catalog.table.currency,
     })

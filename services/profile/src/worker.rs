@@ -4,16 +4,27 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use vitrine_domain::event::{EventRecord, Message};
+use vitrine_domain::event::{EventRecord, Message, Origin};
 use vitrine_domain::fact::FactRecord;
-use vitrine_domain::{Result, ShopId, ShopperKey, format};
+use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Follower, Log, RECORD_BYTES, Record, Topic};
+use vitrine_records::Durable;
 use vitrine_tasks::{blocking, persist};
 
-use crate::fold::{Effects, Source, fold};
+use crate::archive;
+use crate::bulk::{self, Profiles};
+use crate::fold::{Archive, Effects, Source, fold};
 use crate::store::{ProfileStore, Stored};
 
-pub type Loaded = BTreeMap<ShopId, HashMap<ShopperKey, Stored>>;
+/// The profiles that some records name.
+pub type Loaded = BTreeMap<ShopId, HashMap<ShopperKey, Shopper>>;
+
+pub struct Shopper {
+    pub stored: Stored,
+    archive: Archive,
+    /// The offset after the last record that has been folded in since the load.
+    next_offset: Option<u64>,
+}
 
 pub async fn run(log: Arc<dyn Log>, store: Arc<dyn ProfileStore>) {
     let mut follower = Follower::member(log.clone()).await;
@@ -35,28 +46,35 @@ async fn process(
 ) -> Result<()> {
     let loaded = load(store, &records).await?;
     let partitions = log.partitions(Topic::Events);
-    let folded = blocking(move || Ok(fold_all(&records, loaded, partitions))).await?;
-    for round in folded.fact_rounds {
+    let mut folded = blocking(move || Ok(fold_all(&records, loaded, partitions))).await?;
+    for round in std::mem::take(&mut folded.fact_rounds) {
         log.append(Topic::Facts, round).await?;
     }
-    log.append_urgent(Topic::Events, folded.transfers).await?;
-    for (shop, profiles) in folded.changed {
-        store.save(&shop, profiles).await?;
-    }
-    Ok(())
+    folded.save(log, store).await
 }
 
 pub async fn load(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) -> Result<Loaded> {
-    let mut wanted: BTreeMap<&ShopId, Vec<ShopperKey>> = BTreeMap::new();
+    let mut wanted: BTreeMap<&ShopId, HashMap<ShopperKey, bool>> = BTreeMap::new();
     for record in records.iter().map(|record| &record.value) {
-        wanted.entry(&record.shop).or_default().extend(record.messages.iter().map(|(shopper, _)| *shopper));
+        let has_imports = wanted.entry(&record.shop).or_default();
+        for (shopper, message) in &record.messages {
+            *has_imports.entry(*shopper).or_default() |=
+                matches!(message, Message::Action(action) if action.origin == Origin::Import);
+        }
     }
     let mut loaded = Loaded::new();
-    for (shop, mut shoppers) in wanted {
-        shoppers.sort_unstable();
-        shoppers.dedup();
-        let stored = store.load(shop, &shoppers).await?;
-        loaded.insert(shop.clone(), shoppers.into_iter().zip(stored).collect());
+    for (shop, has_imports) in wanted {
+        let mut keys: Vec<ShopperKey> = has_imports.keys().copied().collect();
+        keys.sort_unstable();
+        let shoppers = loaded.entry(shop.clone()).or_default();
+        shoppers.reserve(keys.len());
+        for (key, stored) in keys.iter().zip(store.load(shop, &keys).await?) {
+            let archive = match stored.profile.receipts.archived_pages {
+                pages if pages > 0 && has_imports[key] => archive::load(store, shop, *key, pages).await?,
+                _ => Archive::default(),
+            };
+            shoppers.insert(*key, Shopper { stored, archive, next_offset: None });
+        }
     }
     Ok(loaded)
 }
@@ -65,62 +83,92 @@ pub struct Folded {
     /// Each round has at most one record for a partition. A failed append then leaves no gap, which
     /// ranking would take for a repeat.
     fact_rounds: Vec<Vec<Record>>,
-    pub transfers: Vec<Record>,
-    pub changed: Vec<(ShopId, Vec<(ShopperKey, Stored)>)>,
+    follow_ups: Vec<Record>,
+    changes: Vec<Changes>,
+}
+
+/// What is to be written for one shop.
+struct Changes {
+    shop: ShopId,
+    archive_pages: Profiles,
+    profiles: Vec<(ShopperKey, Stored)>,
+}
+
+impl Folded {
+    /// Profiles go last, since a replay does nothing for a record that its profile holds.
+    pub async fn save(self, log: &dyn Log, store: &dyn ProfileStore) -> Result<()> {
+        log.append_urgent(Topic::Events, self.follow_ups).await?;
+        for Changes { shop, archive_pages, profiles } in self.changes {
+            bulk::put(store, &shop, archive_pages).await?;
+            store.save(&shop, profiles).await?;
+        }
+        Ok(())
+    }
 }
 
 pub fn fold_all(records: &[Decoded<EventRecord>], mut loaded: Loaded, partitions: u32) -> Folded {
     let mut facts: BTreeMap<u32, Vec<FactRecord>> = BTreeMap::new();
-    let mut transfers = Vec::new();
-    let mut next_offsets: HashMap<ShopperKey, u64> = HashMap::default();
+    let mut follow_ups = Vec::new();
     for Decoded { partition, offset, value: record } in records {
-        let Some(profiles) = loaded.get_mut(&record.shop) else { continue };
+        let Some(shoppers) = loaded.get_mut(&record.shop) else { continue };
         let source = Source { partition: *partition, offset: *offset, arrived: record.arrived };
         let mut effects = Effects { facts: Vec::with_capacity(record.messages.len()), ..Effects::default() };
-        for (shopper, message) in &record.messages {
-            if let Some(stored) =
-                profiles.get_mut(shopper).filter(|stored| stored.profile.next_offset <= *offset)
+        for (key, message) in &record.messages {
+            if let Some(shopper) = shoppers.get_mut(key).filter(|it| it.stored.profile.next_offset <= *offset)
             {
-                fold(&mut stored.profile, message, source, &mut effects);
-                next_offsets.insert(*shopper, offset + 1);
+                fold(&mut shopper.stored.profile, &mut shopper.archive, message, source, &mut effects);
+                shopper.next_offset = Some(offset + 1);
             }
         }
-        transfers.extend(effects.transfers.into_iter().map(|(user, transfer)| {
-            let messages = vec![(user, Message::Transfer(transfer))];
+        follow_ups.extend(effects.follow_ups.into_iter().map(|(shopper, message)| {
+            let messages = vec![(shopper, message)];
             let record = EventRecord { shop: record.shop.clone(), arrived: record.arrived, messages };
-            Record::to_partition(user.partition(partitions), &record)
+            Record::to_partition(shopper.partition(partitions), &record)
         }));
         if !effects.facts.is_empty() {
             let record = FactRecord { shop: record.shop.clone(), source: *offset, facts: effects.facts };
             facts.entry(*partition).or_default().push(record);
         }
     }
-    let advance = |(shopper, mut stored): (ShopperKey, Stored)| {
-        stored.profile.next_offset = *next_offsets.get(&shopper)?;
-        Some((shopper, stored))
-    };
-    let changed =
-        loaded.into_iter().map(|(shop, profiles)| (shop, profiles.into_iter().filter_map(advance).collect()));
-    Folded { changed: changed.collect(), fact_rounds: rounds(&facts), transfers }
+    let changes = loaded.into_iter().map(|(shop, shoppers)| changes(shop, shoppers)).collect();
+    Folded { changes, fact_rounds: rounds(facts), follow_ups }
 }
 
-fn rounds(facts: &BTreeMap<u32, Vec<FactRecord>>) -> Vec<Vec<Record>> {
+fn changes(shop: ShopId, shoppers: HashMap<ShopperKey, Shopper>) -> Changes {
+    let mut changes =
+        Changes { shop, archive_pages: Vec::new(), profiles: Vec::with_capacity(shoppers.len()) };
+    let now = Time::now();
+    for (key, Shopper { mut stored, archive, next_offset }) in shoppers {
+        let Some(next_offset) = next_offset else { continue };
+        stored.profile.next_offset = next_offset;
+        changes.archive_pages.extend(archive::changed_pages(key, archive, now));
+        changes.profiles.push((key, stored));
+    }
+    changes
+}
+
+fn rounds(facts: BTreeMap<u32, Vec<FactRecord>>) -> Vec<Vec<Record>> {
     let mut rounds: Vec<Vec<Record>> = Vec::new();
     for (partition, records) in facts {
         for (round, payload) in payloads(records).into_iter().enumerate() {
             rounds.resize(rounds.len().max(round + 1), Vec::new());
-            rounds[round].push(Record { partition: *partition, key: Vec::new(), payload });
+            rounds[round].push(Record { partition, key: Vec::new(), payload });
         }
     }
     rounds
 }
 
-fn payloads(records: &[FactRecord]) -> Vec<Vec<u8>> {
-    let payload = format::encode(records);
-    if payload.len() <= RECORD_BYTES || records.len() == 1 {
-        return vec![payload];
+/// Each record is encoded once. Two lists of messages, one after the other, are one longer list.
+fn payloads(records: Vec<FactRecord>) -> Vec<Vec<u8>> {
+    let mut payloads: Vec<Vec<u8>> = Vec::new();
+    for record in records {
+        let alone = vec![record].encode();
+        match payloads.last_mut().filter(|last| last.len() + alone.len() <= RECORD_BYTES) {
+            Some(last) => last.extend_from_slice(&alone[1..]),
+            None => payloads.push(alone),
+        }
     }
-    records.chunks(records.len().div_ceil(2)).flat_map(payloads).collect()
+    payloads
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What one shop's facts add up to.
 
+mod stored;
 mod unlisted;
 
 use std::sync::Arc;
@@ -9,7 +10,6 @@ use vitrine_domain::learned::Learned;
 
 use foldhash::HashSet;
 use hashbrown::HashTable;
-use serde::{Deserialize, Serialize};
 use vitrine_catalog::ShopCatalog;
 use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::fact::{Fact, Novelty};
@@ -34,14 +34,12 @@ const RELATIONS: usize = 8_000_000;
 const RELATIONS_A_PRODUCT: usize = 12;
 const LOOK_AHEAD: usize = 32;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Counts {
     pub products: Vec<Tracked>,
     /// Places in `products`, by their keys, which are hashes already. It is rebuilt after a load.
-    #[serde(skip)]
     index: HashTable<u32>,
     /// The ids that the catalogue lacked when they came, and that only callers without a key have named.
-    #[serde(skip)]
     unvouched: HashSet<ProductKey>,
     pub engagement: Engagement,
     pub experiments: Experiments,
@@ -56,7 +54,6 @@ pub struct Counts {
     epoch: Time,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Tracked {
     pub key: ProductKey,
     pub series: Series,
@@ -67,7 +64,7 @@ pub struct Tracked {
 }
 
 /// Weighted successes out of weighted trials.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Rate {
     pub hits: f32,
     pub trials: f32,

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use vitrine_api::ranking::ArmTotals;
 use vitrine_domain::experiment::{Assignment, Sums};
 use vitrine_domain::{Result, ShopId, Time};
+use vitrine_records::{Convert, pb};
 use vitrine_tasks::blocking;
 
 use crate::RankingService;
@@ -14,8 +14,22 @@ use crate::RankingService;
 const KEPT: usize = 1_000;
 
 /// By start, and then by arm.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Experiments(BTreeMap<Time, Vec<Sums>>);
+
+impl Convert<Vec<pb::ExperimentSums>> for Experiments {
+    fn to_proto(&self) -> Vec<pb::ExperimentSums> {
+        self.0
+            .iter()
+            .map(|(start, arms)| pb::ExperimentSums { experiment: start.0, arms: arms.to_proto() })
+            .collect()
+    }
+
+    fn from_proto(protos: Vec<pb::ExperimentSums>) -> Result<Self> {
+        let read = |proto: pb::ExperimentSums| Ok((Time(proto.experiment), Convert::from_proto(proto.arms)?));
+        protos.into_iter().map(read).collect::<Result<_>>().map(Self)
+    }
+}
 
 impl Experiments {
     pub fn add(&mut self, differences: &[(Assignment, Sums)]) {

@@ -1,5 +1,6 @@
 //! The ranking service: counts facts into performance, related products and the audience.
 
+mod checkpoint;
 mod counts;
 mod engagement;
 mod experiments;
@@ -37,8 +38,8 @@ use vitrine_engagement::report::{Query, Report};
 use vitrine_log::{Decoded, Log, Progress, Snapshots, Topic, follow};
 use vitrine_tasks::{Agenda, Tasks, blocking, rebuild, rest_after};
 
+use crate::checkpoint::Locking;
 pub use crate::recover::RESTORED;
-use crate::state::Locking;
 pub use crate::state::State;
 use crate::trainer::Trainer;
 

@@ -2,8 +2,9 @@
 
 use vitrine_catalog::Catalogs;
 use vitrine_domain::fact::FactRecord;
-use vitrine_domain::{ErrorKind, Result, format};
+use vitrine_domain::{ErrorKind, Result};
 use vitrine_log::{Decoded, Log, Positions, Scan, Topic};
+use vitrine_records::Durable;
 use vitrine_tasks::blocking;
 
 use crate::State;
@@ -21,7 +22,7 @@ impl State {
         while let Some(entries) = scan.next().await? {
             let mut records = Vec::new();
             for entry in entries {
-                let mut value: Vec<FactRecord> = match format::decode(&entry.payload) {
+                let mut value: Vec<FactRecord> = match Durable::decode(&entry.payload) {
                     // The service sets it aside.
                     Err(error) if error.kind == ErrorKind::Damaged => continue,
                     decoded => decoded?,

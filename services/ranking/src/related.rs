@@ -1,6 +1,6 @@
 //! One product's related products, in bounded space.
 
-use serde::{Deserialize, Serialize};
+use vitrine_records::{Convert, Result, pb};
 use vitrine_tasks::paced;
 
 const FULL: usize = 192;
@@ -9,8 +9,20 @@ const AFTER_PRUNING: usize = 80;
 
 /// Weights by the other product's index. One product may come several times: adding them up only
 /// when the list is full saves a search for each. If it is still crowded then, its lighter half goes.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Related(pub Vec<(u32, f32)>);
+
+impl Convert<Option<pb::Related>> for Related {
+    fn to_proto(&self) -> Option<pb::Related> {
+        let (products, weights) = self.0.iter().copied().unzip();
+        Some(pb::Related { products, weights })
+    }
+
+    fn from_proto(proto: Option<pb::Related>) -> Result<Self> {
+        let pb::Related { products, weights } = proto.unwrap_or_default();
+        Ok(Self(products.iter().copied().zip(weights.iter().copied()).collect()))
+    }
+}
 
 impl Related {
     pub fn add(&mut self, other: u32, weight: f32) {

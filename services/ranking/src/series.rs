@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use vitrine_domain::Time;
 use vitrine_domain::event::EventKind;
 use vitrine_domain::time::HOUR;
+use vitrine_records::{Convert, Result, pb};
 
 use crate::related::make_room;
 
@@ -41,7 +41,7 @@ impl Bucket {
 const KINDS: [EventKind; 3] = [EventKind::View, EventKind::AddToCart, EventKind::Purchase];
 
 /// One kind's count in one hour, since most hours have only one kind.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 struct Count {
     /// The hour, and in the lowest two bits the place in [`KINDS`].
     key: u32,
@@ -49,8 +49,20 @@ struct Count {
 }
 
 /// Only the hours with activity, oldest first.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Series(Vec<Count>);
+
+impl Convert<Option<pb::Series>> for Series {
+    fn to_proto(&self) -> Option<pb::Series> {
+        let (keys, shoppers) = self.0.iter().map(|count| (count.key, count.shoppers)).unzip();
+        Some(pb::Series { keys, shoppers })
+    }
+
+    fn from_proto(proto: Option<pb::Series>) -> Result<Self> {
+        let pb::Series { keys, shoppers } = proto.unwrap_or_default();
+        Ok(Self(keys.iter().zip(&shoppers).map(|(&key, &shoppers)| Count { key, shoppers }).collect()))
+    }
+}
 
 /// Old hours count for their day, and old days for ever longer spans.
 fn coarsened(key: u32, now: u32) -> u32 {

@@ -1,10 +1,7 @@
 //! Everything that ranking has counted, with its place in the log.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize, Serializer};
 use vitrine_catalog::Catalogs;
 use vitrine_domain::ShopId;
 use vitrine_domain::fact::FactRecord;
@@ -12,7 +9,7 @@ use vitrine_log::{Decoded, Positions};
 
 use crate::counts::Counts;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct State {
     /// In the facts log.
     pub position: Positions,
@@ -23,15 +20,6 @@ pub struct State {
     pub(crate) shops: BTreeMap<ShopId, Counts>,
     /// Kept here, so that whoever counts on from a snapshot cuts the same windows.
     pub(crate) engagement: vitrine_engagement::Settings,
-}
-
-/// Serialises the state where it is, rather than a copy.
-pub(crate) struct Locking(pub Arc<Mutex<State>>);
-
-impl Serialize for Locking {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.lock().serialize(serializer)
-    }
 }
 
 impl State {
@@ -81,6 +69,8 @@ fn latest(generations: &Positions) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use vitrine_domain::Time;
     use vitrine_domain::event::{EventKind, Origin};
     use vitrine_domain::fact::Fact;

@@ -52,6 +52,8 @@ pub struct ProfileExport {
     /// Of the products in `trail` and `passed_over`.
     pub product_ids: BTreeMap<ProductKey, String>,
     pub receipts: usize,
+    /// How many visitors the user has been seen with.
+    pub browsers: usize,
     pub erased_at: Option<Time>,
     pub currency: Option<Currency>,
 }

@@ -1,22 +1,22 @@
 //! The records of the catalogue log.
 
-use serde::{Deserialize, Serialize};
 use vitrine_domain::collect::CollectedItem;
 use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
 use vitrine_domain::poll::PolledCard;
 use vitrine_domain::product::{Observation, Product};
 use vitrine_domain::{CardId, Currency, ProductKey, ShopId};
 use vitrine_log::Record;
+use vitrine_records::{durable, message, oneof};
 
 use crate::clearing::CLEARED;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct CatalogRecord {
     pub shop: ShopId,
     pub change: Change,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Change {
     /// Gives the next numbers to those of these products that have none. Compaction keeps every such
     /// record, so all followers agree on the numbers whoever wrote it. `nonce` makes its key unique.
@@ -56,6 +56,21 @@ pub enum Change {
     /// The shop has been deleted.
     Cleared,
 }
+
+durable!(CatalogRecord => CatalogRecord);
+message!(CatalogRecord => CatalogRecord { shop, change });
+oneof!(Change => catalog_record::Change {
+    Numbers { nonce, products } in Numbers,
+    Product(product),
+    Stock { product, variant, observation } in StockChange,
+    Currency(currency),
+    Mixcard { slug, mixcard } in MixcardChange,
+    Collected { collector, key, item } in CollectedChange,
+    Polled { id, card } in PolledChange,
+    PagesServed { day, pages } in PagesServed,
+    Memo { key, value } in Memo,
+    Cleared,
+});
 
 impl Change {
     /// Whether it may use a disk's reserve. Shopify's stock comes with memos, and an erasure rewrites them.

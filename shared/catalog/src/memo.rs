@@ -1,14 +1,12 @@
 //! Small values that a service keeps beside a shop's catalogue, to be backed up and deleted with it.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use vitrine_domain::format;
+use vitrine_records::Durable;
 
 use crate::{Catalog, Change};
 
 impl Catalog {
-    pub fn memo<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        format::decode(self.memos.get(key)?).ok()
+    pub fn memo<T: Durable>(&self, key: &str) -> Option<T> {
+        T::decode(self.memos.get(key)?).ok()
     }
 
     pub fn memo_keys(&self, prefix: &str) -> Vec<String> {
@@ -17,7 +15,7 @@ impl Catalog {
 }
 
 impl Change {
-    pub fn memo(key: String, value: &impl Serialize) -> Self {
-        Self::Memo { key, value: format::encode(value).into() }
+    pub fn memo(key: String, value: &impl Durable) -> Self {
+        Self::Memo { key, value: value.encode().into() }
     }
 }

@@ -6,11 +6,11 @@
 use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Context, Showing, TOKEN_LIFE};
 use vitrine_domain::experiment::Assignment;
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Result, ShopId, Time, format};
+use vitrine_records::message;
 
 use crate::Directory;
 use crate::state::Change;
@@ -20,12 +20,14 @@ const LONGEST_TOKEN: usize = 512;
 type Root = [u8; 32];
 
 /// A shop's latest rotation. Before the first, its root comes from the deployment's secret.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub struct Rotation {
     root: Root,
     previous: Root,
     at: Time,
 }
+
+message!(Rotation => Rotation { root, previous, at });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Rejection {

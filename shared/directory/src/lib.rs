@@ -20,7 +20,7 @@ use vitrine_domain::{Error, Result, ShopId, ShopperId, ShopperKey};
 use vitrine_log::{Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_tasks::{Tasks, persist};
 
-pub use crate::merchandising::Edit;
+pub use crate::merchandising::{Edit, check_merchandising};
 pub use crate::state::Deletion;
 use crate::state::{Change, State};
 
@@ -88,7 +88,7 @@ impl Directory {
     /// An e-mail address names the same user in any letter case.
     pub fn shopper_key(&self, shop: &ShopId, shopper: &ShopperId) -> ShopperKey {
         match shopper {
-            ShopperId::Visitor(id) => self.hash(shop, "visitor", id),
+            ShopperId::Visitor(id) | ShopperId::UnprovenVisitor(id) => self.hash(shop, "visitor", id),
             ShopperId::User(id) if id.contains('@') => self.hash(shop, "user", &id.to_lowercase()),
             ShopperId::User(id) => self.hash(shop, "user", id),
         }

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Calendar;
 use vitrine_domain::merchandising::{Edition, Merchandising, Problems, Revision};
-use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, format, limits};
+use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_log::{Record, Scan, Topic};
+use vitrine_records::{Durable, message};
 
 use crate::Directory;
 use crate::state::{Change, State};
@@ -17,7 +17,6 @@ use crate::state::{Change, State};
 /// For an edit that can be made again on top of another.
 const TRIES: usize = 20;
 
-#[derive(Serialize, Deserialize)]
 pub struct Saved {
     pub(crate) shop: ShopId,
     /// Of its shop, so that a save during a deletion never reaches the next shop of that name.
@@ -27,6 +26,16 @@ pub struct Saved {
     revision: Revision,
     /// Encoded, since most are only kept for a rollback.
     document: Vec<u8>,
+}
+
+message!(Saved => SavedRevision { shop, generation, nonce, revision, document });
+
+/// Notes all that would keep a document from being saved after `previous`.
+pub fn check_merchandising(document: &Merchandising, previous: &Merchandising, problems: &mut Problems) {
+    let size = limits::at_most("in bytes, it", document.encode().len(), limits::MERCHANDISING_BYTES);
+    if problems.note("merchandising", size).is_some() {
+        document.check(previous, problems);
+    }
 }
 
 impl Saved {
@@ -64,7 +73,8 @@ impl State {
             return;
         }
         let zone = self.configured.get(shop).unwrap_or(&self.usual);
-        let (Ok(document), Ok(calendar)) = (format::decode(&saved.document), Calendar::of(&zone.time_zone))
+        let (Ok(document), Ok(calendar)) =
+            (Merchandising::decode(&saved.document), Calendar::of(&zone.time_zone))
         else {
             return tracing::error!(%shop, number, "a merchandising revision cannot be read, and is left out");
         };
@@ -105,7 +115,7 @@ impl Directory {
         let ledger = self.ledger(shop).await?;
         let number = number.unwrap_or(ledger.edition.revision);
         match ledger.history.iter().find(|saved| saved.revision.number == number) {
-            Some(saved) => Ok((saved.revision.clone(), format::decode(&saved.document)?)),
+            Some(saved) => Ok((saved.revision.clone(), Merchandising::decode(&saved.document)?)),
             None if number == 0 => Ok(Default::default()),
             None => Err(Error::not_found(format!(
                 "revision {number} is not among the latest {}",
@@ -187,7 +197,7 @@ impl Ledger {
         let previous = &self.edition.document;
         let (mut document, mut problems) = (previous.clone(), Problems::default());
         change(&mut document)?;
-        document.check(previous, &mut problems);
+        check_merchandising(&document, previous, &mut problems);
         problems.into_result()?;
         let revision = Revision {
             number: self.edition.revision + 1,
@@ -196,7 +206,7 @@ impl Ledger {
             note: edit.note.into(),
             changes: document.changes_from(previous),
         };
-        let (generation, document) = (self.generation, format::encode(&document));
+        let (generation, document) = (self.generation, document.encode());
         Ok(Saved { shop: shop.clone(), generation, nonce: rand::random(), revision, document })
     }
 }

@@ -1,7 +1,8 @@
 //! The mark in the settings log that keeps servers from starting on half a restore.
 
-use vitrine_domain::{Error, Result, ShopId, format};
+use vitrine_domain::{Error, Result, ShopId};
 use vitrine_log::{Log, Record, Scan, Topic};
+use vitrine_records::Durable;
 
 use crate::state::{Change, PROFILE_HOME_KEYS, RESTORE_KEY};
 
@@ -21,7 +22,7 @@ pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
     let (mut scan, mut backup) = (Scan::whole(log, Topic::Settings).await?, None);
     while let Some(entries) = scan.next().await? {
         for entry in entries.iter().filter(|entry| is_mark(&entry.key)) {
-            if let Change::Restore(marked) = format::decode(&entry.payload)? {
+            if let Change::Restore(marked) = Change::decode(&entry.payload)? {
                 backup = marked;
             }
         }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use vitrine_domain::access::{Key, Scope};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{ShopId, Time};
 use vitrine_log::Record;
+use vitrine_records::{durable, message, oneof, wrapped};
 
 use crate::attribution::Rotation;
 use crate::merchandising::{Ledger, Saved};
@@ -15,7 +15,6 @@ use crate::merchandising::{Ledger, Saved};
 pub const RESTORE_KEY: &str = "restore";
 pub const PROFILE_HOME_KEYS: &str = "profile-home/";
 
-#[derive(Serialize, Deserialize)]
 pub enum Change {
     /// The first in the log counts.
     Secret([u8; 32]),
@@ -44,20 +43,36 @@ pub enum Change {
     Merchandising(Arc<Saved>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Deletion {
     /// How many times a shop of this name has been deleted, this time included.
     pub generation: u64,
     pub finished: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct StoredKey {
     pub key: Key,
     pub digest: [u8; 32],
     /// Of its shop, so that a key issued during a deletion never opens the next shop of that name.
     pub generation: u64,
 }
+
+durable!(Change => SettingsRecord);
+wrapped!(Change => SettingsRecord { change });
+oneof!(Change => settings_record::Change {
+    Secret(secret),
+    Shop { shop, exists } in ShopChange,
+    Deletion { shop, deletion } in DeletionChange,
+    Key(key),
+    KeyEnds { id, at } in KeyEnd,
+    Restore(backup) in RestoreMark,
+    ProfileHome(home),
+    AttributionKey { shop, rotation } in AttributionKeyChange,
+    Merchandising(saved),
+});
+message!(Deletion => Deletion { generation, finished });
+message!(StoredKey => StoredKey { key, digest, generation });
 
 impl Change {
     /// Compaction keeps the latest record of each key.

@@ -85,11 +85,15 @@ mod tests {
     use super::*;
     use crate::ProductKey;
     use crate::event::EventKind;
+    use crate::event::Origin;
 
     const NOW: Time = Time(1_800_000_000_000);
 
     fn strength(kind: EventKind, age: Duration) -> Strength {
-        Strength::of(&Entry { time: NOW - age, kind, product: ProductKey(1), quantity: 1 }, NOW)
+        Strength::of(
+            &Entry { time: NOW - age, kind, product: ProductKey(1), quantity: 1, origin: Origin::Public },
+            NOW,
+        )
     }
 
     #[test]

@@ -184,8 +184,8 @@ impl Event {
     }
 }
 
-/// Who vouches for an event.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// Who vouches for an event. Each origin's entries are more closely guarded than the one's before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Origin {
     /// A live event from a caller without a key.
     Public,
@@ -202,7 +202,7 @@ impl Origin {
 }
 
 /// One record of the events log: messages for shoppers of one shop and one partition.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct EventRecord {
     pub shop: ShopId,
     pub arrived: Time,
@@ -210,7 +210,7 @@ pub struct EventRecord {
 }
 
 /// Everything that changes a profile.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Message {
     Action(Action),
     /// To a visitor: hand your history to this user.
@@ -218,16 +218,28 @@ pub enum Message {
         user: ShopperKey,
         time: Time,
         event: Option<u64>,
+        /// What came from a more trusted origin stays with the visitor.
+        up_to: Origin,
     },
     /// To a user: the history that a visitor handed over.
     Transfer(Transfer),
     Erase,
     /// Drop whatever has outlived its time.
     Expire,
+    /// To a user: an event at `time` has named you and this visitor.
+    SeenWith {
+        visitor: ShopperKey,
+        up_to: Origin,
+        time: Time,
+    },
+    /// To a visitor: a user who was seen with you has been erased.
+    EraseBrowser {
+        up_to: Origin,
+    },
 }
 
 /// An event that ingest has validated and stamped.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Action {
     pub kind: EventKind,
     pub time: Time,
@@ -245,7 +257,7 @@ pub struct Action {
     pub measured: Option<Measured>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Line {
     pub product: ProductKey,
     pub naming: Naming,
@@ -258,7 +270,7 @@ pub struct Line {
 }
 
 /// How the caller named a line's product.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Naming {
     OwnId,
     /// By a variant's id, a SKU or a handle.

@@ -1,6 +1,5 @@
 //! What the fold tells ranking. A fact names no shopper.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::engagement::Tallies;
@@ -9,7 +8,7 @@ use crate::experiment::{Assignment, Sums};
 use crate::{Amount, ProductKey, ShopId, Time};
 
 /// The facts of one events record. A record of the facts log is a list of these.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct FactRecord {
     pub shop: ShopId,
     /// The offset of the events record that gave these facts, in the partition of the same number.
@@ -30,7 +29,7 @@ impl FactRecord {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Fact {
     pub kind: EventKind,
     pub time: Time,
@@ -53,7 +52,7 @@ impl Fact {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct FactLine {
     pub product: ProductKey,
     pub units: u32,
@@ -63,7 +62,7 @@ pub struct FactLine {
 }
 
 /// Whether the shopper had done the same with this product before.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Novelty {
     First,
     /// Yes, on another day (UTC).

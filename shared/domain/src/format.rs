@@ -1,4 +1,4 @@
-//! How values are stored and sent between roles: a format version byte, then postcard.
+//! Packed values: a version byte, then postcard. They cannot gain a field, so primary data is not kept so.
 
 use std::io;
 
@@ -6,30 +6,41 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind, Result};
 
-/// Raise this with any change to a stored type, and teach [`decode`] the older layout.
+/// Of values that have no version of their own. Some stored hashes and tokens are made from such bytes.
 pub const VERSION: u8 = 1;
 
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(128);
-    bytes.push(VERSION);
-    postcard::to_extend(value, bytes).expect("stored types have known lengths, and a Vec takes any size")
+    encode_as(VERSION, value)
 }
 
-/// The same bytes, for a value too large to hold twice.
-pub fn write<T: Serialize + ?Sized>(value: &T, mut to: impl io::Write) -> io::Result<()> {
-    to.write_all(&[VERSION])?;
+pub fn encode_as<T: Serialize + ?Sized>(version: u8, value: &T) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(128);
+    bytes.push(version);
+    postcard::to_extend(value, bytes).expect("packed types have known lengths, and a Vec takes any size")
+}
+
+/// Writes the same bytes, for a value too large to hold twice.
+pub fn write_as<T: Serialize + ?Sized>(version: u8, value: &T, mut to: impl io::Write) -> io::Result<()> {
+    to.write_all(&[version])?;
     postcard::to_io(value, to).map(drop).map_err(io::Error::other)
 }
 
 /// Bytes left over are ignored, so a struct's first field can be read without the rest.
 pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    decode_as(VERSION, bytes)
+}
+
+/// Fails with `NewerFormat` for a value of any other version.
+pub fn decode_as<'a, T: Deserialize<'a>>(version: u8, bytes: &'a [u8]) -> Result<T> {
     let damaged =
         |why: &dyn std::fmt::Display| Error::new(ErrorKind::Damaged, format!("damaged data: {why}"));
     match bytes.split_first() {
-        Some((&VERSION, body)) => postcard::from_bytes(body).map_err(|error| damaged(&error)),
-        Some((&version, _)) if version > VERSION && version < 0x20 => Err(Error::new(
+        Some((&found, body)) if found == version => {
+            postcard::from_bytes(body).map_err(|error| damaged(&error))
+        }
+        Some((found @ 1..0x20, _)) => Err(Error::new(
             ErrorKind::NewerFormat,
-            format!("data of format {version} needs a later release; this one reads format {VERSION}"),
+            format!("data of version {found} is another release's; this one reads version {version}"),
         )),
         _ => Err(damaged(&"no format version")),
     }

@@ -7,6 +7,8 @@ use std::sync::{Arc, LazyLock};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::event::Origin;
+use crate::visitor::open_up_to;
 use crate::{Error, Result, limits};
 
 /// Checks a name that appears in URLs, file names and metric labels.
@@ -89,6 +91,8 @@ impl ProductNo {
 pub enum ShopperId {
     Visitor(String),
     User(String),
+    /// A visitor whom a caller without a key has named, by an id that anybody could have guessed.
+    UnprovenVisitor(String),
 }
 
 impl ShopperId {
@@ -102,12 +106,25 @@ impl ShopperId {
             (_, user) => Some(Self::User(user.into())),
         })
     }
+
+    /// The same shopper, as a caller without a key may know them.
+    pub fn without_key(self) -> Self {
+        match self {
+            Self::Visitor(id) if open_up_to(&id) < Origin::Import => Self::UnprovenVisitor(id),
+            proven => proven,
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        let (Self::Visitor(id) | Self::User(id) | Self::UnprovenVisitor(id)) = self;
+        id
+    }
 }
 
 /// Keeps ids out of logs.
 impl fmt::Debug for ShopperId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if matches!(self, Self::Visitor(_)) { "Visitor(..)" } else { "User(..)" })
+        f.write_str(if matches!(self, Self::User(_)) { "User(..)" } else { "Visitor(..)" })
     }
 }
 

@@ -38,6 +38,7 @@ pub mod summary;
 pub mod theme;
 pub mod time;
 pub mod titles;
+pub mod visitor;
 
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{CardId, InterestId, ProductKey, ProductNo, ShopId, ShopperId, ShopperKey, Subject};

@@ -15,17 +15,8 @@ use crate::theme::{Theme, ThemeKind};
 use crate::titles::Titles;
 use crate::{CardId, InterestId, ProductKey, ProductNo, Time};
 
-/// A stored shelf of any other encoding fails to decode, and so is never served. The first encoding, whose
-/// cards may name private facets, starts with its version, which is too large to be one of these.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub enum Encoding {
-    #[default]
-    Second,
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Shelf {
-    pub encoding: Encoding,
     /// Later snapshots have higher versions.
     pub version: u64,
     /// Most popular first, and sellable before sold out. Unpublished products have none.
@@ -248,17 +239,6 @@ impl CollectionCard {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::format;
-
-    #[test]
-    fn a_shelf_of_the_first_encoding_is_not_read() {
-        let version = 1_800_000_000_000;
-        // The first encoding has a version and then lists, each of which is one zero while it is empty.
-        let first = format::encode(&(version, [0_u8; 32]));
-        assert!(format::decode::<Shelf>(&first).is_err());
-        let current = format::encode(&Shelf { version, ..Shelf::default() });
-        assert_eq!(format::decode::<Shelf>(&current).unwrap().version, version);
-    }
 
     #[test]
     fn a_listing_is_one_cache_line() {

@@ -58,6 +58,7 @@ pub fn steps(histories: &[History]) -> Vec<Step<'_>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::event::Origin;
 
     #[test]
     fn neither_a_reload_nor_the_order_that_follows_a_view_is_wanted() {
@@ -69,6 +70,7 @@ mod tests {
             kind,
             product: ProductKey(product),
             quantity: 1,
+            origin: Origin::Public,
         });
         let histories = [History::from(entries.to_vec())];
         let wanted: Vec<Vec<u64>> =
@@ -78,7 +80,13 @@ mod tests {
 
     #[test]
     fn a_second_view_is_wanted_only_on_another_visit() {
-        let view = |time| Entry { time, kind: EventKind::View, product: ProductKey(1), quantity: 1 };
+        let view = |time| Entry {
+            time,
+            kind: EventKind::View,
+            product: ProductKey(1),
+            quantity: 1,
+            origin: Origin::Public,
+        };
         let wanted = |pause| {
             Step { shopper: 0, before: &[view(Time(0))], entries: &[view(Time(0) + pause)] }.wanted().count()
         };

@@ -1,6 +1,7 @@
 //! The counters, by day, context and subject.
 
 mod limits;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -15,27 +16,26 @@ use crate::counter::{BANDS, Counter, band};
 use crate::ledger::{Ledger, Packing, Run, Sum};
 use crate::overview::DayTotals;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Days {
     days: BTreeMap<Day, Book>,
     /// Of the listings that a day holds.
     names: HashMap<ContextKey, Context>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 struct Book {
     all: Sheet,
     listings: BTreeMap<ContextKind, BTreeMap<ContextKey, Sheet>>,
     /// How many have come, whether or not they are still here.
     unvouched_subjects: u32,
     listing_counters: u32,
-    /// The subjects that may have to make room. Those from before a restart stay.
-    #[serde(skip)]
+    /// The subjects that may have to make room.
     unvouched: HashSet<Subject>,
 }
 
 /// A counter in three parts, since most subjects have only one of them on most days.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 struct Sheet {
     shown: Ledger<(), Shown>,
     viewed: Ledger<(), Viewed>,

@@ -4,7 +4,10 @@ use foldhash::HashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::{CardId, ProductKey, Subject, format};
+use vitrine_records::{Convert, Result, damaged, pb, unknown_kind};
 
+/// Of how lines are packed, and so of every column and sum. A change must still read the versions before it.
+const VERSION: u32 = 1;
 const OWN_BYTES: &str = "a ledger holds what it encoded";
 /// Packing rewrites every line, so it waits until one in this many is open.
 const OPEN_SHARE: usize = 8;
@@ -48,20 +51,39 @@ impl<C> Line<C> {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "C: Column, S: Sum")]
 pub struct Ledger<C, S> {
     /// What has been added since the last packing, as it came. A map would miss the cache for each.
     open: Vec<(Line<C>, S)>,
     /// The ids of so many of the open lines, for the few ledgers that are asked what they hold.
-    #[serde(skip)]
     open_ids: (usize, HashSet<u64>),
     /// Of the packed lines, big-endian and sorted.
-    #[serde(with = "serde_bytes")]
     ids: Vec<u8>,
     /// The rest of each packed line, encoded.
-    #[serde(with = "serde_bytes")]
     rests: Vec<u8>,
+}
+
+impl<C: Column, S: Sum> Convert<Option<pb::Ledger>> for Ledger<C, S> {
+    fn to_proto(&self) -> Option<pb::Ledger> {
+        let open = postcard::to_stdvec(&self.open).expect(OWN_BYTES);
+        let is_empty = self.open.is_empty() && self.ids.is_empty();
+        (!is_empty).then(|| pb::Ledger {
+            version: VERSION,
+            open,
+            ids: self.ids.clone(),
+            rests: self.rests.clone(),
+        })
+    }
+
+    fn from_proto(proto: Option<pb::Ledger>) -> Result<Self> {
+        match proto {
+            None => Ok(Self::default()),
+            Some(pb::Ledger { version: VERSION, open, ids, rests }) => {
+                let open = postcard::from_bytes(&open).map_err(damaged)?;
+                Ok(Self { open, ids, rests, ..Self::default() })
+            }
+            Some(_) => Err(unknown_kind("ledger")),
+        }
+    }
 }
 
 impl<C, S> Default for Ledger<C, S> {

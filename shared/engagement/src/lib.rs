@@ -15,8 +15,8 @@ mod scores;
 mod settings;
 mod slices;
 mod standings;
+mod stored;
 
-use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Deed, Tallies, Tally};
 use vitrine_domain::event::Origin;
 use vitrine_domain::time::{DAY, days};
@@ -36,7 +36,7 @@ const MONTH: Span = Span { step: DAY, length: days(30) };
 pub const TRUSTED_FOR: std::time::Duration = days(7);
 const TALLIES_BETWEEN_PACKINGS: usize = 100_000;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Engagement {
     days: Days,
     windows: Slices,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Deed;
 use vitrine_domain::{Subject, Time};
+use vitrine_records::{Convert, Result, pb};
 
 use crate::appeal::SlotClass;
 use crate::ledger::{Ledger, Packing};
@@ -80,10 +81,10 @@ impl Measure {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Slices(BTreeMap<Time, Slice>);
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 struct Slice {
     /// By measure, and by whether it is of a purchase that no key vouches for.
     amounts: Ledger<(Measure, bool), i64>,
@@ -117,6 +118,21 @@ pub struct Reading {
 }
 
 impl Slices {
+    pub fn stored(&self) -> impl Iterator<Item = pb::Slice> {
+        self.0.iter().map(|(start, slice)| pb::Slice {
+            start: start.0,
+            amounts: slice.amounts.to_proto(),
+            trusted_checkouts: slice.checkouts[0],
+            reported_checkouts: slice.checkouts[1],
+        })
+    }
+
+    pub fn load(&mut self, stored: pb::Slice) -> Result<()> {
+        let checkouts = [stored.trusted_checkouts, stored.reported_checkouts];
+        self.0.insert(Time(stored.start), Slice { amounts: Ledger::from_proto(stored.amounts)?, checkouts });
+        Ok(())
+    }
+
     /// Slides the window to `now` first.
     pub fn at(&mut self, time: Time, now: Time, span: Span) -> Writer<'_> {
         let (slice, edge) = (span.slice_of(time), span.edge(now));

@@ -317,6 +317,7 @@ impl Reader for EmbeddedReader {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::contract::Number;
     use crate::contract::{self, drain};
 
     fn open(folder: &tempfile::TempDir) -> EmbeddedLog {
@@ -333,9 +334,15 @@ mod tests {
     async fn compacts_by_key_and_keeps_offsets_across_a_restart() {
         let folder = tempfile::tempdir().unwrap();
         let log = open(&folder);
-        let first = vec![Record::keyed("a", &1u8), Record::keyed("b", &2u8), Record::keyed("b", &3u8)];
+        let first = vec![
+            Record::keyed("a", &Number(1)),
+            Record::keyed("b", &Number(2)),
+            Record::keyed("b", &Number(3)),
+        ];
         log.append(Topic::Catalog, first).await.unwrap();
-        log.append(Topic::Catalog, vec![Record::keyed("c", &4u8), Record::deletion("a")]).await.unwrap();
+        log.append(Topic::Catalog, vec![Record::keyed("c", &Number(4)), Record::deletion("a")])
+            .await
+            .unwrap();
         drop(log);
 
         let log = open(&folder);
@@ -348,11 +355,11 @@ mod tests {
     async fn only_folded_events_expire_and_a_reader_left_behind_says_so() {
         let folder = tempfile::tempdir().unwrap();
         let log = open(&folder);
-        log.append(Topic::Events, vec![Record::to_partition(0, &1u8)]).await.unwrap();
+        log.append(Topic::Events, vec![Record::to_partition(0, &Number(1))]).await.unwrap();
         let mut member = log.join().await.unwrap();
         member.next().await.unwrap();
         member.commit().await.unwrap();
-        log.append(Topic::Events, vec![Record::to_partition(0, &2u8)]).await.unwrap();
+        log.append(Topic::Events, vec![Record::to_partition(0, &Number(2))]).await.unwrap();
 
         log.expire(Time(i64::MAX)).unwrap();
 

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use vitrine_domain::{Error, ErrorKind, Result, format};
+use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_records::FORMAT;
 
 use crate::integrity::{Damage, Remedy, refuse};
 
@@ -27,11 +28,12 @@ pub fn is_data_folder(folder: &Path) -> Result<bool> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
         read => read.map_err(|error| refusal(folder, error))?,
     };
-    let current = format::VERSION.to_string();
     match String::from_utf8_lossy(&marker).trim() {
         "" => Ok(false),
-        found if found == current => Ok(true),
-        found => Err(refusal(folder, format!("its format is {found:.20}, and this release reads {current}"))),
+        found if found.parse::<u8>().is_ok_and(|format| (1..=FORMAT).contains(&format)) => Ok(true),
+        found => {
+            Err(refusal(folder, format!("its format is {found:.20}, and this release reads up to {FORMAT}")))
+        }
     }
 }
 
@@ -50,10 +52,23 @@ pub(crate) fn damaged_marker(folder: &Path) -> Option<Damage> {
 pub(crate) fn write_marker(folder: &Path) -> io::Result<()> {
     let draft = folder.join(MARKER).with_extension("new");
     let mut file = File::create(&draft)?;
-    write!(file, "{}", format::VERSION)?;
+    write!(file, "{FORMAT}")?;
     file.sync_all()?;
     fs::rename(draft, folder.join(MARKER))?;
     sync_folder(folder)
+}
+
+/// Keeps an earlier release from opening a folder that is about to get records of this one. The digit is
+/// overwritten where it is, which a kill cannot tear and which needs no room on the disk.
+pub(crate) fn raise_marker(folder: &Path) -> io::Result<()> {
+    let path = folder.join(MARKER);
+    let current = FORMAT.to_string();
+    if fs::read_to_string(&path)?.trim() == current {
+        return Ok(());
+    }
+    let mut marker = File::options().write(true).open(path)?;
+    marker.write_all(current.as_bytes())?;
+    marker.sync_all()
 }
 
 /// Whether the folder has yet to get its store. A marker with neither a store nor a draft has lost it.

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
-use vitrine_domain::{Error, ErrorKind, Result, format};
+use vitrine_domain::event::EventRecord;
+use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_records::{Durable, durable, message};
 use vitrine_tasks::{Backoff, Obstacle, Tasks, aside, blocking, paced_if_aside, persist};
 
 use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
@@ -13,7 +13,6 @@ use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
 /// More would take as long to decode as a page takes to compose.
 const LONG_BATCH_BYTES: usize = 32 << 10;
 
-#[derive(Serialize, Deserialize)]
 pub struct Decoded<T> {
     pub partition: u32,
     pub offset: u64,
@@ -21,7 +20,7 @@ pub struct Decoded<T> {
 }
 
 /// A record of the rejects topic.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct SetAside {
     pub topic: Topic,
     pub partition: u32,
@@ -30,6 +29,10 @@ pub struct SetAside {
     pub payload: Vec<u8>,
     pub reason: String,
 }
+
+message!(Decoded<EventRecord> => LoggedEvents { partition, offset, value });
+message!(SetAside => SetAside { topic, partition, offset, key, payload, reason });
+durable!(SetAside => SetAside);
 
 impl SetAside {
     /// Every replica that meets the record sets it aside under this one key.
@@ -65,7 +68,7 @@ impl Follower {
 
     /// The next records, and their batch without its entries. A damaged record is set aside. A
     /// record of a newer format is never passed, since skipping it would lose data.
-    pub async fn next<T: DeserializeOwned + Send + 'static>(&mut self) -> (Vec<Decoded<T>>, Batch) {
+    pub async fn next<T: Durable + Send + 'static>(&mut self) -> (Vec<Decoded<T>>, Batch) {
         let topic = self.topic.name();
         let mut backoff = Backoff::default();
         let mut batch = loop {
@@ -82,10 +85,10 @@ impl Follower {
         (if is_long { aside(decode).await } else { decode.await }, batch)
     }
 
-    async fn decode<T: DeserializeOwned>(&mut self, entries: Vec<Entry>) -> Vec<Decoded<T>> {
+    async fn decode<T: Durable>(&mut self, entries: Vec<Entry>) -> Vec<Decoded<T>> {
         let (topic, mut records) = (self.topic.name(), Vec::with_capacity(entries.len()));
         for entry in paced_if_aside(entries) {
-            match format::decode(&entry.payload) {
+            match T::decode(&entry.payload) {
                 Ok(value) => {
                     records.push(Decoded { partition: entry.partition, offset: entry.offset, value })
                 }
@@ -163,7 +166,7 @@ impl Progress {
 }
 
 /// Passes each batch of `topic` to `apply`, which may block, until the tasks stop.
-pub fn follow<T: DeserializeOwned + Send + 'static>(
+pub fn follow<T: Durable + Send + 'static>(
     tasks: &Tasks,
     log: Arc<dyn Log>,
     (topic, from): (Topic, Positions),
@@ -192,7 +195,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::contract::drain;
+    use crate::contract::{Number, drain};
     use crate::{EmbeddedLog, Store};
 
     #[tokio::test]
@@ -200,16 +203,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let log: Arc<dyn Log> = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
         let raw = |payload: &[u8]| Record { partition: 0, key: Vec::new(), payload: payload.into() };
-        log.append(Topic::Events, vec![raw(b"garbage"), Record::to_partition(0, &7u32)]).await.unwrap();
+        log.append(Topic::Events, vec![raw(b"garbage"), Record::to_partition(0, &Number(7))]).await.unwrap();
         let mut follower = Follower::member(log.clone()).await;
 
-        let (records, _) = follower.next::<u32>().await;
-        assert_eq!(records.iter().map(|record| record.value).collect::<Vec<_>>(), [7]);
+        let (records, _) = follower.next::<Number>().await;
+        assert_eq!(records.iter().map(|record| record.value.0).collect::<Vec<_>>(), [7]);
         let rejects = drain(log.read(Topic::Rejects, Positions::default()).await.unwrap().as_mut()).await;
-        assert_eq!(format::decode::<SetAside>(&rejects[0].payload).unwrap().payload, b"garbage");
+        assert_eq!(SetAside::decode(&rejects[0].payload).unwrap().payload, b"garbage");
 
-        log.append(Topic::Events, vec![raw(&[format::VERSION + 1, 7])]).await.unwrap();
-        assert!(tokio::time::timeout(Duration::from_millis(200), follower.next::<u32>()).await.is_err());
+        log.append(Topic::Events, vec![raw(&[vitrine_records::FORMAT + 1, 7])]).await.unwrap();
+        assert!(tokio::time::timeout(Duration::from_millis(200), follower.next::<Number>()).await.is_err());
         assert_eq!(log.head(Topic::Rejects).await.unwrap().total(), 1);
     }
 }

@@ -23,7 +23,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::{Result, Time, format};
+use vitrine_domain::{Result, Time};
+use vitrine_records::{Convert, Durable, always_present, enumeration, pb};
 
 #[cfg(feature = "cluster")]
 pub use bucket::BucketSettings;
@@ -57,6 +58,8 @@ pub enum Topic {
     Rejects,
 }
 
+enumeration!(Topic => Topic { Events, Facts, Catalog, Settings, Rejects });
+
 impl Topic {
     pub const ALL: [Self; 5] = [Self::Events, Self::Facts, Self::Catalog, Self::Settings, Self::Rejects];
 
@@ -86,12 +89,12 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn to_partition(partition: u32, value: &impl Serialize) -> Self {
-        Self { partition, key: Vec::new(), payload: format::encode(value) }
+    pub fn to_partition(partition: u32, value: &impl Durable) -> Self {
+        Self { partition, key: Vec::new(), payload: value.encode() }
     }
 
-    pub fn keyed(key: impl Into<Vec<u8>>, value: &impl Serialize) -> Self {
-        Self { partition: 0, key: key.into(), payload: format::encode(value) }
+    pub fn keyed(key: impl Into<Vec<u8>>, value: &impl Durable) -> Self {
+        Self { partition: 0, key: key.into(), payload: value.encode() }
     }
 
     pub fn deletion(key: impl Into<Vec<u8>>) -> Self {
@@ -110,6 +113,18 @@ pub struct Entry {
 /// For each partition, the offset that comes next. A partition that is left out is at 0.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Positions(pub Vec<u64>);
+
+impl Convert<pb::Positions> for Positions {
+    fn to_proto(&self) -> pb::Positions {
+        pb::Positions { offsets: self.0.clone() }
+    }
+
+    fn from_proto(proto: pb::Positions) -> Result<Self> {
+        Ok(Self(proto.offsets))
+    }
+}
+
+always_present!(Positions => Positions);
 
 impl Positions {
     pub fn get(&self, partition: u32) -> u64 {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use vitrine_domain::{Result, format};
+use vitrine_domain::Result;
+use vitrine_records::{Durable, FORMAT};
 
 use crate::{Log, Positions, Record, SetAside, Topic};
 
 /// Readers see no deletions, and Kafka goes on showing what was deleted, so this record comes first.
+/// It holds only its format.
 fn replayed(key: impl Into<Vec<u8>>) -> Record {
-    Record::keyed(key, &())
+    Record { partition: 0, key: key.into(), payload: vec![FORMAT] }
 }
 
 /// The records that are set aside and not yet replayed, in the order that their topics had them.
@@ -21,9 +23,8 @@ pub async fn list_rejects(log: &dyn Log) -> Result<Vec<SetAside>> {
         latest.extend(batch.entries.into_iter().map(|entry| (entry.key, entry.payload)));
         position = batch.position;
     }
-    let marker = replayed("").payload;
-    let waiting = latest.values().filter(|payload| **payload != marker);
-    let mut rejects = waiting.map(|payload| format::decode(payload)).collect::<Result<Vec<SetAside>>>()?;
+    let waiting = latest.values().filter(|payload| payload.len() > 1);
+    let mut rejects = waiting.map(|payload| SetAside::decode(payload)).collect::<Result<Vec<SetAside>>>()?;
     rejects.sort_by_key(|reject| (reject.topic.name(), reject.partition, reject.offset));
     Ok(rejects)
 }

@@ -3,24 +3,23 @@
 use std::io::{self, BufWriter, Read, Write};
 
 use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use vitrine_domain::{Error, ErrorKind, Result, format};
+use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_records::Durable;
 
-pub fn seal<W: Write>(value: &impl Serialize, to: W) -> io::Result<W> {
+pub fn seal<W: Write>(value: &impl Durable, to: W) -> io::Result<W> {
     let frame = FrameInfo::new().content_checksum(true).block_size(BlockSize::Max256KB);
     let mut encoder = BufWriter::new(FrameEncoder::with_frame_info(frame, to));
-    format::write(value, &mut encoder)?;
+    value.write(&mut encoder)?;
     Ok(encoder.into_inner()?.finish()?)
 }
 
 /// Takes `sealed` for its own, to free it before the value is built.
-pub fn unseal<T: DeserializeOwned>(sealed: impl AsRef<[u8]>) -> Result<T> {
+pub fn unseal<T: Durable>(sealed: impl AsRef<[u8]>) -> Result<T> {
     let mut encoded = Vec::with_capacity(2 * sealed.as_ref().len());
     let read = FrameDecoder::new(sealed.as_ref()).read_to_end(&mut encoded);
     drop(sealed);
     read.map_err(|error| Error::new(ErrorKind::Damaged, format!("damaged data: {error}")))?;
-    format::decode(&encoded)
+    T::decode(&encoded)
 }
 
 /// Checks the checksum, and builds no value.
@@ -33,10 +32,11 @@ pub(crate) fn is_whole(sealed: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::contract::Numbers;
 
     #[test]
     fn no_changed_or_missing_byte_gives_another_value() {
-        let value: Vec<u32> = (0..300).map(|n| n * n % 1_000).collect();
+        let value = Numbers((0..300).map(|n| n * n % 1_000).collect());
         let sealed = seal(&value, Vec::new()).unwrap();
         assert_eq!(unseal(&sealed), Ok(value.clone()));
         assert!(is_whole(&sealed));
@@ -44,7 +44,7 @@ mod tests {
             let mut changed = sealed.clone();
             changed[place] ^= 2;
             for damaged in [&changed[..], &sealed[..place]] {
-                match unseal::<Vec<u32>>(damaged) {
+                match unseal::<Numbers>(damaged) {
                     Ok(read) => assert_eq!(read, value),
                     Err(error) => assert_eq!((error.kind, is_whole(damaged)), (ErrorKind::Damaged, false)),
                 }

@@ -9,11 +9,10 @@ use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_records::Durable;
 use vitrine_tasks::blocking;
 
 use crate::folder::SNAPSHOTS;
@@ -56,7 +55,7 @@ impl Snapshots {
 
     /// Stores the value, and deletes all but the newest few of the series. Returns the oldest
     /// version that could still be needed: 0 while there is none to fall back on.
-    pub async fn save<T: Serialize + Send + Sync + 'static>(
+    pub async fn save<T: Durable + Send + Sync + 'static>(
         &self,
         series: &str,
         version: u64,
@@ -100,13 +99,16 @@ impl Snapshots {
     }
 
     /// The newest snapshot that is whole.
-    pub async fn load<T: DeserializeOwned + Send + 'static>(&self, series: &str) -> Result<Option<T>> {
+    pub async fn load<T: Durable + Send + 'static>(&self, series: &str) -> Result<Option<T>> {
         for version in self.versions(series).await? {
             let object = self.objects.get(&path(series, version)).await.map_err(unreachable)?;
             let sealed = object.bytes().await.map_err(unreachable)?;
             match blocking(move || unseal(sealed)).await {
                 Err(error) if error.kind == ErrorKind::Damaged => {
                     tracing::error!(%error, series, version, "passing over a snapshot");
+                }
+                Err(error) if error.kind == ErrorKind::NewerFormat && T::IS_REBUILDABLE => {
+                    tracing::info!(series, version, "another release's snapshot is left out, to be rebuilt");
                 }
                 result => return result.map(Some),
             }
@@ -115,10 +117,10 @@ impl Snapshots {
     }
 
     /// In parts, as they are encoded. It appears whole or not at all.
-    async fn upload<T: Serialize + Send + Sync + 'static>(&self, path: Path, value: Arc<T>) -> Result<()> {
+    async fn upload<T: Durable + Send + Sync + 'static>(&self, path: Path, value: Arc<T>) -> Result<()> {
         // Unbounded, since the value may hold a lock, which a slow bucket must not prolong.
         let (parts, mut encoded) = unbounded_channel();
-        let encode = blocking(move || seal(&value, Parts(parts)).map(drop).map_err(unreachable));
+        let encode = blocking(move || seal(value.as_ref(), Parts(parts)).map(drop).map_err(unreachable));
         let mut writer = BufWriter::new(self.objects.clone(), path).with_max_concurrency(2);
         let send = async {
             while let Some(part) = encoded.recv().await {
@@ -161,6 +163,20 @@ mod tests {
     use xxhash_rust::xxh3::xxh3_64;
 
     use super::*;
+    use crate::contract::Number;
+
+    #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Large(serde_bytes::ByteBuf);
+
+    vitrine_records::rebuildable!(Large, version 7);
+
+    #[tokio::test]
+    async fn a_rebuildable_snapshot_of_another_version_is_left_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let snapshots = Snapshots::in_folder(folder.path()).unwrap();
+        snapshots.save("shelf", 1, Arc::new(Large(vec![1].into()))).await.unwrap();
+        assert_eq!(snapshots.load::<Number>("shelf").await, Ok(None));
+    }
 
     #[tokio::test]
     async fn a_folder_keeps_the_contract() {
@@ -184,7 +200,7 @@ mod tests {
         };
         check(&bucket("only-for-tests").unwrap()).await;
         assert!(
-            bucket("mistyped").unwrap().load::<u64>("ranking").await.unwrap_err().message.contains("403")
+            bucket("mistyped").unwrap().load::<Number>("ranking").await.unwrap_err().message.contains("403")
         );
     }
 
@@ -196,22 +212,22 @@ mod tests {
     async fn holds_one_of_several_parts(snapshots: &Snapshots) {
         // It repeats too seldom for lz4 to notice.
         let noise: Vec<u8> = (0..1u64 << 14).flat_map(|n| xxh3_64(&n.to_le_bytes()).to_le_bytes()).collect();
-        let large = serde_bytes::ByteBuf::from(noise.repeat(96));
+        let large = Large(noise.repeat(96).into());
         snapshots.save("cards", 1, Arc::new(large.clone())).await.unwrap();
         assert!(snapshots.objects.head(&path("cards", 1)).await.unwrap().size > 11 << 20);
         assert!(snapshots.load("cards").await == Ok(Some(large)));
     }
 
     async fn keeps_three_and_falls_back_past_a_damaged_one(snapshots: &Snapshots) {
-        assert_eq!(snapshots.load::<u64>("ranking").await, Ok(None));
+        assert_eq!(snapshots.load::<Number>("ranking").await, Ok(None));
         let mut oldest = Vec::new();
         for version in [8, 9, 10, 11] {
-            oldest.push(snapshots.save("ranking", version, Arc::new(version)).await.unwrap());
+            oldest.push(snapshots.save("ranking", version, Arc::new(Number(version as u32))).await.unwrap());
         }
         assert_eq!(oldest, [0, 0, 8, 9]);
         assert_eq!(snapshots.versions("ranking").await.unwrap(), [11, 10, 9]);
 
         snapshots.objects.put(&path("ranking", 11), "cut sho".into()).await.unwrap();
-        assert_eq!(snapshots.load::<u64>("ranking").await, Ok(Some(10)));
+        assert_eq!(snapshots.load::<Number>("ranking").await, Ok(Some(Number(10))));
     }
 }

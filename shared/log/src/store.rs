@@ -8,7 +8,7 @@ use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistM
 use parking_lot::Mutex;
 use vitrine_domain::{Error, Result};
 
-use crate::folder::{IN_USE, STORE, create, is_new, refusal};
+use crate::folder::{IN_USE, STORE, create, is_new, raise_marker, refusal};
 use crate::integrity::{Inspection, JOURNAL_BYTES, Tracker};
 use crate::room::{Priority, Room};
 
@@ -63,6 +63,7 @@ impl Store {
             fjall::Error::Locked => refusal(folder, IN_USE),
             error => refusal(folder, error),
         })?;
+        raise_marker(folder).map_err(|error| refusal(folder, error))?;
         let room = Room::new(folder.into(), reserve).into();
         let store = Self { database, room, tracker: Mutex::new(tracker).into() };
         store.sync().map(|()| store)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vitrine_domain::event::EventKind;
+use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::profile::Entry;
 use vitrine_domain::shelf::{Listing, Sketch};
 use vitrine_domain::signals::{Neighbour, ProductSignals, Signals};
@@ -93,7 +93,8 @@ impl<'a> CatalogView<'a> for &'a Shop {
 
 /// Returns a shopper who has just done `kind` with each product, latest first.
 pub fn shopper(kind: EventKind, products: &[u64]) -> Shopper {
-    let entry = |key: &u64| Entry { time: NOW, kind, product: ProductKey(*key), quantity: 1 };
+    let entry =
+        |key: &u64| Entry { time: NOW, kind, product: ProductKey(*key), quantity: 1, origin: Origin::Public };
     Shopper::new(products.iter().map(entry), NOW)
 }
 

@@ -144,11 +144,18 @@ impl Shopper {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use vitrine_domain::event::Origin;
 
     #[test]
     fn attention_fades_with_each_later_look_and_habit_is_a_share_of_orders() {
         let now = Time(1_800_000_000_000);
-        let entry = |kind, id, age| Entry { time: now - age, kind, product: ProductKey::of(id), quantity: 1 };
+        let entry = |kind, id, age| Entry {
+            time: now - age,
+            kind,
+            product: ProductKey::of(id),
+            quantity: 1,
+            origin: Origin::Public,
+        };
         let latest_first = [
             entry(EventKind::View, "hat", Duration::ZERO),
             entry(EventKind::View, "tea", Duration::ZERO),

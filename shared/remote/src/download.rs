@@ -80,7 +80,7 @@ async fn refresh<T: Snapshot>(
         Ok(newer) => *latest = newer.or(latest.take()),
         Err(error) => {
             if latest.is_none() && error.kind != ErrorKind::NotFound {
-                *latest = published.load(&series(T::NAME, shop)).await.ok().flatten();
+                *latest = published.load(&series(T::NAME, shop)).await.ok().flatten().map(Arc::new);
             }
             return Err(error);
         }
@@ -109,7 +109,7 @@ async fn receive<T: Snapshot>(mut messages: Messages) -> Result<Option<Arc<T>>> 
     blocking(move || {
         let packed = chunks.concat();
         drop(chunks);
-        unseal(packed)
+        unseal(packed).map(Arc::new)
     })
     .await
     .map(Some)

@@ -11,6 +11,7 @@ use vitrine_catalog::Catalogs;
 use vitrine_domain::changes::Cursor;
 use vitrine_domain::stock::{Sellable, Stock};
 use vitrine_domain::{Result, ShopId, Time, format};
+use vitrine_records::rebuildable;
 
 pub const METHOD: &str = "all_stock";
 /// An update goes out this often even if nothing has changed, so that silence means trouble.
@@ -35,6 +36,8 @@ pub struct Patch {
     /// The words of the bitset that differ from those sent before, each with its index.
     words: Vec<(usize, usize)>,
 }
+
+rebuildable!(Update, version 1);
 
 /// What one mirror has been sent.
 #[derive(Default)]

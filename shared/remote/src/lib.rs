@@ -20,12 +20,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use vitrine_directory::Directory;
 use vitrine_domain::ShopId;
 use vitrine_domain::shelf::Shelf;
 use vitrine_domain::signals::Signals;
+use vitrine_records::Durable;
 
 pub use publish::{Publisher, withdraw};
 
@@ -33,7 +32,7 @@ pub use publish::{Publisher, withdraw};
 pub const HARVESTER_ROLE: &str = "harvester";
 
 /// A large, immutable value that a role builds for each shop.
-trait Snapshot: Serialize + DeserializeOwned + Send + Sync + 'static {
+trait Snapshot: Durable + Send + Sync + 'static {
     /// Of the method that sends it, and of its series in the snapshot store.
     const NAME: &str;
 

@@ -42,7 +42,7 @@ impl Uploads {
         if let Some((_, packed)) = latest.get(shop).filter(|(packed, _)| *packed >= version) {
             return packed.clone();
         }
-        let pack = move || seal(&snapshot, Vec::new()).map(Bytes::from).map_err(Error::internal);
+        let pack = move || seal(snapshot.as_ref(), Vec::new()).map(Bytes::from).map_err(Error::internal);
         let packed = blocking(pack).boxed().shared();
         latest.insert(shop.clone(), (version, packed.clone()));
         packed

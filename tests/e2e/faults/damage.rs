@@ -67,7 +67,7 @@ impl Subject {
         let upload = Some(&b"id,title\nextra,Extra\n"[..]);
         assert_eq!(shop.admin.send_bytes("POST", "/v1/feeds/upload?kind=FEED_KIND_CATALOG", upload).0, 200);
         (0..ORDERS).for_each(|n| order(&shop, n));
-        shop.admin.call("DELETE", "/v1/profile?visitorId=v1", None);
+        shop.admin.call("DELETE", "/v1/profile?visitorId=v1-5f0c9d1e77a04b2c", None);
         let issued =
             shop.admin.post("/v1/keys", json!({"name": "ops", "role": "ROLE_ADMIN", "allShops": true}));
         let key = issued["secret"].as_str().unwrap().to_owned();
@@ -155,7 +155,8 @@ fn state(server: &Server, key: &str) -> Value {
     let shop = with_key(server, key);
     let catalog = shop.admin.get("/v1/catalog");
     let histories =
-        ["v0", "v1", "v11", "buyer0", "buyer2"].map(|id| shop.history(&format!("visitorId={id}")));
+        ["v0-5f0c9d1e77a04b2c", "v1-5f0c9d1e77a04b2c", "v11-5f0c9d1e77a04b2c", "buyer0", "buyer2"]
+            .map(|id| shop.history(&format!("visitorId={id}")));
     json!({
         "without a key": server.admin.send("GET", "/v1/keys", None).0,
         "catalog": [catalog["products"], catalog["sellable"]],

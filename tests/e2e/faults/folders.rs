@@ -43,13 +43,13 @@ fn check_every_command(folder: &Folder, reason: &str) {
 #[test]
 fn one_of_a_newer_format_is_refused_and_left_untouched() {
     let folder = stocked();
-    folder.write("data/FORMAT", "2");
-    check_every_command(&folder, "its format is 2, and this release reads 1");
+    folder.write("data/FORMAT", "3");
+    check_every_command(&folder, "its format is 3, and this release reads up to 2");
 
     // A later release may lay its folder out in any way.
     fs::rename(folder.path("data/store"), folder.path("data/elsewhere")).unwrap();
     folder.write("data/FORMAT", b"\xff\x02");
-    check_every_command(&folder, "and this release reads 1");
+    check_every_command(&folder, "and this release reads up to 2");
 }
 
 #[test]

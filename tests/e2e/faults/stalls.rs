@@ -1,7 +1,6 @@
 //! A fold that cannot go on, in one process.
 
 use tokio::runtime::Runtime;
-use vitrine_domain::format;
 use vitrine_log::{EmbeddedLog, Log, Record, Store, Topic};
 
 use crate::harness::{Folder, Server, assert_says, catalog_csv, eventually};
@@ -20,7 +19,7 @@ fn a_stalled_fold_shows_in_readiness_with_its_reason() {
     folder.import("catalog", &folder.write("catalog.csv", catalog_csv(20)));
     Runtime::new().unwrap().block_on(async {
         let log = EmbeddedLog::open(Store::open(&folder.path("data")).unwrap()).unwrap();
-        let newer = Record { partition: 0, key: Vec::new(), payload: vec![format::VERSION + 1, 0] };
+        let newer = Record { partition: 0, key: Vec::new(), payload: vec![vitrine_records::FORMAT + 1, 0] };
         log.append(Topic::Events, vec![newer]).await.unwrap();
     });
 

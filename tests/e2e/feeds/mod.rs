@@ -121,7 +121,7 @@ fn feeds_run_on_their_period_with_products_first_and_go_with_their_shop() {
     write_aged(&folder.path("products/1.csv"), &catalog_csv(40), 9);
     let server = serve(command(&folder, settings));
     assert_eq!(texts(&feeds(&server).into(), "/health"), ["FEED_HEALTH_HEALTHY"; 3]);
-    eventually("the events", || server.shop("default").history("visitorId=v1"));
+    eventually("the events", || server.shop("default").history("visitorId=v1-5f0c9d1e77a04b2c"));
 
     write_aged(&folder.path("products/2.csv"), &catalog_csv(30), 5);
     eventually("the next period", || (sellable(&server) == 30).then_some(()));

@@ -36,7 +36,7 @@ fn a_shop_moves_to_a_cluster_and_back_under_load() {
     let cluster = cluster.started();
     let shop = cluster.shop(0, &name);
     let mut views = check_and_go_on(&shop, &there);
-    assert!(!cluster.shop(1, &name).shown_to("v1").is_empty());
+    assert!(!cluster.shop(1, &name).shown_to("v1-5f0c9d1e77a04b2c").is_empty());
     let back = back_up_under_load(&shop, 10, back_up(&shop, &first.path("back")));
     succeeded(cluster.command().arg("backup").arg(first.path("direct")).output().unwrap());
     drop(cluster);
@@ -54,7 +54,7 @@ fn deletions_and_keys_reach_every_replica() {
     let shops = [0, 1].map(|nth| cluster.shop(nth, &name));
     shops[0].import("catalog", &catalog_csv(200));
     shops[0].import("events", &events_csv(40));
-    shops.iter().for_each(|shop| shop.expect("a page", || !shop.shown_to("v1").is_empty()));
+    shops.iter().for_each(|shop| shop.expect("a page", || !shop.shown_to("v1-5f0c9d1e77a04b2c").is_empty()));
     let published = || {
         let series = std::fs::read_dir(cluster.folder.path("snapshots/published").join(&name));
         series.into_iter().flatten().flat_map(|series| series.unwrap().path().read_dir().unwrap()).count()
@@ -69,7 +69,7 @@ fn deletions_and_keys_reach_every_replica() {
     for shop in &shops {
         assert_eq!(shop.admin.get(&format!("/v1/catalog?shop={name}"))["products"], 1);
         assert!(products(&shop.page(json!({}))).iter().all(|product| product == "only"));
-        assert_eq!(shop.history("visitorId=v1"), None);
+        assert_eq!(shop.history("visitorId=v1-5f0c9d1e77a04b2c"), None);
     }
     let issue = ["keys", "issue", "root", "--role", "admin", "--all-shops"];
     let key = succeeded(cluster.command().args(issue).output().unwrap());

@@ -3,7 +3,6 @@
 use rdkafka::admin::{AdminClient, AdminOptions, AlterConfig, ConfigSource, ResourceSpecifier};
 use rdkafka::client::DefaultClientContext;
 use rdkafka::{ClientConfig, Offset, TopicPartitionList};
-use vitrine_domain::format;
 use vitrine_log::{Record, Topic};
 use vitrine_testing::needs;
 
@@ -123,7 +122,7 @@ fn events_that_expired_unread_stall_the_fold_until_they_are_given_up() {
 fn a_fold_that_waits_for_an_upgrade_is_not_ready() {
     let mut cluster = Cluster::small();
     cluster.start("profile", 0);
-    let newer = Record { partition: 0, key: Vec::new(), payload: vec![format::VERSION + 1, 0] };
+    let newer = Record { partition: 0, key: Vec::new(), payload: vec![vitrine_records::FORMAT + 1, 0] };
     Topics::of(&cluster).append(Topic::Events, vec![newer]);
 
     let profile = cluster.server("profile", 0);

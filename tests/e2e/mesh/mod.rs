@@ -52,8 +52,8 @@ fn a_mesh_deletes_a_shop_and_its_backup_restores_into_another() {
     run(cluster.command(), &["restore", file.to_str().unwrap(), "--data", profiles.to_str().unwrap()]);
     let cluster = cluster.started();
     let shop = cluster.shop(0, "kept");
-    shop.expect("the history is back", || shop.shown_to("v1").contains(&"p9".into()));
-    assert_eq!(shop.history("visitorId=v1").unwrap(), ["p17", "p17", "p9", "p1"]);
+    shop.expect("the history is back", || shop.shown_to("v1-5f0c9d1e77a04b2c").contains(&"p9".into()));
+    assert_eq!(shop.history("visitorId=v1-5f0c9d1e77a04b2c").unwrap(), ["p17", "p17", "p9", "p1"]);
     assert_eq!(shop.storefront.send("GET", "/v1/home?shop=gone", None).0, 404);
 }
 

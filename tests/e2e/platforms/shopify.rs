@@ -173,6 +173,21 @@ fn the_cart_carries_the_listing_to_credit_and_the_browser_keeps_its_history() {
     assert_eq!(lengths(), [0, 3]);
 }
 
+#[test]
+fn erasing_a_buyer_erases_the_copy_of_the_order_in_their_browser() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    shop.import("catalog", PRODUCTS);
+    let mut order = order(1, "ann@example.com");
+    order["note_attributes"] = json!([{ "name": "_vitrine_visitor", "value": "v" }]);
+    hook(&shop, "orders/create", &order);
+    assert_eq!(shop.history("visitorId=v").unwrap().len(), 2);
+
+    shop.admin.call("DELETE", "/v1/profile?userId=ann@example.com", None);
+    hook(&shop, "orders/updated", &order);
+    assert_eq!(["visitorId=v", "userId=ann@example.com"].map(|who| shop.history(who)), [None, None]);
+}
+
 /// Its variants' inventory items are 10, 11 and so on.
 fn tee(handle: &str, minutes: u32, sizes: &[&str]) -> Value {
     let variant = |(item, size): (u64, &&str)| {

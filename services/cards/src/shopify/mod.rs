@@ -5,12 +5,12 @@
 
 mod pile;
 
-use serde::{Deserialize, Serialize};
 use vitrine_api::Outcome;
 use vitrine_api::shopify::{CatalogNews, Inventory, ProductNews, VariantNews};
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
 use vitrine_domain::product::{CatalogRow, Observation, Product};
 use vitrine_domain::{Error, ProductKey, Result, Time};
+use vitrine_records::{durable, message};
 
 use self::pile::Pile;
 use crate::edit::Drafts;
@@ -18,12 +18,23 @@ use crate::edit::Drafts;
 /// Of a deleted product, whose number is never used again.
 const FOR_GOOD: Time = Time(i64::MAX);
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 struct Link {
     handle: String,
     changed_at: Time,
     items: Vec<u64>,
 }
+
+durable!(Link => ShopifyProduct);
+message!(Link => ShopifyProduct { handle, changed_at, items });
+
+/// The product that has a handle.
+struct Owner {
+    product: u64,
+}
+
+durable!(Owner => ShopifyHandle);
+message!(Owner => ShopifyHandle { product });
 
 fn key(kind: &str, name: impl std::fmt::Display) -> String {
     format!("shopify/{kind}/{name}")
@@ -54,6 +65,10 @@ pub fn follow(catalog: &ShopCatalog, news: CatalogNews, now: Time) -> (Outcome, 
 }
 
 impl Follower<'_> {
+    fn owner(&self, handle: &str) -> Option<u64> {
+        self.catalog.memo::<Owner>(&key("handle", handle)).map(|owner| owner.product)
+    }
+
     fn link(&self, product: u64) -> Link {
         self.catalog.memo(&key("product", product)).unwrap_or_default()
     }
@@ -65,7 +80,7 @@ impl Follower<'_> {
     fn product(&mut self, news: ProductNews) {
         let ProductNews { number, handle, changed_at, variants, has_all_variants, has_category } = news;
         let link = self.link(number);
-        let owner = self.catalog.memo::<u64>(&key("handle", &handle)).filter(|owner| *owner != number);
+        let owner = self.owner(&handle).filter(|owner| *owner != number);
         let rival = owner.map(|owner| self.link(owner)).filter(|rival| rival.handle == handle);
         if changed_at < link.changed_at.max(rival.map_or(Time(0), |rival| rival.changed_at)) {
             return self
@@ -90,7 +105,7 @@ impl Follower<'_> {
         items.extend(link.items.into_iter().filter(|_| !has_all_variants));
         items.sort_unstable();
         items.dedup();
-        self.changes.push(Change::memo(key("handle", &handle), &number));
+        self.changes.push(Change::memo(key("handle", &handle), &Owner { product: number }));
         self.changes.push(Change::memo(key("product", number), &Link { handle, changed_at, items }));
     }
 
@@ -105,7 +120,7 @@ impl Follower<'_> {
 
     /// Unless another product has taken its handle since.
     fn withdraw(&mut self, number: u64, link: &Link) {
-        if self.catalog.memo(&key("handle", &link.handle)) == Some(number) {
+        if self.owner(&link.handle) == Some(number) {
             self.drafts.open(self.catalog, &link.handle).product.variants.clear();
         }
     }

@@ -1,14 +1,14 @@
 //! How much of one inventory item there is, from counts by location and totals that come in any order.
 
-use serde::{Deserialize, Serialize};
 use vitrine_api::shopify::Inventory;
 use vitrine_domain::Time;
 use vitrine_domain::product::Observation;
+use vitrine_records::{durable, message};
 
 /// As many as Shopify allows.
 const LOCATIONS: usize = 1_000;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub struct Pile {
     /// The product's number and the variant's id, once a product's webhook has named the item.
     pub variant: Option<(u64, String)>,
@@ -21,7 +21,7 @@ pub struct Pile {
     latest: Time,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 struct Count {
     location: u64,
     available: i64,
@@ -32,6 +32,10 @@ struct Count {
 fn is_after(time: Time, other: Time) -> bool {
     time.0 / 1_000 > other.0 / 1_000
 }
+
+durable!(Pile => ShopifyInventory);
+message!(Pile => ShopifyInventory { variant, takes_back_orders, tracked, counts, totalled_at, elsewhere, latest });
+message!(Count => LocationCount { location, available, at });
 
 impl Pile {
     pub fn apply(&mut self, change: Inventory, at: Time) {

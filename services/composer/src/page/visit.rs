@@ -1,6 +1,6 @@
 //! The shopper as the profile and the request tell of them together.
 
-use vitrine_domain::event::EventKind;
+use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::PageRequest;
 use vitrine_domain::profile::{Entry, History};
@@ -23,8 +23,15 @@ impl Visit {
     pub fn new(request: &PageRequest, history: &History, signals: &Signals) -> Self {
         // Time stands still for a shop whose history has ended.
         let now = signals.now.max(history.entries.last().map_or(Time(0), |entry| entry.time));
-        let just_now =
-            |kind| move |id: &String| Entry { time: now, kind, product: ProductKey::of(id), quantity: 1 };
+        let just_now = |kind| {
+            move |id: &String| Entry {
+                time: now,
+                kind,
+                product: ProductKey::of(id),
+                quantity: 1,
+                origin: Origin::Public,
+            }
+        };
         let views = request.latest_views.iter().map(just_now(EventKind::View));
         let cart = request.cart.iter().map(just_now(EventKind::AddToCart));
         Self {

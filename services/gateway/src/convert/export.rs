@@ -12,7 +12,8 @@ use super::{text, timestamp};
 
 /// It does not say whose it is, or when it was made.
 pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
-    let ProfileExport { view, trail, passed_over, product_ids, receipts, erased_at, currency } = export;
+    let ProfileExport { view, trail, passed_over, product_ids, receipts, browsers, erased_at, currency } =
+        export;
     let Trail { marks, notes, sales, reversals, enrolments } = trail;
     let name = |product: ProductKey| product_ids.get(&product).cloned().unwrap_or_default();
     let minor = |amount: Amount| amount.minor_units(currency);
@@ -64,6 +65,7 @@ pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
         cart_notes: notes.into_iter().map(note).collect(),
         passed_over: passed_over.into_iter().map(passed).collect(),
         currency: text(currency.map(Currency::code)),
+        browser_count: browsers as u32,
         event_hash_count: (receipts + marks.len()) as u32,
         erase_time: erased_at.map(timestamp),
         ..pb::ExportProfileResponse::default()

@@ -22,8 +22,8 @@ pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<Page
 
 pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     let shop = call.shop(&request.shop)?;
-    call.prove_user(&shop, &request.user_id, &request.user_token)?;
-    Ok(PageRequest { for_staff: call.caller.sees_rules(), ..read_page_request(shop, request)? })
+    let shopper = call.shopper(&shop, [&request.visitor_id, &request.user_id, &request.user_token])?;
+    Ok(PageRequest { shopper, for_staff: call.caller.sees_rules(), ..read_page_request(shop, request)? })
 }
 
 /// Asks for no proof of the user.

@@ -1,6 +1,6 @@
 //! The merchandising document and its history.
 
-use vitrine_directory::Edit;
+use vitrine_directory::{Edit, check_merchandising};
 use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::merchandising::{Liking, Merchandising, Problems, Revision, Source, Target};
 use vitrine_domain::{Error, Result, ShopId};
@@ -32,7 +32,7 @@ pub async fn save(
     guard_mixcards(&call, &shop, &document, &latest.document).await?;
     if request.validate_only {
         let document = document.inheriting(&latest.document);
-        document.check(&latest.document, &mut found);
+        check_merchandising(&document, &latest.document, &mut found);
         let warnings = problems(warnings(&call, &shop, &document).await?);
         return Ok(pb::SaveMerchandisingResponse { revision: None, problems: problems(found), warnings });
     }

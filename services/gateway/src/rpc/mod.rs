@@ -63,7 +63,9 @@ impl Call {
 
     fn shopper(&self, shop: &ShopId, [visitor_id, user_id, token]: [&str; 3]) -> Result<Option<ShopperId>> {
         let shopper = ShopperId::choose(visitor_id, user_id)?;
-        self.prove_user(shop, user_id, token).map(|()| shopper)
+        self.prove_user(shop, user_id, token)?;
+        let has_key = self.caller.speaks_for_shoppers() || self.caller.sees_rules();
+        Ok(if has_key { shopper } else { shopper.map(ShopperId::without_key) })
     }
 
     fn directory(&self) -> &Directory {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use vitrine_directory::check_merchandising;
 use vitrine_domain::engagement::Calendar;
 use vitrine_domain::experiment::{Arm, Experiment};
 use vitrine_domain::merchandising::{
@@ -30,7 +31,11 @@ pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::Pre
         // What a running experiment forbids saving may still be looked at.
         let experiments =
             edition.document.experiments.iter().filter(|it| !it.is_running()).cloned().collect();
-        draft.check(&Merchandising { experiments, ..Merchandising::default() }, &mut problems);
+        check_merchandising(
+            &draft,
+            &Merchandising { experiments, ..Merchandising::default() },
+            &mut problems,
+        );
         problems.into_result()?;
         guard_mixcards(&call, &shop, &draft, &edition.document).await?;
         edition = Arc::new(Edition::new(edition.revision, draft, &calendar));

@@ -11,6 +11,7 @@ use vitrine_api::feeds::{Run, RunOutcome};
 use vitrine_directory::Directory;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::Snapshots;
+use vitrine_records::rebuildable;
 
 use super::folder::Stamp;
 use super::web::Version;
@@ -24,6 +25,8 @@ pub struct Book {
     version: u64,
     pub feeds: BTreeMap<String, Chapter>,
 }
+
+rebuildable!(Book, version 1);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Chapter {

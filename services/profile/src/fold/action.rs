@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 use vitrine_domain::engagement::Tallies;
 use vitrine_domain::event::{Action, Few, Line, Naming, Origin};
@@ -9,9 +10,9 @@ use vitrine_domain::fact::{Fact, FactLine, Novelty};
 use vitrine_domain::profile::{Entry, Profile, Receipt};
 use vitrine_domain::recall::{novelty, preceding};
 use vitrine_domain::time::HOUR;
-use vitrine_domain::{Amount, Time};
+use vitrine_domain::{Amount, ProductKey, Time};
 
-use super::receipts::{self, Kind, receipt};
+use super::receipts::{self, Archive, Kind, Seen, receipt};
 use super::{bound, tally};
 
 /// A caller without a key could claim a new day for each repeat, so older times earn it no new say.
@@ -19,7 +20,7 @@ const BACKDATED: Duration = HOUR;
 
 type NewReceipts = SmallVec<[Receipt; 2]>;
 
-pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fact> {
+pub fn apply(profile: &mut Profile, archive: &mut Archive, action: &Action, arrived: Time) -> Option<Fact> {
     let imported = action.origin == Origin::Import;
     // A future-dated line is stamped anew by each import, so its time says nothing.
     if profile.erased_at.is_some_and(|erased| action.time < erased || (imported && action.clamped)) {
@@ -28,16 +29,18 @@ pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fa
     if imported && profile.receipts.floor > Some(action.time) {
         return dropped("duplicate");
     }
-    let (mut new_receipts, has_lines) = (NewReceipts::new(), action.kind.intent() > 0.0);
+    let seen = Seen::new(&profile.receipts, imported.then_some(&*archive), action.lines.len());
+    let has_lines = action.kind.intent() > 0.0;
+    let mut new_receipts = NewReceipts::new();
     let mut fact = Fact {
         kind: action.kind,
         time: action.time,
         origin: action.origin,
-        lines: if has_lines { new_lines(profile, action, &mut new_receipts) } else { Few::new() },
+        lines: if has_lines { new_lines(profile, &seen, action, &mut new_receipts) } else { Few::new() },
         tallies: Tallies::default(),
         preceded_by: Default::default(),
     };
-    if fact.lines.is_empty() && (has_lines || !is_new(profile, action, &mut new_receipts)) {
+    if fact.lines.is_empty() && (has_lines || !is_new(&seen, action, &mut new_receipts)) {
         return dropped("duplicate");
     }
     if action.origin == Origin::Public && arrived.since(action.time) > BACKDATED {
@@ -46,7 +49,9 @@ pub fn apply(profile: &mut Profile, action: &Action, arrived: Time) -> Option<Fa
     }
     fact.tallies = tally::of(profile, action, &fact.lines, arrived);
     profile.receipts.imported |= imported;
-    receipts::keep(&mut profile.receipts, new_receipts, action.time);
+    // What only a browser has reported is in no file that the shop could import.
+    let may_be_imported = profile.receipts.imported || profile.is_user || action.origin.is_trusted();
+    receipts::keep(&mut profile.receipts, new_receipts, may_be_imported.then_some(archive));
     profile.touched_at = profile.touched_at.max(arrived);
     profile.is_user |= action.signed_in;
     if has_lines {
@@ -62,12 +67,16 @@ fn dropped(reason: &'static str) -> Option<Fact> {
 }
 
 /// The lines not counted before, with those of one product summed.
-fn new_lines(profile: &Profile, action: &Action, new_receipts: &mut NewReceipts) -> Few<FactLine> {
-    let holds = |kind, id, line| {
-        line_receipts(kind, id, line).any(|receipt| profile.receipts.hashes.contains(&receipt))
-    };
+fn new_lines(
+    profile: &Profile,
+    seen: &Seen,
+    action: &Action,
+    new_receipts: &mut NewReceipts,
+) -> Few<FactLine> {
+    let holds = |kind, id, line| line_receipts(kind, id, line).any(|receipt| seen.holds(receipt));
     let own_order = if action.origin.is_trusted() { Kind::Order } else { Kind::ReportedOrder };
     let mut lines: Few<FactLine> = Few::with_capacity(action.lines.len());
+    let mut places: HashMap<ProductKey, usize> = HashMap::default();
     for line in &action.lines {
         let reported = holds(Kind::ReportedOrder, action.order, line);
         let confirms = reported && action.origin.is_trusted();
@@ -81,7 +90,10 @@ fn new_lines(profile: &Profile, action: &Action, new_receipts: &mut NewReceipts)
         let total =
             |each: Option<Amount>| each.map(|each| Amount(each.0.saturating_mul(line.quantity.into())));
         let (revenue, cost) = (total(line.price), total(line.cost));
-        if let Some(same) = lines.iter_mut().find(|same| same.product == line.product) {
+        // Most actions have one line, which needs no map.
+        let place =
+            if action.lines.len() > 1 { *places.entry(line.product).or_insert(lines.len()) } else { 0 };
+        if let Some(same) = lines.get_mut(place) {
             let sum = |a: Option<Amount>, b: Option<Amount>| Some(Amount(a?.0.saturating_add(b?.0)));
             same.units = same.units.saturating_add(line.quantity);
             (same.revenue, same.cost) =
@@ -106,10 +118,10 @@ fn line_receipts(kind: Kind, id: Option<u64>, line: &Line) -> impl Iterator<Item
 }
 
 /// An event without lines is new or a repeat as a whole.
-fn is_new(profile: &Profile, action: &Action, new_receipts: &mut NewReceipts) -> bool {
+fn is_new(seen: &Seen, action: &Action, new_receipts: &mut NewReceipts) -> bool {
     let receipt = action.event.map(|event| receipt(Kind::Event, event, action.kind as u64));
     new_receipts.extend(receipt);
-    receipt.is_none_or(|receipt| !profile.receipts.hashes.contains(&receipt))
+    receipt.is_none_or(|receipt| !seen.holds(receipt))
 }
 
 fn remember(profile: &mut Profile, action: &Action, fact: &Fact) {
@@ -119,16 +131,30 @@ fn remember(profile: &mut Profile, action: &Action, fact: &Fact) {
         kind: fact.kind,
         product: line.product,
         quantity: line.units,
+        origin: fact.origin,
     });
     let place = profile.history.entries.partition_point(|entry| entry.time <= fact.time);
     profile.history.entries.splice(place..place, entries);
+    remember_unlisted_ids(profile, action, fact);
+    bound(profile);
+}
+
+fn remember_unlisted_ids(profile: &mut Profile, action: &Action, fact: &Fact) {
+    let mut new: HashMap<&str, ProductKey> = HashMap::default();
     for line in &action.lines {
-        if let Naming::Unlisted(id) = &line.naming
-            && fact.lines.iter().any(|counted| counted.product == line.product)
-            && !profile.unlisted.contains(id)
-        {
-            profile.unlisted.push(id.clone());
+        if let Naming::Unlisted(id) = &line.naming {
+            new.insert(id, line.product);
         }
     }
-    bound(profile);
+    if new.is_empty() {
+        return;
+    }
+    for known in &profile.unlisted {
+        new.remove(known.as_str());
+    }
+    let counted: HashSet<ProductKey> = fact.lines.iter().map(|line| line.product).collect();
+    let mut new: Vec<&str> =
+        new.into_iter().filter(|(_, key)| counted.contains(key)).map(|(id, _)| id).collect();
+    new.sort_unstable();
+    profile.unlisted.extend(new.into_iter().map(String::from));
 }

@@ -148,7 +148,7 @@ mod tests {
             self.offset += 1;
             let source = Source { partition: 0, offset: self.offset, arrived: action(Click, 2, &[]).time };
             let mut effects = Effects::default();
-            fold(profile, &message, source, &mut effects);
+            fold(profile, &mut crate::fold::Archive::default(), &message, source, &mut effects);
             for (Assignment { arm, .. }, difference) in
                 effects.facts.iter().flat_map(|it| it.tallies.arms.clone())
             {
@@ -162,8 +162,13 @@ mod tests {
         }
 
         fn sign_in(&mut self, visitor: &mut Profile) -> Message {
-            let sign_in = Message::SignIn { user: ShopperKey([0; 16]), time: Time(0), event: None };
-            Message::Transfer(self.send(visitor, sign_in).transfers.remove(0).1)
+            let sign_in = Message::SignIn {
+                user: ShopperKey([0; 16]),
+                time: Time(0),
+                event: None,
+                up_to: vitrine_domain::event::Origin::Import,
+            };
+            self.send(visitor, sign_in).follow_ups.remove(0).1
         }
     }
 

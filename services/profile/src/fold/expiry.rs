@@ -43,6 +43,7 @@ fn receipts_have_expired(profile: &Profile, now: Time) -> bool {
 pub fn has_expired_parts(profile: &Profile, now: Time) -> bool {
     profile.history.entries.first().is_some_and(|oldest| oldest.time < cutoff(profile, now))
         || (!profile.receipts.hashes.is_empty() && receipts_have_expired(profile, now))
+        || profile.browsers.iter().any(|browser| now >= browser.seen_at + LONGEST)
         || (now >= profile.touched_at + SHORTEST && tally::has_traces(profile, now))
 }
 
@@ -53,5 +54,6 @@ pub fn expire(profile: &mut Profile, now: Time) {
     if now >= profile.touched_at + SHORTEST {
         tally::forget(profile, now);
     }
+    profile.browsers.retain(|browser| now < browser.seen_at + LONGEST);
     drop_oldest(profile, cutoff(profile, now));
 }

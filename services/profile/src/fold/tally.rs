@@ -1,5 +1,6 @@
 //! From an action to what the engagement counters take of it.
 
+use foldhash::HashMap;
 use vitrine_domain::engagement::{ContextKey, Deed, KEPT_DAYS, Measured, Tallies, Tally, Trail};
 use vitrine_domain::event::{Action, EventKind, Line, Naming};
 use vitrine_domain::experiment::Enrolment;
@@ -16,7 +17,11 @@ pub struct Occasion<'a> {
     pub measured: &'a Measured,
     pub context: Option<ContextKey>,
     pub arrived: Time,
+    /// The first line of each product, for an action with too many lines to search.
+    lines: Option<HashMap<ProductKey, &'a Line>>,
 }
+
+const FEW_LINES: usize = 16;
 
 impl Occasion<'_> {
     pub fn tally(&self, subject: Subject, listed: bool, deed: Deed, ranks: bool) -> Tally {
@@ -26,7 +31,10 @@ impl Occasion<'_> {
     }
 
     pub fn line_of(&self, product: ProductKey) -> Option<&Line> {
-        self.action.lines.iter().find(|line| line.product == product)
+        match &self.lines {
+            Some(lines) => lines.get(&product).copied(),
+            None => self.action.lines.iter().find(|line| line.product == product),
+        }
     }
 
     pub fn is_listed(&self, product: ProductKey) -> bool {
@@ -38,7 +46,14 @@ impl Occasion<'_> {
 pub fn of(profile: &mut Profile, action: &Action, lines: &[FactLine], arrived: Time) -> Tallies {
     let Some(measured) = &action.measured else { return Tallies::default() };
     let listing = measured.showing.iter().map(|showing| &showing.context);
-    let occasion = Occasion { action, measured, context: listing.clone().find_map(|it| it.key()), arrived };
+    let by_product = || action.lines.iter().rev().map(|line| (line.product, line)).collect();
+    let occasion = Occasion {
+        action,
+        measured,
+        context: listing.clone().find_map(|it| it.key()),
+        arrived,
+        lines: (action.lines.len() > FEW_LINES).then(by_product),
+    };
     let mut tallies = exposure::count(&mut profile.trail, &occasion);
     exposure::note_passes(&mut profile.history.passed_over, &occasion);
     let each_line = |deed| {

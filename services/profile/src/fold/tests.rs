@@ -38,7 +38,13 @@ fn imported(hour: u32, product: &str) -> Action {
 
 fn send(profile: &mut Profile, message: Message, arrived: Time) -> Effects {
     let mut effects = Effects::default();
-    fold(profile, &message, Source { partition: 0, offset: arrived.0 as u64, arrived }, &mut effects);
+    fold(
+        profile,
+        &mut Archive::default(),
+        &message,
+        Source { partition: 0, offset: arrived.0 as u64, arrived },
+        &mut effects,
+    );
     effects
 }
 
@@ -99,13 +105,59 @@ fn a_trusted_order_confirms_a_reported_one_once() {
 }
 
 #[test]
-fn a_second_import_counts_nothing_however_long_the_history() {
+fn a_second_import_counts_nothing_and_an_older_one_everything_however_long_the_history() {
     let mut profile = Profile::default();
-    let line = |n: u32| Action { time: START + HOUR * n / 100, ..imported(n, "a") };
-    let count = MAX_RECEIPTS as u32 + 10;
-    assert!((0..count).all(|n| act(&mut profile, line(n)).is_some()));
-    assert_eq!(profile.history.entries.len(), MAX_ENTRIES);
-    assert!((0..count).step_by(7).all(|n| act(&mut profile, line(n)).is_none()));
+    let mut archive = Archive::default();
+    let mut counts = |n: u32| {
+        let line = Action { time: START + HOUR * n / 100, ..imported(n, "a") };
+        action::apply(&mut profile, &mut archive, &line, START).is_some()
+    };
+    let count = MAX_RECEIPTS as u32 + 110;
+    assert!((100..count).all(&mut counts));
+    assert!((0..100).all(&mut counts));
+    assert!(!(0..count).step_by(7).any(&mut counts));
+    assert_eq!((profile.history.entries.len(), profile.receipts.archived_pages), (MAX_ENTRIES, 1));
+
+    erasure::erase(&mut profile, &mut archive, START);
+    assert_eq!(Vec::from_iter(archive.changed_pages), [(0, Vec::new())]);
+}
+
+#[test]
+fn a_sign_in_sends_only_the_receipts_that_no_earlier_one_has() {
+    let mut visitor = Profile::default();
+    let mut sent = |hour: u32| {
+        act(&mut visitor, Action { event: Some(hour.into()), ..action(View, hour, &["a"]) });
+        let sign_in =
+            Message::SignIn { user: ShopperKey([9; 16]), time: START, event: None, up_to: Origin::Import };
+        let follow_up = send(&mut visitor, sign_in, START + HOUR * hour).follow_ups.remove(0);
+        let (_, Message::Transfer(transfer)) = follow_up else { panic!("{follow_up:?}") };
+        transfer.receipts.len()
+    };
+    assert_eq!([sent(1), sent(2), sent(3)], [1, 1, 1]);
+}
+
+#[test]
+fn a_browsers_erasure_that_comes_twice_leaves_its_new_history() {
+    let mut browser = Profile::default();
+    let erasure = Message::EraseBrowser { up_to: Origin::Import };
+    act(&mut browser, action(View, 1, &["before"]));
+    send(&mut browser, erasure.clone(), START + HOUR * 2);
+    act(&mut browser, action(View, 3, &["after"]));
+    send(&mut browser, erasure, START + HOUR * 2);
+    assert_eq!(products(&browser), ["after"]);
+}
+
+#[test]
+fn a_user_forgets_a_browser_after_13_months() {
+    let mut user = Profile::default();
+    send(
+        &mut user,
+        Message::SeenWith { visitor: ShopperKey([1; 16]), up_to: Origin::Import, time: START },
+        START,
+    );
+    assert!(!has_expired_parts(&user, START + days(395)) && has_expired_parts(&user, START + days(396)));
+    send(&mut user, Message::Expire, START + days(396));
+    assert_eq!(user.browsers, []);
 }
 
 #[test]
@@ -113,10 +165,15 @@ fn sign_in_moves_the_history_once() {
     let (mut visitor, mut user) = (Profile::default(), Profile::default());
     act(&mut visitor, imported(1, "a"));
     act(&mut user, action(View, 2, &["b"]));
-    let sign_in = Message::SignIn { user: ShopperKey([9; 16]), time: START + HOUR * 3, event: None };
-    let (_, transfer) = send(&mut visitor, sign_in, START + HOUR * 3).transfers.remove(0);
+    let sign_in = Message::SignIn {
+        user: ShopperKey([9; 16]),
+        time: START + HOUR * 3,
+        event: None,
+        up_to: Origin::Import,
+    };
+    let (_, transfer) = send(&mut visitor, sign_in, START + HOUR * 3).follow_ups.remove(0);
     for _ in 0..2 {
-        send(&mut user, Message::Transfer(transfer.clone()), START + HOUR * 3);
+        send(&mut user, transfer.clone(), START + HOUR * 3);
     }
     assert!(act(&mut visitor, imported(1, "a")).is_none());
     assert_eq!((products(&visitor), products(&user)), (vec![], vec!["a", "b"]));
@@ -128,10 +185,15 @@ fn nothing_from_before_an_erasure_comes_back() {
     act(&mut visitor, action(View, 1, &["seen before"]));
     act(&mut user, imported(2, "a"));
     send(&mut user, Message::Erase, START + HOUR * 5);
-    let sign_in = Message::SignIn { user: ShopperKey([9; 16]), time: START + HOUR * 6, event: None };
-    let (_, transfer) = send(&mut visitor, sign_in, START + HOUR * 6).transfers.remove(0);
+    let sign_in = Message::SignIn {
+        user: ShopperKey([9; 16]),
+        time: START + HOUR * 6,
+        event: None,
+        up_to: Origin::Import,
+    };
+    let (_, transfer) = send(&mut visitor, sign_in, START + HOUR * 6).follow_ups.remove(0);
 
-    send(&mut user, Message::Transfer(transfer), START + HOUR * 6);
+    send(&mut user, transfer, START + HOUR * 6);
     assert!(act(&mut user, imported(2, "a")).is_none());
     assert!(act(&mut user, Action { clamped: true, ..imported(7, "future-dated") }).is_none());
     assert!(user.unlisted.is_empty());

@@ -21,7 +21,8 @@ use rustls::pki_types::pem::PemObject;
 use serde::Deserialize;
 use vitrine_domain::profile::{History, Profile};
 use vitrine_domain::time::{DAY, HOUR};
-use vitrine_domain::{Error, Result, ShopId, ShopperKey, Time, format};
+use vitrine_domain::{Error, Result, ShopId, ShopperKey, Time};
+use vitrine_records::{Durable, decode_history, history_length};
 use vitrine_secret::Secret;
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
@@ -107,7 +108,7 @@ impl AerospikeProfiles {
     async fn read_history(self, key: Key) -> Result<History> {
         let policy = ReadPolicy { base_policy: within(self.settings.read_timeout) };
         match self.client.get(&policy, &key, [HISTORY]).await {
-            Ok(record) => format::decode(blob(&record, HISTORY)),
+            Ok(record) => decode_history(blob(&record, HISTORY)),
             Err(error) if error.matches(&[ResultCode::KeyNotFoundError]) => Ok(History::default()),
             Err(error) => Err(failure(&error)),
         }
@@ -268,8 +269,8 @@ impl ProfileStore for AerospikeProfiles {
 }
 
 fn bins(profile: &Profile) -> [Bin; 2] {
-    let history = format::encode(&profile.history);
-    let rest = format::encode(profile).split_off(history.len());
+    let mut history = profile.encode();
+    let rest = history.split_off(history_length(&history));
     [Bin::new(HISTORY, Value::Blob(history)), Bin::new(REST, Value::Blob(rest))]
 }
 

@@ -1,6 +1,6 @@
 //! What every [`ProfileStore`] must do.
 
-use vitrine_domain::event::EventKind;
+use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::profile::{Entry, History, Profile, Receipt};
 use vitrine_domain::{ProductKey, ShopId, ShopperKey, Time};
 
@@ -11,8 +11,13 @@ fn shopper(n: u8) -> ShopperKey {
 }
 
 fn profile(entries: u64) -> Profile {
-    let entry =
-        |n| Entry { time: Time(n as i64), kind: EventKind::View, product: ProductKey(n), quantity: 1 };
+    let entry = |n| Entry {
+        time: Time(n as i64),
+        kind: EventKind::View,
+        product: ProductKey(n),
+        quantity: 1,
+        origin: Origin::Public,
+    };
     Profile {
         history: History::from((0..entries).map(entry).collect::<Vec<_>>()),
         next_offset: entries,

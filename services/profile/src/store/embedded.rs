@@ -3,8 +3,9 @@
 use async_trait::async_trait;
 use fjall::Keyspace;
 use vitrine_domain::profile::{History, Profile};
-use vitrine_domain::{Error, Result, ShopId, ShopperKey, format};
+use vitrine_domain::{Error, Result, ShopId, ShopperKey};
 use vitrine_log::{Priority, Store, store_error};
+use vitrine_records::{Durable, decode_history};
 use vitrine_tasks::blocking;
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
@@ -59,7 +60,7 @@ fn key(shop: &ShopId, rest: &[u8]) -> Vec<u8> {
 impl ProfileStore for EmbeddedProfiles {
     async fn history(&self, shop: &ShopId, shopper: ShopperKey) -> Result<History> {
         let bytes = self.profiles.get(key(shop, &shopper.0)).map_err(store_error)?;
-        bytes.map_or_else(|| Ok(History::default()), |bytes| format::decode(&bytes))
+        bytes.map_or_else(|| Ok(History::default()), |bytes| decode_history(&bytes))
     }
 
     async fn load(&self, shop: &ShopId, shoppers: &[ShopperKey]) -> Result<Vec<Stored>> {
@@ -78,7 +79,7 @@ impl ProfileStore for EmbeddedProfiles {
             let mut batch = store.database.batch();
             for (shopper, Stored { profile, .. }) in profiles {
                 if is_worth_keeping(&profile) {
-                    batch.insert(&keyspace, key(&shop, &shopper.0), format::encode(&profile));
+                    batch.insert(&keyspace, key(&shop, &shopper.0), profile.encode());
                 } else {
                     batch.remove(&keyspace, key(&shop, &shopper.0));
                 }

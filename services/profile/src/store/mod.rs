@@ -8,7 +8,8 @@ mod embedded;
 
 use async_trait::async_trait;
 use vitrine_domain::profile::{History, Profile};
-use vitrine_domain::{ErrorKind, Result, ShopId, ShopperKey, format};
+use vitrine_domain::{ErrorKind, Result, ShopId, ShopperKey};
+use vitrine_records::Durable;
 
 #[cfg(feature = "cluster")]
 pub use self::aerospike::{AerospikeProfiles, AerospikeSettings};
@@ -60,11 +61,13 @@ fn is_worth_keeping(profile: &Profile) -> bool {
         || !profile.trail.is_empty()
         || !profile.receipts.hashes.is_empty()
         || profile.erased_at.is_some()
+        || !profile.browsers.is_empty()
+        || profile.newer_record.is_some()
 }
 
 /// A damaged profile starts afresh, since waiting for it would stall every shopper of its partition.
 fn decode_profile(bytes: &[u8]) -> Result<Profile> {
-    format::decode(bytes).or_else(|error| {
+    Profile::decode(bytes).or_else(|error| {
         if error.kind != ErrorKind::Damaged {
             return Err(error);
         }

@@ -6,16 +6,17 @@
 
 use futures::channel::mpsc;
 use futures::{SinkExt, StreamExt, TryStreamExt};
-use serde_bytes::ByteBuf;
 use vitrine_api::administration::{Chunks, Contents};
 use vitrine_catalog::Clearings;
-use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, format};
+use vitrine_domain::event::EventRecord;
+use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 use vitrine_log::{Entry, Positions, Scan, Topic};
 use vitrine_profile::bulk;
 use vitrine_ranking::State;
+use vitrine_records::Durable;
 use vitrine_tasks::blocking;
 
-use super::file::{Frame, Manifest, SIGNATURE, seal};
+use super::file::{Frame, KeyedRecord, Manifest, SIGNATURE, seal};
 use super::{Operator, Stores};
 
 /// So many of the largest profiles still fit a frame.
@@ -109,14 +110,14 @@ impl Backup {
         let saved = State::recover(&snapshots, log.as_ref()).await?;
         let cut = self.operator.folded_head().await?;
         let state = self.operator.count_on(saved, Some(&cut)).await?;
-        for piece in blocking(move || Ok(format::encode(&state.rewound()))).await?.chunks(CHUNK_BYTES) {
-            self.write(Frame::Counts(ByteBuf::from(piece))).await?;
+        for piece in blocking(move || Ok(state.rewound().encode())).await?.chunks(CHUNK_BYTES) {
+            self.write(Frame::Counts(piece.into())).await?;
         }
         let mut scan = Scan::between(log.as_ref(), Topic::Events, start, cut.clone()).await?;
         while let Some(entries) = scan.next().await? {
             let mut records = Vec::new();
             for Entry { partition, offset, payload, .. } in entries {
-                match format::decode(&payload) {
+                match EventRecord::decode(&payload) {
                     // The fold has set it aside.
                     Err(error) if error.kind == ErrorKind::Damaged => {}
                     decoded => records.push(vitrine_log::Decoded { partition, offset, value: decoded? }),
@@ -139,7 +140,7 @@ impl Backup {
         let mut scan = Scan::whole(self.operator.stores.log.as_ref(), topic).await?;
         while let Some(mut entries) = scan.next().await? {
             entries.retain(|entry| !is_left_out(entry));
-            let copy = |entry: Entry| (ByteBuf::from(entry.key), ByteBuf::from(entry.payload));
+            let copy = |entry: Entry| KeyedRecord { key: entry.key.into(), payload: entry.payload.into() };
             self.write(Frame::Records(topic, entries.into_iter().map(copy).collect())).await?;
         }
         Ok(())

@@ -6,32 +6,29 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 use vitrine_domain::event::EventRecord;
-use vitrine_domain::{ShopId, ShopperKey, Time, format};
+use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Positions, Topic};
 use vitrine_profile::bulk::Profiles;
+use vitrine_records::{Durable, durable, message, oneof, wrapped};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Its last byte is the version of this layout.
-pub const SIGNATURE: &[u8; 16] = b"Vitrine backup\n\x01";
+pub const SIGNATURE: &[u8; 16] = b"Vitrine backup\n\x02";
 const LARGEST_FRAME: usize = 128 << 20;
 
-#[derive(Serialize, Deserialize)]
 pub enum Frame {
     Profiles(ShopId, Profiles),
     Erasures(ShopId, Vec<(ShopperKey, Time)>),
     /// A piece of ranking's encoded state.
-    Counts(ByteBuf),
+    Counts(Vec<u8>),
     /// These come after all profiles.
     Events(Vec<Decoded<EventRecord>>),
     /// Keys and payloads of a compacted topic.
-    Records(Topic, Vec<(ByteBuf, ByteBuf)>),
+    Records(Topic, Vec<KeyedRecord>),
     End(Manifest),
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Manifest {
     pub id: u64,
     /// The directory's fingerprint.
@@ -42,13 +39,31 @@ pub struct Manifest {
     pub cut: Option<Positions>,
 }
 
+pub struct KeyedRecord {
+    pub key: Vec<u8>,
+    pub payload: Vec<u8>,
+}
+
+durable!(Frame => BackupFrame);
+wrapped!(Frame => BackupFrame { kind });
+oneof!(Frame => backup_frame::Kind {
+    Profiles(shop, profiles) in BackupProfiles,
+    Erasures(shop, erasures) in BackupErasures,
+    Counts(piece),
+    Events(records) in BackupEvents,
+    Records(topic, records) in BackupRecords,
+    End(manifest),
+});
+message!(KeyedRecord => KeyedRecord { key, payload });
+message!(Manifest => Manifest { id, deployment, begun_at, shops, cut });
+
 pub fn ledger(profiles: &Profiles) -> Vec<(ShopperKey, Time)> {
     profiles.iter().filter_map(|(shopper, profile)| Some((*shopper, profile.erased_at?))).collect()
 }
 
 /// The checksum covers the frame's index, so that one that is lost or out of place shows too.
 pub fn seal(frame: &Frame, index: u64) -> Vec<u8> {
-    let block = lz4_flex::block::compress_prepend_size(&format::encode(frame));
+    let block = lz4_flex::block::compress_prepend_size(&frame.encode());
     let (length, checksum) = (block.len() as u32, xxh3_64_with_seed(&block, index));
     [&length.to_le_bytes()[..], &checksum.to_le_bytes(), &block].concat()
 }
@@ -110,7 +125,10 @@ impl<'a> Frames<'a> {
         let mut frames = Self { input: BufReader::new(file), index: 0 };
         let ([name @ .., version], [ours @ .., our_version]) = (frames.array::<16>()?, *SIGNATURE);
         ensure!(name == ours, "it is not a backup of Vitrine");
-        ensure!(version == our_version, "its format is {version}, and this release reads {our_version}");
+        ensure!(
+            (1..=our_version).contains(&version),
+            "its format is {version}, and this release reads up to {our_version}"
+        );
         Ok(frames)
     }
 
@@ -123,7 +141,7 @@ impl<'a> Frames<'a> {
         self.fill(&mut block)?;
         ensure!(xxh3_64_with_seed(&block, self.index) == checksum, damaged);
         self.index += 1;
-        Ok(format::decode(&lz4_flex::block::decompress_size_prepended(&block).context(damaged)?)?)
+        Ok(Frame::decode(&lz4_flex::block::decompress_size_prepended(&block).context(damaged)?)?)
     }
 
     fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
@@ -148,7 +166,7 @@ mod tests {
     fn sample() -> [Vec<u8>; 4] {
         let manifest =
             Manifest { id: 1, deployment: [2; 32], begun_at: Time(3), shops: Vec::new(), cut: None };
-        let piece = |index| seal(&Frame::Counts(ByteBuf::from("counts")), index);
+        let piece = |index| seal(&Frame::Counts("counts".into()), index);
         [SIGNATURE.into(), piece(0), piece(1), seal(&Frame::End(manifest), 2)]
     }
 
@@ -177,6 +195,6 @@ mod tests {
         assert!(refusal(&sample().concat().repeat(2)).unwrap().contains("more after its end"));
         let mut newer = sample().concat();
         newer[15] += 1;
-        assert!(refusal(&newer).unwrap().contains("its format is 2"));
+        assert!(refusal(&newer).unwrap().contains("its format is 3"));
     }
 }

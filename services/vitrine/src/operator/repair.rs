@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use vitrine_directory::Directory;
 use vitrine_directory::restore::{check_restored, require_keys};
+use vitrine_domain::Result;
 use vitrine_domain::event::EventRecord;
-use vitrine_domain::{Result, format};
 use vitrine_log::{
     Decoded, EmbeddedLog, Entry, Log, Positions, RequiredSnapshot, Salvage, Scan, Snapshots, Store, Topic,
 };
 use vitrine_profile::bulk;
 use vitrine_profile::store::EmbeddedProfiles;
 use vitrine_ranking::{CHECKPOINTS, State};
+use vitrine_records::Durable;
 use vitrine_tasks::Tasks;
 
 use crate::config::Config;
@@ -46,7 +47,7 @@ async fn refold(
 ) -> Result<()> {
     let deleted = directory.deletions();
     let decode = |Entry { partition, offset, payload, .. }| {
-        let value: EventRecord = format::decode(&payload).ok()?;
+        let value: EventRecord = EventRecord::decode(&payload).ok()?;
         // The log still has a deleted shop's events, which must not bring its profiles back.
         (!deleted.contains_key(&value.shop)).then_some(Decoded { partition, offset, value })
     };

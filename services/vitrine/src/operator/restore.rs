@@ -4,14 +4,15 @@ use anyhow::{Result, bail, ensure};
 use futures::TryStreamExt;
 use vitrine_directory::restore as mark;
 use vitrine_domain::event::Message;
-use vitrine_domain::{ShopId, ShopperKey, Time, format};
+use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::{Record, Topic};
 use vitrine_profile::bulk;
 use vitrine_ranking::{CHECKPOINTS, RESTORED, State};
+use vitrine_records::Durable;
 use vitrine_tasks::blocking;
 
 use super::Stores;
-use super::file::{BackupFile, Frame, ledger};
+use super::file::{BackupFile, Frame, KeyedRecord, ledger};
 
 pub struct Restore {
     pub backup: BackupFile,
@@ -56,17 +57,17 @@ impl Restore {
                 Frame::Counts(piece) => counts.extend_from_slice(&piece),
                 Frame::Events(records) => bulk::refold(profiles.as_ref(), log.as_ref(), &records).await?,
                 Frame::Records(topic, records) => {
-                    let records = records.into_iter().map(|(key, payload)| Record {
+                    let records = records.into_iter().map(|KeyedRecord { key, payload }| Record {
                         partition: 0,
-                        key: key.into_vec(),
-                        payload: payload.into_vec(),
+                        key,
+                        payload,
                     });
                     log.append(topic, records.collect()).await?;
                 }
                 Frame::Erasures(..) | Frame::End(_) => {}
             }
         }
-        let state: State = blocking(move || format::decode(&counts)).await?;
+        let state: State = blocking(move || State::decode(&counts)).await?;
         snapshots.save(CHECKPOINTS, RESTORED, state.into()).await?;
         Ok(snapshots.require(CHECKPOINTS, RESTORED).await?)
     }

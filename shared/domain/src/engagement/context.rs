@@ -44,9 +44,9 @@ pub enum ContextKind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ContextKey {
     pub kind: ContextKind,
-    length: u8,
+    pub length: u8,
     #[serde(with = "postcard::fixint::le")]
-    hash: u64,
+    pub hash: u64,
 }
 
 impl ContextKey {

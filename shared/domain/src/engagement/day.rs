@@ -37,7 +37,7 @@ impl fmt::Display for Day {
 
 /// A minute on a shop's clock, as seconds since 1970-01-01T00:00 on that clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Minute(i64);
+pub struct Minute(pub i64);
 
 impl Minute {
     const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);

@@ -8,7 +8,7 @@ use crate::experiment::{Assignment, Sums};
 use crate::{Amount, Subject, Time};
 
 /// The part of an action that only the counters need.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Measured {
     pub day: Day,
     /// From a valid token.
@@ -19,7 +19,7 @@ pub struct Measured {
     pub experiment: Option<Time>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cell {
     pub subject: Subject,
     /// From 1, or 0 if it is not known.
@@ -28,7 +28,7 @@ pub struct Cell {
     pub listed: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tallies {
     pub lines: Few<Tally>,
     /// The names of the listings that the lines came from.
@@ -38,7 +38,7 @@ pub struct Tallies {
 }
 
 /// One thing to count. It names no shopper, and tallies add up to the same in any order.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Tally {
     pub time: Time,
     pub day: Day,
@@ -53,7 +53,7 @@ pub struct Tally {
     pub ranks: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Deed {
     Impression(Slot),
     Click(Slot),
@@ -69,7 +69,7 @@ pub enum Deed {
     },
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Slot {
     /// On the home page, from 0.
     pub row: Option<u8>,

@@ -11,7 +11,7 @@ use crate::ids::check_slug;
 use crate::page::is_web_link;
 use crate::product::category_levels;
 use crate::theme::{Collection, Theme};
-use crate::{format, limits, locale};
+use crate::{limits, locale};
 
 const STRONGEST: f32 = 100.0;
 const HEAVIEST_ARM: usize = 1_000;
@@ -21,13 +21,6 @@ const ENDS_TOO_SOON: &str = "it must be after the start";
 impl Merchandising {
     /// `previous` is the document that this one would follow.
     pub fn check(&self, previous: &Self, problems: &mut Problems) {
-        let bytes = format::encode(self).len();
-        if problems
-            .note("merchandising", limits::at_most("in bytes, it", bytes, limits::MERCHANDISING_BYTES))
-            .is_none()
-        {
-            return;
-        }
         list(problems, "layouts", &self.layouts, limits::LAYOUTS, |problems, it| self.layout(problems, it));
         list(problems, "rules", &self.rules, limits::RULES, |problems, it| self.rule(problems, it));
         list(problems, "banners", &self.banners, limits::BANNERS, |problems, it| self.banner(problems, it));

@@ -1,12 +1,12 @@
 use jiff::Timestamp;
 
 use super::*;
+use crate::ProductKey;
 use crate::engagement::Calendar;
-use crate::event::EventKind;
+use crate::event::{EventKind, Origin};
 use crate::experiment::Arm;
 use crate::profile::Entry;
 use crate::time::MINUTE;
-use crate::{ProductKey, limits};
 
 fn at(time: &str) -> Time {
     time.parse::<Timestamp>().unwrap().into()
@@ -69,6 +69,7 @@ fn a_shopper_returns_after_a_pause_and_stays_returning_through_the_visit() {
         kind: EventKind::View,
         product: ProductKey(1),
         quantity: 1,
+        origin: Origin::Public,
     };
     let has_returned = |ago: &[u32]| Segment::has_returned(&Vec::from_iter(ago.iter().map(view)), now);
     assert_eq!([&[][..], &[50, 25], &[31], &[90, 1]].map(has_returned), [false, false, true, true]);
@@ -109,11 +110,6 @@ fn problems_name_their_fields() {
             "campaigns[0].end",
             "campaigns[0].layout"
         ]
-    );
-    let large = Layout { name: "x".repeat(limits::MERCHANDISING_BYTES), ..layout("home") };
-    assert_eq!(
-        faulty_fields(&Merchandising { layouts: vec![large], ..document.clone() }, &document),
-        ["merchandising"]
     );
 }
 

@@ -8,6 +8,7 @@ use vitrine_secret::Secret;
 use vitrine_testing::needs;
 
 use super::*;
+use crate::contract::Number;
 use crate::contract::{self, drain};
 
 fn settings(test: &str) -> KafkaSettings {
@@ -27,8 +28,8 @@ async fn connect(test: &str) -> KafkaLog {
 }
 
 async fn append_to_each_partition(log: &KafkaLog, topic: Topic) -> Positions {
-    let records =
-        (0..log.partitions(topic)).map(|n| Record { key: b"key".into(), ..Record::to_partition(n, &n) });
+    let records = (0..log.partitions(topic))
+        .map(|n| Record { key: b"key".into(), ..Record::to_partition(n, &Number(n)) });
     log.append(topic, records.collect()).await.unwrap()
 }
 

@@ -31,7 +31,7 @@ pub struct Exploration<'a> {
 
 impl<'a> Exploration<'a> {
     pub fn new(standings: &'a Standings, shopper: Option<&ShopperId>, now: Time) -> Self {
-        let seed = FixedState::default().hash_one(shopper);
+        let seed = FixedState::default().hash_one(shopper.map(ShopperId::as_str));
         let day = DAY.as_millis() as u64;
         // Each shopper's day starts at another moment.
         let hasher = FixedState::with_seed(seed ^ ((now.0 as u64 + seed % day) / day));

@@ -11,10 +11,12 @@ use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use vitrine_domain::engagement::{Coefficients, Context, Day, Metric};
+use vitrine_domain::event::Origin;
 use vitrine_domain::time::{HOUR, days};
-use vitrine_domain::{CardId, ProductNo, Subject, format};
+use vitrine_domain::{CardId, ProductNo, Subject};
 use vitrine_engagement::report::{Query, Sort};
 use vitrine_engagement::{Engagement, Scores, Settings};
+use vitrine_records::Durable;
 
 use self::events::{END, PRODUCTS, Raw, contexts};
 use super::*;
@@ -23,8 +25,10 @@ fn resolve(key: ProductKey) -> Option<ProductNo> {
     Some(ProductNo(key.0 as u32))
 }
 
-fn restarted<T: serde::Serialize + serde::de::DeserializeOwned>(state: &T) -> T {
-    format::decode(&format::encode(state)).unwrap()
+fn restarted(engagement: &Engagement) -> Engagement {
+    let mut loaded = Engagement::default();
+    engagement.stored_parts().for_each(|part| loaded.load(part).unwrap());
+    loaded
 }
 
 /// The shoppers' partitions reach ranking in another order than they reached the fold.
@@ -33,10 +37,16 @@ fn count(arrivals: &[Raw], settings: &Settings, dice: &mut StdRng) -> Engagement
     let restart = dice.random_range(0..arrivals.len());
     for (offset, raw) in arrivals.iter().enumerate() {
         if offset == restart {
-            profiles = restarted(&profiles);
+            profiles.values_mut().for_each(|profile| *profile = Profile::decode(&profile.encode()).unwrap());
         }
         let source = Source { partition: 0, offset: offset as u64, arrived: END };
-        fold(profiles.entry(raw.shopper).or_default(), &raw.message(), source, &mut effects);
+        fold(
+            profiles.entry(raw.shopper).or_default(),
+            &mut Archive::default(),
+            &raw.message(),
+            source,
+            &mut effects,
+        );
     }
     if dice.random() {
         effects.facts.shuffle(dice);
@@ -158,21 +168,28 @@ fn only_the_last_20_adds_are_credited_even_across_a_sign_in() {
     let source = Source { partition: 0, offset: 0, arrived: END };
     for product in 0..21 {
         let add = Raw::add_from_a_listing(product, END - Duration::from_secs(100 - product));
-        fold(&mut visitor, &add.message(), source, &mut effects);
+        fold(&mut visitor, &mut Archive::default(), &add.message(), source, &mut effects);
     }
     fold(
         &mut visitor,
-        &Message::SignIn { user: ShopperKey([1; 16]), time: END, event: None },
+        &mut Archive::default(),
+        &Message::SignIn { user: ShopperKey([1; 16]), time: END, event: None, up_to: Origin::Import },
         source,
         &mut effects,
     );
-    fold(&mut user, &Message::Transfer(effects.transfers.remove(0).1), source, &mut effects);
-    fold(&mut user, &Raw::order_of(0..21).message(), source, &mut effects);
+    fold(&mut user, &mut Archive::default(), &effects.follow_ups.remove(0).1, source, &mut effects);
+    fold(&mut user, &mut Archive::default(), &Raw::order_of(0..21).message(), source, &mut effects);
 
     let credited: Vec<_> =
         effects.facts[21].tallies.lines.iter().map(|tally| tally.context.is_some()).collect();
     assert_eq!(credited, [[false].as_slice(), &[true; 20]].concat());
     assert!(visitor.trail.is_empty() && user.trail.notes.is_empty());
-    fold(&mut user, &Message::Expire, Source { arrived: END + days(91), ..source }, &mut effects);
+    fold(
+        &mut user,
+        &mut Archive::default(),
+        &Message::Expire,
+        Source { arrived: END + days(91), ..source },
+        &mut effects,
+    );
     assert!(user.trail.is_empty());
 }

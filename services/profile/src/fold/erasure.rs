@@ -1,0 +1,45 @@
+//! Erasing a shopper, and with a user the browsers that they have been seen with.
+
+use vitrine_domain::event::{Message, Origin};
+use vitrine_domain::profile::{Browser, Profile};
+use vitrine_domain::{ShopperKey, Time};
+
+use super::receipts::Archive;
+use super::sign_in::take_up_to;
+
+/// No person uses more, even one who clears their cookies every day.
+const MAX_BROWSERS: usize = 1_000;
+
+/// `time` is that of the event that named both.
+pub fn note_browser(user: &mut Profile, mut browser: Browser, time: Time) {
+    if user.erased_at > Some(time) {
+        return;
+    }
+    if let Some(known) = user.browsers.extract_if(.., |known| known.visitor == browser.visitor).next() {
+        browser.up_to = browser.up_to.max(known.up_to);
+    }
+    user.browsers.push(browser);
+    user.browsers.drain(..user.browsers.len().saturating_sub(MAX_BROWSERS));
+}
+
+/// Returns the messages that erase the shopper's browsers.
+pub fn erase(profile: &mut Profile, archive: &mut Archive, arrived: Time) -> Vec<(ShopperKey, Message)> {
+    let erased_at = profile.erased_at.max(Some(arrived));
+    let empty = Profile { erased_at, next_offset: profile.next_offset, ..Profile::default() };
+    let Profile { browsers, receipts, .. } = std::mem::replace(profile, empty);
+    archive.clear(&receipts);
+    let message = |Browser { visitor, up_to, .. }| (visitor, Message::EraseBrowser { up_to });
+    browsers.into_iter().map(message).collect()
+}
+
+/// A user who only guessed a visitor's id must not be able to erase what the shop has sent for it.
+pub fn erase_browser(visitor: &mut Profile, archive: &mut Archive, up_to: Origin, arrived: Time) {
+    // The message may come twice, and the browser may have started a new history in between.
+    if visitor.erased_at >= Some(arrived) {
+        return;
+    }
+    take_up_to(visitor, up_to);
+    if visitor.history.entries.is_empty() && visitor.trail.is_empty() {
+        erase(visitor, archive, arrived);
+    }
+}

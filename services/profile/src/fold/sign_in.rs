@@ -1,0 +1,101 @@
+//! Moving a visitor's history to the user who has signed in.
+
+use std::mem::take;
+
+use foldhash::HashSet;
+use vitrine_domain::engagement::Trail;
+use vitrine_domain::event::{EventKind, Origin};
+use vitrine_domain::fact::Fact;
+use vitrine_domain::profile::{Entry, History, Profile, Transfer};
+use vitrine_domain::{ProductKey, Time};
+
+use super::receipts::{self, Archive, Kind, receipt};
+use super::{Source, bound, experiments, forget_unused_ids, tally};
+
+pub struct SignIn {
+    pub time: Time,
+    pub event: Option<u64>,
+    pub up_to: Origin,
+}
+
+/// The visitor keeps its receipts, so that a second import does not refill it.
+pub fn hand_over(
+    visitor: &mut Profile,
+    archive: &mut Archive,
+    SignIn { time, event, up_to }: SignIn,
+    source: Source,
+) -> Option<Transfer> {
+    let seen = event.map(|event| receipt(Kind::Event, event, 0));
+    if visitor.erased_at > Some(time) || seen.is_some_and(|seen| visitor.receipts.hashes.contains(&seen)) {
+        return None;
+    }
+    visitor.touched_at = visitor.touched_at.max(source.arrived);
+    let transfer = transfer(visitor, up_to, source);
+    let archive = visitor.receipts.imported.then_some(archive);
+    receipts::keep(&mut visitor.receipts, seen, archive);
+    transfer
+}
+
+fn transfer(visitor: &mut Profile, up_to: Origin, source: Source) -> Option<Transfer> {
+    let last = visitor.history.entries.iter().rfind(|entry| entry.origin <= up_to);
+    let last = last.map(|last| last.product.0 ^ last.time.0 as u64);
+    let last = last.or(visitor.trail.enrolments.first().map(|enrolment| enrolment.since.0 as u64))?;
+    // One record can sign in several visitors, so their histories tell the transfers apart.
+    let place = source.offset << 16 | u64::from(source.partition);
+    let unlisted = visitor.unlisted.clone();
+    let (history, trail) = take_up_to(visitor, up_to);
+    // Sending every receipt each time would let small requests write large records.
+    let moves_imports = history.entries.iter().any(|entry| entry.origin == Origin::Import);
+    let sent_before = if moves_imports { 0 } else { visitor.receipts.handed_over };
+    visitor.receipts.handed_over = visitor.receipts.hashes.len();
+    let receipts = visitor.receipts.hashes.iter().copied().skip(sent_before).collect();
+    let moved: HashSet<_> = history.entries.iter().map(|entry| entry.product).collect();
+    let unlisted = unlisted.into_iter().filter(|id| moved.contains(&ProductKey::of(id))).collect();
+    Some(Transfer { receipt: receipt(Kind::Transfer, place, last), history, unlisted, receipts, trail })
+}
+
+/// Leaves the visitor only what came from a more trusted origin.
+pub fn take_up_to(visitor: &mut Profile, up_to: Origin) -> (History, Trail) {
+    let mut history = take(&mut visitor.history);
+    visitor.history.entries = history.withhold_above(up_to);
+    forget_unused_ids(visitor);
+    let mut trail = take(&mut visitor.trail);
+    visitor.trail.sales = trail.sales.extract_if(.., |sale| sale.origin > up_to).collect();
+    let kept: HashSet<u64> = visitor.trail.sales.iter().filter_map(|sale| sale.order).collect();
+    visitor.trail.reversals = trail.reversals.extract_if(.., |it| kept.contains(&it.order)).collect();
+    (history, trail)
+}
+
+/// Returns the change that it makes to experiments, if any.
+pub fn take_over(
+    user: &mut Profile,
+    archive: &mut Archive,
+    transfer: &Transfer,
+    arrived: Time,
+) -> Option<Fact> {
+    if user.receipts.hashes.contains(&transfer.receipt) || user.erased_at > Some(arrived) {
+        return None;
+    }
+    let known: HashSet<_> = user.receipts.hashes.iter().copied().collect();
+    let new = transfer.receipts.iter().copied().filter(|receipt| !known.contains(receipt));
+    receipts::keep(&mut user.receipts, new.chain([transfer.receipt]), Some(archive));
+    let erased_at = user.erased_at;
+    // An order from a checkout is in the histories of both its buyer and its browser.
+    let order_line =
+        |entry: &Entry| (entry.kind == EventKind::Purchase).then_some((entry.time, entry.product));
+    let bought: HashSet<_> = user.history.entries.iter().filter_map(order_line).collect();
+    let is_new = |entry: &&Entry| order_line(entry).is_none_or(|line| !bought.contains(&line));
+    let kept = transfer.history.entries.iter().filter(|entry| erased_at <= Some(entry.time));
+    user.history.entries.extend(kept.filter(is_new));
+    user.history.entries.sort_by_key(|entry| entry.time);
+    user.unlisted.extend_from_slice(&transfer.unlisted);
+    user.unlisted.sort_unstable();
+    user.unlisted.dedup();
+    let arms = experiments::take_over(user, &transfer.trail.enrolments);
+    tally::take_over(user, transfer);
+    user.is_user = true;
+    user.touched_at = user.touched_at.max(arrived);
+    bound(user);
+    forget_unused_ids(user);
+    (!arms.is_empty()).then(|| Fact::of_arms(arms, arrived))
+}

@@ -1,0 +1,88 @@
+//! Ranking's state as a stored snapshot.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use vitrine_domain::{Result, ShopId};
+use vitrine_records::pb::{CountsEnd, CountsPart};
+use vitrine_records::{Convert, CountsWriter, Durable, damaged, read_counts};
+
+use crate::State;
+
+impl Durable for State {
+    fn encode(&self) -> Vec<u8> {
+        let mut record = Vec::new();
+        self.write(&mut record).expect("a Vec takes any size");
+        record
+    }
+
+    fn write(&self, to: &mut dyn Write) -> io::Result<()> {
+        let mut writer = CountsWriter::new(to)?;
+        for (shop, counts) in &self.shops {
+            writer.write(CountsPart { shop: Some(shop.to_proto()), ..CountsPart::default() })?;
+            counts.stored_parts().try_for_each(|part| writer.write(part))?;
+        }
+        let end = CountsEnd {
+            position: self.position.to_proto(),
+            counted: self.counted.to_proto(),
+            deletions: self.deletions.to_proto(),
+            engagement: self.engagement.to_proto(),
+        };
+        writer.write(CountsPart { end: Some(end), ..CountsPart::default() })
+    }
+
+    fn decode(record: &[u8]) -> Result<Self> {
+        let mut state = Self::default();
+        let mut shop: Option<ShopId> = None;
+        let mut end = None;
+        read_counts(record, &mut |mut part| {
+            end = part.end.take();
+            if let Some(next) = part.shop.take() {
+                shop = Some(ShopId::from_proto(next)?);
+            }
+            shop.as_ref().map_or(Ok(()), |shop| state.shops.entry(shop.clone()).or_default().load(part))
+        })?;
+        let end = end.ok_or_else(|| damaged("the counts are cut short"))?;
+        state.position = Convert::from_proto(end.position)?;
+        state.counted = Convert::from_proto(end.counted)?;
+        state.deletions = Convert::from_proto(end.deletions)?;
+        state.engagement = Convert::from_proto(end.engagement)?;
+        Ok(state)
+    }
+}
+
+/// Writes the state where it is, rather than a copy.
+pub(crate) struct Locking(pub Arc<Mutex<State>>);
+
+impl Durable for Locking {
+    fn encode(&self) -> Vec<u8> {
+        self.0.lock().encode()
+    }
+
+    fn write(&self, to: &mut dyn Write) -> io::Result<()> {
+        self.0.lock().write(to)
+    }
+
+    fn decode(record: &[u8]) -> Result<Self> {
+        State::decode(record).map(|state| Self(Arc::new(state.into())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::ErrorKind;
+
+    use super::*;
+
+    #[test]
+    fn a_snapshot_that_is_cut_short_anywhere_is_damaged() {
+        let mut state = State::default();
+        state.shops.entry(ShopId::default()).or_default().facts = 7;
+        let record = state.encode();
+        assert_eq!(State::decode(&record).unwrap().shops[&ShopId::default()].facts, 7);
+        for length in 0..record.len() {
+            assert_eq!(State::decode(&record[..length]).err().unwrap().kind, ErrorKind::Damaged, "{length}");
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! How the days' counters are stored.
+
+use vitrine_domain::engagement::{Context, ContextKey, Day};
+use vitrine_domain::{CardId, ProductKey, Subject};
+use vitrine_records::{Convert, Result, message, pb};
+
+use super::{Book, Days, Sheet};
+
+message!(Sheet => Sheet { shown, viewed, sold });
+
+impl Days {
+    pub fn stored_days(&self) -> impl Iterator<Item = pb::DayCounters> {
+        self.days.iter().map(|(day, book)| book.stored(*day))
+    }
+
+    pub fn stored_names(&self) -> Vec<pb::ContextName> {
+        let stored = |(key, name): (&ContextKey, &Context)| pb::ContextName {
+            key: key.to_proto(),
+            name: name.to_proto(),
+        };
+        self.names.iter().map(stored).collect()
+    }
+
+    pub fn load_day(&mut self, stored: pb::DayCounters) -> Result<()> {
+        let products = stored.unvouched_products.into_iter().map(|key| Subject::Product(ProductKey(key)));
+        let cards = stored.unvouched_cards.into_iter().map(|id| Subject::Card(CardId(id)));
+        let mut book = Book {
+            all: Sheet::from_proto(stored.all)?,
+            listings: Default::default(),
+            unvouched_subjects: stored.unvouched_subjects,
+            listing_counters: stored.listing_counters,
+            unvouched: products.chain(cards).collect(),
+        };
+        for listing in stored.listings {
+            let key = ContextKey::from_proto(listing.context)?;
+            book.listings.entry(key.kind).or_default().insert(key, Sheet::from_proto(listing.sheet)?);
+        }
+        self.days.insert(Day(stored.day), book);
+        Ok(())
+    }
+
+    pub fn load_name(&mut self, stored: pb::ContextName) -> Result<()> {
+        self.names.insert(ContextKey::from_proto(stored.key)?, Context::from_proto(stored.name)?);
+        Ok(())
+    }
+}
+
+impl Book {
+    fn stored(&self, day: Day) -> pb::DayCounters {
+        let listing = |(key, sheet): (&ContextKey, &Sheet)| pb::ListingSheet {
+            context: key.to_proto(),
+            sheet: sheet.to_proto(),
+        };
+        let mut stored = pb::DayCounters {
+            day: day.0,
+            all: self.all.to_proto(),
+            listings: self.listings.values().flatten().map(listing).collect(),
+            unvouched_subjects: self.unvouched_subjects,
+            listing_counters: self.listing_counters,
+            unvouched_products: Vec::new(),
+            unvouched_cards: Vec::new(),
+        };
+        for subject in &self.unvouched {
+            match subject {
+                Subject::Product(key) => stored.unvouched_products.push(key.0),
+                Subject::Card(id) => stored.unvouched_cards.push(id.0),
+            }
+        }
+        stored
+    }
+}
