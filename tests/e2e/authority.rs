@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use vitrine_rpc::TlsSettings;
+use vitrine_secret::MutualTlsSettings;
 
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);
 
@@ -17,13 +17,13 @@ impl Authority {
     }
 
     /// Writes the files of a member that believes in `trusted`.
-    pub fn issue(&self, folder: &Path, trusted: &Self) -> TlsSettings {
+    pub fn issue(&self, folder: &Path, trusted: &Self) -> MutualTlsSettings {
         let key = KeyPair::generate().unwrap();
         let certificate = CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &self.0);
         fs::create_dir_all(folder).unwrap();
         let write =
             |name, pem: String| fs::write(folder.join(name), pem).map(|()| folder.join(name)).unwrap();
-        TlsSettings {
+        MutualTlsSettings {
             certificate: write("tls.crt", certificate.unwrap().pem()),
             key: write("tls.key", key.serialize_pem()),
             ca: write("ca.crt", trusted.0.pem()),

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 use vitrine::commands::stock_shop;
 use vitrine::config::Config;
 use vitrine::node::Node;
-use vitrine_api::{Composer, Deadline, Hurdle};
+use vitrine_api::{Composer, Deadline, Interceptor};
 use vitrine_composer::{ComposerService, Legs, Settings};
 use vitrine_demo::{Shop, Size};
 use vitrine_domain::page::{Leg, Page, PageRequest};
@@ -31,23 +31,23 @@ async fn stocked_node(folder: &Folder) -> Node {
     node
 }
 
-/// A cold composer with hurdles before profile, cards and ranking.
+/// A cold composer with interceptors before profile, cards and ranking.
 fn composer(
     node: &Node,
     settings: &Settings,
-    [profiles, cards, ranking]: [Hurdle; 3],
+    [profiles, cards, ranking]: [Interceptor; 3],
 ) -> Arc<ComposerService> {
     let services = &node.services;
     let legs = Legs {
-        profiles: services.profiles.behind(profiles),
-        cards: services.cards.behind(cards),
-        ranking: services.ranking.behind(ranking),
+        profiles: services.profiles.with_interceptor(profiles),
+        cards: services.cards.with_interceptor(cards),
+        ranking: services.ranking.with_interceptor(ranking),
         cards_are_remote: true,
     };
     ComposerService::start(&node.tasks, settings, node.directory.clone(), legs)
 }
 
-fn delay(millis: u64) -> Hurdle {
+fn delay(millis: u64) -> Interceptor {
     Arc::new(move || {
         Box::pin(async move {
             sleep(Duration::from_millis(millis)).await;
@@ -88,15 +88,15 @@ async fn any_one_leg_can_fail_and_recover() {
     let node = stocked_node(&folder).await;
     for (nth, leg) in [Leg::Profile, Leg::Cards, Leg::Ranking].into_iter().enumerate() {
         let failing = Arc::new(AtomicBool::new(false));
-        let hurdles = std::array::from_fn(|other| {
+        let interceptors = std::array::from_fn(|other| {
             let failing = failing.clone();
-            let hurdle: Hurdle = Arc::new(move || {
+            let interceptor: Interceptor = Arc::new(move || {
                 let fails = other == nth && failing.load(Ordering::Relaxed);
                 Box::pin(async move { if fails { Err(Error::unavailable("down")) } else { Ok(()) } })
             });
-            hurdle
+            interceptor
         });
-        let composer = composer(&node, &Settings::default(), hurdles);
+        let composer = composer(&node, &Settings::default(), interceptors);
         for (fails, degraded) in [(false, vec![]), (true, vec![leg]), (false, vec![])] {
             failing.store(fails, Ordering::Relaxed);
             let _ = composer.catch_up(&ShopId::default()).await;

@@ -13,8 +13,8 @@ use vitrine_directory::Directory;
 use vitrine_domain::access::{Role, Scope};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 
-use crate::Settings;
 use crate::token::Verifier;
+use crate::{Secret, Settings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller {
@@ -45,6 +45,7 @@ impl Caller {
 }
 
 /// What the settings hold.
+#[derive(Default)]
 pub struct Secrets {
     /// Of admin keys for all shops. As digests, a comparison's time tells nothing of their length.
     keys: Vec<(String, [u8; 32])>,
@@ -54,9 +55,9 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn load(settings: &Settings) -> Result<Self> {
-        let mut secrets = Self { keys: Vec::new(), verifiers: BTreeMap::new(), shopify: BTreeMap::new() };
+        let mut secrets = Self::default();
         for (name, key) in &settings.keys {
-            secrets.keys.push((name.clone(), Sha256::digest(key.read_key(&format!("keys.{name}"))?).into()));
+            secrets.add_key(name, key)?;
         }
         for (shop, secret) in &settings.user_token_secrets {
             let secret = secret.read_key(&format!("user_token_secrets.{shop}"))?;
@@ -71,6 +72,12 @@ impl Secrets {
         Ok(secrets)
     }
 
+    fn add_key(&mut self, name: &str, key: &Secret) -> Result<()> {
+        let key = key.read_key(&format!("keys.{name}"))?;
+        self.keys.push((name.into(), Sha256::digest(key).into()));
+        Ok(())
+    }
+
     fn name_of(&self, key: &[u8]) -> Option<&String> {
         let digest: [u8; 32] = Sha256::digest(key).into();
         self.keys.iter().find(|(_, known)| known[..].ct_eq(&digest).into()).map(|(name, _)| name)
@@ -80,11 +87,12 @@ impl Secrets {
 pub struct Credentials {
     secrets: Secrets,
     directory: Arc<Directory>,
+    always_needs_key: bool,
 }
 
 impl Credentials {
     pub fn new(secrets: Secrets, directory: Arc<Directory>, admin_listen: SocketAddr) -> Result<Self> {
-        let credentials = Self { secrets, directory };
+        let credentials = Self { secrets, directory, always_needs_key: false };
         if credentials.is_open() && !admin_listen.ip().is_loopback() {
             return Err(Error::invalid(format!(
                 "the admin listener will not serve {admin_listen} without a key: add one to `keys`, or use 127.0.0.1"
@@ -93,13 +101,25 @@ impl Credentials {
         Ok(credentials)
     }
 
+    /// A profile role is never open, since the composers may have keys in their settings that it has not.
+    /// It need not be given their secret files either, so it leaves out a key that it cannot read.
+    pub fn of_profile_role(settings: &Settings, directory: Arc<Directory>) -> Self {
+        let mut secrets = Secrets::default();
+        for (name, key) in &settings.keys {
+            if let Err(error) = secrets.add_key(name, key) {
+                tracing::warn!(%error, "this role will not accept a key that it cannot read");
+            }
+        }
+        Self { secrets, directory, always_needs_key: true }
+    }
+
     pub fn directory(&self) -> &Directory {
         &self.directory
     }
 
     /// The first key closes the admin listener for good: a proxy may stand before it even on loopback.
     pub fn is_open(&self) -> bool {
-        self.secrets.keys.is_empty() && !self.directory.has_had_keys()
+        !self.always_needs_key && self.secrets.keys.is_empty() && !self.directory.has_had_keys()
     }
 
     /// No key is more than a service's here, so that cost and margin never pass through.
@@ -197,7 +217,6 @@ mod tests {
     use vitrine_tasks::Tasks;
 
     use super::*;
-    use crate::Secret;
 
     const ADMIN: Caller = Caller::Trusted(Role::Admin);
     const SERVICE: Caller = Caller::Trusted(Role::Service);

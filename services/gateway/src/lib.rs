@@ -18,6 +18,7 @@ mod mcp;
 mod open_files;
 mod overload;
 mod probing;
+mod profile_role;
 mod readiness;
 mod routes;
 mod rpc;

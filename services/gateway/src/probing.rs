@@ -15,10 +15,11 @@ use crate::hosts::Hosts;
 use crate::standard::Probes;
 use crate::{Caller, Gateway, Readiness, RenderMetrics, Settings, Socket, TlsSettings, open_files, status};
 
+#[derive(Clone)]
 pub struct ProbeListener {
-    settings: Settings,
-    hosts: Hosts,
-    socket: Socket,
+    pub(crate) settings: Settings,
+    pub(crate) hosts: Hosts,
+    pub(crate) socket: Socket,
 }
 
 impl Gateway {

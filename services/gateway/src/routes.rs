@@ -213,8 +213,7 @@ impl Routes {
             )
             .rpc("EngagementService/RankListing", [Method::POST], "/v1/listing/rank", engagement::rank)
             .rpc("EventService/ImportEvents", [Method::POST], "/v1/events/import", events::import)
-            .rpc("ProfileService/GetProfile", [Method::GET], "/v1/profile", profiles::get)
-            .rpc("ProfileService/BatchGetProfiles", [Method::POST], "/v1/profiles/batch", profiles::get_batch)
+            .with_profile_reads()
             .rpc("ProfileService/ExportProfile", [Method::GET], "/v1/profile/export", profiles::export)
             .rpc("ProfileService/EraseProfile", [Method::DELETE], "/v1/profile", profiles::erase)
             .rpc("CatalogService/UpsertProducts", [Method::POST], "/v1/products", catalog::upsert)
@@ -252,6 +251,17 @@ impl Routes {
                 Box::pin(grpc::answer(feeds::upload, call, request).map(Ok))
             })
             .post("FeedService/UploadFile", "/v1/feeds/upload", feeds::upload_body)
+    }
+
+    /// The calls that a profile role answers itself, on its admin listener.
+    pub fn profile_role(timeout: Duration) -> Self {
+        Self { timeout, ..Self::default() }.with_profile_reads()
+    }
+
+    fn with_profile_reads(self) -> Self {
+        self.open_to(&[Admin, Service])
+            .rpc("ProfileService/GetProfile", [Method::GET], "/v1/profile", profiles::get)
+            .rpc("ProfileService/BatchGetProfiles", [Method::POST], "/v1/profiles/batch", profiles::get_batch)
     }
 
     fn open_to(self, roles: &'static [Role]) -> Self {

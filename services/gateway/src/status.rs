@@ -4,32 +4,15 @@ use http::header::WWW_AUTHENTICATE;
 use http::{HeaderValue, Response, StatusCode};
 use tonic::body::Body;
 use tonic::{Code, Status};
+use vitrine_api::status::{code_of, kind_of};
 use vitrine_domain::{Error, ErrorKind};
 
 use crate::auth::Caller;
 use crate::transport;
 
-/// A code's first row gives the kind that a client sees.
-const CODES: [(ErrorKind, Code); 14] = [
-    (ErrorKind::InvalidArgument, Code::InvalidArgument),
-    (ErrorKind::InvalidArgument, Code::OutOfRange),
-    (ErrorKind::NotFound, Code::NotFound),
-    (ErrorKind::Unauthenticated, Code::Unauthenticated),
-    (ErrorKind::PermissionDenied, Code::PermissionDenied),
-    (ErrorKind::FailedPrecondition, Code::FailedPrecondition),
-    (ErrorKind::Conflict, Code::Aborted),
-    (ErrorKind::Overloaded, Code::ResourceExhausted),
-    (ErrorKind::Unavailable, Code::Unavailable),
-    (ErrorKind::Unavailable, Code::Unknown),
-    (ErrorKind::DeadlineExceeded, Code::DeadlineExceeded),
-    (ErrorKind::DeadlineExceeded, Code::Cancelled),
-    (ErrorKind::NotFound, Code::Unimplemented),
-    (ErrorKind::Internal, Code::Internal),
-];
-
 /// An internal error may name files, so the public only learns that there was one.
 pub fn from_error(error: Error, caller: Caller) -> Status {
-    let code = CODES.iter().find(|(kind, _)| *kind == error.kind).map_or(Code::Internal, |row| row.1);
+    let code = code_of(error.kind);
     if code == Code::Internal {
         tracing::error!(%error, "a call failed");
         if caller == Caller::Public {
@@ -44,7 +27,7 @@ pub fn to_error(status: Status) -> Error {
 }
 
 fn kind(status: &Status) -> ErrorKind {
-    CODES.iter().find(|(_, code)| *code == status.code()).map_or(ErrorKind::Internal, |row| row.0)
+    kind_of(status.code())
 }
 
 /// A response that tells of a failure carries its status, in gRPC and in JSON.
@@ -86,13 +69,14 @@ pub fn json(status: &Status) -> Response<Body> {
 
 #[cfg(test)]
 mod tests {
+    use vitrine_api::status::CODES;
     use vitrine_domain::access::Role;
 
     use super::*;
 
     #[test]
     fn an_error_reaches_a_client_unchanged() {
-        for (kind, _) in CODES {
+        for (kind, _) in CODES.into_iter().filter(|(kind, code)| kind_of(*code) == *kind) {
             let error = Error::new(kind, "why");
             assert_eq!(to_error(from_error(error.clone(), Caller::Trusted(Role::Admin))), error);
         }

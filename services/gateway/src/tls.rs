@@ -27,7 +27,7 @@ pub type Acceptor = Arc<ArcSwap<TlsAcceptor>>;
 impl TlsSettings {
     /// The files are watched for as long as the process lives, its drain included.
     pub(crate) fn acceptor(&self) -> Result<Acceptor> {
-        vitrine_rpc::reloading(&Tasks::default(), "server.tls", [&self.certificate, &self.key], parse)
+        vitrine_secret::reloading(&Tasks::default(), "server.tls", [&self.certificate, &self.key], parse)
     }
 }
 

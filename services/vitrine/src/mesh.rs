@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
-use vitrine_rpc::TlsSettings;
+use vitrine_secret::MutualTlsSettings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -50,7 +50,7 @@ pub struct Settings {
     pub listen: SocketAddr,
     pub max_in_flight: u32,
     pub peers: BTreeMap<Role, Vec<String>>,
-    pub tls: Option<TlsSettings>,
+    pub tls: Option<MutualTlsSettings>,
 }
 
 impl Default for Settings {

@@ -19,7 +19,7 @@ pub trait Administration: Send + Sync {
     /// Returns once the shop's data is gone. After an error, calling it again finishes the work.
     async fn delete_shop(&self, shop: &ShopId) -> Result<()>;
 
-    /// Those that are valid now, oldest first.
+    /// Lists the keys that are valid now, oldest first.
     async fn keys(&self) -> Result<Vec<Key>>;
 
     async fn issue_key(&self, name: &str, role: Role, scope: Scope) -> Result<IssuedKey>;
@@ -29,7 +29,7 @@ pub trait Administration: Send + Sync {
 
     async fn revoke_key(&self, id: &str) -> Result<()>;
 
-    /// The bytes of a backup file, which are made as they are taken.
+    /// Streams a backup file, which is produced as it is read.
     async fn back_up(&self, contents: Contents) -> Result<Chunks>;
 }
 

@@ -48,19 +48,19 @@ pub trait Cards: Send + Sync {
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts>;
 
-    /// Whether the shop has each of them.
+    /// Returns, for each target, whether the shop has it.
     async fn knows(&self, shop: &ShopId, targets: Vec<Target>) -> Result<Vec<bool>>;
 
-    /// The products that rules and layouts name.
+    /// Resolves the products that rules and layouts name.
     async fn select(&self, shop: &ShopId, wanted: Wanted) -> Result<Selection>;
 
-    /// The shelf as it would be at `time` with the document's collections. It is farmed for this call.
+    /// Builds the shelf as it would be at `time` with the document's collections.
     async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>>;
 
-    /// The most popular first.
+    /// Returns the most popular products first.
     async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>>;
 
-    /// Those with the most products first. With a `kind`, only those that are one facet of it.
+    /// Returns the interests with the most products first. A `kind` keeps only single facets of that kind.
     async fn find_interests(
         &self,
         shop: &ShopId,
@@ -71,21 +71,21 @@ pub trait Cards: Send + Sync {
     /// Adds to the pages served on the shop's day of `time`.
     async fn count_pages(&self, shop: &ShopId, time: Time, pages: u64) -> Result<()>;
 
-    /// Collection cards, best first.
+    /// Returns the matching collection cards, best first.
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>>;
 
     async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage>;
 
-    /// The latest snapshot, unless its version is no higher than `held`.
+    /// Returns the latest snapshot, unless its version is no higher than `held`.
     async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>>;
 
-    /// The shops whose shelf has changed since `cursor`, among those whose shelf has been asked for.
+    /// Lists the shops whose shelf has changed since `cursor`, among those whose shelf has been asked for.
     async fn changes(&self, cursor: Cursor) -> Result<Changes>;
 
-    /// The shop's stock, which stays current from then on.
+    /// Returns the shop's stock, which stays current from then on.
     async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>>;
 
-    /// Products beyond the shelf: one answer for each key, in order. An unpublished product has none.
+    /// Looks up products beyond the shelf, with one answer for each key. An unpublished product has none.
     async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>>;
 
     /// Returns once the shelf reflects the whole catalogue and ranking's latest snapshot.
@@ -97,7 +97,7 @@ pub struct StoreEdit {
     pub collector: String,
     /// A product that is new or has changed comes with its row.
     pub put: Vec<(CollectedItem, Option<CatalogRow>)>,
-    /// Ids.
+    /// The ids of the items to remove.
     pub remove: Vec<String>,
 }
 
@@ -137,7 +137,7 @@ pub struct VariantIds {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Wanted {
     pub products: Vec<ProductKey>,
-    /// Each with how many of its most popular products.
+    /// Each interest comes with how many of its most popular products to return.
     pub interests: Vec<(InterestId, usize)>,
     pub collections: Vec<Collection>,
 }
@@ -148,7 +148,7 @@ pub struct Selection {
     pub products: Vec<Option<ProductNo>>,
     pub interests: Vec<Vec<ProductNo>>,
     pub collections: Vec<Vec<ProductNo>>,
-    /// Of those products that the shelf lacks.
+    /// The listings of the selected products that are not on the shelf.
     pub listings: Vec<Listing>,
 }
 

@@ -1,4 +1,4 @@
-//! Deadlines, metrics and spans, above the choice between a direct call and the network.
+//! Gives each call to a service a deadline, metrics and a span, whether it is direct or crosses the network.
 
 use std::pin::Pin;
 use std::pin::pin;
@@ -22,12 +22,12 @@ impl Deadline {
         Self(Instant::now() + budget)
     }
 
-    /// The deadline of the call that this task is serving.
+    /// Returns the deadline of the call that this task is serving.
     pub fn inherited() -> Option<Self> {
         INHERITED.try_with(|deadline| *deadline).ok()
     }
 
-    /// This deadline, or if the caller's is sooner, one that leaves time to answer the caller.
+    /// Shortens this deadline where needed, so that time is left to answer this task's own caller.
     pub fn with_time_to_spare(self) -> Self {
         Self::inherited().map_or(self, |inherited| self.min(Self::after(inherited.remaining().mul_f32(0.75))))
     }
@@ -62,40 +62,40 @@ impl Deadline {
 pub struct Client<S: ?Sized> {
     name: &'static str,
     service: Arc<S>,
-    hurdle: Option<Hurdle>,
+    interceptor: Option<Interceptor>,
     meters: Arc<Meters>,
-    places: Option<Arc<Semaphore>>,
+    permits: Option<Arc<Semaphore>>,
 }
 
-/// Runs before a call and within its deadline. An error in it is the call's.
-pub type Hurdle = Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Result<()>> + Send>> + Send + Sync>;
+/// Runs before a call and within its deadline. If it fails, the call fails with its error.
+pub type Interceptor = Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Result<()>> + Send>> + Send + Sync>;
 
 impl<S: ?Sized> Clone for Client<S> {
     fn clone(&self) -> Self {
-        let Self { name, service, hurdle, meters, places } = self;
+        let Self { name, service, interceptor, meters, permits } = self;
         Self {
             name,
             service: service.clone(),
-            hurdle: hurdle.clone(),
+            interceptor: interceptor.clone(),
             meters: meters.clone(),
-            places: places.clone(),
+            permits: permits.clone(),
         }
     }
 }
 
 impl<S: ?Sized> Client<S> {
     pub fn new(name: &'static str, service: Arc<S>) -> Self {
-        Self { name, service, hurdle: None, meters: Arc::default(), places: None }
+        Self { name, service, interceptor: None, meters: Arc::default(), permits: None }
     }
 
-    /// The same service, which refuses a call at once while `most` are in flight.
+    /// Returns a client that refuses a call at once while `most` are in flight.
     pub fn shedding_beyond(self, most: usize) -> Self {
-        Self { places: Some(Arc::new(Semaphore::new(most))), ..self }
+        Self { permits: Some(Arc::new(Semaphore::new(most))), ..self }
     }
 
-    /// The same service behind a delay or a fault, to see what its callers make of one.
-    pub fn behind(&self, hurdle: Hurdle) -> Self {
-        Self { hurdle: Some(hurdle), ..self.clone() }
+    /// Returns a client that runs `interceptor` before each call. Tests inject delays and faults with it.
+    pub fn with_interceptor(&self, interceptor: Interceptor) -> Self {
+        Self { interceptor: Some(interceptor), ..self.clone() }
     }
 
     /// Gives up at `deadline` or at the caller's own, whichever comes first.
@@ -113,9 +113,9 @@ impl<S: ?Sized> Client<S> {
         let call = async {
             let busy =
                 |_| Error::new(ErrorKind::Overloaded, format!("{} has too many calls waiting", self.name));
-            let _place = self.places.as_deref().map(Semaphore::try_acquire).transpose().map_err(busy)?;
-            if let Some(hurdle) = &self.hurdle {
-                hurdle().await?;
+            let _permit = self.permits.as_deref().map(Semaphore::try_acquire).transpose().map_err(busy)?;
+            if let Some(interceptor) = &self.interceptor {
+                interceptor().await?;
             }
             call.await
         };

@@ -17,7 +17,7 @@ pub trait Collector: Send + Sync {
     /// Never waits, and may lose reports: the next view of a page brings another.
     fn report(&self, shop: &ShopId, reports: Vec<PageReport>);
 
-    /// By name.
+    /// Lists the shop's collectors in order of name.
     async fn collectors(&self, shop: &ShopId) -> Result<Vec<CollectorStatus>>;
 
     /// A `limit` of 0 asks for the default.
@@ -26,7 +26,7 @@ pub trait Collector: Send + Sync {
     /// Returns once the batch has ended. It goes on even if the caller gives up.
     async fn run(&self, shop: &ShopId, collector: &str, request: BatchRequest) -> Result<BatchSummary>;
 
-    /// The audience's strongest interest first.
+    /// Lists the card poller's queries, with the audience's strongest interest first.
     async fn queries(&self, shop: &ShopId) -> Result<Vec<QueryStatus>>;
 }
 
@@ -37,13 +37,13 @@ pub struct CollectorStatus {
     pub items: u32,
     pub capacity: u32,
     pub queued: u32,
-    /// The last one with any work.
+    /// The last batch that had any work.
     pub last_batch: Option<BatchSummary>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct BatchRequest {
-    /// Fetched however lately they were.
+    /// These are fetched even if they were fetched a moment ago.
     pub urls: Vec<String>,
     pub read_sitemaps: bool,
 }
@@ -71,7 +71,7 @@ pub struct Latest {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ListedItem {
     pub item: Arc<CollectedItem>,
-    /// With those that the store does not hold yet.
+    /// This includes views that are not stored yet.
     pub views: u64,
     pub in_feed: bool,
 }
@@ -85,7 +85,7 @@ pub struct RefusedPage {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Query {
-    /// Of its card.
+    /// The id of the card that the query fills.
     pub id: CardId,
     pub url: String,
     pub theme: ThemeKind,

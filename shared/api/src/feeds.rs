@@ -7,17 +7,17 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::{Result, ShopId, Time};
 
-/// Of a fetched or an uploaded file.
+/// The largest size of a fetched or an uploaded file.
 pub const FILE_BYTES: u64 = 4 << 30;
-/// What uploads go by among the runs.
+/// The feed name under which uploads are listed among the runs.
 pub const UPLOADS: &str = "upload";
 
-/// A run goes on if its caller leaves, and one that fails is an answer.
+/// A run goes on if its caller leaves, and a failed run is returned as a `Run`, not as an error.
 #[async_trait]
 pub trait Feeds: Send + Sync {
     async fn list(&self, shop: &ShopId) -> Result<Vec<FeedStatus>>;
 
-    /// Newest first. An empty `feed` stands for all.
+    /// Lists runs, newest first. An empty `feed` stands for all.
     async fn runs(&self, shop: &ShopId, feed: &str, limit: usize) -> Result<Vec<Run>>;
 
     async fn run(&self, shop: &ShopId, feed: &str, all_files: bool) -> Result<Run>;
@@ -27,7 +27,7 @@ pub trait Feeds: Send + Sync {
 
     async fn add_to_upload(&self, id: u64, part: Vec<u8>) -> Result<()>;
 
-    /// With a dry run's first records.
+    /// Imports the file. A dry run also returns its first records.
     async fn finish_upload(&self, id: u64) -> Result<(Run, Vec<String>)>;
 
     async fn abandon_upload(&self, id: u64) -> Result<()>;
@@ -88,7 +88,7 @@ pub struct Upload {
 pub struct FeedStatus {
     pub name: String,
     pub kind: Kind,
-    /// With nothing secret in it.
+    /// Where the feed comes from, with any secrets removed.
     pub source: String,
     pub period: Duration,
     pub is_running: bool,
@@ -110,7 +110,7 @@ pub struct Run {
     pub read: u64,
     pub stored: u64,
     pub skipped: u64,
-    /// A few, with the failed ones first.
+    /// A few of the run's imports, with the failed ones first.
     pub imports: Vec<Import>,
 }
 

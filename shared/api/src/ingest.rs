@@ -20,7 +20,7 @@ pub trait Ingest: Send + Sync {
     /// Returns once the shopper's profile is gone.
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()>;
 
-    /// For one showing of one of the shop's own listings. Empty if the shop does not record engagement.
+    /// Issues a token for one display of the shop's own listing. It is empty if engagement is not recorded.
     async fn attribution_token(&self, shop: &ShopId, context: Context, preview: bool) -> Result<String>;
 
     /// Tokens that are already out stay valid for the rest of their life.

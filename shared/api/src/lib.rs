@@ -14,10 +14,11 @@ mod outcome;
 pub mod profiles;
 pub mod ranking;
 pub mod shopify;
+pub mod status;
 
 pub use administration::Administration;
 pub use cards::Cards;
-pub use client::{Client, Deadline, Hurdle};
+pub use client::{Client, Deadline, Interceptor};
 pub use collector::Collector;
 pub use composer::Composer;
 pub use feeds::Feeds;
@@ -30,7 +31,7 @@ use std::time::Duration;
 
 use vitrine_domain::{Result, ShopId};
 
-/// Every service of a deployment.
+/// A client for each service of a deployment.
 #[derive(Clone)]
 pub struct Services {
     pub composer: Client<dyn Composer>,

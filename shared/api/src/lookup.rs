@@ -11,7 +11,7 @@ use vitrine_domain::{Result, limits};
 pub struct Lookup<Id> {
     /// Words that must all match, in any letter case.
     pub text: String,
-    /// With any, the text and the limit play no part.
+    /// If any ids are given, the text and the limit are ignored.
     pub ids: Vec<Id>,
     /// 0 asks for the default.
     pub limit: usize,

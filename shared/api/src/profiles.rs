@@ -16,16 +16,16 @@ use crate::{Client, Deadline};
 
 #[async_trait]
 pub trait Profiles: Send + Sync {
-    /// What a page needs. It is empty for an unknown or erased shopper.
+    /// Returns what a page needs of a shopper. It is empty for an unknown or erased shopper.
     async fn history(&self, shop: &ShopId, shopper: &ShopperId) -> Result<History>;
 
-    /// One answer for each shopper, in order: `None` for an unknown or erased one.
+    /// Returns one answer for each shopper, in order: `None` for an unknown or erased one.
     async fn get(&self, shop: &ShopId, shoppers: &[ShopperId]) -> Result<Vec<Option<ProfileView>>>;
 
-    /// All that is kept about the shopper. `None` for an unknown or erased one.
+    /// Returns all that is kept about the shopper, or `None` for an unknown or erased one.
     async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>>;
 
-    /// Some histories, with no shopper named. Start at part 0: however far one goes on, the sample is fair.
+    /// Returns anonymous histories. Start at part 0: the sample is unbiased however many parts are read.
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample>;
 
     /// Returns once every event acknowledged so far is folded.
@@ -49,7 +49,7 @@ pub struct ProfileExport {
     pub view: ProfileView,
     pub trail: Trail,
     pub passed_over: Vec<PassedOver>,
-    /// Of the products in `trail` and `passed_over`.
+    /// The ids of the products in `trail` and `passed_over`.
     pub product_ids: BTreeMap<ProductKey, String>,
     pub receipts: usize,
     /// How many visitors the user has been seen with.
@@ -82,7 +82,7 @@ pub struct Sample {
 }
 
 impl Client<dyn Profiles> {
-    /// A fair sample of histories, which ends once it has about `most_entries`.
+    /// Reads an unbiased sample of histories, until it has about `most_entries`.
     pub async fn sample_up_to(&self, shop: &ShopId, most_entries: usize) -> Result<Vec<History>> {
         let (mut histories, mut entries, mut part) = (Vec::new(), 0, Some(0));
         while let Some(from) = part.filter(|_| entries < most_entries) {

@@ -17,35 +17,35 @@ use vitrine_engagement::{Counter, Ranked};
 
 #[async_trait]
 pub trait Ranking: Send + Sync {
-    /// The latest snapshot, unless its version is no higher than `held`.
+    /// Returns the latest snapshot, unless its version is no higher than `held`.
     async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>>;
 
-    /// The shops whose snapshot has changed since `cursor`, among those whose snapshot has been asked for.
+    /// Lists the shops whose snapshot has changed since `cursor`, among those that have been asked for.
     async fn changes(&self, cursor: Cursor) -> Result<Changes>;
 
-    /// The interests of all shoppers, strongest first.
+    /// Returns the interests of all shoppers, strongest first.
     async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>>;
 
-    /// It reflects every fact so far, and holds margin.
+    /// The report reflects every fact so far. It includes margin, which not every caller may see.
     async fn report(&self, shop: &ShopId, query: Query) -> Result<Report<NamedProduct>>;
 
-    /// The busiest contexts other than `all`, by name.
+    /// Returns the busiest contexts other than `all`, by name.
     async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals>;
 
-    /// Every day that is kept. It holds margin.
+    /// Returns the totals of every day that is kept. They include margin.
     async fn daily(&self, shop: &ShopId) -> Result<Daily>;
 
-    /// The home page's, in 30 days.
+    /// Returns the impressions and clicks of the home page's slots in the last 30 days.
     async fn slots(&self, shop: &ShopId) -> Result<Vec<SlotTotals>>;
 
-    /// The same ids, best first. Ties keep their order.
+    /// Returns the same ids, best first. Ties keep their order.
     async fn rank_listing(
         &self,
         shop: &ShopId,
         product_ids: Vec<String>,
     ) -> Result<(ListingOrder, Vec<String>)>;
 
-    /// The exact top of the mixcard. A `limit` of 0 asks for the default.
+    /// Returns the exact top of the mixcard. A `limit` of 0 asks for the default.
     async fn top_products(
         &self,
         shop: &ShopId,
@@ -53,7 +53,7 @@ pub trait Ranking: Send + Sync {
         limit: usize,
     ) -> Result<Vec<Ranked<NamedProduct>>>;
 
-    /// Of the collection cards that have had activity.
+    /// Ranks the collection cards that have had activity.
     async fn top_cards(
         &self,
         shop: &ShopId,
@@ -67,7 +67,7 @@ pub trait Ranking: Send + Sync {
 
     async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>>;
 
-    /// Of the experiment that started at that time. They reflect every fact so far.
+    /// Returns the totals of the experiment that started at that time. They reflect every fact so far.
     async fn arm_totals(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals>;
 
     /// Returns once the snapshot reflects every fact so far.
@@ -78,7 +78,7 @@ pub trait Ranking: Send + Sync {
 pub struct AudienceInterest {
     pub interest: Arc<Interest>,
     pub label: String,
-    /// Of all recent activity, from 0 to 1.
+    /// Its share of all recent activity, from 0 to 1.
     pub share: f32,
 }
 
@@ -90,7 +90,7 @@ pub struct NamedProduct {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ArmTotals {
-    /// By arm. The last ones are left out while they have no shoppers.
+    /// One entry for each arm. The last ones are left out while they have no shoppers.
     pub arms: Vec<Sums>,
     pub currency: Option<Currency>,
 }

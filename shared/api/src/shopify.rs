@@ -28,9 +28,9 @@ pub struct ProductNews {
 pub struct VariantNews {
     /// It has no stock, no cost and no metafields.
     pub row: CatalogRow,
-    /// What inventory webhooks know the variant by.
+    /// The id by which inventory webhooks name the variant.
     pub item: Option<u64>,
-    /// In all locations.
+    /// The quantity is summed over all locations.
     pub quantity: Option<i32>,
     pub is_tracked: Option<bool>,
     pub takes_back_orders: bool,

@@ -12,8 +12,8 @@ use crate::ShopId;
 /// How far a reader has got in one [`ChangeLog`]. The default belongs to none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cursor {
-    log: u64,
-    sequence: u64,
+    pub log: u64,
+    pub sequence: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

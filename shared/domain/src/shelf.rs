@@ -124,7 +124,7 @@ impl Listing {
 
 /// A Bloom filter of a few hashes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sketch([u64; 2]);
+pub struct Sketch(pub [u64; 2]);
 
 impl Sketch {
     #[inline]

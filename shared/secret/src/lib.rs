@@ -1,10 +1,14 @@
-//! Passwords and keys in settings.
+//! Passwords, keys and certificates in settings.
+
+mod certificates;
 
 use std::path::PathBuf;
 use std::{env, fmt, fs};
 
 use serde::Deserialize;
 use vitrine_domain::{Error, Result};
+
+pub use crate::certificates::{MutualTlsSettings, reloading};
 
 const SHORTEST_KEY: usize = 16;
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
-use vitrine_rpc::TlsSettings;
+use vitrine_secret::MutualTlsSettings;
 
 use super::{NOTHING, command, feeds, last_messages, run, sellable, serve};
 use crate::authority::Authority;
@@ -22,7 +22,7 @@ struct Site {
 
 impl Site {
     /// Returns its `host:port`.
-    fn listen(self: Arc<Self>, files: &TlsSettings) -> String {
+    fn listen(self: Arc<Self>, files: &MutualTlsSettings) -> String {
         let certificates = vec![CertificateDer::from_pem_file(&files.certificate).unwrap()];
         let key = PrivateKeyDer::from_pem_file(&files.key).unwrap();
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());

@@ -8,7 +8,7 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use vitrine_rpc::TlsSettings;
+use vitrine_secret::MutualTlsSettings;
 
 use crate::authority::Authority;
 use crate::harness::{Folder, Server, Shop, eventually, vitrine};
@@ -85,7 +85,8 @@ impl Cluster {
 
     fn config(&self, kafka: &str, aerospike: Option<&str>) -> String {
         let authority = Authority::new("mesh");
-        let TlsSettings { certificate, key, ca } = authority.issue(&self.folder.path("tls"), &authority);
+        let MutualTlsSettings { certificate, key, ca } =
+            authority.issue(&self.folder.path("tls"), &authority);
         let (prefix, snapshots) =
             (format!("test-{:x}", rand::random::<u64>()), self.folder.path("snapshots"));
         let peers = |role: &&str| {

@@ -1,15 +1,22 @@
-//! The mesh's listener and client, with no services behind them.
+//! The mesh's listener and client, with a probe in place of a role.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use futures::future::join_all;
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use vitrine_api::Deadline;
-use vitrine_domain::{Error, ErrorKind, Result};
-use vitrine_rpc::{Listener, Peer, Routes, Tls};
+use tonic::Code;
+use vitrine_api::ingest::EventBatch;
+use vitrine_api::shopify::OrderNews;
+use vitrine_api::{Deadline, Ingest, Outcome};
+use vitrine_domain::engagement::Context;
+use vitrine_domain::{Error, ErrorKind, Result, ShopId, ShopperId};
+use vitrine_mesh::pb::ingest_service_client::IngestServiceClient;
+use vitrine_mesh::services::ingest::{self, RemoteIngest};
+use vitrine_mesh::{Listener, Peer, RoutesBuilder, Tls, pb};
 use vitrine_tasks::Tasks;
 
 use crate::authority::Authority;
@@ -17,29 +24,67 @@ use crate::harness::Folder;
 
 const LONG: Duration = Duration::from_secs(60);
 
-/// A replica that takes two calls at once. Its method `wait` takes one of `turns`.
+/// Its token is its port, or for a preview the seconds that the call has left. An erasure takes one of `turns`.
+struct Probe {
+    port: u16,
+    turns: Arc<Semaphore>,
+}
+
+#[async_trait]
+impl Ingest for Probe {
+    async fn record(&self, _: EventBatch) -> Result<Outcome> {
+        Ok(Outcome::default())
+    }
+
+    async fn follow_shopify(&self, _: &ShopId, _: OrderNews) -> Result<Outcome> {
+        Ok(Outcome::default())
+    }
+
+    async fn erase(&self, _: &ShopId, _: &ShopperId) -> Result<()> {
+        self.turns.acquire().await.map(|turn| turn.forget()).map_err(Error::internal)
+    }
+
+    async fn attribution_token(&self, _: &ShopId, _: Context, preview: bool) -> Result<String> {
+        let seconds = Deadline::inherited().unwrap().remaining().as_secs();
+        Ok(if preview { seconds.to_string() } else { self.port.to_string() })
+    }
+
+    async fn rotate_attribution_key(&self, _: &ShopId) -> Result<()> {
+        Err(Error::not_found("nothing für 100%"))
+    }
+}
+
+/// Starts a replica that takes two calls at once.
 async fn replica(tls: &Tls, turns: &Arc<Semaphore>) -> String {
     let listener = Listener::bind(([127, 0, 0, 1], 0).into(), tls).await.unwrap();
-    let (address, mut routes) = (listener.address(), Routes::default());
-    routes
-        .role("test", turns.clone())
-        .unary("port", move |_, ()| async move { Ok(address.port()) })
-        .unary("budget", async |_, ()| Ok(Deadline::inherited().map(Deadline::remaining)))
-        .unary("fail", async |_, ()| Err::<(), _>(Error::not_found("nothing")))
-        .unary("wait", async |turns, ()| {
-            turns.acquire().await.map(|turn| turn.forget()).map_err(Error::internal)
-        });
-    tokio::spawn(listener.serve(watch::channel(Some(routes)).1, 2, LONG, CancellationToken::new()));
+    let address = listener.address();
+    let mut routes = RoutesBuilder::default();
+    ingest::serve(&mut routes, Arc::new(Probe { port: address.port(), turns: turns.clone() }));
+    let routes = watch::channel(Some(routes.build().await.unwrap())).1;
+    tokio::spawn(listener.serve(routes, 2, LONG, CancellationToken::new()));
     address.to_string()
 }
 
-async fn port(peer: &Peer) -> Result<u16> {
-    peer.read("port", ()).await
+async fn port(peer: &Peer) -> Result<String> {
+    RemoteIngest(peer.clone()).attribution_token(&ShopId::default(), Context::All, false).await
 }
 
+async fn wait(peer: &Peer) -> Result<()> {
+    RemoteIngest(peer.clone()).erase(&ShopId::default(), &ShopperId::User("u1".into())).await
+}
+
+/// Waits until that many replicas refuse an empty request, as gRPC says that they should.
 async fn reach(peer: &Peer, replicas: usize) {
+    let call = |peer| async move {
+        IngestServiceClient::new(peer).erase_shopper(pb::EraseShopperRequest::default()).await.or_else(
+            |status| {
+                let has_arrived = status.code() == Code::InvalidArgument;
+                if has_arrived { Ok(tonic::Response::new(pb::EraseShopperResponse {})) } else { Err(status) }
+            },
+        )
+    };
     let all = async {
-        while peer.read_each::<u16>("port", ()).await.map_or(0, |ports| ports.len()) < replicas {
+        while peer.call_each(call).await.map_or(0, |responses| responses.len()) < replicas {
             sleep(Duration::from_millis(20)).await;
         }
     };
@@ -54,7 +99,7 @@ async fn mutual_tls_refuses_a_stranger_and_follows_its_files() {
         Tls::load(&tasks, Some(&issuer.issue(&folder.path(name), trusted))).unwrap()
     };
     let names = [replica(&tls("server", &ours, &ours), &Arc::new(Semaphore::new(0))).await];
-    let peer = |tls| Peer::new(&tasks, "test", &names, &tls);
+    let peer = |tls| Peer::new(&tasks, "ingest", &names, &tls);
     reach(&peer(tls("member", &ours, &ours)), 1).await;
 
     let strangers =
@@ -70,12 +115,14 @@ async fn mutual_tls_refuses_a_stranger_and_follows_its_files() {
 #[tokio::test]
 async fn deadlines_and_errors_cross_unchanged() {
     let names = [replica(&Tls::default(), &Arc::new(Semaphore::new(0))).await];
-    let peer = Peer::new(&Tasks::default(), "test", &names, &Tls::default());
+    let peer = Peer::new(&Tasks::default(), "ingest", &names, &Tls::default());
     reach(&peer, 1).await;
-    let budget: Option<Duration> = Deadline::after(10 * LONG).scope(peer.read("budget", ())).await.unwrap();
-    assert!((9 * LONG..=10 * LONG).contains(&budget.unwrap()));
-    assert_eq!(peer.write::<()>("fail", ()).await, Err(Error::not_found("nothing")));
-    let late = Deadline::after(Duration::from_millis(20)).scope(peer.write::<()>("wait", ())).await;
+    let ingest = RemoteIngest(peer.clone());
+    let shop = ShopId::default();
+    let seconds = Deadline::after(10 * LONG).scope(ingest.attribution_token(&shop, Context::All, true)).await;
+    assert!((9 * LONG..=10 * LONG).contains(&Duration::from_secs(seconds.unwrap().parse().unwrap())));
+    assert_eq!(ingest.rotate_attribution_key(&shop).await, Err(Error::not_found("nothing für 100%")));
+    let late = Deadline::after(Duration::from_millis(20)).scope(wait(&peer)).await;
     assert_eq!(late.unwrap_err().kind, ErrorKind::DeadlineExceeded);
 }
 
@@ -83,7 +130,7 @@ async fn deadlines_and_errors_cross_unchanged() {
 async fn calls_spread_over_replicas_and_the_excess_is_shed() {
     let (tls, turns) = (Tls::default(), Arc::new(Semaphore::new(0)));
     let names = [replica(&tls, &turns).await, replica(&tls, &turns).await];
-    let peer = Peer::new(&Tasks::default(), "test", &names, &tls);
+    let peer = Peer::new(&Tasks::default(), "ingest", &names, &tls);
     reach(&peer, 2).await;
     let pinned = peer.pinned("key");
     let first = port(&pinned).await;
@@ -92,7 +139,7 @@ async fn calls_spread_over_replicas_and_the_excess_is_shed() {
     }
 
     // Four find a place. They are let go only once the fifth has been refused.
-    let write = async || peer.write::<()>("wait", ()).await.inspect_err(|_| turns.add_permits(4));
+    let write = async || wait(&peer).await.inspect_err(|_| turns.add_permits(4));
     let refused = join_all((0..5).map(|_| write())).await.into_iter().filter_map(Result::err);
     assert_eq!(refused.map(|error| error.kind).collect::<Vec<_>>(), [ErrorKind::Overloaded]);
 }

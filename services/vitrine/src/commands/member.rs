@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use vitrine_gateway::{Gateway, ProbeListener, Readiness, RenderMetrics};
-use vitrine_rpc::{Listener, Routes, Tls};
+use vitrine_mesh::{Listener, Routes, Tls};
 use vitrine_tasks::Tasks;
 
 use super::serve::{drain, stop_signal};
@@ -85,7 +85,8 @@ impl Member<'_> {
         let (storefront, admin) = (text(gateway.as_ref().map(Gateway::storefront_address)), probes.address());
         tracing::info!(%storefront, %admin, mesh = %text(mesh), "listening");
         let hand_over = self.shutdown.child_token();
-        let probing = probes.serve(self.readiness.subscribe(), self.metrics.clone(), hand_over.clone());
+        let probing =
+            probes.clone().serve(self.readiness.subscribe(), self.metrics.clone(), hand_over.clone());
         self.listeners.spawn(probing);
 
         let node = self.node.insert(Node::join(config, self.tasks.clone(), &self.tls).await?);
@@ -103,12 +104,21 @@ impl Member<'_> {
             self.listeners.spawn(async {
                 serving.await.unwrap_or_else(|error| tracing::error!(%error, "the listeners have stopped"));
             });
+        } else if config.mesh.runs(Role::Profile) {
+            hand_over.cancel();
+            let serving = probes.serve_profiles(
+                (node.services.clone(), node.directory.clone(), node.operator.clone()),
+                self.readiness.subscribe(),
+                self.metrics.clone(),
+                self.shutdown.clone(),
+            );
+            self.listeners.spawn(serving.await?);
         }
         node.follow_feeds()?;
         node.warm().await;
         if mesh.is_some() {
             node.publish_every(config.snapshots.publish);
-            self.routes.send_replace(Some(node.routes(&self.shutdown)));
+            self.routes.send_replace(Some(node.routes(&self.shutdown).await?));
         }
         node.start_collecting();
         self.readiness.send_modify(|readiness| readiness.is_serving = true);

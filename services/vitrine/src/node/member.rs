@@ -9,15 +9,14 @@ use vitrine_api::{Cards, Collector, Feeds, Ingest, Profiles, Ranking};
 use vitrine_directory::Directory;
 use vitrine_domain::{Result, ShopId};
 use vitrine_log::Snapshots;
-use vitrine_remote::cards::RemoteCards;
-use vitrine_remote::collector::RemoteCollector;
-use vitrine_remote::custodian::RemoteCustodian;
-use vitrine_remote::feeds::RemoteFeeds;
-use vitrine_remote::ingest::RemoteIngest;
-use vitrine_remote::profiles::RemoteProfiles;
-use vitrine_remote::ranking::RemoteRanking;
-use vitrine_remote::{self as remote, Publisher};
-use vitrine_rpc::{Peer, Routes, Tls};
+use vitrine_mesh::services::cards::{self, RemoteCards};
+use vitrine_mesh::services::collector::{self, RemoteCollector};
+use vitrine_mesh::services::feeds::{self, RemoteFeeds};
+use vitrine_mesh::services::ingest::{self, RemoteIngest};
+use vitrine_mesh::services::maintenance::{self, RemoteMaintenance};
+use vitrine_mesh::services::profiles::{self, RemoteProfiles};
+use vitrine_mesh::services::ranking::{self, RemoteRanking};
+use vitrine_mesh::{Peer, Publisher, Routes, RoutesBuilder, Tls};
 use vitrine_tasks::Tasks;
 
 use super::Node;
@@ -34,8 +33,8 @@ impl Node {
     }
 
     /// What other roles may call.
-    pub fn routes(&self, shutdown: &CancellationToken) -> Routes {
-        self.own.clone().routes(&self.directory, shutdown)
+    pub async fn routes(&self, shutdown: &CancellationToken) -> Result<Routes> {
+        self.own.clone().routes(&self.directory, shutdown).build().await
     }
 
     pub fn publish_every(&self, period: Duration) {
@@ -52,27 +51,27 @@ impl Node {
 }
 
 impl Own {
-    fn routes(self, directory: &Directory, shutdown: &CancellationToken) -> Routes {
-        let mut routes = Routes::default();
+    fn routes(self, directory: &Directory, shutdown: &CancellationToken) -> RoutesBuilder {
+        let mut routes = RoutesBuilder::default();
         if let Some((profiles, custodian)) = self.profiles {
-            remote::profiles::serve(&mut routes, profiles);
-            remote::custodian::serve(&mut routes, custodian);
+            profiles::serve(&mut routes, profiles);
+            maintenance::serve(&mut routes, custodian);
         }
         if let Some(cards) = self.cards {
             let catalogs = cards.catalogs().clone();
-            remote::cards::serve(&mut routes, Arc::new(cards), catalogs, directory, shutdown.clone());
+            cards::serve(&mut routes, Arc::new(cards), catalogs, directory, shutdown.clone());
         }
         if let Some(ranking) = self.ranking {
-            remote::ranking::serve(&mut routes, Arc::new(ranking), directory);
+            ranking::serve(&mut routes, Arc::new(ranking), directory);
         }
         if let Some(collector) = self.collector {
-            remote::collector::serve(&mut routes, collector);
+            collector::serve(&mut routes, collector);
         }
         if let Some(ingest) = self.ingest {
-            remote::ingest::serve(&mut routes, ingest);
+            ingest::serve(&mut routes, ingest);
         }
         if let Some(feeds) = self.feeds {
-            remote::feeds::serve(&mut routes, feeds);
+            feeds::serve(&mut routes, feeds);
         }
         routes
     }
@@ -106,7 +105,7 @@ impl Peers<'_> {
 impl OtherRoles for Peers<'_> {
     fn profiles(&self) -> (Arc<dyn Profiles>, Arc<dyn Custodian>) {
         let peer = self.peer(Role::Profile);
-        (Arc::new(RemoteProfiles(peer.clone())), Arc::new(RemoteCustodian(peer)))
+        (Arc::new(RemoteProfiles(peer.clone())), Arc::new(RemoteMaintenance(peer)))
     }
 
     fn collector(&self) -> Arc<dyn Collector> {

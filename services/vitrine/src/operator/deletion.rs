@@ -24,7 +24,7 @@ pub async fn delete(operator: Operator, shop: ShopId) -> Result<()> {
     vitrine_catalog::clear(log.as_ref(), &shop).await?;
     clear_counts(&operator, &shop, generation).await?;
     #[cfg(feature = "cluster")]
-    vitrine_remote::withdraw(snapshots, &shop).await?;
+    vitrine_mesh::withdraw(snapshots, &shop).await?;
     vitrine_harvester::delete_journal(snapshots, &shop).await?;
     operator.directory.finish_deletion(&shop, generation).await
 }

@@ -8,7 +8,7 @@ use compact_str::CompactString;
 use smallvec::SmallVec;
 use vitrine_domain::engagement::{Day, Minute};
 use vitrine_domain::profile::Receipt;
-use vitrine_domain::{Amount, CardId, Currency, InterestId, ProductKey, ShopId, ShopperKey, Time};
+use vitrine_domain::{Amount, CardId, Currency, InterestId, ProductKey, ProductNo, ShopId, ShopperKey, Time};
 
 use super::macros::pair;
 use super::{Convert, from_protos};
@@ -44,11 +44,12 @@ macro_rules! newtypes {
     };
 }
 
-same!(bool, u32, u64, i64, f32, f64, String, Vec<u8>);
-newtypes!(Time => i64, Amount => i64, Day => i32, Minute => i64);
+same!(bool, i32, u32, u64, i64, f32, f64, String, Vec<u8>);
+newtypes!(Time => i64, Amount => i64, Day => i32, Minute => i64, ProductNo => u32);
 newtypes!(ProductKey => u64, CardId => u64, InterestId => u64, Receipt => u64);
 plain! {
     u8 => u32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
+    u16 => u32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
     i8 => i32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
     usize => u64: |value| *value as u64, |stored| stored.try_into().map_err(damaged);
     Duration => u64: |value| value.as_millis() as u64, |stored| Ok(Self::from_millis(stored));

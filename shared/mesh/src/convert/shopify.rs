@@ -1,0 +1,23 @@
+//! Converts Shopify's webhooks.
+
+use vitrine_api::shopify::{CatalogNews, Inventory, Order, OrderNews, ProductNews, VariantNews};
+
+oneof!(CatalogNews => CatalogWebhook {
+    Product(product),
+    Deletion { product } in ProductDeletion,
+    Inventory { item, at, change } in InventoryWebhook,
+} in catalog_webhook);
+message!(ProductNews => ProductWebhook {
+    number, handle, changed_at, variants, has_all_variants, has_category,
+});
+message!(VariantNews => VariantWebhook { row, item, quantity, is_tracked, takes_back_orders });
+oneof!(Inventory => InventoryChange {
+    Count { location, available } in LocationQuantity,
+    Tracked(is_tracked),
+} in inventory_change);
+oneof!(OrderNews => OrderWebhook {
+    Order(order),
+    Refund { order, refund } in OrderRefund,
+} in order_webhook);
+message!(Order => Order { number, name, email, events, visitor_id, tokens });
+pair!((String, String) => ProductToken { product_id, token });
