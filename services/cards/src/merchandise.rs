@@ -1,7 +1,7 @@
 //! The products behind merchandisers' collections and rules.
 
 use fixedbitset::FixedBitSet;
-use vitrine_api::cards::{Selection, Wanted};
+use vitrine_api::cards::{Selection, SelectionQuery};
 use vitrine_catalog::{Catalog, Entry, InterestNo, ShopCatalog, Table, tag_id};
 use vitrine_domain::merchandising::{Action, Rule, Target, brand_interest, category_interest};
 use vitrine_domain::signals::Signals;
@@ -42,7 +42,12 @@ pub fn sieve<'a>(table: &'a Table, filter: &'a Filter) -> impl Fn(&Entry) -> boo
 }
 
 /// It locks for each product, so that no stock update waits for a whole pass.
-pub fn select(latest: &Yield, catalog: &ShopCatalog, signals: &Signals, wanted: &Wanted) -> Selection {
+pub fn select(
+    latest: &Yield,
+    catalog: &ShopCatalog,
+    signals: &Signals,
+    wanted: &SelectionQuery,
+) -> Selection {
     let all = latest.harvests.iter().find(|harvest| harvest.theme.kind == ThemeKind::Range);
     let of_interest = |(interest, count): &(_, usize)| {
         let products = all.zip(catalog.read().table.interests.number(*interest));

@@ -8,10 +8,11 @@ use async_trait::async_trait;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use vitrine_api::cards::{
-    BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, StoreEdit, Wanted,
+    BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, SelectionQuery,
+    StoreEdit,
 };
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
-use vitrine_api::shopify::CatalogNews;
+use vitrine_api::shopify::CatalogWebhook;
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
@@ -314,7 +315,7 @@ impl Cards for CardsService {
         self.write(shop, move |catalog| edit::update_stock(catalog, &updates, Time::now())).await
     }
 
-    async fn follow_shopify(&self, shop: &ShopId, news: CatalogNews) -> Result<Outcome> {
+    async fn follow_shopify(&self, shop: &ShopId, news: CatalogWebhook) -> Result<Outcome> {
         self.edit(shop, move |catalog| crate::shopify::follow(catalog, news, Time::now())).await
     }
 
@@ -340,7 +341,7 @@ impl Cards for CardsService {
         blocking(move || Ok(merchandise::knows(&latest, &catalog, &targets))).await
     }
 
-    async fn select(&self, shop: &ShopId, wanted: Wanted) -> Result<Selection> {
+    async fn select(&self, shop: &ShopId, wanted: SelectionQuery) -> Result<Selection> {
         let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
         let signals = self.plot(shop).signals.load_full().unwrap_or_default();
         blocking(move || Ok(merchandise::select(&latest, &catalog, &signals, &wanted))).await

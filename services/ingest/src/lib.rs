@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::ingest::EventBatch;
-use vitrine_api::shopify::OrderNews;
+use vitrine_api::shopify::OrderWebhook;
 use vitrine_api::{Collector, Ingest, Outcome};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
@@ -177,7 +177,7 @@ impl Ingest for IngestService {
         }))
     }
 
-    async fn follow_shopify(&self, shop: &ShopId, news: OrderNews) -> Result<Outcome> {
+    async fn follow_shopify(&self, shop: &ShopId, news: OrderWebhook) -> Result<Outcome> {
         self.take_order_news(shop, news).await.map(counted)
     }
 

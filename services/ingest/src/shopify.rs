@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use vitrine_api::Outcome;
 use vitrine_api::ingest::{EventBatch, UserAgent};
-use vitrine_api::shopify::{Order, OrderNews};
+use vitrine_api::shopify::{Order, OrderWebhook};
 use vitrine_domain::engagement::{CartNote, Trail};
 use vitrine_domain::event::{Event, EventKind, Message, Origin};
 use vitrine_domain::profile::{Entry, Receipt, Transfer};
@@ -21,14 +21,14 @@ use crate::stamp::Shoppers;
 const EARLY_ITEMS: usize = 250;
 
 impl IngestService {
-    pub(crate) async fn take_order_news(&self, shop: &ShopId, news: OrderNews) -> Result<Outcome> {
+    pub(crate) async fn take_order_news(&self, shop: &ShopId, news: OrderWebhook) -> Result<Outcome> {
         self.directory.shop(shop)?;
         let mut memo = self.memo_of_order(shop, news.order()).await?;
         let mut known = memo.get(news.order());
         let (outcome, records) = match news {
             _ if known.buyer == Buyer::Erased => return Ok(refused("the order's buyer has been erased")),
-            OrderNews::Order(order) => self.order(shop, order, &mut known)?,
-            OrderNews::Refund { refund, .. } => self.refund(shop, refund, &mut known)?,
+            OrderWebhook::Order(order) => self.order(shop, order, &mut known)?,
+            OrderWebhook::Refund { refund, .. } => self.refund(shop, refund, &mut known)?,
         };
         self.append_live(records).await?;
         if memo.put(known) {

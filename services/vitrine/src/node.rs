@@ -42,7 +42,7 @@ impl Node {
 
     async fn wire(config: &Config, tasks: Tasks, others: Option<&dyn OtherRoles>) -> Result<Self> {
         let mut wiring = Wiring::open(config, &tasks, others).await?;
-        let (profiles, custodian) = wiring.profiles().await?;
+        let (profiles, maintenance) = wiring.profiles().await?;
         let profiles = Client::new("profile", profiles);
         let ranking = Client::new("ranking", wiring.ranking(profiles.clone()).await?);
         let cards = Client::new("cards", wiring.cards(ranking.clone()));
@@ -59,7 +59,8 @@ impl Node {
         let feeds = Client::new("feeds", wiring.feeds(cards.clone(), ingest.clone()));
         let services = Services { composer, ingest, profiles, cards, ranking, feeds, collector };
         let Wiring { snapshots, directory, own, .. } = wiring;
-        let operator = Arc::new(Administrator { directory: directory.clone(), custodian: Some(custodian) });
+        let operator =
+            Arc::new(Administrator { directory: directory.clone(), maintenance: Some(maintenance) });
         Ok(Self { services, directory, operator, tasks, snapshots, own })
     }
 

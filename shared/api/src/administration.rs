@@ -35,7 +35,7 @@ pub trait Administration: Send + Sync {
 
 /// The part of [`Administration`] that needs the profile store.
 #[async_trait]
-pub trait Custodian: Send + Sync {
+pub trait Maintenance: Send + Sync {
     async fn delete_shop(&self, shop: &ShopId) -> Result<()>;
 
     async fn back_up(&self, contents: Contents) -> Result<Chunks>;

@@ -17,7 +17,7 @@ use vitrine_domain::{CardId, Currency, InterestId, ProductKey, ProductNo, Result
 
 use crate::Outcome;
 use crate::lookup::{FoundInterest, FoundProduct, Lookup};
-use crate::shopify::CatalogNews;
+use crate::shopify::CatalogWebhook;
 
 /// A write returns once it is durable and applied to stock. Titles, prices and cards follow with
 /// the next shelf.
@@ -43,8 +43,8 @@ pub trait Cards: Send + Sync {
     /// An id that matches nothing is refused.
     async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome>;
 
-    /// News may come twice and in any order. What changes nothing is refused, with the reason.
-    async fn follow_shopify(&self, shop: &ShopId, news: CatalogNews) -> Result<Outcome>;
+    /// Webhooks may come twice and in any order. What changes nothing is refused, with the reason.
+    async fn follow_shopify(&self, shop: &ShopId, webhook: CatalogWebhook) -> Result<Outcome>;
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts>;
 
@@ -52,7 +52,7 @@ pub trait Cards: Send + Sync {
     async fn knows(&self, shop: &ShopId, targets: Vec<Target>) -> Result<Vec<bool>>;
 
     /// Resolves the products that rules and layouts name.
-    async fn select(&self, shop: &ShopId, wanted: Wanted) -> Result<Selection>;
+    async fn select(&self, shop: &ShopId, query: SelectionQuery) -> Result<Selection>;
 
     /// Builds the shelf as it would be at `time` with the document's collections.
     async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>>;
@@ -135,14 +135,14 @@ pub struct VariantIds {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Wanted {
+pub struct SelectionQuery {
     pub products: Vec<ProductKey>,
     /// Each interest comes with how many of its most popular products to return.
     pub interests: Vec<(InterestId, usize)>,
     pub collections: Vec<Collection>,
 }
 
-/// An answer to each element of [`Wanted`], in order. Lists hold only sellable products.
+/// An answer to each element of [`SelectionQuery`], in order. Lists hold only sellable products.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
     pub products: Vec<Option<ProductNo>>,

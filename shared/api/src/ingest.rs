@@ -7,15 +7,15 @@ use vitrine_domain::event::{Event, Origin};
 use vitrine_domain::{Result, ShopId, ShopperId};
 
 use crate::Outcome;
-use crate::shopify::OrderNews;
+use crate::shopify::OrderWebhook;
 
 #[async_trait]
 pub trait Ingest: Send + Sync {
     /// Returns once the accepted events are durable. An import creates its shop.
     async fn record(&self, batch: EventBatch) -> Result<Outcome>;
 
-    /// Like [`Self::record`] from a trusted caller. News may come twice and in any order.
-    async fn follow_shopify(&self, shop: &ShopId, news: OrderNews) -> Result<Outcome>;
+    /// Like [`Self::record`] from a trusted caller. Webhooks may come twice and in any order.
+    async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome>;
 
     /// Returns once the shopper's profile is gone.
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()>;

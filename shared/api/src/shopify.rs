@@ -6,18 +6,18 @@ use vitrine_domain::event::Event;
 use vitrine_domain::product::CatalogRow;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum CatalogNews {
-    Product(ProductNews),
+pub enum CatalogWebhook {
+    Product(ProductWebhook),
     Deletion { product: u64 },
     Inventory { item: u64, at: Time, change: Inventory },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ProductNews {
+pub struct ProductWebhook {
     pub number: u64,
     pub handle: String,
     pub changed_at: Time,
-    pub variants: Vec<VariantNews>,
+    pub variants: Vec<VariantWebhook>,
     /// A payload has only the first 100.
     pub has_all_variants: bool,
     /// Without it, the rows' category is only the product's type.
@@ -25,7 +25,7 @@ pub struct ProductNews {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct VariantNews {
+pub struct VariantWebhook {
     /// It has no stock, no cost and no metafields.
     pub row: CatalogRow,
     /// The id by which inventory webhooks name the variant.
@@ -44,7 +44,7 @@ pub enum Inventory {
 
 /// Its events name neither their order nor their shopper.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum OrderNews {
+pub enum OrderWebhook {
     Order(Order),
     Refund { order: u64, refund: Event },
 }
@@ -64,7 +64,7 @@ pub struct Order {
     pub tokens: Vec<(String, String)>,
 }
 
-impl OrderNews {
+impl OrderWebhook {
     pub fn order(&self) -> u64 {
         match self {
             Self::Order(Order { number, .. }) | Self::Refund { order: number, .. } => *number,

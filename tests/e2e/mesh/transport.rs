@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tonic::Code;
 use vitrine_api::ingest::EventBatch;
-use vitrine_api::shopify::OrderNews;
+use vitrine_api::shopify::OrderWebhook;
 use vitrine_api::{Deadline, Ingest, Outcome};
 use vitrine_domain::engagement::Context;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, ShopperId};
@@ -36,7 +36,7 @@ impl Ingest for Probe {
         Ok(Outcome::default())
     }
 
-    async fn follow_shopify(&self, _: &ShopId, _: OrderNews) -> Result<Outcome> {
+    async fn follow_shopify(&self, _: &ShopId, _: OrderWebhook) -> Result<Outcome> {
         Ok(Outcome::default())
     }
 

@@ -6,7 +6,7 @@
 mod pile;
 
 use vitrine_api::Outcome;
-use vitrine_api::shopify::{CatalogNews, Inventory, ProductNews, VariantNews};
+use vitrine_api::shopify::{CatalogWebhook, Inventory, ProductWebhook, VariantWebhook};
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
 use vitrine_domain::product::{CatalogRow, Observation, Product};
 use vitrine_domain::{Error, ProductKey, Result, Time};
@@ -49,14 +49,14 @@ struct Follower<'a> {
     outcome: Outcome,
 }
 
-pub fn follow(catalog: &ShopCatalog, news: CatalogNews, now: Time) -> (Outcome, Vec<Change>) {
+pub fn follow(catalog: &ShopCatalog, news: CatalogWebhook, now: Time) -> (Outcome, Vec<Change>) {
     let held = catalog.read();
     let (drafts, changes, outcome) = Default::default();
     let mut follower = Follower { catalog: &held, now, drafts, changes, outcome };
     match news {
-        CatalogNews::Product(product) => follower.product(product),
-        CatalogNews::Deletion { product } => follower.deletion(product),
-        CatalogNews::Inventory { item, at, change } => follower.inventory(item, change, at),
+        CatalogWebhook::Product(product) => follower.product(product),
+        CatalogWebhook::Deletion { product } => follower.deletion(product),
+        CatalogWebhook::Inventory { item, at, change } => follower.inventory(item, change, at),
     }
     let Follower { drafts, mut changes, outcome, .. } = follower;
     drop(held);
@@ -77,8 +77,8 @@ impl Follower<'_> {
         Some(self.catalog.table.get(self.catalog.number(ProductKey::of(handle))?)?.product())
     }
 
-    fn product(&mut self, news: ProductNews) {
-        let ProductNews { number, handle, changed_at, variants, has_all_variants, has_category } = news;
+    fn product(&mut self, news: ProductWebhook) {
+        let ProductWebhook { number, handle, changed_at, variants, has_all_variants, has_category } = news;
         let link = self.link(number);
         let owner = self.owner(&handle).filter(|owner| *owner != number);
         let rival = owner.map(|owner| self.link(owner)).filter(|rival| rival.handle == handle);
@@ -125,7 +125,7 @@ impl Follower<'_> {
         }
     }
 
-    fn total(&mut self, product: u64, news: &VariantNews, at: Time, former: &Product) {
+    fn total(&mut self, product: u64, news: &VariantWebhook, at: Time, former: &Product) {
         let memo = news.item.map(|item| key("item", item));
         let mut pile: Pile = memo.as_ref().and_then(|memo| self.catalog.memo(memo)).unwrap_or_default();
         pile.variant = Some((product, news.row.id.clone()));

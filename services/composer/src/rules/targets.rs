@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use futures::future::try_join_all;
 use vitrine_api::Deadline;
-use vitrine_api::cards::{Selection, Wanted};
+use vitrine_api::cards::{Selection, SelectionQuery};
 use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::merchandising::{Action, Merchandising, Source, Target};
 use vitrine_domain::shelf::Listing;
@@ -49,7 +49,7 @@ impl Targets {
         let has_tops = tops.is_ok();
         let mixcards = tops.unwrap_or_else(|_| last.mixcards.clone());
         let wanted = wanted(document, &mixcards);
-        if wanted == Wanted::default() {
+        if wanted == SelectionQuery::default() {
             return (Arc::default(), has_tops);
         }
         let selected = legs.cards.call("select", deadline, |cards| cards.select(shop, wanted.clone())).await;
@@ -97,7 +97,7 @@ async fn tops(
     try_join_all(saved.into_iter().map(top)).await.map(HashMap::from_iter)
 }
 
-fn wanted(document: &Merchandising, mixcards: &HashMap<String, MixcardTop>) -> Wanted {
+fn wanted(document: &Merchandising, mixcards: &HashMap<String, MixcardTop>) -> SelectionQuery {
     let mut products = Vec::new();
     let mut interests = HashMap::<InterestId, usize>::default();
     for rule in &document.rules {
@@ -112,5 +112,5 @@ fn wanted(document: &Merchandising, mixcards: &HashMap<String, MixcardTop>) -> W
     let has_a_row =
         |slug: &String| document.sources().any(|it| matches!(it, Source::Collection(own) if own == slug));
     let collections = document.collections.iter().filter(|it| has_a_row(&it.slug)).cloned().collect();
-    Wanted { products, interests: interests.into_iter().collect(), collections }
+    SelectionQuery { products, interests: interests.into_iter().collect(), collections }
 }

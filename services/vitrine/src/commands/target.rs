@@ -47,13 +47,13 @@ impl Target {
         let tasks = Tasks::default();
         let backends = Backends::open(&config, &tasks).await?;
         let directory = backends.directory(&config, &tasks).await?;
-        let mut administrator = Administrator { directory: directory.clone(), custodian: None };
+        let mut administrator = Administrator { directory: directory.clone(), maintenance: None };
         if config.kafka.is_none() || config.aerospike.is_some() {
             let stores = backends.stores(&config, &tasks).await?.0;
             if config.kafka.is_none() {
                 tasks.spawn(vitrine_profile::fold_events(stores.log.clone(), stores.profiles.clone()));
             }
-            administrator.custodian = Some(Arc::new(Operator::new(stores, directory, None)));
+            administrator.maintenance = Some(Arc::new(Operator::new(stores, directory, None)));
         }
         Ok(Box::new(administrator))
     }

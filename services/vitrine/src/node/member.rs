@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
-use vitrine_api::administration::Custodian;
+use vitrine_api::administration::Maintenance;
 use vitrine_api::{Cards, Collector, Feeds, Ingest, Profiles, Ranking};
 use vitrine_directory::Directory;
 use vitrine_domain::{Result, ShopId};
@@ -53,9 +53,9 @@ impl Node {
 impl Own {
     fn routes(self, directory: &Directory, shutdown: &CancellationToken) -> RoutesBuilder {
         let mut routes = RoutesBuilder::default();
-        if let Some((profiles, custodian)) = self.profiles {
+        if let Some((profiles, maintenance)) = self.profiles {
             profiles::serve(&mut routes, profiles);
-            maintenance::serve(&mut routes, custodian);
+            maintenance::serve(&mut routes, maintenance);
         }
         if let Some(cards) = self.cards {
             let catalogs = cards.catalogs().clone();
@@ -103,7 +103,7 @@ impl Peers<'_> {
 }
 
 impl OtherRoles for Peers<'_> {
-    fn profiles(&self) -> (Arc<dyn Profiles>, Arc<dyn Custodian>) {
+    fn profiles(&self) -> (Arc<dyn Profiles>, Arc<dyn Maintenance>) {
         let peer = self.peer(Role::Profile);
         (Arc::new(RemoteProfiles(peer.clone())), Arc::new(RemoteMaintenance(peer)))
     }

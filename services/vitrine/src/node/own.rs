@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vitrine_api::administration::Custodian;
+use vitrine_api::administration::Maintenance;
 use vitrine_api::{Cards, Composer, Ingest, Profiles, Ranking};
 use vitrine_cards::CardsService;
 use vitrine_collector::CollectorService;
@@ -15,7 +15,7 @@ use vitrine_ranking::RankingService;
 pub struct Own {
     pub composer: Option<Arc<ComposerService>>,
     pub collector: Option<Arc<CollectorService>>,
-    pub profiles: Option<(Arc<dyn Profiles>, Arc<dyn Custodian>)>,
+    pub profiles: Option<(Arc<dyn Profiles>, Arc<dyn Maintenance>)>,
     pub cards: Option<CardsService>,
     pub ranking: Option<RankingService>,
     pub ingest: Option<Arc<dyn Ingest>>,

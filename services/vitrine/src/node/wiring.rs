@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vitrine_api::administration::Custodian;
+use vitrine_api::administration::Maintenance;
 use vitrine_api::{Cards, Client, Collector, Feeds, Ingest, Profiles, Ranking};
 use vitrine_cards::CardsService;
 use vitrine_catalog::Catalogs;
@@ -26,7 +26,7 @@ use crate::operator::Operator;
 
 /// Makes clients of the services that run in other processes.
 pub trait OtherRoles: Sync {
-    fn profiles(&self) -> (Arc<dyn Profiles>, Arc<dyn Custodian>);
+    fn profiles(&self) -> (Arc<dyn Profiles>, Arc<dyn Maintenance>);
     fn collector(&self) -> Arc<dyn Collector>;
     fn ingest(&self) -> Arc<dyn Ingest>;
     fn ranking(&self, snapshots: Snapshots, directory: &Directory) -> Arc<dyn Ranking>;
@@ -75,7 +75,7 @@ impl<'a> Wiring<'a> {
         self.others.expect("a process with roles starts with Node::join")
     }
 
-    pub async fn profiles(&mut self) -> Result<(Arc<dyn Profiles>, Arc<dyn Custodian>)> {
+    pub async fn profiles(&mut self) -> Result<(Arc<dyn Profiles>, Arc<dyn Maintenance>)> {
         let Some(catalogs) = self.catalogs_for(Role::Profile) else {
             return Ok(self.others().profiles());
         };

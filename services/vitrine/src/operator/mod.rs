@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use vitrine_api::Administration;
-use vitrine_api::administration::{Chunks, Contents, Custodian};
+use vitrine_api::administration::{Chunks, Contents, Maintenance};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::access::{IssuedKey, Key, Role, Scope};
@@ -71,7 +71,7 @@ impl Operator {
 }
 
 #[async_trait]
-impl Custodian for Operator {
+impl Maintenance for Operator {
     /// Goes on to the end even if the caller gives up.
     async fn delete_shop(&self, shop: &ShopId) -> Result<()> {
         tokio::spawn(deletion::delete(self.clone(), shop.clone())).await.map_err(Error::internal)?
@@ -86,13 +86,13 @@ impl Custodian for Operator {
 pub struct Administrator {
     pub directory: Arc<Directory>,
     /// `None` for a command that cannot reach the profiles.
-    pub custodian: Option<Arc<dyn Custodian>>,
+    pub maintenance: Option<Arc<dyn Maintenance>>,
 }
 
 impl Administrator {
-    fn custodian(&self) -> Result<&dyn Custodian> {
+    fn maintenance(&self) -> Result<&dyn Maintenance> {
         let why = "without [aerospike] only the profile replica reaches the profiles, so use --to URL";
-        self.custodian.as_deref().ok_or_else(|| Error::new(ErrorKind::FailedPrecondition, why))
+        self.maintenance.as_deref().ok_or_else(|| Error::new(ErrorKind::FailedPrecondition, why))
     }
 }
 
@@ -110,7 +110,7 @@ impl Administration for Administrator {
     }
 
     async fn delete_shop(&self, shop: &ShopId) -> Result<()> {
-        self.custodian()?.delete_shop(shop).await?;
+        self.maintenance()?.delete_shop(shop).await?;
         self.directory.catch_up().await
     }
 
@@ -131,6 +131,6 @@ impl Administration for Administrator {
     }
 
     async fn back_up(&self, contents: Contents) -> Result<Chunks> {
-        self.custodian()?.back_up(contents).await
+        self.maintenance()?.back_up(contents).await
     }
 }

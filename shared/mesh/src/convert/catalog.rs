@@ -1,7 +1,7 @@
 //! Converts catalogue edits and lookups.
 
 use vitrine_api::cards::{
-    CatalogCounts, ProductIdPage, ProductIds, Selection, StoreEdit, VariantIds, Wanted,
+    CatalogCounts, ProductIdPage, ProductIds, Selection, SelectionQuery, StoreEdit, VariantIds,
 };
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_domain::collect::CollectedItem;
@@ -26,7 +26,7 @@ oneof!(Target => Target {
     Brand(brand),
     Category(path),
 } in target);
-message!(Wanted => SelectionQuery { products, interests, collections });
+message!(SelectionQuery => SelectionQuery { products, interests, collections });
 pair!((InterestId, usize) => InterestLimit { interest, limit });
 message!(Selection => Selection { products, interests, collections, listings });
 wrapped!(Option<ProductNo> => ProductResult { number });

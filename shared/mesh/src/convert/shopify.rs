@@ -1,21 +1,21 @@
 //! Converts Shopify's webhooks.
 
-use vitrine_api::shopify::{CatalogNews, Inventory, Order, OrderNews, ProductNews, VariantNews};
+use vitrine_api::shopify::{CatalogWebhook, Inventory, Order, OrderWebhook, ProductWebhook, VariantWebhook};
 
-oneof!(CatalogNews => CatalogWebhook {
+oneof!(CatalogWebhook => CatalogWebhook {
     Product(product),
     Deletion { product } in ProductDeletion,
     Inventory { item, at, change } in InventoryWebhook,
 } in catalog_webhook);
-message!(ProductNews => ProductWebhook {
+message!(ProductWebhook => ProductWebhook {
     number, handle, changed_at, variants, has_all_variants, has_category,
 });
-message!(VariantNews => VariantWebhook { row, item, quantity, is_tracked, takes_back_orders });
+message!(VariantWebhook => VariantWebhook { row, item, quantity, is_tracked, takes_back_orders });
 oneof!(Inventory => InventoryChange {
     Count { location, available } in LocationQuantity,
     Tracked(is_tracked),
 } in inventory_change);
-oneof!(OrderNews => OrderWebhook {
+oneof!(OrderWebhook => OrderWebhook {
     Order(order),
     Refund { order, refund } in OrderRefund,
 } in order_webhook);

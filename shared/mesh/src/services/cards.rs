@@ -8,10 +8,11 @@ use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response};
 use vitrine_api::cards::{
-    BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, StoreEdit, Wanted,
+    BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, SelectionQuery,
+    StoreEdit,
 };
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
-use vitrine_api::shopify::CatalogNews;
+use vitrine_api::shopify::CatalogWebhook;
 use vitrine_api::{Cards, Outcome};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
@@ -110,7 +111,7 @@ impl Cards for RemoteCards {
         read(received(client(self.editor(shop)).update_stock(request).await)?.outcome)
     }
 
-    async fn follow_shopify(&self, shop: &ShopId, webhook: CatalogNews) -> Result<Outcome> {
+    async fn follow_shopify(&self, shop: &ShopId, webhook: CatalogWebhook) -> Result<Outcome> {
         let request = pb::ApplyCatalogWebhookRequest { shop: write(shop), webhook: write(&webhook) };
         read(received(client(self.editor(shop)).apply_catalog_webhook(request).await)?.outcome)
     }
@@ -125,7 +126,7 @@ impl Cards for RemoteCards {
         Ok(received(client(self.editor(shop)).check_targets(request).await)?.known)
     }
 
-    async fn select(&self, shop: &ShopId, query: Wanted) -> Result<Selection> {
+    async fn select(&self, shop: &ShopId, query: SelectionQuery) -> Result<Selection> {
         let request = pb::SelectProductsRequest { shop: write(shop), query: write(&query) };
         read(received(client(self.peer.clone()).select_products(request).await)?.selection)
     }

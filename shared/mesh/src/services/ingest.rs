@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tonic::{Request, Response};
 use vitrine_api::ingest::EventBatch;
-use vitrine_api::shopify::OrderNews;
+use vitrine_api::shopify::OrderWebhook;
 use vitrine_api::{Ingest, Outcome};
 use vitrine_domain::engagement::Context;
 use vitrine_domain::{Result, ShopId, ShopperId};
@@ -26,7 +26,7 @@ impl Ingest for RemoteIngest {
     }
 
     /// A shop's orders all go to one replica, which applies them one at a time.
-    async fn follow_shopify(&self, shop: &ShopId, webhook: OrderNews) -> Result<Outcome> {
+    async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome> {
         let request = pb::ApplyOrderWebhookRequest { shop: write(shop), webhook: write(&webhook) };
         read(received(client(self.0.pinned(shop)).apply_order_webhook(request).await)?.outcome)
     }

@@ -1,4 +1,4 @@
-//! Carries the [`Custodian`] trait over gRPC, as a client and as a server.
+//! Carries the [`Maintenance`] trait over gRPC, as a client and as a server.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
 use tonic::{Request, Response};
 use vitrine_api::Deadline;
-use vitrine_api::administration::{Chunks, Contents, Custodian};
+use vitrine_api::administration::{Chunks, Contents, Maintenance};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Result, ShopId};
 
@@ -23,7 +23,7 @@ const BACKUP_START: Duration = Duration::from_secs(600);
 pub struct RemoteMaintenance(pub Peer);
 
 #[async_trait]
-impl Custodian for RemoteMaintenance {
+impl Maintenance for RemoteMaintenance {
     async fn delete_shop(&self, shop: &ShopId) -> Result<()> {
         let request = pb::DeleteShopRequest { shop: write(shop) };
         let peer = self.0.pinned(shop).with_deadline(Deadline::after(HOUR));
@@ -46,12 +46,12 @@ fn client(peer: Peer) -> MaintenanceServiceClient<Peer> {
     MaintenanceServiceClient::new(peer).max_decoding_message_size(MESSAGE_BYTES)
 }
 
-pub fn serve(routes: &mut RoutesBuilder, service: Arc<dyn Custodian>) {
+pub fn serve(routes: &mut RoutesBuilder, service: Arc<dyn Maintenance>) {
     let server = MaintenanceServiceServer::new(Server(service));
     routes.add("profile", server.max_decoding_message_size(MESSAGE_BYTES));
 }
 
-struct Server(Arc<dyn Custodian>);
+struct Server(Arc<dyn Maintenance>);
 
 #[async_trait]
 impl MaintenanceService for Server {

@@ -1,19 +1,19 @@
 //! Products and inventory.
 
 use serde_json::Value;
-use vitrine_api::shopify::{CatalogNews, Inventory, ProductNews, VariantNews};
+use vitrine_api::shopify::{CatalogWebhook, Inventory, ProductWebhook, VariantWebhook};
 use vitrine_domain::product::{CatalogRow, category_levels};
 use vitrine_domain::{Result, Time, limits};
 
 use super::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, number, product_url, variant_id};
 use crate::json::Loose;
 
-pub fn product(body: &Value, changed_at: Time) -> Result<CatalogNews> {
+pub fn product(body: &Value, changed_at: Time) -> Result<CatalogWebhook> {
     let (shared, listed) = (shared_row(body), body["variants"].list());
     limits::id("handle", &shared.handle)?;
     limits::at_most("the list of variants", listed.len(), limits::VARIANTS_PER_PRODUCT)?;
     let variants = listed.iter().map(|given| variant(given, &shared, body["options"].list())).collect();
-    Ok(CatalogNews::Product(ProductNews {
+    Ok(CatalogWebhook::Product(ProductWebhook {
         number: number(body, "id")?,
         handle: shared.handle,
         changed_at,
@@ -48,7 +48,7 @@ fn shared_row(body: &Value) -> CatalogRow {
     }
 }
 
-fn variant(given: &Value, shared: &CatalogRow, options: &[Value]) -> VariantNews {
+fn variant(given: &Value, shared: &CatalogRow, options: &[Value]) -> VariantWebhook {
     let values = ["option1", "option2", "option3"].map(|option| given[option].text());
     let values = values.each_ref().map(String::as_str);
     let (price, compare_at) = (given["price"].amount(), given["compare_at_price"].amount());
@@ -67,7 +67,7 @@ fn variant(given: &Value, shared: &CatalogRow, options: &[Value]) -> VariantNews
                 .push((name.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase(), value.into()));
         }
     }
-    VariantNews {
+    VariantWebhook {
         row,
         item: number(given, "inventory_item_id").ok(),
         quantity: given["inventory_quantity"].whole(),
@@ -78,20 +78,20 @@ fn variant(given: &Value, shared: &CatalogRow, options: &[Value]) -> VariantNews
 }
 
 /// An item that is not tracked has no count.
-pub fn level(body: &Value, at: Time) -> Result<CatalogNews> {
+pub fn level(body: &Value, at: Time) -> Result<CatalogWebhook> {
     let Some(available) = body["available"].whole() else {
         let item = number(body, "inventory_item_id")?;
-        return Ok(CatalogNews::Inventory { item, at, change: Inventory::Tracked(false) });
+        return Ok(CatalogWebhook::Inventory { item, at, change: Inventory::Tracked(false) });
     };
     count(body, available, at)
 }
 
-pub fn count(body: &Value, available: i32, at: Time) -> Result<CatalogNews> {
+pub fn count(body: &Value, available: i32, at: Time) -> Result<CatalogWebhook> {
     let change = Inventory::Count { location: number(body, "location_id")?, available };
-    Ok(CatalogNews::Inventory { item: number(body, "inventory_item_id")?, at, change })
+    Ok(CatalogWebhook::Inventory { item: number(body, "inventory_item_id")?, at, change })
 }
 
-pub fn tracking(body: &Value, at: Time) -> Result<CatalogNews> {
+pub fn tracking(body: &Value, at: Time) -> Result<CatalogWebhook> {
     let change = Inventory::Tracked(body["tracked"] != false);
-    Ok(CatalogNews::Inventory { item: number(body, "id")?, at, change })
+    Ok(CatalogWebhook::Inventory { item: number(body, "id")?, at, change })
 }

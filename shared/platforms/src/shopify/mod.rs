@@ -4,7 +4,7 @@ mod catalog;
 mod order;
 
 use serde_json::Value;
-use vitrine_api::shopify::{CatalogNews, OrderNews};
+use vitrine_api::shopify::{CatalogWebhook, OrderWebhook};
 use vitrine_domain::{Error, Result, Time, limits};
 
 use crate::json::Loose;
@@ -16,8 +16,8 @@ pub const NO_CATEGORY: &str = "Uncategorized";
 
 #[derive(Debug, PartialEq)]
 pub enum Webhook {
-    Catalog(CatalogNews),
-    Order(OrderNews),
+    Catalog(CatalogWebhook),
+    Order(OrderWebhook),
     /// With why it changes nothing.
     Ignored(&'static str),
 }
@@ -26,13 +26,13 @@ pub enum Webhook {
 pub fn read(topic: &str, body: &Value, triggered_at: &str, now: Time) -> Result<Webhook> {
     let triggered_at = Value::from(triggered_at).time();
     let changed_at = || Ok(within_its_second(time(body, "updated_at")?, triggered_at));
-    let news: Result<CatalogNews> = match topic.split_once('/').unwrap_or_default() {
+    let news: Result<CatalogWebhook> = match topic.split_once('/').unwrap_or_default() {
         ("orders", "create" | "updated" | "paid" | "cancelled" | "fulfilled" | "partially_fulfilled") => {
             return order::order(body);
         }
         ("refunds", "create") => return order::refund(body),
         ("products", "create" | "update") => changed_at().and_then(|at| catalog::product(body, at)),
-        ("products", "delete") => number(body, "id").map(|product| CatalogNews::Deletion { product }),
+        ("products", "delete") => number(body, "id").map(|product| CatalogWebhook::Deletion { product }),
         ("inventory_levels", "update") => changed_at().and_then(|at| catalog::level(body, at)),
         ("inventory_levels", "disconnect") => catalog::count(body, 0, triggered_at.unwrap_or(now)),
         ("inventory_items", "create" | "update") => changed_at().and_then(|at| catalog::tracking(body, at)),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use vitrine_api::shopify::{Order, OrderNews};
+use vitrine_api::shopify::{Order, OrderWebhook};
 use vitrine_domain::event::{Event, EventKind, Item};
 use vitrine_domain::{Result, limits};
 
@@ -41,7 +41,7 @@ pub fn order(body: &Value) -> Result<Webhook> {
         found.map(|attribute| attribute["value"].text()).unwrap_or_default()
     };
     let tokens: BTreeMap<String, String> = serde_json::from_str(&attribute(TOKENS)).unwrap_or_default();
-    Ok(Webhook::Order(OrderNews::Order(Order {
+    Ok(Webhook::Order(OrderWebhook::Order(Order {
         number,
         name,
         email: body.first_text(&["email", "contact_email"]).to_ascii_lowercase(),
@@ -54,7 +54,7 @@ pub fn order(body: &Value) -> Result<Webhook> {
 
 pub fn refund(body: &Value) -> Result<Webhook> {
     let order = number(body, "order_id")?;
-    let news = refunded(body).map(|refund| Webhook::Order(OrderNews::Refund { order, refund }));
+    let news = refunded(body).map(|refund| Webhook::Order(OrderWebhook::Refund { order, refund }));
     Ok(news.unwrap_or(Webhook::Ignored("it refunds no product")))
 }
 
