@@ -1,14 +1,14 @@
 //! Each role in processes of its own, on a real Kafka broker.
 
 mod administration;
-mod cluster;
+pub mod cluster;
 mod cold_start;
 mod faults;
 mod harvester;
 mod kafka;
 mod load;
 mod merchandising;
-mod records;
+pub mod records;
 mod telemetry;
 mod transport;
 
