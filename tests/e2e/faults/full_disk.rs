@@ -13,10 +13,10 @@ use crate::harness::{Folder, Server, Shop, assert_says, catalog_csv, event, even
 
 const DISK_BYTES: u64 = 16 << 20;
 
-struct Disk(PathBuf);
+pub struct Disk(PathBuf);
 
 impl Disk {
-    fn mount(folder: &Folder) -> Self {
+    pub fn mount(folder: &Folder) -> Self {
         let path = folder.path("data");
         fs::create_dir(&path).unwrap();
         let mut mount = Command::new("mount");
@@ -25,13 +25,13 @@ impl Disk {
         Self(path)
     }
 
-    fn fill(&self) {
+    pub fn fill(&self) {
         let mut filler = File::create(self.0.join("filler")).unwrap();
         let failure = io::copy(&mut io::repeat(1).take(DISK_BYTES), &mut filler).unwrap_err();
         assert_eq!(failure.kind(), io::ErrorKind::StorageFull);
     }
 
-    fn make_room(&self) {
+    pub fn make_room(&self) {
         fs::remove_file(self.0.join("filler")).unwrap();
     }
 }

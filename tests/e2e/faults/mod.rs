@@ -2,7 +2,7 @@
 
 mod damage;
 mod folders;
-mod full_disk;
+pub mod full_disk;
 mod kills;
 mod leftovers;
 mod reserve;

@@ -1,7 +1,13 @@
-//! Every release opens the data folders in `tests/formats`, which `tests/formats/make` made.
+//! Every release opens the archives in `tests/formats`, which earlier releases wrote.
+
+mod folder;
+#[cfg(feature = "cluster")]
+mod mesh;
+mod records;
+mod release;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::json;
@@ -10,23 +16,16 @@ use crate::harness::{Folder, Shop, products, succeeded, texts};
 
 const RELEASED: [u8; 1] = [1];
 
-fn archive(format: u8) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/formats/{format}.tar.gz"))
+fn unpack(archive: &str, folder: &Folder) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/formats/{archive}.tar.gz"));
+    succeeded(Command::new("tar").arg("-xzf").arg(path).arg("-C").arg(folder.path("")).output().unwrap());
 }
 
 #[test]
 fn a_folder_of_each_format_opens_with_all_its_data() {
     for format in RELEASED {
         let folder = Folder::new();
-        succeeded(
-            Command::new("tar")
-                .arg("-xzf")
-                .arg(archive(format))
-                .arg("-C")
-                .arg(folder.path(""))
-                .output()
-                .unwrap(),
-        );
+        unpack(&format.to_string(), &folder);
         // The second time, the folder has taken the same events again.
         for _ in 0..2 {
             let server = folder.serve();

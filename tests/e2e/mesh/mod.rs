@@ -8,7 +8,7 @@ mod harvester;
 mod kafka;
 mod load;
 mod merchandising;
-pub mod records;
+mod records;
 mod telemetry;
 mod transport;
 
