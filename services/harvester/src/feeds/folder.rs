@@ -18,7 +18,7 @@ const STEP_BYTES: usize = 1 << 20;
 
 pub enum Folder {
     Local(PathBuf),
-    Remote(RemoteFolder),
+    Remote(Box<RemoteFolder>),
 }
 
 /// What tells one version of a file from the next.

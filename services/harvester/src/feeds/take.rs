@@ -46,7 +46,7 @@ impl Taking<'_> {
             Source::Sftp(login) => {
                 let hosts = self.hosts.clone();
                 let folder = blocking(move || login.open(&hosts)).await?;
-                self.folder(Folder::Remote(folder), &options).await
+                self.folder(Folder::Remote(folder.into()), &options).await
             }
             Source::Web(request) => self.url(*request, &options).await,
         }
