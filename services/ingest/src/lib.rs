@@ -95,9 +95,7 @@ impl IngestService {
                 if let (Message::Action(action), Some(meter)) = (&mut message, &meter) {
                     action.measured = Some(meter.measure(&catalog, event, action.time)?);
                 }
-                if let Some((user, message)) = shoppers.seen_together(event, *origin, now) {
-                    records.push(user, message);
-                }
+                shoppers.note_pair(event);
                 // An article's view has nothing for a profile.
                 if event.page.is_none() || !event.items.is_empty() {
                     records.push(shopper, message);
@@ -106,6 +104,7 @@ impl IngestService {
             };
             outcome.note(index, admit());
         }
+        shoppers.seen_together(*origin, now).for_each(|(user, message)| records.push(user, message));
         Ok((outcome, records.finish()))
     }
 

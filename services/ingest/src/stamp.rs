@@ -1,5 +1,7 @@
 //! From a valid event to a message: hashed ids, a sound time, and the catalogue's price and cost.
 
+use std::collections::BTreeMap;
+
 use vitrine_api::ingest::EventBatch;
 use vitrine_catalog::{Catalog, Sale};
 use vitrine_directory::Directory;
@@ -20,12 +22,13 @@ pub struct Shoppers<'a> {
     directory: &'a Directory,
     shop: &'a ShopId,
     last: Option<([&'a str; 2], ShopperKey)>,
-    last_seen_together: [&'a str; 2],
+    /// The latest event that named each visitor and user together.
+    pairs: BTreeMap<[&'a str; 2], Time>,
 }
 
 impl<'a> Shoppers<'a> {
     pub fn new(directory: &'a Directory, shop: &'a ShopId) -> Self {
-        Self { directory, shop, last: None, last_seen_together: ["", ""] }
+        Self { directory, shop, last: None, pairs: BTreeMap::new() }
     }
 
     /// Whose partition the event goes to. A sign-in goes to the visitor, who has the history.
@@ -41,27 +44,35 @@ impl<'a> Shoppers<'a> {
         }
     }
 
-    /// For an event that names both a user and a visitor: the user, and the message that joins the two.
-    pub fn seen_together(
-        &mut self,
-        event: &'a Event,
-        origin: Origin,
-        now: Time,
-    ) -> Option<(ShopperKey, Message)> {
-        let ids @ [visitor_id, user_id] = [event.visitor_id.trim(), event.user_id.trim()];
-        if ids.contains(&"") || std::mem::replace(&mut self.last_seen_together, ids) == ids {
-            return None;
+    /// Notes an event that names both a user and a visitor.
+    pub fn note_pair(&mut self, event: &'a Event) {
+        let ids = [event.visitor_id.trim(), event.user_id.trim()];
+        if !ids.contains(&"") {
+            let latest = self.pairs.entry(ids).or_insert(Time(0));
+            *latest = event.time.unwrap_or(Time(i64::MAX)).max(*latest);
         }
-        let user = self.directory.shopper_key(self.shop, &ShopperId::User(user_id.into()));
-        let visitor = self.directory.shopper_key(self.shop, &ShopperId::Visitor(visitor_id.into()));
-        let time = event.time.unwrap_or(now).min(now);
-        Some((user, Message::SeenWith { visitor, up_to: proven_up_to(event, origin), time }))
+    }
+
+    /// Tells each user of the visitors that they were noted with.
+    pub fn seen_together(&self, origin: Origin, now: Time) -> impl Iterator<Item = (ShopperKey, Message)> {
+        self.pairs.iter().map(move |([visitor_id, user_id], latest)| {
+            let user = self.directory.shopper_key(self.shop, &ShopperId::User((*user_id).into()));
+            let visitor = self.directory.shopper_key(self.shop, &ShopperId::Visitor((*visitor_id).into()));
+            (
+                user,
+                Message::SeenWith {
+                    visitor,
+                    up_to: proven_up_to(visitor_id, origin),
+                    time: now.min(*latest),
+                },
+            )
+        })
     }
 }
 
 /// How much of its visitor's history an event may claim for its user.
-fn proven_up_to(event: &Event, origin: Origin) -> Origin {
-    if origin.is_trusted() { Origin::Import } else { open_up_to(event.visitor_id.trim()) }
+fn proven_up_to(visitor_id: &str, origin: Origin) -> Origin {
+    if origin.is_trusted() { Origin::Import } else { open_up_to(visitor_id) }
 }
 
 pub fn message(
@@ -80,7 +91,7 @@ pub fn message(
             user,
             time,
             event: hash(&event.event_id),
-            up_to: proven_up_to(event, batch.origin),
+            up_to: proven_up_to(event.visitor_id.trim(), batch.origin),
         };
     }
     let products = event.items.iter().filter(|_| !event.kind.is_exposure());

@@ -26,6 +26,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         receipts,
         trail,
         erased_at,
+        erased_up_to: _,
         browsers,
         next_offset: _,
         touched_at: _,

@@ -23,7 +23,7 @@ pub const COLLECTIONS: usize = 500;
 pub const PRODUCTS_PER_COLLECTION: usize = 10_000;
 
 /// A merchandising document, as stored. It must fit in one log record.
-pub const MERCHANDISING_BYTES: usize = 940_000;
+pub const MERCHANDISING_BYTES: usize = 980_000;
 pub const REVISIONS: u32 = 50;
 pub const LAYOUTS: usize = 50;
 pub const RULES: usize = 5_000;

@@ -74,6 +74,8 @@ pub struct Profile {
     pub trail: Trail,
     /// Nothing from this moment or before is taken again. It is kept for good.
     pub erased_at: Option<Time>,
+    /// If set, that erasure does not keep out events of a more trusted origin.
+    pub erased_up_to: Option<Origin>,
     /// Records before this offset of the shopper's partition are already folded in.
     pub next_offset: u64,
     /// When the latest event arrived, whatever time it claimed.

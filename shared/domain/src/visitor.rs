@@ -8,6 +8,8 @@ use std::ops::RangeInclusive;
 use crate::event::Origin;
 
 const RANDOM_HEX_DIGITS: usize = 16;
+/// Between digits and letters.
+const RANDOM_HEX_CHANGES: usize = 4;
 /// No shop numbers its customers with so many digits.
 const RANDOM_DECIMAL_DIGITS: usize = 24;
 const RANDOM_TOKEN_LENGTH: usize = 20;
@@ -29,18 +31,28 @@ pub fn open_up_to(visitor_id: &str) -> Origin {
 }
 
 fn is_random(id: &str) -> bool {
-    let mut hex_runs = id.split(|letter: char| !letter.is_ascii_hexdigit() && letter != '-');
+    let mut hex_runs = id.split(|letter: char| !letter.is_ascii_hexdigit());
     let mut tokens = id.split(|letter: char| !letter.is_ascii_alphanumeric() && !"-_+/".contains(letter));
     !id.contains(PADDING)
-        && (hex_runs.any(is_random_hex) || tokens.any(is_random_token) || is_analytics_client_id(id))
+        && (hex_runs.any(is_random_hex)
+            || has_uuid(id)
+            || tokens.any(is_random_token)
+            || is_analytics_client_id(id))
 }
 
-/// Letters before the first digit may be a prefix, so they prove nothing.
+/// A number with a prefix or a country code has letters too, but not all through it.
 fn is_random_hex(run: &str) -> bool {
-    let digits = run.bytes().filter(|byte| *byte != b'-');
-    let has_letters =
-        digits.clone().skip_while(u8::is_ascii_alphabetic).any(|byte| byte.is_ascii_alphabetic());
-    digits.count() >= if has_letters { RANDOM_HEX_DIGITS } else { RANDOM_DECIMAL_DIGITS }
+    let changes =
+        run.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+    run.len() >= RANDOM_DECIMAL_DIGITS
+        || run.len() >= RANDOM_HEX_DIGITS && changes.count() >= RANDOM_HEX_CHANGES
+}
+
+fn has_uuid(id: &str) -> bool {
+    const SHAPE: &[u8] = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    let fits =
+        |(byte, shape): (&u8, &u8)| if *shape == b'-' { *byte == b'-' } else { byte.is_ascii_hexdigit() };
+    id.as_bytes().windows(SHAPE.len()).any(|window| window.iter().zip(SHAPE).all(fits))
 }
 
 fn is_random_token(token: &str) -> bool {
@@ -102,6 +114,9 @@ mod tests {
             "gid://shopify/Customer/7234567890123",
             "00000000-0000-0000-0000-0000000004d2",
             "17850.0",
+            "20240101-000123-DE-01",
+            "ACC-2024-0000-1234-5678-DE",
+            "C20240101000123DE01",
         ];
         assert_eq!(others(&ids, Origin::Trusted), [""; 0]);
     }

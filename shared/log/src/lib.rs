@@ -42,7 +42,7 @@ pub use snapshots::Snapshots;
 pub use store::{Store, store_error};
 
 /// Writers keep a record's payload under this, which is below Kafka's default limit.
-pub const RECORD_BYTES: usize = 950_000;
+pub const RECORD_BYTES: usize = 990_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Topic {

@@ -1,3 +1,5 @@
+use vitrine_domain::Time;
+
 use super::Site;
 use crate::harness::event;
 
@@ -33,4 +35,13 @@ fn erasing_a_user_erases_every_browser_that_was_seen_with_them() {
     shop.record("phone", "VIEW", "p7");
     site.erase("userId=ann");
     assert_eq!(shop.history("visitorId=phone").unwrap(), ["p7"], "the browser is no longer known as theirs");
+}
+
+#[test]
+fn a_user_who_returns_after_an_erasure_is_known_by_their_browser_again() {
+    let site = Site::with_history(HISTORY);
+    site.erase("userId=ann");
+    site.import(&format!("{HISTORY}{},old-laptop,ann,view,p3\n", Time::now().0));
+    assert_eq!(site.shop.admin.get("/v1/profile/export?userId=ann")["browserCount"], 1);
+    assert_eq!(site.shop.history("visitorId=old-laptop"), None, "what was erased is not imported again");
 }

@@ -71,3 +71,18 @@ fn a_user_who_guesses_an_id_can_neither_take_nor_erase_its_imported_history() {
         assert_eq!(site.shop.history(&format!("userId={user}")).unwrap().len(), 18);
     }
 }
+
+#[test]
+fn a_stranger_can_neither_crowd_out_a_customers_history_nor_keep_it_from_being_imported() {
+    let site = site();
+    let items: Vec<Value> = (0..2_000).map(|n| json!({ "productId": format!("junk{n}") })).collect();
+    let flood = json!({ "visitorId": "10023", "type": "EVENT_TYPE_VIEW", "items": items });
+    site.shop.storefront.post("/v1/events", json!({ "events": [flood] }));
+    let history = site.shop.history("visitorId=10023").unwrap();
+    assert_eq!((history.len(), history.iter().filter(|id| id.starts_with('p')).count()), (2_000, 18));
+
+    site.send_as("mallory", event("2002", "VIEW", "p1"));
+    site.erase("userId=mallory");
+    site.import("timestamp,visitor_id,type,product_id\n2024-06-01T10:00:00Z,2002,purchase,p2\n");
+    assert_eq!(site.shop.history("visitorId=2002").unwrap(), ["p2"]);
+}

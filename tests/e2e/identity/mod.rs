@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use sha2::Sha256;
 use vitrine_domain::Time;
 
-use crate::harness::{Folder, Server, Shop, catalog_csv, succeeded};
+use crate::harness::{Folder, Server, Shop, catalog_csv, succeeded, vitrine};
 
 const TOKEN_SECRET: &str = "a-secret-only-for-tests";
 
@@ -18,8 +18,9 @@ struct Site {
     shop: Shop,
     /// The storefront, as the shop's own server calls it.
     with_key: Shop,
+    key: String,
     _server: Server,
-    _folder: Folder,
+    folder: Folder,
 }
 
 impl Site {
@@ -28,11 +29,12 @@ impl Site {
         folder.import("catalog", &folder.write("catalog.csv", catalog_csv(80)));
         folder.import("events", &folder.write("events.csv", events));
         let key = succeeded(folder.command("keys issue ops --role admin --all-shops").output().unwrap());
-        let key = format!("Bearer {}", key.trim());
+        let key = key.trim().to_owned();
+        let bearer = format!("Bearer {key}");
         let server = folder.serve_with(&[("VITRINE__SERVER__USER_TOKEN_SECRETS__DEFAULT", TOKEN_SECRET)]);
-        let shop = Shop { admin: server.admin.with("authorization", &key), ..server.shop("default") };
-        let with_key = Shop { storefront: server.storefront.with("authorization", &key), ..shop.clone() };
-        Self { shop, with_key, _server: server, _folder: folder }
+        let shop = Shop { admin: server.admin.with("authorization", &bearer), ..server.shop("default") };
+        let with_key = Shop { storefront: server.storefront.with("authorization", &bearer), ..shop.clone() };
+        Self { shop, with_key, key, _server: server, folder }
     }
 
     /// Sends an event as the user's browser would, with a token and no key.
@@ -49,6 +51,12 @@ impl Site {
 
     fn sign_in(&self, visitor: &str, user: &str) {
         self.send_as(user, json!({ "visitorId": visitor, "type": "EVENT_TYPE_SIGN_IN" }));
+    }
+
+    fn import(&self, events: &str) {
+        let mut command = vitrine();
+        command.args(["import", "events", "--to", &self.shop.admin.url]).env("VITRINE_KEY", &self.key);
+        succeeded(command.arg(self.folder.write("more.csv", events)).output().unwrap());
     }
 
     fn erase(&self, who: &str) {

@@ -193,8 +193,8 @@ fn collections_and_mixcards() {
     check(admin, &COLLECTION, 256, |n| collection("name", text(n).into()));
     check(admin, &COLLECTION, 10_000, |n| collection("productIds", list(n, |n| n.to_string()).into()));
     let of_long_ids = |count| collection("productIds", list(count, |_| text(100)).into());
-    COLLECTION.json(admin, of_long_ids(9_300)).unwrap();
-    check_refusal(admin, &COLLECTION, 940_000, of_long_ids(9_310));
+    COLLECTION.json(admin, of_long_ids(9_600)).unwrap();
+    check_refusal(admin, &COLLECTION, 980_000, of_long_ids(9_610));
     COLLECTION.json(admin, of_long_ids(1)).unwrap();
     check(admin, &MIXCARD, 256, |n| mixcard("title", text(n).into()));
     type Request<'a> = &'a dyn Fn(&str, Value) -> Value;

@@ -23,7 +23,9 @@ type NewReceipts = SmallVec<[Receipt; 2]>;
 pub fn apply(profile: &mut Profile, archive: &mut Archive, action: &Action, arrived: Time) -> Option<Fact> {
     let imported = action.origin == Origin::Import;
     // A future-dated line is stamped anew by each import, so its time says nothing.
-    if profile.erased_at.is_some_and(|erased| action.time < erased || (imported && action.clamped)) {
+    let erased_at =
+        profile.erased_at.filter(|_| profile.erased_up_to.is_none_or(|up_to| action.origin <= up_to));
+    if erased_at.is_some_and(|erased| action.time < erased || (imported && action.clamped)) {
         return dropped("erased");
     }
     if imported && profile.receipts.floor > Some(action.time) {

@@ -32,7 +32,7 @@ pub fn erase(profile: &mut Profile, archive: &mut Archive, arrived: Time) -> Vec
     browsers.into_iter().map(message).collect()
 }
 
-/// A user who only guessed a visitor's id must not be able to erase what the shop has sent for it.
+/// A user who only guessed a visitor's id must not be able to erase what the shop has sent for it, or will.
 pub fn erase_browser(visitor: &mut Profile, archive: &mut Archive, up_to: Origin, arrived: Time) {
     // The message may come twice, and the browser may have started a new history in between.
     if visitor.erased_at >= Some(arrived) {
@@ -40,6 +40,9 @@ pub fn erase_browser(visitor: &mut Profile, archive: &mut Archive, up_to: Origin
     }
     take_up_to(visitor, up_to);
     if visitor.history.entries.is_empty() && visitor.trail.is_empty() {
+        let was_wholly_erased = visitor.erased_at.is_some() && visitor.erased_up_to.is_none();
+        let widest = visitor.erased_up_to.map_or(up_to, |earlier| earlier.max(up_to));
         erase(visitor, archive, arrived);
+        visitor.erased_up_to = (widest < Origin::Import && !was_wholly_erased).then_some(widest);
     }
 }

@@ -15,9 +15,9 @@ mod tally;
 pub mod tests;
 
 use foldhash::HashSet;
-use vitrine_domain::event::Message;
+use vitrine_domain::event::{Message, Origin};
 use vitrine_domain::fact::Fact;
-use vitrine_domain::profile::{Browser, Profile};
+use vitrine_domain::profile::{Browser, Entry, Profile};
 use vitrine_domain::{ProductKey, ShopperKey, Time};
 
 use self::expiry::{LONGEST, expire};
@@ -70,8 +70,21 @@ pub fn fold(
 
 /// Ages count from the newest entry, so that a history that ended long ago still works.
 fn bound(profile: &mut Profile) {
+    drop_public_excess(profile);
     if let Some(newest) = profile.history.entries.last() {
         drop_oldest(profile, newest.time - LONGEST);
+    }
+}
+
+/// Anybody can send events under a guessable id, so those push out the others only up to half of a history.
+fn drop_public_excess(profile: &mut Profile) {
+    let entries = &mut profile.history.entries;
+    let excess = entries.len().saturating_sub(MAX_ENTRIES);
+    if excess > 0 {
+        let is_public = |entry: &Entry| entry.origin == Origin::Public;
+        let spare = entries.iter().filter(|entry| is_public(entry)).count().saturating_sub(MAX_ENTRIES / 2);
+        entries.extract_if(.., |entry| is_public(entry)).take(excess.min(spare)).for_each(drop);
+        forget_unused_ids(profile);
     }
 }
 

@@ -132,11 +132,11 @@ impl Inspection {
         })
     }
 
-    /// Nothing is written after a torn write. Without a mark, even the end of a batch may have been acknowledged.
+    /// Nothing is written after a torn write. Without a mark, any part of a batch may have been acknowledged.
     fn is_only_torn(&self, rest: &[u8], cursor: &Cursor) -> bool {
         match self.expected {
             Some(_) => journal::find_batches(rest).all(|(_, seqno)| Some(seqno) <= cursor.last_seqno),
-            None => memchr::memmem::find(rest, MAGIC).is_none(),
+            None => rest.is_empty(),
         }
     }
 

@@ -53,7 +53,7 @@ fn salvage(folder: &TempDir) {
 }
 
 #[test]
-fn a_write_that_is_torn_at_any_byte_is_dropped_with_or_without_a_mark() {
+fn a_write_that_is_torn_at_any_byte_is_dropped() {
     let folder = written();
     let journal = journal_of(&folder, 0);
     let store = Store::open(folder.path()).unwrap();
@@ -64,9 +64,6 @@ fn a_write_that_is_torn_at_any_byte_is_dropped_with_or_without_a_mark() {
     for cut in end..whole.len() {
         for zeros in [0, 200] {
             fs::write(&journal, [&whole[..cut], &vec![0; zeros]].concat()).unwrap();
-            if cut % 2 == 0 {
-                remove_mark(&folder);
-            }
             assert_eq!(values(&folder), Ok(VALUES), "cut at {cut}");
         }
     }
@@ -80,6 +77,17 @@ fn an_acknowledged_last_write_that_is_zeroed_is_damage() {
     let batch = end / VALUES as u64;
     overwrite(&journal, end - batch, &vec![0; batch as usize]);
     assert_eq!(values(&folder), Err(ErrorKind::Damaged));
+}
+
+#[test]
+fn without_a_mark_a_last_write_that_is_cut_short_is_damage() {
+    let folder = written();
+    remove_mark(&folder);
+    let journal = journal_of(&folder, 0);
+    overwrite(&journal, end_of(&journal) - 20, &[0; 20]);
+    assert_eq!(values(&folder), Err(ErrorKind::Damaged));
+    salvage(&folder);
+    assert_eq!(values(&folder), Ok(VALUES - 1));
 }
 
 #[test]

@@ -53,7 +53,7 @@ oneof!(Subject => cell::Subject { Product(key), Card(id) });
 message!(Transfer => Transfer { receipt, history, unlisted, receipts, trail });
 
 message!(Profile => Profile {
-    history, unlisted, receipts, trail, erased_at, next_offset, touched_at, is_user, browsers,
+    history, unlisted, receipts, trail, erased_at, next_offset, touched_at, is_user, browsers, erased_up_to,
 } except { newer_record });
 message!(History => History { entries, passed_over, assignment });
 message!(Entry => Entry { time, kind, product, quantity, origin });
