@@ -22,6 +22,7 @@ pub fn start_metrics(tasks: &Tasks) -> Result<impl Fn() -> String + Send + Sync 
     }
     metrics::counter!("vitrine_events_accepted_total").increment(0);
     metrics::counter!("vitrine_callers_refused_total").increment(0);
+    metrics::counter!("vitrine_requests_evicted_total").increment(0);
     metrics::gauge!("vitrine_build_info", "version" => env!("CARGO_PKG_VERSION")).set(1);
     let upkept = handle.clone();
     // Histograms keep every sample until they are drained, whether or not anyone scrapes them.
