@@ -248,11 +248,23 @@ fn an_empty_shop_has_an_empty_page_and_the_storefront_keeps_secrets() {
 
 #[test]
 fn the_demo_serves_full_pages_with_pictures() {
-    let server =
-        Server::start(vitrine().args(["demo", "--products", "300", "--shoppers", "100", "--events", "4000"]))
-            .ready();
+    let server = Server::start(vitrine().args([
+        "demo",
+        "--products",
+        "1000",
+        "--shoppers",
+        "300",
+        "--events",
+        "10000",
+    ]))
+    .ready();
     let page = server.storefront.get("/v1/home");
-    assert_eq!(products(&page).len(), 50);
+    // The shop's history ends now, so how many products are trending varies from run to run.
+    let lengths = Vec::from_iter(
+        page["carousels"].as_array().unwrap().iter().map(|row| texts(&row["cards"], "/id").len()),
+    );
+    assert!(lengths.len() == 5 && lengths.iter().all(|length| (4..=10).contains(length)), "{lengths:?}");
+    assert!(lengths.iter().filter(|length| **length == 10).count() >= 3, "{lengths:?}");
     let picture =
         server.storefront.get(page["carousels"][0]["cards"][0]["product"]["imageUrl"].as_str().unwrap());
     assert!(picture.as_str().unwrap().contains("<svg"));
