@@ -59,7 +59,8 @@ fn deletions_and_keys_reach_every_replica() {
         let series = std::fs::read_dir(cluster.folder.path("snapshots/published").join(&name));
         series.into_iter().flatten().flat_map(|series| series.unwrap().path().read_dir().unwrap()).count()
     };
-    eventually("snapshots", || (published() >= 3).then_some(()));
+    // A shop publishes its shelf and its signals. Stock is published for all shops together.
+    eventually("snapshots", || (published() >= 2).then_some(()));
 
     shops[0].admin.call("DELETE", &format!("/v1/shops?shop={name}"), None);
 
