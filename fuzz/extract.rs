@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_extract::{Extractor, Rules, decode};
 
 static EXTRACTORS: LazyLock<[Extractor; 2]> = LazyLock::new(|| {

@@ -7,7 +7,7 @@ mod paging;
 mod token;
 
 use vitrine_domain::engagement::{Context, Standings};
-use vitrine_domain::stock::Sellable;
+use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::{CardId, ProductNo, ShopId, Time};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use vitrine_secret::MutualTlsSettings;
+use vitrine_runtime::MutualTlsSettings;
 
 pub struct Authority(CertifiedIssuer<'static, KeyPair>);
 

@@ -12,7 +12,7 @@ use vitrine::config::Config;
 use vitrine::node::Node;
 use vitrine_api::Deadline;
 use vitrine_domain::time::HOUR;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 pub fn vitrine() -> Command {
     Command::new(env!("CARGO_BIN_EXE_vitrine"))

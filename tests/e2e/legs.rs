@@ -11,11 +11,11 @@ use vitrine::node::Node;
 use vitrine_api::{Composer, Deadline, Interceptor};
 use vitrine_composer::{ComposerService, Legs, Settings};
 use vitrine_demo::{Shop, Size};
+use vitrine_domain::page::related::RelatedRequest;
 use vitrine_domain::page::{Leg, Page, PageRequest};
-use vitrine_domain::related::RelatedRequest;
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ShopId, ShopperId, Time};
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::harness::Folder;
 

@@ -8,9 +8,9 @@ use rand::{RngExt, SeedableRng};
 use vitrine::config::Config;
 use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_api::{Deadline, Services};
-use vitrine_domain::event::{Event, EventKind, Item, Origin};
+use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
 use vitrine_domain::page::{Carousel, Page, PageRequest, RowKind};
-use vitrine_domain::product::{CatalogRow, StockUpdate};
+use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::time::{HOUR, days};
 use vitrine_domain::{Amount, ShopId, ShopperId, Time};
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 use foldhash::HashMap;
 use tantivy::tokenizer::{TextAnalyzer, TokenizerManager};
 use vitrine_catalog::Catalog;
-use vitrine_domain::articles::{ARTICLE_SLUG, Articles, Fit, top_up};
-use vitrine_domain::collect::{CollectedItem, ItemType};
-use vitrine_domain::interest::Facet;
+use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
+use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::page::{Content, ContentKind, is_web_link};
 use vitrine_domain::shop::ShopSettings;
+use vitrine_domain::snapshot::articles::{ARTICLE_SLUG, Articles, Fit, top_up};
 use vitrine_domain::time::days;
 use vitrine_domain::{CardId, InterestId, ProductKey, Time, keep_best, limits};
 

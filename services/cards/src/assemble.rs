@@ -5,11 +5,12 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use vitrine_catalog::{Entry, InterestNo, Table};
-use vitrine_domain::interest::Interest;
-use vitrine_domain::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
-use vitrine_domain::theme::ThemeKind;
-use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, keep_best_unsorted, landing, slots};
-use vitrine_tasks::paced;
+use vitrine_domain::catalog::interest::Interest;
+use vitrine_domain::catalog::landing;
+use vitrine_domain::catalog::theme::ThemeKind;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
+use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, keep_best_unsorted, slots};
+use vitrine_runtime::paced;
 
 use crate::harvest::{Field, Harvest};
 use crate::index::Indexed;
@@ -199,7 +200,7 @@ impl Assembly<'_> {
         shelf.slots = slots(shelf.listings.iter().map(|listing| listing.no));
     }
 
-    fn summary(&self, no: ProductNo, entry: &Entry) -> Arc<vitrine_domain::summary::ProductSummary> {
+    fn summary(&self, no: ProductNo, entry: &Entry) -> Arc<vitrine_domain::catalog::summary::ProductSummary> {
         let table = &self.field.table;
         let unchanged = self.previous.filter(|(_, revision)| entry.revision <= *revision);
         let kept = unchanged

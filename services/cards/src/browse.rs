@@ -1,12 +1,13 @@
 //! Finding collection cards, and paging through one's products.
 
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
+use vitrine_api::stock::Stock;
 use vitrine_catalog::Catalog;
+use vitrine_domain::catalog::landing;
 use vitrine_domain::engagement::Standings;
 use vitrine_domain::page::{Card, CollectionLink, Face};
 use vitrine_domain::shop::ShopSettings;
-use vitrine_domain::stock::Stock;
-use vitrine_domain::{Error, InterestId, Result, Time, landing, limits};
+use vitrine_domain::{Error, InterestId, Result, Time, limits};
 
 use crate::assemble::describe;
 use crate::farm::Yield;

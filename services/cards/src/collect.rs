@@ -34,8 +34,8 @@ pub fn apply(
 #[cfg(test)]
 pub mod tests {
     use vitrine_domain::Time;
-    use vitrine_domain::collect::{CollectedItem, ItemType};
-    use vitrine_domain::product::CatalogRow;
+    use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
+    use vitrine_domain::catalog::product::CatalogRow;
 
     use super::*;
     use crate::edit::{self, tests::apply as write};

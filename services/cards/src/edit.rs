@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use vitrine_api::Outcome;
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
-use vitrine_domain::product::{CatalogRow, Observation, Product, StockUpdate, Variant};
+use vitrine_domain::catalog::product::{CatalogRow, Observation, Product, StockUpdate, Variant};
 use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
-use vitrine_tasks::paced;
+use vitrine_runtime::paced;
 
 use crate::named::Names;
 use crate::translate::{self, size_of_translation};

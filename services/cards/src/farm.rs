@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
+use vitrine_domain::catalog::theme::{Theme, ThemeKind};
 use vitrine_domain::merchandising::Running;
-use vitrine_domain::shelf::Shelf;
 use vitrine_domain::shop::ShopSettings;
-use vitrine_domain::signals::Signals;
-use vitrine_domain::theme::{Theme, ThemeKind};
+use vitrine_domain::snapshot::shelf::Shelf;
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, Result, Time};
-use vitrine_tasks::rest_after;
+use vitrine_runtime::rest_after;
 
 use crate::assemble::Assembly;
 use crate::harvest::{Crop, Field, Harvest};
@@ -218,12 +218,12 @@ impl Farm {
 #[cfg(test)]
 mod tests {
     use vitrine_domain::ProductNo;
+    use vitrine_domain::catalog::product::CatalogRow;
+    use vitrine_domain::catalog::theme::Collection;
     use vitrine_domain::engagement::Calendar;
     use vitrine_domain::merchandising::{Edition, Merchandising};
-    use vitrine_domain::product::CatalogRow;
-    use vitrine_domain::theme::Collection;
+    use vitrine_domain::page::titles::Titles;
     use vitrine_domain::time::{HOUR, MINUTE};
-    use vitrine_domain::titles::Titles;
 
     use super::*;
     use crate::edit::{self, tests::apply};

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 use vitrine_catalog::{Entry, InterestNo, Table};
-use vitrine_domain::collect::CollectedItem;
-use vitrine_domain::signals::Signals;
-use vitrine_domain::stock::Sellable;
-use vitrine_domain::theme::{Filter, Theme, ThemeKind};
+use vitrine_domain::catalog::collect::CollectedItem;
+use vitrine_domain::catalog::sellable::Sellable;
+use vitrine_domain::catalog::theme::{Filter, Theme, ThemeKind};
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductNo, Time};
-use vitrine_tasks::paced;
+use vitrine_runtime::paced;
 
 use crate::merchandise::sieve;
 

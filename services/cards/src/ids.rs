@@ -2,7 +2,7 @@
 
 use vitrine_api::cards::{ProductIdPage, ProductIds, VariantIds};
 use vitrine_catalog::Table;
-use vitrine_domain::product::{Product, Variant};
+use vitrine_domain::catalog::product::{Product, Variant};
 use vitrine_domain::{Error, ProductNo, Result};
 
 /// Few enough to fit in a message, and to hold the catalogue's lock only briefly.
@@ -35,7 +35,7 @@ fn ids(Product { id, handle, variants, collected, .. }: Product) -> ProductIds {
 mod tests {
     use vitrine_catalog::ShopCatalog;
     use vitrine_domain::Time;
-    use vitrine_domain::product::CatalogRow;
+    use vitrine_domain::catalog::product::CatalogRow;
 
     use super::*;
     use crate::edit::{tests::apply, upsert};

@@ -7,9 +7,9 @@ use tantivy::query::{AllQuery, BooleanQuery, EnableScoring, Query, TermQuery};
 use tantivy::schema::{Field, INDEXED, IndexRecordOption, STRING, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{DocSet, Index, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term};
 use vitrine_api::cards::CardQuery;
-use vitrine_domain::interest::Interest;
-use vitrine_domain::shelf::Shelf;
-use vitrine_domain::titles::Titles;
+use vitrine_domain::catalog::interest::Interest;
+use vitrine_domain::page::titles::Titles;
+use vitrine_domain::snapshot::shelf::Shelf;
 
 const WRITER_BYTES: usize = 16 << 20;
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_catalog::{InterestNo, ShopCatalog};
-use vitrine_domain::shelf::Shelf;
+use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, keep_best};
 
 struct Words(Vec<String>);

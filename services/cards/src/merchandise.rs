@@ -3,10 +3,10 @@
 use fixedbitset::FixedBitSet;
 use vitrine_api::cards::{Selection, SelectionQuery};
 use vitrine_catalog::{Catalog, Entry, InterestNo, ShopCatalog, Table, tag_id};
+use vitrine_domain::catalog::sellable::Sellable;
+use vitrine_domain::catalog::theme::{Collection, Filter, Theme, ThemeKind};
 use vitrine_domain::merchandising::{Action, Rule, Target, brand_interest, category_interest};
-use vitrine_domain::signals::Signals;
-use vitrine_domain::stock::Sellable;
-use vitrine_domain::theme::{Collection, Filter, Theme, ThemeKind};
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Time, limits};
 
 use crate::farm::Yield;

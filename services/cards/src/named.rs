@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use vitrine_catalog::Catalog;
-use vitrine_domain::product::{Product, Variant};
+use vitrine_domain::catalog::product::{Product, Variant};
 use vitrine_domain::{Error, ProductKey, ProductNo, Result};
 
 /// Decodes each product once, however many of its variants the batch names.

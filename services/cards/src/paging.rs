@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::engagement::Standings;
-use vitrine_domain::stock::Sellable;
 use vitrine_domain::{Error, ProductNo, Result};
 
 /// A product's merit, whose bits sort as it does, and then its place in the theme's own order.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use vitrine_catalog::Catalog;
-use vitrine_domain::poll::PolledCard;
-use vitrine_domain::shelf::{CollectionCard, Shelf, Sketch};
+use vitrine_domain::catalog::poll::PolledCard;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch};
 use vitrine_domain::{CardId, ProductKey, ProductNo, Time};
 
 use crate::assemble::{CARD_LEADERS, describe, performance};

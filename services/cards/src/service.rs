@@ -13,20 +13,20 @@ use vitrine_api::cards::{
 };
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_api::shopify::CatalogWebhook;
+use vitrine_api::stock::Stock;
 use vitrine_api::{Cards, Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
-use vitrine_domain::changes::{ChangeLog, Changes, Cursor};
+use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
 use vitrine_domain::engagement::{Calendar, Context};
 use vitrine_domain::merchandising::{Edition, Merchandising, Target};
 use vitrine_domain::page::Card;
-use vitrine_domain::product::{CatalogRow, StockUpdate};
-use vitrine_domain::shelf::{Listing, Shelf};
-use vitrine_domain::signals::Signals;
-use vitrine_domain::stock::Stock;
+use vitrine_domain::snapshot::shelf::{Listing, Shelf};
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, InterestId, ProductKey, Result, ShopId, Time, limits};
-use vitrine_tasks::{Agenda, Outdated, Tasks, aside, blocking, bulk, rebuild};
+use vitrine_runtime::changes::{ChangeLog, Changes, Cursor};
+use vitrine_runtime::{Agenda, Outdated, Tasks, aside, blocking, bulk, rebuild};
 
 use crate::farm::{Farm, Round, Yield};
 use crate::merchandise::{self, Hidden};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use vitrine_domain::theme::ThemeKind;
+use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::time::{HOUR, MINUTE};
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]

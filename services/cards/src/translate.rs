@@ -1,6 +1,6 @@
 //! A product's text in other locales.
 
-use vitrine_domain::product::{CatalogRow, Product, Translation};
+use vitrine_domain::catalog::product::{CatalogRow, Product, Translation};
 use vitrine_domain::{Result, limits, locale};
 
 pub fn size_of_translation(translation: &Translation) -> usize {

@@ -13,12 +13,12 @@ use vitrine_api::collector::{BatchRequest, BatchSummary, CollectorStatus, Latest
 use vitrine_api::{Cards, Client, Collector, Ranking};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
-use vitrine_domain::event::PageReport;
+use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::shop::ShopSettings;
-use vitrine_domain::theme::ThemeKind;
+use vitrine_domain::shopper::event::PageReport;
 use vitrine_domain::{Error, Result, ShopId, Time, limits};
 use vitrine_fetch::Fetcher;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::pages::PageCollector;
 use crate::poller::Poller;

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use url::Url;
-use vitrine_domain::collect::CollectorSettings;
+use vitrine_domain::catalog::collect::CollectorSettings;
+use vitrine_domain::catalog::interest::Interest;
+use vitrine_domain::catalog::landing;
+use vitrine_domain::catalog::poll::PollerSettings;
+use vitrine_domain::catalog::theme::Theme;
 use vitrine_domain::ids::check_slug;
-use vitrine_domain::interest::Interest;
-use vitrine_domain::poll::PollerSettings;
 use vitrine_domain::shop::ShopSettings;
-use vitrine_domain::theme::Theme;
 use vitrine_domain::time::days;
-use vitrine_domain::{CardId, Error, Result, landing, limits};
+use vitrine_domain::{CardId, Error, Result, limits};
 use vitrine_extract::{Extractor, Rules};
 use vitrine_fetch::FetchSettings;
 

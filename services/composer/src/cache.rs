@@ -8,12 +8,12 @@ use arc_swap::ArcSwapOption;
 use quick_cache::UnitWeighter;
 use quick_cache::sync::Cache;
 use vitrine_api::Deadline;
+use vitrine_api::stock::Stock;
 use vitrine_domain::page::Leg;
-use vitrine_domain::shelf::{Listing, Shelf};
-use vitrine_domain::signals::Signals;
-use vitrine_domain::stock::Stock;
+use vitrine_domain::snapshot::shelf::{Listing, Shelf};
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductKey, Result, ShopId, Time};
-use vitrine_tasks::bulk;
+use vitrine_runtime::bulk;
 
 use crate::counters::Counters;
 use crate::legs::Legs;

@@ -4,10 +4,10 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use vitrine_api::lookup::Lookup;
 use vitrine_api::{Composer, Deadline};
-use vitrine_domain::diagnosis::{Diagnosis, Verdict};
 use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
+use vitrine_domain::page::diagnosis::{Diagnosis, Verdict};
+use vitrine_domain::page::related::{Related, RelatedRequest};
 use vitrine_domain::page::{Leg, Page, PageRequest};
-use vitrine_domain::related::{Related, RelatedRequest};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ProductKey, Result, ShopId, ShopperId, limits};
 

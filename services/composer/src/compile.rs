@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use vitrine_api::Deadline;
 use vitrine_domain::merchandising::{Edition, Source};
-use vitrine_domain::shelf::Shelf;
+use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_tasks::{SHOPS_AT_ONCE, blocking};
+use vitrine_runtime::{SHOPS_AT_ONCE, blocking};
 
 use crate::cache::ShopCache;
 use crate::rules::{Compiled, RuleIndex, Targets, Versions};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use vitrine_api::Deadline;
 use vitrine_domain::page::{Leg, PageRequest};
-use vitrine_domain::profile::History;
-use vitrine_domain::shelf::Shelf;
+use vitrine_domain::shopper::profile::History;
+use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{Error, Result, Time};
 
 use crate::compile::Urgency;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vitrine_domain::shelf::Listing;
+use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::{ProductKey, ProductNo};
 
 /// Each listing comes with the key that it was asked for by, which may be a variant's. They are sorted by

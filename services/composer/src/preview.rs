@@ -5,7 +5,7 @@ use std::sync::Arc;
 use vitrine_api::Deadline;
 use vitrine_domain::merchandising::{Edition, Preview, PreviewRequest};
 use vitrine_domain::page::{Leg, Page, PageRequest};
-use vitrine_domain::shelf::Shelf;
+use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, Result, ShopId, Time};
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use vitrine_api::Deadline;
 use vitrine_domain::page::Leg;
 use vitrine_domain::{Result, ShopId};
-use vitrine_tasks::Outdated;
+use vitrine_runtime::Outdated;
 
 use crate::cache::REFRESH_DEADLINE;
 use crate::service::ComposerService;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use vitrine_api::Deadline;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_tasks::SHOPS_AT_ONCE;
+use vitrine_runtime::SHOPS_AT_ONCE;
 
 use crate::cache::ShopCache;
 use crate::service::ComposerService;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 use vitrine_directory::Directory;
 use vitrine_domain::ShopId;
-use vitrine_tasks::{Agenda, Outdated};
+use vitrine_runtime::{Agenda, Outdated};
 
 use crate::cache::ShopCache;
 use crate::counters::Counters;

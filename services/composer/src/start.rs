@@ -8,7 +8,7 @@ use vitrine_api::Deadline;
 use vitrine_directory::Directory;
 use vitrine_domain::page::Leg;
 use vitrine_domain::{Result, ShopId};
-use vitrine_tasks::{Agenda, Outdated, Tasks};
+use vitrine_runtime::{Agenda, Outdated, Tasks};
 
 use crate::cache::REFRESH_DEADLINE;
 use crate::compile::{LOOKUP_DEADLINE, Urgency};

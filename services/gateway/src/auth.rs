@@ -10,7 +10,7 @@ use http::{HeaderMap, HeaderValue};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use vitrine_directory::Directory;
-use vitrine_domain::access::{Role, Scope};
+use vitrine_domain::shop::access::{Role, Scope};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 
 use crate::token::Verifier;
@@ -214,7 +214,7 @@ fn unauthenticated(message: &str) -> Error {
 mod tests {
     use tempfile::TempDir;
     use vitrine_log::{EmbeddedLog, Store};
-    use vitrine_tasks::Tasks;
+    use vitrine_runtime::Tasks;
 
     use super::*;
 

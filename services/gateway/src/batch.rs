@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
-use vitrine_tasks::paced_if_aside;
+use vitrine_runtime::paced_if_aside;
 
 use crate::transport::{Input, json};
 

@@ -7,10 +7,9 @@
 mod activity;
 mod admission;
 mod auth;
-mod batch;
-mod client;
+pub mod batch;
 mod connections;
-mod convert;
+pub mod convert;
 mod cors;
 mod hosts;
 mod listener;
@@ -24,8 +23,7 @@ mod routes;
 mod rpc;
 mod settings;
 mod standard;
-mod status;
-mod tag;
+pub mod status;
 mod tls;
 mod token;
 mod transport;
@@ -43,12 +41,11 @@ use vitrine_directory::Directory;
 use vitrine_domain::{Error, Result};
 
 pub use auth::Caller;
-pub use client::AdminClient;
 pub use probing::ProbeListener;
 pub use readiness::Readiness;
 pub use settings::Settings;
 pub use tls::TlsSettings;
-pub use vitrine_secret::Secret;
+pub use vitrine_runtime::Secret;
 
 use admission::Admission;
 use auth::{Credentials, Secrets};
@@ -61,18 +58,11 @@ use standard::{Health, Probes};
 /// Gives the body of `/metrics`.
 pub type RenderMetrics = Arc<dyn Fn() -> String + Send + Sync>;
 
-const TAG_PATH: &str = "/vitrine.js";
-
-/// Every route of the storefront, such as `GET /v1/home` or `POST /vitrine.v1.HomeService/ComposeHome`.
+/// Every route of the storefront's API, such as `GET /v1/home` or `POST /vitrine.v1.HomeService/ComposeHome`.
 pub fn storefront_routes() -> Vec<String> {
     let routes = Routes::storefront(Duration::ZERO).with_platforms();
     let of_grpc = routes.grpc_paths().map(|path| format!("POST {path}"));
-    routes
-        .json_routes_of(Caller::Public)
-        .into_iter()
-        .chain(of_grpc)
-        .chain([format!("GET {TAG_PATH}")])
-        .collect()
+    routes.json_routes_of(Caller::Public).into_iter().chain(of_grpc).collect()
 }
 
 /// Both listeners, bound but not yet answering.
@@ -83,6 +73,7 @@ pub struct Gateway {
     admission: Admission,
     hosts: Hosts,
     console: axum::Router,
+    tag: axum::Router,
     storefront: Socket,
     admin: Socket,
 }
@@ -99,6 +90,7 @@ impl Gateway {
             admission: Admission::new(&settings)?,
             hosts: Hosts::new(&settings.admin_hosts)?,
             console: axum::Router::new(),
+            tag: axum::Router::new(),
             storefront: Socket::bind(settings.listen, tls.clone(), public).await?,
             admin: Socket::bind(settings.admin_listen, tls, private).await?,
             settings,
@@ -108,6 +100,11 @@ impl Gateway {
     /// The admin listener passes `/` and `/console/…` to it, without asking for a key.
     pub fn with_console(self, console: axum::Router) -> Self {
         Self { console, ..self }
+    }
+
+    /// The storefront passes to it the paths that it has routes for.
+    pub fn with_tag(self, tag: axum::Router) -> Self {
+        Self { tag, ..self }
     }
 
     pub fn storefront_address(&self) -> SocketAddr {
@@ -128,7 +125,7 @@ impl Gateway {
         extra: axum::Router,
         shutdown: CancellationToken,
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
-        let Self { settings, secrets, cors, admission, hosts, console, storefront, admin } = self;
+        let Self { settings, secrets, cors, admission, hosts, console, tag, storefront, admin } = self;
         let credentials = Credentials::new(secrets, directory, admin.address)?;
         let services = services.shedding_beyond(settings.max_in_flight.get() as usize);
         let storefront_port = storefront.address.port();
@@ -139,8 +136,7 @@ impl Gateway {
                 let standard = health.with_reflection(&routes.services(), settings.call_timeout)?;
                 Ok(Arc::new(Listener { side, routes, standard, backend: backend.clone() }))
             };
-            let extra = extra.route(TAG_PATH, axum::routing::get(tag::script));
-            let extra = extra.fallback(async || status::json(&status::no_route()));
+            let extra = extra.merge(tag).fallback(async || status::json(&status::no_route()));
             let public = listener(
                 Side::Storefront { cors: Box::new(cors), extra },
                 Routes::storefront(settings.call_timeout).with_platforms(),

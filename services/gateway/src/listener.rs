@@ -13,7 +13,7 @@ use tonic_web::GrpcWebLayer;
 use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_http::cors::CorsLayer;
 use vitrine_api::Deadline;
-use vitrine_domain::access::Scope;
+use vitrine_domain::shop::access::Scope;
 use vitrine_telemetry::{Source, Span};
 
 use crate::admission::Budget;

@@ -8,11 +8,11 @@ use foldhash::HashMap;
 use futures::FutureExt;
 use http::{Method, Request, Response};
 use tonic::body::Body;
-use vitrine_domain::access::Role::{self, Admin, Finance, Merchandiser, Service};
+use vitrine_domain::shop::access::Role::{self, Admin, Finance, Merchandiser, Service};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_platforms::segment;
-use vitrine_tasks::aside;
+use vitrine_runtime::aside;
 use vitrine_telemetry::Meter;
 
 use crate::auth::Caller;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use vitrine_domain::ShopId;
-use vitrine_secret::Secret;
+use vitrine_runtime::Secret;
 
 use crate::TlsSettings;
 

@@ -70,7 +70,7 @@ pub fn json(status: &Status) -> Response<Body> {
 #[cfg(test)]
 mod tests {
     use vitrine_api::status::CODES;
-    use vitrine_domain::access::Role;
+    use vitrine_domain::shop::access::Role;
 
     use super::*;
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use tokio_rustls::TlsAcceptor;
 use tower::BoxError;
 use vitrine_domain::Result;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 /// PEM files.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -27,7 +27,7 @@ pub type Acceptor = Arc<ArcSwap<TlsAcceptor>>;
 impl TlsSettings {
     /// The files are watched for as long as the process lives, its drain included.
     pub(crate) fn acceptor(&self) -> Result<Acceptor> {
-        vitrine_secret::reloading(&Tasks::default(), "server.tls", [&self.certificate, &self.key], parse)
+        vitrine_runtime::reloading(&Tasks::default(), "server.tls", [&self.certificate, &self.key], parse)
     }
 }
 

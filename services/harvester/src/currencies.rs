@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Currency, Error, Result};
 
 use crate::Report;

@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use serde_json::{Value, json};
-use vitrine_domain::event::Event;
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Amount, Error, Result, Time};
 
 use crate::Report;

@@ -4,8 +4,8 @@ use async_trait::async_trait;
 use vitrine_api::cards::ProductIdPage;
 use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_api::{Cards, Client, Deadline, Ingest, Outcome, Services};
-use vitrine_domain::event::{Event, Origin};
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_domain::shopper::event::{Event, Origin};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Currency, Result, ShopId, Time};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use vitrine_api::feeds::CleanRule;
-use vitrine_domain::event::EventKind;
+use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{Error, Result};
 
 use crate::Options;

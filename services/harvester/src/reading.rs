@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use vitrine_domain::{Error, ErrorKind, Result};
-use vitrine_tasks::Pace;
+use vitrine_runtime::Pace;
 
 use crate::report::Place;
 use crate::source::{Row, Schema, Source};

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use vitrine_domain::event::Few;
+use vitrine_domain::shopper::event::Few;
 
 /// How many rows are named for each reason.
 pub(crate) const EXAMPLES: usize = 5;

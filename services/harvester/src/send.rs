@@ -3,10 +3,10 @@
 use async_trait::async_trait;
 use vitrine_api::Outcome;
 use vitrine_api::cards::{ProductIdPage, ProductIds};
-use vitrine_domain::event::Event;
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Currency, ErrorKind, Result, Time, limits};
-use vitrine_tasks::{Pace, blocking};
+use vitrine_runtime::{Pace, blocking};
 
 use crate::currencies::Currencies;
 use crate::events::History;

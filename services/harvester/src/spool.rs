@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use vitrine_domain::{Error, Result, Time};
-use vitrine_scratch::Scratch;
+use vitrine_runtime::scratch::Scratch;
 
 use crate::catalog::Feed;
 use crate::currencies::Currencies;

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use governor::{DefaultKeyedRateLimiter, Quota};
 use vitrine_api::ingest::UserAgent;
-use vitrine_domain::event::Origin;
+use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::{Error, Result, ShopperKey};
 
 const BURST: NonZeroU32 = NonZeroU32::new(1_000).unwrap();

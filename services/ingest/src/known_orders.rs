@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use tokio::sync::MutexGuard;
 use vitrine_catalog::Change;
-use vitrine_domain::event::Event;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::time::days;
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_records::{durable, message, oneof};
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::IngestService;

@@ -16,11 +16,11 @@ use vitrine_api::{Collector, Ingest, Outcome};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::Context;
-use vitrine_domain::event::{EventKind, Message, Origin};
+use vitrine_domain::shopper::event::{EventKind, Message, Origin};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Record, Topic};
-use vitrine_tasks::{Pace, Tasks, aside, blocking};
+use vitrine_runtime::{Pace, Tasks, aside, blocking};
 
 use crate::guard::{Guard, dropped};
 use crate::measure::Meter;

@@ -6,7 +6,7 @@ use vitrine_catalog::Catalog;
 use vitrine_directory::Directory;
 use vitrine_directory::attribution::{Opener, Rejection};
 use vitrine_domain::engagement::{Calendar, Cell, Measured, Showing};
-use vitrine_domain::event::{Event, EventKind, Item};
+use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::{Error, ProductKey, Result, ShopId, Subject, Time};
 
 use self::cards::KnownCards;

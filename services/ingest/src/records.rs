@@ -1,7 +1,7 @@
 //! Packing messages into log records.
 
 use vitrine_domain::engagement::Measured;
-use vitrine_domain::event::{EventRecord, Message, Naming};
+use vitrine_domain::shopper::event::{EventRecord, Message, Naming};
 use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::Record;
 

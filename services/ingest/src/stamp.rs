@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use vitrine_api::ingest::EventBatch;
 use vitrine_catalog::{Catalog, Sale};
 use vitrine_directory::Directory;
-use vitrine_domain::event::{Action, Event, EventKind, Item, Line, Message, Naming, Origin};
-use vitrine_domain::visitor::open_up_to;
+use vitrine_domain::shopper::event::{Action, Event, EventKind, Item, Line, Message, Naming, Origin};
+use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -143,7 +143,7 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
 mod tests {
     use vitrine_catalog::Change;
     use vitrine_domain::Amount;
-    use vitrine_domain::product::{Observation, Product, Variant};
+    use vitrine_domain::catalog::product::{Observation, Product, Variant};
 
     use super::*;
 

@@ -3,7 +3,7 @@
 //! Each page is a record of the profile store that holds only receipts. So it is backed up, expired and
 //! deleted with its shop as any profile is.
 
-use vitrine_domain::profile::{Profile, Receipts};
+use vitrine_domain::shopper::profile::{Profile, Receipts};
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 
 use crate::bulk::Profiles;

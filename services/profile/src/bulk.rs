@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
-use vitrine_domain::event::{EventRecord, Message};
-use vitrine_domain::profile::Profile;
+use vitrine_domain::shopper::event::{EventRecord, Message};
+use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Log, Topic};
 

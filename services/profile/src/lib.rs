@@ -15,11 +15,11 @@ use vitrine_api::Profiles;
 use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
-use vitrine_domain::profile::History;
-use vitrine_domain::visitor::open_up_to;
+use vitrine_domain::shopper::profile::History;
+use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{Result, ShopId, ShopperId, Time, limits};
 use vitrine_log::{Log, Topic};
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::store::{PARTS, ProfileStore};
 pub use crate::worker::run as fold_events;

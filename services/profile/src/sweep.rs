@@ -1,7 +1,7 @@
 //! Finding profiles that have outlived their time, or their shop.
 
 use vitrine_directory::Directory;
-use vitrine_domain::event::{EventRecord, Message};
+use vitrine_domain::shopper::event::{EventRecord, Message};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Result, Time};
 use vitrine_log::{Record, Topic};
@@ -68,10 +68,10 @@ mod tests {
     use std::collections::BTreeMap;
     use std::sync::Arc;
 
-    use vitrine_domain::profile::Profile;
+    use vitrine_domain::shopper::profile::Profile;
     use vitrine_domain::{ShopId, ShopperKey};
     use vitrine_log::{EmbeddedLog, Store};
-    use vitrine_tasks::Tasks;
+    use vitrine_runtime::Tasks;
 
     use super::*;
     use crate::store::EmbeddedProfiles;

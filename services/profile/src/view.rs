@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashMapExt};
 use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, ScoredInterest};
 use vitrine_catalog::Catalog;
-use vitrine_domain::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
-use vitrine_domain::profile::{Entry, History, Profile};
+use vitrine_domain::shopper::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
+use vitrine_domain::shopper::profile::{Entry, History, Profile};
 use vitrine_domain::{ProductKey, Subject, Time, prefetch};
 
 use crate::fold::{RECEIPTS_PER_PAGE, history_expiry};

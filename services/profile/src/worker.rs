@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use vitrine_domain::event::{EventRecord, Message, Origin};
-use vitrine_domain::fact::FactRecord;
+use vitrine_domain::shopper::event::{EventRecord, Message, Origin};
+use vitrine_domain::shopper::fact::FactRecord;
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Follower, Log, RECORD_BYTES, Record, Topic};
 use vitrine_records::Durable;
-use vitrine_tasks::{blocking, persist};
+use vitrine_runtime::{blocking, persist};
 
 use crate::archive;
 use crate::bulk::{self, Profiles};
@@ -173,7 +173,7 @@ fn payloads(records: Vec<FactRecord>) -> Vec<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::event::EventKind;
+    use vitrine_domain::shopper::event::EventKind;
     use vitrine_domain::{ShopId, Time};
     use vitrine_log::{EmbeddedLog, Store};
 

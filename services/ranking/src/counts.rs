@@ -6,17 +6,17 @@ mod unlisted;
 use std::sync::Arc;
 use std::time::Duration;
 
-use vitrine_domain::learned::Learned;
+use vitrine_domain::snapshot::learned::Learned;
 
 use foldhash::HashSet;
 use hashbrown::HashTable;
 use vitrine_catalog::ShopCatalog;
-use vitrine_domain::event::{EventKind, Origin};
-use vitrine_domain::fact::{Fact, Novelty};
+use vitrine_domain::shopper::event::{EventKind, Origin};
+use vitrine_domain::shopper::fact::{Fact, Novelty};
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Time, prefetch};
 use vitrine_engagement::{Engagement, TRUSTED_FOR};
-use vitrine_tasks::paced;
+use vitrine_runtime::paced;
 
 use self::unlisted::{ALL_UNLISTED_PRODUCTS, UNLISTED_PRODUCTS};
 use crate::experiments::Experiments;
@@ -242,7 +242,7 @@ impl Counts {
 
 #[cfg(test)]
 pub mod tests {
-    use vitrine_domain::fact::FactLine;
+    use vitrine_domain::shopper::fact::FactLine;
 
     use super::*;
 

@@ -4,14 +4,14 @@ use std::sync::{Arc, OnceLock};
 
 use vitrine_api::ranking::{ContextTotals, NamedProduct};
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
+use vitrine_domain::catalog::interest::Facet;
+use vitrine_domain::catalog::product::category_levels;
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard, MixcardRow};
-use vitrine_domain::interest::Facet;
-use vitrine_domain::product::category_levels;
-use vitrine_domain::signals::Signals;
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Result, ShopId, limits};
 use vitrine_engagement::report::{Query, Report};
 use vitrine_engagement::{Engagement, Ranked, Scores, Settings};
-use vitrine_tasks::{Pace, blocking};
+use vitrine_runtime::{Pace, blocking};
 
 use crate::RankingService;
 

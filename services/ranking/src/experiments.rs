@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use vitrine_api::ranking::ArmTotals;
-use vitrine_domain::experiment::{Assignment, Sums};
+use vitrine_domain::engagement::experiment::{Assignment, Sums};
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_records::{Convert, pb};
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 
 use crate::RankingService;
 

@@ -26,17 +26,17 @@ use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, Na
 use vitrine_api::{Client, Profiles, Ranking};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
-use vitrine_domain::changes::{ChangeLog, Changes, Cursor};
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
-use vitrine_domain::fact::FactRecord;
-use vitrine_domain::signals::Signals;
+use vitrine_domain::shopper::fact::FactRecord;
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::time::{HOUR, MINUTE};
 use vitrine_domain::{CardId, Result, ShopId, Time, limits};
 use vitrine_engagement::Ranked;
 use vitrine_engagement::overview::SlotTotals;
 use vitrine_engagement::report::{Query, Report};
 use vitrine_log::{Decoded, Log, Progress, Snapshots, Topic, follow};
-use vitrine_tasks::{Agenda, Tasks, blocking, rebuild, rest_after};
+use vitrine_runtime::changes::{ChangeLog, Changes, Cursor};
+use vitrine_runtime::{Agenda, Tasks, blocking, rebuild, rest_after};
 
 use crate::checkpoint::Locking;
 pub use crate::recover::RESTORED;

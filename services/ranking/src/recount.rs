@@ -1,11 +1,11 @@
 //! Bringing a saved [`State`] up to date outside the service, for a backup or a deletion.
 
 use vitrine_catalog::Catalogs;
-use vitrine_domain::fact::FactRecord;
+use vitrine_domain::shopper::fact::FactRecord;
 use vitrine_domain::{ErrorKind, Result};
 use vitrine_log::{Decoded, Log, Positions, Scan, Topic};
 use vitrine_records::Durable;
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 
 use crate::State;
 

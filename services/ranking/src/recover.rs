@@ -2,7 +2,7 @@
 
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_log::{Log, Positions, Snapshots, Topic};
-use vitrine_tasks::persist;
+use vitrine_runtime::persist;
 
 use crate::{CHECKPOINTS, State};
 

@@ -1,7 +1,7 @@
 //! One product's related products, in bounded space.
 
 use vitrine_records::{Convert, Result, pb};
-use vitrine_tasks::paced;
+use vitrine_runtime::paced;
 
 const FULL: usize = 192;
 const CROWDED: usize = 160;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vitrine_domain::Time;
-use vitrine_domain::event::EventKind;
+use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::time::HOUR;
 use vitrine_records::{Convert, Result, pb};
 

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
-use vitrine_domain::signals::{Habits, Neighbour, ProductSignals, Signals};
+use vitrine_domain::snapshot::signals::{Habits, Neighbour, ProductSignals, Signals};
 use vitrine_domain::time::days;
 use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
-use vitrine_tasks::paced;
+use vitrine_runtime::paced;
 
 use crate::counts::{Counts, Rate, Tracked};
 use crate::related::{Related, sum_repeats};
@@ -196,9 +196,9 @@ fn audience(products: &[ProductSignals], catalog: &ShopCatalog) -> HashMap<Inter
 mod tests {
     use vitrine_catalog::Change;
     use vitrine_domain::ProductKey;
-    use vitrine_domain::event::EventKind::{Purchase, View};
-    use vitrine_domain::fact::Fact;
-    use vitrine_domain::product::Product;
+    use vitrine_domain::catalog::product::Product;
+    use vitrine_domain::shopper::event::EventKind::{Purchase, View};
+    use vitrine_domain::shopper::fact::Fact;
 
     use super::*;
     use crate::counts::tests::fact;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use vitrine_catalog::Catalogs;
 use vitrine_domain::ShopId;
-use vitrine_domain::fact::FactRecord;
+use vitrine_domain::shopper::fact::FactRecord;
 use vitrine_log::{Decoded, Positions};
 
 use crate::counts::Counts;
@@ -72,10 +72,10 @@ mod tests {
     use std::sync::Arc;
 
     use vitrine_domain::Time;
-    use vitrine_domain::event::{EventKind, Origin};
-    use vitrine_domain::fact::Fact;
+    use vitrine_domain::shopper::event::{EventKind, Origin};
+    use vitrine_domain::shopper::fact::Fact;
     use vitrine_log::{EmbeddedLog, Store};
-    use vitrine_tasks::Tasks;
+    use vitrine_runtime::Tasks;
 
     use super::*;
 

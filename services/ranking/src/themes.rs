@@ -69,7 +69,7 @@ fn widening<A>(
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::event::EventKind;
+    use vitrine_domain::shopper::event::EventKind;
 
     use super::*;
 

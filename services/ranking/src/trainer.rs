@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use vitrine_api::{Client, Profiles};
-use vitrine_domain::learned::Learned;
+use vitrine_domain::snapshot::learned::Learned;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_tasks::{Agenda, blocking, rebuild, rest_after};
+use vitrine_runtime::{Agenda, blocking, rebuild, rest_after};
 
 use crate::{RankingService, training};
 

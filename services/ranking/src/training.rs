@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
-use vitrine_domain::learned::Learned;
-use vitrine_domain::profile::History;
-use vitrine_domain::recall::replayed;
-use vitrine_domain::shelf::Listing;
-use vitrine_domain::signals::Signals;
-use vitrine_domain::steps::{Step, steps};
+use vitrine_domain::shopper::profile::History;
+use vitrine_domain::shopper::recall::replayed;
+use vitrine_domain::shopper::steps::{Step, steps};
+use vitrine_domain::snapshot::learned::Learned;
+use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Time, slots};
 use vitrine_relevance::{CatalogView, Examples, Shopper};
-use vitrine_tasks::paced;
+use vitrine_runtime::paced;
 
 use crate::counts::Counts;
 use crate::snapshot;

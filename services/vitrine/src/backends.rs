@@ -13,7 +13,7 @@ use vitrine_log::{
     EmbeddedLog, Log, RequiredSnapshots, Snapshots, Store, Topic, remove_unfinished_snapshots, store_error,
 };
 use vitrine_profile::store::{EmbeddedProfiles, ProfileStore};
-use vitrine_tasks::{Tasks, persist};
+use vitrine_runtime::{Tasks, persist};
 
 use crate::cluster::{self, BucketSettings};
 use crate::config::Config;

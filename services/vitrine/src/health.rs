@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use vitrine_gateway::Readiness;
 use vitrine_log::Topic;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 const PERIOD: Duration = Duration::from_millis(500);
 

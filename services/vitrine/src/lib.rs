@@ -1,5 +1,6 @@
 //! The one binary's command line, configuration and wiring.
 
+mod admin_client;
 pub mod backends;
 pub mod cluster;
 pub mod commands;

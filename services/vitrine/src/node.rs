@@ -15,7 +15,7 @@ use vitrine_directory::Directory;
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{ErrorKind, Result, ShopId};
 use vitrine_log::Snapshots;
-use vitrine_tasks::{Tasks, persist};
+use vitrine_runtime::{Tasks, persist};
 
 use self::own::Own;
 use self::wiring::{OtherRoles, Wiring};

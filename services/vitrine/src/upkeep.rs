@@ -6,7 +6,7 @@ use std::time::Duration;
 use vitrine_domain::time::{DAY, MINUTE};
 use vitrine_domain::{Result, Time, format};
 use vitrine_log::{EmbeddedLog, Priority, Store, store_error};
-use vitrine_tasks::{Tasks, blocking};
+use vitrine_runtime::{Tasks, blocking};
 
 const LAST_ROUND: &str = "last-round";
 const CHECK_PERIOD: Duration = Duration::from_secs(5);

@@ -10,9 +10,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use vitrine_api::Deadline;
 use vitrine_domain::ShopId;
+use vitrine_domain::page::titles::Titles;
 use vitrine_domain::time::HOUR;
-use vitrine_domain::titles::Titles;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::load::{closed_loop, in_turns, open_loop, seconds};
 use crate::process::{Pid, Process, in_repository, run};
@@ -76,7 +76,7 @@ async fn cards(shop: &Shop) -> Result<Vec<Value>> {
         node.services.cards.call("shelf", Deadline::after(HOUR), |cards| cards.shelf(&name, None)).await?;
     let shelf = shelf.unwrap_or_default();
     node.stop().await;
-    let document = |card: &vitrine_domain::shelf::CollectionCard| {
+    let document = |card: &vitrine_domain::snapshot::shelf::CollectionCard| {
         let link = card.link(&shelf.theme_of(card).theme, &Titles::default());
         json!({"interest": card.interest.to_string(), "performance": card.performance,
                "title": link.title, "url": link.url, "products": link.product_count})

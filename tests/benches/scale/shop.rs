@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::Result;
 use tempfile::TempDir;
 use vitrine_demo::Size;
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Amount, Time};
 
 use crate::process::run;

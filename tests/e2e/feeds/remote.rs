@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
-use vitrine_secret::MutualTlsSettings;
+use vitrine_runtime::MutualTlsSettings;
 
 use super::{NOTHING, command, feeds, last_messages, run, sellable, serve};
 use crate::authority::Authority;

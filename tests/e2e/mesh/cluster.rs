@@ -8,7 +8,7 @@ use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use vitrine_secret::MutualTlsSettings;
+use vitrine_runtime::MutualTlsSettings;
 
 use crate::authority::Authority;
 use crate::harness::{Folder, Server, Shop, eventually, vitrine};

@@ -2,7 +2,7 @@
 
 use futures::TryStreamExt;
 use tokio::runtime::Runtime;
-use vitrine_domain::profile::Profile;
+use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_profile::bulk;
 use vitrine_profile::store::{AerospikeProfiles, AerospikeSettings, ProfileStore};

@@ -17,7 +17,7 @@ use vitrine_domain::{Error, ErrorKind, Result, ShopId, ShopperId};
 use vitrine_mesh::pb::ingest_service_client::IngestServiceClient;
 use vitrine_mesh::services::ingest::{self, RemoteIngest};
 use vitrine_mesh::{Listener, Peer, RoutesBuilder, Tls, pb};
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::authority::Authority;
 use crate::harness::Folder;

@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
-use vitrine_domain::interest::{Facet, Interest};
+use vitrine_domain::catalog::interest::{Facet, Interest};
 use vitrine_domain::{CardId, InterestId};
 
 use crate::harness::{Folder, Listener, Server, Shop};

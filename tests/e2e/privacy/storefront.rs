@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vitrine_domain::CardId;
-use vitrine_domain::interest::Facet;
+use vitrine_domain::catalog::interest::Facet;
 
 use super::planted::{FUTURE_LAYOUT, KEY, PAST_LAYOUT, Planted, assert_no_marker, holding, visitor};
 use crate::harness::{Folder, Shop, event, products, texts};

@@ -62,7 +62,9 @@ fn no_storefront_route_gives_away_a_marker() {
         private.chain(sweep.shown_cards.clone()).for_each(|card| sweep.collection(card));
         sweep.platforms();
         sweep.http("GET", "/vitrine.js", "", None);
-        assert_eq!(sweep.answered, BTreeSet::from_iter(vitrine_gateway::storefront_routes()));
+        let mut routes = BTreeSet::from_iter(vitrine_gateway::storefront_routes());
+        routes.insert(format!("GET {}", vitrine_web::tag::PATH));
+        assert_eq!(sweep.answered, routes);
     }
 }
 

@@ -8,7 +8,7 @@ mod pile;
 use vitrine_api::Outcome;
 use vitrine_api::shopify::{CatalogWebhook, Inventory, ProductWebhook, VariantWebhook};
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
-use vitrine_domain::product::{CatalogRow, Observation, Product};
+use vitrine_domain::catalog::product::{CatalogRow, Observation, Product};
 use vitrine_domain::{Error, ProductKey, Result, Time};
 use vitrine_records::{durable, message};
 

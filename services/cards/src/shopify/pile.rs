@@ -2,7 +2,7 @@
 
 use vitrine_api::shopify::Inventory;
 use vitrine_domain::Time;
-use vitrine_domain::product::Observation;
+use vitrine_domain::catalog::product::Observation;
 use vitrine_records::{durable, message};
 
 /// As many as Shopify allows.

@@ -8,7 +8,7 @@ use vitrine_api::Deadline;
 use vitrine_api::cards::StoreEdit;
 use vitrine_api::collector::BatchSummary;
 use vitrine_catalog::Store;
-use vitrine_domain::collect::CollectedItem;
+use vitrine_domain::catalog::collect::CollectedItem;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ProductKey, Result, Time};
 

@@ -1,7 +1,7 @@
 //! Which URLs are a collector's.
 
 use url::Url;
-use vitrine_domain::collect::CollectorSettings;
+use vitrine_domain::catalog::collect::CollectorSettings;
 use vitrine_fetch::FetchSettings;
 use wildmatch::WildMatch;
 

@@ -12,7 +12,7 @@ use vitrine_catalog::Store;
 use vitrine_domain::time::{DAY, HOUR, MINUTE};
 use vitrine_domain::{Error, Result, Time, limits};
 use vitrine_fetch::Request;
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 
 use super::queue::{Cause, Errand};
 use super::{PageCollector, eviction};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use url::Url;
 use vitrine_catalog::Store;
-use vitrine_domain::collect::{CollectedItem, ItemType};
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
+use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{ProductKey, Time, format};
 use vitrine_extract::Extracted;
 use xxhash_rust::xxh3::xxh3_64;

@@ -12,13 +12,14 @@ use vitrine_api::Deadline;
 use vitrine_api::collector::{Poll, Query, QueryStatus};
 use vitrine_api::ranking::AudienceInterest;
 use vitrine_catalog::Change;
-use vitrine_domain::poll::{PolledCard, PollerSettings};
+use vitrine_domain::catalog::landing;
+use vitrine_domain::catalog::poll::{PolledCard, PollerSettings};
+use vitrine_domain::catalog::theme::{Theme, ThemeKind};
 use vitrine_domain::shop::ShopSettings;
-use vitrine_domain::theme::{Theme, ThemeKind};
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{CardId, Error, Result, ShopId, Time, landing, limits};
+use vitrine_domain::{CardId, Error, Result, ShopId, Time, limits};
 use vitrine_fetch::{FetchSettings, Request};
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 
 use crate::Tools;
 use crate::settings::listed_url;
@@ -185,7 +186,7 @@ type Answer = (CardId, Time, Result<Option<PolledCard>>);
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::interest::{Facet, Interest};
+    use vitrine_domain::catalog::interest::{Facet, Interest};
 
     use super::*;
 

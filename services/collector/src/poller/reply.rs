@@ -1,8 +1,8 @@
 //! Reading a search's reply by the shop's paths.
 
 use serde_json::Value;
+use vitrine_domain::catalog::poll::PollerSettings;
 use vitrine_domain::page::is_web_link;
-use vitrine_domain::poll::PollerSettings;
 use vitrine_domain::{Error, Result, limits};
 
 const LEADING_PRODUCTS: usize = 24;

@@ -1,6 +1,6 @@
 //! A collection card as a candidate for the page.
 
-use vitrine_domain::shelf::{CollectionCard, Listing, Shelf, ThemeMembers};
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf, ThemeMembers};
 
 #[derive(Clone, Copy)]
 pub struct Collection<'a> {

@@ -1,7 +1,7 @@
 //! Following one product through a page's stages.
 
-use vitrine_domain::diagnosis::{Contender, Diagnosis, Verdict};
-use vitrine_domain::shelf::Listing;
+use vitrine_domain::page::diagnosis::{Contender, Diagnosis, Verdict};
+use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_relevance::CatalogView;
 
 use super::gate::Gate;

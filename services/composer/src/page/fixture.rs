@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use vitrine_domain::catalog::sellable::Sellable;
+use vitrine_domain::catalog::summary::{ProductSummary, Texts};
+use vitrine_domain::catalog::theme::{Theme, ThemeKind};
 use vitrine_domain::engagement::Calendar;
 use vitrine_domain::merchandising::{Action, Edition, Merchandising, Rule, Segment, Target};
 use vitrine_domain::page::PageRequest;
-use vitrine_domain::profile::History;
-use vitrine_domain::shelf::{CollectionCard, Listing, Shelf, Sketch, ThemeMembers};
-use vitrine_domain::signals::Signals;
-use vitrine_domain::stock::Sellable;
-use vitrine_domain::summary::{ProductSummary, Texts};
-use vitrine_domain::theme::{Theme, ThemeKind};
-use vitrine_domain::titles::Titles;
+use vitrine_domain::page::titles::Titles;
+use vitrine_domain::shopper::profile::History;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf, Sketch, ThemeMembers};
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo, Time};
 use vitrine_relevance::Candidate;
 

@@ -2,12 +2,12 @@
 
 use vitrine_directory::attribution::Sealer;
 use vitrine_domain::Time;
+use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::merchandising::{Action, Layout, LayoutRow, Rule, Source};
 use vitrine_domain::page::PageRequest;
-use vitrine_domain::shelf::{CollectionCard, Shelf};
-use vitrine_domain::signals::Signals;
-use vitrine_domain::stock::Sellable;
-use vitrine_domain::titles::Titles;
+use vitrine_domain::page::titles::Titles;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf};
+use vitrine_domain::snapshot::signals::Signals;
 
 use super::exploration::Exploration;
 use crate::long_tail::LongTail;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use vitrine_domain::related::Related;
-use vitrine_domain::shelf::Listing;
-use vitrine_domain::signals::{ProductSignals, Signals};
+use vitrine_domain::page::related::Related;
+use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_domain::snapshot::signals::{ProductSignals, Signals};
 use vitrine_domain::{ProductKey, ProductNo, keep_best};
 use vitrine_relevance::CatalogView;
 

@@ -1,11 +1,11 @@
 //! The shopper as the profile and the request tell of them together.
 
-use vitrine_domain::event::{EventKind, Origin};
 use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::PageRequest;
-use vitrine_domain::profile::{Entry, History};
-use vitrine_domain::shelf::Shelf;
-use vitrine_domain::signals::Signals;
+use vitrine_domain::shopper::event::{EventKind, Origin};
+use vitrine_domain::shopper::profile::{Entry, History};
+use vitrine_domain::snapshot::shelf::Shelf;
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductKey, Time};
 use vitrine_relevance::Shopper;
 

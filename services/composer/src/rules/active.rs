@@ -1,12 +1,12 @@
 //! What a shop's document means for one shopper at one moment.
 
-use vitrine_domain::experiment::{Arm, Assignment, Experiment};
+use vitrine_domain::engagement::experiment::{Arm, Assignment, Experiment};
 use vitrine_domain::merchandising::{
     Action, Banner, Layout, LayoutRow, Rule, Segment, Source, find, or_home, place_of,
 };
 use vitrine_domain::page::PageRequest;
-use vitrine_domain::profile::History;
-use vitrine_domain::shelf::{CollectionCard, Listing, Shelf};
+use vitrine_domain::shopper::profile::History;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, ProductNo, Time};
 
 use super::index::{Promotion, RuleIndex};

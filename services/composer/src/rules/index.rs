@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use vitrine_domain::merchandising::{Action, Edition, Rule, Target};
-use vitrine_domain::shelf::{CollectionCard, Listing, Shelf};
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
 
 use super::targets::Targets;

@@ -8,7 +8,7 @@ use vitrine_api::Deadline;
 use vitrine_api::cards::{Selection, SelectionQuery};
 use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::merchandising::{Action, Merchandising, Source, Target};
-use vitrine_domain::shelf::Listing;
+use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, ShopId, limits};
 
 use crate::legs::Legs;

@@ -26,9 +26,9 @@ use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 use tokio::time::Instant;
 use tonic::body::Body;
-use vitrine_domain::source::Source;
+use vitrine_domain::shopper::source::Source;
 use vitrine_domain::{Error, ErrorKind, Result};
-use vitrine_tasks::{aside, note_call};
+use vitrine_runtime::{aside, note_call};
 
 pub use self::memory::Budget;
 use self::origin::Origins;

@@ -2,7 +2,7 @@
 
 use vitrine_api::cards::BrowseRequest;
 use vitrine_domain::page::PageRequest;
-use vitrine_domain::related::RelatedRequest;
+use vitrine_domain::page::related::RelatedRequest;
 
 /// Of a page, or of three related lists together.
 const CARDS: usize = 300;

@@ -1,7 +1,7 @@
 //! Catalogue rows, stock updates and collections.
 
 use vitrine_api::cards::{ProductIdPage, ProductIds, VariantIds};
-use vitrine_domain::product::{CatalogRow, StockUpdate};
+use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
 use vitrine_domain::{Currency, Error, Result, limits};
 use vitrine_proto::v1 as pb;
 

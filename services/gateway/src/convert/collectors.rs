@@ -1,7 +1,7 @@
 //! Page collectors and the card poller.
 
 use vitrine_api::collector::{BatchSummary, CollectorStatus, ListedItem, QueryStatus, RefusedPage};
-use vitrine_domain::collect::ItemType;
+use vitrine_domain::catalog::collect::ItemType;
 use vitrine_proto::v1 as pb;
 
 use super::pages::theme;

@@ -1,6 +1,6 @@
 //! Events.
 
-use vitrine_domain::event::{Event, EventKind, Item, PageReport};
+use vitrine_domain::shopper::event::{Event, EventKind, Item, PageReport};
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 

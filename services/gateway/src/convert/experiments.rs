@@ -1,6 +1,6 @@
 //! Experiments and their reports.
 
-use vitrine_domain::experiment::{Arm, Experiment, RankingSettings};
+use vitrine_domain::engagement::experiment::{Arm, Experiment, RankingSettings};
 use vitrine_domain::{Amount, Currency};
 use vitrine_engagement::experiments::{ArmResult, CONFIDENCE, Estimate, Interval, Results};
 use vitrine_proto::v1 as pb;

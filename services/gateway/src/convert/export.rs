@@ -1,9 +1,9 @@
 //! All that is kept about a shopper. What an order cost the shop is the shop's, and stays out.
 
 use vitrine_api::profiles::ProfileExport;
+use vitrine_domain::engagement::experiment::Enrolment;
 use vitrine_domain::engagement::{CartNote, ContextKey, ContextKind, Reversal, Sale, Trail};
-use vitrine_domain::experiment::Enrolment;
-use vitrine_domain::profile::PassedOver;
+use vitrine_domain::shopper::profile::PassedOver;
 use vitrine_domain::{Amount, Currency, ProductKey, Subject};
 use vitrine_proto::v1 as pb;
 

@@ -1,6 +1,6 @@
 //! Keys and roles.
 
-use vitrine_domain::access::{Key, Role, Scope};
+use vitrine_domain::shop::access::{Key, Role, Scope};
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use vitrine_domain::Error;
+use vitrine_domain::catalog::theme::{Collection, Filter};
 use vitrine_domain::merchandising::{
     Banner, Campaign, Layout, LayoutRow, Localised, Merchandising, Problem, Problems, Revision, Source,
 };
 use vitrine_domain::page::RowKind;
-use vitrine_domain::theme::{Collection, Filter};
 use vitrine_proto::v1 as pb;
 
 use super::experiments::{experiment, read_experiment};

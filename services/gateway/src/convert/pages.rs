@@ -1,9 +1,9 @@
 //! Pages and their cards.
 
 use vitrine_domain::Currency;
+use vitrine_domain::catalog::summary::{ProductSummary, Texts};
+use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::page::{Card, Carousel, Content, ContentKind, Explanation, Face, Page, RowKind};
-use vitrine_domain::summary::{ProductSummary, Texts};
-use vitrine_domain::theme::ThemeKind;
 use vitrine_proto::v1 as pb;
 
 use super::timestamp;

@@ -1,7 +1,7 @@
 //! Shoppers, profiles and interests.
 
 use vitrine_api::profiles::{Interaction, ProfileView, ScoredInterest};
-use vitrine_domain::interest::{Facet, Interest};
+use vitrine_domain::catalog::interest::{Facet, Interest};
 use vitrine_domain::{Error, Result, ShopperId};
 use vitrine_proto::v1 as pb;
 

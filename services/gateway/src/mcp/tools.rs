@@ -7,8 +7,8 @@ use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock};
 use rmcp::{ServerHandler, tool, tool_handler, tool_router};
 use serde_json::{Value, json};
-use vitrine_domain::access::Role;
 use vitrine_domain::engagement::Metric;
+use vitrine_domain::shop::access::Role;
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use vitrine_api::administration::Contents;
-use vitrine_domain::access::{IssuedKey, Key, Role, Scope, USUAL_OVERLAP};
+use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope, USUAL_OVERLAP};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 use vitrine_proto::v1 as pb;
 

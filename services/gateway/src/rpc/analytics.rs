@@ -15,7 +15,7 @@ use tonic::Status;
 use tonic::body::Body;
 use vitrine_api::ingest::EventBatch;
 use vitrine_api::{Outcome, Refusal};
-use vitrine_domain::event::{Event, EventKind};
+use vitrine_domain::shopper::event::{Event, EventKind};
 use vitrine_domain::{Currency, Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_platforms::{Reported, ga4, segment};
 

@@ -1,8 +1,8 @@
 //! Merchandisers' collections, and the search of collection cards.
 
 use vitrine_api::cards::CardQuery;
+use vitrine_domain::catalog::theme::Collection;
 use vitrine_domain::merchandising::{Merchandising, Problems, Target, place_of, unknown};
-use vitrine_domain::theme::Collection;
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
 

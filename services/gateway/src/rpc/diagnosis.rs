@@ -1,7 +1,7 @@
 //! Why a product is, or is not, on a page.
 
 use vitrine_domain::Result;
-use vitrine_domain::diagnosis::{Contender, Verdict};
+use vitrine_domain::page::diagnosis::{Contender, Verdict};
 use vitrine_proto::v1 as pb;
 
 use super::{Call, ask, home};

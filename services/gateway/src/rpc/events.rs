@@ -1,7 +1,7 @@
 //! Live and imported events.
 
 use vitrine_api::ingest::{EventBatch, UserAgent};
-use vitrine_domain::event::{Event, Origin};
+use vitrine_domain::shopper::event::{Event, Origin};
 use vitrine_domain::{Result, limits};
 use vitrine_proto::v1 as pb;
 

@@ -1,6 +1,6 @@
 //! Starting, stopping and reading experiments.
 
-use vitrine_domain::experiment::Experiment;
+use vitrine_domain::engagement::experiment::Experiment;
 use vitrine_domain::merchandising::{Merchandising, find, place_of, unknown};
 use vitrine_domain::{Error, ErrorKind, Result, Time};
 use vitrine_engagement::experiments::results;

@@ -3,7 +3,7 @@
 use std::pin::pin;
 
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
-use vitrine_domain::experiment::Lot;
+use vitrine_domain::engagement::experiment::Lot;
 use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::PageRequest;
 use vitrine_domain::{Result, ShopId, ShopperId, limits};

@@ -25,7 +25,7 @@ use std::sync::Arc;
 use http::HeaderValue;
 use vitrine_api::{Administration, Deadline, Services};
 use vitrine_directory::Directory;
-use vitrine_domain::access::Scope;
+use vitrine_domain::shop::access::Scope;
 use vitrine_domain::{Result, ShopId, ShopperId};
 
 use crate::admission::{Admission, Ticket};

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use vitrine_api::Deadline;
 use vitrine_api::ranking::Daily;
-use vitrine_domain::access::Scope;
 use vitrine_domain::engagement::{Calendar, Context, Day};
 use vitrine_domain::page::PageRequest;
+use vitrine_domain::shop::access::Scope;
 use vitrine_domain::{Currency, Error, Result, ShopId, ShopperId, Time};
 use vitrine_engagement::overview::SlotTotals;
 use vitrine_proto::v1 as pb;

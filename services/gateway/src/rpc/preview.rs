@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vitrine_directory::check_merchandising;
 use vitrine_domain::engagement::Calendar;
-use vitrine_domain::experiment::{Arm, Experiment};
+use vitrine_domain::engagement::experiment::{Arm, Experiment};
 use vitrine_domain::merchandising::{
     Edition, Merchandising, Preview, PreviewRequest, Problems, place_of, unknown,
 };

@@ -3,7 +3,7 @@
 use std::pin::pin;
 
 use vitrine_domain::Result;
-use vitrine_domain::related::{Related, RelatedRequest};
+use vitrine_domain::page::related::{Related, RelatedRequest};
 use vitrine_proto::v1 as pb;
 
 use super::{Call, ask};

@@ -14,7 +14,7 @@ use tonic::body::Body;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::server::Grpc;
 use tower::service_fn;
-use vitrine_tasks::Pace;
+use vitrine_runtime::Pace;
 
 use super::{Handler, Input, Reply, message_limit};
 use crate::auth::Caller;

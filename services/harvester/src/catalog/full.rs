@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use vitrine_api::cards::{ProductIds, VariantIds};
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Error, ProductKey, Result};
 
 use crate::send::{Destination, for_each_product};

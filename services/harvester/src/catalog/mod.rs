@@ -6,7 +6,7 @@ mod unique;
 
 use std::path::{Path, PathBuf};
 
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Result, Time};
 
 use crate::currencies::Currencies;

@@ -1,6 +1,6 @@
 //! A file's row as a catalogue row.
 
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
 
 use crate::Options;
 use crate::reading::Fault;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter, Seek};
 use std::path::{Path, PathBuf};
 
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Currency, Result, Time};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 

@@ -2,7 +2,7 @@
 //!
 //! Fingerprints are stored, so a change to these hashes makes imported history count again.
 
-use vitrine_domain::event::{Event, EventKind};
+use vitrine_domain::shopper::event::{Event, EventKind};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
 use crate::report::Place;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use vitrine_domain::event::{Event, EventKind, Id};
+use vitrine_domain::shopper::event::{Event, EventKind, Id};
 use vitrine_domain::{Error, Result, Time};
 
 use super::identity::{Identity, KEY_WORDS, place_from_word, place_to_word};

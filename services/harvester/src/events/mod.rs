@@ -11,7 +11,7 @@ mod sequence;
 
 use std::path::{Path, PathBuf};
 
-use vitrine_domain::event::{Event, EventKind, Item, Origin};
+use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::{Currency, Result};
 
 use crate::currencies::Currencies;

@@ -1,7 +1,7 @@
 //! The lines of one purchase, added up.
 
 use serde::{Deserialize, Serialize};
-use vitrine_domain::event::{Event, Few, Item};
+use vitrine_domain::shopper::event::{Event, Few, Item};
 use vitrine_domain::{Amount, Currency, Error, Result, limits};
 use vitrine_platforms::discount;
 

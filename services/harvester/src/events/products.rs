@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use vitrine_domain::event::Event;
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Currency, ProductKey, Result, Time, limits};
 
 use crate::Report;

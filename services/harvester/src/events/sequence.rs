@@ -1,6 +1,6 @@
 //! The order in which events are handed on.
 
-use vitrine_domain::event::{Event, EventKind};
+use vitrine_domain::shopper::event::{Event, EventKind};
 use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Clone, Copy)]

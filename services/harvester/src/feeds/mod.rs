@@ -23,7 +23,7 @@ use vitrine_directory::Directory;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, limits};
 use vitrine_fetch::Fetcher;
 use vitrine_log::Snapshots;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 pub use self::journal::delete_journal;
 use self::journal::{Book, Journal};

@@ -12,7 +12,7 @@ use vitrine_api::{Cards, Client, Ingest};
 use vitrine_directory::Directory;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 use vitrine_fetch::Fetcher;
-use vitrine_tasks::persist;
+use vitrine_runtime::persist;
 
 use super::folder::date;
 use super::journal::{Book, Journal, Taken};

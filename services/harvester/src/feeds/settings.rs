@@ -9,7 +9,7 @@ use vitrine_api::feeds::{FILE_BYTES, ImportOptions, Kind, UPLOADS};
 use vitrine_domain::time::{HOUR, MINUTE};
 use vitrine_domain::{Error, Result, ShopId};
 use vitrine_fetch::Url;
-use vitrine_secret::Secret;
+use vitrine_runtime::Secret;
 
 use super::sftp::Login;
 use super::web;

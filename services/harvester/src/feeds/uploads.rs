@@ -11,7 +11,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 use vitrine_api::feeds::{FILE_BYTES, UPLOADS, Upload};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, limits};
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 
 use super::work::Scratch;
 use crate::Options;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::{Error, ErrorKind, Result, Time};
 use vitrine_fetch::header::{HeaderName, HeaderValue};
 use vitrine_fetch::{FetchSettings, Fetcher, Request, StatusCode, Url, Validators};
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::folder::date;

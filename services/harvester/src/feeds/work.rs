@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use vitrine_api::feeds::{Import, Kind, Run, RunOutcome};
 use vitrine_domain::{ErrorKind, Result, Time};
-use vitrine_tasks::{aside, blocking, bulk};
+use vitrine_runtime::{aside, blocking, bulk};
 
 use crate::sort::disk_error;
 use crate::{Local, Options, Report, Spool};
@@ -17,11 +17,11 @@ const USUAL_ROW_BYTES: usize = 100;
 const SAMPLE_RECORDS: usize = 20;
 
 /// Holds copies of files while they are imported. Dropping it removes them.
-pub struct Scratch(vitrine_scratch::Scratch);
+pub struct Scratch(vitrine_runtime::scratch::Scratch);
 
 impl Scratch {
     pub fn new() -> Result<Self> {
-        vitrine_scratch::Scratch::new().map(Self).map_err(disk_error)
+        vitrine_runtime::scratch::Scratch::new().map(Self).map_err(disk_error)
     }
 
     /// `name` is a file's, with no folder in it.

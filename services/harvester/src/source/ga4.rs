@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use vitrine_domain::Result;
-use vitrine_domain::event::EventKind;
+use vitrine_domain::shopper::event::EventKind;
 use vitrine_platforms::ga4;
 use xxhash_rust::xxh3::xxh3_64;
 

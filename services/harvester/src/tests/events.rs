@@ -1,4 +1,4 @@
-use vitrine_domain::event::Event;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Amount, Time, limits};
 
 use super::{Import, assert_says};

@@ -21,8 +21,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 use vitrine_api::Outcome;
 use vitrine_api::cards::{ProductIdPage, ProductIds, VariantIds};
-use vitrine_domain::event::Event;
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Currency, Error, Result, Time};
 
 use crate::{Destination, Kind, Options, Report, Spool};

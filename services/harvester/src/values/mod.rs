@@ -3,7 +3,7 @@
 mod conventions;
 pub mod words;
 
-use vitrine_domain::product::category_levels;
+use vitrine_domain::catalog::product::category_levels;
 use vitrine_domain::{Amount, CardId, Currency, Time, limits};
 use vitrine_notation::{Moment, Numeral, currency, is_digits};
 

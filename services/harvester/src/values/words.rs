@@ -1,6 +1,6 @@
 //! Values from a fixed list, in any case and with any spacing.
 
-use vitrine_domain::event::EventKind;
+use vitrine_domain::shopper::event::EventKind;
 
 pub struct Vocabulary<T: 'static> {
     /// Each meaning's spellings, in lower case with nothing between the words.

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use vitrine_catalog::Catalog;
-use vitrine_domain::articles::ARTICLE_SLUG;
+use vitrine_domain::catalog::theme::Theme;
 use vitrine_domain::merchandising::Edition;
-use vitrine_domain::theme::Theme;
+use vitrine_domain::snapshot::articles::ARTICLE_SLUG;
 use vitrine_domain::{CardId, InterestId, ProductKey};
 
 /// Ingest holds no shelf, but a card's id can be checked against the theme and interest that it is made of.

@@ -5,10 +5,10 @@ use std::time::Duration;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 use vitrine_domain::engagement::Tallies;
-use vitrine_domain::event::{Action, Few, Line, Naming, Origin};
-use vitrine_domain::fact::{Fact, FactLine, Novelty};
-use vitrine_domain::profile::{Entry, Profile, Receipt};
-use vitrine_domain::recall::{novelty, preceding};
+use vitrine_domain::shopper::event::{Action, Few, Line, Naming, Origin};
+use vitrine_domain::shopper::fact::{Fact, FactLine, Novelty};
+use vitrine_domain::shopper::profile::{Entry, Profile, Receipt};
+use vitrine_domain::shopper::recall::{novelty, preceding};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Amount, ProductKey, Time};
 

@@ -1,7 +1,7 @@
 //! Erasing a shopper, and with a user the browsers that they have been seen with.
 
-use vitrine_domain::event::{Message, Origin};
-use vitrine_domain::profile::{Browser, Profile};
+use vitrine_domain::shopper::event::{Message, Origin};
+use vitrine_domain::shopper::profile::{Browser, Profile};
 use vitrine_domain::{ShopperKey, Time};
 
 use super::receipts::Archive;

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use vitrine_domain::Amount;
+use vitrine_domain::engagement::experiment::{Assignment, Enrolment, Outcome, Sums};
 use vitrine_domain::engagement::{Deed, Tally};
-use vitrine_domain::event::{EventKind, Origin};
-use vitrine_domain::experiment::{Assignment, Enrolment, Outcome, Sums};
-use vitrine_domain::profile::Profile;
+use vitrine_domain::shopper::event::{EventKind, Origin};
+use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::time::HOUR;
 
 use super::sales;
@@ -126,8 +126,8 @@ fn credit(outcome: &mut Outcome, tallies: &[Tally]) {
 #[cfg(test)]
 mod tests {
     use vitrine_domain::engagement::{Context, Day, Measured, Showing};
-    use vitrine_domain::event::EventKind::{Click, Impression, Purchase, Refund};
-    use vitrine_domain::event::{Action, Message};
+    use vitrine_domain::shopper::event::EventKind::{Click, Impression, Purchase, Refund};
+    use vitrine_domain::shopper::event::{Action, Message};
     use vitrine_domain::{ShopperKey, Time};
 
     use super::*;
@@ -166,7 +166,7 @@ mod tests {
                 user: ShopperKey([0; 16]),
                 time: Time(0),
                 event: None,
-                up_to: vitrine_domain::event::Origin::Import,
+                up_to: vitrine_domain::shopper::event::Origin::Import,
             };
             self.send(visitor, sign_in).follow_ups.remove(0).1
         }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use vitrine_domain::Time;
-use vitrine_domain::event::EventKind;
-use vitrine_domain::profile::{Profile, Receipts};
+use vitrine_domain::shopper::event::EventKind;
+use vitrine_domain::shopper::profile::{Profile, Receipts};
 use vitrine_domain::time::days;
 
 use super::{drop_oldest, tally};

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 use vitrine_domain::engagement::{Cell, Deed, Slot, TOKEN_LIFE, Tally, Trail};
-use vitrine_domain::event::{EventKind, Few};
-use vitrine_domain::profile::{PassedOver, VISIT};
+use vitrine_domain::shopper::event::{EventKind, Few};
+use vitrine_domain::shopper::profile::{PassedOver, VISIT};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Subject, Time, keep_best};
 use xxhash_rust::xxh3::xxh3_64;

@@ -15,9 +15,9 @@ mod tally;
 pub mod tests;
 
 use foldhash::HashSet;
-use vitrine_domain::event::{Message, Origin};
-use vitrine_domain::fact::Fact;
-use vitrine_domain::profile::{Browser, Entry, Profile};
+use vitrine_domain::shopper::event::{Message, Origin};
+use vitrine_domain::shopper::fact::Fact;
+use vitrine_domain::shopper::profile::{Browser, Entry, Profile};
 use vitrine_domain::{ProductKey, ShopperKey, Time};
 
 use self::expiry::{LONGEST, expire};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use vitrine_domain::profile::{Receipt, Receipts};
+use vitrine_domain::shopper::profile::{Receipt, Receipts};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A profile holds no more. The older ones go to its archive.

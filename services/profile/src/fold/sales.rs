@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 use vitrine_domain::engagement::{CartNote, Deed, KEPT_DAYS, Reversal, Sale, Sold, Tally, Trail};
-use vitrine_domain::event::{Action, EventKind, Line};
-use vitrine_domain::fact::{FactLine, Novelty};
+use vitrine_domain::shopper::event::{Action, EventKind, Line};
+use vitrine_domain::shopper::fact::{FactLine, Novelty};
 use vitrine_domain::time::{DAY, days};
 use vitrine_domain::{Amount, ProductKey, Subject, Time};
 

@@ -4,9 +4,9 @@ use std::mem::take;
 
 use foldhash::HashSet;
 use vitrine_domain::engagement::Trail;
-use vitrine_domain::event::{EventKind, Origin};
-use vitrine_domain::fact::Fact;
-use vitrine_domain::profile::{Entry, History, Profile, Transfer};
+use vitrine_domain::shopper::event::{EventKind, Origin};
+use vitrine_domain::shopper::fact::Fact;
+use vitrine_domain::shopper::profile::{Entry, History, Profile, Transfer};
 use vitrine_domain::{ProductKey, Time};
 
 use super::receipts::{self, Archive, Kind, receipt};

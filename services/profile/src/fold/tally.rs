@@ -1,11 +1,11 @@
 //! From an action to what the engagement counters take of it.
 
 use foldhash::HashMap;
+use vitrine_domain::engagement::experiment::Enrolment;
 use vitrine_domain::engagement::{ContextKey, Deed, KEPT_DAYS, Measured, Tallies, Tally, Trail};
-use vitrine_domain::event::{Action, EventKind, Line, Naming};
-use vitrine_domain::experiment::Enrolment;
-use vitrine_domain::fact::{FactLine, Novelty};
-use vitrine_domain::profile::{Profile, Transfer};
+use vitrine_domain::shopper::event::{Action, EventKind, Line, Naming};
+use vitrine_domain::shopper::fact::{FactLine, Novelty};
+use vitrine_domain::shopper::profile::{Profile, Transfer};
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Subject, Time};
 

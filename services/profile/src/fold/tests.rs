@@ -1,6 +1,6 @@
-use vitrine_domain::event::EventKind::{Purchase, View};
-use vitrine_domain::event::{Action, EventKind, Line, Naming, Origin};
-use vitrine_domain::fact::Novelty;
+use vitrine_domain::shopper::event::EventKind::{Purchase, View};
+use vitrine_domain::shopper::event::{Action, EventKind, Line, Naming, Origin};
+use vitrine_domain::shopper::fact::Novelty;
 use vitrine_domain::time::{HOUR, days};
 use vitrine_domain::{Amount, ProductKey};
 

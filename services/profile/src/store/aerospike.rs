@@ -19,11 +19,11 @@ use futures::{StreamExt, TryStreamExt, stream};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use serde::Deserialize;
-use vitrine_domain::profile::{History, Profile};
+use vitrine_domain::shopper::profile::{History, Profile};
 use vitrine_domain::time::{DAY, HOUR};
 use vitrine_domain::{Error, Result, ShopId, ShopperKey, Time};
 use vitrine_records::{Durable, decode_history, history_length};
-use vitrine_secret::Secret;
+use vitrine_runtime::Secret;
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
 

@@ -1,7 +1,7 @@
 //! What every [`ProfileStore`] must do.
 
-use vitrine_domain::event::{EventKind, Origin};
-use vitrine_domain::profile::{Entry, History, Profile, Receipt};
+use vitrine_domain::shopper::event::{EventKind, Origin};
+use vitrine_domain::shopper::profile::{Entry, History, Profile, Receipt};
 use vitrine_domain::{ProductKey, ShopId, ShopperKey, Time};
 
 use super::{PARTS, ProfileStore};

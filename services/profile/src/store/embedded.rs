@@ -2,11 +2,11 @@
 
 use async_trait::async_trait;
 use fjall::Keyspace;
-use vitrine_domain::profile::{History, Profile};
+use vitrine_domain::shopper::profile::{History, Profile};
 use vitrine_domain::{Error, Result, ShopId, ShopperKey};
 use vitrine_log::{Priority, Store, store_error};
 use vitrine_records::{Durable, decode_history};
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
 

@@ -7,7 +7,7 @@ mod contract;
 mod embedded;
 
 use async_trait::async_trait;
-use vitrine_domain::profile::{History, Profile};
+use vitrine_domain::shopper::profile::{History, Profile};
 use vitrine_domain::{ErrorKind, Result, ShopId, ShopperKey};
 use vitrine_records::Durable;
 

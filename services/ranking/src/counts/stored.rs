@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vitrine_domain::ProductKey;
-use vitrine_domain::learned::Learned;
+use vitrine_domain::snapshot::learned::Learned;
 use vitrine_records::pb::{CountsPart, ShopTotals};
 use vitrine_records::{Convert, Durable, Result, from_protos, message};
 

@@ -45,9 +45,9 @@ mod tests {
     use std::time::Duration;
 
     use vitrine_catalog::Change;
-    use vitrine_domain::event::{EventKind, Origin};
-    use vitrine_domain::fact::Fact;
-    use vitrine_domain::product::Product;
+    use vitrine_domain::catalog::product::Product;
+    use vitrine_domain::shopper::event::{EventKind, Origin};
+    use vitrine_domain::shopper::fact::Fact;
 
     use super::*;
     use crate::counts::tests::fact;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use futures::TryStreamExt;
 use tempfile::NamedTempFile;
 use vitrine_api::administration::Contents;
-use vitrine_scratch::Scratch;
+use vitrine_runtime::scratch::Scratch;
 
 use super::target::{Target, open_stores};
 use crate::config::Config;

@@ -9,8 +9,8 @@ use vitrine_api::Deadline;
 use vitrine_demo::{Shop, Size};
 use vitrine_directory::Edit;
 use vitrine_domain::engagement::{Calendar, Context};
-use vitrine_domain::event::Event;
 use vitrine_domain::merchandising::Merchandising;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ShopId, Time};
 use vitrine_harvester::{Destination, Local};
@@ -32,7 +32,7 @@ pub struct Arguments {
 
 /// The shop lives in a temporary folder, so it never mixes with real data.
 pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
-    let folder = vitrine_scratch::Scratch::new()?;
+    let folder = vitrine_runtime::scratch::Scratch::new()?;
     config.storage.data = folder.path().into();
     config.leave_mesh();
     config.snapshots = Default::default();

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::admin_client::AdminClient;
 use anyhow::Result;
 use async_trait::async_trait;
 use vitrine_api::Outcome;
 use vitrine_api::cards::ProductIdPage;
-use vitrine_domain::event::Event;
-use vitrine_domain::product::CatalogRow;
+use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Currency, ShopId, Time};
-use vitrine_gateway::AdminClient;
 use vitrine_harvester::{Destination, Kind, Local, Options, Spool};
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::config::Config;
 use crate::node::Node;

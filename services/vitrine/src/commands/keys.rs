@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use humantime_serde::re::humantime::parse_duration;
 use vitrine_domain::ShopId;
-use vitrine_domain::access::{IssuedKey, Key, Role, Scope, USUAL_OVERLAP};
+use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope, USUAL_OVERLAP};
 
 use super::target::Target;
 use crate::config::Config;

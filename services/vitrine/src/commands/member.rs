@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use vitrine_gateway::{Gateway, ProbeListener, Readiness, RenderMetrics};
 use vitrine_mesh::{Listener, Routes, Tls};
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use super::serve::{drain, stop_signal};
 use crate::config::Config;
@@ -74,7 +74,10 @@ impl Member<'_> {
         let config = self.config;
         let mesh = if config.mesh.is_called() { Some(self.listen_to_roles().await?) } else { None };
         let (gateway, probes) = if config.mesh.runs(Role::Composer) {
-            let gateway = Gateway::bind(config.server.clone()).await?.with_console(vitrine_console::router());
+            let gateway = Gateway::bind(config.server.clone())
+                .await?
+                .with_console(vitrine_web::console::router())
+                .with_tag(vitrine_web::tag::router());
             let probes = gateway.probe_listener();
             (Some(gateway), probes)
         } else {

@@ -80,7 +80,7 @@ impl Cli {
         };
         let config = Config::load(self.config.as_deref(), std::env::vars_os().filter_map(text))?;
         vitrine_telemetry::start_logs(&config.telemetry)?;
-        vitrine_scratch::remove_abandoned(&std::env::temp_dir());
+        vitrine_runtime::scratch::remove_abandoned(&std::env::temp_dir());
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .enable_all()
             .thread_keep_alive(SPARE_THREAD_LIFE)

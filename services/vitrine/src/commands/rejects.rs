@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde_json::json;
 use vitrine_log::{is_data_folder, list_rejects, replay_rejects};
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::backends::Backends;
 use crate::config::Config;

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use vitrine_gateway::{Gateway, Readiness};
-use vitrine_tasks::{Tasks, persist};
+use vitrine_runtime::{Tasks, persist};
 
 use crate::config::Config;
 use crate::mesh::Role;
@@ -58,7 +58,10 @@ impl Addresses {
     }
 
     pub async fn bind(&self, config: &Config) -> Result<Gateway> {
-        Ok(Gateway::bind(self.settings(config)).await?.with_console(vitrine_console::router()))
+        Ok(Gateway::bind(self.settings(config))
+            .await?
+            .with_console(vitrine_web::console::router())
+            .with_tag(vitrine_web::tag::router()))
     }
 }
 

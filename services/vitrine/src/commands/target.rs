@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::admin_client::AdminClient;
 use anyhow::{Result, ensure};
 use vitrine_api::Administration;
-use vitrine_gateway::AdminClient;
 use vitrine_log::is_data_folder;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::backends::Backends;
 use crate::config::Config;

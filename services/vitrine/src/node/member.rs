@@ -17,7 +17,7 @@ use vitrine_mesh::services::maintenance::{self, RemoteMaintenance};
 use vitrine_mesh::services::profiles::{self, RemoteProfiles};
 use vitrine_mesh::services::ranking::{self, RemoteRanking};
 use vitrine_mesh::{Peer, Publisher, Routes, RoutesBuilder, Tls};
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use super::Node;
 use super::own::Own;

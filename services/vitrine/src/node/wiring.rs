@@ -16,7 +16,7 @@ use vitrine_ingest::{Acknowledge, IngestService};
 use vitrine_log::Snapshots;
 use vitrine_profile::ProfileService;
 use vitrine_ranking::RankingService;
-use vitrine_tasks::{Tasks, persist};
+use vitrine_runtime::{Tasks, persist};
 
 use super::own::Own;
 use crate::backends::{Backends, claim_profiles};

@@ -8,13 +8,13 @@ use futures::channel::mpsc;
 use futures::{SinkExt, StreamExt, TryStreamExt};
 use vitrine_api::administration::{Chunks, Contents};
 use vitrine_catalog::Clearings;
-use vitrine_domain::event::EventRecord;
+use vitrine_domain::shopper::event::EventRecord;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 use vitrine_log::{Entry, Positions, Scan, Topic};
 use vitrine_profile::bulk;
 use vitrine_ranking::State;
 use vitrine_records::Durable;
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 
 use super::file::{Frame, KeyedRecord, Manifest, SIGNATURE, seal};
 use super::{Operator, Stores};

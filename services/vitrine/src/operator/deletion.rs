@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vitrine_domain::fact::FactRecord;
+use vitrine_domain::shopper::fact::FactRecord;
 use vitrine_domain::{Result, ShopId};
 use vitrine_log::{Record, Topic};
 use vitrine_ranking::{CHECKPOINTS, State};

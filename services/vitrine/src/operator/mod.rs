@@ -14,13 +14,13 @@ use vitrine_api::Administration;
 use vitrine_api::administration::{Chunks, Contents, Maintenance};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
-use vitrine_domain::access::{IssuedKey, Key, Role, Scope};
+use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 use vitrine_log::{Log, Positions, Snapshots, Topic};
 use vitrine_profile::store::ProfileStore;
 use vitrine_ranking::State;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 const FOLD_PATIENCE: Duration = MINUTE.saturating_mul(5);
 

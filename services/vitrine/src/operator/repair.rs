@@ -7,7 +7,7 @@ use std::sync::Arc;
 use vitrine_directory::Directory;
 use vitrine_directory::restore::{check_restored, require_keys};
 use vitrine_domain::Result;
-use vitrine_domain::event::EventRecord;
+use vitrine_domain::shopper::event::EventRecord;
 use vitrine_log::{
     Decoded, EmbeddedLog, Entry, Log, Positions, RequiredSnapshot, Salvage, Scan, Snapshots, Store, Topic,
 };
@@ -15,7 +15,7 @@ use vitrine_profile::bulk;
 use vitrine_profile::store::EmbeddedProfiles;
 use vitrine_ranking::{CHECKPOINTS, State};
 use vitrine_records::Durable;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use crate::config::Config;
 

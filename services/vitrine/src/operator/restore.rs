@@ -3,13 +3,13 @@
 use anyhow::{Result, bail, ensure};
 use futures::TryStreamExt;
 use vitrine_directory::restore as mark;
-use vitrine_domain::event::Message;
+use vitrine_domain::shopper::event::Message;
 use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::{Record, Topic};
 use vitrine_profile::bulk;
 use vitrine_ranking::{CHECKPOINTS, RESTORED, State};
 use vitrine_records::Durable;
-use vitrine_tasks::blocking;
+use vitrine_runtime::blocking;
 
 use super::Stores;
 use super::file::{BackupFile, Frame, KeyedRecord, ledger};

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 use vitrine_domain::engagement::{Appeal, Standings};
-use vitrine_domain::profile::{PassedOver, VISIT};
+use vitrine_domain::shopper::profile::{PassedOver, VISIT};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{CardId, ProductKey, ProductNo, ShopperId, Subject, Time};
 

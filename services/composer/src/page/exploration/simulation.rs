@@ -3,7 +3,7 @@
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use vitrine_domain::engagement::{Day, Deed, Slot, Tallies, Tally};
-use vitrine_domain::event::Origin;
+use vitrine_domain::shopper::event::Origin;
 use vitrine_engagement::{Engagement, Settings};
 
 use super::*;

@@ -4,8 +4,8 @@
 //! no row is left with holes.
 
 use vitrine_domain::merchandising::Action;
-use vitrine_domain::shelf::Listing;
-use vitrine_domain::signals::Signals;
+use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, prefetch};
 use vitrine_relevance::{CatalogView, Pool};
 

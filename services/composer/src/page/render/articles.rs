@@ -1,7 +1,7 @@
 //! The cards of the row of articles.
 
-use vitrine_domain::articles::top_up;
 use vitrine_domain::page::{Card, Explanation, Face};
+use vitrine_domain::snapshot::articles::top_up;
 use vitrine_relevance::UserFeatures;
 
 use super::explain::by_interest;

@@ -6,9 +6,9 @@ pub mod explain;
 
 use vitrine_domain::engagement::Context;
 use vitrine_domain::merchandising::{LayoutRow, Source};
+use vitrine_domain::page::titles::Template;
 use vitrine_domain::page::{Card, Carousel, Face, RowKind};
 use vitrine_domain::prefetch;
-use vitrine_domain::titles::Template;
 use vitrine_relevance::{Candidate, UserFeatures};
 
 use super::collection::Collection;

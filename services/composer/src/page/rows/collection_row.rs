@@ -1,6 +1,6 @@
 //! The automatic row of collection cards, each of which needs a product to represent it.
 
-use vitrine_domain::shelf::Sketch;
+use vitrine_domain::snapshot::shelf::Sketch;
 
 use super::row::{Cell, Row, RowSpec};
 use super::supply::{Supply, bitset};

@@ -3,8 +3,8 @@
 use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::merchandising::LayoutRow;
 use vitrine_domain::page::RowKind;
-use vitrine_domain::shelf::{CollectionCard, Listing};
-use vitrine_domain::titles::Template;
+use vitrine_domain::page::titles::Template;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing};
 
 use super::supply::Filter;
 use crate::page::collection::Collection;

@@ -1,6 +1,6 @@
 //! Finding better collection cards, once it is known which products the other rows have left.
 
-use vitrine_domain::shelf::CollectionCard;
+use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::Candidate;
 
 use super::row::{Cell, Row};

@@ -1,6 +1,6 @@
 //! Which candidates suit each row, and which are not on the page yet. Both are bitsets by rank.
 
-use vitrine_domain::shelf::Listing;
+use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_relevance::Candidate;
 
 /// There is room for this many filters from the start, and more only cost an allocation.

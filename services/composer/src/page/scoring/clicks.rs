@@ -27,7 +27,7 @@ pub fn reweigh(candidates: &mut [Candidate], click_weight: Option<f32>, conversi
 #[cfg(test)]
 mod tests {
     use vitrine_domain::ProductNo;
-    use vitrine_domain::signals::ProductSignals;
+    use vitrine_domain::snapshot::signals::ProductSignals;
 
     use super::*;
     use crate::page::fixture::{Shop, numbers, rounded};

@@ -2,7 +2,7 @@
 
 use vitrine_domain::merchandising::Source;
 use vitrine_domain::page::RowKind;
-use vitrine_domain::shelf::CollectionCard;
+use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::UserFeatures;
 
 use crate::page::collection::Collection;

@@ -1,8 +1,8 @@
 //! The interests that could each have a row of their own, and their first products.
 
+use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::prefetch;
-use vitrine_domain::shelf::CollectionCard;
-use vitrine_domain::theme::ThemeKind;
+use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::UserFeatures;
 
 use crate::page::gate::GatedPool;

@@ -12,7 +12,7 @@ mod promoted_cards;
 mod promoted_products;
 mod themes;
 
-use vitrine_domain::shelf::CollectionCard;
+use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::UserFeatures;
 
 use super::collection::Collection;
@@ -45,9 +45,9 @@ pub fn retrieve<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>
 
 #[cfg(test)]
 mod tests {
+    use vitrine_domain::catalog::theme::ThemeKind;
     use vitrine_domain::engagement::MixcardRow;
     use vitrine_domain::merchandising::{Action, Rule, Target};
-    use vitrine_domain::theme::ThemeKind;
     use vitrine_domain::{CardId, ProductNo};
     use vitrine_relevance::Shopper;
 

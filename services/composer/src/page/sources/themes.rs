@@ -1,6 +1,6 @@
 //! The first products of each built-in theme, for rows such as "Deals".
 
-use vitrine_domain::theme::Theme;
+use vitrine_domain::catalog::theme::Theme;
 
 use crate::page::gate::GatedPool;
 use crate::page::inputs::Inputs;

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::Result;
 use vitrine_domain::Currency;
+use vitrine_domain::catalog::summary::ProductSummary;
 use vitrine_domain::page::{Card, Carousel, Face, Page};
-use vitrine_domain::summary::ProductSummary;
 
 use crate::convert::pages;
 

@@ -37,11 +37,11 @@ mod tests {
 
     use prost::Message;
     use serde_json::{Value, json};
+    use vitrine_domain::catalog::summary::{ProductSummary, Texts};
+    use vitrine_domain::catalog::theme::ThemeKind;
     use vitrine_domain::page::{
         Card, Carousel, CollectionLink, Content, ContentKind, Explanation, Face, Leg, RowKind,
     };
-    use vitrine_domain::summary::{ProductSummary, Texts};
-    use vitrine_domain::theme::ThemeKind;
     use vitrine_domain::{CardId, Time};
 
     use super::*;

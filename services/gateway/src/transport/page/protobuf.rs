@@ -2,8 +2,8 @@
 
 use prost::Message;
 use vitrine_domain::Currency;
+use vitrine_domain::catalog::summary::ProductSummary;
 use vitrine_domain::page::{Card, Carousel, Face, Page};
-use vitrine_domain::summary::ProductSummary;
 use vitrine_proto::v1 as pb;
 
 use crate::convert::pages;

@@ -5,9 +5,9 @@ use std::ops::Range;
 use rand::seq::IndexedRandom;
 use vitrine_domain::Amount;
 use vitrine_domain::engagement::{Cell, Measured, Showing};
-use vitrine_domain::event::EventKind::{self, *};
-use vitrine_domain::event::{Action, Line, Naming, Origin};
 use vitrine_domain::page::RowKind;
+use vitrine_domain::shopper::event::EventKind::{self, *};
+use vitrine_domain::shopper::event::{Action, Line, Naming, Origin};
 use vitrine_domain::time::DAY;
 
 use super::*;

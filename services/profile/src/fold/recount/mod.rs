@@ -11,7 +11,7 @@ use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use vitrine_domain::engagement::{Coefficients, Context, Day, Metric};
-use vitrine_domain::event::Origin;
+use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::time::{HOUR, days};
 use vitrine_domain::{CardId, ProductNo, Subject};
 use vitrine_engagement::report::{Query, Sort};

@@ -2,8 +2,8 @@
 
 use vitrine_domain::Amount;
 use vitrine_domain::engagement::Sold;
-use vitrine_domain::event::EventKind::{self, *};
-use vitrine_domain::event::Origin;
+use vitrine_domain::shopper::event::EventKind::{self, *};
+use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::time::DAY;
 use vitrine_engagement::Counter;
 

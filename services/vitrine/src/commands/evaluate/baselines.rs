@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use vitrine_domain::event::EventKind;
-use vitrine_domain::profile::Entry;
-use vitrine_domain::steps::Step;
+use vitrine_domain::shopper::event::EventKind;
+use vitrine_domain::shopper::profile::Entry;
+use vitrine_domain::shopper::steps::Step;
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Time, keep_best};
 

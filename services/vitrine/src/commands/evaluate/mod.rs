@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
-use vitrine_domain::steps::{Step, steps};
+use vitrine_domain::shopper::steps::{Step, steps};
 use vitrine_domain::{ProductKey, ShopId, Time, limits};
 
 use self::metrics::Grid;
@@ -55,7 +55,7 @@ struct Trial<'a> {
 
 pub async fn run(Arguments { data, shop, carousels, slots }: Arguments, config: Config) -> Result<()> {
     let grid = Grid::new(carousels.into(), slots.into());
-    let scratch = vitrine_scratch::Scratch::new().context("cannot make a temporary folder")?;
+    let scratch = vitrine_runtime::scratch::Scratch::new().context("cannot make a temporary folder")?;
     let data = data.as_ref().unwrap_or(&config.storage.data);
     let Source { mut articles, histories } =
         source::read(data, &scratch.path().join("copy"), &config, &shop).await?;

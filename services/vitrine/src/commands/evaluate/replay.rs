@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use vitrine_api::{Deadline, Outcome};
-use vitrine_domain::event::{Event, Item};
 use vitrine_domain::page::{Leg, Page, PageRequest};
-use vitrine_domain::profile::Entry;
-use vitrine_domain::shelf::Shelf;
-use vitrine_domain::steps::{Step, same_step};
+use vitrine_domain::shopper::event::{Event, Item};
+use vitrine_domain::shopper::profile::Entry;
+use vitrine_domain::shopper::steps::{Step, same_step};
+use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::time::{HOUR, days};
 use vitrine_domain::{ProductKey, ShopId, ShopperId, Time};
 use vitrine_harvester::{Destination, Local};
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use super::metrics::{Grid, Shown};
 use super::{Articles, Trial};

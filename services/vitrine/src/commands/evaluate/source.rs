@@ -9,13 +9,13 @@ use vitrine_api::{Client, Profiles};
 use vitrine_catalog::{Catalog, Catalogs};
 use vitrine_directory::Directory;
 use vitrine_directory::restore::check_restored;
-use vitrine_domain::product::{CatalogRow, Product, Variant};
-use vitrine_domain::profile::History;
+use vitrine_domain::catalog::product::{CatalogRow, Product, Variant};
+use vitrine_domain::shopper::profile::History;
 use vitrine_domain::{Currency, ShopId};
 use vitrine_log::{EmbeddedLog, Inspection, Log, Store, is_data_folder};
 use vitrine_profile::ProfileService;
 use vitrine_profile::store::EmbeddedProfiles;
-use vitrine_tasks::Tasks;
+use vitrine_runtime::Tasks;
 
 use super::Articles;
 use crate::backends::check_snapshots;

@@ -1,7 +1,7 @@
 //! The products that are viewed after one of the shopper's two latest, or that share its category.
 
 use vitrine_domain::page::RowKind;
-use vitrine_domain::titles::Template;
+use vitrine_domain::page::titles::Template;
 use vitrine_relevance::Source;
 
 use super::proposals::Proposals;

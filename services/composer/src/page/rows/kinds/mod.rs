@@ -11,7 +11,7 @@ mod popular;
 mod proposals;
 mod themes;
 
-use vitrine_domain::shelf::CollectionCard;
+use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::UserFeatures;
 
 use self::proposals::Proposals;
@@ -46,10 +46,10 @@ pub fn propose<'a>(
 
 #[cfg(test)]
 mod tests {
+    use vitrine_domain::catalog::theme::ThemeKind;
     use vitrine_domain::merchandising::Action;
     use vitrine_domain::page::RowKind::{self, *};
-    use vitrine_domain::profile::History;
-    use vitrine_domain::theme::ThemeKind;
+    use vitrine_domain::shopper::profile::History;
     use vitrine_relevance::Source;
 
     use super::*;

@@ -1,7 +1,7 @@
 //! The products that have had recent activity.
 
 use vitrine_domain::page::RowKind;
-use vitrine_domain::titles::Template;
+use vitrine_domain::page::titles::Template;
 
 use super::proposals::Proposals;
 use crate::page::rows::row::{RowSpec, Title};

@@ -1,7 +1,7 @@
 //! What a row kind may read, and where it puts its rows.
 
-use vitrine_domain::shelf::{CollectionCard, Listing};
-use vitrine_domain::theme::ThemeKind;
+use vitrine_domain::catalog::theme::ThemeKind;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing};
 use vitrine_relevance::{Candidate, UserFeatures};
 
 use crate::page::inputs::Inputs;

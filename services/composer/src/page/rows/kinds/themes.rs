@@ -1,8 +1,8 @@
 //! The products of one built-in theme, such as deals.
 
+use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::page::RowKind;
-use vitrine_domain::theme::ThemeKind;
-use vitrine_domain::titles::Template;
+use vitrine_domain::page::titles::Template;
 
 use super::proposals::Proposals;
 use crate::page::rows::row::{RowSpec, Title};

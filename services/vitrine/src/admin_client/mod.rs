@@ -1,0 +1,189 @@
+//! A gRPC client of the admin listener, for commands on a running server.
+
+mod administration;
+mod channel;
+
+use prost::Message;
+use tonic::metadata::AsciiMetadataValue;
+use tonic::transport::Channel;
+use tonic::{Code, Request, Status};
+use vitrine_api::cards::ProductIdPage;
+use vitrine_api::{Outcome, Refusal};
+use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_domain::shopper::event::{Event, Origin};
+use vitrine_domain::time::HOUR;
+use vitrine_domain::{Currency, Error, Result, ShopId, Time, limits};
+use vitrine_proto::v1 as pb;
+use vitrine_proto::v1::catalog_service_client::CatalogServiceClient;
+use vitrine_proto::v1::event_service_client::EventServiceClient;
+
+use vitrine_gateway::batch::{Batched, Sieve};
+use vitrine_gateway::{convert, status};
+
+/// What a message has for its list, once the other fields have their room.
+const LIST_BYTES: usize = limits::MESSAGE_BYTES - 1_024;
+
+/// Takes batches of any size, and sends each in as many calls as the server's limits need.
+#[derive(Clone)]
+pub struct AdminClient {
+    channel: Channel,
+    authorization: Option<AsciiMetadataValue>,
+}
+
+impl AdminClient {
+    pub async fn connect(url: &str, key: Option<&str>) -> Result<Self> {
+        let authorization = key.map(bearer).transpose()?;
+        Ok(Self { channel: channel::connect(url).await?, authorization })
+    }
+
+    pub async fn upsert(&self, shop: &ShopId, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
+        let rows = rows.into_iter().map(|row| Ok(convert::catalog::row(row)));
+        in_calls(rows, pb::UpsertProductsRequest::LIMIT, |products| async move {
+            let observe_time = Some(convert::timestamp(observed_at));
+            let request =
+                self.request(pb::UpsertProductsRequest { shop: shop.to_string(), products, observe_time });
+            let reply = self.catalog().upsert_products(request).await?.into_inner();
+            Ok((reply.accepted, reply.refused))
+        })
+        .await
+    }
+
+    pub async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome> {
+        in_calls(variant_ids.into_iter().map(Ok), pb::UnpublishVariantsRequest::LIMIT, |ids| async move {
+            let request = self.request(pb::UnpublishVariantsRequest { shop: shop.to_string(), ids });
+            let reply = self.catalog().unpublish_variants(request).await?.into_inner();
+            Ok((reply.accepted, reply.refused))
+        })
+        .await
+    }
+
+    pub async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
+        let request =
+            self.request(pb::ListProductIdsRequest { shop: shop.to_string(), page_token: page_token.into() });
+        let reply = self.catalog().list_product_ids(request).await.map_err(failure)?;
+        Ok(convert::catalog::read_id_page(reply.into_inner()))
+    }
+
+    pub async fn currency(&self, shop: &ShopId) -> Result<Option<Currency>> {
+        let request = self.request(pb::GetCatalogRequest { shop: shop.to_string() });
+        let reply = self.catalog().get_catalog(request).await.map_err(failure)?;
+        convert::read_text("currency", &reply.into_inner().currency)
+    }
+
+    pub async fn import_events(&self, shop: &ShopId, events: Vec<Event>) -> Result<Outcome> {
+        // Checked here because the wire would turn a quantity of 0 into 1.
+        let events = events
+            .into_iter()
+            .map(|event| event.check(Origin::Import).map(|()| convert::events::event(event)));
+        in_calls(events, pb::ImportEventsRequest::LIMIT, |events| async move {
+            let request = self.request(pb::ImportEventsRequest { shop: shop.to_string(), events });
+            let mut client = EventServiceClient::new(self.channel.clone())
+                .max_decoding_message_size(limits::MESSAGE_BYTES);
+            let reply = client.import_events(request).await?.into_inner();
+            Ok((reply.accepted, reply.refused))
+        })
+        .await
+    }
+
+    /// Returns once everything acknowledged so far is reflected in the shop's pages.
+    pub async fn settle(&self, shop: &ShopId) -> Result<()> {
+        let request = self.request(pb::AwaitPagesRequest { shop: shop.to_string() });
+        self.catalog().await_pages(request).await.map(drop).map_err(failure)
+    }
+
+    fn catalog(&self) -> CatalogServiceClient<Channel> {
+        CatalogServiceClient::new(self.channel.clone()).max_decoding_message_size(limits::MESSAGE_BYTES)
+    }
+
+    /// An import gives way to live events, so it may wait long.
+    fn request<M>(&self, message: M) -> Request<M> {
+        let mut request = Request::new(message);
+        request.set_timeout(HOUR);
+        if let Some(authorization) = &self.authorization {
+            request.metadata_mut().insert("authorization", authorization.clone());
+        }
+        request
+    }
+}
+
+fn bearer(key: &str) -> Result<AsciiMetadataValue> {
+    let mut value = AsciiMetadataValue::try_from(format!("Bearer {}", key.trim()))
+        .map_err(|_| Error::invalid("the key has a character that no header can carry"))?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+fn failure(status: Status) -> Error {
+    if status.code() == Code::Unimplemented {
+        return Error::invalid(
+            "that address has no such call: give the admin listener's, not the storefront's",
+        );
+    }
+    status::to_error(status)
+}
+
+async fn in_calls<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refusal>), Status>>>(
+    elements: impl Iterator<Item = Result<E>>,
+    per_call: usize,
+    send: impl Fn(Vec<E>) -> F,
+) -> Result<Outcome> {
+    let fitting =
+        |element: E| limits::at_most("its size in bytes", size(&element), LIST_BYTES).map(|()| element);
+    let (elements, sieve) = Sieve::sift(elements.map(|element| element.and_then(fitting)));
+    let (mut outcome, mut sent) = (Outcome::default(), 0);
+    for part in split(elements, per_call, LIST_BYTES) {
+        let count = part.len();
+        let (accepted, refused) = send(part).await.map_err(failure)?;
+        let refusal = |pb::Refusal { index, reason }| Refusal { index: sent + index as usize, reason };
+        outcome.accepted += accepted as usize;
+        outcome.refused.extend(refused.into_iter().map(refusal));
+        sent += count;
+    }
+    sieve.merge(outcome)
+}
+
+/// Gives at least one part, since even an empty import creates its shop.
+fn split<E: Message>(elements: Vec<E>, most: usize, most_bytes: usize) -> Vec<Vec<E>> {
+    let (mut parts, mut part, mut bytes) = (Vec::new(), Vec::new(), 0);
+    for element in elements {
+        let size = size(&element);
+        if part.len() == most || bytes + size > most_bytes {
+            parts.push(std::mem::take(&mut part));
+            bytes = 0;
+        }
+        bytes += size;
+        part.push(element);
+    }
+    parts.push(part);
+    parts
+}
+
+/// As an element of a list: its key, its length and itself.
+fn size(element: &impl Message) -> usize {
+    let length = element.encoded_len();
+    1 + prost::length_delimiter_len(length) + length
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(id_bytes: usize) -> pb::CatalogRow {
+        pb::CatalogRow { id: "x".repeat(id_bytes), ..pb::CatalogRow::default() }
+    }
+
+    #[test]
+    fn parts_keep_to_both_limits() {
+        let parts = split([6, 6, 6, 6, 86, 6].map(row).into(), 3, 100);
+        assert_eq!(parts.iter().map(Vec::len).collect::<Vec<_>>(), [3, 2, 1]);
+    }
+
+    #[tokio::test]
+    async fn refusals_from_several_calls_keep_their_places() {
+        let rows = [1, LIST_BYTES, 1, 1, 1].map(|bytes| Ok(row(bytes)));
+        let refuse_the_second = |_| async { Ok((1, vec![pb::Refusal { index: 1, reason: "no".into() }])) };
+        let outcome = in_calls(rows.into_iter(), 2, refuse_the_second).await.unwrap();
+        let places: Vec<_> = outcome.refused.iter().map(|refusal| refusal.index).collect();
+        assert_eq!((outcome.accepted, places), (2, vec![1, 2, 4]));
+    }
+}

@@ -1,0 +1,35 @@
+//! The composer.
+
+use async_trait::async_trait;
+use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
+use vitrine_domain::page::diagnosis::Diagnosis;
+use vitrine_domain::page::related::{Related, RelatedRequest};
+use vitrine_domain::page::{Page, PageRequest};
+use vitrine_domain::{Result, ShopId, ShopperId};
+
+#[async_trait]
+pub trait Composer: Send + Sync {
+    /// Fails only for a bad request or an unknown shop. A failed leg gives a degraded page.
+    async fn compose(&self, request: PageRequest) -> Result<Page>;
+
+    /// Fails and degrades as a page does.
+    async fn related(&self, request: RelatedRequest) -> Result<Related>;
+
+    /// What becomes of one product as the page is composed.
+    async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis>;
+
+    /// Passes on its count of the pages served now, rather than in a few seconds.
+    async fn report_pages(&self, shop: &ShopId) -> Result<()>;
+
+    /// A page at another time or under a draft, with explanations. Its tokens count nothing.
+    async fn preview(&self, request: PreviewRequest) -> Result<Preview>;
+
+    /// Which audiences the shopper is in.
+    async fn segment(&self, shop: &ShopId, shopper: ShopperId) -> Result<Segment>;
+
+    /// Puts the shop's latest merchandising document in force now, rather than within moments.
+    async fn take_rules(&self, shop: &ShopId) -> Result<()>;
+
+    /// Takes the latest snapshots now.
+    async fn catch_up(&self, shop: &ShopId) -> Result<()>;
+}

@@ -1,0 +1,47 @@
+//! The ingest service.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::Context;
+use vitrine_domain::shopper::event::{Event, Origin};
+use vitrine_domain::{Result, ShopId, ShopperId};
+
+use crate::Outcome;
+use crate::shopify::OrderWebhook;
+
+#[async_trait]
+pub trait Ingest: Send + Sync {
+    /// Returns once the accepted events are durable. An import creates its shop.
+    async fn record(&self, batch: EventBatch) -> Result<Outcome>;
+
+    /// Like [`Self::record`] from a trusted caller. Webhooks may come twice and in any order.
+    async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome>;
+
+    /// Returns once the shopper's profile is gone.
+    async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()>;
+
+    /// Issues a token for one display of the shop's own listing. It is empty if engagement is not recorded.
+    async fn attribution_token(&self, shop: &ShopId, context: Context, preview: bool) -> Result<String>;
+
+    /// Tokens that are already out stay valid for the rest of their life.
+    async fn rotate_attribution_key(&self, shop: &ShopId) -> Result<()>;
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EventBatch {
+    pub shop: ShopId,
+    pub origin: Origin,
+    pub user_agent: UserAgent,
+    /// Any `user_id` in them has been proven.
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub enum UserAgent {
+    #[default]
+    Unknown,
+    /// The caller's own header.
+    Caller(String),
+    /// The shopper's, passed on by the shop's server.
+    Forwarded(String),
+}

@@ -1,0 +1,42 @@
+//! Finding things in a catalogue by name.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use vitrine_domain::catalog::interest::Interest;
+use vitrine_domain::catalog::summary::ProductSummary;
+use vitrine_domain::{Result, limits};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Lookup<Id> {
+    /// Words that must all match, in any letter case.
+    pub text: String,
+    /// If any ids are given, the text and the limit are ignored.
+    pub ids: Vec<Id>,
+    /// 0 asks for the default.
+    pub limit: usize,
+}
+
+impl<Id> Lookup<Id> {
+    /// Returns the limit that applies.
+    pub fn check(&self) -> Result<usize> {
+        limits::text("text", &self.text, limits::ID_BYTES)?;
+        limits::at_most("ids", self.ids.len(), limits::PAGE_SIZE)?;
+        limits::page_size("limit", self.limit)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FoundProduct {
+    pub summary: Arc<ProductSummary>,
+    pub sellable: bool,
+    /// Empty if it was found by words.
+    pub asked_id: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FoundInterest {
+    pub interest: Arc<Interest>,
+    pub label: String,
+    pub products: u32,
+}

@@ -1,0 +1,98 @@
+//! The profile service.
+
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::catalog::interest::Interest;
+use vitrine_domain::engagement::Trail;
+use vitrine_domain::shopper::affinity::Strength;
+use vitrine_domain::shopper::event::EventKind;
+use vitrine_domain::shopper::profile::{History, PassedOver};
+use vitrine_domain::time::MINUTE;
+use vitrine_domain::{Currency, ProductKey, Result, ShopId, ShopperId, Time};
+
+use crate::{Client, Deadline};
+
+#[async_trait]
+pub trait Profiles: Send + Sync {
+    /// Returns what a page needs of a shopper. It is empty for an unknown or erased shopper.
+    async fn history(&self, shop: &ShopId, shopper: &ShopperId) -> Result<History>;
+
+    /// Returns one answer for each shopper, in order: `None` for an unknown or erased one.
+    async fn get(&self, shop: &ShopId, shoppers: &[ShopperId]) -> Result<Vec<Option<ProfileView>>>;
+
+    /// Returns all that is kept about the shopper, or `None` for an unknown or erased one.
+    async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>>;
+
+    /// Returns anonymous histories. Start at part 0: the sample is unbiased however many parts are read.
+    async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample>;
+
+    /// Returns once every event acknowledged so far is folded.
+    async fn catch_up(&self) -> Result<()>;
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProfileView {
+    /// Best first.
+    pub interests: Vec<ScoredInterest>,
+    /// The whole history, latest first.
+    pub history: Vec<Interaction>,
+    /// When the latest event arrived.
+    pub updated_at: Time,
+    /// When the history goes, unless another event arrives.
+    pub expires_at: Time,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ProfileExport {
+    pub view: ProfileView,
+    pub trail: Trail,
+    pub passed_over: Vec<PassedOver>,
+    /// The ids of the products in `trail` and `passed_over`.
+    pub product_ids: BTreeMap<ProductKey, String>,
+    pub receipts: usize,
+    /// How many visitors the user has been seen with.
+    pub browsers: usize,
+    pub erased_at: Option<Time>,
+    pub currency: Option<Currency>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ScoredInterest {
+    pub interest: std::sync::Arc<Interest>,
+    pub label: String,
+    pub strength: Strength,
+    pub score: f32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Interaction {
+    pub time: Time,
+    pub kind: EventKind,
+    pub product_id: String,
+    pub quantity: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    pub histories: Vec<History>,
+    /// `None` once every shopper has been given.
+    pub next_part: Option<u16>,
+}
+
+impl Client<dyn Profiles> {
+    /// Reads an unbiased sample of histories, until it has about `most_entries`.
+    pub async fn sample_up_to(&self, shop: &ShopId, most_entries: usize) -> Result<Vec<History>> {
+        let (mut histories, mut entries, mut part) = (Vec::new(), 0, Some(0));
+        while let Some(from) = part.filter(|_| entries < most_entries) {
+            let sample = self
+                .call("sample", Deadline::after(10 * MINUTE), |profiles| profiles.sample(shop, from))
+                .await?;
+            entries += sample.histories.iter().map(|history| history.entries.len()).sum::<usize>();
+            histories.extend(sample.histories);
+            part = sample.next_part;
+        }
+        Ok(histories)
+    }
+}

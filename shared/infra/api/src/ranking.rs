@@ -1,0 +1,109 @@
+//! The ranking service.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use vitrine_domain::catalog::interest::Interest;
+use vitrine_domain::engagement::experiment::Sums;
+use vitrine_domain::engagement::{Coefficients, Day, ListingOrder, Mixcard};
+use vitrine_domain::snapshot::signals::Signals;
+use vitrine_domain::{CardId, Currency, Result, ShopId, Time};
+use vitrine_engagement::overview::{DayTotals, SlotTotals};
+use vitrine_engagement::report::{Query, Report};
+use vitrine_engagement::{Counter, Ranked};
+use vitrine_runtime::changes::{Changes, Cursor};
+
+#[async_trait]
+pub trait Ranking: Send + Sync {
+    /// Returns the latest snapshot, unless its version is no higher than `held`.
+    async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>>;
+
+    /// Lists the shops whose snapshot has changed since `cursor`, among those that have been asked for.
+    async fn changes(&self, cursor: Cursor) -> Result<Changes>;
+
+    /// Returns the interests of all shoppers, strongest first.
+    async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>>;
+
+    /// The report reflects every fact so far. It includes margin, which not every caller may see.
+    async fn report(&self, shop: &ShopId, query: Query) -> Result<Report<NamedProduct>>;
+
+    /// Returns the busiest contexts other than `all`, by name.
+    async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals>;
+
+    /// Returns the totals of every day that is kept. They include margin.
+    async fn daily(&self, shop: &ShopId) -> Result<Daily>;
+
+    /// Returns the impressions and clicks of the home page's slots in the last 30 days.
+    async fn slots(&self, shop: &ShopId) -> Result<Vec<SlotTotals>>;
+
+    /// Returns the same ids, best first. Ties keep their order.
+    async fn rank_listing(
+        &self,
+        shop: &ShopId,
+        product_ids: Vec<String>,
+    ) -> Result<(ListingOrder, Vec<String>)>;
+
+    /// Returns the exact top of the mixcard. A `limit` of 0 asks for the default.
+    async fn top_products(
+        &self,
+        shop: &ShopId,
+        mixcard: Mixcard,
+        limit: usize,
+    ) -> Result<Vec<Ranked<NamedProduct>>>;
+
+    /// Ranks the collection cards that have had activity.
+    async fn top_cards(
+        &self,
+        shop: &ShopId,
+        coefficients: Coefficients,
+        limit: usize,
+    ) -> Result<Vec<Ranked<CardId>>>;
+
+    async fn put_mixcard(&self, shop: &ShopId, mixcard: Mixcard) -> Result<()>;
+
+    async fn delete_mixcard(&self, shop: &ShopId, slug: &str) -> Result<()>;
+
+    async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>>;
+
+    /// Returns the totals of the experiment that started at that time. They reflect every fact so far.
+    async fn arm_totals(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals>;
+
+    /// Returns once the snapshot reflects every fact so far.
+    async fn catch_up(&self, shop: &ShopId) -> Result<()>;
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AudienceInterest {
+    pub interest: Arc<Interest>,
+    pub label: String,
+    /// Its share of all recent activity, from 0 to 1.
+    pub share: f32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct NamedProduct {
+    pub id: String,
+    pub title: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ArmTotals {
+    /// One entry for each arm. The last ones are left out while they have no shoppers.
+    pub arms: Vec<Sums>,
+    pub currency: Option<Currency>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ContextTotals {
+    pub contexts: Vec<(String, Counter)>,
+    pub currency: Option<Currency>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Daily {
+    pub totals: BTreeMap<Day, DayTotals>,
+    pub pages_served: BTreeMap<Day, u64>,
+    pub currency: Option<Currency>,
+}

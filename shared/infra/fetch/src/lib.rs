@@ -1,0 +1,147 @@
+//! The one HTTP client. It keeps to a shop's listed hosts, with limits on rate, size and time.
+//!
+//! A URL's query or user can be a credential, so errors name only the host.
+
+mod body;
+mod error;
+mod message;
+mod pace;
+#[cfg(test)]
+mod tests;
+
+use std::fs::File;
+use std::io::Write;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+pub use reqwest::StatusCode;
+pub use reqwest::header::{self, HeaderMap};
+use tokio::time::{Instant, timeout_at};
+pub use url::Url;
+pub use vitrine_domain::shop::hosts::FetchSettings;
+
+pub use crate::error::FetchError;
+pub use crate::message::{Request, Response, Validators};
+use crate::pace::Pace;
+
+const MAX_REDIRECTS: usize = 10;
+const USER_AGENT: &str = concat!("Vitrine/", env!("CARGO_PKG_VERSION"));
+
+/// Clones share connections and each host's pace, so a process has one.
+#[derive(Clone, Default)]
+pub struct Fetcher(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    /// Made at the first request, since it reads the system's certificates.
+    client: OnceLock<Result<reqwest::Client, FetchError>>,
+    pace: Pace,
+}
+
+/// Whether [`Fetcher`] would ask for this URL. It costs no request, so it suits filtering a queue.
+pub fn check(shop: &FetchSettings, url: &Url) -> Result<(), FetchError> {
+    let usual_port = match url.scheme() {
+        "http" => 80,
+        "https" => 443,
+        _ => return Err(FetchError::Refused("the URL is not http or https")),
+    };
+    let is_listed = |host| shop.lists(host, url.port().unwrap_or(usual_port), usual_port);
+    if url.host_str().is_some_and(is_listed) { Ok(()) } else { Err(FetchError::Unlisted(host_of(url))) }
+}
+
+fn host_of(url: &Url) -> String {
+    url[url::Position::BeforeHost..url::Position::AfterPort].into()
+}
+
+impl Fetcher {
+    /// Waits for the host's turn. Any status is an answer, and only a 2xx one has its body read.
+    pub async fn get(
+        &self,
+        shop: &FetchSettings,
+        request: &Request,
+    ) -> Result<Response<Vec<u8>>, FetchError> {
+        self.fetch(shop, request, Vec::new()).await
+    }
+
+    /// Like [`Self::get`], but it streams the body to `file`.
+    pub async fn download(
+        &self,
+        shop: &FetchSettings,
+        request: &Request,
+        file: File,
+    ) -> Result<Response<File>, FetchError> {
+        self.fetch(shop, request, file).await
+    }
+
+    async fn fetch<W: Write + Send + 'static>(
+        &self,
+        shop: &FetchSettings,
+        request: &Request,
+        sink: W,
+    ) -> Result<Response<W>, FetchError> {
+        let fetched = async {
+            let (answer, deadline) = self.follow(shop, request).await?;
+            let head = Response::head_of(&answer);
+            if !head.status.is_success() {
+                return Ok(head.with_body(sink));
+            }
+            let body = timeout_at(deadline, body::read(answer, sink, request.max_bytes)).await;
+            Ok(head.with_body(body.map_err(|_| FetchError::TimedOut(request.timeout))??))
+        };
+        let result: Result<Response<W>, FetchError> = fetched.await;
+        let outcome = result.as_ref().map_or_else(FetchError::label, |_| "answered");
+        metrics::counter!("vitrine_fetches_total", "outcome" => outcome).increment(1);
+        result
+    }
+
+    /// The answer that is not a redirect, and the time by which its body must be read.
+    async fn follow(
+        &self,
+        shop: &FetchSettings,
+        request: &Request,
+    ) -> Result<(reqwest::Response, Instant), FetchError> {
+        let (mut url, mut left, mut is_home) = (request.url.clone(), request.timeout, true);
+        for _ in 0..=MAX_REDIRECTS {
+            check(shop, &url)?;
+            let host = host_of(&url);
+            self.0.pace.turn(&host, shop.requests_per_second).await?;
+            is_home &= url.origin() == request.url.origin();
+            let (call, deadline) =
+                (request.build(self.client()?, url.clone(), is_home), Instant::now() + left);
+            let answer = timeout_at(deadline, call.send()).await;
+            let answer = answer.map_err(|_| FetchError::TimedOut(request.timeout))??;
+            if let Some(pause) = pace::pause_asked(&answer) {
+                self.0.pace.pause(&host, pause);
+            }
+            let Some(next) = redirect(&url, &answer)? else { return Ok((answer, deadline)) };
+            (url, left) = (next, deadline.saturating_duration_since(Instant::now()));
+        }
+        Err(FetchError::Refused("it redirects more than 10 times"))
+    }
+
+    fn client(&self) -> Result<&reqwest::Client, FetchError> {
+        let client = self.0.client.get_or_init(|| {
+            let builder = reqwest::Client::builder()
+                .no_proxy()
+                .redirect(reqwest::redirect::Policy::none())
+                .connect_timeout(Duration::from_secs(10))
+                .read_timeout(Duration::from_secs(120))
+                .user_agent(USER_AGENT);
+            Ok(builder.build()?)
+        });
+        client.as_ref().map_err(Clone::clone)
+    }
+}
+
+fn redirect(from: &Url, answer: &reqwest::Response) -> Result<Option<Url>, FetchError> {
+    if ![301, 302, 303, 307, 308].contains(&answer.status().as_u16()) {
+        return Ok(None);
+    }
+    let location = answer.headers().get(header::LOCATION);
+    let to = location.and_then(|value| from.join(str::from_utf8(value.as_bytes()).ok()?).ok());
+    let to = to.ok_or(FetchError::Refused("it redirects to something that is not a URL"))?;
+    if from.scheme() == "https" && to.scheme() != "https" {
+        return Err(FetchError::Refused("it redirects from https to plain http"));
+    }
+    Ok(Some(to))
+}

@@ -1,0 +1,14 @@
+//! Converts shoppers' profiles.
+
+use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, Sample, ScoredInterest};
+use vitrine_domain::shopper::affinity::Strength;
+
+message!(ProfileView => ProfileView { interests, history, updated_at, expires_at });
+wrapped!(Option<ProfileView> => ProfileResult { profile });
+message!(ProfileExport => ProfileExport {
+    view, trail, passed_over, product_ids, receipts, browsers, erased_at, currency,
+});
+message!(ScoredInterest => ScoredInterest { interest, label, strength, score });
+message!(Strength => Strength { recent, historical });
+message!(Interaction => Interaction { time, kind, product_id, quantity });
+message!(Sample => Sample { histories, next_part });

@@ -1,0 +1,52 @@
+//! Values in payloads whose senders write numbers as text, and text as numbers.
+
+use serde_json::Value;
+use vitrine_domain::shopper::event::{EventKind, Item};
+use vitrine_domain::{Amount, Time};
+
+pub trait Loose {
+    /// Empty for anything but a string or a number.
+    fn text(&self) -> String;
+
+    /// Of the first of these members that has any.
+    fn first_text(&self, names: &[&str]) -> String;
+
+    fn list(&self) -> &[Value];
+
+    fn whole<T: TryFrom<i64>>(&self) -> Option<T> {
+        self.text().trim_end_matches(".0").parse::<i64>().ok()?.try_into().ok()
+    }
+
+    fn amount(&self) -> Option<Amount> {
+        self.text().parse().ok()
+    }
+
+    fn time(&self) -> Option<Time> {
+        self.text().parse::<jiff::Timestamp>().ok().map(Time::from)
+    }
+}
+
+impl Loose for Value {
+    fn text(&self) -> String {
+        match self {
+            Self::String(text) => text.trim().into(),
+            Self::Number(number) => number.to_string(),
+            _ => String::new(),
+        }
+    }
+
+    fn first_text(&self, names: &[&str]) -> String {
+        names.iter().map(|name| self[name].text()).find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    fn list(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Only an order's quantity must be sound: ingest refuses the 0 that stands for any other.
+pub fn item(kind: EventKind, product_id: String, quantity: &Value, price: &Value) -> Item {
+    let quantity: u32 = if quantity.is_null() { 1 } else { quantity.whole().unwrap_or(0) };
+    let quantity = if kind.is_of_an_order() { quantity } else { quantity.max(1) };
+    Item { quantity, price: price.amount(), ..Item::of(product_id) }
+}

@@ -1,0 +1,92 @@
+//! Orders and refunds, under the ids that the order export gives them.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use vitrine_api::shopify::{Order, OrderWebhook};
+use vitrine_domain::shopper::event::{Event, EventKind, Item};
+use vitrine_domain::{Result, limits};
+
+use super::{Webhook, number, time};
+use crate::discount;
+use crate::json::Loose;
+
+const VISITOR: &str = "_vitrine_visitor";
+const TOKENS: &str = "_vitrine_tokens";
+
+/// Every topic carries the whole order as it stands, so any one delivery tells all.
+pub fn order(body: &Value) -> Result<Webhook> {
+    if body["test"] == true {
+        return Ok(Webhook::Ignored("it is a test order"));
+    }
+    let (number, name) = (number(body, "id")?, body["name"].text());
+    limits::id("name", &name)?;
+    let cancelled_at = body["cancelled_at"].time();
+    // As in the export, where a refund in full undoes the order even if it names no product.
+    let is_unpaid = matches!(body["financial_status"].as_str(), Some("voided" | "expired" | "refunded"));
+    let is_void = cancelled_at.is_some() || is_unpaid;
+    let first = if is_void {
+        let event_id = format!("shopify/cancel/{number}");
+        Event {
+            event_id: event_id.into(),
+            time: cancelled_at,
+            ..Event::new(EventKind::Cancel, "", Vec::new())
+        }
+    } else {
+        let lines = body["line_items"].list().iter().filter_map(bought).collect();
+        Event { time: Some(time(body, "created_at")?), ..Event::new(EventKind::Purchase, "", lines) }
+    };
+    let attribute = |name: &str| {
+        let found = body["note_attributes"].list().iter().find(|attribute| attribute["name"] == name);
+        found.map(|attribute| attribute["value"].text()).unwrap_or_default()
+    };
+    let tokens: BTreeMap<String, String> = serde_json::from_str(&attribute(TOKENS)).unwrap_or_default();
+    Ok(Webhook::Order(OrderWebhook::Order(Order {
+        number,
+        name,
+        email: body.first_text(&["email", "contact_email"]).to_ascii_lowercase(),
+        events: [first].into_iter().chain(body["refunds"].list().iter().filter_map(refunded)).collect(),
+        // A shopper can write anything into a cart, which must not cost the shop the order.
+        visitor_id: Some(attribute(VISITOR)).filter(|id| id.len() <= limits::ID_BYTES).unwrap_or_default(),
+        tokens: tokens.into_iter().take(limits::ITEMS_PER_EVENT).collect(),
+    })))
+}
+
+pub fn refund(body: &Value) -> Result<Webhook> {
+    let order = number(body, "order_id")?;
+    let news = refunded(body).map(|refund| Webhook::Order(OrderWebhook::Refund { order, refund }));
+    Ok(news.unwrap_or(Webhook::Ignored("it refunds no product")))
+}
+
+fn bought(line: &Value) -> Option<Item> {
+    let quantity: u32 = line["quantity"].whole().filter(|quantity| *quantity > 0)?;
+    let amount = |value: &Value| i128::from(value.amount().unwrap_or_default().0);
+    let off: i128 = match line["discount_allocations"].list() {
+        [] => amount(&line["total_discount"]),
+        shares => shares.iter().map(|share| amount(&share["amount"])).sum(),
+    };
+    let paid = line["price"].amount().map(|price| i128::from(price.0) * i128::from(quantity) - off);
+    Some(Item { quantity, price: paid.and_then(|paid| discount::each(paid, quantity)), ..item(line)? })
+}
+
+/// `None` for one of shipping or of money alone, since a refund without items takes back the whole order.
+fn refunded(refund: &Value) -> Option<Event> {
+    let line = |line: &Value| {
+        let quantity: u32 = line["quantity"].whole().filter(|quantity| *quantity > 0)?;
+        let price = line["subtotal"].amount().and_then(|paid| discount::each(paid.0.into(), quantity));
+        Some(Item { quantity, price, ..item(&line["line_item"])? })
+    };
+    let items: Vec<Item> = refund["refund_line_items"].list().iter().filter_map(line).collect();
+    let (event_id, time) = (format!("shopify/refund/{}", refund["id"].text()), refund["created_at"].time());
+    (!items.is_empty()).then(|| Event {
+        event_id: event_id.into(),
+        time,
+        ..Event::new(EventKind::Refund, "", items)
+    })
+}
+
+/// A line that cannot be named is left out alone, as an import skips its row.
+fn item(line: &Value) -> Option<Item> {
+    let id = line.first_text(&["sku", "name", "title"]);
+    limits::id("sku", &id).is_ok().then(|| Item::of(id))
+}

@@ -1,0 +1,62 @@
+//! Passwords and keys in settings.
+
+use std::path::PathBuf;
+use std::{env, fmt, fs};
+
+use serde::Deserialize;
+use vitrine_domain::{Error, Result};
+
+const SHORTEST_KEY: usize = 16;
+
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(expecting = "a secret is a string, { file = \"PATH\" } or { env = \"NAME\" }")]
+pub enum Secret {
+    Value(String),
+    File { file: PathBuf },
+    Variable { env: String },
+}
+
+impl Secret {
+    /// Space around the secret, such as a file's last newline, is not part of it.
+    pub fn read(&self, setting: &str) -> Result<String> {
+        let refuse = |why: String| Error::invalid(format!("{setting}: {why}"));
+        let text = match self {
+            Self::Value(value) => value.clone(),
+            Self::File { file } => fs::read_to_string(file)
+                .map_err(|error| refuse(format!("cannot read {}: {error}", file.display())))?,
+            // The error itself would quote the value.
+            Self::Variable { env } => {
+                env::var(env).map_err(|_| refuse(format!("{env} is not set to text")))?
+            }
+        };
+        Ok(text.trim().into())
+    }
+
+    /// For a secret that guards Vitrine itself, and so must be too long to guess.
+    pub fn read_key(&self, setting: &str) -> Result<String> {
+        Some(self.read(setting)?).filter(|key| key.len() >= SHORTEST_KEY).ok_or_else(|| {
+            Error::invalid(format!(
+                "{setting} is shorter than {SHORTEST_KEY} bytes; `openssl rand -hex 32` makes a good one"
+            ))
+        })
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Secret(..)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_a_variable_or_names_the_one_that_is_missing() {
+        let read = |env: &str| Secret::Variable { env: env.into() }.read("password");
+        assert_eq!(read("CARGO_PKG_NAME").unwrap(), "vitrine-runtime");
+        assert_eq!(read("VITRINE_UNSET").unwrap_err().message, "password: VITRINE_UNSET is not set to text");
+    }
+}

@@ -1,0 +1,120 @@
+//! What ingest notes for the counters, and what the fold makes of it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Context, ContextKey, Day, Showing};
+use crate::engagement::experiment::{Assignment, Sums};
+use crate::shopper::event::{Few, Origin};
+use crate::{Amount, Subject, Time};
+
+/// The part of an action that only the counters need.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Measured {
+    pub day: Day,
+    /// From a valid token.
+    pub showing: Option<Showing>,
+    /// What was shown or clicked. A view that came from a listing is a click as well.
+    pub cells: Vec<Cell>,
+    /// The start of the experiment that was running when the action arrived.
+    pub experiment: Option<Time>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cell {
+    pub subject: Subject,
+    /// From 1, or 0 if it is not known.
+    pub position: u32,
+    /// It is a product that the catalogue has, or a card of the shop.
+    pub listed: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Tallies {
+    pub lines: Few<Tally>,
+    /// The names of the listings that the lines came from.
+    pub contexts: Vec<Context>,
+    /// What to add to the sums of experiments' arms.
+    pub arms: Vec<(Assignment, Sums)>,
+}
+
+/// One thing to count. It names no shopper, and tallies add up to the same in any order.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tally {
+    pub time: Time,
+    pub day: Day,
+    pub origin: Origin,
+    pub subject: Subject,
+    /// The catalogue or a trusted caller says that the subject exists.
+    pub vouched: bool,
+    /// It counts here as well as in `all`.
+    pub context: Option<ContextKey>,
+    pub deed: Deed,
+    /// False once the shopper has had their say in the rankings. Counters take it either way.
+    pub ranks: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Deed {
+    Impression(Slot),
+    Click(Slot),
+    View,
+    AddToCart,
+    /// Negative amounts take an earlier sale back.
+    Sale {
+        sold: Sold,
+        /// With the quantity and price that one shopper may weigh in a ranking.
+        capped: Sold,
+        /// 1 on one line of each order.
+        checkouts: i8,
+    },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Slot {
+    /// On the home page, from 0.
+    pub row: Option<u8>,
+    /// From 1, or 0 if it is not known.
+    pub position: u32,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sold {
+    pub orders: i64,
+    pub units: i64,
+    pub revenue: Amount,
+    /// The revenue whose cost was known, and the margin on it.
+    pub costed_revenue: Amount,
+    pub margin: Amount,
+}
+
+impl Sold {
+    /// One order line.
+    pub fn line(units: u32, revenue: Option<Amount>, cost: Option<Amount>) -> Self {
+        let (costed_revenue, cost) = revenue.zip(cost).unwrap_or_default();
+        Self {
+            orders: 1,
+            units: units.into(),
+            revenue: revenue.unwrap_or_default(),
+            costed_revenue,
+            margin: Amount(costed_revenue.0 - cost.0),
+        }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        self.join(other, i64::saturating_add)
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        self.join(other, i64::saturating_sub)
+    }
+
+    fn join(self, other: Self, join: fn(i64, i64) -> i64) -> Self {
+        Self {
+            orders: join(self.orders, other.orders),
+            units: join(self.units, other.units),
+            revenue: Amount(join(self.revenue.0, other.revenue.0)),
+            costed_revenue: Amount(join(self.costed_revenue.0, other.costed_revenue.0)),
+            margin: Amount(join(self.margin.0, other.margin.0)),
+        }
+    }
+}

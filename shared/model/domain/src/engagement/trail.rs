@@ -1,0 +1,71 @@
+//! What a profile keeps so that its shopper's engagement is counted once, and in the right place.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ContextKey, Day};
+use crate::engagement::experiment::Enrolment;
+use crate::shopper::event::Origin;
+use crate::{Amount, ProductKey, Time};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trail {
+    /// Hashes of the impressions and clicks that may not count again, and until when.
+    pub marks: BTreeMap<u64, Time>,
+    /// Oldest first.
+    pub notes: Vec<CartNote>,
+    /// The order lines that can still be taken back, in order of arrival.
+    pub sales: Vec<Sale>,
+    /// Some may have arrived before their order.
+    pub reversals: Vec<Reversal>,
+    /// The latest experiment's first. Within one, the shopper's own comes before those of visitors
+    /// who have signed in since.
+    pub enrolments: Vec<Enrolment>,
+}
+
+impl Trail {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// The listing that a product was last added to the cart from.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct CartNote {
+    pub product: ProductKey,
+    pub context: ContextKey,
+    pub time: Time,
+}
+
+/// One product of one order, as it was placed.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Sale {
+    /// A hash of the order id.
+    pub order: Option<u64>,
+    pub product: ProductKey,
+    pub time: Time,
+    pub day: Day,
+    pub origin: Origin,
+    pub vouched: bool,
+    pub context: Option<ContextKey>,
+    pub ranks: bool,
+    pub units: u32,
+    pub revenue: Option<Amount>,
+    pub cost: Option<Amount>,
+    /// Of one unit, in the catalogue.
+    pub list_price: Option<Amount>,
+}
+
+/// A cancellation or a refund.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Reversal {
+    pub order: u64,
+    /// `None` is every product of the order.
+    pub product: Option<ProductKey>,
+    pub time: Time,
+    pub origin: Origin,
+    pub units: u32,
+    /// Left out, it is the units' share of what was paid.
+    pub revenue: Option<Amount>,
+}

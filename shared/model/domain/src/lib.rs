@@ -1,0 +1,23 @@
+//! Vitrine's words as types and pure functions. Nothing here does I/O.
+
+pub mod catalog;
+pub mod engagement;
+pub mod error;
+pub mod format;
+pub mod ids;
+pub mod limits;
+pub mod locale;
+pub mod merchandising;
+pub mod money;
+pub mod page;
+mod select;
+pub mod shop;
+pub mod shopper;
+pub mod snapshot;
+pub mod time;
+
+pub use error::{Error, ErrorKind, Result};
+pub use ids::{CardId, InterestId, ProductKey, ProductNo, ShopId, ShopperId, ShopperKey, Subject};
+pub use money::{Amount, Currency};
+pub use select::{keep_best, keep_best_unsorted, prefetch, slots};
+pub use time::Time;

@@ -1,0 +1,241 @@
+//! Checking a document before it is saved or previewed.
+
+use foldhash::HashSet;
+
+use super::{
+    Action, Audience, Banner, Campaign, Layout, LayoutRow, Liking, Localised, Merchandising, Named, Problems,
+    Rule, Source, Target, Timing, find, unknown,
+};
+use crate::catalog::product::category_levels;
+use crate::catalog::theme::{Collection, Theme};
+use crate::engagement::experiment::{Arm, Experiment};
+use crate::ids::check_slug;
+use crate::page::is_web_link;
+use crate::{limits, locale};
+
+const STRONGEST: f32 = 100.0;
+const HEAVIEST_ARM: usize = 1_000;
+const HIGHEST_POWER: f32 = 2.0;
+const ENDS_TOO_SOON: &str = "it must be after the start";
+
+impl Merchandising {
+    /// `previous` is the document that this one would follow.
+    pub fn check(&self, previous: &Self, problems: &mut Problems) {
+        list(problems, "layouts", &self.layouts, limits::LAYOUTS, |problems, it| self.layout(problems, it));
+        list(problems, "rules", &self.rules, limits::RULES, |problems, it| self.rule(problems, it));
+        list(problems, "banners", &self.banners, limits::BANNERS, |problems, it| self.banner(problems, it));
+        list(problems, "collections", &self.collections, limits::COLLECTIONS, |problems, it| {
+            self.collection(problems, it);
+        });
+        list(problems, "campaigns", &self.campaigns, limits::CAMPAIGNS, |problems, it| {
+            self.campaign(problems, it);
+        });
+        list(problems, "experiments", &self.experiments, limits::EXPERIMENTS, |problems, it| {
+            self.experiment(problems, it, find(&previous.experiments, &it.id));
+        });
+        if let Some(running) = previous.running_experiment() {
+            self.keeps(problems, running, previous);
+        }
+    }
+
+    fn layout(&self, problems: &mut Problems, layout: &Layout) {
+        text(problems, "name", &layout.name, limits::ID_BYTES);
+        at_most(problems, "slots", layout.slots as usize, limits::SLOTS);
+        problems.require("rows", !layout.rows.is_empty(), "a layout needs a row");
+        at_most(problems, "rows", layout.rows.len(), limits::CAROUSELS);
+        problems.each("rows", &layout.rows, |problems, LayoutRow { source, title }| {
+            localised(problems, "title", title, limits::ID_BYTES);
+            match source {
+                Source::Automatic => {
+                    let why = "only a fixed row can have one, since it must be true of every card";
+                    problems.require("title", *title == Localised::default(), why);
+                }
+                Source::Kind(_) => {}
+                Source::Collection(slug) => refers(problems, "collection", &self.collections, slug),
+                Source::Mixcard(slug) => _ = problems.note("mixcard", check_slug("it", slug)),
+                Source::Banners(ids) => {
+                    at_most(problems, "banners", ids.len(), limits::SLOTS);
+                    let mut seen = HashSet::default();
+                    problems.each("banners", ids, |problems, id| {
+                        problems.require("", !id.is_empty() && seen.insert(id), "it is empty, or a repeat");
+                        refers(problems, "", &self.banners, id);
+                    });
+                }
+            }
+        });
+    }
+
+    fn rule(&self, problems: &mut Problems, rule: &Rule) {
+        text(problems, "name", &rule.name, limits::ID_BYTES);
+        match &rule.target {
+            Target::Product(id) => _ = problems.note("target.product_id", limits::id("it", id)),
+            Target::Brand(brand) => _ = problems.note("target.brand", limits::id("it", brand)),
+            Target::Category(path) => category(problems, "target.category", path),
+            Target::Card(_) => {}
+        }
+        self.occasion(problems, &rule.timing, &rule.audience);
+        at_most(problems, "row", rule.row as usize, limits::CAROUSELS);
+        at_most(problems, "column", rule.column as usize, limits::SLOTS);
+        at_most(problems, "count", rule.count as usize, limits::SLOTS);
+        let is_strength = rule.strength == 0.0 || (rule.strength > 1.0 && rule.strength <= STRONGEST);
+        let weighs = matches!(rule.action, Action::Boost | Action::Bury);
+        problems.require("strength", is_strength || !weighs, "it must be above 1, and at most 100");
+    }
+
+    fn occasion(&self, problems: &mut Problems, timing: &Timing, audience: &Audience) {
+        problems.require("timing.end", is_in_order(timing.start, timing.end), ENDS_TOO_SOON);
+        refers(problems, "timing.campaign", &self.campaigns, &timing.campaign);
+        match &audience.liking {
+            Some(Liking::Category(path)) => category(problems, "audience.category", path),
+            Some(Liking::Brand(brand)) => _ = problems.note("audience.brand", limits::id("it", brand)),
+            Some(Liking::Interest(_)) | None => {}
+        }
+    }
+
+    fn banner(&self, problems: &mut Problems, banner: &Banner) {
+        problems.note("title", limits::id("it", &banner.title.usual));
+        localised(problems, "title", &banner.title, limits::ID_BYTES);
+        localised(problems, "text", &banner.text, limits::TEXT_BYTES);
+        link(problems, "url", &banner.url);
+        if !banner.image_url.is_empty() {
+            link(problems, "image_url", &banner.image_url);
+        }
+        self.occasion(problems, &banner.timing, &banner.audience);
+    }
+
+    fn collection(&self, problems: &mut Problems, collection: &Collection) {
+        let Collection { slug, name, product_ids, filter, starts_at, ends_at, campaign } = collection;
+        let is_free = Theme::BUILT_IN.iter().all(|(_, taken)| taken != slug);
+        problems.require("slug", is_free, "it belongs to a built-in theme");
+        problems.note("name", limits::id("it", name));
+        at_most(problems, "product_ids", product_ids.len(), limits::PRODUCTS_PER_COLLECTION);
+        problems.each("product_ids", product_ids, |problems, id| problems.note("", limits::id("it", id)));
+        let has_members = !product_ids.is_empty() || !filter.is_empty();
+        problems.require(
+            "product_ids",
+            has_members,
+            "a collection needs these, or a condition such as a tag",
+        );
+        text(problems, "tag", &filter.tag, limits::TEXT_BYTES);
+        text(problems, "brand", &filter.brand, limits::ID_BYTES);
+        if !filter.category.is_empty() {
+            category(problems, "category", &filter.category);
+        }
+        let has_prices = filter.min_price.zip(filter.max_price).is_none_or(|(min, max)| min <= max);
+        problems.require("max_price", has_prices, "it is below min_price");
+        problems.require("end_time", is_in_order(*starts_at, *ends_at), ENDS_TOO_SOON);
+        refers(problems, "campaign", &self.campaigns, campaign);
+    }
+
+    fn campaign(&self, problems: &mut Problems, campaign: &Campaign) {
+        text(problems, "name", &campaign.name, limits::ID_BYTES);
+        problems.require("start", campaign.start.is_some(), "it is missing");
+        problems.require("end", is_in_order(campaign.start, campaign.end), ENDS_TOO_SOON);
+        refers(problems, "layout", &self.layouts, &campaign.layout);
+        layout_name(problems, "replaces", &campaign.replaces);
+    }
+
+    fn experiment(&self, problems: &mut Problems, experiment: &Experiment, known: Option<&Experiment>) {
+        text(problems, "name", &experiment.name, limits::ID_BYTES);
+        if let Some(started) = known.filter(|known| known.started_at.is_some()) {
+            let why = "it cannot change once the experiment has started";
+            problems.require("layout", experiment.layout == started.layout, why);
+            return problems.require("arms", experiment.arms == started.arms, why);
+        }
+        layout_name(problems, "layout", &experiment.layout);
+        problems.require("arms", experiment.arms.len() >= 2, "an experiment needs two");
+        list(problems, "arms", &experiment.arms, limits::ARMS, |problems, arm| self.arm(problems, arm));
+    }
+
+    fn arm(&self, problems: &mut Problems, Arm { weight, layout, ranking, .. }: &Arm) {
+        at_most(problems, "weight", *weight as usize, HEAVIEST_ARM);
+        refers(problems, "layout", &self.layouts, layout);
+        let is_share = ranking.group_share.is_none_or(|share| share > 0.0 && share <= 1.0);
+        problems.require("ranking.group_share", is_share, "it must be above 0, and at most 1");
+        for (field, power) in [
+            ("ranking.click_weight", ranking.click_weight),
+            ("ranking.conversion_weight", ranking.conversion_weight),
+        ] {
+            let is_power = power.is_none_or(|power| (0.0..=HIGHEST_POWER).contains(&power));
+            problems.require(field, is_power, "it must be from 0 to 2");
+        }
+    }
+
+    /// A running experiment's results would mix two different pages.
+    fn keeps(&self, problems: &mut Problems, running: &Experiment, previous: &Self) {
+        if find(&self.experiments, &running.id).is_none() {
+            problems.add("experiments", format!("stop {:?} before you delete it", running.id));
+        }
+        for Arm { layout: id, .. } in &running.arms {
+            let [now, before] =
+                [self, previous].map(|it| find(&it.layouts, id).map(|it| (&it.rows, it.slots)));
+            if now != before {
+                problems.add(
+                    "layouts",
+                    format!("{id:?} cannot change while the experiment {:?} runs", running.id),
+                );
+            }
+        }
+    }
+}
+
+fn list<T: Named>(
+    problems: &mut Problems,
+    field: &str,
+    entries: &[T],
+    limit: usize,
+    check: impl Fn(&mut Problems, &T),
+) {
+    at_most(problems, field, entries.len(), limit);
+    let mut ids = HashSet::default();
+    problems.each(field, entries.iter().take(limit), |problems, entry| {
+        problems.note(T::ID_FIELD, check_slug("it", entry.id()));
+        problems.require(T::ID_FIELD, ids.insert(entry.id()), "an earlier one has it already");
+        check(problems, entry);
+    });
+}
+
+/// An empty id refers to nothing.
+fn refers<T: Named>(problems: &mut Problems, field: &str, list: &[T], id: &str) {
+    if !id.is_empty() && find(list, id).is_none() {
+        problems.add(field, unknown::<T>(id));
+    }
+}
+
+/// What requests ask for, which need not be in the document.
+fn layout_name(problems: &mut Problems, field: &str, name: &str) {
+    problems.note(field, check_slug("it", super::or_home(name)));
+}
+
+fn is_in_order<T: Ord>(start: Option<T>, end: Option<T>) -> bool {
+    start.zip(end).is_none_or(|(start, end)| start < end)
+}
+
+fn at_most(problems: &mut Problems, field: &str, count: usize, limit: usize) {
+    problems.note(field, limits::at_most("it", count, limit));
+}
+
+fn text(problems: &mut Problems, field: &str, value: &str, limit: usize) {
+    problems.note(field, limits::text("it", value, limit));
+}
+
+fn category(problems: &mut Problems, field: &str, path: &str) {
+    text(problems, field, path, limits::TEXT_BYTES);
+    problems.require(field, !category_levels(path).is_empty(), "it names no category");
+}
+
+fn localised(problems: &mut Problems, field: &str, value: &Localised, limit: usize) {
+    text(problems, field, &value.usual, limit);
+    let field = format!("{field}s");
+    at_most(problems, &field, value.by_locale.len(), limits::LOCALES_PER_PRODUCT);
+    for (tag, translated) in &value.by_locale {
+        problems.note(&field, locale::check(tag).and_then(|()| limits::text(tag, translated, limit)));
+    }
+}
+
+fn link(problems: &mut Problems, field: &str, url: &str) {
+    if problems.note(field, limits::text("it", url, limits::URL_BYTES)).is_some() {
+        let why = "it must be an http or https URL, or a path that starts with one /";
+        problems.require(field, is_web_link(url), why);
+    }
+}

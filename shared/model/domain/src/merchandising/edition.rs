@@ -1,0 +1,175 @@
+//! A document with its schedules worked out as instants.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Action, Audience, HOME, Layout, Merchandising, Rule, Target, Timing, find, or_home, place_of};
+use crate::catalog::theme::{Collection, Theme};
+use crate::engagement::{Calendar, Minute};
+use crate::shopper::profile::{Entry, VISIT};
+use crate::{CardId, InterestId, Time, format};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Window {
+    from: Time,
+    until: Time,
+}
+
+impl Window {
+    const ALWAYS: Self = Self { from: Time(i64::MIN), until: Time(i64::MAX) };
+    const NEVER: Self = Self { from: Time(i64::MAX), until: Time(i64::MIN) };
+
+    fn between(from: Option<Time>, until: Option<Time>) -> Self {
+        Self { from: from.unwrap_or(Self::ALWAYS.from), until: until.unwrap_or(Self::ALWAYS.until) }
+    }
+
+    fn within(self, other: Self) -> Self {
+        Self { from: self.from.max(other.from), until: self.until.min(other.until) }
+    }
+
+    #[inline]
+    pub fn contains(self, time: Time) -> bool {
+        self.from <= time && time < self.until
+    }
+}
+
+/// What audiences ask about a shopper. The default is a new one.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Segment {
+    pub returning: bool,
+    /// Sorted.
+    pub interests: Vec<InterestId>,
+}
+
+impl Segment {
+    /// Whether some of the history, oldest first, lies before the visit that is going on.
+    pub fn has_returned(entries: &[Entry], now: Time) -> bool {
+        let later = entries.iter().skip(1).map(|entry| entry.time).chain([now]);
+        entries.iter().zip(later).any(|(entry, next)| next.since(entry.time) > VISIT)
+    }
+}
+
+/// When, and for whom, a rule or a banner is on.
+#[derive(Debug, Clone, Copy)]
+pub struct Condition {
+    window: Window,
+    returning: Option<bool>,
+    interest: Option<InterestId>,
+}
+
+impl Condition {
+    #[inline]
+    pub fn holds(&self, now: Time, segment: &Segment) -> bool {
+        self.window.contains(now)
+            && self.returning.is_none_or(|returning| returning == segment.returning)
+            && self.interest.is_none_or(|interest| segment.interests.binary_search(&interest).is_ok())
+    }
+
+    pub fn has_audience(&self) -> bool {
+        self.returning.is_some() || self.interest.is_some()
+    }
+}
+
+/// A collection that is on.
+pub struct Running<'a> {
+    pub theme: Theme,
+    pub collection: &'a Collection,
+    /// Changes when the collection does.
+    pub fingerprint: u64,
+}
+
+/// Each list has an element for each of the document's.
+#[derive(Debug, Default)]
+pub struct Edition {
+    pub revision: u32,
+    pub document: Merchandising,
+    pub rules: Vec<Condition>,
+    pub banners: Vec<Condition>,
+    pub campaigns: Vec<Window>,
+    pub collections: Vec<Window>,
+    fingerprints: Vec<u64>,
+    /// Whether lists other than the home page need to know the shopper.
+    pub hides_by_audience: bool,
+    pub has_audiences: bool,
+}
+
+impl Edition {
+    pub fn new(revision: u32, document: Merchandising, calendar: &Calendar) -> Self {
+        let on_the_clock = |start: Option<Minute>, end: Option<Minute>, paused: bool| {
+            let [from, until] = [start, end].map(|minute| minute.map(|minute| calendar.instant(minute)));
+            if paused { Window::NEVER } else { Window::between(from, until) }
+        };
+        let campaigns: Vec<Window> =
+            document.campaigns.iter().map(|it| on_the_clock(it.start, it.end, it.paused)).collect();
+        let during = |id: &str| place_of(&document.campaigns, id).map_or(Window::ALWAYS, |it| campaigns[it]);
+        let condition = |timing: &Timing, audience: &Audience| Condition {
+            window: on_the_clock(timing.start, timing.end, timing.paused).within(during(&timing.campaign)),
+            returning: audience.returning,
+            interest: audience.liking.as_ref().map(|liking| liking.interest()),
+        };
+        let rules: Vec<_> = document.rules.iter().map(|it| condition(&it.timing, &it.audience)).collect();
+        let banners: Vec<_> = document.banners.iter().map(|it| condition(&it.timing, &it.audience)).collect();
+        let dates = |it: &Collection| Window::between(it.starts_at, it.ends_at).within(during(&it.campaign));
+        let mut hides = document.rules.iter().zip(&rules).filter(|(rule, _)| rule.action == Action::Hide);
+        Self {
+            revision,
+            collections: document.collections.iter().map(dates).collect(),
+            fingerprints: document.collections.iter().map(|it| xxh3_64(&format::encode(it))).collect(),
+            hides_by_audience: hides.any(|(_, condition)| condition.has_audience()),
+            has_audiences: rules.iter().chain(&banners).any(Condition::has_audience),
+            rules,
+            banners,
+            campaigns,
+            document,
+        }
+    }
+
+    pub fn running_collections(&self, now: Time) -> impl Iterator<Item = Running<'_>> {
+        let all = self.document.collections.iter().zip(&self.collections).zip(&self.fingerprints);
+        all.filter(move |((_, window), _)| window.contains(now)).map(|((collection, window), fingerprint)| {
+            let end = Some(window.until).filter(|until| *until < Window::ALWAYS.until);
+            Running { theme: collection.theme(end), collection, fingerprint: *fingerprint }
+        })
+    }
+
+    /// When a collection or a rule next starts or ends.
+    pub fn next_change(&self, now: Time) -> Option<Time> {
+        let windows = self.collections.iter().chain(self.rules.iter().map(|rule| &rule.window));
+        let edges = windows.flat_map(|window| [window.from, window.until]);
+        edges.filter(|edge| now < *edge && *edge < Window::ALWAYS.until).min()
+    }
+
+    pub fn rules_on<'a>(&'a self, now: Time, segment: &Segment) -> impl Iterator<Item = &'a Rule> {
+        let all = self.document.rules.iter().zip(&self.rules);
+        all.filter(move |(_, condition)| condition.holds(now, segment)).map(|(rule, _)| rule)
+    }
+
+    /// The cards that are pinned or boosted now, for any audience.
+    pub fn promoted_cards(&self, now: Time) -> impl Iterator<Item = CardId> {
+        let all = self.document.rules.iter().zip(&self.rules);
+        all.filter_map(move |(rule, condition)| match (rule.action, &rule.target) {
+            (Action::Pin | Action::Boost, Target::Card(card)) if condition.window.contains(now) => {
+                Some(*card)
+            }
+            _ => None,
+        })
+    }
+
+    /// A layout that campaigns show is live only while one of them is on. The home layout always is.
+    pub fn is_live(&self, layout: &Layout, now: Time) -> bool {
+        let all = self.document.campaigns.iter().zip(&self.campaigns);
+        let mut showing = all.filter(|(campaign, _)| campaign.layout == layout.id).peekable();
+        layout.id == HOME || showing.peek().is_none() || showing.any(|(_, window)| window.contains(now))
+    }
+
+    /// The layout for a request that names `asked`: a campaign's, or else the one with that id.
+    pub fn layout(&self, asked: &str, now: Time) -> Option<&Layout> {
+        let standing_in = self.document.campaigns.iter().zip(&self.campaigns).filter(|(campaign, window)| {
+            window.contains(now)
+                && !campaign.layout.is_empty()
+                && or_home(&campaign.replaces) == or_home(asked)
+        });
+        let latest = standing_in.max_by_key(|(_, window)| window.from);
+        find(&self.document.layouts, latest.map_or(or_home(asked), |(campaign, _)| &campaign.layout))
+    }
+}

@@ -1,0 +1,106 @@
+//! What merchandisers decide: one versioned document for each shop.
+
+mod changes;
+mod check;
+mod edition;
+mod layout;
+mod preview;
+mod problems;
+mod rule;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::edition::{Condition, Edition, Running, Segment, Window};
+pub use self::layout::{Banner, Campaign, HOME, Layout, LayoutRow, Localised, Source, or_home};
+pub use self::preview::{Preview, PreviewRequest};
+pub use self::problems::{Problem, Problems};
+pub use self::rule::{Action, Audience, Liking, Rule, Target, Timing, brand_interest, category_interest};
+use crate::Time;
+use crate::catalog::theme::Collection;
+use crate::engagement::experiment::Experiment;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Merchandising {
+    pub layouts: Vec<Layout>,
+    pub rules: Vec<Rule>,
+    pub banners: Vec<Banner>,
+    pub collections: Vec<Collection>,
+    pub campaigns: Vec<Campaign>,
+    pub experiments: Vec<Experiment>,
+}
+
+/// One saved state of a document. Number 0 is the empty one that a shop starts with.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Revision {
+    pub number: u32,
+    pub author: String,
+    pub saved_at: Option<Time>,
+    pub note: String,
+    pub changes: Vec<String>,
+}
+
+/// An entry in one of a document's lists.
+pub trait Named: PartialEq {
+    const NOUN: &str;
+    const ID_FIELD: &str = "id";
+
+    fn id(&self) -> &str;
+}
+
+macro_rules! named_by_id {
+    ($($entry:ty => $noun:literal),*) => {$(
+        impl Named for $entry {
+            const NOUN: &str = $noun;
+
+            fn id(&self) -> &str {
+                &self.id
+            }
+        }
+    )*};
+}
+named_by_id!(Layout => "layout", Rule => "rule", Banner => "banner", Campaign => "campaign");
+named_by_id!(Experiment => "experiment", crate::engagement::experiment::Arm => "arm");
+
+impl Named for Collection {
+    const NOUN: &str = "collection";
+    const ID_FIELD: &str = "slug";
+
+    fn id(&self) -> &str {
+        &self.slug
+    }
+}
+
+pub fn place_of<T: Named>(list: &[T], id: &str) -> Option<usize> {
+    list.iter().position(|entry| entry.id() == id)
+}
+
+pub fn find<'a, T: Named>(list: &'a [T], id: &str) -> Option<&'a T> {
+    place_of(list, id).map(|place| &list[place])
+}
+
+pub fn unknown<T: Named>(id: &str) -> crate::Error {
+    crate::Error::not_found(format!("there is no {} with the {} {id:.60?}", T::NOUN, T::ID_FIELD))
+}
+
+impl Merchandising {
+    /// Only starting and stopping an experiment sets its times, whatever an edited document says.
+    pub fn inheriting(mut self, previous: &Self) -> Self {
+        for experiment in &mut self.experiments {
+            let known = find(&previous.experiments, &experiment.id);
+            (experiment.started_at, experiment.stopped_at) =
+                known.map_or((None, None), |known| (known.started_at, known.stopped_at));
+        }
+        self
+    }
+
+    /// What fills the rows of every layout.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.layouts.iter().flat_map(|layout| &layout.rows).map(|row| &row.source)
+    }
+
+    pub fn running_experiment(&self) -> Option<&Experiment> {
+        self.experiments.iter().find(|experiment| experiment.is_running())
+    }
+}

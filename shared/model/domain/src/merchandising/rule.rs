@@ -1,0 +1,134 @@
+//! Pins, boosts, buries and hides.
+
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::interest::Facet;
+use crate::catalog::product::category_levels;
+use crate::engagement::Minute;
+use crate::{CardId, InterestId};
+
+const USUAL_STRENGTH: f32 = 3.0;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    pub id: String,
+    pub name: String,
+    pub action: Action,
+    pub target: Target,
+    pub timing: Timing,
+    pub audience: Audience,
+    /// A pin's place, from 1. 0 asks for the default, here and below.
+    pub row: u32,
+    pub column: u32,
+    /// How many products a pin of a brand or a category places.
+    pub count: u32,
+    pub strength: f32,
+}
+
+impl Rule {
+    pub fn new(id: impl Into<String>, action: Action, target: Target) -> Self {
+        let (name, timing, audience) = Default::default();
+        Self {
+            id: id.into(),
+            name,
+            action,
+            target,
+            timing,
+            audience,
+            row: 0,
+            column: 0,
+            count: 0,
+            strength: 0.0,
+        }
+    }
+
+    /// What it multiplies a score by.
+    pub fn factor(&self) -> f32 {
+        let strength = if self.strength == 0.0 { USUAL_STRENGTH } else { self.strength };
+        match self.action {
+            Action::Pin => 1.0,
+            Action::Boost => strength,
+            Action::Bury => strength.recip(),
+            Action::Hide => 0.0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Action {
+    Pin,
+    Boost,
+    Bury,
+    Hide,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Target {
+    /// By any of its names.
+    Product(String),
+    Card(CardId),
+    Brand(String),
+    Category(String),
+}
+
+impl Target {
+    pub fn interest(&self) -> Option<InterestId> {
+        match self {
+            Self::Brand(brand) => Some(brand_interest(brand)),
+            Self::Category(path) => Some(category_interest(path)),
+            Self::Product(_) | Self::Card(_) => None,
+        }
+    }
+
+    /// Its name in the API.
+    pub fn field(&self) -> &'static str {
+        match self {
+            Self::Product(_) => "product_id",
+            Self::Card(_) => "card_id",
+            Self::Brand(_) => "brand",
+            Self::Category(_) => "category",
+        }
+    }
+}
+
+pub fn brand_interest(brand: &str) -> InterestId {
+    Facet::Brand(brand.trim().into()).id()
+}
+
+pub fn category_interest(path: &str) -> InterestId {
+    Facet::Category(category_levels(path)).id()
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub start: Option<Minute>,
+    pub end: Option<Minute>,
+    /// If it is not empty, that campaign must be on as well.
+    pub campaign: String,
+    pub paused: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Audience {
+    /// Only returning shoppers, or only new ones.
+    pub returning: Option<bool>,
+    pub liking: Option<Liking>,
+}
+
+/// An interest, as a merchandiser names it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Liking {
+    Interest(InterestId),
+    Category(String),
+    Brand(String),
+}
+
+impl Liking {
+    pub fn interest(&self) -> InterestId {
+        match self {
+            Self::Interest(id) => *id,
+            Self::Category(path) => category_interest(path),
+            Self::Brand(brand) => brand_interest(brand),
+        }
+    }
+}

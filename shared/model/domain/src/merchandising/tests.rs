@@ -1,0 +1,135 @@
+use jiff::Timestamp;
+
+use super::*;
+use crate::ProductKey;
+use crate::engagement::Calendar;
+use crate::engagement::experiment::Arm;
+use crate::shopper::event::{EventKind, Origin};
+use crate::shopper::profile::Entry;
+use crate::time::MINUTE;
+
+fn at(time: &str) -> Time {
+    time.parse::<Timestamp>().unwrap().into()
+}
+
+fn layout(id: &str) -> Layout {
+    Layout { id: id.into(), rows: vec![LayoutRow::default()], ..Layout::default() }
+}
+
+fn campaign(id: &str, start: &str, end: &str) -> Campaign {
+    let [start, end] = [start, end].map(|minute| minute.parse().ok());
+    Campaign { id: id.into(), start, end, layout: id.into(), ..Campaign::default() }
+}
+
+fn faulty_fields(document: &Merchandising, previous: &Merchandising) -> Vec<String> {
+    let mut problems = Problems::default();
+    document.check(previous, &mut problems);
+    problems.found.into_iter().map(|problem| problem.field).collect()
+}
+
+#[test]
+fn a_campaign_switches_on_the_shops_minute_across_daylight_saving() {
+    let mut rule = Rule::new("hide", Action::Hide, Target::Brand("Acme".into()));
+    rule.timing.campaign = "spring".into();
+    let document = Merchandising {
+        layouts: ["home", "spring", "skipped", "twice"].map(layout).into(),
+        rules: vec![rule],
+        collections: vec![Collection { campaign: "spring".into(), ..Collection::default() }],
+        campaigns: vec![
+            campaign("skipped", "2027-03-28T02:30", "2027-03-28T04:00"),
+            campaign("spring", "2027-03-27T09:00", "2027-03-28T09:00"),
+            campaign("twice", "2027-10-31T02:30", ""),
+        ],
+        ..Merchandising::default()
+    };
+    let edition = Edition::new(1, document, &Calendar::of("Europe/Paris").unwrap());
+    for (time, layout, is_on) in [
+        ("2027-03-27T07:59:59.999Z", "home", false),
+        ("2027-03-27T08:00:00Z", "spring", true),
+        ("2027-03-28T01:29:59Z", "spring", true),
+        ("2027-03-28T01:30:00Z", "skipped", true),
+        ("2027-03-28T06:59:59.999Z", "spring", true),
+        ("2027-03-28T07:00:00Z", "home", false),
+        ("2027-10-31T00:29:59Z", "home", false),
+        ("2027-10-31T00:30:00Z", "twice", false),
+    ] {
+        assert_eq!(edition.layout("", at(time)).unwrap().id, layout, "{time}");
+        assert_eq!(edition.rules_on(at(time), &Segment::default()).count(), usize::from(is_on), "{time}");
+        let end = edition.running_collections(at(time)).next().and_then(|offer| offer.theme.ends_at);
+        assert_eq!(end, is_on.then_some(at("2027-03-28T07:00:00Z")));
+    }
+    assert!(edition.layout("app", at("2027-03-27T12:00:00Z")).is_none());
+}
+
+#[test]
+fn a_shopper_returns_after_a_pause_and_stays_returning_through_the_visit() {
+    let now = at("2027-01-01T12:00:00Z");
+    let view = |ago: &u32| Entry {
+        time: now - MINUTE * *ago,
+        kind: EventKind::View,
+        product: ProductKey(1),
+        quantity: 1,
+        origin: Origin::Public,
+    };
+    let has_returned = |ago: &[u32]| Segment::has_returned(&Vec::from_iter(ago.iter().map(view)), now);
+    assert_eq!([&[][..], &[50, 25], &[31], &[90, 1]].map(has_returned), [false, false, true, true]);
+}
+
+#[test]
+fn a_banner_leads_only_to_the_web() {
+    let is_taken = |url: &str| {
+        let title = Localised { usual: "Sale".into(), ..Localised::default() };
+        let banners = vec![Banner { id: "b".into(), title, url: url.into(), ..Banner::default() }];
+        faulty_fields(&Merchandising { banners, ..Merchandising::default() }, &Merchandising::default())
+            .is_empty()
+    };
+    assert_eq!(
+        ["/sale", "https://shop.example", "", "javascript:x()"].map(is_taken),
+        [true, true, false, false]
+    );
+}
+
+#[test]
+fn problems_name_their_fields() {
+    let rule = Rule::new("same", Action::Boost, Target::Category(" > ".into()));
+    let row = LayoutRow { source: Source::Banners(vec!["gone".into()]), ..LayoutRow::default() };
+    let document = Merchandising {
+        layouts: vec![Layout { rows: vec![LayoutRow::default(), row], ..layout("Home") }],
+        rules: vec![rule.clone(), Rule { strength: f32::NAN, target: Target::Product("p".into()), ..rule }],
+        campaigns: vec![campaign("sale", "2027-01-02T00:00", "2027-01-01T00:00")],
+        ..Merchandising::default()
+    };
+    assert_eq!(
+        faulty_fields(&document, &Merchandising::default()),
+        [
+            "layouts[0].id",
+            "layouts[0].rows[1].banners[0]",
+            "rules[0].target.category",
+            "rules[1].id",
+            "rules[1].strength",
+            "campaigns[0].end",
+            "campaigns[0].layout"
+        ]
+    );
+}
+
+#[test]
+fn a_running_experiment_holds_its_arms_and_their_layouts() {
+    let arms = ["a", "b"].map(|id| Arm { id: id.into(), layout: id.into(), ..Arm::default() }).into();
+    let experiment =
+        Experiment { id: "test".into(), arms, started_at: Some(Time(1)), ..Experiment::default() };
+    let running = Merchandising {
+        layouts: ["a", "b"].map(layout).into(),
+        experiments: vec![experiment],
+        ..Default::default()
+    };
+    let after = |edit: fn(&mut Merchandising)| {
+        let mut edited = running.clone();
+        edit(&mut edited);
+        faulty_fields(&edited.inheriting(&running), &running)
+    };
+    assert!(after(|it| it.experiments[0].name = "Renamed".into()).is_empty());
+    assert_eq!(after(|it| it.experiments[0].arms[1].weight = 9), ["experiments[0].arms"]);
+    assert_eq!(after(|it| it.layouts[1].slots = 4), ["layouts"]);
+    assert_eq!(after(|it| it.experiments.clear()), ["experiments"]);
+}

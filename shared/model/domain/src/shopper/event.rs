@@ -1,0 +1,280 @@
+//! What shoppers do: as callers report it, and as the log holds it.
+
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::engagement::Measured;
+use crate::shopper::profile::Transfer;
+use crate::{Amount, CardId, Error, ProductKey, Result, ShopId, ShopperKey, Time, limits};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum EventKind {
+    View,
+    AddToCart,
+    Purchase,
+    Impression,
+    Click,
+    SignIn,
+    Cancel,
+    Refund,
+}
+
+impl EventKind {
+    pub const ALL: [Self; 8] = [
+        Self::View,
+        Self::AddToCart,
+        Self::Purchase,
+        Self::Impression,
+        Self::Click,
+        Self::SignIn,
+        Self::Cancel,
+        Self::Refund,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::View => "view",
+            Self::AddToCart => "add_to_cart",
+            Self::Purchase => "purchase",
+            Self::Impression => "impression",
+            Self::Click => "click",
+            Self::SignIn => "sign_in",
+            Self::Cancel => "cancel",
+            Self::Refund => "refund",
+        }
+    }
+
+    /// How much the action says about what the shopper likes. Only actions above 0 enter a history.
+    pub fn intent(self) -> f32 {
+        match self {
+            Self::View => 1.0,
+            Self::AddToCart => 2.0,
+            Self::Purchase => 3.0,
+            Self::Impression | Self::Click | Self::SignIn | Self::Cancel | Self::Refund => 0.0,
+        }
+    }
+
+    /// It is about cards on a page.
+    pub fn is_exposure(self) -> bool {
+        matches!(self, Self::Impression | Self::Click)
+    }
+
+    /// It takes back an order, or a part of one.
+    pub fn is_reversal(self) -> bool {
+        matches!(self, Self::Cancel | Self::Refund)
+    }
+
+    pub fn is_of_an_order(self) -> bool {
+        self == Self::Purchase || self.is_reversal()
+    }
+}
+
+/// An id of the usual length needs no allocation. An import makes millions.
+pub type Id = CompactString;
+/// Nor does the one item or line that most events have.
+pub type Few<T> = SmallVec<[T; 1]>;
+
+/// An event as a caller reports it. An empty string is a value left out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub kind: EventKind,
+    pub visitor_id: Id,
+    pub user_id: Id,
+    pub items: Few<Item>,
+    pub event_id: Id,
+    pub order_id: Id,
+    /// Left out, it is the time of arrival.
+    pub time: Option<Time>,
+    /// Of the listing that it happened in, or came from.
+    pub attribution_token: String,
+    /// Of a view, for the shop's collectors. It never enters the log.
+    pub page: Option<Box<PageReport>>,
+}
+
+/// What a browser says of a product's or an article's page. It can prompt a fetch, and no more.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PageReport {
+    pub item_id: String,
+    pub url: String,
+    pub content_hash: String,
+    pub looks_not_found: bool,
+}
+
+impl PageReport {
+    fn check(&self, kind: EventKind) -> Result<()> {
+        if kind != EventKind::View {
+            return Err(Error::invalid("only a view may carry a page"));
+        }
+        if self.url.trim().is_empty() {
+            return Err(Error::invalid("page.url is missing"));
+        }
+        limits::text("page.url", &self.url, limits::URL_BYTES)?;
+        limits::text("page.item_id", &self.item_id, limits::ID_BYTES)?;
+        limits::text("page.content_hash", &self.content_hash, limits::ID_BYTES)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub product_id: Id,
+    pub quantity: u32,
+    /// Of one unit, after discounts. Only a trusted caller's is used.
+    pub price: Option<Amount>,
+    /// The collection card that was shown or clicked.
+    pub card: Option<CardId>,
+    /// In its listing, from 1 and across pages. 0 is a position left out.
+    pub position: u32,
+}
+
+impl Item {
+    pub fn of(product_id: impl Into<Id>) -> Self {
+        Self { product_id: product_id.into(), quantity: 1, price: None, card: None, position: 0 }
+    }
+}
+
+impl Event {
+    pub fn new(kind: EventKind, visitor_id: impl Into<Id>, items: Vec<Item>) -> Self {
+        let visitor_id = visitor_id.into();
+        Self {
+            kind,
+            visitor_id,
+            user_id: Id::default(),
+            items: items.into(),
+            event_id: Id::default(),
+            order_id: Id::default(),
+            time: None,
+            attribution_token: String::new(),
+            page: None,
+        }
+    }
+
+    /// A trusted caller may send an order that names no shopper: a guest's.
+    pub fn check(&self, origin: Origin) -> Result<()> {
+        for (field, value) in [
+            ("visitor_id", &self.visitor_id),
+            ("user_id", &self.user_id),
+            ("event_id", &self.event_id),
+            ("order_id", &self.order_id),
+        ] {
+            limits::text(field, value, limits::ID_BYTES)?;
+        }
+        self.page.iter().try_for_each(|page| page.check(self.kind))?;
+        let given = |value: &str| !value.trim().is_empty();
+        let guest_order = self.kind.is_of_an_order() && given(&self.order_id) && origin.is_trusted();
+        if self.kind == EventKind::SignIn {
+            return limits::id("visitor_id", &self.visitor_id).and(limits::id("user_id", &self.user_id));
+        }
+        if !(given(&self.visitor_id) || given(&self.user_id) || guest_order) {
+            return Err(Error::invalid("the event has neither a visitor_id nor a user_id"));
+        }
+        if self.kind.is_reversal() {
+            limits::id("order_id", &self.order_id)?;
+        } else if self.items.is_empty() && self.page.is_none() {
+            return Err(Error::invalid(format!("an event of type {} needs an item", self.kind.name())));
+        }
+        limits::at_most("the list of items", self.items.len(), limits::ITEMS_PER_EVENT)?;
+        self.items.iter().try_for_each(|item| {
+            if !(1..=limits::QUANTITY).contains(&item.quantity) {
+                return Err(Error::invalid(format!("quantity must be from 1 to {}", limits::QUANTITY)));
+            }
+            let card_alone = item.card.is_some() && self.kind.is_exposure() && item.product_id.is_empty();
+            if card_alone { Ok(()) } else { limits::id("product_id", &item.product_id) }
+        })
+    }
+}
+
+/// Who vouches for an event. Each origin's entries are more closely guarded than the one's before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Origin {
+    /// A live event from a caller without a key.
+    Public,
+    /// A live event from a caller with a key.
+    Trusted,
+    /// A line of the shop's own history.
+    Import,
+}
+
+impl Origin {
+    pub fn is_trusted(self) -> bool {
+        self != Self::Public
+    }
+}
+
+/// One record of the events log: messages for shoppers of one shop and one partition.
+#[derive(Debug, Clone, PartialEq)]
+pub struct EventRecord {
+    pub shop: ShopId,
+    pub arrived: Time,
+    pub messages: Vec<(ShopperKey, Message)>,
+}
+
+/// Everything that changes a profile.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Message {
+    Action(Action),
+    /// To a visitor: hand your history to this user.
+    SignIn {
+        user: ShopperKey,
+        time: Time,
+        event: Option<u64>,
+        /// What came from a more trusted origin stays with the visitor.
+        up_to: Origin,
+    },
+    /// To a user: the history that a visitor handed over.
+    Transfer(Transfer),
+    Erase,
+    /// Drop whatever has outlived its time.
+    Expire,
+    /// To a user: an event at `time` has named you and this visitor.
+    SeenWith {
+        visitor: ShopperKey,
+        up_to: Origin,
+        time: Time,
+    },
+    /// To a visitor: a user who was seen with you has been erased.
+    EraseBrowser {
+        up_to: Origin,
+    },
+}
+
+/// An event that ingest has validated and stamped.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Action {
+    pub kind: EventKind,
+    pub time: Time,
+    /// The caller's time was in the future, and `time` is the arrival instead.
+    pub clamped: bool,
+    pub origin: Origin,
+    /// The shopper is a user, not a visitor.
+    pub signed_in: bool,
+    /// Hashes of the event id and, for a purchase or a reversal, the order id.
+    pub event: Option<u64>,
+    pub order: Option<u64>,
+    /// An impression or a click has none.
+    pub lines: Few<Line>,
+    /// `None` in a shop that does not record engagement.
+    pub measured: Option<Measured>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Line {
+    pub product: ProductKey,
+    pub naming: Naming,
+    pub quantity: u32,
+    /// Of one unit; purchases and refunds only.
+    pub price: Option<Amount>,
+    /// The catalogue's.
+    pub list_price: Option<Amount>,
+    pub cost: Option<Amount>,
+}
+
+/// How the caller named a line's product.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Naming {
+    OwnId,
+    /// By a variant's id, a SKU or a handle.
+    Alias(ProductKey),
+    /// By an id that the catalogue does not have yet.
+    Unlisted(String),
+}

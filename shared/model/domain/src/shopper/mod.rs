@@ -1,0 +1,10 @@
+//! What shoppers do, and what is kept and inferred of it.
+
+pub mod affinity;
+pub mod event;
+pub mod fact;
+pub mod profile;
+pub mod recall;
+pub mod source;
+pub mod steps;
+pub mod visitor;

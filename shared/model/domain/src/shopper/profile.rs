@@ -1,0 +1,126 @@
+//! What is kept about one shopper.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engagement::Trail;
+use crate::engagement::experiment::Assignment;
+use crate::shopper::event::{EventKind, Origin};
+use crate::time::{MINUTE, days};
+use crate::{ProductKey, ShopperKey, Subject, Time};
+
+/// A longer pause starts another visit.
+pub const VISIT: Duration = MINUTE.saturating_mul(30);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Entry {
+    pub time: Time,
+    pub kind: EventKind,
+    pub product: ProductKey,
+    pub quantity: u32,
+    pub origin: Origin,
+}
+
+/// All that a page needs of a shopper.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    /// Views, carts and purchases, oldest first.
+    pub entries: Vec<Entry>,
+    pub passed_over: Vec<PassedOver>,
+    /// The shopper's arm in their latest experiment, which they keep on every device.
+    pub assignment: Option<Assignment>,
+}
+
+impl History {
+    /// Takes out the entries of a more trusted origin than `up_to`, and returns them.
+    pub fn withhold_above(&mut self, up_to: Origin) -> Vec<Entry> {
+        let withheld: Vec<Entry> = self.entries.extract_if(.., |entry| entry.origin > up_to).collect();
+        if !withheld.is_empty() {
+            // These have no origin, and may have come with the entries.
+            self.passed_over.clear();
+        }
+        withheld
+    }
+}
+
+impl From<Vec<Entry>> for History {
+    fn from(entries: Vec<Entry>) -> Self {
+        Self { entries, ..Self::default() }
+    }
+}
+
+/// A card that home pages have shown the shopper, who has not taken it up since.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PassedOver {
+    pub subject: Subject,
+    /// On how many visits.
+    pub visits: u8,
+    /// On the latest of them.
+    pub shown_at: Time,
+}
+
+impl PassedOver {
+    pub const FORGOTTEN_AFTER: Duration = days(14);
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Profile {
+    /// First, so that a page can decode it and skip the rest.
+    pub history: History,
+    /// The ids in `history` that the catalogue did not have when they arrived.
+    pub unlisted: Vec<String>,
+    pub receipts: Receipts,
+    pub trail: Trail,
+    /// Nothing from this moment or before is taken again. It is kept for good.
+    pub erased_at: Option<Time>,
+    /// If set, that erasure does not keep out events of a more trusted origin.
+    pub erased_up_to: Option<Origin>,
+    /// Records before this offset of the shopper's partition are already folded in.
+    pub next_offset: u64,
+    /// When the latest event arrived, whatever time it claimed.
+    pub touched_at: Time,
+    /// Users keep their history for 13 months even if they never buy.
+    pub is_user: bool,
+    /// The visitors that this user has been seen with, latest last.
+    pub browsers: Vec<Browser>,
+    /// The stored record, if it has fields of a later release. They are written back with the rest.
+    pub newer_record: Option<Box<[u8]>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Browser {
+    pub visitor: ShopperKey,
+    /// How much of the visitor's history the user has shown to be theirs.
+    pub up_to: Origin,
+    pub seen_at: Time,
+}
+
+/// Hashes of the events already counted. They outlive the history, so that a second import of a
+/// file counts nothing.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Receipts {
+    /// Oldest first.
+    pub hashes: Vec<Receipt>,
+    /// Format 1 dropped receipts up to this event time, so imports before it are taken as repeats.
+    pub floor: Option<Time>,
+    pub imported: bool,
+    /// How many pages of older receipts are stored beside the profile.
+    pub archived_pages: u32,
+    /// How many of `hashes` have gone to a user with a sign-in.
+    pub handed_over: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Receipt(pub u64);
+
+/// A visitor's history on its way to the user who signed in.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Transfer {
+    /// The same for each delivery of one transfer.
+    pub receipt: Receipt,
+    pub history: History,
+    pub unlisted: Vec<String>,
+    pub receipts: Vec<Receipt>,
+    pub trail: Trail,
+}

@@ -1,0 +1,67 @@
+//! What a shopper's history says about their next action.
+
+use crate::shopper::event::{EventKind, Origin};
+use crate::shopper::fact::{Fact, FactLine, Novelty, Preceding, REACH};
+use crate::shopper::profile::Entry;
+use crate::time::DAY;
+use crate::{ProductKey, Time};
+
+/// A product seen this often in a day is related to nothing more, so that a script cannot tie two
+/// products together.
+const RELATED_VIEWS_A_DAY: usize = 3;
+
+/// By calendar day rather than by 24 hours, so that the order of arrival changes no count.
+fn same_day(a: Time, b: Time) -> bool {
+    let day = |time: Time| time.0.div_euclid(DAY.as_millis() as i64);
+    day(a) == day(b)
+}
+
+pub fn novelty(entries: &[Entry], kind: EventKind, time: Time, product: ProductKey) -> Novelty {
+    let mut earlier =
+        entries.iter().filter(|entry| entry.product == product && entry.kind == kind).peekable();
+    if earlier.peek().is_none() {
+        return Novelty::First;
+    }
+    if earlier.any(|entry| same_day(entry.time, time)) { Novelty::SameDay } else { Novelty::Again }
+}
+
+/// The products looked at in the day before a view or a cart, since this one was last looked at.
+pub fn preceding(entries: &[Entry], fact: &Fact) -> Preceding {
+    let ([line], EventKind::View | EventKind::AddToCart) = (fact.lines.as_slice(), fact.kind) else {
+        return Preceding::new();
+    };
+    let before = &entries[..entries.partition_point(|entry| entry.time <= fact.time)];
+    let lately =
+        before.iter().rev().take_while(|entry| fact.time.since(entry.time) <= DAY).map(|entry| entry.product);
+    let mut products = Preceding::new();
+    if lately.clone().filter(|product| *product == line.product).count() < RELATED_VIEWS_A_DAY {
+        for product in lately.take_while(|product| *product != line.product) {
+            if products.len() < REACH && !products.contains(&product) {
+                products.push(product);
+            }
+        }
+    }
+    products
+}
+
+/// As much of an action's fact as its entries in a history still tell.
+pub fn replayed(before: &[Entry], action: &[Entry]) -> Option<Fact> {
+    let Entry { time, kind, .. } = *action.first()?;
+    let line = |entry: &Entry| FactLine {
+        product: entry.product,
+        units: entry.quantity,
+        revenue: None,
+        cost: None,
+        novelty: novelty(before, kind, time, entry.product),
+    };
+    let lines = action.iter().map(line).collect();
+    let fact = Fact {
+        kind,
+        time,
+        origin: Origin::Import,
+        lines,
+        tallies: Default::default(),
+        preceded_by: Preceding::new(),
+    };
+    Some(Fact { preceded_by: preceding(before, &fact), ..fact })
+}

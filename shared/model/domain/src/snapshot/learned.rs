@@ -1,0 +1,57 @@
+//! What training has learned from a shop's own history.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::snapshot::signals::Neighbour;
+use crate::{ProductNo, Time};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Learned {
+    /// With no trees, the default scores apply as they are.
+    pub trees: Vec<Tree>,
+    pub alike: Alike,
+    /// When training last ran, and how many facts and products the shop had then.
+    pub trained_at: Time,
+    pub facts: u64,
+    pub products: u32,
+}
+
+/// An oblivious tree: each level asks all candidates the same question, so a page's candidates go
+/// through it side by side.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tree {
+    pub splits: [Split; Tree::DEPTH],
+    /// Added to the log of a score, in [`Tree::STEP`]s. The answers, first one highest, are the bits of
+    /// the index. Small enough for one vector register, and in halves since serde's arrays end at 32.
+    pub leaves: [[i8; 32]; 2],
+}
+
+impl Tree {
+    pub const DEPTH: usize = 6;
+    pub const STEP: f32 = 0.75 / i8::MAX as f32;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Split {
+    pub feature: u8,
+    pub above: i16,
+}
+
+/// For each product, those that the same shoppers chose.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Alike {
+    /// By product number.
+    pub lists: Vec<Range<u32>>,
+    pub neighbours: Vec<Neighbour>,
+}
+
+impl Alike {
+    #[inline]
+    pub fn of(&self, product: ProductNo) -> &[Neighbour] {
+        self.lists
+            .get(product.index())
+            .map_or(&[], |list| &self.neighbours[list.start as usize..list.end as usize])
+    }
+}

@@ -1,0 +1,247 @@
+//! The cards service's snapshot: the products and collection cards that most pages are made of.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
+
+use crate::catalog::summary::ProductSummary;
+use crate::catalog::theme::{Theme, ThemeKind};
+use crate::page::CollectionLink;
+use crate::page::titles::Titles;
+use crate::snapshot::articles::Articles;
+use crate::{CardId, InterestId, ProductKey, ProductNo, Time};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Shelf {
+    /// Later snapshots have higher versions.
+    pub version: u64,
+    /// Most popular first, and sellable before sold out. Unpublished products have none.
+    pub listings: Vec<Listing>,
+    /// By product number: the index in `listings`, or one past any index.
+    pub slots: Vec<u32>,
+    pub by_key: HashMap<ProductKey, u32>,
+    pub themes: Vec<ThemeMembers>,
+    /// Grouped by interest, and best first within each.
+    pub cards: Vec<CollectionCard>,
+    pub by_interest: HashMap<InterestId, Range<u32>>,
+    /// The first products of private interests, which have no cards but help to find candidates.
+    pub private_leaders: HashMap<InterestId, Box<[ProductNo]>>,
+    /// Indices of the cards that suit the whole audience, best first.
+    pub audience_cards: Vec<u32>,
+    /// In a shop with a poller: where its cards lie in `cards`, which is after the farmed ones.
+    pub polled: Option<HashMap<InterestId, Range<u32>>>,
+    pub articles: Articles,
+}
+
+impl Shelf {
+    #[inline]
+    pub fn listing(&self, product: ProductNo) -> Option<&Listing> {
+        self.listings.get(*self.slots.get(product.index())? as usize)
+    }
+
+    pub fn find(&self, key: ProductKey) -> Option<&Listing> {
+        self.listings.get(*self.by_key.get(&key)? as usize)
+    }
+
+    #[inline]
+    pub fn cards_of(&self, interest: InterestId) -> &[CollectionCard] {
+        self.stretch(self.by_interest.get(&interest))
+    }
+
+    /// The cards that a page may show. Where there is a poller, farmed ones only lead to products.
+    #[inline]
+    pub fn cards_on_offer(&self, interest: InterestId) -> &[CollectionCard] {
+        self.stretch(self.polled.as_ref().unwrap_or(&self.by_interest).get(&interest))
+    }
+
+    #[inline]
+    fn stretch(&self, range: Option<&Range<u32>>) -> &[CollectionCard] {
+        range.map_or(&[], |range| &self.cards[range.start as usize..range.end as usize])
+    }
+
+    pub fn card(&self, kind: ThemeKind, interest: InterestId) -> Option<&CollectionCard> {
+        self.cards_of(interest).iter().find(|card| self.theme_of(card).theme.kind == kind)
+    }
+
+    /// The most popular products of an interest, whether it is public or private.
+    pub fn leaders(&self, interest: InterestId) -> &[ProductNo] {
+        let of_card = self.card(ThemeKind::Range, interest).map(|card| &card.leaders);
+        of_card.or_else(|| self.private_leaders.get(&interest)).map_or(&[], |leaders| leaders)
+    }
+
+    #[inline]
+    pub fn theme_of(&self, card: &CollectionCard) -> &ThemeMembers {
+        &self.themes[usize::from(card.theme)]
+    }
+
+    pub fn theme(&self, kind: ThemeKind) -> Option<&ThemeMembers> {
+        self.themes.iter().find(|members| members.theme.kind == kind)
+    }
+}
+
+/// One cache line.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[repr(align(64))]
+pub struct Listing {
+    pub no: ProductNo,
+    /// On a shelf: a bit for each built-in theme that holds it, which saves asking each of them.
+    pub themes: Option<u8>,
+    /// What must not flood a row: hashes of the category and the brand. 0 is exempt.
+    pub groups: [u32; 2],
+    /// Answers most calls of [`Listing::matches`] without following a pointer.
+    pub sketch: Sketch,
+    /// Of the words of its title.
+    pub title: Sketch,
+    /// The public ones come first.
+    pub interests: ThinVec<InterestId>,
+    pub public_interest_count: u8,
+    pub summary: Arc<ProductSummary>,
+}
+
+impl Listing {
+    #[inline]
+    pub fn public_interests(&self) -> &[InterestId] {
+        &self.interests[..self.public_interest_count.into()]
+    }
+
+    #[inline]
+    pub fn prefetch_interests(&self) {
+        // Their count lies just before them, so it must not be asked for.
+        let first = self.interests.as_ptr();
+        [first.wrapping_sub(2), first.wrapping_add(6)].into_iter().for_each(crate::select::prefetch_line);
+    }
+
+    #[inline]
+    pub fn matches(&self, interest: InterestId) -> bool {
+        interest == InterestId::EVERYTHING
+            || (self.sketch.may_hold(interest.0) && self.interests.contains(&interest))
+    }
+}
+
+/// A Bloom filter of a few hashes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sketch(pub [u64; 2]);
+
+impl Sketch {
+    #[inline]
+    fn bits(hash: u64) -> [u64; 2] {
+        [1 << (hash >> 58), 1 << (hash >> 52 & 63)]
+    }
+
+    pub fn of(hashes: impl IntoIterator<Item = u64>) -> Self {
+        Self(
+            hashes.into_iter().map(Self::bits).fold([0; 2], |all, bits| [all[0] | bits[0], all[1] | bits[1]]),
+        )
+    }
+
+    pub fn of_words(text: &str) -> Self {
+        let lower = text.to_lowercase();
+        let words =
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().any(char::is_alphabetic));
+        Self::of(words.map(|word| xxhash_rust::xxh3::xxh3_64(word.as_bytes())))
+    }
+
+    #[inline]
+    pub fn may_hold(self, hash: u64) -> bool {
+        let bits = Self::bits(hash);
+        (self.0[0] & bits[0] != 0) & (self.0[1] & bits[1] != 0)
+    }
+
+    /// Of a listing's interests: false for most that do not match, and for none that does.
+    #[inline]
+    pub fn may_match(self, interest: InterestId) -> bool {
+        (interest == InterestId::EVERYTHING) | self.may_hold(interest.0)
+    }
+
+    /// Estimates the Jaccard similarity of the two sets.
+    #[inline(always)]
+    pub fn overlap(self, other: Self) -> f32 {
+        let [ours, theirs] = [self, other].map(|Self([low, high])| u128::from(high) << 64 | u128::from(low));
+        match ours & theirs {
+            0 => 0.0,
+            both => both.count_ones() as f32 / (ours | theirs).count_ones() as f32,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ThemeMembers {
+    pub theme: Theme,
+    /// By product number.
+    pub members: FixedBitSet,
+    /// Its first products, in the theme's own order but with few of any one category or brand.
+    pub leaders: Vec<ProductNo>,
+}
+
+impl ThemeMembers {
+    #[inline]
+    pub fn contains(&self, listing: &Listing) -> bool {
+        match listing.themes.zip(self.theme.kind.bit()) {
+            Some((themes, bit)) => themes & bit != 0,
+            None => self.members.contains(listing.no.index()),
+        }
+    }
+}
+
+/// A theme crossed with an interest.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CollectionCard {
+    pub id: CardId,
+    /// An index into [`Shelf::themes`].
+    pub theme: u16,
+    pub interest: InterestId,
+    pub label: Arc<str>,
+    pub url: Box<str>,
+    pub product_count: u32,
+    /// From conversions and products available. About 1 for an ordinary card. Pages add its clicks.
+    pub performance: f32,
+    /// The share of all shoppers' activity that falls in the interest.
+    pub audience: f32,
+    /// Its first products, in the theme's own order. The very first is its representative.
+    pub leaders: Box<[ProductNo]>,
+    /// Of `leaders`, to tell near-identical cards.
+    pub sketch: Sketch,
+    /// Of a polled card, which is known to hold only its `leaders`: when it lapses.
+    pub polled_until: Option<Time>,
+}
+
+impl CollectionCard {
+    pub fn link(&self, theme: &Theme, titles: &Titles) -> CollectionLink {
+        CollectionLink {
+            id: self.id,
+            theme: theme.kind,
+            title: titles.themed(theme, &self.label),
+            url: self.url.to_string(),
+            product_count: self.product_count,
+        }
+    }
+
+    #[inline]
+    pub fn has_lapsed(&self, now: Time) -> bool {
+        self.polled_until.is_some_and(|end| end <= now)
+    }
+
+    /// Whether the two would show a shopper the same thing.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let (fewer, more) =
+            (self.product_count.min(other.product_count), self.product_count.max(other.product_count));
+        let same_products = fewer * 3 >= more * 2 && self.sketch.overlap(other.sketch) >= 0.7;
+        let same_subject =
+            if self.label.is_empty() { self.id == other.id } else { self.label == other.label };
+        same_products || same_subject
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listing_is_one_cache_line() {
+        assert_eq!(size_of::<Listing>(), 64);
+    }
+}

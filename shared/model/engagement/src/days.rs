@@ -1,0 +1,306 @@
+//! The counters, by day, context and subject.
+
+mod limits;
+mod stored;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Slot, Sold, Tally};
+use vitrine_domain::{CardId, ProductKey, Subject};
+
+use self::limits::{CONTEXTS, UNVOUCHED_SUBJECTS};
+use crate::counter::{BANDS, Counter, band};
+use crate::ledger::{Ledger, Packing, Run, Sum};
+use crate::overview::DayTotals;
+
+#[derive(Default)]
+pub struct Days {
+    days: BTreeMap<Day, Book>,
+    /// Of the listings that a day holds.
+    names: HashMap<ContextKey, Context>,
+}
+
+#[derive(Default)]
+struct Book {
+    all: Sheet,
+    listings: BTreeMap<ContextKind, BTreeMap<ContextKey, Sheet>>,
+    /// How many have come, whether or not they are still here.
+    unvouched_subjects: u32,
+    listing_counters: u32,
+    /// The subjects that may have to make room.
+    unvouched: HashSet<Subject>,
+}
+
+/// A counter in three parts, since most subjects have only one of them on most days.
+#[derive(Default)]
+struct Sheet {
+    shown: Ledger<(), Shown>,
+    viewed: Ledger<(), Viewed>,
+    sold: Ledger<(), Sold>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Shown {
+    impressions: [u32; BANDS + 1],
+    clicks: [u32; BANDS + 1],
+    position_sum: u64,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Viewed {
+    views: u32,
+    adds: u32,
+}
+
+/// A third of the size of the counter that it adds to.
+#[derive(Clone, Copy)]
+enum Part {
+    Shown(Shown),
+    Viewed(Viewed),
+    Sold(Sold),
+}
+
+impl Part {
+    fn add_to(self, counter: &mut Counter) {
+        match self {
+            Self::Shown(Shown { impressions, clicks, position_sum }) => {
+                let (impressions, clicks) = (impressions.map(u64::from), clicks.map(u64::from));
+                counter.add(&Counter { impressions, clicks, position_sum, ..Counter::default() });
+            }
+            Self::Viewed(Viewed { views, adds }) => {
+                counter.views += u64::from(views);
+                counter.adds += u64::from(adds);
+            }
+            Self::Sold(sold) => counter.sold = counter.sold.plus(sold),
+        }
+    }
+}
+
+impl Sum for Shown {
+    fn plus(self, other: Self) -> Self {
+        let each =
+            |a: [u32; BANDS + 1], b: [u32; BANDS + 1]| std::array::from_fn(|n| a[n].saturating_add(b[n]));
+        Self {
+            impressions: each(self.impressions, other.impressions),
+            clicks: each(self.clicks, other.clicks),
+            position_sum: self.position_sum + other.position_sum,
+        }
+    }
+}
+
+impl Sum for Viewed {
+    fn plus(self, other: Self) -> Self {
+        Self { views: self.views.saturating_add(other.views), adds: self.adds.saturating_add(other.adds) }
+    }
+}
+
+impl Sum for Sold {
+    fn plus(self, other: Self) -> Self {
+        Sold::plus(self, other)
+    }
+}
+
+impl Days {
+    /// False for an unknown id on a day that has had too many of them. Rankings then leave it out.
+    pub fn count(&mut self, tally: &Tally) -> bool {
+        let newest = self.newest();
+        if newest.is_some_and(|newest| tally.day.0 <= newest.0 - KEPT_DAYS) {
+            return true;
+        }
+        let counted = self.days.entry(tally.day).or_default().count(tally);
+        if newest < Some(tally.day) {
+            self.expire(tally.day);
+        }
+        counted
+    }
+
+    pub fn name(&mut self, contexts: &[Context]) {
+        for context in contexts {
+            if let Some(key) = context.key().filter(|key| !self.names.contains_key(key) && self.holds(*key)) {
+                self.names.insert(key, context.clone());
+            }
+        }
+        if self.names.len() > 5 * CONTEXTS * (self.days.len() + 1) {
+            self.forget_unused_names();
+        }
+    }
+
+    pub fn pack(&mut self, packing: Packing) {
+        for Book { all, listings, .. } in self.days.values_mut() {
+            for sheet in listings.values_mut().flat_map(BTreeMap::values_mut).chain([all]) {
+                sheet.shown.pack(packing);
+                sheet.viewed.pack(packing);
+                sheet.sold.pack(packing);
+            }
+        }
+    }
+
+    fn expire(&mut self, newest: Day) {
+        let before = self.days.len();
+        self.days.retain(|day, _| day.0 > newest.0 - KEPT_DAYS);
+        if self.days.len() < before {
+            self.forget_unused_names();
+        }
+    }
+
+    fn forget_unused_names(&mut self) {
+        let mut names = std::mem::take(&mut self.names);
+        names.retain(|key, _| self.holds(*key));
+        self.names = names;
+    }
+
+    fn holds(&self, context: ContextKey) -> bool {
+        self.days.values().rev().any(|book| book.sheet(Some(context)).is_some())
+    }
+
+    pub fn oldest(&self) -> Option<Day> {
+        self.days.keys().next().copied()
+    }
+
+    pub fn newest(&self) -> Option<Day> {
+        self.days.keys().next_back().copied()
+    }
+
+    fn books(&self, days: RangeInclusive<Day>) -> impl Iterator<Item = &Book> {
+        self.days.iter().filter(move |(day, _)| days.contains(day)).map(|(_, book)| book)
+    }
+
+    /// Each subject once. `None` is `all`.
+    pub fn counters(
+        &self,
+        context: Option<ContextKey>,
+        days: RangeInclusive<Day>,
+    ) -> impl Iterator<Item = (Subject, Counter)> {
+        let sheets = self.books(days).filter_map(move |book| book.sheet(context));
+        let mut runs: Vec<_> = sheets.flat_map(Sheet::runs).map(Iterator::peekable).collect();
+        let mut sums: HashMap<Subject, Counter> = HashMap::default();
+        // Ids are hashes, so those that start with one byte are few enough for the processor's cache.
+        (0..=u8::MAX).flat_map(move |first_byte| {
+            let is_due = |(subject, _): &(Subject, Part)| {
+                let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
+                id.to_be_bytes()[0] == first_byte
+            };
+            for run in &mut runs {
+                while let Some((subject, part)) = run.next_if(is_due) {
+                    part.add_to(sums.entry(subject).or_default());
+                }
+            }
+            Vec::from_iter(sums.drain().filter(|(_, sum)| *sum != Counter::default()))
+        })
+    }
+
+    pub fn totals(&self) -> BTreeMap<Day, DayTotals> {
+        let of = |book: &Book| {
+            let mut totals = DayTotals::default();
+            book.all.parts().for_each(|part| part.add_to(&mut totals.all));
+            let own = [ContextKind::Home, ContextKind::Card]
+                .into_iter()
+                .filter_map(|kind| book.listings.get(&kind));
+            let parts = own.flat_map(BTreeMap::values).flat_map(Sheet::parts);
+            parts.for_each(|part| part.add_to(&mut totals.attributed));
+            totals
+        };
+        self.days.iter().map(|(day, book)| (*day, of(book))).collect()
+    }
+
+    pub fn listings(&self, days: RangeInclusive<Day>) -> Vec<(&Context, Counter)> {
+        let mut totals: HashMap<ContextKey, Counter> = HashMap::default();
+        for (key, sheet) in self.books(days).flat_map(|book| book.listings.values().flatten()) {
+            let total = totals.entry(*key).or_default();
+            sheet.parts().for_each(|part| part.add_to(total));
+        }
+        totals.into_iter().filter_map(|(key, total)| Some((self.names.get(&key)?, total))).collect()
+    }
+}
+
+impl Book {
+    fn sheet(&self, context: Option<ContextKey>) -> Option<&Sheet> {
+        context.map_or(Some(&self.all), |key| self.listings.get(&key.kind)?.get(&key))
+    }
+
+    fn count(&mut self, tally: &Tally) -> bool {
+        self.make_room_for_subject(tally);
+        self.all.count(tally);
+        if let Some(key) = tally.context {
+            let sheet = self.listings.entry(key.kind).or_default().entry(key).or_default();
+            self.listing_counters += u32::from(!sheet.holds(tally.subject));
+            sheet.count(tally);
+            self.trim_listings(key.kind);
+        }
+        tally.vouched || self.unvouched_subjects as usize <= UNVOUCHED_SUBJECTS
+    }
+}
+
+impl Sheet {
+    fn holds(&mut self, subject: Subject) -> bool {
+        self.shown.holds(subject) || self.viewed.holds(subject) || self.sold.holds(subject)
+    }
+
+    fn count(&mut self, tally: &Tally) {
+        let one_at = |position| std::array::from_fn(|each| u32::from(each == band(position)));
+        let shown = match tally.deed {
+            Deed::Impression(Slot { position, .. }) => {
+                Shown { impressions: one_at(position), position_sum: position.into(), ..Shown::default() }
+            }
+            Deed::Click(Slot { position, .. }) => Shown { clicks: one_at(position), ..Shown::default() },
+            Deed::View => return self.viewed.add(tally.subject, (), Viewed { views: 1, adds: 0 }),
+            Deed::AddToCart => return self.viewed.add(tally.subject, (), Viewed { views: 0, adds: 1 }),
+            Deed::Sale { sold, .. } => return self.sold.add(tally.subject, (), sold),
+        };
+        self.shown.add(tally.subject, (), shown);
+    }
+
+    fn runs(&self) -> impl Iterator<Item = Run<'_, Part>> {
+        [self.shown.runs(Part::Shown), self.viewed.runs(Part::Viewed), self.sold.runs(Part::Sold)]
+            .into_iter()
+            .flatten()
+    }
+
+    /// In no order, which saves sorting them.
+    fn parts_by_subject(&self) -> impl Iterator<Item = (Subject, Part)> {
+        let shown = self.shown.parts().map(|(subject, (), shown)| (subject, Part::Shown(shown)));
+        let viewed = self.viewed.parts().map(|(subject, (), viewed)| (subject, Part::Viewed(viewed)));
+        let sold = self.sold.parts().map(|(subject, (), sold)| (subject, Part::Sold(sold)));
+        shown.chain(viewed).chain(sold)
+    }
+
+    fn parts(&self) -> impl Iterator<Item = Part> {
+        self.parts_by_subject().map(|(_, part)| part)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::Time;
+    use vitrine_domain::shopper::event::Origin;
+
+    use super::*;
+
+    fn view(days: &mut Days, day: i32, context: &Context) {
+        days.count(&Tally {
+            time: Time(0),
+            day: Day(day),
+            origin: Origin::Public,
+            subject: Subject::Product(ProductKey(0)),
+            vouched: true,
+            context: context.key(),
+            deed: Deed::View,
+            ranks: true,
+        });
+        days.name(std::slice::from_ref(context));
+    }
+
+    #[test]
+    fn a_day_and_its_search_terms_go_after_90() {
+        let mut days = Days::default();
+        view(&mut days, 1, &Context::Search("hat".into()));
+        view(&mut days, 90, &Context::All);
+        assert_eq!((days.oldest(), days.names.len()), (Some(Day(1)), 1));
+        view(&mut days, 91, &Context::All);
+        view(&mut days, 1, &Context::Search("late".into()));
+        assert_eq!((days.oldest(), days.names.len()), (Some(Day(90)), 0));
+    }
+}

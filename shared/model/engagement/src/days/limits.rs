@@ -1,0 +1,211 @@
+//! Keeping a day within its limits. Anyone can fill its tables, so a full one keeps its busiest entries.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use vitrine_domain::engagement::{ContextKey, ContextKind, Tally};
+use vitrine_domain::{CardId, ProductKey, Subject, keep_best_unsorted};
+
+use super::{Book, Sheet};
+use crate::Counter;
+
+/// Of each kind. A quarter more may gather before the quietest go, so that a new one has time to get busy.
+pub const CONTEXTS: usize = 10_000;
+/// Subjects that the shop does not have, and that only callers without a key have named.
+pub const UNVOUCHED_SUBJECTS: usize = 100_000;
+const LISTING_COUNTERS: usize = 2_000_000;
+
+impl Book {
+    /// Call it before the tally is counted.
+    pub(super) fn make_room_for_subject(&mut self, tally: &Tally) {
+        if tally.vouched {
+            self.unvouched.remove(&tally.subject);
+        } else if !self.all.holds(tally.subject) {
+            if self.unvouched.len() >= UNVOUCHED_SUBJECTS {
+                self.keep_busiest_unvouched(UNVOUCHED_SUBJECTS / 2);
+            }
+            self.unvouched.insert(tally.subject);
+            self.unvouched_subjects = self.unvouched_subjects.saturating_add(1);
+        }
+    }
+
+    pub(super) fn trim_listings(&mut self, kind: ContextKind) {
+        if self.listings.get(&kind).is_some_and(|sheets| sheets.len() > CONTEXTS + CONTEXTS / 4) {
+            self.keep_busiest_contexts(kind, CONTEXTS);
+        }
+        if self.listing_counters as usize > LISTING_COUNTERS {
+            self.keep_busiest_counters(LISTING_COUNTERS / 4 * 3);
+        }
+    }
+
+    fn keep_busiest_unvouched(&mut self, count: usize) {
+        let activity = self.all.activity().into_iter();
+        let mut busiest: Vec<_> = activity.filter(|(subject, _)| self.unvouched.contains(subject)).collect();
+        keep_best_unsorted(&mut busiest, count, |a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
+        let kept: HashSet<Subject> = busiest.into_iter().map(|(subject, _)| subject).collect();
+        let former = std::mem::replace(&mut self.unvouched, kept);
+        let stays = |subject| !former.contains(&subject) || self.unvouched.contains(&subject);
+        self.all.retain(stays);
+        for sheet in self.listings.values_mut().flat_map(BTreeMap::values_mut) {
+            self.listing_counters = self.listing_counters.saturating_sub(sheet.retain(stays));
+        }
+    }
+
+    /// Unknown ids make no context busy. Of two that are as busy, the one with the shorter name stays.
+    fn keep_busiest_contexts(&mut self, kind: ContextKind, count: usize) {
+        let sheets = self.listings.entry(kind).or_default();
+        let rank = |(key, sheet): (&ContextKey, &Sheet)| {
+            let vouched =
+                sheet.activity().into_iter().filter(|(subject, _)| !self.unvouched.contains(subject));
+            (Reverse(vouched.map(|(_, events)| events).sum::<u64>()), *key)
+        };
+        let mut ranks: Vec<_> = sheets.iter().map(rank).collect();
+        ranks.sort_unstable();
+        for sheet in ranks.iter().skip(count).filter_map(|(_, key)| sheets.remove(key)) {
+            self.listing_counters = self.listing_counters.saturating_sub(sheet.activity().len() as u32);
+        }
+    }
+
+    /// Unknown ids go first. Of counters that are as busy, those of the longest listings go.
+    fn keep_busiest_counters(&mut self, count: usize) {
+        let ranks_in = |sheet: &Sheet| {
+            let activity = sheet.activity();
+            let length = activity.len();
+            let rank = |(subject, events): (Subject, u64)| {
+                let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
+                let events = if self.unvouched.contains(&subject) { 0 } else { events };
+                (subject, (Reverse(events), length as u32, id as u32))
+            };
+            activity.into_iter().map(rank).collect::<HashMap<_, _>>()
+        };
+        let sheets = self.listings.values().flat_map(BTreeMap::values);
+        let mut ranks: Vec<_> = sheets.flat_map(|sheet| ranks_in(sheet).into_values()).collect();
+        self.listing_counters = ranks.len() as u32;
+        if ranks.len() <= count {
+            return;
+        }
+        let (_, first_to_go, _) = ranks.select_nth_unstable(count);
+        for sheet in self.listings.values_mut().flat_map(BTreeMap::values_mut) {
+            let ranks = ranks_in(sheet);
+            self.listing_counters -= sheet.retain(|subject| ranks[&subject] < *first_to_go);
+        }
+    }
+}
+
+impl Sheet {
+    /// How many events each subject has had.
+    fn activity(&self) -> HashMap<Subject, u64> {
+        let mut activity = HashMap::default();
+        for (subject, part) in self.parts_by_subject() {
+            let mut counter = Counter::default();
+            part.add_to(&mut counter);
+            let exposures = counter.all_impressions() + counter.all_clicks();
+            let orders = u64::try_from(counter.sold.orders).unwrap_or(0);
+            *activity.entry(subject).or_default() += exposures + counter.views + counter.adds + orders;
+        }
+        activity
+    }
+
+    /// Returns how many subjects have gone.
+    fn retain(&mut self, stays: impl Fn(Subject) -> bool) -> u32 {
+        let subjects = self.parts_by_subject().map(|(subject, _)| subject);
+        let gone: HashSet<Subject> = subjects.filter(|subject| !stays(*subject)).collect();
+        if !gone.is_empty() {
+            self.shown.remove(&gone);
+            self.viewed.remove(&gone);
+            self.sold.remove(&gone);
+        }
+        gone.len() as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::Time;
+    use vitrine_domain::engagement::{Context, Day, Deed};
+    use vitrine_domain::shopper::event::Origin;
+
+    use super::*;
+
+    /// Products below this are the shop's own.
+    const UNKNOWN: u64 = 1_000;
+
+    fn view(book: &mut Book, product: u64, context: &Context) -> bool {
+        book.count(&Tally {
+            time: Time(0),
+            day: Day(1),
+            origin: Origin::Public,
+            subject: Subject::Product(ProductKey(product)),
+            vouched: product < UNKNOWN,
+            context: context.key(),
+            deed: Deed::View,
+            ranks: true,
+        })
+    }
+
+    fn views(book: &Book, product: u64, context: &Context) -> Option<u64> {
+        book.sheet(context.key())?.activity().get(&Subject::Product(ProductKey(product))).copied()
+    }
+
+    fn search(term: impl ToString) -> Context {
+        Context::Search(term.to_string())
+    }
+
+    #[test]
+    fn a_flood_of_searches_leaves_the_busy_terms_and_the_categories() {
+        let mut book = Book::default();
+        let (early, late) = (search("an early real term"), search("a late real term"));
+        let category = Context::Category("a category with a single view".into());
+        for context in [&early, &early, &category] {
+            view(&mut book, 1, context);
+        }
+        for junk in 0..3 * CONTEXTS {
+            for product in [1, UNKNOWN, UNKNOWN + 1] {
+                view(&mut book, product, &search(junk));
+            }
+            if junk >= 2 * CONTEXTS && junk % 1_000 == 0 {
+                view(&mut book, 1, &late);
+            }
+        }
+        let kept = [&early, &late, &category].map(|context| views(&book, 1, context));
+        assert_eq!(kept, [Some(2), Some(10), Some(1)]);
+        let searches = book.listings[&ContextKind::Search].len();
+        assert!((CONTEXTS..=CONTEXTS + CONTEXTS / 4).contains(&searches));
+        let sheets = book.listings.values().flat_map(BTreeMap::values);
+        assert_eq!(book.listing_counters as usize, sheets.map(|sheet| sheet.activity().len()).sum::<usize>());
+    }
+
+    #[test]
+    fn made_up_ids_take_bounded_room_and_push_out_neither_a_product_nor_a_busy_id() {
+        let (mut book, hats) = (Book::default(), search("hats"));
+        view(&mut book, 1, &hats);
+        let mut ranked = 0;
+        for junk in 1..=2 * UNVOUCHED_SUBJECTS {
+            ranked += usize::from(view(&mut book, UNKNOWN + junk as u64, &hats));
+            if junk > UNVOUCHED_SUBJECTS && junk % 10_000 == 0 {
+                view(&mut book, UNKNOWN, &hats);
+            }
+        }
+        assert_eq!(ranked, UNVOUCHED_SUBJECTS);
+        assert!(view(&mut book, 2, &hats));
+        for context in [&hats, &Context::All] {
+            assert_eq!([1, 2, UNKNOWN].map(|id| views(&book, id, context)), [Some(1), Some(1), Some(10)]);
+            assert!(book.sheet(context.key()).unwrap().activity().len() <= UNVOUCHED_SUBJECTS + 2);
+        }
+    }
+
+    #[test]
+    fn full_listings_lose_unknown_ids_first_and_then_the_quiet_counters_of_long_listings() {
+        let (mut book, real, junk) = (Book::default(), search("real"), search("junk"));
+        for product in [1, 2, UNKNOWN, UNKNOWN, UNKNOWN] {
+            view(&mut book, product, &real);
+        }
+        for product in (0..100).chain([99]) {
+            view(&mut book, product, &junk);
+        }
+        book.keep_busiest_counters(10);
+        assert_eq!([1, 2, UNKNOWN].map(|id| views(&book, id, &real)), [Some(1), Some(1), None]);
+        assert_eq!((views(&book, 99, &junk), book.listing_counters), (Some(2), 10));
+    }
+}

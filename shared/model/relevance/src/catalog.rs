@@ -1,0 +1,23 @@
+//! What candidate sources may ask of a shop.
+
+use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_domain::snapshot::signals::Signals;
+use vitrine_domain::{InterestId, ProductKey, ProductNo};
+
+/// A shop's products, as a page or as training sees them.
+pub trait CatalogView<'a> {
+    fn signals(&self) -> &'a Signals;
+
+    fn listing(&self, product: ProductNo) -> Option<&'a Listing>;
+
+    /// Prefetches what `admits` and `listing` would read.
+    fn prefetch(&self, _: ProductNo) {}
+
+    fn find(&self, key: ProductKey) -> Option<&'a Listing>;
+
+    /// Returns an interest's most popular products.
+    fn leaders(&self, interest: InterestId) -> &'a [ProductNo];
+
+    /// This is the gate. Nothing enters the pool, and so nothing reaches a page, without passing it.
+    fn admits(&self, product: ProductNo) -> bool;
+}

@@ -1,0 +1,348 @@
+//! One shop's catalogue: what the log's changes add up to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+use vitrine_api::stock::Stock;
+use vitrine_domain::catalog::poll::PolledCard;
+use vitrine_domain::catalog::product::{Observation, Product, Variant};
+use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
+use vitrine_domain::shop::FacetSettings;
+use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
+
+use crate::collected::page_key;
+use crate::entry::Packing;
+use crate::facets::Shapes;
+use crate::variants::{VariantIndex, offer};
+use crate::{Change, Entry, Store, Table};
+
+const PRICE_CHANGES_AT_ONCE: usize = 500;
+/// A smaller catalogue is not worth compressing.
+const PACKED_FROM: u32 = 1_024;
+const PACKING_SAMPLE: u32 = 200;
+
+/// What one unit of a variant sold for, and what it cost the shop.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Sale {
+    pub list_price: Option<Amount>,
+    pub cost: Option<Amount>,
+}
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    pub table: Table,
+    pub mixcards: BTreeMap<String, Mixcard>,
+    /// By collector.
+    pub collected: BTreeMap<String, Store>,
+    pub polled: BTreeMap<CardId, PolledCard>,
+    pub pages_served: BTreeMap<Day, u64>,
+    pub stock: Arc<Stock>,
+    /// Rises whenever a product sells out or comes back.
+    pub stock_revision: u64,
+    pub(crate) memos: HashMap<String, Box<[u8]>>,
+    numbers: HashMap<ProductKey, ProductNo>,
+    /// Variant ids, SKUs and handles.
+    aliases: HashMap<ProductKey, ProductNo>,
+    /// By URL, since a page and a feed may give one product different ids.
+    pages: HashMap<ProductKey, ProductNo>,
+    /// Only a collector asks for a feed's product by URL, so a shop with none is spared that memory.
+    pub(crate) has_no_collector: bool,
+    pub(crate) facet_settings: FacetSettings,
+    /// By variant. Kept apart from products, since compaction may reorder the two.
+    stock_updates: HashMap<ProductKey, Observation>,
+    /// Of the large products.
+    variant_indexes: HashMap<ProductNo, VariantIndex>,
+    priced_at: Time,
+    packing: Packing,
+    /// How many products there were when it was learned.
+    packing_basis: u32,
+    /// When each product that has a dated sale next changes its price.
+    price_changes: BTreeSet<(Time, ProductNo)>,
+}
+
+impl Catalog {
+    /// The product with this id of its own, removed or not.
+    pub fn number(&self, key: ProductKey) -> Option<ProductNo> {
+        self.numbers.get(&key).copied()
+    }
+
+    pub fn alias(&self, key: ProductKey) -> Option<ProductNo> {
+        self.aliases.get(&key).copied()
+    }
+
+    /// The product with this id, variant id, SKU or handle. A removed product comes last.
+    pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, &Entry)> {
+        let with_entry = |no: Option<ProductNo>| Some((no?, self.table.get(no?)?));
+        let own = with_entry(self.number(key));
+        own.filter(|(_, entry)| entry.variants > 0).or_else(|| with_entry(self.alias(key))).or(own)
+    }
+
+    pub fn at_page(&self, url: &str) -> Option<&Entry> {
+        self.table.get(*self.pages.get(&page_key(url)?)?)
+    }
+
+    /// Whether a product with this id or URL has come from anywhere but a collector.
+    pub fn is_in_feed(&self, id: &str, url: &str) -> bool {
+        let named = self.resolve(ProductKey::of(id)).map(|(_, entry)| entry);
+        named.into_iter().chain(self.at_page(url)).any(|entry| entry.variants > 0 && !entry.collected)
+    }
+
+    /// Makes it faster to resolve these products one by one.
+    pub fn look_ahead(&self, keys: impl Iterator<Item = ProductKey>) -> SmallVec<[&Entry; 32]> {
+        let numbers: SmallVec<[ProductNo; 32]> = keys.filter_map(|key| self.number(key)).collect();
+        numbers.iter().for_each(|no| self.table.entries.prefetch(no.index()));
+        numbers.into_iter().filter_map(|no| self.table.get(no)).collect()
+    }
+
+    /// The same, for a caller that goes on to their interests.
+    pub fn look_further_ahead(&self, keys: impl Iterator<Item = ProductKey>) {
+        let entries = self.look_ahead(keys);
+        entries.iter().for_each(|entry| entry.prefetch_bytes());
+        entries.iter().flat_map(|entry| entry.interests()).for_each(|no| self.table.interests.prefetch(no));
+    }
+
+    /// The latest word on a variant, from a feed or from a stock update.
+    pub fn availability(&self, variant: &Variant) -> Observation {
+        let update = self.stock_updates.get(&ProductKey::of(&variant.id));
+        update.map_or(variant.stock, |update| variant.stock.or_later(*update))
+    }
+
+    /// Of the product's variant with this id or SKU, or else of the one whose price is on show.
+    pub fn sale(&self, no: ProductNo, name: ProductKey, at: Time) -> Sale {
+        let of = |variant: &Variant| Sale { list_price: variant.selling_price(at), cost: variant.cost };
+        if let Some(index) = self.variant_indexes.get(&no) {
+            return index.prices(name).map(of).unwrap_or_default();
+        }
+        let Some(entry) = self.table.get(no) else { return Sale::default() };
+        let variants = entry.product().variants;
+        let by_id = variants.iter().find(|variant| ProductKey::of(&variant.id) == name);
+        let by_sku = || variants.iter().find(|variant| ProductKey::of(&variant.sku) == name);
+        let on_show =
+            || variants.iter().find(|variant| variant.selling_price(self.priced_at) == entry.price());
+        by_id.or_else(by_sku).or_else(on_show).map(of).unwrap_or_default()
+    }
+
+    /// The moment for which the entries' prices hold.
+    pub fn priced_at(&self) -> Time {
+        self.priced_at
+    }
+
+    pub(crate) fn next_price_change(&self) -> Option<Time> {
+        self.price_changes.first().map(|(due, _)| *due)
+    }
+
+    /// Starts and ends the sales that are due, a bounded number at a time. Returns whether more are.
+    pub fn advance(&mut self, now: Time) -> bool {
+        self.priced_at = self.priced_at.max(now);
+        for _ in 0..PRICE_CHANGES_AT_ONCE {
+            let Some(&(due, no)) = self.price_changes.first().filter(|(due, _)| *due <= now) else {
+                return false;
+            };
+            self.price_changes.remove(&(due, no));
+            if let Some(entry) = self.table.get(no) {
+                self.put(&entry.product());
+            }
+        }
+        true
+    }
+
+    pub fn apply(&mut self, change: Change) {
+        match change {
+            Change::Numbers { products, .. } => products.into_iter().for_each(|key| {
+                self.numbers.entry(key).or_insert_with(|| ProductNo(self.table.entries.push(None) as u32));
+            }),
+            Change::Product(product) => self.put(&product),
+            Change::Stock { product, variant, observation } => {
+                let former = self.stock_updates.insert(variant, observation);
+                let Some(no) = self.number(product) else { return };
+                let index = self.variant_indexes.get_mut(&no);
+                if !index.is_some_and(|index| index.absorb(variant, former, observation))
+                    && let Some(entry) = self.table.get(no)
+                {
+                    self.put(&entry.product());
+                }
+            }
+            Change::Collected { collector, key, item } => {
+                let store = self.collected.entry(collector).or_default();
+                self.table.revision += u64::from(store.set(key, item.map(Arc::from)));
+            }
+            Change::Polled { id, card } => {
+                match card {
+                    Some(card) => self.polled.insert(id, card),
+                    None => self.polled.remove(&id),
+                };
+                self.table.revision += 1;
+            }
+            Change::PagesServed { day, pages } => {
+                self.pages_served.retain(|kept, _| kept.0 > day.0 - KEPT_DAYS);
+                self.pages_served.insert(day, pages);
+            }
+            Change::Memo { key, value } => drop(self.memos.insert(key, value)),
+            Change::Cleared => {
+                // Others hold the stock, and follow its position.
+                self.stock.write().0.clear();
+                *self = Self {
+                    stock: self.stock.clone(),
+                    has_no_collector: self.has_no_collector,
+                    facet_settings: std::mem::take(&mut self.facet_settings),
+                    ..Self::default()
+                };
+            }
+            Change::Currency(currency) => {
+                self.table.currency = Some(currency);
+                self.table.revision += 1;
+            }
+            Change::Mixcard { slug, mixcard } => {
+                match mixcard {
+                    Some(mixcard) => self.mixcards.insert(slug, mixcard),
+                    None => self.mixcards.remove(&slug),
+                };
+                self.table.revision += 1;
+            }
+        }
+    }
+
+    fn put(&mut self, product: &Product) {
+        let key = ProductKey::of(&product.id);
+        let Some(no) = self.number(key) else {
+            return tracing::error!("a product in the catalogue log has no number, and is left out");
+        };
+        let orderable: Vec<&Variant> = product
+            .variants
+            .iter()
+            .filter(|variant| variant.published && self.availability(variant).in_stock)
+            .collect();
+        self.stock_revision += u64::from(self.stock.set(no, !orderable.is_empty()));
+        let (price, regular_price) = if orderable.is_empty() {
+            cheapest(&product.variants, self.priced_at)
+        } else {
+            cheapest(orderable.iter().copied(), self.priced_at)
+        };
+        let dates =
+            product.variants.iter().flat_map(|variant| [variant.sale_starts_at, variant.sale_ends_at]);
+        let next_change = dates.flatten().filter(|date| *date > self.priced_at).min();
+        self.price_changes.extend(next_change.map(|date| (date, no)));
+
+        let mut revision = self.table.revision + 1;
+        if let Some(old) = self.table.entries.place(no.index()).take() {
+            let old_product = old.product();
+            if (old.price(), old.regular_price()) == (price, regular_price)
+                && same_but_for_stock(&old_product, product)
+            {
+                revision = old.revision;
+            }
+            self.withdraw(no, &old, &old_product);
+        }
+        self.table.revision = self.table.revision.max(revision);
+        self.table.products += u32::from(!product.variants.is_empty());
+        self.table.variants += product.variants.len() as u32;
+        for (alias, is_variant_id) in aliases(product).filter(|(alias, _)| *alias != key) {
+            if is_variant_id || !self.aliases.contains_key(&alias) {
+                self.aliases.insert(alias, no);
+            }
+        }
+        if !product.variants.is_empty() && (product.collected || !self.has_no_collector) {
+            self.pages.extend(page_key(&product.url).zip(Some(no)));
+        }
+        let settings = &self.facet_settings;
+        let shapes = if product.variants.is_empty() {
+            Shapes::default()
+        } else {
+            Shapes::of(product, price, settings)
+        };
+        let (interests, groups) = self.table.interests.enter(&shapes, product.is_published(), settings);
+        let mut entry = Entry::new(product, (&interests, groups), (price, regular_price), &self.packing);
+        entry.revision = revision;
+        if entry.is_large() {
+            self.variant_indexes.insert(no, VariantIndex::new(product, &orderable, price, self.priced_at));
+        } else {
+            self.variant_indexes.remove(&no);
+        }
+        *self.table.entries.place(no.index()) = Some(entry);
+        if self.table.products >= PACKED_FROM.max(2 * self.packing_basis) {
+            self.packing_basis = self.table.products;
+            // By hash, since an even stride can fall in step with the catalogue's own order.
+            let one_in = u64::from(self.table.products / PACKING_SAMPLE);
+            let entries = self.table.iter().map(|(_, entry)| entry);
+            self.packing = Packing::learn(entries.filter(|entry| entry.key.0.is_multiple_of(one_in)));
+        }
+    }
+
+    fn withdraw(&mut self, no: ProductNo, entry: &Entry, product: &Product) {
+        self.table.interests.leave(entry.interests(), entry.published);
+        self.table.products -= u32::from(entry.variants > 0);
+        self.table.variants -= entry.variants;
+        if let Some(page) = page_key(&product.url).filter(|page| self.pages.get(page) == Some(&no)) {
+            self.pages.remove(&page);
+        }
+        for (alias, _) in aliases(product) {
+            if self.alias(alias) == Some(no) {
+                self.aliases.remove(&alias);
+            }
+        }
+    }
+}
+
+/// Each with whether it is a variant's id, which outranks another product's SKU or handle.
+fn aliases(product: &Product) -> impl Iterator<Item = (ProductKey, bool)> {
+    let of_variants =
+        product.variants.iter().flat_map(|variant| [(&variant.id, true), (&variant.sku, false)]);
+    let names = of_variants.chain([(&product.handle, false)]).filter(|(name, _)| !name.is_empty());
+    names.map(|(name, is_variant_id)| (ProductKey::of(name), is_variant_id))
+}
+
+/// The lowest selling price, and its regular price if that is higher.
+fn cheapest<'a>(
+    variants: impl IntoIterator<Item = &'a Variant>,
+    at: Time,
+) -> (Option<Amount>, Option<Amount>) {
+    let priced = variants.into_iter().filter_map(|variant| offer(variant, at));
+    priced
+        .min()
+        .map_or((None, None), |(price, regular)| (Some(price), regular.filter(|regular| *regular > price)))
+}
+
+fn same_but_for_stock(old: &Product, new: &Product) -> bool {
+    let mut old = old.clone();
+    old.variants.iter_mut().zip(&new.variants).for_each(|(old, new)| old.stock = new.stock);
+    old == *new
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::format;
+
+    use super::*;
+
+    #[test]
+    fn products_are_packed_in_whatever_order_the_log_has_them() {
+        let product = |n: u32| {
+            let stock = Observation { in_stock: true, at: Time(0) };
+            let (sku, price, sale_price, sale_starts_at, sale_ends_at, cost, attributes) = Default::default();
+            let (id, published) = (n.to_string(), true);
+            let variant = Variant {
+                id,
+                sku,
+                price,
+                sale_price,
+                sale_starts_at,
+                sale_ends_at,
+                cost,
+                published,
+                stock,
+                attributes,
+            };
+            let url = format!("https://shop.example/collections/all/products/{n}");
+            Product { id: n.to_string(), url, variants: vec![variant], ..Product::default() }
+        };
+        let mut catalog = Catalog::default();
+        // Compaction has left the numbers first, and a feed has moved every other product to the end.
+        let products = (0..40_000).map(|n: u32| ProductKey::of(&n.to_string())).collect();
+        catalog.apply(Change::Numbers { nonce: 0, products });
+        (1..3_000).step_by(2).for_each(|n| catalog.apply(Change::Product(product(n).into())));
+        let last = catalog.table.get(ProductNo(2_999)).unwrap();
+        assert!(last.size() < format::encode(&last.product()).len() / 2, "{}", last.size());
+    }
+}

@@ -1,0 +1,97 @@
+//! The records of the catalogue log.
+
+use vitrine_domain::catalog::collect::CollectedItem;
+use vitrine_domain::catalog::poll::PolledCard;
+use vitrine_domain::catalog::product::{Observation, Product};
+use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
+use vitrine_domain::{CardId, Currency, ProductKey, ShopId};
+use vitrine_log::Record;
+use vitrine_records::{durable, message, oneof};
+
+use crate::clearing::CLEARED;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct CatalogRecord {
+    pub shop: ShopId,
+    pub change: Change,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Change {
+    /// Gives the next numbers to those of these products that have none. Compaction keeps every such
+    /// record, so all followers agree on the numbers whoever wrote it. `nonce` makes its key unique.
+    Numbers {
+        nonce: u64,
+        products: Vec<ProductKey>,
+    },
+    Product(Box<Product>),
+    Stock {
+        product: ProductKey,
+        variant: ProductKey,
+        observation: Observation,
+    },
+    Currency(Currency),
+    Mixcard {
+        slug: String,
+        mixcard: Option<Mixcard>,
+    },
+    Collected {
+        collector: String,
+        key: ProductKey,
+        item: Option<Box<CollectedItem>>,
+    },
+    Polled {
+        id: CardId,
+        card: Option<PolledCard>,
+    },
+    /// By all replicas so far. A day takes the key of the one that expires with it.
+    PagesServed {
+        day: Day,
+        pages: u64,
+    },
+    Memo {
+        key: String,
+        value: Box<[u8]>,
+    },
+    /// The shop has been deleted.
+    Cleared,
+}
+
+durable!(CatalogRecord => CatalogRecord);
+message!(CatalogRecord => CatalogRecord { shop, change });
+oneof!(Change => catalog_record::Change {
+    Numbers { nonce, products } in Numbers,
+    Product(product),
+    Stock { product, variant, observation } in StockChange,
+    Currency(currency),
+    Mixcard { slug, mixcard } in MixcardChange,
+    Collected { collector, key, item } in CollectedChange,
+    Polled { id, card } in PolledChange,
+    PagesServed { day, pages } in PagesServed,
+    Memo { key, value } in Memo,
+    Cleared,
+});
+
+impl Change {
+    /// Whether it may use a disk's reserve. Shopify's stock comes with memos, and an erasure rewrites them.
+    pub(crate) fn is_urgent(&self) -> bool {
+        matches!(self, Self::Stock { .. } | Self::Memo { .. })
+    }
+
+    /// Every key starts with the shop and a slash.
+    pub fn into_record(self, shop: &ShopId) -> Record {
+        let key = match &self {
+            Self::Numbers { nonce, .. } => format!("{shop}/numbers/{nonce:x}"),
+            Self::Product(product) => format!("{shop}/product/{:x}", ProductKey::of(&product.id).0),
+            Self::Stock { variant, .. } => format!("{shop}/stock/{:x}", variant.0),
+            Self::Currency(_) => format!("{shop}/currency"),
+            Self::Mixcard { slug, .. } => format!("{shop}/mixcard/{slug}"),
+            Self::Collected { collector, key, .. } => format!("{shop}/collected/{collector}/{:x}", key.0),
+            Self::Polled { id, .. } => format!("{shop}/polled/{id}"),
+            Self::PagesServed { day, .. } => format!("{shop}/pages/{}", day.0 % KEPT_DAYS),
+            Self::Memo { key, .. } => format!("{shop}/memo/{key}"),
+            Self::Cleared => format!("{shop}/{CLEARED}"),
+        };
+        Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })
+    }
+}

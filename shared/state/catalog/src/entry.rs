@@ -1,0 +1,239 @@
+//! One product in memory: what farming reads, and the rest compressed.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::num::{NonZeroI64, NonZeroU16};
+use std::sync::Arc;
+
+use fsst::Compressor;
+use serde::Deserialize;
+use vitrine_domain::catalog::product::{Product, Translation};
+use vitrine_domain::catalog::summary::Texts;
+use vitrine_domain::{Amount, InterestId, ProductKey, Time, format, prefetch};
+
+use crate::{InterestNo, tag_id};
+
+const OWN_BYTES: &str = "an entry holds what this process encoded";
+/// A product with more, as it is encoded, is too slow to decode for each order line or card.
+const LARGE_BYTES: usize = 4 << 10;
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// Its interests, its tags, its id and the whole product, in one allocation.
+    bytes: Arc<[u8]>,
+    /// Where each of the first three ends.
+    ends: [u16; 3],
+    /// The places among its interests of its category and its brand, or past any place.
+    groups: [u8; 2],
+    packing: Packing,
+    /// Only a large product has it: how much of its packed bytes its [`Text`] takes, unless that is more than fits.
+    text_bytes: Option<NonZeroU16>,
+    pub key: ProductKey,
+    /// The table's revision at this product's last change.
+    pub revision: u64,
+    pub variants: u32,
+    pub collected: bool,
+    /// Whether any variant is. To the storefront, a product with none does not exist.
+    pub published: bool,
+    price: Optional,
+    regular_price: Optional,
+    published_at: Optional,
+}
+
+/// Half the size of an `Option<i64>`.
+#[derive(Debug, Clone, Copy)]
+struct Optional(Option<NonZeroI64>);
+
+impl Optional {
+    fn new(value: Option<i64>) -> Self {
+        Self(value.and_then(|value| NonZeroI64::new(value ^ i64::MIN)))
+    }
+
+    fn get(self) -> Option<i64> {
+        self.0.map(|stored| stored.get() ^ i64::MIN)
+    }
+}
+
+/// The first fields of a [`Product`], which are read without the rest.
+#[derive(Deserialize)]
+pub(crate) struct Text<'a> {
+    #[serde(borrow)]
+    pub own: Texts<'a>,
+    pub translations: Vec<Translation>,
+}
+
+fn size_of_text(product: &Product) -> usize {
+    let Product { id, title, url, image_url, brand, translations, .. } = product;
+    format::encode(&(id, title, url, image_url, brand, translations)).len()
+}
+
+/// Short codes for what a shop's products have in common, such as the start of their URLs.
+#[derive(Clone, Default)]
+pub(crate) struct Packing(Option<Arc<Compressor>>);
+
+impl Packing {
+    pub fn learn<'a>(sample: impl Iterator<Item = &'a Entry>) -> Self {
+        let encoded: Vec<Vec<u8>> = sample.map(|entry| format::encode(&entry.product())).collect();
+        Self(Some(Arc::new(Compressor::train(&encoded.iter().map(Vec::as_slice).collect()))))
+    }
+}
+
+impl fmt::Debug for Packing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Packing")
+    }
+}
+
+impl Entry {
+    /// It has no revision yet.
+    pub(crate) fn new(
+        product: &Product,
+        (interests, groups): (&[InterestNo], [Option<InterestNo>; 2]),
+        (price, regular_price): (Option<Amount>, Option<Amount>),
+        packing: &Packing,
+    ) -> Self {
+        let encoded = format::encode(product);
+        let is_large = encoded.len() > LARGE_BYTES;
+        // Codes stand for themselves, so parts that are packed apart can be unpacked as one.
+        let (text, rest) = encoded.split_at(if is_large { size_of_text(product) } else { encoded.len() });
+        let mut packed = packing.0.as_ref().map(|codes| codes.compress(text));
+        let text_bytes = packed.as_ref().map_or(text.len(), Vec::len).try_into().unwrap_or(u16::MAX);
+        if let Some((packed, codes)) = packed.as_mut().zip(packing.0.as_ref()).filter(|_| is_large) {
+            packed.extend(codes.compress(rest));
+        }
+        let (body, packing) = match packed.filter(|packed| packed.len() < encoded.len()) {
+            Some(packed) => (packed, packing.clone()),
+            None => (encoded, Packing::default()),
+        };
+        let numbers: Vec<_> = interests.iter().map(|no| no.to_le_bytes()).collect();
+        let tags: Vec<_> = product.tags.iter().map(|tag| tag_id(tag).0.to_le_bytes()).collect();
+        let parts = [numbers.as_flattened(), tags.as_flattened(), product.id.as_bytes(), &body];
+        let end = |count: usize| parts[..count].iter().map(|part| part.len()).sum::<usize>();
+        let place = |group| interests.iter().position(|no| Some(*no) == group).map_or(u8::MAX, |at| at as u8);
+        Self {
+            bytes: parts.concat().into(),
+            ends: [1, 2, 3].map(|count| end(count).try_into().expect("tags and ids have limits")),
+            groups: groups.map(place),
+            packing,
+            text_bytes: NonZeroU16::new(text_bytes).filter(|_| is_large),
+            key: ProductKey::of(&product.id),
+            revision: 0,
+            variants: product.variants.len() as u32,
+            collected: product.collected,
+            published: product.is_published(),
+            price: Optional::new(price.map(|amount| amount.0)),
+            regular_price: Optional::new(regular_price.map(|amount| amount.0)),
+            published_at: Optional::new(product.published_at.map(|time| time.0)),
+        }
+    }
+
+    /// Of the cheapest variant that can be ordered.
+    pub fn price(&self) -> Option<Amount> {
+        self.price.get().map(Amount)
+    }
+
+    /// Only while the price is a reduction of it.
+    pub fn regular_price(&self) -> Option<Amount> {
+        self.regular_price.get().map(Amount)
+    }
+
+    pub fn published_at(&self) -> Option<Time> {
+        self.published_at.get().map(Time)
+    }
+
+    pub fn product(&self) -> Product {
+        format::decode(&self.unpacked(None)).expect(OWN_BYTES)
+    }
+
+    pub(crate) fn is_large(&self) -> bool {
+        self.text_bytes.is_some()
+    }
+
+    pub(crate) fn read_text<T>(&self, read: impl FnOnce(Text) -> T) -> T {
+        let text_bytes = self.text_bytes.filter(|bytes| *bytes < NonZeroU16::MAX);
+        read(format::decode(&self.unpacked(text_bytes)).expect(OWN_BYTES))
+    }
+
+    pub fn title(&self) -> String {
+        self.read_text(|text| text.own.title.into())
+    }
+
+    pub fn title_and_brand(&self) -> String {
+        self.read_text(|Text { own, .. }| [own.title, own.brand].join(" "))
+    }
+
+    /// The whole product, or what the first of its packed bytes hold.
+    fn unpacked(&self, first_bytes: Option<NonZeroU16>) -> Cow<'_, [u8]> {
+        let body = &self.bytes[self.ends[2].into()..];
+        let Some(codes) = &self.packing.0 else { return body.into() };
+        let wanted = first_bytes.map_or(body, |bytes| &body[..bytes.get().into()]);
+        codes.decompressor().decompress(wanted).into()
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_bytes(&self) {
+        prefetch(&*self.bytes);
+    }
+
+    pub fn id(&self) -> &str {
+        str::from_utf8(&self.bytes[self.ends[1].into()..self.ends[2].into()]).expect(OWN_BYTES)
+    }
+
+    pub fn has_tag(&self, tag: InterestId) -> bool {
+        self.bytes[self.ends[0].into()..self.ends[1].into()].as_chunks().0.contains(&tag.0.to_le_bytes())
+    }
+
+    #[inline]
+    pub(crate) fn interests(&self) -> impl Iterator<Item = InterestNo> {
+        self.bytes[..self.ends[0].into()].as_chunks().0.iter().map(|no| InterestNo::from_le_bytes(*no))
+    }
+
+    #[cfg(test)]
+    pub(crate) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub(crate) fn groups(&self) -> [Option<InterestNo>; 2] {
+        self.groups.map(|place| self.interests().nth(place.into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_product_comes_back_whole_whether_or_not_it_is_like_the_others() {
+        let product = |number: u32, url: &str| Product {
+            id: format!("ü{number}"),
+            url: format!("{url}{number}"),
+            brand: "Acme".into(),
+            tags: vec!["sale".into()],
+            ..Product::default()
+        };
+        let entry = |product: &Product, packing: &Packing| {
+            Entry::new(product, (&[4, 9], [Some(9), None]), (Some(Amount(0)), None), packing)
+        };
+        let plain: Vec<_> = (0..200)
+            .map(|n| entry(&product(n, "https://shop.example/products/"), &Packing::default()))
+            .collect();
+        let packing = Packing::learn(plain.iter());
+        let (usual, odd) = (product(777, "https://shop.example/products/"), product(7, &"ΩЖ語".repeat(40)));
+        let large = Product { seller: usual.url.repeat(1_000), ..usual.clone() };
+        let wordy = Product { title: usual.url.repeat(20_000), ..large.clone() };
+        for product in [&usual, &odd, &large, &wordy] {
+            let entry = entry(product, &packing);
+            assert_eq!((&entry.product(), entry.id()), (product, product.id.as_str()));
+            assert_eq!(
+                (entry.interests().collect::<Vec<_>>(), entry.groups()),
+                (vec![4, 9], [Some(9), None])
+            );
+            entry.read_text(|Text { own, .. }| assert_eq!((own.url, own.brand), (&*product.url, "Acme")));
+            assert_eq!((entry.price(), entry.regular_price()), (Some(Amount(0)), None));
+            assert!(entry.has_tag(tag_id("Sale")) && !entry.has_tag(tag_id("new")));
+        }
+        assert!(entry(&usual, &packing).bytes.len() + 20 < plain[199].bytes.len());
+        let large = entry(&large, &packing);
+        assert!(large.packing.0.is_some() && large.unpacked(large.text_bytes).len() < 100);
+    }
+}

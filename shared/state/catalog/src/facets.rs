@@ -1,0 +1,220 @@
+//! Which interests a product belongs to.
+
+use smallvec::{SmallVec, smallvec};
+use vitrine_domain::catalog::interest::{Facet, PriceBand};
+use vitrine_domain::catalog::product::Product;
+use vitrine_domain::shop::FacetSettings;
+use vitrine_domain::{Amount, InterestId};
+
+/// Of tags, of attribute values and of title words.
+const MOST_OF_A_KIND: usize = 8;
+const LONGEST_VALUE: usize = 40;
+const DEEPEST_CATEGORY: usize = 5;
+
+/// A private attribute with one of these words in its name says nothing of taste, and would only add noise
+/// to rankings. This list keeps nothing secret: [`FacetSettings`] decides what is public.
+const UNTELLING_NAMES: &[&str] = &[
+    "availability",
+    "barcode",
+    "code",
+    "comment",
+    "comments",
+    "cost",
+    "date",
+    "description",
+    "ean",
+    "gtin",
+    "height",
+    "id",
+    "image",
+    "internal",
+    "inventory",
+    "isbn",
+    "length",
+    "link",
+    "margin",
+    "mpn",
+    "note",
+    "notes",
+    "price",
+    "quantity",
+    "shipping",
+    "size",
+    "sku",
+    "status",
+    "stock",
+    "supplier",
+    "tax",
+    "upc",
+    "url",
+    "warehouse",
+    "weight",
+    "wholesale",
+    "width",
+];
+const UNTELLING_VALUES: &[&str] =
+    &["default", "false", "n/a", "nan", "no", "none", "null", "true", "unknown", "yes"];
+const FILLER_WORDS: &[&str] = &["and", "for", "from", "new", "pack", "set", "the", "with", "your"];
+
+pub type Conjunction = SmallVec<[usize; 3]>;
+
+/// A product's facets, and its interests as indices into them.
+#[derive(Default)]
+pub struct Shapes {
+    pub facets: Vec<Facet>,
+    pub interests: Vec<Conjunction>,
+    /// Indices into `interests`: the product's narrowest category, and its brand.
+    pub groups: [Option<usize>; 2],
+}
+
+impl Shapes {
+    pub fn of(product: &Product, price: Option<Amount>, settings: &FacetSettings) -> Self {
+        let mut shapes =
+            Self { facets: Vec::with_capacity(16), interests: Vec::with_capacity(24), groups: [None; 2] };
+        let levels = product.category.len().min(DEEPEST_CATEGORY);
+        let category = (1..=levels)
+            .map(|depth| shapes.alone(Facet::Category(product.category[..depth].to_vec())))
+            .fold(None, |_, deepest| Some(deepest));
+        let brand = telling(&product.brand).then(|| shapes.alone(Facet::Brand(product.brand.clone())));
+        // So far each facet is an interest of the same index.
+        shapes.groups = [category, brand];
+        if telling(&product.seller) {
+            shapes.alone(Facet::Seller(product.seller.clone()));
+        }
+        let tags = product.tags.iter().filter(|tag| telling(tag));
+        let (public, private): (Vec<_>, Vec<_>) = tags.partition(|tag| settings.is_public_tag(tag));
+        for tag in public.into_iter().chain(private).take(MOST_OF_A_KIND) {
+            shapes.alone(Facet::Tag(tag.clone()));
+        }
+        let Some(category) = category else {
+            for facet in attributes(product, settings).into_iter().chain(words(&product.title)) {
+                shapes.alone(facet);
+            }
+            return shapes;
+        };
+        let band = price.map(|price| shapes.add(Facet::Price(PriceBand::of(price))));
+        shapes.interests.extend([brand, band].into_iter().flatten().map(|facet| smallvec![category, facet]));
+        for attribute in attributes(product, settings) {
+            let attribute = shapes.add(attribute);
+            shapes.interests.push(smallvec![category, attribute]);
+            shapes.interests.extend(band.map(|band| smallvec![category, attribute, band]));
+        }
+        shapes
+    }
+
+    fn add(&mut self, facet: Facet) -> usize {
+        self.facets.push(facet);
+        self.facets.len() - 1
+    }
+
+    fn alone(&mut self, facet: Facet) -> usize {
+        let index = self.add(facet);
+        self.interests.push(smallvec![index]);
+        index
+    }
+}
+
+pub fn tag_id(tag: &str) -> InterestId {
+    Facet::Tag(tag.trim().into()).id()
+}
+
+fn is_one_of(words: &[&str], text: &str) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+fn telling(value: &str) -> bool {
+    value.chars().any(char::is_alphabetic)
+        && value.chars().count() <= LONGEST_VALUE
+        && !value.contains("://")
+        && !is_one_of(UNTELLING_VALUES, value)
+}
+
+/// The public ones come first, so that no number of private columns crowds them out.
+fn attributes(product: &Product, settings: &FacetSettings) -> Vec<Facet> {
+    let telling_name =
+        |name: &str| !name.split(|c: char| !c.is_alphanumeric()).any(|word| is_one_of(UNTELLING_NAMES, word));
+    let published = product.variants.iter().filter(|variant| variant.published);
+    let pairs = published.flat_map(|variant| &variant.attributes).filter(|(_, value)| telling(value));
+    let (public, mut private): (Vec<_>, Vec<_>) =
+        pairs.partition(|(name, _)| settings.is_public_attribute(name));
+    private.retain(|(name, _)| telling_name(name));
+    let facet =
+        |(name, value): &(String, String)| Facet::Attribute { name: name.clone(), value: value.clone() };
+    distinct(public.into_iter().chain(private).map(facet))
+}
+
+fn words(title: &str) -> Vec<Facet> {
+    let is_word = |word: &&str| {
+        word.chars().count() >= 3 && word.chars().all(char::is_alphabetic) && !is_one_of(FILLER_WORDS, word)
+    };
+    distinct(
+        title
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(is_word)
+            .map(|word| Facet::Word(word.to_lowercase())),
+    )
+}
+
+fn distinct(facets: impl Iterator<Item = Facet>) -> Vec<Facet> {
+    let mut kept = Vec::new();
+    for facet in facets {
+        if kept.len() < MOST_OF_A_KIND && !kept.contains(&facet) {
+            kept.push(facet);
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use vitrine_domain::Time;
+    use vitrine_domain::catalog::product::{Observation, Variant};
+
+    use super::*;
+
+    fn described(product: &Product) -> Vec<String> {
+        let shapes = Shapes::of(product, "30".parse().ok(), &FacetSettings::default());
+        let text = |facets: &Conjunction| {
+            facets.iter().map(|i| shapes.facets[*i].value()).collect::<Vec<_>>().join(" + ")
+        };
+        shapes.interests.iter().map(text).collect()
+    }
+
+    #[test]
+    fn a_product_has_interests_at_every_level_and_none_from_columns_that_say_nothing_of_taste() {
+        let attributes = [("colour", "Red"), ("Supplier name", "Acme Wholesale"), ("vegan", "yes")];
+        let variant = Variant {
+            id: "1".into(),
+            sku: String::new(),
+            price: None,
+            sale_price: None,
+            sale_starts_at: None,
+            sale_ends_at: None,
+            cost: None,
+            published: true,
+            stock: Observation { in_stock: true, at: Time(0) },
+            attributes: attributes.map(|(name, value)| (name.into(), value.into())).into(),
+        };
+        let category = vec!["Men".into(), "Shoes".into()];
+        let product =
+            Product { category, brand: "Fleet".into(), variants: vec![variant], ..Product::default() };
+        assert_eq!(
+            described(&product),
+            [
+                "Men",
+                "Men > Shoes",
+                "Fleet",
+                "Men > Shoes + Fleet",
+                "Men > Shoes + 20-50",
+                "Men > Shoes + colour:Red",
+                "Men > Shoes + colour:Red + 20-50"
+            ]
+        );
+    }
+
+    #[test]
+    fn title_words_stand_in_for_a_category() {
+        let product = Product { title: "SET OF 3 HEART Cookie-cutters, heart".into(), ..Product::default() };
+        assert_eq!(described(&product), ["heart", "cookie", "cutters"]);
+    }
+}

@@ -1,0 +1,172 @@
+//! The interests of one catalogue, numbered densely.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use vitrine_domain::catalog::interest::{Facet, Interest, conjunction};
+use vitrine_domain::shop::FacetSettings;
+use vitrine_domain::{Currency, InterestId};
+
+use crate::facets::{Conjunction, Shapes};
+use crate::paged::Paged;
+
+/// An index into one process's [`Interests`]. It means nothing anywhere else.
+pub type InterestNo = u32;
+
+#[derive(Debug, Clone, Default)]
+pub struct Interests {
+    slots: Paged<Slot>,
+    numbers: HashMap<InterestId, InterestNo>,
+    facets: Arc<HashMap<InterestId, Arc<Facet>>>,
+    /// How many categories end in each name, by its hash.
+    category_names: HashMap<u64, u32>,
+}
+
+#[derive(Debug, Clone)]
+struct Slot {
+    id: InterestId,
+    products: u32,
+    published_products: u32,
+    fewest_products: u8,
+    is_word: bool,
+    is_public: bool,
+    interest: Arc<Interest>,
+}
+
+impl Interests {
+    /// Counts a product under each of its interests. Returns them, and its category and brand.
+    pub(crate) fn enter(
+        &mut self,
+        shapes: &Shapes,
+        is_published: bool,
+        settings: &FacetSettings,
+    ) -> (Vec<InterestNo>, [Option<InterestNo>; 2]) {
+        let ids: Vec<InterestId> = shapes.facets.iter().map(Facet::id).collect();
+        let number = |facets: &Conjunction| {
+            let id = conjunction(facets.iter().map(|index| ids[*index]));
+            self.number(id).unwrap_or_else(|| {
+                let known = Arc::make_mut(&mut self.facets);
+                let shared = |index: &usize| {
+                    known.entry(ids[*index]).or_insert_with(|| shapes.facets[*index].clone().into()).clone()
+                };
+                let facets = facets.iter().map(shared).collect();
+                self.create(Interest { id, facets }, settings)
+            })
+        };
+        let mut numbers: Vec<InterestNo> = shapes.interests.iter().map(number).collect();
+        numbers.iter().for_each(|no| self.prefetch(*no));
+        let groups = shapes.groups.map(|index| Some(numbers[index?]));
+        numbers.sort_unstable();
+        numbers.dedup();
+        for no in &numbers {
+            let slot = &mut self.slots[*no];
+            slot.products += 1;
+            slot.published_products += u32::from(is_published);
+        }
+        (numbers, groups)
+    }
+
+    pub(crate) fn leave(&mut self, numbers: impl Iterator<Item = InterestNo>, was_published: bool) {
+        for no in numbers {
+            let slot = &mut self.slots[no];
+            slot.products -= 1;
+            slot.published_products -= u32::from(was_published);
+        }
+    }
+
+    fn create(&mut self, interest: Interest, settings: &FacetSettings) -> InterestNo {
+        let (fewest_products, is_word) = match interest.facets.iter().map(Arc::as_ref).collect::<Vec<_>>()[..]
+        {
+            [Facet::Category(levels)] => {
+                *self.category_names.entry(name_of(levels)).or_default() += 1;
+                (1, false)
+            }
+            [Facet::Word(_)] => (4, true),
+            [Facet::Brand(_)] | [Facet::Category(_), Facet::Brand(_)] => (1, false),
+            _ => (2, false),
+        };
+        let (id, no) = (interest.id, self.slots.span() as InterestNo);
+        self.numbers.insert(id, no);
+        self.slots.push(Some(Slot {
+            id,
+            products: 0,
+            published_products: 0,
+            fewest_products,
+            is_word,
+            is_public: interest.facets.iter().all(|facet| settings.is_public(facet)),
+            interest: Arc::new(interest),
+        }));
+        no
+    }
+
+    /// One more than the highest number.
+    pub fn span(&self) -> usize {
+        self.slots.span()
+    }
+
+    pub fn number(&self, id: InterestId) -> Option<InterestNo> {
+        self.numbers.get(&id).copied()
+    }
+
+    #[inline]
+    pub fn id(&self, no: InterestNo) -> InterestId {
+        self.slots[no].id
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, no: InterestNo) {
+        self.slots.prefetch(no as usize);
+    }
+
+    pub fn get(&self, no: InterestNo) -> &Arc<Interest> {
+        &self.slots[no].interest
+    }
+
+    pub fn products(&self, no: InterestNo) -> u32 {
+        self.slots[no].products
+    }
+
+    /// Whether all its facets are. A private interest helps to rank, but is never put into words.
+    #[inline]
+    pub fn is_public(&self, no: InterestNo) -> bool {
+        self.slots[no].is_public
+    }
+
+    /// Whether the storefront may name it. The category or brand of a draft is as secret as the draft.
+    pub fn is_on_show(&self, no: InterestNo) -> bool {
+        self.is_public(no) && self.has_published_products(no)
+    }
+
+    pub fn has_published_products(&self, no: InterestNo) -> bool {
+        self.slots[no].published_products > 0
+    }
+
+    /// Merchandisers make collections of tags, and so can name even a private one.
+    pub fn is_tag(&self, no: InterestNo) -> bool {
+        matches!(self.get(no).facets.as_slice(), [only] if matches!(**only, Facet::Tag(_)))
+    }
+
+    /// Whether it groups products at all. A word in too many titles tells nothing.
+    #[inline]
+    pub(crate) fn is_telling(&self, no: InterestNo, catalogue_size: u32) -> bool {
+        let slot = &self.slots[no];
+        let too_common =
+            slot.is_word && slot.products > (catalogue_size / 10).max(12).min(catalogue_size / 2);
+        slot.products >= u32::from(slot.fewest_products) && !too_common
+    }
+
+    pub(crate) fn label(&self, no: InterestNo, currency: Option<Currency>) -> String {
+        let interest = self.get(no);
+        let shares_its_name = matches!(
+            interest.facets.first().map(Arc::as_ref),
+            Some(Facet::Category(levels)) if self.category_names.get(&name_of(levels)) > Some(&1)
+        );
+        interest.label(currency, shares_its_name)
+    }
+}
+
+fn name_of(levels: &[String]) -> u64 {
+    FixedState::default().hash_one(levels.last().map(|name| name.to_lowercase()))
+}

@@ -1,0 +1,113 @@
+//! The products of one shop, by number.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use vitrine_domain::catalog::product::Translation;
+use vitrine_domain::catalog::summary::{ProductSummary, Texts};
+use vitrine_domain::snapshot::shelf::{Listing, Sketch};
+use vitrine_domain::{Amount, Currency, InterestId, ProductNo};
+
+use crate::entry::Text;
+use crate::paged::Paged;
+use crate::{Entry, InterestNo, Interests};
+
+/// The part of a catalogue that is cheap to clone, so that a harvest can work on a copy and hold no
+/// lock.
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    pub(crate) entries: Paged<Entry>,
+    pub interests: Interests,
+    pub currency: Option<Currency>,
+    pub products: u32,
+    pub variants: u32,
+    /// Rises with each change to what shoppers can see, other than stock.
+    pub revision: u64,
+}
+
+impl Table {
+    #[inline]
+    pub fn get(&self, product: ProductNo) -> Option<&Entry> {
+        self.entries.get(product.index())
+    }
+
+    /// One more than the highest number.
+    pub fn span(&self) -> usize {
+        self.entries.span()
+    }
+
+    /// The products that have not been removed.
+    pub fn iter(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
+        let numbers = (0..self.span() as u32).map(ProductNo);
+        numbers.filter_map(|no| Some((no, self.get(no).filter(|entry| entry.variants > 0)?)))
+    }
+
+    pub fn interests_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = InterestNo> + 'a {
+        entry.interests().filter(|no| self.interests.is_telling(*no, self.products))
+    }
+
+    pub fn label(&self, interest: InterestNo) -> String {
+        self.interests.label(interest, self.currency)
+    }
+
+    pub fn summary(&self, entry: &Entry) -> Arc<ProductSummary> {
+        let minor = |amount: Option<Amount>| amount.map(|amount| amount.minor_units(self.currency));
+        entry.read_text(|Text { own, translations }| {
+            let translate = |it: Translation| Translation { url: web_address(&it.url).into(), ..it };
+            Arc::new(ProductSummary {
+                text: Texts { url: web_address(own.url), image_url: web_address(own.image_url), ..own }
+                    .into(),
+                price: minor(entry.price()),
+                regular_price: minor(entry.regular_price()),
+                currency: self.currency,
+                translations: translations.into_iter().map(translate).collect(),
+            })
+        })
+    }
+
+    pub fn listing(&self, no: ProductNo, entry: &Entry, summary: Arc<ProductSummary>) -> Listing {
+        let (public, private): (SmallVec<[InterestNo; 32]>, _) =
+            self.interests_of(entry).partition(|no| self.interests.is_public(*no));
+        let interests: SmallVec<[InterestId; 32]> =
+            public.iter().chain(&private).map(|no| self.interests.id(*no)).collect();
+        // A shop that mostly sells one brand or category is not flooded by it.
+        let is_minority = |no: &InterestNo| self.interests.products(*no) * 2 <= self.products;
+        let group = |no: Option<InterestNo>| {
+            no.filter(is_minority).map_or(0, |no| (self.interests.id(no).0 >> 32) as u32)
+        };
+        Listing {
+            no,
+            themes: None,
+            groups: entry.groups().map(group),
+            sketch: Sketch::of(interests.iter().map(|id| id.0)),
+            title: Sketch::of_words(summary.title()),
+            interests: interests.as_slice().into(),
+            public_interest_count: public.len() as u8,
+            summary,
+        }
+    }
+}
+
+/// Drops a link that could run a script in the page that shows it.
+fn web_address(url: &str) -> &str {
+    let scheme = url.split(['/', '?', '#']).next().and_then(|start| start.split_once(':'));
+    let is_web = |(scheme, _): (&str, &str)| {
+        ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme.trim()))
+    };
+    if scheme.is_none_or(is_web) { url } else { "" }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::web_address;
+
+    #[test]
+    fn only_web_addresses_reach_a_page() {
+        for url in ["https://shop.example/a:b", "/p/1?at=12:00", "p/1", "//cdn.example/x.png"] {
+            assert_eq!(web_address(url), url);
+        }
+        for url in ["javascript:alert(1)", " JaVa\tScript:x//", "data:text/html,x"] {
+            assert_eq!(web_address(url), "");
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The shops of a deployment, its keys and its secret, which every role follows from the settings log.
+
+pub mod attribution;
+mod keys;
+mod merchandising;
+pub mod restore;
+mod shops;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use arc_swap::ArcSwap;
+use parking_lot::Mutex;
+use vitrine_domain::shop::ShopSettings;
+use vitrine_domain::{Error, Result, ShopId, ShopperId, ShopperKey};
+use vitrine_log::{Decoded, Log, Positions, Progress, Topic, follow};
+use vitrine_runtime::changes::ChangeLog;
+use vitrine_runtime::{Tasks, persist};
+
+pub use crate::merchandising::{Edit, check_merchandising};
+pub use crate::state::Deletion;
+use crate::state::{Change, State};
+
+type Forget = Box<dyn Fn(&ShopId) + Send>;
+
+pub struct Directory {
+    replica: Arc<Replica>,
+    log: Arc<dyn Log>,
+    progress: Progress,
+    secret: [u8; 32],
+}
+
+struct Replica {
+    state: ArcSwap<State>,
+    on_deletion: Mutex<Vec<Forget>>,
+    changes: Arc<ChangeLog>,
+}
+
+impl Directory {
+    /// Waits for the log, and for a restore to finish. The default shop and the `configured` ones
+    /// always exist.
+    pub async fn open(
+        tasks: &Tasks,
+        log: Arc<dyn Log>,
+        configured: &BTreeMap<ShopId, ShopSettings>,
+    ) -> Arc<Self> {
+        let state = ArcSwap::from_pointee(State::new(configured));
+        let replica = Arc::new(Replica { state, on_deletion: Mutex::default(), changes: Arc::default() });
+        let followed = replica.clone();
+        let start = (Topic::Settings, Positions::default());
+        let progress = follow(tasks, log.clone(), start, move |changes, _| followed.apply(changes));
+        let secret = persist("reading the settings log", || agree_on_secret(&progress, &replica.state)).await;
+        Arc::new(Self { replica, log, progress, secret })
+    }
+
+    /// Returns once every change acknowledged so far holds in this process.
+    pub async fn catch_up(&self) -> Result<()> {
+        self.progress.catch_up().await
+    }
+
+    /// Fails if the deployment's logs are known to refuse new data.
+    pub async fn check_writable(&self) -> Result<()> {
+        self.log.check_writable().await
+    }
+
+    /// Notes each new edition of a shop's merchandising.
+    pub fn changes(&self) -> Arc<ChangeLog> {
+        self.replica.changes.clone()
+    }
+
+    /// The same for all deployments that hash shoppers alike, as a restored one and its original do.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        blake3::derive_key("Vitrine deployment fingerprint", &self.secret)
+    }
+
+    /// Proposes where profiles are kept, and returns the first proposal that any replica has made.
+    pub async fn claim_profiles(&self, home: &str) -> Result<String> {
+        let claimed = || self.replica.state.load().profile_home.clone();
+        if claimed().is_none() {
+            self.write([Change::ProfileHome(home.into())]).await?;
+        }
+        claimed().ok_or_else(|| Error::internal("the claim was not read back"))
+    }
+
+    /// An e-mail address names the same user in any letter case.
+    pub fn shopper_key(&self, shop: &ShopId, shopper: &ShopperId) -> ShopperKey {
+        match shopper {
+            ShopperId::Visitor(id) | ShopperId::UnprovenVisitor(id) => self.hash(shop, "visitor", id),
+            ShopperId::User(id) if id.contains('@') => self.hash(shop, "user", &id.to_lowercase()),
+            ShopperId::User(id) => self.hash(shop, "user", id),
+        }
+    }
+
+    /// The buyer of a guest's order. No request can name this shopper.
+    pub fn guest_key(&self, shop: &ShopId, order_id: &str) -> ShopperKey {
+        self.hash(shop, "guest", order_id)
+    }
+
+    /// With the generation in it, nothing that outlives a deleted shop is found from its successor.
+    fn hash(&self, shop: &ShopId, kind: &str, id: &str) -> ShopperKey {
+        let mut text = self.replica.state.load().generation(shop).to_le_bytes().to_vec();
+        text.extend([shop.as_str(), kind, id].join("/").bytes());
+        let hash = blake3::keyed_hash(&self.secret, &text);
+        ShopperKey(std::array::from_fn(|index| hash.as_bytes()[index]))
+    }
+
+    async fn current(&self) -> Result<Arc<State>> {
+        self.catch_up().await.map(|()| self.replica.state.load_full())
+    }
+
+    async fn write(&self, changes: impl IntoIterator<Item = Change>) -> Result<()> {
+        self.progress.write(changes.into_iter().map(Change::into_record).collect()).await
+    }
+}
+
+impl Replica {
+    fn apply(&self, changes: Vec<Decoded<Change>>) {
+        if changes.is_empty() {
+            return;
+        }
+        let (mut state, mut deleted) = (State::clone(&self.state.load()), Vec::new());
+        let mut revised = Vec::new();
+        for change in changes {
+            match &change.value {
+                Change::Deletion { shop, .. } => deleted.push(shop.clone()),
+                Change::Merchandising(saved) => revised.push(saved.shop.clone()),
+                _ => {}
+            }
+            state.apply(change.value);
+        }
+        self.state.store(Arc::new(state));
+        revised.iter().for_each(|shop| self.changes.note(shop, 0));
+        for forget in self.on_deletion.lock().iter() {
+            deleted.iter().for_each(forget);
+        }
+    }
+}
+
+async fn agree_on_secret(progress: &Progress, state: &ArcSwap<State>) -> Result<[u8; 32]> {
+    progress.catch_up().await?;
+    if state.load().restoring.is_some() {
+        return Err(restore::not_finished());
+    }
+    if state.load().secret.is_none() {
+        progress.write(vec![Change::Secret(rand::random()).into_record()]).await?;
+    }
+    state.load().secret.ok_or_else(|| Error::internal("the secret was not read back"))
+}

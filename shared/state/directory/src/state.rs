@@ -1,0 +1,173 @@
+//! The records of the settings log, and what they add up to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use vitrine_domain::shop::ShopSettings;
+use vitrine_domain::shop::access::{Key, Scope};
+use vitrine_domain::{ShopId, Time};
+use vitrine_log::Record;
+use vitrine_records::{durable, message, oneof, wrapped};
+
+use crate::attribution::Rotation;
+use crate::merchandising::{Ledger, Saved};
+
+pub const RESTORE_KEY: &str = "restore";
+pub const PROFILE_HOME_KEYS: &str = "profile-home/";
+
+pub enum Change {
+    /// The first in the log counts.
+    Secret([u8; 32]),
+    Shop {
+        shop: ShopId,
+        exists: bool,
+    },
+    Deletion {
+        shop: ShopId,
+        deletion: Deletion,
+    },
+    Key(StoredKey),
+    /// The earliest counts, so that a rotation cannot undo a revocation, which is an end at time 0.
+    KeyEnds {
+        id: String,
+        at: Time,
+    },
+    /// The backup that is being restored.
+    Restore(Option<u64>),
+    /// Where a mesh keeps its profiles. The first in the log counts.
+    ProfileHome(String),
+    AttributionKey {
+        shop: ShopId,
+        rotation: Rotation,
+    },
+    Merchandising(Arc<Saved>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Deletion {
+    /// How many times a shop of this name has been deleted, this time included.
+    pub generation: u64,
+    pub finished: bool,
+}
+
+#[derive(Clone)]
+pub struct StoredKey {
+    pub key: Key,
+    pub digest: [u8; 32],
+    /// Of its shop, so that a key issued during a deletion never opens the next shop of that name.
+    pub generation: u64,
+}
+
+durable!(Change => SettingsRecord);
+wrapped!(Change => SettingsRecord { change });
+oneof!(Change => settings_record::Change {
+    Secret(secret),
+    Shop { shop, exists } in ShopChange,
+    Deletion { shop, deletion } in DeletionChange,
+    Key(key),
+    KeyEnds { id, at } in KeyEnd,
+    Restore(backup) in RestoreMark,
+    ProfileHome(home),
+    AttributionKey { shop, rotation } in AttributionKeyChange,
+    Merchandising(saved),
+});
+message!(Deletion => Deletion { generation, finished });
+message!(StoredKey => StoredKey { key, digest, generation });
+
+impl Change {
+    /// Compaction keeps the latest record of each key.
+    pub fn into_record(self) -> Record {
+        let key = match &self {
+            Self::Secret(_) => format!("secret/{}", rand::random::<u64>()),
+            Self::Shop { shop, .. } => format!("shop/{shop}"),
+            Self::Deletion { shop, .. } => format!("deletion/{shop}"),
+            Self::Key(stored) => key_record(&stored.key.id),
+            Self::KeyEnds { id, at } => format!("key-ends/{id}/{}", at.0),
+            Self::Restore(_) => RESTORE_KEY.into(),
+            Self::ProfileHome(_) => format!("{PROFILE_HOME_KEYS}{}", rand::random::<u64>()),
+            Self::AttributionKey { shop, .. } => format!("attribution-key/{shop}"),
+            Self::Merchandising(saved) => saved.key(),
+        };
+        Record::keyed(key, &self)
+    }
+}
+
+pub fn key_record(id: &str) -> String {
+    format!("key/{id}")
+}
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub secret: Option<[u8; 32]>,
+    /// These exist whatever the log says.
+    pub configured: BTreeMap<ShopId, Arc<ShopSettings>>,
+    pub created: BTreeSet<ShopId>,
+    pub deletions: BTreeMap<ShopId, Deletion>,
+    /// By digest.
+    pub keys: BTreeMap<[u8; 32], StoredKey>,
+    pub has_had_keys: bool,
+    pub attribution_keys: BTreeMap<ShopId, Rotation>,
+    pub ledgers: BTreeMap<ShopId, Ledger>,
+    pub restoring: Option<u64>,
+    pub profile_home: Option<String>,
+    /// Of the shops that are not configured.
+    pub usual: Arc<ShopSettings>,
+}
+
+impl State {
+    pub fn new(configured: &BTreeMap<ShopId, ShopSettings>) -> Self {
+        let mut shops = BTreeMap::from([(ShopId::default(), Arc::default())]);
+        shops.extend(configured.iter().map(|(shop, settings)| (shop.clone(), Arc::new(settings.clone()))));
+        Self { configured: shops, ..Self::default() }
+    }
+
+    pub fn apply(&mut self, change: Change) {
+        match change {
+            Change::Secret(secret) => self.secret = self.secret.or(Some(secret)),
+            Change::Shop { shop, exists: true } => drop(self.created.insert(shop)),
+            Change::Shop { shop, exists: false } => drop(self.created.remove(&shop)),
+            Change::Deletion { shop, deletion } => {
+                self.ledgers
+                    .retain(|owner, ledger| *owner != shop || ledger.generation >= deletion.generation);
+                self.deletions.insert(shop, deletion);
+            }
+            Change::Merchandising(saved) => self.take_revision(saved),
+            Change::Key(stored) => {
+                self.has_had_keys = true;
+                self.keys.insert(stored.digest, stored);
+            }
+            Change::KeyEnds { id, at } => {
+                self.has_had_keys = true;
+                for key in self.keys.values_mut().map(|stored| &mut stored.key).filter(|key| key.id == id) {
+                    key.expires_at = Some(key.expires_at.map_or(at, |earlier| earlier.min(at)));
+                }
+                self.keys.retain(|_, stored| stored.key.expires_at != Some(Time(0)));
+            }
+            Change::Restore(backup) => self.restoring = backup,
+            Change::ProfileHome(home) => self.profile_home = self.profile_home.take().or(Some(home)),
+            Change::AttributionKey { shop, rotation } => _ = self.attribution_keys.insert(shop, rotation),
+        }
+    }
+
+    pub fn shop(&self, shop: &ShopId) -> Option<&Arc<ShopSettings>> {
+        let settings = self.configured.get(shop).or_else(|| self.created.get(shop).map(|_| &self.usual));
+        settings.filter(|_| !self.is_being_deleted(shop))
+    }
+
+    pub fn is_being_deleted(&self, shop: &ShopId) -> bool {
+        self.deletions.get(shop).is_some_and(|deletion| !deletion.finished)
+    }
+
+    pub fn generation(&self, shop: &ShopId) -> u64 {
+        self.deletions.get(shop).map_or(0, |deletion| deletion.generation)
+    }
+
+    pub fn generation_of(&self, scope: &Scope) -> u64 {
+        if let Scope::Shop(shop) = scope { self.generation(shop) } else { 0 }
+    }
+
+    pub fn is_live(&self, stored: &StoredKey, now: Time) -> bool {
+        stored.key.expires_at.is_none_or(|expiry| now < expiry)
+            && stored.generation == self.generation_of(&stored.key.scope)
+    }
+}

@@ -1,0 +1,43 @@
+//! What the settings log holds: keys, and merchandising documents.
+
+use vitrine_domain::catalog::theme::{Collection, Filter};
+use vitrine_domain::engagement::experiment::{Arm, Experiment, RankingSettings};
+use vitrine_domain::merchandising::{
+    Action, Audience, Banner, Campaign, Layout, LayoutRow, Liking, Localised, Merchandising, Revision, Rule,
+    Source, Target, Timing,
+};
+use vitrine_domain::shop::access::{Key, Role, Scope};
+
+use crate::{durable, enumeration, message, oneof, wrapped};
+
+message!(Key => Key { id, name, role, scope, created_at, expires_at });
+enumeration!(Role => Role { Admin, Finance, Merchandiser, Service });
+oneof!(Scope => key::Scope { AllShops, Shop(shop) });
+
+message!(Revision => Revision { number, author, saved_at, note, changes });
+durable!(Merchandising => Merchandising);
+message!(Merchandising => Merchandising { layouts, rules, banners, collections, campaigns, experiments });
+message!(Layout => Layout { id, name, rows, slots });
+message!(LayoutRow => LayoutRow { source, title });
+oneof!(Source => layout_row::Source {
+    Automatic,
+    Kind(kind),
+    Collection(slug),
+    Mixcard(slug),
+    Banners(ids) in BannerIds,
+});
+message!(Localised => Localised { usual, by_locale });
+message!(Rule => Rule { id, name, action, target, timing, audience, row, column, count, strength });
+enumeration!(Action => RuleAction { Pin, Boost, Bury, Hide });
+oneof!(Target => rule::Target { Product(id), Card(id), Brand(brand), Category(path) });
+message!(Timing => Timing { start, end, campaign, paused });
+message!(Audience => Audience { returning, liking });
+oneof!(Liking => liking::Kind { Interest(id), Category(path), Brand(brand) });
+wrapped!(Liking => Liking { kind });
+message!(Banner => Banner { id, title, text, url, image_url, timing, audience });
+message!(Collection => Collection { slug, name, product_ids, filter, starts_at, ends_at, campaign });
+message!(Filter => Filter { tag, category, brand, min_price, max_price, on_sale });
+message!(Campaign => Campaign { id, name, start, end, layout, replaces, paused });
+message!(Experiment => Experiment { id, name, layout, arms, started_at, stopped_at });
+message!(Arm => Arm { id, weight, layout, unpersonalised, ranking });
+message!(RankingSettings => RankingSettings { group_share, collection_row, click_weight, conversion_weight });

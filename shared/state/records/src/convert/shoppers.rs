@@ -1,0 +1,116 @@
+//! Events, profiles and facts.
+
+use vitrine_domain::engagement::experiment::{Assignment, Enrolment, Outcome, Sums};
+use vitrine_domain::engagement::{
+    CartNote, Cell, Context, ContextKey, ContextKind, Deed, Measured, Reversal, Sale, Showing, Slot, Sold,
+    Tallies, Tally, Trail,
+};
+use vitrine_domain::page::RowKind;
+use vitrine_domain::shopper::event::{
+    Action, Event, EventKind, EventRecord, Item, Line, Message, Naming, Origin, PageReport,
+};
+use vitrine_domain::shopper::fact::{Fact, FactLine, FactRecord, Novelty};
+use vitrine_domain::shopper::profile::{Browser, Entry, History, PassedOver, Profile, Receipts, Transfer};
+use vitrine_domain::{ShopperKey, Subject, Time};
+
+use super::Convert;
+use super::macros::pair;
+use crate::{Durable, Result, always_present, durable, enumeration, message, oneof, unknown_kind, wrapped};
+
+enumeration!(EventKind => EventKind { View, AddToCart, Purchase, Impression, Click, SignIn, Cancel, Refund });
+enumeration!(Origin => Origin { Public, Trusted, Import });
+enumeration!(ContextKind => ContextKind { Home, Category, Search, Card });
+oneof!(Context => context::Kind { All, Carousel(kind), Mixcard(slug), Category(path), Search(term), Card(id) });
+wrapped!(Context => Context { kind });
+always_present!(Context => Context);
+message!(ContextKey => ContextKey { kind, length, hash });
+message!(Assignment => Assignment { experiment, arm });
+message!(Sums => Sums { shoppers, clickers, buyers, revenue, revenue_squares });
+
+message!(Event => Event { kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token, page });
+message!(Item => Item { product_id, quantity, price, card, position });
+message!(PageReport => PageReport { item_id, url, content_hash, looks_not_found });
+
+durable!(EventRecord => EventRecord);
+message!(EventRecord => EventRecord { shop, arrived, messages });
+pair!((ShopperKey, Message) => ShopperMessage { shopper, kind });
+oneof!(Message => shopper_message::Kind {
+    Action(action),
+    SignIn { user, time, event, up_to } in SignIn,
+    Transfer(transfer),
+    Erase,
+    Expire,
+    SeenWith { visitor, up_to, time } in SeenWith,
+    EraseBrowser { up_to } in EraseBrowser,
+});
+message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measured });
+message!(Line => Line { product, naming, quantity, price, list_price, cost });
+oneof!(Naming => line::Naming { OwnId, Alias(key), Unlisted(id) });
+message!(Measured => Measured { day, showing, cells, experiment });
+message!(Showing => Showing { id, context, row, assignment });
+message!(Cell => Cell { subject, position, listed });
+oneof!(Subject => cell::Subject { Product(key), Card(id) });
+message!(Transfer => Transfer { receipt, history, unlisted, receipts, trail });
+
+message!(Profile => Profile {
+    history, unlisted, receipts, trail, erased_at, next_offset, touched_at, is_user, browsers, erased_up_to,
+} except { newer_record });
+message!(History => History { entries, passed_over, assignment });
+message!(Entry => Entry { time, kind, product, quantity, origin });
+message!(PassedOver => PassedOver { subject, visits, shown_at });
+oneof!(Subject => passed_over::Subject { Product(key), Card(id) });
+message!(Receipts => Receipts { hashes, floor, imported, archived_pages, handed_over });
+message!(Browser => Browser { visitor, up_to, seen_at });
+message!(Trail => Trail { marks, notes, sales, reversals, enrolments });
+message!(CartNote => CartNote { product, context, time });
+message!(Sale => Sale {
+    order, product, time, day, origin, vouched, context, ranks, units, revenue, cost, list_price,
+});
+message!(Reversal => Reversal { order, product, time, origin, units, revenue });
+message!(Enrolment => Enrolment { assignment, since, seen_at, outcome, orders });
+message!(Outcome => Outcome { clicked, orders, revenue });
+
+durable!(Vec<FactRecord> => FactRecords);
+wrapped!(Vec<FactRecord> => FactRecords { records });
+message!(FactRecord => FactRecord { shop, source, facts });
+message!(Fact => Fact { kind, time, origin, lines, tallies, preceded_by });
+message!(FactLine => FactLine { product, units, revenue, cost, novelty });
+enumeration!(Novelty => Novelty { First, Again, SameDay, Confirmed });
+message!(Tallies => Tallies { lines, contexts, arms });
+pair!((Assignment, Sums) => ArmChange { assignment, sums });
+message!(Tally => Tally { time, day, origin, subject, vouched, context, deed, ranks });
+oneof!(Subject => tally::Subject { Product(key), Card(id) });
+oneof!(Deed => tally::Deed {
+    Impression(slot),
+    Click(slot),
+    View,
+    AddToCart,
+    Sale { sold, capped, checkouts } in SaleTally,
+});
+message!(Slot => Slot { row, position });
+message!(Sold => Sold { orders, units, revenue, costed_revenue, margin });
+
+pair!((ShopperKey, Time) => Erasure { shopper, at });
+pair!((ShopperKey, Profile) => BackupProfile { shopper, profile });
+
+/// A backup holds a profile as its whole record, which keeps the fields of later releases.
+impl Convert<Vec<u8>> for Profile {
+    fn to_proto(&self) -> Vec<u8> {
+        self.encode()
+    }
+
+    fn from_proto(record: Vec<u8>) -> Result<Self> {
+        Self::decode(&record)
+    }
+}
+
+/// A row kind is stored as its number in the public API, so a new one needs nothing here.
+impl Convert<i32> for RowKind {
+    fn to_proto(&self) -> i32 {
+        self.number()
+    }
+
+    fn from_proto(number: i32) -> Result<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.number() == number).ok_or_else(|| unknown_kind("row"))
+    }
+}

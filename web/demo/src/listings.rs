@@ -1,0 +1,175 @@
+//! Where shoppers found what they viewed: the impressions and clicks that reports are made of.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use rand::RngExt;
+use vitrine_domain::catalog::interest::Facet;
+use vitrine_domain::engagement::Context;
+use vitrine_domain::page::RowKind::{self, *};
+use vitrine_domain::shopper::event::{Event, EventKind, Item};
+use vitrine_domain::time::days;
+use vitrine_domain::{CardId, Time};
+
+use crate::kinds::Kind;
+use crate::product::Product;
+use crate::shop::{Dice, Purpose, Shop};
+use crate::taste::{any_kind, skewed};
+
+const MEASURED: Duration = days(28);
+/// Of the views in those days, the share that come from a listing.
+const SHARE: f64 = 0.4;
+/// A history longer than this gets no more listings for it, so that it takes no longer to import.
+const MOST_EVENTS: f64 = 30_000.0;
+/// A cart follows its view within this many clicks of other shoppers.
+const REMEMBERED_CLICKS: usize = 64;
+const ROW_CARDS: usize = 10;
+const GRID_CARDS: usize = 24;
+const PAGES: [[RowKind; 5]; 4] = [
+    [PickedForYou, KeepShopping, Collections, Bestsellers, Trending],
+    [KeepShopping, PickedForYou, BecauseYouViewed, Collections, BuyAgain],
+    [PickedForYou, BecauseYouViewed, Interest, Collections, BoughtWith],
+    [Popular, Collections, Bestsellers, Trending, Interest],
+];
+
+pub struct Listings<S> {
+    shop: Shop,
+    dice: Dice,
+    seal: S,
+    /// The latest views that came from a listing.
+    clicks: VecDeque<Event>,
+    /// What led up to the view in hand.
+    before: Vec<Event>,
+}
+
+impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
+    pub fn new(shop: Shop, seal: S) -> Self {
+        Self {
+            shop,
+            dice: shop.dice(Purpose::Listings, 0),
+            seal,
+            clicks: VecDeque::new(),
+            before: Vec::new(),
+        }
+    }
+
+    /// The event, after any that led up to it.
+    pub fn attribute(&mut self, mut event: Event) -> impl Iterator<Item = Event> + use<S> {
+        let chance = SHARE.min(SHARE * MOST_EVENTS / self.shop.size.events as f64);
+        match event.kind {
+            _ if event.time < Some(self.shop.now - MEASURED) => {}
+            EventKind::View if self.dice.random_bool(chance) => self.lead_to(&mut event),
+            EventKind::AddToCart => {
+                let is_its_view = |view: &&Event| {
+                    view.visitor_id == event.visitor_id
+                        && view.items[0].product_id == event.items[0].product_id
+                };
+                let token = self.clicks.iter().find(is_its_view).map(|view| view.attribution_token.clone());
+                event.attribution_token = token.unwrap_or_default();
+            }
+            _ => {}
+        }
+        std::mem::take(&mut self.before).into_iter().chain([event])
+    }
+
+    fn lead_to(&mut self, view: &mut Event) {
+        let product = Product::find(&self.shop, &view.items[0].product_id).expect("the shop made the event");
+        let about = product.kind.about();
+        let context = match self.dice.random_range(0..10) {
+            0 => Context::of_listing(&format!("{} > {}", about.department.name(), about.category), ""),
+            1 => Context::of_listing("", about.noun),
+            _ => match self.browse_home(view, &product) {
+                Some(card) => Context::Card(card),
+                None => return,
+            },
+        };
+        let items = self.products(Some(product.kind), GRID_CARDS, view.time);
+        let shown = self.show(view, (&context, None), items, Some(Item::of(Product::id(product.number))));
+        self.open(view, shown);
+    }
+
+    /// The shopper scrolls some way, and clicks a card. Returns it if it is a collection's.
+    fn browse_home(&mut self, view: &mut Event, product: &Product) -> Option<CardId> {
+        let page = PAGES[self.dice.random_range(0..PAGES.len())];
+        let (chosen, card) = (skewed(&mut self.dice, page.len()), card_of(product.kind));
+        let deepest = chosen.max(skewed(&mut self.dice, page.len()));
+        for (row, kind) in page.into_iter().enumerate().take(deepest + 1) {
+            let (items, wanted) = if kind == Collections {
+                let cards = (0..ROW_CARDS).map(|_| card_item(card_of(any_kind(&self.shop, &mut self.dice))));
+                (cards.collect(), card_item(card))
+            } else {
+                (self.products(None, ROW_CARDS, view.time), Item::of(Product::id(product.number)))
+            };
+            let place = (&Context::Carousel(kind), Some(row as u8));
+            let click = self.show(view, place, items, (row == chosen).then_some(wanted));
+            if kind == Collections {
+                self.before.extend(click);
+            } else {
+                self.open(view, click);
+            }
+        }
+        (page[chosen] == Collections).then_some(card)
+    }
+
+    fn products(&mut self, kind: Option<Kind>, count: usize, time: Option<Time>) -> Vec<Item> {
+        let Self { shop, dice, .. } = self;
+        let popular = |_| {
+            let kind = kind.unwrap_or_else(|| any_kind(shop, dice));
+            Product::at(shop, kind, skewed(dice, Product::count(shop, kind)))
+        };
+        let published = (0..count).map(popular).filter(|product| Some(product.published_at) <= time);
+        published.map(|product| Item::of(Product::id(product.number))).collect()
+    }
+
+    /// Notes an impression of as many items as the shopper saw, and returns the click on `wanted`.
+    fn show(
+        &mut self,
+        view: &Event,
+        (context, row): (&Context, Option<u8>),
+        candidates: Vec<Item>,
+        wanted: Option<Item>,
+    ) -> Option<Event> {
+        let mut items: Vec<Item> = Vec::new();
+        for item in candidates {
+            if wanted.as_ref() != Some(&item) && !items.contains(&item) {
+                items.push(item);
+            }
+        }
+        // The lower of two draws, since clicks fall away faster than impressions.
+        let place = [(); 2].map(|()| skewed(&mut self.dice, items.len().max(1))).into_iter().min()?;
+        let seen = (place + 1).max(3 + skewed(&mut self.dice, items.len().max(1))).min(items.len().max(1));
+        let is_clicked = wanted.is_some();
+        items.splice(place..place, wanted);
+        items.truncate(seen);
+        items.iter_mut().zip(1..).for_each(|(item, position)| item.position = position);
+        let attribution_token = (self.seal)(context, row);
+        let event = |kind, items| Event {
+            time: view.time,
+            attribution_token: attribution_token.clone(),
+            ..Event::new(kind, view.visitor_id.clone(), items)
+        };
+        let click = is_clicked.then(|| event(EventKind::Click, vec![items[place].clone()]));
+        self.before.extend((!items.is_empty()).then(|| event(EventKind::Impression, items)));
+        click
+    }
+
+    /// A view that brings a token is its listing's click.
+    fn open(&mut self, view: &mut Event, click: Option<Event>) {
+        let Some(click) = click else { return };
+        (view.items, view.attribution_token) = (click.items, click.attribution_token);
+        self.clicks.truncate(REMEMBERED_CLICKS);
+        self.clicks.push_front(view.clone());
+    }
+}
+
+fn card_of(kind: Kind) -> CardId {
+    let about = kind.about();
+    CardId::new(
+        "bestsellers",
+        Facet::Category(vec![about.department.name().into(), about.category.into()]).id(),
+    )
+}
+
+fn card_item(card: CardId) -> Item {
+    Item { card: Some(card), ..Item::of("") }
+}

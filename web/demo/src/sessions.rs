@@ -1,0 +1,150 @@
+//! The shop's history: overlapping sessions, merged into time order.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use rand::RngExt;
+use vitrine_domain::Time;
+use vitrine_domain::shopper::event::{Event, EventKind, Item};
+use vitrine_domain::time::{MINUTE, days};
+
+use crate::kinds::Kind;
+use crate::product::Product;
+use crate::shop::{Dice, Purpose, Shop, Size};
+use crate::taste::{SAMPLES, Taste};
+
+pub const SPAN: Duration = days(60);
+/// Above the longest possible session, so that none runs past the present.
+const SESSION_ROOM: Duration = MINUTE.saturating_mul(30);
+const SESSIONS_PER_SAMPLE: usize = 16;
+const EVENTS_PER_SAMPLE: usize = 250;
+
+/// How many sample shoppers the history has room for.
+pub fn sample_count(size: Size) -> usize {
+    if size.products < Kind::ALL.len() {
+        return 0;
+    }
+    SAMPLES.len().min(size.shoppers).min(size.events / EVENTS_PER_SAMPLE)
+}
+
+pub struct History {
+    shop: Shop,
+    dice: Dice,
+    total: usize,
+    planned: usize,
+    sample_sessions: usize,
+    /// The rest of the sessions under way, by time and event number.
+    pending: BTreeMap<(Time, usize), Event>,
+}
+
+impl History {
+    pub fn new(shop: Shop) -> Self {
+        let total = if shop.size.products == 0 || shop.size.shoppers == 0 { 0 } else { shop.size.events };
+        let dice = shop.dice(Purpose::History, 0);
+        Self { shop, dice, total, planned: 0, sample_sessions: 0, pending: BTreeMap::new() }
+    }
+
+    /// Sessions start as far through the span as the history is through its events.
+    fn next_start(&self) -> Time {
+        self.shop.now - SPAN + (SPAN - SESSION_ROOM).mul_f64(self.planned as f64 / self.total as f64)
+    }
+
+    /// The samples take turns at even intervals, whatever the size of the crowd.
+    fn next_shopper(&mut self) -> usize {
+        let (samples, shoppers) = (sample_count(self.shop.size), self.shop.size.shoppers);
+        let due = self.planned * (samples * SESSIONS_PER_SAMPLE + 1) / self.total;
+        if self.sample_sessions < due {
+            self.sample_sessions += 1;
+            return self.sample_sessions % samples;
+        }
+        let first = if shoppers > samples { samples } else { 0 };
+        first + ((shoppers - first) as f64 * self.dice.random::<f64>().powf(1.4)) as usize
+    }
+
+    fn plan_session(&mut self) {
+        let (time, shopper) = (self.next_start(), self.next_shopper());
+        let taste = Taste::of(&self.shop, shopper);
+        Session { history: self, shopper, taste, time, cart: Vec::new() }.run();
+    }
+}
+
+impl Iterator for History {
+    type Item = Event;
+
+    fn next(&mut self) -> Option<Event> {
+        while self.planned < self.total
+            && self.pending.first_key_value().is_none_or(|((time, _), _)| *time > self.next_start())
+        {
+            self.plan_session();
+        }
+        self.pending.pop_first().map(|(_, event)| event)
+    }
+}
+
+struct Session<'a> {
+    history: &'a mut History,
+    shopper: usize,
+    taste: Taste,
+    time: Time,
+    cart: Vec<Product>,
+}
+
+impl Session<'_> {
+    fn run(mut self) {
+        let shop = self.history.shop;
+        let kind = self.taste.kind(&shop, &mut self.history.dice);
+        let staple = self.taste.staple(&shop, kind).filter(|staple| staple.published_at <= self.time);
+        match staple {
+            Some(staple) if self.chance(0.7) => self.look_at(staple, 1.0),
+            _ => self.browse(kind, 6),
+        }
+        let complement = kind.about().complements[usize::from(self.chance(0.35))];
+        if self.chance(0.4) && Product::count(&shop, complement) > 0 {
+            self.browse(complement, 3);
+        }
+        if !self.cart.is_empty() && self.chance(0.65) {
+            let bought = |product: &Product| Item {
+                price: Some(product.selling_price()),
+                ..Item::of(Product::id(product.number))
+            };
+            self.record(EventKind::Purchase, self.cart.iter().map(bought).collect());
+        }
+    }
+
+    fn browse(&mut self, kind: Kind, most_views: u32) {
+        for _ in 0..self.history.dice.random_range(1..=most_views) {
+            let product = self.taste.pick(&self.history.shop, kind, self.time, &mut self.history.dice);
+            self.look_at(product, 0.1);
+        }
+    }
+
+    fn look_at(&mut self, product: Product, chance_of_adding: f64) {
+        let items = || vec![Item::of(Product::id(product.number))];
+        self.record(EventKind::View, items());
+        if self.chance(chance_of_adding) && self.cart.iter().all(|held| held.number != product.number) {
+            self.record(EventKind::AddToCart, items());
+            self.cart.push(product);
+        }
+    }
+
+    fn chance(&mut self, chance: f64) -> bool {
+        self.history.dice.random_bool(chance)
+    }
+
+    fn record(&mut self, kind: EventKind, items: Vec<Item>) {
+        let history = &mut *self.history;
+        if history.planned == history.total {
+            return;
+        }
+        let (seed, number) = (history.shop.size.seed, history.planned);
+        let mut event =
+            Event { time: Some(self.time), ..Event::new(kind, Shop::visitor_id(self.shopper), items) };
+        match kind {
+            EventKind::Purchase => event.order_id = format!("order-{seed}-{number}").into(),
+            _ => event.event_id = format!("event-{seed}-{number}").into(),
+        }
+        history.pending.insert((self.time, number), event);
+        history.planned += 1;
+        self.time = self.time + Duration::from_secs(history.dice.random_range(8..90));
+    }
+}
