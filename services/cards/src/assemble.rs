@@ -10,7 +10,6 @@ use vitrine_domain::catalog::landing;
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
 use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, keep_best_unsorted, slots};
-use vitrine_runtime::paced;
 
 use crate::harvest::{Field, Harvest};
 use crate::index::Indexed;
@@ -76,7 +75,7 @@ impl Assembly<'_> {
 
         let mut shelf = Shelf { version, private_leaders: self.private_leaders(), ..Shelf::default() };
         let mut indexed: Vec<(usize, Indexed)> = Vec::with_capacity(drafts.len());
-        for ranks in paced(order.chunk_by(|a, b| drafts[*a].interest == drafts[*b].interest)) {
+        for ranks in order.chunk_by(|a, b| drafts[*a].interest == drafts[*b].interest) {
             let (interest, label) = describe(&self.field.table, drafts[ranks[0]].interest);
             let start = shelf.cards.len() as u32;
             for rank in ranks {
@@ -91,7 +90,7 @@ impl Assembly<'_> {
         shelf.articles = articles::matched(self.field);
         self.stock_products(&mut shelf);
         shelf.themes = self.harvests.iter().map(|harvest| self.theme_members(harvest, &shelf)).collect();
-        for listing in paced(&mut shelf.listings) {
+        for listing in &mut shelf.listings {
             let holding =
                 shelf.themes.iter().filter(|it| it.theme.kind.bit().is_some() && it.contains(listing));
             listing.themes = Some(holding.filter_map(|it| it.theme.kind.bit()).sum());
@@ -113,7 +112,7 @@ impl Assembly<'_> {
 
     fn drafts_of(&self, wanted: fn(ThemeKind) -> bool) -> impl Iterator<Item = Draft<'_>> {
         let harvests = (0..).zip(self.harvests).filter(move |(_, harvest)| wanted(harvest.theme.kind));
-        paced(harvests.flat_map(|(theme, harvest)| self.drafts(theme, harvest)))
+        harvests.flat_map(|(theme, harvest)| self.drafts(theme, harvest))
     }
 
     fn best<'d>(&self, all: impl Iterator<Item = Draft<'d>>) -> Vec<Draft<'d>> {

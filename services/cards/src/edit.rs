@@ -7,7 +7,6 @@ use vitrine_api::Outcome;
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
 use vitrine_domain::catalog::product::{CatalogRow, Observation, Product, StockUpdate, Variant};
 use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
-use vitrine_runtime::paced;
 
 use crate::named::Names;
 use crate::translate::{self, size_of_translation};
@@ -137,13 +136,13 @@ impl Drafts {
                 .as_ref()
                 .map_or(!draft.product.variants.is_empty(), |stored| *stored != draft.product)
         };
-        let drafts: Vec<Draft> = paced(self.products).filter(changed).collect();
+        let drafts: Vec<Draft> = self.products.into_iter().filter(changed).collect();
         let new = drafts.iter().filter(|draft| draft.stored.is_none());
         let products: Vec<ProductKey> = new.map(|draft| ProductKey::of(&draft.product.id)).collect();
         let numbers = (!products.is_empty()).then_some(Change::Numbers { nonce: rand::random(), products });
         let currency =
             self.currency.filter(|_| catalog.read().table.currency.is_none()).map(Change::Currency);
-        let products = paced(drafts).map(|draft| Change::Product(draft.product.into()));
+        let products = drafts.into_iter().map(|draft| Change::Product(draft.product.into()));
         currency.into_iter().chain(numbers).chain(products).collect()
     }
 }
@@ -226,7 +225,7 @@ impl Draft {
 
 pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -> (Outcome, Vec<Change>) {
     let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
-    for (index, row) in paced(rows).enumerate() {
+    for (index, row) in rows.into_iter().enumerate() {
         outcome.note(index, drafts.take_row(&catalog.read(), row, observed_at));
     }
     (outcome, drafts.changes(catalog))
@@ -234,7 +233,7 @@ pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -
 
 pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
     let (mut outcome, mut drafts, mut names) = (Outcome::default(), Drafts::default(), Names::default());
-    for (index, id) in paced(ids).enumerate() {
+    for (index, id) in ids.iter().enumerate() {
         let catalog = catalog.read();
         let removed = names.find(&catalog, id).map(|named| {
             let gone: HashSet<&str> = named.variants.iter().map(|variant| variant.id.as_str()).collect();
@@ -251,7 +250,7 @@ pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
 
 pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec<Change>) {
     let (mut outcome, mut drafts) = (Outcome::default(), Drafts::default());
-    for (index, id) in paced(variant_ids).map(|id| id.trim()).enumerate() {
+    for (index, id) in variant_ids.iter().map(|id| id.trim()).enumerate() {
         let (catalog, key) = (catalog.read(), ProductKey::of(id));
         let mut owners =
             [catalog.number(key), catalog.alias(key)].into_iter().filter_map(|no| catalog.table.get(no?));
@@ -269,7 +268,7 @@ pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -
     let mut outcome = Outcome::default();
     let mut names = Names::default();
     let mut latest: BTreeMap<ProductKey, (ProductKey, Observation)> = BTreeMap::new();
-    for (index, update) in paced(updates).enumerate() {
+    for (index, update) in updates.iter().enumerate() {
         let catalog = catalog.read();
         let observed = names.find(&catalog, &update.product_id).map(|named| {
             for variant in named.variants {

@@ -12,7 +12,6 @@ use vitrine_domain::catalog::theme::{Filter, Theme, ThemeKind};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductNo, Time};
-use vitrine_runtime::paced;
 
 use crate::merchandise::sieve;
 
@@ -60,7 +59,7 @@ impl Field<'_> {
             .iter()
             .filter_map(|product| Some((product.no, self.table.get(product.no)?)));
         let others = self.table.iter().filter(|(no, _)| self.signals.of(*no).is_none());
-        paced(active.filter(|(_, entry)| entry.variants > 0).chain(others))
+        active.filter(|(_, entry)| entry.variants > 0).chain(others)
     }
 
     fn sellable_where(&self, wanted: impl Fn(&Entry) -> bool) -> impl Iterator<Item = ProductNo> {
@@ -92,12 +91,12 @@ impl Field<'_> {
 
     /// When a product next becomes new, or ceases to be.
     pub fn next_change_of_age(&self) -> Option<Time> {
-        let dates = paced(self.table.iter()).filter_map(|(_, entry)| entry.published_at());
+        let dates = self.table.iter().filter_map(|(_, entry)| entry.published_at());
         dates.flat_map(|at| [at, at + NEW_FOR, at + NEW_AT_MOST]).filter(|edge| *edge >= self.now).min()
     }
 
     fn newest(&self) -> Vec<ProductNo> {
-        let sellable = paced(self.table.iter()).filter(|(no, _)| self.sellable.contains(*no));
+        let sellable = self.table.iter().filter(|(no, _)| self.sellable.contains(*no));
         let dated =
             sellable.filter_map(|(no, entry)| Some((entry.published_at().filter(|at| *at <= self.now)?, no)));
         let mut ages: Vec<_> =
@@ -117,7 +116,7 @@ impl Harvest {
         let mut cursors = vec![0u32; field.table.interests.span()];
         // Counted in the order of memory, which the theme's own is not.
         let by_number: FixedBitSet = members.iter().map(|no| no.index()).collect();
-        let counted = paced(by_number.ones()).flat_map(|no| interests(ProductNo(no as u32)));
+        let counted = by_number.ones().flat_map(|no| interests(ProductNo(no as u32)));
         counted.for_each(|interest| cursors[interest as usize] += 1);
         let (mut groups, mut end) = (Vec::new(), 0);
         for (interest, cursor) in (0..).zip(&mut cursors).filter(|(_, count)| **count > 0) {
@@ -126,7 +125,7 @@ impl Harvest {
             end += count;
         }
         let mut postings = vec![ProductNo(0); end as usize];
-        for &no in paced(&members) {
+        for &no in &members {
             for interest in interests(no) {
                 postings[cursors[interest as usize] as usize] = no;
                 cursors[interest as usize] += 1;

@@ -26,7 +26,7 @@ use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, InterestId, ProductKey, Result, ShopId, Time, limits};
 use vitrine_runtime::changes::{ChangeLog, Changes, Cursor};
-use vitrine_runtime::{Agenda, Outdated, Tasks, aside, blocking, bulk, rebuild};
+use vitrine_runtime::{Agenda, Outdated, Tasks, background, blocking, rebuild};
 
 use crate::farm::{Farm, Round, Yield};
 use crate::merchandise::{self, Hidden};
@@ -260,10 +260,10 @@ impl CardsService {
     ) -> Result<Outcome> {
         self.directory.shop(shop)?;
         let (service, shop) = (self.clone(), shop.clone());
-        let edit = tokio::spawn(async move {
+        let edit = background::spawn(async move {
             let plot = service.plot(&shop);
             let _turn = plot.editing.lock().await;
-            aside(service.write(&shop, plan)).await
+            service.write(&shop, plan).await
         });
         edit.await.map_err(Error::internal)?
     }
@@ -307,7 +307,8 @@ impl Cards for CardsService {
     async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
         self.catalogs.catch_up().await?;
         let (catalog, token) = (self.catalog(shop)?, page_token.to_owned());
-        blocking(move || ids::page(&catalog.read().table, &token)).await
+        let table = catalog.read().table.clone();
+        blocking(move || ids::page(&table, &token)).await
     }
 
     async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome> {
@@ -351,7 +352,7 @@ impl Cards for CardsService {
         let edition = Edition::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
         let (plot, farming) = (self.plot(shop), self.farming(shop, Arc::new(edition))?);
         let (shops, id) = (self.shops.clone(), shop.clone());
-        bulk(self.size(shop), move || {
+        blocking(move || {
             let mut draft = plot.draft.lock();
             // A copy shares the harvests and the products that the draft leaves alone.
             let mut farm = draft.take().map_or_else(|| plot.farm.lock().clone(), |(farm, _)| farm);

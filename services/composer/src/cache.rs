@@ -5,15 +5,14 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use arc_swap::ArcSwapOption;
-use quick_cache::UnitWeighter;
-use quick_cache::sync::Cache;
+use moka::sync::Cache;
 use vitrine_api::Deadline;
 use vitrine_api::stock::Stock;
 use vitrine_domain::page::Leg;
 use vitrine_domain::snapshot::shelf::{Listing, Shelf};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductKey, Result, ShopId, Time};
-use vitrine_runtime::bulk;
+use vitrine_runtime::{background, blocking};
 
 use crate::counters::Counters;
 use crate::legs::Legs;
@@ -44,7 +43,7 @@ pub struct ShopCache {
 pub struct CachedCards {
     pub shelf: Arc<Shelf>,
     /// This cache of listings is dropped with its shelf, which every change to the catalogue replaces.
-    tail: Option<Cache<ProductKey, Option<Arc<Listing>>, UnitWeighter, foldhash::fast::RandomState>>,
+    tail: Option<Cache<ProductKey, Option<Arc<Listing>>, foldhash::fast::RandomState>>,
 }
 
 impl ShopCache {
@@ -106,10 +105,8 @@ impl ShopCache {
         if let Some(shelf) =
             legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, current)).await?
         {
-            let hasher = Default::default();
-            let lifecycle = Default::default();
             let cache =
-                || Cache::with(CACHED_LISTINGS as usize, CACHED_LISTINGS, UnitWeighter, hasher, lifecycle);
+                || Cache::builder().max_capacity(CACHED_LISTINGS).build_with_hasher(Default::default());
             let tail = legs.cards_are_remote.then(cache);
             let newer = Some(Arc::new(CachedCards { shelf, tail }));
             let old = self
@@ -154,9 +151,9 @@ impl ShopCache {
 impl CachedCards {
     /// Freeing a large shelf takes as long as hundreds of pages, and so must not fall to one.
     fn retire(self: Arc<Self>) {
-        tokio::spawn(async move {
+        background::spawn(async move {
             tokio::time::sleep(LONGEST_PAGE).await;
-            bulk(self.shelf.listings.len(), move || {
+            blocking(move || {
                 drop(self);
                 Ok(())
             })

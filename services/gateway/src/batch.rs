@@ -8,7 +8,6 @@ use serde_json::value::RawValue;
 use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
-use vitrine_runtime::paced_if_aside;
 
 use crate::transport::{Input, json};
 
@@ -67,7 +66,7 @@ impl<M: Batched> Input for Batch<M> {
         limits::at_most(M::FIELD, elements.len(), M::LIMIT)?;
         Ok(Self {
             head: json::parse(&serde_json::to_vec(&fields).map_err(Error::internal)?)?,
-            elements: paced_if_aside(elements).map(|element| json::parse(element.get().as_bytes())).collect(),
+            elements: elements.into_iter().map(|element| json::parse(element.get().as_bytes())).collect(),
         })
     }
 }
@@ -82,7 +81,7 @@ pub struct Sieve {
 impl Sieve {
     pub fn sift<T>(elements: impl IntoIterator<Item = Result<T>>) -> (Vec<T>, Self) {
         let (mut sound, mut sieve) = (Vec::new(), Self::default());
-        for (index, element) in paced_if_aside(elements).enumerate() {
+        for (index, element) in elements.into_iter().enumerate() {
             match element {
                 Ok(element) => {
                     sound.push(element);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
+use futures::FutureExt;
 use http::header::CONNECTION;
 use http::{HeaderValue, Version};
 use http_body_util::BodyExt;
@@ -14,12 +15,11 @@ use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
 use metrics::Counter;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpStream;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 use tonic::body::Body;
+use vitrine_runtime::Connection;
 
 use crate::activity::{Activity, Lapse};
 use crate::admission::{Backlog, Budget, Metered, Peer};
@@ -27,7 +27,6 @@ use crate::listener::Full;
 use crate::tls::Acceptor;
 use crate::{Settings, Socket};
 
-const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 /// Finds HTTP/2 peers that went away without closing.
 const PING_INTERVAL: Duration = Duration::from_secs(60);
 pub const HEADER_BYTES: u32 = 64 << 10;
@@ -58,29 +57,16 @@ pub async fn accept(
     let server = Server::new(listener, tls.clone(), settings);
     let overflow = Server::new(Arc::new(Full { max_connections }), tls, settings);
     let [places, refusals] = [max_connections as usize, REFUSALS].map(|most| Arc::new(Semaphore::new(most)));
-    let (connections, turned_away) = (TaskTracker::new(), closed("full"));
-    while let Some(accepted) = shutdown.run_until_cancelled(socket.accept()).await {
-        let Ok((stream, address)) =
-            accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
-        else {
-            sleep(ACCEPT_RETRY).await;
-            continue;
-        };
-        // Polling a token takes its lock, so each connection has its own.
-        let shutdown = shutdown.child_token();
-        let peer = Peer(address.ip());
+    let turned_away = closed("full");
+    vitrine_runtime::accept(socket, shutdown, |connection| {
         if let Ok(place) = places.clone().try_acquire_owned() {
-            connections.spawn(server.clone().serve(stream, peer, shutdown, place));
-            continue;
+            return Some(server.clone().serve(connection, place).left_future());
         }
         turned_away.increment(1);
-        if let Ok(place) = refusals.clone().try_acquire_owned() {
-            connections.spawn(timeout(REFUSAL_TIME, overflow.clone().serve(stream, peer, shutdown, place)));
-        }
-    }
-    drop(socket);
-    connections.close();
-    connections.wait().await;
+        let place = refusals.clone().try_acquire_owned().ok()?;
+        Some(timeout(REFUSAL_TIME, overflow.clone().serve(connection, place)).map(drop).right_future())
+    })
+    .await;
 }
 
 struct Server<A> {
@@ -115,16 +101,9 @@ impl<A: Answer> Server<A> {
         })
     }
 
-    async fn serve(
-        self: Arc<Self>,
-        stream: TcpStream,
-        peer: Peer,
-        shutdown: CancellationToken,
-        _place: OwnedSemaphorePermit,
-    ) {
-        if let Err(error) = stream.set_nodelay(true) {
-            tracing::debug!(%error, "cannot set TCP_NODELAY");
-        }
+    async fn serve(self: Arc<Self>, connection: Connection, _place: OwnedSemaphorePermit) {
+        let Connection { stream, peer, shutdown } = connection;
+        let peer = Peer(peer.ip());
         let Some(tls) = &self.tls else { return self.speak_http(stream, peer, shutdown).await };
         // Boxed, so that plain connections do not carry its size.
         let secure = Box::pin(async {

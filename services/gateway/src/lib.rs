@@ -15,7 +15,6 @@ mod hosts;
 mod listener;
 mod mcp;
 mod open_files;
-mod overload;
 mod probing;
 mod profile_role;
 mod readiness;
@@ -127,9 +126,16 @@ impl Gateway {
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
         let Self { settings, secrets, cors, admission, hosts, console, tag, storefront, admin } = self;
         let credentials = Credentials::new(secrets, directory, admin.address)?;
-        let services = services.shedding_beyond(settings.max_in_flight.get() as usize);
+        let shed_services = services.clone().shedding_beyond(settings.max_in_flight.get() as usize);
         let storefront_port = storefront.address.port();
-        let backend = Arc::new(Backend { services, administration, credentials, admission, storefront_port });
+        let backend = Arc::new(Backend {
+            services,
+            shed_services,
+            administration,
+            credentials,
+            admission,
+            storefront_port,
+        });
         Ok(async move {
             let health = Health::new(ready.clone()).await;
             let listener = |side: Side, routes: Routes| -> Result<Arc<Listener>> {

@@ -153,7 +153,7 @@ impl Listener {
         (caller, scope): (Caller, Scope),
         request: Request<Body>,
     ) -> Response<Body> {
-        if let Err(error) = endpoint.admit(caller).and_then(|()| endpoint.has_room()) {
+        if let Err(error) = endpoint.admit(caller) {
             return protocol.failure(status::from_error(error, caller));
         }
         let budget = (grpc::timeout(request.headers()))
@@ -168,6 +168,7 @@ impl Listener {
             user_agent,
             authorization: request.headers().get(http::header::AUTHORIZATION).cloned(),
             ticket: self.backend.admission.ticket(caller, &request),
+            is_of_storefront: endpoint.is_of_storefront(),
         };
         let mut response = match timeout(budget, (endpoint.answer)(call, request)).await {
             Ok(Ok(response)) => response,

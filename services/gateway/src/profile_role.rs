@@ -27,6 +27,7 @@ impl ProbeListener {
     ) -> Result<impl Future<Output = ()> + use<>> {
         let Self { settings, hosts, socket } = self;
         let backend = Arc::new(Backend {
+            shed_services: services.clone(),
             services,
             administration,
             credentials: Credentials::of_profile_role(&settings, directory),

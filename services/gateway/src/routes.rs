@@ -12,11 +12,10 @@ use vitrine_domain::shop::access::Role::{self, Admin, Finance, Merchandiser, Ser
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_platforms::segment;
-use vitrine_runtime::aside;
 use vitrine_telemetry::Meter;
 
+use crate::admission::in_background;
 use crate::auth::Caller;
-use crate::overload::Overload;
 use crate::rpc::{
     Call, admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments,
     feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify,
@@ -27,7 +26,7 @@ use crate::transport::{Handler, Input, PUBLIC_MESSAGE_BYTES, body_limit, grpc, j
 type Answer = Pin<Box<dyn Future<Output = Result<Response<Body>>> + Send>>;
 type Answerer = Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>;
 
-/// Their messages take milliseconds to read or to write, and other work does not rest for them.
+/// Their messages take milliseconds to read or to write, so they are answered in the background.
 const LONG_CALLS: [&str; 4] = [
     "CatalogService/UpsertProducts",
     "CatalogService/ListProductIds",
@@ -42,7 +41,7 @@ fn boxed<F: Future<Output = Response<Body>> + Send + 'static>(
     answer: impl FnOnce(Call, Request<Body>) -> F + Send + 'static,
 ) -> Answer {
     if is_long {
-        return Box::pin(aside(answer(call, request)).map(Ok));
+        return Box::pin(in_background(answer(call, request)));
     }
     let limit = body_limit(call.caller);
     Box::pin(call.with_body(request, limit, answer))
@@ -55,13 +54,11 @@ pub struct Endpoint {
     pub meter: Meter,
     /// `None` lets anyone call, even without a key.
     roles: Option<&'static [Role]>,
-    overload: Overload,
 }
 
 impl Endpoint {
-    /// Under overload the storefront's calls give way, so that stock and settings can still be changed.
-    pub fn has_room(&self) -> Result<()> {
-        if self.roles.is_none() { self.overload.check() } else { Ok(()) }
+    pub fn is_of_storefront(&self) -> bool {
+        self.roles.is_none()
     }
 
     pub fn admit(&self, caller: Caller) -> Result<()> {
@@ -333,7 +330,7 @@ impl Routes {
 
     fn endpoint(&self, name: &'static str, answer: Answerer) -> Endpoint {
         let Self { timeout, roles, .. } = *self;
-        Endpoint { answer, timeout, meter: Meter::rpc(name), roles, overload: Overload::default() }
+        Endpoint { answer, timeout, meter: Meter::rpc(name), roles }
     }
 
     pub fn grpc(&self, path: &str) -> Option<&Endpoint> {

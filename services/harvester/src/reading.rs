@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::path::Path;
 
 use vitrine_domain::{Error, ErrorKind, Result};
-use vitrine_runtime::Pace;
 
 use crate::report::Place;
 use crate::source::{Row, Schema, Source};
@@ -49,9 +48,8 @@ pub fn read_file(
     let conventions = Conventions::new(options, &reopen);
     let mut row = Row::default();
     let (mut any_used, mut first_skip) = (false, None);
-    let (mut last_row_is_cut, pace) = (false, Pace::default());
+    let mut last_row_is_cut = false;
     while source.read(&mut row).map_err(in_file)? {
-        pace.step();
         report.read += 1;
         let place = Place { file, line: row.line };
         last_row_is_cut = row.may_be_cut_short && (row.flaw.is_some() || !options.no_final_newline);

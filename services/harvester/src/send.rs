@@ -6,7 +6,7 @@ use vitrine_api::cards::{ProductIdPage, ProductIds};
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Currency, ErrorKind, Result, Time, limits};
-use vitrine_runtime::{Pace, blocking};
+use vitrine_runtime::blocking;
 
 use crate::currencies::Currencies;
 use crate::events::History;
@@ -136,7 +136,6 @@ impl<T> Batches<T> {
         let (mut values, mut origins) = (Vec::with_capacity(self.limit), Vec::with_capacity(self.limit));
         values.push(value);
         origins.push(rows);
-        let pace = Pace::default();
         while values.len() < self.limit
             && let Some(entry) = (self.entries)(report)?
         {
@@ -147,7 +146,6 @@ impl<T> Batches<T> {
             }
             values.push(entry.value);
             origins.push(entry.rows);
-            pace.step();
         }
         Ok(Some(Batch { values, origins, observed_at }))
     }

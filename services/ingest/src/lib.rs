@@ -20,7 +20,7 @@ use vitrine_domain::shopper::event::{EventKind, Message, Origin};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Record, Topic};
-use vitrine_runtime::{Pace, Tasks, aside, blocking};
+use vitrine_runtime::{Tasks, blocking};
 
 use crate::guard::{Guard, dropped};
 use crate::measure::Meter;
@@ -79,10 +79,8 @@ impl IngestService {
         let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
         let meter = Meter::of(&self.directory, shop, now)?;
         let (mut outcome, mut shoppers) = (Outcome::default(), Shoppers::new(&self.directory, shop));
-        let pace = (*origin == Origin::Import).then(Pace::default).or_else(Pace::if_aside);
         let is_bot = guard::is_bot(user_agent);
         for (index, event) in events.iter().enumerate() {
-            pace.iter().for_each(Pace::step);
             if index % stamp::LOOK_AHEAD == 0 {
                 stamp::look_ahead(&catalog.read(), &events[index..]);
             }
@@ -138,18 +136,23 @@ impl IngestService {
     async fn record_live(&self, batch: EventBatch) -> Result<Outcome> {
         limits::at_most("the list of events", batch.events.len(), limits::LIVE_EVENTS_PER_BATCH)?;
         let settings = self.directory.shop(&batch.shop)?;
-        let prepare = async {
-            let (outcome, records) = self.prepare(&batch, None)?;
-            if !settings.collectors.is_empty() {
-                self.report_pages(&batch, &outcome);
-            }
-            Result::Ok((outcome, records))
-        };
+        let signs_in = batch.events.iter().any(|event| event.kind == EventKind::SignIn);
         let items: usize = batch.events.iter().map(|event| event.items.len().max(1)).sum();
-        let (outcome, records) = if items > MANY_ITEMS { aside(prepare).await? } else { prepare.await? };
+        let prepare = move |service: &Self| {
+            let (outcome, records) = service.prepare(&batch, None)?;
+            if !settings.collectors.is_empty() {
+                service.report_pages(&batch, &outcome);
+            }
+            Ok((outcome, records))
+        };
+        let (outcome, records) = if items > MANY_ITEMS {
+            let service = self.clone();
+            blocking(move || prepare(&service)).await?
+        } else {
+            prepare(self)?
+        };
         self.append_live(records).await?;
-        let signs_in = || batch.events.iter().any(|event| event.kind == EventKind::SignIn);
-        if self.acknowledge == Acknowledge::Folded && signs_in() {
+        if self.acknowledge == Acknowledge::Folded && signs_in {
             // The fold has answered with a transfer to the user.
             self.catch_up().await?;
         }

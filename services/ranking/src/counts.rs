@@ -16,7 +16,6 @@ use vitrine_domain::shopper::fact::{Fact, Novelty};
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Time, prefetch};
 use vitrine_engagement::{Engagement, TRUSTED_FOR};
-use vitrine_runtime::paced;
 
 use self::unlisted::{ALL_UNLISTED_PRODUCTS, UNLISTED_PRODUCTS};
 use crate::experiments::Experiments;
@@ -233,7 +232,7 @@ impl Counts {
     pub fn compact(&mut self) {
         self.engagement.compact();
         let now = hour_of(self.now);
-        paced(&mut self.products).for_each(|product| product.series.compact(now));
+        self.products.iter_mut().for_each(|product| product.series.compact(now));
         let most = RELATIONS.max(RELATIONS_A_PRODUCT * self.products.len());
         let lists = self.products.iter_mut().flat_map(|it| [&mut it.viewed_next, &mut it.bought_with]);
         keep_strongest(lists.collect(), most);

@@ -11,7 +11,7 @@ use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Result, ShopId, limits};
 use vitrine_engagement::report::{Query, Report};
 use vitrine_engagement::{Engagement, Ranked, Scores, Settings};
-use vitrine_runtime::{Pace, blocking};
+use vitrine_runtime::blocking;
 
 use crate::RankingService;
 
@@ -33,7 +33,7 @@ pub fn complete(
     settings: &Settings,
     catalog: &ShopCatalog,
 ) -> LazyScores {
-    signals.standings = engagement.standings(settings, patient_resolver(catalog));
+    signals.standings = engagement.standings(settings, resolver(catalog));
     for product in &mut signals.products {
         product.clicks = signals.standings.products.get(&product.no).map_or(1.0, |appeal| appeal.lift());
     }
@@ -54,15 +54,6 @@ pub fn complete(
 /// It locks for each product, so that no stock update waits for a whole pass.
 fn resolver(catalog: &ShopCatalog) -> impl Fn(ProductKey) -> Option<ProductNo> {
     |key| catalog.read().resolve(key).map(|(no, _)| no)
-}
-
-/// For a pass that nobody waits for.
-fn patient_resolver(catalog: &ShopCatalog) -> impl Fn(ProductKey) -> Option<ProductNo> {
-    let (pace, resolve) = (Pace::default(), resolver(catalog));
-    move |key| {
-        pace.step();
-        resolve(key)
-    }
 }
 
 fn name(catalog: &ShopCatalog, no: ProductNo) -> NamedProduct {

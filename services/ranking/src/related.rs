@@ -1,7 +1,6 @@
 //! One product's related products, in bounded space.
 
 use vitrine_records::{Convert, Result, pb};
-use vitrine_runtime::paced;
 
 const FULL: usize = 192;
 const CROWDED: usize = 160;
@@ -50,7 +49,7 @@ pub fn keep_strongest(mut lists: Vec<&mut Related>, most: usize) {
     // The upper half of a float keeps its order.
     let grade = |weight: f32| (weight.to_bits() >> 16) as usize;
     let mut by_grade = vec![0; 1 << 16];
-    for Related(list) in paced(&mut lists) {
+    for Related(list) in &mut lists {
         sum_repeats(list);
         list.iter().for_each(|(_, weight)| by_grade[grade(*weight)] += 1);
     }
@@ -62,7 +61,7 @@ pub fn keep_strongest(mut lists: Vec<&mut Related>, most: usize) {
     let Some(weakest) = first_too_many else { return };
     // That grade may hold most of them, and so keeps as many as there is room for.
     let mut room = most / 10 * 9 - (kept - by_grade[weakest]);
-    for Related(list) in paced(lists) {
+    for Related(list) in lists {
         list.retain(|(_, weight)| {
             let has_a_place = grade(*weight) == weakest && room > 0;
             room -= usize::from(has_a_place);

@@ -9,7 +9,6 @@ use vitrine_catalog::ShopCatalog;
 use vitrine_domain::snapshot::signals::{Habits, Neighbour, ProductSignals, Signals};
 use vitrine_domain::time::days;
 use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
-use vitrine_runtime::paced;
 
 use crate::counts::{Counts, Rate, Tracked};
 use crate::related::{Related, sum_repeats};
@@ -43,7 +42,9 @@ struct Merged<'a> {
 }
 
 pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
-    let numbers: Vec<Option<ProductNo>> = paced(counts.products.chunks(LOCKED_CHUNK))
+    let numbers: Vec<Option<ProductNo>> = counts
+        .products
+        .chunks(LOCKED_CHUNK)
         .flat_map(|chunk| {
             let catalog = catalog.read();
             chunk.iter().map(|tracked| catalog.resolve(tracked.key).map(|(no, _)| no)).collect::<Vec<_>>()
@@ -55,7 +56,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
     listed.sort_by_key(|(no, _)| *no);
     let same_product = |a: &Named, b: &Named| a.0 == b.0;
     let mut merged = Vec::with_capacity(listed.len());
-    merged.extend(paced(listed.chunk_by(same_product)).map(|names| Merged::of(names, now, unit)));
+    merged.extend(listed.chunk_by(same_product).map(|names| Merged::of(names, now, unit)));
     let total =
         |of: &dyn Fn(&Merged) -> f32| merged.iter().map(|product| f64::from(of(product))).sum::<f64>() as f32;
     let all_time = total(&|product| product.all_time).max(1.0);
@@ -73,7 +74,8 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         neighbours: Vec::with_capacity(most_neighbours(counts)),
         scratch: Vec::new(),
     };
-    let products: Vec<ProductSignals> = paced(&merged)
+    let products: Vec<ProductSignals> = merged
+        .iter()
         .map(|product| ProductSignals {
             no: product.no(),
             popularity: popularity(product),
@@ -181,7 +183,7 @@ impl Lists<'_> {
 
 fn audience(products: &[ProductSignals], catalog: &ShopCatalog) -> HashMap<InterestId, f32> {
     let mut shares: HashMap<InterestId, f32> = HashMap::default();
-    for chunk in paced(products.chunks(LOCKED_CHUNK)) {
+    for chunk in products.chunks(LOCKED_CHUNK) {
         let table = &catalog.read().table;
         for product in chunk.iter().filter(|product| product.popularity > 0.0) {
             for interest in table.get(product.no).into_iter().flat_map(|entry| table.interests_of(entry)) {

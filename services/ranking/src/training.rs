@@ -12,7 +12,6 @@ use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Time, slots};
 use vitrine_relevance::{CatalogView, Examples, Shopper};
-use vitrine_runtime::paced;
 
 use crate::counts::Counts;
 use crate::snapshot;
@@ -36,7 +35,7 @@ struct Products {
 impl Products {
     fn of(histories: &[History], catalog: &ShopCatalog) -> Self {
         let (mut products, no_text) = (Self::default(), Arc::default());
-        for entry in paced(histories).flat_map(|history| &history.entries) {
+        for entry in histories.iter().flat_map(|history| &history.entries) {
             products.numbers.entry(entry.product).or_insert_with(|| {
                 let catalog = catalog.read();
                 let (no, entry) = catalog.resolve(entry.product)?;
@@ -57,7 +56,7 @@ impl Products {
     }
 
     fn learn_sources(&self, histories: &[History], before: Time) -> Learned {
-        vitrine_relevance::learn(paced(histories).map(|history| {
+        vitrine_relevance::learn(histories.iter().map(|history| {
             history
                 .entries
                 .iter()
@@ -78,7 +77,7 @@ struct Past<'a> {
 impl<'a> Past<'a> {
     fn new(products: &'a Products, signals: Signals) -> Self {
         let mut leaders: HashMap<InterestId, Vec<ProductNo>> = HashMap::default();
-        for listing in paced(&signals.products).filter_map(|product| products.listing(product.no)) {
+        for listing in signals.products.iter().filter_map(|product| products.listing(product.no)) {
             for interest in &listing.interests {
                 let leaders = leaders.entry(*interest).or_default();
                 leaders.extend((leaders.len() < LEADERS).then_some(listing.no));
@@ -138,7 +137,7 @@ fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> 
     for cut in CUTS.windows(2) {
         let later = &steps[steps.len() * cut[0] / 100..steps.len() * cut[1] / 100];
         let Some(moment) = later.first().map(Step::time) else { continue };
-        for step in paced(&steps[counted..]).take_while(|step| step.time() < moment) {
+        for step in steps[counted..].iter().take_while(|step| step.time() < moment) {
             replayed(step.before, step.entries).inspect(|fact| counts.add(fact, catalog));
             counted += 1;
         }
@@ -147,7 +146,7 @@ fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> 
         let past = Past::new(products, Signals { learned, ..snapshot::build(&counts, catalog, 0) });
         let telling: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
         let taken = telling.len().min(EXAMPLES_A_CUT);
-        for (nth, step) in paced(0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
+        for (nth, step) in (0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
             let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
             let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
             examples.add(&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);

@@ -50,7 +50,7 @@ impl Backends {
             return Ok(Self { log: cluster::kafka_log(kafka).await?, store: None });
         }
         check_snapshots(config, &config.storage.data)?;
-        let store = open_store(config)?;
+        let store = open_store(config).await?;
         let log = EmbeddedLog::open(store.clone())?;
         remove_unfinished_snapshots(&own_snapshots(config));
         upkeep::start(tasks, store.clone(), Some(log.clone()), config.storage.event_retention);
@@ -85,7 +85,7 @@ impl Backends {
                 (cluster::aerospike_profiles(aerospike).await?, Some("Aerospike".into()))
             }
             (None, None) => {
-                let store = open_store(config)?;
+                let store = open_store(config).await?;
                 upkeep::start(tasks, store.clone(), None, config.storage.event_retention);
                 let home = format!("the data folder with the id {}", identity(&store)?);
                 (Arc::new(EmbeddedProfiles::open(&store)?.durable()), Some(home))
@@ -95,8 +95,11 @@ impl Backends {
     }
 }
 
-fn open_store(config: &Config) -> Result<Store> {
-    Store::with_reserve(&config.storage.data, u64::from(config.storage.reserve_mib) << 20)
+/// The store's compaction thread inherits the priority of the background thread that opens it.
+async fn open_store(config: &Config) -> Result<Store> {
+    let folder = config.storage.data.clone();
+    let reserve = u64::from(config.storage.reserve_mib) << 20;
+    vitrine_runtime::blocking(move || Store::with_reserve(&folder, reserve)).await
 }
 
 /// Whether one process keeps its snapshots in its data folder.

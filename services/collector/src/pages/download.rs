@@ -45,7 +45,8 @@ pub async fn page(collector: &PageCollector, url: Url) -> Download {
     let (extractor, mut url) = (collector.extractor.clone(), response.url.clone());
     url.set_fragment(None);
     // A page that makes the parser panic must cost only itself.
-    match tokio::task::spawn_blocking(move || read(&extractor, &response))
+    match vitrine_runtime::background::handle()
+        .spawn_blocking(move || read(&extractor, &response))
         .await
         .map_err(Error::internal)
         .flatten()

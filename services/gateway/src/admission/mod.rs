@@ -17,7 +17,7 @@ mod turn;
 
 use std::hash::RandomState;
 use std::net::IpAddr;
-use std::pin::Pin;
+use std::pin::pin;
 use std::sync::Arc;
 
 use http::header::CONTENT_ENCODING;
@@ -28,7 +28,8 @@ use tokio::time::Instant;
 use tonic::body::Body;
 use vitrine_domain::shopper::source::Source;
 use vitrine_domain::{Error, ErrorKind, Result};
-use vitrine_runtime::{aside, note_call};
+use vitrine_runtime::background;
+use vitrine_telemetry::Span;
 
 pub use self::memory::Budget;
 use self::origin::Origins;
@@ -133,10 +134,28 @@ impl Admission {
     }
 }
 
+/// Answers on the background runtime, within the call's span.
+pub async fn in_background<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> Result<T> {
+    let span = Span::current();
+    background::run(async move { span.around(pin!(work)).await }).await
+}
+
+/// The turn lasts until the work has stopped, which may be after its caller has hung up.
+async fn in_turn<T: Send + 'static>(
+    turn: Option<Turn>,
+    work: impl Future<Output = T> + Send + 'static,
+) -> Result<T> {
+    in_background(async move {
+        let _turn = turn;
+        work.await
+    })
+    .await
+}
+
 impl Call {
     /// Reads the body, up to just past `limit`, and only then starts `answer`. A large request is answered
-    /// off the threads that serve pages.
-    pub async fn with_body<F: Future>(
+    /// in the background.
+    pub async fn with_body<F: Future<Output: Send> + Send + 'static>(
         mut self,
         request: Request<Body>,
         limit: usize,
@@ -151,34 +170,31 @@ impl Call {
             self.ticket.message_bytes > COSTLY_BYTES || head.headers.contains_key(CONTENT_ENCODING);
         let request = Request::from_parts(head, body);
         if !is_costly {
-            note_call();
             return Ok(answer(self, request).await);
         }
-        let in_turn = async move {
+        let costly = async move {
             let turn = self.backend.admission.take_turn(&self.ticket).await?;
             self.ticket.turn.clone_from(&turn);
-            Ok(aside(answer(self, request)).await)
+            in_turn(turn, answer(self, request)).await
         };
         // Boxed, so that small calls do not carry its size.
-        Box::pin(in_turn).await
+        Box::pin(costly).await
     }
 
     /// For a page or a list. An ordinary one never waits, since a shop's server asks for them all from one address.
-    pub async fn serve_page<T>(
-        &self,
+    pub async fn serve_page<T: Send + 'static, F: Future<Output = Result<T>> + Send + 'static>(
+        self,
         is_ordinary: bool,
-        page: Pin<&mut impl Future<Output = Result<T>>>,
+        page: impl FnOnce(Self) -> F,
     ) -> Result<T> {
-        let admission = &self.backend.admission;
-        if self.ticket.turn.is_some() {
-            return page.await;
+        if self.ticket.turn.is_none() {
+            if !is_ordinary && self.ticket.anonymous.is_some() {
+                let turn = self.backend.admission.take_turn(&self.ticket).await?;
+                return in_turn(turn, Box::pin(page(self))).await?;
+            }
+            self.backend.admission.turns.note_page();
         }
-        if is_ordinary || self.ticket.anonymous.is_none() {
-            admission.turns.note_page();
-            return page.await;
-        }
-        let _turn = admission.take_turn(&self.ticket).await?;
-        aside(page).await
+        page(self).await
     }
 
     /// `items` has the number of items of each event. The call is taken or refused as a whole.

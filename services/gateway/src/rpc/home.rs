@@ -1,7 +1,5 @@
 //! Pages and landing lists.
 
-use std::pin::pin;
-
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
 use vitrine_domain::engagement::experiment::Lot;
 use vitrine_domain::merchandising::Segment;
@@ -17,20 +15,25 @@ use crate::transport::PageReply;
 pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<PageReply> {
     let request = page_request(&call, request)?;
     let is_ordinary = ordinary::page(&request);
-    call.serve_page(is_ordinary, pin!(ask!(call, composer.compose(request)))).await.map(PageReply)
+    call.serve_page(is_ordinary, |call| async move { ask!(call, composer.compose(request)).await })
+        .await
+        .map(PageReply)
 }
 
 pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     let shop = call.shop(&request.shop)?;
     let shopper = call.shopper(&shop, [&request.visitor_id, &request.user_id, &request.user_token])?;
-    Ok(PageRequest { shopper, for_staff: call.caller.sees_rules(), ..read_page_request(shop, request)? })
+    Ok(PageRequest { for_staff: call.caller.sees_rules(), ..read_page_request(shop, shopper, request) })
 }
 
-/// Asks for no proof of the user.
-pub fn read_page_request(shop: ShopId, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
-    Ok(PageRequest {
+pub fn read_page_request(
+    shop: ShopId,
+    shopper: Option<ShopperId>,
+    request: pb::ComposeHomeRequest,
+) -> PageRequest {
+    PageRequest {
         shop,
-        shopper: ShopperId::choose(&request.visitor_id, &request.user_id)?,
+        shopper,
         lot: Lot::of(&request.visitor_id, &request.user_id),
         layout: request.layout,
         carousels: request.carousels as usize,
@@ -42,7 +45,7 @@ pub fn read_page_request(shop: ShopId, request: pb::ComposeHomeRequest) -> Resul
         explain: request.explain,
         preview: request.preview,
         for_staff: false,
-    })
+    }
 }
 
 pub async fn browse(
@@ -67,8 +70,9 @@ pub async fn browse(
         page_token: request.page_token,
     };
     let is_ordinary = ordinary::collection(&request);
-    let CollectionPage { card, products, attribution_token, next_page_token } =
-        call.serve_page(is_ordinary, pin!(ask!(call, cards.browse(&shop, request)))).await?;
+    let CollectionPage { card, products, attribution_token, next_page_token } = call
+        .serve_page(is_ordinary, |call| async move { ask!(call, cards.browse(&shop, request)).await })
+        .await?;
     Ok(pb::BrowseCollectionResponse {
         id: card.id.to_string(),
         title: card.title,

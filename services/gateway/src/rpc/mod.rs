@@ -33,6 +33,8 @@ use crate::auth::{Caller, Credentials};
 
 pub struct Backend {
     pub services: Services,
+    /// The storefront's calls give way under overload, so that stock and settings can still be changed.
+    pub shed_services: Services,
     pub administration: Arc<dyn Administration>,
     pub credentials: Credentials,
     pub admission: Admission,
@@ -48,6 +50,7 @@ pub struct Call {
     pub user_agent: Option<HeaderValue>,
     pub authorization: Option<HeaderValue>,
     pub ticket: Ticket,
+    pub is_of_storefront: bool,
 }
 
 impl Call {
@@ -68,6 +71,10 @@ impl Call {
         Ok(if has_key { shopper } else { shopper.map(ShopperId::without_key) })
     }
 
+    fn services(&self) -> &Services {
+        if self.is_of_storefront { &self.backend.shed_services } else { &self.backend.services }
+    }
+
     fn directory(&self) -> &Directory {
         self.backend.credentials.directory()
     }
@@ -76,7 +83,7 @@ impl Call {
 /// `ask!(call, cards.counts(&shop))` calls a service under the call's deadline.
 macro_rules! ask {
     ($call:ident, $service:ident.$method:ident($($argument:expr),*)) => {
-        $call.backend.services.$service.call(stringify!($method), $call.deadline, |service| service.$method($($argument),*))
+        $call.services().$service.call(stringify!($method), $call.deadline, |service| service.$method($($argument),*))
     };
 }
 use ask;

@@ -8,7 +8,7 @@ use vitrine_domain::engagement::experiment::{Arm, Experiment};
 use vitrine_domain::merchandising::{
     Edition, Merchandising, Preview, PreviewRequest, Problems, place_of, unknown,
 };
-use vitrine_domain::{Error, Result, Time};
+use vitrine_domain::{Error, Result, ShopperId, Time};
 use vitrine_proto::v1 as pb;
 
 use super::merchandising::guard_mixcards;
@@ -41,7 +41,9 @@ pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::Pre
         edition = Arc::new(Edition::new(edition.revision, draft, &calendar));
     }
     let arm = find_arm(&edition.document.experiments, &request.experiment, &request.arm)?;
-    let request = PreviewRequest { page: home::read_page_request(shop, page)?, time, edition, arm };
+    // A preview asks for no proof of the user.
+    let shopper = ShopperId::choose(&page.visitor_id, &page.user_id)?;
+    let request = PreviewRequest { page: home::read_page_request(shop, shopper, page), time, edition, arm };
     let Preview { page, layout, campaigns, rules, experiment, arm } =
         ask!(call, composer.preview(request)).await?;
     Ok(pb::PreviewHomeResponse { page: Some(pages::page(page)), layout, campaigns, rules, experiment, arm })

@@ -7,14 +7,12 @@ use bytes::{Buf, BufMut};
 use futures::TryStreamExt;
 use futures::stream::BoxStream;
 use http::{HeaderMap, Request, Response};
-use prost::encoding::{DecodeContext, decode_key};
-use prost::{DecodeError, Message};
+use prost::Message;
 use tonic::Status;
 use tonic::body::Body;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::server::Grpc;
 use tower::service_fn;
-use vitrine_runtime::Pace;
 
 use super::{Handler, Input, Reply, message_limit};
 use crate::auth::Caller;
@@ -92,25 +90,33 @@ impl<M: Message + Default> Decoder for EncodedReplies<M> {
     type Item = M;
     type Error = Status;
 
-    /// Field by field, so that a long call can rest between the elements of its list.
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<M>, Status> {
-        let (mut message, pace) = (M::default(), Pace::if_aside());
-        let malformed = |error: DecodeError| Status::internal(error.to_string());
-        let mut fields = 0;
-        while buffer.has_remaining() {
-            fields += 1;
-            if fields > PUBLIC_FIELDS && self.0 == Caller::Public {
-                let why = format!(
-                    "the request's lists have more than {PUBLIC_FIELDS} elements, far past their limits"
-                );
-                return Err(Status::invalid_argument(why));
-            }
-            let (tag, wire_type) = decode_key(buffer).map_err(malformed)?;
-            message.merge_field(tag, wire_type, buffer, DecodeContext::default()).map_err(malformed)?;
-            pace.iter().for_each(Pace::step);
+        let bytes = buffer.copy_to_bytes(buffer.remaining());
+        if self.0 == Caller::Public && has_more_fields_than(PUBLIC_FIELDS, &bytes) {
+            let why =
+                format!("the request's lists have more than {PUBLIC_FIELDS} elements, far past their limits");
+            return Err(Status::invalid_argument(why));
         }
-        Ok(Some(message))
+        M::decode(bytes).map(Some).map_err(|error| Status::internal(error.to_string()))
     }
+}
+
+/// Counts up to the first malformed field, where decoding stops too.
+fn has_more_fields_than(most: usize, message: &[u8]) -> bool {
+    std::iter::successors(Some(message), |rest| skip_field(rest)).nth(most + 1).is_some()
+}
+
+/// Returns what follows the first field. The start and the end of a group each count as one.
+fn skip_field(mut bytes: &[u8]) -> Option<&[u8]> {
+    let mut varint = || prost::decode_length_delimiter(&mut bytes).ok();
+    let length = match varint()? & 0b111 {
+        0 => varint().map(|_| 0)?,
+        1 => 8,
+        2 => varint()?,
+        5 => 4,
+        _ => 0,
+    };
+    bytes.get(length..)
 }
 
 struct Verbatim;
@@ -128,6 +134,14 @@ impl Encoder for Verbatim {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn counts_fields_of_every_wire_type() {
+        let varint = [&[0x08][..], &[0xff; 9], &[1]].concat();
+        let fields = [&varint[..], &[0x11; 9], &[0x1a, 3, 8, 8, 8], &[0x25; 5], &[0x2b], &[0x2c]].concat();
+        assert_eq!([5, 6].map(|most| has_more_fields_than(most, &fields)), [true, false]);
+        assert!(!has_more_fields_than(0, &[0x1a, 200]));
+    }
 
     #[test]
     fn reads_the_timeouts_that_clients_write() {

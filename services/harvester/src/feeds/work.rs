@@ -5,7 +5,7 @@ use std::path::{MAIN_SEPARATOR, PathBuf};
 
 use vitrine_api::feeds::{Import, Kind, Run, RunOutcome};
 use vitrine_domain::{ErrorKind, Result, Time};
-use vitrine_runtime::{aside, blocking, bulk};
+use vitrine_runtime::blocking;
 
 use crate::sort::disk_error;
 use crate::{Local, Options, Report, Spool};
@@ -13,7 +13,6 @@ use crate::{Local, Options, Report, Spool};
 const IMPORTS_KEPT: usize = 10;
 const REPORT_CHARS: usize = 8_000;
 const SENTENCE_CHARS: usize = 500;
-const USUAL_ROW_BYTES: usize = 100;
 const SAMPLE_RECORDS: usize = 20;
 
 /// Holds copies of files while they are imported. Dropping it removes them.
@@ -98,12 +97,9 @@ impl Work {
     ) -> Result<Report> {
         let files: Vec<_> = names.iter().map(|name| scratch.path(name)).collect();
         let (kind, folder, settings) = (self.run.kind, scratch.0.path().to_owned(), options.clone());
-        let bytes: u64 = files.iter().filter_map(|file| file.metadata().ok()).map(|it| it.len()).sum();
-        let spool =
-            bulk(bytes as usize / USUAL_ROW_BYTES, move || Spool::read(kind, &files, &settings, &folder))
-                .await?;
+        let spool = blocking(move || Spool::read(kind, &files, &settings, &folder)).await?;
         if !options.dry_run {
-            return aside(spool.send(&self.destination)).await;
+            return spool.send(&self.destination).await;
         }
         let mut sample = Sample::default();
         let (report, sample) = blocking(move || Ok((spool.print(&mut sample)?, sample))).await?;

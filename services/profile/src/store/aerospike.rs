@@ -102,7 +102,7 @@ impl AerospikeProfiles {
         &self,
         call: impl FnOnce(Self) -> F,
     ) -> Result<T> {
-        tokio::spawn(call(self.clone())).await.map_err(Error::internal)?
+        vitrine_runtime::background::foreground().spawn(call(self.clone())).await.map_err(Error::internal)?
     }
 
     async fn read_history(self, key: Key) -> Result<History> {

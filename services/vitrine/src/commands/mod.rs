@@ -21,15 +21,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use vitrine_runtime::background;
 
 pub use self::demo::stock_shop;
 use crate::config::Config;
 
 /// Enough to leave Kafka's group. A thread that waits for a dead broker must not hold up the exit.
 const LAST_WAIT: Duration = Duration::from_secs(5);
-
-/// Spare threads take turns at the little work of an idle process, so a longer life would keep a burst's for good.
-const SPARE_THREAD_LIFE: Duration = Duration::from_secs(2);
 
 /// Composes a shop's home page for each shopper
 #[derive(Debug, Parser)]
@@ -83,8 +81,11 @@ impl Cli {
         vitrine_runtime::scratch::remove_abandoned(&std::env::temp_dir());
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .enable_all()
-            .thread_keep_alive(SPARE_THREAD_LIFE)
+            .thread_keep_alive(background::SPARE_THREAD_LIFE)
             .build()?;
+        // Other commands answer no pages, so their work may use every processor.
+        let serves = matches!(self.command, Command::Serve(_) | Command::Demo(_));
+        let background = serves.then(|| background::start(&runtime)).transpose()?;
         let name = match &self.command {
             Command::Serve(arguments) => arguments.service_name(&config),
             _ => "vitrine".into(),
@@ -108,7 +109,9 @@ impl Cli {
             }
         });
         traces.flush();
-        runtime.shutdown_timeout(LAST_WAIT);
+        for runtime in background.into_iter().chain([runtime]) {
+            runtime.shutdown_timeout(LAST_WAIT);
+        }
         outcome
     }
 }

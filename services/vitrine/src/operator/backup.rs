@@ -26,7 +26,7 @@ const CHUNK_BYTES: usize = 1 << 20;
 pub fn start(operator: Operator, contents: Contents) -> Chunks {
     let (output, chunks) = mpsc::channel(2);
     let mut backup = Backup { operator, output, frames: 0 };
-    tokio::spawn(async move {
+    vitrine_runtime::background::spawn(async move {
         if let Err(error) = backup.run(contents).await {
             tracing::warn!(%error, "a backup has failed");
             let _ = backup.output.send(Err(error)).await;

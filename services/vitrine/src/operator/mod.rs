@@ -74,7 +74,9 @@ impl Operator {
 impl Maintenance for Operator {
     /// Goes on to the end even if the caller gives up.
     async fn delete_shop(&self, shop: &ShopId) -> Result<()> {
-        tokio::spawn(deletion::delete(self.clone(), shop.clone())).await.map_err(Error::internal)?
+        vitrine_runtime::background::spawn(deletion::delete(self.clone(), shop.clone()))
+            .await
+            .map_err(Error::internal)?
     }
 
     async fn back_up(&self, contents: Contents) -> Result<Chunks> {

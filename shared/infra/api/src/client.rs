@@ -5,9 +5,9 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_runtime::Shedder;
 use vitrine_telemetry::{Meters, Span};
 
 tokio::task_local! {
@@ -64,7 +64,7 @@ pub struct Client<S: ?Sized> {
     service: Arc<S>,
     interceptor: Option<Interceptor>,
     meters: Arc<Meters>,
-    permits: Option<Arc<Semaphore>>,
+    shedder: Option<Arc<Shedder>>,
 }
 
 /// Runs before a call and within its deadline. If it fails, the call fails with its error.
@@ -72,25 +72,25 @@ pub type Interceptor = Arc<dyn Fn() -> Pin<Box<dyn Future<Output = Result<()>> +
 
 impl<S: ?Sized> Clone for Client<S> {
     fn clone(&self) -> Self {
-        let Self { name, service, interceptor, meters, permits } = self;
+        let Self { name, service, interceptor, meters, shedder } = self;
         Self {
             name,
             service: service.clone(),
             interceptor: interceptor.clone(),
             meters: meters.clone(),
-            permits: permits.clone(),
+            shedder: shedder.clone(),
         }
     }
 }
 
 impl<S: ?Sized> Client<S> {
     pub fn new(name: &'static str, service: Arc<S>) -> Self {
-        Self { name, service, interceptor: None, meters: Arc::default(), permits: None }
+        Self { name, service, interceptor: None, meters: Arc::default(), shedder: None }
     }
 
-    /// Returns a client that refuses a call at once while `most` are in flight.
+    /// Returns a client that refuses a call at once while `most` are in flight, or the processors are far behind.
     pub fn shedding_beyond(self, most: usize) -> Self {
-        Self { permits: Some(Arc::new(Semaphore::new(most))), ..self }
+        Self { shedder: Some(Arc::new(Shedder::new(most))), ..self }
     }
 
     /// Returns a client that runs `interceptor` before each call. Tests inject delays and faults with it.
@@ -111,9 +111,7 @@ impl<S: ?Sized> Client<S> {
             |_| Err(Error::new(ErrorKind::DeadlineExceeded, format!("{} did not answer in time", self.name)));
         let call = invoke(&self.service);
         let call = async {
-            let busy =
-                |_| Error::new(ErrorKind::Overloaded, format!("{} has too many calls waiting", self.name));
-            let _permit = self.permits.as_deref().map(Semaphore::try_acquire).transpose().map_err(busy)?;
+            let _permit = self.shedder.as_deref().map(Shedder::admit).transpose()?;
             if let Some(interceptor) = &self.interceptor {
                 interceptor().await?;
             }

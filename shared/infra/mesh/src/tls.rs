@@ -39,7 +39,6 @@ impl Tls {
     }
 
     pub(crate) async fn accept(&self, stream: TcpStream) -> io::Result<Box<dyn Transport>> {
-        stream.set_nodelay(true)?;
         let Some(current) = &self.0 else { return Ok(Box::new(stream)) };
         Ok(Box::new(current.load_full().acceptor.accept(stream).await?))
     }

@@ -41,6 +41,11 @@ impl Span {
         }))
     }
 
+    /// For work that goes on in another task.
+    pub fn current() -> Self {
+        Self(Context::map_current(|current| current.has_active_span().then(|| current.clone())))
+    }
+
     /// Runs `work` in this span. It comes pinned, so that the caller's future holds it only once.
     pub fn around<F: Future>(&self, mut work: Pin<&mut F>) -> impl Future<Output = F::Output> {
         poll_fn(move |waker| {

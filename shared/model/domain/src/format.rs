@@ -46,27 +46,12 @@ pub fn decode_as<'a, T: Deserialize<'a>>(version: u8, bytes: &'a [u8]) -> Result
     }
 }
 
-/// A hash as its 8 bytes. A float is the one type that postcard copies whole, not byte by byte.
-pub mod hash {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    #[inline]
-    pub fn serialize<S: Serializer>(hash: &u64, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_f64(f64::from_bits(*hash))
-    }
-
-    #[inline]
-    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<u64, D::Error> {
-        f64::deserialize(deserializer).map(f64::to_bits)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_hash_keeps_every_bit_even_if_it_is_no_number_as_a_float() {
+    fn a_hash_is_packed_as_its_eight_bytes() {
         for hash in [0, 1 << 63, 0x7ff0_0000_0000_0001, u64::MAX] {
             let bytes = encode(&crate::ProductKey(hash));
             assert_eq!((&bytes[1..], decode(&bytes)), (&hash.to_le_bytes()[..], Ok(crate::ProductKey(hash))));

@@ -67,7 +67,7 @@ impl fmt::Display for ShopId {
 /// A hash of a product id, variant id, SKU or handle. It exists before the catalogue knows the
 /// product, so events and the catalogue may arrive in either order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct ProductKey(#[serde(with = "crate::format::hash")] pub u64);
+pub struct ProductKey(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl ProductKey {
     pub fn of(id: &str) -> Self {
@@ -140,7 +140,7 @@ impl ShopperKey {
 
 /// A hash of an interest's facets, whose lowest bits hold its depth.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct InterestId(#[serde(with = "crate::format::hash")] pub u64);
+pub struct InterestId(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl InterestId {
     /// The interest with no facets, which every product matches.
@@ -159,7 +159,7 @@ impl InterestId {
 
 /// A hash of theme and interest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct CardId(#[serde(with = "crate::format::hash")] pub u64);
+pub struct CardId(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl CardId {
     pub fn new(theme_slug: &str, interest: InterestId) -> Self {

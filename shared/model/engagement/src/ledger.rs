@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::{CardId, ProductKey, Subject, format};
+use vitrine_domain::{CardId, ProductKey, Subject};
 use vitrine_records::{Convert, Result, damaged, pb, unknown_kind};
 
 /// Of how lines are packed, and so of every column and sum. A change must still read the versions before it.
@@ -32,7 +32,7 @@ impl<C: Copy + Ord + Serialize + DeserializeOwned> Column for C {}
 /// A [`Subject`] is spelt out, which saves the 8 bytes of its padding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Line<C> {
-    #[serde(with = "format::hash")]
+    #[serde(with = "postcard::fixint::le")]
     id: u64,
     is_card: bool,
     column: C,

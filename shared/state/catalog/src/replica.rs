@@ -11,7 +11,7 @@ use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
-use vitrine_runtime::{Agenda, Tasks, blocking, paced};
+use vitrine_runtime::{Agenda, Tasks, blocking};
 
 use crate::{CatalogRecord, Change, ShopCatalog};
 
@@ -82,7 +82,7 @@ impl Catalogs {
     pub async fn write(&self, shop: &ShopId, changes: Vec<Change>) -> Result<()> {
         let shop = shop.clone();
         let is_urgent = changes.iter().all(Change::is_urgent);
-        let encode = move || Ok(paced(changes).map(|change| change.into_record(&shop)).collect());
+        let encode = move || Ok(changes.into_iter().map(|change| change.into_record(&shop)).collect());
         let records = blocking(encode).await?;
         if is_urgent { self.progress.write_urgent(records).await } else { self.progress.write(records).await }
     }
@@ -127,7 +127,7 @@ impl Shops {
 
     fn apply(&self, records: Vec<Decoded<CatalogRecord>>, batch: &Batch) {
         let now = Time::now();
-        for Decoded { offset, value: CatalogRecord { shop, change }, .. } in paced(records) {
+        for Decoded { offset, value: CatalogRecord { shop, change }, .. } in records {
             let catalog = self.of(&shop);
             let mut catalog = catalog.write();
             catalog.advance(now);

@@ -1,59 +1,22 @@
-//! One shop's catalogue, behind a lock that keeps no page waiting.
+//! One shop's catalogue, shared between its follower and its readers.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use parking_lot::{Mutex, RecursiveRwLock, RecursiveRwLockReadGuard, RecursiveRwLockWriteGuard};
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::Catalog;
 
-/// Long enough for brief readers to finish and a writer to have its turn.
-const PATIENCE: Duration = Duration::from_micros(100);
-
-/// Hold its lock only briefly: stock updates wait behind it, and events behind them.
+/// Hold its lock only briefly and never twice: a writer waits behind a reader, and later readers behind the writer.
+/// For a long pass, clone the [`Table`](crate::Table).
 #[derive(Clone, Default)]
-pub struct ShopCatalog(Arc<Locks>);
-
-#[derive(Default)]
-struct Locks {
-    /// It lets readers past a waiting writer.
-    catalog: RecursiveRwLock<Catalog>,
-    /// Held by a writer while it waits, or a stream of readers could keep it out for ever.
-    turn: Mutex<()>,
-}
+pub struct ShopCatalog(Arc<RwLock<Catalog>>);
 
 impl ShopCatalog {
-    /// A writer may be waiting for a reader that has given way to pages. Pages must then not wait
-    /// long for that writer.
-    pub fn read(&self) -> RecursiveRwLockReadGuard<'_, Catalog> {
-        if self.0.turn.is_locked() {
-            drop(self.0.turn.try_lock_for(PATIENCE));
-        }
-        self.0.catalog.read()
+    pub fn read(&self) -> RwLockReadGuard<'_, Catalog> {
+        self.0.read()
     }
 
-    pub fn write(&self) -> RecursiveRwLockWriteGuard<'_, Catalog> {
-        let _turn = self.0.turn.lock();
-        self.0.catalog.write()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_reader_gets_past_a_writer_that_waits_for_a_slow_one() {
-        let catalog = ShopCatalog::default();
-        std::thread::scope(|threads| {
-            let slow = catalog.read();
-            threads.spawn(|| catalog.write().stock_revision = 1);
-            while !catalog.0.turn.is_locked() {
-                std::thread::yield_now();
-            }
-            assert_eq!(catalog.read().stock_revision, 0);
-            drop(slow);
-        });
-        assert_eq!(catalog.read().stock_revision, 1);
+    pub fn write(&self) -> RwLockWriteGuard<'_, Catalog> {
+        self.0.write()
     }
 }

@@ -10,7 +10,7 @@ use fjall::{Keyspace, Readable, Snapshot};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use vitrine_domain::{Error, ErrorKind, Result, Time, format};
-use vitrine_runtime::{blocking, paced};
+use vitrine_runtime::blocking;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{Batch, Entry, Log, POLL, Positions, Priority, Reader, Record, Store, Topic, store_error};
@@ -109,7 +109,7 @@ fn offset_at(keyspace: &Keyspace, key: impl AsRef<[u8]>) -> Result<Option<u64>> 
 impl Shared {
     fn append(&self, priority: Priority, topic: Topic, records: &[Record]) -> Result<u64> {
         self.store.room.check(priority)?;
-        let head = paced(records.chunks(RECORDS_AT_ONCE)).try_fold(0, |_, part| self.write(topic, part))?;
+        let head = records.chunks(RECORDS_AT_ONCE).try_fold(0, |_, part| self.write(topic, part))?;
         self.sync(&self.topics[topic as usize], head).map(|()| head)
     }
 
@@ -193,7 +193,7 @@ impl Shared {
                 format!("the {} log starts at {start}, and records from {from} are needed", topic.name());
             return Err(Error::new(ErrorKind::FailedPrecondition, why));
         }
-        for pair in paced(range) {
+        for pair in range {
             let (offset, value) = pair.into_inner().map_err(store_error)?;
             let offset = offset_from(&offset);
             if bytes >= BATCH_BYTES {

@@ -6,12 +6,9 @@ use tokio::sync::watch;
 use vitrine_domain::shopper::event::EventRecord;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_records::{Durable, durable, message};
-use vitrine_runtime::{Backoff, Obstacle, Tasks, aside, blocking, paced_if_aside, persist};
+use vitrine_runtime::{Backoff, Obstacle, Tasks, blocking, persist};
 
 use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
-
-/// More would take as long to decode as a page takes to compose.
-const LONG_BATCH_BYTES: usize = 32 << 10;
 
 pub struct Decoded<T> {
     pub partition: u32,
@@ -80,14 +77,12 @@ impl Follower {
         drop(backoff);
         metrics::gauge!("vitrine_log_lag_records", "topic" => topic).set(batch.lag as f64);
         let entries = std::mem::take(&mut batch.entries);
-        let is_long = entries.iter().map(|entry| entry.payload.len()).sum::<usize>() > LONG_BATCH_BYTES;
-        let decode = self.decode(entries);
-        (if is_long { aside(decode).await } else { decode.await }, batch)
+        (self.decode(entries).await, batch)
     }
 
     async fn decode<T: Durable>(&mut self, entries: Vec<Entry>) -> Vec<Decoded<T>> {
         let (topic, mut records) = (self.topic.name(), Vec::with_capacity(entries.len()));
-        for entry in paced_if_aside(entries) {
+        for entry in entries {
             match T::decode(&entry.payload) {
                 Ok(value) => {
                     records.push(Decoded { partition: entry.partition, offset: entry.offset, value })

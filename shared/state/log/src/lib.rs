@@ -2,7 +2,6 @@
 
 #[cfg(feature = "cluster")]
 mod bucket;
-mod compaction;
 #[cfg(test)]
 mod contract;
 mod embedded;

@@ -54,7 +54,6 @@ impl Store {
         let opened = Database::builder(folder.join(STORE))
             // Of several, the first spins while the others compact.
             .worker_threads(1)
-            .with_compaction_filter_factories(Arc::new(crate::compaction::paced))
             .cache_size(CACHE_BYTES)
             .journal_compression(CompressionType::None)
             .max_journaling_size(128 << 20)

@@ -56,7 +56,8 @@ impl Peer {
         if !names.is_empty() {
             metrics::counter!("vitrine_mesh_retries_total", "service" => role).increment(0);
             metrics::counter!("vitrine_mesh_breaker_trips_total", "service" => role).increment(0);
-            tasks.spawn(discover::run(role, names.to_vec(), tls.clone(), balance.clone()));
+            let discovery = discover::run(role, names.to_vec(), tls.clone(), balance.clone());
+            tasks.spawn_on(&vitrine_runtime::background::foreground(), discovery);
         }
         let stack = Retry::new(Retries::default(), balance);
         Self { role, stack, affinity: None, deadline: None, tried: None, only: None }

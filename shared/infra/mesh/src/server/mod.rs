@@ -1,5 +1,6 @@
 //! Accepts the connections of other roles, and answers their calls.
 
+mod offload;
 mod routes;
 mod shed;
 
@@ -10,26 +11,27 @@ use std::time::Duration;
 use hyper::body::Incoming;
 use hyper::server::conn::http2::Builder;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 use tonic::body::Body;
 use tower::ServiceExt;
 use vitrine_domain::{Error, Result};
+use vitrine_runtime::Connection;
 
+use self::offload::Offload;
 pub use self::routes::{Routes, RoutesBuilder};
 use self::shed::Shed;
 use crate::deadline::Inherit;
 use crate::{Tls, protocol};
 
-const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
-/// Shedding comes first, so that a call that is turned away costs next to nothing.
-type Stack = Shed<Inherit<Routes>>;
+/// Shedding comes first, so that a call that is turned away costs next to nothing. The deadline comes last,
+/// since it belongs to the task that answers.
+type Stack = Shed<Offload<Inherit<Routes>>>;
 
 pub struct Listener {
     socket: TcpListener,
@@ -60,26 +62,13 @@ impl Listener {
     ) {
         metrics::counter!("vitrine_mesh_shed_total").increment(0);
         metrics::counter!("vitrine_mesh_refused_handshakes_total").increment(0);
-        let (connections, mut stack) = (TaskTracker::new(), None::<Stack>);
-        while let Some(accepted) = shutdown.run_until_cancelled(self.socket.accept()).await {
-            let layered = |routes: Routes| Shed::new(max_in_flight, Inherit(routes));
-            stack = stack.or_else(|| routes.borrow().clone().map(layered));
-            match (accepted, stack.clone()) {
-                (Ok((stream, _)), Some(stack)) => {
-                    connections.spawn(answer(stream, self.tls.clone(), stack, shutdown.child_token()));
-                }
-                (Ok(_), None) => {}
-                (Err(error), _) => {
-                    tracing::warn!(%error, "cannot accept a connection");
-                    sleep(ACCEPT_RETRY).await;
-                }
-            }
-        }
-        drop(self.socket);
-        connections.close();
-        if timeout(drain_timeout, connections.wait()).await.is_err() {
-            tracing::warn!("some calls of other roles did not finish in time");
-        }
+        let mut stack = None::<Stack>;
+        vitrine_runtime::accept(self.socket, &shutdown, |connection| {
+            let layered = |routes: Routes| Shed::new(max_in_flight, Offload(Inherit(routes)));
+            stack = stack.take().or_else(|| routes.borrow().clone().map(layered));
+            Some(answer(connection, self.tls.clone(), stack.clone()?, drain_timeout))
+        })
+        .await;
     }
 }
 
@@ -93,7 +82,8 @@ fn check_exposure(address: SocketAddr, has_tls: bool) -> Result<()> {
     Ok(())
 }
 
-async fn answer(stream: TcpStream, tls: Tls, stack: Stack, shutdown: CancellationToken) {
+async fn answer(connection: Connection, tls: Tls, stack: Stack, drain_timeout: Duration) {
+    let Connection { stream, shutdown, .. } = connection;
     let stream = match timeout(HANDSHAKE_TIMEOUT, tls.accept(stream)).await {
         Ok(Ok(stream)) => stream,
         _ => return metrics::counter!("vitrine_mesh_refused_handshakes_total").increment(1),
@@ -114,7 +104,9 @@ async fn answer(stream: TcpStream, tls: Tls, stack: Stack, shutdown: Cancellatio
     let mut connection = pin!(connection);
     if shutdown.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
-        let _ = connection.await;
+        if timeout(drain_timeout, connection).await.is_err() {
+            tracing::warn!("some calls of another role did not finish in time");
+        }
     }
 }
 

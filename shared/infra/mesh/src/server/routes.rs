@@ -7,7 +7,6 @@ use std::task::{Context, Poll};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use http::{Request, Response};
-use hyper::body::Body as _;
 use tonic::Status;
 use tonic::body::Body;
 use tonic::server::NamedService;
@@ -15,14 +14,10 @@ use tonic_health::ServingStatus;
 use tonic_health::pb::health_server;
 use tower::Service;
 use vitrine_domain::{Error, Result};
-use vitrine_runtime::aside;
 use vitrine_telemetry::{Source, Span};
 
 use crate::pb::{self, Method};
 use crate::protocol;
-
-/// Decoding a larger request would hold up the other calls on its thread.
-const INLINE_BYTES: u64 = 64 << 10;
 
 #[derive(Default)]
 pub struct RoutesBuilder {
@@ -76,12 +71,10 @@ impl Service<Request<Body>> for Routes {
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         let Some(method) = Method::at(request.uri().path()) else { return self.0.call(request).boxed() };
         let span = Span::request(request.headers(), Source::Mesh, method.service, method.name);
-        let is_large = request.body().size_hint().lower() > INLINE_BYTES;
         let answer = self.0.call(request);
         async move {
             let answer = pin!(answer);
-            let answer = span.around(answer);
-            let response = if is_large { aside(answer).await } else { answer.await }?;
+            let response = span.around(answer).await?;
             if let Some(status) = response.extensions().get::<Status>() {
                 span.fail(&format!("{:?}", protocol::to_error(status).kind));
             }

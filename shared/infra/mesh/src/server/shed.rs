@@ -1,4 +1,4 @@
-//! Turns calls away at once when too many are in flight, so that they can go to another replica.
+//! Turns calls away at once under overload, so that they can go to another replica.
 
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -6,22 +6,22 @@ use std::task::{Context, Poll};
 use futures::FutureExt;
 use futures::future::{BoxFuture, ready};
 use http::{Request, Response};
-use tokio::sync::Semaphore;
 use tonic::Status;
 use tonic::body::Body;
 use tower::Service;
+use vitrine_runtime::Shedder;
 
 use crate::protocol;
 
 #[derive(Clone)]
 pub struct Shed<S> {
-    permits: Arc<Semaphore>,
+    shedder: Arc<Shedder>,
     inner: S,
 }
 
 impl<S> Shed<S> {
     pub fn new(max_in_flight: usize, inner: S) -> Self {
-        Self { permits: Arc::new(Semaphore::new(max_in_flight)), inner }
+        Self { shedder: Arc::new(Shedder::new(max_in_flight)), inner }
     }
 }
 
@@ -38,12 +38,11 @@ where
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let Ok(permit) = self.permits.clone().try_acquire_owned() else {
+        let Ok(permit) = self.shedder.admit() else {
             metrics::counter!("vitrine_mesh_shed_total").increment(1);
             let status = protocol::unstarted(Status::resource_exhausted("it has too many calls in flight"));
             return ready(Ok(status.into_http())).boxed();
         };
-        vitrine_runtime::note_call();
         self.inner.call(request).inspect(|_| drop(permit)).boxed()
     }
 }

@@ -110,9 +110,7 @@ impl Listing {
 
     #[inline]
     pub fn prefetch_interests(&self) {
-        // Their count lies just before them, so it must not be asked for.
-        let first = self.interests.as_ptr();
-        [first.wrapping_sub(2), first.wrapping_add(6)].into_iter().for_each(crate::select::prefetch_line);
+        crate::prefetch::prefetch_line(self.interests.as_ptr());
     }
 
     #[inline]
