@@ -12,9 +12,10 @@ use subtle::ConstantTimeEq;
 use vitrine_directory::Directory;
 use vitrine_domain::shop::access::{Role, Scope};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
+use vitrine_runtime::Secret;
 
+use crate::settings::Settings;
 use crate::token::Verifier;
-use crate::{Secret, Settings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Caller {

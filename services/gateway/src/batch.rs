@@ -9,7 +9,7 @@ use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
 
-use crate::transport::{Input, json};
+use crate::transport::{Input, parse};
 
 /// A request message with a list of independent elements.
 pub trait Batched: Message + Default + DeserializeOwned + 'static {
@@ -58,15 +58,15 @@ impl<M: Batched> Input for Batch<M> {
 
     fn from_json(body: &[u8]) -> Result<Self> {
         let mut fields: BTreeMap<String, &RawValue> =
-            serde_json::from_slice(body).map_err(json::malformed)?;
+            serde_json::from_slice(body).map_err(parse::malformed)?;
         let list = fields.remove(M::FIELD).map_or("null", RawValue::get);
         let elements: Vec<&RawValue> = serde_json::from_str::<Option<_>>(list)
             .map_err(|_| Error::invalid(format!("{} must be a list", M::FIELD)))?
             .unwrap_or_default();
         limits::at_most(M::FIELD, elements.len(), M::LIMIT)?;
         Ok(Self {
-            head: json::parse(&serde_json::to_vec(&fields).map_err(Error::internal)?)?,
-            elements: elements.into_iter().map(|element| json::parse(element.get().as_bytes())).collect(),
+            head: parse::json(&serde_json::to_vec(&fields).map_err(Error::internal)?)?,
+            elements: elements.into_iter().map(|element| parse::json(element.get().as_bytes())).collect(),
         })
     }
 }

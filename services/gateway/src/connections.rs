@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use http::header::CONNECTION;
-use http::{HeaderValue, Version};
+use http::{HeaderValue, Request, Response, Version};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
@@ -18,29 +18,46 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
+use tonic::Status;
 use tonic::body::Body;
 use vitrine_runtime::Connection;
 
 use crate::activity::{Activity, Lapse};
-use crate::admission::{Backlog, Budget, Metered, Peer};
-use crate::listener::Full;
+use crate::admission::{Backlog, Budget, HEADER_BYTES, Metered, Peer};
+use crate::settings::Settings;
+use crate::socket::Socket;
 use crate::tls::Acceptor;
-use crate::{Settings, Socket};
+use crate::transport::Protocol;
 
 /// Finds HTTP/2 peers that went away without closing.
 const PING_INTERVAL: Duration = Duration::from_secs(60);
-pub const HEADER_BYTES: u32 = 64 << 10;
 const STREAMS_PER_CONNECTION: u32 = 200;
 /// So many connections past the limit are told why, each within `REFUSAL_TIME`. Any more are just closed.
 const REFUSALS: usize = 32;
 const REFUSAL_TIME: Duration = Duration::from_secs(2);
 
 pub trait Answer: Send + Sync + 'static {
-    fn answer(&self, request: http::Request<Body>) -> impl Future<Output = http::Response<Body>> + Send;
+    fn answer(&self, request: Request<Body>) -> impl Future<Output = Response<Body>> + Send;
 
     /// Only a public listener has one. Its requests come with their [`Peer`].
     fn budget(&self) -> Option<Arc<Budget>> {
         None
+    }
+}
+
+/// Answers the connections that a listener has no room for.
+struct Full {
+    max_connections: u32,
+}
+
+impl Answer for Full {
+    async fn answer(&self, request: Request<Body>) -> Response<Body> {
+        let why = format!("this listener is at its limit of {} connections", self.max_connections);
+        let mut response = Protocol::of(&request).failure(Status::resource_exhausted(why));
+        if request.version() < Version::HTTP_2 {
+            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        response
     }
 }
 
@@ -130,7 +147,7 @@ impl<A: Answer> Server<A> {
         let budget = self.listener.budget();
         let is_public = budget.is_some();
         let stream = Metered::new(stream, backlog.clone(), budget);
-        let service = hyper::service::service_fn(|mut request: http::Request<Incoming>| {
+        let service = hyper::service::service_fn(|mut request: Request<Incoming>| {
             let (listener, call) = (self.listener.clone(), activity.begin_call());
             if is_public {
                 request.extensions_mut().insert(peer);

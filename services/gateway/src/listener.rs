@@ -4,8 +4,8 @@ use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
 
-use http::header::{ALLOW, CACHE_CONTROL, CONNECTION, CONTENT_TYPE, ORIGIN, USER_AGENT};
-use http::{HeaderValue, Request, Response, StatusCode, Version};
+use http::header::{ALLOW, CACHE_CONTROL, ORIGIN, USER_AGENT};
+use http::{HeaderValue, Request, Response, StatusCode};
 use tokio::time::timeout;
 use tonic::Status;
 use tonic::body::Body;
@@ -18,17 +18,19 @@ use vitrine_telemetry::{Source, Span};
 
 use crate::admission::Budget;
 use crate::auth::Caller;
+use crate::call::{Backend, Call};
 use crate::connections::Answer;
+use crate::grpc_health::Standard;
 use crate::hosts::Hosts;
-use crate::routes::{Endpoint, Routes};
-use crate::rpc::{Backend, Call};
-use crate::standard::{Probes, Standard};
+use crate::permissions::Permission;
+use crate::probes::Probes;
+use crate::router::{Endpoint, Router};
 use crate::status;
-use crate::transport::grpc;
+use crate::transport::{Protocol, grpc};
 
 pub struct Listener {
     pub side: Side,
-    pub routes: Routes,
+    pub router: Router,
     pub standard: Standard,
     pub backend: Arc<Backend>,
 }
@@ -36,45 +38,6 @@ pub struct Listener {
 pub enum Side {
     Storefront { cors: Box<CorsLayer>, extra: axum::Router },
     Admin { hosts: Hosts, probes: Probes, console: axum::Router },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Protocol {
-    Grpc,
-    GrpcWeb,
-    Json,
-}
-
-impl Protocol {
-    fn of(request: &Request<Body>) -> Self {
-        let content_type = request.headers().get(CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
-        match content_type.strip_prefix(b"application/grpc") {
-            _ if request.uri().path().starts_with("/v1/") => Self::Json,
-            Some(rest) if rest.starts_with(b"-web") => Self::GrpcWeb,
-            Some(_) => Self::Grpc,
-            None => Self::Json,
-        }
-    }
-
-    fn failure(self, status: Status) -> Response<Body> {
-        if self == Self::Json { status::json(&status) } else { status.into_http() }
-    }
-}
-
-/// Answers the connections that a listener has no room for.
-pub struct Full {
-    pub max_connections: u32,
-}
-
-impl Answer for Full {
-    async fn answer(&self, request: Request<Body>) -> Response<Body> {
-        let why = format!("this listener is at its limit of {} connections", self.max_connections);
-        let mut response = Protocol::of(&request).failure(Status::resource_exhausted(why));
-        if request.version() < Version::HTTP_2 {
-            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
-        }
-        response
-    }
 }
 
 // A layer is entered only by the requests that need it. Its future is boxed, so that plain gRPC
@@ -107,7 +70,7 @@ impl Listener {
 
     async fn dispatch(&self, protocol: Protocol, request: Request<Body>) -> Response<Body> {
         let credentials = &self.backend.credentials;
-        let caller = match &self.side {
+        let identified = match &self.side {
             Side::Storefront { .. } => credentials.storefront_caller(request.headers()),
             Side::Admin { hosts, probes, console } => {
                 match hosts.check(&request).map(|()| probes.answer(request.uri().path())) {
@@ -120,23 +83,23 @@ impl Listener {
                 }
             }
         };
-        let caller = match caller {
-            Ok(caller) => caller,
+        let (caller, scope) = match identified {
+            Ok(identified) => identified,
             Err(error) => {
                 metrics::counter!("vitrine_callers_refused_total").increment(1);
                 return protocol.failure(status::from_error(error, Caller::Public));
             }
         };
         let endpoint = match protocol {
-            Protocol::Json => self.routes.json(request.method(), request.uri().path()),
-            _ => self.routes.grpc(request.uri().path()),
+            Protocol::Json => self.router.json(request.method(), request.uri().path()),
+            _ => self.router.grpc(request.uri().path()),
         };
         match endpoint {
             Some(endpoint) => {
-                let source = if caller.0 == Caller::Public { Source::Public } else { Source::Trusted };
+                let source = if caller == Caller::Public { Source::Public } else { Source::Trusted };
                 let span = |service, method| Span::request(request.headers(), source, service, method);
                 let observation = endpoint.meter.observe(span);
-                let answer = pin!(self.call(endpoint, protocol, caller, request));
+                let answer = pin!(self.call(endpoint, protocol, caller, scope, request));
                 let response = observation.span.around(answer).await;
                 observation.finish(status::failure_in(&response));
                 response
@@ -150,10 +113,11 @@ impl Listener {
         &self,
         endpoint: &Endpoint,
         protocol: Protocol,
-        (caller, scope): (Caller, Scope),
+        caller: Caller,
+        scope: Scope,
         request: Request<Body>,
     ) -> Response<Body> {
-        if let Err(error) = endpoint.admit(caller) {
+        if let Err(error) = endpoint.permission.check(caller) {
             return protocol.failure(status::from_error(error, caller));
         }
         let budget = (grpc::timeout(request.headers()))
@@ -168,7 +132,7 @@ impl Listener {
             user_agent,
             authorization: request.headers().get(http::header::AUTHORIZATION).cloned(),
             ticket: self.backend.admission.ticket(caller, &request),
-            is_of_storefront: endpoint.is_of_storefront(),
+            is_of_storefront: endpoint.permission == Permission::Anyone,
         };
         let mut response = match timeout(budget, (endpoint.answer)(call, request)).await {
             Ok(Ok(response)) => response,
@@ -188,7 +152,7 @@ impl Listener {
             let held = self.backend.admission.hold_open(request, answer).await;
             return held.unwrap_or_else(|error| protocol.failure(status::from_error(error, Caller::Public)));
         }
-        if let Some(methods) = self.routes.methods(request.uri().path()) {
+        if let Some(methods) = self.router.methods(request.uri().path()) {
             let mut response = status::json(&Status::unimplemented(format!("this route takes {methods}")));
             *response.status_mut() = StatusCode::METHOD_NOT_ALLOWED;
             response.headers_mut().extend(methods.parse().map(|methods: HeaderValue| (ALLOW, methods)));

@@ -1,6 +1,6 @@
 //! Fitting the limits on connections within the process's limit on open files.
 
-use crate::Settings;
+use crate::settings::Settings;
 
 /// For the store, which keeps up to 900 open, and for snapshots, peers and refusals.
 const RESERVED: u64 = 2_048;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use vitrine_domain::ShopId;
 use vitrine_runtime::Secret;
 
-use crate::TlsSettings;
+use crate::tls::TlsSettings;
 
 /// Loopback and private addresses.
 const LOCAL_RANGES: [&str; 6] =

@@ -8,7 +8,7 @@ use vitrine_api::status::{code_of, kind_of};
 use vitrine_domain::{Error, ErrorKind};
 
 use crate::auth::Caller;
-use crate::transport;
+use crate::response::{JSON, response};
 
 /// An internal error may name files, so the public only learns that there was one.
 pub fn from_error(error: Error, caller: Caller) -> Status {
@@ -59,7 +59,7 @@ pub fn json(status: &Status) -> Response<Body> {
         _ => (StatusCode::INTERNAL_SERVER_ERROR, "INTERNAL"),
     };
     let body = serde_json::json!({"error": {"code": name, "message": status.message()}});
-    let mut response = transport::response(http_status, transport::json::CONTENT_TYPE, body.to_string());
+    let mut response = response(http_status, JSON, body.to_string());
     response.extensions_mut().insert(status.clone());
     if http_status == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));

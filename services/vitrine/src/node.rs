@@ -35,6 +35,14 @@ pub struct Node {
 }
 
 impl Node {
+    pub fn gateway_dependencies(&self) -> vitrine_gateway::Dependencies {
+        vitrine_gateway::Dependencies {
+            services: self.services.clone(),
+            directory: self.directory.clone(),
+            administration: self.operator.clone(),
+        }
+    }
+
     /// Runs every service in this process.
     pub async fn start(config: &Config, tasks: Tasks) -> Result<Self> {
         Self::wire(config, tasks, None).await

@@ -35,11 +35,10 @@ pub use self::memory::Budget;
 use self::origin::Origins;
 use self::proxies::Proxies;
 use self::quota::{Debt, Quota};
-pub use self::socket::{Backlog, Metered};
+pub use self::socket::{Backlog, HEADER_BYTES, Metered};
 use self::turn::{Queue, Turn, Turns};
-use crate::Settings;
 use crate::auth::Caller;
-use crate::rpc::Call;
+use crate::settings::Settings;
 
 /// A larger request takes longer to decode than a page takes to compose.
 const COSTLY_BYTES: usize = 16 << 10;
@@ -81,7 +80,8 @@ pub struct Ticket {
     header_bytes: usize,
     /// Of the query and the body.
     pub message_bytes: usize,
-    turn: Option<Turn>,
+    /// It is set while a costly request is answered.
+    pub turn: Option<Turn>,
 }
 
 impl Admission {
@@ -122,12 +122,47 @@ impl Admission {
         Ok(response.map(|reply| body::until_evicted(reply, lease)))
     }
 
+    /// Reads the body into memory, up to just past `limit`, and adds its size to the ticket.
+    pub async fn read_body(
+        &self,
+        ticket: &mut Ticket,
+        request: Request<Body>,
+        limit: usize,
+    ) -> Result<Request<Body>> {
+        let (head, unread) = request.into_parts();
+        let budget = ticket.anonymous.map(|_| &self.memory);
+        let head_bytes = ticket.header_bytes + ticket.message_bytes;
+        let (body, body_bytes) = body::read(unread, limit, budget, head_bytes).await?;
+        ticket.message_bytes += body_bytes;
+        Ok(Request::from_parts(head, body))
+    }
+
+    pub fn note_page(&self) {
+        self.turns.note_page();
+    }
+
+    /// `items` has the number of items of each event. The call is taken or refused as a whole.
+    pub fn admit_events(&self, ticket: &Ticket, items: impl Iterator<Item = usize> + Clone) -> Result<()> {
+        let Some(Anonymous { source, is_foreign }) = ticket.anonymous else { return Ok(()) };
+        if is_foreign {
+            metrics::counter!("vitrine_callers_refused_total").increment(1);
+            let why = "the storefront takes no events from this Origin; add it to allowed_origins";
+            return Err(Error::new(ErrorKind::PermissionDenied, why));
+        }
+        let all_items = items.clone().map(|items| items.max(1)).sum();
+        let debt = &self.account(source).debt;
+        self.quota.charge(debt, all_items, ticket.message_bytes, Instant::now()).inspect_err(|_| {
+            metrics::counter!("vitrine_events_dropped_total", "reason" => "source_limit")
+                .increment(items.count() as u64);
+        })
+    }
+
     fn account(&self, source: Source) -> Arc<Account> {
         self.accounts.get_with(source, Arc::default)
     }
 
     /// A caller with a key needs none.
-    async fn take_turn(&self, ticket: &Ticket) -> Result<Option<Turn>> {
+    pub async fn take_turn(&self, ticket: &Ticket) -> Result<Option<Turn>> {
         let Some(Anonymous { source, .. }) = ticket.anonymous else { return Ok(None) };
         let mut lease = self.memory.lease_for_request(ticket.header_bytes + ticket.message_bytes);
         lease.during(self.turns.take(&self.account(source).queue)).await.map(Some)
@@ -141,7 +176,7 @@ pub async fn in_background<T: Send + 'static>(work: impl Future<Output = T> + Se
 }
 
 /// The turn lasts until the work has stopped, which may be after its caller has hung up.
-async fn in_turn<T: Send + 'static>(
+pub async fn in_turn<T: Send + 'static>(
     turn: Option<Turn>,
     work: impl Future<Output = T> + Send + 'static,
 ) -> Result<T> {
@@ -152,70 +187,16 @@ async fn in_turn<T: Send + 'static>(
     .await
 }
 
-impl Call {
-    /// Reads the body, up to just past `limit`, and only then starts `answer`. A large request is answered
-    /// in the background.
-    pub async fn with_body<F: Future<Output: Send> + Send + 'static>(
-        mut self,
-        request: Request<Body>,
-        limit: usize,
-        answer: impl FnOnce(Self, Request<Body>) -> F,
-    ) -> Result<F::Output> {
-        let (head, unread) = request.into_parts();
-        let budget = self.ticket.anonymous.map(|_| &self.backend.admission.memory);
-        let head_bytes = self.ticket.header_bytes + self.ticket.message_bytes;
-        let (body, body_bytes) = body::read(unread, limit, budget, head_bytes).await?;
-        self.ticket.message_bytes += body_bytes;
-        let is_costly =
-            self.ticket.message_bytes > COSTLY_BYTES || head.headers.contains_key(CONTENT_ENCODING);
-        let request = Request::from_parts(head, body);
-        if !is_costly {
-            return Ok(answer(self, request).await);
-        }
-        let costly = async move {
-            let turn = self.backend.admission.take_turn(&self.ticket).await?;
-            self.ticket.turn.clone_from(&turn);
-            in_turn(turn, answer(self, request)).await
-        };
-        // Boxed, so that small calls do not carry its size.
-        Box::pin(costly).await
-    }
-
-    /// For a page or a list. An ordinary one never waits, since a shop's server asks for them all from one address.
-    pub async fn serve_page<T: Send + 'static, F: Future<Output = Result<T>> + Send + 'static>(
-        self,
-        is_ordinary: bool,
-        page: impl FnOnce(Self) -> F,
-    ) -> Result<T> {
-        if self.ticket.turn.is_none() {
-            if !is_ordinary && self.ticket.anonymous.is_some() {
-                let turn = self.backend.admission.take_turn(&self.ticket).await?;
-                return in_turn(turn, Box::pin(page(self))).await?;
-            }
-            self.backend.admission.turns.note_page();
-        }
-        page(self).await
-    }
-
-    /// `items` has the number of items of each event. The call is taken or refused as a whole.
-    pub fn admit_events(&self, items: impl Iterator<Item = usize> + Clone) -> Result<()> {
-        let Some(Anonymous { source, is_foreign }) = self.ticket.anonymous else { return Ok(()) };
-        if is_foreign {
-            metrics::counter!("vitrine_callers_refused_total").increment(1);
-            let why = "the storefront takes no events from this Origin; add it to allowed_origins";
-            return Err(Error::new(ErrorKind::PermissionDenied, why));
-        }
-        let admission = &self.backend.admission;
-        let all_items = items.clone().map(|items| items.max(1)).sum();
-        let debt = &admission.account(source).debt;
-        admission.quota.charge(debt, all_items, self.ticket.message_bytes, Instant::now()).inspect_err(|_| {
-            metrics::counter!("vitrine_events_dropped_total", "reason" => "source_limit")
-                .increment(items.count() as u64);
-        })
-    }
-}
-
 impl Ticket {
+    pub fn is_anonymous(&self) -> bool {
+        self.anonymous.is_some()
+    }
+
+    /// Whether the request is large or compressed. Its body must have been read.
+    pub fn is_costly(&self, request: &Request<Body>) -> bool {
+        self.message_bytes > COSTLY_BYTES || request.headers().contains_key(CONTENT_ENCODING)
+    }
+
     /// For a call whose key or signature has been found in its body.
     pub fn exempt(&mut self) {
         self.anonymous = None;

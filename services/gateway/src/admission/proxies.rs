@@ -48,7 +48,7 @@ fn address(hop: &[u8]) -> Option<IpAddr> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Settings;
+    use crate::settings::Settings;
 
     #[test]
     fn only_a_trusted_proxy_can_name_the_client() {

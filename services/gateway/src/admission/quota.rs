@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 use vitrine_domain::{Error, ErrorKind, Result};
 
-use crate::Settings;
+use crate::settings::Settings;
 
 /// A source may send this much time's worth at once.
 const BURST: Duration = Duration::from_secs(100);

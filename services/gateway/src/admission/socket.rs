@@ -10,8 +10,9 @@ use futures::FutureExt;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf, Take};
 
 use super::memory::{Budget, Lease, evicted};
-use crate::connections::HEADER_BYTES;
 
+/// The largest size of a request's headers.
+pub const HEADER_BYTES: u32 = 64 << 10;
 /// hyper doubles a connection's buffer whenever a read fills its first 8 KiB, and keeps it while the client stalls.
 const READ_BYTES: u64 = (8 << 10) - 1;
 /// A backlog up to this size is part of what any connection costs.

@@ -1,9 +1,7 @@
 //! Merchandising documents. Reading one notes every problem, and goes on.
 
 use std::collections::HashMap;
-use std::str::FromStr;
 
-use vitrine_domain::Error;
 use vitrine_domain::catalog::theme::{Collection, Filter};
 use vitrine_domain::merchandising::{
     Banner, Campaign, Layout, LayoutRow, Localised, Merchandising, Problem, Problems, Revision, Source,
@@ -12,6 +10,7 @@ use vitrine_domain::page::RowKind;
 use vitrine_proto::v1 as pb;
 
 use super::experiments::{experiment, read_experiment};
+use super::fields::{given, one_of, parse};
 use super::pages::carousel_kind;
 use super::rules::{audience, read_audience, read_rule, read_timing, rule, timing};
 use super::{read_time, text, timestamp};
@@ -44,27 +43,6 @@ pub fn revision(Revision { number, author, saved_at, note, changes }: Revision) 
 
 pub fn problems(problems: Problems) -> Vec<pb::FieldProblem> {
     problems.found.into_iter().map(|Problem { field, message }| pb::FieldProblem { field, message }).collect()
-}
-
-/// Text that is blank is a value left out.
-pub fn parse<T: FromStr<Err = Error>>(problems: &mut Problems, field: &str, text: &str) -> Option<T> {
-    problems.note(field, given(text)?.parse())
-}
-
-pub fn given(text: &str) -> Option<String> {
-    Some(text.trim()).filter(|text| !text.is_empty()).map(String::from)
-}
-
-/// Of fields that exclude each other, the one that is set.
-pub fn one_of<T>(
-    problems: &mut Problems,
-    field: &str,
-    values: impl IntoIterator<Item = Option<T>>,
-) -> Option<T> {
-    let mut set = values.into_iter().flatten();
-    let first = set.next();
-    problems.require(field, set.next().is_none(), "it sets fields that exclude each other");
-    first
 }
 
 fn localised(Localised { usual, by_locale }: Localised) -> (String, HashMap<String, String>) {

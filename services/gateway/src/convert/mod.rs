@@ -7,6 +7,7 @@ pub mod events;
 pub mod experiments;
 pub mod export;
 pub mod feeds;
+mod fields;
 pub mod keys;
 pub mod merchandising;
 pub mod mixcards;

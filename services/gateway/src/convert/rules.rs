@@ -3,7 +3,7 @@
 use vitrine_domain::merchandising::{Action, Audience, Liking, Problems, Rule, Target, Timing};
 use vitrine_proto::v1 as pb;
 
-use super::merchandising::{given, one_of, parse};
+use super::fields::{given, one_of, parse};
 use super::text;
 
 const ACTIONS: [(Action, pb::RuleAction); 4] = [

@@ -12,7 +12,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tonic::body::Body;
 
 use self::tools::Tools;
-use crate::rpc::Call;
+use crate::call::Call;
 
 const REQUEST_BYTES: usize = 64 << 10;
 

@@ -1,8 +1,5 @@
 //! The tools. Each makes a call of the API, under that call's roles.
 
-use std::sync::LazyLock;
-use std::time::Duration;
-
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock};
 use rmcp::{ServerHandler, tool, tool_handler, tool_router};
@@ -15,12 +12,10 @@ use vitrine_proto::v1 as pb;
 use super::arguments::{Audience, Engagement, List, Listings, Preview};
 use super::rows;
 use crate::auth::Caller;
+use crate::call::Call;
 use crate::convert::mixcards::read_coefficients;
-use crate::routes::Routes;
-use crate::rpc::{Call, engagement, mixcards, preview, profiles};
+use crate::rpc::{engagement, mixcards, preview, profiles};
 use crate::status;
-
-static API: LazyLock<Routes> = LazyLock::new(|| Routes::admin(Duration::ZERO));
 
 pub struct Tools(pub Call);
 
@@ -64,8 +59,8 @@ impl ServerHandler for Tools {}
 impl Tools {
     /// Whatever the key's role, the call is then made as a merchandiser, who sees no cost.
     fn admitted_to(&self, method: &str) -> Result<Call> {
-        let endpoint = API.grpc(&format!("/vitrine.v1.{method}")).ok_or_else(|| Error::internal(method))?;
-        endpoint.admit(self.0.caller)?;
+        let permission = self.0.backend.permissions.grpc.get(&format!("/vitrine.v1.{method}"));
+        permission.ok_or_else(|| Error::internal(method))?.check(self.0.caller)?;
         Ok(Call { caller: Caller::Trusted(Role::Merchandiser), ..self.0.clone() })
     }
 

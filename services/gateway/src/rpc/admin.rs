@@ -9,7 +9,7 @@ use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope, USUAL_OVERLAP};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 use vitrine_proto::v1 as pb;
 
-use super::Call;
+use crate::call::Call;
 use crate::convert::keys::{key, read_role, read_scope};
 
 pub async fn list_shops(call: Call, _: pb::ListShopsRequest) -> Result<pb::ListShopsResponse> {

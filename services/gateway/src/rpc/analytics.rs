@@ -20,10 +20,11 @@ use vitrine_domain::{Currency, Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_platforms::{Reported, ga4, segment};
 
 use super::events::{count_drop, origin, user_agent};
-use super::{Call, ask};
 use crate::auth::Caller;
+use crate::call::{Call, ask};
+use crate::response::response;
 use crate::status;
-use crate::transport::{PUBLIC_MESSAGE_BYTES, json, response};
+use crate::transport::{PUBLIC_MESSAGE_BYTES, json, parse};
 
 /// Of the calls to ingest for one batch, which makes one for each user agent.
 const AT_ONCE: usize = 16;
@@ -72,7 +73,7 @@ pub async fn validate_ga4(call: Call, request: Request<Body>) -> Response<Body> 
 
 async fn receive_ga4(mut call: Call, request: Request<Body>) -> Result<(Call, ShopId, Messages), Status> {
     let (head, body) = receive(&mut call, request).await?;
-    let key = json::query::<Query>(&head).map_err(public)?.remove("api_secret");
+    let key = parse::query::<Query>(&head).map_err(public)?.remove("api_secret");
     let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public)?;
     Ok((call, shop, ga4::read(&body).map_err(public)?))
 }
@@ -94,14 +95,14 @@ async fn receive(call: &mut Call, request: Request<Body>) -> Result<(Parts, Valu
     if head.headers.get(CONTENT_ENCODING).is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip")) {
         let (mut decoder, mut unpacked) = (MultiGzDecoder::new(&bytes[..]), Vec::new());
         let read = (&mut decoder).take(PUBLIC_MESSAGE_BYTES as u64 + 1).read_to_end(&mut unpacked);
-        if read.map_err(|error| public(json::malformed(error)))? > PUBLIC_MESSAGE_BYTES {
+        if read.map_err(|error| public(parse::malformed(error)))? > PUBLIC_MESSAGE_BYTES {
             let why = format!("the body unpacks to more than the limit of {PUBLIC_MESSAGE_BYTES} bytes");
             return Err(Status::out_of_range(why));
         }
         call.ticket.message_bytes = call.ticket.message_bytes.max(unpacked.len());
         bytes = unpacked.into();
     }
-    Ok((head, serde_json::from_slice(&bytes).map_err(|error| public(json::malformed(error)))?))
+    Ok((head, serde_json::from_slice(&bytes).map_err(|error| public(parse::malformed(error)))?))
 }
 
 fn basic_user(head: &Parts) -> Option<String> {
@@ -112,7 +113,7 @@ fn basic_user(head: &Parts) -> Option<String> {
 
 /// Only a browser sends an `Origin`, and whatever a browser holds is public.
 fn identify(mut call: Call, head: &Parts, key: &str) -> Result<(Call, ShopId)> {
-    let named = json::query::<Query>(head)?.remove("shop");
+    let named = parse::query::<Query>(head)?.remove("shop");
     let identified = call.backend.credentials.analytics_caller(key, named.as_deref());
     let (caller, shop) =
         identified.inspect_err(|_| metrics::counter!("vitrine_callers_refused_total").increment(1))?;

@@ -3,8 +3,8 @@
 use vitrine_domain::{Currency, Result, Time, limits};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
 use crate::batch::{Batch, Sieve};
+use crate::call::{Call, ask};
 use crate::convert::catalog::{id_page, read_row, read_stock_update};
 use crate::convert::{read_time, text};
 

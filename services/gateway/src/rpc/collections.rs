@@ -7,7 +7,7 @@ use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
 
 use super::merchandising::revise;
-use super::{Call, ask};
+use crate::call::{Call, ask};
 use crate::convert::merchandising::{collection, read_collection};
 use crate::convert::{pages, read_text};
 

@@ -4,7 +4,7 @@ use vitrine_api::collector::BatchRequest;
 use vitrine_domain::Result;
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
+use crate::call::{Call, ask};
 use crate::convert::collectors::{batch, collector, item, query, refusal};
 
 pub async fn list(call: Call, request: pb::ListCollectorsRequest) -> Result<pb::ListCollectorsResponse> {

@@ -4,7 +4,8 @@ use vitrine_domain::Result;
 use vitrine_domain::page::diagnosis::{Contender, Verdict};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask, home};
+use super::home;
+use crate::call::{Call, ask};
 use crate::convert::pages;
 
 pub async fn product(call: Call, request: pb::DiagnoseProductRequest) -> Result<pb::DiagnoseProductResponse> {

@@ -5,7 +5,7 @@ use vitrine_domain::{Error, Result, ShopId, limits};
 use vitrine_engagement::report::Query;
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
+use crate::call::{Call, ask};
 use crate::convert::engagement::{Figures, listing_order};
 use crate::convert::read_text;
 use crate::transport::ReportReply;

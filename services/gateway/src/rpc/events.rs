@@ -5,8 +5,8 @@ use vitrine_domain::shopper::event::{Event, Origin};
 use vitrine_domain::{Result, limits};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
 use crate::batch::{Batch, Sieve};
+use crate::call::{Call, ask};
 use crate::convert::events::read_event;
 
 pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result<pb::RecordEventsResponse> {

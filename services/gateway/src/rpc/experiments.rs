@@ -7,7 +7,7 @@ use vitrine_engagement::experiments::results;
 use vitrine_proto::v1 as pb;
 
 use super::merchandising::revise;
-use super::{Call, ask};
+use crate::call::{Call, ask};
 use crate::convert::experiments;
 
 pub async fn start(call: Call, request: pb::StartExperimentRequest) -> Result<pb::StartExperimentResponse> {

@@ -14,10 +14,10 @@ use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 
 use self::redact::redacted;
-use super::{Call, ask};
+use crate::call::{Call, ask};
 use crate::convert::feeds as convert;
 use crate::status;
-use crate::transport::json;
+use crate::transport::{json, parse};
 
 const PART_BYTES: usize = 256 << 10;
 
@@ -58,7 +58,7 @@ pub async fn upload_body(call: Call, request: Request<Body>) -> Response<Body> {
         let why = format!("the file is larger than the limit of {FILE_BYTES} bytes; gzip it, or split it");
         return status::json(&Status::out_of_range(why));
     }
-    json::reply(async { import(call, json::query(&head)?, body).await }.await, caller)
+    json::reply(async { import(call, parse::query(&head)?, body).await }.await, caller)
 }
 
 async fn import(call: Call, request: pb::UploadFileRequest, file: Body) -> Result<pb::UploadFileResponse> {

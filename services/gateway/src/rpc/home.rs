@@ -7,8 +7,8 @@ use vitrine_domain::page::PageRequest;
 use vitrine_domain::{Result, ShopId, ShopperId, limits};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
 use crate::admission::ordinary;
+use crate::call::{Call, ask};
 use crate::convert::pages;
 use crate::transport::PageReply;
 
@@ -22,7 +22,7 @@ pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<Page
 
 pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     let shop = call.shop(&request.shop)?;
-    let shopper = call.shopper(&shop, [&request.visitor_id, &request.user_id, &request.user_token])?;
+    let shopper = call.shopper(&shop, &request.visitor_id, &request.user_id, &request.user_token)?;
     Ok(PageRequest { for_staff: call.caller.sees_rules(), ..read_page_request(shop, shopper, request) })
 }
 
@@ -55,7 +55,7 @@ pub async fn browse(
     let shop = call.shop(&request.shop)?;
     limits::at_most("page_size", request.page_size as usize, limits::PAGE_SIZE)?;
     limits::text("locale", &request.locale, limits::ID_BYTES)?;
-    let shopper = call.shopper(&shop, [&request.visitor_id, &request.user_id, &request.user_token])?;
+    let shopper = call.shopper(&shop, &request.visitor_id, &request.user_id, &request.user_token)?;
     let matters = |_: &ShopperId| call.directory().edition(&shop).is_some_and(|it| it.hides_by_audience);
     let segment = match shopper.filter(matters) {
         Some(shopper) => ask!(call, composer.segment(&shop, shopper)).await?,

@@ -4,7 +4,7 @@ use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
+use crate::call::{Call, ask};
 use crate::convert::{pages, profiles};
 
 pub async fn products(call: Call, request: pb::FindProductsRequest) -> Result<pb::FindProductsResponse> {

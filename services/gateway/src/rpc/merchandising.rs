@@ -6,7 +6,8 @@ use vitrine_domain::merchandising::{Liking, Merchandising, Problems, Revision, S
 use vitrine_domain::{Error, Result, ShopId};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask, mixcards};
+use super::mixcards;
+use crate::call::{Call, ask};
 use crate::convert::merchandising::{merchandising, problems, read_merchandising, revision};
 
 pub async fn get(call: Call, request: pb::GetMerchandisingRequest) -> Result<pb::GetMerchandisingResponse> {

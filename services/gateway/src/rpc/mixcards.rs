@@ -4,7 +4,7 @@ use vitrine_domain::engagement::{Coefficients, Metric, Mixcard};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
+use crate::call::{Call, ask};
 use crate::convert::mixcards::{mixcard, read_coefficients, read_mixcard, scored_card, scored_product};
 
 pub async fn rank(call: Call, request: pb::RankByMixcardRequest) -> Result<pb::RankByMixcardResponse> {

@@ -1,7 +1,6 @@
 //! Who is calling, and a shop at a glance.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use vitrine_api::Deadline;
@@ -13,17 +12,15 @@ use vitrine_domain::{Currency, Error, Result, ShopId, ShopperId, Time};
 use vitrine_engagement::overview::SlotTotals;
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
 use crate::auth::Caller;
+use crate::call::{Call, ask};
 use crate::convert::engagement::Figures;
 use crate::convert::{keys, text};
-use crate::routes::Routes;
 
 /// A service that takes longer is reported as unwell.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub async fn caller(call: Call, _: pb::GetCallerRequest) -> Result<pb::GetCallerResponse> {
-    static ROUTES: LazyLock<Routes> = LazyLock::new(|| Routes::admin(Duration::ZERO));
     let Caller::Trusted(role) = call.caller else { return Err(Error::internal("the caller has no role")) };
     let directory = call.backend.credentials.directory();
     let info = |shop: ShopId| {
@@ -35,7 +32,7 @@ pub async fn caller(call: Call, _: pb::GetCallerRequest) -> Result<pb::GetCaller
         role: keys::role(role),
         key_needed: !call.backend.credentials.is_open(),
         shops: directory.shops().into_iter().filter_map(info).collect(),
-        routes: ROUTES.json_routes_of(call.caller),
+        routes: call.backend.permissions.json_routes_for(call.caller),
         sees_cost: call.caller.sees_cost(),
         storefront_port: call.backend.storefront_port.into(),
     })

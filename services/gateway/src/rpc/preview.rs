@@ -11,8 +11,9 @@ use vitrine_domain::merchandising::{
 use vitrine_domain::{Error, Result, ShopperId, Time};
 use vitrine_proto::v1 as pb;
 
+use super::home;
 use super::merchandising::guard_mixcards;
-use super::{Call, ask, home};
+use crate::call::{Call, ask};
 use crate::convert::merchandising::read_merchandising;
 use crate::convert::{pages, read_text, read_time};
 

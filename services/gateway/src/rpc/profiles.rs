@@ -5,7 +5,7 @@ use vitrine_api::ranking::AudienceInterest;
 use vitrine_domain::{Error, Result, Time, limits};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
+use crate::call::{Call, ask};
 use crate::convert::profiles::{interest, profile, read_shopper};
 use crate::convert::{self, timestamp};
 

@@ -4,13 +4,13 @@ use vitrine_domain::Result;
 use vitrine_domain::page::related::{Related, RelatedRequest};
 use vitrine_proto::v1 as pb;
 
-use super::{Call, ask};
 use crate::admission::ordinary;
+use crate::call::{Call, ask};
 use crate::convert::pages;
 
 pub async fn list(call: Call, request: pb::RelatedProductsRequest) -> Result<pb::RelatedProductsResponse> {
     let shop = call.shop(&request.shop)?;
-    let shopper = call.shopper(&shop, [&request.visitor_id, &request.user_id, &request.user_token])?;
+    let shopper = call.shopper(&shop, &request.visitor_id, &request.user_id, &request.user_token)?;
     let pb::RelatedProductsRequest { product_ids, limit, exclude, locale, .. } = request;
     let request = RelatedRequest { shop, shopper, product_ids, limit: limit as usize, exclude, locale };
     let is_ordinary = ordinary::related(&request);

@@ -14,8 +14,8 @@ use vitrine_domain::{Result, ShopId, Time};
 use vitrine_platforms::shopify::{self, Webhook};
 
 use super::analytics::{public, reply};
-use super::{Call, ask};
-use crate::transport::json;
+use crate::call::{Call, ask};
+use crate::transport::{json, parse};
 
 /// An order repeats its lines in each fulfilment and refund.
 pub const BODY_BYTES: usize = 8 << 20;
@@ -31,7 +31,7 @@ struct Query {
 pub async fn receive(mut call: Call, request: Request<Body>) -> Response<Body> {
     let answered = async {
         let (head, body) = request.into_parts();
-        let shop = json::query(&head).and_then(|query: Query| call.shop(&query.shop)).map_err(public)?;
+        let shop = parse::query(&head).and_then(|query: Query| call.shop(&query.shop)).map_err(public)?;
         let signer = call.backend.credentials.shopify_signer(&shop);
         let signer = signer.ok_or_else(|| refused("the shop has no entry in shopify_secrets"))?;
         let body = json::read(body, BODY_BYTES).await?;
@@ -55,7 +55,7 @@ fn header<'a>(head: &'a Parts, name: &str) -> &'a str {
 
 async fn follow(call: &Call, shop: &ShopId, head: &Parts, body: &[u8]) -> Result<Value> {
     let (topic, triggered_at) = (header(head, "x-shopify-topic"), header(head, "x-shopify-triggered-at"));
-    let body = serde_json::from_slice(body).map_err(json::malformed)?;
+    let body = serde_json::from_slice(body).map_err(parse::malformed)?;
     let Outcome { accepted, refused } = match shopify::read(topic, &body, triggered_at, Time::now())? {
         Webhook::Catalog(news) => ask!(call, cards.follow_shopify(shop, news)).await?,
         Webhook::Order(news) => ask!(call, ingest.follow_shopify(shop, news)).await?,

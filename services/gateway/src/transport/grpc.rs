@@ -14,9 +14,10 @@ use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::server::Grpc;
 use tower::service_fn;
 
-use super::{Handler, Input, Reply, message_limit};
+use super::limits::message_limit;
+use super::{Handler, Input, Reply};
 use crate::auth::Caller;
-use crate::rpc::Call;
+use crate::call::Call;
 use crate::status;
 
 /// Of a request without a key, with each element of a list as one. It is far more than any legal request has.

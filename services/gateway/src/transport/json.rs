@@ -1,28 +1,21 @@
 //! Calls in the proto3 JSON mapping. `GET` and `DELETE` take a query, and the others a body.
 
-use std::fmt::Display;
-
 use bytes::Bytes;
 use http::request::Parts;
 use http::{Method, Request, Response, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use serde::Deserializer;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 use tonic::Status;
 use tonic::body::Body;
 use vitrine_domain::{Error, Result};
 
-use super::{Handler, Input, Reply, message_limit, response};
+use super::limits::message_limit;
+use super::{Handler, Input, Reply, parse};
 use crate::auth::Caller;
-use crate::rpc::Call;
+use crate::call::Call;
+use crate::response::{JSON, response};
 use crate::status;
 
-pub const CONTENT_TYPE: &str = "application/json";
-/// serde quotes the value that it could not read, however long.
-const ERROR_CHARS: usize = 600;
-/// What pbjson says of a bad number. A request's numbers are `uint32`, but for coefficients.
-const PBJSON_BAD_NUMBER: &str = "data did not match any variant of untagged enum Content";
+pub const CONTENT_TYPE: &str = JSON;
 
 pub async fn answer<I: Input>(
     handler: impl Handler<I>,
@@ -60,46 +53,11 @@ fn decode<I: Input>(head: &Parts, body: &[u8]) -> Result<I> {
     let has_query = head.uri.query().is_some_and(|query| !query.is_empty());
     let misplaced = |place| Err(Error::invalid(format!("a {} takes all its fields in {place}", head.method)));
     match (matches!(head.method, Method::GET | Method::DELETE), body.trim_ascii()) {
-        (true, b"") => I::from_message(query(head)?),
+        (true, b"") => I::from_message(parse::query(head)?),
         (true, _) => misplaced("the query, not in a body"),
         (false, _) if has_query => misplaced("the JSON body, not in the query"),
         (false, b"") => I::from_message(Default::default()),
         (false, body) => I::from_json(body),
-    }
-}
-
-pub fn query<T: DeserializeOwned>(head: &Parts) -> Result<T> {
-    fields(serde_html_form::Deserializer::from_bytes(head.uri.query().unwrap_or_default().as_bytes()))
-}
-
-pub fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
-    let mut value = serde_json::from_slice(json).map_err(malformed)?;
-    drop_nulls(&mut value);
-    fields(value)
-}
-
-pub fn malformed(error: impl Display) -> Error {
-    let message = error.to_string().replace(
-        PBJSON_BAD_NUMBER,
-        "expected a whole number from 0 to 4294967295, or for a coefficient any number",
-    );
-    Error::invalid(format!("{message:.ERROR_CHARS$}"))
-}
-
-/// An error starts with the path of the field at fault.
-fn fields<'de, T: DeserializeOwned>(source: impl Deserializer<'de>) -> Result<T> {
-    serde_path_to_error::deserialize(source).map_err(malformed)
-}
-
-/// The mapping says that `null` is a field left out, but pbjson refuses it for most types.
-fn drop_nulls(value: &mut Value) {
-    match value {
-        Value::Object(fields) => {
-            fields.retain(|_, field| !field.is_null());
-            fields.values_mut().for_each(drop_nulls);
-        }
-        Value::Array(elements) => elements.iter_mut().for_each(drop_nulls),
-        _ => {}
     }
 }
 

@@ -98,7 +98,7 @@ impl Member<'_> {
             hand_over.cancel();
             let (ready, metrics) = (self.readiness.subscribe(), self.metrics.clone());
             let serving = gateway.serve(
-                (node.services.clone(), node.directory.clone(), node.operator.clone()),
+                node.gateway_dependencies(),
                 ready,
                 metrics,
                 axum::Router::new(),
@@ -110,7 +110,7 @@ impl Member<'_> {
         } else if config.mesh.runs(Role::Profile) {
             hand_over.cancel();
             let serving = probes.serve_profiles(
-                (node.services.clone(), node.directory.clone(), node.operator.clone()),
+                node.gateway_dependencies(),
                 self.readiness.subscribe(),
                 self.metrics.clone(),
                 self.shutdown.clone(),

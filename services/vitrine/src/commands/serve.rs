@@ -100,13 +100,8 @@ pub async fn serve(
     tracing::info!(%storefront, %admin, "listening");
     let ((readiness, ready), shutdown) = (watch::channel(Readiness::default()), CancellationToken::new());
     crate::health::report_stalls(&node.tasks, readiness.clone(), true);
-    let listen = gateway.serve(
-        (node.services.clone(), node.directory.clone(), node.operator.clone()),
-        ready,
-        Arc::new(metrics),
-        extra,
-        shutdown.clone(),
-    )?;
+    let listen =
+        gateway.serve(node.gateway_dependencies(), ready, Arc::new(metrics), extra, shutdown.clone())?;
     let listening = tokio::spawn(listen);
     let work = async {
         node.follow_feeds()?;

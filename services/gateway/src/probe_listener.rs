@@ -10,27 +10,20 @@ use tonic::Status;
 use tonic::body::Body;
 use vitrine_domain::Result;
 
+use crate::auth::Caller;
 use crate::connections::{self, Answer};
 use crate::hosts::Hosts;
-use crate::standard::Probes;
-use crate::{Caller, Gateway, Readiness, RenderMetrics, Settings, Socket, TlsSettings, open_files, status};
+use crate::probes::{Probes, Readiness, RenderMetrics};
+use crate::settings::Settings;
+use crate::socket::Socket;
+use crate::tls::TlsSettings;
+use crate::{open_files, status};
 
 #[derive(Clone)]
 pub struct ProbeListener {
     pub(crate) settings: Settings,
     pub(crate) hosts: Hosts,
     pub(crate) socket: Socket,
-}
-
-impl Gateway {
-    /// Shares the admin listener's port. Stop it when [`Gateway::serve`] starts.
-    pub fn probe_listener(&self) -> ProbeListener {
-        ProbeListener {
-            settings: self.settings.clone(),
-            hosts: self.hosts.clone(),
-            socket: self.admin.clone(),
-        }
-    }
 }
 
 impl ProbeListener {

@@ -1,8 +1,8 @@
-//! What tools expect of any server: gRPC health and reflection, and HTTP probes.
+//! gRPC's health and reflection services.
 
 use std::time::Duration;
 
-use http::{Request, Response, StatusCode};
+use http::{Request, Response};
 use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -14,8 +14,8 @@ use tower::ServiceExt;
 use vitrine_domain::{Error, Result};
 
 use crate::activity::Standby;
-use crate::routes::Routes;
-use crate::{Readiness, RenderMetrics, status, transport};
+use crate::probes::Readiness;
+use crate::{routes, status};
 
 /// Their requests hold only a name.
 const MESSAGE_BYTES: usize = 4 << 10;
@@ -83,34 +83,8 @@ impl Health {
 
     /// The empty name stands for the whole server.
     async fn report(&self, status: ServingStatus) {
-        for service in Routes::admin(Default::default()).services().into_iter().chain([""]) {
+        for service in routes::admin(Duration::ZERO).services().into_iter().chain([""]) {
             self.reporter.set_service_status(service, status).await;
         }
-    }
-}
-
-pub struct Probes {
-    pub ready: watch::Receiver<Readiness>,
-    pub metrics: RenderMetrics,
-}
-
-impl Probes {
-    pub fn answer(&self, path: &str) -> Option<Response<Body>> {
-        let text = |status, body| transport::response(status, "text/plain; charset=utf-8", body);
-        Some(match path {
-            "/healthz" => text(StatusCode::OK, "ok\n".to_owned()),
-            "/readyz" => {
-                let readiness = self.ready.borrow();
-                let status =
-                    if readiness.is_ready() { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
-                text(status, readiness.text())
-            }
-            "/metrics" => transport::response(
-                StatusCode::OK,
-                "text/plain; version=0.0.4; charset=utf-8",
-                (self.metrics)(),
-            ),
-            _ => return None,
-        })
     }
 }

@@ -1,0 +1,130 @@
+//! Binds the two listeners and serves them.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tower_http::cors::CorsLayer;
+use vitrine_domain::Result;
+
+use crate::admission::Admission;
+use crate::auth::{Credentials, Secrets};
+use crate::call::{Backend, Dependencies};
+use crate::grpc_health::Health;
+use crate::hosts::Hosts;
+use crate::listener::{Listener, Side};
+use crate::probe_listener::ProbeListener;
+use crate::probes::{Probes, Readiness, RenderMetrics};
+use crate::router::Router;
+use crate::settings::Settings;
+use crate::socket::Socket;
+use crate::tls::TlsSettings;
+use crate::{connections, cors, open_files, routes, status};
+
+/// Both listeners, bound but not yet answering.
+pub struct Gateway {
+    settings: Settings,
+    secrets: Secrets,
+    cors: CorsLayer,
+    admission: Admission,
+    hosts: Hosts,
+    console: axum::Router,
+    tag: axum::Router,
+    storefront: Socket,
+    admin: Socket,
+}
+
+impl Gateway {
+    /// Checks the settings and reads the secrets, and only then takes the ports.
+    pub async fn bind(settings: Settings) -> Result<Self> {
+        let secrets = Secrets::load(&settings)?;
+        let tls = settings.tls.as_ref().map(TlsSettings::acceptor).transpose()?;
+        let [public, private] = open_files::claim(&settings);
+        Ok(Self {
+            secrets,
+            cors: cors::layer(&settings.allowed_origins)?,
+            admission: Admission::new(&settings)?,
+            hosts: Hosts::new(&settings.admin_hosts)?,
+            console: axum::Router::new(),
+            tag: axum::Router::new(),
+            storefront: Socket::bind(settings.listen, tls.clone(), public).await?,
+            admin: Socket::bind(settings.admin_listen, tls, private).await?,
+            settings,
+        })
+    }
+
+    /// The admin listener passes `/` and `/console/…` to it, without asking for a key.
+    pub fn with_console(self, console: axum::Router) -> Self {
+        Self { console, ..self }
+    }
+
+    /// The storefront passes to it the paths that it has routes for.
+    pub fn with_tag(self, tag: axum::Router) -> Self {
+        Self { tag, ..self }
+    }
+
+    pub fn storefront_address(&self) -> SocketAddr {
+        self.storefront.address
+    }
+
+    pub fn admin_address(&self) -> SocketAddr {
+        self.admin.address
+    }
+
+    /// Shares the admin listener's port. Stop it when [`Gateway::serve`] starts.
+    pub fn probe_listener(&self) -> ProbeListener {
+        ProbeListener {
+            settings: self.settings.clone(),
+            hosts: self.hosts.clone(),
+            socket: self.admin.clone(),
+        }
+    }
+
+    /// The future answers until `shutdown` is cancelled and the calls in flight have drained. The storefront
+    /// passes to `extra` whatever it has no route for.
+    pub fn serve(
+        self,
+        dependencies: Dependencies,
+        ready: watch::Receiver<Readiness>,
+        metrics: RenderMetrics,
+        extra: axum::Router,
+        shutdown: CancellationToken,
+    ) -> Result<impl Future<Output = Result<()>> + use<>> {
+        let Self { settings, secrets, cors, admission, hosts, console, tag, storefront, admin } = self;
+        let Dependencies { services, directory, administration } = dependencies;
+        let admin_router = routes::admin(settings.call_timeout);
+        let credentials = Credentials::new(secrets, directory, admin.address)?;
+        let shed_services = services.clone().shedding_beyond(settings.max_in_flight.get() as usize);
+        let storefront_port = storefront.address.port();
+        let backend = Arc::new(Backend {
+            services,
+            shed_services,
+            administration,
+            credentials,
+            admission,
+            permissions: admin_router.permissions(),
+            storefront_port,
+        });
+        Ok(async move {
+            let health = Health::new(ready.clone()).await;
+            let listener = |side: Side, router: Router| -> Result<Arc<Listener>> {
+                let standard = health.with_reflection(&router.services(), settings.call_timeout)?;
+                Ok(Arc::new(Listener { side, router, standard, backend: backend.clone() }))
+            };
+            let extra = extra.merge(tag).fallback(async || status::json(&status::no_route()));
+            let public = listener(
+                Side::Storefront { cors: Box::new(cors), extra },
+                routes::storefront(settings.call_timeout),
+            )?;
+            let probes = Probes { ready, metrics };
+            let private = listener(Side::Admin { hosts, probes, console }, admin_router)?;
+            tokio::join!(
+                connections::accept(storefront, public, &settings, &shutdown),
+                connections::accept(admin, private, &settings, &shutdown),
+                health.follow(&shutdown),
+            );
+            Ok(())
+        })
+    }
+}
