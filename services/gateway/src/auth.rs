@@ -1,4 +1,4 @@
-//! Who is calling, and for which users they may speak.
+//! Finds out who is calling, and for which users they may act.
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -39,16 +39,17 @@ impl Caller {
         self.is_any_of(&[Role::Admin, Role::Finance, Role::Merchandiser])
     }
 
-    /// Whether its word on users and prices is taken.
-    pub fn speaks_for_shoppers(self) -> bool {
+    /// Whether the users and prices that it sends are believed.
+    pub fn may_act_for_shoppers(self) -> bool {
         self.is_any_of(&[Role::Admin, Role::Service])
     }
 }
 
-/// What the settings hold.
+/// The keys and signing secrets that the settings hold.
 #[derive(Default)]
 pub struct Secrets {
-    /// Of admin keys for all shops. As digests, a comparison's time tells nothing of their length.
+    /// The names and digests of the admin keys for all shops. The time that it takes to compare digests tells
+    /// nothing of a key's length.
     keys: Vec<(String, [u8; 32])>,
     verifiers: BTreeMap<ShopId, Verifier>,
     shopify: BTreeMap<ShopId, Hmac<Sha256>>,
@@ -104,7 +105,7 @@ impl Credentials {
 
     /// A profile role is never open, since the composers may have keys in their settings that it has not.
     /// It need not be given their secret files either, so it leaves out a key that it cannot read.
-    pub fn of_profile_role(settings: &Settings, directory: Arc<Directory>) -> Self {
+    pub fn for_profile_role(settings: &Settings, directory: Arc<Directory>) -> Self {
         let mut secrets = Secrets::default();
         for (name, key) in &settings.keys {
             if let Err(error) = secrets.add_key(name, key) {
@@ -123,13 +124,14 @@ impl Credentials {
         !self.always_needs_key && self.secrets.keys.is_empty() && !self.directory.has_had_keys()
     }
 
-    /// No key is more than a service's here, so that cost and margin never pass through.
+    /// On the storefront no key has more than the service role, so that cost and margin never pass through.
     pub fn storefront_caller(&self, headers: &HeaderMap) -> Result<(Caller, Scope)> {
-        bearer(headers).map_or(Ok((Caller::Public, Scope::AllShops)), |key| self.storefront_holder(key))
+        bearer(headers)
+            .map_or(Ok((Caller::Public, Scope::AllShops)), |key| self.storefront_caller_with_key(key))
     }
 
-    /// For Segment's write key and GA4's API secret: a shop's name, which proves nothing, or a key.
-    /// `named` is the shop in the query, which only a key for all shops needs.
+    /// Identifies a caller by Segment's write key or GA4's API secret, which is either a key or a shop's name. A
+    /// name proves nothing. `named` is the shop in the query, which only a key for all shops needs.
     pub fn analytics_caller(&self, key: &str, named: Option<&str>) -> Result<(Caller, ShopId)> {
         let as_name =
             key.parse().ok().filter(|shop| !key.trim().is_empty() && self.directory.shop(shop).is_ok());
@@ -137,7 +139,7 @@ impl Credentials {
             |_| unauthenticated("the write key or API secret is neither a shop's name nor a valid key");
         let (caller, scope) = match as_name {
             Some(shop) => (Caller::Public, Scope::Shop(shop)),
-            None => self.storefront_holder(key.as_bytes()).map_err(unknown)?,
+            None => self.storefront_caller_with_key(key.as_bytes()).map_err(unknown)?,
         };
         let shop = match (&scope, named) {
             (Scope::Shop(own), None) => own.clone(),
@@ -150,29 +152,29 @@ impl Credentials {
         self.secrets.shopify.get(shop).cloned()
     }
 
-    fn storefront_holder(&self, key: &[u8]) -> Result<(Caller, Scope)> {
-        let (caller, scope) = self.holder(key)?;
+    fn storefront_caller_with_key(&self, key: &[u8]) -> Result<(Caller, Scope)> {
+        let (caller, scope) = self.caller_with_key(key)?;
         Ok((
-            if caller.speaks_for_shoppers() { Caller::Trusted(Role::Service) } else { Caller::Public },
+            if caller.may_act_for_shoppers() { Caller::Trusted(Role::Service) } else { Caller::Public },
             scope,
         ))
     }
 
     pub fn admin_caller(&self, headers: &HeaderMap) -> Result<(Caller, Scope)> {
         match bearer(headers) {
-            Some(key) => self.holder(key),
+            Some(key) => self.caller_with_key(key),
             None if self.is_open() => Ok((Caller::Trusted(Role::Admin), Scope::AllShops)),
             None => Err(unauthenticated("the admin listener needs the header `Authorization: Bearer KEY`")),
         }
     }
 
-    /// The name of a caller's key, for the history of changes.
+    /// Returns the name of a caller's key, for the history of changes.
     pub fn author(&self, authorization: Option<&HeaderValue>) -> String {
         let name = |key| self.secrets.name_of(key).cloned().or_else(|| self.directory.key_name(key));
         authorization.and_then(key_in).and_then(name).unwrap_or_else(|| "anonymous".into())
     }
 
-    fn holder(&self, key: &[u8]) -> Result<(Caller, Scope)> {
+    fn caller_with_key(&self, key: &[u8]) -> Result<(Caller, Scope)> {
         if self.secrets.name_of(key).is_some() {
             return Ok((Caller::Trusted(Role::Admin), Scope::AllShops));
         }
@@ -185,7 +187,7 @@ impl Credentials {
 
     /// Passes if the caller names no user, or has proof of the one it names.
     pub fn prove_user(&self, caller: Caller, shop: &ShopId, user_id: &str, token: &str) -> Result<()> {
-        if caller.speaks_for_shoppers() || user_id.trim().is_empty() {
+        if caller.may_act_for_shoppers() || user_id.trim().is_empty() {
             return Ok(());
         }
         if token.is_empty() {
@@ -197,7 +199,8 @@ impl Credentials {
     }
 }
 
-/// Other schemes are not ours: a browser sends `Basic` to a shop that is behind a password.
+/// Returns the bearer key. Other schemes are ignored, because a browser sends `Basic` to a shop that is behind a
+/// password.
 fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
     key_in(headers.get(AUTHORIZATION)?)
 }
@@ -237,7 +240,7 @@ mod tests {
         Credentials::new(Secrets::load(settings)?, directory.clone(), settings.admin_listen)
     }
 
-    /// On the storefront, and on the admin listener.
+    /// Returns the caller on the storefront, and the caller on the admin listener.
     fn callers(credentials: &Credentials, authorization: Option<&str>) -> [Option<Caller>; 2] {
         let headers =
             authorization.map(|value| (AUTHORIZATION, value.parse().unwrap())).into_iter().collect();

@@ -71,41 +71,43 @@ impl<M: Batched> Input for Batch<M> {
     }
 }
 
-/// Remembers which elements were held back, and where the others stood.
+/// Remembers which elements of a batch were invalid, and the indexes of the valid ones.
 #[derive(Default)]
-pub struct Sieve {
-    places: Vec<usize>,
+pub struct Validation {
+    /// For each valid element, its index in the whole batch.
+    original_indexes: Vec<usize>,
     refused: Vec<Refusal>,
 }
 
-impl Sieve {
-    pub fn sift<T>(elements: impl IntoIterator<Item = Result<T>>) -> (Vec<T>, Self) {
-        let (mut sound, mut sieve) = (Vec::new(), Self::default());
+impl Validation {
+    pub fn split<T>(elements: impl IntoIterator<Item = Result<T>>) -> (Vec<T>, Self) {
+        let mut valid = Vec::new();
+        let mut validation = Self::default();
         for (index, element) in elements.into_iter().enumerate() {
             match element {
                 Ok(element) => {
-                    sound.push(element);
-                    sieve.places.push(index);
+                    valid.push(element);
+                    validation.original_indexes.push(index);
                 }
-                Err(error) => sieve.refused.push(Refusal { index, reason: error.message }),
+                Err(error) => validation.refused.push(Refusal { index, reason: error.message }),
             }
         }
-        (sound, sieve)
+        (valid, validation)
     }
 
-    /// From the outcome of the sound elements to that of the whole batch.
+    /// Turns the outcome of the valid elements into that of the whole batch.
     pub fn merge(self, mut outcome: Outcome) -> Result<Outcome> {
         for refusal in &mut outcome.refused {
-            let place = self.places.get(refusal.index);
+            let original = self.original_indexes.get(refusal.index);
             refusal.index =
-                *place.ok_or_else(|| Error::internal("an element that was never sent was refused"))?;
+                *original.ok_or_else(|| Error::internal("an element that was never sent was refused"))?;
         }
         outcome.refused.extend(self.refused);
         outcome.refused.sort_by_key(|refusal| refusal.index);
         Ok(outcome)
     }
 
-    /// The `accepted` and `refused` fields of a response.
+    /// Returns the `accepted` and `refused` fields of a response.
     pub fn report(self, outcome: Outcome) -> Result<(u32, Vec<pb::Refusal>)> {
         let Outcome { accepted, refused } = self.merge(outcome)?;
         let refusal = |Refusal { index, reason }| pb::Refusal { index: index as u32, reason };
@@ -128,7 +130,7 @@ mod tests {
         let batch = Events::from_json(body).unwrap();
         assert_eq!(batch.head.shop, "uk");
         assert!(batch.elements[5].as_ref().unwrap_err().message.contains("items[0].productId"));
-        assert_eq!(Sieve::sift(batch.elements).1.places, [1, 8]);
+        assert_eq!(Validation::split(batch.elements).1.original_indexes, [1, 8]);
     }
 
     #[test]
@@ -142,11 +144,12 @@ mod tests {
     }
 
     #[test]
-    fn refusals_keep_their_original_places() {
-        let (sound, sieve) = Sieve::sift([Err(Error::invalid("a")), Ok(1), Ok(2), Err(Error::invalid("d"))]);
-        assert_eq!(sound, [1, 2]);
+    fn refusals_keep_their_original_indexes() {
+        let (valid, validation) =
+            Validation::split([Err(Error::invalid("a")), Ok(1), Ok(2), Err(Error::invalid("d"))]);
+        assert_eq!(valid, [1, 2]);
         let outcome = Outcome { accepted: 1, refused: vec![Refusal { index: 1, reason: "c".into() }] };
-        let (accepted, refused) = sieve.report(outcome).unwrap();
+        let (accepted, refused) = validation.report(outcome).unwrap();
         let refused: Vec<_> =
             refused.iter().map(|refusal| (refusal.index, refusal.reason.as_str())).collect();
         assert_eq!((accepted, refused), (1, vec![(0, "a"), (2, "c"), (3, "d")]));

@@ -23,7 +23,8 @@ pub struct Dependencies {
 /// The state that all calls share.
 pub struct Backend {
     pub services: Services,
-    /// The storefront's calls give way under overload, so that stock and settings can still be changed.
+    /// The storefront's calls use these, which shed load, so that stock and settings can still be changed under
+    /// overload.
     pub shed_services: Services,
     pub administration: Arc<dyn Administration>,
     pub credentials: Credentials,
@@ -42,11 +43,11 @@ pub struct Call {
     pub user_agent: Option<HeaderValue>,
     pub authorization: Option<HeaderValue>,
     pub ticket: Ticket,
-    pub is_of_storefront: bool,
+    pub is_storefront: bool,
 }
 
 impl Call {
-    /// Every call gets its shop here, which keeps a key within its own.
+    /// Every call gets its shop here, so that a key cannot reach a shop outside its scope.
     pub fn shop(&self, name: &str) -> Result<ShopId> {
         let shop: ShopId = name.parse()?;
         self.scope.check(&Scope::Shop(shop.clone())).map(|()| shop)
@@ -65,12 +66,12 @@ impl Call {
     ) -> Result<Option<ShopperId>> {
         let shopper = ShopperId::choose(visitor_id, user_id)?;
         self.prove_user(shop, user_id, token)?;
-        let has_key = self.caller.speaks_for_shoppers() || self.caller.sees_rules();
+        let has_key = self.caller.may_act_for_shoppers() || self.caller.sees_rules();
         Ok(if has_key { shopper } else { shopper.map(ShopperId::without_key) })
     }
 
     pub fn services(&self) -> &Services {
-        if self.is_of_storefront { &self.backend.shed_services } else { &self.backend.services }
+        if self.is_storefront { &self.backend.shed_services } else { &self.backend.services }
     }
 
     pub fn directory(&self) -> &Directory {
@@ -94,11 +95,12 @@ impl Call {
             self.ticket.turn.clone_from(&turn);
             in_turn(turn, answer(self, request)).await
         };
-        // Boxed, so that small calls do not carry its size.
+        // The future is boxed, so that small calls do not carry its size.
         Box::pin(costly).await
     }
 
-    /// For a page or a list. An ordinary one never waits, since a shop's server asks for them all from one address.
+    /// Serves a page or a list, in its source's turn if it is unusually large. An ordinary one never waits, since a
+    /// shop's server asks for them all from one address.
     pub async fn serve_page<T: Send + 'static, F: Future<Output = Result<T>> + Send + 'static>(
         self,
         is_ordinary: bool,
@@ -109,7 +111,7 @@ impl Call {
                 let turn = self.backend.admission.take_turn(&self.ticket).await?;
                 return in_turn(turn, Box::pin(page(self))).await?;
             }
-            self.backend.admission.note_page();
+            self.backend.admission.count_page();
         }
         page(self).await
     }

@@ -22,7 +22,7 @@ use tonic::Status;
 use tonic::body::Body;
 use vitrine_runtime::Connection;
 
-use crate::activity::{Activity, Lapse};
+use crate::activity::{Activity, Timeout};
 use crate::admission::{Backlog, Budget, HEADER_BYTES, Metered, Peer};
 use crate::settings::Settings;
 use crate::socket::Socket;
@@ -32,25 +32,26 @@ use crate::transport::Protocol;
 /// Finds HTTP/2 peers that went away without closing.
 const PING_INTERVAL: Duration = Duration::from_secs(60);
 const STREAMS_PER_CONNECTION: u32 = 200;
-/// So many connections past the limit are told why, each within `REFUSAL_TIME`. Any more are just closed.
-const REFUSALS: usize = 32;
-const REFUSAL_TIME: Duration = Duration::from_secs(2);
+/// This many connections past the limit are told why they are refused, each within `REFUSAL_TIMEOUT`. Any more are
+/// just closed.
+const MAX_REFUSALS: usize = 32;
+const REFUSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub trait Answer: Send + Sync + 'static {
+pub trait Responder: Send + Sync + 'static {
     fn answer(&self, request: Request<Body>) -> impl Future<Output = Response<Body>> + Send;
 
-    /// Only a public listener has one. Its requests come with their [`Peer`].
+    /// Only a public listener has a memory budget. Its requests come with their [`Peer`].
     fn budget(&self) -> Option<Arc<Budget>> {
         None
     }
 }
 
 /// Answers the connections that a listener has no room for.
-struct Full {
+struct AtCapacity {
     max_connections: u32,
 }
 
-impl Answer for Full {
+impl Responder for AtCapacity {
     async fn answer(&self, request: Request<Body>) -> Response<Body> {
         let why = format!("this listener is at its limit of {} connections", self.max_connections);
         let mut response = Protocol::of(&request).failure(Status::resource_exhausted(why));
@@ -67,21 +68,22 @@ fn closed(reason: &'static str) -> Counter {
 
 pub async fn accept(
     Socket { listener: socket, tls, max_connections, .. }: Socket,
-    listener: Arc<impl Answer>,
+    listener: Arc<impl Responder>,
     settings: &Settings,
     shutdown: &CancellationToken,
 ) {
     let server = Server::new(listener, tls.clone(), settings);
-    let overflow = Server::new(Arc::new(Full { max_connections }), tls, settings);
-    let [places, refusals] = [max_connections as usize, REFUSALS].map(|most| Arc::new(Semaphore::new(most)));
-    let turned_away = closed("full");
+    let overflow = Server::new(Arc::new(AtCapacity { max_connections }), tls, settings);
+    let [permits, refusal_permits] =
+        [max_connections as usize, MAX_REFUSALS].map(|limit| Arc::new(Semaphore::new(limit)));
+    let refused_connections = closed("full");
     vitrine_runtime::accept(socket, shutdown, |connection| {
-        if let Ok(place) = places.clone().try_acquire_owned() {
-            return Some(server.clone().serve(connection, place).left_future());
+        if let Ok(permit) = permits.clone().try_acquire_owned() {
+            return Some(server.clone().serve(connection, permit).left_future());
         }
-        turned_away.increment(1);
-        let place = refusals.clone().try_acquire_owned().ok()?;
-        Some(timeout(REFUSAL_TIME, overflow.clone().serve(connection, place)).map(drop).right_future())
+        refused_connections.increment(1);
+        let permit = refusal_permits.clone().try_acquire_owned().ok()?;
+        Some(timeout(REFUSAL_TIMEOUT, overflow.clone().serve(connection, permit)).map(drop).right_future())
     })
     .await;
 }
@@ -97,7 +99,7 @@ struct Server<A> {
     slow_readers: Counter,
 }
 
-impl<A: Answer> Server<A> {
+impl<A: Responder> Server<A> {
     fn new(listener: Arc<A>, tls: Option<Acceptor>, settings: &Settings) -> Arc<Self> {
         let Settings { header_timeout, reply_timeout, drain_timeout, .. } = *settings;
         let mut http = Builder::new(TokioExecutor::new());
@@ -105,7 +107,8 @@ impl<A: Answer> Server<A> {
         http.http1().max_buf_size(HEADER_BYTES as usize);
         http.http2().timer(TokioTimer::new()).keep_alive_interval(PING_INTERVAL);
         http.http2().max_header_list_size(HEADER_BYTES).max_concurrent_streams(STREAMS_PER_CONNECTION);
-        let (unsent_bytes, slow_readers) = (Arc::default(), closed("slow_reader"));
+        let unsent_bytes = Arc::default();
+        let slow_readers = closed("slow_reader");
         Arc::new(Self {
             http,
             tls,
@@ -118,17 +121,17 @@ impl<A: Answer> Server<A> {
         })
     }
 
-    async fn serve(self: Arc<Self>, connection: Connection, _place: OwnedSemaphorePermit) {
+    async fn serve(self: Arc<Self>, connection: Connection, _permit: OwnedSemaphorePermit) {
         let Connection { stream, peer, shutdown } = connection;
         let peer = Peer(peer.ip());
-        let Some(tls) = &self.tls else { return self.speak_http(stream, peer, shutdown).await };
-        // Boxed, so that plain connections do not carry its size.
+        let Some(tls) = &self.tls else { return self.serve_http(stream, peer, shutdown).await };
+        // The future is boxed, so that plain connections do not carry its size.
         let secure = Box::pin(async {
             match shutdown
                 .run_until_cancelled(timeout(self.header_timeout, tls.load_full().accept(stream)))
                 .await
             {
-                Some(Ok(Ok(stream))) => self.speak_http(stream, peer, shutdown).await,
+                Some(Ok(Ok(stream))) => self.serve_http(stream, peer, shutdown).await,
                 Some(Ok(Err(error))) => tracing::debug!(%error, "a TLS handshake failed"),
                 Some(Err(_)) | None => {}
             }
@@ -136,7 +139,7 @@ impl<A: Answer> Server<A> {
         secure.await;
     }
 
-    async fn speak_http(
+    async fn serve_http(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
         peer: Peer,
@@ -148,7 +151,8 @@ impl<A: Answer> Server<A> {
         let is_public = budget.is_some();
         let stream = Metered::new(stream, backlog.clone(), budget);
         let service = hyper::service::service_fn(|mut request: Request<Incoming>| {
-            let (listener, call) = (self.listener.clone(), activity.begin_call());
+            let listener = self.listener.clone();
+            let call = activity.begin_call();
             if is_public {
                 request.extensions_mut().insert(peer);
             }
@@ -165,12 +169,12 @@ impl<A: Answer> Server<A> {
             }
         });
         let mut connection = pin!(self.http.serve_connection(TokioIo::new(stream), service));
-        let lapse = tokio::select! {
+        let timed_out = tokio::select! {
             biased;
             _ = connection.as_mut() => return,
-            lapse = shutdown.run_until_cancelled(activity.lapse(self.header_timeout)) => lapse,
+            timed_out = shutdown.run_until_cancelled(activity.timed_out(self.header_timeout)) => timed_out,
         };
-        if let Some(Lapse::SlowReader) = lapse {
+        if let Some(Timeout::SlowReader) = timed_out {
             return self.slow_readers.increment(1);
         }
         connection.as_mut().graceful_shutdown();

@@ -1,4 +1,4 @@
-//! Which sites' scripts may read the storefront's answers.
+//! Decides which sites' scripts may read the storefront's answers.
 
 use http::{HeaderName, HeaderValue, Method, Uri};
 use tower_http::cors::{AllowOrigin, CorsLayer};
@@ -18,7 +18,7 @@ pub fn layer(origins: &[String]) -> Result<CorsLayer> {
         .max_age(2 * HOUR))
 }
 
-/// `None` if all are allowed.
+/// Parses the allowed origins. Returns `None` if all are allowed.
 pub fn listed(origins: &[String]) -> Result<Option<Vec<HeaderValue>>> {
     if origins.iter().any(|origin| origin == "*") {
         return Ok(None);
@@ -28,10 +28,11 @@ pub fn listed(origins: &[String]) -> Result<Option<Vec<HeaderValue>>> {
 
 /// Spells an origin as browsers do.
 fn origin(text: &str) -> Result<HeaderValue> {
-    let spelt = text.trim_end_matches('/').to_ascii_lowercase();
+    let normalised = text.trim_end_matches('/').to_ascii_lowercase();
     let bare = |uri: Uri| Some(format!("{}://{}", uri.scheme()?, uri.authority()?));
-    let sound = !spelt.contains('*') && spelt.parse().ok().and_then(bare).as_ref() == Some(&spelt);
-    spelt.parse().ok().filter(|_| sound).ok_or_else(|| {
+    let is_valid =
+        !normalised.contains('*') && normalised.parse().ok().and_then(bare).as_ref() == Some(&normalised);
+    normalised.parse().ok().filter(|_| is_valid).ok_or_else(|| {
         Error::invalid(format!("allowed_origins: {text:?} is not an origin, such as https://shop.example"))
     })
 }

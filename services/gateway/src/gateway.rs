@@ -40,7 +40,7 @@ impl Gateway {
     pub async fn bind(settings: Settings) -> Result<Self> {
         let secrets = Secrets::load(&settings)?;
         let tls = settings.tls.as_ref().map(TlsSettings::acceptor).transpose()?;
-        let [public, private] = open_files::claim(&settings);
+        let [public, private] = open_files::connection_limits(&settings);
         Ok(Self {
             secrets,
             cors: cors::layer(&settings.allowed_origins)?,
@@ -54,12 +54,12 @@ impl Gateway {
         })
     }
 
-    /// The admin listener passes `/` and `/console/…` to it, without asking for a key.
+    /// The admin listener passes `/` and `/console/…` to `console`, without asking for a key.
     pub fn with_console(self, console: axum::Router) -> Self {
         Self { console, ..self }
     }
 
-    /// The storefront passes to it the paths that it has routes for.
+    /// The storefront passes to `tag` the paths that `tag` has routes for.
     pub fn with_tag(self, tag: axum::Router) -> Self {
         Self { tag, ..self }
     }
@@ -109,8 +109,9 @@ impl Gateway {
         Ok(async move {
             let health = Health::new(ready.clone()).await;
             let listener = |side: Side, router: Router| -> Result<Arc<Listener>> {
-                let standard = health.with_reflection(&router.services(), settings.call_timeout)?;
-                Ok(Arc::new(Listener { side, router, standard, backend: backend.clone() }))
+                let health_and_reflection =
+                    health.with_reflection(&router.services(), settings.call_timeout)?;
+                Ok(Arc::new(Listener { side, router, health_and_reflection, backend: backend.clone() }))
             };
             let extra = extra.merge(tag).fallback(async || status::json(&status::no_route()));
             let public = listener(

@@ -13,26 +13,25 @@ use tonic_health::server::{HealthReporter, HealthService};
 use tower::ServiceExt;
 use vitrine_domain::{Error, Result};
 
-use crate::activity::Standby;
+use crate::activity::CountsAsIdle;
 use crate::probes::Readiness;
 use crate::{routes, status};
 
-/// Their requests hold only a name.
+/// The limit is low because these services' requests hold only a name.
 const MESSAGE_BYTES: usize = 4 << 10;
 
-/// gRPC health and reflection.
-pub struct Standard {
+pub struct HealthAndReflection {
     routes: tonic::service::Routes,
     call_timeout: Duration,
 }
 
-impl Standard {
+impl HealthAndReflection {
     pub async fn answer(&self, request: Request<Body>) -> Response<Body> {
         let Ok(Ok(mut response)) = timeout(self.call_timeout, self.routes.clone().oneshot(request)).await
         else {
-            return status::late().into_http();
+            return status::deadline_exceeded().into_http();
         };
-        response.extensions_mut().insert(Standby);
+        response.extensions_mut().insert(CountsAsIdle);
         response
     }
 }
@@ -49,7 +48,7 @@ impl Health {
         health
     }
 
-    pub fn with_reflection(&self, services: &[&str], call_timeout: Duration) -> Result<Standard> {
+    pub fn with_reflection(&self, services: &[&str], call_timeout: Duration) -> Result<HealthAndReflection> {
         let reflection = || {
             let builder = tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(vitrine_proto::DESCRIPTORS)
@@ -64,7 +63,7 @@ impl Health {
             .add_service(v1.max_decoding_message_size(MESSAGE_BYTES))
             .add_service(v1alpha.max_decoding_message_size(MESSAGE_BYTES))
             .prepare();
-        Ok(Standard { routes, call_timeout })
+        Ok(HealthAndReflection { routes, call_timeout })
     }
 
     /// Reports readiness until shutdown.

@@ -1,4 +1,4 @@
-//! From a request to its endpoint: protocol, guards, route and deadline.
+//! Takes a request to its endpoint: finds the protocol, applies the guards, routes it and sets the deadline.
 
 use std::convert::Infallible;
 use std::pin::pin;
@@ -19,8 +19,8 @@ use vitrine_telemetry::{Source, Span};
 use crate::admission::Budget;
 use crate::auth::Caller;
 use crate::call::{Backend, Call};
-use crate::connections::Answer;
-use crate::grpc_health::Standard;
+use crate::connections::Responder;
+use crate::grpc_health::HealthAndReflection;
 use crate::hosts::Hosts;
 use crate::permissions::Permission;
 use crate::probes::Probes;
@@ -31,7 +31,7 @@ use crate::transport::{Protocol, grpc};
 pub struct Listener {
     pub side: Side,
     pub router: Router,
-    pub standard: Standard,
+    pub health_and_reflection: HealthAndReflection,
     pub backend: Arc<Backend>,
 }
 
@@ -42,7 +42,7 @@ pub enum Side {
 
 // A layer is entered only by the requests that need it. Its future is boxed, so that plain gRPC
 // and JSON calls do not carry its size either.
-impl Answer for Listener {
+impl Responder for Listener {
     async fn answer(&self, request: Request<Body>) -> Response<Body> {
         match &self.side {
             Side::Storefront { cors, .. } if request.headers().contains_key(ORIGIN) => {
@@ -75,7 +75,7 @@ impl Listener {
             Side::Admin { hosts, probes, console } => {
                 match hosts.check(&request).map(|()| probes.answer(request.uri().path())) {
                     Ok(Some(response)) => return response,
-                    Ok(None) if is_of_console(request.uri().path()) => {
+                    Ok(None) if is_console_path(request.uri().path()) => {
                         return Box::pin(through(console.clone(), request)).await.map(Body::new);
                     }
                     Ok(None) => credentials.admin_caller(request.headers()),
@@ -132,12 +132,12 @@ impl Listener {
             user_agent,
             authorization: request.headers().get(http::header::AUTHORIZATION).cloned(),
             ticket: self.backend.admission.ticket(caller, &request),
-            is_of_storefront: endpoint.permission == Permission::Anyone,
+            is_storefront: endpoint.permission == Permission::Anyone,
         };
         let mut response = match timeout(budget, (endpoint.answer)(call, request)).await {
             Ok(Ok(response)) => response,
             Ok(Err(error)) => protocol.failure(status::from_error(error, caller)),
-            Err(_) => protocol.failure(status::late()),
+            Err(_) => protocol.failure(status::deadline_exceeded()),
         };
         response.headers_mut().insert(CACHE_CONTROL, const { HeaderValue::from_static("private, no-store") });
         response
@@ -145,12 +145,13 @@ impl Listener {
 
     async fn unrouted(&self, protocol: Protocol, request: Request<Body>) -> Response<Body> {
         if protocol != Protocol::Json {
-            let answer = |request| self.standard.answer(request);
+            let answer = |request| self.health_and_reflection.answer(request);
             if let Side::Admin { .. } = self.side {
                 return answer(request).await;
             }
-            let held = self.backend.admission.hold_open(request, answer).await;
-            return held.unwrap_or_else(|error| protocol.failure(status::from_error(error, Caller::Public)));
+            let response = self.backend.admission.lease_while_open(request, answer).await;
+            return response
+                .unwrap_or_else(|error| protocol.failure(status::from_error(error, Caller::Public)));
         }
         if let Some(methods) = self.router.methods(request.uri().path()) {
             let mut response = status::json(&Status::unimplemented(format!("this route takes {methods}")));
@@ -165,7 +166,7 @@ impl Listener {
     }
 }
 
-fn is_of_console(path: &str) -> bool {
+fn is_console_path(path: &str) -> bool {
     path == "/" || path.starts_with("/console/")
 }
 

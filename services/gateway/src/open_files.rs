@@ -1,13 +1,14 @@
-//! Fitting the limits on connections within the process's limit on open files.
+//! Fits the limits on connections within the process's limit on open files.
 
 use crate::settings::Settings;
 
-/// For the store, which keeps up to 900 open, and for snapshots, peers and refusals.
+/// These files are reserved for the store, which keeps up to 900 open, and for snapshots, peers and refusals.
 const RESERVED: u64 = 2_048;
 
-/// The most connections of the storefront and of the admin listener. Raises the process's limit to fit them.
-pub fn claim(settings: &Settings) -> [u32; 2] {
-    let wanted = [settings.max_connections, settings.max_admin_connections].map(|most| most.get());
+/// Returns the limits on connections of the storefront and of the admin listener. Raises the process's limit on open
+/// files to fit them.
+pub fn connection_limits(settings: &Settings) -> [u32; 2] {
+    let wanted = [settings.max_connections, settings.max_admin_connections].map(|limit| limit.get());
     let needed = total(wanted) + RESERVED;
     let files = rlimit::increase_nofile_limit(needed).unwrap_or(needed);
     let granted = share(wanted, files);
@@ -24,7 +25,7 @@ fn total(connections: [u32; 2]) -> u64 {
 
 fn share(wanted: [u32; 2], files: u64) -> [u32; 2] {
     let room = files.saturating_sub(RESERVED).max(files / 4).min(total(wanted));
-    wanted.map(|most| (u128::from(most) * u128::from(room) / u128::from(total(wanted))).max(1) as u32)
+    wanted.map(|limit| (u128::from(limit) * u128::from(room) / u128::from(total(wanted))).max(1) as u32)
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The admin listener with only its probes and metrics: for a role that has no API, or not yet.
+//! An admin listener with only probes and metrics, for a role that has no API or has not started it yet.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use tonic::body::Body;
 use vitrine_domain::Result;
 
 use crate::auth::Caller;
-use crate::connections::{self, Answer};
+use crate::connections::{self, Responder};
 use crate::hosts::Hosts;
 use crate::probes::{Probes, Readiness, RenderMetrics};
 use crate::settings::Settings;
@@ -31,7 +31,7 @@ impl ProbeListener {
     pub async fn bind(settings: Settings) -> Result<Self> {
         let hosts = Hosts::new(&settings.admin_hosts)?;
         let tls = settings.tls.as_ref().map(TlsSettings::acceptor).transpose()?;
-        let [_, max_connections] = open_files::claim(&settings);
+        let [_, max_connections] = open_files::connection_limits(&settings);
         Ok(Self { hosts, socket: Socket::bind(settings.admin_listen, tls, max_connections).await?, settings })
     }
 
@@ -55,7 +55,7 @@ struct OnlyProbes {
     probes: Probes,
 }
 
-impl Answer for OnlyProbes {
+impl Responder for OnlyProbes {
     async fn answer(&self, request: Request<Body>) -> Response<Body> {
         if let Err(error) = self.hosts.check(&request) {
             return status::json(&status::from_error(error, Caller::Public));

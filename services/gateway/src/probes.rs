@@ -16,7 +16,7 @@ pub type RenderMetrics = Arc<dyn Fn() -> String + Send + Sync>;
 pub struct Readiness {
     /// The process has caught up, and is not draining.
     pub is_serving: bool,
-    /// One of the stalls makes it unfit for its role.
+    /// One of the stalls makes the process unfit for its role.
     pub is_failing: bool,
     /// A line for each piece of work that cannot go on.
     pub stalls: Vec<String>,

@@ -31,16 +31,16 @@ impl ProbeListener {
             shed_services: services.clone(),
             services,
             administration,
-            credentials: Credentials::of_profile_role(&settings, directory),
+            credentials: Credentials::for_profile_role(&settings, directory),
             admission: Admission::new(&settings)?,
             permissions: router.permissions(),
             storefront_port: settings.listen.port(),
         });
         let health = Health::new(ready.clone()).await;
-        let standard = health.with_reflection(&router.services(), settings.call_timeout)?;
+        let health_and_reflection = health.with_reflection(&router.services(), settings.call_timeout)?;
         let console = axum::Router::new().fallback(async || status::json(&status::no_route()));
         let side = Side::Admin { hosts, probes: Probes { ready, metrics }, console };
-        let listener = Arc::new(Listener { side, router, standard, backend });
+        let listener = Arc::new(Listener { side, router, health_and_reflection, backend });
         Ok(async move {
             tokio::join!(
                 connections::accept(socket, listener, &settings, &shutdown),

@@ -18,10 +18,10 @@ use crate::permissions::{Permission, Permissions};
 use crate::transport::{Handler, Input, body_limit, grpc, json};
 
 /// An error is a refusal that came before the call's own function, and has yet to be put in its protocol.
-type Answer = Pin<Box<dyn Future<Output = Result<Response<Body>>> + Send>>;
-type Answerer = Box<dyn Fn(Call, Request<Body>) -> Answer + Send + Sync>;
+type ResponseFuture = Pin<Box<dyn Future<Output = Result<Response<Body>>> + Send>>;
+type BoxedHandler = Box<dyn Fn(Call, Request<Body>) -> ResponseFuture + Send + Sync>;
 
-/// Their messages take milliseconds to read or to write, so they are answered in the background.
+/// These calls' messages take milliseconds to read or to write, so they are answered in the background.
 const LONG_CALLS: [&str; 4] = [
     "CatalogService/UpsertProducts",
     "CatalogService/ListProductIds",
@@ -29,12 +29,12 @@ const LONG_CALLS: [&str; 4] = [
     "ProfileService/BatchGetProfiles",
 ];
 
-fn boxed<F: Future<Output = Response<Body>> + Send + 'static>(
+fn start_call<F: Future<Output = Response<Body>> + Send + 'static>(
     is_long: bool,
     call: Call,
     request: Request<Body>,
     answer: impl FnOnce(Call, Request<Body>) -> F + Send + 'static,
-) -> Answer {
+) -> ResponseFuture {
     if is_long {
         return Box::pin(in_background(answer(call, request)));
     }
@@ -43,8 +43,8 @@ fn boxed<F: Future<Output = Response<Body>> + Send + 'static>(
 }
 
 pub struct Endpoint {
-    pub answer: Answerer,
-    /// For a call that brings no deadline.
+    pub answer: BoxedHandler,
+    /// The deadline of a call that brings none.
     pub timeout: Duration,
     pub meter: Meter,
     pub permission: Permission,
@@ -54,7 +54,7 @@ pub struct Endpoint {
 pub struct Router {
     grpc: HashMap<String, Endpoint>,
     json: HashMap<&'static str, Vec<(Method, Endpoint)>>,
-    /// Of the calls that are added next.
+    /// The calls that are added next get this timeout and this permission.
     timeout: Duration,
     permission: Permission,
 }
@@ -69,7 +69,7 @@ impl Router {
         Self { permission: Permission::Roles(roles), ..self }
     }
 
-    pub fn within(self, timeout: Duration) -> Self {
+    pub fn with_timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
 
@@ -83,15 +83,15 @@ impl Router {
         let is_long = LONG_CALLS.contains(&name);
         for method in methods {
             let answer = move |call, request| json::answer(handler, call, request);
-            let answer = Box::new(move |call, request| boxed(is_long, call, request, answer));
+            let answer = Box::new(move |call, request| start_call(is_long, call, request, answer));
             let endpoint = self.endpoint(name, answer);
             self.json.entry(path).or_default().push((method, endpoint));
         }
         let answer = move |call, request| grpc::answer(handler, call, request);
-        self.grpc_only(name, move |call, request| boxed(is_long, call, request, answer))
+        self.grpc_only(name, move |call, request| start_call(is_long, call, request, answer))
     }
 
-    /// For another platform's call, whose body may have `limit` bytes.
+    /// Adds another platform's call, whose body may have `limit` bytes.
     pub fn platform<F: Future<Output = Response<Body>> + Send + 'static>(
         self,
         name: &'static str,
@@ -106,7 +106,7 @@ impl Router {
         )
     }
 
-    /// For a call that reads its own body, which is not in the JSON mapping.
+    /// Adds a call that reads its own body, which is not in the JSON mapping.
     pub fn post<F: Future<Output = Response<Body>> + Send + 'static>(
         self,
         name: &'static str,
@@ -116,7 +116,7 @@ impl Router {
         self.add_post(name, path, Box::new(move |call, request| Box::pin(answer(call, request).map(Ok))))
     }
 
-    fn add_post(mut self, name: &'static str, path: &'static str, answer: Answerer) -> Self {
+    fn add_post(mut self, name: &'static str, path: &'static str, answer: BoxedHandler) -> Self {
         let endpoint = self.endpoint(name, answer);
         self.json.entry(path).or_default().push((Method::POST, endpoint));
         self
@@ -125,14 +125,14 @@ impl Router {
     pub fn grpc_only(
         mut self,
         name: &'static str,
-        answer: impl Fn(Call, Request<Body>) -> Answer + Send + Sync + 'static,
+        answer: impl Fn(Call, Request<Body>) -> ResponseFuture + Send + Sync + 'static,
     ) -> Self {
         let endpoint = self.endpoint(name, Box::new(answer));
         self.grpc.insert(format!("/vitrine.v1.{name}"), endpoint);
         self
     }
 
-    fn endpoint(&self, name: &'static str, answer: Answerer) -> Endpoint {
+    fn endpoint(&self, name: &'static str, answer: BoxedHandler) -> Endpoint {
         let Self { timeout, permission, .. } = *self;
         Endpoint { answer, timeout, meter: Meter::rpc(name), permission }
     }
@@ -142,10 +142,10 @@ impl Router {
     }
 
     pub fn json(&self, method: &Method, path: &str) -> Option<&Endpoint> {
-        self.json.get(path)?.iter().find(|(taken, _)| taken == method).map(|(_, endpoint)| endpoint)
+        self.json.get(path)?.iter().find(|(accepted, _)| accepted == method).map(|(_, endpoint)| endpoint)
     }
 
-    /// The methods that a JSON route takes, as an `Allow` header lists them.
+    /// Returns the methods that a JSON route takes, as an `Allow` header lists them.
     pub fn methods(&self, path: &str) -> Option<String> {
         Some(self.json.get(path)?.iter().map(|(method, _)| method.as_str()).collect::<Vec<_>>().join(", "))
     }
@@ -162,7 +162,7 @@ impl Router {
         self.grpc.keys().map(String::as_str)
     }
 
-    /// The full names of the gRPC services.
+    /// Returns the full names of the gRPC services.
     pub fn services(&self) -> Vec<&str> {
         self.grpc
             .keys()

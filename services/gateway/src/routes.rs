@@ -27,11 +27,11 @@ fn public_api(timeout: Duration) -> Router {
 
 /// The storefront also speaks other platforms' protocols. Each has its own proof of who is calling.
 pub fn storefront(timeout: Duration) -> Router {
-    let of_segment = |router: Router, (path, route)| {
+    let add_segment_route = |router: Router, (path, route)| {
         let answer = move |call, request| analytics::segment(call, request, route);
         router.platform("Segment/Collect", path, PUBLIC_MESSAGE_BYTES, answer)
     };
-    (segment::ROUTES.into_iter().fold(public_api(timeout), of_segment))
+    (segment::ROUTES.into_iter().fold(public_api(timeout), add_segment_route))
         .platform("Ga4/Collect", "/mp/collect", PUBLIC_MESSAGE_BYTES, analytics::ga4)
         .platform("Ga4/Validate", "/debug/mp/collect", PUBLIC_MESSAGE_BYTES, analytics::validate_ga4)
         .platform("Shopify/Webhook", "/v1/shopify", shopify::BODY_BYTES, shopify::receive)
@@ -136,7 +136,7 @@ pub fn admin(timeout: Duration) -> Router {
         .grpc_only("AdminService/BackUp", |call, request| {
             Box::pin(grpc::stream(admin::back_up, call, request).map(Ok))
         })
-        .within(HOUR)
+        .with_timeout(HOUR)
         .rpc("AdminService/DeleteShop", [Method::DELETE], "/v1/shops", admin::delete_shop)
         .open_to(&[Admin, Merchandiser, Service])
         .rpc("CatalogService/AwaitPages", [Method::POST], "/v1/pages/await", catalog::await_pages)

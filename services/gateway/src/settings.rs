@@ -20,16 +20,17 @@ const LOCAL_RANGES: [&str; 6] =
 pub struct Settings {
     pub listen: SocketAddr,
     pub admin_listen: SocketAddr,
-    /// With it, both listeners speak only TLS.
+    /// If this is set, both listeners speak only TLS.
     pub tls: Option<TlsSettings>,
     /// The sites whose scripts may call the storefront, or `*` for all.
     pub allowed_origins: Vec<String>,
     /// The addresses and ranges whose `X-Forwarded-For` is believed.
     pub trusted_proxies: Vec<String>,
-    /// Of the events that one source sends without a key.
+    /// The rate of events' items that one source may send without a key.
     pub source_items_per_second: NonZeroU32,
+    /// The rate of bytes of events that one source may send without a key.
     pub source_bytes_per_second: NonZeroU32,
-    /// For all requests without a key that are unfinished or waiting.
+    /// The memory budget of all requests without a key that are unfinished or waiting.
     pub request_memory_mib: NonZeroU32,
     /// The names that the admin listener answers to, besides `localhost` and IP addresses.
     pub admin_hosts: Vec<String>,
@@ -49,10 +50,10 @@ pub struct Settings {
     /// How long a client may take to read a reply, or one message of a stream.
     #[serde(with = "humantime_serde")]
     pub reply_timeout: Duration,
-    /// Of the storefront.
+    /// The limit on the storefront's connections.
     pub max_connections: NonZeroU32,
     pub max_admin_connections: NonZeroU32,
-    /// Of the calls to any one service. More are refused at once.
+    /// The limit on the calls in flight to any one service. More are refused at once.
     pub max_in_flight: NonZeroU32,
     /// How long a server that is told to stop goes on answering, while it reports that it is not ready.
     #[serde(with = "humantime_serde")]

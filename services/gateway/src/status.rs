@@ -39,7 +39,7 @@ pub fn no_route() -> Status {
     Status::unimplemented("this listener has no such route")
 }
 
-pub fn late() -> Status {
+pub fn deadline_exceeded() -> Status {
     Status::deadline_exceeded("the call did not finish in time")
 }
 

@@ -13,11 +13,11 @@ use tower::BoxError;
 use vitrine_domain::Result;
 use vitrine_runtime::Tasks;
 
-/// PEM files.
+/// The paths of the listeners' PEM files.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TlsSettings {
-    /// The server's own, followed by any intermediates.
+    /// The server's own certificate, followed by any intermediates.
     pub certificate: PathBuf,
     pub key: PathBuf,
 }
@@ -33,7 +33,7 @@ impl TlsSettings {
 
 fn parse([chain, key]: [&[u8]; 2]) -> Result<TlsAcceptor, BoxError> {
     let chain = CertificateDer::pem_slice_iter(chain).collect::<Result<_, _>>()?;
-    // The error itself could quote a line of the key.
+    // The parser's error is left out, because it could quote a line of the key.
     let key = PrivateKeyDer::from_pem_slice(key).map_err(|_| "key holds no private key in PEM")?;
     let mut config =
         ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())

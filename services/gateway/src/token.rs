@@ -1,4 +1,4 @@
-//! User tokens: a shop's word, for a while, that a browser belongs to one of its users.
+//! A user token is a shop's signed statement, valid for a while, that a browser belongs to one of its users.
 //!
 //! A token is `EXPIRY.SIGNATURE`, where the signature is the hexadecimal HMAC-SHA256 of
 //! `SHOP:USER_ID:EXPIRY`. Neither a shop nor an expiry can hold a colon, so no two users share
@@ -12,7 +12,7 @@ use vitrine_domain::time::days;
 use vitrine_domain::{ShopId, Time, limits};
 
 /// Without this bound, an expiry written in milliseconds would make a token that lasts for ever.
-const LONGEST_LIFE: Duration = days(31);
+const MAX_LIFETIME: Duration = days(31);
 
 pub struct Verifier(Hmac<Sha256>);
 
@@ -37,7 +37,7 @@ impl Verifier {
         if expires <= now {
             return Err("user_token has expired");
         }
-        if expires > now + LONGEST_LIFE {
+        if expires > now + MAX_LIFETIME {
             return Err("user_token expires more than 31 days from now; its expiry is in Unix seconds");
         }
         Ok(())
@@ -49,7 +49,7 @@ mod tests {
     use super::*;
 
     const SECRET: &str = "0123456789abcdef";
-    /// From `printf default:u1:1800000000 | openssl dgst -sha256 -hmac 0123456789abcdef`.
+    /// The signature comes from `printf default:u1:1800000000 | openssl dgst -sha256 -hmac 0123456789abcdef`.
     const TOKEN: &str = "1800000000.41ad75435a8900e1736abd219500767cfa776951f14c643dc0f730069239d9c2";
     const EXPIRY: Time = Time(1_800_000_000_000);
 

@@ -1,4 +1,4 @@
-//! Reading a request's body within the budget.
+//! Reads a request's body within the memory budget.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -17,8 +17,8 @@ const BLOCK_BYTES: usize = 32 << 10;
 /// A client that sends a large body again as soon as it is refused would otherwise keep a thread busy reading.
 const PAUSE_BEFORE_REFUSAL: Duration = Duration::from_millis(250);
 
-/// Frames are copied, since a small one can keep the whole of a connection's buffer alive. Blocks of one size
-/// are never moved, and the allocator can reuse them.
+/// A body in memory. Frames are copied, since a small one can keep the whole of a connection's buffer alive. Blocks
+/// of one size are never moved, and the allocator can reuse them.
 #[derive(Default)]
 struct Blocks {
     full: Vec<Vec<u8>>,
@@ -53,7 +53,7 @@ impl Blocks {
     }
 }
 
-/// The body in memory, and its size. Reading stops once it is past `limit`, for its decoder to refuse it.
+/// Returns the body in memory, and its size. Reading stops just past `limit`, so that the body's decoder refuses it.
 pub async fn read(
     body: Body,
     limit: usize,
@@ -82,7 +82,7 @@ async fn fill(blocks: &mut Blocks, mut body: Body, limit: usize, mut lease: Opti
                 if lease.bytes() < without_body + blocks.capacity() {
                     lease.resize(without_body + blocks.capacity());
                 }
-                lease.during(body.frame()).await?
+                lease.unless_evicted(body.frame()).await?
             }
             None => body.frame().await,
         };
@@ -94,7 +94,7 @@ async fn fill(blocks: &mut Blocks, mut body: Body, limit: usize, mut lease: Opti
     Ok(())
 }
 
-/// A reply that breaks off if its lease is evicted.
+/// Makes a reply break off if its lease is evicted.
 pub fn until_evicted(reply: Body, lease: Lease) -> Body {
     if reply.is_end_stream() {
         return reply;

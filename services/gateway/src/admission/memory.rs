@@ -15,9 +15,9 @@ use http::HeaderMap;
 use parking_lot::Mutex;
 use vitrine_domain::{Error, ErrorKind, Result};
 
-/// About what a request's task and stream take, however little it has sent.
+/// A request's task and stream take about this much, however little it has sent.
 const REQUEST_OVERHEAD: usize = 16 << 10;
-/// What a map takes for a header, besides its text.
+/// A header map takes this much for each header, besides its text.
 const HEADER_OVERHEAD: usize = 128;
 /// Up to this size only age counts, or requests that have sent nothing would evict every real one.
 const SMALL_BYTES: usize = 48 << 10;
@@ -30,20 +30,20 @@ pub struct Budget {
 #[derive(Default)]
 struct State {
     used: usize,
-    leases_made: u64,
-    /// The last is the next to be evicted, which dropping its sender tells it.
-    holders: BTreeMap<Rank, oneshot::Sender<()>>,
+    lease_count: u64,
+    /// The last holder is the next to be evicted. Dropping its sender tells it so.
+    holders: BTreeMap<EvictionOrder, oneshot::Sender<()>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
+struct EvictionOrder {
     size_class: usize,
-    /// Of two in a class, the older goes first.
+    /// Within a size class, the older lease is evicted first.
     number: Reverse<u64>,
     bytes: usize,
 }
 
-impl Rank {
+impl EvictionOrder {
     fn new(bytes: usize, number: Reverse<u64>) -> Self {
         Self { size_class: bytes.max(SMALL_BYTES), number, bytes }
     }
@@ -52,7 +52,7 @@ impl Rank {
 /// A share of the budget. As a future, it completes once it has been evicted.
 pub struct Lease {
     budget: Arc<Budget>,
-    rank: Rank,
+    order: EvictionOrder,
     eviction: oneshot::Receiver<()>,
 }
 
@@ -74,10 +74,10 @@ impl Budget {
     pub fn lease(self: &Arc<Self>, bytes: usize) -> Lease {
         let (sender, eviction) = oneshot::channel();
         let mut state = self.state.lock();
-        state.leases_made += 1;
-        let rank = Rank::new(bytes, Reverse(state.leases_made));
-        state.insert(rank, sender, self.limit);
-        Lease { budget: self.clone(), rank, eviction }
+        state.lease_count += 1;
+        let order = EvictionOrder::new(bytes, Reverse(state.lease_count));
+        state.insert(order, sender, self.limit);
+        Lease { budget: self.clone(), order, eviction }
     }
 
     pub fn lease_for_request(self: &Arc<Self>, bytes: usize) -> Lease {
@@ -86,9 +86,9 @@ impl Budget {
 }
 
 impl State {
-    fn insert(&mut self, rank: Rank, sender: oneshot::Sender<()>, limit: usize) {
-        self.holders.insert(rank, sender);
-        self.used += rank.bytes;
+    fn insert(&mut self, order: EvictionOrder, sender: oneshot::Sender<()>, limit: usize) {
+        self.holders.insert(order, sender);
+        self.used += order.bytes;
         while self.used > limit
             && let Some((largest, _)) = self.holders.pop_last()
         {
@@ -96,26 +96,26 @@ impl State {
         }
     }
 
-    fn remove(&mut self, rank: Rank) -> Option<oneshot::Sender<()>> {
-        self.holders.remove(&rank).inspect(|_| self.used -= rank.bytes)
+    fn remove(&mut self, order: EvictionOrder) -> Option<oneshot::Sender<()>> {
+        self.holders.remove(&order).inspect(|_| self.used -= order.bytes)
     }
 }
 
 impl Lease {
     pub fn bytes(&self) -> usize {
-        self.rank.bytes
+        self.order.bytes
     }
 
     pub fn resize(&mut self, bytes: usize) {
         let mut state = self.budget.state.lock();
-        if let Some(sender) = state.remove(self.rank) {
-            self.rank = Rank::new(bytes, self.rank.number);
-            state.insert(self.rank, sender, self.budget.limit);
+        if let Some(sender) = state.remove(self.order) {
+            self.order = EvictionOrder::new(bytes, self.order.number);
+            state.insert(self.order, sender, self.budget.limit);
         }
     }
 
-    /// Gives `work` up if the lease is evicted first.
-    pub async fn during<T>(&mut self, work: impl Future<Output = T>) -> Result<T> {
+    /// Runs `work`, and gives it up if the lease is evicted first.
+    pub async fn unless_evicted<T>(&mut self, work: impl Future<Output = T>) -> Result<T> {
         tokio::select! {
             biased;
             () = self => Err(evicted()),
@@ -134,7 +134,7 @@ impl Future for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.budget.state.lock().remove(self.rank);
+        self.budget.state.lock().remove(self.order);
     }
 }
 

@@ -34,7 +34,7 @@ use vitrine_telemetry::Span;
 pub use self::memory::Budget;
 use self::origin::Origins;
 use self::proxies::Proxies;
-use self::quota::{Debt, Quota};
+use self::quota::{Quota, Usage};
 pub use self::socket::{Backlog, HEADER_BYTES, Metered};
 use self::turn::{Queue, Turn, Turns};
 use crate::auth::Caller;
@@ -42,8 +42,8 @@ use crate::settings::Settings;
 
 /// A larger request takes longer to decode than a page takes to compose.
 const COSTLY_BYTES: usize = 16 << 10;
-/// Past this, the source that has been quiet the longest is forgotten, which only forgives it.
-const SOURCES: u64 = 20_000;
+/// Past this many sources, the one that has been quiet the longest is forgotten, which only resets its limits.
+const MAX_SOURCES: u64 = 20_000;
 
 /// The address at the other end of a request's connection.
 #[derive(Clone, Copy)]
@@ -54,14 +54,14 @@ pub struct Admission {
     origins: Origins,
     proxies: Proxies,
     source_key: RandomState,
-    accounts: Cache<Source, Arc<Account>>,
+    sources: Cache<Source, Arc<SourceState>>,
     quota: Quota,
     turns: Turns,
 }
 
 #[derive(Default)]
-struct Account {
-    debt: Debt,
+struct SourceState {
+    usage: Usage,
     queue: Queue,
 }
 
@@ -69,8 +69,8 @@ struct Account {
 #[derive(Clone, Copy)]
 pub struct Anonymous {
     pub source: Source,
-    /// It is a script on a site that may not use the storefront.
-    is_foreign: bool,
+    /// The caller is a script on a site that may not use the storefront.
+    has_forbidden_origin: bool,
 }
 
 /// What admission knows of one call.
@@ -78,7 +78,7 @@ pub struct Anonymous {
 pub struct Ticket {
     anonymous: Option<Anonymous>,
     header_bytes: usize,
-    /// Of the query and the body.
+    /// The size of the query and the body together.
     pub message_bytes: usize,
     /// It is set while a costly request is answered.
     pub turn: Option<Turn>,
@@ -91,7 +91,10 @@ impl Admission {
             origins: Origins::new(&settings.allowed_origins)?,
             proxies: Proxies::new(&settings.trusted_proxies)?,
             source_key: RandomState::new(),
-            accounts: Cache::builder().max_capacity(SOURCES).eviction_policy(EvictionPolicy::lru()).build(),
+            sources: Cache::builder()
+                .max_capacity(MAX_SOURCES)
+                .eviction_policy(EvictionPolicy::lru())
+                .build(),
             quota: Quota::new(settings),
             turns: Turns::default(),
         })
@@ -101,7 +104,7 @@ impl Admission {
         let peer = request.extensions().get::<Peer>().filter(|_| caller == Caller::Public);
         let anonymous = peer.map(|Peer(peer)| Anonymous {
             source: Source::of(self.proxies.client(*peer, request.headers()), &self.source_key),
-            is_foreign: !self.origins.admit(request),
+            has_forbidden_origin: !self.origins.admit(request),
         });
         Ticket {
             anonymous,
@@ -111,14 +114,15 @@ impl Admission {
         }
     }
 
-    /// For a call that reads its own small messages, and whose reply may stay open for long.
-    pub async fn hold_open<F: Future<Output = Response<Body>>>(
+    /// Answers a call that reads its own small messages, and whose reply may stay open for long. The call holds a
+    /// lease until its reply ends.
+    pub async fn lease_while_open<F: Future<Output = Response<Body>>>(
         &self,
         request: Request<Body>,
         answer: impl FnOnce(Request<Body>) -> F,
     ) -> Result<Response<Body>> {
         let mut lease = self.memory.lease_for_request(memory::size_of_headers(request.headers()));
-        let response = lease.during(answer(request)).await?;
+        let response = lease.unless_evicted(answer(request)).await?;
         Ok(response.map(|reply| body::until_evicted(reply, lease)))
     }
 
@@ -137,35 +141,36 @@ impl Admission {
         Ok(Request::from_parts(head, body))
     }
 
-    pub fn note_page(&self) {
-        self.turns.note_page();
+    pub fn count_page(&self) {
+        self.turns.count_page();
     }
 
-    /// `items` has the number of items of each event. The call is taken or refused as a whole.
+    /// Charges events to the quota of the caller's source. `items` has the number of items of each event. The call
+    /// is accepted or refused as a whole.
     pub fn admit_events(&self, ticket: &Ticket, items: impl Iterator<Item = usize> + Clone) -> Result<()> {
-        let Some(Anonymous { source, is_foreign }) = ticket.anonymous else { return Ok(()) };
-        if is_foreign {
+        let Some(Anonymous { source, has_forbidden_origin }) = ticket.anonymous else { return Ok(()) };
+        if has_forbidden_origin {
             metrics::counter!("vitrine_callers_refused_total").increment(1);
             let why = "the storefront takes no events from this Origin; add it to allowed_origins";
             return Err(Error::new(ErrorKind::PermissionDenied, why));
         }
         let all_items = items.clone().map(|items| items.max(1)).sum();
-        let debt = &self.account(source).debt;
-        self.quota.charge(debt, all_items, ticket.message_bytes, Instant::now()).inspect_err(|_| {
+        let usage = &self.source_state(source).usage;
+        self.quota.charge(usage, all_items, ticket.message_bytes, Instant::now()).inspect_err(|_| {
             metrics::counter!("vitrine_events_dropped_total", "reason" => "source_limit")
                 .increment(items.count() as u64);
         })
     }
 
-    fn account(&self, source: Source) -> Arc<Account> {
-        self.accounts.get_with(source, Arc::default)
+    fn source_state(&self, source: Source) -> Arc<SourceState> {
+        self.sources.get_with(source, Arc::default)
     }
 
-    /// A caller with a key needs none.
+    /// Waits for the turn of the caller's source. A caller with a key needs none, and gets `None`.
     pub async fn take_turn(&self, ticket: &Ticket) -> Result<Option<Turn>> {
         let Some(Anonymous { source, .. }) = ticket.anonymous else { return Ok(None) };
         let mut lease = self.memory.lease_for_request(ticket.header_bytes + ticket.message_bytes);
-        lease.during(self.turns.take(&self.account(source).queue)).await.map(Some)
+        lease.unless_evicted(self.turns.take(&self.source_state(source).queue)).await.map(Some)
     }
 }
 
@@ -175,7 +180,7 @@ pub async fn in_background<T: Send + 'static>(work: impl Future<Output = T> + Se
     background::run(async move { span.around(pin!(work)).await }).await
 }
 
-/// The turn lasts until the work has stopped, which may be after its caller has hung up.
+/// Answers in the background. The turn lasts until the work has stopped, which may be after its caller has hung up.
 pub async fn in_turn<T: Send + 'static>(
     turn: Option<Turn>,
     work: impl Future<Output = T> + Send + 'static,
@@ -197,9 +202,9 @@ impl Ticket {
         self.message_bytes > COSTLY_BYTES || request.headers().contains_key(CONTENT_ENCODING)
     }
 
-    /// For a call whose key or signature has been found in its body.
+    /// Lifts the limits from a call whose key or signature has been found in its body.
     pub fn exempt(&mut self) {
         self.anonymous = None;
-        self.turn.take().inspect(Turn::waive);
+        self.turn.take().inspect(Turn::release_without_cooldown);
     }
 }

@@ -1,4 +1,4 @@
-//! Which sites' scripts may send events. CORS alone only hides the answer from the others.
+//! Decides which sites' scripts may send events. CORS alone only hides the answer from the others.
 
 use http::header::{HOST, ORIGIN};
 use http::{HeaderValue, Request};
@@ -6,7 +6,7 @@ use vitrine_domain::Result;
 
 use crate::cors;
 
-/// `None` allows all.
+/// The allowed origins. `None` allows all.
 pub struct Origins(Option<Vec<HeaderValue>>);
 
 impl Origins {

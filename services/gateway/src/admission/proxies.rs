@@ -1,4 +1,4 @@
-//! Finding the client behind trusted proxies.
+//! Finds the client behind trusted proxies.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -20,13 +20,13 @@ impl Proxies {
         ranges.iter().map(range).collect::<Result<_>>().map(Self)
     }
 
-    /// Each proxy appends the address that it was called from. Whatever stands before the last untrusted one is
-    /// that client's own word.
+    /// Each proxy appends the address that it was called from. Anything before the last untrusted address was
+    /// written by that client, and is ignored.
     pub fn client(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
         let lists = headers.get_all("x-forwarded-for").iter().rev();
         let mut hops = lists.flat_map(|list| list.as_bytes().rsplit(|byte| *byte == b','));
         let mut client = peer;
-        while self.trust(client)
+        while self.is_trusted(client)
             && let Some(earlier) = hops.next().and_then(address)
         {
             client = earlier;
@@ -34,12 +34,12 @@ impl Proxies {
         client
     }
 
-    fn trust(&self, address: IpAddr) -> bool {
+    fn is_trusted(&self, address: IpAddr) -> bool {
         self.0.iter().any(|range| range.contains(&address.to_canonical()))
     }
 }
 
-/// Some proxies add the port.
+/// Parses one entry of `X-Forwarded-For`, to which some proxies add the port.
 fn address(hop: &[u8]) -> Option<IpAddr> {
     let hop = str::from_utf8(hop).ok()?.trim();
     hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|socket| socket.ip())).ok()

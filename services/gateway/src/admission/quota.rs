@@ -1,4 +1,4 @@
-//! How many items and bytes of events one source may send.
+//! Limits how many items and bytes of events one source may send.
 
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use vitrine_domain::{Error, ErrorKind, Result};
 
 use crate::settings::Settings;
 
-/// A source may send this much time's worth at once.
+/// A source may send at once what its rate allows in this time.
 const BURST: Duration = Duration::from_secs(100);
 
 pub struct Quota {
@@ -17,9 +17,9 @@ pub struct Quota {
     bytes_per_second: NonZeroU32,
 }
 
-/// When what a source has sent will have been paid for.
+/// Holds the time by which the source's rate will have paid for all that it has sent.
 #[derive(Default)]
-pub struct Debt(Mutex<Option<Instant>>);
+pub struct Usage(Mutex<Option<Instant>>);
 
 impl Quota {
     pub fn new(settings: &Settings) -> Self {
@@ -29,10 +29,10 @@ impl Quota {
         }
     }
 
-    /// The call that passes the limit is still taken, so that no legal call is too large ever to be.
-    pub fn charge(&self, debt: &Debt, items: usize, bytes: usize, now: Instant) -> Result<()> {
+    /// The call that passes the limit is still accepted, so that no legal call is too large for the quota.
+    pub fn charge(&self, usage: &Usage, items: usize, bytes: usize, now: Instant) -> Result<()> {
         let Self { items_per_second, bytes_per_second } = self;
-        let mut paid_at = debt.0.lock();
+        let mut paid_at = usage.0.lock();
         let owed = paid_at.map_or(Duration::ZERO, |paid_at| paid_at.duration_since(now));
         if owed > BURST {
             let why = format!(
@@ -56,12 +56,13 @@ mod tests {
     #[test]
     fn a_source_gets_a_burst_and_then_the_rate_of_items_or_of_bytes() {
         let quota = Quota::new(&Settings::default());
-        // Each is a second's worth.
+        // Each call uses one second of the quota.
         for (items, bytes) in [(2_000, 1), (1, 256 << 10)] {
-            let (debt, start) = (Debt::default(), Instant::now());
+            let usage = Usage::default();
+            let start = Instant::now();
             let taken_at = |second| {
                 let now = start + Duration::from_secs(second);
-                (0..1_000).filter(|_| quota.charge(&debt, items, bytes, now).is_ok()).count()
+                (0..1_000).filter(|_| quota.charge(&usage, items, bytes, now).is_ok()).count()
             };
             assert_eq!([0, 0, 10, 100_000].map(taken_at), [101, 0, 10, 101]);
         }

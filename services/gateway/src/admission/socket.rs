@@ -1,4 +1,4 @@
-//! Counting what a connection has read and not yet passed on, such as unfinished headers.
+//! Counts what a connection has read and not yet passed on, such as unfinished headers.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -16,23 +16,23 @@ pub const HEADER_BYTES: u32 = 64 << 10;
 /// hyper doubles a connection's buffer whenever a read fills its first 8 KiB, and keeps it while the client stalls.
 const READ_BYTES: u64 = (8 << 10) - 1;
 /// A backlog up to this size is part of what any connection costs.
-const USUAL_BYTES: usize = 16 << 10;
+const UNMETERED_BYTES: usize = 16 << 10;
 
 /// The bytes read since the connection last gave a request, or a part of a body.
 #[derive(Clone, Default)]
 pub struct Backlog(Arc<AtomicUsize>);
 
 impl Backlog {
-    /// Returns whether it had made the connection's buffer grow.
+    /// Resets the count, and returns whether the backlog had made the connection's buffer grow.
     pub fn clear(&self) -> bool {
-        self.0.swap(0, Relaxed) > USUAL_BYTES
+        self.0.swap(0, Relaxed) > UNMETERED_BYTES
     }
 }
 
 pub struct Metered<S> {
     stream: Take<S>,
     backlog: Backlog,
-    /// Without one, the stream is left as it is.
+    /// Without a budget, the stream is not metered.
     budget: Option<Arc<Budget>>,
     lease: Option<Lease>,
 }
@@ -56,7 +56,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Metered<S> {
         let Self { stream, backlog, budget, lease } = self.get_mut();
         let Some(budget) = budget else { return Pin::new(stream).poll_read(context, buffer) };
         let unread = backlog.0.load(Relaxed);
-        if unread > USUAL_BYTES {
+        if unread > UNMETERED_BYTES {
             let lease = lease.get_or_insert_with(|| budget.lease(0));
             // Buffers grow by doubling. Anything beyond the longest headers is a refused body, which is discarded.
             lease.resize(2 * unread.min(HEADER_BYTES as usize));

@@ -33,7 +33,8 @@ pub fn collector(status: CollectorStatus) -> pb::Collector {
 
 pub fn batch(summary: BatchSummary) -> pb::CollectorBatch {
     let BatchSummary { ended_at, collected, unchanged, refused, failed, removed, evicted, error } = summary;
-    let (end_time, error) = (Some(timestamp(ended_at)), error.unwrap_or_default());
+    let end_time = Some(timestamp(ended_at));
+    let error = error.unwrap_or_default();
     pb::CollectorBatch { end_time, collected, unchanged, refused, failed, removed, evicted, error }
 }
 

@@ -9,29 +9,29 @@ use vitrine_proto::v1 as pb;
 
 use super::text;
 
-/// How counters are written for one caller.
-pub struct Figures {
+/// Writes counters in a shop's currency, with margins only for a caller who may see them.
+pub struct CounterWriter {
     pub currency: Option<Currency>,
     pub with_margin: bool,
 }
 
-impl Figures {
+impl CounterWriter {
     pub fn report(&self, context: &Context, report: Report<NamedProduct>) -> pb::GetEngagementResponse {
         let product = |(NamedProduct { id, title }, counter)| pb::Engagement {
             product_id: id,
             title,
-            ..self.of(&counter)
+            ..self.counter(&counter)
         };
         let card = |(id, counter): (CardId, Counter)| pb::Engagement {
             card_id: id.to_string(),
-            ..self.of(&counter)
+            ..self.counter(&counter)
         };
         pb::GetEngagementResponse {
             context: context.to_string(),
             from: text(report.from),
             to: text(report.to),
             currency: text(self.currency.map(Currency::code)),
-            totals: Some(self.of(&report.totals)),
+            totals: Some(self.counter(&report.totals)),
             products: report.products.into_iter().map(product).collect(),
             cards: report.cards.into_iter().map(card).collect(),
             viewed_rarely_bought: report.rarely_bought.into_iter().map(product).collect(),
@@ -43,14 +43,14 @@ impl Figures {
     }
 
     pub fn contexts(&self, contexts: Vec<(String, Counter)>) -> pb::ListContextsResponse {
-        let totals = |(context, counter)| pb::ContextTotals { context, totals: Some(self.of(&counter)) };
+        let totals = |(context, counter)| pb::ContextTotals { context, totals: Some(self.counter(&counter)) };
         pb::ListContextsResponse {
             contexts: contexts.into_iter().map(totals).collect(),
             currency: text(self.currency.map(Currency::code)),
         }
     }
 
-    pub fn of(&self, counter: &Counter) -> pb::Engagement {
+    pub fn counter(&self, counter: &Counter) -> pb::Engagement {
         let minor = |amount: Amount| amount.minor_units(self.currency);
         let revenue = minor(counter.sold.revenue);
         pb::Engagement {

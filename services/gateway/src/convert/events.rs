@@ -89,7 +89,9 @@ mod tests {
                 ..Item::of("p")
             };
             let bare = Event::new(kind, "v", vec![item, Item::of("q")]);
-            let (user_id, event_id, order_id) = ("u".into(), "e".into(), "o".into());
+            let user_id = "u".into();
+            let event_id = "e".into();
+            let order_id = "o".into();
             let full = Event {
                 user_id,
                 event_id,

@@ -16,11 +16,12 @@ pub fn experiment(
             Some(pb::RankingSettings { group_share, collection_row, click_weight, conversion_weight });
         pb::Arm { id, weight, layout, unpersonalised, ranking }
     };
-    let (start_time, stop_time) = (started_at.map(timestamp), stopped_at.map(timestamp));
+    let start_time = started_at.map(timestamp);
+    let stop_time = stopped_at.map(timestamp);
     pb::Experiment { id, name, layout, arms: arms.into_iter().map(arm).collect(), start_time, stop_time }
 }
 
-/// Leaves out its times, which only starting and stopping set.
+/// Leaves out the experiment's times, which only starting and stopping set.
 pub fn read_experiment(pb::Experiment { id, name, layout, arms, .. }: pb::Experiment) -> Experiment {
     let arm = |pb::Arm { id, weight, layout, unpersonalised, ranking }| {
         let pb::RankingSettings { group_share, collection_row, click_weight, conversion_weight } =
@@ -32,13 +33,13 @@ pub fn read_experiment(pb::Experiment { id, name, layout, arms, .. }: pb::Experi
 }
 
 pub fn report(
-    of: Experiment,
+    definition: Experiment,
     results: &Results,
     currency: Option<Currency>,
 ) -> pb::GetExperimentReportResponse {
     let to_minor_units = Amount::ONE.minor_units(currency) as f64 / Amount::ONE.0 as f64;
-    let arm = |(place, (arm, result)): (usize, (&Arm, &ArmResult))| {
-        let metric = |estimate, scale| Some(metric(estimate, scale, place == 0));
+    let arm = |(index, (arm, result)): (usize, (&Arm, &ArmResult))| {
+        let metric = |estimate, scale| Some(metric(estimate, scale, index == 0));
         pb::ArmReport {
             id: arm.id.clone(),
             shoppers: result.shoppers as u32,
@@ -48,23 +49,23 @@ pub fn report(
             revenue_per_shopper: metric(result.revenue, to_minor_units),
         }
     };
-    let warning = |place: usize| {
+    let warning = |index: usize| {
         let all: i64 = results.arms.iter().map(|arm| arm.shoppers).sum();
-        let ArmResult { shoppers, expected_share, .. } = results.arms[place];
+        let ArmResult { shoppers, expected_share, .. } = results.arms[index];
         format!(
             "The arm {} has {:.1}% of the shoppers instead of {:.1}%, so the results cannot be trusted: \
              check that every arm's pages send impressions, and that no cache shares them",
-            of.arms[place].id,
+            definition.arms[index].id,
             100.0 * shoppers as f64 / all as f64,
             100.0 * expected_share
         )
     };
     pb::GetExperimentReportResponse {
-        arms: of.arms.iter().zip(&results.arms).enumerate().map(arm).collect(),
+        arms: definition.arms.iter().zip(&results.arms).enumerate().map(arm).collect(),
         split_warning: results.off_split.map(warning).unwrap_or_default(),
         confidence: CONFIDENCE,
         currency: currency.map_or("", Currency::code).into(),
-        experiment: Some(experiment(of)),
+        experiment: Some(experiment(definition)),
     }
 }
 

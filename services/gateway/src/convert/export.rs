@@ -1,4 +1,4 @@
-//! All that is kept about a shopper. What an order cost the shop is the shop's, and stays out.
+//! Writes all that is stored about a shopper. What an order cost the shop is confidential, and is left out.
 
 use vitrine_api::profiles::ProfileExport;
 use vitrine_domain::engagement::experiment::Enrolment;
@@ -10,7 +10,7 @@ use vitrine_proto::v1 as pb;
 use super::profiles::profile;
 use super::{text, timestamp};
 
-/// It does not say whose it is, or when it was made.
+/// The caller fills in the shop, the shopper and the time of the export.
 pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
     let ProfileExport { view, trail, passed_over, product_ids, receipts, browsers, erased_at, currency } =
         export;

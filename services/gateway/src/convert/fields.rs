@@ -5,7 +5,7 @@ use std::str::FromStr;
 use vitrine_domain::Error;
 use vitrine_domain::merchandising::Problems;
 
-/// Text that is blank is a value left out.
+/// Blank text means that the field was left out.
 pub fn parse<T: FromStr<Err = Error>>(problems: &mut Problems, field: &str, text: &str) -> Option<T> {
     problems.note(field, given(text)?.parse())
 }
@@ -14,7 +14,7 @@ pub fn given(text: &str) -> Option<String> {
     Some(text.trim()).filter(|text| !text.is_empty()).map(String::from)
 }
 
-/// Of fields that exclude each other, the one that is set.
+/// Returns the one value that is set, among fields that exclude each other.
 pub fn one_of<T>(
     problems: &mut Problems,
     field: &str,

@@ -20,7 +20,7 @@ pub fn read_role(number: i32) -> Result<Role> {
     known.ok_or_else(|| Error::invalid("role is ROLE_ADMIN, ROLE_FINANCE, ROLE_MERCHANDISER or ROLE_SERVICE"))
 }
 
-/// As `shop` and `all_shops`.
+/// Returns the fields `shop` and `all_shops`.
 pub fn scope(scope: &Scope) -> (String, bool) {
     match scope {
         Scope::AllShops => (String::new(), true),

@@ -86,8 +86,10 @@ fn read_layout(problems: &mut Problems, pb::Layout { id, name, rows, slots }: pb
 }
 
 fn banner(banner: Banner) -> pb::Banner {
-    let ((title, titles), (text, texts)) = (localised(banner.title), localised(banner.text));
-    let (timing, audience) = (Some(timing(banner.timing)), Some(audience(banner.audience)));
+    let (title, titles) = localised(banner.title);
+    let (text, texts) = localised(banner.text);
+    let timing = Some(timing(banner.timing));
+    let audience = Some(audience(banner.audience));
     let Banner { id, url, image_url, .. } = banner;
     pb::Banner { id, title, text, url, image_url, timing, audience, titles, texts }
 }
@@ -107,8 +109,10 @@ fn read_banner(problems: &mut Problems, banner: pb::Banner) -> Banner {
 pub fn collection(collection: Collection) -> pb::Collection {
     let Collection { slug, name, product_ids, filter, starts_at, ends_at, campaign } = collection;
     let Filter { tag, category, brand, min_price, max_price, on_sale } = filter;
-    let ([start_time, end_time], [min_price, max_price]) =
-        ([starts_at, ends_at].map(|time| time.map(timestamp)), [min_price, max_price].map(text));
+    let start_time = starts_at.map(timestamp);
+    let end_time = ends_at.map(timestamp);
+    let min_price = text(min_price);
+    let max_price = text(max_price);
     pb::Collection {
         slug,
         name,
@@ -146,6 +150,7 @@ fn campaign(Campaign { id, name, start, end, layout, replaces, paused }: Campaig
 
 fn read_campaign(problems: &mut Problems, campaign: pb::Campaign) -> Campaign {
     let pb::Campaign { id, name, start, end, layout, replaces, paused } = campaign;
-    let (start, end) = (parse(problems, "start", &start), parse(problems, "end", &end));
+    let start = parse(problems, "start", &start);
+    let end = parse(problems, "end", &end);
     Campaign { id, name, start, end, layout, replaces, paused }
 }

@@ -1,4 +1,5 @@
-//! Between `vitrine.v1` messages and domain types. `read_*` can refuse; the other way cannot.
+//! Converts between `vitrine.v1` messages and domain types. The `read_*` functions take a message and can fail. The
+//! others write one and cannot.
 
 pub mod catalog;
 pub mod collectors;

@@ -53,7 +53,8 @@ fn content(content: &Content) -> pb::Card {
         ContentKind::Article => pb::CardKind::Article,
         ContentKind::Banner => pb::CardKind::Banner,
     };
-    let (id, publish_time) = (id.to_string(), published_at.map(timestamp));
+    let id = id.to_string();
+    let publish_time = published_at.map(timestamp);
     pb::Card { id, kind: kind.into(), title, url, image_url, text, publish_time, ..pb::Card::default() }
 }
 

@@ -34,17 +34,20 @@ pub fn rule(rule: Rule) -> pb::MerchandisingRule {
         Target::Brand(brand) => target.brand = brand,
         Target::Category(path) => target.category = path,
     }
-    let (timing, audience) = (Some(timing(rule.timing)), Some(audience(rule.audience)));
-    let (action, target) = (number(&ACTIONS, rule.action), Some(target));
+    let timing = Some(timing(rule.timing));
+    let audience = Some(audience(rule.audience));
+    let action = number(&ACTIONS, rule.action);
+    let target = Some(target);
     let Rule { id, name, row, column, count, strength, .. } = rule;
     pb::MerchandisingRule { id, name, action, target, timing, audience, row, column, count, strength }
 }
 
-/// What is missing gets a stand-in, so that the other fields can be checked.
+/// A missing action or target gets a placeholder, so that the other fields can be checked.
 pub fn read_rule(problems: &mut Problems, rule: pb::MerchandisingRule) -> Rule {
     let pb::MerchandisingRule { id, name, action, target, timing, audience, row, column, count, strength } =
         rule;
-    let (action, target) = (read_number(&ACTIONS, action), target.unwrap_or_default());
+    let action = read_number(&ACTIONS, action);
+    let target = target.unwrap_or_default();
     let targets = [
         given(&target.product_id).map(Target::Product),
         parse(problems, "target.card_id", &target.card_id).map(Target::Card),
@@ -54,8 +57,8 @@ pub fn read_rule(problems: &mut Problems, rule: pb::MerchandisingRule) -> Rule {
     let target = one_of(problems, "target", targets);
     problems.require("action", action.is_some(), "it is missing");
     problems.require("target", target.is_some(), "it needs a product_id, card_id, brand or category");
-    let (action, target) =
-        (action.unwrap_or(Action::Hide), target.unwrap_or(Target::Card(vitrine_domain::CardId(0))));
+    let action = action.unwrap_or(Action::Hide);
+    let target = target.unwrap_or(Target::Card(vitrine_domain::CardId(0)));
     let timing = read_timing(problems, timing.unwrap_or_default());
     let audience = read_audience(problems, &audience.unwrap_or_default());
     Rule { id, name, action, target, timing, audience, row, column, count, strength }
@@ -69,7 +72,8 @@ pub fn read_timing(
     problems: &mut Problems,
     pb::Timing { start, end, campaign, paused }: pb::Timing,
 ) -> Timing {
-    let (start, end) = (parse(problems, "timing.start", &start), parse(problems, "timing.end", &end));
+    let start = parse(problems, "timing.start", &start);
+    let end = parse(problems, "timing.end", &end);
     Timing { start, end, campaign, paused }
 }
 

@@ -1,15 +1,15 @@
-//! What the tools take. A model reads these comments as the tools' manual.
+//! The tools' arguments. A model reads the comments on their fields as the tools' manual.
 
 use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
 use vitrine_domain::{Error, Result};
 
 const DEFAULT_ROWS: u32 = 10;
-const MOST_ROWS: u32 = 50;
+const MAX_ROWS: u32 = 50;
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
-pub struct Limit(#[schemars(range(min = 1, max = MOST_ROWS))] u32);
+pub struct Limit(#[schemars(range(min = 1, max = MAX_ROWS))] u32);
 
 impl Default for Limit {
     fn default() -> Self {
@@ -19,8 +19,8 @@ impl Default for Limit {
 
 impl Limit {
     pub fn rows(self) -> Result<u32> {
-        let refusal = || Error::invalid(format!("limit must be from 1 to {MOST_ROWS}"));
-        Some(self.0).filter(|rows| (1..=MOST_ROWS).contains(rows)).ok_or_else(refusal)
+        let refusal = || Error::invalid(format!("limit must be from 1 to {MAX_ROWS}"));
+        Some(self.0).filter(|rows| (1..=MAX_ROWS).contains(rows)).ok_or_else(refusal)
     }
 }
 

@@ -56,12 +56,12 @@ pub fn page(preview: pb::PreviewHomeResponse, limit: usize, hides_mixcards: bool
     let page = page.unwrap_or_default();
     let is_hidden = |row: &pb::Carousel| hides_mixcards && row.kind() == pb::CarouselKind::Mixcard;
     let mut cells: Vec<_> = (page.carousels.iter().enumerate().filter(|(_, row)| !is_hidden(row)))
-        .flat_map(|(place, row)| (0..row.cards.len()).map(move |column| (column, place)))
+        .flat_map(|(index, row)| (0..row.cards.len()).map(move |column| (column, index)))
         .collect();
     cells.sort_unstable();
     cells.truncate(limit);
-    let carousel = |(place, row): (usize, &pb::Carousel)| {
-        let shown = cells.iter().filter(|cell| cell.1 == place).count();
+    let carousel = |(index, row): (usize, &pb::Carousel)| {
+        let shown = cells.iter().filter(|cell| cell.1 == index).count();
         without_blanks(json!({
             "title": row.title,
             "kind": row.kind(),

@@ -57,7 +57,8 @@ impl Tools {
 impl ServerHandler for Tools {}
 
 impl Tools {
-    /// Whatever the key's role, the call is then made as a merchandiser, who sees no cost.
+    /// Checks that the caller may call `method`. Whatever the key's role, the call is then made as a merchandiser,
+    /// who sees no cost.
     fn admitted_to(&self, method: &str) -> Result<Call> {
         let permission = self.0.backend.permissions.grpc.get(&format!("/vitrine.v1.{method}"));
         permission.ok_or_else(|| Error::internal(method))?.check(self.0.caller)?;

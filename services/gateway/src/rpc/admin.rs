@@ -39,7 +39,8 @@ pub async fn list_keys(call: Call, _: pb::ListKeysRequest) -> Result<pb::ListKey
 }
 
 pub async fn issue_key(call: Call, request: pb::IssueKeyRequest) -> Result<pb::IssueKeyResponse> {
-    let (role, scope) = (read_role(request.role)?, read_scope(&request.shop, request.all_shops)?);
+    let role = read_role(request.role)?;
+    let scope = read_scope(&request.shop, request.all_shops)?;
     call.scope.check(&scope)?;
     if call.backend.credentials.is_open() && (role, &scope) != (Role::Admin, &Scope::AllShops) {
         let why = "the first key closes the admin listener, so it must be an admin's for all shops";

@@ -26,11 +26,11 @@ use crate::response::response;
 use crate::status;
 use crate::transport::{PUBLIC_MESSAGE_BYTES, json, parse};
 
-/// Of the calls to ingest for one batch, which makes one for each user agent.
-const AT_ONCE: usize = 16;
+/// A request is split into a batch for each user agent, and this many go to ingest at once.
+const CONCURRENT_BATCHES: usize = 16;
 
 type Query = HashMap<String, String>;
-/// `None` for a message that Vitrine has no use for.
+/// An element is `None` for a message that Vitrine has no use for.
 type Messages = Vec<Option<Reported>>;
 
 /// `route` is the type of message that the path takes.
@@ -38,9 +38,9 @@ pub async fn segment(mut call: Call, request: Request<Body>, route: &'static str
     let answered = async {
         let (head, body) = receive(&mut call, request).await?;
         let key = basic_user(&head).or_else(|| body["writeKey"].as_str().map(String::from));
-        let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public)?;
-        let messages = segment::read(route, &body, Time::now()).map_err(public)?;
-        let Outcome { accepted, refused } = record(&call, &shop, messages).await.map_err(public)?;
+        let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public_status)?;
+        let messages = segment::read(route, &body, Time::now()).map_err(public_status)?;
+        let Outcome { accepted, refused } = record(&call, &shop, messages).await.map_err(public_status)?;
         Ok(json!({ "success": true, "accepted": accepted, "refused": refused }))
     };
     reply(answered.await)
@@ -49,7 +49,7 @@ pub async fn segment(mut call: Call, request: Request<Body>, route: &'static str
 pub async fn ga4(call: Call, request: Request<Body>) -> Response<Body> {
     let answered = async {
         let (call, shop, messages) = receive_ga4(call, request).await?;
-        record(&call, &shop, messages).await.map_err(public)
+        record(&call, &shop, messages).await.map_err(public_status)
     };
     answered.await.map_or_else(
         |status| status::json(&status),
@@ -60,25 +60,25 @@ pub async fn ga4(call: Call, request: Request<Body>) -> Response<Body> {
 /// Says what is wrong with a call, and stores nothing.
 pub async fn validate_ga4(call: Call, request: Request<Body>) -> Response<Body> {
     reply(receive_ga4(call, request).await.map(|(call, shop, messages)| {
-        let fault = |(index, message): (usize, Option<Reported>)| {
-            let error = proven(&call, &shop, message?).event.check(origin(&call)).err()?;
+        let problem = |(index, message): (usize, Option<Reported>)| {
+            let error = without_unproven_user(&call, &shop, message?).event.check(origin(&call)).err()?;
             let path = format!("events[{index}]");
             Some(
                 json!({ "fieldPath": path, "description": error.message, "validationCode": "VALUE_INVALID" }),
             )
         };
-        json!({ "validationMessages": Vec::from_iter(messages.into_iter().enumerate().filter_map(fault)) })
+        json!({ "validationMessages": Vec::from_iter(messages.into_iter().enumerate().filter_map(problem)) })
     }))
 }
 
 async fn receive_ga4(mut call: Call, request: Request<Body>) -> Result<(Call, ShopId, Messages), Status> {
     let (head, body) = receive(&mut call, request).await?;
-    let key = parse::query::<Query>(&head).map_err(public)?.remove("api_secret");
-    let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public)?;
-    Ok((call, shop, ga4::read(&body).map_err(public)?))
+    let key = parse::query::<Query>(&head).map_err(public_status)?.remove("api_secret");
+    let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public_status)?;
+    Ok((call, shop, ga4::read(&body).map_err(public_status)?))
 }
 
-pub(super) fn public(error: Error) -> Status {
+pub(super) fn public_status(error: Error) -> Status {
     status::from_error(error, Caller::Public)
 }
 
@@ -93,16 +93,17 @@ async fn receive(call: &mut Call, request: Request<Body>) -> Result<(Parts, Valu
     let (head, body) = request.into_parts();
     let mut bytes = json::read(body, PUBLIC_MESSAGE_BYTES).await?;
     if head.headers.get(CONTENT_ENCODING).is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip")) {
-        let (mut decoder, mut unpacked) = (MultiGzDecoder::new(&bytes[..]), Vec::new());
+        let mut decoder = MultiGzDecoder::new(&bytes[..]);
+        let mut unpacked = Vec::new();
         let read = (&mut decoder).take(PUBLIC_MESSAGE_BYTES as u64 + 1).read_to_end(&mut unpacked);
-        if read.map_err(|error| public(parse::malformed(error)))? > PUBLIC_MESSAGE_BYTES {
+        if read.map_err(|error| public_status(parse::malformed(error)))? > PUBLIC_MESSAGE_BYTES {
             let why = format!("the body unpacks to more than the limit of {PUBLIC_MESSAGE_BYTES} bytes");
             return Err(Status::out_of_range(why));
         }
         call.ticket.message_bytes = call.ticket.message_bytes.max(unpacked.len());
         bytes = unpacked.into();
     }
-    Ok((head, serde_json::from_slice(&bytes).map_err(|error| public(parse::malformed(error)))?))
+    Ok((head, serde_json::from_slice(&bytes).map_err(|error| public_status(parse::malformed(error)))?))
 }
 
 fn basic_user(head: &Parts) -> Option<String> {
@@ -127,8 +128,8 @@ fn identify(mut call: Call, head: &Parts, key: &str) -> Result<(Call, ShopId)> {
     Ok((Call { caller, ..call }, shop))
 }
 
-/// These libraries put the user on every event. Without proof, it still counts for its visitor.
-fn proven(call: &Call, shop: &ShopId, mut message: Reported) -> Reported {
+/// These libraries put the user on every event. An event whose user is not proven still counts for its visitor.
+fn without_unproven_user(call: &Call, shop: &ShopId, mut message: Reported) -> Reported {
     if call.prove_user(shop, &message.event.user_id, &message.user_token).is_err() {
         metrics::counter!("vitrine_users_unproven_total").increment(1);
         message.event.user_id.clear();
@@ -141,21 +142,21 @@ async fn record(call: &Call, shop: &ShopId, messages: Messages) -> Result<Outcom
     let currency = currency_if_needed(call, shop, &messages).await?;
     let mut by_agent = BTreeMap::<String, Vec<(usize, Event)>>::new();
     for (index, message) in messages.into_iter().enumerate() {
-        let Some(mut message) = message.map(|message| proven(call, shop, message)) else {
+        let Some(mut message) = message.map(|message| without_unproven_user(call, shop, message)) else {
             count_drop("other_kind");
             continue;
         };
         if currency
             .is_some_and(|own| is_priced(&message) && !own.code().eq_ignore_ascii_case(&message.currency))
         {
-            // Nothing is converted, so the catalogue's prices stand in.
+            // Currencies are not converted, so the catalogue's prices are used instead.
             message.event.items.iter_mut().for_each(|item| item.price = None);
         }
         by_agent.entry(message.user_agent).or_default().push((index, message.event));
     }
     let parts: Vec<_> =
-        by_agent.into_iter().map(|(agent, events)| pass_on(call, shop, agent, events)).collect();
-    let parts: Vec<Outcome> = stream::iter(parts).buffered(AT_ONCE).try_collect().await?;
+        by_agent.into_iter().map(|(agent, events)| forward(call, shop, agent, events)).collect();
+    let parts: Vec<Outcome> = stream::iter(parts).buffered(CONCURRENT_BATCHES).try_collect().await?;
     let accepted = parts.iter().map(|part| part.accepted).sum();
     let mut refused: Vec<Refusal> = parts.into_iter().flat_map(|part| part.refused).collect();
     refused.sort_by_key(|refusal| refusal.index);
@@ -167,14 +168,14 @@ fn is_priced(message: &Reported) -> bool {
 }
 
 async fn currency_if_needed(call: &Call, shop: &ShopId, messages: &Messages) -> Result<Option<Currency>> {
-    if !call.caller.speaks_for_shoppers() || !messages.iter().flatten().any(is_priced) {
+    if !call.caller.may_act_for_shoppers() || !messages.iter().flatten().any(is_priced) {
         return Ok(None);
     }
     Ok(ask!(call, cards.counts(shop)).await?.currency)
 }
 
-/// Each event comes with its place in the call.
-async fn pass_on(call: &Call, shop: &ShopId, agent: String, events: Vec<(usize, Event)>) -> Result<Outcome> {
+/// Sends one user agent's events to ingest. Each event comes with its index in the request.
+async fn forward(call: &Call, shop: &ShopId, agent: String, events: Vec<(usize, Event)>) -> Result<Outcome> {
     let agent = user_agent(call, agent[..agent.floor_char_boundary(limits::TEXT_BYTES)].into())?;
     let mut whole = Outcome::default();
     for part in events.chunks(limits::LIVE_EVENTS_PER_BATCH) {

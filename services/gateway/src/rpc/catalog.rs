@@ -3,7 +3,7 @@
 use vitrine_domain::{Currency, Result, Time, limits};
 use vitrine_proto::v1 as pb;
 
-use crate::batch::{Batch, Sieve};
+use crate::batch::{Batch, Validation};
 use crate::call::{Call, ask};
 use crate::convert::catalog::{id_page, read_row, read_stock_update};
 use crate::convert::{read_time, text};
@@ -14,8 +14,8 @@ pub async fn upsert(
 ) -> Result<pb::UpsertProductsResponse> {
     let shop = call.shop(&batch.head.shop)?;
     let observed_at = read_time("observe_time", batch.head.observe_time)?.unwrap_or_else(Time::now);
-    let (rows, sieve) = Sieve::sift(batch.elements.into_iter().map(|row| read_row(row?)));
-    let (accepted, refused) = sieve.report(ask!(call, cards.upsert(&shop, rows, observed_at)).await?)?;
+    let (rows, validation) = Validation::split(batch.elements.into_iter().map(|row| read_row(row?)));
+    let (accepted, refused) = validation.report(ask!(call, cards.upsert(&shop, rows, observed_at)).await?)?;
     Ok(pb::UpsertProductsResponse { accepted, refused })
 }
 
@@ -24,8 +24,8 @@ pub async fn remove(
     batch: Batch<pb::RemoveProductsRequest>,
 ) -> Result<pb::RemoveProductsResponse> {
     let shop = call.shop(&batch.head.shop)?;
-    let (ids, sieve) = Sieve::sift(batch.elements.into_iter().map(read_id));
-    let (accepted, refused) = sieve.report(ask!(call, cards.remove(&shop, ids)).await?)?;
+    let (ids, validation) = Validation::split(batch.elements.into_iter().map(read_id));
+    let (accepted, refused) = validation.report(ask!(call, cards.remove(&shop, ids)).await?)?;
     Ok(pb::RemoveProductsResponse { accepted, refused })
 }
 
@@ -34,8 +34,8 @@ pub async fn unpublish(
     batch: Batch<pb::UnpublishVariantsRequest>,
 ) -> Result<pb::UnpublishVariantsResponse> {
     let shop = call.shop(&batch.head.shop)?;
-    let (ids, sieve) = Sieve::sift(batch.elements.into_iter().map(read_id));
-    let (accepted, refused) = sieve.report(ask!(call, cards.unpublish(&shop, ids)).await?)?;
+    let (ids, validation) = Validation::split(batch.elements.into_iter().map(read_id));
+    let (accepted, refused) = validation.report(ask!(call, cards.unpublish(&shop, ids)).await?)?;
     Ok(pb::UnpublishVariantsResponse { accepted, refused })
 }
 
@@ -56,13 +56,14 @@ pub async fn update_stock(
     batch: Batch<pb::UpdateStockRequest>,
 ) -> Result<pb::UpdateStockResponse> {
     let shop = call.shop(&batch.head.shop)?;
-    let (updates, sieve) = Sieve::sift(batch.elements.into_iter().map(|update| read_stock_update(update?)));
+    let (updates, validation) =
+        Validation::split(batch.elements.into_iter().map(|update| read_stock_update(update?)));
     let ids: Vec<String> = updates.iter().map(|update| update.product_id.clone()).collect();
     let outcome = ask!(call, cards.update_stock(&shop, updates)).await?;
-    // The service got only sound updates, so it refuses only those that match nothing.
+    // The service got only valid updates, so it refuses only those that match nothing.
     let unmatched_ids =
         outcome.refused.iter().filter_map(|refusal| ids.get(refusal.index).cloned()).collect();
-    let (accepted, refused) = sieve.report(outcome)?;
+    let (accepted, refused) = validation.report(outcome)?;
     Ok(pb::UpdateStockResponse { accepted, refused, unmatched_ids })
 }
 

@@ -12,7 +12,8 @@ use crate::convert::merchandising::{collection, read_collection};
 use crate::convert::{pages, read_text};
 
 pub async fn put(call: Call, request: pb::PutCollectionRequest) -> Result<pb::PutCollectionResponse> {
-    let (shop, mut problems) = (call.shop(&request.shop)?, Problems::default());
+    let shop = call.shop(&request.shop)?;
+    let mut problems = Problems::default();
     let new = request.collection.ok_or_else(|| Error::invalid("collection is missing"))?;
     let new = read_collection(&mut problems, new);
     problems.into_result()?;
@@ -20,12 +21,12 @@ pub async fn put(call: Call, request: pb::PutCollectionRequest) -> Result<pb::Pu
     let known = ask!(call, cards.knows(&shop, targets)).await?;
     let put = |Merchandising { collections, .. }: &mut Merchandising| {
         match place_of(collections, &new.slug) {
-            Some(place) => collections[place] = new.clone(),
+            Some(index) => collections[index] = new.clone(),
             None => collections.push(new.clone()),
         }
         Ok(())
     };
-    revise(&call, &shop, ("", request.base_revision), put).await?;
+    revise(&call, &shop, "", request.base_revision, put).await?;
     let unmatched = new.product_ids.into_iter().zip(known).filter(|(_, is_known)| !is_known);
     Ok(pb::PutCollectionResponse { unmatched_ids: unmatched.map(|(id, _)| id).collect() })
 }
@@ -34,13 +35,14 @@ pub async fn delete(
     call: Call,
     request: pb::DeleteCollectionRequest,
 ) -> Result<pb::DeleteCollectionResponse> {
-    let (shop, slug) = (call.shop(&request.shop)?, &request.slug);
+    let shop = call.shop(&request.shop)?;
+    let slug = &request.slug;
     limits::id("slug", slug)?;
     let delete = |Merchandising { collections, .. }: &mut Merchandising| {
         collections.remove(place_of(collections, slug).ok_or_else(|| unknown::<Collection>(slug))?);
         Ok(())
     };
-    revise(&call, &shop, ("", None), delete).await.map(|_| pb::DeleteCollectionResponse {})
+    revise(&call, &shop, "", None, delete).await.map(|_| pb::DeleteCollectionResponse {})
 }
 
 pub async fn list(call: Call, request: pb::ListCollectionsRequest) -> Result<pb::ListCollectionsResponse> {

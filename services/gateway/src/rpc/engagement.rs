@@ -6,7 +6,7 @@ use vitrine_engagement::report::Query;
 use vitrine_proto::v1 as pb;
 
 use crate::call::{Call, ask};
-use crate::convert::engagement::{Figures, listing_order};
+use crate::convert::engagement::{CounterWriter, listing_order};
 use crate::convert::read_text;
 use crate::transport::ReportReply;
 
@@ -18,21 +18,24 @@ pub async fn report(call: Call, request: pb::GetEngagementRequest) -> Result<Rep
         _ => return Err(Error::invalid("format must be json or csv")),
     };
     let context = read_text("context", &request.context)?.unwrap_or(Context::All);
-    let query = read_query(context.clone(), [&request.from, &request.to, &request.sort], request.limit)?;
+    let query = read_query(context.clone(), &request.from, &request.to, &request.sort, request.limit)?;
     let report = ask!(call, ranking.report(&shop, query)).await?;
-    let figures = Figures { currency: report.currency, with_margin: call.caller.sees_cost() };
-    ReportReply::new(figures.report(&context, report), as_csv)
+    let writer = CounterWriter { currency: report.currency, with_margin: call.caller.sees_cost() };
+    ReportReply::new(writer.report(&context, report), as_csv)
 }
 
 pub async fn contexts(call: Call, request: pb::ListContextsRequest) -> Result<pb::ListContextsResponse> {
     let shop = call.shop(&request.shop)?;
-    let query = read_query(Context::All, [&request.from, &request.to, &request.sort], request.limit)?;
+    let query = read_query(Context::All, &request.from, &request.to, &request.sort, request.limit)?;
     let totals = ask!(call, ranking.contexts(&shop, query)).await?;
-    Ok(Figures { currency: totals.currency, with_margin: call.caller.sees_cost() }.contexts(totals.contexts))
+    Ok(CounterWriter { currency: totals.currency, with_margin: call.caller.sees_cost() }
+        .contexts(totals.contexts))
 }
 
-fn read_query(context: Context, [from, to, sort]: [&str; 3], limit: u32) -> Result<Query> {
-    let (from, to, sort) = (read_text("from", from)?, read_text("to", to)?, read_text("sort", sort)?);
+fn read_query(context: Context, from: &str, to: &str, sort: &str, limit: u32) -> Result<Query> {
+    let from = read_text("from", from)?;
+    let to = read_text("to", to)?;
+    let sort = read_text("sort", sort)?;
     Ok(Query { context, from, to, sort: sort.unwrap_or_default(), limit: limit as usize })
 }
 
@@ -42,9 +45,9 @@ pub async fn rank(call: Call, request: pb::RankListingRequest) -> Result<pb::Ran
     product_ids.iter().try_for_each(|id| limits::text("a product id", id, limits::ID_BYTES))?;
     let context = read_listing(&category, &search)?;
     let (order, product_ids) = ask!(call, ranking.rank_listing(&shop, product_ids)).await?;
-    // The listing is worth more than its measurement.
+    // The ranking is returned even without a token, since it matters more than its measurement.
     let attribution_token =
-        token_for(&call, &shop, (context, preview), product_ids.is_empty()).await.unwrap_or_default();
+        token_for(&call, &shop, context, preview, product_ids.is_empty()).await.unwrap_or_default();
     Ok(pb::RankListingResponse { product_ids, listing_order: listing_order(order).into(), attribution_token })
 }
 
@@ -53,15 +56,17 @@ pub async fn token(
     request: pb::CreateAttributionTokenRequest,
 ) -> Result<pb::CreateAttributionTokenResponse> {
     let shop = call.shop(&request.shop)?;
-    let listing = (read_listing(&request.category, &request.search)?, request.preview);
-    let attribution_token = token_for(&call, &shop, listing, request.product_count == Some(0)).await?;
+    let context = read_listing(&request.category, &request.search)?;
+    let attribution_token =
+        token_for(&call, &shop, context, request.preview, request.product_count == Some(0)).await?;
     Ok(pb::CreateAttributionTokenResponse { attribution_token })
 }
 
 async fn token_for(
     call: &Call,
     shop: &ShopId,
-    (context, preview): (Context, bool),
+    context: Context,
+    preview: bool,
     is_empty: bool,
 ) -> Result<String> {
     if is_empty {

@@ -5,7 +5,7 @@ use vitrine_domain::shopper::event::{Event, Origin};
 use vitrine_domain::{Result, limits};
 use vitrine_proto::v1 as pb;
 
-use crate::batch::{Batch, Sieve};
+use crate::batch::{Batch, Validation};
 use crate::call::{Call, ask};
 use crate::convert::events::read_event;
 
@@ -14,22 +14,22 @@ pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result
     let shop = call.shop(&head.shop)?;
     call.admit_events(elements.iter().map(|element| element.as_ref().map_or(0, |event| event.items.len())))?;
     let user_agent = user_agent(&call, head.user_agent)?;
-    let (events, sieve) = Sieve::sift(elements.into_iter().map(|element| {
+    let (events, validation) = Validation::split(elements.into_iter().map(|element| {
         let event = read(element)?;
         call.prove_user(&shop, &event.user_id, &head.user_token)
             .inspect_err(|_| count_drop("unproven_user"))?;
         Ok(event)
     }));
     let batch = EventBatch { shop, origin: origin(&call), user_agent, events };
-    let (accepted, refused) = sieve.report(ask!(call, ingest.record(batch)).await?)?;
+    let (accepted, refused) = validation.report(ask!(call, ingest.record(batch)).await?)?;
     Ok(pb::RecordEventsResponse { accepted, refused })
 }
 
 pub async fn import(call: Call, batch: Batch<pb::ImportEventsRequest>) -> Result<pb::ImportEventsResponse> {
     let shop = call.shop(&batch.head.shop)?;
-    let (events, sieve) = Sieve::sift(batch.elements.into_iter().map(read));
+    let (events, validation) = Validation::split(batch.elements.into_iter().map(read));
     let batch = EventBatch { shop, origin: Origin::Import, user_agent: UserAgent::Unknown, events };
-    let (accepted, refused) = sieve.report(ask!(call, ingest.record(batch)).await?)?;
+    let (accepted, refused) = validation.report(ask!(call, ingest.record(batch)).await?)?;
     Ok(pb::ImportEventsResponse { accepted, refused })
 }
 
@@ -37,13 +37,13 @@ fn read(element: Result<pb::Event>) -> Result<Event> {
     element.and_then(read_event).inspect_err(|_| count_drop("malformed"))
 }
 
-/// Ingest counts the events that get as far as it.
+/// Counts an event that the gateway drops. Ingest counts its own drops.
 pub(super) fn count_drop(reason: &'static str) {
     metrics::counter!("vitrine_events_dropped_total", "reason" => reason).increment(1);
 }
 
 pub(super) fn origin(call: &Call) -> Origin {
-    if call.caller.speaks_for_shoppers() { Origin::Trusted } else { Origin::Public }
+    if call.caller.may_act_for_shoppers() { Origin::Trusted } else { Origin::Public }
 }
 
 pub(super) fn user_agent(call: &Call, forwarded: String) -> Result<UserAgent> {

@@ -29,7 +29,7 @@ pub async fn start(call: Call, request: pb::StartExperimentRequest) -> Result<pb
         Ok(())
     };
     let note = format!("Started the experiment {:.60}", request.id);
-    Ok(pb::StartExperimentResponse { revision: revise(&call, &shop, (&note, None), start).await?.number })
+    Ok(pb::StartExperimentResponse { revision: revise(&call, &shop, &note, None, start).await?.number })
 }
 
 pub async fn stop(call: Call, request: pb::StopExperimentRequest) -> Result<pb::StopExperimentResponse> {
@@ -43,7 +43,7 @@ pub async fn stop(call: Call, request: pb::StopExperimentRequest) -> Result<pb::
         Ok(())
     };
     let note = format!("Stopped the experiment {:.60}", request.id);
-    Ok(pb::StopExperimentResponse { revision: revise(&call, &shop, (&note, None), stop).await?.number })
+    Ok(pb::StopExperimentResponse { revision: revise(&call, &shop, &note, None, stop).await?.number })
 }
 
 pub async fn report(
@@ -60,8 +60,8 @@ pub async fn report(
 }
 
 fn named<'a>(document: &'a mut Merchandising, id: &str) -> Result<&'a mut Experiment> {
-    let place = place_of(&document.experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
-    Ok(&mut document.experiments[place])
+    let index = place_of(&document.experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
+    Ok(&mut document.experiments[index])
 }
 
 fn refused(why: impl std::fmt::Display) -> Error {

@@ -24,13 +24,13 @@ const PART_BYTES: usize = 256 << 10;
 pub async fn list(call: Call, request: pb::ListFeedsRequest) -> Result<pb::ListFeedsResponse> {
     let shop = call.shop(&request.shop)?;
     let feeds = ask!(call, feeds.list(&shop)).await?;
-    let written = |status: FeedStatus| {
+    let to_message = |status: FeedStatus| {
         convert::feed(FeedStatus {
             last_run: status.last_run.map(|run| redacted(run, call.caller)),
             ..status
         })
     };
-    Ok(pb::ListFeedsResponse { feeds: feeds.into_iter().map(written).collect() })
+    Ok(pb::ListFeedsResponse { feeds: feeds.into_iter().map(to_message).collect() })
 }
 
 pub async fn runs(call: Call, request: pb::ListFeedRunsRequest) -> Result<pb::ListFeedRunsResponse> {
@@ -53,7 +53,8 @@ pub async fn upload(call: Call, mut request: pb::UploadFileRequest) -> Result<pb
 
 /// Over HTTP the file is the body, which is never held whole.
 pub async fn upload_body(call: Call, request: Request<Body>) -> Response<Body> {
-    let ((head, body), caller) = (request.into_parts(), call.caller);
+    let (head, body) = request.into_parts();
+    let caller = call.caller;
     if body.size_hint().lower() > FILE_BYTES {
         let why = format!("the file is larger than the limit of {FILE_BYTES} bytes; gzip it, or split it");
         return status::json(&Status::out_of_range(why));
@@ -65,18 +66,19 @@ async fn import(call: Call, request: pb::UploadFileRequest, file: Body) -> Resul
     if !request.content.is_empty() {
         return Err(Error::invalid("the file goes in the body, not in the query"));
     }
-    let (shop, upload) = (call.shop(&request.shop)?, convert::read_upload(request)?);
+    let shop = call.shop(&request.shop)?;
+    let upload = convert::read_upload(request)?;
     let id = ask!(call, feeds.begin_upload(&shop, upload)).await?;
-    if let Err(error) = pass_on(&call, id, file).await {
+    if let Err(error) = forward(&call, id, file).await {
         let _ = ask!(call, feeds.abandon_upload(id)).await;
         return Err(error);
     }
     let (run, records) = ask!(call, feeds.finish_upload(id)).await?;
-    // The file is the caller's own, so nothing in it is kept from them.
+    // The file is the caller's own, so the report is not redacted.
     Ok(pb::UploadFileResponse { run: Some(convert::run(run)), records })
 }
 
-async fn pass_on(call: &Call, id: u64, mut file: Body) -> Result<()> {
+async fn forward(call: &Call, id: u64, mut file: Body) -> Result<()> {
     let mut part = Vec::new();
     while let Some(frame) = file.frame().await {
         let frame =

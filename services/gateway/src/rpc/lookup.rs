@@ -11,13 +11,13 @@ pub async fn products(call: Call, request: pb::FindProductsRequest) -> Result<pb
     let shop = call.shop(&request.shop)?;
     let lookup = Lookup { text: request.text, ids: request.ids, limit: request.limit as usize };
     lookup.check()?;
-    let written = |FoundProduct { summary, sellable, asked_id }| pb::FoundProduct {
+    let to_message = |FoundProduct { summary, sellable, asked_id }| pb::FoundProduct {
         product: Some(pages::product(&summary)),
         sellable,
         asked_id,
     };
     let found = ask!(call, cards.find_products(&shop, lookup)).await?;
-    Ok(pb::FindProductsResponse { products: found.into_iter().map(written).collect() })
+    Ok(pb::FindProductsResponse { products: found.into_iter().map(to_message).collect() })
 }
 
 pub async fn interests(call: Call, request: pb::FindInterestsRequest) -> Result<pb::FindInterestsResponse> {
@@ -29,10 +29,10 @@ pub async fn interests(call: Call, request: pb::FindInterestsRequest) -> Result<
     let ids = request.ids.iter().map(|id| id.parse()).collect::<Result<_>>()?;
     let lookup = Lookup { text: request.text, ids, limit: request.limit as usize };
     lookup.check()?;
-    let written = |FoundInterest { interest, label, products }| pb::FoundInterest {
+    let to_message = |FoundInterest { interest, label, products }| pb::FoundInterest {
         interest: Some(profiles::interest(&interest, label)),
         products,
     };
     let found = ask!(call, cards.find_interests(&shop, lookup, &kind)).await?;
-    Ok(pb::FindInterestsResponse { interests: found.into_iter().map(written).collect() })
+    Ok(pb::FindInterestsResponse { interests: found.into_iter().map(to_message).collect() })
 }

@@ -42,8 +42,8 @@ pub async fn save(
         *latest = document.clone().inheriting(latest);
         Ok(())
     };
-    let saved = revise(&call, &shop, (&request.note, Some(request.base_revision)), replace).await?;
-    // It is saved, whether or not the catalogue can be asked.
+    let saved = revise(&call, &shop, &request.note, Some(request.base_revision), replace).await?;
+    // The document is saved by now, so a failure to get warnings must not fail the call.
     let warnings = warnings(&call, &shop, &document).await.map(problems).unwrap_or_default();
     Ok(pb::SaveMerchandisingResponse { revision: Some(revision(saved)), problems: Vec::new(), warnings })
 }
@@ -67,7 +67,7 @@ pub async fn roll_back(
         *latest = Merchandising { experiments: std::mem::take(&mut latest.experiments), ..earlier.clone() };
         Ok(())
     };
-    let saved = revise(&call, &shop, (&note, Some(request.base_revision)), restore).await?;
+    let saved = revise(&call, &shop, &note, Some(request.base_revision), restore).await?;
     Ok(pb::RollBackMerchandisingResponse { revision: Some(revision(saved)) })
 }
 
@@ -75,7 +75,8 @@ pub async fn roll_back(
 pub async fn revise(
     call: &Call,
     shop: &ShopId,
-    (note, base): (&str, Option<u32>),
+    note: &str,
+    base: Option<u32>,
     change: impl Fn(&mut Merchandising) -> Result<()>,
 ) -> Result<Revision> {
     let author = &call.backend.credentials.author(call.authorization.as_ref());
@@ -86,7 +87,7 @@ pub async fn revise(
     Ok(saved)
 }
 
-/// A row would show the order of a mixcard that the caller may not rank by.
+/// Refuses a new row for a mixcard that the caller may not rank by, since the row would show its order.
 pub async fn guard_mixcards(
     call: &Call,
     shop: &ShopId,
@@ -104,9 +105,9 @@ pub async fn guard_mixcards(
     named.try_for_each(|mixcard| mixcards::guard_margin(call, &mixcard.coefficients))
 }
 
-/// What the shop lacks today. It may come later, so none of it stops a save.
+/// Lists what the document names and the shop lacks. It may come later, so none of it stops a save.
 async fn warnings(call: &Call, shop: &ShopId, document: &Merchandising) -> Result<Problems> {
-    let (fields, targets): (Vec<String>, Vec<Target>) = named_in(document).unzip();
+    let (fields, targets): (Vec<String>, Vec<Target>) = targets_in(document).unzip();
     let mut warnings = Problems::default();
     if !targets.is_empty() {
         for (field, is_known) in fields.iter().zip(ask!(call, cards.knows(shop, targets)).await?) {
@@ -127,8 +128,8 @@ async fn warnings(call: &Call, shop: &ShopId, document: &Merchandising) -> Resul
     Ok(warnings)
 }
 
-fn named_in(document: &Merchandising) -> impl Iterator<Item = (String, Target)> {
-    let of_rules = document.rules.iter().enumerate().flat_map(|(index, rule)| {
+fn targets_in(document: &Merchandising) -> impl Iterator<Item = (String, Target)> {
+    let in_rules = document.rules.iter().enumerate().flat_map(|(index, rule)| {
         let liked = match rule.audience.liking.clone() {
             Some(Liking::Brand(brand)) => Some(Target::Brand(brand)),
             Some(Liking::Category(path)) => Some(Target::Category(path)),
@@ -139,10 +140,10 @@ fn named_in(document: &Merchandising) -> impl Iterator<Item = (String, Target)> 
             Some((format!("rules[{index}].{part}.{}", it.as_ref()?.field()), it?))
         })
     });
-    let of_collections = document.collections.iter().enumerate().flat_map(|(index, collection)| {
-        collection.product_ids.iter().enumerate().map(move |(place, id)| {
-            (format!("collections[{index}].product_ids[{place}]"), Target::Product(id.clone()))
+    let in_collections = document.collections.iter().enumerate().flat_map(|(index, collection)| {
+        collection.product_ids.iter().enumerate().map(move |(position, id)| {
+            (format!("collections[{index}].product_ids[{position}]"), Target::Product(id.clone()))
         })
     });
-    of_rules.chain(of_collections)
+    in_rules.chain(in_collections)
 }

@@ -9,10 +9,12 @@ use crate::convert::mixcards::{mixcard, read_coefficients, read_mixcard, scored_
 
 pub async fn rank(call: Call, request: pb::RankByMixcardRequest) -> Result<pb::RankByMixcardResponse> {
     let shop = call.shop(&request.shop)?;
-    let (limit, of_cards, with_margin) = (request.limit as usize, request.cards, call.caller.sees_cost());
-    let mixcard = asked_for(&call, &shop, request).await?;
+    let limit = request.limit as usize;
+    let ranks_cards = request.cards;
+    let with_margin = call.caller.sees_cost();
+    let mixcard = requested_mixcard(&call, &shop, request).await?;
     guard_margin(&call, &mixcard.coefficients)?;
-    let results = if !of_cards {
+    let results = if !ranks_cards {
         let top = ask!(call, ranking.top_products(&shop, mixcard, limit)).await?;
         top.into_iter().map(|ranked| scored_product(ranked, with_margin)).collect()
     } else if mixcard.category.is_empty() && mixcard.brand.is_empty() {
@@ -24,7 +26,7 @@ pub async fn rank(call: Call, request: pb::RankByMixcardRequest) -> Result<pb::R
     Ok(pb::RankByMixcardResponse { results })
 }
 
-async fn asked_for(call: &Call, shop: &ShopId, request: pb::RankByMixcardRequest) -> Result<Mixcard> {
+async fn requested_mixcard(call: &Call, shop: &ShopId, request: pb::RankByMixcardRequest) -> Result<Mixcard> {
     let mixcard = match (request.slug.as_str(), request.coefficients) {
         ("", given @ Some(_)) => Mixcard { coefficients: read_coefficients(given), ..Mixcard::default() },
         ("", None) | (_, Some(_)) => return Err(Error::invalid("give a slug or coefficients, and not both")),
@@ -35,12 +37,12 @@ async fn asked_for(call: &Call, shop: &ShopId, request: pb::RankByMixcardRequest
         }
     };
     let or_saved = |asked: String, saved| if asked.is_empty() { saved } else { asked };
-    let (category, brand) =
-        (or_saved(request.category, mixcard.category), or_saved(request.brand, mixcard.brand));
+    let category = or_saved(request.category, mixcard.category);
+    let brand = or_saved(request.brand, mixcard.brand);
     Ok(Mixcard { category, brand, ..mixcard })
 }
 
-/// Even without its scores, the order of such a ranking tells which margins are higher.
+/// Even without scores, the order of a ranking that weighs margin tells which margins are higher.
 pub fn guard_margin(call: &Call, coefficients: &Coefficients) -> Result<()> {
     if coefficients.weighs(Metric::Margin) && !call.caller.sees_cost() {
         let why = "a mixcard that weighs margin needs a key with the role admin or finance";

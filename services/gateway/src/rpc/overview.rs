@@ -14,11 +14,11 @@ use vitrine_proto::v1 as pb;
 
 use crate::auth::Caller;
 use crate::call::{Call, ask};
-use crate::convert::engagement::Figures;
+use crate::convert::engagement::CounterWriter;
 use crate::convert::{keys, text};
 
-/// A service that takes longer is reported as unwell.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// A service that takes longer is reported as unhealthy.
+const HEALTH_CHECK_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub async fn caller(call: Call, _: pb::GetCallerRequest) -> Result<pb::GetCallerResponse> {
     let Caller::Trusted(role) = call.caller else { return Err(Error::internal("the caller has no role")) };
@@ -44,51 +44,52 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
     let (mut services, (ranking, daily)) = tokio::join!(serving_health(&call, &shop), daily(&call, &shop));
     services.push(ranking);
     let Daily { totals, pages_served, currency } = daily.unwrap_or_default();
-    let figures = Figures { currency, with_margin: call.caller.sees_cost() };
-    let written = |day: &Day| {
+    let writer = CounterWriter { currency, with_margin: call.caller.sees_cost() };
+    let to_message = |day: &Day| {
         let totals = totals.get(day).copied().unwrap_or_default();
         pb::DayFigures {
             day: day.to_string(),
             pages_served: pages_served.get(day).copied().unwrap_or(0),
-            totals: Some(figures.of(&totals.all)),
-            attributed: Some(figures.of(&totals.attributed)),
+            totals: Some(writer.counter(&totals.all)),
+            attributed: Some(writer.counter(&totals.attributed)),
         }
     };
     let days: BTreeSet<&Day> = totals.keys().chain(pages_served.keys()).collect();
     Ok(pb::GetOverviewResponse {
         today: Calendar::of(&settings.time_zone)?.day(Time::now()).to_string(),
-        days: days.into_iter().map(written).collect(),
+        days: days.into_iter().map(to_message).collect(),
         currency: text(currency.map(Currency::code)),
         services,
     })
 }
 
 async fn daily(call: &Call, shop: &ShopId) -> (pb::ServiceHealth, Option<Daily>) {
-    // If it fails, cards is named as unwell, and the count is a little behind.
-    let _ = Deadline::after(PATIENCE).scope(ask!(call, composer.report_pages(shop))).await;
-    let daily = Deadline::after(2 * PATIENCE).with_time_to_spare().scope(ask!(call, ranking.daily(shop)));
+    // If this fails, the health check reports the cards service, and the count of pages is a little behind.
+    let _ = Deadline::after(HEALTH_CHECK_TIMEOUT).scope(ask!(call, composer.report_pages(shop))).await;
+    let daily =
+        Deadline::after(2 * HEALTH_CHECK_TIMEOUT).with_time_to_spare().scope(ask!(call, ranking.daily(shop)));
     timed("ranking", daily).await
 }
 
 /// Asks each service something that it can answer only if its stores work, and that changes nothing.
 async fn serving_health(call: &Call, shop: &ShopId) -> Vec<pb::ServiceHealth> {
-    let call = Call { deadline: call.deadline.min(Deadline::after(PATIENCE)), ..call.clone() };
+    let call = Call { deadline: call.deadline.min(Deadline::after(HEALTH_CHECK_TIMEOUT)), ..call.clone() };
     let nobody = ShopperId::Visitor("health-check".into());
     let (composer, profile, cards, ingest) = tokio::join!(
-        timed("composer", whole_page(&call, shop)),
+        timed("composer", check_composer(&call, shop)),
         timed("profile", ask!(call, profiles.history(shop, &nobody))),
         timed("cards", ask!(call, cards.counts(shop))),
-        timed("ingest", takes_events(&call, shop)),
+        timed("ingest", check_ingest(&call, shop)),
     );
     vec![composer.0, profile.0, cards.0, ingest.0]
 }
 
-async fn takes_events(call: &Call, shop: &ShopId) -> Result<()> {
+async fn check_ingest(call: &Call, shop: &ShopId) -> Result<()> {
     call.backend.credentials.directory().check_writable().await?;
     ask!(call, ingest.attribution_token(shop, Context::All, true)).await.map(drop)
 }
 
-async fn whole_page(call: &Call, shop: &ShopId) -> Result<()> {
+async fn check_composer(call: &Call, shop: &ShopId) -> Result<()> {
     let request = PageRequest { shop: shop.clone(), preview: true, ..PageRequest::default() };
     let page = ask!(call, composer.compose(request)).await?;
     let late: Vec<&str> = page.degraded.iter().map(|leg| leg.name()).collect();
@@ -111,7 +112,7 @@ async fn timed<T>(service: &str, answer: impl Future<Output = Result<T>>) -> (pb
 
 pub async fn slots(call: Call, request: pb::ListSlotsRequest) -> Result<pb::ListSlotsResponse> {
     let shop = call.shop(&request.shop)?;
-    let written = |SlotTotals { row, positions, impressions, clicks }| pb::SlotFigures {
+    let to_message = |SlotTotals { row, positions, impressions, clicks }| pb::SlotFigures {
         row,
         first_position: *positions.start(),
         last_position: *positions.end(),
@@ -119,5 +120,5 @@ pub async fn slots(call: Call, request: pb::ListSlotsRequest) -> Result<pb::List
         clicks,
     };
     let slots = ask!(call, ranking.slots(&shop)).await?;
-    Ok(pb::ListSlotsResponse { slots: slots.into_iter().map(written).collect() })
+    Ok(pb::ListSlotsResponse { slots: slots.into_iter().map(to_message).collect() })
 }

@@ -1,4 +1,4 @@
-//! A page as it would be.
+//! Previews a page at another time, with a draft document or in an arm of an experiment.
 
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::Pre
     if let Some(draft) = request.draft {
         let mut problems = Problems::default();
         let draft = read_merchandising(&mut problems, draft).inheriting(&edition.document);
-        // What a running experiment forbids saving may still be looked at.
+        // A draft may be previewed even if a running experiment forbids saving it.
         let experiments =
             edition.document.experiments.iter().filter(|it| !it.is_running()).cloned().collect();
         check_merchandising(
@@ -54,6 +54,6 @@ fn find_arm(experiments: &[Experiment], id: &str, arm: &str) -> Result<Option<(u
     if id.is_empty() && arm.is_empty() {
         return Ok(None);
     }
-    let place = place_of(experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
-    Ok(Some((place, place_of(&experiments[place].arms, arm).ok_or_else(|| unknown::<Arm>(arm))?)))
+    let index = place_of(experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
+    Ok(Some((index, place_of(&experiments[index].arms, arm).ok_or_else(|| unknown::<Arm>(arm))?)))
 }

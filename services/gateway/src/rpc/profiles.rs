@@ -41,7 +41,8 @@ pub async fn get_batch(
 
 pub async fn export(call: Call, request: pb::ExportProfileRequest) -> Result<pb::ExportProfileResponse> {
     let pb::ExportProfileRequest { shop, visitor_id, user_id } = request;
-    let (shop, shopper) = (call.shop(&shop)?, read_shopper(&visitor_id, &user_id)?);
+    let shop = call.shop(&shop)?;
+    let shopper = read_shopper(&visitor_id, &user_id)?;
     ask!(call, profiles.catch_up()).await?;
     let kept = ask!(call, profiles.export(&shop, &shopper)).await?.ok_or_else(unknown)?;
     Ok(pb::ExportProfileResponse {

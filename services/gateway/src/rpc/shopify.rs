@@ -13,11 +13,11 @@ use vitrine_api::Outcome;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_platforms::shopify::{self, Webhook};
 
-use super::analytics::{public, reply};
+use super::analytics::{public_status, reply};
 use crate::call::{Call, ask};
 use crate::transport::{json, parse};
 
-/// An order repeats its lines in each fulfilment and refund.
+/// The limit is high because an order repeats its lines in each fulfilment and refund.
 pub const BODY_BYTES: usize = 8 << 20;
 
 #[derive(Deserialize)]
@@ -31,7 +31,8 @@ struct Query {
 pub async fn receive(mut call: Call, request: Request<Body>) -> Response<Body> {
     let answered = async {
         let (head, body) = request.into_parts();
-        let shop = parse::query(&head).and_then(|query: Query| call.shop(&query.shop)).map_err(public)?;
+        let shop =
+            parse::query(&head).and_then(|query: Query| call.shop(&query.shop)).map_err(public_status)?;
         let signer = call.backend.credentials.shopify_signer(&shop);
         let signer = signer.ok_or_else(|| refused("the shop has no entry in shopify_secrets"))?;
         let body = json::read(body, BODY_BYTES).await?;
@@ -39,7 +40,7 @@ pub async fn receive(mut call: Call, request: Request<Body>) -> Response<Body> {
         let verified = signer.chain_update(&body).verify_slice(&signature);
         verified.map_err(|_| refused("X-Shopify-Hmac-Sha256 is not this body's under the shop's secret"))?;
         call.ticket.exempt();
-        follow(&call, &shop, &head, &body).await.map_err(public)
+        apply(&call, &shop, &head, &body).await.map_err(public_status)
     };
     reply(answered.await)
 }
@@ -53,12 +54,13 @@ fn header<'a>(head: &'a Parts, name: &str) -> &'a str {
     head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 
-async fn follow(call: &Call, shop: &ShopId, head: &Parts, body: &[u8]) -> Result<Value> {
-    let (topic, triggered_at) = (header(head, "x-shopify-topic"), header(head, "x-shopify-triggered-at"));
+async fn apply(call: &Call, shop: &ShopId, head: &Parts, body: &[u8]) -> Result<Value> {
+    let topic = header(head, "x-shopify-topic");
+    let triggered_at = header(head, "x-shopify-triggered-at");
     let body = serde_json::from_slice(body).map_err(parse::malformed)?;
     let Outcome { accepted, refused } = match shopify::read(topic, &body, triggered_at, Time::now())? {
-        Webhook::Catalog(news) => ask!(call, cards.follow_shopify(shop, news)).await?,
-        Webhook::Order(news) => ask!(call, ingest.follow_shopify(shop, news)).await?,
+        Webhook::Catalog(update) => ask!(call, cards.follow_shopify(shop, update)).await?,
+        Webhook::Order(update) => ask!(call, ingest.follow_shopify(shop, update)).await?,
         Webhook::Ignored(why) => {
             count(shop, "ignored");
             return Ok(json!({ "accepted": 0, "refused": [], "ignored": why }));

@@ -20,9 +20,9 @@ use crate::auth::Caller;
 use crate::call::Call;
 use crate::status;
 
-/// Of a request without a key, with each element of a list as one. It is far more than any legal request has.
-/// An empty event takes two bytes to send and hundreds to hold, so their number cannot wait to be checked.
-const PUBLIC_FIELDS: usize = 10_000;
+/// The most fields of a request without a key, counting each element of a list. It is far more than any legal
+/// request has. An empty event takes two bytes to send and hundreds to hold, so fields are counted before decoding.
+const MAX_PUBLIC_FIELDS: usize = 10_000;
 
 pub async fn answer<I: Input>(
     handler: impl Handler<I>,
@@ -31,7 +31,8 @@ pub async fn answer<I: Input>(
 ) -> Response<Body> {
     let caller = call.caller;
     let service = service_fn(move |request: tonic::Request<I::Message>| {
-        let (call, input) = (call.clone(), I::from_message(request.into_inner()));
+        let call = call.clone();
+        let input = I::from_message(request.into_inner());
         async move {
             let failed = |error| status::from_error(error, caller);
             let reply = handler.handle(call, input.map_err(failed)?).await.map_err(failed)?;
@@ -93,18 +94,19 @@ impl<M: Message + Default> Decoder for EncodedReplies<M> {
 
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<M>, Status> {
         let bytes = buffer.copy_to_bytes(buffer.remaining());
-        if self.0 == Caller::Public && has_more_fields_than(PUBLIC_FIELDS, &bytes) {
-            let why =
-                format!("the request's lists have more than {PUBLIC_FIELDS} elements, far past their limits");
+        if self.0 == Caller::Public && has_more_fields_than(MAX_PUBLIC_FIELDS, &bytes) {
+            let why = format!(
+                "the request's lists have more than {MAX_PUBLIC_FIELDS} elements, far past their limits"
+            );
             return Err(Status::invalid_argument(why));
         }
         M::decode(bytes).map(Some).map_err(|error| Status::internal(error.to_string()))
     }
 }
 
-/// Counts up to the first malformed field, where decoding stops too.
-fn has_more_fields_than(most: usize, message: &[u8]) -> bool {
-    std::iter::successors(Some(message), |rest| skip_field(rest)).nth(most + 1).is_some()
+/// Counts fields up to the first malformed one, where decoding stops too.
+fn has_more_fields_than(limit: usize, message: &[u8]) -> bool {
+    std::iter::successors(Some(message), |rest| skip_field(rest)).nth(limit + 1).is_some()
 }
 
 /// Returns what follows the first field. The start and the end of a group each count as one.
@@ -140,7 +142,7 @@ mod tests {
     fn counts_fields_of_every_wire_type() {
         let varint = [&[0x08][..], &[0xff; 9], &[1]].concat();
         let fields = [&varint[..], &[0x11; 9], &[0x1a, 3, 8, 8, 8], &[0x25; 5], &[0x2b], &[0x2c]].concat();
-        assert_eq!([5, 6].map(|most| has_more_fields_than(most, &fields)), [true, false]);
+        assert_eq!([5, 6].map(|limit| has_more_fields_than(limit, &fields)), [true, false]);
         assert!(!has_more_fields_than(0, &[0x1a, 200]));
     }
 

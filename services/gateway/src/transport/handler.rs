@@ -54,7 +54,7 @@ impl<M: Message + Default + DeserializeOwned + 'static> Input for M {
 pub trait Reply: Send {
     fn into_protobuf(self) -> Vec<u8>;
 
-    /// Of what `into_json` gives.
+    /// Returns the content type of what `into_json` gives.
     fn content_type(&self) -> &'static str {
         JSON
     }

@@ -14,7 +14,7 @@ pub fn message_limit(caller: Caller) -> usize {
     }
 }
 
-/// Of a body with one message, which gRPC puts five bytes before.
+/// Returns the limit on a body with one message, to which gRPC adds a prefix of five bytes.
 pub fn body_limit(caller: Caller) -> usize {
     message_limit(caller) + 5
 }

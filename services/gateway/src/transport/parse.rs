@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use vitrine_domain::{Error, Result};
 
-/// serde quotes the value that it could not read, however long.
+/// Errors are cut to this length, because serde quotes the value that it could not read, however long.
 const ERROR_CHARS: usize = 600;
-/// What pbjson says of a bad number. A request's numbers are `uint32`, but for coefficients.
+/// This is pbjson's message for a bad number. All of a request's numbers are `uint32`, except coefficients.
 const PBJSON_BAD_NUMBER: &str = "data did not match any variant of untagged enum Content";
 
 pub fn query<T: DeserializeOwned>(head: &Parts) -> Result<T> {

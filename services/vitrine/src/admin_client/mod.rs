@@ -17,7 +17,7 @@ use vitrine_proto::v1 as pb;
 use vitrine_proto::v1::catalog_service_client::CatalogServiceClient;
 use vitrine_proto::v1::event_service_client::EventServiceClient;
 
-use vitrine_gateway::batch::{Batched, Sieve};
+use vitrine_gateway::batch::{Batched, Validation};
 use vitrine_gateway::{convert, status};
 
 /// What a message has for its list, once the other fields have their room.
@@ -129,7 +129,7 @@ async fn in_calls<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refusal>),
 ) -> Result<Outcome> {
     let fitting =
         |element: E| limits::at_most("its size in bytes", size(&element), LIST_BYTES).map(|()| element);
-    let (elements, sieve) = Sieve::sift(elements.map(|element| element.and_then(fitting)));
+    let (elements, validation) = Validation::split(elements.map(|element| element.and_then(fitting)));
     let (mut outcome, mut sent) = (Outcome::default(), 0);
     for part in split(elements, per_call, LIST_BYTES) {
         let count = part.len();
@@ -139,7 +139,7 @@ async fn in_calls<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refusal>),
         outcome.refused.extend(refused.into_iter().map(refusal));
         sent += count;
     }
-    sieve.merge(outcome)
+    validation.merge(outcome)
 }
 
 /// Gives at least one part, since even an empty import creates its shop.

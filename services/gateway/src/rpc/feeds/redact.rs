@@ -1,4 +1,4 @@
-//! A feed's run without the cells that it quotes.
+//! Removes the quoted cells from the report of a feed's run.
 //!
 //! In a broken row a cost or a supplier can slip into any column, so no quoted cell is known to be harmless.
 
@@ -6,7 +6,7 @@ use vitrine_api::feeds::Run;
 
 use crate::auth::Caller;
 
-/// The lines, columns and reasons stay.
+/// Redacts the run for a caller who may not see cost. Line numbers, columns and reasons stay.
 pub fn redacted(mut run: Run, caller: Caller) -> Run {
     if !caller.sees_cost() {
         let reports = run.imports.iter_mut().map(|import| &mut import.report);
