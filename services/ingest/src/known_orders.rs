@@ -1,6 +1,7 @@
-//! Whose the latest Shopify orders are, since a refund names only Shopify's number for its order.
+//! Remembers the buyers of the latest Shopify orders, since a refund names only Shopify's number for its
+//! order.
 //!
-//! They are memos in the catalogue log, which never expires. So a buyer is taken out of them at
+//! The orders are memos in the catalogue log, which never expires. So a buyer is taken out of them at
 //! erasure, and in any case before the raw events that name the buyer are gone.
 
 use std::time::Duration;
@@ -17,10 +18,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::IngestService;
 
 const PREFIX: &str = "shopify/orders/";
-/// Each memo has the latest few of the orders that hash to it, which bounds them.
+/// The number of memos. Each has the latest few of the orders that hash to it, which bounds their total.
 const MEMOS: u64 = 1 << 14;
 const ORDERS_PER_MEMO: usize = 8;
-/// With time for compaction, within the 30 days that an erased shopper's bytes may last.
+/// How long a buyer is kept. It leaves time for compaction within the 30 days that an erased shopper's bytes
+/// may last.
 const BUYER_KEPT: Duration = days(25);
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -57,7 +59,7 @@ message!(Known => ShopifyOrder { number, buyer, early });
 oneof!(Buyer => shopify_order::Buyer { Unknown, Kept { order_name, shopper, since } in KeptBuyer, Lapsed, Erased });
 
 impl Buyer {
-    /// What it must become at `now`, if anything.
+    /// Returns what must replace this buyer at `now`, if anything.
     fn forgotten(&self, erased: Option<ShopperKey>, now: Time) -> Option<Self> {
         match self {
             Self::Kept { shopper, .. } if Some(*shopper) == erased => Some(Self::Erased),
@@ -80,7 +82,7 @@ impl Memo<'_> {
         known.cloned().unwrap_or(Known { number, ..Known::default() })
     }
 
-    /// Returns whether that changed anything.
+    /// Saves an order in the memo, and returns whether that changed anything.
     pub fn put(&mut self, known: Known) -> bool {
         if self.orders.contains(&known) {
             return false;
@@ -116,10 +118,11 @@ impl IngestService {
         Ok(())
     }
 
-    /// Those that have been kept long enough, and the `erased` one.
+    /// Forgets the buyers that have been kept long enough, and the `erased` one.
     pub(crate) async fn forget_buyers(&self, shop: &ShopId, erased: Option<ShopperKey>) -> Result<()> {
         self.catalogs.catch_up().await?;
-        let (catalog, now) = (self.catalogs.of(shop), Time::now());
+        let catalog = self.catalogs.of(shop);
+        let now = Time::now();
         let due = blocking(move || {
             let mut keys = catalog.read().memo_keys(PREFIX);
             keys.retain(|key| {
@@ -147,7 +150,8 @@ mod tests {
 
     #[test]
     fn a_buyer_goes_at_erasure_or_with_age_and_an_erasure_never_lapses() {
-        let (ann, bo) = (ShopperKey([1; 16]), ShopperKey([2; 16]));
+        let ann = ShopperKey([1; 16]);
+        let bo = ShopperKey([2; 16]);
         let kept = Buyer::Kept { order_name: "#1".into(), shopper: ann, since: Time(0) };
         let after = |count| Time(0) + days(count);
         assert_eq!(kept.forgotten(Some(bo), after(25)), None);

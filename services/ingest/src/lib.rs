@@ -27,14 +27,16 @@ use crate::measure::Meter;
 use crate::records::Records;
 use crate::stamp::Shoppers;
 
-/// More take longer to stamp than a page takes to compose.
+/// A batch with more items takes longer to stamp than a page takes to compose, so it goes to a blocking
+/// thread.
 const MANY_ITEMS: usize = 200;
 
 /// When a live event is acknowledged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Acknowledge {
+    /// The event is acknowledged once it is in the log.
     Durable,
-    /// Durable, and in the shopper's profile as well.
+    /// The event is acknowledged once it is in the shopper's profile as well.
     Folded,
 }
 
@@ -72,13 +74,16 @@ impl IngestService {
         service
     }
 
-    /// With a `buyer`, the events are that shopper's whoever they name.
+    /// Validates a batch and packs it into log records. With a `buyer`, the events are that shopper's,
+    /// whoever they name.
     fn prepare(&self, batch: &EventBatch, buyer: Option<ShopperKey>) -> Result<(Outcome, Vec<Record>)> {
         let EventBatch { shop, origin, user_agent, events } = batch;
-        let (now, catalog) = (Time::now(), self.catalogs.of(shop));
+        let now = Time::now();
+        let catalog = self.catalogs.of(shop);
         let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
         let meter = Meter::of(&self.directory, shop, now)?;
-        let (mut outcome, mut shoppers) = (Outcome::default(), Shoppers::new(&self.directory, shop));
+        let mut outcome = Outcome::default();
+        let mut shoppers = Shoppers::new(&self.directory, shop);
         let is_bot = guard::is_bot(user_agent);
         for (index, event) in events.iter().enumerate() {
             if index % stamp::LOOK_AHEAD == 0 {
@@ -106,7 +111,7 @@ impl IngestService {
         Ok((outcome, records.finish()))
     }
 
-    /// Those of the accepted events, with nothing of their shoppers.
+    /// Sends the collector the page reports of the accepted events, with nothing of their shoppers.
     fn report_pages(&self, batch: &EventBatch, outcome: &Outcome) {
         let is_accepted =
             |index| outcome.refused.binary_search_by_key(&index, |refusal| refusal.index).is_err();

@@ -15,13 +15,13 @@ use crate::guard::dropped;
 pub struct Meter {
     calendar: Calendar,
     opener: Opener,
-    /// The start of the one that is running.
+    /// The start time of the running experiment, if any.
     experiment: Option<Time>,
     cards: KnownCards,
 }
 
 impl Meter {
-    /// `None` for a shop that does not record engagement.
+    /// Returns `None` for a shop that does not record engagement.
     pub fn of(directory: &Directory, shop: &ShopId, now: Time) -> Result<Option<Self>> {
         let settings = directory.shop(shop)?;
         if !settings.record_engagement {

@@ -9,7 +9,7 @@ use vitrine_log::Record;
 const FULL_BYTES: usize = 256 << 10;
 
 pub struct Records {
-    /// By partition, with an upper bound on its size.
+    /// The record being filled for each partition, with an upper bound on its size.
     open: Vec<(EventRecord, usize)>,
     closed: Vec<Record>,
 }
@@ -45,7 +45,7 @@ impl Records {
     }
 }
 
-/// Of the message, and of the facts that it can give.
+/// Returns an upper bound on the size of the message, and of the facts that it can give.
 fn size_bound(message: &Message) -> usize {
     if let Message::Transfer(transfer) = message {
         return 64 + 64 * (transfer.history.entries.len() + transfer.trail.notes.len());

@@ -85,8 +85,10 @@ impl IngestService {
         purchase: &Event,
         buyer: ShopperKey,
     ) -> Vec<Record> {
-        let (now, catalog) = (Time::now(), self.catalogs.of(shop));
-        let (time, opener) = (purchase.time.unwrap_or(now).min(now), self.directory.opener(shop, now));
+        let now = Time::now();
+        let catalog = self.catalogs.of(shop);
+        let time = purchase.time.unwrap_or(now).min(now);
+        let opener = self.directory.opener(shop, now);
         let listed = |id: &str| Some(catalog.read().resolve(ProductKey::of(id))?.1.key);
         let mut bought = BTreeMap::<ProductKey, u32>::new();
         for item in &purchase.items {
@@ -129,6 +131,11 @@ fn trusted(shop: &ShopId, events: Vec<Event>) -> EventBatch {
 
 fn transfer(order: &Order, entries: Vec<Entry>, trail: Trail) -> Message {
     let receipt = Receipt(xxh3_64_with_seed(&order.number.to_le_bytes(), entries.len() as u64));
-    let (history, unlisted, receipts) = (entries.into(), Vec::new(), Vec::new());
-    Message::Transfer(Transfer { receipt, history, unlisted, receipts, trail })
+    Message::Transfer(Transfer {
+        receipt,
+        history: entries.into(),
+        unlisted: Vec::new(),
+        receipts: Vec::new(),
+        trail,
+    })
 }

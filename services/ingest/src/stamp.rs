@@ -17,12 +17,12 @@ pub fn look_ahead(catalog: &Catalog, events: &[Event]) {
     catalog.look_ahead(items.map(|item| ProductKey::of(&item.product_id)));
 }
 
-/// Remembers the last one, since a shopper's events mostly come together.
+/// Finds each event's shopper key. It caches the last one, since a shopper's events mostly come together.
 pub struct Shoppers<'a> {
     directory: &'a Directory,
     shop: &'a ShopId,
     last: Option<([&'a str; 2], ShopperKey)>,
-    /// The latest event that named each visitor and user together.
+    /// The time of the latest event that named each visitor and user together.
     pairs: BTreeMap<[&'a str; 2], Time>,
 }
 
@@ -31,7 +31,8 @@ impl<'a> Shoppers<'a> {
         Self { directory, shop, last: None, pairs: BTreeMap::new() }
     }
 
-    /// Whose partition the event goes to. A sign-in goes to the visitor, who has the history.
+    /// Returns the shopper whose partition gets the event. A sign-in goes to the visitor, who has the
+    /// history.
     pub fn of(&mut self, event: &'a Event) -> ShopperKey {
         let ids =
             [event.visitor_id.as_str(), if event.kind == EventKind::SignIn { "" } else { &event.user_id }];
@@ -109,7 +110,8 @@ pub fn message(
     })
 }
 
-/// The rows of a file may share an event id. Without lines to tell them apart by, the id must.
+/// Mixes an event's items into its id. The rows of a file may share an event id, and these events have no
+/// lines to tell them apart by.
 fn with_items(event_id: u64, event: &Event) -> u64 {
     event.items.iter().fold(event_id, |hash, item| {
         xxh3_64_with_seed(item.product_id.trim().as_bytes(), hash ^ item.card.map_or(0, |card| card.0))
@@ -117,7 +119,8 @@ fn with_items(event_id: u64, event: &Event) -> u64 {
 }
 
 fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: Time) -> Line {
-    let (id, quantity) = (item.product_id.trim(), item.quantity);
+    let id = item.product_id.trim();
+    let quantity = item.quantity;
     let named = ProductKey::of(id);
     let price = item.price.filter(|_| kind.is_of_an_order() && origin.is_trusted());
     let Some((no, entry)) = catalog.resolve(named) else {

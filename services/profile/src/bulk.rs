@@ -17,7 +17,7 @@ const PARTS_AT_ONCE: usize = 4;
 
 pub type Profiles = Vec<(ShopperKey, Profile)>;
 
-/// All the shop's profiles, a part at a time.
+/// Streams all the shop's profiles, a part at a time.
 pub fn scan<'a>(store: &'a dyn ProfileStore, shop: &'a ShopId) -> BoxStream<'a, Result<Profiles>> {
     stream::iter(0..PARTS).map(move |part| store.scan(shop, part)).buffered(PARTS_AT_ONCE).boxed()
 }
@@ -26,13 +26,14 @@ pub async fn put(store: &dyn ProfileStore, shop: &ShopId, profiles: Profiles) ->
     update(store, shop, profiles, |profile, new| *profile = new).await
 }
 
-/// Removes the shop's erasure ledger too.
+/// Removes all the shop's profiles, and with them its record of erasures.
 pub async fn clear(store: &dyn ProfileStore, shop: &ShopId) -> Result<()> {
     store.begin_clearing(shop).await?;
     scan(store, shop).try_for_each(|part| remove(store, shop, part)).await
 }
 
-/// The time tells the store that they have not expired, and so must never come back.
+/// Empties the profiles. The fresh time tells the store that they have not expired, and so must never come
+/// back.
 pub(crate) async fn remove(store: &dyn ProfileStore, shop: &ShopId, profiles: Profiles) -> Result<()> {
     let emptied = Profile { touched_at: Time::now(), ..Profile::default() };
     update(store, shop, profiles, |profile, _| *profile = emptied.clone()).await
@@ -54,32 +55,37 @@ pub async fn rewind(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) 
     Ok(())
 }
 
+/// An erasure that has yet to be folded into a profile.
+struct Erasure {
+    shopper: ShopperKey,
+    message: Message,
+    arrived: Time,
+}
+
 /// Carries out the erasures that the profiles do not know of yet, and those of their browsers.
 pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, ledger: Vec<(ShopperKey, Time)>) -> Result<()> {
-    let mut due: Vec<_> =
-        ledger.into_iter().map(|(shopper, time)| (shopper, (shopper, Message::Erase, time))).collect();
+    let mut due: Vec<_> = ledger
+        .into_iter()
+        .map(|(shopper, arrived)| Erasure { shopper, message: Message::Erase, arrived })
+        .collect();
     while !due.is_empty() {
         // Two users may share a browser, and one write must not name a profile twice.
         let mut named = HashSet::default();
-        let mut later: Vec<_> = due.extract_if(.., |(shopper, _)| !named.insert(*shopper)).collect();
+        let mut later: Vec<_> = due.extract_if(.., |erasure| !named.insert(erasure.shopper)).collect();
         let mut pages = Vec::new();
-        let erase = |profile: &mut Profile, (shopper, message, arrived): (ShopperKey, Message, Time)| {
+        let erase = |profile: &mut Profile, Erasure { shopper, message, arrived }| {
             if profile.erased_at < Some(arrived) {
                 let mut archive = Archive::default();
                 let mut effects = Effects::default();
-                fold(
-                    profile,
-                    &mut archive,
-                    &message,
-                    Source { partition: 0, offset: 0, arrived },
-                    &mut effects,
-                );
+                let source = Source { partition: 0, offset: 0, arrived };
+                fold(profile, &mut archive, &message, source, &mut effects);
                 pages.extend(archive::changed_pages(shopper, archive, arrived));
-                later
-                    .extend(effects.follow_ups.into_iter().map(|(to, message)| (to, (to, message, arrived))));
+                let follow_up = |(shopper, message)| Erasure { shopper, message, arrived };
+                later.extend(effects.follow_ups.into_iter().map(follow_up));
             }
         };
-        update(store, shop, due, erase).await?;
+        let by_shopper = due.into_iter().map(|erasure| (erasure.shopper, erasure)).collect();
+        update(store, shop, by_shopper, erase).await?;
         put(store, shop, pages).await?;
         due = later;
     }

@@ -65,7 +65,8 @@ impl Profiles for ProfileService {
         self.directory.shop(shop)?;
         let keys: Vec<_> = shoppers.iter().map(|shopper| self.directory.shopper_key(shop, shopper)).collect();
         let stored = self.store.load(shop, &keys).await?;
-        let (catalog, now) = (self.catalogs.of(shop), Time::now());
+        let catalog = self.catalogs.of(shop);
+        let now = Time::now();
         Ok(stored.iter().map(|stored| view::describe(&stored.profile, &catalog.read(), now)).collect())
     }
 
@@ -77,7 +78,9 @@ impl Profiles for ProfileService {
     }
 
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample> {
-        let (mut histories, mut entries, mut part) = (Vec::new(), 0, from_part);
+        let mut histories = Vec::new();
+        let mut entries = 0;
+        let mut part = from_part;
         while part < PARTS && entries < SAMPLE_ENTRIES {
             for (_, profile) in self.store.scan(shop, part).await? {
                 entries += profile.history.entries.len();

@@ -11,12 +11,12 @@ use vitrine_domain::{ProductKey, Subject, Time, prefetch};
 
 use crate::fold::{RECEIPTS_PER_PAGE, history_expiry};
 
-/// `None` for a shopper with no history.
+/// Returns `None` for a shopper with no history.
 pub fn describe(profile: &Profile, catalog: &Catalog, now: Time) -> Option<ProfileView> {
     (!profile.history.entries.is_empty()).then(|| view(profile, catalog, now))
 }
 
-/// `None` if nothing is kept, or only an erasure.
+/// Returns `None` if nothing is kept, or only an erasure.
 pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileExport> {
     let view = view(&profile, catalog, now);
     // Every field is named, so that a new one cannot be left out unnoticed.
@@ -59,7 +59,8 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
 }
 
 fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
-    let (entries, name) = (&profile.history.entries, namer(&profile.unlisted, catalog));
+    let entries = &profile.history.entries;
+    let name = namer(&profile.unlisted, catalog);
     catalog.look_further_ahead(entries.iter().map(|entry| entry.product));
     let interaction = |entry: &Entry| Interaction {
         time: entry.time,
@@ -86,7 +87,7 @@ fn namer(unlisted: &[String], catalog: &Catalog) -> impl Fn(ProductKey) -> Strin
 
 fn interests(entries: &[Entry], catalog: &Catalog, now: Time) -> Vec<ScoredInterest> {
     let table = &catalog.table;
-    // Far smaller than the catalogue's own table.
+    // This map is far smaller than the catalogue's own table, and so quicker to search.
     let mut numbers = HashMap::with_capacity(MAX_INTERESTS);
     let products = entries.iter().filter_map(|entry| {
         let (_, product) = catalog.resolve(entry.product)?;

@@ -37,8 +37,9 @@ pub async fn run(log: Arc<dyn Log>, store: Arc<dyn ProfileStore>) {
     }
 }
 
-/// Safe to repeat from any point. Facts go first, so their first publication is always whole, and
-/// ranking drops later ones by their source. A profile skips the records that it already holds.
+/// Folds one batch, and is safe to repeat from any point. Facts go first, so their first publication is
+/// always whole, and ranking drops later ones by their source. A profile skips the records that it already
+/// holds.
 async fn process(
     log: &dyn Log,
     store: &dyn ProfileStore,
@@ -185,9 +186,11 @@ mod tests {
     async fn a_replay_changes_no_profile_and_revives_no_erased_one() {
         let folder = tempfile::tempdir().unwrap();
         let embedded = Store::open(folder.path()).unwrap();
-        let (log, store) =
-            (EmbeddedLog::open(embedded.clone()).unwrap(), EmbeddedProfiles::open(&embedded).unwrap());
-        let (shop, kept, erased) = (ShopId::default(), ShopperKey([1; 16]), ShopperKey([2; 16]));
+        let log = EmbeddedLog::open(embedded.clone()).unwrap();
+        let store = EmbeddedProfiles::open(&embedded).unwrap();
+        let shop = ShopId::default();
+        let kept = ShopperKey([1; 16]);
+        let erased = ShopperKey([2; 16]);
         let view = Message::Action(action(EventKind::View, 0, &["hat"]));
         let record = |offset, messages| Decoded {
             partition: 0,

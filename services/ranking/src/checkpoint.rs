@@ -52,7 +52,7 @@ impl Durable for State {
     }
 }
 
-/// Writes the state where it is, rather than a copy.
+/// Encodes the state under its lock, rather than from a copy.
 pub(crate) struct Locking(pub Arc<Mutex<State>>);
 
 impl Durable for Locking {

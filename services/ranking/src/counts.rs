@@ -22,13 +22,13 @@ use crate::experiments::Experiments;
 use crate::related::{Related, keep_strongest};
 use crate::series::{Series, hour_of};
 
-/// Of relations, rates and habits.
+/// The half-life of relations, rates and habits.
 const HALF_LIFE: Duration = days(90);
 /// A line of a large order is related to this many of the lines after it.
 const BASKET_REACH: usize = 24;
 /// What "B, then A" says about "A, then B".
 const BACKWARD: f32 = 0.4;
-/// A shop keeps whichever allows more.
+/// A shop keeps this many relations, or `RELATIONS_A_PRODUCT` for each product if that is more.
 const RELATIONS: usize = 8_000_000;
 const RELATIONS_A_PRODUCT: usize = 12;
 const LOOK_AHEAD: usize = 32;
@@ -36,7 +36,7 @@ const LOOK_AHEAD: usize = 32;
 #[derive(Default)]
 pub struct Counts {
     pub products: Vec<Tracked>,
-    /// Places in `products`, by their keys, which are hashes already. It is rebuilt after a load.
+    /// Maps a product's key, which is a hash already, to its index in `products`. It is rebuilt after a load.
     index: HashTable<u32>,
     /// The ids that the catalogue lacked when they came, and that only callers without a key have named.
     unvouched: HashSet<ProductKey>,
@@ -56,7 +56,7 @@ pub struct Counts {
 pub struct Tracked {
     pub key: ProductKey,
     pub series: Series,
-    /// Views and purchases by shoppers who had met it before, out of all.
+    /// The share of views and purchases that are by shoppers who had met the product before.
     pub returns: Rate,
     pub viewed_next: Related,
     pub bought_with: Related,
@@ -154,8 +154,8 @@ impl Counts {
         self.relate_basket(&bought, weight);
     }
 
-    /// `None` for a purchase that does not count. Otherwise, whether browsers' purchases were being
-    /// left out, so that a trusted repeat of one is the first to count.
+    /// Returns `None` for a purchase that does not count. Otherwise returns whether browsers' purchases were
+    /// being left out, in which case a trusted repeat of one is the first to count.
     fn admit(&mut self, fact: &Fact) -> Option<bool> {
         let trusting = self.trusted_purchase_at.is_some_and(|latest| self.now.since(latest) < TRUSTED_FOR);
         match (fact.kind, fact.origin) {
@@ -196,8 +196,13 @@ impl Counts {
             }
             self.unvouched.insert(key);
         }
-        let (series, returns, viewed_next, bought_with) = Default::default();
-        self.products.push(Tracked { key, series, returns, viewed_next, bought_with });
+        self.products.push(Tracked {
+            key,
+            series: Series::default(),
+            returns: Rate::default(),
+            viewed_next: Related::default(),
+            bought_with: Related::default(),
+        });
         self.index_new_products();
         Some(self.products.len() as u32 - 1)
     }

@@ -1,4 +1,4 @@
-//! Engagement joined with the catalogue: reports, mixcards, and the standings that pages read.
+//! Engagement joined with the catalogue: reports, mixcards, and the signals that pages read.
 
 use std::sync::{Arc, OnceLock};
 
@@ -15,18 +15,22 @@ use vitrine_runtime::blocking;
 
 use crate::RankingService;
 
-/// Enough for the longest row, after what a request excludes and what other mixcards take.
+/// A row keeps enough products for the longest carousel, after what a request excludes and what other
+/// mixcards take.
 const ROW_PRODUCTS: usize = 4 * limits::SLOTS;
 
-/// Worked out for the first mixcard that needs them, and kept as long as their snapshot.
+/// Product scores, which are computed for the first mixcard that needs them and kept as long as their
+/// snapshot.
 pub type LazyScores = Arc<OnceLock<Scores<ProductNo>>>;
 
-/// Changes when a snapshot would. Mixcard rows hold only what is in stock.
+/// Returns a number that changes whenever the catalogue would change a snapshot. Stock counts only with
+/// mixcard rows, which hold only what is in stock.
 pub fn catalog_revision(catalog: &Catalog) -> u64 {
     let has_rows = catalog.mixcards.values().any(|mixcard| mixcard.home_row > 0);
     catalog.table.revision << 32 ^ if has_rows { catalog.stock_revision } else { 0 }
 }
 
+/// Adds the engagement signals and the mixcard rows to a snapshot.
 pub fn complete(
     signals: &mut Signals,
     engagement: &Engagement,
@@ -51,7 +55,8 @@ pub fn complete(
     lazy
 }
 
-/// It locks for each product, so that no stock update waits for a whole pass.
+/// Returns a lookup that locks the catalogue for each product, so that no stock update waits for a whole
+/// pass.
 fn resolver(catalog: &ShopCatalog) -> impl Fn(ProductKey) -> Option<ProductNo> {
     |key| catalog.read().resolve(key).map(|(no, _)| no)
 }
@@ -68,7 +73,8 @@ fn top(
     mixcard: &Mixcard,
     count: usize,
 ) -> Vec<Ranked<ProductNo>> {
-    let (category, brand) = (category_levels(&mixcard.category), mixcard.brand.trim());
+    let category = category_levels(&mixcard.category);
+    let brand = mixcard.brand.trim();
     let facets = [
         (!category.is_empty()).then_some(Facet::Category(category)),
         (!brand.is_empty()).then(|| Facet::Brand(brand.into())),
@@ -97,9 +103,12 @@ impl RankingService {
     ) -> Result<T> {
         self.0.directory.shop(shop)?;
         self.0.progress.catch_up().await?;
-        let (state, catalog, shop) = (self.0.state.clone(), self.0.catalogs.of(shop), shop.clone());
+        let state = self.0.state.clone();
+        let catalog = self.0.catalogs.of(shop);
+        let shop = shop.clone();
         blocking(move || {
-            let (state, none) = (state.lock(), Engagement::default());
+            let state = state.lock();
+            let none = Engagement::default();
             let engagement = state.shops.get(&shop).map_or(&none, |counts| &counts.engagement);
             Ok(read(engagement, &state.engagement, &catalog))
         })
@@ -134,8 +143,10 @@ impl RankingService {
         mut ids: Vec<String>,
     ) -> Result<(ListingOrder, Vec<String>)> {
         limits::at_most("product_ids", ids.len(), limits::RANKED_PRODUCTS)?;
-        let (signals, catalog) = (self.current(shop).await?, self.0.catalogs.of(shop));
-        let (standings, resolve) = (&signals.standings, resolver(&catalog));
+        let signals = self.current(shop).await?;
+        let catalog = self.0.catalogs.of(shop);
+        let standings = &signals.standings;
+        let resolve = resolver(&catalog);
         let merit =
             |id: &str| resolve(ProductKey::of(id)).map_or(standings.idle_merit, |no| standings.merit(no));
         ids.sort_by_cached_key(|id| std::cmp::Reverse(merit(id).to_bits()));
@@ -184,7 +195,7 @@ impl RankingService {
         Ok(self.0.catalogs.of(shop).read().mixcards.values().cloned().collect())
     }
 
-    /// `None` deletes it.
+    /// Saves a mixcard, or with `None` deletes it.
     pub(crate) async fn save_mixcard(
         &self,
         shop: &ShopId,

@@ -10,10 +10,10 @@ use vitrine_runtime::blocking;
 
 use crate::RankingService;
 
-/// The latest of a shop.
+/// A shop keeps the sums of this many of its latest experiments.
 const KEPT: usize = 1_000;
 
-/// By start, and then by arm.
+/// The sums by the experiment's start time, and then by arm.
 #[derive(Default)]
 pub struct Experiments(BTreeMap<Time, Vec<Sums>>);
 
@@ -34,7 +34,8 @@ impl Convert<Vec<pb::ExperimentSums>> for Experiments {
 impl Experiments {
     pub fn add(&mut self, differences: &[(Assignment, Sums)]) {
         for (Assignment { experiment, arm }, difference) in differences {
-            let (arms, arm) = (self.0.entry(*experiment).or_default(), usize::from(*arm));
+            let arms = self.0.entry(*experiment).or_default();
+            let arm = usize::from(*arm);
             arms.resize(arms.len().max(arm + 1), Sums::default());
             arms[arm] = arms[arm].plus(*difference);
             if self.0.len() > KEPT {
@@ -49,7 +50,8 @@ impl RankingService {
         self.0.directory.shop(shop)?;
         self.0.progress.catch_up().await?;
         let currency = self.0.catalogs.of(shop).read().table.currency;
-        let (state, shop) = (self.0.state.clone(), shop.clone());
+        let state = self.0.state.clone();
+        let shop = shop.clone();
         blocking(move || {
             let arms =
                 state.lock().shops.get(&shop).and_then(|it| it.experiments.0.get(&experiment).cloned());

@@ -100,7 +100,7 @@ struct Published {
 }
 
 impl RankingService {
-    /// Waits for the snapshot store.
+    /// Starts the service, once the snapshot store answers.
     pub async fn start(
         tasks: &Tasks,
         settings: &Settings,
@@ -111,9 +111,11 @@ impl RankingService {
     ) -> Result<Self> {
         let mut state = State::recover_patiently(&snapshots, log.as_ref()).await?;
         state.engagement = settings.engagement.clone();
-        let (start, saved) = ((Topic::Facts, state.position.clone()), state.position.total().into());
+        let start = (Topic::Facts, state.position.clone());
+        let saved = state.position.total().into();
         let state = Arc::new(Mutex::new(state));
-        let (followed, listed) = (state.clone(), catalogs.clone());
+        let followed = state.clone();
+        let listed = catalogs.clone();
         let counted = Arc::new(ChangeLog::default());
         let sources = [counted.clone(), catalogs.changes()];
         let progress =
@@ -143,7 +145,9 @@ impl RankingService {
                 shared.published.lock().remove(shop);
             }
         });
-        let (refreshed, checkpointed, trained) = (service.clone(), service.clone(), service.clone());
+        let refreshed = service.clone();
+        let checkpointed = service.clone();
+        let trained = service.clone();
         tasks.every("training", 5 * settings.refresh, move || trained.clone().train_shops());
         tasks.every("refreshing ranking", settings.refresh, move || refreshed.clone().refresh());
         tasks.every("saving ranking", settings.checkpoint, move || checkpointed.clone().checkpoint());
@@ -195,7 +199,8 @@ impl RankingService {
     }
 
     async fn rebuild(&self, shop: &ShopId) -> Result<Arc<Signals>> {
-        let (shared, shop) = (self.0.clone(), shop.clone());
+        let shared = self.0.clone();
+        let shop = shop.clone();
         let size = shared.catalogs.of(&shop).read().table.span();
         rebuild(size, move || Ok(shared.rebuild(&shop))).await
     }
@@ -222,12 +227,14 @@ impl Shared {
         self.published.lock().get(shop).cloned()
     }
 
-    /// Does nothing if the facts, the catalogue and the model are unchanged.
+    /// Builds and publishes the shop's signals, unless the facts, the catalogue and the model are unchanged.
     fn rebuild(&self, shop: &ShopId) -> Arc<Signals> {
         let mut state = self.state.lock();
         let windows = state.engagement.clone();
-        let (counts, catalog) = (state.shops.entry(shop.clone()).or_default(), self.catalogs.of(shop));
-        let (latest, catalog_revision) = (self.latest(shop), engagement::catalog_revision(&catalog.read()));
+        let counts = state.shops.entry(shop.clone()).or_default();
+        let catalog = self.catalogs.of(shop);
+        let latest = self.latest(shop);
+        let catalog_revision = engagement::catalog_revision(&catalog.read());
         let version = match latest {
             Some(latest)
                 if (latest.signals.facts, latest.catalog_revision) == (counts.facts, catalog_revision)
@@ -249,7 +256,7 @@ impl Shared {
         );
         self.changes.note(shop, version);
         if earlier.is_none() {
-            // Changes that came before the first snapshot were passed over.
+            // Changes that came before the first snapshot were ignored, so the shop is checked once more.
             self.outdated.add(shop);
             self.trainer.agenda.add(shop);
         }

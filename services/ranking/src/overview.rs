@@ -10,7 +10,8 @@ impl RankingService {
     pub(crate) async fn by_day(&self, shop: &ShopId) -> Result<Daily> {
         self.0.catalogs.catch_up().await?;
         self.read(shop, |engagement, _, catalog| {
-            let (totals, catalog) = (engagement.by_day(), catalog.read());
+            let totals = engagement.by_day();
+            let catalog = catalog.read();
             Daily { totals, pages_served: catalog.pages_served.clone(), currency: catalog.table.currency }
         })
         .await

@@ -23,7 +23,7 @@ impl State {
             let mut records = Vec::new();
             for entry in entries {
                 let mut value: Vec<FactRecord> = match Durable::decode(&entry.payload) {
-                    // The service sets it aside.
+                    // The service moves a damaged record to the rejects log, so it is skipped here.
                     Err(error) if error.kind == ErrorKind::Damaged => continue,
                     decoded => decoded?,
                 };
@@ -31,7 +31,8 @@ impl State {
                 value.retain(|record| record.source < before || record.deleted_generation().is_some());
                 records.push(Decoded { partition: entry.partition, offset: entry.offset, value });
             }
-            let (head, catalogs) = (head.clone(), catalogs.clone());
+            let head = head.clone();
+            let catalogs = catalogs.clone();
             self = blocking(move || {
                 self.apply(records, &head, &catalogs);
                 Ok(self)
@@ -41,9 +42,11 @@ impl State {
         Ok(self)
     }
 
-    /// The same counts, at the start of new logs.
+    /// Returns the same counts, positioned at the start of new logs.
     pub fn rewound(mut self) -> Self {
-        (self.position, self.counted, self.deletions) = Default::default();
+        self.position = Positions::default();
+        self.counted = Positions::default();
+        self.deletions.clear();
         self
     }
 }

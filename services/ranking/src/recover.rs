@@ -1,4 +1,4 @@
-//! Finding the counts to go on from.
+//! Loads the counts that ranking resumes from.
 
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_log::{Log, Positions, Snapshots, Topic};
@@ -10,8 +10,8 @@ use crate::{CHECKPOINTS, State};
 pub const RESTORED: u64 = 0;
 
 impl State {
-    /// From the newest snapshot that is whole, or from nothing if the log still has every fact.
-    /// Fails with `Damaged` if counts would be missing.
+    /// Loads the newest snapshot that is whole, or starts empty if the log still has every fact. Fails with
+    /// `Damaged` if counts would be missing.
     pub async fn recover(snapshots: &Snapshots, log: &dyn Log) -> Result<Self> {
         if let Some(state) = snapshots.load(CHECKPOINTS).await? {
             return Ok(state);
@@ -24,7 +24,7 @@ impl State {
         Ok(Self::default())
     }
 
-    /// Waits for the snapshot store and the log.
+    /// Recovers the state, retrying until the snapshot store and the log answer.
     pub(crate) async fn recover_patiently(snapshots: &Snapshots, log: &dyn Log) -> Result<Self> {
         let attempt = || async {
             match Self::recover(snapshots, log).await {

@@ -80,7 +80,8 @@ pub fn sum_repeats<K: Ord + Copy>(weights: &mut Vec<(K, f32)>) {
     });
 }
 
-/// For one more. With millions of short lists, doubling would leave a third of their memory empty.
+/// Reserves room for one more element. With millions of short lists, doubling would leave a third of their
+/// memory empty.
 pub fn make_room<T>(list: &mut Vec<T>) {
     if list.len() == list.capacity() {
         list.reserve_exact(4 + list.len() / 4);

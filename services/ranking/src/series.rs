@@ -9,15 +9,15 @@ use vitrine_records::{Convert, Result, pb};
 
 use crate::related::make_room;
 
-/// In hours: a bucket's span, once it is past an age. Nothing is dropped, so that a history that ended
-/// long ago outlives the first live event.
+/// Each pair is a bucket's span and the age from which it applies, in hours. Nothing is dropped, so that a
+/// history that ended long ago outlives the first live event.
 const SPANS: [(u32, u32); 3] = [(512 * 24, 400 * 24), (8 * 24, 64 * 24), (24, 8 * 24)];
 
 pub fn hour_of(time: Time) -> u32 {
     (time.since(Time(0)).as_secs() / HOUR.as_secs()) as u32
 }
 
-/// Each count is of shoppers: one counts once a day.
+/// A product's activity in one span of time. Each count is of shoppers, and a shopper counts once a day.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bucket {
     pub hour: u32,
@@ -48,7 +48,7 @@ struct Count {
     shoppers: u32,
 }
 
-/// Only the hours with activity, oldest first.
+/// A product's counts, oldest first. Hours without activity are left out.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Series(Vec<Count>);
 
@@ -121,7 +121,8 @@ mod tests {
     fn counts_do_not_depend_on_the_order_of_arrival_or_on_compaction() {
         let now = 500 * 24;
         let hours = [now, now - 1, now - 240, now - 239, now - 2_400, now - 2_399, now, 0];
-        let (mut at_once, mut piecemeal) = (Series::default(), Series::default());
+        let mut at_once = Series::default();
+        let mut piecemeal = Series::default();
         for (forward, backward) in hours.iter().zip(hours.iter().rev()) {
             at_once.count(*forward, EventKind::View, *forward);
             piecemeal.count(*backward, EventKind::View, now);

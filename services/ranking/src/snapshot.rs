@@ -22,12 +22,13 @@ const HALF_LIVES: [Duration; 2] = [days(3), days(21)];
 const PRIOR_ACTIVITY: f32 = 100.0;
 const VIEWED_NEXT: usize = 40;
 const BOUGHT_WITH: usize = 16;
-/// A related list is as unsure as if it had this much more weight, given to nothing.
+/// A related list's weights are divided by their sum plus this, so that a list with little evidence scores
+/// low.
 const RELATED_DOUBT: f32 = 2.0;
 /// A rate is pulled towards the shop's average as if by this many average successes.
 const PRIOR_HITS: f32 = 5.0;
 const PRIOR_HABITS: f32 = 50.0;
-/// Products looked up under one hold of the catalogue's lock.
+/// How many products are looked up each time that the catalogue's lock is taken.
 const LOCKED_CHUNK: usize = 256;
 
 type Named<'a> = (ProductNo, &'a Tracked);
@@ -50,7 +51,8 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
             chunk.iter().map(|tracked| catalog.resolve(tracked.key).map(|(no, _)| no)).collect::<Vec<_>>()
         })
         .collect();
-    let (now, unit) = (hour_of(counts.now), 1.0 / counts.weight(counts.now));
+    let now = hour_of(counts.now);
+    let unit = 1.0 / counts.weight(counts.now);
     let mut listed: Vec<Named> =
         numbers.iter().zip(&counts.products).filter_map(|(no, tracked)| Some(((*no)?, tracked))).collect();
     listed.sort_by_key(|(no, _)| *no);
@@ -116,7 +118,9 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
 
 impl<'a> Merged<'a> {
     fn of(names: &'a [Named<'a>], now: u32, unit: f32) -> Self {
-        let (mut activity, mut orders, mut returns) = ([0.0; 2], Rate::default(), Rate::default());
+        let mut activity = [0.0; 2];
+        let mut orders = Rate::default();
+        let mut returns = Rate::default();
         for (_, tracked) in names {
             returns.add(tracked.returns.hits * unit, tracked.returns.trials * unit);
             for bucket in tracked.series.buckets() {
@@ -135,14 +139,15 @@ impl<'a> Merged<'a> {
     }
 }
 
-/// So that the largest list of all need not be copied as it grows.
+/// Returns an upper bound on the number of neighbours, so that the largest list of all need not be copied as
+/// it grows.
 fn most_neighbours(counts: &Counts) -> usize {
     let most =
         |it: &Tracked| it.viewed_next.0.len().min(VIEWED_NEXT) + it.bought_with.0.len().min(BOUGHT_WITH);
     counts.products.iter().map(most).sum()
 }
 
-/// `None` if there are no successes or no trials to go by.
+/// Returns `None` if there are no successes or no trials to go by.
 fn average(rates: impl Iterator<Item = Rate>) -> Option<f32> {
     let (hits, trials) = rates.fold((0.0, 0.0), |(hits, trials), rate| {
         (hits + f64::from(rate.hits), trials + f64::from(rate.trials))
@@ -150,7 +155,8 @@ fn average(rates: impl Iterator<Item = Rate>) -> Option<f32> {
     (hits > 0.0 && trials > 0.0).then(|| (hits / trials) as f32)
 }
 
-/// Successes against those expected at the average rate, smoothed so that one lucky try wins nothing.
+/// Returns successes relative to those expected at the average rate, smoothed so that one lucky try wins
+/// nothing.
 fn lift(rate: Rate, average: Option<f32>) -> f32 {
     average.map_or(1.0, |average| {
         ((rate.hits + PRIOR_HITS) / (rate.trials * average + PRIOR_HITS)).clamp(0.25, 4.0)
@@ -214,7 +220,8 @@ mod tests {
 
     #[test]
     fn events_from_before_the_catalogue_give_popularity_and_relations() {
-        let (mut counts, catalog) = (Counts::default(), ShopCatalog::default());
+        let mut counts = Counts::default();
+        let catalog = ShopCatalog::default();
         let [a, b, c] = ["a", "b", "c"].map(ProductKey::of);
         counts.add(&fact(View, Duration::ZERO, &["a"]), &catalog);
         counts.add(&Fact { preceded_by: vec![a].into(), ..fact(View, Duration::ZERO, &["b"]) }, &catalog);
@@ -236,7 +243,8 @@ mod tests {
 
     #[test]
     fn one_live_view_does_not_outweigh_a_history_that_ended_years_ago() {
-        let (mut counts, catalog) = (Counts::default(), ShopCatalog::default());
+        let mut counts = Counts::default();
+        let catalog = ShopCatalog::default();
         catalog
             .write()
             .apply(Change::Numbers { nonce: 0, products: ["old", "live"].map(ProductKey::of).into() });

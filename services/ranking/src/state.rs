@@ -11,14 +11,14 @@ use crate::counts::Counts;
 
 #[derive(Default)]
 pub struct State {
-    /// In the facts log.
+    /// How far the facts log has been read.
     pub position: Positions,
-    /// In the events log: facts from before it have been counted.
+    /// A position in the events log. The facts of earlier events have been counted.
     pub counted: Positions,
-    /// The latest deletion of each shop that each partition has told of.
+    /// The latest deletion of each shop that each partition has reported.
     pub(crate) deletions: BTreeMap<ShopId, Positions>,
     pub(crate) shops: BTreeMap<ShopId, Counts>,
-    /// Kept here, so that whoever counts on from a snapshot cuts the same windows.
+    /// The settings are stored with the state, so that whoever resumes from a snapshot cuts the same windows.
     pub(crate) engagement: vitrine_engagement::Settings,
 }
 
@@ -52,8 +52,8 @@ impl State {
         self.position = position.clone();
     }
 
-    /// Partitions are read in any order. The first to tell of a deletion clears the counts, and the
-    /// others' facts are the deleted shop's until they have told of it too.
+    /// Applies a shop's deletion. Partitions are read in any order, so the first to report it clears the
+    /// counts, and each other's facts belong to the deleted shop until it has reported it too.
     fn delete(&mut self, shop: ShopId, partition: u32, generation: u64) {
         let told = self.deletions.entry(shop.clone()).or_default();
         if generation > latest(told) {
@@ -83,16 +83,15 @@ mod tests {
     async fn a_deletion_has_one_outcome_in_whatever_order_partitions_are_read() {
         let folder = tempfile::tempdir().unwrap();
         let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
-        let (catalogs, shop) =
-            (Catalogs::follow(&Tasks::default(), log, &BTreeMap::new()), ShopId::default());
-        let (lines, tallies, preceded_by) = Default::default();
+        let catalogs = Catalogs::follow(&Tasks::default(), log, &BTreeMap::new());
+        let shop = ShopId::default();
         let fact = Fact {
             kind: EventKind::View,
             time: Time(1),
             origin: Origin::Public,
-            lines,
-            tallies,
-            preceded_by,
+            lines: Default::default(),
+            tallies: Default::default(),
+            preceded_by: Default::default(),
         };
         let facts =
             |source, count| FactRecord { shop: shop.clone(), source, facts: vec![fact.clone(); count] };

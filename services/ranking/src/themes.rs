@@ -30,7 +30,8 @@ pub fn bestsellers<'a>(
     sellers
 }
 
-/// What did clearly better in 24 hours than its 7-day rate foretold, the most surprising first.
+/// Returns the products that did clearly better in 24 hours than their 7-day rate predicted, the most
+/// surprising first.
 pub fn trending<'a>(
     products: impl Iterator<Item = (ProductNo, impl Activity<'a>)> + Clone,
     now: u32,

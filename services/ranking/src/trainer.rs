@@ -21,7 +21,7 @@ pub struct Trainer {
     period: Duration,
     /// The shops that may be due.
     pub agenda: Agenda,
-    /// One shop trains at a time.
+    /// When the next training may start. The lock lets one shop train at a time.
     rested_at: tokio::sync::Mutex<Instant>,
 }
 
@@ -30,7 +30,8 @@ impl Trainer {
         Self { profiles, period, agenda, rested_at: Instant::now().into() }
     }
 
-    /// An import, or a young shop's growth, does not wait for the schedule.
+    /// Returns when the shop is next due. An import, or a young shop's growth, does not wait for the
+    /// schedule.
     fn due_at(&self, learned: &Learned, facts: u64, products: u32) -> Option<Time> {
         let has_grown =
             facts > learned.facts + learned.facts / 4 || products > learned.products + learned.products / 4;
@@ -55,22 +56,27 @@ impl RankingService {
     }
 
     pub(crate) async fn train_if_due(&self, shop: &ShopId) -> Result<()> {
-        let (trainer, catalog) = (&self.0.trainer, self.0.catalogs.of(shop));
+        let trainer = &self.0.trainer;
+        let catalog = self.0.catalogs.of(shop);
         let mut rested_at = trainer.rested_at.lock().await;
-        let (state, counted) = (self.0.state.clone(), shop.clone());
+        let state = self.0.state.clone();
+        let counted = shop.clone();
         let known = blocking(move || {
             Ok(state.lock().shops.get(&counted).map(|counts| (counts.learned.clone(), counts.facts)))
         });
-        let (known, products) = (known.await?, catalog.read().table.products);
+        let known = known.await?;
+        let products = catalog.read().table.products;
         let Some((current, facts)) = known else { return Ok(()) };
         let Some(due_at) = trainer.due_at(&current, facts, products) else { return Ok(()) };
         if due_at > Time::now() {
             trainer.agenda.add_at(shop, due_at);
             return Ok(());
         }
-        let (started, histories) =
-            (Instant::now(), trainer.profiles.sample_up_to(shop, SAMPLED_ENTRIES).await?);
-        let (state, trained, size) = (self.0.state.clone(), shop.clone(), histories.len());
+        let started = Instant::now();
+        let histories = trainer.profiles.sample_up_to(shop, SAMPLED_ENTRIES).await?;
+        let state = self.0.state.clone();
+        let trained = shop.clone();
+        let size = histories.len();
         let train = move || {
             let learned = Learned {
                 facts,

@@ -20,7 +20,7 @@ use crate::snapshot;
 /// each cut are examples.
 const CUTS: [usize; 7] = [50, 62, 72, 81, 88, 94, 100];
 const EXAMPLES_A_CUT: usize = 4_000;
-/// Of the last cut's examples, one in so many judges the model and does not train it.
+/// One in this many of the last cut's examples is held out, to evaluate the model rather than train it.
 const HELD_OUT: usize = 2;
 const LEADERS: usize = 16;
 
@@ -34,7 +34,8 @@ struct Products {
 
 impl Products {
     fn of(histories: &[History], catalog: &ShopCatalog) -> Self {
-        let (mut products, no_text) = (Self::default(), Arc::default());
+        let mut products = Self::default();
+        let no_text = Arc::default();
         for entry in histories.iter().flat_map(|history| &history.entries) {
             products.numbers.entry(entry.product).or_insert_with(|| {
                 let catalog = catalog.read();
@@ -110,8 +111,8 @@ impl<'a> CatalogView<'a> for &'a Past<'a> {
     }
 }
 
-/// The trees change only if the new ones beat the current ones on recent events that they did not
-/// learn from.
+/// Trains the shop's model. The trees change only if the new ones beat the current ones on recent events that
+/// they did not learn from.
 pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) -> Learned {
     let products = Products::of(histories, catalog);
     let examples = replay(histories, &products, catalog);
@@ -132,7 +133,8 @@ pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) ->
 
 fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> Examples {
     let steps = steps(histories);
-    let (mut counts, mut counted) = (Counts::default(), 0);
+    let mut counts = Counts::default();
+    let mut counted = 0;
     let mut examples = Examples::default();
     for cut in CUTS.windows(2) {
         let later = &steps[steps.len() * cut[0] / 100..steps.len() * cut[1] / 100];

@@ -15,7 +15,8 @@ use vitrine_domain::{Amount, ProductKey, Time};
 use super::receipts::{self, Archive, Kind, Seen, receipt};
 use super::{bound, tally};
 
-/// A caller without a key could claim a new day for each repeat, so older times earn it no new say.
+/// A caller without a key could claim a new day for each repeat, so a repeat older than this does not count
+/// in rankings.
 const BACKDATED: Duration = HOUR;
 
 type NewReceipts = SmallVec<[Receipt; 2]>;
@@ -68,7 +69,7 @@ fn dropped(reason: &'static str) -> Option<Fact> {
     None
 }
 
-/// The lines not counted before, with those of one product summed.
+/// Returns the lines not counted before, with those of one product summed.
 fn new_lines(
     profile: &Profile,
     seen: &Seen,
@@ -91,15 +92,16 @@ fn new_lines(
         new_receipts.extend(line_receipts(own_order, action.order, line));
         let total =
             |each: Option<Amount>| each.map(|each| Amount(each.0.saturating_mul(line.quantity.into())));
-        let (revenue, cost) = (total(line.price), total(line.cost));
+        let revenue = total(line.price);
+        let cost = total(line.cost);
         // Most actions have one line, which needs no map.
         let place =
             if action.lines.len() > 1 { *places.entry(line.product).or_insert(lines.len()) } else { 0 };
         if let Some(same) = lines.get_mut(place) {
             let sum = |a: Option<Amount>, b: Option<Amount>| Some(Amount(a?.0.saturating_add(b?.0)));
             same.units = same.units.saturating_add(line.quantity);
-            (same.revenue, same.cost) =
-                (sum(same.revenue, revenue).or(same.revenue).or(revenue), sum(same.cost, cost));
+            same.revenue = sum(same.revenue, revenue).or(same.revenue).or(revenue);
+            same.cost = sum(same.cost, cost);
         } else {
             let novelty = if confirms {
                 Novelty::Confirmed
@@ -112,8 +114,8 @@ fn new_lines(
     lines
 }
 
-/// One under each of the line's names, since a repeat may come before or after the catalogue
-/// learns that they are one product.
+/// Returns a hash for each of the line's ids, since a repeat may come before or after the catalogue learns
+/// that they are one product.
 fn line_receipts(kind: Kind, id: Option<u64>, line: &Line) -> impl Iterator<Item = Receipt> {
     let alias = if let Naming::Alias(alias) = line.naming { Some(alias) } else { None };
     [Some(line.product), alias].into_iter().filter_map(move |name| Some(receipt(kind, id?, name?.0)))

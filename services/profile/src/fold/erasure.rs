@@ -7,10 +7,10 @@ use vitrine_domain::{ShopperKey, Time};
 use super::receipts::Archive;
 use super::sign_in::take_up_to;
 
-/// No person uses more, even one who clears their cookies every day.
+/// No person uses more browsers than this, even one who clears their cookies every day.
 const MAX_BROWSERS: usize = 1_000;
 
-/// `time` is that of the event that named both.
+/// Adds a browser to the user's list. `time` is that of the event that named both.
 pub fn note_browser(user: &mut Profile, mut browser: Browser, time: Time) {
     if user.erased_at > Some(time) {
         return;
@@ -32,7 +32,8 @@ pub fn erase(profile: &mut Profile, archive: &mut Archive, arrived: Time) -> Vec
     browsers.into_iter().map(message).collect()
 }
 
-/// A user who only guessed a visitor's id must not be able to erase what the shop has sent for it, or will.
+/// Erases a visitor's data up to an origin. A user who only guessed a visitor's id must not be able to erase
+/// what the shop has sent for it, or will send.
 pub fn erase_browser(visitor: &mut Profile, archive: &mut Archive, up_to: Origin, arrived: Time) {
     // The message may come twice, and the browser may have started a new history in between.
     if visitor.erased_at >= Some(arrived) {

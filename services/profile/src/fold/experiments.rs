@@ -16,15 +16,15 @@ use super::sales;
 use super::tally::Occasion;
 
 const ENROLMENTS: usize = 16;
-/// Of one enrolment. An older order stays counted, but can no longer be taken back.
+/// How many orders an enrolment remembers. An older order stays counted, but can no longer be reversed.
 const ORDERS: usize = 200;
 /// How long after a visitor's last event their user's order can have overtaken the sign-in.
 const SIGNING_IN: Duration = HOUR;
 
 type Differences = Vec<(Assignment, Sums)>;
 
-/// `tallies` are the action's own. Imports enrol nobody and bring no new order, but they can confirm
-/// or refund one that is counted.
+/// Applies an action and its `tallies` to the shopper's enrolments. Imports enrol nobody and bring no new
+/// order, but they can confirm or refund one that is counted.
 pub fn count(profile: &mut Profile, occasion: &Occasion, tallies: &[Tally]) -> Differences {
     let Occasion { action, measured, arrived, .. } = *occasion;
     let running = measured.experiment.filter(|_| action.origin != Origin::Import);
@@ -101,7 +101,8 @@ fn revise(enrolment: &mut Enrolment, change: impl FnOnce(&mut Enrolment)) -> Opt
     (difference != Sums::default()).then_some((enrolment.assignment, difference))
 }
 
-/// Only an order that is new: the confirmation of one from before the enrolment adds no checkout.
+/// Credits an order only if it is new. The confirmation of an order from before the enrolment adds no
+/// checkout.
 fn take_order(enrolment: &mut Enrolment, order: Option<u64>, tallies: &[Tally]) {
     let mut outcome = enrolment.outcome;
     credit(&mut outcome, tallies);
@@ -112,7 +113,8 @@ fn take_order(enrolment: &mut Enrolment, order: Option<u64>, tallies: &[Tally]) 
     }
 }
 
-/// A browser's word counts only up to the caps of rankings, or one visitor could decide an experiment.
+/// Adds sales to an outcome. Untrusted revenue is capped as in rankings, or one visitor could decide an
+/// experiment.
 fn credit(outcome: &mut Outcome, tallies: &[Tally]) {
     for tally in tallies {
         if let Deed::Sale { sold, capped, checkouts } = tally.deed {
@@ -200,7 +202,8 @@ mod tests {
 
     #[test]
     fn a_shopper_counts_once_with_the_live_orders_that_follow_their_first_page() {
-        let (mut shop, mut shopper) = (Shop::default(), Profile::default());
+        let mut shop = Shop::default();
+        let mut shopper = Profile::default();
         shop.act(&mut shopper, Action { origin: Origin::Public, ..order(Purchase, 1, &["early"]) });
         shop.act(&mut shopper, Action { origin: Origin::Import, ..on_page(Click, 1) });
         assert_eq!(shop.arms, [Sums::default(); 2]);
@@ -233,7 +236,8 @@ mod tests {
 
     #[test]
     fn a_sign_in_carries_the_arm_and_a_second_device_keeps_its_own_orders() {
-        let (mut shop, [mut phone, mut laptop, mut user]) = (Shop::default(), <[Profile; 3]>::default());
+        let mut shop = Shop::default();
+        let [mut phone, mut laptop, mut user] = <[Profile; 3]>::default();
         shop.act(&mut phone, on_page(Impression, 1));
         let transfer = shop.sign_in(&mut phone);
         shop.act(&mut user, order(Purchase, 1, &["overtakes the transfer"]));

@@ -9,7 +9,7 @@ use vitrine_domain::time::days;
 
 use super::{drop_oldest, tally};
 
-/// 13 months.
+/// The longest that an entry is kept, which is 13 months.
 pub const LONGEST: Duration = days(396);
 const SHORTEST: Duration = days(30);
 /// A shopper whose history spans more than this has come back.
@@ -26,7 +26,7 @@ pub fn history_expiry(profile: &Profile) -> Time {
     (profile.touched_at + SHORTEST).max(newest.map(|time| time + LONGEST).unwrap_or_default())
 }
 
-/// The time before which entries go.
+/// Returns the time before which entries are dropped.
 fn cutoff(profile: &Profile, now: Time) -> Time {
     match now {
         now if now >= history_expiry(profile) => Time(i64::MAX),

@@ -12,13 +12,14 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::tally::Occasion;
 
-/// Past half of these, a shopper has no more say in rankings. The rest tell repeats.
+/// The most exposure hashes in a profile. Past half of them, the shopper stops counting in rankings, and the
+/// rest only detect repeats.
 pub const MARKS: usize = 2_000;
 const KEPT_FOR_CLICKS: usize = 200;
-/// Every page decodes these.
+/// The most passed-over cards in a profile. It is small because every page decodes them.
 const PASSES: usize = 120;
 
-/// Once for each showing. In rankings, once a day for each subject.
+/// Counts each impression or click once for each showing. Rankings take it once a day for each subject.
 pub fn count(trail: &mut Trail, occasion: &Occasion) -> Few<Tally> {
     let Occasion { action, measured, arrived, .. } = *occasion;
     if measured.cells.is_empty() {
@@ -49,7 +50,7 @@ pub fn count(trail: &mut Trail, occasion: &Occasion) -> Few<Tally> {
     tallies
 }
 
-/// `scope` is a showing's id, or a day.
+/// Hashes an impression or a click. `scope` is a showing's id, or a day.
 fn mark(subject: Subject, is_impression: bool, scope: u64) -> u64 {
     let (id, is_card) = match subject {
         Subject::Product(product) => (product.0, false),

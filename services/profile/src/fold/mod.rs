@@ -68,7 +68,8 @@ pub fn fold(
     }
 }
 
-/// Ages count from the newest entry, so that a history that ended long ago still works.
+/// Trims the history to its limits. Ages count from the newest entry, so that a history that ended long ago
+/// still works.
 fn bound(profile: &mut Profile) {
     drop_public_excess(profile);
     if let Some(newest) = profile.history.entries.last() {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use vitrine_domain::shopper::profile::{Receipt, Receipts};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// A profile holds no more. The older ones go to its archive.
+/// A profile holds at most this many hashes. The older ones go to its archive.
 pub const MAX_RECEIPTS: usize = 20_000;
 pub const RECEIPTS_PER_PAGE: usize = MAX_RECEIPTS / 2;
 /// For an action with more lines, building a set is quicker than searching for each.
@@ -17,7 +17,7 @@ pub enum Kind {
     Event,
     /// An order line from a trusted caller.
     Order,
-    /// An order line from any other.
+    /// An order line from an untrusted caller.
     ReportedOrder,
     Transfer,
 }
@@ -43,7 +43,7 @@ impl Archive {
     }
 }
 
-/// Without an `archive`, the receipts that no longer fit are forgotten.
+/// Adds hashes to a profile. Without an `archive`, those that no longer fit are forgotten.
 pub fn keep(
     receipts: &mut Receipts,
     new: impl IntoIterator<Item = Receipt>,

@@ -10,7 +10,7 @@ use vitrine_domain::{Amount, ProductKey, Subject, Time};
 use super::tally::Occasion;
 
 const NOTES: usize = 20;
-/// Of sales, and of reversals.
+/// A profile keeps at most this many sales, and as many reversals.
 const LINES: usize = 1_000;
 /// In rankings, an order line weighs at most so many units, at so many times the catalogue's price.
 const RANKED_UNITS: u32 = 10;
@@ -23,7 +23,7 @@ pub fn note_adds(trail: &mut Trail, occasion: &Occasion, lines: &[FactLine]) {
     }
 }
 
-/// The latest wins.
+/// Adds a cart note. Only the latest one for each product is kept.
 pub fn note(Trail { notes, .. }: &mut Trail, new: CartNote) {
     notes.retain(|note| note.product != new.product || note.time > new.time);
     if notes.iter().all(|note| note.product != new.product) {
@@ -91,8 +91,8 @@ pub fn take_back(trail: &mut Trail, action: &Action) -> Vec<Tally> {
     })
 }
 
-/// The tallies that take the counters from the order as it stood to the order after `change`, which
-/// may add lines at the end but removes none.
+/// Applies `change`, and returns the increments that take the counters from the old order to the new. The
+/// change may add lines at the end, but must remove none.
 fn revise(trail: &mut Trail, order: Option<u64>, change: impl FnOnce(&mut Trail)) -> Vec<Tally> {
     let before = standing(trail, order);
     change(trail);
@@ -112,7 +112,7 @@ fn undone(tally: &Tally) -> Tally {
     Tally { deed: Deed::Sale { sold, capped, checkouts: -checkouts }, ..*tally }
 }
 
-/// Reversals, summed.
+/// The sum of some reversals.
 #[derive(Clone, Copy, Default)]
 struct Back {
     units: u32,
@@ -130,7 +130,7 @@ impl Back {
     }
 }
 
-/// What is left of each line of an order.
+/// Returns an increment for what is left of each line of an order, after its reversals.
 pub fn standing(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
     let mut backs: HashMap<(Option<ProductKey>, bool), Back> = HashMap::default();
     for Reversal { product, origin, units, revenue, .. } in
@@ -142,20 +142,21 @@ pub fn standing(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
     }
     let mut is_counted = false;
     let tally = |sale: &Sale| {
-        // A caller without a key cannot take back what a key vouched for.
+        // An untrusted caller cannot reverse a trusted sale.
         let keys = [true, false].into_iter().filter(|is_trusted| *is_trusted || !sale.origin.is_trusted());
         let keys = keys.flat_map(|is_trusted| [(None, is_trusted), (Some(sale.product), is_trusted)]);
         let (sold, capped) =
             left_of(sale, keys.filter_map(|key| backs.get(&key).copied()).fold(Back::default(), Back::plus));
         let checkouts = i8::from(sold.orders > 0 && !std::mem::replace(&mut is_counted, true));
         let Sale { time, day, origin, vouched, context, ranks, .. } = *sale;
-        let (subject, deed) = (Subject::Product(sale.product), Deed::Sale { sold, capped, checkouts });
+        let subject = Subject::Product(sale.product);
+        let deed = Deed::Sale { sold, capped, checkouts };
         Tally { time, day, origin, subject, vouched, context, deed, ranks }
     };
     trail.sales.iter().filter(|sale| sale.order == order).map(tally).collect()
 }
 
-/// In full, and capped.
+/// Returns what is left of a sale after its reversals, both in full and capped for rankings.
 fn left_of(sale: &Sale, back: Back) -> (Sold, Sold) {
     let units = sale.units.saturating_sub(back.units);
     if units == 0 {
@@ -163,8 +164,8 @@ fn left_of(sale: &Sale, back: Back) -> (Sold, Sold) {
     }
     let unrefunded =
         |paid| Amount((share(paid, sale.units - back.unpriced_units, sale.units).0 - back.revenue).max(0));
-    let (revenue, cost) =
-        (sale.revenue.map(unrefunded), sale.cost.map(|cost| share(cost, units, sale.units)));
+    let revenue = sale.revenue.map(unrefunded);
+    let cost = sale.cost.map(|cost| share(cost, units, sale.units));
     let ranked = units.min(RANKED_UNITS);
     let most = sale
         .list_price
@@ -181,7 +182,8 @@ fn share(amount: Amount, part: u32, whole: u32) -> Amount {
     Amount((i128::from(amount.0) * i128::from(part) / i128::from(whole)) as i64)
 }
 
-/// An order without an id cannot be named again, so it is not kept.
+/// Trims sales and reversals to their limits. An order without an id cannot be named again, so it is not
+/// kept.
 pub fn bound(trail: &mut Trail) {
     trail.sales.retain(|sale| sale.order.is_some());
     let excess = |count: usize| count.saturating_sub(LINES);
@@ -190,7 +192,7 @@ pub fn bound(trail: &mut Trail) {
     drop_orders(trail, of_sales.chain(of_reversals).collect());
 }
 
-/// Those whose day the counters no longer hold.
+/// Drops the orders whose day the counters no longer hold.
 pub fn drop_closed(trail: &mut Trail, now: Time) {
     let is_closed = |time| now.since(time) > days(KEPT_DAYS as u64);
     let of_sales = trail.sales.iter().filter(|sale| is_closed(sale.time)).filter_map(|sale| sale.order);
@@ -198,7 +200,7 @@ pub fn drop_closed(trail: &mut Trail, now: Time) {
     drop_orders(trail, of_sales.chain(of_reversals).collect());
 }
 
-/// An order goes whole, or a later reversal could take back a part of it twice.
+/// Drops whole orders, or a later reversal could take back a part of one twice.
 fn drop_orders(trail: &mut Trail, orders: HashSet<u64>) {
     if !orders.is_empty() {
         trail.sales.retain(|sale| sale.order.is_some_and(|order| !orders.contains(&order)));

@@ -18,7 +18,8 @@ pub struct SignIn {
     pub up_to: Origin,
 }
 
-/// The visitor keeps its receipts, so that a second import does not refill it.
+/// Takes a visitor's history for its user. The visitor keeps its event hashes, so that a second import does
+/// not refill it.
 pub fn hand_over(
     visitor: &mut Profile,
     archive: &mut Archive,
@@ -66,7 +67,7 @@ pub fn take_up_to(visitor: &mut Profile, up_to: Origin) -> (History, Trail) {
     (history, trail)
 }
 
-/// Returns the change that it makes to experiments, if any.
+/// Merges a transfer into the user's profile. Returns the change that it makes to experiments, if any.
 pub fn take_over(
     user: &mut Profile,
     archive: &mut Archive,

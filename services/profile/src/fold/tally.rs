@@ -1,4 +1,4 @@
-//! From an action to what the engagement counters take of it.
+//! Derives counter increments from an action, and keeps the profile's engagement state.
 
 use foldhash::HashMap;
 use vitrine_domain::engagement::experiment::Enrolment;
@@ -42,7 +42,7 @@ impl Occasion<'_> {
     }
 }
 
-/// `lines` are those of the action that have not been counted before.
+/// Returns the action's increments. `lines` are those of its lines that have not been counted before.
 pub fn of(profile: &mut Profile, action: &Action, lines: &[FactLine], arrived: Time) -> Tallies {
     let Some(measured) = &action.measured else { return Tallies::default() };
     let listing = measured.showing.iter().map(|showing| &showing.context);
@@ -83,9 +83,11 @@ pub fn of(profile: &mut Profile, action: &Action, lines: &[FactLine], arrived: T
     Tallies { lines: tallies, contexts: listing.cloned().collect(), arms }
 }
 
-/// So that an order placed after signing in is credited to what the visitor did.
+/// Merges a visitor's engagement into the user's, so that an order placed after signing in is credited to
+/// what the visitor did.
 pub fn take_over(user: &mut Profile, transfer: &Transfer) {
-    let (erased_at, Trail { marks, notes, sales, reversals, .. }) = (user.erased_at, &transfer.trail);
+    let erased_at = user.erased_at;
+    let Trail { marks, notes, sales, reversals, .. } = &transfer.trail;
     let is_kept = |time: Time| erased_at <= Some(time);
     let trail = &mut user.trail;
     trail.marks.extend(marks.iter().take(exposure::MARKS.saturating_sub(trail.marks.len())));
@@ -102,7 +104,7 @@ pub fn has_traces(profile: &Profile, now: Time) -> bool {
     !profile.history.passed_over.is_empty() || lasting(&profile.trail, now) != profile.trail
 }
 
-/// For a shopper who has long been away.
+/// Drops the expired engagement state of a shopper who has long been away.
 pub fn forget(profile: &mut Profile, now: Time) {
     profile.history.passed_over.clear();
     profile.trail = lasting(&profile.trail, now);

@@ -7,7 +7,7 @@ use vitrine_domain::{Amount, ProductKey};
 use super::receipts::MAX_RECEIPTS;
 use super::*;
 
-/// A midnight.
+/// This time is a midnight.
 const START: Time = Time(1_728_000_000_000);
 
 pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
@@ -162,7 +162,8 @@ fn a_user_forgets_a_browser_after_13_months() {
 
 #[test]
 fn sign_in_moves_the_history_once() {
-    let (mut visitor, mut user) = (Profile::default(), Profile::default());
+    let mut visitor = Profile::default();
+    let mut user = Profile::default();
     act(&mut visitor, imported(1, "a"));
     act(&mut user, action(View, 2, &["b"]));
     let sign_in = Message::SignIn {
@@ -181,7 +182,8 @@ fn sign_in_moves_the_history_once() {
 
 #[test]
 fn nothing_from_before_an_erasure_comes_back() {
-    let (mut visitor, mut user) = (Profile::default(), Profile::default());
+    let mut visitor = Profile::default();
+    let mut user = Profile::default();
     act(&mut visitor, action(View, 1, &["seen before"]));
     act(&mut user, imported(2, "a"));
     send(&mut user, Message::Erase, START + HOUR * 5);

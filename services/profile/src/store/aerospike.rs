@@ -27,9 +27,9 @@ use vitrine_runtime::Secret;
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
 
-/// All that a page reads.
+/// The bin that holds the history, which is all that a page reads.
 const HISTORY: &str = "history";
-/// The bytes that follow the history in an encoded profile.
+/// The bin that holds the rest of the encoded profile.
 const REST: &str = "rest";
 /// The key and the bin of the record that says when a shop of this name was last cleared.
 const CLEARED: &str = "cleared";
@@ -44,13 +44,13 @@ pub struct AerospikeSettings {
     /// `host:port`, or with TLS `host:tls-name:port`, with commas between several.
     pub hosts: String,
     pub namespace: String,
-    /// Of the read behind a page.
+    /// The timeout of the read behind a page.
     #[serde(with = "humantime_serde")]
     pub read_timeout: Duration,
-    /// Of every other call.
+    /// The timeout of every other call.
     #[serde(with = "humantime_serde")]
     pub timeout: Duration,
-    /// Community Edition has neither logins nor TLS.
+    /// The user to log in as. Community Edition has neither logins nor TLS.
     pub user: Option<String>,
     pub password: Option<Secret>,
     /// Turns TLS on, and trusts the authorities in this PEM file.
@@ -149,7 +149,7 @@ impl AerospikeProfiles {
         Ok(self.client.operate(&self.expecting(generation), key, &blank).await?.generation)
     }
 
-    /// It is blanked first, so that what a cold start revives is most often that.
+    /// Deletes a record. It is blanked first, so that a cold start most often revives the blank one.
     async fn remove(&self, key: &Key, generation: u32) -> aerospike::Result<()> {
         let blanked = self.blank(key, generation).await?;
         self.client.delete(&self.expecting(blanked), key).await.map(drop)
@@ -190,7 +190,7 @@ impl AerospikeProfiles {
         self.save(shop, revived).await
     }
 
-    /// Leaves out blank records. A part is one of Aerospike's own 4,096 partitions.
+    /// Returns a part's profiles, without blank records. A part is one of Aerospike's own 4,096 partitions.
     async fn query(
         &self,
         shop: &ShopId,
@@ -213,7 +213,8 @@ impl AerospikeProfiles {
         Ok(profiles)
     }
 
-    /// Never retried: a write that timed out may have happened, which only a new load can tell.
+    /// Returns the policy for a write that expects this generation. It is never retried: a write that timed
+    /// out may have happened, which only a new load can tell.
     fn expecting(&self, generation: u32) -> WritePolicy {
         let (record_exists_action, generation_policy) = match generation {
             0 => (RecordExistsAction::CreateOnly, GenerationPolicy::None),
@@ -224,7 +225,7 @@ impl AerospikeProfiles {
             record_exists_action,
             generation_policy,
             generation,
-            // Whatever the namespace's default is: an erasure is kept for good.
+            // This overrides the namespace's default, since an erasure is kept for good.
             expiration: Expiration::Never,
             send_key: true,
             ..Default::default()
@@ -341,7 +342,8 @@ mod tests {
     #[tokio::test]
     async fn a_write_from_a_stale_load_is_refused() {
         let store = connect(std::env::var("VITRINE_TEST_AEROSPIKE").unwrap()).await;
-        let (shop, shopper) = (format!("stale{}", Time::now().0).parse().unwrap(), ShopperKey([1; 16]));
+        let shop = format!("stale{}", Time::now().0).parse().unwrap();
+        let shopper = ShopperKey([1; 16]);
         let save = async |generation, erased_at: Option<i64>| {
             let profile = Profile { erased_at: erased_at.map(Time), ..Profile::default() };
             store.save(&shop, vec![(shopper, Stored { profile, generation })]).await
@@ -379,7 +381,8 @@ mod tests {
         let unheard = tokio::net::TcpSocket::new_v4().unwrap();
         unheard.bind(([127, 0, 0, 1], 0).into()).unwrap();
         let store = connect(unheard.local_addr().unwrap().to_string()).await;
-        let (shop, shoppers) = (ShopId::default(), [ShopperKey([1; 16]), ShopperKey([2; 16])]);
+        let shop = ShopId::default();
+        let shoppers = [ShopperKey([1; 16]), ShopperKey([2; 16])];
         assert_eq!(store.history(&shop, shoppers[0]).await.unwrap_err().kind, ErrorKind::Unavailable);
         assert_eq!(store.load(&shop, &shoppers).await.unwrap_err().kind, ErrorKind::Unavailable);
         assert_eq!(store.scan(&shop, 0).await.unwrap_err().kind, ErrorKind::Unavailable);

@@ -37,7 +37,7 @@ async fn get(store: &dyn ProfileStore, shop: &ShopId, shoppers: &[u8]) -> Vec<Pr
     store.load(shop, &shoppers).await.unwrap().into_iter().map(|stored| stored.profile).collect()
 }
 
-/// No shop whose name starts with `prefix` has profiles yet.
+/// Runs the suite. No shop whose name starts with `prefix` may have profiles yet.
 pub async fn check(store: &dyn ProfileStore, prefix: &str) {
     let shop = |suffix: &str| format!("{prefix}{suffix}").parse::<ShopId>().unwrap();
     answers_in_order_and_keeps_shops_apart(store, &shop(""), &shop("-2")).await;

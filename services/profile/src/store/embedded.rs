@@ -10,7 +10,7 @@ use vitrine_runtime::blocking;
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
 
-/// So few reads cost less than a hop to a blocking thread.
+/// Up to this many reads cost less than a hop to a blocking thread.
 const INLINE_READS: usize = 8;
 
 #[derive(Clone)]
@@ -25,7 +25,8 @@ impl EmbeddedProfiles {
         Ok(Self { store: store.clone(), profiles: store.lookup_keyspace("profiles")?, is_durable: false })
     }
 
-    /// For a log that is kept elsewhere, whose position would outlast what a power cut takes.
+    /// Syncs each write to disk. A log that is kept elsewhere needs this, since its position survives a power
+    /// cut.
     pub fn durable(self) -> Self {
         Self { is_durable: true, ..self }
     }
@@ -67,13 +68,16 @@ impl ProfileStore for EmbeddedProfiles {
         if shoppers.len() <= INLINE_READS {
             return self.read(shop, shoppers);
         }
-        let (store, shop, shoppers) = (self.clone(), shop.clone(), shoppers.to_vec());
+        let store = self.clone();
+        let shop = shop.clone();
+        let shoppers = shoppers.to_vec();
         blocking(move || store.read(&shop, &shoppers)).await
     }
 
     /// Beside the embedded log it needs no fsync: what a power cut takes is folded again from the log.
     async fn save(&self, shop: &ShopId, profiles: Vec<(ShopperKey, Stored)>) -> Result<()> {
-        let (Self { store, profiles: keyspace, is_durable }, shop) = (self.clone(), shop.clone());
+        let Self { store, profiles: keyspace, is_durable } = self.clone();
+        let shop = shop.clone();
         blocking(move || {
             store.room.check(Priority::Urgent)?;
             let mut batch = store.database.batch();
@@ -91,13 +95,15 @@ impl ProfileStore for EmbeddedProfiles {
     }
 
     async fn scan(&self, shop: &ShopId, part: u16) -> Result<Vec<(ShopperKey, Profile)>> {
-        let (store, shop) = (self.clone(), shop.clone());
+        let store = self.clone();
+        let shop = shop.clone();
         blocking(move || store.read_part(&shop, part)).await
     }
 
-    /// On one thread for all, since most shops have nothing in a part.
+    /// Scans all the shops in one blocking task, since most have nothing in a part.
     async fn scan_each(&self, shops: &[ShopId], part: u16) -> Result<Vec<Vec<(ShopperKey, Profile)>>> {
-        let (store, shops) = (self.clone(), shops.to_vec());
+        let store = self.clone();
+        let shops = shops.to_vec();
         blocking(move || shops.iter().map(|shop| store.read_part(shop, part)).collect()).await
     }
 }

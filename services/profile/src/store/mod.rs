@@ -30,7 +30,7 @@ pub struct Stored {
 pub trait ProfileStore: Send + Sync {
     async fn history(&self, shop: &ShopId, shopper: ShopperKey) -> Result<History>;
 
-    /// One answer for each shopper, in order.
+    /// Returns one profile for each shopper, in order.
     async fn load(&self, shop: &ShopId, shoppers: &[ShopperKey]) -> Result<Vec<Stored>>;
 
     /// Writes loaded profiles back, and deletes those with nothing left to keep. After an error, any of

@@ -7,13 +7,14 @@ use vitrine_domain::{ProductKey, keep_best_unsorted};
 use super::{Counts, Tracked};
 use crate::series::Bucket;
 
-/// Of those that only callers without a key have named.
+/// The limit on unlisted ids that only callers without a key have named.
 pub const UNLISTED_PRODUCTS: usize = 100_000;
-/// Who named an id is forgotten at a restart, and the id then stays. This bounds them all.
+/// The limit on all unlisted ids. It is a backstop for those that stay because it is no longer known who
+/// named them.
 pub const ALL_UNLISTED_PRODUCTS: usize = 4 * UNLISTED_PRODUCTS;
 
 impl Counts {
-    /// Changes the places of products.
+    /// Evicts the quietest unverified ids, which changes the indexes of products.
     pub(super) fn keep_busiest_unlisted(&mut self, count: usize, catalog: &ShopCatalog) {
         self.unvouched.retain(|key| catalog.read().resolve(*key).is_none());
         let activity = |product: &Tracked| product.series.buckets().map(Bucket::intent).sum::<f32>();
@@ -63,7 +64,8 @@ mod tests {
 
     #[test]
     fn made_up_ids_push_out_no_product_no_relation_and_no_busy_id() {
-        let (mut counts, catalog) = (Counts::default(), ShopCatalog::default());
+        let mut counts = Counts::default();
+        let catalog = ShopCatalog::default();
         for id in ["tea", "mug"] {
             catalog.write().apply(Change::Numbers { nonce: 0, products: vec![ProductKey::of(id)] });
             catalog.write().apply(Change::Product(Product { id: id.into(), ..Product::default() }.into()));

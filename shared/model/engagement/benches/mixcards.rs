@@ -20,7 +20,7 @@ fn main() {
     if let [active, slide] = arguments[..] {
         return memory(active, slide);
     }
-    // A process for each, so that none reuses what another freed.
+    // Each case runs in its own process, so that none reuses memory that another freed.
     for (active, slide) in [(10_000, 300), (100_000, 3_600), (100_000, 300), (100_000, 60), (PRODUCTS, 300)] {
         let program = std::env::current_exe().unwrap();
         assert!(
@@ -30,9 +30,10 @@ fn main() {
     speed();
 }
 
-/// A week in which each active product has up to eight things happen to it, at scattered times.
+/// Simulates a week in which each active product has up to eight events, at scattered times.
 fn week(active: u32, settings: &Settings) -> Engagement {
-    let (mut engagement, mut state) = (Engagement::default(), 1u64);
+    let mut engagement = Engagement::default();
+    let mut state = 1u64;
     let mut below = |bound: u64| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 24) % bound
@@ -41,13 +42,14 @@ fn week(active: u32, settings: &Settings) -> Engagement {
         let sold = Sold::line(1 + below(3) as u32, Some(Amount(below(900_000) as i64)), Some(Amount(90_000)));
         let slot = Slot { row: None, position: 1 + below(60) as u32 };
         let sale = Deed::Sale { sold, capped: sold, checkouts: 1 };
-        let (shown, click) = (Deed::Impression(slot), Deed::Click(slot));
+        let shown = Deed::Impression(slot);
+        let click = Deed::Click(slot);
         let deeds = [shown, Deed::View, shown, click, Deed::View, Deed::AddToCart, Deed::View, sale];
         let count = 1 + below(8) as usize;
         let tally = |deed| {
             let time = START + Duration::from_millis(below((days(7) - DAY / 12).as_millis() as u64));
-            let (day, subject) =
-                (Day((time.0 / DAY.as_millis() as i64) as i32), Subject::Product(ProductKey(product.into())));
+            let day = Day((time.0 / DAY.as_millis() as i64) as i32);
+            let subject = Subject::Product(ProductKey(product.into()));
             Tally {
                 time,
                 day,
@@ -94,7 +96,8 @@ fn fastest(mut work: impl FnMut()) -> Duration {
     (0..100).map(timed).min().unwrap()
 }
 
-/// With separate sums, so that the compiler vectorises it.
+/// Reads the weighted columns once, as a baseline. It keeps separate sums, so that the compiler vectorises
+/// it.
 fn plain_pass(scores: &Scores<ProductNo>, coefficients: &Coefficients) -> f32 {
     let mut sums = [0.0; 32];
     for (_, column) in coefficients.0.iter().zip(&scores.columns).filter(|(weight, _)| **weight != 0.0) {

@@ -1,4 +1,4 @@
-//! Judging clicks against what their slots usually earn.
+//! Corrects clicks for position bias, by comparing them with what their slots usually earn.
 
 use std::ops::RangeInclusive;
 
@@ -29,10 +29,11 @@ impl SlotClass {
         Self((1 + row * POSITIONS.len() + POSITIONS.partition_point(|last| *last < slot.position)) as u8)
     }
 
-    /// Its row and positions, both from 1.
+    /// Returns the row and positions of a home page slot, both counted from 1.
     pub fn on_home(self) -> Option<(u32, RangeInclusive<u32>)> {
         let index = usize::from(self.0).checked_sub(1)?;
-        let (row, group) = (index / POSITIONS.len(), index % POSITIONS.len());
+        let row = index / POSITIONS.len();
+        let group = index % POSITIONS.len();
         let first = POSITIONS[..group].last().map_or(1, |before| before + 1);
         (row > 0).then(|| (row as u32, first..=POSITIONS[group].min(limits::SLOTS as u32)))
     }
@@ -47,7 +48,8 @@ pub struct Exposure<S> {
     pub clicks: i64,
 }
 
-/// The appeal of each subject that has had impressions. Without any click there is none to tell.
+/// Estimates the click statistics of each subject that has had impressions. Returns none if nothing was
+/// clicked.
 pub fn estimate<S: Copy + Ord>(mut exposures: Vec<Exposure<S>>) -> Vec<(S, Appeal)> {
     exposures.sort_unstable_by_key(|exposure| (exposure.subject, exposure.slot));
     let subjects: Vec<&[Exposure<S>]> = (exposures.chunk_by(|a, b| a.subject == b.subject))
@@ -76,7 +78,8 @@ pub fn estimate<S: Copy + Ord>(mut exposures: Vec<Exposure<S>>) -> Vec<(S, Appea
 
 /// What an ordinary card earns from one impression in each class of slot.
 fn slot_rates<S>(subjects: &[&[Exposure<S>]], appeals: &[Appeal]) -> [f64; CLASSES] {
-    let (mut clicks, mut chances) = ([0.0; CLASSES], [0.0; CLASSES]);
+    let mut clicks = [0.0; CLASSES];
+    let mut chances = [0.0; CLASSES];
     for (own, appeal) in subjects.iter().zip(appeals) {
         for exposure in *own {
             clicks[usize::from(exposure.slot.0)] += exposure.clicks as f64;

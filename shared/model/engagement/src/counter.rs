@@ -3,15 +3,15 @@
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Sold;
 
-/// Positions 1–4, 5–12, 13–24, 25–48, and from 49.
+/// The number of position bands: 1–4, 5–12, 13–24, 25–48, and from 49.
 pub const BANDS: usize = 5;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counter {
-    /// By band, and last those whose position is not known.
+    /// Impressions by position band. The last element counts those whose position is not known.
     pub impressions: [u64; BANDS + 1],
     pub clicks: [u64; BANDS + 1],
-    /// Of the impressions.
+    /// The sum of the impressions' positions.
     pub position_sum: u64,
     pub views: u64,
     pub adds: u64,
@@ -29,7 +29,7 @@ pub(crate) fn band(position: u32) -> usize {
     }
 }
 
-/// 0 where there were no trials.
+/// Returns 0 if there were no trials.
 fn rate(hits: f64, trials: u64) -> f64 {
     if trials == 0 { 0.0 } else { hits / trials as f64 }
 }

@@ -19,7 +19,7 @@ use crate::overview::DayTotals;
 #[derive(Default)]
 pub struct Days {
     days: BTreeMap<Day, Book>,
-    /// Of the listings that a day holds.
+    /// The names of the listings that some day has counters for.
     names: HashMap<ContextKey, Context>,
 }
 
@@ -27,14 +27,15 @@ pub struct Days {
 struct Book {
     all: Sheet,
     listings: BTreeMap<ContextKind, BTreeMap<ContextKey, Sheet>>,
-    /// How many have come, whether or not they are still here.
+    /// How many unverified subjects the day has seen, including those evicted since.
     unvouched_subjects: u32,
     listing_counters: u32,
-    /// The subjects that may have to make room.
+    /// The subjects that may be evicted to make room.
     unvouched: HashSet<Subject>,
 }
 
-/// A counter in three parts, since most subjects have only one of them on most days.
+/// One context's counters. Each is split in three parts, since most subjects have only one of them on most
+/// days.
 #[derive(Default)]
 struct Sheet {
     shown: Ledger<(), Shown>,
@@ -55,7 +56,7 @@ struct Viewed {
     adds: u32,
 }
 
-/// A third of the size of the counter that it adds to.
+/// One part of a counter, which takes a third of the memory of a whole one.
 #[derive(Clone, Copy)]
 enum Part {
     Shown(Shown),
@@ -67,7 +68,8 @@ impl Part {
     fn add_to(self, counter: &mut Counter) {
         match self {
             Self::Shown(Shown { impressions, clicks, position_sum }) => {
-                let (impressions, clicks) = (impressions.map(u64::from), clicks.map(u64::from));
+                let impressions = impressions.map(u64::from);
+                let clicks = clicks.map(u64::from);
                 counter.add(&Counter { impressions, clicks, position_sum, ..Counter::default() });
             }
             Self::Viewed(Viewed { views, adds }) => {
@@ -104,7 +106,7 @@ impl Sum for Sold {
 }
 
 impl Days {
-    /// False for an unknown id on a day that has had too many of them. Rankings then leave it out.
+    /// Returns false for an unknown id on a day that has had too many of them. Rankings then leave it out.
     pub fn count(&mut self, tally: &Tally) -> bool {
         let newest = self.newest();
         if newest.is_some_and(|newest| tally.day.0 <= newest.0 - KEPT_DAYS) {
@@ -168,7 +170,7 @@ impl Days {
         self.days.iter().filter(move |(day, _)| days.contains(day)).map(|(_, book)| book)
     }
 
-    /// Each subject once. `None` is `all`.
+    /// Yields one counter for each subject. A `context` of `None` means `all`.
     pub fn counters(
         &self,
         context: Option<ContextKey>,
@@ -259,7 +261,7 @@ impl Sheet {
             .flatten()
     }
 
-    /// In no order, which saves sorting them.
+    /// Yields the parts in no order, which saves sorting them.
     fn parts_by_subject(&self) -> impl Iterator<Item = (Subject, Part)> {
         let shown = self.shown.parts().map(|(subject, (), shown)| (subject, Part::Shown(shown)));
         let viewed = self.viewed.parts().map(|(subject, (), viewed)| (subject, Part::Viewed(viewed)));

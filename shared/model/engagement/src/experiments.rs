@@ -13,7 +13,7 @@ pub const CONFIDENCE: f64 = 0.95;
 const SPLIT_ALARM: f64 = 0.001;
 /// Intervals are tightest, for their size of sample, around this many shoppers in an arm.
 const TIGHTEST_AT: f64 = 5_000.0;
-/// Below these, a mean is too far from normal.
+/// With fewer shoppers or hits than these, a mean is too far from normally distributed.
 const FEWEST_SHOPPERS: f64 = 100.0;
 const FEWEST_HITS: f64 = 10.0;
 
@@ -28,7 +28,7 @@ pub struct Interval {
 pub struct Estimate {
     pub value: f64,
     pub interval: Option<Interval>,
-    /// Against the control: 0.1 is 10% more.
+    /// The change relative to the control: 0.1 is 10% more.
     pub lift: Option<f64>,
     pub lift_interval: Option<Interval>,
 }
@@ -39,7 +39,7 @@ pub struct ArmResult {
     pub expected_share: f64,
     pub click_through: Estimate,
     pub conversion: Estimate,
-    /// In the units of the sums.
+    /// Revenue per shopper, in the units of the sums.
     pub revenue: Estimate,
 }
 
@@ -50,7 +50,7 @@ pub struct Results {
     pub off_split: Option<usize>,
 }
 
-/// One for each weight. The first arm is the control.
+/// Returns a result for each weight. The first arm is the control.
 pub fn results(weights: &[u32], sums: &[Sums]) -> Results {
     let of_arm = |arm: usize| sums.get(arm).copied().unwrap_or_default();
     let whole: f64 = weights.iter().copied().map(f64::from).sum();
@@ -75,7 +75,8 @@ pub fn results(weights: &[u32], sums: &[Sums]) -> Results {
 fn off_split(arms: &[ArmResult]) -> Option<usize> {
     let all: f64 = arms.iter().map(|arm| arm.shoppers as f64).sum();
     arms.iter().position(|ArmResult { shoppers, expected_share: share, .. }| {
-        let (expected, variance) = (all * share, all * share * (1.0 - share));
+        let expected = all * share;
+        let variance = all * share * (1.0 - share);
         let allowed = errors(all, SPLIT_ALARM / arms.len() as f64) * variance.sqrt();
         variance >= FEWEST_HITS && (*shoppers as f64 - expected).abs() > allowed
     })
@@ -97,7 +98,7 @@ struct Sample {
     hits: f64,
     sum: f64,
     squares: f64,
-    /// That any value can be.
+    /// The upper bound of any value.
     most: f64,
 }
 
@@ -108,7 +109,8 @@ impl Sample {
     }
 
     fn revenue(sums: Sums) -> Self {
-        let (sum, squares) = (sums.revenue as f64, sums.revenue_squares as f64);
+        let sum = sums.revenue as f64;
+        let squares = sums.revenue_squares as f64;
         Self { sum, squares, most: f64::INFINITY, ..Self::share(sums.shoppers, sums.buyers) }
     }
 
@@ -116,7 +118,8 @@ impl Sample {
         self.sum / self.shoppers.max(1.0)
     }
 
-    /// Of the logarithm of the mean. Shoppers who are all alike so far do not make it 0.
+    /// Returns the variance of the logarithm of the mean. It stays above 0 even if all shoppers are alike so
+    /// far.
     fn variance(self) -> f64 {
         (self.squares / self.sum.powi(2) - 1.0 / self.shoppers).max(self.shoppers.powi(-2))
     }

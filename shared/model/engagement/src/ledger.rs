@@ -1,4 +1,4 @@
-//! Sums by subject, in a third of a hash map's memory.
+//! Sums by subject, packed into a third of a hash map's memory.
 
 use foldhash::HashSet;
 use serde::de::DeserializeOwned;
@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::{CardId, ProductKey, Subject};
 use vitrine_records::{Convert, Result, damaged, pb, unknown_kind};
 
-/// Of how lines are packed, and so of every column and sum. A change must still read the versions before it.
+/// The version of the packed layout, which includes every column and sum. A new version must still read the
+/// older ones.
 const VERSION: u32 = 1;
-const OWN_BYTES: &str = "a ledger holds what it encoded";
-/// Packing rewrites every line, so it waits until one in this many is open.
+const OWN_BYTES: &str = "these bytes were encoded by this type";
+/// Packing rewrites every line, so it waits until one line in this many is pending.
 const OPEN_SHARE: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,6 +19,7 @@ pub enum Packing {
     Whole,
 }
 
+/// Values in the order of their subjects' ids.
 pub type Run<'a, T> = Box<dyn Iterator<Item = (Subject, T)> + 'a>;
 
 pub trait Sum: Copy + Default + Serialize + DeserializeOwned {
@@ -29,7 +31,7 @@ pub trait Column: Copy + Ord + Serialize + DeserializeOwned {}
 
 impl<C: Copy + Ord + Serialize + DeserializeOwned> Column for C {}
 
-/// A [`Subject`] is spelt out, which saves the 8 bytes of its padding.
+/// The key of a sum. It inlines the fields of [`Subject`], which saves 8 bytes of padding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Line<C> {
     #[serde(with = "postcard::fixint::le")]
@@ -52,11 +54,12 @@ impl<C> Line<C> {
 }
 
 pub struct Ledger<C, S> {
-    /// What has been added since the last packing, as it came. A map would miss the cache for each.
+    /// The lines added since the last packing, in order of arrival. A map would miss the cache for each.
     open: Vec<(Line<C>, S)>,
-    /// The ids of so many of the open lines, for the few ledgers that are asked what they hold.
-    open_ids: (usize, HashSet<u64>),
-    /// Of the packed lines, big-endian and sorted.
+    /// The ids of the first `indexed` pending lines. Only [`Self::holds`] fills it, which few tables need.
+    open_ids: HashSet<u64>,
+    indexed: usize,
+    /// The ids of the packed lines, big-endian and sorted.
     ids: Vec<u8>,
     /// The rest of each packed line, encoded.
     rests: Vec<u8>,
@@ -88,7 +91,13 @@ impl<C: Column, S: Sum> Convert<Option<pb::Ledger>> for Ledger<C, S> {
 
 impl<C, S> Default for Ledger<C, S> {
     fn default() -> Self {
-        Self { open: Vec::new(), open_ids: Default::default(), ids: Vec::new(), rests: Vec::new() }
+        Self {
+            open: Vec::new(),
+            open_ids: HashSet::default(),
+            indexed: 0,
+            ids: Vec::new(),
+            rests: Vec::new(),
+        }
     }
 }
 
@@ -103,7 +112,7 @@ impl<C: Column, S: Sum> Ledger<C, S> {
         self.packed().chain(open).map(|(line, sum)| (line.subject(), line.column, sum))
     }
 
-    /// The same parts as two runs, each in the order of its subjects' ids.
+    /// Returns the same parts as [`Self::parts`], as two sorted runs.
     pub fn runs<'a, T: 'a>(&'a self, read: fn(S) -> T) -> [Run<'a, T>; 2] {
         let mut open = self.open.clone();
         open.sort_unstable_by_key(|(line, _)| line.id);
@@ -117,7 +126,8 @@ impl<C: Column, S: Sum> Ledger<C, S> {
             return;
         }
         let mut open = std::mem::take(&mut self.open);
-        self.open_ids = Default::default();
+        self.open_ids = HashSet::default();
+        self.indexed = 0;
         open.sort_unstable_by_key(|(line, _)| *line);
         open.dedup_by(|later, kept| {
             kept.1 = if later.0 == kept.0 { kept.1.plus(later.1) } else { kept.1 };
@@ -139,7 +149,8 @@ impl<C: Column, S: Sum> Ledger<C, S> {
         open.for_each(push);
         ids.shrink_to_fit();
         rests.shrink_to_fit();
-        (self.ids, self.rests) = (ids, rests);
+        self.ids = ids;
+        self.rests = rests;
     }
 
     pub fn remove(&mut self, subjects: &HashSet<Subject>) {
@@ -166,10 +177,10 @@ impl<C: Column, S: Sum> Ledger<C, S> {
 
 impl<S: Sum> Ledger<(), S> {
     pub fn holds(&mut self, subject: Subject) -> bool {
-        let (id, (noted, open_ids)) = (Line::new(subject, ()).id, &mut self.open_ids);
-        open_ids.extend(self.open[*noted..].iter().map(|(line, _)| line.id));
-        *noted = self.open.len();
-        open_ids.contains(&id) || self.ids().binary_search(&id.to_be_bytes()).is_ok()
+        let id = Line::new(subject, ()).id;
+        self.open_ids.extend(self.open[self.indexed..].iter().map(|(line, _)| line.id));
+        self.indexed = self.open.len();
+        self.open_ids.contains(&id) || self.ids().binary_search(&id.to_be_bytes()).is_ok()
     }
 }
 
@@ -187,12 +198,14 @@ mod tests {
 
     #[test]
     fn packing_changes_no_sum() {
-        let (mut ledger, mut plain) = (Ledger::<u8, i64>::default(), BTreeMap::new());
+        let mut ledger = Ledger::<u8, i64>::default();
+        let mut plain = BTreeMap::new();
         for n in 0..5_000u64 {
             let id = (n * n % 331).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             let subject =
                 if n % 5 == 0 { Subject::Card(CardId(id)) } else { Subject::Product(ProductKey(id)) };
-            let (column, amount) = ((n % 3) as u8, n as i64 - 2_000);
+            let column = (n % 3) as u8;
+            let amount = n as i64 - 2_000;
             ledger.add(subject, column, amount);
             *plain.entry((subject, column)).or_insert(0) += amount;
             if n % 70 == 0 {

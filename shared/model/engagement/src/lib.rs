@@ -30,7 +30,7 @@ pub use crate::scores::Scores;
 pub use crate::settings::Settings;
 use crate::slices::{Measure, Slices, Span};
 
-/// What listings and cards are ranked by.
+/// The window that listings and cards are ranked by.
 const MONTH: Span = Span { step: DAY, length: days(30) };
 /// Purchases from browsers stay out of the rankings for this long after a trusted one.
 pub const TRUSTED_FOR: std::time::Duration = days(7);
@@ -57,7 +57,7 @@ impl Engagement {
         }
     }
 
-    /// Leaves no line open, or the days that are over would keep theirs for good.
+    /// Packs every pending line. Otherwise past days, which get no more lines, would never be packed.
     pub fn compact(&mut self) {
         self.pack(Packing::Whole);
     }

@@ -8,14 +8,14 @@ use vitrine_domain::keep_best;
 
 use crate::Scores;
 
-/// So many rows are skipped together, if their extremes show that none can make the list.
+/// A block of this many rows is skipped at once, if its extremes show that none can make the list.
 const BLOCK: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Ranked<S> {
     pub subject: S,
     pub score: f32,
-    /// Each metric's two windows, summed.
+    /// Each metric's score, summed over the two windows.
     pub metrics: [f32; Metric::COUNT],
 }
 
@@ -36,8 +36,8 @@ impl<S: Copy + Ord> Scores<S> {
         }
     }
 
-    /// The best `count` of the subjects that `admits` lets in. `everyone` lists all that there are,
-    /// in rising order. It is read only as far as those without activity could make the list.
+    /// Returns the best `count` of the subjects that `admits` accepts. `everyone` lists all subjects in
+    /// rising order, and is read only as far as those without activity could make the list.
     pub fn top(
         &self,
         coefficients: &Coefficients,
@@ -99,7 +99,7 @@ fn add(sums: &mut [f32], weight: f32, values: &[f32]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
 }
 
-/// Of each block of a column.
+/// The lowest and the highest value in each block of a column.
 #[derive(Debug)]
 pub(crate) struct Extremes {
     lowest: Vec<f32>,
@@ -149,7 +149,8 @@ mod tests {
         let columns =
             std::array::from_fn(|metric| subjects.iter().map(|subject| value(*subject, metric)).collect());
         let scores = Scores::new(subjects, columns, [2.0; Metric::COUNT]);
-        let (everyone, admits) = (0..250 * BLOCK, |subject: usize| !subject.is_multiple_of(3));
+        let everyone = 0..250 * BLOCK;
+        let admits = |subject: usize| !subject.is_multiple_of(3);
         for weights in [
             [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],
             [-1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0],

@@ -12,13 +12,13 @@ use crate::{Counter, Engagement};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct DayTotals {
     pub all: Counter,
-    /// Of home carousels and their cards' landing lists.
+    /// The totals of home carousels and their cards' landing lists.
     pub attributed: Counter,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SlotTotals {
-    /// From 1, as are positions.
+    /// The row and the positions are counted from 1.
     pub row: u32,
     pub positions: RangeInclusive<u32>,
     pub impressions: u64,
@@ -30,7 +30,7 @@ impl Engagement {
         self.days.totals()
     }
 
-    /// Of the home page in 30 days, by row and then by position.
+    /// Returns the home page's totals over 30 days, by row and then by position.
     pub fn by_slot(&self) -> Vec<SlotTotals> {
         let mut slots = BTreeMap::new();
         for reading in self.month.readings(true) {

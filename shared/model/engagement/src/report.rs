@@ -18,11 +18,11 @@ const SELLS_WELL: i64 = 2;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Query {
     pub context: Context,
-    /// Both included. Left out, they are the oldest and the newest day that is kept.
+    /// The first and the last day, both included. They default to the oldest and the newest day that is kept.
     pub from: Option<Day>,
     pub to: Option<Day>,
     pub sort: Sort,
-    /// 0 asks for the default.
+    /// The most rows in each list. 0 asks for the default.
     pub limit: usize,
 }
 
@@ -37,14 +37,14 @@ pub enum Sort {
     Revenue,
 }
 
-/// `P` names a product.
+/// One context's report. `P` is the type that names a product.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Report<P> {
-    /// `None` where the query left it out and nothing has been counted.
+    /// This is `None` if the query left it out and nothing has been counted.
     pub from: Option<Day>,
     pub to: Option<Day>,
     pub currency: Option<Currency>,
-    /// Of every product and card, and not only those listed.
+    /// The totals of every product and card, not only of those listed.
     pub totals: Counter,
     pub products: Vec<(P, Counter)>,
     pub cards: Vec<(CardId, Counter)>,
@@ -119,8 +119,9 @@ impl<P> Report<P> {
             rows.into_iter().map(|(product, counter)| (name(product), counter)).collect()
         };
         let Self { from, to, totals, cards, order, recent_orders, .. } = self;
-        let (products, rarely_bought, rarely_shown) =
-            (named(self.products), named(self.rarely_bought), named(self.rarely_shown));
+        let products = named(self.products);
+        let rarely_bought = named(self.rarely_bought);
+        let rarely_shown = named(self.rarely_shown);
         Report {
             from,
             to,
@@ -173,7 +174,8 @@ impl Engagement {
     }
 }
 
-/// A counter is large, so only those are kept that a list could show or be judged by.
+/// Collects a report's rows. A counter is large, so it keeps only those that a list could show or be judged
+/// by.
 #[derive(Default)]
 struct Rows {
     totals: Counter,
@@ -191,7 +193,8 @@ impl Rows {
         resolve: impl Fn(ProductKey) -> Option<ProductNo>,
         to_join: &HashSet<ProductNo>,
     ) -> Self {
-        let (mut rows, mut seen) = (Self::default(), Vec::new());
+        let mut rows = Self::default();
+        let mut seen = Vec::new();
         let mut joined: HashMap<ProductNo, Counter> = HashMap::default();
         for (subject, counter) in counters {
             rows.totals.add(&counter);
@@ -226,7 +229,7 @@ impl Rows {
     }
 }
 
-/// Twice the product's conversion against `halves` of the listing's, without dividing.
+/// Compares the product's conversion with `halves` / 2 times the listing's, without dividing.
 fn against_average(own: &Counter, totals: &Counter, halves: i128) -> std::cmp::Ordering {
     (2 * i128::from(own.sold.orders) * i128::from(totals.views))
         .cmp(&(halves * i128::from(totals.sold.orders) * i128::from(own.views)))

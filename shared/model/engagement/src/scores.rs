@@ -17,12 +17,12 @@ const PRIOR: f64 = Appeal::PRIOR as f64;
 /// A column for each metric, and a row for each subject with activity in the long window.
 #[derive(Debug)]
 pub struct Scores<S> {
-    /// By the long window's revenue and then its views, which is how ties are settled.
+    /// The subjects, sorted by the long window's revenue and then its views. This order settles ties.
     pub subjects: Vec<S>,
     pub columns: [Vec<f32>; Metric::COUNT],
     /// The scores of every other subject.
     pub idle: [f32; Metric::COUNT],
-    /// `subjects`, sorted.
+    /// The same subjects in rising order.
     pub(crate) active: Vec<S>,
     pub(crate) extremes: [Extremes; Metric::COUNT],
 }
@@ -38,7 +38,7 @@ struct Totals {
     units: i64,
     revenue: i64,
     margin: i64,
-    /// Views, adds and orders by their intent, in the older and in the newer half.
+    /// Views, adds and orders weighted by intent, in the older and in the newer half of the window.
     activity: [i64; 2],
 }
 
@@ -82,7 +82,7 @@ impl Totals {
 }
 
 impl Engagement {
-    /// `resolve` joins the names that a product goes by.
+    /// Scores each product. `resolve` maps all of a product's ids to one number.
     pub fn product_scores(
         &self,
         settings: &Settings,
@@ -106,7 +106,8 @@ impl Engagement {
         rows.sort_by_cached_key(|row| {
             (std::cmp::Reverse((totals[*row][1].revenue, totals[*row][1].views)), subjects[*row])
         });
-        let (mut columns, mut idle) = (Metric::ALL.map(|_| vec![0.0; rows.len()]), [0.0; Metric::COUNT]);
+        let mut columns = Metric::ALL.map(|_| vec![0.0; rows.len()]);
+        let mut idle = [0.0; Metric::COUNT];
         for (window, coefficient) in
             [settings.short_coefficient, settings.long_coefficient].into_iter().enumerate()
         {
@@ -132,7 +133,8 @@ impl Engagement {
     ) -> (Vec<S>, Vec<[Totals; 2]>) {
         let edges = [settings.short_span(), settings.long_span()]
             .map(|span| (span.edge(self.now), span.newer_half().edge(self.now)));
-        let (mut subjects, mut totals) = (Vec::new(), Vec::new());
+        let mut subjects = Vec::new();
+        let mut totals = Vec::new();
         let mut rows: HashMap<S, usize> = HashMap::default();
         for reading in self.windows.readings(self.believes_reports()) {
             let Some(subject) = choose(reading.subject) else { continue };
@@ -157,7 +159,7 @@ fn average_rate<'a>(totals: impl Iterator<Item = &'a Totals>, metric: Metric) ->
     hits as f64 / trials.max(1) as f64
 }
 
-/// Clips a value and maps it to 0..=1. The percentiles are of the values that say something, or a
+/// Returns a function that clips a value and maps it to 0..=1. The percentiles leave out idle values, or a
 /// shop where under 1% of products sold would have no scale of revenue at all.
 fn scale(values: &[f64], idle: f64, settings: &Settings) -> impl Fn(f64) -> f32 + use<> {
     let mut telling: Vec<f64> = values.iter().copied().filter(|value| *value != idle).collect();
@@ -169,7 +171,8 @@ fn scale(values: &[f64], idle: f64, settings: &Settings) -> impl Fn(f64) -> f32 
             *telling.select_nth_unstable_by(rank.max(1) - 1, f64::total_cmp).1
         }
     };
-    let (low, high) = (percentile(settings.clip_below).min(idle), percentile(settings.clip_above).max(idle));
+    let low = percentile(settings.clip_below).min(idle);
+    let high = percentile(settings.clip_above).max(idle);
     move |value| if high > low { ((value.clamp(low, high) - low) / (high - low)) as f32 } else { 0.0 }
 }
 

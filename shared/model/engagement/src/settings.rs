@@ -19,10 +19,10 @@ pub struct Settings {
     pub long_window: Duration,
     pub short_coefficient: f32,
     pub long_coefficient: f32,
-    /// Percentiles.
+    /// The percentiles at which a metric is clipped.
     pub clip_below: f64,
     pub clip_above: f64,
-    /// In 30 days. With fewer, listings are ordered by units sold.
+    /// With fewer orders than this in 30 days, listings are ordered by units sold.
     pub enough_orders: u32,
 }
 

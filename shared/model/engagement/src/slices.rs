@@ -11,7 +11,7 @@ use vitrine_records::{Convert, Result, pb};
 use crate::appeal::SlotClass;
 use crate::ledger::{Ledger, Packing};
 
-/// A window: the slice that holds the present, and those before it that make up the length.
+/// The size of a window, which covers the current slice and enough earlier ones to make up the length.
 #[derive(Debug, Clone, Copy)]
 pub struct Span {
     pub step: Duration,
@@ -23,7 +23,7 @@ impl Span {
         Time(time.0 - time.0.rem_euclid(self.step.as_millis() as i64))
     }
 
-    /// The slices that start after this are in the window.
+    /// Returns the window's lower bound. The slices that start after it are in the window.
     pub fn edge(self, now: Time) -> Time {
         self.slice_of(now) - self.length
     }
@@ -46,7 +46,7 @@ pub enum Measure {
 }
 
 impl Measure {
-    /// What a deed weighs in rankings.
+    /// Returns what an increment adds to each measure in rankings.
     pub fn of(deed: Deed) -> impl Iterator<Item = (Self, i64)> {
         let one = |measure| [(measure, 1), (measure, 0), (measure, 0), (measure, 0)];
         let amounts = match deed {
@@ -86,13 +86,13 @@ pub struct Slices(BTreeMap<Time, Slice>);
 
 #[derive(Default)]
 struct Slice {
-    /// By measure, and by whether it is of a purchase that no key vouches for.
+    /// The amounts by measure, and by whether they are from an untrusted purchase.
     amounts: Ledger<(Measure, bool), i64>,
-    /// Trusted, and reported.
+    /// The numbers of trusted and of untrusted orders.
     checkouts: [i64; 2],
 }
 
-/// The slice of some moment, or nothing if that has left the window.
+/// Adds to one slice, or to nothing if that slice has left the window.
 pub struct Writer<'a>(Option<&'a mut Slice>);
 
 impl Writer<'_> {
@@ -133,9 +133,10 @@ impl Slices {
         Ok(())
     }
 
-    /// Slides the window to `now` first.
+    /// Slides the window to `now`, and returns a writer for the slice of `time`.
     pub fn at(&mut self, time: Time, now: Time, span: Span) -> Writer<'_> {
-        let (slice, edge) = (span.slice_of(time), span.edge(now));
+        let slice = span.slice_of(time);
+        let edge = span.edge(now);
         while let Some(oldest) = self.0.first_entry().filter(|oldest| *oldest.key() <= edge) {
             oldest.remove();
         }

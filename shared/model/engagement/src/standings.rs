@@ -1,4 +1,4 @@
-//! From 30 days of clicks and sales to the appeal of cards and the order of listings.
+//! Derives click statistics and the order of listings from 30 days of clicks and sales.
 
 use foldhash::HashMap;
 use vitrine_domain::engagement::{Appeal, ListingOrder, Standings};
@@ -15,11 +15,11 @@ struct Sales {
     units: i32,
 }
 
-/// Impressions and clicks.
+/// The impressions and clicks of each subject in each class of slot.
 type BySlot<S> = HashMap<(S, SlotClass), [i64; 2]>;
 
 impl Engagement {
-    /// In 30 days, without those that were taken back whole.
+    /// Counts the orders of the last 30 days, without those that were wholly reversed.
     pub fn recent_orders(&self) -> i64 {
         self.month.checkouts(self.believes_reports())
     }
@@ -29,15 +29,16 @@ impl Engagement {
         if has_enough { ListingOrder::Performance } else { ListingOrder::UnitsSold }
     }
 
-    /// Without mixcard rows, which need the catalogue.
+    /// Computes the signals, except for mixcard rows, which need the catalogue.
     pub fn standings(
         &self,
         settings: &Settings,
         resolve: impl Fn(ProductKey) -> Option<ProductNo>,
     ) -> Standings {
         let order = self.listing_order(settings);
-        let (mut products, mut cards) = (BySlot::<ProductNo>::default(), BySlot::<CardId>::default());
-        // By product number.
+        let mut products = BySlot::<ProductNo>::default();
+        let mut cards = BySlot::<CardId>::default();
+        // This is indexed by product number.
         let mut sales: Vec<Sales> = Vec::new();
         let is_needed =
             |reading: &Reading| reading.measure != Measure::Views || order == ListingOrder::Performance;
@@ -92,10 +93,12 @@ fn appeals<S: Copy + Ord + std::hash::Hash>(by_slot: BySlot<S>) -> HashMap<S, Ap
     estimate(by_slot.into_iter().map(exposure).collect()).into_iter().collect()
 }
 
-/// The orders that one impression in an ordinary slot should bring, against the shop's average.
+/// Returns the orders that one impression of each product in an ordinary slot should bring, relative to the
+/// shop's average.
 fn performance(sales: &[Sales], appeals: &HashMap<ProductNo, Appeal>) -> Vec<f32> {
     let total = |of: fn(&Sales) -> i32| sales.iter().map(|own| i64::from(of(own))).sum::<i64>() as f32;
-    let (views, orders) = (total(|own| own.views), total(|own| own.orders));
+    let views = total(|own| own.views);
+    let orders = total(|own| own.orders);
     let usual = if views > 0.0 { orders / views } else { 0.0 };
     let merit = |(product, own): (u32, &Sales)| {
         let conversion = Appeal { clicks: own.orders.max(0) as f32, expected: own.views as f32 * usual };

@@ -7,7 +7,7 @@ use vitrine_domain::{CardId, ProductKey, Subject, Time};
 use super::*;
 use crate::unknown_fields::SCHEMA;
 
-/// Field 900, with the varint 7.
+/// These bytes encode field 900 with the varint 7.
 const LATER_FIELD: [u8; 3] = [0xa0, 0x38, 7];
 
 fn descriptor(name: &str) -> MessageDescriptor {

@@ -62,7 +62,7 @@ fn known_fields(message: &DynamicMessage) -> DynamicMessage {
     known
 }
 
-/// If the first field is in a oneof, then whichever member of it is set.
+/// Returns the message with only its first field. If that is in a oneof, it keeps whichever member is set.
 fn first_field(message: &DynamicMessage) -> DynamicMessage {
     let mut first = known_fields(message);
     for (field, _) in message.fields() {

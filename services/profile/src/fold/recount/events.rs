@@ -92,13 +92,14 @@ impl Raw {
         }
     }
 
-    /// As ingest stamps it.
+    /// Returns the message that ingest would make of the event.
     pub fn message(&self) -> Message {
         let line = |item: &Item| {
-            let (product, is_purchase) = (item.product(), self.kind == Purchase);
+            let product = item.product();
+            let is_purchase = self.kind == Purchase;
             let list_price = is_purchase.then(|| Amount(list_price(product)));
-            let (price, cost) =
-                (item.price.map(Amount).or(list_price), cost(product).filter(|_| is_purchase).map(Amount));
+            let price = item.price.map(Amount).or(list_price);
+            let cost = cost(product).filter(|_| is_purchase).map(Amount);
             Line { product, naming: Naming::OwnId, quantity: item.quantity, price, list_price, cost }
         };
         let hash = |id: u64| xxhash_rust::xxh3::xxh3_64(id.to_string().as_bytes());
@@ -128,7 +129,8 @@ fn event(id: u64, origins: &[Origin], dice: &mut StdRng) -> Raw {
     let kind =
         *[Impression, Impression, Click, View, View, AddToCart, AddToCart, Purchase].choose(dice).unwrap();
     let reach = *[2 * HOUR, DAY, days(2), days(10), days(120)].choose(dice).unwrap();
-    let (origin, shown) = (*origins.choose(dice).unwrap(), dice.random_range(0..16));
+    let origin = *origins.choose(dice).unwrap();
+    let shown = dice.random_range(0..16);
     let showing = (shown < 12 && kind != Purchase).then(|| Showing {
         assignment: None,
         id: 1 << 40 | shown,
@@ -148,14 +150,15 @@ fn event(id: u64, origins: &[Origin], dice: &mut StdRng) -> Raw {
         price: [None, Some(700), Some(90_000)].choose(dice).unwrap().filter(|_| origin.is_trusted()),
     };
     let items = (0..count).map(item).collect();
-    let (time, order) = (END - reach.mul_f64(dice.random()), (kind == Purchase).then_some(id));
+    let time = END - reach.mul_f64(dice.random());
+    let order = (kind == Purchase).then_some(id);
     Raw { id, shopper: dice.random_range(0..4), kind, time, origin, showing, order, items }
 }
 
 /// A cancellation, a refund, or the same order again from another caller.
 fn sequel(id: u64, order: &Raw, origins: &[Origin], dice: &mut StdRng) -> Raw {
-    let (kind, origin) =
-        (*[Cancel, Refund, Refund, Purchase].choose(dice).unwrap(), *origins.choose(dice).unwrap());
+    let kind = *[Cancel, Refund, Refund, Purchase].choose(dice).unwrap();
+    let origin = *origins.choose(dice).unwrap();
     let price = Some(300).filter(|_| origin.is_trusted() && dice.random());
     let mut items: Vec<Item> = order.items.iter().map(|item| Item { price, ..*item }).collect();
     if kind != Purchase {
@@ -165,7 +168,7 @@ fn sequel(id: u64, order: &Raw, origins: &[Origin], dice: &mut StdRng) -> Raw {
     Raw { id, kind, origin, items, ..order.clone() }
 }
 
-/// In order of arrival: a fifth are repeated, and either a fifth are late or all are shuffled.
+/// Returns events in order of arrival. A fifth are repeated, and either a fifth are late or all are shuffled.
 pub fn arrivals(dice: &mut StdRng) -> Vec<Raw> {
     let origins = [Origin::Public, Origin::Import, Origin::Trusted];
     let origins = &origins[..dice.random_range(1..=3)];

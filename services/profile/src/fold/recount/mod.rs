@@ -1,5 +1,5 @@
-//! Holds the fold and the engagement counters equal to a plain recomputation from the raw events,
-//! whatever their order, with repeats, and across a restart.
+//! Checks that the fold and the engagement counters equal a plain recomputation from the raw events, whatever
+//! their order, with repeats, and across a restart.
 
 mod events;
 mod plain;
@@ -33,7 +33,8 @@ fn restarted(engagement: &Engagement) -> Engagement {
 
 /// The shoppers' partitions reach ranking in another order than they reached the fold.
 fn count(arrivals: &[Raw], settings: &Settings, dice: &mut StdRng) -> Engagement {
-    let (mut profiles, mut effects) = (BTreeMap::<u8, Profile>::new(), Effects::default());
+    let mut profiles = BTreeMap::<u8, Profile>::new();
+    let mut effects = Effects::default();
     let restart = dice.random_range(0..arrivals.len());
     for (offset, raw) in arrivals.iter().enumerate() {
         if offset == restart {
@@ -51,7 +52,8 @@ fn count(arrivals: &[Raw], settings: &Settings, dice: &mut StdRng) -> Engagement
     if dice.random() {
         effects.facts.shuffle(dice);
     }
-    let (mut engagement, restart) = (Engagement::default(), dice.random_range(0..effects.facts.len()));
+    let mut engagement = Engagement::default();
+    let restart = dice.random_range(0..effects.facts.len());
     for (offset, fact) in effects.facts.iter().enumerate() {
         if offset == restart {
             engagement = restarted(&engagement);
@@ -74,8 +76,8 @@ fn cases() -> impl Iterator<Item = (u64, Engagement, Vec<plain::Entry>, Settings
             clip_above: 80.0,
             ..Settings::default()
         };
-        let (settings, arrivals) =
-            (if seed % 2 == 0 { Settings::default() } else { other }, events::arrivals(dice));
+        let settings = if seed % 2 == 0 { Settings::default() } else { other };
+        let arrivals = events::arrivals(dice);
         (seed, count(&arrivals, &settings, dice), plain::entries(&arrivals), settings)
     })
 }
@@ -123,7 +125,7 @@ fn assert_scores<S: Copy + PartialEq>(
 
 #[test]
 fn windows_and_mixcards_equal_a_plain_recomputation() {
-    // Twice as many products as have any activity.
+    // There are twice as many products as have any activity.
     let products: Vec<ProductNo> = (0..2 * PRODUCTS as u32).map(ProductNo).collect();
     let cards: Vec<CardId> = (0..4).map(CardId).collect();
     for (seed, engagement, entries, settings) in cases() {
@@ -136,8 +138,8 @@ fn windows_and_mixcards_equal_a_plain_recomputation() {
         );
         let of_products: Vec<_> =
             products.iter().map(|no| Subject::Product(ProductKey(no.0.into()))).collect();
-        let (scores, expected) =
-            (engagement.product_scores(&settings, resolve), plain::scores(&entries, &of_products, &settings));
+        let scores = engagement.product_scores(&settings, resolve);
+        let expected = plain::scores(&entries, &of_products, &settings);
         assert_scores(&scores, &products, &expected, seed);
 
         let dice = &mut StdRng::seed_from_u64(seed);
@@ -164,7 +166,9 @@ fn windows_and_mixcards_equal_a_plain_recomputation() {
 
 #[test]
 fn only_the_last_20_adds_are_credited_even_across_a_sign_in() {
-    let (mut visitor, mut user, mut effects) = (Profile::default(), Profile::default(), Effects::default());
+    let mut visitor = Profile::default();
+    let mut user = Profile::default();
+    let mut effects = Effects::default();
     let source = Source { partition: 0, offset: 0, arrived: END };
     for product in 0..21 {
         let add = Raw::add_from_a_listing(product, END - Duration::from_secs(100 - product));

@@ -46,7 +46,8 @@ fn enter(entries: &mut Vec<Entry>, event: &Raw, kind: EventKind, item: Item) {
             entries.iter_mut().find(|entry| is_own(entry) && entry.event.order == event.order)
     {
         if event.origin.is_trusted() && !known.event.origin.is_trusted() {
-            (known.event, known.item) = (event.clone(), item);
+            known.event = event.clone();
+            known.item = item;
         }
         return;
     }
@@ -93,7 +94,8 @@ fn credit(own: &[&Entry], ordered: Time) -> Option<Context> {
 fn settle(sale: &mut Entry, events: &[&Raw]) {
     let product = sale.item.product();
     let price = sale.item.price.unwrap_or(list_price(product));
-    let (mut units, mut revenue) = (i64::from(sale.item.quantity), price * i64::from(sale.item.quantity));
+    let mut units = i64::from(sale.item.quantity);
+    let mut revenue = price * i64::from(sale.item.quantity);
     let applies = |it: &&&Raw| {
         it.kind.is_reversal()
             && it.order == sale.event.order
@@ -117,7 +119,8 @@ fn settle(sale: &mut Entry, events: &[&Raw]) {
         margin: Amount(cost(product).map_or(0, |cost| revenue - cost * units)),
     };
     if units > 0 {
-        let (revenue, ranked) = (revenue.max(0), units.min(10));
+        let revenue = revenue.max(0);
+        let ranked = units.min(10);
         sale.sold = line(units, revenue);
         sale.capped = line(ranked, (revenue * ranked / units).min(3 * list_price(product) * ranked));
     }
@@ -140,7 +143,8 @@ pub fn counters(
         if *context != Context::All && entry.context.as_ref() != Some(context) {
             continue;
         }
-        let (counter, position) = (counters.entry(entry.item.subject).or_default(), entry.item.position);
+        let counter = counters.entry(entry.item.subject).or_default();
+        let position = entry.item.position;
         let band = [1..=4, 5..=12, 13..=24, 25..=48, 49..=u32::MAX, 0..=0]
             .iter()
             .position(|band| band.contains(&position))
@@ -156,9 +160,10 @@ pub fn counters(
     counters
 }
 
-/// What rankings take of the `length` that ends with the present `step`.
+/// Returns the entries that rankings use, in the window of `length` that ends with the current `step`.
 fn window(entries: &[Entry], step: Duration, length: Duration) -> Vec<&Entry> {
-    let (now, step) = (now(entries), step.as_millis() as i64);
+    let now = now(entries);
+    let step = step.as_millis() as i64;
     let start = Time((now.0 / step + 1) * step) - length;
     let is_trusted_sale = |entry: &Entry| entry.kind == Purchase && entry.event.origin == Origin::Trusted;
     let trusting =
@@ -192,15 +197,17 @@ fn values(
     entries: &[Entry],
     subjects: &[Subject],
     metric: Metric,
-    (step, length): (Duration, Duration),
+    step: Duration,
+    length: Duration,
 ) -> (Vec<f64>, f64) {
-    let (whole, newer) = (window(entries, step, length), window(entries, step, length / 2));
+    let whole = window(entries, step, length);
+    let newer = window(entries, step, length / 2);
     let each = |window: &[&Entry], amount: &dyn Fn(&Entry) -> i64| -> Vec<f64> {
         subjects.iter().map(|subject| total(window, *subject, amount)).collect()
     };
     let rate = |hit, trial| {
-        let (hits, trials) =
-            (each(&whole, &|entry| times(entry, hit)), each(&whole, &|entry| times(entry, trial)));
+        let hits = each(&whole, &|entry| times(entry, hit));
+        let trials = each(&whole, &|entry| times(entry, trial));
         let trials: Vec<f64> = trials.iter().zip(&hits).map(|(trials, hits)| trials.max(*hits)).collect();
         let average = hits.iter().sum::<f64>() / trials.iter().sum::<f64>().max(1.0);
         (hits.iter().zip(trials).map(|(hits, trials)| (hits + 5.0) / (trials * average + 5.0)).collect(), 1.0)
@@ -228,7 +235,7 @@ pub fn scores(entries: &[Entry], subjects: &[Subject], settings: &Settings) -> V
         (settings.long_window, settings.long_coefficient),
     ] {
         for metric in Metric::ALL {
-            let (values, idle) = values(entries, subjects, metric, (settings.slide, length));
+            let (values, idle) = values(entries, subjects, metric, settings.slide, length);
             let mut sorted: Vec<f64> = values.iter().copied().filter(|value| *value != idle).collect();
             sorted.sort_by(f64::total_cmp);
             let percentile = |percent: f64| {
@@ -236,8 +243,8 @@ pub fn scores(entries: &[Entry], subjects: &[Subject], settings: &Settings) -> V
                     |(count, _): &(usize, &f64)| 100.0 * *count as f64 >= percent * sorted.len() as f64;
                 (1..).zip(&sorted).find(reaches).map_or(idle, |(_, value)| *value)
             };
-            let (low, high) =
-                (percentile(settings.clip_below).min(idle), percentile(settings.clip_above).max(idle));
+            let low = percentile(settings.clip_below).min(idle);
+            let high = percentile(settings.clip_above).max(idle);
             for (score, value) in scores.iter_mut().zip(values).filter(|_| high > low) {
                 score[metric as usize] +=
                     f64::from(coefficient) * ((value - low) / (high - low)).clamp(0.0, 1.0);

@@ -13,10 +13,11 @@ use crate::ids::check_slug;
 use crate::page::RowKind;
 use crate::{CardId, Error, Result};
 
+/// How long an attribution token stays valid.
 pub const TOKEN_LIFE: Duration = Duration::from_secs(30 * 60);
 const LONGEST_TERM: usize = 100;
 const LONGEST_CATEGORY: usize = 250;
-/// A telephone number has at least this many.
+/// A telephone number has at least this many digits.
 const PERSONAL_DIGITS: usize = 7;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +32,7 @@ pub enum Context {
     Card(CardId),
 }
 
-/// Each kind has its own bound, so that a flood of searches crowds out no category.
+/// The kinds of listing. Each has its own limit, so that a flood of searches crowds out no category.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ContextKind {
     Home,
@@ -40,7 +41,7 @@ pub enum ContextKind {
     Card,
 }
 
-/// Stands for a context without its words. Shorter names sort first.
+/// Identifies a context without storing its name. Shorter names sort first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ContextKey {
     pub kind: ContextKind,
@@ -60,14 +61,15 @@ impl ContextKey {
 pub struct Showing {
     pub id: u64,
     pub context: Context,
-    /// On the home page, from 0.
+    /// The row on the home page, counted from 0.
     pub row: Option<u8>,
-    /// Of a page that was composed for an arm of an experiment.
+    /// The experiment arm that the page was composed for, if any.
     pub assignment: Option<Assignment>,
 }
 
 impl Context {
-    /// Of one of the shop's own pages. One whose name may not be stored counts only in `all`.
+    /// Returns the context of one of the shop's own pages. A page whose name may not be stored counts only in
+    /// `all`.
     pub fn of_listing(category: &str, search: &str) -> Self {
         let named = if search.trim().is_empty() { Self::category(category) } else { Self::search(search) };
         named.unwrap_or(Self::All)
@@ -83,7 +85,7 @@ impl Context {
         ((1..=LONGEST_TERM).contains(&term.len()) && !looks_personal(&term)).then_some(Self::Search(term))
     }
 
-    /// `None` for `all`, which is no listing.
+    /// Returns `None` for `all`, which is not a listing.
     pub fn key(&self) -> Option<ContextKey> {
         let (kind, name) = match self {
             Self::All => return None,
@@ -101,7 +103,7 @@ fn normalise(text: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-/// An e-mail address, or a run of digits that only spaces and punctuation break.
+/// Whether the term has an e-mail address, or a long run of digits that only spaces and punctuation break.
 fn looks_personal(term: &str) -> bool {
     let digits = |run: &str| run.chars().filter(|letter| letter.is_numeric()).count();
     ["@", "＠", "%40"].iter().any(|at| term.contains(at))

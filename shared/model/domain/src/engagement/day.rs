@@ -76,7 +76,8 @@ impl Calendar {
         })
     }
 
-    /// A minute that the clock shows twice is the first. One that it skips moves on by the gap.
+    /// Converts a local minute to an instant. A minute that occurs twice means its first occurrence, and one
+    /// that the clock skips moves forward by the gap.
     pub fn instant(&self, minute: Minute) -> Time {
         self.0.to_timestamp(minute.civil()).map_or(Time(minute.0 * 1_000), Time::from)
     }

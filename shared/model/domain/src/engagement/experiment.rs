@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::{Amount, Time};
 
 const USUAL_WEIGHT: u32 = 50;
-/// Of one shopper, so that sums of squares stay exact.
+/// One shopper's revenue is capped at this, so that sums of squares stay exact.
 const MOST_REVENUE: i64 = 1_000_000_000_000_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub struct Experiment {
     pub name: String,
     /// Requests for this layout take part.
     pub layout: String,
-    /// The first is the control.
+    /// The first arm is the control.
     pub arms: Vec<Arm>,
     pub started_at: Option<Time>,
     pub stopped_at: Option<Time>,
@@ -24,7 +24,7 @@ pub struct Experiment {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Arm {
     pub id: String,
-    /// 0 asks for the default.
+    /// The arm's relative share of shoppers. 0 asks for the default.
     pub weight: u32,
     pub layout: String,
     pub unpersonalised: bool,
@@ -39,19 +39,20 @@ pub struct RankingSettings {
     pub conversion_weight: Option<f32>,
 }
 
-/// A shop runs one experiment at a time, so its start names it, whatever ids are used again.
+/// An arm of an experiment. A shop runs one experiment at a time, so the start time identifies it, even if
+/// ids are reused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Assignment {
     pub experiment: Time,
     pub arm: u8,
 }
 
-/// What decides the arm of a shopper who is in none yet.
+/// The hash that decides the arm of a shopper who has none yet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lot(u64);
 
 impl Lot {
-    /// The visitor comes first, so that signing in changes nothing.
+    /// Prefers the visitor id, so that signing in does not change the arm.
     pub fn of(visitor_id: &str, user_id: &str) -> Option<Self> {
         let id = [visitor_id, user_id].map(str::trim).into_iter().find(|id| !id.is_empty())?;
         Some(Self(xxh3_64(id.as_bytes())))
@@ -67,12 +68,14 @@ impl Experiment {
         self.arms.iter().map(|arm| if arm.weight == 0 { USUAL_WEIGHT } else { arm.weight })
     }
 
-    /// A shopper keeps the arm that their profile `holds`. Each experiment splits the others anew.
+    /// Keeps the arm that is `stored` in the shopper's profile, or else draws one. Each experiment draws
+    /// independently.
     pub fn assign(&self, lot: Lot, holds: Option<Assignment>) -> Option<Assignment> {
         let experiment = self.started_at?;
         holds.filter(|held| held.experiment == experiment).or_else(|| {
             let hash = xxh3_64_with_seed(&lot.0.to_le_bytes(), experiment.0 as u64);
-            let (drawn, mut sum) = (hash.checked_rem(self.weights().sum::<u32>().into())?, 0);
+            let drawn = hash.checked_rem(self.weights().sum::<u32>().into())?;
+            let mut sum = 0;
             let arm = self.weights().position(|weight| {
                 sum += u64::from(weight);
                 drawn < sum
@@ -87,14 +90,14 @@ impl Experiment {
 pub struct Enrolment {
     pub assignment: Assignment,
     pub since: Time,
-    /// The arrival of the latest event while the experiment ran.
+    /// When the latest event arrived while the experiment ran.
     pub seen_at: Time,
     pub outcome: Outcome,
     /// Hashes of the orders in the outcome, so that a refund comes off the arm that got the sale.
     pub orders: Vec<u64>,
 }
 
-/// One shopper's.
+/// What one shopper did during an experiment.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub clicked: bool,
@@ -102,7 +105,7 @@ pub struct Outcome {
     pub revenue: Amount,
 }
 
-/// Over an arm's shoppers: all that means and variances need. The fold sends differences of these.
+/// Sums over an arm's shoppers, from which means and variances follow. The fold sends changes to them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sums {
     pub shoppers: i64,
@@ -115,7 +118,8 @@ pub struct Sums {
 impl From<Outcome> for Sums {
     fn from(Outcome { clicked, orders, revenue }: Outcome) -> Self {
         let revenue = i128::from(revenue.0.clamp(0, MOST_REVENUE));
-        let (clickers, buyers) = (clicked.into(), (orders > 0).into());
+        let clickers = clicked.into();
+        let buyers = (orders > 0).into();
         Self { shoppers: 1, clickers, buyers, revenue, revenue_squares: revenue * revenue }
     }
 }
@@ -149,7 +153,8 @@ mod tests {
         let arms = [90, 10].map(|weight| Arm { weight, ..Arm::default() });
         let started =
             |at| Experiment { arms: arms.to_vec(), started_at: Some(Time(at)), ..Experiment::default() };
-        let (first, second) = (started(1), started(2));
+        let first = started(1);
+        let second = started(2);
         let lots = || (0..20_000).map(|n| Lot::of(&format!("v{n}"), "").unwrap());
         let is_held_out = |experiment: &Experiment, lot| experiment.assign(lot, None).unwrap().arm == 1;
         let in_one = lots().filter(|lot| is_held_out(&first, *lot)).count();

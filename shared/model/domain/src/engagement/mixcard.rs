@@ -31,7 +31,7 @@ impl Metric {
     ];
 }
 
-/// In the order of [`Metric::ALL`].
+/// The weight of each metric, in the order of [`Metric::ALL`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coefficients(pub [f32; Metric::COUNT]);
 
@@ -54,10 +54,10 @@ impl Coefficients {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mixcard {
     pub slug: String,
-    /// Its carousel's title.
+    /// The title of the mixcard's carousel.
     pub title: String,
     pub coefficients: Coefficients,
-    /// Only products of this category path and brand, where they are not empty.
+    /// Only products of this category path and brand qualify. An empty value sets no condition.
     pub category: String,
     pub brand: String,
     /// The row of the home page that it fills, from 1. With 0 it fills none.

@@ -1,4 +1,4 @@
-//! The words for measuring what each slot earns.
+//! Types for measuring impressions, clicks and sales.
 
 mod context;
 mod day;

@@ -1,4 +1,4 @@
-//! What engagement tells pages and listings.
+//! The signals that pages and listings take from engagement.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -7,15 +7,15 @@ use crate::{CardId, ProductNo};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Standings {
-    /// Only those that have been shown.
+    /// The click statistics of the products that have been shown.
     pub products: HashMap<ProductNo, Appeal>,
     pub cards: HashMap<CardId, Appeal>,
     pub order: ListingOrder,
-    /// By product number: what listings are sorted by, highest first. None is negative.
+    /// The score that listings are sorted by, highest first, indexed by product number. No score is negative.
     pub merits: Vec<f32>,
-    /// Of a product without activity.
+    /// The listing score of a product without activity.
     pub idle_merit: f32,
-    /// From the top of the page down.
+    /// The mixcard rows, from the top of the page down.
     pub rows: Vec<MixcardRow>,
 }
 
@@ -29,7 +29,7 @@ impl Standings {
 pub enum ListingOrder {
     #[default]
     UnitsSold,
-    /// Clicks for the position, times conversion.
+    /// Sorts by click-through, corrected for position, times conversion.
     Performance,
 }
 
@@ -37,9 +37,9 @@ pub enum ListingOrder {
 pub struct MixcardRow {
     pub slug: String,
     pub title: String,
-    /// From 0.
+    /// The row on the home page, counted from 0.
     pub row: usize,
-    /// Best first.
+    /// The row's products, best first.
     pub products: Vec<ProductNo>,
 }
 
@@ -53,15 +53,15 @@ pub struct Appeal {
 impl Appeal {
     /// Every estimate starts as if this many clicks had been expected.
     pub const PRIOR: f32 = 5.0;
-    /// What is assumed of a card that has yet to prove itself. An ordinary one has 1.
+    /// The prior mean of a card's lift. It is pessimistic, since an ordinary card has a lift of 1.
     pub const CAUTION: f32 = 0.8;
 
-    /// Against an ordinary card, and pulled towards it.
+    /// Returns clicks relative to an ordinary card's, smoothed towards 1.
     pub fn lift(self) -> f32 {
         (self.clicks + Self::PRIOR) / (self.expected + Self::PRIOR)
     }
 
-    /// The mean of [`Appeal::draw`].
+    /// Returns the mean of [`Appeal::draw`].
     pub fn cautious_lift(self) -> f32 {
         (self.clicks + Self::CAUTION * Self::PRIOR) / (self.expected + Self::PRIOR)
     }
@@ -70,8 +70,8 @@ impl Appeal {
         self.expected < Self::PRIOR
     }
 
-    /// A sample of the lift's Gamma posterior, from a standard normal one (Wilson and Hilferty).
-    /// For the same `normal`, a little more evidence moves it only a little.
+    /// Turns a standard normal sample into a sample of the lift's Gamma posterior (Wilson and Hilferty). For
+    /// the same `normal`, a little more evidence moves the result only a little.
     pub fn draw(self, normal: f32) -> f32 {
         let variance = 1.0 / (9.0 * (self.clicks + Self::CAUTION * Self::PRIOR));
         self.cautious_lift() * (1.0 - variance + normal * variance.sqrt()).max(0.0).powi(3)

@@ -1,4 +1,4 @@
-//! What ingest notes for the counters, and what the fold makes of it.
+//! What ingest measures of an action, and the counter increments that the fold derives from it.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use crate::{Amount, Subject, Time};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Measured {
     pub day: Day,
-    /// From a valid token.
+    /// The showing that the action's attribution token names, if the token is valid.
     pub showing: Option<Showing>,
     /// What was shown or clicked. A view that came from a listing is a click as well.
     pub cells: Vec<Cell>,
@@ -19,15 +19,17 @@ pub struct Measured {
     pub experiment: Option<Time>,
 }
 
+/// A product or card that was shown or clicked, and its position.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cell {
     pub subject: Subject,
-    /// From 1, or 0 if it is not known.
+    /// The position in the listing, counted from 1, or 0 if it is not known.
     pub position: u32,
-    /// It is a product that the catalogue has, or a card of the shop.
+    /// Whether the subject is a product in the catalogue, or a card of the shop.
     pub listed: bool,
 }
 
+/// Everything that one action adds to the engagement counters.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tallies {
     pub lines: Few<Tally>,
@@ -37,7 +39,7 @@ pub struct Tallies {
     pub arms: Vec<(Assignment, Sums)>,
 }
 
-/// One thing to count. It names no shopper, and tallies add up to the same in any order.
+/// One change to a counter. It names no shopper, and increments give the same sums in any order.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Tally {
     pub time: Time,
@@ -46,10 +48,10 @@ pub struct Tally {
     pub subject: Subject,
     /// The catalogue or a trusted caller says that the subject exists.
     pub vouched: bool,
-    /// It counts here as well as in `all`.
+    /// The listing in which it counts, besides `all`.
     pub context: Option<ContextKey>,
     pub deed: Deed,
-    /// False once the shopper has had their say in the rankings. Counters take it either way.
+    /// False once the shopper has reached their cap in rankings. Reports count the increment either way.
     pub ranks: bool,
 }
 
@@ -62,21 +64,22 @@ pub enum Deed {
     /// Negative amounts take an earlier sale back.
     Sale {
         sold: Sold,
-        /// With the quantity and price that one shopper may weigh in a ranking.
+        /// The sale, with quantity and price capped to what one shopper may weigh in a ranking.
         capped: Sold,
-        /// 1 on one line of each order.
+        /// Counts orders: it is 1 on one line of each order, and 0 on the others.
         checkouts: i8,
     },
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Slot {
-    /// On the home page, from 0.
+    /// The row on the home page, counted from 0.
     pub row: Option<u8>,
-    /// From 1, or 0 if it is not known.
+    /// The position in the listing, counted from 1, or 0 if it is not known.
     pub position: u32,
 }
 
+/// The sums of some order lines.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sold {
     pub orders: i64,
@@ -88,7 +91,7 @@ pub struct Sold {
 }
 
 impl Sold {
-    /// One order line.
+    /// Returns the sums of one order line.
     pub fn line(units: u32, revenue: Option<Amount>, cost: Option<Amount>) -> Self {
         let (costed_revenue, cost) = revenue.zip(cost).unwrap_or_default();
         Self {

@@ -11,16 +11,16 @@ use crate::{Amount, ProductKey, Time};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trail {
-    /// Hashes of the impressions and clicks that may not count again, and until when.
+    /// Hashes of the impressions and clicks that must not count again, each with its expiry.
     pub marks: BTreeMap<u64, Time>,
-    /// Oldest first.
+    /// The listings that products were added to the cart from, oldest first.
     pub notes: Vec<CartNote>,
     /// The order lines that can still be taken back, in order of arrival.
     pub sales: Vec<Sale>,
-    /// Some may have arrived before their order.
+    /// Cancellations and refunds. Some may have arrived before their order.
     pub reversals: Vec<Reversal>,
-    /// The latest experiment's first. Within one, the shopper's own comes before those of visitors
-    /// who have signed in since.
+    /// The shopper's enrolments, latest experiment first. Within an experiment, the shopper's own comes
+    /// before those of visitors who have signed in since.
     pub enrolments: Vec<Enrolment>,
 }
 
@@ -53,7 +53,7 @@ pub struct Sale {
     pub units: u32,
     pub revenue: Option<Amount>,
     pub cost: Option<Amount>,
-    /// Of one unit, in the catalogue.
+    /// The catalogue's price of one unit.
     pub list_price: Option<Amount>,
 }
 
@@ -61,11 +61,11 @@ pub struct Sale {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Reversal {
     pub order: u64,
-    /// `None` is every product of the order.
+    /// `None` reverses every product of the order.
     pub product: Option<ProductKey>,
     pub time: Time,
     pub origin: Origin,
     pub units: u32,
-    /// Left out, it is the units' share of what was paid.
+    /// The amount refunded. `None` means the units' share of what was paid.
     pub revenue: Option<Amount>,
 }

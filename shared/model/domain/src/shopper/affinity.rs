@@ -55,10 +55,10 @@ pub struct Affinity {
     pub score: f32,
 }
 
-/// The `limit` best interests of some products, best first.
+/// Returns the `limit` best interests of some products, best first.
 ///
-/// A broad interest collects the strength of all its narrow ones. The square root keeps it from
-/// always coming before them.
+/// A broad interest collects the strength of all its narrow ones. The square root keeps it from always coming
+/// before them.
 pub fn affinities<I: IntoIterator<Item = InterestId>>(
     products: impl Iterator<Item = (Strength, I)>,
     limit: usize,

@@ -55,12 +55,12 @@ impl EventKind {
         }
     }
 
-    /// It is about cards on a page.
+    /// Whether the event is about cards on a page.
     pub fn is_exposure(self) -> bool {
         matches!(self, Self::Impression | Self::Click)
     }
 
-    /// It takes back an order, or a part of one.
+    /// Whether the event takes back an order, or a part of one.
     pub fn is_reversal(self) -> bool {
         matches!(self, Self::Cancel | Self::Refund)
     }
@@ -72,7 +72,7 @@ impl EventKind {
 
 /// An id of the usual length needs no allocation. An import makes millions.
 pub type Id = CompactString;
-/// Nor does the one item or line that most events have.
+/// A list that holds one element without allocating, since most events have one item or line.
 pub type Few<T> = SmallVec<[T; 1]>;
 
 /// An event as a caller reports it. An empty string is a value left out.
@@ -84,11 +84,11 @@ pub struct Event {
     pub items: Few<Item>,
     pub event_id: Id,
     pub order_id: Id,
-    /// Left out, it is the time of arrival.
+    /// When the event happened. `None` means the time of arrival.
     pub time: Option<Time>,
-    /// Of the listing that it happened in, or came from.
+    /// The token of the listing that the event happened in, or came from.
     pub attribution_token: String,
-    /// Of a view, for the shop's collectors. It never enters the log.
+    /// The page of a view, for the shop's collectors. It never enters the log.
     pub page: Option<Box<PageReport>>,
 }
 
@@ -119,11 +119,11 @@ impl PageReport {
 pub struct Item {
     pub product_id: Id,
     pub quantity: u32,
-    /// Of one unit, after discounts. Only a trusted caller's is used.
+    /// The price of one unit, after discounts. Only a trusted caller's price is used.
     pub price: Option<Amount>,
     /// The collection card that was shown or clicked.
     pub card: Option<CardId>,
-    /// In its listing, from 1 and across pages. 0 is a position left out.
+    /// The position in the listing, counted from 1 and across pages, or 0 if it is not given.
     pub position: u32,
 }
 
@@ -149,7 +149,7 @@ impl Event {
         }
     }
 
-    /// A trusted caller may send an order that names no shopper: a guest's.
+    /// Validates the event. Only a trusted caller may send a guest's order, which names no shopper.
     pub fn check(&self, origin: Origin) -> Result<()> {
         for (field, value) in [
             ("visitor_id", &self.visitor_id),
@@ -184,7 +184,8 @@ impl Event {
     }
 }
 
-/// Who vouches for an event. Each origin's entries are more closely guarded than the one's before it.
+/// Where an event came from, in rising order of trust. Entries of a more trusted origin are more closely
+/// guarded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Origin {
     /// A live event from a caller without a key.
@@ -213,7 +214,7 @@ pub struct EventRecord {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Message {
     Action(Action),
-    /// To a visitor: hand your history to this user.
+    /// Tells a visitor to transfer its history to this user.
     SignIn {
         user: ShopperKey,
         time: Time,
@@ -221,18 +222,18 @@ pub enum Message {
         /// What came from a more trusted origin stays with the visitor.
         up_to: Origin,
     },
-    /// To a user: the history that a visitor handed over.
+    /// Gives a user the history that a visitor transferred.
     Transfer(Transfer),
     Erase,
-    /// Drop whatever has outlived its time.
+    /// Drops whatever has expired.
     Expire,
-    /// To a user: an event at `time` has named you and this visitor.
+    /// Tells a user that an event at `time` named them together with this visitor.
     SeenWith {
         visitor: ShopperKey,
         up_to: Origin,
         time: Time,
     },
-    /// To a visitor: a user who was seen with you has been erased.
+    /// Tells a visitor that a user who was seen with it has been erased.
     EraseBrowser {
         up_to: Origin,
     },
@@ -251,9 +252,9 @@ pub struct Action {
     /// Hashes of the event id and, for a purchase or a reversal, the order id.
     pub event: Option<u64>,
     pub order: Option<u64>,
-    /// An impression or a click has none.
+    /// The action's products. An impression or a click has none.
     pub lines: Few<Line>,
-    /// `None` in a shop that does not record engagement.
+    /// This is `None` in a shop that does not record engagement.
     pub measured: Option<Measured>,
 }
 
@@ -262,9 +263,9 @@ pub struct Line {
     pub product: ProductKey,
     pub naming: Naming,
     pub quantity: u32,
-    /// Of one unit; purchases and refunds only.
+    /// The price of one unit. Only purchases and refunds have one.
     pub price: Option<Amount>,
-    /// The catalogue's.
+    /// The catalogue's price of one unit.
     pub list_price: Option<Amount>,
     pub cost: Option<Amount>,
 }
@@ -273,8 +274,8 @@ pub struct Line {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Naming {
     OwnId,
-    /// By a variant's id, a SKU or a handle.
+    /// The caller used a variant's id, a SKU or a handle.
     Alias(ProductKey),
-    /// By an id that the catalogue does not have yet.
+    /// The caller used an id that the catalogue does not have yet.
     Unlisted(String),
 }

@@ -18,8 +18,8 @@ pub struct FactRecord {
 }
 
 impl FactRecord {
-    /// Says, in each partition, that the shop's facts so far no longer count. Only such a record has
-    /// no facts, and its `source` counts the deletions of shops with this name.
+    /// Returns the record that tells each partition that the shop's facts so far no longer count. Only such a
+    /// record has no facts, and its `source` counts the deletions of shops with this name.
     pub fn deletion(shop: ShopId, generation: u64) -> Self {
         Self { shop, source: generation, facts: Vec::new() }
     }
@@ -45,10 +45,17 @@ pub const REACH: usize = 5;
 pub type Preceding = SmallVec<[ProductKey; REACH]>;
 
 impl Fact {
-    /// Of a sign-in that has changed an experiment's sums.
+    /// Returns the fact of a sign-in that has changed an experiment's sums.
     pub fn of_arms(arms: Vec<(Assignment, Sums)>, time: Time) -> Self {
-        let (tallies, (lines, preceded_by)) = (Tallies { arms, ..Tallies::default() }, Default::default());
-        Self { kind: EventKind::SignIn, time, origin: Origin::Trusted, lines, tallies, preceded_by }
+        let tallies = Tallies { arms, ..Tallies::default() };
+        Self {
+            kind: EventKind::SignIn,
+            time,
+            origin: Origin::Trusted,
+            lines: Few::new(),
+            tallies,
+            preceded_by: Preceding::new(),
+        }
     }
 }
 
@@ -65,10 +72,10 @@ pub struct FactLine {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Novelty {
     First,
-    /// Yes, on another day (UTC).
+    /// The shopper had done it on another day (UTC).
     Again,
-    /// Yes, on the same day, or a caller without a key back-dated it. Rankings skip these, so that
-    /// one shopper cannot make a bestseller.
+    /// The shopper had done it on the same day, or a caller without a key back-dated the repeat. Rankings
+    /// skip these, so that one shopper cannot make a bestseller.
     SameDay,
     /// A trusted caller repeats an order line that an untrusted one has reported.
     Confirmed,

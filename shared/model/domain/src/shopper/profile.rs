@@ -37,7 +37,7 @@ impl History {
     pub fn withhold_above(&mut self, up_to: Origin) -> Vec<Entry> {
         let withheld: Vec<Entry> = self.entries.extract_if(.., |entry| entry.origin > up_to).collect();
         if !withheld.is_empty() {
-            // These have no origin, and may have come with the entries.
+            // Passed-over cards have no origin, and may have come with the withheld entries.
             self.passed_over.clear();
         }
         withheld
@@ -50,13 +50,13 @@ impl From<Vec<Entry>> for History {
     }
 }
 
-/// A card that home pages have shown the shopper, who has not taken it up since.
+/// A card that home pages have shown the shopper, who has not acted on it since.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PassedOver {
     pub subject: Subject,
-    /// On how many visits.
+    /// On how many visits the card was shown.
     pub visits: u8,
-    /// On the latest of them.
+    /// When the card was last shown.
     pub shown_at: Time,
 }
 
@@ -66,13 +66,14 @@ impl PassedOver {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Profile {
-    /// First, so that a page can decode it and skip the rest.
+    /// This is stored first, so that a page can decode it and skip the rest.
     pub history: History,
     /// The ids in `history` that the catalogue did not have when they arrived.
     pub unlisted: Vec<String>,
     pub receipts: Receipts,
     pub trail: Trail,
-    /// Nothing from this moment or before is taken again. It is kept for good.
+    /// When the shopper was erased. Nothing from this moment or before is accepted again, and the time is
+    /// kept for good.
     pub erased_at: Option<Time>,
     /// If set, that erasure does not keep out events of a more trusted origin.
     pub erased_up_to: Option<Origin>,
@@ -100,7 +101,7 @@ pub struct Browser {
 /// file counts nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Receipts {
-    /// Oldest first.
+    /// The hashes, oldest first.
     pub hashes: Vec<Receipt>,
     /// Format 1 dropped receipts up to this event time, so imports before it are taken as repeats.
     pub floor: Option<Time>,
@@ -117,7 +118,7 @@ pub struct Receipt(pub u64);
 /// A visitor's history on its way to the user who signed in.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Transfer {
-    /// The same for each delivery of one transfer.
+    /// Identifies the transfer, so that a second delivery has no effect.
     pub receipt: Receipt,
     pub history: History,
     pub unlisted: Vec<String>,

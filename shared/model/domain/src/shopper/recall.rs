@@ -10,7 +10,7 @@ use crate::{ProductKey, Time};
 /// products together.
 const RELATED_VIEWS_A_DAY: usize = 3;
 
-/// By calendar day rather than by 24 hours, so that the order of arrival changes no count.
+/// Compares calendar days rather than spans of 24 hours, so that the order of arrival changes no count.
 fn same_day(a: Time, b: Time) -> bool {
     let day = |time: Time| time.0.div_euclid(DAY.as_millis() as i64);
     day(a) == day(b)
@@ -25,7 +25,8 @@ pub fn novelty(entries: &[Entry], kind: EventKind, time: Time, product: ProductK
     if earlier.any(|entry| same_day(entry.time, time)) { Novelty::SameDay } else { Novelty::Again }
 }
 
-/// The products looked at in the day before a view or a cart, since this one was last looked at.
+/// Returns the products looked at in the day before a view or a cart, since its own product was last looked
+/// at.
 pub fn preceding(entries: &[Entry], fact: &Fact) -> Preceding {
     let ([line], EventKind::View | EventKind::AddToCart) = (fact.lines.as_slice(), fact.kind) else {
         return Preceding::new();
@@ -44,7 +45,7 @@ pub fn preceding(entries: &[Entry], fact: &Fact) -> Preceding {
     products
 }
 
-/// As much of an action's fact as its entries in a history still tell.
+/// Rebuilds an action's fact, as far as its entries in a history allow.
 pub fn replayed(before: &[Entry], action: &[Entry]) -> Option<Fact> {
     let Entry { time, kind, .. } = *action.first()?;
     let line = |entry: &Entry| FactLine {

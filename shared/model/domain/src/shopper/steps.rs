@@ -7,7 +7,7 @@ use crate::{ProductKey, Time};
 
 /// One view, one add to cart or one order.
 pub struct Step<'a> {
-    /// The place of its history among those given.
+    /// The index of the step's history among those given.
     pub shopper: usize,
     pub before: &'a [Entry],
     pub entries: &'a [Entry],
@@ -18,8 +18,8 @@ impl Step<'_> {
         self.entries[0].time
     }
 
-    /// What a home page could have led the shopper to. That is neither a reload, nor the cart or the
-    /// order that follows from a view.
+    /// Returns the products that a home page could have led the shopper to. That excludes a reload, and the
+    /// cart or the order that follows from a view.
     pub fn wanted(&self) -> impl Iterator<Item = ProductKey> {
         let (reach, span) =
             if self.entries[0].kind == EventKind::View { (1, VISIT) } else { (usize::MAX, DAY) };
@@ -41,7 +41,7 @@ pub fn same_step(a: &Entry, b: &Entry) -> bool {
     a.time == b.time && a.kind == b.kind && a.kind == EventKind::Purchase
 }
 
-/// Oldest first.
+/// Splits histories into steps, oldest first.
 pub fn steps(histories: &[History]) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
     for (shopper, History { entries: all, .. }) in histories.iter().enumerate() {

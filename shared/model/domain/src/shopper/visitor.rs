@@ -8,12 +8,13 @@ use std::ops::RangeInclusive;
 use crate::shopper::event::Origin;
 
 const RANDOM_HEX_DIGITS: usize = 16;
-/// Between digits and letters.
+/// A random hex id alternates between digits and letters at least this often.
 const RANDOM_HEX_CHANGES: usize = 4;
 /// No shop numbers its customers with so many digits.
 const RANDOM_DECIMAL_DIGITS: usize = 24;
 const RANDOM_TOKEN_LENGTH: usize = 20;
-/// Between digits, small letters and capitals. A prefix and a number have one or two.
+/// A random token alternates between digits, small letters and capitals at least this often. A prefix and a
+/// number do so once or twice.
 const RANDOM_TOKEN_CHANGES: usize = 5;
 const PADDING: &str = "000000";
 

@@ -10,14 +10,15 @@ use vitrine_domain::{CardId, ProductKey, Subject, keep_best_unsorted};
 use super::{Book, Sheet};
 use crate::Counter;
 
-/// Of each kind. A quarter more may gather before the quietest go, so that a new one has time to get busy.
+/// How many contexts of each kind a day keeps. A quarter more may gather before the quietest are evicted, so
+/// that a new one has time to get busy.
 pub const CONTEXTS: usize = 10_000;
-/// Subjects that the shop does not have, and that only callers without a key have named.
+/// How many subjects a day keeps that the shop does not have, and that only callers without a key have named.
 pub const UNVOUCHED_SUBJECTS: usize = 100_000;
 const LISTING_COUNTERS: usize = 2_000_000;
 
 impl Book {
-    /// Call it before the tally is counted.
+    /// Call this before the increment is counted.
     pub(super) fn make_room_for_subject(&mut self, tally: &Tally) {
         if tally.vouched {
             self.unvouched.remove(&tally.subject);
@@ -52,7 +53,8 @@ impl Book {
         }
     }
 
-    /// Unknown ids make no context busy. Of two that are as busy, the one with the shorter name stays.
+    /// Evicts the quietest contexts. Unknown ids add nothing to a context's activity, and a tie keeps the
+    /// shorter name.
     fn keep_busiest_contexts(&mut self, kind: ContextKind, count: usize) {
         let sheets = self.listings.entry(kind).or_default();
         let rank = |(key, sheet): (&ContextKey, &Sheet)| {
@@ -67,7 +69,7 @@ impl Book {
         }
     }
 
-    /// Unknown ids go first. Of counters that are as busy, those of the longest listings go.
+    /// Evicts the quietest counters. Unknown ids go first, and a tie evicts from the longest listing.
     fn keep_busiest_counters(&mut self, count: usize) {
         let ranks_in = |sheet: &Sheet| {
             let activity = sheet.activity();
@@ -107,7 +109,7 @@ impl Sheet {
         activity
     }
 
-    /// Returns how many subjects have gone.
+    /// Returns how many subjects were removed.
     fn retain(&mut self, stays: impl Fn(Subject) -> bool) -> u32 {
         let subjects = self.parts_by_subject().map(|(subject, _)| subject);
         let gone: HashSet<Subject> = subjects.filter(|subject| !stays(*subject)).collect();
@@ -155,7 +157,8 @@ mod tests {
     #[test]
     fn a_flood_of_searches_leaves_the_busy_terms_and_the_categories() {
         let mut book = Book::default();
-        let (early, late) = (search("an early real term"), search("a late real term"));
+        let early = search("an early real term");
+        let late = search("a late real term");
         let category = Context::Category("a category with a single view".into());
         for context in [&early, &early, &category] {
             view(&mut book, 1, context);
@@ -178,7 +181,8 @@ mod tests {
 
     #[test]
     fn made_up_ids_take_bounded_room_and_push_out_neither_a_product_nor_a_busy_id() {
-        let (mut book, hats) = (Book::default(), search("hats"));
+        let mut book = Book::default();
+        let hats = search("hats");
         view(&mut book, 1, &hats);
         let mut ranked = 0;
         for junk in 1..=2 * UNVOUCHED_SUBJECTS {
@@ -197,7 +201,9 @@ mod tests {
 
     #[test]
     fn full_listings_lose_unknown_ids_first_and_then_the_quiet_counters_of_long_listings() {
-        let (mut book, real, junk) = (Book::default(), search("real"), search("junk"));
+        let mut book = Book::default();
+        let real = search("real");
+        let junk = search("junk");
         for product in [1, 2, UNKNOWN, UNKNOWN, UNKNOWN] {
             view(&mut book, product, &real);
         }

@@ -10,20 +10,21 @@ use super::*;
 
 const DAYS: usize = 30;
 const VISITS_A_DAY: usize = 400;
-/// Of visits: by a shopper who has been before, with a click, and with an order.
+/// The shares of visits that are by a returning shopper, that have a click, and that have an order.
 const RETURNS: f64 = 0.3;
 const CLICKS: f64 = 0.2;
 const ORDERS: f64 = 0.05;
 
 /// The sums at the end of each day. The second arm's visits click and buy `gain` more often.
 fn run(seed: u64, weights: [u32; 2], gain: f64) -> Vec<[Sums; 2]> {
-    // Unoptimised, the usual generator would be most of the time.
+    // In a debug build, the default generator would take most of the time.
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let chance = |share| Bernoulli::new(share).unwrap();
-    let (returns, second_arm) =
-        (chance(RETURNS), chance(f64::from(weights[1]) / f64::from(weights[0] + weights[1])));
+    let returns = chance(RETURNS);
+    let second_arm = chance(f64::from(weights[1]) / f64::from(weights[0] + weights[1]));
     let [clicks, orders] = [CLICKS, ORDERS].map(|usual| [usual, usual * (1.0 + gain)].map(chance));
-    let (mut shoppers, mut sums) = (Vec::<(usize, Outcome)>::new(), [Sums::default(); 2]);
+    let mut shoppers = Vec::<(usize, Outcome)>::new();
+    let mut sums = [Sums::default(); 2];
     let day = |_| {
         for _ in 0..VISITS_A_DAY {
             let mut place = shoppers.len();
@@ -38,10 +39,10 @@ fn run(seed: u64, weights: [u32; 2], gain: f64) -> Vec<[Sums; 2]> {
             let before = *outcome;
             outcome.clicked |= clicks[*arm].sample(&mut random);
             if orders[*arm].sample(&mut random) {
-                // From 10 to 550, and mostly small.
+                // An order is worth from 10 to 550, and most are small.
                 let value = 10.0 * (4.0 * random.random::<f64>().powi(2)).exp();
-                (outcome.orders, outcome.revenue) =
-                    (outcome.orders + 1, Amount(outcome.revenue.0 + value as i64));
+                outcome.orders += 1;
+                outcome.revenue = Amount(outcome.revenue.0 + value as i64);
             }
             if *outcome != before {
                 sums[*arm] = sums[*arm].plus(Sums::from(*outcome).minus(before.into()));
@@ -74,8 +75,8 @@ fn equal_arms_are_told_apart_in_under_5_percent_of_experiments() {
         let false_findings = [0, 1, 2].map(|metric| {
             share(&|sums| lifts(weights, sums)[metric].is_some_and(|it| it.low > 0.0 || it.high < 0.0))
         });
-        let (naive, alarms) =
-            (share(&one_look_finds), share(&|sums| results(&weights, sums).off_split.is_some()));
+        let naive = share(&one_look_finds);
+        let alarms = share(&|sums| results(&weights, sums).off_split.is_some());
         println!(
             "{weights:?}: false findings {false_findings:?}, by an ordinary test {naive}, alarms {alarms}"
         );

@@ -14,7 +14,7 @@ use super::macros::pair;
 use super::{Convert, from_protos};
 use crate::{Result, always_present, damaged, pb};
 
-/// Each line is a type, the generated type, the way there and the way back.
+/// Implements [`Convert`]. Each line gives a type, the generated type, and the conversions to it and from it.
 macro_rules! plain {
     ($($type:ty => $proto:ty: |$value:ident| $to:expr, |$stored:ident| $from:expr;)*) => {$(
         impl Convert<$proto> for $type {

@@ -1,4 +1,4 @@
-//! Between the types that the code uses and the messages that are stored.
+//! Conversions between the types that the code uses and the messages that are stored.
 
 mod basics;
 mod catalog;

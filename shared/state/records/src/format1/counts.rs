@@ -8,7 +8,7 @@ use super::{Format1, Input, bytes, fields, hash, list, present, take};
 use crate::{Result, pb};
 
 const PRODUCTS_PER_PART: usize = 1_000;
-/// Format 1 held ledgers and the model just as the first version of each does.
+/// Format 1 held packed sums and the model just as the first version of each does.
 const FIRST_VERSION: u8 = 1;
 
 type Take<'a> = &'a mut dyn FnMut(pb::CountsPart) -> Result<()>;
@@ -104,7 +104,7 @@ impl Format1 for pb::Related {
     }
 }
 
-/// They were grouped by their kind, which each key repeats.
+/// Reads a day's listings. Format 1 grouped them by their kind, which each key repeats.
 fn listings(input: Input) -> Result<Vec<pb::ListingSheet>> {
     let of_one_kind = |input: Input| take::<u32>(input).and_then(|_| Vec::<pb::ListingSheet>::read(input));
     Ok(list(of_one_kind)(input)?.into_iter().flatten().collect())

@@ -113,7 +113,7 @@ macro_rules! fields {
     )*};
 }
 
-/// Lists a oneof's members by their index, likewise.
+/// Lists a oneof's members by their index. A member that needs its own reader is followed by `= function`.
 macro_rules! members {
     ($($module:ident::$oneof:ident { $($index:literal: $member:ident $(= $read:expr)?),* $(,)? })*) => {$(
         impl super::Format1 for crate::pb::$module::$oneof {
