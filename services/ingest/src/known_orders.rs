@@ -23,14 +23,14 @@ const MEMOS: u64 = 1 << 14;
 const ORDERS_PER_MEMO: usize = 8;
 /// How long a buyer is kept. It leaves time for compaction within the 30 days that an erased shopper's bytes
 /// may last.
-const BUYER_KEPT: Duration = days(25);
+const BUYER_RETENTION: Duration = days(25);
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Known {
+pub struct KnownOrder {
     pub number: u64,
     pub buyer: Buyer,
     /// Refunds that wait for a webhook of their order.
-    pub early: Vec<Event>,
+    pub early_refunds: Vec<Event>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -50,12 +50,12 @@ pub enum Buyer {
 
 #[derive(Default)]
 struct Orders {
-    orders: Vec<Known>,
+    orders: Vec<KnownOrder>,
 }
 
 durable!(Orders => ShopifyOrders);
 message!(Orders => ShopifyOrders { orders });
-message!(Known => ShopifyOrder { number, buyer, early });
+message!(KnownOrder => ShopifyOrder { number, buyer, early_refunds });
 oneof!(Buyer => shopify_order::Buyer { Unknown, Kept { order_name, shopper, since } in KeptBuyer, Lapsed, Erased });
 
 impl Buyer {
@@ -63,7 +63,7 @@ impl Buyer {
     fn forgotten(&self, erased: Option<ShopperKey>, now: Time) -> Option<Self> {
         match self {
             Self::Kept { shopper, .. } if Some(*shopper) == erased => Some(Self::Erased),
-            Self::Kept { since, .. } if now.since(*since) > BUYER_KEPT => Some(Self::Lapsed),
+            Self::Kept { since, .. } if now.since(*since) > BUYER_RETENTION => Some(Self::Lapsed),
             _ => None,
         }
     }
@@ -72,18 +72,18 @@ impl Buyer {
 /// One memo, which nothing else in this process changes meanwhile.
 pub struct Memo<'a> {
     key: String,
-    orders: Vec<Known>,
-    _turn: MutexGuard<'a, ()>,
+    orders: Vec<KnownOrder>,
+    _guard: MutexGuard<'a, ()>,
 }
 
 impl Memo<'_> {
-    pub fn get(&self, number: u64) -> Known {
+    pub fn get(&self, number: u64) -> KnownOrder {
         let known = self.orders.iter().find(|known| known.number == number);
-        known.cloned().unwrap_or(Known { number, ..Known::default() })
+        known.cloned().unwrap_or(KnownOrder { number, ..KnownOrder::default() })
     }
 
     /// Saves an order in the memo, and returns whether that changed anything.
-    pub fn put(&mut self, known: Known) -> bool {
+    pub fn put(&mut self, known: KnownOrder) -> bool {
         if self.orders.contains(&known) {
             return false;
         }
@@ -100,10 +100,10 @@ impl IngestService {
     }
 
     async fn memo(&self, shop: &ShopId, key: String) -> Result<Memo<'_>> {
-        let _turn = self.order_turns[xxh3_64(key.as_bytes()) as usize % self.order_turns.len()].lock().await;
+        let _guard = self.memo_locks[xxh3_64(key.as_bytes()) as usize % self.memo_locks.len()].lock().await;
         self.catalogs.catch_up().await?;
         let Orders { orders } = self.catalogs.of(shop).read().memo(&key).unwrap_or_default();
-        Ok(Memo { key, orders, _turn })
+        Ok(Memo { key, orders, _guard })
     }
 
     pub(crate) async fn save(&self, shop: &ShopId, memo: Memo<'_>) -> Result<()> {

@@ -23,9 +23,9 @@ use vitrine_log::{Log, Record, Topic};
 use vitrine_runtime::{Tasks, blocking};
 
 use crate::guard::{Guard, dropped};
-use crate::measure::Meter;
-use crate::records::Records;
-use crate::stamp::Shoppers;
+use crate::measure::Measurer;
+use crate::records::RecordBatcher;
+use crate::stamp::ShopperKeys;
 
 /// A batch with more items takes longer to stamp than a page takes to compose, so it goes to a blocking
 /// thread.
@@ -48,7 +48,7 @@ pub struct IngestService {
     guard: Arc<Guard>,
     collector: Arc<dyn Collector>,
     acknowledge: Acknowledge,
-    order_turns: Arc<[tokio::sync::Mutex<()>; 32]>,
+    memo_locks: Arc<[tokio::sync::Mutex<()>; 32]>,
 }
 
 impl IngestService {
@@ -66,8 +66,8 @@ impl IngestService {
             swept.forget_idle();
             async { Ok(()) }
         });
-        let order_turns = Arc::default();
-        let service = Self { log, directory, catalogs, guard, collector, acknowledge, order_turns };
+        let memo_locks = Arc::default();
+        let service = Self { log, directory, catalogs, guard, collector, acknowledge, memo_locks };
         let sweeper = service.clone();
         tasks
             .every("forgetting old orders' buyers", 10 * MINUTE, move || sweeper.clone().forget_old_buyers());
@@ -80,10 +80,10 @@ impl IngestService {
         let EventBatch { shop, origin, user_agent, events } = batch;
         let now = Time::now();
         let catalog = self.catalogs.of(shop);
-        let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
-        let meter = Meter::of(&self.directory, shop, now)?;
+        let mut records = RecordBatcher::new(shop, now, self.log.partitions(Topic::Events));
+        let measurer = Measurer::of(&self.directory, shop, now)?;
         let mut outcome = Outcome::default();
-        let mut shoppers = Shoppers::new(&self.directory, shop);
+        let mut shoppers = ShopperKeys::new(&self.directory, shop);
         let is_bot = guard::is_bot(user_agent);
         for (index, event) in events.iter().enumerate() {
             if index % stamp::LOOK_AHEAD == 0 {
@@ -95,10 +95,10 @@ impl IngestService {
                 self.guard.admit(*origin, is_bot, shopper)?;
                 let catalog = catalog.read();
                 let mut message = stamp::message(&self.directory, &catalog, batch, event, now);
-                if let (Message::Action(action), Some(meter)) = (&mut message, &meter) {
-                    action.measured = Some(meter.measure(&catalog, event, action.time)?);
+                if let (Message::Action(action), Some(measurer)) = (&mut message, &measurer) {
+                    action.measurement = Some(measurer.measure(&catalog, event, action.time)?);
                 }
-                shoppers.note_pair(event);
+                shoppers.record_pair(event);
                 // An article's view has nothing for a profile.
                 if event.page.is_none() || !event.items.is_empty() {
                     records.push(shopper, message);
@@ -184,8 +184,8 @@ impl Ingest for IngestService {
         }))
     }
 
-    async fn follow_shopify(&self, shop: &ShopId, news: OrderWebhook) -> Result<Outcome> {
-        self.take_order_news(shop, news).await.map(counted)
+    async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome> {
+        self.handle_order_webhook(shop, webhook).await.map(counted)
     }
 
     async fn attribution_token(&self, shop: &ShopId, context: Context, preview: bool) -> Result<String> {
@@ -199,7 +199,7 @@ impl Ingest for IngestService {
 
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()> {
         self.directory.shop(shop)?;
-        let mut records = Records::new(shop, Time::now(), self.log.partitions(Topic::Events));
+        let mut records = RecordBatcher::new(shop, Time::now(), self.log.partitions(Topic::Events));
         let shopper = self.directory.shopper_key(shop, shopper);
         records.push(shopper, Message::Erase);
         let appended = self.log.append_urgent(Topic::Events, records.finish()).await?;

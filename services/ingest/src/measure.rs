@@ -5,14 +5,14 @@ mod cards;
 use vitrine_catalog::Catalog;
 use vitrine_directory::Directory;
 use vitrine_directory::attribution::{Opener, Rejection};
-use vitrine_domain::engagement::{Calendar, Cell, Measured, Showing};
+use vitrine_domain::engagement::{Calendar, Cell, Measurement, Showing};
 use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::{Error, ProductKey, Result, ShopId, Subject, Time};
 
 use self::cards::KnownCards;
 use crate::guard::dropped;
 
-pub struct Meter {
+pub struct Measurer {
     calendar: Calendar,
     opener: Opener,
     /// The start time of the running experiment, if any.
@@ -20,7 +20,7 @@ pub struct Meter {
     cards: KnownCards,
 }
 
-impl Meter {
+impl Measurer {
     /// Returns `None` for a shop that does not record engagement.
     pub fn of(directory: &Directory, shop: &ShopId, now: Time) -> Result<Option<Self>> {
         let settings = directory.shop(shop)?;
@@ -37,12 +37,12 @@ impl Meter {
         }))
     }
 
-    pub fn measure(&self, catalog: &Catalog, event: &Event, time: Time) -> Result<Measured> {
+    pub fn measure(&self, catalog: &Catalog, event: &Event, time: Time) -> Result<Measurement> {
         let showing = self.showing(event)?;
         let has_cells = event.kind.is_exposure() || (event.kind == EventKind::View && showing.is_some());
         let cells =
             event.items.iter().filter(|_| has_cells).map(|item| cell(catalog, &self.cards, item, event.kind));
-        Ok(Measured {
+        Ok(Measurement {
             day: self.calendar.day(time),
             showing,
             cells: cells.collect(),

@@ -1,20 +1,20 @@
 //! Packing messages into log records.
 
-use vitrine_domain::engagement::Measured;
-use vitrine_domain::shopper::event::{EventRecord, Message, Naming};
+use vitrine_domain::engagement::Measurement;
+use vitrine_domain::shopper::event::{EventRecord, IdKind, Message};
 use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::Record;
 
 /// Leaves room in a log record for one more event of the largest size.
 const FULL_BYTES: usize = 256 << 10;
 
-pub struct Records {
+pub struct RecordBatcher {
     /// The record being filled for each partition, with an upper bound on its size.
     open: Vec<(EventRecord, usize)>,
     closed: Vec<Record>,
 }
 
-impl Records {
+impl RecordBatcher {
     pub fn new(shop: &ShopId, arrived: Time, partitions: u32) -> Self {
         let empty = EventRecord { shop: shop.clone(), arrived, messages: Vec::new() };
         Self { open: vec![(empty, 0); partitions as usize], closed: Vec::new() }
@@ -55,9 +55,9 @@ fn size_bound(message: &Message) -> usize {
         // It gives a fact for each line of an order that is not known here.
         return FULL_BYTES / 4;
     }
-    let named = |naming: &Naming| if let Naming::Unlisted(id) = naming { id.len() } else { 0 };
+    let named = |id_kind: &IdKind| if let IdKind::Unlisted(id) = id_kind { id.len() } else { 0 };
     let line = if action.kind.is_of_an_order() { 340 } else { 96 };
-    let measured = |it: &Measured| it.cells.len() * 64 + if it.showing.is_some() { 320 } else { 0 };
-    let lines: usize = action.lines.iter().map(|it| line + named(&it.naming)).sum();
-    128 + lines + action.measured.as_ref().map_or(0, measured)
+    let measurement = |it: &Measurement| it.cells.len() * 64 + if it.showing.is_some() { 320 } else { 0 };
+    let lines: usize = action.lines.iter().map(|it| line + named(&it.id_kind)).sum();
+    128 + lines + action.measurement.as_ref().map_or(0, measurement)
 }

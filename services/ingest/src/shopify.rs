@@ -7,25 +7,25 @@ use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_api::shopify::{Order, OrderWebhook};
 use vitrine_domain::engagement::{CartNote, Trail};
 use vitrine_domain::shopper::event::{Event, EventKind, Message, Origin};
-use vitrine_domain::shopper::profile::{Entry, Receipt, Transfer};
+use vitrine_domain::shopper::profile::{Entry, EventHash, Transfer};
 use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, ShopperKey, Time};
 use vitrine_log::{Record, Topic};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::IngestService;
-use crate::known_orders::{Buyer, Known};
-use crate::records::Records;
-use crate::stamp::Shoppers;
+use crate::known_orders::{Buyer, KnownOrder};
+use crate::records::RecordBatcher;
+use crate::stamp::ShopperKeys;
 
-const EARLY_ITEMS: usize = 250;
+const MAX_EARLY_REFUND_ITEMS: usize = 250;
 
 impl IngestService {
-    pub(crate) async fn take_order_news(&self, shop: &ShopId, news: OrderWebhook) -> Result<Outcome> {
+    pub(crate) async fn handle_order_webhook(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome> {
         self.directory.shop(shop)?;
-        let mut memo = self.memo_of_order(shop, news.order()).await?;
-        let mut known = memo.get(news.order());
-        let (outcome, records) = match news {
+        let mut memo = self.memo_of_order(shop, webhook.order()).await?;
+        let mut known = memo.get(webhook.order());
+        let (outcome, records) = match webhook {
             _ if known.buyer == Buyer::Erased => return Ok(refused("the order's buyer has been erased")),
             OrderWebhook::Order(order) => self.order(shop, order, &mut known)?,
             OrderWebhook::Refund { refund, .. } => self.refund(shop, refund, &mut known)?,
@@ -39,18 +39,24 @@ impl IngestService {
 
     /// A corrected address does not count the order again: the first buyer stands, and once that
     /// has lapsed the order can only be taken back.
-    fn order(&self, shop: &ShopId, mut order: Order, known: &mut Known) -> Result<(Outcome, Vec<Record>)> {
+    fn order(
+        &self,
+        shop: &ShopId,
+        mut order: Order,
+        known: &mut KnownOrder,
+    ) -> Result<(Outcome, Vec<Record>)> {
         let of_order = |event| Event {
             order_id: order.name.clone().into(),
             user_id: order.email.clone().into(),
             ..event
         };
-        let mut events: Vec<_> = order.events.drain(..).chain(known.early.drain(..)).map(of_order).collect();
+        let mut events: Vec<_> =
+            order.events.drain(..).chain(known.early_refunds.drain(..)).map(of_order).collect();
         let first = events.first().ok_or_else(|| Error::invalid("the order has no event"))?;
         let (buyer, mut records) = match known.buyer {
             Buyer::Kept { shopper, .. } => (Some(shopper), Vec::new()),
             Buyer::Unknown => {
-                let shopper = Shoppers::new(&self.directory, shop).of(first);
+                let shopper = ShopperKeys::new(&self.directory, shop).of(first);
                 known.buyer = Buyer::Kept { order_name: order.name.clone(), shopper, since: Time::now() };
                 (Some(shopper), self.cart_transfers(shop, &order, first, shopper))
             }
@@ -59,19 +65,19 @@ impl IngestService {
                 (None, Vec::new())
             }
         };
-        let (outcome, of_events) = self.prepare(&trusted(shop, events), buyer)?;
-        records.extend(of_events);
+        let (outcome, event_records) = self.prepare(&trusted(shop, events), buyer)?;
+        records.extend(event_records);
         Ok((outcome, records))
     }
 
-    fn refund(&self, shop: &ShopId, refund: Event, known: &mut Known) -> Result<(Outcome, Vec<Record>)> {
+    fn refund(&self, shop: &ShopId, refund: Event, known: &mut KnownOrder) -> Result<(Outcome, Vec<Record>)> {
         if let Buyer::Kept { order_name, shopper, .. } = &known.buyer {
             let refund = Event { order_id: order_name.clone().into(), ..refund };
             return self.prepare(&trusted(shop, vec![refund]), Some(*shopper));
         }
-        let items: usize = known.early.iter().chain([&refund]).map(|refund| refund.items.len()).sum();
-        if items <= EARLY_ITEMS && !known.early.contains(&refund) {
-            known.early.push(refund);
+        let items: usize = known.early_refunds.iter().chain([&refund]).map(|refund| refund.items.len()).sum();
+        if items <= MAX_EARLY_REFUND_ITEMS && !known.early_refunds.contains(&refund) {
+            known.early_refunds.push(refund);
         }
         Ok((refused("the refund waits for a webhook of its order"), Vec::new()))
     }
@@ -101,7 +107,7 @@ impl IngestService {
             Some(CartNote { product, context: opener.open_at_checkout(token, time)?.context.key()?, time })
         };
         let notes: Vec<_> = order.tokens.iter().filter_map(note).collect();
-        let mut records = Records::new(shop, now, self.log.partitions(Topic::Events));
+        let mut records = RecordBatcher::new(shop, now, self.log.partitions(Topic::Events));
         if !notes.is_empty() {
             records.push(buyer, transfer(order, Vec::new(), Trail { notes, ..Trail::default() }));
         }
@@ -130,12 +136,12 @@ fn trusted(shop: &ShopId, events: Vec<Event>) -> EventBatch {
 }
 
 fn transfer(order: &Order, entries: Vec<Entry>, trail: Trail) -> Message {
-    let receipt = Receipt(xxh3_64_with_seed(&order.number.to_le_bytes(), entries.len() as u64));
+    let id = EventHash(xxh3_64_with_seed(&order.number.to_le_bytes(), entries.len() as u64));
     Message::Transfer(Transfer {
-        receipt,
+        id,
         history: entries.into(),
         unlisted: Vec::new(),
-        receipts: Vec::new(),
+        hashes: Vec::new(),
         trail,
     })
 }

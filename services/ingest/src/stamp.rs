@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use vitrine_api::ingest::EventBatch;
 use vitrine_catalog::{Catalog, Sale};
 use vitrine_directory::Directory;
-use vitrine_domain::shopper::event::{Action, Event, EventKind, Item, Line, Message, Naming, Origin};
+use vitrine_domain::shopper::event::{Action, Event, EventKind, IdKind, Item, Line, Message, Origin};
 use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -18,7 +18,7 @@ pub fn look_ahead(catalog: &Catalog, events: &[Event]) {
 }
 
 /// Finds each event's shopper key. It caches the last one, since a shopper's events mostly come together.
-pub struct Shoppers<'a> {
+pub struct ShopperKeys<'a> {
     directory: &'a Directory,
     shop: &'a ShopId,
     last: Option<([&'a str; 2], ShopperKey)>,
@@ -26,7 +26,7 @@ pub struct Shoppers<'a> {
     pairs: BTreeMap<[&'a str; 2], Time>,
 }
 
-impl<'a> Shoppers<'a> {
+impl<'a> ShopperKeys<'a> {
     pub fn new(directory: &'a Directory, shop: &'a ShopId) -> Self {
         Self { directory, shop, last: None, pairs: BTreeMap::new() }
     }
@@ -46,7 +46,7 @@ impl<'a> Shoppers<'a> {
     }
 
     /// Notes an event that names both a user and a visitor.
-    pub fn note_pair(&mut self, event: &'a Event) {
+    pub fn record_pair(&mut self, event: &'a Event) {
         let ids = [event.visitor_id.trim(), event.user_id.trim()];
         if !ids.contains(&"") {
             let latest = self.pairs.entry(ids).or_insert(Time(0));
@@ -106,7 +106,7 @@ pub fn message(
             .map(|id| if event.kind.intent() > 0.0 { id } else { with_items(id, event) }),
         order: hash(&event.order_id).filter(|_| event.kind.is_of_an_order()),
         lines: products.map(|item| line(catalog, item, event.kind, batch.origin, time)).collect(),
-        measured: None,
+        measurement: None,
     })
 }
 
@@ -126,15 +126,15 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
     let Some((no, entry)) = catalog.resolve(named) else {
         return Line {
             product: named,
-            naming: Naming::Unlisted(id.into()),
+            id_kind: IdKind::Unlisted(id.into()),
             quantity,
             price,
             list_price: None,
             cost: None,
         };
     };
-    let naming = if entry.key == named { Naming::OwnId } else { Naming::Alias(named) };
-    let mut line = Line { product: entry.key, naming, quantity, price, list_price: None, cost: None };
+    let id_kind = if entry.key == named { IdKind::OwnId } else { IdKind::Alias(named) };
+    let mut line = Line { product: entry.key, id_kind, quantity, price, list_price: None, cost: None };
     if kind == EventKind::Purchase {
         let Sale { list_price, cost } = catalog.sale(no, named, time);
         line = Line { price: price.or(list_price), list_price, cost, ..line };

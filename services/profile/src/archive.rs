@@ -1,9 +1,9 @@
-//! Storing the receipts that have outgrown a profile.
+//! Storing the event hashes that have outgrown a profile.
 //!
-//! Each page is a record of the profile store that holds only receipts. So it is backed up, expired and
+//! Each page is a record of the profile store that holds only event hashes. So it is backed up, expired and
 //! deleted with its shop as any profile is.
 
-use vitrine_domain::shopper::profile::{Profile, Receipts};
+use vitrine_domain::shopper::profile::{Profile, SeenEvents};
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 
 use crate::bulk::Profiles;
@@ -23,15 +23,15 @@ pub async fn load(
 ) -> Result<Archive> {
     let keys: Vec<ShopperKey> = (0..pages).map(|page| page_key(shopper, page)).collect();
     let pages = store.load(shop, &keys).await?;
-    let receipts = pages.into_iter().flat_map(|page| page.profile.receipts.hashes).collect();
-    Ok(Archive { receipts, ..Archive::default() })
+    let hashes = pages.into_iter().flat_map(|page| page.profile.seen_events.hashes).collect();
+    Ok(Archive { hashes, ..Archive::default() })
 }
 
 /// The records that store what has changed in the archive.
 pub fn changed_pages(shopper: ShopperKey, archive: Archive, now: Time) -> Profiles {
     let record = |(page, hashes)| {
-        let receipts = Receipts { hashes, imported: true, ..Receipts::default() };
-        (page_key(shopper, page), Profile { receipts, touched_at: now, ..Profile::default() })
+        let seen_events = SeenEvents { hashes, imported: true, ..SeenEvents::default() };
+        (page_key(shopper, page), Profile { seen_events, touched_at: now, ..Profile::default() })
     };
     archive.changed_pages.into_iter().map(record).collect()
 }

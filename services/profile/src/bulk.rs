@@ -9,7 +9,7 @@ use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Log, Topic};
 
 use crate::archive;
-use crate::fold::{Archive, Effects, Source, fold};
+use crate::fold::{Archive, Effects, LogPosition, fold};
 use crate::store::{PARTS, ProfileStore};
 use crate::worker::{fold_all, load};
 
@@ -63,8 +63,8 @@ struct Erasure {
 }
 
 /// Carries out the erasures that the profiles do not know of yet, and those of their browsers.
-pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, ledger: Vec<(ShopperKey, Time)>) -> Result<()> {
-    let mut due: Vec<_> = ledger
+pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, erasures: Vec<(ShopperKey, Time)>) -> Result<()> {
+    let mut due: Vec<_> = erasures
         .into_iter()
         .map(|(shopper, arrived)| Erasure { shopper, message: Message::Erase, arrived })
         .collect();
@@ -77,8 +77,8 @@ pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, ledger: Vec<(Shopper
             if profile.erased_at < Some(arrived) {
                 let mut archive = Archive::default();
                 let mut effects = Effects::default();
-                let source = Source { partition: 0, offset: 0, arrived };
-                fold(profile, &mut archive, &message, source, &mut effects);
+                let position = LogPosition { partition: 0, offset: 0, arrived };
+                fold(profile, &mut archive, &message, position, &mut effects);
                 pages.extend(archive::changed_pages(shopper, archive, arrived));
                 let follow_up = |(shopper, message)| Erasure { shopper, message, arrived };
                 later.extend(effects.follow_ups.into_iter().map(follow_up));

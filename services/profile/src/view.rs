@@ -9,7 +9,7 @@ use vitrine_domain::shopper::affinity::{Affinity, MAX_INTERESTS, Strength, affin
 use vitrine_domain::shopper::profile::{Entry, History, Profile};
 use vitrine_domain::{ProductKey, Subject, Time, prefetch};
 
-use crate::fold::{RECEIPTS_PER_PAGE, history_expiry};
+use crate::fold::{HASHES_PER_PAGE, history_expiry};
 
 /// Returns `None` for a shopper with no history.
 pub fn describe(profile: &Profile, catalog: &Catalog, now: Time) -> Option<ProfileView> {
@@ -23,7 +23,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
     let Profile {
         history,
         unlisted,
-        receipts,
+        seen_events,
         trail,
         erased_at,
         erased_up_to: _,
@@ -33,7 +33,10 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         is_user: _,
         newer_record: _,
     } = profile;
-    if history == History::default() && trail.is_empty() && receipts.hashes.is_empty() && browsers.is_empty()
+    if history == History::default()
+        && trail.is_empty()
+        && seen_events.hashes.is_empty()
+        && browsers.is_empty()
     {
         return None;
     }
@@ -45,13 +48,13 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         .chain(trail.notes.iter().map(|note| note.product))
         .chain(trail.sales.iter().map(|sale| sale.product))
         .chain(trail.reversals.iter().filter_map(|reversal| reversal.product));
-    let name = namer(&unlisted, catalog);
+    let name = id_lookup(&unlisted, catalog);
     Some(ProfileExport {
         view,
         product_ids: products.map(|product| (product, name(product))).collect(),
         trail,
         passed_over: history.passed_over,
-        receipts: receipts.hashes.len() + receipts.archived_pages as usize * RECEIPTS_PER_PAGE,
+        receipts: seen_events.hashes.len() + seen_events.archived_pages as usize * HASHES_PER_PAGE,
         browsers: browsers.len(),
         erased_at,
         currency: catalog.table.currency,
@@ -60,7 +63,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
 
 fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
     let entries = &profile.history.entries;
-    let name = namer(&profile.unlisted, catalog);
+    let name = id_lookup(&profile.unlisted, catalog);
     catalog.look_further_ahead(entries.iter().map(|entry| entry.product));
     let interaction = |entry: &Entry| Interaction {
         time: entry.time,
@@ -76,7 +79,7 @@ fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
     }
 }
 
-fn namer(unlisted: &[String], catalog: &Catalog) -> impl Fn(ProductKey) -> String {
+fn id_lookup(unlisted: &[String], catalog: &Catalog) -> impl Fn(ProductKey) -> String {
     let unlisted: HashMap<ProductKey, &str> =
         unlisted.iter().map(|id| (ProductKey::of(id), id.as_str())).collect();
     move |key| {

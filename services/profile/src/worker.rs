@@ -13,13 +13,13 @@ use vitrine_runtime::{blocking, persist};
 
 use crate::archive;
 use crate::bulk::{self, Profiles};
-use crate::fold::{Archive, Effects, Source, fold};
+use crate::fold::{Archive, Effects, LogPosition, fold};
 use crate::store::{ProfileStore, Stored};
 
 /// The profiles that some records name.
-pub type Loaded = BTreeMap<ShopId, HashMap<ShopperKey, Shopper>>;
+pub type Loaded = BTreeMap<ShopId, HashMap<ShopperKey, LoadedProfile>>;
 
-pub struct Shopper {
+pub struct LoadedProfile {
     pub stored: Stored,
     archive: Archive,
     /// The offset after the last record that has been folded in since the load.
@@ -70,11 +70,11 @@ pub async fn load(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) ->
         let shoppers = loaded.entry(shop.clone()).or_default();
         shoppers.reserve(keys.len());
         for (key, stored) in keys.iter().zip(store.load(shop, &keys).await?) {
-            let archive = match stored.profile.receipts.archived_pages {
+            let archive = match stored.profile.seen_events.archived_pages {
                 pages if pages > 0 && has_imports[key] => archive::load(store, shop, *key, pages).await?,
                 _ => Archive::default(),
             };
-            shoppers.insert(*key, Shopper { stored, archive, next_offset: None });
+            shoppers.insert(*key, LoadedProfile { stored, archive, next_offset: None });
         }
     }
     Ok(loaded)
@@ -112,12 +112,12 @@ pub fn fold_all(records: &[Decoded<EventRecord>], mut loaded: Loaded, partitions
     let mut follow_ups = Vec::new();
     for Decoded { partition, offset, value: record } in records {
         let Some(shoppers) = loaded.get_mut(&record.shop) else { continue };
-        let source = Source { partition: *partition, offset: *offset, arrived: record.arrived };
+        let position = LogPosition { partition: *partition, offset: *offset, arrived: record.arrived };
         let mut effects = Effects { facts: Vec::with_capacity(record.messages.len()), ..Effects::default() };
         for (key, message) in &record.messages {
             if let Some(shopper) = shoppers.get_mut(key).filter(|it| it.stored.profile.next_offset <= *offset)
             {
-                fold(&mut shopper.stored.profile, &mut shopper.archive, message, source, &mut effects);
+                fold(&mut shopper.stored.profile, &mut shopper.archive, message, position, &mut effects);
                 shopper.next_offset = Some(offset + 1);
             }
         }
@@ -135,11 +135,11 @@ pub fn fold_all(records: &[Decoded<EventRecord>], mut loaded: Loaded, partitions
     Folded { changes, fact_rounds: rounds(facts), follow_ups }
 }
 
-fn changes(shop: ShopId, shoppers: HashMap<ShopperKey, Shopper>) -> Changes {
+fn changes(shop: ShopId, shoppers: HashMap<ShopperKey, LoadedProfile>) -> Changes {
     let mut changes =
         Changes { shop, archive_pages: Vec::new(), profiles: Vec::with_capacity(shoppers.len()) };
     let now = Time::now();
-    for (key, Shopper { mut stored, archive, next_offset }) in shoppers {
+    for (key, LoadedProfile { mut stored, archive, next_offset }) in shoppers {
         let Some(next_offset) = next_offset else { continue };
         stored.profile.next_offset = next_offset;
         changes.archive_pages.extend(archive::changed_pages(key, archive, now));

@@ -53,9 +53,9 @@ impl Durable for State {
 }
 
 /// Encodes the state under its lock, rather than from a copy.
-pub(crate) struct Locking(pub Arc<Mutex<State>>);
+pub(crate) struct SharedState(pub Arc<Mutex<State>>);
 
-impl Durable for Locking {
+impl Durable for SharedState {
     fn encode(&self) -> Vec<u8> {
         self.0.lock().encode()
     }

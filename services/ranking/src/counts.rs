@@ -25,17 +25,17 @@ use crate::series::{Series, hour_of};
 /// The half-life of relations, rates and habits.
 const HALF_LIFE: Duration = days(90);
 /// A line of a large order is related to this many of the lines after it.
-const BASKET_REACH: usize = 24;
+const BASKET_WINDOW: usize = 24;
 /// What "B, then A" says about "A, then B".
 const BACKWARD: f32 = 0.4;
-/// A shop keeps this many relations, or `RELATIONS_A_PRODUCT` for each product if that is more.
-const RELATIONS: usize = 8_000_000;
-const RELATIONS_A_PRODUCT: usize = 12;
+/// A shop keeps this many relations, or `RELATIONS_PER_PRODUCT` for each product if that is more.
+const MAX_RELATIONS: usize = 8_000_000;
+const RELATIONS_PER_PRODUCT: usize = 12;
 const LOOK_AHEAD: usize = 32;
 
 #[derive(Default)]
 pub struct Counts {
-    pub products: Vec<Tracked>,
+    pub products: Vec<ProductCounts>,
     /// Maps a product's key, which is a hash already, to its index in `products`. It is rebuilt after a load.
     index: HashTable<u32>,
     /// The ids that the catalogue lacked when they came, and that only callers without a key have named.
@@ -53,7 +53,7 @@ pub struct Counts {
     epoch: Time,
 }
 
-pub struct Tracked {
+pub struct ProductCounts {
     pub key: ProductKey,
     pub series: Series,
     /// The share of views and purchases that are by shoppers who had met the product before.
@@ -93,7 +93,7 @@ impl Counts {
             let likely = lines.filter_map(|line| self.index.find(line.product.0, |_| true));
             let tracked = likely.map(|place| &self.products[*place as usize]);
             tracked.clone().for_each(prefetch);
-            for Tracked { series, viewed_next, .. } in tracked {
+            for ProductCounts { series, viewed_next, .. } in tracked {
                 series.prefetch();
                 viewed_next.0.last().inspect(|last| prefetch(*last));
             }
@@ -101,7 +101,7 @@ impl Counts {
         }
     }
 
-    fn place(&self, key: ProductKey) -> Option<u32> {
+    fn index_of(&self, key: ProductKey) -> Option<u32> {
         self.index.find(key.0, |place| self.products[*place as usize].key == key).copied()
     }
 
@@ -157,13 +157,14 @@ impl Counts {
     /// Returns `None` for a purchase that does not count. Otherwise returns whether browsers' purchases were
     /// being left out, in which case a trusted repeat of one is the first to count.
     fn admit(&mut self, fact: &Fact) -> Option<bool> {
-        let trusting = self.trusted_purchase_at.is_some_and(|latest| self.now.since(latest) < TRUSTED_FOR);
+        let has_trusted_orders =
+            self.trusted_purchase_at.is_some_and(|latest| self.now.since(latest) < TRUSTED_FOR);
         match (fact.kind, fact.origin) {
-            (EventKind::Purchase, Origin::Public) if trusting => return None,
+            (EventKind::Purchase, Origin::Public) if has_trusted_orders => return None,
             (EventKind::Purchase, Origin::Trusted) => self.trusted_purchase_at = Some(self.now),
             _ => {}
         }
-        Some(trusting)
+        Some(has_trusted_orders)
     }
 
     fn advance(&mut self, time: Time) {
@@ -187,7 +188,7 @@ impl Counts {
         if origin.is_trusted() {
             self.unvouched.remove(&key);
         }
-        if let Some(place) = self.place(key) {
+        if let Some(place) = self.index_of(key) {
             return Some(place);
         }
         if origin == Origin::Public && catalog.read().resolve(key).is_none() {
@@ -196,7 +197,7 @@ impl Counts {
             }
             self.unvouched.insert(key);
         }
-        self.products.push(Tracked {
+        self.products.push(ProductCounts {
             key,
             series: Series::default(),
             returns: Rate::default(),
@@ -215,7 +216,7 @@ impl Counts {
         may_relate: impl Fn(ProductKey) -> bool,
     ) {
         for (steps, key) in (1u8..).zip(preceded_by).filter(|(_, key)| may_relate(**key)) {
-            if let Some(earlier) = self.place(*key) {
+            if let Some(earlier) = self.index_of(*key) {
                 let weight = weight / (f32::from(steps) * f32::from(steps).sqrt());
                 self.products[earlier as usize].viewed_next.add(product, weight);
                 self.products[product as usize].viewed_next.add(earlier, weight * BACKWARD);
@@ -227,7 +228,7 @@ impl Counts {
     fn relate_basket(&mut self, products: &[u32], weight: f32) {
         let weight = weight / (products.len() as f32).sqrt();
         for (place, &first) in products.iter().enumerate() {
-            for &second in products[place + 1..].iter().take(BASKET_REACH) {
+            for &second in products[place + 1..].iter().take(BASKET_WINDOW) {
                 self.products[first as usize].bought_with.add(second, weight);
                 self.products[second as usize].bought_with.add(first, weight);
             }
@@ -238,9 +239,9 @@ impl Counts {
         self.engagement.compact();
         let now = hour_of(self.now);
         self.products.iter_mut().for_each(|product| product.series.compact(now));
-        let most = RELATIONS.max(RELATIONS_A_PRODUCT * self.products.len());
+        let limit = MAX_RELATIONS.max(RELATIONS_PER_PRODUCT * self.products.len());
         let lists = self.products.iter_mut().flat_map(|it| [&mut it.viewed_next, &mut it.bought_with]);
-        keep_strongest(lists.collect(), most);
+        keep_strongest(lists.collect(), limit);
     }
 }
 

@@ -31,7 +31,7 @@ pub fn catalog_revision(catalog: &Catalog) -> u64 {
 }
 
 /// Adds the engagement signals and the mixcard rows to a snapshot.
-pub fn complete(
+pub fn add_to_signals(
     signals: &mut Signals,
     engagement: &Engagement,
     settings: &Settings,

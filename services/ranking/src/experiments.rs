@@ -11,7 +11,7 @@ use vitrine_runtime::blocking;
 use crate::RankingService;
 
 /// A shop keeps the sums of this many of its latest experiments.
-const KEPT: usize = 1_000;
+const MAX_EXPERIMENTS: usize = 1_000;
 
 /// The sums by the experiment's start time, and then by arm.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Experiments {
             let arm = usize::from(*arm);
             arms.resize(arms.len().max(arm + 1), Sums::default());
             arms[arm] = arms[arm].plus(*difference);
-            if self.0.len() > KEPT {
+            if self.0.len() > MAX_EXPERIMENTS {
                 self.0.pop_first();
             }
         }

@@ -4,8 +4,8 @@ mod checkpoint;
 mod counts;
 mod engagement;
 mod experiments;
+mod offline;
 mod overview;
-mod recount;
 mod recover;
 mod related;
 mod series;
@@ -38,7 +38,7 @@ use vitrine_log::{Decoded, Log, Progress, Snapshots, Topic, follow};
 use vitrine_runtime::changes::{ChangeLog, Changes, Cursor};
 use vitrine_runtime::{Agenda, Tasks, blocking, rebuild, rest_after};
 
-use crate::checkpoint::Locking;
+use crate::checkpoint::SharedState;
 pub use crate::recover::RESTORED;
 pub use crate::state::State;
 use crate::trainer::Trainer;
@@ -46,7 +46,7 @@ use crate::trainer::Trainer;
 /// The series of snapshots that holds [`State`].
 pub const CHECKPOINTS: &str = "ranking";
 /// However large the shop, snapshots take at most about one part in this many of a core.
-const REST: u32 = 30;
+const CPU_SHARE_DIVISOR: u32 = 30;
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -96,7 +96,7 @@ struct Published {
     signals: Arc<Signals>,
     scores: engagement::LazyScores,
     catalog_revision: u64,
-    rested_at: Instant,
+    next_run_at: Instant,
 }
 
 impl RankingService {
@@ -109,7 +109,7 @@ impl RankingService {
         catalogs: Catalogs,
         profiles: Client<dyn Profiles>,
     ) -> Result<Self> {
-        let mut state = State::recover_patiently(&snapshots, log.as_ref()).await?;
+        let mut state = State::recover_with_retries(&snapshots, log.as_ref()).await?;
         state.engagement = settings.engagement.clone();
         let start = (Topic::Facts, state.position.clone());
         let saved = state.position.total().into();
@@ -164,7 +164,7 @@ impl RankingService {
             return Ok(());
         }
         let oldest_kept =
-            self.0.snapshots.save(CHECKPOINTS, total, Arc::new(Locking(self.0.state.clone()))).await?;
+            self.0.snapshots.save(CHECKPOINTS, total, Arc::new(SharedState(self.0.state.clone()))).await?;
         *saved = total;
         if oldest_kept > 0 {
             self.0.snapshots.require(CHECKPOINTS, oldest_kept).await?;
@@ -191,7 +191,7 @@ impl RankingService {
         let Some(latest) = self.0.latest(&shop).filter(|_| self.0.directory.shop(&shop).is_ok()) else {
             return Ok(());
         };
-        match latest.rested_at.checked_duration_since(Instant::now()) {
+        match latest.next_run_at.checked_duration_since(Instant::now()) {
             Some(rest) => self.0.outdated.add_at(&shop, Time::now() + rest),
             None => drop(self.rebuild(&shop).await?),
         }
@@ -247,12 +247,12 @@ impl Shared {
         let started = Instant::now();
         counts.compact();
         let mut signals = snapshot::build(counts, &catalog, version);
-        let scores = engagement::complete(&mut signals, &counts.engagement, &windows, &catalog);
+        let scores = engagement::add_to_signals(&mut signals, &counts.engagement, &windows, &catalog);
         let signals = Arc::new(signals);
-        let rested_at = Instant::now() + rest_after(started.elapsed(), REST);
+        let next_run_at = Instant::now() + rest_after(started.elapsed(), CPU_SHARE_DIVISOR);
         let earlier = self.published.lock().insert(
             shop.clone(),
-            Published { signals: signals.clone(), scores, catalog_revision, rested_at },
+            Published { signals: signals.clone(), scores, catalog_revision, next_run_at },
         );
         self.changes.note(shop, version);
         if earlier.is_none() {
@@ -266,8 +266,8 @@ impl Shared {
 
 #[async_trait]
 impl Ranking for RankingService {
-    async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>> {
-        Ok(Some(self.current(shop).await?).filter(|signals| Some(signals.version) > held))
+    async fn signals(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Signals>>> {
+        Ok(Some(self.current(shop).await?).filter(|signals| Some(signals.version) > known_version))
     }
 
     async fn changes(&self, cursor: Cursor) -> Result<Changes> {

@@ -25,7 +25,7 @@ impl State {
     }
 
     /// Recovers the state, retrying until the snapshot store and the log answer.
-    pub(crate) async fn recover_patiently(snapshots: &Snapshots, log: &dyn Log) -> Result<Self> {
+    pub(crate) async fn recover_with_retries(snapshots: &Snapshots, log: &dyn Log) -> Result<Self> {
         let attempt = || async {
             match Self::recover(snapshots, log).await {
                 Err(error) if error.kind != ErrorKind::Damaged => Err(error),

@@ -32,7 +32,7 @@ impl Related {
                 self.0.truncate(AFTER_PRUNING);
             }
         }
-        make_room(&mut self.0);
+        reserve_one(&mut self.0);
         self.0.push((other, weight));
     }
 
@@ -41,31 +41,31 @@ impl Related {
     }
 }
 
-/// If the lists hold more than `most` relations together, the weakest go until a tenth is free.
-pub fn keep_strongest(mut lists: Vec<&mut Related>, most: usize) {
-    if lists.iter().map(|list| list.0.len()).sum::<usize>() <= most {
+/// If the lists hold more than `limit` relations together, the weakest go until a tenth is free.
+pub fn keep_strongest(mut lists: Vec<&mut Related>, limit: usize) {
+    if lists.iter().map(|list| list.0.len()).sum::<usize>() <= limit {
         return;
     }
     // The upper half of a float keeps its order.
-    let grade = |weight: f32| (weight.to_bits() >> 16) as usize;
-    let mut by_grade = vec![0; 1 << 16];
+    let bin = |weight: f32| (weight.to_bits() >> 16) as usize;
+    let mut by_bin = vec![0; 1 << 16];
     for Related(list) in &mut lists {
         sum_repeats(list);
-        list.iter().for_each(|(_, weight)| by_grade[grade(*weight)] += 1);
+        list.iter().for_each(|(_, weight)| by_bin[bin(*weight)] += 1);
     }
     let mut kept = 0;
-    let first_too_many = by_grade.iter().rposition(|count| {
+    let first_too_many = by_bin.iter().rposition(|count| {
         kept += count;
-        kept > most / 10 * 9
+        kept > limit / 10 * 9
     });
     let Some(weakest) = first_too_many else { return };
-    // That grade may hold most of them, and so keeps as many as there is room for.
-    let mut room = most / 10 * 9 - (kept - by_grade[weakest]);
+    // That bin may hold most of them, and so keeps as many as there is room for.
+    let mut room = limit / 10 * 9 - (kept - by_bin[weakest]);
     for Related(list) in lists {
         list.retain(|(_, weight)| {
-            let has_a_place = grade(*weight) == weakest && room > 0;
-            room -= usize::from(has_a_place);
-            has_a_place || grade(*weight) > weakest
+            let fits = bin(*weight) == weakest && room > 0;
+            room -= usize::from(fits);
+            fits || bin(*weight) > weakest
         });
         // `shrink_to_fit` leaves a block where it is unless it halves.
         *list = list.clone();
@@ -82,7 +82,7 @@ pub fn sum_repeats<K: Ord + Copy>(weights: &mut Vec<(K, f32)>) {
 
 /// Reserves room for one more element. With millions of short lists, doubling would leave a third of their
 /// memory empty.
-pub fn make_room<T>(list: &mut Vec<T>) {
+pub fn reserve_one<T>(list: &mut Vec<T>) {
     if list.len() == list.capacity() {
         list.reserve_exact(4 + list.len() / 4);
     }

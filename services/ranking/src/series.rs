@@ -7,7 +7,7 @@ use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::time::HOUR;
 use vitrine_records::{Convert, Result, pb};
 
-use crate::related::make_room;
+use crate::related::reserve_one;
 
 /// Each pair is a bucket's span and the age from which it applies, in hours. Nothing is dropped, so that a
 /// history that ended long ago outlives the first live event.
@@ -76,7 +76,7 @@ impl Series {
         let Some(kind) = KINDS.iter().position(|counted| *counted == kind) else { return };
         let key = coarsened(hour << 2 | kind as u32, now);
         let place = self.0.binary_search_by_key(&key, |count| count.key).unwrap_or_else(|place| {
-            make_room(&mut self.0);
+            reserve_one(&mut self.0);
             self.0.insert(place, Count { key, shoppers: 0 });
             place
         });

@@ -10,7 +10,7 @@ use vitrine_domain::snapshot::signals::{Habits, Neighbour, ProductSignals, Signa
 use vitrine_domain::time::days;
 use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
 
-use crate::counts::{Counts, Rate, Tracked};
+use crate::counts::{Counts, ProductCounts, Rate};
 use crate::related::{Related, sum_repeats};
 use crate::series::{Bucket, hour_of};
 use crate::themes;
@@ -24,18 +24,18 @@ const VIEWED_NEXT: usize = 40;
 const BOUGHT_WITH: usize = 16;
 /// A related list's weights are divided by their sum plus this, so that a list with little evidence scores
 /// low.
-const RELATED_DOUBT: f32 = 2.0;
+const RELATED_SMOOTHING: f32 = 2.0;
 /// A rate is pulled towards the shop's average as if by this many average successes.
 const PRIOR_HITS: f32 = 5.0;
 const PRIOR_HABITS: f32 = 50.0;
 /// How many products are looked up each time that the catalogue's lock is taken.
 const LOCKED_CHUNK: usize = 256;
 
-type Named<'a> = (ProductNo, &'a Tracked);
+type NumberedCounts<'a> = (ProductNo, &'a ProductCounts);
 
 /// A product's counts under all the names by which events have called it.
-struct Merged<'a> {
-    names: &'a [Named<'a>],
+struct MergedCounts<'a> {
+    names: &'a [NumberedCounts<'a>],
     activity: [f32; 2],
     all_time: f32,
     orders: Rate,
@@ -53,27 +53,28 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         .collect();
     let now = hour_of(counts.now);
     let unit = 1.0 / counts.weight(counts.now);
-    let mut listed: Vec<Named> =
+    let mut listed: Vec<NumberedCounts> =
         numbers.iter().zip(&counts.products).filter_map(|(no, tracked)| Some(((*no)?, tracked))).collect();
     listed.sort_by_key(|(no, _)| *no);
-    let same_product = |a: &Named, b: &Named| a.0 == b.0;
+    let same_product = |a: &NumberedCounts, b: &NumberedCounts| a.0 == b.0;
     let mut merged = Vec::with_capacity(listed.len());
-    merged.extend(listed.chunk_by(same_product).map(|names| Merged::of(names, now, unit)));
-    let total =
-        |of: &dyn Fn(&Merged) -> f32| merged.iter().map(|product| f64::from(of(product))).sum::<f64>() as f32;
+    merged.extend(listed.chunk_by(same_product).map(|names| MergedCounts::of(names, now, unit)));
+    let total = |of: &dyn Fn(&MergedCounts) -> f32| {
+        merged.iter().map(|product| f64::from(of(product))).sum::<f64>() as f32
+    };
     let all_time = total(&|product| product.all_time).max(1.0);
     let totals = [0, 1].map(|scale| total(&|product| product.activity[scale]) + PRIOR_ACTIVITY);
-    let share = |product: &Merged, scale: usize| {
+    let share = |product: &MergedCounts, scale: usize| {
         (product.activity[scale] + PRIOR_ACTIVITY * product.all_time / all_time) / totals[scale]
     };
-    let popularity = |product: &Merged| (share(product, 0) + share(product, 1)) / 2.0;
+    let popularity = |product: &MergedCounts| (share(product, 0) + share(product, 1)) / 2.0;
     merged.sort_by_cached_key(|product| Reverse(popularity(product).to_bits()));
 
     let conversion = average(merged.iter().map(|product| product.orders));
-    let mut lists = Lists {
+    let mut lists = NeighbourLists {
         numbers: &numbers,
         unit,
-        neighbours: Vec::with_capacity(most_neighbours(counts)),
+        neighbours: Vec::with_capacity(max_neighbours(counts)),
         scratch: Vec::new(),
     };
     let products: Vec<ProductSignals> = merged
@@ -116,8 +117,8 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
     }
 }
 
-impl<'a> Merged<'a> {
-    fn of(names: &'a [Named<'a>], now: u32, unit: f32) -> Self {
+impl<'a> MergedCounts<'a> {
+    fn of(names: &'a [NumberedCounts<'a>], now: u32, unit: f32) -> Self {
         let mut activity = [0.0; 2];
         let mut orders = Rate::default();
         let mut returns = Rate::default();
@@ -141,10 +142,11 @@ impl<'a> Merged<'a> {
 
 /// Returns an upper bound on the number of neighbours, so that the largest list of all need not be copied as
 /// it grows.
-fn most_neighbours(counts: &Counts) -> usize {
-    let most =
-        |it: &Tracked| it.viewed_next.0.len().min(VIEWED_NEXT) + it.bought_with.0.len().min(BOUGHT_WITH);
-    counts.products.iter().map(most).sum()
+fn max_neighbours(counts: &Counts) -> usize {
+    let limit = |it: &ProductCounts| {
+        it.viewed_next.0.len().min(VIEWED_NEXT) + it.bought_with.0.len().min(BOUGHT_WITH)
+    };
+    counts.products.iter().map(limit).sum()
 }
 
 /// Returns `None` if there are no successes or no trials to go by.
@@ -163,15 +165,20 @@ fn lift(rate: Rate, average: Option<f32>) -> f32 {
     })
 }
 
-struct Lists<'a> {
+struct NeighbourLists<'a> {
     numbers: &'a [Option<ProductNo>],
     unit: f32,
     neighbours: Vec<Neighbour>,
     scratch: Vec<(ProductNo, f32)>,
 }
 
-impl Lists<'_> {
-    fn push(&mut self, product: &Merged, list: fn(&Tracked) -> &Related, most: usize) -> Range<u32> {
+impl NeighbourLists<'_> {
+    fn push(
+        &mut self,
+        product: &MergedCounts,
+        list: fn(&ProductCounts) -> &Related,
+        limit: usize,
+    ) -> Range<u32> {
         let listed = |&(other, weight): &(u32, f32)| {
             Some((self.numbers[other as usize].filter(|no| *no != product.no())?, weight * self.unit))
         };
@@ -179,8 +186,8 @@ impl Lists<'_> {
         all.clear();
         all.extend(product.names.iter().flat_map(|(_, tracked)| &list(tracked).0).filter_map(listed));
         sum_repeats(all);
-        let total = all.iter().map(|(_, weight)| weight).sum::<f32>() + RELATED_DOUBT;
-        keep_best(all, most, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let total = all.iter().map(|(_, weight)| weight).sum::<f32>() + RELATED_SMOOTHING;
+        keep_best(all, limit, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let start = self.neighbours.len() as u32;
         self.neighbours.extend(all.iter().map(|&(no, weight)| Neighbour::new(no, weight / total)));
         start..self.neighbours.len() as u32

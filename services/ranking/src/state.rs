@@ -40,7 +40,11 @@ impl State {
                     continue;
                 }
                 self.counted.advance(partition, source + 1);
-                if self.deletions.get(&shop).is_some_and(|told| told.get(partition) < latest(told)) {
+                if self
+                    .deletions
+                    .get(&shop)
+                    .is_some_and(|reported| reported.get(partition) < latest(reported))
+                {
                     continue;
                 }
                 let catalog = catalogs.of(&shop);
@@ -55,11 +59,11 @@ impl State {
     /// Applies a shop's deletion. Partitions are read in any order, so the first to report it clears the
     /// counts, and each other's facts belong to the deleted shop until it has reported it too.
     fn delete(&mut self, shop: ShopId, partition: u32, generation: u64) {
-        let told = self.deletions.entry(shop.clone()).or_default();
-        if generation > latest(told) {
+        let reported = self.deletions.entry(shop.clone()).or_default();
+        if generation > latest(reported) {
             self.shops.remove(&shop);
         }
-        told.advance(partition, generation);
+        reported.advance(partition, generation);
     }
 }
 

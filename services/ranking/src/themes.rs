@@ -23,7 +23,7 @@ pub fn bestsellers<'a>(
     products: impl Iterator<Item = (ProductNo, impl Activity<'a>)> + Clone,
     now: u32,
 ) -> Vec<ProductNo> {
-    let mut sellers = widening(products, 30 * 24, now, |series, hours| {
+    let mut sellers = best_in_widening_window(products, 30 * 24, now, |series, hours| {
         total(series, now, hours, |bucket| bucket.orders as f32)
     });
     sellers.truncate((sellers.len() / 2).max(ENOUGH));
@@ -36,7 +36,7 @@ pub fn trending<'a>(
     products: impl Iterator<Item = (ProductNo, impl Activity<'a>)> + Clone,
     now: u32,
 ) -> Vec<ProductNo> {
-    widening(products, 24, 8 * 24, |series, hours| {
+    best_in_widening_window(products, 24, 8 * 24, |series, hours| {
         let recent = total(series, now, hours, Bucket::intent);
         if recent < TRENDING_INTENT {
             return 0.0;
@@ -47,7 +47,7 @@ pub fn trending<'a>(
 }
 
 /// The products that score above 0, best first, in the first window that has enough of them.
-fn widening<A>(
+fn best_in_widening_window<A>(
     products: impl Iterator<Item = (ProductNo, A)> + Clone,
     mut hours: u32,
     widest: u32,

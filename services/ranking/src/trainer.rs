@@ -12,9 +12,9 @@ use crate::{RankingService, training};
 
 /// Bounds training's memory and time, whatever the size of the shop.
 const SAMPLED_ENTRIES: usize = 1_000_000;
-const FEWEST_FACTS: u64 = 1_000;
+const MIN_FACTS: u64 = 1_000;
 /// During a long import, training takes at most about one part in this many of a core.
-const REST: u32 = 10;
+const CPU_SHARE_DIVISOR: u32 = 10;
 
 pub struct Trainer {
     profiles: Client<dyn Profiles>,
@@ -22,12 +22,12 @@ pub struct Trainer {
     /// The shops that may be due.
     pub agenda: Agenda,
     /// When the next training may start. The lock lets one shop train at a time.
-    rested_at: tokio::sync::Mutex<Instant>,
+    next_run_at: tokio::sync::Mutex<Instant>,
 }
 
 impl Trainer {
     pub fn new(profiles: Client<dyn Profiles>, period: Duration, agenda: Agenda) -> Self {
-        Self { profiles, period, agenda, rested_at: Instant::now().into() }
+        Self { profiles, period, agenda, next_run_at: Instant::now().into() }
     }
 
     /// Returns when the shop is next due. An import, or a young shop's growth, does not wait for the
@@ -36,13 +36,13 @@ impl Trainer {
         let has_grown =
             facts > learned.facts + learned.facts / 4 || products > learned.products + learned.products / 4;
         let scheduled = (facts > learned.facts).then(|| learned.trained_at + self.period);
-        has_grown.then_some(Time(0)).or(scheduled).filter(|_| facts >= FEWEST_FACTS && products > 0)
+        has_grown.then_some(Time(0)).or(scheduled).filter(|_| facts >= MIN_FACTS && products > 0)
     }
 }
 
 impl RankingService {
     pub(crate) async fn train_shops(self) -> Result<()> {
-        if *self.0.trainer.rested_at.lock().await <= Instant::now() {
+        if *self.0.trainer.next_run_at.lock().await <= Instant::now() {
             self.0.trainer.agenda.work(1, |shop| self.train_if_in_use(shop)).await?;
         }
         Ok(())
@@ -58,7 +58,7 @@ impl RankingService {
     pub(crate) async fn train_if_due(&self, shop: &ShopId) -> Result<()> {
         let trainer = &self.0.trainer;
         let catalog = self.0.catalogs.of(shop);
-        let mut rested_at = trainer.rested_at.lock().await;
+        let mut next_run_at = trainer.next_run_at.lock().await;
         let state = self.0.state.clone();
         let counted = shop.clone();
         let known = blocking(move || {
@@ -90,7 +90,7 @@ impl RankingService {
         rebuild(size, train).await?;
         self.0.outdated.add(shop);
         metrics::histogram!("vitrine_training_seconds").record(started.elapsed());
-        *rested_at = Instant::now() + rest_after(started.elapsed(), REST);
+        *next_run_at = Instant::now() + rest_after(started.elapsed(), CPU_SHARE_DIVISOR);
         // The next checkpoint is worth making even with no new facts.
         *self.0.saved.lock().await = 0;
         Ok(())

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
+use vitrine_domain::shopper::lookback::replayed_fact;
 use vitrine_domain::shopper::profile::History;
-use vitrine_domain::shopper::recall::replayed;
 use vitrine_domain::shopper::steps::{Step, steps};
 use vitrine_domain::snapshot::learned::Learned;
 use vitrine_domain::snapshot::shelf::Listing;
@@ -19,7 +19,7 @@ use crate::snapshot;
 /// How far through the history, in percent, the shop's signals are frozen. The steps that follow
 /// each cut are examples.
 const CUTS: [usize; 7] = [50, 62, 72, 81, 88, 94, 100];
-const EXAMPLES_A_CUT: usize = 4_000;
+const EXAMPLES_PER_CUT: usize = 4_000;
 /// One in this many of the last cut's examples is held out, to evaluate the model rather than train it.
 const HELD_OUT: usize = 2;
 const LEADERS: usize = 16;
@@ -69,13 +69,13 @@ impl Products {
 }
 
 /// The shop as it was known at a cut.
-struct Past<'a> {
+struct PastCatalog<'a> {
     products: &'a Products,
     signals: Signals,
     leaders: HashMap<InterestId, Vec<ProductNo>>,
 }
 
-impl<'a> Past<'a> {
+impl<'a> PastCatalog<'a> {
     fn new(products: &'a Products, signals: Signals) -> Self {
         let mut leaders: HashMap<InterestId, Vec<ProductNo>> = HashMap::default();
         for listing in signals.products.iter().filter_map(|product| products.listing(product.no)) {
@@ -89,7 +89,7 @@ impl<'a> Past<'a> {
 }
 
 /// Past stock is not known, so everything passes the gate.
-impl<'a> CatalogView<'a> for &'a Past<'a> {
+impl<'a> CatalogView<'a> for &'a PastCatalog<'a> {
     fn signals(&self) -> &'a Signals {
         &self.signals
     }
@@ -138,17 +138,17 @@ fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> 
     let mut examples = Examples::default();
     for cut in CUTS.windows(2) {
         let later = &steps[steps.len() * cut[0] / 100..steps.len() * cut[1] / 100];
-        let Some(moment) = later.first().map(Step::time) else { continue };
-        for step in steps[counted..].iter().take_while(|step| step.time() < moment) {
-            replayed(step.before, step.entries).inspect(|fact| counts.add(fact, catalog));
+        let Some(cut_time) = later.first().map(Step::time) else { continue };
+        for step in steps[counted..].iter().take_while(|step| step.time() < cut_time) {
+            replayed_fact(step.before, step.entries).inspect(|fact| counts.add(fact, catalog));
             counted += 1;
         }
         counts.compact();
-        let learned = Arc::new(products.learn_sources(histories, moment));
-        let past = Past::new(products, Signals { learned, ..snapshot::build(&counts, catalog, 0) });
-        let telling: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
-        let taken = telling.len().min(EXAMPLES_A_CUT);
-        for (nth, step) in (0..taken).map(|nth| (nth, telling[nth * telling.len() / taken])) {
+        let learned = Arc::new(products.learn_sources(histories, cut_time));
+        let past = PastCatalog::new(products, Signals { learned, ..snapshot::build(&counts, catalog, 0) });
+        let with_targets: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
+        let taken = with_targets.len().min(EXAMPLES_PER_CUT);
+        for (nth, step) in (0..taken).map(|nth| (nth, with_targets[nth * with_targets.len() / taken])) {
             let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
             let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
             examples.add(&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);

@@ -4,14 +4,14 @@ use vitrine_domain::shopper::event::{Message, Origin};
 use vitrine_domain::shopper::profile::{Browser, Profile};
 use vitrine_domain::{ShopperKey, Time};
 
-use super::receipts::Archive;
+use super::dedup::Archive;
 use super::sign_in::take_up_to;
 
 /// No person uses more browsers than this, even one who clears their cookies every day.
 const MAX_BROWSERS: usize = 1_000;
 
 /// Adds a browser to the user's list. `time` is that of the event that named both.
-pub fn note_browser(user: &mut Profile, mut browser: Browser, time: Time) {
+pub fn record_browser(user: &mut Profile, mut browser: Browser, time: Time) {
     if user.erased_at > Some(time) {
         return;
     }
@@ -26,8 +26,8 @@ pub fn note_browser(user: &mut Profile, mut browser: Browser, time: Time) {
 pub fn erase(profile: &mut Profile, archive: &mut Archive, arrived: Time) -> Vec<(ShopperKey, Message)> {
     let erased_at = profile.erased_at.max(Some(arrived));
     let empty = Profile { erased_at, next_offset: profile.next_offset, ..Profile::default() };
-    let Profile { browsers, receipts, .. } = std::mem::replace(profile, empty);
-    archive.clear(&receipts);
+    let Profile { browsers, seen_events, .. } = std::mem::replace(profile, empty);
+    archive.clear(&seen_events);
     let message = |Browser { visitor, up_to, .. }| (visitor, Message::EraseBrowser { up_to });
     browsers.into_iter().map(message).collect()
 }

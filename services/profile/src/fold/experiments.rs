@@ -13,23 +13,23 @@ use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::time::HOUR;
 
 use super::sales;
-use super::tally::Occasion;
+use super::tally::MeasuredAction;
 
-const ENROLMENTS: usize = 16;
+const MAX_ENROLMENTS: usize = 16;
 /// How many orders an enrolment remembers. An older order stays counted, but can no longer be reversed.
-const ORDERS: usize = 200;
+const MAX_ORDERS: usize = 200;
 /// How long after a visitor's last event their user's order can have overtaken the sign-in.
-const SIGNING_IN: Duration = HOUR;
+const SIGN_IN_DELAY: Duration = HOUR;
 
 type Differences = Vec<(Assignment, Sums)>;
 
 /// Applies an action and its `tallies` to the shopper's enrolments. Imports enrol nobody and bring no new
 /// order, but they can confirm or refund one that is counted.
-pub fn count(profile: &mut Profile, occasion: &Occasion, tallies: &[Tally]) -> Differences {
-    let Occasion { action, measured, arrived, .. } = *occasion;
-    let running = measured.experiment.filter(|_| action.origin != Origin::Import);
+pub fn count(profile: &mut Profile, measured: &MeasuredAction, tallies: &[Tally]) -> Differences {
+    let MeasuredAction { action, measurement, arrived, .. } = *measured;
+    let running = measurement.experiment.filter(|_| action.origin != Origin::Import);
     let is_running = |assignment: &Assignment| Some(assignment.experiment) == running;
-    let shown = measured.showing.as_ref().and_then(|showing| showing.assignment).filter(is_running);
+    let shown = measurement.showing.as_ref().and_then(|showing| showing.assignment).filter(is_running);
     let mut differences = Differences::new();
     if let Some(assignment) = shown.filter(|shown| !is_enrolled(profile, *shown)) {
         let outcome = Outcome::default();
@@ -40,15 +40,15 @@ pub fn count(profile: &mut Profile, occasion: &Occasion, tallies: &[Tally]) -> D
         differences.push((assignment, outcome.into()));
     }
     let enrolments = &mut profile.trail.enrolments;
-    let holds_order = |it: &&mut Enrolment| action.order.is_some_and(|order| it.orders.contains(&order));
-    if let Some(holder) = enrolments.iter_mut().find(holds_order) {
-        differences.extend(revise(holder, |holder| credit(&mut holder.outcome, tallies)));
+    let has_order = |it: &&mut Enrolment| action.order.is_some_and(|order| it.orders.contains(&order));
+    if let Some(enrolment) = enrolments.iter_mut().find(has_order) {
+        differences.extend(revise(enrolment, |enrolment| credit(&mut enrolment.outcome, tallies)));
     } else if let Some(own) = enrolments.iter_mut().find(|it| is_running(&it.assignment)) {
         own.seen_at = arrived;
         differences.extend(revise(own, |own| {
             own.outcome.clicked |= shown.is_some() && action.kind != EventKind::Impression;
             if action.kind == EventKind::Purchase && action.time >= own.since {
-                take_order(own, action.order, tallies);
+                credit_new_order(own, action.order, tallies);
             }
         }));
     }
@@ -59,22 +59,22 @@ pub fn count(profile: &mut Profile, occasion: &Occasion, tallies: &[Tally]) -> D
 /// the visitor's then changes only by refunds: merging the two would favour the larger arms.
 ///
 /// Call it before the visitor's sales join the user's.
-pub fn take_over(user: &mut Profile, enrolments: &[Enrolment]) -> Differences {
+pub fn merge(user: &mut Profile, enrolments: &[Enrolment]) -> Differences {
     let mut differences = Differences::new();
     for mut enrolment in enrolments.iter().cloned() {
         if user.erased_at > Some(enrolment.since) {
             continue;
         }
         if !is_enrolled(user, enrolment.assignment) {
-            let meanwhile = enrolment.since..=enrolment.seen_at + SIGNING_IN;
+            let meanwhile = enrolment.since..=enrolment.seen_at + SIGN_IN_DELAY;
             let sales = user
                 .trail
                 .sales
                 .iter()
                 .filter(|it| it.origin != Origin::Import && meanwhile.contains(&it.time));
             for order in sales.map(|sale| sale.order).collect::<BTreeSet<_>>() {
-                let tallies = sales::standing(&user.trail, order);
-                differences.extend(revise(&mut enrolment, |it| take_order(it, order, &tallies)));
+                let tallies = sales::net_lines(&user.trail, order);
+                differences.extend(revise(&mut enrolment, |it| credit_new_order(it, order, &tallies)));
             }
         }
         enrol(user, enrolment);
@@ -90,7 +90,7 @@ fn enrol(profile: &mut Profile, enrolment: Enrolment) {
     let enrolments = &mut profile.trail.enrolments;
     enrolments.push(enrolment);
     enrolments.sort_by_key(|it| Reverse(it.assignment.experiment));
-    enrolments.truncate(ENROLMENTS);
+    enrolments.truncate(MAX_ENROLMENTS);
     profile.history.assignment = enrolments.first().map(|it| it.assignment);
 }
 
@@ -103,13 +103,13 @@ fn revise(enrolment: &mut Enrolment, change: impl FnOnce(&mut Enrolment)) -> Opt
 
 /// Credits an order only if it is new. The confirmation of an order from before the enrolment adds no
 /// checkout.
-fn take_order(enrolment: &mut Enrolment, order: Option<u64>, tallies: &[Tally]) {
+fn credit_new_order(enrolment: &mut Enrolment, order: Option<u64>, tallies: &[Tally]) {
     let mut outcome = enrolment.outcome;
     credit(&mut outcome, tallies);
     if outcome.orders > enrolment.outcome.orders && order.is_none_or(|it| !enrolment.orders.contains(&it)) {
         enrolment.outcome = outcome;
         enrolment.orders.extend(order);
-        enrolment.orders.drain(..enrolment.orders.len().saturating_sub(ORDERS));
+        enrolment.orders.drain(..enrolment.orders.len().saturating_sub(MAX_ORDERS));
     }
 }
 
@@ -127,14 +127,14 @@ fn credit(outcome: &mut Outcome, tallies: &[Tally]) {
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::engagement::{Context, Day, Measured, Showing};
+    use vitrine_domain::engagement::{Context, Day, Measurement, Showing};
     use vitrine_domain::shopper::event::EventKind::{Click, Impression, Purchase, Refund};
     use vitrine_domain::shopper::event::{Action, Message};
     use vitrine_domain::{ShopperKey, Time};
 
     use super::*;
     use crate::fold::tests::action;
-    use crate::fold::{Effects, Source, fold};
+    use crate::fold::{Effects, LogPosition, fold};
 
     const EXPERIMENT: Time = Time(7);
 
@@ -148,9 +148,10 @@ mod tests {
     impl Shop {
         fn send(&mut self, profile: &mut Profile, message: Message) -> Effects {
             self.offset += 1;
-            let source = Source { partition: 0, offset: self.offset, arrived: action(Click, 2, &[]).time };
+            let position =
+                LogPosition { partition: 0, offset: self.offset, arrived: action(Click, 2, &[]).time };
             let mut effects = Effects::default();
-            fold(profile, &mut crate::fold::Archive::default(), &message, source, &mut effects);
+            fold(profile, &mut crate::fold::Archive::default(), &message, position, &mut effects);
             for (Assignment { arm, .. }, difference) in
                 effects.facts.iter().flat_map(|it| it.tallies.arms.clone())
             {
@@ -174,20 +175,20 @@ mod tests {
         }
     }
 
-    fn measured(showing: Option<Showing>, experiment: Option<Time>) -> Option<Measured> {
-        Some(Measured { day: Day(0), showing, cells: Vec::new(), experiment })
+    fn measurement(showing: Option<Showing>, experiment: Option<Time>) -> Option<Measurement> {
+        Some(Measurement { day: Day(0), showing, cells: Vec::new(), experiment })
     }
 
     fn on_page(kind: EventKind, arm: u8) -> Action {
         let assignment = Some(Assignment { experiment: EXPERIMENT, arm });
         let showing = Showing { id: 1, context: Context::All, row: Some(0), assignment };
-        Action { measured: measured(Some(showing), Some(EXPERIMENT)), ..action(kind, 1, &[]) }
+        Action { measurement: measurement(Some(showing), Some(EXPERIMENT)), ..action(kind, 1, &[]) }
     }
 
     /// Each product costs 50.
     fn order(kind: EventKind, id: u64, products: &[&str]) -> Action {
-        let measured = measured(None, Some(EXPERIMENT));
-        Action { order: Some(id), origin: Origin::Trusted, measured, ..action(kind, 2, products) }
+        let measurement = measurement(None, Some(EXPERIMENT));
+        Action { order: Some(id), origin: Origin::Trusted, measurement, ..action(kind, 2, products) }
     }
 
     fn sums(clickers: i64, revenue: i128) -> Sums {
@@ -217,14 +218,14 @@ mod tests {
             order(Purchase, 2, &["hat", "cap"]),
             order(Purchase, 3, &["bag"]),
             Action { origin: Origin::Import, ..order(Purchase, 4, &["old"]) },
-            Action { measured: measured(None, None), ..order(Purchase, 5, &["late"]) },
+            Action { measurement: measurement(None, None), ..order(Purchase, 5, &["late"]) },
             order(Refund, 1, &[]),
         ] {
             shop.act(&mut shopper, action);
         }
         assert_eq!(shop.arms, [Sums::default(), sums(1, 150)]);
 
-        shop.act(&mut shopper, Action { measured: measured(None, None), ..order(Refund, 2, &["cap"]) });
+        shop.act(&mut shopper, Action { measurement: measurement(None, None), ..order(Refund, 2, &["cap"]) });
         assert_eq!(shop.arms[1], sums(1, 100));
         [2, 3].into_iter().for_each(|id| shop.act(&mut shopper, order(Refund, id, &[])));
         shop.send(&mut shopper, Message::Erase);

@@ -10,19 +10,19 @@ use vitrine_domain::time::DAY;
 use vitrine_domain::{Subject, Time, keep_best};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::tally::Occasion;
+use super::tally::MeasuredAction;
 
 /// The most exposure hashes in a profile. Past half of them, the shopper stops counting in rankings, and the
 /// rest only detect repeats.
-pub const MARKS: usize = 2_000;
+pub const MAX_EXPOSURE_HASHES: usize = 2_000;
 const KEPT_FOR_CLICKS: usize = 200;
 /// The most passed-over cards in a profile. It is small because every page decodes them.
-const PASSES: usize = 120;
+const MAX_PASSED_OVER: usize = 120;
 
 /// Counts each impression or click once for each showing. Rankings take it once a day for each subject.
-pub fn count(trail: &mut Trail, occasion: &Occasion) -> Few<Tally> {
-    let Occasion { action, measured, arrived, .. } = *occasion;
-    if measured.cells.is_empty() {
+pub fn count(trail: &mut Trail, measured: &MeasuredAction) -> Few<Tally> {
+    let MeasuredAction { action, measurement, arrived, .. } = *measured;
+    if measurement.cells.is_empty() {
         return Few::new();
     }
     trail.marks.retain(|_, until| *until > arrived);
@@ -30,28 +30,28 @@ pub fn count(trail: &mut Trail, occasion: &Occasion) -> Few<Tally> {
     // A caller without a key does not choose the day.
     let clock = if action.origin.is_trusted() { action.time } else { arrived };
     let day = clock.since(Time(0)).as_secs() / DAY.as_secs();
-    let mut tallies = Few::with_capacity(measured.cells.len());
-    for Cell { subject, position, listed } in measured.cells.iter().copied() {
-        if let Some(showing) = &measured.showing {
-            let mark = mark(subject, is_impression, showing.id);
-            if trail.marks.contains_key(&mark) {
+    let mut tallies = Few::with_capacity(measurement.cells.len());
+    for Cell { subject, position, listed } in measurement.cells.iter().copied() {
+        if let Some(showing) = &measurement.showing {
+            let hash = exposure_hash(subject, is_impression, showing.id);
+            if trail.marks.contains_key(&hash) {
                 continue;
             }
-            if trail.marks.len() < MARKS - if is_impression { KEPT_FOR_CLICKS } else { 0 } {
-                trail.marks.insert(mark, arrived + TOKEN_LIFE);
+            if trail.marks.len() < MAX_EXPOSURE_HASHES - if is_impression { KEPT_FOR_CLICKS } else { 0 } {
+                trail.marks.insert(hash, arrived + TOKEN_LIFE);
             }
         }
-        let ranks = trail.marks.len() < MARKS / 2
-            && trail.marks.insert(mark(subject, is_impression, day), arrived + DAY).is_none();
-        let slot = Slot { row: measured.showing.as_ref().and_then(|showing| showing.row), position };
+        let ranks = trail.marks.len() < MAX_EXPOSURE_HASHES / 2
+            && trail.marks.insert(exposure_hash(subject, is_impression, day), arrived + DAY).is_none();
+        let slot = Slot { row: measurement.showing.as_ref().and_then(|showing| showing.row), position };
         let deed = if is_impression { Deed::Impression(slot) } else { Deed::Click(slot) };
-        tallies.push(occasion.tally(subject, listed, deed, ranks));
+        tallies.push(measured.tally(subject, listed, deed, ranks));
     }
     tallies
 }
 
 /// Hashes an impression or a click. `scope` is a showing's id, or a day.
-fn mark(subject: Subject, is_impression: bool, scope: u64) -> u64 {
+fn exposure_hash(subject: Subject, is_impression: bool, scope: u64) -> u64 {
     let (id, is_card) = match subject {
         Subject::Product(product) => (product.0, false),
         Subject::Card(card) => (card.0, true),
@@ -59,45 +59,48 @@ fn mark(subject: Subject, is_impression: bool, scope: u64) -> u64 {
     xxh3_64([id, is_card.into(), is_impression.into(), scope].map(u64::to_le_bytes).as_flattened())
 }
 
-pub fn note_passes(passes: &mut Vec<PassedOver>, occasion: &Occasion) {
-    let Occasion { action, measured, .. } = *occasion;
-    let cells = measured.cells.iter().map(|cell| cell.subject);
+pub fn record_passed_over(passed_over: &mut Vec<PassedOver>, measured: &MeasuredAction) {
+    let MeasuredAction { action, measurement, .. } = *measured;
+    let cells = measurement.cells.iter().map(|cell| cell.subject);
     if action.kind != EventKind::Impression {
-        if !passes.is_empty() {
+        if !passed_over.is_empty() {
             let products = action.lines.iter().map(|line| Subject::Product(line.product));
-            let taken_up: HashSet<Subject> = cells.chain(products).collect();
-            passes.retain(|passed| !taken_up.contains(&passed.subject));
+            let acted_on: HashSet<Subject> = cells.chain(products).collect();
+            passed_over.retain(|passed| !acted_on.contains(&passed.subject));
         }
         return;
     }
     // To scroll past a product in a long listing says little.
-    if measured.showing.as_ref().is_some_and(|showing| showing.row.is_none()) {
+    if measurement.showing.as_ref().is_some_and(|showing| showing.row.is_none()) {
         return;
     }
-    passes.retain(|passed| action.time.since(passed.shown_at) < PassedOver::FORGOTTEN_AFTER);
-    for subject in cells.take(PASSES) {
-        match passes.iter_mut().find(|passed| passed.subject == subject) {
+    passed_over.retain(|passed| action.time.since(passed.shown_at) < PassedOver::FORGOTTEN_AFTER);
+    for subject in cells.take(MAX_PASSED_OVER) {
+        match passed_over.iter_mut().find(|passed| passed.subject == subject) {
             Some(passed) => {
                 let is_another_visit = action.time.since(passed.shown_at) > VISIT;
                 passed.visits = passed.visits.saturating_add(is_another_visit.into());
                 passed.shown_at = passed.shown_at.max(action.time);
             }
-            None => passes.push(PassedOver { subject, visits: 1, shown_at: action.time }),
+            None => passed_over.push(PassedOver { subject, visits: 1, shown_at: action.time }),
         }
     }
-    bound(passes);
+    trim(passed_over);
 }
 
-pub fn adopt<'a>(passes: &mut Vec<PassedOver>, others: impl Iterator<Item = &'a PassedOver>) {
+pub fn merge_passed_over<'a>(
+    passed_over: &mut Vec<PassedOver>,
+    others: impl Iterator<Item = &'a PassedOver>,
+) {
     for other in others {
-        if passes.iter().all(|passed| passed.subject != other.subject) {
-            passes.push(*other);
+        if passed_over.iter().all(|passed| passed.subject != other.subject) {
+            passed_over.push(*other);
         }
     }
-    bound(passes);
+    trim(passed_over);
 }
 
-fn bound(passes: &mut Vec<PassedOver>) {
+fn trim(passed_over: &mut Vec<PassedOver>) {
     let order = |passed: &PassedOver| Reverse((passed.shown_at, passed.visits, passed.subject));
-    keep_best(passes, PASSES, |a, b| order(a).cmp(&order(b)));
+    keep_best(passed_over, MAX_PASSED_OVER, |a, b| order(a).cmp(&order(b)));
 }

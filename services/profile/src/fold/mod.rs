@@ -1,11 +1,11 @@
 //! The fold: `(profile, message) -> (profile, facts)`. It reads no clock and does no I/O.
 
 mod action;
+mod dedup;
 mod erasure;
 mod experiments;
 mod expiry;
 mod exposure;
-mod receipts;
 #[cfg(test)]
 mod recount;
 mod sales;
@@ -20,16 +20,16 @@ use vitrine_domain::shopper::fact::Fact;
 use vitrine_domain::shopper::profile::{Browser, Entry, Profile};
 use vitrine_domain::{ProductKey, ShopperKey, Time};
 
-use self::expiry::{LONGEST, expire};
+pub use self::dedup::{Archive, HASHES_PER_PAGE};
+use self::expiry::{MAX_RETENTION, expire};
 pub use self::expiry::{has_expired_parts, history_expiry};
-pub use self::receipts::{Archive, RECEIPTS_PER_PAGE};
 use self::sign_in::SignIn;
 
 const MAX_ENTRIES: usize = 2_000;
 
 /// Where a message stands in the log.
 #[derive(Debug, Clone, Copy)]
-pub struct Source {
+pub struct LogPosition {
     pub partition: u32,
     pub offset: u64,
     pub arrived: Time,
@@ -46,21 +46,21 @@ pub fn fold(
     profile: &mut Profile,
     archive: &mut Archive,
     message: &Message,
-    source: Source,
+    position: LogPosition,
     effects: &mut Effects,
 ) {
-    let arrived = source.arrived;
+    let arrived = position.arrived;
     match *message {
         Message::Action(ref action) => effects.facts.extend(action::apply(profile, archive, action, arrived)),
         Message::SignIn { user, time, event, up_to } => {
-            let transfer = sign_in::hand_over(profile, archive, SignIn { time, event, up_to }, source);
+            let transfer = sign_in::transfer_out(profile, archive, SignIn { time, event, up_to }, position);
             effects.follow_ups.extend(transfer.map(|transfer| (user, Message::Transfer(transfer))));
         }
         Message::Transfer(ref transfer) => {
-            effects.facts.extend(sign_in::take_over(profile, archive, transfer, arrived));
+            effects.facts.extend(sign_in::merge(profile, archive, transfer, arrived));
         }
         Message::SeenWith { visitor, up_to, time } => {
-            erasure::note_browser(profile, Browser { visitor, up_to, seen_at: arrived }, time);
+            erasure::record_browser(profile, Browser { visitor, up_to, seen_at: arrived }, time);
         }
         Message::Erase => effects.follow_ups.extend(erasure::erase(profile, archive, arrived)),
         Message::EraseBrowser { up_to } => erasure::erase_browser(profile, archive, up_to, arrived),
@@ -70,10 +70,10 @@ pub fn fold(
 
 /// Trims the history to its limits. Ages count from the newest entry, so that a history that ended long ago
 /// still works.
-fn bound(profile: &mut Profile) {
+fn trim(profile: &mut Profile) {
     drop_public_excess(profile);
     if let Some(newest) = profile.history.entries.last() {
-        drop_oldest(profile, newest.time - LONGEST);
+        drop_oldest(profile, newest.time - MAX_RETENTION);
     }
 }
 

@@ -7,33 +7,33 @@ use vitrine_domain::shopper::fact::{FactLine, Novelty};
 use vitrine_domain::time::{DAY, days};
 use vitrine_domain::{Amount, ProductKey, Subject, Time};
 
-use super::tally::Occasion;
+use super::tally::MeasuredAction;
 
-const NOTES: usize = 20;
+const MAX_CART_NOTES: usize = 20;
 /// A profile keeps at most this many sales, and as many reversals.
-const LINES: usize = 1_000;
+const MAX_LINES: usize = 1_000;
 /// In rankings, an order line weighs at most so many units, at so many times the catalogue's price.
 const RANKED_UNITS: u32 = 10;
 const RANKED_PRICES: i64 = 3;
 
-pub fn note_adds(trail: &mut Trail, occasion: &Occasion, lines: &[FactLine]) {
-    let Some(context) = occasion.context else { return };
+pub fn record_adds(trail: &mut Trail, measured: &MeasuredAction, lines: &[FactLine]) {
+    let Some(context) = measured.context else { return };
     for line in lines {
-        note(trail, CartNote { product: line.product, context, time: occasion.action.time });
+        add_cart_note(trail, CartNote { product: line.product, context, time: measured.action.time });
     }
 }
 
 /// Adds a cart note. Only the latest one for each product is kept.
-pub fn note(Trail { notes, .. }: &mut Trail, new: CartNote) {
+pub fn add_cart_note(Trail { notes, .. }: &mut Trail, new: CartNote) {
     notes.retain(|note| note.product != new.product || note.time > new.time);
     if notes.iter().all(|note| note.product != new.product) {
         notes.insert(notes.partition_point(|note| note.time <= new.time), new);
-        notes.drain(..notes.len().saturating_sub(NOTES));
+        notes.drain(..notes.len().saturating_sub(MAX_CART_NOTES));
     }
 }
 
-pub fn place(trail: &mut Trail, occasion: &Occasion, lines: &[FactLine]) -> Vec<Tally> {
-    let Action { order, time, origin, .. } = *occasion.action;
+pub fn place_order(trail: &mut Trail, measured: &MeasuredAction, lines: &[FactLine]) -> Vec<Tally> {
+    let Action { order, time, origin, .. } = *measured.action;
     drop_closed(trail, time);
     revise(trail, order, |trail| {
         for line in lines {
@@ -41,15 +41,15 @@ pub fn place(trail: &mut Trail, occasion: &Occasion, lines: &[FactLine]) -> Vec<
                 order,
                 product: line.product,
                 time,
-                day: occasion.measured.day,
+                day: measured.measurement.day,
                 origin,
-                vouched: origin.is_trusted() || occasion.is_listed(line.product),
+                vouched: origin.is_trusted() || measured.is_listed(line.product),
                 context: None,
                 ranks: line.novelty != Novelty::SameDay,
                 units: line.units,
                 revenue: line.revenue,
                 cost: line.cost,
-                list_price: occasion.line_of(line.product).and_then(|line| line.list_price),
+                list_price: measured.line_of(line.product).and_then(|line| line.list_price),
             };
             if line.novelty == Novelty::Confirmed {
                 confirm(trail, sale);
@@ -74,7 +74,7 @@ fn confirm(trail: &mut Trail, sale: Sale) {
     }
 }
 
-pub fn take_back(trail: &mut Trail, action: &Action) -> Vec<Tally> {
+pub fn reverse_order(trail: &mut Trail, action: &Action) -> Vec<Tally> {
     let Action { order: Some(order), time, origin, kind, .. } = *action else { return Vec::new() };
     let whole = Reversal { order, product: None, time, origin, units: u32::MAX, revenue: None };
     let part = |line: &Line| {
@@ -94,19 +94,19 @@ pub fn take_back(trail: &mut Trail, action: &Action) -> Vec<Tally> {
 /// Applies `change`, and returns the increments that take the counters from the old order to the new. The
 /// change may add lines at the end, but must remove none.
 fn revise(trail: &mut Trail, order: Option<u64>, change: impl FnOnce(&mut Trail)) -> Vec<Tally> {
-    let before = standing(trail, order);
+    let before = net_lines(trail, order);
     change(trail);
     let mut tallies = Vec::new();
-    for (line, after) in standing(trail, order).into_iter().enumerate() {
+    for (line, after) in net_lines(trail, order).into_iter().enumerate() {
         if before.get(line) != Some(&after) {
-            tallies.extend(before.get(line).map(undone).into_iter().chain([after]));
+            tallies.extend(before.get(line).map(negated).into_iter().chain([after]));
         }
     }
-    bound(trail);
+    trim(trail);
     tallies
 }
 
-fn undone(tally: &Tally) -> Tally {
+fn negated(tally: &Tally) -> Tally {
     let Deed::Sale { sold, capped, checkouts } = tally.deed else { return *tally };
     let [sold, capped] = [sold, capped].map(|sold| Sold::default().minus(sold));
     Tally { deed: Deed::Sale { sold, capped, checkouts: -checkouts }, ..*tally }
@@ -114,13 +114,13 @@ fn undone(tally: &Tally) -> Tally {
 
 /// The sum of some reversals.
 #[derive(Clone, Copy, Default)]
-struct Back {
+struct Reversed {
     units: u32,
     unpriced_units: u32,
     revenue: i64,
 }
 
-impl Back {
+impl Reversed {
     fn plus(self, other: Self) -> Self {
         Self {
             units: self.units.saturating_add(other.units),
@@ -131,22 +131,26 @@ impl Back {
 }
 
 /// Returns an increment for what is left of each line of an order, after its reversals.
-pub fn standing(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
-    let mut backs: HashMap<(Option<ProductKey>, bool), Back> = HashMap::default();
+pub fn net_lines(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
+    let mut reversed_by_key: HashMap<(Option<ProductKey>, bool), Reversed> = HashMap::default();
     for Reversal { product, origin, units, revenue, .. } in
         trail.reversals.iter().filter(|it| Some(it.order) == order)
     {
         let unpriced_units = if revenue.is_none() { *units } else { 0 };
-        let back = backs.entry((*product, origin.is_trusted())).or_default();
-        *back = back.plus(Back { units: *units, unpriced_units, revenue: revenue.unwrap_or_default().0 });
+        let reversed = reversed_by_key.entry((*product, origin.is_trusted())).or_default();
+        *reversed =
+            reversed.plus(Reversed { units: *units, unpriced_units, revenue: revenue.unwrap_or_default().0 });
     }
     let mut is_counted = false;
     let tally = |sale: &Sale| {
         // An untrusted caller cannot reverse a trusted sale.
         let keys = [true, false].into_iter().filter(|is_trusted| *is_trusted || !sale.origin.is_trusted());
         let keys = keys.flat_map(|is_trusted| [(None, is_trusted), (Some(sale.product), is_trusted)]);
-        let (sold, capped) =
-            left_of(sale, keys.filter_map(|key| backs.get(&key).copied()).fold(Back::default(), Back::plus));
+        let (sold, capped) = net_of_reversals(
+            sale,
+            keys.filter_map(|key| reversed_by_key.get(&key).copied())
+                .fold(Reversed::default(), Reversed::plus),
+        );
         let checkouts = i8::from(sold.orders > 0 && !std::mem::replace(&mut is_counted, true));
         let Sale { time, day, origin, vouched, context, ranks, .. } = *sale;
         let subject = Subject::Product(sale.product);
@@ -157,13 +161,14 @@ pub fn standing(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
 }
 
 /// Returns what is left of a sale after its reversals, both in full and capped for rankings.
-fn left_of(sale: &Sale, back: Back) -> (Sold, Sold) {
-    let units = sale.units.saturating_sub(back.units);
+fn net_of_reversals(sale: &Sale, reversed: Reversed) -> (Sold, Sold) {
+    let units = sale.units.saturating_sub(reversed.units);
     if units == 0 {
         return Default::default();
     }
-    let unrefunded =
-        |paid| Amount((share(paid, sale.units - back.unpriced_units, sale.units).0 - back.revenue).max(0));
+    let unrefunded = |paid| {
+        Amount((share(paid, sale.units - reversed.unpriced_units, sale.units).0 - reversed.revenue).max(0))
+    };
     let revenue = sale.revenue.map(unrefunded);
     let cost = sale.cost.map(|cost| share(cost, units, sale.units));
     let ranked = units.min(RANKED_UNITS);
@@ -184,9 +189,9 @@ fn share(amount: Amount, part: u32, whole: u32) -> Amount {
 
 /// Trims sales and reversals to their limits. An order without an id cannot be named again, so it is not
 /// kept.
-pub fn bound(trail: &mut Trail) {
+pub fn trim(trail: &mut Trail) {
     trail.sales.retain(|sale| sale.order.is_some());
-    let excess = |count: usize| count.saturating_sub(LINES);
+    let excess = |count: usize| count.saturating_sub(MAX_LINES);
     let of_sales = trail.sales[..excess(trail.sales.len())].iter().filter_map(|sale| sale.order);
     let of_reversals = trail.reversals[..excess(trail.reversals.len())].iter().map(|it| it.order);
     drop_orders(trail, of_sales.chain(of_reversals).collect());

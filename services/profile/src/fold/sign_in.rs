@@ -9,8 +9,8 @@ use vitrine_domain::shopper::fact::Fact;
 use vitrine_domain::shopper::profile::{Entry, History, Profile, Transfer};
 use vitrine_domain::{ProductKey, Time};
 
-use super::receipts::{self, Archive, Kind, receipt};
-use super::{Source, bound, experiments, forget_unused_ids, tally};
+use super::dedup::{self, Archive, Kind, event_hash};
+use super::{LogPosition, experiments, forget_unused_ids, tally, trim};
 
 pub struct SignIn {
     pub time: Time,
@@ -20,39 +20,39 @@ pub struct SignIn {
 
 /// Takes a visitor's history for its user. The visitor keeps its event hashes, so that a second import does
 /// not refill it.
-pub fn hand_over(
+pub fn transfer_out(
     visitor: &mut Profile,
     archive: &mut Archive,
     SignIn { time, event, up_to }: SignIn,
-    source: Source,
+    position: LogPosition,
 ) -> Option<Transfer> {
-    let seen = event.map(|event| receipt(Kind::Event, event, 0));
-    if visitor.erased_at > Some(time) || seen.is_some_and(|seen| visitor.receipts.hashes.contains(&seen)) {
+    let seen = event.map(|event| event_hash(Kind::Event, event, 0));
+    if visitor.erased_at > Some(time) || seen.is_some_and(|seen| visitor.seen_events.hashes.contains(&seen)) {
         return None;
     }
-    visitor.touched_at = visitor.touched_at.max(source.arrived);
-    let transfer = transfer(visitor, up_to, source);
-    let archive = visitor.receipts.imported.then_some(archive);
-    receipts::keep(&mut visitor.receipts, seen, archive);
+    visitor.touched_at = visitor.touched_at.max(position.arrived);
+    let transfer = transfer(visitor, up_to, position);
+    let archive = visitor.seen_events.imported.then_some(archive);
+    dedup::keep(&mut visitor.seen_events, seen, archive);
     transfer
 }
 
-fn transfer(visitor: &mut Profile, up_to: Origin, source: Source) -> Option<Transfer> {
+fn transfer(visitor: &mut Profile, up_to: Origin, position: LogPosition) -> Option<Transfer> {
     let last = visitor.history.entries.iter().rfind(|entry| entry.origin <= up_to);
     let last = last.map(|last| last.product.0 ^ last.time.0 as u64);
     let last = last.or(visitor.trail.enrolments.first().map(|enrolment| enrolment.since.0 as u64))?;
     // One record can sign in several visitors, so their histories tell the transfers apart.
-    let place = source.offset << 16 | u64::from(source.partition);
+    let location = position.offset << 16 | u64::from(position.partition);
     let unlisted = visitor.unlisted.clone();
     let (history, trail) = take_up_to(visitor, up_to);
     // Sending every receipt each time would let small requests write large records.
     let moves_imports = history.entries.iter().any(|entry| entry.origin == Origin::Import);
-    let sent_before = if moves_imports { 0 } else { visitor.receipts.handed_over };
-    visitor.receipts.handed_over = visitor.receipts.hashes.len();
-    let receipts = visitor.receipts.hashes.iter().copied().skip(sent_before).collect();
+    let sent_before = if moves_imports { 0 } else { visitor.seen_events.transferred };
+    visitor.seen_events.transferred = visitor.seen_events.hashes.len();
+    let hashes = visitor.seen_events.hashes.iter().copied().skip(sent_before).collect();
     let moved: HashSet<_> = history.entries.iter().map(|entry| entry.product).collect();
     let unlisted = unlisted.into_iter().filter(|id| moved.contains(&ProductKey::of(id))).collect();
-    Some(Transfer { receipt: receipt(Kind::Transfer, place, last), history, unlisted, receipts, trail })
+    Some(Transfer { id: event_hash(Kind::Transfer, location, last), history, unlisted, hashes, trail })
 }
 
 /// Leaves the visitor only what came from a more trusted origin.
@@ -68,18 +68,13 @@ pub fn take_up_to(visitor: &mut Profile, up_to: Origin) -> (History, Trail) {
 }
 
 /// Merges a transfer into the user's profile. Returns the change that it makes to experiments, if any.
-pub fn take_over(
-    user: &mut Profile,
-    archive: &mut Archive,
-    transfer: &Transfer,
-    arrived: Time,
-) -> Option<Fact> {
-    if user.receipts.hashes.contains(&transfer.receipt) || user.erased_at > Some(arrived) {
+pub fn merge(user: &mut Profile, archive: &mut Archive, transfer: &Transfer, arrived: Time) -> Option<Fact> {
+    if user.seen_events.hashes.contains(&transfer.id) || user.erased_at > Some(arrived) {
         return None;
     }
-    let known: HashSet<_> = user.receipts.hashes.iter().copied().collect();
-    let new = transfer.receipts.iter().copied().filter(|receipt| !known.contains(receipt));
-    receipts::keep(&mut user.receipts, new.chain([transfer.receipt]), Some(archive));
+    let known: HashSet<_> = user.seen_events.hashes.iter().copied().collect();
+    let new = transfer.hashes.iter().copied().filter(|hash| !known.contains(hash));
+    dedup::keep(&mut user.seen_events, new.chain([transfer.id]), Some(archive));
     let erased_at = user.erased_at;
     // An order from a checkout is in the histories of both its buyer and its browser.
     let order_line =
@@ -92,11 +87,11 @@ pub fn take_over(
     user.unlisted.extend_from_slice(&transfer.unlisted);
     user.unlisted.sort_unstable();
     user.unlisted.dedup();
-    let arms = experiments::take_over(user, &transfer.trail.enrolments);
-    tally::take_over(user, transfer);
+    let arms = experiments::merge(user, &transfer.trail.enrolments);
+    tally::merge(user, transfer);
     user.is_user = true;
     user.touched_at = user.touched_at.max(arrived);
-    bound(user);
+    trim(user);
     forget_unused_ids(user);
     (!arms.is_empty()).then(|| Fact::of_arms(arms, arrived))
 }

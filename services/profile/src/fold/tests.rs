@@ -1,10 +1,10 @@
 use vitrine_domain::shopper::event::EventKind::{Purchase, View};
-use vitrine_domain::shopper::event::{Action, EventKind, Line, Naming, Origin};
+use vitrine_domain::shopper::event::{Action, EventKind, IdKind, Line, Origin};
 use vitrine_domain::shopper::fact::Novelty;
 use vitrine_domain::time::{HOUR, days};
 use vitrine_domain::{Amount, ProductKey};
 
-use super::receipts::MAX_RECEIPTS;
+use super::dedup::MAX_HASHES;
 use super::*;
 
 /// This time is a midnight.
@@ -13,7 +13,7 @@ const START: Time = Time(1_728_000_000_000);
 pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
     let line = |id: &&str| Line {
         product: ProductKey::of(id),
-        naming: Naming::Unlisted((*id).into()),
+        id_kind: IdKind::Unlisted((*id).into()),
         quantity: 1,
         price: Some(Amount(50)),
         list_price: Some(Amount(50)),
@@ -28,7 +28,7 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
         event: None,
         order: None,
         lines: products.iter().map(line).collect(),
-        measured: None,
+        measurement: None,
     }
 }
 
@@ -42,7 +42,7 @@ fn send(profile: &mut Profile, message: Message, arrived: Time) -> Effects {
         profile,
         &mut Archive::default(),
         &message,
-        Source { partition: 0, offset: arrived.0 as u64, arrived },
+        LogPosition { partition: 0, offset: arrived.0 as u64, arrived },
         &mut effects,
     );
     effects
@@ -112,18 +112,18 @@ fn a_second_import_counts_nothing_and_an_older_one_everything_however_long_the_h
         let line = Action { time: START + HOUR * n / 100, ..imported(n, "a") };
         action::apply(&mut profile, &mut archive, &line, START).is_some()
     };
-    let count = MAX_RECEIPTS as u32 + 110;
+    let count = MAX_HASHES as u32 + 110;
     assert!((100..count).all(&mut counts));
     assert!((0..100).all(&mut counts));
     assert!(!(0..count).step_by(7).any(&mut counts));
-    assert_eq!((profile.history.entries.len(), profile.receipts.archived_pages), (MAX_ENTRIES, 1));
+    assert_eq!((profile.history.entries.len(), profile.seen_events.archived_pages), (MAX_ENTRIES, 1));
 
     erasure::erase(&mut profile, &mut archive, START);
     assert_eq!(Vec::from_iter(archive.changed_pages), [(0, Vec::new())]);
 }
 
 #[test]
-fn a_sign_in_sends_only_the_receipts_that_no_earlier_one_has() {
+fn a_sign_in_sends_only_the_event_hashes_that_no_earlier_one_has() {
     let mut visitor = Profile::default();
     let mut sent = |hour: u32| {
         act(&mut visitor, Action { event: Some(hour.into()), ..action(View, hour, &["a"]) });
@@ -131,7 +131,7 @@ fn a_sign_in_sends_only_the_receipts_that_no_earlier_one_has() {
             Message::SignIn { user: ShopperKey([9; 16]), time: START, event: None, up_to: Origin::Import };
         let follow_up = send(&mut visitor, sign_in, START + HOUR * hour).follow_ups.remove(0);
         let (_, Message::Transfer(transfer)) = follow_up else { panic!("{follow_up:?}") };
-        transfer.receipts.len()
+        transfer.hashes.len()
     };
     assert_eq!([sent(1), sent(2), sent(3)], [1, 1, 1]);
 }

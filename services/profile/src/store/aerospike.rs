@@ -106,25 +106,26 @@ impl AerospikeProfiles {
     }
 
     async fn read_history(self, key: Key) -> Result<History> {
-        let policy = ReadPolicy { base_policy: within(self.settings.read_timeout) };
+        let policy = ReadPolicy { base_policy: policy_with_timeout(self.settings.read_timeout) };
         match self.client.get(&policy, &key, [HISTORY]).await {
             Ok(record) => decode_history(blob(&record, HISTORY)),
             Err(error) if error.matches(&[ResultCode::KeyNotFoundError]) => Ok(History::default()),
-            Err(error) => Err(failure(&error)),
+            Err(error) => Err(store_error(&error)),
         }
     }
 
     async fn read_batch(self, keys: Vec<Key>) -> Result<Vec<Stored>> {
-        let policy = BatchPolicy { base_policy: within(self.settings.timeout), ..Default::default() };
+        let policy =
+            BatchPolicy { base_policy: policy_with_timeout(self.settings.timeout), ..Default::default() };
         let read = |key| BatchOperation::read(&BatchReadPolicy::default(), key, Bins::All);
         let mut reads: Vec<_> = keys.into_iter().map(read).collect();
-        self.client.batch(&policy, &mut reads).await.map_err(|error| failure(&error))?;
+        self.client.batch(&policy, &mut reads).await.map_err(|error| store_error(&error))?;
         // A row that failed has no record either, and must not pass for a new shopper.
         let stored = |read: &BatchOperation| match (read.record(), read.result_code()) {
             (Some(record), _) => Ok(Stored { profile: profile(record)?, generation: record.generation }),
             (None, Some(ResultCode::KeyNotFoundError)) => Ok(Stored::default()),
             (None, _) => {
-                Err(read.error().map_or_else(|| Error::unavailable("Aerospike gave no answer"), failure))
+                Err(read.error().map_or_else(|| Error::unavailable("Aerospike gave no answer"), store_error))
             }
         };
         reads.iter().map(stored).collect()
@@ -132,7 +133,7 @@ impl AerospikeProfiles {
 
     async fn write(self, key: Key, Stored { profile, generation }: Stored) -> Result<()> {
         let written = if is_worth_keeping(&profile) {
-            self.client.put(&self.expecting(generation), &key, &bins(&profile)).await
+            self.client.put(&self.write_policy(generation), &key, &bins(&profile)).await
         } else if generation == 0 {
             Ok(())
         } else if Time::now().since(profile.touched_at) < DAY {
@@ -140,19 +141,19 @@ impl AerospikeProfiles {
         } else {
             self.remove(&key, generation).await
         };
-        written.map_err(|error| failure(&error))
+        written.map_err(|error| store_error(&error))
     }
 
     /// Returns the record's new generation.
     async fn blank(&self, key: &Key, generation: u32) -> aerospike::Result<u32> {
         let blank = bins(&Profile::default()).each_ref().map(operations::put);
-        Ok(self.client.operate(&self.expecting(generation), key, &blank).await?.generation)
+        Ok(self.client.operate(&self.write_policy(generation), key, &blank).await?.generation)
     }
 
     /// Deletes a record. It is blanked first, so that a cold start most often revives the blank one.
     async fn remove(&self, key: &Key, generation: u32) -> aerospike::Result<()> {
         let blanked = self.blank(key, generation).await?;
-        self.client.delete(&self.expecting(blanked), key).await.map(drop)
+        self.client.delete(&self.write_policy(blanked), key).await.map(drop)
     }
 
     fn clearing_key(&self, shop: &ShopId) -> Result<Key> {
@@ -160,21 +161,21 @@ impl AerospikeProfiles {
     }
 
     async fn mark_cleared(self, key: Key, time: Time) -> Result<()> {
-        let base_policy = within(self.settings.timeout);
+        let base_policy = policy_with_timeout(self.settings.timeout);
         let policy = WritePolicy { base_policy, expiration: Expiration::Never, ..Default::default() };
         let bins = [Bin::new(CLEARED, Value::Int(time.0))];
-        self.client.put(&policy, &key, &bins).await.map_err(|error| failure(&error))
+        self.client.put(&policy, &key, &bins).await.map_err(|error| store_error(&error))
     }
 
     async fn cleared_at(self, key: Key) -> Result<Option<Time>> {
-        let policy = ReadPolicy { base_policy: within(self.settings.timeout) };
+        let policy = ReadPolicy { base_policy: policy_with_timeout(self.settings.timeout) };
         match self.client.get(&policy, &key, [CLEARED]).await {
             Ok(record) => match record.bins.get(CLEARED) {
                 Some(Value::Int(millis)) => Ok(Some(Time(*millis))),
                 _ => Ok(None),
             },
             Err(error) if error.matches(&[ResultCode::KeyNotFoundError]) => Ok(None),
-            Err(error) => Err(failure(&error)),
+            Err(error) => Err(store_error(&error)),
         }
     }
 
@@ -197,13 +198,14 @@ impl AerospikeProfiles {
         part: u16,
         filter_expression: Option<Expression>,
     ) -> Result<Vec<(ShopperKey, Stored)>> {
-        let base_policy = BasePolicy { total_timeout: 0, filter_expression, ..within(self.settings.timeout) };
+        let base_policy =
+            BasePolicy { total_timeout: 0, filter_expression, ..policy_with_timeout(self.settings.timeout) };
         let policy = QueryPolicy { base_policy, ..Default::default() };
         let statement = Statement::new(&self.settings.namespace, shop.as_str(), Bins::All);
         let query = self.client.query(&policy, PartitionFilter::by_id(part.into()), statement);
-        let mut records = query.await.map_err(|error| failure(&error))?.into_stream();
+        let mut records = query.await.map_err(|error| store_error(&error))?.into_stream();
         let mut profiles = Vec::new();
-        while let Some(record) = records.try_next().await.map_err(|error| failure(&error))? {
+        while let Some(record) = records.try_next().await.map_err(|error| store_error(&error))? {
             let Some(shopper) = shopper(&record) else { continue };
             let stored = Stored { profile: profile(&record)?, generation: record.generation };
             if is_worth_keeping(&stored.profile) {
@@ -215,13 +217,13 @@ impl AerospikeProfiles {
 
     /// Returns the policy for a write that expects this generation. It is never retried: a write that timed
     /// out may have happened, which only a new load can tell.
-    fn expecting(&self, generation: u32) -> WritePolicy {
+    fn write_policy(&self, generation: u32) -> WritePolicy {
         let (record_exists_action, generation_policy) = match generation {
             0 => (RecordExistsAction::CreateOnly, GenerationPolicy::None),
             _ => (RecordExistsAction::UpdateOnly, GenerationPolicy::ExpectGenEqual),
         };
         WritePolicy {
-            base_policy: BasePolicy { max_retries: 0, ..within(self.settings.timeout) },
+            base_policy: BasePolicy { max_retries: 0, ..policy_with_timeout(self.settings.timeout) },
             record_exists_action,
             generation_policy,
             generation,
@@ -288,7 +290,7 @@ fn shopper(record: &Record) -> Option<ShopperKey> {
     bytes.as_slice().try_into().ok().map(ShopperKey)
 }
 
-fn within(timeout: Duration) -> BasePolicy {
+fn policy_with_timeout(timeout: Duration) -> BasePolicy {
     // To the client, 0 means no limit.
     let millis = timeout.as_millis().clamp(1, u32::MAX.into()) as u32;
     BasePolicy { socket_timeout: millis, total_timeout: millis, ..Default::default() }
@@ -310,7 +312,7 @@ fn misconfigured(why: impl std::fmt::Display) -> Error {
     Error::invalid(format!("the Aerospike settings are wrong: {why}"))
 }
 
-fn failure(error: &aerospike::Error) -> Error {
+fn store_error(error: &aerospike::Error) -> Error {
     if error.matches(&[ResultCode::GenerationError, ResultCode::KeyExistsError, ResultCode::KeyNotFoundError])
     {
         return Error::unavailable("a profile has changed since it was loaded");
@@ -378,9 +380,9 @@ mod tests {
 
     #[tokio::test]
     async fn starts_without_a_server_and_takes_nobody_for_a_new_shopper() {
-        let unheard = tokio::net::TcpSocket::new_v4().unwrap();
-        unheard.bind(([127, 0, 0, 1], 0).into()).unwrap();
-        let store = connect(unheard.local_addr().unwrap().to_string()).await;
+        let not_listening = tokio::net::TcpSocket::new_v4().unwrap();
+        not_listening.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        let store = connect(not_listening.local_addr().unwrap().to_string()).await;
         let shop = ShopId::default();
         let shoppers = [ShopperKey([1; 16]), ShopperKey([2; 16])];
         assert_eq!(store.history(&shop, shoppers[0]).await.unwrap_err().kind, ErrorKind::Unavailable);

@@ -1,7 +1,7 @@
 //! What every [`ProfileStore`] must do.
 
 use vitrine_domain::shopper::event::{EventKind, Origin};
-use vitrine_domain::shopper::profile::{Entry, History, Profile, Receipt};
+use vitrine_domain::shopper::profile::{Entry, EventHash, History, Profile};
 use vitrine_domain::{ProductKey, ShopId, ShopperKey, Time};
 
 use super::{PARTS, ProfileStore};
@@ -61,7 +61,7 @@ async fn answers_in_order_and_keeps_shops_apart(store: &dyn ProfileStore, shop: 
 async fn holds_the_largest_profile(store: &dyn ProfileStore, shop: &ShopId) {
     let mut largest = profile(2_000);
     largest.unlisted = (0..2_000).map(|n| format!("{n:0256}")).collect();
-    largest.receipts.hashes = (0..20_000).map(Receipt).collect();
+    largest.seen_events.hashes = (0..20_000).map(EventHash).collect();
     put(store, shop, vec![(shopper(1), largest.clone())]).await;
     assert!(get(store, shop, &[1]).await == [largest]);
 }

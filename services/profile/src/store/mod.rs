@@ -59,7 +59,7 @@ pub trait ProfileStore: Send + Sync {
 fn is_worth_keeping(profile: &Profile) -> bool {
     profile.history != History::default()
         || !profile.trail.is_empty()
-        || !profile.receipts.hashes.is_empty()
+        || !profile.seen_events.hashes.is_empty()
         || profile.erased_at.is_some()
         || !profile.browsers.is_empty()
         || profile.newer_record.is_some()

@@ -7,11 +7,11 @@ use vitrine_domain::snapshot::learned::Learned;
 use vitrine_records::pb::{CountsPart, ShopTotals};
 use vitrine_records::{Convert, Durable, Result, from_protos, message};
 
-use super::{Counts, Rate, Tracked};
+use super::{Counts, ProductCounts, Rate};
 
 const PRODUCTS_PER_PART: usize = 1_000;
 
-message!(Tracked => ProductCounts { key, series, returns, viewed_next, bought_with });
+message!(ProductCounts => ProductCounts { key, series, returns, viewed_next, bought_with });
 message!(Rate => Rate { hits, trials });
 
 impl Counts {
@@ -43,7 +43,7 @@ impl Counts {
     }
 
     pub fn load(&mut self, part: CountsPart) -> Result<()> {
-        self.products.extend(from_protos::<Tracked, _>(part.products)?);
+        self.products.extend(from_protos::<ProductCounts, _>(part.products)?);
         part.engagement.into_iter().try_for_each(|part| self.engagement.load(part))?;
         if !part.model.is_empty() {
             // A shop without a model is trained as soon as it is ready.

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use vitrine_catalog::ShopCatalog;
 use vitrine_domain::{ProductKey, keep_best_unsorted};
 
-use super::{Counts, Tracked};
+use super::{Counts, ProductCounts};
 use crate::series::Bucket;
 
 /// The limit on unlisted ids that only callers without a key have named.
@@ -17,7 +17,7 @@ impl Counts {
     /// Evicts the quietest unverified ids, which changes the indexes of products.
     pub(super) fn keep_busiest_unlisted(&mut self, count: usize, catalog: &ShopCatalog) {
         self.unvouched.retain(|key| catalog.read().resolve(*key).is_none());
-        let activity = |product: &Tracked| product.series.buckets().map(Bucket::intent).sum::<f32>();
+        let activity = |product: &ProductCounts| product.series.buckets().map(Bucket::intent).sum::<f32>();
         let unvouched = self.products.iter().filter(|product| self.unvouched.contains(&product.key));
         let mut busiest: Vec<_> = unvouched.map(|product| (activity(product), product.key)).collect();
         keep_best_unsorted(&mut busiest, count, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
@@ -30,7 +30,7 @@ impl Counts {
     fn remove(&mut self, gone: &HashSet<ProductKey>) {
         let mut free_places = 0..;
         let new_place =
-            |product: &Tracked| if gone.contains(&product.key) { None } else { free_places.next() };
+            |product: &ProductCounts| if gone.contains(&product.key) { None } else { free_places.next() };
         let new_places: Vec<Option<u32>> = self.products.iter().map(new_place).collect();
         self.products.retain(|product| !gone.contains(&product.key));
         for list in self.products.iter_mut().flat_map(|it| [&mut it.viewed_next, &mut it.bought_with]) {
@@ -58,7 +58,7 @@ mod tests {
     }
 
     fn bought_with(counts: &Counts, id: &str) -> Option<Vec<ProductKey>> {
-        let product = &counts.products[counts.place(ProductKey::of(id))? as usize];
+        let product = &counts.products[counts.index_of(ProductKey::of(id))? as usize];
         Some(product.bought_with.0.iter().map(|(other, _)| counts.products[*other as usize].key).collect())
     }
 

@@ -13,20 +13,20 @@ use vitrine_domain::{CardId, ProductKey, Subject};
 
 use self::limits::{CONTEXTS, UNVOUCHED_SUBJECTS};
 use crate::counter::{BANDS, Counter, band};
-use crate::ledger::{Ledger, Packing, Run, Sum};
 use crate::overview::DayTotals;
+use crate::packed_sums::{PackedSums, Packing, Run, Sum};
 
 #[derive(Default)]
-pub struct Days {
-    days: BTreeMap<Day, Book>,
+pub struct DailyCounters {
+    days: BTreeMap<Day, DayCounters>,
     /// The names of the listings that some day has counters for.
     names: HashMap<ContextKey, Context>,
 }
 
 #[derive(Default)]
-struct Book {
-    all: Sheet,
-    listings: BTreeMap<ContextKind, BTreeMap<ContextKey, Sheet>>,
+struct DayCounters {
+    all: CounterTable,
+    listings: BTreeMap<ContextKind, BTreeMap<ContextKey, CounterTable>>,
     /// How many unverified subjects the day has seen, including those evicted since.
     unvouched_subjects: u32,
     listing_counters: u32,
@@ -37,10 +37,10 @@ struct Book {
 /// One context's counters. Each is split in three parts, since most subjects have only one of them on most
 /// days.
 #[derive(Default)]
-struct Sheet {
-    shown: Ledger<(), Shown>,
-    viewed: Ledger<(), Viewed>,
-    sold: Ledger<(), Sold>,
+struct CounterTable {
+    shown: PackedSums<(), Shown>,
+    viewed: PackedSums<(), Viewed>,
+    sold: PackedSums<(), Sold>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -58,13 +58,13 @@ struct Viewed {
 
 /// One part of a counter, which takes a third of the memory of a whole one.
 #[derive(Clone, Copy)]
-enum Part {
+enum CounterPart {
     Shown(Shown),
     Viewed(Viewed),
     Sold(Sold),
 }
 
-impl Part {
+impl CounterPart {
     fn add_to(self, counter: &mut Counter) {
         match self {
             Self::Shown(Shown { impressions, clicks, position_sum }) => {
@@ -105,7 +105,7 @@ impl Sum for Sold {
     }
 }
 
-impl Days {
+impl DailyCounters {
     /// Returns false for an unknown id on a day that has had too many of them. Rankings then leave it out.
     pub fn count(&mut self, tally: &Tally) -> bool {
         let newest = self.newest();
@@ -119,9 +119,11 @@ impl Days {
         counted
     }
 
-    pub fn name(&mut self, contexts: &[Context]) {
+    pub fn record_names(&mut self, contexts: &[Context]) {
         for context in contexts {
-            if let Some(key) = context.key().filter(|key| !self.names.contains_key(key) && self.holds(*key)) {
+            if let Some(key) =
+                context.key().filter(|key| !self.names.contains_key(key) && self.contains(*key))
+            {
                 self.names.insert(key, context.clone());
             }
         }
@@ -131,11 +133,11 @@ impl Days {
     }
 
     pub fn pack(&mut self, packing: Packing) {
-        for Book { all, listings, .. } in self.days.values_mut() {
-            for sheet in listings.values_mut().flat_map(BTreeMap::values_mut).chain([all]) {
-                sheet.shown.pack(packing);
-                sheet.viewed.pack(packing);
-                sheet.sold.pack(packing);
+        for DayCounters { all, listings, .. } in self.days.values_mut() {
+            for table in listings.values_mut().flat_map(BTreeMap::values_mut).chain([all]) {
+                table.shown.pack(packing);
+                table.viewed.pack(packing);
+                table.sold.pack(packing);
             }
         }
     }
@@ -150,12 +152,12 @@ impl Days {
 
     fn forget_unused_names(&mut self) {
         let mut names = std::mem::take(&mut self.names);
-        names.retain(|key, _| self.holds(*key));
+        names.retain(|key, _| self.contains(*key));
         self.names = names;
     }
 
-    fn holds(&self, context: ContextKey) -> bool {
-        self.days.values().rev().any(|book| book.sheet(Some(context)).is_some())
+    fn contains(&self, context: ContextKey) -> bool {
+        self.days.values().rev().any(|counters| counters.table(Some(context)).is_some())
     }
 
     pub fn oldest(&self) -> Option<Day> {
@@ -166,8 +168,8 @@ impl Days {
         self.days.keys().next_back().copied()
     }
 
-    fn books(&self, days: RangeInclusive<Day>) -> impl Iterator<Item = &Book> {
-        self.days.iter().filter(move |(day, _)| days.contains(day)).map(|(_, book)| book)
+    fn counters_of_days(&self, days: RangeInclusive<Day>) -> impl Iterator<Item = &DayCounters> {
+        self.days.iter().filter(move |(day, _)| days.contains(day)).map(|(_, counters)| counters)
     }
 
     /// Yields one counter for each subject. A `context` of `None` means `all`.
@@ -176,12 +178,12 @@ impl Days {
         context: Option<ContextKey>,
         days: RangeInclusive<Day>,
     ) -> impl Iterator<Item = (Subject, Counter)> {
-        let sheets = self.books(days).filter_map(move |book| book.sheet(context));
-        let mut runs: Vec<_> = sheets.flat_map(Sheet::runs).map(Iterator::peekable).collect();
+        let tables = self.counters_of_days(days).filter_map(move |counters| counters.table(context));
+        let mut runs: Vec<_> = tables.flat_map(CounterTable::runs).map(Iterator::peekable).collect();
         let mut sums: HashMap<Subject, Counter> = HashMap::default();
         // Ids are hashes, so those that start with one byte are few enough for the processor's cache.
         (0..=u8::MAX).flat_map(move |first_byte| {
-            let is_due = |(subject, _): &(Subject, Part)| {
+            let is_due = |(subject, _): &(Subject, CounterPart)| {
                 let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
                 id.to_be_bytes()[0] == first_byte
             };
@@ -195,31 +197,33 @@ impl Days {
     }
 
     pub fn totals(&self) -> BTreeMap<Day, DayTotals> {
-        let of = |book: &Book| {
+        let of = |counters: &DayCounters| {
             let mut totals = DayTotals::default();
-            book.all.parts().for_each(|part| part.add_to(&mut totals.all));
+            counters.all.parts().for_each(|part| part.add_to(&mut totals.all));
             let own = [ContextKind::Home, ContextKind::Card]
                 .into_iter()
-                .filter_map(|kind| book.listings.get(&kind));
-            let parts = own.flat_map(BTreeMap::values).flat_map(Sheet::parts);
+                .filter_map(|kind| counters.listings.get(&kind));
+            let parts = own.flat_map(BTreeMap::values).flat_map(CounterTable::parts);
             parts.for_each(|part| part.add_to(&mut totals.attributed));
             totals
         };
-        self.days.iter().map(|(day, book)| (*day, of(book))).collect()
+        self.days.iter().map(|(day, counters)| (*day, of(counters))).collect()
     }
 
     pub fn listings(&self, days: RangeInclusive<Day>) -> Vec<(&Context, Counter)> {
         let mut totals: HashMap<ContextKey, Counter> = HashMap::default();
-        for (key, sheet) in self.books(days).flat_map(|book| book.listings.values().flatten()) {
+        for (key, table) in
+            self.counters_of_days(days).flat_map(|counters| counters.listings.values().flatten())
+        {
             let total = totals.entry(*key).or_default();
-            sheet.parts().for_each(|part| part.add_to(total));
+            table.parts().for_each(|part| part.add_to(total));
         }
         totals.into_iter().filter_map(|(key, total)| Some((self.names.get(&key)?, total))).collect()
     }
 }
 
-impl Book {
-    fn sheet(&self, context: Option<ContextKey>) -> Option<&Sheet> {
+impl DayCounters {
+    fn table(&self, context: Option<ContextKey>) -> Option<&CounterTable> {
         context.map_or(Some(&self.all), |key| self.listings.get(&key.kind)?.get(&key))
     }
 
@@ -227,18 +231,18 @@ impl Book {
         self.make_room_for_subject(tally);
         self.all.count(tally);
         if let Some(key) = tally.context {
-            let sheet = self.listings.entry(key.kind).or_default().entry(key).or_default();
-            self.listing_counters += u32::from(!sheet.holds(tally.subject));
-            sheet.count(tally);
+            let table = self.listings.entry(key.kind).or_default().entry(key).or_default();
+            self.listing_counters += u32::from(!table.contains(tally.subject));
+            table.count(tally);
             self.trim_listings(key.kind);
         }
         tally.vouched || self.unvouched_subjects as usize <= UNVOUCHED_SUBJECTS
     }
 }
 
-impl Sheet {
-    fn holds(&mut self, subject: Subject) -> bool {
-        self.shown.holds(subject) || self.viewed.holds(subject) || self.sold.holds(subject)
+impl CounterTable {
+    fn contains(&mut self, subject: Subject) -> bool {
+        self.shown.contains(subject) || self.viewed.contains(subject) || self.sold.contains(subject)
     }
 
     fn count(&mut self, tally: &Tally) {
@@ -255,21 +259,25 @@ impl Sheet {
         self.shown.add(tally.subject, (), shown);
     }
 
-    fn runs(&self) -> impl Iterator<Item = Run<'_, Part>> {
-        [self.shown.runs(Part::Shown), self.viewed.runs(Part::Viewed), self.sold.runs(Part::Sold)]
-            .into_iter()
-            .flatten()
+    fn runs(&self) -> impl Iterator<Item = Run<'_, CounterPart>> {
+        [
+            self.shown.runs(CounterPart::Shown),
+            self.viewed.runs(CounterPart::Viewed),
+            self.sold.runs(CounterPart::Sold),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// Yields the parts in no order, which saves sorting them.
-    fn parts_by_subject(&self) -> impl Iterator<Item = (Subject, Part)> {
-        let shown = self.shown.parts().map(|(subject, (), shown)| (subject, Part::Shown(shown)));
-        let viewed = self.viewed.parts().map(|(subject, (), viewed)| (subject, Part::Viewed(viewed)));
-        let sold = self.sold.parts().map(|(subject, (), sold)| (subject, Part::Sold(sold)));
+    fn parts_by_subject(&self) -> impl Iterator<Item = (Subject, CounterPart)> {
+        let shown = self.shown.parts().map(|(subject, (), shown)| (subject, CounterPart::Shown(shown)));
+        let viewed = self.viewed.parts().map(|(subject, (), viewed)| (subject, CounterPart::Viewed(viewed)));
+        let sold = self.sold.parts().map(|(subject, (), sold)| (subject, CounterPart::Sold(sold)));
         shown.chain(viewed).chain(sold)
     }
 
-    fn parts(&self) -> impl Iterator<Item = Part> {
+    fn parts(&self) -> impl Iterator<Item = CounterPart> {
         self.parts_by_subject().map(|(_, part)| part)
     }
 }
@@ -281,7 +289,7 @@ mod tests {
 
     use super::*;
 
-    fn view(days: &mut Days, day: i32, context: &Context) {
+    fn view(days: &mut DailyCounters, day: i32, context: &Context) {
         days.count(&Tally {
             time: Time(0),
             day: Day(day),
@@ -292,12 +300,12 @@ mod tests {
             deed: Deed::View,
             ranks: true,
         });
-        days.name(std::slice::from_ref(context));
+        days.record_names(std::slice::from_ref(context));
     }
 
     #[test]
     fn a_day_and_its_search_terms_go_after_90() {
-        let mut days = Days::default();
+        let mut days = DailyCounters::default();
         view(&mut days, 1, &Context::Search("hat".into()));
         view(&mut days, 90, &Context::All);
         assert_eq!((days.oldest(), days.names.len()), (Some(Day(1)), 1));

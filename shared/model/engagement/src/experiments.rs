@@ -14,8 +14,8 @@ const SPLIT_ALARM: f64 = 0.001;
 /// Intervals are tightest, for their size of sample, around this many shoppers in an arm.
 const TIGHTEST_AT: f64 = 5_000.0;
 /// With fewer shoppers or hits than these, a mean is too far from normally distributed.
-const FEWEST_SHOPPERS: f64 = 100.0;
-const FEWEST_HITS: f64 = 10.0;
+const MIN_SHOPPERS: f64 = 100.0;
+const MIN_HITS: f64 = 10.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Interval {
@@ -77,14 +77,14 @@ fn off_split(arms: &[ArmResult]) -> Option<usize> {
     arms.iter().position(|ArmResult { shoppers, expected_share: share, .. }| {
         let expected = all * share;
         let variance = all * share * (1.0 - share);
-        let allowed = errors(all, SPLIT_ALARM / arms.len() as f64) * variance.sqrt();
-        variance >= FEWEST_HITS && (*shoppers as f64 - expected).abs() > allowed
+        let allowed = critical_value(all, SPLIT_ALARM / arms.len() as f64) * variance.sqrt();
+        variance >= MIN_HITS && (*shoppers as f64 - expected).abs() > allowed
     })
 }
 
 /// How many standard errors a mean of this many shoppers may stray, with `risk` that it ever does.
 /// A single look would allow 1.96 at a risk of 0.05.
-fn errors(shoppers: f64, risk: f64) -> f64 {
+fn critical_value(shoppers: f64, risk: f64) -> f64 {
     let surprise = -2.0 * risk.ln();
     let spread = shoppers * (surprise + surprise.ln_1p()) / TIGHTEST_AT;
     ((1.0 + 1.0 / spread) * (spread.ln_1p() + surprise)).sqrt()
@@ -99,19 +99,19 @@ struct Sample {
     sum: f64,
     squares: f64,
     /// The upper bound of any value.
-    most: f64,
+    max: f64,
 }
 
 impl Sample {
     fn share(shoppers: i64, hits: i64) -> Self {
         let hits = hits as f64;
-        Self { shoppers: shoppers as f64, hits, sum: hits, squares: hits, most: 1.0 }
+        Self { shoppers: shoppers as f64, hits, sum: hits, squares: hits, max: 1.0 }
     }
 
     fn revenue(sums: Sums) -> Self {
         let sum = sums.revenue as f64;
         let squares = sums.revenue_squares as f64;
-        Self { sum, squares, most: f64::INFINITY, ..Self::share(sums.shoppers, sums.buyers) }
+        Self { sum, squares, max: f64::INFINITY, ..Self::share(sums.shoppers, sums.buyers) }
     }
 
     fn mean(self) -> f64 {
@@ -125,10 +125,10 @@ impl Sample {
     }
 
     fn estimate(self, control: Option<Self>, risk: f64) -> Estimate {
-        let is_enough = self.shoppers >= FEWEST_SHOPPERS && self.hits >= FEWEST_HITS && self.sum > 0.0;
+        let is_enough = self.shoppers >= MIN_SHOPPERS && self.hits >= MIN_HITS && self.sum > 0.0;
         let interval = is_enough.then(|| {
-            let factor = (errors(self.shoppers, 1.0 - CONFIDENCE) * self.variance().sqrt()).exp();
-            Interval { low: self.mean() / factor, high: (self.mean() * factor).min(self.most) }
+            let factor = (critical_value(self.shoppers, 1.0 - CONFIDENCE) * self.variance().sqrt()).exp();
+            Interval { low: self.mean() / factor, high: (self.mean() * factor).min(self.max) }
         });
         let base = control.filter(|control| control.sum > 0.0 && self.shoppers > 0.0);
         Estimate {
@@ -142,7 +142,7 @@ impl Sample {
     fn lift_over(self, control: Self, risk: f64) -> Option<Interval> {
         let fewer = self.shoppers.min(control.shoppers);
         let pooled_rate = (self.hits + control.hits) / (self.shoppers + control.shoppers);
-        if fewer < FEWEST_SHOPPERS || fewer * pooled_rate < FEWEST_HITS {
+        if fewer < MIN_SHOPPERS || fewer * pooled_rate < MIN_HITS {
             return None;
         }
         // An arm with nothing has no logarithm. It is given half of one of the control's hits.
@@ -153,7 +153,7 @@ impl Sample {
             Self { sum: typical / 2.0, squares: typical.powi(2) / 2.0, ..self }
         };
         let harmonic = 2.0 / (1.0 / own.shoppers + 1.0 / control.shoppers);
-        let factor = (errors(harmonic, risk) * (own.variance() + control.variance()).sqrt()).exp();
+        let factor = (critical_value(harmonic, risk) * (own.variance() + control.variance()).sqrt()).exp();
         let low = self.mean() / control.mean() / factor - 1.0;
         Some(Interval { low, high: own.mean() / control.mean() * factor - 1.0 })
     }

@@ -80,9 +80,10 @@ impl<S: Copy + Ord> Scores<S> {
             let Extremes { lowest, highest } = &self.extremes[metric];
             add(&mut ceilings, weight, if weight > 0.0 { highest } else { lowest });
         }
-        let mut best = Best { rows: Vec::with_capacity(2 * count + 1), count, bar: f32::NEG_INFINITY };
+        let mut best =
+            TopRows { rows: Vec::with_capacity(2 * count + 1), count, threshold: f32::NEG_INFINITY };
         for (start, ceiling) in (0..).step_by(BLOCK).zip(ceilings) {
-            if ceiling > best.bar {
+            if ceiling > best.threshold {
                 let scores = &mut [0.0; BLOCK][..BLOCK.min(self.subjects.len() - start)];
                 weighed().for_each(|(weight, metric)| add(scores, weight, &self.columns[metric][start..]));
                 for (row, score) in (start..).zip(scores) {
@@ -90,7 +91,7 @@ impl<S: Copy + Ord> Scores<S> {
                 }
             }
         }
-        keep_best(&mut best.rows, count, Best::order);
+        keep_best(&mut best.rows, count, TopRows::order);
         best.rows
     }
 }
@@ -116,22 +117,22 @@ impl Extremes {
 }
 
 /// The best rows so far, which are offered in rising order, and the score that another must beat.
-struct Best {
+struct TopRows {
     rows: Vec<(f32, usize)>,
     count: usize,
-    bar: f32,
+    threshold: f32,
 }
 
-impl Best {
+impl TopRows {
     fn order(a: &(f32, usize), b: &(f32, usize)) -> Ordering {
         b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
     }
 
     fn offer(&mut self, score: f32, row: usize, is_admitted: impl FnOnce() -> bool) {
-        if score > self.bar && is_admitted() {
+        if score > self.threshold && is_admitted() {
             self.rows.push((score, row));
             if self.rows.len() > 2 * self.count {
-                self.bar = self.rows.select_nth_unstable_by(self.count, Self::order).1.0;
+                self.threshold = self.rows.select_nth_unstable_by(self.count, Self::order).1.0;
                 self.rows.truncate(self.count);
             }
         }

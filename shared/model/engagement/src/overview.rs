@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Day;
 
-use crate::slices::Measure;
+use crate::window::Measure;
 use crate::{Counter, Engagement};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

@@ -12,8 +12,8 @@ use vitrine_domain::{CardId, Currency, Error, ProductKey, ProductNo, Result, Sub
 use crate::{Counter, Engagement, Settings};
 
 const DEFAULT_LIMIT: usize = 25;
-const VIEWED_A_LOT: u64 = 20;
-const SELLS_WELL: i64 = 2;
+const MANY_VIEWS: u64 = 20;
+const ENOUGH_ORDERS: i64 = 2;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -219,7 +219,7 @@ impl Rows {
     }
 
     fn take(&mut self, product: ProductNo, counter: Counter, query: &Query) {
-        if counter.views >= VIEWED_A_LOT || counter.sold.orders > 0 {
+        if counter.views >= MANY_VIEWS || counter.sold.orders > 0 {
             self.products.push((product, counter));
         }
         self.best.push((product, counter));
@@ -230,13 +230,13 @@ impl Rows {
 }
 
 /// Compares the product's conversion with `halves` / 2 times the listing's, without dividing.
-fn against_average(own: &Counter, totals: &Counter, halves: i128) -> std::cmp::Ordering {
+fn compare_conversion(own: &Counter, totals: &Counter, halves: i128) -> std::cmp::Ordering {
     (2 * i128::from(own.sold.orders) * i128::from(totals.views))
         .cmp(&(halves * i128::from(totals.sold.orders) * i128::from(own.views)))
 }
 
 fn rarely_bought<P: Copy>(products: &[(P, Counter)], totals: &Counter) -> Vec<(P, Counter)> {
-    let qualifies = |own: &Counter| own.views >= VIEWED_A_LOT && against_average(own, totals, 1).is_lt();
+    let qualifies = |own: &Counter| own.views >= MANY_VIEWS && compare_conversion(own, totals, 1).is_lt();
     products.iter().filter(|(_, own)| qualifies(own)).copied().collect()
 }
 
@@ -246,9 +246,9 @@ fn rarely_shown<P: Copy>(products: &[(P, Counter)], totals: &Counter) -> Vec<(P,
     shown.sort_unstable();
     let qualifies = |own: &Counter| {
         let twice_the_median = shown[(shown.len() - 1) / 2] + shown[shown.len() / 2];
-        own.sold.orders >= SELLS_WELL
+        own.sold.orders >= ENOUGH_ORDERS
             && totals.views > 0
-            && against_average(own, totals, 3).is_ge()
+            && compare_conversion(own, totals, 3).is_ge()
             && 2 * own.all_impressions() < twice_the_median
     };
     sellers.filter(|(_, own)| qualifies(own)).copied().collect()

@@ -8,7 +8,7 @@ use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Subject};
 
 use crate::mix::Extremes;
-use crate::slices::{Measure, Reading};
+use crate::window::{Measure, Reading};
 use crate::{Engagement, Settings};
 
 /// A rate is pulled towards the average as if by this many average successes.
@@ -131,12 +131,12 @@ impl Engagement {
         settings: &Settings,
         choose: impl Fn(Subject) -> Option<S>,
     ) -> (Vec<S>, Vec<[Totals; 2]>) {
-        let edges = [settings.short_span(), settings.long_span()]
-            .map(|span| (span.edge(self.now), span.newer_half().edge(self.now)));
+        let edges = [settings.short_size(), settings.long_size()]
+            .map(|size| (size.edge(self.now), size.newer_half().edge(self.now)));
         let mut subjects = Vec::new();
         let mut totals = Vec::new();
         let mut rows: HashMap<S, usize> = HashMap::default();
-        for reading in self.windows.readings(self.believes_reports()) {
+        for reading in self.windows.readings(self.counts_untrusted_orders()) {
             let Some(subject) = choose(reading.subject) else { continue };
             let row = *rows.entry(subject).or_insert_with(|| {
                 subjects.push(subject);
@@ -162,13 +162,13 @@ fn average_rate<'a>(totals: impl Iterator<Item = &'a Totals>, metric: Metric) ->
 /// Returns a function that clips a value and maps it to 0..=1. The percentiles leave out idle values, or a
 /// shop where under 1% of products sold would have no scale of revenue at all.
 fn scale(values: &[f64], idle: f64, settings: &Settings) -> impl Fn(f64) -> f32 + use<> {
-    let mut telling: Vec<f64> = values.iter().copied().filter(|value| *value != idle).collect();
+    let mut active_values: Vec<f64> = values.iter().copied().filter(|value| *value != idle).collect();
     let mut percentile = |percent: f64| {
-        let rank = (percent * telling.len() as f64 / 100.0).ceil() as usize;
-        if telling.is_empty() {
+        let rank = (percent * active_values.len() as f64 / 100.0).ceil() as usize;
+        if active_values.is_empty() {
             idle
         } else {
-            *telling.select_nth_unstable_by(rank.max(1) - 1, f64::total_cmp).1
+            *active_values.select_nth_unstable_by(rank.max(1) - 1, f64::total_cmp).1
         }
     };
     let low = percentile(settings.clip_below).min(idle);

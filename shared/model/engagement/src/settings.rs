@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::time::{DAY, MINUTE, days};
 use vitrine_domain::{Error, Result};
 
-use crate::slices::Span;
+use crate::window::WindowSize;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -58,11 +58,11 @@ impl Settings {
         Err(Error::invalid(format!("ranking.engagement {problem}")))
     }
 
-    pub(crate) fn short_span(&self) -> Span {
-        Span { step: self.slide, length: self.short_window }
+    pub(crate) fn short_size(&self) -> WindowSize {
+        WindowSize { step: self.slide, length: self.short_window }
     }
 
-    pub(crate) fn long_span(&self) -> Span {
-        Span { step: self.slide, length: self.long_window }
+    pub(crate) fn long_size(&self) -> WindowSize {
+        WindowSize { step: self.slide, length: self.long_window }
     }
 }

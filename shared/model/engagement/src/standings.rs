@@ -5,7 +5,7 @@ use vitrine_domain::engagement::{Appeal, ListingOrder, Standings};
 use vitrine_domain::{CardId, ProductKey, ProductNo, Subject};
 
 use crate::appeal::{Exposure, SlotClass, estimate};
-use crate::slices::{Measure, Reading};
+use crate::window::{Measure, Reading};
 use crate::{Engagement, Settings};
 
 #[derive(Clone, Copy, Default)]
@@ -16,12 +16,12 @@ struct Sales {
 }
 
 /// The impressions and clicks of each subject in each class of slot.
-type BySlot<S> = HashMap<(S, SlotClass), [i64; 2]>;
+type SlotCounts<S> = HashMap<(S, SlotClass), [i64; 2]>;
 
 impl Engagement {
     /// Counts the orders of the last 30 days, without those that were wholly reversed.
     pub fn recent_orders(&self) -> i64 {
-        self.month.checkouts(self.believes_reports())
+        self.month.checkouts(self.counts_untrusted_orders())
     }
 
     pub fn listing_order(&self, settings: &Settings) -> ListingOrder {
@@ -36,18 +36,18 @@ impl Engagement {
         resolve: impl Fn(ProductKey) -> Option<ProductNo>,
     ) -> Standings {
         let order = self.listing_order(settings);
-        let mut products = BySlot::<ProductNo>::default();
-        let mut cards = BySlot::<CardId>::default();
+        let mut products = SlotCounts::<ProductNo>::default();
+        let mut cards = SlotCounts::<CardId>::default();
         // This is indexed by product number.
         let mut sales: Vec<Sales> = Vec::new();
         let is_needed =
             |reading: &Reading| reading.measure != Measure::Views || order == ListingOrder::Performance;
-        for reading in self.month.readings(self.believes_reports()).filter(is_needed) {
+        for reading in self.month.readings(self.counts_untrusted_orders()).filter(is_needed) {
             match reading.subject {
-                Subject::Card(card) => expose(&mut cards, card, &reading),
+                Subject::Card(card) => add_exposure(&mut cards, card, &reading),
                 Subject::Product(key) => {
                     let Some(product) = resolve(key) else { continue };
-                    expose(&mut products, product, &reading);
+                    add_exposure(&mut products, product, &reading);
                     sales.resize(sales.len().max(product.index() + 1), Sales::default());
                     sales[product.index()].add(&reading);
                 }
@@ -74,7 +74,7 @@ impl Sales {
     }
 }
 
-fn expose<S: Eq + std::hash::Hash>(by_slot: &mut BySlot<S>, subject: S, reading: &Reading) {
+fn add_exposure<S: Eq + std::hash::Hash>(by_slot: &mut SlotCounts<S>, subject: S, reading: &Reading) {
     let (slot, which) = match reading.measure {
         Measure::Impressions(slot) => (slot, 0),
         Measure::Clicks(slot) => (slot, 1),
@@ -83,7 +83,7 @@ fn expose<S: Eq + std::hash::Hash>(by_slot: &mut BySlot<S>, subject: S, reading:
     by_slot.entry((subject, slot)).or_default()[which] += reading.amount;
 }
 
-fn appeals<S: Copy + Ord + std::hash::Hash>(by_slot: BySlot<S>) -> HashMap<S, Appeal> {
+fn appeals<S: Copy + Ord + std::hash::Hash>(by_slot: SlotCounts<S>) -> HashMap<S, Appeal> {
     let exposure = |((subject, slot), [impressions, clicks]): (_, [i64; 2])| Exposure {
         subject,
         slot,

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rand::seq::IndexedRandom;
 use vitrine_domain::Amount;
-use vitrine_domain::engagement::{Cell, Measured, Showing};
+use vitrine_domain::engagement::{Cell, Measurement, Showing};
 use vitrine_domain::page::RowKind;
 use vitrine_domain::shopper::event::EventKind::{self, *};
-use vitrine_domain::shopper::event::{Action, Line, Naming, Origin};
+use vitrine_domain::shopper::event::{Action, IdKind, Line, Origin};
 use vitrine_domain::time::DAY;
 
 use super::*;
@@ -17,7 +17,7 @@ pub const END: Time = Time(1_800_000_000_000);
 pub const PRODUCTS: u64 = 8;
 
 #[derive(Debug, Clone)]
-pub struct Raw {
+pub struct RawEvent {
     pub id: u64,
     pub shopper: u8,
     pub kind: EventKind,
@@ -64,7 +64,7 @@ impl Item {
     }
 }
 
-impl Raw {
+impl RawEvent {
     pub fn order_of(products: Range<u64>) -> Self {
         let items = products.map(Item::of).collect();
         Self {
@@ -100,7 +100,7 @@ impl Raw {
             let list_price = is_purchase.then(|| Amount(list_price(product)));
             let price = item.price.map(Amount).or(list_price);
             let cost = cost(product).filter(|_| is_purchase).map(Amount);
-            Line { product, naming: Naming::OwnId, quantity: item.quantity, price, list_price, cost }
+            Line { product, id_kind: IdKind::OwnId, quantity: item.quantity, price, list_price, cost }
         };
         let hash = |id: u64| xxhash_rust::xxh3::xxh3_64(id.to_string().as_bytes());
         let has_cells = self.kind.is_exposure() || (self.kind == View && self.showing.is_some());
@@ -115,7 +115,7 @@ impl Raw {
             event: Some(hash(self.id)),
             order: self.order.map(hash),
             lines: self.items.iter().filter(|_| !self.kind.is_exposure()).map(line).collect(),
-            measured: Some(Measured {
+            measurement: Some(Measurement {
                 day: day(self.time),
                 showing: self.showing.clone(),
                 cells,
@@ -125,62 +125,62 @@ impl Raw {
     }
 }
 
-fn event(id: u64, origins: &[Origin], dice: &mut StdRng) -> Raw {
+fn event(id: u64, origins: &[Origin], rng: &mut StdRng) -> RawEvent {
     let kind =
-        *[Impression, Impression, Click, View, View, AddToCart, AddToCart, Purchase].choose(dice).unwrap();
-    let reach = *[2 * HOUR, DAY, days(2), days(10), days(120)].choose(dice).unwrap();
-    let origin = *origins.choose(dice).unwrap();
-    let shown = dice.random_range(0..16);
+        *[Impression, Impression, Click, View, View, AddToCart, AddToCart, Purchase].choose(rng).unwrap();
+    let reach = *[2 * HOUR, DAY, days(2), days(10), days(120)].choose(rng).unwrap();
+    let origin = *origins.choose(rng).unwrap();
+    let shown = rng.random_range(0..16);
     let showing = (shown < 12 && kind != Purchase).then(|| Showing {
         assignment: None,
         id: 1 << 40 | shown,
         context: contexts()[shown as usize % 4].clone(),
         row: (shown % 4 == 2).then_some(1),
     });
-    let first = dice.random_range(0..PRODUCTS);
-    let count = if kind == View { 1 } else { dice.random_range(1..=3) };
+    let first = rng.random_range(0..PRODUCTS);
+    let count = if kind == View { 1 } else { rng.random_range(1..=3) };
     let item = |nth: u64| Item {
         subject: if kind.is_exposure() && nth == 1 {
             Subject::Card(CardId(first % 3))
         } else {
             Item::of((first + nth) % PRODUCTS).subject
         },
-        position: dice.random_range(0..60),
-        quantity: *[1, 1, 2, 3, 500].choose(dice).unwrap(),
-        price: [None, Some(700), Some(90_000)].choose(dice).unwrap().filter(|_| origin.is_trusted()),
+        position: rng.random_range(0..60),
+        quantity: *[1, 1, 2, 3, 500].choose(rng).unwrap(),
+        price: [None, Some(700), Some(90_000)].choose(rng).unwrap().filter(|_| origin.is_trusted()),
     };
     let items = (0..count).map(item).collect();
-    let time = END - reach.mul_f64(dice.random());
+    let time = END - reach.mul_f64(rng.random());
     let order = (kind == Purchase).then_some(id);
-    Raw { id, shopper: dice.random_range(0..4), kind, time, origin, showing, order, items }
+    RawEvent { id, shopper: rng.random_range(0..4), kind, time, origin, showing, order, items }
 }
 
 /// A cancellation, a refund, or the same order again from another caller.
-fn sequel(id: u64, order: &Raw, origins: &[Origin], dice: &mut StdRng) -> Raw {
-    let kind = *[Cancel, Refund, Refund, Purchase].choose(dice).unwrap();
-    let origin = *origins.choose(dice).unwrap();
-    let price = Some(300).filter(|_| origin.is_trusted() && dice.random());
+fn follow_up(id: u64, order: &RawEvent, origins: &[Origin], rng: &mut StdRng) -> RawEvent {
+    let kind = *[Cancel, Refund, Refund, Purchase].choose(rng).unwrap();
+    let origin = *origins.choose(rng).unwrap();
+    let price = Some(300).filter(|_| origin.is_trusted() && rng.random());
     let mut items: Vec<Item> = order.items.iter().map(|item| Item { price, ..*item }).collect();
     if kind != Purchase {
-        items.truncate(dice.random_range(0..=2));
-        items.iter_mut().for_each(|item| item.quantity = dice.random_range(1..=2));
+        items.truncate(rng.random_range(0..=2));
+        items.iter_mut().for_each(|item| item.quantity = rng.random_range(1..=2));
     }
-    Raw { id, kind, origin, items, ..order.clone() }
+    RawEvent { id, kind, origin, items, ..order.clone() }
 }
 
 /// Returns events in order of arrival. A fifth are repeated, and either a fifth are late or all are shuffled.
-pub fn arrivals(dice: &mut StdRng) -> Vec<Raw> {
+pub fn arrivals(rng: &mut StdRng) -> Vec<RawEvent> {
     let origins = [Origin::Public, Origin::Import, Origin::Trusted];
-    let origins = &origins[..dice.random_range(1..=3)];
-    let mut events: Vec<Raw> = (0..400).map(|id| event(id, origins, dice)).collect();
-    let orders: Vec<Raw> = events.iter().filter(|event| event.kind == Purchase).cloned().collect();
-    events.extend((400..440).map(|id| sequel(id, orders.choose(dice).unwrap(), origins, dice)));
-    let repeats: Vec<Raw> = events.iter().filter(|_| dice.random_bool(0.2)).cloned().collect();
+    let origins = &origins[..rng.random_range(1..=3)];
+    let mut events: Vec<RawEvent> = (0..400).map(|id| event(id, origins, rng)).collect();
+    let orders: Vec<RawEvent> = events.iter().filter(|event| event.kind == Purchase).cloned().collect();
+    events.extend((400..440).map(|id| follow_up(id, orders.choose(rng).unwrap(), origins, rng)));
+    let repeats: Vec<RawEvent> = events.iter().filter(|_| rng.random_bool(0.2)).cloned().collect();
     events.extend(repeats);
-    events.shuffle(dice);
-    if dice.random() {
+    events.shuffle(rng);
+    if rng.random() {
         events.sort_by_cached_key(|event| {
-            event.time + days(20).mul_f64(if dice.random_bool(0.2) { dice.random() } else { 0.0 })
+            event.time + days(20).mul_f64(if rng.random_bool(0.2) { rng.random() } else { 0.0 })
         });
     }
     events

@@ -2,7 +2,7 @@
 //! their order, with repeats, and across a restart.
 
 mod events;
-mod plain;
+mod reference;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,7 +18,7 @@ use vitrine_engagement::report::{Query, Sort};
 use vitrine_engagement::{Engagement, Scores, Settings};
 use vitrine_records::Durable;
 
-use self::events::{END, PRODUCTS, Raw, contexts};
+use self::events::{END, PRODUCTS, RawEvent, contexts};
 use super::*;
 
 fn resolve(key: ProductKey) -> Option<ProductNo> {
@@ -32,28 +32,28 @@ fn restarted(engagement: &Engagement) -> Engagement {
 }
 
 /// The shoppers' partitions reach ranking in another order than they reached the fold.
-fn count(arrivals: &[Raw], settings: &Settings, dice: &mut StdRng) -> Engagement {
+fn count(arrivals: &[RawEvent], settings: &Settings, rng: &mut StdRng) -> Engagement {
     let mut profiles = BTreeMap::<u8, Profile>::new();
     let mut effects = Effects::default();
-    let restart = dice.random_range(0..arrivals.len());
+    let restart = rng.random_range(0..arrivals.len());
     for (offset, raw) in arrivals.iter().enumerate() {
         if offset == restart {
             profiles.values_mut().for_each(|profile| *profile = Profile::decode(&profile.encode()).unwrap());
         }
-        let source = Source { partition: 0, offset: offset as u64, arrived: END };
+        let position = LogPosition { partition: 0, offset: offset as u64, arrived: END };
         fold(
             profiles.entry(raw.shopper).or_default(),
             &mut Archive::default(),
             &raw.message(),
-            source,
+            position,
             &mut effects,
         );
     }
-    if dice.random() {
-        effects.facts.shuffle(dice);
+    if rng.random() {
+        effects.facts.shuffle(rng);
     }
     let mut engagement = Engagement::default();
-    let restart = dice.random_range(0..effects.facts.len());
+    let restart = rng.random_range(0..effects.facts.len());
     for (offset, fact) in effects.facts.iter().enumerate() {
         if offset == restart {
             engagement = restarted(&engagement);
@@ -63,9 +63,9 @@ fn count(arrivals: &[Raw], settings: &Settings, dice: &mut StdRng) -> Engagement
     engagement
 }
 
-fn cases() -> impl Iterator<Item = (u64, Engagement, Vec<plain::Entry>, Settings)> {
+fn cases() -> impl Iterator<Item = (u64, Engagement, Vec<reference::Entry>, Settings)> {
     (0..40).map(|seed| {
-        let dice = &mut StdRng::seed_from_u64(seed);
+        let rng = &mut StdRng::seed_from_u64(seed);
         let other = Settings {
             slide: HOUR,
             short_window: 6 * HOUR,
@@ -77,8 +77,8 @@ fn cases() -> impl Iterator<Item = (u64, Engagement, Vec<plain::Entry>, Settings
             ..Settings::default()
         };
         let settings = if seed % 2 == 0 { Settings::default() } else { other };
-        let arrivals = events::arrivals(dice);
-        (seed, count(&arrivals, &settings, dice), plain::entries(&arrivals), settings)
+        let arrivals = events::arrivals(rng);
+        (seed, count(&arrivals, &settings, rng), reference::entries(&arrivals), settings)
     })
 }
 
@@ -89,7 +89,7 @@ fn counters_equal_a_plain_recomputation() {
         let today = events::day(END).0;
         for context in contexts().into_iter().chain([Context::All]) {
             for (from, to) in [(None, None), (Some(Day(today - 3)), Some(Day(today - 1)))] {
-                let expected = plain::counters(&entries, &context, from, to);
+                let expected = reference::counters(&entries, &context, from, to);
                 let query = Query { context: context.clone(), from, to, sort: Sort::Views, limit: 100 };
                 let report = engagement.report(&query, &settings, resolve);
                 let products =
@@ -99,7 +99,7 @@ fn counters_equal_a_plain_recomputation() {
                 credited += if context == Context::All { 0 } else { report.totals.sold.orders };
             }
         }
-        assert_eq!(engagement.recent_orders(), plain::recent_orders(&entries), "{seed}");
+        assert_eq!(engagement.recent_orders(), reference::recent_orders(&entries), "{seed}");
     }
     assert!(credited > 100, "the cases credit only {credited} orders to listings");
 }
@@ -133,18 +133,18 @@ fn windows_and_mixcards_equal_a_plain_recomputation() {
         assert_scores(
             &engagement.card_scores(&settings),
             &cards,
-            &plain::scores(&entries, &of_cards, &settings),
+            &reference::scores(&entries, &of_cards, &settings),
             seed,
         );
         let of_products: Vec<_> =
             products.iter().map(|no| Subject::Product(ProductKey(no.0.into()))).collect();
         let scores = engagement.product_scores(&settings, resolve);
-        let expected = plain::scores(&entries, &of_products, &settings);
+        let expected = reference::scores(&entries, &of_products, &settings);
         assert_scores(&scores, &products, &expected, seed);
 
-        let dice = &mut StdRng::seed_from_u64(seed);
+        let rng = &mut StdRng::seed_from_u64(seed);
         for _ in 0..5 {
-            let weights = Coefficients(std::array::from_fn(|_| dice.random_range(-2..=3) as f32));
+            let weights = Coefficients(std::array::from_fn(|_| rng.random_range(-2..=3) as f32));
             let score = |no: &ProductNo| -> f64 {
                 weights.0.iter().zip(expected[no.index()]).map(|(c, s)| f64::from(*c) * s).sum()
             };
@@ -169,20 +169,20 @@ fn only_the_last_20_adds_are_credited_even_across_a_sign_in() {
     let mut visitor = Profile::default();
     let mut user = Profile::default();
     let mut effects = Effects::default();
-    let source = Source { partition: 0, offset: 0, arrived: END };
+    let position = LogPosition { partition: 0, offset: 0, arrived: END };
     for product in 0..21 {
-        let add = Raw::add_from_a_listing(product, END - Duration::from_secs(100 - product));
-        fold(&mut visitor, &mut Archive::default(), &add.message(), source, &mut effects);
+        let add = RawEvent::add_from_a_listing(product, END - Duration::from_secs(100 - product));
+        fold(&mut visitor, &mut Archive::default(), &add.message(), position, &mut effects);
     }
     fold(
         &mut visitor,
         &mut Archive::default(),
         &Message::SignIn { user: ShopperKey([1; 16]), time: END, event: None, up_to: Origin::Import },
-        source,
+        position,
         &mut effects,
     );
-    fold(&mut user, &mut Archive::default(), &effects.follow_ups.remove(0).1, source, &mut effects);
-    fold(&mut user, &mut Archive::default(), &Raw::order_of(0..21).message(), source, &mut effects);
+    fold(&mut user, &mut Archive::default(), &effects.follow_ups.remove(0).1, position, &mut effects);
+    fold(&mut user, &mut Archive::default(), &RawEvent::order_of(0..21).message(), position, &mut effects);
 
     let credited: Vec<_> =
         effects.facts[21].tallies.lines.iter().map(|tally| tally.context.is_some()).collect();
@@ -192,7 +192,7 @@ fn only_the_last_20_adds_are_credited_even_across_a_sign_in() {
         &mut user,
         &mut Archive::default(),
         &Message::Expire,
-        Source { arrived: END + days(91), ..source },
+        LogPosition { arrived: END + days(91), ..position },
         &mut effects,
     );
     assert!(user.trail.is_empty());

@@ -15,8 +15,8 @@ use crate::{CardId, Error, Result};
 
 /// How long an attribution token stays valid.
 pub const TOKEN_LIFE: Duration = Duration::from_secs(30 * 60);
-const LONGEST_TERM: usize = 100;
-const LONGEST_CATEGORY: usize = 250;
+const MAX_TERM_BYTES: usize = 100;
+const MAX_CATEGORY_BYTES: usize = 250;
 /// A telephone number has at least this many digits.
 const PERSONAL_DIGITS: usize = 7;
 
@@ -77,12 +77,12 @@ impl Context {
 
     fn category(path: &str) -> Option<Self> {
         let path = category_levels(&normalise(path)).join(" > ");
-        (1..=LONGEST_CATEGORY).contains(&path.len()).then_some(Self::Category(path))
+        (1..=MAX_CATEGORY_BYTES).contains(&path.len()).then_some(Self::Category(path))
     }
 
     fn search(term: &str) -> Option<Self> {
         let term = normalise(term);
-        ((1..=LONGEST_TERM).contains(&term.len()) && !looks_personal(&term)).then_some(Self::Search(term))
+        ((1..=MAX_TERM_BYTES).contains(&term.len()) && !looks_personal(&term)).then_some(Self::Search(term))
     }
 
     /// Returns `None` for `all`, which is not a listing.

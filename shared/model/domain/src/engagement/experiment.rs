@@ -5,9 +5,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::{Amount, Time};
 
-const USUAL_WEIGHT: u32 = 50;
+const DEFAULT_WEIGHT: u32 = 50;
 /// One shopper's revenue is capped at this, so that sums of squares stay exact.
-const MOST_REVENUE: i64 = 1_000_000_000_000_000;
+const MAX_REVENUE: i64 = 1_000_000_000_000_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Experiment {
@@ -65,14 +65,14 @@ impl Experiment {
     }
 
     pub fn weights(&self) -> impl Iterator<Item = u32> {
-        self.arms.iter().map(|arm| if arm.weight == 0 { USUAL_WEIGHT } else { arm.weight })
+        self.arms.iter().map(|arm| if arm.weight == 0 { DEFAULT_WEIGHT } else { arm.weight })
     }
 
     /// Keeps the arm that is `stored` in the shopper's profile, or else draws one. Each experiment draws
     /// independently.
-    pub fn assign(&self, lot: Lot, holds: Option<Assignment>) -> Option<Assignment> {
+    pub fn assign(&self, lot: Lot, stored: Option<Assignment>) -> Option<Assignment> {
         let experiment = self.started_at?;
-        holds.filter(|held| held.experiment == experiment).or_else(|| {
+        stored.filter(|stored| stored.experiment == experiment).or_else(|| {
             let hash = xxh3_64_with_seed(&lot.0.to_le_bytes(), experiment.0 as u64);
             let drawn = hash.checked_rem(self.weights().sum::<u32>().into())?;
             let mut sum = 0;
@@ -117,7 +117,7 @@ pub struct Sums {
 
 impl From<Outcome> for Sums {
     fn from(Outcome { clicked, orders, revenue }: Outcome) -> Self {
-        let revenue = i128::from(revenue.0.clamp(0, MOST_REVENUE));
+        let revenue = i128::from(revenue.0.clamp(0, MAX_REVENUE));
         let clickers = clicked.into();
         let buyers = (orders > 0).into();
         Self { shoppers: 1, clickers, buyers, revenue, revenue_squares: revenue * revenue }
@@ -161,8 +161,10 @@ mod tests {
         let in_both = lots().filter(|lot| is_held_out(&first, *lot) && is_held_out(&second, *lot)).count();
         assert!((1_870..2_130).contains(&in_one) && (155..245).contains(&in_both), "{in_one} {in_both}");
 
-        let held = Some(Assignment { experiment: Time(1), arm: 1 });
-        assert!(lots().all(|lot| first.assign(lot, held) == held && second.assign(lot, held) != held));
+        let stored = Some(Assignment { experiment: Time(1), arm: 1 });
+        assert!(
+            lots().all(|lot| first.assign(lot, stored) == stored && second.assign(lot, stored) != stored)
+        );
         assert_eq!(Lot::of("v1", "ann"), Lot::of("v1", ""));
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::check_slug;
 use crate::{Error, Result, limits};
 
-const LARGEST_COEFFICIENT: f32 = 1e6;
+const MAX_COEFFICIENT: f32 = 1e6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Metric {
@@ -41,7 +41,7 @@ impl Coefficients {
     }
 
     pub fn check(&self) -> Result<()> {
-        if !self.0.iter().all(|coefficient| coefficient.abs() <= LARGEST_COEFFICIENT) {
+        if !self.0.iter().all(|coefficient| coefficient.abs() <= MAX_COEFFICIENT) {
             return Err(Error::invalid("coefficients must lie between -1,000,000 and 1,000,000"));
         }
         if *self == Self::default() {

@@ -9,7 +9,7 @@ use crate::{Amount, Subject, Time};
 
 /// The part of an action that only the counters need.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Measured {
+pub struct Measurement {
     pub day: Day,
     /// The showing that the action's attribution token names, if the token is valid.
     pub showing: Option<Showing>,

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::engagement::Measured;
+use crate::engagement::Measurement;
 use crate::shopper::profile::Transfer;
 use crate::{Amount, CardId, Error, ProductKey, Result, ShopId, ShopperKey, Time, limits};
 
@@ -255,13 +255,13 @@ pub struct Action {
     /// The action's products. An impression or a click has none.
     pub lines: Few<Line>,
     /// This is `None` in a shop that does not record engagement.
-    pub measured: Option<Measured>,
+    pub measurement: Option<Measurement>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
     pub product: ProductKey,
-    pub naming: Naming,
+    pub id_kind: IdKind,
     pub quantity: u32,
     /// The price of one unit. Only purchases and refunds have one.
     pub price: Option<Amount>,
@@ -272,7 +272,7 @@ pub struct Line {
 
 /// How the caller named a line's product.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Naming {
+pub enum IdKind {
     OwnId,
     /// The caller used a variant's id, a SKU or a handle.
     Alias(ProductKey),

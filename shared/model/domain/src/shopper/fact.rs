@@ -41,8 +41,8 @@ pub struct Fact {
 }
 
 /// How many earlier products a view is related to.
-pub const REACH: usize = 5;
-pub type Preceding = SmallVec<[ProductKey; REACH]>;
+pub const MAX_PRECEDING: usize = 5;
+pub type Preceding = SmallVec<[ProductKey; MAX_PRECEDING]>;
 
 impl Fact {
     /// Returns the fact of a sign-in that has changed an experiment's sums.

@@ -3,8 +3,8 @@
 pub mod affinity;
 pub mod event;
 pub mod fact;
+pub mod lookback;
 pub mod profile;
-pub mod recall;
 pub mod source;
 pub mod steps;
 pub mod visitor;

@@ -70,7 +70,7 @@ pub struct Profile {
     pub history: History,
     /// The ids in `history` that the catalogue did not have when they arrived.
     pub unlisted: Vec<String>,
-    pub receipts: Receipts,
+    pub seen_events: SeenEvents,
     pub trail: Trail,
     /// When the shopper was erased. Nothing from this moment or before is accepted again, and the time is
     /// kept for good.
@@ -100,28 +100,28 @@ pub struct Browser {
 /// Hashes of the events already counted. They outlive the history, so that a second import of a
 /// file counts nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Receipts {
+pub struct SeenEvents {
     /// The hashes, oldest first.
-    pub hashes: Vec<Receipt>,
-    /// Format 1 dropped receipts up to this event time, so imports before it are taken as repeats.
+    pub hashes: Vec<EventHash>,
+    /// Format 1 dropped event hashes up to this event time, so imports before it are taken as repeats.
     pub floor: Option<Time>,
     pub imported: bool,
-    /// How many pages of older receipts are stored beside the profile.
+    /// How many pages of older event hashes are stored beside the profile.
     pub archived_pages: u32,
     /// How many of `hashes` have gone to a user with a sign-in.
-    pub handed_over: usize,
+    pub transferred: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Receipt(pub u64);
+pub struct EventHash(pub u64);
 
 /// A visitor's history on its way to the user who signed in.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Transfer {
     /// Identifies the transfer, so that a second delivery has no effect.
-    pub receipt: Receipt,
+    pub id: EventHash,
     pub history: History,
     pub unlisted: Vec<String>,
-    pub receipts: Vec<Receipt>,
+    pub hashes: Vec<EventHash>,
     pub trail: Trail,
 }

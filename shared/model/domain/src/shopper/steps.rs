@@ -23,7 +23,7 @@ impl Step<'_> {
     pub fn wanted(&self) -> impl Iterator<Item = ProductKey> {
         let (reach, span) =
             if self.entries[0].kind == EventKind::View { (1, VISIT) } else { (usize::MAX, DAY) };
-        let lately = self
+        let recent = self
             .before
             .iter()
             .rev()
@@ -32,7 +32,7 @@ impl Step<'_> {
         self.entries
             .iter()
             .map(|entry| entry.product)
-            .filter(move |product| !lately.clone().any(|entry| entry.product == *product))
+            .filter(move |product| !recent.clone().any(|entry| entry.product == *product))
     }
 }
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use vitrine_domain::engagement::{ContextKey, ContextKind, Tally};
 use vitrine_domain::{CardId, ProductKey, Subject, keep_best_unsorted};
 
-use super::{Book, Sheet};
+use super::{CounterTable, DayCounters};
 use crate::Counter;
 
 /// How many contexts of each kind a day keeps. A quarter more may gather before the quietest are evicted, so
@@ -17,12 +17,12 @@ pub const CONTEXTS: usize = 10_000;
 pub const UNVOUCHED_SUBJECTS: usize = 100_000;
 const LISTING_COUNTERS: usize = 2_000_000;
 
-impl Book {
+impl DayCounters {
     /// Call this before the increment is counted.
     pub(super) fn make_room_for_subject(&mut self, tally: &Tally) {
         if tally.vouched {
             self.unvouched.remove(&tally.subject);
-        } else if !self.all.holds(tally.subject) {
+        } else if !self.all.contains(tally.subject) {
             if self.unvouched.len() >= UNVOUCHED_SUBJECTS {
                 self.keep_busiest_unvouched(UNVOUCHED_SUBJECTS / 2);
             }
@@ -32,7 +32,7 @@ impl Book {
     }
 
     pub(super) fn trim_listings(&mut self, kind: ContextKind) {
-        if self.listings.get(&kind).is_some_and(|sheets| sheets.len() > CONTEXTS + CONTEXTS / 4) {
+        if self.listings.get(&kind).is_some_and(|tables| tables.len() > CONTEXTS + CONTEXTS / 4) {
             self.keep_busiest_contexts(kind, CONTEXTS);
         }
         if self.listing_counters as usize > LISTING_COUNTERS {
@@ -48,31 +48,31 @@ impl Book {
         let former = std::mem::replace(&mut self.unvouched, kept);
         let stays = |subject| !former.contains(&subject) || self.unvouched.contains(&subject);
         self.all.retain(stays);
-        for sheet in self.listings.values_mut().flat_map(BTreeMap::values_mut) {
-            self.listing_counters = self.listing_counters.saturating_sub(sheet.retain(stays));
+        for table in self.listings.values_mut().flat_map(BTreeMap::values_mut) {
+            self.listing_counters = self.listing_counters.saturating_sub(table.retain(stays));
         }
     }
 
     /// Evicts the quietest contexts. Unknown ids add nothing to a context's activity, and a tie keeps the
     /// shorter name.
     fn keep_busiest_contexts(&mut self, kind: ContextKind, count: usize) {
-        let sheets = self.listings.entry(kind).or_default();
-        let rank = |(key, sheet): (&ContextKey, &Sheet)| {
+        let tables = self.listings.entry(kind).or_default();
+        let rank = |(key, table): (&ContextKey, &CounterTable)| {
             let vouched =
-                sheet.activity().into_iter().filter(|(subject, _)| !self.unvouched.contains(subject));
+                table.activity().into_iter().filter(|(subject, _)| !self.unvouched.contains(subject));
             (Reverse(vouched.map(|(_, events)| events).sum::<u64>()), *key)
         };
-        let mut ranks: Vec<_> = sheets.iter().map(rank).collect();
+        let mut ranks: Vec<_> = tables.iter().map(rank).collect();
         ranks.sort_unstable();
-        for sheet in ranks.iter().skip(count).filter_map(|(_, key)| sheets.remove(key)) {
-            self.listing_counters = self.listing_counters.saturating_sub(sheet.activity().len() as u32);
+        for table in ranks.iter().skip(count).filter_map(|(_, key)| tables.remove(key)) {
+            self.listing_counters = self.listing_counters.saturating_sub(table.activity().len() as u32);
         }
     }
 
     /// Evicts the quietest counters. Unknown ids go first, and a tie evicts from the longest listing.
     fn keep_busiest_counters(&mut self, count: usize) {
-        let ranks_in = |sheet: &Sheet| {
-            let activity = sheet.activity();
+        let ranks_in = |table: &CounterTable| {
+            let activity = table.activity();
             let length = activity.len();
             let rank = |(subject, events): (Subject, u64)| {
                 let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
@@ -81,21 +81,21 @@ impl Book {
             };
             activity.into_iter().map(rank).collect::<HashMap<_, _>>()
         };
-        let sheets = self.listings.values().flat_map(BTreeMap::values);
-        let mut ranks: Vec<_> = sheets.flat_map(|sheet| ranks_in(sheet).into_values()).collect();
+        let tables = self.listings.values().flat_map(BTreeMap::values);
+        let mut ranks: Vec<_> = tables.flat_map(|table| ranks_in(table).into_values()).collect();
         self.listing_counters = ranks.len() as u32;
         if ranks.len() <= count {
             return;
         }
         let (_, first_to_go, _) = ranks.select_nth_unstable(count);
-        for sheet in self.listings.values_mut().flat_map(BTreeMap::values_mut) {
-            let ranks = ranks_in(sheet);
-            self.listing_counters -= sheet.retain(|subject| ranks[&subject] < *first_to_go);
+        for table in self.listings.values_mut().flat_map(BTreeMap::values_mut) {
+            let ranks = ranks_in(table);
+            self.listing_counters -= table.retain(|subject| ranks[&subject] < *first_to_go);
         }
     }
 }
 
-impl Sheet {
+impl CounterTable {
     /// How many events each subject has had.
     fn activity(&self) -> HashMap<Subject, u64> {
         let mut activity = HashMap::default();
@@ -133,8 +133,8 @@ mod tests {
     /// Products below this are the shop's own.
     const UNKNOWN: u64 = 1_000;
 
-    fn view(book: &mut Book, product: u64, context: &Context) -> bool {
-        book.count(&Tally {
+    fn view(day: &mut DayCounters, product: u64, context: &Context) -> bool {
+        day.count(&Tally {
             time: Time(0),
             day: Day(1),
             origin: Origin::Public,
@@ -146,8 +146,8 @@ mod tests {
         })
     }
 
-    fn views(book: &Book, product: u64, context: &Context) -> Option<u64> {
-        book.sheet(context.key())?.activity().get(&Subject::Product(ProductKey(product))).copied()
+    fn views(day: &DayCounters, product: u64, context: &Context) -> Option<u64> {
+        day.table(context.key())?.activity().get(&Subject::Product(ProductKey(product))).copied()
     }
 
     fn search(term: impl ToString) -> Context {
@@ -156,62 +156,62 @@ mod tests {
 
     #[test]
     fn a_flood_of_searches_leaves_the_busy_terms_and_the_categories() {
-        let mut book = Book::default();
+        let mut day = DayCounters::default();
         let early = search("an early real term");
         let late = search("a late real term");
         let category = Context::Category("a category with a single view".into());
         for context in [&early, &early, &category] {
-            view(&mut book, 1, context);
+            view(&mut day, 1, context);
         }
         for junk in 0..3 * CONTEXTS {
             for product in [1, UNKNOWN, UNKNOWN + 1] {
-                view(&mut book, product, &search(junk));
+                view(&mut day, product, &search(junk));
             }
             if junk >= 2 * CONTEXTS && junk % 1_000 == 0 {
-                view(&mut book, 1, &late);
+                view(&mut day, 1, &late);
             }
         }
-        let kept = [&early, &late, &category].map(|context| views(&book, 1, context));
+        let kept = [&early, &late, &category].map(|context| views(&day, 1, context));
         assert_eq!(kept, [Some(2), Some(10), Some(1)]);
-        let searches = book.listings[&ContextKind::Search].len();
+        let searches = day.listings[&ContextKind::Search].len();
         assert!((CONTEXTS..=CONTEXTS + CONTEXTS / 4).contains(&searches));
-        let sheets = book.listings.values().flat_map(BTreeMap::values);
-        assert_eq!(book.listing_counters as usize, sheets.map(|sheet| sheet.activity().len()).sum::<usize>());
+        let tables = day.listings.values().flat_map(BTreeMap::values);
+        assert_eq!(day.listing_counters as usize, tables.map(|table| table.activity().len()).sum::<usize>());
     }
 
     #[test]
     fn made_up_ids_take_bounded_room_and_push_out_neither_a_product_nor_a_busy_id() {
-        let mut book = Book::default();
+        let mut day = DayCounters::default();
         let hats = search("hats");
-        view(&mut book, 1, &hats);
+        view(&mut day, 1, &hats);
         let mut ranked = 0;
         for junk in 1..=2 * UNVOUCHED_SUBJECTS {
-            ranked += usize::from(view(&mut book, UNKNOWN + junk as u64, &hats));
+            ranked += usize::from(view(&mut day, UNKNOWN + junk as u64, &hats));
             if junk > UNVOUCHED_SUBJECTS && junk % 10_000 == 0 {
-                view(&mut book, UNKNOWN, &hats);
+                view(&mut day, UNKNOWN, &hats);
             }
         }
         assert_eq!(ranked, UNVOUCHED_SUBJECTS);
-        assert!(view(&mut book, 2, &hats));
+        assert!(view(&mut day, 2, &hats));
         for context in [&hats, &Context::All] {
-            assert_eq!([1, 2, UNKNOWN].map(|id| views(&book, id, context)), [Some(1), Some(1), Some(10)]);
-            assert!(book.sheet(context.key()).unwrap().activity().len() <= UNVOUCHED_SUBJECTS + 2);
+            assert_eq!([1, 2, UNKNOWN].map(|id| views(&day, id, context)), [Some(1), Some(1), Some(10)]);
+            assert!(day.table(context.key()).unwrap().activity().len() <= UNVOUCHED_SUBJECTS + 2);
         }
     }
 
     #[test]
     fn full_listings_lose_unknown_ids_first_and_then_the_quiet_counters_of_long_listings() {
-        let mut book = Book::default();
+        let mut day = DayCounters::default();
         let real = search("real");
         let junk = search("junk");
         for product in [1, 2, UNKNOWN, UNKNOWN, UNKNOWN] {
-            view(&mut book, product, &real);
+            view(&mut day, product, &real);
         }
         for product in (0..100).chain([99]) {
-            view(&mut book, product, &junk);
+            view(&mut day, product, &junk);
         }
-        book.keep_busiest_counters(10);
-        assert_eq!([1, 2, UNKNOWN].map(|id| views(&book, id, &real)), [Some(1), Some(1), None]);
-        assert_eq!((views(&book, 99, &junk), book.listing_counters), (Some(2), 10));
+        day.keep_busiest_counters(10);
+        assert_eq!([1, 2, UNKNOWN].map(|id| views(&day, id, &real)), [Some(1), Some(1), None]);
+        assert_eq!((views(&day, 99, &junk), day.listing_counters), (Some(2), 10));
     }
 }

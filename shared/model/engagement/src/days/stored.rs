@@ -4,13 +4,13 @@ use vitrine_domain::engagement::{Context, ContextKey, Day};
 use vitrine_domain::{CardId, ProductKey, Subject};
 use vitrine_records::{Convert, Result, message, pb};
 
-use super::{Book, Days, Sheet};
+use super::{CounterTable, DailyCounters, DayCounters};
 
-message!(Sheet => Sheet { shown, viewed, sold });
+message!(CounterTable => CounterTable { shown, viewed, sold });
 
-impl Days {
+impl DailyCounters {
     pub fn stored_days(&self) -> impl Iterator<Item = pb::DayCounters> {
-        self.days.iter().map(|(day, book)| book.stored(*day))
+        self.days.iter().map(|(day, counters)| counters.stored(*day))
     }
 
     pub fn stored_names(&self) -> Vec<pb::ContextName> {
@@ -24,8 +24,8 @@ impl Days {
     pub fn load_day(&mut self, stored: pb::DayCounters) -> Result<()> {
         let products = stored.unvouched_products.into_iter().map(|key| Subject::Product(ProductKey(key)));
         let cards = stored.unvouched_cards.into_iter().map(|id| Subject::Card(CardId(id)));
-        let mut book = Book {
-            all: Sheet::from_proto(stored.all)?,
+        let mut counters = DayCounters {
+            all: CounterTable::from_proto(stored.all)?,
             listings: Default::default(),
             unvouched_subjects: stored.unvouched_subjects,
             listing_counters: stored.listing_counters,
@@ -33,9 +33,13 @@ impl Days {
         };
         for listing in stored.listings {
             let key = ContextKey::from_proto(listing.context)?;
-            book.listings.entry(key.kind).or_default().insert(key, Sheet::from_proto(listing.sheet)?);
+            counters
+                .listings
+                .entry(key.kind)
+                .or_default()
+                .insert(key, CounterTable::from_proto(listing.table)?);
         }
-        self.days.insert(Day(stored.day), book);
+        self.days.insert(Day(stored.day), counters);
         Ok(())
     }
 
@@ -45,11 +49,11 @@ impl Days {
     }
 }
 
-impl Book {
+impl DayCounters {
     fn stored(&self, day: Day) -> pb::DayCounters {
-        let listing = |(key, sheet): (&ContextKey, &Sheet)| pb::ListingSheet {
+        let listing = |(key, table): (&ContextKey, &CounterTable)| pb::ListingCounters {
             context: key.to_proto(),
-            sheet: sheet.to_proto(),
+            table: table.to_proto(),
         };
         let mut stored = pb::DayCounters {
             day: day.0,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use compact_str::CompactString;
 use smallvec::SmallVec;
 use vitrine_domain::engagement::{Day, Minute};
-use vitrine_domain::shopper::profile::Receipt;
+use vitrine_domain::shopper::profile::EventHash;
 use vitrine_domain::{Amount, CardId, Currency, InterestId, ProductKey, ProductNo, ShopId, ShopperKey, Time};
 
 use super::macros::pair;
@@ -46,7 +46,7 @@ macro_rules! newtypes {
 
 same!(bool, i32, u32, u64, i64, f32, f64, String, Vec<u8>);
 newtypes!(Time => i64, Amount => i64, Day => i32, Minute => i64, ProductNo => u32);
-newtypes!(ProductKey => u64, CardId => u64, InterestId => u64, Receipt => u64);
+newtypes!(ProductKey => u64, CardId => u64, InterestId => u64, EventHash => u64);
 plain! {
     u8 => u32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
     u16 => u32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
@@ -58,8 +58,8 @@ plain! {
     [u8; 32] => Vec<u8>: |value| value.to_vec(), |stored| stored[..].try_into().map_err(damaged);
     ShopId => String: |value| value.to_string(), |stored| stored.parse().map_err(damaged);
     Currency => String: |value| value.code().into(), |stored| stored.parse().map_err(damaged);
-    i128 => pb::Wide:
-        |value| pb::Wide { low: *value as u64, high: (*value >> 64) as i64 },
+    i128 => pb::Int128:
+        |value| pb::Int128 { low: *value as u64, high: (*value >> 64) as i64 },
         |stored| Ok(i128::from(stored.high) << 64 | i128::from(stored.low));
     ShopperKey => pb::ShopperKey:
         |value| {
@@ -68,7 +68,7 @@ plain! {
         },
         |stored| Ok(Self((u128::from(stored.high) << 64 | u128::from(stored.low)).to_le_bytes()));
 }
-always_present!(i128 => Wide);
+always_present!(i128 => Int128);
 always_present!(ShopperKey => ShopperKey);
 pair!((String, String) => Attribute { name, value });
 

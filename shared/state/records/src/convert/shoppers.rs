@@ -2,15 +2,15 @@
 
 use vitrine_domain::engagement::experiment::{Assignment, Enrolment, Outcome, Sums};
 use vitrine_domain::engagement::{
-    CartNote, Cell, Context, ContextKey, ContextKind, Deed, Measured, Reversal, Sale, Showing, Slot, Sold,
+    CartNote, Cell, Context, ContextKey, ContextKind, Deed, Measurement, Reversal, Sale, Showing, Slot, Sold,
     Tallies, Tally, Trail,
 };
 use vitrine_domain::page::RowKind;
 use vitrine_domain::shopper::event::{
-    Action, Event, EventKind, EventRecord, Item, Line, Message, Naming, Origin, PageReport,
+    Action, Event, EventKind, EventRecord, IdKind, Item, Line, Message, Origin, PageReport,
 };
 use vitrine_domain::shopper::fact::{Fact, FactLine, FactRecord, Novelty};
-use vitrine_domain::shopper::profile::{Browser, Entry, History, PassedOver, Profile, Receipts, Transfer};
+use vitrine_domain::shopper::profile::{Browser, Entry, History, PassedOver, Profile, SeenEvents, Transfer};
 use vitrine_domain::{ShopperKey, Subject, Time};
 
 use super::Convert;
@@ -43,23 +43,23 @@ oneof!(Message => shopper_message::Kind {
     SeenWith { visitor, up_to, time } in SeenWith,
     EraseBrowser { up_to } in EraseBrowser,
 });
-message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measured });
-message!(Line => Line { product, naming, quantity, price, list_price, cost });
-oneof!(Naming => line::Naming { OwnId, Alias(key), Unlisted(id) });
-message!(Measured => Measured { day, showing, cells, experiment });
+message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measurement });
+message!(Line => Line { product, id_kind, quantity, price, list_price, cost });
+oneof!(IdKind => line::IdKind { OwnId, Alias(key), Unlisted(id) });
+message!(Measurement => Measurement { day, showing, cells, experiment });
 message!(Showing => Showing { id, context, row, assignment });
 message!(Cell => Cell { subject, position, listed });
 oneof!(Subject => cell::Subject { Product(key), Card(id) });
-message!(Transfer => Transfer { receipt, history, unlisted, receipts, trail });
+message!(Transfer => Transfer { id, history, unlisted, hashes, trail });
 
 message!(Profile => Profile {
-    history, unlisted, receipts, trail, erased_at, next_offset, touched_at, is_user, browsers, erased_up_to,
+    history, unlisted, seen_events, trail, erased_at, next_offset, touched_at, is_user, browsers, erased_up_to,
 } except { newer_record });
 message!(History => History { entries, passed_over, assignment });
 message!(Entry => Entry { time, kind, product, quantity, origin });
 message!(PassedOver => PassedOver { subject, visits, shown_at });
 oneof!(Subject => passed_over::Subject { Product(key), Card(id) });
-message!(Receipts => Receipts { hashes, floor, imported, archived_pages, handed_over });
+message!(SeenEvents => SeenEvents { hashes, floor, imported, archived_pages, transferred });
 message!(Browser => Browser { visitor, up_to, seen_at });
 message!(Trail => Trail { marks, notes, sales, reversals, enrolments });
 message!(CartNote => CartNote { product, context, time });

@@ -28,7 +28,7 @@ fields! {
     Tracking { at, is_tracked }
     LocationCount { location, available, at }
     ShopifyOrders { orders }
-    ShopifyOrder { number, buyer = present, early }
+    ShopifyOrder { number, buyer = present, early_refunds }
     KeptBuyer { order_name, shopper = present, since }
 }
 

@@ -18,14 +18,14 @@ fields! {
     Rate { hits, trials }
     ExperimentSums { experiment, arms }
     DayCounters { day, all = present, listings = listings, unvouched_subjects, listing_counters }
-    ListingSheet { context = present, sheet = present }
+    ListingCounters { context = present, table = present }
     ContextName { key = present, name = present }
-    Sheet {
-        shown = ledger::<(), ([u32; 6], [u32; 6], u64)>,
-        viewed = ledger::<(), [u32; 2]>,
-        sold = ledger::<(), [i64; 5]>,
+    CounterTable {
+        shown = packed_sums::<(), ([u32; 6], [u32; 6], u64)>,
+        viewed = packed_sums::<(), [u32; 2]>,
+        sold = packed_sums::<(), [i64; 5]>,
     }
-    Slice { start, amounts = ledger::<(Measure, bool), i64>, trusted_checkouts, reported_checkouts }
+    Slice { start, amounts = packed_sums::<(Measure, bool), i64>, trusted_checkouts, untrusted_checkouts }
     EngagementClock { now, trusted_sale_at, unpacked_tallies }
     EngagementSettings {
         slide = millis, short_window = millis, long_window = millis, short_coefficient, long_coefficient,
@@ -105,16 +105,21 @@ impl Format1 for pb::Related {
 }
 
 /// Reads a day's listings. Format 1 grouped them by their kind, which each key repeats.
-fn listings(input: Input) -> Result<Vec<pb::ListingSheet>> {
-    let of_one_kind = |input: Input| take::<u32>(input).and_then(|_| Vec::<pb::ListingSheet>::read(input));
+fn listings(input: Input) -> Result<Vec<pb::ListingCounters>> {
+    let of_one_kind = |input: Input| take::<u32>(input).and_then(|_| Vec::<pb::ListingCounters>::read(input));
     Ok(list(of_one_kind)(input)?.into_iter().flatten().collect())
 }
 
-fn ledger<Column: for<'a> Deserialize<'a>, Sum: for<'a> Deserialize<'a>>(
+fn packed_sums<Column: for<'a> Deserialize<'a>, Sum: for<'a> Deserialize<'a>>(
     input: Input,
-) -> Result<Option<pb::Ledger>> {
-    let open = span::<Vec<([u8; 8], bool, Column, Sum)>>(input)?.into();
-    Ok(Some(pb::Ledger { version: FIRST_VERSION.into(), open, ids: bytes(input)?, rests: bytes(input)? }))
+) -> Result<Option<pb::PackedSums>> {
+    let pending = span::<Vec<([u8; 8], bool, Column, Sum)>>(input)?.into();
+    Ok(Some(pb::PackedSums {
+        version: FIRST_VERSION.into(),
+        pending,
+        ids: bytes(input)?,
+        values: bytes(input)?,
+    }))
 }
 
 fn millis(input: Input) -> Result<u64> {

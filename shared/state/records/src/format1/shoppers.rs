@@ -8,7 +8,7 @@ fields! {
     Context { kind = present }
     ContextKey { kind = variant, length = byte, hash = hash }
     Assignment { experiment, arm = byte }
-    Sums { shoppers, clickers, buyers, revenue = wide, revenue_squares = wide }
+    Sums { shoppers, clickers, buyers, revenue = int128, revenue_squares = int128 }
 
     Event { kind = variant, visitor_id, user_id, items, event_id, order_id, time, attribution_token, page }
     Item { product_id, quantity, price, card = optional(hash), position }
@@ -16,20 +16,20 @@ fields! {
 
     EventRecord { shop, arrived, messages }
     ShopperMessage { shopper = present, kind = present }
-    Action { kind = variant, time, clamped, origin = variant, signed_in, event, order, lines, measured }
-    Line { product = hash, naming = present, quantity, price, list_price, cost }
-    Measured { day, showing, cells, experiment }
+    Action { kind = variant, time, clamped, origin = variant, signed_in, event, order, lines, measurement }
+    Line { product = hash, id_kind = present, quantity, price, list_price, cost }
+    Measurement { day, showing, cells, experiment }
     Showing { id, context = present, row = optional(byte), assignment }
     Cell { subject = present, position, listed }
     SignIn { user = present, time, event, up_to = maybe_imported }
-    Transfer { receipt = hash, history = present, unlisted, receipts = list(hash), trail = present }
+    Transfer { id = hash, history = present, unlisted, hashes = list(hash), trail = present }
 
-    Profile { history = present, unlisted, receipts = present, trail = present, erased_at, next_offset, touched_at, is_user }
+    Profile { history = present, unlisted, seen_events = present, trail = present, erased_at, next_offset, touched_at, is_user }
     ProfileHead { history = present }
     History { entries, passed_over, assignment }
     Entry { time, kind = variant, product = hash, quantity, origin = maybe_imported }
     PassedOver { subject = present, visits = byte, shown_at }
-    Receipts { hashes = list(hash), floor, imported }
+    SeenEvents { hashes = list(hash), floor, imported }
     Trail { marks = map(u64::read), notes, sales, reversals, enrolments }
     CartNote { product = hash, context = present, time }
     Sale { order, product = hash, time, day, origin = variant, vouched, context, ranks, units, revenue, cost, list_price }
@@ -52,7 +52,7 @@ fields! {
 members! {
     context::Kind { 0: All, 1: Carousel = variant, 2: Mixcard, 3: Category, 4: Search, 5: Card = hash }
     shopper_message::Kind { 0: Action, 1: SignIn, 2: Transfer, 3: Erase, 4: Expire }
-    line::Naming { 0: OwnId, 1: Alias = hash, 2: Unlisted }
+    line::IdKind { 0: OwnId, 1: Alias = hash, 2: Unlisted }
     cell::Subject { 0: Product = hash, 1: Card = hash }
     passed_over::Subject { 0: Product = hash, 1: Card = hash }
     tally::Subject { 0: Product = hash, 1: Card = hash }
@@ -64,7 +64,7 @@ fn maybe_imported(_: Input) -> Result<i32> {
     Ok(pb::Origin::Import.into())
 }
 
-fn wide(input: Input) -> Result<Option<pb::Wide>> {
+fn int128(input: Input) -> Result<Option<pb::Int128>> {
     take::<i128>(input).map(|number| number.to_proto())
 }
 

@@ -1,7 +1,7 @@
 //! What a shopper's history says about their next action.
 
 use crate::shopper::event::{EventKind, Origin};
-use crate::shopper::fact::{Fact, FactLine, Novelty, Preceding, REACH};
+use crate::shopper::fact::{Fact, FactLine, MAX_PRECEDING, Novelty, Preceding};
 use crate::shopper::profile::Entry;
 use crate::time::DAY;
 use crate::{ProductKey, Time};
@@ -32,12 +32,12 @@ pub fn preceding(entries: &[Entry], fact: &Fact) -> Preceding {
         return Preceding::new();
     };
     let before = &entries[..entries.partition_point(|entry| entry.time <= fact.time)];
-    let lately =
+    let recent =
         before.iter().rev().take_while(|entry| fact.time.since(entry.time) <= DAY).map(|entry| entry.product);
     let mut products = Preceding::new();
-    if lately.clone().filter(|product| *product == line.product).count() < RELATED_VIEWS_A_DAY {
-        for product in lately.take_while(|product| *product != line.product) {
-            if products.len() < REACH && !products.contains(&product) {
+    if recent.clone().filter(|product| *product == line.product).count() < RELATED_VIEWS_A_DAY {
+        for product in recent.take_while(|product| *product != line.product) {
+            if products.len() < MAX_PRECEDING && !products.contains(&product) {
                 products.push(product);
             }
         }
@@ -46,7 +46,7 @@ pub fn preceding(entries: &[Entry], fact: &Fact) -> Preceding {
 }
 
 /// Rebuilds an action's fact, as far as its entries in a history allow.
-pub fn replayed(before: &[Entry], action: &[Entry]) -> Option<Fact> {
+pub fn replayed_fact(before: &[Entry], action: &[Entry]) -> Option<Fact> {
     let Entry { time, kind, .. } = *action.first()?;
     let line = |entry: &Entry| FactLine {
         product: entry.product,

@@ -12,7 +12,7 @@ use super::*;
 
 /// One thing that counts.
 pub struct Entry {
-    event: Raw,
+    event: RawEvent,
     kind: EventKind,
     item: Item,
     context: Option<Context>,
@@ -21,9 +21,9 @@ pub struct Entry {
     capped: Sold,
 }
 
-pub fn entries(arrivals: &[Raw]) -> Vec<Entry> {
+pub fn entries(arrivals: &[RawEvent]) -> Vec<Entry> {
     let mut seen = HashSet::default();
-    let events: Vec<&Raw> = arrivals.iter().filter(|event| seen.insert(event.id)).collect();
+    let events: Vec<&RawEvent> = arrivals.iter().filter(|event| seen.insert(event.id)).collect();
     let mut entries: Vec<Entry> = Vec::new();
     for event in events.iter().filter(|event| !event.kind.is_reversal()) {
         let implied = (event.kind == View && event.showing.is_some()).then_some(Click);
@@ -39,7 +39,7 @@ pub fn entries(arrivals: &[Raw]) -> Vec<Entry> {
     entries
 }
 
-fn enter(entries: &mut Vec<Entry>, event: &Raw, kind: EventKind, item: Item) {
+fn enter(entries: &mut Vec<Entry>, event: &RawEvent, kind: EventKind, item: Item) {
     let is_own = |entry: &Entry| (entry.event.shopper, entry.item.subject) == (event.shopper, item.subject);
     if kind == Purchase
         && let Some(known) =
@@ -60,7 +60,7 @@ fn enter(entries: &mut Vec<Entry>, event: &Raw, kind: EventKind, item: Item) {
         return;
     }
     let is_backdated = event.origin == Origin::Public && END.since(event.time) > HOUR;
-    let clock = |event: &Raw| {
+    let clock = |event: &RawEvent| {
         day(if kind.is_exposure() && event.origin == Origin::Public { END } else { event.time })
     };
     let ranks = !same.any(|other| clock(other) == clock(event) || (is_backdated && !kind.is_exposure()));
@@ -91,12 +91,12 @@ fn credit(own: &[&Entry], ordered: Time) -> Option<Context> {
     note.filter(|note| note.event.time <= ordered && ordered <= note.event.time + DAY)?.context.clone()
 }
 
-fn settle(sale: &mut Entry, events: &[&Raw]) {
+fn settle(sale: &mut Entry, events: &[&RawEvent]) {
     let product = sale.item.product();
     let price = sale.item.price.unwrap_or(list_price(product));
     let mut units = i64::from(sale.item.quantity);
     let mut revenue = price * i64::from(sale.item.quantity);
-    let applies = |it: &&&Raw| {
+    let applies = |it: &&&RawEvent| {
         it.kind.is_reversal()
             && it.order == sale.event.order
             && (it.origin.is_trusted() || !sale.event.origin.is_trusted())
@@ -174,8 +174,8 @@ fn window(entries: &[Entry], step: Duration, length: Duration) -> Vec<&Entry> {
 }
 
 pub fn recent_orders(entries: &[Entry]) -> i64 {
-    let standing = window(entries, DAY, days(30)).into_iter().filter(|entry| entry.sold.orders > 0);
-    standing.map(|entry| entry.event.order).collect::<HashSet<_>>().len() as i64
+    let net_lines = window(entries, DAY, days(30)).into_iter().filter(|entry| entry.sold.orders > 0);
+    net_lines.map(|entry| entry.event.order).collect::<HashSet<_>>().len() as i64
 }
 
 fn total(window: &[&Entry], subject: Subject, amount: impl Fn(&Entry) -> i64) -> f64 {

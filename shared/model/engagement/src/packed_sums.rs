@@ -11,12 +11,12 @@ use vitrine_records::{Convert, Result, damaged, pb, unknown_kind};
 const VERSION: u32 = 1;
 const OWN_BYTES: &str = "these bytes were encoded by this type";
 /// Packing rewrites every line, so it waits until one line in this many is pending.
-const OPEN_SHARE: usize = 8;
+const PENDING_SHARE: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Packing {
     IfDue,
-    Whole,
+    Full,
 }
 
 /// Values in the order of their subjects' ids.
@@ -33,14 +33,14 @@ impl<C: Copy + Ord + Serialize + DeserializeOwned> Column for C {}
 
 /// The key of a sum. It inlines the fields of [`Subject`], which saves 8 bytes of padding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Line<C> {
+struct Key<C> {
     #[serde(with = "postcard::fixint::le")]
     id: u64,
     is_card: bool,
     column: C,
 }
 
-impl<C> Line<C> {
+impl<C> Key<C> {
     fn new(subject: Subject, column: C) -> Self {
         match subject {
             Subject::Product(product) => Self { id: product.0, is_card: false, column },
@@ -53,104 +53,104 @@ impl<C> Line<C> {
     }
 }
 
-pub struct Ledger<C, S> {
+pub struct PackedSums<C, S> {
     /// The lines added since the last packing, in order of arrival. A map would miss the cache for each.
-    open: Vec<(Line<C>, S)>,
-    /// The ids of the first `indexed` pending lines. Only [`Self::holds`] fills it, which few tables need.
-    open_ids: HashSet<u64>,
+    pending: Vec<(Key<C>, S)>,
+    /// The ids of the first `indexed` pending lines. Only [`Self::contains`] fills it, which few tables need.
+    pending_ids: HashSet<u64>,
     indexed: usize,
     /// The ids of the packed lines, big-endian and sorted.
     ids: Vec<u8>,
     /// The rest of each packed line, encoded.
-    rests: Vec<u8>,
+    values: Vec<u8>,
 }
 
-impl<C: Column, S: Sum> Convert<Option<pb::Ledger>> for Ledger<C, S> {
-    fn to_proto(&self) -> Option<pb::Ledger> {
-        let open = postcard::to_stdvec(&self.open).expect(OWN_BYTES);
-        let is_empty = self.open.is_empty() && self.ids.is_empty();
-        (!is_empty).then(|| pb::Ledger {
+impl<C: Column, S: Sum> Convert<Option<pb::PackedSums>> for PackedSums<C, S> {
+    fn to_proto(&self) -> Option<pb::PackedSums> {
+        let pending = postcard::to_stdvec(&self.pending).expect(OWN_BYTES);
+        let is_empty = self.pending.is_empty() && self.ids.is_empty();
+        (!is_empty).then(|| pb::PackedSums {
             version: VERSION,
-            open,
+            pending,
             ids: self.ids.clone(),
-            rests: self.rests.clone(),
+            values: self.values.clone(),
         })
     }
 
-    fn from_proto(proto: Option<pb::Ledger>) -> Result<Self> {
+    fn from_proto(proto: Option<pb::PackedSums>) -> Result<Self> {
         match proto {
             None => Ok(Self::default()),
-            Some(pb::Ledger { version: VERSION, open, ids, rests }) => {
-                let open = postcard::from_bytes(&open).map_err(damaged)?;
-                Ok(Self { open, ids, rests, ..Self::default() })
+            Some(pb::PackedSums { version: VERSION, pending, ids, values }) => {
+                let pending = postcard::from_bytes(&pending).map_err(damaged)?;
+                Ok(Self { pending, ids, values, ..Self::default() })
             }
-            Some(_) => Err(unknown_kind("ledger")),
+            Some(_) => Err(unknown_kind("packed sums")),
         }
     }
 }
 
-impl<C, S> Default for Ledger<C, S> {
+impl<C, S> Default for PackedSums<C, S> {
     fn default() -> Self {
         Self {
-            open: Vec::new(),
-            open_ids: HashSet::default(),
+            pending: Vec::new(),
+            pending_ids: HashSet::default(),
             indexed: 0,
             ids: Vec::new(),
-            rests: Vec::new(),
+            values: Vec::new(),
         }
     }
 }
 
-impl<C: Column, S: Sum> Ledger<C, S> {
+impl<C: Column, S: Sum> PackedSums<C, S> {
     pub fn add(&mut self, subject: Subject, column: C, part: S) {
-        self.open.push((Line::new(subject, column), part));
+        self.pending.push((Key::new(subject, column), part));
     }
 
     /// A line may come several times, with a part of its sum each time.
     pub fn parts(&self) -> impl Iterator<Item = (Subject, C, S)> {
-        let open = self.open.iter().copied();
-        self.packed().chain(open).map(|(line, sum)| (line.subject(), line.column, sum))
+        let pending = self.pending.iter().copied();
+        self.packed().chain(pending).map(|(line, sum)| (line.subject(), line.column, sum))
     }
 
     /// Returns the same parts as [`Self::parts`], as two sorted runs.
     pub fn runs<'a, T: 'a>(&'a self, read: fn(S) -> T) -> [Run<'a, T>; 2] {
-        let mut open = self.open.clone();
-        open.sort_unstable_by_key(|(line, _)| line.id);
-        let part = move |(line, sum): (Line<C>, S)| (line.subject(), read(sum));
-        [Box::new(self.packed().map(part)), Box::new(open.into_iter().map(part))]
+        let mut pending = self.pending.clone();
+        pending.sort_unstable_by_key(|(line, _)| line.id);
+        let part = move |(line, sum): (Key<C>, S)| (line.subject(), read(sum));
+        [Box::new(self.packed().map(part)), Box::new(pending.into_iter().map(part))]
     }
 
     pub fn pack(&mut self, packing: Packing) {
-        let fewest = if packing == Packing::Whole { 0 } else { self.ids().len() / OPEN_SHARE };
-        if self.open.len() <= fewest {
+        let fewest = if packing == Packing::Full { 0 } else { self.ids().len() / PENDING_SHARE };
+        if self.pending.len() <= fewest {
             return;
         }
-        let mut open = std::mem::take(&mut self.open);
-        self.open_ids = HashSet::default();
+        let mut pending = std::mem::take(&mut self.pending);
+        self.pending_ids = HashSet::default();
         self.indexed = 0;
-        open.sort_unstable_by_key(|(line, _)| *line);
-        open.dedup_by(|later, kept| {
+        pending.sort_unstable_by_key(|(line, _)| *line);
+        pending.dedup_by(|later, kept| {
             kept.1 = if later.0 == kept.0 { kept.1.plus(later.1) } else { kept.1 };
             later.0 == kept.0
         });
-        let mut ids = Vec::with_capacity(self.ids.len() + open.len() * size_of::<u64>());
-        let mut rests = Vec::with_capacity(self.rests.len() + 4 * open.len());
-        let mut push = |(line, sum): (Line<C>, S)| {
+        let mut ids = Vec::with_capacity(self.ids.len() + pending.len() * size_of::<u64>());
+        let mut values = Vec::with_capacity(self.values.len() + 4 * pending.len());
+        let mut push = |(line, sum): (Key<C>, S)| {
             ids.extend_from_slice(&line.id.to_be_bytes());
-            postcard::to_io(&(line.is_card, line.column, sum), &mut rests).expect(OWN_BYTES);
+            postcard::to_io(&(line.is_card, line.column, sum), &mut values).expect(OWN_BYTES);
         };
-        let mut open = open.into_iter().peekable();
+        let mut pending = pending.into_iter().peekable();
         for (line, mut sum) in self.packed() {
-            while let Some(next) = open.next_if(|(next, _)| *next <= line) {
+            while let Some(next) = pending.next_if(|(next, _)| *next <= line) {
                 if next.0 == line { sum = sum.plus(next.1) } else { push(next) }
             }
             push((line, sum));
         }
-        open.for_each(push);
+        pending.for_each(push);
         ids.shrink_to_fit();
-        rests.shrink_to_fit();
+        values.shrink_to_fit();
         self.ids = ids;
-        self.rests = rests;
+        self.values = values;
     }
 
     pub fn remove(&mut self, subjects: &HashSet<Subject>) {
@@ -158,7 +158,7 @@ impl<C: Column, S: Sum> Ledger<C, S> {
         for (subject, column, part) in self.parts().filter(|(subject, ..)| !subjects.contains(subject)) {
             rest.add(subject, column, part);
         }
-        rest.pack(Packing::Whole);
+        rest.pack(Packing::Full);
         *self = rest;
     }
 
@@ -166,21 +166,21 @@ impl<C: Column, S: Sum> Ledger<C, S> {
         self.ids.as_chunks().0
     }
 
-    fn packed(&self) -> impl Iterator<Item = (Line<C>, S)> {
-        let mut rests = postcard::Deserializer::from_bytes(&self.rests);
+    fn packed(&self) -> impl Iterator<Item = (Key<C>, S)> {
+        let mut values = postcard::Deserializer::from_bytes(&self.values);
         self.ids().iter().map(move |id| {
-            let (is_card, column, sum) = Deserialize::deserialize(&mut rests).expect(OWN_BYTES);
-            (Line { id: u64::from_be_bytes(*id), is_card, column }, sum)
+            let (is_card, column, sum) = Deserialize::deserialize(&mut values).expect(OWN_BYTES);
+            (Key { id: u64::from_be_bytes(*id), is_card, column }, sum)
         })
     }
 }
 
-impl<S: Sum> Ledger<(), S> {
-    pub fn holds(&mut self, subject: Subject) -> bool {
-        let id = Line::new(subject, ()).id;
-        self.open_ids.extend(self.open[self.indexed..].iter().map(|(line, _)| line.id));
-        self.indexed = self.open.len();
-        self.open_ids.contains(&id) || self.ids().binary_search(&id.to_be_bytes()).is_ok()
+impl<S: Sum> PackedSums<(), S> {
+    pub fn contains(&mut self, subject: Subject) -> bool {
+        let id = Key::new(subject, ()).id;
+        self.pending_ids.extend(self.pending[self.indexed..].iter().map(|(line, _)| line.id));
+        self.indexed = self.pending.len();
+        self.pending_ids.contains(&id) || self.ids().binary_search(&id.to_be_bytes()).is_ok()
     }
 }
 
@@ -198,7 +198,7 @@ mod tests {
 
     #[test]
     fn packing_changes_no_sum() {
-        let mut ledger = Ledger::<u8, i64>::default();
+        let mut table = PackedSums::<u8, i64>::default();
         let mut plain = BTreeMap::new();
         for n in 0..5_000u64 {
             let id = (n * n % 331).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -206,17 +206,15 @@ mod tests {
                 if n % 5 == 0 { Subject::Card(CardId(id)) } else { Subject::Product(ProductKey(id)) };
             let column = (n % 3) as u8;
             let amount = n as i64 - 2_000;
-            ledger.add(subject, column, amount);
+            table.add(subject, column, amount);
             *plain.entry((subject, column)).or_insert(0) += amount;
             if n % 70 == 0 {
-                ledger.pack(Packing::IfDue);
+                table.pack(Packing::IfDue);
             }
         }
         let mut sums = BTreeMap::new();
-        ledger
-            .parts()
-            .for_each(|(subject, column, part)| *sums.entry((subject, column)).or_insert(0) += part);
+        table.parts().for_each(|(subject, column, part)| *sums.entry((subject, column)).or_insert(0) += part);
         assert_eq!(sums, plain);
-        assert!(ledger.parts().count() < plain.len() * 5 / 4 && ledger.open.len() < plain.len() / 4);
+        assert!(table.parts().count() < plain.len() * 5 / 4 && table.pending.len() < plain.len() / 4);
     }
 }

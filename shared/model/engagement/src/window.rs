@@ -9,16 +9,16 @@ use vitrine_domain::{Subject, Time};
 use vitrine_records::{Convert, Result, pb};
 
 use crate::appeal::SlotClass;
-use crate::ledger::{Ledger, Packing};
+use crate::packed_sums::{PackedSums, Packing};
 
 /// The size of a window, which covers the current slice and enough earlier ones to make up the length.
 #[derive(Debug, Clone, Copy)]
-pub struct Span {
+pub struct WindowSize {
     pub step: Duration,
     pub length: Duration,
 }
 
-impl Span {
+impl WindowSize {
     fn slice_of(self, time: Time) -> Time {
         Time(time.0 - time.0.rem_euclid(self.step.as_millis() as i64))
     }
@@ -72,39 +72,39 @@ impl Measure {
         }
     }
 
-    pub fn is_of_a_sale(self) -> bool {
+    pub fn is_sale(self) -> bool {
         matches!(self, Self::Orders | Self::Units | Self::Revenue | Self::Margin)
     }
 
-    pub fn orders_listings(self) -> bool {
+    pub fn affects_listing_order(self) -> bool {
         !matches!(self, Self::Adds | Self::Revenue | Self::Margin)
     }
 }
 
 #[derive(Default)]
-pub struct Slices(BTreeMap<Time, Slice>);
+pub struct SlidingWindow(BTreeMap<Time, Slice>);
 
 #[derive(Default)]
 struct Slice {
     /// The amounts by measure, and by whether they are from an untrusted purchase.
-    amounts: Ledger<(Measure, bool), i64>,
+    amounts: PackedSums<(Measure, bool), i64>,
     /// The numbers of trusted and of untrusted orders.
     checkouts: [i64; 2],
 }
 
 /// Adds to one slice, or to nothing if that slice has left the window.
-pub struct Writer<'a>(Option<&'a mut Slice>);
+pub struct SliceWriter<'a>(Option<&'a mut Slice>);
 
-impl Writer<'_> {
-    pub fn add(&mut self, subject: Subject, measure: Measure, is_reported: bool, amount: i64) {
+impl SliceWriter<'_> {
+    pub fn add(&mut self, subject: Subject, measure: Measure, is_untrusted: bool, amount: i64) {
         if let Some(slice) = &mut self.0 {
-            slice.amounts.add(subject, (measure, is_reported), amount);
+            slice.amounts.add(subject, (measure, is_untrusted), amount);
         }
     }
 
-    pub fn add_checkouts(&mut self, checkouts: i8, is_reported: bool) {
+    pub fn add_checkouts(&mut self, checkouts: i8, is_untrusted: bool) {
         if let Some(slice) = &mut self.0 {
-            slice.checkouts[usize::from(is_reported)] += i64::from(checkouts);
+            slice.checkouts[usize::from(is_untrusted)] += i64::from(checkouts);
         }
     }
 }
@@ -117,36 +117,39 @@ pub struct Reading {
     pub amount: i64,
 }
 
-impl Slices {
+impl SlidingWindow {
     pub fn stored(&self) -> impl Iterator<Item = pb::Slice> {
         self.0.iter().map(|(start, slice)| pb::Slice {
             start: start.0,
             amounts: slice.amounts.to_proto(),
             trusted_checkouts: slice.checkouts[0],
-            reported_checkouts: slice.checkouts[1],
+            untrusted_checkouts: slice.checkouts[1],
         })
     }
 
     pub fn load(&mut self, stored: pb::Slice) -> Result<()> {
-        let checkouts = [stored.trusted_checkouts, stored.reported_checkouts];
-        self.0.insert(Time(stored.start), Slice { amounts: Ledger::from_proto(stored.amounts)?, checkouts });
+        let checkouts = [stored.trusted_checkouts, stored.untrusted_checkouts];
+        self.0.insert(
+            Time(stored.start),
+            Slice { amounts: PackedSums::from_proto(stored.amounts)?, checkouts },
+        );
         Ok(())
     }
 
     /// Slides the window to `now`, and returns a writer for the slice of `time`.
-    pub fn at(&mut self, time: Time, now: Time, span: Span) -> Writer<'_> {
-        let slice = span.slice_of(time);
-        let edge = span.edge(now);
+    pub fn at(&mut self, time: Time, now: Time, size: WindowSize) -> SliceWriter<'_> {
+        let slice = size.slice_of(time);
+        let edge = size.edge(now);
         while let Some(oldest) = self.0.first_entry().filter(|oldest| *oldest.key() <= edge) {
             oldest.remove();
         }
-        Writer((slice > edge).then(|| self.0.entry(slice).or_default()))
+        SliceWriter((slice > edge).then(|| self.0.entry(slice).or_default()))
     }
 
-    pub fn readings(&self, with_reported: bool) -> impl Iterator<Item = Reading> {
+    pub fn readings(&self, with_untrusted: bool) -> impl Iterator<Item = Reading> {
         self.0.iter().flat_map(move |(start, slice)| {
-            slice.amounts.parts().filter_map(move |(subject, (measure, is_reported), amount)| {
-                let counts = amount != 0 && (with_reported || !is_reported);
+            slice.amounts.parts().filter_map(move |(subject, (measure, is_untrusted), amount)| {
+                let counts = amount != 0 && (with_untrusted || !is_untrusted);
                 counts.then_some(Reading { slice: *start, subject, measure, amount })
             })
         })
@@ -156,7 +159,7 @@ impl Slices {
         self.0.values_mut().for_each(|slice| slice.amounts.pack(packing));
     }
 
-    pub fn checkouts(&self, with_reported: bool) -> i64 {
-        self.0.values().map(|slice| slice.checkouts[0] + slice.checkouts[1] * i64::from(with_reported)).sum()
+    pub fn checkouts(&self, with_untrusted: bool) -> i64 {
+        self.0.values().map(|slice| slice.checkouts[0] + slice.checkouts[1] * i64::from(with_untrusted)).sum()
     }
 }
