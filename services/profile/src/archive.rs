@@ -6,9 +6,8 @@
 use vitrine_domain::shopper::profile::{Profile, SeenEvents};
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 
-use crate::bulk::Profiles;
 use crate::fold::Archive;
-use crate::store::ProfileStore;
+use crate::store::{ProfileStore, Profiles};
 
 /// Only the last bytes differ from the shopper's key, so a page is in the shopper's partition.
 fn page_key(shopper: ShopperKey, page: u32) -> ShopperKey {

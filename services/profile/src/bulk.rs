@@ -10,20 +10,15 @@ use vitrine_log::{Decoded, Log, Topic};
 
 use crate::archive;
 use crate::fold::{Archive, Effects, LogPosition, fold};
-use crate::store::{PARTS, ProfileStore};
+use crate::store::{PARTS, ProfileStore, update};
+pub use crate::store::{Profiles, put};
 use crate::worker::{fold_all, load};
 
 const PARTS_AT_ONCE: usize = 4;
 
-pub type Profiles = Vec<(ShopperKey, Profile)>;
-
 /// Streams all the shop's profiles, a part at a time.
 pub fn scan<'a>(store: &'a dyn ProfileStore, shop: &'a ShopId) -> BoxStream<'a, Result<Profiles>> {
     stream::iter(0..PARTS).map(move |part| store.scan(shop, part)).buffered(PARTS_AT_ONCE).boxed()
-}
-
-pub async fn put(store: &dyn ProfileStore, shop: &ShopId, profiles: Profiles) -> Result<()> {
-    update(store, shop, profiles, |profile, new| *profile = new).await
 }
 
 /// Removes all the shop's profiles, and with them its record of erasures.
@@ -90,22 +85,4 @@ pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, erasures: Vec<(Shopp
         due = later;
     }
     Ok(())
-}
-
-async fn update<T>(
-    store: &dyn ProfileStore,
-    shop: &ShopId,
-    items: Vec<(ShopperKey, T)>,
-    mut change: impl FnMut(&mut Profile, T),
-) -> Result<()> {
-    if items.is_empty() {
-        return Ok(());
-    }
-    let shoppers: Vec<ShopperKey> = items.iter().map(|(shopper, _)| *shopper).collect();
-    let mut changed = Vec::with_capacity(items.len());
-    for ((shopper, item), mut stored) in items.into_iter().zip(store.load(shop, &shoppers).await?) {
-        change(&mut stored.profile, item);
-        changed.push((shopper, stored));
-    }
-    store.save(shop, changed).await
 }

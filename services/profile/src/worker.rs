@@ -12,9 +12,8 @@ use vitrine_records::Durable;
 use vitrine_runtime::{blocking, persist};
 
 use crate::archive;
-use crate::bulk::{self, Profiles};
 use crate::fold::{Archive, Effects, LogPosition, fold};
-use crate::store::{ProfileStore, Stored};
+use crate::store::{ProfileStore, Profiles, Stored, put};
 
 /// The profiles that some records name.
 pub type Loaded = BTreeMap<ShopId, HashMap<ShopperKey, LoadedProfile>>;
@@ -100,7 +99,7 @@ impl Folded {
     pub async fn save(self, log: &dyn Log, store: &dyn ProfileStore) -> Result<()> {
         log.append_urgent(Topic::Events, self.follow_ups).await?;
         for Changes { shop, archive_pages, profiles } in self.changes {
-            bulk::put(store, &shop, archive_pages).await?;
+            put(store, &shop, archive_pages).await?;
             store.save(&shop, profiles).await?;
         }
         Ok(())

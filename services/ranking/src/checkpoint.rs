@@ -8,7 +8,7 @@ use vitrine_domain::{Result, ShopId};
 use vitrine_records::pb::{CountsEnd, CountsPart};
 use vitrine_records::{Convert, CountsWriter, Durable, damaged, read_counts};
 
-use crate::State;
+use crate::state::State;
 
 impl Durable for State {
     fn encode(&self) -> Vec<u8> {

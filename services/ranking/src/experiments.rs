@@ -2,13 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use vitrine_api::ranking::ArmTotals;
 use vitrine_domain::engagement::experiment::{Assignment, Sums};
-use vitrine_domain::{Result, ShopId, Time};
+use vitrine_domain::{Result, Time};
 use vitrine_records::{Convert, pb};
-use vitrine_runtime::blocking;
-
-use crate::RankingService;
 
 /// A shop keeps the sums of this many of its latest experiments.
 const MAX_EXPERIMENTS: usize = 1_000;
@@ -32,6 +28,10 @@ impl Convert<Vec<pb::ExperimentSums>> for Experiments {
 }
 
 impl Experiments {
+    pub fn arms(&self, experiment: Time) -> Option<&Vec<Sums>> {
+        self.0.get(&experiment)
+    }
+
     pub fn add(&mut self, differences: &[(Assignment, Sums)]) {
         for (Assignment { experiment, arm }, difference) in differences {
             let arms = self.0.entry(*experiment).or_default();
@@ -42,21 +42,5 @@ impl Experiments {
                 self.0.pop_first();
             }
         }
-    }
-}
-
-impl RankingService {
-    pub(crate) async fn totals_of(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals> {
-        self.0.directory.shop(shop)?;
-        self.0.progress.catch_up().await?;
-        let currency = self.0.catalogs.of(shop).read().table.currency;
-        let state = self.0.state.clone();
-        let shop = shop.clone();
-        blocking(move || {
-            let arms =
-                state.lock().shops.get(&shop).and_then(|it| it.experiments.0.get(&experiment).cloned());
-            Ok(ArmTotals { arms: arms.unwrap_or_default(), currency })
-        })
-        .await
     }
 }

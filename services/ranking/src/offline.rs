@@ -7,7 +7,7 @@ use vitrine_log::{Decoded, Log, Positions, Scan, Topic};
 use vitrine_records::Durable;
 use vitrine_runtime::blocking;
 
-use crate::State;
+use crate::state::State;
 
 impl State {
     /// Counts the facts in the log that come from events before `cut`, or all of them.

@@ -13,7 +13,8 @@ use vitrine_domain::time::HOUR;
 use vitrine_domain::{Amount, ProductKey, Time};
 
 use super::dedup::{self, Archive, Kind, Seen, event_hash};
-use super::{tally, trim};
+use super::history::trim;
+use super::tally;
 
 /// A caller without a key could claim a new day for each repeat, so a repeat older than this does not count
 /// in rankings.

@@ -12,8 +12,8 @@ use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::time::HOUR;
 
+use super::measured_action::MeasuredAction;
 use super::sales;
-use super::tally::MeasuredAction;
 
 const MAX_ENROLMENTS: usize = 16;
 /// How many orders an enrolment remembers. An older order stays counted, but can no longer be reversed.

@@ -7,10 +7,9 @@ use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::{Profile, SeenEvents};
 use vitrine_domain::time::days;
 
-use super::{drop_oldest, tally};
+use super::history::{MAX_RETENTION, drop_oldest};
+use super::tally;
 
-/// The longest that an entry is kept, which is 13 months.
-pub const MAX_RETENTION: Duration = days(396);
 const MIN_RETENTION: Duration = days(30);
 /// A shopper whose history spans more than this has come back.
 const ONE_SESSION: Duration = Duration::from_secs(6 * 3_600);

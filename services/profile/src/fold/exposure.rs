@@ -10,7 +10,7 @@ use vitrine_domain::time::DAY;
 use vitrine_domain::{Subject, Time, keep_best};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::tally::MeasuredAction;
+use super::measured_action::MeasuredAction;
 
 /// The most exposure hashes in a profile. Past half of them, the shopper stops counting in rankings, and the
 /// rest only detect repeats.

@@ -6,6 +6,9 @@ mod erasure;
 mod experiments;
 mod expiry;
 mod exposure;
+mod history;
+mod measured_action;
+mod position;
 #[cfg(test)]
 mod recount;
 mod sales;
@@ -14,26 +17,16 @@ mod tally;
 #[cfg(test)]
 pub mod tests;
 
-use foldhash::HashSet;
-use vitrine_domain::shopper::event::{Message, Origin};
+use vitrine_domain::ShopperKey;
+use vitrine_domain::shopper::event::Message;
 use vitrine_domain::shopper::fact::Fact;
-use vitrine_domain::shopper::profile::{Browser, Entry, Profile};
-use vitrine_domain::{ProductKey, ShopperKey, Time};
+use vitrine_domain::shopper::profile::{Browser, Profile};
 
 pub use self::dedup::{Archive, HASHES_PER_PAGE};
-use self::expiry::{MAX_RETENTION, expire};
+use self::expiry::expire;
 pub use self::expiry::{has_expired_parts, history_expiry};
+pub use self::position::LogPosition;
 use self::sign_in::SignIn;
-
-const MAX_ENTRIES: usize = 2_000;
-
-/// Where a message stands in the log.
-#[derive(Debug, Clone, Copy)]
-pub struct LogPosition {
-    pub partition: u32,
-    pub offset: u64,
-    pub arrived: Time,
-}
 
 #[derive(Debug, Default)]
 pub struct Effects {
@@ -65,43 +58,5 @@ pub fn fold(
         Message::Erase => effects.follow_ups.extend(erasure::erase(profile, archive, arrived)),
         Message::EraseBrowser { up_to } => erasure::erase_browser(profile, archive, up_to, arrived),
         Message::Expire => expire(profile, arrived),
-    }
-}
-
-/// Trims the history to its limits. Ages count from the newest entry, so that a history that ended long ago
-/// still works.
-fn trim(profile: &mut Profile) {
-    drop_public_excess(profile);
-    if let Some(newest) = profile.history.entries.last() {
-        drop_oldest(profile, newest.time - MAX_RETENTION);
-    }
-}
-
-/// Anybody can send events under a guessable id, so those push out the others only up to half of a history.
-fn drop_public_excess(profile: &mut Profile) {
-    let entries = &mut profile.history.entries;
-    let excess = entries.len().saturating_sub(MAX_ENTRIES);
-    if excess > 0 {
-        let is_public = |entry: &Entry| entry.origin == Origin::Public;
-        let spare = entries.iter().filter(|entry| is_public(entry)).count().saturating_sub(MAX_ENTRIES / 2);
-        entries.extract_if(.., |entry| is_public(entry)).take(excess.min(spare)).for_each(drop);
-        forget_unused_ids(profile);
-    }
-}
-
-fn drop_oldest(profile: &mut Profile, before: Time) {
-    let entries = &mut profile.history.entries;
-    let excess =
-        entries.partition_point(|entry| entry.time < before).max(entries.len().saturating_sub(MAX_ENTRIES));
-    if excess > 0 {
-        entries.drain(..excess);
-        forget_unused_ids(profile);
-    }
-}
-
-fn forget_unused_ids(profile: &mut Profile) {
-    if !profile.unlisted.is_empty() {
-        let used: HashSet<ProductKey> = profile.history.entries.iter().map(|entry| entry.product).collect();
-        profile.unlisted.retain(|id| used.contains(&ProductKey::of(id)));
     }
 }

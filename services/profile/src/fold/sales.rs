@@ -7,7 +7,7 @@ use vitrine_domain::shopper::fact::{FactLine, Novelty};
 use vitrine_domain::time::{DAY, days};
 use vitrine_domain::{Amount, ProductKey, Subject, Time};
 
-use super::tally::MeasuredAction;
+use super::measured_action::MeasuredAction;
 
 const MAX_CART_NOTES: usize = 20;
 /// A profile keeps at most this many sales, and as many reversals.

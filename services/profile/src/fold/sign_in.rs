@@ -10,7 +10,9 @@ use vitrine_domain::shopper::profile::{Entry, History, Profile, Transfer};
 use vitrine_domain::{ProductKey, Time};
 
 use super::dedup::{self, Archive, Kind, event_hash};
-use super::{LogPosition, experiments, forget_unused_ids, tally, trim};
+use super::history::{forget_unused_ids, trim};
+use super::position::LogPosition;
+use super::{experiments, tally};
 
 pub struct SignIn {
     pub time: Time,
@@ -45,7 +47,7 @@ fn transfer(visitor: &mut Profile, up_to: Origin, position: LogPosition) -> Opti
     let location = position.offset << 16 | u64::from(position.partition);
     let unlisted = visitor.unlisted.clone();
     let (history, trail) = take_up_to(visitor, up_to);
-    // Sending every receipt each time would let small requests write large records.
+    // Sending every event hash each time would let small requests write large records.
     let moves_imports = history.entries.iter().any(|entry| entry.origin == Origin::Import);
     let sent_before = if moves_imports { 0 } else { visitor.seen_events.transferred };
     visitor.seen_events.transferred = visitor.seen_events.hashes.len();

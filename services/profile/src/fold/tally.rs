@@ -1,68 +1,21 @@
 //! Derives counter increments from an action, and keeps the profile's engagement state.
 
-use foldhash::HashMap;
 use vitrine_domain::engagement::experiment::Enrolment;
-use vitrine_domain::engagement::{ContextKey, Deed, KEPT_DAYS, Measurement, Tallies, Tally, Trail};
-use vitrine_domain::shopper::event::{Action, EventKind, IdKind, Line};
+use vitrine_domain::engagement::{Deed, KEPT_DAYS, Tallies, Trail};
+use vitrine_domain::shopper::event::{Action, EventKind};
 use vitrine_domain::shopper::fact::{FactLine, Novelty};
 use vitrine_domain::shopper::profile::{Profile, Transfer};
 use vitrine_domain::time::days;
-use vitrine_domain::{ProductKey, Subject, Time};
+use vitrine_domain::{Subject, Time};
 
+use super::measured_action::MeasuredAction;
 use super::{experiments, exposure, sales};
-
-/// An action that is known to be new, in a shop that records engagement.
-pub struct MeasuredAction<'a> {
-    pub action: &'a Action,
-    pub measurement: &'a Measurement,
-    pub context: Option<ContextKey>,
-    pub arrived: Time,
-    /// The first line of each product, for an action with too many lines to search.
-    lines: Option<HashMap<ProductKey, &'a Line>>,
-}
-
-const FEW_LINES: usize = 16;
-
-impl MeasuredAction<'_> {
-    pub fn tally(&self, subject: Subject, listed: bool, deed: Deed, ranks: bool) -> Tally {
-        let Action { time, origin, .. } = *self.action;
-        let vouched = listed || origin.is_trusted();
-        Tally {
-            time,
-            day: self.measurement.day,
-            origin,
-            subject,
-            vouched,
-            context: self.context,
-            deed,
-            ranks,
-        }
-    }
-
-    pub fn line_of(&self, product: ProductKey) -> Option<&Line> {
-        match &self.lines {
-            Some(lines) => lines.get(&product).copied(),
-            None => self.action.lines.iter().find(|line| line.product == product),
-        }
-    }
-
-    pub fn is_listed(&self, product: ProductKey) -> bool {
-        self.line_of(product).is_some_and(|line| !matches!(line.id_kind, IdKind::Unlisted(_)))
-    }
-}
 
 /// Returns the action's increments. `lines` are those of its lines that have not been counted before.
 pub fn of(profile: &mut Profile, action: &Action, lines: &[FactLine], arrived: Time) -> Tallies {
     let Some(measurement) = &action.measurement else { return Tallies::default() };
     let listing = measurement.showing.iter().map(|showing| &showing.context);
-    let by_product = || action.lines.iter().rev().map(|line| (line.product, line)).collect();
-    let measured = MeasuredAction {
-        action,
-        measurement,
-        context: listing.clone().find_map(|it| it.key()),
-        arrived,
-        lines: (action.lines.len() > FEW_LINES).then(by_product),
-    };
+    let measured = MeasuredAction::new(action, measurement, arrived);
     let mut tallies = exposure::count(&mut profile.trail, &measured);
     exposure::record_passed_over(&mut profile.history.passed_over, &measured);
     let each_line = |deed| {

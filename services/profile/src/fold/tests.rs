@@ -2,9 +2,10 @@ use vitrine_domain::shopper::event::EventKind::{Purchase, View};
 use vitrine_domain::shopper::event::{Action, EventKind, IdKind, Line, Origin};
 use vitrine_domain::shopper::fact::Novelty;
 use vitrine_domain::time::{HOUR, days};
-use vitrine_domain::{Amount, ProductKey};
+use vitrine_domain::{Amount, ProductKey, Time};
 
 use super::dedup::MAX_HASHES;
+use super::history::MAX_ENTRIES;
 use super::*;
 
 /// This time is a midnight.

@@ -18,6 +18,8 @@ pub use self::embedded::EmbeddedProfiles;
 /// A shop's profiles are spread evenly over this many parts, so any one part is a fair sample.
 pub const PARTS: u16 = 4_096;
 
+pub type Profiles = Vec<(ShopperKey, Profile)>;
+
 /// A profile as it was loaded. An unknown shopper has the empty one.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Stored {
@@ -54,6 +56,30 @@ pub trait ProfileStore: Send + Sync {
     async fn begin_clearing(&self, _: &ShopId) -> Result<()> {
         Ok(())
     }
+}
+
+/// Stores the profiles in place of any that their shoppers have.
+pub async fn put(store: &dyn ProfileStore, shop: &ShopId, profiles: Profiles) -> Result<()> {
+    update(store, shop, profiles, |profile, new| *profile = new).await
+}
+
+/// Loads each item's profile, changes it and saves it. No shopper may be named twice.
+pub(crate) async fn update<T>(
+    store: &dyn ProfileStore,
+    shop: &ShopId,
+    items: Vec<(ShopperKey, T)>,
+    mut change: impl FnMut(&mut Profile, T),
+) -> Result<()> {
+    if items.is_empty() {
+        return Ok(());
+    }
+    let shoppers: Vec<ShopperKey> = items.iter().map(|(shopper, _)| *shopper).collect();
+    let mut changed = Vec::with_capacity(items.len());
+    for ((shopper, item), mut stored) in items.into_iter().zip(store.load(shop, &shoppers).await?) {
+        change(&mut stored.profile, item);
+        changed.push((shopper, stored));
+    }
+    store.save(shop, changed).await
 }
 
 fn is_worth_keeping(profile: &Profile) -> bool {

@@ -18,6 +18,14 @@ pub struct Counter {
     pub sold: Sold,
 }
 
+/// A whole shop's counters on one day.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct DayTotals {
+    pub all: Counter,
+    /// The totals of home carousels and their cards' landing lists.
+    pub attributed: Counter,
+}
+
 pub(crate) fn band(position: u32) -> usize {
     match position {
         0 => BANDS,

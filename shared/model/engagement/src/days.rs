@@ -12,8 +12,7 @@ use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KE
 use vitrine_domain::{CardId, ProductKey, Subject};
 
 use self::limits::{CONTEXTS, UNVOUCHED_SUBJECTS};
-use crate::counter::{BANDS, Counter, band};
-use crate::overview::DayTotals;
+use crate::counter::{BANDS, Counter, DayTotals, band};
 use crate::packed_sums::{PackedSums, Packing, Run, Sum};
 
 #[derive(Default)]

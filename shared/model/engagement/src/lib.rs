@@ -24,9 +24,8 @@ use vitrine_domain::{Subject, Time};
 
 pub use crate::counter::{BANDS, Counter};
 use crate::days::DailyCounters;
-pub use crate::mix::Ranked;
+pub use crate::mix::{Ranked, Scores};
 use crate::packed_sums::Packing;
-pub use crate::scores::Scores;
 pub use crate::settings::Settings;
 use crate::window::{Measure, SlidingWindow, WindowSize};
 

@@ -1,4 +1,4 @@
-//! The exact top of a mixcard.
+//! A table of metric scores, and the exact top of a mixcard over it.
 
 use std::cmp::Ordering;
 
@@ -6,10 +6,21 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Coefficients, Metric};
 use vitrine_domain::keep_best;
 
-use crate::Scores;
-
 /// A block of this many rows is skipped at once, if its extremes show that none can make the list.
 const BLOCK: usize = 32;
+
+/// A column for each metric, and a row for each subject with activity in the long window.
+#[derive(Debug)]
+pub struct Scores<S> {
+    /// The subjects, sorted by the long window's revenue and then its views. This order settles ties.
+    pub subjects: Vec<S>,
+    pub columns: [Vec<f32>; Metric::COUNT],
+    /// The scores of every other subject.
+    pub idle: [f32; Metric::COUNT],
+    /// The same subjects in rising order.
+    active: Vec<S>,
+    extremes: [Extremes; Metric::COUNT],
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Ranked<S> {
@@ -102,13 +113,13 @@ fn add(sums: &mut [f32], weight: f32, values: &[f32]) {
 
 /// The lowest and the highest value in each block of a column.
 #[derive(Debug)]
-pub(crate) struct Extremes {
+struct Extremes {
     lowest: Vec<f32>,
     highest: Vec<f32>,
 }
 
 impl Extremes {
-    pub fn of(column: &[f32]) -> Self {
+    fn of(column: &[f32]) -> Self {
         let each = |pick: fn(f32, f32) -> f32| {
             column.chunks(BLOCK).filter_map(|block| block.iter().copied().reduce(pick)).collect()
         };

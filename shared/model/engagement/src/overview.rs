@@ -6,15 +6,9 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Day;
 
+use crate::Engagement;
+pub use crate::counter::DayTotals;
 use crate::window::Measure;
-use crate::{Counter, Engagement};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct DayTotals {
-    pub all: Counter,
-    /// The totals of home carousels and their cards' landing lists.
-    pub attributed: Counter,
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SlotTotals {

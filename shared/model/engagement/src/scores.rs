@@ -7,25 +7,12 @@ use vitrine_domain::engagement::{Appeal, Metric};
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Subject};
 
-use crate::mix::Extremes;
+use crate::mix::Scores;
 use crate::window::{Measure, Reading};
 use crate::{Engagement, Settings};
 
 /// A rate is pulled towards the average as if by this many average successes.
 const PRIOR: f64 = Appeal::PRIOR as f64;
-
-/// A column for each metric, and a row for each subject with activity in the long window.
-#[derive(Debug)]
-pub struct Scores<S> {
-    /// The subjects, sorted by the long window's revenue and then its views. This order settles ties.
-    pub subjects: Vec<S>,
-    pub columns: [Vec<f32>; Metric::COUNT],
-    /// The scores of every other subject.
-    pub idle: [f32; Metric::COUNT],
-    /// The same subjects in rising order.
-    pub(crate) active: Vec<S>,
-    pub(crate) extremes: [Extremes; Metric::COUNT],
-}
 
 /// What one subject did in one window.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -7,13 +7,14 @@ mod reference;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use vitrine_domain::engagement::{Coefficients, Context, Day, Metric};
 use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::time::{HOUR, days};
-use vitrine_domain::{CardId, ProductNo, Subject};
+use vitrine_domain::{CardId, ProductKey, ProductNo, Subject, Time};
 use vitrine_engagement::report::{Query, Sort};
 use vitrine_engagement::{Engagement, Scores, Settings};
 use vitrine_records::Durable;

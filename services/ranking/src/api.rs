@@ -1,0 +1,118 @@
+//! The calls that the service answers.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use vitrine_api::Ranking;
+use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
+use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
+use vitrine_domain::snapshot::signals::Signals;
+use vitrine_domain::{CardId, Result, ShopId, Time, limits};
+use vitrine_engagement::Ranked;
+use vitrine_engagement::overview::SlotTotals;
+use vitrine_engagement::report::{Query, Report};
+use vitrine_runtime::changes::{Changes, Cursor};
+
+use crate::RankingService;
+
+#[async_trait]
+impl Ranking for RankingService {
+    async fn signals(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Signals>>> {
+        Ok(Some(self.current(shop).await?).filter(|signals| Some(signals.version) > known_version))
+    }
+
+    async fn changes(&self, cursor: Cursor) -> Result<Changes> {
+        Ok(self.0.changes.since(cursor))
+    }
+
+    async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>> {
+        let limit = limits::page_size("limit", limit)?;
+        let mut shares: Vec<_> =
+            self.current(shop).await?.audience.iter().map(|(id, share)| (*share, *id)).collect();
+        let catalog = self.0.catalogs.of(shop);
+        // The lock is taken for each interest, so that no stock update waits for the whole pass.
+        shares.retain(|(_, id)| {
+            let interests = &catalog.read().table.interests;
+            interests.number(*id).is_some_and(|no| interests.is_on_show(no))
+        });
+        vitrine_domain::keep_best(&mut shares, limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let table = &catalog.read().table;
+        let describe = |(share, id)| {
+            let no = table.interests.number(id)?;
+            Some(AudienceInterest {
+                interest: table.interests.get(no).clone(),
+                label: table.label(no),
+                share,
+            })
+        };
+        Ok(shares.into_iter().filter_map(describe).collect())
+    }
+
+    async fn report(&self, shop: &ShopId, query: Query) -> Result<Report<NamedProduct>> {
+        self.engagement_report(shop, query).await
+    }
+
+    async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
+        self.context_totals(shop, query).await
+    }
+
+    async fn daily(&self, shop: &ShopId) -> Result<Daily> {
+        self.by_day(shop).await
+    }
+
+    async fn slots(&self, shop: &ShopId) -> Result<Vec<SlotTotals>> {
+        self.by_slot(shop).await
+    }
+
+    async fn rank_listing(
+        &self,
+        shop: &ShopId,
+        product_ids: Vec<String>,
+    ) -> Result<(ListingOrder, Vec<String>)> {
+        self.order_listing(shop, product_ids).await
+    }
+
+    async fn top_products(
+        &self,
+        shop: &ShopId,
+        mixcard: Mixcard,
+        limit: usize,
+    ) -> Result<Vec<Ranked<NamedProduct>>> {
+        self.best_products(shop, mixcard, limit).await
+    }
+
+    async fn top_cards(
+        &self,
+        shop: &ShopId,
+        coefficients: Coefficients,
+        limit: usize,
+    ) -> Result<Vec<Ranked<CardId>>> {
+        self.best_cards(shop, coefficients, limit).await
+    }
+
+    async fn put_mixcard(&self, shop: &ShopId, mixcard: Mixcard) -> Result<()> {
+        self.save_mixcard(shop, mixcard.slug.clone(), Some(mixcard)).await
+    }
+
+    async fn delete_mixcard(&self, shop: &ShopId, slug: &str) -> Result<()> {
+        self.save_mixcard(shop, slug.into(), None).await
+    }
+
+    async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
+        self.saved_mixcards(shop).await
+    }
+
+    async fn arm_totals(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals> {
+        self.totals_of(shop, experiment).await
+    }
+
+    async fn catch_up(&self, shop: &ShopId) -> Result<()> {
+        self.0.directory.find(shop).await?;
+        self.catch_up_with_logs().await?;
+        // Pages do well enough on the last model, or on none.
+        if let Err(error) = self.train_if_due(shop).await {
+            tracing::warn!(%error, "training failed, and will be tried again");
+        }
+        self.rebuild(shop).await.map(drop)
+    }
+}
