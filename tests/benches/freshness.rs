@@ -3,7 +3,7 @@
 //!
 //! `VITRINE_TEST_KAFKA=host:port cargo bench --features cluster --bench freshness`, with `VITRINE_TEST_AEROSPIKE` if there is one.
 
-// It uses only part of the tests' harness.
+// This benchmark uses only part of the tests' harness.
 #![allow(dead_code)]
 
 #[path = "../e2e/authority.rs"]

@@ -16,7 +16,7 @@ impl Authority {
         Self(CertifiedIssuer::self_signed(parameters, KeyPair::generate().unwrap()).unwrap())
     }
 
-    /// Writes the files of a member that believes in `trusted`.
+    /// Writes the certificate and key of a mesh member that trusts the authority `trusted`.
     pub fn issue(&self, folder: &Path, trusted: &Self) -> MutualTlsSettings {
         let key = KeyPair::generate().unwrap();
         let certificate = CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &self.0);

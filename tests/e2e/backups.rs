@@ -31,7 +31,8 @@ fn user(writer: usize, visit: usize) -> String {
     format!("u{writer}-{}", visit / 10)
 }
 
-/// Views that nobody else has, then a sign-in. No event has an id, so one folded twice would show.
+/// Sends views of unique products, then a sign-in. No event has an id, so
+/// one that is folded twice would show.
 fn visit(shop: &Shop, writer: usize, visit: usize) {
     let visitor = format!("w{writer}-{visit}");
     (0..VIEWS).for_each(|view| shop.record(&visitor, "VIEW", &format!("{visitor}-{view}")));

@@ -50,7 +50,7 @@ fn settle(shop: &Shop) {
     shop.admin.post("/v1/pages/await", json!({}));
 }
 
-/// Impressions, clicks, views, adds, orders, units and revenue.
+/// Returns a report row's impressions, clicks, views, adds, orders, units and revenue.
 fn figures(row: &Value) -> [i64; 7] {
     ["impressions", "clicks", "views", "addToCarts", "orders", "units", "revenue"]
         .map(|name| row[name].as_str().unwrap().parse().unwrap())
@@ -102,7 +102,7 @@ fn an_old_history_is_reported_by_the_shops_days_as_json_or_csv() {
     for _ in 0..2 {
         shop.import("events", orders);
     }
-    // 10:00 UTC is midnight there.
+    // 10:00 UTC is midnight in the shop's time zone.
     let report = shop.admin.get("/v1/engagement?context=all");
     assert_eq!([&report["from"], &report["to"]], ["2024-06-02", "2024-06-29"]);
     assert_eq!(

@@ -8,7 +8,7 @@ fn evaluate(folder: &Folder, arguments: &[&str]) -> Output {
     vitrine().arg("evaluate").arg("--data").arg(folder.path("data")).args(arguments).output().unwrap()
 }
 
-/// 400 shoppers, one after another, each view two products and reload the second.
+/// Imports 400 shoppers who, one after another, each view two products and reload the second.
 fn shop_where(views: impl Fn(usize) -> [usize; 2]) -> Folder {
     let shopper = |n: usize| {
         let ([first, second], hour) = (views(n), format!("2024-06-{:02}T{:02}", 1 + n / 24, n % 24));
@@ -24,7 +24,7 @@ fn shop_where(views: impl Fn(usize) -> [usize; 2]) -> Folder {
     folder
 }
 
-/// The means in a line of the report.
+/// Returns the means in one metric's line of the report.
 fn means(report: &str, metric: &str) -> Vec<f64> {
     let line = report.lines().find_map(|line| line.strip_prefix(metric)).unwrap();
     line.split_whitespace().step_by(3).map(|mean| mean.parse().unwrap()).collect()

@@ -26,7 +26,7 @@ pub fn on_page(visitor: &str, kind: &str, page: &Value) -> Value {
     event
 }
 
-/// Of one `p10`, at 20.00.
+/// Returns an order event for one `p10`, which costs 20.00.
 fn order(kind: &str, visitor: &str) -> Value {
     let mut order = event(visitor, kind, "p10");
     order["orderId"] = format!("order-{visitor}").into();

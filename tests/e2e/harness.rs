@@ -51,12 +51,12 @@ impl Folder {
         vitrine().args(["import", what]).arg(file).arg("--data").arg(self.path("data")).output().unwrap()
     }
 
-    /// Returns the report.
+    /// Imports the file, and returns the report.
     pub fn import(&self, what: &str, file: &Path) -> String {
         succeeded(self.try_import(what, file))
     }
 
-    /// `vitrine WORDS --data`, with the words split at spaces and files named from this folder.
+    /// Builds `vitrine WORDS --data`, with the words split at spaces and file names relative to this folder.
     pub fn command(&self, words: &str) -> Command {
         let mut command = vitrine();
         command.args(words.split(' ')).arg("--data").arg(self.path("data")).current_dir(self.0.path());
@@ -67,7 +67,7 @@ impl Folder {
         self.serve_with(&[])
     }
 
-    /// Each setting is a variable's name and its value.
+    /// Starts a server. Each setting is an environment variable's name and its value.
     pub fn serve_with(&self, settings: &[(&str, &str)]) -> Server {
         Server::start(self.command("serve").envs(settings.iter().copied())).ready()
     }
@@ -87,19 +87,19 @@ impl Folder {
     }
 }
 
-/// Every file and folder under `path`. A folder has no bytes.
+/// Returns every file and folder under `path`, with each file's bytes.
 pub fn contents(path: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
     let inside = fs::read_dir(path).into_iter().flatten().flat_map(|entry| contents(&entry.unwrap().path()));
     inside.chain([(path.into(), fs::read(path).ok())]).collect()
 }
 
-/// Returns what the command printed.
+/// Asserts that the command succeeded, and returns what it printed.
 pub fn succeeded(output: Output) -> String {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// Returns why the command failed.
+/// Asserts that the command failed, and returns its error output.
 pub fn refusal(output: Output) -> String {
     assert!(!output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     String::from_utf8(output.stderr).unwrap()
@@ -111,7 +111,7 @@ pub fn assert_says(text: impl ToString, expected: &str) {
     assert!(text.contains(expected), "expected {expected:?} in: {text:.600}");
 }
 
-/// Dropping it is `kill -9`.
+/// A server process, which is killed with `kill -9` when it is dropped.
 pub struct Server {
     pub process: Child,
     pub storefront: Listener,
@@ -198,7 +198,7 @@ impl Listener {
         listener
     }
 
-    /// The status, which is 0 if there was no answer, and the body as JSON or else as a string.
+    /// Returns the status, which is 0 if there was no answer, and the body as JSON or else as a string.
     pub fn send(&self, method: &str, path: &str, body: Option<Value>) -> (u16, Value) {
         self.send_bytes(method, path, body.map(|body| body.to_string().into_bytes()).as_deref())
     }
@@ -240,7 +240,8 @@ pub struct Shop {
     pub name: String,
     pub storefront: Listener,
     pub admin: Listener,
-    /// One process has applied a write when it acknowledges it. A mesh follows within moments.
+    /// Whether a write is applied before it is acknowledged, as in one
+    /// process. A mesh follows within moments.
     pub settles_at_once: bool,
 }
 
@@ -285,7 +286,7 @@ impl Shop {
         )
     }
 
-    /// The products of a profile, latest first. `who` is a query, such as `visitorId=ann`.
+    /// Returns the products of a profile, latest first. `who` is a query, such as `visitorId=ann`.
     pub fn history(&self, who: &str) -> Option<Vec<String>> {
         let (status, answer) = self.admin.send("GET", &format!("/v1/profile?shop={}&{who}", self.name), None);
         assert!([200, 404].contains(&status), "{answer}");
@@ -297,7 +298,7 @@ pub fn event(visitor: &str, kind: &str, product: &str) -> Value {
     json!({ "visitorId": visitor, "type": format!("EVENT_TYPE_{kind}"), "items": [{ "productId": product }] })
 }
 
-/// The text at `pointer` in each element of a list.
+/// Returns the text at `pointer` in each element of a list.
 pub fn texts(list: &Value, pointer: &str) -> Vec<String> {
     list.as_array()
         .unwrap()
@@ -310,7 +311,7 @@ pub fn products(page: &Value) -> Vec<String> {
     page["carousels"].as_array().unwrap().iter().flat_map(|row| texts(&row["cards"], "/product/id")).collect()
 }
 
-/// `p0`, `p1`, … in eight categories and five brands. Every seventh is on sale.
+/// Returns a catalogue of `p0`, `p1`, … in eight categories and five brands. Every seventh is on sale.
 pub fn catalog_csv(products: usize) -> String {
     let categories = ["Shoes", "Hats", "Bags", "Lamps", "Mugs", "Tents", "Pens", "Rugs"];
     let row = |n: usize| {

@@ -1,4 +1,4 @@
-//! A shop that nothing happens to costs no thread and no wake-up, and still follows the clock.
+//! An idle shop costs no thread and no wake-up, and its sales and collections still start on time.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,7 +10,7 @@ use vitrine_domain::Time;
 use crate::harness::{Folder, Server, Shop, catalog_csv, eventually};
 
 const SHOPS: usize = 100;
-/// Longer than the period of any refresh.
+/// The window is longer than the period of any refresh.
 const WINDOW: Duration = Duration::from_millis(2_500);
 
 /// What some processes did during one [`WINDOW`].
@@ -68,7 +68,7 @@ fn shop_calls(servers: &[&Server]) -> u64 {
     of_one_shop.map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap()).sum()
 }
 
-/// Each has served a page, and every tenth has products.
+/// Creates the shops. Each serves a page, and every tenth gets products.
 pub fn open_shops(shop_named: impl Fn(&str) -> Shop) {
     for nth in 0..SHOPS {
         let shop = shop_named(&format!("shop{nth}"));

@@ -61,7 +61,8 @@ async fn compose(composer: &ComposerService) -> Page {
     composer.compose(PageRequest { shopper, ..PageRequest::default() }).await.unwrap()
 }
 
-/// Without stock's age, which depends on how busy the machine is.
+/// Returns the count of rows and the degraded legs. Stock is left out, as
+/// its age depends on the machine's load.
 fn outline(page: &Page) -> (usize, Vec<Leg>) {
     (page.carousels.len(), page.degraded.iter().copied().filter(|leg| *leg != Leg::Stock).collect())
 }
@@ -116,7 +117,7 @@ async fn stock_that_is_too_old_gives_an_empty_page() {
     let ids = node.services.cards.call("ids", Deadline::after(HOUR), |cards| cards.product_ids(&shop, ""));
     let product_ids = vec![ids.await.unwrap().products.remove(0).id];
     let lists = RelatedRequest { product_ids, ..RelatedRequest::default() };
-    // Nothing follows the log any more.
+    // With its tasks stopped, the node no longer follows the log, so its stock grows stale.
     node.tasks.stop().await;
     sleep(Duration::from_millis(100)).await;
     let page = compose(&composer).await;

@@ -22,7 +22,7 @@ fn send(listener: &Listener, method: &str, params: Value) -> (u16, Value) {
         .send("POST", "/mcp", Some(request))
 }
 
-/// The tool's answer, or the text of its refusal.
+/// Returns the tool's answer, or the text of its refusal.
 pub fn call(listener: &Listener, tool: &str, arguments: Value) -> Result<Value, String> {
     let (status, mut answer) = send(listener, "tools/call", json!({ "name": tool, "arguments": arguments }));
     assert_eq!(status, 200, "{answer}");
@@ -32,7 +32,7 @@ pub fn call(listener: &Listener, tool: &str, arguments: Value) -> Result<Value, 
     }
 }
 
-/// Of a report, or the cards of a preview.
+/// Returns the rows of a report, or the cards of a preview.
 fn rows(answer: &Value) -> Vec<Value> {
     let list = |list: &Value| list.as_array().cloned().unwrap_or_default();
     let cards = list(&answer["carousels"]).into_iter().flat_map(|row| list(&row["cards"]));

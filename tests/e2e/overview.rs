@@ -11,7 +11,7 @@ fn stocked() -> (Folder, Server) {
     (folder, server)
 }
 
-/// Over all days, so that a test may run across midnight.
+/// Sums a figure over all days, so that a test may run across midnight.
 fn sum(overview: &Value, pointer: &str) -> i64 {
     texts(&overview["days"], pointer).iter().map(|figure| figure.parse::<i64>().unwrap()).sum()
 }

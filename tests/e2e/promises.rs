@@ -58,7 +58,7 @@ impl Truth {
                 .choose(rng)
                 .unwrap();
             let lines = if kind == EventKind::Purchase { rng.random_range(1..5) } else { 1 };
-            // Skewed, and sometimes beyond the catalogue.
+            // The choice of products is skewed, and sometimes falls outside the catalogue.
             let items = (0..lines)
                 .map(|_| Item::of(format!("p{}", (rng.random::<f32>().powi(2) * (size + 2) as f32) as usize)))
                 .collect();
@@ -194,7 +194,7 @@ impl Truth {
 async fn pages_of_random_shops_keep_their_promises() {
     let folder = Folder::new();
     let mut config = Config::default();
-    // The largest shops then have a long tail.
+    // With so small a shelf, the largest shops have a long tail.
     config.cards.shelf_products = 160;
     let node = start_node(&folder, config).await;
     for seed in 0..40 {

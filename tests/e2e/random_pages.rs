@@ -1,4 +1,4 @@
-//! What holds of a page under any layout and rules.
+//! Checks the invariants of a page under random layouts and rules.
 
 use std::collections::BTreeSet;
 
@@ -62,7 +62,7 @@ fn row(random: &mut Xoshiro256PlusPlus) -> Value {
     }
 }
 
-/// The targets that name a product.
+/// Returns the three rule targets that match a product: its id, its brand and its category.
 fn names(no: usize) -> [Value; 3] {
     [
         json!({ "productId": format!("p{no}") }),

@@ -11,7 +11,7 @@ use crate::harness::{
     Folder, Server, Shop, catalog_csv, event, events_csv, eventually, succeeded, texts, vitrine,
 };
 
-/// Its shelf holds few of its products.
+/// Starts a server whose shelf holds few of its products.
 pub fn serve(folder: &Folder, products: usize) -> Server {
     folder.import("catalog", &folder.write("catalog.csv", catalog_csv(products)));
     folder.import("events", &folder.write("events.csv", events_csv(120)));
@@ -64,7 +64,7 @@ pub fn number(product: &Value) -> usize {
     product["id"].as_str().unwrap()[1..].parse().unwrap()
 }
 
-/// The numbers of a page's products, which must all differ and be true to their rows' kinds.
+/// Returns the numbers of a page's products, and checks that they all differ and fit their rows' kinds.
 pub fn shown(page: &Value) -> Vec<usize> {
     let numbers: Vec<usize> =
         cards(page).filter(|card| !card["product"].is_null()).map(|card| number(&card["product"])).collect();

@@ -24,7 +24,7 @@ fn serve(folder: &Folder) -> Command {
     command
 }
 
-/// `None` unless the listener's certificate comes from the authority in `ca`.
+/// Returns `None` unless the listener's certificate comes from the authority in `ca`.
 fn handshake(listener: &Listener, ca: &Path, protocols: &[&str]) -> Option<Stream> {
     let mut roots = RootCertStore::empty();
     roots.add(CertificateDer::from_pem_file(ca).unwrap()).unwrap();

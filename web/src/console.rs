@@ -14,7 +14,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/console");
 
-/// Pictures come from wherever the shop keeps them. With no Trusted Types policy, no string can become markup.
+/// Allows pictures from wherever the shop keeps them. With no Trusted Types
+/// policy, no string can become markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
     img-src 'self' https: http:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
@@ -26,7 +27,8 @@ pub fn router() -> Router {
     )
 }
 
-/// A browser keeps the file, and asks each time whether an upgrade has changed it.
+/// Serves a file with an ETag, so that a browser caches it and asks each
+/// time whether an upgrade has changed it.
 fn file(path: &str, request: &HeaderMap) -> Response {
     let Some(file) = FILES.get_file(path) else { return StatusCode::NOT_FOUND.into_response() };
     let tag = format!("\"{:x}\"", xxh3_64(file.contents()));

@@ -1,4 +1,4 @@
-//! The browser tag: the script that `tag/bundle` makes of the sources beside it.
+//! Serves the browser tag, which `tag/bundle` builds from the sources beside it.
 
 use std::io::Read;
 use std::sync::LazyLock;
@@ -24,7 +24,7 @@ const HEADERS: [(HeaderName, &str); 6] = [
     (X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (CACHE_CONTROL, "public, max-age=3600, stale-while-revalidate=86400"),
     (VARY, "accept-encoding"),
-    // The script is no secret, and `integrity` needs this.
+    // The script is public, and a page's `integrity` check needs this header.
     (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
     (HeaderName::from_static("cross-origin-resource-policy"), "cross-origin"),
 ];

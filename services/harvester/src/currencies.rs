@@ -10,12 +10,12 @@ use crate::Report;
 /// The currencies of an import's priced rows.
 #[derive(Default)]
 pub struct Currencies {
-    /// With their numbers of rows, in the order of their first ones.
+    /// Each currency that a row names, with its count of rows, in order of first appearance.
     named: Vec<(Currency, u64)>,
     has_unnamed: bool,
     /// What each shared symbol, such as `$`, may stand for on the rows that name no currency.
     symbols: Vec<&'static [&'static str]>,
-    /// The one whose prices are stored.
+    /// The currency whose prices are stored.
     main: Option<Currency>,
 }
 

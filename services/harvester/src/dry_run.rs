@@ -1,4 +1,4 @@
-//! Records as JSON Lines, which an import reads back unchanged.
+//! Prints a dry run's records as JSON Lines, which an import reads back unchanged.
 
 use std::io::{self, BufWriter, Write};
 
@@ -21,7 +21,7 @@ pub fn print<T>(
 ) -> Result<()> {
     let mut output = BufWriter::new(output);
     let mut written = Ok(());
-    // To the end whatever becomes of the output, so that the report is whole.
+    // Every entry is read even after a write fails, so that the report is complete.
     while let Some(entry) = entries(report)? {
         written = written.and_then(|()| describe(&entry.value, &mut output));
     }
@@ -62,7 +62,7 @@ pub fn catalog_row(row: &CatalogRow, output: &mut dyn Write) -> io::Result<()> {
     line(columns, &row.attributes, output)
 }
 
-/// A line for each item, as in the files.
+/// Writes a line for each of the event's items, as event files have them.
 pub fn event(event: &Event, output: &mut dyn Write) -> io::Result<()> {
     let items = event.items.iter().map(Some).chain(event.items.is_empty().then_some(None));
     items.into_iter().try_for_each(|item| {
@@ -83,7 +83,7 @@ pub fn event(event: &Event, output: &mut dyn Write) -> io::Result<()> {
     })
 }
 
-/// Keeps the columns' order, and leaves out the empty ones.
+/// Writes one JSON object that keeps the columns' order and leaves out the empty ones.
 fn line<const N: usize>(
     columns: [(Field, Value); N],
     attributes: &[(String, String)],

@@ -1,4 +1,4 @@
-//! A shop that is reached through this process's clients of the services.
+//! Sends an import to a shop through this process's service clients.
 
 use async_trait::async_trait;
 use vitrine_api::cards::ProductIdPage;
@@ -51,8 +51,8 @@ impl Destination for Local {
         self.ingest.call("import", patiently(), |ingest| ingest.record(batch)).await
     }
 
-    /// Cards are farmed when the server starts, so only what is stored is brought up to date.
-    /// A server catches up by itself, and a command before it stops.
+    /// Returns at once, because a server catches up by itself, and a command does so before it stops. A
+    /// command only updates what is stored: cards are harvested when the server starts.
     async fn settle(&self) -> Result<()> {
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! How a shop's own column names and event types translate into Vitrine's.
+//! Maps a shop's own column names and event types to Vitrine's.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::Options;
 use crate::source::{CleanAction, Field, Row, key};
 use crate::values::words;
 
-/// A saved mapping. Each of its first three tables is what the option of the same name gives.
+/// A saved mapping. `map`, `set` and `types` hold what the options of the same names give.
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mapping {
@@ -22,7 +22,7 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    /// From a TOML file.
+    /// Reads a mapping from a TOML file.
     pub fn load(path: &str) -> Result<Self, String> {
         let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
         toml::from_str(&text).map_err(|error| error.to_string())
@@ -34,7 +34,7 @@ impl Mapping {
 pub(crate) struct Rules {
     pub clean: Vec<CleanRule>,
     pub columns: Vec<(Field, String)>,
-    /// A field that is mapped to the same column as another, and that other one.
+    /// Pairs of a field and the field that it copies, because both are mapped to the same column.
     copies: Vec<(Field, Field)>,
     defaults: Vec<(Field, String)>,
     types: Vec<(String, EventKind)>,
@@ -77,7 +77,7 @@ impl Rules {
     }
 }
 
-/// The command line wins over the saved mapping.
+/// Merges two lists of pairs. The command line wins over the saved mapping.
 fn merged(saved: BTreeMap<String, String>, given: &[(String, String)]) -> Vec<(String, String)> {
     let pairs = saved.into_iter().chain(given.iter().cloned());
     pairs.map(|pair| (key(&pair.0), pair)).collect::<BTreeMap<_, _>>().into_values().collect()

@@ -78,7 +78,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Of a feed or an upload. They pass through the command line's parser, so that its rules hold.
+    /// Parses the options of a feed or an upload with the command line's
+    /// parser, so that the same rules apply.
     pub(crate) fn checked(kind: Kind, given: &ImportOptions) -> vitrine_domain::Result<Self> {
         let command = Self::augment_args(clap::Command::new("import").no_binary_name(true));
         let parsed =

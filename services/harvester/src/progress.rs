@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 static IS_HIDDEN: AtomicBool = AtomicBool::new(false);
 
-/// For a server, whose stderr is its log.
+/// Hides all bars. A server calls this, because its stderr is its log.
 pub fn hide() {
     IS_HIDDEN.store(true, Ordering::Relaxed);
 }

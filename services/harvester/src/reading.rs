@@ -1,4 +1,4 @@
-//! The first phase: every row of a file is used, or skipped with its reason.
+//! The first phase of an import, which uses every row of a file or skips it with a reason.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -33,7 +33,7 @@ impl From<Error> for Fault {
     }
 }
 
-/// `take` sees flawed rows too, and starts with [`Cells::check`].
+/// Calls `take` for each row. It gets malformed rows too, so it must start with [`Cells::check`].
 pub fn read_file(
     (file, path): (u32, &Path),
     schema: &Schema,

@@ -1,4 +1,4 @@
-//! What became of every row.
+//! Reports what became of every row of an import.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -12,14 +12,14 @@ pub(crate) const EXAMPLES: usize = 5;
 const REASONS: usize = 50;
 const OTHER_COLUMNS: usize = 30;
 
-/// Where a row starts. Places sort in reading order.
+/// Where a row starts. Locations sort in reading order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Place {
     pub file: u32,
     pub line: u64,
 }
 
-/// The rows behind one record: how many, and where the first few are.
+/// The rows that one record was made from: their count, and the locations of the first few.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Rows {
     pub count: u64,
@@ -38,23 +38,23 @@ impl Rows {
     }
 }
 
-/// Once an import has ended, `read` is `stored` plus `skipped`.
+/// The outcome of an import. Once it has ended, `read` equals `stored` plus `skipped`.
 #[derive(Debug, Default)]
 pub struct Report {
     pub read: u64,
     pub stored: u64,
     pub skipped: u64,
-    /// Of the skipped rows, those that a clean-up rule dropped.
+    /// How many of the skipped rows a clean-up rule dropped.
     pub dropped: u64,
-    /// Products that an event file added to the catalogue.
+    /// How many products an event file added to the catalogue.
     pub added: u64,
-    /// Variants that a full feed lacked.
+    /// How many variants were unpublished because a full feed lacked them.
     pub unpublished: u64,
-    /// Of the stored rows, those that only added to others.
+    /// How many of the stored rows only added to other rows.
     parts: u64,
     notes: Vec<String>,
     pub(crate) dry_run: bool,
-    /// What becomes of columns that are not Vitrine's own.
+    /// Tells the user what happens to unknown columns, such as "kept as attributes".
     other_columns_are: &'static str,
     other_columns: BTreeSet<String>,
     files: Vec<PathBuf>,
@@ -105,7 +105,7 @@ impl Report {
         }
     }
 
-    /// Past [`REASONS`], new ones share an entry.
+    /// Finds or adds the entry for a reason. Beyond the limit on reasons, all new ones share one entry.
     fn reason(&mut self, pattern: String) -> &mut Reason {
         let known = self.reasons.iter().position(|reason| reason.pattern == pattern);
         let index = known.unwrap_or(self.reasons.len().min(REASONS));
@@ -116,7 +116,7 @@ impl Report {
     }
 }
 
-/// A message without its quoted values and its numbers.
+/// Strips a message of its quoted values and its numbers, so that similar messages are counted together.
 fn pattern(message: &str) -> String {
     let before = message.split('"').next().unwrap_or_default();
     let after = message.rsplit_once('"').map_or("", |(_, after)| after);

@@ -1,4 +1,4 @@
-//! The second phase: from the spool to wherever the shop's data lives.
+//! The second phase of an import, which sends the spooled records to the shop in batches.
 
 use async_trait::async_trait;
 use vitrine_api::Outcome;
@@ -14,12 +14,12 @@ use crate::report::Rows;
 use crate::spool::{Entries, Entry};
 use crate::{Report, progress};
 
-/// Of packed records. It leaves room under gRPC's usual 4 MB for a wordier encoding.
+/// The most bytes of packed records in a batch. It leaves room under gRPC's usual 4 MB for a larger encoding.
 const BATCH_BYTES: usize = 1 << 20;
-/// Stock updates wait behind no more than these.
+/// The most rows in a catalogue batch. Stock updates wait behind a batch, so it is small.
 const CATALOG_BATCH: usize = 1_000;
 
-/// One shop, in a data folder or on a running server.
+/// The shop that an import writes to, in a data folder or on a running server.
 #[async_trait]
 pub trait Destination: Send + Sync {
     async fn currency(&self) -> Result<Option<Currency>>;
@@ -36,7 +36,7 @@ pub trait Destination: Send + Sync {
     async fn settle(&self) -> Result<()>;
 }
 
-/// A shop that does not exist yet is an empty one.
+/// Treats a shop that does not exist yet as an empty one.
 pub(crate) fn or_new_shop<T: Default>(answer: Result<T>) -> Result<T> {
     answer.or_else(|error| if error.kind == ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
 }
@@ -56,7 +56,7 @@ pub(crate) async fn for_each_product(
     }
 }
 
-/// What a full feed lacks goes last, so an import that breaks off takes nothing off sale.
+/// Stores the rows first and unpublishes last, so that an interrupted import takes nothing off sale.
 pub(crate) async fn feed(
     rows: Entries<CatalogRow>,
     lacking: &[String],
@@ -75,7 +75,7 @@ pub(crate) async fn feed(
     Ok(())
 }
 
-/// Products go first, so that their events find them.
+/// Stores the products before the events, so that the events find them.
 pub(crate) async fn history(
     history: History,
     currencies: &Currencies,
@@ -123,13 +123,13 @@ struct Batch<T> {
 
 struct Batches<T> {
     entries: Entries<T>,
-    /// It did not fit the last batch.
+    /// The entry that did not fit the last batch.
     waiting: Option<Entry<T>>,
     limit: usize,
 }
 
 impl<T> Batches<T> {
-    /// It blocks.
+    /// Reads the next batch from disk, blocking the thread.
     fn next(&mut self, report: &mut Report) -> Result<Option<Batch<T>>> {
         let first = self.waiting.take().map_or_else(|| (self.entries)(report), |it| Ok(Some(it)))?;
         let Some(Entry { value, rows, mut bytes, observed_at }) = first else { return Ok(None) };

@@ -1,4 +1,4 @@
-//! Records on disk, and sorting more of them than fit in memory.
+//! An external merge sort, for more records than fit in memory.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -32,7 +32,7 @@ impl<'a, const N: usize> Record<'a, N> {
         writer.write_all(self.packed)
     }
 
-    /// `None` at the end.
+    /// Reads the next record, or returns `None` at the end of the file.
     pub fn read(reader: &mut impl BufRead, buffer: &'a mut Vec<u8>) -> io::Result<Option<Self>> {
         if reader.fill_buf()?.is_empty() {
             return Ok(None);
@@ -46,13 +46,13 @@ impl<'a, const N: usize> Record<'a, N> {
     }
 }
 
-/// Appends the value.
+/// Appends the serialized value to `buffer`.
 pub fn pack(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<()> {
     *buffer = postcard::to_extend(value, std::mem::take(buffer)).map_err(Error::internal)?;
     Ok(())
 }
 
-/// Records in memory, with no allocation of their own.
+/// Records in memory. They share one buffer, so that none needs an allocation of its own.
 #[derive(Default)]
 struct Held<const N: usize> {
     keys: Vec<([u64; N], Range<u32>)>,
@@ -61,7 +61,7 @@ struct Held<const N: usize> {
 
 impl<const N: usize> Held<N> {
     fn sort(&mut self) {
-        // Nearly all differ in their first word.
+        // Nearly all keys differ in their first word, so the other words are compared only for ties.
         self.keys.sort_unstable_by_key(|(key, _)| key[0]);
         for tied in self.keys.chunk_by_mut(|a, b| a.0[0] == b.0[0]) {
             tied.sort_unstable_by_key(|(key, _)| *key);
@@ -75,7 +75,7 @@ impl<const N: usize> Held<N> {
 }
 
 /// A merge sort whose runs share one file, so that no input is too large for the limit on open files.
-/// It is unstable, so keys include the row's place.
+/// The sort is unstable, so keys must include the row's location.
 pub struct Sorter<const N: usize> {
     folder: PathBuf,
     held: Held<N>,
@@ -137,7 +137,7 @@ impl<const N: usize> Sorter<N> {
 pub struct Sorted<const N: usize>(Origin<N>);
 
 enum Origin<const N: usize> {
-    /// With the place of the first.
+    /// The records, and the index of the first unread one.
     Memory(Held<N>, usize),
     Disk(Merge<N>),
 }
@@ -179,7 +179,7 @@ impl Read for Run {
 }
 
 struct Merge<const N: usize> {
-    /// Each with the value of its head.
+    /// Each run's reader, with the value of its next record.
     runs: Vec<(BufReader<Run>, Vec<u8>)>,
     /// The key of the next record of each run that has one.
     heads: BinaryHeap<Reverse<([u64; N], usize)>>,

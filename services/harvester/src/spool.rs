@@ -1,4 +1,4 @@
-//! Validated records, waiting on disk.
+//! Holds an import's validated records on disk until they are sent.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -20,11 +20,11 @@ pub(crate) struct Entry<T> {
     pub value: T,
     pub rows: Rows,
     pub bytes: usize,
-    /// When a catalogue row was true. A batch has one such time.
+    /// When a catalogue row's stock was observed. All rows of a batch have the same time.
     pub observed_at: Time,
 }
 
-/// Gives the next one, and reports the repeats that it passes on the way.
+/// Returns the next entry at each call, and reports the duplicates that it skips on the way.
 pub(crate) type Entries<T> = Box<dyn FnMut(&mut Report) -> Result<Option<Entry<T>>> + Send>;
 
 enum Content {
@@ -32,7 +32,7 @@ enum Content {
     Events(History),
 }
 
-/// Dropping it removes its files.
+/// An import that has been read and validated. Dropping it removes its files.
 pub struct Spool {
     content: Content,
     currencies: Currencies,
@@ -81,7 +81,7 @@ impl Spool {
         Ok(report)
     }
 
-    /// What `--dry-run` does instead of [`Self::send`]: writes a line of JSON for each record.
+    /// Writes a line of JSON for each record. `--dry-run` calls this instead of [`Self::send`].
     pub fn print(self, output: impl Write) -> Result<Report> {
         let Self { content, currencies, mut report, folder: _kept_until_printed } = self;
         report.dry_run = true;

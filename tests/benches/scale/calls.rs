@@ -85,7 +85,7 @@ async fn of_the_catalogue(it: &Timer<'_>) -> Result<()> {
         json!({"productIds": ids}),
     )
     .await?;
-    // A word that nothing has makes a search go through everything.
+    // A word that no product has makes a search scan everything.
     for words in [json!({"text": "leather"}), json!({"text": "zyzzyva"})] {
         it.time::<SearchCardsRequest>("CatalogService/SearchCards", "GET cards", words.clone()).await?;
         it.time::<FindProductsRequest>("LookupService/FindProducts", "GET products/find", words.clone())
@@ -161,7 +161,7 @@ impl Timer<'_> {
     }
 }
 
-/// The first time, and the median.
+/// Returns the first call's time, and the median time.
 async fn time(target: &Target) -> Result<(Duration, Duration)> {
     let (started, mut times) = (Instant::now(), Vec::new());
     while times.len() < 2 || started.elapsed() < EACH {

@@ -13,7 +13,7 @@ use crate::vitrine::{Server, command};
 const PAGE: &str = r#"<script type="application/ld+json">{"@type": "Product", "name": "Mug", "sku": "m",
     "offers": {"price": "9.50", "priceCurrency": "EUR"}}</script>"#;
 
-/// `lines` may name the shop's files by `../`.
+/// Times each command line. `lines` may name the shop's files by `../`.
 fn time(shop: &Shop, lines: &[&str]) -> Result<()> {
     let folder = TempDir::new_in(&shop.folder)?;
     std::fs::write(folder.path().join("one.csv"), "id,title\ntimed,Timed\n")?;

@@ -20,7 +20,7 @@ use crate::process::Process;
 pub const PAGE: &str = "HomeService/ComposeHome";
 pub const PROFILE: &str = "ProfileService/GetProfile";
 
-/// Returns its address too.
+/// Starts the floor's process, and returns it with its address.
 pub fn start(call: &str, reply: &[u8]) -> Result<(Process, String)> {
     let mut floor = Process::spawn(Command::new(std::env::current_exe()?).args(["--floor", call]))?;
     floor.0.stdin.take().context("no pipe")?.write_all(reply)?;
@@ -28,7 +28,7 @@ pub fn start(call: &str, reply: &[u8]) -> Result<(Process, String)> {
     Ok((floor, address))
 }
 
-/// Takes its reply from standard input.
+/// Serves the call with a reply that it reads from standard input.
 pub async fn serve(call: &str) -> Result<()> {
     match call {
         PAGE => answer::<v1::ComposeHomeRequest, v1::ComposeHomeResponse>(call).await,

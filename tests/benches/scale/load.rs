@@ -20,7 +20,7 @@ const ROUNDS: usize = 5;
 pub struct Usage {
     pub calls: usize,
     pub seconds: f64,
-    /// By process.
+    /// The CPU time of each process.
     pub cpu_seconds: Vec<f64>,
 }
 
@@ -59,7 +59,8 @@ pub async fn closed_loop(target: &Target, servers: &[Pid], length: Duration) -> 
     })
 }
 
-/// Each one's median round. They take turns, so that all meet the same weather, after a round to warm them.
+/// Returns each target's median round, after one round to warm up. The targets alternate, so that changes in
+/// the machine's load affect all alike.
 pub async fn in_turns<const N: usize>(rivals: [(&Target, &[Pid]); N]) -> Result<[Usage; N]> {
     let mut rounds: [Vec<Usage>; N] = std::array::from_fn(|_| Vec::new());
     for round in 0..=ROUNDS {
@@ -74,7 +75,7 @@ pub async fn in_turns<const N: usize>(rivals: [(&Target, &[Pid]); N]) -> Result<
     }))
 }
 
-/// Sorted. Each runs from when its call was due, so a stall hides no slow call.
+/// Sorted latencies. Each counts from when its call was due, so a stall hides no slow call.
 #[derive(Default)]
 pub struct Latencies(pub Vec<Duration>);
 
@@ -111,7 +112,7 @@ pub async fn open_loop(
 ) -> Result<Answers> {
     let (is_over, (answered, mut answers)) = (Arc::new(AtomicBool::new(false)), unbounded_channel());
     let (runtime, target, stop) = (tokio::runtime::Handle::current(), target.clone(), is_over.clone());
-    // A thread, since tokio's timers are a millisecond apart.
+    // A thread schedules the calls, since tokio's timers are a millisecond apart.
     std::thread::spawn(move || {
         let started = Instant::now();
         for nth in (0u32..).take_while(|_| !stop.load(Ordering::Relaxed)) {

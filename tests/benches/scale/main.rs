@@ -88,7 +88,7 @@ fn main() -> Result<()> {
     if let Some(call) = &options.floor {
         return tokio::runtime::Runtime::new()?.block_on(floor::serve(call));
     }
-    // One worker, so that the load takes at most one core from what it measures.
+    // There is one worker, so that the load takes at most one core from what it measures.
     tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?.block_on(run(options))
 }
 
@@ -118,7 +118,7 @@ async fn run(options: Options) -> Result<()> {
     Ok(())
 }
 
-/// Returns shoppers' interests, for OpenSearch's queries.
+/// Runs the single-process parts, and returns shoppers' interests for OpenSearch's queries.
 async fn in_one_process(options: &Options, shop: &Shop) -> Result<Vec<profiles::Interests>> {
     let server = Server::start(shop, &[]).await?;
     let traffic = Traffic::start(&server.listeners, shop);

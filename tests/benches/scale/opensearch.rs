@@ -53,7 +53,7 @@ pub async fn measure(shop: &Shop, shoppers: Vec<Interests>) -> Result<()> {
     Ok(())
 }
 
-/// Until two rounds in a row have not been 3% better than the best before them.
+/// Warms the server until two rounds in a row have not been 3% better than the best before them.
 async fn warm(ways: &[Target], server: &[Pid]) -> Result<()> {
     let (mut best, mut idle_rounds) = (f64::MAX, 0);
     while idle_rounds < 2 {
@@ -67,7 +67,7 @@ async fn warm(ways: &[Target], server: &[Pid]) -> Result<()> {
     Ok(())
 }
 
-/// Vitrine's own. As on its shelf, each is under its own interest alone, so a query has few matches.
+/// Returns Vitrine's own cards. As on its shelf, each is under one interest only, so a query has few matches.
 async fn cards(shop: &Shop) -> Result<Vec<Value>> {
     let mut config = Config::default();
     config.storage.data = shop.data();
@@ -106,7 +106,7 @@ async fn index(cards: &[Value]) -> Result<()> {
     Ok(())
 }
 
-/// The best 50 by the shopper's ten interests, times performance.
+/// Queries for the best 50 cards, scored by the shopper's ten interests times performance.
 fn search(shoppers: Arc<Vec<Interests>>, fetch: Value) -> Target {
     let query = move |nth: usize| {
         let liked = |(id, score): &(String, f32)| json!({"constant_score": {"filter": {"term": {"interest": id}}, "boost": score}});

@@ -10,7 +10,7 @@ use crate::shop::Shop;
 use crate::target::{Target, json_call};
 use crate::vitrine::Server;
 
-/// Pages a second, for latency.
+/// The pages a second at which latency is measured.
 pub const RATE: f64 = 2_000.0;
 
 fn check(page: &ComposeHomeResponse) -> Result<()> {

@@ -34,7 +34,7 @@ impl Pid {
         self.seconds(11)
     }
 
-    /// User and system time, which the kernel gives in hundredths of a second.
+    /// Returns user plus system time, which the kernel gives in hundredths of a second from `field` on.
     fn seconds(self, field: usize) -> Result<f64> {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.0))?;
         let fields = stat.rsplit_once(") ").context("no fields")?.1.split(' ').skip(field).take(2);
@@ -52,7 +52,7 @@ impl Pid {
         Ok(Memory { megabytes: megabytes("VmRSS:")?, peak: megabytes("VmHWM:")? })
     }
 
-    /// Returns the cores that it had before.
+    /// Pins the process to the cores, and returns those that it had before.
     pub fn pin(self, cores: &str) -> Result<String> {
         let before = self.status("Cpus_allowed_list:")?;
         run(Command::new("taskset").args(["-a", "-c", "-p", cores, &self.0.to_string()])).map(|_| before)

@@ -10,7 +10,7 @@ use crate::shop::Shop;
 use crate::target::Target;
 use crate::vitrine::Server;
 
-/// A shopper's ten best, each with its score.
+/// A shopper's ten strongest interests, each with its score.
 pub type Interests = Vec<(String, f32)>;
 
 fn target(base: &str, shop: &Shop) -> Target {

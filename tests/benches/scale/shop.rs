@@ -22,12 +22,12 @@ pub struct Shop {
     _temporary: TempDir,
 }
 
-/// Those who have a history.
+/// The visitors who have a history.
 #[derive(Clone)]
 pub struct Visitors(Arc<[String]>);
 
 impl Visitors {
-    /// A stride that comes to every one before it repeats any.
+    /// Steps by a large prime, so that every visitor comes up before any repeats.
     pub fn nth(&self, nth: usize) -> &str {
         &self.0[nth * 15_485_863 % self.0.len()]
     }
@@ -67,7 +67,7 @@ impl Shop {
         self.folder.join("data")
     }
 
-    /// Of its data alone, for a part that would spoil it for the others.
+    /// Copies only the shop's data folder, for a part that would spoil it for the others.
     pub fn copy(&self) -> Result<Self> {
         let temporary = TempDir::new_in(&self.folder)?;
         run(Command::new("cp").arg("-r").arg(self.data()).arg(temporary.path()))?;
@@ -75,7 +75,7 @@ impl Shop {
         Ok(Self { size: self.size, folder, visitors: self.visitors.clone(), _temporary: temporary })
     }
 
-    /// New prices for a tenth of the rows.
+    /// Writes a feed with new prices for a tenth of the rows.
     pub fn feed(&self) -> Result<PathBuf> {
         let (path, rise) = (self.folder.join("feed.csv"), Amount::ONE.0 / 100 * rand::random_range(1..99));
         let dearer = |row: CatalogRow| CatalogRow { price: row.price.map(|it| Amount(it.0 + rise)), ..row };
@@ -84,7 +84,7 @@ impl Shop {
     }
 }
 
-/// The rows, and the seconds that the `csv` crate takes to go through them at its fastest.
+/// Returns the count of rows, and the fewest seconds that the `csv` crate takes to read them.
 fn parse(file: &Path) -> Result<(usize, f64)> {
     let (mut rows, mut least) = (0, f64::MAX);
     for _ in 0..3 {

@@ -21,7 +21,7 @@ const GRPC_PREFIX: usize = 5;
 type Client = hyper_util::client::legacy::Client<HttpConnector, Full<Bytes>>;
 type Call = Request<Full<Bytes>>;
 
-/// A kind of call. Each is made with the next number.
+/// A kind of call. Its `request` function gets a running number for each call.
 #[derive(Clone)]
 pub struct Target {
     clients: Arc<[Client]>,
@@ -41,7 +41,7 @@ pub fn json_call(method: &str, url: String, body: impl Into<Bytes>) -> Result<Ca
     Ok(head.body(Full::new(body.into()))?)
 }
 
-/// One call, on a connection of its own.
+/// Makes one call, on a connection of its own.
 pub async fn send(method: &str, url: String, body: impl Into<Bytes>) -> Result<Bytes> {
     let body = body.into();
     let method = method.to_owned();
@@ -63,7 +63,7 @@ pub async fn await_answer(url: &str) -> Result<()> {
 }
 
 impl Target {
-    /// Over HTTP/1.1, with a connection for each call in flight.
+    /// Calls over HTTP/1.1, with a connection for each call in flight.
     pub fn json(request: impl Fn(usize) -> Result<Call> + Send + Sync + 'static) -> Self {
         Self {
             clients: [client(false)].into(),
@@ -88,7 +88,7 @@ impl Target {
         Self::json(request).over_connections(4)
     }
 
-    /// Of HTTP/2.
+    /// Spreads the calls over `count` HTTP/2 connections.
     pub fn over_connections(self, count: usize) -> Self {
         Self { clients: (0..count).map(|_| client(true)).collect(), ..self }
     }
@@ -97,7 +97,7 @@ impl Target {
         Self { check, ..self }
     }
 
-    /// `None` if the server says that it is overloaded.
+    /// Makes one call, and returns `None` if the server says that it is overloaded.
     pub async fn call(&self) -> Result<Option<Bytes>> {
         let nth = self.made.fetch_add(1, Ordering::Relaxed);
         let (head, body) =
@@ -120,7 +120,7 @@ impl Target {
         self.call().await?.ok_or_else(|| anyhow::anyhow!("the server says that it is overloaded"))
     }
 
-    /// The one whose length is nearest to the mean of 200.
+    /// Makes 200 calls, and returns the reply whose length is nearest to their mean.
     pub async fn typical_reply(&self) -> Result<Bytes> {
         let mut replies = Vec::new();
         for _ in 0..200 {

@@ -13,15 +13,15 @@ const EVENTS_A_BATCH: usize = 10;
 const BETWEEN_EVENT_BATCHES: Duration = Duration::from_millis(20);
 const BETWEEN_STOCK_CHANGES: Duration = Duration::from_millis(100);
 
-/// It stops when dropped.
+/// Background traffic, which stops when it is dropped.
 pub struct Traffic(JoinSet<()>);
 
-/// The chance of product `n` falls as `1 / n`.
+/// Draws a product id. The chance of product `n` falls as `1 / n`.
 fn product(products: usize) -> String {
     format!("p{}", (products as f64).powf(rand::random()) as usize - 1)
 }
 
-/// Views, of which half are by visitors who have never been seen before.
+/// Sends batches of views, of which half are by visitors who have never been seen before.
 pub fn views(listeners: &Listeners, shop: &Shop, batch: usize) -> Target {
     let (url, visitors, products) =
         (format!("{}/v1/events", listeners.storefront), shop.visitors.clone(), shop.size.products);

@@ -53,7 +53,7 @@ impl Server {
         Ok(server)
     }
 
-    /// 0 if it has not been recorded yet.
+    /// Returns a metric's value, or 0 if it has not been recorded yet.
     pub async fn metric(&self, name: &str) -> Result<f64> {
         let metrics = send("GET", format!("{}/metrics", self.listeners.admin), "").await?;
         let value = str::from_utf8(&metrics)?.lines().find_map(|line| line.strip_prefix(name));

@@ -25,7 +25,7 @@ fn serve(folder: &Folder, site: &Site, more: &str) -> Server {
         .ready()
 }
 
-/// So many shoppers each report a view of the page.
+/// Reports a view of the page from each of `shoppers` shoppers.
 fn report(shop: &Shop, shoppers: usize, page: Value) {
     let view = |n| json!({"visitorId": format!("reader{n}"), "type": "EVENT_TYPE_VIEW", "page": page});
     let events: Vec<Value> = (0..shoppers).map(view).collect();
@@ -40,7 +40,7 @@ fn latest(shop: &Shop, collector: &str) -> Value {
     shop.admin.get(&format!("/v1/collectors/items?collector={collector}&limit=200"))
 }
 
-/// The cards of one kind on a visitor's page, once that reflects every write.
+/// Returns the cards of one kind on a visitor's page, once the page reflects every write.
 fn cards(shop: &Shop, visitor: &str, kind: &str) -> Vec<Value> {
     shop.admin.post("/v1/pages/await", json!({}));
     let page = shop.page(json!({ "visitorId": visitor }));

@@ -6,7 +6,7 @@ use super::site::Site;
 use super::{cards, serve, sorted};
 use crate::harness::{Folder, Shop, catalog_csv, eventually, texts};
 
-/// Those of `p0`, `p1`, … in the catalogue.
+/// The categories of the products `p0`, `p1`, … in the catalogue.
 const CATEGORIES: [&str; 7] = ["shoes", "hats", "bags", "lamps", "mugs", "tents", "pens"];
 
 fn settings(keep: &str) -> String {
@@ -22,14 +22,14 @@ fn settings(keep: &str) -> String {
     )
 }
 
-/// Its leading products are the category's first two.
+/// Sets the search's reply for a category, which leads with the category's first two products.
 fn reply(site: &Site, category: usize, link: &str, total: u32) {
     let list = [category, category + 8].map(|n| json!({"sku": format!("p{n}")}));
     let reply = json!({"link": link, "hits": {"total": total, "list": list}});
     site.put(&format!("/search/shop-{}", CATEGORIES[category]), reply.to_string());
 }
 
-/// Each category has more views than the next.
+/// Stocks the shop, and gives each category more views than the next.
 fn open(shop: &Shop, site: &Site) {
     for (n, name) in CATEGORIES.iter().enumerate() {
         reply(site, n, &format!("/{name}"), 30);

@@ -9,7 +9,7 @@ use super::{cards, latest, report, run, serve, sorted};
 use crate::backups::{back_up, restore};
 use crate::harness::{Folder, Shop, eventually, succeeded, texts, vitrine};
 
-/// Batches come only when a test asks.
+/// The period is so long that batches run only when a test asks.
 const ON_REQUEST: &str = "[shops.default.collectors.goods]\nperiod = '1h'\n";
 
 fn titles(shop: &Shop) -> Vec<String> {

@@ -16,9 +16,9 @@ pub struct Site {
 
 #[derive(Default)]
 struct State {
-    /// By path. `None` never answers.
+    /// The response for each path. A path with `None` never responds.
     pages: HashMap<String, Option<Answer>>,
-    /// Each path with its query.
+    /// The path and query of each request received.
     requests: Vec<String>,
 }
 
@@ -53,7 +53,7 @@ impl Site {
         format!("http://{}{path}", self.host)
     }
 
-    /// Returns the page's URL.
+    /// Serves the body at the path, and returns the page's URL.
     pub fn put(&self, path: &str, body: impl Into<Vec<u8>>) -> String {
         self.set(path, Some((StatusCode::OK, Vec::new(), body.into())));
         self.url(path)
@@ -68,7 +68,7 @@ impl Site {
         self.set(path, None);
     }
 
-    /// Those since the last call.
+    /// Returns the requests received since the last call.
     pub fn requests(&self) -> Vec<String> {
         std::mem::take(&mut self.state.lock().unwrap().requests)
     }

@@ -1,4 +1,4 @@
-//! Zeroed blocks, flipped bits, truncation and loss, in each file of a data folder.
+//! Damages each file of a data folder with zeroed blocks, flipped bits, truncation and removal.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -53,7 +53,8 @@ struct Subject {
 }
 
 impl Subject {
-    /// The imports are in tables, and the orders, the key and the erasure only in the journal.
+    /// Builds a folder whose imports are in tables, and whose orders, key
+    /// and erasure are only in the journal.
     fn new(stop: Stop) -> Self {
         let folder = Folder::new();
         folder.import("catalog", &folder.write("catalog.csv", catalog_csv(50)));
@@ -95,7 +96,7 @@ impl Subject {
         files.filter(move |(path, _)| path.to_str().unwrap().contains(part))
     }
 
-    /// Returns whether the start was refused.
+    /// Damages a file and starts on the folder. Returns whether the start was refused.
     fn try_start(&self, path: &Path, harm: Harm) -> bool {
         let what = format!("{harm:?} in {}", path.display());
         harm.apply(path);
@@ -118,7 +119,7 @@ impl Subject {
         is_refused
     }
 
-    /// Checks that it says what it loses, and does nothing unless it is told to.
+    /// Repairs the folder, and checks that the command says what it loses and does nothing without consent.
     fn repair(&self, loss: &str) -> Server {
         let before = contents(&self.folder.path("data"));
         let plan = self.folder.command("repair").output().unwrap();

@@ -14,7 +14,7 @@ use crate::harness::{
 };
 
 const ROUNDS: usize = 100;
-/// These kill the making of the folder, and the catalogue's import.
+/// The first rounds kill the creation of the folder and the catalogue's import.
 const FIRST_ROUNDS: usize = 8;
 const PRODUCTS: usize = 40;
 const ROWS: usize = 6;
@@ -22,19 +22,19 @@ const MOST_WRITES: usize = 500;
 /// A few such writes fill the store's memory, so that later rounds recover from its tables too.
 const BULKY_BYTES: usize = 700_000;
 
-/// A visitor's nth event is about the product `n % PRODUCTS`.
+/// The events that one visitor has sent. The nth is about the product `n % PRODUCTS`.
 struct Run {
     visitor: String,
     kind: &'static str,
     events: usize,
-    /// One more was sent and never answered. It has no id, so it cannot be sent again.
+    /// Whether one more was sent and never answered. It has no id, so it cannot be sent again.
     one_in_doubt: bool,
 }
 
 struct Trial {
     folder: Folder,
     rng: Xoshiro256PlusPlus,
-    /// Within about this long, an import ends.
+    /// An estimate of how long an import takes.
     import_time: Duration,
     ledger: Vec<Run>,
     unanswered_orders: Vec<Value>,
@@ -55,7 +55,7 @@ fn nth_event(visitor: &str, kind: &str, n: usize) -> Value {
     event
 }
 
-/// Returns how many were acknowledged.
+/// Sends events until the server dies, and returns how many were acknowledged.
 fn write_until_killed(admin: &Listener, visitor: &str, kind: &str, progress: &AtomicUsize) -> usize {
     let is_acknowledged = |n: &usize| {
         progress.fetch_add(1, Relaxed);
@@ -65,14 +65,15 @@ fn write_until_killed(admin: &Listener, visitor: &str, kind: &str, progress: &At
     (0..MOST_WRITES).take_while(is_acknowledged).count()
 }
 
-/// Returns whether it had succeeded by then.
+/// Kills the process, and returns whether it had already succeeded.
 fn kill(mut process: Child) -> bool {
     process.kill().unwrap();
     process.wait().unwrap().success()
 }
 
 impl Trial {
-    /// A killed import leaves its spool behind.
+    /// Starts the command with `TMPDIR` in the test's folder, because a
+    /// killed import leaves its spool behind.
     fn spawn(&self, mut command: Command) -> Child {
         command.env("TMPDIR", self.folder.path("")).env("VITRINE__RANKING__CHECKPOINT", "2ms");
         command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
@@ -90,7 +91,7 @@ impl Trial {
         name
     }
 
-    /// The moments follow the machine's speed, so that most imports are cut short and some are not.
+    /// Kills an import after a delay that adapts to the machine, so that most are cut short and some are not.
     fn kill_an_import(&mut self, words: &str) -> bool {
         let mut process = self.spawn(self.folder.command(words));
         std::thread::sleep(self.import_time.mul_f32(self.rng.random_range(0.0_f32..1.0).sqrt()));

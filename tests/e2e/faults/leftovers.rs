@@ -8,7 +8,7 @@ use std::process::{Child, Stdio};
 
 use crate::harness::{Folder, Server, contents, events_csv, eventually, succeeded, vitrine};
 
-/// Dropping it is `kill -9`.
+/// A process that is killed with `kill -9` when it is dropped.
 struct Running(Child);
 
 impl Drop for Running {
@@ -27,7 +27,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
-/// `stuck` keeps files in `place` for as long as it lives.
+/// Checks that `next_run` removes the files in `place`, but only once `stuck`, their owner, has been dropped.
 fn check_that_the_next_run_removes_them<T>(place: &Path, stuck: T, next_run: impl Fn()) {
     next_run();
     assert_eq!(entries(place).len(), 1, "a living run keeps its files");
@@ -59,7 +59,7 @@ fn those_of_an_import_go_at_the_next_import() {
     let temporary = new_folder(&folder, "temporary");
     folder.write("large.csv", events_csv(2_000));
     folder.write("small.csv", events_csv(3));
-    // Nobody reads what it prints.
+    // Nobody reads the import's output, so it blocks on the full pipe.
     let mut command = folder.command("import events large.csv --dry-run");
     let stuck = Running(command.env("TMPDIR", &temporary).stdout(Stdio::piped()).spawn().unwrap());
     eventually("the import's folder", || entries(&temporary).pop());

@@ -9,5 +9,5 @@ mod reserve;
 mod snapshots;
 pub mod stalls;
 
-/// On free ports, in case a server that should be refused starts.
+/// It listens on free ports, in case a server that should be refused does start.
 const SERVE: &str = "serve --listen 127.0.0.1:0 --admin-listen 127.0.0.1:0";

@@ -16,7 +16,7 @@ const DAMAGES: [Damage; 3] = [
     |_| Vec::new(),
 ];
 
-/// Each import ends with a snapshot.
+/// Imports events several times. Each import ends with a snapshot.
 fn imported(times: usize) -> Folder {
     let folder = Folder::new();
     folder.import("catalog", &folder.write("catalog.csv", catalog_csv(50)));
@@ -26,7 +26,7 @@ fn imported(times: usize) -> Folder {
     folder
 }
 
-/// Newest first, with their bytes.
+/// Returns ranking's snapshots with their bytes, newest first.
 fn snapshots(folder: &Folder) -> Vec<(PathBuf, Vec<u8>)> {
     let files = fs::read_dir(folder.path("data/snapshots/ranking")).unwrap().map(|file| file.unwrap().path());
     let mut snapshots: Vec<_> = files.map(|path| (path.clone(), fs::read(path).unwrap())).collect();
@@ -34,7 +34,7 @@ fn snapshots(folder: &Folder) -> Vec<(PathBuf, Vec<u8>)> {
     snapshots
 }
 
-/// With how many snapshots the server passed over.
+/// Returns the engagement report, and how many snapshots the server skipped.
 fn report(folder: &Folder) -> (Value, usize) {
     let server = folder.serve();
     (server.admin.get("/v1/engagement?limit=100"), server.log().matches("passing over a snapshot").count())
@@ -42,7 +42,7 @@ fn report(folder: &Folder) -> (Value, usize) {
 
 #[test]
 fn an_earlier_snapshot_or_the_log_gives_the_same_counts() {
-    // Two snapshots are all that the first has, and the second has let go of its oldest facts.
+    // The first folder has only ever had two snapshots, and the second has trimmed its oldest facts.
     for (imports, kept) in [(2, 2), (4, 3)] {
         let folder = imported(imports);
         let ((counts, _), snapshots) = (report(&folder), snapshots(&folder));

@@ -5,7 +5,7 @@ use vitrine_log::{EmbeddedLog, Log, Record, Store, Topic};
 
 use crate::harness::{Folder, Server, assert_says, catalog_csv, eventually};
 
-/// Returns what `/readyz` then says.
+/// Waits for `/readyz` to report a stall, and returns its text.
 pub fn await_stall(server: &Server) -> String {
     eventually("the stall to show", || {
         let (status, text) = server.admin.send("GET", "/readyz", None);

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{Folder, Server, catalog_csv, events_csv, eventually, texts, vitrine};
 
-/// With the folder as its working directory.
+/// Returns a `serve` command whose working directory is the folder.
 fn command(folder: &Folder, settings: &str) -> Command {
     let mut command = vitrine();
     command.env("VITRINE_CONFIG", folder.write("vitrine.toml", settings)).current_dir(folder.path(""));
@@ -21,7 +21,7 @@ fn command(folder: &Folder, settings: &str) -> Command {
     command
 }
 
-/// Returns once each feed has had its run at the start.
+/// Starts the server, and returns once each feed has had its first run.
 fn serve(mut command: Command) -> Server {
     let started = jiff::Timestamp::now() - Duration::from_millis(1);
     let server = Server::start(&mut command).ready();

@@ -13,7 +13,7 @@ use super::{NOTHING, command, feeds, last_messages, run, sellable, serve};
 use crate::authority::Authority;
 use crate::harness::{Folder, catalog_csv};
 
-/// Gives every request the answer that it holds, and keeps the requests' heads in lower case.
+/// A server that gives every request the same response, and keeps the requests' heads in lower case.
 #[derive(Default)]
 struct Site {
     answer: Mutex<String>,
@@ -21,7 +21,7 @@ struct Site {
 }
 
 impl Site {
-    /// Returns its `host:port`.
+    /// Starts listening, and returns the `host:port`.
     fn listen(self: Arc<Self>, files: &MutualTlsSettings) -> String {
         let certificates = vec![CertificateDer::from_pem_file(&files.certificate).unwrap()];
         let key = PrivateKeyDer::from_pem_file(&files.key).unwrap();
@@ -69,7 +69,7 @@ fn a_url_is_asked_conditionally_and_left_alone_while_it_asks_for_a_pause() {
          headers.x-key = {{ env = 'FEED_KEY' }}\noptions.full = true"
     );
     let mut command = command(&folder, &settings);
-    // The proxy is the site too, which would then see a CONNECT that is no TLS.
+    // The proxy variable names the site too, so a client that used it would send a plain CONNECT and fail.
     command
         .env("SSL_CERT_FILE", &files.ca)
         .env("FEED_KEY", "hunter2")

@@ -105,7 +105,7 @@ fn new_files_are_fetched_whole_and_only_up_to_max_bytes() {
     assert_eq!(last_messages(&server), [IMPORTED; 2]);
     assert_eq!(run(&server, "a"), NOTHING);
 
-    // It takes several reads. A listing does not give the size of a linked file.
+    // This file takes several reads. It is a link, whose target's size a listing does not give.
     let wide: String = (0..1_500).map(|n| format!("w{n},{}\n", "wide ".repeat(300))).collect();
     write_aged(&folder.path("wide"), &format!("id,title\n{wide}"), 5);
     std::os::unix::fs::symlink(folder.path("wide"), remote.path.join("b.csv")).unwrap();

@@ -12,7 +12,7 @@ fn upload(shop: &Shop, query: &str, file: &str) -> (u16, Value) {
     shop.admin.send_bytes("POST", &format!("/v1/feeds/upload?kind=FEED_KIND_{query}"), Some(file.as_bytes()))
 }
 
-/// For the default shop of any deployment.
+/// Checks uploads on the default shop of any deployment.
 pub fn tries_and_imports_files(shop: &Shop) {
     let (file, query) =
         ("Code;Name;price\na;Mug;1,50\nb;;2\n", "CATALOG&name=../list.csv&map=id=Code&map=title=Name");
@@ -22,7 +22,7 @@ pub fn tries_and_imports_files(shop: &Shop) {
     assert!(report.contains("\n  list.csv, line 3: title is missing"), "{report}");
     assert_eq!(shop.admin.get("/v1/catalog")["products"], 0);
 
-    // The title makes it a file of several parts.
+    // The long title line makes the file large enough to be uploaded in several parts.
     let large = format!("{}\n{}", "Catalogue ".repeat(70_000), catalog_csv(50));
     assert_eq!(upload(shop, "CATALOG", &large).1["run"]["rowsStored"], "50");
     assert_eq!(upload(shop, "EVENTS", &events_csv(3)).1["run"]["rowsStored"], "12");

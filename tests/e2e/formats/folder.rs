@@ -31,7 +31,7 @@ fn format(folder: &Folder) -> String {
     fs::read_to_string(folder.path("data/FORMAT")).unwrap()
 }
 
-/// After the kill, the folder holds records of both formats.
+/// Checks the answers before and after writes, and again after a kill, when the folder holds both formats.
 fn check_before_and_after_writes(folder: &Folder, release: &Release) {
     let server = serve(folder, release);
     release.check_reads(&server);

@@ -21,9 +21,9 @@ use crate::mesh::cluster::{Cluster, HARVESTER, shared_aerospike, shared_kafka};
 
 #[derive(Deserialize)]
 struct KafkaDump {
-    /// By the name that follows the prefix.
+    /// The topics, by the name that follows the prefix.
     topics: BTreeMap<String, KafkaTopic>,
-    /// Of the profile group, for each partition of the events.
+    /// The profile group's committed offset for each partition of the events.
     commits: Vec<i64>,
 }
 
@@ -33,14 +33,14 @@ struct KafkaTopic {
     partitions: Vec<Vec<KafkaRecord>>,
 }
 
-/// Its key and value are in hexadecimal, and empty if it has none.
+/// A record whose key and value are in hexadecimal, and empty if it has none.
 #[derive(Deserialize)]
 struct KafkaRecord {
     key: String,
     value: String,
 }
 
-/// One without bins does not exist yet.
+/// A dumped record. One without bins must not exist.
 #[derive(Deserialize)]
 struct AerospikeRecord {
     set: String,

@@ -32,7 +32,8 @@ fn a_folder_of_each_format_opens_with_all_its_data() {
             let key = fs::read_to_string(folder.path("key")).unwrap();
             let admin = server.admin.with("authorization", &format!("Bearer {}", key.trim()));
             let shop = Shop { admin, ..server.shop("default") };
-            // First, since the sweep for expired profiles starts some seconds after the server.
+            // Profiles are checked first, since the sweep for expired ones
+            // starts some seconds after the server.
             check_profiles(&shop);
             assert_eq!(server.admin.send("GET", "/v1/keys", None).0, 401);
             check_settings_and_catalogue(&shop);

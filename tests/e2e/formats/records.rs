@@ -1,4 +1,4 @@
-//! What no answer of a server shows.
+//! Checks stored records that no server's answer would show.
 
 use std::fs;
 
@@ -11,7 +11,7 @@ use vitrine_records::{Durable, read_counts};
 use super::unpack;
 use crate::harness::Folder;
 
-/// A server would hide its loss by training another.
+/// A server would hide the loss of the model by training another, so this reads the snapshot itself.
 #[test]
 fn the_model_in_a_released_snapshot_is_read() {
     let folder = Folder::new();
@@ -31,7 +31,7 @@ fn the_model_in_a_released_snapshot_is_read() {
     assert!(models.iter().any(|model| model.facts >= 1_040 && !model.trees.is_empty()));
 }
 
-/// No archive has one, since the sweep takes a day to come to a given profile.
+/// The record is built here, since the sweep takes a day to reach a given profile and no archive has one.
 #[test]
 fn an_expiry_of_format_1_is_read() {
     let [format, arrived, messages, expire] = [1, 6, 1, 4];

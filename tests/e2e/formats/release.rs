@@ -16,7 +16,7 @@ const HEADERS: [&str; 3] = ["authorization", "x-shopify-topic", "x-shopify-hmac-
 #[derive(Deserialize)]
 struct Answers {
     reads: Vec<Call>,
-    /// Their outcome depends on stored data that no read shows.
+    /// The outcome of these calls depends on stored data that no read shows.
     writes: Vec<Call>,
     reads_after_writes: Vec<Call>,
 }
@@ -37,12 +37,12 @@ pub struct Release {
     pub settings: String,
     pub authorization: String,
     answers: Answers,
-    /// It has no pages, so what was collected and polled can only come from the stored data.
+    /// The site has no pages, so what was collected and polled can only come from the stored data.
     _site: Site,
 }
 
 impl Release {
-    /// `answers` names a file in the archive.
+    /// Unpacks an archive. `answers` names the file in it that has the release's answers.
     pub fn unpack(archive: &str, answers: &str, folder: &Folder) -> Self {
         unpack(archive, folder);
         let read = |name| fs::read_to_string(folder.path(name)).unwrap();
@@ -95,7 +95,7 @@ impl Release {
     }
 }
 
-/// Only the expected fields count. The others depend on the date, or have been added since the release.
+/// Compares only the expected fields. The others depend on the date, or have been added since the release.
 fn differences(place: &str, expected: &Value, actual: &Value, found: &mut Vec<String>) {
     match (expected, actual) {
         (Value::Object(fields), Value::Object(_)) => {

@@ -8,7 +8,7 @@ use crate::harness::{Shop, event, texts};
 const RANDOM: &str = "5f0c9d1e77a04b2c9e3d6a1b8c4f2e90";
 const GUESSABLE: [&str; 4] = ["10023", "C-10023", "ann@example.com", "CUST000000000000010023"];
 
-/// Each visitor has bought the same six products three times.
+/// Builds a shop in which each visitor has bought the same six products three times.
 fn site() -> Site {
     let mut events = String::from("timestamp,visitor_id,type,product_id,order_id\n");
     for (number, visitor) in GUESSABLE.into_iter().chain([RANDOM]).enumerate() {

@@ -3,7 +3,7 @@ use vitrine_domain::time::{MINUTE, days};
 
 use crate::harness::{Folder, catalog_csv};
 
-/// One shopper's orders, a minute apart.
+/// Returns a file of one shopper's orders, a minute apart.
 fn orders(prefix: &str, count: u32, start: Time) -> String {
     let row = |n: u32| format!("{},walk-in,purchase,p{},{prefix}{n}\n", start + MINUTE * n, n % 40);
     "timestamp,user_id,type,product_id,order_id\n".to_owned() + &(0..count).map(row).collect::<String>()

@@ -1,4 +1,4 @@
-//! Whose history is whose: guessable ids, the browsers of an erased user, and very long histories.
+//! Tests who owns a history: guessable ids, the browsers of an erased user, and very long histories.
 
 mod erasure;
 mod guessable;

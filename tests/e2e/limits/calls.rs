@@ -1,4 +1,4 @@
-//! Making one call both as JSON and over gRPC.
+//! Makes one call both as JSON and over gRPC.
 
 use prost::Message;
 use serde::Serialize;
@@ -62,7 +62,8 @@ impl Call {
         (self.grpc)(listener, self.method, request)
     }
 
-    /// A batch that has refused an element, or a document with a problem, counts as refused.
+    /// Makes the call both ways. A batch with a refused element, or a
+    /// document with a problem, counts as refused.
     pub fn both(&self, listener: &Listener, request: Value) -> [Answer; 2] {
         [self.json(listener, request.clone()), self.grpc(listener, request)].map(|answer| {
             let reply = answer?;

@@ -14,7 +14,7 @@ use super::calls::HOME;
 use super::{stocked, text};
 use crate::harness::{Folder, Listener, Server, assert_says, eventually, vitrine};
 
-/// Well under every default timeout.
+/// This wait is well under every default timeout, so only a test's own setting can end it in time.
 const PATIENCE: Duration = Duration::from_secs(25);
 const COMPOSE: &str = "/vitrine.v1.HomeService/ComposeHome";
 
@@ -31,7 +31,7 @@ fn status_line(stream: &mut TcpStream, path: &str) -> String {
     String::from_utf8_lossy(&start).into()
 }
 
-/// The task ends when the server closes the connection.
+/// Opens an HTTP/2 connection. The returned task ends when the server closes it.
 async fn http2(listener: &Listener, window: u32) -> (SendRequest<&'static [u8]>, JoinHandle<()>) {
     let stream = tokio::net::TcpStream::connect(listener.address()).await.unwrap();
     let (client, connection) = Builder::new().initial_window_size(window).handshake(stream).await.unwrap();

@@ -9,7 +9,7 @@ fn tried(document: Value) -> Value {
     json!({"merchandising": document, "validateOnly": true})
 }
 
-/// A sound member of the list.
+/// Returns a valid member of the named list.
 fn usual(list: &str, id: usize) -> Value {
     let member = match list {
         "layouts" => json!({"rows": [{}]}),

@@ -21,7 +21,8 @@ fn stocked(settings: &[(&str, &str)]) -> (Server, Folder) {
     (folder.serve_with(settings), folder)
 }
 
-/// `request` makes one of a given size.
+/// Checks that a request at the limit is taken and one past it is refused.
+/// `request` builds one of a given size.
 #[track_caller]
 fn check(listener: &Listener, call: &Call, limit: usize, request: impl Fn(usize) -> Value) {
     for answer in call.both(listener, request(limit)) {

@@ -26,7 +26,7 @@ fn uploads() {
 
     let head = "POST /v1/feeds/upload?kind=FEED_KIND_CATALOG HTTP/1.1\r\nhost: localhost\r\ncontent-length: 9\r\n\r\n";
     let mut unfinished = Vec::new();
-    // One that meets a probe is refused itself, so there may have to be more than four.
+    // An upload that starts during a probe is refused itself, so more than four may be needed.
     let refusal = eventually("a refusal", || {
         let mut socket = TcpStream::connect(admin.address()).unwrap();
         socket.write_all(head.as_bytes()).unwrap();

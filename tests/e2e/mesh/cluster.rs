@@ -15,7 +15,7 @@ use crate::harness::{Folder, Server, Shop, eventually, vitrine};
 
 /// Callers come before those they call, which is the hardest order to start in.
 pub const ROLES: [&str; 5] = ["composer", "cards", "ranking", "ingest", "profile"];
-/// It has a port and a line among the peers, but runs only where a test starts it.
+/// The harvester has a port and a line among the peers, but runs only where a test starts it.
 pub const HARVESTER: &str = "harvester";
 
 /// The composers that are taking requests, by replica.
@@ -24,7 +24,7 @@ pub type Front = Arc<Mutex<BTreeMap<usize, Shop>>>;
 pub struct Cluster {
     servers: BTreeMap<(&'static str, usize), Server>,
     ports: BTreeMap<&'static str, Vec<u16>>,
-    /// Added to the environment of each process that starts from now on.
+    /// These variables are added to the environment of each process that starts from now on.
     pub settings: Vec<(&'static str, &'static str)>,
     pub front: Front,
     pub folder: Folder,
@@ -39,8 +39,8 @@ pub fn shared_aerospike() -> Option<String> {
     std::env::var("VITRINE_TEST_AEROSPIKE").ok().filter(|hosts| !hosts.is_empty())
 }
 
-/// The first of four in a row. They lie below the ports that the kernel hands out, so that they stay
-/// free while their server restarts.
+/// Returns the first of four consecutive free ports. They lie below the ports that the kernel hands out, so
+/// that they stay free while their server restarts.
 pub fn free_ports() -> u16 {
     static TAKEN: AtomicU16 = AtomicU16::new(0);
     let start = std::process::id() as u16 % 25 * 100;
@@ -60,18 +60,18 @@ impl Cluster {
         Self::new(&shared_kafka(), shared_aerospike().as_deref())
     }
 
-    /// Two replicas of each role, but without Aerospike one of profile. None runs yet.
+    /// Plans two replicas of each role, but only one of profile without Aerospike. None is started yet.
     pub fn new(kafka: &str, aerospike: Option<&str>) -> Self {
         Self::sized(2, kafka, aerospike)
     }
 
-    /// One replica of each role, with the embedded profile store.
+    /// Plans one replica of each role, with the embedded profile store.
     pub fn small() -> Self {
         Self::sized(1, &shared_kafka(), None)
     }
 
     pub fn sized(replicas: usize, kafka: &str, aerospike: Option<&str>) -> Self {
-        // Ten processes are enough for a small machine.
+        // Only one cluster runs at a time, since its ten processes are enough for a small machine.
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let replicas = |role| if role == "profile" && aerospike.is_none() { 1 } else { replicas };
@@ -131,7 +131,7 @@ impl Cluster {
         Shop { settles_at_once: false, ..self.server("composer", composer).shop(name) }
     }
 
-    /// Returns once it listens.
+    /// Starts a replica, and returns once it listens.
     pub fn launch(&mut self, role: &'static str, nth: usize) {
         let mut command = self.command();
         command.args(["serve", "--role", role, "--data"]).arg(self.folder.path(&format!("{role}{nth}")));
@@ -159,7 +159,7 @@ impl Cluster {
         self
     }
 
-    /// With SIGTERM. A composer gets requests until it says that it is not ready.
+    /// Stops a replica with SIGTERM. A composer gets requests until it says that it is not ready.
     pub fn stop(&mut self, role: &'static str, nth: usize) {
         let mut server = self.servers.remove(&(role, nth)).unwrap();
         signal(&server.process, "TERM");

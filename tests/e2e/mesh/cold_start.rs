@@ -11,9 +11,9 @@ use vitrine_testing::needs;
 use super::cluster::{Backend, Cluster, shared_kafka};
 use crate::harness::{catalog_csv, events_csv, eventually};
 
-/// Each filler takes half a mebibyte.
+/// This many ids make a filler profile of half a mebibyte.
 const FILLER_IDS: usize = 2_000;
-/// More than fill one of the server's blocks of 8 MiB.
+/// This many fillers overflow one of the server's blocks of 8 MiB.
 const FILLERS: u8 = 20;
 /// The server reuses a free block before it takes a new one, so a few rounds overwrite them all.
 const ROUNDS: usize = 10;

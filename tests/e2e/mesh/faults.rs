@@ -75,7 +75,7 @@ fn pages_go_on_while_a_whole_role_is_frozen_or_down() {
         cluster.replicas(role).for_each(|nth| cluster.kill(role, nth));
         await_degraded(&cluster, legs);
         if role != "profile" {
-            // It has only the snapshot store to start from.
+            // With that role down, a restarted composer has only the snapshot store to start from.
             cluster.stop("composer", 0);
             cluster.start("composer", 0);
             await_degraded(&cluster, legs);

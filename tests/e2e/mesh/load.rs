@@ -29,12 +29,12 @@ struct Shared {
     pages: AtomicUsize,
     failed_pages: Mutex<Vec<String>>,
     acknowledged: Mutex<Vec<Value>>,
-    /// Each with its error. After one, an event may or may not be in the log.
+    /// The refused events, each with its error. Such an event may or may not be in the log.
     refused: Mutex<Vec<(Value, String)>>,
 }
 
 impl Load {
-    /// Stocks the default shop first.
+    /// Stocks the default shop, and starts the load.
     pub fn start(cluster: &Cluster) -> Self {
         cluster.shop(0, "default").import("catalog", &catalog_csv(PRODUCTS));
         await_degraded(cluster, &[]);
@@ -77,14 +77,14 @@ impl Load {
         assert_eq!(*self.shared.failed_pages.lock().unwrap(), [""; 0]);
     }
 
-    /// And some more events acknowledged.
+    /// Returns once some more pages have been served and some more events acknowledged.
     pub fn flow(&self) {
         let before = self.acknowledged();
         self.flow_of_pages();
         eventually("more events", || (self.acknowledged() >= before + 10).then_some(()));
     }
 
-    /// No page may have failed, and the mesh must agree with one process that met no fault.
+    /// Stops the load. No page may have failed, and the mesh must agree with one process that met no fault.
     pub fn finish(mut self, cluster: &Cluster) {
         await_degraded(cluster, &[]);
         self.flow();
@@ -141,7 +141,7 @@ impl Shared {
         self.pages.fetch_add(1, Ordering::Relaxed);
     }
 
-    /// It has no id, so nothing but its place in the log keeps it from counting twice.
+    /// Sends an event without an id, so that only its offset in the log keeps it from counting twice.
     fn record(&self, shop: &Shop, turn: usize, epoch: Timestamp) {
         let kind = ["VIEW", "VIEW", "VIEW", "VIEW", "ADD_TO_CART", "ADD_TO_CART", "PURCHASE"][turn % 7];
         let mut event = event(&format!("v{}", turn % VISITORS), kind, &format!("p{}", turn % 61));

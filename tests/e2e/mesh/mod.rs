@@ -21,7 +21,7 @@ use crate::collector::{self, articles, site::Site};
 use crate::harness::{Folder, catalog_csv, events_csv, succeeded, vitrine};
 use crate::{idle, scenarios};
 
-/// With Aerospike if there is one, and otherwise with one profile replica.
+/// The mesh uses Aerospike if there is one, and otherwise has one profile replica.
 #[needs("VITRINE_TEST_KAFKA")]
 #[test]
 fn every_scenario_passes_across_the_mesh() {

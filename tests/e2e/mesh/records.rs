@@ -12,7 +12,7 @@ use super::cluster::Cluster;
 use super::load::{Load, settle};
 use crate::harness::{catalog_csv, eventually, succeeded};
 
-/// A way into a cluster's topics.
+/// Reads and writes a cluster's Kafka topics directly.
 pub struct Topics {
     log: KafkaLog,
     pub settings: KafkaSettings,
@@ -48,7 +48,7 @@ impl Topics {
         })
     }
 
-    /// It works only once the group has no members.
+    /// Resets the profile group's offsets, which Kafka allows only once the group has no members.
     fn rewind_the_profile_group(&self) {
         let KafkaSettings { brokers, topic_prefix, partitions, .. } = &self.settings;
         let mut config = ClientConfig::new();
@@ -109,7 +109,7 @@ fn a_damaged_record_is_set_aside_counted_and_replayed() {
     assert_eq!(rejects(&["replay"]), "replayed 1\n");
     shop.expect("it is set aside anew", || listed() == [format!("events/{partition}/3")]);
 
-    // As if an earlier release had failed to read a record that this one can.
+    // This record stands for one that an earlier release failed to read, and that this one can.
     let sound = SetAside {
         topic: Topic::Events,
         partition,

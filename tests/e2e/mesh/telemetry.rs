@@ -19,7 +19,7 @@ use vitrine_testing::needs;
 use super::cluster::Cluster;
 use crate::harness::{Listener, Shop, catalog_csv, event, eventually};
 
-/// Every shopper's id in these tests starts with it.
+/// Every shopper's id in these tests starts with this.
 const SHOPPER: &str = "private-shopper";
 const CALLERS_SPAN: u64 = 0xb7ad_6b71_6920_3331;
 
@@ -39,7 +39,7 @@ impl TraceService for Receiver {
 }
 
 impl Receiver {
-    /// Returns its URL.
+    /// Starts listening, and returns the receiver's URL.
     fn listen(&self, runtime: &Runtime) -> String {
         let _entered = runtime.enter();
         let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
@@ -64,7 +64,7 @@ impl Receiver {
         spans
     }
 
-    /// The spans below `parent`, each indented under its own.
+    /// Returns the spans below `parent`, each indented under its own parent.
     fn tree(&self, trace: u128, parent: &[u8]) -> Vec<String> {
         let mut lines = Vec::new();
         for (service, span) in self.spans() {
@@ -84,7 +84,7 @@ fn traced(listener: &Listener, trace: u128) -> Listener {
         .with("baggage", &format!("visitor={SHOPPER}"))
 }
 
-/// Calls that name a shopper, both those that work and those that fail. The admin listener traces each.
+/// Makes calls that name a shopper, of which some work and some fail. The admin listener traces each.
 fn name_shoppers(shop: &Shop) {
     let (admin, user) = (traced(&shop.admin, 9), format!("{SHOPPER}-user"));
     let mut signed_in = event(SHOPPER, "PURCHASE", "p2");

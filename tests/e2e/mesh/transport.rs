@@ -24,7 +24,8 @@ use crate::harness::Folder;
 
 const LONG: Duration = Duration::from_secs(60);
 
-/// Its token is its port, or for a preview the seconds that the call has left. An erasure takes one of `turns`.
+/// A fake ingest service. Its token is its port or, for a preview, the seconds that the call has left. An
+/// erasure waits for a permit.
 struct Probe {
     port: u16,
     turns: Arc<Semaphore>,
@@ -138,7 +139,7 @@ async fn calls_spread_over_replicas_and_the_excess_is_shed() {
         assert_eq!(port(&pinned).await, first);
     }
 
-    // Four find a place. They are let go only once the fifth has been refused.
+    // Four calls are admitted. They are released only once the fifth has been refused.
     let write = async || wait(&peer).await.inspect_err(|_| turns.add_permits(4));
     let refused = join_all((0..5).map(|_| write())).await.into_iter().filter_map(Result::err);
     assert_eq!(refused.map(|error| error.kind).collect::<Vec<_>>(), [ErrorKind::Overloaded]);

@@ -9,7 +9,7 @@ use vitrine_testing::needs;
 use super::{node, sales};
 use crate::harness::{Folder, Server, Shop, catalog_csv};
 
-/// The shop `uk`, and a service key for it.
+/// Starts a server with the shop `uk`, and returns a service key for it.
 fn open(folder: &Folder) -> (Server, Shop, String) {
     let server = folder.serve_with(&[("VITRINE__SERVER__ALLOWED_ORIGINS", "https://shop.example")]);
     let mut shop = server.shop("uk");

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use crate::harness::{Shop, succeeded};
 
-/// Orders, units and revenue, once everything acknowledged has been counted.
+/// Returns orders, units and revenue, once everything acknowledged has been counted.
 fn sales(shop: &Shop, context: &str) -> [i64; 3] {
     shop.admin.post("/v1/pages/await", shop.body(serde_json::json!({})));
     let report = shop.admin.get(&format!("/v1/engagement?shop={}&context={context}", shop.name));

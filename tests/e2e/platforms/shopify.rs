@@ -44,7 +44,7 @@ fn open(folder: &Folder) -> (Server, Shop) {
     (server, shop)
 }
 
-/// Two tees and a mug, with 10% off: 45.00.
+/// Returns an order of two tees and a mug with 10% off, which comes to 45.00.
 fn order(number: u64, email: &str) -> Value {
     let line = |name: &str, quantity: u32, price: &str, off: &str| {
         json!({ "name": name, "sku": null, "quantity": quantity, "price": price, "total_discount": "0.00",
@@ -63,13 +63,13 @@ fn exported(number: u64, email: &str) -> String {
     )
 }
 
-/// Of one tee.
+/// Returns a refund of one of the order's tees.
 fn refund(order: &Value) -> Value {
     let lines = json!([{ "quantity": 1, "subtotal": 18.0, "line_item": order["line_items"][0] }]);
     json!({ "id": 5, "order_id": order["id"], "created_at": minutes_ago(0), "refund_line_items": lines })
 }
 
-/// For the default shop of any deployment that has [`SETTING`].
+/// Checks orders on the default shop of any deployment that has [`SETTING`].
 pub fn counts_orders_once(shop: &Shop) {
     shop.import("catalog", PRODUCTS);
     shop.import("events", &exported(1, "ann@example.com"));
@@ -188,7 +188,7 @@ fn erasing_a_buyer_erases_the_copy_of_the_order_in_their_browser() {
     assert_eq!(["visitorId=v", "userId=ann@example.com"].map(|who| shop.history(who)), [None, None]);
 }
 
-/// Its variants' inventory items are 10, 11 and so on.
+/// Returns a product webhook whose variants have the inventory items 10, 11 and so on.
 fn tee(handle: &str, minutes: u32, sizes: &[&str]) -> Value {
     let variant = |(item, size): (u64, &&str)| {
         json!({ "option1": size, "sku": "", "price": "15.00", "compare_at_price": "20.00",

@@ -44,14 +44,14 @@ pub struct Planted {
     pub tags: Vec<String>,
     /// The interests that have a private facet, or only drafts.
     pub interests: Vec<InterestId>,
-    /// Every value in a private column, but for tags.
+    /// Every value in a private column, except tags.
     pub cells: Vec<String>,
     _server: Server,
     _folder: Folder,
 }
 
 impl Planted {
-    /// `settings` is the text of a settings file.
+    /// Builds the shop. `settings` is the text of a settings file.
     pub fn new(seed: u64, settings: &str) -> Self {
         let mut catalog = Catalog::new(seed);
         let folder = Folder::new();
@@ -78,7 +78,7 @@ impl Planted {
         self.shop.admin.post("/v1/pages/await", json!({}));
     }
 
-    /// The admin listener, for a key with this role.
+    /// Returns the admin listener, called with a new key that has this role.
     pub fn as_role(&self, role: &str) -> Listener {
         let key = json!({ "name": role, "role": format!("ROLE_{role}"), "allShops": true });
         let issued = self.shop.admin.post("/v1/keys", key);
@@ -150,7 +150,7 @@ impl Catalog {
         file
     }
 
-    /// A tag, a seller and the private columns. Values repeat, as they must to make a card.
+    /// Returns a tag, a seller and the private columns. Values repeat, as they must to make a card.
     fn private_cells(&mut self, category: &str) -> String {
         let tag = self.tags.choose(&mut self.random).unwrap().clone();
         let seller = self.cells.choose(&mut self.random).unwrap().clone();
@@ -168,7 +168,7 @@ impl Catalog {
         cells.join(",")
     }
 
-    /// Each visitor views and buys two products, and last of all a draft.
+    /// Returns events in which each visitor views and buys two products, and last of all a draft.
     fn history(&mut self) -> String {
         let mut file = "timestamp,visitor_id,type,product_id,order_id\n".to_owned();
         for number in 0..VISITORS {
@@ -184,7 +184,8 @@ impl Catalog {
     }
 }
 
-/// Entries that are live have markers in their internal names, and the others in all their words.
+/// Returns a merchandising document. Live entries have markers in their internal
+/// names, and the others in all their words.
 fn document(tag: &str, draft: &str) -> Value {
     let named_rule = |action: &str, name: &str, target| {
         with(rule(&format!("topsecret-{name}"), action, target), json!({ "name": "Topsecret rule" }))
@@ -217,7 +218,7 @@ fn document(tag: &str, draft: &str) -> Value {
         );
         let banner = |id: &str| json!({ "id": id, "title": "Topsecret banner", "url": "/topsecret" });
         add("banners", with(banner(id), json!({ "timing": { "campaign": id } })));
-        // This one has no schedule, and only its layout keeps it back.
+        // This banner has no schedule, so only its layout keeps it hidden.
         let untimed = format!("{id}-hero");
         add("banners", banner(&untimed));
         add(

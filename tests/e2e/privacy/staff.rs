@@ -45,7 +45,7 @@ fn private_columns_reach_no_merchandiser_as_interests() {
 fn a_feeds_report_quotes_cells_only_to_those_who_see_costs() {
     let planted = Planted::new(9, "");
     let header = "id,title,price,cost\n";
-    // In the second, a supplier has slipped into the price.
+    // In the second row, a supplier's name has slipped into the price column.
     let skipped = "b,Mug,9,-3.417\nc,Mug,Shenzhen Acme,4\n";
     for file in [format!("{header}a,Mug,9,4\n{skipped}"), format!("{header}{skipped}")] {
         let path = "/v1/feeds/upload?kind=FEED_KIND_CATALOG&decimal=point";

@@ -8,7 +8,7 @@ use super::planted::{FUTURE_LAYOUT, KEY, PAST_LAYOUT, Planted, assert_no_marker,
 use crate::harness::{Folder, Shop, event, products, texts};
 use crate::rules::{cards, rows, rule, save, with};
 
-/// A page of many short rows, without its tokens, which differ each time.
+/// Requests a page of many short rows, and removes its tokens, which differ each time.
 fn page(shop: &Shop, request: Value) -> Value {
     let mut page = shop.page(with(json!({ "carousels": 10, "slots": 4 }), request));
     page["carousels"]
@@ -40,7 +40,7 @@ fn cards_are_made_of_public_facets_and_a_private_one_is_as_unknown_as_any() {
     }
 }
 
-/// Forty products that differ only in their private columns. Every fifth has the same ones.
+/// Returns forty products that differ only in their private columns. Every fifth has the same ones.
 fn plain_catalog() -> String {
     let row = |number: usize| {
         let name = ["Alder", "Birch", "Cedar", "Damson", "Elm"][number % 5];

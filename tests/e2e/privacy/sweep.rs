@@ -32,7 +32,7 @@ struct Sweep<'a> {
     random: Xoshiro256PlusPlus,
     runtime: Runtime,
     channel: Channel,
-    /// Even an admin's key must get nothing private from the storefront.
+    /// Whether requests carry an admin's key, which must get nothing private from the storefront either.
     has_key: bool,
     /// The routes that have answered with success.
     answered: BTreeSet<String>,
@@ -122,7 +122,7 @@ impl<'a> Sweep<'a> {
         self.call::<_, v1::RelatedProductsResponse>(route, request);
     }
 
-    /// Reads to the last page.
+    /// Reads a collection to its last page.
     fn collection(&mut self, card: String) {
         let mut page_token = String::new();
         loop {
@@ -192,7 +192,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Segment's, GA4's and Shopify's own protocols, each with a purchase of a draft.
+    /// Sends a purchase of a draft through each of Segment's, GA4's and Shopify's own protocols.
     fn platforms(&mut self) {
         let draft = &self.planted.drafts[3];
         let order = json!({ "order_id": "s1", "products": [{ "sku": draft }] });
@@ -299,7 +299,7 @@ fn user_token() -> String {
     signature.iter().fold(format!("{expiry}."), |token, byte| format!("{token}{byte:02x}"))
 }
 
-/// No value in these requests needs escaping.
+/// Builds a query string. No value in these requests needs escaping.
 fn query(fields: &Value) -> String {
     let mut pairs = Vec::new();
     for (name, field) in fields.as_object().unwrap() {

@@ -28,7 +28,7 @@ impl Department {
         }
     }
 
-    /// What its products' pages say.
+    /// Returns the description on the pages of this department's products.
     pub fn description(self) -> &'static str {
         match self {
             Fashion => "Cut for every day and finished with care, so that it only gets better with wear.",
@@ -42,7 +42,7 @@ impl Department {
         }
     }
 
-    /// The word that names a third-level category. Only large shops have that level.
+    /// Returns the word that names a third-level category. Only large shops have that level.
     pub fn style(self, number: usize) -> &'static str {
         let words = match self {
             Fashion => {
@@ -97,7 +97,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// In the order of declaration, so `kind as usize` is an index here.
+    /// Every kind in the order of declaration, so that `kind as usize` is an index here.
     pub const ALL: [Self; 24] = [
         TShirt, Sweater, Sneaker, Handbag, TrailShoe, Jacket, Backpack, Tent, Lamp, Armchair, Planter,
         Candle, Kettle, Mug, Casserole, Knife, Headphones, Speaker, Camera, Watch, Coffee, Tea, OliveOil,
@@ -188,9 +188,9 @@ pub struct About {
     pub noun: &'static str,
     /// The lowest and the highest price.
     pub dollars: (f64, f64),
-    /// For food, where it comes from.
+    /// What the product may be made of or, for food, where it may come from.
     pub materials: [&'static str; 4],
-    /// What shoppers go on to look at.
+    /// The kinds that shoppers go on to look at.
     pub complements: [Kind; 2],
     pub drawing: &'static str,
 }

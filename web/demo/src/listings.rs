@@ -1,4 +1,4 @@
-//! Where shoppers found what they viewed: the impressions and clicks that reports are made of.
+//! Generates the impressions and clicks that led to views, which reports are made of.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -17,11 +17,11 @@ use crate::shop::{Dice, Purpose, Shop};
 use crate::taste::{any_kind, skewed};
 
 const MEASURED: Duration = days(28);
-/// Of the views in those days, the share that come from a listing.
+/// The share of the views in the measured days that come from a listing.
 const SHARE: f64 = 0.4;
-/// A history longer than this gets no more listings for it, so that it takes no longer to import.
+/// A history with more events than this gets no further listings, so that they do not slow its import.
 const MOST_EVENTS: f64 = 30_000.0;
-/// A cart follows its view within this many clicks of other shoppers.
+/// An add to cart follows its view within this many clicks by other shoppers.
 const REMEMBERED_CLICKS: usize = 64;
 const ROW_CARDS: usize = 10;
 const GRID_CARDS: usize = 24;
@@ -38,7 +38,7 @@ pub struct Listings<S> {
     seal: S,
     /// The latest views that came from a listing.
     clicks: VecDeque<Event>,
-    /// What led up to the view in hand.
+    /// The impressions and clicks that led to the current view.
     before: Vec<Event>,
 }
 
@@ -53,7 +53,7 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
         }
     }
 
-    /// The event, after any that led up to it.
+    /// Returns the event, preceded by any impressions and clicks that led to it.
     pub fn attribute(&mut self, mut event: Event) -> impl Iterator<Item = Event> + use<S> {
         let chance = SHARE.min(SHARE * MOST_EVENTS / self.shop.size.events as f64);
         match event.kind {
@@ -88,7 +88,7 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
         self.open(view, shown);
     }
 
-    /// The shopper scrolls some way, and clicks a card. Returns it if it is a collection's.
+    /// Simulates a shopper who scrolls some way and clicks a card. Returns the card if it is a collection's.
     fn browse_home(&mut self, view: &mut Event, product: &Product) -> Option<CardId> {
         let page = PAGES[self.dice.random_range(0..PAGES.len())];
         let (chosen, card) = (skewed(&mut self.dice, page.len()), card_of(product.kind));
@@ -135,7 +135,7 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
                 items.push(item);
             }
         }
-        // The lower of two draws, since clicks fall away faster than impressions.
+        // The lower of two draws is used, since clicks fall away with position faster than impressions.
         let place = [(); 2].map(|()| skewed(&mut self.dice, items.len().max(1))).into_iter().min()?;
         let seen = (place + 1).max(3 + skewed(&mut self.dice, items.len().max(1))).min(items.len().max(1));
         let is_clicked = wanted.is_some();
@@ -153,7 +153,8 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
         click
     }
 
-    /// A view that brings a token is its listing's click.
+    /// Gives the view the click's token and position, since a view with a
+    /// token counts as its listing's click.
     fn open(&mut self, view: &mut Event, click: Option<Event>) {
         let Some(click) = click else { return };
         (view.items, view.attribution_token) = (click.items, click.attribution_token);

@@ -69,7 +69,7 @@ const MODELS: [&str; 48] = [
 
 pub const BRANDS_PER_DEPARTMENT: usize = STEMS.len() * ENDINGS.len() * SUFFIXES.len() / Department::COUNT;
 
-/// No two brands below [`BRANDS_PER_DEPARTMENT`] share a name.
+/// Returns a brand's name, which is unique for every number below [`BRANDS_PER_DEPARTMENT`].
 pub fn brand(department: Department, brand: usize) -> String {
     let number = brand * Department::COUNT + department as usize;
     let (stem, round) = (number % STEMS.len(), number / STEMS.len());

@@ -1,4 +1,4 @@
-//! The shop's HTML, from the templates in `web/pages`.
+//! Renders the shop's HTML from the templates in `web/pages`.
 
 use quick_xml::escape::escape;
 use serde_json::json;
@@ -17,7 +17,7 @@ macro_rules! template {
     };
 }
 
-/// Fills each `{{name}}`. A value is text, unless its name ends in `_html`.
+/// Fills each `{{name}}`. A value is escaped, unless its name ends in `_html`.
 fn fill(template: &str, values: &[(&str, &str)]) -> String {
     let mut pieces = template.split("{{");
     let mut filled = pieces.next().unwrap_or_default().to_owned();
@@ -136,7 +136,7 @@ fn sizes(variants: &[CatalogRow], kind: Kind) -> String {
     variants.iter().zip(kind.sizes()).enumerate().map(choice).collect()
 }
 
-/// What search engines read, and the tag too.
+/// Returns the product's JSON-LD, which search engines and the browser tag read.
 fn schema(row: &CatalogRow, price: Amount, in_stock: bool) -> String {
     let product = json!({
         "@context": "https://schema.org",

@@ -1,4 +1,4 @@
-//! Product pictures: a kind's drawing, painted in the product's colour.
+//! Draws product pictures, by painting a kind's drawing in the product's colour.
 
 use crate::kinds::Kind;
 
@@ -38,7 +38,7 @@ pub fn url(kind: Kind, colour: Colour) -> String {
     format!("/pictures/{}/{}.svg", kind.about().slug, colour.name)
 }
 
-/// The picture at the last two segments of a [`url`].
+/// Returns the SVG for the last two segments of a [`url`].
 pub fn draw(kind: &str, file: &str) -> Option<String> {
     let about = Kind::ALL.into_iter().map(Kind::about).find(|about| about.slug == kind)?;
     let colour = COLOURS.into_iter().find(|colour| file.strip_suffix(".svg") == Some(colour.name))?;

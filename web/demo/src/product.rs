@@ -1,4 +1,4 @@
-//! One product, from its number.
+//! Generates a product from its number.
 //!
 //! Products are dealt to the kinds in turn, and within a kind to the brands in turn. A shopper can
 //! thus reach a kind's or a brand's products by arithmetic, with no index.
@@ -18,12 +18,12 @@ pub const OFFER_TAG: &str = "seven-day sale";
 pub const GIFT_TAG: &str = "gift";
 const CENT: i64 = Amount::ONE.0 / 100;
 
-/// What shoppers go by. It holds no text, so it is cheap to make for every event.
+/// The facts that simulated shoppers choose by. It holds no text, so it is cheap to make for every event.
 #[derive(Debug, Clone, Copy)]
 pub struct Product {
     pub number: usize,
     pub kind: Kind,
-    /// From 0, the cheapest of its kind, to 1.
+    /// The price within the product's kind, from 0 for the cheapest to 1 for the dearest.
     pub dearness: f64,
     pub published_at: Time,
     percent_off: i64,
@@ -48,7 +48,7 @@ impl Product {
         }
     }
 
-    /// The product at a place among those of its kind.
+    /// Returns the product at an index among those of its kind.
     pub fn at(shop: &Shop, kind: Kind, place: usize) -> Self {
         Self::new(shop, place * Kind::ALL.len() + kind as usize)
     }
@@ -142,7 +142,7 @@ impl Product {
     }
 }
 
-/// Rounded down to a whole cent.
+/// Returns a percentage of the amount, rounded down to a whole cent.
 fn percent(amount: Amount, share: i64) -> Amount {
     Amount(amount.0 / CENT * share / 100 * CENT)
 }

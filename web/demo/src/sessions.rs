@@ -1,4 +1,4 @@
-//! The shop's history: overlapping sessions, merged into time order.
+//! Generates the shop's history as overlapping sessions, merged into time order.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -14,7 +14,7 @@ use crate::shop::{Dice, Purpose, Shop, Size};
 use crate::taste::{SAMPLES, Taste};
 
 pub const SPAN: Duration = days(60);
-/// Above the longest possible session, so that none runs past the present.
+/// No session starts this close to the present. It exceeds the longest session, so none runs into the future.
 const SESSION_ROOM: Duration = MINUTE.saturating_mul(30);
 const SESSIONS_PER_SAMPLE: usize = 16;
 const EVENTS_PER_SAMPLE: usize = 250;
@@ -33,7 +33,7 @@ pub struct History {
     total: usize,
     planned: usize,
     sample_sessions: usize,
-    /// The rest of the sessions under way, by time and event number.
+    /// The unsent events of the sessions under way, by time and event number.
     pending: BTreeMap<(Time, usize), Event>,
 }
 
@@ -44,12 +44,12 @@ impl History {
         Self { shop, dice, total, planned: 0, sample_sessions: 0, pending: BTreeMap::new() }
     }
 
-    /// Sessions start as far through the span as the history is through its events.
+    /// Returns the next session's start, which advances through the span in step with the count of events.
     fn next_start(&self) -> Time {
         self.shop.now - SPAN + (SPAN - SESSION_ROOM).mul_f64(self.planned as f64 / self.total as f64)
     }
 
-    /// The samples take turns at even intervals, whatever the size of the crowd.
+    /// Picks the next shopper. The sample shoppers come at even intervals, however many others there are.
     fn next_shopper(&mut self) -> usize {
         let (samples, shoppers) = (sample_count(self.shop.size), self.shop.size.shoppers);
         let due = self.planned * (samples * SESSIONS_PER_SAMPLE + 1) / self.total;

@@ -1,4 +1,4 @@
-//! The shop as a whole.
+//! A generated shop's size and seed, from which everything else is derived.
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -42,10 +42,10 @@ impl Default for Size {
     }
 }
 
-/// A named algorithm, so that a seed means the same on every platform.
+/// The algorithm is fixed, so that a seed gives the same shop on every platform.
 pub(crate) type Dice = Xoshiro256PlusPlus;
 
-/// Keeps the dice of product 7 apart from those of shopper 7.
+/// Keeps the random numbers of product 7 apart from those of shopper 7.
 pub(crate) enum Purpose {
     Product,
     Row,
@@ -58,9 +58,9 @@ pub(crate) enum Purpose {
 pub struct Shop {
     pub(crate) size: Size,
     pub(crate) now: Time,
-    /// In each department.
+    /// The number of brands in each department.
     pub(crate) brands: usize,
-    /// Third-level categories under each kind.
+    /// The number of third-level categories under each kind.
     pub(crate) styles: usize,
 }
 
@@ -71,19 +71,20 @@ impl Shop {
         Self { size, now, brands, styles: (per_kind / 100).clamp(1, Department::STYLES) }
     }
 
-    /// A row for each product, or for each size of one.
+    /// Returns a row for each product, or for each size of one.
     pub fn catalog(&self) -> impl Iterator<Item = CatalogRow> + use<> {
         let shop = *self;
         (0..shop.size.products).flat_map(move |number| Product::new(&shop, number).rows(&shop))
     }
 
-    /// In time order. There are exactly as many as asked for, or none without products or shoppers.
+    /// Returns exactly as many events as asked for, in time order, or none if
+    /// there are no products or shoppers.
     pub fn events(&self) -> impl Iterator<Item = Event> + use<> {
         History::new(*self)
     }
 
-    /// The same events, with the impressions and clicks that led to some views of the last four weeks.
-    /// `seal` gives the attribution token of a listing, in a row of the home page or elsewhere.
+    /// Returns the same events, with the impressions and clicks that led to some views of the last four
+    /// weeks. `make_token` gives the attribution token of a listing, in a row of the home page or elsewhere.
     pub fn attributed_events<S>(&self, seal: S) -> impl Iterator<Item = Event> + use<S>
     where
         S: FnMut(&Context, Option<u8>) -> String,
@@ -114,7 +115,8 @@ impl Shop {
         collections
     }
 
-    /// Shoppers with long histories and distinct tastes, whom a browser can name. A very small shop has fewer, or none.
+    /// Returns shoppers with long histories and distinct tastes, whom the storefront can pose as. A very
+    /// small shop has fewer, or none.
     pub fn sample_shoppers(&self) -> Vec<SampleShopper> {
         let sample = |n: usize| SampleShopper { visitor_id: Self::visitor_id(n), description: SAMPLES[n].0 };
         (1..sample_count(self.size)).map(sample).collect()
@@ -129,7 +131,7 @@ impl Shop {
     }
 
     pub(crate) fn dice(&self, purpose: Purpose, number: usize) -> Dice {
-        // Spreads neighbouring seeds apart, so that their shops share no products.
+        // The multiplier spreads neighbouring seeds apart, so that their shops share no products.
         let seed = self.size.seed.wrapping_mul(0xd134_2543_de82_ef95);
         Dice::seed_from_u64(seed ^ ((purpose as u64) << 56) ^ number as u64)
     }

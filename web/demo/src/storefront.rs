@@ -10,10 +10,10 @@ use axum::routing::get;
 use crate::product::Product;
 use crate::{Shop, pages, pictures};
 
-/// A merchandiser's banner may bring a picture from anywhere.
+/// Allows pictures from any host, since a merchandiser's banner may use one.
 const POLICY: &str = "default-src 'self'; img-src *";
 
-/// To work, it needs the storefront API and the tag on the same origin.
+/// Returns the demo's routes, which need the storefront API and the tag on the same origin.
 pub fn router(shop: &Shop) -> Router {
     let file = |media_type: &'static str, text: &'static str| {
         get(move || async move { ([(CONTENT_TYPE, media_type)], text) })

@@ -1,4 +1,4 @@
-//! What a shopper likes, and so which products they pick.
+//! Models what a shopper likes, and so which products they pick.
 
 use rand::RngExt;
 use vitrine_domain::Time;
@@ -24,11 +24,11 @@ pub const SAMPLES: [(&str, [Kind; 3], f64); 5] = [
 ];
 
 pub struct Taste {
-    /// The favourite first.
+    /// The kinds that the shopper likes, favourite first.
     kinds: [Kind; 3],
-    /// The [`Product::dearness`] that the shopper prefers.
+    /// The price level that the shopper prefers, from 0 to 1.
     budget: f64,
-    /// The favourite, by its number within each department.
+    /// The favourite brand, by its number within each department.
     brand: usize,
 }
 
@@ -43,7 +43,7 @@ impl Taste {
         Self { kinds, budget, brand }
     }
 
-    /// Where a session starts.
+    /// Picks the kind that a session starts with.
     pub fn kind(&self, shop: &Shop, dice: &mut Dice) -> Kind {
         let favourite = self.kinds[skewed(dice, self.kinds.len())];
         if dice.random_bool(0.9) && Product::count(shop, favourite) > 0 {
@@ -53,13 +53,13 @@ impl Taste {
         }
     }
 
-    /// The product that the shopper buys over and over, if the kind runs out.
+    /// Returns the product that the shopper buys over and over, if the kind is consumable.
     pub fn staple(&self, shop: &Shop, kind: Kind) -> Option<Product> {
         let habitual = kind.is_consumable() && self.kinds.contains(&kind);
         habitual.then(|| Product::at(shop, kind, self.brand % Product::count(shop, kind)))
     }
 
-    /// Of two products that catch the eye, the one nearer the budget. The kind must have products.
+    /// Draws two products and returns the one nearer the budget. The kind must have products.
     pub fn pick(&self, shop: &Shop, kind: Kind, time: Time, dice: &mut Dice) -> Product {
         let count = Product::count(shop, kind);
         let trending = time > shop.now - DAY && dice.random_bool(0.3);
@@ -87,7 +87,8 @@ pub fn any_kind(shop: &Shop, dice: &mut Dice) -> Kind {
     Kind::ALL[dice.random_range(0..Kind::ALL.len().min(shop.size.products))]
 }
 
-/// A number below `count`. The chance of `n` falls as `1 / (n + 3)`: a few hits and a long tail.
+/// Draws a number below `count`. The chance of `n` falls as `1 / (n + 3)`,
+/// which gives a few hits and a long tail.
 pub fn skewed(dice: &mut Dice, count: usize) -> usize {
     const FLATNESS: f64 = 3.0;
     let number = FLATNESS * ((1.0 + count as f64 / FLATNESS).powf(dice.random()) - 1.0);

@@ -1,4 +1,4 @@
-//! A full feed: what it lacks is unpublished, unless that is most of the catalogue.
+//! Finds the variants that a full feed lacks, to unpublish them unless they are most of the catalogue.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,7 @@ pub struct FullFeed {
     max_loss: u8,
     products: HashSet<ProductKey>,
     variants: HashSet<ProductKey>,
-    /// Every name on the rows that were skipped. A typing error must not take a product off sale.
+    /// The ids, SKUs and handles on skipped rows. They stay published, so that a typo takes nothing off sale.
     spared: HashSet<ProductKey>,
 }
 
@@ -26,7 +26,7 @@ impl FullFeed {
         Self { max_loss: max_loss.unwrap_or(DEFAULT_MAX_LOSS), products, variants, spared }
     }
 
-    /// `row` is `None` if it was skipped.
+    /// Notes what one row of the feed lists. `row` is `None` if the row was skipped.
     pub fn note(&mut self, cells: Cells, row: Option<&CatalogRow>) {
         match row {
             Some(row) if row.locale.is_empty() => {
@@ -43,11 +43,11 @@ impl FullFeed {
         }
     }
 
-    /// The published variants that the feed lacks.
+    /// Returns the ids of the published variants that the feed lacks.
     pub async fn lacking(&self, destination: &dyn Destination) -> Result<Vec<String>> {
         let (mut lacking, mut published, mut lost) = (Vec::new(), 0_u64, 0_u64);
         for_each_product(destination, |mut product| {
-            // A collected product was never the feed's to lack.
+            // A collected product does not come from the feed, so the feed cannot unpublish it.
             product.variants.retain(|variant| variant.published && !product.collected);
             let gone: Vec<_> =
                 product.variants.iter().filter(|variant| self.lacks(&product, variant)).collect();

@@ -1,4 +1,4 @@
-//! Catalogue files into a spool that has each id once, in file order, and translations last.
+//! Reads catalogue files into a spool that has each id once, in file order, with translations last.
 
 mod full;
 mod parse;
@@ -45,7 +45,8 @@ pub fn spool(
             if row.locale.is_empty() {
                 return Ok(products.push(&row, place, observed_at)?);
             }
-            // A translation observes no stock. A time of its own also keeps it out of its product's batch.
+            // A translation carries no stock, so it needs no time. The zero time also
+            // keeps it out of its product's batch.
             Ok(translations.push(&row, place, Time::default())?)
         })?;
     }

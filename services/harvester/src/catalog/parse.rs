@@ -1,4 +1,4 @@
-//! A file's row as a catalogue row.
+//! Parses a file's row into a catalogue row.
 
 use vitrine_domain::catalog::product::CatalogRow;
 

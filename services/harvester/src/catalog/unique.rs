@@ -1,4 +1,4 @@
-//! Rows on disk, of which one for each id and locale is kept.
+//! Removes duplicate catalogue rows on disk, keeping one for each id and locale.
 
 use std::fs::File;
 use std::io::{BufReader, BufWriter, Seek};
@@ -40,7 +40,8 @@ impl UniqueRows {
         Ok(())
     }
 
-    /// The last row of an id wins, but none in another currency wins over one in `shops`.
+    /// Returns one row for each id. The last wins, unless it is in another
+    /// currency and an earlier one is in the shop's.
     pub fn finish(self, shops: Option<Currency>, report: &mut Report) -> Result<Entries<CatalogRow>> {
         let losers = losers(self.ids.sorted()?, shops, &self.folder, report)?;
         let mut rows = self.rows.into_inner().map_err(|error| disk_error(error.into_error()))?;
@@ -49,7 +50,7 @@ impl UniqueRows {
     }
 }
 
-/// The numbers of the rows that another replaces, in order.
+/// Returns the sorted numbers of the rows that another row replaces, and reports them as skipped.
 fn losers(
     mut ids: Sorted<3>,
     shops: Option<Currency>,

@@ -1,4 +1,4 @@
-//! What makes rows the same row, or lines of the same order.
+//! Hashes event rows, to find duplicates and the lines of one order.
 //!
 //! Fingerprints are stored, so a change to these hashes makes imported history count again.
 
@@ -13,19 +13,19 @@ const IS_PURCHASE: u64 = 1;
 const HAS_EVENT_ID: u64 = 2;
 const LINE_BITS: u32 = 40;
 
-/// Its fields are in sorting order.
+/// The hashes that identify a row. The fields are declared in sorting order.
 #[derive(Clone, Copy)]
 pub struct Identity {
-    /// Shared by the lines of a purchase. For other rows, it is shared by identical ones.
+    /// A hash that the lines of one purchase share. Among other rows, only identical ones share it.
     pub group: [u64; 2],
     pub product: u64,
-    /// The rest of the row, with two flags in its lowest bits.
+    /// A hash of the rest of the row, with two flags in its lowest bits.
     content: u64,
     pub place: Place,
 }
 
 impl Identity {
-    /// `event` is one row, and so has at most one item.
+    /// Hashes an event that was read from one row, and so has at most one item.
     pub fn of(event: &Event, place: Place) -> Self {
         let item = event.items.first();
         let product = item.map_or(0, |item| xxh3_64(item.product_id.as_bytes()));
@@ -51,7 +51,7 @@ impl Identity {
         Self { group, product, content: content << 2 | flags, place }
     }
 
-    /// Rows of one group have one `shopper`.
+    /// Returns the sort key. All rows of one group must be given the same `shopper`.
     pub fn key(self, shopper: u64) -> [u64; KEY_WORDS] {
         [shopper, self.group[0], self.group[1], self.product, self.content, place_to_word(self.place)]
     }
@@ -72,7 +72,7 @@ impl Identity {
         (self.group, self.product, self.content) == (other.group, other.product, other.content)
     }
 
-    /// Stands in for an event id. `occurrence` tells the identical rows of a file apart.
+    /// Returns a substitute for a missing event id. `occurrence` tells the identical rows of a file apart.
     pub fn fingerprint(self, occurrence: u64) -> [u64; 2] {
         hash([self.group[0], self.group[1], occurrence])
     }

@@ -1,4 +1,4 @@
-//! From rows sorted by shopper and identity to events sorted by shopper and time.
+//! Merges rows that are sorted by shopper and identity into events sorted by shopper and time.
 
 use std::path::Path;
 
@@ -14,11 +14,11 @@ use crate::report::Rows;
 use crate::sort::{Record, Sorted, Sorter};
 use crate::spool::{Entries, Entry};
 
-/// The key is the shopper, the time, the place and the fingerprint. The value is the time and the
-/// event, and for a purchase its [`Rows`] after them.
+/// The length of the second sort's key: the shopper, the time, the row's location and the fingerprint. The
+/// value holds the time, the event and, for a purchase, its source rows.
 const TIMED_WORDS: usize = 5;
 const FINGERPRINT_BYTES: usize = 22;
-/// Whole shoppers are put in order about this many rows at a time, which fit the processor's cache.
+/// The second sort takes whole shoppers, about this many rows at a time, so that they fit the CPU's cache.
 const ROWS_AT_ONCE: usize = 500;
 
 pub fn in_turn(mut rows: Sorted<KEY_WORDS>, folder: &Path) -> Result<Entries<Event>> {
@@ -39,7 +39,7 @@ fn next_shoppers(
 ) -> Result<Sorted<TIMED_WORDS>> {
     let (mut sorter, mut repeats) = (Sorter::new(folder), Repeats::default());
     let (mut count, mut shopper) = (0, 0);
-    // With its shopper.
+    // This holds the shopper's hash and the order whose lines are being collected.
     let mut order: Option<(u64, Order)> = None;
     while let Some(row) = rows.first().filter(|row| count < ROWS_AT_ONCE || row.key[0] == shopper) {
         (count, shopper) = (count + 1, row.key[0]);
@@ -66,7 +66,7 @@ fn next_shoppers(
     sorter.sorted()
 }
 
-/// Counts identical rows, which arrive together, file by file.
+/// Counts identical rows, which the sort has put next to each other in file order.
 #[derive(Default)]
 struct Repeats {
     previous: Option<Identity>,
@@ -75,7 +75,7 @@ struct Repeats {
 }
 
 impl Repeats {
-    /// The row's number among the identical rows of its file, unless it has been counted already.
+    /// Returns the row's number among the identical rows of its file, or why it is a duplicate.
     fn occurrence(&mut self, row: Identity) -> Result<u64, &'static str> {
         match self.previous.replace(row).filter(|previous| previous.same_content(row)) {
             None => (self.in_this_file, self.most_in_a_file) = (0, 0),
@@ -102,7 +102,8 @@ fn key(shopper: u64, time: Option<Time>, identity: Identity, occurrence: u64) ->
     [shopper, time.unwrap_or_default().0.abs_diff(i64::MIN), place_to_word(identity.place), high, low]
 }
 
-/// Its fingerprint leaves out its products, so an export that has only some of them agrees on it.
+/// Adds an order as one event. Its fingerprint omits the products, so that
+/// a partial export gives the same one.
 fn push_purchase(sorter: &mut Sorter<TIMED_WORDS>, (shopper, order): (u64, Order)) -> Result<()> {
     let mut identity = order.identity;
     let (event, rows) = order.finish();

@@ -1,7 +1,7 @@
-//! Event files into a spool that has each event once, and each shopper's in order of time.
+//! Reads event files into a spool that has each event once, and each shopper's events in time order.
 //!
-//! Rows are sorted by shopper and identity, which brings repeats and an order's lines together. Each
-//! shopper's are then put in order of time.
+//! A first sort, by shopper and identity, brings duplicates and an order's lines together. A second puts each
+//! shopper's events in time order.
 
 mod identity;
 mod merge;
@@ -68,7 +68,7 @@ pub fn spool(
     Ok(History { events: merge::in_turn(by_identity.sorted()?, folder)?, products })
 }
 
-/// Returns the currency that the row names for its price.
+/// Fills `event` from the row, and returns the currency that the row names for its price.
 fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Currency>, Fault> {
     let missing = |field: Field| Fault::Skip(format!("{} is missing", field.name()));
     cells.check()?;
@@ -115,7 +115,7 @@ fn check_order_stands(cells: Cells) -> Result<(), Fault> {
     }
 }
 
-/// An event's price carries no currency: it is taken to be in the shop's.
+/// Rejects a price in a second currency, because an event's price is stored as if it were in the shop's.
 fn keep_one_currency(
     named: Option<Currency>,
     shop: &mut Option<Currency>,

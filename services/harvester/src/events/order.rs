@@ -1,4 +1,4 @@
-//! The lines of one purchase, added up.
+//! Adds up the lines of one order into one purchase event.
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::shopper::event::{Event, Few, Item};
@@ -12,14 +12,14 @@ use crate::report::{Place, Rows};
 use crate::source::Field;
 use crate::values::Cells;
 
-/// What a line of an export whose prices are before discounts says of them.
+/// The discounts on one line of an order export whose prices are before discounts.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Discounts {
-    /// Off the line as a whole.
+    /// The discount on the whole line, not on each unit.
     of_line: Amount,
-    /// All of the order's, with those of its lines and of its shipping.
+    /// The order's total discount, including those on its lines and its shipping.
     of_order: Amount,
-    /// What the order's products cost after them.
+    /// What the order's products cost after discounts.
     subtotal: Option<Amount>,
 }
 
@@ -38,15 +38,15 @@ impl Discounts {
     }
 }
 
-/// Takes lines sorted by product.
+/// An order that is being built from its lines, which must arrive sorted by product.
 pub struct Order {
-    /// Of the latest line taken.
+    /// The identity of the latest line.
     pub identity: Identity,
     /// The earliest line, without its item. It gives the order its time and ids.
     head: (Event, Place),
     products: Vec<Total>,
     rows: Rows,
-    /// With the lines' own summed.
+    /// The order's discounts, in which the line discount is the sum over all lines.
     discounts: Discounts,
 }
 
@@ -111,7 +111,7 @@ impl Order {
         Ok(())
     }
 
-    /// The items are in file order.
+    /// Returns the purchase, with its items in file order, and the rows that it came from.
     pub fn finish(mut self) -> (Event, Rows) {
         self.products.sort_unstable_by_key(|total| total.place);
         let mut items: Few<Item> = self.products.into_iter().map(Total::into_item).collect();

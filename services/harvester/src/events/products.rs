@@ -1,4 +1,4 @@
-//! The products that event files describe, for a shop that has no other catalogue.
+//! Collects the products that event files describe, for a shop that has no other catalogue.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::send::{Destination, for_each_product};
 use crate::source::Field;
 use crate::values::Cells;
 
-/// Whether a row has a title, whether it has a price, and its time. Stock corrections have neither.
+/// Ranks a product's rows: by having a title, then a price, then by time. Stock corrections have neither.
 type Merit = (bool, bool, Option<Time>);
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Products {
 }
 
 impl Products {
-    /// `event` is one row.
+    /// Keeps the row's description of its product, unless a better row has been seen.
     pub fn note(&mut self, cells: Cells, event: &Event, currency: Option<Currency>) {
         let Some(item) = event.items.first().filter(|item| !item.product_id.is_empty()) else { return };
         let (key, price) = (ProductKey::of(&item.product_id), item.price.filter(|price| price.0 > 0));
@@ -51,7 +51,7 @@ impl Products {
         self.best.values_mut().map(|(_, row)| row)
     }
 
-    /// Names the products of a log that has no titles. Where others have one, those without are left out.
+    /// Makes up titles if the files have none. If some products have one, it drops those that do not.
     pub fn settle_titles(&mut self, report: &mut Report) {
         let count = self.best.len();
         if self.rows().any(|row| !row.title.is_empty()) {
@@ -69,7 +69,7 @@ impl Products {
         });
     }
 
-    /// Adds those that the catalogue lacks. What a feed says of a product is never replaced.
+    /// Stores the products that the catalogue lacks. What a feed says of a product is never replaced.
     pub async fn add_to(mut self, destination: &dyn Destination, report: &mut Report) -> Result<()> {
         for_each_product(destination, |product| {
             let of_variants = product.variants.iter().flat_map(|variant| [&variant.id, &variant.sku]);
@@ -81,7 +81,7 @@ impl Products {
         let mut rows = self.best.into_values().map(|(_, row)| row).peekable();
         let (mut refused, mut first_reason) = (0, None);
         while rows.peek().is_some() {
-            // Few enough to fit in a message even if every text is as long as it may be.
+            // The batch is small enough to fit in a message even if every text has its maximum length.
             let batch = rows.by_ref().take(limits::ROWS_PER_BATCH / 10).collect();
             let outcome = destination.upsert(batch, Time::default()).await?;
             report.added += outcome.accepted as u64;

@@ -1,4 +1,4 @@
-//! The files of a folder, on this machine or on an SFTP server. Everything here blocks.
+//! Lists and copies the files of a local or an SFTP folder. Every function here blocks.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
@@ -13,7 +13,7 @@ use super::settings::FeedSettings;
 use super::sftp::RemoteFolder;
 
 const FILES: usize = 10_000;
-/// A copy checks its deadline after each step.
+/// A copy checks its deadline after each step of this many bytes.
 const STEP_BYTES: usize = 1 << 20;
 
 pub enum Folder {
@@ -21,7 +21,7 @@ pub enum Folder {
     Remote(Box<RemoteFolder>),
 }
 
-/// What tells one version of a file from the next.
+/// Tells one version of a file from the next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Stamp {
     pub modified_at: Time,
@@ -31,7 +31,7 @@ pub struct Stamp {
 pub type Listed = (String, Stamp);
 
 impl Folder {
-    /// Oldest first.
+    /// Lists the wanted files, oldest first.
     pub fn list(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Listed>> {
         let unreadable = |error| Error::unavailable(format!("the folder cannot be read: {error}"));
         let mut files = Vec::new();
@@ -47,8 +47,8 @@ impl Folder {
         Ok(files)
     }
 
-    /// An import reads a file more than once, so it needs a copy that holds still. Returns false if
-    /// the file has changed since it was listed.
+    /// Copies a file to `to`, since an import reads it more than once and it must not change in between.
+    /// Returns false if the file has changed since it was listed.
     pub fn copy(&self, (name, stamp): &Listed, to: &Path, feed: &FeedSettings) -> Result<bool> {
         if stamp.bytes > feed.max_bytes {
             return Err(Error::invalid(format!(
@@ -71,7 +71,7 @@ impl Folder {
         copy().map_err(|error: io::Error| Error::unavailable(format!("{name} cannot be fetched: {error}")))
     }
 
-    /// With the stamps that the listing itself gives.
+    /// Returns each entry's path, with its version if the listing itself gives one.
     fn entries(&self) -> io::Result<Vec<(PathBuf, Option<Stamp>)>> {
         match self {
             Self::Local(folder) => fs::read_dir(folder)?.map(|entry| Ok((entry?.path(), None))).collect(),
@@ -82,7 +82,7 @@ impl Folder {
         }
     }
 
-    /// `None` for what is not a file, or no longer there.
+    /// Returns `None` if the entry is not a file, or no longer exists.
     fn stamp(&self, name: &str) -> io::Result<Option<Stamp>> {
         let stamp = match self {
             Self::Local(folder) => fs::metadata(folder.join(name)).and_then(|metadata| {
@@ -108,7 +108,7 @@ fn remote(metadata: &Metadata) -> Option<Stamp> {
     metadata.file_type().is_file().then_some(Stamp { modified_at, bytes: metadata.size? })
 }
 
-/// The importer takes a file's time for that of its stock.
+/// Sets a copy's modification time, which an import takes for the time at which its stock was observed.
 pub fn date(file: &File, modified_at: Time) -> io::Result<()> {
     file.set_modified(UNIX_EPOCH + modified_at.since(Time(0)))
 }

@@ -1,6 +1,6 @@
-//! Each shop's runs, and what its feeds have taken, kept in the snapshot store.
+//! Keeps each shop's feed runs and checkpoints in the snapshot store.
 //!
-//! It is not primary data: without it, every file is imported again, which changes nothing.
+//! The journal is not primary data: without it, every file is imported again, which changes nothing.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -20,7 +20,7 @@ const RUNS_PER_FEED: usize = 30;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Book {
-    /// Of the shop, so that a successor of the same name starts afresh.
+    /// The shop's generation, so that a new shop with a deleted one's name starts afresh.
     generation: u64,
     version: u64,
     pub feeds: BTreeMap<String, Chapter>,
@@ -30,7 +30,7 @@ rebuildable!(Book, version 1);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Chapter {
-    /// Oldest first.
+    /// The latest runs, oldest first.
     pub runs: Vec<Run>,
     pub succeeded_at: Option<Time>,
     pub imported_at: Option<Time>,
@@ -39,7 +39,7 @@ pub struct Chapter {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Taken {
-    /// A hash of the source, the options and the mapping that they were read with.
+    /// A hash of the source, the options and the mapping. If it changes, every file is imported again.
     pub how: u64,
     pub files: BTreeMap<String, Stamp>,
     pub download: Version,
@@ -59,7 +59,7 @@ impl Chapter {
     }
 }
 
-/// Empty until it has been loaded.
+/// A shop's state, which is `None` until it has been loaded.
 type Slot = Arc<tokio::sync::Mutex<Option<Book>>>;
 
 pub struct Journal {
@@ -72,7 +72,7 @@ fn series(shop: &ShopId) -> String {
     format!("feeds/{shop}")
 }
 
-/// For a shop that is being deleted.
+/// Deletes the journal of a shop that is being deleted.
 pub async fn delete_journal(store: &Snapshots, shop: &ShopId) -> Result<()> {
     store.delete_before(&series(shop), u64::MAX).await
 }
@@ -95,7 +95,7 @@ impl Journal {
         Ok(look(self.load(shop, &mut held).await?))
     }
 
-    /// Does nothing if the shop has been deleted since `generation`.
+    /// Changes and saves the shop's state, unless the shop has been deleted since `generation`.
     pub async fn write(&self, shop: &ShopId, generation: u64, change: impl FnOnce(&mut Book)) -> Result<()> {
         let slot = self.slot(shop)?;
         let mut held = slot.lock().await;

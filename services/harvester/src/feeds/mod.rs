@@ -38,7 +38,7 @@ pub struct FeedService {
 }
 
 impl FeedService {
-    /// It runs nothing unasked until [`Self::follow_schedule`].
+    /// Creates the service. No feed runs by itself until [`Self::follow_schedule`] is called.
     pub fn new(
         tasks: &Tasks,
         schedule: &Schedule,
@@ -53,7 +53,7 @@ impl FeedService {
         Self { tasks: tasks.clone(), runner, uploads: Arc::new(Uploads::new()) }
     }
 
-    /// Checks every feed, and then runs each at once and after each period. A shop's take turns.
+    /// Checks every feed, and runs each now and then once a period. A shop's feeds run one at a time.
     pub fn follow_schedule(&self) -> Result<()> {
         self.runner.feeds.values().flatten().try_for_each(|feed| feed.check())?;
         crate::progress::hide();
@@ -68,7 +68,7 @@ impl FeedService {
         Ok(())
     }
 
-    /// So that the work outlasts its caller.
+    /// Runs `work` in a task of its own, so that it finishes even if the caller goes away.
     async fn apart<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T>> + Send + 'static,

@@ -1,4 +1,4 @@
-//! Which of a folder's files a run takes.
+//! Chooses which of a folder's files a run imports.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 use super::folder::{Listed, Stamp};
 use super::settings::FeedSettings;
 
-/// Markers, and the names under which transfer programs write.
+/// Marker files and unfinished transfers have these endings, and are never imported.
 const NEVER: [&str; 6] = [".done", ".tmp", ".part", ".partial", ".filepart", ".crdownload"];
 
 pub fn is_wanted(wildcard: &WildMatch, name: &str) -> bool {
@@ -16,7 +16,8 @@ pub fn is_wanted(wildcard: &WildMatch, name: &str) -> bool {
     !name.starts_with('.') && !NEVER.iter().any(|ending| lower.ends_with(ending)) && wildcard.matches(name)
 }
 
-/// When each file was first seen as it is now. It tells a quiet file whose own time is ahead of ours.
+/// When each file's current version was first seen. This shows that a file has stopped changing even if its
+/// server's clock is ahead of ours.
 #[derive(Default)]
 pub struct Sightings(BTreeMap<String, (Stamp, Time)>);
 
@@ -24,12 +25,12 @@ pub struct Sightings(BTreeMap<String, (Stamp, Time)>);
 pub struct Picked {
     /// The files of each import, oldest first.
     pub imports: Vec<Vec<Listed>>,
-    /// Files that may still be being written.
+    /// The number of files that may still be being written.
     pub waiting: usize,
 }
 
 impl Sightings {
-    /// `listed` is oldest first, and `taken` has the files as they were when they were imported.
+    /// Chooses among `listed`, which is oldest first. `imported` has the versions that earlier runs imported.
     pub fn pick(
         &mut self,
         feed: &FeedSettings,
@@ -47,7 +48,7 @@ impl Sightings {
         let (quiet, waiting): (Vec<_>, Vec<_>) =
             changed.partition(|(name, _)| now.since(self.0[name].1) >= feed.quiet);
         let imports = match feed.options.full {
-            // A part of a full feed would take the rest off sale.
+            // Importing only part of a full feed would take the rest off sale.
             true if quiet.is_empty() || !waiting.is_empty() => Vec::new(),
             true => vec![listed.to_vec()],
             false => quiet.into_iter().map(|file| vec![file.clone()]).collect(),

@@ -1,4 +1,4 @@
-//! Running a feed or an upload, and recording how it went.
+//! Runs a feed or an upload, and records the outcome.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,9 +24,9 @@ use super::work::Work;
 use crate::Local;
 use crate::sort::disk_error;
 
-/// After a failure that may pass, unless the feed's own period is shorter.
+/// The delay after a transient failure, unless the feed's own period is shorter.
 const RETRY: Duration = Duration::from_secs(300);
-/// Between looks at a feed that is due and cannot run, such as one that is being run by hand.
+/// The delay between checks of a feed that is due but cannot run, such as one that is being run by hand.
 const PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Feed {
@@ -34,16 +34,16 @@ pub struct Feed {
     pub name: String,
     settings: Arc<FeedSettings>,
     due_at: Mutex<Time>,
-    /// One for all the shop's feeds. A run by hand may bring the next one forward.
+    /// Wakes the shop's scheduler, because a run by hand may bring the next run forward.
     rescheduled: Arc<Notify>,
-    /// Held by the run that is under way.
+    /// A run holds this lock until it ends.
     sightings: Arc<tokio::sync::Mutex<Sightings>>,
 }
 
 type Turn = OwnedMutexGuard<Sightings>;
 
 impl Feed {
-    /// Products come before their translations and their events.
+    /// Builds a shop's feeds in running order: products come before their translations and their events.
     pub fn in_order(shop: &ShopId, feeds: &BTreeMap<String, FeedSettings>) -> Vec<Arc<Self>> {
         let rescheduled = Arc::new(Notify::new());
         let feed = |(name, settings): (&String, &FeedSettings)| Self {
@@ -64,7 +64,7 @@ impl Feed {
         settings.check(name).map_err(|error| Error::invalid(format!("feeds.{shop}.{name}: {error}")))
     }
 
-    /// `None` while it is running.
+    /// Locks the feed for a run, or returns `None` if it is running already.
     pub fn turn(&self) -> Option<Turn> {
         self.sightings.clone().try_lock_owned().ok()
     }
@@ -76,7 +76,7 @@ impl Feed {
             kind: self.settings.kind,
             source: self.settings.source().map(|source| source.without_secrets()).unwrap_or_default(),
             period: self.settings.every,
-            // A turn holds the other reference.
+            // The guard of a run holds the other reference.
             is_running: Arc::strong_count(&self.sightings) > 1,
             last_run: chapter.and_then(|chapter| chapter.runs.last().cloned()),
             succeeded_at: chapter.and_then(|chapter| chapter.succeeded_at),
@@ -100,7 +100,7 @@ impl Runner {
         self.feeds.get(shop).map_or(&[], Vec::as_slice)
     }
 
-    /// Sleeps until the shop's next feed is due.
+    /// Runs each of the shop's feeds when it is due, and sleeps in between.
     pub async fn follow_schedule(self: Arc<Self>, shop: ShopId) {
         while let Some(next) = self.of(&shop).iter().min_by_key(|feed| *feed.due_at.lock()) {
             sleep(PAUSE).await;
@@ -178,7 +178,7 @@ impl Runner {
     }
 }
 
-/// A run's message can quote a file's cells, so it stays out of the log.
+/// Updates the metrics and logs a failure. A run's message can quote a file's cells, so it is not logged.
 fn observe(shop: &ShopId, run: &Run) {
     let outcome = match run.outcome {
         RunOutcome::Imported => "imported",

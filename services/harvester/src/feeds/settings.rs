@@ -1,4 +1,4 @@
-//! A feed, as the settings describe it.
+//! The settings of a feed.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -17,14 +17,14 @@ use crate::Options;
 
 const NAME_BYTES: usize = 64;
 
-/// By shop and by name.
+/// Every configured feed, by shop and by name.
 pub type Schedule = BTreeMap<ShopId, BTreeMap<String, FeedSettings>>;
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FeedSettings {
     pub kind: Kind,
-    /// A folder, a file's `https` URL or a folder's `sftp` one. A URL can hold a token.
+    /// A folder, a file's `https` URL or a folder's `sftp` URL. It is secret because a URL can hold a token.
     pub source: Secret,
     /// A wildcard for the names in a folder.
     #[serde(default = "any_name")]
@@ -36,13 +36,13 @@ pub struct FeedSettings {
     /// A file is taken to be whole once it has not changed for this long.
     #[serde(default = "a_minute", with = "humantime_serde")]
     pub quiet: Duration,
-    /// For fetching one file.
+    /// The time allowed for fetching one file.
     #[serde(default = "an_hour", with = "humantime_serde")]
     pub timeout: Duration,
     #[serde(default = "largest_file")]
     pub max_bytes: u64,
     pub username: Option<String>,
-    /// With a private key, its passphrase.
+    /// The password or, if there is a private key, that key's passphrase.
     pub password: Option<Secret>,
     pub private_key: Option<Secret>,
     pub host_key: Option<String>,
@@ -68,7 +68,7 @@ fn largest_file() -> u64 {
     FILE_BYTES
 }
 
-/// With its secrets read, which each run does anew.
+/// Where a feed's files come from, with its secrets resolved. Each run resolves them again.
 pub enum Source {
     Folder(PathBuf),
     Sftp(Box<Login>),

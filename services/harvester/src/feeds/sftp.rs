@@ -1,4 +1,4 @@
-//! Logging in to an SFTP server, once it has proven who it is, and reading from it.
+//! Logs in to an SFTP server whose host key matches, and reads from it.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -22,7 +22,7 @@ use vitrine_fetch::{FetchError, FetchSettings, Url};
 use super::settings::{FeedSettings, read};
 
 const USUAL_PORT: u16 = 22;
-/// For connecting, and for each answer.
+/// The time allowed for connecting, and for each response.
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// Some servers offer none of russh's default key exchanges, so these follow them.
 const MORE_KEY_EXCHANGES: [kex::Name; 4] =
@@ -49,7 +49,7 @@ impl Login {
         Ok(Self { url, username, password, private_key, host_key })
     }
 
-    /// It blocks.
+    /// Connects and logs in, blocking the thread.
     pub fn open(&self, shop: &FetchSettings) -> Result<RemoteFolder> {
         let server = self.url.authority();
         let host = self.url.host_str().unwrap_or_default();
@@ -129,7 +129,7 @@ impl Login {
         Ok(())
     }
 
-    /// `/~` is the user's own folder, as is no path at all.
+    /// Returns the remote folder's path. `/~` and an empty path both mean the user's home folder.
     fn folder(&self) -> String {
         let path = percent_decode_str(self.url.path()).decode_utf8_lossy();
         match path.strip_prefix("/~").or(path.is_empty().then_some("")) {
@@ -139,7 +139,7 @@ impl Login {
     }
 }
 
-/// From a line of a `.pub` file, or of what `ssh-keyscan` prints.
+/// Parses a line of a `.pub` file, or of what `ssh-keyscan` prints.
 fn public_key(line: &str) -> Option<PublicKey> {
     let encoded = line.split_whitespace().find(|word| word.starts_with("AAAA"))?;
     russh::keys::parse_public_key_base64(encoded).ok()
@@ -165,8 +165,8 @@ impl client::Handler for PinnedKey {
     }
 }
 
-/// Runs a connection's tasks on whichever thread waits for it. Decryption so stays off the threads that
-/// serve pages, and no task or socket outlives the connection.
+/// Runs a connection's tasks on whichever thread waits for it. This keeps decryption off the threads that
+/// serve pages, and lets no task or socket outlive the connection.
 struct Driver(Option<Runtime>);
 
 impl Driver {
@@ -178,7 +178,7 @@ impl Driver {
         self.0.as_ref().expect("only dropping takes the runtime")
     }
 
-    /// Waits no longer than [`TIMEOUT`].
+    /// Blocks until `step` ends, for at most [`TIMEOUT`].
     fn wait<T>(&self, step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
         self.runtime().block_on(async { tokio::time::timeout(TIMEOUT, step).await? })
     }

@@ -1,4 +1,4 @@
-//! Bringing in what is new at a feed's source.
+//! Polls a feed's source, and imports what is new there.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -92,8 +92,8 @@ impl Taking<'_> {
         Ok(())
     }
 
-    /// A late catalogue file has put its prices over those of the newer files, which are therefore
-    /// no longer taken.
+    /// Returns the newer catalogue files whose prices a late file has just overwritten, and removes them from
+    /// the checkpoint so that they are imported again.
     fn overtaken_by(&mut self, imported: &[Listed], listed: &[Listed]) -> Vec<Listed> {
         let latest = imported.iter().map(|(_, stamp)| stamp.modified_at).max();
         let mut newer = listed.to_vec();
@@ -106,7 +106,7 @@ impl Taking<'_> {
         newer
     }
 
-    /// Returns false if one of them has changed meanwhile.
+    /// Copies the files to the scratch folder. Returns false if one has changed since it was listed.
     async fn copy(&self, folder: &Arc<Folder>, files: &[Listed], scratch: &Scratch) -> Result<bool> {
         for file in files {
             let (to, folder, file, feed) =

@@ -1,4 +1,4 @@
-//! Files on their way in, a part at a time.
+//! Receives uploaded files, a part at a time.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -22,7 +22,7 @@ const NAME_BYTES: usize = 200;
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 
 pub struct Uploads {
-    /// With when each was last added to.
+    /// The unfinished uploads by id, each with the time of its latest part.
     open: Mutex<HashMap<u64, (Arrival, Instant)>>,
     places: Arc<Semaphore>,
 }
@@ -76,7 +76,7 @@ impl Uploads {
     }
 }
 
-/// One that stays within its folder.
+/// Strips folders and control characters from a file's name, so that the file stays in the scratch folder.
 fn plain_name(given: &str) -> String {
     let name = given.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, "");
     if name.trim_matches(['.', ' ']).is_empty() { UPLOADS.into() } else { name }

@@ -1,4 +1,4 @@
-//! A feed that is one file at a URL.
+//! Downloads a feed that is one file at a URL.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -16,7 +16,7 @@ use super::folder::date;
 use super::settings::{FeedSettings, read};
 use crate::sort::disk_error;
 
-/// What tells one version of the file from the next. Many servers give no validators.
+/// Tells one version of the file from the next. It includes a hash, since many servers give no validators.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Version {
     pub validators: Validators,
@@ -42,7 +42,7 @@ pub fn request(url: Url, feed: &FeedSettings) -> Result<Request> {
     Ok(request)
 }
 
-/// Leaves the file at `path`, unless the server says that it is still the one that was `taken`.
+/// Downloads the file to `path`, unless the server says that it is still the `previous` version.
 pub async fn download(
     (fetcher, shop): (&Fetcher, &FetchSettings),
     mut request: Request,

@@ -1,4 +1,4 @@
-//! The imports of one run, and what they add up to.
+//! Performs the imports of one run, and adds up their results.
 
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, PathBuf};
@@ -23,7 +23,7 @@ impl Scratch {
         vitrine_runtime::scratch::Scratch::new().map(Self).map_err(disk_error)
     }
 
-    /// `name` is a file's, with no folder in it.
+    /// Returns the path for a file's bare name.
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -34,7 +34,7 @@ pub struct Work {
     destination: Local,
     imported: usize,
     failed: usize,
-    /// Files that may still be being written.
+    /// The number of files that may still be being written.
     pub waiting: usize,
     /// A dry run's first records.
     pub records: Vec<String>,
@@ -58,7 +58,8 @@ impl Work {
         Self { run, destination, imported: 0, failed: 0, waiting: 0, records: Vec::new() }
     }
 
-    /// Returns whether the files are done with. An error is no fault of theirs, and ends the run.
+    /// Imports the files, and returns false if they are faulty and must be tried again. An error means that
+    /// something else has failed, and ends the run.
     pub async fn import(&mut self, scratch: &Scratch, names: &[&str], options: &Options) -> Result<bool> {
         self.run.dry_run = options.dry_run;
         let (is_done, text) = match self.read_and_send(scratch, names, options).await {
@@ -68,7 +69,7 @@ impl Work {
                 self.run.skipped += report.skipped;
                 (report.stored > 0 || report.skipped == report.dropped, report.to_string())
             }
-            // A day without orders leaves a header alone.
+            // The export of a day without orders has only a header, which is no failure.
             Err(error) if error.kind == ErrorKind::NotFound && !options.full => (true, error.message),
             Err(error) if matches!(error.kind, ErrorKind::InvalidArgument | ErrorKind::NotFound) => {
                 (false, error.message)
@@ -133,7 +134,7 @@ impl Work {
     }
 }
 
-/// Leaves once it has seen enough, as `head` would.
+/// Keeps a dry run's first lines, and then reports a broken pipe, as `head` would.
 #[derive(Default)]
 struct Sample(Vec<u8>);
 

@@ -1,10 +1,10 @@
-//! What a product's row hands down to the rows of its variants.
+//! Copies the values of a product's row to the rows of its variants.
 
 use super::is_no;
 use crate::source::Field::{self, *};
 use crate::source::Row;
 
-/// The product's text is the same on every variant.
+/// These fields belong to the product, so they are the same on every variant.
 const SHARED: [Field; 9] = [GroupId, Handle, Title, Category, Brand, Tags, Url, ImageUrl, PublishedAt];
 
 #[derive(Default)]

@@ -1,4 +1,5 @@
-//! Magento's product export. A configurable product lists its variants, wherever they stand.
+//! Reads Magento's product export. A configurable product lists its
+//! variants, which may be anywhere in the file.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -28,12 +29,12 @@ pub static LAYOUT: Layout = Layout {
 };
 
 const NOT_VISIBLE: &str = "notvisibleindividually";
-/// Settings that Magento lists among the attributes.
+/// Magento lists these settings among the attributes, but they describe no product.
 const SETTINGS: [&str; 4] = ["has_options", "required_options", "quantity_and_stock_status", "url_path"];
 
 #[derive(Default)]
 struct Products {
-    /// By the hash of a variant's SKU, and with whether the parent is marked out of stock.
+    /// Maps the hash of a variant's SKU to its parent, and to whether the parent is marked out of stock.
     parents: HashMap<u64, (Rc<Parent>, bool)>,
     skus: HashSet<u64>,
 }
@@ -94,7 +95,7 @@ fn has_type(exported: &Row, wanted: &str) -> bool {
     exported.other("producttype").eq_ignore_ascii_case(wanted)
 }
 
-/// From `sku=A,size=S|sku=B,size=M`.
+/// Returns the hashes of the SKUs in a list such as `sku=A,size=S|sku=B,size=M`.
 fn variants(exported: &Row) -> impl Iterator<Item = u64> {
     exported
         .other("configurablevariations")
@@ -122,7 +123,7 @@ fn describe(exported: &Row, row: &mut Row) {
     let below_root = |path: &String| split_unescaped(path, '/').into_iter().skip(1).collect();
     let paths: Vec<_> = split_unescaped(exported.other("categories"), ',').iter().map(below_root).collect();
     set_categories(row, &paths);
-    // 2 is disabled.
+    // Magento writes 2 for a disabled product.
     if exported.get(Published).trim_end_matches(".0") == "2" {
         row.put(Published, "false");
     }
@@ -143,7 +144,7 @@ fn default_url_key(name: &str) -> String {
     words.collect::<Vec<_>>().join("-").to_lowercase()
 }
 
-/// Other types have no quantity of their own.
+/// Whether a simple product has no units left. The other types have no quantity of their own.
 fn has_run_out(exported: &Row) -> bool {
     let is_unmanaged =
         is_no(exported.other("managestock")) && !is_yes(exported.other("useconfigmanagestock"));
@@ -152,7 +153,7 @@ fn has_run_out(exported: &Row) -> bool {
     is_counted && is_positive(exported.other("qty")) == Some(false)
 }
 
-/// From `color=Black,climate=Cool|Windy`.
+/// Adds the attributes in a list such as `color=Black,climate=Cool|Windy`.
 fn add_attributes(exported: &Row, row: &mut Row) {
     let pairs = exported.other("additionalattributes").split(',').filter_map(|pair| pair.split_once('='));
     let is_code = |name: &str| name.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'_');

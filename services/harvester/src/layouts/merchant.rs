@@ -1,4 +1,4 @@
-//! Google Merchant feeds, in XML or with separators.
+//! Reads Google Merchant feeds, in XML or as delimited text.
 
 use vitrine_notation::is_digits;
 
@@ -22,7 +22,8 @@ pub static LAYOUT: Layout = Layout {
 };
 
 const SALE_DATES: &str = "salepriceeffectivedate";
-/// What is read below, is for Google alone, or would only swell every variant.
+/// These columns do not become attributes: they are read below, are only for
+/// Google, or would bloat every variant.
 const NOT_ATTRIBUTES: [&str; 9] = [
     SALE_DATES,
     "producttype",
@@ -58,7 +59,8 @@ impl Translator for Items {
     }
 }
 
-/// Several paths stand in one cell as `A > B,A > C`, but a level may have a comma too: `Food, Drink`.
+/// Returns the first of several paths, as in `A > B,A > C`. A comma before a
+/// space is part of a level: `Food, Drink`.
 fn first_path(paths: &str) -> &str {
     let is_between_paths = |(place, _): &(usize, &str)| !paths[place + 1..].starts_with(' ');
     paths.match_indices(',').find(is_between_paths).map_or(paths, |(place, _)| &paths[..place])

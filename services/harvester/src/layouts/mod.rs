@@ -1,4 +1,4 @@
-//! The columns of each kind of file: Vitrine's own, and those of the platforms that it recognises.
+//! Describes the columns of each kind of file: Vitrine's own, and those of the platforms that it recognises.
 //!
 //! Headings are given here as keys: in lower case, without spaces, `_` or `-`.
 
@@ -18,18 +18,19 @@ use crate::source::{Column, Row};
 use crate::values::words;
 
 pub struct Layout {
-    /// A header is this platform's if it has a heading of each list.
+    /// A header matches this layout if it has a heading from each list.
     pub signature: &'static [&'static [&'static str]],
-    /// The fields that go by their own names.
+    /// The fields whose headings are their own names.
     pub fields: &'static [Field],
     /// Headings that stand for a field when its own is absent. The first one found is used.
     pub aliases: &'static [(&'static str, Field)],
-    /// A header has at least one field of each list.
+    /// A header must have at least one field from each list.
     pub required: &'static [&'static [Field]],
     /// Whether a cell that slipped into the wrong column would be noticed from its value.
     pub is_self_checking: bool,
     pub translator: Option<NewTranslator>,
-    /// The layouts that take this one's place: by their signatures, and in an XML file.
+    /// The layouts that replace this one if a header matches their signature.
+    /// `in_xml` replaces it in XML files.
     pub platforms: &'static [&'static Layout],
     pub in_xml: Option<&'static Layout>,
 }
@@ -40,13 +41,14 @@ type Scan<'a> = &'a dyn Fn(&mut dyn FnMut(&Row)) -> Result<()>;
 /// What a translator can learn of a file before its first row.
 pub struct Export<'a> {
     pub columns: &'a [Column],
-    /// Visits every sound row, in a pass of its own.
+    /// Visits every well-formed row, in an extra pass over the file.
     pub scan: Scan<'a>,
 }
 
-/// Does what renaming columns cannot.
+/// Converts a platform's rows where renaming their columns is not enough.
 pub trait Translator {
-    /// `row` starts with the exported row's fields and no attributes. An error skips the row.
+    /// Completes `row`, which starts with the exported row's fields and no
+    /// attributes. An error skips the row.
     fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String>;
 }
 
@@ -126,12 +128,12 @@ fn availability(in_stock: bool) -> &'static str {
     if in_stock { "in_stock" } else { "out_of_stock" }
 }
 
-/// Platforms put an apostrophe before a number, so that a spreadsheet keeps it as text.
+/// Strips the apostrophe that platforms put before a number to make a spreadsheet keep it as text.
 fn unquoted(text: &str) -> &str {
     text.trim_start_matches('\'')
 }
 
-/// The deepest of a product's paths is its category, and the ends of the others become tags.
+/// Makes the deepest path the product's category, and the last level of each other path a tag.
 fn set_categories(row: &mut Row, paths: &[Vec<String>]) {
     let Some(deepest) = paths.iter().rev().max_by_key(|path| path.len()) else { return };
     row.fill(Category, &deepest.join(" > "));

@@ -1,6 +1,6 @@
-//! Shopify's product export, under its older and its newer headings.
+//! Reads Shopify's product export, under its older and its newer headings.
 //!
-//! A product's first row has its text. Each further one is a variant or only an image.
+//! A product's first row has its text. Each further row is a variant or only an image.
 
 use vitrine_platforms::shopify::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
 
@@ -75,7 +75,7 @@ impl Translator for Products {
 }
 
 impl Products {
-    /// A shop with several locations exports no quantities.
+    /// Returns `None` if the file does not say: a shop with several locations exports no quantities.
     fn can_be_ordered(&self, exported: &Row) -> Option<bool> {
         let policy = exported.first_of(&POLICY);
         let takes_back_orders = policy.eq_ignore_ascii_case("continue") || is_yes(policy);

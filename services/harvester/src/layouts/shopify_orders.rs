@@ -1,4 +1,4 @@
-//! Shopify's order export. Only an order's first line says how it stands.
+//! Reads Shopify's order export, in which only an order's first line has its status and totals.
 
 use super::{BLANK, Layout, Translator, unquoted};
 use crate::source::Field::{self, *};

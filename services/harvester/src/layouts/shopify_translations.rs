@@ -1,4 +1,4 @@
-//! Shopify's translation export: a row for each field of each thing in each locale.
+//! Reads Shopify's translation export, which has a row for each field of each resource in each locale.
 
 use std::collections::HashMap;
 
@@ -17,7 +17,7 @@ pub static LAYOUT: Layout = Layout {
     ..BLANK
 };
 
-/// The file names products by numbers that the product export lacks, but it gives their handles too.
+/// Maps Shopify's product numbers to handles, because the product export has only the handles.
 struct Translations {
     handles: HashMap<Box<str>, Box<str>>,
 }

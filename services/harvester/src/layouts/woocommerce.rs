@@ -1,4 +1,4 @@
-//! WooCommerce's product export. A variation names its parent, which may stand anywhere in the file.
+//! Reads WooCommerce's product export. A variation names its parent, which may be anywhere in the file.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -29,7 +29,7 @@ pub static LAYOUT: Layout = Layout {
 
 #[derive(Default)]
 struct Products {
-    /// By each name that a variation may use.
+    /// The variable products, under each name that a variation may use for its parent.
     parents: HashMap<String, Rc<Parent>>,
     named_by_variations: HashSet<String>,
 }
@@ -95,7 +95,7 @@ fn describe(exported: &Row, row: &mut Row) {
     let paths = split_unescaped(exported.other("categories"), ',');
     let paths = paths.iter().filter(|path| *path != "Uncategorized").map(|path| split_unescaped(path, '>'));
     set_categories(row, &paths.collect::<Vec<_>>());
-    // -1 is a draft, and 2 awaits review.
+    // WooCommerce writes -1 for a draft, and 2 for a product that awaits review.
     let is_draft = matches!(unquoted(exported.get(Published)).trim_end_matches(".0"), "-1" | "2");
     if is_draft || matches!(key(exported.other("visibilityincatalog")).as_str(), "hidden" | "search") {
         row.put(Published, "false");
@@ -107,7 +107,7 @@ fn describe(exported: &Row, row: &mut Row) {
     add_attributes(exported, row);
 }
 
-/// A variable product's lists are the choices among its variations, and not true of each.
+/// Adds the attributes, except a variable product's lists, which are choices and not true of each variation.
 fn add_attributes(exported: &Row, row: &mut Row) {
     for (heading, name) in exported.other_keys() {
         let Some(number) = heading.strip_prefix("attribute").and_then(|rest| rest.strip_suffix("name"))

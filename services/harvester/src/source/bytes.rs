@@ -1,4 +1,4 @@
-//! A file as UTF-8, however it is compressed and encoded.
+//! Opens a file as UTF-8 text, however it is compressed and encoded.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -20,7 +20,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const PARQUET_MAGIC: &[u8] = b"PAR1";
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
-/// Real files shrink about tenfold, and very repetitive ones a hundredfold.
+/// The highest compression ratio allowed. Real files shrink about tenfold,
+/// and very repetitive ones a hundredfold.
 const MOST_GROWTH: u64 = 500;
 const GROWTH_IS_FREE_UP_TO: u64 = if cfg!(test) { 1 << 20 } else { 8 << 20 };
 
@@ -51,7 +52,7 @@ fn buffered(reader: impl Read + 'static) -> Text {
     BufReader::with_capacity(BUFFER_BYTES, Box::new(reader))
 }
 
-/// The one that an XML declaration names, unless it is a form of Unicode.
+/// Returns the encoding that an XML declaration names, unless it is a form of Unicode.
 fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(start).read_event() else {
         return None;

@@ -1,4 +1,4 @@
-//! Clean-up rules, which mend or drop a row before its values are read.
+//! Applies clean-up rules, which fix or drop a row before its values are parsed.
 
 use vitrine_api::feeds::CleanRule;
 use vitrine_domain::{Error, Result};
@@ -6,8 +6,9 @@ use wildmatch::WildMatch;
 
 use super::{Column, Field, Row, Schema};
 
-/// Rules on Vitrine's columns wait for a platform's row to be translated, so that they see what a
-/// variant takes from its product. The file's other columns are gone by then, so theirs come first.
+/// A file's clean-up rules. Those on Vitrine's columns run after a platform's row is translated, so that they
+/// see what a variant inherits from its product. Translation drops the other columns, so their rules run
+/// before it.
 #[derive(Default)]
 pub struct Cleaning {
     on_other_columns: Vec<(Column, Action)>,
@@ -17,7 +18,7 @@ pub struct Cleaning {
 pub enum Action {
     Replace(String, String),
     Default(String),
-    /// Drops the row if whether the value matches is as given.
+    /// Drops the row if the result of matching the pattern equals the flag.
     Drop(WildMatch, bool),
 }
 
@@ -40,7 +41,8 @@ impl Action {
 }
 
 impl Cleaning {
-    /// `own` are Vitrine's columns. `header` is empty for a format that has none.
+    /// Binds each rule to its column. `own` lists Vitrine's columns, and
+    /// `header` is empty if the format has none.
     pub fn new(rules: &[CleanRule], schema: &Schema, own: &[Field], header: &[Column]) -> Result<Self> {
         let mut cleaning = Self::default();
         for rule in rules {
@@ -73,7 +75,7 @@ impl Cleaning {
     }
 }
 
-/// The cells of a flawed row may have slipped, so no rule judges it.
+/// Applies the rules, except to a malformed row, whose cells may be in the wrong columns.
 fn apply(rules: &[(Column, Action)], row: &mut Row) {
     if row.flaw.is_some() {
         return;

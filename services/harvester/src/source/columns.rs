@@ -1,4 +1,4 @@
-//! Which of a file's headings stands for which of Vitrine's columns.
+//! Decides which of a file's headings stands for which of Vitrine's columns.
 
 use std::rc::Rc;
 
@@ -21,14 +21,14 @@ pub enum Column {
 
 #[derive(Debug, PartialEq)]
 pub struct Heading {
-    /// As an attribute is named: `heel_height`.
+    /// The heading as an attribute's name: `heel_height`.
     pub name: String,
-    /// Without case and spacing: `heelheight`.
+    /// The heading without case and spacing: `heelheight`.
     pub key: String,
 }
 
 impl Column {
-    /// A column that is none of `fields`, and must not be taken for the one that has its name.
+    /// Makes a column that is not one of `fields`. If it has the name of one, it gets the prefix `original`.
     pub fn beside(fields: &[Field], heading: &str) -> Self {
         match Field::among(fields, heading) {
             Some(_) => Self::other(&format!("original {heading}")),
@@ -36,7 +36,7 @@ impl Column {
         }
     }
 
-    /// Whatever the case and spacing of their headings.
+    /// Compares two columns, ignoring the case and spacing of their headings.
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Other(own), Self::Other(other)) => own.key == other.key,
@@ -52,7 +52,7 @@ impl Column {
     }
 }
 
-/// Google's `g:` prefix is no part of a name.
+/// Normalises a heading for comparison, by dropping its case, its spacing and Google's `g:` prefix.
 pub fn key(heading: &str) -> String {
     let heading: String = heading.chars().map(narrow).collect();
     let key = String::from_utf8_lossy(&letters(&heading).collect::<Vec<_>>()).into_owned();
@@ -67,7 +67,7 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// Of a file in Vitrine's own columns.
+    /// Returns the schema of a file that uses Vitrine's own columns.
     pub fn of(kind: Kind, options: &Options) -> Result<Self> {
         let layout = match kind {
             Kind::Catalog if options.fill_catalog => {
@@ -82,7 +82,7 @@ impl Schema {
         Ok(Self { layout, rules: Rules::new(options, layout.fields)?.into() })
     }
 
-    /// The schema of the platform whose export has these headings, or else this one.
+    /// Returns the schema of the platform whose export has these headings, or else this schema.
     pub fn recognise(&self, headings: &[&str]) -> Self {
         let keys: Vec<_> = headings.iter().map(|heading| key(heading)).collect();
         let has = |wanted: &&str| keys.iter().any(|key| key == wanted);
@@ -117,7 +117,7 @@ impl Schema {
         Ok(headings.iter().zip(fields).map(column).collect())
     }
 
-    /// The required and the mapped columns that a header lacks, in words.
+    /// Names the required and the mapped columns that a header lacks, for an error message.
     pub fn lacking(&self, columns: &[Column]) -> Vec<String> {
         let in_file = |field: &Field| columns.contains(&Column::Own(*field));
         let present = |field: &Field| in_file(field) || self.rules.gives(*field);
@@ -129,7 +129,8 @@ impl Schema {
     }
 }
 
-/// The columns of a format in which each record names its own, usually as the one before it did.
+/// Caches the columns of a format in which each record names its own, since
+/// they seldom change between records.
 pub struct RecordColumns {
     schema: Schema,
     names: Vec<String>,

@@ -1,4 +1,4 @@
-//! CSV, TSV and their kin.
+//! Reads CSV, TSV and other delimited text.
 
 use vitrine_domain::{Error, Result};
 
@@ -17,7 +17,8 @@ pub struct Delimited {
     line: Line,
     splitter: Splitter,
     header: Header,
-    /// Above the header's width if every row ends with separators that the header lacks.
+    /// The most cells that a row may have. It exceeds the header's width if
+    /// every row has trailing separators.
     widest: usize,
     allows_short_rows: bool,
 }
@@ -26,10 +27,10 @@ struct Header {
     text: String,
     schema: Schema,
     separator: char,
-    /// Up to the last one that has a name.
+    /// The columns up to the last one that has a name.
     columns: Vec<Column>,
     width: usize,
-    /// A space follows each separator, and so stands before opening quotes.
+    /// Whether a space follows each separator, and so comes before opening quotes.
     is_padded: bool,
 }
 
@@ -44,7 +45,7 @@ impl Delimited {
             let fits = is_whole && splitter.cells().skip(header.columns.len()).all(is_trailing);
             Some(splitter.width()).filter(|&width| fits && width >= header.columns.len())
         });
-        // One wide row alone is no habit: it may have a decimal comma that is not in quotes.
+        // One wide row is not enough evidence: it may have a decimal comma that is not in quotes.
         let widths: Vec<_> = widths.collect();
         let usual = widths.iter().copied().min().filter(|_| widths.len() > 1);
         let widest = header.width.max(usual.unwrap_or(0));
@@ -83,7 +84,7 @@ impl Delimited {
         Ok(false)
     }
 
-    /// Reads on until the row's quotes are closed.
+    /// Splits the row into cells, and reads further lines while a quote is open.
     fn split(&mut self, first_line: u64) -> Result<()> {
         let at_row = |error: Error| Error::invalid(format!("line {first_line}: {error}"));
         if self.header.is_padded {
@@ -118,7 +119,7 @@ impl Delimited {
 }
 
 impl Header {
-    /// The first line that has the required columns, under any separator. Lines above it are a title.
+    /// Finds the first line that has the required columns under any separator. Lines above it are ignored.
     fn find(lines: &mut Lines, schema: &Schema) -> Result<Self> {
         let mut splitters = Vec::from(SEPARATORS.map(Splitter::new));
         let mut line = Line::default();

@@ -1,4 +1,4 @@
-//! Vitrine's own columns.
+//! The fields of a row, which are Vitrine's own columns.
 
 use crate::values::words::letters;
 

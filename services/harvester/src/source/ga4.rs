@@ -1,4 +1,4 @@
-//! GA4's BigQuery export: an event on each line, which gives a row for each of its items.
+//! Reads GA4's BigQuery export. Each line is an event, which gives a row for each of its items.
 
 use std::collections::HashSet;
 
@@ -14,7 +14,7 @@ use super::json_lines::not_json;
 use super::lines::{Line, Lines};
 use super::{Field, Row};
 
-/// The members of [`Record`].
+/// The export's columns that [`Record`] reads.
 pub const COLUMNS: [&str; 7] =
     ["event_name", "event_timestamp", "user_pseudo_id", "user_id", "event_params", "ecommerce", "items"];
 
@@ -25,7 +25,7 @@ pub fn is_export<'a>(names: impl Iterator<Item = &'a str>) -> bool {
     names.filter(|name| COLUMNS[..3].contains(name)).count() == 3
 }
 
-/// BigQuery writes integers as strings in JSON, and leaves nulls out.
+/// One line of the export. The types are loose, because BigQuery writes integers as strings and omits nulls.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Record {
@@ -49,10 +49,10 @@ impl Record {
 pub struct Ga4 {
     lines: Lines,
     line: Line,
-    /// What the current event's rows share, and the items still to give one.
+    /// The values that all rows of the current event share. `items` has its items that are still unread.
     event: Row,
     items: std::vec::IntoIter<Map<String, Value>>,
-    /// A reloaded confirmation page sends its purchase again.
+    /// The purchases seen so far, because a reloaded confirmation page sends its purchase again.
     orders: HashSet<[u64; 2]>,
 }
 

@@ -1,4 +1,4 @@
-//! JSON Lines: an object on each line.
+//! Reads JSON Lines, which has an object on each line.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -78,7 +78,7 @@ fn joined(list: &[Value], column: &Column) -> String {
 #[derive(Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-/// Unlike a map, it keeps repeated keys and the digits of numbers as they were written.
+/// A JSON object that, unlike a map, keeps repeated keys and the digits of numbers as they were written.
 struct Object<'a>(Vec<(Text<'a>, &'a RawValue)>);
 
 impl<'de> Deserialize<'de> for Object<'de> {

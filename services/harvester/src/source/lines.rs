@@ -1,4 +1,4 @@
-//! Text as numbered lines.
+//! Reads text as numbered lines.
 
 use std::collections::VecDeque;
 use std::io::BufRead;
@@ -13,7 +13,7 @@ pub const ROW_BYTES: usize = 1 << 20;
 pub struct Line {
     pub number: u64,
     pub text: String,
-    /// Only a file's last line can lack its line break.
+    /// Whether the line ended with a line break. Only a file's last line can lack one.
     pub is_ended: bool,
 }
 
@@ -29,7 +29,7 @@ impl Lines {
         Self { input, count: 0, after_carriage_return: false, ahead: VecDeque::new() }
     }
 
-    /// Up to `count` lines from the next one that is not blank, which [`Self::read`] still returns.
+    /// Returns up to `count` lines, from the next one that is not blank, without consuming them.
     pub fn peek(&mut self, count: usize) -> Result<impl Iterator<Item = &str>> {
         let mut line = Line::default();
         while self.ahead.len() < count && self.read_from_file(&mut line)? {
@@ -40,7 +40,7 @@ impl Lines {
         Ok(self.ahead.iter().take(count).map(|line| line.text.as_str()))
     }
 
-    /// Returns false at the end of the file.
+    /// Reads the next line, or returns false at the end of the file.
     pub fn read(&mut self, line: &mut Line) -> Result<bool> {
         match self.ahead.pop_front() {
             Some(next) => *line = next,
@@ -73,7 +73,7 @@ impl Lines {
         Ok(line.is_ended || !line.text.is_empty())
     }
 
-    /// A line ends with LF, CRLF or CR. Returns whether this one did.
+    /// Reads up to the next LF, CRLF or CR, and returns whether there was one.
     fn read_to_line_break(&mut self, line: &mut Vec<u8>) -> Result<bool> {
         loop {
             let buffer = self.input.fill_buf().map_err(unreadable)?;

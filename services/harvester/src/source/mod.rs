@@ -1,4 +1,4 @@
-//! Files as rows of text in Vitrine's columns.
+//! Reads files of every format as rows of text in Vitrine's columns.
 //!
 //! Each format fills the same [`Row`], and a [`Schema`] says which headings stand for which field.
 //! Nothing past this module knows how a file was laid out.
@@ -38,12 +38,12 @@ pub struct Source {
     format: Format,
     schema: Schema,
     cleaning: Cleaning,
-    /// For a platform's export: what turns its rows into Vitrine's, and the row as exported.
+    /// The translator of a platform's export, and a buffer for the row as it was exported.
     translation: Option<(Box<dyn Translator>, Row)>,
 }
 
 impl Source {
-    /// `activity` labels the progress bar.
+    /// Opens a file. `activity` labels the progress bar.
     pub fn open(path: &Path, plain: &Schema, options: &Options, activity: &str) -> Result<Self> {
         let (format, schema) = Format::open(path, plain, options, activity)?;
         let scan = |visit: &mut dyn FnMut(&Row)| {
@@ -90,7 +90,7 @@ enum Format {
 }
 
 impl Format {
-    /// Tells the format, and the platform, by the content.
+    /// Detects the format and the platform from the file's content.
     fn open(path: &Path, plain: &Schema, options: &Options, activity: &str) -> Result<(Self, Schema)> {
         let mut text = bytes::open(path, activity)?;
         if text.fill_buf().map_err(bytes::unreadable)?.trim_ascii_start().starts_with(b"<") {

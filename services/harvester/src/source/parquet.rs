@@ -1,4 +1,4 @@
-//! A Parquet file as JSON Lines, so that both formats share one reader and its limits.
+//! Converts a Parquet file to JSON Lines, so that both formats share one reader and its limits.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
@@ -17,7 +17,7 @@ use super::bytes::{check_growth, unreadable};
 use super::ga4;
 use super::lines::ROW_BYTES;
 
-/// Few rows at a time, since each may be large.
+/// Few rows are decoded at a time, since each may be large.
 const ROWS_AT_ONCE: usize = 64;
 
 pub struct ParquetLines {
@@ -54,7 +54,7 @@ fn check(column: &ColumnChunkMetaData) -> io::Result<()> {
     check_growth(column.compressed_size() as u64, column.uncompressed_size() as u64)
 }
 
-/// Most of a GA4 export is of no use here, and is then never unpacked.
+/// Selects the needed columns of a GA4 export, so that the many others are never decompressed.
 fn ga4_columns(schema: &Type) -> Option<Type> {
     let mut fields = schema.get_fields().to_vec();
     ga4::is_export(fields.iter().map(|field| field.name())).then_some(())?;
@@ -62,7 +62,7 @@ fn ga4_columns(schema: &Type) -> Option<Type> {
     Type::group_type_builder(schema.name()).with_fields(fields).build().ok()
 }
 
-/// The library panics on some damaged files, and on types that it does not know.
+/// Turns a panic into an error. The library panics on some damaged files, and on types that it does not know.
 fn guarded<T>(step: impl FnOnce() -> Result<T, ParquetError>) -> io::Result<T> {
     match catch_unwind(AssertUnwindSafe(step)) {
         Ok(Ok(value)) => Ok(value),

@@ -1,4 +1,4 @@
-//! One row of a file, in buffers that the next row uses again.
+//! One row of a file, in buffers that are reused for the next row.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -16,11 +16,11 @@ pub struct Row {
     pub line: u64,
     /// Why the row's cells cannot be trusted.
     pub flaw: Option<String>,
-    /// The row only adds to others, as a further image or a variant's parent does.
+    /// Whether the row only adds to other rows, as a further image or a variant's parent does.
     pub is_part: bool,
-    /// By a clean-up rule.
+    /// Whether a clean-up rule has dropped the row.
     pub is_dropped: bool,
-    /// If it is the file's last row, the file may have lost its end.
+    /// Whether the row looks unfinished. If it is the last one, the file may be truncated.
     pub may_be_cut_short: bool,
     text: String,
     own: [Range<usize>; Field::COUNT],
@@ -44,7 +44,7 @@ impl Row {
         self.others.clear();
     }
 
-    /// Becomes `other` without the cells that are not in Vitrine's columns.
+    /// Resets this row to a copy of `other`, without the cells that are not in Vitrine's columns.
     pub fn start_from(&mut self, other: &Self) {
         self.start(other.line);
         self.text.push_str(&other.text);
@@ -53,7 +53,7 @@ impl Row {
         self.is_dropped = other.is_dropped;
     }
 
-    /// Takes back some of what [`Self::start_from`] left out.
+    /// Restores some of the cells that [`Self::start_from`] left out.
     pub fn keep_others(&mut self, origin: &Self, is_kept: impl Fn(&str) -> bool) {
         self.others.extend(origin.others.iter().filter(|(heading, _)| is_kept(&heading.key)).cloned());
     }
@@ -63,7 +63,7 @@ impl Row {
         self.fill(field, value);
     }
 
-    /// Leaves a field that has a value as it is.
+    /// Sets a field only if it is empty.
     pub fn fill(&mut self, field: Field, value: &str) {
         if !self.has(field) {
             self.set(&Column::Own(field), value);
@@ -125,7 +125,7 @@ impl Row {
         }
     }
 
-    /// Trimmed, and empty if absent.
+    /// Returns the field's trimmed text, which is empty if the row has none.
     pub fn get(&self, field: Field) -> &str {
         &self.text[self.own[field as usize].clone()]
     }
@@ -134,7 +134,8 @@ impl Row {
         !self.own[field as usize].is_empty()
     }
 
-    /// Such a number has a decimal point, whatever the file's text does.
+    /// Whether the format stores the field as a number, which has a decimal
+    /// point whatever the file's text uses.
     pub fn is_number(&self, field: Field) -> bool {
         self.numbers & 1 << field as u32 != 0
     }
@@ -144,12 +145,12 @@ impl Row {
         self.others.iter().map(|(heading, span)| (&*heading.name, &self.text[span.clone()]))
     }
 
-    /// Like [`Self::others`], with each heading's key for its name.
+    /// Like [`Self::others`], but gives each heading's key instead of its name.
     pub fn other_keys(&self) -> impl Iterator<Item = (&str, &str)> {
         self.others.iter().map(|(heading, span)| (&*heading.key, &self.text[span.clone()]))
     }
 
-    /// Empty if absent.
+    /// Returns the cell under a heading's key, which is empty if the row has none.
     pub fn other(&self, key: &str) -> &str {
         self.other_keys().find(|(own, _)| *own == key).map_or("", |(_, value)| value)
     }
@@ -159,7 +160,7 @@ impl Row {
     }
 }
 
-/// East Asian keyboards type full-width forms of ASCII, such as `１２`.
+/// Converts the full-width forms that East Asian keyboards type, such as `１２`, to ASCII.
 pub(super) fn narrow(letter: char) -> char {
     match letter {
         '！'..='～' => char::from((letter as u32 - '！' as u32) as u8 + b'!'),

@@ -1,4 +1,4 @@
-//! Lines into cells.
+//! Splits lines into cells.
 //!
 //! It drives `csv_core`, because the `csv` reader sets no limit on a row and takes an unclosed quote
 //! for the end of the file.
@@ -20,13 +20,13 @@ pub struct Splitter {
 }
 
 impl Splitter {
-    /// `separator` is an ASCII character.
+    /// Creates a splitter. `separator` must be an ASCII character.
     pub fn new(separator: char) -> Self {
         let reader = csv_core::ReaderBuilder::new().delimiter(separator as u8).build();
         Self { separator, reader, text: vec![0; ROW_BYTES + 1], ends: vec![0; COLUMNS], filled: 0, cells: 0 }
     }
 
-    /// Starts a row with `line`. Returns whether the row is complete: else a quote is still open.
+    /// Starts a row with `line`. Returns false if a quote is still open, so that the row needs more lines.
     pub fn start(&mut self, line: &str) -> Result<bool> {
         self.reader.reset();
         (self.filled, self.cells) = (0, 0);

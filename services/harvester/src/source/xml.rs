@@ -1,4 +1,4 @@
-//! RSS and Atom feeds, as shops write them: with bare `&`, HTML's entities and stray HTML tags.
+//! Reads RSS and Atom feeds as shops write them: with bare `&`, HTML's entities and stray HTML tags.
 
 use std::io::{Read, Take};
 
@@ -14,15 +14,15 @@ use super::lines::ROW_BYTES;
 const ITEMS: [&str; 3] = ["item", "entry", "product"];
 const DEEPEST: usize = 200;
 const ELEMENTS_PER_ITEM: usize = 1_000;
-/// Atom's and RSS's own, which describe the entry rather than the product.
+/// These elements of Atom and RSS describe the entry and not the product, so they are ignored.
 const OF_THE_ENTRY: [&str; 6] = ["published", "updated", "pubDate", "guid", "summary", "content"];
 
 pub struct Xml {
-    /// Its limit is renewed for each item, and for each token between items.
+    /// The reader's byte limit is renewed for each item, and for each token between items.
     reader: quick_xml::Reader<Take<Text>>,
     buffer: Vec<u8>,
     line: u64,
-    /// Outside items.
+    /// The nesting depth outside items.
     depth: usize,
     columns: RecordColumns,
 }
@@ -90,7 +90,8 @@ impl Xml {
         Ok(())
     }
 
-    /// Elements inside it give only their text, so a shipping price is never taken for the price.
+    /// Reads an element's text. Nested elements give only their text, so a
+    /// shipping price is never taken for the price.
     fn with_text(&mut self, mut element: Element, item: &str) -> Result<Element> {
         let mut depth = 0;
         loop {
@@ -127,7 +128,7 @@ impl Xml {
     }
 }
 
-/// Atom has a link's address in an attribute.
+/// Starts an element. A link starts with its `href` as its text, because Atom puts the address there.
 fn element(start: &BytesStart) -> Element {
     let attribute = |name| Some(start.try_get_attribute(name).ok()??.value.replace("&amp;", "&"));
     let name = start.local_name().into_inner();
@@ -136,7 +137,7 @@ fn element(start: &BytesStart) -> Element {
     Element { name: name.into(), has_prefix: start.name().prefix().is_some(), text }
 }
 
-/// The first of a name counts, but `g:id` outranks Atom's `id`.
+/// Keeps the first element of each name, except that a prefixed one such as `g:id` replaces Atom's `id`.
 fn keep(elements: &mut Vec<Element>, new: Element) -> Result<()> {
     if new.text.trim().is_empty() || !new.has_prefix && OF_THE_ENTRY.contains(&new.name.as_str()) {
         return Ok(());
@@ -149,7 +150,7 @@ fn keep(elements: &mut Vec<Element>, new: Element) -> Result<()> {
     limits::at_most("the item's list of elements", elements.len(), ELEMENTS_PER_ITEM)
 }
 
-/// What is no known entity was meant as text. Entities that a file declares are never expanded.
+/// Resolves an entity, or keeps an unknown one as text. Entities that a file declares are never expanded.
 fn resolve(reference: &BytesRef) -> String {
     let letter = reference.resolve_char_ref().ok().flatten().map(String::from);
     let known = letter.or_else(|| resolve_html5_entity(reference).map(String::from));

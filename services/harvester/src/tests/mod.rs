@@ -1,4 +1,4 @@
-//! Whole imports of small files, into a destination that keeps what it is sent.
+//! Tests whole imports of small files, into a destination that keeps what it is sent.
 
 mod catalog;
 mod cleaning;
@@ -109,7 +109,7 @@ impl Import {
         Ok(self.without_folder(report))
     }
 
-    /// The named values of each record, with `|` between them.
+    /// Returns the named values of each record, with `|` between them.
     fn table(&self, names: &str) -> Vec<String> {
         let columns: Vec<_> = names.split(' ').map(|name| self.column(name)).collect();
         let row = |number: usize| {
@@ -127,7 +127,7 @@ struct Received {
     is_settled: bool,
 }
 
-/// Refuses the id `refused`.
+/// A destination that keeps what it is sent, and refuses the id `refused`.
 #[derive(Default)]
 struct Shop(Mutex<Received>);
 
@@ -151,7 +151,7 @@ impl Destination for Shop {
         Ok(self.rows().iter().find_map(|row| row.currency))
     }
 
-    /// A page for each product.
+    /// Returns one product on each page, so that paging is tested.
     async fn product_ids(&self, page_token: &str) -> Result<ProductIdPage> {
         let rows = self.rows();
         let Some(id) = rows.iter().map(CatalogRow::product_id).filter(|id| *id > page_token).min() else {

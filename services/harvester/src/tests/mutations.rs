@@ -81,7 +81,8 @@ const PIECES: [&[u8]; 24] = [
     b"\xe6\x97\xa5",
 ];
 
-/// Where, how many bytes go, and what replaces them: a piece, or with none a part of the text itself.
+/// An edit's position, the count of bytes that it removes, and their replacement. Without a piece, it copies
+/// the text at the last index.
 type Edit = (Index, usize, Option<&'static [u8]>, Index);
 
 fn edits() -> impl Strategy<Value = Vec<Edit>> {

@@ -1,4 +1,4 @@
-//! How a file writes numbers and dates, as shown by the values that can be read in only one way.
+//! Infers how a file writes numbers and dates, from the values that can be read in only one way.
 
 use std::cell::OnceCell;
 
@@ -14,7 +14,7 @@ pub struct Conventions<'a> {
     pub options: &'a Options,
     pub zone: TimeZone,
     reopen: &'a dyn Fn() -> Result<Source>,
-    /// It takes a pass of its own, so it waits for the first ambiguous value.
+    /// The scan takes an extra pass over the file, so it runs only at the first ambiguous value.
     survey: OnceCell<Result<Survey>>,
 }
 

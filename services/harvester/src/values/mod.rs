@@ -1,4 +1,4 @@
-//! The text of cells as ids, words, numbers, prices and times.
+//! Parses the text of cells as ids, words, numbers, prices and times.
 
 mod conventions;
 pub mod words;
@@ -13,7 +13,7 @@ use crate::source::{Field, Row};
 pub use conventions::Conventions;
 use words::Vocabulary;
 
-/// These mean "absent" too, except in free text, where they may be meant.
+/// These texts also mean "absent", except in free text, where they may be real values.
 const PLACEHOLDERS: [&str; 4] = ["NA", "None", "-", "<NA>"];
 
 /// Reads a row's values. Each is `None` or empty if the row leaves it out.
@@ -46,7 +46,7 @@ impl<'a> Cells<'a> {
         Fault::Skip(self.describe(field, problem))
     }
 
-    /// A data frame writes 17850 as `17850.0` once its column has a gap.
+    /// Reads an id, and undoes a data frame's habit of writing 17850 as `17850.0` once its column has a gap.
     pub fn id(self, field: Field) -> Result<&'a str, Fault> {
         let text = self.given(field).unwrap_or_default();
         let are_digits = |(fraction, exponent)| is_digits(fraction) && is_digits(exponent);
@@ -78,7 +78,8 @@ impl<'a> Cells<'a> {
         self.given(Field::Currency).map(|text| currency::named(text).ok_or_else(unknown)).transpose()
     }
 
-    /// A price that names its currency sets the row's, and must agree with one that is set.
+    /// Reads a price. A currency that it names becomes the row's, or must
+    /// agree with the row's if that is set.
     pub fn price(
         self,
         field: Field,
@@ -95,7 +96,7 @@ impl<'a> Cells<'a> {
         Ok(Some(amount))
     }
 
-    /// The currencies that a price's symbol can stand for. Empty if it has none.
+    /// Returns the currencies that a price's symbol can stand for, or none if it has no symbol.
     pub fn symbol(self, field: Field) -> &'static [&'static str] {
         let units = Numeral::find(self.text(field)).into_iter().flat_map(|numeral| numeral.units);
         let mut symbols = units.filter(|unit| !unit.is_empty()).map(currency::candidates);
@@ -133,7 +134,7 @@ impl<'a> Cells<'a> {
         Ok(Some(u32::try_from(amount.0 / Amount::ONE.0).unwrap_or(limits::QUANTITY + 1)))
     }
 
-    /// 0 if it is left out.
+    /// Returns 0 if the row has no position.
     pub fn position(self) -> Result<u32, Fault> {
         let whole = |(_, amount): (Numeral, Amount)| u32::try_from(amount.0 / Amount::ONE.0).unwrap_or(0);
         Ok(self.number(Field::Position)?.filter(|(numeral, _)| !numeral.is_negative).map_or(0, whole))

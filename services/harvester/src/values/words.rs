@@ -1,4 +1,4 @@
-//! Values from a fixed list, in any case and with any spacing.
+//! Parses values from a fixed list, in any case and with any spacing.
 
 use vitrine_domain::shopper::event::EventKind;
 
@@ -34,7 +34,7 @@ pub static PUBLISHED: Vocabulary<bool> = Vocabulary {
     problem: "is not known; write true or false",
 };
 
-/// Any other status is that of an order that stands.
+/// The statuses of an order that does not count. Any other status is that of a purchase.
 pub static ORDER_IS_VOID: Vocabulary<()> = Vocabulary {
     meanings: &[
         ((), &["cancelled", "canceled", "cancel", "void", "voided", "refunded", "returned"]),
@@ -75,7 +75,7 @@ impl<T: Copy> Vocabulary<T> {
     }
 }
 
-/// What is left of a name without its case and spacing: `Product ID` and `product_id` are equal.
+/// Returns a name's bytes without case and spacing, so that `Product ID` and `product_id` are equal.
 pub fn letters(name: &str) -> impl Iterator<Item = u8> {
     let words = name.split(|letter: char| letter.is_whitespace() || matches!(letter, '_' | '-'));
     words.flat_map(str::bytes).map(|byte| byte.to_ascii_lowercase())

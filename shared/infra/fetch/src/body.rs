@@ -1,4 +1,4 @@
-//! Reading a body, decompressed and up to a limit.
+//! Reads a response's body, decompressed and up to a limit.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! Why there is no answer.
+//! The ways in which a fetch can fail.
 
 use std::error::Error as _;
 use std::time::Duration;
@@ -18,7 +18,7 @@ pub enum FetchError {
     TooLarge(u64),
     #[error("the answer took longer than {0:?}")]
     TimedOut(Duration),
-    /// The network, TLS, a damaged body or the disk.
+    /// The network, TLS or the disk failed, or the body was damaged.
     #[error("{0}")]
     Failed(String),
 }

@@ -27,13 +27,13 @@ use crate::pace::Pace;
 const MAX_REDIRECTS: usize = 10;
 const USER_AGENT: &str = concat!("Vitrine/", env!("CARGO_PKG_VERSION"));
 
-/// Clones share connections and each host's pace, so a process has one.
+/// An HTTP client. Clones share connections and each host's rate limit, so a process should have only one.
 #[derive(Clone, Default)]
 pub struct Fetcher(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
-    /// Made at the first request, since it reads the system's certificates.
+    /// The client is built at the first request, since that reads the system's certificates.
     client: OnceLock<Result<reqwest::Client, FetchError>>,
     pace: Pace,
 }
@@ -54,7 +54,8 @@ fn host_of(url: &Url) -> String {
 }
 
 impl Fetcher {
-    /// Waits for the host's turn. Any status is an answer, and only a 2xx one has its body read.
+    /// Waits for the host's rate limit, and fetches the URL. No status is an
+    /// error, but only a 2xx body is read.
     pub async fn get(
         &self,
         shop: &FetchSettings,
@@ -94,7 +95,7 @@ impl Fetcher {
         result
     }
 
-    /// The answer that is not a redirect, and the time by which its body must be read.
+    /// Follows redirects, and returns the final response with the deadline for reading its body.
     async fn follow(
         &self,
         shop: &FetchSettings,

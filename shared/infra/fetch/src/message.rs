@@ -1,4 +1,4 @@
-//! What is asked, and what comes back.
+//! The request and response types.
 
 use std::time::Duration;
 
@@ -9,19 +9,20 @@ use url::Url;
 
 use crate::pace::pause_asked;
 
-/// It has no `Debug`, since it holds credentials.
+/// A GET request. It has no `Debug`, since it holds credentials.
 #[derive(Clone)]
 pub struct Request {
     pub url: Url,
-    /// Like `basic_auth`, they go to the URL's own origin, and never follow a redirect elsewhere.
+    /// Like `basic_auth`, these headers go only to the URL's own origin, and
+    /// never follow a redirect elsewhere.
     pub headers: HeaderMap,
     /// A user and a password.
     pub basic_auth: Option<(String, String)>,
-    /// Those of an earlier answer, so that what has not changed is answered with 304.
+    /// The validators of an earlier response, so that an unchanged resource is answered with 304.
     pub validators: Validators,
-    /// Of the body, after decompression.
+    /// The limit on the body's size after decompression.
     pub max_bytes: u64,
-    /// For the whole exchange, but not the wait for the host's turn.
+    /// The time allowed for the whole exchange, not counting waits for the host's rate limit.
     pub timeout: Duration,
 }
 
@@ -32,10 +33,10 @@ pub struct Validators {
 }
 
 pub struct Response<Body> {
-    /// After redirects.
+    /// The final URL, after redirects.
     pub url: Url,
     pub status: StatusCode,
-    /// The whole header, with any charset.
+    /// The whole `Content-Type` header, with any charset.
     pub content_type: Option<String>,
     pub validators: Validators,
     /// For this long, requests to the host give [`crate::FetchError::Paused`].
@@ -44,7 +45,7 @@ pub struct Response<Body> {
 }
 
 impl Request {
-    /// With limits that suit a page: 8 MiB and 30 seconds.
+    /// Creates a request with limits that suit a web page: 8 MiB and 30 seconds.
     pub fn new(url: Url) -> Self {
         Self {
             url,

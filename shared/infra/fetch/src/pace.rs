@@ -1,4 +1,4 @@
-//! When each host may next be asked.
+//! Limits the rate of requests to each host, and honours `Retry-After`.
 
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
@@ -9,11 +9,11 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::FetchError;
 
-/// After a 429 that names no time.
+/// The pause after a 429 that has no `Retry-After`.
 const USUAL_PAUSE: Duration = Duration::from_secs(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(24 * 3_600);
 
-/// Holds only the hosts that cannot be asked at once.
+/// Tracks the hosts that cannot be sent a request right now. The others are dropped as the map fills.
 #[derive(Default)]
 pub struct Pace(Mutex<HashMap<String, Host>>);
 

@@ -1,9 +1,9 @@
-//! From an order's list prices to what was paid.
+//! Works out what was paid from an order's list prices and discounts.
 
 use vitrine_domain::Amount;
 use vitrine_domain::shopper::event::Item;
 
-/// What the items cost together.
+/// Returns what the items cost together.
 pub fn total(items: &[Item]) -> i128 {
     items.iter().map(|item| i128::from(item.price.unwrap_or_default().0) * i128::from(item.quantity)).sum()
 }
@@ -19,7 +19,7 @@ pub fn share_out(items: &mut [Item], paid: i128) {
     }
 }
 
-/// Of one unit of a line that cost `amount` as a whole.
+/// Returns the price of one unit of a line that cost `amount` in all.
 pub fn each(amount: i128, units: u32) -> Option<Amount> {
     let units = i128::from(units);
     (amount.max(0) + units / 2).checked_div(units).map(|each| Amount(each as i64))

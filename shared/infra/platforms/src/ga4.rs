@@ -1,4 +1,4 @@
-//! GA4's e-commerce events, as its Measurement Protocol and its BigQuery export both name them.
+//! Reads GA4's e-commerce events, whose names its Measurement Protocol and its BigQuery export share.
 
 use serde_json::Value;
 use vitrine_domain::shopper::event::{Event, EventKind, Item};
@@ -24,11 +24,12 @@ pub fn kind(event_name: &str) -> Option<EventKind> {
     })
 }
 
-/// An entry for each event of a Measurement Protocol call: `None` if Vitrine has no use for it.
+/// Returns an entry for each event of a Measurement Protocol call, which is
+/// `None` if Vitrine has no use for it.
 pub fn read(body: &Value) -> Result<Vec<Option<Reported>>> {
     let events = body["events"].as_array().ok_or_else(|| Error::invalid("events must be a list"))?;
     limits::at_most("events", events.len(), MESSAGES_PER_CALL)?;
-    // Every event gets a copy of these.
+    // Every event gets a copy of these, so their length is limited.
     for name in ["client_id", "app_instance_id", "user_id", "user_agent"] {
         limits::text(name, &body[name].text(), limits::TEXT_BYTES)?;
     }
@@ -72,7 +73,7 @@ fn reported(call: &Shared, event: &Value) -> Option<Reported> {
     })
 }
 
-/// GA4's `price` is after the item's `discount`.
+/// Reads an item. GA4's `price` already has the item's `discount` taken off.
 fn item(kind: EventKind, given: &Value) -> Item {
     json::item(kind, given[ITEM_ID].text(), &given[ITEM_QUANTITY], &given[ITEM_PRICE])
 }

@@ -1,14 +1,14 @@
-//! Values in payloads whose senders write numbers as text, and text as numbers.
+//! Reads JSON whose senders may write numbers as text, and text as numbers.
 
 use serde_json::Value;
 use vitrine_domain::shopper::event::{EventKind, Item};
 use vitrine_domain::{Amount, Time};
 
 pub trait Loose {
-    /// Empty for anything but a string or a number.
+    /// Returns a string or a number as text. Any other value gives an empty string.
     fn text(&self) -> String;
 
-    /// Of the first of these members that has any.
+    /// Returns the text of the first of these members that has any.
     fn first_text(&self, names: &[&str]) -> String;
 
     fn list(&self) -> &[Value];
@@ -44,7 +44,8 @@ impl Loose for Value {
     }
 }
 
-/// Only an order's quantity must be sound: ingest refuses the 0 that stands for any other.
+/// Builds an item. An invalid quantity becomes 0 in an order, so that
+/// ingest refuses it, and 1 in other events.
 pub fn item(kind: EventKind, product_id: String, quantity: &Value, price: &Value) -> Item {
     let quantity: u32 = if quantity.is_null() { 1 } else { quantity.whole().unwrap_or(0) };
     let quantity = if kind.is_of_an_order() { quantity } else { quantity.max(1) };

@@ -1,4 +1,4 @@
-//! What Segment, GA4 and Shopify send, in Vitrine's words. Live calls and file imports share it.
+//! Converts what Segment, GA4 and Shopify send to Vitrine's types, for both live calls and file imports.
 
 pub mod discount;
 pub mod ga4;
@@ -8,7 +8,7 @@ pub mod shopify;
 
 use vitrine_domain::shopper::event::Event;
 
-/// Of one call, as Segment has it. GA4 allows fewer.
+/// The most messages in one call. This is Segment's limit, and GA4's is lower.
 pub const MESSAGES_PER_CALL: usize = 2_500;
 
 /// An event from an analytics library. Its `user_id` is not yet proven.
@@ -16,8 +16,8 @@ pub const MESSAGES_PER_CALL: usize = 2_500;
 pub struct Reported {
     pub event: Event,
     pub user_token: String,
-    /// The shopper's, if a server passes it on.
+    /// The shopper's user agent, if a server passes it on.
     pub user_agent: String,
-    /// Of its prices, if it names one.
+    /// The currency of the event's prices, or empty if it names none.
     pub currency: String,
 }

@@ -1,4 +1,4 @@
-//! Segment's tracking API and its e-commerce events.
+//! Reads Segment's tracking API and its e-commerce events.
 
 use std::slice;
 
@@ -19,7 +19,8 @@ pub const ROUTES: [(&str, &str); 14] = [
 ];
 const BATCH: &str = "batch";
 
-/// An entry for each message of a call to a route of the type `route`: `None` if Vitrine has no use for it.
+/// Returns an entry for each message, which is `None` if Vitrine has no use for
+/// it. `route` is a type from [`ROUTES`].
 pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<Reported>>> {
     let messages = match route {
         BATCH => body[BATCH].as_array().map(Vec::as_slice),
@@ -28,14 +29,15 @@ pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<Reported>
     let messages =
         messages.ok_or_else(|| Error::invalid("the body is neither a message nor a batch of them"))?;
     limits::at_most(BATCH, messages.len(), MESSAGES_PER_CALL)?;
-    // Every message may get a copy of these, so they are cut to size once.
+    // Every message may get a copy of these, so their length is checked once here.
     let mut shared = Value::Null;
     for name in ["userAgent", "userToken"] {
         let text = body["context"][name].text();
         limits::text(name, &text, limits::TEXT_BYTES)?;
         shared[name] = text.into();
     }
-    // As Segment does, but for the call's own time on the way, which would only shuffle events.
+    // A wrong clock is corrected as Segment does it. A small skew is ignored, because it is only network
+    // delay, and correcting it would reorder events.
     let skew = body["sentAt"].time().map(|sent| now.0 - sent.0);
     let skew = skew.filter(|skew| u128::from(skew.unsigned_abs()) > MINUTE.as_millis()).unwrap_or(0);
     Ok(messages.iter().map(|message| reported(route, message, &shared, skew)).collect())
@@ -63,7 +65,7 @@ fn reported(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<R
     Some(Reported { event, user_token: context("userToken"), user_agent: context("userAgent"), currency })
 }
 
-/// By the names of both versions of the specification, in any case and spacing.
+/// Recognises the event names of both versions of Segment's specification, in any case and spacing.
 fn kind(event: &str) -> Option<EventKind> {
     Some(match event.to_ascii_lowercase().replace([' ', '_'], "").as_str() {
         "productviewed" | "viewedproduct" => EventKind::View,
@@ -94,7 +96,8 @@ fn items(kind: EventKind, properties: &Value) -> Vec<Item> {
         discount::share_out(&mut items, paid);
     }
     if kind == EventKind::Refund {
-        // They are list prices. Without them, a refund takes back the units' share of what was paid.
+        // A refund's prices are list prices, so they are dropped. It then takes
+        // back the units' share of what was paid.
         items.iter_mut().for_each(|item| item.price = None);
     }
     items

@@ -1,4 +1,4 @@
-//! Currency codes and symbols beside a price.
+//! Parses the currency codes and symbols beside a price.
 
 use vitrine_domain::Currency;
 
@@ -32,13 +32,13 @@ const SYMBOLS: [(&str, &[&str]); 26] = [
     ("Rs", &["INR", "PKR", "LKR", "NPR"]),
 ];
 
-/// The codes of the currencies that a symbol can stand for.
+/// Returns the codes of the currencies that a symbol can stand for.
 pub fn candidates(symbol: &str) -> &'static [&'static str] {
     let symbol = symbol.trim_end_matches('.');
     SYMBOLS.iter().find(|(known, _)| known.eq_ignore_ascii_case(symbol)).map_or(&[], |(_, codes)| codes)
 }
 
-/// By a code, or by a symbol that only one currency has.
+/// Finds a currency by its code, or by a symbol that only one currency has.
 pub fn named(text: &str) -> Option<Currency> {
     if let [only] = candidates(text) { only.parse().ok() } else { text.trim_end_matches('.').parse().ok() }
 }

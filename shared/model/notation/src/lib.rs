@@ -1,4 +1,4 @@
-//! Numbers, currencies and times as people write them, in files and on pages.
+//! Parses numbers, currencies and times as people write them, in files and on pages.
 
 pub mod currency;
 mod number;

@@ -1,4 +1,4 @@
-//! Numbers as people write them: `1,234.50`, `1.234,50 €`, `(6)`.
+//! Parses numbers as people write them: `1,234.50`, `1.234,50 €`, `(6)`.
 
 use vitrine_domain::Amount;
 
@@ -10,7 +10,7 @@ const MINUS: [char; 5] = ['-', '−', '–', '(', ')'];
 
 #[derive(Debug, Clone, Copy)]
 pub struct Numeral<'a> {
-    /// From the first digit to the last, with the separators between them.
+    /// The text from the first digit to the last, with the separators between them.
     digits: &'a str,
     pub is_negative: bool,
     /// What stands before and after the number, such as a currency's symbol.
@@ -44,7 +44,7 @@ impl<'a> Numeral<'a> {
             .is_some_and(|(before, after)| is_leading_group(before) && after.len() == 3 && is_digits(after))
     }
 
-    /// The decimal mark that this number alone shows.
+    /// Returns the decimal mark, if this number alone shows which it is.
     pub fn mark(self) -> Option<DecimalMark> {
         if self.is_ambiguous() || !self.digits.contains(MARKS) {
             return None;
@@ -52,7 +52,7 @@ impl<'a> Numeral<'a> {
         [DecimalMark::Point, DecimalMark::Comma].into_iter().find(|&mark| self.amount(mark).is_some())
     }
 
-    /// Without its sign.
+    /// Returns the absolute value, or `None` if the digits do not fit `mark`.
     pub fn amount(self, mark: DecimalMark) -> Option<Amount> {
         let (decimal, thousands) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
         let (whole, fraction) = self.digits.split_once(decimal).unwrap_or((self.digits, "0"));

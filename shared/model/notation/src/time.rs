@@ -1,4 +1,4 @@
-//! Dates and times as people and programs write them.
+//! Parses dates and times as people and programs write them.
 
 use jiff::civil::{self, Date, DateTime};
 use jiff::fmt::strtime;
@@ -12,7 +12,7 @@ use crate::{DateOrder, Evidence, is_digits};
 const SPREADSHEET_EPOCH: DateTime = civil::date(1899, 12, 30).at(0, 0, 0, 0);
 const YEARS: std::ops::RangeInclusive<i16> = 1900..=2200;
 
-/// A time whose date may still have to be put in order.
+/// A parsed time, in which the order of day, month and year may still be unknown.
 pub struct Moment {
     day: Day,
     clock: Option<civil::Time>,
@@ -48,7 +48,7 @@ impl Moment {
         Some(Self { day: Day::Known(pieces.date()), clock: pieces.time(), zone })
     }
 
-    /// The number of digits tells the unit.
+    /// Parses a Unix time, a spreadsheet's day number or `YYYYMMDDhhmmss`. The count of digits tells which.
     fn from_number(text: &str) -> Option<Self> {
         let number: f64 = text.replace(',', ".").parse().ok()?;
         let milliseconds = match (number.max(1.0).log10() as u32).saturating_add(1) {
@@ -68,7 +68,7 @@ impl Moment {
         Some(Self::at(TimeZone::UTC.to_datetime(instant), Some(TimeZone::UTC)))
     }
 
-    /// A date, then perhaps a clock time, then perhaps a zone.
+    /// Parses a date, an optional clock time and an optional zone.
     fn from_words(text: &str) -> Option<Self> {
         let Some(colon) = text.find(':') else {
             return Some(Self { day: day(text)?, clock: None, zone: None });
@@ -92,7 +92,7 @@ impl Moment {
         }
     }
 
-    /// The orders that give a real date. Only with hyphens is a short year ever written first.
+    /// Returns each order that gives a real date. A short year is written first only with hyphens.
     fn readings(&self) -> impl Iterator<Item = (DateOrder, Date)> {
         let orders: &[DateOrder] = match self.day {
             Day::Known(_) => &[],
@@ -107,13 +107,14 @@ impl Moment {
         readings.next().is_some_and(|(_, first)| readings.any(|(_, other)| other != first))
     }
 
-    /// The order that this date alone shows.
+    /// Returns the order of day, month and year, if this date alone shows it.
     pub fn order(&self) -> Option<DateOrder> {
         let mut readings = self.readings();
         readings.next().filter(|_| readings.next().is_none()).map(|(order, _)| order)
     }
 
-    /// Wherever dates are written with points, the day comes first.
+    /// Chooses an order from the file's evidence. Without any, a date that is
+    /// written with points has its day first.
     pub fn settle(&self, of_file: Evidence<DateOrder>) -> Option<DateOrder> {
         match (&self.day, of_file) {
             (Day::Unordered(_, '.'), Evidence::Absent) => Some(DateOrder::Dmy),
@@ -172,7 +173,7 @@ fn day(text: &str) -> Option<Day> {
     }
 }
 
-/// Also returns what follows the time and its `AM` or `PM`.
+/// Parses a clock time, and also returns what follows it and its `AM` or `PM`.
 fn clock_time<'a>(digits: &str, rest: &'a str) -> Option<(civil::Time, &'a str)> {
     let padding = if digits.find(':') == Some(1) { "0" } else { "" };
     let clock: civil::Time = format!("{padding}{digits}").parse().ok()?;
@@ -186,7 +187,7 @@ fn clock_time<'a>(digits: &str, rest: &'a str) -> Option<(civil::Time, &'a str)>
     Some((clock, after.trim_start()))
 }
 
-/// Abbreviations such as `IST` name several zones, and are not read.
+/// Parses UTC, an offset or an IANA name. Abbreviations such as `IST` name several zones, and are not read.
 fn zone(text: &str) -> Option<TimeZone> {
     match ["UTC", "GMT", "Z"].iter().find_map(|name| text.strip_prefix(name)).unwrap_or(text).trim() {
         "" => Some(TimeZone::UTC),

@@ -17,7 +17,7 @@ use crate::harness::{Server, assert_says, eventually};
 const BODIES: usize = 200;
 const BODY_BYTES: usize = 2_000_000;
 const RECORD: &str = "/vitrine.v1.EventService/RecordEvents";
-/// So that only the budget ends a request.
+/// The timeout is so long that only the memory budget ends a request.
 const PATIENT: (&str, &str) = ("VITRINE__SERVER__CALL_TIMEOUT", "10m");
 
 fn peak_megabytes(server: &Server) -> usize {
@@ -26,12 +26,13 @@ fn peak_megabytes(server: &Server) -> usize {
     peak.unwrap().parse::<usize>().unwrap() / 1_000
 }
 
-/// It lacks its last byte, also as a gRPC message.
+/// Returns a body that lacks its last byte, whether it is read as plain bytes or as a gRPC message.
 fn unfinished_body() -> Bytes {
     [&[0], &(BODY_BYTES as u32 - 5).to_be_bytes()[..], &vec![b' '; BODY_BYTES - 6]].concat().into()
 }
 
-/// What `flood` gives is held while the others are served.
+/// Keeps the connections that `flood` returns open, and checks that others
+/// are served and memory stays bounded.
 fn assert_survives<T>(flood: impl FnOnce(&Server) -> T) {
     let (server, _folder) = stocked(&[PATIENT]);
     let before = peak_megabytes(&server);

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::list;
 
-/// Events of `each` items, every one by a visitor of its own. `item` is given a running number.
+/// Builds events of `each` items, every one by a visitor of its own. `item` is given a running number.
 fn events(kind: &str, count: usize, each: usize, item: impl Fn(usize) -> Value) -> Value {
     let event = |nth: usize| {
         let visitor = format!("v{}", rand::random::<u64>());
@@ -22,7 +22,7 @@ fn events(kind: &str, count: usize, each: usize, item: impl Fn(usize) -> Value) 
     json!({"events": list(count, event)})
 }
 
-/// A view by each way in: its path and its body. `key` is a key, or the shop's name.
+/// Returns the path and body of a view for each route that takes events. `key` is a key, or the shop's name.
 fn view_by_each_route(key: &str) -> [(String, Value); 3] {
     let segment =
         json!({"writeKey": key, "anonymousId": "v", "event": "Product Viewed", "properties": {"sku": "p1"}});

@@ -10,14 +10,15 @@ use crate::harness::{Folder, Server};
 
 const VARIANTS: usize = 2_500;
 
-/// In hundredths of a second.
+/// Returns the server's CPU time in hundredths of a second.
 fn cpu(server: &Server) -> u64 {
     let stat = std::fs::read_to_string(format!("/proc/{}/stat", server.process.id())).unwrap();
     let user_and_system = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
     user_and_system.map(|ticks| ticks.parse::<u64>().unwrap()).sum()
 }
 
-/// `work` gives the CPU that it took, with the ids `s0`, `s1`, … as products and then as variants of `tee`.
+/// Compares the CPU time that `work` returns, with the ids `s0`, `s1`, …
+/// as products and as variants of `tee`.
 fn assert_alike(work: impl Fn(&Folder, Server) -> u64) {
     let [as_products, as_variants] = ["", "tee"].map(|group| {
         let row = |nth| format!("s{nth},{group},Tee,{}.00,4.00,EUR,size {nth}\n", 10 + nth % 50);

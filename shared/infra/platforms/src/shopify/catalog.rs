@@ -1,4 +1,4 @@
-//! Products and inventory.
+//! Reads Shopify's product and inventory webhooks.
 
 use serde_json::Value;
 use vitrine_api::shopify::{CatalogWebhook, Inventory, ProductWebhook, VariantWebhook};
@@ -23,7 +23,7 @@ pub fn product(body: &Value, changed_at: Time) -> Result<CatalogWebhook> {
     }))
 }
 
-/// As the product export gives it.
+/// Builds the part of a row that all variants share, with the values that the product export would give.
 fn shared_row(body: &Value) -> CatalogRow {
     let (handle, kind) = (body["handle"].text(), body["product_type"].text());
     let (category, attributes) = match body["category"]["full_name"].text() {
@@ -71,13 +71,13 @@ fn variant(given: &Value, shared: &CatalogRow, options: &[Value]) -> VariantWebh
         row,
         item: number(given, "inventory_item_id").ok(),
         quantity: given["inventory_quantity"].whole(),
-        // Later versions of the API leave this out, and tell it of the inventory item instead.
+        // Later versions of the API leave this out, and report it on the inventory item instead.
         is_tracked: given.get("inventory_management").map(|tracker| !tracker.is_null()),
         takes_back_orders: given["inventory_policy"] == "continue",
     }
 }
 
-/// An item that is not tracked has no count.
+/// Reads an inventory level. One without a count means that the item is not tracked.
 pub fn level(body: &Value, at: Time) -> Result<CatalogWebhook> {
     let Some(available) = body["available"].whole() else {
         let item = number(body, "inventory_item_id")?;

@@ -1,4 +1,4 @@
-//! Shopify's webhooks, and the names that they share with its exports.
+//! Reads Shopify's webhooks, and names products in the same way as imports of its exports.
 
 mod catalog;
 mod order;
@@ -9,7 +9,7 @@ use vitrine_domain::{Error, Result, Time, limits};
 
 use crate::json::Loose;
 
-/// The only option of a product that has none.
+/// Shopify gives this option value to a product that has no options.
 const NO_OPTION: &str = "Default Title";
 pub const NO_OPTION_NAME: &str = "Title";
 pub const NO_CATEGORY: &str = "Uncategorized";
@@ -18,11 +18,11 @@ pub const NO_CATEGORY: &str = "Uncategorized";
 pub enum Webhook {
     Catalog(CatalogWebhook),
     Order(OrderWebhook),
-    /// With why it changes nothing.
+    /// The webhook changes nothing, for this reason.
     Ignored(&'static str),
 }
 
-/// `triggered_at` is the header `X-Shopify-Triggered-At`.
+/// Reads a webhook. `triggered_at` is the header `X-Shopify-Triggered-At`.
 pub fn read(topic: &str, body: &Value, triggered_at: &str, now: Time) -> Result<Webhook> {
     let triggered_at = Value::from(triggered_at).time();
     let changed_at = || Ok(within_its_second(time(body, "updated_at")?, triggered_at));
@@ -41,7 +41,8 @@ pub fn read(topic: &str, body: &Value, triggered_at: &str, now: Time) -> Result<
     news.map(Webhook::Catalog)
 }
 
-/// Payloads give whole seconds, and several changes can share one.
+/// Refines a payload's time with the header's, because payloads give whole
+/// seconds and several changes can share one.
 fn within_its_second(second: Time, triggered_at: Option<Time>) -> Time {
     let last = Time(second.0 + 999);
     triggered_at.map_or(last, |triggered_at| triggered_at.clamp(second, last))
@@ -59,12 +60,13 @@ fn real_options<'a>(values: &[&'a str]) -> Vec<&'a str> {
     values.iter().copied().filter(|value| !["", NO_OPTION].contains(value)).collect()
 }
 
-/// The export has no ids, and SKUs may be absent or shared. The handle and the options are unique.
+/// Builds an id from the handle and the options, since the export has no
+/// ids and SKUs may be absent or shared.
 pub fn variant_id(handle: &str, option_values: &[&str]) -> String {
     [vec![handle], real_options(option_values)].concat().join("/")
 }
 
-/// Without a SKU, this is all that an order says of a variant. Empty if it is too long for one.
+/// Returns the name by which orders refer to a variant without a SKU, or nothing if it is too long for an id.
 pub fn name_in_orders(title: &str, option_values: &[&str]) -> String {
     let options = real_options(option_values).join(" / ");
     let name = if options.is_empty() { title.into() } else { format!("{title} - {options}") };

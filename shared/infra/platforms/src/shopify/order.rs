@@ -1,4 +1,4 @@
-//! Orders and refunds, under the ids that the order export gives them.
+//! Reads orders and refunds, under the ids that the order export gives them.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ use crate::json::Loose;
 const VISITOR: &str = "_vitrine_visitor";
 const TOKENS: &str = "_vitrine_tokens";
 
-/// Every topic carries the whole order as it stands, so any one delivery tells all.
+/// Reads an order. Every topic carries the whole order in its current state, so any one delivery is enough.
 pub fn order(body: &Value) -> Result<Webhook> {
     if body["test"] == true {
         return Ok(Webhook::Ignored("it is a test order"));
@@ -22,7 +22,7 @@ pub fn order(body: &Value) -> Result<Webhook> {
     let (number, name) = (number(body, "id")?, body["name"].text());
     limits::id("name", &name)?;
     let cancelled_at = body["cancelled_at"].time();
-    // As in the export, where a refund in full undoes the order even if it names no product.
+    // A full refund undoes the order even if it names no product, as it does in the export.
     let is_unpaid = matches!(body["financial_status"].as_str(), Some("voided" | "expired" | "refunded"));
     let is_void = cancelled_at.is_some() || is_unpaid;
     let first = if is_void {
@@ -46,7 +46,7 @@ pub fn order(body: &Value) -> Result<Webhook> {
         name,
         email: body.first_text(&["email", "contact_email"]).to_ascii_lowercase(),
         events: [first].into_iter().chain(body["refunds"].list().iter().filter_map(refunded)).collect(),
-        // A shopper can write anything into a cart, which must not cost the shop the order.
+        // A shopper can write anything into a cart, so a bad value is dropped and the order is kept.
         visitor_id: Some(attribute(VISITOR)).filter(|id| id.len() <= limits::ID_BYTES).unwrap_or_default(),
         tokens: tokens.into_iter().take(limits::ITEMS_PER_EVENT).collect(),
     })))
@@ -69,7 +69,8 @@ fn bought(line: &Value) -> Option<Item> {
     Some(Item { quantity, price: paid.and_then(|paid| discount::each(paid, quantity)), ..item(line)? })
 }
 
-/// `None` for one of shipping or of money alone, since a refund without items takes back the whole order.
+/// Returns `None` for a refund of shipping or money alone, since an event
+/// without items takes back the whole order.
 fn refunded(refund: &Value) -> Option<Event> {
     let line = |line: &Value| {
         let quantity: u32 = line["quantity"].whole().filter(|quantity| *quantity > 0)?;
@@ -85,7 +86,8 @@ fn refunded(refund: &Value) -> Option<Event> {
     })
 }
 
-/// A line that cannot be named is left out alone, as an import skips its row.
+/// Returns `None` for a line without a usable id. Only that line is left
+/// out, as an import would skip its row.
 fn item(line: &Value) -> Option<Item> {
     let id = line.first_text(&["sku", "name", "title"]);
     limits::id("sku", &id).is_ok().then(|| Item::of(id))
