@@ -6,7 +6,7 @@ use crate::harness::{
     Folder, Listener, Server, catalog_csv, event, events_csv, products, succeeded, texts, vitrine,
 };
 
-fn holding(listener: &Listener, key: &str) -> Listener {
+fn with_bearer(listener: &Listener, key: &str) -> Listener {
     listener.with("authorization", &format!("Bearer {key}"))
 }
 
@@ -37,7 +37,7 @@ fn keys_are_issued_rotated_and_revoked_without_a_restart_or_a_trace_in_the_log()
     let mut command = vitrine();
     command.arg("serve").arg("--data").arg(folder.path("data"));
     let server = Server::start(command.env("VITRINE__TELEMETRY__LOG_LEVEL", "debug,vitrine=trace")).ready();
-    let works = |key: &str| status(&holding(&server.admin, key), "GET", "/v1/catalog") == 200;
+    let works = |key: &str| status(&with_bearer(&server.admin, key), "GET", "/v1/catalog") == 200;
     let too_narrow = json!({"name": "site", "role": "ROLE_SERVICE"});
     assert_eq!(server.admin.send("POST", "/v1/keys", Some(too_narrow)).0, 409);
 
@@ -67,7 +67,7 @@ fn keys_are_issued_rotated_and_revoked_without_a_restart_or_a_trace_in_the_log()
     let rescue = succeeded(rescue.output().unwrap());
     let server = folder.serve();
     assert_eq!(
-        [rescue.trim(), &root].map(|key| status(&holding(&server.admin, key), "GET", "/v1/keys")),
+        [rescue.trim(), &root].map(|key| status(&with_bearer(&server.admin, key), "GET", "/v1/keys")),
         [200, 401]
     );
 }
@@ -91,9 +91,9 @@ fn each_role_has_only_its_own_calls() {
         ("service", [true, false, true, true, false]),
     ] {
         let key = run(&server, &root, &format!("keys issue test --role {role}"));
-        let admin = holding(&server.admin, &key);
+        let admin = with_bearer(&server.admin, &key);
         assert_eq!(calls.map(|(method, path)| status(&admin, method, path) != 403), allowed, "{role}");
-        let names_users = status(&holding(&server.storefront, &key), "GET", "/v1/home?userId=7") == 200;
+        let names_users = status(&with_bearer(&server.storefront, &key), "GET", "/v1/home?userId=7") == 200;
         assert_eq!(names_users, allowed[3], "{role}");
     }
 }
@@ -107,7 +107,7 @@ fn a_shops_key_reaches_nothing_of_another_shop() {
         run(&server, &root, &format!("shops create {shop}"));
         run(&server, &root, &format!("keys issue owner --role admin --shop {shop}"))
     });
-    let admin = holding(&server.admin, &uk);
+    let admin = with_bearer(&server.admin, &uk);
 
     let queries = "home collection profile profile/export products/ids catalog collections cards audience";
     let bodies = "home events events/import profiles/batch products products/remove products/unpublish stock pages/await";
@@ -124,7 +124,7 @@ fn a_shops_key_reaches_nothing_of_another_shop() {
             );
         }
     }
-    assert_eq!(status(&holding(&server.storefront, &uk), "GET", "/v1/home?shop=de&userId=7"), 403);
+    assert_eq!(status(&with_bearer(&server.storefront, &uk), "GET", "/v1/home?shop=de&userId=7"), 403);
 
     let issue = |mut request: Value| {
         (request["name"], request["role"]) = ("new".into(), "ROLE_ADMIN".into());
@@ -156,7 +156,7 @@ fn a_new_shop_of_a_deleted_ones_name_starts_empty() {
     }
     let root = first_key(&server);
     let own = run(&server, &root, "keys issue owner --role admin --shop gone");
-    assert_eq!(status(&holding(&server.admin, &root), "DELETE", "/v1/shops"), 400);
+    assert_eq!(status(&with_bearer(&server.admin, &root), "DELETE", "/v1/shops"), 400);
 
     run(&server, &root, "shops delete gone --yes");
 
@@ -164,8 +164,8 @@ fn a_new_shop_of_a_deleted_ones_name_starts_empty() {
     assert_eq!(status(&server.storefront, "GET", "/v1/home?shop=gone"), 404);
     run(&server, &root, "shops create gone");
     let check = |server: &Server, visitor: &str| {
-        let admin = holding(&server.admin, &root);
-        assert_eq!(status(&holding(&server.admin, &own), "GET", "/v1/catalog?shop=gone"), 401);
+        let admin = with_bearer(&server.admin, &root);
+        assert_eq!(status(&with_bearer(&server.admin, &own), "GET", "/v1/catalog?shop=gone"), 401);
         for (shop, is_kept) in [("gone", false), ("kept", true)] {
             let found = |path: &str| admin.get(&format!("/v1/{path}?shop={shop}"));
             admin.post("/v1/pages/await", json!({"shop": shop}));

@@ -72,18 +72,19 @@ pub fn back_up_under_load(shop: &Shop, first: usize, mut backup: Command) -> Vis
 }
 
 /// Checks the writers' profiles, adds a view to each user, and returns how many views they all hold.
-pub fn check_and_go_on(shop: &Shop, Visits { first, before, after }: &Visits) -> usize {
+pub fn check_and_add_views(shop: &Shop, Visits { first, before, after }: &Visits) -> usize {
     let mut views = 0;
     for (writer, (&before, &after)) in (*first..).zip(before.iter().zip(after)) {
         let history = |who: String| shop.history(&who).unwrap_or_default();
         let users: BTreeSet<_> = (0..after).map(|visit| user(writer, visit)).collect();
-        let mut held: Vec<String> = users.iter().flat_map(|user| history(format!("userId={user}"))).collect();
+        let mut stored: Vec<String> =
+            users.iter().flat_map(|user| history(format!("userId={user}"))).collect();
         let acknowledged = (0..before).flat_map(|visit| (0..VIEWS).map(move |view| (visit, view)));
         for (visit, view) in acknowledged {
-            assert!(held.contains(&format!("w{writer}-{visit}-{view}")), "{writer}-{visit}-{view} is lost");
+            assert!(stored.contains(&format!("w{writer}-{visit}-{view}")), "{writer}-{visit}-{view} is lost");
         }
-        held.extend((0..after).flat_map(|visit| history(format!("visitorId=w{writer}-{visit}"))));
-        assert_eq!(BTreeSet::from_iter(&held).len(), held.len(), "a view is there twice");
+        stored.extend((0..after).flat_map(|visit| history(format!("visitorId=w{writer}-{visit}"))));
+        assert_eq!(BTreeSet::from_iter(&stored).len(), stored.len(), "a view is there twice");
         for user in &users {
             let mut view = event("", "VIEW", "afterwards");
             view["userId"] = user.as_str().into();
@@ -92,7 +93,7 @@ pub fn check_and_go_on(shop: &Shop, Visits { first, before, after }: &Visits) ->
                 history(format!("userId={user}")).contains(&"afterwards".into())
             });
         }
-        views += held.len() + users.len();
+        views += stored.len() + users.len();
     }
     views
 }
@@ -115,7 +116,7 @@ fn profiles_and_counts_agree_after_a_backup_under_load() {
 
     let server = new.serve();
     let shop = server.shop("default");
-    let views = check_and_go_on(&shop, &visits);
+    let views = check_and_add_views(&shop, &visits);
     assert_eq!(shop.admin.get("/v1/catalog")["products"], 200);
     let shown = shop.shown_to("v1-5f0c9d1e77a04b2c");
     assert!(!shown.is_empty() && !shown.contains(&"p9".into()));
@@ -151,7 +152,7 @@ fn an_interrupted_restore_is_not_served_and_can_be_run_again() {
     succeeded(restore(&file, &new).output().unwrap());
 
     let server = new.serve();
-    let views = check_and_go_on(&server.shop("default"), &visits);
+    let views = check_and_add_views(&server.shop("default"), &visits);
     assert_eq!(server.admin.get("/v1/catalog")["products"], 200);
     drop(server);
     assert_eq!(new.facts_counted("default"), 160 + views as u64);
@@ -179,9 +180,9 @@ fn keys_and_erasures_come_back_and_later_erasures_can_be_applied() {
         );
         new.import("events", &old.path("events.csv"));
         let server = new.serve();
-        let held = ["v1-5f0c9d1e77a04b2c", "v2-5f0c9d1e77a04b2c", "v3-5f0c9d1e77a04b2c"]
+        let stored = ["v1-5f0c9d1e77a04b2c", "v2-5f0c9d1e77a04b2c", "v3-5f0c9d1e77a04b2c"]
             .map(|id| server.shop("default").history(&format!("visitorId={id}")));
-        assert_eq!(held.map(|history| history.map(|history| history.len())), [Some(1), None, Some(4)]);
+        assert_eq!(stored.map(|history| history.map(|history| history.len())), [Some(1), None, Some(4)]);
     }
     let new = Folder::new();
     succeeded(restore(&old.path("later"), &new).output().unwrap());

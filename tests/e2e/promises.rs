@@ -20,14 +20,14 @@ use crate::legs::start_node;
 const VISITORS: usize = 12;
 
 /// What the test itself knows to be true of a shop.
-struct Truth {
+struct ExpectedShop {
     shop: ShopId,
     rows: BTreeMap<String, CatalogRow>,
     events: Vec<Event>,
     now: Time,
 }
 
-impl Truth {
+impl ExpectedShop {
     fn random(seed: u64, rng: &mut StdRng) -> Self {
         let (now, size) = (Time::now(), *[0, 2, 5, 13, 21, 30, 60, 150, 300].choose(rng).unwrap());
         let (has_categories, sold_out) = (rng.random_bool(0.75), *[0.0, 0.1, 0.6].choose(rng).unwrap());
@@ -199,15 +199,15 @@ async fn pages_of_random_shops_keep_their_promises() {
     let node = start_node(&folder, config).await;
     for seed in 0..40 {
         let mut rng = StdRng::seed_from_u64(seed);
-        let mut truth = Truth::random(seed, &mut rng);
-        truth.load(&node.services).await;
+        let mut expected = ExpectedShop::random(seed, &mut rng);
+        expected.load(&node.services).await;
         for round in 0..2 * (VISITORS + 1) {
             if round == VISITORS + 1 {
-                truth.flip_some_stock(&node.services, &mut rng).await;
+                expected.flip_some_stock(&node.services, &mut rng).await;
             }
             let visitor = format!("v{}", round % (VISITORS + 1));
             let request = PageRequest {
-                shop: truth.shop.clone(),
+                shop: expected.shop.clone(),
                 shopper: Some(ShopperId::Visitor(visitor.clone())),
                 carousels: *[1, 3, 5, 5, 10].choose(&mut rng).unwrap(),
                 slots: *[4, 7, 10, 10, 20].choose(&mut rng).unwrap(),
@@ -220,7 +220,7 @@ async fn pages_of_random_shops_keep_their_promises() {
                 .services
                 .composer
                 .call("compose", Deadline::after(HOUR), |composer| composer.compose(request.clone()));
-            truth.check(&request, &visitor, &page.await.unwrap());
+            expected.check(&request, &visitor, &page.await.unwrap());
         }
     }
 }

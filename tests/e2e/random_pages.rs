@@ -15,13 +15,13 @@ const CATEGORIES: [&str; 8] = ["Shoes", "Hats", "Bags", "Lamps", "Mugs", "Tents"
 const KINDS: [&str; 6] = ["DEALS", "COLLECTIONS", "RANGE", "INTEREST", "PICKED_FOR_YOU", "POPULAR"];
 const SOLD_OUT: [usize; 3] = [1, 7, 20];
 
-struct Range {
+struct TestShop {
     shop: Shop,
     products: usize,
     cards: Vec<String>,
 }
 
-impl Range {
+impl TestShop {
     fn new(shop: Shop, products: usize) -> Self {
         for no in SOLD_OUT.into_iter().filter(|no| *no < products) {
             shop.set_stock(&format!("p{no}"), false);
@@ -32,11 +32,11 @@ impl Range {
 
     fn rule(&self, place: usize, random: &mut Xoshiro256PlusPlus) -> Value {
         let target = match (random.random_range(0..7), self.cards.choose(random)) {
-            (0, _) => names(random.random_range(0..5))[1].take(),
-            (1, _) => names(random.random_range(0..8))[2].take(),
+            (0, _) => targets_of(random.random_range(0..5))[1].take(),
+            (1, _) => targets_of(random.random_range(0..8))[2].take(),
             (2 | 3, Some(card)) => json!({ "cardId": card }),
-            (4, _) => names(random.random_range(0..self.products))[0].take(),
-            _ => names(random.random_range(0..self.products.min(45)))[0].take(),
+            (4, _) => targets_of(random.random_range(0..self.products))[0].take(),
+            _ => targets_of(random.random_range(0..self.products.min(45)))[0].take(),
         };
         let action = ["PIN", "PIN", "BOOST", "BOOST", "BURY", "HIDE"].choose(random).unwrap();
         let [row, column, count] = [7, 12, 5].map(|end| random.random_range(0..end));
@@ -63,7 +63,7 @@ fn row(random: &mut Xoshiro256PlusPlus) -> Value {
 }
 
 /// Returns the three rule targets that match a product: its id, its brand and its category.
-fn names(no: usize) -> [Value; 3] {
+fn targets_of(no: usize) -> [Value; 3] {
     [
         json!({ "productId": format!("p{no}") }),
         json!({ "brand": format!("Brand{}", no % 5) }),
@@ -79,16 +79,17 @@ fn targets<'a>(draft: &'a Value, action: &str) -> Vec<&'a Value> {
         .collect()
 }
 
-fn check(range: &Range, draft: &Value, slots: usize, page: &Value) {
+fn check(test_shop: &TestShop, draft: &Value, slots: usize, page: &Value) {
     let (hidden, pinned) = (targets(draft, "HIDE"), targets(draft, "PIN"));
-    let is_allowed = |no: &usize| !SOLD_OUT.contains(no) && !names(*no).iter().any(|it| hidden.contains(&it));
-    let allowed: BTreeSet<usize> = (0..range.products).filter(is_allowed).collect();
+    let is_allowed =
+        |no: &usize| !SOLD_OUT.contains(no) && !targets_of(*no).iter().any(|it| hidden.contains(&it));
+    let allowed: BTreeSet<usize> = (0..test_shop.products).filter(is_allowed).collect();
     assert!(shown(page).iter().all(|no| allowed.contains(no)), "a product is hidden or sold out");
     assert!(cards(page).all(|card| !hidden.contains(&&json!({ "cardId": card["id"] }))), "a card is hidden");
 
     // The pins of one draft always fit a whole automatic page.
     if draft["layouts"][0].is_null() && slots == 10 {
-        let is_pinned = |no: &&usize| pinned.contains(&&names(**no)[0]);
+        let is_pinned = |no: &&usize| pinned.contains(&&targets_of(**no)[0]);
         assert!(allowed.iter().filter(is_pinned).all(|no| shown(page).contains(no)), "a pin is missing");
     }
 
@@ -97,7 +98,8 @@ fn check(range: &Range, draft: &Value, slots: usize, page: &Value) {
     assert!(rows(page).len() == wanted || (rows(page).len() < wanted && !is_plenty), "the number of rows");
     for row in rows(page) {
         let cards = row["cards"].as_array().unwrap();
-        let is_pin = |card: &Value| names(number(&card["product"])).iter().any(|it| pinned.contains(&it));
+        let is_pin =
+            |card: &Value| targets_of(number(&card["product"])).iter().any(|it| pinned.contains(&it));
         let may_be_short = cards.first().is_some_and(|card| card["kind"] != "CARD_KIND_PRODUCT")
             || allowed.len() < 4
             || (!is_plenty && cards.iter().any(is_pin));
@@ -113,16 +115,17 @@ fn no_layout_or_rule_repeats_a_product_passes_the_gate_or_leaves_a_stub_of_a_row
     let small = [("tiny", 6), ("small", 14)].map(|(name, products)| {
         let shop = server.shop(name);
         shop.import("catalog", &catalog_csv(products));
-        Range::new(shop, products)
+        TestShop::new(shop, products)
     });
-    let large = Range::new(server.shop("default"), 600);
+    let large = TestShop::new(server.shop("default"), 600);
     for seed in 0..PAGES {
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
-        let range = small.get(seed as usize % 5).unwrap_or(&large);
-        let (draft, slots) = (range.draft(random), *[1, 2, 4, 10, 10].choose(random).unwrap());
-        let page = range.shop.body(json!({ "visitorId": (["", "v3", "v9"].choose(random)), "slots": slots }));
+        let test_shop = small.get(seed as usize % 5).unwrap_or(&large);
+        let (draft, slots) = (test_shop.draft(random), *[1, 2, 4, 10, 10].choose(random).unwrap());
+        let page =
+            test_shop.shop.body(json!({ "visitorId": (["", "v3", "v9"].choose(random)), "slots": slots }));
         println!("seed {seed}: {page} under {draft}");
-        let preview = range.shop.admin.post("/v1/home/preview", json!({ "page": page, "draft": draft }));
-        check(range, &draft, slots, &preview["page"]);
+        let preview = test_shop.shop.admin.post("/v1/home/preview", json!({ "page": page, "draft": draft }));
+        check(test_shop, &draft, slots, &preview["page"]);
     }
 }

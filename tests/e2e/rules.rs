@@ -326,14 +326,14 @@ fn changes_are_checked_signed_kept_apart_rolled_back_backed_up_and_deleted() {
         );
         issued["secret"].as_str().unwrap().to_owned()
     };
-    let holding = |key: &str| Shop {
+    let with_bearer = |key: &str| Shop {
         admin: server.admin.with("authorization", &format!("Bearer {key}")),
         ..server.shop("default")
     };
     let root = issue(&shop, "root", "ADMIN");
-    shop = holding(&root);
+    shop = with_bearer(&root);
     let [editor, reader] = [("editor", "MERCHANDISER"), ("books", "FINANCE")]
-        .map(|(name, role)| holding(&issue(&shop, name, role)));
+        .map(|(name, role)| with_bearer(&issue(&shop, name, role)));
     let hide = |id| json!({ "rules": [product_rule("HIDE", id)] });
 
     let bad = json!({ "banners": [{ "id": "b", "title": "B", "url": "javascript:x()", "timing": { "start": "soon" } }] });

@@ -40,7 +40,7 @@ fn file(path: &str, request: &HeaderMap) -> Response {
         (CACHE_CONTROL, "no-cache"),
         (ETAG, tag.as_str()),
     ];
-    if request.get(IF_NONE_MATCH).is_some_and(|held| *held == tag) {
+    if request.get(IF_NONE_MATCH).is_some_and(|cached| *cached == tag) {
         return (StatusCode::NOT_MODIFIED, headers).into_response();
     }
     (headers, file.contents()).into_response()

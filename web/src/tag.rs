@@ -46,12 +46,12 @@ pub fn router() -> Router {
 
 async fn script(request: HeaderMap) -> Response {
     let Script { gzipped, digest } = &*SCRIPT;
-    let holds = |name: HeaderName, word: &str| {
+    let has_word = |name: HeaderName, word: &str| {
         request.get_all(name).iter().any(|value| value.to_str().is_ok_and(|value| value.contains(word)))
     };
-    let (status, body, encoding) = if holds(IF_NONE_MATCH, digest) {
+    let (status, body, encoding) = if has_word(IF_NONE_MATCH, digest) {
         (StatusCode::NOT_MODIFIED, Bytes::new(), None)
-    } else if holds(ACCEPT_ENCODING, "gzip") {
+    } else if has_word(ACCEPT_ENCODING, "gzip") {
         (StatusCode::OK, gzipped.clone(), Some((CONTENT_ENCODING, "gzip")))
     } else {
         (StatusCode::OK, SOURCE.into(), None)

@@ -34,7 +34,7 @@ impl Currencies {
     }
 
     /// Chooses the currency that was asked for, or else the commonest.
-    pub fn settle(&mut self, asked: Option<Currency>, report: &mut Report) -> Result<Option<Currency>> {
+    pub fn choose(&mut self, asked: Option<Currency>, report: &mut Report) -> Result<Option<Currency>> {
         let best =
             self.named.iter().min_by_key(|(currency, rows)| (Some(*currency) != asked, Reverse(*rows)));
         self.main = best.map(|(currency, _)| *currency);
@@ -65,19 +65,19 @@ impl Currencies {
     }
 
     /// Refuses an import whose prices are not in the shop's currency.
-    pub fn check(&self, shops: Option<Currency>, report: &mut Report) -> Result<()> {
-        let Some(shops) = shops else {
+    pub fn check(&self, shop_currency: Option<Currency>, report: &mut Report) -> Result<()> {
+        let Some(shop_currency) = shop_currency else {
             if self.has_unnamed && self.main.is_none() {
                 report
                     .note("The prices name no currency, so pages show none; name it with --currency.".into());
             }
             return Ok(());
         };
-        if self.main.is_none_or(|main| main == shops) && self.symbols_fit(Some(shops)) {
+        if self.main.is_none_or(|main| main == shop_currency) && self.symbols_fit(Some(shop_currency)) {
             return Ok(());
         }
-        let (code, files) = (shops.code(), self.main.map_or("another", Currency::code));
-        let advice = if self.named.iter().any(|(named, _)| *named == shops) {
+        let (code, files) = (shop_currency.code(), self.main.map_or("another", Currency::code));
+        let advice = if self.named.iter().any(|(named, _)| *named == shop_currency) {
             format!("pass --currency {code} to take the prices that are in it")
         } else {
             "import it with another --shop, or take only a feed's text with --locale".into()

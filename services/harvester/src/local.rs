@@ -23,32 +23,34 @@ impl Local {
     }
 }
 
-fn patiently() -> Deadline {
+fn long_deadline() -> Deadline {
     Deadline::after(HOUR)
 }
 
 #[async_trait]
 impl Destination for Local {
     async fn currency(&self) -> Result<Option<Currency>> {
-        Ok(self.cards.call("counts", patiently(), |cards| cards.counts(&self.shop)).await?.currency)
+        Ok(self.cards.call("counts", long_deadline(), |cards| cards.counts(&self.shop)).await?.currency)
     }
 
     async fn product_ids(&self, page_token: &str) -> Result<ProductIdPage> {
-        self.cards.call("product_ids", patiently(), |cards| cards.product_ids(&self.shop, page_token)).await
+        self.cards
+            .call("product_ids", long_deadline(), |cards| cards.product_ids(&self.shop, page_token))
+            .await
     }
 
     async fn unpublish(&self, variant_ids: Vec<String>) -> Result<Outcome> {
-        self.cards.call("unpublish", patiently(), |cards| cards.unpublish(&self.shop, variant_ids)).await
+        self.cards.call("unpublish", long_deadline(), |cards| cards.unpublish(&self.shop, variant_ids)).await
     }
 
     async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
-        self.cards.call("upsert", patiently(), |cards| cards.upsert(&self.shop, rows, observed_at)).await
+        self.cards.call("upsert", long_deadline(), |cards| cards.upsert(&self.shop, rows, observed_at)).await
     }
 
     async fn record(&self, events: Vec<Event>) -> Result<Outcome> {
         let shop = self.shop.clone();
         let batch = EventBatch { shop, origin: Origin::Import, user_agent: UserAgent::Unknown, events };
-        self.ingest.call("import", patiently(), |ingest| ingest.record(batch)).await
+        self.ingest.call("import", long_deadline(), |ingest| ingest.record(batch)).await
     }
 
     /// Returns at once, because a server catches up by itself, and a command does so before it stops. A

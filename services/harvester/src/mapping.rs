@@ -70,7 +70,7 @@ impl Rules {
     pub fn apply(&self, row: &mut Row) {
         self.copies.iter().for_each(|&(copy, original)| row.copy(original, copy));
         self.defaults.iter().for_each(|(field, value)| row.fill(*field, value));
-        let is_rows = |word: &str| words::letters(word).eq(words::letters(row.get(Field::Type)));
+        let is_rows = |word: &str| words::normalised(word).eq(words::normalised(row.get(Field::Type)));
         if let Some((_, kind)) = self.types.iter().find(|(word, _)| is_rows(word)) {
             row.put(Field::Type, kind.name());
         }

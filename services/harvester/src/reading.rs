@@ -5,7 +5,7 @@ use std::path::Path;
 
 use vitrine_domain::{Error, ErrorKind, Result};
 
-use crate::report::Place;
+use crate::report::Location;
 use crate::source::{Row, Schema, Source};
 use crate::values::{Cells, Conventions};
 use crate::{Options, Report};
@@ -15,19 +15,19 @@ const CUT_SHORT: &str = "the full feed seems to be cut short, so nothing was cha
 
 /// Why a row was not used.
 #[derive(Debug)]
-pub enum Fault {
+pub enum RowError {
     Skip(String),
     /// The import cannot go on.
     Stop(Error),
 }
 
-impl Fault {
+impl RowError {
     pub fn stop(message: impl Display) -> Self {
         Self::Stop(Error::invalid(message))
     }
 }
 
-impl From<Error> for Fault {
+impl From<Error> for RowError {
     fn from(error: Error) -> Self {
         if error.kind == ErrorKind::InvalidArgument { Self::Skip(error.message) } else { Self::Stop(error) }
     }
@@ -39,7 +39,7 @@ pub fn read_file(
     schema: &Schema,
     options: &Options,
     report: &mut Report,
-    mut take: impl FnMut(Cells, Place) -> Result<(), Fault>,
+    mut take: impl FnMut(Cells, Location) -> Result<(), RowError>,
 ) -> Result<()> {
     let in_file = |error: Error| Error::new(error.kind, format!("{}: {error}", path.display()));
     let open = |activity: &str| Source::open(path, schema, options, activity);
@@ -51,24 +51,24 @@ pub fn read_file(
     let mut last_row_is_cut = false;
     while source.read(&mut row).map_err(in_file)? {
         report.read += 1;
-        let place = Place { file, line: row.line };
-        last_row_is_cut = row.may_be_cut_short && (row.flaw.is_some() || !options.no_final_newline);
+        let location = Location { file, line: row.line };
+        last_row_is_cut = row.may_be_cut_short && (row.defect.is_some() || !options.no_final_newline);
         if row.is_dropped {
-            report.skip(place, "a clean-up rule drops it");
+            report.skip(location, "a clean-up rule drops it");
             (report.dropped, any_used) = (report.dropped + 1, true);
             continue;
         }
-        if row.is_part && row.flaw.is_none() {
+        if row.is_part && row.defect.is_none() {
             report.note_part();
             continue;
         }
-        match take(Cells { row: &row, conventions: &conventions }, place) {
+        match take(Cells { row: &row, conventions: &conventions }, location) {
             Ok(()) => any_used = true,
-            Err(Fault::Skip(reason)) => {
-                report.skip(place, &reason);
+            Err(RowError::Skip(reason)) => {
+                report.skip(location, &reason);
                 first_skip.get_or_insert((row.line, reason));
             }
-            Err(Fault::Stop(error)) => {
+            Err(RowError::Stop(error)) => {
                 return Err(in_file(Error::new(error.kind, format!("line {}: {error}", row.line))));
             }
         }

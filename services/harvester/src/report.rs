@@ -8,33 +8,33 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::shopper::event::Few;
 
 /// How many rows are named for each reason.
-pub(crate) const EXAMPLES: usize = 5;
-const REASONS: usize = 50;
-const OTHER_COLUMNS: usize = 30;
+pub(crate) const MAX_EXAMPLES: usize = 5;
+const MAX_REASONS: usize = 50;
+const MAX_OTHER_COLUMNS: usize = 30;
 
 /// Where a row starts. Locations sort in reading order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Place {
+pub(crate) struct Location {
     pub file: u32,
     pub line: u64,
 }
 
 /// The rows that one record was made from: their count, and the locations of the first few.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Rows {
+pub(crate) struct SourceRows {
     pub count: u64,
-    pub first: Few<Place>,
+    pub first: Few<Location>,
 }
 
-impl Rows {
-    pub fn one(place: Place) -> Self {
-        Self { count: 1, first: [place].into() }
+impl SourceRows {
+    pub fn one(location: Location) -> Self {
+        Self { count: 1, first: [location].into() }
     }
 
-    pub fn add(&mut self, place: Place) {
+    pub fn add(&mut self, location: Location) {
         self.count += 1;
-        self.first.insert(self.first.partition_point(|earlier| *earlier < place), place);
-        self.first.truncate(EXAMPLES);
+        self.first.insert(self.first.partition_point(|earlier| *earlier < location), location);
+        self.first.truncate(MAX_EXAMPLES);
     }
 }
 
@@ -65,7 +65,7 @@ pub struct Report {
 struct Reason {
     pattern: String,
     count: u64,
-    examples: Vec<(Place, String)>,
+    examples: Vec<(Location, String)>,
 }
 
 impl Report {
@@ -74,7 +74,7 @@ impl Report {
     }
 
     pub(crate) fn note_other_column(&mut self, name: &str) {
-        if self.other_columns.len() < OTHER_COLUMNS && !self.other_columns.contains(name) {
+        if self.other_columns.len() < MAX_OTHER_COLUMNS && !self.other_columns.contains(name) {
             self.other_columns.insert(name.into());
         }
     }
@@ -88,19 +88,19 @@ impl Report {
         self.notes.push(sentence);
     }
 
-    pub(crate) fn skip(&mut self, place: Place, message: &str) {
-        self.skip_all(&Rows::one(place), message);
+    pub(crate) fn skip(&mut self, location: Location, message: &str) {
+        self.skip_all(&SourceRows::one(location), message);
     }
 
-    pub(crate) fn skip_all(&mut self, rows: &Rows, message: &str) {
+    pub(crate) fn skip_all(&mut self, rows: &SourceRows, message: &str) {
         self.skipped += rows.count;
         let reason = self.reason(pattern(message));
         reason.count += rows.count;
-        for &place in &rows.first {
-            let rank = reason.examples.partition_point(|(earlier, _)| *earlier < place);
-            if rank < EXAMPLES {
-                reason.examples.insert(rank, (place, message.into()));
-                reason.examples.truncate(EXAMPLES);
+        for &location in &rows.first {
+            let rank = reason.examples.partition_point(|(earlier, _)| *earlier < location);
+            if rank < MAX_EXAMPLES {
+                reason.examples.insert(rank, (location, message.into()));
+                reason.examples.truncate(MAX_EXAMPLES);
             }
         }
     }
@@ -108,7 +108,7 @@ impl Report {
     /// Finds or adds the entry for a reason. Beyond the limit on reasons, all new ones share one entry.
     fn reason(&mut self, pattern: String) -> &mut Reason {
         let known = self.reasons.iter().position(|reason| reason.pattern == pattern);
-        let index = known.unwrap_or(self.reasons.len().min(REASONS));
+        let index = known.unwrap_or(self.reasons.len().min(MAX_REASONS));
         if index == self.reasons.len() {
             self.reasons.push(Reason { pattern, count: 0, examples: Vec::new() });
         }
@@ -128,13 +128,13 @@ impl fmt::Display for Report {
         let stored = if self.dry_run { "would be stored" } else { "stored" };
         write!(f, "Rows: {} read, {} {stored}, {} skipped.", self.read, self.stored, self.skipped)?;
         for (index, reason) in self.reasons.iter().enumerate() {
-            for (place, message) in &reason.examples {
-                let file = self.files[place.file as usize].display();
-                write!(f, "\n  {file}, line {}: {message}", place.line)?;
+            for (location, message) in &reason.examples {
+                let file = self.files[location.file as usize].display();
+                write!(f, "\n  {file}, line {}: {message}", location.line)?;
             }
             match reason.count - reason.examples.len() as u64 {
                 0 => {}
-                rest if index == REASONS => write!(f, "\n    and {rest} more for other reasons")?,
+                rest if index == MAX_REASONS => write!(f, "\n    and {rest} more for other reasons")?,
                 rest => write!(f, "\n    and {rest} more for that reason")?,
             }
         }

@@ -10,7 +10,7 @@ use vitrine_runtime::blocking;
 
 use crate::currencies::Currencies;
 use crate::events::History;
-use crate::report::Rows;
+use crate::report::SourceRows;
 use crate::spool::{Entries, Entry};
 use crate::{Report, progress};
 
@@ -37,7 +37,7 @@ pub trait Destination: Send + Sync {
 }
 
 /// Treats a shop that does not exist yet as an empty one.
-pub(crate) fn or_new_shop<T: Default>(answer: Result<T>) -> Result<T> {
+pub(crate) fn default_if_not_found<T: Default>(answer: Result<T>) -> Result<T> {
     answer.or_else(|error| if error.kind == ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
 }
 
@@ -47,7 +47,7 @@ pub(crate) async fn for_each_product(
 ) -> Result<()> {
     let mut token = String::new();
     loop {
-        let page = or_new_shop(destination.product_ids(&token).await)?;
+        let page = default_if_not_found(destination.product_ids(&token).await)?;
         page.products.into_iter().for_each(&mut visit);
         if page.next_page_token.is_empty() {
             return Ok(());
@@ -57,9 +57,9 @@ pub(crate) async fn for_each_product(
 }
 
 /// Stores the rows first and unpublishes last, so that an interrupted import takes nothing off sale.
-pub(crate) async fn feed(
+pub(crate) async fn send_catalog(
     rows: Entries<CatalogRow>,
-    lacking: &[String],
+    missing_variants: &[String],
     currencies: &Currencies,
     destination: &dyn Destination,
     report: &mut Report,
@@ -69,14 +69,14 @@ pub(crate) async fn feed(
         destination.upsert(rows, observed_at)
     };
     in_batches(rows, CATALOG_BATCH, report, upsert).await?;
-    for ids in lacking.chunks(limits::ROWS_PER_BATCH) {
+    for ids in missing_variants.chunks(limits::ROWS_PER_BATCH) {
         report.unpublished += destination.unpublish(ids.into()).await?.accepted as u64;
     }
     Ok(())
 }
 
 /// Stores the products before the events, so that the events find them.
-pub(crate) async fn history(
+pub(crate) async fn send_history(
     history: History,
     currencies: &Currencies,
     destination: &dyn Destination,
@@ -100,9 +100,10 @@ async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
     let bar = progress::rows("Storing", report.read - report.skipped - report.stored);
     let mut batches = Batches { entries, waiting: None, limit };
     loop {
-        let (batch, mut lent);
-        lent = std::mem::take(report);
-        (batch, batches, *report) = blocking(move || Ok((batches.next(&mut lent), batches, lent))).await?;
+        let (batch, mut moved_report);
+        moved_report = std::mem::take(report);
+        (batch, batches, *report) =
+            blocking(move || Ok((batches.next(&mut moved_report), batches, moved_report))).await?;
         let Some(Batch { values, mut origins, observed_at }) = batch? else { return Ok(()) };
         let outcome = send(values, observed_at).await?;
         bar.inc(origins.iter().map(|rows| rows.count).sum());
@@ -117,7 +118,7 @@ async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
 
 struct Batch<T> {
     values: Vec<T>,
-    origins: Vec<Rows>,
+    origins: Vec<SourceRows>,
     observed_at: Time,
 }
 

@@ -90,16 +90,16 @@ impl<const N: usize> Sorter<N> {
     pub fn push(&mut self, key: [u64; N], value: &impl Serialize) -> Result<()> {
         let start = self.held.packed.len();
         pack(value, &mut self.held.packed)?;
-        self.note(key, start)
+        self.push_key(key, start)
     }
 
     pub fn push_packed(&mut self, record: Record<N>) -> Result<()> {
         let start = self.held.packed.len();
         self.held.packed.extend_from_slice(record.packed);
-        self.note(record.key, start)
+        self.push_key(record.key, start)
     }
 
-    fn note(&mut self, key: [u64; N], start: usize) -> Result<()> {
+    fn push_key(&mut self, key: [u64; N], start: usize) -> Result<()> {
         let Held { keys, packed } = &mut self.held;
         keys.push((key, start as u32..packed.len() as u32));
         let has_room = size_of_val(keys.as_slice()) + packed.len() < BYTES_IN_MEMORY;

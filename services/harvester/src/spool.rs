@@ -9,7 +9,7 @@ use vitrine_runtime::scratch::Scratch;
 use crate::catalog::Feed;
 use crate::currencies::Currencies;
 use crate::events::History;
-use crate::report::Rows;
+use crate::report::SourceRows;
 use crate::send::{self, Destination};
 use crate::sort::disk_error;
 use crate::source::Schema;
@@ -18,7 +18,7 @@ use crate::{Kind, Options, Report, catalog, dry_run, events, progress};
 /// A record that is ready to be sent.
 pub(crate) struct Entry<T> {
     pub value: T,
-    pub rows: Rows,
+    pub rows: SourceRows,
     pub bytes: usize,
     /// When a catalogue row's stock was observed. All rows of a batch have the same time.
     pub observed_at: Time,
@@ -60,16 +60,18 @@ impl Spool {
     /// Stores the records, and returns once pages reflect them.
     pub async fn send(self, destination: &dyn Destination) -> Result<Report> {
         let Self { content, currencies, mut report, folder: _kept_until_sent } = self;
-        currencies.check(send::or_new_shop(destination.currency().await)?, &mut report)?;
+        currencies.check(send::default_if_not_found(destination.currency().await)?, &mut report)?;
         let sent = match content {
             Content::Catalog(Feed { rows, full }) => {
-                let lacking = match full {
-                    Some(full) => full.lacking(destination).await?,
+                let missing_variants = match full {
+                    Some(full) => full.missing_variants(destination).await?,
                     None => Vec::new(),
                 };
-                send::feed(rows, &lacking, &currencies, destination, &mut report).await
+                send::send_catalog(rows, &missing_variants, &currencies, destination, &mut report).await
             }
-            Content::Events(history) => send::history(history, &currencies, destination, &mut report).await,
+            Content::Events(history) => {
+                send::send_history(history, &currencies, destination, &mut report).await
+            }
         };
         let stopped = |error: Error| {
             let advice = "run the same import again to finish it: nothing is counted twice";

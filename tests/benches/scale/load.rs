@@ -61,10 +61,10 @@ pub async fn closed_loop(target: &Target, servers: &[Pid], length: Duration) -> 
 
 /// Returns each target's median round, after one round to warm up. The targets alternate, so that changes in
 /// the machine's load affect all alike.
-pub async fn in_turns<const N: usize>(rivals: [(&Target, &[Pid]); N]) -> Result<[Usage; N]> {
+pub async fn in_turns<const N: usize>(targets: [(&Target, &[Pid]); N]) -> Result<[Usage; N]> {
     let mut rounds: [Vec<Usage>; N] = std::array::from_fn(|_| Vec::new());
     for round in 0..=ROUNDS {
-        for ((target, servers), own) in rivals.iter().zip(&mut rounds) {
+        for ((target, servers), own) in targets.iter().zip(&mut rounds) {
             let usage = closed_loop(target, servers, ROUND).await?;
             own.extend((round > 0).then_some(usage));
         }

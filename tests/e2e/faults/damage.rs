@@ -18,14 +18,14 @@ const ORDERS: usize = 30;
 const BLOCK: usize = 512;
 
 #[derive(Debug, Clone, Copy)]
-enum Harm {
+enum Damage {
     Zero(usize),
     Flip(usize, u8),
     Truncate(usize),
     Remove,
 }
 
-impl Harm {
+impl Damage {
     fn apply(self, path: &Path) {
         let mut bytes = fs::read(path).unwrap();
         match self {
@@ -45,14 +45,14 @@ enum Stop {
 }
 
 /// A stopped deployment, and what it has acknowledged.
-struct Subject {
+struct Deployment {
     folder: Folder,
     key: String,
     files: BTreeMap<PathBuf, Option<Vec<u8>>>,
     acknowledged: Value,
 }
 
-impl Subject {
+impl Deployment {
     /// Builds a folder whose imports are in tables, and whose orders, key
     /// and erasure are only in the journal.
     fn new(stop: Stop) -> Self {
@@ -97,9 +97,9 @@ impl Subject {
     }
 
     /// Damages a file and starts on the folder. Returns whether the start was refused.
-    fn try_start(&self, path: &Path, harm: Harm) -> bool {
-        let what = format!("{harm:?} in {}", path.display());
-        harm.apply(path);
+    fn try_start(&self, path: &Path, damage: Damage) -> bool {
+        let what = format!("{damage:?} in {}", path.display());
+        damage.apply(path);
         let before = contents(&self.folder.path("data"));
         let output = self.folder.command("shops list").output().unwrap();
         let is_refused = !output.status.success();
@@ -169,11 +169,13 @@ fn state(server: &Server, key: &str) -> Value {
 }
 
 fn check_every_file(stop: Stop, seed: u64) {
-    let subject = Subject::new(stop);
-    assert!(subject.files_in("/tables/").count() > 5 && subject.files_in("snapshots/feeds").count() > 0);
+    let deployment = Deployment::new(stop);
+    assert!(
+        deployment.files_in("/tables/").count() > 5 && deployment.files_in("snapshots/feeds").count() > 0
+    );
     let mut random = StdRng::seed_from_u64(seed);
     let mut outcomes = Vec::new();
-    for (path, bytes) in subject.files_in("") {
+    for (path, bytes) in deployment.files_in("") {
         let is_journal = path.extension().is_some_and(|extension| extension == "jnl");
         let is_table = path.parent().unwrap().ends_with("tables");
         let count = if is_journal {
@@ -187,10 +189,10 @@ fn check_every_file(stop: Stop, seed: u64) {
         if is_journal {
             places.extend([1, 30, 100, 200, BLOCK, bytes.len()].map(|back| bytes.len() - back));
         }
-        let harms = places.into_iter().filter(|_| !bytes.is_empty()).flat_map(|place| {
-            [Harm::Zero(place), Harm::Flip(place, random.random_range(0..8)), Harm::Truncate(place)]
+        let damages = places.into_iter().filter(|_| !bytes.is_empty()).flat_map(|place| {
+            [Damage::Zero(place), Damage::Flip(place, random.random_range(0..8)), Damage::Truncate(place)]
         });
-        outcomes.extend(harms.chain([Harm::Remove]).map(|harm| subject.try_start(path, harm)));
+        outcomes.extend(damages.chain([Damage::Remove]).map(|damage| deployment.try_start(path, damage)));
     }
     assert!(outcomes.contains(&true) && outcomes.contains(&false));
 }
@@ -207,55 +209,59 @@ fn after_a_clean_stop_every_start_has_all_or_refuses() {
 
 #[test]
 fn a_repair_says_what_it_loses_and_leaves_a_closed_server_that_counts_orders() {
-    let subject = Subject::new(Stop::Terminate);
-    let (journal, bytes) = subject.files_in(".jnl").next().unwrap();
-    let whole = &subject.acknowledged;
+    let deployment = Deployment::new(Stop::Terminate);
+    let (journal, bytes) = deployment.files_in(".jnl").next().unwrap();
+    let whole = &deployment.acknowledged;
 
     // What follows the damage is kept: the key, the erasure and the stock.
-    Harm::Zero(bytes.len() / 2).apply(journal);
-    let server = subject.repair("An erased shopper");
-    let repaired = state(&server, &subject.key);
+    Damage::Zero(bytes.len() / 2).apply(journal);
+    let server = deployment.repair("An erased shopper");
+    let repaired = state(&server, &deployment.key);
     assert_eq!([&repaired["without a key"], &repaired["catalog"]], [&json!(401), &whole["catalog"]]);
     assert_eq!(repaired["histories"][1], Value::Null);
-    check_that_orders_count(&with_key(&server, &subject.key));
+    check_that_orders_count(&with_key(&server, &deployment.key));
     drop(server);
 
     // The only key is lost, and the counts are ahead of the log.
-    subject.reset();
-    Harm::Truncate(bytes.len() / 3).apply(journal);
-    let server = subject.repair("The admin listener needs a key");
+    deployment.reset();
+    Damage::Truncate(bytes.len() / 3).apply(journal);
+    let server = deployment.repair("The admin listener needs a key");
     assert_eq!(server.admin.send("GET", "/v1/keys", None).0, 401);
     drop(server);
-    let key = succeeded(subject.folder.command("keys issue ops --role admin --all-shops").output().unwrap());
-    check_that_orders_count(&with_key(&subject.folder.serve(), key.trim()));
+    let key =
+        succeeded(deployment.folder.command("keys issue ops --role admin --all-shops").output().unwrap());
+    check_that_orders_count(&with_key(&deployment.folder.serve(), key.trim()));
 
-    subject.reset();
-    subject.files_in("data/snapshots/").for_each(|(path, _)| Harm::Remove.apply(path));
-    Harm::Remove.apply(&subject.folder.path("data/FORMAT"));
-    let server = subject.repair("all counts");
-    assert_eq!(state(&server, &subject.key)["histories"], whole["histories"]);
-    check_that_orders_count(&with_key(&server, &subject.key));
+    deployment.reset();
+    deployment.files_in("data/snapshots/").for_each(|(path, _)| Damage::Remove.apply(path));
+    Damage::Remove.apply(&deployment.folder.path("data/FORMAT"));
+    let server = deployment.repair("all counts");
+    assert_eq!(state(&server, &deployment.key)["histories"], whole["histories"]);
+    check_that_orders_count(&with_key(&server, &deployment.key));
 }
 
 #[test]
 fn a_repair_drops_a_damaged_table_and_rebuilds_profiles_from_the_log() {
-    let subject = Subject::new(Stop::Kill);
+    let deployment = Deployment::new(Stop::Kill);
     let mut repaired = 0;
-    for (table, _) in subject.files_in("/tables/") {
-        subject.reset();
-        Harm::Flip(10, 0).apply(table);
-        let plan = subject.folder.command("repair").output().unwrap();
+    for (table, _) in deployment.files_in("/tables/") {
+        deployment.reset();
+        Damage::Flip(10, 0).apply(table);
+        let plan = deployment.folder.command("repair").output().unwrap();
         if table.to_str().unwrap().contains("keyspaces/0/") {
             assert_says(refusal(plan), "cannot be repaired");
             continue;
         }
         let holds_profiles = String::from_utf8_lossy(&plan.stdout).contains("`profiles`");
-        let server = subject.repair("loses the whole file");
+        let server = deployment.repair("loses the whole file");
         if holds_profiles {
-            assert_eq!(state(&server, &subject.key)["histories"][2], subject.acknowledged["histories"][2]);
+            assert_eq!(
+                state(&server, &deployment.key)["histories"][2],
+                deployment.acknowledged["histories"][2]
+            );
             repaired += 1;
         }
-        check_that_orders_count(&with_key(&server, &subject.key));
+        check_that_orders_count(&with_key(&server, &deployment.key));
     }
     assert_eq!(repaired, 1);
 }

@@ -23,7 +23,7 @@ const MOST_WRITES: usize = 500;
 const BULKY_BYTES: usize = 700_000;
 
 /// The events that one visitor has sent. The nth is about the product `n % PRODUCTS`.
-struct Run {
+struct SentEvents {
     visitor: String,
     kind: &'static str,
     events: usize,
@@ -31,12 +31,12 @@ struct Run {
     one_in_doubt: bool,
 }
 
-struct Trial {
+struct KillTest {
     folder: Folder,
     rng: Xoshiro256PlusPlus,
     /// An estimate of how long an import takes.
     import_time: Duration,
-    ledger: Vec<Run>,
+    sent: Vec<SentEvents>,
     unanswered_orders: Vec<Value>,
     unfinished_files: Vec<String>,
     /// The last round whose version of the bulky product was acknowledged.
@@ -71,7 +71,7 @@ fn kill(mut process: Child) -> bool {
     process.wait().unwrap().success()
 }
 
-impl Trial {
+impl KillTest {
     /// Starts the command with `TMPDIR` in the test's folder, because a
     /// killed import leaves its spool behind.
     fn spawn(&self, mut command: Command) -> Child {
@@ -87,7 +87,7 @@ impl Trial {
             &name,
             "timestamp,visitor_id,type,product_id\n".to_owned() + &(0..ROWS).map(row).collect::<String>(),
         );
-        self.ledger.push(Run { visitor, kind: "VIEW", events: ROWS, one_in_doubt: false });
+        self.sent.push(SentEvents { visitor, kind: "VIEW", events: ROWS, one_in_doubt: false });
         name
     }
 
@@ -122,7 +122,7 @@ impl Trial {
                 let visitor = format!("{kind}{round}");
                 scope.spawn(move || {
                     let events = write_until_killed(admin, &visitor, kind, progress);
-                    Run { visitor, kind, events, one_in_doubt: true }
+                    SentEvents { visitor, kind, events, one_in_doubt: true }
                 })
             });
             eventually("some writes", || (progress.load(Relaxed) > writes).then_some(()));
@@ -132,7 +132,7 @@ impl Trial {
         });
         let [views, orders] = runs;
         self.unanswered_orders.push(nth_event(&orders.visitor, orders.kind, orders.events));
-        self.ledger.extend([views, Run { events: orders.events + 1, one_in_doubt: false, ..orders }]);
+        self.sent.extend([views, SentEvents { events: orders.events + 1, one_in_doubt: false, ..orders }]);
         self.unfinished_files.extend(import.and_then(|(file, process)| (!kill(process)).then_some(file)));
     }
 
@@ -145,7 +145,7 @@ impl Trial {
     /// Checks the profiles, and returns how many events of each kind each product has.
     fn check_profiles(&self, shop: &Shop) -> BTreeMap<(String, &'static str), usize> {
         let mut counts = BTreeMap::new();
-        for Run { visitor, kind, events, one_in_doubt } in &self.ledger {
+        for SentEvents { visitor, kind, events, one_in_doubt } in &self.sent {
             let mut history = shop.history(&format!("visitorId={visitor}")).unwrap_or_default();
             history.reverse();
             let kept = events + usize::from(*one_in_doubt && history.len() > *events);
@@ -172,38 +172,38 @@ fn reported(shop: &Shop) -> BTreeMap<(String, &'static str), usize> {
 fn nothing_acknowledged_is_lost_and_nothing_is_counted_twice() {
     let (folder, elsewhere, started) = (Folder::new(), Folder::new(), Instant::now());
     elsewhere.import("catalog", &folder.write("catalog.csv", catalog_csv(PRODUCTS)));
-    let (ledger, unanswered_orders, unfinished_files, bulky_round) = Default::default();
+    let (sent, unanswered_orders, unfinished_files, bulky_round) = Default::default();
     let (rng, import_time) = (Xoshiro256PlusPlus::seed_from_u64(9), started.elapsed() / 2);
-    let mut trial =
-        Trial { folder, rng, import_time, ledger, unanswered_orders, unfinished_files, bulky_round };
+    let mut test =
+        KillTest { folder, rng, import_time, sent, unanswered_orders, unfinished_files, bulky_round };
 
     for _ in 0..FIRST_ROUNDS {
-        trial.kill_an_import("import catalog catalog.csv");
+        test.kill_an_import("import catalog catalog.csv");
     }
-    trial.folder.import("catalog", &trial.folder.path("catalog.csv"));
+    test.folder.import("catalog", &test.folder.path("catalog.csv"));
     for round in FIRST_ROUNDS..ROUNDS {
-        if trial.rng.random_bool(0.6) {
-            trial.kill_a_server(round);
+        if test.rng.random_bool(0.6) {
+            test.kill_a_server(round);
             continue;
         }
-        let file = trial.new_file(round);
-        if !trial.kill_an_import(&format!("import events {file}")) {
-            trial.unfinished_files.push(file);
+        let file = test.new_file(round);
+        if !test.kill_an_import(&format!("import events {file}")) {
+            test.unfinished_files.push(file);
         }
     }
 
-    let snapshots = std::fs::read_dir(trial.folder.path("data/snapshots/ranking")).unwrap().count();
-    assert!(snapshots >= 3 && !trial.unfinished_files.is_empty(), "the kills have interrupted too little");
+    let snapshots = std::fs::read_dir(test.folder.path("data/snapshots/ranking")).unwrap().count();
+    assert!(snapshots >= 3 && !test.unfinished_files.is_empty(), "the kills have interrupted too little");
 
-    let stored = contents(&trial.folder.path("data/store"));
+    let stored = contents(&test.folder.path("data/store"));
     assert!(stored.keys().any(|path| path.parent().unwrap().ends_with("tables")), "nothing was flushed");
 
     // Only what was never acknowledged is sent again.
-    succeeded(trial.folder.command("import events").args(&trial.unfinished_files).output().unwrap());
-    let server = trial.folder.serve();
+    succeeded(test.folder.command("import events").args(&test.unfinished_files).output().unwrap());
+    let server = test.folder.serve();
     let shop = server.shop("default");
-    shop.admin.post("/v1/events", json!({"events": trial.unanswered_orders}));
-    assert_eq!(reported(&shop), trial.check_profiles(&shop));
+    shop.admin.post("/v1/events", json!({"events": test.unanswered_orders}));
+    assert_eq!(reported(&shop), test.check_profiles(&shop));
     assert_eq!(shop.admin.get("/v1/catalog")["products"], PRODUCTS + 1);
-    trial.check_the_bulky_product(&shop.admin);
+    test.check_the_bulky_product(&shop.admin);
 }

@@ -15,12 +15,12 @@ use super::{stocked, text};
 use crate::harness::{Folder, Listener, Server, assert_says, eventually, vitrine};
 
 /// This wait is well under every default timeout, so only a test's own setting can end it in time.
-const PATIENCE: Duration = Duration::from_secs(25);
+const WAIT_LIMIT: Duration = Duration::from_secs(25);
 const COMPOSE: &str = "/vitrine.v1.HomeService/ComposeHome";
 
 pub fn connect(listener: &Listener) -> TcpStream {
     let stream = TcpStream::connect(listener.address()).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).and(stream.set_write_timeout(Some(PATIENCE))).unwrap();
+    stream.set_read_timeout(Some(WAIT_LIMIT)).and(stream.set_write_timeout(Some(WAIT_LIMIT))).unwrap();
     stream
 }
 
@@ -49,8 +49,8 @@ fn a_full_listener_says_so_and_leaves_the_other_open() {
         ("VITRINE__SERVER__MAX_CONNECTIONS", "3"),
         ("VITRINE__SERVER__MAX_ADMIN_CONNECTIONS", "6"),
     ]);
-    let mut held = [0; 3].map(|_| connect(&server.storefront));
-    assert!(held.iter_mut().all(|stream| status_line(stream, "/v1/home") == "HTTP/1.1 200"));
+    let mut open = [0; 3].map(|_| connect(&server.storefront));
+    assert!(open.iter_mut().all(|stream| status_line(stream, "/v1/home") == "HTTP/1.1 200"));
 
     let refusals = HOME.both(&server.storefront, json!({})).map(Result::unwrap_err);
     for (why, code) in refusals.iter().zip(["HTTP 429", "gRPC ResourceExhausted"]) {
@@ -58,9 +58,9 @@ fn a_full_listener_says_so_and_leaves_the_other_open() {
     }
     assert_says(server.admin.get("/metrics").as_str().unwrap(), r#"closed_total{reason="full"} 2"#);
 
-    drop(held);
+    drop(open);
     eventually("room on the storefront", || HOME.json(&server.storefront, json!({})).ok());
-    let _held = [0; 6].map(|_| connect(&server.admin));
+    let _open = [0; 6].map(|_| connect(&server.admin));
     assert_eq!(status_line(&mut connect(&server.admin), "/healthz"), "HTTP/1.1 429");
     HOME.json(&server.storefront, json!({})).unwrap();
 }
@@ -75,7 +75,7 @@ fn a_full_storefront_leaves_files_for_the_store_and_the_admin_listener() {
     let server = Server::start(&mut limited).ready();
     assert_says(server.log(), "the limit on open files allows fewer connections");
 
-    let _held: Vec<TcpStream> = (0..300).map(|_| connect(&server.storefront)).collect();
+    let _open: Vec<TcpStream> = (0..300).map(|_| connect(&server.storefront)).collect();
 
     let admin = Listener::at(server.admin.address());
     admin.post("/v1/events", json!({"events": [crate::harness::event("v", "VIEW", "p1")]}));
@@ -129,7 +129,7 @@ async fn idle_connections_are_closed_and_busy_ones_are_not() {
     }
 
     for connection in [connection, watching] {
-        timeout(PATIENCE, connection).await.unwrap().unwrap();
+        timeout(WAIT_LIMIT, connection).await.unwrap().unwrap();
     }
     for mut stream in [silent, unfinished, used] {
         stream.read_to_end(&mut Vec::new()).unwrap();
@@ -143,7 +143,7 @@ async fn a_request_whose_body_never_comes_runs_out_of_time() {
     for path in [COMPOSE, "/grpc.health.v1.Health/Check", "/v1/events"] {
         let (response, _upload) =
             client.send_request(request(&server.storefront, "POST", path), false).unwrap();
-        let response = timeout(PATIENCE, response).await.unwrap().unwrap();
+        let response = timeout(WAIT_LIMIT, response).await.unwrap().unwrap();
         assert!(response.status() == 504 || response.headers()["grpc-status"] == "4", "{path}");
     }
 }
@@ -169,7 +169,7 @@ async fn a_client_that_does_not_read_its_replies_is_cut_off() {
     }
     sleep(Duration::from_secs(2)).await;
     let _unread = page().await;
-    timeout(PATIENCE, connection).await.unwrap().unwrap();
+    timeout(WAIT_LIMIT, connection).await.unwrap().unwrap();
 
     // Over HTTP/1.1 the sockets' buffers must fill first.
     let (mut stream, ids) =

@@ -4,11 +4,11 @@ use serde_json::json;
 use vitrine_testing::needs;
 
 use super::cluster::Cluster;
-use crate::backups::{back_up, back_up_under_load, check_and_go_on, restore};
+use crate::backups::{back_up, back_up_under_load, check_and_add_views, restore};
 use crate::harness::{Folder, catalog_csv, events_csv, eventually, products, succeeded};
 
 /// These tests are not about faults, so a busy machine must not make a write fail.
-fn patient_cluster() -> Cluster {
+fn cluster_with_long_timeouts() -> Cluster {
     let mut cluster = Cluster::on_shared_servers();
     cluster.settings.extend([("VITRINE__KAFKA__TIMEOUT", "20s"), ("VITRINE__AEROSPIKE__TIMEOUT", "20s")]);
     cluster
@@ -26,7 +26,7 @@ fn a_shop_moves_to_a_cluster_and_back_under_load() {
     let there = back_up_under_load(&shop, 0, back_up(&shop, &first.path("there")));
     drop(server);
 
-    let cluster = patient_cluster();
+    let cluster = cluster_with_long_timeouts();
     // Other tests leave the default shop's profiles in Aerospike.
     let mut clear = cluster.command();
     clear.env("VITRINE__KAFKA__TOPIC_PREFIX", &name).env("VITRINE__SNAPSHOTS__FOLDER", first.path("unused"));
@@ -35,14 +35,14 @@ fn a_shop_moves_to_a_cluster_and_back_under_load() {
     assert!(!cluster.command().arg("restore").arg(first.path("there")).output().unwrap().status.success());
     let cluster = cluster.started();
     let shop = cluster.shop(0, &name);
-    let mut views = check_and_go_on(&shop, &there);
+    let mut views = check_and_add_views(&shop, &there);
     assert!(!cluster.shop(1, &name).shown_to("v1-5f0c9d1e77a04b2c").is_empty());
     let back = back_up_under_load(&shop, 10, back_up(&shop, &first.path("back")));
     succeeded(cluster.command().arg("backup").arg(first.path("direct")).output().unwrap());
     drop(cluster);
 
     succeeded(restore(&first.path("back"), &last).output().unwrap());
-    views += check_and_go_on(&last.serve().shop(&name), &back);
+    views += check_and_add_views(&last.serve().shop(&name), &back);
     assert_eq!(last.facts_counted(&name), 160 + views as u64);
 }
 
@@ -50,7 +50,7 @@ fn a_shop_moves_to_a_cluster_and_back_under_load() {
 #[needs("VITRINE_TEST_AEROSPIKE")]
 #[test]
 fn deletions_and_keys_reach_every_replica() {
-    let (cluster, name) = (patient_cluster().started(), format!("gone{}", rand::random::<u32>()));
+    let (cluster, name) = (cluster_with_long_timeouts().started(), format!("gone{}", rand::random::<u32>()));
     let shops = [0, 1].map(|nth| cluster.shop(nth, &name));
     shops[0].import("catalog", &catalog_csv(200));
     shops[0].import("events", &events_csv(40));

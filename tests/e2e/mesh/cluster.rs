@@ -19,14 +19,14 @@ pub const ROLES: [&str; 5] = ["composer", "cards", "ranking", "ingest", "profile
 pub const HARVESTER: &str = "harvester";
 
 /// The composers that are taking requests, by replica.
-pub type Front = Arc<Mutex<BTreeMap<usize, Shop>>>;
+pub type Composers = Arc<Mutex<BTreeMap<usize, Shop>>>;
 
 pub struct Cluster {
     servers: BTreeMap<(&'static str, usize), Server>,
     ports: BTreeMap<&'static str, Vec<u16>>,
     /// These variables are added to the environment of each process that starts from now on.
     pub settings: Vec<(&'static str, &'static str)>,
-    pub front: Front,
+    pub composers: Composers,
     pub folder: Folder,
     _turn: MutexGuard<'static, ()>,
 }
@@ -77,8 +77,8 @@ impl Cluster {
         let replicas = |role| if role == "profile" && aerospike.is_none() { 1 } else { replicas };
         let ports = ROLES.map(|role| (role, (0..replicas(role)).map(|_| free_ports()).collect()));
         let ports = ports.into_iter().chain([(HARVESTER, vec![free_ports()])]).collect();
-        let (servers, settings, front) = Default::default();
-        let cluster = Self { servers, ports, settings, front, folder: Folder::new(), _turn: turn };
+        let (servers, settings, composers) = Default::default();
+        let cluster = Self { servers, ports, settings, composers, folder: Folder::new(), _turn: turn };
         cluster.folder.write("vitrine.toml", cluster.config(kafka, aerospike));
         cluster
     }
@@ -144,7 +144,7 @@ impl Cluster {
         let server = self.servers.remove(&(role, nth)).unwrap().ready();
         self.servers.insert((role, nth), server);
         if role == "composer" {
-            self.front.lock().unwrap().insert(nth, self.shop(nth, "default"));
+            self.composers.lock().unwrap().insert(nth, self.shop(nth, "default"));
         }
     }
 
@@ -165,7 +165,7 @@ impl Cluster {
         signal(&server.process, "TERM");
         if role == "composer" {
             eventually("the drain", || (server.admin.send("GET", "/readyz", None).0 != 200).then_some(()));
-            self.front.lock().unwrap().remove(&nth);
+            self.composers.lock().unwrap().remove(&nth);
         }
         assert!(eventually("the process to end", || server.process.try_wait().unwrap()).success());
     }

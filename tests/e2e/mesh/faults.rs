@@ -28,13 +28,13 @@ fn restart_and_crash(cluster: &mut Cluster) {
     for (role, nth) in cluster.members() {
         cluster.stop(role, nth);
         cluster.start(role, nth);
-        load.flow();
+        load.await_more_traffic();
     }
     assert_eq!(load.refusals(), [""; 0], "a rolling restart fails no request");
 
     for (role, nth) in cluster.members().into_iter().filter(|(role, _)| *role != ROLES[0]) {
         cluster.kill(role, nth);
-        load.flow();
+        load.await_more_traffic();
         cluster.start(role, nth);
     }
     load.finish(cluster);
@@ -49,11 +49,11 @@ fn a_rebalance_around_a_frozen_profile_replica_counts_nothing_twice() {
     let load = Load::start(&cluster);
     for nth in cluster.replicas("profile") {
         signal(&cluster.server("profile", nth).process, "STOP");
-        load.flow();
+        load.await_more_traffic();
         super::load::settle(&cluster.shop(0, "default"));
         await_degraded(&cluster, &[]);
         signal(&cluster.server("profile", nth).process, "CONT");
-        load.flow();
+        load.await_more_traffic();
     }
     load.finish(&cluster);
 }
@@ -68,7 +68,7 @@ fn pages_go_on_while_a_whole_role_is_frozen_or_down() {
     {
         cluster.signal_all(role, "STOP");
         await_degraded(&cluster, legs);
-        load.flow();
+        load.await_more_traffic();
         cluster.signal_all(role, "CONT");
         await_degraded(&cluster, &[]);
 
@@ -80,7 +80,7 @@ fn pages_go_on_while_a_whole_role_is_frozen_or_down() {
             cluster.start("composer", 0);
             await_degraded(&cluster, legs);
         }
-        load.flow();
+        load.await_more_traffic();
         cluster.replicas(role).for_each(|nth| cluster.start(role, nth));
         await_degraded(&cluster, &[]);
     }
@@ -138,10 +138,10 @@ fn without_kafka_pages_go_on_and_events_are_refused() {
     kafka.start();
     cluster.members().into_iter().for_each(|(role, nth)| cluster.await_ready(role, nth));
     let load = Load::start(&cluster);
-    let endure = || {
+    let check_outage = || {
         await_degraded(&cluster, &["stock"]);
         let (acknowledged, refused) = (load.acknowledged(), load.refusals().len());
-        load.flow_of_pages();
+        load.await_more_pages();
         eventually("refusals", || (load.refusals().len() > refused).then_some(()));
         for path in ["/v1/catalog", "/v1/cards", "/v1/audience", "/v1/profile?visitorId=v1"] {
             let status = cluster.shop(0, "default").admin.send("GET", path, None).0;
@@ -150,13 +150,13 @@ fn without_kafka_pages_go_on_and_events_are_refused() {
         assert_eq!(load.acknowledged(), acknowledged);
     };
     kafka.signal("STOP");
-    endure();
+    check_outage();
     kafka.signal("CONT");
     await_degraded(&cluster, &[]);
-    load.flow();
+    load.await_more_traffic();
 
     kafka.end("KILL");
-    endure();
+    check_outage();
     kafka.start();
     load.finish(&cluster);
 }
@@ -172,15 +172,15 @@ fn without_aerospike_pages_go_on_and_events_wait() {
     let load = Load::start(&cluster);
     aerospike.signal("STOP");
     await_degraded(&cluster, &["profile"]);
-    load.flow();
+    load.await_more_traffic();
     aerospike.signal("CONT");
     await_degraded(&cluster, &[]);
-    load.flow();
+    load.await_more_traffic();
 
     // A single node that is killed loses its last writes.
     aerospike.end("TERM");
     await_degraded(&cluster, &["profile"]);
-    load.flow();
+    load.await_more_traffic();
     await_stall(cluster.server("profile", 0));
     cluster.server("composer", 0).admin.get("/readyz");
     aerospike.start();

@@ -9,7 +9,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::cluster::{Cluster, Front};
+use super::cluster::{Cluster, Composers};
 use crate::harness::{Folder, Shop, catalog_csv, event, eventually, products, texts};
 
 const PRODUCTS: usize = 200;
@@ -23,7 +23,7 @@ pub struct Load {
 
 #[derive(Default)]
 struct Shared {
-    front: Front,
+    composers: Composers,
     stop: AtomicBool,
     turn: AtomicUsize,
     pages: AtomicUsize,
@@ -38,14 +38,14 @@ impl Load {
     pub fn start(cluster: &Cluster) -> Self {
         cluster.shop(0, "default").import("catalog", &catalog_csv(PRODUCTS));
         await_degraded(cluster, &[]);
-        let shared = Arc::new(Shared { front: cluster.front.clone(), ..Shared::default() });
+        let shared = Arc::new(Shared { composers: cluster.composers.clone(), ..Shared::default() });
         let epoch = Timestamp::from_second(Timestamp::now().as_second() - 36_000).unwrap();
         let caller = |nth: usize| {
             let shared = shared.clone();
             spawn(move || {
                 while !shared.stop.load(Ordering::Relaxed) {
                     let turn = shared.turn.fetch_add(1, Ordering::Relaxed);
-                    let shops: Vec<Shop> = shared.front.lock().unwrap().values().cloned().collect();
+                    let shops: Vec<Shop> = shared.composers.lock().unwrap().values().cloned().collect();
                     let shop = &shops[rand::random_range(0..shops.len())];
                     if nth < 2 {
                         shared.ask_for_page(shop, turn)
@@ -57,7 +57,7 @@ impl Load {
             })
         };
         let load = Self { threads: (0..4).map(caller).collect(), shared };
-        load.flow();
+        load.await_more_traffic();
         load
     }
 
@@ -70,7 +70,7 @@ impl Load {
     }
 
     /// Returns once some more pages have been served.
-    pub fn flow_of_pages(&self) {
+    pub fn await_more_pages(&self) {
         let pages = || self.shared.pages.load(Ordering::Relaxed);
         let before = pages();
         eventually("more pages", || (pages() >= before + 10).then_some(()));
@@ -78,16 +78,16 @@ impl Load {
     }
 
     /// Returns once some more pages have been served and some more events acknowledged.
-    pub fn flow(&self) {
+    pub fn await_more_traffic(&self) {
         let before = self.acknowledged();
-        self.flow_of_pages();
+        self.await_more_pages();
         eventually("more events", || (self.acknowledged() >= before + 10).then_some(()));
     }
 
     /// Stops the load. No page may have failed, and the mesh must agree with one process that met no fault.
     pub fn finish(mut self, cluster: &Cluster) {
         await_degraded(cluster, &[]);
-        self.flow();
+        self.await_more_traffic();
         self.shared.stop.store(true, Ordering::Relaxed);
         self.threads.drain(..).for_each(|thread| thread.join().unwrap());
         assert_eq!(*self.shared.failed_pages.lock().unwrap(), [""; 0]);
@@ -155,7 +155,7 @@ impl Shared {
 
 /// Returns once each composer gives a full page that names just these legs.
 pub fn await_degraded(cluster: &Cluster, legs: &[&str]) {
-    let shops: Vec<Shop> = cluster.front.lock().unwrap().values().cloned().collect();
+    let shops: Vec<Shop> = cluster.composers.lock().unwrap().values().cloned().collect();
     for shop in shops {
         eventually(&format!("a full page with {legs:?} degraded"), || {
             let page = shop.page(json!({ "visitorId": "v1" }));

@@ -131,10 +131,10 @@ fn a_page_is_one_trace_and_nothing_names_its_shopper() {
     let allowed = 4 + 2 * started.elapsed().as_secs() as usize;
     name_shoppers(&shop);
 
-    let mut told = String::new();
+    let mut output = String::new();
     for (role, nth) in cluster.members() {
         let server = cluster.server(role, nth);
-        told += &(server.log() + server.admin.get("/metrics").as_str().unwrap());
+        output += &(server.log() + server.admin.get("/metrics").as_str().unwrap());
     }
     // Spans wait for their batch, so this also shows that a process sends its last ones.
     cluster.members().into_iter().for_each(|(role, nth)| cluster.stop(role, nth));
@@ -157,12 +157,12 @@ fn a_page_is_one_trace_and_nothing_names_its_shopper() {
     let forced = receiver.spans().iter().filter(|(_, span)| is_of_flood(span)).count();
     assert!(forced <= allowed * page.len(), "the public forced {forced} spans");
 
-    let failure = told.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let failure = output.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let failure = failure.into_iter().find(|line| line["fields"]["kind"] == "InvalidArgument").unwrap();
     assert_eq!(failure["trace_id"], format!("{:032x}", 9));
     let counted =
         r#"vitrine_rpc_errors_total{service="HomeService",method="ComposeHome",kind="InvalidArgument"} 1"#;
-    assert!(told.contains(counted));
-    told += &format!("{:?}", receiver.0.lock().unwrap());
-    assert_eq!(told.lines().find(|line| line.contains(SHOPPER)), None);
+    assert!(output.contains(counted));
+    output += &format!("{:?}", receiver.0.lock().unwrap());
+    assert_eq!(output.lines().find(|line| line.contains(SHOPPER)), None);
 }

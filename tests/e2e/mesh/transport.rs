@@ -1,4 +1,4 @@
-//! The mesh's listener and client, with a probe in place of a role.
+//! The mesh's listener and client, with a fake service in place of a role.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,13 +26,13 @@ const LONG: Duration = Duration::from_secs(60);
 
 /// A fake ingest service. Its token is its port or, for a preview, the seconds that the call has left. An
 /// erasure waits for a permit.
-struct Probe {
+struct FakeIngest {
     port: u16,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 #[async_trait]
-impl Ingest for Probe {
+impl Ingest for FakeIngest {
     async fn record(&self, _: EventBatch) -> Result<Outcome> {
         Ok(Outcome::default())
     }
@@ -42,7 +42,7 @@ impl Ingest for Probe {
     }
 
     async fn erase(&self, _: &ShopId, _: &ShopperId) -> Result<()> {
-        self.turns.acquire().await.map(|turn| turn.forget()).map_err(Error::internal)
+        self.permits.acquire().await.map(|permit| permit.forget()).map_err(Error::internal)
     }
 
     async fn attribution_token(&self, _: &ShopId, _: Context, preview: bool) -> Result<String> {
@@ -56,11 +56,11 @@ impl Ingest for Probe {
 }
 
 /// Starts a replica that takes two calls at once.
-async fn replica(tls: &Tls, turns: &Arc<Semaphore>) -> String {
+async fn replica(tls: &Tls, permits: &Arc<Semaphore>) -> String {
     let listener = Listener::bind(([127, 0, 0, 1], 0).into(), tls).await.unwrap();
     let address = listener.address();
     let mut routes = RoutesBuilder::default();
-    ingest::serve(&mut routes, Arc::new(Probe { port: address.port(), turns: turns.clone() }));
+    ingest::serve(&mut routes, Arc::new(FakeIngest { port: address.port(), permits: permits.clone() }));
     let routes = watch::channel(Some(routes.build().await.unwrap())).1;
     tokio::spawn(listener.serve(routes, 2, LONG, CancellationToken::new()));
     address.to_string()
@@ -129,8 +129,8 @@ async fn deadlines_and_errors_cross_unchanged() {
 
 #[tokio::test]
 async fn calls_spread_over_replicas_and_the_excess_is_shed() {
-    let (tls, turns) = (Tls::default(), Arc::new(Semaphore::new(0)));
-    let names = [replica(&tls, &turns).await, replica(&tls, &turns).await];
+    let (tls, permits) = (Tls::default(), Arc::new(Semaphore::new(0)));
+    let names = [replica(&tls, &permits).await, replica(&tls, &permits).await];
     let peer = Peer::new(&Tasks::default(), "ingest", &names, &tls);
     reach(&peer, 2).await;
     let pinned = peer.pinned("key");
@@ -140,7 +140,7 @@ async fn calls_spread_over_replicas_and_the_excess_is_shed() {
     }
 
     // Four calls are admitted. They are released only once the fifth has been refused.
-    let write = async || wait(&peer).await.inspect_err(|_| turns.add_permits(4));
+    let write = async || wait(&peer).await.inspect_err(|_| permits.add_permits(4));
     let refused = join_all((0..5).map(|_| write())).await.into_iter().filter_map(Result::err);
     assert_eq!(refused.map(|error| error.kind).collect::<Vec<_>>(), [ErrorKind::Overloaded]);
 }

@@ -63,7 +63,7 @@ impl Planted {
             ("VITRINE__SERVER__USER_TOKEN_SECRETS__DEFAULT", USER_SECRET),
             shopify::SETTING,
         ]);
-        let shop = Shop { admin: holding(&server.admin, KEY), ..server.shop("default") };
+        let shop = Shop { admin: with_bearer(&server.admin, KEY), ..server.shop("default") };
         let Catalog { drafts, tags, interests, cells, .. } = catalog;
         shop.admin.post("/v1/products/remove", json!({ "ids": [drafts[0]] }));
         let mixcard = json!({ "slug": "topsecret-mix", "title": "Our best", "coefficients": { "units": 1 } });
@@ -82,7 +82,7 @@ impl Planted {
     pub fn as_role(&self, role: &str) -> Listener {
         let key = json!({ "name": role, "role": format!("ROLE_{role}"), "allShops": true });
         let issued = self.shop.admin.post("/v1/keys", key);
-        holding(&Listener::at(self.shop.admin.address()), issued["secret"].as_str().unwrap())
+        with_bearer(&Listener::at(self.shop.admin.address()), issued["secret"].as_str().unwrap())
     }
 
     /// The ids that private cards would have. Anyone who guesses a card's words can work its id out.
@@ -93,7 +93,7 @@ impl Planted {
     }
 }
 
-pub fn holding(listener: &Listener, key: &str) -> Listener {
+pub fn with_bearer(listener: &Listener, key: &str) -> Listener {
     listener.with("authorization", &format!("Bearer {key}"))
 }
 

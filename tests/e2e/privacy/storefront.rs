@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use vitrine_domain::CardId;
 use vitrine_domain::catalog::interest::Facet;
 
-use super::planted::{FUTURE_LAYOUT, KEY, PAST_LAYOUT, Planted, assert_no_marker, holding, visitor};
+use super::planted::{FUTURE_LAYOUT, KEY, PAST_LAYOUT, Planted, assert_no_marker, visitor, with_bearer};
 use crate::harness::{Folder, Shop, event, products, texts};
 use crate::rules::{cards, rows, rule, save, with};
 
@@ -158,7 +158,7 @@ fn explanations_name_rules_only_on_the_admin_listener() {
     let planted = Planted::new(6, "");
     let request = json!({ "layout": "app", "explain": true });
     let pinned = |page: &Value| cards(page).find(|card| card["id"] == "p100").unwrap()["explanation"].clone();
-    for storefront in [planted.shop.storefront.clone(), holding(&planted.shop.storefront, KEY)] {
+    for storefront in [planted.shop.storefront.clone(), with_bearer(&planted.shop.storefront, KEY)] {
         let page = storefront.post("/v1/home", request.clone());
         assert!(cards(&page).all(|card| card["explanation"]["rules"] == json!([])), "{page}");
         assert_no_marker("an explanation", &page);

@@ -17,8 +17,8 @@ use vitrine_domain::Time;
 use vitrine_proto::v1;
 
 use super::planted::{
-    FUTURE_LAYOUT, KEY, PAST_LAYOUT, PRODUCTS, Planted, USER_SECRET, VISITORS, assert_no_marker, holding,
-    visitor,
+    FUTURE_LAYOUT, KEY, PAST_LAYOUT, PRODUCTS, Planted, USER_SECRET, VISITORS, assert_no_marker, visitor,
+    with_bearer,
 };
 use crate::harness::Listener;
 use crate::platforms::shopify;
@@ -260,7 +260,7 @@ impl<'a> Sweep<'a> {
 
     fn listener(&self) -> Listener {
         let storefront = &self.planted.shop.storefront;
-        if self.has_key { holding(storefront, KEY) } else { storefront.clone() }
+        if self.has_key { with_bearer(storefront, KEY) } else { storefront.clone() }
     }
 
     fn check(&mut self, route: String, succeeded: bool, answer: &impl ToString) {

@@ -113,15 +113,15 @@ impl Kind {
     }
 
     pub fn is_consumable(self) -> bool {
-        self == Candle || self.about().department == Pantry
+        self == Candle || self.info().department == Pantry
     }
 
     #[rustfmt::skip]
-    pub fn about(self) -> &'static About {
-        macro_rules! about {
+    pub fn info(self) -> &'static KindInfo {
+        macro_rules! info {
             ($slug:literal, $department:ident, $category:literal, $noun:literal, $dollars:expr,
              $materials:expr, $complements:expr) => {
-                &About {
+                &KindInfo {
                     slug: $slug, department: $department, category: $category, noun: $noun,
                     dollars: $dollars, materials: $materials, complements: $complements,
                     drawing: include_str!(concat!("../pictures/", $slug, ".svg")),
@@ -129,59 +129,59 @@ impl Kind {
             };
         }
         match self {
-            TShirt => about!("t-shirt", Fashion, "T-Shirts", "T-Shirt", (14.0, 65.0),
+            TShirt => info!("t-shirt", Fashion, "T-Shirts", "T-Shirt", (14.0, 65.0),
                 ["Cotton", "Linen", "Hemp", "Modal"], [Sweater, Sneaker]),
-            Sweater => about!("sweater", Fashion, "Sweaters", "Sweater", (39.0, 220.0),
+            Sweater => info!("sweater", Fashion, "Sweaters", "Sweater", (39.0, 220.0),
                 ["Merino", "Cashmere", "Cotton", "Alpaca"], [TShirt, Handbag]),
-            Sneaker => about!("sneaker", Fashion, "Sneakers", "High-Tops", (45.0, 190.0),
+            Sneaker => info!("sneaker", Fashion, "Sneakers", "High-Tops", (45.0, 190.0),
                 ["Canvas", "Leather", "Suede", "Knit"], [TShirt, Sweater]),
-            Handbag => about!("handbag", Fashion, "Handbags", "Handbag", (35.0, 340.0),
+            Handbag => info!("handbag", Fashion, "Handbags", "Handbag", (35.0, 340.0),
                 ["Leather", "Suede", "Canvas", "Raffia"], [Sweater, Sneaker]),
-            TrailShoe => about!("trail-shoe", Outdoors, "Trail Shoes", "Trail Shoes", (70.0, 210.0),
+            TrailShoe => info!("trail-shoe", Outdoors, "Trail Shoes", "Trail Shoes", (70.0, 210.0),
                 ["Mesh", "Knit", "Ripstop", "Nubuck"], [Jacket, Watch]),
-            Jacket => about!("jacket", Outdoors, "Rain Jackets", "Rain Jacket", (65.0, 380.0),
+            Jacket => info!("jacket", Outdoors, "Rain Jackets", "Rain Jacket", (65.0, 380.0),
                 ["Nylon", "Ripstop", "Softshell", "Polyester"], [TrailShoe, Backpack]),
-            Backpack => about!("backpack", Outdoors, "Backpacks", "Backpack", (40.0, 240.0),
+            Backpack => info!("backpack", Outdoors, "Backpacks", "Backpack", (40.0, 240.0),
                 ["Nylon", "Canvas", "Ripstop", "Polyester"], [Tent, Jacket]),
-            Tent => about!("tent", Outdoors, "Tents", "Tent", (120.0, 690.0),
+            Tent => info!("tent", Outdoors, "Tents", "Tent", (120.0, 690.0),
                 ["Nylon", "Canvas", "Ripstop", "Polyester"], [Backpack, Jacket]),
-            Lamp => about!("lamp", Home, "Table Lamps", "Table Lamp", (32.0, 260.0),
+            Lamp => info!("lamp", Home, "Table Lamps", "Table Lamp", (32.0, 260.0),
                 ["Ceramic", "Glass", "Linen", "Oak"], [Armchair, Candle]),
-            Armchair => about!("armchair", Home, "Armchairs", "Armchair", (240.0, 1400.0),
+            Armchair => info!("armchair", Home, "Armchairs", "Armchair", (240.0, 1400.0),
                 ["Velvet", "Bouclé", "Leather", "Linen"], [Lamp, Planter]),
-            Planter => about!("planter", Home, "Planters", "Planter", (12.0, 85.0),
+            Planter => info!("planter", Home, "Planters", "Planter", (12.0, 85.0),
                 ["Ceramic", "Terracotta", "Concrete", "Stoneware"], [Lamp, Candle]),
-            Candle => about!("candle", Home, "Candles", "Candle", (9.0, 58.0),
+            Candle => info!("candle", Home, "Candles", "Candle", (9.0, 58.0),
                 ["Soy", "Beeswax", "Rapeseed", "Coconut"], [Planter, Lamp]),
-            Kettle => about!("kettle", Kitchen, "Kettles", "Kettle", (28.0, 160.0),
+            Kettle => info!("kettle", Kitchen, "Kettles", "Kettle", (28.0, 160.0),
                 ["Steel", "Enamel", "Copper", "Ceramic"], [Mug, Tea]),
-            Mug => about!("mug", Kitchen, "Mugs", "Mug", (8.0, 38.0),
+            Mug => info!("mug", Kitchen, "Mugs", "Mug", (8.0, 38.0),
                 ["Stoneware", "Porcelain", "Enamel", "Ceramic"], [Coffee, Kettle]),
-            Casserole => about!("casserole", Kitchen, "Casseroles", "Casserole", (45.0, 320.0),
+            Casserole => info!("casserole", Kitchen, "Casseroles", "Casserole", (45.0, 320.0),
                 ["Cast-Iron", "Stoneware", "Enamel", "Steel"], [Knife, OliveOil]),
-            Knife => about!("knife", Kitchen, "Knives", "Chef's Knife", (24.0, 230.0),
+            Knife => info!("knife", Kitchen, "Knives", "Chef's Knife", (24.0, 230.0),
                 ["Steel", "Damascus", "Ceramic", "Carbon-Steel"], [Casserole, OliveOil]),
-            Headphones => about!("headphones", Electronics, "Headphones", "Headphones", (39.0, 420.0),
+            Headphones => info!("headphones", Electronics, "Headphones", "Headphones", (39.0, 420.0),
                 ["Aluminium", "Leather", "Carbon", "Titanium"], [Speaker, Watch]),
-            Speaker => about!("speaker", Electronics, "Speakers", "Speaker", (35.0, 480.0),
+            Speaker => info!("speaker", Electronics, "Speakers", "Speaker", (35.0, 480.0),
                 ["Aluminium", "Walnut", "Fabric", "Bamboo"], [Headphones, Lamp]),
-            Camera => about!("camera", Electronics, "Cameras", "Camera", (190.0, 1600.0),
+            Camera => info!("camera", Electronics, "Cameras", "Camera", (190.0, 1600.0),
                 ["Aluminium", "Magnesium", "Carbon", "Titanium"], [Backpack, Headphones]),
-            Watch => about!("watch", Electronics, "Sports Watches", "Sports Watch", (79.0, 560.0),
+            Watch => info!("watch", Electronics, "Sports Watches", "Sports Watch", (79.0, 560.0),
                 ["Aluminium", "Steel", "Ceramic", "Titanium"], [Headphones, TrailShoe]),
-            Coffee => about!("coffee", Pantry, "Coffee", "Coffee Beans", (9.0, 32.0),
+            Coffee => info!("coffee", Pantry, "Coffee", "Coffee Beans", (9.0, 32.0),
                 ["Ethiopian", "Colombian", "Kenyan", "Sumatran"], [Mug, Chocolate]),
-            Tea => about!("tea", Pantry, "Tea", "Loose-Leaf Tea", (4.0, 28.0),
+            Tea => info!("tea", Pantry, "Tea", "Loose-Leaf Tea", (4.0, 28.0),
                 ["Assam", "Darjeeling", "Ceylon", "Yunnan"], [Kettle, Mug]),
-            OliveOil => about!("olive-oil", Pantry, "Olive Oil", "Olive Oil", (9.0, 42.0),
+            OliveOil => info!("olive-oil", Pantry, "Olive Oil", "Olive Oil", (9.0, 42.0),
                 ["Greek", "Sicilian", "Andalusian", "Tuscan"], [Casserole, Knife]),
-            Chocolate => about!("chocolate", Pantry, "Chocolate", "Dark Chocolate", (3.0, 14.0),
+            Chocolate => info!("chocolate", Pantry, "Chocolate", "Dark Chocolate", (3.0, 14.0),
                 ["Peruvian", "Ghanaian", "Ecuadorian", "Madagascan"], [Coffee, Tea]),
         }
     }
 }
 
-pub struct About {
+pub struct KindInfo {
     pub slug: &'static str,
     pub department: Department,
     pub category: &'static str,

@@ -8,14 +8,14 @@ mod listings;
 mod names;
 mod pages;
 mod pictures;
+mod preferences;
 mod product;
 mod sessions;
 mod shop;
 mod storefront;
-mod taste;
 #[cfg(test)]
 mod tests;
 
+pub use preferences::SampleShopper;
 pub use shop::{Shop, Size};
 pub use storefront::router;
-pub use taste::SampleShopper;

@@ -12,15 +12,15 @@ use vitrine_domain::time::days;
 use vitrine_domain::{CardId, Time};
 
 use crate::kinds::Kind;
+use crate::preferences::{any_kind, skewed};
 use crate::product::Product;
-use crate::shop::{Dice, Purpose, Shop};
-use crate::taste::{any_kind, skewed};
+use crate::shop::{RngStream, SeededRng, Shop};
 
 const MEASURED: Duration = days(28);
 /// The share of the views in the measured days that come from a listing.
 const SHARE: f64 = 0.4;
 /// A history with more events than this gets no further listings, so that they do not slow its import.
-const MOST_EVENTS: f64 = 30_000.0;
+const MAX_EVENTS: f64 = 30_000.0;
 /// An add to cart follows its view within this many clicks by other shoppers.
 const REMEMBERED_CLICKS: usize = 64;
 const ROW_CARDS: usize = 10;
@@ -34,8 +34,8 @@ const PAGES: [[RowKind; 5]; 4] = [
 
 pub struct Listings<S> {
     shop: Shop,
-    dice: Dice,
-    seal: S,
+    rng: SeededRng,
+    make_token: S,
     /// The latest views that came from a listing.
     clicks: VecDeque<Event>,
     /// The impressions and clicks that led to the current view.
@@ -43,11 +43,11 @@ pub struct Listings<S> {
 }
 
 impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
-    pub fn new(shop: Shop, seal: S) -> Self {
+    pub fn new(shop: Shop, make_token: S) -> Self {
         Self {
             shop,
-            dice: shop.dice(Purpose::Listings, 0),
-            seal,
+            rng: shop.rng(RngStream::Listings, 0),
+            make_token,
             clicks: VecDeque::new(),
             before: Vec::new(),
         }
@@ -55,10 +55,10 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
 
     /// Returns the event, preceded by any impressions and clicks that led to it.
     pub fn attribute(&mut self, mut event: Event) -> impl Iterator<Item = Event> + use<S> {
-        let chance = SHARE.min(SHARE * MOST_EVENTS / self.shop.size.events as f64);
+        let chance = SHARE.min(SHARE * MAX_EVENTS / self.shop.size.events as f64);
         match event.kind {
             _ if event.time < Some(self.shop.now - MEASURED) => {}
-            EventKind::View if self.dice.random_bool(chance) => self.lead_to(&mut event),
+            EventKind::View if self.rng.random_bool(chance) => self.lead_to(&mut event),
             EventKind::AddToCart => {
                 let is_its_view = |view: &&Event| {
                     view.visitor_id == event.visitor_id
@@ -74,10 +74,10 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
 
     fn lead_to(&mut self, view: &mut Event) {
         let product = Product::find(&self.shop, &view.items[0].product_id).expect("the shop made the event");
-        let about = product.kind.about();
-        let context = match self.dice.random_range(0..10) {
-            0 => Context::of_listing(&format!("{} > {}", about.department.name(), about.category), ""),
-            1 => Context::of_listing("", about.noun),
+        let info = product.kind.info();
+        let context = match self.rng.random_range(0..10) {
+            0 => Context::of_listing(&format!("{} > {}", info.department.name(), info.category), ""),
+            1 => Context::of_listing("", info.noun),
             _ => match self.browse_home(view, &product) {
                 Some(card) => Context::Card(card),
                 None => return,
@@ -90,18 +90,18 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
 
     /// Simulates a shopper who scrolls some way and clicks a card. Returns the card if it is a collection's.
     fn browse_home(&mut self, view: &mut Event, product: &Product) -> Option<CardId> {
-        let page = PAGES[self.dice.random_range(0..PAGES.len())];
-        let (chosen, card) = (skewed(&mut self.dice, page.len()), card_of(product.kind));
-        let deepest = chosen.max(skewed(&mut self.dice, page.len()));
+        let page = PAGES[self.rng.random_range(0..PAGES.len())];
+        let (chosen, card) = (skewed(&mut self.rng, page.len()), card_of(product.kind));
+        let deepest = chosen.max(skewed(&mut self.rng, page.len()));
         for (row, kind) in page.into_iter().enumerate().take(deepest + 1) {
             let (items, wanted) = if kind == Collections {
-                let cards = (0..ROW_CARDS).map(|_| card_item(card_of(any_kind(&self.shop, &mut self.dice))));
+                let cards = (0..ROW_CARDS).map(|_| card_item(card_of(any_kind(&self.shop, &mut self.rng))));
                 (cards.collect(), card_item(card))
             } else {
                 (self.products(None, ROW_CARDS, view.time), Item::of(Product::id(product.number)))
             };
-            let place = (&Context::Carousel(kind), Some(row as u8));
-            let click = self.show(view, place, items, (row == chosen).then_some(wanted));
+            let index = (&Context::Carousel(kind), Some(row as u8));
+            let click = self.show(view, index, items, (row == chosen).then_some(wanted));
             if kind == Collections {
                 self.before.extend(click);
             } else {
@@ -112,10 +112,10 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
     }
 
     fn products(&mut self, kind: Option<Kind>, count: usize, time: Option<Time>) -> Vec<Item> {
-        let Self { shop, dice, .. } = self;
+        let Self { shop, rng, .. } = self;
         let popular = |_| {
-            let kind = kind.unwrap_or_else(|| any_kind(shop, dice));
-            Product::at(shop, kind, skewed(dice, Product::count(shop, kind)))
+            let kind = kind.unwrap_or_else(|| any_kind(shop, rng));
+            Product::at(shop, kind, skewed(rng, Product::count(shop, kind)))
         };
         let published = (0..count).map(popular).filter(|product| Some(product.published_at) <= time);
         published.map(|product| Item::of(Product::id(product.number))).collect()
@@ -136,19 +136,19 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
             }
         }
         // The lower of two draws is used, since clicks fall away with position faster than impressions.
-        let place = [(); 2].map(|()| skewed(&mut self.dice, items.len().max(1))).into_iter().min()?;
-        let seen = (place + 1).max(3 + skewed(&mut self.dice, items.len().max(1))).min(items.len().max(1));
+        let index = [(); 2].map(|()| skewed(&mut self.rng, items.len().max(1))).into_iter().min()?;
+        let seen = (index + 1).max(3 + skewed(&mut self.rng, items.len().max(1))).min(items.len().max(1));
         let is_clicked = wanted.is_some();
-        items.splice(place..place, wanted);
+        items.splice(index..index, wanted);
         items.truncate(seen);
         items.iter_mut().zip(1..).for_each(|(item, position)| item.position = position);
-        let attribution_token = (self.seal)(context, row);
+        let attribution_token = (self.make_token)(context, row);
         let event = |kind, items| Event {
             time: view.time,
             attribution_token: attribution_token.clone(),
             ..Event::new(kind, view.visitor_id.clone(), items)
         };
-        let click = is_clicked.then(|| event(EventKind::Click, vec![items[place].clone()]));
+        let click = is_clicked.then(|| event(EventKind::Click, vec![items[index].clone()]));
         self.before.extend((!items.is_empty()).then(|| event(EventKind::Impression, items)));
         click
     }
@@ -164,10 +164,10 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
 }
 
 fn card_of(kind: Kind) -> CardId {
-    let about = kind.about();
+    let info = kind.info();
     CardId::new(
         "bestsellers",
-        Facet::Category(vec![about.department.name().into(), about.category.into()]).id(),
+        Facet::Category(vec![info.department.name().into(), info.category.into()]).id(),
     )
 }
 

@@ -41,7 +41,7 @@ fn link(url: &str, label: &str) -> String {
 }
 
 fn framed(shop: &Shop, title: &str, main: &str) -> String {
-    let mut departments = Kind::ALL.map(|kind| kind.about().department.name()).to_vec();
+    let mut departments = Kind::ALL.map(|kind| kind.info().department.name()).to_vec();
     departments.truncate(shop.size.products);
     departments.dedup();
     let departments: String =
@@ -87,7 +87,7 @@ pub fn product(shop: &Shop, product: &Product) -> String {
     let variants = product.rows(shop);
     let (row, price) = (&variants[0], product.selling_price());
     let in_stock = variants.iter().any(|variant| variant.in_stock == Some(true));
-    let trail = |depth: usize| link(&landing("all", &row.category[..=depth]), &row.category[depth]);
+    let breadcrumb = |depth: usize| link(&landing("all", &row.category[..=depth]), &row.category[depth]);
     let detail = |(name, value): &(String, String)| {
         fill("<div><dt>{{name}}</dt><dd>{{value}}</dd></div>", &[("name", name), ("value", value)])
     };
@@ -102,10 +102,10 @@ pub fn product(shop: &Shop, product: &Product) -> String {
             ("cents", &price.minor_units(row.currency).to_string()),
             ("price", &dollars(price)),
             ("regular_price", &row.sale_price.and(row.price).map(dollars).unwrap_or_default()),
-            ("description", product.kind.about().department.description()),
+            ("description", product.kind.info().department.description()),
             ("action", if in_stock { "Add to cart" } else { "Sold out" }),
             ("disabled", if in_stock { "" } else { "disabled" }),
-            ("trail_html", &(0..row.category.len()).map(trail).collect::<String>()),
+            ("trail_html", &(0..row.category.len()).map(breadcrumb).collect::<String>()),
             ("sizes_html", &sizes(&variants, product.kind)),
             ("details_html", &details),
             ("schema_html", &schema(row, price, in_stock)),

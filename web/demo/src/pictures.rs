@@ -35,12 +35,12 @@ impl Colour {
 }
 
 pub fn url(kind: Kind, colour: Colour) -> String {
-    format!("/pictures/{}/{}.svg", kind.about().slug, colour.name)
+    format!("/pictures/{}/{}.svg", kind.info().slug, colour.name)
 }
 
 /// Returns the SVG for the last two segments of a [`url`].
 pub fn draw(kind: &str, file: &str) -> Option<String> {
-    let about = Kind::ALL.into_iter().map(Kind::about).find(|about| about.slug == kind)?;
+    let info = Kind::ALL.into_iter().map(Kind::info).find(|info| info.slug == kind)?;
     let colour = COLOURS.into_iter().find(|colour| file.strip_suffix(".svg") == Some(colour.name))?;
     Some(format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 200 200">
@@ -54,6 +54,6 @@ pub fn draw(kind: &str, file: &str) -> Option<String> {
         light = colour.mixed(0xffffff, 42),
         backdrop = colour.mixed(0xf6f3ee, 86),
         paints = include_str!("../pictures/paints.css"),
-        drawing = about.drawing,
+        drawing = info.drawing,
     ))
 }

@@ -10,8 +10,8 @@ use vitrine_domain::{Amount, Time};
 
 use crate::kinds::{Department, Kind};
 use crate::pictures::COLOURS;
-use crate::sessions::SPAN;
-use crate::shop::{Dice, Purpose, Shop};
+use crate::sessions::HISTORY_SPAN;
+use crate::shop::{RngStream, SeededRng, Shop};
 use crate::{names, pictures};
 
 pub const OFFER_TAG: &str = "seven-day sale";
@@ -24,33 +24,33 @@ pub struct Product {
     pub number: usize,
     pub kind: Kind,
     /// The price within the product's kind, from 0 for the cheapest to 1 for the dearest.
-    pub dearness: f64,
+    pub price_level: f64,
     pub published_at: Time,
     percent_off: i64,
 }
 
 impl Product {
     pub fn new(shop: &Shop, number: usize) -> Self {
-        let mut dice = shop.dice(Purpose::Product, number);
+        let mut rng = shop.rng(RngStream::Product, number);
         // Each kind's first product is old, so every moment of the history has something to show.
-        let recent = number >= Kind::ALL.len() && dice.random_bool(0.08);
+        let recent = number >= Kind::ALL.len() && rng.random_bool(0.08);
         let age = if recent {
-            HOUR * dice.random_range(1..24 * 28)
+            HOUR * rng.random_range(1..24 * 28)
         } else {
-            SPAN + days(dice.random_range(1..600))
+            HISTORY_SPAN + days(rng.random_range(1..600))
         };
         Self {
             number,
             kind: Kind::ALL[number % Kind::ALL.len()],
-            dearness: dice.random(),
+            price_level: rng.random(),
             published_at: shop.now - age,
-            percent_off: if dice.random_bool(0.12) { 5 * dice.random_range(2..=8) } else { 0 },
+            percent_off: if rng.random_bool(0.12) { 5 * rng.random_range(2..=8) } else { 0 },
         }
     }
 
     /// Returns the product at an index among those of its kind.
-    pub fn at(shop: &Shop, kind: Kind, place: usize) -> Self {
-        Self::new(shop, place * Kind::ALL.len() + kind as usize)
+    pub fn at(shop: &Shop, kind: Kind, index: usize) -> Self {
+        Self::new(shop, index * Kind::ALL.len() + kind as usize)
     }
 
     pub fn count(shop: &Shop, kind: Kind) -> usize {
@@ -67,8 +67,8 @@ impl Product {
     }
 
     fn regular_price(&self) -> Amount {
-        let (low, high) = self.kind.about().dollars;
-        let dollars = (low * (high / low).powf(self.dearness)).round() as i64;
+        let (low, high) = self.kind.info().dollars;
+        let dollars = (low * (high / low).powf(self.price_level)).round() as i64;
         Amount(CENT * if dollars < 50 { dollars * 100 - 5 } else { (dollars / 5 * 5 + 4) * 100 })
     }
 
@@ -77,8 +77,8 @@ impl Product {
     }
 
     pub fn rows(&self, shop: &Shop) -> Vec<CatalogRow> {
-        let mut dice = shop.dice(Purpose::Row, self.number);
-        let row = self.row(shop, &mut dice);
+        let mut rng = shop.rng(RngStream::Row, self.number);
+        let row = self.row(shop, &mut rng);
         if self.kind.sizes().is_empty() {
             return vec![row];
         }
@@ -87,7 +87,7 @@ impl Product {
             variant.id = format!("{}-{}", row.id, size.to_lowercase());
             variant.group_id = row.id.clone();
             variant.attributes.push(("size".into(), (*size).into()));
-            if position > 0 && dice.random_bool(0.1) {
+            if position > 0 && rng.random_bool(0.1) {
                 variant.in_stock = Some(false);
             }
             variant
@@ -95,48 +95,48 @@ impl Product {
         self.kind.sizes().iter().enumerate().map(variant).collect()
     }
 
-    fn row(&self, shop: &Shop, dice: &mut Dice) -> CatalogRow {
-        let about = self.kind.about();
+    fn row(&self, shop: &Shop, rng: &mut SeededRng) -> CatalogRow {
+        let info = self.kind.info();
         let id = Self::id(self.number);
-        let colour = COLOURS[dice.random_range(0..COLOURS.len())];
-        let material = about.materials[dice.random_range(0..about.materials.len())];
-        let attributes = match about.department {
+        let colour = COLOURS[rng.random_range(0..COLOURS.len())];
+        let material = info.materials[rng.random_range(0..info.materials.len())];
+        let attributes = match info.department {
             Department::Pantry => vec![("origin".into(), material.into())],
             _ => vec![("colour".into(), colour.name.into()), ("material".into(), material.into())],
         };
         CatalogRow {
-            category: self.category(shop, dice),
-            brand: names::brand(about.department, self.number / Kind::ALL.len() % shop.brands),
+            category: self.category(shop, rng),
+            brand: names::brand(info.department, self.number / Kind::ALL.len() % shop.brands),
             price: Some(self.regular_price()),
             sale_price: (self.percent_off > 0).then(|| self.selling_price()),
-            cost: Some(percent(self.regular_price(), dice.random_range(35..58))),
+            cost: Some(percent(self.regular_price(), rng.random_range(35..58))),
             currency: "USD".parse().ok(),
-            in_stock: Some(!dice.random_bool(0.05)),
+            in_stock: Some(!rng.random_bool(0.05)),
             published_at: Some(self.published_at),
             url: format!("/products/{id}"),
             image_url: pictures::url(self.kind, colour),
-            tags: self.tags(dice),
+            tags: self.tags(rng),
             attributes,
-            ..CatalogRow::new(id, format!("{} {material} {}", names::model(dice), about.noun))
+            ..CatalogRow::new(id, format!("{} {material} {}", names::model(rng), info.noun))
         }
     }
 
-    fn category(&self, shop: &Shop, dice: &mut Dice) -> Vec<String> {
-        let about = self.kind.about();
-        let mut levels = vec![about.department.name().into(), about.category.into()];
+    fn category(&self, shop: &Shop, rng: &mut SeededRng) -> Vec<String> {
+        let info = self.kind.info();
+        let mut levels = vec![info.department.name().into(), info.category.into()];
         if shop.styles > 1 {
-            let style = about.department.style(dice.random_range(0..shop.styles));
-            levels.push(format!("{style} {}", about.category));
+            let style = info.department.style(rng.random_range(0..shop.styles));
+            levels.push(format!("{style} {}", info.category));
         }
         levels
     }
 
-    fn tags(&self, dice: &mut Dice) -> Vec<String> {
+    fn tags(&self, rng: &mut SeededRng) -> Vec<String> {
         let offer = if self.percent_off > 0 { 0.5 } else { 0.0 };
         let chances = [(OFFER_TAG, offer), (GIFT_TAG, 0.1), ("limited edition", 0.04)];
         chances
             .into_iter()
-            .filter(|(_, chance)| dice.random_bool(*chance))
+            .filter(|(_, chance)| rng.random_bool(*chance))
             .map(|(tag, _)| tag.into())
             .collect()
     }

@@ -9,13 +9,13 @@ use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::time::{MINUTE, days};
 
 use crate::kinds::Kind;
+use crate::preferences::{Preferences, SAMPLES};
 use crate::product::Product;
-use crate::shop::{Dice, Purpose, Shop, Size};
-use crate::taste::{SAMPLES, Taste};
+use crate::shop::{RngStream, SeededRng, Shop, Size};
 
-pub const SPAN: Duration = days(60);
+pub const HISTORY_SPAN: Duration = days(60);
 /// No session starts this close to the present. It exceeds the longest session, so none runs into the future.
-const SESSION_ROOM: Duration = MINUTE.saturating_mul(30);
+const MAX_SESSION_LENGTH: Duration = MINUTE.saturating_mul(30);
 const SESSIONS_PER_SAMPLE: usize = 16;
 const EVENTS_PER_SAMPLE: usize = 250;
 
@@ -29,7 +29,7 @@ pub fn sample_count(size: Size) -> usize {
 
 pub struct History {
     shop: Shop,
-    dice: Dice,
+    rng: SeededRng,
     total: usize,
     planned: usize,
     sample_sessions: usize,
@@ -40,13 +40,14 @@ pub struct History {
 impl History {
     pub fn new(shop: Shop) -> Self {
         let total = if shop.size.products == 0 || shop.size.shoppers == 0 { 0 } else { shop.size.events };
-        let dice = shop.dice(Purpose::History, 0);
-        Self { shop, dice, total, planned: 0, sample_sessions: 0, pending: BTreeMap::new() }
+        let rng = shop.rng(RngStream::History, 0);
+        Self { shop, rng, total, planned: 0, sample_sessions: 0, pending: BTreeMap::new() }
     }
 
     /// Returns the next session's start, which advances through the span in step with the count of events.
     fn next_start(&self) -> Time {
-        self.shop.now - SPAN + (SPAN - SESSION_ROOM).mul_f64(self.planned as f64 / self.total as f64)
+        self.shop.now - HISTORY_SPAN
+            + (HISTORY_SPAN - MAX_SESSION_LENGTH).mul_f64(self.planned as f64 / self.total as f64)
     }
 
     /// Picks the next shopper. The sample shoppers come at even intervals, however many others there are.
@@ -58,13 +59,13 @@ impl History {
             return self.sample_sessions % samples;
         }
         let first = if shoppers > samples { samples } else { 0 };
-        first + ((shoppers - first) as f64 * self.dice.random::<f64>().powf(1.4)) as usize
+        first + ((shoppers - first) as f64 * self.rng.random::<f64>().powf(1.4)) as usize
     }
 
     fn plan_session(&mut self) {
         let (time, shopper) = (self.next_start(), self.next_shopper());
-        let taste = Taste::of(&self.shop, shopper);
-        Session { history: self, shopper, taste, time, cart: Vec::new() }.run();
+        let preferences = Preferences::of(&self.shop, shopper);
+        Session { history: self, shopper, preferences, time, cart: Vec::new() }.run();
     }
 }
 
@@ -84,7 +85,7 @@ impl Iterator for History {
 struct Session<'a> {
     history: &'a mut History,
     shopper: usize,
-    taste: Taste,
+    preferences: Preferences,
     time: Time,
     cart: Vec<Product>,
 }
@@ -92,13 +93,13 @@ struct Session<'a> {
 impl Session<'_> {
     fn run(mut self) {
         let shop = self.history.shop;
-        let kind = self.taste.kind(&shop, &mut self.history.dice);
-        let staple = self.taste.staple(&shop, kind).filter(|staple| staple.published_at <= self.time);
+        let kind = self.preferences.kind(&shop, &mut self.history.rng);
+        let staple = self.preferences.staple(&shop, kind).filter(|staple| staple.published_at <= self.time);
         match staple {
             Some(staple) if self.chance(0.7) => self.look_at(staple, 1.0),
             _ => self.browse(kind, 6),
         }
-        let complement = kind.about().complements[usize::from(self.chance(0.35))];
+        let complement = kind.info().complements[usize::from(self.chance(0.35))];
         if self.chance(0.4) && Product::count(&shop, complement) > 0 {
             self.browse(complement, 3);
         }
@@ -112,8 +113,8 @@ impl Session<'_> {
     }
 
     fn browse(&mut self, kind: Kind, most_views: u32) {
-        for _ in 0..self.history.dice.random_range(1..=most_views) {
-            let product = self.taste.pick(&self.history.shop, kind, self.time, &mut self.history.dice);
+        for _ in 0..self.history.rng.random_range(1..=most_views) {
+            let product = self.preferences.pick(&self.history.shop, kind, self.time, &mut self.history.rng);
             self.look_at(product, 0.1);
         }
     }
@@ -121,14 +122,14 @@ impl Session<'_> {
     fn look_at(&mut self, product: Product, chance_of_adding: f64) {
         let items = || vec![Item::of(Product::id(product.number))];
         self.record(EventKind::View, items());
-        if self.chance(chance_of_adding) && self.cart.iter().all(|held| held.number != product.number) {
+        if self.chance(chance_of_adding) && self.cart.iter().all(|in_cart| in_cart.number != product.number) {
             self.record(EventKind::AddToCart, items());
             self.cart.push(product);
         }
     }
 
     fn chance(&mut self, chance: f64) -> bool {
-        self.history.dice.random_bool(chance)
+        self.history.rng.random_bool(chance)
     }
 
     fn record(&mut self, kind: EventKind, items: Vec<Item>) {
@@ -145,6 +146,6 @@ impl Session<'_> {
         }
         history.pending.insert((self.time, number), event);
         history.planned += 1;
-        self.time = self.time + Duration::from_secs(history.dice.random_range(8..90));
+        self.time = self.time + Duration::from_secs(history.rng.random_range(8..90));
     }
 }

@@ -13,9 +13,9 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::kinds::{Department, Kind};
 use crate::listings::Listings;
 use crate::names::BRANDS_PER_DEPARTMENT;
+use crate::preferences::{SAMPLES, SampleShopper};
 use crate::product::{GIFT_TAG, OFFER_TAG, Product};
 use crate::sessions::{History, sample_count};
-use crate::taste::{SAMPLES, SampleShopper};
 
 pub(crate) const SALE: &str = "seven-day-sale";
 
@@ -43,10 +43,10 @@ impl Default for Size {
 }
 
 /// The algorithm is fixed, so that a seed gives the same shop on every platform.
-pub(crate) type Dice = Xoshiro256PlusPlus;
+pub(crate) type SeededRng = Xoshiro256PlusPlus;
 
 /// Keeps the random numbers of product 7 apart from those of shopper 7.
-pub(crate) enum Purpose {
+pub(crate) enum RngStream {
     Product,
     Row,
     Shopper,
@@ -85,11 +85,11 @@ impl Shop {
 
     /// Returns the same events, with the impressions and clicks that led to some views of the last four
     /// weeks. `make_token` gives the attribution token of a listing, in a row of the home page or elsewhere.
-    pub fn attributed_events<S>(&self, seal: S) -> impl Iterator<Item = Event> + use<S>
+    pub fn attributed_events<S>(&self, make_token: S) -> impl Iterator<Item = Event> + use<S>
     where
         S: FnMut(&Context, Option<u8>) -> String,
     {
-        let mut listings = Listings::new(*self, seal);
+        let mut listings = Listings::new(*self, make_token);
         self.events().flat_map(move |event| listings.attribute(event))
     }
 
@@ -130,9 +130,9 @@ impl Shop {
         format!("{:032x}", xxh3_128(&shopper.to_le_bytes()))
     }
 
-    pub(crate) fn dice(&self, purpose: Purpose, number: usize) -> Dice {
+    pub(crate) fn rng(&self, stream: RngStream, number: usize) -> SeededRng {
         // The multiplier spreads neighbouring seeds apart, so that their shops share no products.
         let seed = self.size.seed.wrapping_mul(0xd134_2543_de82_ef95);
-        Dice::seed_from_u64(seed ^ ((purpose as u64) << 56) ^ number as u64)
+        SeededRng::seed_from_u64(seed ^ ((stream as u64) << 56) ^ number as u64)
     }
 }

@@ -17,17 +17,17 @@ pub struct FullFeed {
     products: HashSet<ProductKey>,
     variants: HashSet<ProductKey>,
     /// The ids, SKUs and handles on skipped rows. They stay published, so that a typo takes nothing off sale.
-    spared: HashSet<ProductKey>,
+    protected: HashSet<ProductKey>,
 }
 
 impl FullFeed {
     pub fn new(max_loss: Option<u8>) -> Self {
-        let (products, variants, spared) = Default::default();
-        Self { max_loss: max_loss.unwrap_or(DEFAULT_MAX_LOSS), products, variants, spared }
+        let (products, variants, protected) = Default::default();
+        Self { max_loss: max_loss.unwrap_or(DEFAULT_MAX_LOSS), products, variants, protected }
     }
 
     /// Notes what one row of the feed lists. `row` is `None` if the row was skipped.
-    pub fn note(&mut self, cells: Cells, row: Option<&CatalogRow>) {
+    pub fn add(&mut self, cells: Cells, row: Option<&CatalogRow>) {
         match row {
             Some(row) if row.locale.is_empty() => {
                 self.products.insert(ProductKey::of(row.product_id()));
@@ -38,14 +38,14 @@ impl FullFeed {
                 let own = [Field::Id, Field::Sku].map(|field| cells.id(field).unwrap_or_default());
                 let shared = [Field::GroupId, Field::Handle].map(|field| cells.id(field).unwrap_or_default());
                 let names = if own[0].is_empty() { [own, shared].concat() } else { own.into() };
-                self.spared.extend(names.into_iter().filter(|name| !name.is_empty()).map(ProductKey::of));
+                self.protected.extend(names.into_iter().filter(|name| !name.is_empty()).map(ProductKey::of));
             }
         }
     }
 
     /// Returns the ids of the published variants that the feed lacks.
-    pub async fn lacking(&self, destination: &dyn Destination) -> Result<Vec<String>> {
-        let (mut lacking, mut published, mut lost) = (Vec::new(), 0_u64, 0_u64);
+    pub async fn missing_variants(&self, destination: &dyn Destination) -> Result<Vec<String>> {
+        let (mut missing_variants, mut published, mut lost) = (Vec::new(), 0_u64, 0_u64);
         for_each_product(destination, |mut product| {
             // A collected product does not come from the feed, so the feed cannot unpublish it.
             product.variants.retain(|variant| variant.published && !product.collected);
@@ -54,7 +54,7 @@ impl FullFeed {
             let is_listed = self.products.contains(&ProductKey::of(&product.id));
             published += u64::from(!product.variants.is_empty());
             lost += u64::from(!gone.is_empty() && gone.len() == product.variants.len() && !is_listed);
-            lacking.extend(gone.into_iter().map(|variant| variant.id.clone()));
+            missing_variants.extend(gone.into_iter().map(|variant| variant.id.clone()));
         })
         .await?;
         if lost * 100 > published * u64::from(self.max_loss) {
@@ -64,12 +64,12 @@ impl FullFeed {
                 (lost * 100).div_ceil(published)
             )));
         }
-        Ok(lacking)
+        Ok(missing_variants)
     }
 
     fn lacks(&self, product: &ProductIds, variant: &VariantIds) -> bool {
         let names = [&variant.id, &variant.sku, &product.id, &product.handle];
         !self.variants.contains(&ProductKey::of(&variant.id))
-            && !names.iter().any(|name| self.spared.contains(&ProductKey::of(name)))
+            && !names.iter().any(|name| self.protected.contains(&ProductKey::of(name)))
     }
 }

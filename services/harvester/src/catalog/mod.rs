@@ -33,24 +33,24 @@ pub fn spool(
     let mut full = options.full.then(|| FullFeed::new(options.max_loss));
     for (file, path) in (0..).zip(files) {
         let observed_at = modified(path);
-        read_file((file, path), schema, options, report, |cells, place| {
+        read_file((file, path), schema, options, report, |cells, location| {
             let row = parse::parse(cells, options);
             if let Some(full) = &mut full {
-                full.note(cells, row.as_ref().ok());
+                full.add(cells, row.as_ref().ok());
             }
             let row = row?;
             if row.price.or(row.sale_price).or(row.cost).is_some() {
                 currencies.count(row.currency, cells.symbol(Field::Price));
             }
             if row.locale.is_empty() {
-                return Ok(products.push(&row, place, observed_at)?);
+                return Ok(products.push(&row, location, observed_at)?);
             }
             // A translation carries no stock, so it needs no time. The zero time also
             // keeps it out of its product's batch.
-            Ok(translations.push(&row, place, Time::default())?)
+            Ok(translations.push(&row, location, Time::default())?)
         })?;
     }
-    let currency = currencies.settle(options.currency, report)?;
+    let currency = currencies.choose(options.currency, report)?;
     let (mut products, mut translations) =
         (products.finish(currency, report)?, translations.finish(None, report)?);
     let rows =

@@ -3,11 +3,11 @@
 use vitrine_domain::catalog::product::CatalogRow;
 
 use crate::Options;
-use crate::reading::Fault;
+use crate::reading::RowError;
 use crate::source::Field;
 use crate::values::{Cells, words};
 
-pub fn parse(cells: Cells, options: &Options) -> Result<CatalogRow, Fault> {
+pub fn parse(cells: Cells, options: &Options) -> Result<CatalogRow, RowError> {
     cells.check()?;
     let text = CatalogRow {
         group_id: cells.id(Field::GroupId)?.into(),
@@ -21,7 +21,7 @@ pub fn parse(cells: Cells, options: &Options) -> Result<CatalogRow, Fault> {
     Ok(row)
 }
 
-fn with_details(row: CatalogRow, cells: Cells) -> Result<CatalogRow, Fault> {
+fn with_details(row: CatalogRow, cells: Cells) -> Result<CatalogRow, RowError> {
     let tags = cells.text(Field::Tags).split([',', ';', '|']).map(str::trim).filter(|tag| !tag.is_empty());
     let mut attributes: Vec<_> =
         cells.row.others().map(|(name, value)| (name.into(), value.into())).collect();
@@ -42,7 +42,7 @@ fn with_details(row: CatalogRow, cells: Cells) -> Result<CatalogRow, Fault> {
     })
 }
 
-fn with_prices(mut row: CatalogRow, cells: Cells, options: &Options) -> Result<CatalogRow, Fault> {
+fn with_prices(mut row: CatalogRow, cells: Cells, options: &Options) -> Result<CatalogRow, RowError> {
     let mut currency = cells.currency()?;
     let mut price = |field| cells.price(field, &mut currency, options.currency);
     (row.price, row.sale_price, row.cost) =

@@ -9,11 +9,11 @@ use vitrine_domain::{Currency, Result, Time};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::Report;
-use crate::report::{Place, Rows};
+use crate::report::{Location, SourceRows};
 use crate::sort::{Record, Sorted, Sorter, disk_error, pack};
 use crate::spool::{Entries, Entry};
 
-type Origin = (Place, Option<Currency>);
+type Origin = (Location, Option<Currency>);
 
 /// Rows can be large, so they stay in one file and only their ids are sorted.
 pub struct UniqueRows {
@@ -30,11 +30,11 @@ impl UniqueRows {
         Ok(Self { folder: folder.into(), rows, ids: Sorter::new(folder), count: 0, packed: Vec::new() })
     }
 
-    pub fn push(&mut self, row: &CatalogRow, place: Place, observed_at: Time) -> Result<()> {
+    pub fn push(&mut self, row: &CatalogRow, location: Location, observed_at: Time) -> Result<()> {
         let id = xxh3_128_with_seed(row.id.as_bytes(), xxh3_64(row.locale.as_bytes()));
-        self.ids.push([(id >> 64) as u64, id as u64, self.count], &(place, row.currency))?;
+        self.ids.push([(id >> 64) as u64, id as u64, self.count], &(location, row.currency))?;
         self.packed.clear();
-        pack(&(row, place, observed_at), &mut self.packed)?;
+        pack(&(row, location, observed_at), &mut self.packed)?;
         Record { key: [self.count], packed: &self.packed }.write(&mut self.rows).map_err(disk_error)?;
         self.count += 1;
         Ok(())
@@ -42,56 +42,59 @@ impl UniqueRows {
 
     /// Returns one row for each id. The last wins, unless it is in another
     /// currency and an earlier one is in the shop's.
-    pub fn finish(self, shops: Option<Currency>, report: &mut Report) -> Result<Entries<CatalogRow>> {
-        let losers = losers(self.ids.sorted()?, shops, &self.folder, report)?;
+    pub fn finish(self, shop_currency: Option<Currency>, report: &mut Report) -> Result<Entries<CatalogRow>> {
+        let superseded = superseded(self.ids.sorted()?, shop_currency, &self.folder, report)?;
         let mut rows = self.rows.into_inner().map_err(|error| disk_error(error.into_error()))?;
         rows.rewind().map_err(disk_error)?;
-        Ok(entries(rows, losers))
+        Ok(entries(rows, superseded))
     }
 }
 
 /// Returns the sorted numbers of the rows that another row replaces, and reports them as skipped.
-fn losers(
+fn superseded(
     mut ids: Sorted<3>,
-    shops: Option<Currency>,
+    shop_currency: Option<Currency>,
     folder: &Path,
     report: &mut Report,
 ) -> Result<Sorted<1>> {
-    let mut losers = Sorter::new(folder);
-    let mut winner: Option<([u64; 3], Origin)> = None;
+    let mut superseded = Sorter::new(folder);
+    let mut kept: Option<([u64; 3], Origin)> = None;
     while let Some(record) = ids.first() {
         let mut row = (record.key, record.value()?);
-        if let Some(mut loser) = winner.filter(|(key, _)| key[..2] == record.key[..2]) {
-            let [(earlier, earlier_currency), (later, later_currency)] = [loser.1, row.1];
-            if earlier_currency == shops && later_currency.is_some() && later_currency != shops {
+        if let Some(mut replaced) = kept.filter(|(key, _)| key[..2] == record.key[..2]) {
+            let [(earlier, earlier_currency), (later, later_currency)] = [replaced.1, row.1];
+            if earlier_currency == shop_currency
+                && later_currency.is_some()
+                && later_currency != shop_currency
+            {
                 report.skip(later, "an earlier row has its id, and a price in the shop's currency");
-                std::mem::swap(&mut loser, &mut row);
+                std::mem::swap(&mut replaced, &mut row);
             } else {
                 let elsewhere = if earlier.file == later.file { "" } else { " of a later file" };
                 let reason =
                     format!("its id comes again on line {}{elsewhere}, and the last row wins", later.line);
                 report.skip(earlier, &reason);
             }
-            losers.push([loser.0[2]], &())?;
+            superseded.push([replaced.0[2]], &())?;
         }
-        winner = Some(row);
+        kept = Some(row);
         ids.drop_first()?;
     }
-    losers.sorted()
+    superseded.sorted()
 }
 
-fn entries(rows: File, mut losers: Sorted<1>) -> Entries<CatalogRow> {
+fn entries(rows: File, mut superseded: Sorted<1>) -> Entries<CatalogRow> {
     let (mut rows, mut buffer) = (BufReader::new(rows), Vec::new());
     Box::new(move |_| {
         while let Some(record) = Record::<1>::read(&mut rows, &mut buffer).map_err(disk_error)? {
-            if losers.first().is_some_and(|loser| loser.key == record.key) {
-                losers.drop_first()?;
+            if superseded.first().is_some_and(|replaced| replaced.key == record.key) {
+                superseded.drop_first()?;
                 continue;
             }
-            let (value, place, observed_at) = record.value()?;
+            let (value, location, observed_at) = record.value()?;
             return Ok(Some(Entry {
                 value,
-                rows: Rows::one(place),
+                rows: SourceRows::one(location),
                 bytes: record.packed.len(),
                 observed_at,
             }));

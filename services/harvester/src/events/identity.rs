@@ -5,7 +5,7 @@
 use vitrine_domain::shopper::event::{Event, EventKind};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
-use crate::report::Place;
+use crate::report::Location;
 
 pub const KEY_WORDS: usize = 6;
 
@@ -21,12 +21,12 @@ pub struct Identity {
     pub product: u64,
     /// A hash of the rest of the row, with two flags in its lowest bits.
     content: u64,
-    pub place: Place,
+    pub location: Location,
 }
 
 impl Identity {
     /// Hashes an event that was read from one row, and so has at most one item.
-    pub fn of(event: &Event, place: Place) -> Self {
+    pub fn of(event: &Event, location: Location) -> Self {
         let item = event.items.first();
         let product = item.map_or(0, |item| xxh3_64(item.product_id.as_bytes()));
         let event_id = xxh3_64(event.event_id.as_bytes());
@@ -48,16 +48,16 @@ impl Identity {
         };
         let flags =
             IS_PURCHASE * u64::from(is_purchase) + HAS_EVENT_ID * u64::from(!event.event_id.is_empty());
-        Self { group, product, content: content << 2 | flags, place }
+        Self { group, product, content: content << 2 | flags, location }
     }
 
     /// Returns the sort key. All rows of one group must be given the same `shopper`.
     pub fn key(self, shopper: u64) -> [u64; KEY_WORDS] {
-        [shopper, self.group[0], self.group[1], self.product, self.content, place_to_word(self.place)]
+        [shopper, self.group[0], self.group[1], self.product, self.content, location_to_word(self.location)]
     }
 
-    pub fn from_key([_, high, low, product, content, place]: [u64; KEY_WORDS]) -> Self {
-        Self { group: [high, low], product, content, place: place_from_word(place) }
+    pub fn from_key([_, high, low, product, content, location]: [u64; KEY_WORDS]) -> Self {
+        Self { group: [high, low], product, content, location: location_from_word(location) }
     }
 
     pub fn is_purchase(self) -> bool {
@@ -78,12 +78,12 @@ impl Identity {
     }
 }
 
-pub fn place_to_word(place: Place) -> u64 {
-    u64::from(place.file) << LINE_BITS | place.line
+pub fn location_to_word(location: Location) -> u64 {
+    u64::from(location.file) << LINE_BITS | location.line
 }
 
-pub fn place_from_word(word: u64) -> Place {
-    Place { file: (word >> LINE_BITS) as u32, line: word & ((1 << LINE_BITS) - 1) }
+pub fn location_from_word(word: u64) -> Location {
+    Location { file: (word >> LINE_BITS) as u32, line: word & ((1 << LINE_BITS) - 1) }
 }
 
 fn hash<const N: usize>(words: [u64; N]) -> [u64; 2] {

@@ -7,21 +7,21 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use vitrine_domain::shopper::event::{Event, EventKind, Id};
 use vitrine_domain::{Error, Result, Time};
 
-use super::identity::{Identity, KEY_WORDS, place_from_word, place_to_word};
+use super::identity::{Identity, KEY_WORDS, location_from_word, location_to_word};
 use super::order::{Discounts, Order};
 use crate::Report;
-use crate::report::Rows;
+use crate::report::SourceRows;
 use crate::sort::{Record, Sorted, Sorter};
 use crate::spool::{Entries, Entry};
 
 /// The length of the second sort's key: the shopper, the time, the row's location and the fingerprint. The
 /// value holds the time, the event and, for a purchase, its source rows.
-const TIMED_WORDS: usize = 5;
+const TIME_KEY_WORDS: usize = 5;
 const FINGERPRINT_BYTES: usize = 22;
 /// The second sort takes whole shoppers, about this many rows at a time, so that they fit the CPU's cache.
-const ROWS_AT_ONCE: usize = 500;
+const ROWS_PER_CHUNK: usize = 500;
 
-pub fn in_turn(mut rows: Sorted<KEY_WORDS>, folder: &Path) -> Result<Entries<Event>> {
+pub fn sorted_events(mut rows: Sorted<KEY_WORDS>, folder: &Path) -> Result<Entries<Event>> {
     let (mut ready, folder) = (Sorter::new(folder).sorted()?, folder.to_owned());
     Ok(Box::new(move |report| {
         while ready.first().is_none() && rows.first().is_some() {
@@ -36,23 +36,23 @@ fn next_shoppers(
     rows: &mut Sorted<KEY_WORDS>,
     folder: &Path,
     report: &mut Report,
-) -> Result<Sorted<TIMED_WORDS>> {
-    let (mut sorter, mut repeats) = (Sorter::new(folder), Repeats::default());
+) -> Result<Sorted<TIME_KEY_WORDS>> {
+    let (mut sorter, mut duplicates) = (Sorter::new(folder), Duplicates::default());
     let (mut count, mut shopper) = (0, 0);
     // This holds the shopper's hash and the order whose lines are being collected.
     let mut order: Option<(u64, Order)> = None;
-    while let Some(row) = rows.first().filter(|row| count < ROWS_AT_ONCE || row.key[0] == shopper) {
+    while let Some(row) = rows.first().filter(|row| count < ROWS_PER_CHUNK || row.key[0] == shopper) {
         (count, shopper) = (count + 1, row.key[0]);
         let identity = Identity::from_key(row.key);
-        match (repeats.occurrence(identity), &mut order) {
-            (Err(reason), _) => report.skip(identity.place, reason),
+        match (duplicates.occurrence(identity), &mut order) {
+            (Err(reason), _) => report.skip(identity.location, reason),
             (Ok(occurrence), _) if !identity.is_purchase() => {
                 let key = key(shopper, row.value()?, identity, occurrence);
                 sorter.push_packed(Record { key, packed: row.packed })?;
             }
-            (Ok(_), Some((_, order))) if order.takes(identity) => {
+            (Ok(_), Some((_, order))) if order.accepts(identity) => {
                 if let Err(error) = order.add(identity, line_of(row)?) {
-                    report.skip(identity.place, &error.message);
+                    report.skip(identity.location, &error.message);
                 }
             }
             (Ok(_), order) => {
@@ -68,19 +68,19 @@ fn next_shoppers(
 
 /// Counts identical rows, which the sort has put next to each other in file order.
 #[derive(Default)]
-struct Repeats {
+struct Duplicates {
     previous: Option<Identity>,
     in_this_file: u64,
     most_in_a_file: u64,
 }
 
-impl Repeats {
+impl Duplicates {
     /// Returns the row's number among the identical rows of its file, or why it is a duplicate.
     fn occurrence(&mut self, row: Identity) -> Result<u64, &'static str> {
         match self.previous.replace(row).filter(|previous| previous.same_content(row)) {
             None => (self.in_this_file, self.most_in_a_file) = (0, 0),
             Some(_) if row.has_event_id() => return Err("it repeats an earlier row with the same event_id"),
-            Some(previous) if previous.place.file != row.place.file => self.in_this_file = 0,
+            Some(previous) if previous.location.file != row.location.file => self.in_this_file = 0,
             Some(_) => {}
         }
         self.in_this_file += 1;
@@ -97,29 +97,29 @@ fn line_of(row: Record<KEY_WORDS>) -> Result<(Event, Discounts)> {
     Ok((event, discounts.unwrap_or_default()))
 }
 
-fn key(shopper: u64, time: Option<Time>, identity: Identity, occurrence: u64) -> [u64; TIMED_WORDS] {
+fn key(shopper: u64, time: Option<Time>, identity: Identity, occurrence: u64) -> [u64; TIME_KEY_WORDS] {
     let [high, low] = identity.fingerprint(occurrence);
-    [shopper, time.unwrap_or_default().0.abs_diff(i64::MIN), place_to_word(identity.place), high, low]
+    [shopper, time.unwrap_or_default().0.abs_diff(i64::MIN), location_to_word(identity.location), high, low]
 }
 
 /// Adds an order as one event. Its fingerprint omits the products, so that
 /// a partial export gives the same one.
-fn push_purchase(sorter: &mut Sorter<TIMED_WORDS>, (shopper, order): (u64, Order)) -> Result<()> {
+fn push_purchase(sorter: &mut Sorter<TIME_KEY_WORDS>, (shopper, order): (u64, Order)) -> Result<()> {
     let mut identity = order.identity;
     let (event, rows) = order.finish();
-    identity.place = rows.first[0];
+    identity.location = rows.first[0];
     sorter.push(key(shopper, event.time, identity, 0), &(event.time, &event, rows))
 }
 
-fn entry(record: Record<TIMED_WORDS>) -> Result<Entry<Event>> {
-    let [_, _, place, high, low] = record.key;
+fn entry(record: Record<TIME_KEY_WORDS>) -> Result<Entry<Event>> {
+    let [_, _, location, high, low] = record.key;
     let ((_, mut event), rest) =
         postcard::take_from_bytes::<(Option<Time>, Event)>(record.packed).map_err(Error::internal)?;
     let is_purchase = event.kind == EventKind::Purchase;
     let rows = if is_purchase {
         postcard::from_bytes(rest).map_err(Error::internal)?
     } else {
-        Rows::one(place_from_word(place))
+        SourceRows::one(location_from_word(location))
     };
     if event.event_id.is_empty() && (!is_purchase || event.order_id.is_empty()) {
         let mut text = [0; FINGERPRINT_BYTES];

@@ -15,7 +15,7 @@ use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::{Currency, Result};
 
 use crate::currencies::Currencies;
-use crate::reading::{Fault, read_file};
+use crate::reading::{RowError, read_file};
 use crate::sort::Sorter;
 use crate::source::{Field, Schema};
 use crate::spool::Entries;
@@ -42,41 +42,41 @@ pub fn spool(
     let mut by_identity = Sorter::new(folder);
     let mut event = Event::new(EventKind::View, "", Vec::new());
     let mut products = (options.fill_catalog || schema.rules.gives(Field::Title)).then(Products::default);
-    let mut paid_in = options.currency;
+    let mut shop_currency = options.currency;
     for (file, path) in (0..).zip(files) {
-        read_file((file, path), schema, options, report, |cells, place| {
+        read_file((file, path), schema, options, report, |cells, location| {
             let named = parse(cells, options, &mut event)?;
             let is_paid = event.kind == EventKind::Purchase && event.items[0].price.is_some();
             let discounts = if is_paid { Discounts::of(cells, named, options)? } else { None };
             if is_paid {
-                keep_one_currency(named, &mut paid_in, options)?;
+                keep_one_currency(named, &mut shop_currency, options)?;
                 currencies.count(named.or(options.currency), cells.symbol(Field::Price));
             }
             if let Some(products) = &mut products {
-                products.note(cells, &event, named.or(options.currency));
+                products.add(cells, &event, named.or(options.currency));
             }
-            let key = Identity::of(&event, place).key(sequence.shopper(&event));
+            let key = Identity::of(&event, location).key(sequence.shopper(&event));
             // The time is packed first, so that it can be read without the rest.
             Ok(by_identity.push(key, &(event.time, &event, discounts))?)
         })?;
     }
     if let Some(products) = &mut products {
-        products.settle_titles(report);
+        products.fill_titles(report);
         products.rows().filter(|row| row.price.is_some()).for_each(|row| currencies.count(row.currency, &[]));
     }
-    currencies.settle(paid_in, report)?;
-    Ok(History { events: merge::in_turn(by_identity.sorted()?, folder)?, products })
+    currencies.choose(shop_currency, report)?;
+    Ok(History { events: merge::sorted_events(by_identity.sorted()?, folder)?, products })
 }
 
 /// Fills `event` from the row, and returns the currency that the row names for its price.
-fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Currency>, Fault> {
-    let missing = |field: Field| Fault::Skip(format!("{} is missing", field.name()));
+fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Currency>, RowError> {
+    let missing = |field: Field| RowError::Skip(format!("{} is missing", field.name()));
     cells.check()?;
-    let of_an_order = cells.row.has(Field::OrderId).then_some(EventKind::Purchase);
+    let implied_kind = cells.row.has(Field::OrderId).then_some(EventKind::Purchase);
     event.kind =
-        cells.word(Field::Type, &words::EVENT_KIND)?.or(of_an_order).ok_or_else(|| missing(Field::Type))?;
+        cells.word(Field::Type, &words::EVENT_KIND)?.or(implied_kind).ok_or_else(|| missing(Field::Type))?;
     if event.kind == EventKind::Purchase {
-        check_order_stands(cells)?;
+        skip_void_order(cells)?;
     }
     event.time = Some(cells.time(Field::Timestamp)?.ok_or_else(|| missing(Field::Timestamp))?);
     event.visitor_id = cells.id(Field::VisitorId)?.into();
@@ -103,7 +103,7 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     Ok(currency)
 }
 
-fn check_order_stands(cells: Cells) -> Result<(), Fault> {
+fn skip_void_order(cells: Cells) -> Result<(), RowError> {
     let problem = words::ORDER_IS_VOID.problem;
     if words::ORDER_IS_VOID.meaning(cells.text(Field::OrderStatus)).is_some() {
         return Err(cells.skip(Field::OrderStatus, problem));
@@ -120,13 +120,13 @@ fn keep_one_currency(
     named: Option<Currency>,
     shop: &mut Option<Currency>,
     options: &Options,
-) -> Result<(), Fault> {
+) -> Result<(), RowError> {
     let Some(named) = named else { return Ok(()) };
     let (named, shop) = (named.code(), shop.get_or_insert(named).code());
     match options.currency {
         _ if named == shop => Ok(()),
-        Some(_) => Err(Fault::Skip(format!("the price is in {named}, and --currency is {shop}"))),
-        None => Err(Fault::stop(format!(
+        Some(_) => Err(RowError::Skip(format!("the price is in {named}, and --currency is {shop}"))),
+        None => Err(RowError::stop(format!(
             "the price is in {named}, and earlier ones are in {shop}; name the shop's currency with --currency"
         ))),
     }

@@ -12,21 +12,21 @@ use crate::source::Field;
 use crate::values::Cells;
 
 /// Ranks a product's rows: by having a title, then a price, then by time. Stock corrections have neither.
-type Merit = (bool, bool, Option<Time>);
+type Priority = (bool, bool, Option<Time>);
 
 #[derive(Default)]
 pub struct Products {
-    best: BTreeMap<ProductKey, (Merit, CatalogRow)>,
+    best: BTreeMap<ProductKey, (Priority, CatalogRow)>,
 }
 
 impl Products {
     /// Keeps the row's description of its product, unless a better row has been seen.
-    pub fn note(&mut self, cells: Cells, event: &Event, currency: Option<Currency>) {
+    pub fn add(&mut self, cells: Cells, event: &Event, currency: Option<Currency>) {
         let Some(item) = event.items.first().filter(|item| !item.product_id.is_empty()) else { return };
         let (key, price) = (ProductKey::of(&item.product_id), item.price.filter(|price| price.0 > 0));
-        let merit = (cells.row.has(Field::Title), price.is_some(), event.time);
+        let priority = (cells.row.has(Field::Title), price.is_some(), event.time);
         let known = self.best.get(&key);
-        if known.is_some_and(|(best, _)| *best > merit) {
+        if known.is_some_and(|(best, _)| *best > priority) {
             return;
         }
         let text = |field, known: Option<&String>| match cells.text(field) {
@@ -44,7 +44,7 @@ impl Products {
             currency,
             ..CatalogRow::new(item.product_id.as_str(), cells.text(Field::Title))
         };
-        self.best.insert(key, (merit, row));
+        self.best.insert(key, (priority, row));
     }
 
     pub fn rows(&mut self) -> impl Iterator<Item = &mut CatalogRow> {
@@ -52,7 +52,7 @@ impl Products {
     }
 
     /// Makes up titles if the files have none. If some products have one, it drops those that do not.
-    pub fn settle_titles(&mut self, report: &mut Report) {
+    pub fn fill_titles(&mut self, report: &mut Report) {
         let count = self.best.len();
         if self.rows().any(|row| !row.title.is_empty()) {
             self.best.retain(|_, (_, row)| !row.title.is_empty());
@@ -72,8 +72,8 @@ impl Products {
     /// Stores the products that the catalogue lacks. What a feed says of a product is never replaced.
     pub async fn add_to(mut self, destination: &dyn Destination, report: &mut Report) -> Result<()> {
         for_each_product(destination, |product| {
-            let of_variants = product.variants.iter().flat_map(|variant| [&variant.id, &variant.sku]);
-            for name in of_variants.chain([&product.id, &product.handle]) {
+            let variant_names = product.variants.iter().flat_map(|variant| [&variant.id, &variant.sku]);
+            for name in variant_names.chain([&product.id, &product.handle]) {
                 self.best.remove(&ProductKey::of(name));
             }
         })

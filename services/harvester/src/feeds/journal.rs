@@ -13,39 +13,39 @@ use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::Snapshots;
 use vitrine_records::rebuildable;
 
-use super::folder::Stamp;
-use super::web::Version;
+use super::folder::FileVersion;
+use super::web::DownloadVersion;
 
 const RUNS_PER_FEED: usize = 30;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Book {
+pub struct ShopState {
     /// The shop's generation, so that a new shop with a deleted one's name starts afresh.
     generation: u64,
     version: u64,
-    pub feeds: BTreeMap<String, Chapter>,
+    pub feeds: BTreeMap<String, FeedHistory>,
 }
 
-rebuildable!(Book, version 1);
+rebuildable!(ShopState, version 1);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Chapter {
+pub struct FeedHistory {
     /// The latest runs, oldest first.
     pub runs: Vec<Run>,
     pub succeeded_at: Option<Time>,
     pub imported_at: Option<Time>,
-    pub taken: Taken,
+    pub checkpoint: Checkpoint,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Taken {
+pub struct Checkpoint {
     /// A hash of the source, the options and the mapping. If it changes, every file is imported again.
-    pub how: u64,
-    pub files: BTreeMap<String, Stamp>,
-    pub download: Version,
+    pub settings_hash: u64,
+    pub files: BTreeMap<String, FileVersion>,
+    pub download: DownloadVersion,
 }
 
-impl Chapter {
+impl FeedHistory {
     pub fn add(&mut self, run: Run) {
         if run.outcome != RunOutcome::Failed {
             self.succeeded_at = Some(run.ended_at);
@@ -60,12 +60,12 @@ impl Chapter {
 }
 
 /// A shop's state, which is `None` until it has been loaded.
-type Slot = Arc<tokio::sync::Mutex<Option<Book>>>;
+type Slot = Arc<tokio::sync::Mutex<Option<ShopState>>>;
 
 pub struct Journal {
     store: Snapshots,
     directory: Arc<Directory>,
-    books: Arc<Mutex<HashMap<ShopId, Slot>>>,
+    states: Arc<Mutex<HashMap<ShopId, Slot>>>,
 }
 
 fn series(shop: &ShopId) -> String {
@@ -79,9 +79,9 @@ pub async fn delete_journal(store: &Snapshots, shop: &ShopId) -> Result<()> {
 
 impl Journal {
     pub fn new(store: Snapshots, directory: Arc<Directory>) -> Self {
-        let journal = Self { store, directory, books: Arc::default() };
-        let books = journal.books.clone();
-        journal.directory.on_deletion(move |shop| drop(books.lock().remove(shop)));
+        let journal = Self { store, directory, states: Arc::default() };
+        let states = journal.states.clone();
+        journal.directory.on_deletion(move |shop| drop(states.lock().remove(shop)));
         journal
     }
 
@@ -89,38 +89,43 @@ impl Journal {
         self.directory.deletions().get(shop).map_or(0, |deletion| deletion.generation)
     }
 
-    pub async fn read<T>(&self, shop: &ShopId, look: impl FnOnce(&Book) -> T) -> Result<T> {
+    pub async fn read<T>(&self, shop: &ShopId, read: impl FnOnce(&ShopState) -> T) -> Result<T> {
         let slot = self.slot(shop)?;
-        let mut held = slot.lock().await;
-        Ok(look(self.load(shop, &mut held).await?))
+        let mut loaded = slot.lock().await;
+        Ok(read(self.load(shop, &mut loaded).await?))
     }
 
     /// Changes and saves the shop's state, unless the shop has been deleted since `generation`.
-    pub async fn write(&self, shop: &ShopId, generation: u64, change: impl FnOnce(&mut Book)) -> Result<()> {
+    pub async fn write(
+        &self,
+        shop: &ShopId,
+        generation: u64,
+        change: impl FnOnce(&mut ShopState),
+    ) -> Result<()> {
         let slot = self.slot(shop)?;
-        let mut held = slot.lock().await;
-        let book = self.load(shop, &mut held).await?;
-        if book.generation != generation {
+        let mut loaded = slot.lock().await;
+        let state = self.load(shop, &mut loaded).await?;
+        if state.generation != generation {
             return Ok(());
         }
-        change(book);
-        book.version += 1;
-        self.store.save(&series(shop), book.version, Arc::new(book.clone())).await?;
-        self.store.require(&series(shop), book.version).await
+        change(state);
+        state.version += 1;
+        self.store.save(&series(shop), state.version, Arc::new(state.clone())).await?;
+        self.store.require(&series(shop), state.version).await
     }
 
     fn slot(&self, shop: &ShopId) -> Result<Slot> {
-        self.directory.shop(shop).map(|_| self.books.lock().entry(shop.clone()).or_default().clone())
+        self.directory.shop(shop).map(|_| self.states.lock().entry(shop.clone()).or_default().clone())
     }
 
-    async fn load<'a>(&self, shop: &ShopId, held: &'a mut Option<Book>) -> Result<&'a mut Book> {
-        let book = match held.take() {
-            Some(book) => book,
+    async fn load<'a>(&self, shop: &ShopId, loaded: &'a mut Option<ShopState>) -> Result<&'a mut ShopState> {
+        let state = match loaded.take() {
+            Some(state) => state,
             None => self.store.load(&series(shop)).await?.unwrap_or_default(),
         };
         let generation = self.generation(shop);
-        let afresh = Book { generation, version: book.version, feeds: BTreeMap::new() };
-        Ok(held.insert(if book.generation == generation { book } else { afresh }))
+        let fresh = ShopState { generation, version: state.version, feeds: BTreeMap::new() };
+        Ok(loaded.insert(if state.generation == generation { state } else { fresh }))
     }
 }
 
@@ -145,13 +150,13 @@ mod tests {
             skipped: 0,
             imports: Vec::new(),
         };
-        let mut chapter = Chapter::default();
-        chapter.add(run(RunOutcome::Imported, 0));
-        (1..=99).for_each(|at| chapter.add(run(RunOutcome::Unchanged, at)));
-        assert_eq!(chapter.runs, [run(RunOutcome::Imported, 0), run(RunOutcome::Unchanged, 99)]);
-        (100..200).for_each(|at| chapter.add(run(RunOutcome::Failed, at)));
+        let mut history = FeedHistory::default();
+        history.add(run(RunOutcome::Imported, 0));
+        (1..=99).for_each(|at| history.add(run(RunOutcome::Unchanged, at)));
+        assert_eq!(history.runs, [run(RunOutcome::Imported, 0), run(RunOutcome::Unchanged, 99)]);
+        (100..200).for_each(|at| history.add(run(RunOutcome::Failed, at)));
         assert_eq!(
-            (chapter.runs.len(), chapter.imported_at, chapter.succeeded_at),
+            (history.runs.len(), history.imported_at, history.succeeded_at),
             (RUNS_PER_FEED, Some(Time(0)), Some(Time(99)))
         );
     }

@@ -1,15 +1,15 @@
 //! The feeds service: runs each shop's feeds on their schedule, and imports uploads.
 
+mod active_run;
 mod folder;
 mod journal;
 mod pick;
+mod poll;
 mod runner;
 mod settings;
 mod sftp;
-mod take;
 mod uploads;
 mod web;
-mod work;
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -26,7 +26,7 @@ use vitrine_log::Snapshots;
 use vitrine_runtime::Tasks;
 
 pub use self::journal::delete_journal;
-use self::journal::{Book, Journal};
+use self::journal::{Journal, ShopState};
 use self::runner::{Feed, Runner};
 pub use self::settings::{FeedSettings, Schedule};
 use self::uploads::Uploads;
@@ -69,7 +69,7 @@ impl FeedService {
     }
 
     /// Runs `work` in a task of its own, so that it finishes even if the caller goes away.
-    async fn apart<T: Send + 'static>(
+    async fn run_detached<T: Send + 'static>(
         &self,
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
@@ -83,8 +83,9 @@ impl FeedService {
 impl Feeds for FeedService {
     async fn list(&self, shop: &ShopId) -> Result<Vec<FeedStatus>> {
         self.runner.directory.find(shop).await?;
-        let of_each = |book: &Book| self.runner.of(shop).iter().map(|feed| feed.status(book)).collect();
-        let mut feeds: Vec<FeedStatus> = self.runner.journal.read(shop, of_each).await?;
+        let statuses =
+            |state: &ShopState| self.runner.feeds_of(shop).iter().map(|feed| feed.status(state)).collect();
+        let mut feeds: Vec<FeedStatus> = self.runner.journal.read(shop, statuses).await?;
         feeds.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(feeds)
     }
@@ -92,9 +93,9 @@ impl Feeds for FeedService {
     async fn runs(&self, shop: &ShopId, feed: &str, limit: usize) -> Result<Vec<Run>> {
         let limit = limits::page_size("limit", limit)?;
         self.runner.directory.find(shop).await?;
-        let latest = |book: &Book| {
-            let chapters = book.feeds.iter().filter(|(name, _)| feed.is_empty() || *name == feed);
-            let mut runs: Vec<&Run> = chapters.flat_map(|(_, chapter)| chapter.runs.iter().rev()).collect();
+        let latest = |state: &ShopState| {
+            let histories = state.feeds.iter().filter(|(name, _)| feed.is_empty() || *name == feed);
+            let mut runs: Vec<&Run> = histories.flat_map(|(_, history)| history.runs.iter().rev()).collect();
             runs.sort_by_key(|run| Reverse(run.ended_at));
             runs.into_iter().take(limit).cloned().collect()
         };
@@ -102,13 +103,14 @@ impl Feeds for FeedService {
     }
 
     async fn run(&self, shop: &ShopId, name: &str, all_files: bool) -> Result<Run> {
-        let feed = self.runner.of(shop).iter().find(|feed| feed.name == name).cloned();
+        let feed = self.runner.feeds_of(shop).iter().find(|feed| feed.name == name).cloned();
         let feed =
             feed.ok_or_else(|| Error::not_found(format!("the shop has no feed called {name:.80?}")))?;
-        let turn =
-            feed.turn().ok_or_else(|| Error::new(ErrorKind::FailedPrecondition, "the feed is running"))?;
+        let guard = feed
+            .try_lock()
+            .ok_or_else(|| Error::new(ErrorKind::FailedPrecondition, "the feed is running"))?;
         let runner = self.runner.clone();
-        self.apart(async move { runner.run(&feed, turn, all_files).await }).await
+        self.run_detached(async move { runner.run(&feed, guard, all_files).await }).await
     }
 
     async fn begin_upload(&self, shop: &ShopId, upload: Upload) -> Result<u64> {
@@ -121,8 +123,8 @@ impl Feeds for FeedService {
     }
 
     async fn finish_upload(&self, id: u64) -> Result<(Run, Vec<String>)> {
-        let (runner, arrival) = (self.runner.clone(), self.uploads.take(id)?);
-        self.apart(async move { runner.import(arrival).await }).await
+        let (runner, pending) = (self.runner.clone(), self.uploads.take(id)?);
+        self.run_detached(async move { runner.import(pending).await }).await
     }
 
     async fn abandon_upload(&self, id: u64) -> Result<()> {

@@ -14,20 +14,20 @@ use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 use vitrine_fetch::Fetcher;
 use vitrine_runtime::persist;
 
-use super::folder::date;
-use super::journal::{Book, Journal, Taken};
-use super::pick::Sightings;
+use super::active_run::ActiveRun;
+use super::folder::set_modified_time;
+use super::journal::{Checkpoint, Journal, ShopState};
+use super::pick::FirstSeen;
+use super::poll::Poll;
 use super::settings::FeedSettings;
-use super::take::Taking;
-use super::uploads::Arrival;
-use super::work::Work;
+use super::uploads::PendingUpload;
 use crate::Local;
 use crate::sort::disk_error;
 
 /// The delay after a transient failure, unless the feed's own period is shorter.
-const RETRY: Duration = Duration::from_secs(300);
+const RETRY_DELAY: Duration = Duration::from_secs(300);
 /// The delay between checks of a feed that is due but cannot run, such as one that is being run by hand.
-const PAUSE: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Feed {
     shop: ShopId,
@@ -37,10 +37,10 @@ pub struct Feed {
     /// Wakes the shop's scheduler, because a run by hand may bring the next run forward.
     rescheduled: Arc<Notify>,
     /// A run holds this lock until it ends.
-    sightings: Arc<tokio::sync::Mutex<Sightings>>,
+    first_seen: Arc<tokio::sync::Mutex<FirstSeen>>,
 }
 
-type Turn = OwnedMutexGuard<Sightings>;
+type RunGuard = OwnedMutexGuard<FirstSeen>;
 
 impl Feed {
     /// Builds a shop's feeds in running order: products come before their translations and their events.
@@ -52,7 +52,7 @@ impl Feed {
             settings: Arc::new(settings.clone()),
             due_at: Mutex::new(Time::now()),
             rescheduled: rescheduled.clone(),
-            sightings: Arc::default(),
+            first_seen: Arc::default(),
         };
         let mut feeds: Vec<_> = feeds.iter().map(feed).map(Arc::new).collect();
         feeds.sort_by_key(|feed| (feed.settings.kind, !feed.settings.options.locale.is_empty()));
@@ -65,22 +65,22 @@ impl Feed {
     }
 
     /// Locks the feed for a run, or returns `None` if it is running already.
-    pub fn turn(&self) -> Option<Turn> {
-        self.sightings.clone().try_lock_owned().ok()
+    pub fn try_lock(&self) -> Option<RunGuard> {
+        self.first_seen.clone().try_lock_owned().ok()
     }
 
-    pub fn status(&self, book: &Book) -> FeedStatus {
-        let chapter = book.feeds.get(&self.name);
+    pub fn status(&self, state: &ShopState) -> FeedStatus {
+        let history = state.feeds.get(&self.name);
         FeedStatus {
             name: self.name.clone(),
             kind: self.settings.kind,
             source: self.settings.source().map(|source| source.without_secrets()).unwrap_or_default(),
             period: self.settings.every,
             // The guard of a run holds the other reference.
-            is_running: Arc::strong_count(&self.sightings) > 1,
-            last_run: chapter.and_then(|chapter| chapter.runs.last().cloned()),
-            succeeded_at: chapter.and_then(|chapter| chapter.succeeded_at),
-            imported_at: chapter.and_then(|chapter| chapter.imported_at),
+            is_running: Arc::strong_count(&self.first_seen) > 1,
+            last_run: history.and_then(|history| history.runs.last().cloned()),
+            succeeded_at: history.and_then(|history| history.succeeded_at),
+            imported_at: history.and_then(|history| history.imported_at),
             due_at: *self.due_at.lock(),
         }
     }
@@ -96,14 +96,14 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn of(&self, shop: &ShopId) -> &[Arc<Feed>] {
+    pub fn feeds_of(&self, shop: &ShopId) -> &[Arc<Feed>] {
         self.feeds.get(shop).map_or(&[], Vec::as_slice)
     }
 
     /// Runs each of the shop's feeds when it is due, and sleeps in between.
     pub async fn follow_schedule(self: Arc<Self>, shop: ShopId) {
-        while let Some(next) = self.of(&shop).iter().min_by_key(|feed| *feed.due_at.lock()) {
-            sleep(PAUSE).await;
+        while let Some(next) = self.feeds_of(&shop).iter().min_by_key(|feed| *feed.due_at.lock()) {
+            sleep(POLL_INTERVAL).await;
             let wait = next.due_at.lock().since(Time::now());
             let _ = timeout(wait, next.rescheduled.notified()).await;
             persist("running feeds", || self.run_due(&shop)).await;
@@ -111,67 +111,69 @@ impl Runner {
     }
 
     async fn run_due(&self, shop: &ShopId) -> Result<()> {
-        for feed in self.of(shop) {
+        for feed in self.feeds_of(shop) {
             let is_due = *feed.due_at.lock() <= Time::now() && self.directory.shop(shop).is_ok();
-            if is_due && let Some(turn) = feed.turn() {
-                self.run(feed, turn, false).await?;
+            if is_due && let Some(guard) = feed.try_lock() {
+                self.run(feed, guard, false).await?;
             }
         }
         Ok(())
     }
 
-    pub async fn run(&self, feed: &Feed, mut turn: Turn, all_files: bool) -> Result<Run> {
+    pub async fn run(&self, feed: &Feed, mut guard: RunGuard, all_files: bool) -> Result<Run> {
         let Feed { shop, name, settings, .. } = feed;
         let (shop_settings, generation) = (self.directory.shop(shop)?, self.journal.generation(shop));
-        let known = |book: &Book| book.feeds.get(name).filter(|_| !all_files).map(|it| it.taken.clone());
-        let mut taken = self.journal.read(shop, known).await?.unwrap_or_default();
-        let mut work = Work::begin(name, settings.kind, self.destination(shop));
-        let taking = Taking {
+        let known =
+            |state: &ShopState| state.feeds.get(name).filter(|_| !all_files).map(|it| it.checkpoint.clone());
+        let mut checkpoint = self.journal.read(shop, known).await?.unwrap_or_default();
+        let mut active_run = ActiveRun::begin(name, settings.kind, self.destination(shop));
+        let poll = Poll {
             name,
             feed: settings,
             fetcher: &self.fetcher,
             hosts: &shop_settings.fetch,
-            sightings: &mut turn,
-            taken: &mut taken,
-            work: &mut work,
+            first_seen: &mut guard,
+            checkpoint: &mut checkpoint,
+            active_run: &mut active_run,
         };
-        let result = taking.all_that_is_new().await;
-        let sooner = match &result {
+        let result = poll.import_new_files().await;
+        let delay = match &result {
             Err(error)
                 if !matches!(error.kind, ErrorKind::InvalidArgument | ErrorKind::FailedPrecondition) =>
             {
-                RETRY
+                RETRY_DELAY
             }
-            _ if work.waiting > 0 => settings.quiet.max(Duration::from_secs(1)),
+            _ if active_run.waiting > 0 => settings.quiet.max(Duration::from_secs(1)),
             _ => settings.every,
         };
-        *feed.due_at.lock() = Time::now() + settings.every.min(sooner);
+        *feed.due_at.lock() = Time::now() + settings.every.min(delay);
         feed.rescheduled.notify_one();
-        self.record(shop, generation, work.end(result), taken).await
+        self.record(shop, generation, active_run.end(result), checkpoint).await
     }
 
-    pub async fn import(&self, arrival: Arrival) -> Result<(Run, Vec<String>)> {
-        let Arrival { shop, upload, options, file, scratch, .. } = &arrival;
-        upload.modified_at.map_or(Ok(()), |time| date(file, time)).map_err(disk_error)?;
+    pub async fn import(&self, pending: PendingUpload) -> Result<(Run, Vec<String>)> {
+        let PendingUpload { shop, upload, options, file, scratch, .. } = &pending;
+        upload.modified_at.map_or(Ok(()), |time| set_modified_time(file, time)).map_err(disk_error)?;
         let generation = self.journal.generation(shop);
-        let mut work = Work::begin(UPLOADS, upload.kind, self.destination(shop));
-        let result = work.import(scratch, &[upload.name.as_str()], options).await.map(drop);
-        let records = std::mem::take(&mut work.records);
-        Ok((self.record(shop, generation, work.end(result), Taken::default()).await?, records))
+        let mut active_run = ActiveRun::begin(UPLOADS, upload.kind, self.destination(shop));
+        let result = active_run.import(scratch, &[upload.name.as_str()], options).await.map(drop);
+        let records = std::mem::take(&mut active_run.records);
+        Ok((self.record(shop, generation, active_run.end(result), Checkpoint::default()).await?, records))
     }
 
     fn destination(&self, shop: &ShopId) -> Local {
         Local { shop: shop.clone(), cards: self.cards.clone(), ingest: self.ingest.clone() }
     }
 
-    async fn record(&self, shop: &ShopId, generation: u64, run: Run, taken: Taken) -> Result<Run> {
+    async fn record(&self, shop: &ShopId, generation: u64, run: Run, checkpoint: Checkpoint) -> Result<Run> {
         observe(shop, &run);
-        let add = |book: &mut Book| {
-            book.feeds
-                .retain(|name, _| name == UPLOADS || self.of(shop).iter().any(|feed| feed.name == *name));
-            let chapter = book.feeds.entry(run.feed.clone()).or_default();
-            chapter.taken = taken;
-            chapter.add(run.clone());
+        let add = |state: &mut ShopState| {
+            state.feeds.retain(|name, _| {
+                name == UPLOADS || self.feeds_of(shop).iter().any(|feed| feed.name == *name)
+            });
+            let history = state.feeds.entry(run.feed.clone()).or_default();
+            history.checkpoint = checkpoint;
+            history.add(run.clone());
         };
         self.journal.write(shop, generation, add).await?;
         Ok(run)

@@ -12,13 +12,13 @@ use vitrine_fetch::{FetchSettings, Fetcher, Request, StatusCode, Url, Validators
 use vitrine_runtime::blocking;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::folder::date;
+use super::folder::set_modified_time;
 use super::settings::{FeedSettings, read};
 use crate::sort::disk_error;
 
 /// Tells one version of the file from the next. It includes a hash, since many servers give no validators.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Version {
+pub struct DownloadVersion {
     pub validators: Validators,
     pub content: Option<u64>,
 }
@@ -46,26 +46,26 @@ pub fn request(url: Url, feed: &FeedSettings) -> Result<Request> {
 pub async fn download(
     (fetcher, shop): (&Fetcher, &FetchSettings),
     mut request: Request,
-    taken: &Version,
+    previous: &DownloadVersion,
     path: &Path,
-) -> Result<Version> {
-    request.validators = taken.validators.clone();
+) -> Result<DownloadVersion> {
+    request.validators = previous.validators.clone();
     let asked_at = Time::now();
     let response = fetcher.download(shop, &request, File::create(path).map_err(disk_error)?).await?;
     match response.status {
         StatusCode::OK => {}
-        StatusCode::NOT_MODIFIED if taken.content.is_some() => return Ok(taken.clone()),
+        StatusCode::NOT_MODIFIED if previous.content.is_some() => return Ok(previous.clone()),
         status => {
-            let is_passing = status.is_server_error() || response.retry_after.is_some();
-            let kind = if is_passing { ErrorKind::Unavailable } else { ErrorKind::FailedPrecondition };
+            let is_transient = status.is_server_error() || response.retry_after.is_some();
+            let kind = if is_transient { ErrorKind::Unavailable } else { ErrorKind::FailedPrecondition };
             return Err(Error::new(kind, format!("{} answered {status}", response.url.authority())));
         }
     }
     let modified = response.validators.modified().and_then(|time| jiff::Timestamp::try_from(time).ok());
-    date(&response.body, modified.map_or(asked_at, Time::from)).map_err(disk_error)?;
+    set_modified_time(&response.body, modified.map_or(asked_at, Time::from)).map_err(disk_error)?;
     let path = path.to_owned();
     let content = blocking(move || hash(&path).map_err(disk_error)).await?;
-    Ok(Version { validators: response.validators, content: Some(content) })
+    Ok(DownloadVersion { validators: response.validators, content: Some(content) })
 }
 
 fn hash(path: &Path) -> io::Result<u64> {

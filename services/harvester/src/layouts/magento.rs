@@ -7,7 +7,7 @@ use std::rc::Rc;
 use vitrine_domain::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::family::Parent;
+use super::parent::Parent;
 use super::{BLANK, Export, Layout, Translator, is_no, is_positive, is_yes, set_categories, split_unescaped};
 use crate::source::Field::*;
 use crate::source::{Row, key};
@@ -24,7 +24,7 @@ pub static LAYOUT: Layout = Layout {
         ("productonline", Published),
         ("newfromdate", PublishedAt),
     ],
-    translator: Some(Products::survey),
+    translator: Some(Products::prescan),
     ..BLANK
 };
 
@@ -40,7 +40,7 @@ struct Products {
 }
 
 impl Products {
-    fn survey(export: Export) -> Result<Box<dyn Translator>> {
+    fn prescan(export: Export) -> Result<Box<dyn Translator>> {
         let (mut products, mut row) = (Self::default(), Row::default());
         (export.scan)(&mut |exported| {
             products.skus.insert(hash(exported.get(Sku)));
@@ -69,7 +69,7 @@ impl Translator for Products {
             // A variant's name is never shown.
             row.is_part = parent.is_some();
         } else if let Some((parent, is_out_of_stock)) = parent {
-            parent.hand_down(row);
+            parent.copy_to(row);
             if *is_out_of_stock {
                 row.put(Availability, "out_of_stock");
             }

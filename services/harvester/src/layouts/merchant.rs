@@ -62,6 +62,6 @@ impl Translator for Items {
 /// Returns the first of several paths, as in `A > B,A > C`. A comma before a
 /// space is part of a level: `Food, Drink`.
 fn first_path(paths: &str) -> &str {
-    let is_between_paths = |(place, _): &(usize, &str)| !paths[place + 1..].starts_with(' ');
-    paths.match_indices(',').find(is_between_paths).map_or(paths, |(place, _)| &paths[..place])
+    let is_between_paths = |(index, _): &(usize, &str)| !paths[index + 1..].starts_with(' ');
+    paths.match_indices(',').find(is_between_paths).map_or(paths, |(index, _)| &paths[..index])
 }

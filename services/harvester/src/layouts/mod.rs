@@ -2,9 +2,9 @@
 //!
 //! Headings are given here as keys: in lower case, without spaces, `_` or `-`.
 
-mod family;
 mod magento;
 mod merchant;
+mod parent;
 mod shopify;
 mod shopify_orders;
 mod shopify_translations;

@@ -4,7 +4,7 @@
 
 use vitrine_platforms::shopify::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
 
-use super::family::Parent;
+use super::parent::Parent;
 use super::{BLANK, Layout, Translator, availability, is_positive, is_yes, unquoted};
 use crate::source::Field::*;
 use crate::source::{Column, Row};
@@ -28,7 +28,7 @@ pub static LAYOUT: Layout = Layout {
     translator: Some(|export| {
         let is_tracker = |column: &Column| matches!(column, Column::Other(it) if TRACKER.contains(&&*it.key));
         Ok(Box::new(Products {
-            names_trackers: export.columns.iter().any(is_tracker),
+            has_tracker_column: export.columns.iter().any(is_tracker),
             ..Products::default()
         }))
     }),
@@ -43,7 +43,7 @@ const OPTION_VALUES: [&str; 3] = ["option1value", "option2value", "option3value"
 
 #[derive(Default)]
 struct Products {
-    names_trackers: bool,
+    has_tracker_column: bool,
     product: Parent,
     option_names: [String; 3],
 }
@@ -63,7 +63,7 @@ impl Translator for Products {
         } else {
             return Err("its product's first row, with the title, is not above it".into());
         }
-        self.product.hand_down(row);
+        self.product.copy_to(row);
         name_variant(exported, row, &values);
         for (name, value) in self.option_names.iter().zip(values).filter(|(name, _)| *name != NO_OPTION_NAME)
         {
@@ -79,7 +79,7 @@ impl Products {
     fn can_be_ordered(&self, exported: &Row) -> Option<bool> {
         let policy = exported.first_of(&POLICY);
         let takes_back_orders = policy.eq_ignore_ascii_case("continue") || is_yes(policy);
-        let is_untracked = self.names_trackers && exported.first_of(&TRACKER).is_empty();
+        let is_untracked = self.has_tracker_column && exported.first_of(&TRACKER).is_empty();
         if takes_back_orders || is_untracked { Some(true) } else { is_positive(exported.first_of(&QUANTITY)) }
     }
 }

@@ -25,7 +25,7 @@ pub static LAYOUT: Layout = Layout {
     ..BLANK
 };
 
-const OF_THE_ORDER: [Field; 8] =
+const ORDER_FIELDS: [Field; 8] =
     [OrderId, Email, Timestamp, Currency, OrderStatus, CancelledAt, OrderDiscount, Subtotal];
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Translator for Orders {
         if exported.get(OrderId) != self.first_line.get(OrderId) {
             self.first_line.start_from(exported);
         }
-        OF_THE_ORDER.into_iter().for_each(|field| row.fill(field, self.first_line.get(field)));
+        ORDER_FIELDS.into_iter().for_each(|field| row.fill(field, self.first_line.get(field)));
         row.put(ProductId, unquoted(exported.get(ProductId)));
         row.fill(ProductId, exported.get(Title));
         Ok(())

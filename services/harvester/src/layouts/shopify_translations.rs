@@ -13,7 +13,7 @@ pub static LAYOUT: Layout = Layout {
     fields: &[Locale],
     aliases: &[("translatedcontent", Title)],
     required: &[&[Locale]],
-    translator: Some(Translations::survey),
+    translator: Some(Translations::prescan),
     ..BLANK
 };
 
@@ -23,10 +23,10 @@ struct Translations {
 }
 
 impl Translations {
-    fn survey(export: Export) -> Result<Box<dyn Translator>> {
+    fn prescan(export: Export) -> Result<Box<dyn Translator>> {
         let mut handles = HashMap::new();
         (export.scan)(&mut |row| {
-            if is_products(row, "handle") {
+            if is_product_field(row, "handle") {
                 handles.insert(number(row).into(), row.other("defaultcontent").into());
             }
         })?;
@@ -36,8 +36,8 @@ impl Translations {
 
 impl Translator for Translations {
     fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
-        row.is_part = is_products(exported, "handle");
-        if !(row.is_part || is_products(exported, "title")) {
+        row.is_part = is_product_field(exported, "handle");
+        if !(row.is_part || is_product_field(exported, "title")) {
             return Err("it is not a product's title".into());
         }
         if !exported.other("market").is_empty() {
@@ -48,7 +48,7 @@ impl Translator for Translations {
     }
 }
 
-fn is_products(row: &Row, field: &str) -> bool {
+fn is_product_field(row: &Row, field: &str) -> bool {
     row.other("type").eq_ignore_ascii_case("product") && row.other("field").eq_ignore_ascii_case(field)
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use vitrine_domain::Result;
 
-use super::family::Parent;
+use super::parent::Parent;
 use super::{BLANK, Export, Layout, Translator, is_yes, set_categories, split_unescaped, unquoted};
 use crate::source::Field::*;
 use crate::source::{Row, key};
@@ -23,7 +23,7 @@ pub static LAYOUT: Layout = Layout {
         ("costofgoods", Cost),
     ],
     required: &[&[Id, Sku]],
-    translator: Some(Products::survey),
+    translator: Some(Products::prescan),
     ..BLANK
 };
 
@@ -35,7 +35,7 @@ struct Products {
 }
 
 impl Products {
-    fn survey(export: Export) -> Result<Box<dyn Translator>> {
+    fn prescan(export: Export) -> Result<Box<dyn Translator>> {
         let (mut products, mut row) = (Self::default(), Row::default());
         (export.scan)(&mut |exported| {
             if has_type(exported, "variation") {
@@ -59,7 +59,7 @@ impl Translator for Products {
         if has_type(exported, "variation") {
             let name = exported.other("parent");
             let missing = || format!("its parent {name:.60?} is not in the file");
-            self.parents.get(name).ok_or_else(missing)?.hand_down(row);
+            self.parents.get(name).ok_or_else(missing)?.copy_to(row);
         } else if has_type(exported, "variable") {
             if !names(exported).any(|name| self.named_by_variations.contains(&name)) {
                 return Err("the file has none of this variable product's variations".into());

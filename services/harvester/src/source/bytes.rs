@@ -22,8 +22,8 @@ const PARQUET_MAGIC: &[u8] = b"PAR1";
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// The highest compression ratio allowed. Real files shrink about tenfold,
 /// and very repetitive ones a hundredfold.
-const MOST_GROWTH: u64 = 500;
-const GROWTH_IS_FREE_UP_TO: u64 = if cfg!(test) { 1 << 20 } else { 8 << 20 };
+const MAX_COMPRESSION_RATIO: u64 = 500;
+const RATIO_CHECK_MIN_BYTES: u64 = if cfg!(test) { 1 << 20 } else { 8 << 20 };
 
 pub fn open(path: &Path, activity: &str) -> Result<Text> {
     let metadata = path.metadata().map_err(unreadable)?;
@@ -61,10 +61,10 @@ fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     Some(named).filter(|named| named.output_encoding() != UTF_8)
 }
 
-pub fn check_growth(packed: u64, unpacked: u64) -> io::Result<()> {
-    if unpacked > GROWTH_IS_FREE_UP_TO.max(packed.saturating_mul(MOST_GROWTH)) {
+pub fn check_compression_ratio(packed: u64, unpacked: u64) -> io::Result<()> {
+    if unpacked > RATIO_CHECK_MIN_BYTES.max(packed.saturating_mul(MAX_COMPRESSION_RATIO)) {
         return Err(io::Error::other(format!(
-            "it unpacks to more than the limit of {MOST_GROWTH} times its size"
+            "it unpacks to more than the limit of {MAX_COMPRESSION_RATIO} times its size"
         )));
     }
     Ok(())
@@ -81,7 +81,7 @@ impl Read for Unzipped {
         let count = self.decoder.read(buffer)?;
         self.unpacked += count as u64;
         let read_ahead = self.decoder.get_ref().buffer().len() as u64;
-        check_growth(self.packed.position() - read_ahead, self.unpacked).map(|()| count)
+        check_compression_ratio(self.packed.position() - read_ahead, self.unpacked).map(|()| count)
     }
 }
 

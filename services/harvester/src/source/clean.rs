@@ -77,7 +77,7 @@ impl Cleaning {
 
 /// Applies the rules, except to a malformed row, whose cells may be in the wrong columns.
 fn apply(rules: &[(Column, Action)], row: &mut Row) {
-    if row.flaw.is_some() {
+    if row.defect.is_some() {
         return;
     }
     for (column, action) in rules {

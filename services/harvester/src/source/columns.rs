@@ -5,10 +5,10 @@ use std::rc::Rc;
 use vitrine_domain::{Error, Result};
 
 use super::Field;
-use super::row::narrow;
+use super::row::to_half_width;
 use crate::layouts::{self, Layout};
 use crate::mapping::Rules;
-use crate::values::words::letters;
+use crate::values::words::normalised;
 use crate::{Kind, Options};
 
 /// Where a column's cells go.
@@ -29,7 +29,7 @@ pub struct Heading {
 
 impl Column {
     /// Makes a column that is not one of `fields`. If it has the name of one, it gets the prefix `original`.
-    pub fn beside(fields: &[Field], heading: &str) -> Self {
+    pub fn unmapped(fields: &[Field], heading: &str) -> Self {
         match Field::among(fields, heading) {
             Some(_) => Self::other(&format!("original {heading}")),
             None => Self::other(heading),
@@ -54,8 +54,8 @@ impl Column {
 
 /// Normalises a heading for comparison, by dropping its case, its spacing and Google's `g:` prefix.
 pub fn key(heading: &str) -> String {
-    let heading: String = heading.chars().map(narrow).collect();
-    let key = String::from_utf8_lossy(&letters(&heading).collect::<Vec<_>>()).into_owned();
+    let heading: String = heading.chars().map(to_half_width).collect();
+    let key = String::from_utf8_lossy(&normalised(&heading).collect::<Vec<_>>()).into_owned();
     key.strip_prefix("g:").map(String::from).unwrap_or(key)
 }
 
@@ -101,24 +101,24 @@ impl Schema {
         let own = self.layout.fields.iter().map(|field| (key(field.name()), *field));
         let aliases = self.layout.aliases.iter().map(|&(alias, field)| (alias.into(), field));
         for (wanted, field) in mapped.chain(own).chain(aliases) {
-            let mut places =
-                (0..keys.len()).filter(|&place| keys[place] == wanted && fields[place].is_none());
-            match (places.next().filter(|_| !fields.contains(&Some(field))), places.next()) {
+            let mut indices =
+                (0..keys.len()).filter(|&index| keys[index] == wanted && fields[index].is_none());
+            match (indices.next().filter(|_| !fields.contains(&Some(field))), indices.next()) {
                 (Some(_), Some(_)) => {
                     return Err(Error::invalid(format!("two columns are named {}", field.name())));
                 }
-                (Some(place), None) => fields[place] = Some(field),
+                (Some(index), None) => fields[index] = Some(field),
                 (None, _) => {}
             }
         }
         let column = |(heading, field): (&&str, Option<Field>)| {
-            field.map_or_else(|| Column::beside(self.layout.fields, heading), Column::Own)
+            field.map_or_else(|| Column::unmapped(self.layout.fields, heading), Column::Own)
         };
         Ok(headings.iter().zip(fields).map(column).collect())
     }
 
     /// Names the required and the mapped columns that a header lacks, for an error message.
-    pub fn lacking(&self, columns: &[Column]) -> Vec<String> {
+    pub fn missing(&self, columns: &[Column]) -> Vec<String> {
         let in_file = |field: &Field| columns.contains(&Column::Own(*field));
         let present = |field: &Field| in_file(field) || self.rules.gives(*field);
         let mapped = self.rules.columns.iter().filter(|(field, _)| !in_file(field));

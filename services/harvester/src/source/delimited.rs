@@ -35,8 +35,8 @@ struct Header {
 }
 
 impl Delimited {
-    pub fn new(mut lines: Lines, plain: &Schema, options: &Options) -> Result<(Self, Schema)> {
-        let header = Header::find(&mut lines, plain)?;
+    pub fn new(mut lines: Lines, base_schema: &Schema, options: &Options) -> Result<(Self, Schema)> {
+        let header = Header::find(&mut lines, base_schema)?;
         let schema = header.schema.clone();
         let mut splitter = Splitter::new(header.separator);
         let widths = lines.peek(SAMPLE_LINES)?.filter_map(|line| {
@@ -75,9 +75,9 @@ impl Delimited {
                 }
             }
             if !is_empty {
-                row.flaw = self.flaw(overflows);
+                row.defect = self.defect(overflows);
                 row.may_be_cut_short =
-                    !self.line.is_ended || row.flaw.is_some() && self.splitter.width() < self.header.width;
+                    !self.line.is_ended || row.defect.is_some() && self.splitter.width() < self.header.width;
                 return Ok(true);
             }
         }
@@ -100,7 +100,7 @@ impl Delimited {
         Ok(())
     }
 
-    fn flaw(&self, overflows: bool) -> Option<String> {
+    fn defect(&self, overflows: bool) -> Option<String> {
         let (width, expected) = (self.splitter.width(), self.header.columns.len());
         let advice = if overflows || width > self.widest {
             "put quotes around a value that has the separator in it"
@@ -132,24 +132,24 @@ impl Header {
             for splitter in &mut splitters {
                 let at_line = |error: Error| Error::invalid(format!("line {}: {error}", line.number));
                 let header = Self::parse(&line.text, splitter, schema).map_err(at_line)?;
-                let lacking = header.schema.lacking(&header.columns);
-                if lacking.is_empty() {
+                let missing = header.schema.missing(&header.columns);
+                if missing.is_empty() {
                     return Ok(header);
                 }
                 let is_nearer = |(fewest, widest, _): &(Vec<String>, usize, u64)| {
-                    lacking.len() < fewest.len()
-                        || lacking.len() == fewest.len() && *widest == 1 && header.width > 1
+                    missing.len() < fewest.len()
+                        || missing.len() == fewest.len() && *widest == 1 && header.width > 1
                 };
                 if nearest.as_ref().is_none_or(is_nearer) {
-                    nearest = Some((lacking, header.width, line.number));
+                    nearest = Some((missing, header.width, line.number));
                 }
             }
         }
-        let (lacking, _, number) = nearest.unwrap_or_else(|| (schema.lacking(&[]), 0, line.number));
-        let lacking = lacking.join(", and none named ");
+        let (missing, _, number) = nearest.unwrap_or_else(|| (schema.missing(&[]), 0, line.number));
+        let missing = missing.join(", and none named ");
         let advice = "say which column is which with --map, such as --map title=Description";
         Err(Error::invalid(format!(
-            "no usable header: line {number} has no column named {lacking}; {advice}"
+            "no usable header: line {number} has no column named {missing}; {advice}"
         )))
     }
 

@@ -1,6 +1,6 @@
 //! The fields of a row, which are Vitrine's own columns.
 
-use crate::values::words::letters;
+use crate::values::words::normalised;
 
 macro_rules! fields {
     ($($field:ident $name:literal),* $(,)?) => {
@@ -36,7 +36,7 @@ impl Field {
     pub const TIMES: [Self; 4] = [Self::Timestamp, Self::PublishedAt, Self::SaleStartsAt, Self::SaleEndsAt];
 
     pub fn among(fields: &[Self], name: &str) -> Option<Self> {
-        fields.iter().copied().find(|field| letters(name).eq(letters(field.name())))
+        fields.iter().copied().find(|field| normalised(name).eq(normalised(field.name())))
     }
 
     /// Whether its text is read as a number, a time or a word, and so is not kept as typed.

@@ -64,11 +64,11 @@ impl Ga4 {
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
         if self.items.len() == 0 {
-            if !self.lines.read_filled(&mut self.line)? {
+            if !self.lines.read_non_blank(&mut self.line)? {
                 return Ok(false);
             }
             self.event.start(self.line.number);
-            self.event.flaw = self.start_event().err();
+            self.event.defect = self.start_event().err();
         }
         row.start_from(&self.event);
         if let Some(item) = self.items.next() {

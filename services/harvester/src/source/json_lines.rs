@@ -11,7 +11,7 @@ use vitrine_domain::{Error, Result, limits};
 
 use super::columns::{Column, RecordColumns, Schema};
 use super::lines::{Line, Lines};
-use super::splitter::COLUMNS;
+use super::splitter::MAX_COLUMNS;
 use super::{Field, Row, ga4};
 
 pub struct JsonLines {
@@ -26,18 +26,18 @@ impl JsonLines {
     }
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        if !self.lines.read_filled(&mut self.line)? {
+        if !self.lines.read_non_blank(&mut self.line)? {
             return Ok(false);
         }
         row.start(self.line.number);
-        row.flaw = self.fill(row).err().map(|error| error.message);
-        row.may_be_cut_short = row.flaw.is_some() && !self.line.text.trim_end().ends_with('}');
+        row.defect = self.fill(row).err().map(|error| error.message);
+        row.may_be_cut_short = row.defect.is_some() && !self.line.text.trim_end().ends_with('}');
         Ok(true)
     }
 
     fn fill(&mut self, row: &mut Row) -> Result<()> {
         let Object(members) = serde_json::from_str(&self.line.text).map_err(not_json)?;
-        limits::at_most("the object's list of keys", members.len(), COLUMNS)?;
+        limits::at_most("the object's list of keys", members.len(), MAX_COLUMNS)?;
         let columns = self.columns.of(members.iter().map(|(key, _)| key.0.as_ref()))?;
         let mut cells = columns.iter().zip(&members);
         cells.try_for_each(|(column, (key, value))| match (value.get().as_bytes()[0], column) {

@@ -7,7 +7,7 @@ use vitrine_domain::{Error, Result};
 
 use super::bytes::{Text, unreadable};
 
-pub const ROW_BYTES: usize = 1 << 20;
+pub const MAX_ROW_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Line {
@@ -50,7 +50,7 @@ impl Lines {
     }
 
     /// Like [`Self::read`], but passes over blank lines.
-    pub fn read_filled(&mut self, line: &mut Line) -> Result<bool> {
+    pub fn read_non_blank(&mut self, line: &mut Line) -> Result<bool> {
         while self.read(line)? {
             if !line.text.trim().is_empty() {
                 return Ok(true);
@@ -83,7 +83,7 @@ impl Lines {
             let start = usize::from(std::mem::take(&mut self.after_carriage_return) && buffer[0] == b'\n');
             let end = memchr::memchr2(b'\n', b'\r', &buffer[start..]).map(|length| start + length);
             line.extend_from_slice(&buffer[start..end.unwrap_or(buffer.len())]);
-            if line.len() > ROW_BYTES {
+            if line.len() > MAX_ROW_BYTES {
                 return Err(Error::invalid(format!("line {} is longer than the limit of 1 MiB", self.count)));
             }
             self.after_carriage_return = end.is_some_and(|end| buffer[end] == b'\r');

@@ -44,12 +44,13 @@ pub struct Source {
 
 impl Source {
     /// Opens a file. `activity` labels the progress bar.
-    pub fn open(path: &Path, plain: &Schema, options: &Options, activity: &str) -> Result<Self> {
-        let (format, schema) = Format::open(path, plain, options, activity)?;
+    pub fn open(path: &Path, base_schema: &Schema, options: &Options, activity: &str) -> Result<Self> {
+        let (format, schema) = Format::open(path, base_schema, options, activity)?;
         let scan = |visit: &mut dyn FnMut(&Row)| {
-            let (mut format, mut row) = (Format::open(path, plain, options, "Surveying")?.0, Row::default());
+            let (mut format, mut row) =
+                (Format::open(path, base_schema, options, "Surveying")?.0, Row::default());
             while format.read(&mut row)? {
-                if row.flaw.is_none() {
+                if row.defect.is_none() {
                     visit(&row);
                 }
             }
@@ -58,7 +59,7 @@ impl Source {
         let columns = if let Format::Delimited(file) = &format { file.columns() } else { &[] };
         let translator =
             schema.layout.translator.map(|new| new(Export { columns, scan: &scan })).transpose()?;
-        let cleaning = Cleaning::new(&schema.rules.clean, &schema, plain.layout.fields, columns)?;
+        let cleaning = Cleaning::new(&schema.rules.clean, &schema, base_schema.layout.fields, columns)?;
         let translation = translator.map(|translator| (translator, Row::default()));
         Ok(Self { format, schema, cleaning, translation })
     }
@@ -72,8 +73,8 @@ impl Source {
         self.cleaning.before_translation(as_read);
         if let Some((translator, exported)) = &mut self.translation {
             row.start_from(exported);
-            if row.flaw.is_none() {
-                row.flaw = translator.translate(exported, row).err();
+            if row.defect.is_none() {
+                row.defect = translator.translate(exported, row).err();
             }
         }
         self.cleaning.after_translation(row);
@@ -91,10 +92,10 @@ enum Format {
 
 impl Format {
     /// Detects the format and the platform from the file's content.
-    fn open(path: &Path, plain: &Schema, options: &Options, activity: &str) -> Result<(Self, Schema)> {
+    fn open(path: &Path, base_schema: &Schema, options: &Options, activity: &str) -> Result<(Self, Schema)> {
         let mut text = bytes::open(path, activity)?;
         if text.fill_buf().map_err(bytes::unreadable)?.trim_ascii_start().starts_with(b"<") {
-            let schema = plain.with(plain.layout.in_xml.unwrap_or(plain.layout));
+            let schema = base_schema.with(base_schema.layout.in_xml.unwrap_or(base_schema.layout));
             return Ok((Self::Xml(Xml::new(text, schema.clone()).into()), schema));
         }
         let mut lines = Lines::new(text);
@@ -110,10 +111,12 @@ impl Format {
         };
         let is_ga4 = lines.peek(3)?.find(is_object).map(json_lines::is_from_ga4);
         Ok(match is_ga4 {
-            Some(true) => (Self::Ga4(Ga4::new(lines).into()), plain.clone()),
-            Some(false) => (Self::JsonLines(JsonLines::new(lines, plain.clone()).into()), plain.clone()),
+            Some(true) => (Self::Ga4(Ga4::new(lines).into()), base_schema.clone()),
+            Some(false) => {
+                (Self::JsonLines(JsonLines::new(lines, base_schema.clone()).into()), base_schema.clone())
+            }
             None => {
-                let (file, schema) = Delimited::new(lines, plain, options)?;
+                let (file, schema) = Delimited::new(lines, base_schema, options)?;
                 (Self::Delimited(file.into()), schema)
             }
         })

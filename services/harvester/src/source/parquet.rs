@@ -13,12 +13,12 @@ use parquet::record::reader::RowIter;
 use parquet::schema::types::Type;
 use vitrine_domain::Result;
 
-use super::bytes::{check_growth, unreadable};
+use super::bytes::{check_compression_ratio, unreadable};
 use super::ga4;
-use super::lines::ROW_BYTES;
+use super::lines::MAX_ROW_BYTES;
 
 /// Few rows are decoded at a time, since each may be large.
-const ROWS_AT_ONCE: usize = 64;
+const ROWS_PER_BATCH: usize = 64;
 
 pub struct ParquetLines {
     rows: RowIter<'static>,
@@ -33,13 +33,13 @@ impl ParquetLines {
     }
 
     fn open(file: File, bar: ProgressBar) -> io::Result<Self> {
-        let reader = guarded(|| SerializedFileReader::new(file))?;
+        let reader = catch_panics(|| SerializedFileReader::new(file))?;
         reader.metadata().row_groups().iter().flat_map(|group| group.columns()).try_for_each(check)?;
         let metadata = reader.metadata().file_metadata();
         let bytes_per_row = bar.length().unwrap_or_default() / metadata.num_rows().max(1) as u64;
         let wanted = ga4_columns(metadata.schema());
-        let rows = guarded(|| RowIter::from_file_into(Box::new(reader)).project(wanted))?;
-        Ok(Self { rows: rows.with_batch_size(ROWS_AT_ONCE), line: Cursor::default(), bar, bytes_per_row })
+        let rows = catch_panics(|| RowIter::from_file_into(Box::new(reader)).project(wanted))?;
+        Ok(Self { rows: rows.with_batch_size(ROWS_PER_BATCH), line: Cursor::default(), bar, bytes_per_row })
     }
 }
 
@@ -48,10 +48,10 @@ fn check(column: &ColumnChunkMetaData) -> io::Result<()> {
     {
         return Err(io::Error::other("export the Parquet file with Snappy, gzip or no compression"));
     }
-    if column.uncompressed_size() / column.num_values().max(1) > ROW_BYTES as i64 {
+    if column.uncompressed_size() / column.num_values().max(1) > MAX_ROW_BYTES as i64 {
         return Err(io::Error::other(format!("{} has values over the limit of 1 MiB", column.column_path())));
     }
-    check_growth(column.compressed_size() as u64, column.uncompressed_size() as u64)
+    check_compression_ratio(column.compressed_size() as u64, column.uncompressed_size() as u64)
 }
 
 /// Selects the needed columns of a GA4 export, so that the many others are never decompressed.
@@ -63,7 +63,7 @@ fn ga4_columns(schema: &Type) -> Option<Type> {
 }
 
 /// Turns a panic into an error. The library panics on some damaged files, and on types that it does not know.
-fn guarded<T>(step: impl FnOnce() -> Result<T, ParquetError>) -> io::Result<T> {
+fn catch_panics<T>(step: impl FnOnce() -> Result<T, ParquetError>) -> io::Result<T> {
     match catch_unwind(AssertUnwindSafe(step)) {
         Ok(Ok(value)) => Ok(value),
         Ok(Err(error)) => Err(io::Error::other(format!("the file is damaged or cut short ({error})"))),
@@ -74,7 +74,7 @@ fn guarded<T>(step: impl FnOnce() -> Result<T, ParquetError>) -> io::Result<T> {
 impl Read for ParquetLines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.line.position() == self.line.get_ref().len() as u64
-            && let Some(row) = guarded(|| self.rows.next().transpose())?
+            && let Some(row) = catch_panics(|| self.rows.next().transpose())?
         {
             self.line = Cursor::new(serde_json::to_vec(&row.to_json_value())?);
             self.line.get_mut().push(b'\n');

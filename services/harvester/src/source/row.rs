@@ -15,7 +15,7 @@ const ABSENT: [Range<usize>; Field::COUNT] = [const { 0..0 }; Field::COUNT];
 pub struct Row {
     pub line: u64,
     /// Why the row's cells cannot be trusted.
-    pub flaw: Option<String>,
+    pub defect: Option<String>,
     /// Whether the row only adds to other rows, as a further image or a variant's parent does.
     pub is_part: bool,
     /// Whether a clean-up rule has dropped the row.
@@ -31,14 +31,14 @@ pub struct Row {
 
 impl Default for Row {
     fn default() -> Self {
-        let (line, flaw, is_part, is_dropped, may_be_cut_short, text, numbers, others) = Default::default();
-        Self { line, flaw, is_part, is_dropped, may_be_cut_short, text, own: ABSENT, numbers, others }
+        let (line, defect, is_part, is_dropped, may_be_cut_short, text, numbers, others) = Default::default();
+        Self { line, defect, is_part, is_dropped, may_be_cut_short, text, own: ABSENT, numbers, others }
     }
 }
 
 impl Row {
     pub(super) fn start(&mut self, line: u64) {
-        (self.line, self.flaw, self.own, self.numbers) = (line, None, ABSENT, 0);
+        (self.line, self.defect, self.own, self.numbers) = (line, None, ABSENT, 0);
         (self.is_part, self.is_dropped, self.may_be_cut_short) = (false, false, false);
         self.text.clear();
         self.others.clear();
@@ -49,7 +49,7 @@ impl Row {
         self.start(other.line);
         self.text.push_str(&other.text);
         (self.own, self.numbers) = (other.own.clone(), other.numbers);
-        (self.flaw, self.may_be_cut_short) = (other.flaw.clone(), other.may_be_cut_short);
+        (self.defect, self.may_be_cut_short) = (other.defect.clone(), other.may_be_cut_short);
         self.is_dropped = other.is_dropped;
     }
 
@@ -77,7 +77,7 @@ impl Row {
 
     pub fn add_attribute(&mut self, name: &str, value: &str) {
         if !value.is_empty() {
-            self.set(&Column::beside(CATALOG.fields, name), value);
+            self.set(&Column::unmapped(CATALOG.fields, name), value);
         }
     }
 
@@ -89,7 +89,7 @@ impl Row {
         }
         let start = self.text.len();
         if matches!(column, Column::Own(field) if !value.is_ascii() && field.is_parsed()) {
-            self.text.extend(value.chars().map(narrow));
+            self.text.extend(value.chars().map(to_half_width));
         } else {
             self.text.push_str(value);
         }
@@ -161,7 +161,7 @@ impl Row {
 }
 
 /// Converts the full-width forms that East Asian keyboards type, such as `１２`, to ASCII.
-pub(super) fn narrow(letter: char) -> char {
+pub(super) fn to_half_width(letter: char) -> char {
     match letter {
         '！'..='～' => char::from((letter as u32 - '！' as u32) as u8 + b'!'),
         _ => letter,

@@ -6,9 +6,9 @@
 use csv_core::ReadRecordResult;
 use vitrine_domain::{Error, Result};
 
-use super::lines::ROW_BYTES;
+use super::lines::MAX_ROW_BYTES;
 
-pub const COLUMNS: usize = 20_000;
+pub const MAX_COLUMNS: usize = 20_000;
 
 pub struct Splitter {
     pub separator: char,
@@ -23,7 +23,14 @@ impl Splitter {
     /// Creates a splitter. `separator` must be an ASCII character.
     pub fn new(separator: char) -> Self {
         let reader = csv_core::ReaderBuilder::new().delimiter(separator as u8).build();
-        Self { separator, reader, text: vec![0; ROW_BYTES + 1], ends: vec![0; COLUMNS], filled: 0, cells: 0 }
+        Self {
+            separator,
+            reader,
+            text: vec![0; MAX_ROW_BYTES + 1],
+            ends: vec![0; MAX_COLUMNS],
+            filled: 0,
+            cells: 0,
+        }
     }
 
     /// Starts a row with `line`. Returns false if a quote is still open, so that the row needs more lines.
@@ -48,7 +55,7 @@ impl Splitter {
                 }
                 ReadRecordResult::OutputEndsFull => {
                     return Err(Error::invalid(format!(
-                        "the row has more cells than the limit of {COLUMNS}"
+                        "the row has more cells than the limit of {MAX_COLUMNS}"
                     )));
                 }
             }

@@ -9,13 +9,13 @@ use vitrine_domain::{Error, Result, limits};
 use super::Row;
 use super::bytes::{Text, unreadable};
 use super::columns::{RecordColumns, Schema};
-use super::lines::ROW_BYTES;
+use super::lines::MAX_ROW_BYTES;
 
 const ITEMS: [&str; 3] = ["item", "entry", "product"];
-const DEEPEST: usize = 200;
-const ELEMENTS_PER_ITEM: usize = 1_000;
+const MAX_DEPTH: usize = 200;
+const MAX_ELEMENTS_PER_ITEM: usize = 1_000;
 /// These elements of Atom and RSS describe the entry and not the product, so they are ignored.
-const OF_THE_ENTRY: [&str; 6] = ["published", "updated", "pubDate", "guid", "summary", "content"];
+const ENTRY_ELEMENTS: [&str; 6] = ["published", "updated", "pubDate", "guid", "summary", "content"];
 
 pub struct Xml {
     /// The reader's byte limit is renewed for each item, and for each token between items.
@@ -57,7 +57,7 @@ impl Xml {
 
     fn next_item(&mut self, row: &mut Row) -> Result<bool> {
         loop {
-            self.reader.get_mut().set_limit(ROW_BYTES as u64);
+            self.reader.get_mut().set_limit(MAX_ROW_BYTES as u64);
             match self.token()? {
                 Token::Open(item) if ITEMS.contains(&item.name.as_str()) => {
                     row.start(self.line);
@@ -85,7 +85,7 @@ impl Xml {
         }
         match self.columns.of(elements.iter().map(|element| element.name.as_str())) {
             Ok(columns) => columns.iter().zip(&elements).for_each(|(column, it)| row.set(column, &it.text)),
-            Err(error) => row.flaw = Some(error.message),
+            Err(error) => row.defect = Some(error.message),
         }
         Ok(())
     }
@@ -139,7 +139,7 @@ fn element(start: &BytesStart) -> Element {
 
 /// Keeps the first element of each name, except that a prefixed one such as `g:id` replaces Atom's `id`.
 fn keep(elements: &mut Vec<Element>, new: Element) -> Result<()> {
-    if new.text.trim().is_empty() || !new.has_prefix && OF_THE_ENTRY.contains(&new.name.as_str()) {
+    if new.text.trim().is_empty() || !new.has_prefix && ENTRY_ELEMENTS.contains(&new.name.as_str()) {
         return Ok(());
     }
     match elements.iter_mut().find(|old| old.name == new.name) {
@@ -147,7 +147,7 @@ fn keep(elements: &mut Vec<Element>, new: Element) -> Result<()> {
         Some(_) => {}
         None => elements.push(new),
     }
-    limits::at_most("the item's list of elements", elements.len(), ELEMENTS_PER_ITEM)
+    limits::at_most("the item's list of elements", elements.len(), MAX_ELEMENTS_PER_ITEM)
 }
 
 /// Resolves an entity, or keeps an unknown one as text. Entities that a file declares are never expanded.
@@ -158,8 +158,8 @@ fn resolve(reference: &BytesRef) -> String {
 }
 
 fn deeper(depth: usize) -> Result<usize> {
-    let too_deep = || Error::invalid(format!("elements are nested deeper than the limit of {DEEPEST}"));
-    Some(depth + 1).filter(|depth| *depth <= DEEPEST).ok_or_else(too_deep)
+    let too_deep = || Error::invalid(format!("elements are nested deeper than the limit of {MAX_DEPTH}"));
+    Some(depth + 1).filter(|depth| *depth <= MAX_DEPTH).ok_or_else(too_deep)
 }
 
 fn cut_short() -> Error {

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use vitrine_domain::Result;
 use vitrine_notation::{Evidence, Moment, Numeral};
 
-use crate::reading::Fault;
+use crate::reading::RowError;
 use crate::source::{Field, Row, Source};
 use crate::{DateOrder, DecimalMark, Options};
 
@@ -15,11 +15,11 @@ pub struct Conventions<'a> {
     pub zone: TimeZone,
     reopen: &'a dyn Fn() -> Result<Source>,
     /// The scan takes an extra pass over the file, so it runs only at the first ambiguous value.
-    survey: OnceCell<Result<Survey>>,
+    prescan: OnceCell<Result<Prescan>>,
 }
 
 #[derive(Clone, Copy)]
-struct Survey {
+struct Prescan {
     decimal_mark: Evidence<DecimalMark>,
     date_order: Evidence<DateOrder>,
 }
@@ -27,27 +27,27 @@ struct Survey {
 impl<'a> Conventions<'a> {
     pub fn new(options: &'a Options, reopen: &'a dyn Fn() -> Result<Source>) -> Self {
         let zone = options.timezone.clone().unwrap_or(TimeZone::UTC);
-        Self { options, zone, reopen, survey: OnceCell::new() }
+        Self { options, zone, reopen, prescan: OnceCell::new() }
     }
 
-    pub fn decimal_mark(&self) -> Result<Option<DecimalMark>, Fault> {
-        Ok(self.survey()?.decimal_mark.verdict())
+    pub fn decimal_mark(&self) -> Result<Option<DecimalMark>, RowError> {
+        Ok(self.prescan()?.decimal_mark.verdict())
     }
 
-    pub fn date_order(&self) -> Result<Evidence<DateOrder>, Fault> {
-        Ok(self.survey()?.date_order)
+    pub fn date_order(&self) -> Result<Evidence<DateOrder>, RowError> {
+        Ok(self.prescan()?.date_order)
     }
 
-    fn survey(&self) -> Result<Survey, Fault> {
-        self.survey.get_or_init(|| survey((self.reopen)()?)).clone().map_err(Fault::Stop)
+    fn prescan(&self) -> Result<Prescan, RowError> {
+        self.prescan.get_or_init(|| prescan((self.reopen)()?)).clone().map_err(RowError::Stop)
     }
 }
 
-fn survey(mut source: Source) -> Result<Survey> {
+fn prescan(mut source: Source) -> Result<Prescan> {
     let (mut decimal_mark, mut date_order) = (Evidence::Absent, Evidence::Absent);
     let mut row = Row::default();
     while source.read(&mut row)? {
-        if row.flaw.is_none() && !row.is_dropped {
+        if row.defect.is_none() && !row.is_dropped {
             let written =
                 Field::PRICES.into_iter().chain([Field::Quantity]).filter(|&field| !row.is_number(field));
             let marks = written.filter_map(|field| Numeral::find(row.get(field))?.mark());
@@ -56,5 +56,5 @@ fn survey(mut source: Source) -> Result<Survey> {
             date_order = orders.fold(date_order, Evidence::with);
         }
     }
-    Ok(Survey { decimal_mark, date_order })
+    Ok(Prescan { decimal_mark, date_order })
 }

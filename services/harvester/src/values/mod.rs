@@ -8,7 +8,7 @@ use vitrine_domain::{Amount, CardId, Currency, Time, limits};
 use vitrine_notation::{Moment, Numeral, currency, is_digits};
 
 use crate::DecimalMark;
-use crate::reading::Fault;
+use crate::reading::RowError;
 use crate::source::{Field, Row};
 pub use conventions::Conventions;
 use words::Vocabulary;
@@ -25,8 +25,8 @@ pub struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     /// Skips a row whose cells cannot be trusted.
-    pub fn check(self) -> Result<(), Fault> {
-        self.row.flaw.clone().map_or(Ok(()), |flaw| Err(Fault::Skip(flaw)))
+    pub fn check(self) -> Result<(), RowError> {
+        self.row.defect.clone().map_or(Ok(()), |defect| Err(RowError::Skip(defect)))
     }
 
     pub fn text(self, field: Field) -> &'a str {
@@ -42,12 +42,12 @@ impl<'a> Cells<'a> {
         format!("{} {value:?} {problem}", field.name())
     }
 
-    pub fn skip(self, field: Field, problem: &str) -> Fault {
-        Fault::Skip(self.describe(field, problem))
+    pub fn skip(self, field: Field, problem: &str) -> RowError {
+        RowError::Skip(self.describe(field, problem))
     }
 
     /// Reads an id, and undoes a data frame's habit of writing 17850 as `17850.0` once its column has a gap.
-    pub fn id(self, field: Field) -> Result<&'a str, Fault> {
+    pub fn id(self, field: Field) -> Result<&'a str, RowError> {
         let text = self.given(field).unwrap_or_default();
         let are_digits = |(fraction, exponent)| is_digits(fraction) && is_digits(exponent);
         match text.split_once(['.', ',']) {
@@ -62,18 +62,18 @@ impl<'a> Cells<'a> {
         }
     }
 
-    pub fn word<T: Copy>(self, field: Field, vocabulary: &Vocabulary<T>) -> Result<Option<T>, Fault> {
+    pub fn word<T: Copy>(self, field: Field, vocabulary: &Vocabulary<T>) -> Result<Option<T>, RowError> {
         // `None` or `-` may well mean "no", so here they are not taken for absent.
         let text = Some(self.text(field)).filter(|text| !text.is_empty());
         text.map(|text| vocabulary.meaning(text).ok_or_else(|| self.skip(field, vocabulary.problem)))
             .transpose()
     }
 
-    pub fn card(self) -> Result<Option<CardId>, Fault> {
+    pub fn card(self) -> Result<Option<CardId>, RowError> {
         Ok(self.given(Field::CardId).map(str::parse).transpose()?)
     }
 
-    pub fn currency(self) -> Result<Option<Currency>, Fault> {
+    pub fn currency(self) -> Result<Option<Currency>, RowError> {
         let unknown = || self.skip(Field::Currency, "is not an ISO 4217 code, such as EUR");
         self.given(Field::Currency).map(|text| currency::named(text).ok_or_else(unknown)).transpose()
     }
@@ -83,15 +83,16 @@ impl<'a> Cells<'a> {
     pub fn price(
         self,
         field: Field,
-        of_row: &mut Option<Currency>,
-        by_default: Option<Currency>,
-    ) -> Result<Option<Amount>, Fault> {
+        row_currency: &mut Option<Currency>,
+        default_currency: Option<Currency>,
+    ) -> Result<Option<Amount>, RowError> {
         let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
         if numeral.is_negative {
             return Err(self.skip(field, "is negative"));
         }
         for unit in numeral.units.into_iter().filter(|unit| !unit.is_empty()) {
-            currency::reconcile(unit, of_row, by_default).map_err(|problem| self.skip(field, problem))?;
+            currency::reconcile(unit, row_currency, default_currency)
+                .map_err(|problem| self.skip(field, problem))?;
         }
         Ok(Some(amount))
     }
@@ -122,7 +123,7 @@ impl<'a> Cells<'a> {
         }
     }
 
-    pub fn quantity(self) -> Result<Option<u32>, Fault> {
+    pub fn quantity(self) -> Result<Option<u32>, RowError> {
         let field = Field::Quantity;
         let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
         if numeral.is_negative || amount.0 == 0 {
@@ -135,12 +136,12 @@ impl<'a> Cells<'a> {
     }
 
     /// Returns 0 if the row has no position.
-    pub fn position(self) -> Result<u32, Fault> {
+    pub fn position(self) -> Result<u32, RowError> {
         let whole = |(_, amount): (Numeral, Amount)| u32::try_from(amount.0 / Amount::ONE.0).unwrap_or(0);
         Ok(self.number(Field::Position)?.filter(|(numeral, _)| !numeral.is_negative).map_or(0, whole))
     }
 
-    fn number(self, field: Field) -> Result<Option<(Numeral<'a>, Amount)>, Fault> {
+    fn number(self, field: Field) -> Result<Option<(Numeral<'a>, Amount)>, RowError> {
         let Some(text) = self.given(field) else { return Ok(None) };
         let unreadable = || self.skip(field, "is not a number from 0 to 10^12");
         let numeral = Numeral::find(text).ok_or_else(unreadable)?;
@@ -149,7 +150,7 @@ impl<'a> Cells<'a> {
             Some(mark) => mark,
             None if numeral.is_ambiguous() => self.conventions.decimal_mark()?.ok_or_else(|| {
                 let problem = "can be read in two ways; pass --decimal point or --decimal comma";
-                Fault::stop(self.describe(field, problem))
+                RowError::stop(self.describe(field, problem))
             })?,
             None => numeral.mark().unwrap_or(DecimalMark::Point),
         };
@@ -160,7 +161,7 @@ impl<'a> Cells<'a> {
         }
     }
 
-    pub fn time(self, field: Field) -> Result<Option<Time>, Fault> {
+    pub fn time(self, field: Field) -> Result<Option<Time>, RowError> {
         let Some(text) = self.given(field) else { return Ok(None) };
         let unreadable = || self.skip(field, "is not a date or a time, such as 2026-03-04T15:30:00Z");
         let moment = Moment::parse(text).ok_or_else(unreadable)?;
@@ -168,7 +169,7 @@ impl<'a> Cells<'a> {
             None if moment.is_ambiguous() => {
                 let order =
                     moment.settle(self.conventions.date_order()?).ok_or_else(|| {
-                        Fault::stop(self.describe(
+                        RowError::stop(self.describe(
                             field,
                             "can be read in several ways; pass --date-order dmy, mdy or ymd",
                         ))

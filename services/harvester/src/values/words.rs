@@ -65,7 +65,7 @@ impl<T: Copy> Vocabulary<T> {
             let number = word.replace(',', ".").parse::<f64>().map(|number| number.to_string());
             let word = number.as_deref().unwrap_or(word).trim_end_matches('.');
             // Without its sign, -1 would read as 1.
-            self.find(&letters(word).collect::<Vec<_>>()).filter(|_| !word.starts_with('-'))
+            self.find(&normalised(word).collect::<Vec<_>>()).filter(|_| !word.starts_with('-'))
         })
     }
 
@@ -76,7 +76,7 @@ impl<T: Copy> Vocabulary<T> {
 }
 
 /// Returns a name's bytes without case and spacing, so that `Product ID` and `product_id` are equal.
-pub fn letters(name: &str) -> impl Iterator<Item = u8> {
+pub fn normalised(name: &str) -> impl Iterator<Item = u8> {
     let words = name.split(|letter: char| letter.is_whitespace() || matches!(letter, '_' | '-'));
     words.flat_map(str::bytes).map(|byte| byte.to_ascii_lowercase())
 }

@@ -8,34 +8,35 @@ use reqwest::header::CONTENT_ENCODING;
 use crate::FetchError;
 
 pub async fn read<W: Write + Send + 'static>(
-    answer: reqwest::Response,
+    response: reqwest::Response,
     sink: W,
     limit: u64,
 ) -> Result<W, FetchError> {
-    if answer.content_length().is_some_and(|length| length > limit) {
+    if response.content_length().is_some_and(|length| length > limit) {
         return Err(FetchError::TooLarge(limit));
     }
     let sink = Limited { sink, left: limit };
-    let encoding = answer.headers().get(CONTENT_ENCODING).map(|value| value.as_bytes().to_ascii_lowercase());
+    let encoding =
+        response.headers().get(CONTENT_ENCODING).map(|value| value.as_bytes().to_ascii_lowercase());
     let filled = match encoding.as_deref() {
         Some(b"gzip" | b"x-gzip") => {
-            let decoder = pour(answer, MultiGzDecoder::new(sink), limit).await?;
+            let decoder = write_chunks(response, MultiGzDecoder::new(sink), limit).await?;
             decoder.finish().map_err(|error| failure(&error, limit))?
         }
         Some(b"br" | b"zstd" | b"deflate" | b"compress") => {
             return Err(FetchError::Refused("the answer is compressed in a way that was not asked for"));
         }
-        _ => pour(answer, sink, limit).await?,
+        _ => write_chunks(response, sink, limit).await?,
     };
     Ok(filled.sink)
 }
 
-async fn pour<W: Write + Send + 'static>(
-    mut answer: reqwest::Response,
+async fn write_chunks<W: Write + Send + 'static>(
+    mut response: reqwest::Response,
     mut sink: W,
     limit: u64,
 ) -> Result<W, FetchError> {
-    while let Some(chunk) = answer.chunk().await? {
+    while let Some(chunk) = response.chunk().await? {
         let written = tokio::task::spawn_blocking(move || sink.write_all(&chunk).map(|()| sink)).await;
         sink = written.map_err(io::Error::other).flatten().map_err(|error| failure(&error, limit))?;
     }

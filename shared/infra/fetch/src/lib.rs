@@ -5,7 +5,7 @@
 mod body;
 mod error;
 mod message;
-mod pace;
+mod rate_limit;
 #[cfg(test)]
 mod tests;
 
@@ -22,7 +22,7 @@ pub use vitrine_domain::shop::hosts::FetchSettings;
 
 pub use crate::error::FetchError;
 pub use crate::message::{Request, Response, Validators};
-use crate::pace::Pace;
+use crate::rate_limit::RateLimiter;
 
 const MAX_REDIRECTS: usize = 10;
 const USER_AGENT: &str = concat!("Vitrine/", env!("CARGO_PKG_VERSION"));
@@ -35,17 +35,17 @@ pub struct Fetcher(Arc<Shared>);
 struct Shared {
     /// The client is built at the first request, since that reads the system's certificates.
     client: OnceLock<Result<reqwest::Client, FetchError>>,
-    pace: Pace,
+    rate_limit: RateLimiter,
 }
 
 /// Whether [`Fetcher`] would ask for this URL. It costs no request, so it suits filtering a queue.
 pub fn check(shop: &FetchSettings, url: &Url) -> Result<(), FetchError> {
-    let usual_port = match url.scheme() {
+    let default_port = match url.scheme() {
         "http" => 80,
         "https" => 443,
         _ => return Err(FetchError::Refused("the URL is not http or https")),
     };
-    let is_listed = |host| shop.lists(host, url.port().unwrap_or(usual_port), usual_port);
+    let is_listed = |host| shop.lists(host, url.port().unwrap_or(default_port), default_port);
     if url.host_str().is_some_and(is_listed) { Ok(()) } else { Err(FetchError::Unlisted(host_of(url))) }
 }
 
@@ -81,12 +81,12 @@ impl Fetcher {
         sink: W,
     ) -> Result<Response<W>, FetchError> {
         let fetched = async {
-            let (answer, deadline) = self.follow(shop, request).await?;
-            let head = Response::head_of(&answer);
+            let (response, deadline) = self.follow(shop, request).await?;
+            let head = Response::head_of(&response);
             if !head.status.is_success() {
                 return Ok(head.with_body(sink));
             }
-            let body = timeout_at(deadline, body::read(answer, sink, request.max_bytes)).await;
+            let body = timeout_at(deadline, body::read(response, sink, request.max_bytes)).await;
             Ok(head.with_body(body.map_err(|_| FetchError::TimedOut(request.timeout))??))
         };
         let result: Result<Response<W>, FetchError> = fetched.await;
@@ -101,20 +101,20 @@ impl Fetcher {
         shop: &FetchSettings,
         request: &Request,
     ) -> Result<(reqwest::Response, Instant), FetchError> {
-        let (mut url, mut left, mut is_home) = (request.url.clone(), request.timeout, true);
+        let (mut url, mut left, mut is_same_origin) = (request.url.clone(), request.timeout, true);
         for _ in 0..=MAX_REDIRECTS {
             check(shop, &url)?;
             let host = host_of(&url);
-            self.0.pace.turn(&host, shop.requests_per_second).await?;
-            is_home &= url.origin() == request.url.origin();
+            self.0.rate_limit.acquire(&host, shop.requests_per_second).await?;
+            is_same_origin &= url.origin() == request.url.origin();
             let (call, deadline) =
-                (request.build(self.client()?, url.clone(), is_home), Instant::now() + left);
-            let answer = timeout_at(deadline, call.send()).await;
-            let answer = answer.map_err(|_| FetchError::TimedOut(request.timeout))??;
-            if let Some(pause) = pace::pause_asked(&answer) {
-                self.0.pace.pause(&host, pause);
+                (request.build(self.client()?, url.clone(), is_same_origin), Instant::now() + left);
+            let response = timeout_at(deadline, call.send()).await;
+            let response = response.map_err(|_| FetchError::TimedOut(request.timeout))??;
+            if let Some(pause) = rate_limit::retry_after(&response) {
+                self.0.rate_limit.pause(&host, pause);
             }
-            let Some(next) = redirect(&url, &answer)? else { return Ok((answer, deadline)) };
+            let Some(next) = redirect(&url, &response)? else { return Ok((response, deadline)) };
             (url, left) = (next, deadline.saturating_duration_since(Instant::now()));
         }
         Err(FetchError::Refused("it redirects more than 10 times"))
@@ -134,11 +134,11 @@ impl Fetcher {
     }
 }
 
-fn redirect(from: &Url, answer: &reqwest::Response) -> Result<Option<Url>, FetchError> {
-    if ![301, 302, 303, 307, 308].contains(&answer.status().as_u16()) {
+fn redirect(from: &Url, response: &reqwest::Response) -> Result<Option<Url>, FetchError> {
+    if ![301, 302, 303, 307, 308].contains(&response.status().as_u16()) {
         return Ok(None);
     }
-    let location = answer.headers().get(header::LOCATION);
+    let location = response.headers().get(header::LOCATION);
     let to = location.and_then(|value| from.join(str::from_utf8(value.as_bytes()).ok()?).ok());
     let to = to.ok_or(FetchError::Refused("it redirects to something that is not a URL"))?;
     if from.scheme() == "https" && to.scheme() != "https" {

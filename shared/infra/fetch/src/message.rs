@@ -7,7 +7,7 @@ use reqwest::{Client, RequestBuilder, StatusCode};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::pace::pause_asked;
+use crate::rate_limit::retry_after;
 
 /// A GET request. It has no `Debug`, since it holds credentials.
 #[derive(Clone)]
@@ -82,14 +82,14 @@ impl Validators {
 }
 
 impl Response<()> {
-    pub(crate) fn head_of(answer: &reqwest::Response) -> Self {
-        let text = |name| Some(answer.headers().get(name)?.to_str().ok()?.to_owned());
+    pub(crate) fn head_of(response: &reqwest::Response) -> Self {
+        let text = |name| Some(response.headers().get(name)?.to_str().ok()?.to_owned());
         Self {
-            url: answer.url().clone(),
-            status: answer.status(),
+            url: response.url().clone(),
+            status: response.status(),
             content_type: text(header::CONTENT_TYPE),
             validators: Validators { etag: text(header::ETAG), last_modified: text(header::LAST_MODIFIED) },
-            retry_after: pause_asked(answer),
+            retry_after: retry_after(response),
             body: (),
         }
     }

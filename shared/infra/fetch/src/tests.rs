@@ -146,11 +146,11 @@ async fn retry_after_pauses_only_its_host() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn turns_are_spaced_by_host() {
-    let (pace, start) = (Pace::default(), Instant::now());
-    let turns = ["a", "a", "b", "a"].map(async |host| {
-        pace.turn(host, 2.0).await.unwrap();
+async fn requests_are_spaced_by_host() {
+    let (rate_limit, start) = (RateLimiter::default(), Instant::now());
+    let starts = ["a", "a", "b", "a"].map(async |host| {
+        rate_limit.acquire(host, 2.0).await.unwrap();
         start.elapsed().as_millis()
     });
-    assert_eq!(futures::future::join_all(turns).await, [0, 500, 0, 1_000]);
+    assert_eq!(futures::future::join_all(starts).await, [0, 500, 0, 1_000]);
 }

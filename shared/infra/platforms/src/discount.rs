@@ -9,20 +9,21 @@ pub fn total(items: &[Item]) -> i128 {
 }
 
 /// Lowers the prices, each by the same share, until together they come to `paid`.
-pub fn share_out(items: &mut [Item], paid: i128) {
-    let (paid, asked) = (paid.max(0), total(items));
-    if paid < asked {
+pub fn apportion(items: &mut [Item], paid: i128) {
+    let (paid, list_total) = (paid.max(0), total(items));
+    if paid < list_total {
         for price in items.iter_mut().filter_map(|item| item.price.as_mut()) {
-            *price =
-                Amount((i128::from(price.0).saturating_mul(paid).saturating_add(asked / 2) / asked) as i64);
+            *price = Amount(
+                (i128::from(price.0).saturating_mul(paid).saturating_add(list_total / 2) / list_total) as i64,
+            );
         }
     }
 }
 
 /// Returns the price of one unit of a line that cost `amount` in all.
-pub fn each(amount: i128, units: u32) -> Option<Amount> {
+pub fn unit_price(amount: i128, units: u32) -> Option<Amount> {
     let units = i128::from(units);
-    (amount.max(0) + units / 2).checked_div(units).map(|each| Amount(each as i64))
+    (amount.max(0) + units / 2).checked_div(units).map(|unit_price| Amount(unit_price as i64))
 }
 
 #[cfg(test)]
@@ -34,7 +35,7 @@ mod tests {
         let after = |paid: i128| {
             let line = |price: &str, quantity| Item { price: price.parse().ok(), quantity, ..Item::of("p") };
             let mut items = [line("10", 3), line("70", 1), line("", 1)];
-            share_out(&mut items, paid * i128::from(Amount::ONE.0));
+            apportion(&mut items, paid * i128::from(Amount::ONE.0));
             items.map(|item| item.price.map(|price| price.to_string()).unwrap_or_default()).join("|")
         };
         assert_eq!([after(85), after(120), after(-5)], ["8.5|59.5|", "10|70|", "0|0|"]);

@@ -4,7 +4,7 @@ use serde_json::Value;
 use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::{Error, Result, Time, limits};
 
-use crate::json::{self, Loose};
+use crate::json::{self, LenientJson};
 use crate::{MESSAGES_PER_CALL, Reported};
 
 pub const ORDER_ID: &str = "transaction_id";
@@ -33,27 +33,27 @@ pub fn read(body: &Value) -> Result<Vec<Option<Reported>>> {
     for name in ["client_id", "app_instance_id", "user_id", "user_agent"] {
         limits::text(name, &body[name].text(), limits::TEXT_BYTES)?;
     }
-    let call = Shared {
+    let call = CallFields {
         visitor_id: body.first_text(&["client_id", "app_instance_id"]),
         user_id: body["user_id"].text(),
         user_agent: body["user_agent"].text(),
-        micros: body["timestamp_micros"].whole(),
+        micros: body["timestamp_micros"].integer(),
     };
-    Ok(events.iter().map(|event| reported(&call, event)).collect())
+    Ok(events.iter().map(|event| read_event(&call, event)).collect())
 }
 
 /// What a call says for all its events. It is read once, since the sender may have padded it.
-struct Shared {
+struct CallFields {
     visitor_id: String,
     user_id: String,
     user_agent: String,
     micros: Option<i64>,
 }
 
-fn reported(call: &Shared, event: &Value) -> Option<Reported> {
+fn read_event(call: &CallFields, event: &Value) -> Option<Reported> {
     let (kind, params) = (kind(event["name"].as_str()?)?, &event["params"]);
     let items = params["items"].list().iter().map(|given| item(kind, given)).collect();
-    let micros = [event, params].into_iter().find_map(|it| it["timestamp_micros"].whole()).or(call.micros);
+    let micros = [event, params].into_iter().find_map(|it| it["timestamp_micros"].integer()).or(call.micros);
     let order_id = if kind.is_of_an_order() { params[ORDER_ID].text() } else { String::new() };
     // The protocol has no event ids, and a refund that is sent again would take back more.
     let refunded_at = micros.filter(|_| kind == EventKind::Refund);

@@ -4,7 +4,7 @@ use serde_json::Value;
 use vitrine_domain::shopper::event::{EventKind, Item};
 use vitrine_domain::{Amount, Time};
 
-pub trait Loose {
+pub trait LenientJson {
     /// Returns a string or a number as text. Any other value gives an empty string.
     fn text(&self) -> String;
 
@@ -13,7 +13,7 @@ pub trait Loose {
 
     fn list(&self) -> &[Value];
 
-    fn whole<T: TryFrom<i64>>(&self) -> Option<T> {
+    fn integer<T: TryFrom<i64>>(&self) -> Option<T> {
         self.text().trim_end_matches(".0").parse::<i64>().ok()?.try_into().ok()
     }
 
@@ -26,7 +26,7 @@ pub trait Loose {
     }
 }
 
-impl Loose for Value {
+impl LenientJson for Value {
     fn text(&self) -> String {
         match self {
             Self::String(text) => text.trim().into(),
@@ -47,7 +47,7 @@ impl Loose for Value {
 /// Builds an item. An invalid quantity becomes 0 in an order, so that
 /// ingest refuses it, and 1 in other events.
 pub fn item(kind: EventKind, product_id: String, quantity: &Value, price: &Value) -> Item {
-    let quantity: u32 = if quantity.is_null() { 1 } else { quantity.whole().unwrap_or(0) };
+    let quantity: u32 = if quantity.is_null() { 1 } else { quantity.integer().unwrap_or(0) };
     let quantity = if kind.is_of_an_order() { quantity } else { quantity.max(1) };
     Item { quantity, price: price.amount(), ..Item::of(product_id) }
 }

@@ -7,7 +7,7 @@ use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, Result, Time, limits};
 
-use crate::json::{self, Loose};
+use crate::json::{self, LenientJson};
 use crate::{MESSAGES_PER_CALL, Reported, discount};
 
 /// Each route, with the type of message that it takes. The short ones are the browser library's.
@@ -40,10 +40,10 @@ pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<Reported>
     // delay, and correcting it would reorder events.
     let skew = body["sentAt"].time().map(|sent| now.0 - sent.0);
     let skew = skew.filter(|skew| u128::from(skew.unsigned_abs()) > MINUTE.as_millis()).unwrap_or(0);
-    Ok(messages.iter().map(|message| reported(route, message, &shared, skew)).collect())
+    Ok(messages.iter().map(|message| read_event(route, message, &shared, skew)).collect())
 }
 
-fn reported(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<Reported> {
+fn read_event(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<Reported> {
     let (properties, user_id) = (&message["properties"], message["userId"].text());
     let visitor_id = message.first_text(&["previousId", "anonymousId"]);
     let kind = match message["type"].as_str().unwrap_or(route) {
@@ -87,13 +87,13 @@ fn items(kind: EventKind, properties: &Value) -> Vec<Item> {
     };
     let item = |product: &Value| {
         let id = product.first_text(&["product_id", "productId", "id", "sku"]);
-        let position = product["position"].whole().unwrap_or(0);
+        let position = product["position"].integer().unwrap_or(0);
         Item { position, ..json::item(kind, id, &product["quantity"], &product["price"]) }
     };
     let mut items: Vec<Item> = products.iter().map(item).collect();
     if let Some(off) = properties["discount"].amount().filter(|_| kind == EventKind::Purchase) {
         let paid = discount::total(&items) - i128::from(off.0);
-        discount::share_out(&mut items, paid);
+        discount::apportion(&mut items, paid);
     }
     if kind == EventKind::Refund {
         // A refund's prices are list prices, so they are dropped. It then takes

@@ -46,15 +46,15 @@ pub fn named(text: &str) -> Option<Currency> {
 /// Checks a price's unit against its row's currency. A shared symbol such as `$` sets none.
 pub fn reconcile(
     unit: &str,
-    of_row: &mut Option<Currency>,
-    by_default: Option<Currency>,
+    row_currency: &mut Option<Currency>,
+    default_currency: Option<Currency>,
 ) -> Result<(), &'static str> {
-    let agrees = match (named(unit), of_row.or(by_default)) {
+    let agrees = match (named(unit), row_currency.or(default_currency)) {
         (_, Some(expected)) if expected.symbol() == unit => {
-            *of_row = Some(expected);
+            *row_currency = Some(expected);
             true
         }
-        (Some(named), _) => *of_row.get_or_insert(named) == named,
+        (Some(named), _) => *row_currency.get_or_insert(named) == named,
         (None, _) if candidates(unit).is_empty() => return Err("is not a number with a known currency"),
         (None, expected) => expected.is_none_or(|expected| candidates(unit).contains(&expected.code())),
     };

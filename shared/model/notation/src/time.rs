@@ -115,10 +115,10 @@ impl Moment {
 
     /// Chooses an order from the file's evidence. Without any, a date that is
     /// written with points has its day first.
-    pub fn settle(&self, of_file: Evidence<DateOrder>) -> Option<DateOrder> {
-        match (&self.day, of_file) {
+    pub fn settle(&self, evidence: Evidence<DateOrder>) -> Option<DateOrder> {
+        match (&self.day, evidence) {
             (Day::Unordered(_, '.'), Evidence::Absent) => Some(DateOrder::Dmy),
-            _ => of_file.verdict(),
+            _ => evidence.verdict(),
         }
     }
 

@@ -18,7 +18,7 @@ const BODIES: usize = 200;
 const BODY_BYTES: usize = 2_000_000;
 const RECORD: &str = "/vitrine.v1.EventService/RecordEvents";
 /// The timeout is so long that only the memory budget ends a request.
-const PATIENT: (&str, &str) = ("VITRINE__SERVER__CALL_TIMEOUT", "10m");
+const LONG_CALL_TIMEOUT: (&str, &str) = ("VITRINE__SERVER__CALL_TIMEOUT", "10m");
 
 fn peak_megabytes(server: &Server) -> usize {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
@@ -34,9 +34,9 @@ fn unfinished_body() -> Bytes {
 /// Keeps the connections that `flood` returns open, and checks that others
 /// are served and memory stays bounded.
 fn assert_survives<T>(flood: impl FnOnce(&Server) -> T) {
-    let (server, _folder) = stocked(&[PATIENT]);
+    let (server, _folder) = stocked(&[LONG_CALL_TIMEOUT]);
     let before = peak_megabytes(&server);
-    let _held = flood(&server);
+    let _open = flood(&server);
     let view = |_| json!({"productId": "p1"});
     for answer in [
         HOME.both(&server.storefront, json!({})),
@@ -104,7 +104,7 @@ fn unfinished_bodies_over_http2_share_one_budget() {
 
 #[test]
 fn unfinished_headers_and_health_watches_count_too() {
-    let (server, _folder) = stocked(&[PATIENT, ("VITRINE__SERVER__REQUEST_MEMORY_MIB", "1")]);
+    let (server, _folder) = stocked(&[LONG_CALL_TIMEOUT, ("VITRINE__SERVER__REQUEST_MEMORY_MIB", "1")]);
     let evictions = || {
         let metrics = server.admin.get("/metrics");
         let mut lines = metrics.as_str().unwrap().lines();

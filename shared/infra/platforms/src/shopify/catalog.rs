@@ -6,7 +6,7 @@ use vitrine_domain::catalog::product::{CatalogRow, category_levels};
 use vitrine_domain::{Result, Time, limits};
 
 use super::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, number, product_url, variant_id};
-use crate::json::Loose;
+use crate::json::LenientJson;
 
 pub fn product(body: &Value, changed_at: Time) -> Result<CatalogWebhook> {
     let (shared, listed) = (shared_row(body), body["variants"].list());
@@ -70,7 +70,7 @@ fn variant(given: &Value, shared: &CatalogRow, options: &[Value]) -> VariantWebh
     VariantWebhook {
         row,
         item: number(given, "inventory_item_id").ok(),
-        quantity: given["inventory_quantity"].whole(),
+        quantity: given["inventory_quantity"].integer(),
         // Later versions of the API leave this out, and report it on the inventory item instead.
         is_tracked: given.get("inventory_management").map(|tracker| !tracker.is_null()),
         takes_back_orders: given["inventory_policy"] == "continue",
@@ -79,7 +79,7 @@ fn variant(given: &Value, shared: &CatalogRow, options: &[Value]) -> VariantWebh
 
 /// Reads an inventory level. One without a count means that the item is not tracked.
 pub fn level(body: &Value, at: Time) -> Result<CatalogWebhook> {
-    let Some(available) = body["available"].whole() else {
+    let Some(available) = body["available"].integer() else {
         let item = number(body, "inventory_item_id")?;
         return Ok(CatalogWebhook::Inventory { item, at, change: Inventory::Tracked(false) });
     };

@@ -7,7 +7,7 @@ use serde_json::Value;
 use vitrine_api::shopify::{CatalogWebhook, OrderWebhook};
 use vitrine_domain::{Error, Result, Time, limits};
 
-use crate::json::Loose;
+use crate::json::LenientJson;
 
 /// Shopify gives this option value to a product that has no options.
 const NO_OPTION: &str = "Default Title";
@@ -26,7 +26,7 @@ pub enum Webhook {
 pub fn read(topic: &str, body: &Value, triggered_at: &str, now: Time) -> Result<Webhook> {
     let triggered_at = Value::from(triggered_at).time();
     let changed_at = || Ok(within_its_second(time(body, "updated_at")?, triggered_at));
-    let news: Result<CatalogWebhook> = match topic.split_once('/').unwrap_or_default() {
+    let webhook: Result<CatalogWebhook> = match topic.split_once('/').unwrap_or_default() {
         ("orders", "create" | "updated" | "paid" | "cancelled" | "fulfilled" | "partially_fulfilled") => {
             return order::order(body);
         }
@@ -38,7 +38,7 @@ pub fn read(topic: &str, body: &Value, triggered_at: &str, now: Time) -> Result<
         ("inventory_items", "create" | "update") => changed_at().and_then(|at| catalog::tracking(body, at)),
         _ => return Ok(Webhook::Ignored("Vitrine has no use for this topic")),
     };
-    news.map(Webhook::Catalog)
+    webhook.map(Webhook::Catalog)
 }
 
 /// Refines a payload's time with the header's, because payloads give whole

@@ -9,7 +9,7 @@ use vitrine_domain::{Result, limits};
 
 use super::{Webhook, number, time};
 use crate::discount;
-use crate::json::Loose;
+use crate::json::LenientJson;
 
 const VISITOR: &str = "_vitrine_visitor";
 const TOKENS: &str = "_vitrine_tokens";
@@ -33,7 +33,7 @@ pub fn order(body: &Value) -> Result<Webhook> {
             ..Event::new(EventKind::Cancel, "", Vec::new())
         }
     } else {
-        let lines = body["line_items"].list().iter().filter_map(bought).collect();
+        let lines = body["line_items"].list().iter().filter_map(purchased_item).collect();
         Event { time: Some(time(body, "created_at")?), ..Event::new(EventKind::Purchase, "", lines) }
     };
     let attribute = |name: &str| {
@@ -54,27 +54,27 @@ pub fn order(body: &Value) -> Result<Webhook> {
 
 pub fn refund(body: &Value) -> Result<Webhook> {
     let order = number(body, "order_id")?;
-    let news = refunded(body).map(|refund| Webhook::Order(OrderWebhook::Refund { order, refund }));
-    Ok(news.unwrap_or(Webhook::Ignored("it refunds no product")))
+    let webhook = refunded(body).map(|refund| Webhook::Order(OrderWebhook::Refund { order, refund }));
+    Ok(webhook.unwrap_or(Webhook::Ignored("it refunds no product")))
 }
 
-fn bought(line: &Value) -> Option<Item> {
-    let quantity: u32 = line["quantity"].whole().filter(|quantity| *quantity > 0)?;
+fn purchased_item(line: &Value) -> Option<Item> {
+    let quantity: u32 = line["quantity"].integer().filter(|quantity| *quantity > 0)?;
     let amount = |value: &Value| i128::from(value.amount().unwrap_or_default().0);
     let off: i128 = match line["discount_allocations"].list() {
         [] => amount(&line["total_discount"]),
         shares => shares.iter().map(|share| amount(&share["amount"])).sum(),
     };
     let paid = line["price"].amount().map(|price| i128::from(price.0) * i128::from(quantity) - off);
-    Some(Item { quantity, price: paid.and_then(|paid| discount::each(paid, quantity)), ..item(line)? })
+    Some(Item { quantity, price: paid.and_then(|paid| discount::unit_price(paid, quantity)), ..item(line)? })
 }
 
 /// Returns `None` for a refund of shipping or money alone, since an event
 /// without items takes back the whole order.
 fn refunded(refund: &Value) -> Option<Event> {
     let line = |line: &Value| {
-        let quantity: u32 = line["quantity"].whole().filter(|quantity| *quantity > 0)?;
-        let price = line["subtotal"].amount().and_then(|paid| discount::each(paid.0.into(), quantity));
+        let quantity: u32 = line["quantity"].integer().filter(|quantity| *quantity > 0)?;
+        let price = line["subtotal"].amount().and_then(|paid| discount::unit_price(paid.0.into(), quantity));
         Some(Item { quantity, price, ..item(&line["line_item"])? })
     };
     let items: Vec<Item> = refund["refund_line_items"].list().iter().filter_map(line).collect();

@@ -10,36 +10,36 @@ use vitrine_runtime::blocking;
 use wildmatch::WildMatch;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::folder::{Folder, Listed};
-use super::journal::Taken;
-use super::pick::{Sightings, is_wanted};
+use super::active_run::{ActiveRun, Scratch};
+use super::folder::{Folder, ListedFile};
+use super::journal::Checkpoint;
+use super::pick::{FirstSeen, is_wanted};
 use super::settings::{FeedSettings, Source};
 use super::web;
-use super::work::{Scratch, Work};
 use crate::Options;
 
-pub struct Taking<'a> {
+pub struct Poll<'a> {
     pub name: &'a str,
     pub feed: &'a Arc<FeedSettings>,
     pub fetcher: &'a Fetcher,
     pub hosts: &'a FetchSettings,
-    pub sightings: &'a mut Sightings,
-    pub taken: &'a mut Taken,
-    pub work: &'a mut Work,
+    pub first_seen: &'a mut FirstSeen,
+    pub checkpoint: &'a mut Checkpoint,
+    pub active_run: &'a mut ActiveRun,
 }
 
-impl Taking<'_> {
-    pub async fn all_that_is_new(mut self) -> Result<()> {
+impl Poll<'_> {
+    pub async fn import_new_files(mut self) -> Result<()> {
         let (feed, source) = (self.feed, self.feed.source()?);
         let options = Options::checked(feed.kind, &feed.options)?;
-        let how = xxh3_64(&format::encode(&(
+        let settings_hash = xxh3_64(&format::encode(&(
             feed.kind,
             feed.source.read("source")?,
             &feed.options,
             &options.mapping,
         )));
-        if self.taken.how != how {
-            *self.taken = Taken { how, ..Taken::default() };
+        if self.checkpoint.settings_hash != settings_hash {
+            *self.checkpoint = Checkpoint { settings_hash, ..Checkpoint::default() };
         }
         match source {
             Source::Folder(path) => self.folder(Folder::Local(path), &options).await,
@@ -53,11 +53,13 @@ impl Taking<'_> {
     }
 
     async fn url(&mut self, request: Request, options: &Options) -> Result<()> {
-        let (scratch, taken) = (Scratch::new()?, &mut self.taken.download);
+        let (scratch, previous) = (Scratch::new()?, &mut self.checkpoint.download);
         let version =
-            web::download((self.fetcher, self.hosts), request, taken, &scratch.path(self.name)).await?;
-        if version.content == taken.content || self.work.import(&scratch, &[self.name], options).await? {
-            *taken = version;
+            web::download((self.fetcher, self.hosts), request, previous, &scratch.path(self.name)).await?;
+        if version.content == previous.content
+            || self.active_run.import(&scratch, &[self.name], options).await?
+        {
+            *previous = version;
         }
         Ok(())
     }
@@ -69,24 +71,24 @@ impl Taking<'_> {
         if listed.is_empty() && options.full {
             return Err(Error::invalid(format!("no file matches {:?}", self.feed.files)));
         }
-        let mut earlier = std::mem::take(&mut self.taken.files);
-        self.taken.files = listed.iter().filter_map(|(name, _)| earlier.remove_entry(name)).collect();
-        let picked = self.sightings.pick(self.feed, &listed, &self.taken.files, Time::now());
-        self.work.waiting = picked.waiting;
+        let mut earlier = std::mem::take(&mut self.checkpoint.files);
+        self.checkpoint.files = listed.iter().filter_map(|(name, _)| earlier.remove_entry(name)).collect();
+        let picked = self.first_seen.pick(self.feed, &listed, &self.checkpoint.files, Time::now());
+        self.active_run.waiting = picked.waiting;
         let mut imports = VecDeque::from(picked.imports);
         while let Some(files) = imports.pop_front() {
             let (scratch, names) =
                 (Scratch::new()?, Vec::from_iter(files.iter().map(|file| file.0.as_str())));
             match self.copy(&folder, &files, &scratch).await {
-                Ok(false) => self.work.waiting += 1,
-                Ok(true) if self.work.import(&scratch, &names, options).await? => {
-                    let overtaken = self.overtaken_by(&files, &listed);
-                    self.taken.files.extend(files);
-                    imports.extend(overtaken.into_iter().map(|file| vec![file]));
+                Ok(false) => self.active_run.waiting += 1,
+                Ok(true) if self.active_run.import(&scratch, &names, options).await? => {
+                    let overwritten = self.overwritten_by(&files, &listed);
+                    self.checkpoint.files.extend(files);
+                    imports.extend(overwritten.into_iter().map(|file| vec![file]));
                     imports.make_contiguous().sort_by_key(|files| files[0].1.modified_at);
                 }
                 Ok(true) => {}
-                Err(error) => self.work.note(&names, false, &error.message),
+                Err(error) => self.active_run.add_report(&names, false, &error.message),
             }
         }
         Ok(())
@@ -94,20 +96,20 @@ impl Taking<'_> {
 
     /// Returns the newer catalogue files whose prices a late file has just overwritten, and removes them from
     /// the checkpoint so that they are imported again.
-    fn overtaken_by(&mut self, imported: &[Listed], listed: &[Listed]) -> Vec<Listed> {
-        let latest = imported.iter().map(|(_, stamp)| stamp.modified_at).max();
+    fn overwritten_by(&mut self, imported: &[ListedFile], listed: &[ListedFile]) -> Vec<ListedFile> {
+        let latest = imported.iter().map(|(_, version)| version.modified_at).max();
         let mut newer = listed.to_vec();
-        newer.retain(|(name, stamp)| {
+        newer.retain(|(name, version)| {
             self.feed.kind == Kind::Catalog
-                && Some(stamp.modified_at) > latest
-                && self.taken.files.get(name) == Some(stamp)
+                && Some(version.modified_at) > latest
+                && self.checkpoint.files.get(name) == Some(version)
         });
-        self.taken.files.retain(|name, _| newer.iter().all(|(overtaken, _)| overtaken != name));
+        self.checkpoint.files.retain(|name, _| newer.iter().all(|(overwritten, _)| overwritten != name));
         newer
     }
 
     /// Copies the files to the scratch folder. Returns false if one has changed since it was listed.
-    async fn copy(&self, folder: &Arc<Folder>, files: &[Listed], scratch: &Scratch) -> Result<bool> {
+    async fn copy(&self, folder: &Arc<Folder>, files: &[ListedFile], scratch: &Scratch) -> Result<bool> {
         for file in files {
             let (to, folder, file, feed) =
                 (scratch.path(&file.0), folder.clone(), file.clone(), self.feed.clone());

@@ -27,7 +27,7 @@ impl Parent {
         &self.shared[0]
     }
 
-    pub fn hand_down(&self, variant: &mut Row) {
+    pub fn copy_to(&self, variant: &mut Row) {
         for (field, value) in SHARED.into_iter().zip(&self.shared).filter(|(_, value)| !value.is_empty()) {
             variant.put(field, value);
         }

@@ -29,7 +29,7 @@ impl Scratch {
     }
 }
 
-pub struct Work {
+pub struct ActiveRun {
     run: Run,
     destination: Local,
     imported: usize,
@@ -40,7 +40,7 @@ pub struct Work {
     pub records: Vec<String>,
 }
 
-impl Work {
+impl ActiveRun {
     pub fn begin(feed: &str, kind: Kind, destination: Local) -> Self {
         let run = Run {
             feed: feed.into(),
@@ -77,11 +77,11 @@ impl Work {
             Err(error) => return Err(error),
         };
         let folder = format!("{}{MAIN_SEPARATOR}", scratch.0.path().display());
-        self.note(names, is_done, &text.replace(&folder, ""));
+        self.add_report(names, is_done, &text.replace(&folder, ""));
         Ok(is_done)
     }
 
-    pub fn note(&mut self, names: &[&str], is_done: bool, report: &str) {
+    pub fn add_report(&mut self, names: &[&str], is_done: bool, report: &str) {
         *(if is_done { &mut self.imported } else { &mut self.failed }) += names.len();
         let files = format!("{:.SENTENCE_CHARS$}", names.join(", "));
         let imports = &mut self.run.imports;

@@ -6,7 +6,7 @@ use vitrine_domain::time::DAY;
 
 use crate::kinds::Kind::{self, *};
 use crate::product::Product;
-use crate::shop::{Dice, Purpose, Shop};
+use crate::shop::{RngStream, SeededRng, Shop};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SampleShopper {
@@ -23,7 +23,7 @@ pub const SAMPLES: [(&str, [Kind; 3], f64); 5] = [
     ("Furnishing on a budget", [Lamp, Candle, Armchair], 0.1),
 ];
 
-pub struct Taste {
+pub struct Preferences {
     /// The kinds that the shopper likes, favourite first.
     kinds: [Kind; 3],
     /// The price level that the shopper prefers, from 0 to 1.
@@ -32,24 +32,24 @@ pub struct Taste {
     brand: usize,
 }
 
-impl Taste {
+impl Preferences {
     pub fn of(shop: &Shop, shopper: usize) -> Self {
-        let mut dice = shop.dice(Purpose::Shopper, shopper);
-        let brand = skewed(&mut dice, shop.brands);
+        let mut rng = shop.rng(RngStream::Shopper, shopper);
+        let brand = skewed(&mut rng, shop.brands);
         let (kinds, budget) = match SAMPLES.get(shopper) {
             Some(&(_, kinds, budget)) => (kinds, budget),
-            None => ([(); 3].map(|()| any_kind(shop, &mut dice)), dice.random()),
+            None => ([(); 3].map(|()| any_kind(shop, &mut rng)), rng.random()),
         };
         Self { kinds, budget, brand }
     }
 
     /// Picks the kind that a session starts with.
-    pub fn kind(&self, shop: &Shop, dice: &mut Dice) -> Kind {
-        let favourite = self.kinds[skewed(dice, self.kinds.len())];
-        if dice.random_bool(0.9) && Product::count(shop, favourite) > 0 {
+    pub fn kind(&self, shop: &Shop, rng: &mut SeededRng) -> Kind {
+        let favourite = self.kinds[skewed(rng, self.kinds.len())];
+        if rng.random_bool(0.9) && Product::count(shop, favourite) > 0 {
             favourite
         } else {
-            any_kind(shop, dice)
+            any_kind(shop, rng)
         }
     }
 
@@ -60,37 +60,37 @@ impl Taste {
     }
 
     /// Draws two products and returns the one nearer the budget. The kind must have products.
-    pub fn pick(&self, shop: &Shop, kind: Kind, time: Time, dice: &mut Dice) -> Product {
+    pub fn pick(&self, shop: &Shop, kind: Kind, time: Time, rng: &mut SeededRng) -> Product {
         let count = Product::count(shop, kind);
-        let trending = time > shop.now - DAY && dice.random_bool(0.3);
-        let misfit = |product: &Product| (product.dearness - self.budget).abs();
-        let places =
-            if trending { [count * 3 / 4; 2] } else { [(); 2].map(|()| self.place(shop, count, dice)) };
-        places
+        let trending = time > shop.now - DAY && rng.random_bool(0.3);
+        let distance = |product: &Product| (product.price_level - self.budget).abs();
+        let indices =
+            if trending { [count * 3 / 4; 2] } else { [(); 2].map(|()| self.index(shop, count, rng)) };
+        indices
             .into_iter()
-            .map(|place| Product::at(shop, kind, place))
+            .map(|index| Product::at(shop, kind, index))
             .filter(|product| product.published_at <= time)
-            .min_by(|a, b| misfit(a).total_cmp(&misfit(b)))
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
             .unwrap_or_else(|| Product::at(shop, kind, 0))
     }
 
-    fn place(&self, shop: &Shop, count: usize, dice: &mut Dice) -> usize {
-        if self.brand < count && dice.random_bool(0.4) {
-            self.brand + shop.brands * skewed(dice, (count - self.brand).div_ceil(shop.brands))
+    fn index(&self, shop: &Shop, count: usize, rng: &mut SeededRng) -> usize {
+        if self.brand < count && rng.random_bool(0.4) {
+            self.brand + shop.brands * skewed(rng, (count - self.brand).div_ceil(shop.brands))
         } else {
-            skewed(dice, count)
+            skewed(rng, count)
         }
     }
 }
 
-pub fn any_kind(shop: &Shop, dice: &mut Dice) -> Kind {
-    Kind::ALL[dice.random_range(0..Kind::ALL.len().min(shop.size.products))]
+pub fn any_kind(shop: &Shop, rng: &mut SeededRng) -> Kind {
+    Kind::ALL[rng.random_range(0..Kind::ALL.len().min(shop.size.products))]
 }
 
 /// Draws a number below `count`. The chance of `n` falls as `1 / (n + 3)`,
 /// which gives a few hits and a long tail.
-pub fn skewed(dice: &mut Dice, count: usize) -> usize {
+pub fn skewed(rng: &mut SeededRng, count: usize) -> usize {
     const FLATNESS: f64 = 3.0;
-    let number = FLATNESS * ((1.0 + count as f64 / FLATNESS).powf(dice.random()) - 1.0);
+    let number = FLATNESS * ((1.0 + count as f64 / FLATNESS).powf(rng.random()) - 1.0);
     (number as usize).min(count - 1)
 }
