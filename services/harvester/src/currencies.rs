@@ -76,7 +76,8 @@ impl Currencies {
         if self.main.is_none_or(|main| main == shop_currency) && self.symbols_fit(Some(shop_currency)) {
             return Ok(());
         }
-        let (code, files) = (shop_currency.code(), self.main.map_or("another", Currency::code));
+        let code = shop_currency.code();
+        let files = self.main.map_or("another", Currency::code);
         let advice = if self.named.iter().any(|(named, _)| *named == shop_currency) {
             format!("pass --currency {code} to take the prices that are in it")
         } else {
@@ -89,7 +90,10 @@ impl Currencies {
 
     pub fn drop_foreign_prices(&self, row: &mut CatalogRow) {
         if row.currency.is_some() && row.currency != self.main {
-            (row.price, row.sale_price, row.cost, row.currency) = (None, None, None, None);
+            row.price = None;
+            row.sale_price = None;
+            row.cost = None;
+            row.currency = None;
         }
     }
 }

@@ -8,8 +8,8 @@ use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Amount, Error, Result, Time};
 
 use crate::Report;
-use crate::source::Field;
-use crate::spool::Entries;
+use crate::entry::Entries;
+use crate::row::Field;
 
 type Describe<T> = fn(&T, &mut dyn Write) -> io::Result<()>;
 

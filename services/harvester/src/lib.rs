@@ -5,7 +5,9 @@
 
 mod catalog;
 mod currencies;
+mod destination;
 mod dry_run;
+mod entry;
 mod events;
 mod feeds;
 mod layouts;
@@ -15,6 +17,8 @@ mod options;
 mod progress;
 mod reading;
 mod report;
+mod row;
+mod row_error;
 mod send;
 mod sort;
 mod source;
@@ -22,13 +26,14 @@ mod spool;
 #[cfg(test)]
 mod tests;
 mod values;
+mod words;
 
+pub use destination::Destination;
 pub use feeds::{FeedService, FeedSettings, Schedule, delete_journal};
 pub use local::Local;
 pub use mapping::Mapping;
 pub use options::Options;
 pub use report::Report;
-pub use send::Destination;
 pub use spool::Spool;
 pub use vitrine_api::feeds::Kind;
 pub use vitrine_notation::{DateOrder, DecimalMark};

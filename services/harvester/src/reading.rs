@@ -1,41 +1,23 @@
 //! The first phase of an import, which uses every row of a file or skips it with a reason.
 
-use std::fmt::Display;
 use std::path::Path;
 
-use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_domain::{Error, Result};
 
 use crate::report::Location;
-use crate::source::{Row, Schema, Source};
+use crate::row::Row;
+use crate::row_error::RowError;
+use crate::source::{Schema, Source};
 use crate::values::{Cells, Conventions};
 use crate::{Options, Report};
 
 const CUT_SHORT: &str = "the full feed seems to be cut short, so nothing was changed; \
     if it only lacks its last line break, pass --no-final-newline";
 
-/// Why a row was not used.
-#[derive(Debug)]
-pub enum RowError {
-    Skip(String),
-    /// The import cannot go on.
-    Stop(Error),
-}
-
-impl RowError {
-    pub fn stop(message: impl Display) -> Self {
-        Self::Stop(Error::invalid(message))
-    }
-}
-
-impl From<Error> for RowError {
-    fn from(error: Error) -> Self {
-        if error.kind == ErrorKind::InvalidArgument { Self::Skip(error.message) } else { Self::Stop(error) }
-    }
-}
-
 /// Calls `take` for each row. It gets malformed rows too, so it must start with [`Cells::check`].
 pub fn read_file(
-    (file, path): (u32, &Path),
+    file: u32,
+    path: &Path,
     schema: &Schema,
     options: &Options,
     report: &mut Report,
@@ -47,7 +29,8 @@ pub fn read_file(
     let reopen = || open("Surveying");
     let conventions = Conventions::new(options, &reopen);
     let mut row = Row::default();
-    let (mut any_used, mut first_skip) = (false, None);
+    let mut any_used = false;
+    let mut first_skip = None;
     let mut last_row_is_cut = false;
     while source.read(&mut row).map_err(in_file)? {
         report.read += 1;
@@ -55,7 +38,8 @@ pub fn read_file(
         last_row_is_cut = row.may_be_cut_short && (row.defect.is_some() || !options.no_final_newline);
         if row.is_dropped {
             report.skip(location, "a clean-up rule drops it");
-            (report.dropped, any_used) = (report.dropped + 1, true);
+            report.dropped = report.dropped + 1;
+            any_used = true;
             continue;
         }
         if row.is_part && row.defect.is_none() {

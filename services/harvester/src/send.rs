@@ -1,60 +1,21 @@
 //! The second phase of an import, which sends the spooled records to the shop in batches.
 
-use async_trait::async_trait;
 use vitrine_api::Outcome;
-use vitrine_api::cards::{ProductIdPage, ProductIds};
 use vitrine_domain::catalog::product::CatalogRow;
-use vitrine_domain::shopper::event::Event;
-use vitrine_domain::{Currency, ErrorKind, Result, Time, limits};
+use vitrine_domain::{Result, Time, limits};
 use vitrine_runtime::blocking;
 
 use crate::currencies::Currencies;
+use crate::destination::Destination;
+use crate::entry::{Entries, Entry};
 use crate::events::History;
 use crate::report::SourceRows;
-use crate::spool::{Entries, Entry};
 use crate::{Report, progress};
 
 /// The most bytes of packed records in a batch. It leaves room under gRPC's usual 4 MB for a larger encoding.
 const BATCH_BYTES: usize = 1 << 20;
 /// The most rows in a catalogue batch. Stock updates wait behind a batch, so it is small.
 const CATALOG_BATCH: usize = 1_000;
-
-/// The shop that an import writes to, in a data folder or on a running server.
-#[async_trait]
-pub trait Destination: Send + Sync {
-    async fn currency(&self) -> Result<Option<Currency>>;
-
-    async fn product_ids(&self, page_token: &str) -> Result<ProductIdPage>;
-
-    async fn unpublish(&self, variant_ids: Vec<String>) -> Result<Outcome>;
-
-    async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome>;
-
-    async fn record(&self, events: Vec<Event>) -> Result<Outcome>;
-
-    /// Returns once pages reflect everything sent.
-    async fn settle(&self) -> Result<()>;
-}
-
-/// Treats a shop that does not exist yet as an empty one.
-pub(crate) fn default_if_not_found<T: Default>(answer: Result<T>) -> Result<T> {
-    answer.or_else(|error| if error.kind == ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
-}
-
-pub(crate) async fn for_each_product(
-    destination: &dyn Destination,
-    mut visit: impl FnMut(ProductIds),
-) -> Result<()> {
-    let mut token = String::new();
-    loop {
-        let page = default_if_not_found(destination.product_ids(&token).await)?;
-        page.products.into_iter().for_each(&mut visit);
-        if page.next_page_token.is_empty() {
-            return Ok(());
-        }
-        token = page.next_page_token;
-    }
-}
 
 /// Stores the rows first and unpublishes last, so that an interrupted import takes nothing off sale.
 pub(crate) async fn send_catalog(
@@ -100,8 +61,9 @@ async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
     let bar = progress::rows("Storing", report.read - report.skipped - report.stored);
     let mut batches = Batches { entries, waiting: None, limit };
     loop {
-        let (batch, mut moved_report);
-        moved_report = std::mem::take(report);
+        // The blocking task must own what it uses, so both are moved there and back.
+        let mut moved_report = std::mem::take(report);
+        let batch;
         (batch, batches, *report) =
             blocking(move || Ok((batches.next(&mut moved_report), batches, moved_report))).await?;
         let Some(Batch { values, mut origins, observed_at }) = batch? else { return Ok(()) };
@@ -134,7 +96,8 @@ impl<T> Batches<T> {
     fn next(&mut self, report: &mut Report) -> Result<Option<Batch<T>>> {
         let first = self.waiting.take().map_or_else(|| (self.entries)(report), |it| Ok(Some(it)))?;
         let Some(Entry { value, rows, mut bytes, observed_at }) = first else { return Ok(None) };
-        let (mut values, mut origins) = (Vec::with_capacity(self.limit), Vec::with_capacity(self.limit));
+        let mut values = Vec::with_capacity(self.limit);
+        let mut origins = Vec::with_capacity(self.limit);
         values.push(value);
         origins.push(rows);
         while values.len() < self.limit

@@ -37,7 +37,8 @@ impl<'a, const N: usize> Record<'a, N> {
         if reader.fill_buf()?.is_empty() {
             return Ok(None);
         }
-        let (mut key, mut size) = ([[0; 8]; N], [0; 4]);
+        let mut key = [[0; 8]; N];
+        let mut size = [0; 4];
         reader.read_exact(key.as_flattened_mut())?;
         reader.read_exact(&mut size)?;
         buffer.resize(u32::from_le_bytes(size) as usize, 0);

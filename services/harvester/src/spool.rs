@@ -3,29 +3,17 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use vitrine_domain::{Error, Result, Time};
+use vitrine_domain::{Error, Result};
 use vitrine_runtime::scratch::Scratch;
 
 use crate::catalog::Feed;
 use crate::currencies::Currencies;
+use crate::destination::{Destination, default_if_not_found};
 use crate::events::History;
-use crate::report::SourceRows;
-use crate::send::{self, Destination};
+use crate::send;
 use crate::sort::disk_error;
 use crate::source::Schema;
 use crate::{Kind, Options, Report, catalog, dry_run, events, progress};
-
-/// A record that is ready to be sent.
-pub(crate) struct Entry<T> {
-    pub value: T,
-    pub rows: SourceRows,
-    pub bytes: usize,
-    /// When a catalogue row's stock was observed. All rows of a batch have the same time.
-    pub observed_at: Time,
-}
-
-/// Returns the next entry at each call, and reports the duplicates that it skips on the way.
-pub(crate) type Entries<T> = Box<dyn FnMut(&mut Report) -> Result<Option<Entry<T>>> + Send>;
 
 enum Content {
     Catalog(Feed),
@@ -46,13 +34,16 @@ impl Spool {
         let schema = Schema::of(kind, options)?;
         let other_columns_are = if kind == Kind::Catalog { "kept as attributes" } else { "not used" };
         let folder = Scratch::inside(temporary).map_err(disk_error)?;
-        let (mut currencies, mut report) = (Currencies::default(), Report::new(files, other_columns_are));
-        let (how, path) = ((&schema, options), folder.path());
+        let mut currencies = Currencies::default();
+        let mut report = Report::new(files, other_columns_are);
+        let path = folder.path();
         let content = match kind {
             Kind::Catalog => {
-                Content::Catalog(catalog::spool(files, how, path, &mut currencies, &mut report)?)
+                Content::Catalog(catalog::spool(files, &schema, options, path, &mut currencies, &mut report)?)
             }
-            Kind::Events => Content::Events(events::spool(files, how, path, &mut currencies, &mut report)?),
+            Kind::Events => {
+                Content::Events(events::spool(files, &schema, options, path, &mut currencies, &mut report)?)
+            }
         };
         Ok(Self { content, currencies, report, folder })
     }
@@ -60,7 +51,7 @@ impl Spool {
     /// Stores the records, and returns once pages reflect them.
     pub async fn send(self, destination: &dyn Destination) -> Result<Report> {
         let Self { content, currencies, mut report, folder: _kept_until_sent } = self;
-        currencies.check(send::default_if_not_found(destination.currency().await)?, &mut report)?;
+        currencies.check(default_if_not_found(destination.currency().await)?, &mut report)?;
         let sent = match content {
             Content::Catalog(Feed { rows, full }) => {
                 let missing_variants = match full {

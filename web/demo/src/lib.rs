@@ -3,6 +3,7 @@
 //! Every product and shopper is worked out from the seed and its number, so a shop of any size takes
 //! almost no memory.
 
+mod contents;
 mod kinds;
 mod listings;
 mod names;

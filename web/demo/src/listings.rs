@@ -84,14 +84,15 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
             },
         };
         let items = self.products(Some(product.kind), GRID_CARDS, view.time);
-        let shown = self.show(view, (&context, None), items, Some(Item::of(Product::id(product.number))));
+        let shown = self.show(view, &context, None, items, Some(Item::of(Product::id(product.number))));
         self.open(view, shown);
     }
 
     /// Simulates a shopper who scrolls some way and clicks a card. Returns the card if it is a collection's.
     fn browse_home(&mut self, view: &mut Event, product: &Product) -> Option<CardId> {
         let page = PAGES[self.rng.random_range(0..PAGES.len())];
-        let (chosen, card) = (skewed(&mut self.rng, page.len()), card_of(product.kind));
+        let chosen = skewed(&mut self.rng, page.len());
+        let card = card_of(product.kind);
         let deepest = chosen.max(skewed(&mut self.rng, page.len()));
         for (row, kind) in page.into_iter().enumerate().take(deepest + 1) {
             let (items, wanted) = if kind == Collections {
@@ -100,8 +101,8 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
             } else {
                 (self.products(None, ROW_CARDS, view.time), Item::of(Product::id(product.number)))
             };
-            let index = (&Context::Carousel(kind), Some(row as u8));
-            let click = self.show(view, index, items, (row == chosen).then_some(wanted));
+            let context = Context::Carousel(kind);
+            let click = self.show(view, &context, Some(row as u8), items, (row == chosen).then_some(wanted));
             if kind == Collections {
                 self.before.extend(click);
             } else {
@@ -125,7 +126,8 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
     fn show(
         &mut self,
         view: &Event,
-        (context, row): (&Context, Option<u8>),
+        context: &Context,
+        row: Option<u8>,
         candidates: Vec<Item>,
         wanted: Option<Item>,
     ) -> Option<Event> {
@@ -157,7 +159,8 @@ impl<S: FnMut(&Context, Option<u8>) -> String> Listings<S> {
     /// token counts as its listing's click.
     fn open(&mut self, view: &mut Event, click: Option<Event>) {
         let Some(click) = click else { return };
-        (view.items, view.attribution_token) = (click.items, click.attribution_token);
+        view.items = click.items;
+        view.attribution_token = click.attribution_token;
         self.clicks.truncate(REMEMBERED_CLICKS);
         self.clicks.push_front(view.clone());
     }

@@ -72,7 +72,8 @@ pub const BRANDS_PER_DEPARTMENT: usize = STEMS.len() * ENDINGS.len() * SUFFIXES.
 /// Returns a brand's name, which is unique for every number below [`BRANDS_PER_DEPARTMENT`].
 pub fn brand(department: Department, brand: usize) -> String {
     let number = brand * Department::COUNT + department as usize;
-    let (stem, round) = (number % STEMS.len(), number / STEMS.len());
+    let stem = number % STEMS.len();
+    let round = number / STEMS.len();
     [STEMS[stem], ENDINGS[(round + stem) % ENDINGS.len()], SUFFIXES[round / ENDINGS.len()]].concat()
 }
 

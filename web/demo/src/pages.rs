@@ -85,7 +85,8 @@ pub fn missing(shop: &Shop) -> String {
 
 pub fn product(shop: &Shop, product: &Product) -> String {
     let variants = product.rows(shop);
-    let (row, price) = (&variants[0], product.selling_price());
+    let row = &variants[0];
+    let price = product.selling_price();
     let in_stock = variants.iter().any(|variant| variant.in_stock == Some(true));
     let breadcrumb = |depth: usize| link(&landing("all", &row.category[..=depth]), &row.category[depth]);
     let detail = |(name, value): &(String, String)| {

@@ -10,8 +10,7 @@ use vitrine_domain::{Amount, Time};
 
 use crate::kinds::{Department, Kind};
 use crate::pictures::COLOURS;
-use crate::sessions::HISTORY_SPAN;
-use crate::shop::{RngStream, SeededRng, Shop};
+use crate::shop::{HISTORY_SPAN, RngStream, SeededRng, Shop};
 use crate::{names, pictures};
 
 pub const OFFER_TAG: &str = "seven-day sale";

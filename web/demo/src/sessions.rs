@@ -6,14 +6,13 @@ use std::time::Duration;
 use rand::RngExt;
 use vitrine_domain::Time;
 use vitrine_domain::shopper::event::{Event, EventKind, Item};
-use vitrine_domain::time::{MINUTE, days};
+use vitrine_domain::time::MINUTE;
 
 use crate::kinds::Kind;
 use crate::preferences::{Preferences, SAMPLES};
 use crate::product::Product;
-use crate::shop::{RngStream, SeededRng, Shop, Size};
+use crate::shop::{HISTORY_SPAN, RngStream, SeededRng, Shop, Size};
 
-pub const HISTORY_SPAN: Duration = days(60);
 /// No session starts this close to the present. It exceeds the longest session, so none runs into the future.
 const MAX_SESSION_LENGTH: Duration = MINUTE.saturating_mul(30);
 const SESSIONS_PER_SAMPLE: usize = 16;
@@ -52,7 +51,8 @@ impl History {
 
     /// Picks the next shopper. The sample shoppers come at even intervals, however many others there are.
     fn next_shopper(&mut self) -> usize {
-        let (samples, shoppers) = (sample_count(self.shop.size), self.shop.size.shoppers);
+        let samples = sample_count(self.shop.size);
+        let shoppers = self.shop.size.shoppers;
         let due = self.planned * (samples * SESSIONS_PER_SAMPLE + 1) / self.total;
         if self.sample_sessions < due {
             self.sample_sessions += 1;
@@ -63,7 +63,8 @@ impl History {
     }
 
     fn plan_session(&mut self) {
-        let (time, shopper) = (self.next_start(), self.next_shopper());
+        let time = self.next_start();
+        let shopper = self.next_shopper();
         let preferences = Preferences::of(&self.shop, shopper);
         Session { history: self, shopper, preferences, time, cart: Vec::new() }.run();
     }
@@ -137,7 +138,8 @@ impl Session<'_> {
         if history.planned == history.total {
             return;
         }
-        let (seed, number) = (history.shop.size.seed, history.planned);
+        let seed = history.shop.size.seed;
+        let number = history.planned;
         let mut event =
             Event { time: Some(self.time), ..Event::new(kind, Shop::visitor_id(self.shopper), items) };
         match kind {

@@ -39,10 +39,12 @@ fn tally(events: impl Iterator<Item = Event>) -> Vec<(usize, String)> {
 fn assert_sound(size: Size) {
     let shop = Shop::new(size, NOW);
     shop.catalog().for_each(|row| row.check().unwrap());
-    let (empty, mut problems) = (Merchandising::default(), Problems::default());
+    let empty = Merchandising::default();
+    let mut problems = Problems::default();
     Merchandising { collections: shop.collections(), ..empty.clone() }.check(&empty, &mut problems);
     assert_eq!(problems.found, []);
-    let (products, events) = (products(&shop), shop.events().collect::<Vec<_>>());
+    let products = products(&shop);
+    let events = shop.events().collect::<Vec<_>>();
     assert_eq!(products.len(), size.products);
     assert_eq!(events.len(), if size.products.min(size.shoppers) == 0 { 0 } else { size.events });
     assert!(events.is_sorted_by_key(|event| event.time));
@@ -103,7 +105,8 @@ fn some_products_are_reduced_sold_out_or_new() {
 
 #[test]
 fn tastes_show_in_the_history() {
-    let (shop, products) = (shop(), products(&shop()));
+    let shop = shop();
+    let products = products(&shop);
     let of = |n: usize| {
         let visitor_id = shop.sample_shoppers().swap_remove(n).visitor_id;
         shop.events().filter(move |event| event.visitor_id == visitor_id)
@@ -132,7 +135,9 @@ fn popularity_is_skewed_and_shifts_on_the_last_day() {
 #[test]
 fn each_click_is_on_a_card_that_was_shown_and_some_reach_the_cart() {
     let mut tokens = 0..;
-    let (mut shown, mut clicks, mut carts) = (HashSet::new(), 0, 0);
+    let mut shown = HashSet::new();
+    let mut clicks = 0;
+    let mut carts = 0;
     for event in shop().attributed_events(|_, _| tokens.next().unwrap().to_string()) {
         let cell = |item: &Item| (event.attribution_token.clone(), item.product_id.clone(), item.position);
         match event.kind {
@@ -153,7 +158,8 @@ fn each_click_is_on_a_card_that_was_shown_and_some_reach_the_cart() {
 fn a_large_catalogue_has_many_interests() {
     let mut interests = HashSet::new();
     for row in Shop::new(Size { products: 200_000, ..Size::default() }, NOW).catalog() {
-        let (leaf, band) = (&row.category[2], PriceBand::of(row.price.unwrap()).from);
+        let leaf = &row.category[2];
+        let band = PriceBand::of(row.price.unwrap()).from;
         interests.insert((leaf.clone(), row.brand, None));
         for (_, value) in row.attributes.into_iter().filter(|(name, _)| name != "size") {
             interests.extend([(leaf.clone(), value.clone(), None), (leaf.clone(), value, Some(band))]);

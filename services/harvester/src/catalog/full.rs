@@ -6,8 +6,8 @@ use vitrine_api::cards::{ProductIds, VariantIds};
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Error, ProductKey, Result};
 
-use crate::send::{Destination, for_each_product};
-use crate::source::Field;
+use crate::destination::{Destination, for_each_product};
+use crate::row::Field;
 use crate::values::Cells;
 
 const DEFAULT_MAX_LOSS: u8 = 50;
@@ -22,8 +22,12 @@ pub struct FullFeed {
 
 impl FullFeed {
     pub fn new(max_loss: Option<u8>) -> Self {
-        let (products, variants, protected) = Default::default();
-        Self { max_loss: max_loss.unwrap_or(DEFAULT_MAX_LOSS), products, variants, protected }
+        Self {
+            max_loss: max_loss.unwrap_or(DEFAULT_MAX_LOSS),
+            products: HashSet::new(),
+            variants: HashSet::new(),
+            protected: HashSet::new(),
+        }
     }
 
     /// Notes what one row of the feed lists. `row` is `None` if the row was skipped.
@@ -45,7 +49,9 @@ impl FullFeed {
 
     /// Returns the ids of the published variants that the feed lacks.
     pub async fn missing_variants(&self, destination: &dyn Destination) -> Result<Vec<String>> {
-        let (mut missing_variants, mut published, mut lost) = (Vec::new(), 0_u64, 0_u64);
+        let mut missing_variants = Vec::new();
+        let mut published = 0_u64;
+        let mut lost = 0_u64;
         for_each_product(destination, |mut product| {
             // A collected product does not come from the feed, so the feed cannot unpublish it.
             product.variants.retain(|variant| variant.published && !product.collected);

@@ -10,9 +10,10 @@ use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Result, Time};
 
 use crate::currencies::Currencies;
+use crate::entry::Entries;
 use crate::reading::read_file;
-use crate::source::{Field, Schema};
-use crate::spool::Entries;
+use crate::row::Field;
+use crate::source::Schema;
 use crate::{Options, Report};
 pub use full::FullFeed;
 use unique::UniqueRows;
@@ -24,16 +25,18 @@ pub struct Feed {
 
 pub fn spool(
     files: &[PathBuf],
-    (schema, options): (&Schema, &Options),
+    schema: &Schema,
+    options: &Options,
     folder: &Path,
     currencies: &mut Currencies,
     report: &mut Report,
 ) -> Result<Feed> {
-    let (mut products, mut translations) = (UniqueRows::new(folder)?, UniqueRows::new(folder)?);
+    let mut products = UniqueRows::new(folder)?;
+    let mut translations = UniqueRows::new(folder)?;
     let mut full = options.full.then(|| FullFeed::new(options.max_loss));
     for (file, path) in (0..).zip(files) {
         let observed_at = modified(path);
-        read_file((file, path), schema, options, report, |cells, location| {
+        read_file(file, path, schema, options, report, |cells, location| {
             let row = parse::parse(cells, options);
             if let Some(full) = &mut full {
                 full.add(cells, row.as_ref().ok());
@@ -51,8 +54,8 @@ pub fn spool(
         })?;
     }
     let currency = currencies.choose(options.currency, report)?;
-    let (mut products, mut translations) =
-        (products.finish(currency, report)?, translations.finish(None, report)?);
+    let mut products = products.finish(currency, report)?;
+    let mut translations = translations.finish(None, report)?;
     let rows =
         move |report: &mut Report| products(report)?.map_or_else(|| translations(report), |it| Ok(Some(it)));
     Ok(Feed { rows: Box::new(rows), full })

@@ -3,9 +3,10 @@
 use vitrine_domain::catalog::product::CatalogRow;
 
 use crate::Options;
-use crate::reading::RowError;
-use crate::source::Field;
-use crate::values::{Cells, words};
+use crate::row::Field;
+use crate::row_error::RowError;
+use crate::values::Cells;
+use crate::words;
 
 pub fn parse(cells: Cells, options: &Options) -> Result<CatalogRow, RowError> {
     cells.check()?;
@@ -45,15 +46,16 @@ fn with_details(row: CatalogRow, cells: Cells) -> Result<CatalogRow, RowError> {
 fn with_prices(mut row: CatalogRow, cells: Cells, options: &Options) -> Result<CatalogRow, RowError> {
     let mut currency = cells.currency()?;
     let mut price = |field| cells.price(field, &mut currency, options.currency);
-    (row.price, row.sale_price, row.cost) =
-        (price(Field::Price)?, price(Field::SalePrice)?, price(Field::Cost)?);
+    row.price = price(Field::Price)?;
+    row.sale_price = price(Field::SalePrice)?;
+    row.cost = price(Field::Cost)?;
     let compare_at = price(Field::CompareAtPrice)?;
     if row.sale_price.is_none() && row.price.is_some_and(|price| price.0 > 0) && compare_at > row.price {
         (row.price, row.sale_price) = (compare_at, row.price);
     }
     if row.sale_price.is_some() {
-        (row.sale_starts_at, row.sale_ends_at) =
-            (cells.time(Field::SaleStartsAt)?, cells.time(Field::SaleEndsAt)?);
+        row.sale_starts_at = cells.time(Field::SaleStartsAt)?;
+        row.sale_ends_at = cells.time(Field::SaleEndsAt)?;
     }
     Ok(CatalogRow { currency: currency.or(options.currency), ..row })
 }

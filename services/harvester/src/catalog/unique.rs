@@ -9,9 +9,9 @@ use vitrine_domain::{Currency, Result, Time};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use crate::Report;
+use crate::entry::{Entries, Entry};
 use crate::report::{Location, SourceRows};
 use crate::sort::{Record, Sorted, Sorter, disk_error, pack};
-use crate::spool::{Entries, Entry};
 
 type Origin = (Location, Option<Currency>);
 
@@ -84,7 +84,8 @@ fn superseded(
 }
 
 fn entries(rows: File, mut superseded: Sorted<1>) -> Entries<CatalogRow> {
-    let (mut rows, mut buffer) = (BufReader::new(rows), Vec::new());
+    let mut rows = BufReader::new(rows);
+    let mut buffer = Vec::new();
     Box::new(move |_| {
         while let Some(record) = Record::<1>::read(&mut rows, &mut buffer).map_err(disk_error)? {
             if superseded.first().is_some_and(|replaced| replaced.key == record.key) {

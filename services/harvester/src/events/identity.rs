@@ -31,12 +31,15 @@ impl Identity {
         let product = item.map_or(0, |item| xxh3_64(item.product_id.as_bytes()));
         let event_id = xxh3_64(event.event_id.as_bytes());
         let content = item.map_or(0, |item| {
-            let (price, card) = (item.price.map_or(-1, |price| price.0), item.card.map_or(0, |card| card.0));
+            let price = item.price.map_or(-1, |price| price.0);
+            let card = item.card.map_or(0, |card| card.0);
             hash([u64::from(item.position) << 32 | u64::from(item.quantity), price as u64, card, event_id])[0]
         });
-        let (visitor, user) = (xxh3_64(event.visitor_id.as_bytes()), event.user_id.as_bytes());
+        let visitor = xxh3_64(event.visitor_id.as_bytes());
+        let user = event.user_id.as_bytes();
         let shopper = if user.is_empty() { visitor } else { xxh3_64_with_seed(user, 1) };
-        let (kind, time) = (xxh3_64(event.kind.name().as_bytes()), event.time.unwrap_or_default().0 as u64);
+        let kind = xxh3_64(event.kind.name().as_bytes());
+        let time = event.time.unwrap_or_default().0 as u64;
         let is_purchase = event.kind == EventKind::Purchase;
         let group = match (is_purchase, event.order_id.as_str()) {
             (true, "") => hash([shopper, time, event_id]),

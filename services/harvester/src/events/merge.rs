@@ -10,9 +10,9 @@ use vitrine_domain::{Error, Result, Time};
 use super::identity::{Identity, KEY_WORDS, location_from_word, location_to_word};
 use super::order::{Discounts, Order};
 use crate::Report;
+use crate::entry::{Entries, Entry};
 use crate::report::SourceRows;
 use crate::sort::{Record, Sorted, Sorter};
-use crate::spool::{Entries, Entry};
 
 /// The length of the second sort's key: the shopper, the time, the row's location and the fingerprint. The
 /// value holds the time, the event and, for a purchase, its source rows.
@@ -22,7 +22,8 @@ const FINGERPRINT_BYTES: usize = 22;
 const ROWS_PER_CHUNK: usize = 500;
 
 pub fn sorted_events(mut rows: Sorted<KEY_WORDS>, folder: &Path) -> Result<Entries<Event>> {
-    let (mut ready, folder) = (Sorter::new(folder).sorted()?, folder.to_owned());
+    let mut ready = Sorter::new(folder).sorted()?;
+    let folder = folder.to_owned();
     Ok(Box::new(move |report| {
         while ready.first().is_none() && rows.first().is_some() {
             ready = next_shoppers(&mut rows, &folder, report)?;
@@ -37,12 +38,15 @@ fn next_shoppers(
     folder: &Path,
     report: &mut Report,
 ) -> Result<Sorted<TIME_KEY_WORDS>> {
-    let (mut sorter, mut duplicates) = (Sorter::new(folder), Duplicates::default());
-    let (mut count, mut shopper) = (0, 0);
+    let mut sorter = Sorter::new(folder);
+    let mut duplicates = Duplicates::default();
+    let mut count = 0;
+    let mut shopper = 0;
     // This holds the shopper's hash and the order whose lines are being collected.
     let mut order: Option<(u64, Order)> = None;
     while let Some(row) = rows.first().filter(|row| count < ROWS_PER_CHUNK || row.key[0] == shopper) {
-        (count, shopper) = (count + 1, row.key[0]);
+        count = count + 1;
+        shopper = row.key[0];
         let identity = Identity::from_key(row.key);
         match (duplicates.occurrence(identity), &mut order) {
             (Err(reason), _) => report.skip(identity.location, reason),

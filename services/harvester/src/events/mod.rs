@@ -15,11 +15,14 @@ use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::{Currency, Result};
 
 use crate::currencies::Currencies;
-use crate::reading::{RowError, read_file};
+use crate::entry::Entries;
+use crate::reading::read_file;
+use crate::row::Field;
+use crate::row_error::RowError;
 use crate::sort::Sorter;
-use crate::source::{Field, Schema};
-use crate::spool::Entries;
-use crate::values::{Cells, words};
+use crate::source::Schema;
+use crate::values::Cells;
+use crate::words;
 use crate::{Options, Report};
 use identity::Identity;
 use order::Discounts;
@@ -33,7 +36,8 @@ pub struct History {
 
 pub fn spool(
     files: &[PathBuf],
-    (schema, options): (&Schema, &Options),
+    schema: &Schema,
+    options: &Options,
     folder: &Path,
     currencies: &mut Currencies,
     report: &mut Report,
@@ -44,7 +48,7 @@ pub fn spool(
     let mut products = (options.fill_catalog || schema.rules.gives(Field::Title)).then(Products::default);
     let mut shop_currency = options.currency;
     for (file, path) in (0..).zip(files) {
-        read_file((file, path), schema, options, report, |cells, location| {
+        read_file(file, path, schema, options, report, |cells, location| {
             let named = parse(cells, options, &mut event)?;
             let is_paid = event.kind == EventKind::Purchase && event.items[0].price.is_some();
             let discounts = if is_paid { Discounts::of(cells, named, options)? } else { None };
@@ -122,7 +126,8 @@ fn keep_one_currency(
     options: &Options,
 ) -> Result<(), RowError> {
     let Some(named) = named else { return Ok(()) };
-    let (named, shop) = (named.code(), shop.get_or_insert(named).code());
+    let shop = shop.get_or_insert(named).code();
+    let named = named.code();
     match options.currency {
         _ if named == shop => Ok(()),
         Some(_) => Err(RowError::Skip(format!("the price is in {named}, and --currency is {shop}"))),

@@ -7,9 +7,9 @@ use vitrine_platforms::discount;
 
 use super::identity::Identity;
 use crate::Options;
-use crate::reading::RowError;
 use crate::report::{Location, SourceRows};
-use crate::source::Field;
+use crate::row::Field;
+use crate::row_error::RowError;
 use crate::values::Cells;
 
 /// The discounts on one line of an order export whose prices are before discounts.
@@ -31,7 +31,9 @@ impl Discounts {
     ) -> Result<Option<Self>, RowError> {
         let [line_discount, order_discount, subtotal] =
             Field::DISCOUNTS.map(|field| cells.price(field, &mut currency, options.currency));
-        let (line_discount, order_discount, subtotal) = (line_discount?, order_discount?, subtotal?);
+        let line_discount = line_discount?;
+        let order_discount = order_discount?;
+        let subtotal = subtotal?;
         let discounts = Self {
             line_discount: line_discount.unwrap_or_default(),
             order_discount: order_discount.unwrap_or_default(),

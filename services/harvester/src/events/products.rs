@@ -7,8 +7,8 @@ use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Currency, ProductKey, Result, Time, limits};
 
 use crate::Report;
-use crate::send::{Destination, for_each_product};
-use crate::source::Field;
+use crate::destination::{Destination, for_each_product};
+use crate::row::Field;
 use crate::values::Cells;
 
 /// Ranks a product's rows: by having a title, then a price, then by time. Stock corrections have neither.
@@ -23,7 +23,8 @@ impl Products {
     /// Keeps the row's description of its product, unless a better row has been seen.
     pub fn add(&mut self, cells: Cells, event: &Event, currency: Option<Currency>) {
         let Some(item) = event.items.first().filter(|item| !item.product_id.is_empty()) else { return };
-        let (key, price) = (ProductKey::of(&item.product_id), item.price.filter(|price| price.0 > 0));
+        let key = ProductKey::of(&item.product_id);
+        let price = item.price.filter(|price| price.0 > 0);
         let priority = (cells.row.has(Field::Title), price.is_some(), event.time);
         let known = self.best.get(&key);
         if known.is_some_and(|(best, _)| *best > priority) {
@@ -79,7 +80,8 @@ impl Products {
         })
         .await?;
         let mut rows = self.best.into_values().map(|(_, row)| row).peekable();
-        let (mut refused, mut first_reason) = (0, None);
+        let mut refused = 0;
+        let mut first_reason = None;
         while rows.peek().is_some() {
             // The batch is small enough to fit in a message even if every text has its maximum length.
             let batch = rows.by_ref().take(limits::ROWS_PER_BATCH / 10).collect();

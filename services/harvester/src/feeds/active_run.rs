@@ -97,7 +97,9 @@ impl ActiveRun {
         options: &Options,
     ) -> Result<Report> {
         let files: Vec<_> = names.iter().map(|name| scratch.path(name)).collect();
-        let (kind, folder, settings) = (self.run.kind, scratch.0.path().to_owned(), options.clone());
+        let kind = self.run.kind;
+        let folder = scratch.0.path().to_owned();
+        let settings = options.clone();
         let spool = blocking(move || Spool::read(kind, &files, &settings, &folder)).await?;
         if !options.dry_run {
             return spool.send(&self.destination).await;

@@ -58,7 +58,8 @@ impl Folder {
         }
         let copy = || {
             let source = BufReader::with_capacity(STEP_BYTES, self.open(name)?);
-            let (mut source, mut copy) = (source.take(version.bytes), File::create(to)?);
+            let mut source = source.take(version.bytes);
+            let mut copy = File::create(to)?;
             let start = Instant::now();
             while io::copy(&mut source.by_ref().take(STEP_BYTES as u64), &mut copy)? > 0 {
                 if start.elapsed() > feed.timeout {

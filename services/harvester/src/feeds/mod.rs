@@ -1,13 +1,16 @@
 //! The feeds service: runs each shop's feeds on their schedule, and imports uploads.
 
 mod active_run;
+mod feed;
 mod folder;
 mod journal;
+mod options;
 mod pick;
 mod poll;
 mod runner;
 mod settings;
 mod sftp;
+mod source;
 mod uploads;
 mod web;
 
@@ -25,9 +28,10 @@ use vitrine_fetch::Fetcher;
 use vitrine_log::Snapshots;
 use vitrine_runtime::Tasks;
 
+use self::feed::Feed;
 pub use self::journal::delete_journal;
 use self::journal::{Journal, ShopState};
-use self::runner::{Feed, Runner};
+use self::runner::Runner;
 pub use self::settings::{FeedSettings, Schedule};
 use self::uploads::Uploads;
 
@@ -123,7 +127,8 @@ impl Feeds for FeedService {
     }
 
     async fn finish_upload(&self, id: u64) -> Result<(Run, Vec<String>)> {
-        let (runner, pending) = (self.runner.clone(), self.uploads.take(id)?);
+        let runner = self.runner.clone();
+        let pending = self.uploads.take(id)?;
         self.run_detached(async move { runner.import(pending).await }).await
     }
 

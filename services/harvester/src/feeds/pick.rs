@@ -83,8 +83,8 @@ mod tests {
 
     #[test]
     fn a_changed_file_is_imported_once_it_is_quiet_and_a_full_feed_only_whole() {
-        let (listed, imported) =
-            ([file("a", 1), file("b", 2), file("c", 10)], [file("a", 1), file("b", 0)].into());
+        let listed = [file("a", 1), file("b", 2), file("c", 10)];
+        let imported = [file("a", 1), file("b", 0)].into();
         let pick = |settings, minute| {
             let picked =
                 FirstSeen::default().pick(&feed(settings), &listed, &imported, Time(minute * MINUTE));

@@ -13,8 +13,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::active_run::{ActiveRun, Scratch};
 use super::folder::{Folder, ListedFile};
 use super::journal::Checkpoint;
+use super::options::parse_options;
 use super::pick::{FirstSeen, is_wanted};
-use super::settings::{FeedSettings, Source};
+use super::settings::FeedSettings;
+use super::source::Source;
 use super::web;
 use crate::Options;
 
@@ -30,8 +32,9 @@ pub struct Poll<'a> {
 
 impl Poll<'_> {
     pub async fn import_new_files(mut self) -> Result<()> {
-        let (feed, source) = (self.feed, self.feed.source()?);
-        let options = Options::checked(feed.kind, &feed.options)?;
+        let feed = self.feed;
+        let source = self.feed.source()?;
+        let options = parse_options(feed.kind, &feed.options)?;
         let settings_hash = xxh3_64(&format::encode(&(
             feed.kind,
             feed.source.read("source")?,
@@ -53,9 +56,10 @@ impl Poll<'_> {
     }
 
     async fn url(&mut self, request: Request, options: &Options) -> Result<()> {
-        let (scratch, previous) = (Scratch::new()?, &mut self.checkpoint.download);
+        let scratch = Scratch::new()?;
+        let previous = &mut self.checkpoint.download;
         let version =
-            web::download((self.fetcher, self.hosts), request, previous, &scratch.path(self.name)).await?;
+            web::download(self.fetcher, self.hosts, request, previous, &scratch.path(self.name)).await?;
         if version.content == previous.content
             || self.active_run.import(&scratch, &[self.name], options).await?
         {
@@ -66,7 +70,8 @@ impl Poll<'_> {
 
     async fn folder(&mut self, folder: Folder, options: &Options) -> Result<()> {
         let folder = Arc::new(folder);
-        let (lister, wildcard) = (folder.clone(), WildMatch::new(&self.feed.files));
+        let lister = folder.clone();
+        let wildcard = WildMatch::new(&self.feed.files);
         let listed = blocking(move || lister.list(|name| is_wanted(&wildcard, name))).await?;
         if listed.is_empty() && options.full {
             return Err(Error::invalid(format!("no file matches {:?}", self.feed.files)));
@@ -77,8 +82,8 @@ impl Poll<'_> {
         self.active_run.waiting = picked.waiting;
         let mut imports = VecDeque::from(picked.imports);
         while let Some(files) = imports.pop_front() {
-            let (scratch, names) =
-                (Scratch::new()?, Vec::from_iter(files.iter().map(|file| file.0.as_str())));
+            let scratch = Scratch::new()?;
+            let names = Vec::from_iter(files.iter().map(|file| file.0.as_str()));
             match self.copy(&folder, &files, &scratch).await {
                 Ok(false) => self.active_run.waiting += 1,
                 Ok(true) if self.active_run.import(&scratch, &names, options).await? => {
@@ -111,8 +116,10 @@ impl Poll<'_> {
     /// Copies the files to the scratch folder. Returns false if one has changed since it was listed.
     async fn copy(&self, folder: &Arc<Folder>, files: &[ListedFile], scratch: &Scratch) -> Result<bool> {
         for file in files {
-            let (to, folder, file, feed) =
-                (scratch.path(&file.0), folder.clone(), file.clone(), self.feed.clone());
+            let to = scratch.path(&file.0);
+            let folder = folder.clone();
+            let file = file.clone();
+            let feed = self.feed.clone();
             if !blocking(move || folder.copy(&file, &to, &feed)).await? {
                 return Ok(false);
             }

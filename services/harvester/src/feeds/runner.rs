@@ -4,22 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use tokio::sync::{Notify, OwnedMutexGuard};
 use tokio::time::{sleep, timeout};
-use vitrine_api::feeds::{FeedStatus, Run, RunOutcome, UPLOADS};
+use vitrine_api::feeds::{Run, RunOutcome, UPLOADS};
 use vitrine_api::{Cards, Client, Ingest};
 use vitrine_directory::Directory;
-use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
+use vitrine_domain::{ErrorKind, Result, ShopId, Time};
 use vitrine_fetch::Fetcher;
 use vitrine_runtime::persist;
 
 use super::active_run::ActiveRun;
+use super::feed::{Feed, RunGuard};
 use super::folder::set_modified_time;
 use super::journal::{Checkpoint, Journal, ShopState};
-use super::pick::FirstSeen;
 use super::poll::Poll;
-use super::settings::FeedSettings;
 use super::uploads::PendingUpload;
 use crate::Local;
 use crate::sort::disk_error;
@@ -28,63 +25,6 @@ use crate::sort::disk_error;
 const RETRY_DELAY: Duration = Duration::from_secs(300);
 /// The delay between checks of a feed that is due but cannot run, such as one that is being run by hand.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-
-pub struct Feed {
-    shop: ShopId,
-    pub name: String,
-    settings: Arc<FeedSettings>,
-    due_at: Mutex<Time>,
-    /// Wakes the shop's scheduler, because a run by hand may bring the next run forward.
-    rescheduled: Arc<Notify>,
-    /// A run holds this lock until it ends.
-    first_seen: Arc<tokio::sync::Mutex<FirstSeen>>,
-}
-
-type RunGuard = OwnedMutexGuard<FirstSeen>;
-
-impl Feed {
-    /// Builds a shop's feeds in running order: products come before their translations and their events.
-    pub fn in_order(shop: &ShopId, feeds: &BTreeMap<String, FeedSettings>) -> Vec<Arc<Self>> {
-        let rescheduled = Arc::new(Notify::new());
-        let feed = |(name, settings): (&String, &FeedSettings)| Self {
-            shop: shop.clone(),
-            name: name.clone(),
-            settings: Arc::new(settings.clone()),
-            due_at: Mutex::new(Time::now()),
-            rescheduled: rescheduled.clone(),
-            first_seen: Arc::default(),
-        };
-        let mut feeds: Vec<_> = feeds.iter().map(feed).map(Arc::new).collect();
-        feeds.sort_by_key(|feed| (feed.settings.kind, !feed.settings.options.locale.is_empty()));
-        feeds
-    }
-
-    pub fn check(&self) -> Result<()> {
-        let Self { shop, name, settings, .. } = self;
-        settings.check(name).map_err(|error| Error::invalid(format!("feeds.{shop}.{name}: {error}")))
-    }
-
-    /// Locks the feed for a run, or returns `None` if it is running already.
-    pub fn try_lock(&self) -> Option<RunGuard> {
-        self.first_seen.clone().try_lock_owned().ok()
-    }
-
-    pub fn status(&self, state: &ShopState) -> FeedStatus {
-        let history = state.feeds.get(&self.name);
-        FeedStatus {
-            name: self.name.clone(),
-            kind: self.settings.kind,
-            source: self.settings.source().map(|source| source.without_secrets()).unwrap_or_default(),
-            period: self.settings.every,
-            // The guard of a run holds the other reference.
-            is_running: Arc::strong_count(&self.first_seen) > 1,
-            last_run: history.and_then(|history| history.runs.last().cloned()),
-            succeeded_at: history.and_then(|history| history.succeeded_at),
-            imported_at: history.and_then(|history| history.imported_at),
-            due_at: *self.due_at.lock(),
-        }
-    }
-}
 
 pub struct Runner {
     pub feeds: BTreeMap<ShopId, Vec<Arc<Feed>>>,
@@ -122,7 +62,8 @@ impl Runner {
 
     pub async fn run(&self, feed: &Feed, mut guard: RunGuard, all_files: bool) -> Result<Run> {
         let Feed { shop, name, settings, .. } = feed;
-        let (shop_settings, generation) = (self.directory.shop(shop)?, self.journal.generation(shop));
+        let shop_settings = self.directory.shop(shop)?;
+        let generation = self.journal.generation(shop);
         let known =
             |state: &ShopState| state.feeds.get(name).filter(|_| !all_files).map(|it| it.checkpoint.clone());
         let mut checkpoint = self.journal.read(shop, known).await?.unwrap_or_default();

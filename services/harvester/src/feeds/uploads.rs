@@ -14,6 +14,7 @@ use vitrine_domain::{Error, ErrorKind, Result, ShopId, limits};
 use vitrine_runtime::blocking;
 
 use super::active_run::Scratch;
+use super::options::parse_options;
 use crate::Options;
 use crate::sort::disk_error;
 
@@ -45,10 +46,11 @@ impl Uploads {
     pub fn begin(&self, shop: &ShopId, mut upload: Upload) -> Result<u64> {
         limits::text("name", &upload.name, NAME_BYTES)?;
         upload.name = plain_name(&upload.name);
-        let options = Options::checked(upload.kind, &upload.options)?;
+        let options = parse_options(upload.kind, &upload.options)?;
         let busy =
             |_| Error::new(ErrorKind::Overloaded, format!("{MAX_UPLOADS} uploads are under way already"));
-        let (permit, scratch) = (self.permits.clone().try_acquire_owned().map_err(busy)?, Scratch::new()?);
+        let permit = self.permits.clone().try_acquire_owned().map_err(busy)?;
+        let scratch = Scratch::new()?;
         let file = File::create(scratch.path(&upload.name)).map_err(disk_error)?;
         let pending =
             PendingUpload { shop: shop.clone(), upload, options, file, scratch, bytes: 0, _permit: permit };

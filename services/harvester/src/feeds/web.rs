@@ -44,7 +44,8 @@ pub fn request(url: Url, feed: &FeedSettings) -> Result<Request> {
 
 /// Downloads the file to `path`, unless the server says that it is still the `previous` version.
 pub async fn download(
-    (fetcher, shop): (&Fetcher, &FetchSettings),
+    fetcher: &Fetcher,
+    shop: &FetchSettings,
     mut request: Request,
     previous: &DownloadVersion,
     path: &Path,
@@ -69,7 +70,8 @@ pub async fn download(
 }
 
 fn hash(path: &Path) -> io::Result<u64> {
-    let (mut file, mut hasher) = (BufReader::with_capacity(64 << 10, File::open(path)?), Xxh3::new());
+    let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
+    let mut hasher = Xxh3::new();
     while !file.fill_buf()?.is_empty() {
         hasher.update(file.buffer());
         file.consume(file.buffer().len());

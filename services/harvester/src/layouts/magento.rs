@@ -7,10 +7,11 @@ use std::rc::Rc;
 use vitrine_domain::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::common::{is_no, is_positive, is_yes, set_categories, split_unescaped};
+use super::layout::{BLANK, Export, Layout, Translator};
 use super::parent::Parent;
-use super::{BLANK, Export, Layout, Translator, is_no, is_positive, is_yes, set_categories, split_unescaped};
-use crate::source::Field::*;
-use crate::source::{Row, key};
+use crate::row::Field::*;
+use crate::row::{Row, key};
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["sku"], &["name"], &["attributesetcode", "storeviewcode", "configurablevariations"]],
@@ -41,7 +42,8 @@ struct Products {
 
 impl Products {
     fn prescan(export: Export) -> Result<Box<dyn Translator>> {
-        let (mut products, mut row) = (Self::default(), Row::default());
+        let mut products = Self::default();
+        let mut row = Row::default();
         (export.scan)(&mut |exported| {
             products.skus.insert(hash(exported.get(Sku)));
             if has_type(exported, "configurable") && exported.other("storeviewcode").is_empty() {

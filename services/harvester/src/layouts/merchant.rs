@@ -2,9 +2,10 @@
 
 use vitrine_notation::is_digits;
 
-use super::{BLANK, CATALOG_FIELDS, Layout, Translator};
-use crate::source::Field::*;
-use crate::source::Row;
+use super::layout::{BLANK, Layout, Translator};
+use crate::row::CATALOG_FIELDS;
+use crate::row::Field::*;
+use crate::row::Row;
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["link", "imagelink", "itemgroupid", "googleproductcategory", SALE_DATES]],

@@ -1,8 +1,8 @@
 //! Copies the values of a product's row to the rows of its variants.
 
-use super::is_no;
-use crate::source::Field::{self, *};
-use crate::source::Row;
+use super::common::is_no;
+use crate::row::Field::{self, *};
+use crate::row::Row;
 
 /// These fields belong to the product, so they are the same on every variant.
 const SHARED: [Field; 9] = [GroupId, Handle, Title, Category, Brand, Tags, Url, ImageUrl, PublishedAt];

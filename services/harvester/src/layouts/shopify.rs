@@ -4,10 +4,11 @@
 
 use vitrine_platforms::shopify::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
 
+use super::common::{availability, is_positive, is_yes, unquoted};
+use super::layout::{BLANK, Layout, Translator};
 use super::parent::Parent;
-use super::{BLANK, Layout, Translator, availability, is_positive, is_yes, unquoted};
-use crate::source::Field::*;
-use crate::source::{Column, Row};
+use crate::row::Field::*;
+use crate::row::{Column, Row};
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["handle", "urlhandle"], &["option1value", "variantprice"]],

@@ -1,8 +1,9 @@
 //! Reads Shopify's order export, in which only an order's first line has its status and totals.
 
-use super::{BLANK, Layout, Translator, unquoted};
-use crate::source::Field::{self, *};
-use crate::source::Row;
+use super::common::unquoted;
+use super::layout::{BLANK, Layout, Translator};
+use crate::row::Field::{self, *};
+use crate::row::Row;
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["name"], &["lineitemquantity"], &["lineitemname", "lineitemsku"]],

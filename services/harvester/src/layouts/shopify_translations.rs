@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use vitrine_domain::Result;
 
-use super::{BLANK, Export, Layout, Translator, unquoted};
-use crate::source::Field::*;
-use crate::source::Row;
+use super::common::unquoted;
+use super::layout::{BLANK, Export, Layout, Translator};
+use crate::row::Field::*;
+use crate::row::Row;
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["identification"], &["field"], &["defaultcontent"], &["translatedcontent"]],

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use vitrine_domain::Result;
 
+use super::common::{is_yes, set_categories, split_unescaped, unquoted};
+use super::layout::{BLANK, Export, Layout, Translator};
 use super::parent::Parent;
-use super::{BLANK, Export, Layout, Translator, is_yes, set_categories, split_unescaped, unquoted};
-use crate::source::Field::*;
-use crate::source::{Row, key};
+use crate::row::Field::*;
+use crate::row::{Row, key};
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["type"], &["name"], &["regularprice"]],
@@ -36,7 +37,8 @@ struct Products {
 
 impl Products {
     fn prescan(export: Export) -> Result<Box<dyn Translator>> {
-        let (mut products, mut row) = (Self::default(), Row::default());
+        let mut products = Self::default();
+        let mut row = Row::default();
         (export.scan)(&mut |exported| {
             if has_type(exported, "variation") {
                 products.named_by_variations.insert(exported.other("parent").into());

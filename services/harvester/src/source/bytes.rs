@@ -11,19 +11,16 @@ use indicatif::ProgressBar;
 use quick_xml::events::Event;
 use vitrine_domain::{Error, Result};
 
+use super::errors::unreadable;
+use super::limits::check_compression_ratio;
+use super::lines::Text;
 use super::parquet::ParquetLines;
 use crate::progress;
-
-pub type Text = BufReader<Box<dyn Read>>;
 
 const BUFFER_BYTES: usize = 64 << 10;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const PARQUET_MAGIC: &[u8] = b"PAR1";
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
-/// The highest compression ratio allowed. Real files shrink about tenfold,
-/// and very repetitive ones a hundredfold.
-const MAX_COMPRESSION_RATIO: u64 = 500;
-const RATIO_CHECK_MIN_BYTES: u64 = if cfg!(test) { 1 << 20 } else { 8 << 20 };
 
 pub fn open(path: &Path, activity: &str) -> Result<Text> {
     let metadata = path.metadata().map_err(unreadable)?;
@@ -61,15 +58,6 @@ fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     Some(named).filter(|named| named.output_encoding() != UTF_8)
 }
 
-pub fn check_compression_ratio(packed: u64, unpacked: u64) -> io::Result<()> {
-    if unpacked > RATIO_CHECK_MIN_BYTES.max(packed.saturating_mul(MAX_COMPRESSION_RATIO)) {
-        return Err(io::Error::other(format!(
-            "it unpacks to more than the limit of {MAX_COMPRESSION_RATIO} times its size"
-        )));
-    }
-    Ok(())
-}
-
 struct Unzipped {
     decoder: MultiGzDecoder<Text>,
     packed: ProgressBar,
@@ -82,12 +70,5 @@ impl Read for Unzipped {
         self.unpacked += count as u64;
         let read_ahead = self.decoder.get_ref().buffer().len() as u64;
         check_compression_ratio(self.packed.position() - read_ahead, self.unpacked).map(|()| count)
-    }
-}
-
-pub fn unreadable(error: impl std::borrow::Borrow<io::Error>) -> Error {
-    match error.borrow() {
-        error if error.kind() == io::ErrorKind::UnexpectedEof => Error::invalid("the gzip file is cut short"),
-        error => Error::invalid(format!("cannot be read: {error}")),
     }
 }

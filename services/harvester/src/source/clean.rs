@@ -2,9 +2,10 @@
 
 use vitrine_api::feeds::CleanRule;
 use vitrine_domain::{Error, Result};
-use wildmatch::WildMatch;
 
-use super::{Column, Field, Row, Schema};
+use super::clean_action::Action;
+use super::schema::Schema;
+use crate::row::{Column, Field, Row};
 
 /// A file's clean-up rules. Those on Vitrine's columns run after a platform's row is translated, so that they
 /// see what a variant inherits from its product. Translation drops the other columns, so their rules run
@@ -13,31 +14,6 @@ use super::{Column, Field, Row, Schema};
 pub struct Cleaning {
     on_other_columns: Vec<(Column, Action)>,
     on_own_columns: Vec<(Column, Action)>,
-}
-
-pub enum Action {
-    Replace(String, String),
-    Default(String),
-    /// Drops the row if the result of matching the pattern equals the flag.
-    Drop(WildMatch, bool),
-}
-
-impl Action {
-    pub fn of(rule: &CleanRule) -> Result<Self> {
-        let pattern = WildMatch::new_case_insensitive;
-        match (&rule.replace, &rule.with, &rule.default, &rule.drop, &rule.keep) {
-            (Some(old), Some(new), None, None, None) if !old.is_empty() => {
-                Ok(Self::Replace(old.clone(), new.clone()))
-            }
-            (None, None, Some(value), None, None) => Ok(Self::Default(value.clone())),
-            (None, None, None, Some(dropped), None) => Ok(Self::Drop(pattern(dropped), true)),
-            (None, None, None, None, Some(kept)) => Ok(Self::Drop(pattern(kept), false)),
-            _ => Err(Error::invalid(format!(
-                "the clean-up rule for {:.40?} needs one of `replace` with `with`, `default`, `drop` and `keep`",
-                rule.column
-            ))),
-        }
-    }
 }
 
 impl Cleaning {

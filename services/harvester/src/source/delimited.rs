@@ -2,11 +2,11 @@
 
 use vitrine_domain::{Error, Result};
 
-use super::columns::{Column, Schema};
 use super::lines::{Line, Lines};
-use super::row::Row;
+use super::schema::Schema;
 use super::splitter::Splitter;
 use crate::Options;
+use crate::row::{Column, Row};
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 /// How far down the header may be, and how many lines show the rows' usual width.
@@ -65,7 +65,8 @@ impl Delimited {
             }
             row.start(self.line.number);
             self.split(row.line)?;
-            let (mut is_empty, mut overflows) = (true, false);
+            let mut is_empty = true;
+            let mut overflows = false;
             for (index, cell) in self.splitter.cells().enumerate().filter(|(_, cell)| !cell.trim().is_empty())
             {
                 is_empty = false;
@@ -101,7 +102,8 @@ impl Delimited {
     }
 
     fn defect(&self, overflows: bool) -> Option<String> {
-        let (width, expected) = (self.splitter.width(), self.header.columns.len());
+        let width = self.splitter.width();
+        let expected = self.header.columns.len();
         let advice = if overflows || width > self.widest {
             "put quotes around a value that has the separator in it"
         } else if width >= expected {

@@ -9,10 +9,9 @@ use vitrine_domain::shopper::event::EventKind;
 use vitrine_platforms::ga4;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::columns::Column;
-use super::json_lines::not_json;
+use super::errors::not_json;
 use super::lines::{Line, Lines};
-use super::{Field, Row};
+use crate::row::{Column, Field, Row};
 
 /// The export's columns that [`Record`] reads.
 pub const COLUMNS: [&str; 7] =
@@ -58,8 +57,13 @@ pub struct Ga4 {
 
 impl Ga4 {
     pub fn new(lines: Lines) -> Self {
-        let (line, event, items, orders) = Default::default();
-        Self { lines, line, event, items, orders }
+        Self {
+            lines,
+            line: Line::default(),
+            event: Row::default(),
+            items: Vec::new().into_iter(),
+            orders: HashSet::new(),
+        }
     }
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {

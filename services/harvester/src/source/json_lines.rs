@@ -9,10 +9,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use vitrine_domain::{Error, Result, limits};
 
-use super::columns::{Column, RecordColumns, Schema};
+use super::errors::not_json;
+use super::ga4;
 use super::lines::{Line, Lines};
+use super::schema::{RecordColumns, Schema};
 use super::splitter::MAX_COLUMNS;
-use super::{Field, Row, ga4};
+use crate::row::{Column, Field, Row};
 
 pub struct JsonLines {
     lines: Lines,
@@ -63,10 +65,6 @@ impl JsonLines {
 pub fn is_from_ga4(line: &str) -> bool {
     serde_json::from_str(line)
         .is_ok_and(|Object(members)| ga4::is_export(members.iter().map(|(key, _)| &*key.0)))
-}
-
-pub fn not_json(error: serde_json::Error) -> Error {
-    Error::invalid(format!("the line is not one JSON object (see column {})", error.column()))
 }
 
 fn joined(list: &[Value], column: &Column) -> String {

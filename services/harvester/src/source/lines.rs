@@ -1,13 +1,14 @@
 //! Reads text as numbered lines.
 
 use std::collections::VecDeque;
-use std::io::BufRead;
+use std::io::{BufRead, BufReader, Read};
 
 use vitrine_domain::{Error, Result};
 
-use super::bytes::{Text, unreadable};
+use super::errors::unreadable;
+use super::limits::MAX_ROW_BYTES;
 
-pub const MAX_ROW_BYTES: usize = 1 << 20;
+pub type Text = BufReader<Box<dyn Read>>;
 
 #[derive(Default)]
 pub struct Line {

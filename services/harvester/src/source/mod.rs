@@ -5,14 +5,16 @@
 
 mod bytes;
 mod clean;
-mod columns;
+mod clean_action;
 mod delimited;
-mod field;
+mod errors;
 mod ga4;
 mod json_lines;
+mod limits;
 mod lines;
 mod parquet;
-mod row;
+mod rules;
+mod schema;
 mod splitter;
 mod xml;
 
@@ -23,15 +25,13 @@ use vitrine_domain::{Error, Result};
 
 use crate::Options;
 use crate::layouts::{Export, Translator};
-pub use clean::Action as CleanAction;
+use crate::row::Row;
 use clean::Cleaning;
-pub use columns::{Column, Schema, key};
 use delimited::Delimited;
-pub use field::Field;
 use ga4::Ga4;
 use json_lines::JsonLines;
 use lines::Lines;
-pub use row::Row;
+pub use schema::Schema;
 use xml::Xml;
 
 pub struct Source {
@@ -47,8 +47,8 @@ impl Source {
     pub fn open(path: &Path, base_schema: &Schema, options: &Options, activity: &str) -> Result<Self> {
         let (format, schema) = Format::open(path, base_schema, options, activity)?;
         let scan = |visit: &mut dyn FnMut(&Row)| {
-            let (mut format, mut row) =
-                (Format::open(path, base_schema, options, "Surveying")?.0, Row::default());
+            let mut format = Format::open(path, base_schema, options, "Surveying")?.0;
+            let mut row = Row::default();
             while format.read(&mut row)? {
                 if row.defect.is_none() {
                     visit(&row);
@@ -94,7 +94,7 @@ impl Format {
     /// Detects the format and the platform from the file's content.
     fn open(path: &Path, base_schema: &Schema, options: &Options, activity: &str) -> Result<(Self, Schema)> {
         let mut text = bytes::open(path, activity)?;
-        if text.fill_buf().map_err(bytes::unreadable)?.trim_ascii_start().starts_with(b"<") {
+        if text.fill_buf().map_err(errors::unreadable)?.trim_ascii_start().starts_with(b"<") {
             let schema = base_schema.with(base_schema.layout.in_xml.unwrap_or(base_schema.layout));
             return Ok((Self::Xml(Xml::new(text, schema.clone()).into()), schema));
         }

@@ -13,9 +13,9 @@ use parquet::record::reader::RowIter;
 use parquet::schema::types::Type;
 use vitrine_domain::Result;
 
-use super::bytes::{check_compression_ratio, unreadable};
+use super::errors::unreadable;
 use super::ga4;
-use super::lines::MAX_ROW_BYTES;
+use super::limits::{MAX_ROW_BYTES, check_compression_ratio};
 
 /// Few rows are decoded at a time, since each may be large.
 const ROWS_PER_BATCH: usize = 64;

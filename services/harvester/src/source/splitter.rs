@@ -6,7 +6,7 @@
 use csv_core::ReadRecordResult;
 use vitrine_domain::{Error, Result};
 
-use super::lines::MAX_ROW_BYTES;
+use super::limits::MAX_ROW_BYTES;
 
 pub const MAX_COLUMNS: usize = 20_000;
 
@@ -36,14 +36,16 @@ impl Splitter {
     /// Starts a row with `line`. Returns false if a quote is still open, so that the row needs more lines.
     pub fn start(&mut self, line: &str) -> Result<bool> {
         self.reader.reset();
-        (self.filled, self.cells) = (0, 0);
+        self.filled = 0;
+        self.cells = 0;
         self.extend(line)
     }
 
     pub fn extend(&mut self, line: &str) -> Result<bool> {
         // The reader takes empty input for the end of the file.
         for input in [line, "\n"].into_iter().filter(|input| !input.is_empty()) {
-            let (text, ends) = (&mut self.text[self.filled..], &mut self.ends[self.cells..]);
+            let text = &mut self.text[self.filled..];
+            let ends = &mut self.ends[self.cells..];
             let (result, _, filled, cells) = self.reader.read_record(input.as_bytes(), text, ends);
             self.filled += filled;
             self.cells += cells;

@@ -6,10 +6,11 @@ use quick_xml::escape::resolve_html5_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use vitrine_domain::{Error, Result, limits};
 
-use super::Row;
-use super::bytes::{Text, unreadable};
-use super::columns::{RecordColumns, Schema};
-use super::lines::MAX_ROW_BYTES;
+use super::errors::unreadable;
+use super::limits::MAX_ROW_BYTES;
+use super::lines::Text;
+use super::schema::{RecordColumns, Schema};
+use crate::row::Row;
 
 const ITEMS: [&str; 3] = ["item", "entry", "product"];
 const MAX_DEPTH: usize = 200;

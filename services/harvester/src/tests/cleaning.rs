@@ -30,7 +30,8 @@ fn dropping_a_platforms_product_drops_its_variants() {
 
 #[tokio::test]
 async fn a_full_feed_takes_what_is_dropped_off_sale() {
-    let (shop, feed) = (Shop::default(), "id,title\na,Mug\nb,Cap\n");
+    let shop = Shop::default();
+    let feed = "id,title\na,Mug\nb,Cap\n";
     Import::catalog(feed).send_to(&shop).await.unwrap();
     cleaned(feed, "--full", "{ column = 'id', drop = 'b' }").send_to(&shop).await.unwrap();
     assert_eq!(shop.0.lock().unwrap().unpublished, ["b"]);

@@ -33,7 +33,8 @@ async fn an_order_is_one_event_with_repeated_lines_summed() {
 
 #[test]
 fn overlapping_exports_count_once_and_identical_rows_of_one_file_count_each() {
-    let (view, line) = ("1700000000,v,view,mug,,,\n", "1700000001,v,purchase,mug,2,5,o1\n");
+    let view = "1700000000,v,view,mug,,,\n";
+    let line = "1700000001,v,purchase,mug,2,5,o1\n";
     let earlier = file(&[view, view, line, line].concat());
     let later = file(&[view, view, view, line].concat());
     let both = Import::events(&earlier).and(&later);
@@ -48,7 +49,8 @@ fn overlapping_exports_count_once_and_identical_rows_of_one_file_count_each() {
 
 #[tokio::test]
 async fn purchases_at_one_instant_are_one_event_whose_id_a_partial_export_shares() {
-    let (mug, cup) = ("1700000000,v,purchase,mug,1,5,\n", "1700000000,v,purchase,cup,1,4,\n");
+    let mug = "1700000000,v,purchase,mug,1,5,\n";
+    let cup = "1700000000,v,purchase,cup,1,4,\n";
     let whole = Import::events(file(&[mug, cup, "1700000001,v,purchase,mug,1,5,\n"].concat()));
     let events = whole.sent().await.0.events.concat();
     assert_eq!(events.iter().map(|event| event.items.len()).collect::<Vec<_>>(), [2, 1]);

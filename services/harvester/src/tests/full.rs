@@ -16,7 +16,8 @@ fn unpublished(shop: Shop) -> Vec<String> {
 #[tokio::test]
 async fn only_a_full_feed_unpublishes_and_a_skipped_row_spares_its_product() {
     let feed = || Import::catalog([HEADER, "s,tee,Tee,1\nmug,,Mug,ask\ncap,,Cap,1,50\n"].concat());
-    let (after_partial, after_full) = (stocked().await, stocked().await);
+    let after_partial = stocked().await;
+    let after_full = stocked().await;
     feed().send_to(&after_partial).await.unwrap();
     assert_says(&feed().with("--full").send_to(&after_full).await.unwrap(), "the feed lacks them: 2.");
     assert_eq!(unpublished(after_partial), [""; 0]);
@@ -25,7 +26,8 @@ async fn only_a_full_feed_unpublishes_and_a_skipped_row_spares_its_product() {
 
 #[tokio::test]
 async fn a_full_feed_that_lacks_most_products_changes_nothing() {
-    let (shop, feed) = (stocked().await, Import::catalog([HEADER, "mug,,Mug,2\n"].concat()).with("--full"));
+    let shop = stocked().await;
+    let feed = Import::catalog([HEADER, "mug,,Mug,2\n"].concat()).with("--full");
     let refusal = feed.send_to(&shop).await.unwrap_err().message;
     assert_says(&refusal, "lacks 3 of the 4 published products");
     assert_says(&refusal, "pass --max-loss 75");

@@ -66,7 +66,8 @@ async fn only_prices_in_the_shops_currency_are_stored() {
         let rows = shop.rows().into_iter();
         rows.map(|row| row.price.map(|price| format!("{price} {}", row.currency.unwrap().code()))).collect()
     };
-    let (dollars, euros) = (Shop::default(), Shop::default());
+    let dollars = Shop::default();
+    let euros = Shop::default();
     assert_says(&Import::catalog(feed).send_to(&dollars).await.unwrap(), "Prices: 2 in EUR, 3 in USD.");
     assert_eq!(prices(&dollars), [None, Some("6 USD".into()), Some("7 USD".into()), Some("9 USD".into())]);
     Import::catalog(feed).with("--currency EUR").send_to(&euros).await.unwrap();

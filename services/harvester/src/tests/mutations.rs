@@ -93,7 +93,8 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
 fn mutated(text: &str, edits: Vec<Edit>) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
     for (at, length, piece, from) in edits {
-        let (start, rest) = (at.index(bytes.len()), &text.as_bytes()[from.index(text.len())..]);
+        let start = at.index(bytes.len());
+        let rest = &text.as_bytes()[from.index(text.len())..];
         let piece = piece.unwrap_or(&rest[..rest.len().min(20)]);
         bytes.splice(start..bytes.len().min(start + length), piece.iter().copied());
     }

@@ -6,8 +6,9 @@ use jiff::tz::TimeZone;
 use vitrine_domain::Result;
 use vitrine_notation::{Evidence, Moment, Numeral};
 
-use crate::reading::RowError;
-use crate::source::{Field, Row, Source};
+use crate::row::{Field, Row};
+use crate::row_error::RowError;
+use crate::source::Source;
 use crate::{DateOrder, DecimalMark, Options};
 
 pub struct Conventions<'a> {
@@ -44,7 +45,8 @@ impl<'a> Conventions<'a> {
 }
 
 fn prescan(mut source: Source) -> Result<Prescan> {
-    let (mut decimal_mark, mut date_order) = (Evidence::Absent, Evidence::Absent);
+    let mut decimal_mark = Evidence::Absent;
+    let mut date_order = Evidence::Absent;
     let mut row = Row::default();
     while source.read(&mut row)? {
         if row.defect.is_none() && !row.is_dropped {

@@ -1,17 +1,16 @@
 //! Parses the text of cells as ids, words, numbers, prices and times.
 
 mod conventions;
-pub mod words;
 
 use vitrine_domain::catalog::product::category_levels;
 use vitrine_domain::{Amount, CardId, Currency, Time, limits};
 use vitrine_notation::{Moment, Numeral, currency, is_digits};
 
 use crate::DecimalMark;
-use crate::reading::RowError;
-use crate::source::{Field, Row};
+use crate::row::{Field, Row};
+use crate::row_error::RowError;
+use crate::words::Vocabulary;
 pub use conventions::Conventions;
-use words::Vocabulary;
 
 /// These texts also mean "absent", except in free text, where they may be real values.
 const PLACEHOLDERS: [&str; 4] = ["NA", "None", "-", "<NA>"];

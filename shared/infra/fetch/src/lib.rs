@@ -101,21 +101,24 @@ impl Fetcher {
         shop: &FetchSettings,
         request: &Request,
     ) -> Result<(reqwest::Response, Instant), FetchError> {
-        let (mut url, mut left, mut is_same_origin) = (request.url.clone(), request.timeout, true);
+        let mut url = request.url.clone();
+        let mut left = request.timeout;
+        let mut is_same_origin = true;
         for _ in 0..=MAX_REDIRECTS {
             check(shop, &url)?;
             let host = host_of(&url);
             self.0.rate_limit.acquire(&host, shop.requests_per_second).await?;
             is_same_origin &= url.origin() == request.url.origin();
-            let (call, deadline) =
-                (request.build(self.client()?, url.clone(), is_same_origin), Instant::now() + left);
+            let call = request.build(self.client()?, url.clone(), is_same_origin);
+            let deadline = Instant::now() + left;
             let response = timeout_at(deadline, call.send()).await;
             let response = response.map_err(|_| FetchError::TimedOut(request.timeout))??;
             if let Some(pause) = rate_limit::retry_after(&response) {
                 self.0.rate_limit.pause(&host, pause);
             }
             let Some(next) = redirect(&url, &response)? else { return Ok((response, deadline)) };
-            (url, left) = (next, deadline.saturating_duration_since(Instant::now()));
+            url = next;
+            left = deadline.saturating_duration_since(Instant::now());
         }
         Err(FetchError::Refused("it redirects more than 10 times"))
     }

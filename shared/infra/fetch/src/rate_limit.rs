@@ -44,7 +44,8 @@ impl RateLimiter {
     }
 
     fn with<T>(&self, host: &str, work: impl FnOnce(&mut Host, Instant) -> T) -> T {
-        let (mut hosts, now) = (self.0.lock(), Instant::now());
+        let mut hosts = self.0.lock();
+        let now = Instant::now();
         if hosts.len() == hosts.capacity() {
             hosts.retain(|_, host| host.next_slot.max(host.paused_until) > now);
         }

@@ -74,7 +74,8 @@ fn listing(sites: &[&Site]) -> FetchSettings {
 
 #[tokio::test]
 async fn gives_status_type_and_body_and_asks_conditionally() {
-    let (site, fetcher) = (Site::start().await, Fetcher::default());
+    let site = Site::start().await;
+    let fetcher = Fetcher::default();
     let shop = listing(&[&site]);
     let page = fetcher.get(&shop, &site.request("/moved?to=/page")).await.unwrap();
     assert_eq!((page.url.path(), page.content_type.as_deref()), ("/page", Some("text/html")));
@@ -86,7 +87,8 @@ async fn gives_status_type_and_body_and_asks_conditionally() {
 
 #[tokio::test]
 async fn an_unlisted_host_is_not_asked_even_by_redirect() {
-    let (site, other) = (Site::start().await, Site::start().await);
+    let site = Site::start().await;
+    let other = Site::start().await;
     for request in [other.request("/page"), site.request(&format!("/moved?to=http://{}/page", other.host))] {
         assert_eq!(site.failure(&request).await, FetchError::Unlisted(other.host.clone()));
     }
@@ -97,7 +99,8 @@ async fn an_unlisted_host_is_not_asked_even_by_redirect() {
 
 #[tokio::test]
 async fn credentials_stay_with_their_origin() {
-    let (site, other) = (Site::start().await, Site::start().await);
+    let site = Site::start().await;
+    let other = Site::start().await;
     let mut request = site.request(&format!("/moved?to=http://{}/page", other.host));
     request.basic_auth = Some(("shop".into(), "hunter2".into()));
     request.headers.insert("x-api-key", "hunter2".parse().unwrap());
@@ -116,7 +119,8 @@ async fn size_counts_after_decompression() {
     let site = Site::start().await;
     let within = Request { max_bytes: 100_000, ..site.request("/packed") };
     let saved = Fetcher::default().download(&listing(&[&site]), &within, tempfile::tempfile().unwrap()).await;
-    let (mut file, mut bytes) = (saved.unwrap().body, Vec::new());
+    let mut file = saved.unwrap().body;
+    let mut bytes = Vec::new();
     file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
     assert_eq!(bytes, [b'a'; 100_000]);
     assert_eq!(site.failure(&Request { max_bytes: 99_999, ..within }).await, FetchError::TooLarge(99_999));
@@ -125,14 +129,16 @@ async fn size_counts_after_decompression() {
 
 #[tokio::test]
 async fn a_body_that_stalls_times_out() {
-    let (site, timeout) = (Site::start().await, Duration::from_millis(100));
+    let site = Site::start().await;
+    let timeout = Duration::from_millis(100);
     let request = Request { timeout, ..site.request("/stalled") };
     assert_eq!(site.failure(&request).await, FetchError::TimedOut(timeout));
 }
 
 #[tokio::test]
 async fn retry_after_pauses_only_its_host() {
-    let (site, other) = (Site::start().await, Site::start().await);
+    let site = Site::start().await;
+    let other = Site::start().await;
     let shop = listing(&[&site, &other]);
     for asked in ["600".into(), httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(600))] {
         let fetcher = Fetcher::default();
@@ -147,7 +153,8 @@ async fn retry_after_pauses_only_its_host() {
 
 #[tokio::test(start_paused = true)]
 async fn requests_are_spaced_by_host() {
-    let (rate_limit, start) = (RateLimiter::default(), Instant::now());
+    let rate_limit = RateLimiter::default();
+    let start = Instant::now();
     let starts = ["a", "a", "b", "a"].map(async |host| {
         rate_limit.acquire(host, 2.0).await.unwrap();
         start.elapsed().as_millis()

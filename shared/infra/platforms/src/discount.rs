@@ -10,7 +10,8 @@ pub fn total(items: &[Item]) -> i128 {
 
 /// Lowers the prices, each by the same share, until together they come to `paid`.
 pub fn apportion(items: &mut [Item], paid: i128) {
-    let (paid, list_total) = (paid.max(0), total(items));
+    let paid = paid.max(0);
+    let list_total = total(items);
     if paid < list_total {
         for price in items.iter_mut().filter_map(|item| item.price.as_mut()) {
             *price = Amount(

@@ -4,8 +4,8 @@ use serde_json::Value;
 use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::{Error, Result, Time, limits};
 
+use crate::analytics::{MESSAGES_PER_CALL, Reported};
 use crate::json::{self, LenientJson};
-use crate::{MESSAGES_PER_CALL, Reported};
 
 pub const ORDER_ID: &str = "transaction_id";
 pub const CURRENCY: &str = "currency";
@@ -51,7 +51,8 @@ struct CallFields {
 }
 
 fn read_event(call: &CallFields, event: &Value) -> Option<Reported> {
-    let (kind, params) = (kind(event["name"].as_str()?)?, &event["params"]);
+    let kind = kind(event["name"].as_str()?)?;
+    let params = &event["params"];
     let items = params["items"].list().iter().map(|given| item(kind, given)).collect();
     let micros = [event, params].into_iter().find_map(|it| it["timestamp_micros"].integer()).or(call.micros);
     let order_id = if kind.is_of_an_order() { params[ORDER_ID].text() } else { String::new() };

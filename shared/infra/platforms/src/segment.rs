@@ -7,8 +7,9 @@ use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, Result, Time, limits};
 
+use crate::analytics::{MESSAGES_PER_CALL, Reported};
+use crate::discount;
 use crate::json::{self, LenientJson};
-use crate::{MESSAGES_PER_CALL, Reported, discount};
 
 /// Each route, with the type of message that it takes. The short ones are the browser library's.
 #[rustfmt::skip]
@@ -44,7 +45,8 @@ pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<Reported>
 }
 
 fn read_event(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<Reported> {
-    let (properties, user_id) = (&message["properties"], message["userId"].text());
+    let properties = &message["properties"];
+    let user_id = message["userId"].text();
     let visitor_id = message.first_text(&["previousId", "anonymousId"]);
     let kind = match message["type"].as_str().unwrap_or(route) {
         "track" => kind(message["event"].as_str()?)?,
@@ -145,7 +147,8 @@ mod tests {
     #[test]
     fn a_wrong_clock_is_corrected_and_a_slow_network_is_not() {
         let time = |sent: Time| {
-            let (sent_at, timestamp) = (sent.to_string(), (sent - MINUTE).to_string());
+            let sent_at = sent.to_string();
+            let timestamp = (sent - MINUTE).to_string();
             let view = json!({"event": "Product Viewed", "sentAt": sent_at, "timestamp": timestamp});
             NOON.0 - events("track", &view).remove(0).unwrap().time.unwrap().0
         };

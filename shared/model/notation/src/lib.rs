@@ -1,54 +1,10 @@
 //! Parses numbers, currencies and times as people write them, in files and on pages.
 
+mod conventions;
 pub mod currency;
 mod number;
 mod time;
 
-pub use number::Numeral;
+pub use conventions::{DateOrder, DecimalMark, Evidence};
+pub use number::{Numeral, is_digits};
 pub use time::Moment;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum DateOrder {
-    /// Day, month, year
-    Dmy,
-    /// Month, day, year
-    Mdy,
-    /// Year, month, day
-    Ymd,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum DecimalMark {
-    /// 1,234.50
-    #[value(alias = ".")]
-    Point,
-    /// 1.234,50
-    #[value(alias = ",")]
-    Comma,
-}
-
-/// What the values seen so far show of a convention.
-#[derive(Debug, Clone, Copy)]
-pub enum Evidence<T> {
-    Absent,
-    For(T),
-    Conflicting,
-}
-
-impl<T: Copy + PartialEq> Evidence<T> {
-    pub fn with(self, seen: T) -> Self {
-        match self {
-            Self::Absent => Self::For(seen),
-            Self::For(earlier) if earlier == seen => self,
-            _ => Self::Conflicting,
-        }
-    }
-
-    pub fn verdict(self) -> Option<T> {
-        if let Self::For(verdict) = self { Some(verdict) } else { None }
-    }
-}
-
-pub fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
-}

@@ -2,7 +2,7 @@
 
 use vitrine_domain::Amount;
 
-use crate::{DecimalMark, is_digits};
+use crate::conventions::DecimalMark;
 
 const MARKS: [char; 2] = ['.', ','];
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -84,4 +84,8 @@ impl<'a> Numeral<'a> {
 
 fn is_leading_group(group: &str) -> bool {
     group.len() <= 3 && is_digits(group) && !group.starts_with('0')
+}
+
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

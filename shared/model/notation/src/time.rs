@@ -7,7 +7,8 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use vitrine_domain::Time;
 
-use crate::{DateOrder, Evidence, is_digits};
+use crate::conventions::{DateOrder, Evidence};
+use crate::number::is_digits;
 
 const SPREADSHEET_EPOCH: DateTime = civil::date(1899, 12, 30).at(0, 0, 0, 0);
 const YEARS: std::ops::RangeInclusive<i16> = 1900..=2200;
@@ -148,7 +149,8 @@ fn date(year: i16, month: i16, day: i16) -> Option<Date> {
 }
 
 fn day(text: &str) -> Option<Day> {
-    let (mut numbers, mut month) = (Vec::with_capacity(3), None);
+    let mut numbers = Vec::with_capacity(3);
+    let mut month = None;
     for word in text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()) {
         let number =
             ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);

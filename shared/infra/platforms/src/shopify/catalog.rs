@@ -5,11 +5,13 @@ use vitrine_api::shopify::{CatalogWebhook, Inventory, ProductWebhook, VariantWeb
 use vitrine_domain::catalog::product::{CatalogRow, category_levels};
 use vitrine_domain::{Result, Time, limits};
 
-use super::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, number, product_url, variant_id};
+use super::names::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
+use super::webhook::number;
 use crate::json::LenientJson;
 
 pub fn product(body: &Value, changed_at: Time) -> Result<CatalogWebhook> {
-    let (shared, listed) = (shared_row(body), body["variants"].list());
+    let shared = shared_row(body);
+    let listed = body["variants"].list();
     limits::id("handle", &shared.handle)?;
     limits::at_most("the list of variants", listed.len(), limits::VARIANTS_PER_PRODUCT)?;
     let variants = listed.iter().map(|given| variant(given, &shared, body["options"].list())).collect();
@@ -25,13 +27,15 @@ pub fn product(body: &Value, changed_at: Time) -> Result<CatalogWebhook> {
 
 /// Builds the part of a row that all variants share, with the values that the product export would give.
 fn shared_row(body: &Value) -> CatalogRow {
-    let (handle, kind) = (body["handle"].text(), body["product_type"].text());
+    let handle = body["handle"].text();
+    let kind = body["product_type"].text();
     let (category, attributes) = match body["category"]["full_name"].text() {
         path if path.is_empty() || path == NO_CATEGORY => (kind, Vec::new()),
         path if kind.is_empty() => (path, Vec::new()),
         path => (path, vec![("type".into(), kind)]),
     };
-    let (tags, published_at) = (body["tags"].text(), body["published_at"].time());
+    let tags = body["tags"].text();
+    let published_at = body["published_at"].time();
     let image = [&body["image"], &body["images"][0]].into_iter().find_map(|image| image["src"].as_str());
     CatalogRow {
         url: product_url(&handle),
@@ -51,7 +55,8 @@ fn shared_row(body: &Value) -> CatalogRow {
 fn variant(given: &Value, shared: &CatalogRow, options: &[Value]) -> VariantWebhook {
     let values = ["option1", "option2", "option3"].map(|option| given[option].text());
     let values = values.each_ref().map(String::as_str);
-    let (price, compare_at) = (given["price"].amount(), given["compare_at_price"].amount());
+    let price = given["price"].amount();
+    let compare_at = given["compare_at_price"].amount();
     let is_reduced = price.is_some_and(|price| price.0 > 0) && compare_at > price;
     let sku = Some(given["sku"].text()).filter(|sku| !sku.is_empty());
     let mut row = CatalogRow {

@@ -1,26 +1,18 @@
 //! Reads Shopify's webhooks, and names products in the same way as imports of its exports.
 
 mod catalog;
+mod names;
 mod order;
+mod webhook;
 
 use serde_json::Value;
-use vitrine_api::shopify::{CatalogWebhook, OrderWebhook};
-use vitrine_domain::{Error, Result, Time, limits};
+use vitrine_api::shopify::CatalogWebhook;
+use vitrine_domain::{Result, Time};
 
+pub use self::names::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
+pub use self::webhook::Webhook;
+use self::webhook::{number, time};
 use crate::json::LenientJson;
-
-/// Shopify gives this option value to a product that has no options.
-const NO_OPTION: &str = "Default Title";
-pub const NO_OPTION_NAME: &str = "Title";
-pub const NO_CATEGORY: &str = "Uncategorized";
-
-#[derive(Debug, PartialEq)]
-pub enum Webhook {
-    Catalog(CatalogWebhook),
-    Order(OrderWebhook),
-    /// The webhook changes nothing, for this reason.
-    Ignored(&'static str),
-}
 
 /// Reads a webhook. `triggered_at` is the header `X-Shopify-Triggered-At`.
 pub fn read(topic: &str, body: &Value, triggered_at: &str, now: Time) -> Result<Webhook> {
@@ -46,33 +38,4 @@ pub fn read(topic: &str, body: &Value, triggered_at: &str, now: Time) -> Result<
 fn within_its_second(second: Time, triggered_at: Option<Time>) -> Time {
     let last = Time(second.0 + 999);
     triggered_at.map_or(last, |triggered_at| triggered_at.clamp(second, last))
-}
-
-fn number(body: &Value, name: &str) -> Result<u64> {
-    body[name].text().parse().map_err(|_| Error::invalid(format!("{name} is not a whole number")))
-}
-
-fn time(body: &Value, name: &str) -> Result<Time> {
-    body[name].time().ok_or_else(|| Error::invalid(format!("{name} is not a time with an offset")))
-}
-
-fn real_options<'a>(values: &[&'a str]) -> Vec<&'a str> {
-    values.iter().copied().filter(|value| !["", NO_OPTION].contains(value)).collect()
-}
-
-/// Builds an id from the handle and the options, since the export has no
-/// ids and SKUs may be absent or shared.
-pub fn variant_id(handle: &str, option_values: &[&str]) -> String {
-    [vec![handle], real_options(option_values)].concat().join("/")
-}
-
-/// Returns the name by which orders refer to a variant without a SKU, or nothing if it is too long for an id.
-pub fn name_in_orders(title: &str, option_values: &[&str]) -> String {
-    let options = real_options(option_values).join(" / ");
-    let name = if options.is_empty() { title.into() } else { format!("{title} - {options}") };
-    if name.len() <= limits::ID_BYTES { name } else { String::new() }
-}
-
-pub fn product_url(handle: &str) -> String {
-    format!("/products/{handle}")
 }

@@ -7,7 +7,7 @@ use vitrine_api::shopify::{Order, OrderWebhook};
 use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::{Result, limits};
 
-use super::{Webhook, number, time};
+use super::webhook::{Webhook, number, time};
 use crate::discount;
 use crate::json::LenientJson;
 
@@ -19,7 +19,8 @@ pub fn order(body: &Value) -> Result<Webhook> {
     if body["test"] == true {
         return Ok(Webhook::Ignored("it is a test order"));
     }
-    let (number, name) = (number(body, "id")?, body["name"].text());
+    let number = number(body, "id")?;
+    let name = body["name"].text();
     limits::id("name", &name)?;
     let cancelled_at = body["cancelled_at"].time();
     // A full refund undoes the order even if it names no product, as it does in the export.
@@ -78,7 +79,8 @@ fn refunded(refund: &Value) -> Option<Event> {
         Some(Item { quantity, price, ..item(&line["line_item"])? })
     };
     let items: Vec<Item> = refund["refund_line_items"].list().iter().filter_map(line).collect();
-    let (event_id, time) = (format!("shopify/refund/{}", refund["id"].text()), refund["created_at"].time());
+    let event_id = format!("shopify/refund/{}", refund["id"].text());
+    let time = refund["created_at"].time();
     (!items.is_empty()).then(|| Event {
         event_id: event_id.into(),
         time,

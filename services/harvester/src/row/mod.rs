@@ -1,11 +1,14 @@
 //! One row of a file, in buffers that are reused for the next row.
 
+mod column;
+mod field;
+
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Field;
-use super::columns::{Column, Heading};
-use crate::layouts::CATALOG;
+pub use column::{Column, key};
+use column::{Heading, to_half_width};
+pub use field::{CATALOG_FIELDS, Field};
 
 /// What databases and data frames write for a value that is absent.
 const NULLS: [&str; 9] = ["NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "(not set)", "undefined"];
@@ -31,15 +34,29 @@ pub struct Row {
 
 impl Default for Row {
     fn default() -> Self {
-        let (line, defect, is_part, is_dropped, may_be_cut_short, text, numbers, others) = Default::default();
-        Self { line, defect, is_part, is_dropped, may_be_cut_short, text, own: ABSENT, numbers, others }
+        Self {
+            line: 0,
+            defect: None,
+            is_part: false,
+            is_dropped: false,
+            may_be_cut_short: false,
+            text: String::new(),
+            own: ABSENT,
+            numbers: 0,
+            others: Vec::new(),
+        }
     }
 }
 
 impl Row {
-    pub(super) fn start(&mut self, line: u64) {
-        (self.line, self.defect, self.own, self.numbers) = (line, None, ABSENT, 0);
-        (self.is_part, self.is_dropped, self.may_be_cut_short) = (false, false, false);
+    pub fn start(&mut self, line: u64) {
+        self.line = line;
+        self.defect = None;
+        self.own = ABSENT;
+        self.numbers = 0;
+        self.is_part = false;
+        self.is_dropped = false;
+        self.may_be_cut_short = false;
         self.text.clear();
         self.others.clear();
     }
@@ -48,8 +65,10 @@ impl Row {
     pub fn start_from(&mut self, other: &Self) {
         self.start(other.line);
         self.text.push_str(&other.text);
-        (self.own, self.numbers) = (other.own.clone(), other.numbers);
-        (self.defect, self.may_be_cut_short) = (other.defect.clone(), other.may_be_cut_short);
+        self.own = other.own.clone();
+        self.numbers = other.numbers;
+        self.defect = other.defect.clone();
+        self.may_be_cut_short = other.may_be_cut_short;
         self.is_dropped = other.is_dropped;
     }
 
@@ -77,11 +96,11 @@ impl Row {
 
     pub fn add_attribute(&mut self, name: &str, value: &str) {
         if !value.is_empty() {
-            self.set(&Column::unmapped(CATALOG.fields, name), value);
+            self.set(&Column::unmapped(CATALOG_FIELDS, name), value);
         }
     }
 
-    pub(super) fn set(&mut self, column: &Column, value: &str) {
+    pub fn set(&mut self, column: &Column, value: &str) {
         // Fixed-width exports pad with NULs.
         let value = value.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0');
         if value.is_empty() || NULLS.contains(&value) {
@@ -101,7 +120,7 @@ impl Row {
         }
     }
 
-    pub(super) fn replace(&mut self, column: &Column, value: &str) {
+    pub fn replace(&mut self, column: &Column, value: &str) {
         match column {
             Column::Own(field) => self.own[*field as usize] = 0..0,
             Column::Other(heading) => self.others.retain(|(own, _)| own.key != heading.key),
@@ -110,7 +129,7 @@ impl Row {
         self.set(column, value);
     }
 
-    pub(super) fn cell(&self, column: &Column) -> &str {
+    pub fn cell(&self, column: &Column) -> &str {
         match column {
             Column::Own(field) => self.get(*field),
             Column::Other(heading) => self.other(&heading.key),
@@ -118,7 +137,7 @@ impl Row {
         }
     }
 
-    pub(super) fn set_number(&mut self, column: &Column, value: &str) {
+    pub fn set_number(&mut self, column: &Column, value: &str) {
         self.set(column, value);
         if let Column::Own(field) = column {
             self.numbers |= 1 << *field as u32;
@@ -157,13 +176,5 @@ impl Row {
 
     pub fn first_of(&self, keys: &[&str]) -> &str {
         keys.iter().map(|key| self.other(key)).find(|value| !value.is_empty()).unwrap_or_default()
-    }
-}
-
-/// Converts the full-width forms that East Asian keyboards type, such as `１２`, to ASCII.
-pub(super) fn to_half_width(letter: char) -> char {
-    match letter {
-        '！'..='～' => char::from((letter as u32 - '！' as u32) as u8 + b'!'),
-        _ => letter,
     }
 }

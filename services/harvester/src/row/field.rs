@@ -1,6 +1,7 @@
 //! The fields of a row, which are Vitrine's own columns.
 
-use crate::values::words::normalised;
+use self::Field::*;
+use crate::words::normalised;
 
 macro_rules! fields {
     ($($field:ident $name:literal),* $(,)?) => {
@@ -41,10 +42,16 @@ impl Field {
 
     /// Whether its text is read as a number, a time or a word, and so is not kept as typed.
     pub fn is_parsed(self) -> bool {
-        use Field::*;
         Self::PRICES.contains(&self)
             || Self::DISCOUNTS.contains(&self)
             || Self::TIMES.contains(&self)
             || matches!(self, Quantity | Position | Currency | Availability | Published | Type)
     }
 }
+
+/// The fields of a catalogue file.
+#[rustfmt::skip]
+pub const CATALOG_FIELDS: &[Field] = &[
+    Id, Title, GroupId, Sku, Handle, Category, Brand, Seller, Price, SalePrice, CompareAtPrice, SaleStartsAt,
+    SaleEndsAt, Cost, Currency, Availability, Published, PublishedAt, Url, ImageUrl, Tags, Locale,
+];
