@@ -2,12 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use serde::Deserialize;
 use vitrine_directory::Directory;
 use vitrine_directory::restore::check_restored;
-use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_log::{
     EmbeddedLog, Log, RequiredSnapshots, Snapshots, Store, Topic, remove_unfinished_snapshots, store_error,
@@ -15,27 +12,10 @@ use vitrine_log::{
 use vitrine_profile::store::{EmbeddedProfiles, ProfileStore};
 use vitrine_runtime::{Tasks, persist};
 
-use crate::cluster::{self, BucketSettings};
+use crate::cluster;
 use crate::config::Config;
 use crate::operator::Stores;
 use crate::upkeep;
-
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct SnapshotSettings {
-    /// Left out, it is `snapshots` in the data folder.
-    pub folder: Option<PathBuf>,
-    pub bucket: Option<BucketSettings>,
-    /// How often cards and ranking leave copies for a role that starts while they are down.
-    #[serde(with = "humantime_serde")]
-    pub publish: Duration,
-}
-
-impl Default for SnapshotSettings {
-    fn default() -> Self {
-        Self { folder: None, bucket: None, publish: MINUTE }
-    }
-}
 
 pub struct Backends {
     pub log: Arc<dyn Log>,

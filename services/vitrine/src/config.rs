@@ -9,7 +9,7 @@ use config::{Environment, File, FileFormat};
 use serde::Deserialize;
 use vitrine_domain::ShopId;
 use vitrine_domain::shop::ShopSettings;
-use vitrine_domain::time::days;
+use vitrine_domain::time::{MINUTE, days};
 
 use crate::cluster;
 
@@ -32,7 +32,7 @@ pub struct Config {
     pub storage: Storage,
     pub kafka: Option<cluster::KafkaSettings>,
     pub aerospike: Option<cluster::AerospikeSettings>,
-    pub snapshots: crate::backends::SnapshotSettings,
+    pub snapshots: SnapshotSettings,
     pub mesh: crate::mesh::Settings,
     pub server: vitrine_gateway::Settings,
     pub composer: vitrine_composer::Settings,
@@ -57,6 +57,23 @@ impl Default for Storage {
     fn default() -> Self {
         // With a daily sweep, no raw event outlives 30 days.
         Self { data: "vitrine-data".into(), event_retention: days(28), reserve_mib: 256 }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SnapshotSettings {
+    /// Left out, it is `snapshots` in the data folder.
+    pub folder: Option<PathBuf>,
+    pub bucket: Option<cluster::BucketSettings>,
+    /// How often cards and ranking leave copies for a role that starts while they are down.
+    #[serde(with = "humantime_serde")]
+    pub publish: Duration,
+}
+
+impl Default for SnapshotSettings {
+    fn default() -> Self {
+        Self { folder: None, bucket: None, publish: MINUTE }
     }
 }
 

@@ -11,7 +11,7 @@ use vitrine_gateway::{Gateway, ProbeListener, Readiness, RenderMetrics};
 use vitrine_mesh::{Listener, Routes, Tls};
 use vitrine_runtime::Tasks;
 
-use super::serve::{drain, stop_signal};
+use super::lifecycle::{drain, keep_memory_lean, stop_signal};
 use crate::config::Config;
 use crate::mesh::Role;
 use crate::node::Node;
@@ -93,7 +93,7 @@ impl Member<'_> {
         self.listeners.spawn(probing);
 
         let node = self.node.insert(Node::join(config, self.tasks.clone(), &self.tls).await?);
-        super::serve::keep_memory_lean();
+        keep_memory_lean();
         if let Some(gateway) = gateway {
             hand_over.cancel();
             let (ready, metrics) = (self.readiness.subscribe(), self.metrics.clone());

@@ -8,6 +8,7 @@ mod expired;
 mod extract;
 mod import;
 mod keys;
+mod lifecycle;
 #[cfg(feature = "cluster")]
 mod member;
 mod rejects;

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use vitrine_domain::{Error, ErrorKind};
 
 /// A shorter outage, such as a broker's election, is no stall.
-const PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone)]
 pub struct Stall {
@@ -61,37 +61,4 @@ pub(crate) fn stall(obstacles: &Obstacles) -> Option<Stall> {
     let mut newest_first =
         obstacles.iter().rev().filter_map(|obstacle| Some(obstacle.upgrade()?.lock().clone()));
     newest_first.find(|stall| !stall.is_outage() || stall.since.elapsed() > PATIENCE)
-}
-
-#[cfg(test)]
-mod tests {
-    use tokio::sync::watch;
-
-    use super::*;
-    use crate::{Tasks, persist};
-
-    #[tokio::test(start_paused = true)]
-    async fn a_watched_task_is_stalled_only_while_it_keeps_failing() {
-        let tasks = Tasks::default();
-        let (store, is_up) = watch::channel(false);
-        let (tried, mut tries) = watch::channel(0);
-        tasks.spawn_watched("events", async move {
-            let attempt = || async {
-                tried.send_modify(|tries| *tries += 1);
-                if *is_up.borrow() { Ok(()) } else { Err(Error::unavailable("the store is down")) }
-            };
-            persist("folding", attempt).await;
-        });
-        let stalls = || Vec::from_iter(tasks.stalls().into_values().map(|it| it.map(|it| it.error.message)));
-        assert_eq!(stalls(), [None]);
-
-        tries.changed().await.unwrap();
-        assert_eq!(stalls(), [None]);
-        tokio::time::sleep(2 * PATIENCE).await;
-        assert_eq!(stalls(), [Some("the store is down".into())]);
-
-        store.send_replace(true);
-        while tries.changed().await.is_ok() {}
-        assert_eq!(stalls(), [None]);
-    }
 }

@@ -8,10 +8,11 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use vitrine_domain::{Error, Result};
+use vitrine_domain::Result;
 
 use crate::background;
-use crate::stalls::{self, Obstacle, Stall};
+use crate::retry::failures;
+use crate::stalls::{self, Stall};
 
 type Measure = Box<dyn Fn() + Send>;
 
@@ -99,36 +100,36 @@ impl Tasks {
     }
 }
 
-/// Tries until `attempt` succeeds, so that roles can start in any order and outlast an outage.
-pub async fn persist<T, F: Future<Output = Result<T>>>(what: &str, mut attempt: impl FnMut() -> F) -> T {
-    let mut backoff = Backoff::default();
-    loop {
-        match attempt().await {
-            Ok(value) => return value,
-            Err(error) => backoff.pause(what, &error).await,
-        }
-    }
-}
+#[cfg(test)]
+mod tests {
+    use tokio::sync::watch;
+    use vitrine_domain::Error;
 
-fn failures(what: &str) -> metrics::Counter {
-    metrics::counter!("vitrine_task_failures_total", "task" => what.to_owned())
-}
+    use super::*;
+    use crate::persist;
 
-/// Pauses that double from 25 ms to about 1.6 s.
-#[derive(Default)]
-pub struct Backoff {
-    failures: u32,
-    obstacle: Obstacle,
-}
+    #[tokio::test(start_paused = true)]
+    async fn a_watched_task_is_stalled_only_while_it_keeps_failing() {
+        let tasks = Tasks::default();
+        let (store, is_up) = watch::channel(false);
+        let (tried, mut tries) = watch::channel(0);
+        tasks.spawn_watched("events", async move {
+            let attempt = || async {
+                tried.send_modify(|tries| *tries += 1);
+                if *is_up.borrow() { Ok(()) } else { Err(Error::unavailable("the store is down")) }
+            };
+            persist("folding", attempt).await;
+        });
+        let stalls = || Vec::from_iter(tasks.stalls().into_values().map(|it| it.map(|it| it.error.message)));
+        assert_eq!(stalls(), [None]);
 
-impl Backoff {
-    pub async fn pause(&mut self, what: &str, error: &Error) {
-        if self.failures.is_multiple_of(32) {
-            tracing::warn!(%error, "{what} failed, and will be tried again");
-        }
-        failures(what).increment(1);
-        self.obstacle.report(error);
-        tokio::time::sleep(Duration::from_millis(25 << self.failures.min(6))).await;
-        self.failures += 1;
+        tries.changed().await.unwrap();
+        assert_eq!(stalls(), [None]);
+        tokio::time::sleep(2 * stalls::PATIENCE).await;
+        assert_eq!(stalls(), [Some("the store is down".into())]);
+
+        store.send_replace(true);
+        while tries.changed().await.is_ok() {}
+        assert_eq!(stalls(), [None]);
     }
 }

@@ -6,21 +6,13 @@ use std::io::IsTerminal;
 use anyhow::{Context as _, Result};
 use opentelemetry::Context;
 use opentelemetry::trace::TraceContextExt;
-use serde::Deserialize;
 use tracing::{Event, Subscriber};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
-use crate::Settings;
-
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum LogFormat {
-    Text,
-    Json,
-}
+use crate::settings::{LogFormat, Settings};
 
 /// Logs go to standard error.
 pub fn start_logs(settings: &Settings) -> Result<()> {

@@ -9,7 +9,7 @@ use vitrine_domain::shopper::steps::Step;
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Time, keep_best};
 
-use super::{Articles, is_sellable};
+use super::source::{Articles, is_sellable};
 
 /// By orders in the last 30 days, and then by all activity, which ranks a shop that has no orders.
 pub fn bestsellers(past: &[Step], articles: &Articles, count: usize) -> Vec<ProductKey> {

@@ -5,8 +5,9 @@ mod metrics;
 mod replay;
 mod report;
 mod source;
+mod trial;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -17,12 +18,12 @@ use vitrine_domain::{ProductKey, ShopId, Time, limits};
 use self::metrics::Grid;
 use self::replay::Replay;
 use self::report::Report;
-use self::source::{Article, Source};
+use self::source::{Articles, Source};
+use self::trial::trials;
 use crate::config::Config;
 
 /// How far through the history, in percent, the split lies.
 const SPLIT: usize = 90;
-const MOST_PAGES: usize = 3_000;
 /// Below this, the intervals would not hold.
 const FEWEST_SHOPPERS: usize = 30;
 
@@ -43,14 +44,6 @@ pub struct Arguments {
     /// Cards in a row
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(1..=limits::SLOTS as i64))]
     slots: u16,
-}
-
-type Articles = HashMap<ProductKey, Article>;
-
-/// A step after the split, and the sellable products that a page could have led to.
-struct Trial<'a> {
-    step: &'a Step<'a>,
-    wanted: Vec<ProductKey>,
 }
 
 pub async fn run(Arguments { data, shop, carousels, slots }: Arguments, config: Config) -> Result<()> {
@@ -96,21 +89,4 @@ fn drop_unpublished(articles: &mut Articles, past: &[Step], split: Time) {
     let met: HashSet<ProductKey> =
         past.iter().flat_map(|step| step.entries).map(|entry| entry.product).collect();
     articles.retain(|key, article| met.contains(key) || article.product.published_at < Some(split));
-}
-
-/// Spread evenly over the time after the split, oldest first.
-fn trials<'a>(future: &'a [Step<'a>], articles: &Articles) -> Vec<Trial<'a>> {
-    let trial = |step: &'a Step<'a>| {
-        let mut wanted: Vec<ProductKey> = step.wanted().filter(|key| is_sellable(articles, key)).collect();
-        wanted.sort_unstable();
-        wanted.dedup();
-        (!wanted.is_empty()).then_some(Trial { step, wanted })
-    };
-    let all: Vec<Trial> = future.iter().filter_map(trial).collect();
-    let stride = all.len().div_ceil(MOST_PAGES).max(1);
-    all.into_iter().step_by(stride).collect()
-}
-
-fn is_sellable(articles: &Articles, key: &ProductKey) -> bool {
-    articles.get(key).is_some_and(|article| article.is_sellable)
 }

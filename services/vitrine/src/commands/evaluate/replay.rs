@@ -17,7 +17,8 @@ use vitrine_harvester::{Destination, Local};
 use vitrine_runtime::Tasks;
 
 use super::metrics::{Grid, Shown};
-use super::{Articles, Trial};
+use super::source::Articles;
+use super::trial::Trial;
 use crate::commands::demo::batches;
 use crate::config::Config;
 use crate::node::Node;

@@ -6,7 +6,8 @@ use std::fmt;
 use vitrine_domain::ProductKey;
 
 use super::metrics::{Grid, Mean, Shown, is_hit, variety};
-use super::{Articles, Trial};
+use super::source::Articles;
+use super::trial::Trial;
 
 const COLUMNS: [&str; 3] = ["vitrine", "bestsellers", "recently viewed"];
 

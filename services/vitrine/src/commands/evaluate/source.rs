@@ -1,5 +1,6 @@
 //! Reading a shop out of a data folder, without changing the folder.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::Path;
 use std::sync::Arc;
@@ -11,13 +12,12 @@ use vitrine_directory::Directory;
 use vitrine_directory::restore::check_restored;
 use vitrine_domain::catalog::product::{CatalogRow, Product, Variant};
 use vitrine_domain::shopper::profile::History;
-use vitrine_domain::{Currency, ShopId};
+use vitrine_domain::{Currency, ProductKey, ShopId};
 use vitrine_log::{EmbeddedLog, Inspection, Log, Store, is_data_folder};
 use vitrine_profile::ProfileService;
 use vitrine_profile::store::EmbeddedProfiles;
 use vitrine_runtime::Tasks;
 
-use super::Articles;
 use crate::backends::check_snapshots;
 use crate::config::Config;
 
@@ -30,11 +30,17 @@ pub struct Source {
     pub histories: Vec<History>,
 }
 
+pub type Articles = HashMap<ProductKey, Article>;
+
 /// A product, with its variants' latest stock.
 pub struct Article {
     pub product: Product,
     pub is_sellable: bool,
     currency: Option<Currency>,
+}
+
+pub fn is_sellable(articles: &Articles, key: &ProductKey) -> bool {
+    articles.get(key).is_some_and(|article| article.is_sellable)
 }
 
 /// Opening a store writes to it, so it is `copy` that is opened.

@@ -201,7 +201,7 @@ impl Cards for RemoteCards {
     }
 }
 
-pub(crate) fn client(peer: Peer) -> CardsServiceClient<Peer> {
+fn client(peer: Peer) -> CardsServiceClient<Peer> {
     CardsServiceClient::new(peer).max_decoding_message_size(MESSAGE_BYTES)
 }
 

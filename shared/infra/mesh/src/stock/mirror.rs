@@ -19,8 +19,8 @@ use super::updates::{HEARTBEAT, Update};
 use crate::client::{Peer, Tried, next_message};
 use crate::convert::read;
 use crate::pb;
-use crate::protocol::received;
-use crate::services::cards::client;
+use crate::pb::cards_service_client::CardsServiceClient;
+use crate::protocol::{MESSAGE_BYTES, received};
 use crate::snapshots::STOCK_SERIES;
 
 /// A replica is left for another once it is silent for this long.
@@ -106,7 +106,8 @@ impl Mirror {
         let started = Instant::now();
         let held = self.position.load(Ordering::Relaxed);
         let peer = self.peer.clone().with_deadline(Deadline::after(SILENCE)).avoiding(tried);
-        let mut updates = received(client(peer).watch_stock(pb::WatchStockRequest { held }).await)?;
+        let mut client = CardsServiceClient::new(peer).max_decoding_message_size(MESSAGE_BYTES);
+        let mut updates = received(client.watch_stock(pb::WatchStockRequest { held }).await)?;
         while started.elapsed().min(Time::now().since(self.confirmation.moment())) < UNCONFIRMED {
             let update = next_message(&mut updates, SILENCE).await?;
             self.apply(read(update.ok_or_else(|| Error::unavailable("cards ended the stream of stock"))?)?);

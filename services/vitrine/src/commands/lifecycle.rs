@@ -1,0 +1,44 @@
+//! The steps of starting and stopping that one process and a member of a mesh share.
+
+use anyhow::Result;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use vitrine_gateway::Readiness;
+
+use crate::config::Config;
+
+const PURGE_DELAY_MILLIS: std::ffi::c_long = 100;
+
+/// Huge pages suit the catalogue and the counts, which are loaded by now and stay. What is rebuilt leaves
+/// holes, which the kernel would fill with memory, and clearing each new one holds up pages. Those holes
+/// also go back to the system before the next rebuild adds to them.
+pub fn keep_memory_lean() {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_DELAY_MILLIS);
+    #[cfg(target_os = "linux")]
+    if let Err(error) = rustix::thread::disable_transparent_huge_pages(true) {
+        tracing::debug!(%error, "cannot turn huge pages off");
+    }
+}
+
+/// Gives load balancers time to notice that the server is not ready, and only then stops its listeners.
+pub async fn drain(config: &Config, readiness: &watch::Sender<Readiness>, shutdown: &CancellationToken) {
+    if readiness.send_if_modified(|readiness| std::mem::take(&mut readiness.is_serving)) {
+        tracing::info!("draining");
+        tokio::time::sleep(config.server.drain_pause).await;
+    }
+    shutdown.cancel();
+}
+
+#[cfg(unix)]
+pub async fn stop_signal() -> Result<()> {
+    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        interrupt = tokio::signal::ctrl_c() => Ok(interrupt?),
+    }
+}
+
+#[cfg(not(unix))]
+pub async fn stop_signal() -> Result<()> {
+    Ok(tokio::signal::ctrl_c().await?)
+}
