@@ -37,7 +37,8 @@ impl Backends {
         Ok(Self { log: Arc::new(log), store: Some(store) })
     }
 
-    /// A mesh waits for a restore, or for its log to take writes. One process would wait for ever.
+    /// Opens the directory. A mesh waits for a restore to end, or for its log to take writes. One process would wait
+    /// for ever, so it fails instead.
     pub async fn directory(&self, config: &Config, tasks: &Tasks) -> Result<Arc<Directory>> {
         if self.store.is_some() {
             check_restored(self.log.as_ref()).await?;
@@ -57,9 +58,9 @@ impl Backends {
         }
     }
 
-    /// Also says where a mesh has its profiles, for [`claim_profiles`].
+    /// Opens the stores. In a mesh it also returns the location of the profiles, for [`claim_profiles`].
     pub async fn stores(&self, config: &Config, tasks: &Tasks) -> Result<(Stores, Option<String>)> {
-        let (profiles, home): (Arc<dyn ProfileStore>, _) = match (&self.store, &config.aerospike) {
+        let (profiles, location): (Arc<dyn ProfileStore>, _) = match (&self.store, &config.aerospike) {
             (Some(store), _) => (Arc::new(EmbeddedProfiles::open(store)?), None),
             (None, Some(aerospike)) => {
                 (cluster::aerospike_profiles(aerospike).await?, Some("Aerospike".into()))
@@ -67,11 +68,11 @@ impl Backends {
             (None, None) => {
                 let store = open_store(config).await?;
                 upkeep::start(tasks, store.clone(), None, config.storage.event_retention);
-                let home = format!("the data folder with the id {}", identity(&store)?);
-                (Arc::new(EmbeddedProfiles::open(&store)?.durable()), Some(home))
+                let location = format!("the data folder with the id {}", identity(&store)?);
+                (Arc::new(EmbeddedProfiles::open(&store)?.durable()), Some(location))
             }
         };
-        Ok((Stores { log: self.log.clone(), profiles, snapshots: Self::snapshots(config)? }, home))
+        Ok((Stores { log: self.log.clone(), profiles, snapshots: Self::snapshots(config)? }, location))
     }
 }
 
@@ -87,7 +88,7 @@ pub fn has_own_snapshots(config: &Config) -> bool {
     config.kafka.is_none() && config.snapshots.folder.is_none() && config.snapshots.bucket.is_none()
 }
 
-/// Changes nothing, so it comes before the store is opened.
+/// Fails if a required snapshot is damaged. It changes nothing, so call it before the store is opened.
 pub fn check_snapshots(config: &Config, data: &Path) -> Result<()> {
     if has_own_snapshots(config) { RequiredSnapshots::of(data).refuse_damage() } else { Ok(()) }
 }
@@ -96,12 +97,13 @@ fn own_snapshots(config: &Config) -> PathBuf {
     config.storage.data.join("snapshots")
 }
 
-/// A replica with a store of its own would take some of the group's partitions, and split the profiles.
-pub async fn claim_profiles(directory: &Directory, home: &str) -> Result<()> {
-    let first = persist("reading the settings log", || directory.claim_profiles(home)).await;
-    if first != home {
+/// Fails unless all replicas keep profiles in one location. A replica with a store of its own would take some of the
+/// group's partitions, and split the profiles.
+pub async fn claim_profiles(directory: &Directory, location: &str) -> Result<()> {
+    let first = persist("reading the settings log", || directory.claim_profiles(location)).await;
+    if first != location {
         let why = format!(
-            "this deployment keeps its profiles in {first}, and this replica would keep them in {home}. \
+            "this deployment keeps its profiles in {first}, and this replica would keep them in {location}. \
              Several profile replicas need [aerospike], and moving there takes a backup and a restore"
         );
         return Err(Error::new(ErrorKind::FailedPrecondition, why));

@@ -63,7 +63,7 @@ impl Default for Storage {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SnapshotSettings {
-    /// Left out, it is `snapshots` in the data folder.
+    /// The default is `snapshots` in the data folder.
     pub folder: Option<PathBuf>,
     pub bucket: Option<cluster::BucketSettings>,
     /// How often cards and ranking leave copies for a role that starts while they are down.
@@ -101,10 +101,13 @@ impl Config {
         config.check().map(|()| config)
     }
 
-    /// For a command that works on one data folder, whatever the settings say.
+    /// Drops the settings of a mesh, for a command that works on one data folder.
     pub fn leave_mesh(&mut self) {
         if self.kafka.is_some() {
-            (self.kafka, self.aerospike, self.snapshots, self.mesh) = Default::default();
+            self.kafka = None;
+            self.aerospike = None;
+            self.snapshots = Default::default();
+            self.mesh = Default::default();
         }
     }
 
@@ -186,7 +189,7 @@ mod tests {
     #[cfg_attr(not(feature = "cluster"), ignore = "it needs the cluster feature")]
     fn a_role_needs_kafka_and_the_peers_that_it_calls() {
         let mut environment = vec![("VITRINE__MESH__ROLES", "cards,ingest")];
-        for (missing, cure) in [
+        for (missing, fix) in [
             ("[kafka]", ("VITRINE__KAFKA__BROKERS", "kafka:9092")),
             ("snapshots.folder", ("VITRINE__SNAPSHOTS__FOLDER", "shared")),
             ("mesh.peers.ranking", ("VITRINE__MESH__PEERS__RANKING", "a:8082, b")),
@@ -194,7 +197,7 @@ mod tests {
         ] {
             let error = load(&environment).unwrap_err().to_string();
             assert!(error.contains(missing), "{error}");
-            environment.push(cure);
+            environment.push(fix);
         }
         assert_eq!(load(&environment).unwrap().mesh.peers[&crate::mesh::Role::Ranking].len(), 2);
     }

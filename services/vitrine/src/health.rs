@@ -1,4 +1,4 @@
-//! What a process says of itself while one of its log readers cannot go on.
+//! Reports in a process's readiness that one of its log readers cannot go on.
 
 use std::time::Duration;
 

@@ -7,7 +7,7 @@ use vitrine::commands::Cli;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    // Keeps huge pages, but lets the freed parts of one go back to the system.
+    // This keeps huge pages, but lets the freed parts of one go back to the system.
     mimalloc::option_set(mimalloc::sys::mi_option_allow_thp, 1);
     match Cli::parse().run() {
         Ok(()) => ExitCode::SUCCESS,

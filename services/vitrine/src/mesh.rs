@@ -45,7 +45,7 @@ impl Role {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// Empty for a process that does everything itself.
+    /// The list is empty for a process that does everything itself.
     pub roles: Vec<Role>,
     pub listen: SocketAddr,
     pub max_in_flight: u32,
@@ -65,7 +65,7 @@ impl Settings {
         self.roles.is_empty() || self.roles.contains(&role)
     }
 
-    /// Nobody calls a composer.
+    /// Whether other processes call this one. They call every role but the composer.
     pub fn is_called(&self) -> bool {
         self.roles.iter().any(|role| *role != Role::Composer)
     }
@@ -75,8 +75,8 @@ impl Settings {
         for (role, names) in &self.peers {
             for name in names {
                 let port = name.rsplit_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'));
-                let is_sound = port.is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-                ensure!(is_sound, "mesh.peers.{}: {name:?} is not host:port", role.name());
+                let is_valid = port.is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+                ensure!(is_valid, "mesh.peers.{}: {name:?} is not host:port", role.name());
             }
         }
         // A mesh that fetches nothing needs no harvester.
@@ -91,7 +91,7 @@ impl Settings {
         Ok(())
     }
 
-    /// Where `role` is found. It is empty unless a role of this process calls it there.
+    /// Returns the addresses of `role`, or none unless this process calls it over the network.
     pub fn called_peers(&self, role: Role) -> &[String] {
         let is_needed = !self.runs(role) && self.roles.iter().any(|own| own.calls().contains(&role));
         if is_needed { self.names(role) } else { &[] }

@@ -1,8 +1,8 @@
 //! The services of one process: those of its own roles, and clients of the others.
 
+mod local;
 #[cfg(feature = "cluster")]
 mod member;
-mod own;
 mod wiring;
 
 use std::sync::Arc;
@@ -17,21 +17,21 @@ use vitrine_domain::{ErrorKind, Result, ShopId};
 use vitrine_log::Snapshots;
 use vitrine_runtime::{Tasks, persist};
 
-use self::own::Own;
+use self::local::LocalServices;
 use self::wiring::{OtherRoles, Wiring};
 use crate::config::Config;
 use crate::operator::Administrator;
 
-/// Each may take a thread, or wait some seconds for a role that is down.
-const WARMED_AT_ONCE: usize = 64;
+/// Warming a shop may take a thread, or wait some seconds for a role that is down.
+const CONCURRENT_WARM_UPS: usize = 64;
 
 pub struct Node {
     pub services: Services,
     pub directory: Arc<Directory>,
-    pub operator: Arc<Administrator>,
+    pub administrator: Arc<Administrator>,
     pub tasks: Tasks,
     pub snapshots: Snapshots,
-    own: Own,
+    local: LocalServices,
 }
 
 impl Node {
@@ -39,7 +39,7 @@ impl Node {
         vitrine_gateway::Dependencies {
             services: self.services.clone(),
             directory: self.directory.clone(),
-            administration: self.operator.clone(),
+            administration: self.administrator.clone(),
         }
     }
 
@@ -61,15 +61,15 @@ impl Node {
             profiles: profiles.clone(),
             cards: cards.clone(),
             ranking: ranking.clone(),
-            cards_are_remote: wiring.own.cards.is_none(),
+            cards_are_remote: wiring.local.cards.is_none(),
         };
         let composer = Client::<dyn Composer>::new("composer", wiring.composer(legs));
         let feeds = Client::new("feeds", wiring.feeds(cards.clone(), ingest.clone()));
         let services = Services { composer, ingest, profiles, cards, ranking, feeds, collector };
-        let Wiring { snapshots, directory, own, .. } = wiring;
-        let operator =
+        let Wiring { snapshots, directory, local, .. } = wiring;
+        let administrator =
             Arc::new(Administrator { directory: directory.clone(), maintenance: Some(maintenance) });
-        Ok(Self { services, directory, operator, tasks, snapshots, own })
+        Ok(Self { services, directory, administrator, tasks, snapshots, local })
     }
 
     /// Returns once every shop's pages reflect all that is stored.
@@ -83,7 +83,7 @@ impl Node {
     /// Returns once this process's own roles have caught up, with or without the help of others.
     pub async fn warm(&self) {
         let warm = async |shop: ShopId| {
-            let unless_gone = async || match self.own.warm(&shop).await {
+            let unless_gone = async || match self.local.warm(&shop).await {
                 Err(error) if self.directory.shop(&shop).is_err() && error.kind == ErrorKind::NotFound => {
                     Ok(())
                 }
@@ -91,41 +91,44 @@ impl Node {
             };
             persist("catching up", &unless_gone).await;
         };
-        stream::iter(self.directory.shops()).for_each_concurrent(WARMED_AT_ONCE, warm).await;
+        stream::iter(self.directory.shops()).for_each_concurrent(CONCURRENT_WARM_UPS, warm).await;
     }
 
-    /// Only a server does this: a command that opens the same data fetches nothing.
+    /// Starts the scheduled feeds. Only a server does this, so that a command that opens the same data fetches
+    /// nothing.
     pub fn follow_feeds(&self) -> Result<()> {
-        self.own.feeds.as_ref().map_or(Ok(()), |feeds| feeds.follow_schedule())
+        self.local.feeds.as_ref().map_or(Ok(()), |feeds| feeds.follow_schedule())
     }
 
-    /// Likewise.
+    /// Starts the collectors' schedules. As with feeds, only a server does this.
     pub fn start_collecting(&self) {
-        self.own.collector.iter().for_each(|collector| collector.schedule());
+        self.local.collector.iter().for_each(|collector| collector.schedule());
     }
 
-    /// Brings profiles and counters up to date first. Training and farming are left to the next start.
-    pub async fn stop_once_counted(self) -> Result<()> {
+    /// Brings profiles and counters up to date, and stops. Training and harvests are left to the next start.
+    pub async fn catch_up_and_stop(self) -> Result<()> {
         self.services
             .profiles
             .call("catch_up", Deadline::after(HOUR), |profiles| profiles.catch_up())
             .await?;
-        if let Some(ranking) = &self.own.ranking {
+        if let Some(ranking) = &self.local.ranking {
             ranking.count_up().await?;
         }
         self.stop().await;
         Ok(())
     }
 
-    /// The snapshot only saves time at the next start: the log has everything.
+    /// Stops the tasks and saves ranking's counts. That snapshot only saves time at the next start, since the log
+    /// has everything.
     pub async fn stop(self) {
-        let (composer, deadline) = (&self.services.composer, Deadline::after(Duration::from_secs(1)));
+        let composer = &self.services.composer;
+        let deadline = Deadline::after(Duration::from_secs(1));
         for shop in self.directory.shops() {
             // A few seconds' count of pages is not worth holding up a stop.
             let _ = composer.call("report_pages", deadline, |composer| composer.report_pages(&shop)).await;
         }
         self.tasks.stop().await;
-        let Some(ranking) = self.own.ranking else { return };
+        let Some(ranking) = self.local.ranking else { return };
         if let Err(error) = ranking.checkpoint().await {
             tracing::warn!(%error, "the counts were not saved, and will be read from the log");
         }

@@ -1,5 +1,5 @@
-//! Looking after the data folder: whether it takes writes, and the daily round, in which old events go, and
-//! with them every trace of what was erased.
+//! Maintains the data folder. It checks that the folder takes writes, and each day removes old events and every
+//! trace of what was erased.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use vitrine_domain::{Result, Time, format};
 use vitrine_log::{EmbeddedLog, Priority, Store, store_error};
 use vitrine_runtime::{Tasks, blocking};
 
-const LAST_ROUND: &str = "last-round";
+const LAST_CLEANUP: &str = "last-round";
 const CHECK_PERIOD: Duration = Duration::from_secs(5);
 
 pub fn start(tasks: &Tasks, store: Store, log: Option<EmbeddedLog>, retention: Duration) {
@@ -24,8 +24,9 @@ pub fn start(tasks: &Tasks, store: Store, log: Option<EmbeddedLog>, retention: D
         })
     });
     tasks.every("clearing the data folder of old events", 10 * MINUTE, move || {
-        let (store, log) = (store.clone(), log.clone());
-        blocking(move || round(&store, log.as_ref(), retention))
+        let store = store.clone();
+        let log = log.clone();
+        blocking(move || clean_up(&store, log.as_ref(), retention))
     });
 }
 
@@ -33,11 +34,12 @@ fn report_refusals(store: &Store, priority: Priority) {
     metrics::gauge!("vitrine_writes_refused").set(u8::from(store.check_writable(priority).is_err()));
 }
 
-/// The time of the last round is stored, so that restarts neither repeat nor put off the next.
-fn round(store: &Store, log: Option<&EmbeddedLog>, retention: Duration) -> Result<()> {
-    let (upkeep, now) = (store.keyspace("upkeep")?, Time::now());
+/// The time of the last cleanup is stored, so that restarts neither repeat nor put off the next.
+fn clean_up(store: &Store, log: Option<&EmbeddedLog>, retention: Duration) -> Result<()> {
+    let upkeep = store.keyspace("upkeep")?;
+    let now = Time::now();
     match upkeep
-        .get(LAST_ROUND)
+        .get(LAST_CLEANUP)
         .map_err(store_error)?
         .map(|bytes| format::decode::<Time>(&bytes))
         .transpose()?
@@ -46,5 +48,5 @@ fn round(store: &Store, log: Option<&EmbeddedLog>, retention: Duration) -> Resul
         Some(_) => log.map_or(Ok(()), |log| log.expire(now - retention)).and_then(|()| store.scrub())?,
         None => {}
     }
-    upkeep.insert(LAST_ROUND, format::encode(&now)).map_err(store_error)
+    upkeep.insert(LAST_CLEANUP, format::encode(&now)).map_err(store_error)
 }

@@ -9,11 +9,11 @@ use vitrine_api::Administration;
 use vitrine_api::administration::{Chunks, Contents};
 use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope};
 use vitrine_domain::{Error, Result, ShopId, limits};
+use vitrine_gateway::convert::keys;
 use vitrine_proto::v1 as pb;
 use vitrine_proto::v1::admin_service_client::AdminServiceClient;
 
 use super::{AdminClient, failure};
-use vitrine_gateway::convert::keys;
 
 impl AdminClient {
     fn admin(&self) -> AdminServiceClient<Channel> {

@@ -1,4 +1,4 @@
-//! Connecting to an `http://` or `https://` address.
+//! Connects to an `http://` or `https://` address.
 
 use std::time::Duration;
 

@@ -13,14 +13,13 @@ use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::{Event, Origin};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Currency, Error, Result, ShopId, Time, limits};
+use vitrine_gateway::batch::{Batched, Validation};
+use vitrine_gateway::{convert, status};
 use vitrine_proto::v1 as pb;
 use vitrine_proto::v1::catalog_service_client::CatalogServiceClient;
 use vitrine_proto::v1::event_service_client::EventServiceClient;
 
-use vitrine_gateway::batch::{Batched, Validation};
-use vitrine_gateway::{convert, status};
-
-/// What a message has for its list, once the other fields have their room.
+/// The room in a message for its list, after its other fields.
 const LIST_BYTES: usize = limits::MESSAGE_BYTES - 1_024;
 
 /// Takes batches of any size, and sends each in as many calls as the server's limits need.
@@ -38,7 +37,7 @@ impl AdminClient {
 
     pub async fn upsert(&self, shop: &ShopId, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
         let rows = rows.into_iter().map(|row| Ok(convert::catalog::row(row)));
-        in_calls(rows, pb::UpsertProductsRequest::LIMIT, |products| async move {
+        send_in_parts(rows, pb::UpsertProductsRequest::LIMIT, |products| async move {
             let observe_time = Some(convert::timestamp(observed_at));
             let request =
                 self.request(pb::UpsertProductsRequest { shop: shop.to_string(), products, observe_time });
@@ -49,11 +48,15 @@ impl AdminClient {
     }
 
     pub async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome> {
-        in_calls(variant_ids.into_iter().map(Ok), pb::UnpublishVariantsRequest::LIMIT, |ids| async move {
-            let request = self.request(pb::UnpublishVariantsRequest { shop: shop.to_string(), ids });
-            let reply = self.catalog().unpublish_variants(request).await?.into_inner();
-            Ok((reply.accepted, reply.refused))
-        })
+        send_in_parts(
+            variant_ids.into_iter().map(Ok),
+            pb::UnpublishVariantsRequest::LIMIT,
+            |ids| async move {
+                let request = self.request(pb::UnpublishVariantsRequest { shop: shop.to_string(), ids });
+                let reply = self.catalog().unpublish_variants(request).await?.into_inner();
+                Ok((reply.accepted, reply.refused))
+            },
+        )
         .await
     }
 
@@ -71,11 +74,11 @@ impl AdminClient {
     }
 
     pub async fn import_events(&self, shop: &ShopId, events: Vec<Event>) -> Result<Outcome> {
-        // Checked here because the wire would turn a quantity of 0 into 1.
+        // Events are checked here because the wire would turn a quantity of 0 into 1.
         let events = events
             .into_iter()
             .map(|event| event.check(Origin::Import).map(|()| convert::events::event(event)));
-        in_calls(events, pb::ImportEventsRequest::LIMIT, |events| async move {
+        send_in_parts(events, pb::ImportEventsRequest::LIMIT, |events| async move {
             let request = self.request(pb::ImportEventsRequest { shop: shop.to_string(), events });
             let mut client = EventServiceClient::new(self.channel.clone())
                 .max_decoding_message_size(limits::MESSAGE_BYTES);
@@ -95,7 +98,7 @@ impl AdminClient {
         CatalogServiceClient::new(self.channel.clone()).max_decoding_message_size(limits::MESSAGE_BYTES)
     }
 
-    /// An import gives way to live events, so it may wait long.
+    /// Adds the key and the timeout, which is long because an import waits for live events.
     fn request<M>(&self, message: M) -> Request<M> {
         let mut request = Request::new(message);
         request.set_timeout(HOUR);
@@ -122,7 +125,7 @@ fn failure(status: Status) -> Error {
     status::to_error(status)
 }
 
-async fn in_calls<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refusal>), Status>>>(
+async fn send_in_parts<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refusal>), Status>>>(
     elements: impl Iterator<Item = Result<E>>,
     per_call: usize,
     send: impl Fn(Vec<E>) -> F,
@@ -130,7 +133,8 @@ async fn in_calls<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refusal>),
     let fitting =
         |element: E| limits::at_most("its size in bytes", size(&element), LIST_BYTES).map(|()| element);
     let (elements, validation) = Validation::split(elements.map(|element| element.and_then(fitting)));
-    let (mut outcome, mut sent) = (Outcome::default(), 0);
+    let mut outcome = Outcome::default();
+    let mut sent = 0;
     for part in split(elements, per_call, LIST_BYTES) {
         let count = part.len();
         let (accepted, refused) = send(part).await.map_err(failure)?;
@@ -143,11 +147,13 @@ async fn in_calls<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refusal>),
 }
 
 /// Gives at least one part, since even an empty import creates its shop.
-fn split<E: Message>(elements: Vec<E>, most: usize, most_bytes: usize) -> Vec<Vec<E>> {
-    let (mut parts, mut part, mut bytes) = (Vec::new(), Vec::new(), 0);
+fn split<E: Message>(elements: Vec<E>, max_elements: usize, max_bytes: usize) -> Vec<Vec<E>> {
+    let mut parts = Vec::new();
+    let mut part = Vec::new();
+    let mut bytes = 0;
     for element in elements {
         let size = size(&element);
-        if part.len() == most || bytes + size > most_bytes {
+        if part.len() == max_elements || bytes + size > max_bytes {
             parts.push(std::mem::take(&mut part));
             bytes = 0;
         }
@@ -158,7 +164,7 @@ fn split<E: Message>(elements: Vec<E>, most: usize, most_bytes: usize) -> Vec<Ve
     parts
 }
 
-/// As an element of a list: its key, its length and itself.
+/// Returns the size of an element in a list, with its key and its length.
 fn size(element: &impl Message) -> usize {
     let length = element.encoded_len();
     1 + prost::length_delimiter_len(length) + length
@@ -179,11 +185,11 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn refusals_from_several_calls_keep_their_places() {
+    async fn refusals_from_several_calls_keep_their_indexes() {
         let rows = [1, LIST_BYTES, 1, 1, 1].map(|bytes| Ok(row(bytes)));
         let refuse_the_second = |_| async { Ok((1, vec![pb::Refusal { index: 1, reason: "no".into() }])) };
-        let outcome = in_calls(rows.into_iter(), 2, refuse_the_second).await.unwrap();
-        let places: Vec<_> = outcome.refused.iter().map(|refusal| refusal.index).collect();
-        assert_eq!((outcome.accepted, places), (2, vec![1, 2, 4]));
+        let outcome = send_in_parts(rows.into_iter(), 2, refuse_the_second).await.unwrap();
+        let indexes: Vec<_> = outcome.refused.iter().map(|refusal| refusal.index).collect();
+        assert_eq!((outcome.accepted, indexes), (2, vec![1, 2, 4]));
     }
 }

@@ -1,4 +1,4 @@
-//! Connecting to a cluster's stores.
+//! Connects to a cluster's stores.
 
 use std::sync::Arc;
 

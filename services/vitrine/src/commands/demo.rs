@@ -39,7 +39,8 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     let scheme = if config.server.tls.is_some() { "https" } else { "http" };
     let shop = Shop::new(arguments.size, Time::now());
     let gateway = arguments.addresses.bind(&config).await?;
-    let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
+    let storefront = gateway.storefront_address();
+    let admin = gateway.admin_address();
     let visitor =
         shop.sample_shoppers().pop().map_or_else(|| "someone-new".into(), |sample| sample.visitor_id);
     let open_shop = async |node: &Node| {
@@ -71,7 +72,7 @@ pub async fn stock_shop(node: &Node, shop: &Shop) -> Result<()> {
     Ok(services.settle(&local.shop).await?)
 }
 
-/// Its events, and a page served for each first row that they show.
+/// Records the shop's events, and counts a page served for each first row that they show.
 async fn record_history(node: &Node, local: &Local, shop: &Shop) -> Result<()> {
     let first_rows = AtomicU64::new(0);
     let seal = |context: &Context, row| {
@@ -90,7 +91,8 @@ async fn record_history(node: &Node, local: &Local, shop: &Shop) -> Result<()> {
         local.record(events).await?;
     }
     for (time, pages) in days.into_values() {
-        let (cards, deadline) = (&node.services.cards, Deadline::after(MINUTE));
+        let cards = &node.services.cards;
+        let deadline = Deadline::after(MINUTE);
         cards.call("count_pages", deadline, |cards| cards.count_pages(&local.shop, time, pages)).await?;
     }
     Ok(())

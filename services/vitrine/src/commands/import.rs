@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::admin_client::AdminClient;
 use anyhow::Result;
 use async_trait::async_trait;
 use vitrine_api::Outcome;
@@ -13,6 +12,7 @@ use vitrine_domain::{Currency, ShopId, Time};
 use vitrine_harvester::{Destination, Kind, Local, Options, Spool};
 use vitrine_runtime::Tasks;
 
+use crate::admin_client::AdminClient;
 use crate::config::Config;
 use crate::node::Node;
 
@@ -68,7 +68,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         config.storage.data = data.unwrap_or(config.storage.data);
         let node = Node::start(&config, Tasks::default()).await?;
         let report = spool.send(&Local::new(&node.services, shop)).await;
-        node.stop_once_counted().await?;
+        node.catch_up_and_stop().await?;
         report
     };
     println!("{}", report?);

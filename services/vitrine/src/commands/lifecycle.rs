@@ -9,10 +9,11 @@ use crate::config::Config;
 
 const PURGE_DELAY_MILLIS: std::ffi::c_long = 100;
 
-/// Huge pages suit the catalogue and the counts, which are loaded by now and stay. What is rebuilt leaves
-/// holes, which the kernel would fill with memory, and clearing each new one holds up pages. Those holes
-/// also go back to the system before the next rebuild adds to them.
-pub fn keep_memory_lean() {
+/// Turns huge pages off, and makes the allocator return freed memory sooner. Huge pages suit the catalogue and the
+/// counts, which are loaded by now and stay. Rebuilt values leave holes, which the kernel would fill with memory,
+/// and clearing each new huge page delays requests. The holes should go back to the system before the next rebuild
+/// adds to them.
+pub fn tune_memory_for_serving() {
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_DELAY_MILLIS);
     #[cfg(target_os = "linux")]
     if let Err(error) = rustix::thread::disable_transparent_huge_pages(true) {

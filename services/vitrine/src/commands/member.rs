@@ -11,7 +11,7 @@ use vitrine_gateway::{Gateway, ProbeListener, Readiness, RenderMetrics};
 use vitrine_mesh::{Listener, Routes, Tls};
 use vitrine_runtime::Tasks;
 
-use super::lifecycle::{drain, keep_memory_lean, stop_signal};
+use super::lifecycle::{drain, stop_signal, tune_memory_for_serving};
 use crate::config::Config;
 use crate::mesh::Role;
 use crate::node::Node;
@@ -85,7 +85,8 @@ impl Member<'_> {
         };
         let text =
             |address: Option<SocketAddr>| address.map(|address| address.to_string()).unwrap_or_default();
-        let (storefront, admin) = (text(gateway.as_ref().map(Gateway::storefront_address)), probes.address());
+        let storefront = text(gateway.as_ref().map(Gateway::storefront_address));
+        let admin = probes.address();
         tracing::info!(%storefront, %admin, mesh = %text(mesh), "listening");
         let hand_over = self.shutdown.child_token();
         let probing =
@@ -93,10 +94,11 @@ impl Member<'_> {
         self.listeners.spawn(probing);
 
         let node = self.node.insert(Node::join(config, self.tasks.clone(), &self.tls).await?);
-        keep_memory_lean();
+        tune_memory_for_serving();
         if let Some(gateway) = gateway {
             hand_over.cancel();
-            let (ready, metrics) = (self.readiness.subscribe(), self.metrics.clone());
+            let ready = self.readiness.subscribe();
+            let metrics = self.metrics.clone();
             let serving = gateway.serve(
                 node.gateway_dependencies(),
                 ready,
@@ -132,9 +134,15 @@ impl Member<'_> {
     async fn listen_to_roles(&self) -> Result<SocketAddr> {
         let Config { mesh, server, .. } = self.config;
         let listener = Listener::bind(mesh.listen, &self.tls).await?;
-        let (address, routes, most) =
-            (listener.address(), self.routes.subscribe(), mesh.max_in_flight as usize);
-        self.listeners.spawn(listener.serve(routes, most, server.drain_timeout, self.shutdown.clone()));
+        let address = listener.address();
+        let routes = self.routes.subscribe();
+        let max_in_flight = mesh.max_in_flight as usize;
+        self.listeners.spawn(listener.serve(
+            routes,
+            max_in_flight,
+            server.drain_timeout,
+            self.shutdown.clone(),
+        ));
         Ok(address)
     }
 }

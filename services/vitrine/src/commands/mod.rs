@@ -27,8 +27,8 @@ use vitrine_runtime::background;
 pub use self::demo::stock_shop;
 use crate::config::Config;
 
-/// Enough to leave Kafka's group. A thread that waits for a dead broker must not hold up the exit.
-const LAST_WAIT: Duration = Duration::from_secs(5);
+/// This is long enough to leave Kafka's group. A thread that waits for a dead broker must not hold up the exit.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Composes a shop's home page for each shopper
 #[derive(Debug, Parser)]
@@ -111,7 +111,7 @@ impl Cli {
         });
         traces.flush();
         for runtime in background.into_iter().chain([runtime]) {
-            runtime.shutdown_timeout(LAST_WAIT);
+            runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
         }
         outcome
     }

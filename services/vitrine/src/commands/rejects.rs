@@ -40,7 +40,8 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     let mut rejects = list_rejects(log.as_ref()).await?;
     let Action::Replay { ids } = arguments.action else {
         for reject in rejects {
-            let (id, bytes) = (reject.reject_key(), reject.payload.len());
+            let id = reject.reject_key();
+            let bytes = reject.payload.len();
             println!("{}", json!({ "id": id, "bytes": bytes, "reason": reject.reason }));
         }
         return Ok(());

@@ -71,7 +71,7 @@ fn describe(inspection: &Inspection, snapshots: &[RequiredSnapshot], data: &Path
             Remedy::Rewrite => "A repair writes it again, and loses nothing.".into(),
             Remedy::DropBatches => {
                 "A repair loses the writes that are damaged or missing, of whatever kind, and \
-                                    keeps the whole ones before and after them."
+                 keeps the whole ones before and after them."
                     .into()
             }
             Remedy::DropTable { .. } => format!(

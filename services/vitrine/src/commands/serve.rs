@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use vitrine_gateway::{Gateway, Readiness};
 use vitrine_runtime::{Tasks, persist};
 
-use super::lifecycle::{drain, keep_memory_lean, stop_signal};
+use super::lifecycle::{drain, stop_signal, tune_memory_for_serving};
 use crate::config::Config;
 use crate::mesh::Role;
 use crate::node::Node;
@@ -30,7 +30,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// What traces call this process: `vitrine`, or in a mesh `vitrine-cards`.
+    /// Returns this process's name in traces, such as `vitrine`, or `vitrine-cards` in a mesh.
     pub fn service_name(&self, config: &Config) -> String {
         let roles = if self.roles.is_empty() { &config.mesh.roles } else { &self.roles };
         roles.iter().fold("vitrine".into(), |name, role| format!("{name}-{}", role.name()))
@@ -94,10 +94,12 @@ pub async fn serve(
     let tasks = Tasks::default();
     let metrics = vitrine_telemetry::start_metrics(&tasks)?;
     let node = Node::start(config, tasks).await?;
-    keep_memory_lean();
-    let (storefront, admin) = (gateway.storefront_address(), gateway.admin_address());
+    tune_memory_for_serving();
+    let storefront = gateway.storefront_address();
+    let admin = gateway.admin_address();
     tracing::info!(%storefront, %admin, "listening");
-    let ((readiness, ready), shutdown) = (watch::channel(Readiness::default()), CancellationToken::new());
+    let (readiness, ready) = watch::channel(Readiness::default());
+    let shutdown = CancellationToken::new();
     crate::health::report_stalls(&node.tasks, readiness.clone(), true);
     let listen =
         gateway.serve(node.gateway_dependencies(), ready, Arc::new(metrics), extra, shutdown.clone())?;

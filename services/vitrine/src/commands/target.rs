@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::admin_client::AdminClient;
 use anyhow::{Result, ensure};
 use vitrine_api::Administration;
 use vitrine_log::is_data_folder;
 use vitrine_runtime::Tasks;
 
+use crate::admin_client::AdminClient;
 use crate::backends::Backends;
 use crate::config::Config;
-use crate::operator::{Administrator, Operator, Stores};
+use crate::operator::{Administrator, Deployment, Stores};
 
 #[derive(Debug, clap::Args)]
 pub struct Target {
@@ -53,7 +53,7 @@ impl Target {
             if config.kafka.is_none() {
                 tasks.spawn(vitrine_profile::fold_events(stores.log.clone(), stores.profiles.clone()));
             }
-            administrator.maintenance = Some(Arc::new(Operator::new(stores, directory, None)));
+            administrator.maintenance = Some(Arc::new(Deployment::new(stores, directory, None)));
         }
         Ok(Box::new(administrator))
     }

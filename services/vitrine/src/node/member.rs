@@ -20,37 +20,37 @@ use vitrine_mesh::{Peer, Publisher, Routes, RoutesBuilder, Tls};
 use vitrine_runtime::Tasks;
 
 use super::Node;
-use super::own::Own;
+use super::local::LocalServices;
 use super::wiring::OtherRoles;
 use crate::config::Config;
 use crate::mesh::Role;
 
 impl Node {
-    /// Waits for the log, but for no other role.
+    /// Starts this process's roles. It waits for the log, but for no other role.
     pub async fn join(config: &Config, tasks: Tasks, tls: &Tls) -> Result<Self> {
         let peers = Peers { config, tasks: &tasks, tls };
         Self::wire(config, tasks.clone(), Some(&peers)).await
     }
 
-    /// What other roles may call.
+    /// Returns the services that other roles may call.
     pub async fn routes(&self, shutdown: &CancellationToken) -> Result<Routes> {
-        self.own.clone().routes(&self.directory, shutdown).build().await
+        self.local.clone().routes(&self.directory, shutdown).build().await
     }
 
     pub fn publish_every(&self, period: Duration) {
         let shared =
-            Arc::new((Publisher::new(self.snapshots.clone()), self.own.clone(), self.directory.clone()));
+            Arc::new((Publisher::new(self.snapshots.clone()), self.local.clone(), self.directory.clone()));
         self.tasks.every("publishing snapshots", period, move || {
             let shared = shared.clone();
             async move {
-                let (publisher, own, directory) = shared.as_ref();
-                own.publish(publisher, &directory.shops()).await
+                let (publisher, local, directory) = shared.as_ref();
+                local.publish(publisher, &directory.shops()).await
             }
         });
     }
 }
 
-impl Own {
+impl LocalServices {
     fn routes(self, directory: &Directory, shutdown: &CancellationToken) -> RoutesBuilder {
         let mut routes = RoutesBuilder::default();
         if let Some((profiles, maintenance)) = self.profiles {

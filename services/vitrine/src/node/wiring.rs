@@ -1,4 +1,4 @@
-//! Starting each service here, or connecting to it elsewhere.
+//! Starts each service in this process, or connects to it in another.
 
 use std::sync::Arc;
 
@@ -18,11 +18,11 @@ use vitrine_profile::ProfileService;
 use vitrine_ranking::RankingService;
 use vitrine_runtime::{Tasks, persist};
 
-use super::own::Own;
+use super::local::LocalServices;
 use crate::backends::{Backends, claim_profiles};
 use crate::config::Config;
 use crate::mesh::Role;
-use crate::operator::Operator;
+use crate::operator::Deployment;
 
 /// Makes clients of the services that run in other processes.
 pub trait OtherRoles: Sync {
@@ -39,13 +39,13 @@ pub struct Wiring<'a> {
     tasks: &'a Tasks,
     others: Option<&'a dyn OtherRoles>,
     backends: Backends,
-    /// A composer on its own holds none.
+    /// A process that is only a composer holds no catalogues.
     catalogs: Option<Catalogs>,
-    /// One for all that fetch, so that they share each host's rate.
+    /// All services share one fetcher, so that they share each host's rate limit.
     fetcher: Fetcher,
     pub snapshots: Snapshots,
     pub directory: Arc<Directory>,
-    pub own: Own,
+    pub local: LocalServices,
 }
 
 impl<'a> Wiring<'a> {
@@ -54,7 +54,8 @@ impl<'a> Wiring<'a> {
         tasks: &'a Tasks,
         others: Option<&'a dyn OtherRoles>,
     ) -> Result<Self> {
-        let (backends, snapshots) = (Backends::open(config, tasks).await?, Backends::snapshots(config)?);
+        let backends = Backends::open(config, tasks).await?;
+        let snapshots = Backends::snapshots(config)?;
         let directory = backends.directory(config, tasks).await?;
         let holds_catalogs = config.mesh.roles.is_empty() || config.mesh.is_called();
         let catalogs = holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone(), &config.shops));
@@ -62,11 +63,12 @@ impl<'a> Wiring<'a> {
             // Events are stamped, and facts counted, against the whole catalogue.
             persist("reading the catalogue log", || catalogs.catch_up()).await;
         }
-        let (fetcher, own) = Default::default();
-        Ok(Self { config, tasks, others, backends, catalogs, fetcher, snapshots, directory, own })
+        let fetcher = Fetcher::default();
+        let local = LocalServices::default();
+        Ok(Self { config, tasks, others, backends, catalogs, fetcher, snapshots, directory, local })
     }
 
-    /// `None` for a role that runs elsewhere.
+    /// Returns `None` for a role that runs elsewhere.
     fn catalogs_for(&self, role: Role) -> Option<Catalogs> {
         self.catalogs.clone().filter(|_| self.config.mesh.runs(role))
     }
@@ -79,14 +81,16 @@ impl<'a> Wiring<'a> {
         let Some(catalogs) = self.catalogs_for(Role::Profile) else {
             return Ok(self.others().profiles());
         };
-        let (stores, home) = self.backends.stores(self.config, self.tasks).await?;
-        if let Some(home) = home {
-            claim_profiles(&self.directory, &home).await?;
+        let (stores, location) = self.backends.stores(self.config, self.tasks).await?;
+        if let Some(location) = location {
+            claim_profiles(&self.directory, &location).await?;
         }
-        let (log, store, directory) = (stores.log.clone(), stores.profiles.clone(), self.directory.clone());
-        let operator = Operator::new(stores, directory.clone(), Some(catalogs.clone()));
+        let log = stores.log.clone();
+        let store = stores.profiles.clone();
+        let directory = self.directory.clone();
+        let deployment = Deployment::new(stores, directory.clone(), Some(catalogs.clone()));
         let profiles = ProfileService::start(self.tasks, log, store, directory, catalogs);
-        Ok(self.own.profiles.insert((Arc::new(profiles), Arc::new(operator))).clone())
+        Ok(self.local.profiles.insert((Arc::new(profiles), Arc::new(deployment))).clone())
     }
 
     pub fn collector(
@@ -97,11 +101,13 @@ impl<'a> Wiring<'a> {
         let Some(catalogs) = self.catalogs_for(Role::Harvester) else {
             return Ok(self.others().collector());
         };
-        let (tasks, directory, fetcher) = (self.tasks.clone(), self.directory.clone(), self.fetcher.clone());
+        let tasks = self.tasks.clone();
+        let directory = self.directory.clone();
+        let fetcher = self.fetcher.clone();
         let tools = Tools { tasks, directory, catalogs, fetcher, cards, ranking };
         let collector =
             CollectorService::new(&tools, &self.config.shops, |theme| self.config.cards.periods.of(theme))?;
-        Ok(self.own.collector.insert(collector).clone())
+        Ok(self.local.collector.insert(collector).clone())
     }
 
     pub fn ingest(&mut self, collector: Arc<dyn Collector>) -> Arc<dyn Ingest> {
@@ -109,44 +115,49 @@ impl<'a> Wiring<'a> {
             return self.others().ingest();
         };
         let when = if self.config.kafka.is_some() { Acknowledge::Durable } else { Acknowledge::Folded };
-        let (log, directory) = (self.backends.log.clone(), self.directory.clone());
+        let log = self.backends.log.clone();
+        let directory = self.directory.clone();
         let ingest = IngestService::start(self.tasks, log, directory, catalogs, collector, when);
-        self.own.ingest.insert(Arc::new(ingest)).clone()
+        self.local.ingest.insert(Arc::new(ingest)).clone()
     }
 
     pub async fn ranking(&mut self, profiles: Client<dyn Profiles>) -> Result<Arc<dyn Ranking>> {
-        let (snapshots, directory) = (self.snapshots.clone(), self.directory.clone());
+        let snapshots = self.snapshots.clone();
+        let directory = self.directory.clone();
         let Some(catalogs) = self.catalogs_for(Role::Ranking) else {
             return Ok(self.others().ranking(snapshots, &directory));
         };
-        let (settings, stores) = (&self.config.ranking, (self.backends.log.clone(), snapshots));
+        let settings = &self.config.ranking;
+        let stores = (self.backends.log.clone(), snapshots);
         let ranking = RankingService::start(self.tasks, settings, stores, directory, catalogs, profiles);
-        Ok(Arc::new(self.own.ranking.insert(ranking.await?).clone()))
+        Ok(Arc::new(self.local.ranking.insert(ranking.await?).clone()))
     }
 
     pub fn cards(&mut self, ranking: Client<dyn Ranking>) -> Arc<dyn Cards> {
-        let (config, directory) = (self.config, self.directory.clone());
+        let config = self.config;
+        let directory = self.directory.clone();
         let Some(catalogs) = self.catalogs_for(Role::Cards) else {
             return self.others().cards(self.snapshots.clone(), &directory);
         };
         let cards = CardsService::start(self.tasks, &config.cards, directory, catalogs, ranking);
-        Arc::new(self.own.cards.insert(cards).clone())
+        Arc::new(self.local.cards.insert(cards).clone())
     }
 
     pub fn feeds(&mut self, cards: Client<dyn Cards>, ingest: Client<dyn Ingest>) -> Arc<dyn Feeds> {
         if !self.config.mesh.runs(Role::Harvester) {
             return self.others().feeds();
         }
-        let (stores, fetcher) = ((self.snapshots.clone(), self.directory.clone()), self.fetcher.clone());
+        let stores = (self.snapshots.clone(), self.directory.clone());
+        let fetcher = self.fetcher.clone();
         let feeds = FeedService::new(self.tasks, &self.config.feeds, stores, (cards, ingest), fetcher);
-        self.own.feeds.insert(Arc::new(feeds)).clone()
+        self.local.feeds.insert(Arc::new(feeds)).clone()
     }
 
-    /// Every process has one. Until it is asked for a page, it holds nothing and calls nobody.
+    /// Every process has a composer. Until it is asked for a page, it holds nothing and calls nobody.
     pub fn composer(&mut self, legs: Legs) -> Arc<ComposerService> {
         let composer =
             ComposerService::start(self.tasks, &self.config.composer, self.directory.clone(), legs);
-        self.own.composer = self.config.mesh.runs(Role::Composer).then(|| composer.clone());
+        self.local.composer = self.config.mesh.runs(Role::Composer).then(|| composer.clone());
         composer
     }
 }

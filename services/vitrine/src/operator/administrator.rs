@@ -13,7 +13,7 @@ use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 /// Shops and keys need only the settings log, so they can be changed whichever roles are down.
 pub struct Administrator {
     pub directory: Arc<Directory>,
-    /// `None` for a command that cannot reach the profiles.
+    /// It is `None` for a command that cannot reach the profiles.
     pub maintenance: Option<Arc<dyn Maintenance>>,
 }
 

@@ -1,4 +1,4 @@
-//! Making a backup while events flow.
+//! Makes a backup while events flow.
 //!
 //! A scan catches each profile at a different moment. So the backup also holds the events from the
 //! scan's start to a cut after its end, which a restore folds into the profiles that lack them. The
@@ -16,16 +16,16 @@ use vitrine_ranking::State;
 use vitrine_records::Durable;
 use vitrine_runtime::blocking;
 
-use super::file::{Frame, KeyedRecord, Manifest, SIGNATURE, seal};
-use super::{Operator, Stores};
+use super::file::{Frame, KeyedRecord, Manifest, SIGNATURE, encode_frame};
+use super::{Deployment, Stores};
 
-/// So many of the largest profiles still fit a frame.
+/// This many of the largest profiles still fit a frame.
 const PROFILES_PER_FRAME: usize = 64;
 const CHUNK_BYTES: usize = 1 << 20;
 
-pub fn start(operator: Operator, contents: Contents) -> Chunks {
+pub fn start(deployment: Deployment, contents: Contents) -> Chunks {
     let (output, chunks) = mpsc::channel(2);
-    let mut backup = Backup { operator, output, frames: 0 };
+    let mut backup = Backup { deployment, output, frames: 0 };
     vitrine_runtime::background::spawn(async move {
         if let Err(error) = backup.run(contents).await {
             tracing::warn!(%error, "a backup has failed");
@@ -36,15 +36,17 @@ pub fn start(operator: Operator, contents: Contents) -> Chunks {
 }
 
 struct Backup {
-    operator: Operator,
+    deployment: Deployment,
     output: mpsc::Sender<Result<Vec<u8>>>,
     frames: u64,
 }
 
 impl Backup {
     async fn run(&mut self, contents: Contents) -> Result<()> {
-        let (operator, begun_at) = (self.operator.clone(), Time::now());
-        let (directory, start) = (&operator.directory, operator.folded_head().await?);
+        let deployment = self.deployment.clone();
+        let begun_at = Time::now();
+        let directory = &deployment.directory;
+        let start = deployment.folded_head().await?;
         directory.catch_up().await?;
         let deletions = directory.deletions();
         let during_deletion =
@@ -68,17 +70,24 @@ impl Backup {
         if directory.deletions() != deletions {
             return Err(during_deletion());
         }
-        let (id, deployment, shops) = (rand::random(), directory.fingerprint(), directory.shops());
-        self.write(Frame::End(Manifest { id, deployment, begun_at, shops, cut })).await
+        let manifest = Manifest {
+            id: rand::random(),
+            deployment: directory.fingerprint(),
+            begun_at,
+            shops: directory.shops(),
+            cut,
+        };
+        self.write(Frame::End(manifest)).await
     }
 
     async fn profiles(&mut self, shop: &ShopId, start: &Positions) -> Result<()> {
-        let Stores { log, profiles: store, .. } = self.operator.stores.clone();
+        let Stores { log, profiles: store, .. } = self.deployment.stores.clone();
         let partitions = log.partitions(Topic::Events);
-        let (mut parts, mut profiles) = (bulk::scan(store.as_ref(), shop), Vec::new());
+        let mut parts = bulk::scan(store.as_ref(), shop);
+        let mut profiles = Vec::new();
         while let Some(part) = parts.try_next().await? {
             for (shopper, mut profile) in part {
-                // The others are rewound by the restore, once it has folded their events.
+                // The restore rewinds the other profiles, once it has folded their events.
                 if profile.next_offset <= start.get(shopper.partition(partitions)) {
                     profile.next_offset = 0;
                 }
@@ -92,7 +101,7 @@ impl Backup {
     }
 
     async fn erasures(&mut self, shop: &ShopId) -> Result<()> {
-        let store = self.operator.stores.profiles.clone();
+        let store = self.deployment.stores.profiles.clone();
         let mut parts = bulk::scan(store.as_ref(), shop);
         while let Some(part) = parts.try_next().await? {
             let ledger = super::file::ledger(&part);
@@ -103,13 +112,13 @@ impl Backup {
         Ok(())
     }
 
-    /// Returns the cut.
+    /// Writes the counts and the events from `start` to the cut, and returns the cut.
     async fn events_and_counts(&mut self, start: Positions) -> Result<Positions> {
-        let Stores { log, snapshots, .. } = self.operator.stores.clone();
-        // Loaded before the cut is chosen, so that it holds nothing from beyond it.
+        let Stores { log, snapshots, .. } = self.deployment.stores.clone();
+        // The state is loaded before the cut is chosen, so that it holds nothing from beyond the cut.
         let saved = State::recover(&snapshots, log.as_ref()).await?;
-        let cut = self.operator.folded_head().await?;
-        let state = self.operator.count_on(saved, Some(&cut)).await?;
+        let cut = self.deployment.folded_head().await?;
+        let state = self.deployment.advance_counts(saved, Some(&cut)).await?;
         for piece in blocking(move || Ok(state.rewound().encode())).await?.chunks(CHUNK_BYTES) {
             self.write(Frame::Counts(piece.into())).await?;
         }
@@ -118,7 +127,7 @@ impl Backup {
             let mut records = Vec::new();
             for Entry { partition, offset, payload, .. } in entries {
                 match EventRecord::decode(&payload) {
-                    // The fold has set it aside.
+                    // The fold has put this record among the rejects.
                     Err(error) if error.kind == ErrorKind::Damaged => {}
                     decoded => records.push(vitrine_log::Decoded { partition, offset, value: decoded? }),
                 }
@@ -129,7 +138,7 @@ impl Backup {
     }
 
     async fn catalog_and_settings(&mut self, after_deletions: bool) -> Result<()> {
-        let log = self.operator.stores.log.clone();
+        let log = self.deployment.stores.log.clone();
         let clearings =
             if after_deletions { Clearings::find(log.as_ref()).await? } else { Clearings::default() };
         self.records(Topic::Catalog, |entry| clearings.hides(entry)).await?;
@@ -137,7 +146,7 @@ impl Backup {
     }
 
     async fn records(&mut self, topic: Topic, is_left_out: impl Fn(&Entry) -> bool) -> Result<()> {
-        let mut scan = Scan::whole(self.operator.stores.log.as_ref(), topic).await?;
+        let mut scan = Scan::whole(self.deployment.stores.log.as_ref(), topic).await?;
         while let Some(mut entries) = scan.next().await? {
             entries.retain(|entry| !is_left_out(entry));
             let copy = |entry: Entry| KeyedRecord { key: entry.key.into(), payload: entry.payload.into() };
@@ -149,7 +158,7 @@ impl Backup {
     async fn write(&mut self, frame: Frame) -> Result<()> {
         let index = self.frames;
         self.frames += 1;
-        self.send(&blocking(move || Ok(seal(&frame, index))).await?).await
+        self.send(&blocking(move || Ok(encode_frame(&frame, index))).await?).await
     }
 
     async fn send(&mut self, bytes: &[u8]) -> Result<()> {

@@ -12,7 +12,7 @@ use vitrine_profile::store::ProfileStore;
 use vitrine_ranking::State;
 use vitrine_runtime::Tasks;
 
-const FOLD_PATIENCE: Duration = MINUTE.saturating_mul(5);
+const FOLD_TIMEOUT: Duration = MINUTE.saturating_mul(5);
 
 #[derive(Clone)]
 pub struct Stores {
@@ -22,15 +22,15 @@ pub struct Stores {
 }
 
 #[derive(Clone)]
-pub struct Operator {
+pub struct Deployment {
     pub(super) stores: Stores,
     pub(super) directory: Arc<Directory>,
-    /// If the process holds them anyway.
+    /// These are set if the process holds the catalogues anyway.
     catalogs: Option<Catalogs>,
     pub(super) deleting: Arc<tokio::sync::Mutex<()>>,
 }
 
-impl Operator {
+impl Deployment {
     pub fn new(stores: Stores, directory: Arc<Directory>, catalogs: Option<Catalogs>) -> Self {
         Self { stores, directory, catalogs, deleting: Arc::default() }
     }
@@ -38,14 +38,15 @@ impl Operator {
     /// Returns the present end of the events log, once the profiles have reached it.
     pub(super) async fn folded_head(&self) -> Result<Positions> {
         let head = self.stores.log.head(Topic::Events).await?;
-        let late = |_| Error::unavailable("events are not being folded; is a profile replica running?");
-        tokio::time::timeout(FOLD_PATIENCE, self.stores.log.folded(&head)).await.map_err(late)??;
+        let timed_out = |_| Error::unavailable("events are not being folded; is a profile replica running?");
+        tokio::time::timeout(FOLD_TIMEOUT, self.stores.log.folded(&head)).await.map_err(timed_out)??;
         Ok(head)
     }
 
-    /// Must not be cancelled, since it may have tasks to stop.
-    pub(super) async fn count_on(&self, state: State, cut: Option<&Positions>) -> Result<State> {
-        let (tasks, log) = (Tasks::default(), &self.stores.log);
+    /// Adds to `state` the facts up to `cut`. It must not be cancelled, since it may have tasks to stop.
+    pub(super) async fn advance_counts(&self, state: State, cut: Option<&Positions>) -> Result<State> {
+        let tasks = Tasks::default();
+        let log = &self.stores.log;
         let catalogs = self
             .catalogs
             .clone()

@@ -15,14 +15,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Its last byte is the version of this layout.
 pub const SIGNATURE: &[u8; 16] = b"Vitrine backup\n\x02";
-const LARGEST_FRAME: usize = 128 << 20;
+const MAX_FRAME_BYTES: usize = 128 << 20;
 
 pub enum Frame {
     Profiles(ShopId, Profiles),
     Erasures(ShopId, Vec<(ShopperKey, Time)>),
     /// A piece of ranking's encoded state.
     Counts(Vec<u8>),
-    /// These come after all profiles.
+    /// Events come after all profiles.
     Events(Vec<Decoded<EventRecord>>),
     /// Keys and payloads of a compacted topic.
     Records(Topic, Vec<KeyedRecord>),
@@ -35,7 +35,7 @@ pub struct Manifest {
     pub deployment: [u8; 32],
     pub begun_at: Time,
     pub shops: Vec<ShopId>,
-    /// Profiles and counts hold the events before it. A file of erasures alone has none.
+    /// Profiles and counts hold the events before this position. A file of erasures alone has no cut.
     pub cut: Option<Positions>,
 }
 
@@ -62,9 +62,10 @@ pub fn ledger(profiles: &Profiles) -> Vec<(ShopperKey, Time)> {
 }
 
 /// The checksum covers the frame's index, so that one that is lost or out of place shows too.
-pub fn seal(frame: &Frame, index: u64) -> Vec<u8> {
+pub fn encode_frame(frame: &Frame, index: u64) -> Vec<u8> {
     let block = lz4_flex::block::compress_prepend_size(&frame.encode());
-    let (length, checksum) = (block.len() as u32, xxh3_64_with_seed(&block, index));
+    let length = block.len() as u32;
+    let checksum = xxh3_64_with_seed(&block, index);
     [&length.to_le_bytes()[..], &checksum.to_le_bytes(), &block].concat()
 }
 
@@ -83,7 +84,9 @@ impl BackupFile {
     }
 
     pub fn check(file: File) -> Result<Self> {
-        let (mut frames, mut profiles, mut erasures) = (Frames::of(&file)?, 0, 0);
+        let mut frames = Frames::of(&file)?;
+        let mut profiles = 0;
+        let mut erasures = 0;
         let manifest = loop {
             match frames.read()? {
                 Frame::Profiles(_, part) => {
@@ -99,7 +102,7 @@ impl BackupFile {
         Ok(Self { file, manifest, profiles, erasures })
     }
 
-    /// From the start, up to the end frame.
+    /// Reads the frames from the start, up to the end frame.
     pub fn frames(&mut self) -> Result<impl Iterator<Item = Result<Frame>>> {
         let mut frames = Frames::of(&self.file)?;
         Ok(std::iter::repeat_with(move || frames.read())
@@ -123,7 +126,8 @@ impl<'a> Frames<'a> {
     fn of(mut file: &'a File) -> Result<Self> {
         file.rewind()?;
         let mut frames = Self { input: BufReader::new(file), index: 0 };
-        let ([name @ .., version], [ours @ .., our_version]) = (frames.array::<16>()?, *SIGNATURE);
+        let [name @ .., version] = frames.array::<16>()?;
+        let [ours @ .., our_version] = *SIGNATURE;
         ensure!(name == ours, "it is not a backup of Vitrine");
         ensure!(
             (1..=our_version).contains(&version),
@@ -133,10 +137,10 @@ impl<'a> Frames<'a> {
     }
 
     fn read(&mut self) -> Result<Frame> {
-        let (length, checksum) =
-            (u32::from_le_bytes(self.array()?) as usize, u64::from_le_bytes(self.array()?));
+        let length = u32::from_le_bytes(self.array()?) as usize;
+        let checksum = u64::from_le_bytes(self.array()?);
         let damaged = format!("it is damaged in frame {}", self.index);
-        ensure!(length <= LARGEST_FRAME, damaged);
+        ensure!(length <= MAX_FRAME_BYTES, damaged);
         let mut block = vec![0; length];
         self.fill(&mut block)?;
         ensure!(xxh3_64_with_seed(&block, self.index) == checksum, damaged);
@@ -166,8 +170,8 @@ mod tests {
     fn sample() -> [Vec<u8>; 4] {
         let manifest =
             Manifest { id: 1, deployment: [2; 32], begun_at: Time(3), shops: Vec::new(), cut: None };
-        let piece = |index| seal(&Frame::Counts("counts".into()), index);
-        [SIGNATURE.into(), piece(0), piece(1), seal(&Frame::End(manifest), 2)]
+        let piece = |index| encode_frame(&Frame::Counts("counts".into()), index);
+        [SIGNATURE.into(), piece(0), piece(1), encode_frame(&Frame::End(manifest), 2)]
     }
 
     fn refusal(bytes: &[u8]) -> Option<String> {
@@ -180,11 +184,11 @@ mod tests {
     fn a_file_cut_or_changed_at_any_byte_is_refused() {
         let whole = sample().concat();
         assert_eq!(refusal(&whole), None);
-        for place in 0..whole.len() {
-            assert_eq!(refusal(&whole[..place]).unwrap(), "it is cut short");
+        for offset in 0..whole.len() {
+            assert_eq!(refusal(&whole[..offset]).unwrap(), "it is cut short");
             let mut changed = whole.clone();
-            changed[place] ^= 0x10;
-            assert!(refusal(&changed).is_some(), "byte {place}");
+            changed[offset] ^= 0x10;
+            assert!(refusal(&changed).is_some(), "byte {offset}");
         }
     }
 

@@ -13,10 +13,10 @@ use vitrine_api::administration::{Chunks, Contents, Maintenance};
 use vitrine_domain::{Error, Result, ShopId};
 
 pub use self::administrator::Administrator;
-pub use self::deployment::{Operator, Stores};
+pub use self::deployment::{Deployment, Stores};
 
 #[async_trait]
-impl Maintenance for Operator {
+impl Maintenance for Deployment {
     /// Goes on to the end even if the caller gives up.
     async fn delete_shop(&self, shop: &ShopId) -> Result<()> {
         vitrine_runtime::background::spawn(deletion::delete(self.clone(), shop.clone()))

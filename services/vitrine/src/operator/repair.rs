@@ -1,4 +1,4 @@
-//! Making a damaged data folder usable again, without what is lost.
+//! Makes a damaged data folder usable again, without what is lost.
 
 use std::ops::Range;
 use std::path::Path;
@@ -21,11 +21,11 @@ use crate::config::Config;
 
 /// The damaged store is replaced only at the end, so a repair that is killed can start over.
 pub async fn repair_store(salvage: Salvage, config: &Config) -> Result<()> {
-    mend(Store::open(salvage.folder())?, config).await?;
+    repair(Store::open(salvage.folder())?, config).await?;
     salvage.install()
 }
 
-async fn mend(store: Store, config: &Config) -> Result<()> {
+async fn repair(store: Store, config: &Config) -> Result<()> {
     let (log, folded) = EmbeddedLog::open_salvaged(store.clone())?;
     let log: Arc<dyn Log> = Arc::new(log);
     check_restored(log.as_ref()).await?;
@@ -60,7 +60,7 @@ async fn refold(
     Ok(())
 }
 
-/// Ranking counts on from nothing, where the lost snapshot ended. Any other series starts afresh.
+/// Ranking starts with empty counts at the position of the lost snapshot. Any other series starts afresh.
 pub async fn replace_snapshot(data: &Path, lost: &RequiredSnapshot) -> Result<()> {
     let snapshots = Snapshots::in_data_folder(data)?;
     snapshots.delete_before(&lost.series, u64::MAX).await?;

@@ -1,4 +1,4 @@
-//! Restoring a backup into stores that no server has used.
+//! Restores a backup into stores that no server has used.
 
 use anyhow::{Result, bail, ensure};
 use futures::TryStreamExt;
@@ -30,8 +30,9 @@ impl Restore {
 
     /// Starts over if a restore of the same backup has stopped.
     pub async fn run(&mut self, stores: &Stores) -> Result<()> {
-        let (log, id, shops) =
-            (stores.log.as_ref(), self.backup.manifest.id, self.backup.manifest.shops.clone());
+        let log = stores.log.as_ref();
+        let id = self.backup.manifest.id;
+        let shops = self.backup.manifest.shops.clone();
         match mark::unfinished(log).await? {
             None => check_empty(stores, &shops).await?,
             Some(other) if other != id => bail!("the deployment holds part of another backup"),
@@ -72,7 +73,8 @@ impl Restore {
         Ok(snapshots.require(CHECKPOINTS, RESTORED).await?)
     }
 
-    /// Only once all events are folded, since until then a profile's offset says which it has.
+    /// Resets the profiles' offsets. It must follow the folding of all events, since until then an offset says which
+    /// events a profile has.
     async fn rewind(&mut self, stores: &Stores) -> Result<()> {
         for frame in self.backup.frames()? {
             if let Frame::Events(records) = frame? {

@@ -1,4 +1,4 @@
-//! Running a deployment: its shops, keys and backups.
+//! Manages a deployment's shops, keys and backups.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope};
 use vitrine_domain::{Result, ShopId};
 
-/// Its callers check who may do what.
+/// No method checks permissions. Its caller must.
 #[async_trait]
 pub trait Administration: Send + Sync {
     async fn shops(&self) -> Result<Vec<ShopId>>;

@@ -76,8 +76,8 @@ pub trait Cards: Send + Sync {
 
     async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage>;
 
-    /// Returns the latest snapshot, unless its version is no higher than `held`.
-    async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>>;
+    /// Returns the latest snapshot, unless its version is no higher than `known_version`.
+    async fn shelf(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Shelf>>>;
 
     /// Lists the shops whose shelf has changed since `cursor`, among those whose shelf has been asked for.
     async fn changes(&self, cursor: Cursor) -> Result<Changes>;
@@ -113,7 +113,7 @@ pub struct CatalogCounts {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProductIdPage {
     pub products: Vec<ProductIds>,
-    /// Empty after the last page.
+    /// The token is empty after the last page.
     pub next_page_token: String,
 }
 
@@ -123,7 +123,7 @@ pub struct ProductIds {
     pub id: String,
     pub handle: String,
     pub variants: Vec<VariantIds>,
-    /// It came from the shop's own page, and no feed has it.
+    /// The product came from the shop's own page, and no feed has it.
     pub collected: bool,
 }
 
@@ -169,11 +169,11 @@ pub struct BrowseRequest {
     pub card: CardId,
     pub locale: String,
     pub preview: bool,
-    /// For rules that hide products from an audience.
+    /// Rules that hide products from an audience are checked against this.
     pub segment: Segment,
     /// 0 asks for the default.
     pub page_size: usize,
-    /// Empty for the first page.
+    /// The token is empty for the first page.
     pub page_token: String,
 }
 
@@ -181,8 +181,8 @@ pub struct BrowseRequest {
 pub struct CollectionPage {
     pub card: CollectionLink,
     pub products: Vec<Arc<ProductSummary>>,
-    /// Empty if the list is, or if the shop does not record engagement.
+    /// The token is empty if the list is empty, or if the shop does not record engagement.
     pub attribution_token: String,
-    /// Empty after the last page.
+    /// The token is empty after the last page.
     pub next_page_token: String,
 }

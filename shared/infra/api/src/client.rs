@@ -40,9 +40,10 @@ impl<S: ?Sized> Client<S> {
         Self { name, service, interceptor: None, meters: Arc::default(), shedder: None }
     }
 
-    /// Returns a client that refuses a call at once while `most` are in flight, or the processors are far behind.
-    pub fn shedding_beyond(self, most: usize) -> Self {
-        Self { shedder: Some(Arc::new(Shedder::new(most))), ..self }
+    /// Returns a client that refuses a call at once while `max_in_flight` are in flight, or the processors are far
+    /// behind.
+    pub fn shedding_beyond(self, max_in_flight: usize) -> Self {
+        Self { shedder: Some(Arc::new(Shedder::new(max_in_flight))), ..self }
     }
 
     /// Returns a client that runs `interceptor` before each call. Tests inject delays and faults with it.
@@ -59,7 +60,7 @@ impl<S: ?Sized> Client<S> {
     ) -> Result<T> {
         let deadline = Deadline::inherited().map_or(deadline, |inherited| inherited.min(deadline));
         let observation = self.meters.of(self.name, method).observe(Span::call);
-        let late =
+        let timed_out =
             |_| Err(Error::new(ErrorKind::DeadlineExceeded, format!("{} did not answer in time", self.name)));
         let call = invoke(&self.service);
         let call = async {
@@ -70,7 +71,7 @@ impl<S: ?Sized> Client<S> {
             call.await
         };
         let answer = pin!(timeout_at(deadline.0, deadline.scope(call)));
-        let result = observation.span.around(answer).await.unwrap_or_else(late);
+        let result = observation.span.around(answer).await.unwrap_or_else(timed_out);
         observation.finish(result.as_ref().err().map(|error| error.kind));
         result
     }

@@ -14,7 +14,8 @@ use crate::ranking::AudienceInterest;
 
 #[async_trait]
 pub trait Collector: Send + Sync {
-    /// Never waits, and may lose reports: the next view of a page brings another.
+    /// Passes on reports of viewed pages. It never waits, and may lose reports, since the next view of a page brings
+    /// another.
     fn report(&self, shop: &ShopId, reports: Vec<PageReport>);
 
     /// Lists the shop's collectors in order of name.
@@ -43,7 +44,7 @@ pub struct CollectorStatus {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct BatchRequest {
-    /// These are fetched even if they were fetched a moment ago.
+    /// These URLs are fetched even if they were fetched a moment ago.
     pub urls: Vec<String>,
     pub read_sitemaps: bool,
 }
@@ -71,7 +72,7 @@ pub struct Latest {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ListedItem {
     pub item: Arc<CollectedItem>,
-    /// This includes views that are not stored yet.
+    /// The count includes views that are not stored yet.
     pub views: u64,
     pub in_feed: bool,
 }

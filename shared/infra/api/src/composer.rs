@@ -15,16 +15,16 @@ pub trait Composer: Send + Sync {
     /// Fails and degrades as a page does.
     async fn related(&self, request: RelatedRequest) -> Result<Related>;
 
-    /// What becomes of one product as the page is composed.
+    /// Explains what becomes of one product as the page is composed.
     async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis>;
 
-    /// Passes on its count of the pages served now, rather than in a few seconds.
+    /// Sends the count of pages served to the cards service now, rather than in a few seconds.
     async fn report_pages(&self, shop: &ShopId) -> Result<()>;
 
-    /// A page at another time or under a draft, with explanations. Its tokens count nothing.
+    /// Composes a page at another time or under a draft, with explanations. Its tokens count nothing.
     async fn preview(&self, request: PreviewRequest) -> Result<Preview>;
 
-    /// Which audiences the shopper is in.
+    /// Returns which audiences the shopper is in.
     async fn segment(&self, shop: &ShopId, shopper: ShopperId) -> Result<Segment>;
 
     /// Puts the shop's latest merchandising document in force now, rather than within moments.

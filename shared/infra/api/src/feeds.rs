@@ -49,7 +49,7 @@ pub struct ImportOptions {
     pub set: BTreeMap<String, String>,
     pub types: BTreeMap<String, String>,
     pub clean: Vec<CleanRule>,
-    /// A path on the harvester, so only the settings may give it.
+    /// The mapping is a path on the harvester's machine, so only the settings may give it.
     pub mapping: String,
     pub category_separator: String,
     pub locale: String,
@@ -64,7 +64,7 @@ pub struct ImportOptions {
     pub short_rows: bool,
 }
 
-/// A column, and one of `replace` with `with`, `default`, `drop` and `keep`.
+/// A rule names a column, and one action: `replace` with `with`, `default`, `drop` or `keep`.
 #[derive(Debug, Clone, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CleanRule {

@@ -14,7 +14,7 @@ pub trait Ingest: Send + Sync {
     /// Returns once the accepted events are durable. An import creates its shop.
     async fn record(&self, batch: EventBatch) -> Result<Outcome>;
 
-    /// Like [`Self::record`] from a trusted caller. Webhooks may come twice and in any order.
+    /// Records an order's events as those of a trusted caller. Webhooks may come twice and in any order.
     async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome>;
 
     /// Returns once the shopper's profile is gone.
@@ -23,7 +23,7 @@ pub trait Ingest: Send + Sync {
     /// Issues a token for one display of the shop's own listing. It is empty if engagement is not recorded.
     async fn attribution_token(&self, shop: &ShopId, context: Context, preview: bool) -> Result<String>;
 
-    /// Tokens that are already out stay valid for the rest of their life.
+    /// Signs tokens with a new key from now on. Tokens that are already out stay valid for the rest of their life.
     async fn rotate_attribution_key(&self, shop: &ShopId) -> Result<()>;
 }
 
@@ -42,6 +42,6 @@ pub enum UserAgent {
     Unknown,
     /// The caller's own header.
     Caller(String),
-    /// The shopper's, passed on by the shop's server.
+    /// The shopper's header, passed on by the shop's server.
     Forwarded(String),
 }

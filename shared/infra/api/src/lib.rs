@@ -48,11 +48,11 @@ pub struct Services {
 
 impl Services {
     /// Each service that the storefront calls has its own limit, so one that hangs starves no other.
-    pub fn shedding_beyond(self, most: usize) -> Self {
+    pub fn shedding_beyond(self, max_in_flight: usize) -> Self {
         Self {
-            composer: self.composer.shedding_beyond(most),
-            ingest: self.ingest.shedding_beyond(most),
-            cards: self.cards.shedding_beyond(most),
+            composer: self.composer.shedding_beyond(max_in_flight),
+            ingest: self.ingest.shedding_beyond(max_in_flight),
+            cards: self.cards.shedding_beyond(max_in_flight),
             ..self
         }
     }

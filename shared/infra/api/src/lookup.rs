@@ -1,4 +1,4 @@
-//! Finding things in a catalogue by name.
+//! Finds products and interests by name or by id.
 
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ impl<Id> Lookup<Id> {
 pub struct FoundProduct {
     pub summary: Arc<ProductSummary>,
     pub sellable: bool,
-    /// Empty if it was found by words.
+    /// The id by which the product was asked for, or empty if it was found by words.
     pub asked_id: String,
 }
 

@@ -34,7 +34,7 @@ pub trait Profiles: Send + Sync {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProfileView {
-    /// Best first.
+    /// The shopper's interests, strongest first.
     pub interests: Vec<ScoredInterest>,
     /// The whole history, latest first.
     pub history: Vec<Interaction>,
@@ -77,15 +77,17 @@ pub struct Interaction {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub histories: Vec<History>,
-    /// `None` once every shopper has been given.
+    /// It is `None` once every shopper has been returned.
     pub next_part: Option<u16>,
 }
 
 impl Client<dyn Profiles> {
-    /// Reads an unbiased sample of histories, until it has about `most_entries`.
-    pub async fn sample_up_to(&self, shop: &ShopId, most_entries: usize) -> Result<Vec<History>> {
-        let (mut histories, mut entries, mut part) = (Vec::new(), 0, Some(0));
-        while let Some(from) = part.filter(|_| entries < most_entries) {
+    /// Reads an unbiased sample of histories, until it has about `max_entries`.
+    pub async fn sample_up_to(&self, shop: &ShopId, max_entries: usize) -> Result<Vec<History>> {
+        let mut histories = Vec::new();
+        let mut entries = 0;
+        let mut part = Some(0);
+        while let Some(from) = part.filter(|_| entries < max_entries) {
             let sample = self
                 .call("sample", Deadline::after(10 * MINUTE), |profiles| profiles.sample(shop, from))
                 .await?;

@@ -17,8 +17,8 @@ use vitrine_runtime::changes::{Changes, Cursor};
 
 #[async_trait]
 pub trait Ranking: Send + Sync {
-    /// Returns the latest snapshot, unless its version is no higher than `held`.
-    async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>>;
+    /// Returns the latest snapshot, unless its version is no higher than `known_version`.
+    async fn signals(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Signals>>>;
 
     /// Lists the shops whose snapshot has changed since `cursor`, among those that have been asked for.
     async fn changes(&self, cursor: Cursor) -> Result<Changes>;
@@ -78,7 +78,7 @@ pub trait Ranking: Send + Sync {
 pub struct AudienceInterest {
     pub interest: Arc<Interest>,
     pub label: String,
-    /// Its share of all recent activity, from 0 to 1.
+    /// The interest's share of all recent activity, from 0 to 1.
     pub share: f32,
 }
 

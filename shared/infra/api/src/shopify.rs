@@ -18,15 +18,15 @@ pub struct ProductWebhook {
     pub handle: String,
     pub changed_at: Time,
     pub variants: Vec<VariantWebhook>,
-    /// A payload has only the first 100.
+    /// A payload has only the first 100 variants.
     pub has_all_variants: bool,
-    /// Without it, the rows' category is only the product's type.
+    /// If this is false, the rows' category is only the product's type.
     pub has_category: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct VariantWebhook {
-    /// It has no stock, no cost and no metafields.
+    /// The row has no stock, no cost and no metafields.
     pub row: CatalogRow,
     /// The id by which inventory webhooks name the variant.
     pub item: Option<u64>,
@@ -42,7 +42,7 @@ pub enum Inventory {
     Tracked(bool),
 }
 
-/// Its events name neither their order nor their shopper.
+/// A webhook about an order. Its events name neither their order nor their shopper.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum OrderWebhook {
     Order(Order),
@@ -54,7 +54,7 @@ pub struct Order {
     pub number: u64,
     /// The order id, such as `#1001`.
     pub name: String,
-    /// The user id. Empty for a guest who left none.
+    /// The email address is the user id. It is empty for a guest who left none.
     pub email: String,
     /// The purchase or its cancellation, and any refunds.
     pub events: Vec<Event>,

@@ -14,7 +14,7 @@ use vitrine_domain::{ProductNo, Time};
 pub struct Stock {
     sellable: RwLock<Sellable>,
     confirmation: Confirmation,
-    /// In the catalogue log. Its lock keeps it in step with `sellable`.
+    /// The position in the catalogue log. Its lock keeps it in step with `sellable`.
     position: watch::Sender<u64>,
 }
 
@@ -57,7 +57,7 @@ impl Stock {
         });
     }
 
-    /// Shows a position together with exactly the stock that it stands for.
+    /// Calls `look` with a position and exactly the stock at that position.
     pub fn inspect<T>(&self, look: impl FnOnce(u64, &Sellable) -> T) -> T {
         let position = self.position.borrow();
         look(*position, &self.read())
@@ -67,9 +67,9 @@ impl Stock {
         let _ = self.position.subscribe().wait_for(|current| *current >= position).await;
     }
 
-    /// Returns whether that was a change.
+    /// Sets whether the product is sellable, and returns whether that was a change.
     pub fn set(&self, product: ProductNo, sellable: bool) -> bool {
-        // A writer waits for the pages under way, and later pages for the writer.
+        // The read comes first because a write lock waits for the pages under way, and holds up later ones.
         if self.read().contains(product) == sellable {
             return false;
         }

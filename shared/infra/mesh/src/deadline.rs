@@ -17,7 +17,7 @@ use crate::protocol;
 /// The time allowed for a call that has no deadline.
 pub const DEFAULT_BUDGET: Duration = Duration::from_secs(30);
 
-pub fn late(who: &str) -> Error {
+pub fn deadline_exceeded(who: &str) -> Error {
     Error::new(ErrorKind::DeadlineExceeded, format!("{who} did not answer in time"))
 }
 
@@ -42,7 +42,9 @@ where
         let budget = asked.and_then(Deadline::read_grpc_timeout).unwrap_or(DEFAULT_BUDGET);
         let answer = timeout(budget, Deadline::after(budget).scope(self.0.call(request)));
         answer
-            .map(|answer| answer.unwrap_or_else(|_| Ok(protocol::answer(late("a replica")).into_http())))
+            .map(|answer| {
+                answer.unwrap_or_else(|_| Ok(protocol::to_status(deadline_exceeded("a replica")).into_http()))
+            })
             .boxed()
     }
 }

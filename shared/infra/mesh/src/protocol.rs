@@ -11,8 +11,9 @@ pub const MESSAGE_BYTES: usize = 4 * limits::MESSAGE_BYTES;
 /// A snapshot can fill its own window, and still leave room for the calls beside it.
 pub const STREAM_WINDOW: u32 = 1 << 20;
 pub const CONNECTION_WINDOW: u32 = 16 << 20;
-/// Every call that misses its deadline resets its stream. h2 would take a few dozen for an attack.
-pub const RESETS: usize = 16_384;
+/// The limit is high because every call that misses its deadline resets its stream. h2 would take a few dozen resets
+/// for an attack.
+pub const MAX_RESET_STREAMS: usize = 16_384;
 
 /// Marks an error as a service's own, and names its kind, since a few kinds share a code.
 const ERROR_KIND: &str = "vitrine-error-kind";
@@ -25,7 +26,7 @@ pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Transport for T {}
 
 /// Turns a service's own error into a status, from which the caller reads the same error.
-pub fn answer(error: Error) -> Status {
+pub fn to_status(error: Error) -> Status {
     let mut status = Status::new(code_of(error.kind), error.message);
     if let Ok(kind) = format!("{:?}", error.kind).parse() {
         status.metadata_mut().insert(ERROR_KIND, kind);
@@ -33,7 +34,7 @@ pub fn answer(error: Error) -> Status {
     status
 }
 
-pub fn is_answer(status: &Status) -> bool {
+pub fn is_service_error(status: &Status) -> bool {
     status.metadata().contains_key(ERROR_KIND)
 }
 
@@ -74,11 +75,11 @@ mod tests {
     fn each_kind_of_error_has_a_real_code_and_is_read_back_unchanged() {
         for (kind, _) in CODES {
             let error = Error::new(kind, "why");
-            let status = answer(error.clone());
+            let status = to_status(error.clone());
             assert_ne!(status.code(), Code::Unknown);
             assert_eq!(to_error(&status), error);
         }
-        assert_eq!(answer(Error::not_found("")).code(), Code::NotFound);
+        assert_eq!(to_status(Error::not_found("")).code(), Code::NotFound);
         assert_eq!(to_error(&Status::internal("h2 broke")).kind, ErrorKind::Unavailable);
     }
 }

@@ -59,7 +59,8 @@ fn parse([chain, key, authorities]: [&[u8]; 3]) -> Result<Loaded, BoxError> {
     for authority in CertificateDer::pem_slice_iter(authorities) {
         roots.add(authority?)?;
     }
-    let (roots, provider) = (Arc::new(roots), Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
+    let roots = Arc::new(roots);
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let members = WebPkiClientVerifier::builder_with_provider(roots.clone(), provider.clone()).build()?;
     let mut server = ServerConfig::builder_with_provider(provider.clone())
         .with_protocol_versions(&[&rustls::version::TLS13])?
@@ -69,6 +70,7 @@ fn parse([chain, key, authorities]: [&[u8]; 3]) -> Result<Loaded, BoxError> {
         .with_protocol_versions(&[&rustls::version::TLS13])?
         .with_root_certificates(roots)
         .with_client_auth_cert(chain, key)?;
-    (server.alpn_protocols, client.alpn_protocols) = (vec![b"h2".into()], vec![b"h2".into()]);
+    server.alpn_protocols = vec![b"h2".into()];
+    client.alpn_protocols = vec![b"h2".into()];
     Ok(Loaded { acceptor: Arc::new(server).into(), connector: Arc::new(client).into() })
 }

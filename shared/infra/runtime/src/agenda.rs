@@ -1,12 +1,13 @@
-//! Which shops need work, and when. A shop that is not on an agenda costs nothing.
+//! Tracks which shops need work, and when. A shop that is not on an agenda costs nothing.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::changes::{ChangeLog, Cursor};
 use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use vitrine_domain::{Result, ShopId, Time};
+
+use crate::changes::{ChangeLog, Cursor};
 
 /// Work on a shop may take a thread, so work on many must not start all at once.
 pub const SHOPS_AT_ONCE: usize = 8;
@@ -40,7 +41,7 @@ impl Agenda {
     /// Visits the shops that are due. One whose visit fails is due again, and holds up no other.
     pub async fn work<F: Future<Output = Result<()>>>(
         &self,
-        at_once: usize,
+        concurrency: usize,
         visit: impl Fn(ShopId) -> F,
     ) -> Result<()> {
         let due = self.0.lock().take_due(Time::now());
@@ -48,7 +49,7 @@ impl Agenda {
             let visit = visit(shop.clone());
             async move { visit.await.inspect_err(|_| self.add(&shop)) }
         });
-        visits.buffer_unordered(at_once).collect::<Vec<_>>().await.into_iter().collect()
+        visits.buffer_unordered(concurrency).collect::<Vec<_>>().await.into_iter().collect()
     }
 }
 

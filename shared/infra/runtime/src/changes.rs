@@ -1,4 +1,4 @@
-//! Which shops have changed, so that nobody has to look at those that have not.
+//! Tracks which shops have changed, so that nobody has to look at those that have not.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
@@ -18,7 +18,7 @@ pub struct Cursor {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Changes {
     pub cursor: Cursor,
-    /// False if the reader's cursor was not of this log, which is then read from its start.
+    /// It is false if the reader's cursor was not of this log, which is then read from its start.
     pub is_continuous: bool,
     /// Each shop that has changed, with its latest version, or 0 in a log that has none.
     pub versions: Vec<(ShopId, u64)>,
@@ -44,7 +44,7 @@ impl Default for ChangeLog {
 }
 
 impl ChangeLog {
-    /// Call it once the change can be seen.
+    /// Records a change. Call it only once readers can see the change.
     pub fn note(&self, shop: &ShopId, version: u64) {
         self.entries.send_modify(|entries| {
             entries.last += 1;
@@ -66,7 +66,7 @@ impl ChangeLog {
     }
 
     /// Returns once there is a change after `cursor`.
-    pub async fn pass(&self, cursor: Cursor) {
+    pub async fn wait_for_change(&self, cursor: Cursor) {
         let _ = self.entries.subscribe().wait_for(|entries| entries.last > self.read_up_to(cursor)).await;
     }
 

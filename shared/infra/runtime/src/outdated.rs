@@ -1,14 +1,14 @@
-//! Keeping up with the snapshots that another service builds, at one call for all shops.
+//! Keeps up with the snapshots that another service builds, with one call for all shops.
 
 use std::collections::HashMap;
 
-use crate::changes::{Changes, Cursor};
 use parking_lot::Mutex;
 use vitrine_domain::{Result, ShopId};
 
+use crate::changes::{Changes, Cursor};
 use crate::{Agenda, SHOPS_AT_ONCE};
 
-/// The shops of which that service may have a newer snapshot.
+/// Tracks the shops of which the other service may have a newer snapshot.
 #[derive(Default)]
 pub struct Outdated {
     agenda: Agenda,
@@ -18,7 +18,7 @@ pub struct Outdated {
 }
 
 impl Outdated {
-    /// For a shop that is newly held, whose last change may have been announced before that.
+    /// Marks a shop that is newly cached, since its last change may have been announced before that.
     pub fn add(&self, shop: &ShopId) {
         self.agenda.add(shop);
     }
@@ -27,12 +27,12 @@ impl Outdated {
         *self.cursor.lock()
     }
 
-    /// Takes the service's answer about the changes since [`Self::cursor`], and fetches what it names.
-    /// `fetch` gives the version that is then held, or `None` for a shop that is not.
+    /// Takes the service's answer about the changes since [`Self::cursor`], and fetches the shops that it names.
+    /// `fetch` returns the version that is then cached, or `None` for a shop that is not cached.
     pub async fn refresh<F: Future<Output = Result<Option<u64>>>>(
         &self,
         changes: Result<Changes>,
-        held: impl FnOnce() -> Vec<ShopId>,
+        cached_shops: impl FnOnce() -> Vec<ShopId>,
         fetch: impl Fn(ShopId) -> F,
     ) -> Result<()> {
         *self.cursor.lock() = changes.as_ref().map(|changes| changes.cursor).unwrap_or_default();
@@ -40,7 +40,7 @@ impl Outdated {
         // After a failure, or at another replica, nothing is known of any shop.
         if !changes.is_continuous {
             self.announced.lock().clear();
-            held().iter().for_each(|shop| self.add(shop));
+            cached_shops().iter().for_each(|shop| self.add(shop));
         }
         changes.versions.iter().for_each(|(shop, _)| self.add(shop));
         self.announced.lock().extend(changes.versions);
@@ -71,7 +71,8 @@ mod tests {
     #[tokio::test]
     async fn fetches_what_is_announced_until_it_has_come_and_everything_from_another_replica() {
         let shops: Vec<ShopId> = ["de", "uk"].map(|name| name.parse().unwrap()).into();
-        let (outdated, replica) = (Outdated::default(), ChangeLog::default());
+        let outdated = Outdated::default();
+        let replica = ChangeLog::default();
         let fetches = async |replica: &ChangeLog, version: u64| {
             let count = Mutex::new(0);
             let fetch = |_| {

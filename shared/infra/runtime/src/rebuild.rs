@@ -7,9 +7,9 @@ use vitrine_domain::Result;
 
 use crate::blocking;
 
-/// Work on fewer products is over so soon that it is better not kept waiting.
-const MANY: usize = 20_000;
-const LONGEST_REST: Duration = Duration::from_secs(600);
+/// A rebuild of fewer products is over so soon that it does not wait for a turn.
+const LARGE_REBUILD_SIZE: usize = 20_000;
+const MAX_PAUSE: Duration = Duration::from_secs(600);
 
 /// Like [`blocking`], for work that builds a value of `size` products while the last one is in use. Large
 /// rebuilds take turns, so that the process needs room for only one.
@@ -18,7 +18,7 @@ pub async fn rebuild<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     static TURN: Mutex<()> = Mutex::const_new(());
-    let turn = if size < MANY { None } else { Some(TURN.lock().await) };
+    let turn = if size < LARGE_REBUILD_SIZE { None } else { Some(TURN.lock().await) };
     blocking(move || {
         let _turn = turn;
         work()
@@ -26,8 +26,8 @@ pub async fn rebuild<T: Send + 'static>(
     .await
 }
 
-/// The pause that keeps repeated work to one part in `parts` of a core. It is bounded, since work on a
+/// Returns the pause that keeps repeated work to one part in `parts` of a core. It is bounded, since work on a
 /// saturated machine takes far longer than it costs.
 pub fn rest_after(took: Duration, parts: u32) -> Duration {
-    (took * parts).min(LONGEST_REST)
+    (took * parts).min(MAX_PAUSE)
 }

@@ -11,7 +11,7 @@ const PREFIX: &str = "vitrine-scratch-";
 const LOCK: &str = "lock";
 const FILES: &str = "files";
 
-/// Dropping it removes its files.
+/// A private temporary folder. Dropping it removes its files.
 pub struct Scratch {
     files: PathBuf,
     // Fields are dropped in order, so the lock is held until the folder has gone.
@@ -20,12 +20,12 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// In the system's temporary folder.
+    /// Makes one in the system's temporary folder.
     pub fn new() -> io::Result<Self> {
         Self::inside(&std::env::temp_dir())
     }
 
-    /// Also removes the abandoned ones in `parent`.
+    /// Makes one in `parent`, and removes the abandoned ones there.
     pub fn inside(parent: &Path) -> io::Result<Self> {
         remove_abandoned(parent);
         let mut builder = tempfile::Builder::new();
@@ -35,7 +35,8 @@ impl Scratch {
         let lock = File::create(folder.path().join(LOCK))?;
         // Where the file system has no locks, no later run can take this one either.
         let _ = lock.lock();
-        // It comes after the lock, since a folder without it is left alone.
+        // The inner folder is made after the lock is taken, since a scratch folder without it is never removed as
+        // abandoned.
         let files = folder.path().join(FILES);
         fs::create_dir(&files)?;
         Ok(Self { files, _lock: lock, _folder: folder })

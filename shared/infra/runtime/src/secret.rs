@@ -6,7 +6,7 @@ use std::{env, fmt, fs};
 use serde::Deserialize;
 use vitrine_domain::{Error, Result};
 
-const SHORTEST_KEY: usize = 16;
+const MIN_KEY_BYTES: usize = 16;
 
 #[derive(Clone, PartialEq, Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
@@ -33,11 +33,11 @@ impl Secret {
         Ok(text.trim().into())
     }
 
-    /// For a secret that guards Vitrine itself, and so must be too long to guess.
+    /// Reads a secret that guards Vitrine itself, and so must be too long to guess.
     pub fn read_key(&self, setting: &str) -> Result<String> {
-        Some(self.read(setting)?).filter(|key| key.len() >= SHORTEST_KEY).ok_or_else(|| {
+        Some(self.read(setting)?).filter(|key| key.len() >= MIN_KEY_BYTES).ok_or_else(|| {
             Error::invalid(format!(
-                "{setting} is shorter than {SHORTEST_KEY} bytes; `openssl rand -hex 32` makes a good one"
+                "{setting} is shorter than {MIN_KEY_BYTES} bytes; `openssl rand -hex 32` makes a good one"
             ))
         })
     }

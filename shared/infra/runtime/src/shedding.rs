@@ -7,10 +7,10 @@ use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use vitrine_domain::{Error, ErrorKind, Result, Time};
 
-/// A burst of this many is served. It is about a tenth of a second's pages for one core.
-const MOST_WAITING: usize = 1_024;
-/// Once that has been passed, the queue is kept this short, so that refusals do not wait in it.
-const MOST_WHILE_OVERLOADED: usize = 16;
+/// A burst of this many waiting tasks is served. It is about a tenth of a second's pages for one core.
+const MAX_WAITING: usize = 1_024;
+/// Once `MAX_WAITING` has been passed, the queue is kept this short, so that refusals do not wait in it.
+const MAX_WAITING_WHILE_OVERLOADED: usize = 16;
 const OVERLOADED_FOR_MILLIS: i64 = 250;
 
 pub struct Shedder {
@@ -33,7 +33,7 @@ impl Shedder {
     /// CPU. What grows is the queue of tasks that have yet to start, and refusing some is what drains it.
     fn check_queue(&self, waiting: usize, now: impl Fn() -> Time) -> Result<()> {
         let is_overloaded = || now().0 < self.overloaded_until.load(Ordering::Relaxed);
-        if waiting <= MOST_WHILE_OVERLOADED || (waiting <= MOST_WAITING && !is_overloaded()) {
+        if waiting <= MAX_WAITING_WHILE_OVERLOADED || (waiting <= MAX_WAITING && !is_overloaded()) {
             return Ok(());
         }
         self.overloaded_until.store(now().0 + OVERLOADED_FOR_MILLIS, Ordering::Relaxed);
@@ -59,8 +59,8 @@ mod tests {
             let burst = async move { try_join_all(vec![shedder; calls].into_iter().map(call)).await };
             tokio::spawn(burst).await.unwrap().unwrap().iter().filter(|it| it.is_ok()).count()
         };
-        assert!((1..2 * MOST_WAITING).contains(&served(10 * MOST_WAITING).await));
-        assert_eq!(served(MOST_WAITING).await, MOST_WAITING);
+        assert!((1..2 * MAX_WAITING).contains(&served(10 * MAX_WAITING).await));
+        assert_eq!(served(MAX_WAITING).await, MAX_WAITING);
     }
 
     #[tokio::test]

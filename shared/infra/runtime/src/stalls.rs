@@ -1,4 +1,4 @@
-//! Which of a process's essential tasks cannot go on, and why.
+//! Tracks which of a process's essential tasks cannot go on, and why.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -9,12 +9,12 @@ use tokio::time::Instant;
 use vitrine_domain::{Error, ErrorKind};
 
 /// A shorter outage, such as a broker's election, is no stall.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const OUTAGE_GRACE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone)]
 pub struct Stall {
     since: Instant,
-    /// Of the latest try.
+    /// The error of the latest attempt.
     pub error: Error,
 }
 
@@ -28,7 +28,7 @@ impl Stall {
     }
 }
 
-/// A task may be held up by several things at once, so each [`Obstacle`] has a place of its own.
+/// A task may be blocked by several things at once, so each [`Obstacle`] has an entry of its own.
 pub(crate) type Obstacles = Arc<Mutex<Vec<Weak<Mutex<Stall>>>>>;
 pub(crate) type Watched = BTreeMap<&'static str, Obstacles>;
 
@@ -36,7 +36,7 @@ tokio::task_local! {
     pub(crate) static OBSTACLES: Obstacles;
 }
 
-/// A watched task counts as stalled from the first failure that this is told of, until it is dropped.
+/// Marks the current watched task as stalled, from the first failure that it reports until it is dropped.
 #[derive(Default)]
 pub struct Obstacle(Option<Arc<Mutex<Stall>>>);
 
@@ -60,5 +60,5 @@ pub(crate) fn stall(obstacles: &Obstacles) -> Option<Stall> {
     let obstacles = obstacles.lock();
     let mut newest_first =
         obstacles.iter().rev().filter_map(|obstacle| Some(obstacle.upgrade()?.lock().clone()));
-    newest_first.find(|stall| !stall.is_outage() || stall.since.elapsed() > PATIENCE)
+    newest_first.find(|stall| !stall.is_outage() || stall.since.elapsed() > OUTAGE_GRACE)
 }

@@ -14,7 +14,7 @@ use crate::background;
 use crate::retry::failures;
 use crate::stalls::{self, Stall};
 
-type Measure = Box<dyn Fn() + Send>;
+type GaugeSetter = Box<dyn Fn() + Send>;
 
 /// The background tasks of one process. If one panics all stop, since a process that serves on
 /// without a follower would serve ever staler data.
@@ -23,7 +23,7 @@ pub struct Tasks {
     tracker: TaskTracker,
     stop: CancellationToken,
     watched: Arc<Mutex<stalls::Watched>>,
-    measures: Arc<Mutex<Vec<Measure>>>,
+    gauge_setters: Arc<Mutex<Vec<GaugeSetter>>>,
 }
 
 impl Tasks {
@@ -41,26 +41,27 @@ impl Tasks {
         self.tracker.spawn_on(task, runtime);
     }
 
-    /// For work that the process is not well without. It is stalled while it keeps trying after a failure.
+    /// Spawns work on which the process's health depends. It counts as stalled while it keeps retrying after a
+    /// failure.
     pub fn spawn_watched(&self, name: &'static str, work: impl Future<Output = ()> + Send + 'static) {
         let obstacles = self.watched.lock().entry(name).or_default().clone();
         self.spawn(stalls::OBSTACLES.scope(obstacles, work));
     }
 
-    /// Each watched task by name, with its stall if it has one.
+    /// Returns each watched task by name, with its stall if it has one.
     pub fn stalls(&self) -> BTreeMap<&'static str, Option<Stall>> {
         self.watched.lock().iter().map(|(name, obstacles)| (*name, stalls::stall(obstacles))).collect()
     }
 
-    /// For gauges that follow the clock, which then need no timer. `set` runs whenever metrics are read,
-    /// for as long as `owner` lives.
+    /// Runs `set` whenever metrics are read, for as long as `owner` lives. Gauges that follow the clock then need no
+    /// timer.
     pub fn on_scrape<T: Send + Sync + 'static>(&self, owner: &Arc<T>, set: fn(&T)) {
         let owner = Arc::downgrade(owner);
-        self.measures.lock().push(Box::new(move || owner.upgrade().iter().for_each(|owner| set(owner))));
+        self.gauge_setters.lock().push(Box::new(move || owner.upgrade().iter().for_each(|owner| set(owner))));
     }
 
     pub fn set_gauges(&self) {
-        self.measures.lock().iter().for_each(|set| set());
+        self.gauge_setters.lock().iter().for_each(|set| set());
     }
 
     /// Runs `work` after each `period`, and logs its failures.
@@ -71,7 +72,8 @@ impl Tasks {
         mut work: impl FnMut() -> F + Send + 'static,
     ) {
         self.spawn(async move {
-            let (mut failing, failures) = (false, failures(what));
+            let mut failing = false;
+            let failures = failures(what);
             loop {
                 tokio::time::sleep(period).await;
                 let result = work().await;
@@ -125,7 +127,7 @@ mod tests {
 
         tries.changed().await.unwrap();
         assert_eq!(stalls(), [None]);
-        tokio::time::sleep(2 * stalls::PATIENCE).await;
+        tokio::time::sleep(2 * stalls::OUTAGE_GRACE).await;
         assert_eq!(stalls(), [Some("the store is down".into())]);
 
         store.send_replace(true);

@@ -20,13 +20,13 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// For a method of the public API, such as `HomeService/ComposeHome`, as a listener answers it.
+    /// Measures a method of the public API, such as `HomeService/ComposeHome`, as a listener answers it.
     pub fn rpc(name: &'static str) -> Self {
         let (service, method) = name.split_once('/').unwrap_or(("", name));
         Self::new("vitrine_rpc_seconds", "vitrine_rpc_errors_total", service, method)
     }
 
-    /// For a call from one service to another, as the caller sees it.
+    /// Measures a call from one service to another, as the caller sees it.
     fn call(service: &'static str, method: &'static str) -> Self {
         Self::new("vitrine_call_seconds", "vitrine_call_errors_total", service, method)
     }

@@ -1,4 +1,4 @@
-//! Which requests are traced. It is decided once, where a request enters.
+//! Decides which requests are traced. It is decided once, where a request enters.
 
 use std::num::NonZeroU32;
 
@@ -31,7 +31,7 @@ impl Sampling {
 
     /// `asked` is the sampled flag of the request's `traceparent`, if it has one.
     pub fn admits(&self, source: Source, asked: Option<bool>) -> bool {
-        // Not by trace id, as is usual: the caller chooses that.
+        // The choice is random, and not by trace id as is usual, because the caller chooses that id.
         let by_chance = || rand::random_bool(self.ratio);
         match (source, asked) {
             (_, Some(false)) | (Source::Mesh, None) => false,
@@ -61,7 +61,8 @@ mod tests {
 
     #[test]
     fn the_public_gets_only_its_allowance() {
-        let (started, few) = (Instant::now(), sampling(0.0, 3).unwrap());
+        let started = Instant::now();
+        let few = sampling(0.0, 3).unwrap();
         let traced = admitted(&few, Source::Public, Some(true));
         assert!((3..=6 + 3 * started.elapsed().as_secs()).contains(&traced), "{traced}");
         assert_eq!(admitted(&few, Source::Trusted, Some(true)), 1_000);

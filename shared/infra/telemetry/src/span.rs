@@ -17,11 +17,11 @@ use crate::traces::{TRACING, Tracing};
 /// `tracestate` and `baggage` are a caller's free text, which could name a shopper, and are not read.
 const TRACEPARENT: &str = "traceparent";
 
-/// Ends when it is dropped.
+/// A span ends when it is dropped.
 pub struct Span(Option<Context>);
 
 impl Span {
-    /// For a request that has come in. One that is not sampled keeps its caller's ids, for the logs.
+    /// Starts the span of a request that has come in. One that is not sampled keeps its caller's ids, for the logs.
     pub fn request(headers: &HeaderMap, source: Source, service: &'static str, method: &'static str) -> Self {
         let parent = remote_parent(headers);
         let asked = parent.as_ref().map(is_sampled);
@@ -33,7 +33,7 @@ impl Span {
         })
     }
 
-    /// For a call to a service, if the request behind it is sampled.
+    /// Starts the span of a call to a service, if the request behind it is sampled.
     pub fn call(service: &'static str, method: &'static str) -> Self {
         Self(TRACING.get().and_then(|tracing| {
             let parent = Context::map_current(|current| is_sampled(current).then(|| current.clone()))?;
@@ -41,7 +41,7 @@ impl Span {
         }))
     }
 
-    /// For work that goes on in another task.
+    /// Returns the current span, for work that goes on in another task.
     pub fn current() -> Self {
         Self(Context::map_current(|current| current.has_active_span().then(|| current.clone())))
     }
@@ -97,10 +97,11 @@ fn remote_parent(headers: &HeaderMap) -> Option<Context> {
         .filter(Context::has_active_span)
 }
 
-/// Otherwise the calls behind a request that was refused its trace would record one.
+/// Clears the sampled flag. Otherwise the calls behind a request that was refused its trace would record one.
 fn unsampled(parent: Context) -> Context {
     let span = parent.span();
-    let (trace, span) = (span.span_context().trace_id(), span.span_context().span_id());
+    let trace = span.span_context().trace_id();
+    let span = span.span_context().span_id();
     let ids = SpanContext::new(trace, span, TraceFlags::NOT_SAMPLED, true, Default::default());
     Context::new().with_remote_span_context(ids)
 }
@@ -133,8 +134,9 @@ mod tests {
 
     const IDS: &str = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331";
 
-    fn passed_on(traceparent: &str) -> HeaderMap {
-        let (mut incoming, mut outgoing) = (HeaderMap::new(), HeaderMap::new());
+    fn propagated(traceparent: &str) -> HeaderMap {
+        let mut incoming = HeaderMap::new();
+        let mut outgoing = HeaderMap::new();
         incoming.insert(TRACEPARENT, traceparent.parse().unwrap());
         incoming.insert("tracestate", "shop=visitor-7".parse().unwrap());
         let _entered = Span::request(&incoming, Source::Public, "HomeService", "ComposeHome").enter();
@@ -144,14 +146,14 @@ mod tests {
 
     #[test]
     fn a_request_that_is_not_traced_passes_on_its_ids_and_nothing_else() {
-        let headers = passed_on(&format!("{IDS}-01"));
+        let headers = propagated(&format!("{IDS}-01"));
         assert_eq!((headers.len(), headers[TRACEPARENT].to_str().unwrap()), (1, &*format!("{IDS}-00")));
     }
 
     #[test]
     fn a_malformed_traceparent_is_ignored() {
         for text in ["", "visitor-7", IDS, &format!("00-{:032}-{:016}-01", 0, 0)] {
-            assert!(passed_on(text).is_empty(), "{text}");
+            assert!(propagated(text).is_empty(), "{text}");
         }
     }
 }

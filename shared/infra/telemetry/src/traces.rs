@@ -1,4 +1,4 @@
-//! Sending spans to an OTLP receiver.
+//! Sends spans to an OTLP receiver.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -14,9 +14,9 @@ use crate::Settings;
 use crate::sampling::Sampling;
 
 /// The longest that a receiver which is down holds up the process's exit.
-const FLUSH: Duration = Duration::from_secs(2);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Empty unless there is a receiver.
+/// It is set only if there is a receiver.
 pub static TRACING: OnceLock<Tracing> = OnceLock::new();
 
 pub struct Tracing {
@@ -51,9 +51,9 @@ pub fn start_traces(settings: &Settings, service_name: &str) -> Result<Traces> {
 }
 
 impl Traces {
-    /// Blocks, so call it outside the runtime, and while that still runs.
+    /// Sends the last spans. It blocks, so call it outside the runtime, while the runtime still runs.
     pub fn flush(self) {
-        if let Some(Err(error)) = self.0.map(|provider| provider.shutdown_with_timeout(FLUSH)) {
+        if let Some(Err(error)) = self.0.map(|provider| provider.shutdown_with_timeout(FLUSH_TIMEOUT)) {
             tracing::warn!(%error, "the last spans were not sent");
         }
     }

@@ -19,7 +19,7 @@ pub struct Grid {
     cells: Vec<(usize, usize)>,
 }
 
-fn worth((row, column): (usize, usize)) -> f64 {
+fn discount((row, column): (usize, usize)) -> f64 {
     1.0 / ((row + column + 2) as f64).log2()
 }
 
@@ -42,22 +42,24 @@ impl Grid {
         page
     }
 
-    /// The worth of the cells that hold wanted products, against the most that they could be worth.
-    pub fn n2dcg(&self, page: &Shown, wanted: &[ProductKey]) -> Option<f64> {
+    /// Returns the discounted gain of the cells that hold relevant products, as a share of the most that is
+    /// possible.
+    pub fn n2dcg(&self, page: &Shown, relevant: &[ProductKey]) -> Option<f64> {
         let is_hit = |(row, column): &(usize, usize)| {
-            page.get(*row).and_then(|row| row.get(*column)).is_some_and(|product| wanted.contains(product))
+            page.get(*row).and_then(|row| row.get(*column)).is_some_and(|product| relevant.contains(product))
         };
-        let earned = self.cells.iter().copied().filter(is_hit).map(worth).fold(0.0, |sum, worth| sum + worth);
-        let ideal: f64 = self.cells.iter().copied().take(wanted.len()).map(worth).sum();
-        (!wanted.is_empty()).then(|| earned / ideal)
+        let earned =
+            self.cells.iter().copied().filter(is_hit).map(discount).fold(0.0, |sum, discount| sum + discount);
+        let ideal: f64 = self.cells.iter().copied().take(relevant.len()).map(discount).sum();
+        (!relevant.is_empty()).then(|| earned / ideal)
     }
 }
 
-pub fn is_hit(page: &Shown, wanted: &[ProductKey]) -> bool {
-    page.iter().flatten().any(|product| wanted.contains(product))
+pub fn is_hit(page: &Shown, relevant: &[ProductKey]) -> bool {
+    page.iter().flatten().any(|product| relevant.contains(product))
 }
 
-/// How many different categories a page shows, if its products have any.
+/// Counts how many different categories a page shows, if its products have any.
 pub fn variety<C: Eq + Hash>(page: &Shown, category: impl Fn(&ProductKey) -> Option<C>) -> Option<f64> {
     let categories: HashSet<C> = page.iter().flatten().filter_map(category).collect();
     (!categories.is_empty()).then_some(categories.len() as f64)
@@ -66,7 +68,7 @@ pub fn variety<C: Eq + Hash>(page: &Shown, category: impl Fn(&ProductKey) -> Opt
 /// A mean over pages. One shopper's pages resemble each other, so its error is clustered by shopper.
 #[derive(Default)]
 pub struct Mean {
-    /// By shopper: the sum of the values, and their number.
+    /// Holds the sum and the number of each shopper's values.
     shoppers: BTreeMap<usize, (f64, f64)>,
 }
 
@@ -74,13 +76,15 @@ impl Mean {
     pub fn add(&mut self, shopper: usize, value: Option<f64>) {
         if let Some(value) = value {
             let (sum, count) = self.shoppers.entry(shopper).or_default();
-            (*sum, *count) = (*sum + value, *count + 1.0);
+            *sum += value;
+            *count += 1.0;
         }
     }
 
-    /// The mean, and half the width of its 95% interval. It takes two shoppers.
+    /// Returns the mean, and half the width of its 95% interval. It needs at least two shoppers.
     pub fn estimate(&self) -> Option<(f64, f64)> {
-        let (clusters, shoppers) = (self.shoppers.values(), self.shoppers.len() as f64);
+        let clusters = self.shoppers.values();
+        let shoppers = self.shoppers.len() as f64;
         let pages: f64 = clusters.clone().map(|(_, count)| count).sum();
         let mean = clusters.clone().map(|(sum, _)| sum).sum::<f64>() / pages;
         let squares: f64 = clusters.map(|(sum, count)| (sum - mean * count).powi(2)).sum();
@@ -101,7 +105,8 @@ mod tests {
         let grid = Grid::new(2, 3);
         let page = grid.fill((1..).map(ProductKey));
         assert_eq!(page, [keys([1, 2, 4]), keys([3, 5, 6])]);
-        let n2dcg = |wanted: Vec<ProductKey>| grid.n2dcg(&page, &wanted).map(|value| format!("{value:.4}"));
+        let n2dcg =
+            |relevant: Vec<ProductKey>| grid.n2dcg(&page, &relevant).map(|value| format!("{value:.4}"));
         // Cells are worth 1, 0.6309, 0.5 and 0.4307 by their distance from the first.
         let scores = [keys([1]), keys([3]), keys([5]), keys([9]), keys([6, 9]), keys([1, 2, 3])].map(n2dcg);
         assert_eq!(scores.map(Option::unwrap), ["1.0000", "0.6309", "0.5000", "0.0000", "0.2641", "1.0000"]);

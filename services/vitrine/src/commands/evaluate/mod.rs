@@ -18,14 +18,14 @@ use vitrine_domain::{ProductKey, ShopId, Time, limits};
 use self::metrics::Grid;
 use self::replay::Replay;
 use self::report::Report;
-use self::source::{Articles, Source};
+use self::source::{Products, Source};
 use self::trial::trials;
 use crate::config::Config;
 
 /// How far through the history, in percent, the split lies.
 const SPLIT: usize = 90;
-/// Below this, the intervals would not hold.
-const FEWEST_SHOPPERS: usize = 30;
+/// With fewer shoppers, the confidence intervals would not hold.
+const MIN_SHOPPERS: usize = 30;
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
@@ -50,32 +50,32 @@ pub async fn run(Arguments { data, shop, carousels, slots }: Arguments, config: 
     let grid = Grid::new(carousels.into(), slots.into());
     let scratch = vitrine_runtime::scratch::Scratch::new().context("cannot make a temporary folder")?;
     let data = data.as_ref().unwrap_or(&config.storage.data);
-    let Source { mut articles, histories } =
+    let Source { mut products, histories } =
         source::read(data, &scratch.path().join("copy"), &config, &shop).await?;
 
     let steps = steps(&histories);
     let split = steps.get(steps.len() * SPLIT / 100).map_or(Time(0), Step::time);
     let (past, future) = steps.split_at(steps.partition_point(|step| step.time() < split));
-    drop_unpublished(&mut articles, past, split);
-    let trials = trials(future, &articles);
+    drop_unpublished(&mut products, past, split);
+    let trials = trials(future, &products);
     let shoppers = trials.iter().map(|trial| trial.step.shopper).collect::<HashSet<_>>().len();
     ensure!(
-        shoppers >= FEWEST_SHOPPERS && !past.is_empty(),
+        shoppers >= MIN_SHOPPERS && !past.is_empty(),
         "too little data to evaluate \"{shop}\": it has {} views, carts and orders of listed products, {} of \
          them before the split, and {shoppers} shoppers go on to something in stock after it. That takes at \
-         least {FEWEST_SHOPPERS} shoppers, and events spread over time. Import a catalogue and more history",
+         least {MIN_SHOPPERS} shoppers, and events spread over time. Import a catalogue and more history",
         steps.len(),
         past.len(),
     );
 
-    let mut replay = Replay::start(scratch.path().join("replay"), config, shop, &articles, past).await?;
-    let bestsellers = baselines::bestsellers(past, &articles, grid.len());
-    let mut report = Report::new(&grid, &articles);
+    let mut replay = Replay::start(scratch.path().join("replay"), config, shop, &products, past).await?;
+    let bestsellers = baselines::bestsellers(past, &products, grid.len());
+    let mut report = Report::new(&grid, &products);
     for trial in &trials {
         let (page, collection_hit) = replay.page(trial, &grid).await?;
-        let recent = baselines::recently_viewed(trial.step.before, &bestsellers, &articles);
-        let simple = [grid.fill(bestsellers.iter().copied()), grid.fill(recent)];
-        report.add(trial, (page, collection_hit), simple);
+        let recent = baselines::recently_viewed(trial.step.before, &bestsellers, &products);
+        let baseline_pages = [grid.fill(bestsellers.iter().copied()), grid.fill(recent)];
+        report.add(trial, page, collection_hit, baseline_pages);
     }
     replay.stop().await;
     println!("Learned from {} views, carts and orders before {split}.", past.len());
@@ -85,8 +85,8 @@ pub async fn run(Arguments { data, shop, carousels, slots }: Arguments, config: 
 }
 
 /// Leaves out the products that did not exist at the split.
-fn drop_unpublished(articles: &mut Articles, past: &[Step], split: Time) {
-    let met: HashSet<ProductKey> =
+fn drop_unpublished(products: &mut Products, past: &[Step], split: Time) {
+    let seen: HashSet<ProductKey> =
         past.iter().flat_map(|step| step.entries).map(|entry| entry.product).collect();
-    articles.retain(|key, article| met.contains(key) || article.product.published_at < Some(split));
+    products.retain(|key, listed| seen.contains(key) || listed.product.published_at < Some(split));
 }

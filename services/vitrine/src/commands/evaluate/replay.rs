@@ -17,7 +17,7 @@ use vitrine_harvester::{Destination, Local};
 use vitrine_runtime::Tasks;
 
 use super::metrics::{Grid, Shown};
-use super::source::Articles;
+use super::source::Products;
 use super::trial::Trial;
 use crate::commands::demo::batches;
 use crate::config::Config;
@@ -26,10 +26,10 @@ use crate::node::Node;
 pub struct Replay<'a> {
     node: Node,
     shop: ShopId,
-    articles: &'a Articles,
+    products: &'a Products,
     shelf: Arc<Shelf>,
-    /// By shopper: how many entries of their history the deployment has been told.
-    told: HashMap<usize, usize>,
+    /// Holds, for each shopper, how many entries of their history have been replayed.
+    replayed: HashMap<usize, usize>,
 }
 
 impl<'a> Replay<'a> {
@@ -37,26 +37,29 @@ impl<'a> Replay<'a> {
         data: PathBuf,
         Config { composer, cards, ranking, shops, .. }: Config,
         shop: ShopId,
-        articles: &'a Articles,
+        products: &'a Products,
         past: &[Step<'_>],
     ) -> Result<Self> {
         let mut config = Config { composer, cards, ranking, shops, ..Config::default() };
         config.storage.data = data;
-        // Ranking stands still at the split, and a busy machine costs no page its profile.
-        (config.ranking.refresh, config.composer.deadline) = (days(30), HOUR);
+        // Ranking must not learn after the split, and a busy machine must not make a page go without its profile.
+        config.ranking.refresh = days(30);
+        config.composer.deadline = HOUR;
         let node = Node::start(&config, Tasks::default()).await?;
-        let mut replay = Self { node, shop, articles, shelf: Arc::default(), told: HashMap::new() };
+        let mut replay = Self { node, shop, products, shelf: Arc::default(), replayed: HashMap::new() };
 
-        let mut listed: Vec<_> = articles.values().collect();
-        listed.sort_unstable_by_key(|article| &article.product.id);
-        for rows in batches(listed.into_iter().flat_map(|article| article.rows())) {
+        let mut listed: Vec<_> = products.values().collect();
+        listed.sort_unstable_by_key(|listed| &listed.product.id);
+        for rows in batches(listed.into_iter().flat_map(|listed| listed.rows())) {
             accepted(replay.local().upsert(rows, Time::now()).await?)?;
         }
         for steps in batches(past.iter()) {
-            let events = steps.iter().filter_map(|step| replay.tell(step.shopper, step.entries)).collect();
+            let events =
+                steps.iter().filter_map(|step| replay.next_event(step.shopper, step.entries)).collect();
             accepted(replay.local().record(events).await?)?;
         }
-        let (services, shop) = (&replay.node.services, &replay.shop);
+        let services = &replay.node.services;
+        let shop = &replay.shop;
         services.settle(shop).await?;
         let shelf =
             services.cards.call("shelf", Deadline::after(HOUR), |cards| cards.shelf(shop, None)).await?;
@@ -64,8 +67,8 @@ impl<'a> Replay<'a> {
         Ok(replay)
     }
 
-    /// The page just before the trial's step, and whether a collection card leads to what was wanted.
-    pub async fn page(&mut self, Trial { step, wanted }: &Trial<'_>, grid: &Grid) -> Result<(Shown, bool)> {
+    /// Returns the page just before the trial's step, and whether a collection card leads to a relevant product.
+    pub async fn page(&mut self, Trial { step, relevant }: &Trial<'_>, grid: &Grid) -> Result<(Shown, bool)> {
         self.catch_up(step).await?;
         let request = PageRequest {
             shop: self.shop.clone(),
@@ -86,7 +89,7 @@ impl<'a> Replay<'a> {
         let shown = rows.map(|row| {
             row.cards.iter().filter_map(|card| Some(ProductKey::of(card.product()?.id()))).collect()
         });
-        Ok((shown.collect(), self.a_collection_holds(&page, wanted).await?))
+        Ok((shown.collect(), self.has_collection_hit(&page, relevant).await?))
     }
 
     pub async fn stop(self) {
@@ -95,9 +98,11 @@ impl<'a> Replay<'a> {
 
     /// Gives the shopper's profile all that they did before the step.
     async fn catch_up(&mut self, step: &Step<'_>) -> Result<()> {
-        let untold = &step.before[self.told.get(&step.shopper).copied().unwrap_or(0)..];
-        let events: Vec<Event> =
-            untold.chunk_by(same_step).filter_map(|entries| self.tell(step.shopper, entries)).collect();
+        let pending = &step.before[self.replayed.get(&step.shopper).copied().unwrap_or(0)..];
+        let events: Vec<Event> = pending
+            .chunk_by(same_step)
+            .filter_map(|entries| self.next_event(step.shopper, entries))
+            .collect();
         if !events.is_empty() {
             accepted(self.local().record(events).await?)?;
             let profiles = &self.node.services.profiles;
@@ -106,28 +111,30 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// The event of a shopper's next step, unless none of its products is in the replay.
-    fn tell(&mut self, shopper: usize, entries: &[Entry]) -> Option<Event> {
-        let told = self.told.entry(shopper).or_default();
-        *told += entries.len();
+    /// Makes the event of a shopper's next step, unless none of its products is in the replay.
+    fn next_event(&mut self, shopper: usize, entries: &[Entry]) -> Option<Event> {
+        let replayed = self.replayed.entry(shopper).or_default();
+        *replayed += entries.len();
         let item = |entry: &Entry| {
             Some(Item {
                 quantity: entry.quantity,
-                ..Item::of(&self.articles.get(&entry.product)?.product.id)
+                ..Item::of(&self.products.get(&entry.product)?.product.id)
             })
         };
         let event = Event {
-            event_id: format!("{shopper}-{told}").into(),
+            event_id: format!("{shopper}-{replayed}").into(),
             time: Some(entries[0].time),
             ..Event::new(entries[0].kind, shopper.to_string(), entries.iter().filter_map(item).collect())
         };
         Some(event).filter(|event| !event.items.is_empty())
     }
 
-    async fn a_collection_holds(&self, page: &Page, wanted: &[ProductKey]) -> Result<bool> {
-        let (cards, shelf) = (&self.node.services.cards, &self.shelf);
-        let listings =
-            cards.call("listings", Deadline::after(HOUR), |cards| cards.listings(&self.shop, wanted)).await?;
+    async fn has_collection_hit(&self, page: &Page, relevant: &[ProductKey]) -> Result<bool> {
+        let cards = &self.node.services.cards;
+        let shelf = &self.shelf;
+        let listings = cards
+            .call("listings", Deadline::after(HOUR), |cards| cards.listings(&self.shop, relevant))
+            .await?;
         let mut links = page.carousels.iter().flat_map(|row| &row.cards).filter_map(|card| card.collection());
         Ok(links.any(|link| {
             // Only the card's own theme turns its id into an interest that a product can have.

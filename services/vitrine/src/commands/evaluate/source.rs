@@ -1,4 +1,4 @@
-//! Reading a shop out of a data folder, without changing the folder.
+//! Reads a shop out of a data folder, without changing the folder.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -25,28 +25,29 @@ use crate::config::Config;
 const SAMPLED_ENTRIES: usize = 2_000_000;
 
 pub struct Source {
-    pub articles: Articles,
-    /// They hold only listed products, each under its own id.
+    pub products: Products,
+    /// The histories hold only listed products, each under its own id.
     pub histories: Vec<History>,
 }
 
-pub type Articles = HashMap<ProductKey, Article>;
+pub type Products = HashMap<ProductKey, ListedProduct>;
 
 /// A product, with its variants' latest stock.
-pub struct Article {
+pub struct ListedProduct {
     pub product: Product,
     pub is_sellable: bool,
     currency: Option<Currency>,
 }
 
-pub fn is_sellable(articles: &Articles, key: &ProductKey) -> bool {
-    articles.get(key).is_some_and(|article| article.is_sellable)
+pub fn is_sellable(products: &Products, key: &ProductKey) -> bool {
+    products.get(key).is_some_and(|listed| listed.is_sellable)
 }
 
-/// Opening a store writes to it, so it is `copy` that is opened.
+/// Reads the shop from a copy of the folder, since opening a store writes to it.
 pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> Result<Source> {
     copy_stopped(data, copy, config)?;
-    let (store, tasks) = (Store::open(copy)?, Tasks::default());
+    let store = Store::open(copy)?;
+    let tasks = Tasks::default();
     let log: Arc<dyn Log> = Arc::new(EmbeddedLog::open(store.clone())?);
     check_restored(log.as_ref()).await?;
     let directory = Directory::open(&tasks, log.clone(), &config.shops).await;
@@ -91,25 +92,26 @@ fn copy_tree(from: &Path, to: &Path) -> std::io::Result<()> {
 
 impl Source {
     fn new(catalog: &Catalog, mut histories: Vec<History>) -> Self {
-        let mut articles = Articles::new();
+        let mut products = Products::new();
         for (no, entry) in catalog.table.iter() {
             let mut product = entry.product();
             product.variants.iter_mut().for_each(|variant| variant.stock = catalog.availability(variant));
             let is_sellable = catalog.stock.read().contains(no);
-            articles.insert(entry.key, Article { product, is_sellable, currency: catalog.table.currency });
+            products
+                .insert(entry.key, ListedProduct { product, is_sellable, currency: catalog.table.currency });
         }
         for History { entries, .. } in &mut histories {
             entries.retain_mut(|entry| {
                 entry.product =
                     catalog.resolve(entry.product).map_or(entry.product, |(_, listed)| listed.key);
-                articles.contains_key(&entry.product)
+                products.contains_key(&entry.product)
             });
         }
-        Self { articles, histories }
+        Self { products, histories }
     }
 }
 
-impl Article {
+impl ListedProduct {
     pub fn rows(&self) -> impl Iterator<Item = CatalogRow> {
         let product = &self.product;
         product.variants.iter().cloned().map(move |variant: Variant| CatalogRow {

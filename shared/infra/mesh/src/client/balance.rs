@@ -24,7 +24,7 @@ pub struct Replica {
     pub address: SocketAddr,
     name: Arc<str>,
     service: Breaker<Connection>,
-    /// Each pending call holds a copy.
+    /// Each pending call holds a clone, so the reference count gives the load.
     pending: Arc<()>,
 }
 
@@ -43,7 +43,8 @@ impl Replica {
         self.service.clone().oneshot(call).inspect(|_| drop(pending)).boxed()
     }
 
-    /// Lowest is best. A pinned call hashes by rendezvous, so a replica that goes moves only its own keys.
+    /// The replica of lowest cost is chosen. A pinned call hashes by rendezvous, so a replica that goes moves only
+    /// its own keys.
     fn cost(&self, call: &Call) -> (Option<usize>, u64) {
         let by_load = || (Arc::strong_count(&self.pending) as u64) << 32 | u64::from(rand::random::<u32>());
         let by_key = |key| xxh3_64_with_seed(self.name.as_bytes(), key);

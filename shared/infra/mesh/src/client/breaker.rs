@@ -17,7 +17,7 @@ const FAILURES_IN_A_ROW: u32 = 5;
 /// An open breaker lets one call through in each such period. It closes when one succeeds.
 const TRIAL_PERIOD: Duration = Duration::from_secs(1);
 /// Missing a shorter deadline is no fault of the replica. Anyone on the storefront can ask for one.
-const FAIR_BUDGET: Duration = Duration::from_millis(50);
+const MIN_FAIR_BUDGET: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
 pub struct Breaker<S> {
@@ -54,7 +54,7 @@ impl<S: Service<Call, Error = Failure, Future: Send + 'static>> Service<Call> fo
         if let Some(trial) = &mut self.state.lock().next_trial {
             *trial = Instant::now() + TRIAL_PERIOD;
         }
-        let fair_deadline = Some(call.deadline).filter(|deadline| deadline.remaining() >= FAIR_BUDGET);
+        let fair_deadline = Some(call.deadline).filter(|deadline| deadline.remaining() >= MIN_FAIR_BUDGET);
         let attempt = Attempt { state: self.state.clone(), fair_deadline, succeeded: None };
         self.inner.call(call).inspect(|result| attempt.end(result.as_ref().err())).boxed()
     }
@@ -70,8 +70,8 @@ struct Attempt {
 impl Attempt {
     fn end(mut self, failure: Option<&Failure>) {
         self.succeeded = match failure.map(|failure| failure.fault) {
-            None | Some(Fault::Answered) => Some(true),
-            Some(Fault::Late) => self.fair_deadline.map(|_| false),
+            None | Some(Fault::Service) => Some(true),
+            Some(Fault::TimedOut) => self.fair_deadline.map(|_| false),
             Some(_) => Some(false),
         };
     }
@@ -82,7 +82,10 @@ impl Drop for Attempt {
         let missed = self.fair_deadline.is_some_and(|deadline| deadline.remaining().is_zero());
         let mut state = self.state.lock();
         match self.succeeded.or(missed.then_some(false)) {
-            Some(true) => (state.failures, state.next_trial) = (0, None),
+            Some(true) => {
+                state.failures = 0;
+                state.next_trial = None;
+            }
             Some(false) => state.failures = state.failures.saturating_add(1),
             None => {}
         }
@@ -103,7 +106,7 @@ mod tests {
 
     #[tokio::test]
     async fn opens_after_failures_in_a_row_and_closes_after_a_good_trial() {
-        let answer = Mutex::new(Fault::Late);
+        let answer = Mutex::new(Fault::TimedOut);
         let mut breaker =
             Breaker::new("cards", service_fn(|_| ready(Err::<(), _>(Failure::from(*answer.lock())))));
         let mut admits_after = async |calls, fault, budget| {
@@ -113,13 +116,14 @@ mod tests {
             }
             breaker.admits()
         };
-        let (hurried, fair) = (Duration::from_millis(1), Duration::from_secs(60));
-        assert!(admits_after(20, Fault::Late, hurried).await);
-        assert!(admits_after(4, Fault::Late, fair).await);
+        let short = Duration::from_millis(1);
+        let fair = Duration::from_secs(60);
+        assert!(admits_after(20, Fault::TimedOut, short).await);
+        assert!(admits_after(4, Fault::TimedOut, fair).await);
         assert!(!admits_after(1, Fault::Lost, fair).await);
         tokio::time::sleep(TRIAL_PERIOD).await;
         assert!(admits_after(0, Fault::Lost, fair).await);
         assert!(!admits_after(1, Fault::Lost, fair).await);
-        assert!(admits_after(1, Fault::Answered, fair).await);
+        assert!(admits_after(1, Fault::Service, fair).await);
     }
 }

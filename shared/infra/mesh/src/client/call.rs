@@ -57,15 +57,15 @@ pub enum Fault {
     Unstarted,
     /// The call may or may not have been carried out.
     Lost,
-    Late,
+    TimedOut,
     /// The error is the service's own.
-    Answered,
+    Service,
 }
 
 impl From<Failure> for Status {
     fn from(Failure { fault, error }: Failure) -> Self {
         match fault {
-            Fault::Answered => protocol::answer(error),
+            Fault::Service => protocol::to_status(error),
             _ => Self::new(code_of(error.kind), error.message),
         }
     }

@@ -29,12 +29,12 @@ use tower::{BoxError, Service, service_fn};
 use vitrine_domain::ErrorKind;
 
 use super::call::{Call, Failure, Fault};
-use crate::deadline::late;
+use crate::deadline::deadline_exceeded;
 use crate::{Tls, protocol};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
-/// A frozen replica is given up after the sum of these.
+/// A frozen replica is given up after the sum of this interval and the timeout below.
 const PING_INTERVAL: Duration = Duration::from_secs(1);
 const PING_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -67,9 +67,11 @@ impl Connection {
 
 async fn stay_connected(target: Target, current: Arc<Mutex<Option<Sender>>>) {
     // Each reason is logged once per outage.
-    let (role, address, mut reported) = (target.role, target.address, BTreeSet::new());
+    let role = target.role;
+    let address = target.address;
+    let mut reported = BTreeSet::new();
     loop {
-        match timeout(CONNECT_TIMEOUT, connect(&target)).await.unwrap_or_else(|late| Err(late.into())) {
+        match timeout(CONNECT_TIMEOUT, connect(&target)).await.unwrap_or_else(|elapsed| Err(elapsed.into())) {
             Ok((sender, driver)) => {
                 tracing::info!(role, %address, "reached a replica");
                 *current.lock() = Some(sender);
@@ -85,7 +87,8 @@ async fn stay_connected(target: Target, current: Arc<Mutex<Option<Sender>>>) {
     }
 }
 
-/// The kernel takes connections even for a frozen process, so only an answer proves anything.
+/// Connects and checks health. The kernel accepts connections even for a frozen process, so only an answer proves
+/// anything.
 async fn connect(target: &Target) -> Result<(Sender, AbortOnDropHandle<()>), BoxError> {
     let stream = target.tls.connect(&target.host, TcpStream::connect(target.address).await?).await?;
     let (sender, driver) = Builder::new(TokioExecutor::new())
@@ -95,7 +98,7 @@ async fn connect(target: &Target) -> Result<(Sender, AbortOnDropHandle<()>), Box
         .keep_alive_while_idle(true)
         .initial_stream_window_size(protocol::STREAM_WINDOW)
         .initial_connection_window_size(protocol::CONNECTION_WINDOW)
-        .max_concurrent_reset_streams(protocol::RESETS)
+        .max_concurrent_reset_streams(protocol::MAX_RESET_STREAMS)
         .max_local_error_reset_streams(None)
         .handshake(TokioIo::new(stream))
         .await?;
@@ -132,18 +135,20 @@ impl Service<Call> for Connection {
 async fn send(sender: Option<Sender>, call: Call) -> Result<Response<Body>, Failure> {
     let role = call.role;
     let answer = timeout(call.deadline.remaining(), exchange(sender, call)).await;
-    answer.map_err(|_| Failure { fault: Fault::Late, error: late(role) })?.map_err(|status| {
-        let mut error = protocol::to_error(&status);
-        let fault = if error.kind == ErrorKind::DeadlineExceeded {
-            Fault::Late
-        } else if protocol::is_answer(&status) {
-            Fault::Answered
-        } else {
-            error.message = format!("{role} failed: {}", error.message);
-            if protocol::is_unstarted(&status) { Fault::Unstarted } else { Fault::Lost }
-        };
-        Failure { fault, error }
-    })
+    answer.map_err(|_| Failure { fault: Fault::TimedOut, error: deadline_exceeded(role) })?.map_err(
+        |status| {
+            let mut error = protocol::to_error(&status);
+            let fault = if error.kind == ErrorKind::DeadlineExceeded {
+                Fault::TimedOut
+            } else if protocol::is_service_error(&status) {
+                Fault::Service
+            } else {
+                error.message = format!("{role} failed: {}", error.message);
+                if protocol::is_unstarted(&status) { Fault::Unstarted } else { Fault::Lost }
+            };
+            Failure { fault, error }
+        },
+    )
 }
 
 /// Reads a unary response to its end, so that the breaker and the retries see every way that it can fail.
@@ -181,9 +186,11 @@ fn request(call: Call) -> Request<Body> {
     request
 }
 
-/// A server that closes gracefully says which streams it will not start, and h2 fails only those so.
+/// Tells an unstarted call from a lost one. A server that closes gracefully says which streams it will not start,
+/// and h2 gives these reasons only to those.
 fn broken(mut error: TrySendError<Request<Body>>) -> Status {
-    let (unsent, error) = (error.take_message().is_some(), error.into_error());
+    let unsent = error.take_message().is_some();
+    let error = error.into_error();
     let declined = error.source().and_then(|source| source.downcast_ref::<h2::Error>()).is_some_and(|h2| {
         let closing = h2.is_go_away() && h2.reason() == Some(h2::Reason::NO_ERROR);
         h2.is_remote() && (closing || h2.reason() == Some(h2::Reason::REFUSED_STREAM))

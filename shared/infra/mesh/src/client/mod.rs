@@ -33,7 +33,7 @@ use self::call::Call;
 pub use self::call::Tried;
 use self::retry::Retries;
 use crate::Tls;
-use crate::deadline::{DEFAULT_BUDGET, late};
+use crate::deadline::{DEFAULT_BUDGET, deadline_exceeded};
 use crate::pb::Method;
 use crate::protocol::{self, Reply, received};
 
@@ -91,7 +91,7 @@ impl Peer {
         }
         let mut responses = Vec::new();
         for reply in join_all(calls).await {
-            if reply.as_ref().err().is_none_or(protocol::is_answer) {
+            if reply.as_ref().err().is_none_or(protocol::is_service_error) {
                 responses.push(received(reply)?);
             }
         }
@@ -137,6 +137,6 @@ impl Service<Request<Body>> for Peer {
 
 /// Waits up to `limit` for a stream's next message. Returns `None` once the stream has ended without error.
 pub async fn next_message<T>(messages: &mut Streaming<T>, limit: Duration) -> Result<Option<T>> {
-    let message = timeout(limit, messages.message()).await.map_err(|_| late("a replica"))?;
+    let message = timeout(limit, messages.message()).await.map_err(|_| deadline_exceeded("a replica"))?;
     message.map_err(|status| protocol::to_error(&status))
 }

@@ -15,7 +15,7 @@ const RETRIES_PER_CALL: u32 = 2;
 const REPLICA_WAIT: Duration = Duration::from_secs(2);
 const PAUSE: Duration = Duration::from_millis(25);
 
-/// Each call has its own copy.
+/// The retry policy. Each call has its own copy, and all share the budget.
 #[derive(Clone)]
 pub struct Retries {
     budget: Arc<TpsBudget>,
@@ -47,7 +47,7 @@ impl<T> Policy<Call, T, Failure> for Retries {
             }
             Some(Fault::Unstarted) => true,
             Some(Fault::Lost) => call.method.is_idempotent,
-            Some(Fault::Late | Fault::Answered) => false,
+            Some(Fault::TimedOut | Fault::Service) => false,
         };
         self.retries += 1;
         (is_safe && self.retries <= RETRIES_PER_CALL && self.budget.withdraw()).then(|| {
@@ -88,13 +88,14 @@ mod tests {
         assert_eq!(attempts(&retries, Effect::Write, Fault::Lost).await, 1);
         assert_eq!(attempts(&retries, Effect::Write, Fault::Unstarted).await, 3);
         assert_eq!(attempts(&retries, Effect::Read, Fault::Lost).await, 3);
-        assert_eq!(attempts(&retries, Effect::Read, Fault::Answered).await, 1);
+        assert_eq!(attempts(&retries, Effect::Read, Fault::Service).await, 1);
         assert_eq!(attempts(&retries, Effect::Read, Fault::NoReplica).await, 1);
     }
 
     #[tokio::test]
     async fn retries_stop_when_the_budget_is_spent() {
-        let (retries, mut total) = (Retries::default(), 0);
+        let retries = Retries::default();
+        let mut total = 0;
         for _ in 0..1_000 {
             total += attempts(&retries, Effect::Read, Fault::Lost).await;
         }

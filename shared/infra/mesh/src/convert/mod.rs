@@ -20,7 +20,7 @@ use vitrine_domain::{Error, Result};
 use vitrine_records::Convert;
 
 use crate::pb::MeshMessage;
-use crate::protocol::answer;
+use crate::protocol::to_status;
 
 /// A type that a field of the generated type `P` can hold.
 ///
@@ -79,7 +79,7 @@ pub fn read<T: Field<P, Case>, P, Case>(field: P) -> Result<T> {
 
 /// Reads a field of a request. A value that cannot be read is the caller's mistake.
 pub fn argument<T: Field<P, Case>, P, Case>(field: P) -> Result<T, Status> {
-    read(field).map_err(|error| answer(Error::invalid(error)))
+    read(field).map_err(|error| to_status(Error::invalid(error)))
 }
 
 fn unknown_kind(what: &str) -> Error {

@@ -98,7 +98,7 @@ async fn answer(connection: Connection, tls: Tls, stack: Stack, drain_timeout: D
         .initial_connection_window_size(protocol::CONNECTION_WINDOW)
         // Excess calls are shed, rather than left to queue at the caller.
         .max_concurrent_streams(None)
-        .max_pending_accept_reset_streams(protocol::RESETS)
+        .max_pending_accept_reset_streams(protocol::MAX_RESET_STREAMS)
         .max_local_error_reset_streams(None)
         .serve_connection(TokioIo::new(stream), service);
     let mut connection = pin!(connection);

@@ -30,8 +30,8 @@ use vitrine_runtime::changes::{Changes, Cursor};
 use crate::convert::{argument, read, write};
 use crate::pb::cards_service_client::CardsServiceClient;
 use crate::pb::cards_service_server::{CardsService, CardsServiceServer};
-use crate::protocol::{MESSAGE_BYTES, Replies, Reply, answer, received};
-use crate::snapshots::{Chunked, Downloads, Snapshot, Uploads, chunks_of, into_replies, pack, unpack};
+use crate::protocol::{MESSAGE_BYTES, Replies, Reply, received, to_status};
+use crate::snapshots::{ChunkStream, Downloads, Snapshot, Uploads, chunks_of, into_replies, pack, unpack};
 use crate::stock::Mirror;
 use crate::stock::updates;
 use crate::{Peer, RoutesBuilder, pb};
@@ -69,8 +69,8 @@ impl Snapshot for Shelf {
         self.version
     }
 
-    async fn request(peer: Peer, shop: &ShopId, held: Option<u64>) -> Result<Chunked> {
-        let request = pb::GetShelfRequest { shop: write(shop), held };
+    async fn request(peer: Peer, shop: &ShopId, known_version: Option<u64>) -> Result<ChunkStream> {
+        let request = pb::GetShelfRequest { shop: write(shop), known_version };
         Ok(chunks_of(received(client(peer).get_shelf(request).await)?, |message| message.chunk))
     }
 }
@@ -169,8 +169,8 @@ impl Cards for RemoteCards {
         read(received(client(self.peer.clone()).get_listings(request).await)?.results)
     }
 
-    async fn shelf(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Shelf>>> {
-        self.shelves.newer(shop, held).await
+    async fn shelf(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Shelf>>> {
+        self.shelves.newer(shop, known_version).await
     }
 
     async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>> {
@@ -236,7 +236,7 @@ impl CardsService for Server {
             .cards
             .upsert(&argument(shop)?, argument(rows)?, argument(observed_at)?)
             .await
-            .map_err(answer)?;
+            .map_err(to_status)?;
         Ok(Response::new(pb::UpsertProductsResponse { outcome: write(&outcome) }))
     }
 
@@ -245,7 +245,7 @@ impl CardsService for Server {
         request: Request<pb::RemoveProductsRequest>,
     ) -> Reply<pb::RemoveProductsResponse> {
         let pb::RemoveProductsRequest { shop, ids } = request.into_inner();
-        let outcome = self.cards.remove(&argument(shop)?, ids).await.map_err(answer)?;
+        let outcome = self.cards.remove(&argument(shop)?, ids).await.map_err(to_status)?;
         Ok(Response::new(pb::RemoveProductsResponse { outcome: write(&outcome) }))
     }
 
@@ -254,7 +254,7 @@ impl CardsService for Server {
         request: Request<pb::UnpublishVariantsRequest>,
     ) -> Reply<pb::UnpublishVariantsResponse> {
         let pb::UnpublishVariantsRequest { shop, variant_ids } = request.into_inner();
-        let outcome = self.cards.unpublish(&argument(shop)?, variant_ids).await.map_err(answer)?;
+        let outcome = self.cards.unpublish(&argument(shop)?, variant_ids).await.map_err(to_status)?;
         Ok(Response::new(pb::UnpublishVariantsResponse { outcome: write(&outcome) }))
     }
 
@@ -263,7 +263,7 @@ impl CardsService for Server {
         request: Request<pb::EditCollectedItemsRequest>,
     ) -> Reply<pb::EditCollectedItemsResponse> {
         let pb::EditCollectedItemsRequest { shop, edit } = request.into_inner();
-        let outcome = self.cards.collect(&argument(shop)?, argument(edit)?).await.map_err(answer)?;
+        let outcome = self.cards.collect(&argument(shop)?, argument(edit)?).await.map_err(to_status)?;
         Ok(Response::new(pb::EditCollectedItemsResponse { outcome: write(&outcome) }))
     }
 
@@ -272,13 +272,14 @@ impl CardsService for Server {
         request: Request<pb::ListProductIdsRequest>,
     ) -> Reply<pb::ListProductIdsResponse> {
         let pb::ListProductIdsRequest { shop, page_token } = request.into_inner();
-        let page = self.cards.product_ids(&argument(shop)?, &page_token).await.map_err(answer)?;
+        let page = self.cards.product_ids(&argument(shop)?, &page_token).await.map_err(to_status)?;
         Ok(Response::new(pb::ListProductIdsResponse { page: write(&page) }))
     }
 
     async fn update_stock(&self, request: Request<pb::UpdateStockRequest>) -> Reply<pb::UpdateStockResponse> {
         let pb::UpdateStockRequest { shop, updates } = request.into_inner();
-        let outcome = self.cards.update_stock(&argument(shop)?, argument(updates)?).await.map_err(answer)?;
+        let outcome =
+            self.cards.update_stock(&argument(shop)?, argument(updates)?).await.map_err(to_status)?;
         Ok(Response::new(pb::UpdateStockResponse { outcome: write(&outcome) }))
     }
 
@@ -288,7 +289,7 @@ impl CardsService for Server {
     ) -> Reply<pb::ApplyCatalogWebhookResponse> {
         let pb::ApplyCatalogWebhookRequest { shop, webhook } = request.into_inner();
         let outcome =
-            self.cards.follow_shopify(&argument(shop)?, argument(webhook)?).await.map_err(answer)?;
+            self.cards.follow_shopify(&argument(shop)?, argument(webhook)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ApplyCatalogWebhookResponse { outcome: write(&outcome) }))
     }
 
@@ -297,7 +298,7 @@ impl CardsService for Server {
         request: Request<pb::GetCatalogCountsRequest>,
     ) -> Reply<pb::GetCatalogCountsResponse> {
         let pb::GetCatalogCountsRequest { shop } = request.into_inner();
-        let counts = self.cards.counts(&argument(shop)?).await.map_err(answer)?;
+        let counts = self.cards.counts(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::GetCatalogCountsResponse { counts: write(&counts) }))
     }
 
@@ -306,7 +307,7 @@ impl CardsService for Server {
         request: Request<pb::CheckTargetsRequest>,
     ) -> Reply<pb::CheckTargetsResponse> {
         let pb::CheckTargetsRequest { shop, targets } = request.into_inner();
-        let known = self.cards.knows(&argument(shop)?, argument(targets)?).await.map_err(answer)?;
+        let known = self.cards.knows(&argument(shop)?, argument(targets)?).await.map_err(to_status)?;
         Ok(Response::new(pb::CheckTargetsResponse { known }))
     }
 
@@ -315,7 +316,7 @@ impl CardsService for Server {
         request: Request<pb::SelectProductsRequest>,
     ) -> Reply<pb::SelectProductsResponse> {
         let pb::SelectProductsRequest { shop, query } = request.into_inner();
-        let selection = self.cards.select(&argument(shop)?, argument(query)?).await.map_err(answer)?;
+        let selection = self.cards.select(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
         Ok(Response::new(pb::SelectProductsResponse { selection: write(&selection) }))
     }
 
@@ -324,7 +325,8 @@ impl CardsService for Server {
         request: Request<pb::FindProductsRequest>,
     ) -> Reply<pb::FindProductsResponse> {
         let pb::FindProductsRequest { shop, lookup } = request.into_inner();
-        let products = self.cards.find_products(&argument(shop)?, argument(lookup)?).await.map_err(answer)?;
+        let products =
+            self.cards.find_products(&argument(shop)?, argument(lookup)?).await.map_err(to_status)?;
         Ok(Response::new(pb::FindProductsResponse { products: write(&products) }))
     }
 
@@ -334,19 +336,19 @@ impl CardsService for Server {
     ) -> Reply<pb::FindInterestsResponse> {
         let pb::FindInterestsRequest { shop, lookup, kind } = request.into_inner();
         let interests =
-            self.cards.find_interests(&argument(shop)?, argument(lookup)?, &kind).await.map_err(answer)?;
+            self.cards.find_interests(&argument(shop)?, argument(lookup)?, &kind).await.map_err(to_status)?;
         Ok(Response::new(pb::FindInterestsResponse { interests: write(&interests) }))
     }
 
     async fn count_pages(&self, request: Request<pb::CountPagesRequest>) -> Reply<pb::CountPagesResponse> {
         let pb::CountPagesRequest { shop, time, pages } = request.into_inner();
-        self.cards.count_pages(&argument(shop)?, argument(time)?, pages).await.map_err(answer)?;
+        self.cards.count_pages(&argument(shop)?, argument(time)?, pages).await.map_err(to_status)?;
         Ok(Response::new(pb::CountPagesResponse {}))
     }
 
     async fn search_cards(&self, request: Request<pb::SearchCardsRequest>) -> Reply<pb::SearchCardsResponse> {
         let pb::SearchCardsRequest { shop, query } = request.into_inner();
-        let cards = self.cards.search(&argument(shop)?, argument(query)?).await.map_err(answer)?;
+        let cards = self.cards.search(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
         Ok(Response::new(pb::SearchCardsResponse { cards: write(&cards) }))
     }
 
@@ -355,23 +357,26 @@ impl CardsService for Server {
         request: Request<pb::BrowseCollectionRequest>,
     ) -> Reply<pb::BrowseCollectionResponse> {
         let pb::BrowseCollectionRequest { shop, query } = request.into_inner();
-        let page = self.cards.browse(&argument(shop)?, argument(query)?).await.map_err(answer)?;
+        let page = self.cards.browse(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
         Ok(Response::new(pb::BrowseCollectionResponse { page: write(&page) }))
     }
 
     async fn get_listings(&self, request: Request<pb::GetListingsRequest>) -> Reply<pb::GetListingsResponse> {
         let pb::GetListingsRequest { shop, keys } = request.into_inner();
-        let results =
-            self.cards.listings(&argument(shop)?, &argument::<Vec<_>, _, _>(keys)?).await.map_err(answer)?;
+        let results = self
+            .cards
+            .listings(&argument(shop)?, &argument::<Vec<_>, _, _>(keys)?)
+            .await
+            .map_err(to_status)?;
         Ok(Response::new(pb::GetListingsResponse { results: write(&results) }))
     }
 
     type GetShelfStream = Replies<pb::GetShelfResponse>;
 
     async fn get_shelf(&self, request: Request<pb::GetShelfRequest>) -> Reply<Self::GetShelfStream> {
-        let pb::GetShelfRequest { shop, held } = request.into_inner();
+        let pb::GetShelfRequest { shop, known_version } = request.into_inner();
         let shop = argument(shop)?;
-        let newer = self.cards.shelf(&shop, held).await.map_err(answer)?;
+        let newer = self.cards.shelf(&shop, known_version).await.map_err(to_status)?;
         Ok(into_replies(self.uploads.send(&shop, newer), |chunk| pb::GetShelfResponse { chunk }))
     }
 
@@ -386,7 +391,7 @@ impl CardsService for Server {
             .cards
             .draft_shelf(&argument(shop)?, argument(document)?, argument(time)?)
             .await
-            .map_err(answer)?;
+            .map_err(to_status)?;
         Ok(into_replies(pack(shelf), |chunk| pb::BuildDraftShelfResponse { chunk }))
     }
 
@@ -394,15 +399,16 @@ impl CardsService for Server {
         &self,
         request: Request<pb::ListShelfChangesRequest>,
     ) -> Reply<pb::ListShelfChangesResponse> {
-        let changes = self.cards.changes(argument(request.into_inner().cursor)?).await.map_err(answer)?;
+        let changes = self.cards.changes(argument(request.into_inner().cursor)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListShelfChangesResponse { changes: write(&changes) }))
     }
 
     type WatchStockStream = Replies<pb::WatchStockResponse>;
 
     async fn watch_stock(&self, request: Request<pb::WatchStockRequest>) -> Reply<Self::WatchStockStream> {
-        let updates =
-            updates::open(self.catalogs.clone(), request.into_inner().held).await.map_err(answer)?;
+        let updates = updates::open(self.catalogs.clone(), request.into_inner().known_position)
+            .await
+            .map_err(to_status)?;
         let updates = updates.take_until(self.shutdown.child_token().cancelled_owned());
         Ok(Response::new(updates.map(|update| Ok(write(&update))).boxed()))
     }
@@ -412,8 +418,8 @@ impl CardsService for Server {
         request: Request<pb::CatchUpCardsRequest>,
     ) -> Reply<pb::CatchUpCardsResponse> {
         let shop = argument(request.into_inner().shop)?;
-        self.cards.catch_up(&shop).await.map_err(answer)?;
-        let stock = self.cards.stock(&shop).await.map_err(answer)?;
+        self.cards.catch_up(&shop).await.map_err(to_status)?;
+        let stock = self.cards.stock(&shop).await.map_err(to_status)?;
         Ok(Response::new(pb::CatchUpCardsResponse { stock_position: stock.position() }))
     }
 }

@@ -16,7 +16,7 @@ use vitrine_runtime::Tasks;
 use crate::convert::{argument, read, write};
 use crate::pb::collector_service_client::CollectorServiceClient;
 use crate::pb::collector_service_server::{CollectorService, CollectorServiceServer};
-use crate::protocol::{MESSAGE_BYTES, Reply, answer, received};
+use crate::protocol::{MESSAGE_BYTES, Reply, received, to_status};
 use crate::{Peer, RoutesBuilder, pb};
 
 const WAITING_REPORTS: usize = 10_000;
@@ -114,7 +114,7 @@ impl CollectorService for Server {
         request: Request<pb::ListCollectorsRequest>,
     ) -> Reply<pb::ListCollectorsResponse> {
         let pb::ListCollectorsRequest { shop } = request.into_inner();
-        let collectors = self.0.collectors(&argument(shop)?).await.map_err(answer)?;
+        let collectors = self.0.collectors(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListCollectorsResponse { collectors: write(&collectors) }))
     }
 
@@ -123,7 +123,8 @@ impl CollectorService for Server {
         request: Request<pb::ListLatestItemsRequest>,
     ) -> Reply<pb::ListLatestItemsResponse> {
         let pb::ListLatestItemsRequest { shop, collector, limit } = request.into_inner();
-        let latest = self.0.latest(&argument(shop)?, &collector, argument(limit)?).await.map_err(answer)?;
+        let latest =
+            self.0.latest(&argument(shop)?, &collector, argument(limit)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListLatestItemsResponse { latest: write(&latest) }))
     }
 
@@ -132,7 +133,8 @@ impl CollectorService for Server {
         request: Request<pb::RunCollectorRequest>,
     ) -> Reply<pb::RunCollectorResponse> {
         let pb::RunCollectorRequest { shop, collector, options } = request.into_inner();
-        let summary = self.0.run(&argument(shop)?, &collector, argument(options)?).await.map_err(answer)?;
+        let summary =
+            self.0.run(&argument(shop)?, &collector, argument(options)?).await.map_err(to_status)?;
         Ok(Response::new(pb::RunCollectorResponse { summary: write(&summary) }))
     }
 
@@ -141,7 +143,7 @@ impl CollectorService for Server {
         request: Request<pb::ListPollerQueriesRequest>,
     ) -> Reply<pb::ListPollerQueriesResponse> {
         let pb::ListPollerQueriesRequest { shop } = request.into_inner();
-        let queries = self.0.queries(&argument(shop)?).await.map_err(answer)?;
+        let queries = self.0.queries(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListPollerQueriesResponse { queries: write(&queries) }))
     }
 

@@ -11,7 +11,7 @@ use vitrine_domain::{Result, ShopId};
 use crate::convert::{argument, read, write};
 use crate::pb::feed_service_client::FeedServiceClient;
 use crate::pb::feed_service_server::{FeedService, FeedServiceServer};
-use crate::protocol::{MESSAGE_BYTES, Reply, answer, received};
+use crate::protocol::{MESSAGE_BYTES, Reply, received, to_status};
 use crate::{Peer, RoutesBuilder, pb};
 
 pub struct RemoteFeeds(pub Peer);
@@ -69,25 +69,25 @@ struct Server(Arc<dyn Feeds>);
 impl FeedService for Server {
     async fn list_feeds(&self, request: Request<pb::ListFeedsRequest>) -> Reply<pb::ListFeedsResponse> {
         let pb::ListFeedsRequest { shop } = request.into_inner();
-        let feeds = self.0.list(&argument(shop)?).await.map_err(answer)?;
+        let feeds = self.0.list(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListFeedsResponse { feeds: write(&feeds) }))
     }
 
     async fn list_runs(&self, request: Request<pb::ListRunsRequest>) -> Reply<pb::ListRunsResponse> {
         let pb::ListRunsRequest { shop, feed, limit } = request.into_inner();
-        let runs = self.0.runs(&argument(shop)?, &feed, argument(limit)?).await.map_err(answer)?;
+        let runs = self.0.runs(&argument(shop)?, &feed, argument(limit)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListRunsResponse { runs: write(&runs) }))
     }
 
     async fn run_feed(&self, request: Request<pb::RunFeedRequest>) -> Reply<pb::RunFeedResponse> {
         let pb::RunFeedRequest { shop, feed, all_files } = request.into_inner();
-        let run = self.0.run(&argument(shop)?, &feed, all_files).await.map_err(answer)?;
+        let run = self.0.run(&argument(shop)?, &feed, all_files).await.map_err(to_status)?;
         Ok(Response::new(pb::RunFeedResponse { run: write(&run) }))
     }
 
     async fn begin_upload(&self, request: Request<pb::BeginUploadRequest>) -> Reply<pb::BeginUploadResponse> {
         let pb::BeginUploadRequest { shop, upload } = request.into_inner();
-        let id = self.0.begin_upload(&argument(shop)?, argument(upload)?).await.map_err(answer)?;
+        let id = self.0.begin_upload(&argument(shop)?, argument(upload)?).await.map_err(to_status)?;
         Ok(Response::new(pb::BeginUploadResponse { id }))
     }
 
@@ -96,7 +96,7 @@ impl FeedService for Server {
         request: Request<pb::AddToUploadRequest>,
     ) -> Reply<pb::AddToUploadResponse> {
         let pb::AddToUploadRequest { id, part } = request.into_inner();
-        self.0.add_to_upload(id, part.into()).await.map_err(answer)?;
+        self.0.add_to_upload(id, part.into()).await.map_err(to_status)?;
         Ok(Response::new(pb::AddToUploadResponse {}))
     }
 
@@ -105,7 +105,7 @@ impl FeedService for Server {
         request: Request<pb::AbandonUploadRequest>,
     ) -> Reply<pb::AbandonUploadResponse> {
         let pb::AbandonUploadRequest { id } = request.into_inner();
-        self.0.abandon_upload(id).await.map_err(answer)?;
+        self.0.abandon_upload(id).await.map_err(to_status)?;
         Ok(Response::new(pb::AbandonUploadResponse {}))
     }
 
@@ -113,7 +113,7 @@ impl FeedService for Server {
         &self,
         request: Request<pb::FinishUploadRequest>,
     ) -> Reply<pb::FinishUploadResponse> {
-        let (run, records) = self.0.finish_upload(request.into_inner().id).await.map_err(answer)?;
+        let (run, records) = self.0.finish_upload(request.into_inner().id).await.map_err(to_status)?;
         Ok(Response::new(pb::FinishUploadResponse { run: write(&run), records }))
     }
 }

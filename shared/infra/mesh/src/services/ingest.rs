@@ -13,7 +13,7 @@ use vitrine_domain::{Result, ShopId, ShopperId};
 use crate::convert::{argument, read, write};
 use crate::pb::ingest_service_client::IngestServiceClient;
 use crate::pb::ingest_service_server::{IngestService, IngestServiceServer};
-use crate::protocol::{MESSAGE_BYTES, Reply, answer, received};
+use crate::protocol::{MESSAGE_BYTES, Reply, received, to_status};
 use crate::{Peer, RoutesBuilder, pb};
 
 pub struct RemoteIngest(pub Peer);
@@ -66,7 +66,7 @@ impl IngestService for Server {
         request: Request<pb::RecordEventsRequest>,
     ) -> Reply<pb::RecordEventsResponse> {
         let pb::RecordEventsRequest { batch } = request.into_inner();
-        let outcome = self.0.record(argument(batch)?).await.map_err(answer)?;
+        let outcome = self.0.record(argument(batch)?).await.map_err(to_status)?;
         Ok(Response::new(pb::RecordEventsResponse { outcome: write(&outcome) }))
     }
 
@@ -75,7 +75,7 @@ impl IngestService for Server {
         request: Request<pb::ApplyOrderWebhookRequest>,
     ) -> Reply<pb::ApplyOrderWebhookResponse> {
         let pb::ApplyOrderWebhookRequest { shop, webhook } = request.into_inner();
-        let outcome = self.0.follow_shopify(&argument(shop)?, argument(webhook)?).await.map_err(answer)?;
+        let outcome = self.0.follow_shopify(&argument(shop)?, argument(webhook)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ApplyOrderWebhookResponse { outcome: write(&outcome) }))
     }
 
@@ -84,7 +84,7 @@ impl IngestService for Server {
         request: Request<pb::EraseShopperRequest>,
     ) -> Reply<pb::EraseShopperResponse> {
         let pb::EraseShopperRequest { shop, shopper } = request.into_inner();
-        self.0.erase(&argument(shop)?, &argument(shopper)?).await.map_err(answer)?;
+        self.0.erase(&argument(shop)?, &argument(shopper)?).await.map_err(to_status)?;
         Ok(Response::new(pb::EraseShopperResponse {}))
     }
 
@@ -93,8 +93,11 @@ impl IngestService for Server {
         request: Request<pb::IssueAttributionTokenRequest>,
     ) -> Reply<pb::IssueAttributionTokenResponse> {
         let pb::IssueAttributionTokenRequest { shop, context, preview } = request.into_inner();
-        let token =
-            self.0.attribution_token(&argument(shop)?, argument(context)?, preview).await.map_err(answer)?;
+        let token = self
+            .0
+            .attribution_token(&argument(shop)?, argument(context)?, preview)
+            .await
+            .map_err(to_status)?;
         Ok(Response::new(pb::IssueAttributionTokenResponse { token }))
     }
 
@@ -103,7 +106,7 @@ impl IngestService for Server {
         request: Request<pb::RotateAttributionKeyRequest>,
     ) -> Reply<pb::RotateAttributionKeyResponse> {
         let pb::RotateAttributionKeyRequest { shop } = request.into_inner();
-        self.0.rotate_attribution_key(&argument(shop)?).await.map_err(answer)?;
+        self.0.rotate_attribution_key(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::RotateAttributionKeyResponse {}))
     }
 }

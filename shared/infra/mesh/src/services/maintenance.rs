@@ -15,10 +15,10 @@ use crate::client::next_message;
 use crate::convert::{argument, write};
 use crate::pb::maintenance_service_client::MaintenanceServiceClient;
 use crate::pb::maintenance_service_server::{MaintenanceService, MaintenanceServiceServer};
-use crate::protocol::{MESSAGE_BYTES, Replies, Reply, answer, received};
+use crate::protocol::{MESSAGE_BYTES, Replies, Reply, received, to_status};
 use crate::{Peer, RoutesBuilder, pb};
 
-const BACKUP_START: Duration = Duration::from_secs(600);
+const BACKUP_START_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct RemoteMaintenance(pub Peer);
 
@@ -32,7 +32,7 @@ impl Maintenance for RemoteMaintenance {
 
     async fn back_up(&self, contents: Contents) -> Result<Chunks> {
         let request = pb::BackUpRequest { contents: write(&contents) };
-        let peer = self.0.clone().with_deadline(Deadline::after(BACKUP_START));
+        let peer = self.0.clone().with_deadline(Deadline::after(BACKUP_START_TIMEOUT));
         let messages = received(client(peer).back_up(request).await)?;
         let chunks = stream::try_unfold(messages, |mut messages| async move {
             let message = next_message(&mut messages, HOUR).await?;
@@ -56,15 +56,15 @@ struct Server(Arc<dyn Maintenance>);
 #[async_trait]
 impl MaintenanceService for Server {
     async fn delete_shop(&self, request: Request<pb::DeleteShopRequest>) -> Reply<pb::DeleteShopResponse> {
-        self.0.delete_shop(&argument(request.into_inner().shop)?).await.map_err(answer)?;
+        self.0.delete_shop(&argument(request.into_inner().shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::DeleteShopResponse {}))
     }
 
     type BackUpStream = Replies<pb::BackUpResponse>;
 
     async fn back_up(&self, request: Request<pb::BackUpRequest>) -> Reply<Self::BackUpStream> {
-        let chunks = self.0.back_up(argument(request.into_inner().contents)?).await.map_err(answer)?;
+        let chunks = self.0.back_up(argument(request.into_inner().contents)?).await.map_err(to_status)?;
         let messages = chunks.map_ok(|chunk| pb::BackUpResponse { chunk: chunk.into() });
-        Ok(Response::new(messages.map_err(answer).boxed()))
+        Ok(Response::new(messages.map_err(to_status).boxed()))
     }
 }

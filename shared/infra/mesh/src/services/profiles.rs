@@ -13,7 +13,7 @@ use vitrine_records::Convert;
 use crate::convert::{argument, read, write};
 use crate::pb::profile_service_client::ProfileServiceClient;
 use crate::pb::profile_service_server::{ProfileService, ProfileServiceServer};
-use crate::protocol::{MESSAGE_BYTES, Reply, answer, received};
+use crate::protocol::{MESSAGE_BYTES, Reply, received, to_status};
 use crate::{Peer, RoutesBuilder, pb};
 
 pub struct RemoteProfiles(pub Peer);
@@ -64,14 +64,14 @@ struct Server(Arc<dyn Profiles>);
 impl ProfileService for Server {
     async fn get_history(&self, request: Request<pb::GetHistoryRequest>) -> Reply<pb::GetHistoryResponse> {
         let pb::GetHistoryRequest { shop, shopper } = request.into_inner();
-        let history = self.0.history(&argument(shop)?, &argument(shopper)?).await.map_err(answer)?;
+        let history = self.0.history(&argument(shop)?, &argument(shopper)?).await.map_err(to_status)?;
         Ok(Response::new(pb::GetHistoryResponse { history: write(&history) }))
     }
 
     async fn get_profiles(&self, request: Request<pb::GetProfilesRequest>) -> Reply<pb::GetProfilesResponse> {
         let pb::GetProfilesRequest { shop, shoppers } = request.into_inner();
         let results =
-            self.0.get(&argument(shop)?, &argument::<Vec<_>, _, _>(shoppers)?).await.map_err(answer)?;
+            self.0.get(&argument(shop)?, &argument::<Vec<_>, _, _>(shoppers)?).await.map_err(to_status)?;
         Ok(Response::new(pb::GetProfilesResponse { results: write(&results) }))
     }
 
@@ -80,7 +80,7 @@ impl ProfileService for Server {
         request: Request<pb::ExportProfileRequest>,
     ) -> Reply<pb::ExportProfileResponse> {
         let pb::ExportProfileRequest { shop, shopper } = request.into_inner();
-        let export = self.0.export(&argument(shop)?, &argument(shopper)?).await.map_err(answer)?;
+        let export = self.0.export(&argument(shop)?, &argument(shopper)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ExportProfileResponse { export: write(&export) }))
     }
 
@@ -89,7 +89,7 @@ impl ProfileService for Server {
         request: Request<pb::SampleHistoriesRequest>,
     ) -> Reply<pb::SampleHistoriesResponse> {
         let pb::SampleHistoriesRequest { shop, from_part } = request.into_inner();
-        let sample = self.0.sample(&argument(shop)?, argument(from_part)?).await.map_err(answer)?;
+        let sample = self.0.sample(&argument(shop)?, argument(from_part)?).await.map_err(to_status)?;
         Ok(Response::new(pb::SampleHistoriesResponse { sample: write(&sample) }))
     }
 
@@ -97,7 +97,7 @@ impl ProfileService for Server {
         &self,
         _: Request<pb::CatchUpProfilesRequest>,
     ) -> Reply<pb::CatchUpProfilesResponse> {
-        self.0.catch_up().await.map_err(answer)?;
+        self.0.catch_up().await.map_err(to_status)?;
         Ok(Response::new(pb::CatchUpProfilesResponse {}))
     }
 }

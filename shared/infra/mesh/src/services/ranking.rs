@@ -19,8 +19,8 @@ use vitrine_runtime::changes::{Changes, Cursor};
 use crate::convert::{argument, read, write};
 use crate::pb::ranking_service_client::RankingServiceClient;
 use crate::pb::ranking_service_server::{RankingService, RankingServiceServer};
-use crate::protocol::{MESSAGE_BYTES, Replies, Reply, answer, received};
-use crate::snapshots::{Chunked, Downloads, Snapshot, Uploads, chunks_of, into_replies};
+use crate::protocol::{MESSAGE_BYTES, Replies, Reply, received, to_status};
+use crate::snapshots::{ChunkStream, Downloads, Snapshot, Uploads, chunks_of, into_replies};
 use crate::{Peer, RoutesBuilder, pb};
 
 pub struct RemoteRanking {
@@ -42,8 +42,8 @@ impl Snapshot for Signals {
         self.version
     }
 
-    async fn request(peer: Peer, shop: &ShopId, held: Option<u64>) -> Result<Chunked> {
-        let request = pb::GetSignalsRequest { shop: write(shop), held };
+    async fn request(peer: Peer, shop: &ShopId, known_version: Option<u64>) -> Result<ChunkStream> {
+        let request = pb::GetSignalsRequest { shop: write(shop), known_version };
         Ok(chunks_of(received(client(peer).get_signals(request).await)?, |message| message.chunk))
     }
 }
@@ -130,8 +130,8 @@ impl Ranking for RemoteRanking {
         Ok((read(response.order)?, response.product_ids))
     }
 
-    async fn signals(&self, shop: &ShopId, held: Option<u64>) -> Result<Option<Arc<Signals>>> {
-        self.signals.newer(shop, held).await
+    async fn signals(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Signals>>> {
+        self.signals.newer(shop, known_version).await
     }
 
     async fn changes(&self, cursor: Cursor) -> Result<Changes> {
@@ -169,13 +169,13 @@ impl RankingService for Server {
         request: Request<pb::ListAudienceInterestsRequest>,
     ) -> Reply<pb::ListAudienceInterestsResponse> {
         let pb::ListAudienceInterestsRequest { shop, limit } = request.into_inner();
-        let interests = self.ranking.audience(&argument(shop)?, argument(limit)?).await.map_err(answer)?;
+        let interests = self.ranking.audience(&argument(shop)?, argument(limit)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListAudienceInterestsResponse { interests: write(&interests) }))
     }
 
     async fn get_report(&self, request: Request<pb::GetReportRequest>) -> Reply<pb::GetReportResponse> {
         let pb::GetReportRequest { shop, query } = request.into_inner();
-        let report = self.ranking.report(&argument(shop)?, argument(query)?).await.map_err(answer)?;
+        let report = self.ranking.report(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
         Ok(Response::new(pb::GetReportResponse { report: write(&report) }))
     }
 
@@ -184,7 +184,7 @@ impl RankingService for Server {
         request: Request<pb::ListContextsRequest>,
     ) -> Reply<pb::ListContextsResponse> {
         let pb::ListContextsRequest { shop, query } = request.into_inner();
-        let totals = self.ranking.contexts(&argument(shop)?, argument(query)?).await.map_err(answer)?;
+        let totals = self.ranking.contexts(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListContextsResponse { totals: write(&totals) }))
     }
 
@@ -193,13 +193,13 @@ impl RankingService for Server {
         request: Request<pb::GetDailyTotalsRequest>,
     ) -> Reply<pb::GetDailyTotalsResponse> {
         let pb::GetDailyTotalsRequest { shop } = request.into_inner();
-        let daily = self.ranking.daily(&argument(shop)?).await.map_err(answer)?;
+        let daily = self.ranking.daily(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::GetDailyTotalsResponse { daily: write(&daily) }))
     }
 
     async fn list_slots(&self, request: Request<pb::ListSlotsRequest>) -> Reply<pb::ListSlotsResponse> {
         let pb::ListSlotsRequest { shop } = request.into_inner();
-        let slots = self.ranking.slots(&argument(shop)?).await.map_err(answer)?;
+        let slots = self.ranking.slots(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListSlotsResponse { slots: write(&slots) }))
     }
 
@@ -212,7 +212,7 @@ impl RankingService for Server {
             .ranking
             .top_products(&argument(shop)?, argument(mixcard)?, argument(limit)?)
             .await
-            .map_err(answer)?;
+            .map_err(to_status)?;
         Ok(Response::new(pb::ListTopProductsResponse { products: write(&products) }))
     }
 
@@ -225,13 +225,13 @@ impl RankingService for Server {
             .ranking
             .top_cards(&argument(shop)?, argument(coefficients)?, argument(limit)?)
             .await
-            .map_err(answer)?;
+            .map_err(to_status)?;
         Ok(Response::new(pb::ListTopCardsResponse { cards: write(&cards) }))
     }
 
     async fn put_mixcard(&self, request: Request<pb::PutMixcardRequest>) -> Reply<pb::PutMixcardResponse> {
         let pb::PutMixcardRequest { shop, mixcard } = request.into_inner();
-        self.ranking.put_mixcard(&argument(shop)?, argument(mixcard)?).await.map_err(answer)?;
+        self.ranking.put_mixcard(&argument(shop)?, argument(mixcard)?).await.map_err(to_status)?;
         Ok(Response::new(pb::PutMixcardResponse {}))
     }
 
@@ -240,7 +240,7 @@ impl RankingService for Server {
         request: Request<pb::DeleteMixcardRequest>,
     ) -> Reply<pb::DeleteMixcardResponse> {
         let pb::DeleteMixcardRequest { shop, slug } = request.into_inner();
-        self.ranking.delete_mixcard(&argument(shop)?, &slug).await.map_err(answer)?;
+        self.ranking.delete_mixcard(&argument(shop)?, &slug).await.map_err(to_status)?;
         Ok(Response::new(pb::DeleteMixcardResponse {}))
     }
 
@@ -249,7 +249,7 @@ impl RankingService for Server {
         request: Request<pb::ListMixcardsRequest>,
     ) -> Reply<pb::ListMixcardsResponse> {
         let pb::ListMixcardsRequest { shop } = request.into_inner();
-        let mixcards = self.ranking.mixcards(&argument(shop)?).await.map_err(answer)?;
+        let mixcards = self.ranking.mixcards(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListMixcardsResponse { mixcards: write(&mixcards) }))
     }
 
@@ -259,7 +259,7 @@ impl RankingService for Server {
     ) -> Reply<pb::GetArmTotalsResponse> {
         let pb::GetArmTotalsRequest { shop, experiment } = request.into_inner();
         let totals =
-            self.ranking.arm_totals(&argument(shop)?, argument(experiment)?).await.map_err(answer)?;
+            self.ranking.arm_totals(&argument(shop)?, argument(experiment)?).await.map_err(to_status)?;
         Ok(Response::new(pb::GetArmTotalsResponse { totals: write(&totals) }))
     }
 
@@ -268,23 +268,23 @@ impl RankingService for Server {
         request: Request<pb::CatchUpRankingRequest>,
     ) -> Reply<pb::CatchUpRankingResponse> {
         let pb::CatchUpRankingRequest { shop } = request.into_inner();
-        self.ranking.catch_up(&argument(shop)?).await.map_err(answer)?;
+        self.ranking.catch_up(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::CatchUpRankingResponse {}))
     }
 
     async fn rank_listing(&self, request: Request<pb::RankListingRequest>) -> Reply<pb::RankListingResponse> {
         let pb::RankListingRequest { shop, product_ids } = request.into_inner();
         let (order, product_ids) =
-            self.ranking.rank_listing(&argument(shop)?, product_ids).await.map_err(answer)?;
+            self.ranking.rank_listing(&argument(shop)?, product_ids).await.map_err(to_status)?;
         Ok(Response::new(pb::RankListingResponse { order: write(&order), product_ids }))
     }
 
     type GetSignalsStream = Replies<pb::GetSignalsResponse>;
 
     async fn get_signals(&self, request: Request<pb::GetSignalsRequest>) -> Reply<Self::GetSignalsStream> {
-        let pb::GetSignalsRequest { shop, held } = request.into_inner();
+        let pb::GetSignalsRequest { shop, known_version } = request.into_inner();
         let shop = argument(shop)?;
-        let newer = self.ranking.signals(&shop, held).await.map_err(answer)?;
+        let newer = self.ranking.signals(&shop, known_version).await.map_err(to_status)?;
         Ok(into_replies(self.uploads.send(&shop, newer), |chunk| pb::GetSignalsResponse { chunk }))
     }
 
@@ -292,7 +292,8 @@ impl RankingService for Server {
         &self,
         request: Request<pb::ListSignalChangesRequest>,
     ) -> Reply<pb::ListSignalChangesResponse> {
-        let changes = self.ranking.changes(argument(request.into_inner().cursor)?).await.map_err(answer)?;
+        let changes =
+            self.ranking.changes(argument(request.into_inner().cursor)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListSignalChangesResponse { changes: write(&changes) }))
     }
 }

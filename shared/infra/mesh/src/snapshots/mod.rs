@@ -22,7 +22,7 @@ pub use self::upload::{Uploads, into_replies, pack};
 use crate::Peer;
 
 /// A packed snapshot in chunks. There are none if the receiver already has the latest.
-pub type Chunked = BoxStream<'static, Result<Bytes>>;
+pub type ChunkStream = BoxStream<'static, Result<Bytes>>;
 
 /// A large, immutable value that a role builds for each shop.
 #[async_trait]
@@ -32,8 +32,8 @@ pub trait Snapshot: Durable + Send + Sync + 'static {
 
     fn version(&self) -> u64;
 
-    /// Asks a replica for a version that is newer than `held`.
-    async fn request(peer: Peer, shop: &ShopId, held: Option<u64>) -> Result<Chunked>;
+    /// Asks a replica for a version that is newer than `known_version`.
+    async fn request(peer: Peer, shop: &ShopId, known_version: Option<u64>) -> Result<ChunkStream>;
 }
 
 type PerShop<T> = Arc<Mutex<HashMap<ShopId, T>>>;

@@ -12,7 +12,7 @@ use vitrine_domain::{Result, ShopId};
 use vitrine_log::Snapshots;
 
 use super::Snapshot;
-use crate::stock::updates::Sent;
+use crate::stock::updates::SentStock;
 
 /// All shops share one series, so that publishing writes nothing extra for a shop that has not changed.
 pub const STOCK_SERIES: &str = "published-stock";
@@ -44,7 +44,7 @@ impl Publisher {
     }
 
     pub async fn stock(&self, catalogs: &Catalogs) -> Result<()> {
-        let update = Sent::default().update(catalogs);
+        let update = SentStock::default().update(catalogs);
         let version = update.confirmed_at.0 as u64;
         self.store.save(STOCK_SERIES, version, Arc::new(update)).await.map(drop)
     }

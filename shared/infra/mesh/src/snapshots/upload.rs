@@ -11,8 +11,8 @@ use vitrine_domain::{Error, Result, ShopId};
 use vitrine_log::seal;
 use vitrine_runtime::blocking;
 
-use super::{Chunked, PerShop, Snapshot, per_shop};
-use crate::protocol::{Replies, answer};
+use super::{ChunkStream, PerShop, Snapshot, per_shop};
+use crate::protocol::{Replies, to_status};
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -27,7 +27,7 @@ impl Uploads {
         Self(per_shop(directory))
     }
 
-    pub fn send<T: Snapshot>(&self, shop: &ShopId, newer: Option<Arc<T>>) -> Chunked {
+    pub fn send<T: Snapshot>(&self, shop: &ShopId, newer: Option<Arc<T>>) -> ChunkStream {
         match newer {
             Some(snapshot) => self.packed(shop, snapshot).map_ok(chunks).try_flatten_stream().boxed(),
             None => stream::empty().boxed(),
@@ -35,7 +35,8 @@ impl Uploads {
     }
 
     fn packed<T: Snapshot>(&self, shop: &ShopId, snapshot: Arc<T>) -> Packed {
-        let (mut latest, version) = (self.0.lock(), snapshot.version());
+        let mut latest = self.0.lock();
+        let version = snapshot.version();
         if let Some((_, packed)) = latest.get(shop).filter(|(packed, _)| *packed >= version) {
             return packed.clone();
         }
@@ -46,19 +47,19 @@ impl Uploads {
 }
 
 /// Packs a snapshot that only one caller wants.
-pub fn pack<T: Snapshot>(snapshot: Arc<T>) -> Chunked {
+pub fn pack<T: Snapshot>(snapshot: Arc<T>) -> ChunkStream {
     seal_off_thread(snapshot).map_ok(chunks).try_flatten_stream().boxed()
 }
 
-pub fn into_replies<M: 'static>(chunks: Chunked, message: fn(Bytes) -> M) -> Response<Replies<M>> {
-    Response::new(chunks.map_ok(message).map_err(answer).boxed())
+pub fn into_replies<M: 'static>(chunks: ChunkStream, message: fn(Bytes) -> M) -> Response<Replies<M>> {
+    Response::new(chunks.map_ok(message).map_err(to_status).boxed())
 }
 
 async fn seal_off_thread<T: Snapshot>(snapshot: Arc<T>) -> Result<Bytes> {
     blocking(move || seal(snapshot.as_ref(), Vec::new()).map(Bytes::from).map_err(Error::internal)).await
 }
 
-fn chunks(bytes: Bytes) -> Chunked {
+fn chunks(bytes: Bytes) -> ChunkStream {
     let starts = (0..bytes.len()).step_by(CHUNK_BYTES);
     stream::iter(starts.map(move |start| Ok(bytes.slice(start..bytes.len().min(start + CHUNK_BYTES)))))
         .boxed()

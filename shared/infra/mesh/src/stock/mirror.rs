@@ -24,14 +24,14 @@ use crate::protocol::{MESSAGE_BYTES, received};
 use crate::snapshots::STOCK_SERIES;
 
 /// A replica is left for another once it is silent for this long.
-const SILENCE: Duration = HEARTBEAT.saturating_mul(4);
-/// It is also left if it has not heard from the log for this long.
-const UNCONFIRMED: Duration = Duration::from_secs(3);
+const SILENCE_TIMEOUT: Duration = HEARTBEAT.saturating_mul(4);
+/// A replica is also left if it has not heard from the log for this long.
+const CONFIRMATION_TIMEOUT: Duration = Duration::from_secs(3);
 /// A new mirror takes the published stock if no replica has answered in this time.
-const FALL_BACK: Duration = Duration::from_secs(3);
+const FALLBACK_DELAY: Duration = Duration::from_secs(3);
 const PAUSE: Duration = Duration::from_millis(20);
 
-/// `None` until the first try has ended.
+/// The state is `None` until the first attempt has ended.
 type State = Option<Result<()>>;
 
 pub struct Mirror {
@@ -63,13 +63,14 @@ impl Mirror {
         })
     }
 
-    /// Once it has given any stock it goes on doing so. The stock's age tells how current it is.
+    /// Returns the shop's stock. After its first success it never fails, and the stock's age tells how current it
+    /// is.
     pub async fn of(self: &Arc<Self>, shop: &ShopId) -> Result<Arc<Stock>> {
         self.wait_for(Option::is_some).await.map(|()| self.stock(shop))
     }
 
     pub async fn reach(self: &Arc<Self>, shop: &ShopId, position: u64) -> Result<()> {
-        self.wait_for(is_filled).await?;
+        self.wait_for(has_stock).await?;
         self.stock(shop).reach(position).await;
         Ok(())
     }
@@ -80,21 +81,21 @@ impl Mirror {
     }
 
     async fn wait_for(self: &Arc<Self>, wanted: fn(&State) -> bool) -> Result<()> {
-        self.started.call_once(|| self.tasks.spawn(self.clone().keep()));
+        self.started.call_once(|| self.tasks.spawn(self.clone().run()));
         let mut state = self.state.subscribe();
         let _ = state.wait_for(wanted).await;
         state.borrow().clone().unwrap_or_else(|| Err(Error::unavailable("the process is stopping")))
     }
 
-    async fn keep(self: Arc<Self>) {
+    async fn run(self: Arc<Self>) {
         let tried = Tried::default();
-        let mut looked = Instant::now();
+        let mut last_fallback = Instant::now();
         loop {
             let Err(error) = self.follow(&tried).await;
-            if !is_filled(&self.state.borrow()) {
+            if !has_stock(&self.state.borrow()) {
                 self.state.send_replace(Some(Err(error)));
-                if looked.elapsed() > FALL_BACK {
-                    looked = Instant::now();
+                if last_fallback.elapsed() > FALLBACK_DELAY {
+                    last_fallback = Instant::now();
                     self.last_published().await.into_iter().for_each(|update| self.apply(update));
                 }
             }
@@ -104,12 +105,12 @@ impl Mirror {
 
     async fn follow(&self, tried: &Tried) -> Result<Infallible> {
         let started = Instant::now();
-        let held = self.position.load(Ordering::Relaxed);
-        let peer = self.peer.clone().with_deadline(Deadline::after(SILENCE)).avoiding(tried);
+        let known_position = self.position.load(Ordering::Relaxed);
+        let peer = self.peer.clone().with_deadline(Deadline::after(SILENCE_TIMEOUT)).avoiding(tried);
         let mut client = CardsServiceClient::new(peer).max_decoding_message_size(MESSAGE_BYTES);
-        let mut updates = received(client.watch_stock(pb::WatchStockRequest { held }).await)?;
-        while started.elapsed().min(Time::now().since(self.confirmation.moment())) < UNCONFIRMED {
-            let update = next_message(&mut updates, SILENCE).await?;
+        let mut updates = received(client.watch_stock(pb::WatchStockRequest { known_position }).await)?;
+        while started.elapsed().min(Time::now().since(self.confirmation.moment())) < CONFIRMATION_TIMEOUT {
+            let update = next_message(&mut updates, SILENCE_TIMEOUT).await?;
             self.apply(read(update.ok_or_else(|| Error::unavailable("cards ended the stream of stock"))?)?);
         }
         Err(Error::unavailable("cards has not heard from the log"))
@@ -121,7 +122,7 @@ impl Mirror {
             self.position.fetch_max(patch.position, Ordering::Relaxed);
         }
         self.confirmation.confirm(update.confirmed_at);
-        self.state.send_if_modified(|state| !is_filled(&state.replace(Ok(()))));
+        self.state.send_if_modified(|state| !has_stock(&state.replace(Ok(()))));
     }
 
     async fn last_published(&self) -> Option<Update> {
@@ -130,6 +131,6 @@ impl Mirror {
     }
 }
 
-fn is_filled(state: &State) -> bool {
+fn has_stock(state: &State) -> bool {
     matches!(state, Some(Ok(())))
 }

@@ -16,11 +16,11 @@ use vitrine_runtime::changes::Cursor;
 /// An update goes out this often even if nothing has changed, so that silence means trouble.
 pub const HEARTBEAT: Duration = Duration::from_millis(250);
 /// This pause batches the changes of an import.
-const SHORTEST_GAP: Duration = Duration::from_millis(5);
+const MIN_INTERVAL: Duration = Duration::from_millis(5);
 
 #[derive(Serialize, Deserialize)]
 pub struct Update {
-    /// It holds for the shops that are left out too.
+    /// The confirmation also covers the shops that have no patch.
     pub confirmed_at: Time,
     pub patches: Vec<(ShopId, Patch)>,
 }
@@ -40,15 +40,15 @@ rebuildable!(Update, version 1);
 
 /// What one mirror has been sent.
 #[derive(Default)]
-pub struct Sent {
+pub struct SentStock {
     cursor: Cursor,
     shops: HashMap<ShopId, Option<Sellable>>,
 }
 
-impl Sent {
+impl SentStock {
     /// Returns what has changed since the last update, and notes it as sent.
     pub fn update(&mut self, catalogs: &Catalogs) -> Update {
-        // Read first, so that the patches hold all that it confirms.
+        // The time is read first, so that the patches hold all that it confirms.
         let confirmed_at = catalogs.confirmed_at();
         let changes = catalogs.changes().since(self.cursor);
         self.cursor = changes.cursor;
@@ -95,14 +95,14 @@ impl Patch {
     }
 }
 
-/// Waits until this replica is as far on as the mirror, which is at `held`.
-pub async fn open(catalogs: Catalogs, held: u64) -> Result<impl Stream<Item = Update> + Send> {
-    catalogs.reach(held).await?;
-    let mut sent = Sent::default();
+/// Waits until this replica has reached the mirror's position, and then streams updates.
+pub async fn open(catalogs: Catalogs, known_position: u64) -> Result<impl Stream<Item = Update> + Send> {
+    catalogs.reach(known_position).await?;
+    let mut sent = SentStock::default();
     let first = sent.update(&catalogs);
     let later = stream::unfold((catalogs, sent), async |(catalogs, mut sent)| {
-        sleep(SHORTEST_GAP).await;
-        let _ = timeout(HEARTBEAT, catalogs.changes().pass(sent.cursor)).await;
+        sleep(MIN_INTERVAL).await;
+        let _ = timeout(HEARTBEAT, catalogs.changes().wait_for_change(sent.cursor)).await;
         Some((sent.update(&catalogs), (catalogs, sent)))
     });
     Ok(stream::iter([first]).chain(later))
@@ -117,8 +117,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_mirror_equals_its_source_across_changes_and_new_feeds() {
-        let (source, mirror, mut random) = (Stock::default(), Stock::default(), StdRng::seed_from_u64(1));
+    fn a_mirror_equals_its_source_across_changes_and_new_streams() {
+        let source = Stock::default();
+        let mirror = Stock::default();
+        let mut random = StdRng::seed_from_u64(1);
         let mut sent = None;
         for position in 1..500 {
             let product = ProductNo(random.random_range(0..position as u32));

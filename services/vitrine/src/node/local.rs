@@ -12,7 +12,7 @@ use vitrine_harvester::FeedService;
 use vitrine_ranking::RankingService;
 
 #[derive(Clone, Default)]
-pub struct Own {
+pub struct LocalServices {
     pub composer: Option<Arc<ComposerService>>,
     pub collector: Option<Arc<CollectorService>>,
     pub profiles: Option<(Arc<dyn Profiles>, Arc<dyn Maintenance>)>,
@@ -22,7 +22,7 @@ pub struct Own {
     pub feeds: Option<Arc<FeedService>>,
 }
 
-impl Own {
+impl LocalServices {
     pub async fn warm(&self, shop: &ShopId) -> Result<()> {
         if let Some(ranking) = &self.ranking {
             ranking.catch_up(shop).await?;
