@@ -1,4 +1,4 @@
-//! Pages of HTML.
+//! Fuzzes the extraction of items from pages of HTML.
 #![no_main]
 
 use std::sync::LazyLock;

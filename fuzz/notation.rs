@@ -1,4 +1,4 @@
-//! Prices, numbers and dates.
+//! Fuzzes the parsing of prices, numbers and dates.
 #![no_main]
 
 use jiff::tz::TimeZone;

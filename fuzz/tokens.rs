@@ -1,4 +1,5 @@
-//! User tokens, page tokens and names. The services' files are included alone, since their crates are slow to build.
+//! Fuzzes user tokens, page tokens and names. It includes single files of the services, since their crates
+//! are slow to build.
 #![no_main]
 
 #[path = "../services/cards/src/paging.rs"]

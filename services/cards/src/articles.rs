@@ -16,19 +16,19 @@ use vitrine_domain::{CardId, InterestId, ProductKey, Time, keep_best, limits};
 
 use crate::harvest::Field;
 
-/// Pages choose among this many of the newest.
+/// Pages choose among this many of the newest articles.
 const SHELVED: usize = 2_000;
 const PER_INTEREST: usize = 20;
 const SUMMARY_BYTES: usize = 300;
-/// What a word counts for in each field. An author files an article with more care than they name it.
+/// The weight of a word in each field. An author picks a category and tags with more care than a title.
 const WORTH_OF_WORDS: [(&str, f32); 3] = [("category", 1.0), ("tags", 1.0), ("title", 0.6)];
-/// What the name of a category's ancestor counts for, beside its own.
+/// The weight of the name of a category's ancestor, relative to the category's own name.
 const ANCESTOR: f32 = 0.3;
-/// An article loses up to half of its fit with age.
+/// An article loses up to half of its score with age.
 const HALF_LIFE: Duration = days(90);
 const FILLER_WORDS: [&str; 9] = ["a", "and", "for", "in", "of", "s", "the", "to", "with"];
 
-/// Those of the collectors that the shop still has.
+/// Returns the articles of the collectors that the shop still has.
 pub fn collected(catalog: &Catalog, shop: &ShopSettings) -> Vec<Arc<CollectedItem>> {
     let names = shop.collectors.iter().filter(|(_, collector)| collector.item_type == ItemType::Article);
     let items = names.filter_map(|(name, _)| catalog.collected.get(name)).flat_map(|store| store.items());
@@ -88,9 +88,9 @@ fn summary(text: &str) -> String {
 
 struct WordIndex {
     stemmer: TextAnalyzer,
-    /// By stem: the articles that have it, and what it counts for in each.
+    /// Maps a stem to the articles that have it, and its weight in each.
     postings: HashMap<String, Vec<Fit>>,
-    /// By article.
+    /// Each article's factor for its age.
     freshness: Vec<f32>,
 }
 
@@ -123,7 +123,8 @@ impl WordIndex {
         stems
     }
 
-    /// The articles that best suit a facet. Half of a name's words count for a quarter of them all.
+    /// Returns the articles that best suit a facet. Matching half of a name's words gives a quarter of the
+    /// score.
     fn fits(&mut self, facet: &Facet) -> Vec<Fit> {
         let names = match facet {
             Facet::Category(levels) => levels.clone(),

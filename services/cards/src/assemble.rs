@@ -17,12 +17,12 @@ use crate::merchandise::TagCards;
 use crate::{Settings, articles, polled};
 
 pub const CARD_LEADERS: usize = 16;
-/// So many of each card's leaders are on the shelf however full it is.
+/// This many of each card's top products are on the shelf, however full it is.
 const SHELVED_LEADERS: usize = 3;
 const THEME_LEADERS: usize = 200;
 const LEADERS_OF_A_GROUP: u8 = 5;
 const AUDIENCE_CARDS: usize = 100;
-/// A card with this many products is as available as any.
+/// A card's performance stops rising at this many products.
 const PLENTY: f32 = 12.0;
 
 pub struct Assembly<'a> {
@@ -49,13 +49,13 @@ impl Draft<'_> {
         &self.products[..self.products.len().min(CARD_LEADERS)]
     }
 
-    /// What the card is worth to a shopper of whom nothing is known.
+    /// Returns what the card is worth to a shopper of whom nothing is known.
     fn worth(&self) -> f32 {
         self.performance * self.audience.sqrt()
     }
 }
 
-/// Conversion is a rate against the shop's average.
+/// Scores a card. `conversion` is a rate relative to the shop's average.
 pub fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
     // Until clicks say otherwise, a card with a reason beats one without.
     let appeal = match theme {
@@ -67,7 +67,7 @@ pub fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
 }
 
 impl Assembly<'_> {
-    /// The shelf, and its cards as the index wants them: best first.
+    /// Returns the shelf, and its cards sorted best first for the search index.
     pub fn shelf(&self, version: u64) -> (Shelf, Vec<Indexed>) {
         let drafts = self.best(self.drafts_of(|_| true).filter(|draft| self.may_show(draft)));
         let mut order: Vec<usize> = (0..drafts.len()).collect();
@@ -120,7 +120,7 @@ impl Assembly<'_> {
         let order = |a: &Draft, b: &Draft| b.worth().total_cmp(&a.worth()).then(a.id.cmp(&b.id));
         for draft in all {
             drafts.push(draft);
-            // A large shop has ten times as many as it keeps.
+            // Pruning as it goes bounds memory, since a large shop has ten times as many cards as it keeps.
             if drafts.len() > most.saturating_mul(2) {
                 keep_best_unsorted(&mut drafts, most, order);
             }
@@ -178,7 +178,8 @@ impl Assembly<'_> {
         }
     }
 
-    /// Sold-out products come last but are there, so that one is on pages as soon as it is back.
+    /// Adds the products' listings. Sold-out products come last, but are included so that pages show one as
+    /// soon as it is back.
     fn stock_products(&self, shelf: &mut Shelf) {
         let Field { table, sellable, .. } = self.field;
         let mut needed = FixedBitSet::with_capacity(table.span());
@@ -241,7 +242,8 @@ pub fn describe(table: &Table, interest: Option<InterestNo>) -> (Arc<Interest>, 
     }
 }
 
-/// The best cards that differ from each other. A whole built-in theme is a row of its own, not a card.
+/// Returns the best cards that differ from each other. A whole built-in theme is a row of its own, not a
+/// card.
 fn audience_cards(shelf: &Shelf, best_first: &[Indexed]) -> Vec<u32> {
     let mut chosen: Vec<u32> = Vec::new();
     for Indexed { card: index, .. } in best_first {

@@ -15,7 +15,7 @@ use crate::index::CardIndex;
 use crate::merchandise::Hidden;
 use crate::paging;
 
-/// Blocks while it builds the index.
+/// Returns the matching cards, best first. The first search of a snapshot blocks while it builds the index.
 pub fn search(latest: &Yield, stock: &Stock, shop: &ShopSettings, query: &CardQuery) -> Result<Vec<Card>> {
     limits::text("text", &query.text, limits::TEXT_BYTES)?;
     let limit = limits::page_size("limit", query.limit)?;

@@ -27,7 +27,8 @@ pub fn apply(
         let taken = row.map_or(Ok(()), |row| drafts.take_collected(&catalog, row, item.fetched_at));
         outcome.note(index, taken.map(|()| store(ProductKey::of(&item.id), Some(Box::new(item)))));
     }
-    // Should only some be written, a store entry without its product would never be mended.
+    // Products go first. If only some changes were written, an item stored without its product would never be
+    // repaired.
     (outcome, drafts.changes(catalog).into_iter().chain(changes).collect())
 }
 
@@ -69,7 +70,7 @@ pub mod tests {
         write(catalog, apply(catalog, StoreEdit { remove: vec!["K1".into()], ..StoreEdit::default() }));
     }
 
-    /// Each product's title, its number of variants, and whether it is sellable.
+    /// Returns each product's title, its number of variants, and whether it is sellable.
     fn products(catalog: &ShopCatalog) -> Vec<(String, u32, bool)> {
         let catalog = catalog.read();
         let sellable = |no| catalog.stock.read().contains(no);

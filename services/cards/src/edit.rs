@@ -11,13 +11,13 @@ use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
 use crate::named::Names;
 use crate::translate::{self, size_of_translation};
 
-/// Room in a stored product for all that is not a variant.
+/// The bytes reserved in a stored product for everything but its variants and translations.
 const SHARED_BYTES: usize = 100_000;
 
 /// The products that a batch has touched so far.
 #[derive(Default)]
 pub struct Drafts {
-    /// In the order of their first rows, which is the order of their numbers.
+    /// Products are in the order of their first rows, which becomes the order of their numbers.
     products: Vec<Draft>,
     places: BTreeMap<ProductKey, usize>,
     currency: Option<Currency>,
@@ -26,7 +26,7 @@ pub struct Drafts {
 pub struct Draft {
     pub product: Product,
     stored: Option<Product>,
-    /// An upper bound on the size of its variants and translations.
+    /// An upper bound on the size of the product's variants and translations.
     bytes: usize,
 }
 
@@ -55,12 +55,12 @@ impl Drafts {
         let collected: Vec<_> =
             named.chain(catalog.at_page(&row.url)).filter(|entry| entry.collected).collect();
         self.check_currency(catalog, &row)?;
-        // The feed wins.
+        // A feed's product replaces a collected one with the same id or URL.
         collected.into_iter().for_each(|entry| self.drop_collected(catalog, entry.id()));
         self.take_variant(catalog, row, observed_at)
     }
 
-    /// For a product that no feed has.
+    /// Adds the row of a collected product, which no feed has.
     pub fn take_collected(&mut self, catalog: &Catalog, row: CatalogRow, observed_at: Time) -> Result<()> {
         row.check()?;
         self.check_currency(catalog, &row)?;
@@ -70,7 +70,7 @@ impl Drafts {
         Ok(())
     }
 
-    /// Leaves a feed's product as it is.
+    /// Removes a collected product. A feed's product is left as it is.
     pub fn drop_collected(&mut self, catalog: &Catalog, id: &str) {
         let product = &mut self.open(catalog, id).product;
         if std::mem::take(&mut product.collected) {
@@ -181,7 +181,8 @@ impl Draft {
         let bytes = self.resized(old.map_or(0, size_of_variant), size_of_variant(&variant))?;
         let place = place.unwrap_or(self.product.variants.len());
         limits::at_most("the product's list of variants", place + 1, limits::VARIANTS_PER_PRODUCT)?;
-        // The text is the first published variant's. A draft gives it only while no other variant is on show.
+        // The product's text is that of its first published variant. A draft gives it only while no other
+        // variant is published.
         let mut others_on_show =
             self.product.variants.iter().enumerate().filter(|(at, it)| *at != place && it.published);
         let gives_text = match others_on_show.next() {
@@ -263,7 +264,7 @@ pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec
     (outcome, drafts.changes(catalog))
 }
 
-/// An update older than what is known is accepted, and changes nothing.
+/// Turns stock updates into changes. An update older than what is known is accepted, and changes nothing.
 pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -> (Outcome, Vec<Change>) {
     let mut outcome = Outcome::default();
     let mut names = Names::default();
@@ -275,7 +276,7 @@ pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -
                 let key = ProductKey::of(&variant.id);
                 let known =
                     latest.get(&key).map_or_else(|| catalog.availability(variant), |(_, known)| *known);
-                // An undated update is the latest word, even if another machine's clock is ahead.
+                // An undated update always wins, even if another machine's clock is ahead.
                 let at = update.observed_at.map_or(now.max(known.at), |at| at.min(now));
                 if at >= known.at {
                     latest.insert(
@@ -316,7 +317,7 @@ pub mod tests {
         apply(catalog, update_stock(catalog, &[update], Time(now)))
     }
 
-    /// The price on show, while the product is sellable.
+    /// Returns the displayed price, if the product is sellable.
     fn offer(catalog: &ShopCatalog, id: &str) -> Option<String> {
         let catalog = catalog.read();
         let (no, entry) = catalog.resolve(ProductKey::of(id))?;

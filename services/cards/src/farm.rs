@@ -1,4 +1,4 @@
-//! Deciding which of a shop's themes are due, and publishing the result.
+//! Deciding which of a shop's themes are due for a harvest, and building a snapshot from them.
 
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -19,21 +19,21 @@ use crate::index::{CardIndex, Indexed};
 use crate::merchandise::{TagCards, crop};
 use crate::{Settings, articles, polled};
 
-/// However large the shop, harvests out of turn take at most about one part in this many of a core.
+/// However large the shop, early harvests take at most about one part in this many of a core.
 const REST_AFTER_EDITS: u32 = 10;
 const REST_AFTER_STOCK: u32 = 100;
 
-/// What one round of farming leaves for readers.
+/// The result of one refresh, which requests read.
 pub struct Yield {
     pub shelf: Arc<Shelf>,
     pub harvests: Vec<Arc<Harvest>>,
     pub best_first: Vec<Indexed>,
     pub tag_cards: TagCards,
-    /// Built for the first search, since pages do not need it.
+    /// The index is built for the first search, since pages do not need it.
     pub index: OnceLock<Result<CardIndex>>,
 }
 
-/// What every theme was last harvested from.
+/// The versions of the catalogue and the signals that a harvest reads.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 struct Basis {
     revision: u64,
@@ -47,10 +47,10 @@ struct Basis {
 struct Reaped {
     at: Time,
     kind: ThemeKind,
-    /// Of a collection.
+    /// A hash of the theme's definition, if it is a collection.
     fingerprint: Option<u64>,
     basis: Basis,
-    /// From then on, time alone may have changed it.
+    /// When the passing of time alone may next change the theme.
     ages_at: Option<Time>,
 }
 
@@ -58,13 +58,13 @@ struct Reaped {
 pub struct Farm {
     latest: Option<Arc<Yield>>,
     basis: Basis,
-    /// What the last round found, harvested or not.
+    /// The versions that the last refresh saw, whether or not it harvested them.
     seen: Basis,
     /// The catalogue's revision when the latest shelf was assembled.
     shelved_revision: u64,
-    /// By theme slug.
+    /// Each theme's last harvest, keyed by its slug.
     reaped: HashMap<String, Reaped>,
-    /// When the last round ended, and how long it took.
+    /// When the last build ended, and how long it took.
     worked: Option<(Instant, Duration)>,
 }
 
@@ -77,7 +77,7 @@ pub struct Round<'a> {
     pub settings: &'a Settings,
     pub shop: &'a ShopSettings,
     pub now: Time,
-    /// Take in every change now, whatever the cost.
+    /// Whether to include every change now, without waiting for a cooldown.
     pub thorough: bool,
 }
 
@@ -153,7 +153,8 @@ impl Farm {
         self.latest.insert(latest).clone()
     }
 
-    /// When a round would next do anything, if neither the catalogue nor the signals change before then.
+    /// Returns when a refresh would next do anything, if neither the catalogue nor the signals change before
+    /// then.
     pub fn due_at(&self, settings: &Settings, now: Time) -> Option<Time> {
         let theme_due_at = |reaped: &Reaped| {
             let period_ends_at = reaped.at + settings.periods.of(reaped.kind);
@@ -173,8 +174,9 @@ impl Farm {
             || self.rest_left(basis) == Some(Duration::ZERO)
     }
 
-    /// How long until every theme is due, if it will be. An edit to the catalogue could make a kept card
-    /// untrue. A young shop's growing history would otherwise wait an hour for its first bestsellers.
+    /// Returns how long until every theme is due, if a change makes them so. An edit to the catalogue could
+    /// make a kept card untrue. A young shop's growing history would otherwise wait an hour for its first
+    /// bestsellers.
     fn rest_left(&self, basis: Basis) -> Option<Duration> {
         let edited =
             basis.revision != self.basis.revision || basis.facts > self.basis.facts + self.basis.facts / 4;

@@ -18,22 +18,22 @@ use crate::merchandise::sieve;
 use crate::polled::Found;
 
 const NEW_FOR: Duration = days(30);
-/// With fewer new products than this, the theme looks as far back as `NEW_AT_MOST`.
+/// If fewer products than this are new, the theme looks as far back as `NEW_AT_MOST`.
 const ENOUGH_NEW: usize = 20;
 const NEW_AT_MOST: Duration = days(180);
 
-/// A moment's copy of everything that a harvest reads.
+/// A consistent copy of everything that a harvest reads.
 pub struct Field<'a> {
     pub table: Table,
     pub sellable: Sellable,
     pub signals: &'a Signals,
     pub articles: Vec<Arc<CollectedItem>>,
-    /// `None` in a shop without a poller.
+    /// The polled cards, or `None` in a shop without a poller.
     pub polled: Option<Vec<Found>>,
     pub now: Time,
 }
 
-/// A theme to harvest. The filter and the list are a merchandiser's.
+/// A theme to harvest. Only a merchandiser's collection has a filter or a list of products.
 pub struct Crop {
     pub theme: Theme,
     pub filter: Option<Filter>,
@@ -43,15 +43,15 @@ pub struct Crop {
 #[derive(Debug, PartialEq)]
 pub struct Harvest {
     pub theme: Theme,
-    /// Its sellable products, in the theme's own order.
+    /// The theme's sellable products, in its own order.
     pub members: Vec<ProductNo>,
-    /// Each interest that has a member, in rising order, with its stretch of `postings`.
+    /// Each interest that has a member, in rising order, with its range of `postings`.
     groups: Vec<(InterestNo, Range<u32>)>,
     postings: Vec<ProductNo>,
 }
 
 impl Field<'_> {
-    /// Every product, the most popular first.
+    /// Returns every product, the most popular first.
     pub fn by_popularity(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
         let active = self
             .signals
@@ -89,7 +89,7 @@ impl Field<'_> {
         }
     }
 
-    /// When a product next becomes new, or ceases to be.
+    /// Returns when a product next becomes new, or ceases to be.
     pub fn next_change_of_age(&self) -> Option<Time> {
         let dates = self.table.iter().filter_map(|(_, entry)| entry.published_at());
         dates.flat_map(|at| [at, at + NEW_FOR, at + NEW_AT_MOST]).filter(|edge| *edge >= self.now).min()
@@ -108,13 +108,14 @@ impl Field<'_> {
 }
 
 impl Harvest {
-    /// A counting sort by interest, which keeps the theme's order within each.
+    /// Groups the theme's products by interest with a counting sort, which keeps the theme's order within
+    /// each.
     pub fn reap(field: &Field, crop: &Crop) -> Self {
         let members = field.members(crop);
         let interests =
             |no: ProductNo| field.table.get(no).into_iter().flat_map(|entry| field.table.interests_of(entry));
         let mut cursors = vec![0u32; field.table.interests.span()];
-        // Counted in the order of memory, which the theme's own is not.
+        // Counting by product number reads memory in order, which the theme's own order would not.
         let by_number: FixedBitSet = members.iter().map(|no| no.index()).collect();
         let counted = by_number.ones().flat_map(|no| interests(ProductNo(no as u32)));
         counted.for_each(|interest| cursors[interest as usize] += 1);
@@ -134,14 +135,14 @@ impl Harvest {
         Self { theme: crop.theme.clone(), members, groups, postings }
     }
 
-    /// `None` is the whole theme.
+    /// Returns the theme's products within an interest, or all of them for `None`.
     pub fn products(&self, interest: Option<InterestNo>) -> &[ProductNo] {
         let Some(interest) = interest else { return &self.members };
         let group = self.groups.binary_search_by_key(&interest, |(no, _)| *no);
         group.map_or(&[], |group| self.stretch(&self.groups[group].1))
     }
 
-    /// The whole theme and each interest, if it has a sellable product.
+    /// Returns the products of the whole theme and of each interest, leaving out empty lists.
     pub fn cards(&self) -> impl Iterator<Item = (Option<InterestNo>, &[ProductNo])> {
         let whole = Some((None, self.members.as_slice())).filter(|(_, members)| !members.is_empty());
         whole

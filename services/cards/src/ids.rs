@@ -5,10 +5,10 @@ use vitrine_catalog::Table;
 use vitrine_domain::catalog::product::{Product, Variant};
 use vitrine_domain::{Error, ProductNo, Result};
 
-/// Few enough to fit in a message, and to hold the catalogue's lock only briefly.
+/// A page has few enough variants to fit in a message, and to be read quickly.
 const VARIANTS_PER_PAGE: usize = 4_000;
 
-/// A token is a product's number, which never changes.
+/// Returns one page of ids. A token is a product's number, which never changes.
 pub fn page(table: &Table, token: &str) -> Result<ProductIdPage> {
     let start = if token.is_empty() { Ok(0) } else { token.parse() };
     let start: u32 = start.map_err(|_| Error::invalid("page_token is not one that this call gave"))?;

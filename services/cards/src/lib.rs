@@ -1,4 +1,4 @@
-//! The cards service: keeps the catalogue, and farms and indexes collection cards.
+//! The cards service: keeps the catalogue, and harvests and indexes collection cards.
 
 mod articles;
 mod assemble;

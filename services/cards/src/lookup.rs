@@ -47,8 +47,8 @@ pub fn products(catalog: &ShopCatalog, shelf: &Shelf, lookup: &Lookup<String>) -
     Ok(all.filter_map(|no| found(no, "")).take(limit).collect())
 }
 
-/// `kind` is a [`Facet::kind`], or empty for any interest. Of private ones only tags are found, and only by
-/// their kind or their ids. Any other may be a cost or a supplier.
+/// Finds interests. `kind` is a facet's kind, or empty for any. The only private interests found are tags,
+/// and only by their kind or their ids, since any other may be a cost or a supplier.
 pub fn interests(
     catalog: &ShopCatalog,
     lookup: &Lookup<InterestId>,

@@ -12,9 +12,9 @@ use vitrine_domain::{CardId, ProductKey, ProductNo, Time, limits};
 use crate::farm::Yield;
 use crate::harvest::{Crop, Field, Harvest};
 
-/// Enough for the longest row, after what is hidden, excluded or in other rows.
+/// This many products fill the longest row, even after some are hidden, excluded or used in other rows.
 const ROW_PRODUCTS: usize = 4 * limits::SLOTS;
-/// Of one selection. Named products come first, so none of them is left out.
+/// The most listings in one selection. Named products come first, so none of them is left out.
 const MOST_LISTINGS: usize = 15_000;
 
 pub fn crop(catalog: &Catalog, theme: Theme, collection: Option<&Collection>) -> Crop {
@@ -41,7 +41,8 @@ pub fn sieve<'a>(table: &'a Table, filter: &'a Filter) -> impl Fn(&Entry) -> boo
     }
 }
 
-/// It locks for each product, so that no stock update waits for a whole pass.
+/// Finds the products of rules and collections. It locks the catalogue for each product, so that no stock
+/// update waits for a whole pass.
 pub fn select(
     latest: &Yield,
     catalog: &ShopCatalog,
@@ -113,14 +114,14 @@ impl TagCards {
         Self(promoted.iter().copied().filter(is_of_a_private_tag).collect())
     }
 
-    /// Whether the storefront may have this card, whose interest is `interest`.
+    /// Returns whether the storefront may have this card, whose interest is `interest`.
     pub fn allows(&self, card: CardId, interest: InterestNo, Table { interests, .. }: &Table) -> bool {
         interests.is_on_show(interest)
             || (self.0.contains(&card) && interests.has_published_products(interest))
     }
 }
 
-/// What rules keep from one shopper.
+/// The targets that rules hide from one shopper.
 pub struct Hidden<'a>(Vec<&'a Target>);
 
 impl<'a> Hidden<'a> {

@@ -11,7 +11,7 @@ pub struct Names(HashMap<ProductNo, Decoded>);
 
 struct Decoded {
     product: Product,
-    /// Each variant's id and SKU with its place, sorted.
+    /// Each variant's id and SKU with the variant's index, sorted.
     names: Vec<(ProductKey, usize)>,
 }
 
@@ -21,7 +21,7 @@ pub struct Named<'a> {
 }
 
 impl Names {
-    /// A product's id or handle names all its variants.
+    /// Finds the variants that an id names. A product's id or handle names all its variants.
     pub fn find(&mut self, catalog: &Catalog, id: &str) -> Result<Named<'_>> {
         let (id, key) = (id.trim(), ProductKey::of(id));
         let found = catalog.resolve(key).filter(|(_, entry)| entry.variants > 0);

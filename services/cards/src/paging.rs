@@ -7,10 +7,11 @@ use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::engagement::Standings;
 use vitrine_domain::{Error, ProductNo, Result};
 
-/// A product's merit, whose bits sort as it does, and then its place in the theme's own order.
+/// A sort key: the bits of a product's score, which sort as the score does, and then its index in the theme's
+/// order.
 type Rank = (Reverse<u32>, usize);
 
-/// The page, and the token of the next.
+/// Returns the page, and the token of the next one.
 pub fn page(
     products: &[ProductNo],
     sellable: &Sellable,
@@ -18,7 +19,7 @@ pub fn page(
     (token, size): (&str, usize),
 ) -> Result<(Vec<ProductNo>, String)> {
     let after = resume(products, token)?;
-    // One more than the page tells whether another follows.
+    // The heap keeps one more product than the page, to tell whether another page follows.
     let mut best: BinaryHeap<Rank> = BinaryHeap::with_capacity(size + 1);
     for (place, no) in products.iter().enumerate().filter(|(_, no)| sellable.contains(**no)) {
         let rank = (Reverse(standings.merit(*no).to_bits()), place);
@@ -37,7 +38,8 @@ pub fn page(
     Ok((best.iter().take(size).map(|(_, place)| products[*place]).collect(), next))
 }
 
-/// A token names the last product shown as well as its rank, so that paging survives a harvest.
+/// Returns the rank after which a page starts. A token also names the last product shown, so that paging
+/// survives a harvest.
 fn resume(products: &[ProductNo], token: &str) -> Result<Option<Rank>> {
     if token.is_empty() {
         return Ok(None);

@@ -1,4 +1,4 @@
-//! The cards that a shop's own search has given, which take the place of farmed ones.
+//! The cards that a shop's own search has given, which take the place of harvested ones.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub struct Found {
     leaders: Box<[ProductNo]>,
 }
 
-/// Grouped by interest.
+/// Returns the polled cards that have not expired, grouped by interest.
 pub fn found(catalog: &Catalog, now: Time) -> Vec<Found> {
     let resolve = |(id, card): (&CardId, &PolledCard)| {
         let mut leaders = Vec::new();
@@ -36,7 +36,8 @@ pub fn found(catalog: &Catalog, now: Time) -> Vec<Found> {
     found
 }
 
-/// Shelves the polled cards. Of the farmed ones in `best_first`, only a merchandiser's own stay.
+/// Adds the polled cards to the shelf. Of the harvested cards in `best_first`, only a merchandiser's own
+/// stay.
 pub fn offer(field: &Field, harvests: &[Arc<Harvest>], shelf: &mut Shelf, best_first: &mut Vec<Indexed>) {
     let Some(polled) = &field.polled else { return };
     let theme_of = |indexed: &Indexed| &harvests[usize::from(shelf.cards[indexed.card as usize].theme)].theme;

@@ -1,4 +1,4 @@
-//! The service: catalogue writes, the farming schedule, and reads.
+//! The service: its background harvests, and its writes to the catalogue.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -47,17 +47,17 @@ pub struct CardsService {
 
 struct Shops {
     plots: Mutex<HashMap<ShopId, Arc<Plot>>>,
-    /// When each shop next needs a round of farming.
+    /// When each shop's shelf next needs a refresh.
     agenda: Agenda,
     /// When the agenda was last worked through.
     checked_at: Mutex<Time>,
     outdated_signals: Outdated,
-    /// Notes each new shelf.
+    /// This log notes each new shelf.
     changes: ChangeLog,
 }
 
 impl Shops {
-    /// Those whose shelf has been asked for.
+    /// Returns the shops whose shelf has been asked for.
     fn farmed(&self) -> Vec<ShopId> {
         let plots = self.plots.lock();
         plots.iter().filter(|(_, plot)| plot.latest.load().is_some()).map(|(shop, _)| shop.clone()).collect()
@@ -72,10 +72,11 @@ impl Shops {
 /// One shop's state.
 #[derive(Default)]
 struct Plot {
-    /// Edits read the products that they replace, so they take turns.
+    /// Edits read the products that they replace, so this lock runs them one at a time.
     editing: tokio::sync::Mutex<()>,
     farm: Mutex<Farm>,
-    /// The last preview's farm, with when it was used. Previews take turns, since each makes a whole shelf.
+    /// The last preview's builder, and when it was used. Previews run one at a time, since each makes a whole
+    /// shelf.
     draft: Mutex<Option<(Farm, Instant)>>,
     signals: ArcSwapOption<Signals>,
     latest: ArcSwapOption<Yield>,
@@ -109,7 +110,7 @@ impl CardsService {
             harvest_timestamp(shop).set(f64::NAN);
         });
         let (listening, farming) = (service.clone(), service.clone());
-        // Apart, so that farming goes on with the last signals while ranking is down.
+        // The two tasks are separate, so that harvests go on with the last signals while ranking is down.
         tasks.every("fetching ranking's signals", TICK, move || listening.clone().refresh_signals());
         tasks.every("farming", TICK, move || farming.clone().tend_due());
         service
@@ -130,7 +131,7 @@ impl CardsService {
         outdated.refresh(changes, || self.shops.farmed(), |shop| self.refresh_signals_of(shop)).await
     }
 
-    /// Gives the version that is then held.
+    /// Fetches a shop's signals, and returns the version that the service then has.
     async fn refresh_signals_of(&self, shop: ShopId) -> Result<Option<u64>> {
         let Some(plot) = self.open_farm(&shop) else { return Ok(None) };
         self.fetch_signals(&shop).await?;
@@ -150,7 +151,7 @@ impl CardsService {
         Ok(())
     }
 
-    /// `None` for a shop that is gone, or whose shelf nobody has asked for.
+    /// Returns the shop's state, or `None` if the shop is gone or nobody has asked for its shelf.
     fn open_farm(&self, shop: &ShopId) -> Option<Arc<Plot>> {
         self.directory.shop(shop).ok()?;
         self.shops.plots.lock().get(shop).filter(|plot| plot.latest.load().is_some()).cloned()
@@ -186,7 +187,8 @@ impl CardsService {
         Ok(())
     }
 
-    /// Gives a round of farming, with the collections that are on at the time that it is given, or now.
+    /// Returns a function that refreshes a builder, with the collections that are active at a given time, or
+    /// now.
     fn farming(
         &self,
         shop: &ShopId,
@@ -209,7 +211,7 @@ impl CardsService {
         })
     }
 
-    /// Also puts the shop on the agenda for whatever time alone will bring.
+    /// Refreshes the shop's snapshot, and schedules the next refresh that the passing of time will need.
     async fn tend(&self, shop: &ShopId, thorough: bool) -> Result<Arc<Yield>> {
         let edition = self.edition(shop);
         let edition_changes_at = edition.next_change(Time::now());
@@ -225,7 +227,7 @@ impl CardsService {
             let latest = farming(&mut farm, None, thorough);
             let earlier = plot.latest.swap(Some(latest.clone()));
             if earlier.is_none() {
-                // Changes that came during the first round were passed over.
+                // Changes that came during the first build were skipped, so the shop is checked again.
                 shops.agenda.add(&shop);
                 shops.outdated_signals.add(&shop);
             }
@@ -239,7 +241,8 @@ impl CardsService {
         .await
     }
 
-    /// Farms first if nobody has asked before. Without ranking that gives cards from the catalogue alone.
+    /// Returns the latest snapshot, and builds the first one on demand. While ranking is down, that one has
+    /// cards from the catalogue alone.
     async fn latest(&self, shop: &ShopId) -> Result<Arc<Yield>> {
         self.directory.shop(shop)?;
         if let Some(latest) = self.plot(shop).latest.load_full() {
@@ -252,7 +255,7 @@ impl CardsService {
         self.tend(shop, true).await
     }
 
-    /// Goes on to the end even if the caller gives up, since the next edit builds on it.
+    /// Runs an edit to its end even if the caller gives up, since the next edit builds on it.
     async fn edit(
         &self,
         shop: &ShopId,
@@ -354,7 +357,7 @@ impl Cards for CardsService {
         let (shops, id) = (self.shops.clone(), shop.clone());
         blocking(move || {
             let mut draft = plot.draft.lock();
-            // A copy shares the harvests and the products that the draft leaves alone.
+            // A cloned builder shares the harvests and the products that the draft does not change.
             let mut farm = draft.take().map_or_else(|| plot.farm.lock().clone(), |(farm, _)| farm);
             let shelf = farming(&mut farm, Some(time), false).shelf.clone();
             *draft = Some((farm, Instant::now()));

@@ -1,4 +1,4 @@
-//! How much is farmed, and how often.
+//! How much is harvested, and how often.
 
 use std::time::Duration;
 

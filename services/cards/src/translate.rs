@@ -7,8 +7,8 @@ pub fn size_of_translation(translation: &Translation) -> usize {
     translation.locale.len() + translation.title.len() + translation.url.len() + 6
 }
 
-/// The product's translations once it has taken the row's. As with its own text, the first
-/// variant's row counts: another's only fills a gap.
+/// Returns the product's translations with the row's added. As with the product's own text, the first
+/// variant's row wins, and another's only fills a gap.
 pub fn with_row(product: &Product, row: CatalogRow) -> Result<Vec<Translation>> {
     let id = row.id.trim();
     let is_later_variant =

@@ -24,7 +24,7 @@ use crate::pages::PageCollector;
 use crate::poller::Poller;
 pub use crate::settings::check;
 
-/// What collectors and pollers work with.
+/// The services and clients that collectors and pollers use.
 #[derive(Clone)]
 pub struct Tools {
     pub tasks: Tasks,
@@ -47,7 +47,7 @@ struct Workers {
 }
 
 impl CollectorService {
-    /// It fetches only when asked to, until [`Self::schedule`].
+    /// Creates the service, which fetches only on request until [`Self::schedule`] is called.
     pub fn new(
         tools: &Tools,
         shops: &BTreeMap<ShopId, ShopSettings>,

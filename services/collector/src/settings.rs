@@ -34,7 +34,7 @@ pub fn extractor(settings: &CollectorSettings) -> Result<Extractor> {
     Extractor::new(Rules { item_type: Some(item_type), selectors, required, out_of_stock_words })
 }
 
-/// A URL that may be fetched for the shop.
+/// Parses a URL, and checks that it may be fetched for the shop.
 pub fn listed_url(fetch: &FetchSettings, text: &str) -> Result<Url> {
     limits::text("a URL", text, limits::URL_BYTES)?;
     let mut url =

@@ -15,7 +15,7 @@ use vitrine_records::{durable, message};
 use self::pile::Pile;
 use crate::edit::Drafts;
 
-/// Of a deleted product, whose number is never used again.
+/// The change time of a deleted product. No webhook is later, and Shopify never uses its number again.
 const FOR_GOOD: Time = Time(i64::MAX);
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ struct Follower<'a> {
     catalog: &'a Catalog,
     now: Time,
     drafts: Drafts,
-    /// They go before the products, so that a new variant is never on sale by mistake.
+    /// These changes are written before the products, so that a new variant is never on sale by mistake.
     changes: Vec<Change>,
     outcome: Outcome,
 }
@@ -118,7 +118,7 @@ impl Follower<'_> {
             .push(Change::memo(key("product", number), &Link { changed_at: FOR_GOOD, ..Link::default() }));
     }
 
-    /// Unless another product has taken its handle since.
+    /// Removes a product from the catalogue, unless another product has taken its handle since.
     fn withdraw(&mut self, number: u64, link: &Link) {
         if self.owner(&link.handle) == Some(number) {
             self.drafts.open(self.catalog, &link.handle).product.variants.clear();
@@ -143,7 +143,8 @@ impl Follower<'_> {
         self.changes.extend(memo.map(|memo| Change::memo(memo, &pile)));
     }
 
-    /// The count of an item that no product has named yet is kept for when one does.
+    /// Applies an inventory webhook. The count of an item that no product has named yet is kept until one
+    /// does.
     fn inventory(&mut self, item: u64, change: Inventory, at: Time) {
         let mut pile: Pile = self.catalog.memo(&key("item", item)).unwrap_or_default();
         pile.apply(change, at);
@@ -162,7 +163,7 @@ impl Follower<'_> {
         Ok(())
     }
 
-    /// A feed or a stock update may know of a later moment.
+    /// Records a variant's stock, unless a feed or a stock update has given a later observation.
     fn observe(&mut self, handle: &str, variant: &str, seen: Observation, stored: &Product) {
         let observation = Observation { at: seen.at.min(self.now), ..seen };
         let known = stored.variants.iter().find(|known| known.id == variant);
@@ -177,7 +178,8 @@ fn unnamed(what: &str) -> Error {
     Error::not_found(format!("no products/create or products/update has named this {what} yet"))
 }
 
-/// With what only an export gives: the cost, the metafields and perhaps the category.
+/// Copies from the stored product what only an export gives: the cost, the metafields and perhaps the
+/// category.
 fn completed(mut row: CatalogRow, former: &Product, has_category: bool) -> CatalogRow {
     let same = former.variants.iter().find(|variant| variant.id == row.id);
     let same = same.or_else(|| former.variants.iter().find(|variant| variant.sku == row.sku));

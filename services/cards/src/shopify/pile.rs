@@ -5,7 +5,7 @@ use vitrine_domain::Time;
 use vitrine_domain::catalog::product::Observation;
 use vitrine_records::{durable, message};
 
-/// As many as Shopify allows.
+/// Shopify allows at most this many locations.
 const LOCATIONS: usize = 1_000;
 
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ struct Count {
     at: Time,
 }
 
-/// One sale gives a count and a total in the same second, in no set order.
+/// Compares whole seconds, since one sale gives a count and a total in the same second, in no set order.
 fn is_after(time: Time, other: Time) -> bool {
     time.0 / 1_000 > other.0 / 1_000
 }
@@ -50,17 +50,19 @@ impl Pile {
             return;
         }
         if !is_after(at, self.totalled_at) {
-            // The total has it already.
+            // The latest total already includes this count.
             self.elsewhere += before.map_or(0, |before| before.available) - count.available;
         } else if known.is_none() {
-            // It may have held all the rest. Until the next total, only what is counted is sold.
+            // This new location may have held all the uncounted stock. Until the next total, only what is
+            // counted is sold.
             self.elsewhere = 0;
         }
         self.counts.retain(|known| known.location != location);
         self.counts.push(count);
     }
 
-    /// Totals come in order, since an older version of a product is never applied.
+    /// Applies a product webhook's total. Totals come in order, since an older version of a product is never
+    /// applied.
     pub fn total(&mut self, quantity: Option<i32>, at: Time) {
         self.latest = self.latest.max(at);
         let Some(quantity) = quantity else { return };
@@ -73,9 +75,10 @@ impl Pile {
         self.counts.iter().map(|count| count.available).sum()
     }
 
-    /// `None` for an item with nothing left that may or may not be tracked.
+    /// Returns the item's availability, or `None` if nothing is left and it is not known whether the item is
+    /// tracked.
     pub fn observation(&self) -> Option<Observation> {
-        // Below 0, `elsewhere` makes up for counts that are out of date, which a newer one has replaced.
+        // A negative `elsewhere` offsets outdated counts, so it is ignored once a newer count has come.
         let is_recounted = self.counts.iter().any(|count| is_after(count.at, self.totalled_at));
         let elsewhere = if is_recounted { self.elsewhere.max(0) } else { self.elsewhere };
         let has_any = self.takes_back_orders || self.counted() + elsewhere > 0;

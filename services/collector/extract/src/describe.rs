@@ -56,7 +56,8 @@ fn first<const N: usize>(sources: [Option<&str>; N], bytes: usize) -> String {
         .unwrap_or_default()
 }
 
-/// A dated page that is called an article, by OpenGraph or by the element around its headline.
+/// Returns whether the page is dated and is called an article, by OpenGraph or by the element around its
+/// headline.
 fn is_visibly_article(subject: &Subject) -> bool {
     let page = subject.page;
     let is_in_article =
@@ -96,7 +97,7 @@ fn published_at(subject: &Subject, is_article: bool) -> Option<Time> {
     })
 }
 
-/// A time with no zone is in UTC. A date that can be read in two ways is not read.
+/// Parses a time, which is in UTC if it has no zone. Returns `None` for a date that can be read in two ways.
 pub fn time(text: &str) -> Option<Time> {
     let moment = Moment::parse(head(text, 100).trim())?;
     let order = if moment.is_ambiguous() { Some(moment.settle(Evidence::Absent)?) } else { moment.order() };
@@ -159,7 +160,7 @@ fn article_tags(subject: &Subject) -> Vec<String> {
     tags(subject.texts("keywords", &["name"]).chain(metas.filter_map(|(_, meta)| meta.stated_value())))
 }
 
-/// Each of `lists` is split at commas.
+/// Splits each of `lists` at commas, and returns the distinct tags.
 pub fn tags<'a>(lists: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut tags = Vec::new();
     for tag in lists.flat_map(|list| list.split(',')).take(TAGS).map(|tag| plain(tag, TAG_BYTES)) {
@@ -170,7 +171,7 @@ pub fn tags<'a>(lists: impl Iterator<Item = &'a str>) -> Vec<String> {
     tags
 }
 
-/// A name, and where it leads.
+/// A breadcrumb's name and link.
 type Crumb<'a> = (&'a str, Option<&'a str>);
 
 fn marked_crumbs<'a>(subject: &Subject<'a>) -> Option<Vec<Crumb<'a>>> {

@@ -31,12 +31,12 @@ pub fn of_product(subject: &Subject) -> String {
         .unwrap_or_default()
 }
 
-/// A page that labels a code, and has the same code in its address, is that product's.
+/// Returns whether the page labels a code that is also in its URL, which makes it that product's page.
 pub fn names_a_product(subject: &Subject) -> bool {
     labelled(subject).is_some_and(|code| is_in_address(subject, &code))
 }
 
-/// Articles have no codes, so one without an identifier is known by its address on the site.
+/// Returns an article's identifier, or else its URL's path, since articles have no codes.
 pub fn of_article(subject: &Subject) -> String {
     let stated = subject.texts("identifier", &["value"]).next();
     let id = stated.unwrap_or(&subject.links.own[url::Position::BeforePath..]);
@@ -58,7 +58,7 @@ fn stated(subject: &Subject) -> Vec<String> {
         .collect()
 }
 
-/// The nearest code that follows a label such as "Item no:".
+/// Returns the nearest code that follows a label such as "Item no:".
 fn labelled(subject: &Subject) -> Option<String> {
     let Subject { page, layout, .. } = subject;
     let labelled = pattern!(
@@ -83,7 +83,7 @@ fn is_in_address(subject: &Subject, code: &str) -> bool {
         && urls.iter().any(|url| url[url::Position::BeforePath..].to_ascii_lowercase().contains(&code))
 }
 
-/// A parameter that names a product, or else a long number or code in the path.
+/// Returns a query parameter that names a product, or else a long number or code in the URL's path.
 fn in_address(subject: &Subject) -> Option<String> {
     [&subject.links.fetched, &subject.links.own].into_iter().find_map(|url| {
         let names_product =
@@ -104,7 +104,7 @@ fn in_address(subject: &Subject) -> Option<String> {
     })
 }
 
-/// What the order form sends.
+/// Returns the product id that the order form sends.
 fn in_form(subject: &Subject) -> Option<String> {
     let Subject { page, layout, .. } = subject;
     let names_product = pattern!(r"(?i)^(sku|product|(products?|item)[-_]?id|id_product|add-to-cart)$");

@@ -8,7 +8,7 @@ use vitrine_domain::catalog::collect::ItemType;
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Amount, Currency, Time};
 
-/// Text is empty where the page does not say.
+/// The item on a page. A text is empty where the page does not give it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Extracted {
     pub id: String,
@@ -19,7 +19,7 @@ pub struct Extracted {
     pub image_url: String,
     pub url: String,
     pub published_at: Option<Time>,
-    /// From the broadest level down.
+    /// The category path, from the broadest level down.
     pub categories: Vec<String>,
     pub tags: Vec<String>,
     pub brand: String,
@@ -31,7 +31,7 @@ pub struct Extracted {
 }
 
 impl Extracted {
-    /// Every built-in field under the catalogue's name for it, with or without a value.
+    /// Returns every built-in field under the catalogue's name for it, with or without a value.
     pub(crate) fn built_in(&self) -> [(&'static str, Option<String>); 15] {
         let text = |text: &str| (!text.is_empty()).then(|| text.to_owned());
         let published_at = self.published_at.and_then(|time| jiff::Timestamp::from_millisecond(time.0).ok());
@@ -55,19 +55,19 @@ impl Extracted {
         ]
     }
 
-    /// The fields that have a value, as one JSON object of strings with the catalogue's column names.
+    /// Returns the fields that have a value, as one JSON object of strings with the catalogue's column names.
     pub fn columns(&self) -> Map<String, Value> {
         let built_in = self.built_in().into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
         self.custom.clone().into_iter().chain(built_in).map(|(name, value)| (name, value.into())).collect()
     }
 
-    /// Whether the page's HTTP status deserves a look, because its item may be gone.
+    /// Returns whether the page's HTTP status deserves a look, because its item may be gone.
     pub fn suggests_not_found(&self) -> bool {
         suggests_not_found(&self.title) || suggests_not_found(&self.description)
     }
 }
 
-/// Whether a title or a description holds "not found", "sorry" or "404" as whole words.
+/// Returns whether a title or a description holds "not found", "sorry" or "404" as whole words.
 pub fn suggests_not_found(text: &str) -> bool {
     pattern!(r"(?i)\b(not[\s_-]*found|sorry|404)\b").is_match(text)
 }

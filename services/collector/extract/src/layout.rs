@@ -9,16 +9,16 @@ pub const LABEL_BYTES: usize = 120;
 pub struct Layout {
     /// The element that names the item.
     pub headline: Option<usize>,
-    /// One for each element.
+    /// The placements, parallel to the page's elements.
     pub places: Vec<Place>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Place {
-    /// In navigation, a basket, or a list of other items.
+    /// Whether the element is in navigation, a basket, or a list of other items.
     pub is_aside: bool,
     pub is_hidden: bool,
-    /// Struck out, or named as a former price.
+    /// Whether the element is struck out, or named as a former price.
     pub is_former: bool,
     pub is_link: bool,
     /// The bytes of text in the smallest element that holds both this one and the headline.
@@ -29,7 +29,7 @@ impl Layout {
     pub fn new(page: &Page) -> Self {
         let headline = headline(page);
         let mut places: Vec<Place> = Vec::with_capacity(page.elements.len());
-        // By parent: whether a heading among its children has announced other items.
+        // This records, for each parent, whether a heading among its children has announced other items.
         let mut has_turned_aside = vec![false; page.elements.len()];
         for (index, element) in page.elements.iter().enumerate() {
             let parent = element.parent.unwrap_or_default();
@@ -49,7 +49,8 @@ impl Layout {
         Self { headline, places }
     }
 
-    /// How remote an element is from the headline: one more for each doubling of the text between them.
+    /// Returns how remote an element is from the headline: one more for each doubling of the text between
+    /// them.
     pub fn remoteness(&self, page: &Page, index: usize) -> f32 {
         let from = self.headline.map_or(0, |headline| page.elements[headline].span.end);
         let to = page.elements[index].span.start;
@@ -59,7 +60,7 @@ impl Layout {
     }
 }
 
-/// The heading that is most like the page's title.
+/// Returns the heading that is most like the page's title.
 fn headline(page: &Page) -> Option<usize> {
     let titles = [page.meta(&["og:title"]).unwrap_or_default(), page.title()].map(Words::of);
     let scored = page.elements.iter().enumerate().filter_map(|(index, element)| {
@@ -79,7 +80,7 @@ fn headline(page: &Page) -> Option<usize> {
     best(scored.filter(|&(_, score)| score >= 0.4))
 }
 
-/// The first of those with the highest score.
+/// Returns the first item with the highest score.
 pub fn best<T>(scored: impl Iterator<Item = (T, f32)>) -> Option<T> {
     scored.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(best, _)| best)
 }

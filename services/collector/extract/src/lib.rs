@@ -60,7 +60,7 @@ impl Extractor {
         })
     }
 
-    /// Whatever the page at `url` holds, however little. It fails only on a malformed URL or a page
+    /// Extracts whatever the page at `url` holds, however little. It fails only on a malformed URL or a page
     /// past a limit. It takes milliseconds of CPU, so async callers run it on a blocking thread.
     pub fn extract(&self, html: &str, url: &str) -> Result<Extracted> {
         limits::text("the URL", url, limits::URL_BYTES)?;

@@ -30,7 +30,7 @@ impl Links {
         links
     }
 
-    /// Only an http(s) address is of use.
+    /// Makes a link absolute. Returns `None` unless it is an http(s) URL.
     pub fn resolve(&self, link: &str) -> Option<Url> {
         let link = Some(link).filter(|link| link.len() <= limits::URL_BYTES && !link.trim().is_empty())?;
         self.base.join(link).ok().filter(|url| is_web(url) && url.as_str().len() <= limits::URL_BYTES)
@@ -42,7 +42,7 @@ impl Links {
         looks_like_image.is_match(&url[url::Position::BeforePath..]).then(|| url.into())
     }
 
-    /// Whether a link leads to this page. Either may have parameters that the other lacks.
+    /// Returns whether a link leads to this page. Either may have parameters that the other lacks.
     pub fn is_own(&self, link: &Url) -> bool {
         let is_within = |few: &Url, many: &Url| {
             few.query_pairs().take(16).all(|pair| many.query_pairs().any(|other| other == pair))

@@ -1,4 +1,4 @@
-//! A shop's CSS selectors, which have the last word.
+//! A shop's CSS selectors, which override every other source.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -53,7 +53,8 @@ impl Override {
         Ok(Self { field: field.into(), selector, attribute })
     }
 
-    /// That of the first match, except for the fields that are made of all matches.
+    /// Returns the value of the first match, or of all matches for the category, the tags and the article's
+    /// text.
     fn value(&self, subject: &Subject) -> Option<String> {
         let page = subject.page;
         // One query for the whole page shares its work on `:nth-child` and `:has` among the elements.

@@ -1,4 +1,4 @@
-//! A document laid flat: its elements in order, each with its stretch of one shared text.
+//! A flattened document: its elements in order, each with its range of one shared text.
 //!
 //! An element's text is then a slice, and no later step recurses or walks a subtree twice.
 
@@ -20,9 +20,9 @@ const TEXTLESS: [&str; 9] =
 const METAS: usize = 1_000;
 
 pub struct Page<'a> {
-    /// In document order, so a parent comes before its children.
+    /// Elements are in document order, so a parent comes before its children.
     pub elements: Vec<Element<'a>>,
-    /// A line for each block.
+    /// The page's text, with a line for each block element.
     pub text: String,
     /// Where each run of the text starts, and its element.
     runs: Vec<(usize, usize)>,
@@ -32,10 +32,10 @@ pub struct Page<'a> {
 pub struct Element<'a> {
     pub node: ElementRef<'a>,
     pub parent: Option<usize>,
-    /// Its own index, and those of its descendants.
+    /// The indexes of the element and its descendants.
     pub subtree: Range<usize>,
     pub span: Range<usize>,
-    /// What its author called it: its class and id, in lower case.
+    /// The element's class and id, in lower case.
     pub names: String,
 }
 
@@ -48,12 +48,12 @@ impl<'a> Element<'a> {
         self.node.value().attrs().find(|(known, _)| *known == name).map(|(_, value)| value)
     }
 
-    /// The text of a script or a title, which is no part of the page's.
+    /// Returns the text of a script or a title, which is not part of the page's text.
     pub fn source(&self) -> &'a str {
         self.node.first_child().and_then(|child| child.value().as_text()).map_or("", |text| text)
     }
 
-    /// What it says to programs, where that is not its text.
+    /// Returns the element's machine-readable value, if an attribute gives one.
     pub fn stated_value(&self) -> Option<&'a str> {
         let attribute = match self.tag() {
             "link" => "href",
@@ -159,13 +159,13 @@ impl<'a> Page<'a> {
         self.elements[index].stated_value().unwrap_or_else(|| self.text_of(index))
     }
 
-    /// The innermost element at a position in the text.
+    /// Returns the innermost element at a position in the text.
     pub fn owner(&self, position: usize) -> usize {
         let after = self.runs.partition_point(|&(start, _)| start <= position);
         after.checked_sub(1).map_or(0, |run| self.runs[run].1)
     }
 
-    /// An element, then its ancestors.
+    /// Returns an element, and then its ancestors.
     pub fn lineage(&self, index: usize) -> impl Iterator<Item = &Element<'a>> {
         std::iter::successors(self.elements.get(index), |element| Some(&self.elements[element.parent?]))
     }
@@ -174,7 +174,7 @@ impl<'a> Page<'a> {
         self.elements.iter().enumerate().filter(move |(_, element)| element.tag() == tag)
     }
 
-    /// The first `<meta>` with the first of these names that the page uses.
+    /// Returns the value of the first `<meta>` with the first of these names that the page uses.
     pub fn meta(&self, names: &[&str]) -> Option<&'a str> {
         names.iter().find_map(|name| {
             let has_name = |meta: &Element| {

@@ -1,7 +1,7 @@
-//! Bytes to a document, within limits.
+//! Parsing bytes into a document, within limits.
 //!
-//! HTML's parsing algorithm is quadratic in the depth of nesting and in a tag's attributes, and
-//! misnested tags make it copy elements. So it is watched while it runs.
+//! HTML's parsing algorithm is quadratic in the depth of nesting and in a tag's attributes, and misnested
+//! tags make it copy elements. So its work is counted while it runs.
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -25,14 +25,15 @@ const HEAD_BYTES: usize = 8_192;
 
 type Handle = <HtmlTreeSink as TreeSink>::Handle;
 
-/// A byte-order mark wins over `charset`, which comes from the HTTP header, and that over a `<meta>`.
-/// The default is UTF-8.
+/// Decodes a page. A byte-order mark wins over `charset`, which comes from the HTTP header, and that over a
+/// `<meta>`. The default is UTF-8.
 pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
     let of_header = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
     of_header.or_else(|| declared(bytes)).unwrap_or(UTF_8).decode(bytes).0
 }
 
-/// The parser stops at a `<meta>` that names an encoding. One that it could read is not UTF-16.
+/// Returns the encoding that a `<meta>` names. A page whose `<meta>` could be read here is not UTF-16,
+/// whatever it says.
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let input = BufferQueue::default();
     input.push_back(String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]).as_ref().into());
@@ -89,7 +90,7 @@ struct Watched {
     has_advanced: Cell<bool>,
     tags: Cell<usize>,
     open: OpenElements,
-    /// Elements that no tag asked for.
+    /// How many elements the parser has made that no tag asked for.
     repairs: Cell<usize>,
     most_attributes: Cell<usize>,
     /// Every further `<html>` or `<body>` adds its attributes to the first.

@@ -11,7 +11,7 @@ use crate::{Extracted, ItemType, links};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
-    /// The only type that is accepted. Left out, both are.
+    /// The only type that is accepted. If it is left out, both types are.
     #[serde(rename = "type")]
     pub item_type: Option<ItemType>,
     /// A CSS selector by field. A built-in field's name overrides it, and any other adds a field.

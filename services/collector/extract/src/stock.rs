@@ -38,7 +38,7 @@ impl OutOfStock {
     }
 }
 
-/// A product is in stock while any of its offers is, and when the page does not say.
+/// Returns whether the product is in stock. It is while any of its offers is, and when the page does not say.
 pub fn read(subject: &Subject, out_of_stock: &OutOfStock) -> bool {
     let mut values: Vec<_> = subject.offers.iter().filter_map(|offer| offer.text("availability")).collect();
     if values.is_empty() {
@@ -60,7 +60,7 @@ fn by_nearest_notice(subject: &Subject, out_of_stock: &OutOfStock) -> Option<boo
     best(notices.filter(|&(_, score)| -score < REMOTENESS))
 }
 
-/// Whether an element says that the product is in stock, and with what weight.
+/// Returns whether an element says that the product is in stock, and with what weight.
 fn notice(page: &Page, at: usize, out_of_stock: &OutOfStock) -> Option<(bool, f32)> {
     let (element, text) = (&page.elements[at], page.value_of(at));
     if !(1..NOTICE_BYTES).contains(&text.len()) {

@@ -57,7 +57,8 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// `wanted` settles a page that describes both a product and an article as its own.
+    /// Finds the page's item. `wanted` decides if the page describes both a product and an article as its
+    /// own.
     pub fn find(
         page: &'a Page<'a>,
         things: &'a [Thing<'a>],
@@ -91,7 +92,7 @@ impl<'a> Subject<'a> {
         subject
     }
 
-    /// So that what their tiles show is not taken for the item's.
+    /// Marks other products' tiles as asides, so that what they show is not taken for the item's.
     fn set_other_products_aside(&mut self, central: &[&Thing]) {
         for thing in central.iter().filter(|thing| thing.is(&PRODUCTS)) {
             let Some(at) = thing.element.filter(|&at| !self.layout.places[at].is_aside) else { continue };
@@ -106,7 +107,7 @@ impl<'a> Subject<'a> {
         self.own.iter().any(|own| std::ptr::eq(*own, thing))
     }
 
-    /// Those that are neither beside the item on the page, nor marked as related to it.
+    /// Returns the things that are neither in an aside nor marked as related to the item.
     fn central_things(&self) -> Vec<&'a Thing<'a>> {
         let mut is_other: Vec<bool> = Vec::with_capacity(self.things.len());
         for thing in self.things {
@@ -119,14 +120,14 @@ impl<'a> Subject<'a> {
         self.things.iter().zip(is_other).filter(|(_, is_other)| !is_other).map(|(thing, _)| thing).collect()
     }
 
-    /// The thing of these types that best fits the page, then those that describe the same item.
+    /// Returns the thing of these types that best fits the page, then those that describe the same item.
     fn descriptions(&self, central: &[&'a Thing<'a>], types: &[&str]) -> Vec<(&'a Thing<'a>, f32)> {
         let headline = self.layout.headline.map_or("", |at| self.page.text_of(at));
         let titles =
             [headline, self.page.meta(&["og:title"]).unwrap_or_default(), self.page.title()].map(Words::of);
         let typed = central.iter().filter(|thing| thing.is(types)).take(CANDIDATES);
         let scored: Vec<_> = typed.map(|&thing| (thing, self.fit(thing, &titles))).collect();
-        // Among several, one must show that it is the page's: a listing has no item of its own.
+        // If there are several, one must show that it is the page's, since a listing has no item of its own.
         let is_alone = scored.iter().all(|(thing, _)| name(thing) == name(scored[0].0));
         let least = if is_alone { 0.0 } else { 0.5 };
         let Some(first) = best(scored.iter().filter(|it| it.1 >= least).map(|&it| (it, it.1))) else {
@@ -156,7 +157,7 @@ impl<'a> Subject<'a> {
             .is_some_and(|(at, headline)| self.page.elements[at].subtree.contains(&headline));
         // JSON-LD is written for the page as a whole, while every tile of a list may carry microdata.
         let by_place = if holds_headline || thing.element.is_none() { 0.25 } else { 0.0 };
-        // Under a name that the page's titles do not share, it yields to any other source.
+        // A thing whose name shares no word with the page's titles yields to any other source.
         let is_stranger =
             likeness == 0.0 && !name(thing).is_empty() && self.layout.headline.is_some() && !holds_headline;
         let yields = is_stranger && (thing.element.is_some() || self.page.meta(&OPEN_GRAPH).is_some());
@@ -168,7 +169,7 @@ impl<'a> Subject<'a> {
         let mut offers = self.children(&[&self.own[..], &variants].concat(), "offers");
         offers.extend(self.children(&offers, "offers"));
         if offers.is_empty() {
-            // An offer that lacks its link to the item, or belongs to an item of another type.
+            // Falls back on an offer that lacks its link to the item, or belongs to an item of another type.
             let is_free = |offer: &&Thing| {
                 let holder = offer.holder.as_ref().map(|(at, _)| &self.things[*at]);
                 offer.is(&OFFERS) && holder.is_none_or(|holder| !holder.is(&PRODUCTS) || self.is_own(holder))
@@ -180,14 +181,15 @@ impl<'a> Subject<'a> {
         offers
     }
 
-    /// Each one once, however many references lead to it.
+    /// Returns the things under a property of `holders`, each once, however many references lead to it.
     pub fn children(&self, holders: &[&'a Thing<'a>], property: &str) -> Vec<&'a Thing<'a>> {
         let mut seen = std::collections::HashSet::new();
         let children = holders.iter().flat_map(|holder| holder.children(property));
         children.filter(|&index| seen.insert(index)).map(|index| &self.things[index]).collect()
     }
 
-    /// The item's values of a property. Of a value that is a thing, `inner` are the properties to read.
+    /// Returns the item's values of a property. For a value that is a thing, `inner` lists the properties to
+    /// read.
     pub fn texts(
         &self,
         property: &'static str,
@@ -210,7 +212,8 @@ fn name<'a>(thing: &'a Thing) -> &'a str {
     crate::text::head(thing.text("headline").or_else(|| thing.text("name")).unwrap_or_default(), 400)
 }
 
-/// Many sites call every page an `article`, so that takes a date as well.
+/// Returns the type that OpenGraph gives. Many sites call every page an `article`, so an article needs a
+/// date.
 fn type_by_open_graph(page: &Page) -> Option<ItemType> {
     let stated = page.meta(&["og:type"]).unwrap_or_default().to_ascii_lowercase();
     if stated.contains("product") {

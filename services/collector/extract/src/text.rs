@@ -5,23 +5,23 @@ use std::collections::HashSet;
 use crate::page::Page;
 use crate::parse;
 
-/// At most the first `bytes`.
+/// Returns at most the first `bytes`.
 pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
-/// At most the last `bytes`.
+/// Returns at most the last `bytes`.
 pub fn tail(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
-/// On one line, with single spaces, and cut to `bytes`.
+/// Puts the text on one line with single spaces, and cuts it to `bytes`.
 pub fn tidy(text: &str, bytes: usize) -> String {
     let words: Vec<_> = head(text, 4 * bytes).split_whitespace().collect();
     head(&words.join(" "), bytes).trim_end().into()
 }
 
-/// Like [`tidy`], for a value in which a template may have left tags or entities.
+/// Strips the tags and entities that a template may have left in a value, and then tidies it.
 pub fn plain(html: &str, bytes: usize) -> String {
     let document = html.contains(['<', '&']).then(|| parse::document(html).ok()).flatten();
     document.map_or_else(|| tidy(html, bytes), |document| tidy(&Page::new(&document).text, bytes))
@@ -38,13 +38,13 @@ impl Words {
         Self(words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect())
     }
 
-    /// From 0 with no word in common, to 1 with the same words.
+    /// Returns a similarity from 0, with no word in common, to 1, with the same words.
     pub fn likeness(&self, other: &Self) -> f32 {
         2.0 * self.0.intersection(&other.0).count() as f32 / (self.0.len() + other.0.len()).max(1) as f32
     }
 }
 
-/// Whether `word` occurs with no ASCII letter or digit on either side.
+/// Returns whether `word` occurs with no ASCII letter or digit on either side.
 pub fn holds_word(text: &str, word: &str) -> bool {
     let joins = |letter: char| letter.is_ascii_alphanumeric();
     text.match_indices(word)

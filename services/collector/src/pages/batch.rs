@@ -1,4 +1,4 @@
-//! One batch: read the sitemaps, fetch what waits, and tidy the store.
+//! One batch: read the sitemaps, fetch the queued URLs, and evict from the store.
 
 use std::collections::VecDeque;
 
@@ -18,9 +18,9 @@ use super::verdict::{Standing, Verdict, judge};
 use super::{PageCollector, eviction, sitemap};
 
 const AT_ONCE: usize = 4;
-/// Pages are stored a round at a time, so that cards are not farmed again for each.
+/// Pages are stored this many at a time, so that cards are not harvested again for each.
 const ROUND: usize = 20;
-/// After so many reported URLs that gave no new item, a batch fetches no more of them.
+/// After this many reported URLs that gave no new item, a batch fetches no more of them.
 const MISSES: usize = 100;
 const ITEMS_PER_EDIT: usize = 100;
 
@@ -60,13 +60,13 @@ impl Batch<'_> {
         self.tidy().await
     }
 
-    /// Returns whether to go on, which is of no use while the site is down.
+    /// Fetches and stores one round of pages. Returns false if all failed, since the site is then down.
     async fn round(&mut self) -> Result<bool> {
         let (collector, failed) = (self.collector, self.summary.failed as usize);
         let urls: Vec<Url> = self.errands.iter().take(ROUND).map(|errand| errand.url.clone()).collect();
         let downloads = stream::iter(urls).map(|url| download::page(collector, url)).buffered(AT_ONCE);
         for download in downloads.collect::<Vec<_>>().await {
-            // It leaves the list only once it is dealt with, so that an error loses none.
+            // A job leaves the list only once it is handled, so that an error loses none.
             let errand = self.errands[0].clone();
             self.take_in(errand, download).await?;
             self.errands.pop_front();
@@ -159,7 +159,7 @@ impl Batch<'_> {
         self.collector.memory.lock().queue.done(errand, was_news, item, Time::now());
     }
 
-    /// Evicts, and saves the counts of views that have grown by a quarter.
+    /// Saves the view counts that have grown by a quarter, and then evicts items.
     async fn tidy(&mut self) -> Result<()> {
         let (items, settings) = (self.collector.items(), &self.collector.settings);
         let standings: Vec<(u64, Time)> = {
@@ -181,7 +181,7 @@ impl Batch<'_> {
         Ok(())
     }
 
-    /// Returns how many they were.
+    /// Removes items from the store, and returns their number.
     async fn remove(&self, ids: &[String]) -> Result<u32> {
         for part in ids.chunks(ITEMS_PER_EDIT) {
             self.write(StoreEdit { remove: part.into(), ..StoreEdit::default() }).await?;
@@ -222,7 +222,8 @@ impl Batch<'_> {
         let of_pages = last_failure.filter(|_| failed > collected + unchanged + refused + removed);
         summary.error = result.err().map(|error| error.message).or(of_pages).or(memory.sitemap_error.clone());
         summary.ended_at = Time::now();
-        // One that did nothing says nothing of the site, but it does show that a failure has passed.
+        // A batch that did nothing says nothing about the site, so it is recorded only to clear an earlier
+        // error.
         let follows_an_error =
             memory.last_batch.as_ref().is_some_and(|last| last.error.is_some() && last.failed == 0);
         if summary.error.is_some() || follows_an_error || counts.iter().any(|(_, count)| *count > 0) {

@@ -9,11 +9,11 @@ use vitrine_fetch::{FetchError, Request, Response, StatusCode};
 use super::PageCollector;
 
 pub enum Download {
-    /// With the page's URL after redirects.
+    /// The page's item, and its URL after redirects.
     Item(Box<Extracted>, Url),
     Gone(String),
     Refused(String),
-    /// Refused too, and it says that the product with this id cannot be ordered.
+    /// The page is refused, and it also says that the product with this id cannot be ordered.
     SoldOut {
         id: String,
         reason: String,

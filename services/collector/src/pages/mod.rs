@@ -1,4 +1,4 @@
-//! One page collector: what it is told, what it remembers, and when it runs.
+//! Collecting items from a shop's pages, in batches that run on a schedule or on request.
 
 mod batch;
 mod download;
@@ -41,16 +41,16 @@ pub struct PageCollector {
     tools: Tools,
     /// Never take the catalogue's lock while holding this one.
     memory: Mutex<Memory>,
-    /// Batches take turns.
+    /// This lock runs batches one at a time.
     running: tokio::sync::Mutex<()>,
 }
 
-/// What a restart loses. Views and sitemaps bring it back.
+/// The state that a restart loses. Views and sitemaps bring it back.
 struct Memory {
     queue: Queue,
-    /// Of the items that have had any since the start. The store's own counts lag behind.
+    /// The view counts of the items viewed since the process started. The store's own counts lag behind.
     views: HashMap<ProductKey, u64>,
-    /// Latest first.
+    /// The refused pages, latest first.
     refusals: VecDeque<RefusedPage>,
     last_batch: Option<BatchSummary>,
     sitemaps_due_at: Time,
@@ -110,7 +110,7 @@ impl PageCollector {
         })
     }
 
-    /// The first batch comes at once, so that sitemaps are read at the start.
+    /// Starts the periodic batches. The first runs at once, so that sitemaps are read at the start.
     pub fn schedule(self: &Arc<Self>) {
         let collector = self.clone();
         self.tools.tasks.spawn(async move {
@@ -176,7 +176,7 @@ impl PageCollector {
         self.with_store(|store| store.items().cloned().collect())
     }
 
-    /// The item whose page this is, or that it was found to show too.
+    /// Returns the item whose page this is, or that an earlier fetch found at this URL too.
     fn item_at<'a>(&self, catalog: &'a Catalog, url: &Url) -> Option<&'a CollectedItem> {
         let store = catalog.collected.get(&self.name)?;
         store
@@ -185,7 +185,8 @@ impl PageCollector {
             .map(Arc::as_ref)
     }
 
-    /// A hash can miss a change, or be a lie, so a page that has views is fetched daily in any case.
+    /// Counts a view, and queues the page if its hash has changed. A hash can miss a change or be forged, so
+    /// a page that has views is fetched daily in any case.
     fn count_view(&self, item: &CollectedItem, stamp: u64, now: Time) {
         let mut memory = self.memory.lock();
         *memory.views.entry(ProductKey::of(&item.id)).or_insert(item.views) += 1;

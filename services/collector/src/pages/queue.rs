@@ -1,4 +1,4 @@
-//! The URLs that wait for a batch, each once, and how lately each was fetched for nothing.
+//! The URLs that wait for a batch, each once, with a backoff for those whose fetches find no change.
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
@@ -11,17 +11,17 @@ use vitrine_domain::{ProductKey, Time, keep_best};
 use xxhash_rust::xxh3::xxh3_64;
 
 const REMEMBERED_VISITS: u64 = 200_000;
-/// Invented hashes hold up the news of a real change for no longer than this.
+/// Forged hashes can delay the fetch of a real change for no longer than this.
 const LONGEST_REST_OF_AN_ITEM: Duration = HOUR.saturating_mul(2);
 const ATTEMPTS: u8 = 3;
 
-/// Why a URL waits, most urgent first.
+/// Why a URL is queued, most urgent first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
     Asked,
-    /// A stored item's page.
+    /// A stored item's page may have changed.
     Changed,
-    /// A page that only browsers speak of. No other cause can be had for any URL at will.
+    /// Only browsers have reported the page. This is the one cause that anyone can give any URL.
     Reported,
     Sitemap,
 }
@@ -34,7 +34,7 @@ pub struct Errand {
     pub stamp: Option<u64>,
     pub reports: u64,
     failures: u8,
-    /// Its place in the order in which errands came.
+    /// The job's position in the order of arrival.
     number: u64,
 }
 
@@ -43,7 +43,7 @@ impl Errand {
         Self { url, cause, stamp, reports: stamp.is_some().into(), failures: 0, number: 0 }
     }
 
-    /// Its report has not been looked into, so the same one may come again.
+    /// Forgets the report's hash, so that the same report can queue a page again whose fetch failed.
     pub fn unanswered(self) -> Self {
         Self { stamp: None, ..self }
     }
@@ -53,14 +53,14 @@ impl Errand {
 struct Visit {
     at: Time,
     stamp: Option<u64>,
-    /// How many fetches in a row have brought no news.
+    /// How many fetches in a row have found no change.
     strikes: u32,
     item: Option<ProductKey>,
 }
 
 pub struct Queue {
     waiting: HashMap<u64, Errand>,
-    /// How many errands are [`Cause::Reported`]. The store's capacity bounds the others.
+    /// How many jobs are [`Cause::Reported`]. The store's capacity bounds the others.
     reported: usize,
     most_reported: usize,
     errands_taken_in: u64,
@@ -91,7 +91,8 @@ impl Queue {
         self.visits.get(&key(url))?.item
     }
 
-    /// An item's page waits out its rest in the queue, so that no change is lost. Any other stays out.
+    /// Queues a job, unless it repeats a recent report or its URL is backing off. A stored item's page waits
+    /// out its backoff in the queue instead, so that no change is lost.
     pub fn offer(&mut self, errand: Errand, now: Time) {
         let is_old_news = |visit: Visit| {
             (errand.stamp.is_some() && visit.stamp == errand.stamp && now.since(visit.at) < DAY)
@@ -128,7 +129,7 @@ impl Queue {
         }
     }
 
-    /// The most urgent, and among those the most reported.
+    /// Takes the most urgent jobs, and among those the most reported.
     pub fn take(&mut self, count: usize, now: Time) -> Vec<Errand> {
         let is_due = |(key, errand): &(&u64, &Errand)| {
             errand.cause != Cause::Changed
@@ -149,13 +150,13 @@ impl Queue {
         let key = key(&errand.url);
         let strikes = if was_news { 0 } else { self.visits.get(&key).map_or(0, |visit| visit.strikes) + 1 };
         self.visits.insert(key, Visit { at: now, stamp: errand.stamp, strikes, item });
-        // Shoppers went on reporting it during the fetch.
+        // Reports that came during the fetch need no other fetch if they have the same hash.
         if self.waiting.get(&key).is_some_and(|again| again.stamp == errand.stamp) {
             self.remove(key);
         }
     }
 
-    /// After a failure that may pass.
+    /// Queues a job again after a transient failure, up to [`ATTEMPTS`] in all.
     pub fn retry(&mut self, errand: Errand, now: Time) {
         match errand.failures + 1 {
             ATTEMPTS => self.done(&errand.unanswered(), false, None, now),
@@ -163,14 +164,14 @@ impl Queue {
         }
     }
 
-    /// Drops the new URLs that only one view has spoken for.
+    /// Drops the new URLs that were reported only once.
     pub fn drop_hearsay(&mut self) {
         self.waiting.retain(|_, errand| errand.cause != Cause::Reported || errand.reports > 1);
         self.reported = self.count_of(Cause::Reported);
     }
 
-    /// Anyone can make up URLs, so those that fill the queue must not keep a busy one out. Among
-    /// equals the earlier stays.
+    /// Keeps the `count` most reported new URLs, and the earlier among equals. Anyone can make up URLs, so
+    /// those that fill the queue must not keep a busy one out.
     fn keep_most_reported(&mut self, count: usize) {
         let reported = self.waiting.iter().filter(|(_, errand)| errand.cause == Cause::Reported);
         let mut ranks: Vec<_> =
@@ -187,7 +188,8 @@ impl Queue {
             .inspect(|errand| self.reported -= usize::from(errand.cause == Cause::Reported))
     }
 
-    /// The first fetch for nothing is free. Then the rest is 1, 3, 7, … periods.
+    /// Returns whether a URL is backing off. The first fetch without a change costs nothing, and later ones
+    /// cost 1, 3, 7, … periods.
     fn is_resting(&self, visit: Visit, longest: Duration, now: Time) -> bool {
         let periods = (1 << visit.strikes.saturating_sub(1).min(30)) - 1;
         now.since(visit.at) < self.period.saturating_mul(periods).min(longest)
@@ -204,7 +206,7 @@ mod tests {
         Errand::new(format!("https://shop.example/{page}").parse().unwrap(), cause, Some(stamp))
     }
 
-    /// Over two days of batches, with a report before each.
+    /// Counts the fetches over two days of batches, with a report before each.
     fn fetches(cause: Cause, stamp: impl Fn(u64) -> u64) -> usize {
         let (mut queue, mut fetches) = (Queue::new(10, 3 * MINUTE), 0);
         for batch in 0..960 {
@@ -221,9 +223,9 @@ mod tests {
     #[test]
     fn fetches_for_nothing_grow_rare() {
         assert_eq!(fetches(Cause::Reported, |_| 7), 2);
-        // After batches 0, 1, 2, 5, 12, 27, 58, 121, 248 and 503.
+        // The page is fetched in batches 0, 1, 2, 5, 12, 27, 58, 121, 248 and 503.
         assert_eq!(fetches(Cause::Reported, |batch| batch), 10);
-        // The first seven of those, and then every 40th.
+        // A stored item's page is fetched in the first seven of those batches, and then in every 40th.
         assert_eq!(fetches(Cause::Changed, |batch| batch), 7 + 22);
     }
 

@@ -24,7 +24,7 @@ impl Scope {
         listed_url(fetch, text).ok().filter(is_own)
     }
 
-    /// Without whatever could be the shopper's own.
+    /// Returns a reported URL if it is in scope, without any part that could identify the shopper.
     pub fn of_reported(&self, fetch: &FetchSettings, text: &str) -> Option<Url> {
         let mut url = self.of_sitemap(fetch, text)?;
         url.set_username("").and(url.set_password(None)).ok()?;

@@ -28,13 +28,14 @@ const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(Debug, Default, PartialEq)]
 struct Sitemap {
-    /// Its links lead to other sitemaps.
+    /// Whether the links lead to other sitemaps.
     is_index: bool,
-    /// Each with the latest time at which it may have changed.
+    /// Each link, with the latest time at which its page may have changed.
     links: Vec<(String, Option<Time>)>,
 }
 
-/// Does nothing before the sitemaps are due, unless `is_asked`. One that fails costs only itself.
+/// Queues the sitemaps' pages if the sitemaps are due or `is_asked`. A sitemap that fails does not stop the
+/// others.
 pub async fn seed(collector: &PageCollector, is_asked: bool) {
     let settings = &collector.settings;
     if !is_asked && Time::now() < collector.memory.lock().sitemaps_due_at {
@@ -105,7 +106,7 @@ fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>> {
     limits::at_most("the unpacked file, in bytes,", unpacked.len(), SITEMAP_BYTES).map(|()| unpacked)
 }
 
-/// Only the children of an entry count, since a picture within it has a `loc` too.
+/// Parses a sitemap. Only the direct children of an entry count, since a picture within it has a `loc` too.
 fn parse(bytes: &[u8]) -> Result<Sitemap> {
     let mut reader = quick_xml::Reader::from_reader(bytes);
     reader.config_mut().allow_dangling_amp = true;
@@ -150,7 +151,7 @@ fn parse(bytes: &[u8]) -> Result<Sitemap> {
     }
 }
 
-/// A bare date could mean any time on that day.
+/// Parses a `lastmod`. A bare date gives the end of its day, since it could mean any time on it.
 fn last_change(text: &str) -> Option<Time> {
     let start_of_day = || format!("{text}T00:00Z").parse::<jiff::Timestamp>().ok();
     text.parse::<jiff::Timestamp>().ok().map(Time::from).or_else(|| Some(Time::from(start_of_day()?) + DAY))

@@ -1,4 +1,4 @@
-//! What a fetched item means for the store.
+//! Comparing a fetched item with the store, to decide what to write.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::queue::Errand;
 
-/// Of a description or an article's text. Every role holds the store, and a card shows less.
+/// The stored length of a description or an article's text. Every role holds the store, and a card shows
+/// less.
 const TEXT_BYTES: usize = 1_000;
 
 pub struct Verdict {
@@ -22,19 +23,20 @@ pub struct Verdict {
 }
 
 pub enum Standing {
-    /// With its row, if it is a product.
+    /// The item is new or has changed. A product comes with its catalogue row.
     News {
         item: CollectedItem,
         row: Option<Box<CatalogRow>>,
         is_new: bool,
     },
     Unchanged(CollectedItem),
-    /// The store has it from another page. So no caller can move an item, or multiply it, by
-    /// reporting a URL that happens to show it too.
+    /// The store has the item from another page, and keeps that one. So no caller can move an item, or
+    /// multiply it, by reporting a URL that happens to show it too.
     Twin(Arc<CollectedItem>),
 }
 
-/// `found` has passed the collector's checks, and `page` is where the errand led.
+/// Compares an item with the store. `found` has passed the collector's checks, and `page` is its URL after
+/// redirects.
 pub fn judge(store: &Store, errand: &Errand, found: Extracted, page: &Url, now: Time) -> Verdict {
     let mut item = describe(&found, errand, page, now);
     let former = store.at(errand.url.as_str()).filter(|former| former.page == errand.url.as_str());

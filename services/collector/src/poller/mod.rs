@@ -24,10 +24,10 @@ use vitrine_runtime::blocking;
 use crate::Tools;
 use crate::settings::listed_url;
 
-/// How often it looks for due queries, unless a theme's period is shorter.
+/// How often the poller looks for due queries, unless a theme's period is shorter.
 const TICK: Duration = Duration::from_secs(5);
 const AT_ONCE: usize = 4;
-/// Cards are stored a round at a time, so that the shelf is not built again for each.
+/// Cards are stored this many at a time, so that the shelf is not built again for each.
 const ROUND: usize = 100;
 const REPLY_BYTES: u64 = 4 << 20;
 /// A failed poll is tried again within this, however long its theme's period.
@@ -42,8 +42,8 @@ pub struct Poller {
     polls: Mutex<HashMap<CardId, Poll>>,
 }
 
-/// An interest that a template cannot name has no query of that theme, as its card's title would
-/// promise more than the search was asked for.
+/// Returns the queries for the audience's top interests. An interest that a template cannot name has no query
+/// of that theme, as its card's title would promise more than the search was asked for.
 fn queries(settings: &PollerSettings, audience: &[AudienceInterest]) -> Vec<Query> {
     let of_interest = |subject: &AudienceInterest| -> Vec<Query> {
         let query = |(theme, slug): (ThemeKind, &str)| {
@@ -60,7 +60,7 @@ fn queries(settings: &PollerSettings, audience: &[AudienceInterest]) -> Vec<Quer
 }
 
 impl Poller {
-    /// `None` for a shop without one.
+    /// Returns `None` for a shop whose settings have no poller.
     pub fn new(
         tools: &Tools,
         shop: &ShopId,
@@ -127,7 +127,7 @@ impl Poller {
         Ok(())
     }
 
-    /// Those that have waited longest past their time come first, so that a slow search starves none.
+    /// Returns the due queries, the most overdue first, so that a slow search starves none.
     fn due(&self, queries: Vec<Query>, listed: &HashSet<CardId>) -> Vec<Query> {
         let (mut polls, now) = (self.polls.lock(), Time::now());
         polls.retain(|id, _| listed.contains(id));
@@ -164,8 +164,8 @@ impl Poller {
         (query.id, Time::now(), answer)
     }
 
-    /// A failed poll changes nothing, and so its card stays until it lapses. One that is no longer
-    /// listed would not be dropped at zero products, so it goes at once.
+    /// Turns answers into changes. A failed poll changes nothing, so its card stays until it expires. A card
+    /// that is no longer listed would not be dropped at zero products, so it goes at once.
     fn changes(&self, answers: &[Answer], listed: &HashSet<CardId>) -> Vec<Change> {
         let (catalog, now) = (self.tools.catalogs.of(&self.shop), Time::now());
         let stored = &catalog.read().polled;

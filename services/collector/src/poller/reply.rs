@@ -14,7 +14,7 @@ pub struct Landing {
     pub product_ids: Vec<String>,
 }
 
-/// `None` at zero products. A reply that does not say so in as many words is a failure.
+/// Reads a reply, and returns `None` if it states a count of zero. A reply without a count is a failure.
 pub fn read(settings: &PollerSettings, body: &[u8]) -> Result<Option<Landing>> {
     let reply: Value = serde_json::from_slice(body)
         .map_err(|error| Error::invalid(format!("the reply is not JSON: {error}")))?;
@@ -36,7 +36,7 @@ pub fn read(settings: &PollerSettings, body: &[u8]) -> Result<Option<Landing>> {
     Ok(Some(Landing { url, product_count, product_ids }))
 }
 
-/// The strings and numbers at a JSON pointer. A list at its end needs no `*`.
+/// Returns the strings and numbers at a JSON pointer. A list at its end needs no `*`.
 fn texts(value: &Value, path: &str) -> Vec<String> {
     let (pointer, rest) = path.split_once("/*").unwrap_or((path, ""));
     match value.pointer(pointer) {

@@ -1,4 +1,4 @@
-//! Packed values: a version byte, then postcard. They cannot gain a field, so primary data is not kept so.
+//! Packed values: a version byte, then postcard. They cannot gain a field, so primary data does not use them.
 
 use std::io;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind, Result};
 
-/// Of values that have no version of their own. Some stored hashes and tokens are made from such bytes.
+/// The version of values that have none of their own. Some stored hashes and tokens are made from such bytes.
 pub const VERSION: u8 = 1;
 
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
@@ -19,13 +19,13 @@ pub fn encode_as<T: Serialize + ?Sized>(version: u8, value: &T) -> Vec<u8> {
     postcard::to_extend(value, bytes).expect("packed types have known lengths, and a Vec takes any size")
 }
 
-/// Writes the same bytes, for a value too large to hold twice.
+/// Streams the bytes that [`encode_as`] would return, for a value too large to hold twice.
 pub fn write_as<T: Serialize + ?Sized>(version: u8, value: &T, mut to: impl io::Write) -> io::Result<()> {
     to.write_all(&[version])?;
     postcard::to_io(value, to).map(drop).map_err(io::Error::other)
 }
 
-/// Bytes left over are ignored, so a struct's first field can be read without the rest.
+/// Decodes a value and ignores trailing bytes, so a struct's first field can be read without the rest.
 pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     decode_as(VERSION, bytes)
 }

@@ -96,7 +96,7 @@ pub enum ShopperId {
 }
 
 impl ShopperId {
-    /// The user if there is one, else the visitor, else nobody.
+    /// Returns the user if there is one, or else the visitor, or else `None`.
     pub fn choose(visitor_id: &str, user_id: &str) -> Result<Option<Self>> {
         limits::text("visitor_id", visitor_id, limits::ID_BYTES)?;
         limits::text("user_id", user_id, limits::ID_BYTES)?;
@@ -107,7 +107,7 @@ impl ShopperId {
         })
     }
 
-    /// The same shopper, as a caller without a key may know them.
+    /// Returns this id as a caller without a key may use it: a guessable visitor id becomes unproven.
     pub fn without_key(self) -> Self {
         match self {
             Self::Visitor(id) if open_up_to(&id) < Origin::Import => Self::UnprovenVisitor(id),
@@ -151,7 +151,7 @@ impl InterestId {
         Self(hash & !Self::DEPTH_MASK | (depth as u64).min(Self::DEPTH_MASK))
     }
 
-    /// How narrow the interest is: its category levels plus its other facets.
+    /// Returns how narrow the interest is: its category levels plus its other facets.
     pub fn depth(self) -> usize {
         (self.0 & Self::DEPTH_MASK) as usize
     }
@@ -166,7 +166,7 @@ impl CardId {
         Self(xxh3_64(theme_slug.as_bytes()) ^ interest.0)
     }
 
-    /// The interest that this card has if its theme is `theme_slug`. A landing link thus keeps
+    /// Returns the interest that this card has if its theme is `theme_slug`. A landing link thus keeps
     /// working after its card has left the index.
     pub fn interest_under(self, theme_slug: &str) -> InterestId {
         InterestId(xxh3_64(theme_slug.as_bytes()) ^ self.0)

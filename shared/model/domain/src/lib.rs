@@ -1,4 +1,4 @@
-//! Vitrine's words as types and pure functions. Nothing here does I/O.
+//! Vitrine's domain model, as types and pure functions. Nothing here does I/O.
 
 pub mod catalog;
 pub mod engagement;

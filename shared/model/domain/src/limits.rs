@@ -17,12 +17,12 @@ pub const VARIANTS_PER_PRODUCT: usize = 2_500;
 pub const LOCALES_PER_PRODUCT: usize = 50;
 pub const TAGS_PER_ROW: usize = 250;
 pub const ATTRIBUTES_PER_ROW: usize = 250;
-/// A product with all its variants, as stored. It must fit in one log record.
+/// The stored size of a product with all its variants, which must fit in one log record.
 pub const PRODUCT_BYTES: usize = 900_000;
 pub const COLLECTIONS: usize = 500;
 pub const PRODUCTS_PER_COLLECTION: usize = 10_000;
 
-/// A merchandising document, as stored. It must fit in one log record.
+/// The stored size of a merchandising document, which must fit in one log record.
 pub const MERCHANDISING_BYTES: usize = 980_000;
 pub const REVISIONS: u32 = 50;
 pub const LAYOUTS: usize = 50;
@@ -34,7 +34,7 @@ pub const ARMS: usize = 8;
 
 pub const CAROUSELS: usize = 10;
 pub const SLOTS: usize = 50;
-/// Each of a page request's lists: cart, latest views, exclusions.
+/// The length of each list in a page request: the cart, the latest views and the exclusions.
 pub const PAGE_CONTEXT_IDS: usize = 500;
 pub const PAGE_SIZE: usize = 200;
 pub const DEFAULT_PAGE_SIZE: usize = 24;
@@ -50,7 +50,7 @@ pub fn at_most(what: &str, count: usize, limit: usize) -> Result<()> {
     Ok(())
 }
 
-/// 0 asks for the default.
+/// Checks a requested page size, and replaces 0 with the default.
 pub fn page_size(field: &str, asked: usize) -> Result<usize> {
     at_most(field, asked, PAGE_SIZE).map(|()| if asked == 0 { DEFAULT_PAGE_SIZE } else { asked })
 }
@@ -65,7 +65,7 @@ pub fn text(field: &str, value: &str, limit: usize) -> Result<()> {
     Ok(())
 }
 
-/// An id is not blank, and at most [`ID_BYTES`] long.
+/// Checks that an id is not blank, and is at most [`ID_BYTES`] long.
 pub fn id(field: &str, value: &str) -> Result<()> {
     if value.trim().is_empty() {
         return Err(Error::invalid(format!("{field} is missing")));

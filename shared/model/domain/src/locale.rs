@@ -18,7 +18,7 @@ pub fn language(tag: &str) -> &str {
     tag.split(['-', '_']).next().unwrap_or(tag)
 }
 
-/// `de_at` is `de-AT`.
+/// Compares tags, ignoring letter case and the separator, so that `de_at` equals `de-AT`.
 pub fn is_same(one: &str, other: &str) -> bool {
     let plain = |letter: u8| if letter == b'_' { b'-' } else { letter.to_ascii_lowercase() };
     one.bytes().map(plain).eq(other.bytes().map(plain))

@@ -19,7 +19,7 @@ impl Amount {
     pub const ONE: Self = Self(10_i64.pow(DECIMALS));
     const MAX: Self = Self(Self::ONE.0 * 1_000_000_000_000);
 
-    /// Rounded by the currency's own exponent, or to two decimals without a currency.
+    /// Converts to minor units, rounding by the currency's exponent, or to two decimals without a currency.
     pub fn minor_units(self, currency: Option<Currency>) -> i64 {
         let step = 10_i64.pow(DECIMALS - currency.map_or(2, Currency::exponent));
         self.0.saturating_add(step / 2).div_euclid(step)

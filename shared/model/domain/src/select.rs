@@ -17,7 +17,7 @@ pub fn keep_best_unsorted<T>(items: &mut Vec<T>, count: usize, order: impl FnMut
     }
 }
 
-/// By product number: its place among `products`, or one past any place.
+/// Builds a table from each product number to its index in `products`. An absent product maps to `u32::MAX`.
 pub fn slots(products: impl Iterator<Item = ProductNo>) -> Vec<u32> {
     let mut slots = Vec::new();
     for (place, product) in (0..).zip(products) {

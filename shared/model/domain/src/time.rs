@@ -23,12 +23,12 @@ impl Time {
         jiff::Timestamp::now().into()
     }
 
-    /// Zero if `earlier` is in fact later.
+    /// Returns the time elapsed since `earlier`, or zero if that is in fact later.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).max(0) as u64)
     }
 
-    /// What is left at `now` of a weight of 1 that halves every `half_life`.
+    /// Returns what is left at `now` of a weight of 1 that halves every `half_life`.
     #[inline]
     pub fn decay(self, now: Self, half_life: Duration) -> f32 {
         (-((now.0 - self.0).max(0) as f32) / (half_life.as_secs_f32() * 1e3)).exp2()
@@ -41,7 +41,7 @@ impl From<jiff::Timestamp> for Time {
     }
 }
 
-/// RFC 3339, to the second.
+/// Writes the time in RFC 3339, to the second.
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match jiff::Timestamp::from_millisecond(self.0) {

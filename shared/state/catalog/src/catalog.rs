@@ -34,36 +34,37 @@ pub struct Sale {
 pub struct Catalog {
     pub table: Table,
     pub mixcards: BTreeMap<String, Mixcard>,
-    /// By collector.
+    /// Each collector's items, keyed by its name.
     pub collected: BTreeMap<String, Store>,
     pub polled: BTreeMap<CardId, PolledCard>,
     pub pages_served: BTreeMap<Day, u64>,
     pub stock: Arc<Stock>,
-    /// Rises whenever a product sells out or comes back.
+    /// This counter rises whenever a product sells out or comes back.
     pub stock_revision: u64,
     pub(crate) memos: HashMap<String, Box<[u8]>>,
     numbers: HashMap<ProductKey, ProductNo>,
-    /// Variant ids, SKUs and handles.
+    /// Maps variant ids, SKUs and handles to their product.
     aliases: HashMap<ProductKey, ProductNo>,
-    /// By URL, since a page and a feed may give one product different ids.
+    /// Maps a page's URL to its product, since a page and a feed may give one product different ids.
     pages: HashMap<ProductKey, ProductNo>,
-    /// Only a collector asks for a feed's product by URL, so a shop with none is spared that memory.
+    /// Only a collector looks up a feed's product by URL, so a shop with none leaves those out of `pages`.
     pub(crate) has_no_collector: bool,
     pub(crate) facet_settings: FacetSettings,
-    /// By variant. Kept apart from products, since compaction may reorder the two.
+    /// The latest stock update of each variant. Updates are kept apart from products, since compaction may
+    /// reorder the two.
     stock_updates: HashMap<ProductKey, Observation>,
-    /// Of the large products.
+    /// Only large products have an index of their variants.
     variant_indexes: HashMap<ProductNo, VariantIndex>,
     priced_at: Time,
     packing: Packing,
-    /// How many products there were when it was learned.
+    /// How many products there were when `compression` was trained.
     packing_basis: u32,
     /// When each product that has a dated sale next changes its price.
     price_changes: BTreeSet<(Time, ProductNo)>,
 }
 
 impl Catalog {
-    /// The product with this id of its own, removed or not.
+    /// Returns the number of the product with this id of its own, even if it has been removed.
     pub fn number(&self, key: ProductKey) -> Option<ProductNo> {
         self.numbers.get(&key).copied()
     }
@@ -72,7 +73,7 @@ impl Catalog {
         self.aliases.get(&key).copied()
     }
 
-    /// The product with this id, variant id, SKU or handle. A removed product comes last.
+    /// Finds the product with this id, variant id, SKU or handle. A removed product is the last choice.
     pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, &Entry)> {
         let with_entry = |no: Option<ProductNo>| Some((no?, self.table.get(no?)?));
         let own = with_entry(self.number(key));
@@ -83,33 +84,34 @@ impl Catalog {
         self.table.get(*self.pages.get(&page_key(url)?)?)
     }
 
-    /// Whether a product with this id or URL has come from anywhere but a collector.
+    /// Returns whether a product with this id or URL has come from anywhere but a collector.
     pub fn is_in_feed(&self, id: &str, url: &str) -> bool {
         let named = self.resolve(ProductKey::of(id)).map(|(_, entry)| entry);
         named.into_iter().chain(self.at_page(url)).any(|entry| entry.variants > 0 && !entry.collected)
     }
 
-    /// Makes it faster to resolve these products one by one.
+    /// Prefetches these products' entries, so that resolving them one by one is faster.
     pub fn look_ahead(&self, keys: impl Iterator<Item = ProductKey>) -> SmallVec<[&Entry; 32]> {
         let numbers: SmallVec<[ProductNo; 32]> = keys.filter_map(|key| self.number(key)).collect();
         numbers.iter().for_each(|no| self.table.entries.prefetch(no.index()));
         numbers.into_iter().filter_map(|no| self.table.get(no)).collect()
     }
 
-    /// The same, for a caller that goes on to their interests.
+    /// Prefetches these products' entries and their interests.
     pub fn look_further_ahead(&self, keys: impl Iterator<Item = ProductKey>) {
         let entries = self.look_ahead(keys);
         entries.iter().for_each(|entry| entry.prefetch_bytes());
         entries.iter().flat_map(|entry| entry.interests()).for_each(|no| self.table.interests.prefetch(no));
     }
 
-    /// The latest word on a variant, from a feed or from a stock update.
+    /// Returns the latest observation of a variant's stock, from a feed or from a stock update.
     pub fn availability(&self, variant: &Variant) -> Observation {
         let update = self.stock_updates.get(&ProductKey::of(&variant.id));
         update.map_or(variant.stock, |update| variant.stock.or_later(*update))
     }
 
-    /// Of the product's variant with this id or SKU, or else of the one whose price is on show.
+    /// Returns the price and cost of the variant with this id or SKU, or else of the one whose price is
+    /// displayed.
     pub fn sale(&self, no: ProductNo, name: ProductKey, at: Time) -> Sale {
         let of = |variant: &Variant| Sale { list_price: variant.selling_price(at), cost: variant.cost };
         if let Some(index) = self.variant_indexes.get(&no) {
@@ -124,7 +126,7 @@ impl Catalog {
         by_id.or_else(by_sku).or_else(on_show).map(of).unwrap_or_default()
     }
 
-    /// The moment for which the entries' prices hold.
+    /// Returns the moment for which the entries' prices hold.
     pub fn priced_at(&self) -> Time {
         self.priced_at
     }
@@ -181,7 +183,7 @@ impl Catalog {
             }
             Change::Memo { key, value } => drop(self.memos.insert(key, value)),
             Change::Cleared => {
-                // Others hold the stock, and follow its position.
+                // The `Stock` is emptied in place, since other services hold it and follow its position.
                 self.stock.write().0.clear();
                 *self = Self {
                     stock: self.stock.clone(),
@@ -263,7 +265,8 @@ impl Catalog {
         *self.table.entries.place(no.index()) = Some(entry);
         if self.table.products >= PACKED_FROM.max(2 * self.packing_basis) {
             self.packing_basis = self.table.products;
-            // By hash, since an even stride can fall in step with the catalogue's own order.
+            // The sample is chosen by hash, since an even stride can fall in step with the catalogue's own
+            // order.
             let one_in = u64::from(self.table.products / PACKING_SAMPLE);
             let entries = self.table.iter().map(|(_, entry)| entry);
             self.packing = Packing::learn(entries.filter(|entry| entry.key.0.is_multiple_of(one_in)));
@@ -285,7 +288,7 @@ impl Catalog {
     }
 }
 
-/// Each with whether it is a variant's id, which outranks another product's SKU or handle.
+/// Returns each alias, and whether it is a variant's id, which outranks another product's SKU or handle.
 fn aliases(product: &Product) -> impl Iterator<Item = (ProductKey, bool)> {
     let of_variants =
         product.variants.iter().flat_map(|variant| [(&variant.id, true), (&variant.sku, false)]);
@@ -293,7 +296,7 @@ fn aliases(product: &Product) -> impl Iterator<Item = (ProductKey, bool)> {
     names.map(|(name, is_variant_id)| (ProductKey::of(name), is_variant_id))
 }
 
-/// The lowest selling price, and its regular price if that is higher.
+/// Returns the lowest selling price, and its regular price if that is higher.
 fn cheapest<'a>(
     variants: impl IntoIterator<Item = &'a Variant>,
     at: Time,

@@ -44,7 +44,8 @@ pub enum Change {
         id: CardId,
         card: Option<PolledCard>,
     },
-    /// By all replicas so far. A day takes the key of the one that expires with it.
+    /// The pages that all replicas have served on a day so far. A day reuses the record key of the day that
+    /// expires.
     PagesServed {
         day: Day,
         pages: u64,
@@ -73,12 +74,13 @@ oneof!(Change => catalog_record::Change {
 });
 
 impl Change {
-    /// Whether it may use a disk's reserve. Shopify's stock comes with memos, and an erasure rewrites them.
+    /// Returns whether the change may use a disk's reserve. Memos may, since Shopify's stock comes with them
+    /// and an erasure rewrites them.
     pub(crate) fn is_urgent(&self) -> bool {
         matches!(self, Self::Stock { .. } | Self::Memo { .. })
     }
 
-    /// Every key starts with the shop and a slash.
+    /// Encodes the change as a record, whose key starts with the shop and a slash.
     pub fn into_record(self, shop: &ShopId) -> Record {
         let key = match &self {
             Self::Numbers { nonce, .. } => format!("{shop}/numbers/{nonce:x}"),

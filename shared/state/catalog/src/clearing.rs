@@ -8,14 +8,14 @@ use crate::Change;
 
 pub const CLEARED: &str = "cleared";
 
-/// The shop, and the rest of the key.
+/// Splits a record's key into the shop and the rest.
 fn parts(entry: &Entry) -> Option<(&str, &str)> {
     str::from_utf8(&entry.key).ok()?.split_once('/')
 }
 
 /// Empties the shop in every replica, and deletes its records. Nothing may write to it meanwhile.
 pub async fn clear(log: &dyn Log, shop: &ShopId) -> Result<()> {
-    // Readers see no deletions, so this record comes first, and stays.
+    // Followers do not see deletions, so this record is written first and is never deleted.
     log.append(Topic::Catalog, vec![Change::Cleared.into_record(shop)]).await?;
     let mut scan = Scan::whole(log, Topic::Catalog).await?;
     let is_own =
@@ -27,7 +27,8 @@ pub async fn clear(log: &dyn Log, shop: &ShopId) -> Result<()> {
     Ok(())
 }
 
-/// Where each shop was last cleared. Kafka shows its earlier records until it compacts them.
+/// The offset at which each shop was last cleared. Kafka still returns earlier records until it compacts
+/// them.
 #[derive(Default)]
 pub struct Clearings(HashMap<String, u64>);
 

@@ -9,7 +9,7 @@ use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
 #[derive(Debug, Default)]
 pub struct Store {
     items: HashMap<ProductKey, Arc<CollectedItem>>,
-    /// By a hash of the URL that each is fetched at, and of the one that it gives itself.
+    /// Maps the hash of each item's fetched URL, and that of its canonical URL, to the item's key.
     by_url: HashMap<ProductKey, ProductKey>,
 }
 
@@ -30,7 +30,7 @@ impl Store {
         self.get(*self.by_url.get(&ProductKey::of(url))?)
     }
 
-    /// Returns whether an article's card has changed.
+    /// Stores or removes an item. Returns whether an article's card has changed.
     pub(crate) fn set(&mut self, key: ProductKey, item: Option<Arc<CollectedItem>>) -> bool {
         let old = self.items.remove(&key);
         for url in old.iter().flat_map(|old| [old.page.as_str(), old.url()]).map(ProductKey::of) {
@@ -49,8 +49,8 @@ impl Store {
     }
 }
 
-/// The same for a feed's link to a product's page and the page's own, whatever their hosts and
-/// campaign parameters. A home page has none.
+/// Hashes a URL so that a feed's link to a product matches the page's own, whatever their hosts and campaign
+/// parameters. Returns `None` for a home page.
 pub(crate) fn page_key(url: &str) -> Option<ProductKey> {
     let url = url.split('#').next()?.trim();
     let (address, query) = url.split_once('?').unwrap_or((url, ""));

@@ -1,4 +1,4 @@
-//! One product in memory: what farming reads, and the rest compressed.
+//! One product in memory: the fields that a harvest reads, and the rest compressed.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -14,33 +14,33 @@ use vitrine_domain::{Amount, InterestId, ProductKey, Time, format, prefetch};
 use crate::{InterestNo, tag_id};
 
 const OWN_BYTES: &str = "an entry holds what this process encoded";
-/// A product with more, as it is encoded, is too slow to decode for each order line or card.
+/// A product with a longer encoding is too slow to decode for each order line or card.
 const LARGE_BYTES: usize = 4 << 10;
 
 #[derive(Debug, Clone)]
 pub struct Entry {
-    /// Its interests, its tags, its id and the whole product, in one allocation.
+    /// The product's interests, tags, id and whole encoding, in one allocation.
     bytes: Arc<[u8]>,
-    /// Where each of the first three ends.
+    /// The offsets in `bytes` at which the interests, the tags and the id end.
     ends: [u16; 3],
-    /// The places among its interests of its category and its brand, or past any place.
+    /// The indexes of the category and the brand among the interests. An absent one is out of range.
     groups: [u8; 2],
     packing: Packing,
-    /// Only a large product has it: how much of its packed bytes its [`Text`] takes, unless that is more than fits.
+    /// How many of the stored bytes the [`Text`] takes, capped at `u16::MAX`. Only a large product has this.
     text_bytes: Option<NonZeroU16>,
     pub key: ProductKey,
     /// The table's revision at this product's last change.
     pub revision: u64,
     pub variants: u32,
     pub collected: bool,
-    /// Whether any variant is. To the storefront, a product with none does not exist.
+    /// Whether any variant is published. To the storefront, a product with none does not exist.
     pub published: bool,
     price: Optional,
     regular_price: Optional,
     published_at: Optional,
 }
 
-/// Half the size of an `Option<i64>`.
+/// An `Option<i64>` in half the space.
 #[derive(Debug, Clone, Copy)]
 struct Optional(Option<NonZeroI64>);
 
@@ -67,7 +67,7 @@ fn size_of_text(product: &Product) -> usize {
     format::encode(&(id, title, url, image_url, brand, translations)).len()
 }
 
-/// Short codes for what a shop's products have in common, such as the start of their URLs.
+/// A symbol table that compresses what a shop's products have in common, such as the start of their URLs.
 #[derive(Clone, Default)]
 pub(crate) struct Packing(Option<Arc<Compressor>>);
 
@@ -85,7 +85,7 @@ impl fmt::Debug for Packing {
 }
 
 impl Entry {
-    /// It has no revision yet.
+    /// Creates an entry with revision 0, for the caller to set.
     pub(crate) fn new(
         product: &Product,
         (interests, groups): (&[InterestNo], [Option<InterestNo>; 2]),
@@ -94,7 +94,7 @@ impl Entry {
     ) -> Self {
         let encoded = format::encode(product);
         let is_large = encoded.len() > LARGE_BYTES;
-        // Codes stand for themselves, so parts that are packed apart can be unpacked as one.
+        // Each code decompresses on its own, so parts that are compressed apart can be decompressed as one.
         let (text, rest) = encoded.split_at(if is_large { size_of_text(product) } else { encoded.len() });
         let mut packed = packing.0.as_ref().map(|codes| codes.compress(text));
         let text_bytes = packed.as_ref().map_or(text.len(), Vec::len).try_into().unwrap_or(u16::MAX);
@@ -127,12 +127,12 @@ impl Entry {
         }
     }
 
-    /// Of the cheapest variant that can be ordered.
+    /// Returns the price of the cheapest variant that can be ordered.
     pub fn price(&self) -> Option<Amount> {
         self.price.get().map(Amount)
     }
 
-    /// Only while the price is a reduction of it.
+    /// Returns the regular price, but only while the price is a reduction of it.
     pub fn regular_price(&self) -> Option<Amount> {
         self.regular_price.get().map(Amount)
     }
@@ -162,7 +162,7 @@ impl Entry {
         self.read_text(|Text { own, .. }| [own.title, own.brand].join(" "))
     }
 
-    /// The whole product, or what the first of its packed bytes hold.
+    /// Decompresses the whole product, or only the first of its stored bytes.
     fn unpacked(&self, first_bytes: Option<NonZeroU16>) -> Cow<'_, [u8]> {
         let body = &self.bytes[self.ends[2].into()..];
         let Some(codes) = &self.packing.0 else { return body.into() };

@@ -6,7 +6,7 @@ use vitrine_domain::catalog::product::Product;
 use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::{Amount, InterestId};
 
-/// Of tags, of attribute values and of title words.
+/// A product keeps at most this many tags, this many attribute values and this many title words.
 const MOST_OF_A_KIND: usize = 8;
 const LONGEST_VALUE: usize = 40;
 const DEEPEST_CATEGORY: usize = 5;
@@ -129,7 +129,7 @@ fn telling(value: &str) -> bool {
         && !is_one_of(UNTELLING_VALUES, value)
 }
 
-/// The public ones come first, so that no number of private columns crowds them out.
+/// Returns the attribute facets with the public ones first, so that private columns cannot crowd them out.
 fn attributes(product: &Product, settings: &FacetSettings) -> Vec<Facet> {
     let telling_name =
         |name: &str| !name.split(|c: char| !c.is_alphanumeric()).any(|word| is_one_of(UNTELLING_NAMES, word));

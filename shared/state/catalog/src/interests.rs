@@ -20,7 +20,7 @@ pub struct Interests {
     slots: Paged<Slot>,
     numbers: HashMap<InterestId, InterestNo>,
     facets: Arc<HashMap<InterestId, Arc<Facet>>>,
-    /// How many categories end in each name, by its hash.
+    /// How many categories end in each name, keyed by the name's hash.
     category_names: HashMap<u64, u32>,
 }
 
@@ -36,7 +36,7 @@ struct Slot {
 }
 
 impl Interests {
-    /// Counts a product under each of its interests. Returns them, and its category and brand.
+    /// Counts a product under each of its interests, and returns their numbers.
     pub(crate) fn enter(
         &mut self,
         shapes: &Shapes,
@@ -101,7 +101,7 @@ impl Interests {
         no
     }
 
-    /// One more than the highest number.
+    /// Returns one more than the highest number.
     pub fn span(&self) -> usize {
         self.slots.span()
     }
@@ -128,13 +128,15 @@ impl Interests {
         self.slots[no].products
     }
 
-    /// Whether all its facets are. A private interest helps to rank, but is never put into words.
+    /// Returns whether all the interest's facets are public. A private interest helps to rank, but is never
+    /// displayed.
     #[inline]
     pub fn is_public(&self, no: InterestNo) -> bool {
         self.slots[no].is_public
     }
 
-    /// Whether the storefront may name it. The category or brand of a draft is as secret as the draft.
+    /// Returns whether the storefront may name the interest. The category or brand of a draft is as secret as
+    /// the draft.
     pub fn is_on_show(&self, no: InterestNo) -> bool {
         self.is_public(no) && self.has_published_products(no)
     }
@@ -143,12 +145,14 @@ impl Interests {
         self.slots[no].published_products > 0
     }
 
-    /// Merchandisers make collections of tags, and so can name even a private one.
+    /// Returns whether the interest is a single tag. Merchandisers make collections of tags, and so can name
+    /// even a private one.
     pub fn is_tag(&self, no: InterestNo) -> bool {
         matches!(self.get(no).facets.as_slice(), [only] if matches!(**only, Facet::Tag(_)))
     }
 
-    /// Whether it groups products at all. A word in too many titles tells nothing.
+    /// Returns whether the interest has enough products to form a group. A word in too many titles is no
+    /// group.
     #[inline]
     pub(crate) fn is_telling(&self, no: InterestNo, catalogue_size: u32) -> bool {
         let slot = &self.slots[no];

@@ -3,7 +3,8 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-/// One short of a round number, or the `Arc`'s counts would take a page into a larger size of block.
+/// The size is one below a power of two, or the `Arc`'s counts would take a page into a larger allocation
+/// size.
 const PAGE: usize = 255;
 
 #[derive(Debug, Clone)]
@@ -19,12 +20,12 @@ impl<T> Default for Paged<T> {
 }
 
 impl<T: Clone> Paged<T> {
-    /// How many places there are, filled or not.
+    /// Returns the number of slots, filled or not.
     pub fn span(&self) -> usize {
         self.span
     }
 
-    /// Returns its place.
+    /// Appends a slot, and returns its index.
     pub fn push(&mut self, item: Option<T>) -> usize {
         let place = self.span;
         if place.is_multiple_of(PAGE) {

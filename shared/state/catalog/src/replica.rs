@@ -52,7 +52,8 @@ impl Catalogs {
         }
     }
 
-    /// Empty for a shop that has no products yet. Check first that the shop exists.
+    /// Returns a shop's catalogue, which is empty if it has no products yet. Check first that the shop
+    /// exists.
     pub fn of(&self, shop: &ShopId) -> ShopCatalog {
         self.shops.of(shop)
     }
@@ -68,12 +69,12 @@ impl Catalogs {
         self.progress.reach(&Positions(vec![position])).await
     }
 
-    /// Nothing acknowledged before this moment is missing.
+    /// Returns a moment before which every acknowledged change has been applied.
     pub fn confirmed_at(&self) -> Time {
         self.shops.confirmation.moment()
     }
 
-    /// Notes each record that is applied, and each sale that starts or ends.
+    /// Returns the change log that notes each applied record, and each sale that starts or ends.
     pub fn changes(&self) -> Arc<ChangeLog> {
         self.shops.changes.clone()
     }

@@ -6,8 +6,8 @@ use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::Catalog;
 
-/// Hold its lock only briefly and never twice: a writer waits behind a reader, and later readers behind the writer.
-/// For a long pass, clone the [`Table`](crate::Table).
+/// A catalogue behind a fair lock. Hold the lock only briefly and never twice: a writer waits behind a
+/// reader, and later readers behind the writer. For a long pass, clone the [`Table`](crate::Table).
 #[derive(Clone, Default)]
 pub struct ShopCatalog(Arc<RwLock<Catalog>>);
 

@@ -21,7 +21,7 @@ pub struct Table {
     pub currency: Option<Currency>,
     pub products: u32,
     pub variants: u32,
-    /// Rises with each change to what shoppers can see, other than stock.
+    /// This counter rises with each change to what shoppers can see, other than stock.
     pub revision: u64,
 }
 
@@ -31,12 +31,12 @@ impl Table {
         self.entries.get(product.index())
     }
 
-    /// One more than the highest number.
+    /// Returns one more than the highest number.
     pub fn span(&self) -> usize {
         self.entries.span()
     }
 
-    /// The products that have not been removed.
+    /// Returns the products that have not been removed.
     pub fn iter(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
         let numbers = (0..self.span() as u32).map(ProductNo);
         numbers.filter_map(|no| Some((no, self.get(no).filter(|entry| entry.variants > 0)?)))
@@ -70,7 +70,7 @@ impl Table {
             self.interests_of(entry).partition(|no| self.interests.is_public(*no));
         let interests: SmallVec<[InterestId; 32]> =
             public.iter().chain(&private).map(|no| self.interests.id(*no)).collect();
-        // A shop that mostly sells one brand or category is not flooded by it.
+        // A brand or category that makes up most of the shop is exempt from the limit on one group in a row.
         let is_minority = |no: &InterestNo| self.interests.products(*no) * 2 <= self.products;
         let group = |no: Option<InterestNo>| {
             no.filter(is_minority).map_or(0, |no| (self.interests.id(no).0 >> 32) as u32)

@@ -4,21 +4,21 @@ use foldhash::HashMap;
 use vitrine_domain::catalog::product::{Observation, Product, Variant};
 use vitrine_domain::{Amount, ProductKey, Time};
 
-/// A selling price and its regular price. The lowest one is on show.
+/// A selling price and its regular price. A product displays its lowest offer.
 type Offer = (Amount, Option<Amount>);
 
 #[derive(Debug)]
 pub struct VariantIndex {
-    /// Sorted by id.
+    /// The variants, sorted by id.
     variants: Box<[Indexed]>,
-    /// Sorted, each with the place in `prices` of the first variant that has it.
+    /// The SKUs, sorted, each with the index in `prices` of the first variant that has it.
     skus: Box<[(ProductKey, u16)]>,
     /// One variant for each set of prices, dates and cost, without its names and attributes.
     prices: Box<[Variant]>,
-    /// The place in `prices` of the first variant that sells at the product's price.
+    /// The index in `prices` of the first variant that sells at the product's price.
     on_show: Option<u16>,
     priced_at: Time,
-    /// The best of the orderable variants, and how many of them make it.
+    /// The lowest offer among the orderable variants. `at_best_offer` counts the variants that make it.
     best_offer: Option<Offer>,
     at_best_offer: usize,
 }
@@ -26,7 +26,7 @@ pub struct VariantIndex {
 #[derive(Debug)]
 struct Indexed {
     id: ProductKey,
-    /// What the feed said.
+    /// The availability that the feed gave, before any stock update.
     stock: Observation,
     published: bool,
     prices: u16,
@@ -37,7 +37,7 @@ pub fn offer(variant: &Variant, at: Time) -> Option<Offer> {
 }
 
 impl VariantIndex {
-    /// `price` is the product's at `priced_at`.
+    /// Indexes a product, whose price at `priced_at` is `price`.
     pub fn new(product: &Product, orderable: &[&Variant], price: Option<Amount>, priced_at: Time) -> Self {
         let (mut variants, mut skus, mut prices) = (Vec::new(), Vec::new(), Vec::new());
         let mut places = HashMap::default();
@@ -78,15 +78,15 @@ impl VariantIndex {
         self.variants.binary_search_by_key(&id, |variant| variant.id).ok().map(|place| &self.variants[place])
     }
 
-    /// Of the variant with this id or SKU, or else of the one on show.
+    /// Returns the prices of the variant with this id or SKU, or else of the displayed one.
     pub fn prices(&self, name: ProductKey) -> Option<&Variant> {
         let by_sku = || self.skus.binary_search_by_key(&name, |(sku, _)| *sku).ok().map(|at| self.skus[at].1);
         let place = self.find(name).map(|variant| variant.prices).or_else(by_sku).or(self.on_show)?;
         Some(&self.prices[usize::from(place)])
     }
 
-    /// Follows a stock update that replaces `former`. False if the product's price or availability may have
-    /// changed, and the index must be built again.
+    /// Applies a stock update that replaces `former`. Returns false if the product's price or availability
+    /// may have changed, so that the index must be built again.
     pub fn absorb(&mut self, id: ProductKey, former: Option<Observation>, update: Observation) -> bool {
         let Some(variant) = self.find(id).filter(|variant| variant.published) else { return true };
         let was_in_stock = former.map_or(variant.stock, |former| variant.stock.or_later(former)).in_stock;
@@ -116,7 +116,7 @@ mod tests {
 
     const TEE: &str = "tee";
 
-    /// Only the padding makes it large enough for an index.
+    /// Builds a catalogue of one product, which only `padding` makes large enough for an index.
     fn catalog_of(variants: &[Variant], padding: usize) -> Catalog {
         let (seller, variants) = ("x".repeat(padding), variants.to_vec());
         let mut catalog = Catalog::default();

@@ -1,7 +1,7 @@
-//! Attribution tokens: Vitrine's own word that it showed a listing, sealed with AES-256-GCM.
+//! Attribution tokens: proof that Vitrine showed a listing, sealed with AES-256-GCM.
 //!
-//! A token is the second of its making, a random nonce and the sealed claim. Each shop has another
-//! key for each second, which binds a token to both, and keeps random nonces far from a collision.
+//! A token holds the second in which it was made, a random nonce and the sealed claim. Each shop has a
+//! different key for each second, which binds a token to both, and keeps random nonces far from a collision.
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use base64::Engine;
@@ -19,7 +19,8 @@ const LONGEST_TOKEN: usize = 512;
 
 type Root = [u8; 32];
 
-/// A shop's latest rotation. Before the first, its root comes from the deployment's secret.
+/// A shop's latest rotation of its attribution key. Before the first, the root key comes from the
+/// deployment's secret.
 #[derive(Clone, Copy)]
 pub struct Rotation {
     root: Root,
@@ -36,7 +37,7 @@ pub enum Rejection {
     Preview,
 }
 
-/// Seals the tokens of one answer.
+/// Seals the tokens of one response.
 pub struct Sealer {
     key: LessSafeKey,
     second: u32,
@@ -51,7 +52,7 @@ pub struct Opener {
 }
 
 impl Directory {
-    /// `None` for a shop that does not record engagement.
+    /// Returns a sealer for one response, or `None` for a shop that does not record engagement.
     pub fn sealer(&self, shop: &ShopId, preview: bool, now: Time) -> Result<Option<Sealer>> {
         let sealer = || Sealer::new(&self.attribution_root(shop), shop, preview, now);
         Ok(self.shop(shop)?.record_engagement.then(sealer))
@@ -91,12 +92,12 @@ impl Sealer {
         Self { key: key(root, shop, second), second, preview, assignment: None }
     }
 
-    /// For a page that is composed for an arm of an experiment.
+    /// Makes the tokens name the experiment arm that the page was composed for.
     pub fn in_arm(self, assignment: Option<Assignment>) -> Self {
         Self { assignment, ..self }
     }
 
-    /// `row` is a carousel's on the home page, from 0.
+    /// Makes a token. `row` is the carousel's index on the home page, from 0.
     pub fn seal(&self, context: &Context, row: Option<u8>) -> String {
         let nonce: [u8; NONCE_LEN] = rand::random();
         let mut claim = format::encode(&(context, row, self.preview, self.assignment));
@@ -116,13 +117,13 @@ impl Opener {
         }
     }
 
-    /// For a token that has waited in a cart, which it may do for as long as an add to cart is credited.
+    /// Opens a token that has waited in a cart, which it may do for as long as an add to cart is credited.
     pub fn open_at_checkout(&self, token: &str, ordered_at: Time) -> Option<Showing> {
         let (showing, is_preview, made) = self.unseal(token)?;
         (!is_preview && ordered_at.since(made) <= TOKEN_LIFE + DAY).then_some(showing)
     }
 
-    /// With whether it is a preview's, and when it was made.
+    /// Decrypts a token. Returns its claim, whether it came from a preview, and when it was made.
     fn unseal(&self, token: &str) -> Option<(Showing, bool, Time)> {
         let bytes = URL_SAFE_NO_PAD.decode(Some(token).filter(|token| token.len() <= LONGEST_TOKEN)?).ok()?;
         let (second, rest) = bytes.split_first_chunk()?;

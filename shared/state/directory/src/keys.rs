@@ -13,18 +13,19 @@ use crate::state::{Change, State, StoredKey, key_record};
 const MOST_KEYS: usize = 1_000;
 const LONGEST_OVERLAP: Duration = days(90);
 
-/// A key is 256 random bits, so a fast hash hides it, and the time of a lookup by hash tells nothing.
+/// Hashes a secret. It is 256 random bits, so a fast hash hides it, and the time of a lookup by hash tells
+/// nothing.
 fn digest(secret: &[u8]) -> [u8; 32] {
     blake3::hash(secret).into()
 }
 
-/// Readers see no deletions, so the key's end comes first.
+/// Returns the records that revoke a key. Followers do not see deletions, so the key's expiry comes first.
 pub fn revocation(id: &str) -> [Record; 2] {
     [Change::KeyEnds { id: id.into(), at: Time(0) }.into_record(), Record::deletion(key_record(id))]
 }
 
 impl Directory {
-    /// The role and scope of the key with this secret, if it is valid now.
+    /// Returns the role and scope of the key with this secret, if it is valid now.
     pub fn authenticate(&self, secret: &[u8]) -> Option<(Role, Scope)> {
         let state = self.replica.state.load();
         let stored = state.keys.get(&digest(secret)).filter(|stored| state.is_live(stored, Time::now()))?;
@@ -35,12 +36,12 @@ impl Directory {
         self.replica.state.load().keys.get(&digest(secret)).map(|stored| stored.key.name.clone())
     }
 
-    /// Stays true after the last key is revoked.
+    /// Returns whether a key was ever issued, which stays true after the last one is revoked.
     pub fn has_had_keys(&self) -> bool {
         self.replica.state.load().has_had_keys
     }
 
-    /// Those that are valid now, oldest first.
+    /// Returns the keys that are valid now, oldest first.
     pub async fn keys(&self) -> Result<Vec<Key>> {
         let mut keys: Vec<Key> = self.current().await?.live_keys().cloned().collect();
         keys.sort_by_key(|key| key.created_at);
@@ -88,7 +89,7 @@ impl State {
         self.live_keys().find(|key| key.id == id).ok_or_else(Key::unknown)
     }
 
-    /// The limit is for each scope, so that one shop cannot use up another's.
+    /// Makes a key. The limit on keys is for each scope, so that one shop cannot use up another's.
     fn new_key(&self, name: &str, role: Role, scope: Scope) -> Result<(IssuedKey, Change)> {
         let others = self.live_keys().filter(|key| key.scope == scope).count();
         limits::at_most("the list of keys", others + 1, MOST_KEYS)?;

@@ -66,12 +66,13 @@ impl Directory {
         self.log.check_writable().await
     }
 
-    /// Notes each new edition of a shop's merchandising.
+    /// Returns the change log that notes each new revision of a shop's merchandising.
     pub fn changes(&self) -> Arc<ChangeLog> {
         self.replica.changes.clone()
     }
 
-    /// The same for all deployments that hash shoppers alike, as a restored one and its original do.
+    /// Returns a value that is equal for deployments that hash shoppers the same way, as a restored one and
+    /// its original do.
     pub fn fingerprint(&self) -> [u8; 32] {
         blake3::derive_key("Vitrine deployment fingerprint", &self.secret)
     }
@@ -85,7 +86,7 @@ impl Directory {
         claimed().ok_or_else(|| Error::internal("the claim was not read back"))
     }
 
-    /// An e-mail address names the same user in any letter case.
+    /// Hashes a shopper's id. An e-mail address names the same user in any letter case.
     pub fn shopper_key(&self, shop: &ShopId, shopper: &ShopperId) -> ShopperKey {
         match shopper {
             ShopperId::Visitor(id) | ShopperId::UnprovenVisitor(id) => self.hash(shop, "visitor", id),
@@ -94,12 +95,13 @@ impl Directory {
         }
     }
 
-    /// The buyer of a guest's order. No request can name this shopper.
+    /// Returns the key of the buyer of a guest's order. No request can name this shopper.
     pub fn guest_key(&self, shop: &ShopId, order_id: &str) -> ShopperKey {
         self.hash(shop, "guest", order_id)
     }
 
-    /// With the generation in it, nothing that outlives a deleted shop is found from its successor.
+    /// The hash covers the shop's generation, so that a new shop cannot reach what a deleted one of its name
+    /// left behind.
     fn hash(&self, shop: &ShopId, kind: &str, id: &str) -> ShopperKey {
         let mut text = self.replica.state.load().generation(shop).to_le_bytes().to_vec();
         text.extend([shop.as_str(), kind, id].join("/").bytes());

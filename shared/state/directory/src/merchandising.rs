@@ -14,23 +14,23 @@ use vitrine_records::{Durable, message};
 use crate::Directory;
 use crate::state::{Change, State};
 
-/// For an edit that can be made again on top of another.
+/// How many times an edit is tried when other edits keep coming first.
 const TRIES: usize = 20;
 
 pub struct Saved {
     pub(crate) shop: ShopId,
-    /// Of its shop, so that a save during a deletion never reaches the next shop of that name.
+    /// The shop's generation, so that a save during a deletion never reaches the next shop of that name.
     generation: u64,
-    /// Tells rivals for one number apart, and keeps compaction from choosing between them.
+    /// The nonce tells concurrent saves of one number apart, and keeps compaction from choosing between them.
     nonce: u64,
     revision: Revision,
-    /// Encoded, since most are only kept for a rollback.
+    /// The document stays encoded, since most revisions are only kept for a rollback.
     document: Vec<u8>,
 }
 
 message!(Saved => SavedRevision { shop, generation, nonce, revision, document });
 
-/// Notes all that would keep a document from being saved after `previous`.
+/// Adds every problem that would keep a document from being saved after `previous`.
 pub fn check_merchandising(document: &Merchandising, previous: &Merchandising, problems: &mut Problems) {
     let size = limits::at_most("in bytes, it", document.encode().len(), limits::MERCHANDISING_BYTES);
     if problems.note("merchandising", size).is_some() {
@@ -51,7 +51,7 @@ fn keys_of(shop: &ShopId) -> String {
 #[derive(Clone, Default)]
 pub struct Ledger {
     pub generation: u64,
-    /// Oldest first.
+    /// The kept revisions, oldest first.
     history: Vec<Arc<Saved>>,
     edition: Arc<Edition>,
 }
@@ -64,7 +64,8 @@ pub struct Edit<'a> {
 }
 
 impl State {
-    /// Numbers may have gaps, where compaction has dropped old revisions.
+    /// Applies a revision unless it is outdated. Numbers may have gaps, where compaction has dropped old
+    /// revisions.
     pub fn take_revision(&mut self, saved: Arc<Saved>) {
         let (shop, number) = (&saved.shop, saved.revision.number);
         let held =
@@ -91,22 +92,22 @@ fn is_dropped_by(number: u32, old: &Saved) -> bool {
 }
 
 impl Directory {
-    /// `None` for a shop that has never saved one.
+    /// Returns the shop's current document, or `None` if it has never saved one.
     pub fn edition(&self, shop: &ShopId) -> Option<Arc<Edition>> {
         self.replica.state.load().ledgers.get(shop).map(|ledger| ledger.edition.clone())
     }
 
-    /// Like [`Self::edition`], but with every save that any replica has acknowledged.
+    /// Returns the shop's document, with every save that any replica has acknowledged.
     pub async fn latest_edition(&self, shop: &ShopId) -> Result<Arc<Edition>> {
         Ok(self.ledger(shop).await?.edition)
     }
 
-    /// Latest first.
+    /// Returns the kept revisions, latest first.
     pub async fn revisions(&self, shop: &ShopId) -> Result<Vec<Revision>> {
         Ok(self.ledger(shop).await?.history.iter().rev().map(|saved| saved.revision.clone()).collect())
     }
 
-    /// `None` asks for the latest.
+    /// Returns the revision with this number, or the latest for `None`.
     pub async fn merchandising(
         &self,
         shop: &ShopId,
@@ -143,7 +144,7 @@ impl Directory {
         Err(Error::new(ErrorKind::Conflict, "others keep changing the document; try again"))
     }
 
-    /// Returns whether it came first.
+    /// Writes a revision, and returns whether it was the first with its number.
     async fn propose(&self, saved: &Arc<Saved>, before: &Ledger) -> Result<bool> {
         let dropped = before.history.iter().filter(|old| is_dropped_by(saved.revision.number, old));
         let mut records = vec![Change::Merchandising(saved.clone()).into_record()];

@@ -1,4 +1,4 @@
-//! The mark in the settings log that keeps servers from starting on half a restore.
+//! The marker in the settings log that keeps servers from starting on a partial restore.
 
 use vitrine_domain::{Error, Result, ShopId};
 use vitrine_log::{Log, Record, Scan, Topic};
@@ -10,14 +10,15 @@ pub async fn begin(log: &dyn Log, backup: u64) -> Result<()> {
     log.append(Topic::Settings, vec![Change::Restore(Some(backup)).into_record()]).await.map(drop)
 }
 
-/// Also records the `shops`, which the original may have known from its settings file alone.
+/// Clears the marker. Also records the `shops`, which the original may have known from its settings file
+/// alone.
 pub async fn finish(log: &dyn Log, shops: &[ShopId]) -> Result<()> {
     let changes = shops.iter().map(|shop| Change::Shop { shop: shop.clone(), exists: true });
     let records: Vec<Record> = changes.chain([Change::Restore(None)]).map(Change::into_record).collect();
     log.append(Topic::Settings, records).await.map(drop)
 }
 
-/// The backup whose restore has begun and not finished.
+/// Returns the backup whose restore has begun and not finished.
 pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
     let (mut scan, mut backup) = (Scan::whole(log, Topic::Settings).await?, None);
     while let Some(entries) = scan.next().await? {
@@ -43,7 +44,7 @@ pub(crate) fn not_finished() -> Error {
     Error::unavailable("a restore has not finished; if it has stopped, run it again")
 }
 
-/// A backup leaves such a record out, since it speaks of one deployment's stores.
+/// Returns whether a record describes this deployment's own stores, so that a backup must leave it out.
 pub fn is_mark(record_key: &[u8]) -> bool {
     record_key == RESTORE_KEY.as_bytes() || record_key.starts_with(PROFILE_HOME_KEYS.as_bytes())
 }

@@ -33,7 +33,8 @@ impl Directory {
         self.shop(shop)
     }
 
-    /// A configured shop is recorded too, so that its data is never out of reach of a backup or a deletion.
+    /// Records the shop in the log. A configured shop is recorded too, so that its data is never out of reach
+    /// of a backup or a deletion.
     pub async fn create_if_new(&self, shop: &ShopId) -> Result<()> {
         if self.replica.state.load().created.contains(shop) && self.shop(shop).is_ok() {
             return Ok(());
@@ -45,7 +46,7 @@ impl Directory {
         self.write([Change::Shop { shop: shop.clone(), exists: true }]).await
     }
 
-    /// The latest deletion of each name.
+    /// Returns the latest deletion of each shop name.
     pub fn deletions(&self) -> BTreeMap<ShopId, Deletion> {
         self.replica.state.load().deletions.clone()
     }

@@ -16,7 +16,7 @@ pub const RESTORE_KEY: &str = "restore";
 pub const PROFILE_HOME_KEYS: &str = "profile-home/";
 
 pub enum Change {
-    /// The first in the log counts.
+    /// The deployment's secret. The first one in the log wins.
     Secret([u8; 32]),
     Shop {
         shop: ShopId,
@@ -27,14 +27,15 @@ pub enum Change {
         deletion: Deletion,
     },
     Key(StoredKey),
-    /// The earliest counts, so that a rotation cannot undo a revocation, which is an end at time 0.
+    /// A key's expiry. The earliest wins, so that a rotation cannot undo a revocation, which is an expiry at
+    /// time 0.
     KeyEnds {
         id: String,
         at: Time,
     },
     /// The backup that is being restored.
     Restore(Option<u64>),
-    /// Where a mesh keeps its profiles. The first in the log counts.
+    /// Where a mesh keeps its profiles. The first such record in the log wins.
     ProfileHome(String),
     AttributionKey {
         shop: ShopId,
@@ -54,7 +55,7 @@ pub struct Deletion {
 pub struct StoredKey {
     pub key: Key,
     pub digest: [u8; 32],
-    /// Of its shop, so that a key issued during a deletion never opens the next shop of that name.
+    /// The shop's generation, so that a key issued during a deletion never opens the next shop of that name.
     pub generation: u64,
 }
 
@@ -75,7 +76,7 @@ message!(Deletion => Deletion { generation, finished });
 message!(StoredKey => StoredKey { key, digest, generation });
 
 impl Change {
-    /// Compaction keeps the latest record of each key.
+    /// Encodes the change as a keyed record. Compaction keeps the latest record of each key.
     pub fn into_record(self) -> Record {
         let key = match &self {
             Self::Secret(_) => format!("secret/{}", rand::random::<u64>()),
@@ -99,18 +100,18 @@ pub fn key_record(id: &str) -> String {
 #[derive(Clone, Default)]
 pub struct State {
     pub secret: Option<[u8; 32]>,
-    /// These exist whatever the log says.
+    /// The shops of the settings file, which exist whatever the log says.
     pub configured: BTreeMap<ShopId, Arc<ShopSettings>>,
     pub created: BTreeSet<ShopId>,
     pub deletions: BTreeMap<ShopId, Deletion>,
-    /// By digest.
+    /// The API keys, by the digest of their secret.
     pub keys: BTreeMap<[u8; 32], StoredKey>,
     pub has_had_keys: bool,
     pub attribution_keys: BTreeMap<ShopId, Rotation>,
     pub ledgers: BTreeMap<ShopId, Ledger>,
     pub restoring: Option<u64>,
     pub profile_home: Option<String>,
-    /// Of the shops that are not configured.
+    /// The settings of the shops that are not configured.
     pub usual: Arc<ShopSettings>,
 }
 

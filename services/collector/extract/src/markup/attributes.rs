@@ -24,7 +24,7 @@ pub fn read<'a>(page: &'a Page<'a>, syntax: Syntax, things: &mut Vec<Thing<'a>>)
         things.push(Thing { element: Some(0), ..Thing::default() });
         things.len() - 1
     });
-    // By element: the thing that its descendants describe.
+    // This holds, for each element, the thing that its descendants describe.
     let mut scopes: Vec<Option<usize>> = Vec::with_capacity(page.elements.len());
     for (index, element) in page.elements.iter().enumerate() {
         let outer = element.parent.map_or(strays, |parent| scopes[parent]);

@@ -23,7 +23,8 @@ pub fn read(page: &Page, things: &mut Vec<Thing>) {
     resolve_references(things);
 }
 
-/// Forgives what templates often leave: a wrapper, a raw line break in a string, a last comma.
+/// Parses a block, allowing for what templates often leave: a wrapper, a raw line break in a string, a last
+/// comma.
 fn parse(source: &str) -> Vec<Json> {
     let source =
         source.split_once("CDATA[").filter(|(before, _)| !before.contains('{')).map_or(source, |cut| cut.1);
@@ -33,7 +34,8 @@ fn parse(source: &str) -> Vec<Json> {
     serde_json::Deserializer::from_str(&source).into_iter().map_while(Result::ok).collect()
 }
 
-/// The recursion is as deep as the JSON, which its parser limits to 128 levels.
+/// Adds a JSON value's things to the list. The recursion is as deep as the JSON, which its parser limits to
+/// 128 levels.
 fn add(json: Json, holder: Option<(usize, &str)>, things: &mut Vec<Thing>) {
     let value = match json {
         Json::Array(list) => return list.into_iter().for_each(|json| add(json, holder, things)),

@@ -10,23 +10,24 @@ use crate::page::Page;
 /// A thing keeps this many values, which is above the number of variants that a product may have.
 const VALUES: usize = 4_000;
 
-/// Types and property names are in lower case, without their vocabulary.
+/// A schema.org thing. Its types and property names are in lower case, without their vocabulary.
 #[derive(Default)]
 pub struct Thing<'a> {
     pub types: Vec<String>,
     values: Vec<(String, Value<'a>)>,
-    /// The thing that holds it, which comes earlier in the list, and under which property.
+    /// The index of the parent thing, which comes earlier in the list, and the parent's property that holds
+    /// this one.
     pub holder: Option<(usize, String)>,
     /// The element that it marks up. JSON-LD has none.
     pub element: Option<usize>,
 }
 
 pub enum Value<'a> {
-    /// Written for programs.
+    /// A value that was written for programs.
     Stated(Cow<'a, str>),
     /// An element's text, written for people.
     Shown(&'a str),
-    /// An index into the list.
+    /// Another thing, by its index in the list.
     Thing(usize),
 }
 
@@ -74,7 +75,7 @@ pub fn read<'a>(page: &'a Page<'a>) -> Vec<Thing<'a>> {
     things
 }
 
-/// `https://schema.org/Product` and `schema:Product` are both `product`.
+/// Strips a name's vocabulary, so that `https://schema.org/Product` and `schema:Product` are both `product`.
 fn local_name(name: &str) -> String {
     let name = crate::text::head(name, 100).trim().trim_end_matches('/');
     name.rsplit(['/', ':', '#']).next().unwrap_or_default().to_ascii_lowercase()

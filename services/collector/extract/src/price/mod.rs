@@ -38,7 +38,7 @@ impl Prices {
     }
 }
 
-/// Whether the page's markup or an order button shows that something is for sale.
+/// Returns whether the page's markup or an order button shows that something is for sale.
 pub fn is_offered(subject: &Subject) -> bool {
     let mut elements = subject.page.elements.iter().zip(&subject.layout.places);
     subject.offers.iter().any(|offer| offer.text("price").is_some())
@@ -76,7 +76,7 @@ pub fn read(subject: &Subject, out_of_stock: &OutOfStock) -> Prices {
     Prices { current, regular, currency: current.and(currency.or_else(|| seen?.currency)) }
 }
 
-/// The offers that can be ordered come first, and each is followed by its price specifications.
+/// Returns the offers, with those that can be ordered first, followed by their price specifications.
 fn with_specifications<'a>(subject: &Subject<'a>, out_of_stock: &OutOfStock) -> Vec<&'a Thing<'a>> {
     let mut offers = subject.offers.clone();
     offers.sort_by_cached_key(|offer| {
@@ -93,7 +93,7 @@ fn is_list_price(offer: &Thing) -> bool {
     offer.text("pricetype").is_some_and(|kind| pattern!("(?i)list|strikethrough|msrp|srp").is_match(kind))
 }
 
-/// The price to pay, and where the page shows it.
+/// Returns the price to pay, and where the page shows it.
 fn reconcile<'a>(stated: &[Amount], shown: &'a [Shown]) -> (Option<Amount>, Option<&'a Shown>) {
     let current = || shown.iter().filter(|price| !price.is_former);
     let all: HashSet<_> = stated.iter().collect();

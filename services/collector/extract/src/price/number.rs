@@ -15,7 +15,7 @@ const OTHER_UNITS: [&str; 18] = [
 pub struct Figure<'a> {
     digits: &'a str,
     pub position: usize,
-    /// A little of the text on either side.
+    /// `before` and `after` hold a little of the text on either side of the number.
     pub before: &'a str,
     pub after: &'a str,
 }
@@ -35,7 +35,7 @@ impl<'a> Figure<'a> {
         })
     }
 
-    /// The first number with a currency, or else the first that is no percentage.
+    /// Returns the first number with a currency, or else the first that is no percentage.
     pub fn first(text: &'a str) -> Option<Self> {
         let figures = || Self::all(head(text, 200)).filter(|figure| !figure.is_percentage());
         figures()
@@ -80,15 +80,16 @@ impl<'a> Figure<'a> {
         currency::named(self.unit()?)
     }
 
-    /// People are shown three decimals only in a currency that has three, so `1.299` is 1299 in any other.
+    /// Reads a number written for people. They see three decimals only in a currency that has three, so
+    /// `1.299` is 1299 in any other.
     pub fn as_shown(self, currency: Option<Currency>) -> Option<Amount> {
         let has_three = self.currency().or(currency).is_some_and(|currency| currency.exponent() == 3);
         let [decimal, grouped] = self.readings();
         if has_three && !self.digits.contains(',') { decimal } else { grouped }
     }
 
-    /// Markup should use a decimal point, but often repeats what people are shown. So `1.299` is
-    /// settled by the currency or by the page, or else not read.
+    /// Reads a number from markup, which should use a decimal point but often repeats what people see. So
+    /// `1.299` is settled by the currency or by the page, or else not read.
     pub fn as_stated(self, currency: Option<Currency>, is_shown: impl Fn(Amount) -> bool) -> Option<Amount> {
         let [decimal, grouped] = self.readings();
         let has_two = currency.is_none_or(|currency| currency.exponent() == 2);
@@ -99,8 +100,8 @@ impl<'a> Figure<'a> {
         [grouped, rounded].into_iter().flatten().find(|&amount| is_shown(amount))
     }
 
-    /// With its one separator marking decimals, and thousands. They differ only if it is ambiguous.
-    /// Zero stands for "on request", and is no price.
+    /// Reads the number twice, with its separator marking decimals and then thousands. The two differ only if
+    /// it is ambiguous. Zero stands for "on request", and is no price.
     fn readings(self) -> [Option<Amount>; 2] {
         let digits = head(self.digits, 40).replace('€', ",");
         let Some(numeral) = Numeral::find(&digits) else { return [None; 2] };

@@ -6,7 +6,7 @@ use super::Figure;
 use crate::layout::LABEL_BYTES;
 use crate::subject::Subject;
 
-/// The score of a bare price some thousands of bytes from the headline.
+/// The lowest credible score, which is that of a bare price some thousands of bytes from the headline.
 const LEAST_SCORE: f32 = -11.0;
 
 /// The most numbers that are looked at.
@@ -71,7 +71,7 @@ fn judge(subject: &Subject, figure: Figure, currency: Option<Currency>) -> Optio
     })
 }
 
-/// A saving, a threshold, a delivery charge, an instalment or a unit price.
+/// Returns whether the number is a saving, a threshold, a delivery charge, an instalment or a unit price.
 fn is_about_something_else(figure: Figure) -> bool {
     let before = pattern!(
         r"(?i)((^|[^\pL])(save|saving|over|above|spend|shipping|delivery|postage|versand|livraison|env[ií]o)[^\pL0-9]{0,8}",

@@ -17,7 +17,7 @@ fn extract(html: &str) -> Extracted {
     extractor(json!({})).extract(html, URL).unwrap()
 }
 
-/// Empty where the field has no value.
+/// Returns a field's value, or an empty string if it has none.
 fn column(item: &Extracted, name: &str) -> String {
     item.columns().get(name).and_then(Value::as_str).unwrap_or_default().into()
 }

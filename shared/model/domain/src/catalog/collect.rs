@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Time;
 use crate::time::{DAY, MINUTE, days};
 
-/// Those by which common shop platforms name a page.
+/// The query parameters by which common shop platforms name a page.
 const PAGE_PARAMETERS: [&str; 7] =
     ["id", "p", "product_id", "products_id", "id_product", "route", "controller"];
 
@@ -33,9 +33,9 @@ impl ItemType {
 pub struct CollectorSettings {
     #[serde(rename = "type")]
     pub item_type: ItemType,
-    /// Patterns with `*`. With none, every path is the collector's.
+    /// The paths to collect, as patterns with `*`. An empty list matches every path.
     pub paths: Vec<String>,
-    /// A reported URL loses all others, since they may be a shopper's own.
+    /// The query parameters that a reported URL keeps. Others are dropped, since they may identify a shopper.
     pub query_parameters: Vec<String>,
     #[serde(with = "humantime_serde")]
     pub period: Duration,
@@ -45,7 +45,7 @@ pub struct CollectorSettings {
     /// How many reported URLs that are new to the collector may wait.
     pub queue_size: usize,
     pub capacity: usize,
-    /// A younger item is never evicted.
+    /// The age below which an item is never evicted.
     #[serde(with = "humantime_serde")]
     pub evict_after: Duration,
     pub sitemaps: Vec<String>,
@@ -81,9 +81,9 @@ impl Default for CollectorSettings {
 pub struct CollectedItem {
     pub id: String,
     pub item_type: ItemType,
-    /// Where it is fetched, which need not be the URL that it gives itself.
+    /// The URL that the item is fetched from, which may differ from its canonical URL.
     pub page: String,
-    /// By the catalogue's column names. Long texts are cut.
+    /// The extracted values, under the catalogue's column names. Long texts are truncated.
     pub fields: Vec<(String, String)>,
     pub published_at: Option<Time>,
     /// A hash of all that was extracted, but for the id and the URL.
@@ -97,7 +97,7 @@ pub struct CollectedItem {
 }
 
 impl CollectedItem {
-    /// Empty if the page did not give it.
+    /// Returns a field's value, or an empty string if the page did not give it.
     pub fn field(&self, name: &str) -> &str {
         self.fields.iter().find(|(known, _)| known == name).map_or("", |(_, value)| value)
     }

@@ -10,7 +10,7 @@ use crate::{Amount, Currency, InterestId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Facet {
-    /// A path, from the broadest level down.
+    /// A category path, from the broadest level down.
     Category(Vec<String>),
     Brand(String),
     Seller(String),
@@ -20,12 +20,12 @@ pub enum Facet {
     },
     Price(PriceBand),
     Tag(String),
-    /// A telling word of the title, for a product without a category.
+    /// A distinctive word of the title, for a product without a category.
     Word(String),
 }
 
 impl Facet {
-    /// Its placeholder in a landing URL template.
+    /// Returns the facet's placeholder in a landing URL template.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Category(_) => "category",
@@ -47,7 +47,7 @@ impl Facet {
         }
     }
 
-    /// The id of the interest that has only this facet. Letter case makes no difference.
+    /// Returns the id of the interest that has only this facet. Letter case makes no difference.
     pub fn id(&self) -> InterestId {
         let seed = xxh3_64_with_seed(self.kind().as_bytes(), 0);
         let depth = if let Self::Category(levels) = self { levels.len() } else { 1 };
@@ -59,7 +59,7 @@ impl Facet {
     }
 }
 
-/// The id of a conjunction, from the ids of its facets in their fixed order.
+/// Returns the id of a conjunction, from the ids of its facets in their fixed order.
 pub fn conjunction(facets: impl IntoIterator<Item = InterestId>) -> InterestId {
     let both = |left: InterestId, right: InterestId| {
         InterestId::new(xxh3_64_with_seed(&right.0.to_le_bytes(), left.0), left.depth() + right.depth())
@@ -67,8 +67,8 @@ pub fn conjunction(facets: impl IntoIterator<Item = InterestId>) -> InterestId {
     facets.into_iter().reduce(both).unwrap_or(InterestId::EVERYTHING)
 }
 
-/// A step of the ladder 0, 5, 10, 20, 50, 100, … It depends on the price alone, so a band's card
-/// keeps its id and URL whatever else the catalogue holds.
+/// A price range between two steps of 0, 5, 10, 20, 50, 100, … It depends on the price alone, so a band's
+/// card keeps its id and URL whatever else the catalogue holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PriceBand {
     pub from: Amount,
@@ -91,7 +91,7 @@ impl PriceBand {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Interest {
     pub id: InterestId,
-    /// Shared, since a large catalogue has a hundred times as many interests as facets.
+    /// Facets are shared, since a large catalogue has a hundred times as many interests as facets.
     pub facets: Vec<Arc<Facet>>,
 }
 
@@ -103,12 +103,13 @@ impl Interest {
         Self { id: conjunction(facets.iter().map(|facet| facet.id())), facets }
     }
 
-    /// Its facets' values, with spaces between them.
+    /// Joins the facets' values with spaces.
     pub fn words(&self) -> String {
         self.facets.iter().map(|facet| facet.value()).collect::<Vec<_>>().join(" ")
     }
 
-    /// How it reads in a title. It has none of our own words, so it suits any locale.
+    /// Returns the interest as it reads in a title. The label has only the catalogue's words, so it suits any
+    /// locale.
     ///
     /// `with_parent` adds the category level above, for a name that several categories share.
     pub fn label(&self, currency: Option<Currency>, with_parent: bool) -> String {
@@ -129,7 +130,7 @@ impl Interest {
                 Facet::Category(_) | Facet::Price(_) => {}
             }
         }
-        // A category comes before a price band among the facets too.
+        // Facets list a category before a price band, so the label ends in that order.
         for facet in &self.facets {
             match &**facet {
                 Facet::Category(levels) => {

@@ -20,14 +20,14 @@ pub fn check(setting: &str, template: &str) -> Result<()> {
     }
 }
 
-/// Whether the template's URL tells this interest from a broader one.
+/// Returns whether the template's URL tells this interest from a broader one.
 pub fn can_name(template: &str, interest: &Interest) -> bool {
     let has = |name: &str| template.contains(&format!("{{{name}}}"));
     has("id") || has("interest") || interest.facets.iter().all(|facet| has(facet.kind()))
 }
 
-/// Values are slugs in the path, and exact in the query, where a shop's own search may read them.
-/// A segment or a parameter whose placeholders are all empty is left out.
+/// Fills in the template. Values are slugs in the path, and exact in the query, where a shop's own search may
+/// read them. A segment or a parameter whose placeholders are all empty is left out.
 pub fn url(template: &str, id: CardId, theme_slug: &str, interest: &Interest) -> String {
     let value = |name: &str| match name {
         "id" => id.to_string(),

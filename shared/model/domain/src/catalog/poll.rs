@@ -12,11 +12,12 @@ use crate::{InterestId, Time};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PollerSettings {
-    /// The template of a query URL, by a built-in theme's slug.
+    /// The templates of query URLs, keyed by a built-in theme's slug.
     pub queries: BTreeMap<String, String>,
     /// How many of the audience's interests are polled.
     pub interests: usize,
-    /// JSON pointers into a reply, in which `*` stands for every element of a list.
+    /// This path and the next two are JSON pointers into a reply, in which `*` stands for every element of a
+    /// list.
     pub landing_url_path: String,
     pub count_path: String,
     pub product_ids_path: String,

@@ -12,7 +12,7 @@ pub struct CatalogRow {
     pub sku: String,
     pub handle: String,
     pub title: String,
-    /// From the broadest level down.
+    /// The category path, from the broadest level down.
     pub category: Vec<String>,
     pub brand: String,
     pub seller: String,
@@ -22,7 +22,7 @@ pub struct CatalogRow {
     pub sale_ends_at: Option<Time>,
     pub cost: Option<Amount>,
     pub currency: Option<Currency>,
-    /// A row that does not say leaves a known variant as it is; a new variant is in stock.
+    /// With `None`, a known variant keeps its availability and a new variant is in stock.
     pub in_stock: Option<bool>,
     pub published: bool,
     pub published_at: Option<Time>,
@@ -101,7 +101,7 @@ pub fn category_levels(path: &str) -> Vec<String> {
 /// What a shopper recognises as one thing. Its text comes from its first variant's row.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Product {
-    // What a card shows comes first, so that it can be decoded without the rest.
+    // The fields that a card shows come first, so that they can be decoded without the rest.
     pub id: String,
     pub title: String,
     pub url: String,
@@ -114,9 +114,9 @@ pub struct Product {
     pub seller: String,
     pub published_at: Option<Time>,
     pub tags: Vec<String>,
-    /// Empty once the product has been removed.
+    /// A removed product has no variants.
     pub variants: Vec<Variant>,
-    /// It came from the shop's own page, and no feed has it.
+    /// Whether the product came from the shop's own page, and is in no feed.
     pub collected: bool,
 }
 
@@ -130,7 +130,7 @@ impl Product {
 pub struct Translation {
     pub locale: String,
     pub title: String,
-    /// Empty if it is the product's own.
+    /// The translated URL, or an empty string to use the product's own.
     pub url: String,
 }
 
@@ -149,7 +149,8 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// What a shopper pays. A sale price counts only between its dates, and when it is a real reduction.
+    /// Returns what a shopper pays. A sale price counts only between its dates, and when it is a real
+    /// reduction.
     pub fn selling_price(&self, at: Time) -> Option<Amount> {
         let is_on = self.sale_starts_at.is_none_or(|start| start <= at)
             && self.sale_ends_at.is_none_or(|end| at < end);
@@ -158,7 +159,7 @@ impl Variant {
     }
 }
 
-/// Whether a variant could be ordered at some moment. The latest one wins.
+/// A record of whether a variant could be ordered at some moment. The latest observation wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Observation {
     pub in_stock: bool,
@@ -166,7 +167,7 @@ pub struct Observation {
 }
 
 impl Observation {
-    /// `next` wins a tie.
+    /// Returns the later of the two observations, or `next` if their times are equal.
     pub fn or_later(self, next: Self) -> Self {
         if next.at >= self.at { next } else { self }
     }

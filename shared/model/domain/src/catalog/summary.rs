@@ -10,9 +10,9 @@ use crate::{Currency, locale};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProductSummary {
     pub text: CardText,
-    /// In minor units: the cheapest variant that can be ordered.
+    /// The price of the cheapest variant that can be ordered, in minor units.
     pub price: Option<i64>,
-    /// In minor units, only while `price` is a reduction of it.
+    /// The regular price in minor units, which is set only while `price` is a reduction of it.
     pub regular_price: Option<i64>,
     pub currency: Option<Currency>,
     pub translations: Box<[Translation]>,
@@ -31,7 +31,7 @@ pub struct Texts<'a> {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CardText {
     joined: Box<str>,
-    /// Of all but the first.
+    /// The offset in `joined` of each text after the first.
     starts: [u32; 4],
 }
 
@@ -74,7 +74,8 @@ impl ProductSummary {
         self.text.get().title
     }
 
-    /// `de-AT` falls back on `de`, then on another region's German, and then on the product's own text.
+    /// Translates the summary. `de-AT` falls back on `de`, then on another region's German, and then on the
+    /// product's own text.
     pub fn in_locale(self: &Arc<Self>, wanted: &str) -> Arc<Self> {
         let distance = |it: &&Translation| {
             [wanted, locale::language(wanted)].map(|tag| !locale::is_same(&it.locale, tag))

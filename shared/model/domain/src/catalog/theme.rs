@@ -17,7 +17,7 @@ pub enum ThemeKind {
 }
 
 impl ThemeKind {
-    /// Only built-in themes have one.
+    /// Returns the theme's bit in a listing's `themes`. Only built-in themes have one.
     #[inline]
     pub fn bit(self) -> Option<u8> {
         (!matches!(self, Self::Offer | Self::Collection)).then(|| 1 << self as u8)
@@ -27,7 +27,7 @@ impl ThemeKind {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Theme {
     pub kind: ThemeKind,
-    /// Unique within a shop. Card ids and landing URLs are made from it.
+    /// The slug is unique within a shop. Card ids and landing URLs are made from it.
     pub slug: String,
     /// The merchandiser's name for an offer or a collection.
     pub name: String,
@@ -66,7 +66,7 @@ pub struct Collection {
     pub filter: Filter,
     pub starts_at: Option<Time>,
     pub ends_at: Option<Time>,
-    /// If it is not empty, that campaign must be on as well.
+    /// The id of a campaign that must also be active, or an empty string.
     pub campaign: String,
 }
 
@@ -92,7 +92,7 @@ impl Filter {
 }
 
 impl Collection {
-    /// With an end, its own or its campaign's, it is an offer.
+    /// Returns the collection's theme, which is an offer if the collection or its campaign has an end.
     pub fn theme(&self, ends_at: Option<Time>) -> Theme {
         let kind = if ends_at.is_some() { ThemeKind::Offer } else { ThemeKind::Collection };
         Theme { kind, slug: self.slug.clone(), name: self.name.clone(), ends_at }

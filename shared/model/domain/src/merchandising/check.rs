@@ -19,7 +19,7 @@ const HIGHEST_POWER: f32 = 2.0;
 const ENDS_TOO_SOON: &str = "it must be after the start";
 
 impl Merchandising {
-    /// `previous` is the document that this one would follow.
+    /// Adds the document's problems to `problems`. `previous` is the document that this one would replace.
     pub fn check(&self, previous: &Self, problems: &mut Problems) {
         list(problems, "layouts", &self.layouts, limits::LAYOUTS, |problems, it| self.layout(problems, it));
         list(problems, "rules", &self.rules, limits::RULES, |problems, it| self.rule(problems, it));
@@ -161,7 +161,8 @@ impl Merchandising {
         }
     }
 
-    /// A running experiment's results would mix two different pages.
+    /// Refuses to delete a running experiment or change its layouts, since its results would mix different
+    /// pages.
     fn keeps(&self, problems: &mut Problems, running: &Experiment, previous: &Self) {
         if find(&self.experiments, &running.id).is_none() {
             problems.add("experiments", format!("stop {:?} before you delete it", running.id));
@@ -195,14 +196,14 @@ fn list<T: Named>(
     });
 }
 
-/// An empty id refers to nothing.
+/// Checks that `id` is in `list`. An empty id is no reference, and passes.
 fn refers<T: Named>(problems: &mut Problems, field: &str, list: &[T], id: &str) {
     if !id.is_empty() && find(list, id).is_none() {
         problems.add(field, unknown::<T>(id));
     }
 }
 
-/// What requests ask for, which need not be in the document.
+/// Checks a layout name that requests ask for. The document need not have a layout of that name.
 fn layout_name(problems: &mut Problems, field: &str, name: &str) {
     problems.note(field, check_slug("it", super::or_home(name)));
 }

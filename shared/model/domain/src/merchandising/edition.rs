@@ -1,4 +1,4 @@
-//! A document with its schedules worked out as instants.
+//! A merchandising document compiled for serving, with its schedules resolved to instants.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -33,23 +33,23 @@ impl Window {
     }
 }
 
-/// What audiences ask about a shopper. The default is a new one.
+/// The facts about a shopper that audiences test. The default describes a new shopper.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Segment {
     pub returning: bool,
-    /// Sorted.
+    /// The shopper's interests, sorted for binary search.
     pub interests: Vec<InterestId>,
 }
 
 impl Segment {
-    /// Whether some of the history, oldest first, lies before the visit that is going on.
+    /// Returns whether any of the history lies before the current visit. `entries` are oldest first.
     pub fn has_returned(entries: &[Entry], now: Time) -> bool {
         let later = entries.iter().skip(1).map(|entry| entry.time).chain([now]);
         entries.iter().zip(later).any(|(entry, next)| next.since(entry.time) > VISIT)
     }
 }
 
-/// When, and for whom, a rule or a banner is on.
+/// When, and for whom, a rule or a banner is active.
 #[derive(Debug, Clone, Copy)]
 pub struct Condition {
     window: Window,
@@ -70,15 +70,15 @@ impl Condition {
     }
 }
 
-/// A collection that is on.
+/// A collection whose schedule includes the present.
 pub struct Running<'a> {
     pub theme: Theme,
     pub collection: &'a Collection,
-    /// Changes when the collection does.
+    /// A hash that changes when the collection does.
     pub fingerprint: u64,
 }
 
-/// Each list has an element for each of the document's.
+/// A document with its conditions compiled. Each list is parallel to the document's list of the same name.
 #[derive(Debug, Default)]
 pub struct Edition {
     pub revision: u32,
@@ -132,7 +132,7 @@ impl Edition {
         })
     }
 
-    /// When a collection or a rule next starts or ends.
+    /// Returns when a collection or a rule next starts or ends.
     pub fn next_change(&self, now: Time) -> Option<Time> {
         let windows = self.collections.iter().chain(self.rules.iter().map(|rule| &rule.window));
         let edges = windows.flat_map(|window| [window.from, window.until]);
@@ -144,7 +144,7 @@ impl Edition {
         all.filter(move |(_, condition)| condition.holds(now, segment)).map(|(rule, _)| rule)
     }
 
-    /// The cards that are pinned or boosted now, for any audience.
+    /// Returns the cards that are pinned or boosted now, for any audience.
     pub fn promoted_cards(&self, now: Time) -> impl Iterator<Item = CardId> {
         let all = self.document.rules.iter().zip(&self.rules);
         all.filter_map(move |(rule, condition)| match (rule.action, &rule.target) {
@@ -155,14 +155,15 @@ impl Edition {
         })
     }
 
-    /// A layout that campaigns show is live only while one of them is on. The home layout always is.
+    /// Returns whether shoppers may see a layout. One that campaigns show is live only while one of them is
+    /// active. The home layout is always live.
     pub fn is_live(&self, layout: &Layout, now: Time) -> bool {
         let all = self.document.campaigns.iter().zip(&self.campaigns);
         let mut showing = all.filter(|(campaign, _)| campaign.layout == layout.id).peekable();
         layout.id == HOME || showing.peek().is_none() || showing.any(|(_, window)| window.contains(now))
     }
 
-    /// The layout for a request that names `asked`: a campaign's, or else the one with that id.
+    /// Returns the layout for a request that names `asked`: a campaign's, or else the one with that id.
     pub fn layout(&self, asked: &str, now: Time) -> Option<&Layout> {
         let standing_in = self.document.campaigns.iter().zip(&self.campaigns).filter(|(campaign, window)| {
             window.contains(now)

@@ -21,14 +21,14 @@ pub struct Layout {
     pub id: String,
     pub name: String,
     pub rows: Vec<LayoutRow>,
-    /// 0 asks for the default.
+    /// The number of cards in each row, or 0 for the default.
     pub slots: u32,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct LayoutRow {
     pub source: Source,
-    /// In place of the usual one.
+    /// A title that replaces the row's default one.
     pub title: Localised,
 }
 
@@ -50,7 +50,7 @@ pub struct Localised {
 }
 
 impl Localised {
-    /// `de-AT` falls back on `de`, and then on the usual text.
+    /// Returns the text for a locale. `de-AT` falls back on `de`, and then on the default text.
     pub fn in_locale(&self, wanted: &str) -> &str {
         let of = |wanted| self.by_locale.iter().find(|(tag, _)| locale::is_same(tag, wanted));
         of(wanted).or_else(|| of(locale::language(wanted))).map_or(&self.usual, |(_, text)| text)
@@ -69,7 +69,8 @@ pub struct Banner {
 }
 
 impl Banner {
-    /// What its impressions and clicks are counted under. No theme's slug has a slash.
+    /// Returns the id that the banner's impressions and clicks are counted under. It cannot collide with a
+    /// theme's card, since no slug has a slash.
     pub fn card_id(&self) -> CardId {
         CardId::new(&format!("banner/{}", self.id), InterestId::EVERYTHING)
     }
@@ -81,7 +82,7 @@ pub struct Campaign {
     pub name: String,
     pub start: Option<Minute>,
     pub end: Option<Minute>,
-    /// If it is not empty, it is shown in place of `replaces`.
+    /// The layout to show in place of `replaces`, or an empty string.
     pub layout: String,
     pub replaces: String,
     pub paused: bool,

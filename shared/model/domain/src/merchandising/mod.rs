@@ -85,7 +85,8 @@ pub fn unknown<T: Named>(id: &str) -> crate::Error {
 }
 
 impl Merchandising {
-    /// Only starting and stopping an experiment sets its times, whatever an edited document says.
+    /// Copies each experiment's start and stop times from `previous`. Only starting and stopping an
+    /// experiment sets them, whatever an edited document says.
     pub fn inheriting(mut self, previous: &Self) -> Self {
         for experiment in &mut self.experiments {
             let known = find(&previous.experiments, &experiment.id);
@@ -95,7 +96,7 @@ impl Merchandising {
         self
     }
 
-    /// What fills the rows of every layout.
+    /// Returns the source of every row of every layout.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.layouts.iter().flat_map(|layout| &layout.rows).map(|row| &row.source)
     }

@@ -12,7 +12,8 @@ pub struct PreviewRequest {
     pub time: Time,
     /// The saved document, or a draft.
     pub edition: Arc<Edition>,
-    /// The places of an experiment in the document and of its arm, instead of the shopper's own.
+    /// The indexes of an experiment in the document and of one of its arms, to use instead of the shopper's
+    /// own.
     pub arm: Option<(usize, usize)>,
 }
 

@@ -8,7 +8,7 @@ const MOST: usize = 100;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Problem {
-    /// Such as `rules[2].target.brand`.
+    /// The path of the field, such as `rules[2].target.brand`.
     pub field: String,
     pub message: String,
 }
@@ -16,12 +16,12 @@ pub struct Problem {
 #[derive(Debug, Default)]
 pub struct Problems {
     pub found: Vec<Problem>,
-    /// The element that is being looked at, with a dot after it.
+    /// The path of the element that is being checked, with a dot after it.
     path: String,
 }
 
 impl Problems {
-    /// A field's first problem is the one that is kept.
+    /// Records a problem, unless the field already has one.
     pub fn add(&mut self, field: &str, message: impl Display) {
         let field = [&self.path, field].concat().trim_end_matches('.').to_owned();
         if self.found.len() < MOST && self.found.iter().all(|known| known.field != field) {

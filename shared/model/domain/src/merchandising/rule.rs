@@ -17,7 +17,7 @@ pub struct Rule {
     pub target: Target,
     pub timing: Timing,
     pub audience: Audience,
-    /// A pin's place, from 1. 0 asks for the default, here and below.
+    /// A pin's row, from 1. In `row`, `column`, `count` and `strength`, 0 asks for the default.
     pub row: u32,
     pub column: u32,
     /// How many products a pin of a brand or a category places.
@@ -42,7 +42,7 @@ impl Rule {
         }
     }
 
-    /// What it multiplies a score by.
+    /// Returns the factor by which the rule multiplies a score.
     pub fn factor(&self) -> f32 {
         let strength = if self.strength == 0.0 { USUAL_STRENGTH } else { self.strength };
         match self.action {
@@ -64,7 +64,7 @@ pub enum Action {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Target {
-    /// By any of its names.
+    /// A product, named by its id, a variant's id, a SKU or its handle.
     Product(String),
     Card(CardId),
     Brand(String),
@@ -80,7 +80,7 @@ impl Target {
         }
     }
 
-    /// Its name in the API.
+    /// Returns the name of the target's field in the API.
     pub fn field(&self) -> &'static str {
         match self {
             Self::Product(_) => "product_id",
@@ -103,14 +103,14 @@ pub fn category_interest(path: &str) -> InterestId {
 pub struct Timing {
     pub start: Option<Minute>,
     pub end: Option<Minute>,
-    /// If it is not empty, that campaign must be on as well.
+    /// The id of a campaign that must also be active, or an empty string.
     pub campaign: String,
     pub paused: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Audience {
-    /// Only returning shoppers, or only new ones.
+    /// `Some(true)` selects only returning shoppers, and `Some(false)` only new ones.
     pub returning: Option<bool>,
     pub liking: Option<Liking>,
 }

@@ -18,7 +18,7 @@ pub struct Diagnosis {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Contender {
     pub product_id: String,
-    /// From 1.
+    /// The product's rank among the candidates, from 1.
     pub rank: usize,
     pub explanation: Explanation,
 }
@@ -32,7 +32,7 @@ pub enum Verdict {
     NotACandidate,
     Outscored,
     NoFittingRow,
-    /// Both count from 1.
+    /// The product is on the page. Its row and column count from 1.
     OnThePage {
         row: usize,
         column: usize,

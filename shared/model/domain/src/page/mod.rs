@@ -17,12 +17,12 @@ use crate::{CardId, Result, ShopId, ShopperId, Time, limits};
 pub struct PageRequest {
     pub shop: ShopId,
     pub shopper: Option<ShopperId>,
-    /// 0 asks for the default, here and for `slots`.
+    /// The number of rows. In this field and in `slots`, 0 asks for the default.
     pub carousels: usize,
     pub slots: usize,
-    /// These shape the page and stay off it.
+    /// The products in the cart, which shape the page but do not appear on it.
     pub cart: Vec<String>,
-    /// Latest first. They count as views that have not arrived as events yet.
+    /// Recently viewed products, latest first. They count as views that have not arrived as events yet.
     pub latest_views: Vec<String>,
     pub exclude: Vec<String>,
     pub locale: String,
@@ -33,7 +33,7 @@ pub struct PageRequest {
     /// merchandising document, and as a preview it may have the layout of a campaign that is not on.
     pub for_staff: bool,
     pub layout: String,
-    /// Without one, the page is in no experiment.
+    /// The draw that assigns the page to an experiment's arm. Without one, the page is in no experiment.
     pub lot: Option<Lot>,
 }
 
@@ -83,7 +83,7 @@ pub struct Carousel {
     pub kind: RowKind,
     pub title: String,
     pub cards: Vec<Card>,
-    /// Empty in a shop that does not record engagement.
+    /// The token is empty in a shop that does not record engagement.
     pub attribution_token: String,
 }
 
@@ -158,7 +158,7 @@ pub struct Card {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Face {
     Product(Arc<ProductSummary>),
-    /// With the product that stands for it.
+    /// A link to a collection, and the product that represents it.
     Collection(CollectionLink, Arc<ProductSummary>),
     Content(Arc<Content>),
 }
@@ -180,7 +180,7 @@ impl Card {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Content {
     pub kind: ContentKind,
-    /// Events name it as their `card_id`.
+    /// The id that events give as their `card_id`.
     pub id: CardId,
     pub title: String,
     pub url: String,
@@ -195,7 +195,7 @@ pub enum ContentKind {
     Banner,
 }
 
-/// Whether a card may link to `url`: an http(s) URL, or a path on the shop's own site.
+/// Returns whether a card may link to `url`: an http(s) URL, or a path on the shop's own site.
 pub fn is_web_link(url: &str) -> bool {
     let has_scheme = |scheme: &str| {
         let parts = url.split_at_checked(scheme.len());

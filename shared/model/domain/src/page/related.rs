@@ -9,10 +9,10 @@ use crate::{Result, ShopId, ShopperId, limits};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RelatedRequest {
     pub shop: ShopId,
-    /// For rules that hide products from an audience.
+    /// The shopper is needed for rules that hide products from an audience.
     pub shopper: Option<ShopperId>,
     pub product_ids: Vec<String>,
-    /// Of each list. 0 asks for the default.
+    /// The greatest length of each list, or 0 for the default.
     pub limit: usize,
     pub exclude: Vec<String>,
     pub locale: String,
@@ -26,7 +26,7 @@ impl RelatedRequest {
     }
 }
 
-/// Each list has its best first.
+/// Lists of related products, each sorted best first.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Related {
     pub also_viewed: Vec<Arc<ProductSummary>>,

@@ -20,7 +20,7 @@ pub enum Template {
     Popular,
     Collections,
     Articles,
-    /// For a row whose own title is not true of a product that a rule put there.
+    /// The title of a row whose own title is not true of a product that a rule put there.
     Featured,
     /// Several titles, split by `|`, for rows that promise nothing but stock.
     Fallbacks,
@@ -34,7 +34,7 @@ pub enum Template {
     NewIn,
     Range,
     RangeIn,
-    /// Follows the name of an offer or a collection.
+    /// The suffix that follows the name of an offer or a collection.
     CollectionIn,
 }
 
@@ -91,7 +91,7 @@ impl Titles<'_> {
         self.template(Template::Fallbacks).split('|').cycle().nth(nth).unwrap_or_default().trim().into()
     }
 
-    /// The title of a theme's products within an interest. An empty label means all of them.
+    /// Returns the title of a theme's products within an interest. An empty label means all of them.
     pub fn themed(&self, theme: &Theme, label: &str) -> String {
         let (whole, part) = match theme.kind {
             ThemeKind::Bestseller => (Template::Bestsellers, Template::BestsellersIn),

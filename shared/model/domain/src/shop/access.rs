@@ -15,9 +15,9 @@ pub const USUAL_OVERLAP: Duration = DAY;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     Admin,
-    /// Reads reports, with cost and margin.
+    /// This role reads reports, with cost and margin.
     Finance,
-    /// Edits collections, and reads reports without cost and margin.
+    /// This role edits collections, and reads reports without cost and margin.
     Merchandiser,
     /// A shop's own servers: they send the catalogue and events, and speak for shoppers.
     Service,
@@ -57,7 +57,7 @@ impl Scope {
         *self == Self::AllShops || self == other
     }
 
-    /// The error is the same whether or not the other shop exists.
+    /// Fails unless this scope covers `wanted`. The error is the same whether or not the other shop exists.
     pub fn check(&self, wanted: &Self) -> Result<()> {
         match self {
             Self::Shop(own) if self != wanted => Err(Error::new(
@@ -69,7 +69,7 @@ impl Scope {
     }
 }
 
-/// What is known of a key. Its secret is not.
+/// An API key's metadata, without its secret.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Key {
     pub id: String,
@@ -77,12 +77,13 @@ pub struct Key {
     pub role: Role,
     pub scope: Scope,
     pub created_at: Time,
-    /// Only a rotated key has one.
+    /// Only a rotated key expires.
     pub expires_at: Option<Time>,
 }
 
 impl Key {
-    /// The id is not quoted, since it may be a secret given by mistake.
+    /// Returns the error for an unknown key. It does not quote the id, which may be a secret given by
+    /// mistake.
     pub fn unknown() -> Error {
         Error::not_found("there is no valid key with that id")
     }

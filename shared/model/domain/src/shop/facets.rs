@@ -25,19 +25,19 @@ const USUAL_ATTRIBUTES: [&str; 6] = [
 /// What platforms put before an attribute's own name, as in WooCommerce's `attribute_pa_color`.
 const PLATFORM_PREFIXES: [&str; 3] = ["g", "attribute", "pa"];
 
-/// What a shop changes about the usual choice of public facets.
+/// A shop's changes to the default choice of public facets.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FacetSettings {
     pub public_attributes: Vec<String>,
-    /// These stay private even if they are usually public.
+    /// These attributes stay private even if they are public by default.
     pub private_attributes: Vec<String>,
     pub public_tags: Vec<String>,
     pub public_sellers: bool,
 }
 
 impl FacetSettings {
-    /// Whether the facet may be put into words on the storefront. Nothing else decides that.
+    /// Returns whether the facet may appear in text on the storefront. Nothing else decides that.
     pub fn is_public(&self, facet: &Facet) -> bool {
         match facet {
             Facet::Category(_) | Facet::Brand(_) | Facet::Price(_) | Facet::Word(_) => true,
@@ -61,7 +61,7 @@ impl FacetSettings {
     }
 }
 
-/// A name without its letter case, its punctuation and a platform's prefix.
+/// Normalises a name by dropping its letter case, its punctuation and a platform's prefix.
 fn attribute_key(name: &str) -> String {
     let is_prefix = |word: &&str| PLATFORM_PREFIXES.iter().any(|prefix| prefix.eq_ignore_ascii_case(word));
     let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());

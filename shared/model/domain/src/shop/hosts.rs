@@ -7,9 +7,10 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FetchSettings {
-    /// `shop.example`, `*.shop.example` or `shop.example:8443`. Without a port, only the scheme's own.
+    /// Hosts such as `shop.example`, `*.shop.example` or `shop.example:8443`. An entry without a port allows
+    /// only the scheme's default port.
     pub hosts: Vec<String>,
-    /// To each host.
+    /// The rate limit, which applies to each host separately.
     pub requests_per_second: f64,
 }
 
@@ -38,7 +39,7 @@ impl FetchSettings {
         }
     }
 
-    /// `usual_port` is the scheme's own.
+    /// Returns whether the host and port are listed. `default_port` is the default of the URL's scheme.
     pub fn lists(&self, host: &str, port: u16, usual_port: u16) -> bool {
         self.hosts.iter().any(|entry| {
             let (name, listed_port) = split(entry);

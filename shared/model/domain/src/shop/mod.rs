@@ -24,7 +24,7 @@ pub struct ShopSettings {
     pub landing_url: String,
     /// The locale of requests that name none, or one without titles.
     pub locale: String,
-    /// An IANA name. It decides where the days of engagement reports end.
+    /// The IANA name of the time zone that decides where the days of engagement reports end.
     pub time_zone: String,
     pub record_engagement: bool,
     pub facets: FacetSettings,
@@ -58,7 +58,8 @@ impl ShopSettings {
         landing::check("landing_url", &self.landing_url)
     }
 
-    /// `de-AT` falls back on `de`, and then on the shop's own locale.
+    /// Returns the title templates for a locale. `de-AT` falls back on `de`, and then on the shop's own
+    /// locale.
     pub fn titles(&self, locale: &str) -> Titles<'_> {
         let spelling = |tag: &str| tag.replace('_', "-").to_ascii_lowercase();
         let edits = |wanted: &str| self.titles.iter().find(|(tag, _)| spelling(tag) == spelling(wanted));

@@ -16,17 +16,18 @@ pub type Fit = (u32, f32);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Articles {
-    /// Newest first.
+    /// The article cards, newest first.
     pub cards: Vec<Arc<Content>>,
-    /// An index into `fits`. Interests with one subject share an entry.
+    /// Maps an interest to an index into `matches`. Interests with the same first facet share an entry.
     pub by_interest: HashMap<InterestId, u32>,
     pub fits: Vec<Vec<Fit>>,
-    /// Those that suit the whole audience, best first, and then the newest.
+    /// The indexes of the articles that suit the whole audience, best first, followed by the newest.
     pub of_audience: Vec<u32>,
 }
 
 impl Articles {
-    /// The best for interests with these strengths, best first. Of two as good, the newer wins.
+    /// Returns the best articles for interests with these strengths, best first. The newer article wins a
+    /// tie.
     pub fn best_for(&self, interests: impl Iterator<Item = (InterestId, f32)>, count: usize) -> Vec<Fit> {
         let mut scores: HashMap<u32, f32> = HashMap::default();
         for (interest, strength) in interests {
@@ -42,7 +43,7 @@ impl Articles {
     }
 }
 
-/// Adds those of `others` that `chosen` lacks, with a fit of 0, until it holds `count`.
+/// Adds the articles of `others` that `chosen` lacks, with a score of 0, until it holds `count`.
 pub fn top_up(chosen: &mut Vec<Fit>, others: impl Iterator<Item = u32>, count: usize) {
     for other in others.take(count) {
         if chosen.len() < count && !chosen.iter().any(|(article, _)| *article == other) {

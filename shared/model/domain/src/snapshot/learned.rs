@@ -23,8 +23,9 @@ pub struct Learned {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Tree {
     pub splits: [Split; Tree::DEPTH],
-    /// Added to the log of a score, in [`Tree::STEP`]s. The answers, first one highest, are the bits of
-    /// the index. Small enough for one vector register, and in halves since serde's arrays end at 32.
+    /// Each leaf is added to the log of a score, in [`Tree::STEP`]s. The splits' answers are the bits of its
+    /// index, the first one highest. The leaves fit in one vector register, and are in halves since serde's
+    /// arrays end at 32.
     pub leaves: [[i8; 32]; 2],
 }
 
@@ -39,10 +40,10 @@ pub struct Split {
     pub above: i16,
 }
 
-/// For each product, those that the same shoppers chose.
+/// Collaborative-filtering neighbours: for each product, the products that the same shoppers chose.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Alike {
-    /// By product number.
+    /// Each product's range in `neighbours`, indexed by product number.
     pub lists: Vec<Range<u32>>,
     pub neighbours: Vec<Neighbour>,
 }

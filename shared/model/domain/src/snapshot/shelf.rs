@@ -19,20 +19,22 @@ use crate::{CardId, InterestId, ProductKey, ProductNo, Time};
 pub struct Shelf {
     /// Later snapshots have higher versions.
     pub version: u64,
-    /// Most popular first, and sellable before sold out. Unpublished products have none.
+    /// Listings are sorted with sellable before sold out, and then by popularity. Unpublished products have
+    /// none.
     pub listings: Vec<Listing>,
-    /// By product number: the index in `listings`, or one past any index.
+    /// Maps a product number to its index in `listings`, or to an index that is out of range.
     pub slots: Vec<u32>,
     pub by_key: HashMap<ProductKey, u32>,
     pub themes: Vec<ThemeMembers>,
-    /// Grouped by interest, and best first within each.
+    /// Cards are grouped by interest, and sorted best first within each.
     pub cards: Vec<CollectionCard>,
     pub by_interest: HashMap<InterestId, Range<u32>>,
-    /// The first products of private interests, which have no cards but help to find candidates.
+    /// The top products of private interests, which have no cards but help to find candidates.
     pub private_leaders: HashMap<InterestId, Box<[ProductNo]>>,
     /// Indices of the cards that suit the whole audience, best first.
     pub audience_cards: Vec<u32>,
-    /// In a shop with a poller: where its cards lie in `cards`, which is after the farmed ones.
+    /// In a shop with a poller, each interest's range of polled cards in `cards`. They follow the harvested
+    /// ones.
     pub polled: Option<HashMap<InterestId, Range<u32>>>,
     pub articles: Articles,
 }
@@ -52,7 +54,8 @@ impl Shelf {
         self.stretch(self.by_interest.get(&interest))
     }
 
-    /// The cards that a page may show. Where there is a poller, farmed ones only lead to products.
+    /// Returns the cards that a page may show. In a shop with a poller, harvested cards only supply
+    /// candidates.
     #[inline]
     pub fn cards_on_offer(&self, interest: InterestId) -> &[CollectionCard] {
         self.stretch(self.polled.as_ref().unwrap_or(&self.by_interest).get(&interest))
@@ -67,7 +70,7 @@ impl Shelf {
         self.cards_of(interest).iter().find(|card| self.theme_of(card).theme.kind == kind)
     }
 
-    /// The most popular products of an interest, whether it is public or private.
+    /// Returns the most popular products of an interest, whether it is public or private.
     pub fn leaders(&self, interest: InterestId) -> &[ProductNo] {
         let of_card = self.card(ThemeKind::Range, interest).map(|card| &card.leaders);
         of_card.or_else(|| self.private_leaders.get(&interest)).map_or(&[], |leaders| leaders)
@@ -83,20 +86,21 @@ impl Shelf {
     }
 }
 
-/// One cache line.
+/// What ranking needs to know of a product. It fits in one cache line.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[repr(align(64))]
 pub struct Listing {
     pub no: ProductNo,
-    /// On a shelf: a bit for each built-in theme that holds it, which saves asking each of them.
+    /// A listing on a shelf has a bit for each built-in theme that holds it, which saves a lookup in each
+    /// theme.
     pub themes: Option<u8>,
-    /// What must not flood a row: hashes of the category and the brand. 0 is exempt.
+    /// Hashes of the category and the brand, neither of which may dominate a row. 0 is exempt.
     pub groups: [u32; 2],
-    /// Answers most calls of [`Listing::matches`] without following a pointer.
+    /// A sketch of `interests`, which answers most calls of [`Listing::matches`] without following a pointer.
     pub sketch: Sketch,
-    /// Of the words of its title.
+    /// A sketch of the words of the title.
     pub title: Sketch,
-    /// The public ones come first.
+    /// The product's interests, with the public ones first.
     pub interests: ThinVec<InterestId>,
     pub public_interest_count: u8,
     pub summary: Arc<ProductSummary>,
@@ -149,7 +153,7 @@ impl Sketch {
         (self.0[0] & bits[0] != 0) & (self.0[1] & bits[1] != 0)
     }
 
-    /// Of a listing's interests: false for most that do not match, and for none that does.
+    /// Tests a sketch of a listing's interests. It can give a false positive, but never a false negative.
     #[inline]
     pub fn may_match(self, interest: InterestId) -> bool {
         (interest == InterestId::EVERYTHING) | self.may_hold(interest.0)
@@ -169,9 +173,9 @@ impl Sketch {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ThemeMembers {
     pub theme: Theme,
-    /// By product number.
+    /// The theme's products, as a bit for each product number.
     pub members: FixedBitSet,
-    /// Its first products, in the theme's own order but with few of any one category or brand.
+    /// The top products, in the theme's own order but with few of any one category or brand.
     pub leaders: Vec<ProductNo>,
 }
 
@@ -195,15 +199,16 @@ pub struct CollectionCard {
     pub label: Arc<str>,
     pub url: Box<str>,
     pub product_count: u32,
-    /// From conversions and products available. About 1 for an ordinary card. Pages add its clicks.
+    /// A score from conversion and the number of products, about 1 for an ordinary card. Pages add its
+    /// clicks.
     pub performance: f32,
     /// The share of all shoppers' activity that falls in the interest.
     pub audience: f32,
-    /// Its first products, in the theme's own order. The very first is its representative.
+    /// The top products, in the theme's own order. The first one represents the card.
     pub leaders: Box<[ProductNo]>,
-    /// Of `leaders`, to tell near-identical cards.
+    /// A sketch of `leaders`, which detects near-identical cards.
     pub sketch: Sketch,
-    /// Of a polled card, which is known to hold only its `leaders`: when it lapses.
+    /// When the card expires, if it is a polled one. A polled card is known to hold only its `leaders`.
     pub polled_until: Option<Time>,
 }
 
@@ -223,7 +228,7 @@ impl CollectionCard {
         self.polled_until.is_some_and(|end| end <= now)
     }
 
-    /// Whether the two would show a shopper the same thing.
+    /// Returns whether the two cards would show a shopper the same thing.
     pub fn resembles(&self, other: &Self) -> bool {
         let (fewer, more) =
             (self.product_count.min(other.product_count), self.product_count.max(other.product_count));

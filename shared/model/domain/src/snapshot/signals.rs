@@ -16,11 +16,11 @@ pub struct Signals {
     pub version: u64,
     /// The newest event's time.
     pub now: Time,
-    /// How many facts lie behind it.
+    /// How many facts the snapshot was computed from.
     pub facts: u64,
     /// The products with activity, most popular first.
     pub products: Vec<ProductSignals>,
-    /// By product number: the index in `products`, or one past any index.
+    /// Maps a product number to its index in `products`, or to an index that is out of range.
     pub slots: Vec<u32>,
     /// Every product's related lists, end to end.
     pub neighbours: Vec<Neighbour>,
@@ -48,15 +48,15 @@ impl Signals {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProductSignals {
     pub no: ProductNo,
-    /// Its share of recent activity.
+    /// The product's share of recent activity.
     pub popularity: f32,
-    /// Its share of the last few days against `popularity`: from 0 to 2.
+    /// The product's share of the last few days' activity, relative to `popularity`. It runs from 0 to 2.
     pub surge: f32,
-    /// How much of its activity comes from shoppers who return to it.
+    /// How much of the product's activity comes from shoppers who return to it.
     pub loyalty: f32,
-    /// Smoothed rates against the shop's average, which is 1.
+    /// The smoothed conversion rate, relative to the shop's average, which is 1.
     pub conversion: f32,
-    /// Against what its positions usually earn.
+    /// The smoothed click rate, relative to what the product's positions usually earn.
     pub clicks: f32,
     pub viewed_next: Range<u32>,
     pub bought_with: Range<u32>,
@@ -88,7 +88,7 @@ impl Neighbour {
     }
 }
 
-/// How this shop's shoppers behave as a whole.
+/// How often this shop's shoppers come back to a product.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Habits {
     /// The share of views that return to a product.
@@ -97,7 +97,7 @@ pub struct Habits {
     pub reorder: f32,
 }
 
-/// What is assumed of a shop until its own events say more.
+/// These priors apply until a shop's own events say more.
 impl Default for Habits {
     fn default() -> Self {
         Self { revisit: 0.25, reorder: 0.1 }
