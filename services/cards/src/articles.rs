@@ -10,23 +10,23 @@ use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
 use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::page::{Content, ContentKind, is_web_link};
 use vitrine_domain::shop::ShopSettings;
-use vitrine_domain::snapshot::articles::{ARTICLE_SLUG, Articles, Fit, top_up};
+use vitrine_domain::snapshot::articles::{ARTICLE_SLUG, Articles, ScoredArticle, top_up};
 use vitrine_domain::time::days;
 use vitrine_domain::{CardId, InterestId, ProductKey, Time, keep_best, limits};
 
-use crate::harvest::Field;
+use crate::input::HarvestInput;
 
 /// Pages choose among this many of the newest articles.
-const SHELVED: usize = 2_000;
+const MAX_ARTICLES: usize = 2_000;
 const PER_INTEREST: usize = 20;
 const SUMMARY_BYTES: usize = 300;
 /// The weight of a word in each field. An author picks a category and tags with more care than a title.
-const WORTH_OF_WORDS: [(&str, f32); 3] = [("category", 1.0), ("tags", 1.0), ("title", 0.6)];
+const FIELD_WEIGHTS: [(&str, f32); 3] = [("category", 1.0), ("tags", 1.0), ("title", 0.6)];
 /// The weight of the name of a category's ancestor, relative to the category's own name.
-const ANCESTOR: f32 = 0.3;
+const ANCESTOR_WEIGHT: f32 = 0.3;
 /// An article loses up to half of its score with age.
 const HALF_LIFE: Duration = days(90);
-const FILLER_WORDS: [&str; 9] = ["a", "and", "for", "in", "of", "s", "the", "to", "with"];
+const STOP_WORDS: [&str; 9] = ["a", "and", "for", "in", "of", "s", "the", "to", "with"];
 
 /// Returns the articles of the collectors that the shop still has.
 pub fn collected(catalog: &Catalog, shop: &ShopSettings) -> Vec<Arc<CollectedItem>> {
@@ -35,31 +35,33 @@ pub fn collected(catalog: &Catalog, shop: &ShopSettings) -> Vec<Arc<CollectedIte
     items.filter(|item| item.item_type == ItemType::Article).cloned().collect()
 }
 
-pub fn matched(field: &Field) -> Articles {
+pub fn matched(input: &HarvestInput) -> Articles {
     let mut items: Vec<&CollectedItem> =
-        field.articles.iter().map(Arc::as_ref).filter(|item| is_web_link(item.url())).collect();
+        input.articles.iter().map(Arc::as_ref).filter(|item| is_web_link(item.url())).collect();
     if items.is_empty() {
         return Articles::default();
     }
-    keep_best(&mut items, SHELVED, |a, b| b.published_at.cmp(&a.published_at).then_with(|| a.id.cmp(&b.id)));
+    keep_best(&mut items, MAX_ARTICLES, |a, b| {
+        b.published_at.cmp(&a.published_at).then_with(|| a.id.cmp(&b.id))
+    });
     // Two collectors may have one article.
     items.dedup_by(|a, b| a.id == b.id);
     let mut articles =
         Articles { cards: items.iter().map(|item| card(item)).collect(), ..Articles::default() };
 
-    let (mut index, interests) = (WordIndex::of(&items, field.now), &field.table.interests);
+    let (mut index, interests) = (WordIndex::of(&items, input.now), &input.table.interests);
     let mut subjects: HashMap<InterestId, u32> = HashMap::default();
     for interest in (0..interests.span() as u32).map(|no| interests.get(no)) {
         let Some(subject) = interest.facets.first() else { continue };
-        let place = *subjects.entry(subject.id()).or_insert_with(|| {
-            articles.fits.push(index.fits(subject));
-            articles.fits.len() as u32 - 1
+        let entry = *subjects.entry(subject.id()).or_insert_with(|| {
+            articles.matches.push(index.matches(subject));
+            articles.matches.len() as u32 - 1
         });
-        if !articles.fits[place as usize].is_empty() {
-            articles.by_interest.insert(interest.id, place);
+        if !articles.matches[entry as usize].is_empty() {
+            articles.by_interest.insert(interest.id, entry);
         }
     }
-    let audience = field.signals.audience.iter().map(|(interest, share)| (*interest, *share));
+    let audience = input.signals.audience.iter().map(|(interest, share)| (*interest, *share));
     let mut best = articles.best_for(audience, limits::SLOTS);
     top_up(&mut best, 0..items.len() as u32, limits::SLOTS);
     Articles { of_audience: best.into_iter().map(|(article, _)| article).collect(), ..articles }
@@ -89,7 +91,7 @@ fn summary(text: &str) -> String {
 struct WordIndex {
     stemmer: TextAnalyzer,
     /// Maps a stem to the articles that have it, and its weight in each.
-    postings: HashMap<String, Vec<Fit>>,
+    postings: HashMap<String, Vec<ScoredArticle>>,
     /// Each article's factor for its age.
     freshness: Vec<f32>,
 }
@@ -104,11 +106,11 @@ impl WordIndex {
             freshness: items.iter().map(freshness).collect(),
         };
         for (article, item) in (0..).zip(items) {
-            for (field, worth) in WORTH_OF_WORDS {
+            for (field, weight) in FIELD_WEIGHTS {
                 for stem in index.stems(item.field(field)) {
                     let posting = index.postings.entry(stem).or_default();
                     if posting.last().is_none_or(|(last, _)| *last != article) {
-                        posting.push((article, worth));
+                        posting.push((article, weight));
                     }
                 }
             }
@@ -119,34 +121,34 @@ impl WordIndex {
     fn stems(&mut self, text: &str) -> Vec<String> {
         let mut stems = Vec::new();
         self.stemmer.token_stream(text).process(&mut |token| stems.push(token.text.clone()));
-        stems.retain(|stem| !FILLER_WORDS.contains(&stem.as_str()));
+        stems.retain(|stem| !STOP_WORDS.contains(&stem.as_str()));
         stems
     }
 
     /// Returns the articles that best suit a facet. Matching half of a name's words gives a quarter of the
     /// score.
-    fn fits(&mut self, facet: &Facet) -> Vec<Fit> {
+    fn matches(&mut self, facet: &Facet) -> Vec<ScoredArticle> {
         let names = match facet {
             Facet::Category(levels) => levels.clone(),
             Facet::Attribute { value, .. } => vec![value.clone()],
             other => vec![other.value()],
         };
-        let mut fits: HashMap<u32, f32> = HashMap::default();
+        let mut matches: HashMap<u32, f32> = HashMap::default();
         for (height, name) in names.iter().rev().enumerate() {
             let (stems, mut shares) = (self.stems(name), HashMap::<u32, f32>::default());
-            for (article, worth) in stems.iter().filter_map(|stem| self.postings.get(stem)).flatten() {
-                *shares.entry(*article).or_default() += worth.sqrt() / stems.len() as f32;
+            for (article, weight) in stems.iter().filter_map(|stem| self.postings.get(stem)).flatten() {
+                *shares.entry(*article).or_default() += weight.sqrt() / stems.len() as f32;
             }
             for (article, share) in shares {
-                let weight = if height == 0 { 1.0 } else { ANCESTOR };
-                *fits.entry(article).or_default() +=
+                let weight = if height == 0 { 1.0 } else { ANCESTOR_WEIGHT };
+                *matches.entry(article).or_default() +=
                     weight * share * share * self.freshness[article as usize];
             }
         }
-        let mut fits: Vec<Fit> = fits.into_iter().collect();
-        keep_best(&mut fits, PER_INTEREST, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        fits.shrink_to_fit();
-        fits
+        let mut matches: Vec<ScoredArticle> = matches.into_iter().collect();
+        keep_best(&mut matches, PER_INTEREST, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        matches.shrink_to_fit();
+        matches
     }
 }
 
@@ -156,7 +158,7 @@ mod tests {
     use crate::collect::tests::item;
 
     #[test]
-    fn a_filed_word_beats_one_in_a_title_and_a_whole_name_beats_a_part() {
+    fn a_tag_beats_a_word_in_a_title_and_a_whole_name_beats_a_part() {
         let articles = [
             ("title", "Your first running shoe"),
             ("tags", "running, shoes"),
@@ -166,8 +168,9 @@ mod tests {
         ]
         .map(|(name, value)| CollectedItem { fields: vec![(name.into(), value.into())], ..item("a") });
         let facet = Facet::Category(vec!["Sports".into(), "Shoes for Running".into()]);
-        let fits = WordIndex::of(&articles.each_ref(), Time(0)).fits(&facet);
-        let rounded: Vec<_> = fits.iter().map(|(article, fit)| format!("{article}: {fit:.2}")).collect();
+        let matches = WordIndex::of(&articles.each_ref(), Time(0)).matches(&facet);
+        let rounded: Vec<_> =
+            matches.iter().map(|(article, score)| format!("{article}: {score:.2}")).collect();
         assert_eq!(rounded, ["1: 1.00", "0: 0.60", "2: 0.25", "3: 0.18"]);
     }
 

@@ -4,29 +4,29 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
-use vitrine_catalog::{Entry, InterestNo, Table};
+use vitrine_catalog::{Entry, InterestNo};
 use vitrine_domain::catalog::interest::Interest;
 use vitrine_domain::catalog::landing;
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
 use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, keep_best_unsorted, slots};
 
-use crate::harvest::{Field, Harvest};
-use crate::index::Indexed;
-use crate::merchandise::TagCards;
-use crate::{Settings, articles, polled};
+use crate::card::{CARD_LEADERS, describe, performance};
+use crate::harvest::Harvest;
+use crate::index::RankedCard;
+use crate::input::HarvestInput;
+use crate::settings::Settings;
+use crate::visibility::TagCards;
+use crate::{articles, polled};
 
-pub const CARD_LEADERS: usize = 16;
 /// This many of each card's top products are on the shelf, however full it is.
 const SHELVED_LEADERS: usize = 3;
 const THEME_LEADERS: usize = 200;
-const LEADERS_OF_A_GROUP: u8 = 5;
+const LEADERS_PER_GROUP: u8 = 5;
 const AUDIENCE_CARDS: usize = 100;
-/// A card's performance stops rising at this many products.
-const PLENTY: f32 = 12.0;
 
 pub struct Assembly<'a> {
-    pub field: &'a Field<'a>,
+    pub input: &'a HarvestInput<'a>,
     pub harvests: &'a [Arc<Harvest>],
     pub tag_cards: &'a TagCards,
     pub settings: &'a Settings,
@@ -35,7 +35,7 @@ pub struct Assembly<'a> {
     pub previous: Option<(&'a Shelf, u64)>,
 }
 
-struct Draft<'a> {
+struct CandidateCard<'a> {
     id: CardId,
     theme: u16,
     interest: Option<InterestNo>,
@@ -44,93 +44,89 @@ struct Draft<'a> {
     audience: f32,
 }
 
-impl Draft<'_> {
+impl CandidateCard<'_> {
     fn leaders(&self) -> &[ProductNo] {
         &self.products[..self.products.len().min(CARD_LEADERS)]
     }
 
     /// Returns what the card is worth to a shopper of whom nothing is known.
-    fn worth(&self) -> f32 {
+    fn value(&self) -> f32 {
         self.performance * self.audience.sqrt()
     }
 }
 
-/// Scores a card. `conversion` is a rate relative to the shop's average.
-pub fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
-    // Until clicks say otherwise, a card with a reason beats one without.
-    let appeal = match theme {
-        ThemeKind::Offer | ThemeKind::Collection => 1.25,
-        ThemeKind::Range => 0.75,
-        _ => 1.0,
-    };
-    appeal * conversion.sqrt() * (products as f32 / PLENTY).min(1.0)
-}
-
 impl Assembly<'_> {
     /// Returns the shelf, and its cards sorted best first for the search index.
-    pub fn shelf(&self, version: u64) -> (Shelf, Vec<Indexed>) {
-        let drafts = self.best(self.drafts_of(|_| true).filter(|draft| self.may_show(draft)));
-        let mut order: Vec<usize> = (0..drafts.len()).collect();
-        order.sort_by_key(|rank| drafts[*rank].interest);
+    pub fn shelf(&self, version: u64) -> (Shelf, Vec<RankedCard>) {
+        let candidates = self.best(self.candidates_of(|_| true).filter(|candidate| self.may_show(candidate)));
+        let mut order: Vec<usize> = (0..candidates.len()).collect();
+        order.sort_by_key(|rank| candidates[*rank].interest);
 
         let mut shelf = Shelf { version, private_leaders: self.private_leaders(), ..Shelf::default() };
-        let mut indexed: Vec<(usize, Indexed)> = Vec::with_capacity(drafts.len());
-        for ranks in order.chunk_by(|a, b| drafts[*a].interest == drafts[*b].interest) {
-            let (interest, label) = describe(&self.field.table, drafts[ranks[0]].interest);
+        let mut ranked_cards: Vec<(usize, RankedCard)> = Vec::with_capacity(candidates.len());
+        for ranks in order.chunk_by(|a, b| candidates[*a].interest == candidates[*b].interest) {
+            let (interest, label) = describe(&self.input.table, candidates[ranks[0]].interest);
             let start = shelf.cards.len() as u32;
             for rank in ranks {
-                indexed.push((*rank, Indexed { card: shelf.cards.len() as u32, interest: interest.clone() }));
-                shelf.cards.push(self.card(&drafts[*rank], &interest, label.clone()));
+                ranked_cards
+                    .push((*rank, RankedCard { card: shelf.cards.len() as u32, interest: interest.clone() }));
+                shelf.cards.push(self.card(&candidates[*rank], &interest, label.clone()));
             }
             shelf.by_interest.insert(interest.id, start..shelf.cards.len() as u32);
         }
-        indexed.sort_unstable_by_key(|(rank, _)| *rank);
-        let mut indexed: Vec<Indexed> = indexed.into_iter().map(|(_, indexed)| indexed).collect();
-        polled::offer(self.field, self.harvests, &mut shelf, &mut indexed);
-        shelf.articles = articles::matched(self.field);
-        self.stock_products(&mut shelf);
+        ranked_cards.sort_unstable_by_key(|(rank, _)| *rank);
+        let mut ranked_cards: Vec<RankedCard> = ranked_cards.into_iter().map(|(_, card)| card).collect();
+        polled::add_to_shelf(self.input, self.harvests, &mut shelf, &mut ranked_cards);
+        shelf.articles = articles::matched(self.input);
+        self.add_listings(&mut shelf);
         shelf.themes = self.harvests.iter().map(|harvest| self.theme_members(harvest, &shelf)).collect();
         for listing in &mut shelf.listings {
             let holding =
                 shelf.themes.iter().filter(|it| it.theme.kind.bit().is_some() && it.contains(listing));
             listing.themes = Some(holding.filter_map(|it| it.theme.kind.bit()).sum());
         }
-        shelf.audience_cards = audience_cards(&shelf, &indexed);
-        (shelf, indexed)
+        shelf.audience_cards = audience_cards(&shelf, &ranked_cards);
+        (shelf, ranked_cards)
     }
 
-    fn may_show(&self, draft: &Draft) -> bool {
-        draft.interest.is_none_or(|interest| self.tag_cards.allows(draft.id, interest, &self.field.table))
+    fn may_show(&self, candidate: &CandidateCard) -> bool {
+        candidate
+            .interest
+            .is_none_or(|interest| self.tag_cards.allows(candidate.id, interest, &self.input.table))
     }
 
     fn private_leaders(&self) -> HashMap<InterestId, Box<[ProductNo]>> {
-        let private = self.drafts_of(|theme| theme == ThemeKind::Range).filter(|draft| !self.may_show(draft));
-        let entry =
-            |draft: Draft| Some((self.field.table.interests.id(draft.interest?), draft.leaders().into()));
+        let private = self
+            .candidates_of(|theme| theme == ThemeKind::Range)
+            .filter(|candidate| !self.may_show(candidate));
+        let entry = |candidate: CandidateCard| {
+            Some((self.input.table.interests.id(candidate.interest?), candidate.leaders().into()))
+        };
         self.best(private).into_iter().filter_map(entry).collect()
     }
 
-    fn drafts_of(&self, wanted: fn(ThemeKind) -> bool) -> impl Iterator<Item = Draft<'_>> {
+    fn candidates_of(&self, wanted: fn(ThemeKind) -> bool) -> impl Iterator<Item = CandidateCard<'_>> {
         let harvests = (0..).zip(self.harvests).filter(move |(_, harvest)| wanted(harvest.theme.kind));
-        harvests.flat_map(|(theme, harvest)| self.drafts(theme, harvest))
+        harvests.flat_map(|(theme, harvest)| self.candidates(theme, harvest))
     }
 
-    fn best<'d>(&self, all: impl Iterator<Item = Draft<'d>>) -> Vec<Draft<'d>> {
-        let (mut drafts, most) = (Vec::new(), self.settings.max_cards);
-        let order = |a: &Draft, b: &Draft| b.worth().total_cmp(&a.worth()).then(a.id.cmp(&b.id));
-        for draft in all {
-            drafts.push(draft);
+    fn best<'d>(&self, all: impl Iterator<Item = CandidateCard<'d>>) -> Vec<CandidateCard<'d>> {
+        let (mut candidates, most) = (Vec::new(), self.settings.max_cards);
+        let order =
+            |a: &CandidateCard, b: &CandidateCard| b.value().total_cmp(&a.value()).then(a.id.cmp(&b.id));
+        for candidate in all {
+            candidates.push(candidate);
             // Pruning as it goes bounds memory, since a large shop has ten times as many cards as it keeps.
-            if drafts.len() > most.saturating_mul(2) {
-                keep_best_unsorted(&mut drafts, most, order);
+            if candidates.len() > most.saturating_mul(2) {
+                keep_best_unsorted(&mut candidates, most, order);
             }
         }
-        keep_best(&mut drafts, most, order);
-        drafts
+        keep_best(&mut candidates, most, order);
+        candidates
     }
 
-    fn drafts<'h>(&self, theme: u16, harvest: &'h Harvest) -> impl Iterator<Item = Draft<'h>> {
-        let Field { table, signals, .. } = self.field;
+    fn candidates<'h>(&self, theme: u16, harvest: &'h Harvest) -> impl Iterator<Item = CandidateCard<'h>> {
+        let HarvestInput { table, signals, .. } = self.input;
         harvest.cards().map(move |(interest, products)| {
             let interest_id = interest.map_or(InterestId::EVERYTHING, |no| table.interests.id(no));
             let id = CardId::new(&harvest.theme.slug, interest_id);
@@ -147,7 +143,7 @@ impl Assembly<'_> {
                 conversions.sum::<f32>() / first.len() as f32,
                 products.len(),
             );
-            Draft {
+            CandidateCard {
                 id,
                 theme,
                 interest,
@@ -158,21 +154,21 @@ impl Assembly<'_> {
         })
     }
 
-    fn card(&self, draft: &Draft, interest: &Interest, label: Arc<str>) -> CollectionCard {
-        let leaders = draft.leaders();
-        let slug = &self.harvests[usize::from(draft.theme)].theme.slug;
+    fn card(&self, candidate: &CandidateCard, interest: &Interest, label: Arc<str>) -> CollectionCard {
+        let leaders = candidate.leaders();
+        let slug = &self.harvests[usize::from(candidate.theme)].theme.slug;
         CollectionCard {
-            id: draft.id,
-            theme: draft.theme,
+            id: candidate.id,
+            theme: candidate.theme,
             interest: interest.id,
             label,
-            url: landing::url(self.landing_url, draft.id, slug, interest).into(),
-            product_count: draft.products.len() as u32,
-            performance: draft.performance,
-            audience: draft.audience,
+            url: landing::url(self.landing_url, candidate.id, slug, interest).into(),
+            product_count: candidate.products.len() as u32,
+            performance: candidate.performance,
+            audience: candidate.audience,
             leaders: leaders.into(),
             sketch: Sketch::of(
-                leaders.iter().filter_map(|no| self.field.table.get(*no)).map(|entry| entry.key.0),
+                leaders.iter().filter_map(|no| self.input.table.get(*no)).map(|entry| entry.key.0),
             ),
             polled_until: None,
         }
@@ -180,15 +176,15 @@ impl Assembly<'_> {
 
     /// Adds the products' listings. Sold-out products come last, but are included so that pages show one as
     /// soon as it is back.
-    fn stock_products(&self, shelf: &mut Shelf) {
-        let Field { table, sellable, .. } = self.field;
+    fn add_listings(&self, shelf: &mut Shelf) {
+        let HarvestInput { table, sellable, .. } = self.input;
         let mut needed = FixedBitSet::with_capacity(table.span());
         let shelved = |card: &CollectionCard| card.polled_until.map_or(SHELVED_LEADERS, |_| CARD_LEADERS);
         let of_cards = shelf.cards.iter().flat_map(|card| card.leaders.iter().take(shelved(card)));
         let of_themes = self.harvests.iter().flat_map(|harvest| harvest.members.iter().take(THEME_LEADERS));
         let of_private = shelf.private_leaders.values().flat_map(|all| all.iter().take(SHELVED_LEADERS));
         needed.extend(of_cards.chain(of_themes).chain(of_private).map(|no| no.index()));
-        let published = || self.field.by_popularity().filter(|(_, entry)| entry.published);
+        let published = || self.input.by_popularity().filter(|(_, entry)| entry.published);
         let in_stock = |wanted: bool| published().filter(move |(no, _)| sellable.contains(*no) == wanted);
         let ranked = in_stock(true).chain(in_stock(false)).enumerate();
         for (_, (no, entry)) in
@@ -201,7 +197,7 @@ impl Assembly<'_> {
     }
 
     fn summary(&self, no: ProductNo, entry: &Entry) -> Arc<vitrine_domain::catalog::summary::ProductSummary> {
-        let table = &self.field.table;
+        let table = &self.input.table;
         let unchanged = self.previous.filter(|(_, revision)| entry.revision <= *revision);
         let kept = unchanged
             .and_then(|(shelf, _)| shelf.listing(no))
@@ -217,7 +213,7 @@ impl Assembly<'_> {
             groups.fold(false, |crowded, group| {
                 let count = seen.entry(group).or_default();
                 *count = count.saturating_add(1);
-                crowded || *count > LEADERS_OF_A_GROUP
+                crowded || *count > LEADERS_PER_GROUP
             })
         };
         let shelved = harvest
@@ -235,18 +231,11 @@ impl Assembly<'_> {
     }
 }
 
-pub fn describe(table: &Table, interest: Option<InterestNo>) -> (Arc<Interest>, Arc<str>) {
-    match interest {
-        Some(no) => (table.interests.get(no).clone(), table.label(no).into()),
-        None => (Arc::new(Interest::EVERYTHING), "".into()),
-    }
-}
-
 /// Returns the best cards that differ from each other. A whole built-in theme is a row of its own, not a
 /// card.
-fn audience_cards(shelf: &Shelf, best_first: &[Indexed]) -> Vec<u32> {
+fn audience_cards(shelf: &Shelf, best_first: &[RankedCard]) -> Vec<u32> {
     let mut chosen: Vec<u32> = Vec::new();
-    for Indexed { card: index, .. } in best_first {
+    for RankedCard { card: index, .. } in best_first {
         let card = &shelf.cards[*index as usize];
         let is_row = card.label.is_empty() && shelf.theme_of(card).theme.name.is_empty();
         if !is_row && !chosen.iter().any(|other| shelf.cards[*other as usize].resembles(card)) {
@@ -257,15 +246,4 @@ fn audience_cards(shelf: &Shelf, best_first: &[Indexed]) -> Vec<u32> {
         }
     }
     chosen
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn performance_multiplies_conversion_and_availability() {
-        assert_eq!(performance(ThemeKind::Trending, 1.0, 500), 1.0);
-        assert_eq!(performance(ThemeKind::Trending, 4.0, 3), 0.5);
-    }
 }

@@ -5,31 +5,32 @@ use vitrine_api::cards::StoreEdit;
 use vitrine_catalog::{Change, ShopCatalog};
 use vitrine_domain::ProductKey;
 
-use crate::edit::Drafts;
+use crate::pending::PendingProducts;
 
 pub fn apply(
     catalog: &ShopCatalog,
     StoreEdit { collector, put, remove }: StoreEdit,
 ) -> (Outcome, Vec<Change>) {
-    let (mut outcome, mut drafts, mut changes) = (Outcome::default(), Drafts::default(), Vec::new());
+    let (mut outcome, mut pending, mut changes) =
+        (Outcome::default(), PendingProducts::default(), Vec::new());
     let mut store = |key, item| changes.push(Change::Collected { collector: collector.clone(), key, item });
     for id in remove {
         let (catalog, key) = (catalog.read(), ProductKey::of(&id));
         let mut others = catalog.collected.iter().filter(|(name, _)| **name != collector);
         if !others.any(|(_, store)| store.get(key).is_some()) {
-            drafts.drop_collected(&catalog, &id);
+            pending.remove_collected(&catalog, &id);
         }
         store(key, None);
     }
     for (index, (item, row)) in put.into_iter().enumerate() {
         let catalog = catalog.read();
         let row = row.filter(|row| !catalog.is_in_feed(&row.id, &row.url));
-        let taken = row.map_or(Ok(()), |row| drafts.take_collected(&catalog, row, item.fetched_at));
-        outcome.note(index, taken.map(|()| store(ProductKey::of(&item.id), Some(Box::new(item)))));
+        let added = row.map_or(Ok(()), |row| pending.add_collected(&catalog, row, item.fetched_at));
+        outcome.note(index, added.map(|()| store(ProductKey::of(&item.id), Some(Box::new(item)))));
     }
     // Products go first. If only some changes were written, an item stored without its product would never be
     // repaired.
-    (outcome, drafts.changes(catalog).into_iter().chain(changes).collect())
+    (outcome, pending.changes(catalog).into_iter().chain(changes).collect())
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use vitrine_domain::snapshot::shelf::Shelf;
 
 const WRITER_BYTES: usize = 16 << 20;
 
-pub struct Indexed {
+pub struct RankedCard {
     /// An index into the shelf's cards.
     pub card: u32,
     pub interest: Arc<Interest>,
@@ -28,7 +28,7 @@ pub struct CardIndex {
 }
 
 impl CardIndex {
-    pub fn build(shelf: &Shelf, best_first: &[Indexed], titles: &Titles) -> tantivy::Result<Self> {
+    pub fn build(shelf: &Shelf, best_first: &[RankedCard], titles: &Titles) -> tantivy::Result<Self> {
         let mut schema = Schema::builder();
         let stemmed = TextFieldIndexing::default().set_tokenizer("en_stem").set_fieldnorms(false);
         let text = schema.add_text_field("text", TextOptions::default().set_indexing_options(stemmed));
@@ -37,14 +37,14 @@ impl CardIndex {
         let mut writer = Index::builder()
             .schema(schema.build())
             .single_segment_index_writer(RamDirectory::create(), WRITER_BYTES)?;
-        for indexed in best_first {
-            let card = &shelf.cards[indexed.card as usize];
+        for ranked in best_first {
+            let card = &shelf.cards[ranked.card as usize];
             let cards_theme = &shelf.theme_of(card).theme;
             let mut document = TantivyDocument::new();
             document.add_text(text, titles.themed(cards_theme, &card.label));
             document.add_text(theme, &cards_theme.slug);
             document.add_u64(interest, card.interest.0);
-            for facet in &indexed.interest.facets {
+            for facet in &ranked.interest.facets {
                 document.add_text(text, facet.value());
                 document.add_u64(interest, facet.id().0);
             }

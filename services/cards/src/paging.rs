@@ -21,8 +21,8 @@ pub fn page(
     let after = resume(products, token)?;
     // The heap keeps one more product than the page, to tell whether another page follows.
     let mut best: BinaryHeap<Rank> = BinaryHeap::with_capacity(size + 1);
-    for (place, no) in products.iter().enumerate().filter(|(_, no)| sellable.contains(**no)) {
-        let rank = (Reverse(standings.merit(*no).to_bits()), place);
+    for (index, no) in products.iter().enumerate().filter(|(_, no)| sellable.contains(**no)) {
+        let rank = (Reverse(standings.merit(*no).to_bits()), index);
         if Some(rank) <= after {
             continue;
         }
@@ -33,9 +33,9 @@ pub fn page(
         }
     }
     let best = best.into_sorted_vec();
-    let token = |(Reverse(merit), place): Rank| format!("{merit}-{place}-{}", products[place].0);
+    let token = |(Reverse(merit), index): Rank| format!("{merit}-{index}-{}", products[index].0);
     let next = if best.len() > size { token(best[size - 1]) } else { String::new() };
-    Ok((best.iter().take(size).map(|(_, place)| products[*place]).collect(), next))
+    Ok((best.iter().take(size).map(|(_, index)| products[*index]).collect(), next))
 }
 
 /// Returns the rank after which a page starts. A token also names the last product shown, so that paging
@@ -45,10 +45,10 @@ fn resume(products: &[ProductNo], token: &str) -> Result<Option<Rank>> {
         return Ok(None);
     }
     let numbers: Option<Vec<u32>> = token.splitn(3, '-').map(|part| part.parse().ok()).collect();
-    let Some(&[merit, place, last]) = numbers.as_deref() else {
+    let Some(&[merit, index, last]) = numbers.as_deref() else {
         return Err(Error::invalid("page_token is not one that this call gave"));
     };
-    Ok(Some((Reverse(merit), products.iter().position(|no| no.0 == last).unwrap_or(place as usize))))
+    Ok(Some((Reverse(merit), products.iter().position(|no| no.0 == last).unwrap_or(index as usize))))
 }
 
 #[cfg(test)]

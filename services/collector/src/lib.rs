@@ -1,5 +1,6 @@
 //! The collector service: takes products and articles from a shop's pages, and cards from its search.
 
+mod dependencies;
 mod pages;
 mod poller;
 mod settings;
@@ -9,31 +10,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use vitrine_api::Collector;
 use vitrine_api::collector::{BatchRequest, BatchSummary, CollectorStatus, Latest, QueryStatus};
-use vitrine_api::{Cards, Client, Collector, Ranking};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shopper::event::PageReport;
 use vitrine_domain::{Error, Result, ShopId, Time, limits};
-use vitrine_fetch::Fetcher;
-use vitrine_runtime::Tasks;
 
+pub use crate::dependencies::Tools;
 use crate::pages::PageCollector;
 use crate::poller::Poller;
 pub use crate::settings::check;
-
-/// The services and clients that collectors and pollers use.
-#[derive(Clone)]
-pub struct Tools {
-    pub tasks: Tasks,
-    pub directory: Arc<Directory>,
-    pub catalogs: Catalogs,
-    pub fetcher: Fetcher,
-    pub cards: Client<dyn Cards>,
-    pub ranking: Client<dyn Ranking>,
-}
 
 pub struct CollectorService {
     directory: Arc<Directory>,

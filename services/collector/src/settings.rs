@@ -15,8 +15,8 @@ use vitrine_domain::{CardId, Error, Result, limits};
 use vitrine_extract::{Extractor, Rules};
 use vitrine_fetch::FetchSettings;
 
-const MOST_ITEMS: usize = 10_000_000;
-const MOST_URLS: usize = 100_000;
+const MAX_ITEMS: usize = 10_000_000;
+const MAX_URLS: usize = 100_000;
 const LONGEST_WAIT: Duration = days(365);
 
 pub fn check(shop: &ShopSettings) -> Result<()> {
@@ -47,9 +47,9 @@ fn check_collector(settings: &CollectorSettings, fetch: &FetchSettings) -> Resul
     if fetch.hosts.is_empty() {
         return Err(Error::invalid("it needs the shop's site among fetch.hosts"));
     }
-    within("capacity", settings.capacity, MOST_ITEMS)?;
-    within("batch_size", settings.batch_size, MOST_URLS)?;
-    within("queue_size", settings.queue_size, MOST_URLS)?;
+    within("capacity", settings.capacity, MAX_ITEMS)?;
+    within("batch_size", settings.batch_size, MAX_URLS)?;
+    within("queue_size", settings.queue_size, MAX_URLS)?;
     for (name, wait) in [
         ("period", settings.period),
         ("timeout", settings.timeout),

@@ -3,7 +3,7 @@
 //! Deletions and inventory name only Shopify's numbers, which its exports lack. So each product's
 //! webhook leaves memos of what its numbers stand for.
 
-mod pile;
+mod inventory;
 
 use vitrine_api::Outcome;
 use vitrine_api::shopify::{CatalogWebhook, Inventory, ProductWebhook, VariantWebhook};
@@ -12,64 +12,64 @@ use vitrine_domain::catalog::product::{CatalogRow, Observation, Product};
 use vitrine_domain::{Error, ProductKey, Result, Time};
 use vitrine_records::{durable, message};
 
-use self::pile::Pile;
-use crate::edit::Drafts;
+use self::inventory::InventoryLevel;
+use crate::pending::PendingProducts;
 
 /// The change time of a deleted product. No webhook is later, and Shopify never uses its number again.
-const FOR_GOOD: Time = Time(i64::MAX);
+const DELETED_AT: Time = Time(i64::MAX);
 
 #[derive(Default)]
-struct Link {
+struct ProductMemo {
     handle: String,
     changed_at: Time,
     items: Vec<u64>,
 }
 
-durable!(Link => ShopifyProduct);
-message!(Link => ShopifyProduct { handle, changed_at, items });
+durable!(ProductMemo => ShopifyProduct);
+message!(ProductMemo => ShopifyProduct { handle, changed_at, items });
 
 /// The product that has a handle.
-struct Owner {
+struct HandleMemo {
     product: u64,
 }
 
-durable!(Owner => ShopifyHandle);
-message!(Owner => ShopifyHandle { product });
+durable!(HandleMemo => ShopifyHandle);
+message!(HandleMemo => ShopifyHandle { product });
 
 fn key(kind: &str, name: impl std::fmt::Display) -> String {
     format!("shopify/{kind}/{name}")
 }
 
-struct Follower<'a> {
+struct WebhookHandler<'a> {
     catalog: &'a Catalog,
     now: Time,
-    drafts: Drafts,
+    pending: PendingProducts,
     /// These changes are written before the products, so that a new variant is never on sale by mistake.
     changes: Vec<Change>,
     outcome: Outcome,
 }
 
-pub fn follow(catalog: &ShopCatalog, news: CatalogWebhook, now: Time) -> (Outcome, Vec<Change>) {
-    let held = catalog.read();
-    let (drafts, changes, outcome) = Default::default();
-    let mut follower = Follower { catalog: &held, now, drafts, changes, outcome };
-    match news {
-        CatalogWebhook::Product(product) => follower.product(product),
-        CatalogWebhook::Deletion { product } => follower.deletion(product),
-        CatalogWebhook::Inventory { item, at, change } => follower.inventory(item, change, at),
+pub fn follow(catalog: &ShopCatalog, webhook: CatalogWebhook, now: Time) -> (Outcome, Vec<Change>) {
+    let guard = catalog.read();
+    let (pending, changes, outcome) = Default::default();
+    let mut handler = WebhookHandler { catalog: &guard, now, pending, changes, outcome };
+    match webhook {
+        CatalogWebhook::Product(product) => handler.product(product),
+        CatalogWebhook::Deletion { product } => handler.deletion(product),
+        CatalogWebhook::Inventory { item, at, change } => handler.inventory(item, change, at),
     }
-    let Follower { drafts, mut changes, outcome, .. } = follower;
-    drop(held);
-    changes.extend(drafts.changes(catalog));
+    let WebhookHandler { pending, mut changes, outcome, .. } = handler;
+    drop(guard);
+    changes.extend(pending.changes(catalog));
     (outcome, changes)
 }
 
-impl Follower<'_> {
+impl WebhookHandler<'_> {
     fn owner(&self, handle: &str) -> Option<u64> {
-        self.catalog.memo::<Owner>(&key("handle", handle)).map(|owner| owner.product)
+        self.catalog.memo::<HandleMemo>(&key("handle", handle)).map(|owner| owner.product)
     }
 
-    fn link(&self, product: u64) -> Link {
+    fn product_memo(&self, product: u64) -> ProductMemo {
         self.catalog.memo(&key("product", product)).unwrap_or_default()
     }
 
@@ -77,87 +77,91 @@ impl Follower<'_> {
         Some(self.catalog.table.get(self.catalog.number(ProductKey::of(handle))?)?.product())
     }
 
-    fn product(&mut self, news: ProductWebhook) {
-        let ProductWebhook { number, handle, changed_at, variants, has_all_variants, has_category } = news;
-        let link = self.link(number);
+    fn product(&mut self, webhook: ProductWebhook) {
+        let ProductWebhook { number, handle, changed_at, variants, has_all_variants, has_category } = webhook;
+        let product_memo = self.product_memo(number);
         let owner = self.owner(&handle).filter(|owner| *owner != number);
-        let rival = owner.map(|owner| self.link(owner)).filter(|rival| rival.handle == handle);
-        if changed_at < link.changed_at.max(rival.map_or(Time(0), |rival| rival.changed_at)) {
+        let other = owner.map(|owner| self.product_memo(owner)).filter(|other| other.handle == handle);
+        if changed_at < product_memo.changed_at.max(other.map_or(Time(0), |other| other.changed_at)) {
             return self
                 .outcome
                 .note(0, Err(Error::invalid("a later version of the product has come already")));
         }
-        let former = self.stored(&link.handle).or_else(|| self.stored(&handle)).unwrap_or_default();
-        if link.handle != handle {
-            self.withdraw(number, &link);
+        let former = self.stored(&product_memo.handle).or_else(|| self.stored(&handle)).unwrap_or_default();
+        if product_memo.handle != handle {
+            self.withdraw(number, &product_memo);
         }
         if has_all_variants {
-            let kept = &mut self.drafts.open(self.catalog, &handle).product.variants;
-            kept.retain(|variant| variants.iter().any(|news| news.row.id == variant.id));
+            let kept = &mut self.pending.open(self.catalog, &handle).product.variants;
+            kept.retain(|variant| variants.iter().any(|listed| listed.row.id == variant.id));
         }
         let mut items: Vec<u64> = variants.iter().filter_map(|variant| variant.item).collect();
         for (index, variant) in variants.into_iter().enumerate() {
-            self.total(number, &variant, changed_at, &former);
-            let row = completed(variant.row, &former, has_category);
-            let taken = self.drafts.take_row(self.catalog, row, changed_at);
-            self.outcome.note(index, taken);
+            self.apply_total(number, &variant, changed_at, &former);
+            let row = with_stored_fields(variant.row, &former, has_category);
+            let added = self.pending.add_row(self.catalog, row, changed_at);
+            self.outcome.note(index, added);
         }
-        items.extend(link.items.into_iter().filter(|_| !has_all_variants));
+        items.extend(product_memo.items.into_iter().filter(|_| !has_all_variants));
         items.sort_unstable();
         items.dedup();
-        self.changes.push(Change::memo(key("handle", &handle), &Owner { product: number }));
-        self.changes.push(Change::memo(key("product", number), &Link { handle, changed_at, items }));
+        self.changes.push(Change::memo(key("handle", &handle), &HandleMemo { product: number }));
+        self.changes.push(Change::memo(key("product", number), &ProductMemo { handle, changed_at, items }));
     }
 
     fn deletion(&mut self, number: u64) {
-        let link = self.link(number);
-        self.withdraw(number, &link);
-        let is_known = !link.handle.is_empty() || link.changed_at == FOR_GOOD;
+        let product_memo = self.product_memo(number);
+        self.withdraw(number, &product_memo);
+        let is_known = !product_memo.handle.is_empty() || product_memo.changed_at == DELETED_AT;
         self.outcome.note(0, if is_known { Ok(()) } else { Err(unnamed("product")) });
-        self.changes
-            .push(Change::memo(key("product", number), &Link { changed_at: FOR_GOOD, ..Link::default() }));
+        self.changes.push(Change::memo(
+            key("product", number),
+            &ProductMemo { changed_at: DELETED_AT, ..ProductMemo::default() },
+        ));
     }
 
     /// Removes a product from the catalogue, unless another product has taken its handle since.
-    fn withdraw(&mut self, number: u64, link: &Link) {
-        if self.owner(&link.handle) == Some(number) {
-            self.drafts.open(self.catalog, &link.handle).product.variants.clear();
+    fn withdraw(&mut self, number: u64, product_memo: &ProductMemo) {
+        if self.owner(&product_memo.handle) == Some(number) {
+            self.pending.open(self.catalog, &product_memo.handle).product.variants.clear();
         }
     }
 
-    fn total(&mut self, product: u64, news: &VariantWebhook, at: Time, former: &Product) {
-        let memo = news.item.map(|item| key("item", item));
-        let mut pile: Pile = memo.as_ref().and_then(|memo| self.catalog.memo(memo)).unwrap_or_default();
-        pile.variant = Some((product, news.row.id.clone()));
-        pile.takes_back_orders = news.takes_back_orders;
-        if let Some(is_tracked) = news.is_tracked {
-            pile.apply(Inventory::Tracked(is_tracked), at);
+    fn apply_total(&mut self, product: u64, webhook: &VariantWebhook, at: Time, former: &Product) {
+        let memo = webhook.item.map(|item| key("item", item));
+        let mut level: InventoryLevel =
+            memo.as_ref().and_then(|memo| self.catalog.memo(memo)).unwrap_or_default();
+        level.variant = Some((product, webhook.row.id.clone()));
+        level.takes_back_orders = webhook.takes_back_orders;
+        if let Some(is_tracked) = webhook.is_tracked {
+            level.apply(Inventory::Tracked(is_tracked), at);
         }
-        pile.total(news.quantity, at);
+        level.set_total(webhook.quantity, at);
         // A new variant of which nothing is known to be left waits for its inventory's webhook.
-        let is_new = former.variants.iter().all(|variant| variant.id != news.row.id);
-        let unproven = (is_new && news.quantity.is_some()).then_some(Observation { in_stock: false, at });
-        if let Some(seen) = pile.observation().or(unproven) {
-            self.observe(&news.row.group_id, &news.row.id, seen, former);
+        let is_new = former.variants.iter().all(|variant| variant.id != webhook.row.id);
+        let unconfirmed =
+            (is_new && webhook.quantity.is_some()).then_some(Observation { in_stock: false, at });
+        if let Some(seen) = level.observation().or(unconfirmed) {
+            self.observe(&webhook.row.group_id, &webhook.row.id, seen, former);
         }
-        self.changes.extend(memo.map(|memo| Change::memo(memo, &pile)));
+        self.changes.extend(memo.map(|memo| Change::memo(memo, &level)));
     }
 
     /// Applies an inventory webhook. The count of an item that no product has named yet is kept until one
     /// does.
     fn inventory(&mut self, item: u64, change: Inventory, at: Time) {
-        let mut pile: Pile = self.catalog.memo(&key("item", item)).unwrap_or_default();
-        pile.apply(change, at);
-        let observed = self.observe_pile(item, &pile);
+        let mut level: InventoryLevel = self.catalog.memo(&key("item", item)).unwrap_or_default();
+        level.apply(change, at);
+        let observed = self.observe_level(item, &level);
         self.outcome.note(0, observed);
-        self.changes.push(Change::memo(key("item", item), &pile));
+        self.changes.push(Change::memo(key("item", item), &level));
     }
 
-    fn observe_pile(&mut self, item: u64, pile: &Pile) -> Result<()> {
-        let (product, variant) = pile.variant.as_ref().ok_or_else(|| unnamed("inventory item"))?;
-        let link = self.link(*product);
-        let product = self.stored(&link.handle).filter(|_| link.items.contains(&item));
-        if let Some((product, seen)) = product.zip(pile.observation()) {
+    fn observe_level(&mut self, item: u64, level: &InventoryLevel) -> Result<()> {
+        let (product, variant) = level.variant.as_ref().ok_or_else(|| unnamed("inventory item"))?;
+        let product_memo = self.product_memo(*product);
+        let product = self.stored(&product_memo.handle).filter(|_| product_memo.items.contains(&item));
+        if let Some((product, seen)) = product.zip(level.observation()) {
             self.observe(&product.id, variant, seen, &product);
         }
         Ok(())
@@ -180,7 +184,7 @@ fn unnamed(what: &str) -> Error {
 
 /// Copies from the stored product what only an export gives: the cost, the metafields and perhaps the
 /// category.
-fn completed(mut row: CatalogRow, former: &Product, has_category: bool) -> CatalogRow {
+fn with_stored_fields(mut row: CatalogRow, former: &Product, has_category: bool) -> CatalogRow {
     let same = former.variants.iter().find(|variant| variant.id == row.id);
     let same = same.or_else(|| former.variants.iter().find(|variant| variant.sku == row.sku));
     row.cost = same.and_then(|variant| variant.cost);

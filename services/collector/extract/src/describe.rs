@@ -8,12 +8,11 @@ use vitrine_notation::{Evidence, Moment};
 
 use crate::layout::best;
 use crate::markup::Thing;
+use crate::page::Page;
 use crate::subject::Subject;
-use crate::text::{head, plain, tidy};
-use crate::{Extracted, ItemType, identity};
+use crate::text::{ARTICLE_BYTES, DESCRIPTION_BYTES, head, tidy};
+use crate::{Extracted, ItemType, identity, parse};
 
-pub const DESCRIPTION_BYTES: usize = 10_000;
-pub const ARTICLE_BYTES: usize = 200_000;
 const CATEGORY_LEVELS: usize = 8;
 const TAGS: usize = 20;
 const TAG_BYTES: usize = 80;
@@ -47,6 +46,12 @@ pub fn item(subject: &Subject) -> Extracted {
     }
 }
 
+/// Strips the tags and entities that a template may have left in a value, and then tidies it.
+fn plain(html: &str, bytes: usize) -> String {
+    let document = html.contains(['<', '&']).then(|| parse::document(html).ok()).flatten();
+    document.map_or_else(|| tidy(html, bytes), |document| tidy(&Page::new(&document).text, bytes))
+}
+
 fn first<const N: usize>(sources: [Option<&str>; N], bytes: usize) -> String {
     sources
         .into_iter()
@@ -61,7 +66,7 @@ fn first<const N: usize>(sources: [Option<&str>; N], bytes: usize) -> String {
 fn is_visibly_article(subject: &Subject) -> bool {
     let page = subject.page;
     let is_in_article =
-        subject.layout.headline.is_some_and(|at| page.lineage(at).any(|it| it.tag() == "article"));
+        subject.layout.headline.is_some_and(|at| page.self_and_ancestors(at).any(|it| it.tag() == "article"));
     (is_in_article || page.meta(&["og:type"]) == Some("article"))
         && published_at(subject, true).is_some()
         && !crate::price::is_offered(subject)
@@ -74,11 +79,11 @@ fn image(subject: &Subject) -> Option<String> {
         .filter_map(|name| page.meta(&[name]));
     subject.texts("image", &["contenturl", "url"]).chain(metas).find_map(|link| links.image(link)).or_else(
         || {
-            let images = page.tagged("img").filter(|(at, _)| !layout.places[*at].is_aside).filter_map(
+            let images = page.tagged("img").filter(|(at, _)| !layout.placements[*at].is_aside).filter_map(
                 |(at, image)| {
                     let url = ["data-src", "src"].iter().find_map(|name| links.image(image.attr(name)?))?;
-                    let is_ornament = pattern!("(?i)logo|icon|sprite|badge|avatar|pixel").is_match(&url);
-                    (!is_ornament).then(|| (url, -(layout.places[at].distance as f32)))
+                    let is_decoration = pattern!("(?i)logo|icon|sprite|badge|avatar|pixel").is_match(&url);
+                    (!is_decoration).then(|| (url, -(layout.placements[at].distance as f32)))
                 },
             );
             best(images)
@@ -92,7 +97,7 @@ fn published_at(subject: &Subject, is_article: bool) -> Option<Time> {
         [subject.text("datepublished"), subject.text("releasedate"), page.meta(&["article:published_time"])];
     stated.into_iter().flatten().find_map(time).or_else(|| {
         // On a product's page, a date is that of a review or a delivery.
-        let times = page.tagged("time").filter(|(at, _)| is_article && !layout.places[*at].is_aside);
+        let times = page.tagged("time").filter(|(at, _)| is_article && !layout.placements[*at].is_aside);
         best(times.filter_map(|(at, _)| Some((time(page.value_of(at))?, -layout.remoteness(page, at)))))
     })
 }
@@ -109,13 +114,14 @@ fn article_text(subject: &Subject) -> String {
     if let Some(body) = subject.text("articlebody") {
         return plain(body, ARTICLE_BYTES);
     }
-    let around =
-        layout.headline.and_then(|at| page.lineage(at).find(|it| matches!(it.tag(), "article" | "main")));
+    let around = layout
+        .headline
+        .and_then(|at| page.self_and_ancestors(at).find(|it| matches!(it.tag(), "article" | "main")));
     let mut text = String::new();
     let mut read_to = 0;
     for at in around.unwrap_or(&page.elements[0]).subtree.clone() {
-        let (element, place) = (&page.elements[at], layout.places[at]);
-        if element.tag() == "p" && at >= read_to && !place.is_aside && !place.is_hidden {
+        let (element, placement) = (&page.elements[at], layout.placements[at]);
+        if element.tag() == "p" && at >= read_to && !placement.is_aside && !placement.is_hidden {
             text.extend([page.text_of(at), " "]);
             read_to = element.subtree.end;
         }

@@ -4,7 +4,7 @@ use vitrine_domain::limits::ID_BYTES;
 
 use crate::layout::best;
 use crate::subject::Subject;
-use crate::text::{holds_word, tidy};
+use crate::text::{contains_word, tidy};
 
 /// What shops call their own code for a product. A maker's model number or a barcode is not that.
 const LABELS: &str = concat!(
@@ -22,18 +22,18 @@ const CODES: usize = 1_000;
 pub fn of_product(subject: &Subject) -> String {
     let stated = stated(subject);
     // A code that the page does not show is often an internal one.
-    let shown = stated.iter().find(|code| holds_word(&subject.page.text, code)).cloned();
+    let shown = stated.iter().find(|code| contains_word(&subject.page.text, code)).cloned();
     shown
         .or_else(|| labelled(subject))
         .or_else(|| stated.into_iter().next())
-        .or_else(|| in_address(subject))
+        .or_else(|| in_url(subject))
         .or_else(|| in_form(subject))
         .unwrap_or_default()
 }
 
 /// Returns whether the page labels a code that is also in its URL, which makes it that product's page.
 pub fn names_a_product(subject: &Subject) -> bool {
-    labelled(subject).is_some_and(|code| is_in_address(subject, &code))
+    labelled(subject).is_some_and(|code| is_in_url(subject, &code))
 }
 
 /// Returns an article's identifier, or else its URL's path, since articles have no codes.
@@ -70,13 +70,13 @@ fn labelled(subject: &Subject) -> Option<String> {
         let code = found.get(1)?;
         let at = page.owner(code.start());
         let is_code =
-            code.as_str().contains(|letter: char| letter.is_ascii_digit()) && !layout.places[at].is_aside;
-        let by_address = if is_in_address(subject, code.as_str()) { 4.0 } else { 0.0 };
-        is_code.then(|| (code.as_str().to_owned(), by_address - layout.remoteness(page, at)))
+            code.as_str().contains(|letter: char| letter.is_ascii_digit()) && !layout.placements[at].is_aside;
+        let url_bonus = if is_in_url(subject, code.as_str()) { 4.0 } else { 0.0 };
+        is_code.then(|| (code.as_str().to_owned(), url_bonus - layout.remoteness(page, at)))
     }))
 }
 
-fn is_in_address(subject: &Subject, code: &str) -> bool {
+fn is_in_url(subject: &Subject, code: &str) -> bool {
     let code = code.to_ascii_lowercase();
     let urls = [&subject.links.own, &subject.links.fetched];
     code.len() >= 4
@@ -84,7 +84,7 @@ fn is_in_address(subject: &Subject, code: &str) -> bool {
 }
 
 /// Returns a query parameter that names a product, or else a long number or code in the URL's path.
-fn in_address(subject: &Subject) -> Option<String> {
+fn in_url(subject: &Subject) -> Option<String> {
     [&subject.links.fetched, &subject.links.own].into_iter().find_map(|url| {
         let names_product =
             pattern!(r"(?i)^(sku|pid|(products?|prod|item|goods|article)[-_]?(id|no|code)|id_product)$");
@@ -110,7 +110,7 @@ fn in_form(subject: &Subject) -> Option<String> {
     let names_product = pattern!(r"(?i)^(sku|product|(products?|item)[-_]?id|id_product|add-to-cart)$");
     let fields = page.elements.iter().enumerate().filter(|(at, field)| {
         matches!(field.tag(), "input" | "button")
-            && !layout.places[*at].is_aside
+            && !layout.placements[*at].is_aside
             && field.attr("name").is_some_and(|name| names_product.is_match(name))
     });
     best(fields.filter_map(|(at, field)| {

@@ -10,11 +10,11 @@ pub struct Layout {
     /// The element that names the item.
     pub headline: Option<usize>,
     /// The placements, parallel to the page's elements.
-    pub places: Vec<Place>,
+    pub placements: Vec<Placement>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Placement {
     /// Whether the element is in navigation, a basket, or a list of other items.
     pub is_aside: bool,
     pub is_hidden: bool,
@@ -28,25 +28,25 @@ pub struct Place {
 impl Layout {
     pub fn new(page: &Page) -> Self {
         let headline = headline(page);
-        let mut places: Vec<Place> = Vec::with_capacity(page.elements.len());
+        let mut placements: Vec<Placement> = Vec::with_capacity(page.elements.len());
         // This records, for each parent, whether a heading among its children has announced other items.
-        let mut has_turned_aside = vec![false; page.elements.len()];
+        let mut follows_aside_heading = vec![false; page.elements.len()];
         for (index, element) in page.elements.iter().enumerate() {
             let parent = element.parent.unwrap_or_default();
-            let mut place = places.get(parent).copied().unwrap_or_default();
+            let mut placement = placements.get(parent).copied().unwrap_or_default();
             if element.subtree.contains(&headline.unwrap_or_default()) || element.tag() == "body" {
-                place.distance = element.span.len();
+                placement.distance = element.span.len();
             } else {
-                has_turned_aside[parent] |=
+                follows_aside_heading[parent] |=
                     announces_others(page, index) && headline.is_none_or(|at| at < index);
-                place.is_aside |= has_turned_aside[parent] || is_aside(element);
-                place.is_hidden |= is_hidden(element);
-                place.is_former |= is_former(element);
-                place.is_link |= element.tag() == "a" && element.attr("href").is_some_and(leads_away);
+                placement.is_aside |= follows_aside_heading[parent] || is_aside(element);
+                placement.is_hidden |= is_hidden(element);
+                placement.is_former |= is_former(element);
+                placement.is_link |= element.tag() == "a" && element.attr("href").is_some_and(leads_away);
             }
-            places.push(place);
+            placements.push(placement);
         }
-        Self { headline, places }
+        Self { headline, placements }
     }
 
     /// Returns how remote an element is from the headline: one more for each doubling of the text between
@@ -56,7 +56,7 @@ impl Layout {
         let to = page.elements[index].span.start;
         // What comes before the headline is seldom about it.
         let gap = if to < from { 3 * (from - to) } else { to - from };
-        ((gap + 30) as f32).log2() * 0.6 + ((self.places[index].distance + 30) as f32).log2() * 0.4
+        ((gap + 30) as f32).log2() * 0.6 + ((self.placements[index].distance + 30) as f32).log2() * 0.4
     }
 }
 
@@ -73,9 +73,10 @@ fn headline(page: &Page) -> Option<usize> {
             _ => return None,
         };
         let words = Words::of(page.text_of(index));
-        let likeness = titles.iter().map(|title| title.likeness(&words)).fold(0.0, f32::max);
-        let is_elsewhere = page.lineage(index).take(6).any(|it| is_hidden(it) || it.names.contains("crumb"));
-        Some((index, rank + likeness - if is_elsewhere { 0.3 } else { 0.0 }))
+        let similarity = titles.iter().map(|title| title.similarity(&words)).fold(0.0, f32::max);
+        let is_elsewhere =
+            page.self_and_ancestors(index).take(6).any(|it| is_hidden(it) || it.names.contains("crumb"));
+        Some((index, rank + similarity - if is_elsewhere { 0.3 } else { 0.0 }))
     });
     best(scored.filter(|&(_, score)| score >= 0.4))
 }

@@ -93,7 +93,7 @@ impl Extractor {
 
     /// Refuses an item that a collector must not keep, with every reason.
     pub fn check(&self, item: &Extracted) -> Result<()> {
-        let reasons = self.rules.objections(item);
+        let reasons = self.rules.problems(item);
         if reasons.is_empty() { Ok(()) } else { Err(Error::invalid(reasons.join("; "))) }
     }
 }

@@ -7,11 +7,11 @@ use vitrine_domain::limits::{ID_BYTES, TEXT_BYTES};
 use vitrine_domain::{Error, Result};
 use vitrine_notation::currency;
 
-use crate::describe::{self, ARTICLE_BYTES, DESCRIPTION_BYTES};
-use crate::price::Figure;
+use crate::describe;
+use crate::price::Number;
 use crate::stock::OutOfStock;
 use crate::subject::Subject;
-use crate::text::{head, tidy};
+use crate::text::{ARTICLE_BYTES, DESCRIPTION_BYTES, head, tidy};
 use crate::{Extracted, ItemType};
 
 #[derive(Debug)]
@@ -86,8 +86,8 @@ impl Override {
 
 fn set(item: &mut Extracted, field: &str, value: &str, subject: &Subject, out_of_stock: &OutOfStock) {
     let text = tidy(value, TEXT_BYTES);
-    let figure = Figure::first(&text);
-    let amount = figure.and_then(|figure| figure.as_shown(item.currency));
+    let number = Number::first(&text);
+    let amount = number.and_then(|number| number.as_shown(item.currency));
     match field {
         "id" => item.id = head(&text, ID_BYTES + 1).into(),
         "type" => {
@@ -106,7 +106,7 @@ fn set(item: &mut Extracted, field: &str, value: &str, subject: &Subject, out_of
         "price" => {
             // A sale price that was found for another price would undercut this one.
             (item.price, item.sale_price) = (amount, None);
-            item.currency = figure.and_then(Figure::currency).or(item.currency);
+            item.currency = number.and_then(Number::currency).or(item.currency);
         }
         "sale_price" => item.sale_price = amount,
         "currency" => item.currency = currency::named(&text),

@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use scraper::{ElementRef, Html};
 
-use crate::describe::DESCRIPTION_BYTES;
-use crate::text::{head, tail};
+use crate::text::{DESCRIPTION_BYTES, head, tail};
 
 const INLINE: [&str; 17] = [
     "a", "abbr", "b", "bdi", "big", "code", "em", "font", "i", "ins", "mark", "small", "span", "strong",
@@ -16,6 +15,9 @@ const INLINE: [&str; 17] = [
 const TEXTLESS: [&str; 9] =
     ["script", "style", "noscript", "template", "svg", "iframe", "textarea", "title", "noframes"];
 
+/// The names of the `<meta>` elements that give a price, with the sale price first.
+pub const OPEN_GRAPH_PRICES: [&str; 4] =
+    ["product:sale_price:amount", "product:price:amount", "og:price:amount", "og:price"];
 /// The most `<meta>` elements that are searched by name.
 const METAS: usize = 1_000;
 
@@ -166,7 +168,7 @@ impl<'a> Page<'a> {
     }
 
     /// Returns an element, and then its ancestors.
-    pub fn lineage(&self, index: usize) -> impl Iterator<Item = &Element<'a>> {
+    pub fn self_and_ancestors(&self, index: usize) -> impl Iterator<Item = &Element<'a>> {
         std::iter::successors(self.elements.get(index), |element| Some(&self.elements[element.parent?]))
     }
 

@@ -37,7 +37,7 @@ pub fn decode<'a>(bytes: &'a [u8], charset: Option<&str>) -> Cow<'a, str> {
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let input = BufferQueue::default();
     input.push_back(String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]).as_ref().into());
-    let tokenizer = Tokenizer::new(Watched::new().builder, Default::default());
+    let tokenizer = Tokenizer::new(CountingSink::new().builder, Default::default());
     loop {
         match tokenizer.feed(&input) {
             TokenizerResult::EncodingIndicator(label) => {
@@ -51,8 +51,8 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
 
 pub fn document(html: &str) -> Result<Html> {
     limits::text("the page", html, PAGE_BYTES)?;
-    let tokenizer = Tokenizer::new(Watched::new(), Default::default());
-    let (watched, input) = (&tokenizer.sink, BufferQueue::default());
+    let tokenizer = Tokenizer::new(CountingSink::new(), Default::default());
+    let (counting, input) = (&tokenizer.sink, BufferQueue::default());
     let (mut fed, mut token_start, mut next_count) = (0, 0, STEP_BYTES);
     while fed < html.len() {
         let step = &html[fed..html.floor_char_boundary(fed + STEP_BYTES)];
@@ -60,8 +60,8 @@ pub fn document(html: &str) -> Result<Html> {
         input.push_back(step.into());
         while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
         fed += step.len();
-        watched.check()?;
-        if watched.has_advanced.take() {
+        counting.check()?;
+        if counting.has_advanced.take() {
             (token_start, next_count) = (fed, STEP_BYTES);
         } else if fed - token_start >= next_count {
             check_unfinished(&html[token_start..fed])?;
@@ -85,7 +85,7 @@ fn check_attributes(count: usize) -> Result<()> {
 }
 
 /// The tree builder, with counts of its work.
-struct Watched {
+struct CountingSink {
     builder: TreeBuilder<Handle, HtmlTreeSink>,
     has_advanced: Cell<bool>,
     tags: Cell<usize>,
@@ -97,7 +97,7 @@ struct Watched {
     root_attributes: Cell<usize>,
 }
 
-impl Watched {
+impl CountingSink {
     fn new() -> Self {
         Self {
             builder: TreeBuilder::new(HtmlTreeSink::new(Html::new_document()), Default::default()),
@@ -122,7 +122,7 @@ impl Watched {
     }
 }
 
-impl TokenSink for Watched {
+impl TokenSink for CountingSink {
     type Handle = Handle;
 
     fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<Handle> {

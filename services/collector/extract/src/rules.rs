@@ -34,7 +34,7 @@ impl Rules {
         })
     }
 
-    pub(crate) fn objections(&self, item: &Extracted) -> Vec<String> {
+    pub(crate) fn problems(&self, item: &Extracted) -> Vec<String> {
         let mut needed = vec!["id", "title"];
         needed.extend((item.item_type == Some(ItemType::Article)).then_some("published_at"));
         needed.extend(self.required.iter().map(String::as_str));

@@ -11,7 +11,7 @@ use crate::text::head;
 const WORDS: [&str; 4] = ["out of stock", "sold out", "oos", "discontinued"];
 const NOTICE_BYTES: usize = 300;
 /// A notice further than this from the headline is about something else.
-const REMOTENESS: f32 = 11.0;
+const MAX_REMOTENESS: f32 = 11.0;
 
 /// The words that mean "out of stock" in an availability value.
 #[derive(Debug)]
@@ -52,12 +52,12 @@ pub fn read(subject: &Subject, out_of_stock: &OutOfStock) -> bool {
 
 fn by_nearest_notice(subject: &Subject, out_of_stock: &OutOfStock) -> Option<bool> {
     let Subject { page, layout, .. } = subject;
-    let is_visible = |&at: &usize| !layout.places[at].is_aside && !layout.places[at].is_hidden;
+    let is_visible = |&at: &usize| !layout.placements[at].is_aside && !layout.placements[at].is_hidden;
     let notices = (0..page.elements.len()).filter(is_visible).filter_map(|at| {
         let (in_stock, weight) = notice(page, at, out_of_stock).filter(|_| !is_of_a_variant(page, at))?;
         Some((in_stock, weight - layout.remoteness(page, at)))
     });
-    best(notices.filter(|&(_, score)| -score < REMOTENESS))
+    best(notices.filter(|&(_, score)| -score < MAX_REMOTENESS))
 }
 
 /// Returns whether an element says that the product is in stock, and with what weight.
@@ -77,18 +77,20 @@ fn notice(page: &Page, at: usize, out_of_stock: &OutOfStock) -> Option<(bool, f3
     // Themes keep a "sold out" badge that only their style sheet hides, so a working button outweighs it.
     if is_button
         && element.attr("disabled").is_none()
-        && (names_an_order(text) || names_an_order(&element.names))
+        && (is_add_to_cart(text) || is_add_to_cart(&element.names))
     {
         return Some((true, 5.0));
     }
     (is_notice && pattern!(r"(?i)^in stock").is_match(text)).then_some((true, 2.0))
 }
 
-pub fn names_an_order(text: &str) -> bool {
+pub fn is_add_to_cart(text: &str) -> bool {
     pattern!(r"(?i)add[-_ ]?to[-_ ]?(cart|bag|basket)").is_match(text)
 }
 
 fn is_of_a_variant(page: &Page, at: usize) -> bool {
     let names = pattern!("swatch|(^|[ _])sizes?($|[ _-])");
-    page.lineage(at).take(4).any(|it| matches!(it.tag(), "select" | "label") || names.is_match(&it.names))
+    page.self_and_ancestors(at)
+        .take(4)
+        .any(|it| matches!(it.tag(), "select" | "label") || names.is_match(&it.names))
 }

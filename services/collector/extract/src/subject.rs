@@ -4,8 +4,7 @@ use crate::ItemType;
 use crate::layout::{Layout, best};
 use crate::links::Links;
 use crate::markup::{Thing, Value};
-use crate::page::Page;
-use crate::price::OPEN_GRAPH;
+use crate::page::{OPEN_GRAPH_PRICES, Page};
 use crate::text::Words;
 
 const PRODUCTS: [&str; 9] = [
@@ -87,18 +86,18 @@ impl<'a> Subject<'a> {
                 .is_some_and(|at| (at == 0 && thing.types.is_empty()) || thing.is(&["webpage", "itempage"]))
         };
         subject.own.extend(central.iter().copied().filter(is_loose).take(DESCRIPTIONS));
-        subject.set_other_products_aside(&central);
+        subject.mark_other_products_as_asides(&central);
         subject.offers = subject.find_offers(&central);
         subject
     }
 
     /// Marks other products' tiles as asides, so that what they show is not taken for the item's.
-    fn set_other_products_aside(&mut self, central: &[&Thing]) {
+    fn mark_other_products_as_asides(&mut self, central: &[&Thing]) {
         for thing in central.iter().filter(|thing| thing.is(&PRODUCTS)) {
-            let Some(at) = thing.element.filter(|&at| !self.layout.places[at].is_aside) else { continue };
+            let Some(at) = thing.element.filter(|&at| !self.layout.placements[at].is_aside) else { continue };
             let tile = self.page.elements[at].subtree.clone();
             if !self.is_own(thing) && self.layout.headline.is_some_and(|headline| !tile.contains(&headline)) {
-                self.layout.places[tile].iter_mut().for_each(|place| place.is_aside = true);
+                self.layout.placements[tile].iter_mut().for_each(|placement| placement.is_aside = true);
             }
         }
     }
@@ -112,10 +111,10 @@ impl<'a> Subject<'a> {
         let mut is_other: Vec<bool> = Vec::with_capacity(self.things.len());
         for thing in self.things {
             let is_related = thing
-                .holder
+                .parent
                 .as_ref()
                 .is_some_and(|(at, how)| is_other[*at] || RELATIONS.contains(&how.as_str()));
-            is_other.push(is_related || thing.element.is_some_and(|at| self.layout.places[at].is_aside));
+            is_other.push(is_related || thing.element.is_some_and(|at| self.layout.placements[at].is_aside));
         }
         self.things.iter().zip(is_other).filter(|(_, is_other)| !is_other).map(|(thing, _)| thing).collect()
     }
@@ -137,7 +136,7 @@ impl<'a> Subject<'a> {
         let is_same = |&(thing, fit): &(&Thing, f32)| {
             let agrees = name(thing).is_empty()
                 || name(first.0).is_empty()
-                || Words::of(name(thing)).likeness(&first_name) > 0.9;
+                || Words::of(name(thing)).similarity(&first_name) > 0.9;
             !std::ptr::eq(thing, first.0) && fit >= 0.0 && agrees
         };
         std::iter::once(first).chain(scored.into_iter().filter(is_same)).take(DESCRIPTIONS).collect()
@@ -145,7 +144,7 @@ impl<'a> Subject<'a> {
 
     fn fit(&self, thing: &Thing, titles: &[Words]) -> f32 {
         let words = Words::of(name(thing));
-        let likeness = titles.iter().map(|title| title.likeness(&words)).fold(0.0, f32::max);
+        let similarity = titles.iter().map(|title| title.similarity(&words)).fold(0.0, f32::max);
         let by_link = match thing.text("url").and_then(|link| self.links.resolve(link)) {
             Some(link) if self.links.is_own(&link) => 0.5,
             Some(_) => -0.4,
@@ -158,10 +157,11 @@ impl<'a> Subject<'a> {
         // JSON-LD is written for the page as a whole, while every tile of a list may carry microdata.
         let by_place = if holds_headline || thing.element.is_none() { 0.25 } else { 0.0 };
         // A thing whose name shares no word with the page's titles yields to any other source.
-        let is_stranger =
-            likeness == 0.0 && !name(thing).is_empty() && self.layout.headline.is_some() && !holds_headline;
-        let yields = is_stranger && (thing.element.is_some() || self.page.meta(&OPEN_GRAPH).is_some());
-        likeness + by_link + by_place - if yields { 0.3 } else { 0.0 }
+        let is_unrelated =
+            similarity == 0.0 && !name(thing).is_empty() && self.layout.headline.is_some() && !holds_headline;
+        let yields =
+            is_unrelated && (thing.element.is_some() || self.page.meta(&OPEN_GRAPH_PRICES).is_some());
+        similarity + by_link + by_place - if yields { 0.3 } else { 0.0 }
     }
 
     fn find_offers(&self, central: &[&'a Thing<'a>]) -> Vec<&'a Thing<'a>> {
@@ -171,20 +171,20 @@ impl<'a> Subject<'a> {
         if offers.is_empty() {
             // Falls back on an offer that lacks its link to the item, or belongs to an item of another type.
             let is_free = |offer: &&Thing| {
-                let holder = offer.holder.as_ref().map(|(at, _)| &self.things[*at]);
-                offer.is(&OFFERS) && holder.is_none_or(|holder| !holder.is(&PRODUCTS) || self.is_own(holder))
+                let parent = offer.parent.as_ref().map(|(at, _)| &self.things[*at]);
+                offer.is(&OFFERS) && parent.is_none_or(|parent| !parent.is(&PRODUCTS) || self.is_own(parent))
             };
             offers.extend(central.iter().copied().find(is_free));
         }
         offers.extend(&self.own);
-        offers.retain(|offer| offer.element.is_none_or(|at| !self.layout.places[at].is_aside));
+        offers.retain(|offer| offer.element.is_none_or(|at| !self.layout.placements[at].is_aside));
         offers
     }
 
-    /// Returns the things under a property of `holders`, each once, however many references lead to it.
-    pub fn children(&self, holders: &[&'a Thing<'a>], property: &str) -> Vec<&'a Thing<'a>> {
+    /// Returns the things under a property of `parents`, each once, however many references lead to it.
+    pub fn children(&self, parents: &[&'a Thing<'a>], property: &str) -> Vec<&'a Thing<'a>> {
         let mut seen = std::collections::HashSet::new();
-        let children = holders.iter().flat_map(|holder| holder.children(property));
+        let children = parents.iter().flat_map(|parent| parent.children(property));
         children.filter(|&index| seen.insert(index)).map(|index| &self.things[index]).collect()
     }
 
@@ -220,6 +220,6 @@ fn type_by_open_graph(page: &Page) -> Option<ItemType> {
         return Some(ItemType::Product);
     }
     page.meta(&["article:published_time"])
-        .filter(|_| page.meta(&OPEN_GRAPH).is_none())
+        .filter(|_| page.meta(&OPEN_GRAPH_PRICES).is_none())
         .map(|_| ItemType::Article)
 }

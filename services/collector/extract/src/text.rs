@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::page::Page;
-use crate::parse;
+pub const DESCRIPTION_BYTES: usize = 10_000;
+pub const ARTICLE_BYTES: usize = 200_000;
 
 /// Returns at most the first `bytes`.
 pub fn head(text: &str, bytes: usize) -> &str {
@@ -21,12 +21,6 @@ pub fn tidy(text: &str, bytes: usize) -> String {
     head(&words.join(" "), bytes).trim_end().into()
 }
 
-/// Strips the tags and entities that a template may have left in a value, and then tidies it.
-pub fn plain(html: &str, bytes: usize) -> String {
-    let document = html.contains(['<', '&']).then(|| parse::document(html).ok()).flatten();
-    document.map_or_else(|| tidy(html, bytes), |document| tidy(&Page::new(&document).text, bytes))
-}
-
 /// The distinct words of a name, in lower case.
 #[derive(Default)]
 pub struct Words(HashSet<String>);
@@ -39,13 +33,13 @@ impl Words {
     }
 
     /// Returns a similarity from 0, with no word in common, to 1, with the same words.
-    pub fn likeness(&self, other: &Self) -> f32 {
+    pub fn similarity(&self, other: &Self) -> f32 {
         2.0 * self.0.intersection(&other.0).count() as f32 / (self.0.len() + other.0.len()).max(1) as f32
     }
 }
 
 /// Returns whether `word` occurs with no ASCII letter or digit on either side.
-pub fn holds_word(text: &str, word: &str) -> bool {
+pub fn contains_word(text: &str, word: &str) -> bool {
     let joins = |letter: char| letter.is_ascii_alphanumeric();
     text.match_indices(word)
         .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))

@@ -7,26 +7,27 @@ use url::Url;
 use vitrine_api::Deadline;
 use vitrine_api::cards::StoreEdit;
 use vitrine_api::collector::BatchSummary;
-use vitrine_catalog::Store;
+use vitrine_catalog::ItemStore;
 use vitrine_domain::catalog::collect::CollectedItem;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ProductKey, Result, Time};
 
+use super::collector::PageCollector;
+use super::compare::{Comparison, ItemStatus, compare};
 use super::download::{self, Download};
-use super::queue::{Cause, Errand};
-use super::verdict::{Standing, Verdict, judge};
-use super::{PageCollector, eviction, sitemap};
+use super::queue::{Cause, FetchJob};
+use super::{eviction, sitemap};
 
-const AT_ONCE: usize = 4;
+const CONCURRENCY: usize = 4;
 /// Pages are stored this many at a time, so that cards are not harvested again for each.
 const ROUND: usize = 20;
 /// After this many reported URLs that gave no new item, a batch fetches no more of them.
-const MISSES: usize = 100;
+const MAX_MISSES: usize = 100;
 const ITEMS_PER_EDIT: usize = 100;
 
 struct Batch<'a> {
     collector: &'a PageCollector,
-    errands: VecDeque<Errand>,
+    jobs: VecDeque<FetchJob>,
     summary: BatchSummary,
     misses: usize,
     last_failure: Option<String>,
@@ -34,8 +35,8 @@ struct Batch<'a> {
 
 pub async fn run(collector: &PageCollector, asked: Vec<Url>, read_sitemaps: bool) -> BatchSummary {
     let _turn = collector.running.lock().await;
-    let (errands, summary, misses, last_failure) = Default::default();
-    let mut batch = Batch { collector, errands, summary, misses, last_failure };
+    let (jobs, summary, misses, last_failure) = Default::default();
+    let mut batch = Batch { collector, jobs, summary, misses, last_failure };
     let result = batch.work(asked, read_sitemaps).await;
     batch.finish(result)
 }
@@ -45,100 +46,106 @@ impl Batch<'_> {
         let collector = self.collector;
         collector.tools.directory.shop(&collector.shop)?;
         sitemap::seed(collector, read_sitemaps).await;
-        self.errands = {
-            let (mut memory, count) =
-                (collector.memory.lock(), collector.settings.batch_size.max(asked.len()));
-            asked.into_iter().for_each(|url| memory.queue.put(Errand::new(url, Cause::Asked, None)));
-            memory.queue.take(count, Time::now()).into()
+        self.jobs = {
+            let (mut state, count) = (collector.state.lock(), collector.settings.batch_size.max(asked.len()));
+            asked.into_iter().for_each(|url| state.queue.put(FetchJob::new(url, Cause::Requested, None)));
+            state.queue.take(count, Time::now()).into()
         };
-        while !self.errands.is_empty() && self.round().await? {
-            if self.misses >= MISSES {
-                self.errands.retain(|errand| errand.cause != Cause::Reported);
-                collector.memory.lock().queue.drop_hearsay();
+        while !self.jobs.is_empty() && self.round().await? {
+            if self.misses >= MAX_MISSES {
+                self.jobs.retain(|job| job.cause != Cause::Reported);
+                collector.state.lock().queue.drop_reported_once();
             }
         }
-        self.tidy().await
+        self.save_views_and_evict().await
     }
 
     /// Fetches and stores one round of pages. Returns false if all failed, since the site is then down.
     async fn round(&mut self) -> Result<bool> {
         let (collector, failed) = (self.collector, self.summary.failed as usize);
-        let urls: Vec<Url> = self.errands.iter().take(ROUND).map(|errand| errand.url.clone()).collect();
-        let downloads = stream::iter(urls).map(|url| download::page(collector, url)).buffered(AT_ONCE);
+        let urls: Vec<Url> = self.jobs.iter().take(ROUND).map(|job| job.url.clone()).collect();
+        let downloads = stream::iter(urls).map(|url| download::page(collector, url)).buffered(CONCURRENCY);
         for download in downloads.collect::<Vec<_>>().await {
             // A job leaves the list only once it is handled, so that an error loses none.
-            let errand = self.errands[0].clone();
-            self.take_in(errand, download).await?;
-            self.errands.pop_front();
+            let job = self.jobs[0].clone();
+            self.handle_download(job, download).await?;
+            self.jobs.pop_front();
         }
         Ok(self.summary.failed as usize - failed < ROUND)
     }
 
-    async fn take_in(&mut self, errand: Errand, download: Download) -> Result<()> {
+    async fn handle_download(&mut self, job: FetchJob, download: Download) -> Result<()> {
         let collector = self.collector;
         match download {
             Download::Item(found, page) => {
-                let verdict = collector.with_store(|store| judge(store, &errand, *found, &page, Time::now()));
-                self.keep(&errand, verdict).await?;
+                let comparison =
+                    collector.with_store(|store| compare(store, &job, *found, &page, Time::now()));
+                self.store_item(&job, comparison).await?;
             }
-            Download::Gone(reason) => match self.id_at(&errand.url) {
+            Download::Gone(reason) => match self.id_at(&job.url) {
                 Some(id) => {
                     self.summary.removed += self.remove(&[id]).await?;
-                    self.done(&errand, true, None);
+                    self.done(&job, true, None);
                 }
-                None => self.refuse(&errand, reason),
+                None => self.refuse(&job, reason),
             },
             // Many pages drop the price when they sell out. The stored item must not stay on sale.
             Download::SoldOut { id, reason } => {
-                let stored = self.id_at(&errand.url).filter(|stored| *stored == id);
+                let stored = self.id_at(&job.url).filter(|stored| *stored == id);
                 self.summary.removed += self.remove(stored.as_slice()).await?;
-                self.refuse(&errand, reason);
+                self.refuse(&job, reason);
             }
-            Download::Refused(reason) => self.refuse(&errand, reason),
-            Download::Failed { reason, may_pass } => {
-                collector.memory.lock().note_refusal(&errand.url, reason.clone());
+            Download::Refused(reason) => self.refuse(&job, reason),
+            Download::Failed { reason, is_transient } => {
+                collector.state.lock().note_refusal(&job.url, reason.clone());
                 (self.summary.failed, self.last_failure) = (self.summary.failed + 1, Some(reason));
-                if may_pass {
-                    collector.memory.lock().queue.retry(errand, Time::now());
+                if is_transient {
+                    collector.state.lock().queue.retry(job, Time::now());
                 } else {
-                    self.done(&errand.unanswered(), false, None);
+                    self.done(&job.without_report(), false, None);
                 }
             }
             Download::Postponed(reason) => {
                 (self.summary.failed, self.last_failure) = (self.summary.failed + 1, Some(reason));
-                collector.memory.lock().queue.put(errand);
+                collector.state.lock().queue.put(job);
             }
         }
         Ok(())
     }
 
-    async fn keep(&mut self, errand: &Errand, Verdict { standing, replaced }: Verdict) -> Result<()> {
+    async fn store_item(
+        &mut self,
+        job: &FetchJob,
+        Comparison { status, replaced }: Comparison,
+    ) -> Result<()> {
         let (collector, capacity) = (self.collector, self.collector.settings.capacity);
         self.summary.removed += self.remove(replaced.as_slice()).await?;
-        let (item, row, is_news) = match standing {
-            Standing::News { is_new: true, .. } if collector.with_store(Store::count) >= capacity => {
-                self.refuse(errand, format!("the store is full, at its capacity of {capacity}"));
+        let (item, row, has_changed) = match status {
+            ItemStatus::Changed { is_new: true, .. }
+                if collector.with_store(ItemStore::count) >= capacity =>
+            {
+                self.refuse(job, format!("the store is full, at its capacity of {capacity}"));
                 return Ok(());
             }
-            Standing::Twin(twin) => {
+            ItemStatus::Duplicate(duplicate) => {
                 self.summary.unchanged += 1;
-                self.done(errand, false, Some(ProductKey::of(&twin.id)));
+                self.done(job, false, Some(ProductKey::of(&duplicate.id)));
                 // The item may have moved here, and then its own page will say so.
-                if let Ok(page) = twin.page.parse() {
-                    collector.memory.lock().queue.put(Errand::new(page, Cause::Changed, None));
+                if let Ok(page) = duplicate.page.parse() {
+                    collector.state.lock().queue.put(FetchJob::new(page, Cause::Changed, None));
                 }
                 return Ok(());
             }
-            Standing::News { item, row, .. } => (item, row.map(|row| *row), true),
-            Standing::Unchanged(item) => (item, None, false),
+            ItemStatus::Changed { item, row, .. } => (item, row.map(|row| *row), true),
+            ItemStatus::Unchanged(item) => (item, None, false),
         };
         let key = ProductKey::of(&item.id);
         match self.write(StoreEdit { put: vec![(item, row)], ..StoreEdit::default() }).await? {
-            Some(reason) => self.refuse(errand, reason),
+            Some(reason) => self.refuse(job, reason),
             None => {
-                *if is_news { &mut self.summary.collected } else { &mut self.summary.unchanged } += 1;
-                collector.memory.lock().refusals.retain(|refusal| refusal.url != errand.url.as_str());
-                self.done(errand, is_news, Some(key));
+                *if has_changed { &mut self.summary.collected } else { &mut self.summary.unchanged } += 1;
+                collector.state.lock().refusals.retain(|refusal| refusal.url != job.url.as_str());
+                self.done(job, has_changed, Some(key));
             }
         }
         Ok(())
@@ -148,26 +155,26 @@ impl Batch<'_> {
         self.collector.with_store(|store| store.at(url.as_str()).map(|item| item.id.clone()))
     }
 
-    fn refuse(&mut self, errand: &Errand, reason: String) {
+    fn refuse(&mut self, job: &FetchJob, reason: String) {
         self.summary.refused += 1;
-        self.collector.memory.lock().note_refusal(&errand.url, reason);
-        self.done(errand, false, None);
+        self.collector.state.lock().note_refusal(&job.url, reason);
+        self.done(job, false, None);
     }
 
-    fn done(&mut self, errand: &Errand, was_news: bool, item: Option<ProductKey>) {
-        self.misses += usize::from(errand.cause == Cause::Reported && !was_news);
-        self.collector.memory.lock().queue.done(errand, was_news, item, Time::now());
+    fn done(&mut self, job: &FetchJob, has_changed: bool, item: Option<ProductKey>) {
+        self.misses += usize::from(job.cause == Cause::Reported && !has_changed);
+        self.collector.state.lock().queue.done(job, has_changed, item, Time::now());
     }
 
     /// Saves the view counts that have grown by a quarter, and then evicts items.
-    async fn tidy(&mut self) -> Result<()> {
+    async fn save_views_and_evict(&mut self) -> Result<()> {
         let (items, settings) = (self.collector.items(), &self.collector.settings);
-        let standings: Vec<(u64, Time)> = {
-            let memory = self.collector.memory.lock();
-            items.iter().map(|item| (memory.views_of(item), item.created_at)).collect()
+        let usage: Vec<(u64, Time)> = {
+            let state = self.collector.state.lock();
+            items.iter().map(|item| (state.views_of(item), item.created_at)).collect()
         };
         let grown =
-            items.iter().zip(&standings).filter(|(item, (views, _))| *views > item.views + item.views / 4);
+            items.iter().zip(&usage).filter(|(item, (views, _))| *views > item.views + item.views / 4);
         let grown: Vec<(&CollectedItem, u64)> =
             grown.map(|(item, (views, _))| (item.as_ref(), *views)).collect();
         for part in grown.chunks(ITEMS_PER_EDIT) {
@@ -175,7 +182,7 @@ impl Batch<'_> {
                 part.iter().map(|&(item, views)| (CollectedItem { views, ..item.clone() }, None)).collect();
             self.write(StoreEdit { put, ..StoreEdit::default() }).await?;
         }
-        let evicted = eviction::choose(&standings, settings.capacity, settings.evict_after, Time::now());
+        let evicted = eviction::choose(&usage, settings.capacity, settings.evict_after, Time::now());
         let ids: Vec<String> = evicted.into_iter().map(|at| items[at].id.clone()).collect();
         self.summary.evicted = self.remove(&ids).await?;
         Ok(())
@@ -185,9 +192,9 @@ impl Batch<'_> {
     async fn remove(&self, ids: &[String]) -> Result<u32> {
         for part in ids.chunks(ITEMS_PER_EDIT) {
             self.write(StoreEdit { remove: part.into(), ..StoreEdit::default() }).await?;
-            let mut memory = self.collector.memory.lock();
+            let mut state = self.collector.state.lock();
             for id in part {
-                memory.views.remove(&ProductKey::of(id));
+                state.views.remove(&ProductKey::of(id));
             }
         }
         Ok(ids.len() as u32)
@@ -204,7 +211,7 @@ impl Batch<'_> {
     }
 
     fn finish(self, result: Result<()>) -> BatchSummary {
-        let Self { collector, errands, mut summary, last_failure, .. } = self;
+        let Self { collector, jobs, mut summary, last_failure, .. } = self;
         let BatchSummary { collected, unchanged, refused, failed, removed, evicted, .. } = summary;
         let counts = [
             ("collected", collected),
@@ -217,19 +224,19 @@ impl Batch<'_> {
         for (outcome, count) in counts {
             metrics::counter!("vitrine_collected_pages_total", "outcome" => outcome).increment(count.into());
         }
-        let mut memory = collector.memory.lock();
-        errands.into_iter().for_each(|errand| memory.queue.put(errand));
+        let mut state = collector.state.lock();
+        jobs.into_iter().for_each(|job| state.queue.put(job));
         let of_pages = last_failure.filter(|_| failed > collected + unchanged + refused + removed);
-        summary.error = result.err().map(|error| error.message).or(of_pages).or(memory.sitemap_error.clone());
+        summary.error = result.err().map(|error| error.message).or(of_pages).or(state.sitemap_error.clone());
         summary.ended_at = Time::now();
         // A batch that did nothing says nothing about the site, so it is recorded only to clear an earlier
         // error.
         let follows_an_error =
-            memory.last_batch.as_ref().is_some_and(|last| last.error.is_some() && last.failed == 0);
+            state.last_batch.as_ref().is_some_and(|last| last.error.is_some() && last.failed == 0);
         if summary.error.is_some() || follows_an_error || counts.iter().any(|(_, count)| *count > 0) {
-            memory.last_batch = Some(summary.clone());
+            state.last_batch = Some(summary.clone());
         }
-        let is_failing = memory.last_batch.as_ref().is_some_and(|last| last.error.is_some());
+        let is_failing = state.last_batch.as_ref().is_some_and(|last| last.error.is_some());
         let labels = [("shop", collector.shop.to_string()), ("collector", collector.name.clone())];
         metrics::gauge!("vitrine_collector_failing", &labels).set(u8::from(is_failing));
         summary

@@ -6,7 +6,7 @@ use vitrine_domain::{Error, Result};
 use vitrine_extract::{Extracted, Extractor, PAGE_BYTES, decode};
 use vitrine_fetch::{FetchError, Request, Response, StatusCode};
 
-use super::PageCollector;
+use super::collector::PageCollector;
 
 pub enum Download {
     /// The page's item, and its URL after redirects.
@@ -20,7 +20,7 @@ pub enum Download {
     },
     Failed {
         reason: String,
-        may_pass: bool,
+        is_transient: bool,
     },
     /// The host has asked for a pause, so nothing was sent.
     Postponed(String),
@@ -32,7 +32,9 @@ pub async fn page(collector: &PageCollector, url: Url) -> Download {
     let response = match collector.tools.fetcher.get(&collector.fetch, &request).await {
         Ok(response) => response,
         Err(error @ FetchError::Paused { .. }) => return Download::Postponed(error.to_string()),
-        Err(error) => return Download::Failed { may_pass: error.is_passing(), reason: error.to_string() },
+        Err(error) => {
+            return Download::Failed { is_transient: error.is_passing(), reason: error.to_string() };
+        }
     };
     let (status, reason) = (response.status, format!("the page answers {}", response.status));
     if matches!(status, StatusCode::NOT_FOUND | StatusCode::GONE) {
@@ -40,7 +42,7 @@ pub async fn page(collector: &PageCollector, url: Url) -> Download {
     }
     if !status.is_success() {
         let is_busy = matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
-        return Download::Failed { reason, may_pass: is_busy || status.is_server_error() };
+        return Download::Failed { reason, is_transient: is_busy || status.is_server_error() };
     }
     let (extractor, mut url) = (collector.extractor.clone(), response.url.clone());
     url.set_fragment(None);

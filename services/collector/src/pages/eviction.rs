@@ -10,11 +10,11 @@ pub fn high_water(capacity: usize) -> usize {
 }
 
 /// Returns the indexes of the items to evict, given each item's views and the time it was first collected.
-pub fn choose(items: &[(u64, Time)], capacity: usize, youngest: Duration, now: Time) -> Vec<usize> {
+pub fn choose(items: &[(u64, Time)], capacity: usize, min_age: Duration, now: Time) -> Vec<usize> {
     if items.len() <= high_water(capacity) {
         return Vec::new();
     }
-    let mut old: Vec<usize> = (0..items.len()).filter(|at| now.since(items[*at].1) >= youngest).collect();
+    let mut old: Vec<usize> = (0..items.len()).filter(|at| now.since(items[*at].1) >= min_age).collect();
     // At least one item goes, or a very small store could never make room.
     keep_best(&mut old, (items.len() / 20).max(1), |a, b| items[*a].cmp(&items[*b]));
     old

@@ -10,15 +10,15 @@ use vitrine_domain::time::{DAY, HOUR, days};
 use vitrine_domain::{ProductKey, Time, keep_best};
 use xxhash_rust::xxh3::xxh3_64;
 
-const REMEMBERED_VISITS: u64 = 200_000;
+const REMEMBERED_FETCHES: u64 = 200_000;
 /// Forged hashes can delay the fetch of a real change for no longer than this.
-const LONGEST_REST_OF_AN_ITEM: Duration = HOUR.saturating_mul(2);
+const MAX_ITEM_BACKOFF: Duration = HOUR.saturating_mul(2);
 const ATTEMPTS: u8 = 3;
 
 /// Why a URL is queued, most urgent first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
-    Asked,
+    Requested,
     /// A stored item's page may have changed.
     Changed,
     /// Only browsers have reported the page. This is the one cause that anyone can give any URL.
@@ -27,7 +27,7 @@ pub enum Cause {
 }
 
 #[derive(Debug, Clone)]
-pub struct Errand {
+pub struct FetchJob {
     pub url: Url,
     pub cause: Cause,
     /// A hash of the latest report.
@@ -38,34 +38,34 @@ pub struct Errand {
     number: u64,
 }
 
-impl Errand {
+impl FetchJob {
     pub fn new(url: Url, cause: Cause, stamp: Option<u64>) -> Self {
         Self { url, cause, stamp, reports: stamp.is_some().into(), failures: 0, number: 0 }
     }
 
     /// Forgets the report's hash, so that the same report can queue a page again whose fetch failed.
-    pub fn unanswered(self) -> Self {
+    pub fn without_report(self) -> Self {
         Self { stamp: None, ..self }
     }
 }
 
 #[derive(Clone, Copy)]
-struct Visit {
+struct LastFetch {
     at: Time,
     stamp: Option<u64>,
     /// How many fetches in a row have found no change.
-    strikes: u32,
+    unchanged_fetches: u32,
     item: Option<ProductKey>,
 }
 
 pub struct Queue {
-    waiting: HashMap<u64, Errand>,
+    waiting: HashMap<u64, FetchJob>,
     /// How many jobs are [`Cause::Reported`]. The store's capacity bounds the others.
     reported: usize,
-    most_reported: usize,
-    errands_taken_in: u64,
+    max_reported: usize,
+    jobs_added: u64,
     period: Duration,
-    visits: moka::sync::Cache<u64, Visit>,
+    last_fetches: moka::sync::Cache<u64, LastFetch>,
 }
 
 fn key(url: &Url) -> u64 {
@@ -73,10 +73,10 @@ fn key(url: &Url) -> u64 {
 }
 
 impl Queue {
-    pub fn new(most_reported: usize, period: Duration) -> Self {
-        let visits =
-            moka::sync::Cache::builder().max_capacity(REMEMBERED_VISITS).time_to_live(days(2)).build();
-        Self { waiting: HashMap::default(), reported: 0, most_reported, errands_taken_in: 0, period, visits }
+    pub fn new(max_reported: usize, period: Duration) -> Self {
+        let last_fetches =
+            moka::sync::Cache::builder().max_capacity(REMEMBERED_FETCHES).time_to_live(days(2)).build();
+        Self { waiting: HashMap::default(), reported: 0, max_reported, jobs_added: 0, period, last_fetches }
     }
 
     pub fn count(&self) -> usize {
@@ -84,115 +84,114 @@ impl Queue {
     }
 
     pub fn count_of(&self, cause: Cause) -> usize {
-        self.waiting.values().filter(|errand| errand.cause == cause).count()
+        self.waiting.values().filter(|job| job.cause == cause).count()
     }
 
     pub fn item_seen_at(&self, url: &Url) -> Option<ProductKey> {
-        self.visits.get(&key(url))?.item
+        self.last_fetches.get(&key(url))?.item
     }
 
     /// Queues a job, unless it repeats a recent report or its URL is backing off. A stored item's page waits
     /// out its backoff in the queue instead, so that no change is lost.
-    pub fn offer(&mut self, errand: Errand, now: Time) {
-        let is_old_news = |visit: Visit| {
-            (errand.stamp.is_some() && visit.stamp == errand.stamp && now.since(visit.at) < DAY)
-                || (errand.cause > Cause::Changed && self.is_resting(visit, DAY, now))
+    pub fn offer(&mut self, job: FetchJob, now: Time) {
+        let is_redundant = |last_fetch: LastFetch| {
+            (job.stamp.is_some() && last_fetch.stamp == job.stamp && now.since(last_fetch.at) < DAY)
+                || (job.cause > Cause::Changed && self.is_backing_off(last_fetch, DAY, now))
         };
-        if !self.visits.get(&key(&errand.url)).is_some_and(is_old_news) {
-            self.put(errand);
+        if !self.last_fetches.get(&key(&job.url)).is_some_and(is_redundant) {
+            self.put(job);
         }
     }
 
-    pub fn put(&mut self, errand: Errand) {
-        let is_reported = |errand: &Errand| usize::from(errand.cause == Cause::Reported);
-        let key = key(&errand.url);
-        let is_full = errand.cause == Cause::Reported && self.reported >= self.most_reported;
+    pub fn put(&mut self, job: FetchJob) {
+        let is_reported = |job: &FetchJob| usize::from(job.cause == Cause::Reported);
+        let key = key(&job.url);
+        let is_full = job.cause == Cause::Reported && self.reported >= self.max_reported;
         if is_full && !self.waiting.contains_key(&key) {
-            self.keep_most_reported(self.most_reported / 2);
+            self.keep_most_reported(self.max_reported / 2);
         }
         match self.waiting.entry(key) {
             Entry::Occupied(mut known) => {
                 let known = known.get_mut();
-                known.reports += errand.reports;
-                known.stamp = errand.stamp.or(known.stamp);
-                if errand.cause <= Cause::Changed {
+                known.reports += job.reports;
+                known.stamp = job.stamp.or(known.stamp);
+                if job.cause <= Cause::Changed {
                     self.reported -= is_reported(known);
-                    known.cause = known.cause.min(errand.cause);
+                    known.cause = known.cause.min(job.cause);
                 }
             }
-            Entry::Vacant(_) if errand.cause == Cause::Reported && self.reported >= self.most_reported => {}
+            Entry::Vacant(_) if job.cause == Cause::Reported && self.reported >= self.max_reported => {}
             Entry::Vacant(place) => {
-                self.errands_taken_in += 1;
-                self.reported +=
-                    is_reported(place.insert(Errand { number: self.errands_taken_in, ..errand }));
+                self.jobs_added += 1;
+                self.reported += is_reported(place.insert(FetchJob { number: self.jobs_added, ..job }));
             }
         }
     }
 
     /// Takes the most urgent jobs, and among those the most reported.
-    pub fn take(&mut self, count: usize, now: Time) -> Vec<Errand> {
-        let is_due = |(key, errand): &(&u64, &Errand)| {
-            errand.cause != Cause::Changed
+    pub fn take(&mut self, count: usize, now: Time) -> Vec<FetchJob> {
+        let is_due = |(key, job): &(&u64, &FetchJob)| {
+            job.cause != Cause::Changed
                 || self
-                    .visits
+                    .last_fetches
                     .get(*key)
-                    .is_none_or(|visit| !self.is_resting(visit, LONGEST_REST_OF_AN_ITEM, now))
+                    .is_none_or(|last_fetch| !self.is_backing_off(last_fetch, MAX_ITEM_BACKOFF, now))
         };
         let due = self.waiting.iter().filter(is_due);
-        let mut due: Vec<_> =
-            due.map(|(key, errand)| (errand.cause, Reverse(errand.reports), *key)).collect();
+        let mut due: Vec<_> = due.map(|(key, job)| (job.cause, Reverse(job.reports), *key)).collect();
         keep_best(&mut due, count, Ord::cmp);
         due.into_iter().filter_map(|(.., key)| self.remove(key)).collect()
     }
 
     /// Notes a fetch, and which item the page showed.
-    pub fn done(&mut self, errand: &Errand, was_news: bool, item: Option<ProductKey>, now: Time) {
-        let key = key(&errand.url);
-        let strikes = if was_news { 0 } else { self.visits.get(&key).map_or(0, |visit| visit.strikes) + 1 };
-        self.visits.insert(key, Visit { at: now, stamp: errand.stamp, strikes, item });
+    pub fn done(&mut self, job: &FetchJob, has_changed: bool, item: Option<ProductKey>, now: Time) {
+        let key = key(&job.url);
+        let unchanged_fetches = if has_changed {
+            0
+        } else {
+            self.last_fetches.get(&key).map_or(0, |last_fetch| last_fetch.unchanged_fetches) + 1
+        };
+        self.last_fetches.insert(key, LastFetch { at: now, stamp: job.stamp, unchanged_fetches, item });
         // Reports that came during the fetch need no other fetch if they have the same hash.
-        if self.waiting.get(&key).is_some_and(|again| again.stamp == errand.stamp) {
+        if self.waiting.get(&key).is_some_and(|again| again.stamp == job.stamp) {
             self.remove(key);
         }
     }
 
     /// Queues a job again after a transient failure, up to [`ATTEMPTS`] in all.
-    pub fn retry(&mut self, errand: Errand, now: Time) {
-        match errand.failures + 1 {
-            ATTEMPTS => self.done(&errand.unanswered(), false, None, now),
-            failures => self.put(Errand { failures, ..errand }),
+    pub fn retry(&mut self, job: FetchJob, now: Time) {
+        match job.failures + 1 {
+            ATTEMPTS => self.done(&job.without_report(), false, None, now),
+            failures => self.put(FetchJob { failures, ..job }),
         }
     }
 
     /// Drops the new URLs that were reported only once.
-    pub fn drop_hearsay(&mut self) {
-        self.waiting.retain(|_, errand| errand.cause != Cause::Reported || errand.reports > 1);
+    pub fn drop_reported_once(&mut self) {
+        self.waiting.retain(|_, job| job.cause != Cause::Reported || job.reports > 1);
         self.reported = self.count_of(Cause::Reported);
     }
 
     /// Keeps the `count` most reported new URLs, and the earlier among equals. Anyone can make up URLs, so
     /// those that fill the queue must not keep a busy one out.
     fn keep_most_reported(&mut self, count: usize) {
-        let reported = self.waiting.iter().filter(|(_, errand)| errand.cause == Cause::Reported);
-        let mut ranks: Vec<_> =
-            reported.map(|(key, errand)| (Reverse(errand.reports), errand.number, *key)).collect();
+        let reported = self.waiting.iter().filter(|(_, job)| job.cause == Cause::Reported);
+        let mut ranks: Vec<_> = reported.map(|(key, job)| (Reverse(job.reports), job.number, *key)).collect();
         ranks.sort_unstable();
         for (.., key) in ranks.into_iter().skip(count) {
             self.remove(key);
         }
     }
 
-    fn remove(&mut self, key: u64) -> Option<Errand> {
-        self.waiting
-            .remove(&key)
-            .inspect(|errand| self.reported -= usize::from(errand.cause == Cause::Reported))
+    fn remove(&mut self, key: u64) -> Option<FetchJob> {
+        self.waiting.remove(&key).inspect(|job| self.reported -= usize::from(job.cause == Cause::Reported))
     }
 
     /// Returns whether a URL is backing off. The first fetch without a change costs nothing, and later ones
     /// cost 1, 3, 7, … periods.
-    fn is_resting(&self, visit: Visit, longest: Duration, now: Time) -> bool {
-        let periods = (1 << visit.strikes.saturating_sub(1).min(30)) - 1;
-        now.since(visit.at) < self.period.saturating_mul(periods).min(longest)
+    fn is_backing_off(&self, last_fetch: LastFetch, longest: Duration, now: Time) -> bool {
+        let periods = (1 << last_fetch.unchanged_fetches.saturating_sub(1).min(30)) - 1;
+        now.since(last_fetch.at) < self.period.saturating_mul(periods).min(longest)
     }
 }
 
@@ -202,8 +201,8 @@ mod tests {
 
     use super::*;
 
-    fn errand(page: u64, cause: Cause, stamp: u64) -> Errand {
-        Errand::new(format!("https://shop.example/{page}").parse().unwrap(), cause, Some(stamp))
+    fn job(page: u64, cause: Cause, stamp: u64) -> FetchJob {
+        FetchJob::new(format!("https://shop.example/{page}").parse().unwrap(), cause, Some(stamp))
     }
 
     /// Counts the fetches over two days of batches, with a report before each.
@@ -211,9 +210,9 @@ mod tests {
         let (mut queue, mut fetches) = (Queue::new(10, 3 * MINUTE), 0);
         for batch in 0..960 {
             let now = Time(0) + 3 * MINUTE * batch;
-            queue.offer(errand(1, cause, stamp(batch.into())), now);
-            for errand in queue.take(10, now) {
-                queue.done(&errand, false, None, now);
+            queue.offer(job(1, cause, stamp(batch.into())), now);
+            for job in queue.take(10, now) {
+                queue.done(&job, false, None, now);
                 fetches += 1;
             }
         }
@@ -221,7 +220,7 @@ mod tests {
     }
 
     #[test]
-    fn fetches_for_nothing_grow_rare() {
+    fn fetches_without_a_change_grow_rare() {
         assert_eq!(fetches(Cause::Reported, |_| 7), 2);
         // The page is fetched in batches 0, 1, 2, 5, 12, 27, 58, 121, 248 and 503.
         assert_eq!(fetches(Cause::Reported, |batch| batch), 10);
@@ -233,13 +232,13 @@ mod tests {
     fn a_flood_of_new_urls_is_bounded_and_keeps_out_neither_an_item_nor_a_busy_page() {
         let mut queue = Queue::new(10, MINUTE);
         let pages = (0..501).chain([1_500; 3]).chain(501..999);
-        pages.for_each(|page| queue.offer(errand(page, Cause::Reported, 1), Time(0)));
-        queue.offer(errand(2_000, Cause::Changed, 1), Time(0));
+        pages.for_each(|page| queue.offer(job(page, Cause::Reported, 1), Time(0)));
+        queue.offer(job(2_000, Cause::Changed, 1), Time(0));
         assert_eq!(queue.count(), 11);
         let first: Vec<_> =
             queue.take(2, Time(0)).iter().map(|it| (it.url.path().to_owned(), it.reports)).collect();
         assert_eq!(first, [("/2000".into(), 1), ("/1500".into(), 3)]);
-        queue.drop_hearsay();
+        queue.drop_reported_once();
         assert_eq!((queue.count(), queue.reported), (0, 0));
     }
 
@@ -247,8 +246,8 @@ mod tests {
     fn a_report_during_the_fetch_counts_only_if_it_differs() {
         for (stamp, waiting) in [(1, 0), (2, 1)] {
             let mut queue = Queue::new(10, MINUTE);
-            queue.offer(errand(1, Cause::Reported, stamp), Time(0));
-            queue.done(&errand(1, Cause::Reported, 1), true, None, Time(0));
+            queue.offer(job(1, Cause::Reported, stamp), Time(0));
+            queue.done(&job(1, Cause::Reported, 1), true, None, Time(0));
             assert_eq!(queue.count(), waiting);
         }
     }
@@ -256,9 +255,9 @@ mod tests {
     #[test]
     fn a_failing_page_is_tried_three_times() {
         let (mut queue, mut attempts) = (Queue::new(10, MINUTE), 0);
-        queue.offer(errand(1, Cause::Changed, 1), Time(0));
-        while let Some(errand) = queue.take(1, Time(0)).pop() {
-            queue.retry(errand, Time(0));
+        queue.offer(job(1, Cause::Changed, 1), Time(0));
+        while let Some(job) = queue.take(1, Time(0)).pop() {
+            queue.retry(job, Time(0));
             attempts += 1;
         }
         assert_eq!(attempts, 3);

@@ -8,14 +8,15 @@ use foldhash::HashSet;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::Event;
 use url::Url;
-use vitrine_catalog::Store;
+use vitrine_catalog::ItemStore;
 use vitrine_domain::time::{DAY, HOUR, MINUTE};
 use vitrine_domain::{Error, Result, Time, limits};
 use vitrine_fetch::Request;
 use vitrine_runtime::blocking;
 
-use super::queue::{Cause, Errand};
-use super::{PageCollector, eviction};
+use super::collector::PageCollector;
+use super::eviction;
+use super::queue::{Cause, FetchJob};
 use crate::settings::listed_url;
 
 /// The protocol's own limit, which is on the unpacked file.
@@ -38,12 +39,12 @@ struct Sitemap {
 /// others.
 pub async fn seed(collector: &PageCollector, is_asked: bool) {
     let settings = &collector.settings;
-    if !is_asked && Time::now() < collector.memory.lock().sitemaps_due_at {
+    if !is_asked && Time::now() < collector.state.lock().sitemaps_due_at {
         return;
     }
     // Filling the store further would only have it evict pages that the next reading brings back.
-    let stored = collector.with_store(Store::count);
-    let seeded = collector.memory.lock().queue.count_of(Cause::Sitemap);
+    let stored = collector.with_store(ItemStore::count);
+    let seeded = collector.state.lock().queue.count_of(Cause::Sitemap);
     let mut room = eviction::high_water(settings.capacity).saturating_sub(stored + seeded);
     let mut waiting: VecDeque<String> = settings.sitemaps.iter().cloned().collect();
     let (mut known, mut error): (HashSet<String>, _) = (waiting.iter().cloned().collect(), None);
@@ -67,19 +68,19 @@ pub async fn seed(collector: &PageCollector, is_asked: bool) {
         error = error.or(read.err().map(|error| format!("the sitemap {url:.200}: {error}")));
     }
     let wait = if error.is_some() { settings.sitemap_period.min(HOUR) } else { settings.sitemap_period };
-    let mut memory = collector.memory.lock();
-    (memory.sitemaps_due_at, memory.sitemap_error) = (Time::now() + wait, error);
+    let mut state = collector.state.lock();
+    (state.sitemaps_due_at, state.sitemap_error) = (Time::now() + wait, error);
 }
 
 fn offer(collector: &PageCollector, link: &str, changed_at: Option<Time>, room: &mut usize) {
     let Some(url) = collector.scope.of_sitemap(&collector.fetch, link) else { return };
     let fetched_at = collector.with_store(|store| store.at(url.as_str()).map(|item| item.fetched_at));
-    let queue = &mut collector.memory.lock().queue;
+    let queue = &mut collector.state.lock().queue;
     let before = queue.count();
     match fetched_at {
-        Some(at) if changed_at > Some(at) => queue.put(Errand::new(url, Cause::Changed, None)),
+        Some(at) if changed_at > Some(at) => queue.put(FetchJob::new(url, Cause::Changed, None)),
         None if *room > 0 => {
-            queue.offer(Errand::new(url, Cause::Sitemap, None), Time::now());
+            queue.offer(FetchJob::new(url, Cause::Sitemap, None), Time::now());
             *room -= queue.count() - before;
         }
         _ => {}

@@ -21,12 +21,12 @@ use vitrine_domain::{CardId, Error, Result, ShopId, Time, limits};
 use vitrine_fetch::{FetchSettings, Request};
 use vitrine_runtime::blocking;
 
-use crate::Tools;
+use crate::dependencies::Tools;
 use crate::settings::listed_url;
 
 /// How often the poller looks for due queries, unless a theme's period is shorter.
 const TICK: Duration = Duration::from_secs(5);
-const AT_ONCE: usize = 4;
+const CONCURRENCY: usize = 4;
 /// Cards are stored this many at a time, so that the shelf is not built again for each.
 const ROUND: usize = 100;
 const REPLY_BYTES: u64 = 4 << 20;
@@ -111,7 +111,8 @@ impl Poller {
     async fn round(self: Arc<Self>) -> Result<()> {
         let queries = self.queries().await?;
         let listed: HashSet<CardId> = queries.iter().map(|query| query.id).collect();
-        let polls = stream::iter(self.due(queries, &listed)).map(|query| self.poll(query)).buffered(AT_ONCE);
+        let polls =
+            stream::iter(self.due(queries, &listed)).map(|query| self.poll(query)).buffered(CONCURRENCY);
         let answers: Vec<_> = polls.collect().await;
 
         let changes = self.changes(&answers, &listed);

@@ -180,7 +180,7 @@ pub enum Subject {
     Card(CardId),
 }
 
-macro_rules! written_in_hex {
+macro_rules! hex_id {
     ($id:ident, $what:literal) => {
         impl fmt::Display for $id {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -199,5 +199,5 @@ macro_rules! written_in_hex {
     };
 }
 
-written_in_hex!(CardId, "a collection card's id");
-written_in_hex!(InterestId, "an interest's id");
+hex_id!(CardId, "a collection card's id");
+hex_id!(InterestId, "an interest's id");

@@ -13,15 +13,15 @@ use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
 
 use crate::collected::page_key;
-use crate::entry::Packing;
-use crate::facets::Shapes;
+use crate::entry::Compression;
+use crate::facets::ProductFacets;
 use crate::variants::{VariantIndex, offer};
-use crate::{Change, Entry, Store, Table};
+use crate::{Change, Entry, ItemStore, Table};
 
 const PRICE_CHANGES_AT_ONCE: usize = 500;
 /// A smaller catalogue is not worth compressing.
-const PACKED_FROM: u32 = 1_024;
-const PACKING_SAMPLE: u32 = 200;
+const MIN_PRODUCTS_TO_COMPRESS: u32 = 1_024;
+const COMPRESSION_SAMPLE: u32 = 200;
 
 /// What one unit of a variant sold for, and what it cost the shop.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -35,7 +35,7 @@ pub struct Catalog {
     pub table: Table,
     pub mixcards: BTreeMap<String, Mixcard>,
     /// Each collector's items, keyed by its name.
-    pub collected: BTreeMap<String, Store>,
+    pub collected: BTreeMap<String, ItemStore>,
     pub polled: BTreeMap<CardId, PolledCard>,
     pub pages_served: BTreeMap<Day, u64>,
     pub stock: Arc<Stock>,
@@ -56,9 +56,9 @@ pub struct Catalog {
     /// Only large products have an index of their variants.
     variant_indexes: HashMap<ProductNo, VariantIndex>,
     priced_at: Time,
-    packing: Packing,
+    compression: Compression,
     /// How many products there were when `compression` was trained.
-    packing_basis: u32,
+    trained_on_products: u32,
     /// When each product that has a dated sale next changes its price.
     price_changes: BTreeSet<(Time, ProductNo)>,
 }
@@ -121,9 +121,9 @@ impl Catalog {
         let variants = entry.product().variants;
         let by_id = variants.iter().find(|variant| ProductKey::of(&variant.id) == name);
         let by_sku = || variants.iter().find(|variant| ProductKey::of(&variant.sku) == name);
-        let on_show =
+        let displayed =
             || variants.iter().find(|variant| variant.selling_price(self.priced_at) == entry.price());
-        by_id.or_else(by_sku).or_else(on_show).map(of).unwrap_or_default()
+        by_id.or_else(by_sku).or_else(displayed).map(of).unwrap_or_default()
     }
 
     /// Returns the moment for which the entries' prices hold.
@@ -160,7 +160,7 @@ impl Catalog {
                 let former = self.stock_updates.insert(variant, observation);
                 let Some(no) = self.number(product) else { return };
                 let index = self.variant_indexes.get_mut(&no);
-                if !index.is_some_and(|index| index.absorb(variant, former, observation))
+                if !index.is_some_and(|index| index.apply_update(variant, former, observation))
                     && let Some(entry) = self.table.get(no)
                 {
                     self.put(&entry.product());
@@ -228,14 +228,14 @@ impl Catalog {
         self.price_changes.extend(next_change.map(|date| (date, no)));
 
         let mut revision = self.table.revision + 1;
-        if let Some(old) = self.table.entries.place(no.index()).take() {
+        if let Some(old) = self.table.entries.slot_mut(no.index()).take() {
             let old_product = old.product();
             if (old.price(), old.regular_price()) == (price, regular_price)
                 && same_but_for_stock(&old_product, product)
             {
                 revision = old.revision;
             }
-            self.withdraw(no, &old, &old_product);
+            self.unindex(no, &old, &old_product);
         }
         self.table.revision = self.table.revision.max(revision);
         self.table.products += u32::from(!product.variants.is_empty());
@@ -249,32 +249,33 @@ impl Catalog {
             self.pages.extend(page_key(&product.url).zip(Some(no)));
         }
         let settings = &self.facet_settings;
-        let shapes = if product.variants.is_empty() {
-            Shapes::default()
+        let product_facets = if product.variants.is_empty() {
+            ProductFacets::default()
         } else {
-            Shapes::of(product, price, settings)
+            ProductFacets::of(product, price, settings)
         };
-        let (interests, groups) = self.table.interests.enter(&shapes, product.is_published(), settings);
-        let mut entry = Entry::new(product, (&interests, groups), (price, regular_price), &self.packing);
+        let (interests, groups) =
+            self.table.interests.add_product(&product_facets, product.is_published(), settings);
+        let mut entry = Entry::new(product, (&interests, groups), (price, regular_price), &self.compression);
         entry.revision = revision;
         if entry.is_large() {
             self.variant_indexes.insert(no, VariantIndex::new(product, &orderable, price, self.priced_at));
         } else {
             self.variant_indexes.remove(&no);
         }
-        *self.table.entries.place(no.index()) = Some(entry);
-        if self.table.products >= PACKED_FROM.max(2 * self.packing_basis) {
-            self.packing_basis = self.table.products;
+        *self.table.entries.slot_mut(no.index()) = Some(entry);
+        if self.table.products >= MIN_PRODUCTS_TO_COMPRESS.max(2 * self.trained_on_products) {
+            self.trained_on_products = self.table.products;
             // The sample is chosen by hash, since an even stride can fall in step with the catalogue's own
             // order.
-            let one_in = u64::from(self.table.products / PACKING_SAMPLE);
+            let one_in = u64::from(self.table.products / COMPRESSION_SAMPLE);
             let entries = self.table.iter().map(|(_, entry)| entry);
-            self.packing = Packing::learn(entries.filter(|entry| entry.key.0.is_multiple_of(one_in)));
+            self.compression = Compression::train(entries.filter(|entry| entry.key.0.is_multiple_of(one_in)));
         }
     }
 
-    fn withdraw(&mut self, no: ProductNo, entry: &Entry, product: &Product) {
-        self.table.interests.leave(entry.interests(), entry.published);
+    fn unindex(&mut self, no: ProductNo, entry: &Entry, product: &Product) {
+        self.table.interests.remove_product(entry.interests(), entry.published);
         self.table.products -= u32::from(entry.variants > 0);
         self.table.variants -= entry.variants;
         if let Some(page) = page_key(&product.url).filter(|page| self.pages.get(page) == Some(&no)) {
@@ -320,7 +321,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn products_are_packed_in_whatever_order_the_log_has_them() {
+    fn products_are_compressed_in_whatever_order_the_log_has_them() {
         let product = |n: u32| {
             let stock = Observation { in_stock: true, at: Time(0) };
             let (sku, price, sale_price, sale_starts_at, sale_ends_at, cost, attributes) = Default::default();

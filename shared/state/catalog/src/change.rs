@@ -8,7 +8,8 @@ use vitrine_domain::{CardId, Currency, ProductKey, ShopId};
 use vitrine_log::Record;
 use vitrine_records::{durable, message, oneof};
 
-use crate::clearing::CLEARED;
+/// The key, after the shop and a slash, of the record that empties a shop.
+pub const CLEARED: &str = "cleared";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct CatalogRecord {

@@ -4,9 +4,7 @@ use foldhash::HashMap;
 use vitrine_domain::{Result, ShopId};
 use vitrine_log::{Entry, Log, Record, Scan, Topic};
 
-use crate::Change;
-
-pub const CLEARED: &str = "cleared";
+use crate::change::{CLEARED, Change};
 
 /// Splits a record's key into the shop and the rest.
 fn parts(entry: &Entry) -> Option<(&str, &str)> {

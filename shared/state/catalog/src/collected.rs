@@ -7,13 +7,13 @@ use vitrine_domain::ProductKey;
 use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
 
 #[derive(Debug, Default)]
-pub struct Store {
+pub struct ItemStore {
     items: HashMap<ProductKey, Arc<CollectedItem>>,
     /// Maps the hash of each item's fetched URL, and that of its canonical URL, to the item's key.
     by_url: HashMap<ProductKey, ProductKey>,
 }
 
-impl Store {
+impl ItemStore {
     pub fn count(&self) -> usize {
         self.items.len()
     }
@@ -67,7 +67,7 @@ mod tests {
     use super::page_key;
 
     #[test]
-    fn a_page_is_its_path_and_telling_parameters() {
+    fn a_page_is_its_path_and_the_parameters_that_name_it() {
         let kettle = page_key("https://shop.example/p/kettle").unwrap();
         for url in ["/p/kettle/", "http://www.shop.example/p/kettle?utm_source=feed&variant=2#top"] {
             assert_eq!(page_key(url), Some(kettle), "{url}");

@@ -13,7 +13,7 @@ use vitrine_domain::{Amount, InterestId, ProductKey, Time, format, prefetch};
 
 use crate::{InterestNo, tag_id};
 
-const OWN_BYTES: &str = "an entry holds what this process encoded";
+const ALWAYS_DECODES: &str = "an entry holds what this process encoded";
 /// A product with a longer encoding is too slow to decode for each order line or card.
 const LARGE_BYTES: usize = 4 << 10;
 
@@ -25,7 +25,7 @@ pub struct Entry {
     ends: [u16; 3],
     /// The indexes of the category and the brand among the interests. An absent one is out of range.
     groups: [u8; 2],
-    packing: Packing,
+    compression: Compression,
     /// How many of the stored bytes the [`Text`] takes, capped at `u16::MAX`. Only a large product has this.
     text_bytes: Option<NonZeroU16>,
     pub key: ProductKey,
@@ -35,16 +35,16 @@ pub struct Entry {
     pub collected: bool,
     /// Whether any variant is published. To the storefront, a product with none does not exist.
     pub published: bool,
-    price: Optional,
-    regular_price: Optional,
-    published_at: Optional,
+    price: CompactI64,
+    regular_price: CompactI64,
+    published_at: CompactI64,
 }
 
 /// An `Option<i64>` in half the space.
 #[derive(Debug, Clone, Copy)]
-struct Optional(Option<NonZeroI64>);
+struct CompactI64(Option<NonZeroI64>);
 
-impl Optional {
+impl CompactI64 {
     fn new(value: Option<i64>) -> Self {
         Self(value.and_then(|value| NonZeroI64::new(value ^ i64::MIN)))
     }
@@ -69,16 +69,16 @@ fn size_of_text(product: &Product) -> usize {
 
 /// A symbol table that compresses what a shop's products have in common, such as the start of their URLs.
 #[derive(Clone, Default)]
-pub(crate) struct Packing(Option<Arc<Compressor>>);
+pub(crate) struct Compression(Option<Arc<Compressor>>);
 
-impl Packing {
-    pub fn learn<'a>(sample: impl Iterator<Item = &'a Entry>) -> Self {
+impl Compression {
+    pub fn train<'a>(sample: impl Iterator<Item = &'a Entry>) -> Self {
         let encoded: Vec<Vec<u8>> = sample.map(|entry| format::encode(&entry.product())).collect();
         Self(Some(Arc::new(Compressor::train(&encoded.iter().map(Vec::as_slice).collect()))))
     }
 }
 
-impl fmt::Debug for Packing {
+impl fmt::Debug for Compression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Packing")
     }
@@ -90,40 +90,42 @@ impl Entry {
         product: &Product,
         (interests, groups): (&[InterestNo], [Option<InterestNo>; 2]),
         (price, regular_price): (Option<Amount>, Option<Amount>),
-        packing: &Packing,
+        compression: &Compression,
     ) -> Self {
         let encoded = format::encode(product);
         let is_large = encoded.len() > LARGE_BYTES;
         // Each code decompresses on its own, so parts that are compressed apart can be decompressed as one.
         let (text, rest) = encoded.split_at(if is_large { size_of_text(product) } else { encoded.len() });
-        let mut packed = packing.0.as_ref().map(|codes| codes.compress(text));
-        let text_bytes = packed.as_ref().map_or(text.len(), Vec::len).try_into().unwrap_or(u16::MAX);
-        if let Some((packed, codes)) = packed.as_mut().zip(packing.0.as_ref()).filter(|_| is_large) {
-            packed.extend(codes.compress(rest));
+        let mut compressed = compression.0.as_ref().map(|codes| codes.compress(text));
+        let text_bytes = compressed.as_ref().map_or(text.len(), Vec::len).try_into().unwrap_or(u16::MAX);
+        if let Some((compressed, codes)) =
+            compressed.as_mut().zip(compression.0.as_ref()).filter(|_| is_large)
+        {
+            compressed.extend(codes.compress(rest));
         }
-        let (body, packing) = match packed.filter(|packed| packed.len() < encoded.len()) {
-            Some(packed) => (packed, packing.clone()),
-            None => (encoded, Packing::default()),
+        let (body, compression) = match compressed.filter(|compressed| compressed.len() < encoded.len()) {
+            Some(compressed) => (compressed, compression.clone()),
+            None => (encoded, Compression::default()),
         };
         let numbers: Vec<_> = interests.iter().map(|no| no.to_le_bytes()).collect();
         let tags: Vec<_> = product.tags.iter().map(|tag| tag_id(tag).0.to_le_bytes()).collect();
         let parts = [numbers.as_flattened(), tags.as_flattened(), product.id.as_bytes(), &body];
         let end = |count: usize| parts[..count].iter().map(|part| part.len()).sum::<usize>();
-        let place = |group| interests.iter().position(|no| Some(*no) == group).map_or(u8::MAX, |at| at as u8);
+        let index = |group| interests.iter().position(|no| Some(*no) == group).map_or(u8::MAX, |at| at as u8);
         Self {
             bytes: parts.concat().into(),
             ends: [1, 2, 3].map(|count| end(count).try_into().expect("tags and ids have limits")),
-            groups: groups.map(place),
-            packing,
+            groups: groups.map(index),
+            compression,
             text_bytes: NonZeroU16::new(text_bytes).filter(|_| is_large),
             key: ProductKey::of(&product.id),
             revision: 0,
             variants: product.variants.len() as u32,
             collected: product.collected,
             published: product.is_published(),
-            price: Optional::new(price.map(|amount| amount.0)),
-            regular_price: Optional::new(regular_price.map(|amount| amount.0)),
-            published_at: Optional::new(product.published_at.map(|time| time.0)),
+            price: CompactI64::new(price.map(|amount| amount.0)),
+            regular_price: CompactI64::new(regular_price.map(|amount| amount.0)),
+            published_at: CompactI64::new(product.published_at.map(|time| time.0)),
         }
     }
 
@@ -142,7 +144,7 @@ impl Entry {
     }
 
     pub fn product(&self) -> Product {
-        format::decode(&self.unpacked(None)).expect(OWN_BYTES)
+        format::decode(&self.decompressed(None)).expect(ALWAYS_DECODES)
     }
 
     pub(crate) fn is_large(&self) -> bool {
@@ -151,7 +153,7 @@ impl Entry {
 
     pub(crate) fn read_text<T>(&self, read: impl FnOnce(Text) -> T) -> T {
         let text_bytes = self.text_bytes.filter(|bytes| *bytes < NonZeroU16::MAX);
-        read(format::decode(&self.unpacked(text_bytes)).expect(OWN_BYTES))
+        read(format::decode(&self.decompressed(text_bytes)).expect(ALWAYS_DECODES))
     }
 
     pub fn title(&self) -> String {
@@ -163,9 +165,9 @@ impl Entry {
     }
 
     /// Decompresses the whole product, or only the first of its stored bytes.
-    fn unpacked(&self, first_bytes: Option<NonZeroU16>) -> Cow<'_, [u8]> {
+    fn decompressed(&self, first_bytes: Option<NonZeroU16>) -> Cow<'_, [u8]> {
         let body = &self.bytes[self.ends[2].into()..];
-        let Some(codes) = &self.packing.0 else { return body.into() };
+        let Some(codes) = &self.compression.0 else { return body.into() };
         let wanted = first_bytes.map_or(body, |bytes| &body[..bytes.get().into()]);
         codes.decompressor().decompress(wanted).into()
     }
@@ -176,7 +178,7 @@ impl Entry {
     }
 
     pub fn id(&self) -> &str {
-        str::from_utf8(&self.bytes[self.ends[1].into()..self.ends[2].into()]).expect(OWN_BYTES)
+        str::from_utf8(&self.bytes[self.ends[1].into()..self.ends[2].into()]).expect(ALWAYS_DECODES)
     }
 
     pub fn has_tag(&self, tag: InterestId) -> bool {
@@ -194,7 +196,7 @@ impl Entry {
     }
 
     pub(crate) fn groups(&self) -> [Option<InterestNo>; 2] {
-        self.groups.map(|place| self.interests().nth(place.into()))
+        self.groups.map(|index| self.interests().nth(index.into()))
     }
 }
 
@@ -211,18 +213,18 @@ mod tests {
             tags: vec!["sale".into()],
             ..Product::default()
         };
-        let entry = |product: &Product, packing: &Packing| {
-            Entry::new(product, (&[4, 9], [Some(9), None]), (Some(Amount(0)), None), packing)
+        let entry = |product: &Product, compression: &Compression| {
+            Entry::new(product, (&[4, 9], [Some(9), None]), (Some(Amount(0)), None), compression)
         };
         let plain: Vec<_> = (0..200)
-            .map(|n| entry(&product(n, "https://shop.example/products/"), &Packing::default()))
+            .map(|n| entry(&product(n, "https://shop.example/products/"), &Compression::default()))
             .collect();
-        let packing = Packing::learn(plain.iter());
+        let compression = Compression::train(plain.iter());
         let (usual, odd) = (product(777, "https://shop.example/products/"), product(7, &"ΩЖ語".repeat(40)));
         let large = Product { seller: usual.url.repeat(1_000), ..usual.clone() };
         let wordy = Product { title: usual.url.repeat(20_000), ..large.clone() };
         for product in [&usual, &odd, &large, &wordy] {
-            let entry = entry(product, &packing);
+            let entry = entry(product, &compression);
             assert_eq!((&entry.product(), entry.id()), (product, product.id.as_str()));
             assert_eq!(
                 (entry.interests().collect::<Vec<_>>(), entry.groups()),
@@ -232,8 +234,8 @@ mod tests {
             assert_eq!((entry.price(), entry.regular_price()), (Some(Amount(0)), None));
             assert!(entry.has_tag(tag_id("Sale")) && !entry.has_tag(tag_id("new")));
         }
-        assert!(entry(&usual, &packing).bytes.len() + 20 < plain[199].bytes.len());
-        let large = entry(&large, &packing);
-        assert!(large.packing.0.is_some() && large.unpacked(large.text_bytes).len() < 100);
+        assert!(entry(&usual, &compression).bytes.len() + 20 < plain[199].bytes.len());
+        let large = entry(&large, &compression);
+        assert!(large.compression.0.is_some() && large.decompressed(large.text_bytes).len() < 100);
     }
 }

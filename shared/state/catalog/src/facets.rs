@@ -7,13 +7,13 @@ use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::{Amount, InterestId};
 
 /// A product keeps at most this many tags, this many attribute values and this many title words.
-const MOST_OF_A_KIND: usize = 8;
+const MAX_FACETS_PER_KIND: usize = 8;
 const LONGEST_VALUE: usize = 40;
 const DEEPEST_CATEGORY: usize = 5;
 
 /// A private attribute with one of these words in its name says nothing of taste, and would only add noise
 /// to rankings. This list keeps nothing secret: [`FacetSettings`] decides what is public.
-const UNTELLING_NAMES: &[&str] = &[
+const NOISE_NAMES: &[&str] = &[
     "availability",
     "barcode",
     "code",
@@ -52,54 +52,57 @@ const UNTELLING_NAMES: &[&str] = &[
     "wholesale",
     "width",
 ];
-const UNTELLING_VALUES: &[&str] =
+const NOISE_VALUES: &[&str] =
     &["default", "false", "n/a", "nan", "no", "none", "null", "true", "unknown", "yes"];
-const FILLER_WORDS: &[&str] = &["and", "for", "from", "new", "pack", "set", "the", "with", "your"];
+const STOP_WORDS: &[&str] = &["and", "for", "from", "new", "pack", "set", "the", "with", "your"];
 
 pub type Conjunction = SmallVec<[usize; 3]>;
 
 /// A product's facets, and its interests as indices into them.
 #[derive(Default)]
-pub struct Shapes {
+pub struct ProductFacets {
     pub facets: Vec<Facet>,
     pub interests: Vec<Conjunction>,
     /// Indices into `interests`: the product's narrowest category, and its brand.
     pub groups: [Option<usize>; 2],
 }
 
-impl Shapes {
+impl ProductFacets {
     pub fn of(product: &Product, price: Option<Amount>, settings: &FacetSettings) -> Self {
-        let mut shapes =
+        let mut product_facets =
             Self { facets: Vec::with_capacity(16), interests: Vec::with_capacity(24), groups: [None; 2] };
         let levels = product.category.len().min(DEEPEST_CATEGORY);
         let category = (1..=levels)
-            .map(|depth| shapes.alone(Facet::Category(product.category[..depth].to_vec())))
+            .map(|depth| product_facets.add_as_interest(Facet::Category(product.category[..depth].to_vec())))
             .fold(None, |_, deepest| Some(deepest));
-        let brand = telling(&product.brand).then(|| shapes.alone(Facet::Brand(product.brand.clone())));
+        let brand = is_informative(&product.brand)
+            .then(|| product_facets.add_as_interest(Facet::Brand(product.brand.clone())));
         // So far each facet is an interest of the same index.
-        shapes.groups = [category, brand];
-        if telling(&product.seller) {
-            shapes.alone(Facet::Seller(product.seller.clone()));
+        product_facets.groups = [category, brand];
+        if is_informative(&product.seller) {
+            product_facets.add_as_interest(Facet::Seller(product.seller.clone()));
         }
-        let tags = product.tags.iter().filter(|tag| telling(tag));
+        let tags = product.tags.iter().filter(|tag| is_informative(tag));
         let (public, private): (Vec<_>, Vec<_>) = tags.partition(|tag| settings.is_public_tag(tag));
-        for tag in public.into_iter().chain(private).take(MOST_OF_A_KIND) {
-            shapes.alone(Facet::Tag(tag.clone()));
+        for tag in public.into_iter().chain(private).take(MAX_FACETS_PER_KIND) {
+            product_facets.add_as_interest(Facet::Tag(tag.clone()));
         }
         let Some(category) = category else {
             for facet in attributes(product, settings).into_iter().chain(words(&product.title)) {
-                shapes.alone(facet);
+                product_facets.add_as_interest(facet);
             }
-            return shapes;
+            return product_facets;
         };
-        let band = price.map(|price| shapes.add(Facet::Price(PriceBand::of(price))));
-        shapes.interests.extend([brand, band].into_iter().flatten().map(|facet| smallvec![category, facet]));
+        let band = price.map(|price| product_facets.add(Facet::Price(PriceBand::of(price))));
+        product_facets
+            .interests
+            .extend([brand, band].into_iter().flatten().map(|facet| smallvec![category, facet]));
         for attribute in attributes(product, settings) {
-            let attribute = shapes.add(attribute);
-            shapes.interests.push(smallvec![category, attribute]);
-            shapes.interests.extend(band.map(|band| smallvec![category, attribute, band]));
+            let attribute = product_facets.add(attribute);
+            product_facets.interests.push(smallvec![category, attribute]);
+            product_facets.interests.extend(band.map(|band| smallvec![category, attribute, band]));
         }
-        shapes
+        product_facets
     }
 
     fn add(&mut self, facet: Facet) -> usize {
@@ -107,7 +110,7 @@ impl Shapes {
         self.facets.len() - 1
     }
 
-    fn alone(&mut self, facet: Facet) -> usize {
+    fn add_as_interest(&mut self, facet: Facet) -> usize {
         let index = self.add(facet);
         self.interests.push(smallvec![index]);
         index
@@ -122,22 +125,22 @@ fn is_one_of(words: &[&str], text: &str) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-fn telling(value: &str) -> bool {
+fn is_informative(value: &str) -> bool {
     value.chars().any(char::is_alphabetic)
         && value.chars().count() <= LONGEST_VALUE
         && !value.contains("://")
-        && !is_one_of(UNTELLING_VALUES, value)
+        && !is_one_of(NOISE_VALUES, value)
 }
 
 /// Returns the attribute facets with the public ones first, so that private columns cannot crowd them out.
 fn attributes(product: &Product, settings: &FacetSettings) -> Vec<Facet> {
-    let telling_name =
-        |name: &str| !name.split(|c: char| !c.is_alphanumeric()).any(|word| is_one_of(UNTELLING_NAMES, word));
+    let is_informative_name =
+        |name: &str| !name.split(|c: char| !c.is_alphanumeric()).any(|word| is_one_of(NOISE_NAMES, word));
     let published = product.variants.iter().filter(|variant| variant.published);
-    let pairs = published.flat_map(|variant| &variant.attributes).filter(|(_, value)| telling(value));
+    let pairs = published.flat_map(|variant| &variant.attributes).filter(|(_, value)| is_informative(value));
     let (public, mut private): (Vec<_>, Vec<_>) =
         pairs.partition(|(name, _)| settings.is_public_attribute(name));
-    private.retain(|(name, _)| telling_name(name));
+    private.retain(|(name, _)| is_informative_name(name));
     let facet =
         |(name, value): &(String, String)| Facet::Attribute { name: name.clone(), value: value.clone() };
     distinct(public.into_iter().chain(private).map(facet))
@@ -145,7 +148,7 @@ fn attributes(product: &Product, settings: &FacetSettings) -> Vec<Facet> {
 
 fn words(title: &str) -> Vec<Facet> {
     let is_word = |word: &&str| {
-        word.chars().count() >= 3 && word.chars().all(char::is_alphabetic) && !is_one_of(FILLER_WORDS, word)
+        word.chars().count() >= 3 && word.chars().all(char::is_alphabetic) && !is_one_of(STOP_WORDS, word)
     };
     distinct(
         title
@@ -158,7 +161,7 @@ fn words(title: &str) -> Vec<Facet> {
 fn distinct(facets: impl Iterator<Item = Facet>) -> Vec<Facet> {
     let mut kept = Vec::new();
     for facet in facets {
-        if kept.len() < MOST_OF_A_KIND && !kept.contains(&facet) {
+        if kept.len() < MAX_FACETS_PER_KIND && !kept.contains(&facet) {
             kept.push(facet);
         }
     }
@@ -173,11 +176,11 @@ mod tests {
     use super::*;
 
     fn described(product: &Product) -> Vec<String> {
-        let shapes = Shapes::of(product, "30".parse().ok(), &FacetSettings::default());
+        let product_facets = ProductFacets::of(product, "30".parse().ok(), &FacetSettings::default());
         let text = |facets: &Conjunction| {
-            facets.iter().map(|i| shapes.facets[*i].value()).collect::<Vec<_>>().join(" + ")
+            facets.iter().map(|i| product_facets.facets[*i].value()).collect::<Vec<_>>().join(" + ")
         };
-        shapes.interests.iter().map(text).collect()
+        product_facets.interests.iter().map(text).collect()
     }
 
     #[test]

@@ -9,7 +9,7 @@ use vitrine_domain::catalog::interest::{Facet, Interest, conjunction};
 use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::{Currency, InterestId};
 
-use crate::facets::{Conjunction, Shapes};
+use crate::facets::{Conjunction, ProductFacets};
 use crate::paged::Paged;
 
 /// An index into one process's [`Interests`]. It means nothing anywhere else.
@@ -29,7 +29,7 @@ struct Slot {
     id: InterestId,
     products: u32,
     published_products: u32,
-    fewest_products: u8,
+    min_products: u8,
     is_word: bool,
     is_public: bool,
     interest: Arc<Interest>,
@@ -37,27 +37,30 @@ struct Slot {
 
 impl Interests {
     /// Counts a product under each of its interests, and returns their numbers.
-    pub(crate) fn enter(
+    pub(crate) fn add_product(
         &mut self,
-        shapes: &Shapes,
+        product_facets: &ProductFacets,
         is_published: bool,
         settings: &FacetSettings,
     ) -> (Vec<InterestNo>, [Option<InterestNo>; 2]) {
-        let ids: Vec<InterestId> = shapes.facets.iter().map(Facet::id).collect();
+        let ids: Vec<InterestId> = product_facets.facets.iter().map(Facet::id).collect();
         let number = |facets: &Conjunction| {
             let id = conjunction(facets.iter().map(|index| ids[*index]));
             self.number(id).unwrap_or_else(|| {
                 let known = Arc::make_mut(&mut self.facets);
                 let shared = |index: &usize| {
-                    known.entry(ids[*index]).or_insert_with(|| shapes.facets[*index].clone().into()).clone()
+                    known
+                        .entry(ids[*index])
+                        .or_insert_with(|| product_facets.facets[*index].clone().into())
+                        .clone()
                 };
                 let facets = facets.iter().map(shared).collect();
                 self.create(Interest { id, facets }, settings)
             })
         };
-        let mut numbers: Vec<InterestNo> = shapes.interests.iter().map(number).collect();
+        let mut numbers: Vec<InterestNo> = product_facets.interests.iter().map(number).collect();
         numbers.iter().for_each(|no| self.prefetch(*no));
-        let groups = shapes.groups.map(|index| Some(numbers[index?]));
+        let groups = product_facets.groups.map(|index| Some(numbers[index?]));
         numbers.sort_unstable();
         numbers.dedup();
         for no in &numbers {
@@ -68,7 +71,7 @@ impl Interests {
         (numbers, groups)
     }
 
-    pub(crate) fn leave(&mut self, numbers: impl Iterator<Item = InterestNo>, was_published: bool) {
+    pub(crate) fn remove_product(&mut self, numbers: impl Iterator<Item = InterestNo>, was_published: bool) {
         for no in numbers {
             let slot = &mut self.slots[no];
             slot.products -= 1;
@@ -77,8 +80,7 @@ impl Interests {
     }
 
     fn create(&mut self, interest: Interest, settings: &FacetSettings) -> InterestNo {
-        let (fewest_products, is_word) = match interest.facets.iter().map(Arc::as_ref).collect::<Vec<_>>()[..]
-        {
+        let (min_products, is_word) = match interest.facets.iter().map(Arc::as_ref).collect::<Vec<_>>()[..] {
             [Facet::Category(levels)] => {
                 *self.category_names.entry(name_of(levels)).or_default() += 1;
                 (1, false)
@@ -93,7 +95,7 @@ impl Interests {
             id,
             products: 0,
             published_products: 0,
-            fewest_products,
+            min_products,
             is_word,
             is_public: interest.facets.iter().all(|facet| settings.is_public(facet)),
             interest: Arc::new(interest),
@@ -154,11 +156,11 @@ impl Interests {
     /// Returns whether the interest has enough products to form a group. A word in too many titles is no
     /// group.
     #[inline]
-    pub(crate) fn is_telling(&self, no: InterestNo, catalogue_size: u32) -> bool {
+    pub(crate) fn is_informative(&self, no: InterestNo, catalogue_size: u32) -> bool {
         let slot = &self.slots[no];
         let too_common =
             slot.is_word && slot.products > (catalogue_size / 10).max(12).min(catalogue_size / 2);
-        slot.products >= u32::from(slot.fewest_products) && !too_common
+        slot.products >= u32::from(slot.min_products) && !too_common
     }
 
     pub(crate) fn label(&self, no: InterestNo, currency: Option<Currency>) -> String {

@@ -17,7 +17,7 @@ mod variants;
 pub use catalog::{Catalog, Sale};
 pub use change::{CatalogRecord, Change};
 pub use clearing::{Clearings, clear};
-pub use collected::Store;
+pub use collected::ItemStore;
 pub use entry::Entry;
 pub use facets::tag_id;
 pub use interests::{InterestNo, Interests};

@@ -27,27 +27,27 @@ impl<T: Clone> Paged<T> {
 
     /// Appends a slot, and returns its index.
     pub fn push(&mut self, item: Option<T>) -> usize {
-        let place = self.span;
-        if place.is_multiple_of(PAGE) {
+        let index = self.span;
+        if index.is_multiple_of(PAGE) {
             self.pages.push(Arc::new([const { None }; PAGE]));
         }
         self.span += 1;
-        *self.place(place) = item;
-        place
+        *self.slot_mut(index) = item;
+        index
     }
 
     #[inline]
-    pub fn get(&self, place: usize) -> Option<&T> {
-        self.pages.get(place / PAGE)?[place % PAGE].as_ref()
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.pages.get(index / PAGE)?[index % PAGE].as_ref()
     }
 
     #[inline]
-    pub fn prefetch(&self, place: usize) {
-        self.pages.get(place / PAGE).inspect(|page| vitrine_domain::prefetch(&page[place % PAGE]));
+    pub fn prefetch(&self, index: usize) {
+        self.pages.get(index / PAGE).inspect(|page| vitrine_domain::prefetch(&page[index % PAGE]));
     }
 
-    pub fn place(&mut self, place: usize) -> &mut Option<T> {
-        &mut Arc::make_mut(&mut self.pages[place / PAGE])[place % PAGE]
+    pub fn slot_mut(&mut self, index: usize) -> &mut Option<T> {
+        &mut Arc::make_mut(&mut self.pages[index / PAGE])[index % PAGE]
     }
 }
 
@@ -57,14 +57,14 @@ impl<T: Clone> Index<u32> for Paged<T> {
     type Output = T;
 
     #[inline]
-    fn index(&self, place: u32) -> &T {
-        self.get(place as usize).expect(FILLED)
+    fn index(&self, index: u32) -> &T {
+        self.get(index as usize).expect(FILLED)
     }
 }
 
 impl<T: Clone> IndexMut<u32> for Paged<T> {
-    fn index_mut(&mut self, place: u32) -> &mut T {
-        self.place(place as usize).as_mut().expect(FILLED)
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        self.slot_mut(index as usize).as_mut().expect(FILLED)
     }
 }
 

@@ -43,7 +43,7 @@ impl Table {
     }
 
     pub fn interests_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = InterestNo> + 'a {
-        entry.interests().filter(|no| self.interests.is_telling(*no, self.products))
+        entry.interests().filter(|no| self.interests.is_informative(*no, self.products))
     }
 
     pub fn label(&self, interest: InterestNo) -> String {
@@ -53,10 +53,9 @@ impl Table {
     pub fn summary(&self, entry: &Entry) -> Arc<ProductSummary> {
         let minor = |amount: Option<Amount>| amount.map(|amount| amount.minor_units(self.currency));
         entry.read_text(|Text { own, translations }| {
-            let translate = |it: Translation| Translation { url: web_address(&it.url).into(), ..it };
+            let translate = |it: Translation| Translation { url: safe_url(&it.url).into(), ..it };
             Arc::new(ProductSummary {
-                text: Texts { url: web_address(own.url), image_url: web_address(own.image_url), ..own }
-                    .into(),
+                text: Texts { url: safe_url(own.url), image_url: safe_url(own.image_url), ..own }.into(),
                 price: minor(entry.price()),
                 regular_price: minor(entry.regular_price()),
                 currency: self.currency,
@@ -89,7 +88,7 @@ impl Table {
 }
 
 /// Drops a link that could run a script in the page that shows it.
-fn web_address(url: &str) -> &str {
+fn safe_url(url: &str) -> &str {
     let scheme = url.split(['/', '?', '#']).next().and_then(|start| start.split_once(':'));
     let is_web = |(scheme, _): (&str, &str)| {
         ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme.trim()))
@@ -99,15 +98,15 @@ fn web_address(url: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use super::web_address;
+    use super::safe_url;
 
     #[test]
     fn only_web_addresses_reach_a_page() {
         for url in ["https://shop.example/a:b", "/p/1?at=12:00", "p/1", "//cdn.example/x.png"] {
-            assert_eq!(web_address(url), url);
+            assert_eq!(safe_url(url), url);
         }
         for url in ["javascript:alert(1)", " JaVa\tScript:x//", "data:text/html,x"] {
-            assert_eq!(web_address(url), "");
+            assert_eq!(safe_url(url), "");
         }
     }
 }

@@ -10,13 +10,13 @@ type Offer = (Amount, Option<Amount>);
 #[derive(Debug)]
 pub struct VariantIndex {
     /// The variants, sorted by id.
-    variants: Box<[Indexed]>,
+    variants: Box<[IndexedVariant]>,
     /// The SKUs, sorted, each with the index in `prices` of the first variant that has it.
     skus: Box<[(ProductKey, u16)]>,
     /// One variant for each set of prices, dates and cost, without its names and attributes.
     prices: Box<[Variant]>,
     /// The index in `prices` of the first variant that sells at the product's price.
-    on_show: Option<u16>,
+    displayed: Option<u16>,
     priced_at: Time,
     /// The lowest offer among the orderable variants. `at_best_offer` counts the variants that make it.
     best_offer: Option<Offer>,
@@ -24,7 +24,7 @@ pub struct VariantIndex {
 }
 
 #[derive(Debug)]
-struct Indexed {
+struct IndexedVariant {
     id: ProductKey,
     /// The availability that the feed gave, before any stock update.
     stock: Observation,
@@ -40,13 +40,13 @@ impl VariantIndex {
     /// Indexes a product, whose price at `priced_at` is `price`.
     pub fn new(product: &Product, orderable: &[&Variant], price: Option<Amount>, priced_at: Time) -> Self {
         let (mut variants, mut skus, mut prices) = (Vec::new(), Vec::new(), Vec::new());
-        let mut places = HashMap::default();
+        let mut indexes = HashMap::default();
         for variant in &product.variants {
             let Variant { price, sale_price, sale_starts_at, sale_ends_at, cost, stock, published, .. } =
                 *variant;
             let amounts = [price, sale_price, cost].map(|amount| amount.map(|amount| amount.0));
             let dates = [sale_starts_at, sale_ends_at].map(|date| date.map(|date| date.0));
-            let place = *places.entry((amounts, dates)).or_insert_with(|| {
+            let index = *indexes.entry((amounts, dates)).or_insert_with(|| {
                 prices.push(Variant {
                     id: String::new(),
                     sku: String::new(),
@@ -55,8 +55,13 @@ impl VariantIndex {
                 });
                 prices.len() as u16 - 1
             });
-            variants.push(Indexed { id: ProductKey::of(&variant.id), stock, published, prices: place });
-            skus.extend((!variant.sku.is_empty()).then(|| (ProductKey::of(&variant.sku), place)));
+            variants.push(IndexedVariant {
+                id: ProductKey::of(&variant.id),
+                stock,
+                published,
+                prices: index,
+            });
+            skus.extend((!variant.sku.is_empty()).then(|| (ProductKey::of(&variant.sku), index)));
         }
         variants.sort_unstable_by_key(|variant| variant.id);
         skus.sort_by_key(|(sku, _)| *sku);
@@ -64,7 +69,7 @@ impl VariantIndex {
         let offers = orderable.iter().map(|variant| offer(variant, priced_at));
         let best_offer = offers.clone().flatten().min();
         Self {
-            on_show: prices.iter().position(|it| it.selling_price(priced_at) == price).map(|at| at as u16),
+            displayed: prices.iter().position(|it| it.selling_price(priced_at) == price).map(|at| at as u16),
             variants: variants.into(),
             skus: skus.into(),
             prices: prices.into(),
@@ -74,20 +79,20 @@ impl VariantIndex {
         }
     }
 
-    fn find(&self, id: ProductKey) -> Option<&Indexed> {
-        self.variants.binary_search_by_key(&id, |variant| variant.id).ok().map(|place| &self.variants[place])
+    fn find(&self, id: ProductKey) -> Option<&IndexedVariant> {
+        self.variants.binary_search_by_key(&id, |variant| variant.id).ok().map(|index| &self.variants[index])
     }
 
     /// Returns the prices of the variant with this id or SKU, or else of the displayed one.
     pub fn prices(&self, name: ProductKey) -> Option<&Variant> {
         let by_sku = || self.skus.binary_search_by_key(&name, |(sku, _)| *sku).ok().map(|at| self.skus[at].1);
-        let place = self.find(name).map(|variant| variant.prices).or_else(by_sku).or(self.on_show)?;
-        Some(&self.prices[usize::from(place)])
+        let index = self.find(name).map(|variant| variant.prices).or_else(by_sku).or(self.displayed)?;
+        Some(&self.prices[usize::from(index)])
     }
 
     /// Applies a stock update that replaces `former`. Returns false if the product's price or availability
     /// may have changed, so that the index must be built again.
-    pub fn absorb(&mut self, id: ProductKey, former: Option<Observation>, update: Observation) -> bool {
+    pub fn apply_update(&mut self, id: ProductKey, former: Option<Observation>, update: Observation) -> bool {
         let Some(variant) = self.find(id).filter(|variant| variant.published) else { return true };
         let was_in_stock = former.map_or(variant.stock, |former| variant.stock.or_later(former)).in_stock;
         let is_in_stock = variant.stock.or_later(update).in_stock;
@@ -179,6 +184,6 @@ mod tests {
         let mut index = VariantIndex::new(&product, &orderable, Some(Amount(1)), Time(0));
         let sold_out = Observation { in_stock: false, at: Time(9) };
         let mut ids = product.variants.iter().map(|variant| ProductKey::of(&variant.id));
-        assert_eq!(ids.position(|id| !index.absorb(id, None, sold_out)), Some(2_498));
+        assert_eq!(ids.position(|id| !index.apply_update(id, None, sold_out)), Some(2_498));
     }
 }

@@ -10,25 +10,11 @@ use vitrine_domain::engagement::experiment::Assignment;
 use vitrine_domain::engagement::{Context, Showing, TOKEN_LIFE};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Result, ShopId, Time, format};
-use vitrine_records::message;
 
 use crate::Directory;
-use crate::state::Change;
+use crate::state::{Change, RootKey, Rotation};
 
 const LONGEST_TOKEN: usize = 512;
-
-type Root = [u8; 32];
-
-/// A shop's latest rotation of its attribution key. Before the first, the root key comes from the
-/// deployment's secret.
-#[derive(Clone, Copy)]
-pub struct Rotation {
-    root: Root,
-    previous: Root,
-    at: Time,
-}
-
-message!(Rotation => Rotation { root, previous, at });
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Rejection {
@@ -47,7 +33,7 @@ pub struct Sealer {
 
 pub struct Opener {
     shop: ShopId,
-    roots: [Option<Root>; 2],
+    roots: [Option<RootKey>; 2],
     now: Time,
 }
 
@@ -75,19 +61,19 @@ impl Directory {
         self.replica.state.load().attribution_keys.get(shop).copied()
     }
 
-    fn attribution_root(&self, shop: &ShopId) -> Root {
+    fn attribution_root(&self, shop: &ShopId) -> RootKey {
         let first = || *blake3::keyed_hash(&self.secret, b"attribution").as_bytes();
         self.rotation(shop).map_or_else(first, |rotation| rotation.root)
     }
 }
 
-fn key(root: &Root, shop: &ShopId, second: u32) -> LessSafeKey {
+fn key(root: &RootKey, shop: &ShopId, second: u32) -> LessSafeKey {
     let bytes = blake3::keyed_hash(root, &[&second.to_le_bytes(), shop.as_str().as_bytes()].concat());
     LessSafeKey::new(UnboundKey::new(&AES_256_GCM, bytes.as_bytes()).expect("a BLAKE3 hash has 256 bits"))
 }
 
 impl Sealer {
-    fn new(root: &Root, shop: &ShopId, preview: bool, now: Time) -> Self {
+    fn new(root: &RootKey, shop: &ShopId, preview: bool, now: Time) -> Self {
         let second = now.since(Time(0)).as_secs() as u32;
         Self { key: key(root, shop, second), second, preview, assignment: None }
     }

@@ -5,23 +5,17 @@ use std::time::Duration;
 use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope};
 use vitrine_domain::time::days;
 use vitrine_domain::{Error, Result, Time, limits};
-use vitrine_log::Record;
 
 use crate::Directory;
-use crate::state::{Change, State, StoredKey, key_record};
+use crate::state::{Change, State, StoredKey, revocation};
 
-const MOST_KEYS: usize = 1_000;
+const MAX_KEYS: usize = 1_000;
 const LONGEST_OVERLAP: Duration = days(90);
 
 /// Hashes a secret. It is 256 random bits, so a fast hash hides it, and the time of a lookup by hash tells
 /// nothing.
 fn digest(secret: &[u8]) -> [u8; 32] {
     blake3::hash(secret).into()
-}
-
-/// Returns the records that revoke a key. Followers do not see deletions, so the key's expiry comes first.
-pub fn revocation(id: &str) -> [Record; 2] {
-    [Change::KeyEnds { id: id.into(), at: Time(0) }.into_record(), Record::deletion(key_record(id))]
 }
 
 impl Directory {
@@ -92,7 +86,7 @@ impl State {
     /// Makes a key. The limit on keys is for each scope, so that one shop cannot use up another's.
     fn new_key(&self, name: &str, role: Role, scope: Scope) -> Result<(IssuedKey, Change)> {
         let others = self.live_keys().filter(|key| key.scope == scope).count();
-        limits::at_most("the list of keys", others + 1, MOST_KEYS)?;
+        limits::at_most("the list of keys", others + 1, MAX_KEYS)?;
         let id = hex::encode(rand::random::<[u8; 8]>());
         let secret = format!("vitrine_{id}_{}", hex::encode(rand::random::<[u8; 32]>()));
         let generation = self.generation_of(&scope);

@@ -1,6 +1,7 @@
 //! The shops of a deployment, its keys and its secret, which every role follows from the settings log.
 
 pub mod attribution;
+mod history;
 mod keys;
 mod merchandising;
 pub mod restore;
@@ -24,7 +25,7 @@ pub use crate::merchandising::{Edit, check_merchandising};
 pub use crate::state::Deletion;
 use crate::state::{Change, State};
 
-type Forget = Box<dyn Fn(&ShopId) + Send>;
+type DeletionListener = Box<dyn Fn(&ShopId) + Send>;
 
 pub struct Directory {
     replica: Arc<Replica>,
@@ -35,7 +36,7 @@ pub struct Directory {
 
 struct Replica {
     state: ArcSwap<State>,
-    on_deletion: Mutex<Vec<Forget>>,
+    on_deletion: Mutex<Vec<DeletionListener>>,
     changes: Arc<ChangeLog>,
 }
 
@@ -135,8 +136,8 @@ impl Replica {
         }
         self.state.store(Arc::new(state));
         revised.iter().for_each(|shop| self.changes.note(shop, 0));
-        for forget in self.on_deletion.lock().iter() {
-            deleted.iter().for_each(forget);
+        for listener in self.on_deletion.lock().iter() {
+            deleted.iter().for_each(listener);
         }
     }
 }

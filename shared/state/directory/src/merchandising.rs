@@ -5,30 +5,17 @@
 
 use std::sync::Arc;
 
-use vitrine_domain::engagement::Calendar;
 use vitrine_domain::merchandising::{Edition, Merchandising, Problems, Revision};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_log::{Record, Scan, Topic};
-use vitrine_records::{Durable, message};
+use vitrine_records::Durable;
 
 use crate::Directory;
-use crate::state::{Change, State};
+use crate::history::{History, SavedRevision, is_dropped_by, key_prefix};
+use crate::state::Change;
 
 /// How many times an edit is tried when other edits keep coming first.
-const TRIES: usize = 20;
-
-pub struct Saved {
-    pub(crate) shop: ShopId,
-    /// The shop's generation, so that a save during a deletion never reaches the next shop of that name.
-    generation: u64,
-    /// The nonce tells concurrent saves of one number apart, and keeps compaction from choosing between them.
-    nonce: u64,
-    revision: Revision,
-    /// The document stays encoded, since most revisions are only kept for a rollback.
-    document: Vec<u8>,
-}
-
-message!(Saved => SavedRevision { shop, generation, nonce, revision, document });
+const MAX_ATTEMPTS: usize = 20;
 
 /// Adds every problem that would keep a document from being saved after `previous`.
 pub fn check_merchandising(document: &Merchandising, previous: &Merchandising, problems: &mut Problems) {
@@ -38,24 +25,6 @@ pub fn check_merchandising(document: &Merchandising, previous: &Merchandising, p
     }
 }
 
-impl Saved {
-    pub fn key(&self) -> String {
-        format!("{}{}/{}/{:x}", keys_of(&self.shop), self.generation, self.revision.number, self.nonce)
-    }
-}
-
-fn keys_of(shop: &ShopId) -> String {
-    format!("merchandising/{shop}/")
-}
-
-#[derive(Clone, Default)]
-pub struct Ledger {
-    pub generation: u64,
-    /// The kept revisions, oldest first.
-    history: Vec<Arc<Saved>>,
-    edition: Arc<Edition>,
-}
-
 pub struct Edit<'a> {
     pub author: &'a str,
     pub note: &'a str,
@@ -63,48 +32,20 @@ pub struct Edit<'a> {
     pub base: Option<u32>,
 }
 
-impl State {
-    /// Applies a revision unless it is outdated. Numbers may have gaps, where compaction has dropped old
-    /// revisions.
-    pub fn take_revision(&mut self, saved: Arc<Saved>) {
-        let (shop, number) = (&saved.shop, saved.revision.number);
-        let held =
-            self.ledgers.get(shop).map_or((0, 0), |ledger| (ledger.generation, ledger.edition.revision));
-        if (saved.generation, number) <= held || saved.generation < self.generation(shop) {
-            return;
-        }
-        let zone = self.configured.get(shop).unwrap_or(&self.usual);
-        let (Ok(document), Ok(calendar)) =
-            (Merchandising::decode(&saved.document), Calendar::of(&zone.time_zone))
-        else {
-            return tracing::error!(%shop, number, "a merchandising revision cannot be read, and is left out");
-        };
-        let ledger = self.ledgers.entry(shop.clone()).or_default();
-        ledger.history.retain(|old| old.generation == saved.generation && !is_dropped_by(number, old));
-        ledger.generation = saved.generation;
-        ledger.edition = Arc::new(Edition::new(number, document, &calendar));
-        ledger.history.push(saved);
-    }
-}
-
-fn is_dropped_by(number: u32, old: &Saved) -> bool {
-    old.revision.number + limits::REVISIONS <= number
-}
-
 impl Directory {
     /// Returns the shop's current document, or `None` if it has never saved one.
     pub fn edition(&self, shop: &ShopId) -> Option<Arc<Edition>> {
-        self.replica.state.load().ledgers.get(shop).map(|ledger| ledger.edition.clone())
+        self.replica.state.load().histories.get(shop).map(|history| history.edition.clone())
     }
 
     /// Returns the shop's document, with every save that any replica has acknowledged.
     pub async fn latest_edition(&self, shop: &ShopId) -> Result<Arc<Edition>> {
-        Ok(self.ledger(shop).await?.edition)
+        Ok(self.history(shop).await?.edition)
     }
 
     /// Returns the kept revisions, latest first.
     pub async fn revisions(&self, shop: &ShopId) -> Result<Vec<Revision>> {
-        Ok(self.ledger(shop).await?.history.iter().rev().map(|saved| saved.revision.clone()).collect())
+        Ok(self.history(shop).await?.revisions.iter().rev().map(|saved| saved.revision.clone()).collect())
     }
 
     /// Returns the revision with this number, or the latest for `None`.
@@ -113,9 +54,9 @@ impl Directory {
         shop: &ShopId,
         number: Option<u32>,
     ) -> Result<(Revision, Merchandising)> {
-        let ledger = self.ledger(shop).await?;
-        let number = number.unwrap_or(ledger.edition.revision);
-        match ledger.history.iter().find(|saved| saved.revision.number == number) {
+        let history = self.history(shop).await?;
+        let number = number.unwrap_or(history.edition.revision);
+        match history.revisions.iter().find(|saved| saved.revision.number == number) {
             Some(saved) => Ok((saved.revision.clone(), Merchandising::decode(&saved.document)?)),
             None if number == 0 => Ok(Default::default()),
             None => Err(Error::not_found(format!(
@@ -133,11 +74,11 @@ impl Directory {
         change: impl Fn(&mut Merchandising) -> Result<()>,
     ) -> Result<Revision> {
         limits::text("note", edit.note, limits::ID_BYTES)?;
-        for _ in 0..TRIES {
-            let ledger = self.ledger(shop).await?;
-            ledger.check_base(edit.base)?;
-            let saved = Arc::new(ledger.next(shop, &edit, &change)?);
-            if self.propose(&saved, &ledger).await? {
+        for _ in 0..MAX_ATTEMPTS {
+            let history = self.history(shop).await?;
+            history.check_base(edit.base)?;
+            let saved = Arc::new(history.next(shop, &edit, &change)?);
+            if self.propose(&saved, &history).await? {
                 return Ok(saved.revision.clone());
             }
         }
@@ -145,30 +86,31 @@ impl Directory {
     }
 
     /// Writes a revision, and returns whether it was the first with its number.
-    async fn propose(&self, saved: &Arc<Saved>, before: &Ledger) -> Result<bool> {
-        let dropped = before.history.iter().filter(|old| is_dropped_by(saved.revision.number, old));
+    async fn propose(&self, saved: &Arc<SavedRevision>, before: &History) -> Result<bool> {
+        let dropped = before.revisions.iter().filter(|old| is_dropped_by(saved.revision.number, old));
         let mut records = vec![Change::Merchandising(saved.clone()).into_record()];
         records.extend(dropped.map(|old| Record::deletion(old.key())));
         self.progress.write(records).await?;
         let state = self.replica.state.load_full();
-        let mut history = state.ledgers.get(&saved.shop).into_iter().flat_map(|ledger| &ledger.history);
-        let has_won = history.any(|kept| kept.nonce == saved.nonce);
+        let mut revisions =
+            state.histories.get(&saved.shop).into_iter().flat_map(|history| &history.revisions);
+        let has_won = revisions.any(|kept| kept.nonce == saved.nonce);
         if !has_won {
             self.progress.write(vec![Record::deletion(saved.key())]).await?;
         }
         Ok(has_won)
     }
 
-    async fn ledger(&self, shop: &ShopId) -> Result<Ledger> {
+    async fn history(&self, shop: &ShopId) -> Result<History> {
         let state = self.current().await?;
         self.shop(shop)?;
-        let empty = || Ledger { generation: state.generation(shop), ..Ledger::default() };
-        Ok(state.ledgers.get(shop).cloned().unwrap_or_else(empty))
+        let empty = || History { generation: state.generation(shop), ..History::default() };
+        Ok(state.histories.get(shop).cloned().unwrap_or_else(empty))
     }
 
     /// Takes the revisions of the shop's earlier generations out of the log.
     pub(crate) async fn delete_revisions(&self, shop: &ShopId, generation: u64) -> Result<()> {
-        let (all, kept) = (keys_of(shop), format!("{}{generation}/", keys_of(shop)));
+        let (all, kept) = (key_prefix(shop), format!("{}{generation}/", key_prefix(shop)));
         let (mut scan, mut records) = (Scan::whole(self.log.as_ref(), Topic::Settings).await?, Vec::new());
         while let Some(entries) = scan.next().await? {
             let keys = entries.iter().map(|entry| &entry.key[..]);
@@ -179,12 +121,12 @@ impl Directory {
     }
 }
 
-impl Ledger {
+impl History {
     fn check_base(&self, base: Option<u32>) -> Result<()> {
         let latest = self.edition.revision;
         let Some(base) = base.filter(|base| *base != latest) else { return Ok(()) };
         let by =
-            self.history.last().map(|saved| format!(", by {}", saved.revision.author)).unwrap_or_default();
+            self.revisions.last().map(|saved| format!(", by {}", saved.revision.author)).unwrap_or_default();
         let why = format!("base_revision is {base}, and the latest is {latest}{by}; read it, and edit that");
         Err(Error::new(ErrorKind::Conflict, why))
     }
@@ -194,7 +136,7 @@ impl Ledger {
         shop: &ShopId,
         edit: &Edit,
         change: impl Fn(&mut Merchandising) -> Result<()>,
-    ) -> Result<Saved> {
+    ) -> Result<SavedRevision> {
         let previous = &self.edition.document;
         let (mut document, mut problems) = (previous.clone(), Problems::default());
         change(&mut document)?;
@@ -208,7 +150,7 @@ impl Ledger {
             changes: document.changes_from(previous),
         };
         let (generation, document) = (self.generation, document.encode());
-        Ok(Saved { shop: shop.clone(), generation, nonce: rand::random(), revision, document })
+        Ok(SavedRevision { shop: shop.clone(), generation, nonce: rand::random(), revision, document })
     }
 }
 
@@ -240,7 +182,7 @@ mod tests {
     async fn the_first_of_two_rivals_in_the_log_wins_on_every_replica_and_after_a_restart() {
         let ((_folder, log), shop) = (new_log(), ShopId::default());
         let (one, other) = (replica(&log).await, replica(&log).await);
-        let stale = other.ledger(&shop).await.unwrap();
+        let stale = other.history(&shop).await.unwrap();
         hide(&one, "ann", Some(0)).await.unwrap();
 
         let rival = stale.next(&shop, &Edit { author: "bob", note: "", base: None }, |_| Ok(())).unwrap();
@@ -249,8 +191,8 @@ mod tests {
         let late = hide(&other, "bob", Some(0)).await.unwrap_err();
         assert!(late.kind == ErrorKind::Conflict && late.message.contains("by ann"), "{late}");
         for directory in [one, other, replica(&log).await] {
-            let history = directory.revisions(&shop).await.unwrap();
-            assert_eq!(Vec::from_iter(history.iter().map(|it| &it.changes[0])), ["added rule ann"]);
+            let revisions = directory.revisions(&shop).await.unwrap();
+            assert_eq!(Vec::from_iter(revisions.iter().map(|it| &it.changes[0])), ["added rule ann"]);
         }
         assert_eq!(records(&log).await, 1);
     }

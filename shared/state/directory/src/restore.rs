@@ -4,7 +4,7 @@ use vitrine_domain::{Error, Result, ShopId};
 use vitrine_log::{Log, Record, Scan, Topic};
 use vitrine_records::Durable;
 
-use crate::state::{Change, PROFILE_HOME_KEYS, RESTORE_KEY};
+use crate::state::{Change, PROFILE_HOME_KEYS, RESTORE_KEY, revocation};
 
 pub async fn begin(log: &dyn Log, backup: u64) -> Result<()> {
     log.append(Topic::Settings, vec![Change::Restore(Some(backup)).into_record()]).await.map(drop)
@@ -33,7 +33,7 @@ pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
 
 /// Closes the admin listener to callers without a key, as the end of any key does.
 pub async fn require_keys(log: &dyn Log) -> Result<()> {
-    log.append(Topic::Settings, crate::keys::revocation("repair").into()).await.map(drop)
+    log.append(Topic::Settings, revocation("repair").into()).await.map(drop)
 }
 
 pub async fn check_restored(log: &dyn Log) -> Result<()> {

@@ -7,8 +7,8 @@ use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shop::access::Scope;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 
-use crate::state::Change;
-use crate::{Deletion, Directory, keys};
+use crate::Directory;
+use crate::state::{Change, Deletion, revocation};
 
 fn unknown(shop: &ShopId) -> Error {
     Error::not_found(format!("there is no shop called \"{shop}\""))
@@ -51,9 +51,9 @@ impl Directory {
         self.replica.state.load().deletions.clone()
     }
 
-    /// Calls `forget` when a shop's deletion begins, and again when its data is gone.
-    pub fn on_deletion(&self, forget: impl Fn(&ShopId) + Send + 'static) {
-        self.replica.on_deletion.lock().push(Box::new(forget));
+    /// Calls `listener` when a shop's deletion begins, and again when its data is gone.
+    pub fn on_deletion(&self, listener: impl Fn(&ShopId) + Send + 'static) {
+        self.replica.on_deletion.lock().push(Box::new(listener));
     }
 
     /// Closes the shop and revokes its keys, or takes up a deletion that has stopped. Returns the
@@ -72,7 +72,7 @@ impl Directory {
         ];
         let scope = Scope::Shop(shop.clone());
         let own = state.keys.values().filter(|stored| stored.key.scope == scope);
-        records.extend(own.flat_map(|stored| keys::revocation(&stored.key.id)));
+        records.extend(own.flat_map(|stored| revocation(&stored.key.id)));
         self.progress.write(records).await.map(|()| generation)
     }
 

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use vitrine_domain::engagement::Calendar;
+use vitrine_domain::merchandising::{Edition, Merchandising};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shop::access::{Key, Scope};
 use vitrine_domain::{ShopId, Time};
 use vitrine_log::Record;
-use vitrine_records::{durable, message, oneof, wrapped};
+use vitrine_records::{Durable, durable, message, oneof, wrapped};
 
-use crate::attribution::Rotation;
-use crate::merchandising::{Ledger, Saved};
+use crate::history::{History, SavedRevision, is_dropped_by};
 
 pub const RESTORE_KEY: &str = "restore";
 pub const PROFILE_HOME_KEYS: &str = "profile-home/";
@@ -41,7 +42,7 @@ pub enum Change {
         shop: ShopId,
         rotation: Rotation,
     },
-    Merchandising(Arc<Saved>),
+    Merchandising(Arc<SavedRevision>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,6 +59,19 @@ pub struct StoredKey {
     /// The shop's generation, so that a key issued during a deletion never opens the next shop of that name.
     pub generation: u64,
 }
+
+pub type RootKey = [u8; 32];
+
+/// A shop's latest rotation of its attribution key. Before the first, the root key comes from the
+/// deployment's secret.
+#[derive(Clone, Copy)]
+pub struct Rotation {
+    pub root: RootKey,
+    pub previous: RootKey,
+    pub at: Time,
+}
+
+message!(Rotation => Rotation { root, previous, at });
 
 durable!(Change => SettingsRecord);
 wrapped!(Change => SettingsRecord { change });
@@ -93,8 +107,13 @@ impl Change {
     }
 }
 
-pub fn key_record(id: &str) -> String {
+fn key_record(id: &str) -> String {
     format!("key/{id}")
+}
+
+/// Returns the records that revoke a key. Followers do not see deletions, so the key's expiry comes first.
+pub fn revocation(id: &str) -> [Record; 2] {
+    [Change::KeyEnds { id: id.into(), at: Time(0) }.into_record(), Record::deletion(key_record(id))]
 }
 
 #[derive(Clone, Default)]
@@ -108,11 +127,11 @@ pub struct State {
     pub keys: BTreeMap<[u8; 32], StoredKey>,
     pub has_had_keys: bool,
     pub attribution_keys: BTreeMap<ShopId, Rotation>,
-    pub ledgers: BTreeMap<ShopId, Ledger>,
+    pub histories: BTreeMap<ShopId, History>,
     pub restoring: Option<u64>,
     pub profile_home: Option<String>,
     /// The settings of the shops that are not configured.
-    pub usual: Arc<ShopSettings>,
+    pub default_settings: Arc<ShopSettings>,
 }
 
 impl State {
@@ -128,11 +147,11 @@ impl State {
             Change::Shop { shop, exists: true } => drop(self.created.insert(shop)),
             Change::Shop { shop, exists: false } => drop(self.created.remove(&shop)),
             Change::Deletion { shop, deletion } => {
-                self.ledgers
-                    .retain(|owner, ledger| *owner != shop || ledger.generation >= deletion.generation);
+                self.histories
+                    .retain(|owner, history| *owner != shop || history.generation >= deletion.generation);
                 self.deletions.insert(shop, deletion);
             }
-            Change::Merchandising(saved) => self.take_revision(saved),
+            Change::Merchandising(saved) => self.apply_revision(saved),
             Change::Key(stored) => {
                 self.has_had_keys = true;
                 self.keys.insert(stored.digest, stored);
@@ -150,8 +169,31 @@ impl State {
         }
     }
 
+    /// Applies a revision unless it is outdated. Numbers may have gaps, where compaction has dropped old
+    /// revisions.
+    fn apply_revision(&mut self, saved: Arc<SavedRevision>) {
+        let (shop, number) = (&saved.shop, saved.revision.number);
+        let current =
+            self.histories.get(shop).map_or((0, 0), |history| (history.generation, history.edition.revision));
+        if (saved.generation, number) <= current || saved.generation < self.generation(shop) {
+            return;
+        }
+        let settings = self.configured.get(shop).unwrap_or(&self.default_settings);
+        let (Ok(document), Ok(calendar)) =
+            (Merchandising::decode(&saved.document), Calendar::of(&settings.time_zone))
+        else {
+            return tracing::error!(%shop, number, "a merchandising revision cannot be read, and is left out");
+        };
+        let history = self.histories.entry(shop.clone()).or_default();
+        history.revisions.retain(|old| old.generation == saved.generation && !is_dropped_by(number, old));
+        history.generation = saved.generation;
+        history.edition = Arc::new(Edition::new(number, document, &calendar));
+        history.revisions.push(saved);
+    }
+
     pub fn shop(&self, shop: &ShopId) -> Option<&Arc<ShopSettings>> {
-        let settings = self.configured.get(shop).or_else(|| self.created.get(shop).map(|_| &self.usual));
+        let settings =
+            self.configured.get(shop).or_else(|| self.created.get(shop).map(|_| &self.default_settings));
         settings.filter(|_| !self.is_being_deleted(shop))
     }
 

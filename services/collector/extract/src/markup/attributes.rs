@@ -1,6 +1,6 @@
 //! Microdata and RDFa, which differ only in the names of their attributes.
 
-use super::{Thing, Value, local_name};
+use super::thing::{Thing, Value, local_name};
 use crate::page::Page;
 
 /// The most types, or properties, that are read from one attribute.
@@ -11,28 +11,28 @@ pub struct Syntax {
     types: &'static str,
     properties: &'static [&'static str],
     /// Whether properties outside any scope are taken to be the page's. In RDFa those are OpenGraph.
-    keeps_strays: bool,
+    keeps_unscoped: bool,
 }
 
 pub const MICRODATA: Syntax =
-    Syntax { scope: "itemscope", types: "itemtype", properties: &["itemprop"], keeps_strays: true };
+    Syntax { scope: "itemscope", types: "itemtype", properties: &["itemprop"], keeps_unscoped: true };
 pub const RDFA: Syntax =
-    Syntax { scope: "typeof", types: "typeof", properties: &["property", "rel"], keeps_strays: false };
+    Syntax { scope: "typeof", types: "typeof", properties: &["property", "rel"], keeps_unscoped: false };
 
 pub fn read<'a>(page: &'a Page<'a>, syntax: Syntax, things: &mut Vec<Thing<'a>>) {
-    let strays = syntax.keeps_strays.then(|| {
+    let unscoped = syntax.keeps_unscoped.then(|| {
         things.push(Thing { element: Some(0), ..Thing::default() });
         things.len() - 1
     });
     // This holds, for each element, the thing that its descendants describe.
     let mut scopes: Vec<Option<usize>> = Vec::with_capacity(page.elements.len());
     for (index, element) in page.elements.iter().enumerate() {
-        let outer = element.parent.map_or(strays, |parent| scopes[parent]);
+        let outer = element.parent.map_or(unscoped, |parent| scopes[parent]);
         let properties = names(syntax.properties.iter().find_map(|name| element.attr(name)));
         let own = element.attr(syntax.scope).or_else(|| element.attr(syntax.types)).map(|_| {
-            let holder = outer.map(|outer| (outer, properties.first().cloned().unwrap_or_default()));
+            let parent = outer.map(|outer| (outer, properties.first().cloned().unwrap_or_default()));
             let types = names(element.attr(syntax.types));
-            things.push(Thing { types, holder, element: Some(index), values: Vec::new() });
+            things.push(Thing { types, parent, element: Some(index), values: Vec::new() });
             things.len() - 1
         });
         scopes.push(own.or(outer));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value as Json;
 
-use super::{Thing, Value, local_name};
+use super::thing::{Thing, Value, local_name};
 use crate::page::Page;
 
 /// A block that would take a page past this much JSON is left out.
@@ -36,15 +36,15 @@ fn parse(source: &str) -> Vec<Json> {
 
 /// Adds a JSON value's things to the list. The recursion is as deep as the JSON, which its parser limits to
 /// 128 levels.
-fn add(json: Json, holder: Option<(usize, &str)>, things: &mut Vec<Thing>) {
+fn add(json: Json, parent: Option<(usize, &str)>, things: &mut Vec<Thing>) {
     let value = match json {
-        Json::Array(list) => return list.into_iter().for_each(|json| add(json, holder, things)),
+        Json::Array(list) => return list.into_iter().for_each(|json| add(json, parent, things)),
         Json::Object(mut object) => {
             if let Some(literal) = object.remove("@value") {
-                return add(literal, holder, things);
+                return add(literal, parent, things);
             }
             let index = things.len();
-            things.push(Thing { holder: holder.map(|(at, name)| (at, name.into())), ..Thing::default() });
+            things.push(Thing { parent: parent.map(|(at, name)| (at, name.into())), ..Thing::default() });
             object.into_iter().for_each(|(name, json)| add(json, Some((index, &local_name(&name))), things));
             things[index].types =
                 things[index].values("@type").filter_map(Value::text).take(8).map(local_name).collect();
@@ -60,7 +60,7 @@ fn add(json: Json, holder: Option<(usize, &str)>, things: &mut Vec<Thing>) {
         },
         Json::Bool(_) | Json::Null => return,
     };
-    if let Some((index, property)) = holder {
+    if let Some((index, property)) = parent {
         things[index].add(property.into(), value);
     }
 }

@@ -11,18 +11,16 @@ use vitrine_notation::currency;
 use crate::Extracted;
 use crate::layout::best;
 use crate::markup::{Thing, Value};
-use crate::stock::{OutOfStock, names_an_order};
+use crate::page::OPEN_GRAPH_PRICES;
+use crate::stock::{OutOfStock, is_add_to_cart};
 use crate::subject::Subject;
-pub use number::Figure;
-use shown::Shown;
+pub use number::Number;
+use shown::ShownPrice;
 
-pub const OPEN_GRAPH: [&str; 4] =
-    ["product:sale_price:amount", "product:price:amount", "og:price:amount", "og:price"];
 const OPEN_GRAPH_REGULAR: [&str; 3] =
     ["product:original_price:amount", "og:price:standard_amount", "product:price:amount"];
 /// The most bytes of text between a price and the former price that it replaces.
-const BESIDE: usize = 60;
-
+const MAX_FORMER_PRICE_GAP: usize = 60;
 #[derive(Default)]
 pub struct Prices {
     current: Option<Amount>,
@@ -40,10 +38,10 @@ impl Prices {
 
 /// Returns whether the page's markup or an order button shows that something is for sale.
 pub fn is_offered(subject: &Subject) -> bool {
-    let mut elements = subject.page.elements.iter().zip(&subject.layout.places);
+    let mut elements = subject.page.elements.iter().zip(&subject.layout.placements);
     subject.offers.iter().any(|offer| offer.text("price").is_some())
-        || subject.page.meta(&OPEN_GRAPH).is_some()
-        || elements.any(|(element, place)| !place.is_aside && names_an_order(&element.names))
+        || subject.page.meta(&OPEN_GRAPH_PRICES).is_some()
+        || elements.any(|(element, placement)| !placement.is_aside && is_add_to_cart(&element.names))
 }
 
 pub fn read(subject: &Subject, out_of_stock: &OutOfStock) -> Prices {
@@ -56,8 +54,8 @@ pub fn read(subject: &Subject, out_of_stock: &OutOfStock) -> Prices {
     let shown = shown::all(subject, currency);
     let amounts: HashSet<_> = shown.iter().map(|price| price.amount).collect();
     let read = |value: &Value| match value {
-        Value::Shown(text) => Figure::first(text)?.as_shown(currency),
-        _ => Figure::first(value.text()?)?.as_stated(currency, |amount| amounts.contains(&amount)),
+        Value::Shown(text) => Number::first(text)?.as_shown(currency),
+        _ => Number::first(value.text()?)?.as_stated(currency, |amount| amounts.contains(&amount)),
     };
     let meta = |name: &&str| read(&Value::Stated(page.meta(&[name])?.into()));
 
@@ -67,9 +65,9 @@ pub fn read(subject: &Subject, out_of_stock: &OutOfStock) -> Prices {
     let stated = offers
         .iter()
         .filter_map(|offer| offer.values("price").chain(offer.values("lowprice")).find_map(read));
-    let stated: Vec<_> = stated.chain(OPEN_GRAPH.iter().filter_map(meta)).collect();
+    let stated: Vec<_> = stated.chain(OPEN_GRAPH_PRICES.iter().filter_map(meta)).collect();
     let (current, seen) = reconcile(&stated, &shown);
-    let is_on_sale = page.meta(&OPEN_GRAPH[..1]).is_some();
+    let is_on_sale = page.meta(&OPEN_GRAPH_PRICES[..1]).is_some();
     let regular = (lists.iter().find_map(|list| list.values("price").find_map(read)))
         .or_else(|| OPEN_GRAPH_REGULAR[..if is_on_sale { 3 } else { 2 }].iter().find_map(meta))
         .or_else(|| former_beside(seen?, &shown));
@@ -94,7 +92,7 @@ fn is_list_price(offer: &Thing) -> bool {
 }
 
 /// Returns the price to pay, and where the page shows it.
-fn reconcile<'a>(stated: &[Amount], shown: &'a [Shown]) -> (Option<Amount>, Option<&'a Shown>) {
+fn reconcile<'a>(stated: &[Amount], shown: &'a [ShownPrice]) -> (Option<Amount>, Option<&'a ShownPrice>) {
     let current = || shown.iter().filter(|price| !price.is_former);
     let all: HashSet<_> = stated.iter().collect();
     let confirmed = current().filter(|price| all.contains(&price.amount));
@@ -103,13 +101,13 @@ fn reconcile<'a>(stated: &[Amount], shown: &'a [Shown]) -> (Option<Amount>, Opti
     let likeliest = best(current().filter(|price| price.is_credible()).map(|price| (price, price.score)));
     // Markup often lags behind a sale, and states the price that the page has struck out.
     let is_reduction =
-        |price: &&Shown| former_beside(price, shown).is_some_and(|former| all.contains(&former));
+        |price: &&ShownPrice| former_beside(price, shown).is_some_and(|former| all.contains(&former));
     let seen = likeliest.filter(|price| stated.is_empty() || is_reduction(price)).or(confirmed);
     (seen.map(|price| price.amount).or(stated.first().copied()), seen)
 }
 
-fn former_beside(price: &Shown, shown: &[Shown]) -> Option<Amount> {
+fn former_beside(price: &ShownPrice, shown: &[ShownPrice]) -> Option<Amount> {
     let higher = shown.iter().filter(|other| other.is_former && other.amount > price.amount);
     let gaps = higher.map(|former| (former.position.abs_diff(price.position), former.amount));
-    gaps.min().filter(|&(gap, _)| gap <= BESIDE).map(|(_, amount)| amount)
+    gaps.min().filter(|&(gap, _)| gap <= MAX_FORMER_PRICE_GAP).map(|(_, amount)| amount)
 }

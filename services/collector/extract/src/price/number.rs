@@ -12,7 +12,7 @@ const OTHER_UNITS: [&str; 18] = [
 ];
 
 #[derive(Clone, Copy)]
-pub struct Figure<'a> {
+pub struct Number<'a> {
     digits: &'a str,
     pub position: usize,
     /// `before` and `after` hold a little of the text on either side of the number.
@@ -20,12 +20,12 @@ pub struct Figure<'a> {
     pub after: &'a str,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> Number<'a> {
     pub fn all(text: &'a str) -> impl Iterator<Item = Self> {
-        let number = pattern!(
+        let pattern = pattern!(
             r"[0-9]{1,3}(?:[ '’\u{a0}\u{202f}][0-9]{3}(?-u:\b))+(?:[.,][0-9]+)?|[0-9]+€[0-9]{2}(?-u:\b)|\.?[0-9]+(?:[.,][0-9]+)*",
         );
-        number.find_iter(text).map(|found| {
+        pattern.find_iter(text).map(|found| {
             // The point of `.99` is part of the number, and that of `Rs.99` is not.
             let is_full_stop =
                 found.as_str().starts_with('.') && text[..found.start()].ends_with(char::is_alphabetic);
@@ -37,11 +37,11 @@ impl<'a> Figure<'a> {
 
     /// Returns the first number with a currency, or else the first that is no percentage.
     pub fn first(text: &'a str) -> Option<Self> {
-        let figures = || Self::all(head(text, 200)).filter(|figure| !figure.is_percentage());
-        figures()
-            .find(|figure| figure.unit().is_some())
-            .or_else(|| figures().next())
-            .filter(|figure| figure.before != "-")
+        let numbers = || Self::all(head(text, 200)).filter(|number| !number.is_percentage());
+        numbers()
+            .find(|number| number.unit().is_some())
+            .or_else(|| numbers().next())
+            .filter(|number| number.before != "-")
     }
 
     pub fn is_percentage(self) -> bool {

@@ -2,17 +2,17 @@
 
 use vitrine_domain::{Amount, Currency};
 
-use super::Figure;
+use super::number::Number;
 use crate::layout::LABEL_BYTES;
 use crate::subject::Subject;
 
 /// The lowest credible score, which is that of a bare price some thousands of bytes from the headline.
-const LEAST_SCORE: f32 = -11.0;
+const MIN_SCORE: f32 = -11.0;
 
 /// The most numbers that are looked at.
-const FIGURES: usize = 100_000;
+const MAX_NUMBERS: usize = 100_000;
 
-pub struct Shown {
+pub struct ShownPrice {
     pub amount: Amount,
     pub currency: Option<Currency>,
     pub position: usize,
@@ -20,32 +20,32 @@ pub struct Shown {
     pub score: f32,
 }
 
-impl Shown {
+impl ShownPrice {
     pub fn is_credible(&self) -> bool {
-        self.score >= LEAST_SCORE
+        self.score >= MIN_SCORE
     }
 }
 
-pub fn all(subject: &Subject, currency: Option<Currency>) -> Vec<Shown> {
-    Figure::all(&subject.page.text)
-        .take(FIGURES)
-        .filter_map(|figure| judge(subject, figure, currency))
+pub fn all(subject: &Subject, currency: Option<Currency>) -> Vec<ShownPrice> {
+    Number::all(&subject.page.text)
+        .take(MAX_NUMBERS)
+        .filter_map(|number| score_number(subject, number, currency))
         .collect()
 }
 
-fn judge(subject: &Subject, figure: Figure, currency: Option<Currency>) -> Option<Shown> {
+fn score_number(subject: &Subject, number: Number, currency: Option<Currency>) -> Option<ShownPrice> {
     let Subject { page, layout, .. } = subject;
-    let at = page.owner(figure.position);
-    let place = layout.places[at];
-    if place.is_aside || figure.is_percentage() {
+    let at = page.owner(number.position);
+    let placement = layout.placements[at];
+    if placement.is_aside || number.is_percentage() {
         return None;
     }
-    let labels = || page.lineage(at).take(4).filter(|element| element.span.len() < LABEL_BYTES);
+    let labels = || page.self_and_ancestors(at).take(4).filter(|element| element.span.len() < LABEL_BYTES);
     let is_named = |names: &regex::Regex| labels().any(|element| names.is_match(&element.names));
     let is_called_price = is_named(pattern!("pric|prix|preis|pre[cç]io|preco|prezzo|prijs|cena"));
-    let has_unit = figure.unit().is_some();
+    let has_unit = number.unit().is_some();
     let stands_alone = page.elements[at].span.len() < 40 && !page.text_of(at).contains(char::is_alphabetic);
-    let is_foreign = figure.currency().zip(currency).is_some_and(|(own, stated)| own != stated);
+    let is_foreign = number.currency().zip(currency).is_some_and(|(own, stated)| own != stated);
     if is_foreign || !(has_unit || (is_called_price && stands_alone)) {
         return None;
     }
@@ -54,25 +54,25 @@ fn judge(subject: &Subject, figure: Figure, currency: Option<Currency>) -> Optio
         (has_unit, 1.5),
         (is_named(pattern!("current|final|special|sale|sell|now|new|our|actual")), 1.0),
         (is_named(pattern!("ship|deliver|saving|install?ment|financ|monthly|per[-_]?unit")), -3.0),
-        (is_about_something_else(figure), -4.0),
+        (is_about_something_else(number), -4.0),
         (page.elements[at].span.len() >= LABEL_BYTES, -2.0),
-        (place.is_hidden, -3.0),
-        (place.is_link, -3.0),
+        (placement.is_hidden, -3.0),
+        (placement.is_link, -3.0),
     ];
     let score: f32 = signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
-    Some(Shown {
-        amount: figure.as_shown(currency)?,
-        currency: figure.currency(),
-        position: figure.position,
-        is_former: place.is_former
+    Some(ShownPrice {
+        amount: number.as_shown(currency)?,
+        currency: number.currency(),
+        position: number.position,
+        is_former: placement.is_former
             || pattern!(r"(?i)(^|[^\pL])(was|rrp|msrp|uvp|statt|list price|antes)[^\pL0-9]{0,8}$")
-                .is_match(figure.before),
+                .is_match(number.before),
         score: score - 1.5 - layout.remoteness(page, at),
     })
 }
 
 /// Returns whether the number is a saving, a threshold, a delivery charge, an instalment or a unit price.
-fn is_about_something_else(figure: Figure) -> bool {
+fn is_about_something_else(number: Number) -> bool {
     let before = pattern!(
         r"(?i)((^|[^\pL])(save|saving|over|above|spend|shipping|delivery|postage|versand|livraison|env[ií]o)[^\pL0-9]{0,8}",
         r"|[-−+]\p{Sc}?|[0-9] ?x ?\p{Sc}? ?)$",
@@ -80,5 +80,5 @@ fn is_about_something_else(figure: Figure) -> bool {
     let after = pattern!(
         r"(?i)^ ?(\p{Sc}|[a-z]{3})? ?(/ ?[0-9]* ?(k?g|m?l|m|mo|month)([^a-z]|$)|off([^a-z]|$)|(per|a) month|shipping|delivery)"
     );
-    before.is_match(figure.before) || after.is_match(figure.after)
+    before.is_match(number.before) || after.is_match(number.after)
 }

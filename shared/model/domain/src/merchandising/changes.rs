@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Merchandising, Named};
 
-const MOST: usize = 20;
+const MAX_CHANGES: usize = 20;
 
 impl Merchandising {
     pub fn changes_from(&self, previous: &Self) -> Vec<String> {
@@ -17,8 +17,8 @@ impl Merchandising {
             changes(&previous.experiments, &self.experiments),
         ]
         .concat();
-        if changes.len() > MOST {
-            let others = changes.drain(MOST - 1..).count();
+        if changes.len() > MAX_CHANGES {
+            let others = changes.drain(MAX_CHANGES - 1..).count();
             changes.push(format!("and {others} more"));
         }
         changes
@@ -26,15 +26,18 @@ impl Merchandising {
 }
 
 fn changes<T: Named>(before: &[T], after: &[T]) -> Vec<String> {
-    let mut left: HashMap<&str, &T> = before.iter().map(|entry| (entry.id(), entry)).collect();
-    let say = |verb: &str, entry: &T| format!("{verb} {} {}", T::NOUN, entry.id());
-    let compare = |entry: &T| match left.remove(entry.id()) {
-        Some(old) => (old != entry).then(|| say("changed", entry)),
-        None => Some(say("added", entry)),
+    let mut unmatched: HashMap<&str, &T> = before.iter().map(|entry| (entry.id(), entry)).collect();
+    let describe = |verb: &str, entry: &T| format!("{verb} {} {}", T::NOUN, entry.id());
+    let compare = |entry: &T| match unmatched.remove(entry.id()) {
+        Some(old) => (old != entry).then(|| describe("changed", entry)),
+        None => Some(describe("added", entry)),
     };
     let mut changes: Vec<String> = after.iter().filter_map(compare).collect();
     changes.extend(
-        before.iter().filter(|entry| left.contains_key(entry.id())).map(|entry| say("removed", entry)),
+        before
+            .iter()
+            .filter(|entry| unmatched.contains_key(entry.id()))
+            .map(|entry| describe("removed", entry)),
     );
     if changes.is_empty() && before != after {
         changes.push(format!("reordered {}s", T::NOUN));

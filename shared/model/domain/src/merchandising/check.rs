@@ -13,9 +13,9 @@ use crate::ids::check_slug;
 use crate::page::is_web_link;
 use crate::{limits, locale};
 
-const STRONGEST: f32 = 100.0;
-const HEAVIEST_ARM: usize = 1_000;
-const HIGHEST_POWER: f32 = 2.0;
+const MAX_STRENGTH: f32 = 100.0;
+const MAX_ARM_WEIGHT: usize = 1_000;
+const MAX_EXPONENT: f32 = 2.0;
 const ENDS_TOO_SOON: &str = "it must be after the start";
 
 impl Merchandising {
@@ -34,7 +34,7 @@ impl Merchandising {
             self.experiment(problems, it, find(&previous.experiments, &it.id));
         });
         if let Some(running) = previous.running_experiment() {
-            self.keeps(problems, running, previous);
+            self.check_running_experiment(problems, running, previous);
         }
     }
 
@@ -51,14 +51,14 @@ impl Merchandising {
                     problems.require("title", *title == Localised::default(), why);
                 }
                 Source::Kind(_) => {}
-                Source::Collection(slug) => refers(problems, "collection", &self.collections, slug),
+                Source::Collection(slug) => reference(problems, "collection", &self.collections, slug),
                 Source::Mixcard(slug) => _ = problems.note("mixcard", check_slug("it", slug)),
                 Source::Banners(ids) => {
                     at_most(problems, "banners", ids.len(), limits::SLOTS);
                     let mut seen = HashSet::default();
                     problems.each("banners", ids, |problems, id| {
                         problems.require("", !id.is_empty() && seen.insert(id), "it is empty, or a repeat");
-                        refers(problems, "", &self.banners, id);
+                        reference(problems, "", &self.banners, id);
                     });
                 }
             }
@@ -73,18 +73,18 @@ impl Merchandising {
             Target::Category(path) => category(problems, "target.category", path),
             Target::Card(_) => {}
         }
-        self.occasion(problems, &rule.timing, &rule.audience);
+        self.timing_and_audience(problems, &rule.timing, &rule.audience);
         at_most(problems, "row", rule.row as usize, limits::CAROUSELS);
         at_most(problems, "column", rule.column as usize, limits::SLOTS);
         at_most(problems, "count", rule.count as usize, limits::SLOTS);
-        let is_strength = rule.strength == 0.0 || (rule.strength > 1.0 && rule.strength <= STRONGEST);
-        let weighs = matches!(rule.action, Action::Boost | Action::Bury);
-        problems.require("strength", is_strength || !weighs, "it must be above 1, and at most 100");
+        let is_strength = rule.strength == 0.0 || (rule.strength > 1.0 && rule.strength <= MAX_STRENGTH);
+        let uses_strength = matches!(rule.action, Action::Boost | Action::Bury);
+        problems.require("strength", is_strength || !uses_strength, "it must be above 1, and at most 100");
     }
 
-    fn occasion(&self, problems: &mut Problems, timing: &Timing, audience: &Audience) {
+    fn timing_and_audience(&self, problems: &mut Problems, timing: &Timing, audience: &Audience) {
         problems.require("timing.end", is_in_order(timing.start, timing.end), ENDS_TOO_SOON);
-        refers(problems, "timing.campaign", &self.campaigns, &timing.campaign);
+        reference(problems, "timing.campaign", &self.campaigns, &timing.campaign);
         match &audience.liking {
             Some(Liking::Category(path)) => category(problems, "audience.category", path),
             Some(Liking::Brand(brand)) => _ = problems.note("audience.brand", limits::id("it", brand)),
@@ -100,7 +100,7 @@ impl Merchandising {
         if !banner.image_url.is_empty() {
             link(problems, "image_url", &banner.image_url);
         }
-        self.occasion(problems, &banner.timing, &banner.audience);
+        self.timing_and_audience(problems, &banner.timing, &banner.audience);
     }
 
     fn collection(&self, problems: &mut Problems, collection: &Collection) {
@@ -124,14 +124,14 @@ impl Merchandising {
         let has_prices = filter.min_price.zip(filter.max_price).is_none_or(|(min, max)| min <= max);
         problems.require("max_price", has_prices, "it is below min_price");
         problems.require("end_time", is_in_order(*starts_at, *ends_at), ENDS_TOO_SOON);
-        refers(problems, "campaign", &self.campaigns, campaign);
+        reference(problems, "campaign", &self.campaigns, campaign);
     }
 
     fn campaign(&self, problems: &mut Problems, campaign: &Campaign) {
         text(problems, "name", &campaign.name, limits::ID_BYTES);
         problems.require("start", campaign.start.is_some(), "it is missing");
         problems.require("end", is_in_order(campaign.start, campaign.end), ENDS_TOO_SOON);
-        refers(problems, "layout", &self.layouts, &campaign.layout);
+        reference(problems, "layout", &self.layouts, &campaign.layout);
         layout_name(problems, "replaces", &campaign.replaces);
     }
 
@@ -148,22 +148,22 @@ impl Merchandising {
     }
 
     fn arm(&self, problems: &mut Problems, Arm { weight, layout, ranking, .. }: &Arm) {
-        at_most(problems, "weight", *weight as usize, HEAVIEST_ARM);
-        refers(problems, "layout", &self.layouts, layout);
+        at_most(problems, "weight", *weight as usize, MAX_ARM_WEIGHT);
+        reference(problems, "layout", &self.layouts, layout);
         let is_share = ranking.group_share.is_none_or(|share| share > 0.0 && share <= 1.0);
         problems.require("ranking.group_share", is_share, "it must be above 0, and at most 1");
-        for (field, power) in [
+        for (field, exponent) in [
             ("ranking.click_weight", ranking.click_weight),
             ("ranking.conversion_weight", ranking.conversion_weight),
         ] {
-            let is_power = power.is_none_or(|power| (0.0..=HIGHEST_POWER).contains(&power));
-            problems.require(field, is_power, "it must be from 0 to 2");
+            let is_exponent = exponent.is_none_or(|exponent| (0.0..=MAX_EXPONENT).contains(&exponent));
+            problems.require(field, is_exponent, "it must be from 0 to 2");
         }
     }
 
     /// Refuses to delete a running experiment or change its layouts, since its results would mix different
     /// pages.
-    fn keeps(&self, problems: &mut Problems, running: &Experiment, previous: &Self) {
+    fn check_running_experiment(&self, problems: &mut Problems, running: &Experiment, previous: &Self) {
         if find(&self.experiments, &running.id).is_none() {
             problems.add("experiments", format!("stop {:?} before you delete it", running.id));
         }
@@ -197,7 +197,7 @@ fn list<T: Named>(
 }
 
 /// Checks that `id` is in `list`. An empty id is no reference, and passes.
-fn refers<T: Named>(problems: &mut Problems, field: &str, list: &[T], id: &str) {
+fn reference<T: Named>(problems: &mut Problems, field: &str, list: &[T], id: &str) {
     if !id.is_empty() && find(list, id).is_none() {
         problems.add(field, unknown::<T>(id));
     }

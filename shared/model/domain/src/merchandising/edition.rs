@@ -95,21 +95,24 @@ pub struct Edition {
 
 impl Edition {
     pub fn new(revision: u32, document: Merchandising, calendar: &Calendar) -> Self {
-        let on_the_clock = |start: Option<Minute>, end: Option<Minute>, paused: bool| {
+        let local_window = |start: Option<Minute>, end: Option<Minute>, paused: bool| {
             let [from, until] = [start, end].map(|minute| minute.map(|minute| calendar.instant(minute)));
             if paused { Window::NEVER } else { Window::between(from, until) }
         };
         let campaigns: Vec<Window> =
-            document.campaigns.iter().map(|it| on_the_clock(it.start, it.end, it.paused)).collect();
-        let during = |id: &str| place_of(&document.campaigns, id).map_or(Window::ALWAYS, |it| campaigns[it]);
+            document.campaigns.iter().map(|it| local_window(it.start, it.end, it.paused)).collect();
+        let campaign_window =
+            |id: &str| place_of(&document.campaigns, id).map_or(Window::ALWAYS, |it| campaigns[it]);
         let condition = |timing: &Timing, audience: &Audience| Condition {
-            window: on_the_clock(timing.start, timing.end, timing.paused).within(during(&timing.campaign)),
+            window: local_window(timing.start, timing.end, timing.paused)
+                .within(campaign_window(&timing.campaign)),
             returning: audience.returning,
             interest: audience.liking.as_ref().map(|liking| liking.interest()),
         };
         let rules: Vec<_> = document.rules.iter().map(|it| condition(&it.timing, &it.audience)).collect();
         let banners: Vec<_> = document.banners.iter().map(|it| condition(&it.timing, &it.audience)).collect();
-        let dates = |it: &Collection| Window::between(it.starts_at, it.ends_at).within(during(&it.campaign));
+        let dates =
+            |it: &Collection| Window::between(it.starts_at, it.ends_at).within(campaign_window(&it.campaign));
         let mut hides = document.rules.iter().zip(&rules).filter(|(rule, _)| rule.action == Action::Hide);
         Self {
             revision,
@@ -165,12 +168,12 @@ impl Edition {
 
     /// Returns the layout for a request that names `asked`: a campaign's, or else the one with that id.
     pub fn layout(&self, asked: &str, now: Time) -> Option<&Layout> {
-        let standing_in = self.document.campaigns.iter().zip(&self.campaigns).filter(|(campaign, window)| {
+        let replacing = self.document.campaigns.iter().zip(&self.campaigns).filter(|(campaign, window)| {
             window.contains(now)
                 && !campaign.layout.is_empty()
                 && or_home(&campaign.replaces) == or_home(asked)
         });
-        let latest = standing_in.max_by_key(|(_, window)| window.from);
+        let latest = replacing.max_by_key(|(_, window)| window.from);
         find(&self.document.layouts, latest.map_or(or_home(asked), |(campaign, _)| &campaign.layout))
     }
 }

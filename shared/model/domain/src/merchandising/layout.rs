@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Timing};
+use super::rule::{Audience, Timing};
 use crate::engagement::Minute;
 use crate::page::RowKind;
 use crate::{CardId, InterestId, locale};

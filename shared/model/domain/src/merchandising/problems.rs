@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use crate::{Error, Result};
 
-const MOST: usize = 100;
+const MAX_PROBLEMS: usize = 100;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Problem {
@@ -24,7 +24,7 @@ impl Problems {
     /// Records a problem, unless the field already has one.
     pub fn add(&mut self, field: &str, message: impl Display) {
         let field = [&self.path, field].concat().trim_end_matches('.').to_owned();
-        if self.found.len() < MOST && self.found.iter().all(|known| known.field != field) {
+        if self.found.len() < MAX_PROBLEMS && self.found.iter().all(|known| known.field != field) {
             self.found.push(Problem { field, message: message.to_string() });
         }
     }

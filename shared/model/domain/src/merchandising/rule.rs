@@ -7,7 +7,7 @@ use crate::catalog::product::category_levels;
 use crate::engagement::Minute;
 use crate::{CardId, InterestId};
 
-const USUAL_STRENGTH: f32 = 3.0;
+const DEFAULT_STRENGTH: f32 = 3.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
@@ -44,7 +44,7 @@ impl Rule {
 
     /// Returns the factor by which the rule multiplies a score.
     pub fn factor(&self) -> f32 {
-        let strength = if self.strength == 0.0 { USUAL_STRENGTH } else { self.strength };
+        let strength = if self.strength == 0.0 { DEFAULT_STRENGTH } else { self.strength };
         match self.action {
             Action::Pin => 1.0,
             Action::Boost => strength,

@@ -9,7 +9,7 @@ use crate::catalog::interest::Facet;
 
 /// The attributes that shoppers choose by, as [`attribute_key`] writes their names. A name must match
 /// whole, since `supplier colour` and `material cost` are not among them.
-const USUAL_ATTRIBUTES: [&str; 6] = [
+const DEFAULT_ATTRIBUTES: [&str; 6] = [
     "color colour colors colours colorname colourname colorfamily colourfamily colorpattern basecolor \
      basecolour maincolor maincolour primarycolor primarycolour farbe farben couleur couleurs coloris colores \
      colore colori cor cores kleur kleuren färg farve farge väri kolor barva renk цвет 色 カラー 颜色 顏色 색상",
@@ -48,11 +48,11 @@ impl FacetSettings {
     }
 
     pub fn is_public_attribute(&self, name: &str) -> bool {
-        static USUAL: LazyLock<HashSet<&str>> =
-            LazyLock::new(|| USUAL_ATTRIBUTES.into_iter().flat_map(str::split_whitespace).collect());
+        static DEFAULTS: LazyLock<HashSet<&str>> =
+            LazyLock::new(|| DEFAULT_ATTRIBUTES.into_iter().flat_map(str::split_whitespace).collect());
         let key = attribute_key(name);
         let is_among = |names: &[String]| names.iter().any(|name| attribute_key(name) == key);
-        (USUAL.contains(key.as_str()) || is_among(&self.public_attributes))
+        (DEFAULTS.contains(key.as_str()) || is_among(&self.public_attributes))
             && !is_among(&self.private_attributes)
     }
 
@@ -73,13 +73,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_whole_name_of_a_usual_attribute_is_public() {
-        let usual = FacetSettings::default();
+    fn only_the_whole_name_of_a_default_attribute_is_public() {
+        let defaults = FacetSettings::default();
         for name in ["COLOR", "Colour Name", "g:pattern", "attribute_pa_farbe", "Matière", "素材"] {
-            assert!(usual.is_public_attribute(name), "{name}");
+            assert!(defaults.is_public_attribute(name), "{name}");
         }
         for name in ["CostPrice", "COGS", "Lieferant", "supplier_color", "material cost", "color_code", ""] {
-            assert!(!usual.is_public_attribute(name), "{name}");
+            assert!(!defaults.is_public_attribute(name), "{name}");
         }
     }
 

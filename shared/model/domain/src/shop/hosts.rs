@@ -25,13 +25,13 @@ impl FetchSettings {
         if !(0.001..=1_000.0).contains(&self.requests_per_second) {
             return Err(Error::invalid("fetch.requests_per_second must be from 0.001 to 1000"));
         }
-        let is_sound = |entry: &&String| {
+        let is_valid = |entry: &&String| {
             let name = split(entry).0;
             let name = name.strip_prefix("*.").unwrap_or(name);
             let extra: &[u8] = if name.starts_with('[') { b"[]:." } else { b".-_" };
             !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || extra.contains(&byte))
         };
-        match self.hosts.iter().find(|entry| !is_sound(entry)) {
+        match self.hosts.iter().find(|entry| !is_valid(entry)) {
             Some(entry) => Err(Error::invalid(format!(
                 "fetch.hosts: {entry:?} is not like shop.example, *.shop.example or shop.example:8443"
             ))),
@@ -40,14 +40,14 @@ impl FetchSettings {
     }
 
     /// Returns whether the host and port are listed. `default_port` is the default of the URL's scheme.
-    pub fn lists(&self, host: &str, port: u16, usual_port: u16) -> bool {
+    pub fn lists(&self, host: &str, port: u16, default_port: u16) -> bool {
         self.hosts.iter().any(|entry| {
             let (name, listed_port) = split(entry);
             let compared = match name.strip_prefix('*') {
                 Some(suffix) => host.get(host.len().saturating_sub(suffix.len())..).zip(Some(suffix)),
                 None => Some((host, name)),
             };
-            port == listed_port.unwrap_or(usual_port)
+            port == listed_port.unwrap_or(default_port)
                 && compared.is_some_and(|(found, listed)| found.eq_ignore_ascii_case(listed))
         })
     }

@@ -12,7 +12,7 @@ use crate::{InterestId, keep_best};
 pub const ARTICLE_SLUG: &str = "article card";
 
 /// An index into [`Articles::cards`], and how well that article suits.
-pub type Fit = (u32, f32);
+pub type ScoredArticle = (u32, f32);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Articles {
@@ -20,7 +20,7 @@ pub struct Articles {
     pub cards: Vec<Arc<Content>>,
     /// Maps an interest to an index into `matches`. Interests with the same first facet share an entry.
     pub by_interest: HashMap<InterestId, u32>,
-    pub fits: Vec<Vec<Fit>>,
+    pub matches: Vec<Vec<ScoredArticle>>,
     /// The indexes of the articles that suit the whole audience, best first, followed by the newest.
     pub of_audience: Vec<u32>,
 }
@@ -28,23 +28,27 @@ pub struct Articles {
 impl Articles {
     /// Returns the best articles for interests with these strengths, best first. The newer article wins a
     /// tie.
-    pub fn best_for(&self, interests: impl Iterator<Item = (InterestId, f32)>, count: usize) -> Vec<Fit> {
+    pub fn best_for(
+        &self,
+        interests: impl Iterator<Item = (InterestId, f32)>,
+        count: usize,
+    ) -> Vec<ScoredArticle> {
         let mut scores: HashMap<u32, f32> = HashMap::default();
         for (interest, strength) in interests {
-            for (article, fit) in
-                self.by_interest.get(&interest).iter().flat_map(|at| &self.fits[**at as usize])
+            for (article, score) in
+                self.by_interest.get(&interest).iter().flat_map(|at| &self.matches[**at as usize])
             {
-                *scores.entry(*article).or_default() += strength * fit;
+                *scores.entry(*article).or_default() += strength * score;
             }
         }
-        let mut best: Vec<Fit> = scores.into_iter().collect();
+        let mut best: Vec<ScoredArticle> = scores.into_iter().collect();
         keep_best(&mut best, count, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         best
     }
 }
 
 /// Adds the articles of `others` that `chosen` lacks, with a score of 0, until it holds `count`.
-pub fn top_up(chosen: &mut Vec<Fit>, others: impl Iterator<Item = u32>, count: usize) {
+pub fn top_up(chosen: &mut Vec<ScoredArticle>, others: impl Iterator<Item = u32>, count: usize) {
     for other in others.take(count) {
         if chosen.len() < count && !chosen.iter().any(|(article, _)| *article == other) {
             chosen.push((other, 0.0));

@@ -51,18 +51,18 @@ impl Shelf {
 
     #[inline]
     pub fn cards_of(&self, interest: InterestId) -> &[CollectionCard] {
-        self.stretch(self.by_interest.get(&interest))
+        self.cards_in(self.by_interest.get(&interest))
     }
 
     /// Returns the cards that a page may show. In a shop with a poller, harvested cards only supply
     /// candidates.
     #[inline]
     pub fn cards_on_offer(&self, interest: InterestId) -> &[CollectionCard] {
-        self.stretch(self.polled.as_ref().unwrap_or(&self.by_interest).get(&interest))
+        self.cards_in(self.polled.as_ref().unwrap_or(&self.by_interest).get(&interest))
     }
 
     #[inline]
-    fn stretch(&self, range: Option<&Range<u32>>) -> &[CollectionCard] {
+    fn cards_in(&self, range: Option<&Range<u32>>) -> &[CollectionCard] {
         range.map_or(&[], |range| &self.cards[range.start as usize..range.end as usize])
     }
 

@@ -66,15 +66,15 @@ pub struct ProductSignals {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Neighbour {
     no: [u8; 4],
-    /// The part of a float that differs between [`Self::LIGHTEST`] and 1.
+    /// The part of a float that differs between [`Self::MIN_WEIGHT`] and 1.
     weight: u16,
 }
 
 impl Neighbour {
-    const LIGHTEST: f32 = 1.0 / (1u32 << 31) as f32;
+    const MIN_WEIGHT: f32 = 1.0 / (1u32 << 31) as f32;
 
     pub fn new(no: ProductNo, weight: f32) -> Self {
-        Self { no: no.0.to_le_bytes(), weight: (weight.clamp(Self::LIGHTEST, 1.0).to_bits() >> 12) as u16 }
+        Self { no: no.0.to_le_bytes(), weight: (weight.clamp(Self::MIN_WEIGHT, 1.0).to_bits() >> 12) as u16 }
     }
 
     #[inline]
@@ -84,7 +84,7 @@ impl Neighbour {
 
     #[inline]
     pub fn weight(self) -> f32 {
-        f32::from_bits(Self::LIGHTEST.to_bits() | u32::from(self.weight) << 12)
+        f32::from_bits(Self::MIN_WEIGHT.to_bits() | u32::from(self.weight) << 12)
     }
 }
 
@@ -115,6 +115,6 @@ mod tests {
             assert_eq!(neighbour.no(), ProductNo(4_000_000_000));
             assert!((0.9995..=1.0).contains(&(neighbour.weight() / weight)), "{weight}");
         }
-        assert_eq!(Neighbour::new(ProductNo(0), 0.0).weight(), Neighbour::LIGHTEST);
+        assert_eq!(Neighbour::new(ProductNo(0), 0.0).weight(), Neighbour::MIN_WEIGHT);
     }
 }

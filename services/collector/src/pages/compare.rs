@@ -3,28 +3,28 @@
 use std::sync::Arc;
 
 use url::Url;
-use vitrine_catalog::Store;
+use vitrine_catalog::ItemStore;
 use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{ProductKey, Time, format};
 use vitrine_extract::Extracted;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::queue::Errand;
+use super::queue::FetchJob;
 
 /// The stored length of a description or an article's text. Every role holds the store, and a card shows
 /// less.
 const TEXT_BYTES: usize = 1_000;
 
-pub struct Verdict {
-    pub standing: Standing,
+pub struct Comparison {
+    pub status: ItemStatus,
     /// The id of another item that the page used to show.
     pub replaced: Option<String>,
 }
 
-pub enum Standing {
+pub enum ItemStatus {
     /// The item is new or has changed. A product comes with its catalogue row.
-    News {
+    Changed {
         item: CollectedItem,
         row: Option<Box<CatalogRow>>,
         is_new: bool,
@@ -32,18 +32,18 @@ pub enum Standing {
     Unchanged(CollectedItem),
     /// The store has the item from another page, and keeps that one. So no caller can move an item, or
     /// multiply it, by reporting a URL that happens to show it too.
-    Twin(Arc<CollectedItem>),
+    Duplicate(Arc<CollectedItem>),
 }
 
 /// Compares an item with the store. `found` has passed the collector's checks, and `page` is its URL after
 /// redirects.
-pub fn judge(store: &Store, errand: &Errand, found: Extracted, page: &Url, now: Time) -> Verdict {
-    let mut item = describe(&found, errand, page, now);
-    let former = store.at(errand.url.as_str()).filter(|former| former.page == errand.url.as_str());
+pub fn compare(store: &ItemStore, job: &FetchJob, found: Extracted, page: &Url, now: Time) -> Comparison {
+    let mut item = describe(&found, job, page, now);
+    let former = store.at(job.url.as_str()).filter(|former| former.page == job.url.as_str());
     let stored = store.get(ProductKey::of(&item.id));
     let replaced = former.filter(|former| former.id != item.id).map(|former| former.id.clone());
     let is_from_elsewhere = |other: &&Arc<CollectedItem>| former.is_none_or(|former| former.id != other.id);
-    let twin = match stored {
+    let duplicate = match stored {
         Some(stored) => Some(stored).filter(|stored| stored.url() != item.url()),
         // An article's id may be no more than its URL.
         None if item.item_type == ItemType::Article => {
@@ -51,8 +51,8 @@ pub fn judge(store: &Store, errand: &Errand, found: Extracted, page: &Url, now: 
         }
         None => None,
     };
-    if let Some(twin) = twin.filter(is_from_elsewhere) {
-        return Verdict { standing: Standing::Twin(twin.clone()), replaced };
+    if let Some(duplicate) = duplicate.filter(is_from_elsewhere) {
+        return Comparison { status: ItemStatus::Duplicate(duplicate.clone()), replaced };
     }
     if let Some(stored) = stored {
         (item.created_at, item.views, item.stamp) =
@@ -62,14 +62,14 @@ pub fn judge(store: &Store, errand: &Errand, found: Extracted, page: &Url, now: 
         }
         if (stored.digest, stored.url()) == (item.digest, item.url()) {
             let item = CollectedItem { changed_at: stored.changed_at, ..item };
-            return Verdict { standing: Standing::Unchanged(item), replaced };
+            return Comparison { status: ItemStatus::Unchanged(item), replaced };
         }
     }
     let row = (item.item_type == ItemType::Product).then(|| Box::new(found.into()));
-    Verdict { standing: Standing::News { item, row, is_new: stored.is_none() }, replaced }
+    Comparison { status: ItemStatus::Changed { item, row, is_new: stored.is_none() }, replaced }
 }
 
-fn describe(found: &Extracted, errand: &Errand, page: &Url, now: Time) -> CollectedItem {
+fn describe(found: &Extracted, job: &FetchJob, page: &Url, now: Time) -> CollectedItem {
     let mut content = found.clone();
     let digest =
         xxh3_64(&format::encode(&Extracted { id: String::new(), url: String::new(), ..found.clone() }));
@@ -85,8 +85,8 @@ fn describe(found: &Extracted, errand: &Errand, page: &Url, now: Time) -> Collec
         fields: fields.collect(),
         published_at: found.published_at,
         digest,
-        stamp: errand.stamp,
-        views: errand.reports,
+        stamp: job.stamp,
+        views: job.reports,
         created_at: now,
         changed_at: now,
         fetched_at: now,

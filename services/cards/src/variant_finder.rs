@@ -7,7 +7,7 @@ use vitrine_domain::{Error, ProductKey, ProductNo, Result};
 
 /// Decodes each product once, however many of its variants the batch names.
 #[derive(Default)]
-pub struct Names(HashMap<ProductNo, Decoded>);
+pub struct VariantFinder(HashMap<ProductNo, Decoded>);
 
 struct Decoded {
     product: Product,
@@ -15,14 +15,14 @@ struct Decoded {
     names: Vec<(ProductKey, usize)>,
 }
 
-pub struct Named<'a> {
+pub struct FoundVariants<'a> {
     pub product_id: &'a str,
     pub variants: Vec<&'a Variant>,
 }
 
-impl Names {
+impl VariantFinder {
     /// Finds the variants that an id names. A product's id or handle names all its variants.
-    pub fn find(&mut self, catalog: &Catalog, id: &str) -> Result<Named<'_>> {
+    pub fn find(&mut self, catalog: &Catalog, id: &str) -> Result<FoundVariants<'_>> {
         let (id, key) = (id.trim(), ProductKey::of(id));
         let found = catalog.resolve(key).filter(|(_, entry)| entry.variants > 0);
         let (no, entry) =
@@ -33,16 +33,16 @@ impl Names {
         } else {
             let from = names.partition_point(|(name, _)| *name < key);
             let matching = names[from..].iter().take_while(|(name, _)| *name == key);
-            matching.map(|(_, place)| &product.variants[*place]).collect()
+            matching.map(|(_, index)| &product.variants[*index]).collect()
         };
-        Ok(Named { product_id: &product.id, variants })
+        Ok(FoundVariants { product_id: &product.id, variants })
     }
 }
 
 impl Decoded {
     fn new(product: Product) -> Self {
-        let of_variant = |(place, variant): (usize, &Variant)| {
-            [&variant.id, &variant.sku].map(|name| (ProductKey::of(name), place))
+        let of_variant = |(index, variant): (usize, &Variant)| {
+            [&variant.id, &variant.sku].map(|name| (ProductKey::of(name), index))
         };
         let mut names: Vec<_> = product.variants.iter().enumerate().flat_map(of_variant).collect();
         names.sort_unstable();

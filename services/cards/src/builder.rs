@@ -8,34 +8,25 @@ use vitrine_catalog::ShopCatalog;
 use vitrine_domain::catalog::theme::{Theme, ThemeKind};
 use vitrine_domain::merchandising::Running;
 use vitrine_domain::shop::ShopSettings;
-use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::snapshot::signals::Signals;
-use vitrine_domain::{CardId, Result, Time};
+use vitrine_domain::{CardId, Time};
 use vitrine_runtime::rest_after;
 
+use crate::articles;
 use crate::assemble::Assembly;
-use crate::harvest::{Crop, Field, Harvest};
-use crate::index::{CardIndex, Indexed};
-use crate::merchandise::{TagCards, crop};
-use crate::{Settings, articles, polled};
+use crate::harvest::Harvest;
+use crate::input::{HarvestInput, ThemeSpec, polled_cards};
+use crate::settings::Settings;
+use crate::snapshot::Snapshot;
+use crate::visibility::TagCards;
 
 /// However large the shop, early harvests take at most about one part in this many of a core.
-const REST_AFTER_EDITS: u32 = 10;
-const REST_AFTER_STOCK: u32 = 100;
-
-/// The result of one refresh, which requests read.
-pub struct Yield {
-    pub shelf: Arc<Shelf>,
-    pub harvests: Vec<Arc<Harvest>>,
-    pub best_first: Vec<Indexed>,
-    pub tag_cards: TagCards,
-    /// The index is built for the first search, since pages do not need it.
-    pub index: OnceLock<Result<CardIndex>>,
-}
+const COOLDOWN_AFTER_EDITS: u32 = 10;
+const COOLDOWN_AFTER_STOCK: u32 = 100;
 
 /// The versions of the catalogue and the signals that a harvest reads.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-struct Basis {
+struct Versions {
     revision: u64,
     stock_revision: u64,
     facts: u64,
@@ -44,31 +35,31 @@ struct Basis {
 
 /// The last harvest of one theme.
 #[derive(Clone)]
-struct Reaped {
+struct LastHarvest {
     at: Time,
     kind: ThemeKind,
     /// A hash of the theme's definition, if it is a collection.
     fingerprint: Option<u64>,
-    basis: Basis,
+    versions: Versions,
     /// When the passing of time alone may next change the theme.
     ages_at: Option<Time>,
 }
 
 #[derive(Clone, Default)]
-pub struct Farm {
-    latest: Option<Arc<Yield>>,
-    basis: Basis,
+pub struct ShelfBuilder {
+    latest: Option<Arc<Snapshot>>,
+    versions: Versions,
     /// The versions that the last refresh saw, whether or not it harvested them.
-    seen: Basis,
+    seen: Versions,
     /// The catalogue's revision when the latest shelf was assembled.
     shelved_revision: u64,
     /// Each theme's last harvest, keyed by its slug.
-    reaped: HashMap<String, Reaped>,
+    last_harvests: HashMap<String, LastHarvest>,
     /// When the last build ended, and how long it took.
-    worked: Option<(Instant, Duration)>,
+    last_build: Option<(Instant, Duration)>,
 }
 
-pub struct Round<'a> {
+pub struct Refresh<'a> {
     pub catalog: &'a ShopCatalog,
     pub signals: &'a Signals,
     pub collections: &'a [Running<'a>],
@@ -78,10 +69,10 @@ pub struct Round<'a> {
     pub shop: &'a ShopSettings,
     pub now: Time,
     /// Whether to include every change now, without waiting for a cooldown.
-    pub thorough: bool,
+    pub force: bool,
 }
 
-impl Round<'_> {
+impl Refresh<'_> {
     fn running(&self, theme: &Theme) -> Option<&Running<'_>> {
         self.collections.iter().find(|running| running.theme.slug == theme.slug)
     }
@@ -91,24 +82,24 @@ impl Round<'_> {
     }
 }
 
-impl Farm {
-    pub fn tend(&mut self, round: &Round) -> Arc<Yield> {
+impl ShelfBuilder {
+    pub fn refresh(&mut self, refresh: &Refresh) -> Arc<Snapshot> {
         let started = Instant::now();
-        let catalog = round.catalog.read();
-        let (facts, signals_version) = (round.signals.facts, round.signals.version);
-        let basis = Basis {
+        let catalog = refresh.catalog.read();
+        let (facts, signals_version) = (refresh.signals.facts, refresh.signals.version);
+        let versions = Versions {
             revision: catalog.table.revision,
             stock_revision: catalog.stock_revision,
             facts,
             signals_version,
         };
-        self.seen = basis;
-        let running = round.collections.iter().map(|running| running.theme.clone());
+        self.seen = versions;
+        let running = refresh.collections.iter().map(|running| running.theme.clone());
         let themes: Vec<Theme> = Theme::built_in().into_iter().chain(running).collect();
-        let all_due = self.is_outdated(basis, round.thorough);
+        let all_due = self.is_outdated(versions, refresh.force);
         let kept: Vec<Option<Arc<Harvest>>> =
-            themes.iter().map(|theme| self.fresh(theme, round).filter(|_| !all_due)).collect();
-        let tag_cards = TagCards::among(round.promoted, &themes, &catalog.table);
+            themes.iter().map(|theme| self.fresh(theme, refresh).filter(|_| !all_due)).collect();
+        let tag_cards = TagCards::among(refresh.promoted, &themes, &catalog.table);
         let reusable = self.latest.clone().filter(|latest| latest.tag_cards == tag_cards);
         if let Some(latest) = &reusable
             && kept.iter().all(Option::is_some)
@@ -116,39 +107,45 @@ impl Farm {
         {
             return latest.clone();
         }
-        let crop =
-            |theme: &Theme| crop(&catalog, theme.clone(), round.running(theme).map(|it| it.collection));
-        let crops: Vec<Crop> = themes.iter().map(crop).collect();
+        let spec = |theme: &Theme| {
+            ThemeSpec::new(&catalog, theme.clone(), refresh.running(theme).map(|it| it.collection))
+        };
+        let specs: Vec<ThemeSpec> = themes.iter().map(spec).collect();
         let sellable = catalog.stock.read().clone();
-        let field = Field {
+        let input = HarvestInput {
             table: catalog.table.clone(),
             sellable,
-            signals: round.signals,
-            articles: articles::collected(&catalog, round.shop),
-            polled: round.shop.poller.as_ref().map(|_| polled::found(&catalog, round.now)),
-            now: round.now,
+            signals: refresh.signals,
+            articles: articles::collected(&catalog, refresh.shop),
+            polled: refresh.shop.poller.as_ref().map(|_| polled_cards(&catalog, refresh.now)),
+            now: refresh.now,
         };
         drop(catalog);
 
-        self.reaped.retain(|slug, _| crops.iter().any(|crop| crop.theme.slug == *slug));
-        let mut reap = |crop: &Crop| {
-            let kind = crop.theme.kind;
-            let ages_at = (kind == ThemeKind::New).then(|| field.next_change_of_age()).flatten();
-            let fingerprint = round.fingerprint(&crop.theme);
-            self.reaped
-                .insert(crop.theme.slug.clone(), Reaped { at: round.now, kind, fingerprint, basis, ages_at });
-            Arc::new(Harvest::reap(&field, crop))
+        self.last_harvests.retain(|slug, _| specs.iter().any(|spec| spec.theme.slug == *slug));
+        let mut harvest_theme = |spec: &ThemeSpec| {
+            let kind = spec.theme.kind;
+            let ages_at = (kind == ThemeKind::New).then(|| input.next_change_of_age()).flatten();
+            let fingerprint = refresh.fingerprint(&spec.theme);
+            self.last_harvests.insert(
+                spec.theme.slug.clone(),
+                LastHarvest { at: refresh.now, kind, fingerprint, versions, ages_at },
+            );
+            Arc::new(Harvest::build(&input, spec))
         };
-        let harvests: Vec<_> =
-            kept.into_iter().zip(&crops).map(|(kept, crop)| kept.unwrap_or_else(|| reap(crop))).collect();
+        let harvests: Vec<_> = kept
+            .into_iter()
+            .zip(&specs)
+            .map(|(kept, spec)| kept.unwrap_or_else(|| harvest_theme(spec)))
+            .collect();
         if let Some(latest) = reusable.filter(|latest| !all_due && latest.harvests == harvests) {
             return latest;
         }
         if all_due {
-            self.basis = basis;
+            self.versions = versions;
         }
-        let latest = self.assemble(round, &field, harvests, tag_cards);
-        self.worked = Some((Instant::now(), started.elapsed()));
+        let latest = self.assemble(refresh, &input, harvests, tag_cards);
+        self.last_build = Some((Instant::now(), started.elapsed()));
         metrics::histogram!("vitrine_harvest_seconds").record(started.elapsed());
         self.latest.insert(latest).clone()
     }
@@ -156,64 +153,65 @@ impl Farm {
     /// Returns when a refresh would next do anything, if neither the catalogue nor the signals change before
     /// then.
     pub fn due_at(&self, settings: &Settings, now: Time) -> Option<Time> {
-        let theme_due_at = |reaped: &Reaped| {
-            let period_ends_at = reaped.at + settings.periods.of(reaped.kind);
-            if reaped.basis == self.seen {
-                Some(reaped.ages_at?.max(period_ends_at))
+        let theme_due_at = |last: &LastHarvest| {
+            let period_ends_at = last.at + settings.periods.of(last.kind);
+            if last.versions == self.seen {
+                Some(last.ages_at?.max(period_ends_at))
             } else {
                 Some(period_ends_at)
             }
         };
-        let all_due_at = self.rest_left(self.seen).map(|rest| now + rest);
-        self.reaped.values().filter_map(theme_due_at).chain(all_due_at).min()
+        let all_due_at = self.cooldown_left(self.seen).map(|rest| now + rest);
+        self.last_harvests.values().filter_map(theme_due_at).chain(all_due_at).min()
     }
 
-    fn is_outdated(&self, basis: Basis, thorough: bool) -> bool {
+    fn is_outdated(&self, versions: Versions, force: bool) -> bool {
         self.latest.is_none()
-            || (thorough && basis != self.basis)
-            || self.rest_left(basis) == Some(Duration::ZERO)
+            || (force && versions != self.versions)
+            || self.cooldown_left(versions) == Some(Duration::ZERO)
     }
 
     /// Returns how long until every theme is due, if a change makes them so. An edit to the catalogue could
     /// make a kept card untrue. A young shop's growing history would otherwise wait an hour for its first
     /// bestsellers.
-    fn rest_left(&self, basis: Basis) -> Option<Duration> {
-        let edited =
-            basis.revision != self.basis.revision || basis.facts > self.basis.facts + self.basis.facts / 4;
-        let restocked = basis.stock_revision != self.basis.stock_revision;
-        let parts = edited.then_some(REST_AFTER_EDITS).or(restocked.then_some(REST_AFTER_STOCK))?;
+    fn cooldown_left(&self, versions: Versions) -> Option<Duration> {
+        let edited = versions.revision != self.versions.revision
+            || versions.facts > self.versions.facts + self.versions.facts / 4;
+        let restocked = versions.stock_revision != self.versions.stock_revision;
+        let parts = edited.then_some(COOLDOWN_AFTER_EDITS).or(restocked.then_some(COOLDOWN_AFTER_STOCK))?;
         let left =
             |(ended, took): (Instant, Duration)| rest_after(took, parts).saturating_sub(ended.elapsed());
-        Some(self.worked.map(left).unwrap_or_default())
+        Some(self.last_build.map(left).unwrap_or_default())
     }
 
-    fn fresh(&self, theme: &Theme, round: &Round) -> Option<Arc<Harvest>> {
-        let reaped = self.reaped.get(&theme.slug).filter(|it| it.fingerprint == round.fingerprint(theme));
-        let age = round.now.since(reaped?.at);
+    fn fresh(&self, theme: &Theme, refresh: &Refresh) -> Option<Arc<Harvest>> {
+        let last =
+            self.last_harvests.get(&theme.slug).filter(|it| it.fingerprint == refresh.fingerprint(theme));
+        let age = refresh.now.since(last?.at);
         let harvest = self.latest.as_ref()?.harvests.iter().find(|harvest| harvest.theme == *theme)?;
-        (age < round.settings.periods.of(theme.kind)).then(|| harvest.clone())
+        (age < refresh.settings.periods.of(theme.kind)).then(|| harvest.clone())
     }
 
     fn assemble(
         &mut self,
-        round: &Round,
-        field: &Field,
+        refresh: &Refresh,
+        input: &HarvestInput,
         harvests: Vec<Arc<Harvest>>,
         tag_cards: TagCards,
-    ) -> Arc<Yield> {
+    ) -> Arc<Snapshot> {
         let previous = self.latest.as_ref().map(|latest| (latest.shelf.as_ref(), self.shelved_revision));
-        let version = previous.map_or(0, |(shelf, _)| shelf.version + 1).max(round.now.0 as u64);
+        let version = previous.map_or(0, |(shelf, _)| shelf.version + 1).max(refresh.now.0 as u64);
         let assembly = Assembly {
-            field,
+            input,
             harvests: &harvests,
             tag_cards: &tag_cards,
-            settings: round.settings,
-            landing_url: &round.shop.landing_url,
+            settings: refresh.settings,
+            landing_url: &refresh.shop.landing_url,
             previous,
         };
         let (shelf, best_first) = assembly.shelf(version);
-        self.shelved_revision = field.table.revision;
-        Arc::new(Yield { shelf: Arc::new(shelf), harvests, best_first, tag_cards, index: OnceLock::new() })
+        self.shelved_revision = input.table.revision;
+        Arc::new(Snapshot { shelf: Arc::new(shelf), harvests, best_first, tag_cards, index: OnceLock::new() })
     }
 }
 
@@ -245,12 +243,12 @@ mod tests {
     }
 
     fn titles(
-        farm: &mut Farm,
+        builder: &mut ShelfBuilder,
         catalog: &ShopCatalog,
         (signals, edition): (&Signals, &Edition),
         now: Time,
     ) -> Vec<String> {
-        let round = Round {
+        let refresh = Refresh {
             collections: &Vec::from_iter(edition.running_collections(now)),
             promoted: &[],
             catalog,
@@ -258,9 +256,9 @@ mod tests {
             settings: &Settings::default(),
             shop: &ShopSettings::default(),
             now,
-            thorough: false,
+            force: false,
         };
-        let shelf = farm.tend(&round).shelf.clone();
+        let shelf = builder.refresh(&refresh).shelf.clone();
         let cards = shelf.cards.iter().filter(|card| !card.label.is_empty());
         let mut titles: Vec<_> =
             cards.map(|card| card.link(&shelf.theme_of(card).theme, &Titles::default()).title).collect();
@@ -270,13 +268,14 @@ mod tests {
 
     #[test]
     fn each_theme_refreshes_on_its_own_period_and_sold_out_cards_are_dropped() {
-        let (catalog, mut farm) = (shop(), Farm::default());
+        let (catalog, mut builder) = (shop(), ShelfBuilder::default());
         let favouring = |no| Signals {
             bestsellers: vec![ProductNo(no)],
             trending: vec![ProductNo(no)],
             ..Signals::default()
         };
-        let mut at = |no, age| titles(&mut farm, &catalog, (&favouring(no), &Edition::default()), NOW + age);
+        let mut at =
+            |no, age| titles(&mut builder, &catalog, (&favouring(no), &Edition::default()), NOW + age);
         assert_eq!(
             at(0, Duration::ZERO),
             ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Shoes"]
@@ -293,12 +292,12 @@ mod tests {
     }
 
     #[test]
-    fn a_farm_is_due_only_while_a_theme_lags_or_a_product_will_age() {
-        let (catalog, mut farm) = (shop(), Farm::default());
+    fn a_refresh_is_due_only_while_a_theme_lags_or_a_product_will_age() {
+        let (catalog, mut builder) = (shop(), ShelfBuilder::default());
         let mut due_after = |version, age| {
             let signals = Signals { version, ..Signals::default() };
-            titles(&mut farm, &catalog, (&signals, &Edition::default()), NOW + age);
-            farm.due_at(&Settings::default(), NOW + age).map(|due| due.since(NOW))
+            titles(&mut builder, &catalog, (&signals, &Edition::default()), NOW + age);
+            builder.due_at(&Settings::default(), NOW + age).map(|due| due.since(NOW))
         };
         assert_eq!(due_after(1, Duration::ZERO), None);
         assert_eq!(due_after(2, MINUTE), Some(5 * MINUTE));
@@ -307,14 +306,14 @@ mod tests {
 
         let row = CatalogRow { published_at: Some(NOW + 9 * HOUR), ..CatalogRow::new("scarf", "scarf") };
         apply(&catalog, edit::upsert(&catalog, vec![row], NOW));
-        let mut farm = Farm::default();
-        titles(&mut farm, &catalog, (&Signals::default(), &Edition::default()), NOW);
-        assert_eq!(farm.due_at(&Settings::default(), NOW), Some(NOW + 9 * HOUR));
+        let mut builder = ShelfBuilder::default();
+        titles(&mut builder, &catalog, (&Signals::default(), &Edition::default()), NOW);
+        assert_eq!(builder.due_at(&Settings::default(), NOW), Some(NOW + 9 * HOUR));
     }
 
     #[test]
     fn an_offer_has_cards_only_between_its_dates() {
-        let (catalog, mut farm) = (shop(), Farm::default());
+        let (catalog, mut builder) = (shop(), ShelfBuilder::default());
         let offer = Collection {
             slug: "sale".into(),
             name: "Flash sale".into(),
@@ -326,7 +325,7 @@ mod tests {
         let document = Merchandising { collections: vec![offer], ..Merchandising::default() };
         let edition = Edition::new(1, document, &Calendar::of("UTC").unwrap());
         let mut is_on = |minutes| {
-            titles(&mut farm, &catalog, (&Signals::default(), &edition), NOW + MINUTE * minutes)
+            titles(&mut builder, &catalog, (&Signals::default(), &edition), NOW + MINUTE * minutes)
                 .contains(&"Flash sale: Hats".into())
         };
         assert_eq!([is_on(0), is_on(1), is_on(2)], [false, true, false]);

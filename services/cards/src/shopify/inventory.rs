@@ -9,7 +9,7 @@ use vitrine_records::{durable, message};
 const LOCATIONS: usize = 1_000;
 
 #[derive(Debug, Default)]
-pub struct Pile {
+pub struct InventoryLevel {
     /// The product's number and the variant's id, once a product's webhook has named the item.
     pub variant: Option<(u64, String)>,
     pub takes_back_orders: bool,
@@ -33,18 +33,18 @@ fn is_after(time: Time, other: Time) -> bool {
     time.0 / 1_000 > other.0 / 1_000
 }
 
-durable!(Pile => ShopifyInventory);
-message!(Pile => ShopifyInventory { variant, takes_back_orders, tracked, counts, totalled_at, elsewhere, latest });
+durable!(InventoryLevel => ShopifyInventory);
+message!(InventoryLevel => ShopifyInventory { variant, takes_back_orders, tracked, counts, totalled_at, elsewhere, latest });
 message!(Count => LocationCount { location, available, at });
 
-impl Pile {
+impl InventoryLevel {
     pub fn apply(&mut self, change: Inventory, at: Time) {
         self.latest = self.latest.max(at);
         self.tracked = self.tracked.max(Some((at, change != Inventory::Tracked(false))));
         let Inventory::Count { location, available } = change else { return };
         let count = Count { location, available: available.into(), at };
         let known = self.counts.iter().position(|known| known.location == location);
-        let before = known.map(|place| self.counts[place]);
+        let before = known.map(|index| self.counts[index]);
         if before.is_some_and(|before| before.at > at) || (known.is_none() && self.counts.len() >= LOCATIONS)
         {
             return;
@@ -63,7 +63,7 @@ impl Pile {
 
     /// Applies a product webhook's total. Totals come in order, since an older version of a product is never
     /// applied.
-    pub fn total(&mut self, quantity: Option<i32>, at: Time) {
+    pub fn set_total(&mut self, quantity: Option<i32>, at: Time) {
         self.latest = self.latest.max(at);
         let Some(quantity) = quantity else { return };
         self.totalled_at = at;
@@ -95,15 +95,15 @@ mod tests {
     type Step = (i64, Option<u64>, i32);
 
     fn in_stock(steps: impl Iterator<Item = Step>) -> Option<bool> {
-        let mut pile = Pile::default();
+        let mut level = InventoryLevel::default();
         for (second, location, available) in steps {
             let at = Time(second * 1_000);
             match location {
-                Some(location) => pile.apply(Inventory::Count { location, available }, at),
-                None => pile.total(Some(available), at),
+                Some(location) => level.apply(Inventory::Count { location, available }, at),
+                None => level.set_total(Some(available), at),
             }
         }
-        pile.observation().map(|seen| seen.in_stock)
+        level.observation().map(|seen| seen.in_stock)
     }
 
     #[test]
@@ -127,9 +127,9 @@ mod tests {
 
     #[test]
     fn an_item_that_is_not_tracked_never_runs_out() {
-        let mut pile = Pile::default();
-        pile.apply(Inventory::Tracked(false), Time(2_000));
-        pile.apply(Inventory::Count { location: 1, available: 0 }, Time(1_000));
-        assert_eq!(pile.observation(), Some(Observation { in_stock: true, at: Time(2_000) }));
+        let mut level = InventoryLevel::default();
+        level.apply(Inventory::Tracked(false), Time(2_000));
+        level.apply(Inventory::Count { location: 1, available: 0 }, Time(1_000));
+        assert_eq!(level.observation(), Some(Observation { in_stock: true, at: Time(2_000) }));
     }
 }

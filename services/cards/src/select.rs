@@ -1,0 +1,76 @@
+//! The products behind merchandisers' collections and rules.
+
+use vitrine_api::cards::{Selection, SelectionQuery};
+use vitrine_catalog::{Catalog, ShopCatalog};
+use vitrine_domain::catalog::theme::{Collection, ThemeKind};
+use vitrine_domain::merchandising::Target;
+use vitrine_domain::snapshot::signals::Signals;
+use vitrine_domain::{ProductKey, ProductNo, Time, limits};
+
+use crate::input::{HarvestInput, ThemeSpec};
+use crate::snapshot::Snapshot;
+
+/// This many products fill the longest row, even after some are hidden, excluded or used in other rows.
+const ROW_PRODUCTS: usize = 4 * limits::SLOTS;
+/// The most listings in one selection. Named products come first, so none of them is left out.
+const MAX_LISTINGS: usize = 15_000;
+
+/// Finds the products of rules and collections. It locks the catalogue for each product, so that no stock
+/// update waits for a whole pass.
+pub fn select(
+    latest: &Snapshot,
+    catalog: &ShopCatalog,
+    signals: &Signals,
+    wanted: &SelectionQuery,
+) -> Selection {
+    let all = latest.harvests.iter().find(|harvest| harvest.theme.kind == ThemeKind::Range);
+    let of_interest = |(interest, count): &(_, usize)| {
+        let products = all.zip(catalog.read().table.interests.number(*interest));
+        products.into_iter().flat_map(|(all, no)| all.products(Some(no))).take(*count).copied().collect()
+    };
+    let mut input = None;
+    let of_collection = |collection: &Collection| {
+        let input = input.get_or_insert_with(|| {
+            let Catalog { table, stock, .. } = &*catalog.read();
+            let (table, sellable) = (table.clone(), stock.read().clone());
+            HarvestInput { table, sellable, signals, articles: Vec::new(), polled: None, now: Time::now() }
+        });
+        let spec = ThemeSpec::new(&catalog.read(), collection.theme(None), Some(collection));
+        input.members(&spec).into_iter().take(ROW_PRODUCTS).collect()
+    };
+    let mut selection = Selection {
+        products: wanted.products.iter().map(|key| catalog.read().resolve(*key).map(|(no, _)| no)).collect(),
+        interests: wanted.interests.iter().map(of_interest).collect(),
+        collections: wanted.collections.iter().map(of_collection).collect(),
+        listings: Vec::new(),
+    };
+    let listed = selection.collections.iter().chain(&selection.interests).flatten();
+    let mut seen = foldhash::HashSet::default();
+    let beyond = selection.products.iter().flatten().chain(listed);
+    let beyond = beyond.filter(|no| latest.shelf.listing(**no).is_none() && seen.insert(**no));
+    let listing = |no: &ProductNo| {
+        let table = &catalog.read().table;
+        table.get(*no).map(|entry| table.listing(*no, entry, table.summary(entry)))
+    };
+    selection.listings = beyond.take(MAX_LISTINGS).filter_map(listing).collect();
+    selection
+}
+
+pub fn knows(latest: &Snapshot, catalog: &ShopCatalog, targets: &[Target]) -> Vec<bool> {
+    let mut cards = None;
+    let knows = |target: &Target| match target {
+        Target::Product(id) => catalog.read().resolve(ProductKey::of(id)).is_some(),
+        Target::Card(id) => {
+            let articles = latest.shelf.articles.cards.iter().map(|article| article.id);
+            let all = || {
+                foldhash::HashSet::from_iter(latest.shelf.cards.iter().map(|card| card.id).chain(articles))
+            };
+            cards.get_or_insert_with(all).contains(id)
+        }
+        Target::Brand(_) | Target::Category(_) => {
+            let interests = &catalog.read().table.interests;
+            target.interest().and_then(|id| interests.number(id)).is_some_and(|no| interests.products(no) > 0)
+        }
+    };
+    targets.iter().map(knows).collect()
+}

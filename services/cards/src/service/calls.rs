@@ -1,0 +1,188 @@
+//! The calls of the `Cards` trait.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use async_trait::async_trait;
+use vitrine_api::cards::{
+    BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, SelectionQuery,
+    StoreEdit,
+};
+use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
+use vitrine_api::shopify::CatalogWebhook;
+use vitrine_api::stock::Stock;
+use vitrine_api::{Cards, Outcome};
+use vitrine_catalog::{Change, ShopCatalog};
+use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
+use vitrine_domain::engagement::{Calendar, Context};
+use vitrine_domain::merchandising::{Edition, Merchandising, Target};
+use vitrine_domain::page::Card;
+use vitrine_domain::snapshot::shelf::{Listing, Shelf};
+use vitrine_domain::{InterestId, ProductKey, Result, ShopId, Time, limits};
+use vitrine_runtime::blocking;
+use vitrine_runtime::changes::{Changes, Cursor};
+
+use super::CardsService;
+use crate::visibility::Hidden;
+use crate::{browse, collect, edit, ids, lookup, search, select};
+
+#[async_trait]
+impl Cards for CardsService {
+    async fn upsert(&self, shop: &ShopId, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
+        limits::at_most("the list of rows", rows.len(), limits::ROWS_PER_BATCH)?;
+        self.directory.create_if_new(shop).await?;
+        self.edit(shop, move |catalog| edit::upsert(catalog, rows, observed_at.min(Time::now()))).await
+    }
+
+    async fn remove(&self, shop: &ShopId, ids: Vec<String>) -> Result<Outcome> {
+        limits::at_most("the list of ids", ids.len(), limits::ROWS_PER_BATCH)?;
+        self.edit(shop, move |catalog| edit::remove(catalog, &ids)).await
+    }
+
+    async fn unpublish(&self, shop: &ShopId, variant_ids: Vec<String>) -> Result<Outcome> {
+        limits::at_most("the list of ids", variant_ids.len(), limits::ROWS_PER_BATCH)?;
+        self.edit(shop, move |catalog| edit::unpublish(catalog, &variant_ids)).await
+    }
+
+    async fn collect(&self, shop: &ShopId, edit: StoreEdit) -> Result<Outcome> {
+        self.directory.shop(shop)?;
+        self.directory.create_if_new(shop).await?;
+        self.edit(shop, move |catalog| collect::apply(catalog, edit)).await
+    }
+
+    async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
+        self.catalogs.catch_up().await?;
+        let (catalog, token) = (self.catalog(shop)?, page_token.to_owned());
+        let table = catalog.read().table.clone();
+        blocking(move || ids::page(&table, &token)).await
+    }
+
+    async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome> {
+        limits::at_most("the list of updates", updates.len(), limits::ROWS_PER_BATCH)?;
+        self.write(shop, move |catalog| edit::update_stock(catalog, &updates, Time::now())).await
+    }
+
+    async fn follow_shopify(&self, shop: &ShopId, webhook: CatalogWebhook) -> Result<Outcome> {
+        self.edit(shop, move |catalog| crate::shopify::follow(catalog, webhook, Time::now())).await
+    }
+
+    async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {
+        let catalog = self.catalog(shop)?;
+        let collection_cards =
+            self.state(shop).latest.load().as_ref().map_or(0, |latest| latest.best_first.len() as u32);
+        let catalog = catalog.read();
+        let sellable = catalog.stock.read().0.count_ones(..) as u32;
+        let table = &catalog.table;
+        Ok(CatalogCounts {
+            products: table.products,
+            variants: table.variants,
+            sellable,
+            collection_cards,
+            currency: table.currency,
+        })
+    }
+
+    async fn knows(&self, shop: &ShopId, targets: Vec<Target>) -> Result<Vec<bool>> {
+        self.catalogs.catch_up().await?;
+        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        blocking(move || Ok(select::knows(&latest, &catalog, &targets))).await
+    }
+
+    async fn select(&self, shop: &ShopId, wanted: SelectionQuery) -> Result<Selection> {
+        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        let signals = self.state(shop).signals.load_full().unwrap_or_default();
+        blocking(move || Ok(select::select(&latest, &catalog, &signals, &wanted))).await
+    }
+
+    async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>> {
+        let edition = Edition::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
+        let (state, refresher) = (self.state(shop), self.refresher(shop, Arc::new(edition))?);
+        let (shops, id) = (self.shops.clone(), shop.clone());
+        blocking(move || {
+            let mut draft = state.draft.lock();
+            // A cloned builder shares the harvests and the products that the draft does not change.
+            let mut builder =
+                draft.take().map_or_else(|| state.builder.lock().clone(), |(builder, _)| builder);
+            let shelf = refresher(&mut builder, Some(time), false).shelf.clone();
+            *draft = Some((builder, Instant::now()));
+            shops.agenda.add(&id);
+            Ok(shelf)
+        })
+        .await
+    }
+
+    async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>> {
+        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        blocking(move || lookup::products(&catalog, &latest.shelf, &lookup)).await
+    }
+
+    async fn find_interests(
+        &self,
+        shop: &ShopId,
+        lookup: Lookup<InterestId>,
+        kind: &str,
+    ) -> Result<Vec<FoundInterest>> {
+        let (catalog, kind) = (self.catalog(shop)?, kind.to_owned());
+        blocking(move || lookup::interests(&catalog, &lookup, &kind)).await
+    }
+
+    async fn count_pages(&self, shop: &ShopId, time: Time, pages: u64) -> Result<()> {
+        let day = Calendar::of(&self.directory.shop(shop)?.time_zone)?.day(time);
+        let add = move |catalog: &ShopCatalog| {
+            let pages = pages + catalog.read().pages_served.get(&day).unwrap_or(&0);
+            (Outcome::default(), vec![Change::PagesServed { day, pages }])
+        };
+        self.edit(shop, add).await.map(drop)
+    }
+
+    async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
+        let (latest, stock, settings) =
+            (self.latest(shop).await?, self.stock(shop).await?, self.directory.shop(shop)?);
+        blocking(move || search::search(&latest, &stock, &settings, &query)).await
+    }
+
+    async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage> {
+        let (latest, settings) = (self.latest(shop).await?, self.directory.shop(shop)?);
+        let signals = self.state(shop).signals.load_full().unwrap_or_default();
+        let (edition, catalog) = (self.edition(shop), self.catalogs.of(shop));
+        let hidden = Hidden::by(edition.rules_on(Time::now(), &request.segment));
+        let mut page =
+            browse::browse(&latest, &catalog.read(), &signals.standings, (&settings, &hidden), &request)?;
+        if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
+            && !page.products.is_empty()
+        {
+            page.attribution_token = sealer.seal(&Context::Card(request.card), None);
+        }
+        Ok(page)
+    }
+
+    async fn shelf(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Shelf>>> {
+        Ok(Some(self.latest(shop).await?.shelf.clone()).filter(|shelf| Some(shelf.version) > known_version))
+    }
+
+    async fn changes(&self, cursor: Cursor) -> Result<Changes> {
+        Ok(self.shops.changes.since(cursor))
+    }
+
+    async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>> {
+        Ok(self.catalog(shop)?.read().stock.clone())
+    }
+
+    async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>> {
+        let catalog = self.catalog(shop)?;
+        let catalog = catalog.read();
+        catalog.look_further_ahead(keys.iter().copied());
+        let listing = |key: &ProductKey| {
+            let (no, entry) = catalog.resolve(*key).filter(|(_, entry)| entry.published)?;
+            Some(catalog.table.listing(no, entry, catalog.table.summary(entry)))
+        };
+        Ok(keys.iter().map(listing).collect())
+    }
+
+    async fn catch_up(&self, shop: &ShopId) -> Result<()> {
+        self.directory.latest_edition(shop).await?;
+        self.catalogs.catch_up().await?;
+        self.fetch_signals(shop).await?;
+        self.refresh(shop, true).await.map(drop)
+    }
+}

@@ -1,0 +1,20 @@
+//! A shop's shelf, with the harvests behind it.
+
+use std::sync::{Arc, OnceLock};
+
+use vitrine_domain::Result;
+use vitrine_domain::snapshot::shelf::Shelf;
+
+use crate::harvest::Harvest;
+use crate::index::{CardIndex, RankedCard};
+use crate::visibility::TagCards;
+
+/// The result of one refresh, which requests read.
+pub struct Snapshot {
+    pub shelf: Arc<Shelf>,
+    pub harvests: Vec<Arc<Harvest>>,
+    pub best_first: Vec<RankedCard>,
+    pub tag_cards: TagCards,
+    /// The index is built for the first search, since pages do not need it.
+    pub index: OnceLock<Result<CardIndex>>,
+}

@@ -1,0 +1,167 @@
+//! One page collector: its settings, its state in memory, and the reports that it receives.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use url::Url;
+use vitrine_api::collector::{BatchSummary, CollectorStatus, Latest, ListedItem, RefusedPage};
+use vitrine_catalog::{Catalog, ItemStore};
+use vitrine_domain::catalog::collect::{CollectedItem, CollectorSettings, ItemType};
+use vitrine_domain::shop::ShopSettings;
+use vitrine_domain::shopper::event::PageReport;
+use vitrine_domain::time::DAY;
+use vitrine_domain::{ProductKey, Result, ShopId, Time, format, keep_best, limits};
+use vitrine_extract::Extractor;
+use vitrine_fetch::FetchSettings;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::queue::{Cause, FetchJob, Queue};
+use super::scope::Scope;
+use crate::dependencies::Tools;
+use crate::settings;
+
+pub struct PageCollector {
+    pub name: String,
+    pub(super) shop: ShopId,
+    pub(super) settings: CollectorSettings,
+    pub(super) fetch: FetchSettings,
+    pub(super) scope: Scope,
+    pub(super) extractor: Arc<Extractor>,
+    pub(super) tools: Tools,
+    /// Never take the catalogue's lock while holding this one.
+    pub(super) state: Mutex<CollectorState>,
+    /// This lock runs batches one at a time.
+    pub(super) running: tokio::sync::Mutex<()>,
+}
+
+/// The state that a restart loses. Views and sitemaps bring it back.
+pub(super) struct CollectorState {
+    pub(super) queue: Queue,
+    /// The view counts of the items viewed since the process started. The store's own counts lag behind.
+    pub(super) views: HashMap<ProductKey, u64>,
+    /// The refused pages, latest first.
+    pub(super) refusals: VecDeque<RefusedPage>,
+    pub(super) last_batch: Option<BatchSummary>,
+    pub(super) sitemaps_due_at: Time,
+    pub(super) sitemap_error: Option<String>,
+}
+
+impl CollectorState {
+    fn new(settings: &CollectorSettings) -> Self {
+        let (views, refusals, last_batch, sitemaps_due_at, sitemap_error) = Default::default();
+        let queue = Queue::new(settings.queue_size, settings.period);
+        Self { queue, views, refusals, last_batch, sitemaps_due_at, sitemap_error }
+    }
+
+    pub(super) fn views_of(&self, item: &CollectedItem) -> u64 {
+        self.views.get(&ProductKey::of(&item.id)).copied().unwrap_or(item.views)
+    }
+
+    pub(super) fn note_refusal(&mut self, url: &Url, reason: String) {
+        self.refusals.retain(|earlier| earlier.url != url.as_str());
+        self.refusals.push_front(RefusedPage { url: url.to_string(), reason, at: Time::now() });
+        self.refusals.truncate(limits::PAGE_SIZE);
+    }
+}
+
+/// Gives a report to the collectors that have its page or, if none has, to all that could.
+pub fn route(collectors: &[Arc<PageCollector>], catalog: &Catalog, report: &PageReport, now: Time) {
+    let stamp = xxh3_64(&format::encode(&(&report.item_id, &report.content_hash, report.looks_not_found)));
+    let mut offers = Vec::new();
+    for collector in collectors {
+        if let Some(url) = collector.scope.of_reported(&collector.fetch, &report.url) {
+            offers.push((collector, collector.item_at(catalog, &url), url));
+        }
+    }
+    let is_known = offers.iter().any(|(_, item, _)| item.is_some());
+    for (collector, item, url) in offers {
+        match item {
+            Some(item) => collector.count_view(item, stamp, now),
+            None if is_known => {}
+            None => collector.state.lock().queue.offer(FetchJob::new(url, Cause::Reported, Some(stamp)), now),
+        }
+    }
+}
+
+impl PageCollector {
+    pub fn new(tools: &Tools, shop: &ShopId, of_shop: &ShopSettings, name: &str) -> Result<Self> {
+        let settings = &of_shop.collectors[name];
+        Ok(Self {
+            name: name.into(),
+            shop: shop.clone(),
+            settings: settings.clone(),
+            fetch: of_shop.fetch.clone(),
+            scope: Scope::new(settings),
+            extractor: Arc::new(settings::extractor(settings)?),
+            tools: tools.clone(),
+            state: Mutex::new(CollectorState::new(settings)),
+            running: tokio::sync::Mutex::default(),
+        })
+    }
+
+    pub fn forget(&self) {
+        *self.state.lock() = CollectorState::new(&self.settings);
+    }
+
+    pub fn status(&self) -> CollectorStatus {
+        let items = self.with_store(ItemStore::count) as u32;
+        let state = self.state.lock();
+        CollectorStatus {
+            name: self.name.clone(),
+            item_type: self.settings.item_type,
+            items,
+            capacity: self.settings.capacity as u32,
+            queued: state.queue.count() as u32,
+            last_batch: state.last_batch.clone(),
+        }
+    }
+
+    pub fn latest(&self, limit: usize) -> Latest {
+        let mut items = self.items();
+        keep_best(&mut items, limit, |a, b| b.changed_at.cmp(&a.changed_at).then_with(|| a.id.cmp(&b.id)));
+        let catalog = self.tools.catalogs.of(&self.shop);
+        let (catalog, state) = (catalog.read(), self.state.lock());
+        let listed = |item: Arc<CollectedItem>| ListedItem {
+            views: state.views_of(&item),
+            in_feed: item.item_type == ItemType::Product && catalog.is_in_feed(&item.id, item.url()),
+            item,
+        };
+        Latest {
+            items: items.into_iter().map(listed).collect(),
+            refusals: state.refusals.iter().take(limit).cloned().collect(),
+        }
+    }
+
+    pub(super) fn with_store<T>(&self, read: impl FnOnce(&ItemStore) -> T) -> T {
+        let catalog = self.tools.catalogs.of(&self.shop);
+        let catalog = catalog.read();
+        read(catalog.collected.get(&self.name).unwrap_or(&ItemStore::default()))
+    }
+
+    pub(super) fn items(&self) -> Vec<Arc<CollectedItem>> {
+        self.with_store(|store| store.items().cloned().collect())
+    }
+
+    /// Returns the item whose page this is, or that an earlier fetch found at this URL too.
+    fn item_at<'a>(&self, catalog: &'a Catalog, url: &Url) -> Option<&'a CollectedItem> {
+        let store = catalog.collected.get(&self.name)?;
+        store
+            .at(url.as_str())
+            .or_else(|| store.get(self.state.lock().queue.item_seen_at(url)?))
+            .map(Arc::as_ref)
+    }
+
+    /// Counts a view, and queues the page if its hash has changed. A hash can miss a change or be forged, so
+    /// a page that has views is fetched daily in any case.
+    fn count_view(&self, item: &CollectedItem, stamp: u64, now: Time) {
+        let mut state = self.state.lock();
+        *state.views.entry(ProductKey::of(&item.id)).or_insert(item.views) += 1;
+        if (item.stamp != Some(stamp) || now.since(item.fetched_at) > DAY)
+            && let Ok(page) = item.page.parse()
+        {
+            state.queue.offer(FetchJob::new(page, Cause::Changed, Some(stamp)), now);
+        }
+    }
+}
