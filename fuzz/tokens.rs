@@ -15,8 +15,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let verifier = token::Verifier::new(&ShopId::default(), "0123456789abcdef");
     assert!(verifier.verify("u1", text, Time(1_800_000_000_000)).is_err());
 
-    let (products, sellable) = ([3, 0, 2, 1].map(ProductNo), Sellable([0, 1, 3].into_iter().collect()));
-    let page = |token: &str| paging::page(&products, &sellable, &Standings::default(), (token, 2));
+    let products = [3, 0, 2, 1].map(ProductNo);
+    let sellable = Sellable([0, 1, 3].into_iter().collect());
+    let page = |token: &str| paging::page(&products, &sellable, &Standings::default(), token, 2);
     if let Ok((shown, next)) = page(text) {
         assert!(shown.len() <= 2 && !shown.contains(&ProductNo(2)) && page(&next).is_ok());
     }

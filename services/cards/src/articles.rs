@@ -49,7 +49,8 @@ pub fn matched(input: &HarvestInput) -> Articles {
     let mut articles =
         Articles { cards: items.iter().map(|item| card(item)).collect(), ..Articles::default() };
 
-    let (mut index, interests) = (WordIndex::of(&items, input.now), &input.table.interests);
+    let mut index = WordIndex::of(&items, input.now);
+    let interests = &input.table.interests;
     let mut subjects: HashMap<InterestId, u32> = HashMap::default();
     for interest in (0..interests.span() as u32).map(|no| interests.get(no)) {
         let Some(subject) = interest.facets.first() else { continue };
@@ -135,7 +136,8 @@ impl WordIndex {
         };
         let mut matches: HashMap<u32, f32> = HashMap::default();
         for (height, name) in names.iter().rev().enumerate() {
-            let (stems, mut shares) = (self.stems(name), HashMap::<u32, f32>::default());
+            let stems = self.stems(name);
+            let mut shares = HashMap::<u32, f32>::default();
             for (article, weight) in stems.iter().filter_map(|stem| self.postings.get(stem)).flatten() {
                 *shares.entry(*article).or_default() += weight.sqrt() / stems.len() as f32;
             }

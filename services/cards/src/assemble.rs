@@ -111,7 +111,8 @@ impl Assembly<'_> {
     }
 
     fn best<'d>(&self, all: impl Iterator<Item = CandidateCard<'d>>) -> Vec<CandidateCard<'d>> {
-        let (mut candidates, most) = (Vec::new(), self.settings.max_cards);
+        let mut candidates = Vec::new();
+        let most = self.settings.max_cards;
         let order =
             |a: &CandidateCard, b: &CandidateCard| b.value().total_cmp(&a.value()).then(a.id.cmp(&b.id));
         for candidate in all {

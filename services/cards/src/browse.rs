@@ -17,11 +17,14 @@ pub fn browse(
     latest: &Snapshot,
     catalog: &Catalog,
     standings: &Standings,
-    (shop, hidden): (&ShopSettings, &Hidden),
+    shop: &ShopSettings,
+    hidden: &Hidden,
     request: &BrowseRequest,
 ) -> Result<CollectionPage> {
     let size = limits::page_size("page_size", request.page_size)?;
-    let (table, id, now) = (&catalog.table, request.card, Time::now());
+    let table = &catalog.table;
+    let id = request.card;
+    let now = Time::now();
     let found = latest.harvests.iter().filter(|harvest| !harvest.theme.has_ended(now)).find_map(|harvest| {
         match id.interest_under(&harvest.theme.slug) {
             InterestId::EVERYTHING => Some((harvest, None)),
@@ -32,10 +35,11 @@ pub fn browse(
         .filter(|(_, interest)| interest.is_none_or(|no| latest.tag_cards.allows(id, no, table)))
         .filter(|_| !hidden.has_card(id))
         .ok_or_else(|| Error::not_found(format!("there is no collection card {id}")))?;
-    let (all, sellable) = (harvest.products(interest), catalog.stock.read());
+    let all = harvest.products(interest);
+    let sellable = catalog.stock.read();
     let shown = hidden.taken_from(&sellable, catalog, harvest);
     let sellable = shown.as_ref().unwrap_or(&sellable);
-    let (page, next_page_token) = paging::page(all, sellable, standings, (&request.page_token, size))?;
+    let (page, next_page_token) = paging::page(all, sellable, standings, &request.page_token, size)?;
     let (interest, label) = describe(table, interest);
     Ok(CollectionPage {
         card: CollectionLink {

@@ -45,9 +45,11 @@ struct LastHarvest {
     ages_at: Option<Time>,
 }
 
+/// Keeps one shop's snapshot current, and reuses each theme's harvest until it is due.
 #[derive(Clone, Default)]
 pub struct ShelfBuilder {
     latest: Option<Arc<Snapshot>>,
+    /// The versions from which all themes were last harvested together.
     versions: Versions,
     /// The versions that the last refresh saw, whether or not it harvested them.
     seen: Versions,
@@ -59,7 +61,8 @@ pub struct ShelfBuilder {
     last_build: Option<(Instant, Duration)>,
 }
 
-pub struct Refresh<'a> {
+/// Everything that one refresh of a shelf depends on.
+pub struct RefreshInput<'a> {
     pub catalog: &'a ShopCatalog,
     pub signals: &'a Signals,
     pub collections: &'a [Running<'a>],
@@ -72,7 +75,7 @@ pub struct Refresh<'a> {
     pub force: bool,
 }
 
-impl Refresh<'_> {
+impl RefreshInput<'_> {
     fn running(&self, theme: &Theme) -> Option<&Running<'_>> {
         self.collections.iter().find(|running| running.theme.slug == theme.slug)
     }
@@ -83,10 +86,12 @@ impl Refresh<'_> {
 }
 
 impl ShelfBuilder {
-    pub fn refresh(&mut self, refresh: &Refresh) -> Arc<Snapshot> {
+    /// Harvests the themes that are due. Returns the previous snapshot if nothing has changed.
+    pub fn refresh(&mut self, refresh: &RefreshInput) -> Arc<Snapshot> {
         let started = Instant::now();
         let catalog = refresh.catalog.read();
-        let (facts, signals_version) = (refresh.signals.facts, refresh.signals.version);
+        let facts = refresh.signals.facts;
+        let signals_version = refresh.signals.version;
         let versions = Versions {
             revision: catalog.table.revision,
             stock_revision: catalog.stock_revision,
@@ -184,7 +189,7 @@ impl ShelfBuilder {
         Some(self.last_build.map(left).unwrap_or_default())
     }
 
-    fn fresh(&self, theme: &Theme, refresh: &Refresh) -> Option<Arc<Harvest>> {
+    fn fresh(&self, theme: &Theme, refresh: &RefreshInput) -> Option<Arc<Harvest>> {
         let last =
             self.last_harvests.get(&theme.slug).filter(|it| it.fingerprint == refresh.fingerprint(theme));
         let age = refresh.now.since(last?.at);
@@ -194,7 +199,7 @@ impl ShelfBuilder {
 
     fn assemble(
         &mut self,
-        refresh: &Refresh,
+        refresh: &RefreshInput,
         input: &HarvestInput,
         harvests: Vec<Arc<Harvest>>,
         tag_cards: TagCards,
@@ -245,10 +250,11 @@ mod tests {
     fn titles(
         builder: &mut ShelfBuilder,
         catalog: &ShopCatalog,
-        (signals, edition): (&Signals, &Edition),
+        signals: &Signals,
+        edition: &Edition,
         now: Time,
     ) -> Vec<String> {
-        let refresh = Refresh {
+        let refresh = RefreshInput {
             collections: &Vec::from_iter(edition.running_collections(now)),
             promoted: &[],
             catalog,
@@ -268,14 +274,14 @@ mod tests {
 
     #[test]
     fn each_theme_refreshes_on_its_own_period_and_sold_out_cards_are_dropped() {
-        let (catalog, mut builder) = (shop(), ShelfBuilder::default());
+        let catalog = shop();
+        let mut builder = ShelfBuilder::default();
         let favouring = |no| Signals {
             bestsellers: vec![ProductNo(no)],
             trending: vec![ProductNo(no)],
             ..Signals::default()
         };
-        let mut at =
-            |no, age| titles(&mut builder, &catalog, (&favouring(no), &Edition::default()), NOW + age);
+        let mut at = |no, age| titles(&mut builder, &catalog, &favouring(no), &Edition::default(), NOW + age);
         assert_eq!(
             at(0, Duration::ZERO),
             ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Shoes"]
@@ -293,10 +299,11 @@ mod tests {
 
     #[test]
     fn a_refresh_is_due_only_while_a_theme_lags_or_a_product_will_age() {
-        let (catalog, mut builder) = (shop(), ShelfBuilder::default());
+        let catalog = shop();
+        let mut builder = ShelfBuilder::default();
         let mut due_after = |version, age| {
             let signals = Signals { version, ..Signals::default() };
-            titles(&mut builder, &catalog, (&signals, &Edition::default()), NOW + age);
+            titles(&mut builder, &catalog, &signals, &Edition::default(), NOW + age);
             builder.due_at(&Settings::default(), NOW + age).map(|due| due.since(NOW))
         };
         assert_eq!(due_after(1, Duration::ZERO), None);
@@ -307,13 +314,14 @@ mod tests {
         let row = CatalogRow { published_at: Some(NOW + 9 * HOUR), ..CatalogRow::new("scarf", "scarf") };
         apply(&catalog, edit::upsert(&catalog, vec![row], NOW));
         let mut builder = ShelfBuilder::default();
-        titles(&mut builder, &catalog, (&Signals::default(), &Edition::default()), NOW);
+        titles(&mut builder, &catalog, &Signals::default(), &Edition::default(), NOW);
         assert_eq!(builder.due_at(&Settings::default(), NOW), Some(NOW + 9 * HOUR));
     }
 
     #[test]
     fn an_offer_has_cards_only_between_its_dates() {
-        let (catalog, mut builder) = (shop(), ShelfBuilder::default());
+        let catalog = shop();
+        let mut builder = ShelfBuilder::default();
         let offer = Collection {
             slug: "sale".into(),
             name: "Flash sale".into(),
@@ -325,7 +333,7 @@ mod tests {
         let document = Merchandising { collections: vec![offer], ..Merchandising::default() };
         let edition = Edition::new(1, document, &Calendar::of("UTC").unwrap());
         let mut is_on = |minutes| {
-            titles(&mut builder, &catalog, (&Signals::default(), &edition), NOW + MINUTE * minutes)
+            titles(&mut builder, &catalog, &Signals::default(), &edition, NOW + MINUTE * minutes)
                 .contains(&"Flash sale: Hats".into())
         };
         assert_eq!([is_on(0), is_on(1), is_on(2)], [false, true, false]);

@@ -11,11 +11,13 @@ pub fn apply(
     catalog: &ShopCatalog,
     StoreEdit { collector, put, remove }: StoreEdit,
 ) -> (Outcome, Vec<Change>) {
-    let (mut outcome, mut pending, mut changes) =
-        (Outcome::default(), PendingProducts::default(), Vec::new());
+    let mut outcome = Outcome::default();
+    let mut pending = PendingProducts::default();
+    let mut changes = Vec::new();
     let mut store = |key, item| changes.push(Change::Collected { collector: collector.clone(), key, item });
     for id in remove {
-        let (catalog, key) = (catalog.read(), ProductKey::of(&id));
+        let catalog = catalog.read();
+        let key = ProductKey::of(&id);
         let mut others = catalog.collected.iter().filter(|(name, _)| **name != collector);
         if !others.any(|(_, store)| store.get(key).is_some()) {
             pending.remove_collected(&catalog, &id);

@@ -12,7 +12,8 @@ use crate::pending::PendingProducts;
 use crate::variant_finder::VariantFinder;
 
 pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -> (Outcome, Vec<Change>) {
-    let (mut outcome, mut pending) = (Outcome::default(), PendingProducts::default());
+    let mut outcome = Outcome::default();
+    let mut pending = PendingProducts::default();
     for (index, row) in rows.into_iter().enumerate() {
         outcome.note(index, pending.add_row(&catalog.read(), row, observed_at));
     }
@@ -20,8 +21,9 @@ pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -
 }
 
 pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
-    let (mut outcome, mut pending, mut finder) =
-        (Outcome::default(), PendingProducts::default(), VariantFinder::default());
+    let mut outcome = Outcome::default();
+    let mut pending = PendingProducts::default();
+    let mut finder = VariantFinder::default();
     for (index, id) in ids.iter().enumerate() {
         let catalog = catalog.read();
         let removed = finder.find(&catalog, id).map(|found| {
@@ -38,9 +40,11 @@ pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
 }
 
 pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec<Change>) {
-    let (mut outcome, mut pending) = (Outcome::default(), PendingProducts::default());
+    let mut outcome = Outcome::default();
+    let mut pending = PendingProducts::default();
     for (index, id) in variant_ids.iter().map(|id| id.trim()).enumerate() {
-        let (catalog, key) = (catalog.read(), ProductKey::of(id));
+        let catalog = catalog.read();
+        let key = ProductKey::of(id);
         let mut owners =
             [catalog.number(key), catalog.alias(key)].into_iter().filter_map(|no| catalog.table.get(no?));
         let found = owners.find_map(|owner| {

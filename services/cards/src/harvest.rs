@@ -31,7 +31,8 @@ impl Harvest {
         let by_number: FixedBitSet = members.iter().map(|no| no.index()).collect();
         let counted = by_number.ones().flat_map(|no| interests(ProductNo(no as u32)));
         counted.for_each(|interest| cursors[interest as usize] += 1);
-        let (mut groups, mut end) = (Vec::new(), 0);
+        let mut groups = Vec::new();
+        let mut end = 0;
         for (interest, cursor) in (0..).zip(&mut cursors).filter(|(_, count)| **count > 0) {
             let count = std::mem::replace(cursor, end);
             groups.push((interest, end..end + count));

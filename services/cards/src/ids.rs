@@ -12,7 +12,8 @@ const VARIANTS_PER_PAGE: usize = 4_000;
 pub fn page(table: &Table, token: &str) -> Result<ProductIdPage> {
     let start = if token.is_empty() { Ok(0) } else { token.parse() };
     let start: u32 = start.map_err(|_| Error::invalid("page_token is not one that this call gave"))?;
-    let (mut page, mut variants) = (ProductIdPage::default(), 0);
+    let mut page = ProductIdPage::default();
+    let mut variants = 0;
     for no in start..table.span() as u32 {
         if variants >= VARIANTS_PER_PAGE {
             page.next_page_token = no.to_string();

@@ -32,8 +32,8 @@ impl CardIndex {
         let mut schema = Schema::builder();
         let stemmed = TextFieldIndexing::default().set_tokenizer("en_stem").set_fieldnorms(false);
         let text = schema.add_text_field("text", TextOptions::default().set_indexing_options(stemmed));
-        let (theme, interest) =
-            (schema.add_text_field("theme", STRING), schema.add_u64_field("interest", INDEXED));
+        let theme = schema.add_text_field("theme", STRING);
+        let interest = schema.add_u64_field("interest", INDEXED);
         let mut writer = Index::builder()
             .schema(schema.build())
             .single_segment_index_writer(RamDirectory::create(), WRITER_BYTES)?;

@@ -35,7 +35,9 @@ pub fn products(catalog: &ShopCatalog, shelf: &Shelf, lookup: &Lookup<String>) -
     if !lookup.ids.is_empty() {
         return Ok(lookup.ids.iter().filter_map(|id| found(named(id)?, id)).collect());
     }
-    let (exact, words, span) = (named(&lookup.text), Words::of(&lookup.text), catalog.read().table.span());
+    let exact = named(&lookup.text);
+    let words = Words::of(&lookup.text);
+    let span = catalog.read().table.span();
     let matches = |no: &ProductNo| {
         let catalog = catalog.read();
         let entry = catalog.table.get(*no).filter(|entry| entry.variants > 0);
@@ -61,7 +63,8 @@ pub fn interests(
             .interests
             .number(id)
             .filter(|no| table.interests.is_public(*no) || table.interests.is_tag(*no))?;
-        let (interest, products) = (table.interests.get(no).clone(), table.interests.products(no));
+        let interest = table.interests.get(no).clone();
+        let products = table.interests.products(no);
         Some(FoundInterest { interest, label: table.label(no), products })
     };
     if !lookup.ids.is_empty() {
@@ -74,7 +77,8 @@ pub fn interests(
         if no >= interests.span() as InterestNo {
             break;
         }
-        let (facets, products) = (&interests.get(no).facets, interests.products(no));
+        let facets = &interests.get(no).facets;
+        let products = interests.products(no);
         let is_of_kind = kind.is_empty() || matches!(facets.as_slice(), [only] if only.kind() == kind);
         let text = || interests.get(no).words();
         let may_list = interests.is_public(no) || (!kind.is_empty() && interests.is_tag(no));

@@ -16,7 +16,8 @@ pub fn page(
     products: &[ProductNo],
     sellable: &Sellable,
     standings: &Standings,
-    (token, size): (&str, usize),
+    token: &str,
+    size: usize,
 ) -> Result<(Vec<ProductNo>, String)> {
     let after = resume(products, token)?;
     // The heap keeps one more product than the page, to tell whether another page follows.
@@ -60,13 +61,14 @@ mod tests {
         let products = [6, 5, 4, 3, 2, 1, 0].map(ProductNo);
         let sellable = Sellable([0, 1, 2, 3, 5, 6].into_iter().collect());
         let standings = Standings { merits: vec![0.0, 2.5, 0.0, 2.5, 9.0, 0.5], ..Standings::default() };
-        let (mut token, mut pages) = (String::new(), Vec::new());
+        let mut token = String::new();
+        let mut pages = Vec::new();
         while pages.is_empty() || !token.is_empty() {
             let shown;
-            (shown, token) = page(&products, &sellable, &standings, (&token, 2)).unwrap();
+            (shown, token) = page(&products, &sellable, &standings, &token, 2).unwrap();
             pages.push(shown.iter().map(|no| no.0).collect::<Vec<_>>());
         }
         assert_eq!(pages, [[3, 1], [5, 6], [2, 0]]);
-        assert!(page(&products, &sellable, &standings, ("1-2", 2)).is_err());
+        assert!(page(&products, &sellable, &standings, "1-2", 2).is_err());
     }
 }

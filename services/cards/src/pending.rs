@@ -78,7 +78,8 @@ impl PendingProducts {
     fn check_currency(&self, catalog: &Catalog, row: &CatalogRow) -> Result<()> {
         let shops = catalog.table.currency.or(self.currency);
         if let Some((shops, rows)) = shops.zip(row.currency).filter(|(shops, rows)| shops != rows) {
-            let (shops, rows) = (shops.code(), rows.code());
+            let shops = shops.code();
+            let rows = rows.code();
             return Err(Error::invalid(format!(
                 "the price is in {rows}, and this shop's currency is {shops}"
             )));
@@ -87,8 +88,9 @@ impl PendingProducts {
     }
 
     fn add_variant(&mut self, catalog: &Catalog, row: CatalogRow, observed_at: Time) -> Result<()> {
-        let (id, product_id, currency) =
-            (row.id.trim().to_owned(), row.product_id().to_owned(), row.currency);
+        let id = row.id.trim().to_owned();
+        let product_id = row.product_id().to_owned();
+        let currency = row.currency;
         let owners = [catalog.alias(ProductKey::of(&id)), catalog.number(ProductKey::of(&id))];
         let owners = owners
             .into_iter()

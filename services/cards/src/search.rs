@@ -16,7 +16,8 @@ pub fn search(latest: &Snapshot, stock: &Stock, shop: &ShopSettings, query: &Car
     let Snapshot { shelf, best_first, index, .. } = latest;
     let index =
         index.get_or_init(|| CardIndex::build(shelf, best_first, &shop.titles("")).map_err(Error::internal));
-    let (titles, now) = (shop.titles(&query.locale), Time::now());
+    let titles = shop.titles(&query.locale);
+    let now = Time::now();
     let found = |rank: usize| {
         let card = Some(&shelf.cards[best_first[rank].card as usize]).filter(|card| !card.has_lapsed(now))?;
         let first =

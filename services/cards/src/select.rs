@@ -32,7 +32,8 @@ pub fn select(
     let of_collection = |collection: &Collection| {
         let input = input.get_or_insert_with(|| {
             let Catalog { table, stock, .. } = &*catalog.read();
-            let (table, sellable) = (table.clone(), stock.read().clone());
+            let table = table.clone();
+            let sellable = stock.read().clone();
             HarvestInput { table, sellable, signals, articles: Vec::new(), polled: None, now: Time::now() }
         });
         let spec = ThemeSpec::new(&catalog.read(), collection.theme(None), Some(collection));

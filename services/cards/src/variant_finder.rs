@@ -23,7 +23,8 @@ pub struct FoundVariants<'a> {
 impl VariantFinder {
     /// Finds the variants that an id names. A product's id or handle names all its variants.
     pub fn find(&mut self, catalog: &Catalog, id: &str) -> Result<FoundVariants<'_>> {
-        let (id, key) = (id.trim(), ProductKey::of(id));
+        let id = id.trim();
+        let key = ProductKey::of(id);
         let found = catalog.resolve(key).filter(|(_, entry)| entry.variants > 0);
         let (no, entry) =
             found.ok_or_else(|| Error::not_found("no product, variant, SKU or handle has this id"))?;

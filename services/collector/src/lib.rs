@@ -87,7 +87,8 @@ impl CollectorService {
 impl Collector for CollectorService {
     fn report(&self, shop: &ShopId, reports: Vec<PageReport>) {
         let Ok(collectors) = self.of(shop) else { return };
-        let (catalog, now) = (self.catalogs.of(shop), Time::now());
+        let catalog = self.catalogs.of(shop);
+        let now = Time::now();
         for report in &reports {
             pages::route(collectors, &catalog.read(), report, now);
         }

@@ -52,7 +52,8 @@ impl Cards for CardsService {
 
     async fn product_ids(&self, shop: &ShopId, page_token: &str) -> Result<ProductIdPage> {
         self.catalogs.catch_up().await?;
-        let (catalog, token) = (self.catalog(shop)?, page_token.to_owned());
+        let catalog = self.catalog(shop)?;
+        let token = page_token.to_owned();
         let table = catalog.read().table.clone();
         blocking(move || ids::page(&table, &token)).await
     }
@@ -84,20 +85,24 @@ impl Cards for CardsService {
 
     async fn knows(&self, shop: &ShopId, targets: Vec<Target>) -> Result<Vec<bool>> {
         self.catalogs.catch_up().await?;
-        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        let latest = self.latest(shop).await?;
+        let catalog = self.catalog(shop)?;
         blocking(move || Ok(select::knows(&latest, &catalog, &targets))).await
     }
 
     async fn select(&self, shop: &ShopId, wanted: SelectionQuery) -> Result<Selection> {
-        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        let latest = self.latest(shop).await?;
+        let catalog = self.catalog(shop)?;
         let signals = self.state(shop).signals.load_full().unwrap_or_default();
         blocking(move || Ok(select::select(&latest, &catalog, &signals, &wanted))).await
     }
 
     async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>> {
         let edition = Edition::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
-        let (state, refresher) = (self.state(shop), self.refresher(shop, Arc::new(edition))?);
-        let (shops, id) = (self.shops.clone(), shop.clone());
+        let state = self.state(shop);
+        let refresher = self.refresher(shop, Arc::new(edition))?;
+        let shops = self.shops.clone();
+        let id = shop.clone();
         blocking(move || {
             let mut draft = state.draft.lock();
             // A cloned builder shares the harvests and the products that the draft does not change.
@@ -112,7 +117,8 @@ impl Cards for CardsService {
     }
 
     async fn find_products(&self, shop: &ShopId, lookup: Lookup<String>) -> Result<Vec<FoundProduct>> {
-        let (latest, catalog) = (self.latest(shop).await?, self.catalog(shop)?);
+        let latest = self.latest(shop).await?;
+        let catalog = self.catalog(shop)?;
         blocking(move || lookup::products(&catalog, &latest.shelf, &lookup)).await
     }
 
@@ -122,7 +128,8 @@ impl Cards for CardsService {
         lookup: Lookup<InterestId>,
         kind: &str,
     ) -> Result<Vec<FoundInterest>> {
-        let (catalog, kind) = (self.catalog(shop)?, kind.to_owned());
+        let catalog = self.catalog(shop)?;
+        let kind = kind.to_owned();
         blocking(move || lookup::interests(&catalog, &lookup, &kind)).await
     }
 
@@ -136,18 +143,21 @@ impl Cards for CardsService {
     }
 
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
-        let (latest, stock, settings) =
-            (self.latest(shop).await?, self.stock(shop).await?, self.directory.shop(shop)?);
+        let latest = self.latest(shop).await?;
+        let stock = self.stock(shop).await?;
+        let settings = self.directory.shop(shop)?;
         blocking(move || search::search(&latest, &stock, &settings, &query)).await
     }
 
     async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage> {
-        let (latest, settings) = (self.latest(shop).await?, self.directory.shop(shop)?);
+        let latest = self.latest(shop).await?;
+        let settings = self.directory.shop(shop)?;
         let signals = self.state(shop).signals.load_full().unwrap_or_default();
-        let (edition, catalog) = (self.edition(shop), self.catalogs.of(shop));
+        let edition = self.edition(shop);
+        let catalog = self.catalogs.of(shop);
         let hidden = Hidden::by(edition.rules_on(Time::now(), &request.segment));
         let mut page =
-            browse::browse(&latest, &catalog.read(), &signals.standings, (&settings, &hidden), &request)?;
+            browse::browse(&latest, &catalog.read(), &signals.standings, &settings, &hidden, &request)?;
         if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
             && !page.products.is_empty()
         {

@@ -17,7 +17,7 @@ use vitrine_runtime::changes::ChangeLog;
 use vitrine_runtime::{Agenda, Outdated, Tasks, background, blocking, rebuild};
 
 use self::shops::{ShopState, Shops, harvest_timestamp};
-use crate::builder::{Refresh, ShelfBuilder};
+use crate::builder::{RefreshInput, ShelfBuilder};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
 
@@ -57,7 +57,8 @@ impl CardsService {
             // A gauge cannot be removed, and its last time would raise an alert.
             harvest_timestamp(shop).set(f64::NAN);
         });
-        let (fetcher, refresher) = (service.clone(), service.clone());
+        let fetcher = service.clone();
+        let refresher = service.clone();
         // The two tasks are separate, so that harvests go on with the last signals while ranking is down.
         tasks.every("fetching ranking's signals", TICK, move || fetcher.clone().refresh_signals());
         tasks.every("harvesting", TICK, move || refresher.clone().refresh_due());
@@ -148,11 +149,14 @@ impl CardsService {
         shop: &ShopId,
         edition: Arc<Edition>,
     ) -> Result<impl FnOnce(&mut ShelfBuilder, Option<Time>, bool) -> Arc<Snapshot> + use<>> {
-        let (state, catalog, settings) = (self.state(shop), self.catalog(shop)?, self.settings.clone());
+        let state = self.state(shop);
+        let catalog = self.catalog(shop)?;
+        let settings = self.settings.clone();
         let shop_settings = self.directory.shop(shop)?;
         Ok(move |builder: &mut ShelfBuilder, time: Option<Time>, force| {
-            let (signals, now) = (state.signals.load_full().unwrap_or_default(), Time::now());
-            builder.refresh(&Refresh {
+            let signals = state.signals.load_full().unwrap_or_default();
+            let now = Time::now();
+            builder.refresh(&RefreshInput {
                 catalog: &catalog,
                 signals: &signals,
                 collections: &Vec::from_iter(edition.running_collections(time.unwrap_or(now))),
@@ -169,8 +173,11 @@ impl CardsService {
     async fn refresh(&self, shop: &ShopId, force: bool) -> Result<Arc<Snapshot>> {
         let edition = self.edition(shop);
         let edition_changes_at = edition.next_change(Time::now());
-        let (state, refresher) = (self.state(shop), self.refresher(shop, edition)?);
-        let (Self { shops, settings, .. }, size, shop) = (self.clone(), self.size(shop), shop.clone());
+        let state = self.state(shop);
+        let refresher = self.refresher(shop, edition)?;
+        let Self { shops, settings, .. } = self.clone();
+        let size = self.size(shop);
+        let shop = shop.clone();
         rebuild(size, move || {
             let mut draft_expires_at = None;
             if let Some(mut draft) = state.draft.try_lock() {
@@ -216,7 +223,8 @@ impl CardsService {
         plan: impl FnOnce(&ShopCatalog) -> (Outcome, Vec<Change>) + Send + 'static,
     ) -> Result<Outcome> {
         self.directory.shop(shop)?;
-        let (service, shop) = (self.clone(), shop.clone());
+        let service = self.clone();
+        let shop = shop.clone();
         let edit = background::spawn(async move {
             let state = service.state(&shop);
             let _turn = state.editing.lock().await;

@@ -108,7 +108,8 @@ mod tests {
 
     #[test]
     fn counts_and_a_total_agree_in_either_order() {
-        let (here, there) = (Some(1), Some(2));
+        let here = Some(1);
+        let there = Some(2);
         let cases: [(&[Step], Option<bool>); 8] = [
             (&[(1, None, 5), (2, here, 0)], Some(false)),
             (&[(1, None, 5), (2, here, 0), (3, there, 3)], Some(true)),

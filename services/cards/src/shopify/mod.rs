@@ -51,8 +51,13 @@ struct WebhookHandler<'a> {
 
 pub fn follow(catalog: &ShopCatalog, webhook: CatalogWebhook, now: Time) -> (Outcome, Vec<Change>) {
     let guard = catalog.read();
-    let (pending, changes, outcome) = Default::default();
-    let mut handler = WebhookHandler { catalog: &guard, now, pending, changes, outcome };
+    let mut handler = WebhookHandler {
+        catalog: &guard,
+        now,
+        pending: PendingProducts::default(),
+        changes: Vec::new(),
+        outcome: Outcome::default(),
+    };
     match webhook {
         CatalogWebhook::Product(product) => handler.product(product),
         CatalogWebhook::Deletion { product } => handler.deletion(product),

@@ -120,7 +120,8 @@ fn article_text(subject: &Subject) -> String {
     let mut text = String::new();
     let mut read_to = 0;
     for at in around.unwrap_or(&page.elements[0]).subtree.clone() {
-        let (element, placement) = (&page.elements[at], layout.placements[at]);
+        let element = &page.elements[at];
+        let placement = layout.placements[at];
         if element.tag() == "p" && at >= read_to && !placement.is_aside && !placement.is_hidden {
             text.extend([page.text_of(at), " "]);
             read_to = element.subtree.end;

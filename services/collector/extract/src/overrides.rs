@@ -105,7 +105,8 @@ fn set(item: &mut Extracted, field: &str, value: &str, subject: &Subject, out_of
         "brand" => item.brand = text,
         "price" => {
             // A sale price that was found for another price would undercut this one.
-            (item.price, item.sale_price) = (amount, None);
+            item.price = amount;
+            item.sale_price = None;
             item.currency = number.and_then(Number::currency).or(item.currency);
         }
         "sale_price" => item.sale_price = amount,

@@ -52,8 +52,11 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
 pub fn document(html: &str) -> Result<Html> {
     limits::text("the page", html, PAGE_BYTES)?;
     let tokenizer = Tokenizer::new(CountingSink::new(), Default::default());
-    let (counting, input) = (&tokenizer.sink, BufferQueue::default());
-    let (mut fed, mut token_start, mut next_count) = (0, 0, STEP_BYTES);
+    let counting = &tokenizer.sink;
+    let input = BufferQueue::default();
+    let mut fed = 0;
+    let mut token_start = 0;
+    let mut next_count = STEP_BYTES;
     while fed < html.len() {
         let step = &html[fed..html.floor_char_boundary(fed + STEP_BYTES)];
         let step = step.find('<').map_or(step, |at| &step[..=at]);
@@ -62,7 +65,8 @@ pub fn document(html: &str) -> Result<Html> {
         fed += step.len();
         counting.check()?;
         if counting.has_advanced.take() {
-            (token_start, next_count) = (fed, STEP_BYTES);
+            token_start = fed;
+            next_count = STEP_BYTES;
         } else if fed - token_start >= next_count {
             check_unfinished(&html[token_start..fed])?;
             next_count += next_count / 4;

@@ -62,7 +62,8 @@ fn by_nearest_notice(subject: &Subject, out_of_stock: &OutOfStock) -> Option<boo
 
 /// Returns whether an element says that the product is in stock, and with what weight.
 fn notice(page: &Page, at: usize, out_of_stock: &OutOfStock) -> Option<(bool, f32)> {
-    let (element, text) = (&page.elements[at], page.value_of(at));
+    let element = &page.elements[at];
+    let text = page.value_of(at);
     if !(1..NOTICE_BYTES).contains(&text.len()) {
         return None;
     }

@@ -64,12 +64,13 @@ impl<'a> Subject<'a> {
         url: url::Url,
         wanted: Option<ItemType>,
     ) -> Self {
-        let (layout, links) = (Layout::new(page), Links::new(page, url));
+        let layout = Layout::new(page);
+        let links = Links::new(page, url);
         let mut subject =
             Self { page, layout, links, things, item_type: None, own: Vec::new(), offers: Vec::new() };
         let central = subject.central_things();
-        let (products, articles) =
-            (subject.descriptions(&central, &PRODUCTS), subject.descriptions(&central, &ARTICLES));
+        let products = subject.descriptions(&central, &PRODUCTS);
+        let articles = subject.descriptions(&central, &ARTICLES);
         subject.item_type = match (products.first(), articles.first()) {
             (Some(product), Some(article)) if article.1 > product.1 + 0.3 => Some(ItemType::Article),
             (Some(_), Some(_)) => wanted.or(Some(ItemType::Product)),

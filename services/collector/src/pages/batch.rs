@@ -35,8 +35,13 @@ struct Batch<'a> {
 
 pub async fn run(collector: &PageCollector, asked: Vec<Url>, read_sitemaps: bool) -> BatchSummary {
     let _turn = collector.running.lock().await;
-    let (jobs, summary, misses, last_failure) = Default::default();
-    let mut batch = Batch { collector, jobs, summary, misses, last_failure };
+    let mut batch = Batch {
+        collector,
+        jobs: VecDeque::new(),
+        summary: BatchSummary::default(),
+        misses: 0,
+        last_failure: None,
+    };
     let result = batch.work(asked, read_sitemaps).await;
     batch.finish(result)
 }
@@ -47,7 +52,8 @@ impl Batch<'_> {
         collector.tools.directory.shop(&collector.shop)?;
         sitemap::seed(collector, read_sitemaps).await;
         self.jobs = {
-            let (mut state, count) = (collector.state.lock(), collector.settings.batch_size.max(asked.len()));
+            let mut state = collector.state.lock();
+            let count = collector.settings.batch_size.max(asked.len());
             asked.into_iter().for_each(|url| state.queue.put(FetchJob::new(url, Cause::Requested, None)));
             state.queue.take(count, Time::now()).into()
         };
@@ -62,7 +68,8 @@ impl Batch<'_> {
 
     /// Fetches and stores one round of pages. Returns false if all failed, since the site is then down.
     async fn round(&mut self) -> Result<bool> {
-        let (collector, failed) = (self.collector, self.summary.failed as usize);
+        let collector = self.collector;
+        let failed = self.summary.failed as usize;
         let urls: Vec<Url> = self.jobs.iter().take(ROUND).map(|job| job.url.clone()).collect();
         let downloads = stream::iter(urls).map(|url| download::page(collector, url)).buffered(CONCURRENCY);
         for download in downloads.collect::<Vec<_>>().await {
@@ -98,7 +105,8 @@ impl Batch<'_> {
             Download::Refused(reason) => self.refuse(&job, reason),
             Download::Failed { reason, is_transient } => {
                 collector.state.lock().note_refusal(&job.url, reason.clone());
-                (self.summary.failed, self.last_failure) = (self.summary.failed + 1, Some(reason));
+                self.summary.failed += 1;
+                self.last_failure = Some(reason);
                 if is_transient {
                     collector.state.lock().queue.retry(job, Time::now());
                 } else {
@@ -106,7 +114,8 @@ impl Batch<'_> {
                 }
             }
             Download::Postponed(reason) => {
-                (self.summary.failed, self.last_failure) = (self.summary.failed + 1, Some(reason));
+                self.summary.failed += 1;
+                self.last_failure = Some(reason);
                 collector.state.lock().queue.put(job);
             }
         }
@@ -118,7 +127,8 @@ impl Batch<'_> {
         job: &FetchJob,
         Comparison { status, replaced }: Comparison,
     ) -> Result<()> {
-        let (collector, capacity) = (self.collector, self.collector.settings.capacity);
+        let collector = self.collector;
+        let capacity = self.collector.settings.capacity;
         self.summary.removed += self.remove(replaced.as_slice()).await?;
         let (item, row, has_changed) = match status {
             ItemStatus::Changed { is_new: true, .. }
@@ -168,7 +178,8 @@ impl Batch<'_> {
 
     /// Saves the view counts that have grown by a quarter, and then evicts items.
     async fn save_views_and_evict(&mut self) -> Result<()> {
-        let (items, settings) = (self.collector.items(), &self.collector.settings);
+        let items = self.collector.items();
+        let settings = &self.collector.settings;
         let usage: Vec<(u64, Time)> = {
             let state = self.collector.state.lock();
             items.iter().map(|item| (state.views_of(item), item.created_at)).collect()

@@ -50,9 +50,14 @@ pub(super) struct CollectorState {
 
 impl CollectorState {
     fn new(settings: &CollectorSettings) -> Self {
-        let (views, refusals, last_batch, sitemaps_due_at, sitemap_error) = Default::default();
-        let queue = Queue::new(settings.queue_size, settings.period);
-        Self { queue, views, refusals, last_batch, sitemaps_due_at, sitemap_error }
+        Self {
+            queue: Queue::new(settings.queue_size, settings.period),
+            views: HashMap::default(),
+            refusals: VecDeque::new(),
+            last_batch: None,
+            sitemaps_due_at: Time::default(),
+            sitemap_error: None,
+        }
     }
 
     pub(super) fn views_of(&self, item: &CollectedItem) -> u64 {
@@ -122,7 +127,8 @@ impl PageCollector {
         let mut items = self.items();
         keep_best(&mut items, limit, |a, b| b.changed_at.cmp(&a.changed_at).then_with(|| a.id.cmp(&b.id)));
         let catalog = self.tools.catalogs.of(&self.shop);
-        let (catalog, state) = (catalog.read(), self.state.lock());
+        let catalog = catalog.read();
+        let state = self.state.lock();
         let listed = |item: Arc<CollectedItem>| ListedItem {
             views: state.views_of(&item),
             in_feed: item.item_type == ItemType::Product && catalog.is_in_feed(&item.id, item.url()),

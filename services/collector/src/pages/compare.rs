@@ -55,8 +55,9 @@ pub fn compare(store: &ItemStore, job: &FetchJob, found: Extracted, page: &Url, 
         return Comparison { status: ItemStatus::Duplicate(duplicate.clone()), replaced };
     }
     if let Some(stored) = stored {
-        (item.created_at, item.views, item.stamp) =
-            (stored.created_at, stored.views, item.stamp.or(stored.stamp));
+        item.created_at = stored.created_at;
+        item.views = stored.views;
+        item.stamp = item.stamp.or(stored.stamp);
         if is_from_elsewhere(&stored) && item.page != item.url() {
             item.page.clone_from(&stored.page);
         }

@@ -36,7 +36,8 @@ pub async fn page(collector: &PageCollector, url: Url) -> Download {
             return Download::Failed { is_transient: error.is_passing(), reason: error.to_string() };
         }
     };
-    let (status, reason) = (response.status, format!("the page answers {}", response.status));
+    let status = response.status;
+    let reason = format!("the page answers {}", response.status);
     if matches!(status, StatusCode::NOT_FOUND | StatusCode::GONE) {
         return Download::Gone(reason);
     }
@@ -44,7 +45,8 @@ pub async fn page(collector: &PageCollector, url: Url) -> Download {
         let is_busy = matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS);
         return Download::Failed { reason, is_transient: is_busy || status.is_server_error() };
     }
-    let (extractor, mut url) = (collector.extractor.clone(), response.url.clone());
+    let extractor = collector.extractor.clone();
+    let mut url = response.url.clone();
     url.set_fragment(None);
     // A page that makes the parser panic must cost only itself.
     match vitrine_runtime::background::handle()

@@ -35,7 +35,8 @@ impl PageCollector {
     pub async fn run_now(self: &Arc<Self>, request: BatchRequest) -> Result<BatchSummary> {
         limits::at_most("the list of URLs", request.urls.len(), URLS_PER_REQUEST)?;
         let urls = request.urls.iter().map(|url| settings::listed_url(&self.fetch, url));
-        let (collector, urls) = (self.clone(), urls.collect::<Result<_>>()?);
+        let collector = self.clone();
+        let urls = urls.collect::<Result<_>>()?;
         let (answer, summary) = tokio::sync::oneshot::channel();
         self.tools.tasks.spawn(async move {
             let _ = answer.send(batch::run(&collector, urls, request.read_sitemaps).await);

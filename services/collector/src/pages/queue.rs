@@ -207,7 +207,8 @@ mod tests {
 
     /// Counts the fetches over two days of batches, with a report before each.
     fn fetches(cause: Cause, stamp: impl Fn(u64) -> u64) -> usize {
-        let (mut queue, mut fetches) = (Queue::new(10, 3 * MINUTE), 0);
+        let mut queue = Queue::new(10, 3 * MINUTE);
+        let mut fetches = 0;
         for batch in 0..960 {
             let now = Time(0) + 3 * MINUTE * batch;
             queue.offer(job(1, cause, stamp(batch.into())), now);
@@ -254,7 +255,8 @@ mod tests {
 
     #[test]
     fn a_failing_page_is_tried_three_times() {
-        let (mut queue, mut attempts) = (Queue::new(10, MINUTE), 0);
+        let mut queue = Queue::new(10, MINUTE);
+        let mut attempts = 0;
         queue.offer(job(1, Cause::Changed, 1), Time(0));
         while let Some(job) = queue.take(1, Time(0)).pop() {
             queue.retry(job, Time(0));

@@ -47,7 +47,8 @@ pub async fn seed(collector: &PageCollector, is_asked: bool) {
     let seeded = collector.state.lock().queue.count_of(Cause::Sitemap);
     let mut room = eviction::high_water(settings.capacity).saturating_sub(stored + seeded);
     let mut waiting: VecDeque<String> = settings.sitemaps.iter().cloned().collect();
-    let (mut known, mut error): (HashSet<String>, _) = (waiting.iter().cloned().collect(), None);
+    let mut known: HashSet<String> = waiting.iter().cloned().collect();
+    let mut error = None;
     while let Some(url) = waiting.pop_front() {
         let read = async {
             let Sitemap { is_index, links } = fetch(collector, &url).await?;
@@ -69,7 +70,8 @@ pub async fn seed(collector: &PageCollector, is_asked: bool) {
     }
     let wait = if error.is_some() { settings.sitemap_period.min(HOUR) } else { settings.sitemap_period };
     let mut state = collector.state.lock();
-    (state.sitemaps_due_at, state.sitemap_error) = (Time::now() + wait, error);
+    state.sitemaps_due_at = Time::now() + wait;
+    state.sitemap_error = error;
 }
 
 fn offer(collector: &PageCollector, link: &str, changed_at: Option<Time>, room: &mut usize) {
@@ -111,7 +113,9 @@ fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>> {
 fn parse(bytes: &[u8]) -> Result<Sitemap> {
     let mut reader = quick_xml::Reader::from_reader(bytes);
     reader.config_mut().allow_dangling_amp = true;
-    let (mut sitemap, mut depth, mut text) = (Sitemap::default(), 0, String::new());
+    let mut sitemap = Sitemap::default();
+    let mut depth = 0;
+    let mut text = String::new();
     let mut link = (String::new(), None);
     loop {
         match reader.read_event().map_err(|error| Error::invalid(format!("its XML is broken: {error}")))? {
@@ -123,7 +127,8 @@ fn parse(bytes: &[u8]) -> Result<Sitemap> {
                 depth = 1;
             }
             Event::Start(_) => {
-                (depth, text) = (depth + 1, String::new());
+                depth += 1;
+                text = String::new();
                 limits::at_most("its nesting of elements", depth, DEPTH)?;
             }
             Event::Text(part) => text.push_str(&part.xml10_content()),

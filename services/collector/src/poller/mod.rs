@@ -91,8 +91,9 @@ impl Poller {
     }
 
     pub async fn statuses(&self) -> Result<Vec<QueryStatus>> {
-        let (queries, catalog, now) =
-            (self.queries().await?, self.tools.catalogs.of(&self.shop), Time::now());
+        let queries = self.queries().await?;
+        let catalog = self.tools.catalogs.of(&self.shop);
+        let now = Time::now();
         let status = |query: Query| {
             let card = catalog.read().polled.get(&query.id).filter(|card| card.lapses_at > now).cloned();
             let last_poll = self.polls.lock().get(&query.id).cloned();
@@ -130,10 +131,12 @@ impl Poller {
 
     /// Returns the due queries, the most overdue first, so that a slow search starves none.
     fn due(&self, queries: Vec<Query>, listed: &HashSet<CardId>) -> Vec<Query> {
-        let (mut polls, now) = (self.polls.lock(), Time::now());
+        let mut polls = self.polls.lock();
+        let now = Time::now();
         polls.retain(|id, _| listed.contains(id));
         let due_at = |query: &Query| {
-            let (period, poll) = (self.periods[&query.theme], polls.get(&query.id)?);
+            let period = self.periods[&query.theme];
+            let poll = polls.get(&query.id)?;
             Some(poll.at + if poll.error.is_some() { period.min(RETRY) } else { period })
         };
         let mut due: Vec<_> = queries.into_iter().filter(|query| due_at(query) <= Some(now)).collect();
@@ -168,7 +171,8 @@ impl Poller {
     /// Turns answers into changes. A failed poll changes nothing, so its card stays until it expires. A card
     /// that is no longer listed would not be dropped at zero products, so it goes at once.
     fn changes(&self, answers: &[Answer], listed: &HashSet<CardId>) -> Vec<Change> {
-        let (catalog, now) = (self.tools.catalogs.of(&self.shop), Time::now());
+        let catalog = self.tools.catalogs.of(&self.shop);
+        let now = Time::now();
         let stored = &catalog.read().polled;
         let gone = stored.iter().filter(|(id, card)| card.lapses_at <= now || !listed.contains(*id));
         let mut cards: HashMap<CardId, Option<PolledCard>> = gone.map(|(id, _)| (*id, None)).collect();
@@ -193,7 +197,8 @@ mod tests {
 
     #[test]
     fn queries_follow_the_audience_and_leave_out_what_a_template_cannot_name() {
-        let (shoes, brand) = (Facet::Category(vec!["Shoes".into()]), Facet::Brand("A&B".into()));
+        let shoes = Facet::Category(vec!["Shoes".into()]);
+        let brand = Facet::Brand("A&B".into());
         let audience =
             [vec![Facet::Tag("gift".into())], vec![shoes.clone(), brand.clone()], vec![shoes], vec![brand]]
                 .map(|facets| AudienceInterest {

@@ -256,7 +256,7 @@ impl Catalog {
         };
         let (interests, groups) =
             self.table.interests.add_product(&product_facets, product.is_published(), settings);
-        let mut entry = Entry::new(product, (&interests, groups), (price, regular_price), &self.compression);
+        let mut entry = Entry::new(product, &interests, groups, price, regular_price, &self.compression);
         entry.revision = revision;
         if entry.is_large() {
             self.variant_indexes.insert(no, VariantIndex::new(product, &orderable, price, self.priced_at));
@@ -324,19 +324,17 @@ mod tests {
     fn products_are_compressed_in_whatever_order_the_log_has_them() {
         let product = |n: u32| {
             let stock = Observation { in_stock: true, at: Time(0) };
-            let (sku, price, sale_price, sale_starts_at, sale_ends_at, cost, attributes) = Default::default();
-            let (id, published) = (n.to_string(), true);
             let variant = Variant {
-                id,
-                sku,
-                price,
-                sale_price,
-                sale_starts_at,
-                sale_ends_at,
-                cost,
-                published,
+                id: n.to_string(),
+                sku: String::new(),
+                price: None,
+                sale_price: None,
+                sale_starts_at: None,
+                sale_ends_at: None,
+                cost: None,
+                published: true,
                 stock,
-                attributes,
+                attributes: Vec::new(),
             };
             let url = format!("https://shop.example/collections/all/products/{n}");
             Product { id: n.to_string(), url, variants: vec![variant], ..Product::default() }

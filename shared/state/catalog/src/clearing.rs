@@ -32,7 +32,8 @@ pub struct Clearings(HashMap<String, u64>);
 
 impl Clearings {
     pub async fn find(log: &dyn Log) -> Result<Self> {
-        let (mut scan, mut offsets) = (Scan::whole(log, Topic::Catalog).await?, HashMap::default());
+        let mut scan = Scan::whole(log, Topic::Catalog).await?;
+        let mut offsets = HashMap::default();
         while let Some(entries) = scan.next().await? {
             for entry in &entries {
                 if let Some((shop, CLEARED)) = parts(entry) {

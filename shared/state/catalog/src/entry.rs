@@ -88,8 +88,10 @@ impl Entry {
     /// Creates an entry with revision 0, for the caller to set.
     pub(crate) fn new(
         product: &Product,
-        (interests, groups): (&[InterestNo], [Option<InterestNo>; 2]),
-        (price, regular_price): (Option<Amount>, Option<Amount>),
+        interests: &[InterestNo],
+        groups: [Option<InterestNo>; 2],
+        price: Option<Amount>,
+        regular_price: Option<Amount>,
         compression: &Compression,
     ) -> Self {
         let encoded = format::encode(product);
@@ -214,13 +216,14 @@ mod tests {
             ..Product::default()
         };
         let entry = |product: &Product, compression: &Compression| {
-            Entry::new(product, (&[4, 9], [Some(9), None]), (Some(Amount(0)), None), compression)
+            Entry::new(product, &[4, 9], [Some(9), None], Some(Amount(0)), None, compression)
         };
         let plain: Vec<_> = (0..200)
             .map(|n| entry(&product(n, "https://shop.example/products/"), &Compression::default()))
             .collect();
         let compression = Compression::train(plain.iter());
-        let (usual, odd) = (product(777, "https://shop.example/products/"), product(7, &"ΩЖ語".repeat(40)));
+        let usual = product(777, "https://shop.example/products/");
+        let odd = product(7, &"ΩЖ語".repeat(40));
         let large = Product { seller: usual.url.repeat(1_000), ..usual.clone() };
         let wordy = Product { title: usual.url.repeat(20_000), ..large.clone() };
         for product in [&usual, &odd, &large, &wordy] {

@@ -89,7 +89,8 @@ impl Interests {
             [Facet::Brand(_)] | [Facet::Category(_), Facet::Brand(_)] => (1, false),
             _ => (2, false),
         };
-        let (id, no) = (interest.id, self.slots.span() as InterestNo);
+        let id = interest.id;
+        let no = self.slots.span() as InterestNo;
         self.numbers.insert(id, no);
         self.slots.push(Some(Slot {
             id,

@@ -39,7 +39,9 @@ pub fn offer(variant: &Variant, at: Time) -> Option<Offer> {
 impl VariantIndex {
     /// Indexes a product, whose price at `priced_at` is `price`.
     pub fn new(product: &Product, orderable: &[&Variant], price: Option<Amount>, priced_at: Time) -> Self {
-        let (mut variants, mut skus, mut prices) = (Vec::new(), Vec::new(), Vec::new());
+        let mut variants = Vec::new();
+        let mut skus = Vec::new();
+        let mut prices = Vec::new();
         let mut indexes = HashMap::default();
         for variant in &product.variants {
             let Variant { price, sale_price, sale_starts_at, sale_ends_at, cost, stock, published, .. } =
@@ -123,7 +125,8 @@ mod tests {
 
     /// Builds a catalogue of one product, which only `padding` makes large enough for an index.
     fn catalog_of(variants: &[Variant], padding: usize) -> Catalog {
-        let (seller, variants) = ("x".repeat(padding), variants.to_vec());
+        let seller = "x".repeat(padding);
+        let variants = variants.to_vec();
         let mut catalog = Catalog::default();
         catalog.apply(Change::Numbers { nonce: 0, products: vec![ProductKey::of(TEE)] });
         catalog.apply(Change::Product(

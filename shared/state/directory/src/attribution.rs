@@ -113,9 +113,11 @@ impl Opener {
     fn unseal(&self, token: &str) -> Option<(Showing, bool, Time)> {
         let bytes = URL_SAFE_NO_PAD.decode(Some(token).filter(|token| token.len() <= LONGEST_TOKEN)?).ok()?;
         let (second, rest) = bytes.split_first_chunk()?;
-        let (second, (nonce, sealed)) = (u32::from_le_bytes(*second), rest.split_first_chunk()?);
+        let second = u32::from_le_bytes(*second);
+        let (nonce, sealed) = rest.split_first_chunk()?;
         let (context, row, preview, assignment) = self.roots.iter().flatten().find_map(|root| {
-            let (nonce, mut claim) = (Nonce::assume_unique_for_key(*nonce), sealed.to_vec());
+            let nonce = Nonce::assume_unique_for_key(*nonce);
+            let mut claim = sealed.to_vec();
             format::decode(key(root, &self.shop, second).open_in_place(nonce, Aad::empty(), &mut claim).ok()?)
                 .ok()
         })?;
@@ -141,10 +143,12 @@ mod tests {
 
     #[test]
     fn a_token_holds_for_its_shop_for_30_minutes_and_only_unchanged() {
-        let (shop, context) = (ShopId::default(), Context::of_listing(&"long ".repeat(50), ""));
+        let shop = ShopId::default();
+        let context = Context::of_listing(&"long ".repeat(50), "");
         let seal = |preview| Sealer::new(&[1; 32], &shop, preview, NOW).seal(&context, Some(2));
         let open = |token: &str, shop: &str, minutes| {
-            let (shop, now) = (shop.parse().unwrap(), NOW + MINUTE * minutes);
+            let shop = shop.parse().unwrap();
+            let now = NOW + MINUTE * minutes;
             Opener { shop, roots: [Some([1; 32]), None], now }.open(token)
         };
         let token = seal(false);
@@ -176,13 +180,16 @@ mod tests {
 
     #[tokio::test]
     async fn a_rotation_reaches_every_replica_and_retires_the_old_key_after_its_tokens() {
-        let (folder, tasks, shop) = (tempfile::tempdir().unwrap(), Tasks::default(), ShopId::default());
+        let folder = tempfile::tempdir().unwrap();
+        let tasks = Tasks::default();
+        let shop = ShopId::default();
         let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
         let first = Directory::open(&tasks, log.clone(), &BTreeMap::new()).await;
         let second = Directory::open(&tasks, log, &BTreeMap::new()).await;
         let later = NOW + MINUTE * 31;
         let seal = |time| first.sealer(&shop, false, time).unwrap().unwrap().seal(&Context::All, None);
-        let (old, forged_with_the_old_key) = (seal(NOW), seal(later));
+        let old = seal(NOW);
+        let forged_with_the_old_key = seal(later);
 
         first.rotate_attribution_key(&shop, NOW).await.unwrap();
         second.catch_up().await.unwrap();

@@ -124,7 +124,8 @@ impl Replica {
         if changes.is_empty() {
             return;
         }
-        let (mut state, mut deleted) = (State::clone(&self.state.load()), Vec::new());
+        let mut state = State::clone(&self.state.load());
+        let mut deleted = Vec::new();
         let mut revised = Vec::new();
         for change in changes {
             match &change.value {

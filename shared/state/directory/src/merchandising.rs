@@ -110,8 +110,10 @@ impl Directory {
 
     /// Takes the revisions of the shop's earlier generations out of the log.
     pub(crate) async fn delete_revisions(&self, shop: &ShopId, generation: u64) -> Result<()> {
-        let (all, kept) = (key_prefix(shop), format!("{}{generation}/", key_prefix(shop)));
-        let (mut scan, mut records) = (Scan::whole(self.log.as_ref(), Topic::Settings).await?, Vec::new());
+        let all = key_prefix(shop);
+        let kept = format!("{}{generation}/", key_prefix(shop));
+        let mut scan = Scan::whole(self.log.as_ref(), Topic::Settings).await?;
+        let mut records = Vec::new();
         while let Some(entries) = scan.next().await? {
             let keys = entries.iter().map(|entry| &entry.key[..]);
             let old = keys.filter(|key| key.starts_with(all.as_bytes()) && !key.starts_with(kept.as_bytes()));
@@ -138,7 +140,8 @@ impl History {
         change: impl Fn(&mut Merchandising) -> Result<()>,
     ) -> Result<SavedRevision> {
         let previous = &self.edition.document;
-        let (mut document, mut problems) = (previous.clone(), Problems::default());
+        let mut document = previous.clone();
+        let mut problems = Problems::default();
         change(&mut document)?;
         check_merchandising(&document, previous, &mut problems);
         problems.into_result()?;
@@ -149,7 +152,8 @@ impl History {
             note: edit.note.into(),
             changes: document.changes_from(previous),
         };
-        let (generation, document) = (self.generation, document.encode());
+        let generation = self.generation;
+        let document = document.encode();
         Ok(SavedRevision { shop: shop.clone(), generation, nonce: rand::random(), revision, document })
     }
 }
@@ -171,7 +175,8 @@ mod tests {
     }
 
     async fn records(log: &Arc<dyn Log>) -> usize {
-        let (mut scan, mut count) = (Scan::whole(log.as_ref(), Topic::Settings).await.unwrap(), 0);
+        let mut scan = Scan::whole(log.as_ref(), Topic::Settings).await.unwrap();
+        let mut count = 0;
         while let Some(entries) = scan.next().await.unwrap() {
             count += entries.iter().filter(|entry| entry.key.starts_with(b"merchandising/")).count();
         }
@@ -180,8 +185,10 @@ mod tests {
 
     #[tokio::test]
     async fn the_first_of_two_rivals_in_the_log_wins_on_every_replica_and_after_a_restart() {
-        let ((_folder, log), shop) = (new_log(), ShopId::default());
-        let (one, other) = (replica(&log).await, replica(&log).await);
+        let (_folder, log) = new_log();
+        let shop = ShopId::default();
+        let one = replica(&log).await;
+        let other = replica(&log).await;
         let stale = other.history(&shop).await.unwrap();
         hide(&one, "ann", Some(0)).await.unwrap();
 
@@ -199,8 +206,10 @@ mod tests {
 
     #[tokio::test]
     async fn edits_without_a_base_all_land_and_the_history_is_bounded_and_goes_with_its_shop() {
-        let ((_folder, log), shop) = (new_log(), ShopId::default());
-        let (one, other) = (replica(&log).await, replica(&log).await);
+        let (_folder, log) = new_log();
+        let shop = ShopId::default();
+        let one = replica(&log).await;
+        let other = replica(&log).await;
         for round in 0..30 {
             let ids = ["a", "b"].map(|side| format!("{side}{round}"));
             tokio::try_join!(hide(&one, &ids[0], None), hide(&other, &ids[1], None)).unwrap();

@@ -20,7 +20,8 @@ pub async fn finish(log: &dyn Log, shops: &[ShopId]) -> Result<()> {
 
 /// Returns the backup whose restore has begun and not finished.
 pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
-    let (mut scan, mut backup) = (Scan::whole(log, Topic::Settings).await?, None);
+    let mut scan = Scan::whole(log, Topic::Settings).await?;
+    let mut backup = None;
     while let Some(entries) = scan.next().await? {
         for entry in entries.iter().filter(|entry| is_mark(&entry.key)) {
             if let Change::Restore(marked) = Change::decode(&entry.payload)? {

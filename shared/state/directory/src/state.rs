@@ -172,7 +172,8 @@ impl State {
     /// Applies a revision unless it is outdated. Numbers may have gaps, where compaction has dropped old
     /// revisions.
     fn apply_revision(&mut self, saved: Arc<SavedRevision>) {
-        let (shop, number) = (&saved.shop, saved.revision.number);
+        let shop = &saved.shop;
+        let number = saved.revision.number;
         let current =
             self.histories.get(shop).map_or((0, 0), |history| (history.generation, history.edition.revision));
         if (saved.generation, number) <= current || saved.generation < self.generation(shop) {

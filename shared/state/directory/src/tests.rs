@@ -20,7 +20,8 @@ pub async fn replica(log: &Arc<dyn Log>) -> Arc<Directory> {
 #[tokio::test]
 async fn keys_reach_every_replica_and_only_their_hashes_the_log() {
     let (_folder, log) = new_log();
-    let (issuer, other) = (replica(&log).await, replica(&log).await);
+    let issuer = replica(&log).await;
+    let other = replica(&log).await;
     assert!(!other.has_had_keys());
     let issued = issuer.issue_key("books", Role::Finance, Scope::AllShops).await.unwrap();
 
@@ -59,7 +60,8 @@ async fn a_rotated_key_lasts_for_its_shortest_overlap() {
 #[tokio::test]
 async fn a_name_is_blocked_until_its_deletion_finishes_and_then_names_another_shop() {
     let (_folder, log) = new_log();
-    let (directory, shop): (_, ShopId) = (replica(&log).await, "uk".parse().unwrap());
+    let directory = replica(&log).await;
+    let shop: ShopId = "uk".parse().unwrap();
     directory.create_if_new(&shop).await.unwrap();
     let key = directory.issue_key("uk", Role::Admin, Scope::Shop(shop.clone())).await.unwrap();
     let guest = directory.guest_key(&shop, "1");

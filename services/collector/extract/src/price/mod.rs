@@ -31,7 +31,8 @@ pub struct Prices {
 impl Prices {
     pub fn fill(self, item: &mut Extracted) {
         let regular = self.regular.filter(|&regular| self.current.is_some_and(|current| current < regular));
-        (item.price, item.sale_price) = (regular.or(self.current), regular.and(self.current));
+        item.price = regular.or(self.current);
+        item.sale_price = regular.and(self.current);
         item.currency = self.currency;
     }
 }

@@ -30,7 +30,8 @@ impl<'a> Number<'a> {
             let is_full_stop =
                 found.as_str().starts_with('.') && text[..found.start()].ends_with(char::is_alphabetic);
             let position = found.start() + usize::from(is_full_stop);
-            let (before, after) = (tail(&text[..position], 48), head(&text[found.end()..], 48));
+            let before = tail(&text[..position], 48);
+            let after = head(&text[found.end()..], 48);
             Self { digits: &text[position..found.end()], position, before, after }
         })
     }

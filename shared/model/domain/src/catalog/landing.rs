@@ -44,7 +44,8 @@ pub fn url(template: &str, id: CardId, theme_slug: &str, interest: &Interest) ->
     let segments = path.split('/').filter_map(|segment| fill(segment, |name| slug(&value(name))));
     let parameters =
         query.split('&').filter_map(|parameter| fill(parameter, value)).filter(|text| !text.is_empty());
-    let (path, query) = (segments.collect::<Vec<_>>().join("/"), parameters.collect::<Vec<_>>().join("&"));
+    let path = segments.collect::<Vec<_>>().join("/");
+    let query = parameters.collect::<Vec<_>>().join("&");
     if query.is_empty() { path } else { format!("{path}?{query}") }
 }
 

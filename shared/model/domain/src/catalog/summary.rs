@@ -49,7 +49,8 @@ impl From<Texts<'_>> for CardText {
 impl CardText {
     #[inline]
     pub fn get(&self) -> Texts<'_> {
-        let (all, [title, url, image_url, brand]) = (&self.joined, self.starts.map(|start| start as usize));
+        let all = &self.joined;
+        let [title, url, image_url, brand] = self.starts.map(|start| start as usize);
         Texts {
             id: &all[..title],
             title: &all[title..url],

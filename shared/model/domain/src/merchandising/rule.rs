@@ -27,14 +27,13 @@ pub struct Rule {
 
 impl Rule {
     pub fn new(id: impl Into<String>, action: Action, target: Target) -> Self {
-        let (name, timing, audience) = Default::default();
         Self {
             id: id.into(),
-            name,
+            name: String::new(),
             action,
             target,
-            timing,
-            audience,
+            timing: Timing::default(),
+            audience: Audience::default(),
             row: 0,
             column: 0,
             count: 0,

@@ -230,8 +230,8 @@ impl CollectionCard {
 
     /// Returns whether the two cards would show a shopper the same thing.
     pub fn resembles(&self, other: &Self) -> bool {
-        let (fewer, more) =
-            (self.product_count.min(other.product_count), self.product_count.max(other.product_count));
+        let fewer = self.product_count.min(other.product_count);
+        let more = self.product_count.max(other.product_count);
         let same_products = fewer * 3 >= more * 2 && self.sketch.overlap(other.sketch) >= 0.7;
         let same_subject =
             if self.label.is_empty() { self.id == other.id } else { self.label == other.label };
