@@ -221,6 +221,23 @@ impl ShelfBuilder {
 }
 
 #[cfg(test)]
+impl Snapshot {
+    /// Builds the first snapshot of a shop with no history and no rules.
+    pub fn of(catalog: &ShopCatalog) -> Arc<Self> {
+        ShelfBuilder::default().refresh(&RefreshInput {
+            catalog,
+            signals: &Signals::default(),
+            collections: &[],
+            promoted: &[],
+            settings: &Settings::default(),
+            shop: &ShopSettings::default(),
+            now: Time::now(),
+            force: true,
+        })
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use vitrine_domain::ProductNo;
     use vitrine_domain::catalog::product::CatalogRow;

@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use tantivy::directory::RamDirectory;
+use tantivy::indexer::IndexWriterOptions;
 use tantivy::query::{AllQuery, BooleanQuery, EnableScoring, Query, TermQuery};
 use tantivy::schema::{Field, INDEXED, IndexRecordOption, STRING, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{DocSet, Index, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term};
+use tantivy::{DocSet, Index, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, TantivyError, Term};
 use vitrine_api::cards::CardQuery;
 use vitrine_domain::catalog::interest::Interest;
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::snapshot::shelf::Shelf;
 
-const WRITER_BYTES: usize = 16 << 20;
+/// The writer starts another segment once it has used this much memory, so the limit is far above what cards
+/// need. It allocates only as the index grows.
+const WRITER_BYTES: usize = 4_000_000_000;
 
 pub struct RankedCard {
     /// An index into the shelf's cards.
@@ -34,9 +36,14 @@ impl CardIndex {
         let text = schema.add_text_field("text", TextOptions::default().set_indexing_options(stemmed));
         let theme = schema.add_text_field("theme", STRING);
         let interest = schema.add_u64_field("interest", INDEXED);
-        let mut writer = Index::builder()
-            .schema(schema.build())
-            .single_segment_index_writer(RamDirectory::create(), WRITER_BYTES)?;
+        let index = Index::create_in_ram(schema.build());
+        // One worker numbers documents in the order in which they are added, so a document's number is its rank.
+        let options = IndexWriterOptions::builder()
+            .num_worker_threads(1)
+            .num_merge_threads(1)
+            .memory_budget_per_thread(WRITER_BYTES)
+            .build();
+        let mut writer = index.writer_with_options(options)?;
         for ranked in best_first {
             let card = &shelf.cards[ranked.card as usize];
             let cards_theme = &shelf.theme_of(card).theme;
@@ -50,11 +57,16 @@ impl CardIndex {
             }
             writer.add_document(document)?;
         }
-        let reader = writer.finalize()?.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        Ok(Self { searcher: reader.searcher(), text, theme, interest })
+        writer.commit()?;
+        writer.wait_merging_threads()?;
+        let searcher = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher();
+        if searcher.segment_readers().len() > 1 {
+            return Err(TantivyError::InternalError("the cards do not fit in one segment".into()));
+        }
+        Ok(Self { searcher, text, theme, interest })
     }
 
-    /// The ranks of the matching cards, best first. The query's text is words, never syntax.
+    /// Returns the ranks of the matching cards, best first. The query's text is words, never syntax.
     pub fn search(&self, query: &CardQuery) -> tantivy::Result<impl Iterator<Item = usize>> {
         let mut terms = Vec::new();
         let mut analyzer = self.searcher.index().tokenizer_for_field(self.text)?;

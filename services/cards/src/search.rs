@@ -28,3 +28,33 @@ pub fn search(latest: &Snapshot, stock: &Stock, shop: &ShopSettings, query: &Car
     let ranks = index.as_ref().map_err(Error::clone)?.search(query).map_err(Error::internal)?;
     Ok(ranks.filter_map(found).take(limit).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use vitrine_catalog::ShopCatalog;
+    use vitrine_domain::catalog::product::CatalogRow;
+
+    use super::*;
+    use crate::edit::{tests::apply, upsert};
+
+    #[test]
+    fn a_search_finds_cards_in_the_order_of_their_ranks() {
+        for products in [0, 3_000] {
+            let catalog = ShopCatalog::default();
+            let row = |n: u32| CatalogRow {
+                category: vec![format!("Aisle {}", n.isqrt())],
+                ..CatalogRow::new(n.to_string(), "A")
+            };
+            apply(&catalog, upsert(&catalog, (0..products).map(row).collect(), Time(1)));
+            let latest = Snapshot::of(&catalog);
+            let query = CardQuery { text: "aisles".into(), limit: limits::PAGE_SIZE, ..CardQuery::default() };
+            let found = search(&latest, &catalog.read().stock, &ShopSettings::default(), &query).unwrap();
+            let found: Vec<_> = found.iter().map(|card| card.collection().unwrap().id).collect();
+
+            let ranked = latest.best_first.iter().map(|ranked| &latest.shelf.cards[ranked.card as usize]);
+            let aisles: Vec<_> = ranked.filter(|card| !card.label.is_empty()).map(|card| card.id).collect();
+            assert_eq!(found, aisles);
+            assert_eq!(found.is_empty(), products == 0);
+        }
+    }
+}
