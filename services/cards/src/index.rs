@@ -37,7 +37,7 @@ impl CardIndex {
         let theme = schema.add_text_field("theme", STRING);
         let interest = schema.add_u64_field("interest", INDEXED);
         let index = Index::create_in_ram(schema.build());
-        // One worker numbers documents in the order in which they are added, so a document's number is its rank.
+        // One worker numbers documents in the order of adding, so a document's number is its rank.
         let options = IndexWriterOptions::builder()
             .num_worker_threads(1)
             .num_merge_threads(1)

@@ -1,6 +1,5 @@
 //! Which cards and products the storefront may show.
 
-use fixedbitset::FixedBitSet;
 use vitrine_catalog::{Catalog, InterestNo, Table};
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::theme::Theme;
@@ -41,21 +40,39 @@ impl<'a> Hidden<'a> {
         self.0.contains(&&Target::Card(card))
     }
 
-    /// The sellable products without those of the harvest that are hidden. `None` if nothing is.
-    pub fn taken_from(&self, sellable: &Sellable, catalog: &Catalog, harvest: &Harvest) -> Option<Sellable> {
-        let mut shown: FixedBitSet = (!self.0.is_empty()).then(|| sellable.0.clone())?;
-        let mut hide = |no: &ProductNo| {
-            if shown.contains(no.index()) {
-                shown.remove(no.index());
-            }
-        };
+    /// Looks up the hidden products and interests, so that a scan can apply them without the catalogue.
+    pub fn resolve(&self, catalog: &Catalog) -> HiddenProducts {
+        let mut hidden = HiddenProducts::default();
         for target in &self.0 {
             if let Target::Product(id) = target {
-                catalog.resolve(ProductKey::of(id)).iter().for_each(|(no, _)| hide(no));
-            } else if let Some(no) = target.interest().and_then(|id| catalog.table.interests.number(id)) {
-                harvest.products(Some(no)).iter().for_each(&mut hide);
+                hidden.products.extend(catalog.resolve(ProductKey::of(id)).map(|(no, _)| no));
+            } else {
+                hidden.interests.extend(target.interest().and_then(|id| catalog.table.interests.number(id)));
             }
         }
-        Some(Sellable(shown))
+        hidden
+    }
+}
+
+/// The products that rules hide, one by one or through a brand or a category.
+#[derive(Default)]
+pub struct HiddenProducts {
+    products: Vec<ProductNo>,
+    interests: Vec<InterestNo>,
+}
+
+impl HiddenProducts {
+    pub fn is_empty(&self) -> bool {
+        self.products.is_empty() && self.interests.is_empty()
+    }
+
+    /// Clears the bit of every hidden product that the harvest has.
+    pub fn remove_from(&self, sellable: &mut Sellable, harvest: &Harvest) {
+        let of_interests = self.interests.iter().flat_map(|no| harvest.products(Some(*no)));
+        for no in self.products.iter().chain(of_interests) {
+            if sellable.contains(*no) {
+                sellable.0.remove(no.index());
+            }
+        }
     }
 }

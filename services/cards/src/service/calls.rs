@@ -156,8 +156,7 @@ impl Cards for CardsService {
         let edition = self.edition(shop);
         let catalog = self.catalogs.of(shop);
         let hidden = Hidden::by(edition.rules_on(Time::now(), &request.segment));
-        let mut page =
-            browse::browse(&latest, &catalog.read(), &signals.standings, &settings, &hidden, &request)?;
+        let mut page = browse::browse(&latest, &catalog, &signals.standings, &settings, &hidden, &request)?;
         if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
             && !page.products.is_empty()
         {

@@ -34,7 +34,9 @@ fn is_after(time: Time, other: Time) -> bool {
 }
 
 durable!(InventoryLevel => ShopifyInventory);
-message!(InventoryLevel => ShopifyInventory { variant, takes_back_orders, tracked, counts, totalled_at, elsewhere, latest });
+message!(InventoryLevel => ShopifyInventory {
+    variant, takes_back_orders, tracked, counts, totalled_at, elsewhere, latest,
+});
 message!(Count => LocationCount { location, available, at });
 
 impl InventoryLevel {
