@@ -1,4 +1,4 @@
-//! Reaching an S3 bucket.
+//! Connects to an S3 bucket.
 
 use std::time::Duration;
 
@@ -9,11 +9,12 @@ use serde::Deserialize;
 use vitrine_domain::{Error, Result};
 use vitrine_runtime::Secret;
 
-/// What is left out comes from the usual `AWS_` variables, and credentials then from the machine's role.
+/// A setting that is left out comes from the usual `AWS_` variables. Credentials that those lack come from
+/// the machine's role.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BucketSettings {
-    /// It must exist.
+    /// The bucket must already exist.
     pub bucket: String,
     /// The folder within the bucket.
     pub prefix: String,
@@ -37,10 +38,10 @@ impl BucketSettings {
             (AmazonS3ConfigKey::AccessKeyId, self.access_key_id.clone()),
             (AmazonS3ConfigKey::SecretAccessKey, secret),
             (AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp), plain.then(|| "true".into())),
-            // It covers a whole download, and the default would cut a large snapshot short.
+            // The timeout covers a whole download, and the default would cut a large snapshot short.
             (AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), Some("5m".into())),
         ];
-        // Callers try again, and say why meanwhile.
+        // Retries are few, since callers retry too and report the reason while they do.
         let retry =
             RetryConfig { max_retries: 3, retry_timeout: Duration::from_secs(30), ..Default::default() };
         let mut builder = AmazonS3Builder::from_env().with_bucket_name(&self.bucket).with_retry(retry);

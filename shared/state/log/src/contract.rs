@@ -1,4 +1,4 @@
-//! What every [`Log`] must do. Each check takes a log whose topics start empty.
+//! The contract suite that every [`Log`] must pass. Each check takes a log whose topics start empty.
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::Time;
@@ -16,7 +16,8 @@ rebuildable!(Number, version 2);
 rebuildable!(Numbers, version 2);
 
 pub async fn drain(reader: &mut dyn Reader) -> Vec<Entry> {
-    let (mut entries, started) = (Vec::new(), Time::now());
+    let mut entries = Vec::new();
+    let started = Time::now();
     loop {
         let batch = reader.next().await.unwrap();
         entries.extend(batch.entries);
@@ -83,7 +84,8 @@ async fn the_last_record_of_a_key_survives(log: &dyn Log) {
 }
 
 async fn a_replayed_reject_returns_to_its_partition(log: &dyn Log) {
-    let (topic, partition) = (Topic::Facts, log.partitions(Topic::Facts) - 1);
+    let topic = Topic::Facts;
+    let partition = log.partitions(topic) - 1;
     let reject = |offset: u64| SetAside {
         topic,
         partition,

@@ -1,48 +1,30 @@
-//! Reading a topic as typed records, whatever is wrong with the log or with a record.
+//! Reads a topic as typed records, whatever is wrong with the log or with a record.
 
 use std::sync::Arc;
 
 use tokio::sync::watch;
 use vitrine_domain::shopper::event::EventRecord;
 use vitrine_domain::{Error, ErrorKind, Result};
-use vitrine_records::{Durable, durable, message};
+use vitrine_records::{Durable, message};
 use vitrine_runtime::{Backoff, Obstacle, Tasks, blocking, persist};
 
-use crate::{Batch, Entry, Log, Positions, Reader, Record, Topic};
+use crate::{Batch, Entry, Log, Positions, Reader, Record, SetAside, Topic};
 
+/// A decoded record, with its place in the log.
 pub struct Decoded<T> {
     pub partition: u32,
     pub offset: u64,
     pub value: T,
 }
 
-/// A record of the rejects topic.
-#[derive(Debug, Clone, PartialEq)]
-pub struct SetAside {
-    pub topic: Topic,
-    pub partition: u32,
-    pub offset: u64,
-    pub key: Vec<u8>,
-    pub payload: Vec<u8>,
-    pub reason: String,
-}
-
 message!(Decoded<EventRecord> => LoggedEvents { partition, offset, value });
-message!(SetAside => SetAside { topic, partition, offset, key, payload, reason });
-durable!(SetAside => SetAside);
 
-impl SetAside {
-    /// Every replica that meets the record sets it aside under this one key.
-    pub fn reject_key(&self) -> String {
-        format!("{}/{}/{}", self.topic.name(), self.partition, self.offset)
-    }
-}
-
+/// Reads a topic as decoded records, and retries for as long as the log fails.
 pub struct Follower {
     log: Arc<dyn Log>,
     topic: Topic,
     reader: Box<dyn Reader>,
-    /// While commits fail, whoever waits for the fold waits in vain.
+    /// Reports failing commits to the readiness check, since whoever waits for the fold then waits in vain.
     uncommitted: Obstacle,
 }
 
@@ -52,7 +34,7 @@ impl Follower {
         Self::new(log, topic, reader)
     }
 
-    /// A member of the group that folds events.
+    /// Joins the consumer group that folds events.
     pub async fn member(log: Arc<dyn Log>) -> Self {
         let reader = persist("joining the profile group", || log.join()).await;
         Self::new(log, Topic::Events, reader)
@@ -63,8 +45,8 @@ impl Follower {
         Self { log, topic, reader, uncommitted: Obstacle::default() }
     }
 
-    /// The next records, and their batch without its entries. A damaged record is set aside. A
-    /// record of a newer format is never passed, since skipping it would lose data.
+    /// Returns the next records, and their batch without its entries. A damaged record is set aside. A record
+    /// of a newer format stops the follower, since skipping it would lose data.
     pub async fn next<T: Durable + Send + 'static>(&mut self) -> (Vec<Decoded<T>>, Batch) {
         let topic = self.topic.name();
         let mut backoff = Backoff::default();
@@ -81,7 +63,8 @@ impl Follower {
     }
 
     async fn decode<T: Durable>(&mut self, entries: Vec<Entry>) -> Vec<Decoded<T>> {
-        let (topic, mut records) = (self.topic.name(), Vec::with_capacity(entries.len()));
+        let topic = self.topic.name();
+        let mut records = Vec::with_capacity(entries.len());
         for entry in entries {
             match T::decode(&entry.payload) {
                 Ok(value) => {
@@ -99,7 +82,7 @@ impl Follower {
         records
     }
 
-    /// A commit that fails only means that some records will come again.
+    /// Commits the position. A failure only means that some records will be read again.
     pub async fn commit(&mut self) {
         match self.reader.commit().await {
             Ok(()) => self.uncommitted = Obstacle::default(),
@@ -123,13 +106,14 @@ impl Follower {
             payload,
             reason: error.message,
         };
-        let (log, record) = (&self.log, Record::keyed(reject.reject_key(), &reject));
+        let log = &self.log;
+        let record = Record::keyed(reject.reject_key(), &reject);
         persist("setting a record aside", || log.append(Topic::Rejects, vec![record.clone()])).await;
         metrics::counter!("vitrine_records_set_aside_total", "topic" => self.topic.name()).increment(1);
     }
 }
 
-/// How far a follower has applied its topic.
+/// Tells how far a follower has applied its topic.
 #[derive(Clone)]
 pub struct Progress {
     log: Arc<dyn Log>,
@@ -154,7 +138,7 @@ impl Progress {
         self.reach(&self.log.append(self.topic, records).await?).await
     }
 
-    /// Likewise, through [`Log::append_urgent`].
+    /// Writes like [`Self::write`], but through [`Log::append_urgent`].
     pub async fn write_urgent(&self, records: Vec<Record>) -> Result<()> {
         self.reach(&self.log.append_urgent(self.topic, records).await?).await
     }
@@ -173,7 +157,8 @@ pub fn follow<T: Durable + Send + 'static>(
     tasks.spawn_watched(topic.name(), async move {
         let mut follower = Follower::from(log, topic, from).await;
         loop {
-            let ((records, batch), apply) = (follower.next().await, apply.clone());
+            let (records, batch) = follower.next().await;
+            let apply = apply.clone();
             let applied = blocking(move || {
                 apply(records, &batch);
                 Ok(batch.position)

@@ -1,4 +1,4 @@
-//! Reading a topic once, to its present end.
+//! Reads a topic once, to its present end.
 
 use vitrine_domain::Result;
 
@@ -7,21 +7,21 @@ use crate::{Entry, Log, Positions, Reader, Topic};
 pub struct Scan {
     reader: Box<dyn Reader>,
     end: Positions,
-    /// A record that is replaced during the scan moves past `end`, and must be followed there.
-    follows: bool,
+    /// Whether the scan reads on past `end`, where a record moves if it is replaced during the scan.
+    reads_past_end: bool,
     done: bool,
 }
 
 impl Scan {
-    /// Of a compacted topic: every key, at least once. The last record of a key is its latest.
+    /// Reads every key of a compacted topic at least once. The last record of a key is its latest.
     pub async fn whole(log: &dyn Log, topic: Topic) -> Result<Self> {
         let end = log.head(topic).await?;
-        Ok(Self { follows: true, ..Self::between(log, topic, Positions::default(), end).await? })
+        Ok(Self { reads_past_end: true, ..Self::between(log, topic, Positions::default(), end).await? })
     }
 
     pub async fn between(log: &dyn Log, topic: Topic, start: Positions, end: Positions) -> Result<Self> {
         let done = start.covers(&end);
-        Ok(Self { reader: log.read(topic, start).await?, end, follows: false, done })
+        Ok(Self { reader: log.read(topic, start).await?, end, reads_past_end: false, done })
     }
 
     pub async fn next(&mut self) -> Result<Option<Vec<Entry>>> {
@@ -29,8 +29,9 @@ impl Scan {
             return Ok(None);
         }
         let mut batch = self.reader.next().await?;
-        self.done = batch.position.covers(&self.end) && (!self.follows || batch.complete_until.is_some());
-        batch.entries.retain(|entry| self.follows || entry.offset < self.end.get(entry.partition));
+        self.done =
+            batch.position.covers(&self.end) && (!self.reads_past_end || batch.complete_until.is_some());
+        batch.entries.retain(|entry| self.reads_past_end || entry.offset < self.end.get(entry.partition));
         Ok(Some(batch.entries))
     }
 }

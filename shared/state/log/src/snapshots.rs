@@ -18,16 +18,16 @@ use vitrine_runtime::blocking;
 use crate::folder::SNAPSHOTS;
 use crate::{RequiredSnapshots, seal, unseal};
 
-const KEPT: usize = 3;
+const VERSIONS_KEPT: usize = 3;
 
 #[derive(Clone)]
 pub struct Snapshots {
     objects: Arc<dyn ObjectStore>,
-    /// Only for those inside a data folder.
+    /// Only the snapshots inside a data folder can be required.
     required: Option<RequiredSnapshots>,
 }
 
-fn unreachable(error: impl std::fmt::Display) -> Error {
+fn storage_error(error: impl std::fmt::Display) -> Error {
     Error::unavailable(format!("snapshots cannot be read or written: {error}"))
 }
 
@@ -37,12 +37,12 @@ fn path(series: &str, version: u64) -> Path {
 
 impl Snapshots {
     pub fn in_folder(folder: &std::path::Path) -> Result<Self> {
-        std::fs::create_dir_all(folder).map_err(unreachable)?;
-        let objects = LocalFileSystem::new_with_prefix(folder).map_err(unreachable)?.with_fsync(true);
+        std::fs::create_dir_all(folder).map_err(storage_error)?;
+        let objects = LocalFileSystem::new_with_prefix(folder).map_err(storage_error)?.with_fsync(true);
         Ok(Self { objects: Arc::new(objects), required: None })
     }
 
-    /// Those of one process, beside its store.
+    /// Opens the snapshots of a single process, which lie beside its store.
     pub fn in_data_folder(data: &std::path::Path) -> Result<Self> {
         Ok(Self { required: Some(RequiredSnapshots::of(data)), ..Self::in_folder(&data.join(SNAPSHOTS))? })
     }
@@ -63,11 +63,12 @@ impl Snapshots {
     ) -> Result<u64> {
         self.upload(path(series, version), value).await?;
         let versions = self.versions(series).await?;
-        self.delete(series, versions.iter().skip(KEPT)).await?;
-        Ok(versions.get(KEPT - 1).copied().unwrap_or(0))
+        self.delete(series, versions.iter().skip(VERSIONS_KEPT)).await?;
+        Ok(versions.get(VERSIONS_KEPT - 1).copied().unwrap_or(0))
     }
 
-    /// From now on, a data folder is damaged unless it has a whole snapshot of this version or a later one.
+    /// Records that from now on the data folder is damaged unless it has an intact snapshot of this version
+    /// or a later one.
     pub async fn require(&self, series: &str, version: u64) -> Result<()> {
         self.set_required(series, Some(version)).await
     }
@@ -75,10 +76,10 @@ impl Snapshots {
     async fn set_required(&self, series: &str, version: Option<u64>) -> Result<()> {
         let Some(required) = self.required.clone() else { return Ok(()) };
         let series = series.to_owned();
-        blocking(move || required.set(&series, version).map_err(unreachable)).await
+        blocking(move || required.set(&series, version).map_err(storage_error)).await
     }
 
-    /// A series that is deleted whole is no longer required.
+    /// Deletes the versions before `version`. A series that loses all of its versions is no longer required.
     pub async fn delete_before(&self, series: &str, version: u64) -> Result<()> {
         let mut versions = self.versions(series).await?;
         if versions.iter().all(|old| *old < version) {
@@ -92,18 +93,18 @@ impl Snapshots {
         for version in versions {
             match self.objects.delete(&path(series, *version)).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
-                Err(error) => return Err(unreachable(error)),
+                Err(error) => return Err(storage_error(error)),
             }
         }
         Ok(())
     }
 
-    /// The newest snapshot that is whole.
+    /// Loads the newest snapshot that is intact.
     pub async fn load<T: Durable + Send + 'static>(&self, series: &str) -> Result<Option<T>> {
         for version in self.versions(series).await? {
-            let object = self.objects.get(&path(series, version)).await.map_err(unreachable)?;
-            let sealed = object.bytes().await.map_err(unreachable)?;
-            match blocking(move || unseal(sealed)).await {
+            let object = self.objects.get(&path(series, version)).await.map_err(storage_error)?;
+            let compressed = object.bytes().await.map_err(storage_error)?;
+            match blocking(move || unseal(compressed)).await {
                 Err(error) if error.kind == ErrorKind::Damaged => {
                     tracing::error!(%error, series, version, "passing over a snapshot");
                 }
@@ -116,15 +117,16 @@ impl Snapshots {
         Ok(None)
     }
 
-    /// In parts, as they are encoded. It appears whole or not at all.
+    /// Uploads the value in parts, as they are encoded. The snapshot appears whole or not at all.
     async fn upload<T: Durable + Send + Sync + 'static>(&self, path: Path, value: Arc<T>) -> Result<()> {
-        // Unbounded, since the value may hold a lock, which a slow bucket must not prolong.
+        // The channel is unbounded, since encoding may hold a lock, which a slow bucket must not prolong.
         let (parts, mut encoded) = unbounded_channel();
-        let encode = blocking(move || seal(value.as_ref(), Parts(parts)).map(drop).map_err(unreachable));
+        let encode =
+            blocking(move || seal(value.as_ref(), PartSender(parts)).map(drop).map_err(storage_error));
         let mut writer = BufWriter::new(self.objects.clone(), path).with_max_concurrency(2);
         let send = async {
             while let Some(part) = encoded.recv().await {
-                writer.put(part).await.map_err(unreachable)?;
+                writer.put(part).await.map_err(storage_error)?;
             }
             Ok(())
         };
@@ -132,13 +134,13 @@ impl Snapshots {
             let _ = writer.abort().await;
             return Err(error);
         }
-        writer.shutdown().await.map_err(unreachable)
+        writer.shutdown().await.map_err(storage_error)
     }
 
-    /// Newest first.
+    /// Lists the versions of a series, newest first.
     pub async fn versions(&self, series: &str) -> Result<Vec<u64>> {
         let objects: Vec<_> =
-            self.objects.list(Some(&series.into())).try_collect().await.map_err(unreachable)?;
+            self.objects.list(Some(&series.into())).try_collect().await.map_err(storage_error)?;
         let mut versions: Vec<u64> =
             objects.iter().filter_map(|object| object.location.filename()?.parse().ok()).collect();
         versions.sort_unstable_by(|a, b| b.cmp(a));
@@ -146,9 +148,24 @@ impl Snapshots {
     }
 }
 
-struct Parts(UnboundedSender<Bytes>);
+/// Removes the partial files of the snapshots that a process was writing when it died. The object store's
+/// listings hide those files.
+pub fn remove_unfinished_snapshots(snapshots: &std::path::Path) {
+    for entry in std::fs::read_dir(snapshots).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_unfinished_snapshots(&entry.path());
+        } else if entry.file_name().as_encoded_bytes().contains(&b'#')
+            && let Err(error) = std::fs::remove_file(entry.path())
+        {
+            tracing::warn!(%error, "cannot remove an unfinished snapshot");
+        }
+    }
+}
 
-impl io::Write for Parts {
+/// Passes the bytes that are written to it on to the upload.
+struct PartSender(UnboundedSender<Bytes>);
+
+impl io::Write for PartSender {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.send(Bytes::copy_from_slice(bytes)).map(|()| bytes.len()).map_err(io::Error::other)
     }
@@ -210,7 +227,7 @@ mod tests {
     }
 
     async fn holds_one_of_several_parts(snapshots: &Snapshots) {
-        // It repeats too seldom for lz4 to notice.
+        // The noise repeats too seldom for LZ4 to compress it.
         let noise: Vec<u8> = (0..1u64 << 14).flat_map(|n| xxh3_64(&n.to_le_bytes()).to_le_bytes()).collect();
         let large = Large(noise.repeat(96).into());
         snapshots.save("cards", 1, Arc::new(large.clone())).await.unwrap();

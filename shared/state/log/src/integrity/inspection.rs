@@ -1,4 +1,4 @@
-//! Checking every file of a store against its checksums and the mark.
+//! Checks every file of a store against its checksums and the watermark.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
@@ -10,9 +10,10 @@ use vitrine_domain::Result;
 
 use super::journal::{self, Cursor, JOURNAL_BYTES, MAGIC};
 use super::keyspace::{self, Keyspace, META};
-use super::mark::{Mark, Tracker};
-use super::{Damage, Remedy, if_found, refuse};
-use crate::folder::{IN_USE, STORE, damaged_marker, is_data_folder, refusal};
+use super::watermark::{Watermark, WatermarkTracker};
+use crate::damage::{Damage, Remedy, fail_if_damaged};
+use crate::files::if_found;
+use crate::folder::{IN_USE, STORE, cannot_open, damaged_marker, is_data_folder};
 
 /// A process that has just been killed may hold its lock a moment longer.
 const LOCK_PAUSES: [Duration; 2] = [Duration::from_millis(100); 2];
@@ -24,44 +25,44 @@ pub struct Inspection {
     pub(super) lock: Option<File>,
     pub damage: Vec<Damage>,
     /// What the store held when it was last open.
-    pub(super) expected: Option<Mark>,
-    /// What it holds now.
-    pub(super) found: Mark,
+    pub(super) expected: Option<Watermark>,
+    /// What the store holds now.
+    pub(super) found: Watermark,
     versions: BTreeMap<u64, u64>,
-    /// After the last whole batch of the last journal.
+    /// The position after the last intact batch of the last journal.
     end: Option<Cursor>,
     is_torn: bool,
 }
 
 impl Inspection {
-    /// Changes nothing. A folder that is in use, or of a newer format, is an error.
+    /// Checks the folder without changing it. A folder that is in use, or of a newer format, is an error.
     pub fn of(folder: &Path) -> Result<Self> {
         let marker = damaged_marker(folder);
         if marker.is_none() && !is_data_folder(folder)? {
-            return Err(refusal(folder, "it is not a data folder"));
+            return Err(cannot_open(folder, "it is not a data folder"));
         }
         let store = folder.join(STORE);
         let mut inspection = Self {
-            lock: lock(&store).map_err(|error| refusal(folder, error))?,
+            lock: lock(&store).map_err(|error| cannot_open(folder, error))?,
             folder: folder.into(),
             store,
             damage: marker.into_iter().collect(),
             expected: None,
-            found: Mark::default(),
+            found: Watermark::default(),
             versions: BTreeMap::new(),
             end: None,
             is_torn: false,
         };
-        inspection.check().map_err(|error| refusal(folder, error))?;
+        inspection.check().map_err(|error| cannot_open(folder, error))?;
         Ok(inspection)
     }
 
     pub fn refuse_damage(self) -> Result<Self> {
-        refuse(&self.folder, &self.damage).map(|()| self)
+        fail_if_damaged(&self.folder, &self.damage).map(|()| self)
     }
 
-    /// Cuts off a torn last write, and leaves the store to fjall.
-    pub(crate) fn into_tracker(self) -> io::Result<Tracker> {
+    /// Cuts off a torn last write, and releases the lock so that fjall can open the store.
+    pub(crate) fn into_tracker(self) -> io::Result<WatermarkTracker> {
         let last = self.end.zip(self.found.journals.keys().copied().max());
         let (end, journal) = last.ok_or_else(|| io::Error::other("the store has no journal"))?;
         if self.is_torn {
@@ -72,7 +73,7 @@ impl Inspection {
             Some(lock) => lock.unlock()?,
             None => drop(File::create(self.store.join("lock"))?),
         }
-        Ok(Tracker::new(self.store, self.found, end, self.versions))
+        Ok(WatermarkTracker::new(self.store, self.found, end, self.versions))
     }
 
     fn check(&mut self) -> io::Result<()> {
@@ -84,8 +85,8 @@ impl Inspection {
         if if_found(fs::read(&version))?.is_none_or(|bytes| bytes != MAGIC) {
             self.damage.push(Damage::of_file(version, Remedy::Rewrite));
         }
-        self.expected = Mark::read(&self.store)?;
-        self.found.serial = self.expected.as_ref().map_or(0, |mark| mark.serial);
+        self.expected = Watermark::read(&self.store)?;
+        self.found.serial = self.expected.as_ref().map_or(0, |watermark| watermark.serial);
         self.versions = keyspace::versions(&self.store)?;
         self.check_journals()?;
         self.check_for_lost_journals();
@@ -115,9 +116,9 @@ impl Inspection {
         Ok(())
     }
 
-    /// The versions that are known to lack this journal's last writes.
+    /// Returns the manifest version of each keyspace that is known to lack this journal's last writes.
     fn versions_lacking(&self, journal: u64) -> BTreeMap<u64, u64> {
-        let expected = self.expected.as_ref().and_then(|mark| mark.journals.get(&journal));
+        let expected = self.expected.as_ref().and_then(|watermark| watermark.journals.get(&journal));
         let mut lacking = expected.map(|journal| journal.unflushed.clone()).unwrap_or_default();
         // A power cut may have undone the last flush.
         lacking.retain(|keyspace, version| self.versions.get(keyspace) >= Some(version));
@@ -126,13 +127,14 @@ impl Inspection {
 
     fn lacks_acknowledged(&self, journal: u64) -> bool {
         let found = &self.found.journals[&journal];
-        let expected = self.expected.as_ref().and_then(|mark| mark.journals.get(&journal));
+        let expected = self.expected.as_ref().and_then(|watermark| watermark.journals.get(&journal));
         expected.is_some_and(|expected| {
             found.length < expected.length || expected.length > 0 && found.first_seqno != expected.first_seqno
         })
     }
 
-    /// Nothing is written after a torn write. Without a mark, any part of a batch may have been acknowledged.
+    /// Whether the bytes after the cursor are only a torn last write, which no later batch can follow.
+    /// Without a watermark, any part of a batch may have been acknowledged, so none may be left.
     fn is_only_torn(&self, rest: &[u8], cursor: &Cursor) -> bool {
         match self.expected {
             Some(_) => journal::find_batches(rest).all(|(_, seqno)| Some(seqno) <= cursor.last_seqno),
@@ -140,12 +142,12 @@ impl Inspection {
         }
     }
 
-    /// Journals are numbered without gaps, and deleted from the oldest.
+    /// Reports missing journals. fjall numbers journals without gaps, and deletes the oldest first.
     fn check_for_lost_journals(&mut self) {
         let present = &self.found.journals;
         let oldest = present.keys().copied().min();
         let is_deleted = |id: u64| oldest.is_some_and(|oldest| id < oldest);
-        let expected = self.expected.iter().flat_map(|mark| &mark.journals);
+        let expected = self.expected.iter().flat_map(|watermark| &watermark.journals);
         let mut needed: Vec<u64> = expected
             .filter(|(id, journal)| !(is_deleted(**id) && journal.may_be_deleted(&self.versions)))
             .map(|(id, _)| *id)
@@ -165,7 +167,7 @@ impl Inspection {
         let keyspace = |id| Keyspace::new(&self.store, id);
         let written = &mut self.found.keyspaces;
         written.insert(META);
-        written.extend(self.expected.iter().flat_map(|mark| &mark.keyspaces));
+        written.extend(self.expected.iter().flat_map(|watermark| &watermark.keyspaces));
         written.extend(keyspace::list(&self.store)?.into_iter().filter(|id| keyspace(*id).has_tables()));
         for id in self.keyspaces()? {
             self.damage.extend(Keyspace::new(&self.store, id).check()?);
@@ -173,7 +175,7 @@ impl Inspection {
         Ok(())
     }
 
-    /// Those that have been written to, and the others whose creation has finished.
+    /// Lists the keyspaces that have been written to, and the others whose creation has finished.
     pub(super) fn keyspaces(&self) -> io::Result<Vec<u64>> {
         let mut ids = keyspace::list(&self.store)?;
         ids.retain(|id| Keyspace::new(&self.store, *id).is_created());
@@ -181,7 +183,7 @@ impl Inspection {
     }
 }
 
-/// The lock is fjall's own, which it takes exclusively.
+/// Takes a shared lock on fjall's lock file, which an open store holds exclusively.
 fn lock(store: &Path) -> io::Result<Option<File>> {
     let Some(file) = if_found(File::open(store.join("lock")))? else { return Ok(None) };
     let mut pauses = LOCK_PAUSES.into_iter();

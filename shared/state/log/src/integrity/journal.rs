@@ -1,4 +1,4 @@
-//! Reads fjall's journals without changing them. Its own reader cuts a journal at the first bad byte.
+//! Reads fjall's journals without changing them. fjall's own reader cuts a journal at the first bad byte.
 //!
 //! A journal is a run of batches, and may end in zeros. A batch is a header, its items, and their checksum.
 
@@ -10,15 +10,15 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{names_in, take};
+use crate::files::{names_in, read_array};
 
 /// fjall starts a new journal only once the current one is longer than this.
 pub const JOURNAL_BYTES: u64 = 64_000_000;
-/// It ends each batch, and is also all that the store's `version` file holds.
+/// These bytes end each batch, and are also all that the store's `version` file holds.
 pub const MAGIC: &[u8; 4] = b"FJL\x03";
-/// No store counts this far.
+/// No store's sequence numbers reach this limit.
 pub const SEQNO_LIMIT: u64 = 1 << 62;
-/// Where a batch has its sequence number, which its checksum leaves out.
+/// These bytes of a batch hold its sequence number, which its checksum leaves out.
 pub const SEQNO_BYTES: Range<usize> = 5..13;
 
 const START: u8 = 1;
@@ -41,7 +41,7 @@ pub struct Batch {
     pub keyspaces: Vec<u64>,
 }
 
-/// A place in a journal, up to which it is whole.
+/// A position in a journal, up to which the journal is intact.
 pub struct Cursor {
     file: BufReader<File>,
     pub length: u64,
@@ -49,12 +49,12 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// `last_seqno` is that of the journal before.
+    /// `last_seqno` is the last sequence number of the previous journal.
     pub fn open(path: &Path, last_seqno: Option<u64>) -> io::Result<Self> {
         Ok(Self { file: BufReader::with_capacity(BUFFER_BYTES, File::open(path)?), length: 0, last_seqno })
     }
 
-    /// Moves past the batches that are whole and in order.
+    /// Moves past the batches that are intact and in order.
     pub fn advance(&mut self, mut each: impl FnMut(Batch)) -> io::Result<()> {
         self.file.seek(SeekFrom::Start(self.length))?;
         while let Some(batch) = read_batch(&mut self.file)? {
@@ -68,7 +68,8 @@ impl Cursor {
         Ok(())
     }
 
-    /// What follows the cursor, without most of the zeros that fill a new journal. It is empty if all are zeros.
+    /// Returns the bytes after the cursor, without most of the zeros that fill a new journal. The result is
+    /// empty if all are zeros.
     pub fn rest(&mut self) -> io::Result<Vec<u8>> {
         self.file.seek(SeekFrom::Start(self.length))?;
         let mut rest = Vec::new();
@@ -90,7 +91,7 @@ impl Cursor {
     }
 }
 
-/// The place and sequence number of each whole batch, whatever lies between them.
+/// Finds the byte range and sequence number of each intact batch, whatever lies between them.
 pub fn find_batches(bytes: &[u8]) -> impl Iterator<Item = (Range<usize>, u64)> {
     let mut from = 0;
     std::iter::from_fn(move || {
@@ -105,7 +106,7 @@ pub fn find_batches(bytes: &[u8]) -> impl Iterator<Item = (Range<usize>, u64)> {
     })
 }
 
-/// `None` unless a whole batch comes next.
+/// Returns `None` unless an intact batch comes next.
 fn read_batch(from: &mut impl BufRead) -> io::Result<Option<Batch>> {
     match parse_batch(from) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(None),
@@ -114,12 +115,12 @@ fn read_batch(from: &mut impl BufRead) -> io::Result<Option<Batch>> {
 }
 
 fn parse_batch(from: &mut impl BufRead) -> io::Result<Option<Batch>> {
-    if take(from)? != [START] {
+    if read_array(from)? != [START] {
         return Ok(None);
     }
-    let count = u32::from_le_bytes(take(from)?);
-    let seqno = u64::from_le_bytes(take(from)?);
-    let mut items = Hashing { from, hasher: Xxh3Default::new(), bytes: 0 };
+    let count = u32::from_le_bytes(read_array(from)?);
+    let seqno = u64::from_le_bytes(read_array(from)?);
+    let mut items = HashingReader { from, hasher: Xxh3Default::new(), bytes: 0 };
     let mut keyspaces = Vec::new();
     for _ in 0..count {
         let Some(keyspace) = items.item()? else { return Ok(None) };
@@ -127,34 +128,34 @@ fn parse_batch(from: &mut impl BufRead) -> io::Result<Option<Batch>> {
             keyspaces.push(keyspace);
         }
     }
-    let Hashing { from, hasher, bytes } = items;
-    let trailer: [u8; 13] = take(from)?;
-    let is_whole =
+    let HashingReader { from, hasher, bytes } = items;
+    let trailer: [u8; 13] = read_array(from)?;
+    let is_intact =
         trailer[0] == END && trailer[1..9] == hasher.digest().to_le_bytes() && trailer.ends_with(MAGIC);
     let bytes = bytes + (SEQNO_BYTES.end + trailer.len()) as u64;
-    Ok(is_whole.then_some(Batch { seqno, bytes, keyspaces }))
+    Ok(is_intact.then_some(Batch { seqno, bytes, keyspaces }))
 }
 
-struct Hashing<'a, R> {
+struct HashingReader<'a, R> {
     from: &'a mut R,
     hasher: Xxh3Default,
     bytes: u64,
 }
 
-impl<R: BufRead> Hashing<'_, R> {
-    /// Returns the item's keyspace.
+impl<R: BufRead> HashingReader<'_, R> {
+    /// Reads an item, and returns the id of its keyspace.
     fn item(&mut self) -> io::Result<Option<u64>> {
-        match take(self)? {
+        match read_array(self)? {
             [ITEM] => {}
-            [CLEAR] => return Ok(Some(u64::from_le_bytes(take(self)?))),
+            [CLEAR] => return Ok(Some(u64::from_le_bytes(read_array(self)?))),
             _ => return Ok(None),
         }
-        let [_value_type, _compression] = take(self)?;
-        let keyspace = u64::from_le_bytes(take(self)?);
-        let key_bytes = u16::from_le_bytes(take(self)?);
-        let value_bytes = u32::from_le_bytes(take(self)?);
+        let [_value_type, _compression] = read_array(self)?;
+        let keyspace = u64::from_le_bytes(read_array(self)?);
+        let key_bytes = u16::from_le_bytes(read_array(self)?);
+        let value_bytes = u32::from_le_bytes(read_array(self)?);
         // The store compresses no journal, so the size on disk is the same.
-        if value_bytes != u32::from_le_bytes(take(self)?) {
+        if value_bytes != u32::from_le_bytes(read_array(self)?) {
             return Ok(None);
         }
         self.skip(usize::from(key_bytes) + value_bytes as usize)?;
@@ -177,7 +178,7 @@ impl<R: BufRead> Hashing<'_, R> {
     }
 }
 
-impl<R: BufRead> Read for Hashing<'_, R> {
+impl<R: BufRead> Read for HashingReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let bytes = self.from.read(buffer)?;
         self.hasher.update(&buffer[..bytes]);

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-use super::{Damage, Remedy, if_found, names_in, take};
+use crate::damage::{Damage, Remedy};
+use crate::files::{if_found, names_in, read_array};
 
-/// The keyspace that holds the names and options of the others.
+/// The id of the keyspace that holds the names and options of the others.
 pub const META: u64 = 0;
 const CURRENT: &str = "current";
 const TABLES: &str = "tables";
@@ -39,11 +40,11 @@ pub fn list(store: &Path) -> io::Result<BTreeSet<u64>> {
     Ok(names_in(&store.join("keyspaces"))?.iter().filter_map(|name| name.parse().ok()).collect())
 }
 
-/// The version of each keyspace's manifest, which every flush raises.
+/// Returns the version of each keyspace's manifest, which every flush raises.
 pub fn versions(store: &Path) -> io::Result<BTreeMap<u64, u64>> {
     let version = |id| {
         let mut current = File::open(Keyspace::new(store, id).folder.join(CURRENT)).ok()?;
-        Some((id, u64::from_le_bytes(take(&mut current).ok()?)))
+        Some((id, u64::from_le_bytes(read_array(&mut current).ok()?)))
     };
     Ok(list(store)?.into_iter().filter_map(version).collect())
 }
@@ -65,7 +66,8 @@ impl Keyspace {
         fs::read_dir(self.folder.join(TABLES)).is_ok_and(|mut tables| tables.next().is_some())
     }
 
-    /// Reads every byte of its tables. Files that the manifest does not list are unfinished or replaced.
+    /// Verifies every byte of the keyspace's tables. Files that the manifest does not list are unfinished or
+    /// replaced, and are not checked.
     pub fn check(&self) -> io::Result<Vec<Damage>> {
         let manifest = match self.manifest()? {
             Ok(manifest) => manifest,
@@ -82,7 +84,7 @@ impl Keyspace {
         Ok(damage)
     }
 
-    /// The inner error is the file that is damaged or missing.
+    /// Reads the current manifest. The inner error is the path of the file that is damaged or missing.
     fn manifest(&self) -> io::Result<Result<Manifest, PathBuf>> {
         let current = self.folder.join(CURRENT);
         let pointer = if_found(fs::read(&current))?.unwrap_or_default();
@@ -90,8 +92,8 @@ impl Keyspace {
         let version = u64::from_le_bytes(*version);
         let path = self.folder.join(format!("v{version}"));
         let bytes = if_found(fs::read(&path))?.unwrap_or_default();
-        let is_whole = checksum.starts_with(&xxh3_128(&bytes).to_le_bytes());
-        Ok(if is_whole { Ok(Manifest { version, bytes }) } else { Err(path) })
+        let is_intact = checksum.starts_with(&xxh3_128(&bytes).to_le_bytes());
+        Ok(if is_intact { Ok(Manifest { version, bytes }) } else { Err(path) })
     }
 
     /// Makes `copy` the same keyspace without some tables. The others are linked, since they never change.
@@ -114,7 +116,8 @@ impl Keyspace {
         fs::write(copy.folder.join(CURRENT), pointer)
     }
 
-    /// For messages. The tables of [`META`] are not compressed, and have each name after `n`, the id and a length.
+    /// Finds the keyspace's name, for messages. The tables of [`META`] are not compressed, and have each name
+    /// after `n`, the id and a length.
     pub fn name(&self, store: &Path) -> Option<String> {
         let key = [&b"n"[..], &self.id.to_be_bytes()].concat();
         fs::read_dir(Self::new(store, META).folder.join(TABLES)).ok()?.flatten().find_map(|table| {
@@ -135,10 +138,11 @@ impl Manifest {
     fn levels(&self) -> io::Result<Levels> {
         let section = self.sections()?.into_iter().find(|(name, _)| name == TABLES.as_bytes());
         let (_, mut from) = section.ok_or_else(|| io::Error::other("a manifest lists no tables"))?;
-        let run =
-            |from: &mut &[u8]| (0..u32::from_le_bytes(take(from)?)).map(|_| Table::read(from)).collect();
-        let level = |from: &mut &[u8]| (0..u8::from_le_bytes(take(from)?)).map(|_| run(from)).collect();
-        (0..u8::from_le_bytes(take(&mut from)?)).map(|_| level(&mut from)).collect()
+        let run = |from: &mut &[u8]| {
+            (0..u32::from_le_bytes(read_array(from)?)).map(|_| Table::read(from)).collect()
+        };
+        let level = |from: &mut &[u8]| (0..u8::from_le_bytes(read_array(from)?)).map(|_| run(from)).collect();
+        (0..u8::from_le_bytes(read_array(&mut from)?)).map(|_| level(&mut from)).collect()
     }
 
     fn with_levels(&self, levels: &Levels) -> io::Result<Vec<u8>> {
@@ -162,12 +166,12 @@ impl Manifest {
 
 impl Table {
     fn read(from: &mut impl Read) -> io::Result<Self> {
-        let id = u64::from_le_bytes(take(from)?);
-        let [_checksum_type] = take(from)?;
+        let id = u64::from_le_bytes(read_array(from)?);
+        let [_checksum_type] = read_array(from)?;
         Ok(Self {
             id,
-            checksum: u128::from_le_bytes(take(from)?),
-            global_seqno: u64::from_le_bytes(take(from)?),
+            checksum: u128::from_le_bytes(read_array(from)?),
+            global_seqno: u64::from_le_bytes(read_array(from)?),
         })
     }
 

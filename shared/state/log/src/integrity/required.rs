@@ -1,4 +1,5 @@
-//! The snapshots that a data folder cannot do without, so that their loss is noticed before the store opens.
+//! Records the snapshots that a data folder cannot do without, so that their loss is noticed before the store
+//! opens.
 //!
 //! Each requirement is an empty file named `SERIES@VERSION`, which has no bytes to be damaged.
 
@@ -9,16 +10,17 @@ use std::path::{Path, PathBuf};
 
 use vitrine_domain::Result;
 
-use super::{if_found, names_in, refuse};
-use crate::folder::{SNAPSHOTS, is_data_folder, refusal, sync_folder};
-use crate::sealed::is_whole;
+use crate::compression::is_intact;
+use crate::damage::fail_if_damaged;
+use crate::files::{if_found, names_in, sync_folder};
+use crate::folder::{SNAPSHOTS, cannot_open, is_data_folder};
 
 #[derive(Clone)]
 pub struct RequiredSnapshots {
     data: PathBuf,
 }
 
-/// The series needs a whole snapshot of this version or a later one.
+/// Says that the series needs an intact snapshot of this version or a later one.
 #[derive(Debug)]
 pub struct RequiredSnapshot {
     pub series: String,
@@ -42,12 +44,12 @@ impl RequiredSnapshots {
     }
 
     pub fn refuse_damage(&self) -> Result<()> {
-        if is_data_folder(&self.data)? { refuse(&self.data, &self.lost()?) } else { Ok(()) }
+        if is_data_folder(&self.data)? { fail_if_damaged(&self.data, &self.lost()?) } else { Ok(()) }
     }
 
     pub fn lost(&self) -> Result<Vec<RequiredSnapshot>> {
         let mut lost = Vec::new();
-        let unreadable = |error| refusal(&self.data, error);
+        let unreadable = |error| cannot_open(&self.data, error);
         for required in self.list().map_err(unreadable)? {
             if !self.is_present(&required).map_err(unreadable)? {
                 lost.push(required);
@@ -90,7 +92,7 @@ impl RequiredSnapshots {
         let series = self.data.join(SNAPSHOTS).join(&required.series);
         for name in names_in(&series)? {
             if name.parse().is_ok_and(|version: u64| version >= required.version)
-                && if_found(fs::read(series.join(name)))?.is_some_and(|sealed| is_whole(&sealed))
+                && if_found(fs::read(series.join(name)))?.is_some_and(|compressed| is_intact(&compressed))
             {
                 return Ok(true);
             }

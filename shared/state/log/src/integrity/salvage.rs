@@ -1,4 +1,4 @@
-//! Making a sound store out of what is whole in a damaged one.
+//! Makes a sound store out of what is intact in a damaged one.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -7,50 +7,54 @@ use std::path::{Path, PathBuf};
 
 use vitrine_domain::{Error, Result};
 
+use super::inspection::Inspection;
 use super::journal::{self, MAGIC, SEQNO_BYTES, SEQNO_LIMIT};
 use super::keyspace::Keyspace;
-use super::{Damage, Inspection, Remedy, if_found};
-use crate::folder::{IN_USE, STORE, refusal, sync_folder, write_marker};
+use crate::damage::{Damage, Remedy};
+use crate::files::{if_found, sync_folder, sync_tree};
+use crate::folder::{IN_USE, STORE, cannot_open, write_marker};
 
-const WORK: &str = "repair";
+const WORK_FOLDER: &str = "repair";
 const REPLACED: &str = "replaced";
 
-/// A data folder inside the damaged one, whose store takes the other's place once it is ready.
+/// A data folder inside the damaged one, whose store replaces the damaged store once it is ready.
 pub struct Salvage {
     inspection: Inspection,
     folder: PathBuf,
 }
 
-fn failure(error: io::Error) -> Error {
+fn repair_error(error: io::Error) -> Error {
     Error::unavailable(format!("the repair has failed, and can be run again: {error}"))
 }
 
 impl Inspection {
-    /// The name of the keyspace that a damaged table is part of.
+    /// Returns the name of the keyspace that a damaged table is part of.
     pub fn keyspace_of(&self, damage: &Damage) -> Option<String> {
         let Remedy::DropTable { keyspace, .. } = damage.remedy else { return None };
         Keyspace::new(&self.store, keyspace).name(&self.store)
     }
 
-    /// Writes the files again whose content is known.
+    /// Rewrites the damaged files whose content is known.
     pub fn rewrite(&self) -> Result<()> {
         for damage in self.damage.iter().filter(|damage| damage.remedy == Remedy::Rewrite) {
             if damage.path.starts_with(&self.store) {
-                fs::write(&damage.path, MAGIC).and_then(|()| sync_tree(&damage.path)).map_err(failure)?;
+                fs::write(&damage.path, MAGIC)
+                    .and_then(|()| sync_tree(&damage.path))
+                    .map_err(repair_error)?;
             } else {
-                write_marker(&self.folder).map_err(failure)?;
+                write_marker(&self.folder).map_err(repair_error)?;
             }
         }
         Ok(())
     }
 
-    /// Leaves the damaged store as it is.
+    /// Copies what is intact to a new store, and leaves the damaged store as it is.
     pub fn salvage(self) -> Result<Salvage> {
         if self.lock.as_ref().is_some_and(|lock| lock.unlock().is_err() || lock.try_lock().is_err()) {
-            return Err(refusal(&self.folder, IN_USE));
+            return Err(cannot_open(&self.folder, IN_USE));
         }
-        let salvage = Salvage { folder: self.folder.join(WORK), inspection: self };
-        salvage.fill().map_err(failure)?;
+        let salvage = Salvage { folder: self.folder.join(WORK_FOLDER), inspection: self };
+        salvage.fill().map_err(repair_error)?;
         Ok(salvage)
     }
 }
@@ -58,9 +62,9 @@ impl Inspection {
 impl Salvage {
     /// Puts back the store of a repair that was killed between its two renames.
     pub fn undo_unfinished(data: &Path) -> Result<()> {
-        let replaced = data.join(WORK).join(REPLACED);
+        let replaced = data.join(WORK_FOLDER).join(REPLACED);
         if replaced.exists() && !data.join(STORE).exists() {
-            fs::rename(replaced, data.join(STORE)).map_err(failure)?;
+            fs::rename(replaced, data.join(STORE)).map_err(repair_error)?;
         }
         Ok(())
     }
@@ -80,7 +84,7 @@ impl Salvage {
             sync_folder(data)?;
             fs::remove_dir_all(&self.folder)
         };
-        install().map_err(failure)
+        install().map_err(repair_error)
     }
 
     fn fill(&self) -> io::Result<()> {
@@ -98,10 +102,11 @@ impl Salvage {
         self.join_journals(&journal::path(&copy, 0))
     }
 
-    /// Every whole batch is kept, those after the damage too.
+    /// Joins the journals into one, which keeps every intact batch, those after the damage too.
     fn join_journals(&self, to: &Path) -> io::Result<()> {
         let Inspection { store, expected, found, .. } = &self.inspection;
-        let first_seqno = expected.as_ref().and_then(|mark| mark.journals.values().next()?.first_seqno);
+        let first_seqno =
+            expected.as_ref().and_then(|watermark| watermark.journals.values().next()?.first_seqno);
         let mut least = first_seqno.unwrap_or(0);
         let mut joined = BufWriter::new(File::create(to)?);
         for &id in found.journals.keys() {
@@ -120,12 +125,4 @@ impl Salvage {
         }
         joined.flush()
     }
-}
-
-fn sync_tree(path: &Path) -> io::Result<()> {
-    if !path.is_dir() {
-        return File::options().write(true).open(path)?.sync_all();
-    }
-    fs::read_dir(path)?.try_for_each(|entry| sync_tree(&entry?.path()))?;
-    sync_folder(path)
 }

@@ -11,8 +11,8 @@ use crate::Store;
 
 const VALUES: usize = 20;
 
-/// Its journal still has the zeros that fjall fills a new one with.
-fn written() -> TempDir {
+/// Makes a store of [`VALUES`] values, whose journal still has the zeros that fjall fills a new one with.
+fn store_with_values() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(folder.path()).unwrap();
     let keyspace = store.keyspace("values").unwrap();
@@ -44,7 +44,7 @@ fn values(folder: &TempDir) -> Result<usize, ErrorKind> {
     Ok(store.keyspace("values").unwrap().len().unwrap())
 }
 
-fn remove_mark(folder: &TempDir) {
+fn remove_watermark(folder: &TempDir) {
     fs::remove_file(folder.path().join("store/acknowledged")).unwrap();
 }
 
@@ -54,7 +54,7 @@ fn salvage(folder: &TempDir) {
 
 #[test]
 fn a_write_that_is_torn_at_any_byte_is_dropped() {
-    let folder = written();
+    let folder = store_with_values();
     let journal = journal_of(&folder, 0);
     let store = Store::open(folder.path()).unwrap();
     let end = end_of(&journal) as usize;
@@ -71,7 +71,7 @@ fn a_write_that_is_torn_at_any_byte_is_dropped() {
 
 #[test]
 fn an_acknowledged_last_write_that_is_zeroed_is_damage() {
-    let folder = written();
+    let folder = store_with_values();
     let journal = journal_of(&folder, 0);
     let end = end_of(&journal);
     let batch = end / VALUES as u64;
@@ -80,9 +80,9 @@ fn an_acknowledged_last_write_that_is_zeroed_is_damage() {
 }
 
 #[test]
-fn without_a_mark_a_last_write_that_is_cut_short_is_damage() {
-    let folder = written();
-    remove_mark(&folder);
+fn without_a_watermark_a_last_write_that_is_cut_short_is_damage() {
+    let folder = store_with_values();
+    remove_watermark(&folder);
     let journal = journal_of(&folder, 0);
     overwrite(&journal, end_of(&journal) - 20, &[0; 20]);
     assert_eq!(values(&folder), Err(ErrorKind::Damaged));
@@ -91,9 +91,9 @@ fn without_a_mark_a_last_write_that_is_cut_short_is_damage() {
 }
 
 #[test]
-fn without_a_mark_damage_before_the_last_write_is_still_found() {
-    let folder = written();
-    remove_mark(&folder);
+fn without_a_watermark_damage_before_the_last_write_is_still_found() {
+    let folder = store_with_values();
+    remove_watermark(&folder);
     let journal = journal_of(&folder, 0);
     let batch = end_of(&journal) / VALUES as u64;
     overwrite(&journal, 5 * batch, &vec![0; 2 * batch as usize]);
@@ -105,7 +105,7 @@ fn without_a_mark_damage_before_the_last_write_is_still_found() {
 #[test]
 fn a_changed_sequence_number_is_found_and_costs_no_write() {
     for (index, seqno) in [(0, 0), (0, 1 << 40), (7, 0), (7, 1 << 40), (VALUES as u64 - 1, u64::MAX)] {
-        let folder = written();
+        let folder = store_with_values();
         let journal = journal_of(&folder, 0);
         let batch = end_of(&journal) / VALUES as u64;
         overwrite(&journal, index * batch + SEQNO_BYTES.start as u64, &seqno.to_le_bytes());
@@ -117,7 +117,7 @@ fn a_changed_sequence_number_is_found_and_costs_no_write() {
 
 #[test]
 fn an_earlier_journal_may_go_only_once_tables_hold_it() {
-    let folder = written();
+    let folder = store_with_values();
     let store = Store::open(folder.path()).unwrap();
     let bulky = store.keyspace("bulky").unwrap();
     let megabyte = vec![0; 1 << 20];
@@ -130,20 +130,20 @@ fn an_earlier_journal_may_go_only_once_tables_hold_it() {
     store.sync().unwrap();
     drop((store, bulky));
 
-    let aside = folder.path().join("aside");
+    let moved = folder.path().join("moved");
     for id in [0, 1] {
-        fs::rename(journal_of(&folder, id), &aside).unwrap();
+        fs::rename(journal_of(&folder, id), &moved).unwrap();
         assert_eq!(values(&folder), Err(ErrorKind::Damaged), "{id}");
-        fs::rename(&aside, journal_of(&folder, id)).unwrap();
+        fs::rename(&moved, journal_of(&folder, id)).unwrap();
     }
 
-    // The process is killed after fjall has deleted the journal, and before the mark says so.
-    let mark = folder.path().join("store/acknowledged");
+    // The process is killed after fjall has deleted the journal, and before the watermark says so.
+    let watermark = folder.path().join("store/acknowledged");
     let store = Store::open(folder.path()).unwrap();
-    let stale = fs::read(&mark).unwrap();
+    let stale = fs::read(&watermark).unwrap();
     store.scrub().unwrap();
     drop(store);
-    fs::write(&mark, stale).unwrap();
+    fs::write(&watermark, stale).unwrap();
     assert!(!journal_of(&folder, 0).exists());
     assert_eq!(values(&folder), Ok(VALUES + 1));
 }
@@ -151,7 +151,7 @@ fn an_earlier_journal_may_go_only_once_tables_hold_it() {
 #[test]
 fn a_missing_store_or_keyspace_is_not_made_anew() {
     for lost in ["store", "store/keyspaces", "store/keyspaces/0", "store/keyspaces/2"] {
-        let folder = written();
+        let folder = store_with_values();
         fs::remove_dir_all(folder.path().join(lost)).unwrap();
         assert_eq!(values(&folder), Err(ErrorKind::Damaged), "{lost}");
     }

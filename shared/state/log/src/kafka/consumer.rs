@@ -1,4 +1,4 @@
-//! Starting a consumer, on its own or in the group.
+//! Starts a consumer, on its own or in the consumer group.
 
 use std::time::Duration;
 
@@ -7,37 +7,38 @@ use rdkafka::consumer::{BaseConsumer, ConsumerContext, Rebalance, StreamConsumer
 use rdkafka::{ClientConfig, ClientContext};
 use vitrine_domain::Result;
 
-use super::KafkaSettings;
 use super::client::Client;
-use super::settings::millis;
+use super::settings::{KafkaSettings, millis};
 
 /// A member that is stuck for this long gives up its partitions, and joins again when it reads on.
-const LONGEST_FOLD: Duration = Duration::from_secs(60);
+const MAX_POLL_INTERVAL: Duration = Duration::from_secs(60);
 
-pub type Stream = Client<StreamConsumer<Moves>>;
+pub type Stream = Client<StreamConsumer<RebalanceListener>>;
 
-pub struct Move {
+pub struct AssignmentChange {
     pub partition: u32,
-    pub gained: bool,
+    pub is_assigned: bool,
 }
 
-/// The partitions that the group has given or taken since the reader last looked.
+/// Collects the partitions that the group has assigned or revoked since the reader last looked.
 #[derive(Default)]
-pub struct Moves(pub Mutex<Vec<Move>>);
+pub struct RebalanceListener(pub Mutex<Vec<AssignmentChange>>);
 
-impl ClientContext for Moves {}
+impl ClientContext for RebalanceListener {}
 
-impl ConsumerContext for Moves {
+impl ConsumerContext for RebalanceListener {
     fn post_rebalance(&self, _: &BaseConsumer<Self>, rebalance: &Rebalance) {
         let (Rebalance::Assign(list) | Rebalance::Revoke(list)) = rebalance else { return };
-        let gained = matches!(rebalance, Rebalance::Assign(_));
-        let moves =
-            list.elements().into_iter().map(|moved| Move { partition: moved.partition() as u32, gained });
-        self.0.lock().extend(moves);
+        let is_assigned = matches!(rebalance, Rebalance::Assign(_));
+        let changes = list
+            .elements()
+            .into_iter()
+            .map(|moved| AssignmentChange { partition: moved.partition() as u32, is_assigned });
+        self.0.lock().extend(changes);
     }
 }
 
-pub async fn alone(settings: &KafkaSettings, mut config: ClientConfig) -> Result<Stream> {
+pub async fn standalone(settings: &KafkaSettings, mut config: ClientConfig) -> Result<Stream> {
     // librdkafka wants a group's name even from a consumer that neither joins nor commits.
     config.set("group.id", settings.group()).set("enable.auto.commit", "false");
     start(config).await
@@ -48,7 +49,7 @@ pub async fn member(settings: &KafkaSettings, mut config: ClientConfig) -> Resul
         .set("group.id", settings.group())
         .set("partition.assignment.strategy", "cooperative-sticky")
         .set("session.timeout.ms", millis(settings.session_timeout))
-        .set("max.poll.interval.ms", millis(settings.session_timeout.max(LONGEST_FOLD)))
+        .set("max.poll.interval.ms", millis(settings.session_timeout.max(MAX_POLL_INTERVAL)))
         // Members hear of a rebalance through their heartbeats.
         .set("heartbeat.interval.ms", "300")
         // Only offsets that `commit` has stored are sent: on this timer, which also repeats a commit
@@ -61,7 +62,7 @@ pub async fn member(settings: &KafkaSettings, mut config: ClientConfig) -> Resul
 async fn start(mut config: ClientConfig) -> Result<Stream> {
     config
         .set("enable.auto.offset.store", "false")
-        // The reader notices the jump that this can cause.
+        // The reader notices the jump in offsets that a reset can cause.
         .set("auto.offset.reset", "earliest")
         .set("isolation.level", "read_uncommitted")
         .set("check.crcs", "true")
@@ -72,5 +73,5 @@ async fn start(mut config: ClientConfig) -> Result<Stream> {
         .set("fetch.max.bytes", "4194304")
         .set("queued.max.messages.kbytes", "8192")
         .set("queued.min.messages", "20000");
-    Client::create(config, Moves::default()).await
+    Client::create(config, RebalanceListener::default()).await
 }

@@ -1,11 +1,12 @@
-//! Knowing how current a reader is. Silence proves nothing, since a frozen broker is silent too.
+//! Polls a topic's head, to tell how current a reader is. Silence proves nothing, since a frozen broker is
+//! silent too.
 
 use std::time::Duration;
 
 use tokio::sync::watch;
 use vitrine_domain::{Result, Time};
 
-use super::probe::Probe;
+use super::metadata::MetadataClient;
 use crate::{Positions, Topic};
 
 const PERIOD: Duration = Duration::from_millis(500);
@@ -17,24 +18,25 @@ pub struct Head {
     pub positions: Positions,
 }
 
-pub struct Heads {
+pub struct HeadWatcher {
     latest: watch::Receiver<Result<Head>>,
-    /// Kept until it is reached, so that a reader that stays a little behind still completes some.
+    /// An earlier head is kept until it is reached, so that a reader that stays a little behind still reports
+    /// progress.
     awaited: Option<Head>,
 }
 
-async fn ask(probe: &Probe, topic: Topic) -> Result<Head> {
+async fn query(metadata: &MetadataClient, topic: Topic) -> Result<Head> {
     let asked_at = Time::now();
-    Ok(Head { asked_at, positions: probe.head(topic).await? })
+    Ok(Head { asked_at, positions: metadata.head(topic).await? })
 }
 
-impl Heads {
-    /// Keeps asking until it is dropped.
-    pub async fn watch(probe: Probe, topic: Topic) -> Result<Self> {
-        let (publish, latest) = watch::channel(Ok(ask(&probe, topic).await?));
+impl HeadWatcher {
+    /// Polls the head until the watcher is dropped.
+    pub async fn watch(metadata: MetadataClient, topic: Topic) -> Result<Self> {
+        let (publish, latest) = watch::channel(Ok(query(&metadata, topic).await?));
         tokio::spawn(async move {
             while tokio::time::timeout(PERIOD, publish.closed()).await.is_err() {
-                let _ = publish.send(ask(&probe, topic).await);
+                let _ = publish.send(query(&metadata, topic).await);
             }
         });
         Ok(Self { latest, awaited: None })
@@ -44,6 +46,7 @@ impl Heads {
         self.latest.borrow().clone()
     }
 
+    /// Returns the latest time at which the head is known to have been no further than `position`.
     pub fn complete_until(&mut self, position: &Positions) -> Option<Time> {
         let reached = |head: &mut Head| position.covers(&head.positions);
         let mut latest = self.latest().ok();

@@ -1,4 +1,4 @@
-//! Reading batches, with no record skipped unnoticed.
+//! Reads batches from Kafka, and notices any record that would be skipped.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -12,72 +12,75 @@ use rdkafka::{Message, Offset, TopicPartitionList};
 use tokio::time::{Instant, timeout_at};
 use vitrine_domain::{Error, ErrorKind, Result, Time};
 
-use super::KafkaLog;
 use super::checkpoints::Checkpoints;
 use super::client::unavailable;
-use super::consumer::{self, Move, Stream};
-use super::heads::Heads;
-use super::probe::{self, Probe};
-use crate::{Batch, Entry, Log, POLL, Positions, Reader, Topic};
+use super::connection::Connection;
+use super::consumer::{self, AssignmentChange, Stream};
+use super::heads::HeadWatcher;
+use super::metadata::{self, MetadataClient};
+use crate::{Batch, Entry, POLL, Positions, Reader, Topic};
 
 const BATCH_BYTES: usize = 1 << 20;
 const BATCH_RECORDS: usize = 4_096;
 
 pub struct KafkaReader {
     stream: Stream,
-    probe: Probe,
-    heads: Heads,
+    metadata: MetadataClient,
+    heads: HeadWatcher,
     topic: Topic,
     name: String,
     partitions: u32,
-    /// The next offset of each partition that this reader has. A member must ask for a new one's.
+    /// Holds the next offset of each partition that this reader has. It is `None` for a partition that the
+    /// group has just assigned, until the reader has looked it up.
     next: BTreeMap<u32, Option<u64>>,
-    /// Kept here, so that a call that fails or is cancelled loses nothing.
+    /// Entries wait here until they are delivered, so that a call that fails or is cancelled loses nothing.
     received: Vec<Entry>,
-    /// Only a member has them.
+    /// Only a member of the group has checkpoints.
     checkpoints: Option<Checkpoints>,
-    /// What this member last wrote to the checkpoints, by partition.
+    /// Holds the offset that this member last wrote to the checkpoints, by partition.
     saved: BTreeMap<u32, u64>,
-    /// Records that it needs have expired. A member goes on once they have been given up.
-    is_behind_the_log: bool,
-    /// The log has lost its end. New records would only hide that, so the error stays.
+    /// Whether records that the reader needs have expired. A member goes on once an operator has skipped
+    /// them.
+    needs_expired_records: bool,
+    /// This is set once the log has lost its end. New records would only hide that, so the error stays.
     truncation: Option<Error>,
 }
 
 impl KafkaReader {
-    pub async fn from(log: &KafkaLog, topic: Topic, from: Positions) -> Result<Self> {
-        let stream = consumer::alone(&log.settings, log.config.clone()).await?;
-        let list =
-            probe::list(&log.settings.spec(topic), |partition| Offset::Offset(from.get(partition) as i64))?;
+    pub async fn from(connection: &Connection, topic: Topic, from: Positions) -> Result<Self> {
+        let stream = consumer::standalone(&connection.settings, connection.config.clone()).await?;
+        let list = metadata::partition_list(&connection.settings.spec(topic), |partition| {
+            Offset::Offset(from.get(partition) as i64)
+        })?;
         let stream =
             vitrine_runtime::blocking(move || stream.assign(&list).map(|()| stream).map_err(unavailable));
-        let mut reader = Self::new(log, topic, stream.await?).await?;
+        let mut reader = Self::new(connection, topic, stream.await?).await?;
         reader.next =
             (0..reader.partitions).map(|partition| (partition, Some(from.get(partition)))).collect();
         Ok(reader)
     }
 
-    pub async fn member(log: &KafkaLog) -> Result<Self> {
-        let stream = consumer::member(&log.settings, log.config.clone()).await?;
-        let mut reader = Self::new(log, Topic::Events, stream).await?;
-        reader.checkpoints = Some(log.checkpoints());
+    pub async fn member(connection: &Connection) -> Result<Self> {
+        let stream = consumer::member(&connection.settings, connection.config.clone()).await?;
+        let mut reader = Self::new(connection, Topic::Events, stream).await?;
+        reader.checkpoints = Some(Checkpoints { connection: connection.clone() });
         reader.stream.subscribe(&[&reader.name]).map_err(unavailable)?;
         Ok(reader)
     }
 
-    async fn new(log: &KafkaLog, topic: Topic, stream: Stream) -> Result<Self> {
+    async fn new(connection: &Connection, topic: Topic, stream: Stream) -> Result<Self> {
         Ok(Self {
             stream,
-            probe: log.probe.clone(),
-            heads: Heads::watch(log.probe.clone(), topic).await?,
+            metadata: connection.metadata.clone(),
+            heads: HeadWatcher::watch(connection.metadata.clone(), topic).await?,
             topic,
-            name: log.settings.name(topic),
-            partitions: log.partitions(topic),
+            name: connection.settings.name(topic),
+            partitions: connection.settings.partitions_of(topic),
             next: BTreeMap::new(),
             received: Vec::new(),
             checkpoints: None,
             saved: BTreeMap::new(),
-            is_behind_the_log: false,
+            needs_expired_records: false,
             truncation: None,
         })
     }
@@ -94,7 +97,7 @@ impl KafkaReader {
             };
             // librdkafka logs its errors and retries by itself.
             let event = event.map(|event| event.ok().as_ref().map(entry));
-            self.follow_moves();
+            self.apply_assignment_changes();
             let Some(entry) = event else { return };
             bytes += entry.as_ref().map_or(0, |entry| entry.payload.len());
             self.received.extend(entry);
@@ -102,11 +105,11 @@ impl KafkaReader {
         }
     }
 
-    fn follow_moves(&mut self) {
-        for Move { partition, gained } in self.stream.context().0.lock().drain(..) {
+    fn apply_assignment_changes(&mut self) {
+        for AssignmentChange { partition, is_assigned } in self.stream.context().0.lock().drain(..) {
             self.received.retain(|entry| entry.partition != partition);
             self.saved.remove(&partition);
-            if gained {
+            if is_assigned {
                 self.next.insert(partition, None);
             } else {
                 self.next.remove(&partition);
@@ -114,11 +117,11 @@ impl KafkaReader {
         }
     }
 
-    async fn ask_for_new_offsets(&mut self) -> Result<()> {
+    async fn look_up_new_offsets(&mut self) -> Result<()> {
         let Some(checkpoints) = &self.checkpoints else { return Ok(()) };
         if self.next.is_empty() {
             // A member that cannot reach its group would otherwise look like one with nothing to do.
-            self.probe.commits().await?;
+            self.metadata.commits().await?;
         } else if self.next.values().any(Option::is_none) {
             let resume = checkpoints.resume().await?;
             for (partition, next) in &mut self.next {
@@ -132,8 +135,8 @@ impl KafkaReader {
         self.next.iter().filter_map(|(partition, next)| Some((*partition, (*next)?)))
     }
 
-    /// Whether the records jump, or none came although the head is somewhere else.
-    fn is_astray(&self, since: Time) -> Result<bool> {
+    /// Whether the received offsets jump, or no record came although the head is somewhere else.
+    fn is_out_of_sequence(&self, since: Time) -> Result<bool> {
         if self.received.is_empty() {
             let head = self.heads.latest()?;
             let differs = |(partition, next)| head.positions.get(partition) != next;
@@ -148,9 +151,11 @@ impl KafkaReader {
 
     /// Fails unless the log still has every record that this reader needs.
     async fn check_bounds(&mut self) -> Result<()> {
-        let (start, head) = tokio::try_join!(self.probe.start(self.topic), self.probe.head(self.topic))?;
+        let (start, head) =
+            tokio::try_join!(self.metadata.start(self.topic), self.metadata.head(self.topic))?;
         for (partition, mut next) in self.offsets().collect::<Vec<_>>() {
-            let (start, head) = (start.get(partition), head.get(partition));
+            let start = start.get(partition);
+            let head = head.get(partition);
             if let Some(checkpoints) = self.checkpoints.as_ref().filter(|_| next < start) {
                 next = next.max(checkpoints.read().await?.get(partition));
             }
@@ -166,19 +171,19 @@ impl KafkaReader {
                 return Err(self.truncation.insert(error).clone());
             }
             if next < start && !self.topic.is_compacted() {
-                self.is_behind_the_log = true;
+                self.needs_expired_records = true;
                 let advice = ": they have expired, and `vitrine skip-expired-events` goes on without them";
                 return Err(failure(if self.checkpoints.is_some() { advice } else { "" }));
             }
             self.next.insert(partition, Some(next.max(start)));
         }
-        self.is_behind_the_log = false;
+        self.needs_expired_records = false;
         Ok(())
     }
 
-    /// Without a commit, librdkafka starts at the oldest event. Folding those again would bring back
-    /// the profiles of a shop that has since been deleted.
-    fn pass_folded_events(&mut self) -> Result<()> {
+    /// Seeks past the events that are already folded. Without a commit, librdkafka starts at the oldest
+    /// event, and folding those again would bring back the profiles of a shop that has since been deleted.
+    fn skip_folded_events(&mut self) -> Result<()> {
         if self.checkpoints.is_none() {
             return Ok(());
         }
@@ -194,7 +199,8 @@ impl KafkaReader {
         Ok(())
     }
 
-    /// They go before the commit, so that they hold whatever anyone has seen to be folded.
+    /// Writes the checkpoints. They go before the commit, so that they cover whatever anyone has seen to be
+    /// folded.
     async fn save_checkpoints(&mut self) -> Result<()> {
         let Some(checkpoints) = &self.checkpoints else { return Ok(()) };
         let has_moved = |(partition, next): &(u32, u64)| self.saved.get(partition).unwrap_or(&0) < next;
@@ -204,7 +210,8 @@ impl KafkaReader {
         Ok(())
     }
 
-    /// Compaction spares a partition's last record, so the position passes every gap.
+    /// Returns the received entries as a batch. Compaction spares a partition's last record, so the position
+    /// passes every gap.
     fn deliver(&mut self) -> Batch {
         let mut entries = std::mem::take(&mut self.received);
         self.next.extend(entries.iter().map(|entry| (entry.partition, Some(entry.offset + 1))));
@@ -225,7 +232,8 @@ impl KafkaReader {
 
 fn entry(message: &BorrowedMessage) -> Entry {
     let copy = |bytes: Option<&[u8]>| Bytes::copy_from_slice(bytes.unwrap_or_default());
-    let (partition, offset) = (message.partition() as u32, message.offset() as u64);
+    let partition = message.partition() as u32;
+    let offset = message.offset() as u64;
     Entry { partition, offset, key: copy(message.key()), payload: copy(message.payload()) }
 }
 
@@ -235,21 +243,21 @@ impl Reader for KafkaReader {
         if let Some(error) = &self.truncation {
             return Err(error.clone());
         }
-        if self.is_behind_the_log {
+        if self.needs_expired_records {
             self.check_bounds().await?;
         }
         let started = Time::now();
         self.receive().await;
-        self.ask_for_new_offsets().await?;
-        if self.is_astray(started)? {
+        self.look_up_new_offsets().await?;
+        if self.is_out_of_sequence(started)? {
             self.check_bounds().await?;
-            self.pass_folded_events()?;
+            self.skip_folded_events()?;
         }
         Ok(self.deliver())
     }
 
     async fn commit(&mut self) -> Result<()> {
-        self.follow_moves();
+        self.apply_assignment_changes();
         self.save_checkpoints().await?;
         let mut list = TopicPartitionList::new();
         for (partition, next) in self.offsets() {

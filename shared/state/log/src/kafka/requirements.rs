@@ -1,4 +1,4 @@
-//! The properties of a topic that would lose records, or keep them too long, if they were otherwise.
+//! The properties that a topic must have, or it would lose records or keep them too long.
 
 use std::fmt;
 
@@ -6,46 +6,47 @@ use vitrine_domain::time::DAY;
 
 use super::settings::{TopicSpec, millis};
 
-/// The largest batch that librdkafka sends by default, with its frame.
+/// The size of the largest batch that librdkafka sends by default, with its frame.
 const BATCH_BYTES: u64 = 1_000_012;
 
-pub enum Wanted {
+pub enum Requirement {
     Exactly(String),
     AtLeast(u64),
 }
 
-impl Wanted {
+impl Requirement {
     pub fn is_met_by(&self, found: &str) -> bool {
         match self {
-            Self::Exactly(wanted) => found == wanted,
+            Self::Exactly(required) => found == required,
             Self::AtLeast(least) => found.parse().is_ok_and(|found: u64| found >= *least),
         }
     }
 }
 
-impl fmt::Display for Wanted {
+impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Exactly(wanted) => f.write_str(wanted),
+            Self::Exactly(required) => f.write_str(required),
             Self::AtLeast(least) => write!(f, "at least {least}"),
         }
     }
 }
 
-/// With fewer than three copies, a second one in sync would stop all writes whenever a broker restarts.
-pub fn in_sync_replicas(copies: u32) -> u64 {
-    if copies > 2 { 2 } else { 1 }
+/// Returns how many replicas must be in sync. With fewer than three replicas, requiring two would stop all
+/// writes whenever a broker restarts.
+pub fn in_sync_replicas(replicas: u32) -> u64 {
+    if replicas > 2 { 2 } else { 1 }
 }
 
-pub fn requirements(topic: &TopicSpec, copies: u32) -> Vec<(&'static str, Wanted)> {
-    let exactly = |value: &str| Wanted::Exactly(value.into());
+pub fn requirements(topic: &TopicSpec, replicas: u32) -> Vec<(&'static str, Requirement)> {
+    let exactly = |value: &str| Requirement::Exactly(value.into());
     let mut properties = vec![
         // An acknowledged record must outlast the broker that took it.
-        ("min.insync.replicas", Wanted::AtLeast(in_sync_replicas(copies))),
+        ("min.insync.replicas", Requirement::AtLeast(in_sync_replicas(replicas))),
         ("unclean.leader.election.enable", exactly("false")),
         // Facts that a broker refuses for their size would stall the fold.
-        ("max.message.bytes", Wanted::AtLeast(BATCH_BYTES)),
-        ("segment.bytes", Wanted::AtLeast(BATCH_BYTES)),
+        ("max.message.bytes", Requirement::AtLeast(BATCH_BYTES)),
+        ("segment.bytes", Requirement::AtLeast(BATCH_BYTES)),
         // Only whole segments are deleted or compacted.
         ("segment.ms", exactly(&millis(DAY))),
         // Readers are built with no codec but lz4's.
@@ -72,11 +73,11 @@ mod tests {
     use crate::{KafkaSettings, Topic};
 
     #[test]
-    fn one_replica_in_sync_is_enough_only_below_three_copies() {
+    fn one_replica_in_sync_is_enough_only_below_three_replicas() {
         let events = KafkaSettings::default().spec(Topic::Events);
-        let takes = |copies, found| {
-            let all = requirements(&events, copies);
-            all.iter().any(|(key, wanted)| *key == "min.insync.replicas" && wanted.is_met_by(found))
+        let takes = |replicas, found| {
+            let all = requirements(&events, replicas);
+            all.iter().any(|(key, required)| *key == "min.insync.replicas" && required.is_met_by(found))
         };
         assert!(takes(1, "1") && takes(3, "2") && takes(5, "3"));
         assert!(!takes(3, "1"));

@@ -1,4 +1,4 @@
-//! How to reach Kafka, and what to keep there.
+//! The settings that say how to reach Kafka, and what to keep there.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,38 +14,40 @@ use crate::Topic;
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct KafkaSettings {
-    /// `host:port`, with commas between several.
+    /// The brokers' addresses, as `host:port` with commas between several.
     pub brokers: String,
-    /// Starts the name of each topic and of the consumer group.
+    /// The prefix of each topic's name and of the consumer group's.
     pub topic_prefix: String,
-    /// Of events and of facts, and so the most profile replicas that can fold. It can never change.
+    /// The number of partitions of events and of facts, and so the most profile replicas that can fold. It
+    /// can never change.
     pub partitions: u16,
-    /// Of the topics that Vitrine creates, and the least that an existing one may have.
+    /// The replication factor of the topics that Vitrine creates, and the least that an existing one may
+    /// have.
     pub replication_factor: u16,
-    /// Of events and rejects. Kafka deletes them up to a day later.
+    /// How long events and rejects are kept. Kafka deletes them up to a day later.
     #[serde(with = "humantime_serde")]
     pub event_retention: Duration,
-    /// Ranking's newest snapshot must be younger than this.
+    /// How long facts are kept. Ranking's newest snapshot must be younger than this.
     #[serde(with = "humantime_serde")]
     pub facts_retention: Duration,
     /// How long the partitions of a profile replica that has died wait for another.
     /// Folding can also pause this long after an outage. Brokers usually refuse less than 6 s.
     #[serde(with = "humantime_serde")]
     pub session_timeout: Duration,
-    /// How long a write or a question waits for the brokers before it is refused.
+    /// How long a write or a query waits for the brokers before it is refused.
     #[serde(with = "humantime_serde")]
     pub timeout: Duration,
     pub tls: Option<KafkaTls>,
     pub sasl: Option<KafkaSasl>,
 }
 
-/// PEM files.
+/// The paths of the PEM files for TLS.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct KafkaTls {
-    /// Left out, the system's authorities are trusted.
+    /// If this is left out, the system's certificate authorities are trusted.
     pub ca_file: Option<PathBuf>,
-    /// With `key_file`, for brokers that ask for a client's certificate.
+    /// Set this and `key_file` for brokers that ask for a client's certificate.
     pub certificate_file: Option<PathBuf>,
     pub key_file: Option<PathBuf>,
 }
@@ -53,7 +55,7 @@ pub struct KafkaTls {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct KafkaSasl {
-    /// `PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`.
+    /// The mechanism is `PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`.
     pub mechanism: String,
     pub username: String,
     pub password: Secret,
@@ -80,11 +82,11 @@ pub fn millis(span: Duration) -> String {
     span.as_millis().to_string()
 }
 
-/// What the settings make of one topic.
+/// The name, partitions and retention that the settings give one topic.
 pub struct TopicSpec {
     pub name: String,
     pub partitions: u32,
-    /// `None` if it is compacted instead.
+    /// The retention is `None` for a topic that is compacted instead.
     pub retention: Option<Duration>,
 }
 
@@ -116,7 +118,7 @@ impl KafkaSettings {
         format!("{}.profile", self.topic_prefix)
     }
 
-    /// What every client of the brokers starts from.
+    /// Returns the configuration that every Kafka client starts from.
     pub(super) fn client(&self) -> Result<ClientConfig> {
         if self.brokers.trim().is_empty() || self.partitions == 0 || self.replication_factor == 0 {
             return Err(Error::invalid("Kafka needs brokers, and partitions and replication_factor above 0"));

@@ -33,10 +33,10 @@ async fn append_to_each_partition(log: &KafkaLog, topic: Topic) -> Positions {
     log.append(topic, records.collect()).await.unwrap()
 }
 
-/// Does at once what retention does in time.
+/// Deletes every record of the topic, as retention does in time.
 async fn expire(log: &KafkaLog, topic: Topic) {
-    let admin: AdminClient<_> = log.config.create().unwrap();
-    let everything = probe::list(&log.settings.spec(topic), |_| Offset::End).unwrap();
+    let admin: AdminClient<_> = log.connection.config.create().unwrap();
+    let everything = metadata::partition_list(&log.connection.settings.spec(topic), |_| Offset::End).unwrap();
     admin.delete_records(&everything, &AdminOptions::new()).await.unwrap();
 }
 
@@ -84,7 +84,8 @@ async fn members_share_the_partitions_and_take_over_what_is_not_committed() {
     let mut second = log.join().await.unwrap();
     while tokio::try_join!(first.next(), second.next()).unwrap().1.position.total() < 2 {}
     append_to_each_partition(&log, Topic::Events).await;
-    let (mut kept, mut moved) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut moved = Vec::new();
     while kept.len() + moved.len() < 4 {
         let batches = tokio::try_join!(first.next(), second.next()).unwrap();
         kept.extend(batches.0.entries);
@@ -131,9 +132,10 @@ async fn a_group_whose_commits_have_expired_reads_nothing_again() {
     member.commit().await.unwrap();
     log.folded(&head).await.unwrap();
     drop(member);
-    let (admin, group): (AdminClient<_>, _) = (log.config.create().unwrap(), log.settings.group());
+    let admin: AdminClient<_> = log.connection.config.create().unwrap();
+    let group = log.connection.settings.group();
     while admin.delete_groups(&[&group], &AdminOptions::new()).await.unwrap()[0].is_err() {
-        tokio::time::sleep(FOLDED_PERIOD).await;
+        tokio::time::sleep(COMMIT_POLL_PERIOD).await;
     }
     append_to_each_partition(&log, Topic::Events).await;
 

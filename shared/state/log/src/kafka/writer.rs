@@ -1,4 +1,4 @@
-//! Appending records, durably and in order.
+//! Appends records to Kafka, durably and in order.
 
 use std::sync::Arc;
 
@@ -9,9 +9,8 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use rdkafka::producer::{FutureProducer, FutureRecord, Producer};
 use vitrine_domain::{Error, ErrorKind, Result};
 
-use super::KafkaSettings;
 use super::client::{Client, unavailable};
-use super::settings::millis;
+use super::settings::{KafkaSettings, millis};
 use crate::{Positions, Record};
 
 /// A long append goes in windows, so that it neither times out in the queue nor crowds others out.
@@ -38,18 +37,22 @@ impl Writer {
 
     pub async fn append(&self, topic: &str, records: &[Record]) -> Result<Positions> {
         let producer = self.producer().await?;
-        let (mut positions, mut records) = (Positions::default(), records.iter().peekable());
+        let mut positions = Positions::default();
+        let mut records = records.iter().peekable();
         while records.peek().is_some() {
-            let (mut window, mut bytes) = (Vec::new(), 0);
+            let mut window = Vec::new();
+            let mut bytes = 0;
             while let Some(record) =
                 records.next_if(|_| bytes < WINDOW_BYTES && window.len() < WINDOW_RECORDS)
             {
                 bytes += record.payload.len();
-                window
-                    .push(producer.send_result(message(topic, record)).map_err(|(error, _)| refusal(error))?);
+                window.push(
+                    producer.send_result(message(topic, record)).map_err(|(error, _)| write_error(error))?,
+                );
             }
             for delivery in window {
-                let delivery = delivery.await.map_err(unavailable)?.map_err(|(error, _)| refusal(error))?;
+                let delivery =
+                    delivery.await.map_err(unavailable)?.map_err(|(error, _)| write_error(error))?;
                 // A retry that the broker knows for a duplicate can come back without an offset.
                 let offset = u64::try_from(delivery.offset).map_err(|_| unavailable("it gave no offset"))?;
                 positions.advance(delivery.partition as u32, offset + 1);
@@ -58,7 +61,8 @@ impl Writer {
         Ok(positions)
     }
 
-    /// An idempotent producer that has lost track of its sequence never works again.
+    /// Returns the producer, and replaces it after a fatal error. An idempotent producer that has lost track
+    /// of its sequence never works again.
     async fn producer(&self) -> Result<Arc<Client<FutureProducer>>> {
         let failure = self.producer.lock().client().fatal_error();
         if let Some((_, reason)) = failure {
@@ -76,7 +80,7 @@ fn message<'a>(topic: &'a str, record: &'a Record) -> FutureRecord<'a, [u8], [u8
     FutureRecord { key: present(&record.key), payload: present(&record.payload), ..addressed }
 }
 
-fn refusal(error: KafkaError) -> Error {
+fn write_error(error: KafkaError) -> Error {
     match error.rdkafka_error_code() {
         Some(RDKafkaErrorCode::QueueFull) => {
             Error::new(ErrorKind::Overloaded, "too much is waiting for Kafka")

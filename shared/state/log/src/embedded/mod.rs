@@ -1,6 +1,6 @@
 //! The log of a single process: one partition per topic, in the embedded store.
 
-mod realign;
+mod salvage;
 
 use std::sync::Arc;
 
@@ -16,21 +16,22 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::{Batch, Entry, Log, POLL, Positions, Priority, Reader, Record, Store, Topic, store_error};
 
 const BATCH_BYTES: usize = 1 << 20;
-/// Other writers wait for no more than these.
-const RECORDS_AT_ONCE: usize = 32;
-const FOLDED: &str = "folded";
+/// A long append is written in batches of this size, so that other writers wait for no more than one batch.
+const RECORDS_PER_WRITE: usize = 32;
+const FOLDED_KEY: &str = "folded";
 
 #[derive(Clone)]
 pub struct EmbeddedLog(Arc<Shared>);
 
 struct Shared {
     store: Store,
-    /// Offsets by name: each topic's head and start, and the fold's.
-    marks: Keyspace,
-    /// The offset of each key's latest record, by a hash that is short enough for fjall to keep inline.
+    /// Holds named offsets: each topic's head and start, and how far events are folded.
+    offsets: Keyspace,
+    /// Holds the offset of each key's latest record, under a hash that is short enough for fjall to keep
+    /// inline.
     latest: Keyspace,
     topics: Vec<TopicState>,
-    /// Each topic's head, durable or not.
+    /// Holds each topic's head, including the writes that are not yet durable.
     written: Mutex<[u64; Topic::ALL.len()]>,
     syncing: Mutex<()>,
     folded: watch::Sender<u64>,
@@ -41,31 +42,38 @@ struct TopicState {
     durable: watch::Sender<u64>,
 }
 
-/// Arrival time, key and payload.
-type Stored<'a> = (Time, &'a [u8], &'a [u8]);
+struct Fetched {
+    entries: Vec<Entry>,
+    /// The offset after the entries.
+    next: u64,
+    head: u64,
+}
+
+/// A stored record is its arrival time, its key and its payload.
+type StoredRecord<'a> = (Time, &'a [u8], &'a [u8]);
 
 impl EmbeddedLog {
     pub fn open(store: Store) -> Result<Self> {
-        let marks = store.keyspace("marks")?;
+        let offsets = store.keyspace("marks")?;
         let mut written = [0; Topic::ALL.len()];
         let mut topics = Vec::new();
         for topic in Topic::ALL {
-            written[topic as usize] = offset_at(&marks, head_mark(topic))?.unwrap_or(0);
+            written[topic as usize] = offset_at(&offsets, head_key(topic))?.unwrap_or(0);
             let durable = watch::Sender::new(written[topic as usize]);
             topics.push(TopicState { records: store.keyspace(topic.name())?, durable });
         }
         Ok(Self(Arc::new(Shared {
-            folded: watch::Sender::new(offset_at(&marks, FOLDED)?.unwrap_or(0)),
+            folded: watch::Sender::new(offset_at(&offsets, FOLDED_KEY)?.unwrap_or(0)),
             latest: store.lookup_keyspace("latest")?,
             written: Mutex::new(written),
             syncing: Mutex::new(()),
             store,
-            marks,
+            offsets,
             topics,
         })))
     }
 
-    /// Drops the folded events, and the rejects, that arrived before `cutoff`. Blocks.
+    /// Drops the folded events, and the rejects, that arrived before `cutoff`. It blocks.
     pub fn expire(&self, cutoff: Time) -> Result<()> {
         let folded = *self.0.folded.borrow();
         self.0.trim(Topic::Events, folded, cutoff)?;
@@ -86,11 +94,11 @@ impl EmbeddedLog {
     }
 }
 
-fn head_mark(topic: Topic) -> String {
+fn head_key(topic: Topic) -> String {
     format!("{}-head", topic.name())
 }
 
-fn start_mark(topic: Topic) -> String {
+fn start_key(topic: Topic) -> String {
     format!("{}-start", topic.name())
 }
 
@@ -109,15 +117,16 @@ fn offset_at(keyspace: &Keyspace, key: impl AsRef<[u8]>) -> Result<Option<u64>> 
 impl Shared {
     fn append(&self, priority: Priority, topic: Topic, records: &[Record]) -> Result<u64> {
         self.store.room.check(priority)?;
-        let head = records.chunks(RECORDS_AT_ONCE).try_fold(0, |_, part| self.write(topic, part))?;
+        let head = records.chunks(RECORDS_PER_WRITE).try_fold(0, |_, part| self.write(topic, part))?;
         self.sync(&self.topics[topic as usize], head).map(|()| head)
     }
 
-    /// Returns the head after them.
+    /// Writes the records as one batch, and returns the head after them.
     fn write(&self, topic: Topic, records: &[Record]) -> Result<u64> {
         let state = &self.topics[topic as usize];
         let mut written = self.written.lock();
-        let (first, now) = (written[topic as usize], Time::now());
+        let first = written[topic as usize];
+        let now = Time::now();
         let mut batch = self.store.database.batch();
         // fjall leaves the order of two writes to one key within a batch open, so each is written once.
         let mut keys = std::collections::HashSet::new();
@@ -137,20 +146,20 @@ impl Shared {
                 }
                 batch.insert(&self.latest, key, offset);
             }
-            let (key, payload) =
-                (serde_bytes::Bytes::new(&record.key), serde_bytes::Bytes::new(&record.payload));
+            let key = serde_bytes::Bytes::new(&record.key);
+            let payload = serde_bytes::Bytes::new(&record.payload);
             batch.insert(&state.records, offset, format::encode(&(now, key, payload)));
         }
         let head = first + records.len() as u64;
-        batch.insert(&self.marks, head_mark(topic), head.to_be_bytes());
+        batch.insert(&self.offsets, head_key(topic), head.to_be_bytes());
         batch.commit().map_err(store_error)?;
         written[topic as usize] = head;
         Ok(head)
     }
 
-    /// Group commit: one fsync serves every writer that got in before it.
+    /// Makes the topic durable up to `head`. This is a group commit: one fsync serves every write before it.
     fn sync(&self, state: &TopicState, head: u64) -> Result<()> {
-        let _turn = self.syncing.lock();
+        let _syncing = self.syncing.lock();
         if *state.durable.borrow() < head {
             let written = *self.written.lock();
             self.store.sync()?;
@@ -161,8 +170,8 @@ impl Shared {
         Ok(())
     }
 
-    /// A view of the store, and the topic's durable head in it. A write removes the record that it
-    /// replaces, so a compacted topic is read up to its last write, or a key could be missing.
+    /// Returns a snapshot of the store, and the topic's durable head in it. A write removes the record that
+    /// it replaces, so a compacted topic is read up to its last write, or a key could be missing.
     fn view(&self, topic: Topic) -> (Snapshot, u64) {
         let state = &self.topics[topic as usize];
         let (view, written) = {
@@ -178,16 +187,17 @@ impl Shared {
         (view, durable.min(written))
     }
 
-    /// The entries from `from`, the offset after them, and the head.
-    fn read(&self, topic: Topic, from: u64) -> Result<(Vec<Entry>, u64, u64)> {
-        let (mut entries, mut bytes) = (Vec::new(), 0);
+    /// Reads about [`BATCH_BYTES`] of entries, starting at the offset `from`.
+    fn read(&self, topic: Topic, from: u64) -> Result<Fetched> {
+        let mut entries = Vec::new();
+        let mut bytes = 0;
         let (view, head) = self.view(topic);
         if head < from {
             let why = format!("the {} log ends at {head}, before a snapshot made at {from}", topic.name());
             return Err(Error::new(ErrorKind::FailedPrecondition, why));
         }
         let range = view.range(&self.topics[topic as usize].records, from.to_be_bytes()..head.to_be_bytes());
-        let start = offset_at(&self.marks, start_mark(topic))?.unwrap_or(0);
+        let start = offset_at(&self.offsets, start_key(topic))?.unwrap_or(0);
         if from < start && !topic.is_compacted() {
             let why =
                 format!("the {} log starts at {start}, and records from {from} are needed", topic.name());
@@ -197,20 +207,21 @@ impl Shared {
             let (offset, value) = pair.into_inner().map_err(store_error)?;
             let offset = offset_from(&offset);
             if bytes >= BATCH_BYTES {
-                return Ok((entries, offset, head));
+                return Ok(Fetched { entries, next: offset, head });
             }
-            let (_, key, payload): Stored = format::decode(&value)?;
+            let (_, key, payload): StoredRecord = format::decode(&value)?;
             bytes += value.len();
-            let (key, payload) = (Bytes::copy_from_slice(key), Bytes::copy_from_slice(payload));
+            let key = Bytes::copy_from_slice(key);
+            let payload = Bytes::copy_from_slice(payload);
             entries.push(Entry { partition: 0, offset, key, payload });
         }
-        Ok((entries, head, head))
+        Ok(Fetched { entries, next: head, head })
     }
 
     fn trim(&self, topic: Topic, before: u64, arrived_before: Time) -> Result<()> {
         self.store.room.check(Priority::Urgent)?;
         let records = &self.topics[topic as usize].records;
-        let mut start = offset_at(&self.marks, start_mark(topic))?.unwrap_or(0);
+        let mut start = offset_at(&self.offsets, start_key(topic))?.unwrap_or(0);
         let mut batch = self.store.database.batch();
         for pair in records.range(start.min(before).to_be_bytes()..before.to_be_bytes()) {
             let (offset, value) = pair.into_inner().map_err(store_error)?;
@@ -220,7 +231,7 @@ impl Shared {
             start = offset_from(&offset) + 1;
             batch.remove(records, offset);
         }
-        batch.insert(&self.marks, start_mark(topic), start.to_be_bytes());
+        batch.insert(&self.offsets, start_key(topic), start.to_be_bytes());
         batch.commit().map_err(store_error)
     }
 }
@@ -284,12 +295,15 @@ struct EmbeddedReader {
 #[async_trait]
 impl Reader for EmbeddedReader {
     async fn next(&mut self) -> Result<Batch> {
-        let (log, topic, from) = (self.log.clone(), self.topic, self.offset);
+        let log = self.log.clone();
+        let topic = self.topic;
+        let from = self.offset;
         let _ = tokio::time::timeout(POLL, self.durable.wait_for(|head| *head > from)).await;
-        let (now, head) = (Time::now(), *self.durable.borrow());
+        let now = Time::now();
+        let head = *self.durable.borrow();
         // With nothing new the store is not asked, so a writer that is stuck in it stalls no reader.
-        let (entries, next, head) = if head == from {
-            (Vec::new(), head, head)
+        let Fetched { entries, next, head } = if head == from {
+            Fetched { entries: Vec::new(), next: head, head }
         } else {
             blocking(move || log.read(topic, from)).await?
         };
@@ -298,15 +312,16 @@ impl Reader for EmbeddedReader {
         Ok(Batch { entries, position: Positions(vec![next]), lag: head - next, complete_until })
     }
 
-    /// Needs no fsync: the journal keeps its order, and a replay changes nothing.
+    /// A commit needs no fsync, since the journal keeps its order and a replay changes nothing.
     async fn commit(&mut self) -> Result<()> {
-        let (log, offset) = (self.log.clone(), self.offset);
+        let log = self.log.clone();
+        let offset = self.offset;
         if *log.folded.borrow() == offset {
             return Ok(());
         }
         blocking(move || {
             log.store.room.check(Priority::Urgent)?;
-            log.marks.insert(FOLDED, offset.to_be_bytes()).map_err(store_error)?;
+            log.offsets.insert(FOLDED_KEY, offset.to_be_bytes()).map_err(store_error)?;
             log.folded.send_replace(offset);
             Ok(())
         })

@@ -1,5 +1,5 @@
-//! Questions to the brokers. They have their own connections, since on a reader's they would wait
-//! behind its long poll.
+//! Queries the brokers for offsets and topics. The queries have their own connections, since on a reader's
+//! they would wait behind its long poll.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,88 +12,89 @@ use tokio::sync::Semaphore;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_runtime::blocking;
 
-use super::KafkaSettings;
-use super::client::{Client, unavailable};
-use super::settings::TopicSpec;
+use super::client::{Client, topic_error, unavailable};
+use super::settings::{KafkaSettings, TopicSpec};
 use crate::{Positions, Topic};
 
-/// Each question holds a thread, and in an outage holds it until the timeout.
-const QUESTIONS_AT_ONCE: usize = 16;
+/// Queries are limited because each holds a thread, and in an outage holds it until the timeout.
+const MAX_CONCURRENT_QUERIES: usize = 16;
 
-pub struct Layout {
+pub struct TopicLayout {
     pub partitions: u32,
-    /// Of the partition that has the fewest.
-    pub copies: u32,
+    /// The number of replicas of the partition that has the fewest.
+    pub replicas: u32,
 }
 
 #[derive(Clone)]
-pub struct Probe {
-    /// It bears the group's name, to see its commits, but never joins.
+pub struct MetadataClient {
+    /// The consumer has the group's name, to see its commits, but never joins the group.
     consumer: Arc<Client<BaseConsumer>>,
     settings: Arc<KafkaSettings>,
-    turns: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
-impl Probe {
+impl MetadataClient {
     pub async fn new(settings: Arc<KafkaSettings>, mut config: ClientConfig) -> Result<Self> {
         config
             .set("group.id", settings.group())
             .set("enable.auto.commit", "false")
             .set("isolation.level", "read_uncommitted");
         let consumer = Arc::new(Client::create(config, DefaultConsumerContext).await?);
-        Ok(Self { consumer, settings, turns: Arc::new(Semaphore::new(QUESTIONS_AT_ONCE)) })
+        Ok(Self { consumer, settings, permits: Arc::new(Semaphore::new(MAX_CONCURRENT_QUERIES)) })
     }
 
     pub async fn head(&self, topic: Topic) -> Result<Positions> {
-        self.bound(&self.settings.spec(topic), Offset::End).await
+        self.boundary_offsets(&self.settings.spec(topic), Offset::End).await
     }
 
-    /// The oldest records that are still kept.
+    /// Returns the offsets of the oldest records that are still kept.
     pub async fn start(&self, topic: Topic) -> Result<Positions> {
-        self.bound(&self.settings.spec(topic), Offset::Beginning).await
+        self.boundary_offsets(&self.settings.spec(topic), Offset::Beginning).await
     }
 
-    /// By partition. One whose commit has expired, or was never made, is left out.
+    /// Returns the group's commits by partition. A partition whose commit has expired, or was never made, is
+    /// left out.
     pub async fn commits(&self) -> Result<BTreeMap<u32, u64>> {
-        let list = list(&self.settings.spec(Topic::Events), |_| Offset::Invalid)?;
-        self.ask(|consumer, timeout| offsets(&consumer.committed_offsets(list, timeout)?)).await
+        let list = partition_list(&self.settings.spec(Topic::Events), |_| Offset::Invalid)?;
+        self.query(|consumer, timeout| offsets(&consumer.committed_offsets(list, timeout)?)).await
     }
 
-    /// `None` if there is no such topic.
-    pub async fn layout(&self, topic: &TopicSpec) -> Result<Option<Layout>> {
+    /// Returns `None` if there is no such topic.
+    pub async fn layout(&self, topic: &TopicSpec) -> Result<Option<TopicLayout>> {
         let name = topic.name.clone();
         let metadata =
-            self.ask(move |consumer, timeout| consumer.fetch_metadata(Some(&name), timeout)).await?;
+            self.query(move |consumer, timeout| consumer.fetch_metadata(Some(&name), timeout)).await?;
         let Some(found) = metadata.topics().first() else { return Ok(None) };
         match found.error().map(RDKafkaErrorCode::from) {
-            None => Ok(Some(Layout {
+            None => Ok(Some(TopicLayout {
                 partitions: found.partitions().len() as u32,
-                copies: found.partitions().iter().map(|it| it.replicas().len() as u32).min().unwrap_or(0),
+                replicas: found.partitions().iter().map(|it| it.replicas().len() as u32).min().unwrap_or(0),
             })),
             Some(RDKafkaErrorCode::UnknownTopicOrPartition) => Ok(None),
-            Some(code) => Err(super::topics::failure(found.name(), code)),
+            Some(code) => Err(topic_error(found.name(), code)),
         }
     }
 
-    pub async fn bound(&self, topic: &TopicSpec, which: Offset) -> Result<Positions> {
-        let list = list(topic, |_| which)?;
+    pub async fn boundary_offsets(&self, topic: &TopicSpec, which: Offset) -> Result<Positions> {
+        let list = partition_list(topic, |_| which)?;
         let found =
-            self.ask(|consumer, timeout| offsets(&consumer.offsets_for_times(list, timeout)?)).await?;
+            self.query(|consumer, timeout| offsets(&consumer.offsets_for_times(list, timeout)?)).await?;
         Ok(Positions((0..topic.partitions).map(|it| found.get(&it).copied().unwrap_or(0)).collect()))
     }
 
-    async fn ask<T: Send + 'static>(
+    async fn query<T: Send + 'static>(
         &self,
-        question: impl FnOnce(&BaseConsumer, Duration) -> KafkaResult<T> + Send + 'static,
+        query: impl FnOnce(&BaseConsumer, Duration) -> KafkaResult<T> + Send + 'static,
     ) -> Result<T> {
-        let (consumer, timeout) = (self.consumer.clone(), self.settings.timeout);
-        let turn = tokio::time::timeout(timeout, self.turns.clone().acquire_owned());
-        let turn = turn.await.map_err(unavailable)?;
+        let consumer = self.consumer.clone();
+        let timeout = self.settings.timeout;
+        let permit = tokio::time::timeout(timeout, self.permits.clone().acquire_owned());
+        let permit = permit.await.map_err(unavailable)?;
         blocking(move || {
-            let answer = question(&consumer, timeout);
-            drop(turn);
-            let refusal = drain_events(&consumer);
-            answer.map_err(|error| refusal.unwrap_or_else(|| unavailable(error)))
+            let answer = query(&consumer, timeout);
+            drop(permit);
+            let fatal = drain_events(&consumer);
+            answer.map_err(|error| fatal.unwrap_or_else(|| unavailable(error)))
         })
         .await
     }
@@ -111,8 +112,8 @@ fn drain_events(consumer: &BaseConsumer) -> Option<Error> {
         })
 }
 
-/// Every partition of the topic, each at an offset.
-pub fn list(topic: &TopicSpec, offset: impl Fn(u32) -> Offset) -> Result<TopicPartitionList> {
+/// Lists every partition of the topic, each at the offset that `offset` gives it.
+pub fn partition_list(topic: &TopicSpec, offset: impl Fn(u32) -> Offset) -> Result<TopicPartitionList> {
     let mut list = TopicPartitionList::new();
     for partition in 0..topic.partitions {
         list.add_partition_offset(&topic.name, partition as i32, offset(partition))

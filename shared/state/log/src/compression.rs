@@ -1,4 +1,4 @@
-//! Large values as LZ4 frames with a checksum.
+//! Encodes large values as LZ4 frames with a checksum.
 
 use std::io::{self, BufWriter, Read, Write};
 
@@ -13,20 +13,20 @@ pub fn seal<W: Write>(value: &impl Durable, to: W) -> io::Result<W> {
     Ok(encoder.into_inner()?.finish()?)
 }
 
-/// Takes `sealed` for its own, to free it before the value is built.
-pub fn unseal<T: Durable>(sealed: impl AsRef<[u8]>) -> Result<T> {
-    let mut encoded = Vec::with_capacity(2 * sealed.as_ref().len());
-    let read = FrameDecoder::new(sealed.as_ref()).read_to_end(&mut encoded);
-    drop(sealed);
+/// Takes ownership of the compressed bytes, to free them before the value is built.
+pub fn unseal<T: Durable>(compressed: impl AsRef<[u8]>) -> Result<T> {
+    let mut encoded = Vec::with_capacity(2 * compressed.as_ref().len());
+    let read = FrameDecoder::new(compressed.as_ref()).read_to_end(&mut encoded);
+    drop(compressed);
     read.map_err(|error| Error::new(ErrorKind::Damaged, format!("damaged data: {error}")))?;
     T::decode(&encoded)
 }
 
-/// Checks the checksum, and builds no value.
-pub(crate) fn is_whole(sealed: &[u8]) -> bool {
+/// Verifies the checksum without decoding the value.
+pub(crate) fn is_intact(compressed: &[u8]) -> bool {
     // The decoder takes a frame that is cut between two blocks for one that has ended.
-    let has_end_mark = sealed.last_chunk::<8>().is_some_and(|end| end.starts_with(&[0; 4]));
-    has_end_mark && io::copy(&mut FrameDecoder::new(sealed), &mut io::sink()).is_ok_and(|bytes| bytes > 0)
+    let has_end_mark = compressed.last_chunk::<8>().is_some_and(|end| end.starts_with(&[0; 4]));
+    has_end_mark && io::copy(&mut FrameDecoder::new(compressed), &mut io::sink()).is_ok_and(|bytes| bytes > 0)
 }
 
 #[cfg(test)]
@@ -37,16 +37,16 @@ mod tests {
     #[test]
     fn no_changed_or_missing_byte_gives_another_value() {
         let value = Numbers((0..300).map(|n| n * n % 1_000).collect());
-        let sealed = seal(&value, Vec::new()).unwrap();
-        assert_eq!(unseal(&sealed), Ok(value.clone()));
-        assert!(is_whole(&sealed));
-        for place in 0..sealed.len() {
-            let mut changed = sealed.clone();
+        let compressed = seal(&value, Vec::new()).unwrap();
+        assert_eq!(unseal(&compressed), Ok(value.clone()));
+        assert!(is_intact(&compressed));
+        for place in 0..compressed.len() {
+            let mut changed = compressed.clone();
             changed[place] ^= 2;
-            for damaged in [&changed[..], &sealed[..place]] {
+            for damaged in [&changed[..], &compressed[..place]] {
                 match unseal::<Numbers>(damaged) {
                     Ok(read) => assert_eq!(read, value),
-                    Err(error) => assert_eq!((error.kind, is_whole(damaged)), (ErrorKind::Damaged, false)),
+                    Err(error) => assert_eq!((error.kind, is_intact(damaged)), (ErrorKind::Damaged, false)),
                 }
             }
         }

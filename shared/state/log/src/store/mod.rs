@@ -8,9 +8,9 @@ use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistM
 use parking_lot::Mutex;
 use vitrine_domain::{Error, Result};
 
-use crate::folder::{IN_USE, STORE, create, is_new, raise_marker, refusal};
-use crate::integrity::{Inspection, JOURNAL_BYTES, Tracker};
-use crate::room::{Priority, Room};
+use crate::disk::{DiskSpace, Priority};
+use crate::folder::{IN_USE, STORE, cannot_open, create, is_new, raise_marker};
+use crate::integrity::{Inspection, JOURNAL_BYTES, WatermarkTracker};
 
 /// The operating system caches the files too, so this need hold little more than their indexes.
 const CACHE_BYTES: u64 = 16 << 20;
@@ -31,8 +31,8 @@ pub fn store_error(error: fjall::Error) -> Error {
 #[derive(Clone)]
 pub struct Store {
     pub database: Database,
-    pub room: Arc<Room>,
-    tracker: Arc<Mutex<Tracker>>,
+    pub room: Arc<DiskSpace>,
+    tracker: Arc<Mutex<WatermarkTracker>>,
 }
 
 impl Store {
@@ -47,10 +47,10 @@ impl Store {
         if is_new(folder)? {
             let make =
                 |draft: &Path| Database::builder(draft).open().map(drop).map_err(std::io::Error::other);
-            create(folder, make).map_err(|error| refusal(folder, error))?;
+            create(folder, make).map_err(|error| cannot_open(folder, error))?;
         }
         let inspection = Inspection::of(folder)?.refuse_damage()?;
-        let tracker = inspection.into_tracker().map_err(|error| refusal(folder, error))?;
+        let tracker = inspection.into_tracker().map_err(|error| cannot_open(folder, error))?;
         let opened = Database::builder(folder.join(STORE))
             // Of several, the first spins while the others compact.
             .worker_threads(1)
@@ -59,11 +59,11 @@ impl Store {
             .max_journaling_size(128 << 20)
             .open();
         let database = opened.map_err(|error| match error {
-            fjall::Error::Locked => refusal(folder, IN_USE),
-            error => refusal(folder, error),
+            fjall::Error::Locked => cannot_open(folder, IN_USE),
+            error => cannot_open(folder, error),
         })?;
-        raise_marker(folder).map_err(|error| refusal(folder, error))?;
-        let room = Room::new(folder.into(), reserve).into();
+        raise_marker(folder).map_err(|error| cannot_open(folder, error))?;
+        let room = DiskSpace::new(folder.into(), reserve).into();
         let store = Self { database, room, tracker: Mutex::new(tracker).into() };
         store.sync().map(|()| store)
     }
@@ -85,7 +85,7 @@ impl Store {
 
     /// Makes all writes so far durable. From then on, a journal that lacks them counts as damaged.
     pub fn sync(&self) -> Result<()> {
-        self.tracker.lock().around(|| self.database.persist(PersistMode::SyncData)).map_err(store_error)
+        self.tracker.lock().record_sync(|| self.database.persist(PersistMode::SyncData)).map_err(store_error)
     }
 
     /// Fails if a write of this priority would be refused.
@@ -100,7 +100,7 @@ impl Store {
         let names = self.database.list_keyspace_names();
         let keyspaces = names.iter().map(|name| self.keyspace(name)).collect::<Result<Vec<_>>>()?;
         let largest = keyspaces.iter().map(Keyspace::disk_space).max().unwrap_or(0);
-        self.room.for_rewriting(largest + JOURNAL_BYTES)?;
+        self.room.check_for_rewrite(largest + JOURNAL_BYTES)?;
         // fjall keeps a journal until tables hold each keyspace's last unflushed write in it. Compaction
         // drops deletions, so those are flushed before the journal ends, and the padding makes none.
         let flush = || {

@@ -1,7 +1,8 @@
-//! The mark of how much of each journal has been acknowledged. Without it, a journal that has lost its end
-//! looks like one whose last write was torn.
+//! The watermark records how much of each journal has been acknowledged. Without it, a journal that has lost
+//! its end looks like one whose last write was torn.
 //!
-//! It is written after each fsync, and gets none of its own: a mark that is out of date only asks for less.
+//! It is written after each fsync, and gets none of its own: a watermark that is out of date only asks for
+//! less.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -13,51 +14,54 @@ use vitrine_domain::format;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::journal::{self, Batch, Cursor, JOURNAL_BYTES};
-use super::{if_found, keyspace, take};
+use super::keyspace;
+use crate::files::{if_found, read_array};
 
 const FILE: &str = "acknowledged";
 /// The file has two slots, written in turn, so that a torn write leaves the other.
 const SLOT_BYTES: usize = 4096;
-/// So many fit in a slot. A store has three or four.
-const MOST_JOURNALS: usize = 24;
+/// This many journals fit in a slot. A store usually has three or four.
+const MAX_JOURNALS: usize = 24;
 /// The keyspaces' versions are read again each time the journal has grown by this much.
 const REFRESH_BYTES: u64 = 1 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Mark {
+pub struct Watermark {
     pub serial: u64,
-    /// Those that have been written to.
+    /// The ids of the keyspaces that have been written to.
     pub keyspaces: BTreeSet<u64>,
-    pub journals: BTreeMap<u64, JournalMark>,
+    pub journals: BTreeMap<u64, JournalWatermark>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct JournalMark {
+pub struct JournalWatermark {
     pub length: u64,
-    /// Every other is checked against the one before it.
+    /// Only the first sequence number is kept, since every other is checked against the one before it.
     pub first_seqno: Option<u64>,
-    /// For each keyspace in it, a version of the manifest that lacked the keyspace's last write here.
+    /// For each keyspace in the journal, this holds a version of the manifest that lacked the keyspace's last
+    /// write in the journal.
     pub unflushed: BTreeMap<u64, u64>,
 }
 
-impl JournalMark {
-    /// fjall deletes a journal only once tables hold all of it.
+impl JournalWatermark {
+    /// Whether fjall may have deleted the journal, which it does only once tables hold all of it.
     pub fn may_be_deleted(&self, versions: &BTreeMap<u64, u64>) -> bool {
         self.unflushed.iter().all(|(keyspace, lacking)| versions.get(keyspace) > Some(lacking))
     }
 }
 
-impl Mark {
-    /// `None` for a store of an earlier release, which kept none.
+impl Watermark {
+    /// Returns `None` for a store of an earlier release, which kept no watermark.
     pub fn read(store: &Path) -> io::Result<Option<Self>> {
         let Some(bytes) = if_found(fs::read(store.join(FILE)))? else { return Ok(None) };
-        let mark = bytes.chunks(SLOT_BYTES).filter_map(Self::decode).max_by_key(|mark| mark.serial);
-        if mark.is_none() {
+        let watermark =
+            bytes.chunks(SLOT_BYTES).filter_map(Self::decode).max_by_key(|watermark| watermark.serial);
+        if watermark.is_none() {
             tracing::warn!(
                 "the store's file `{FILE}` is damaged, so the end of its journal cannot be checked"
             );
         }
-        Ok(mark)
+        Ok(watermark)
     }
 
     /// Adds a batch that was written after the keyspaces had these `versions`.
@@ -72,8 +76,8 @@ impl Mark {
     }
 
     fn decode(mut slot: &[u8]) -> Option<Self> {
-        let length = u32::from_le_bytes(take(&mut slot).ok()?);
-        let checksum = u64::from_le_bytes(take(&mut slot).ok()?);
+        let length = u32::from_le_bytes(read_array(&mut slot).ok()?);
+        let checksum = u64::from_le_bytes(read_array(&mut slot).ok()?);
         let body = slot.get(..length as usize).filter(|body| xxh3_64(body) == checksum)?;
         format::decode(body).ok()
     }
@@ -84,36 +88,39 @@ impl Mark {
     }
 }
 
-/// Keeps the mark of an open store. fjall does not say how far it has written, so this follows its journal.
-pub struct Tracker {
+/// Keeps the watermark of an open store. fjall does not say how far it has written, so this follows its
+/// journal.
+pub struct WatermarkTracker {
     store: PathBuf,
-    mark: Mark,
+    watermark: Watermark,
     journal: u64,
     cursor: Cursor,
     versions: BTreeMap<u64, u64>,
-    /// The cursor's place when the versions were read.
+    /// The cursor's position when the versions were last read.
     refreshed_at: u64,
     file: Option<File>,
     is_failing: bool,
 }
 
-impl Tracker {
-    /// `cursor` is at the end of the mark's last journal, and nothing has been written since `versions`.
-    pub fn new(store: PathBuf, mark: Mark, cursor: Cursor, versions: BTreeMap<u64, u64>) -> Self {
-        let journal = mark.journals.keys().copied().max().unwrap_or(0);
+impl WatermarkTracker {
+    /// `cursor` must be at the end of the watermark's last journal, and nothing may have been written since
+    /// `versions` were read.
+    pub fn new(store: PathBuf, watermark: Watermark, cursor: Cursor, versions: BTreeMap<u64, u64>) -> Self {
+        let journal = watermark.journals.keys().copied().max().unwrap_or(0);
         let refreshed_at = cursor.length;
-        Self { store, mark, journal, cursor, versions, refreshed_at, file: None, is_failing: false }
+        Self { store, watermark, journal, cursor, versions, refreshed_at, file: None, is_failing: false }
     }
 
-    /// Marks what was written before `sync`, if that succeeds. A fault of the mark's own fails no write.
-    pub fn around<E>(&mut self, sync: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+    /// Runs `sync`, and if it succeeds, raises the watermark over what was written before it. A failure to
+    /// keep the watermark is logged, and fails no write.
+    pub fn record_sync<E>(&mut self, sync: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
         let followed = self.follow();
         sync()?;
         let marked = followed.and_then(|()| self.write());
         if let Err(error) = &marked
             && !self.is_failing
         {
-            tracing::warn!(%error, "cannot mark how far the journal is acknowledged");
+            tracing::warn!(%error, "cannot record how far the journal is acknowledged");
         }
         self.is_failing = marked.is_err();
         Ok(())
@@ -124,12 +131,12 @@ impl Tracker {
         while self.cursor.length > JOURNAL_BYTES
             && let Some(&next) = journal::list(&self.store)?.range(self.journal + 1..).next()
         {
-            // It may have grown between the last reading and its end.
+            // The journal may have grown between the last reading and its rotation.
             self.advance()?;
             self.cursor = Cursor::open(&journal::path(&self.store, next), self.cursor.last_seqno)?;
             self.journal = next;
             self.refreshed_at = 0;
-            self.mark.journals.entry(next).or_default();
+            self.watermark.journals.entry(next).or_default();
             self.advance()?;
         }
         if self.cursor.length - self.refreshed_at >= REFRESH_BYTES {
@@ -139,7 +146,7 @@ impl Tracker {
     }
 
     fn advance(&mut self) -> io::Result<()> {
-        self.cursor.advance(|batch| self.mark.add(self.journal, batch, &self.versions))
+        self.cursor.advance(|batch| self.watermark.add(self.journal, batch, &self.versions))
     }
 
     fn refresh(&mut self) -> io::Result<()> {
@@ -151,13 +158,15 @@ impl Tracker {
             self.versions = versions;
         }
         self.refreshed_at = self.cursor.length;
-        self.mark.journals.retain(|id, mark| present.contains(id) || !mark.may_be_deleted(&self.versions));
+        self.watermark
+            .journals
+            .retain(|id, journal| present.contains(id) || !journal.may_be_deleted(&self.versions));
         Ok(())
     }
 
     fn write(&mut self) -> io::Result<()> {
-        while self.mark.journals.len() > MOST_JOURNALS {
-            self.mark.journals.pop_first();
+        while self.watermark.journals.len() > MAX_JOURNALS {
+            self.watermark.journals.pop_first();
         }
         let file = match &mut self.file {
             Some(file) => file,
@@ -165,8 +174,8 @@ impl Tracker {
                 File::options().write(true).create(true).truncate(false).open(self.store.join(FILE))?,
             ),
         };
-        self.mark.serial += 1;
-        file.seek(SeekFrom::Start(self.mark.serial % 2 * SLOT_BYTES as u64))?;
-        file.write_all(&self.mark.encode())
+        self.watermark.serial += 1;
+        file.seek(SeekFrom::Start(self.watermark.serial % 2 * SLOT_BYTES as u64))?;
+        file.write_all(&self.watermark.encode())
     }
 }
