@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use serde_json::json;
+use vitrine_log::Store;
 use vitrine_testing::needs;
 
 use super::release::Release;
@@ -52,6 +53,14 @@ fn a_released_folder_gives_the_same_answers() {
     let folder = Folder::new();
     let release = Release::unpack(ARCHIVE, "folder.json", &folder);
     assert_eq!(format(&folder), "1");
+    check_before_and_after_writes(&folder, &release);
+}
+
+#[test]
+fn a_released_folder_gives_the_same_answers_after_a_scrub() {
+    let folder = Folder::new();
+    let release = Release::unpack(ARCHIVE, "folder.json", &folder);
+    Store::open(&folder.path("data")).unwrap().scrub().unwrap();
     check_before_and_after_writes(&folder, &release);
 }
 

@@ -1,10 +1,9 @@
 //! Profiles in the embedded store.
 
 use async_trait::async_trait;
-use fjall::Keyspace;
 use vitrine_domain::shopper::profile::{History, Profile};
 use vitrine_domain::{Error, Result, ShopId, ShopperKey};
-use vitrine_log::{Priority, Store, store_error};
+use vitrine_log::{Keyspace, Priority, Store, store_error};
 use vitrine_records::{Durable, decode_history};
 use vitrine_runtime::blocking;
 
@@ -22,7 +21,7 @@ pub struct EmbeddedProfiles {
 
 impl EmbeddedProfiles {
     pub fn open(store: &Store) -> Result<Self> {
-        Ok(Self { store: store.clone(), profiles: store.lookup_keyspace("profiles")?, is_durable: false })
+        Ok(Self { store: store.clone(), profiles: store.keyspace("profiles")?, is_durable: false })
     }
 
     /// Syncs each write to disk. A log that is kept elsewhere needs this, since its position survives a power
@@ -44,12 +43,15 @@ impl EmbeddedProfiles {
         // A part is the first 12 bits of a shopper's key.
         let first = key(shop, &(part << 4).to_be_bytes());
         let last = key(shop, &[(part << 4 | 15).to_be_bytes().as_slice(), &[255; 14]].concat());
-        let decode = |pair: fjall::Guard| {
-            let (key, value) = pair.into_inner().map_err(store_error)?;
-            let shopper = key.last_chunk().ok_or_else(|| Error::internal("a profile's key is too short"))?;
-            Ok((ShopperKey(*shopper), decode_profile(&value)?))
-        };
-        self.profiles.range(first..=last).map(decode).collect()
+        let pairs = self.profiles.range(first..=last).map_err(store_error)?;
+        pairs
+            .map(|pair| {
+                let (key, value) = pair.map_err(store_error)?;
+                let shopper =
+                    key.last_chunk().ok_or_else(|| Error::internal("a profile's key is too short"))?;
+                Ok((ShopperKey(*shopper), decode_profile(&value)?))
+            })
+            .collect()
     }
 }
 
@@ -79,8 +81,8 @@ impl ProfileStore for EmbeddedProfiles {
         let Self { store, profiles: keyspace, is_durable } = self.clone();
         let shop = shop.clone();
         blocking(move || {
-            store.room.check(Priority::Urgent)?;
-            let mut batch = store.database.batch();
+            store.check_space(Priority::Urgent)?;
+            let mut batch = store.batch();
             for (shopper, Stored { profile, .. }) in profiles {
                 if is_worth_keeping(&profile) {
                     batch.insert(&keyspace, key(&shop, &shopper.0), profile.encode());

@@ -11,8 +11,8 @@ use vitrine_records::FORMAT;
 
 use crate::damage::{Damage, Remedy, fail_if_damaged};
 use crate::files::sync_folder;
+use crate::generations::{FIRST_STORE, store_folder};
 
-pub(crate) const STORE: &str = "store";
 pub(crate) const SNAPSHOTS: &str = "snapshots";
 pub(crate) const IN_USE: &str = "another process is using it. To reach a running server, use --to URL";
 const MARKER: &str = "FORMAT";
@@ -47,8 +47,8 @@ pub(crate) fn damaged_marker(folder: &Path) -> Option<Damage> {
         Ok(bytes) => String::from_utf8_lossy(&bytes).trim().parse::<NonZeroU32>().is_err(),
         Err(error) => error.kind() == io::ErrorKind::NotFound,
     };
-    (folder.join(STORE).join("keyspaces").exists() && is_damaged())
-        .then(|| Damage::of_file(marker, Remedy::Rewrite))
+    let has_store = store_folder(folder).is_ok_and(|store| store.join("keyspaces").exists());
+    (has_store && is_damaged()).then(|| Damage::of_file(marker, Remedy::Rewrite))
 }
 
 /// Marks the folder with this release's format, atomically.
@@ -87,7 +87,7 @@ pub(crate) fn create(folder: &Path, make: impl FnOnce(&Path) -> io::Result<()>) 
     // The store's own lock does not exist yet.
     let lock = File::create(folder.join("creation.lock"))?;
     lock.lock()?;
-    if folder.join(STORE).exists() {
+    if store_folder(folder)?.exists() {
         return Ok(());
     }
     let draft = folder.join(DRAFT);
@@ -97,7 +97,7 @@ pub(crate) fn create(folder: &Path, make: impl FnOnce(&Path) -> io::Result<()>) 
     }
     make(&draft)?;
     write_marker(folder)?;
-    fs::rename(draft, folder.join(STORE))?;
+    fs::rename(draft, folder.join(FIRST_STORE))?;
     sync_folder(folder)
 }
 

@@ -11,6 +11,7 @@ mod embedded;
 mod files;
 mod folder;
 mod follow;
+mod generations;
 mod integrity;
 #[cfg(feature = "cluster")]
 mod kafka;
@@ -28,6 +29,7 @@ pub use disk::Priority;
 pub use embedded::EmbeddedLog;
 pub use folder::is_data_folder;
 pub use follow::{Decoded, Follower, Progress, follow};
+pub use generations::store_folder;
 pub use integrity::{Inspection, RequiredSnapshot, RequiredSnapshots, Salvage};
 #[cfg(feature = "cluster")]
 pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
@@ -35,4 +37,4 @@ pub use log::{Batch, Entry, Log, POLL, Positions, RECORD_BYTES, Reader, Record, 
 pub use rejects::{SetAside, list_rejects, replay_rejects};
 pub use scan::Scan;
 pub use snapshots::{Snapshots, remove_unfinished_snapshots};
-pub use store::{Store, store_error};
+pub use store::{Keyspace, Pairs, Store, WriteBatch, store_error};

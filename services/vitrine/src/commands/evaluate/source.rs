@@ -13,7 +13,7 @@ use vitrine_directory::restore::check_restored;
 use vitrine_domain::catalog::product::{CatalogRow, Product, Variant};
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::{Currency, ProductKey, ShopId};
-use vitrine_log::{EmbeddedLog, Inspection, Log, Store, is_data_folder};
+use vitrine_log::{EmbeddedLog, Inspection, Log, Store, is_data_folder, store_folder};
 use vitrine_profile::ProfileService;
 use vitrine_profile::store::EmbeddedProfiles;
 use vitrine_runtime::Tasks;
@@ -66,16 +66,17 @@ pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> R
 fn copy_stopped(data: &Path, copy: &Path, config: &Config) -> Result<()> {
     ensure!(is_data_folder(data)?, "{} is not a data folder", data.display());
     let unreadable = || format!("cannot copy {} to {}", data.display(), copy.display());
+    let store = store_folder(data).with_context(unreadable)?;
     // A copy made while a server writes would be torn.
     let is_locked = |lock: File| lock.try_lock_shared().is_err();
     ensure!(
-        !File::open(data.join("store/lock")).is_ok_and(is_locked),
+        !File::open(store.join("lock")).is_ok_and(is_locked),
         "another process is using {}. Stop it, or restore a backup into another folder and evaluate that",
         data.display()
     );
     check_snapshots(config, data)?;
     let _locked = Inspection::of(data)?.refuse_damage()?;
-    copy_tree(&data.join("store"), &copy.join("store")).with_context(unreadable)?;
+    copy_tree(&store, &copy.join("store")).with_context(unreadable)?;
     fs::copy(data.join("FORMAT"), copy.join("FORMAT")).map(drop).with_context(unreadable)
 }
 

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use fjall::{Keyspace, Readable, Snapshot};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use vitrine_domain::{Error, ErrorKind, Result, Time, format};
 use vitrine_runtime::blocking;
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::store::{Keyspace, Snapshot};
 use crate::{Batch, Entry, Log, POLL, Positions, Priority, Reader, Record, Store, Topic, store_error};
 
 const BATCH_BYTES: usize = 1 << 20;
@@ -64,7 +64,7 @@ impl EmbeddedLog {
         }
         Ok(Self(Arc::new(Shared {
             folded: watch::Sender::new(offset_at(&offsets, FOLDED_KEY)?.unwrap_or(0)),
-            latest: store.lookup_keyspace("latest")?,
+            latest: store.keyspace("latest")?,
             written: Mutex::new(written),
             syncing: Mutex::new(()),
             store,
@@ -116,7 +116,7 @@ fn offset_at(keyspace: &Keyspace, key: impl AsRef<[u8]>) -> Result<Option<u64>> 
 
 impl Shared {
     fn append(&self, priority: Priority, topic: Topic, records: &[Record]) -> Result<u64> {
-        self.store.room.check(priority)?;
+        self.store.check_space(priority)?;
         let head = records.chunks(RECORDS_PER_WRITE).try_fold(0, |_, part| self.write(topic, part))?;
         self.sync(&self.topics[topic as usize], head).map(|()| head)
     }
@@ -127,7 +127,7 @@ impl Shared {
         let mut written = self.written.lock();
         let first = written[topic as usize];
         let now = Time::now();
-        let mut batch = self.store.database.batch();
+        let mut batch = self.store.batch();
         // fjall leaves the order of two writes to one key within a batch open, so each is written once.
         let mut keys = std::collections::HashSet::new();
         for (index, record) in records.iter().enumerate().rev() {
@@ -176,7 +176,7 @@ impl Shared {
         let state = &self.topics[topic as usize];
         let (view, written) = {
             let written = self.written.lock();
-            (self.store.database.snapshot(), written[topic as usize])
+            (self.store.snapshot(), written[topic as usize])
         };
         let durable = *state.durable.borrow();
         if topic.is_compacted() && durable < written {
@@ -203,8 +203,8 @@ impl Shared {
                 format!("the {} log starts at {start}, and records from {from} are needed", topic.name());
             return Err(Error::new(ErrorKind::FailedPrecondition, why));
         }
-        for pair in range {
-            let (offset, value) = pair.into_inner().map_err(store_error)?;
+        for pair in range.map_err(store_error)? {
+            let (offset, value) = pair.map_err(store_error)?;
             let offset = offset_from(&offset);
             if bytes >= BATCH_BYTES {
                 return Ok(Fetched { entries, next: offset, head });
@@ -219,12 +219,14 @@ impl Shared {
     }
 
     fn trim(&self, topic: Topic, before: u64, arrived_before: Time) -> Result<()> {
-        self.store.room.check(Priority::Urgent)?;
+        self.store.check_space(Priority::Urgent)?;
         let records = &self.topics[topic as usize].records;
         let mut start = offset_at(&self.offsets, start_key(topic))?.unwrap_or(0);
-        let mut batch = self.store.database.batch();
-        for pair in records.range(start.min(before).to_be_bytes()..before.to_be_bytes()) {
-            let (offset, value) = pair.into_inner().map_err(store_error)?;
+        let mut batch = self.store.batch();
+        for pair in
+            records.range(start.min(before).to_be_bytes()..before.to_be_bytes()).map_err(store_error)?
+        {
+            let (offset, value) = pair.map_err(store_error)?;
             if format::decode::<Time>(&value)? >= arrived_before {
                 break;
             }
@@ -320,7 +322,7 @@ impl Reader for EmbeddedReader {
             return Ok(());
         }
         blocking(move || {
-            log.store.room.check(Priority::Urgent)?;
+            log.store.check_space(Priority::Urgent)?;
             log.offsets.insert(FOLDED_KEY, offset.to_be_bytes()).map_err(store_error)?;
             log.folded.send_replace(offset);
             Ok(())

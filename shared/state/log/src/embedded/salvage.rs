@@ -39,8 +39,8 @@ impl Shared {
     fn index_latest(&self, topic: Topic) -> Result<()> {
         let records = &self.topics[topic as usize].records;
         let mut latest = HashMap::new();
-        for pair in records.iter() {
-            let (offset, value) = pair.into_inner().map_err(store_error)?;
+        for pair in records.all().map_err(store_error)? {
+            let (offset, value) = pair.map_err(store_error)?;
             let (_, key, _): StoredRecord = format::decode(&value)?;
             if let Some(replaced) = latest.insert(latest_key(topic, key), offset_from(&offset)) {
                 records.remove(replaced.to_be_bytes()).map_err(store_error)?;

@@ -13,7 +13,8 @@ use super::keyspace::{self, Keyspace, META};
 use super::watermark::{Watermark, WatermarkTracker};
 use crate::damage::{Damage, Remedy, fail_if_damaged};
 use crate::files::if_found;
-use crate::folder::{IN_USE, STORE, cannot_open, damaged_marker, is_data_folder};
+use crate::folder::{IN_USE, cannot_open, damaged_marker, is_data_folder};
+use crate::generations::store_folder;
 
 /// A process that has just been killed may hold its lock a moment longer.
 const LOCK_PAUSES: [Duration; 2] = [Duration::from_millis(100); 2];
@@ -41,12 +42,25 @@ impl Inspection {
         if marker.is_none() && !is_data_folder(folder)? {
             return Err(cannot_open(folder, "it is not a data folder"));
         }
-        let store = folder.join(STORE);
+        let current_store = || store_folder(folder).map_err(|error| cannot_open(folder, error));
+        let store = current_store()?;
+        let inspection = Self::of_generation(folder, &store);
+        // A running server may have scrubbed the store meanwhile, and released the lock of its old generation.
+        if current_store()? != store {
+            return Err(cannot_open(folder, IN_USE));
+        }
+        let mut inspection = inspection?;
+        inspection.damage.splice(..0, marker);
+        Ok(inspection)
+    }
+
+    /// Checks the generation in `store`, which need not be the current one.
+    pub(crate) fn of_generation(folder: &Path, store: &Path) -> Result<Self> {
         let mut inspection = Self {
-            lock: lock(&store).map_err(|error| cannot_open(folder, error))?,
+            lock: lock(store).map_err(|error| cannot_open(folder, error))?,
             folder: folder.into(),
-            store,
-            damage: marker.into_iter().collect(),
+            store: store.into(),
+            damage: Vec::new(),
             expected: None,
             found: Watermark::default(),
             versions: BTreeMap::new(),
@@ -55,6 +69,10 @@ impl Inspection {
         };
         inspection.check().map_err(|error| cannot_open(folder, error))?;
         Ok(inspection)
+    }
+
+    pub(crate) fn store_folder(&self) -> &Path {
+        &self.store
     }
 
     pub fn refuse_damage(self) -> Result<Self> {

@@ -12,7 +12,8 @@ use super::journal::{self, MAGIC, SEQNO_BYTES, SEQNO_LIMIT};
 use super::keyspace::Keyspace;
 use crate::damage::{Damage, Remedy};
 use crate::files::{if_found, sync_folder, sync_tree};
-use crate::folder::{IN_USE, STORE, cannot_open, write_marker};
+use crate::folder::{IN_USE, cannot_open, write_marker};
+use crate::generations::{self, FIRST_STORE, store_folder};
 
 const WORK_FOLDER: &str = "repair";
 const REPLACED: &str = "replaced";
@@ -63,8 +64,8 @@ impl Salvage {
     /// Puts back the store of a repair that was killed between its two renames.
     pub fn undo_unfinished(data: &Path) -> Result<()> {
         let replaced = data.join(WORK_FOLDER).join(REPLACED);
-        if replaced.exists() && !data.join(STORE).exists() {
-            fs::rename(replaced, data.join(STORE)).map_err(repair_error)?;
+        if replaced.exists() && !store_folder(data).map_err(repair_error)?.exists() {
+            fs::rename(replaced, data.join(FIRST_STORE)).map_err(repair_error)?;
         }
         Ok(())
     }
@@ -79,8 +80,10 @@ impl Salvage {
         let Inspection { folder: data, store, .. } = &self.inspection;
         let install = || {
             sync_tree(&self.folder)?;
+            // An older generation would become current between the two renames.
+            generations::remove_stale(data)?;
             fs::rename(store, self.folder.join(REPLACED))?;
-            fs::rename(self.folder.join(STORE), store)?;
+            fs::rename(self.folder.join(FIRST_STORE), store)?;
             sync_folder(data)?;
             fs::remove_dir_all(&self.folder)
         };
@@ -89,7 +92,7 @@ impl Salvage {
 
     fn fill(&self) -> io::Result<()> {
         let Inspection { store, damage, .. } = &self.inspection;
-        let copy = self.folder.join(STORE);
+        let copy = self.folder.join(FIRST_STORE);
         if_found(fs::remove_dir_all(&self.folder))?;
         fs::create_dir_all(&copy)?;
         write_marker(&self.folder)?;

@@ -41,7 +41,7 @@ fn overwrite(path: &Path, place: u64, bytes: &[u8]) {
 
 fn values(folder: &TempDir) -> Result<usize, ErrorKind> {
     let store = Store::open(folder.path()).map_err(|error| error.kind)?;
-    Ok(store.keyspace("values").unwrap().len().unwrap())
+    Ok(store.keyspace("values").unwrap().all().unwrap().count())
 }
 
 fn remove_watermark(folder: &TempDir) {
@@ -141,7 +141,14 @@ fn an_earlier_journal_may_go_only_once_tables_hold_it() {
     let watermark = folder.path().join("store/acknowledged");
     let store = Store::open(folder.path()).unwrap();
     let stale = fs::read(&watermark).unwrap();
-    store.scrub().unwrap();
+    // Both keyspaces are overwritten until fjall has flushed them, and so has no more need of the journal.
+    for _ in 0..JOURNAL_BYTES >> 20 {
+        if journal_of(&folder, 0).exists() {
+            store.keyspace("values").unwrap().insert("last", &megabyte).unwrap();
+            store.keyspace("bulky").unwrap().insert("bulky", &megabyte).unwrap();
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+    }
     drop(store);
     fs::write(&watermark, stale).unwrap();
     assert!(!journal_of(&folder, 0).exists());

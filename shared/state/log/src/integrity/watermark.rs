@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::journal::{self, Batch, Cursor, JOURNAL_BYTES};
 use super::keyspace;
-use crate::files::{if_found, read_array};
+use crate::files::{if_found, read_array, sync_folder};
 
 const FILE: &str = "acknowledged";
 /// The file has two slots, written in turn, so that a torn write leaves the other.
@@ -124,6 +124,12 @@ impl WatermarkTracker {
         }
         self.is_failing = marked.is_err();
         Ok(())
+    }
+
+    /// Makes the watermark durable. A new store needs this once, since without a watermark a torn write is damage.
+    pub fn sync_file(&self) -> io::Result<()> {
+        self.file.as_ref().ok_or_else(|| io::Error::other("the watermark cannot be written"))?.sync_all()?;
+        sync_folder(&self.store)
     }
 
     fn follow(&mut self) -> io::Result<()> {
