@@ -116,7 +116,7 @@ impl ShelfBuilder {
             ThemeSpec::new(&catalog, theme.clone(), refresh.running(theme).map(|it| it.collection))
         };
         let specs: Vec<ThemeSpec> = themes.iter().map(spec).collect();
-        let sellable = catalog.stock.read().clone();
+        let sellable = catalog.stock.read();
         let input = HarvestInput {
             table: catalog.table.clone(),
             sellable,
@@ -216,7 +216,14 @@ impl ShelfBuilder {
         };
         let (shelf, best_first) = assembly.shelf(version);
         self.shelved_revision = input.table.revision;
-        Arc::new(Snapshot { shelf: Arc::new(shelf), harvests, best_first, tag_cards, index: OnceLock::new() })
+        Arc::new(Snapshot {
+            shelf: Arc::new(shelf),
+            table: input.table.clone(),
+            harvests,
+            best_first,
+            tag_cards,
+            index: OnceLock::new(),
+        })
     }
 }
 

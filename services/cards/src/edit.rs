@@ -45,8 +45,9 @@ pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec
     for (index, id) in variant_ids.iter().map(|id| id.trim()).enumerate() {
         let catalog = catalog.read();
         let key = ProductKey::of(id);
-        let mut owners =
-            [catalog.number(key), catalog.alias(key)].into_iter().filter_map(|no| catalog.table.get(no?));
+        let mut owners = [catalog.number(key), catalog.table.alias(key)]
+            .into_iter()
+            .filter_map(|no| catalog.table.get(no?));
         let found = owners.find_map(|owner| {
             let mut variants = pending.open(&catalog, owner.id()).product.variants.iter_mut();
             variants.find(|variant| variant.id == id).map(|variant| variant.published = false)

@@ -23,7 +23,7 @@ const NEW_AT_MOST: Duration = days(180);
 /// A consistent copy of everything that a harvest reads.
 pub struct HarvestInput<'a> {
     pub table: Table,
-    pub sellable: Sellable,
+    pub sellable: Arc<Sellable>,
     pub signals: &'a Signals,
     pub articles: Vec<Arc<CollectedItem>>,
     /// The polled cards, or `None` in a shop without a poller.

@@ -91,7 +91,7 @@ impl PendingProducts {
         let id = row.id.trim().to_owned();
         let product_id = row.product_id().to_owned();
         let currency = row.currency;
-        let owners = [catalog.alias(ProductKey::of(&id)), catalog.number(ProductKey::of(&id))];
+        let owners = [catalog.table.alias(ProductKey::of(&id)), catalog.number(ProductKey::of(&id))];
         let owners = owners
             .into_iter()
             .filter_map(|no| catalog.table.get(no?))

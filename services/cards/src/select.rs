@@ -33,7 +33,7 @@ pub fn select(
         let input = input.get_or_insert_with(|| {
             let Catalog { table, stock, .. } = &*catalog.read();
             let table = table.clone();
-            let sellable = stock.read().clone();
+            let sellable = stock.read();
             HarvestInput { table, sellable, signals, articles: Vec::new(), polled: None, now: Time::now() }
         });
         let spec = ThemeSpec::new(&catalog.read(), collection.theme(None), Some(collection));

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use vitrine_catalog::Table;
 use vitrine_domain::Result;
 use vitrine_domain::snapshot::shelf::Shelf;
 
@@ -12,6 +13,8 @@ use crate::visibility::TagCards;
 /// The result of one refresh, which requests read.
 pub struct Snapshot {
     pub shelf: Arc<Shelf>,
+    /// The products as of the harvest. Pages read the long tail from here, and so take no lock on the catalogue.
+    pub table: Table,
     pub harvests: Vec<Arc<Harvest>>,
     pub best_first: Vec<RankedCard>,
     pub tag_cards: TagCards,

@@ -1,6 +1,6 @@
 //! Which cards and products the storefront may show.
 
-use vitrine_catalog::{Catalog, InterestNo, Table};
+use vitrine_catalog::{InterestNo, Table};
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::theme::Theme;
 use vitrine_domain::merchandising::{Action, Rule, Target};
@@ -41,13 +41,13 @@ impl<'a> Hidden<'a> {
     }
 
     /// Looks up the hidden products and interests, so that a scan can apply them without the catalogue.
-    pub fn resolve(&self, catalog: &Catalog) -> HiddenProducts {
+    pub fn resolve(&self, table: &Table) -> HiddenProducts {
         let mut hidden = HiddenProducts::default();
         for target in &self.0 {
             if let Target::Product(id) = target {
-                hidden.products.extend(catalog.resolve(ProductKey::of(id)).map(|(no, _)| no));
+                hidden.products.extend(table.resolve(ProductKey::of(id)).map(|(no, _)| no));
             } else {
-                hidden.interests.extend(target.interest().and_then(|id| catalog.table.interests.number(id)));
+                hidden.interests.extend(target.interest().and_then(|id| table.interests.number(id)));
             }
         }
         hidden

@@ -108,7 +108,7 @@ impl ComposerService {
             shelf,
             tail: &tail,
             signals: &signals,
-            sellable: &stock.read(),
+            sellable: &stock.published(),
             titles,
             exploration,
             sealer: sealer.map(|sealer| sealer.in_arm(rules.and_then(|it| it.assignment))),

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use http::{HeaderValue, Request};
+use futures::future::BoxFuture;
+use http::{HeaderValue, Request, Response};
 use tonic::body::Body;
 use vitrine_api::{Administration, Deadline, Services};
 use vitrine_directory::Directory;
@@ -32,6 +33,15 @@ pub struct Backend {
     /// Who may call each route of the admin listener.
     pub permissions: Permissions,
     pub storefront_port: u16,
+}
+
+/// A route's handler with its types erased, so that the code around it is compiled once for all routes.
+pub type Responder = Box<dyn Fn(Call, Request<Body>) -> BoxFuture<'static, Response<Body>> + Send + Sync>;
+
+pub fn responder<F: Future<Output = Response<Body>> + Send + 'static>(
+    answer: impl Fn(Call, Request<Body>) -> F + Send + Sync + 'static,
+) -> Responder {
+    Box::new(move |call, request| Box::pin(answer(call, request)))
 }
 
 #[derive(Clone)]
@@ -80,12 +90,12 @@ impl Call {
 
     /// Reads the body, up to just past `limit`, and only then starts `answer`. A large request is answered
     /// in the background.
-    pub async fn with_body<F: Future<Output: Send> + Send + 'static>(
+    pub async fn with_body(
         mut self,
         request: Request<Body>,
         limit: usize,
-        answer: impl FnOnce(Self, Request<Body>) -> F,
-    ) -> Result<F::Output> {
+        answer: &Responder,
+    ) -> Result<Response<Body>> {
         let request = self.backend.admission.read_body(&mut self.ticket, request, limit).await?;
         if !self.ticket.is_costly(&request) {
             return Ok(answer(self, request).await);

@@ -107,7 +107,7 @@ impl Gateway {
             storefront_port,
         });
         Ok(async move {
-            let health = Health::new(ready.clone()).await;
+            let health = Health::new(ready.clone(), &routes::admin(settings.call_timeout).services()).await;
             let listener = |side: Side, router: Router| -> Result<Arc<Listener>> {
                 let health_and_reflection =
                     health.with_reflection(&router.services(), settings.call_timeout)?;

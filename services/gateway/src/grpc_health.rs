@@ -15,7 +15,7 @@ use vitrine_domain::{Error, Result};
 
 use crate::activity::CountsAsIdle;
 use crate::probes::Readiness;
-use crate::{routes, status};
+use crate::status;
 
 /// The limit is low because these services' requests hold only a name.
 const MESSAGE_BYTES: usize = 4 << 10;
@@ -39,11 +39,13 @@ impl HealthAndReflection {
 pub struct Health {
     reporter: HealthReporter,
     ready: watch::Receiver<Readiness>,
+    services: Vec<String>,
 }
 
 impl Health {
-    pub async fn new(ready: watch::Receiver<Readiness>) -> Self {
-        let mut health = Self { reporter: HealthReporter::new(), ready };
+    pub async fn new(ready: watch::Receiver<Readiness>, services: &[&str]) -> Self {
+        let services = services.iter().map(ToString::to_string).collect();
+        let mut health = Self { reporter: HealthReporter::new(), ready, services };
         health.refresh().await;
         health
     }
@@ -82,7 +84,7 @@ impl Health {
 
     /// The empty name stands for the whole server.
     async fn report(&self, status: ServingStatus) {
-        for service in routes::admin(Duration::ZERO).services().into_iter().chain([""]) {
+        for service in self.services.iter().map(String::as_str).chain([""]) {
             self.reporter.set_service_status(service, status).await;
         }
     }

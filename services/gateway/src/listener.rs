@@ -134,7 +134,7 @@ impl Listener {
             ticket: self.backend.admission.ticket(caller, &request),
             is_storefront: endpoint.permission == Permission::Anyone,
         };
-        let mut response = match timeout(budget, (endpoint.answer)(call, request)).await {
+        let mut response = match timeout(budget, endpoint.answer(call, request)).await {
             Ok(Ok(response)) => response,
             Ok(Err(error)) => protocol.failure(status::from_error(error, caller)),
             Err(_) => protocol.failure(status::deadline_exceeded()),

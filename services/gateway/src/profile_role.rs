@@ -36,7 +36,7 @@ impl ProbeListener {
             permissions: router.permissions(),
             storefront_port: settings.listen.port(),
         });
-        let health = Health::new(ready.clone()).await;
+        let health = Health::new(ready.clone(), &router.services()).await;
         let health_and_reflection = health.with_reflection(&router.services(), settings.call_timeout)?;
         let console = axum::Router::new().fallback(async || status::json(&status::no_route()));
         let side = Side::Admin { hosts, probes: Probes { ready, metrics }, console };

@@ -1,11 +1,9 @@
 //! Registers handlers under their gRPC and JSON paths, and finds the endpoint of a request.
 
 use std::collections::BTreeSet;
-use std::pin::Pin;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use futures::FutureExt;
 use http::{Method, Request, Response};
 use tonic::body::Body;
 use vitrine_domain::Result;
@@ -13,41 +11,33 @@ use vitrine_domain::shop::access::Role;
 use vitrine_telemetry::Meter;
 
 use crate::admission::in_background;
-use crate::call::Call;
+use crate::call::{Call, Responder, responder};
 use crate::permissions::{Permission, Permissions};
 use crate::transport::{Handler, Input, body_limit, grpc, json};
 
-/// An error is a refusal that came before the call's own function, and has yet to be put in its protocol.
-type ResponseFuture = Pin<Box<dyn Future<Output = Result<Response<Body>>> + Send>>;
-type BoxedHandler = Box<dyn Fn(Call, Request<Body>) -> ResponseFuture + Send + Sync>;
-
-/// These calls' messages take milliseconds to read or to write, so they are answered in the background.
-const LONG_CALLS: [&str; 4] = [
-    "CatalogService/UpsertProducts",
-    "CatalogService/ListProductIds",
-    "EventService/ImportEvents",
-    "ProfileService/BatchGetProfiles",
-];
-
-fn start_call<F: Future<Output = Response<Body>> + Send + 'static>(
-    is_long: bool,
-    call: Call,
-    request: Request<Body>,
-    answer: impl FnOnce(Call, Request<Body>) -> F + Send + 'static,
-) -> ResponseFuture {
-    if is_long {
-        return Box::pin(in_background(answer(call, request)));
-    }
-    let limit = body_limit(call.caller);
-    Box::pin(call.with_body(request, limit, answer))
-}
+/// The one call with a role that is as brief and as frequent as a page. The others are answered in the background.
+const GET_PROFILE: &str = "ProfileService/GetProfile";
 
 pub struct Endpoint {
-    pub answer: BoxedHandler,
+    respond: Responder,
+    is_in_background: bool,
+    /// Another platform's call has a limit of its own.
+    body_limit: Option<usize>,
     /// The deadline of a call that brings none.
     pub timeout: Duration,
     pub meter: Meter,
     pub permission: Permission,
+}
+
+impl Endpoint {
+    /// An error is a refusal that came before the call's own function, and has yet to be put in its protocol.
+    pub async fn answer(&self, call: Call, request: Request<Body>) -> Result<Response<Body>> {
+        if self.is_in_background {
+            return in_background((self.respond)(call, request)).await;
+        }
+        let limit = self.body_limit.unwrap_or(body_limit(call.caller));
+        call.with_body(request, limit, &self.respond).await
+    }
 }
 
 #[derive(Default)]
@@ -80,15 +70,12 @@ impl Router {
         path: &'static str,
         handler: impl Handler<I>,
     ) -> Self {
-        let is_long = LONG_CALLS.contains(&name);
         for method in methods {
-            let answer = move |call, request| json::answer(handler, call, request);
-            let answer = Box::new(move |call, request| start_call(is_long, call, request, answer));
-            let endpoint = self.endpoint(name, answer);
+            let endpoint =
+                self.endpoint(name, responder(move |call, request| json::answer(handler, call, request)));
             self.json.entry(path).or_default().push((method, endpoint));
         }
-        let answer = move |call, request| grpc::answer(handler, call, request);
-        self.grpc_only(name, move |call, request| start_call(is_long, call, request, answer))
+        self.grpc_only(name, grpc::unary(handler))
     }
 
     /// Adds another platform's call, whose body may have `limit` bytes.
@@ -97,44 +84,38 @@ impl Router {
         name: &'static str,
         path: &'static str,
         limit: usize,
-        answer: impl Fn(Call, Request<Body>) -> F + Copy + Send + Sync + 'static,
+        answer: impl Fn(Call, Request<Body>) -> F + Send + Sync + 'static,
     ) -> Self {
-        self.add_post(
-            name,
-            path,
-            Box::new(move |call, request| Box::pin(call.with_body(request, limit, answer))),
-        )
+        let endpoint = Endpoint { body_limit: Some(limit), ..self.endpoint(name, responder(answer)) };
+        self.add_post(path, endpoint)
     }
 
-    /// Adds a call that reads its own body, which is not in the JSON mapping.
+    /// Adds a call that is not in the JSON mapping.
     pub fn post<F: Future<Output = Response<Body>> + Send + 'static>(
         self,
         name: &'static str,
         path: &'static str,
         answer: impl Fn(Call, Request<Body>) -> F + Send + Sync + 'static,
     ) -> Self {
-        self.add_post(name, path, Box::new(move |call, request| Box::pin(answer(call, request).map(Ok))))
+        let endpoint = self.endpoint(name, responder(answer));
+        self.add_post(path, endpoint)
     }
 
-    fn add_post(mut self, name: &'static str, path: &'static str, answer: BoxedHandler) -> Self {
-        let endpoint = self.endpoint(name, answer);
+    fn add_post(mut self, path: &'static str, endpoint: Endpoint) -> Self {
         self.json.entry(path).or_default().push((Method::POST, endpoint));
         self
     }
 
-    pub fn grpc_only(
-        mut self,
-        name: &'static str,
-        answer: impl Fn(Call, Request<Body>) -> ResponseFuture + Send + Sync + 'static,
-    ) -> Self {
-        let endpoint = self.endpoint(name, Box::new(answer));
+    pub fn grpc_only(mut self, name: &'static str, respond: Responder) -> Self {
+        let endpoint = self.endpoint(name, respond);
         self.grpc.insert(format!("/vitrine.v1.{name}"), endpoint);
         self
     }
 
-    fn endpoint(&self, name: &'static str, answer: BoxedHandler) -> Endpoint {
+    fn endpoint(&self, name: &'static str, respond: Responder) -> Endpoint {
         let Self { timeout, permission, .. } = *self;
-        Endpoint { answer, timeout, meter: Meter::rpc(name), permission }
+        let is_in_background = matches!(permission, Permission::Roles(_)) && name != GET_PROFILE;
+        Endpoint { respond, is_in_background, body_limit: None, timeout, meter: Meter::rpc(name), permission }
     }
 
     pub fn grpc(&self, path: &str) -> Option<&Endpoint> {

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use futures::FutureExt;
 use http::Method;
 use vitrine_domain::shop::access::Role::{Admin, Finance, Merchandiser, Service};
 use vitrine_domain::time::HOUR;
@@ -133,9 +132,7 @@ pub fn admin(timeout: Duration) -> Router {
         .rpc("AdminService/IssueKey", [Method::POST], "/v1/keys", admin::issue_key)
         .rpc("AdminService/RotateKey", [Method::POST], "/v1/keys/rotate", admin::rotate_key)
         .rpc("AdminService/RevokeKey", [Method::DELETE], "/v1/keys", admin::revoke_key)
-        .grpc_only("AdminService/BackUp", |call, request| {
-            Box::pin(grpc::stream(admin::back_up, call, request).map(Ok))
-        })
+        .grpc_only("AdminService/BackUp", grpc::stream(admin::back_up))
         .with_timeout(HOUR)
         .rpc("AdminService/DeleteShop", [Method::DELETE], "/v1/shops", admin::delete_shop)
         .open_to(&[Admin, Merchandiser, Service])
@@ -143,9 +140,7 @@ pub fn admin(timeout: Duration) -> Router {
         .rpc("CollectorService/RunCollector", [Method::POST], "/v1/collectors/run", collectors::run)
         .rpc("FeedService/RunFeed", [Method::POST], "/v1/feeds/run", feeds::run)
         .open_to(&[Admin, Service])
-        .grpc_only("FeedService/UploadFile", |call, request| {
-            Box::pin(grpc::answer(feeds::upload, call, request).map(Ok))
-        })
+        .grpc_only("FeedService/UploadFile", grpc::unary(feeds::upload))
         .post("FeedService/UploadFile", "/v1/feeds/upload", feeds::upload_body)
 }
 

@@ -125,7 +125,6 @@ impl<const N: usize> Sorter<N> {
         let start = writer.stream_position()?;
         self.held.sort();
         for place in 0..self.held.keys.len() {
-            self.held.get(place + 16).inspect(|later| vitrine_domain::prefetch(later.packed));
             self.held.get(place).map_or(Ok(()), |record| record.write(&mut writer))?;
         }
         self.held.keys.clear();

@@ -27,10 +27,6 @@ use crate::measure::Measurer;
 use crate::records::RecordBatcher;
 use crate::stamp::ShopperKeys;
 
-/// A batch with more items takes longer to stamp than a page takes to compose, so it goes to a blocking
-/// thread.
-const MANY_ITEMS: usize = 200;
-
 /// When a live event is acknowledged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Acknowledge {
@@ -142,20 +138,15 @@ impl IngestService {
         limits::at_most("the list of events", batch.events.len(), limits::LIVE_EVENTS_PER_BATCH)?;
         let settings = self.directory.shop(&batch.shop)?;
         let signs_in = batch.events.iter().any(|event| event.kind == EventKind::SignIn);
-        let items: usize = batch.events.iter().map(|event| event.items.len().max(1)).sum();
-        let prepare = move |service: &Self| {
+        let service = self.clone();
+        let (outcome, records) = blocking(move || {
             let (outcome, records) = service.prepare(&batch, None)?;
             if !settings.collectors.is_empty() {
                 service.report_pages(&batch, &outcome);
             }
             Ok((outcome, records))
-        };
-        let (outcome, records) = if items > MANY_ITEMS {
-            let service = self.clone();
-            blocking(move || prepare(&service)).await?
-        } else {
-            prepare(self)?
-        };
+        })
+        .await?;
         self.append_live(records).await?;
         if self.acknowledge == Acknowledge::Folded && signs_in {
             // The fold has answered with a transfer to the user.

@@ -14,7 +14,7 @@ pub const LOOK_AHEAD: usize = 32;
 
 pub fn look_ahead(catalog: &Catalog, events: &[Event]) {
     let items = events.iter().take(LOOK_AHEAD).filter_map(|event| event.items.first());
-    catalog.look_ahead(items.map(|item| ProductKey::of(&item.product_id)));
+    catalog.table.prefetch_entries(items.map(|item| ProductKey::of(&item.product_id)));
 }
 
 /// Finds each event's shopper key. It caches the last one, since a shopper's events mostly come together.

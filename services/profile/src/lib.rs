@@ -67,7 +67,13 @@ impl Profiles for ProfileService {
         let stored = self.store.load(shop, &keys).await?;
         let catalog = self.catalogs.of(shop);
         let now = Time::now();
-        Ok(stored.iter().map(|stored| view::describe(&stored.profile, &catalog.read(), now)).collect())
+        let mut views = Vec::with_capacity(stored.len());
+        for stored in stored {
+            views.push(
+                catalog.read_async(move |catalog| view::describe(&stored.profile, catalog, now)).await?,
+            );
+        }
+        Ok(views)
     }
 
     async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>> {

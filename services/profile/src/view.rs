@@ -64,7 +64,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
 fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
     let entries = &profile.history.entries;
     let name = id_lookup(&profile.unlisted, catalog);
-    catalog.look_further_ahead(entries.iter().map(|entry| entry.product));
+    catalog.table.prefetch_with_interests(entries.iter().map(|entry| entry.product));
     let interaction = |entry: &Entry| Interaction {
         time: entry.time,
         kind: entry.kind,

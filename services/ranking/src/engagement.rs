@@ -83,7 +83,7 @@ fn top(
         let Catalog { table, stock, .. } = &*catalog.read();
         let interests: Option<Vec<_>> =
             facets.iter().flatten().map(|facet| table.interests.number(facet.id())).collect();
-        (interests, stock.read().clone(), table.span() as u32)
+        (interests, stock.read(), table.span() as u32)
     };
     let Some(interests) = interests else { return Vec::new() };
     let has = |no, wanted| {

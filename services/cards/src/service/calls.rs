@@ -154,9 +154,9 @@ impl Cards for CardsService {
         let settings = self.directory.shop(shop)?;
         let signals = self.state(shop).signals.load_full().unwrap_or_default();
         let edition = self.edition(shop);
-        let catalog = self.catalogs.of(shop);
+        let sellable = self.catalogs.of(shop).stock().published();
         let hidden = Hidden::by(edition.rules_on(Time::now(), &request.segment));
-        let mut page = browse::browse(&latest, &catalog, &signals.standings, &settings, &hidden, &request)?;
+        let mut page = browse::browse(&latest, &sellable, &signals.standings, &settings, &hidden, &request)?;
         if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
             && !page.products.is_empty()
         {
@@ -174,16 +174,15 @@ impl Cards for CardsService {
     }
 
     async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>> {
-        Ok(self.catalog(shop)?.read().stock.clone())
+        Ok(self.catalog(shop)?.stock().clone())
     }
 
     async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>> {
-        let catalog = self.catalog(shop)?;
-        let catalog = catalog.read();
-        catalog.look_further_ahead(keys.iter().copied());
+        let table = &self.latest(shop).await?.table;
+        table.prefetch_with_interests(keys.iter().copied());
         let listing = |key: &ProductKey| {
-            let (no, entry) = catalog.resolve(*key).filter(|(_, entry)| entry.published)?;
-            Some(catalog.table.listing(no, entry, catalog.table.summary(entry)))
+            let (no, entry) = table.resolve(*key).filter(|(_, entry)| entry.published)?;
+            Some(table.listing(no, entry, table.summary(entry)))
         };
         Ok(keys.iter().map(listing).collect())
     }

@@ -90,6 +90,10 @@ async fn fill(blocks: &mut Blocks, mut body: Body, limit: usize, mut lease: Opti
         let frame =
             frame.map_err(|error| Error::invalid(format!("cannot read the body: {}", error.message())))?;
         blocks.push(&frame.into_data().unwrap_or_default());
+        if blocks.bytes() > BLOCK_BYTES {
+            // A fast sender's next frame is always ready, and this thread also answers pages.
+            tokio::task::yield_now().await;
+        }
     }
     Ok(())
 }

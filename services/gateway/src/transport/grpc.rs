@@ -1,15 +1,15 @@
 //! gRPC calls.
 
-use std::marker::PhantomData;
+use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::{Buf, BufMut};
-use futures::TryStreamExt;
+use bytes::{Buf, BufMut, Bytes};
+use futures::future::BoxFuture;
 use futures::stream::BoxStream;
-use http::{HeaderMap, Request, Response};
+use futures::{TryFutureExt, TryStreamExt};
+use http::HeaderMap;
 use prost::Message;
 use tonic::Status;
-use tonic::body::Body;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::server::Grpc;
 use tower::service_fn;
@@ -17,91 +17,74 @@ use tower::service_fn;
 use super::limits::message_limit;
 use super::{Handler, Input, Reply};
 use crate::auth::Caller;
-use crate::call::Call;
+use crate::call::{Call, Responder, responder};
 use crate::status;
 
 /// The most fields of a request without a key, counting each element of a list. It is far more than any legal
 /// request has. An empty event takes two bytes to send and hundreds to hold, so fields are counted before decoding.
 const MAX_PUBLIC_FIELDS: usize = 10_000;
 
-pub async fn answer<I: Input>(
-    handler: impl Handler<I>,
-    call: Call,
-    request: Request<Body>,
-) -> Response<Body> {
-    let caller = call.caller;
-    let service = service_fn(move |request: tonic::Request<I::Message>| {
-        let call = call.clone();
-        let input = I::from_message(request.into_inner());
-        async move {
+type Encoded = BoxFuture<'static, Result<Vec<u8>, Status>>;
+
+pub fn unary<I: Input>(handler: impl Handler<I>) -> Responder {
+    erased_unary(Arc::new(move |call: Call, message| {
+        Box::pin(async move {
+            let caller = call.caller;
             let failed = |error| status::from_error(error, caller);
-            let reply = handler.handle(call, input.map_err(failed)?).await.map_err(failed)?;
-            Ok(tonic::Response::new(reply.into_protobuf()))
-        }
-    });
-    let codec = EncodedReplies::<I::Message>(caller, PhantomData);
-    Grpc::new(codec).max_decoding_message_size(message_limit(caller)).unary(service, request).await
+            let input = I::from_message(decode(message, caller)?).map_err(failed)?;
+            Ok(handler.handle(call, input).await.map_err(failed)?.into_protobuf())
+        })
+    }))
+}
+
+/// tonic sees only bytes, so that its code is compiled once for all calls.
+fn erased_unary(handle: Arc<dyn Fn(Call, Bytes) -> Encoded + Send + Sync>) -> Responder {
+    responder(move |call, request| {
+        let mut server = server(call.caller);
+        let handle = handle.clone();
+        let service = service_fn(move |request: tonic::Request<Bytes>| {
+            handle(call.clone(), request.into_inner()).map_ok(tonic::Response::new)
+        });
+        async move { server.unary(service, request).await }
+    })
 }
 
 /// The call's deadline covers only the start of the replies.
-pub async fn stream<M: Message + Default + 'static, R: Message + 'static, F>(
-    handler: fn(Call, M) -> F,
-    call: Call,
-    request: Request<Body>,
-) -> Response<Body>
+pub fn stream<M: Message + Default + 'static, R: Message + 'static, F>(handler: fn(Call, M) -> F) -> Responder
 where
-    F: Future<Output = vitrine_domain::Result<BoxStream<'static, vitrine_domain::Result<R>>>>,
+    F: Future<Output = vitrine_domain::Result<BoxStream<'static, vitrine_domain::Result<R>>>>
+        + Send
+        + 'static,
 {
-    let caller = call.caller;
-    let failed = move |error| status::from_error(error, caller);
-    let service = service_fn(move |request: tonic::Request<M>| {
-        let replies = handler(call.clone(), request.into_inner());
-        async move {
-            let replies = replies.await.map_err(failed)?;
-            Ok(tonic::Response::new(replies.map_ok(|reply| reply.encode_to_vec()).map_err(failed)))
-        }
-    });
-    let mut server =
-        Grpc::new(EncodedReplies::<M>(caller, PhantomData)).max_decoding_message_size(message_limit(caller));
-    server.server_streaming(service, request).await
+    responder(move |call, request| {
+        let caller = call.caller;
+        let failed = move |error| status::from_error(error, caller);
+        let service = service_fn(move |request: tonic::Request<Bytes>| {
+            let replies = decode(request.into_inner(), caller).map(|message| handler(call.clone(), message));
+            async move {
+                let replies = replies?.await.map_err(failed)?;
+                Ok(tonic::Response::new(replies.map_ok(|reply| reply.encode_to_vec()).map_err(failed)))
+            }
+        });
+        async move { server(caller).server_streaming(service, request).await }
+    })
+}
+
+fn server(caller: Caller) -> Grpc<Verbatim> {
+    Grpc::new(Verbatim).max_decoding_message_size(message_limit(caller))
 }
 
 pub fn timeout(headers: &HeaderMap) -> Option<Duration> {
     vitrine_api::Deadline::read_grpc_timeout(headers.get("grpc-timeout")?.to_str().ok()?)
 }
 
-/// Decodes requests with prost, and sends replies that are bytes already.
-struct EncodedReplies<M>(Caller, PhantomData<M>);
-
-impl<M: Message + Default + 'static> Codec for EncodedReplies<M> {
-    type Encode = Vec<u8>;
-    type Decode = M;
-    type Encoder = Verbatim;
-    type Decoder = Self;
-
-    fn encoder(&mut self) -> Verbatim {
-        Verbatim
+fn decode<M: Message + Default>(bytes: Bytes, caller: Caller) -> Result<M, Status> {
+    if caller == Caller::Public && has_more_fields_than(MAX_PUBLIC_FIELDS, &bytes) {
+        let why =
+            format!("the request's lists have more than {MAX_PUBLIC_FIELDS} elements, far past their limits");
+        return Err(Status::invalid_argument(why));
     }
-
-    fn decoder(&mut self) -> Self {
-        Self(self.0, PhantomData)
-    }
-}
-
-impl<M: Message + Default> Decoder for EncodedReplies<M> {
-    type Item = M;
-    type Error = Status;
-
-    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<M>, Status> {
-        let bytes = buffer.copy_to_bytes(buffer.remaining());
-        if self.0 == Caller::Public && has_more_fields_than(MAX_PUBLIC_FIELDS, &bytes) {
-            let why = format!(
-                "the request's lists have more than {MAX_PUBLIC_FIELDS} elements, far past their limits"
-            );
-            return Err(Status::invalid_argument(why));
-        }
-        M::decode(bytes).map(Some).map_err(|error| Status::internal(error.to_string()))
-    }
+    M::decode(bytes).map_err(|error| Status::internal(error.to_string()))
 }
 
 /// Counts fields up to the first malformed one, where decoding stops too.
@@ -122,7 +105,32 @@ fn skip_field(mut bytes: &[u8]) -> Option<&[u8]> {
     bytes.get(length..)
 }
 
+/// A codec that passes each message on as its bytes.
 struct Verbatim;
+
+impl Codec for Verbatim {
+    type Encode = Vec<u8>;
+    type Decode = Bytes;
+    type Encoder = Self;
+    type Decoder = Self;
+
+    fn encoder(&mut self) -> Self {
+        Self
+    }
+
+    fn decoder(&mut self) -> Self {
+        Self
+    }
+}
+
+impl Decoder for Verbatim {
+    type Item = Bytes;
+    type Error = Status;
+
+    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<Bytes>, Status> {
+        Ok(Some(buffer.copy_to_bytes(buffer.remaining())))
+    }
+}
 
 impl Encoder for Verbatim {
     type Item = Vec<u8>;

@@ -4,15 +4,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use arc_swap::ArcSwap;
+use parking_lot::RwLock;
 use tokio::sync::watch;
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::{ProductNo, Time};
 
-/// The one mutable thing that a page reads. In one process the catalogue and the composer share it.
+/// In one process the catalogue and the composer share it.
 #[derive(Debug, Default)]
 pub struct Stock {
-    sellable: RwLock<Sellable>,
+    sellable: RwLock<Arc<Sellable>>,
+    /// Pages read this copy, so that they never wait for a writer.
+    published: ArcSwap<Sellable>,
     confirmation: Confirmation,
     /// The position in the catalogue log. Its lock keeps it in step with `sellable`.
     position: watch::Sender<u64>,
@@ -37,12 +40,23 @@ impl Stock {
         Self { confirmation: confirmation.clone(), ..Self::default() }
     }
 
-    pub fn read(&self) -> RwLockReadGuard<'_, Sellable> {
-        self.sellable.read()
+    /// Returns the stock with every change so far.
+    pub fn read(&self) -> Arc<Sellable> {
+        self.sellable.read().clone()
     }
 
-    pub fn write(&self) -> RwLockWriteGuard<'_, Sellable> {
-        self.sellable.write()
+    /// Returns the stock as it was last published, without taking a lock.
+    pub fn published(&self) -> Arc<Sellable> {
+        self.published.load_full()
+    }
+
+    /// Shows the changes so far to pages. The next change copies the bits, so call it once for a batch.
+    pub fn publish(&self) {
+        self.published.store(self.read());
+    }
+
+    pub fn edit(&self, change: impl FnOnce(&mut Sellable)) {
+        change(Arc::make_mut(&mut self.sellable.write()));
     }
 
     pub fn position(&self) -> u64 {
@@ -69,13 +83,14 @@ impl Stock {
 
     /// Sets whether the product is sellable, and returns whether that was a change.
     pub fn set(&self, product: ProductNo, sellable: bool) -> bool {
-        // The read comes first because a write lock waits for the pages under way, and holds up later ones.
+        // The read comes first because an edit may copy the bits.
         if self.read().contains(product) == sellable {
             return false;
         }
-        let bits = &mut self.sellable.write().0;
-        bits.grow(product.index() + 1);
-        bits.set(product.index(), sellable);
+        self.edit(|Sellable(bits)| {
+            bits.grow(product.index() + 1);
+            bits.set(product.index(), sellable);
+        });
         true
     }
 

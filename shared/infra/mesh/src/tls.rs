@@ -54,7 +54,8 @@ impl Tls {
 
 fn parse([chain, key, authorities]: [&[u8]; 3]) -> Result<Loaded, BoxError> {
     let chain = CertificateDer::pem_slice_iter(chain).collect::<Result<Vec<_>, _>>()?;
-    let key = PrivateKeyDer::from_pem_slice(key)?;
+    // The parser's error is left out, because it could quote a line of the key.
+    let key = PrivateKeyDer::from_pem_slice(key).map_err(|_| "key holds no private key in PEM")?;
     let mut roots = RootCertStore::empty();
     for authority in CertificateDer::pem_slice_iter(authorities) {
         roots.add(authority?)?;

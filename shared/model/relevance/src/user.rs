@@ -2,7 +2,7 @@
 
 use vitrine_domain::shopper::affinity::{Affinity, Strength, affinities};
 use vitrine_domain::snapshot::shelf::Listing;
-use vitrine_domain::{InterestId, keep_best, prefetch};
+use vitrine_domain::{InterestId, keep_best};
 
 use crate::catalog::CatalogView;
 use crate::shopper::{Interaction, Shopper};
@@ -35,13 +35,10 @@ pub struct UserFeatures<'a> {
 impl<'a> UserFeatures<'a> {
     pub fn new(catalog: &impl CatalogView<'a>, shopper: &'a Shopper) -> Self {
         let item = |interaction: &'a Interaction| {
-            let listing = catalog.find(interaction.key)?;
-            prefetch(listing);
-            Some(HistoryItem { interaction, listing })
+            Some(HistoryItem { interaction, listing: catalog.find(interaction.key)? })
         };
         let history: Vec<_> = shopper.interactions.iter().filter_map(item).collect();
         let strongest = &history[..history.len().min(PRODUCTS_FOR_INTERESTS)];
-        strongest.iter().for_each(|item| item.listing.prefetch_interests());
 
         let mut latest: Vec<_> = history.iter().copied().filter(|item| item.interaction.looks > 0).collect();
         keep_best(&mut latest, LATEST, |a, b| a.interaction.looks_since.cmp(&b.interaction.looks_since));

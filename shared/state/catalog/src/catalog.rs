@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use smallvec::SmallVec;
+use foldhash::{HashMap, HashSet};
 use vitrine_api::stock::Stock;
 use vitrine_domain::catalog::poll::PolledCard;
 use vitrine_domain::catalog::product::{Observation, Product, Variant};
@@ -42,9 +41,6 @@ pub struct Catalog {
     /// This counter rises whenever a product sells out or comes back.
     pub stock_revision: u64,
     pub(crate) memos: HashMap<String, Box<[u8]>>,
-    numbers: HashMap<ProductKey, ProductNo>,
-    /// Maps variant ids, SKUs and handles to their product.
-    aliases: HashMap<ProductKey, ProductNo>,
     /// Maps a page's URL to its product, since a page and a feed may give one product different ids.
     pages: HashMap<ProductKey, ProductNo>,
     /// Only a collector looks up a feed's product by URL, so a shop with none leaves those out of `pages`.
@@ -64,20 +60,12 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// Returns the number of the product with this id of its own, even if it has been removed.
     pub fn number(&self, key: ProductKey) -> Option<ProductNo> {
-        self.numbers.get(&key).copied()
+        self.table.number(key)
     }
 
-    pub fn alias(&self, key: ProductKey) -> Option<ProductNo> {
-        self.aliases.get(&key).copied()
-    }
-
-    /// Finds the product with this id, variant id, SKU or handle. A removed product is the last choice.
     pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, &Entry)> {
-        let with_entry = |no: Option<ProductNo>| Some((no?, self.table.get(no?)?));
-        let own = with_entry(self.number(key));
-        own.filter(|(_, entry)| entry.variants > 0).or_else(|| with_entry(self.alias(key))).or(own)
+        self.table.resolve(key)
     }
 
     pub fn at_page(&self, url: &str) -> Option<&Entry> {
@@ -88,20 +76,6 @@ impl Catalog {
     pub fn is_in_feed(&self, id: &str, url: &str) -> bool {
         let named = self.resolve(ProductKey::of(id)).map(|(_, entry)| entry);
         named.into_iter().chain(self.at_page(url)).any(|entry| entry.variants > 0 && !entry.collected)
-    }
-
-    /// Prefetches these products' entries, so that resolving them one by one is faster.
-    pub fn look_ahead(&self, keys: impl Iterator<Item = ProductKey>) -> SmallVec<[&Entry; 32]> {
-        let numbers: SmallVec<[ProductNo; 32]> = keys.filter_map(|key| self.number(key)).collect();
-        numbers.iter().for_each(|no| self.table.entries.prefetch(no.index()));
-        numbers.into_iter().filter_map(|no| self.table.get(no)).collect()
-    }
-
-    /// Prefetches these products' entries and their interests.
-    pub fn look_further_ahead(&self, keys: impl Iterator<Item = ProductKey>) {
-        let entries = self.look_ahead(keys);
-        entries.iter().for_each(|entry| entry.prefetch_bytes());
-        entries.iter().flat_map(|entry| entry.interests()).for_each(|no| self.table.interests.prefetch(no));
     }
 
     /// Returns the latest observation of a variant's stock, from a feed or from a stock update.
@@ -152,9 +126,12 @@ impl Catalog {
 
     pub fn apply(&mut self, change: Change) {
         match change {
-            Change::Numbers { products, .. } => products.into_iter().for_each(|key| {
-                self.numbers.entry(key).or_insert_with(|| ProductNo(self.table.entries.push(None) as u32));
-            }),
+            Change::Numbers { products, .. } => {
+                let numbers = Arc::make_mut(&mut self.table.numbers);
+                for key in products {
+                    numbers.entry(key).or_insert_with(|| ProductNo(self.table.entries.push(None) as u32));
+                }
+            }
             Change::Product(product) => self.put(&product),
             Change::Stock { product, variant, observation } => {
                 let former = self.stock_updates.insert(variant, observation);
@@ -184,7 +161,7 @@ impl Catalog {
             Change::Memo { key, value } => drop(self.memos.insert(key, value)),
             Change::Cleared => {
                 // The `Stock` is emptied in place, since other services hold it and follow its position.
-                self.stock.write().0.clear();
+                self.stock.edit(|sellable| sellable.0.clear());
                 *self = Self {
                     stock: self.stock.clone(),
                     has_no_collector: self.has_no_collector,
@@ -236,13 +213,14 @@ impl Catalog {
                 revision = old.revision;
             }
             self.unindex(no, &old, &old_product);
+            self.remove_aliases(no, &old_product, product);
         }
         self.table.revision = self.table.revision.max(revision);
         self.table.products += u32::from(!product.variants.is_empty());
         self.table.variants += product.variants.len() as u32;
         for (alias, is_variant_id) in aliases(product).filter(|(alias, _)| *alias != key) {
-            if is_variant_id || !self.aliases.contains_key(&alias) {
-                self.aliases.insert(alias, no);
+            if self.table.alias(alias).is_none_or(|owner| is_variant_id && owner != no) {
+                Arc::make_mut(&mut self.table.aliases).insert(alias, no);
             }
         }
         if !product.variants.is_empty() && (product.collected || !self.has_no_collector) {
@@ -281,9 +259,17 @@ impl Catalog {
         if let Some(page) = page_key(&product.url).filter(|page| self.pages.get(page) == Some(&no)) {
             self.pages.remove(&page);
         }
-        for (alias, _) in aliases(product) {
-            if self.alias(alias) == Some(no) {
-                self.aliases.remove(&alias);
+    }
+
+    /// Removes only those that the product has lost, since a change copies a map that a snapshot shares.
+    fn remove_aliases(&mut self, no: ProductNo, old: &Product, new: &Product) {
+        if aliases(old).eq(aliases(new)) {
+            return;
+        }
+        let kept: HashSet<ProductKey> = aliases(new).map(|(alias, _)| alias).collect();
+        for (alias, _) in aliases(old).filter(|(alias, _)| !kept.contains(alias)) {
+            if self.table.alias(alias) == Some(no) {
+                Arc::make_mut(&mut self.table.aliases).remove(&alias);
             }
         }
     }

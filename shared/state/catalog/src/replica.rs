@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use parking_lot::RwLock;
 use vitrine_api::stock::{Confirmation, Stock};
 use vitrine_domain::shop::ShopSettings;
@@ -13,7 +13,7 @@ use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
 use vitrine_runtime::{Agenda, Tasks, blocking};
 
-use crate::{CatalogRecord, Change, ShopCatalog};
+use crate::{Catalog, CatalogRecord, Change, ShopCatalog};
 
 const SALES_TICK: Duration = Duration::from_secs(1);
 
@@ -99,11 +99,11 @@ impl Shops {
 
     fn empty(&self, shop: &ShopId) -> ShopCatalog {
         let settings = self.configured.get(shop).cloned().unwrap_or_default();
-        let catalog = ShopCatalog::default();
-        catalog.write().stock = Arc::new(Stock::confirmed_by(&self.confirmation));
-        catalog.write().has_no_collector = settings.collectors.is_empty();
-        catalog.write().facet_settings = settings.facets;
-        catalog
+        let mut catalog = Catalog::default();
+        catalog.stock = Arc::new(Stock::confirmed_by(&self.confirmation));
+        catalog.has_no_collector = settings.collectors.is_empty();
+        catalog.facet_settings = settings.facets;
+        ShopCatalog::new(catalog)
     }
 
     async fn advance(self: Arc<Self>) -> Result<()> {
@@ -128,12 +128,17 @@ impl Shops {
 
     fn apply(&self, records: Vec<Decoded<CatalogRecord>>, batch: &Batch) {
         let now = Time::now();
+        let mut changed = HashSet::default();
         for Decoded { offset, value: CatalogRecord { shop, change }, .. } in records {
             let catalog = self.of(&shop);
             let mut catalog = catalog.write();
             catalog.advance(now);
             catalog.stock.clone().advance(offset + 1, || catalog.apply(change));
             drop(catalog);
+            changed.insert(shop);
+        }
+        for shop in changed {
+            self.of(&shop).stock().publish();
             self.changes.note(&shop, 0);
         }
         batch.complete_until.into_iter().for_each(|moment| self.confirmation.confirm(moment));

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use smallvec::SmallVec;
 use vitrine_domain::catalog::product::Translation;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::snapshot::shelf::{Listing, Sketch};
-use vitrine_domain::{Amount, Currency, InterestId, ProductNo};
+use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo};
 
 use crate::entry::Text;
 use crate::paged::Paged;
@@ -17,6 +18,9 @@ use crate::{Entry, InterestNo, Interests};
 #[derive(Debug, Clone, Default)]
 pub struct Table {
     pub(crate) entries: Paged<Entry>,
+    pub(crate) numbers: Arc<HashMap<ProductKey, ProductNo>>,
+    /// Maps variant ids, SKUs and handles to their product.
+    pub(crate) aliases: Arc<HashMap<ProductKey, ProductNo>>,
     pub interests: Interests,
     pub currency: Option<Currency>,
     pub products: u32,
@@ -26,6 +30,36 @@ pub struct Table {
 }
 
 impl Table {
+    /// Returns the number of the product with this id of its own, even if it has been removed.
+    pub fn number(&self, key: ProductKey) -> Option<ProductNo> {
+        self.numbers.get(&key).copied()
+    }
+
+    pub fn alias(&self, key: ProductKey) -> Option<ProductNo> {
+        self.aliases.get(&key).copied()
+    }
+
+    /// Finds the product with this id, variant id, SKU or handle. A removed product is the last choice.
+    pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, &Entry)> {
+        let with_entry = |no: Option<ProductNo>| Some((no?, self.get(no?)?));
+        let own = with_entry(self.number(key));
+        own.filter(|(_, entry)| entry.variants > 0).or_else(|| with_entry(self.alias(key))).or(own)
+    }
+
+    /// Prefetches these products' entries, so that resolving them one by one is faster.
+    pub fn prefetch_entries(&self, keys: impl Iterator<Item = ProductKey>) -> SmallVec<[&Entry; 32]> {
+        let numbers: SmallVec<[ProductNo; 32]> = keys.filter_map(|key| self.number(key)).collect();
+        numbers.iter().for_each(|no| self.entries.prefetch(no.index()));
+        numbers.into_iter().filter_map(|no| self.get(no)).collect()
+    }
+
+    /// Prefetches these products' entries and their interests.
+    pub fn prefetch_with_interests(&self, keys: impl Iterator<Item = ProductKey>) {
+        let entries = self.prefetch_entries(keys);
+        entries.iter().for_each(|entry| entry.prefetch_bytes());
+        entries.iter().flat_map(|entry| entry.interests()).for_each(|no| self.interests.prefetch(no));
+    }
+
     #[inline]
     pub fn get(&self, product: ProductNo) -> Option<&Entry> {
         self.entries.get(product.index())

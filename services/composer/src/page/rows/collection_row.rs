@@ -22,11 +22,6 @@ impl<'a> CollectionRow<'a> {
         let sketches: Vec<Sketch> = supply.candidates.iter().map(|it| it.listing.sketch).collect();
         for interest in collections.iter().map(|collection| collection.card.interest) {
             bitsets.extend(bitset(&sketches, |sketch| sketch.may_match(interest)));
-            let ranks = || supply.free_among(&bitsets[bitsets.len() - word_count..]);
-            // Prefetches the interests of the best products and of the weakest, which are checked first.
-            for rank in ranks().take(2).chain(ranks().last()) {
-                supply.listing(rank).prefetch_interests();
-            }
         }
 
         let mut ranks = Vec::with_capacity(supply.candidates.len());

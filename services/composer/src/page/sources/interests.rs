@@ -45,12 +45,3 @@ pub fn emit(pool: &mut GatedPool, inputs: &Inputs, interests: &[&CollectionCard]
         pool.emit_first(inputs.row_with_spares(), card.leaders.iter().copied());
     }
 }
-
-/// Prefetches the interests of the candidates that may suit these rows, so that they load during scoring.
-pub fn prefetch_members(pool: &GatedPool, interests: &[&CollectionCard]) {
-    for listing in pool.candidates().iter().map(|candidate| candidate.listing) {
-        if interests.iter().any(|card| listing.sketch.may_match(card.interest)) {
-            listing.prefetch_interests();
-        }
-    }
-}

@@ -39,7 +39,6 @@ pub fn retrieve<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>
     promoted_products::emit(&mut pool, inputs);
     layout_lists::emit(&mut pool, inputs);
     promoted_cards::emit(&mut pool, inputs, &mut collections);
-    interests::prefetch_members(&pool, &interests);
     Retrieved { pool, interests, collections }
 }
 

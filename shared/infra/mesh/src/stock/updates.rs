@@ -53,7 +53,7 @@ impl SentStock {
         let changes = catalogs.changes().since(self.cursor);
         self.cursor = changes.cursor;
         let patch = |(shop, _): (ShopId, u64)| {
-            let stock = catalogs.of(&shop).read().stock.clone();
+            let stock = catalogs.of(&shop).stock().clone();
             let patch = Patch::since(self.shops.entry(shop.clone()).or_default(), &stock);
             (shop, patch)
         };
@@ -78,7 +78,10 @@ impl Patch {
 
     pub fn apply(&self, mirror: &Stock) {
         if self.is_first || !self.words.is_empty() || self.position != mirror.position() {
-            mirror.advance(self.position, || self.write_to(&mut mirror.write()));
+            mirror.advance(self.position, || {
+                mirror.edit(|sellable| self.write_to(sellable));
+                mirror.publish();
+            });
         }
     }
 

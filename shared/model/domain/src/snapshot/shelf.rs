@@ -113,11 +113,6 @@ impl Listing {
     }
 
     #[inline]
-    pub fn prefetch_interests(&self) {
-        crate::prefetch::prefetch_line(self.interests.as_ptr());
-    }
-
-    #[inline]
     pub fn matches(&self, interest: InterestId) -> bool {
         interest == InterestId::EVERYTHING
             || (self.sketch.may_hold(interest.0) && self.interests.contains(&interest))
