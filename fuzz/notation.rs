@@ -4,7 +4,7 @@
 use jiff::tz::TimeZone;
 use vitrine_domain::engagement::Day;
 use vitrine_domain::{Amount, Time};
-use vitrine_notation::{DateOrder, DecimalMark, Moment, Numeral, currency};
+use vitrine_notation::{DateOrder, DecimalMark, Numeral, ParsedTime, currency};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     numbers(text);
@@ -29,11 +29,11 @@ fn dates(text: &str) {
     if let Ok(day) = text.parse::<Day>() {
         assert_eq!(day.to_string().parse(), Ok(day));
     }
-    let Some(moment) = Moment::parse(text) else { return };
-    assert!(moment.order().is_none() || !moment.is_ambiguous());
+    let Some(parsed) = ParsedTime::parse(text) else { return };
+    assert!(parsed.order().is_none() || !parsed.is_ambiguous());
     for order in [None, Some(DateOrder::Dmy), Some(DateOrder::Mdy), Some(DateOrder::Ymd)] {
         let times: Option<(Time, Time)> =
-            moment.time(order, &TimeZone::UTC).zip(moment.end(order, &TimeZone::UTC));
+            parsed.time(order, &TimeZone::UTC).zip(parsed.end(order, &TimeZone::UTC));
         assert!(times.is_none_or(|(start, end)| start <= end));
     }
 }

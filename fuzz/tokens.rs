@@ -7,7 +7,7 @@ mod paging;
 #[path = "../services/gateway/src/token.rs"]
 mod token;
 
-use vitrine_domain::engagement::{Context, Standings};
+use vitrine_domain::engagement::{Context, EngagementSignals};
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::{CardId, ProductNo, ShopId, Time};
 
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
     let products = [3, 0, 2, 1].map(ProductNo);
     let sellable = Sellable([0, 1, 3].into_iter().collect());
-    let page = |token: &str| paging::page(&products, &sellable, &Standings::default(), token, 2);
+    let page = |token: &str| paging::page(&products, &sellable, &EngagementSignals::default(), token, 2);
     if let Ok((shown, next)) = page(text) {
         assert!(shown.len() <= 2 && !shown.contains(&ProductNo(2)) && page(&next).is_ok());
     }

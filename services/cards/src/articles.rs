@@ -52,7 +52,7 @@ pub fn matched(input: &HarvestInput) -> Articles {
     let mut index = WordIndex::of(&items, input.now);
     let interests = &input.table.interests;
     let mut subjects: HashMap<InterestId, u32> = HashMap::default();
-    for interest in (0..interests.span() as u32).map(|no| interests.get(no)) {
+    for interest in (0..interests.number_bound() as u32).map(|no| interests.get(no)) {
         let Some(subject) = interest.facets.first() else { continue };
         let entry = *subjects.entry(subject.id()).or_insert_with(|| {
             articles.matches.push(index.matches(subject));

@@ -11,7 +11,7 @@ use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
 use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, keep_best_unsorted, slots};
 
-use crate::card::{CARD_LEADERS, describe, performance};
+use crate::card::{CARD_TOP_PRODUCTS, describe, performance};
 use crate::harvest::Harvest;
 use crate::index::RankedCard;
 use crate::input::HarvestInput;
@@ -20,9 +20,9 @@ use crate::visibility::TagCards;
 use crate::{articles, polled};
 
 /// This many of each card's top products are on the shelf, however full it is.
-const SHELVED_LEADERS: usize = 3;
-const THEME_LEADERS: usize = 200;
-const LEADERS_PER_GROUP: u8 = 5;
+const SHELVED_TOP_PRODUCTS: usize = 3;
+const THEME_TOP_PRODUCTS: usize = 200;
+const TOP_PRODUCTS_PER_GROUP: u8 = 5;
 const AUDIENCE_CARDS: usize = 100;
 
 pub struct Assembly<'a> {
@@ -45,8 +45,8 @@ struct CandidateCard<'a> {
 }
 
 impl CandidateCard<'_> {
-    fn leaders(&self) -> &[ProductNo] {
-        &self.products[..self.products.len().min(CARD_LEADERS)]
+    fn top_products(&self) -> &[ProductNo] {
+        &self.products[..self.products.len().min(CARD_TOP_PRODUCTS)]
     }
 
     /// Returns what the card is worth to a shopper of whom nothing is known.
@@ -62,7 +62,8 @@ impl Assembly<'_> {
         let mut order: Vec<usize> = (0..candidates.len()).collect();
         order.sort_by_key(|rank| candidates[*rank].interest);
 
-        let mut shelf = Shelf { version, private_leaders: self.private_leaders(), ..Shelf::default() };
+        let mut shelf =
+            Shelf { version, private_top_products: self.private_top_products(), ..Shelf::default() };
         let mut ranked_cards: Vec<(usize, RankedCard)> = Vec::with_capacity(candidates.len());
         for ranks in order.chunk_by(|a, b| candidates[*a].interest == candidates[*b].interest) {
             let (interest, label) = describe(&self.input.table, candidates[ranks[0]].interest);
@@ -95,12 +96,12 @@ impl Assembly<'_> {
             .is_none_or(|interest| self.tag_cards.allows(candidate.id, interest, &self.input.table))
     }
 
-    fn private_leaders(&self) -> HashMap<InterestId, Box<[ProductNo]>> {
+    fn private_top_products(&self) -> HashMap<InterestId, Box<[ProductNo]>> {
         let private = self
             .candidates_of(|theme| theme == ThemeKind::Range)
             .filter(|candidate| !self.may_show(candidate));
         let entry = |candidate: CandidateCard| {
-            Some((self.input.table.interests.id(candidate.interest?), candidate.leaders().into()))
+            Some((self.input.table.interests.id(candidate.interest?), candidate.top_products().into()))
         };
         self.best(private).into_iter().filter_map(entry).collect()
     }
@@ -131,7 +132,7 @@ impl Assembly<'_> {
         harvest.cards().map(move |(interest, products)| {
             let interest_id = interest.map_or(InterestId::EVERYTHING, |no| table.interests.id(no));
             let id = CardId::new(&harvest.theme.slug, interest_id);
-            let first = &products[..products.len().min(SHELVED_LEADERS)];
+            let first = &products[..products.len().min(SHELVED_TOP_PRODUCTS)];
             let conversions =
                 first.iter().map(|no| signals.of(*no).map_or(1.0, |product| product.conversion));
             // An interest's share of the catalogue stands in for an audience that has not come yet.
@@ -156,7 +157,7 @@ impl Assembly<'_> {
     }
 
     fn card(&self, candidate: &CandidateCard, interest: &Interest, label: Arc<str>) -> CollectionCard {
-        let leaders = candidate.leaders();
+        let top_products = candidate.top_products();
         let slug = &self.harvests[usize::from(candidate.theme)].theme.slug;
         CollectionCard {
             id: candidate.id,
@@ -167,9 +168,9 @@ impl Assembly<'_> {
             product_count: candidate.products.len() as u32,
             performance: candidate.performance,
             audience: candidate.audience,
-            leaders: leaders.into(),
+            top_products: top_products.into(),
             sketch: Sketch::of(
-                leaders.iter().filter_map(|no| self.input.table.get(*no)).map(|entry| entry.key.0),
+                top_products.iter().filter_map(|no| self.input.table.get(*no)).map(|entry| entry.key.0),
             ),
             polled_until: None,
         }
@@ -179,11 +180,14 @@ impl Assembly<'_> {
     /// soon as it is back.
     fn add_listings(&self, shelf: &mut Shelf) {
         let HarvestInput { table, sellable, .. } = self.input;
-        let mut needed = FixedBitSet::with_capacity(table.span());
-        let shelved = |card: &CollectionCard| card.polled_until.map_or(SHELVED_LEADERS, |_| CARD_LEADERS);
-        let of_cards = shelf.cards.iter().flat_map(|card| card.leaders.iter().take(shelved(card)));
-        let of_themes = self.harvests.iter().flat_map(|harvest| harvest.members.iter().take(THEME_LEADERS));
-        let of_private = shelf.private_leaders.values().flat_map(|all| all.iter().take(SHELVED_LEADERS));
+        let mut needed = FixedBitSet::with_capacity(table.number_bound());
+        let shelved =
+            |card: &CollectionCard| card.polled_until.map_or(SHELVED_TOP_PRODUCTS, |_| CARD_TOP_PRODUCTS);
+        let of_cards = shelf.cards.iter().flat_map(|card| card.top_products.iter().take(shelved(card)));
+        let of_themes =
+            self.harvests.iter().flat_map(|harvest| harvest.members.iter().take(THEME_TOP_PRODUCTS));
+        let of_private =
+            shelf.private_top_products.values().flat_map(|all| all.iter().take(SHELVED_TOP_PRODUCTS));
         needed.extend(of_cards.chain(of_themes).chain(of_private).map(|no| no.index()));
         let published = || self.input.by_popularity().filter(|(_, entry)| entry.published);
         let in_stock = |wanted: bool| published().filter(move |(no, _)| sellable.contains(*no) == wanted);
@@ -214,20 +218,20 @@ impl Assembly<'_> {
             groups.fold(false, |crowded, group| {
                 let count = seen.entry(group).or_default();
                 *count = count.saturating_add(1);
-                crowded || *count > LEADERS_PER_GROUP
+                crowded || *count > TOP_PRODUCTS_PER_GROUP
             })
         };
         let shelved = harvest
             .members
             .iter()
             .copied()
-            .take(10 * THEME_LEADERS)
+            .take(10 * THEME_TOP_PRODUCTS)
             .filter(|no| shelf.listing(*no).is_some());
         let (crowded, varied): (Vec<_>, Vec<_>) = shelved.partition(|no| is_crowded(no));
         ThemeMembers {
             theme: harvest.theme.clone(),
             members: harvest.members.iter().map(|no| no.index()).collect(),
-            leaders: varied.into_iter().chain(crowded).take(THEME_LEADERS).collect(),
+            top_products: varied.into_iter().chain(crowded).take(THEME_TOP_PRODUCTS).collect(),
         }
     }
 }

@@ -6,7 +6,7 @@ use vitrine_api::cards::{BrowseRequest, CollectionPage};
 use vitrine_catalog::{InterestNo, Table};
 use vitrine_domain::catalog::landing;
 use vitrine_domain::catalog::sellable::Sellable;
-use vitrine_domain::engagement::Standings;
+use vitrine_domain::engagement::EngagementSignals;
 use vitrine_domain::page::CollectionLink;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{CardId, Error, InterestId, Result, Time, limits};
@@ -20,7 +20,7 @@ use crate::visibility::Hidden;
 pub fn browse(
     latest: &Snapshot,
     sellable: &Sellable,
-    standings: &Standings,
+    engagement: &EngagementSignals,
     shop: &ShopSettings,
     hidden: &Hidden,
     request: &BrowseRequest,
@@ -40,7 +40,7 @@ pub fn browse(
     }
 
     let products = harvest.products(interest_no);
-    let (page, next_page_token) = paging::page(products, &sellable, standings, &request.page_token, size)?;
+    let (page, next_page_token) = paging::page(products, &sellable, engagement, &request.page_token, size)?;
     let product_count = products.iter().filter(|no| sellable.contains(**no)).count() as u32;
 
     let card = CollectionLink {
@@ -112,7 +112,7 @@ mod tests {
             let page = browse(
                 &latest,
                 &catalog.read().stock.read(),
-                &Standings::default(),
+                &EngagementSignals::default(),
                 &ShopSettings::default(),
                 &hidden,
                 &request,

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
 use vitrine_domain::catalog::theme::{Theme, ThemeKind};
-use vitrine_domain::merchandising::Running;
+use vitrine_domain::merchandising::ActiveCollection;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, Time};
-use vitrine_runtime::rest_after;
+use vitrine_runtime::pause_after;
 
 use crate::articles;
 use crate::assemble::Assembly;
@@ -65,7 +65,7 @@ pub struct ShelfBuilder {
 pub struct RefreshInput<'a> {
     pub catalog: &'a ShopCatalog,
     pub signals: &'a Signals,
-    pub collections: &'a [Running<'a>],
+    pub collections: &'a [ActiveCollection<'a>],
     /// The cards that rules pin or boost.
     pub promoted: &'a [CardId],
     pub settings: &'a Settings,
@@ -76,12 +76,12 @@ pub struct RefreshInput<'a> {
 }
 
 impl RefreshInput<'_> {
-    fn running(&self, theme: &Theme) -> Option<&Running<'_>> {
-        self.collections.iter().find(|running| running.theme.slug == theme.slug)
+    fn active(&self, theme: &Theme) -> Option<&ActiveCollection<'_>> {
+        self.collections.iter().find(|active| active.theme.slug == theme.slug)
     }
 
     fn fingerprint(&self, theme: &Theme) -> Option<u64> {
-        self.running(theme).map(|running| running.fingerprint)
+        self.active(theme).map(|active| active.fingerprint)
     }
 }
 
@@ -99,8 +99,8 @@ impl ShelfBuilder {
             signals_version,
         };
         self.seen = versions;
-        let running = refresh.collections.iter().map(|running| running.theme.clone());
-        let themes: Vec<Theme> = Theme::built_in().into_iter().chain(running).collect();
+        let active = refresh.collections.iter().map(|active| active.theme.clone());
+        let themes: Vec<Theme> = Theme::built_in().into_iter().chain(active).collect();
         let all_due = self.is_outdated(versions, refresh.force);
         let kept: Vec<Option<Arc<Harvest>>> =
             themes.iter().map(|theme| self.fresh(theme, refresh).filter(|_| !all_due)).collect();
@@ -113,7 +113,7 @@ impl ShelfBuilder {
             return latest.clone();
         }
         let spec = |theme: &Theme| {
-            ThemeSpec::new(&catalog, theme.clone(), refresh.running(theme).map(|it| it.collection))
+            ThemeSpec::new(&catalog, theme.clone(), refresh.active(theme).map(|it| it.collection))
         };
         let specs: Vec<ThemeSpec> = themes.iter().map(spec).collect();
         let sellable = catalog.stock.read();
@@ -185,7 +185,7 @@ impl ShelfBuilder {
         let restocked = versions.stock_revision != self.versions.stock_revision;
         let parts = edited.then_some(COOLDOWN_AFTER_EDITS).or(restocked.then_some(COOLDOWN_AFTER_STOCK))?;
         let left =
-            |(ended, took): (Instant, Duration)| rest_after(took, parts).saturating_sub(ended.elapsed());
+            |(ended, took): (Instant, Duration)| pause_after(took, parts).saturating_sub(ended.elapsed());
         Some(self.last_build.map(left).unwrap_or_default())
     }
 
@@ -250,7 +250,7 @@ mod tests {
     use vitrine_domain::catalog::product::CatalogRow;
     use vitrine_domain::catalog::theme::Collection;
     use vitrine_domain::engagement::Calendar;
-    use vitrine_domain::merchandising::{Edition, Merchandising};
+    use vitrine_domain::merchandising::{Merchandising, ResolvedDocument};
     use vitrine_domain::page::titles::Titles;
     use vitrine_domain::time::{HOUR, MINUTE};
 
@@ -275,11 +275,11 @@ mod tests {
         builder: &mut ShelfBuilder,
         catalog: &ShopCatalog,
         signals: &Signals,
-        edition: &Edition,
+        resolved: &ResolvedDocument,
         now: Time,
     ) -> Vec<String> {
         let refresh = RefreshInput {
-            collections: &Vec::from_iter(edition.running_collections(now)),
+            collections: &Vec::from_iter(resolved.active_collections(now)),
             promoted: &[],
             catalog,
             signals,
@@ -305,7 +305,8 @@ mod tests {
             trending: vec![ProductNo(no)],
             ..Signals::default()
         };
-        let mut at = |no, age| titles(&mut builder, &catalog, &favouring(no), &Edition::default(), NOW + age);
+        let mut at =
+            |no, age| titles(&mut builder, &catalog, &favouring(no), &ResolvedDocument::default(), NOW + age);
         assert_eq!(
             at(0, Duration::ZERO),
             ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Shoes"]
@@ -327,7 +328,7 @@ mod tests {
         let mut builder = ShelfBuilder::default();
         let mut due_after = |version, age| {
             let signals = Signals { version, ..Signals::default() };
-            titles(&mut builder, &catalog, &signals, &Edition::default(), NOW + age);
+            titles(&mut builder, &catalog, &signals, &ResolvedDocument::default(), NOW + age);
             builder.due_at(&Settings::default(), NOW + age).map(|due| due.since(NOW))
         };
         assert_eq!(due_after(1, Duration::ZERO), None);
@@ -338,7 +339,7 @@ mod tests {
         let row = CatalogRow { published_at: Some(NOW + 9 * HOUR), ..CatalogRow::new("scarf", "scarf") };
         apply(&catalog, edit::upsert(&catalog, vec![row], NOW));
         let mut builder = ShelfBuilder::default();
-        titles(&mut builder, &catalog, &Signals::default(), &Edition::default(), NOW);
+        titles(&mut builder, &catalog, &Signals::default(), &ResolvedDocument::default(), NOW);
         assert_eq!(builder.due_at(&Settings::default(), NOW), Some(NOW + 9 * HOUR));
     }
 
@@ -355,9 +356,9 @@ mod tests {
             ..Collection::default()
         };
         let document = Merchandising { collections: vec![offer], ..Merchandising::default() };
-        let edition = Edition::new(1, document, &Calendar::of("UTC").unwrap());
+        let resolved = ResolvedDocument::new(1, document, &Calendar::of("UTC").unwrap());
         let mut is_on = |minutes| {
-            titles(&mut builder, &catalog, &Signals::default(), &edition, NOW + MINUTE * minutes)
+            titles(&mut builder, &catalog, &Signals::default(), &resolved, NOW + MINUTE * minutes)
                 .contains(&"Flash sale: Hats".into())
         };
         assert_eq!([is_on(0), is_on(1), is_on(2)], [false, true, false]);

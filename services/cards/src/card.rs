@@ -6,7 +6,7 @@ use vitrine_catalog::{InterestNo, Table};
 use vitrine_domain::catalog::interest::Interest;
 use vitrine_domain::catalog::theme::ThemeKind;
 
-pub const CARD_LEADERS: usize = 16;
+pub const CARD_TOP_PRODUCTS: usize = 16;
 
 /// A card's performance stops rising at this many products.
 const FULL_AVAILABILITY: f32 = 12.0;

@@ -52,7 +52,7 @@ pub mod tests {
             fields: Vec::new(),
             published_at: None,
             digest: 0,
-            stamp: None,
+            report_hash: None,
             views: 0,
             created_at: Time(9),
             changed_at: Time(9),

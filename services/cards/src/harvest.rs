@@ -26,7 +26,7 @@ impl Harvest {
         let members = input.members(spec);
         let interests =
             |no: ProductNo| input.table.get(no).into_iter().flat_map(|entry| input.table.interests_of(entry));
-        let mut cursors = vec![0u32; input.table.interests.span()];
+        let mut cursors = vec![0u32; input.table.interests.number_bound()];
         // Counting by product number reads memory in order, which the theme's own order would not.
         let by_number: FixedBitSet = members.iter().map(|no| no.index()).collect();
         let counted = by_number.ones().flat_map(|no| interests(ProductNo(no as u32)));

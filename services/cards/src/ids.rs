@@ -14,7 +14,7 @@ pub fn page(table: &Table, token: &str) -> Result<ProductIdPage> {
     let start: u32 = start.map_err(|_| Error::invalid("page_token is not one that this call gave"))?;
     let mut page = ProductIdPage::default();
     let mut variants = 0;
-    for no in start..table.span() as u32 {
+    for no in start..table.number_bound() as u32 {
         if variants >= VARIANTS_PER_PAGE {
             page.next_page_token = no.to_string();
             break;

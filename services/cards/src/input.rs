@@ -13,7 +13,7 @@ use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::time::days;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Time};
 
-use crate::card::CARD_LEADERS;
+use crate::card::CARD_TOP_PRODUCTS;
 
 const NEW_FOR: Duration = days(30);
 /// If fewer products than this are new, the theme looks as far back as `NEW_AT_MOST`.
@@ -128,22 +128,22 @@ fn filter_predicate<'a>(table: &'a Table, filter: &'a Filter) -> impl Fn(&Entry)
 pub struct ResolvedCard {
     pub id: CardId,
     pub card: PolledCard,
-    pub leaders: Box<[ProductNo]>,
+    pub top_products: Box<[ProductNo]>,
 }
 
 /// Returns the polled cards that have not expired, grouped by interest.
 pub fn polled_cards(catalog: &Catalog, now: Time) -> Vec<ResolvedCard> {
     let resolve = |(id, card): (&CardId, &PolledCard)| {
-        let mut leaders = Vec::new();
+        let mut top_products = Vec::new();
         for (no, _) in card.product_ids.iter().filter_map(|id| catalog.resolve(ProductKey::of(id))) {
-            if leaders.len() < CARD_LEADERS && !leaders.contains(&no) {
-                leaders.push(no);
+            if top_products.len() < CARD_TOP_PRODUCTS && !top_products.contains(&no) {
+                top_products.push(no);
             }
         }
-        ResolvedCard { id: *id, card: card.clone(), leaders: leaders.into() }
+        ResolvedCard { id: *id, card: card.clone(), top_products: top_products.into() }
     };
     let mut found: Vec<_> =
-        catalog.polled.iter().filter(|(_, card)| card.lapses_at > now).map(resolve).collect();
+        catalog.polled.iter().filter(|(_, card)| card.expires_at > now).map(resolve).collect();
     found.sort_by_key(|found| found.card.interest);
     found
 }

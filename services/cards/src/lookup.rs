@@ -37,7 +37,7 @@ pub fn products(catalog: &ShopCatalog, shelf: &Shelf, lookup: &Lookup<String>) -
     }
     let exact = named(&lookup.text);
     let words = Words::of(&lookup.text);
-    let span = catalog.read().table.span();
+    let span = catalog.read().table.number_bound();
     let matches = |no: &ProductNo| {
         let catalog = catalog.read();
         let entry = catalog.table.get(*no).filter(|entry| entry.variants > 0);
@@ -74,7 +74,7 @@ pub fn interests(
     let mut matching = Vec::new();
     for no in 0.. {
         let interests = &catalog.read().table.interests;
-        if no >= interests.span() as InterestNo {
+        if no >= interests.number_bound() as InterestNo {
             break;
         }
         let facets = &interests.get(no).facets;

@@ -23,11 +23,11 @@ pub fn add_to_shelf(
         |ranked: &RankedCard| &harvests[usize::from(shelf.cards[ranked.card as usize].theme)].theme;
     best_first.retain(|ranked| !theme_of(ranked).name.is_empty());
     let mut by_interest = HashMap::default();
-    for ResolvedCard { id, card, leaders } in polled {
+    for ResolvedCard { id, card, top_products } in polled {
         let theme = harvests.iter().position(|harvest| harvest.theme.kind == card.theme);
         // The log may hold a card that was polled while its facet was public.
         let interests = &input.table.interests;
-        let interest = interests.number(card.interest).filter(|no| interests.is_on_show(*no));
+        let interest = interests.number(card.interest).filter(|no| interests.is_visible(*no));
         let Some((theme, interest)) = theme.zip(interest) else {
             continue;
         };
@@ -43,9 +43,11 @@ pub fn add_to_shelf(
             product_count: card.product_count,
             performance: performance(card.theme, 1.0, card.product_count as usize),
             audience: input.signals.audience.get(&interest.id).copied().unwrap_or(0.0),
-            leaders: leaders.clone(),
-            sketch: Sketch::of(leaders.iter().filter_map(|no| input.table.get(*no)).map(|entry| entry.key.0)),
-            polled_until: Some(card.lapses_at),
+            top_products: top_products.clone(),
+            sketch: Sketch::of(
+                top_products.iter().filter_map(|no| input.table.get(*no)).map(|entry| entry.key.0),
+            ),
+            polled_until: Some(card.expires_at),
         });
         best_first.push(RankedCard { card: index, interest });
     }

@@ -2,7 +2,7 @@
 
 use vitrine_api::cards::CardQuery;
 use vitrine_api::stock::Stock;
-use vitrine_domain::page::{Card, Face};
+use vitrine_domain::page::{Card, CardBody};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Error, Result, Time, limits};
 
@@ -19,11 +19,18 @@ pub fn search(latest: &Snapshot, stock: &Stock, shop: &ShopSettings, query: &Car
     let titles = shop.titles(&query.locale);
     let now = Time::now();
     let found = |rank: usize| {
-        let card = Some(&shelf.cards[best_first[rank].card as usize]).filter(|card| !card.has_lapsed(now))?;
-        let first =
-            card.leaders.iter().filter(|no| stock.read().contains(**no)).find_map(|no| shelf.listing(*no))?;
+        let card =
+            Some(&shelf.cards[best_first[rank].card as usize]).filter(|card| !card.has_expired(now))?;
+        let first = card
+            .top_products
+            .iter()
+            .filter(|no| stock.read().contains(**no))
+            .find_map(|no| shelf.listing(*no))?;
         let link = card.link(&shelf.theme_of(card).theme, &titles);
-        Some(Card { face: Face::Collection(link, first.summary.in_locale(&query.locale)), explanation: None })
+        Some(Card {
+            body: CardBody::Collection(link, first.summary.in_locale(&query.locale)),
+            explanation: None,
+        })
     };
     let ranks = index.as_ref().map_err(Error::clone)?.search(query).map_err(Error::internal)?;
     Ok(ranks.filter_map(found).take(limit).collect())

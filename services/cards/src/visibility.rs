@@ -23,7 +23,7 @@ impl TagCards {
 
     /// Returns whether the storefront may have this card, whose interest is `interest`.
     pub fn allows(&self, card: CardId, interest: InterestNo, Table { interests, .. }: &Table) -> bool {
-        interests.is_on_show(interest)
+        interests.is_visible(interest)
             || (self.0.contains(&card) && interests.has_published_products(interest))
     }
 }

@@ -10,7 +10,7 @@ use vitrine_runtime::Tasks;
 
 /// The services and clients that collectors and pollers use.
 #[derive(Clone)]
-pub struct Tools {
+pub struct Dependencies {
     pub tasks: Tasks,
     pub directory: Arc<Directory>,
     pub catalogs: Catalogs,

@@ -19,7 +19,7 @@ use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shopper::event::PageReport;
 use vitrine_domain::{Error, Result, ShopId, Time, limits};
 
-pub use crate::dependencies::Tools;
+pub use crate::dependencies::Dependencies;
 use crate::pages::PageCollector;
 use crate::poller::Poller;
 pub use crate::settings::check;
@@ -38,21 +38,25 @@ struct Workers {
 impl CollectorService {
     /// Creates the service, which fetches only on request until [`Self::schedule`] is called.
     pub fn new(
-        tools: &Tools,
+        dependencies: &Dependencies,
         shops: &BTreeMap<ShopId, ShopSettings>,
         period_of: impl Fn(ThemeKind) -> Duration,
     ) -> Result<Arc<Self>> {
         let workers = |(shop, settings): (&ShopId, &ShopSettings)| {
-            let collector = |name: &String| PageCollector::new(tools, shop, settings, name).map(Arc::new);
+            let collector =
+                |name: &String| PageCollector::new(dependencies, shop, settings, name).map(Arc::new);
             let collectors = settings.collectors.keys().map(collector).collect::<Result<_>>()?;
-            let poller = Poller::new(tools, shop, settings, &period_of).map(Arc::new);
+            let poller = Poller::new(dependencies, shop, settings, &period_of).map(Arc::new);
             Ok((shop.clone(), Workers { collectors, poller }))
         };
         let shops = shops.iter().map(workers).collect::<Result<_>>()?;
-        let service =
-            Arc::new(Self { directory: tools.directory.clone(), catalogs: tools.catalogs.clone(), shops });
+        let service = Arc::new(Self {
+            directory: dependencies.directory.clone(),
+            catalogs: dependencies.catalogs.clone(),
+            shops,
+        });
         let weak = Arc::downgrade(&service);
-        tools.directory.on_deletion(move |shop| {
+        dependencies.directory.on_deletion(move |shop| {
             if let Some(workers) = weak.upgrade().as_ref().and_then(|service| service.shops.get(shop)) {
                 workers.collectors.iter().for_each(|collector| collector.forget());
                 workers.poller.iter().for_each(|poller| poller.forget());

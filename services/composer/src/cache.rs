@@ -19,7 +19,7 @@ use crate::legs::Legs;
 use crate::long_tail::LongTail;
 use crate::rules::Compiled;
 
-/// This is long enough to farm a large shop, or to receive its snapshot.
+/// This is long enough to harvest a large shop, or to receive its snapshot.
 pub const REFRESH_DEADLINE: Duration = Duration::from_secs(600);
 /// Stock that has not been confirmed for this long is reported.
 const STALE_AFTER: Duration = Duration::from_secs(5);

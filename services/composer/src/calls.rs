@@ -30,8 +30,8 @@ impl Composer for ComposerService {
     async fn related(&self, request: RelatedRequest) -> Result<Related> {
         request.check()?;
         let RelatedRequest { shop, shopper, product_ids, limit, exclude, locale } = request;
-        let shopper =
-            shopper.filter(|_| self.directory.edition(&shop).is_some_and(|it| it.hides_by_audience));
+        let shopper = shopper
+            .filter(|_| self.directory.resolved_document(&shop).is_some_and(|it| it.hides_by_audience));
         let limit = limits::page_size("limit", limit)?;
         // As a cart, the products are looked up under any name, and the gate keeps them out.
         let request =
@@ -84,7 +84,7 @@ impl Composer for ComposerService {
     }
 
     async fn take_rules(&self, shop: &ShopId) -> Result<()> {
-        self.directory.latest_edition(shop).await?;
+        self.directory.latest_resolved_document(shop).await?;
         self.compile(shop, &self.cache(shop), Deadline::after(LOOKUP_DEADLINE), Urgency::Immediate).await
     }
 

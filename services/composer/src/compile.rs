@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use vitrine_api::Deadline;
-use vitrine_domain::merchandising::{Edition, Source};
+use vitrine_domain::merchandising::{ResolvedDocument, Source};
 use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_runtime::{SHOPS_AT_ONCE, blocking};
@@ -33,13 +33,13 @@ fn is_current(compiled: &Compiled, versions: Versions, urgency: Urgency) -> bool
         && (may_wait || (compiled.is_complete && compiled.versions == versions))
 }
 
-fn shapes_pages(Edition { document, .. }: &Edition) -> bool {
+fn shapes_pages(ResolvedDocument { document, .. }: &ResolvedDocument) -> bool {
     !document.rules.is_empty() || !document.layouts.is_empty() || document.running_experiment().is_some()
 }
 
 impl ComposerService {
     pub(crate) async fn refresh_rules(self: Arc<Self>) -> Result<()> {
-        self.uncompiled.work(SHOPS_AT_ONCE, |shop| self.compile_if_cached(shop)).await
+        self.uncompiled.run_due(SHOPS_AT_ONCE, |shop| self.compile_if_cached(shop)).await
     }
 
     async fn compile_if_cached(&self, shop: ShopId) -> Result<()> {
@@ -56,13 +56,13 @@ impl ComposerService {
         urgency: Urgency,
     ) -> Result<()> {
         let Some(cards) = cache.cards() else { return Ok(()) };
-        let edition = self.directory.edition(shop);
+        let resolved = self.directory.resolved_document(shop);
         let old = cache.rules.load_full();
         let mut versions =
-            Versions { revision: edition.as_ref().map_or(0, |it| it.revision), ..Versions::default() };
-        let edition = edition.filter(|edition| shapes_pages(edition));
-        if let Some(edition) = &edition {
-            let has_mixcards = edition.document.sources().any(|source| matches!(source, Source::Mixcard(_)));
+            Versions { revision: resolved.as_ref().map_or(0, |it| it.revision), ..Versions::default() };
+        let resolved = resolved.filter(|resolved| shapes_pages(resolved));
+        if let Some(resolved) = &resolved {
+            let has_mixcards = resolved.document.sources().any(|source| matches!(source, Source::Mixcard(_)));
             versions.shelf = cards.shelf.version;
             versions.signals = if has_mixcards { cache.signals().version } else { 0 };
         }
@@ -74,10 +74,10 @@ impl ComposerService {
             return Ok(());
         }
         let mut new = Compiled { index: None, is_complete: true, versions, begun: Instant::now() };
-        if let Some(edition) = edition {
+        if let Some(resolved) = resolved {
             let last = old.as_ref().and_then(|old| old.index.as_ref());
             let (index, is_complete) =
-                self.index_rules(shop, edition, cards.shelf.clone(), last, deadline).await?;
+                self.index_rules(shop, resolved, cards.shelf.clone(), last, deadline).await?;
             new.index = Some(index);
             new.is_complete = is_complete;
             if !is_complete {
@@ -95,14 +95,14 @@ impl ComposerService {
     pub(crate) async fn index_rules(
         &self,
         shop: &ShopId,
-        edition: Arc<Edition>,
+        resolved: Arc<ResolvedDocument>,
         shelf: Arc<Shelf>,
         last: Option<&RuleIndex>,
         deadline: Deadline,
     ) -> Result<(RuleIndex, bool)> {
         let last = last.map(|index| index.targets.clone()).unwrap_or_default();
         let (targets, is_complete) =
-            Targets::resolve(&self.legs, shop, &edition.document, last, deadline).await;
-        blocking(move || Ok((RuleIndex::new(edition, targets, &shelf), is_complete))).await
+            Targets::resolve(&self.legs, shop, &resolved.document, last, deadline).await;
+        blocking(move || Ok((RuleIndex::new(resolved, targets, &shelf), is_complete))).await
     }
 }

@@ -82,7 +82,7 @@ impl ComposerService {
         let page_time = overrides.map_or(now, |it| it.time);
         let index = overrides.map(|it| &it.index).or_else(|| compiled.as_ref()?.index.as_ref());
         let rules = index.map(|index| {
-            let segment = index.edition.has_audiences.then(|| visit.segment(&history, shelf, &tail, now));
+            let segment = index.resolved.has_audiences.then(|| visit.segment(&history, shelf, &tail, now));
             let occasion = Occasion {
                 segment: segment.unwrap_or_default(),
                 now: page_time,
@@ -100,7 +100,7 @@ impl ComposerService {
         let sealer = self.directory.sealer(&request.shop, request.preview, now)?;
         let titles = settings.titles(&request.locale);
         let number = |key| shelf.find(key).map(|listing| listing.no);
-        let exploration = Exploration::new(&signals.standings, request.shopper.as_ref(), now);
+        let exploration = Exploration::new(&signals.engagement, request.shopper.as_ref(), now);
         let exploration = exploration.fading(&history.passed_over, now, number);
         let inputs = Inputs {
             request,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vitrine_api::Deadline;
-use vitrine_domain::merchandising::{Edition, Preview, PreviewRequest};
+use vitrine_domain::merchandising::{Preview, PreviewRequest, ResolvedDocument};
 use vitrine_domain::page::{Leg, Page, PageRequest};
 use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::time::MINUTE;
@@ -18,12 +18,12 @@ use crate::service::ComposerService;
 
 impl ComposerService {
     pub(crate) async fn compose_preview(&self, request: PreviewRequest) -> Result<Preview> {
-        let PreviewRequest { page, time, edition, arm } = request;
+        let PreviewRequest { page, time, resolved, arm } = request;
         let page = PageRequest { explain: true, preview: true, for_staff: true, ..page };
         let deadline = Deadline::after(MINUTE);
-        let shelf = self.shelf_for(&page.shop, &edition, time, deadline).await?;
+        let shelf = self.shelf_for(&page.shop, &resolved, time, deadline).await?;
         let (index, is_complete) =
-            self.index_rules(&page.shop, edition, shelf.clone(), None, deadline).await?;
+            self.index_rules(&page.shop, resolved, shelf.clone(), None, deadline).await?;
         let stages = |inputs: &Inputs, visit: &Visit| Preview {
             page: Page { carousels: page::compose(inputs, visit), degraded: Vec::new() },
             ..inputs.rules.map(summary).unwrap_or_default()
@@ -42,15 +42,17 @@ impl ComposerService {
     async fn shelf_for(
         &self,
         shop: &ShopId,
-        edition: &Edition,
+        resolved: &ResolvedDocument,
         time: Time,
         deadline: Deadline,
     ) -> Result<Arc<Shelf>> {
-        let running = |edition: &Edition, time| {
-            Vec::from_iter(edition.running_collections(time).map(|it| (it.fingerprint, it.theme)))
+        let running = |resolved: &ResolvedDocument, time| {
+            Vec::from_iter(resolved.active_collections(time).map(|it| (it.fingerprint, it.theme)))
         };
-        if running(edition, time) != running(&self.directory.edition(shop).unwrap_or_default(), Time::now()) {
-            let document = edition.document.clone();
+        if running(resolved, time)
+            != running(&self.directory.resolved_document(shop).unwrap_or_default(), Time::now())
+        {
+            let document = resolved.document.clone();
             return self
                 .legs
                 .cards
@@ -67,8 +69,8 @@ impl ComposerService {
 }
 
 fn summary(rules: &ActiveRules) -> Preview {
-    let edition = &rules.index.edition;
-    let campaigns = edition.document.campaigns.iter().zip(&edition.campaigns);
+    let resolved = &rules.index.resolved;
+    let campaigns = resolved.document.campaigns.iter().zip(&resolved.campaigns);
     Preview {
         page: Page::default(),
         layout: rules.layout.map(|layout| layout.id.clone()).unwrap_or_default(),
@@ -76,7 +78,7 @@ fn summary(rules: &ActiveRules) -> Preview {
             .filter(|(_, window)| window.contains(rules.now))
             .map(|(it, _)| it.id.clone())
             .collect(),
-        rules: edition.rules_on(rules.now, &rules.segment).map(|rule| rule.id.clone()).collect(),
+        rules: resolved.rules_on(rules.now, &rules.segment).map(|rule| rule.id.clone()).collect(),
         experiment: rules.arm.map(|(experiment, _)| experiment.id.clone()).unwrap_or_default(),
         arm: rules.arm.map(|(_, arm)| arm.id.clone()).unwrap_or_default(),
     }

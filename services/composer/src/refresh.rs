@@ -6,7 +6,7 @@ use std::time::Duration;
 use vitrine_api::Deadline;
 use vitrine_domain::page::Leg;
 use vitrine_domain::{Result, ShopId};
-use vitrine_runtime::Outdated;
+use vitrine_runtime::SnapshotWatcher;
 
 use crate::cache::REFRESH_DEADLINE;
 use crate::service::ComposerService;
@@ -32,7 +32,7 @@ impl ComposerService {
         self.outdated(leg).refresh(changes, cached, |shop| self.refresh_shop(leg, shop)).await
     }
 
-    fn outdated(&self, leg: Leg) -> &Outdated {
+    fn outdated(&self, leg: Leg) -> &SnapshotWatcher {
         if leg == Leg::Cards { &self.outdated_shelves } else { &self.outdated_signals }
     }
 

@@ -22,7 +22,7 @@ impl ComposerService {
 
     pub(crate) async fn report_all_served(self: Arc<Self>) -> Result<()> {
         let service = self.as_ref();
-        self.unreported.work(SHOPS_AT_ONCE, |shop| async move { service.report_served(&shop).await }).await
+        self.unreported.run_due(SHOPS_AT_ONCE, |shop| async move { service.report_served(&shop).await }).await
     }
 
     /// A count that fails to arrive goes with the next.

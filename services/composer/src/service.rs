@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use parking_lot::RwLock;
 use vitrine_directory::Directory;
 use vitrine_domain::ShopId;
-use vitrine_runtime::{Agenda, Outdated};
+use vitrine_runtime::{SnapshotWatcher, WorkQueue};
 
 use crate::cache::ShopCache;
 use crate::counters::Counters;
@@ -18,12 +18,12 @@ pub struct ComposerService {
     pub(crate) directory: Arc<Directory>,
     pub(crate) legs: Legs,
     pub(crate) shops: RwLock<HashMap<ShopId, Arc<ShopCache>>>,
-    pub(crate) outdated_shelves: Outdated,
-    pub(crate) outdated_signals: Outdated,
+    pub(crate) outdated_shelves: SnapshotWatcher,
+    pub(crate) outdated_signals: SnapshotWatcher,
     /// The shops whose rules may have to be compiled again.
-    pub(crate) uncompiled: Agenda,
+    pub(crate) uncompiled: WorkQueue,
     /// The shops that have served pages since their last report.
-    pub(crate) unreported: Agenda,
+    pub(crate) unreported: WorkQueue,
     pub(crate) counters: Counters,
 }
 

@@ -8,7 +8,7 @@ use vitrine_api::Deadline;
 use vitrine_directory::Directory;
 use vitrine_domain::page::Leg;
 use vitrine_domain::{Result, ShopId};
-use vitrine_runtime::{Agenda, Outdated, Tasks};
+use vitrine_runtime::{SnapshotWatcher, Tasks, WorkQueue};
 
 use crate::cache::REFRESH_DEADLINE;
 use crate::compile::{LOOKUP_DEADLINE, Urgency};
@@ -24,13 +24,13 @@ impl ComposerService {
     pub fn start(tasks: &Tasks, settings: &Settings, directory: Arc<Directory>, legs: Legs) -> Arc<Self> {
         let service = Arc::new(Self {
             settings: settings.clone(),
-            uncompiled: Agenda::following([directory.changes()]),
+            uncompiled: WorkQueue::following([directory.changes()]),
             directory,
             legs,
             shops: RwLock::default(),
-            outdated_shelves: Outdated::default(),
-            outdated_signals: Outdated::default(),
-            unreported: Agenda::default(),
+            outdated_shelves: SnapshotWatcher::default(),
+            outdated_signals: SnapshotWatcher::default(),
+            unreported: WorkQueue::default(),
             counters: Counters::register(),
         });
         let weak = Arc::downgrade(&service);

@@ -95,7 +95,7 @@ impl Gateway {
         let Dependencies { services, directory, administration } = dependencies;
         let admin_router = routes::admin(settings.call_timeout);
         let credentials = Credentials::new(secrets, directory, admin.address)?;
-        let shed_services = services.clone().shedding_beyond(settings.max_in_flight.get() as usize);
+        let shed_services = services.clone().with_max_in_flight(settings.max_in_flight.get() as usize);
         let storefront_port = storefront.address.port();
         let backend = Arc::new(Backend {
             services,

@@ -55,12 +55,12 @@ pub fn pack(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<()> {
 
 /// Records in memory. They share one buffer, so that none needs an allocation of its own.
 #[derive(Default)]
-struct Held<const N: usize> {
+struct MemoryRun<const N: usize> {
     keys: Vec<([u64; N], Range<u32>)>,
     packed: Vec<u8>,
 }
 
-impl<const N: usize> Held<N> {
+impl<const N: usize> MemoryRun<N> {
     fn sort(&mut self) {
         // Nearly all keys differ in their first word, so the other words are compared only for ties.
         self.keys.sort_unstable_by_key(|(key, _)| key[0]);
@@ -69,8 +69,8 @@ impl<const N: usize> Held<N> {
         }
     }
 
-    fn get(&self, place: usize) -> Option<Record<'_, N>> {
-        let (key, span) = self.keys.get(place)?;
+    fn get(&self, index: usize) -> Option<Record<'_, N>> {
+        let (key, span) = self.keys.get(index)?;
         Some(Record { key: *key, packed: &self.packed[span.start as usize..span.end as usize] })
     }
 }
@@ -79,29 +79,29 @@ impl<const N: usize> Held<N> {
 /// The sort is unstable, so keys must include the row's location.
 pub struct Sorter<const N: usize> {
     folder: PathBuf,
-    held: Held<N>,
+    in_memory: MemoryRun<N>,
     runs: Vec<Run>,
 }
 
 impl<const N: usize> Sorter<N> {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), held: Held::default(), runs: Vec::new() }
+        Self { folder: folder.into(), in_memory: MemoryRun::default(), runs: Vec::new() }
     }
 
     pub fn push(&mut self, key: [u64; N], value: &impl Serialize) -> Result<()> {
-        let start = self.held.packed.len();
-        pack(value, &mut self.held.packed)?;
+        let start = self.in_memory.packed.len();
+        pack(value, &mut self.in_memory.packed)?;
         self.push_key(key, start)
     }
 
     pub fn push_packed(&mut self, record: Record<N>) -> Result<()> {
-        let start = self.held.packed.len();
-        self.held.packed.extend_from_slice(record.packed);
+        let start = self.in_memory.packed.len();
+        self.in_memory.packed.extend_from_slice(record.packed);
         self.push_key(record.key, start)
     }
 
     fn push_key(&mut self, key: [u64; N], start: usize) -> Result<()> {
-        let Held { keys, packed } = &mut self.held;
+        let MemoryRun { keys, packed } = &mut self.in_memory;
         keys.push((key, start as u32..packed.len() as u32));
         let has_room = size_of_val(keys.as_slice()) + packed.len() < BYTES_IN_MEMORY;
         if has_room { Ok(()) } else { self.write_run().map_err(disk_error) }
@@ -109,8 +109,8 @@ impl<const N: usize> Sorter<N> {
 
     pub fn sorted(mut self) -> Result<Sorted<N>> {
         if self.runs.is_empty() {
-            self.held.sort();
-            return Ok(Sorted(Origin::Memory(self.held, 0)));
+            self.in_memory.sort();
+            return Ok(Sorted(Origin::Memory(self.in_memory, 0)));
         }
         let merge = self.write_run().and_then(|()| Merge::new(self.runs));
         Ok(Sorted(Origin::Disk(merge.map_err(disk_error)?)))
@@ -123,12 +123,12 @@ impl<const N: usize> Sorter<N> {
         };
         let mut writer = BufWriter::with_capacity(256 << 10, &*file);
         let start = writer.stream_position()?;
-        self.held.sort();
-        for place in 0..self.held.keys.len() {
-            self.held.get(place).map_or(Ok(()), |record| record.write(&mut writer))?;
+        self.in_memory.sort();
+        for index in 0..self.in_memory.keys.len() {
+            self.in_memory.get(index).map_or(Ok(()), |record| record.write(&mut writer))?;
         }
-        self.held.keys.clear();
-        self.held.packed.clear();
+        self.in_memory.keys.clear();
+        self.in_memory.packed.clear();
         self.runs.push(Run { file: file.clone(), unread: start..writer.stream_position()? });
         Ok(())
     }
@@ -138,14 +138,14 @@ pub struct Sorted<const N: usize>(Origin<N>);
 
 enum Origin<const N: usize> {
     /// The records, and the index of the first unread one.
-    Memory(Held<N>, usize),
+    Memory(MemoryRun<N>, usize),
     Disk(Merge<N>),
 }
 
 impl<const N: usize> Sorted<N> {
     pub fn first(&self) -> Option<Record<'_, N>> {
         match &self.0 {
-            Origin::Memory(held, place) => held.get(*place),
+            Origin::Memory(in_memory, index) => in_memory.get(*index),
             Origin::Disk(merge) => merge
                 .heads
                 .peek()
@@ -155,7 +155,7 @@ impl<const N: usize> Sorted<N> {
 
     pub fn drop_first(&mut self) -> Result<()> {
         match &mut self.0 {
-            Origin::Memory(_, place) => *place += 1,
+            Origin::Memory(_, index) => *index += 1,
             Origin::Disk(merge) => merge.advance().map_err(disk_error)?,
         }
         Ok(())

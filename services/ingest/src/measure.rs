@@ -27,11 +27,11 @@ impl Measurer {
         if !settings.record_engagement {
             return Ok(None);
         }
-        let edition = directory.edition(shop);
-        let experiment = edition.as_ref().and_then(|it| it.document.running_experiment()?.started_at);
+        let resolved = directory.resolved_document(shop);
+        let experiment = resolved.as_ref().and_then(|it| it.document.running_experiment()?.started_at);
         Ok(Some(Self {
             experiment,
-            cards: KnownCards::new(edition),
+            cards: KnownCards::new(resolved),
             calendar: Calendar::of(&settings.time_zone)?,
             opener: directory.opener(shop, now),
         }))

@@ -1,7 +1,7 @@
 //! Packing messages into log records.
 
 use vitrine_domain::engagement::Measurement;
-use vitrine_domain::shopper::event::{EventRecord, IdKind, Message};
+use vitrine_domain::shopper::message::{EventRecord, IdKind, Message};
 use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::Record;
 
@@ -48,7 +48,7 @@ impl RecordBatcher {
 /// Returns an upper bound on the size of the message, and of the facts that it can give.
 fn size_bound(message: &Message) -> usize {
     if let Message::Transfer(transfer) = message {
-        return 64 + 64 * (transfer.history.entries.len() + transfer.trail.notes.len());
+        return 64 + 64 * (transfer.history.entries.len() + transfer.engagement.cart_notes.len());
     }
     let Message::Action(action) = message else { return 64 };
     if action.kind.is_reversal() && action.lines.is_empty() {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use vitrine_api::Outcome;
 use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_api::shopify::{Order, OrderWebhook};
-use vitrine_domain::engagement::{CartNote, Trail};
-use vitrine_domain::shopper::event::{Event, EventKind, Message, Origin};
+use vitrine_domain::engagement::{CartNote, EngagementState};
+use vitrine_domain::shopper::event::{Event, EventKind, Origin};
+use vitrine_domain::shopper::message::Message;
 use vitrine_domain::shopper::profile::{Entry, EventHash, Transfer};
 use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{Error, ProductKey, Result, ShopId, ShopperId, ShopperKey, Time};
@@ -106,10 +107,13 @@ impl IngestService {
             let product = listed(id).filter(|product| bought.contains_key(product))?;
             Some(CartNote { product, context: opener.open_at_checkout(token, time)?.context.key()?, time })
         };
-        let notes: Vec<_> = order.tokens.iter().filter_map(note).collect();
+        let cart_notes: Vec<_> = order.tokens.iter().filter_map(note).collect();
         let mut records = RecordBatcher::new(shop, now, self.log.partitions(Topic::Events));
-        if !notes.is_empty() {
-            records.push(buyer, transfer(order, Vec::new(), Trail { notes, ..Trail::default() }));
+        if !cart_notes.is_empty() {
+            records.push(
+                buyer,
+                transfer(order, Vec::new(), EngagementState { cart_notes, ..EngagementState::default() }),
+            );
         }
         if !bought.is_empty() && !order.visitor_id.is_empty() {
             // The browser has named itself in the cart, so the copy serves it as its own events do.
@@ -119,7 +123,10 @@ impl IngestService {
             let visitor =
                 self.directory.shopper_key(shop, &ShopperId::Visitor(order.visitor_id.as_str().into()));
             records.push(buyer, Message::SeenWith { visitor, up_to: open_up_to(&order.visitor_id), time });
-            records.push(visitor, transfer(order, bought.into_iter().map(entry).collect(), Trail::default()));
+            records.push(
+                visitor,
+                transfer(order, bought.into_iter().map(entry).collect(), EngagementState::default()),
+            );
         }
         records.finish()
     }
@@ -135,13 +142,13 @@ fn trusted(shop: &ShopId, events: Vec<Event>) -> EventBatch {
     EventBatch { shop: shop.clone(), origin: Origin::Trusted, user_agent: UserAgent::Unknown, events }
 }
 
-fn transfer(order: &Order, entries: Vec<Entry>, trail: Trail) -> Message {
+fn transfer(order: &Order, entries: Vec<Entry>, engagement: EngagementState) -> Message {
     let id = EventHash(xxh3_64_with_seed(&order.number.to_le_bytes(), entries.len() as u64));
     Message::Transfer(Transfer {
         id,
         history: entries.into(),
         unlisted: Vec::new(),
         hashes: Vec::new(),
-        trail,
+        engagement,
     })
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
-use vitrine_domain::shopper::event::{EventRecord, Message};
+use vitrine_domain::shopper::message::{EventRecord, Message};
 use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Log, Topic};

@@ -1,7 +1,7 @@
 //! Finding profiles that have outlived their time, or their shop.
 
 use vitrine_directory::Directory;
-use vitrine_domain::shopper::event::{EventRecord, Message};
+use vitrine_domain::shopper::message::{EventRecord, Message};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Result, Time};
 use vitrine_log::{Record, Topic};

@@ -24,7 +24,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         history,
         unlisted,
         seen_events,
-        trail,
+        engagement,
         erased_at,
         erased_up_to: _,
         browsers,
@@ -34,7 +34,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         newer_record: _,
     } = profile;
     if history == History::default()
-        && trail.is_empty()
+        && engagement.is_empty()
         && seen_events.hashes.is_empty()
         && browsers.is_empty()
     {
@@ -45,16 +45,16 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         Subject::Card(_) => None,
     });
     let products = passed
-        .chain(trail.notes.iter().map(|note| note.product))
-        .chain(trail.sales.iter().map(|sale| sale.product))
-        .chain(trail.reversals.iter().filter_map(|reversal| reversal.product));
+        .chain(engagement.cart_notes.iter().map(|note| note.product))
+        .chain(engagement.sales.iter().map(|sale| sale.product))
+        .chain(engagement.reversals.iter().filter_map(|reversal| reversal.product));
     let name = id_lookup(&unlisted, catalog);
     Some(ProfileExport {
         view,
         product_ids: products.map(|product| (product, name(product))).collect(),
-        trail,
+        engagement,
         passed_over: history.passed_over,
-        receipts: seen_events.hashes.len() + seen_events.archived_pages as usize * HASHES_PER_PAGE,
+        event_hash_count: seen_events.hashes.len() + seen_events.archived_pages as usize * HASHES_PER_PAGE,
         browsers: browsers.len(),
         erased_at,
         currency: catalog.table.currency,

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use vitrine_domain::shopper::event::{EventRecord, Message, Origin};
+use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::shopper::fact::FactRecord;
+use vitrine_domain::shopper::message::{EventRecord, Message};
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Follower, Log, RECORD_BYTES, Record, Topic};
 use vitrine_records::Durable;
-use vitrine_runtime::{blocking, persist};
+use vitrine_runtime::{blocking, retry_forever};
 
 use crate::archive;
 use crate::fold::{Archive, Effects, LogPosition, fold};
@@ -30,7 +31,7 @@ pub async fn run(log: Arc<dyn Log>, store: Arc<dyn ProfileStore>) {
     loop {
         let records: Arc<[Decoded<EventRecord>]> = follower.next().await.0.into();
         if !records.is_empty() {
-            persist("folding events", || process(log.as_ref(), store.as_ref(), records.clone())).await;
+            retry_forever("folding events", || process(log.as_ref(), store.as_ref(), records.clone())).await;
         }
         follower.commit().await;
     }

@@ -33,7 +33,7 @@ impl Ranking for RankingService {
         // The lock is taken for each interest, so that no stock update waits for the whole pass.
         shares.retain(|(_, id)| {
             let interests = &catalog.read().table.interests;
-            interests.number(*id).is_some_and(|no| interests.is_on_show(no))
+            interests.number(*id).is_some_and(|no| interests.is_visible(no))
         });
         vitrine_domain::keep_best(&mut shares, limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let table = &catalog.read().table;

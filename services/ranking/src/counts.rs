@@ -22,7 +22,7 @@ use crate::experiments::Experiments;
 use crate::related::{Related, keep_strongest};
 use crate::series::{Series, hour_of};
 
-/// The half-life of relations, rates and habits.
+/// The half-life of relations, rates and repeat rates.
 const HALF_LIFE: Duration = days(90);
 /// A line of a large order is related to this many of the lines after it.
 const BASKET_WINDOW: usize = 24;
@@ -39,7 +39,7 @@ pub struct Counts {
     /// Maps a product's key, which is a hash already, to its index in `products`. It is rebuilt after a load.
     index: HashTable<u32>,
     /// The ids that the catalogue lacked when they came, and that only callers without a key have named.
-    unvouched: HashSet<ProductKey>,
+    unverified: HashSet<ProductKey>,
     pub engagement: Engagement,
     pub experiments: Experiments,
     pub revisits: Rate,
@@ -115,18 +115,18 @@ impl Counts {
     pub fn add(&mut self, fact: &Fact, catalog: &ShopCatalog) {
         self.facts += 1;
         self.index_new_products();
-        self.experiments.add(&fact.tallies.arms);
+        self.experiments.add(&fact.increments.arms);
         self.advance(fact.time);
         let Some(counts_confirmed) = self.admit(fact) else { return };
         let weight = self.weight(fact.time);
-        if self.unvouched.len() >= UNLISTED_PRODUCTS {
+        if self.unverified.len() >= UNLISTED_PRODUCTS {
             self.keep_busiest_unlisted(UNLISTED_PRODUCTS / 2, catalog);
         }
         // Lists of relations are short, so made-up ids stay out. A shop without a catalogue cannot tell them.
         let may_relate = |key: ProductKey| {
             fact.origin.is_trusted() || {
                 let catalog = catalog.read();
-                catalog.table.span() == 0 || catalog.resolve(key).is_some()
+                catalog.table.number_bound() == 0 || catalog.resolve(key).is_some()
             }
         };
         let mut bought = Vec::new();
@@ -186,16 +186,16 @@ impl Counts {
 
     fn track(&mut self, key: ProductKey, origin: Origin, catalog: &ShopCatalog) -> Option<u32> {
         if origin.is_trusted() {
-            self.unvouched.remove(&key);
+            self.unverified.remove(&key);
         }
         if let Some(place) = self.index_of(key) {
             return Some(place);
         }
         if origin == Origin::Public && catalog.read().resolve(key).is_none() {
-            if self.products.len() >= catalog.read().table.span() + ALL_UNLISTED_PRODUCTS {
+            if self.products.len() >= catalog.read().table.number_bound() + ALL_UNLISTED_PRODUCTS {
                 return None;
             }
-            self.unvouched.insert(key);
+            self.unverified.insert(key);
         }
         self.products.push(ProductCounts {
             key,
@@ -267,7 +267,7 @@ pub mod tests {
             time: NOW - age,
             origin: Origin::Import,
             lines,
-            tallies: Default::default(),
+            increments: Default::default(),
             preceded_by: Default::default(),
         }
     }

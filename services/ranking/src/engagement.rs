@@ -37,9 +37,9 @@ pub fn add_to_signals(
     settings: &Settings,
     catalog: &ShopCatalog,
 ) -> LazyScores {
-    signals.standings = engagement.standings(settings, resolver(catalog));
+    signals.engagement = engagement.signals(settings, resolver(catalog));
     for product in &mut signals.products {
-        product.clicks = signals.standings.products.get(&product.no).map_or(1.0, |appeal| appeal.lift());
+        product.clicks = signals.engagement.products.get(&product.no).map_or(1.0, |stats| stats.lift());
     }
     let lazy = LazyScores::default();
     let mut on_home: Vec<Mixcard> =
@@ -50,7 +50,7 @@ pub fn add_to_signals(
         let products =
             top(scores, catalog, &mixcard, ROW_PRODUCTS).iter().map(|ranked| ranked.subject).collect();
         let Mixcard { slug, title, home_row, .. } = mixcard;
-        signals.standings.rows.push(MixcardRow { slug, title, row: home_row as usize - 1, products });
+        signals.engagement.rows.push(MixcardRow { slug, title, row: home_row as usize - 1, products });
     }
     lazy
 }
@@ -83,7 +83,7 @@ fn top(
         let Catalog { table, stock, .. } = &*catalog.read();
         let interests: Option<Vec<_>> =
             facets.iter().flatten().map(|facet| table.interests.number(facet.id())).collect();
-        (interests, stock.read(), table.span() as u32)
+        (interests, stock.read(), table.number_bound() as u32)
     };
     let Some(interests) = interests else { return Vec::new() };
     let has = |no, wanted| {
@@ -145,12 +145,14 @@ impl RankingService {
         limits::at_most("product_ids", ids.len(), limits::RANKED_PRODUCTS)?;
         let signals = self.current(shop).await?;
         let catalog = self.0.catalogs.of(shop);
-        let standings = &signals.standings;
+        let engagement = &signals.engagement;
         let resolve = resolver(&catalog);
-        let merit =
-            |id: &str| resolve(ProductKey::of(id)).map_or(standings.idle_merit, |no| standings.merit(no));
-        ids.sort_by_cached_key(|id| std::cmp::Reverse(merit(id).to_bits()));
-        Ok((standings.order, ids))
+        let score = |id: &str| {
+            resolve(ProductKey::of(id))
+                .map_or(engagement.idle_listing_score, |no| engagement.listing_score(no))
+        };
+        ids.sort_by_cached_key(|id| std::cmp::Reverse(score(id).to_bits()));
+        Ok((engagement.order, ids))
     }
 
     pub(crate) async fn best_products(

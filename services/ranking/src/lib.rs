@@ -31,7 +31,7 @@ use vitrine_domain::time::{HOUR, MINUTE};
 use vitrine_domain::{Result, ShopId};
 use vitrine_log::{Decoded, Log, Progress, Snapshots, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
-use vitrine_runtime::{Agenda, Tasks, blocking};
+use vitrine_runtime::{Tasks, WorkQueue, blocking};
 
 use crate::checkpoint::SharedState;
 use crate::publish::Published;
@@ -78,7 +78,7 @@ struct Shared {
     trainer: Trainer,
     published: Mutex<HashMap<ShopId, Published>>,
     /// The shops whose snapshot may have to be built again.
-    outdated: Agenda,
+    outdated: WorkQueue,
     /// Notes each new snapshot.
     changes: ChangeLog,
     /// The facts position of the last checkpoint.
@@ -90,28 +90,34 @@ impl RankingService {
     pub async fn start(
         tasks: &Tasks,
         settings: &Settings,
-        (log, snapshots): (Arc<dyn Log>, Snapshots),
+        log: Arc<dyn Log>,
+        snapshots: Snapshots,
         directory: Arc<Directory>,
         catalogs: Catalogs,
         profiles: Client<dyn Profiles>,
     ) -> Result<Self> {
         let mut state = State::recover_with_retries(&snapshots, log.as_ref()).await?;
         state.engagement = settings.engagement.clone();
-        let start = (Topic::Facts, state.position.clone());
+        let start = state.position.clone();
         let saved = state.position.total().into();
         let state = Arc::new(Mutex::new(state));
         let followed = state.clone();
         let listed = catalogs.clone();
         let counted = Arc::new(ChangeLog::default());
         let sources = [counted.clone(), catalogs.changes()];
-        let progress =
-            follow(tasks, log.clone(), start, move |records: Vec<Decoded<Vec<FactRecord>>>, batch| {
+        let progress = follow(
+            tasks,
+            log.clone(),
+            Topic::Facts,
+            start,
+            move |records: Vec<Decoded<Vec<FactRecord>>>, batch| {
                 let shops: HashSet<ShopId> =
                     records.iter().flat_map(|it| &it.value).map(|it| it.shop.clone()).collect();
                 followed.lock().apply(records, &batch.position, &listed);
                 shops.iter().for_each(|shop| counted.note(shop, 0));
-            });
-        let trainer = Trainer::new(profiles, settings.training, Agenda::following(sources.clone()));
+            },
+        );
+        let trainer = Trainer::new(profiles, settings.training, WorkQueue::following(sources.clone()));
         let service = Self(Arc::new(Shared {
             log,
             snapshots,
@@ -121,7 +127,7 @@ impl RankingService {
             progress,
             trainer,
             published: Mutex::default(),
-            outdated: Agenda::following(sources),
+            outdated: WorkQueue::following(sources),
             changes: ChangeLog::default(),
             saved,
         }));
@@ -159,7 +165,7 @@ impl RankingService {
     }
 
     /// Returns once every fact so far is counted. Unlike [`vitrine_api::Ranking::catch_up`], it prepares no page.
-    pub async fn count_up(&self) -> Result<()> {
+    pub async fn wait_until_counted(&self) -> Result<()> {
         self.0.progress.catch_up().await?;
         let state = self.0.state.clone();
         blocking(move || {

@@ -11,7 +11,7 @@ use crate::state::State;
 
 impl State {
     /// Counts the facts in the log that come from events before `cut`, or all of them.
-    pub async fn count_on(
+    pub async fn count_facts(
         mut self,
         log: &dyn Log,
         catalogs: &Catalogs,

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_runtime::{rebuild, rest_after};
+use vitrine_runtime::{pause_after, rebuild};
 
 use crate::{RankingService, Shared, engagement, snapshot};
 
@@ -22,7 +22,7 @@ pub(crate) struct Published {
 
 impl RankingService {
     pub(crate) async fn refresh(self) -> Result<()> {
-        self.0.outdated.work(1, |shop| self.refresh_shop(shop)).await
+        self.0.outdated.run_due(1, |shop| self.refresh_shop(shop)).await
     }
 
     async fn refresh_shop(&self, shop: ShopId) -> Result<()> {
@@ -39,7 +39,7 @@ impl RankingService {
     pub(crate) async fn rebuild(&self, shop: &ShopId) -> Result<Arc<Signals>> {
         let shared = self.0.clone();
         let shop = shop.clone();
-        let size = shared.catalogs.of(&shop).read().table.span();
+        let size = shared.catalogs.of(&shop).read().table.number_bound();
         rebuild(size, move || Ok(shared.rebuild(&shop))).await
     }
 
@@ -87,7 +87,7 @@ impl Shared {
         let mut signals = snapshot::build(counts, &catalog, version);
         let scores = engagement::add_to_signals(&mut signals, &counts.engagement, &windows, &catalog);
         let signals = Arc::new(signals);
-        let next_run_at = Instant::now() + rest_after(started.elapsed(), CPU_SHARE_DIVISOR);
+        let next_run_at = Instant::now() + pause_after(started.elapsed(), CPU_SHARE_DIVISOR);
         let earlier = self.published.lock().insert(
             shop.clone(),
             Published { signals: signals.clone(), scores, catalog_revision, next_run_at },
@@ -96,7 +96,7 @@ impl Shared {
         if earlier.is_none() {
             // Changes that came before the first snapshot were ignored, so the shop is checked once more.
             self.outdated.add(shop);
-            self.trainer.agenda.add(shop);
+            self.trainer.work_queue.add(shop);
         }
         signals
     }

@@ -2,7 +2,7 @@
 
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_log::{Log, Positions, Snapshots, Topic};
-use vitrine_runtime::persist;
+use vitrine_runtime::retry_forever;
 
 use crate::{CHECKPOINTS, State};
 
@@ -32,7 +32,7 @@ impl State {
                 settled => Ok(settled),
             }
         };
-        persist("loading ranking's snapshot", attempt).await
+        retry_forever("loading ranking's snapshot", attempt).await
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
-use vitrine_domain::snapshot::signals::{Habits, Neighbour, ProductSignals, Signals};
+use vitrine_domain::snapshot::signals::{Neighbour, ProductSignals, RepeatRates, Signals};
 use vitrine_domain::time::days;
 use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
 
@@ -27,7 +27,7 @@ const BOUGHT_WITH: usize = 16;
 const RELATED_SMOOTHING: f32 = 2.0;
 /// A rate is pulled towards the shop's average as if by this many average successes.
 const PRIOR_HITS: f32 = 5.0;
-const PRIOR_HABITS: f32 = 50.0;
+const PRIOR_REPEAT_RATES: f32 = 50.0;
 /// How many products are looked up each time that the catalogue's lock is taken.
 const LOCKED_CHUNK: usize = 256;
 
@@ -96,7 +96,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         .chunk_by(same_product)
         .map(|names| (names[0].0, names.iter().map(|(_, tracked)| &tracked.series)));
     let habit = |rate: Rate, prior: f32| {
-        (rate.hits * unit + prior * PRIOR_HABITS) / (rate.trials * unit + PRIOR_HABITS)
+        (rate.hits * unit + prior * PRIOR_REPEAT_RATES) / (rate.trials * unit + PRIOR_REPEAT_RATES)
     };
     Signals {
         version,
@@ -108,10 +108,10 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         bestsellers: themes::bestsellers(activity.clone(), now),
         trending: themes::trending(activity, now),
         audience: audience(&products, catalog),
-        standings: Default::default(),
-        habits: Habits {
-            revisit: habit(counts.revisits, Habits::default().revisit),
-            reorder: habit(counts.reorders, Habits::default().reorder),
+        engagement: Default::default(),
+        repeat_rates: RepeatRates {
+            revisit: habit(counts.revisits, RepeatRates::default().revisit),
+            reorder: habit(counts.reorders, RepeatRates::default().reorder),
         },
         products,
     }

@@ -50,7 +50,7 @@ impl State {
                 let catalog = catalogs.of(&shop);
                 let counts = self.shops.entry(shop).or_default();
                 counts.add_all(&facts, &catalog);
-                facts.iter().for_each(|fact| counts.engagement.add(&fact.tallies, &self.engagement));
+                facts.iter().for_each(|fact| counts.engagement.add(&fact.increments, &self.engagement));
             }
         }
         self.position = position.clone();
@@ -94,7 +94,7 @@ mod tests {
             time: Time(1),
             origin: Origin::Public,
             lines: Default::default(),
-            tallies: Default::default(),
+            increments: Default::default(),
             preceded_by: Default::default(),
         };
         let facts =

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use vitrine_api::{Client, Profiles};
 use vitrine_domain::snapshot::learned::Learned;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_runtime::{Agenda, blocking, rebuild, rest_after};
+use vitrine_runtime::{WorkQueue, blocking, pause_after, rebuild};
 
 use crate::{RankingService, training};
 
@@ -20,14 +20,14 @@ pub struct Trainer {
     profiles: Client<dyn Profiles>,
     period: Duration,
     /// The shops that may be due.
-    pub agenda: Agenda,
+    pub work_queue: WorkQueue,
     /// When the next training may start. The lock lets one shop train at a time.
     next_run_at: tokio::sync::Mutex<Instant>,
 }
 
 impl Trainer {
-    pub fn new(profiles: Client<dyn Profiles>, period: Duration, agenda: Agenda) -> Self {
-        Self { profiles, period, agenda, next_run_at: Instant::now().into() }
+    pub fn new(profiles: Client<dyn Profiles>, period: Duration, work_queue: WorkQueue) -> Self {
+        Self { profiles, period, work_queue, next_run_at: Instant::now().into() }
     }
 
     /// Returns when the shop is next due. An import, or a young shop's growth, does not wait for the
@@ -43,7 +43,7 @@ impl Trainer {
 impl RankingService {
     pub(crate) async fn train_shops(self) -> Result<()> {
         if *self.0.trainer.next_run_at.lock().await <= Instant::now() {
-            self.0.trainer.agenda.work(1, |shop| self.train_if_in_use(shop)).await?;
+            self.0.trainer.work_queue.run_due(1, |shop| self.train_if_in_use(shop)).await?;
         }
         Ok(())
     }
@@ -69,7 +69,7 @@ impl RankingService {
         let Some((current, facts)) = known else { return Ok(()) };
         let Some(due_at) = trainer.due_at(&current, facts, products) else { return Ok(()) };
         if due_at > Time::now() {
-            trainer.agenda.add_at(shop, due_at);
+            trainer.work_queue.add_at(shop, due_at);
             return Ok(());
         }
         let started = Instant::now();
@@ -90,7 +90,7 @@ impl RankingService {
         rebuild(size, train).await?;
         self.0.outdated.add(shop);
         metrics::histogram!("vitrine_training_seconds").record(started.elapsed());
-        *next_run_at = Instant::now() + rest_after(started.elapsed(), CPU_SHARE_DIVISOR);
+        *next_run_at = Instant::now() + pause_after(started.elapsed(), CPU_SHARE_DIVISOR);
         // The next checkpoint is worth making even with no new facts.
         *self.0.saved.lock().await = 0;
         Ok(())

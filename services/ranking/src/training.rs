@@ -22,7 +22,7 @@ const CUTS: [usize; 7] = [50, 62, 72, 81, 88, 94, 100];
 const EXAMPLES_PER_CUT: usize = 4_000;
 /// One in this many of the last cut's examples is held out, to evaluate the model rather than train it.
 const HELD_OUT: usize = 2;
-const LEADERS: usize = 16;
+const TOP_PRODUCTS: usize = 16;
 
 /// The sampled products, under every name that the histories use.
 #[derive(Default)]
@@ -72,19 +72,19 @@ impl Products {
 struct PastCatalog<'a> {
     products: &'a Products,
     signals: Signals,
-    leaders: HashMap<InterestId, Vec<ProductNo>>,
+    top_products: HashMap<InterestId, Vec<ProductNo>>,
 }
 
 impl<'a> PastCatalog<'a> {
     fn new(products: &'a Products, signals: Signals) -> Self {
-        let mut leaders: HashMap<InterestId, Vec<ProductNo>> = HashMap::default();
+        let mut top_products: HashMap<InterestId, Vec<ProductNo>> = HashMap::default();
         for listing in signals.products.iter().filter_map(|product| products.listing(product.no)) {
             for interest in &listing.interests {
-                let leaders = leaders.entry(*interest).or_default();
-                leaders.extend((leaders.len() < LEADERS).then_some(listing.no));
+                let top_products = top_products.entry(*interest).or_default();
+                top_products.extend((top_products.len() < TOP_PRODUCTS).then_some(listing.no));
             }
         }
-        Self { products, signals, leaders }
+        Self { products, signals, top_products }
     }
 }
 
@@ -102,8 +102,8 @@ impl<'a> CatalogView<'a> for &'a PastCatalog<'a> {
         self.listing(self.products.number(key)?)
     }
 
-    fn leaders(&self, interest: InterestId) -> &'a [ProductNo] {
-        self.leaders.get(&interest).map_or(&[], Vec::as_slice)
+    fn top_products(&self, interest: InterestId) -> &'a [ProductNo] {
+        self.top_products.get(&interest).map_or(&[], Vec::as_slice)
     }
 
     fn admits(&self, _: ProductNo) -> bool {

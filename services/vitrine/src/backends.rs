@@ -10,7 +10,7 @@ use vitrine_log::{
     EmbeddedLog, Log, RequiredSnapshots, Snapshots, Store, Topic, remove_unfinished_snapshots, store_error,
 };
 use vitrine_profile::store::{EmbeddedProfiles, ProfileStore};
-use vitrine_runtime::{Tasks, persist};
+use vitrine_runtime::{Tasks, retry_forever};
 
 use crate::cluster;
 use crate::config::Config;
@@ -100,7 +100,7 @@ fn own_snapshots(config: &Config) -> PathBuf {
 /// Fails unless all replicas keep profiles in one location. A replica with a store of its own would take some of the
 /// group's partitions, and split the profiles.
 pub async fn claim_profiles(directory: &Directory, location: &str) -> Result<()> {
-    let first = persist("reading the settings log", || directory.claim_profiles(location)).await;
+    let first = retry_forever("reading the settings log", || directory.claim_profiles(location)).await;
     if first != location {
         let why = format!(
             "this deployment keeps its profiles in {first}, and this replica would keep them in {location}. \

@@ -15,7 +15,7 @@ use vitrine_directory::Directory;
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{ErrorKind, Result, ShopId};
 use vitrine_log::Snapshots;
-use vitrine_runtime::{Tasks, persist};
+use vitrine_runtime::{Tasks, retry_forever};
 
 use self::local::LocalServices;
 use self::wiring::{OtherRoles, Wiring};
@@ -89,7 +89,7 @@ impl Node {
                 }
                 result => result,
             };
-            persist("catching up", &unless_gone).await;
+            retry_forever("catching up", &unless_gone).await;
         };
         stream::iter(self.directory.shops()).for_each_concurrent(CONCURRENT_WARM_UPS, warm).await;
     }
@@ -112,7 +112,7 @@ impl Node {
             .call("catch_up", Deadline::after(HOUR), |profiles| profiles.catch_up())
             .await?;
         if let Some(ranking) = &self.local.ranking {
-            ranking.count_up().await?;
+            ranking.wait_until_counted().await?;
         }
         self.stop().await;
         Ok(())

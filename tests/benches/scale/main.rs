@@ -132,7 +132,7 @@ async fn in_one_process(options: &Options, shop: &Shop) -> Result<Vec<profiles::
         stress::soak(&server, options.soak_minutes).await?;
     }
     if options.wants(Part::Tail) {
-        stress::tail_while_farming_and_importing(&server, shop).await?;
+        stress::tail_while_harvesting_and_importing(&server, shop).await?;
     }
     let interests = profiles::interests(&server, shop).await?;
     println!("memory: {}", server.process.memory()?);

@@ -33,7 +33,7 @@ async fn tail(what: &str, pages: &Target, work: impl Future<Output = Result<()>>
     Ok(())
 }
 
-pub async fn tail_while_farming_and_importing(server: &Server, shop: &Shop) -> Result<()> {
+pub async fn tail_while_harvesting_and_importing(server: &Server, shop: &Shop) -> Result<()> {
     let (admin, pages) = (&server.listeners.admin, over_grpc(&server.listeners.storefront, shop));
     let harvests = async {
         for _ in 0..2 {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use lz4_flex::frame::FrameDecoder;
-use vitrine_domain::shopper::event::{EventRecord, Message};
+use vitrine_domain::shopper::message::{EventRecord, Message};
 use vitrine_domain::snapshot::learned::Learned;
 use vitrine_domain::{ShopperKey, Time};
 use vitrine_records::{Durable, read_counts};

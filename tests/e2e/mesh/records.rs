@@ -5,7 +5,7 @@ use rdkafka::{ClientConfig, Offset, TopicPartitionList};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use vitrine::config::Config;
-use vitrine_log::{KafkaLog, KafkaSettings, Log, Positions, Record, SetAside, Topic};
+use vitrine_log::{KafkaLog, KafkaSettings, Log, Positions, Record, RejectedRecord, Topic};
 use vitrine_testing::needs;
 
 use super::cluster::Cluster;
@@ -110,7 +110,7 @@ fn a_damaged_record_is_set_aside_counted_and_replayed() {
     shop.expect("it is set aside anew", || listed() == [format!("events/{partition}/3")]);
 
     // This record stands for one that an earlier release failed to read, and that this one can.
-    let sound = SetAside {
+    let sound = RejectedRecord {
         topic: Topic::Events,
         partition,
         offset: 0,

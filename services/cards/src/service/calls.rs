@@ -15,7 +15,7 @@ use vitrine_api::{Cards, Outcome};
 use vitrine_catalog::{Change, ShopCatalog};
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
 use vitrine_domain::engagement::{Calendar, Context};
-use vitrine_domain::merchandising::{Edition, Merchandising, Target};
+use vitrine_domain::merchandising::{Merchandising, ResolvedDocument, Target};
 use vitrine_domain::page::Card;
 use vitrine_domain::snapshot::shelf::{Listing, Shelf};
 use vitrine_domain::{InterestId, ProductKey, Result, ShopId, Time, limits};
@@ -98,9 +98,10 @@ impl Cards for CardsService {
     }
 
     async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>> {
-        let edition = Edition::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
+        let resolved =
+            ResolvedDocument::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
         let state = self.state(shop);
-        let refresher = self.refresher(shop, Arc::new(edition))?;
+        let refresher = self.refresher(shop, Arc::new(resolved))?;
         let shops = self.shops.clone();
         let id = shop.clone();
         blocking(move || {
@@ -110,7 +111,7 @@ impl Cards for CardsService {
                 draft.take().map_or_else(|| state.builder.lock().clone(), |(builder, _)| builder);
             let shelf = refresher(&mut builder, Some(time), false).shelf.clone();
             *draft = Some((builder, Instant::now()));
-            shops.agenda.add(&id);
+            shops.work_queue.add(&id);
             Ok(shelf)
         })
         .await
@@ -153,10 +154,10 @@ impl Cards for CardsService {
         let latest = self.latest(shop).await?;
         let settings = self.directory.shop(shop)?;
         let signals = self.state(shop).signals.load_full().unwrap_or_default();
-        let edition = self.edition(shop);
+        let resolved = self.resolved_document(shop);
         let sellable = self.catalogs.of(shop).stock().published();
-        let hidden = Hidden::by(edition.rules_on(Time::now(), &request.segment));
-        let mut page = browse::browse(&latest, &sellable, &signals.standings, &settings, &hidden, &request)?;
+        let hidden = Hidden::by(resolved.rules_on(Time::now(), &request.segment));
+        let mut page = browse::browse(&latest, &sellable, &signals.engagement, &settings, &hidden, &request)?;
         if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
             && !page.products.is_empty()
         {
@@ -188,7 +189,7 @@ impl Cards for CardsService {
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
-        self.directory.latest_edition(shop).await?;
+        self.directory.latest_resolved_document(shop).await?;
         self.catalogs.catch_up().await?;
         self.fetch_signals(shop).await?;
         self.refresh(shop, true).await.map(drop)

@@ -10,11 +10,11 @@ use parking_lot::Mutex;
 use vitrine_api::{Client, Deadline, Outcome, Ranking};
 use vitrine_catalog::{Catalogs, Change, ShopCatalog};
 use vitrine_directory::Directory;
-use vitrine_domain::merchandising::Edition;
+use vitrine_domain::merchandising::ResolvedDocument;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, Result, ShopId, Time};
 use vitrine_runtime::changes::ChangeLog;
-use vitrine_runtime::{Agenda, Outdated, Tasks, background, blocking, rebuild};
+use vitrine_runtime::{SnapshotWatcher, Tasks, WorkQueue, background, blocking, rebuild};
 
 use self::shops::{ShopState, Shops, harvest_timestamp};
 use crate::builder::{RefreshInput, ShelfBuilder};
@@ -44,9 +44,9 @@ impl CardsService {
     ) -> Self {
         let shops = Arc::new(Shops {
             states: Mutex::default(),
-            agenda: Agenda::following([catalogs.changes(), directory.changes()]),
+            work_queue: WorkQueue::following([catalogs.changes(), directory.changes()]),
             checked_at: Mutex::new(Time::now()),
-            outdated_signals: Outdated::default(),
+            outdated_signals: SnapshotWatcher::default(),
             changes: ChangeLog::default(),
         });
         tasks.on_scrape(&shops, Shops::report_harvests);
@@ -88,7 +88,7 @@ impl CardsService {
     }
 
     async fn refresh_due(self) -> Result<()> {
-        self.shops.agenda.work(1, |shop| self.refresh_if_active(shop)).await?;
+        self.shops.work_queue.run_due(1, |shop| self.refresh_if_active(shop)).await?;
         *self.shops.checked_at.lock() = Time::now();
         Ok(())
     }
@@ -115,11 +115,11 @@ impl CardsService {
     }
 
     fn size(&self, shop: &ShopId) -> usize {
-        self.catalogs.of(shop).read().table.span()
+        self.catalogs.of(shop).read().table.number_bound()
     }
 
-    fn edition(&self, shop: &ShopId) -> Arc<Edition> {
-        self.directory.edition(shop).unwrap_or_default()
+    fn resolved_document(&self, shop: &ShopId) -> Arc<ResolvedDocument> {
+        self.directory.resolved_document(shop).unwrap_or_default()
     }
 
     async fn fetch_signals(&self, shop: &ShopId) -> Result<()> {
@@ -137,7 +137,7 @@ impl CardsService {
                         .unwrap_or(newer.clone()),
                 )
             });
-            self.shops.agenda.add(shop);
+            self.shops.work_queue.add(shop);
         }
         Ok(())
     }
@@ -147,7 +147,7 @@ impl CardsService {
     fn refresher(
         &self,
         shop: &ShopId,
-        edition: Arc<Edition>,
+        resolved: Arc<ResolvedDocument>,
     ) -> Result<impl FnOnce(&mut ShelfBuilder, Option<Time>, bool) -> Arc<Snapshot> + use<>> {
         let state = self.state(shop);
         let catalog = self.catalog(shop)?;
@@ -159,8 +159,8 @@ impl CardsService {
             builder.refresh(&RefreshInput {
                 catalog: &catalog,
                 signals: &signals,
-                collections: &Vec::from_iter(edition.running_collections(time.unwrap_or(now))),
-                promoted: &Vec::from_iter(edition.promoted_cards(time.unwrap_or(now))),
+                collections: &Vec::from_iter(resolved.active_collections(time.unwrap_or(now))),
+                promoted: &Vec::from_iter(resolved.promoted_cards(time.unwrap_or(now))),
                 settings: &settings,
                 shop: &shop_settings,
                 now,
@@ -171,10 +171,10 @@ impl CardsService {
 
     /// Refreshes the shop's snapshot, and schedules the next refresh that the passing of time will need.
     async fn refresh(&self, shop: &ShopId, force: bool) -> Result<Arc<Snapshot>> {
-        let edition = self.edition(shop);
-        let edition_changes_at = edition.next_change(Time::now());
+        let resolved = self.resolved_document(shop);
+        let document_changes_at = resolved.next_change(Time::now());
         let state = self.state(shop);
-        let refresher = self.refresher(shop, edition)?;
+        let refresher = self.refresher(shop, resolved)?;
         let Self { shops, settings, .. } = self.clone();
         let size = self.size(shop);
         let shop = shop.clone();
@@ -189,14 +189,14 @@ impl CardsService {
             let earlier = state.latest.swap(Some(latest.clone()));
             if earlier.is_none() {
                 // Changes that came during the first build were skipped, so the shop is checked again.
-                shops.agenda.add(&shop);
+                shops.work_queue.add(&shop);
                 shops.outdated_signals.add(&shop);
             }
             if earlier.is_none_or(|earlier| !Arc::ptr_eq(&earlier, &latest)) {
                 shops.changes.note(&shop, latest.shelf.version);
             }
-            let times = [builder.due_at(&settings, Time::now()), edition_changes_at, draft_expires_at];
-            times.into_iter().flatten().for_each(|time| shops.agenda.add_at(&shop, time));
+            let times = [builder.due_at(&settings, Time::now()), document_changes_at, draft_expires_at];
+            times.into_iter().flatten().for_each(|time| shops.work_queue.add_at(&shop, time));
             Ok(latest)
         })
         .await

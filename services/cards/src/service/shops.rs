@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ShopId, Time};
 use vitrine_runtime::changes::ChangeLog;
-use vitrine_runtime::{Agenda, Outdated};
+use vitrine_runtime::{SnapshotWatcher, WorkQueue};
 
 use crate::builder::ShelfBuilder;
 use crate::snapshot::Snapshot;
@@ -17,10 +17,10 @@ use crate::snapshot::Snapshot;
 pub struct Shops {
     pub states: Mutex<HashMap<ShopId, Arc<ShopState>>>,
     /// When each shop's shelf next needs a refresh.
-    pub agenda: Agenda,
-    /// When the agenda was last worked through.
+    pub work_queue: WorkQueue,
+    /// When the work queue was last worked through.
     pub checked_at: Mutex<Time>,
-    pub outdated_signals: Outdated,
+    pub outdated_signals: SnapshotWatcher,
     /// This log notes each new shelf.
     pub changes: ChangeLog,
 }

@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use vitrine_domain::Time;
 use vitrine_domain::catalog::product::category_levels;
 use vitrine_domain::limits::TEXT_BYTES;
-use vitrine_notation::{Evidence, Moment};
+use vitrine_notation::{Evidence, ParsedTime};
 
 use crate::layout::best;
 use crate::markup::Thing;
@@ -104,9 +104,10 @@ fn published_at(subject: &Subject, is_article: bool) -> Option<Time> {
 
 /// Parses a time, which is in UTC if it has no zone. Returns `None` for a date that can be read in two ways.
 pub fn time(text: &str) -> Option<Time> {
-    let moment = Moment::parse(head(text, 100).trim())?;
-    let order = if moment.is_ambiguous() { Some(moment.settle(Evidence::Absent)?) } else { moment.order() };
-    moment.time(order, &TimeZone::UTC)
+    let parsed = ParsedTime::parse(head(text, 100).trim())?;
+    let order =
+        if parsed.is_ambiguous() { Some(parsed.resolve_order(Evidence::Absent)?) } else { parsed.order() };
+    parsed.time(order, &TimeZone::UTC)
 }
 
 fn article_text(subject: &Subject) -> String {

@@ -49,7 +49,7 @@ pub async fn run(collector: &PageCollector, asked: Vec<Url>, read_sitemaps: bool
 impl Batch<'_> {
     async fn work(&mut self, asked: Vec<Url>, read_sitemaps: bool) -> Result<()> {
         let collector = self.collector;
-        collector.tools.directory.shop(&collector.shop)?;
+        collector.dependencies.directory.shop(&collector.shop)?;
         sitemap::seed(collector, read_sitemaps).await;
         self.jobs = {
             let mut state = collector.state.lock();
@@ -213,11 +213,13 @@ impl Batch<'_> {
 
     /// Returns once this process's store shows the edit, with the reason if the catalogue refused an item.
     async fn write(&self, edit: StoreEdit) -> Result<Option<String>> {
-        let PageCollector { name, shop, tools, .. } = self.collector;
+        let PageCollector { name, shop, dependencies, .. } = self.collector;
         let edit = StoreEdit { collector: name.clone(), ..edit };
-        let mut outcome =
-            tools.cards.call("collect", Deadline::after(MINUTE), |cards| cards.collect(shop, edit)).await?;
-        tools.catalogs.catch_up().await?;
+        let mut outcome = dependencies
+            .cards
+            .call("collect", Deadline::after(MINUTE), |cards| cards.collect(shop, edit))
+            .await?;
+        dependencies.catalogs.catch_up().await?;
         Ok(outcome.refused.pop().map(|refusal| refusal.reason))
     }
 

@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::queue::{Cause, FetchJob, Queue};
 use super::scope::Scope;
-use crate::dependencies::Tools;
+use crate::dependencies::Dependencies;
 use crate::settings;
 
 pub struct PageCollector {
@@ -29,7 +29,7 @@ pub struct PageCollector {
     pub(super) fetch: FetchSettings,
     pub(super) scope: Scope,
     pub(super) extractor: Arc<Extractor>,
-    pub(super) tools: Tools,
+    pub(super) dependencies: Dependencies,
     /// Never take the catalogue's lock while holding this one.
     pub(super) state: Mutex<CollectorState>,
     /// This lock runs batches one at a time.
@@ -73,7 +73,8 @@ impl CollectorState {
 
 /// Gives a report to the collectors that have its page or, if none has, to all that could.
 pub fn route(collectors: &[Arc<PageCollector>], catalog: &Catalog, report: &PageReport, now: Time) {
-    let stamp = xxh3_64(&format::encode(&(&report.item_id, &report.content_hash, report.looks_not_found)));
+    let report_hash =
+        xxh3_64(&format::encode(&(&report.item_id, &report.content_hash, report.looks_not_found)));
     let mut offers = Vec::new();
     for collector in collectors {
         if let Some(url) = collector.scope.of_reported(&collector.fetch, &report.url) {
@@ -83,15 +84,24 @@ pub fn route(collectors: &[Arc<PageCollector>], catalog: &Catalog, report: &Page
     let is_known = offers.iter().any(|(_, item, _)| item.is_some());
     for (collector, item, url) in offers {
         match item {
-            Some(item) => collector.count_view(item, stamp, now),
+            Some(item) => collector.count_view(item, report_hash, now),
             None if is_known => {}
-            None => collector.state.lock().queue.offer(FetchJob::new(url, Cause::Reported, Some(stamp)), now),
+            None => collector
+                .state
+                .lock()
+                .queue
+                .offer(FetchJob::new(url, Cause::Reported, Some(report_hash)), now),
         }
     }
 }
 
 impl PageCollector {
-    pub fn new(tools: &Tools, shop: &ShopId, of_shop: &ShopSettings, name: &str) -> Result<Self> {
+    pub fn new(
+        dependencies: &Dependencies,
+        shop: &ShopId,
+        of_shop: &ShopSettings,
+        name: &str,
+    ) -> Result<Self> {
         let settings = &of_shop.collectors[name];
         Ok(Self {
             name: name.into(),
@@ -100,7 +110,7 @@ impl PageCollector {
             fetch: of_shop.fetch.clone(),
             scope: Scope::new(settings),
             extractor: Arc::new(settings::extractor(settings)?),
-            tools: tools.clone(),
+            dependencies: dependencies.clone(),
             state: Mutex::new(CollectorState::new(settings)),
             running: tokio::sync::Mutex::default(),
         })
@@ -126,7 +136,7 @@ impl PageCollector {
     pub fn latest(&self, limit: usize) -> Latest {
         let mut items = self.items();
         keep_best(&mut items, limit, |a, b| b.changed_at.cmp(&a.changed_at).then_with(|| a.id.cmp(&b.id)));
-        let catalog = self.tools.catalogs.of(&self.shop);
+        let catalog = self.dependencies.catalogs.of(&self.shop);
         let catalog = catalog.read();
         let state = self.state.lock();
         let listed = |item: Arc<CollectedItem>| ListedItem {
@@ -141,7 +151,7 @@ impl PageCollector {
     }
 
     pub(super) fn with_store<T>(&self, read: impl FnOnce(&ItemStore) -> T) -> T {
-        let catalog = self.tools.catalogs.of(&self.shop);
+        let catalog = self.dependencies.catalogs.of(&self.shop);
         let catalog = catalog.read();
         read(catalog.collected.get(&self.name).unwrap_or(&ItemStore::default()))
     }
@@ -161,13 +171,13 @@ impl PageCollector {
 
     /// Counts a view, and queues the page if its hash has changed. A hash can miss a change or be forged, so
     /// a page that has views is fetched daily in any case.
-    fn count_view(&self, item: &CollectedItem, stamp: u64, now: Time) {
+    fn count_view(&self, item: &CollectedItem, report_hash: u64, now: Time) {
         let mut state = self.state.lock();
         *state.views.entry(ProductKey::of(&item.id)).or_insert(item.views) += 1;
-        if (item.stamp != Some(stamp) || now.since(item.fetched_at) > DAY)
+        if (item.report_hash != Some(report_hash) || now.since(item.fetched_at) > DAY)
             && let Ok(page) = item.page.parse()
         {
-            state.queue.offer(FetchJob::new(page, Cause::Changed, Some(stamp)), now);
+            state.queue.offer(FetchJob::new(page, Cause::Changed, Some(report_hash)), now);
         }
     }
 }

@@ -57,7 +57,7 @@ pub fn compare(store: &ItemStore, job: &FetchJob, found: Extracted, page: &Url, 
     if let Some(stored) = stored {
         item.created_at = stored.created_at;
         item.views = stored.views;
-        item.stamp = item.stamp.or(stored.stamp);
+        item.report_hash = item.report_hash.or(stored.report_hash);
         if is_from_elsewhere(&stored) && item.page != item.url() {
             item.page.clone_from(&stored.page);
         }
@@ -86,7 +86,7 @@ fn describe(found: &Extracted, job: &FetchJob, page: &Url, now: Time) -> Collect
         fields: fields.collect(),
         published_at: found.published_at,
         digest,
-        stamp: job.stamp,
+        report_hash: job.report_hash,
         views: job.reports,
         created_at: now,
         changed_at: now,

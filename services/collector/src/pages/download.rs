@@ -29,11 +29,11 @@ pub enum Download {
 pub async fn page(collector: &PageCollector, url: Url) -> Download {
     let request =
         Request { max_bytes: PAGE_BYTES as u64, timeout: collector.settings.timeout, ..Request::new(url) };
-    let response = match collector.tools.fetcher.get(&collector.fetch, &request).await {
+    let response = match collector.dependencies.fetcher.get(&collector.fetch, &request).await {
         Ok(response) => response,
         Err(error @ FetchError::Paused { .. }) => return Download::Postponed(error.to_string()),
         Err(error) => {
-            return Download::Failed { is_transient: error.is_passing(), reason: error.to_string() };
+            return Download::Failed { is_transient: error.is_transient(), reason: error.to_string() };
         }
     };
     let status = response.status;

@@ -23,7 +23,7 @@ impl PageCollector {
     /// Starts the periodic batches. The first runs at once, so that sitemaps are read at the start.
     pub fn schedule(self: &Arc<Self>) {
         let collector = self.clone();
-        self.tools.tasks.spawn(async move {
+        self.dependencies.tasks.spawn(async move {
             loop {
                 let next = tokio::time::Instant::now() + collector.settings.period;
                 batch::run(&collector, Vec::new(), false).await;
@@ -38,7 +38,7 @@ impl PageCollector {
         let collector = self.clone();
         let urls = urls.collect::<Result<_>>()?;
         let (answer, summary) = tokio::sync::oneshot::channel();
-        self.tools.tasks.spawn(async move {
+        self.dependencies.tasks.spawn(async move {
             let _ = answer.send(batch::run(&collector, urls, request.read_sitemaps).await);
         });
         summary.await.map_err(|_| Error::unavailable("the process is stopping"))

@@ -31,7 +31,7 @@ pub struct FetchJob {
     pub url: Url,
     pub cause: Cause,
     /// A hash of the latest report.
-    pub stamp: Option<u64>,
+    pub report_hash: Option<u64>,
     pub reports: u64,
     failures: u8,
     /// The job's position in the order of arrival.
@@ -39,20 +39,20 @@ pub struct FetchJob {
 }
 
 impl FetchJob {
-    pub fn new(url: Url, cause: Cause, stamp: Option<u64>) -> Self {
-        Self { url, cause, stamp, reports: stamp.is_some().into(), failures: 0, number: 0 }
+    pub fn new(url: Url, cause: Cause, report_hash: Option<u64>) -> Self {
+        Self { url, cause, report_hash, reports: report_hash.is_some().into(), failures: 0, number: 0 }
     }
 
     /// Forgets the report's hash, so that the same report can queue a page again whose fetch failed.
     pub fn without_report(self) -> Self {
-        Self { stamp: None, ..self }
+        Self { report_hash: None, ..self }
     }
 }
 
 #[derive(Clone, Copy)]
 struct LastFetch {
     at: Time,
-    stamp: Option<u64>,
+    report_hash: Option<u64>,
     /// How many fetches in a row have found no change.
     unchanged_fetches: u32,
     item: Option<ProductKey>,
@@ -95,7 +95,9 @@ impl Queue {
     /// out its backoff in the queue instead, so that no change is lost.
     pub fn offer(&mut self, job: FetchJob, now: Time) {
         let is_redundant = |last_fetch: LastFetch| {
-            (job.stamp.is_some() && last_fetch.stamp == job.stamp && now.since(last_fetch.at) < DAY)
+            (job.report_hash.is_some()
+                && last_fetch.report_hash == job.report_hash
+                && now.since(last_fetch.at) < DAY)
                 || (job.cause > Cause::Changed && self.is_backing_off(last_fetch, DAY, now))
         };
         if !self.last_fetches.get(&key(&job.url)).is_some_and(is_redundant) {
@@ -114,7 +116,7 @@ impl Queue {
             Entry::Occupied(mut known) => {
                 let known = known.get_mut();
                 known.reports += job.reports;
-                known.stamp = job.stamp.or(known.stamp);
+                known.report_hash = job.report_hash.or(known.report_hash);
                 if job.cause <= Cause::Changed {
                     self.reported -= is_reported(known);
                     known.cause = known.cause.min(job.cause);
@@ -151,9 +153,10 @@ impl Queue {
         } else {
             self.last_fetches.get(&key).map_or(0, |last_fetch| last_fetch.unchanged_fetches) + 1
         };
-        self.last_fetches.insert(key, LastFetch { at: now, stamp: job.stamp, unchanged_fetches, item });
+        self.last_fetches
+            .insert(key, LastFetch { at: now, report_hash: job.report_hash, unchanged_fetches, item });
         // Reports that came during the fetch need no other fetch if they have the same hash.
-        if self.waiting.get(&key).is_some_and(|again| again.stamp == job.stamp) {
+        if self.waiting.get(&key).is_some_and(|again| again.report_hash == job.report_hash) {
             self.remove(key);
         }
     }
@@ -201,17 +204,17 @@ mod tests {
 
     use super::*;
 
-    fn job(page: u64, cause: Cause, stamp: u64) -> FetchJob {
-        FetchJob::new(format!("https://shop.example/{page}").parse().unwrap(), cause, Some(stamp))
+    fn job(page: u64, cause: Cause, report_hash: u64) -> FetchJob {
+        FetchJob::new(format!("https://shop.example/{page}").parse().unwrap(), cause, Some(report_hash))
     }
 
     /// Counts the fetches over two days of batches, with a report before each.
-    fn fetches(cause: Cause, stamp: impl Fn(u64) -> u64) -> usize {
+    fn fetches(cause: Cause, report_hash: impl Fn(u64) -> u64) -> usize {
         let mut queue = Queue::new(10, 3 * MINUTE);
         let mut fetches = 0;
         for batch in 0..960 {
             let now = Time(0) + 3 * MINUTE * batch;
-            queue.offer(job(1, cause, stamp(batch.into())), now);
+            queue.offer(job(1, cause, report_hash(batch.into())), now);
             for job in queue.take(10, now) {
                 queue.done(&job, false, None, now);
                 fetches += 1;
@@ -245,9 +248,9 @@ mod tests {
 
     #[test]
     fn a_report_during_the_fetch_counts_only_if_it_differs() {
-        for (stamp, waiting) in [(1, 0), (2, 1)] {
+        for (report_hash, waiting) in [(1, 0), (2, 1)] {
             let mut queue = Queue::new(10, MINUTE);
-            queue.offer(job(1, Cause::Reported, stamp), Time(0));
+            queue.offer(job(1, Cause::Reported, report_hash), Time(0));
             queue.done(&job(1, Cause::Reported, 1), true, None, Time(0));
             assert_eq!(queue.count(), waiting);
         }

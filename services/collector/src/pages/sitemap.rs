@@ -92,7 +92,7 @@ fn offer(collector: &PageCollector, link: &str, changed_at: Option<Time>, room: 
 async fn fetch(collector: &PageCollector, url: &str) -> Result<Sitemap> {
     let url: Url = listed_url(&collector.fetch, url)?;
     let request = Request { max_bytes: SITEMAP_BYTES as u64, timeout: 2 * MINUTE, ..Request::new(url) };
-    let response = collector.tools.fetcher.get(&collector.fetch, &request).await?;
+    let response = collector.dependencies.fetcher.get(&collector.fetch, &request).await?;
     if !response.status.is_success() {
         return Err(Error::unavailable(format!("it answers {}", response.status)));
     }

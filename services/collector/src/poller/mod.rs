@@ -21,7 +21,7 @@ use vitrine_domain::{CardId, Error, Result, ShopId, Time, limits};
 use vitrine_fetch::{FetchSettings, Request};
 use vitrine_runtime::blocking;
 
-use crate::dependencies::Tools;
+use crate::dependencies::Dependencies;
 use crate::settings::listed_url;
 
 /// How often the poller looks for due queries, unless a theme's period is shorter.
@@ -38,7 +38,7 @@ pub struct Poller {
     settings: PollerSettings,
     fetch: FetchSettings,
     periods: HashMap<ThemeKind, Duration>,
-    tools: Tools,
+    dependencies: Dependencies,
     polls: Mutex<HashMap<CardId, Poll>>,
 }
 
@@ -62,7 +62,7 @@ fn queries(settings: &PollerSettings, audience: &[AudienceInterest]) -> Vec<Quer
 impl Poller {
     /// Returns `None` for a shop whose settings have no poller.
     pub fn new(
-        tools: &Tools,
+        dependencies: &Dependencies,
         shop: &ShopId,
         of_shop: &ShopSettings,
         period_of: impl Fn(ThemeKind) -> Duration,
@@ -72,7 +72,7 @@ impl Poller {
             settings: of_shop.poller.clone()?,
             fetch: of_shop.fetch.clone(),
             periods: Theme::BUILT_IN.into_iter().map(|(theme, _)| (theme, period_of(theme))).collect(),
-            tools: tools.clone(),
+            dependencies: dependencies.clone(),
             polls: Mutex::default(),
         })
     }
@@ -83,7 +83,7 @@ impl Poller {
         }
         let poller = self.clone();
         let tick = self.periods.values().copied().fold(TICK, Duration::min).max(TICK / 10);
-        self.tools.tasks.every("polling for cards", tick, move || poller.clone().round());
+        self.dependencies.tasks.every("polling for cards", tick, move || poller.clone().round());
     }
 
     pub fn forget(&self) {
@@ -92,10 +92,10 @@ impl Poller {
 
     pub async fn statuses(&self) -> Result<Vec<QueryStatus>> {
         let queries = self.queries().await?;
-        let catalog = self.tools.catalogs.of(&self.shop);
+        let catalog = self.dependencies.catalogs.of(&self.shop);
         let now = Time::now();
         let status = |query: Query| {
-            let card = catalog.read().polled.get(&query.id).filter(|card| card.lapses_at > now).cloned();
+            let card = catalog.read().polled.get(&query.id).filter(|card| card.expires_at > now).cloned();
             let last_poll = self.polls.lock().get(&query.id).cloned();
             QueryStatus { query, card, last_poll }
         };
@@ -103,7 +103,7 @@ impl Poller {
     }
 
     async fn queries(&self) -> Result<Vec<Query>> {
-        let audience = self.tools.ranking.call("audience", Deadline::after(MINUTE), |ranking| {
+        let audience = self.dependencies.ranking.call("audience", Deadline::after(MINUTE), |ranking| {
             ranking.audience(&self.shop, limits::PAGE_SIZE)
         });
         Ok(queries(&self.settings, &audience.await?))
@@ -118,8 +118,8 @@ impl Poller {
 
         let changes = self.changes(&answers, &listed);
         if !changes.is_empty() {
-            self.tools.directory.shop(&self.shop)?;
-            self.tools.catalogs.write(&self.shop, changes).await?;
+            self.dependencies.directory.shop(&self.shop)?;
+            self.dependencies.catalogs.write(&self.shop, changes).await?;
         }
         let polls = answers.into_iter().map(|(id, at, answer)| {
             count_polls(if answer.is_ok() { "answered" } else { "failed" }, 1);
@@ -149,7 +149,7 @@ impl Poller {
         let answer = async {
             let request =
                 Request { max_bytes: REPLY_BYTES, ..Request::new(listed_url(&self.fetch, &query.url)?) };
-            let response = self.tools.fetcher.get(&self.fetch, &request).await?;
+            let response = self.dependencies.fetcher.get(&self.fetch, &request).await?;
             if !response.status.is_success() {
                 return Err(Error::unavailable(format!("the search answers {}", response.status)));
             }
@@ -161,7 +161,7 @@ impl Poller {
                 url,
                 product_count,
                 product_ids,
-                lapses_at: Time::now() + self.periods[&query.theme] + self.settings.keep,
+                expires_at: Time::now() + self.periods[&query.theme] + self.settings.keep,
             }))
         };
         let answer = answer.await;
@@ -171,10 +171,10 @@ impl Poller {
     /// Turns answers into changes. A failed poll changes nothing, so its card stays until it expires. A card
     /// that is no longer listed would not be dropped at zero products, so it goes at once.
     fn changes(&self, answers: &[Answer], listed: &HashSet<CardId>) -> Vec<Change> {
-        let catalog = self.tools.catalogs.of(&self.shop);
+        let catalog = self.dependencies.catalogs.of(&self.shop);
         let now = Time::now();
         let stored = &catalog.read().polled;
-        let gone = stored.iter().filter(|(id, card)| card.lapses_at <= now || !listed.contains(*id));
+        let gone = stored.iter().filter(|(id, card)| card.expires_at <= now || !listed.contains(*id));
         let mut cards: HashMap<CardId, Option<PolledCard>> = gone.map(|(id, _)| (*id, None)).collect();
         cards.extend(answers.iter().filter_map(|(id, _, answer)| Some((*id, answer.clone().ok()?))));
         cards.retain(|id, card| card.is_some() || stored.contains_key(id));

@@ -18,7 +18,7 @@ impl<'a> Collection<'a> {
 
     pub fn holds(&self, listing: &Listing) -> bool {
         if self.card.polled_until.is_some() {
-            return self.card.leaders.contains(&listing.no);
+            return self.card.top_products.contains(&listing.no);
         }
         self.theme.contains(listing) && listing.matches(self.card.interest)
     }

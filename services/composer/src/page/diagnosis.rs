@@ -23,7 +23,7 @@ pub fn diagnose(inputs: &Inputs, visit: &Visit, listing: Option<&Listing>) -> Di
         (None, _) => Verdict::UnknownProduct,
         _ if hidden_by.is_some() => Verdict::Hidden,
         (_, Some(rank)) if Some(rank) > weakest => Verdict::Outscored,
-        (_, Some(rank)) => place_of(rank, &rows).unwrap_or(Verdict::NoFittingRow),
+        (_, Some(rank)) => index_of(rank, &rows).unwrap_or(Verdict::NoFittingRow),
         (Some(no), None) if Gate::new(inputs, &visit.excluded).admits(no) => Verdict::NotACandidate,
         (Some(no), None) if inputs.sellable.contains(no) => Verdict::Excluded,
         (Some(_), None) => Verdict::NotSellable,
@@ -43,7 +43,7 @@ pub fn diagnose(inputs: &Inputs, visit: &Visit, listing: Option<&Listing>) -> Di
     }
 }
 
-fn place_of(rank: usize, rows: &[Row]) -> Option<Verdict> {
+fn index_of(rank: usize, rows: &[Row]) -> Option<Verdict> {
     (1..).zip(rows).find_map(|(row, Row { cells, .. })| {
         Some(Verdict::OnThePage { row, column: cells.iter().position(|cell| cell.rank == rank)? + 1 })
     })

@@ -6,7 +6,7 @@ use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::catalog::theme::{Theme, ThemeKind};
 use vitrine_domain::engagement::Calendar;
-use vitrine_domain::merchandising::{Action, Edition, Merchandising, Rule, Segment, Target};
+use vitrine_domain::merchandising::{Action, Merchandising, ResolvedDocument, Rule, Segment, Target};
 use vitrine_domain::page::PageRequest;
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::shopper::profile::History;
@@ -34,7 +34,8 @@ pub struct Shop {
 impl Shop {
     /// Every product is sellable, and the request is for `carousels` rows of 4.
     pub fn new(products: u32, carousels: usize) -> Self {
-        let no_members = |theme| ThemeMembers { theme, members: Default::default(), leaders: Vec::new() };
+        let no_members =
+            |theme| ThemeMembers { theme, members: Default::default(), top_products: Vec::new() };
         let shelf = Shelf {
             listings: (0..products).map(listing).collect(),
             slots: (0..products).collect(),
@@ -55,8 +56,8 @@ impl Shop {
 
     pub fn set_theme(&mut self, kind: ThemeKind, products: impl IntoIterator<Item = u32>) {
         let theme = &mut self.shelf.themes[kind as usize];
-        theme.leaders = products.into_iter().map(ProductNo).collect();
-        theme.members = theme.leaders.iter().map(|no| no.index()).collect();
+        theme.top_products = products.into_iter().map(ProductNo).collect();
+        theme.members = theme.top_products.iter().map(|no| no.index()).collect();
     }
 
     /// Adds a card for a new interest that holds exactly these products.
@@ -78,7 +79,7 @@ impl Shop {
             product_count: products.len() as u32,
             performance: 1.0,
             audience,
-            leaders: products.iter().copied().map(ProductNo).collect(),
+            top_products: products.iter().copied().map(ProductNo).collect(),
             sketch: Sketch::of(products.iter().map(|no| key(*no).0)),
             polled_until: None,
         });
@@ -103,8 +104,8 @@ impl Shop {
     }
 
     pub fn with_inputs<T>(&self, test: impl FnOnce(&Inputs) -> T) -> T {
-        let edition = Edition::new(1, self.document.clone(), &Calendar::of("UTC").unwrap());
-        let index = RuleIndex::new(Arc::new(edition), Arc::default(), &self.shelf);
+        let resolved = ResolvedDocument::new(1, self.document.clone(), &Calendar::of("UTC").unwrap());
+        let index = RuleIndex::new(Arc::new(resolved), Arc::default(), &self.shelf);
         let occasion = Occasion { segment: Segment::default(), now: NOW, locale: "", arm: None };
         let rules = ActiveRules::new(&index, &self.request, &History::default(), occasion);
         test(&Inputs {
@@ -115,7 +116,7 @@ impl Shop {
             signals: &self.signals,
             sellable: &self.sellable,
             titles: Titles::default(),
-            exploration: Exploration::new(&self.signals.standings, None, NOW),
+            exploration: Exploration::new(&self.signals.engagement, None, NOW),
             sealer: None,
             rules: Some(&rules).filter(|_| self.document != Merchandising::default()),
             now: NOW,

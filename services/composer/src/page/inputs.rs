@@ -85,7 +85,7 @@ impl<'a> Inputs<'a> {
 
     /// Returns whether the card's offer has ended, or its poller has stopped confirming it.
     pub fn has_expired(&self, card: &CollectionCard) -> bool {
-        card.has_lapsed(self.now) || self.shelf.theme_of(card).theme.has_ended(self.now)
+        card.has_expired(self.now) || self.shelf.theme_of(card).theme.has_ended(self.now)
     }
 
     /// Returns the cards that are pinned or boosted and may be shown, pins first.

@@ -15,7 +15,7 @@ use super::visit::Visit;
 
 /// Only this many of the given products are compared with others.
 const COMPARED: usize = 10;
-/// Besides the leaders of their interests, the given products are compared with this many popular products.
+/// Besides the top products of their interests, the given products are compared with this many popular products.
 const POPULAR: usize = 1_000;
 /// Sketches of titles with no word in common can overlap by less than this.
 const CHANCE_OVERLAP: f32 = 0.25;
@@ -60,11 +60,11 @@ fn neighbours(signals: &Signals, given: &[&Listing], list: fn(&ProductSignals) -
 
 fn similar(Inputs { shelf, .. }: &Inputs, given: &[&Listing]) -> Scores {
     let interests = given.iter().flat_map(|listing| &listing.interests);
-    let of_cards = interests.clone().flat_map(|id| shelf.cards_of(*id)).flat_map(|card| &card.leaders);
-    let of_private = interests.filter_map(|id| shelf.private_leaders.get(id)).flatten();
-    let leaders = of_cards.chain(of_private).filter_map(|no| shelf.listing(*no));
+    let of_cards = interests.clone().flat_map(|id| shelf.cards_of(*id)).flat_map(|card| &card.top_products);
+    let of_private = interests.filter_map(|id| shelf.private_top_products.get(id)).flatten();
+    let top_products = of_cards.chain(of_private).filter_map(|no| shelf.listing(*no));
     let mut scores = Scores::default();
-    for other in leaders.chain(shelf.listings.iter().take(POPULAR)) {
+    for other in top_products.chain(shelf.listings.iter().take(POPULAR)) {
         scores.entry(other.no).or_insert_with(|| given.iter().map(|listing| likeness(listing, other)).sum());
     }
     scores

@@ -2,7 +2,7 @@
 
 use vitrine_domain::engagement::experiment::{Arm, Assignment, Experiment};
 use vitrine_domain::merchandising::{
-    Action, Banner, Layout, LayoutRow, Rule, Segment, Source, find, or_home, place_of,
+    Action, Banner, Layout, LayoutRow, Rule, Segment, Source, find, index_of, or_home,
 };
 use vitrine_domain::page::PageRequest;
 use vitrine_domain::shopper::profile::History;
@@ -39,17 +39,19 @@ impl<'a> ActiveRules<'a> {
         occasion: Occasion<'a>,
     ) -> Self {
         let Occasion { segment, now, locale, arm } = occasion;
-        let document = &index.edition.document;
+        let document = &index.resolved.document;
         let running =
             document.running_experiment().filter(|it| or_home(&it.layout) == or_home(&request.layout));
-        let assignment = running.zip(request.lot).and_then(|(it, lot)| it.assign(lot, history.assignment));
+        let assignment = running
+            .zip(request.bucketing_key)
+            .and_then(|(it, bucketing_key)| it.assign(bucketing_key, history.assignment));
         let own = running.zip(assignment).map(|(experiment, it)| (experiment, usize::from(it.arm)));
         let arm = arm.map(|(experiment, arm)| (&document.experiments[experiment], arm)).or(own);
         let arm = arm.and_then(|(experiment, arm)| Some((experiment, experiment.arms.get(arm)?)));
         let of_arm = arm.and_then(|(_, arm)| find(&document.layouts, &arm.layout));
         let may_show =
-            |layout: &&Layout| (request.for_staff && request.preview) || index.edition.is_live(layout, now);
-        let layout = of_arm.or_else(|| index.edition.layout(&request.layout, now).filter(may_show));
+            |layout: &&Layout| (request.for_staff && request.preview) || index.resolved.is_live(layout, now);
+        let layout = of_arm.or_else(|| index.resolved.layout(&request.layout, now).filter(may_show));
         Self { index, now, segment, layout, arm, assignment, locale }
     }
 
@@ -67,8 +69,8 @@ impl<'a> ActiveRules<'a> {
 
     #[inline]
     fn if_on(&self, rule: usize) -> Option<&'a Rule> {
-        let edition = &*self.index.edition;
-        edition.rules[rule].holds(self.now, &self.segment).then(|| &edition.document.rules[rule])
+        let resolved = &*self.index.resolved;
+        resolved.rules[rule].holds(self.now, &self.segment).then(|| &resolved.document.rules[rule])
     }
 
     /// Returns the rules that are on for a product. `listing` is called only for one beyond the shelf.
@@ -124,18 +126,18 @@ impl<'a> ActiveRules<'a> {
         self.index.promoted_cards.iter().filter_map(move |promoted| {
             let rule = self.if_on(promoted.rule)?;
             let card =
-                shelf.cards_on_offer(promoted.interest).iter().find(|card| card.id == promoted.card)?;
+                shelf.showable_cards(promoted.interest).iter().find(|card| card.id == promoted.card)?;
             Some((rule, card))
         })
     }
 
     /// Returns the products of a collection that is on, or of a mixcard, in its own order.
     pub fn list(&self, source: &Source) -> Option<&'a [ProductNo]> {
-        let RuleIndex { edition, targets, .. } = self.index;
+        let RuleIndex { resolved, targets, .. } = self.index;
         let products = match source {
             Source::Collection(slug) => targets.collections.get(slug).filter(|_| {
-                place_of(&edition.document.collections, slug)
-                    .is_some_and(|it| edition.collections[it].contains(self.now))
+                index_of(&resolved.document.collections, slug)
+                    .is_some_and(|it| resolved.collections[it].contains(self.now))
             }),
             Source::Mixcard(slug) => self.index.mixcards.get(slug),
             _ => return None,
@@ -144,17 +146,17 @@ impl<'a> ActiveRules<'a> {
     }
 
     pub fn banners(&self, source: &'a Source) -> impl Iterator<Item = &'a Banner> {
-        let edition = &*self.index.edition;
+        let resolved = &*self.index.resolved;
         let ids = if let Source::Banners(ids) = source { ids.as_slice() } else { &[] };
-        let places = ids.iter().filter_map(|id| place_of(&edition.document.banners, id));
+        let places = ids.iter().filter_map(|id| index_of(&resolved.document.banners, id));
         places
-            .filter(|it| edition.banners[*it].holds(self.now, &self.segment))
-            .map(|it| &edition.document.banners[it])
+            .filter(|it| resolved.banners[*it].holds(self.now, &self.segment))
+            .map(|it| &resolved.document.banners[it])
     }
 
     /// The title is empty if the row has no title of its own, nor one from its collection or mixcard.
     pub fn title(&self, row: &'a LayoutRow) -> &'a str {
-        let document = &self.index.edition.document;
+        let document = &self.index.resolved.document;
         match (row.title.in_locale(self.locale), &row.source) {
             ("", Source::Collection(slug)) => find(&document.collections, slug).map_or("", |it| &it.name),
             ("", Source::Mixcard(slug)) => self.index.targets.mixcards.get(slug).map_or("", |top| &top.title),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use vitrine_domain::merchandising::{Action, Edition, Rule, Target};
+use vitrine_domain::merchandising::{Action, ResolvedDocument, Rule, Target};
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
 
@@ -15,7 +15,7 @@ type RuleNo = usize;
 
 #[derive(Default)]
 pub struct RuleIndex {
-    pub edition: Arc<Edition>,
+    pub resolved: Arc<ResolvedDocument>,
     pub targets: Arc<Targets>,
     /// Both of these lists have the pins in the document's order, and then the boosts from the strongest.
     pub promotions: Vec<Promotion>,
@@ -46,7 +46,7 @@ pub struct CardPromotion {
 }
 
 impl RuleIndex {
-    pub fn new(edition: Arc<Edition>, targets: Arc<Targets>, shelf: &Shelf) -> Self {
+    pub fn new(resolved: Arc<ResolvedDocument>, targets: Arc<Targets>, shelf: &Shelf) -> Self {
         let number =
             |key: &ProductKey| targets.products.get(key).copied().or_else(|| Some(shelf.find(*key)?.no));
         let mixcards = targets
@@ -54,19 +54,19 @@ impl RuleIndex {
             .iter()
             .map(|(slug, top)| (slug.clone(), top.products.iter().filter_map(number).collect()));
         let mut index = Self {
-            edition: edition.clone(),
+            resolved: resolved.clone(),
             targets: targets.clone(),
             mixcards: mixcards.collect(),
             ..Self::default()
         };
-        for (no, rule) in edition.document.rules.iter().enumerate() {
+        for (no, rule) in resolved.document.rules.iter().enumerate() {
             let product =
                 if let Target::Product(id) = &rule.target { number(&ProductKey::of(id)) } else { None };
             index.add_rule(no, rule, product);
         }
         index.find_promoted_cards(shelf);
         let precedence = |no: RuleNo| {
-            let rule = &edition.document.rules[no];
+            let rule = &resolved.document.rules[no];
             (rule.action != Action::Pin, std::cmp::Reverse(rule.factor().to_bits()), no)
         };
         index.promotions.sort_by_key(|promotion| precedence(promotion.rule));
@@ -94,7 +94,7 @@ impl RuleIndex {
     fn find_promoted_cards(&mut self, shelf: &Shelf) {
         for card in shelf.cards.iter().take_while(|_| !self.by_card.is_empty()) {
             let rules = self.by_card.get(&card.id).into_iter().flatten();
-            let promoting = rules.filter(|no| promotes(&self.edition.document.rules[**no]));
+            let promoting = rules.filter(|no| promotes(&self.resolved.document.rules[**no]));
             self.promoted_cards.extend(promoting.map(|no| CardPromotion {
                 rule: *no,
                 interest: card.interest,

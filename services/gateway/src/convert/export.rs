@@ -2,7 +2,7 @@
 
 use vitrine_api::profiles::ProfileExport;
 use vitrine_domain::engagement::experiment::Enrolment;
-use vitrine_domain::engagement::{CartNote, ContextKey, ContextKind, Reversal, Sale, Trail};
+use vitrine_domain::engagement::{CartNote, ContextKey, ContextKind, EngagementState, Reversal, Sale};
 use vitrine_domain::shopper::profile::PassedOver;
 use vitrine_domain::{Amount, Currency, ProductKey, Subject};
 use vitrine_proto::v1 as pb;
@@ -12,9 +12,17 @@ use super::{text, timestamp};
 
 /// The caller fills in the shop, the shopper and the time of the export.
 pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
-    let ProfileExport { view, trail, passed_over, product_ids, receipts, browsers, erased_at, currency } =
-        export;
-    let Trail { marks, notes, sales, reversals, enrolments } = trail;
+    let ProfileExport {
+        view,
+        engagement,
+        passed_over,
+        product_ids,
+        event_hash_count,
+        browsers,
+        erased_at,
+        currency,
+    } = export;
+    let EngagementState { exposure_hashes, cart_notes, sales, reversals, enrolments } = engagement;
     let name = |product: ProductKey| product_ids.get(&product).cloned().unwrap_or_default();
     let minor = |amount: Amount| amount.minor_units(currency);
     let line = |sale: Sale| pb::OrderLine {
@@ -62,11 +70,11 @@ pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
         profile: Some(profile(view)),
         order_lines: sales.into_iter().map(line).collect(),
         reversals: reversals.into_iter().map(reversal).collect(),
-        cart_notes: notes.into_iter().map(note).collect(),
+        cart_notes: cart_notes.into_iter().map(note).collect(),
         passed_over: passed_over.into_iter().map(passed).collect(),
         currency: text(currency.map(Currency::code)),
         browser_count: browsers as u32,
-        event_hash_count: (receipts + marks.len()) as u32,
+        event_hash_count: (event_hash_count + exposure_hashes.len()) as u32,
         erase_time: erased_at.map(timestamp),
         ..pb::ExportProfileResponse::default()
     }

@@ -45,12 +45,15 @@ pub fn problems(problems: Problems) -> Vec<pb::FieldProblem> {
     problems.found.into_iter().map(|Problem { field, message }| pb::FieldProblem { field, message }).collect()
 }
 
-fn localised(Localised { usual, by_locale }: Localised) -> (String, HashMap<String, String>) {
-    (usual, by_locale.into_iter().collect())
+fn localised(Localised { default_text, by_locale }: Localised) -> (String, HashMap<String, String>) {
+    (default_text, by_locale.into_iter().collect())
 }
 
-fn read_localised(usual: String, by_locale: HashMap<String, String>) -> Localised {
-    Localised { usual, by_locale: by_locale.into_iter().filter(|(_, text)| !text.is_empty()).collect() }
+fn read_localised(default_text: String, by_locale: HashMap<String, String>) -> Localised {
+    Localised {
+        default_text,
+        by_locale: by_locale.into_iter().filter(|(_, text)| !text.is_empty()).collect(),
+    }
 }
 
 fn layout(Layout { id, name, rows, slots }: Layout) -> pb::Layout {

@@ -3,7 +3,7 @@
 use vitrine_domain::Currency;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::catalog::theme::ThemeKind;
-use vitrine_domain::page::{Card, Carousel, Content, ContentKind, Explanation, Face, Page, RowKind};
+use vitrine_domain::page::{Card, CardBody, Carousel, Content, ContentKind, Explanation, Page, RowKind};
 use vitrine_proto::v1 as pb;
 
 use super::timestamp;
@@ -22,8 +22,8 @@ pub fn page(page: Page) -> pb::ComposeHomeResponse {
 }
 
 pub fn card(card: Card) -> pb::Card {
-    let face = match card.face {
-        Face::Collection(link, first) => pb::Card {
+    let body = match card.body {
+        CardBody::Collection(link, first) => pb::Card {
             id: link.id.to_string(),
             kind: pb::CardKind::Collection.into(),
             title: link.title,
@@ -33,7 +33,7 @@ pub fn card(card: Card) -> pb::Card {
             theme: theme(link.theme).into(),
             ..pb::Card::default()
         },
-        Face::Product(own) => pb::Card {
+        CardBody::Product(own) => pb::Card {
             id: own.id().into(),
             kind: pb::CardKind::Product.into(),
             title: own.title().into(),
@@ -42,9 +42,9 @@ pub fn card(card: Card) -> pb::Card {
             product: Some(product(&own)),
             ..pb::Card::default()
         },
-        Face::Content(shown) => content(&shown),
+        CardBody::Content(shown) => content(&shown),
     };
-    pb::Card { explanation: card.explanation.map(explanation), ..face }
+    pb::Card { explanation: card.explanation.map(explanation), ..body }
 }
 
 fn content(content: &Content) -> pb::Card {

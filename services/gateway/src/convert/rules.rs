@@ -1,6 +1,6 @@
 //! Rules, with their timings and audiences.
 
-use vitrine_domain::merchandising::{Action, Audience, Liking, Problems, Rule, Target, Timing};
+use vitrine_domain::merchandising::{Action, Audience, NamedInterest, Problems, Rule, Target, Timing};
 use vitrine_proto::v1 as pb;
 
 use super::fields::{given, one_of, parse};
@@ -77,12 +77,12 @@ pub fn read_timing(
     Timing { start, end, campaign, paused }
 }
 
-pub fn audience(Audience { returning, liking }: Audience) -> pb::RuleAudience {
+pub fn audience(Audience { returning, interest }: Audience) -> pb::RuleAudience {
     let mut audience = pb::RuleAudience { shoppers: number(&RETURNING, returning), ..Default::default() };
-    match liking {
-        Some(Liking::Interest(id)) => audience.interest_id = id.to_string(),
-        Some(Liking::Category(path)) => audience.category = path,
-        Some(Liking::Brand(brand)) => audience.brand = brand,
+    match interest {
+        Some(NamedInterest::Interest(id)) => audience.interest_id = id.to_string(),
+        Some(NamedInterest::Category(path)) => audience.category = path,
+        Some(NamedInterest::Brand(brand)) => audience.brand = brand,
         None => {}
     }
     audience
@@ -91,10 +91,10 @@ pub fn audience(Audience { returning, liking }: Audience) -> pb::RuleAudience {
 pub fn read_audience(problems: &mut Problems, audience: &pb::RuleAudience) -> Audience {
     let returning = read_number(&RETURNING, audience.shoppers);
     problems.require("audience.shoppers", returning.is_some(), "it is not a kind of shopper");
-    let likings = [
-        parse(problems, "audience.interest_id", &audience.interest_id).map(Liking::Interest),
-        given(&audience.category).map(Liking::Category),
-        given(&audience.brand).map(Liking::Brand),
+    let interests = [
+        parse(problems, "audience.interest_id", &audience.interest_id).map(NamedInterest::Interest),
+        given(&audience.category).map(NamedInterest::Category),
+        given(&audience.brand).map(NamedInterest::Brand),
     ];
-    Audience { returning: returning.flatten(), liking: one_of(problems, "audience", likings) }
+    Audience { returning: returning.flatten(), interest: one_of(problems, "audience", interests) }
 }

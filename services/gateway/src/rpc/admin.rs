@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use vitrine_api::administration::Contents;
-use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope, USUAL_OVERLAP};
+use vitrine_domain::shop::access::{DEFAULT_OVERLAP, IssuedKey, Key, Role, Scope};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 use vitrine_proto::v1 as pb;
 
@@ -54,7 +54,7 @@ pub async fn issue_key(call: Call, request: pb::IssueKeyRequest) -> Result<pb::I
 pub async fn rotate_key(call: Call, request: pb::RotateKeyRequest) -> Result<pb::RotateKeyResponse> {
     let seconds = request.overlap.map(|overlap| u64::try_from(overlap.seconds)).transpose();
     let seconds = seconds.map_err(|_| Error::invalid("overlap cannot be negative"))?;
-    let overlap = seconds.map_or(USUAL_OVERLAP, Duration::from_secs);
+    let overlap = seconds.map_or(DEFAULT_OVERLAP, Duration::from_secs);
     check_own(&call, &request.id).await?;
     let IssuedKey { key: new, secret } = call.backend.administration.rotate_key(&request.id, overlap).await?;
     Ok(pb::RotateKeyResponse { key: Some(key(new)), secret })

@@ -17,7 +17,7 @@ use vitrine_api::ingest::EventBatch;
 use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::shopper::event::{Event, EventKind};
 use vitrine_domain::{Currency, Error, ErrorKind, Result, ShopId, Time, limits};
-use vitrine_platforms::{Reported, ga4, segment};
+use vitrine_platforms::{AnalyticsEvent, ga4, segment};
 
 use super::events::{count_drop, origin, user_agent};
 use crate::auth::Caller;
@@ -31,7 +31,7 @@ const CONCURRENT_BATCHES: usize = 16;
 
 type Query = HashMap<String, String>;
 /// An element is `None` for a message that Vitrine has no use for.
-type Messages = Vec<Option<Reported>>;
+type Messages = Vec<Option<AnalyticsEvent>>;
 
 /// `route` is the type of message that the path takes.
 pub async fn segment(mut call: Call, request: Request<Body>, route: &'static str) -> Response<Body> {
@@ -60,7 +60,7 @@ pub async fn ga4(call: Call, request: Request<Body>) -> Response<Body> {
 /// Says what is wrong with a call, and stores nothing.
 pub async fn validate_ga4(call: Call, request: Request<Body>) -> Response<Body> {
     reply(receive_ga4(call, request).await.map(|(call, shop, messages)| {
-        let problem = |(index, message): (usize, Option<Reported>)| {
+        let problem = |(index, message): (usize, Option<AnalyticsEvent>)| {
             let error = without_unproven_user(&call, &shop, message?).event.check(origin(&call)).err()?;
             let path = format!("events[{index}]");
             Some(
@@ -129,7 +129,7 @@ fn identify(mut call: Call, head: &Parts, key: &str) -> Result<(Call, ShopId)> {
 }
 
 /// These libraries put the user on every event. An event whose user is not proven still counts for its visitor.
-fn without_unproven_user(call: &Call, shop: &ShopId, mut message: Reported) -> Reported {
+fn without_unproven_user(call: &Call, shop: &ShopId, mut message: AnalyticsEvent) -> AnalyticsEvent {
     if call.prove_user(shop, &message.event.user_id, &message.user_token).is_err() {
         metrics::counter!("vitrine_users_unproven_total").increment(1);
         message.event.user_id.clear();
@@ -163,7 +163,7 @@ async fn record(call: &Call, shop: &ShopId, messages: Messages) -> Result<Outcom
     Ok(Outcome { accepted, refused })
 }
 
-fn is_priced(message: &Reported) -> bool {
+fn is_priced(message: &AnalyticsEvent) -> bool {
     matches!(message.event.kind, EventKind::Purchase | EventKind::Refund) && !message.currency.is_empty()
 }
 

@@ -2,7 +2,7 @@
 
 use vitrine_api::cards::CardQuery;
 use vitrine_domain::catalog::theme::Collection;
-use vitrine_domain::merchandising::{Merchandising, Problems, Target, place_of, unknown};
+use vitrine_domain::merchandising::{Merchandising, Problems, Target, index_of, unknown};
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
 
@@ -20,7 +20,7 @@ pub async fn put(call: Call, request: pb::PutCollectionRequest) -> Result<pb::Pu
     let targets = new.product_ids.iter().cloned().map(Target::Product).collect();
     let known = ask!(call, cards.knows(&shop, targets)).await?;
     let put = |Merchandising { collections, .. }: &mut Merchandising| {
-        match place_of(collections, &new.slug) {
+        match index_of(collections, &new.slug) {
             Some(index) => collections[index] = new.clone(),
             None => collections.push(new.clone()),
         }
@@ -39,15 +39,15 @@ pub async fn delete(
     let slug = &request.slug;
     limits::id("slug", slug)?;
     let delete = |Merchandising { collections, .. }: &mut Merchandising| {
-        collections.remove(place_of(collections, slug).ok_or_else(|| unknown::<Collection>(slug))?);
+        collections.remove(index_of(collections, slug).ok_or_else(|| unknown::<Collection>(slug))?);
         Ok(())
     };
     revise(&call, &shop, "", None, delete).await.map(|_| pb::DeleteCollectionResponse {})
 }
 
 pub async fn list(call: Call, request: pb::ListCollectionsRequest) -> Result<pb::ListCollectionsResponse> {
-    let edition = call.directory().latest_edition(&call.shop(&request.shop)?).await?;
-    let collections = edition.document.collections.iter().cloned().map(collection).collect();
+    let resolved = call.directory().latest_resolved_document(&call.shop(&request.shop)?).await?;
+    let collections = resolved.document.collections.iter().cloned().map(collection).collect();
     Ok(pb::ListCollectionsResponse { collections })
 }
 

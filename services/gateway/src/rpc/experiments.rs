@@ -1,7 +1,7 @@
 //! Starting, stopping and reading experiments.
 
 use vitrine_domain::engagement::experiment::Experiment;
-use vitrine_domain::merchandising::{Merchandising, find, place_of, unknown};
+use vitrine_domain::merchandising::{Merchandising, find, index_of, unknown};
 use vitrine_domain::{Error, ErrorKind, Result, Time};
 use vitrine_engagement::experiments::results;
 use vitrine_proto::v1 as pb;
@@ -51,16 +51,16 @@ pub async fn report(
     request: pb::GetExperimentReportRequest,
 ) -> Result<pb::GetExperimentReportResponse> {
     let shop = call.shop(&request.shop)?;
-    let edition = call.directory().latest_edition(&shop).await?;
-    let experiment =
-        find(&edition.document.experiments, &request.id).ok_or_else(|| unknown::<Experiment>(&request.id))?;
+    let resolved = call.directory().latest_resolved_document(&shop).await?;
+    let experiment = find(&resolved.document.experiments, &request.id)
+        .ok_or_else(|| unknown::<Experiment>(&request.id))?;
     let totals = ask!(call, ranking.arm_totals(&shop, experiment.started_at.unwrap_or_default())).await?;
     let results = results(&Vec::from_iter(experiment.weights()), &totals.arms);
     Ok(experiments::report(experiment.clone(), &results, totals.currency))
 }
 
 fn named<'a>(document: &'a mut Merchandising, id: &str) -> Result<&'a mut Experiment> {
-    let index = place_of(&document.experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
+    let index = index_of(&document.experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
     Ok(&mut document.experiments[index])
 }
 

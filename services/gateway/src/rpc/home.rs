@@ -1,7 +1,7 @@
 //! Pages and landing lists.
 
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
-use vitrine_domain::engagement::experiment::Lot;
+use vitrine_domain::engagement::experiment::BucketingKey;
 use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::PageRequest;
 use vitrine_domain::{Result, ShopId, ShopperId, limits};
@@ -34,7 +34,7 @@ pub fn read_page_request(
     PageRequest {
         shop,
         shopper,
-        lot: Lot::of(&request.visitor_id, &request.user_id),
+        bucketing_key: BucketingKey::of(&request.visitor_id, &request.user_id),
         layout: request.layout,
         carousels: request.carousels as usize,
         slots: request.slots as usize,
@@ -56,7 +56,8 @@ pub async fn browse(
     limits::at_most("page_size", request.page_size as usize, limits::PAGE_SIZE)?;
     limits::text("locale", &request.locale, limits::ID_BYTES)?;
     let shopper = call.shopper(&shop, &request.visitor_id, &request.user_id, &request.user_token)?;
-    let matters = |_: &ShopperId| call.directory().edition(&shop).is_some_and(|it| it.hides_by_audience);
+    let matters =
+        |_: &ShopperId| call.directory().resolved_document(&shop).is_some_and(|it| it.hides_by_audience);
     let segment = match shopper.filter(matters) {
         Some(shopper) => ask!(call, composer.segment(&shop, shopper)).await?,
         None => Segment::default(),

@@ -2,7 +2,7 @@
 
 use vitrine_directory::{Edit, check_merchandising};
 use vitrine_domain::engagement::Mixcard;
-use vitrine_domain::merchandising::{Liking, Merchandising, Problems, Revision, Source, Target};
+use vitrine_domain::merchandising::{Merchandising, NamedInterest, Problems, Revision, Source, Target};
 use vitrine_domain::{Error, Result, ShopId};
 use vitrine_proto::v1 as pb;
 
@@ -29,17 +29,17 @@ pub async fn save(
     let draft = request.merchandising.ok_or_else(|| Error::invalid("merchandising is missing"))?;
     let mut found = Problems::default();
     let document = read_merchandising(&mut found, draft);
-    let latest = call.directory().latest_edition(&shop).await?;
+    let latest = call.directory().latest_resolved_document(&shop).await?;
     guard_mixcards(&call, &shop, &document, &latest.document).await?;
     if request.validate_only {
-        let document = document.inheriting(&latest.document);
+        let document = document.with_experiment_times_of(&latest.document);
         check_merchandising(&document, &latest.document, &mut found);
         let warnings = problems(warnings(&call, &shop, &document).await?);
         return Ok(pb::SaveMerchandisingResponse { revision: None, problems: problems(found), warnings });
     }
     found.into_result()?;
     let replace = |latest: &mut Merchandising| {
-        *latest = document.clone().inheriting(latest);
+        *latest = document.clone().with_experiment_times_of(latest);
         Ok(())
     };
     let saved = revise(&call, &shop, &request.note, Some(request.base_revision), replace).await?;
@@ -59,7 +59,7 @@ pub async fn roll_back(
 ) -> Result<pb::RollBackMerchandisingResponse> {
     let shop = call.shop(&request.shop)?;
     let (_, earlier) = call.directory().merchandising(&shop, Some(request.revision)).await?;
-    let latest = call.directory().latest_edition(&shop).await?;
+    let latest = call.directory().latest_resolved_document(&shop).await?;
     guard_mixcards(&call, &shop, &earlier, &latest.document).await?;
     let note =
         if request.note.is_empty() { format!("Back to revision {}", request.revision) } else { request.note };
@@ -130,10 +130,10 @@ async fn warnings(call: &Call, shop: &ShopId, document: &Merchandising) -> Resul
 
 fn targets_in(document: &Merchandising) -> impl Iterator<Item = (String, Target)> {
     let in_rules = document.rules.iter().enumerate().flat_map(|(index, rule)| {
-        let liked = match rule.audience.liking.clone() {
-            Some(Liking::Brand(brand)) => Some(Target::Brand(brand)),
-            Some(Liking::Category(path)) => Some(Target::Category(path)),
-            Some(Liking::Interest(_)) | None => None,
+        let liked = match rule.audience.interest.clone() {
+            Some(NamedInterest::Brand(brand)) => Some(Target::Brand(brand)),
+            Some(NamedInterest::Category(path)) => Some(Target::Category(path)),
+            Some(NamedInterest::Interest(_)) | None => None,
         };
         let named = [("target", Some(rule.target.clone())), ("audience", liked)];
         named.into_iter().filter_map(move |(part, it)| {

@@ -6,7 +6,7 @@ use vitrine_directory::check_merchandising;
 use vitrine_domain::engagement::Calendar;
 use vitrine_domain::engagement::experiment::{Arm, Experiment};
 use vitrine_domain::merchandising::{
-    Edition, Merchandising, Preview, PreviewRequest, Problems, place_of, unknown,
+    Merchandising, Preview, PreviewRequest, Problems, ResolvedDocument, index_of, unknown,
 };
 use vitrine_domain::{Error, Result, ShopperId, Time};
 use vitrine_proto::v1 as pb;
@@ -20,7 +20,7 @@ use crate::convert::{pages, read_text, read_time};
 pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::PreviewHomeResponse> {
     let page = request.page.unwrap_or_default();
     let shop = call.shop(&page.shop)?;
-    let mut edition = call.directory().latest_edition(&shop).await?;
+    let mut resolved = call.directory().latest_resolved_document(&shop).await?;
     let calendar = Calendar::of(&call.directory().shop(&shop)?.time_zone)?;
     let time = match (read_time("time", request.time)?, read_text("local_time", &request.local_time)?) {
         (Some(_), Some(_)) => return Err(Error::invalid("give time or local_time, and not both")),
@@ -28,23 +28,23 @@ pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::Pre
     };
     if let Some(draft) = request.draft {
         let mut problems = Problems::default();
-        let draft = read_merchandising(&mut problems, draft).inheriting(&edition.document);
+        let draft = read_merchandising(&mut problems, draft).with_experiment_times_of(&resolved.document);
         // A draft may be previewed even if a running experiment forbids saving it.
         let experiments =
-            edition.document.experiments.iter().filter(|it| !it.is_running()).cloned().collect();
+            resolved.document.experiments.iter().filter(|it| !it.is_running()).cloned().collect();
         check_merchandising(
             &draft,
             &Merchandising { experiments, ..Merchandising::default() },
             &mut problems,
         );
         problems.into_result()?;
-        guard_mixcards(&call, &shop, &draft, &edition.document).await?;
-        edition = Arc::new(Edition::new(edition.revision, draft, &calendar));
+        guard_mixcards(&call, &shop, &draft, &resolved.document).await?;
+        resolved = Arc::new(ResolvedDocument::new(resolved.revision, draft, &calendar));
     }
-    let arm = find_arm(&edition.document.experiments, &request.experiment, &request.arm)?;
+    let arm = find_arm(&resolved.document.experiments, &request.experiment, &request.arm)?;
     // A preview asks for no proof of the user.
     let shopper = ShopperId::choose(&page.visitor_id, &page.user_id)?;
-    let request = PreviewRequest { page: home::read_page_request(shop, shopper, page), time, edition, arm };
+    let request = PreviewRequest { page: home::read_page_request(shop, shopper, page), time, resolved, arm };
     let Preview { page, layout, campaigns, rules, experiment, arm } =
         ask!(call, composer.preview(request)).await?;
     Ok(pb::PreviewHomeResponse { page: Some(pages::page(page)), layout, campaigns, rules, experiment, arm })
@@ -54,6 +54,6 @@ fn find_arm(experiments: &[Experiment], id: &str, arm: &str) -> Result<Option<(u
     if id.is_empty() && arm.is_empty() {
         return Ok(None);
     }
-    let index = place_of(experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
-    Ok(Some((index, place_of(&experiments[index].arms, arm).ok_or_else(|| unknown::<Arm>(arm))?)))
+    let index = index_of(experiments, id).ok_or_else(|| unknown::<Experiment>(id))?;
+    Ok(Some((index, index_of(&experiments[index].arms, arm).ok_or_else(|| unknown::<Arm>(arm))?)))
 }

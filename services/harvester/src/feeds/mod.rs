@@ -46,8 +46,10 @@ impl FeedService {
     pub fn new(
         tasks: &Tasks,
         schedule: &Schedule,
-        (store, directory): (Snapshots, Arc<Directory>),
-        (cards, ingest): (Client<dyn Cards>, Client<dyn Ingest>),
+        store: Snapshots,
+        directory: Arc<Directory>,
+        cards: Client<dyn Cards>,
+        ingest: Client<dyn Ingest>,
         fetcher: Fetcher,
     ) -> Self {
         let feeds =

@@ -10,7 +10,7 @@ use vitrine_api::{Cards, Client, Ingest};
 use vitrine_directory::Directory;
 use vitrine_domain::{ErrorKind, Result, ShopId, Time};
 use vitrine_fetch::Fetcher;
-use vitrine_runtime::persist;
+use vitrine_runtime::retry_forever;
 
 use super::active_run::ActiveRun;
 use super::feed::{Feed, RunGuard};
@@ -46,7 +46,7 @@ impl Runner {
             sleep(POLL_INTERVAL).await;
             let wait = next.due_at.lock().since(Time::now());
             let _ = timeout(wait, next.rescheduled.notified()).await;
-            persist("running feeds", || self.run_due(&shop)).await;
+            retry_forever("running feeds", || self.run_due(&shop)).await;
         }
     }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use jiff::tz::TimeZone;
 use vitrine_domain::Result;
-use vitrine_notation::{Evidence, Moment, Numeral};
+use vitrine_notation::{Evidence, Numeral, ParsedTime};
 
 use crate::row::{Field, Row};
 use crate::row_error::RowError;
@@ -54,7 +54,8 @@ fn prescan(mut source: Source) -> Result<Prescan> {
                 Field::PRICES.into_iter().chain([Field::Quantity]).filter(|&field| !row.is_number(field));
             let marks = written.filter_map(|field| Numeral::find(row.get(field))?.mark());
             decimal_mark = marks.fold(decimal_mark, Evidence::with);
-            let orders = Field::TIMES.into_iter().filter_map(|field| Moment::parse(row.get(field))?.order());
+            let orders =
+                Field::TIMES.into_iter().filter_map(|field| ParsedTime::parse(row.get(field))?.order());
             date_order = orders.fold(date_order, Evidence::with);
         }
     }

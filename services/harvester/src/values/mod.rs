@@ -4,7 +4,7 @@ mod conventions;
 
 use vitrine_domain::catalog::product::category_levels;
 use vitrine_domain::{Amount, CardId, Currency, Time, limits};
-use vitrine_notation::{Moment, Numeral, currency, is_digits};
+use vitrine_notation::{Numeral, ParsedTime, currency, is_digits};
 
 use crate::DecimalMark;
 use crate::row::{Field, Row};
@@ -163,11 +163,11 @@ impl<'a> Cells<'a> {
     pub fn time(self, field: Field) -> Result<Option<Time>, RowError> {
         let Some(text) = self.given(field) else { return Ok(None) };
         let unreadable = || self.skip(field, "is not a date or a time, such as 2026-03-04T15:30:00Z");
-        let moment = Moment::parse(text).ok_or_else(unreadable)?;
+        let parsed = ParsedTime::parse(text).ok_or_else(unreadable)?;
         let order = match self.conventions.options.date_order {
-            None if moment.is_ambiguous() => {
+            None if parsed.is_ambiguous() => {
                 let order =
-                    moment.settle(self.conventions.date_order()?).ok_or_else(|| {
+                    parsed.resolve_order(self.conventions.date_order()?).ok_or_else(|| {
                         RowError::stop(self.describe(
                             field,
                             "can be read in several ways; pass --date-order dmy, mdy or ymd",
@@ -175,10 +175,10 @@ impl<'a> Cells<'a> {
                     })?;
                 Some(order)
             }
-            stated => stated.or_else(|| moment.order()),
+            stated => stated.or_else(|| parsed.order()),
         };
         // A sale that ends on a date lasts through that day.
-        let time = if field == Field::SaleEndsAt { Moment::end } else { Moment::time };
-        time(&moment, order, &self.conventions.zone).map(Some).ok_or_else(unreadable)
+        let time = if field == Field::SaleEndsAt { ParsedTime::end } else { ParsedTime::time };
+        time(&parsed, order, &self.conventions.zone).map(Some).ok_or_else(unreadable)
     }
 }

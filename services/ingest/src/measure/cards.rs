@@ -5,23 +5,23 @@ use std::sync::Arc;
 
 use vitrine_catalog::Catalog;
 use vitrine_domain::catalog::theme::Theme;
-use vitrine_domain::merchandising::Edition;
+use vitrine_domain::merchandising::ResolvedDocument;
 use vitrine_domain::snapshot::articles::ARTICLE_SLUG;
 use vitrine_domain::{CardId, InterestId, ProductKey};
 
 /// Ingest holds no shelf, but a card's id can be checked against the theme and interest that it is made of.
 pub struct KnownCards {
-    edition: Option<Arc<Edition>>,
+    resolved: Option<Arc<ResolvedDocument>>,
     banners: OnceCell<Vec<CardId>>,
 }
 
 impl KnownCards {
-    pub fn new(edition: Option<Arc<Edition>>) -> Self {
-        Self { edition, banners: OnceCell::new() }
+    pub fn new(resolved: Option<Arc<ResolvedDocument>>) -> Self {
+        Self { resolved, banners: OnceCell::new() }
     }
 
     pub fn contains(&self, catalog: &Catalog, card: CardId) -> bool {
-        let documents = || self.edition.iter().map(|edition| &edition.document);
+        let documents = || self.resolved.iter().map(|resolved| &resolved.document);
         let collections = documents().flat_map(|it| &it.collections).map(|it| it.slug.as_str());
         let themes = Theme::BUILT_IN.into_iter().map(|(_, slug)| slug).chain(collections);
         let mut interests = themes.map(|slug| card.interest_under(slug));

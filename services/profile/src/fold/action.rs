@@ -4,17 +4,18 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
-use vitrine_domain::engagement::Tallies;
-use vitrine_domain::shopper::event::{Action, Few, IdKind, Line, Origin};
+use vitrine_domain::engagement::Increments;
+use vitrine_domain::shopper::event::{Few, Origin};
 use vitrine_domain::shopper::fact::{Fact, FactLine, Novelty};
 use vitrine_domain::shopper::lookback::{novelty, preceding};
+use vitrine_domain::shopper::message::{Action, IdKind, Line};
 use vitrine_domain::shopper::profile::{Entry, EventHash, Profile};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Amount, ProductKey, Time};
 
 use super::dedup::{self, Archive, Kind, Seen, event_hash};
+use super::engagement;
 use super::history::trim;
-use super::tally;
 
 /// A caller without a key could claim a new day for each repeat, so a repeat older than this does not count
 /// in rankings.
@@ -41,7 +42,7 @@ pub fn apply(profile: &mut Profile, archive: &mut Archive, action: &Action, arri
         time: action.time,
         origin: action.origin,
         lines: if has_lines { new_lines(profile, &seen, action, &mut new_hashes) } else { Few::new() },
-        tallies: Tallies::default(),
+        increments: Increments::default(),
         preceded_by: Default::default(),
     };
     if fact.lines.is_empty() && (has_lines || !is_new(&seen, action, &mut new_hashes)) {
@@ -51,7 +52,7 @@ pub fn apply(profile: &mut Profile, archive: &mut Archive, action: &Action, arri
         let repeats = fact.lines.iter_mut().filter(|line| line.novelty == Novelty::Again);
         repeats.for_each(|line| line.novelty = Novelty::SameDay);
     }
-    fact.tallies = tally::of(profile, action, &fact.lines, arrived);
+    fact.increments = engagement::increments(profile, action, &fact.lines, arrived);
     profile.seen_events.imported |= imported;
     // What only a browser has reported is in no file that the shop could import.
     let may_be_imported = profile.seen_events.imported || profile.is_user || action.origin.is_trusted();

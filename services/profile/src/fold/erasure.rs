@@ -1,6 +1,7 @@
 //! Erasing a shopper, and with a user the browsers that they have been seen with.
 
-use vitrine_domain::shopper::event::{Message, Origin};
+use vitrine_domain::shopper::event::Origin;
+use vitrine_domain::shopper::message::Message;
 use vitrine_domain::shopper::profile::{Browser, Profile};
 use vitrine_domain::{ShopperKey, Time};
 
@@ -40,7 +41,7 @@ pub fn erase_browser(visitor: &mut Profile, archive: &mut Archive, up_to: Origin
         return;
     }
     take_up_to(visitor, up_to);
-    if visitor.history.entries.is_empty() && visitor.trail.is_empty() {
+    if visitor.history.entries.is_empty() && visitor.engagement.is_empty() {
         let was_wholly_erased = visitor.erased_at.is_some() && visitor.erased_up_to.is_none();
         let widest = visitor.erased_up_to.map_or(up_to, |earlier| earlier.max(up_to));
         erase(visitor, archive, arrived);

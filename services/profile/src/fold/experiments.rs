@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use vitrine_domain::Amount;
 use vitrine_domain::engagement::experiment::{Assignment, Enrolment, Outcome, Sums};
-use vitrine_domain::engagement::{Deed, Tally};
+use vitrine_domain::engagement::{Increment, IncrementKind};
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::time::HOUR;
@@ -23,9 +23,9 @@ const SIGN_IN_DELAY: Duration = HOUR;
 
 type Differences = Vec<(Assignment, Sums)>;
 
-/// Applies an action and its `tallies` to the shopper's enrolments. Imports enrol nobody and bring no new
+/// Applies an action and its `increments` to the shopper's enrolments. Imports enrol nobody and bring no new
 /// order, but they can confirm or refund one that is counted.
-pub fn count(profile: &mut Profile, measured: &MeasuredAction, tallies: &[Tally]) -> Differences {
+pub fn count(profile: &mut Profile, measured: &MeasuredAction, increments: &[Increment]) -> Differences {
     let MeasuredAction { action, measurement, arrived, .. } = *measured;
     let running = measurement.experiment.filter(|_| action.origin != Origin::Import);
     let is_running = |assignment: &Assignment| Some(assignment.experiment) == running;
@@ -39,16 +39,16 @@ pub fn count(profile: &mut Profile, measured: &MeasuredAction, tallies: &[Tally]
         );
         differences.push((assignment, outcome.into()));
     }
-    let enrolments = &mut profile.trail.enrolments;
+    let enrolments = &mut profile.engagement.enrolments;
     let has_order = |it: &&mut Enrolment| action.order.is_some_and(|order| it.orders.contains(&order));
     if let Some(enrolment) = enrolments.iter_mut().find(has_order) {
-        differences.extend(revise(enrolment, |enrolment| credit(&mut enrolment.outcome, tallies)));
+        differences.extend(revise(enrolment, |enrolment| credit(&mut enrolment.outcome, increments)));
     } else if let Some(own) = enrolments.iter_mut().find(|it| is_running(&it.assignment)) {
         own.seen_at = arrived;
         differences.extend(revise(own, |own| {
             own.outcome.clicked |= shown.is_some() && action.kind != EventKind::Impression;
             if action.kind == EventKind::Purchase && action.time >= own.since {
-                credit_new_order(own, action.order, tallies);
+                credit_new_order(own, action.order, increments);
             }
         }));
     }
@@ -68,13 +68,13 @@ pub fn merge(user: &mut Profile, enrolments: &[Enrolment]) -> Differences {
         if !is_enrolled(user, enrolment.assignment) {
             let meanwhile = enrolment.since..=enrolment.seen_at + SIGN_IN_DELAY;
             let sales = user
-                .trail
+                .engagement
                 .sales
                 .iter()
                 .filter(|it| it.origin != Origin::Import && meanwhile.contains(&it.time));
             for order in sales.map(|sale| sale.order).collect::<BTreeSet<_>>() {
-                let tallies = sales::net_lines(&user.trail, order);
-                differences.extend(revise(&mut enrolment, |it| credit_new_order(it, order, &tallies)));
+                let increments = sales::net_lines(&user.engagement, order);
+                differences.extend(revise(&mut enrolment, |it| credit_new_order(it, order, &increments)));
             }
         }
         enrol(user, enrolment);
@@ -83,11 +83,11 @@ pub fn merge(user: &mut Profile, enrolments: &[Enrolment]) -> Differences {
 }
 
 fn is_enrolled(profile: &Profile, assignment: Assignment) -> bool {
-    profile.trail.enrolments.iter().any(|it| it.assignment.experiment == assignment.experiment)
+    profile.engagement.enrolments.iter().any(|it| it.assignment.experiment == assignment.experiment)
 }
 
 fn enrol(profile: &mut Profile, enrolment: Enrolment) {
-    let enrolments = &mut profile.trail.enrolments;
+    let enrolments = &mut profile.engagement.enrolments;
     enrolments.push(enrolment);
     enrolments.sort_by_key(|it| Reverse(it.assignment.experiment));
     enrolments.truncate(MAX_ENROLMENTS);
@@ -103,9 +103,9 @@ fn revise(enrolment: &mut Enrolment, change: impl FnOnce(&mut Enrolment)) -> Opt
 
 /// Credits an order only if it is new. The confirmation of an order from before the enrolment adds no
 /// checkout.
-fn credit_new_order(enrolment: &mut Enrolment, order: Option<u64>, tallies: &[Tally]) {
+fn credit_new_order(enrolment: &mut Enrolment, order: Option<u64>, increments: &[Increment]) {
     let mut outcome = enrolment.outcome;
-    credit(&mut outcome, tallies);
+    credit(&mut outcome, increments);
     if outcome.orders > enrolment.outcome.orders && order.is_none_or(|it| !enrolment.orders.contains(&it)) {
         enrolment.outcome = outcome;
         enrolment.orders.extend(order);
@@ -115,10 +115,10 @@ fn credit_new_order(enrolment: &mut Enrolment, order: Option<u64>, tallies: &[Ta
 
 /// Adds sales to an outcome. Untrusted revenue is capped as in rankings, or one visitor could decide an
 /// experiment.
-fn credit(outcome: &mut Outcome, tallies: &[Tally]) {
-    for tally in tallies {
-        if let Deed::Sale { sold, capped, checkouts } = tally.deed {
-            let revenue = if tally.origin.is_trusted() { sold.revenue } else { capped.revenue };
+fn credit(outcome: &mut Outcome, increments: &[Increment]) {
+    for increment in increments {
+        if let IncrementKind::Sale { sold, capped, checkouts } = increment.kind {
+            let revenue = if increment.origin.is_trusted() { sold.revenue } else { capped.revenue };
             outcome.orders += i64::from(checkouts);
             outcome.revenue = Amount(outcome.revenue.0.saturating_add(revenue.0));
         }
@@ -129,7 +129,7 @@ fn credit(outcome: &mut Outcome, tallies: &[Tally]) {
 mod tests {
     use vitrine_domain::engagement::{Context, Day, Measurement, Showing};
     use vitrine_domain::shopper::event::EventKind::{Click, Impression, Purchase, Refund};
-    use vitrine_domain::shopper::event::{Action, Message};
+    use vitrine_domain::shopper::message::{Action, Message};
     use vitrine_domain::{ShopperKey, Time};
 
     use super::*;
@@ -153,7 +153,7 @@ mod tests {
             let mut effects = Effects::default();
             fold(profile, &mut crate::fold::Archive::default(), &message, position, &mut effects);
             for (Assignment { arm, .. }, difference) in
-                effects.facts.iter().flat_map(|it| it.tallies.arms.clone())
+                effects.facts.iter().flat_map(|it| it.increments.arms.clone())
             {
                 self.arms[usize::from(arm)] = self.arms[usize::from(arm)].plus(difference);
             }
@@ -230,7 +230,7 @@ mod tests {
         [2, 3].into_iter().for_each(|id| shop.act(&mut shopper, order(Refund, id, &[])));
         shop.send(&mut shopper, Message::Erase);
         assert_eq!(
-            (shop.arms[1], shopper.history.assignment, shopper.trail.enrolments),
+            (shop.arms[1], shopper.history.assignment, shopper.engagement.enrolments),
             (sums(1, 0), None, vec![])
         );
     }

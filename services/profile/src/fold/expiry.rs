@@ -7,8 +7,8 @@ use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::{Profile, SeenEvents};
 use vitrine_domain::time::days;
 
+use super::engagement;
 use super::history::{MAX_RETENTION, drop_oldest};
-use super::tally;
 
 const MIN_RETENTION: Duration = days(30);
 /// A shopper whose history spans more than this has come back.
@@ -44,7 +44,7 @@ pub fn has_expired_parts(profile: &Profile, now: Time) -> bool {
     profile.history.entries.first().is_some_and(|oldest| oldest.time < cutoff(profile, now))
         || (!profile.seen_events.hashes.is_empty() && hashes_have_expired(profile, now))
         || profile.browsers.iter().any(|browser| now >= browser.seen_at + MAX_RETENTION)
-        || (now >= profile.touched_at + MIN_RETENTION && tally::has_expired_parts(profile, now))
+        || (now >= profile.touched_at + MIN_RETENTION && engagement::has_expired_parts(profile, now))
 }
 
 pub fn expire(profile: &mut Profile, now: Time) {
@@ -52,7 +52,7 @@ pub fn expire(profile: &mut Profile, now: Time) {
         profile.seen_events = SeenEvents::default();
     }
     if now >= profile.touched_at + MIN_RETENTION {
-        tally::expire(profile, now);
+        engagement::expire(profile, now);
     }
     profile.browsers.retain(|browser| now < browser.seen_at + MAX_RETENTION);
     drop_oldest(profile, cutoff(profile, now));

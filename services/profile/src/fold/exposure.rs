@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashSet;
-use vitrine_domain::engagement::{Cell, Deed, Slot, TOKEN_LIFE, Tally, Trail};
+use vitrine_domain::engagement::{Cell, EngagementState, Increment, IncrementKind, Slot, TOKEN_LIFE};
 use vitrine_domain::shopper::event::{EventKind, Few};
 use vitrine_domain::shopper::profile::{PassedOver, VISIT};
 use vitrine_domain::time::DAY;
@@ -20,34 +20,39 @@ const KEPT_FOR_CLICKS: usize = 200;
 const MAX_PASSED_OVER: usize = 120;
 
 /// Counts each impression or click once for each showing. Rankings take it once a day for each subject.
-pub fn count(trail: &mut Trail, measured: &MeasuredAction) -> Few<Tally> {
+pub fn count(engagement: &mut EngagementState, measured: &MeasuredAction) -> Few<Increment> {
     let MeasuredAction { action, measurement, arrived, .. } = *measured;
     if measurement.cells.is_empty() {
         return Few::new();
     }
-    trail.marks.retain(|_, until| *until > arrived);
+    engagement.exposure_hashes.retain(|_, until| *until > arrived);
     let is_impression = action.kind == EventKind::Impression;
     // A caller without a key does not choose the day.
     let clock = if action.origin.is_trusted() { action.time } else { arrived };
     let day = clock.since(Time(0)).as_secs() / DAY.as_secs();
-    let mut tallies = Few::with_capacity(measurement.cells.len());
+    let mut increments = Few::with_capacity(measurement.cells.len());
     for Cell { subject, position, listed } in measurement.cells.iter().copied() {
         if let Some(showing) = &measurement.showing {
             let hash = exposure_hash(subject, is_impression, showing.id);
-            if trail.marks.contains_key(&hash) {
+            if engagement.exposure_hashes.contains_key(&hash) {
                 continue;
             }
-            if trail.marks.len() < MAX_EXPOSURE_HASHES - if is_impression { KEPT_FOR_CLICKS } else { 0 } {
-                trail.marks.insert(hash, arrived + TOKEN_LIFE);
+            if engagement.exposure_hashes.len()
+                < MAX_EXPOSURE_HASHES - if is_impression { KEPT_FOR_CLICKS } else { 0 }
+            {
+                engagement.exposure_hashes.insert(hash, arrived + TOKEN_LIFE);
             }
         }
-        let ranks = trail.marks.len() < MAX_EXPOSURE_HASHES / 2
-            && trail.marks.insert(exposure_hash(subject, is_impression, day), arrived + DAY).is_none();
+        let affects_ranking = engagement.exposure_hashes.len() < MAX_EXPOSURE_HASHES / 2
+            && engagement
+                .exposure_hashes
+                .insert(exposure_hash(subject, is_impression, day), arrived + DAY)
+                .is_none();
         let slot = Slot { row: measurement.showing.as_ref().and_then(|showing| showing.row), position };
-        let deed = if is_impression { Deed::Impression(slot) } else { Deed::Click(slot) };
-        tallies.push(measured.tally(subject, listed, deed, ranks));
+        let kind = if is_impression { IncrementKind::Impression(slot) } else { IncrementKind::Click(slot) };
+        increments.push(measured.increment(subject, listed, kind, affects_ranking));
     }
-    tallies
+    increments
 }
 
 /// Hashes an impression or a click. `scope` is a showing's id, or a day.

@@ -1,8 +1,8 @@
 //! What each part of the fold needs in order to count an action.
 
 use foldhash::HashMap;
-use vitrine_domain::engagement::{ContextKey, Deed, Measurement, Tally};
-use vitrine_domain::shopper::event::{Action, IdKind, Line};
+use vitrine_domain::engagement::{ContextKey, Increment, IncrementKind, Measurement};
+use vitrine_domain::shopper::message::{Action, IdKind, Line};
 use vitrine_domain::{ProductKey, Subject, Time};
 
 /// An action that is known to be new, in a shop that records engagement.
@@ -25,18 +25,24 @@ impl<'a> MeasuredAction<'a> {
         Self { action, measurement, context, arrived, lines }
     }
 
-    pub fn tally(&self, subject: Subject, listed: bool, deed: Deed, ranks: bool) -> Tally {
+    pub fn increment(
+        &self,
+        subject: Subject,
+        listed: bool,
+        kind: IncrementKind,
+        affects_ranking: bool,
+    ) -> Increment {
         let Action { time, origin, .. } = *self.action;
-        let vouched = listed || origin.is_trusted();
-        Tally {
+        let verified = listed || origin.is_trusted();
+        Increment {
             time,
             day: self.measurement.day,
             origin,
             subject,
-            vouched,
+            verified,
             context: self.context,
-            deed,
-            ranks,
+            kind,
+            affects_ranking,
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod action;
 mod dedup;
+mod engagement;
 mod erasure;
 mod experiments;
 mod expiry;
@@ -13,13 +14,12 @@ mod position;
 mod recount;
 mod sales;
 mod sign_in;
-mod tally;
 #[cfg(test)]
 pub mod tests;
 
 use vitrine_domain::ShopperKey;
-use vitrine_domain::shopper::event::Message;
 use vitrine_domain::shopper::fact::Fact;
+use vitrine_domain::shopper::message::Message;
 use vitrine_domain::shopper::profile::{Browser, Profile};
 
 pub use self::dedup::{Archive, HASHES_PER_PAGE};

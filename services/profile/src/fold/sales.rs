@@ -1,9 +1,12 @@
 //! Orders: crediting them to a listing, capping their weight, and taking them back.
 
 use foldhash::{HashMap, HashSet};
-use vitrine_domain::engagement::{CartNote, Deed, KEPT_DAYS, Reversal, Sale, Sold, Tally, Trail};
-use vitrine_domain::shopper::event::{Action, EventKind, Line};
+use vitrine_domain::engagement::{
+    CartNote, EngagementState, Increment, IncrementKind, KEPT_DAYS, Reversal, Sale, Sold,
+};
+use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::fact::{FactLine, Novelty};
+use vitrine_domain::shopper::message::{Action, Line};
 use vitrine_domain::time::{DAY, days};
 use vitrine_domain::{Amount, ProductKey, Subject, Time};
 
@@ -16,26 +19,30 @@ const MAX_LINES: usize = 1_000;
 const RANKED_UNITS: u32 = 10;
 const RANKED_PRICES: i64 = 3;
 
-pub fn record_adds(trail: &mut Trail, measured: &MeasuredAction, lines: &[FactLine]) {
+pub fn record_adds(engagement: &mut EngagementState, measured: &MeasuredAction, lines: &[FactLine]) {
     let Some(context) = measured.context else { return };
     for line in lines {
-        add_cart_note(trail, CartNote { product: line.product, context, time: measured.action.time });
+        add_cart_note(engagement, CartNote { product: line.product, context, time: measured.action.time });
     }
 }
 
 /// Adds a cart note. Only the latest one for each product is kept.
-pub fn add_cart_note(Trail { notes, .. }: &mut Trail, new: CartNote) {
-    notes.retain(|note| note.product != new.product || note.time > new.time);
-    if notes.iter().all(|note| note.product != new.product) {
-        notes.insert(notes.partition_point(|note| note.time <= new.time), new);
-        notes.drain(..notes.len().saturating_sub(MAX_CART_NOTES));
+pub fn add_cart_note(EngagementState { cart_notes, .. }: &mut EngagementState, new: CartNote) {
+    cart_notes.retain(|note| note.product != new.product || note.time > new.time);
+    if cart_notes.iter().all(|note| note.product != new.product) {
+        cart_notes.insert(cart_notes.partition_point(|note| note.time <= new.time), new);
+        cart_notes.drain(..cart_notes.len().saturating_sub(MAX_CART_NOTES));
     }
 }
 
-pub fn place_order(trail: &mut Trail, measured: &MeasuredAction, lines: &[FactLine]) -> Vec<Tally> {
+pub fn place_order(
+    engagement: &mut EngagementState,
+    measured: &MeasuredAction,
+    lines: &[FactLine],
+) -> Vec<Increment> {
     let Action { order, time, origin, .. } = *measured.action;
-    drop_closed(trail, time);
-    revise(trail, order, |trail| {
+    drop_closed(engagement, time);
+    revise(engagement, order, |engagement| {
         for line in lines {
             let sale = Sale {
                 order,
@@ -43,38 +50,38 @@ pub fn place_order(trail: &mut Trail, measured: &MeasuredAction, lines: &[FactLi
                 time,
                 day: measured.measurement.day,
                 origin,
-                vouched: origin.is_trusted() || measured.is_listed(line.product),
+                verified: origin.is_trusted() || measured.is_listed(line.product),
                 context: None,
-                ranks: line.novelty != Novelty::SameDay,
+                affects_ranking: line.novelty != Novelty::SameDay,
                 units: line.units,
                 revenue: line.revenue,
                 cost: line.cost,
                 list_price: measured.line_of(line.product).and_then(|line| line.list_price),
             };
             if line.novelty == Novelty::Confirmed {
-                confirm(trail, sale);
+                confirm(engagement, sale);
             } else {
-                let note = trail
-                    .notes
+                let note = engagement
+                    .cart_notes
                     .extract_if(.., |note| note.product == sale.product && note.time <= time)
                     .next();
                 let context = note.filter(|note| time.since(note.time) <= DAY).map(|note| note.context);
-                trail.sales.push(Sale { context, ..sale });
+                engagement.sales.push(Sale { context, ..sale });
             }
         }
     })
 }
 
 /// The shop's own figures replace those that a browser reported.
-fn confirm(trail: &mut Trail, sale: Sale) {
+fn confirm(engagement: &mut EngagementState, sale: Sale) {
     if let Some(known) =
-        trail.sales.iter_mut().find(|it| (it.order, it.product) == (sale.order, sale.product))
+        engagement.sales.iter_mut().find(|it| (it.order, it.product) == (sale.order, sale.product))
     {
-        *known = Sale { context: known.context, ranks: known.ranks, ..sale };
+        *known = Sale { context: known.context, affects_ranking: known.affects_ranking, ..sale };
     }
 }
 
-pub fn reverse_order(trail: &mut Trail, action: &Action) -> Vec<Tally> {
+pub fn reverse_order(engagement: &mut EngagementState, action: &Action) -> Vec<Increment> {
     let Action { order: Some(order), time, origin, kind, .. } = *action else { return Vec::new() };
     let whole = Reversal { order, product: None, time, origin, units: u32::MAX, revenue: None };
     let part = |line: &Line| {
@@ -86,30 +93,36 @@ pub fn reverse_order(trail: &mut Trail, action: &Action) -> Vec<Tally> {
             Reversal { product, units: line.quantity, revenue, ..whole }
         }
     };
-    revise(trail, Some(order), |trail| {
-        trail.reversals.extend(action.lines.iter().map(part).chain(action.lines.is_empty().then_some(whole)));
+    revise(engagement, Some(order), |engagement| {
+        engagement
+            .reversals
+            .extend(action.lines.iter().map(part).chain(action.lines.is_empty().then_some(whole)));
     })
 }
 
 /// Applies `change`, and returns the increments that take the counters from the old order to the new. The
 /// change may add lines at the end, but must remove none.
-fn revise(trail: &mut Trail, order: Option<u64>, change: impl FnOnce(&mut Trail)) -> Vec<Tally> {
-    let before = net_lines(trail, order);
-    change(trail);
-    let mut tallies = Vec::new();
-    for (line, after) in net_lines(trail, order).into_iter().enumerate() {
+fn revise(
+    engagement: &mut EngagementState,
+    order: Option<u64>,
+    change: impl FnOnce(&mut EngagementState),
+) -> Vec<Increment> {
+    let before = net_lines(engagement, order);
+    change(engagement);
+    let mut increments = Vec::new();
+    for (line, after) in net_lines(engagement, order).into_iter().enumerate() {
         if before.get(line) != Some(&after) {
-            tallies.extend(before.get(line).map(negated).into_iter().chain([after]));
+            increments.extend(before.get(line).map(negated).into_iter().chain([after]));
         }
     }
-    trim(trail);
-    tallies
+    trim(engagement);
+    increments
 }
 
-fn negated(tally: &Tally) -> Tally {
-    let Deed::Sale { sold, capped, checkouts } = tally.deed else { return *tally };
+fn negated(increment: &Increment) -> Increment {
+    let IncrementKind::Sale { sold, capped, checkouts } = increment.kind else { return *increment };
     let [sold, capped] = [sold, capped].map(|sold| Sold::default().minus(sold));
-    Tally { deed: Deed::Sale { sold, capped, checkouts: -checkouts }, ..*tally }
+    Increment { kind: IncrementKind::Sale { sold, capped, checkouts: -checkouts }, ..*increment }
 }
 
 /// The sum of some reversals.
@@ -131,10 +144,10 @@ impl Reversed {
 }
 
 /// Returns an increment for what is left of each line of an order, after its reversals.
-pub fn net_lines(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
+pub fn net_lines(engagement: &EngagementState, order: Option<u64>) -> Vec<Increment> {
     let mut reversed_by_key: HashMap<(Option<ProductKey>, bool), Reversed> = HashMap::default();
     for Reversal { product, origin, units, revenue, .. } in
-        trail.reversals.iter().filter(|it| Some(it.order) == order)
+        engagement.reversals.iter().filter(|it| Some(it.order) == order)
     {
         let unpriced_units = if revenue.is_none() { *units } else { 0 };
         let reversed = reversed_by_key.entry((*product, origin.is_trusted())).or_default();
@@ -142,7 +155,7 @@ pub fn net_lines(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
             reversed.plus(Reversed { units: *units, unpriced_units, revenue: revenue.unwrap_or_default().0 });
     }
     let mut is_counted = false;
-    let tally = |sale: &Sale| {
+    let increment = |sale: &Sale| {
         // An untrusted caller cannot reverse a trusted sale.
         let keys = [true, false].into_iter().filter(|is_trusted| *is_trusted || !sale.origin.is_trusted());
         let keys = keys.flat_map(|is_trusted| [(None, is_trusted), (Some(sale.product), is_trusted)]);
@@ -152,12 +165,12 @@ pub fn net_lines(trail: &Trail, order: Option<u64>) -> Vec<Tally> {
                 .fold(Reversed::default(), Reversed::plus),
         );
         let checkouts = i8::from(sold.orders > 0 && !std::mem::replace(&mut is_counted, true));
-        let Sale { time, day, origin, vouched, context, ranks, .. } = *sale;
+        let Sale { time, day, origin, verified, context, affects_ranking, .. } = *sale;
         let subject = Subject::Product(sale.product);
-        let deed = Deed::Sale { sold, capped, checkouts };
-        Tally { time, day, origin, subject, vouched, context, deed, ranks }
+        let kind = IncrementKind::Sale { sold, capped, checkouts };
+        Increment { time, day, origin, subject, verified, context, kind, affects_ranking }
     };
-    trail.sales.iter().filter(|sale| sale.order == order).map(tally).collect()
+    engagement.sales.iter().filter(|sale| sale.order == order).map(increment).collect()
 }
 
 /// Returns what is left of a sale after its reversals, both in full and capped for rankings.
@@ -189,26 +202,26 @@ fn share(amount: Amount, part: u32, whole: u32) -> Amount {
 
 /// Trims sales and reversals to their limits. An order without an id cannot be named again, so it is not
 /// kept.
-pub fn trim(trail: &mut Trail) {
-    trail.sales.retain(|sale| sale.order.is_some());
+pub fn trim(engagement: &mut EngagementState) {
+    engagement.sales.retain(|sale| sale.order.is_some());
     let excess = |count: usize| count.saturating_sub(MAX_LINES);
-    let of_sales = trail.sales[..excess(trail.sales.len())].iter().filter_map(|sale| sale.order);
-    let of_reversals = trail.reversals[..excess(trail.reversals.len())].iter().map(|it| it.order);
-    drop_orders(trail, of_sales.chain(of_reversals).collect());
+    let of_sales = engagement.sales[..excess(engagement.sales.len())].iter().filter_map(|sale| sale.order);
+    let of_reversals = engagement.reversals[..excess(engagement.reversals.len())].iter().map(|it| it.order);
+    drop_orders(engagement, of_sales.chain(of_reversals).collect());
 }
 
 /// Drops the orders whose day the counters no longer hold.
-pub fn drop_closed(trail: &mut Trail, now: Time) {
+pub fn drop_closed(engagement: &mut EngagementState, now: Time) {
     let is_closed = |time| now.since(time) > days(KEPT_DAYS as u64);
-    let of_sales = trail.sales.iter().filter(|sale| is_closed(sale.time)).filter_map(|sale| sale.order);
-    let of_reversals = trail.reversals.iter().filter(|it| is_closed(it.time)).map(|it| it.order);
-    drop_orders(trail, of_sales.chain(of_reversals).collect());
+    let of_sales = engagement.sales.iter().filter(|sale| is_closed(sale.time)).filter_map(|sale| sale.order);
+    let of_reversals = engagement.reversals.iter().filter(|it| is_closed(it.time)).map(|it| it.order);
+    drop_orders(engagement, of_sales.chain(of_reversals).collect());
 }
 
 /// Drops whole orders, or a later reversal could take back a part of one twice.
-fn drop_orders(trail: &mut Trail, orders: HashSet<u64>) {
+fn drop_orders(engagement: &mut EngagementState, orders: HashSet<u64>) {
     if !orders.is_empty() {
-        trail.sales.retain(|sale| sale.order.is_some_and(|order| !orders.contains(&order)));
-        trail.reversals.retain(|reversal| !orders.contains(&reversal.order));
+        engagement.sales.retain(|sale| sale.order.is_some_and(|order| !orders.contains(&order)));
+        engagement.reversals.retain(|reversal| !orders.contains(&reversal.order));
     }
 }

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use foldhash::HashSet;
-use vitrine_domain::engagement::Trail;
+use vitrine_domain::engagement::EngagementState;
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::fact::Fact;
 use vitrine_domain::shopper::profile::{Entry, History, Profile, Transfer};
@@ -12,7 +12,7 @@ use vitrine_domain::{ProductKey, Time};
 use super::dedup::{self, Archive, Kind, event_hash};
 use super::history::{forget_unused_ids, trim};
 use super::position::LogPosition;
-use super::{experiments, tally};
+use super::{engagement, experiments};
 
 pub struct SignIn {
     pub time: Time,
@@ -42,11 +42,11 @@ pub fn transfer_out(
 fn transfer(visitor: &mut Profile, up_to: Origin, position: LogPosition) -> Option<Transfer> {
     let last = visitor.history.entries.iter().rfind(|entry| entry.origin <= up_to);
     let last = last.map(|last| last.product.0 ^ last.time.0 as u64);
-    let last = last.or(visitor.trail.enrolments.first().map(|enrolment| enrolment.since.0 as u64))?;
+    let last = last.or(visitor.engagement.enrolments.first().map(|enrolment| enrolment.since.0 as u64))?;
     // One record can sign in several visitors, so their histories tell the transfers apart.
     let location = position.offset << 16 | u64::from(position.partition);
     let unlisted = visitor.unlisted.clone();
-    let (history, trail) = take_up_to(visitor, up_to);
+    let (history, engagement) = take_up_to(visitor, up_to);
     // Sending every event hash each time would let small requests write large records.
     let moves_imports = history.entries.iter().any(|entry| entry.origin == Origin::Import);
     let sent_before = if moves_imports { 0 } else { visitor.seen_events.transferred };
@@ -54,19 +54,20 @@ fn transfer(visitor: &mut Profile, up_to: Origin, position: LogPosition) -> Opti
     let hashes = visitor.seen_events.hashes.iter().copied().skip(sent_before).collect();
     let moved: HashSet<_> = history.entries.iter().map(|entry| entry.product).collect();
     let unlisted = unlisted.into_iter().filter(|id| moved.contains(&ProductKey::of(id))).collect();
-    Some(Transfer { id: event_hash(Kind::Transfer, location, last), history, unlisted, hashes, trail })
+    Some(Transfer { id: event_hash(Kind::Transfer, location, last), history, unlisted, hashes, engagement })
 }
 
 /// Leaves the visitor only what came from a more trusted origin.
-pub fn take_up_to(visitor: &mut Profile, up_to: Origin) -> (History, Trail) {
+pub fn take_up_to(visitor: &mut Profile, up_to: Origin) -> (History, EngagementState) {
     let mut history = take(&mut visitor.history);
     visitor.history.entries = history.withhold_above(up_to);
     forget_unused_ids(visitor);
-    let mut trail = take(&mut visitor.trail);
-    visitor.trail.sales = trail.sales.extract_if(.., |sale| sale.origin > up_to).collect();
-    let kept: HashSet<u64> = visitor.trail.sales.iter().filter_map(|sale| sale.order).collect();
-    visitor.trail.reversals = trail.reversals.extract_if(.., |it| kept.contains(&it.order)).collect();
-    (history, trail)
+    let mut engagement = take(&mut visitor.engagement);
+    visitor.engagement.sales = engagement.sales.extract_if(.., |sale| sale.origin > up_to).collect();
+    let kept: HashSet<u64> = visitor.engagement.sales.iter().filter_map(|sale| sale.order).collect();
+    visitor.engagement.reversals =
+        engagement.reversals.extract_if(.., |it| kept.contains(&it.order)).collect();
+    (history, engagement)
 }
 
 /// Merges a transfer into the user's profile. Returns the change that it makes to experiments, if any.
@@ -89,8 +90,8 @@ pub fn merge(user: &mut Profile, archive: &mut Archive, transfer: &Transfer, arr
     user.unlisted.extend_from_slice(&transfer.unlisted);
     user.unlisted.sort_unstable();
     user.unlisted.dedup();
-    let arms = experiments::merge(user, &transfer.trail.enrolments);
-    tally::merge(user, transfer);
+    let arms = experiments::merge(user, &transfer.engagement.enrolments);
+    engagement::merge(user, transfer);
     user.is_user = true;
     user.touched_at = user.touched_at.max(arrived);
     trim(user);

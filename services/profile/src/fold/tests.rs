@@ -1,6 +1,7 @@
 use vitrine_domain::shopper::event::EventKind::{Purchase, View};
-use vitrine_domain::shopper::event::{Action, EventKind, IdKind, Line, Origin};
+use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::fact::Novelty;
+use vitrine_domain::shopper::message::{Action, IdKind, Line};
 use vitrine_domain::time::{HOUR, days};
 use vitrine_domain::{Amount, ProductKey, Time};
 

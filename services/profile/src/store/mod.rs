@@ -84,7 +84,7 @@ pub(crate) async fn update<T>(
 
 fn is_worth_keeping(profile: &Profile) -> bool {
     profile.history != History::default()
-        || !profile.trail.is_empty()
+        || !profile.engagement.is_empty()
         || !profile.seen_events.hashes.is_empty()
         || profile.erased_at.is_some()
         || !profile.browsers.is_empty()

@@ -38,7 +38,7 @@ impl Counts {
             facts: self.facts,
             trusted_purchase_at: self.trusted_purchase_at.to_proto(),
             epoch: self.epoch.to_proto(),
-            unvouched: self.unvouched.iter().map(|key| key.0).collect(),
+            unverified: self.unverified.iter().map(|key| key.0).collect(),
         }
     }
 
@@ -57,7 +57,7 @@ impl Counts {
             self.facts = totals.facts;
             self.trusted_purchase_at = Convert::from_proto(totals.trusted_purchase_at)?;
             self.epoch = Convert::from_proto(totals.epoch)?;
-            self.unvouched = totals.unvouched.into_iter().map(ProductKey).collect();
+            self.unverified = totals.unverified.into_iter().map(ProductKey).collect();
             self.products.shrink_to_fit();
         }
         Ok(())

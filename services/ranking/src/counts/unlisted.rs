@@ -16,14 +16,14 @@ pub const ALL_UNLISTED_PRODUCTS: usize = 4 * UNLISTED_PRODUCTS;
 impl Counts {
     /// Evicts the quietest unverified ids, which changes the indexes of products.
     pub(super) fn keep_busiest_unlisted(&mut self, count: usize, catalog: &ShopCatalog) {
-        self.unvouched.retain(|key| catalog.read().resolve(*key).is_none());
+        self.unverified.retain(|key| catalog.read().resolve(*key).is_none());
         let activity = |product: &ProductCounts| product.series.buckets().map(Bucket::intent).sum::<f32>();
-        let unvouched = self.products.iter().filter(|product| self.unvouched.contains(&product.key));
-        let mut busiest: Vec<_> = unvouched.map(|product| (activity(product), product.key)).collect();
+        let unverified = self.products.iter().filter(|product| self.unverified.contains(&product.key));
+        let mut busiest: Vec<_> = unverified.map(|product| (activity(product), product.key)).collect();
         keep_best_unsorted(&mut busiest, count, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         let kept: HashSet<ProductKey> = busiest.into_iter().map(|(_, key)| key).collect();
-        let gone = &self.unvouched - &kept;
-        self.unvouched = kept;
+        let gone = &self.unverified - &kept;
+        self.unverified = kept;
         self.remove(&gone);
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use humantime_serde::re::humantime::parse_duration;
 use vitrine_domain::ShopId;
-use vitrine_domain::shop::access::{IssuedKey, Key, Role, Scope, USUAL_OVERLAP};
+use vitrine_domain::shop::access::{DEFAULT_OVERLAP, IssuedKey, Key, Role, Scope};
 
 use super::target::Target;
 use crate::config::Config;
@@ -60,7 +60,7 @@ pub async fn run(Arguments { action, target }: Arguments, config: Config) -> Res
             show(&target.open_or_create(config).await?.issue_key(&name, role, scope).await?);
         }
         Action::Rotate { id, overlap } => {
-            show(&target.open(config).await?.rotate_key(&id, overlap.unwrap_or(USUAL_OVERLAP)).await?);
+            show(&target.open(config).await?.rotate_key(&id, overlap.unwrap_or(DEFAULT_OVERLAP)).await?);
         }
         Action::Revoke { id } => target.open(config).await?.revoke_key(&id).await?,
     }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use vitrine_gateway::{Gateway, Readiness};
-use vitrine_runtime::{Tasks, persist};
+use vitrine_runtime::{Tasks, retry_forever};
 
 use super::lifecycle::{drain, stop_signal, tune_memory_for_serving};
 use crate::config::Config;
@@ -78,7 +78,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     let gateway = arguments.addresses.bind(&config).await?;
     // Pages go on while a full disk holds up the last events.
     let settle = async |node: &Node| {
-        persist("catching up", || node.settle()).await;
+        retry_forever("catching up", || node.settle()).await;
         Ok(())
     };
     serve(&config, gateway, axum::Router::new(), settle).await

@@ -6,7 +6,7 @@ use vitrine_api::administration::Maintenance;
 use vitrine_api::{Cards, Client, Collector, Feeds, Ingest, Profiles, Ranking};
 use vitrine_cards::CardsService;
 use vitrine_catalog::Catalogs;
-use vitrine_collector::{CollectorService, Tools};
+use vitrine_collector::{CollectorService, Dependencies};
 use vitrine_composer::{ComposerService, Legs};
 use vitrine_directory::Directory;
 use vitrine_domain::Result;
@@ -16,7 +16,7 @@ use vitrine_ingest::{Acknowledge, IngestService};
 use vitrine_log::Snapshots;
 use vitrine_profile::ProfileService;
 use vitrine_ranking::RankingService;
-use vitrine_runtime::{Tasks, persist};
+use vitrine_runtime::{Tasks, retry_forever};
 
 use super::local::LocalServices;
 use crate::backends::{Backends, claim_profiles};
@@ -61,7 +61,7 @@ impl<'a> Wiring<'a> {
         let catalogs = holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone(), &config.shops));
         if let Some(catalogs) = &catalogs {
             // Events are stamped, and facts counted, against the whole catalogue.
-            persist("reading the catalogue log", || catalogs.catch_up()).await;
+            retry_forever("reading the catalogue log", || catalogs.catch_up()).await;
         }
         let fetcher = Fetcher::default();
         let local = LocalServices::default();
@@ -104,9 +104,10 @@ impl<'a> Wiring<'a> {
         let tasks = self.tasks.clone();
         let directory = self.directory.clone();
         let fetcher = self.fetcher.clone();
-        let tools = Tools { tasks, directory, catalogs, fetcher, cards, ranking };
-        let collector =
-            CollectorService::new(&tools, &self.config.shops, |theme| self.config.cards.periods.of(theme))?;
+        let dependencies = Dependencies { tasks, directory, catalogs, fetcher, cards, ranking };
+        let collector = CollectorService::new(&dependencies, &self.config.shops, |theme| {
+            self.config.cards.periods.of(theme)
+        })?;
         Ok(self.local.collector.insert(collector).clone())
     }
 
@@ -128,8 +129,9 @@ impl<'a> Wiring<'a> {
             return Ok(self.others().ranking(snapshots, &directory));
         };
         let settings = &self.config.ranking;
-        let stores = (self.backends.log.clone(), snapshots);
-        let ranking = RankingService::start(self.tasks, settings, stores, directory, catalogs, profiles);
+        let log = self.backends.log.clone();
+        let ranking =
+            RankingService::start(self.tasks, settings, log, snapshots, directory, catalogs, profiles);
         Ok(Arc::new(self.local.ranking.insert(ranking.await?).clone()))
     }
 
@@ -147,9 +149,15 @@ impl<'a> Wiring<'a> {
         if !self.config.mesh.runs(Role::Harvester) {
             return self.others().feeds();
         }
-        let stores = (self.snapshots.clone(), self.directory.clone());
-        let fetcher = self.fetcher.clone();
-        let feeds = FeedService::new(self.tasks, &self.config.feeds, stores, (cards, ingest), fetcher);
+        let feeds = FeedService::new(
+            self.tasks,
+            &self.config.feeds,
+            self.snapshots.clone(),
+            self.directory.clone(),
+            cards,
+            ingest,
+            self.fetcher.clone(),
+        );
         self.local.feeds.insert(Arc::new(feeds)).clone()
     }
 

@@ -7,8 +7,8 @@
 use futures::channel::mpsc;
 use futures::{SinkExt, StreamExt, TryStreamExt};
 use vitrine_api::administration::{Chunks, Contents};
-use vitrine_catalog::Clearings;
-use vitrine_domain::shopper::event::EventRecord;
+use vitrine_catalog::ClearedShops;
+use vitrine_domain::shopper::message::EventRecord;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 use vitrine_log::{Entry, Positions, Scan, Topic};
 use vitrine_profile::bulk;
@@ -140,9 +140,9 @@ impl Backup {
     async fn catalog_and_settings(&mut self, after_deletions: bool) -> Result<()> {
         let log = self.deployment.stores.log.clone();
         let clearings =
-            if after_deletions { Clearings::find(log.as_ref()).await? } else { Clearings::default() };
+            if after_deletions { ClearedShops::find(log.as_ref()).await? } else { ClearedShops::default() };
         self.records(Topic::Catalog, |entry| clearings.hides(entry)).await?;
-        self.records(Topic::Settings, |entry| vitrine_directory::restore::is_mark(&entry.key)).await
+        self.records(Topic::Settings, |entry| vitrine_directory::restore::is_local_record(&entry.key)).await
     }
 
     async fn records(&mut self, topic: Topic, is_left_out: impl Fn(&Entry) -> bool) -> Result<()> {

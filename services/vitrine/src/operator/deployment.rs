@@ -53,7 +53,7 @@ impl Deployment {
             .unwrap_or_else(|| Catalogs::follow(&tasks, log.clone(), &Default::default()));
         let counted = async {
             catalogs.catch_up().await?;
-            state.count_on(log.as_ref(), &catalogs, cut).await
+            state.count_facts(log.as_ref(), &catalogs, cut).await
         };
         let counted = counted.await;
         tasks.stop().await;

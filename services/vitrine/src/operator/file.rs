@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use vitrine_domain::shopper::event::EventRecord;
+use vitrine_domain::shopper::message::EventRecord;
 use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Positions, Topic};
 use vitrine_profile::bulk::Profiles;

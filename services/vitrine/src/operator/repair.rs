@@ -7,7 +7,7 @@ use std::sync::Arc;
 use vitrine_directory::Directory;
 use vitrine_directory::restore::{check_restored, require_keys};
 use vitrine_domain::Result;
-use vitrine_domain::shopper::event::EventRecord;
+use vitrine_domain::shopper::message::EventRecord;
 use vitrine_log::{
     Decoded, EmbeddedLog, Entry, Log, Positions, RequiredSnapshot, Salvage, Scan, Snapshots, Store, Topic,
 };

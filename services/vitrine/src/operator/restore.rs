@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use futures::TryStreamExt;
 use vitrine_directory::restore as mark;
-use vitrine_domain::shopper::event::Message;
+use vitrine_domain::shopper::message::Message;
 use vitrine_domain::{ShopId, ShopperKey, Time};
 use vitrine_log::{Record, Topic};
 use vitrine_profile::bulk;

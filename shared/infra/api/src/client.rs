@@ -42,7 +42,7 @@ impl<S: ?Sized> Client<S> {
 
     /// Returns a client that refuses a call at once while `max_in_flight` are in flight, or the processors are far
     /// behind.
-    pub fn shedding_beyond(self, max_in_flight: usize) -> Self {
+    pub fn with_max_in_flight(self, max_in_flight: usize) -> Self {
         Self { shedder: Some(Arc::new(Shedder::new(max_in_flight))), ..self }
     }
 

@@ -48,11 +48,11 @@ pub struct Services {
 
 impl Services {
     /// Each service that the storefront calls has its own limit, so one that hangs starves no other.
-    pub fn shedding_beyond(self, max_in_flight: usize) -> Self {
+    pub fn with_max_in_flight(self, max_in_flight: usize) -> Self {
         Self {
-            composer: self.composer.shedding_beyond(max_in_flight),
-            ingest: self.ingest.shedding_beyond(max_in_flight),
-            cards: self.cards.shedding_beyond(max_in_flight),
+            composer: self.composer.with_max_in_flight(max_in_flight),
+            ingest: self.ingest.with_max_in_flight(max_in_flight),
+            cards: self.cards.with_max_in_flight(max_in_flight),
             ..self
         }
     }

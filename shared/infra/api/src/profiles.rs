@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::catalog::interest::Interest;
-use vitrine_domain::engagement::Trail;
+use vitrine_domain::engagement::EngagementState;
 use vitrine_domain::shopper::affinity::Strength;
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::{History, PassedOver};
@@ -47,11 +47,11 @@ pub struct ProfileView {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ProfileExport {
     pub view: ProfileView,
-    pub trail: Trail,
+    pub engagement: EngagementState,
     pub passed_over: Vec<PassedOver>,
-    /// The ids of the products in `trail` and `passed_over`.
+    /// The ids of the products in `engagement` and `passed_over`.
     pub product_ids: BTreeMap<ProductKey, String>,
-    pub receipts: usize,
+    pub event_hash_count: usize,
     /// How many visitors the user has been seen with.
     pub browsers: usize,
     pub erased_at: Option<Time>,

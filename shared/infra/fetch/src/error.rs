@@ -25,7 +25,7 @@ pub enum FetchError {
 
 impl FetchError {
     /// Whether the same request may work later.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::Paused { .. } | Self::TimedOut(_) | Self::Failed(_))
     }
 
@@ -52,7 +52,7 @@ impl From<reqwest::Error> for FetchError {
 impl From<FetchError> for Error {
     fn from(error: FetchError) -> Self {
         Self::new(
-            if error.is_passing() { ErrorKind::Unavailable } else { ErrorKind::FailedPrecondition },
+            if error.is_transient() { ErrorKind::Unavailable } else { ErrorKind::FailedPrecondition },
             error,
         )
     }

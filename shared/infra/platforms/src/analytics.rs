@@ -7,7 +7,7 @@ pub const MESSAGES_PER_CALL: usize = 2_500;
 
 /// An event from an analytics library. Its `user_id` is not yet proven.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Reported {
+pub struct AnalyticsEvent {
     pub event: Event,
     pub user_token: String,
     /// The shopper's user agent, if a server passes it on.

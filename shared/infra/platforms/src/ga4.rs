@@ -4,7 +4,7 @@ use serde_json::Value;
 use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::{Error, Result, Time, limits};
 
-use crate::analytics::{MESSAGES_PER_CALL, Reported};
+use crate::analytics::{AnalyticsEvent, MESSAGES_PER_CALL};
 use crate::json::{self, LenientJson};
 
 pub const ORDER_ID: &str = "transaction_id";
@@ -26,7 +26,7 @@ pub fn kind(event_name: &str) -> Option<EventKind> {
 
 /// Returns an entry for each event of a Measurement Protocol call, which is
 /// `None` if Vitrine has no use for it.
-pub fn read(body: &Value) -> Result<Vec<Option<Reported>>> {
+pub fn read(body: &Value) -> Result<Vec<Option<AnalyticsEvent>>> {
     let events = body["events"].as_array().ok_or_else(|| Error::invalid("events must be a list"))?;
     limits::at_most("events", events.len(), MESSAGES_PER_CALL)?;
     // Every event gets a copy of these, so their length is limited.
@@ -50,7 +50,7 @@ struct CallFields {
     micros: Option<i64>,
 }
 
-fn read_event(call: &CallFields, event: &Value) -> Option<Reported> {
+fn read_event(call: &CallFields, event: &Value) -> Option<AnalyticsEvent> {
     let kind = kind(event["name"].as_str()?)?;
     let params = &event["params"];
     let items = params["items"].list().iter().map(|given| item(kind, given)).collect();
@@ -66,7 +66,7 @@ fn read_event(call: &CallFields, event: &Value) -> Option<Reported> {
         attribution_token: params["attribution_token"].text(),
         ..Event::new(kind, call.visitor_id.as_str(), items)
     };
-    Some(Reported {
+    Some(AnalyticsEvent {
         event,
         user_token: params["user_token"].text(),
         user_agent: call.user_agent.clone(),

@@ -7,4 +7,4 @@ mod json;
 pub mod segment;
 pub mod shopify;
 
-pub use analytics::{MESSAGES_PER_CALL, Reported};
+pub use analytics::{AnalyticsEvent, MESSAGES_PER_CALL};

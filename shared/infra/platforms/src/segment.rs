@@ -7,7 +7,7 @@ use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, Result, Time, limits};
 
-use crate::analytics::{MESSAGES_PER_CALL, Reported};
+use crate::analytics::{AnalyticsEvent, MESSAGES_PER_CALL};
 use crate::discount;
 use crate::json::{self, LenientJson};
 
@@ -22,7 +22,7 @@ const BATCH: &str = "batch";
 
 /// Returns an entry for each message, which is `None` if Vitrine has no use for
 /// it. `route` is a type from [`ROUTES`].
-pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<Reported>>> {
+pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<AnalyticsEvent>>> {
     let messages = match route {
         BATCH => body[BATCH].as_array().map(Vec::as_slice),
         _ => body.is_object().then(|| slice::from_ref(body)),
@@ -44,7 +44,7 @@ pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<Reported>
     Ok(messages.iter().map(|message| read_event(route, message, &shared, skew)).collect())
 }
 
-fn read_event(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<Reported> {
+fn read_event(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<AnalyticsEvent> {
     let properties = &message["properties"];
     let user_id = message["userId"].text();
     let visitor_id = message.first_text(&["previousId", "anonymousId"]);
@@ -64,7 +64,12 @@ fn read_event(route: &str, message: &Value, shared: &Value, skew: i64) -> Option
     };
     let context = |name| message["context"].get(name).unwrap_or(&shared[name]).text();
     let currency = properties["currency"].text();
-    Some(Reported { event, user_token: context("userToken"), user_agent: context("userAgent"), currency })
+    Some(AnalyticsEvent {
+        event,
+        user_token: context("userToken"),
+        user_agent: context("userAgent"),
+        currency,
+    })
 }
 
 /// Recognises the event names of both versions of Segment's specification, in any case and spacing.

@@ -28,6 +28,6 @@ pub async fn rebuild<T: Send + 'static>(
 
 /// Returns the pause that keeps repeated work to one part in `parts` of a core. It is bounded, since work on a
 /// saturated machine takes far longer than it costs.
-pub fn rest_after(took: Duration, parts: u32) -> Duration {
+pub fn pause_after(took: Duration, parts: u32) -> Duration {
     (took * parts).min(MAX_PAUSE)
 }

@@ -4,10 +4,13 @@ use std::time::Duration;
 
 use vitrine_domain::{Error, Result};
 
-use crate::stalls::Obstacle;
+use crate::stalls::StallReporter;
 
 /// Tries until `attempt` succeeds, so that roles can start in any order and outlast an outage.
-pub async fn persist<T, F: Future<Output = Result<T>>>(what: &str, mut attempt: impl FnMut() -> F) -> T {
+pub async fn retry_forever<T, F: Future<Output = Result<T>>>(
+    what: &str,
+    mut attempt: impl FnMut() -> F,
+) -> T {
     let mut backoff = Backoff::default();
     loop {
         match attempt().await {
@@ -25,7 +28,7 @@ pub(crate) fn failures(what: &str) -> metrics::Counter {
 #[derive(Default)]
 pub struct Backoff {
     failures: u32,
-    obstacle: Obstacle,
+    reporter: StallReporter,
 }
 
 impl Backoff {
@@ -34,7 +37,7 @@ impl Backoff {
             tracing::warn!(%error, "{what} failed, and will be tried again");
         }
         failures(what).increment(1);
-        self.obstacle.report(error);
+        self.reporter.report(error);
         tokio::time::sleep(Duration::from_millis(25 << self.failures.min(6))).await;
         self.failures += 1;
     }

@@ -28,19 +28,19 @@ impl Stall {
     }
 }
 
-/// A task may be blocked by several things at once, so each [`Obstacle`] has an entry of its own.
-pub(crate) type Obstacles = Arc<Mutex<Vec<Weak<Mutex<Stall>>>>>;
-pub(crate) type Watched = BTreeMap<&'static str, Obstacles>;
+/// A task may be blocked by several things at once, so each [`StallReporter`] has an entry of its own.
+pub(crate) type Reporters = Arc<Mutex<Vec<Weak<Mutex<Stall>>>>>;
+pub(crate) type Watched = BTreeMap<&'static str, Reporters>;
 
 tokio::task_local! {
-    pub(crate) static OBSTACLES: Obstacles;
+    pub(crate) static REPORTERS: Reporters;
 }
 
 /// Marks the current watched task as stalled, from the first failure that it reports until it is dropped.
 #[derive(Default)]
-pub struct Obstacle(Option<Arc<Mutex<Stall>>>);
+pub struct StallReporter(Option<Arc<Mutex<Stall>>>);
 
-impl Obstacle {
+impl StallReporter {
     pub fn report(&mut self, error: &Error) {
         if let Some(stall) = &self.0 {
             stall.lock().error = error.clone();
@@ -48,17 +48,17 @@ impl Obstacle {
         }
         let stall =
             self.0.insert(Arc::new(Mutex::new(Stall { since: Instant::now(), error: error.clone() })));
-        let _ = OBSTACLES.try_with(|obstacles| {
-            let mut obstacles = obstacles.lock();
-            obstacles.retain(|obstacle| obstacle.strong_count() > 0);
-            obstacles.push(Arc::downgrade(stall));
+        let _ = REPORTERS.try_with(|reporters| {
+            let mut reporters = reporters.lock();
+            reporters.retain(|reporter| reporter.strong_count() > 0);
+            reporters.push(Arc::downgrade(stall));
         });
     }
 }
 
-pub(crate) fn stall(obstacles: &Obstacles) -> Option<Stall> {
-    let obstacles = obstacles.lock();
+pub(crate) fn stall(reporters: &Reporters) -> Option<Stall> {
+    let reporters = reporters.lock();
     let mut newest_first =
-        obstacles.iter().rev().filter_map(|obstacle| Some(obstacle.upgrade()?.lock().clone()));
+        reporters.iter().rev().filter_map(|reporter| Some(reporter.upgrade()?.lock().clone()));
     newest_first.find(|stall| !stall.is_outage() || stall.since.elapsed() > OUTAGE_GRACE)
 }

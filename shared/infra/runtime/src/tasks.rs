@@ -44,13 +44,13 @@ impl Tasks {
     /// Spawns work on which the process's health depends. It counts as stalled while it keeps retrying after a
     /// failure.
     pub fn spawn_watched(&self, name: &'static str, work: impl Future<Output = ()> + Send + 'static) {
-        let obstacles = self.watched.lock().entry(name).or_default().clone();
-        self.spawn(stalls::OBSTACLES.scope(obstacles, work));
+        let reporters = self.watched.lock().entry(name).or_default().clone();
+        self.spawn(stalls::REPORTERS.scope(reporters, work));
     }
 
     /// Returns each watched task by name, with its stall if it has one.
     pub fn stalls(&self) -> BTreeMap<&'static str, Option<Stall>> {
-        self.watched.lock().iter().map(|(name, obstacles)| (*name, stalls::stall(obstacles))).collect()
+        self.watched.lock().iter().map(|(name, reporters)| (*name, stalls::stall(reporters))).collect()
     }
 
     /// Runs `set` whenever metrics are read, for as long as `owner` lives. Gauges that follow the clock then need no
@@ -108,7 +108,7 @@ mod tests {
     use vitrine_domain::Error;
 
     use super::*;
-    use crate::persist;
+    use crate::retry_forever;
 
     #[tokio::test(start_paused = true)]
     async fn a_watched_task_is_stalled_only_while_it_keeps_failing() {
@@ -120,7 +120,7 @@ mod tests {
                 tried.send_modify(|tries| *tries += 1);
                 if *is_up.borrow() { Ok(()) } else { Err(Error::unavailable("the store is down")) }
             };
-            persist("folding", attempt).await;
+            retry_forever("folding", attempt).await;
         });
         let stalls = || Vec::from_iter(tasks.stalls().into_values().map(|it| it.map(|it| it.error.message)));
         assert_eq!(stalls(), [None]);

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use vitrine_domain::engagement::{Coefficients, Day, Deed, Slot, Sold, Tallies, Tally};
+use vitrine_domain::engagement::{Coefficients, Day, Increment, IncrementKind, Increments, Slot, Sold};
 use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::time::{DAY, days};
 use vitrine_domain::{Amount, ProductKey, ProductNo, Subject, Time};
@@ -41,28 +41,37 @@ fn week(active: u32, settings: &Settings) -> Engagement {
     for product in (0..PRODUCTS).step_by((PRODUCTS / active) as usize) {
         let sold = Sold::line(1 + below(3) as u32, Some(Amount(below(900_000) as i64)), Some(Amount(90_000)));
         let slot = Slot { row: None, position: 1 + below(60) as u32 };
-        let sale = Deed::Sale { sold, capped: sold, checkouts: 1 };
-        let shown = Deed::Impression(slot);
-        let click = Deed::Click(slot);
-        let deeds = [shown, Deed::View, shown, click, Deed::View, Deed::AddToCart, Deed::View, sale];
+        let sale = IncrementKind::Sale { sold, capped: sold, checkouts: 1 };
+        let shown = IncrementKind::Impression(slot);
+        let click = IncrementKind::Click(slot);
+        let kinds = [
+            shown,
+            IncrementKind::View,
+            shown,
+            click,
+            IncrementKind::View,
+            IncrementKind::AddToCart,
+            IncrementKind::View,
+            sale,
+        ];
         let count = 1 + below(8) as usize;
-        let tally = |deed| {
+        let increment = |kind| {
             let time = START + Duration::from_millis(below((days(7) - DAY / 12).as_millis() as u64));
             let day = Day((time.0 / DAY.as_millis() as i64) as i32);
             let subject = Subject::Product(ProductKey(product.into()));
-            Tally {
+            Increment {
                 time,
                 day,
                 origin: Origin::Import,
                 subject,
-                vouched: true,
+                verified: true,
                 context: None,
-                deed,
-                ranks: true,
+                kind,
+                affects_ranking: true,
             }
         };
-        let lines = deeds.into_iter().take(count).map(tally).collect();
-        engagement.add(&Tallies { lines, ..Tallies::default() }, settings);
+        let lines = kinds.into_iter().take(count).map(increment).collect();
+        engagement.add(&Increments { lines, ..Increments::default() }, settings);
     }
     engagement
 }

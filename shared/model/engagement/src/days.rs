@@ -8,10 +8,12 @@ use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
-use vitrine_domain::engagement::{Context, ContextKey, ContextKind, Day, Deed, KEPT_DAYS, Slot, Sold, Tally};
+use vitrine_domain::engagement::{
+    Context, ContextKey, ContextKind, Day, Increment, IncrementKind, KEPT_DAYS, Slot, Sold,
+};
 use vitrine_domain::{CardId, ProductKey, Subject};
 
-use self::limits::{CONTEXTS, UNVOUCHED_SUBJECTS};
+use self::limits::{CONTEXTS, UNVERIFIED_SUBJECTS};
 use crate::counter::{BANDS, Counter, DayTotals, band};
 use crate::packed_sums::{PackedSums, Packing, Run, Sum};
 
@@ -27,10 +29,10 @@ struct DayCounters {
     all: CounterTable,
     listings: BTreeMap<ContextKind, BTreeMap<ContextKey, CounterTable>>,
     /// How many unverified subjects the day has seen, including those evicted since.
-    unvouched_subjects: u32,
+    unverified_subjects: u32,
     listing_counters: u32,
     /// The subjects that may be evicted to make room.
-    unvouched: HashSet<Subject>,
+    unverified: HashSet<Subject>,
 }
 
 /// One context's counters. Each is split in three parts, since most subjects have only one of them on most
@@ -106,14 +108,14 @@ impl Sum for Sold {
 
 impl DailyCounters {
     /// Returns false for an unknown id on a day that has had too many of them. Rankings then leave it out.
-    pub fn count(&mut self, tally: &Tally) -> bool {
+    pub fn count(&mut self, increment: &Increment) -> bool {
         let newest = self.newest();
-        if newest.is_some_and(|newest| tally.day.0 <= newest.0 - KEPT_DAYS) {
+        if newest.is_some_and(|newest| increment.day.0 <= newest.0 - KEPT_DAYS) {
             return true;
         }
-        let counted = self.days.entry(tally.day).or_default().count(tally);
-        if newest < Some(tally.day) {
-            self.expire(tally.day);
+        let counted = self.days.entry(increment.day).or_default().count(increment);
+        if newest < Some(increment.day) {
+            self.expire(increment.day);
         }
         counted
     }
@@ -226,16 +228,16 @@ impl DayCounters {
         context.map_or(Some(&self.all), |key| self.listings.get(&key.kind)?.get(&key))
     }
 
-    fn count(&mut self, tally: &Tally) -> bool {
-        self.make_room_for_subject(tally);
-        self.all.count(tally);
-        if let Some(key) = tally.context {
+    fn count(&mut self, increment: &Increment) -> bool {
+        self.make_room_for_subject(increment);
+        self.all.count(increment);
+        if let Some(key) = increment.context {
             let table = self.listings.entry(key.kind).or_default().entry(key).or_default();
-            self.listing_counters += u32::from(!table.contains(tally.subject));
-            table.count(tally);
+            self.listing_counters += u32::from(!table.contains(increment.subject));
+            table.count(increment);
             self.trim_listings(key.kind);
         }
-        tally.vouched || self.unvouched_subjects as usize <= UNVOUCHED_SUBJECTS
+        increment.verified || self.unverified_subjects as usize <= UNVERIFIED_SUBJECTS
     }
 }
 
@@ -244,18 +246,24 @@ impl CounterTable {
         self.shown.contains(subject) || self.viewed.contains(subject) || self.sold.contains(subject)
     }
 
-    fn count(&mut self, tally: &Tally) {
+    fn count(&mut self, increment: &Increment) {
         let one_at = |position| std::array::from_fn(|each| u32::from(each == band(position)));
-        let shown = match tally.deed {
-            Deed::Impression(Slot { position, .. }) => {
+        let shown = match increment.kind {
+            IncrementKind::Impression(Slot { position, .. }) => {
                 Shown { impressions: one_at(position), position_sum: position.into(), ..Shown::default() }
             }
-            Deed::Click(Slot { position, .. }) => Shown { clicks: one_at(position), ..Shown::default() },
-            Deed::View => return self.viewed.add(tally.subject, (), Viewed { views: 1, adds: 0 }),
-            Deed::AddToCart => return self.viewed.add(tally.subject, (), Viewed { views: 0, adds: 1 }),
-            Deed::Sale { sold, .. } => return self.sold.add(tally.subject, (), sold),
+            IncrementKind::Click(Slot { position, .. }) => {
+                Shown { clicks: one_at(position), ..Shown::default() }
+            }
+            IncrementKind::View => {
+                return self.viewed.add(increment.subject, (), Viewed { views: 1, adds: 0 });
+            }
+            IncrementKind::AddToCart => {
+                return self.viewed.add(increment.subject, (), Viewed { views: 0, adds: 1 });
+            }
+            IncrementKind::Sale { sold, .. } => return self.sold.add(increment.subject, (), sold),
         };
-        self.shown.add(tally.subject, (), shown);
+        self.shown.add(increment.subject, (), shown);
     }
 
     fn runs(&self) -> impl Iterator<Item = Run<'_, CounterPart>> {
@@ -289,15 +297,15 @@ mod tests {
     use super::*;
 
     fn view(days: &mut DailyCounters, day: i32, context: &Context) {
-        days.count(&Tally {
+        days.count(&Increment {
             time: Time(0),
             day: Day(day),
             origin: Origin::Public,
             subject: Subject::Product(ProductKey(0)),
-            vouched: true,
+            verified: true,
             context: context.key(),
-            deed: Deed::View,
-            ranks: true,
+            kind: IncrementKind::View,
+            affects_ranking: true,
         });
         days.record_names(std::slice::from_ref(context));
     }

@@ -1,23 +1,23 @@
-//! What a shop's tallies add up to: counters for reports, and scores for rankings.
+//! What a shop's increments add up to: counters for reports, and scores for rankings.
 //!
-//! Everything stored is a sum of integers, so the order of the tallies makes no difference until a
+//! Everything stored is a sum of integers, so the order of the increments makes no difference until a
 //! day is full.
 
-mod appeal;
 mod counter;
 mod days;
 pub mod experiments;
 mod mix;
 pub mod overview;
 mod packed_sums;
+mod position_bias;
 pub mod report;
 mod scores;
 mod settings;
-mod standings;
+mod signals;
 mod stored;
 mod window;
 
-use vitrine_domain::engagement::{Deed, Tallies, Tally};
+use vitrine_domain::engagement::{Increment, IncrementKind, Increments};
 use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::time::{DAY, days};
 use vitrine_domain::{Subject, Time};
@@ -33,25 +33,25 @@ use crate::window::{Measure, SlidingWindow, WindowSize};
 const MONTH: WindowSize = WindowSize { step: DAY, length: days(30) };
 /// Purchases from browsers stay out of the rankings for this long after a trusted one.
 pub const TRUSTED_FOR: std::time::Duration = days(7);
-const TALLIES_BETWEEN_PACKINGS: usize = 100_000;
+const INCREMENTS_BETWEEN_PACKINGS: usize = 100_000;
 
 #[derive(Default)]
 pub struct Engagement {
     days: DailyCounters,
     windows: SlidingWindow,
     month: SlidingWindow,
-    /// The newest tally's time.
+    /// The newest increment's time.
     now: Time,
     trusted_sale_at: Option<Time>,
-    unpacked_tallies: usize,
+    unpacked_increments: usize,
 }
 
 impl Engagement {
-    pub fn add(&mut self, tallies: &Tallies, settings: &Settings) {
-        tallies.lines.iter().for_each(|tally| self.count(tally, settings));
-        self.days.record_names(&tallies.contexts);
-        self.unpacked_tallies += tallies.lines.len();
-        if self.unpacked_tallies >= TALLIES_BETWEEN_PACKINGS {
+    pub fn add(&mut self, increments: &Increments, settings: &Settings) {
+        increments.lines.iter().for_each(|increment| self.count(increment, settings));
+        self.days.record_names(&increments.contexts);
+        self.unpacked_increments += increments.lines.len();
+        if self.unpacked_increments >= INCREMENTS_BETWEEN_PACKINGS {
             self.pack(Packing::IfDue);
         }
     }
@@ -62,36 +62,36 @@ impl Engagement {
     }
 
     fn pack(&mut self, packing: Packing) {
-        self.unpacked_tallies = 0;
+        self.unpacked_increments = 0;
         self.days.pack(packing);
         self.windows.pack(packing);
         self.month.pack(packing);
     }
 
-    fn count(&mut self, tally: &Tally, settings: &Settings) {
-        self.now = self.now.max(tally.time);
-        if matches!((tally.deed, tally.origin), (Deed::Sale { .. }, Origin::Trusted)) {
-            self.trusted_sale_at = self.trusted_sale_at.max(Some(tally.time));
+    fn count(&mut self, increment: &Increment, settings: &Settings) {
+        self.now = self.now.max(increment.time);
+        if matches!((increment.kind, increment.origin), (IncrementKind::Sale { .. }, Origin::Trusted)) {
+            self.trusted_sale_at = self.trusted_sale_at.max(Some(increment.time));
         }
-        if !self.days.count(tally) {
+        if !self.days.count(increment) {
             return;
         }
-        let mut windows = self.windows.at(tally.time, self.now, settings.long_size());
-        let mut month = self.month.at(tally.time, self.now, MONTH);
-        let is_untrusted = tally.origin == Origin::Public;
-        if let Deed::Sale { checkouts, .. } = tally.deed {
+        let mut windows = self.windows.at(increment.time, self.now, settings.long_size());
+        let mut month = self.month.at(increment.time, self.now, MONTH);
+        let is_untrusted = increment.origin == Origin::Public;
+        if let IncrementKind::Sale { checkouts, .. } = increment.kind {
             month.add_checkouts(checkouts, is_untrusted);
         }
         // What happens on a card's landing list is to the card's credit.
-        let is_exposure = matches!(tally.deed, Deed::Impression(_) | Deed::Click(_));
-        let card = tally.context.and_then(|context| context.card()).filter(|_| !is_exposure);
-        for (measure, amount) in Measure::of(tally.deed).filter(|_| tally.ranks) {
+        let is_exposure = matches!(increment.kind, IncrementKind::Impression(_) | IncrementKind::Click(_));
+        let card = increment.context.and_then(|context| context.card()).filter(|_| !is_exposure);
+        for (measure, amount) in Measure::of(increment.kind).filter(|_| increment.affects_ranking) {
             let is_untrusted = is_untrusted && measure.is_sale();
-            for subject in [Some(tally.subject), card.map(Subject::Card)].into_iter().flatten() {
+            for subject in [Some(increment.subject), card.map(Subject::Card)].into_iter().flatten() {
                 windows.add(subject, measure.in_any_slot(), is_untrusted, amount);
             }
             if measure.affects_listing_order() {
-                month.add(tally.subject, measure, is_untrusted, amount);
+                month.add(increment.subject, measure, is_untrusted, amount);
             }
         }
     }

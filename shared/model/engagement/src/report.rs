@@ -257,7 +257,7 @@ fn rarely_shown<P: Copy>(products: &[(P, Counter)], totals: &Counter) -> Vec<(P,
 #[cfg(test)]
 mod tests {
     use vitrine_domain::Time;
-    use vitrine_domain::engagement::{Deed, Sold, Tallies, Tally};
+    use vitrine_domain::engagement::{Increment, IncrementKind, Increments, Sold};
     use vitrine_domain::shopper::event::Origin;
 
     use super::*;
@@ -265,18 +265,18 @@ mod tests {
     #[test]
     fn a_product_with_two_names_is_one_row() {
         let mut engagement = Engagement::default();
-        let view = |key| Tally {
+        let view = |key| Increment {
             time: Time(0),
             day: Day(0),
             origin: Origin::Import,
             subject: Subject::Product(ProductKey(key)),
-            vouched: true,
+            verified: true,
             context: None,
-            deed: Deed::View,
-            ranks: true,
+            kind: IncrementKind::View,
+            affects_ranking: true,
         };
         let lines = [0, 1, 2, 2, 3, 3].map(view).into_iter().collect();
-        engagement.add(&Tallies { lines, ..Tallies::default() }, &Settings::default());
+        engagement.add(&Increments { lines, ..Increments::default() }, &Settings::default());
         let query = Query { context: Context::All, from: None, to: None, sort: Sort::Views, limit: 0 };
         let resolve = |key: ProductKey| [Some(3), None, Some(0), Some(3)][key.0 as usize].map(ProductNo);
         let report = engagement.report(&query, &Settings::default(), resolve);

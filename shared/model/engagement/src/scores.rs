@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use foldhash::HashMap;
-use vitrine_domain::engagement::{Appeal, Metric};
+use vitrine_domain::engagement::{ClickStats, Metric};
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Subject};
 
@@ -12,7 +12,7 @@ use crate::window::{Measure, Reading};
 use crate::{Engagement, Settings};
 
 /// A rate is pulled towards the average as if by this many average successes.
-const PRIOR: f64 = Appeal::PRIOR as f64;
+const PRIOR: f64 = ClickStats::PRIOR as f64;
 
 /// What one subject did in one window.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -20,7 +20,7 @@ impl Engagement {
         let clock = EngagementClock {
             now: self.now.to_proto(),
             trusted_sale_at: self.trusted_sale_at.to_proto(),
-            unpacked_tallies: self.unpacked_tallies.to_proto(),
+            unpacked_increments: self.unpacked_increments.to_proto(),
         };
         let last = EngagementPart { names: self.days.stored_names(), clock: Some(clock), ..empty() };
         days.chain(windows).chain(month).chain([last])
@@ -35,7 +35,7 @@ impl Engagement {
         if let Some(clock) = clock {
             self.now = Convert::from_proto(clock.now)?;
             self.trusted_sale_at = Convert::from_proto(clock.trusted_sale_at)?;
-            self.unpacked_tallies = Convert::from_proto(clock.unpacked_tallies)?;
+            self.unpacked_increments = Convert::from_proto(clock.unpacked_increments)?;
         }
         Ok(())
     }

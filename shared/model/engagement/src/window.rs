@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vitrine_domain::engagement::Deed;
+use vitrine_domain::engagement::IncrementKind;
 use vitrine_domain::{Subject, Time};
 use vitrine_records::{Convert, Result, pb};
 
-use crate::appeal::SlotClass;
 use crate::packed_sums::{PackedSums, Packing};
+use crate::position_bias::SlotClass;
 
 /// The size of a window, which covers the current slice and enough earlier ones to make up the length.
 #[derive(Debug, Clone, Copy)]
@@ -47,14 +47,14 @@ pub enum Measure {
 
 impl Measure {
     /// Returns what an increment adds to each measure in rankings.
-    pub fn of(deed: Deed) -> impl Iterator<Item = (Self, i64)> {
+    pub fn of(kind: IncrementKind) -> impl Iterator<Item = (Self, i64)> {
         let one = |measure| [(measure, 1), (measure, 0), (measure, 0), (measure, 0)];
-        let amounts = match deed {
-            Deed::Impression(slot) => one(Self::Impressions(SlotClass::of(slot))),
-            Deed::Click(slot) => one(Self::Clicks(SlotClass::of(slot))),
-            Deed::View => one(Self::Views),
-            Deed::AddToCart => one(Self::Adds),
-            Deed::Sale { capped, .. } => [
+        let amounts = match kind {
+            IncrementKind::Impression(slot) => one(Self::Impressions(SlotClass::of(slot))),
+            IncrementKind::Click(slot) => one(Self::Clicks(SlotClass::of(slot))),
+            IncrementKind::View => one(Self::Views),
+            IncrementKind::AddToCart => one(Self::Adds),
+            IncrementKind::Sale { capped, .. } => [
                 (Self::Orders, capped.orders),
                 (Self::Units, capped.units),
                 (Self::Revenue, capped.revenue.0),

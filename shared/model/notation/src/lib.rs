@@ -7,4 +7,4 @@ mod time;
 
 pub use conventions::{DateOrder, DecimalMark, Evidence};
 pub use number::{Numeral, is_digits};
-pub use time::Moment;
+pub use time::ParsedTime;

@@ -14,7 +14,7 @@ const SPREADSHEET_EPOCH: DateTime = civil::date(1899, 12, 30).at(0, 0, 0, 0);
 const YEARS: std::ops::RangeInclusive<i16> = 1900..=2200;
 
 /// A parsed time, in which the order of day, month and year may still be unknown.
-pub struct Moment {
+pub struct ParsedTime {
     day: Day,
     clock: Option<civil::Time>,
     zone: Option<TimeZone>,
@@ -26,18 +26,18 @@ enum Day {
     Unordered([i16; 3], char),
 }
 
-impl Moment {
+impl ParsedTime {
     pub fn parse(text: &str) -> Option<Self> {
         if is_digits(text.split_once(['.', ',']).map_or(text, |(whole, _)| whole))
-            && let Some(moment) = Self::from_number(text)
+            && let Some(parsed) = Self::from_number(text)
         {
-            return Some(moment);
+            return Some(parsed);
         }
         Self::from_iso(text).or_else(|| Self::from_words(text))
     }
 
-    fn at(moment: DateTime, zone: Option<TimeZone>) -> Self {
-        Self { day: Day::Known(moment.date()), clock: Some(moment.time()), zone }
+    fn at(parsed: DateTime, zone: Option<TimeZone>) -> Self {
+        Self { day: Day::Known(parsed.date()), clock: Some(parsed.time()), zone }
     }
 
     fn from_iso(text: &str) -> Option<Self> {
@@ -55,8 +55,8 @@ impl Moment {
         let milliseconds = match (number.max(1.0).log10() as u32).saturating_add(1) {
             5 => {
                 let since = SignedDuration::from_secs((number * 86_400.0).round() as i64);
-                let moment = Self::at(SPREADSHEET_EPOCH.checked_add(since).ok()?, None);
-                return Some(Self { clock: moment.clock.filter(|_| number.fract() > 0.0), ..moment });
+                let parsed = Self::at(SPREADSHEET_EPOCH.checked_add(since).ok()?, None);
+                return Some(Self { clock: parsed.clock.filter(|_| number.fract() > 0.0), ..parsed });
             }
             14 => return Some(Self::at(DateTime::strptime("%Y%m%d%H%M%S", text).ok()?, None)),
             9 | 10 => (number * 1e3).round(),
@@ -116,7 +116,7 @@ impl Moment {
 
     /// Chooses an order from the file's evidence. Without any, a date that is
     /// written with points has its day first.
-    pub fn settle(&self, evidence: Evidence<DateOrder>) -> Option<DateOrder> {
+    pub fn resolve_order(&self, evidence: Evidence<DateOrder>) -> Option<DateOrder> {
         match (&self.day, evidence) {
             (Day::Unordered(_, '.'), Evidence::Absent) => Some(DateOrder::Dmy),
             _ => evidence.verdict(),
@@ -206,6 +206,6 @@ mod tests {
 
     #[test]
     fn a_number_too_large_for_a_float_is_no_time() {
-        assert!(Moment::parse("16000.e900000000").is_none());
+        assert!(ParsedTime::parse("16000.e900000000").is_none());
     }
 }

@@ -16,7 +16,7 @@ pub trait CatalogView<'a> {
     fn find(&self, key: ProductKey) -> Option<&'a Listing>;
 
     /// Returns an interest's most popular products.
-    fn leaders(&self, interest: InterestId) -> &'a [ProductNo];
+    fn top_products(&self, interest: InterestId) -> &'a [ProductNo];
 
     /// This is the gate. Nothing enters the pool, and so nothing reaches a page, without passing it.
     fn admits(&self, product: ProductNo) -> bool;

@@ -17,8 +17,8 @@ pub const NOW: Time = Time(1_800_000_000_000);
 pub struct Shop {
     pub listings: Vec<Listing>,
     pub signals: Signals,
-    /// Every interest has these leaders.
-    pub leaders: Vec<ProductNo>,
+    /// Every interest has these top products.
+    pub top_products: Vec<ProductNo>,
     pub sold_out: Vec<u32>,
 }
 
@@ -51,7 +51,7 @@ impl Shop {
             ..Signals::default()
         };
         let listings = (0..products).map(listing).collect();
-        Self { listings, signals, leaders: Vec::new(), sold_out: Vec::new() }
+        Self { listings, signals, top_products: Vec::new(), sold_out: Vec::new() }
     }
 
     pub fn set_viewed_next(&mut self, product: usize, neighbours: &[(u32, f32)]) {
@@ -82,8 +82,8 @@ impl<'a> CatalogView<'a> for &'a Shop {
         self.listings.get(key.0 as usize)
     }
 
-    fn leaders(&self, _: InterestId) -> &'a [ProductNo] {
-        &self.leaders
+    fn top_products(&self, _: InterestId) -> &'a [ProductNo] {
+        &self.top_products
     }
 
     fn admits(&self, product: ProductNo) -> bool {

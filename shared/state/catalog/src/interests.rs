@@ -105,7 +105,7 @@ impl Interests {
     }
 
     /// Returns one more than the highest number.
-    pub fn span(&self) -> usize {
+    pub fn number_bound(&self) -> usize {
         self.slots.span()
     }
 
@@ -140,7 +140,7 @@ impl Interests {
 
     /// Returns whether the storefront may name the interest. The category or brand of a draft is as secret as
     /// the draft.
-    pub fn is_on_show(&self, no: InterestNo) -> bool {
+    pub fn is_visible(&self, no: InterestNo) -> bool {
         self.is_public(no) && self.has_published_products(no)
     }
 

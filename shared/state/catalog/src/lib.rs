@@ -2,7 +2,7 @@
 
 mod catalog;
 mod change;
-mod clearing;
+mod clear;
 mod collected;
 mod entry;
 mod facets;
@@ -16,7 +16,7 @@ mod variants;
 
 pub use catalog::{Catalog, Sale};
 pub use change::{CatalogRecord, Change};
-pub use clearing::{Clearings, clear};
+pub use clear::{ClearedShops, clear};
 pub use collected::ItemStore;
 pub use entry::Entry;
 pub use facets::tag_id;

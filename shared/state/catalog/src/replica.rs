@@ -11,7 +11,7 @@ use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
-use vitrine_runtime::{Agenda, Tasks, blocking};
+use vitrine_runtime::{Tasks, WorkQueue, blocking};
 
 use crate::{Catalog, CatalogRecord, Change, ShopCatalog};
 
@@ -23,7 +23,7 @@ struct Shops {
     confirmation: Confirmation,
     changes: Arc<ChangeLog>,
     /// When each shop that has a dated sale next changes a price.
-    sales: Agenda,
+    sales: WorkQueue,
 }
 
 #[derive(Clone)]
@@ -39,16 +39,18 @@ impl Catalogs {
             catalogs: RwLock::default(),
             configured: configured.clone(),
             confirmation: Confirmation::default(),
-            sales: Agenda::following([changes.clone()]),
+            sales: WorkQueue::following([changes.clone()]),
             changes,
         });
         let followed = shops.clone();
         let timed = shops.clone();
         tasks.every("starting and ending sales", SALES_TICK, move || timed.clone().advance());
-        let start = (Topic::Catalog, Positions::default());
+        let start = Positions::default();
         Self {
             shops,
-            progress: follow(tasks, log, start, move |records, batch| followed.apply(records, batch)),
+            progress: follow(tasks, log, Topic::Catalog, start, move |records, batch| {
+                followed.apply(records, batch)
+            }),
         }
     }
 
@@ -107,7 +109,7 @@ impl Shops {
     }
 
     async fn advance(self: Arc<Self>) -> Result<()> {
-        self.sales.work(1, |shop| self.advance_shop(shop)).await
+        self.sales.run_due(1, |shop| self.advance_shop(shop)).await
     }
 
     async fn advance_shop(&self, shop: ShopId) -> Result<()> {

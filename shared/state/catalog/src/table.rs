@@ -66,13 +66,13 @@ impl Table {
     }
 
     /// Returns one more than the highest number.
-    pub fn span(&self) -> usize {
+    pub fn number_bound(&self) -> usize {
         self.entries.span()
     }
 
     /// Returns the products that have not been removed.
     pub fn iter(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
-        let numbers = (0..self.span() as u32).map(ProductNo);
+        let numbers = (0..self.number_bound() as u32).map(ProductNo);
         numbers.filter_map(|no| Some((no, self.get(no).filter(|entry| entry.variants > 0)?)))
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vitrine_domain::merchandising::{Edition, Revision};
+use vitrine_domain::merchandising::{ResolvedDocument, Revision};
 use vitrine_domain::{ShopId, limits};
 use vitrine_records::message;
 
@@ -34,7 +34,7 @@ pub struct History {
     pub generation: u64,
     /// The kept revisions, oldest first.
     pub revisions: Vec<Arc<SavedRevision>>,
-    pub edition: Arc<Edition>,
+    pub resolved: Arc<ResolvedDocument>,
 }
 
 pub fn is_dropped_by(number: u32, old: &SavedRevision) -> bool {

@@ -19,7 +19,7 @@ use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Error, Result, ShopId, ShopperId, ShopperKey};
 use vitrine_log::{Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
-use vitrine_runtime::{Tasks, persist};
+use vitrine_runtime::{Tasks, retry_forever};
 
 pub use crate::merchandising::{Edit, check_merchandising};
 pub use crate::state::Deletion;
@@ -51,9 +51,11 @@ impl Directory {
         let state = ArcSwap::from_pointee(State::new(configured));
         let replica = Arc::new(Replica { state, on_deletion: Mutex::default(), changes: Arc::default() });
         let followed = replica.clone();
-        let start = (Topic::Settings, Positions::default());
-        let progress = follow(tasks, log.clone(), start, move |changes, _| followed.apply(changes));
-        let secret = persist("reading the settings log", || agree_on_secret(&progress, &replica.state)).await;
+        let start = Positions::default();
+        let progress =
+            follow(tasks, log.clone(), Topic::Settings, start, move |changes, _| followed.apply(changes));
+        let secret =
+            retry_forever("reading the settings log", || agree_on_secret(&progress, &replica.state)).await;
         Arc::new(Self { replica, log, progress, secret })
     }
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use vitrine_domain::merchandising::{Edition, Merchandising, Problems, Revision};
+use vitrine_domain::merchandising::{Merchandising, Problems, ResolvedDocument, Revision};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_log::{Record, Scan, Topic};
 use vitrine_records::Durable;
@@ -34,13 +34,13 @@ pub struct Edit<'a> {
 
 impl Directory {
     /// Returns the shop's current document, or `None` if it has never saved one.
-    pub fn edition(&self, shop: &ShopId) -> Option<Arc<Edition>> {
-        self.replica.state.load().histories.get(shop).map(|history| history.edition.clone())
+    pub fn resolved_document(&self, shop: &ShopId) -> Option<Arc<ResolvedDocument>> {
+        self.replica.state.load().histories.get(shop).map(|history| history.resolved.clone())
     }
 
     /// Returns the shop's document, with every save that any replica has acknowledged.
-    pub async fn latest_edition(&self, shop: &ShopId) -> Result<Arc<Edition>> {
-        Ok(self.history(shop).await?.edition)
+    pub async fn latest_resolved_document(&self, shop: &ShopId) -> Result<Arc<ResolvedDocument>> {
+        Ok(self.history(shop).await?.resolved)
     }
 
     /// Returns the kept revisions, latest first.
@@ -55,7 +55,7 @@ impl Directory {
         number: Option<u32>,
     ) -> Result<(Revision, Merchandising)> {
         let history = self.history(shop).await?;
-        let number = number.unwrap_or(history.edition.revision);
+        let number = number.unwrap_or(history.resolved.revision);
         match history.revisions.iter().find(|saved| saved.revision.number == number) {
             Some(saved) => Ok((saved.revision.clone(), Merchandising::decode(&saved.document)?)),
             None if number == 0 => Ok(Default::default()),
@@ -125,7 +125,7 @@ impl Directory {
 
 impl History {
     fn check_base(&self, base: Option<u32>) -> Result<()> {
-        let latest = self.edition.revision;
+        let latest = self.resolved.revision;
         let Some(base) = base.filter(|base| *base != latest) else { return Ok(()) };
         let by =
             self.revisions.last().map(|saved| format!(", by {}", saved.revision.author)).unwrap_or_default();
@@ -139,14 +139,14 @@ impl History {
         edit: &Edit,
         change: impl Fn(&mut Merchandising) -> Result<()>,
     ) -> Result<SavedRevision> {
-        let previous = &self.edition.document;
+        let previous = &self.resolved.document;
         let mut document = previous.clone();
         let mut problems = Problems::default();
         change(&mut document)?;
         check_merchandising(&document, previous, &mut problems);
         problems.into_result()?;
         let revision = Revision {
-            number: self.edition.revision + 1,
+            number: self.resolved.revision + 1,
             author: edit.author.into(),
             saved_at: Some(Time::now()),
             note: edit.note.into(),
@@ -215,7 +215,7 @@ mod tests {
             tokio::try_join!(hide(&one, &ids[0], None), hide(&other, &ids[1], None)).unwrap();
         }
         let restarted = replica(&log).await;
-        assert_eq!(restarted.edition(&shop).unwrap().document.rules.len(), 60);
+        assert_eq!(restarted.resolved_document(&shop).unwrap().document.rules.len(), 60);
         assert_eq!(restarted.merchandising(&shop, Some(11)).await.unwrap().1.rules.len(), 11);
         assert_eq!(one.merchandising(&shop, Some(10)).await.unwrap_err().kind, ErrorKind::NotFound);
         assert_eq!(records(&log).await, 50);

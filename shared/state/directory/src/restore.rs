@@ -23,7 +23,7 @@ pub async fn unfinished(log: &dyn Log) -> Result<Option<u64>> {
     let mut scan = Scan::whole(log, Topic::Settings).await?;
     let mut backup = None;
     while let Some(entries) = scan.next().await? {
-        for entry in entries.iter().filter(|entry| is_mark(&entry.key)) {
+        for entry in entries.iter().filter(|entry| is_local_record(&entry.key)) {
             if let Change::Restore(marked) = Change::decode(&entry.payload)? {
                 backup = marked;
             }
@@ -46,6 +46,6 @@ pub(crate) fn not_finished() -> Error {
 }
 
 /// Returns whether a record describes this deployment's own stores, so that a backup must leave it out.
-pub fn is_mark(record_key: &[u8]) -> bool {
+pub fn is_local_record(record_key: &[u8]) -> bool {
     record_key == RESTORE_KEY.as_bytes() || record_key.starts_with(PROFILE_HOME_KEYS.as_bytes())
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use vitrine_domain::engagement::Calendar;
-use vitrine_domain::merchandising::{Edition, Merchandising};
+use vitrine_domain::merchandising::{Merchandising, ResolvedDocument};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shop::access::{Key, Scope};
 use vitrine_domain::{ShopId, Time};
@@ -174,8 +174,10 @@ impl State {
     fn apply_revision(&mut self, saved: Arc<SavedRevision>) {
         let shop = &saved.shop;
         let number = saved.revision.number;
-        let current =
-            self.histories.get(shop).map_or((0, 0), |history| (history.generation, history.edition.revision));
+        let current = self
+            .histories
+            .get(shop)
+            .map_or((0, 0), |history| (history.generation, history.resolved.revision));
         if (saved.generation, number) <= current || saved.generation < self.generation(shop) {
             return;
         }
@@ -188,7 +190,7 @@ impl State {
         let history = self.histories.entry(shop.clone()).or_default();
         history.revisions.retain(|old| old.generation == saved.generation && !is_dropped_by(number, old));
         history.generation = saved.generation;
-        history.edition = Arc::new(Edition::new(number, document, &calendar));
+        history.resolved = Arc::new(ResolvedDocument::new(number, document, &calendar));
         history.revisions.push(saved);
     }
 

@@ -6,7 +6,7 @@ use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_records::Durable;
 
-pub fn seal<W: Write>(value: &impl Durable, to: W) -> io::Result<W> {
+pub fn compress<W: Write>(value: &impl Durable, to: W) -> io::Result<W> {
     let frame = FrameInfo::new().content_checksum(true).block_size(BlockSize::Max256KB);
     let mut encoder = BufWriter::new(FrameEncoder::with_frame_info(frame, to));
     value.write(&mut encoder)?;
@@ -14,7 +14,7 @@ pub fn seal<W: Write>(value: &impl Durable, to: W) -> io::Result<W> {
 }
 
 /// Takes ownership of the compressed bytes, to free them before the value is built.
-pub fn unseal<T: Durable>(compressed: impl AsRef<[u8]>) -> Result<T> {
+pub fn decompress<T: Durable>(compressed: impl AsRef<[u8]>) -> Result<T> {
     let mut encoded = Vec::with_capacity(2 * compressed.as_ref().len());
     let read = FrameDecoder::new(compressed.as_ref()).read_to_end(&mut encoded);
     drop(compressed);
@@ -37,14 +37,14 @@ mod tests {
     #[test]
     fn no_changed_or_missing_byte_gives_another_value() {
         let value = Numbers((0..300).map(|n| n * n % 1_000).collect());
-        let compressed = seal(&value, Vec::new()).unwrap();
-        assert_eq!(unseal(&compressed), Ok(value.clone()));
+        let compressed = compress(&value, Vec::new()).unwrap();
+        assert_eq!(decompress(&compressed), Ok(value.clone()));
         assert!(is_intact(&compressed));
         for place in 0..compressed.len() {
             let mut changed = compressed.clone();
             changed[place] ^= 2;
             for damaged in [&changed[..], &compressed[..place]] {
-                match unseal::<Numbers>(damaged) {
+                match decompress::<Numbers>(damaged) {
                     Ok(read) => assert_eq!(read, value),
                     Err(error) => assert_eq!((error.kind, is_intact(damaged)), (ErrorKind::Damaged, false)),
                 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::Time;
 use vitrine_records::{Durable, rebuildable};
 
-use crate::{Entry, Log, Positions, Reader, Record, SetAside, Topic, list_rejects, replay_rejects};
+use crate::{Entry, Log, Positions, Reader, Record, RejectedRecord, Topic, list_rejects, replay_rejects};
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Number(pub u32);
@@ -86,7 +86,7 @@ async fn the_last_record_of_a_key_survives(log: &dyn Log) {
 async fn a_replayed_reject_returns_to_its_partition(log: &dyn Log) {
     let topic = Topic::Facts;
     let partition = log.partitions(topic) - 1;
-    let reject = |offset: u64| SetAside {
+    let reject = |offset: u64| RejectedRecord {
         topic,
         partition,
         offset,

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use tokio::sync::watch;
-use vitrine_domain::shopper::event::EventRecord;
+use vitrine_domain::shopper::message::EventRecord;
 use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_records::{Durable, message};
-use vitrine_runtime::{Backoff, Obstacle, Tasks, blocking, persist};
+use vitrine_runtime::{Backoff, StallReporter, Tasks, blocking, retry_forever};
 
-use crate::{Batch, Entry, Log, Positions, Reader, Record, SetAside, Topic};
+use crate::{Batch, Entry, Log, Positions, Reader, Record, RejectedRecord, Topic};
 
 /// A decoded record, with its place in the log.
 pub struct Decoded<T> {
@@ -25,24 +25,24 @@ pub struct Follower {
     topic: Topic,
     reader: Box<dyn Reader>,
     /// Reports failing commits to the readiness check, since whoever waits for the fold then waits in vain.
-    uncommitted: Obstacle,
+    uncommitted: StallReporter,
 }
 
 impl Follower {
     pub async fn from(log: Arc<dyn Log>, topic: Topic, from: Positions) -> Self {
-        let reader = persist("opening the log", || log.read(topic, from.clone())).await;
+        let reader = retry_forever("opening the log", || log.read(topic, from.clone())).await;
         Self::new(log, topic, reader)
     }
 
     /// Joins the consumer group that folds events.
     pub async fn member(log: Arc<dyn Log>) -> Self {
-        let reader = persist("joining the profile group", || log.join()).await;
+        let reader = retry_forever("joining the profile group", || log.join()).await;
         Self::new(log, Topic::Events, reader)
     }
 
     fn new(log: Arc<dyn Log>, topic: Topic, reader: Box<dyn Reader>) -> Self {
         metrics::counter!("vitrine_records_set_aside_total", "topic" => topic.name()).increment(0);
-        Self { log, topic, reader, uncommitted: Obstacle::default() }
+        Self { log, topic, reader, uncommitted: StallReporter::default() }
     }
 
     /// Returns the next records, and their batch without its entries. A damaged record is set aside. A record
@@ -72,8 +72,8 @@ impl Follower {
                 }
                 Err(error) if error.kind == ErrorKind::NewerFormat => {
                     tracing::error!(%error, topic, "waiting for an upgrade");
-                    let mut obstacle = Obstacle::default();
-                    obstacle.report(&error);
+                    let mut reporter = StallReporter::default();
+                    reporter.report(&error);
                     std::future::pending().await
                 }
                 Err(error) => self.set_aside(entry, error).await,
@@ -85,7 +85,7 @@ impl Follower {
     /// Commits the position. A failure only means that some records will be read again.
     pub async fn commit(&mut self) {
         match self.reader.commit().await {
-            Ok(()) => self.uncommitted = Obstacle::default(),
+            Ok(()) => self.uncommitted = StallReporter::default(),
             Err(error) => {
                 tracing::warn!(%error, "committing the log position failed");
                 self.uncommitted.report(&error);
@@ -98,7 +98,7 @@ impl Follower {
         tracing::error!(%error, topic = self.topic.name(), partition, offset, "setting a record aside");
         let mut payload = payload.to_vec();
         payload.truncate(crate::RECORD_BYTES);
-        let reject = SetAside {
+        let reject = RejectedRecord {
             topic: self.topic,
             partition,
             offset,
@@ -108,7 +108,7 @@ impl Follower {
         };
         let log = &self.log;
         let record = Record::keyed(reject.reject_key(), &reject);
-        persist("setting a record aside", || log.append(Topic::Rejects, vec![record.clone()])).await;
+        retry_forever("setting a record aside", || log.append(Topic::Rejects, vec![record.clone()])).await;
         metrics::counter!("vitrine_records_set_aside_total", "topic" => self.topic.name()).increment(1);
     }
 }
@@ -148,7 +148,8 @@ impl Progress {
 pub fn follow<T: Durable + Send + 'static>(
     tasks: &Tasks,
     log: Arc<dyn Log>,
-    (topic, from): (Topic, Positions),
+    topic: Topic,
+    from: Positions,
     apply: impl Fn(Vec<Decoded<T>>, &Batch) + Send + Sync + 'static,
 ) -> Progress {
     let (publish, applied) = watch::channel(from.clone());
@@ -189,7 +190,7 @@ mod tests {
         let (records, _) = follower.next::<Number>().await;
         assert_eq!(records.iter().map(|record| record.value.0).collect::<Vec<_>>(), [7]);
         let rejects = drain(log.read(Topic::Rejects, Positions::default()).await.unwrap().as_mut()).await;
-        assert_eq!(SetAside::decode(&rejects[0].payload).unwrap().payload, b"garbage");
+        assert_eq!(RejectedRecord::decode(&rejects[0].payload).unwrap().payload, b"garbage");
 
         log.append(Topic::Events, vec![raw(&[vitrine_records::FORMAT + 1, 7])]).await.unwrap();
         assert!(tokio::time::timeout(Duration::from_millis(200), follower.next::<Number>()).await.is_err());

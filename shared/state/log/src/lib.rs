@@ -23,7 +23,7 @@ mod store;
 
 #[cfg(feature = "cluster")]
 pub use bucket::BucketSettings;
-pub use compression::{seal, unseal};
+pub use compression::{compress, decompress};
 pub use damage::{Damage, Remedy};
 pub use disk::Priority;
 pub use embedded::EmbeddedLog;
@@ -34,7 +34,7 @@ pub use integrity::{Inspection, RequiredSnapshot, RequiredSnapshots, Salvage};
 #[cfg(feature = "cluster")]
 pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
 pub use log::{Batch, Entry, Log, POLL, Positions, RECORD_BYTES, Reader, Record, Topic};
-pub use rejects::{SetAside, list_rejects, replay_rejects};
+pub use rejects::{RejectedRecord, list_rejects, replay_rejects};
 pub use scan::Scan;
 pub use snapshots::{Snapshots, remove_unfinished_snapshots};
 pub use store::{Keyspace, Pairs, Store, WriteBatch, store_error};

@@ -16,7 +16,7 @@ use vitrine_records::Durable;
 use vitrine_runtime::blocking;
 
 use crate::folder::SNAPSHOTS;
-use crate::{RequiredSnapshots, seal, unseal};
+use crate::{RequiredSnapshots, compress, decompress};
 
 const VERSIONS_KEPT: usize = 3;
 
@@ -104,7 +104,7 @@ impl Snapshots {
         for version in self.versions(series).await? {
             let object = self.objects.get(&path(series, version)).await.map_err(storage_error)?;
             let compressed = object.bytes().await.map_err(storage_error)?;
-            match blocking(move || unseal(compressed)).await {
+            match blocking(move || decompress(compressed)).await {
                 Err(error) if error.kind == ErrorKind::Damaged => {
                     tracing::error!(%error, series, version, "passing over a snapshot");
                 }
@@ -122,7 +122,7 @@ impl Snapshots {
         // The channel is unbounded, since encoding may hold a lock, which a slow bucket must not prolong.
         let (parts, mut encoded) = unbounded_channel();
         let encode =
-            blocking(move || seal(value.as_ref(), PartSender(parts)).map(drop).map_err(storage_error));
+            blocking(move || compress(value.as_ref(), PartSender(parts)).map(drop).map_err(storage_error));
         let mut writer = BufWriter::new(self.objects.clone(), path).with_max_concurrency(2);
         let send = async {
             while let Some(part) = encoded.recv().await {

@@ -1,6 +1,7 @@
 use prost_reflect::{DynamicMessage, Kind, MessageDescriptor, Value};
 use vitrine_domain::engagement::{Day, Sale};
-use vitrine_domain::shopper::event::{EventKind, EventRecord, Origin};
+use vitrine_domain::shopper::event::{EventKind, Origin};
+use vitrine_domain::shopper::message::EventRecord;
 use vitrine_domain::shopper::profile::{Entry, PassedOver, Profile};
 use vitrine_domain::{CardId, ProductKey, Subject, Time};
 
@@ -75,7 +76,7 @@ fn every_kind_of_record_is_read_past_the_fields_of_a_later_release() {
         FactRecords,
         CatalogRecord,
         SettingsRecord,
-        SetAside,
+        RejectedRecord,
         Profile,
         ProfileHead,
         BackupFrame
@@ -105,15 +106,15 @@ fn profile() -> Profile {
     profile.history.entries = vec![entry(1), entry(2), entry(3)];
     let passed = |id| PassedOver { subject: Subject::Card(CardId(id)), visits: 1, shown_at: Time(1) };
     profile.history.passed_over = vec![passed(1), passed(2)];
-    profile.trail.sales.push(Sale {
+    profile.engagement.sales.push(Sale {
         order: Some(1),
         product: ProductKey(1),
         time: Time(1),
         day: Day(1),
         origin: Origin::Public,
-        vouched: true,
+        verified: true,
         context: None,
-        ranks: true,
+        affects_ranking: true,
         units: 1,
         revenue: None,
         cost: None,
@@ -137,7 +138,7 @@ fn rewriting_a_later_releases_profile_keeps_its_fields_at_every_level() {
     read.history.entries.push(entry(4));
     read.history.passed_over.reverse();
     read.history.passed_over[0].visits += 1;
-    read.trail.sales[0].origin = Origin::Trusted;
+    read.engagement.sales[0].origin = Origin::Trusted;
     let record = read.encode();
 
     let mut rewritten = reflect(&record);

@@ -6,7 +6,7 @@ mod simulation;
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use vitrine_domain::engagement::{Appeal, Standings};
+use vitrine_domain::engagement::{ClickStats, EngagementSignals};
 use vitrine_domain::shopper::profile::{PassedOver, VISIT};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{CardId, ProductKey, ProductNo, ShopperId, Subject, Time};
@@ -22,7 +22,7 @@ const SLOTS_PER_TRY: usize = 5;
 
 /// A shopper's draws are the same all day, so that a reload does not reshuffle the page.
 pub struct Exploration<'a> {
-    standings: &'a Standings,
+    engagement: &'a EngagementSignals,
     hasher: FixedState,
     /// Both lists are sorted, and give the factor of each faded product or card.
     faded_products: Vec<(ProductNo, f32)>,
@@ -30,12 +30,12 @@ pub struct Exploration<'a> {
 }
 
 impl<'a> Exploration<'a> {
-    pub fn new(standings: &'a Standings, shopper: Option<&ShopperId>, now: Time) -> Self {
+    pub fn new(engagement: &'a EngagementSignals, shopper: Option<&ShopperId>, now: Time) -> Self {
         let seed = FixedState::default().hash_one(shopper.map(ShopperId::as_str));
         let day = DAY.as_millis() as u64;
         // Each shopper's day starts at another moment.
         let hasher = FixedState::with_seed(seed ^ ((now.0 as u64 + seed % day) / day));
-        Self { standings, hasher, faded_products: Vec::new(), faded_cards: Vec::new() }
+        Self { engagement, hasher, faded_products: Vec::new(), faded_cards: Vec::new() }
     }
 
     pub fn fading(
@@ -65,8 +65,8 @@ impl<'a> Exploration<'a> {
     /// root of the product's mean lift already, so this is the root of how far a draw lies from it.
     pub fn of_product(&self, product: ProductNo) -> f32 {
         let sampled =
-            |appeal: &Appeal| (appeal.draw(self.normal(product.0.into())) / appeal.cautious_lift()).sqrt();
-        self.standings.products.get(&product).map_or(1.0, sampled) * fading_of(&self.faded_products, product)
+            |stats: &ClickStats| (stats.draw(self.normal(product.0.into())) / stats.posterior_mean()).sqrt();
+        self.engagement.products.get(&product).map_or(1.0, sampled) * fading_of(&self.faded_products, product)
     }
 
     /// Gives the factor of each collection card's score, for one row of `slots`.
@@ -74,18 +74,18 @@ impl<'a> Exploration<'a> {
         let mut tries = slots.div_ceil(SLOTS_PER_TRY);
         move |card| {
             let fading = fading_of(&self.faded_cards, card);
-            if self.standings.cards.is_empty() {
+            if self.engagement.cards.is_empty() {
                 return fading;
             }
-            let appeal = self.standings.cards.get(&card).copied().unwrap_or_default();
-            let drawn = appeal.draw(self.normal(card.0));
-            let ordinary = appeal.cautious_lift().max(1.0);
-            if !appeal.is_untried() || drawn <= ordinary {
+            let stats = self.engagement.cards.get(&card).copied().unwrap_or_default();
+            let drawn = stats.draw(self.normal(card.0));
+            let ordinary = stats.posterior_mean().max(1.0);
+            if !stats.is_untried() || drawn <= ordinary {
                 return drawn * fading;
             }
             let has_a_try = tries > 0;
             tries -= usize::from(has_a_try);
-            fading * if has_a_try { drawn } else { appeal.cautious_lift() }
+            fading * if has_a_try { drawn } else { stats.posterior_mean() }
         }
     }
 
@@ -109,35 +109,35 @@ mod tests {
 
     const NOW: Time = Time(1_800_000_000_000);
 
-    fn standings() -> Standings {
-        let appeal = Appeal { clicks: 45.0, expected: 20.0 };
-        let products = [(ProductNo(0), appeal)].into_iter().collect();
-        let cards = [(CardId(0), appeal)].into_iter().collect();
-        Standings { products, cards, ..Standings::default() }
+    fn engagement() -> EngagementSignals {
+        let stats = ClickStats { clicks: 45.0, expected: 20.0 };
+        let products = [(ProductNo(0), stats)].into_iter().collect();
+        let cards = [(CardId(0), stats)].into_iter().collect();
+        EngagementSignals { products, cards, ..EngagementSignals::default() }
     }
 
-    fn exploration(standings: &Standings, visitor: u32) -> Exploration<'_> {
-        Exploration::new(standings, Some(&ShopperId::Visitor(visitor.to_string())), NOW)
+    fn exploration(engagement: &EngagementSignals, visitor: u32) -> Exploration<'_> {
+        Exploration::new(engagement, Some(&ShopperId::Visitor(visitor.to_string())), NOW)
     }
 
     #[test]
     fn draws_follow_the_posterior_and_leave_what_was_never_shown_in_place() {
-        let standings = standings();
+        let engagement = engagement();
         let draws: Vec<f32> =
-            (0..4_000).map(|visitor| exploration(&standings, visitor).of_cards(10)(CardId(0))).collect();
+            (0..4_000).map(|visitor| exploration(&engagement, visitor).of_cards(10)(CardId(0))).collect();
         let mean = draws.iter().sum::<f32>() / 4e3;
         let deviation = (draws.iter().map(|draw| (draw - mean).powi(2)).sum::<f32>() / 4e3).sqrt();
         // Gamma(49, 25) has the mean 1.96 and the deviation 0.28.
         assert!((mean - 1.96).abs() < 0.02 && (deviation - 0.28).abs() < 0.02, "{mean} {deviation}");
-        assert_eq!(exploration(&standings, 1).of_product(ProductNo(1)), 1.0);
-        assert_eq!(exploration(&Standings::default(), 1).of_cards(10)(CardId(1)), 1.0);
+        assert_eq!(exploration(&engagement, 1).of_product(ProductNo(1)), 1.0);
+        assert_eq!(exploration(&EngagementSignals::default(), 1).of_cards(10)(CardId(1)), 1.0);
     }
 
     #[test]
     fn however_many_cards_are_new_two_in_ten_slots_get_a_try() {
-        let standings = standings();
+        let engagement = engagement();
         for visitor in 0..50 {
-            let exploration = exploration(&standings, visitor);
+            let exploration = exploration(&engagement, visitor);
             assert_eq!(
                 (1..200).map(CardId).map(exploration.of_cards(10)).filter(|factor| *factor > 1.0).count(),
                 2
@@ -147,11 +147,11 @@ mod tests {
 
     #[test]
     fn a_card_fades_from_its_third_finished_visit_and_recovers() {
-        let standings = Standings::default();
+        let engagement = EngagementSignals::default();
         let left = |visits, age| {
             let passes =
                 [PassedOver { subject: Subject::Product(ProductKey(7)), visits, shown_at: NOW - age }];
-            exploration(&standings, 1).fading(&passes, NOW, |_| Some(ProductNo(3))).of_product(ProductNo(3))
+            exploration(&engagement, 1).fading(&passes, NOW, |_| Some(ProductNo(3))).of_product(ProductNo(3))
         };
         let factors = [left(2, HOUR), left(3, MINUTE), left(3, HOUR), left(200, HOUR), left(200, days(14))];
         assert_eq!(factors, [1.0, 1.0, 0.7, 0.1, 1.0]);

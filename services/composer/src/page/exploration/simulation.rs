@@ -2,7 +2,7 @@
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use vitrine_domain::engagement::{Day, Deed, Slot, Tallies, Tally};
+use vitrine_domain::engagement::{Day, Increment, IncrementKind, Increments, Slot};
 use vitrine_domain::shopper::event::Origin;
 use vitrine_engagement::{Engagement, Settings};
 
@@ -27,17 +27,17 @@ impl Shop {
         Self { engagement: Engagement::default(), rng: StdRng::seed_from_u64(seed), raw: [[0.0; 2]; CARDS] }
     }
 
-    fn standings(&self) -> Standings {
-        self.engagement.standings(&Settings::default(), |_| None)
+    fn engagement(&self) -> EngagementSignals {
+        self.engagement.signals(&Settings::default(), |_| None)
     }
 
     /// Shows 500 shoppers a row each, and returns the mean place of the good card.
     fn round(&mut self, head_start: f32) -> f64 {
-        let standings = self.standings();
+        let engagement = self.engagement();
         let mut places = 0;
         for _ in 0..500 {
             let shopper = ShopperId::Visitor(self.rng.random::<u64>().to_string());
-            let exploration = Exploration::new(&standings, Some(&shopper), NOW);
+            let exploration = Exploration::new(&engagement, Some(&shopper), NOW);
             let mut factor = exploration.of_cards(SLOTS);
             let scores: Vec<f32> = (0..CARDS)
                 .map(|card| head_start.powi(-(card as i32)) * factor(CardId(card as u64)))
@@ -55,19 +55,22 @@ impl Shop {
         self.raw[card] = [self.raw[card][0] + 1.0, self.raw[card][1] + f64::from(is_clicked)];
         let slot = Slot { row: Some(1), position };
         let subject = Subject::Card(CardId(card as u64));
-        let tally = |deed| Tally {
+        let increment = |kind| Increment {
             time: NOW,
             day: Day(0),
             origin: Origin::Public,
             subject,
-            vouched: true,
+            verified: true,
             context: None,
-            deed,
-            ranks: true,
+            kind,
+            affects_ranking: true,
         };
-        let lines =
-            [Deed::Impression(slot)].into_iter().chain(is_clicked.then_some(Deed::Click(slot))).map(tally);
-        self.engagement.add(&Tallies { lines: lines.collect(), ..Tallies::default() }, &Settings::default());
+        let lines = [IncrementKind::Impression(slot)]
+            .into_iter()
+            .chain(is_clicked.then_some(IncrementKind::Click(slot)))
+            .map(increment);
+        self.engagement
+            .add(&Increments { lines: lines.collect(), ..Increments::default() }, &Settings::default());
     }
 }
 
@@ -94,9 +97,9 @@ fn the_corrected_ranking_beats_the_raw_click_rate() {
         // A strong head start keeps cards in slots that they have not earned.
         let mut shop = Shop::new(seed);
         (0..20).for_each(|_| _ = shop.round(1.15));
-        let standings = shop.standings();
+        let engagement = shop.engagement();
         let corrected =
-            concordance(|card| standings.cards.get(&CardId(card as u64)).map_or(1.0, |it| it.lift().into()));
+            concordance(|card| engagement.cards.get(&CardId(card as u64)).map_or(1.0, |it| it.lift().into()));
         let raw = concordance(|card| shop.raw[card][1] / shop.raw[card][0].max(1.0));
         println!("pairs in their true order: {corrected:.2} corrected, {raw:.2} raw");
         assert!(corrected > raw + 0.05, "{corrected} against {raw}");

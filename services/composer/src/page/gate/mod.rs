@@ -62,8 +62,8 @@ impl<'a> CatalogView<'a> for Gate<'a> {
         self.inputs.shelf.find(key).or_else(|| self.inputs.tail.find(key))
     }
 
-    fn leaders(&self, interest: InterestId) -> &'a [ProductNo] {
-        self.inputs.shelf.leaders(interest)
+    fn top_products(&self, interest: InterestId) -> &'a [ProductNo] {
+        self.inputs.shelf.top_products(interest)
     }
 }
 

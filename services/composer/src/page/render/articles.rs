@@ -1,6 +1,6 @@
 //! The cards of the row of articles.
 
-use vitrine_domain::page::{Card, Explanation, Face};
+use vitrine_domain::page::{Card, CardBody, Explanation};
 use vitrine_domain::snapshot::articles::top_up;
 use vitrine_relevance::UserFeatures;
 
@@ -20,7 +20,7 @@ pub fn cards(inputs: &Inputs, user: &UserFeatures) -> Vec<Card> {
     chosen.truncate(inputs.slots());
     top_up(&mut chosen, articles.of_audience.iter().copied().filter(is_shown), inputs.slots());
     let card = |(article, score): (u32, f32)| Card {
-        face: Face::Content(articles.cards[article as usize].clone()),
+        body: CardBody::Content(articles.cards[article as usize].clone()),
         explanation: inputs.request.explain.then(|| explain(score)),
     };
     chosen.into_iter().map(card).collect()

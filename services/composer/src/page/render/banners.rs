@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vitrine_domain::merchandising::{Banner, LayoutRow};
-use vitrine_domain::page::{Card, Content, ContentKind, Explanation, Face};
+use vitrine_domain::page::{Card, CardBody, Content, ContentKind, Explanation};
 
 use super::explain::FEATURED;
 use crate::page::inputs::Inputs;
@@ -21,7 +21,7 @@ pub fn cards<'a>(inputs: &Inputs<'a>, row: &'a LayoutRow) -> Vec<Card> {
             published_at: None,
         };
         let explanation = inputs.request.explain.then(|| explain(inputs, banner));
-        Card { face: Face::Content(Arc::new(content)), explanation }
+        Card { body: CardBody::Content(Arc::new(content)), explanation }
     };
     rules.banners(&row.source).take(inputs.slots()).map(card).collect()
 }

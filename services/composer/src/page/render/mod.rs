@@ -7,7 +7,7 @@ pub mod explain;
 use vitrine_domain::engagement::Context;
 use vitrine_domain::merchandising::{LayoutRow, Source};
 use vitrine_domain::page::titles::Template;
-use vitrine_domain::page::{Card, Carousel, Face, RowKind};
+use vitrine_domain::page::{Card, CardBody, Carousel, RowKind};
 use vitrine_domain::prefetch;
 use vitrine_relevance::{Candidate, UserFeatures};
 
@@ -54,14 +54,14 @@ fn prefetch_text(rows: &[Row], candidates: &[Candidate]) {
 
 fn card(inputs: &Inputs, scored: &Scored, cell: &Cell, title: Title) -> Card {
     let product = scored.ranked.candidates[cell.rank].listing.summary.in_locale(&inputs.request.locale);
-    let face = match &cell.collection {
+    let body = match &cell.collection {
         Some(Collection { card, theme, .. }) => {
-            Face::Collection(card.link(&theme.theme, &inputs.titles), product)
+            CardBody::Collection(card.link(&theme.theme, &inputs.titles), product)
         }
-        None => Face::Product(product),
+        None => CardBody::Product(product),
     };
     Card {
-        face,
+        body,
         explanation: inputs.request.explain.then(|| explain::cell(inputs, scored, cell, Some(title))),
     }
 }

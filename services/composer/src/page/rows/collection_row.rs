@@ -11,7 +11,7 @@ use crate::page::collection::Collection;
 pub struct CollectionRow<'a> {
     cells: Vec<Cell<'a>>,
     /// For each cell in turn, this has the bitset of the candidates that its collection may hold.
-    may_hold: Vec<u64>,
+    may_contain: Vec<u64>,
 }
 
 impl<'a> CollectionRow<'a> {
@@ -25,18 +25,18 @@ impl<'a> CollectionRow<'a> {
         }
 
         let mut ranks = Vec::with_capacity(supply.candidates.len());
-        let mut may_hold = Vec::new();
+        let mut may_contain = Vec::new();
         let reserve = |(collection, words): (&Collection<'a>, &[u64])| {
             ranks.clear();
             ranks.extend(supply.free_among(words));
             let rank = *ranks.iter().rfind(|rank| collection.holds(supply.listing(**rank)))?;
             supply.take(rank);
-            may_hold.extend(words);
+            may_contain.extend(words);
             Some(Cell { rank, collection: Some(*collection) })
         };
         let each = collections.iter().zip(bitsets.chunks(word_count.max(1)));
         let cells = each.filter_map(reserve).take(length).collect();
-        Self { cells, may_hold }
+        Self { cells, may_contain }
     }
 
     pub fn cards(&self) -> usize {
@@ -51,21 +51,21 @@ impl<'a> CollectionRow<'a> {
     /// Returns what the row would gain if it came next, and leaves the supply as it was.
     pub fn gain(&self, supply: &mut Supply, row: usize) -> f32 {
         let mut cells = self.cells.clone();
-        upgrade(supply, &mut cells, &self.may_hold);
+        upgrade(supply, &mut cells, &self.may_contain);
         cells.iter().for_each(|cell| supply.release(cell.rank));
         self.cells.iter().for_each(|cell| supply.take(cell.rank));
         value::of(supply.candidates, cells.iter().map(|cell| cell.rank), row).gain
     }
 
     pub fn finish(mut self, supply: &mut Supply) -> Row<'a> {
-        upgrade(supply, &mut self.cells, &self.may_hold);
+        upgrade(supply, &mut self.cells, &self.may_contain);
         Row::new(RowSpec::collections(), self.cells)
     }
 }
 
 /// Gives each collection its best free product in place of the reserved one.
-fn upgrade(supply: &mut Supply, cells: &mut [Cell], may_hold: &[u64]) {
-    for (cell, words) in cells.iter_mut().zip(may_hold.chunks(supply.word_count().max(1))) {
+fn upgrade(supply: &mut Supply, cells: &mut [Cell], may_contain: &[u64]) {
+    for (cell, words) in cells.iter_mut().zip(may_contain.chunks(supply.word_count().max(1))) {
         let holds = |rank: &usize| cell.collection.is_some_and(|it| it.holds(supply.listing(*rank)));
         let better = supply.free_among(words).take_while(|rank| *rank < cell.rank).find(holds);
         if let Some(better) = better {

@@ -91,7 +91,7 @@ fn mixcards_and_collection_cards_keep_their_products_from_the_rows_above() {
     shop.add_card("Pens", 0.0, &[9, 12]);
     shop.add_card("Tea", 0.0, &[10]);
     let products = [11, 2, 8, 7].map(ProductNo).into();
-    shop.signals.standings.rows.push(MixcardRow {
+    shop.signals.engagement.rows.push(MixcardRow {
         slug: "top".into(),
         title: "Top".into(),
         row: 1,

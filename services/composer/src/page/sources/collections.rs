@@ -28,7 +28,7 @@ pub fn emit<'a>(
     }
     let mut scored = score(inputs, user);
     // Once cards have clicks, those can lift one from far down the audience's list.
-    let has_clicks = !inputs.signals.standings.cards.is_empty();
+    let has_clicks = !inputs.signals.engagement.cards.is_empty();
     let depth = if has_clicks { inputs.shelf.audience_cards.len() } else { 2 * inputs.slots() };
     let mut waiting: Vec<Collection> =
         scored.by_ref().take(5 * user.public_interests.len() + depth).collect();
@@ -47,7 +47,7 @@ pub fn emit<'a>(
             break;
         };
         if !chosen.iter().any(|other| other.card.resembles(next.card))
-            && pool.emit_first(REPRESENTATIVES, next.card.leaders.iter().copied()) > 0
+            && pool.emit_first(REPRESENTATIVES, next.card.top_products.iter().copied()) > 0
         {
             waiting.retain(|other| other.card.interest != next.card.interest || other.card.label.is_empty());
             for other in waiting.iter_mut().filter(|other| other.card.theme == next.card.theme) {
@@ -70,7 +70,7 @@ fn wants_collections(inputs: &Inputs) -> bool {
 fn score<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> impl Iterator<Item = Collection<'a>> {
     let shelf = inputs.shelf;
     let personal = user.public_interests.iter().flat_map(|affinity| {
-        shelf.cards_on_offer(affinity.interest).iter().map(|card| (card, affinity.score))
+        shelf.showable_cards(affinity.interest).iter().map(|card| (card, affinity.score))
     });
     let of_audience = shelf.audience_cards.iter().map(|index| (&shelf.cards[*index as usize], 0.0));
     let mut explore = inputs.exploration.of_cards(inputs.slots());

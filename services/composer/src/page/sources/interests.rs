@@ -17,7 +17,7 @@ pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Vec<&'a Collectio
     let personal = user.public_interests.iter().map(|affinity| affinity.interest);
     let cards: Vec<_> = personal.clone().map(|interest| shelf.cards_of(interest)).collect();
     cards.iter().copied().flatten().for_each(prefetch);
-    cards.into_iter().flatten().for_each(|card| prefetch(&*card.leaders));
+    cards.into_iter().flatten().for_each(|card| prefetch(&*card.top_products));
 
     let of_audience = shelf.audience_cards.iter().map(|index| shelf.cards[*index as usize].interest);
     let mut chosen: Vec<&CollectionCard> = Vec::with_capacity(INTERESTS);
@@ -42,6 +42,6 @@ pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Vec<&'a Collectio
 
 pub fn emit(pool: &mut GatedPool, inputs: &Inputs, interests: &[&CollectionCard]) {
     for card in interests {
-        pool.emit_first(inputs.row_with_spares(), card.leaders.iter().copied());
+        pool.emit_first(inputs.row_with_spares(), card.top_products.iter().copied());
     }
 }

@@ -68,7 +68,7 @@ mod tests {
         shop.add_card("Hats", 0.5, &[50, 51, 52, 53]);
         shop.set_theme(ThemeKind::Discount, 20..30);
         let products = (30..40).map(ProductNo).collect();
-        shop.signals.standings.rows.push(MixcardRow {
+        shop.signals.engagement.rows.push(MixcardRow {
             slug: "top".into(),
             title: "Top".into(),
             row: 0,

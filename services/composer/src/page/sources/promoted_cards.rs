@@ -10,7 +10,8 @@ pub fn emit<'a>(pool: &mut GatedPool, inputs: &Inputs<'a>, collections: &mut Vec
     let mut promoted: Vec<Collection> = Vec::new();
     for (rule, card) in inputs.promoted_cards() {
         let is_new = promoted.len() < inputs.slots() && promoted.iter().all(|it| it.card.id != card.id);
-        if is_new && pool.emit_first(REPRESENTATIVES + promoted.len(), card.leaders.iter().copied()) > 0 {
+        if is_new && pool.emit_first(REPRESENTATIVES + promoted.len(), card.top_products.iter().copied()) > 0
+        {
             promoted.push(Collection::new(inputs.shelf, card, card.performance * rule.factor()));
         }
     }

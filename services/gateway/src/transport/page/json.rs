@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Result;
 use vitrine_domain::Currency;
 use vitrine_domain::catalog::summary::ProductSummary;
-use vitrine_domain::page::{Card, Carousel, Face, Page};
+use vitrine_domain::page::{Card, CardBody, Carousel, Page};
 
 use crate::convert::pages;
 
@@ -26,8 +26,8 @@ fn carousel(out: &mut Writer, row: &Carousel) -> Result<()> {
 }
 
 fn card(out: &mut Writer, card: &Card) -> Result<()> {
-    match &card.face {
-        Face::Product(own) => {
+    match &card.body {
+        CardBody::Product(own) => {
             let text = own.text.get();
             out.value(r#"{"id":"#, text.id)?;
             out.value(r#","kind":"CARD_KIND_PRODUCT","title":"#, text.title)?;
@@ -36,7 +36,7 @@ fn card(out: &mut Writer, card: &Card) -> Result<()> {
             product(out, own)?;
             out.raw(r#","theme":"THEME_UNSPECIFIED""#);
         }
-        Face::Collection(link, first) => {
+        CardBody::Collection(link, first) => {
             out.value(r#"{"id":"#, &format_args!("{}", link.id))?;
             out.value(r#","kind":"CARD_KIND_COLLECTION","title":"#, &link.title)?;
             out.value(r#","url":"#, &link.url)?;
@@ -45,7 +45,7 @@ fn card(out: &mut Writer, card: &Card) -> Result<()> {
             out.value(r#","theme":"#, &pages::theme(link.theme))?;
         }
         // A page has few of these.
-        Face::Content(_) => return out.value("", &pages::card(card.clone())),
+        CardBody::Content(_) => return out.value("", &pages::card(card.clone())),
     }
     if let Some(explanation) = &card.explanation {
         out.value(r#","explanation":"#, &pages::explanation(explanation.clone()))?;

@@ -40,7 +40,7 @@ mod tests {
     use vitrine_domain::catalog::summary::{ProductSummary, Texts};
     use vitrine_domain::catalog::theme::ThemeKind;
     use vitrine_domain::page::{
-        Card, Carousel, CollectionLink, Content, ContentKind, Explanation, Face, Leg, RowKind,
+        Card, CardBody, Carousel, CollectionLink, Content, ContentKind, Explanation, Leg, RowKind,
     };
     use vitrine_domain::{CardId, Time};
 
@@ -82,10 +82,10 @@ mod tests {
             published_at: Some(Time(1_000)),
         };
         let cards = vec![
-            Card { face: Face::Product(product.clone()), explanation: None },
-            Card { face: Face::Collection(link, product), explanation: Some(why) },
-            Card { face: Face::Product(Arc::default()), explanation: None },
-            Card { face: Face::Content(article.into()), explanation: None },
+            Card { body: CardBody::Product(product.clone()), explanation: None },
+            Card { body: CardBody::Collection(link, product), explanation: Some(why) },
+            Card { body: CardBody::Product(Arc::default()), explanation: None },
+            Card { body: CardBody::Content(article.into()), explanation: None },
         ];
         let row =
             Carousel { kind: RowKind::Deals, title: "Row".into(), cards, attribution_token: "sealed".into() };
@@ -107,7 +107,7 @@ mod tests {
         let parsed = |page| serde_json::from_slice::<Value>(&PageReply(page).into_json().unwrap()).unwrap();
         assert_eq!(parsed(Page::default()), json!({"carousels": [], "degraded": []}));
         let page = parsed(page(1));
-        let face = |slot: usize| {
+        let body = |slot: usize| {
             let card = &page["carousels"][0]["cards"][slot];
             json!([
                 card["id"],
@@ -118,10 +118,10 @@ mod tests {
                 card["product"]["id"]
             ])
         };
-        assert_eq!(face(0), json!(["p1", "CARD_KIND_PRODUCT", "x", "/p1", 1, "p1"]));
-        assert_eq!(face(3), json!(["000000000000000b", "CARD_KIND_ARTICLE", "Care", "/care", 0, null]));
+        assert_eq!(body(0), json!(["p1", "CARD_KIND_PRODUCT", "x", "/p1", 1, "p1"]));
+        assert_eq!(body(3), json!(["000000000000000b", "CARD_KIND_ARTICLE", "Care", "/care", 0, null]));
         assert_eq!(
-            face(1),
+            body(1),
             json!(["000000000000000a", "CARD_KIND_COLLECTION", "Deals", "/deals", 300, "p1"])
         );
     }

@@ -3,7 +3,7 @@
 use prost::Message;
 use vitrine_domain::Currency;
 use vitrine_domain::catalog::summary::ProductSummary;
-use vitrine_domain::page::{Card, Carousel, Face, Page};
+use vitrine_domain::page::{Card, CardBody, Carousel, Page};
 use vitrine_proto::v1 as pb;
 
 use crate::convert::pages;
@@ -23,8 +23,8 @@ fn carousel(out: &mut Writer, row: &Carousel) {
 }
 
 fn card(out: &mut Writer, card: &Card) {
-    match &card.face {
-        Face::Product(own) => {
+    match &card.body {
+        CardBody::Product(own) => {
             let text = own.text.get();
             out.text(1, text.id);
             out.number(2, pb::CardKind::Product as u64);
@@ -33,7 +33,7 @@ fn card(out: &mut Writer, card: &Card) {
             out.number(5, 1);
             out.message(6, |out| product(out, own));
         }
-        Face::Collection(link, first) => {
+        CardBody::Collection(link, first) => {
             out.text(1, &link.id.to_string());
             out.number(2, pb::CardKind::Collection as u64);
             out.text(3, &link.title);
@@ -43,7 +43,7 @@ fn card(out: &mut Writer, card: &Card) {
             out.number(7, pages::theme(link.theme) as u64);
         }
         // A page has few of these.
-        Face::Content(_) => return out.0.extend(pages::card(card.clone()).encode_to_vec()),
+        CardBody::Content(_) => return out.0.extend(pages::card(card.clone()).encode_to_vec()),
     }
     if let Some(explanation) = &card.explanation {
         out.message(8, |out| out.0.extend(pages::explanation(explanation.clone()).encode_to_vec()));

@@ -7,7 +7,8 @@ use vitrine_domain::Amount;
 use vitrine_domain::engagement::{Cell, Measurement, Showing};
 use vitrine_domain::page::RowKind;
 use vitrine_domain::shopper::event::EventKind::{self, *};
-use vitrine_domain::shopper::event::{Action, IdKind, Line, Origin};
+use vitrine_domain::shopper::event::Origin;
+use vitrine_domain::shopper::message::{Action, IdKind, Line};
 use vitrine_domain::time::DAY;
 
 use super::*;

@@ -59,7 +59,7 @@ fn count(arrivals: &[RawEvent], settings: &Settings, rng: &mut StdRng) -> Engage
         if offset == restart {
             engagement = restarted(&engagement);
         }
-        engagement.add(&fact.tallies, settings);
+        engagement.add(&fact.increments, settings);
     }
     engagement
 }
@@ -186,9 +186,9 @@ fn only_the_last_20_adds_are_credited_even_across_a_sign_in() {
     fold(&mut user, &mut Archive::default(), &RawEvent::order_of(0..21).message(), position, &mut effects);
 
     let credited: Vec<_> =
-        effects.facts[21].tallies.lines.iter().map(|tally| tally.context.is_some()).collect();
+        effects.facts[21].increments.lines.iter().map(|increment| increment.context.is_some()).collect();
     assert_eq!(credited, [[false].as_slice(), &[true; 20]].concat());
-    assert!(visitor.trail.is_empty() && user.trail.notes.is_empty());
+    assert!(visitor.engagement.is_empty() && user.engagement.cart_notes.is_empty());
     fold(
         &mut user,
         &mut Archive::default(),
@@ -196,5 +196,5 @@ fn only_the_last_20_adds_are_credited_even_across_a_sign_in() {
         LogPosition { arrived: END + days(91), ..position },
         &mut effects,
     );
-    assert!(user.trail.is_empty());
+    assert!(user.engagement.is_empty());
 }

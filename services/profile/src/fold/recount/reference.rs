@@ -16,7 +16,7 @@ pub struct Entry {
     kind: EventKind,
     item: Item,
     context: Option<Context>,
-    ranks: bool,
+    affects_ranking: bool,
     sold: Sold,
     capped: Sold,
 }
@@ -63,7 +63,8 @@ fn enter(entries: &mut Vec<Entry>, event: &RawEvent, kind: EventKind, item: Item
     let clock = |event: &RawEvent| {
         day(if kind.is_exposure() && event.origin == Origin::Public { END } else { event.time })
     };
-    let ranks = !same.any(|other| clock(other) == clock(event) || (is_backdated && !kind.is_exposure()));
+    let affects_ranking =
+        !same.any(|other| clock(other) == clock(event) || (is_backdated && !kind.is_exposure()));
     let context =
         if kind == Purchase { credit(&own, event.time) } else { event.showing.clone().map(|it| it.context) };
     entries.push(Entry {
@@ -71,7 +72,7 @@ fn enter(entries: &mut Vec<Entry>, event: &RawEvent, kind: EventKind, item: Item
         kind,
         item,
         context,
-        ranks,
+        affects_ranking,
         sold: Sold::default(),
         capped: Sold::default(),
     });
@@ -183,8 +184,9 @@ fn total(window: &[&Entry], subject: Subject, amount: impl Fn(&Entry) -> i64) ->
         !entry.kind.is_exposure()
             && matches!(subject, Subject::Card(card) if entry.context == Some(Context::Card(card)))
     };
-    let own =
-        window.iter().filter(|entry| entry.ranks && (entry.item.subject == subject || of_its_list(entry)));
+    let own = window
+        .iter()
+        .filter(|entry| entry.affects_ranking && (entry.item.subject == subject || of_its_list(entry)));
     own.map(|entry| amount(entry) as f64).sum()
 }
 

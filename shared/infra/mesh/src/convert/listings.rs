@@ -3,7 +3,7 @@
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::merchandising::Segment;
-use vitrine_domain::page::{Card, CollectionLink, Content, ContentKind, Explanation, Face};
+use vitrine_domain::page::{Card, CardBody, CollectionLink, Content, ContentKind, Explanation};
 use vitrine_domain::snapshot::shelf::{Listing, Sketch};
 use vitrine_domain::{Error, InterestId, Result};
 use vitrine_records::Convert;
@@ -13,12 +13,12 @@ use crate::pb;
 
 wrapped!(Option<Listing> => ListingResult { listing });
 message!(CardQuery => CardQuery { text, theme_slug, interest, locale, limit });
-message!(Card => Card { face, explanation });
-oneof!(Face => Face {
+message!(Card => Card { body, explanation });
+oneof!(CardBody => CardBody {
     Product(product),
-    Collection(link, product) in CollectionFace,
+    Collection(link, product) in CollectionBody,
     Content(content),
-} in face);
+} in card_body);
 message!(CollectionLink => CollectionLink { id, theme, title, url, product_count });
 message!(Content => Content { kind, id, title, url, image_url, text, published_at });
 enumeration!(ContentKind => ContentKind { Article, Banner });

@@ -6,7 +6,7 @@ use vitrine_domain::shopper::affinity::Strength;
 message!(ProfileView => ProfileView { interests, history, updated_at, expires_at });
 wrapped!(Option<ProfileView> => ProfileResult { profile });
 message!(ProfileExport => ProfileExport {
-    view, trail, passed_over, product_ids, receipts, browsers, erased_at, currency,
+    view, engagement, passed_over, product_ids, event_hash_count, browsers, erased_at, currency,
 });
 message!(ScoredInterest => ScoredInterest { interest, label, strength, score });
 message!(Strength => Strength { recent, historical });

@@ -11,7 +11,7 @@ use vitrine_api::Deadline;
 use vitrine_directory::Directory;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
-use vitrine_log::{Snapshots, unseal};
+use vitrine_log::{Snapshots, decompress};
 use vitrine_runtime::blocking;
 
 use super::publish::series;
@@ -129,7 +129,7 @@ pub async fn unpack<T: Snapshot>(chunks: ChunkStream) -> Result<Option<Arc<T>>> 
     blocking(move || {
         let packed = chunks.concat();
         drop(chunks);
-        unseal(packed).map(Arc::new)
+        decompress(packed).map(Arc::new)
     })
     .await
     .map(Some)

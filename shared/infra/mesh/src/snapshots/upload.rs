@@ -8,7 +8,7 @@ use futures::{FutureExt, StreamExt, TryFutureExt, TryStreamExt, stream};
 use tonic::Response;
 use vitrine_directory::Directory;
 use vitrine_domain::{Error, Result, ShopId};
-use vitrine_log::seal;
+use vitrine_log::compress;
 use vitrine_runtime::blocking;
 
 use super::{ChunkStream, PerShop, Snapshot, per_shop};
@@ -56,7 +56,7 @@ pub fn into_replies<M: 'static>(chunks: ChunkStream, message: fn(Bytes) -> M) ->
 }
 
 async fn seal_off_thread<T: Snapshot>(snapshot: Arc<T>) -> Result<Bytes> {
-    blocking(move || seal(snapshot.as_ref(), Vec::new()).map(Bytes::from).map_err(Error::internal)).await
+    blocking(move || compress(snapshot.as_ref(), Vec::new()).map(Bytes::from).map_err(Error::internal)).await
 }
 
 fn chunks(bytes: Bytes) -> ChunkStream {

@@ -89,7 +89,7 @@ pub struct CollectedItem {
     /// A hash of all that was extracted, but for the id and the URL.
     pub digest: u64,
     /// A hash of what browsers said of the page before it was last fetched.
-    pub stamp: Option<u64>,
+    pub report_hash: Option<u64>,
     pub views: u64,
     pub created_at: Time,
     pub changed_at: Time,

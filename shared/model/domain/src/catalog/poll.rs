@@ -46,5 +46,5 @@ pub struct PolledCard {
     pub url: String,
     pub product_count: u32,
     pub product_ids: Vec<String>,
-    pub lapses_at: Time,
+    pub expires_at: Time,
 }

@@ -49,9 +49,9 @@ pub struct Assignment {
 
 /// The hash that decides the arm of a shopper who has none yet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Lot(u64);
+pub struct BucketingKey(u64);
 
-impl Lot {
+impl BucketingKey {
     /// Prefers the visitor id, so that signing in does not change the arm.
     pub fn of(visitor_id: &str, user_id: &str) -> Option<Self> {
         let id = [visitor_id, user_id].map(str::trim).into_iter().find(|id| !id.is_empty())?;
@@ -70,10 +70,10 @@ impl Experiment {
 
     /// Keeps the arm that is `stored` in the shopper's profile, or else draws one. Each experiment draws
     /// independently.
-    pub fn assign(&self, lot: Lot, stored: Option<Assignment>) -> Option<Assignment> {
+    pub fn assign(&self, bucketing_key: BucketingKey, stored: Option<Assignment>) -> Option<Assignment> {
         let experiment = self.started_at?;
         stored.filter(|stored| stored.experiment == experiment).or_else(|| {
-            let hash = xxh3_64_with_seed(&lot.0.to_le_bytes(), experiment.0 as u64);
+            let hash = xxh3_64_with_seed(&bucketing_key.0.to_le_bytes(), experiment.0 as u64);
             let drawn = hash.checked_rem(self.weights().sum::<u32>().into())?;
             let mut sum = 0;
             let arm = self.weights().position(|weight| {
@@ -155,16 +155,20 @@ mod tests {
             |at| Experiment { arms: arms.to_vec(), started_at: Some(Time(at)), ..Experiment::default() };
         let first = started(1);
         let second = started(2);
-        let lots = || (0..20_000).map(|n| Lot::of(&format!("v{n}"), "").unwrap());
-        let is_held_out = |experiment: &Experiment, lot| experiment.assign(lot, None).unwrap().arm == 1;
-        let in_one = lots().filter(|lot| is_held_out(&first, *lot)).count();
-        let in_both = lots().filter(|lot| is_held_out(&first, *lot) && is_held_out(&second, *lot)).count();
+        let keys = || (0..20_000).map(|n| BucketingKey::of(&format!("v{n}"), "").unwrap());
+        let is_held_out =
+            |experiment: &Experiment, bucketing_key| experiment.assign(bucketing_key, None).unwrap().arm == 1;
+        let in_one = keys().filter(|bucketing_key| is_held_out(&first, *bucketing_key)).count();
+        let in_both = keys()
+            .filter(|bucketing_key| {
+                is_held_out(&first, *bucketing_key) && is_held_out(&second, *bucketing_key)
+            })
+            .count();
         assert!((1_870..2_130).contains(&in_one) && (155..245).contains(&in_both), "{in_one} {in_both}");
 
         let stored = Some(Assignment { experiment: Time(1), arm: 1 });
-        assert!(
-            lots().all(|lot| first.assign(lot, stored) == stored && second.assign(lot, stored) != stored)
-        );
-        assert_eq!(Lot::of("v1", "ann"), Lot::of("v1", ""));
+        assert!(keys().all(|bucketing_key| first.assign(bucketing_key, stored) == stored
+            && second.assign(bucketing_key, stored) != stored));
+        assert_eq!(BucketingKey::of("v1", "ann"), BucketingKey::of("v1", ""));
     }
 }

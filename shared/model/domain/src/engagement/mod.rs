@@ -3,17 +3,17 @@
 mod context;
 mod day;
 pub mod experiment;
+mod increment;
 mod mixcard;
-mod standings;
-mod tally;
-mod trail;
+mod signals;
+mod state;
 
 pub use context::{Context, ContextKey, ContextKind, Showing, TOKEN_LIFE};
 pub use day::{Calendar, Day, Minute};
+pub use increment::{Cell, Increment, IncrementKind, Increments, Measurement, Slot, Sold};
 pub use mixcard::{Coefficients, Metric, Mixcard};
-pub use standings::{Appeal, ListingOrder, MixcardRow, Standings};
-pub use tally::{Cell, Deed, Measurement, Slot, Sold, Tallies, Tally};
-pub use trail::{CartNote, Reversal, Sale, Trail};
+pub use signals::{ClickStats, EngagementSignals, ListingOrder, MixcardRow};
+pub use state::{CartNote, EngagementState, Reversal, Sale};
 
 /// How many days of counters a shop keeps, and so for how long an order can be taken back.
 pub const KEPT_DAYS: i32 = 90;

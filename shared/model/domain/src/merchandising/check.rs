@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::{
-    Action, Audience, Banner, Campaign, Layout, LayoutRow, Liking, Localised, Merchandising, Named, Problems,
-    Rule, Source, Target, Timing, find, unknown,
+    Action, Audience, Banner, Campaign, Layout, LayoutRow, Localised, Merchandising, Named, NamedInterest,
+    Problems, Rule, Source, Target, Timing, find, unknown,
 };
 use crate::catalog::product::category_levels;
 use crate::catalog::theme::{Collection, Theme};
@@ -85,15 +85,15 @@ impl Merchandising {
     fn timing_and_audience(&self, problems: &mut Problems, timing: &Timing, audience: &Audience) {
         problems.require("timing.end", is_in_order(timing.start, timing.end), ENDS_TOO_SOON);
         reference(problems, "timing.campaign", &self.campaigns, &timing.campaign);
-        match &audience.liking {
-            Some(Liking::Category(path)) => category(problems, "audience.category", path),
-            Some(Liking::Brand(brand)) => _ = problems.note("audience.brand", limits::id("it", brand)),
-            Some(Liking::Interest(_)) | None => {}
+        match &audience.interest {
+            Some(NamedInterest::Category(path)) => category(problems, "audience.category", path),
+            Some(NamedInterest::Brand(brand)) => _ = problems.note("audience.brand", limits::id("it", brand)),
+            Some(NamedInterest::Interest(_)) | None => {}
         }
     }
 
     fn banner(&self, problems: &mut Problems, banner: &Banner) {
-        problems.note("title", limits::id("it", &banner.title.usual));
+        problems.note("title", limits::id("it", &banner.title.default_text));
         localised(problems, "title", &banner.title, limits::ID_BYTES);
         localised(problems, "text", &banner.text, limits::TEXT_BYTES);
         link(problems, "url", &banner.url);
@@ -226,7 +226,7 @@ fn category(problems: &mut Problems, field: &str, path: &str) {
 }
 
 fn localised(problems: &mut Problems, field: &str, value: &Localised, limit: usize) {
-    text(problems, field, &value.usual, limit);
+    text(problems, field, &value.default_text, limit);
     let field = format!("{field}s");
     at_most(problems, &field, value.by_locale.len(), limits::LOCALES_PER_PRODUCT);
     for (tag, translated) in &value.by_locale {

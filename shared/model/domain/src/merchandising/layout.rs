@@ -45,7 +45,7 @@ pub enum Source {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Localised {
-    pub usual: String,
+    pub default_text: String,
     pub by_locale: BTreeMap<String, String>,
 }
 
@@ -53,7 +53,7 @@ impl Localised {
     /// Returns the text for a locale. `de-AT` falls back on `de`, and then on the default text.
     pub fn in_locale(&self, wanted: &str) -> &str {
         let of = |wanted| self.by_locale.iter().find(|(tag, _)| locale::is_same(tag, wanted));
-        of(wanted).or_else(|| of(locale::language(wanted))).map_or(&self.usual, |(_, text)| text)
+        of(wanted).or_else(|| of(locale::language(wanted))).map_or(&self.default_text, |(_, text)| text)
     }
 }
 

@@ -2,21 +2,23 @@
 
 mod changes;
 mod check;
-mod edition;
 mod layout;
 mod preview;
 mod problems;
+mod resolved;
 mod rule;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::edition::{Condition, Edition, Running, Segment, Window};
 pub use self::layout::{Banner, Campaign, HOME, Layout, LayoutRow, Localised, Source, or_home};
 pub use self::preview::{Preview, PreviewRequest};
 pub use self::problems::{Problem, Problems};
-pub use self::rule::{Action, Audience, Liking, Rule, Target, Timing, brand_interest, category_interest};
+pub use self::resolved::{ActiveCollection, Condition, ResolvedDocument, Segment, Window};
+pub use self::rule::{
+    Action, Audience, NamedInterest, Rule, Target, Timing, brand_interest, category_interest,
+};
 use crate::Time;
 use crate::catalog::theme::Collection;
 use crate::engagement::experiment::Experiment;
@@ -72,12 +74,12 @@ impl Named for Collection {
     }
 }
 
-pub fn place_of<T: Named>(list: &[T], id: &str) -> Option<usize> {
+pub fn index_of<T: Named>(list: &[T], id: &str) -> Option<usize> {
     list.iter().position(|entry| entry.id() == id)
 }
 
 pub fn find<'a, T: Named>(list: &'a [T], id: &str) -> Option<&'a T> {
-    place_of(list, id).map(|place| &list[place])
+    index_of(list, id).map(|place| &list[place])
 }
 
 pub fn unknown<T: Named>(id: &str) -> crate::Error {
@@ -87,7 +89,7 @@ pub fn unknown<T: Named>(id: &str) -> crate::Error {
 impl Merchandising {
     /// Copies each experiment's start and stop times from `previous`. Only starting and stopping an
     /// experiment sets them, whatever an edited document says.
-    pub fn inheriting(mut self, previous: &Self) -> Self {
+    pub fn with_experiment_times_of(mut self, previous: &Self) -> Self {
         for experiment in &mut self.experiments {
             let known = find(&previous.experiments, &experiment.id);
             (experiment.started_at, experiment.stopped_at) =

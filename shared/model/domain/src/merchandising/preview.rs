@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Edition;
+use super::ResolvedDocument;
 use crate::Time;
 use crate::page::{Page, PageRequest};
 
@@ -11,7 +11,7 @@ pub struct PreviewRequest {
     pub page: PageRequest,
     pub time: Time,
     /// The saved document, or a draft.
-    pub edition: Arc<Edition>,
+    pub resolved: Arc<ResolvedDocument>,
     /// The indexes of an experiment in the document and of one of its arms, to use instead of the shopper's
     /// own.
     pub arm: Option<(usize, usize)>,

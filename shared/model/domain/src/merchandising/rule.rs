@@ -111,18 +111,18 @@ pub struct Timing {
 pub struct Audience {
     /// `Some(true)` selects only returning shoppers, and `Some(false)` only new ones.
     pub returning: Option<bool>,
-    pub liking: Option<Liking>,
+    pub interest: Option<NamedInterest>,
 }
 
 /// An interest, as a merchandiser names it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Liking {
+pub enum NamedInterest {
     Interest(InterestId),
     Category(String),
     Brand(String),
 }
 
-impl Liking {
+impl NamedInterest {
     pub fn interest(&self) -> InterestId {
         match self {
             Self::Interest(id) => *id,

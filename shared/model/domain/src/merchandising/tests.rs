@@ -42,7 +42,7 @@ fn a_campaign_switches_on_the_shops_minute_across_daylight_saving() {
         ],
         ..Merchandising::default()
     };
-    let edition = Edition::new(1, document, &Calendar::of("Europe/Paris").unwrap());
+    let resolved = ResolvedDocument::new(1, document, &Calendar::of("Europe/Paris").unwrap());
     for (time, layout, is_on) in [
         ("2027-03-27T07:59:59.999Z", "home", false),
         ("2027-03-27T08:00:00Z", "spring", true),
@@ -53,12 +53,12 @@ fn a_campaign_switches_on_the_shops_minute_across_daylight_saving() {
         ("2027-10-31T00:29:59Z", "home", false),
         ("2027-10-31T00:30:00Z", "twice", false),
     ] {
-        assert_eq!(edition.layout("", at(time)).unwrap().id, layout, "{time}");
-        assert_eq!(edition.rules_on(at(time), &Segment::default()).count(), usize::from(is_on), "{time}");
-        let end = edition.running_collections(at(time)).next().and_then(|offer| offer.theme.ends_at);
+        assert_eq!(resolved.layout("", at(time)).unwrap().id, layout, "{time}");
+        assert_eq!(resolved.rules_on(at(time), &Segment::default()).count(), usize::from(is_on), "{time}");
+        let end = resolved.active_collections(at(time)).next().and_then(|offer| offer.theme.ends_at);
         assert_eq!(end, is_on.then_some(at("2027-03-28T07:00:00Z")));
     }
-    assert!(edition.layout("app", at("2027-03-27T12:00:00Z")).is_none());
+    assert!(resolved.layout("app", at("2027-03-27T12:00:00Z")).is_none());
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_shopper_returns_after_a_pause_and_stays_returning_through_the_visit() {
 #[test]
 fn a_banner_leads_only_to_the_web() {
     let is_taken = |url: &str| {
-        let title = Localised { usual: "Sale".into(), ..Localised::default() };
+        let title = Localised { default_text: "Sale".into(), ..Localised::default() };
         let banners = vec![Banner { id: "b".into(), title, url: url.into(), ..Banner::default() }];
         faulty_fields(&Merchandising { banners, ..Merchandising::default() }, &Merchandising::default())
             .is_empty()
@@ -126,7 +126,7 @@ fn a_running_experiment_holds_its_arms_and_their_layouts() {
     let after = |edit: fn(&mut Merchandising)| {
         let mut edited = running.clone();
         edit(&mut edited);
-        faulty_fields(&edited.inheriting(&running), &running)
+        faulty_fields(&edited.with_experiment_times_of(&running), &running)
     };
     assert!(after(|it| it.experiments[0].name = "Renamed".into()).is_empty());
     assert_eq!(after(|it| it.experiments[0].arms[1].weight = 9), ["experiments[0].arms"]);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::summary::ProductSummary;
 use crate::catalog::theme::ThemeKind;
-use crate::engagement::experiment::Lot;
+use crate::engagement::experiment::BucketingKey;
 use crate::{CardId, Result, ShopId, ShopperId, Time, limits};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub struct PageRequest {
     pub for_staff: bool,
     pub layout: String,
     /// The draw that assigns the page to an experiment's arm. Without one, the page is in no experiment.
-    pub lot: Option<Lot>,
+    pub bucketing_key: Option<BucketingKey>,
 }
 
 impl PageRequest {
@@ -150,13 +150,13 @@ impl RowKind {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Card {
-    pub face: Face,
+    pub body: CardBody,
     pub explanation: Option<Explanation>,
 }
 
 /// What a card shows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Face {
+pub enum CardBody {
     Product(Arc<ProductSummary>),
     /// A link to a collection, and the product that represents it.
     Collection(CollectionLink, Arc<ProductSummary>),
@@ -165,14 +165,14 @@ pub enum Face {
 
 impl Card {
     pub fn product(&self) -> Option<&Arc<ProductSummary>> {
-        match &self.face {
-            Face::Product(product) | Face::Collection(_, product) => Some(product),
-            Face::Content(_) => None,
+        match &self.body {
+            CardBody::Product(product) | CardBody::Collection(_, product) => Some(product),
+            CardBody::Content(_) => None,
         }
     }
 
     pub fn collection(&self) -> Option<&CollectionLink> {
-        if let Face::Collection(link, _) = &self.face { Some(link) } else { None }
+        if let CardBody::Collection(link, _) = &self.body { Some(link) } else { None }
     }
 }
 

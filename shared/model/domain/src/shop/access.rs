@@ -10,7 +10,7 @@ use crate::time::DAY;
 use crate::{Error, ErrorKind, Result, ShopId, Time};
 
 /// How long a rotated key goes on working, unless its owner says otherwise.
-pub const USUAL_OVERLAP: Duration = DAY;
+pub const DEFAULT_OVERLAP: Duration = DAY;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {

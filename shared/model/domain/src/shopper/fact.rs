@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::engagement::Tallies;
+use crate::engagement::Increments;
 use crate::engagement::experiment::{Assignment, Sums};
 use crate::shopper::event::{EventKind, Few, Origin};
 use crate::{Amount, ProductKey, ShopId, Time};
@@ -35,7 +35,7 @@ pub struct Fact {
     pub time: Time,
     pub origin: Origin,
     pub lines: Few<FactLine>,
-    pub tallies: Tallies,
+    pub increments: Increments,
     /// What the shopper looked at just before, latest first.
     pub preceded_by: Preceding,
 }
@@ -47,13 +47,13 @@ pub type Preceding = SmallVec<[ProductKey; MAX_PRECEDING]>;
 impl Fact {
     /// Returns the fact of a sign-in that has changed an experiment's sums.
     pub fn of_arms(arms: Vec<(Assignment, Sums)>, time: Time) -> Self {
-        let tallies = Tallies { arms, ..Tallies::default() };
+        let increments = Increments { arms, ..Increments::default() };
         Self {
             kind: EventKind::SignIn,
             time,
             origin: Origin::Trusted,
             lines: Few::new(),
-            tallies,
+            increments,
             preceded_by: Preceding::new(),
         }
     }

@@ -61,7 +61,7 @@ pub fn replayed_fact(before: &[Entry], action: &[Entry]) -> Option<Fact> {
         time,
         origin: Origin::Import,
         lines,
-        tallies: Default::default(),
+        increments: Default::default(),
         preceded_by: Preceding::new(),
     };
     Some(Fact { preceded_by: preceding(before, &fact), ..fact })

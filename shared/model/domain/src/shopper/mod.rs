@@ -4,6 +4,7 @@ pub mod affinity;
 pub mod event;
 pub mod fact;
 pub mod lookback;
+pub mod message;
 pub mod profile;
 pub mod source;
 pub mod steps;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engagement::Trail;
+use crate::engagement::EngagementState;
 use crate::engagement::experiment::Assignment;
 use crate::shopper::event::{EventKind, Origin};
 use crate::time::{MINUTE, days};
@@ -71,7 +71,7 @@ pub struct Profile {
     /// The ids in `history` that the catalogue did not have when they arrived.
     pub unlisted: Vec<String>,
     pub seen_events: SeenEvents,
-    pub trail: Trail,
+    pub engagement: EngagementState,
     /// When the shopper was erased. Nothing from this moment or before is accepted again, and the time is
     /// kept for good.
     pub erased_at: Option<Time>,
@@ -123,5 +123,5 @@ pub struct Transfer {
     pub history: History,
     pub unlisted: Vec<String>,
     pub hashes: Vec<EventHash>,
-    pub trail: Trail,
+    pub engagement: EngagementState,
 }

@@ -30,7 +30,7 @@ pub struct Shelf {
     pub cards: Vec<CollectionCard>,
     pub by_interest: HashMap<InterestId, Range<u32>>,
     /// The top products of private interests, which have no cards but help to find candidates.
-    pub private_leaders: HashMap<InterestId, Box<[ProductNo]>>,
+    pub private_top_products: HashMap<InterestId, Box<[ProductNo]>>,
     /// Indices of the cards that suit the whole audience, best first.
     pub audience_cards: Vec<u32>,
     /// In a shop with a poller, each interest's range of polled cards in `cards`. They follow the harvested
@@ -57,7 +57,7 @@ impl Shelf {
     /// Returns the cards that a page may show. In a shop with a poller, harvested cards only supply
     /// candidates.
     #[inline]
-    pub fn cards_on_offer(&self, interest: InterestId) -> &[CollectionCard] {
+    pub fn showable_cards(&self, interest: InterestId) -> &[CollectionCard] {
         self.cards_in(self.polled.as_ref().unwrap_or(&self.by_interest).get(&interest))
     }
 
@@ -71,9 +71,9 @@ impl Shelf {
     }
 
     /// Returns the most popular products of an interest, whether it is public or private.
-    pub fn leaders(&self, interest: InterestId) -> &[ProductNo] {
-        let of_card = self.card(ThemeKind::Range, interest).map(|card| &card.leaders);
-        of_card.or_else(|| self.private_leaders.get(&interest)).map_or(&[], |leaders| leaders)
+    pub fn top_products(&self, interest: InterestId) -> &[ProductNo] {
+        let of_card = self.card(ThemeKind::Range, interest).map(|card| &card.top_products);
+        of_card.or_else(|| self.private_top_products.get(&interest)).map_or(&[], |top_products| top_products)
     }
 
     #[inline]
@@ -115,7 +115,7 @@ impl Listing {
     #[inline]
     pub fn matches(&self, interest: InterestId) -> bool {
         interest == InterestId::EVERYTHING
-            || (self.sketch.may_hold(interest.0) && self.interests.contains(&interest))
+            || (self.sketch.may_contain(interest.0) && self.interests.contains(&interest))
     }
 }
 
@@ -143,7 +143,7 @@ impl Sketch {
     }
 
     #[inline]
-    pub fn may_hold(self, hash: u64) -> bool {
+    pub fn may_contain(self, hash: u64) -> bool {
         let bits = Self::bits(hash);
         (self.0[0] & bits[0] != 0) & (self.0[1] & bits[1] != 0)
     }
@@ -151,7 +151,7 @@ impl Sketch {
     /// Tests a sketch of a listing's interests. It can give a false positive, but never a false negative.
     #[inline]
     pub fn may_match(self, interest: InterestId) -> bool {
-        (interest == InterestId::EVERYTHING) | self.may_hold(interest.0)
+        (interest == InterestId::EVERYTHING) | self.may_contain(interest.0)
     }
 
     /// Estimates the Jaccard similarity of the two sets.
@@ -171,7 +171,7 @@ pub struct ThemeMembers {
     /// The theme's products, as a bit for each product number.
     pub members: FixedBitSet,
     /// The top products, in the theme's own order but with few of any one category or brand.
-    pub leaders: Vec<ProductNo>,
+    pub top_products: Vec<ProductNo>,
 }
 
 impl ThemeMembers {
@@ -200,10 +200,10 @@ pub struct CollectionCard {
     /// The share of all shoppers' activity that falls in the interest.
     pub audience: f32,
     /// The top products, in the theme's own order. The first one represents the card.
-    pub leaders: Box<[ProductNo]>,
-    /// A sketch of `leaders`, which detects near-identical cards.
+    pub top_products: Box<[ProductNo]>,
+    /// A sketch of `top_products`, which detects near-identical cards.
     pub sketch: Sketch,
-    /// When the card expires, if it is a polled one. A polled card is known to hold only its `leaders`.
+    /// When the card expires, if it is a polled one. A polled card is known to hold only its `top_products`.
     pub polled_until: Option<Time>,
 }
 
@@ -219,7 +219,7 @@ impl CollectionCard {
     }
 
     #[inline]
-    pub fn has_lapsed(&self, now: Time) -> bool {
+    pub fn has_expired(&self, now: Time) -> bool {
         self.polled_until.is_some_and(|end| end <= now)
     }
 

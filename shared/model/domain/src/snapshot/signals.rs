@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::engagement::Standings;
+use crate::engagement::EngagementSignals;
 use crate::snapshot::learned::Learned;
 use crate::{InterestId, ProductNo, Time};
 
@@ -28,8 +28,8 @@ pub struct Signals {
     pub trending: Vec<ProductNo>,
     /// Each interest's share of all activity.
     pub audience: HashMap<InterestId, f32>,
-    pub standings: Standings,
-    pub habits: Habits,
+    pub engagement: EngagementSignals,
+    pub repeat_rates: RepeatRates,
     pub learned: Arc<Learned>,
 }
 
@@ -90,7 +90,7 @@ impl Neighbour {
 
 /// How often this shop's shoppers come back to a product.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Habits {
+pub struct RepeatRates {
     /// The share of views that return to a product.
     pub revisit: f32,
     /// The share of order lines that repeat an earlier purchase.
@@ -98,7 +98,7 @@ pub struct Habits {
 }
 
 /// These priors apply until a shop's own events say more.
-impl Default for Habits {
+impl Default for RepeatRates {
     fn default() -> Self {
         Self { revisit: 0.25, reorder: 0.1 }
     }

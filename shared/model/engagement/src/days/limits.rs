@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use vitrine_domain::engagement::{ContextKey, ContextKind, Tally};
+use vitrine_domain::engagement::{ContextKey, ContextKind, Increment};
 use vitrine_domain::{CardId, ProductKey, Subject, keep_best_unsorted};
 
 use super::{CounterTable, DayCounters};
@@ -14,20 +14,20 @@ use crate::Counter;
 /// that a new one has time to get busy.
 pub const CONTEXTS: usize = 10_000;
 /// How many subjects a day keeps that the shop does not have, and that only callers without a key have named.
-pub const UNVOUCHED_SUBJECTS: usize = 100_000;
+pub const UNVERIFIED_SUBJECTS: usize = 100_000;
 const LISTING_COUNTERS: usize = 2_000_000;
 
 impl DayCounters {
     /// Call this before the increment is counted.
-    pub(super) fn make_room_for_subject(&mut self, tally: &Tally) {
-        if tally.vouched {
-            self.unvouched.remove(&tally.subject);
-        } else if !self.all.contains(tally.subject) {
-            if self.unvouched.len() >= UNVOUCHED_SUBJECTS {
-                self.keep_busiest_unvouched(UNVOUCHED_SUBJECTS / 2);
+    pub(super) fn make_room_for_subject(&mut self, increment: &Increment) {
+        if increment.verified {
+            self.unverified.remove(&increment.subject);
+        } else if !self.all.contains(increment.subject) {
+            if self.unverified.len() >= UNVERIFIED_SUBJECTS {
+                self.keep_busiest_unverified(UNVERIFIED_SUBJECTS / 2);
             }
-            self.unvouched.insert(tally.subject);
-            self.unvouched_subjects = self.unvouched_subjects.saturating_add(1);
+            self.unverified.insert(increment.subject);
+            self.unverified_subjects = self.unverified_subjects.saturating_add(1);
         }
     }
 
@@ -40,13 +40,13 @@ impl DayCounters {
         }
     }
 
-    fn keep_busiest_unvouched(&mut self, count: usize) {
+    fn keep_busiest_unverified(&mut self, count: usize) {
         let activity = self.all.activity().into_iter();
-        let mut busiest: Vec<_> = activity.filter(|(subject, _)| self.unvouched.contains(subject)).collect();
+        let mut busiest: Vec<_> = activity.filter(|(subject, _)| self.unverified.contains(subject)).collect();
         keep_best_unsorted(&mut busiest, count, |a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
         let kept: HashSet<Subject> = busiest.into_iter().map(|(subject, _)| subject).collect();
-        let former = std::mem::replace(&mut self.unvouched, kept);
-        let stays = |subject| !former.contains(&subject) || self.unvouched.contains(&subject);
+        let former = std::mem::replace(&mut self.unverified, kept);
+        let stays = |subject| !former.contains(&subject) || self.unverified.contains(&subject);
         self.all.retain(stays);
         for table in self.listings.values_mut().flat_map(BTreeMap::values_mut) {
             self.listing_counters = self.listing_counters.saturating_sub(table.retain(stays));
@@ -58,9 +58,9 @@ impl DayCounters {
     fn keep_busiest_contexts(&mut self, kind: ContextKind, count: usize) {
         let tables = self.listings.entry(kind).or_default();
         let rank = |(key, table): (&ContextKey, &CounterTable)| {
-            let vouched =
-                table.activity().into_iter().filter(|(subject, _)| !self.unvouched.contains(subject));
-            (Reverse(vouched.map(|(_, events)| events).sum::<u64>()), *key)
+            let verified =
+                table.activity().into_iter().filter(|(subject, _)| !self.unverified.contains(subject));
+            (Reverse(verified.map(|(_, events)| events).sum::<u64>()), *key)
         };
         let mut ranks: Vec<_> = tables.iter().map(rank).collect();
         ranks.sort_unstable();
@@ -76,7 +76,7 @@ impl DayCounters {
             let length = activity.len();
             let rank = |(subject, events): (Subject, u64)| {
                 let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
-                let events = if self.unvouched.contains(&subject) { 0 } else { events };
+                let events = if self.unverified.contains(&subject) { 0 } else { events };
                 (subject, (Reverse(events), length as u32, id as u32))
             };
             activity.into_iter().map(rank).collect::<HashMap<_, _>>()
@@ -125,7 +125,7 @@ impl CounterTable {
 #[cfg(test)]
 mod tests {
     use vitrine_domain::Time;
-    use vitrine_domain::engagement::{Context, Day, Deed};
+    use vitrine_domain::engagement::{Context, Day, IncrementKind};
     use vitrine_domain::shopper::event::Origin;
 
     use super::*;
@@ -134,15 +134,15 @@ mod tests {
     const UNKNOWN: u64 = 1_000;
 
     fn view(day: &mut DayCounters, product: u64, context: &Context) -> bool {
-        day.count(&Tally {
+        day.count(&Increment {
             time: Time(0),
             day: Day(1),
             origin: Origin::Public,
             subject: Subject::Product(ProductKey(product)),
-            vouched: product < UNKNOWN,
+            verified: product < UNKNOWN,
             context: context.key(),
-            deed: Deed::View,
-            ranks: true,
+            kind: IncrementKind::View,
+            affects_ranking: true,
         })
     }
 
@@ -185,17 +185,17 @@ mod tests {
         let hats = search("hats");
         view(&mut day, 1, &hats);
         let mut ranked = 0;
-        for junk in 1..=2 * UNVOUCHED_SUBJECTS {
+        for junk in 1..=2 * UNVERIFIED_SUBJECTS {
             ranked += usize::from(view(&mut day, UNKNOWN + junk as u64, &hats));
-            if junk > UNVOUCHED_SUBJECTS && junk % 10_000 == 0 {
+            if junk > UNVERIFIED_SUBJECTS && junk % 10_000 == 0 {
                 view(&mut day, UNKNOWN, &hats);
             }
         }
-        assert_eq!(ranked, UNVOUCHED_SUBJECTS);
+        assert_eq!(ranked, UNVERIFIED_SUBJECTS);
         assert!(view(&mut day, 2, &hats));
         for context in [&hats, &Context::All] {
             assert_eq!([1, 2, UNKNOWN].map(|id| views(&day, id, context)), [Some(1), Some(1), Some(10)]);
-            assert!(day.table(context.key()).unwrap().activity().len() <= UNVOUCHED_SUBJECTS + 2);
+            assert!(day.table(context.key()).unwrap().activity().len() <= UNVERIFIED_SUBJECTS + 2);
         }
     }
 

@@ -22,14 +22,14 @@ impl DailyCounters {
     }
 
     pub fn load_day(&mut self, stored: pb::DayCounters) -> Result<()> {
-        let products = stored.unvouched_products.into_iter().map(|key| Subject::Product(ProductKey(key)));
-        let cards = stored.unvouched_cards.into_iter().map(|id| Subject::Card(CardId(id)));
+        let products = stored.unverified_products.into_iter().map(|key| Subject::Product(ProductKey(key)));
+        let cards = stored.unverified_cards.into_iter().map(|id| Subject::Card(CardId(id)));
         let mut counters = DayCounters {
             all: CounterTable::from_proto(stored.all)?,
             listings: Default::default(),
-            unvouched_subjects: stored.unvouched_subjects,
+            unverified_subjects: stored.unverified_subjects,
             listing_counters: stored.listing_counters,
-            unvouched: products.chain(cards).collect(),
+            unverified: products.chain(cards).collect(),
         };
         for listing in stored.listings {
             let key = ContextKey::from_proto(listing.context)?;
@@ -59,15 +59,15 @@ impl DayCounters {
             day: day.0,
             all: self.all.to_proto(),
             listings: self.listings.values().flatten().map(listing).collect(),
-            unvouched_subjects: self.unvouched_subjects,
+            unverified_subjects: self.unverified_subjects,
             listing_counters: self.listing_counters,
-            unvouched_products: Vec::new(),
-            unvouched_cards: Vec::new(),
+            unverified_products: Vec::new(),
+            unverified_cards: Vec::new(),
         };
-        for subject in &self.unvouched {
+        for subject in &self.unverified {
             match subject {
-                Subject::Product(key) => stored.unvouched_products.push(key.0),
-                Subject::Card(id) => stored.unvouched_cards.push(id.0),
+                Subject::Product(key) => stored.unverified_products.push(key.0),
+                Subject::Card(id) => stored.unverified_cards.push(id.0),
             }
         }
         stored

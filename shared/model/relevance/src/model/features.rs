@@ -2,7 +2,7 @@
 
 use vitrine_domain::shopper::profile::VISIT;
 use vitrine_domain::snapshot::shelf::Sketch;
-use vitrine_domain::snapshot::signals::{Habits, Signals};
+use vitrine_domain::snapshot::signals::{RepeatRates, Signals};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{InterestId, Time};
 
@@ -61,7 +61,7 @@ const UNSEEN: f32 = 1e-5;
 /// Works out candidates' features, and holds what all the candidates of one page share.
 pub struct Extractor {
     now: Time,
-    habits: Habits,
+    repeat_rates: RepeatRates,
     /// A shopper who orders many things at once wants more than one of them next.
     basket_size: f32,
     interests: [MatchedInterest; MATCHED_INTERESTS],
@@ -111,7 +111,7 @@ impl Extractor {
         let reference = user.latest.first().or(user.history.first());
         Self {
             now: shopper.now,
-            habits: signals.habits,
+            repeat_rates: signals.repeat_rates,
             basket_size: user.history.iter().map(|item| item.interaction.habit).sum::<f32>().max(1.0),
             interests: std::array::from_fn(interest),
             reference: reference
@@ -147,7 +147,7 @@ impl Extractor {
         // first chance. The sketch's few false matches cost less than following a pointer for each true one.
         let mut affinity = 0.0;
         for MatchedInterest { id, score, audience } in self.interests {
-            affinity += f32::from(listing.sketch.may_hold(id.0)) * score * (popularity / audience + 0.02);
+            affinity += f32::from(listing.sketch.may_contain(id.0)) * score * (popularity / audience + 0.02);
         }
         set(Feature::Affinity, affinity);
         self.with_default_score(features)
@@ -174,13 +174,13 @@ impl Extractor {
         }
     }
 
-    /// The default score mixes the ways in which a shopper comes to a product, weighted by the shop's habits.
+    /// The default score mixes the ways in which a shopper comes to a product, weighted by the shop's repeat rates.
     #[inline(always)]
     pub fn with_default_score(&self, mut features: Features) -> Features {
         let of = |feature: Feature| features[feature as usize];
         let from =
             |source: Source| MODEL_INPUTS[source as usize].as_ref().map_or(0.0, |it| features[it.feature]);
-        let Habits { revisit, reorder } = self.habits;
+        let RepeatRates { revisit, reorder } = self.repeat_rates;
         let mut score = 0.6 * revisit * of(Feature::Attention);
         score += reorder * of(Feature::Habit);
         score += (1.0 - revisit) * (from(Source::ViewedNext) + 0.3 * from(Source::TwoSteps));

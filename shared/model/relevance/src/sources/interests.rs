@@ -9,8 +9,8 @@ const PRODUCTS_PER_INTEREST: usize = 10;
 
 pub fn emit<'a>(pool: &mut Pool<'a, impl CatalogView<'a>>, user: &UserFeatures<'a>) {
     for affinity in user.interests.iter().take(INTERESTS) {
-        let leaders = pool.catalog().leaders(affinity.interest);
-        pool.emit_first(PRODUCTS_PER_INTEREST, leaders.iter().copied());
+        let top_products = pool.catalog().top_products(affinity.interest);
+        pool.emit_first(PRODUCTS_PER_INTEREST, top_products.iter().copied());
     }
 }
 
@@ -23,8 +23,9 @@ mod tests {
     use crate::fixture::{Shop, products, shopper};
 
     #[test]
-    fn an_interest_brings_its_first_ten_sellable_leaders() {
-        let mut shop = Shop { sold_out: vec![5], leaders: (5..30).map(ProductNo).collect(), ..Shop::new(30) };
+    fn an_interest_brings_its_ten_top_sellable_products() {
+        let mut shop =
+            Shop { sold_out: vec![5], top_products: (5..30).map(ProductNo).collect(), ..Shop::new(30) };
         shop.listings[0].interests.push(InterestId::new(77 << 8, 1));
         let shopper = shopper(EventKind::View, &[0]);
         let mut pool = Pool::new(&shop);

@@ -24,10 +24,10 @@ message!(Mixcard => Mixcard { slug, title, coefficients, category, brand, home_r
 always_present!(Coefficients => Coefficients);
 enumeration!(ItemType => ItemType { Product, Article });
 message!(CollectedItem => CollectedItem {
-    id, item_type, page, fields, published_at, digest, stamp, views, created_at, changed_at, fetched_at,
+    id, item_type, page, fields, published_at, digest, report_hash, views, created_at, changed_at, fetched_at,
 });
 enumeration!(ThemeKind => ThemeKind { Bestseller, Trending, Discount, New, Range, Offer, Collection });
-message!(PolledCard => PolledCard { theme, interest, url, product_count, product_ids, lapses_at });
+message!(PolledCard => PolledCard { theme, interest, url, product_count, product_ids, expires_at });
 pair!((u64, String) => ShopifyVariant { product, id });
 pair!((Time, bool) => Tracking { at, is_tracked });
 

@@ -3,8 +3,8 @@
 use vitrine_domain::catalog::theme::{Collection, Filter};
 use vitrine_domain::engagement::experiment::{Arm, Experiment, RankingSettings};
 use vitrine_domain::merchandising::{
-    Action, Audience, Banner, Campaign, Layout, LayoutRow, Liking, Localised, Merchandising, Revision, Rule,
-    Source, Target, Timing,
+    Action, Audience, Banner, Campaign, Layout, LayoutRow, Localised, Merchandising, NamedInterest, Revision,
+    Rule, Source, Target, Timing,
 };
 use vitrine_domain::shop::access::{Key, Role, Scope};
 
@@ -26,14 +26,14 @@ oneof!(Source => layout_row::Source {
     Mixcard(slug),
     Banners(ids) in BannerIds,
 });
-message!(Localised => Localised { usual, by_locale });
+message!(Localised => Localised { default_text, by_locale });
 message!(Rule => Rule { id, name, action, target, timing, audience, row, column, count, strength });
 enumeration!(Action => RuleAction { Pin, Boost, Bury, Hide });
 oneof!(Target => rule::Target { Product(id), Card(id), Brand(brand), Category(path) });
 message!(Timing => Timing { start, end, campaign, paused });
-message!(Audience => Audience { returning, liking });
-oneof!(Liking => liking::Kind { Interest(id), Category(path), Brand(brand) });
-wrapped!(Liking => Liking { kind });
+message!(Audience => Audience { returning, interest });
+oneof!(NamedInterest => named_interest::Kind { Interest(id), Category(path), Brand(brand) });
+wrapped!(NamedInterest => NamedInterest { kind });
 message!(Banner => Banner { id, title, text, url, image_url, timing, audience });
 message!(Collection => Collection { slug, name, product_ids, filter, starts_at, ends_at, campaign });
 message!(Filter => Filter { tag, category, brand, min_price, max_price, on_sale });

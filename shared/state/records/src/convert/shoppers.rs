@@ -2,14 +2,13 @@
 
 use vitrine_domain::engagement::experiment::{Assignment, Enrolment, Outcome, Sums};
 use vitrine_domain::engagement::{
-    CartNote, Cell, Context, ContextKey, ContextKind, Deed, Measurement, Reversal, Sale, Showing, Slot, Sold,
-    Tallies, Tally, Trail,
+    CartNote, Cell, Context, ContextKey, ContextKind, EngagementState, Increment, IncrementKind, Increments,
+    Measurement, Reversal, Sale, Showing, Slot, Sold,
 };
 use vitrine_domain::page::RowKind;
-use vitrine_domain::shopper::event::{
-    Action, Event, EventKind, EventRecord, IdKind, Item, Line, Message, Origin, PageReport,
-};
+use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin, PageReport};
 use vitrine_domain::shopper::fact::{Fact, FactLine, FactRecord, Novelty};
+use vitrine_domain::shopper::message::{Action, EventRecord, IdKind, Line, Message};
 use vitrine_domain::shopper::profile::{Browser, Entry, History, PassedOver, Profile, SeenEvents, Transfer};
 use vitrine_domain::{ShopperKey, Subject, Time};
 
@@ -50,10 +49,10 @@ message!(Measurement => Measurement { day, showing, cells, experiment });
 message!(Showing => Showing { id, context, row, assignment });
 message!(Cell => Cell { subject, position, listed });
 oneof!(Subject => cell::Subject { Product(key), Card(id) });
-message!(Transfer => Transfer { id, history, unlisted, hashes, trail });
+message!(Transfer => Transfer { id, history, unlisted, hashes, engagement });
 
 message!(Profile => Profile {
-    history, unlisted, seen_events, trail, erased_at, next_offset, touched_at, is_user, browsers, erased_up_to,
+    history, unlisted, seen_events, engagement, erased_at, next_offset, touched_at, is_user, browsers, erased_up_to,
 } except { newer_record });
 message!(History => History { entries, passed_over, assignment });
 message!(Entry => Entry { time, kind, product, quantity, origin });
@@ -61,10 +60,10 @@ message!(PassedOver => PassedOver { subject, visits, shown_at });
 oneof!(Subject => passed_over::Subject { Product(key), Card(id) });
 message!(SeenEvents => SeenEvents { hashes, floor, imported, archived_pages, transferred });
 message!(Browser => Browser { visitor, up_to, seen_at });
-message!(Trail => Trail { marks, notes, sales, reversals, enrolments });
+message!(EngagementState => EngagementState { exposure_hashes, cart_notes, sales, reversals, enrolments });
 message!(CartNote => CartNote { product, context, time });
 message!(Sale => Sale {
-    order, product, time, day, origin, vouched, context, ranks, units, revenue, cost, list_price,
+    order, product, time, day, origin, verified, context, affects_ranking, units, revenue, cost, list_price,
 });
 message!(Reversal => Reversal { order, product, time, origin, units, revenue });
 message!(Enrolment => Enrolment { assignment, since, seen_at, outcome, orders });
@@ -73,19 +72,19 @@ message!(Outcome => Outcome { clicked, orders, revenue });
 durable!(Vec<FactRecord> => FactRecords);
 wrapped!(Vec<FactRecord> => FactRecords { records });
 message!(FactRecord => FactRecord { shop, source, facts });
-message!(Fact => Fact { kind, time, origin, lines, tallies, preceded_by });
+message!(Fact => Fact { kind, time, origin, lines, increments, preceded_by });
 message!(FactLine => FactLine { product, units, revenue, cost, novelty });
 enumeration!(Novelty => Novelty { First, Again, SameDay, Confirmed });
-message!(Tallies => Tallies { lines, contexts, arms });
+message!(Increments => Increments { lines, contexts, arms });
 pair!((Assignment, Sums) => ArmChange { assignment, sums });
-message!(Tally => Tally { time, day, origin, subject, vouched, context, deed, ranks });
-oneof!(Subject => tally::Subject { Product(key), Card(id) });
-oneof!(Deed => tally::Deed {
+message!(Increment => Increment { time, day, origin, subject, verified, context, kind, affects_ranking });
+oneof!(Subject => increment::Subject { Product(key), Card(id) });
+oneof!(IncrementKind => increment::Kind {
     Impression(slot),
     Click(slot),
     View,
     AddToCart,
-    Sale { sold, capped, checkouts } in SaleTally,
+    Sale { sold, capped, checkouts } in SaleIncrement,
 });
 message!(Slot => Slot { row, position });
 message!(Sold => Sold { orders, units, revenue, costed_revenue, margin });

@@ -5,7 +5,7 @@ use crate::{Result, encode_message, pb};
 
 fields! {
     Positions { offsets }
-    SetAside { topic = variant, partition, offset, key = bytes, payload = bytes, reason }
+    RejectedRecord { topic = variant, partition, offset, key = bytes, payload = bytes, reason }
 
     BackupFrame { kind = present }
     BackupProfiles { shop, profiles }

@@ -15,9 +15,9 @@ fields! {
     Mixcard { slug, title, coefficients = present, category, brand, home_row }
     Coefficients { conversion, add_to_cart_rate, revenue, margin, units, click_through, trend }
     CollectedChange { collector, key = hash, item }
-    CollectedItem { id, item_type = variant, page, fields, published_at, digest, stamp, views, created_at, changed_at, fetched_at }
+    CollectedItem { id, item_type = variant, page, fields, published_at, digest, report_hash, views, created_at, changed_at, fetched_at }
     PolledChange { id = hash, card }
-    PolledCard { theme = variant, interest = hash, url, product_count, product_ids, lapses_at }
+    PolledCard { theme = variant, interest = hash, url, product_count, product_ids, expires_at }
     PagesServed { day, pages }
     Memo { key, value = bytes }
 

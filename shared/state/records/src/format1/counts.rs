@@ -17,7 +17,7 @@ fields! {
     ProductCounts { key = hash, series = present, returns = present, viewed_next = present, bought_with = present }
     Rate { hits, trials }
     ExperimentSums { experiment, arms }
-    DayCounters { day, all = present, listings = listings, unvouched_subjects, listing_counters }
+    DayCounters { day, all = present, listings = listings, unverified_subjects, listing_counters }
     ListingCounters { context = present, table = present }
     ContextName { key = present, name = present }
     CounterTable {
@@ -26,7 +26,7 @@ fields! {
         sold = packed_sums::<(), [i64; 5]>,
     }
     Slice { start, amounts = packed_sums::<(Measure, bool), i64>, trusted_checkouts, untrusted_checkouts }
-    EngagementClock { now, trusted_sale_at, unpacked_tallies }
+    EngagementClock { now, trusted_sale_at, unpacked_increments }
     EngagementSettings {
         slide = millis, short_window = millis, long_window = millis, short_coefficient, long_coefficient,
         clip_below, clip_above, enough_orders,

@@ -20,11 +20,11 @@ fields! {
     Layout { id, name, rows, slots }
     LayoutRow { source = present, title = present }
     BannerIds { ids }
-    Localised { usual, by_locale }
+    Localised { default_text, by_locale }
     Rule { id, name, action = variant, target = present, timing = present, audience = present, row, column, count, strength }
     Timing { start, end, campaign, paused }
-    Audience { returning, liking }
-    Liking { kind = present }
+    Audience { returning, interest }
+    NamedInterest { kind = present }
     Banner { id, title = present, text = present, url, image_url, timing = present, audience = present }
     Collection { slug, name, product_ids, filter = present, starts_at, ends_at, campaign }
     Filter { tag, category, brand, min_price, max_price, on_sale }
@@ -42,5 +42,5 @@ members! {
     key::Scope { 0: AllShops, 1: Shop }
     layout_row::Source { 0: Automatic, 1: Kind = variant, 2: Collection, 3: Mixcard, 4: Banners }
     rule::Target { 0: Product, 1: Card = hash, 2: Brand, 3: Category }
-    liking::Kind { 0: Interest = hash, 1: Category, 2: Brand }
+    named_interest::Kind { 0: Interest = hash, 1: Category, 2: Brand }
 }

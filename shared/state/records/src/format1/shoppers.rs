@@ -22,30 +22,30 @@ fields! {
     Showing { id, context = present, row = optional(byte), assignment }
     Cell { subject = present, position, listed }
     SignIn { user = present, time, event, up_to = maybe_imported }
-    Transfer { id = hash, history = present, unlisted, hashes = list(hash), trail = present }
+    Transfer { id = hash, history = present, unlisted, hashes = list(hash), engagement = present }
 
-    Profile { history = present, unlisted, seen_events = present, trail = present, erased_at, next_offset, touched_at, is_user }
+    Profile { history = present, unlisted, seen_events = present, engagement = present, erased_at, next_offset, touched_at, is_user }
     ProfileHead { history = present }
     History { entries, passed_over, assignment }
     Entry { time, kind = variant, product = hash, quantity, origin = maybe_imported }
     PassedOver { subject = present, visits = byte, shown_at }
     SeenEvents { hashes = list(hash), floor, imported }
-    Trail { marks = map(u64::read), notes, sales, reversals, enrolments }
+    EngagementState { exposure_hashes = map(u64::read), cart_notes, sales, reversals, enrolments }
     CartNote { product = hash, context = present, time }
-    Sale { order, product = hash, time, day, origin = variant, vouched, context, ranks, units, revenue, cost, list_price }
+    Sale { order, product = hash, time, day, origin = variant, verified, context, affects_ranking, units, revenue, cost, list_price }
     Reversal { order, product = optional(hash), time, origin = variant, units, revenue }
     Enrolment { assignment = present, since, seen_at, outcome = present, orders }
     Outcome { clicked, orders, revenue }
 
     FactRecords { records }
     FactRecord { shop, source, facts }
-    Fact { kind = variant, time, origin = variant, lines, tallies = present, preceded_by = list(hash) }
+    Fact { kind = variant, time, origin = variant, lines, increments = present, preceded_by = list(hash) }
     FactLine { product = hash, units, revenue, cost, novelty = variant }
-    Tallies { lines, contexts, arms }
+    Increments { lines, contexts, arms }
     ArmChange { assignment = present, sums = present }
-    Tally { time, day, origin = variant, subject = present, vouched, context, deed = present, ranks }
+    Increment { time, day, origin = variant, subject = present, verified, context, kind = present, affects_ranking }
     Slot { row = optional(byte), position }
-    SaleTally { sold = present, capped = present, checkouts = signed_byte }
+    SaleIncrement { sold = present, capped = present, checkouts = signed_byte }
     Sold { orders, units, revenue, costed_revenue, margin }
 }
 
@@ -55,8 +55,8 @@ members! {
     line::IdKind { 0: OwnId, 1: Alias = hash, 2: Unlisted }
     cell::Subject { 0: Product = hash, 1: Card = hash }
     passed_over::Subject { 0: Product = hash, 1: Card = hash }
-    tally::Subject { 0: Product = hash, 1: Card = hash }
-    tally::Deed { 0: Impression, 1: Click, 2: View, 3: AddToCart, 4: Sale }
+    increment::Subject { 0: Product = hash, 1: Card = hash }
+    increment::Kind { 0: Impression, 1: Click, 2: View, 3: AddToCart, 4: Sale }
 }
 
 /// Format 1 did not say where an entry came from, so each is guarded as an imported one is.

@@ -1,10 +1,10 @@
 //! Derives click statistics and the order of listings from 30 days of clicks and sales.
 
 use foldhash::HashMap;
-use vitrine_domain::engagement::{Appeal, ListingOrder, Standings};
+use vitrine_domain::engagement::{ClickStats, EngagementSignals, ListingOrder};
 use vitrine_domain::{CardId, ProductKey, ProductNo, Subject};
 
-use crate::appeal::{Exposure, SlotClass, estimate};
+use crate::position_bias::{Exposure, SlotClass, estimate};
 use crate::window::{Measure, Reading};
 use crate::{Engagement, Settings};
 
@@ -30,11 +30,11 @@ impl Engagement {
     }
 
     /// Computes the signals, except for mixcard rows, which need the catalogue.
-    pub fn standings(
+    pub fn signals(
         &self,
         settings: &Settings,
         resolve: impl Fn(ProductKey) -> Option<ProductNo>,
-    ) -> Standings {
+    ) -> EngagementSignals {
         let order = self.listing_order(settings);
         let mut products = SlotCounts::<ProductNo>::default();
         let mut cards = SlotCounts::<CardId>::default();
@@ -53,12 +53,19 @@ impl Engagement {
                 }
             }
         }
-        let products = appeals(products);
-        let (merits, idle_merit) = match order {
+        let products = estimate_click_stats(products);
+        let (listing_scores, idle_listing_score) = match order {
             ListingOrder::UnitsSold => (sales.iter().map(|own| own.units.max(0) as f32).collect(), 0.0),
-            ListingOrder::Performance => (performance(&sales, &products), Appeal::CAUTION),
+            ListingOrder::Performance => (performance(&sales, &products), ClickStats::PRIOR_LIFT),
         };
-        Standings { products, cards: appeals(cards), order, merits, idle_merit, rows: Vec::new() }
+        EngagementSignals {
+            products,
+            cards: estimate_click_stats(cards),
+            order,
+            listing_scores,
+            idle_listing_score,
+            rows: Vec::new(),
+        }
     }
 }
 
@@ -83,7 +90,7 @@ fn add_exposure<S: Eq + std::hash::Hash>(by_slot: &mut SlotCounts<S>, subject: S
     by_slot.entry((subject, slot)).or_default()[which] += reading.amount;
 }
 
-fn appeals<S: Copy + Ord + std::hash::Hash>(by_slot: SlotCounts<S>) -> HashMap<S, Appeal> {
+fn estimate_click_stats<S: Copy + Ord + std::hash::Hash>(by_slot: SlotCounts<S>) -> HashMap<S, ClickStats> {
     let exposure = |((subject, slot), [impressions, clicks]): (_, [i64; 2])| Exposure {
         subject,
         slot,
@@ -95,14 +102,14 @@ fn appeals<S: Copy + Ord + std::hash::Hash>(by_slot: SlotCounts<S>) -> HashMap<S
 
 /// Returns the orders that one impression of each product in an ordinary slot should bring, relative to the
 /// shop's average.
-fn performance(sales: &[Sales], appeals: &HashMap<ProductNo, Appeal>) -> Vec<f32> {
+fn performance(sales: &[Sales], click_stats: &HashMap<ProductNo, ClickStats>) -> Vec<f32> {
     let total = |of: fn(&Sales) -> i32| sales.iter().map(|own| i64::from(of(own))).sum::<i64>() as f32;
     let views = total(|own| own.views);
     let orders = total(|own| own.orders);
     let usual = if views > 0.0 { orders / views } else { 0.0 };
-    let merit = |(product, own): (u32, &Sales)| {
-        let conversion = Appeal { clicks: own.orders.max(0) as f32, expected: own.views as f32 * usual };
-        appeals.get(&ProductNo(product)).map_or(1.0, |appeal| appeal.lift()) * conversion.cautious_lift()
+    let score = |(product, own): (u32, &Sales)| {
+        let conversion = ClickStats { clicks: own.orders.max(0) as f32, expected: own.views as f32 * usual };
+        click_stats.get(&ProductNo(product)).map_or(1.0, |stats| stats.lift()) * conversion.posterior_mean()
     };
-    (0..).zip(sales).map(merit).collect()
+    (0..).zip(sales).map(score).collect()
 }

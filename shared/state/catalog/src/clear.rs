@@ -28,9 +28,9 @@ pub async fn clear(log: &dyn Log, shop: &ShopId) -> Result<()> {
 /// The offset at which each shop was last cleared. Kafka still returns earlier records until it compacts
 /// them.
 #[derive(Default)]
-pub struct Clearings(HashMap<String, u64>);
+pub struct ClearedShops(HashMap<String, u64>);
 
-impl Clearings {
+impl ClearedShops {
     pub async fn find(log: &dyn Log) -> Result<Self> {
         let mut scan = Scan::whole(log, Topic::Catalog).await?;
         let mut offsets = HashMap::default();

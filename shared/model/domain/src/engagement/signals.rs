@@ -6,22 +6,22 @@ use serde::{Deserialize, Serialize};
 use crate::{CardId, ProductNo};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Standings {
+pub struct EngagementSignals {
     /// The click statistics of the products that have been shown.
-    pub products: HashMap<ProductNo, Appeal>,
-    pub cards: HashMap<CardId, Appeal>,
+    pub products: HashMap<ProductNo, ClickStats>,
+    pub cards: HashMap<CardId, ClickStats>,
     pub order: ListingOrder,
     /// The score that listings are sorted by, highest first, indexed by product number. No score is negative.
-    pub merits: Vec<f32>,
+    pub listing_scores: Vec<f32>,
     /// The listing score of a product without activity.
-    pub idle_merit: f32,
+    pub idle_listing_score: f32,
     /// The mixcard rows, from the top of the page down.
     pub rows: Vec<MixcardRow>,
 }
 
-impl Standings {
-    pub fn merit(&self, product: ProductNo) -> f32 {
-        self.merits.get(product.index()).copied().unwrap_or(self.idle_merit)
+impl EngagementSignals {
+    pub fn listing_score(&self, product: ProductNo) -> f32 {
+        self.listing_scores.get(product.index()).copied().unwrap_or(self.idle_listing_score)
     }
 }
 
@@ -45,25 +45,25 @@ pub struct MixcardRow {
 
 /// Clicks, and the clicks that an ordinary card would have had in the same slots.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Appeal {
+pub struct ClickStats {
     pub clicks: f32,
     pub expected: f32,
 }
 
-impl Appeal {
+impl ClickStats {
     /// Every estimate starts as if this many clicks had been expected.
     pub const PRIOR: f32 = 5.0;
     /// The prior mean of a card's lift. It is pessimistic, since an ordinary card has a lift of 1.
-    pub const CAUTION: f32 = 0.8;
+    pub const PRIOR_LIFT: f32 = 0.8;
 
     /// Returns clicks relative to an ordinary card's, smoothed towards 1.
     pub fn lift(self) -> f32 {
         (self.clicks + Self::PRIOR) / (self.expected + Self::PRIOR)
     }
 
-    /// Returns the mean of [`Appeal::draw`].
-    pub fn cautious_lift(self) -> f32 {
-        (self.clicks + Self::CAUTION * Self::PRIOR) / (self.expected + Self::PRIOR)
+    /// Returns the mean of [`ClickStats::draw`].
+    pub fn posterior_mean(self) -> f32 {
+        (self.clicks + Self::PRIOR_LIFT * Self::PRIOR) / (self.expected + Self::PRIOR)
     }
 
     pub fn is_untried(self) -> bool {
@@ -73,7 +73,7 @@ impl Appeal {
     /// Turns a standard normal sample into a sample of the lift's Gamma posterior (Wilson and Hilferty). For
     /// the same `normal`, a little more evidence moves the result only a little.
     pub fn draw(self, normal: f32) -> f32 {
-        let variance = 1.0 / (9.0 * (self.clicks + Self::CAUTION * Self::PRIOR));
-        self.cautious_lift() * (1.0 - variance + normal * variance.sqrt()).max(0.0).powi(3)
+        let variance = 1.0 / (9.0 * (self.clicks + Self::PRIOR_LIFT * Self::PRIOR));
+        self.posterior_mean() * (1.0 - variance + normal * variance.sqrt()).max(0.0).powi(3)
     }
 }

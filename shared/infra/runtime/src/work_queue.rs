@@ -1,4 +1,4 @@
-//! Tracks which shops need work, and when. A shop that is not on an agenda costs nothing.
+//! Tracks which shops need work, and when. A shop that is not on a work queue costs nothing.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::changes::{ChangeLog, Cursor};
 pub const SHOPS_AT_ONCE: usize = 8;
 
 #[derive(Default)]
-pub struct Agenda(Mutex<Entries>);
+pub struct WorkQueue(Mutex<Entries>);
 
 #[derive(Default)]
 struct Entries {
@@ -22,7 +22,7 @@ struct Entries {
     followed: Vec<(Arc<ChangeLog>, Cursor)>,
 }
 
-impl Agenda {
+impl WorkQueue {
     /// A shop is due whenever one of the logs notes a change to it.
     pub fn following(logs: impl IntoIterator<Item = Arc<ChangeLog>>) -> Self {
         let followed = logs.into_iter().map(|log| (log, Cursor::default())).collect();
@@ -39,7 +39,7 @@ impl Agenda {
     }
 
     /// Visits the shops that are due. One whose visit fails is due again, and holds up no other.
-    pub async fn work<F: Future<Output = Result<()>>>(
+    pub async fn run_due<F: Future<Output = Result<()>>>(
         &self,
         concurrency: usize,
         visit: impl Fn(ShopId) -> F,
@@ -96,10 +96,10 @@ mod tests {
     #[test]
     fn a_shop_is_due_once_at_its_earliest_time_or_when_it_changes() {
         let log = Arc::new(ChangeLog::default());
-        let agenda = Agenda::following([log.clone()]);
-        let due = |now| agenda.0.lock().take_due(Time(now));
+        let work_queue = WorkQueue::following([log.clone()]);
+        let due = |now| work_queue.0.lock().take_due(Time(now));
         for time in [30, 20, 40] {
-            agenda.add_at(&shop("uk"), Time(time));
+            work_queue.add_at(&shop("uk"), Time(time));
         }
         log.note(&shop("de"), 1);
         assert_eq!([due(19), due(20), due(50)], [vec![shop("de")], vec![shop("uk")], vec![]]);
@@ -107,11 +107,11 @@ mod tests {
 
     #[tokio::test]
     async fn only_a_failed_visit_is_repeated() {
-        let agenda = Agenda::default();
-        agenda.add(&shop("de"));
-        agenda.add(&shop("uk"));
+        let work_queue = WorkQueue::default();
+        work_queue.add(&shop("de"));
+        work_queue.add(&shop("uk"));
         let visit = async |visited| if visited == shop("de") { Err(Error::unavailable("")) } else { Ok(()) };
-        assert!(agenda.work(1, visit).await.is_err());
-        assert_eq!(agenda.0.lock().take_due(Time::now()), [shop("de")]);
+        assert!(work_queue.run_due(1, visit).await.is_err());
+        assert_eq!(work_queue.0.lock().take_due(Time::now()), [shop("de")]);
     }
 }

@@ -6,21 +6,21 @@ use parking_lot::Mutex;
 use vitrine_domain::{Result, ShopId};
 
 use crate::changes::{Changes, Cursor};
-use crate::{Agenda, SHOPS_AT_ONCE};
+use crate::{SHOPS_AT_ONCE, WorkQueue};
 
 /// Tracks the shops of which the other service may have a newer snapshot.
 #[derive(Default)]
-pub struct Outdated {
-    agenda: Agenda,
+pub struct SnapshotWatcher {
+    work_queue: WorkQueue,
     cursor: Mutex<Cursor>,
     /// Versions that have been announced, and have not arrived yet.
     announced: Mutex<HashMap<ShopId, u64>>,
 }
 
-impl Outdated {
+impl SnapshotWatcher {
     /// Marks a shop that is newly cached, since its last change may have been announced before that.
     pub fn add(&self, shop: &ShopId) {
-        self.agenda.add(shop);
+        self.work_queue.add(shop);
     }
 
     pub fn cursor(&self) -> Cursor {
@@ -58,7 +58,7 @@ impl Outdated {
                 Ok(())
             }
         };
-        self.agenda.work(SHOPS_AT_ONCE, visit).await
+        self.work_queue.run_due(SHOPS_AT_ONCE, visit).await
     }
 }
 
@@ -71,7 +71,7 @@ mod tests {
     #[tokio::test]
     async fn fetches_what_is_announced_until_it_has_come_and_everything_from_another_replica() {
         let shops: Vec<ShopId> = ["de", "uk"].map(|name| name.parse().unwrap()).into();
-        let outdated = Outdated::default();
+        let watcher = SnapshotWatcher::default();
         let replica = ChangeLog::default();
         let fetches = async |replica: &ChangeLog, version: u64| {
             let count = Mutex::new(0);
@@ -79,7 +79,7 @@ mod tests {
                 *count.lock() += 1;
                 async move { Ok(Some(version)) }
             };
-            outdated.refresh(Ok(replica.since(outdated.cursor())), || shops.clone(), fetch).await.unwrap();
+            watcher.refresh(Ok(replica.since(watcher.cursor())), || shops.clone(), fetch).await.unwrap();
             count.into_inner()
         };
         assert_eq!([fetches(&replica, 1).await, fetches(&replica, 1).await], [2, 0]);

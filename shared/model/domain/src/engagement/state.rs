@@ -10,11 +10,11 @@ use crate::shopper::event::Origin;
 use crate::{Amount, ProductKey, Time};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Trail {
+pub struct EngagementState {
     /// Hashes of the impressions and clicks that must not count again, each with its expiry.
-    pub marks: BTreeMap<u64, Time>,
+    pub exposure_hashes: BTreeMap<u64, Time>,
     /// The listings that products were added to the cart from, oldest first.
-    pub notes: Vec<CartNote>,
+    pub cart_notes: Vec<CartNote>,
     /// The order lines that can still be taken back, in order of arrival.
     pub sales: Vec<Sale>,
     /// Cancellations and refunds. Some may have arrived before their order.
@@ -24,7 +24,7 @@ pub struct Trail {
     pub enrolments: Vec<Enrolment>,
 }
 
-impl Trail {
+impl EngagementState {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -47,9 +47,9 @@ pub struct Sale {
     pub time: Time,
     pub day: Day,
     pub origin: Origin,
-    pub vouched: bool,
+    pub verified: bool,
     pub context: Option<ContextKey>,
-    pub ranks: bool,
+    pub affects_ranking: bool,
     pub units: u32,
     pub revenue: Option<Amount>,
     pub cost: Option<Amount>,

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
-use vitrine_domain::engagement::{Appeal, Slot};
+use vitrine_domain::engagement::{ClickStats, Slot};
 use vitrine_domain::limits;
 
 /// The last position of each group that is taken to earn alike.
@@ -50,40 +50,40 @@ pub struct Exposure<S> {
 
 /// Estimates the click statistics of each subject that has had impressions. Returns none if nothing was
 /// clicked.
-pub fn estimate<S: Copy + Ord>(mut exposures: Vec<Exposure<S>>) -> Vec<(S, Appeal)> {
+pub fn estimate<S: Copy + Ord>(mut exposures: Vec<Exposure<S>>) -> Vec<(S, ClickStats)> {
     exposures.sort_unstable_by_key(|exposure| (exposure.subject, exposure.slot));
     let subjects: Vec<&[Exposure<S>]> = (exposures.chunk_by(|a, b| a.subject == b.subject))
         .filter(|own| own.iter().any(|exposure| exposure.impressions > 0))
         .collect();
     let clicks = |own: &[Exposure<S>]| own.iter().map(|exposure| exposure.clicks as f32).sum();
-    let mut appeals: Vec<Appeal> =
-        subjects.iter().map(|own| Appeal { clicks: clicks(own), expected: clicks(own) }).collect();
-    let all_clicks: f64 = appeals.iter().map(|appeal| f64::from(appeal.clicks)).sum();
+    let mut click_stats: Vec<ClickStats> =
+        subjects.iter().map(|own| ClickStats { clicks: clicks(own), expected: clicks(own) }).collect();
+    let all_clicks: f64 = click_stats.iter().map(|stats| f64::from(stats.clicks)).sum();
     if all_clicks == 0.0 {
         return Vec::new();
     }
     for _ in 0..ROUNDS {
-        let rates = slot_rates(&subjects, &appeals);
+        let rates = slot_rates(&subjects, &click_stats);
         let expected = |own: &&[Exposure<S>]| -> f64 {
             own.iter().map(|exposure| exposure.impressions as f64 * rates[usize::from(exposure.slot.0)]).sum()
         };
         // An ordinary card has a lift of 1, even where clicks come without their position.
         let scale = all_clicks / subjects.iter().map(expected).sum::<f64>();
-        for (own, appeal) in subjects.iter().zip(&mut appeals) {
-            appeal.expected = (expected(own) * scale) as f32;
+        for (own, stats) in subjects.iter().zip(&mut click_stats) {
+            stats.expected = (expected(own) * scale) as f32;
         }
     }
-    subjects.iter().map(|own| own[0].subject).zip(appeals).collect()
+    subjects.iter().map(|own| own[0].subject).zip(click_stats).collect()
 }
 
 /// What an ordinary card earns from one impression in each class of slot.
-fn slot_rates<S>(subjects: &[&[Exposure<S>]], appeals: &[Appeal]) -> [f64; CLASSES] {
+fn slot_rates<S>(subjects: &[&[Exposure<S>]], click_stats: &[ClickStats]) -> [f64; CLASSES] {
     let mut clicks = [0.0; CLASSES];
     let mut chances = [0.0; CLASSES];
-    for (own, appeal) in subjects.iter().zip(appeals) {
+    for (own, stats) in subjects.iter().zip(click_stats) {
         for exposure in *own {
             clicks[usize::from(exposure.slot.0)] += exposure.clicks as f64;
-            chances[usize::from(exposure.slot.0)] += exposure.impressions as f64 * f64::from(appeal.lift());
+            chances[usize::from(exposure.slot.0)] += exposure.impressions as f64 * f64::from(stats.lift());
         }
     }
     let mean = clicks.iter().sum::<f64>() / chances.iter().sum::<f64>();
@@ -101,15 +101,17 @@ mod tests {
             Exposure { subject, slot, impressions, clicks }
         };
         // The top row earns five times what the fourth does, and "good" twice what the others do.
-        let appeals = estimate(vec![
+        let click_stats = estimate(vec![
             exposure("lucky", 0, 10_000, 1_000),
             exposure("plain", 0, 10_000, 1_000),
             exposure("plain", 3, 10_000, 200),
             exposure("good", 3, 10_000, 400),
             exposure("never shown", 0, 0, 7),
         ]);
-        let [("good", good), ("lucky", lucky), ("plain", plain)] = appeals[..] else { panic!("{appeals:?}") };
-        assert!((good.lift() / plain.lift() - 2.0).abs() < 0.1, "{appeals:?}");
-        assert!((lucky.lift() / plain.lift() - 1.0).abs() < 0.02, "{appeals:?}");
+        let [("good", good), ("lucky", lucky), ("plain", plain)] = click_stats[..] else {
+            panic!("{click_stats:?}")
+        };
+        assert!((good.lift() / plain.lift() - 2.0).abs() < 0.1, "{click_stats:?}");
+        assert!((lucky.lift() / plain.lift() - 1.0).abs() < 0.02, "{click_stats:?}");
     }
 }

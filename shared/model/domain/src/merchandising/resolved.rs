@@ -1,9 +1,9 @@
-//! A merchandising document compiled for serving, with its schedules resolved to instants.
+//! A merchandising document made ready for serving, with its schedules resolved to instants.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Action, Audience, HOME, Layout, Merchandising, Rule, Target, Timing, find, or_home, place_of};
+use super::{Action, Audience, HOME, Layout, Merchandising, Rule, Target, Timing, find, index_of, or_home};
 use crate::catalog::theme::{Collection, Theme};
 use crate::engagement::{Calendar, Minute};
 use crate::shopper::profile::{Entry, VISIT};
@@ -71,16 +71,16 @@ impl Condition {
 }
 
 /// A collection whose schedule includes the present.
-pub struct Running<'a> {
+pub struct ActiveCollection<'a> {
     pub theme: Theme,
     pub collection: &'a Collection,
     /// A hash that changes when the collection does.
     pub fingerprint: u64,
 }
 
-/// A document with its conditions compiled. Each list is parallel to the document's list of the same name.
+/// A document with its conditions resolved. Each list is parallel to the document's list of the same name.
 #[derive(Debug, Default)]
-pub struct Edition {
+pub struct ResolvedDocument {
     pub revision: u32,
     pub document: Merchandising,
     pub rules: Vec<Condition>,
@@ -93,7 +93,7 @@ pub struct Edition {
     pub has_audiences: bool,
 }
 
-impl Edition {
+impl ResolvedDocument {
     pub fn new(revision: u32, document: Merchandising, calendar: &Calendar) -> Self {
         let local_window = |start: Option<Minute>, end: Option<Minute>, paused: bool| {
             let [from, until] = [start, end].map(|minute| minute.map(|minute| calendar.instant(minute)));
@@ -102,12 +102,12 @@ impl Edition {
         let campaigns: Vec<Window> =
             document.campaigns.iter().map(|it| local_window(it.start, it.end, it.paused)).collect();
         let campaign_window =
-            |id: &str| place_of(&document.campaigns, id).map_or(Window::ALWAYS, |it| campaigns[it]);
+            |id: &str| index_of(&document.campaigns, id).map_or(Window::ALWAYS, |it| campaigns[it]);
         let condition = |timing: &Timing, audience: &Audience| Condition {
             window: local_window(timing.start, timing.end, timing.paused)
                 .within(campaign_window(&timing.campaign)),
             returning: audience.returning,
-            interest: audience.liking.as_ref().map(|liking| liking.interest()),
+            interest: audience.interest.as_ref().map(|interest| interest.interest()),
         };
         let rules: Vec<_> = document.rules.iter().map(|it| condition(&it.timing, &it.audience)).collect();
         let banners: Vec<_> = document.banners.iter().map(|it| condition(&it.timing, &it.audience)).collect();
@@ -127,11 +127,11 @@ impl Edition {
         }
     }
 
-    pub fn running_collections(&self, now: Time) -> impl Iterator<Item = Running<'_>> {
+    pub fn active_collections(&self, now: Time) -> impl Iterator<Item = ActiveCollection<'_>> {
         let all = self.document.collections.iter().zip(&self.collections).zip(&self.fingerprints);
         all.filter(move |((_, window), _)| window.contains(now)).map(|((collection, window), fingerprint)| {
             let end = Some(window.until).filter(|until| *until < Window::ALWAYS.until);
-            Running { theme: collection.theme(end), collection, fingerprint: *fingerprint }
+            ActiveCollection { theme: collection.theme(end), collection, fingerprint: *fingerprint }
         })
     }
 

@@ -31,8 +31,8 @@ pub struct Cell {
 
 /// Everything that one action adds to the engagement counters.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Tallies {
-    pub lines: Few<Tally>,
+pub struct Increments {
+    pub lines: Few<Increment>,
     /// The names of the listings that the lines came from.
     pub contexts: Vec<Context>,
     /// What to add to the sums of experiments' arms.
@@ -41,22 +41,22 @@ pub struct Tallies {
 
 /// One change to a counter. It names no shopper, and increments give the same sums in any order.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Tally {
+pub struct Increment {
     pub time: Time,
     pub day: Day,
     pub origin: Origin,
     pub subject: Subject,
     /// The catalogue or a trusted caller says that the subject exists.
-    pub vouched: bool,
+    pub verified: bool,
     /// The listing in which it counts, besides `all`.
     pub context: Option<ContextKey>,
-    pub deed: Deed,
+    pub kind: IncrementKind,
     /// False once the shopper has reached their cap in rankings. Reports count the increment either way.
-    pub ranks: bool,
+    pub affects_ranking: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Deed {
+pub enum IncrementKind {
     Impression(Slot),
     Click(Slot),
     View,
