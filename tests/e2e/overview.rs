@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Folder, Listener, Server, Shop, catalog_csv, event, texts};
+use crate::backups::{back_up, restore};
+use crate::harness::{Folder, Listener, Server, Shop, catalog_csv, event, succeeded, texts};
 
 fn stocked() -> (Folder, Server) {
     let folder = Folder::new();
@@ -79,6 +80,23 @@ fn pages_served_outlast_a_restart_and_go_with_their_shop() {
     assert_eq!(served(&server), 2);
     server.admin.call("DELETE", "/v1/shops?shop=default", None);
     assert_eq!(served(&server), 0);
+}
+
+#[test]
+fn pages_served_are_in_a_backup_even_of_a_shop_without_events() {
+    let (folder, server) = stocked();
+    let served = |server: &Server| sum(&server.admin.get("/v1/overview"), "/pagesServed");
+    for pages in 1..=3 {
+        server.storefront.get("/v1/home");
+        assert_eq!(served(&server), pages);
+    }
+    let file = folder.path("backup");
+    succeeded(back_up(&server.shop("default"), &file).output().unwrap());
+    let restored = Folder::new();
+    succeeded(restore(&file, &restored).output().unwrap());
+    let server = restored.serve();
+    server.storefront.get("/v1/home");
+    assert_eq!(served(&server), 4);
 }
 
 #[test]

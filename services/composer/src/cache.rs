@@ -1,6 +1,6 @@
 //! What the composer keeps of each shop between pages: the last good answer of each leg.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ use vitrine_runtime::{background, blocking};
 use crate::counters::Counters;
 use crate::legs::Legs;
 use crate::long_tail::LongTail;
+use crate::page_counter::PageCounter;
 use crate::rules::Compiled;
 
 /// This is long enough to harvest a large shop, or to receive its snapshot.
@@ -36,8 +37,7 @@ pub struct ShopCache {
     /// Says for each leg whether its last refresh worked. One that is still under way says nothing, since a
     /// large snapshot is slow to arrive, and the mesh fails a call to a replica that has gone silent.
     is_healthy: [AtomicBool; 4],
-    /// Counts the pages that the cards service has not been told of yet.
-    pub served: AtomicU64,
+    pub served: PageCounter,
 }
 
 pub struct CachedCards {

@@ -10,6 +10,7 @@ mod fan_out;
 mod legs;
 mod long_tail;
 mod page;
+mod page_counter;
 mod preview;
 mod refresh;
 mod rules;

@@ -127,7 +127,7 @@ pub fn fold_all(records: &[Decoded<EventRecord>], mut loaded: Loaded, partitions
             Record::to_partition(shopper.partition(partitions), &record)
         }));
         if !effects.facts.is_empty() {
-            let record = FactRecord { shop: record.shop.clone(), source: *offset, facts: effects.facts };
+            let record = FactRecord::of_event(record.shop.clone(), *offset, effects.facts);
             facts.entry(*partition).or_default().push(record);
         }
     }

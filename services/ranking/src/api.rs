@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use vitrine_api::Ranking;
 use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
+use vitrine_domain::shopper::fact::PageCount;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, Result, ShopId, Time, limits};
 use vitrine_engagement::Ranked;
@@ -54,6 +55,10 @@ impl Ranking for RankingService {
 
     async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
         self.context_totals(shop, query).await
+    }
+
+    async fn count_pages(&self, shop: &ShopId, counts: Vec<PageCount>) -> Result<()> {
+        self.append_page_counts(shop, counts).await
     }
 
     async fn daily(&self, shop: &ShopId) -> Result<Daily> {

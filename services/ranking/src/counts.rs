@@ -19,6 +19,7 @@ use vitrine_engagement::{Engagement, TRUSTED_FOR};
 
 use self::unlisted::{ALL_UNLISTED_PRODUCTS, UNLISTED_PRODUCTS};
 use crate::experiments::Experiments;
+use crate::pages_served::PagesServed;
 use crate::related::{Related, keep_strongest};
 use crate::series::{Series, hour_of};
 
@@ -42,6 +43,7 @@ pub struct Counts {
     unverified: HashSet<ProductKey>,
     pub engagement: Engagement,
     pub experiments: Experiments,
+    pub pages_served: PagesServed,
     pub revisits: Rate,
     pub reorders: Rate,
     /// The newest event's time.

@@ -7,6 +7,7 @@ mod engagement;
 mod experiments;
 mod offline;
 mod overview;
+mod pages_served;
 mod publish;
 mod recover;
 mod related;
@@ -111,8 +112,9 @@ impl RankingService {
             Topic::Facts,
             start,
             move |records: Vec<Decoded<Vec<FactRecord>>>, batch| {
-                let shops: HashSet<ShopId> =
-                    records.iter().flat_map(|it| &it.value).map(|it| it.shop.clone()).collect();
+                // A count of pages changes no signal.
+                let changes = records.iter().flat_map(|it| &it.value).filter(|it| it.pages_served.is_empty());
+                let shops: HashSet<ShopId> = changes.map(|it| it.shop.clone()).collect();
                 followed.lock().apply(records, &batch.position, &listed);
                 shops.iter().for_each(|shop| counted.note(shop, 0));
             },

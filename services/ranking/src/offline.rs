@@ -10,7 +10,7 @@ use vitrine_runtime::blocking;
 use crate::state::State;
 
 impl State {
-    /// Counts the facts in the log that come from events before `cut`, or all of them.
+    /// Counts all that the facts log holds, except the facts of the events from `cut` on.
     pub async fn count_facts(
         mut self,
         log: &dyn Log,
@@ -28,7 +28,7 @@ impl State {
                     decoded => decoded?,
                 };
                 let before = cut.map_or(u64::MAX, |cut| cut.get(entry.partition));
-                value.retain(|record| record.source < before || record.deleted_generation().is_some());
+                value.retain(|record| !record.is_of_event() || record.source < before);
                 records.push(Decoded { partition: entry.partition, offset: entry.offset, value });
             }
             let head = head.clone();

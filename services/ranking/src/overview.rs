@@ -1,19 +1,42 @@
 //! A shop's figures by day, by slot and by experiment arm.
 
 use vitrine_api::ranking::{ArmTotals, Daily};
+use vitrine_domain::shopper::fact::{FactRecord, PageCount};
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_engagement::overview::SlotTotals;
+use vitrine_log::{Record, Topic};
 use vitrine_runtime::blocking;
 
 use crate::RankingService;
+use crate::counts::Counts;
 
 impl RankingService {
+    pub(crate) async fn append_page_counts(&self, shop: &ShopId, counts: Vec<PageCount>) -> Result<()> {
+        self.0.directory.shop(shop)?;
+        if counts.is_empty() {
+            return Ok(());
+        }
+        // Facts may use a full disk's reserve, which a count that will be sent again should not.
+        self.0.log.check_writable().await?;
+        let record = Record::to_partition(0, &vec![FactRecord::of_pages(shop.clone(), counts)]);
+        self.0.log.append(Topic::Facts, vec![record]).await.map(drop)
+    }
+
     pub(crate) async fn by_day(&self, shop: &ShopId) -> Result<Daily> {
+        self.0.directory.shop(shop)?;
         self.0.catalogs.catch_up().await?;
-        self.read(shop, |engagement, _, catalog| {
-            let totals = engagement.by_day();
-            let catalog = catalog.read();
-            Daily { totals, pages_served: catalog.pages_served.clone(), currency: catalog.table.currency }
+        self.0.progress.catch_up().await?;
+        let catalog = self.0.catalogs.of(shop);
+        let state = self.0.state.clone();
+        let shop = shop.clone();
+        blocking(move || {
+            let currency = catalog.read().table.currency;
+            let mut pages_served = catalog.read().pages_served.clone();
+            let state = state.lock();
+            let none = Counts::default();
+            let counts = state.shops.get(&shop).unwrap_or(&none);
+            counts.pages_served.add_to(&mut pages_served);
+            Ok(Daily { totals: counts.engagement.by_day(), pages_served, currency })
         })
         .await
     }

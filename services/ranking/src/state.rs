@@ -35,11 +35,13 @@ impl State {
                     self.delete(record.shop, partition, generation);
                     continue;
                 }
-                let FactRecord { shop, source, facts } = record;
-                if source < self.counted.get(partition) {
-                    continue;
+                if record.is_of_event() {
+                    if record.source < self.counted.get(partition) {
+                        continue;
+                    }
+                    self.counted.advance(partition, record.source + 1);
                 }
-                self.counted.advance(partition, source + 1);
+                let FactRecord { shop, facts, pages_served, .. } = record;
                 if self
                     .deletions
                     .get(&shop)
@@ -51,6 +53,9 @@ impl State {
                 let counts = self.shops.entry(shop).or_default();
                 counts.add_all(&facts, &catalog);
                 facts.iter().for_each(|fact| counts.engagement.add(&fact.increments, &self.engagement));
+                if !pages_served.is_empty() {
+                    counts.pages_served.add(&pages_served);
+                }
             }
         }
         self.position = position.clone();
@@ -97,8 +102,7 @@ mod tests {
             increments: Default::default(),
             preceded_by: Default::default(),
         };
-        let facts =
-            |source, count| FactRecord { shop: shop.clone(), source, facts: vec![fact.clone(); count] };
+        let facts = |source, count| FactRecord::of_event(shop.clone(), source, vec![fact.clone(); count]);
         let deletion = || FactRecord::deletion(shop.clone(), 1);
         let each_partition = [facts(0, 10), deletion(), facts(1, 1), deletion()];
 

@@ -12,9 +12,8 @@ use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_api::shopify::CatalogWebhook;
 use vitrine_api::stock::Stock;
 use vitrine_api::{Cards, Outcome};
-use vitrine_catalog::{Change, ShopCatalog};
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
-use vitrine_domain::engagement::{Calendar, Context};
+use vitrine_domain::engagement::Context;
 use vitrine_domain::merchandising::{Merchandising, ResolvedDocument, Target};
 use vitrine_domain::page::Card;
 use vitrine_domain::snapshot::shelf::{Listing, Shelf};
@@ -132,15 +131,6 @@ impl Cards for CardsService {
         let catalog = self.catalog(shop)?;
         let kind = kind.to_owned();
         blocking(move || lookup::interests(&catalog, &lookup, &kind)).await
-    }
-
-    async fn count_pages(&self, shop: &ShopId, time: Time, pages: u64) -> Result<()> {
-        let day = Calendar::of(&self.directory.shop(shop)?.time_zone)?.day(time);
-        let add = move |catalog: &ShopCatalog| {
-            let pages = pages + catalog.read().pages_served.get(&day).unwrap_or(&0);
-            (Outcome::default(), vec![Change::PagesServed { day, pages }])
-        };
-        self.edit(shop, add).await.map(drop)
     }
 
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {

@@ -64,7 +64,7 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
 }
 
 async fn daily(call: &Call, shop: &ShopId) -> (pb::ServiceHealth, Option<Daily>) {
-    // If this fails, the health check reports the cards service, and the count of pages is a little behind.
+    // If this fails, the count of pages is only a little behind.
     let _ = Deadline::after(HEALTH_CHECK_TIMEOUT).scope(ask!(call, composer.report_pages(shop))).await;
     let daily =
         Deadline::after(2 * HEALTH_CHECK_TIMEOUT).with_time_to_spare().scope(ask!(call, ranking.daily(shop)));

@@ -39,6 +39,7 @@ impl Counts {
             trusted_purchase_at: self.trusted_purchase_at.to_proto(),
             epoch: self.epoch.to_proto(),
             unverified: self.unverified.iter().map(|key| key.0).collect(),
+            pages_served: self.pages_served.counts().map(|count| count.to_proto()).collect(),
         }
     }
 
@@ -58,6 +59,7 @@ impl Counts {
             self.trusted_purchase_at = Convert::from_proto(totals.trusted_purchase_at)?;
             self.epoch = Convert::from_proto(totals.epoch)?;
             self.unverified = totals.unverified.into_iter().map(ProductKey).collect();
+            self.pages_served.add(&Vec::from_proto(totals.pages_served)?);
             self.products.shrink_to_fit();
         }
         Ok(())

@@ -11,6 +11,7 @@ use vitrine_directory::Edit;
 use vitrine_domain::engagement::{Calendar, Context};
 use vitrine_domain::merchandising::Merchandising;
 use vitrine_domain::shopper::event::Event;
+use vitrine_domain::shopper::fact::PageCount;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ShopId, Time};
 use vitrine_harvester::{Destination, Local};
@@ -84,17 +85,16 @@ async fn record_history(node: &Node, local: &Local, shop: &Shop) -> Result<()> {
     let mut days = BTreeMap::new();
     let count = |event: &Event| {
         if let (Some(time), pages @ 1..) = (event.time, first_rows.swap(0, Relaxed)) {
-            days.entry(calendar.day(time)).or_insert((time, 0)).1 += pages;
+            *days.entry(calendar.day(time)).or_insert(0) += pages;
         }
     };
     for events in batches(shop.attributed_events(seal).inspect(count)) {
         local.record(events).await?;
     }
-    for (time, pages) in days.into_values() {
-        let cards = &node.services.cards;
-        let deadline = Deadline::after(MINUTE);
-        cards.call("count_pages", deadline, |cards| cards.count_pages(&local.shop, time, pages)).await?;
-    }
+    let counts = days.into_iter().map(|(day, pages)| PageCount { day, reporter: 0, pages }).collect();
+    let ranking = &node.services.ranking;
+    let deadline = Deadline::after(MINUTE);
+    ranking.call("count_pages", deadline, |ranking| ranking.count_pages(&local.shop, counts)).await?;
     Ok(())
 }
 

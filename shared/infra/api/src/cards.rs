@@ -68,9 +68,6 @@ pub trait Cards: Send + Sync {
         kind: &str,
     ) -> Result<Vec<FoundInterest>>;
 
-    /// Adds to the pages served on the shop's day of `time`.
-    async fn count_pages(&self, shop: &ShopId, time: Time, pages: u64) -> Result<()>;
-
     /// Returns the matching collection cards, best first.
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>>;
 

@@ -18,7 +18,7 @@ pub trait Composer: Send + Sync {
     /// Explains what becomes of one product as the page is composed.
     async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis>;
 
-    /// Sends the count of pages served to the cards service now, rather than in a few seconds.
+    /// Sends the count of pages served to ranking now, rather than in a few seconds.
     async fn report_pages(&self, shop: &ShopId) -> Result<()>;
 
     /// Composes a page at another time or under a draft, with explanations. Its tokens count nothing.

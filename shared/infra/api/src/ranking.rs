@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::catalog::interest::Interest;
 use vitrine_domain::engagement::experiment::Sums;
 use vitrine_domain::engagement::{Coefficients, Day, ListingOrder, Mixcard};
+use vitrine_domain::shopper::fact::PageCount;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, Currency, Result, ShopId, Time};
 use vitrine_engagement::overview::{DayTotals, SlotTotals};
@@ -31,6 +32,9 @@ pub trait Ranking: Send + Sync {
 
     /// Returns the busiest contexts other than `all`, by name.
     async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals>;
+
+    /// Returns once the counts are in the facts log, from which every replica takes them. It is safe to repeat.
+    async fn count_pages(&self, shop: &ShopId, counts: Vec<PageCount>) -> Result<()>;
 
     /// Returns the totals of every day that is kept. They include margin.
     async fn daily(&self, shop: &ShopId) -> Result<Daily>;

@@ -104,6 +104,6 @@ mod tests {
         let is_idempotent = |path| super::Method::at(path).unwrap().is_idempotent;
         assert!(is_idempotent("/vitrine.mesh.v1.ProfileService/GetHistory"));
         assert!(!is_idempotent("/vitrine.mesh.v1.IngestService/RecordEvents"));
-        assert!(!is_idempotent("/vitrine.mesh.v1.CardsService/CountPages"));
+        assert!(is_idempotent("/vitrine.mesh.v1.RankingService/CountPages"));
     }
 }

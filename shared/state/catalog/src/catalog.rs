@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use vitrine_api::stock::Stock;
 use vitrine_domain::catalog::poll::PolledCard;
 use vitrine_domain::catalog::product::{Observation, Product, Variant};
-use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
+use vitrine_domain::engagement::{Day, Mixcard};
 use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
 
@@ -36,6 +36,7 @@ pub struct Catalog {
     /// Each collector's items, keyed by its name.
     pub collected: BTreeMap<String, ItemStore>,
     pub polled: BTreeMap<CardId, PolledCard>,
+    /// The counts that release 0.1.0 kept in this log. Ranking adds them to its own.
     pub pages_served: BTreeMap<Day, u64>,
     pub stock: Arc<Stock>,
     /// This counter rises whenever a product sells out or comes back.
@@ -154,10 +155,7 @@ impl Catalog {
                 };
                 self.table.revision += 1;
             }
-            Change::PagesServed { day, pages } => {
-                self.pages_served.retain(|kept, _| kept.0 > day.0 - KEPT_DAYS);
-                self.pages_served.insert(day, pages);
-            }
+            Change::PagesServed { day, pages } => drop(self.pages_served.insert(day, pages)),
             Change::Memo { key, value } => drop(self.memos.insert(key, value)),
             Change::Cleared => {
                 // The `Stock` is emptied in place, since other services hold it and follow its position.

@@ -3,7 +3,7 @@
 use vitrine_domain::catalog::collect::CollectedItem;
 use vitrine_domain::catalog::poll::PolledCard;
 use vitrine_domain::catalog::product::{Observation, Product};
-use vitrine_domain::engagement::{Day, KEPT_DAYS, Mixcard};
+use vitrine_domain::engagement::{Day, Mixcard};
 use vitrine_domain::{CardId, Currency, ProductKey, ShopId};
 use vitrine_log::Record;
 use vitrine_records::{durable, message, oneof};
@@ -45,8 +45,7 @@ pub enum Change {
         id: CardId,
         card: Option<PolledCard>,
     },
-    /// The pages that all replicas have served on a day so far. A day reuses the record key of the day that
-    /// expires.
+    /// The pages that release 0.1.0 served on a day. Ranking keeps the later counts.
     PagesServed {
         day: Day,
         pages: u64,
@@ -91,7 +90,7 @@ impl Change {
             Self::Mixcard { slug, .. } => format!("{shop}/mixcard/{slug}"),
             Self::Collected { collector, key, .. } => format!("{shop}/collected/{collector}/{:x}", key.0),
             Self::Polled { id, .. } => format!("{shop}/polled/{id}"),
-            Self::PagesServed { day, .. } => format!("{shop}/pages/{}", day.0 % KEPT_DAYS),
+            Self::PagesServed { day, .. } => format!("{shop}/pages/{}", day.0),
             Self::Memo { key, .. } => format!("{shop}/memo/{key}"),
             Self::Cleared => format!("{shop}/{CLEARED}"),
         };

@@ -147,11 +147,6 @@ impl Cards for RemoteCards {
         read(received(client(self.editor(shop)).find_interests(request).await)?.interests)
     }
 
-    async fn count_pages(&self, shop: &ShopId, time: Time, pages: u64) -> Result<()> {
-        let request = pb::CountPagesRequest { shop: write(shop), time: write(&time), pages };
-        received(client(self.editor(shop)).count_pages(request).await).map(drop)
-    }
-
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
         let request = pb::SearchCardsRequest { shop: write(shop), query: write(&query) };
         read(received(client(self.peer.clone()).search_cards(request).await)?.cards)
@@ -338,12 +333,6 @@ impl CardsService for Server {
         let interests =
             self.cards.find_interests(&argument(shop)?, argument(lookup)?, &kind).await.map_err(to_status)?;
         Ok(Response::new(pb::FindInterestsResponse { interests: write(&interests) }))
-    }
-
-    async fn count_pages(&self, request: Request<pb::CountPagesRequest>) -> Reply<pb::CountPagesResponse> {
-        let pb::CountPagesRequest { shop, time, pages } = request.into_inner();
-        self.cards.count_pages(&argument(shop)?, argument(time)?, pages).await.map_err(to_status)?;
-        Ok(Response::new(pb::CountPagesResponse {}))
     }
 
     async fn search_cards(&self, request: Request<pb::SearchCardsRequest>) -> Reply<pb::SearchCardsResponse> {

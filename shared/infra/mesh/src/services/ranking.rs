@@ -8,6 +8,7 @@ use vitrine_api::Ranking;
 use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
+use vitrine_domain::shopper::fact::PageCount;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, Result, ShopId, Time};
 use vitrine_engagement::Ranked;
@@ -63,6 +64,11 @@ impl Ranking for RemoteRanking {
     async fn contexts(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
         let request = pb::ListContextsRequest { shop: write(shop), query: write(&query) };
         read(received(client(self.peer.clone()).list_contexts(request).await)?.totals)
+    }
+
+    async fn count_pages(&self, shop: &ShopId, counts: Vec<PageCount>) -> Result<()> {
+        let request = pb::CountPagesRequest { shop: write(shop), counts: write(&counts) };
+        received(client(self.peer.clone()).count_pages(request).await).map(drop)
     }
 
     async fn daily(&self, shop: &ShopId) -> Result<Daily> {
@@ -186,6 +192,12 @@ impl RankingService for Server {
         let pb::ListContextsRequest { shop, query } = request.into_inner();
         let totals = self.ranking.contexts(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListContextsResponse { totals: write(&totals) }))
+    }
+
+    async fn count_pages(&self, request: Request<pb::CountPagesRequest>) -> Reply<pb::CountPagesResponse> {
+        let pb::CountPagesRequest { shop, counts } = request.into_inner();
+        self.ranking.count_pages(&argument(shop)?, argument(counts)?).await.map_err(to_status)?;
+        Ok(Response::new(pb::CountPagesResponse {}))
     }
 
     async fn get_daily_totals(

@@ -1,13 +1,14 @@
-//! What the fold tells ranking. A fact names no shopper.
+//! What the fold and the composers tell ranking. A fact names no shopper.
 
 use smallvec::SmallVec;
 
-use crate::engagement::Increments;
 use crate::engagement::experiment::{Assignment, Sums};
+use crate::engagement::{Day, Increments};
 use crate::shopper::event::{EventKind, Few, Origin};
 use crate::{Amount, ProductKey, ShopId, Time};
 
-/// The facts of one events record. A record of the facts log is a list of these.
+/// The facts of one events record, or a composer's counts of pages. A record of the facts log is a list of
+/// these.
 #[derive(Debug, Clone, PartialEq)]
 pub struct FactRecord {
     pub shop: ShopId,
@@ -15,18 +16,41 @@ pub struct FactRecord {
     /// Ranking drops a record whose source it has already counted.
     pub source: u64,
     pub facts: Vec<Fact>,
+    pub pages_served: Vec<PageCount>,
 }
 
 impl FactRecord {
+    pub fn of_event(shop: ShopId, source: u64, facts: Vec<Fact>) -> Self {
+        Self { shop, source, facts, pages_served: Vec::new() }
+    }
+
+    pub fn of_pages(shop: ShopId, pages_served: Vec<PageCount>) -> Self {
+        Self { shop, source: 0, facts: Vec::new(), pages_served }
+    }
+
     /// Returns the record that tells each partition that the shop's facts so far no longer count. Only such a
-    /// record has no facts, and its `source` counts the deletions of shops with this name.
+    /// record has neither facts nor pages, and its `source` counts the deletions of shops with this name.
     pub fn deletion(shop: ShopId, generation: u64) -> Self {
-        Self { shop, source: generation, facts: Vec::new() }
+        Self { shop, source: generation, facts: Vec::new(), pages_served: Vec::new() }
+    }
+
+    pub fn is_of_event(&self) -> bool {
+        !self.facts.is_empty()
     }
 
     pub fn deleted_generation(&self) -> Option<u64> {
-        self.facts.is_empty().then_some(self.source)
+        (self.facts.is_empty() && self.pages_served.is_empty()).then_some(self.source)
     }
+}
+
+/// The pages that one composer has served on one of the shop's days so far. It is a running total, so a count
+/// that arrives twice or late adds nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PageCount {
+    pub day: Day,
+    /// A random number that the composer draws when it starts to count.
+    pub reporter: u64,
+    pub pages: u64,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -7,7 +7,7 @@ use vitrine_domain::engagement::{
 };
 use vitrine_domain::page::RowKind;
 use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin, PageReport};
-use vitrine_domain::shopper::fact::{Fact, FactLine, FactRecord, Novelty};
+use vitrine_domain::shopper::fact::{Fact, FactLine, FactRecord, Novelty, PageCount};
 use vitrine_domain::shopper::message::{Action, EventRecord, IdKind, Line, Message};
 use vitrine_domain::shopper::profile::{Browser, Entry, History, PassedOver, Profile, SeenEvents, Transfer};
 use vitrine_domain::{ShopperKey, Subject, Time};
@@ -71,7 +71,8 @@ message!(Outcome => Outcome { clicked, orders, revenue });
 
 durable!(Vec<FactRecord> => FactRecords);
 wrapped!(Vec<FactRecord> => FactRecords { records });
-message!(FactRecord => FactRecord { shop, source, facts });
+message!(FactRecord => FactRecord { shop, source, facts, pages_served });
+message!(PageCount => PageCount { day, reporter, pages });
 message!(Fact => Fact { kind, time, origin, lines, increments, preceded_by });
 message!(FactLine => FactLine { product, units, revenue, cost, novelty });
 enumeration!(Novelty => Novelty { First, Again, SameDay, Confirmed });
