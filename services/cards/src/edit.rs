@@ -186,6 +186,22 @@ pub mod tests {
     }
 
     #[test]
+    fn a_product_is_a_draft_until_its_launch() {
+        let catalog = ShopCatalog::default();
+        let row = CatalogRow { published_at: Some(Time(10)), ..size("s", "10") };
+        apply(&catalog, upsert(&catalog, vec![row], Time(1)));
+        let at = |now| {
+            catalog.write().advance(Time(now));
+            set_stock(&catalog, "s", true, now);
+            let is_published = catalog.read().resolve(ProductKey::of("tee")).unwrap().1.published;
+            let revision = catalog.read().table.revision;
+            (is_published, offer(&catalog, "s").is_some(), revision)
+        };
+        let first = at(1).2;
+        assert_eq!([at(9), at(10)], [(false, false, first), (true, true, first + 1)]);
+    }
+
+    #[test]
     fn an_unpublished_variant_stays_off_sale_until_a_row_brings_it_back() {
         let catalog = ShopCatalog::default();
         apply(&catalog, upsert(&catalog, vec![size("s", "10"), size("xl", "14")], Time(1)));

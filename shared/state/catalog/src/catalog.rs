@@ -56,7 +56,7 @@ pub struct Catalog {
     compression: Compression,
     /// How many products there were when `compression` was trained.
     trained_on_products: u32,
-    /// When each product that has a dated sale next changes its price.
+    /// When each product that has a dated sale or launch next changes.
     price_changes: BTreeSet<(Time, ProductNo)>,
 }
 
@@ -110,7 +110,7 @@ impl Catalog {
         self.price_changes.first().map(|(due, _)| *due)
     }
 
-    /// Starts and ends the sales that are due, a bounded number at a time. Returns whether more are.
+    /// Applies the sales and launches that are due, a bounded number at a time. Returns whether more are.
     pub fn advance(&mut self, now: Time) -> bool {
         self.priced_at = self.priced_at.max(now);
         for _ in 0..PRICE_CHANGES_AT_ONCE {
@@ -186,10 +186,11 @@ impl Catalog {
         let Some(no) = self.number(key) else {
             return tracing::error!("a product in the catalogue log has no number, and is left out");
         };
+        let published = product.is_published_at(self.priced_at);
         let orderable: Vec<&Variant> = product
             .variants
             .iter()
-            .filter(|variant| variant.published && self.availability(variant).in_stock)
+            .filter(|variant| published && variant.published && self.availability(variant).in_stock)
             .collect();
         self.stock_revision += u64::from(self.stock.set(no, !orderable.is_empty()));
         let (price, regular_price) = if orderable.is_empty() {
@@ -199,13 +200,14 @@ impl Catalog {
         };
         let dates =
             product.variants.iter().flat_map(|variant| [variant.sale_starts_at, variant.sale_ends_at]);
-        let next_change = dates.flatten().filter(|date| *date > self.priced_at).min();
+        let next_change =
+            dates.chain([product.published_at]).flatten().filter(|date| *date > self.priced_at).min();
         self.price_changes.extend(next_change.map(|date| (date, no)));
 
         let mut revision = self.table.revision + 1;
         if let Some(old) = self.table.entries.slot_mut(no.index()).take() {
             let old_product = old.product();
-            if (old.price(), old.regular_price()) == (price, regular_price)
+            if (old.price(), old.regular_price(), old.published) == (price, regular_price, published)
                 && same_but_for_stock(&old_product, product)
             {
                 revision = old.revision;
@@ -230,10 +232,10 @@ impl Catalog {
         } else {
             ProductFacets::of(product, price, settings)
         };
-        let (interests, groups) =
-            self.table.interests.add_product(&product_facets, product.is_published(), settings);
+        let (interests, groups) = self.table.interests.add_product(&product_facets, published, settings);
         let mut entry = Entry::new(product, &interests, groups, price, regular_price, &self.compression);
         entry.revision = revision;
+        entry.published = published;
         if entry.is_large() {
             self.variant_indexes.insert(no, VariantIndex::new(product, &orderable, price, self.priced_at));
         } else {

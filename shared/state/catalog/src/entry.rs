@@ -33,7 +33,7 @@ pub struct Entry {
     pub revision: u64,
     pub variants: u32,
     pub collected: bool,
-    /// Whether any variant is published. To the storefront, a product with none does not exist.
+    /// To the storefront, a product that is not published does not exist.
     pub published: bool,
     price: CompactI64,
     regular_price: CompactI64,
@@ -80,12 +80,12 @@ impl Compression {
 
 impl fmt::Debug for Compression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Packing")
+        f.write_str("Compression")
     }
 }
 
 impl Entry {
-    /// Creates an entry with revision 0, for the caller to set.
+    /// Creates an entry whose `revision` and `published` are for the caller to set.
     pub(crate) fn new(
         product: &Product,
         interests: &[InterestNo],
@@ -124,7 +124,7 @@ impl Entry {
             revision: 0,
             variants: product.variants.len() as u32,
             collected: product.collected,
-            published: product.is_published(),
+            published: false,
             price: CompactI64::new(price.map(|amount| amount.0)),
             regular_price: CompactI64::new(regular_price.map(|amount| amount.0)),
             published_at: CompactI64::new(product.published_at.map(|time| time.0)),

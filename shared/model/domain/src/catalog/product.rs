@@ -121,8 +121,10 @@ pub struct Product {
 }
 
 impl Product {
-    pub fn is_published(&self) -> bool {
-        self.variants.iter().any(|variant| variant.published)
+    /// A product is a draft until its launch, unless it was found on a public page.
+    pub fn is_published_at(&self, now: Time) -> bool {
+        let has_launched = self.collected || self.published_at.is_none_or(|launch| launch <= now);
+        has_launched && self.variants.iter().any(|variant| variant.published)
     }
 }
 
