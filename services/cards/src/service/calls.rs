@@ -13,7 +13,7 @@ use vitrine_api::shopify::CatalogWebhook;
 use vitrine_api::stock::Stock;
 use vitrine_api::{Cards, Outcome};
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
-use vitrine_domain::engagement::Context;
+use vitrine_domain::engagement::{Calendar, Context};
 use vitrine_domain::merchandising::{Merchandising, ResolvedDocument, Target};
 use vitrine_domain::page::Card;
 use vitrine_domain::snapshot::shelf::{Listing, Shelf};
