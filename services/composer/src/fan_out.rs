@@ -46,7 +46,7 @@ impl ComposerService {
         let cache = self.cache(&request.shop);
         let deadline = Deadline::after(self.settings.deadline).with_time_to_spare();
         if !request.preview {
-            self.count_served(&request.shop, &cache, 1);
+            self.count_served(&request.shop, &cache);
         }
 
         // Once the cache is warm, only the profile is fetched.
