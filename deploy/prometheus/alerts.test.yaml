@@ -262,3 +262,17 @@ tests:
             exp_annotations:
               summary: "The data folder of a:8081 refuses writes"
               runbook: docs/runbook.md#vitrinewritesrefused
+
+  - interval: 1m
+    input_series:
+      - series: 'vitrine_events_from_one_address{instance="a:8081"}'
+        values: 0x4 1x5 0x9 1x40
+    alert_rule_test:
+      - {alertname: VitrineEventsFromOneAddress, eval_time: 20m}
+      - alertname: VitrineEventsFromOneAddress
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: "a:8081"}
+            exp_annotations:
+              summary: "All events reach a:8081 from one address: make the proxy send X-Forwarded-For"
+              runbook: docs/runbook.md#vitrineeventsfromoneaddress

@@ -64,6 +64,14 @@ groups:
           summary: "The data folder of {{ $labels.instance }} refuses writes"
           runbook: docs/runbook.md#vitrinewritesrefused
 
+      - alert: VitrineEventsFromOneAddress
+        expr: max by (instance) (vitrine_events_from_one_address) == 1
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: "All events reach {{ $labels.instance }} from one address: make the proxy send X-Forwarded-For"
+          runbook: docs/runbook.md#vitrineeventsfromoneaddress
+
       - alert: VitrineStockStale
         expr: max by (shop) (vitrine_stock_age_seconds) > 120
         for: 1m

@@ -41,15 +41,6 @@ fn order(visitor: &str, product: &str, quantity: u32) -> Value {
     )
 }
 
-fn send(shop: &Shop, events: impl IntoIterator<Item = Value>) {
-    let events: Vec<Value> = events.into_iter().collect();
-    assert_eq!(shop.storefront.post("/v1/events", json!({ "events": events }))["refused"], json!([]));
-}
-
-fn settle(shop: &Shop) {
-    shop.admin.post("/v1/pages/await", json!({}));
-}
-
 /// Returns a report row's impressions, clicks, views, adds, orders, units and revenue.
 fn figures(row: &Value) -> [i64; 7] {
     ["impressions", "clicks", "views", "addToCarts", "orders", "units", "revenue"]
@@ -71,7 +62,7 @@ fn an_order_is_credited_to_its_listing_taken_back_by_a_refund_and_survives_a_kil
     shop.admin.post("/v1/attribution/rotate", json!({}));
     let steps =
         ["IMPRESSION", "CLICK", "VIEW", "VIEW", "ADD_TO_CART"].map(|kind| at("v", kind, ("p1", 14), &search));
-    send(&shop, steps.into_iter().chain([order("v", "p1", 3), at("w", "VIEW", ("p1", 1), &json!("forged"))]));
+    shop.browse(steps.into_iter().chain([order("v", "p1", 3), at("w", "VIEW", ("p1", 1), &json!("forged"))]));
 
     // A browser's price is not believed: p1 sells at 11.00, and costs 4.00.
     let report = shop.admin.get("/v1/engagement?context=q:red+hat");
@@ -81,14 +72,14 @@ fn an_order_is_credited_to_its_listing_taken_back_by_a_refund_and_survives_a_kil
     assert_eq!((totals(&shop, "all")[2], totals(&shop, "c:shop+%3E+hats")), (3, [0; 7]));
     assert_eq!(texts(&shop.admin.get("/v1/engagement/contexts")["contexts"], "/context"), ["q:red hat"]);
 
-    send(
-        &shop,
-        [with(order("v", "p1", 3), json!({ "type": "EVENT_TYPE_REFUND", "items": [{ "productId": "p1" }] }))],
-    );
+    shop.browse([with(
+        order("v", "p1", 3),
+        json!({ "type": "EVENT_TYPE_REFUND", "items": [{ "productId": "p1" }] }),
+    )]);
     drop(server);
     let (_server, shop) = serve(&folder, &[]);
     assert_eq!(totals(&shop, "q:red+hat"), [1, 1, 2, 1, 1, 2, 2_200]);
-    send(&shop, [json!({ "visitorId": "v", "type": "EVENT_TYPE_CANCEL", "orderId": "v-p1" })]);
+    shop.browse([json!({ "visitorId": "v", "type": "EVENT_TYPE_CANCEL", "orderId": "v-p1" })]);
     assert_eq!(totals(&shop, "all"), [1, 1, 3, 1, 0, 0, 0]);
 }
 
@@ -130,7 +121,7 @@ fn an_old_history_is_reported_by_the_shops_days_as_json_or_csv() {
         ("to=2024-02-30", "to"),
         ("context=attic", "context"),
         ("sort=luck", "sort"),
-        ("limit=101", "limit"),
+        ("limit=10001", "limit"),
     ] {
         let (status, answer) = shop.admin.send("GET", &format!("/v1/engagement?{query}"), None);
         assert!(status == 400 && answer["error"]["message"].as_str().unwrap().starts_with(named), "{answer}");
@@ -147,7 +138,7 @@ fn previews_bots_empty_listings_and_personal_searches_leave_no_trace() {
     let from_a_bot = json!({ "events": [event("v", "VIEW", "p1")], "userAgent": "Googlebot/2.1" });
     assert_eq!(shop.storefront.post("/v1/events", from_a_bot)["accepted"], 0);
     assert_eq!(token(&shop, json!({ "search": "hat", "productCount": 0 })), "");
-    send(&shop, [at("v", "IMPRESSION", ("p1", 1), &token(&shop, json!({ "search": "jo@example.org" })))]);
+    shop.browse([at("v", "IMPRESSION", ("p1", 1), &token(&shop, json!({ "search": "jo@example.org" })))]);
     assert_eq!(totals(&shop, "all"), [1, 0, 0, 0, 0, 0, 0]);
     assert_eq!(shop.admin.get("/v1/engagement/contexts")["contexts"], json!([]));
 
@@ -161,15 +152,14 @@ fn previews_bots_empty_listings_and_personal_searches_leave_no_trace() {
 fn listings_go_by_capped_units_until_there_are_enough_orders() {
     let (_folder, _server, shop) = stocked(&[("VITRINE__RANKING__ENGAGEMENT__ENOUGH_ORDERS", "10")]);
     let ranked = || {
-        settle(&shop);
+        shop.settle();
         let answer = shop.admin.post("/v1/listing/rank", json!({ "productIds": ["p25", "p1", "p9", "p17"] }));
         assert_eq!(answer["listingOrder"], shop.admin.get("/v1/engagement")["listingOrder"]);
         (texts(&answer["productIds"], "").join(" "), answer["listingOrder"].as_str().unwrap().to_owned())
     };
-    send(&shop, [order("whale", "p1", 900_000), order("a", "p9", 6), order("b", "p9", 6)]);
-    send(&shop, (0..6).map(|n| order(&format!("v{n}-5f0c9d1e77a04b2c"), "p17", 1)));
-    send(
-        &shop,
+    shop.browse([order("whale", "p1", 900_000), order("a", "p9", 6), order("b", "p9", 6)]);
+    shop.browse((0..6).map(|n| order(&format!("v{n}-5f0c9d1e77a04b2c"), "p17", 1)));
+    shop.browse(
         (0..60).flat_map(|n| {
             ["p1", "p9"].map(|product| event(&format!("v{n}-5f0c9d1e77a04b2c"), "VIEW", product))
         }),
@@ -181,10 +171,10 @@ fn listings_go_by_capped_units_until_there_are_enough_orders() {
         || shop.storefront.get(&format!("/v1/collection?card={}&pageSize=3", card["id"].as_str().unwrap()));
     assert_eq!(texts(&browse()["products"], "/id"), ["p9", "p1", "p17"]);
 
-    send(&shop, [order("v6-5f0c9d1e77a04b2c", "p17", 1)]);
+    shop.browse([order("v6-5f0c9d1e77a04b2c", "p17", 1)]);
     assert_eq!(ranked(), ("p17 p25 p9 p1".into(), "LISTING_ORDER_PERFORMANCE".into()));
     let list = browse();
-    send(&shop, [at("v", "IMPRESSION", ("p17", 1), &list["attributionToken"])]);
+    shop.browse([at("v", "IMPRESSION", ("p17", 1), &list["attributionToken"])]);
     assert_eq!(
         (&list["products"][0]["id"], totals(&shop, &format!("card:{}", card["id"].as_str().unwrap()))[0]),
         (&json!("p17"), 1)
@@ -194,12 +184,12 @@ fn listings_go_by_capped_units_until_there_are_enough_orders() {
 #[test]
 fn a_mixcard_ranks_what_is_in_stock_and_fills_its_row() {
     let (_folder, _server, shop) = stocked(&[]);
-    send(&shop, (1..=6).map(|n| order("v", &format!("p{}", 8 * n + 1), n)));
+    shop.browse((1..=6).map(|n| order("v", &format!("p{}", 8 * n + 1), n)));
     shop.set_stock("p41", false);
     let mixcard =
         json!({ "slug": "movers", "title": "Fast movers", "coefficients": { "units": 1.5 }, "homeRow": 2 });
     shop.admin.call("PUT", "/v1/mixcards", Some(json!({ "mixcard": mixcard })));
-    settle(&shop);
+    shop.settle();
 
     let top = |request| texts(&shop.admin.post("/v1/mixcards/rank", request)["results"], "/productId");
     assert_eq!(top(json!({ "slug": "movers", "limit": 6 })), ["p49", "p33", "p25", "p17", "p9", "p0"]);
@@ -219,11 +209,11 @@ fn a_mixcard_ranks_what_is_in_stock_and_fills_its_row() {
         (&json!("Fast movers"), "p49 p33 p17 p9 p0".into())
     );
     assert_eq!(products(&page).into_iter().collect::<std::collections::BTreeSet<_>>().len(), 25);
-    send(&shop, [at("w", "CLICK", ("p49", 1), &row["attributionToken"])]);
+    shop.browse([at("w", "CLICK", ("p49", 1), &row["attributionToken"])]);
     assert_eq!(totals(&shop, "mixcard:movers")[1], 1);
 
     shop.admin.call("DELETE", "/v1/mixcards?slug=movers", None);
-    settle(&shop);
+    shop.settle();
     assert!(!texts(&shop.page(json!({}))["carousels"], "/title").contains(&"Fast movers".into()));
 }
 
@@ -243,7 +233,7 @@ fn a_card_that_is_clicked_rises_and_one_that_is_passed_over_fades() {
     let (_folder, _server, shop) = stocked(&[]);
     let first = shop.shown_to("bored")[0].clone();
     let visit = |hours| json!({ "time": jiff::Timestamp::from_millisecond((Time::now() - HOUR * hours).0).unwrap().to_string() });
-    send(&shop, (1..=8).rev().map(|hours| with(event("bored", "IMPRESSION", &first), visit(hours))));
+    shop.browse((1..=8).rev().map(|hours| with(event("bored", "IMPRESSION", &first), visit(hours))));
     assert_eq!((shop.shown_to("bored")[0] == first, shop.shown_to("fresh")[0] == first), (false, true));
 
     let row = collection_row(&shop, "fresh");
@@ -257,9 +247,9 @@ fn a_card_that_is_clicked_rises_and_one_that_is_passed_over_fades() {
                 json!({ "items": items, "attributionToken": row["attributionToken"] }),
             )
         };
-        send(&shop, [exposure("IMPRESSION", &cards), exposure("CLICK", std::slice::from_ref(good))]);
+        shop.browse([exposure("IMPRESSION", &cards), exposure("CLICK", std::slice::from_ref(good))]);
     }
-    settle(&shop);
+    shop.settle();
     assert_eq!(&collection_row(&shop, "fresh")["cards"][0]["id"], good);
     assert_eq!(shop.shown_to("fresh"), shop.shown_to("fresh"));
     assert_eq!(
@@ -274,10 +264,10 @@ fn a_card_that_is_clicked_rises_and_one_that_is_passed_over_fades() {
 #[test]
 fn margin_and_whatever_would_tell_it_are_for_admin_and_finance() {
     let (_folder, _server, shop) = stocked(&[]);
-    send(
-        &shop,
-        [order("v", "p1", 1), at("v", "VIEW", ("p1", 1), &token(&shop, json!({ "category": "Hats" })))],
-    );
+    shop.browse([
+        order("v", "p1", 1),
+        at("v", "VIEW", ("p1", 1), &token(&shop, json!({ "category": "Hats" }))),
+    ]);
     let mixcard = json!({ "mixcard": { "slug": "rich", "coefficients": { "units": 1, "margin": 0.001 } } });
     shop.admin.call("PUT", "/v1/mixcards", Some(mixcard.clone()));
     let holder = |issuer: &Listener, role: &str| {

@@ -198,6 +198,12 @@ impl Listener {
         listener
     }
 
+    /// Calls as a proxy would for a client on a network of this name.
+    pub fn on_network(&self, name: &str) -> Self {
+        let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes());
+        self.with("x-forwarded-for", &format!("2001:db8:{:x}:{:x}::1", hash as u16, (hash >> 16) as u16))
+    }
+
     /// Returns the status, which is 0 if there was no answer, and the body as JSON or else as a string.
     pub fn send(&self, method: &str, path: &str, body: Option<Value>) -> (u16, Value) {
         self.send_bytes(method, path, body.map(|body| body.to_string().into_bytes()).as_deref())
@@ -275,8 +281,33 @@ impl Shop {
     }
 
     pub fn record(&self, visitor: &str, kind: &str, product: &str) {
-        let events = json!({ "events": [event(visitor, kind, product)] });
-        assert_eq!(self.storefront.post("/v1/events", self.body(events))["accepted"], 1);
+        self.browse([event(visitor, kind, product)]);
+    }
+
+    /// Sends events without a key, each visitor's from a network of their own.
+    pub fn browse(&self, events: impl IntoIterator<Item = Value>) {
+        for events in Vec::from_iter(events).chunk_by(|a, b| a["visitorId"] == b["visitorId"]) {
+            let browser = self.storefront.on_network(&events[0]["visitorId"].to_string());
+            assert_eq!(
+                browser.post("/v1/events", self.body(json!({ "events": events })))["refused"],
+                json!([])
+            );
+        }
+    }
+
+    /// Sends events as the shop's own server.
+    pub fn send_with_key(&self, events: impl IntoIterator<Item = Value>) {
+        let body = self.body(json!({ "events": Vec::from_iter(events) }));
+        assert_eq!(self.admin.post("/v1/events", body)["refused"], json!([]));
+    }
+
+    /// Returns once pages and reports reflect all that has been sent.
+    pub fn settle(&self) {
+        self.admin.post("/v1/pages/await", self.body(json!({})));
+    }
+
+    pub fn report(&self, query: &str) -> Value {
+        self.admin.get(&format!("/v1/engagement?shop={}&{query}", self.name))
     }
 
     pub fn set_stock(&self, product: &str, in_stock: bool) -> Value {

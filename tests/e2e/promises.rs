@@ -78,6 +78,7 @@ impl ExpectedShop {
         let rows = self.rows.values().cloned().collect();
         services.cards.call("upsert", deadline, |cards| cards.upsert(shop, rows, self.now)).await.unwrap();
         let batch = EventBatch {
+            source: None,
             shop: shop.clone(),
             origin: Origin::Import,
             user_agent: UserAgent::Unknown,

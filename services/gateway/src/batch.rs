@@ -109,7 +109,7 @@ impl Validation {
 
     /// Returns the `accepted` and `refused` fields of a response.
     pub fn report(self, outcome: Outcome) -> Result<(u32, Vec<pb::Refusal>)> {
-        let Outcome { accepted, refused } = self.merge(outcome)?;
+        let Outcome { accepted, refused, .. } = self.merge(outcome)?;
         let refusal = |Refusal { index, reason }| pb::Refusal { index: index as u32, reason };
         Ok((accepted as u32, refused.into_iter().map(refusal).collect()))
     }
@@ -148,7 +148,11 @@ mod tests {
         let (valid, validation) =
             Validation::split([Err(Error::invalid("a")), Ok(1), Ok(2), Err(Error::invalid("d"))]);
         assert_eq!(valid, [1, 2]);
-        let outcome = Outcome { accepted: 1, refused: vec![Refusal { index: 1, reason: "c".into() }] };
+        let outcome = Outcome {
+            accepted: 1,
+            refused: vec![Refusal { index: 1, reason: "c".into() }],
+            ..Outcome::default()
+        };
         let (accepted, refused) = validation.report(outcome).unwrap();
         let refused: Vec<_> =
             refused.iter().map(|refusal| (refusal.index, refusal.reason.as_str())).collect();

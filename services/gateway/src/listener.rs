@@ -131,7 +131,11 @@ impl Listener {
             deadline: Deadline::after(budget),
             user_agent,
             authorization: request.headers().get(http::header::AUTHORIZATION).cloned(),
-            ticket: self.backend.admission.ticket(caller, &request),
+            ticket: self.backend.admission.ticket(
+                caller,
+                &request,
+                self.backend.credentials.directory().source_key(),
+            ),
             is_storefront: endpoint.permission == Permission::Anyone,
         };
         let mut response = match timeout(budget, endpoint.answer(call, request)).await {

@@ -10,8 +10,8 @@ use vitrine_platforms::segment;
 use crate::auth::Caller;
 use crate::router::Router;
 use crate::rpc::{
-    admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments, feeds,
-    home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify,
+    admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments, export,
+    feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify,
 };
 use crate::transport::{PUBLIC_MESSAGE_BYTES, grpc};
 
@@ -75,7 +75,6 @@ pub fn admin(timeout: Duration) -> Router {
             "/v1/experiments/report",
             experiments::report,
         )
-        .rpc("EngagementService/GetEngagement", [Method::GET], "/v1/engagement", engagement::report)
         .rpc("EngagementService/ListContexts", [Method::GET], "/v1/engagement/contexts", engagement::contexts)
         .open_to(&[Admin])
         .rpc(
@@ -135,6 +134,11 @@ pub fn admin(timeout: Duration) -> Router {
         .grpc_only("AdminService/BackUp", grpc::stream(admin::back_up))
         .with_timeout(HOUR)
         .rpc("AdminService/DeleteShop", [Method::DELETE], "/v1/shops", admin::delete_shop)
+        .open_to(&[Admin, Finance, Service])
+        .rpc("ExportService/ExportTable", [Method::GET], "/v1/export", export::table)
+        .rpc("ExportService/GetPseudonyms", [Method::POST], "/v1/export/pseudonyms", export::pseudonyms)
+        .open_to(&[Admin, Finance, Merchandiser])
+        .rpc("EngagementService/GetEngagement", [Method::GET], "/v1/engagement", engagement::report)
         .open_to(&[Admin, Merchandiser, Service])
         .rpc("CatalogService/AwaitPages", [Method::POST], "/v1/pages/await", catalog::await_pages)
         .rpc("CollectorService/RunCollector", [Method::POST], "/v1/collectors/run", collectors::run)

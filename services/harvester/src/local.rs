@@ -49,7 +49,8 @@ impl Destination for Local {
 
     async fn record(&self, events: Vec<Event>) -> Result<Outcome> {
         let shop = self.shop.clone();
-        let batch = EventBatch { shop, origin: Origin::Import, user_agent: UserAgent::Unknown, events };
+        let batch =
+            EventBatch { shop, origin: Origin::Import, source: None, user_agent: UserAgent::Unknown, events };
         self.ingest.call("import", long_deadline(), |ingest| ingest.record(batch)).await
     }
 

@@ -53,6 +53,9 @@ pub struct Report {
     /// How many of the stored rows only added to other rows.
     parts: u64,
     notes: Vec<String>,
+    /// How many order lines name a product that the catalogue lacks, and the first few of their ids.
+    unknown_lines: usize,
+    unknown_products: BTreeSet<String>,
     pub(crate) dry_run: bool,
     /// Tells the user what happens to unknown columns, such as "kept as attributes".
     other_columns_are: &'static str,
@@ -82,6 +85,15 @@ impl Report {
     pub(crate) fn note_part(&mut self) {
         self.parts += 1;
         self.stored += 1;
+    }
+
+    pub(crate) fn note_unknown_products(&mut self, ids: Vec<String>) {
+        self.unknown_lines += ids.len();
+        for id in ids {
+            if self.unknown_products.len() < MAX_EXAMPLES {
+                self.unknown_products.insert(id);
+            }
+        }
     }
 
     pub(crate) fn note(&mut self, sentence: String) {
@@ -148,6 +160,16 @@ impl fmt::Display for Report {
             }
         }
         self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))?;
+        if self.unknown_lines > 0 {
+            let ids: Vec<_> = self.unknown_products.iter().map(|id| format!("{id:.40?}")).collect();
+            write!(
+                f,
+                "\nWarning: {} order lines name a product that the catalogue lacks, such as {}. They count in the \
+                 totals, and reach pages and product reports once it has the product.",
+                self.unknown_lines,
+                ids.join(", ")
+            )?;
+        }
         if !self.other_columns.is_empty() {
             let names: Vec<_> = self.other_columns.iter().map(|name| format!("{name:.40?}")).collect();
             write!(f, "\nColumns {}: {}", self.other_columns_are, names.join(", "))?;

@@ -69,6 +69,7 @@ async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
         let Some(Batch { values, mut origins, observed_at }) = batch? else { return Ok(()) };
         let outcome = send(values, observed_at).await?;
         bar.inc(origins.iter().map(|rows| rows.count).sum());
+        report.note_unknown_products(outcome.unknown_products);
         for refusal in outcome.refused {
             if let Some(rows) = origins.get_mut(refusal.index) {
                 report.skip_all(&std::mem::take(rows), &refusal.reason);

@@ -34,11 +34,23 @@ pub static PUBLISHED: Vocabulary<bool> = Vocabulary {
     problem: "is not known; write true or false",
 };
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum VoidOrder {
+    /// It may have been counted while it stood.
+    Cancelled,
+    /// It may still be paid under the same id.
+    Unpaid,
+}
+
 /// The statuses of an order that does not count. Any other status is that of a purchase.
-pub static ORDER_IS_VOID: Vocabulary<()> = Vocabulary {
+pub static ORDER_IS_VOID: Vocabulary<VoidOrder> = Vocabulary {
     meanings: &[
-        ((), &["cancelled", "canceled", "cancel", "void", "voided", "refunded", "returned"]),
-        ((), &["failed", "expired", "declined", "wccancelled", "wcrefunded", "wcfailed"]),
+        (
+            VoidOrder::Cancelled,
+            &["cancelled", "canceled", "cancel", "void", "voided", "refunded", "returned"],
+        ),
+        (VoidOrder::Cancelled, &["wccancelled", "wcrefunded"]),
+        (VoidOrder::Unpaid, &["failed", "expired", "declined", "wcfailed"]),
     ],
     problem: "means that the order is no purchase",
 };
@@ -53,8 +65,9 @@ pub static EVENT_KIND: Vocabulary<EventKind> = Vocabulary {
         (EventKind::SignIn, &["signin", "login"]),
         (EventKind::Cancel, &["cancel"]),
         (EventKind::Refund, &["refund"]),
+        (EventKind::Return, &["return"]),
     ],
-    problem: "is not one of view, add_to_cart, purchase, impression, click, sign_in, cancel and refund",
+    problem: "is not one of view, add_to_cart, purchase, impression, click, sign_in, cancel, refund and return",
 };
 
 impl<T: Copy> Vocabulary<T> {

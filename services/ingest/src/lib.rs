@@ -1,10 +1,11 @@
 //! The ingest service: validates and stamps events, and appends them to the log.
 
 mod guard;
-mod known_orders;
 mod measure;
+mod order_memos;
 mod records;
 mod shopify;
+mod source_weight;
 mod stamp;
 
 use std::sync::Arc;
@@ -16,8 +17,9 @@ use vitrine_api::{Collector, Ingest, Outcome};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::Context;
+use vitrine_domain::order::counted_time;
 use vitrine_domain::shopper::event::{EventKind, Origin};
-use vitrine_domain::shopper::message::Message;
+use vitrine_domain::shopper::message::{Action, Message};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Record, Topic};
@@ -26,6 +28,7 @@ use vitrine_runtime::{Tasks, blocking};
 use crate::guard::{Guard, dropped};
 use crate::measure::Measurer;
 use crate::records::RecordBatcher;
+use crate::source_weight::SourceWeights;
 use crate::stamp::ShopperKeys;
 
 /// When a live event is acknowledged.
@@ -45,7 +48,8 @@ pub struct IngestService {
     guard: Arc<Guard>,
     collector: Arc<dyn Collector>,
     acknowledge: Acknowledge,
-    memo_locks: Arc<[tokio::sync::Mutex<()>; 32]>,
+    source_weights: Arc<SourceWeights>,
+    rewriting_memos: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl IngestService {
@@ -63,8 +67,10 @@ impl IngestService {
             swept.forget_idle();
             async { Ok(()) }
         });
-        let memo_locks = Arc::default();
-        let service = Self { log, directory, catalogs, guard, collector, acknowledge, memo_locks };
+        let source_weights = Arc::default();
+        let rewriting_memos = Arc::default();
+        let service =
+            Self { log, directory, catalogs, guard, collector, acknowledge, source_weights, rewriting_memos };
         let sweeper = service.clone();
         tasks
             .every("forgetting old orders' buyers", 10 * MINUTE, move || sweeper.clone().forget_old_buyers());
@@ -72,14 +78,20 @@ impl IngestService {
     }
 
     /// Validates a batch and packs it into log records. With a `buyer`, the events are that shopper's,
-    /// whoever they name.
-    fn prepare(&self, batch: &EventBatch, buyer: Option<ShopperKey>) -> Result<(Outcome, Vec<Record>)> {
-        let EventBatch { shop, origin, user_agent, events } = batch;
+    /// whoever they name. `amend` adds to an action what its event cannot say.
+    fn prepare(
+        &self,
+        batch: &EventBatch,
+        buyer: Option<ShopperKey>,
+        amend: impl Fn(&mut Action),
+    ) -> Result<(Outcome, Vec<Record>)> {
+        let EventBatch { shop, origin, source, user_agent, events } = batch;
         let now = Time::now();
         let catalog = self.catalogs.of(shop);
         let mut records = RecordBatcher::new(shop, now, self.log.partitions(Topic::Events));
         let measurer = Measurer::of(&self.directory, shop, now)?;
         let mut outcome = Outcome::default();
+        let mut unknown_products = Vec::new();
         let mut shoppers = ShopperKeys::new(&self.directory, shop);
         let is_bot = guard::is_bot(user_agent);
         for (index, event) in events.iter().enumerate() {
@@ -92,8 +104,15 @@ impl IngestService {
                 self.guard.admit(*origin, is_bot, shopper)?;
                 let catalog = catalog.read();
                 let mut message = stamp::message(&self.directory, &catalog, batch, event, now);
-                if let (Message::Action(action), Some(measurer)) = (&mut message, &measurer) {
-                    action.measurement = Some(measurer.measure(&catalog, event, action.time)?);
+                if let Message::Action(action) = &mut message {
+                    let time = counted_time(action.time, *origin, now);
+                    action.measurement =
+                        measurer.as_ref().map(|it| it.measure(&catalog, event, time)).transpose()?;
+                    source.inspect(|source| self.source_weights.weigh(action, shop, *source, shopper, now));
+                    amend(action);
+                    if action.kind == EventKind::Purchase {
+                        unknown_products.extend(stamp::unlisted_ids(action));
+                    }
                 }
                 shoppers.record_pair(event);
                 // An article's view has nothing for a profile.
@@ -105,7 +124,7 @@ impl IngestService {
             outcome.note(index, admit());
         }
         shoppers.seen_together(*origin, now).for_each(|(user, message)| records.push(user, message));
-        Ok((outcome, records.finish()))
+        Ok((Outcome { unknown_products, ..outcome }, records.finish()))
     }
 
     /// Sends the collector the page reports of the accepted events, with nothing of their shoppers.
@@ -119,18 +138,14 @@ impl IngestService {
         }
     }
 
-    async fn catch_up(&self) -> Result<()> {
-        self.log.folded(&self.log.head(Topic::Events).await?).await
-    }
-
     async fn import(&self, batch: EventBatch) -> Result<Outcome> {
         limits::at_most("the list of events", batch.events.len(), limits::IMPORTED_EVENTS_PER_BATCH)?;
         self.directory.create_if_new(&batch.shop).await?;
         self.catalogs.catch_up().await?;
         let service = self.clone();
-        let (outcome, records) = blocking(move || service.prepare(&batch, None)).await?;
+        let (outcome, records) = blocking(move || service.prepare(&batch, None, |_| {})).await?;
         // An import stays one batch ahead of the fold, so that live events never queue behind more.
-        self.catch_up().await?;
+        self.log.folded(&self.log.head(Topic::Events).await?).await?;
         self.log.append(Topic::Events, records).await?;
         Ok(outcome)
     }
@@ -138,27 +153,28 @@ impl IngestService {
     async fn record_live(&self, batch: EventBatch) -> Result<Outcome> {
         limits::at_most("the list of events", batch.events.len(), limits::LIVE_EVENTS_PER_BATCH)?;
         let settings = self.directory.shop(&batch.shop)?;
-        let signs_in = batch.events.iter().any(|event| event.kind == EventKind::SignIn);
+        let has_follow_ups =
+            batch.events.iter().any(|it| it.kind == EventKind::SignIn || it.kind.is_of_an_order());
         let service = self.clone();
         let (outcome, records) = blocking(move || {
-            let (outcome, records) = service.prepare(&batch, None)?;
+            let (outcome, records) = service.prepare(&batch, None, |_| {})?;
             if !settings.collectors.is_empty() {
                 service.report_pages(&batch, &outcome);
             }
             Ok((outcome, records))
         })
         .await?;
-        self.append_live(records).await?;
-        if self.acknowledge == Acknowledge::Folded && signs_in {
-            // The fold has answered with a transfer to the user.
-            self.catch_up().await?;
-        }
-        Ok(outcome)
+        self.append_live(records, has_follow_ups).await.map(|()| outcome)
     }
 
-    async fn append_live(&self, records: Vec<Record>) -> Result<()> {
+    /// The fold answers a sign-in or an order with further messages.
+    async fn append_live(&self, records: Vec<Record>, has_follow_ups: bool) -> Result<()> {
         let appended = self.log.append(Topic::Events, records).await?;
-        if self.acknowledge == Acknowledge::Folded { self.log.folded(&appended).await } else { Ok(()) }
+        match self.acknowledge {
+            Acknowledge::Durable => Ok(()),
+            Acknowledge::Folded if has_follow_ups => self.log.settled().await,
+            Acknowledge::Folded => self.log.folded(&appended).await,
+        }
     }
 }
 
@@ -194,10 +210,9 @@ impl Ingest for IngestService {
         let mut records = RecordBatcher::new(shop, Time::now(), self.log.partitions(Topic::Events));
         let shopper = self.directory.shopper_key(shop, shopper);
         records.push(shopper, Message::Erase);
-        let appended = self.log.append_urgent(Topic::Events, records.finish()).await?;
+        self.log.append_urgent(Topic::Events, records.finish()).await?;
         self.forget_buyers(shop, Some(shopper)).await?;
-        self.log.folded(&appended).await?;
-        // The fold has answered with an erasure for each of a user's browsers.
-        self.catch_up().await
+        // The fold answers with an erasure for each of a user's browsers and orders.
+        self.log.settled().await
     }
 }

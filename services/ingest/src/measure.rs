@@ -75,6 +75,7 @@ fn cell(catalog: &Catalog, cards: &KnownCards, item: &Item, kind: EventKind) -> 
             subject: Subject::Card(card),
             position: item.position,
             listed: cards.contains(catalog, card),
+            is_excess: false,
         };
     }
     let named = ProductKey::of(&item.product_id);
@@ -83,5 +84,6 @@ fn cell(catalog: &Catalog, cards: &KnownCards, item: &Item, kind: EventKind) -> 
         subject: Subject::Product(listed.unwrap_or(named)),
         position: item.position,
         listed: listed.is_some(),
+        is_excess: false,
     }
 }

@@ -45,19 +45,11 @@ impl RecordBatcher {
     }
 }
 
-/// Returns an upper bound on the size of the message, and of the facts that it can give.
+/// Returns an upper bound on the size of the message.
 fn size_bound(message: &Message) -> usize {
-    if let Message::Transfer(transfer) = message {
-        return 64 + 64 * (transfer.history.entries.len() + transfer.engagement.cart_notes.len());
-    }
     let Message::Action(action) = message else { return 64 };
-    if action.kind.is_reversal() && action.lines.is_empty() {
-        // It gives a fact for each line of an order that is not known here.
-        return FULL_BYTES / 4;
-    }
     let named = |id_kind: &IdKind| if let IdKind::Unlisted(id) = id_kind { id.len() } else { 0 };
-    let line = if action.kind.is_of_an_order() { 340 } else { 96 };
     let measurement = |it: &Measurement| it.cells.len() * 64 + if it.showing.is_some() { 320 } else { 0 };
-    let lines: usize = action.lines.iter().map(|it| line + named(&it.id_kind)).sum();
+    let lines: usize = action.lines.iter().map(|it| 96 + named(&it.id_kind)).sum();
     128 + lines + action.measurement.as_ref().map_or(0, measurement)
 }

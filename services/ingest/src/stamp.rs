@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use vitrine_api::ingest::EventBatch;
 use vitrine_catalog::{Catalog, Sale};
 use vitrine_directory::Directory;
+use vitrine_domain::order::hash_id;
 use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::shopper::message::{Action, IdKind, Line, Message};
 use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub const LOOK_AHEAD: usize = 32;
 
@@ -84,7 +85,6 @@ pub fn message(
     event: &Event,
     now: Time,
 ) -> Message {
-    let hash = |id: &str| Some(id.trim()).filter(|id| !id.is_empty()).map(|id| xxh3_64(id.as_bytes()));
     let claimed = event.time.unwrap_or(now);
     let time = claimed.clamp(Time(0), now);
     if event.kind == EventKind::SignIn {
@@ -92,7 +92,7 @@ pub fn message(
         return Message::SignIn {
             user,
             time,
-            event: hash(&event.event_id),
+            event: hash_id(&event.event_id),
             up_to: proven_up_to(event.visitor_id.trim(), batch.origin),
         };
     }
@@ -103,11 +103,12 @@ pub fn message(
         clamped: claimed > now,
         origin: batch.origin,
         signed_in: !event.user_id.trim().is_empty(),
-        event: hash(&event.event_id)
+        event: hash_id(&event.event_id)
             .map(|id| if event.kind.intent() > 0.0 { id } else { with_items(id, event) }),
-        order: hash(&event.order_id).filter(|_| event.kind.is_of_an_order()),
+        order: hash_id(&event.order_id).filter(|_| event.kind.is_of_an_order()),
         lines: products.map(|item| line(catalog, item, event.kind, batch.origin, time)).collect(),
         measurement: None,
+        revised_at: None,
     })
 }
 
@@ -124,23 +125,21 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
     let quantity = item.quantity;
     let named = ProductKey::of(id);
     let price = item.price.filter(|_| kind.is_of_an_order() && origin.is_trusted());
-    let Some((no, entry)) = catalog.resolve(named) else {
-        return Line {
-            product: named,
-            id_kind: IdKind::Unlisted(id.into()),
-            quantity,
-            price,
-            list_price: None,
-            cost: None,
-        };
+    let listed = catalog.resolve(named);
+    let (product, id_kind) = match listed {
+        None => (named, IdKind::Unlisted(id.into())),
+        Some((_, entry)) if entry.key == named => (named, IdKind::OwnId),
+        Some((_, entry)) => (entry.key, IdKind::Alias(named)),
     };
-    let id_kind = if entry.key == named { IdKind::OwnId } else { IdKind::Alias(named) };
-    let mut line = Line { product: entry.key, id_kind, quantity, price, list_price: None, cost: None };
-    if kind == EventKind::Purchase {
-        let Sale { list_price, cost } = catalog.sale(no, named, time);
-        line = Line { price: price.or(list_price), list_price, cost, ..line };
-    }
-    line
+    let sold = listed.filter(|_| matches!(kind, EventKind::Purchase | EventKind::Return));
+    let Sale { list_price, cost } = sold.map(|(no, _)| catalog.sale(no, named, time)).unwrap_or_default();
+    Line { product, id_kind, quantity, price, list_price, cost, context: None, is_excess: false }
+}
+
+pub fn unlisted_ids(action: &Action) -> impl Iterator<Item = String> {
+    let unlisted =
+        |line: &Line| if let IdKind::Unlisted(id) = &line.id_kind { Some(id.clone()) } else { None };
+    action.lines.iter().filter_map(unlisted)
 }
 
 #[cfg(test)]
@@ -177,8 +176,8 @@ mod tests {
 
         let public = line(&catalog, &item, EventKind::Purchase, Origin::Public, Time(0));
         assert_eq!(
-            (public.product, public.price, public.cost),
-            (ProductKey::of("tee"), Some(Amount(14)), Some(Amount(7)))
+            (public.product, public.price, public.list_price, public.cost),
+            (ProductKey::of("tee"), None, Some(Amount(14)), Some(Amount(7)))
         );
         assert_eq!(
             line(&catalog, &item, EventKind::Purchase, Origin::Trusted, Time(0)).price,

@@ -8,11 +8,11 @@ use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_log::{Decoded, Log, Topic};
 
-use crate::archive;
 use crate::fold::{Archive, Effects, LogPosition, fold};
 use crate::store::{PARTS, ProfileStore, update};
 pub use crate::store::{Profiles, put};
 use crate::worker::{fold_all, load};
+use crate::{archive, publish};
 
 const PARTS_AT_ONCE: usize = 4;
 
@@ -36,8 +36,19 @@ pub(crate) async fn remove(store: &dyn ProfileStore, shop: &ShopId, profiles: Pr
 
 /// Folds records of another deployment's log, whose facts are already counted. The messages that
 /// they cause go to `log`, and one that was among the records as well has its effect once.
-pub async fn refold(store: &dyn ProfileStore, log: &dyn Log, records: &[Decoded<EventRecord>]) -> Result<()> {
-    fold_all(records, load(store, records).await?, log.partitions(Topic::Events)).save(log, store).await
+pub async fn refold(
+    store: &dyn ProfileStore,
+    log: &dyn Log,
+    records: &[Decoded<EventRecord>],
+    is_format_1: bool,
+) -> Result<()> {
+    // Format 1 counted an order with its event, and the ledger would count it again.
+    let mark = |message: &mut Message| {
+        if let Message::Order(message) = message {
+            message.is_counted = is_format_1 && !message.is_adoption;
+        }
+    };
+    fold_all(records, load(store, records).await?, log.partitions(Topic::Events), mark).save(log, store).await
 }
 
 /// Puts the profiles that the records name at the start of a new log.
@@ -57,8 +68,14 @@ struct Erasure {
     arrived: Time,
 }
 
-/// Carries out the erasures that the profiles do not know of yet, and those of their browsers.
-pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, erasures: Vec<(ShopperKey, Time)>) -> Result<()> {
+/// Carries out the erasures that the profiles do not know of yet, and those of their browsers. Their orders hear of
+/// it through `log`.
+pub async fn erase(
+    store: &dyn ProfileStore,
+    log: &dyn Log,
+    shop: &ShopId,
+    erasures: Vec<(ShopperKey, Time)>,
+) -> Result<()> {
     let mut due: Vec<_> = erasures
         .into_iter()
         .map(|(shopper, arrived)| Erasure { shopper, message: Message::Erase, arrived })
@@ -68,20 +85,25 @@ pub async fn erase(store: &dyn ProfileStore, shop: &ShopId, erasures: Vec<(Shopp
         let mut named = HashSet::default();
         let mut later: Vec<_> = due.extract_if(.., |erasure| !named.insert(erasure.shopper)).collect();
         let mut pages = Vec::new();
+        let mut records = Vec::new();
         let erase = |profile: &mut Profile, Erasure { shopper, message, arrived }| {
             if profile.erased_at < Some(arrived) {
                 let mut archive = Archive::default();
                 let mut effects = Effects::default();
-                let position = LogPosition { partition: 0, offset: 0, arrived };
+                let position = LogPosition { partition: 0, offset: 0, index: 0, arrived, shopper };
                 fold(profile, &mut archive, &message, position, &mut effects);
                 pages.extend(archive::changed_pages(shopper, archive, arrived));
                 let follow_up = |(shopper, message)| Erasure { shopper, message, arrived };
-                later.extend(effects.follow_ups.into_iter().map(follow_up));
+                let is_erasure = |it: &mut (_, Message)| matches!(it.1, Message::EraseBrowser { .. });
+                later.extend(effects.follow_ups.extract_if(.., is_erasure).map(follow_up));
+                let partitions = log.partitions(Topic::Events);
+                records.extend(publish::event_records(shop, arrived, effects.follow_ups, partitions));
             }
         };
         let by_shopper = due.into_iter().map(|erasure| (erasure.shopper, erasure)).collect();
         update(store, shop, by_shopper, erase).await?;
         put(store, shop, pages).await?;
+        log.append(Topic::Events, records).await?;
         due = later;
     }
     Ok(())

@@ -1,8 +1,10 @@
-//! The profile service: folds events into profiles and anonymous facts, and serves the profiles.
+//! The profile service: folds events into profiles, the ledger of orders and facts, and serves the profiles.
 
 mod archive;
 pub mod bulk;
+mod export;
 mod fold;
+mod publish;
 pub mod store;
 mod sweep;
 mod view;
@@ -12,12 +14,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::Profiles;
+use vitrine_api::export::{ExportPage, ExportQuery};
 use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::shopper::visitor::open_up_to;
-use vitrine_domain::{Result, ShopId, ShopperId, Time, limits};
+use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Topic};
 use vitrine_runtime::Tasks;
 
@@ -79,8 +82,15 @@ impl Profiles for ProfileService {
     async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>> {
         self.directory.shop(shop)?;
         let stored = self.store.load(shop, &[self.directory.shopper_key(shop, shopper)]).await?.pop();
-        let catalog = self.catalogs.of(shop);
-        Ok(stored.and_then(|stored| view::export(stored.profile, &catalog.read(), Time::now())))
+        let mut profile = stored.unwrap_or_default().profile;
+        let keys: Vec<_> = profile.orders.iter().map(|placed| ShopperKey::of_order(placed.order)).collect();
+        let orders = self.store.load(shop, &keys).await?.into_iter().map(|stored| stored.profile.order);
+        view::add_orders(&mut profile, orders);
+        Ok(view::export(profile, &self.catalogs.of(shop).read(), Time::now()))
+    }
+
+    async fn export_table(&self, shop: &ShopId, query: ExportQuery) -> Result<ExportPage> {
+        export::page(self, shop, query).await
     }
 
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample> {
@@ -88,7 +98,9 @@ impl Profiles for ProfileService {
         let mut entries = 0;
         let mut part = from_part;
         while part < PARTS && entries < SAMPLE_ENTRIES {
-            for (_, profile) in self.store.scan(shop, part).await? {
+            for (_, profile) in
+                self.store.scan(shop, part).await?.into_iter().filter(|(_, it)| it.order.is_none())
+            {
                 entries += profile.history.entries.len();
                 histories.push(profile.history.entries.into());
             }
@@ -98,10 +110,6 @@ impl Profiles for ProfileService {
     }
 
     async fn catch_up(&self) -> Result<()> {
-        // The second round is for the transfers that sign-ins in the first have caused.
-        for _ in 0..2 {
-            self.log.folded(&self.log.head(Topic::Events).await?).await?;
-        }
-        Ok(())
+        self.log.settled().await
     }
 }

@@ -2,18 +2,42 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, ScoredInterest};
 use vitrine_catalog::Catalog;
+use vitrine_domain::order::{Order, Sale};
 use vitrine_domain::shopper::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
 use vitrine_domain::shopper::profile::{Entry, History, Profile};
 use vitrine_domain::{ProductKey, Subject, Time, prefetch};
 
-use crate::fold::{HASHES_PER_PAGE, history_expiry};
+use crate::fold::{HASHES_PER_PAGE, history_expiry, lines_of};
 
 /// Returns `None` for a shopper with no history.
 pub fn describe(profile: &Profile, catalog: &Catalog, now: Time) -> Option<ProfileView> {
     (!profile.history.entries.is_empty()).then(|| view(profile, catalog, now))
+}
+
+/// Adds what the ledger holds of each of the profile's orders. A buyer without a key gets only their own report.
+pub fn add_orders(profile: &mut Profile, orders: impl Iterator<Item = Option<Box<Order>>>) {
+    let mut added = HashSet::default();
+    for (placed, order) in profile.orders.iter().zip(orders) {
+        let Some(order) = order.filter(|_| added.insert(placed.order)) else { continue };
+        let own = order.buyers.iter().filter(|buyer| buyer.link.id == placed.link);
+        let lines = match placed.origin.is_trusted() {
+            true => lines_of(&order),
+            false => own.flat_map(|buyer| buyer.unconfirmed.clone()).collect(),
+        };
+        let products: HashSet<_> = lines.iter().map(|sale| sale.product).collect();
+        let reversals = order.reversals.iter().filter(|reversal| match reversal.link {
+            Some(link) => link == placed.link,
+            None => placed.origin.is_trusted() || reversal.product.is_none_or(|it| products.contains(&it)),
+        });
+        profile.engagement.reversals.extend(reversals);
+        profile
+            .engagement
+            .sales
+            .extend(lines.into_iter().map(|sale| Sale { order: Some(placed.order), ..sale }));
+    }
 }
 
 /// Returns `None` if nothing is kept, or only an erasure.
@@ -31,6 +55,9 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         next_offset: _,
         touched_at: _,
         is_user: _,
+        orders: _,
+        is_anonymous: _,
+        order: _,
         newer_record: _,
     } = profile;
     if history == History::default()
@@ -88,7 +115,7 @@ fn id_lookup(unlisted: &[String], catalog: &Catalog) -> impl Fn(ProductKey) -> S
     }
 }
 
-fn interests(entries: &[Entry], catalog: &Catalog, now: Time) -> Vec<ScoredInterest> {
+pub fn interests(entries: &[Entry], catalog: &Catalog, now: Time) -> Vec<ScoredInterest> {
     let table = &catalog.table;
     // This map is far smaller than the catalogue's own table, and so quicker to search.
     let mut numbers = HashMap::with_capacity(MAX_INTERESTS);

@@ -8,13 +8,12 @@ use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::shopper::fact::FactRecord;
 use vitrine_domain::shopper::message::{EventRecord, Message};
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
-use vitrine_log::{Decoded, Follower, Log, RECORD_BYTES, Record, Topic};
-use vitrine_records::Durable;
+use vitrine_log::{Decoded, Follower, Log, Record, Topic};
 use vitrine_runtime::{blocking, retry_forever};
 
-use crate::archive;
 use crate::fold::{Archive, Effects, LogPosition, fold};
 use crate::store::{ProfileStore, Profiles, Stored, put};
+use crate::{archive, publish};
 
 /// The profiles that some records name.
 pub type Loaded = BTreeMap<ShopId, HashMap<ShopperKey, LoadedProfile>>;
@@ -47,7 +46,7 @@ async fn process(
 ) -> Result<()> {
     let loaded = load(store, &records).await?;
     let partitions = log.partitions(Topic::Events);
-    let mut folded = blocking(move || Ok(fold_all(&records, loaded, partitions))).await?;
+    let mut folded = blocking(move || Ok(fold_all(&records, loaded, partitions, |_| {}))).await?;
     for round in std::mem::take(&mut folded.fact_rounds) {
         log.append(Topic::Facts, round).await?;
     }
@@ -81,8 +80,6 @@ pub async fn load(store: &dyn ProfileStore, records: &[Decoded<EventRecord>]) ->
 }
 
 pub struct Folded {
-    /// Each round has at most one record for a partition. A failed append then leaves no gap, which
-    /// ranking would take for a repeat.
     fact_rounds: Vec<Vec<Record>>,
     follow_ups: Vec<Record>,
     changes: Vec<Changes>,
@@ -107,32 +104,35 @@ impl Folded {
     }
 }
 
-pub fn fold_all(records: &[Decoded<EventRecord>], mut loaded: Loaded, partitions: u32) -> Folded {
+/// `amend` sees each message that follows from the records.
+pub fn fold_all(
+    records: &[Decoded<EventRecord>],
+    mut loaded: Loaded,
+    partitions: u32,
+    amend: impl Fn(&mut Message),
+) -> Folded {
     let mut facts: BTreeMap<u32, Vec<FactRecord>> = BTreeMap::new();
     let mut follow_ups = Vec::new();
-    for Decoded { partition, offset, value: record } in records {
-        let Some(shoppers) = loaded.get_mut(&record.shop) else { continue };
-        let position = LogPosition { partition: *partition, offset: *offset, arrived: record.arrived };
-        let mut effects = Effects { facts: Vec::with_capacity(record.messages.len()), ..Effects::default() };
-        for (key, message) in &record.messages {
-            if let Some(shopper) = shoppers.get_mut(key).filter(|it| it.stored.profile.next_offset <= *offset)
+    for &Decoded { partition, offset, value: EventRecord { ref shop, arrived, ref messages } } in records {
+        let Some(shoppers) = loaded.get_mut(shop) else { continue };
+        let mut effects = Effects { facts: Vec::with_capacity(messages.len()), ..Effects::default() };
+        for (index, (key, message)) in messages.iter().enumerate() {
+            if let Some(shopper) = shoppers.get_mut(key).filter(|it| it.stored.profile.next_offset <= offset)
             {
+                let position = LogPosition { partition, offset, index, arrived, shopper: *key };
                 fold(&mut shopper.stored.profile, &mut shopper.archive, message, position, &mut effects);
                 shopper.next_offset = Some(offset + 1);
             }
         }
-        follow_ups.extend(effects.follow_ups.into_iter().map(|(shopper, message)| {
-            let messages = vec![(shopper, message)];
-            let record = EventRecord { shop: record.shop.clone(), arrived: record.arrived, messages };
-            Record::to_partition(shopper.partition(partitions), &record)
-        }));
+        effects.follow_ups.iter_mut().for_each(|(_, message)| amend(message));
+        follow_ups.extend(publish::event_records(shop, arrived, effects.follow_ups, partitions));
         if !effects.facts.is_empty() {
-            let record = FactRecord::of_event(record.shop.clone(), *offset, effects.facts);
-            facts.entry(*partition).or_default().push(record);
+            let record = FactRecord::of_event(shop.clone(), offset, effects.facts);
+            facts.entry(partition).or_default().push(FactRecord { arrived: Some(arrived), ..record });
         }
     }
     let changes = loaded.into_iter().map(|(shop, shoppers)| changes(shop, shoppers)).collect();
-    Folded { changes, fact_rounds: rounds(facts), follow_ups }
+    Folded { changes, fact_rounds: publish::fact_rounds(facts), follow_ups }
 }
 
 fn changes(shop: ShopId, shoppers: HashMap<ShopperKey, LoadedProfile>) -> Changes {
@@ -146,30 +146,6 @@ fn changes(shop: ShopId, shoppers: HashMap<ShopperKey, LoadedProfile>) -> Change
         changes.profiles.push((key, stored));
     }
     changes
-}
-
-fn rounds(facts: BTreeMap<u32, Vec<FactRecord>>) -> Vec<Vec<Record>> {
-    let mut rounds: Vec<Vec<Record>> = Vec::new();
-    for (partition, records) in facts {
-        for (round, payload) in payloads(records).into_iter().enumerate() {
-            rounds.resize(rounds.len().max(round + 1), Vec::new());
-            rounds[round].push(Record { partition, key: Vec::new(), payload });
-        }
-    }
-    rounds
-}
-
-/// Each record is encoded once. Two lists of messages, one after the other, are one longer list.
-fn payloads(records: Vec<FactRecord>) -> Vec<Vec<u8>> {
-    let mut payloads: Vec<Vec<u8>> = Vec::new();
-    for record in records {
-        let alone = vec![record].encode();
-        match payloads.last_mut().filter(|last| last.len() + alone.len() <= RECORD_BYTES) {
-            Some(last) => last.extend_from_slice(&alone[1..]),
-            None => payloads.push(alone),
-        }
-    }
-    payloads
 }
 
 #[cfg(test)]

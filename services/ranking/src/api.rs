@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use vitrine_api::Ranking;
+use vitrine_api::export::{ExportPage, ExportQuery};
 use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
 use vitrine_domain::shopper::fact::PageCount;
@@ -59,6 +60,10 @@ impl Ranking for RankingService {
 
     async fn count_pages(&self, shop: &ShopId, counts: Vec<PageCount>) -> Result<()> {
         self.append_page_counts(shop, counts).await
+    }
+
+    async fn export(&self, shop: &ShopId, query: ExportQuery) -> Result<ExportPage> {
+        self.export_counters(shop, query).await
     }
 
     async fn daily(&self, shop: &ShopId) -> Result<Daily> {

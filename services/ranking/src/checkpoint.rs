@@ -25,7 +25,8 @@ impl Durable for State {
         }
         let end = CountsEnd {
             position: self.position.to_proto(),
-            counted: self.counted.to_proto(),
+            counted: self.counted.events.to_proto(),
+            counted_parts: self.counted.parts.to_proto(),
             deletions: self.deletions.to_proto(),
             engagement: self.engagement.to_proto(),
         };
@@ -45,7 +46,8 @@ impl Durable for State {
         })?;
         let end = end.ok_or_else(|| damaged("the counts are cut short"))?;
         state.position = Convert::from_proto(end.position)?;
-        state.counted = Convert::from_proto(end.counted)?;
+        state.counted.events = Convert::from_proto(end.counted)?;
+        state.counted.parts = Convert::from_proto(end.counted_parts)?;
         state.deletions = Convert::from_proto(end.deletions)?;
         state.engagement = Convert::from_proto(end.engagement)?;
         Ok(state)

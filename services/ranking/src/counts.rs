@@ -1,5 +1,6 @@
 //! What one shop's facts add up to.
 
+mod keyed_periods;
 mod stored;
 mod unlisted;
 
@@ -15,8 +16,9 @@ use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::fact::{Fact, Novelty};
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Time, prefetch};
-use vitrine_engagement::{Engagement, TRUSTED_FOR};
+use vitrine_engagement::Engagement;
 
+use self::keyed_periods::KeyedPeriods;
 use self::unlisted::{ALL_UNLISTED_PRODUCTS, UNLISTED_PRODUCTS};
 use crate::experiments::Experiments;
 use crate::pages_served::PagesServed;
@@ -27,6 +29,8 @@ use crate::series::{Series, hour_of};
 const HALF_LIFE: Duration = days(90);
 /// A line of a large order is related to this many of the lines after it.
 const BASKET_WINDOW: usize = 24;
+/// Anybody can send and change unconfirmed orders, so only this many lines of one are related.
+const UNCONFIRMED_BASKET: usize = 20;
 /// What "B, then A" says about "A, then B".
 const BACKWARD: f32 = 0.4;
 /// A shop keeps this many relations, or `RELATIONS_PER_PRODUCT` for each product if that is more.
@@ -50,7 +54,7 @@ pub struct Counts {
     pub now: Time,
     pub facts: u64,
     pub learned: Arc<Learned>,
-    trusted_purchase_at: Option<Time>,
+    keyed_periods: KeyedPeriods,
     /// Weights grow with time from here, which ages all earlier ones without touching them.
     epoch: Time,
 }
@@ -73,8 +77,8 @@ pub struct Rate {
 
 impl Rate {
     pub fn add(&mut self, hits: f32, trials: f32) {
-        self.hits += hits;
-        self.trials += trials;
+        self.hits = (self.hits + hits).max(0.0);
+        self.trials = (self.trials + trials).max(0.0);
     }
 
     pub fn scaled(self, factor: f32) -> Self {
@@ -119,8 +123,16 @@ impl Counts {
         self.index_new_products();
         self.experiments.add(&fact.increments.arms);
         self.advance(fact.time);
-        let Some(counts_confirmed) = self.admit(fact) else { return };
-        let weight = self.weight(fact.time);
+        let kind = if fact.kind.is_of_an_order() { EventKind::Purchase } else { fact.kind };
+        let was_keyed = kind == EventKind::Purchase && self.keyed_periods.contains(fact.time);
+        match fact.origin {
+            Origin::Public if was_keyed => return,
+            Origin::Trusted if fact.kind == EventKind::Purchase && !fact.is_retraction => {
+                self.keyed_periods.extend(fact.time, self.now);
+            }
+            _ => {}
+        }
+        let weight = if fact.is_retraction { -self.weight(fact.time) } else { self.weight(fact.time) };
         if self.unverified.len() >= UNLISTED_PRODUCTS {
             self.keep_busiest_unlisted(UNLISTED_PRODUCTS / 2, catalog);
         }
@@ -132,41 +144,35 @@ impl Counts {
             }
         };
         let mut bought = Vec::new();
-        for line in fact.lines.iter().filter(|line| line.novelty != Novelty::Confirmed || counts_confirmed) {
+        // The browser's report of a confirmed line has counted, unless such reports were being left out.
+        let counts = |novelty| novelty != Novelty::Excess && (novelty != Novelty::Confirmed || was_keyed);
+        for line in fact.lines.iter().filter(|line| counts(line.novelty)) {
             let Some(product) = self.track(line.product, fact.origin, catalog) else { continue };
             let relates = may_relate(line.product);
             if relates {
                 self.relate_views(product, &fact.preceded_by, weight, may_relate);
             }
             let repeat = if matches!(line.novelty, Novelty::Again | Novelty::SameDay) { weight } else { 0.0 };
-            match fact.kind {
+            match kind {
                 EventKind::View => self.revisits.add(repeat, weight),
                 EventKind::Purchase => self.reorders.add(repeat, weight),
                 _ => {}
             }
             let tracked = &mut self.products[product as usize];
-            if matches!(fact.kind, EventKind::View | EventKind::Purchase) {
+            if matches!(kind, EventKind::View | EventKind::Purchase) {
                 tracked.returns.add(repeat, weight);
             }
-            if line.novelty != Novelty::SameDay {
-                tracked.series.count(hour_of(fact.time), fact.kind, hour_of(self.now));
-                bought.extend((fact.kind == EventKind::Purchase && relates).then_some(product));
+            match line.novelty {
+                Novelty::SameDay => continue,
+                _ if fact.is_retraction => tracked.series.uncount(hour_of(fact.time), kind, fact.origin),
+                _ => tracked.series.count(hour_of(fact.time), kind, fact.origin, hour_of(self.now)),
             }
+            bought.extend((kind == EventKind::Purchase && relates).then_some(product));
+        }
+        if !fact.origin.is_trusted() {
+            bought.truncate(UNCONFIRMED_BASKET);
         }
         self.relate_basket(&bought, weight);
-    }
-
-    /// Returns `None` for a purchase that does not count. Otherwise returns whether browsers' purchases were
-    /// being left out, in which case a trusted repeat of one is the first to count.
-    fn admit(&mut self, fact: &Fact) -> Option<bool> {
-        let has_trusted_orders =
-            self.trusted_purchase_at.is_some_and(|latest| self.now.since(latest) < TRUSTED_FOR);
-        match (fact.kind, fact.origin) {
-            (EventKind::Purchase, Origin::Public) if has_trusted_orders => return None,
-            (EventKind::Purchase, Origin::Trusted) => self.trusted_purchase_at = Some(self.now),
-            _ => {}
-        }
-        Some(has_trusted_orders)
     }
 
     fn advance(&mut self, time: Time) {
@@ -226,13 +232,14 @@ impl Counts {
         }
     }
 
-    /// A pair in a small order says more than one in a large order.
+    /// A pair in a small order says more than one in a large order. A negative weight takes an order back.
     fn relate_basket(&mut self, products: &[u32], weight: f32) {
-        let weight = weight / (products.len() as f32).sqrt();
+        let change = if weight < 0.0 { Related::subtract } else { Related::add };
+        let weight = weight.abs() / (products.len() as f32).sqrt();
         for (place, &first) in products.iter().enumerate() {
             for &second in products[place + 1..].iter().take(BASKET_WINDOW) {
-                self.products[first as usize].bought_with.add(second, weight);
-                self.products[second as usize].bought_with.add(first, weight);
+                change(&mut self.products[first as usize].bought_with, second, weight);
+                change(&mut self.products[second as usize].bought_with, first, weight);
             }
         }
     }
@@ -250,43 +257,33 @@ impl Counts {
 #[cfg(test)]
 pub mod tests {
     use vitrine_domain::shopper::fact::FactLine;
+    use vitrine_domain::time::HOUR;
 
     use super::*;
 
     pub const NOW: Time = Time(1_800_000_000_000);
 
     pub fn fact(kind: EventKind, age: Duration, products: &[&str]) -> Fact {
-        let line = |id: &&str| FactLine {
-            product: ProductKey::of(id),
-            units: 1,
-            revenue: None,
-            cost: None,
-            novelty: Novelty::First,
-        };
-        let lines = products.iter().map(line).collect();
-        Fact {
-            kind,
-            time: NOW - age,
-            origin: Origin::Import,
-            lines,
-            increments: Default::default(),
-            preceded_by: Default::default(),
-        }
+        let line = |id: &&str| FactLine { product: ProductKey::of(id), units: 1, novelty: Novelty::First };
+        Fact { lines: products.iter().map(line).collect(), ..Fact::new(kind, NOW - age, Origin::Import) }
     }
 
     #[test]
-    fn browser_purchases_give_way_to_trusted_ones_and_no_order_counts_twice() {
+    fn browser_purchases_give_way_to_keyed_ones_and_only_what_has_counted_is_taken_back() {
         let mut counts = Counts::default();
-        let mut buy = |origin, novelty| {
-            let mut fact = Fact { origin, ..fact(EventKind::Purchase, Duration::ZERO, &["a"]) };
-            fact.lines[0].novelty = novelty;
-            counts.add(&fact, &ShopCatalog::default());
-            counts.products[0].series.buckets().next().unwrap().orders
+        let mut count = |origin, hours_ago: u32, is_retraction| {
+            let order = fact(EventKind::Purchase, HOUR * hours_ago, &["a", "b"]);
+            counts.add(&Fact { origin, is_retraction, ..order }, &ShopCatalog::default());
+            let ProductCounts { series, bought_with, .. } = &counts.products[0];
+            let orders = series.buckets().map(|bucket| bucket.orders).sum::<u32>();
+            assert_eq!(bought_with.0.is_empty(), orders == 0);
+            orders
         };
-        assert_eq!(buy(Origin::Public, Novelty::First), 1);
-        assert_eq!(buy(Origin::Trusted, Novelty::Confirmed), 1);
-        assert_eq!(buy(Origin::Public, Novelty::First), 1);
-        assert_eq!(buy(Origin::Trusted, Novelty::Confirmed), 2);
-        assert_eq!(buy(Origin::Trusted, Novelty::SameDay), 2);
+        assert_eq!(count(Origin::Public, 3, false), 1);
+        assert_eq!(count(Origin::Trusted, 2, false), 2);
+        assert_eq!(count(Origin::Public, 1, false), 2);
+        assert_eq!(count(Origin::Public, 1, true), 2);
+        assert_eq!(count(Origin::Public, 3, true), 1);
+        assert_eq!(count(Origin::Trusted, 2, true), 0);
     }
 }

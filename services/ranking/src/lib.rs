@@ -5,6 +5,7 @@ mod checkpoint;
 mod counts;
 mod engagement;
 mod experiments;
+mod export;
 mod offline;
 mod overview;
 mod pages_served;
@@ -163,7 +164,7 @@ impl RankingService {
         if oldest_kept > 0 {
             self.0.snapshots.require(CHECKPOINTS, oldest_kept).await?;
         }
-        self.0.log.release_facts(oldest_kept).await
+        self.0.log.release_facts(total).await
     }
 
     /// Returns once every fact so far is counted. Unlike [`vitrine_api::Ranking::catch_up`], it prepares no page.

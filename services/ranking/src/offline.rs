@@ -45,7 +45,7 @@ impl State {
     /// Returns the same counts, positioned at the start of new logs.
     pub fn rewound(mut self) -> Self {
         self.position = Positions::default();
-        self.counted = Positions::default();
+        self.counted = Default::default();
         self.deletions.clear();
         self
     }

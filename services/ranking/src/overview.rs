@@ -36,7 +36,12 @@ impl RankingService {
             let none = Counts::default();
             let counts = state.shops.get(&shop).unwrap_or(&none);
             counts.pages_served.add_to(&mut pages_served);
-            Ok(Daily { totals: counts.engagement.by_day(), pages_served, currency })
+            Ok(Daily {
+                totals: counts.engagement.by_day(),
+                pages_served,
+                waiting_refunds: counts.engagement.waiting_refunds,
+                currency,
+            })
         })
         .await
     }

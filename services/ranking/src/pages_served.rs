@@ -36,7 +36,7 @@ impl PagesServed {
 }
 
 fn is_kept(day: Day, newest: Day) -> bool {
-    day.0 > newest.0 - KEPT_DAYS
+    day.0 > newest.0 - KEPT_DAYS as i32
 }
 
 #[cfg(test)]
@@ -60,10 +60,10 @@ mod tests {
     #[test]
     fn the_counts_of_an_earlier_release_add_up_and_expire_with_the_others() {
         let mut served = PagesServed::default();
-        served.add(&[count(1, 7, 3), count(2, 7, 4), count(1 + KEPT_DAYS, 7, 5)]);
+        served.add(&[count(1, 7, 3), count(2, 7, 4), count(1 + KEPT_DAYS as i32, 7, 5)]);
         assert_eq!(served.counts().count(), 2);
         let mut days = [(Day(1), 100), (Day(2), 200)].into();
         served.add_to(&mut days);
-        assert_eq!(days, [(Day(2), 204), (Day(1 + KEPT_DAYS), 5)].into());
+        assert_eq!(days, [(Day(2), 204), (Day(1 + KEPT_DAYS as i32), 5)].into());
     }
 }

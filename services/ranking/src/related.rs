@@ -36,6 +36,16 @@ impl Related {
         self.0.push((other, weight));
     }
 
+    /// Takes back what [`Self::add`] has added, as far as the list still holds it.
+    pub fn subtract(&mut self, other: u32, weight: f32) {
+        let left =
+            self.0.extract_if(.., |(known, _)| *known == other).map(|(_, it)| it).sum::<f32>() - weight;
+        // Rounding leaves a trace of a weight that is wholly gone.
+        if left > weight / 1_000.0 {
+            self.0.push((other, left));
+        }
+    }
+
     pub fn scale(&mut self, factor: f32) {
         self.0.iter_mut().for_each(|(_, weight)| *weight *= factor);
     }

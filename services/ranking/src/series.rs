@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vitrine_domain::Time;
-use vitrine_domain::shopper::event::EventKind;
+use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::time::HOUR;
 use vitrine_records::{Convert, Result, pb};
 
@@ -24,6 +24,8 @@ pub struct Bucket {
     pub views: u32,
     pub carts: u32,
     pub orders: u32,
+    /// How much of the intent came from callers without a key.
+    pub public_intent: u32,
 }
 
 impl Bucket {
@@ -39,6 +41,9 @@ impl Bucket {
 }
 
 const KINDS: [EventKind; 3] = [EventKind::View, EventKind::AddToCart, EventKind::Purchase];
+
+/// The place after [`KINDS`] holds a bucket's public intent.
+const PUBLIC_INTENT: u32 = 3;
 
 /// One kind's count in one hour, since most hours have only one kind.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -71,16 +76,40 @@ fn coarsened(key: u32, now: u32) -> u32 {
     key - aged.map_or(0, |(span, _)| (hour % span) << 2)
 }
 
+/// Returns what one shopper's event adds.
+fn counts(hour: u32, kind: EventKind, origin: Origin) -> impl Iterator<Item = Count> {
+    let own = KINDS.iter().position(|counted| *counted == kind).map(|place| (place as u32, 1));
+    let public = own.filter(|_| !origin.is_trusted()).map(|_| (PUBLIC_INTENT, kind.intent() as u32));
+    own.into_iter().chain(public).map(move |(place, shoppers)| Count { key: hour << 2 | place, shoppers })
+}
+
 impl Series {
-    pub fn count(&mut self, hour: u32, kind: EventKind, now: u32) {
-        let Some(kind) = KINDS.iter().position(|counted| *counted == kind) else { return };
-        let key = coarsened(hour << 2 | kind as u32, now);
-        let place = self.0.binary_search_by_key(&key, |count| count.key).unwrap_or_else(|place| {
-            reserve_one(&mut self.0);
-            self.0.insert(place, Count { key, shoppers: 0 });
-            place
-        });
-        self.0[place].shoppers += 1;
+    pub fn count(&mut self, hour: u32, kind: EventKind, origin: Origin, now: u32) {
+        for Count { key, shoppers } in counts(hour, kind, origin) {
+            let key = coarsened(key, now);
+            let place = self.0.binary_search_by_key(&key, |count| count.key).unwrap_or_else(|place| {
+                reserve_one(&mut self.0);
+                self.0.insert(place, Count { key, shoppers: 0 });
+                place
+            });
+            self.0[place].shoppers += shoppers;
+        }
+    }
+
+    /// Takes back what [`Self::count`] has added, which may have moved to a longer span since.
+    pub fn uncount(&mut self, hour: u32, kind: EventKind, origin: Origin) {
+        for Count { key, shoppers } in counts(hour, kind, origin) {
+            let spans = [1].into_iter().chain(SPANS.iter().rev().map(|(span, _)| *span));
+            let mut keys = spans.map(|span| key - ((hour % span) << 2));
+            if let Some(place) =
+                keys.find_map(|key| self.0.binary_search_by_key(&key, |count| count.key).ok())
+            {
+                self.0[place].shoppers = self.0[place].shoppers.saturating_sub(shoppers);
+                if self.0[place].shoppers == 0 {
+                    self.0.remove(place);
+                }
+            }
+        }
     }
 
     pub fn prefetch(&self) {
@@ -90,8 +119,9 @@ impl Series {
     /// An hour may come several times, with one of its counts each time.
     pub fn buckets(&self) -> impl DoubleEndedIterator<Item = Bucket> {
         self.0.iter().map(|Count { key, shoppers }| {
-            let [views, carts, orders] = [0, 1, 2].map(|kind| if key & 3 == kind { *shoppers } else { 0 });
-            Bucket { hour: key >> 2, views, carts, orders }
+            let [views, carts, orders, public_intent] =
+                [0, 1, 2, PUBLIC_INTENT].map(|kind| if key & 3 == kind { *shoppers } else { 0 });
+            Bucket { hour: key >> 2, views, carts, orders, public_intent }
         })
     }
 
@@ -124,8 +154,8 @@ mod tests {
         let mut at_once = Series::default();
         let mut piecemeal = Series::default();
         for (forward, backward) in hours.iter().zip(hours.iter().rev()) {
-            at_once.count(*forward, EventKind::View, *forward);
-            piecemeal.count(*backward, EventKind::View, now);
+            at_once.count(*forward, EventKind::View, Origin::Import, *forward);
+            piecemeal.count(*backward, EventKind::View, Origin::Import, now);
             piecemeal.compact(now);
         }
         at_once.compact(now);

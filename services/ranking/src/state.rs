@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use vitrine_catalog::Catalogs;
 use vitrine_domain::ShopId;
 use vitrine_domain::shopper::fact::FactRecord;
-use vitrine_log::{Decoded, Positions};
+use vitrine_log::{Decoded, Positions, SeenFacts};
 
 use crate::counts::Counts;
 
@@ -13,8 +13,7 @@ use crate::counts::Counts;
 pub struct State {
     /// How far the facts log has been read.
     pub position: Positions,
-    /// A position in the events log. The facts of earlier events have been counted.
-    pub counted: Positions,
+    pub counted: SeenFacts,
     /// The latest deletion of each shop that each partition has reported.
     pub(crate) deletions: BTreeMap<ShopId, Positions>,
     pub(crate) shops: BTreeMap<ShopId, Counts>,
@@ -35,11 +34,8 @@ impl State {
                     self.delete(record.shop, partition, generation);
                     continue;
                 }
-                if record.is_of_event() {
-                    if record.source < self.counted.get(partition) {
-                        continue;
-                    }
-                    self.counted.advance(partition, record.source + 1);
+                if record.is_of_event() && !self.counted.insert(partition, &record) {
+                    continue;
                 }
                 let FactRecord { shop, facts, pages_served, .. } = record;
                 if self
@@ -94,14 +90,7 @@ mod tests {
         let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
         let catalogs = Catalogs::follow(&Tasks::default(), log, &BTreeMap::new());
         let shop = ShopId::default();
-        let fact = Fact {
-            kind: EventKind::View,
-            time: Time(1),
-            origin: Origin::Public,
-            lines: Default::default(),
-            increments: Default::default(),
-            preceded_by: Default::default(),
-        };
+        let fact = Fact::new(EventKind::View, Time(1), Origin::Public);
         let facts = |source, count| FactRecord::of_event(shop.clone(), source, vec![fact.clone(); count]);
         let deletion = || FactRecord::deletion(shop.clone(), 1);
         let each_partition = [facts(0, 10), deletion(), facts(1, 1), deletion()];

@@ -1,6 +1,7 @@
 //! Which products are bestsellers, and which are trending.
 
 use vitrine_domain::ProductNo;
+use vitrine_domain::shopper::source::RANKED_PER_SOURCE;
 
 use crate::series::{Bucket, Series};
 
@@ -8,6 +9,8 @@ use crate::series::{Bucket, Series};
 const ENOUGH: usize = 20;
 const TRENDING_LIFT: f32 = 1.3;
 const TRENDING_INTENT: f32 = 3.0;
+/// The most intent that one source can give a product in a day, by its views, adds and orders.
+const ONE_SOURCE: f32 = (1 + 2 + 3) as f32 * RANKED_PER_SOURCE as f32;
 
 /// A product's series under each of its names.
 pub trait Activity<'a>: Iterator<Item = &'a Series> + Clone {}
@@ -18,12 +21,18 @@ fn total<'a>(series: &impl Activity<'a>, now: u32, hours: u32, measure: fn(Bucke
     series.clone().flat_map(|series| series.window(now, hours)).map(measure).sum()
 }
 
+/// Returns the intent that one caller without a key could not have made up in a day.
+fn proven_intent<'a>(series: &impl Activity<'a>, now: u32, hours: u32) -> f32 {
+    let public = total(series, now, hours, |bucket| bucket.public_intent as f32);
+    total(series, now, hours, Bucket::intent) - public.min(ONE_SOURCE)
+}
+
 /// The better-selling half of what sold in 30 days, best first.
 pub fn bestsellers<'a>(
     products: impl Iterator<Item = (ProductNo, impl Activity<'a>)> + Clone,
     now: u32,
 ) -> Vec<ProductNo> {
-    let mut sellers = best_in_widening_window(products, 30 * 24, now, |series, hours| {
+    let mut sellers = best_in_widening_window(products, now, 30 * 24, now, |series, hours| {
         total(series, now, hours, |bucket| bucket.orders as f32)
     });
     sellers.truncate((sellers.len() / 2).max(ENOUGH));
@@ -36,8 +45,8 @@ pub fn trending<'a>(
     products: impl Iterator<Item = (ProductNo, impl Activity<'a>)> + Clone,
     now: u32,
 ) -> Vec<ProductNo> {
-    best_in_widening_window(products, 24, 8 * 24, |series, hours| {
-        let recent = total(series, now, hours, Bucket::intent);
+    best_in_widening_window(products, now, 24, 8 * 24, |series, hours| {
+        let recent = proven_intent(series, now, hours);
         if recent < TRENDING_INTENT {
             return 0.0;
         }
@@ -46,21 +55,31 @@ pub fn trending<'a>(
     })
 }
 
-/// The products that score above 0, best first, in the first window that has enough of them.
-fn best_in_widening_window<A>(
+/// The products that score above 0, best first, in the first window that has enough with proven activity.
+fn best_in_widening_window<'a, A: Activity<'a>>(
     products: impl Iterator<Item = (ProductNo, A)> + Clone,
+    now: u32,
     mut hours: u32,
     widest: u32,
     score: impl Fn(&A, u32) -> f32,
 ) -> Vec<ProductNo> {
     let mut best = Vec::new();
+    let mut most_proven = 0;
     loop {
-        let scored = products.clone().map(|(no, series)| (score(&series, hours), no));
-        let scored: Vec<_> = scored.filter(|(score, _)| *score > 0.0).collect();
-        if scored.len() > best.len() {
+        let mut proven = 0;
+        let mut scored = Vec::new();
+        for (no, series) in products.clone() {
+            let score = score(&series, hours);
+            if score > 0.0 {
+                proven += usize::from(proven < ENOUGH && proven_intent(&series, now, hours) > 0.0);
+                scored.push((score, no));
+            }
+        }
+        if (proven, scored.len()) > (most_proven, best.len()) {
+            most_proven = proven;
             best = scored;
         }
-        if best.len() >= ENOUGH || hours >= widest {
+        if most_proven >= ENOUGH || hours >= widest {
             best.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
             return best.into_iter().map(|(_, no)| no).collect();
         }
@@ -70,7 +89,7 @@ fn best_in_widening_window<A>(
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::shopper::event::EventKind;
+    use vitrine_domain::shopper::event::{EventKind, Origin};
 
     use super::*;
 
@@ -79,7 +98,8 @@ mod tests {
     fn daily(orders: impl Iterator<Item = (u32, u32)>) -> Series {
         let mut series = Series::default();
         for (days_ago, orders) in orders {
-            (0..orders).for_each(|_| series.count(NOW - days_ago * 24, EventKind::Purchase, NOW));
+            (0..orders)
+                .for_each(|_| series.count(NOW - days_ago * 24, EventKind::Purchase, Origin::Import, NOW));
         }
         series
     }

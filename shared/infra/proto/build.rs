@@ -15,6 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "diagnosis",
         "engagement",
         "event",
+        "export",
         "feed",
         "home",
         "lookup",

@@ -65,6 +65,7 @@ enum Part {
     Commands,
     Console,
     Tail,
+    Export,
     Overload,
     Flood,
     Soak,
@@ -133,6 +134,9 @@ async fn in_one_process(options: &Options, shop: &Shop) -> Result<Vec<profiles::
     }
     if options.wants(Part::Tail) {
         stress::tail_while_harvesting_and_importing(&server, shop).await?;
+    }
+    if options.wants(Part::Export) {
+        stress::tail_while_exporting(&server, shop).await?;
     }
     let interests = profiles::interests(&server, shop).await?;
     println!("memory: {}", server.process.memory()?);

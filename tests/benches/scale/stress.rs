@@ -8,7 +8,7 @@ use tokio::task::spawn_blocking;
 
 use crate::load::{ROUND, closed_loop, open_loop, seconds};
 use crate::pages::{RATE, of_visitors, over_grpc};
-use crate::process::{Pid, run};
+use crate::process::{Pid, Process, run};
 use crate::shop::Shop;
 use crate::target::{Target, send};
 use crate::traffic::Traffic;
@@ -44,10 +44,55 @@ pub async fn tail_while_harvesting_and_importing(server: &Server, shop: &Shop) -
         Ok(())
     };
     tail("harvests", &pages, harvests).await?;
-    // The command stands for one on another machine, so it gives way to the server.
-    let mut import = Command::new("chrt");
-    import.args(["--idle", "0", BINARY, "import", "catalog", "--to", admin]).arg(shop.feed()?);
+    let mut import = remote_command();
+    import.args(["import", "catalog", "--to", admin]).arg(shop.feed()?);
     tail("a feed import", &pages, async { spawn_blocking(move || run(&mut import)).await?.map(drop) }).await
+}
+
+/// The command stands for one on another machine, so it gives way to the server.
+fn remote_command() -> Command {
+    let mut command = Command::new("chrt");
+    command.args(["--idle", "0", BINARY]);
+    command
+}
+
+/// Exports every event, and prints the most memory that the server and the command had in each third of the time.
+pub async fn tail_while_exporting(server: &Server, shop: &Shop) -> Result<()> {
+    let folder = tempfile::tempdir_in(&shop.folder)?;
+    let mut export = remote_command();
+    export
+        .args(["export", "events", "--to", &server.listeners.admin])
+        .arg(folder.path().join("events.parquet"));
+    let before = server.process.memory()?.megabytes;
+    let mut samples = Vec::new();
+    let mut said = String::new();
+    let watch = async {
+        let mut command = Process::spawn(&mut export)?;
+        while command.0.try_wait()?.is_none() {
+            samples.extend(
+                command.memory().and_then(|own| Ok([server.process.memory()?.megabytes, own.megabytes])),
+            );
+            seconds(1).await?;
+        }
+        ensure!(command.0.wait()?.success(), "the export has failed");
+        said = command.lines()?.collect();
+        Ok(())
+    };
+    tail("an export", &over_grpc(&server.listeners.storefront, shop), watch).await?;
+    let thirds = |which: usize| {
+        Vec::from_iter(
+            samples
+                .chunks(samples.len().div_ceil(3))
+                .filter_map(|part| part.iter().map(|it| it[which]).max()),
+        )
+    };
+    println!(
+        "  {said:.24} in {} s; server {before} MB, then {:?}; command {:?}",
+        samples.len(),
+        thirds(0),
+        thirds(1)
+    );
+    Ok(())
 }
 
 /// By default a shop this large trains only every six hours.

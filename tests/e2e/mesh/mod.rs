@@ -19,7 +19,7 @@ use vitrine_testing::needs;
 use self::cluster::{Cluster, HARVESTER};
 use crate::collector::{self, articles, site::Site};
 use crate::harness::{Folder, catalog_csv, events_csv, succeeded, vitrine};
-use crate::{idle, scenarios};
+use crate::{exports, idle, orders, scenarios};
 
 /// The mesh uses Aerospike if there is one, and otherwise has one profile replica.
 #[needs("VITRINE_TEST_KAFKA")]
@@ -30,6 +30,23 @@ fn every_scenario_passes_across_the_mesh() {
         eprintln!("{name}");
         scenario(&cluster.shop(nth % 2, &format!("shop{nth}")));
     }
+}
+
+#[needs("VITRINE_TEST_KAFKA")]
+#[test]
+fn orders_equal_a_plain_recomputation_across_the_mesh_and_an_export_has_them() {
+    let mut cluster = Cluster::on_shared_servers().started();
+    for seed in 8..10 {
+        let name = format!("shop{seed}");
+        orders::property::check(seed, cluster.shop(0, &name), || {
+            for role in ["profile", "ranking"] {
+                cluster.kill(role, 0);
+                cluster.start(role, 0);
+            }
+            cluster.shop(1, &name)
+        });
+    }
+    exports::add_up_to_the_report_and_resume(&cluster.shop(0, "exported"));
 }
 
 #[needs("VITRINE_TEST_KAFKA")]

@@ -142,11 +142,44 @@ fn an_erased_buyers_orders_lead_to_them_no_more() {
 
     drop(server);
     let (_server, shop) = open(&folder);
-    let accepted = |topic, payload: &Value| deliver(&shop, SECRET, topic, payload).1["accepted"].take();
-    assert_eq!([accepted("refunds/create", &refund(&anns)), accepted("orders/updated", &anns)], [0, 0]);
-    assert_eq!(shop.history("userId=ann@example.com"), None);
-    assert_eq!(accepted("refunds/create", &refund(&bos)), 1);
-    assert_eq!(accepted("orders/create", &order(3, "ann@example.com")), 1);
+    hook(&shop, "refunds/create", &refund(&anns));
+    hook(&shop, "orders/updated", &anns);
+    assert_eq!((shop.history("userId=ann@example.com"), sales(&shop, "all")), (None, [4, 5, 7_200]));
+    hook(&shop, "orders/create", &later(order(3, "ann@example.com")));
+    assert_eq!(shop.history("userId=ann@example.com").unwrap().len(), 2);
+}
+
+fn later(mut order: Value) -> Value {
+    order["created_at"] = (Time::now() + MINUTE).to_string().into();
+    order
+}
+
+#[test]
+fn an_edit_adds_units_or_exchanges_a_variant_in_whatever_order_its_webhooks_come() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    shop.import("catalog", PRODUCTS);
+    let tees = |number, lines: &[(&str, u32)]| {
+        let mut order = order(number, "ann@example.com");
+        order["line_items"] = lines
+            .iter()
+            .map(|(sku, units)| json!({ "sku": sku, "quantity": units, "price": "20.00" }))
+            .collect();
+        order
+    };
+    let (created, added) = (tees(1, &[("TEE-M", 1)]), tees(1, &[("TEE-M", 1), ("TEE-M", 2)]));
+    for order in [&created, &added, &created] {
+        hook(&shop, "orders/updated", order);
+    }
+    assert_eq!(sales(&shop, "all"), [1, 3, 6_000]);
+
+    let (created, mut exchanged) = (tees(2, &[("TEE-M", 1)]), tees(2, &[("TEE-M", 1), ("Tee - S", 1)]));
+    let removed = json!([{ "quantity": 1, "subtotal": 20.0, "line_item": created["line_items"][0] }]);
+    exchanged["refunds"] = json!([{ "id": 6, "order_id": created["id"], "refund_line_items": removed }]);
+    hook(&shop, "refunds/create", &exchanged["refunds"][0]);
+    hook(&shop, "orders/updated", &exchanged);
+    hook(&shop, "orders/create", &created);
+    assert_eq!(sales(&shop, "all"), [2, 4, 8_000]);
 }
 
 #[test]

@@ -11,6 +11,8 @@
  * @property {string} addToCarts
  * @property {string} orders
  * @property {string} revenue
+ * @property {string} unconfirmedRevenue
+ * @property {string} [costedRevenue]
  * @property {string} [margin]
  * @property {number} clickThrough
  * @property {number} ordersPerView
@@ -24,12 +26,20 @@
  * @property {Engagement[]} cards
  * @property {Engagement[]} viewedRarelyBought
  * @property {Engagement[]} sellingRarelyShown
+ * @property {string} nextPageToken
  *
  * @typedef {{ contexts: { context: string, totals: Engagement }[], currency: string }} Contexts
  * @typedef {{ row: number, firstPosition: number, lastPosition: number, impressions: string, clicks: string }} Slot
  * @typedef {{ day: string, pagesServed: string, totals: Engagement, attributed: Engagement }} DayFigures
  * @typedef {{ service: string, problem: string, milliseconds: number }} ServiceHealth
- * @typedef {{ today: string, days: DayFigures[], currency: string, services: ServiceHealth[] }} Overview
+ *
+ * @typedef {object} Overview
+ * @property {string} today
+ * @property {DayFigures[]} days
+ * @property {string} currency
+ * @property {ServiceHealth[]} services
+ * @property {string} waitingRefunds
+ * @property {string[]} warnings
  *
  * @typedef {Record<string, number>} Metrics
  * @typedef {{ slug: string, title: string, coefficients: Metrics, category: string, brand: string, homeRow: number }} Mixcard

@@ -30,6 +30,7 @@ impl Visit {
                 product: ProductKey::of(id),
                 quantity: 1,
                 origin: Origin::Public,
+                order: None,
             }
         };
         let views = request.latest_views.iter().map(just_now(EventKind::View));

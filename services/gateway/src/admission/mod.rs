@@ -8,6 +8,7 @@
 
 mod body;
 mod memory;
+mod one_address;
 pub mod ordinary;
 mod origin;
 mod proxies;
@@ -15,7 +16,6 @@ mod quota;
 mod socket;
 mod turn;
 
-use std::hash::RandomState;
 use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Arc;
@@ -32,6 +32,7 @@ use vitrine_runtime::background;
 use vitrine_telemetry::Span;
 
 pub use self::memory::Budget;
+pub use self::one_address::OneAddress;
 use self::origin::Origins;
 use self::proxies::Proxies;
 use self::quota::{Quota, Usage};
@@ -53,7 +54,7 @@ pub struct Admission {
     pub memory: Arc<Budget>,
     origins: Origins,
     proxies: Proxies,
-    source_key: RandomState,
+    pub one_address: OneAddress,
     sources: Cache<Source, Arc<SourceState>>,
     quota: Quota,
     turns: Turns,
@@ -69,6 +70,8 @@ struct SourceState {
 #[derive(Clone, Copy)]
 pub struct Anonymous {
     pub source: Source,
+    /// The address is a trusted proxy's own, so no client was named.
+    pub is_proxy: bool,
     /// The caller is a script on a site that may not use the storefront.
     has_forbidden_origin: bool,
 }
@@ -76,7 +79,7 @@ pub struct Anonymous {
 /// What admission knows of one call.
 #[derive(Clone, Default)]
 pub struct Ticket {
-    anonymous: Option<Anonymous>,
+    pub anonymous: Option<Anonymous>,
     header_bytes: usize,
     /// The size of the query and the body together.
     pub message_bytes: usize,
@@ -90,7 +93,7 @@ impl Admission {
             memory: Budget::new((settings.request_memory_mib.get() as usize) << 20),
             origins: Origins::new(&settings.allowed_origins)?,
             proxies: Proxies::new(&settings.trusted_proxies)?,
-            source_key: RandomState::new(),
+            one_address: OneAddress::default(),
             sources: Cache::builder()
                 .max_capacity(MAX_SOURCES)
                 .eviction_policy(EvictionPolicy::lru())
@@ -100,10 +103,12 @@ impl Admission {
         })
     }
 
-    pub fn ticket(&self, caller: Caller, request: &Request<Body>) -> Ticket {
+    pub fn ticket(&self, caller: Caller, request: &Request<Body>, source_key: u64) -> Ticket {
         let peer = request.extensions().get::<Peer>().filter(|_| caller == Caller::Public);
-        let anonymous = peer.map(|Peer(peer)| Anonymous {
-            source: Source::of(self.proxies.client(*peer, request.headers()), &self.source_key),
+        let client = peer.map(|Peer(peer)| self.proxies.client(*peer, request.headers()));
+        let anonymous = client.map(|client| Anonymous {
+            source: Source::of(client, source_key),
+            is_proxy: self.proxies.is_trusted(client),
             has_forbidden_origin: !self.origins.admit(request),
         });
         Ticket {
@@ -148,7 +153,7 @@ impl Admission {
     /// Charges events to the quota of the caller's source. `items` has the number of items of each event. The call
     /// is accepted or refused as a whole.
     pub fn admit_events(&self, ticket: &Ticket, items: impl Iterator<Item = usize> + Clone) -> Result<()> {
-        let Some(Anonymous { source, has_forbidden_origin }) = ticket.anonymous else { return Ok(()) };
+        let Some(Anonymous { source, has_forbidden_origin, .. }) = ticket.anonymous else { return Ok(()) };
         if has_forbidden_origin {
             metrics::counter!("vitrine_callers_refused_total").increment(1);
             let why = "the storefront takes no events from this Origin; add it to allowed_origins";

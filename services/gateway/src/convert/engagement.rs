@@ -7,7 +7,7 @@ use vitrine_engagement::report::Report;
 use vitrine_engagement::{BANDS, Counter};
 use vitrine_proto::v1 as pb;
 
-use super::text;
+use super::{page_token, text};
 
 /// Writes counters in a shop's currency, with margins only for a caller who may see them.
 pub struct CounterWriter {
@@ -39,6 +39,8 @@ impl CounterWriter {
             listing_order: listing_order(report.order).into(),
             recent_orders: report.recent_orders,
             csv: String::new(),
+            next_page_token: report.next.as_ref().map(page_token::write).unwrap_or_default(),
+            waiting_refunds: report.waiting_refunds,
         }
     }
 
@@ -61,7 +63,8 @@ impl CounterWriter {
             orders: counter.sold.orders,
             units: counter.sold.units,
             revenue,
-            margin: self.with_margin.then(|| minor(counter.sold.margin)),
+            unconfirmed_revenue: minor(counter.unconfirmed_revenue),
+            margin: counter.sold.known_margin().filter(|_| self.with_margin).map(minor),
             costed_revenue: self.with_margin.then(|| minor(counter.sold.costed_revenue)),
             impressions_by_band: counter.impressions[..BANDS].into(),
             clicks_by_band: counter.clicks[..BANDS].into(),

@@ -16,6 +16,7 @@ pub fn event_type(kind: EventKind) -> pb::EventType {
         EventKind::SignIn => pb::EventType::SignIn,
         EventKind::Cancel => pb::EventType::Cancel,
         EventKind::Refund => pb::EventType::Refund,
+        EventKind::Return => pb::EventType::Return,
     }
 }
 

@@ -6,13 +6,14 @@ pub mod collectors;
 pub mod engagement;
 pub mod events;
 pub mod experiments;
-pub mod export;
 pub mod feeds;
 mod fields;
 pub mod keys;
 pub mod merchandising;
 pub mod mixcards;
+pub mod page_token;
 pub mod pages;
+pub mod profile_export;
 pub mod profiles;
 pub mod rules;
 

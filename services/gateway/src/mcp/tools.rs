@@ -92,7 +92,7 @@ impl Tools {
             to,
             sort,
             limit: limit.rows()?,
-            format: "json".into(),
+            ..Default::default()
         };
         let report = engagement::report(call, request).await?.0;
         let rows = match list {

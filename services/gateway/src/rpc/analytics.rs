@@ -13,13 +13,12 @@ use http::{Request, Response, StatusCode};
 use serde_json::{Value, json};
 use tonic::Status;
 use tonic::body::Body;
-use vitrine_api::ingest::EventBatch;
 use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::shopper::event::{Event, EventKind};
 use vitrine_domain::{Currency, Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_platforms::{AnalyticsEvent, ga4, segment};
 
-use super::events::{count_drop, origin, user_agent};
+use super::events::{count_drop, live_batch, origin, user_agent};
 use crate::auth::Caller;
 use crate::call::{Call, ask};
 use crate::response::response;
@@ -40,7 +39,8 @@ pub async fn segment(mut call: Call, request: Request<Body>, route: &'static str
         let key = basic_user(&head).or_else(|| body["writeKey"].as_str().map(String::from));
         let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public_status)?;
         let messages = segment::read(route, &body, Time::now()).map_err(public_status)?;
-        let Outcome { accepted, refused } = record(&call, &shop, messages).await.map_err(public_status)?;
+        let Outcome { accepted, refused, .. } =
+            record(&call, &shop, messages).await.map_err(public_status)?;
         Ok(json!({ "success": true, "accepted": accepted, "refused": refused }))
     };
     reply(answered.await)
@@ -160,7 +160,7 @@ async fn record(call: &Call, shop: &ShopId, messages: Messages) -> Result<Outcom
     let accepted = parts.iter().map(|part| part.accepted).sum();
     let mut refused: Vec<Refusal> = parts.into_iter().flat_map(|part| part.refused).collect();
     refused.sort_by_key(|refusal| refusal.index);
-    Ok(Outcome { accepted, refused })
+    Ok(Outcome { accepted, refused, ..Outcome::default() })
 }
 
 fn is_priced(message: &AnalyticsEvent) -> bool {
@@ -180,9 +180,8 @@ async fn forward(call: &Call, shop: &ShopId, agent: String, events: Vec<(usize, 
     let mut whole = Outcome::default();
     for part in events.chunks(limits::LIVE_EVENTS_PER_BATCH) {
         let events = part.iter().map(|(_, event)| event.clone()).collect();
-        let batch =
-            EventBatch { shop: shop.clone(), origin: origin(call), user_agent: agent.clone(), events };
-        let Outcome { accepted, refused } = ask!(call, ingest.record(batch)).await?;
+        let batch = live_batch(call, shop.clone(), agent.clone(), events);
+        let Outcome { accepted, refused, .. } = ask!(call, ingest.record(batch)).await?;
         whole.accepted += accepted;
         whole.refused.extend(
             refused.into_iter().filter_map(|it| Some(Refusal { index: part.get(it.index)?.0, ..it })),

@@ -2,26 +2,34 @@
 
 use vitrine_domain::engagement::Context;
 use vitrine_domain::{Error, Result, ShopId, limits};
-use vitrine_engagement::report::Query;
+use vitrine_engagement::report::{Cursor, Query};
 use vitrine_proto::v1 as pb;
 
 use crate::call::{Call, ask};
 use crate::convert::engagement::{CounterWriter, listing_order};
-use crate::convert::read_text;
-use crate::transport::ReportReply;
+use crate::convert::{page_token, read_text};
+use crate::transport::{Amounts, ReportReply, ReportTable};
 
 pub async fn report(call: Call, request: pb::GetEngagementRequest) -> Result<ReportReply> {
     let shop = call.shop(&request.shop)?;
+    let context = read_text("context", &request.context)?.unwrap_or(Context::All);
+    let mut query = read_query(context.clone(), &request.from, &request.to, &request.sort, request.limit)?;
+    query.after = page_token::read(&request.page_token)?.unwrap_or_default();
     let as_csv = match request.format.as_str() {
         "" | "json" => false,
         "csv" => true,
-        _ => return Err(Error::invalid("format must be json or csv")),
+        "spreadsheet" => return super::spreadsheet::report(&call, &shop, query).await,
+        _ => return Err(Error::invalid("format must be json, csv or spreadsheet")),
     };
-    let context = read_text("context", &request.context)?.unwrap_or(Context::All);
-    let query = read_query(context.clone(), &request.from, &request.to, &request.sort, request.limit)?;
     let report = ask!(call, ranking.report(&shop, query)).await?;
     let writer = CounterWriter { currency: report.currency, with_margin: call.caller.sees_cost() };
-    ReportReply::new(writer.report(&context, report), as_csv)
+    let mut report = writer.report(&context, report);
+    if as_csv {
+        let mut table = ReportTable::new(Amounts::MinorUnits, &report)?;
+        table.add(&report)?;
+        report.csv = table.finish()?;
+    }
+    Ok(ReportReply(report))
 }
 
 pub async fn contexts(call: Call, request: pb::ListContextsRequest) -> Result<pb::ListContextsResponse> {
@@ -36,7 +44,14 @@ fn read_query(context: Context, from: &str, to: &str, sort: &str, limit: u32) ->
     let from = read_text("from", from)?;
     let to = read_text("to", to)?;
     let sort = read_text("sort", sort)?;
-    Ok(Query { context, from, to, sort: sort.unwrap_or_default(), limit: limit as usize })
+    Ok(Query {
+        context,
+        from,
+        to,
+        sort: sort.unwrap_or_default(),
+        limit: limit as usize,
+        after: Cursor::default(),
+    })
 }
 
 pub async fn rank(call: Call, request: pb::RankListingRequest) -> Result<pb::RankListingResponse> {

@@ -2,7 +2,7 @@
 
 use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_domain::shopper::event::{Event, Origin};
-use vitrine_domain::{Result, limits};
+use vitrine_domain::{Result, ShopId, limits};
 use vitrine_proto::v1 as pb;
 
 use crate::batch::{Batch, Validation};
@@ -20,7 +20,7 @@ pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result
             .inspect_err(|_| count_drop("unproven_user"))?;
         Ok(event)
     }));
-    let batch = EventBatch { shop, origin: origin(&call), user_agent, events };
+    let batch = live_batch(&call, shop, user_agent, events);
     let (accepted, refused) = validation.report(ask!(call, ingest.record(batch)).await?)?;
     Ok(pb::RecordEventsResponse { accepted, refused })
 }
@@ -28,9 +28,17 @@ pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result
 pub async fn import(call: Call, batch: Batch<pb::ImportEventsRequest>) -> Result<pb::ImportEventsResponse> {
     let shop = call.shop(&batch.head.shop)?;
     let (events, validation) = Validation::split(batch.elements.into_iter().map(read));
-    let batch = EventBatch { shop, origin: Origin::Import, user_agent: UserAgent::Unknown, events };
-    let (accepted, refused) = validation.report(ask!(call, ingest.record(batch)).await?)?;
-    Ok(pb::ImportEventsResponse { accepted, refused })
+    let batch =
+        EventBatch { shop, origin: Origin::Import, source: None, user_agent: UserAgent::Unknown, events };
+    let mut outcome = ask!(call, ingest.record(batch)).await?;
+    let unknown_product_ids = std::mem::take(&mut outcome.unknown_products);
+    let (accepted, refused) = validation.report(outcome)?;
+    Ok(pb::ImportEventsResponse { accepted, refused, unknown_product_ids })
+}
+
+pub(super) fn live_batch(call: &Call, shop: ShopId, user_agent: UserAgent, events: Vec<Event>) -> EventBatch {
+    let anonymous = call.ticket.anonymous.inspect(|it| call.backend.admission.one_address.note(*it, &events));
+    EventBatch { shop, origin: origin(call), source: anonymous.map(|it| it.source), user_agent, events }
 }
 
 fn read(element: Result<pb::Event>) -> Result<Event> {

@@ -43,7 +43,7 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
     let settings = call.backend.credentials.directory().shop(&shop)?;
     let (mut services, (ranking, daily)) = tokio::join!(serving_health(&call, &shop), daily(&call, &shop));
     services.push(ranking);
-    let Daily { totals, pages_served, currency } = daily.unwrap_or_default();
+    let Daily { totals, pages_served, waiting_refunds, currency } = daily.unwrap_or_default();
     let writer = CounterWriter { currency, with_margin: call.caller.sees_cost() };
     let to_message = |day: &Day| {
         let totals = totals.get(day).copied().unwrap_or_default();
@@ -60,6 +60,8 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
         days: days.into_iter().map(to_message).collect(),
         currency: text(currency.map(Currency::code)),
         services,
+        waiting_refunds,
+        warnings: call.backend.admission.one_address.warning().map(String::from).into_iter().collect(),
     })
 }
 

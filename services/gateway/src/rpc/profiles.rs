@@ -49,7 +49,7 @@ pub async fn export(call: Call, request: pb::ExportProfileRequest) -> Result<pb:
         shop: shop.to_string(),
         shopper: Some(pb::Shopper { visitor_id, user_id }),
         export_time: Some(timestamp(Time::now())),
-        ..convert::export::export(kept)
+        ..convert::profile_export::export(kept)
     })
 }
 

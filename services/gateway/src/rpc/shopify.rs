@@ -58,7 +58,7 @@ async fn apply(call: &Call, shop: &ShopId, head: &Parts, body: &[u8]) -> Result<
     let topic = header(head, "x-shopify-topic");
     let triggered_at = header(head, "x-shopify-triggered-at");
     let body = serde_json::from_slice(body).map_err(parse::malformed)?;
-    let Outcome { accepted, refused } = match shopify::read(topic, &body, triggered_at, Time::now())? {
+    let Outcome { accepted, refused, .. } = match shopify::read(topic, &body, triggered_at, Time::now())? {
         Webhook::Catalog(update) => ask!(call, cards.follow_shopify(shop, update)).await?,
         Webhook::Order(update) => ask!(call, ingest.follow_shopify(shop, update)).await?,
         Webhook::Ignored(why) => {

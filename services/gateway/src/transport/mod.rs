@@ -13,4 +13,4 @@ pub use handler::{Handler, Input, Reply};
 pub use limits::{PUBLIC_MESSAGE_BYTES, body_limit};
 pub use page::PageReply;
 pub use protocol::Protocol;
-pub use report::ReportReply;
+pub use report::{Amounts, ReportReply, ReportTable};

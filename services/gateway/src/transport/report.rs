@@ -1,24 +1,21 @@
 //! An engagement report, which HTTP can also give as CSV.
 
+use std::collections::HashMap;
+
 use prost::Message;
-use vitrine_domain::{Error, Result};
+use rust_decimal::Decimal;
+use vitrine_domain::spreadsheet::inert;
+use vitrine_domain::{Currency, Error, Result};
 use vitrine_proto::v1 as pb;
 
 use super::{Reply, json};
 use crate::convert::text;
 
-const BANDS: [&str; 5] = ["1_4", "5_12", "13_24", "25_48", "49_up"];
+const IMPRESSION_BANDS: [&str; 5] =
+    ["impressions_1_4", "impressions_5_12", "impressions_13_24", "impressions_25_48", "impressions_49_up"];
+const CLICK_BANDS: [&str; 5] = ["clicks_1_4", "clicks_5_12", "clicks_13_24", "clicks_25_48", "clicks_49_up"];
 
 pub struct ReportReply(pub pb::GetEngagementResponse);
-
-impl ReportReply {
-    pub fn new(mut report: pb::GetEngagementResponse, as_csv: bool) -> Result<Self> {
-        if as_csv {
-            report.csv = table(&report)?;
-        }
-        Ok(Self(report))
-    }
-}
 
 impl Reply for ReportReply {
     fn into_protobuf(self) -> Vec<u8> {
@@ -34,71 +31,104 @@ impl Reply for ReportReply {
     }
 }
 
-/// Text is always quoted, so that a spreadsheet which splits at semicolons finds no new cell in it.
-fn table(report: &pb::GetEngagementResponse) -> Result<String> {
-    let mut out = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
-    let header = cells("", report.totals.as_ref().unwrap_or(&pb::Engagement::default()));
-    out.write_record(header.iter().map(|(name, _)| name)).map_err(Error::internal)?;
-    for (list, rows) in [
-        ("total", report.totals.as_slice()),
-        ("product", &report.products),
-        ("card", &report.cards),
-        ("viewed_rarely_bought", &report.viewed_rarely_bought),
-        ("selling_rarely_shown", &report.selling_rarely_shown),
-    ] {
-        for row in rows {
-            out.write_record(cells(list, row).iter().map(|(_, value)| value)).map_err(Error::internal)?;
+pub enum Amounts {
+    MinorUnits,
+    /// For people: amounts are decimals beside their currency, and cards have these titles.
+    Decimal {
+        card_titles: HashMap<String, String>,
+    },
+}
+
+pub struct ReportTable {
+    out: csv::Writer<Vec<u8>>,
+    amounts: Amounts,
+    currency: Option<Currency>,
+}
+
+impl ReportTable {
+    /// Text is always quoted, so that a spreadsheet which splits at semicolons finds no new cell in it.
+    pub fn new(amounts: Amounts, report: &pb::GetEngagementResponse) -> Result<Self> {
+        let out = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
+        let mut table = Self { out, amounts, currency: report.currency.parse().ok() };
+        let header = table.cells("", report.totals.as_ref().unwrap_or(&pb::Engagement::default()));
+        table.out.write_record(header.iter().map(|(name, _)| name.as_bytes())).map_err(Error::internal)?;
+        Ok(table)
+    }
+
+    pub fn add(&mut self, report: &pb::GetEngagementResponse) -> Result<()> {
+        for (list, rows) in [
+            ("total", report.totals.as_slice()),
+            ("product", &report.products),
+            ("card", &report.cards),
+            ("viewed_rarely_bought", &report.viewed_rarely_bought),
+            ("selling_rarely_shown", &report.selling_rarely_shown),
+        ] {
+            for row in rows {
+                let cells = self.cells(list, row);
+                self.out.write_record(cells.iter().map(|(_, value)| value)).map_err(Error::internal)?;
+            }
         }
+        Ok(())
     }
-    String::from_utf8(out.into_inner().map_err(Error::internal)?).map_err(Error::internal)
-}
 
-/// Each with the name of its column.
-fn cells(list: &str, row: &pb::Engagement) -> Vec<(String, String)> {
-    let rate = |rate: f64| format!("{rate:.4}");
-    let always = [
-        ("list", list.into()),
-        ("product_id", inert(&row.product_id)),
-        ("title", inert(&row.title)),
-        ("card_id", row.card_id.clone()),
-        ("impressions", row.impressions.to_string()),
-        ("clicks", row.clicks.to_string()),
-        ("views", row.views.to_string()),
-        ("add_to_carts", row.add_to_carts.to_string()),
-        ("orders", row.orders.to_string()),
-        ("units", row.units.to_string()),
-        ("revenue", row.revenue.to_string()),
-        ("mean_position", rate(row.mean_position)),
-        ("click_through", rate(row.click_through)),
-        ("adds_per_view", rate(row.adds_per_view)),
-        ("orders_per_view", rate(row.orders_per_view)),
-        ("revenue_per_thousand_impressions", rate(row.revenue_per_thousand_impressions)),
-    ];
-    let of_cost = row
-        .margin
-        .map(|margin| [("margin", margin.to_string()), ("costed_revenue", text(row.costed_revenue))]);
-    let mut cells: Vec<_> = always
-        .into_iter()
-        .chain(of_cost.into_iter().flatten())
-        .map(|(name, value)| (name.into(), value))
-        .collect();
-    for (name, counts) in [("impressions", &row.impressions_by_band), ("clicks", &row.clicks_by_band)] {
-        cells.extend(
-            BANDS.iter().zip(counts).map(|(band, count)| (format!("{name}_{band}"), count.to_string())),
-        );
+    pub fn finish(self) -> Result<String> {
+        String::from_utf8(self.out.into_inner().map_err(Error::internal)?).map_err(Error::internal)
     }
-    cells
-}
 
-/// An apostrophe makes a spreadsheet take as text what it would run as a formula.
-fn inert(text: &str) -> String {
-    let starts_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if starts_formula || text.starts_with(char::is_control) { format!("'{text}") } else { text.into() }
+    /// Returns each cell with the name of its column.
+    fn cells(&self, list: &str, row: &pb::Engagement) -> Vec<(&'static str, String)> {
+        let (decimals, card_title) = match &self.amounts {
+            Amounts::MinorUnits => (0, None),
+            Amounts::Decimal { card_titles } => {
+                (Currency::decimals(self.currency), card_titles.get(&row.card_id))
+            }
+        };
+        let money = |minor: i64| Decimal::new(minor, decimals).to_string();
+        let rate = |rate: f64| format!("{rate:.4}");
+        let mut cells = vec![
+            ("list", list.into()),
+            ("product_id", inert(&row.product_id).into()),
+            ("title", inert(card_title.unwrap_or(&row.title)).into()),
+            ("card_id", row.card_id.clone()),
+            ("impressions", row.impressions.to_string()),
+            ("clicks", row.clicks.to_string()),
+            ("views", row.views.to_string()),
+            ("add_to_carts", row.add_to_carts.to_string()),
+            ("orders", row.orders.to_string()),
+            ("units", row.units.to_string()),
+            ("revenue", money(row.revenue)),
+            ("mean_position", rate(row.mean_position)),
+            ("click_through", rate(row.click_through)),
+            ("adds_per_view", rate(row.adds_per_view)),
+            ("orders_per_view", rate(row.orders_per_view)),
+            (
+                "revenue_per_thousand_impressions",
+                rate(row.revenue_per_thousand_impressions / 10f64.powi(decimals as i32)),
+            ),
+        ];
+        if let Some(costed_revenue) = row.costed_revenue {
+            cells
+                .extend([("margin", text(row.margin.map(money))), ("costed_revenue", money(costed_revenue))]);
+        }
+        for (names, counts) in
+            [(IMPRESSION_BANDS, &row.impressions_by_band), (CLICK_BANDS, &row.clicks_by_band)]
+        {
+            cells.extend(names.into_iter().zip(counts.iter().map(u64::to_string)));
+        }
+        cells.push(("unconfirmed_revenue", money(row.unconfirmed_revenue)));
+        cells.push(("currency", text(self.currency.map(Currency::code))));
+        cells
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn table(report: &pb::GetEngagementResponse) -> Result<String> {
+        let mut table = ReportTable::new(Amounts::MinorUnits, report)?;
+        table.add(report).and_then(|()| table.finish())
+    }
 
     #[test]
     fn no_text_starts_a_formula_and_margin_has_a_column_only_where_it_is_given() {
@@ -120,6 +150,6 @@ mod tests {
         report.totals =
             Some(pb::Engagement { margin: Some(-5), costed_revenue: Some(9), ..Default::default() });
         let written = table(&report).unwrap();
-        assert!(written.contains("\"margin\"") && written.ends_with(",-5,9\n"), "{written}");
+        assert!(written.contains("\"margin\"") && written.ends_with(",-5,9,0,\"\"\n"), "{written}");
     }
 }

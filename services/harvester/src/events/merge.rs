@@ -110,9 +110,11 @@ fn key(shopper: u64, time: Option<Time>, identity: Identity, occurrence: u64) ->
 /// a partial export gives the same one.
 fn push_purchase(sorter: &mut Sorter<TIME_KEY_WORDS>, (shopper, order): (u64, Order)) -> Result<()> {
     let mut identity = order.identity;
-    let (event, rows) = order.finish();
-    identity.location = rows.first[0];
-    sorter.push(key(shopper, event.time, identity, 0), &(event.time, &event, rows))
+    let events = order.finish();
+    identity.location = events[0].1.first[0];
+    events.into_iter().try_for_each(|(event, rows)| {
+        sorter.push(key(shopper, event.time, identity, 0), &(event.time, &event, rows))
+    })
 }
 
 fn entry(record: Record<TIME_KEY_WORDS>) -> Result<Entry<Event>> {

@@ -8,6 +8,7 @@ mod merge;
 mod order;
 mod products;
 mod sequence;
+mod tally;
 
 use std::path::{Path, PathBuf};
 
@@ -22,12 +23,13 @@ use crate::row_error::RowError;
 use crate::sort::Sorter;
 use crate::source::Schema;
 use crate::values::Cells;
-use crate::words;
+use crate::words::{self, VoidOrder};
 use crate::{Options, Report};
 use identity::Identity;
 use order::Discounts;
 pub use products::Products;
 use sequence::Sequence;
+use tally::OrderTally;
 
 pub struct History {
     pub events: Entries<Event>,
@@ -47,16 +49,18 @@ pub fn spool(
     let mut event = Event::new(EventKind::View, "", Vec::new());
     let mut products = (options.fill_catalog || schema.rules.gives(Field::Title)).then(Products::default);
     let mut shop_currency = options.currency;
+    let mut tally = OrderTally::default();
     for (file, path) in (0..).zip(files) {
         read_file(file, path, schema, options, report, |cells, location| {
             let named = parse(cells, options, &mut event)?;
             let is_paid = event.kind == EventKind::Purchase && event.items[0].price.is_some();
             let discounts = if is_paid { Discounts::of(cells, named, options)? } else { None };
-            if is_paid {
+            tally.add(&event);
+            if is_paid || (event.kind == EventKind::Return && event.items[0].price.is_some()) {
                 keep_one_currency(named, &mut shop_currency, options)?;
                 currencies.count(named.or(options.currency), cells.symbol(Field::Price));
             }
-            if let Some(products) = &mut products {
+            if let Some(products) = products.as_mut().filter(|_| !event.kind.is_reversal()) {
                 products.add(cells, &event, named.or(options.currency));
             }
             let key = Identity::of(&event, location).key(sequence.shopper(&event));
@@ -68,6 +72,7 @@ pub fn spool(
         products.fill_titles(report);
         products.rows().filter(|row| row.price.is_some()).for_each(|row| currencies.count(row.currency, &[]));
     }
+    tally.report(report);
     currencies.choose(shop_currency, report)?;
     Ok(History { events: merge::sorted_events(by_identity.sorted()?, folder)?, products })
 }
@@ -79,8 +84,12 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     let implied_kind = cells.row.has(Field::OrderId).then_some(EventKind::Purchase);
     event.kind =
         cells.word(Field::Type, &words::EVENT_KIND)?.or(implied_kind).ok_or_else(|| missing(Field::Type))?;
+    let is_negative = cells.is_negative(Field::Quantity) || cells.is_negative(Field::Price);
     if event.kind == EventKind::Purchase {
-        skip_void_order(cells)?;
+        event.kind = kind_of_order_line(cells, is_negative)?;
+    } else if is_negative && !event.kind.is_reversal() {
+        let field = if cells.is_negative(Field::Quantity) { Field::Quantity } else { Field::Price };
+        return Err(cells.skip(field, "is negative"));
     }
     event.time = Some(cells.time(Field::Timestamp)?.ok_or_else(|| missing(Field::Timestamp))?);
     event.visitor_id = cells.id(Field::VisitorId)?.into();
@@ -93,29 +102,33 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     }
     let mut currency = None;
     let mut item = event.items.pop().unwrap_or_else(|| Item::of(""));
-    let is_of_the_whole_order = event.kind.is_reversal() && cells.id(Field::ProductId)?.is_empty();
+    let is_of_the_whole_order =
+        matches!(event.kind, EventKind::Cancel | EventKind::Refund) && cells.id(Field::ProductId)?.is_empty();
     if event.kind != EventKind::SignIn && !is_of_the_whole_order {
         item.product_id = cells.id(Field::ProductId)?.into();
         item.card = cells.card()?;
         item.position = if event.kind.is_exposure() { cells.position()? } else { 0 };
         item.quantity = cells.quantity()?.unwrap_or(1);
         currency = cells.currency()?;
-        item.price = cells.price(Field::Price, &mut currency, options.currency)?;
+        item.price = cells.unsigned_price(Field::Price, &mut currency, options.currency)?;
         event.items.push(item);
     }
     event.check(Origin::Import)?;
     Ok(currency)
 }
 
-fn skip_void_order(cells: Cells) -> Result<(), RowError> {
-    let problem = words::ORDER_IS_VOID.problem;
-    if words::ORDER_IS_VOID.meaning(cells.text(Field::OrderStatus)).is_some() {
-        return Err(cells.skip(Field::OrderStatus, problem));
-    }
+/// A cancelled line takes back what an earlier export, or the shop's server, has reported.
+fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<EventKind, RowError> {
     // The column may hold a time, or a yes or a no.
-    match cells.given(Field::CancelledAt).filter(|text| words::PUBLISHED.meaning(text) != Some(false)) {
-        Some(_) => Err(cells.skip(Field::CancelledAt, problem)),
-        None => Ok(()),
+    let is_cancelled =
+        cells.given(Field::CancelledAt).is_some_and(|text| words::PUBLISHED.meaning(text) != Some(false));
+    let by_status =
+        words::ORDER_IS_VOID.meaning(cells.text(Field::OrderStatus)).map(|it| (Field::OrderStatus, it));
+    match is_cancelled.then_some((Field::CancelledAt, VoidOrder::Cancelled)).or(by_status) {
+        None | Some((_, VoidOrder::Cancelled)) if is_negative => Ok(EventKind::Return),
+        None => Ok(EventKind::Purchase),
+        Some((_, VoidOrder::Cancelled)) if cells.given(Field::OrderId).is_some() => Ok(EventKind::Cancel),
+        Some((field, _)) => Err(cells.skip(field, words::ORDER_IS_VOID.problem)),
     }
 }
 

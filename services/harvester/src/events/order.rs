@@ -97,17 +97,20 @@ impl Order {
     }
 
     pub fn accepts(&self, line: Identity) -> bool {
-        let has_room = line.product == self.identity.product || self.products.len() < limits::ITEMS_PER_EVENT;
-        line.group == self.identity.group && has_room
+        line.group == self.identity.group
     }
 
     pub fn add(&mut self, identity: Identity, (mut line, discounts): (Event, Discounts)) -> Result<()> {
         for total in
             line.items.drain(..).map(|item| Total::new(item, discounts.line_discount, identity.location))
         {
+            let count = self.products.len();
             match self.products.last_mut().filter(|last| last.item.product_id == total.item.product_id) {
                 Some(last) => last.add(total)?,
-                None => self.products.push(total),
+                None => {
+                    limits::at_most("the order's list of products", count + 1, limits::PRODUCTS_PER_ORDER)?;
+                    self.products.push(total);
+                }
             }
         }
         if (line.time, identity.location) < (self.head.0.time, self.head.1) {
@@ -120,13 +123,20 @@ impl Order {
         Ok(())
     }
 
-    /// Returns the purchase, with its items in file order, and the rows that it came from.
-    pub fn finish(mut self) -> (Event, SourceRows) {
+    /// Returns the purchase, with its items in file order, and the rows that it came from. A large one comes as
+    /// several events, of which the first stands for all the rows.
+    pub fn finish(mut self) -> Vec<(Event, SourceRows)> {
         self.products.sort_unstable_by_key(|total| total.location);
         let mut items: Few<Item> = self.products.into_iter().map(Total::into_item).collect();
         let Discounts { line_discount, order_discount, subtotal } = self.discounts;
         let after_order_discount = discount::total(&items) - i128::from(order_discount.0 - line_discount.0);
         discount::apportion(&mut items, subtotal.map_or(after_order_discount, |paid| paid.0.into()));
-        (Event { items, ..self.head.0 }, self.rows)
+        let mut events = Vec::with_capacity(1);
+        while items.len() > limits::ITEMS_PER_EVENT {
+            let last = items.drain(items.len() - limits::ITEMS_PER_EVENT..).collect();
+            events.push((Event { items: last, ..self.head.0.clone() }, SourceRows::default()));
+        }
+        events.insert(0, (Event { items, ..self.head.0 }, self.rows));
+        events
     }
 }

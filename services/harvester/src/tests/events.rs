@@ -1,4 +1,4 @@
-use vitrine_domain::shopper::event::Event;
+use vitrine_domain::shopper::event::{Event, EventKind};
 use vitrine_domain::{Amount, Time, limits};
 
 use super::{Import, assert_says};
@@ -24,11 +24,15 @@ async fn an_order_is_one_event_with_repeated_lines_summed() {
     let (received, report) = import.sent().await;
     let mut events = received.events.concat();
     events.sort_by_key(|event| event.time);
-    let [order, view, guest] = &events[..] else { panic!("{events:?}") };
+    let [order, view, guest, returned] = &events[..] else { panic!("{events:?}") };
     assert_eq!(items(order), [("mug", 4, Some(Amount(70_000))), ("cup", 6, None)]);
     assert_eq!((order.time, order.event_id.as_str()), (Some(Time(1_700_000_000_000)), ""));
     assert_eq!((view.visitor_id.as_str(), guest.visitor_id.as_str()), ("w", ""));
-    assert_says(&report, "6 read, 5 stored, 1 skipped.\n  a, line 7: quantity \"-1\" is zero or negative");
+    assert_eq!(
+        (returned.kind, items(returned)),
+        (EventKind::Return, vec![("mug", 1, Some(Amount(100_000)))])
+    );
+    assert_says(&report, "6 read, 6 stored, 0 skipped.\nReturns, which come off the revenue: 1.");
 }
 
 #[test]
@@ -93,6 +97,22 @@ async fn splits_a_huge_order_and_maps_its_refusal_back_to_lines() {
     assert_eq!(received.events[0].iter().map(|event| event.items.len()).max(), Some(limits::ITEMS_PER_EVENT));
     assert_says(&report, &format!("0 stored, {lines} skipped.\n  a, line 2: the shop says no"));
     assert_says(&report, &format!("line 6: the shop says no\n    and {} more", lines - 5));
+}
+
+#[tokio::test]
+async fn a_huge_orders_discount_is_taken_off_once() {
+    let lines = limits::ITEMS_PER_EVENT + 500;
+    let rows = String::from_iter((0..lines).map(|product| format!("#1,2026-01-02,{product},1,2,{lines}\n")));
+    let import = Import::events(format!(
+        "Name,Created at,Lineitem sku,Lineitem quantity,Lineitem price,Subtotal\n{rows}"
+    ));
+    assert_eq!(import.column("price"), vec!["1"; lines]);
+}
+
+#[test]
+fn an_order_id_of_several_shoppers_gets_a_warning() {
+    let import = Import::events(file("1700000000,v,purchase,a,1,5,1\n1700000001,w,purchase,b,1,4,1\n"));
+    assert_says(&import.report(), "Warning: 1 order ids, such as \"1\", come with several shoppers");
 }
 
 #[test]

@@ -85,10 +85,24 @@ impl<'a> Cells<'a> {
         row_currency: &mut Option<Currency>,
         default_currency: Option<Currency>,
     ) -> Result<Option<Amount>, RowError> {
-        let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
-        if numeral.is_negative {
+        if self.is_negative(field) {
             return Err(self.skip(field, "is negative"));
         }
+        self.unsigned_price(field, row_currency, default_currency)
+    }
+
+    pub fn is_negative(self, field: Field) -> bool {
+        self.given(field).and_then(Numeral::find).is_some_and(|numeral| numeral.is_negative)
+    }
+
+    /// Reads a price as [`Self::price`] does, but drops its sign.
+    pub fn unsigned_price(
+        self,
+        field: Field,
+        row_currency: &mut Option<Currency>,
+        default_currency: Option<Currency>,
+    ) -> Result<Option<Amount>, RowError> {
+        let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
         for unit in numeral.units.into_iter().filter(|unit| !unit.is_empty()) {
             currency::reconcile(unit, row_currency, default_currency)
                 .map_err(|problem| self.skip(field, problem))?;
@@ -122,11 +136,12 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Reads a quantity without its sign.
     pub fn quantity(self) -> Result<Option<u32>, RowError> {
         let field = Field::Quantity;
         let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
-        if numeral.is_negative || amount.0 == 0 {
-            return Err(self.skip(field, "is zero or negative: a cancellation or a return"));
+        if amount.0 == 0 {
+            return Err(self.skip(field, "is zero"));
         }
         if amount.0 % Amount::ONE.0 != 0 || numeral.units != ["", ""] {
             return Err(self.skip(field, "is not a whole number"));

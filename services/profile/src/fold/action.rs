@@ -1,121 +1,116 @@
-//! Folding in a view, cart, purchase, impression or click.
+//! Folding in a view, cart, impression or click, and the steps that an order shares with them.
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
-use vitrine_domain::engagement::Increments;
 use vitrine_domain::shopper::event::{Few, Origin};
 use vitrine_domain::shopper::fact::{Fact, FactLine, Novelty};
 use vitrine_domain::shopper::lookback::{novelty, preceding};
 use vitrine_domain::shopper::message::{Action, IdKind, Line};
 use vitrine_domain::shopper::profile::{Entry, EventHash, Profile};
 use vitrine_domain::time::HOUR;
-use vitrine_domain::{Amount, ProductKey, Time};
+use vitrine_domain::{ProductKey, Time};
 
-use super::dedup::{self, Archive, Kind, Seen, event_hash};
+use super::dedup::{self, Archive, Kind, Seen, event_hash, line_hashes};
 use super::engagement;
 use super::history::trim;
+use super::position::LogPosition;
 
 /// A caller without a key could claim a new day for each repeat, so a repeat older than this does not count
 /// in rankings.
 const BACKDATED: Duration = HOUR;
+/// An export names the rest of an event's unlisted products by their hashes, which keeps a fact within a record.
+const UNLISTED_IDS_PER_FACT: usize = 500;
 
 type NewHashes = SmallVec<[EventHash; 2]>;
 
-pub fn apply(profile: &mut Profile, archive: &mut Archive, action: &Action, arrived: Time) -> Option<Fact> {
-    let imported = action.origin == Origin::Import;
-    // A future-dated line is stamped anew by each import, so its time says nothing.
-    let erased_at =
-        profile.erased_at.filter(|_| profile.erased_up_to.is_none_or(|up_to| action.origin <= up_to));
-    if erased_at.is_some_and(|erased| action.time < erased || (imported && action.clamped)) {
+pub fn apply(
+    profile: &mut Profile,
+    archive: &mut Archive,
+    action: &Action,
+    position: LogPosition,
+) -> Option<Fact> {
+    if precedes_erasure(profile, action) {
         return dropped("erased");
     }
-    if imported && profile.seen_events.floor > Some(action.time) {
+    if precedes_floor(profile, action) {
         return dropped("duplicate");
     }
-    let seen = Seen::new(&profile.seen_events, imported.then_some(&*archive), action.lines.len());
+    let seen = seen(profile, archive, action);
     let has_lines = action.kind.intent() > 0.0;
     let mut new_hashes = NewHashes::new();
-    let mut fact = Fact {
-        kind: action.kind,
-        time: action.time,
-        origin: action.origin,
-        lines: if has_lines { new_lines(profile, &seen, action, &mut new_hashes) } else { Few::new() },
-        increments: Increments::default(),
-        preceded_by: Default::default(),
+    let mut fact = Fact::new(action.kind, action.time, action.origin);
+    let is_new_line = |line: &&Line| {
+        let hashes = || line_hashes(Kind::Event, action.event, line);
+        let is_new = !hashes().any(|hash| seen.contains(hash));
+        new_hashes.extend(hashes().filter(|_| is_new));
+        is_new
     };
+    let new_lines = action.lines.iter().filter(is_new_line);
+    fact.lines = summed(new_lines, &profile.history.entries, action, position.arrived);
     if fact.lines.is_empty() && (has_lines || !is_new(&seen, action, &mut new_hashes)) {
         return dropped("duplicate");
     }
-    if action.origin == Origin::Public && arrived.since(action.time) > BACKDATED {
-        let repeats = fact.lines.iter_mut().filter(|line| line.novelty == Novelty::Again);
-        repeats.for_each(|line| line.novelty = Novelty::SameDay);
-    }
-    fact.increments = engagement::increments(profile, action, &fact.lines, arrived);
-    profile.seen_events.imported |= imported;
-    // What only a browser has reported is in no file that the shop could import.
-    let may_be_imported = profile.seen_events.imported || profile.is_user || action.origin.is_trusted();
-    dedup::keep(&mut profile.seen_events, new_hashes, may_be_imported.then_some(archive));
-    profile.touched_at = profile.touched_at.max(arrived);
-    profile.is_user |= action.signed_in;
+    fact.increments = engagement::increments(profile, action, &fact.lines, position.arrived);
+    fact.shopper = Some(position.shopper);
+    remember(profile, archive, action, new_hashes, position.arrived);
     if has_lines {
         fact.preceded_by = preceding(&profile.history.entries, &fact);
-        append_to_history(profile, action, &fact);
+        fact.unlisted = unlisted_ids(action);
+        append_to_history(profile, action, &fact.lines, None);
     }
     Some(fact)
 }
 
-fn dropped(reason: &'static str) -> Option<Fact> {
+pub fn precedes_erasure(profile: &Profile, action: &Action) -> bool {
+    let erased_at =
+        profile.erased_at.filter(|_| profile.erased_up_to.is_none_or(|up_to| action.origin <= up_to));
+    // A future-dated line is stamped anew by each import, so its time says nothing.
+    erased_at
+        .is_some_and(|erased| action.time < erased || (action.origin == Origin::Import && action.clamped))
+}
+
+pub fn precedes_floor(profile: &Profile, action: &Action) -> bool {
+    action.origin == Origin::Import && profile.seen_events.floor > Some(action.time)
+}
+
+pub fn seen<'a>(profile: &'a Profile, archive: &'a Archive, action: &Action) -> Seen<'a> {
+    Seen::new(&profile.seen_events, (action.origin == Origin::Import).then_some(archive), action.lines.len())
+}
+
+pub fn dropped<T>(reason: &'static str) -> Option<T> {
     metrics::counter!("vitrine_events_dropped_total", "reason" => reason).increment(1);
     None
 }
 
-/// Returns the lines not counted before, with those of one product summed.
-fn new_lines(profile: &Profile, seen: &Seen, action: &Action, new_hashes: &mut NewHashes) -> Few<FactLine> {
-    let contains = |kind, id, line| line_hashes(kind, id, line).any(|hash| seen.contains(hash));
-    let own_order = if action.origin.is_trusted() { Kind::Order } else { Kind::UntrustedOrder };
-    let mut lines: Few<FactLine> = Few::with_capacity(action.lines.len());
+/// Sums the lines of each product, and judges its novelty by the `earlier` entries.
+pub fn summed<'a>(
+    lines: impl Iterator<Item = &'a Line>,
+    earlier: &[Entry],
+    action: &Action,
+    arrived: Time,
+) -> Few<FactLine> {
+    let is_backdated = action.origin == Origin::Public && arrived.since(action.time) > BACKDATED;
+    let mut sums: Few<FactLine> = Few::with_capacity(action.lines.len());
     let mut indexes: HashMap<ProductKey, usize> = HashMap::default();
-    for line in &action.lines {
-        let seen_untrusted = contains(Kind::UntrustedOrder, action.order, line);
-        let confirms = seen_untrusted && action.origin.is_trusted();
-        if contains(Kind::Order, action.order, line)
-            || ((seen_untrusted || contains(Kind::Event, action.event, line)) && !confirms)
-        {
-            continue;
-        }
-        new_hashes.extend(line_hashes(Kind::Event, action.event, line));
-        new_hashes.extend(line_hashes(own_order, action.order, line));
-        let total =
-            |each: Option<Amount>| each.map(|each| Amount(each.0.saturating_mul(line.quantity.into())));
-        let revenue = total(line.price);
-        let cost = total(line.cost);
+    for line in lines {
         // Most actions have one line, which needs no map.
         let index =
-            if action.lines.len() > 1 { *indexes.entry(line.product).or_insert(lines.len()) } else { 0 };
-        if let Some(same) = lines.get_mut(index) {
-            let sum = |a: Option<Amount>, b: Option<Amount>| Some(Amount(a?.0.saturating_add(b?.0)));
+            if action.lines.len() > 1 { *indexes.entry(line.product).or_insert(sums.len()) } else { 0 };
+        if let Some(same) = sums.get_mut(index) {
             same.units = same.units.saturating_add(line.quantity);
-            same.revenue = sum(same.revenue, revenue).or(same.revenue).or(revenue);
-            same.cost = sum(same.cost, cost);
-        } else {
-            let novelty = if confirms {
-                Novelty::Confirmed
-            } else {
-                novelty(&profile.history.entries, action.kind, action.time, line.product)
-            };
-            lines.push(FactLine { product: line.product, units: line.quantity, revenue, cost, novelty });
+            continue;
         }
+        let novelty = match novelty(earlier, action.kind, action.time, line.product) {
+            _ if line.is_excess => Novelty::Excess,
+            Novelty::Again if is_backdated => Novelty::SameDay,
+            novelty => novelty,
+        };
+        sums.push(FactLine { product: line.product, units: line.quantity, novelty });
     }
-    lines
-}
-
-/// Returns a hash for each of the line's ids, since a repeat may come before or after the catalogue learns
-/// that they are one product.
-fn line_hashes(kind: Kind, id: Option<u64>, line: &Line) -> impl Iterator<Item = EventHash> {
-    let alias = if let IdKind::Alias(alias) = line.id_kind { Some(alias) } else { None };
-    [Some(line.product), alias].into_iter().filter_map(move |name| Some(event_hash(kind, id?, name?.0)))
+    sums
 }
 
 /// An event without lines is new or a repeat as a whole.
@@ -125,35 +120,57 @@ fn is_new(seen: &Seen, action: &Action, new_hashes: &mut NewHashes) -> bool {
     hash.is_none_or(|hash| !seen.contains(hash))
 }
 
-fn append_to_history(profile: &mut Profile, action: &Action, fact: &Fact) {
-    let lines = fact.lines.iter().filter(|line| line.novelty != Novelty::Confirmed);
-    let entries = lines.map(|line| Entry {
-        time: fact.time,
-        kind: fact.kind,
-        product: line.product,
-        quantity: line.units,
-        origin: fact.origin,
-    });
-    let index = profile.history.entries.partition_point(|entry| entry.time <= fact.time);
-    profile.history.entries.splice(index..index, entries);
-    remember_unlisted_ids(profile, action, fact);
+/// Notes that the action has been counted.
+pub fn remember(
+    profile: &mut Profile,
+    archive: &mut Archive,
+    action: &Action,
+    hashes: impl IntoIterator<Item = EventHash>,
+    arrived: Time,
+) {
+    profile.seen_events.imported |= action.origin == Origin::Import;
+    // What only a browser has reported is in no file that the shop could import.
+    let may_be_imported = profile.seen_events.imported || profile.is_user || action.origin.is_trusted();
+    dedup::keep(&mut profile.seen_events, hashes, may_be_imported.then_some(archive));
+    profile.touched_at = profile.touched_at.max(arrived);
+    profile.is_user |= action.signed_in;
+}
+
+pub fn append_to_history(
+    profile: &mut Profile,
+    action: &Action,
+    lines: &[FactLine],
+    order: Option<NonZeroU64>,
+) {
+    let Action { time, kind, origin, .. } = *action;
+    let entry =
+        |line: &FactLine| Entry { time, kind, product: line.product, quantity: line.units, origin, order };
+    let index = profile.history.entries.partition_point(|entry| entry.time <= time);
+    profile.history.entries.splice(index..index, lines.iter().map(entry));
+    remember_unlisted_ids(profile, action, lines);
     trim(profile);
 }
 
-fn remember_unlisted_ids(profile: &mut Profile, action: &Action, fact: &Fact) {
-    let mut new: HashMap<&str, ProductKey> = HashMap::default();
-    for line in &action.lines {
-        if let IdKind::Unlisted(id) = &line.id_kind {
-            new.insert(id, line.product);
-        }
-    }
+fn unlisted_lines(action: &Action) -> impl Iterator<Item = (&str, ProductKey)> {
+    action.lines.iter().filter_map(|line| match &line.id_kind {
+        IdKind::Unlisted(id) => Some((id.as_str(), line.product)),
+        IdKind::OwnId | IdKind::Alias(_) => None,
+    })
+}
+
+pub fn unlisted_ids(action: &Action) -> Vec<String> {
+    unlisted_lines(action).take(UNLISTED_IDS_PER_FACT).map(|(id, _)| id.into()).collect()
+}
+
+fn remember_unlisted_ids(profile: &mut Profile, action: &Action, lines: &[FactLine]) {
+    let mut new: HashMap<&str, ProductKey> = unlisted_lines(action).collect();
     if new.is_empty() {
         return;
     }
     for known in &profile.unlisted {
         new.remove(known.as_str());
     }
-    let counted: HashSet<ProductKey> = fact.lines.iter().map(|line| line.product).collect();
+    let counted: HashSet<ProductKey> = lines.iter().map(|line| line.product).collect();
     let mut new: Vec<&str> =
         new.into_iter().filter(|(_, key)| counted.contains(key)).map(|(id, _)| id).collect();
     new.sort_unstable();

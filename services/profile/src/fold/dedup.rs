@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use vitrine_domain::shopper::message::{IdKind, Line};
 use vitrine_domain::shopper::profile::{EventHash, SeenEvents};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// A profile holds at most this many hashes. The older ones go to its archive.
 pub const MAX_HASHES: usize = 20_000;
@@ -15,16 +16,29 @@ const MANY_LINES: usize = 32;
 #[derive(Debug, Clone, Copy)]
 pub enum Kind {
     Event,
-    /// An order line from a trusted caller.
+    /// In format 1, an order line from a trusted caller.
     Order,
-    /// An order line from an untrusted caller.
+    /// In format 1, an order line from an untrusted caller.
     UntrustedOrder,
     Transfer,
+    /// One report of an order, with all its figures.
+    OrderReport,
 }
 
 pub fn event_hash(kind: Kind, id: u64, detail: u64) -> EventHash {
     let both = u128::from(id) << 64 | u128::from(detail);
     EventHash(xxh3_64_with_seed(&both.to_le_bytes(), kind as u64))
+}
+
+pub fn hash_words<const N: usize>(words: [u64; N]) -> u64 {
+    xxh3_64(words.map(u64::to_le_bytes).as_flattened())
+}
+
+/// Returns a hash for each of the line's ids, since a repeat may come before or after the catalogue learns
+/// that they are one product.
+pub fn line_hashes(kind: Kind, id: Option<u64>, line: &Line) -> impl Iterator<Item = EventHash> {
+    let alias = if let IdKind::Alias(alias) = line.id_kind { Some(alias) } else { None };
+    [Some(line.product), alias].into_iter().filter_map(move |name| Some(event_hash(kind, id?, name?.0)))
 }
 
 /// The event hashes that have outgrown one shopper's profile. They are stored beside it in numbered pages.

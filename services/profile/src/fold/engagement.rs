@@ -1,7 +1,7 @@
 //! Derives counter increments from an action, and keeps the profile's engagement state.
 
 use vitrine_domain::engagement::experiment::Enrolment;
-use vitrine_domain::engagement::{EngagementState, IncrementKind, Increments, KEPT_DAYS};
+use vitrine_domain::engagement::{CartNote, EngagementState, IncrementKind, Increments, LISTING_DAYS};
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::fact::{FactLine, Novelty};
 use vitrine_domain::shopper::message::Action;
@@ -10,42 +10,28 @@ use vitrine_domain::time::days;
 use vitrine_domain::{Subject, Time};
 
 use super::measured_action::MeasuredAction;
-use super::{experiments, exposure, sales};
+use super::{cart_notes, experiments, exposure};
 
-/// Returns the action's increments. `lines` are those of its lines that have not been counted before.
+/// Returns the increments of an action that is not of an order. `lines` are those that have not been counted
+/// before.
 pub fn increments(profile: &mut Profile, action: &Action, lines: &[FactLine], arrived: Time) -> Increments {
     let Some(measurement) = &action.measurement else { return Increments::default() };
     let listing = measurement.showing.iter().map(|showing| &showing.context);
     let measured = MeasuredAction::new(action, measurement, arrived);
     let mut increments = exposure::count(&mut profile.engagement, &measured);
     exposure::record_passed_over(&mut profile.history.passed_over, &measured);
-    let each_line = |kind| {
-        let measured = &measured;
-        lines.iter().map(move |FactLine { product, novelty, .. }| {
-            measured.increment(
-                Subject::Product(*product),
-                measured.is_listed(*product),
-                kind,
-                *novelty != Novelty::SameDay,
-            )
-        })
-    };
-    match action.kind {
-        EventKind::View => increments.extend(each_line(IncrementKind::View)),
-        EventKind::AddToCart => {
-            increments.extend(each_line(IncrementKind::AddToCart));
-            sales::record_adds(&mut profile.engagement, &measured, lines);
+    let is_add = action.kind == EventKind::AddToCart;
+    for &FactLine { product, novelty, .. } in lines {
+        let kind = if is_add { IncrementKind::AddToCart } else { IncrementKind::View };
+        let affects_ranking = matches!(novelty, Novelty::First | Novelty::Again);
+        let listed = measured.is_listed(product);
+        increments.push(measured.increment(Subject::Product(product), listed, kind, affects_ranking));
+        if let Some(context) = measured.context.filter(|_| is_add) {
+            cart_notes::add(&mut profile.engagement, CartNote { product, context, time: action.time });
         }
-        EventKind::Purchase => {
-            increments = sales::place_order(&mut profile.engagement, &measured, lines).into()
-        }
-        EventKind::Cancel | EventKind::Refund => {
-            increments = sales::reverse_order(&mut profile.engagement, action).into()
-        }
-        EventKind::Impression | EventKind::Click | EventKind::SignIn => {}
     }
-    let arms = experiments::count(profile, &measured, &increments);
-    Increments { lines: increments, contexts: listing.cloned().collect(), arms }
+    let arms = experiments::count(profile, &measured);
+    Increments { lines: increments, contexts: listing.cloned().collect(), arms, waiting_refunds: 0 }
 }
 
 /// Merges a visitor's engagement into the user's, so that an order placed after signing in is credited to
@@ -60,13 +46,9 @@ pub fn merge(user: &mut Profile, transfer: &Transfer) {
             .iter()
             .take(exposure::MAX_EXPOSURE_HASHES.saturating_sub(engagement.exposure_hashes.len())),
     );
-    cart_notes
-        .iter()
-        .filter(|note| is_kept(note.time))
-        .for_each(|note| sales::add_cart_note(engagement, *note));
+    cart_notes.iter().filter(|note| is_kept(note.time)).for_each(|note| cart_notes::add(engagement, *note));
     engagement.sales.extend(sales.iter().filter(|sale| is_kept(sale.time)));
     engagement.reversals.extend(reversals.iter().filter(|reversal| is_kept(reversal.time)));
-    sales::trim(engagement);
     let passed_over = transfer.history.passed_over.iter().filter(|passed| is_kept(passed.shown_at));
     exposure::merge_passed_over(&mut user.history.passed_over, passed_over);
 }
@@ -84,13 +66,7 @@ pub fn expire(profile: &mut Profile, now: Time) {
 }
 
 fn unexpired(engagement: &EngagementState, now: Time) -> EngagementState {
-    let mut unexpired = EngagementState {
-        sales: engagement.sales.clone(),
-        reversals: engagement.reversals.clone(),
-        ..EngagementState::default()
-    };
-    sales::drop_closed(&mut unexpired, now);
-    let is_recent = |enrolment: &&Enrolment| now.since(enrolment.seen_at) <= days(KEPT_DAYS as u64);
-    unexpired.enrolments = engagement.enrolments.iter().filter(is_recent).cloned().collect();
-    unexpired
+    let is_recent = |enrolment: &&Enrolment| now.since(enrolment.seen_at) <= days(LISTING_DAYS as u64);
+    let enrolments = engagement.enrolments.iter().filter(is_recent).cloned().collect();
+    EngagementState { enrolments, ..EngagementState::default() }
 }

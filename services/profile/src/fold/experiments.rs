@@ -2,35 +2,47 @@
 //! which names no shopper.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::time::Duration;
 
-use vitrine_domain::Amount;
 use vitrine_domain::engagement::experiment::{Assignment, Enrolment, Outcome, Sums};
-use vitrine_domain::engagement::{Increment, IncrementKind};
+use vitrine_domain::order::{EnrolmentId, Placed};
 use vitrine_domain::shopper::event::{EventKind, Origin};
+use vitrine_domain::shopper::message::Action;
 use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::time::HOUR;
+use vitrine_domain::{Amount, Time};
 
 use super::measured_action::MeasuredAction;
-use super::sales;
 
 const MAX_ENROLMENTS: usize = 16;
-/// How many orders an enrolment remembers. An older order stays counted, but can no longer be reversed.
-const MAX_ORDERS: usize = 200;
 /// How long after a visitor's last event their user's order can have overtaken the sign-in.
 const SIGN_IN_DELAY: Duration = HOUR;
 
-type Differences = Vec<(Assignment, Sums)>;
+type Difference = (Assignment, Sums);
 
-/// Applies an action and its `increments` to the shopper's enrolments. Imports enrol nobody and bring no new
-/// order, but they can confirm or refund one that is counted.
-pub fn count(profile: &mut Profile, measured: &MeasuredAction, increments: &[Increment]) -> Differences {
+pub fn id_of(enrolment: &Enrolment) -> EnrolmentId {
+    EnrolmentId { assignment: enrolment.assignment, since: enrolment.since }
+}
+
+/// Returns the start of the experiment that the action takes part in. Imports take part in none.
+fn running(action: &Action) -> Option<Time> {
+    action.measurement.as_ref()?.experiment.filter(|_| action.origin != Origin::Import)
+}
+
+/// Returns the shopper's own enrolment in that experiment, and notes that they have been seen in it.
+fn visit<'a>(profile: &'a mut Profile, action: &Action, arrived: Time) -> Option<&'a mut Enrolment> {
+    let running = running(action)?;
+    let own = profile.engagement.enrolments.iter_mut().find(|it| it.assignment.experiment == running)?;
+    own.seen_at = arrived;
+    Some(own)
+}
+
+/// Applies an action that is not of an order to the shopper's enrolments.
+pub fn count(profile: &mut Profile, measured: &MeasuredAction) -> Vec<Difference> {
     let MeasuredAction { action, measurement, arrived, .. } = *measured;
-    let running = measurement.experiment.filter(|_| action.origin != Origin::Import);
-    let is_running = |assignment: &Assignment| Some(assignment.experiment) == running;
-    let shown = measurement.showing.as_ref().and_then(|showing| showing.assignment).filter(is_running);
-    let mut differences = Differences::new();
+    let shown = measurement.showing.as_ref().and_then(|showing| showing.assignment);
+    let shown = shown.filter(|assignment| Some(assignment.experiment) == running(action));
+    let mut differences = Vec::new();
     if let Some(assignment) = shown.filter(|shown| !is_enrolled(profile, *shown)) {
         let outcome = Outcome::default();
         enrol(
@@ -39,47 +51,52 @@ pub fn count(profile: &mut Profile, measured: &MeasuredAction, increments: &[Inc
         );
         differences.push((assignment, outcome.into()));
     }
-    let enrolments = &mut profile.engagement.enrolments;
-    let has_order = |it: &&mut Enrolment| action.order.is_some_and(|order| it.orders.contains(&order));
-    if let Some(enrolment) = enrolments.iter_mut().find(has_order) {
-        differences.extend(revise(enrolment, |enrolment| credit(&mut enrolment.outcome, increments)));
-    } else if let Some(own) = enrolments.iter_mut().find(|it| is_running(&it.assignment)) {
-        own.seen_at = arrived;
-        differences.extend(revise(own, |own| {
-            own.outcome.clicked |= shown.is_some() && action.kind != EventKind::Impression;
-            if action.kind == EventKind::Purchase && action.time >= own.since {
-                credit_new_order(own, action.order, increments);
-            }
-        }));
+    if let Some(own) = visit(profile, action, arrived) {
+        let is_click = shown.is_some() && action.kind != EventKind::Impression;
+        differences.extend(revise(own, |outcome| outcome.clicked |= is_click));
     }
     differences
+}
+
+/// Returns the enrolment that a purchase may count for.
+pub fn enrolment_for_order(profile: &mut Profile, action: &Action, arrived: Time) -> Option<EnrolmentId> {
+    visit(profile, action, arrived).filter(|own| action.time >= own.since).map(|own| id_of(own))
+}
+
+/// Replaces what an order adds to its enrolment's outcome.
+pub fn credit(profile: &mut Profile, placed: &Placed, credit: Option<Amount>) -> Option<Difference> {
+    let enrolment =
+        profile.engagement.enrolments.iter_mut().find(|it| Some(id_of(it)) == placed.enrolment)?;
+    revise(enrolment, |outcome| {
+        let revenue = |credit: Option<Amount>| credit.unwrap_or_default().0;
+        outcome.orders += i64::from(credit.is_some()) - i64::from(placed.credit.is_some());
+        outcome.revenue = Amount(outcome.revenue.0.saturating_add(revenue(credit) - revenue(placed.credit)));
+    })
 }
 
 /// A visitor's enrolment moves to their user and goes on. A user who has one already keeps it, and
 /// the visitor's then changes only by refunds: merging the two would favour the larger arms.
 ///
-/// Call it before the visitor's sales join the user's.
-pub fn merge(user: &mut Profile, enrolments: &[Enrolment]) -> Differences {
-    let mut differences = Differences::new();
-    for mut enrolment in enrolments.iter().cloned() {
-        if user.erased_at > Some(enrolment.since) {
-            continue;
-        }
+/// Call it before the visitor's orders join the user's. It returns the indexes of the user's orders that have
+/// overtaken the sign-in, and so join an enrolment.
+pub fn merge<'a>(user: &mut Profile, enrolments: impl Iterator<Item = &'a Enrolment>) -> Vec<usize> {
+    let mut joined = Vec::new();
+    for enrolment in enrolments {
         if !is_enrolled(user, enrolment.assignment) {
             let meanwhile = enrolment.since..=enrolment.seen_at + SIGN_IN_DELAY;
-            let sales = user
-                .engagement
-                .sales
-                .iter()
-                .filter(|it| it.origin != Origin::Import && meanwhile.contains(&it.time));
-            for order in sales.map(|sale| sale.order).collect::<BTreeSet<_>>() {
-                let increments = sales::net_lines(&user.engagement, order);
-                differences.extend(revise(&mut enrolment, |it| credit_new_order(it, order, &increments)));
+            for (index, placed) in user.orders.iter_mut().enumerate() {
+                if placed.enrolment.is_none()
+                    && placed.origin != Origin::Import
+                    && meanwhile.contains(&placed.time)
+                {
+                    placed.enrolment = Some(id_of(enrolment));
+                    joined.push(index);
+                }
             }
         }
-        enrol(user, enrolment);
+        enrol(user, enrolment.clone());
     }
-    differences
+    joined
 }
 
 fn is_enrolled(profile: &Profile, assignment: Assignment) -> bool {
@@ -94,85 +111,31 @@ fn enrol(profile: &mut Profile, enrolment: Enrolment) {
     profile.history.assignment = enrolments.first().map(|it| it.assignment);
 }
 
-fn revise(enrolment: &mut Enrolment, change: impl FnOnce(&mut Enrolment)) -> Option<(Assignment, Sums)> {
+fn revise(enrolment: &mut Enrolment, change: impl FnOnce(&mut Outcome)) -> Option<Difference> {
     let before = enrolment.outcome;
-    change(enrolment);
+    change(&mut enrolment.outcome);
     let difference = Sums::from(enrolment.outcome).minus(before.into());
     (difference != Sums::default()).then_some((enrolment.assignment, difference))
-}
-
-/// Credits an order only if it is new. The confirmation of an order from before the enrolment adds no
-/// checkout.
-fn credit_new_order(enrolment: &mut Enrolment, order: Option<u64>, increments: &[Increment]) {
-    let mut outcome = enrolment.outcome;
-    credit(&mut outcome, increments);
-    if outcome.orders > enrolment.outcome.orders && order.is_none_or(|it| !enrolment.orders.contains(&it)) {
-        enrolment.outcome = outcome;
-        enrolment.orders.extend(order);
-        enrolment.orders.drain(..enrolment.orders.len().saturating_sub(MAX_ORDERS));
-    }
-}
-
-/// Adds sales to an outcome. Untrusted revenue is capped as in rankings, or one visitor could decide an
-/// experiment.
-fn credit(outcome: &mut Outcome, increments: &[Increment]) {
-    for increment in increments {
-        if let IncrementKind::Sale { sold, capped, checkouts } = increment.kind {
-            let revenue = if increment.origin.is_trusted() { sold.revenue } else { capped.revenue };
-            outcome.orders += i64::from(checkouts);
-            outcome.revenue = Amount(outcome.revenue.0.saturating_add(revenue.0));
-        }
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use vitrine_domain::engagement::{Context, Day, Measurement, Showing};
     use vitrine_domain::shopper::event::EventKind::{Click, Impression, Purchase, Refund};
-    use vitrine_domain::shopper::message::{Action, Message};
-    use vitrine_domain::{ShopperKey, Time};
+    use vitrine_domain::shopper::message::Message;
 
     use super::*;
-    use crate::fold::tests::action;
-    use crate::fold::{Effects, LogPosition, fold};
+    use crate::fold::tests::{Store, action, key};
 
     const EXPERIMENT: Time = Time(7);
 
-    /// Folds messages, and adds up what they say of two arms.
-    #[derive(Default)]
-    struct Shop {
-        arms: [Sums; 2],
-        offset: u64,
-    }
-
-    impl Shop {
-        fn send(&mut self, profile: &mut Profile, message: Message) -> Effects {
-            self.offset += 1;
-            let position =
-                LogPosition { partition: 0, offset: self.offset, arrived: action(Click, 2, &[]).time };
-            let mut effects = Effects::default();
-            fold(profile, &mut crate::fold::Archive::default(), &message, position, &mut effects);
-            for (Assignment { arm, .. }, difference) in
-                effects.facts.iter().flat_map(|it| it.increments.arms.clone())
-            {
-                self.arms[usize::from(arm)] = self.arms[usize::from(arm)].plus(difference);
-            }
-            effects
+    /// Adds up what the facts say of two arms.
+    fn arms(store: &Store) -> [Sums; 2] {
+        let mut arms = [Sums::default(); 2];
+        for (Assignment { arm, .. }, difference) in store.facts.iter().flat_map(|it| &it.increments.arms) {
+            arms[usize::from(*arm)] = arms[usize::from(*arm)].plus(*difference);
         }
-
-        fn act(&mut self, profile: &mut Profile, action: Action) {
-            self.send(profile, Message::Action(action));
-        }
-
-        fn sign_in(&mut self, visitor: &mut Profile) -> Message {
-            let sign_in = Message::SignIn {
-                user: ShopperKey([0; 16]),
-                time: Time(0),
-                event: None,
-                up_to: vitrine_domain::shopper::event::Origin::Import,
-            };
-            self.send(visitor, sign_in).follow_ups.remove(0).1
-        }
+        arms
     }
 
     fn measurement(showing: Option<Showing>, experiment: Option<Time>) -> Option<Measurement> {
@@ -203,11 +166,10 @@ mod tests {
 
     #[test]
     fn a_shopper_counts_once_with_the_live_orders_that_follow_their_first_page() {
-        let mut shop = Shop::default();
-        let mut shopper = Profile::default();
-        shop.act(&mut shopper, Action { origin: Origin::Public, ..order(Purchase, 1, &["early"]) });
-        shop.act(&mut shopper, Action { origin: Origin::Import, ..on_page(Click, 1) });
-        assert_eq!(shop.arms, [Sums::default(); 2]);
+        let mut store = Store::default();
+        store.act(1, Action { origin: Origin::Public, ..order(Purchase, 1, &["early"]) });
+        store.act(1, Action { origin: Origin::Import, ..on_page(Click, 1) });
+        assert_eq!(arms(&store), [Sums::default(); 2]);
 
         for action in [
             on_page(Impression, 1),
@@ -221,39 +183,42 @@ mod tests {
             Action { measurement: measurement(None, None), ..order(Purchase, 5, &["late"]) },
             order(Refund, 1, &[]),
         ] {
-            shop.act(&mut shopper, action);
+            store.act(1, action);
         }
-        assert_eq!(shop.arms, [Sums::default(), sums(1, 150)]);
+        assert_eq!(arms(&store), [Sums::default(), sums(1, 150)]);
 
-        shop.act(&mut shopper, Action { measurement: measurement(None, None), ..order(Refund, 2, &["cap"]) });
-        assert_eq!(shop.arms[1], sums(1, 100));
-        [2, 3].into_iter().for_each(|id| shop.act(&mut shopper, order(Refund, id, &[])));
-        shop.send(&mut shopper, Message::Erase);
-        assert_eq!(
-            (shop.arms[1], shopper.history.assignment, shopper.engagement.enrolments),
-            (sums(1, 0), None, vec![])
-        );
+        store.act(9, Action { measurement: measurement(None, None), ..order(Refund, 2, &["cap"]) });
+        assert_eq!(arms(&store)[1], sums(1, 100));
+        store.send(key(1), Message::Erase, action(Click, 3, &[]).time);
+        assert_eq!(store.records[&key(1)].engagement.enrolments, []);
+        for (id, left) in [(2, 50), (3, 0)] {
+            store.act(9, order(Refund, id, &[]));
+            assert_eq!(arms(&store)[1], sums(1, left));
+        }
     }
 
     #[test]
     fn a_sign_in_carries_the_arm_and_a_second_device_keeps_its_own_orders() {
-        let mut shop = Shop::default();
-        let [mut phone, mut laptop, mut user] = <[Profile; 3]>::default();
-        shop.act(&mut phone, on_page(Impression, 1));
-        let transfer = shop.sign_in(&mut phone);
-        shop.act(&mut user, order(Purchase, 1, &["overtakes the transfer"]));
-        shop.send(&mut user, transfer.clone());
-        shop.send(&mut user, transfer);
-        assert_eq!(shop.arms[1], sums(0, 50));
+        let mut store = Store::default();
+        let [phone, laptop, user] = [1, 2, 3];
+        let now = action(Click, 2, &[]).time;
+        let sign_in = Message::SignIn { user: key(user), time: now, event: None, up_to: Origin::Import };
+        store.act(phone, on_page(Impression, 1));
+        let (_, transfer) = store.send_alone(key(phone), &sign_in, now).remove(0);
+        store.act(user, order(Purchase, 1, &["overtakes the transfer"]));
+        store.send(key(user), transfer, now);
+        assert_eq!(arms(&store)[1], sums(0, 50));
 
-        shop.act(&mut laptop, on_page(Impression, 0));
-        shop.act(&mut laptop, order(Purchase, 2, &["hat", "cap"]));
-        let transfer = shop.sign_in(&mut laptop);
-        shop.send(&mut user, transfer);
-        shop.act(&mut user, order(Purchase, 3, &["bag"]));
-        shop.act(&mut user, order(Refund, 2, &["cap"]));
+        store.act(laptop, on_page(Impression, 0));
+        store.act(laptop, order(Purchase, 2, &["hat", "cap"]));
+        store.send(key(laptop), sign_in, now);
+        store.act(user, order(Purchase, 3, &["bag"]));
+        store.act(user, order(Refund, 2, &["cap"]));
 
-        assert_eq!(shop.arms, [sums(0, 50), sums(0, 100)]);
-        assert_eq!(user.history.assignment, Some(Assignment { experiment: EXPERIMENT, arm: 1 }));
+        assert_eq!(arms(&store), [sums(0, 50), sums(0, 100)]);
+        assert_eq!(
+            store.records[&key(user)].history.assignment,
+            Some(Assignment { experiment: EXPERIMENT, arm: 1 })
+        );
     }
 }

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use vitrine_domain::Time;
+use vitrine_domain::order::Placed;
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::{Profile, SeenEvents};
 use vitrine_domain::time::days;
 
-use super::engagement;
 use super::history::{MAX_RETENTION, drop_oldest};
+use super::{Effects, adoption, engagement, ledger, links};
 
 const MIN_RETENTION: Duration = days(30);
 /// A shopper whose history spans more than this has come back.
@@ -40,16 +41,30 @@ fn hashes_have_expired(profile: &Profile, now: Time) -> bool {
     now >= imports_until.max(history_expiry(profile))
 }
 
+fn link_has_expired(placed: &Placed, touched_at: Time, now: Time) -> bool {
+    now >= (touched_at + MIN_RETENTION).max(placed.time + MAX_RETENTION)
+}
+
 pub fn has_expired_parts(profile: &Profile, now: Time) -> bool {
-    profile.history.entries.first().is_some_and(|oldest| oldest.time < cutoff(profile, now))
+    ledger::has_expired(profile, now)
+        || adoption::is_due(profile)
+        || profile.orders.iter().any(|placed| link_has_expired(placed, profile.touched_at, now))
+        || profile.history.entries.first().is_some_and(|oldest| oldest.time < cutoff(profile, now))
         || (!profile.seen_events.hashes.is_empty() && hashes_have_expired(profile, now))
         || profile.browsers.iter().any(|browser| now >= browser.seen_at + MAX_RETENTION)
         || (now >= profile.touched_at + MIN_RETENTION && engagement::has_expired_parts(profile, now))
 }
 
-pub fn expire(profile: &mut Profile, now: Time) {
+pub fn expire(profile: &mut Profile, now: Time, effects: &mut Effects) {
+    effects.facts.extend(ledger::expire(profile, now));
+    for mut placed in
+        profile.orders.extract_if(.., |placed| link_has_expired(placed, profile.touched_at, now))
+    {
+        links::relink(&mut placed, None, profile.is_anonymous, effects);
+    }
     if hashes_have_expired(profile, now) {
-        profile.seen_events = SeenEvents::default();
+        let predates_ledger = profile.seen_events.predates_ledger;
+        profile.seen_events = SeenEvents { predates_ledger, ..SeenEvents::default() };
     }
     if now >= profile.touched_at + MIN_RETENTION {
         engagement::expire(profile, now);

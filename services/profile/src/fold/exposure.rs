@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashSet;
 use vitrine_domain::engagement::{Cell, EngagementState, Increment, IncrementKind, Slot, TOKEN_LIFE};
 use vitrine_domain::shopper::event::{EventKind, Few};
+use vitrine_domain::shopper::message::Action;
 use vitrine_domain::shopper::profile::{PassedOver, VISIT};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Subject, Time, keep_best};
@@ -31,7 +32,7 @@ pub fn count(engagement: &mut EngagementState, measured: &MeasuredAction) -> Few
     let clock = if action.origin.is_trusted() { action.time } else { arrived };
     let day = clock.since(Time(0)).as_secs() / DAY.as_secs();
     let mut increments = Few::with_capacity(measurement.cells.len());
-    for Cell { subject, position, listed } in measurement.cells.iter().copied() {
+    for Cell { subject, position, listed, is_excess } in measurement.cells.iter().copied() {
         if let Some(showing) = &measurement.showing {
             let hash = exposure_hash(subject, is_impression, showing.id);
             if engagement.exposure_hashes.contains_key(&hash) {
@@ -43,7 +44,8 @@ pub fn count(engagement: &mut EngagementState, measured: &MeasuredAction) -> Few
                 engagement.exposure_hashes.insert(hash, arrived + TOKEN_LIFE);
             }
         }
-        let affects_ranking = engagement.exposure_hashes.len() < MAX_EXPOSURE_HASHES / 2
+        let affects_ranking = !is_excess
+            && engagement.exposure_hashes.len() < MAX_EXPOSURE_HASHES / 2
             && engagement
                 .exposure_hashes
                 .insert(exposure_hash(subject, is_impression, day), arrived + DAY)
@@ -68,12 +70,7 @@ pub fn record_passed_over(passed_over: &mut Vec<PassedOver>, measured: &Measured
     let MeasuredAction { action, measurement, .. } = *measured;
     let cells = measurement.cells.iter().map(|cell| cell.subject);
     if action.kind != EventKind::Impression {
-        if !passed_over.is_empty() {
-            let products = action.lines.iter().map(|line| Subject::Product(line.product));
-            let acted_on: HashSet<Subject> = cells.chain(products).collect();
-            passed_over.retain(|passed| !acted_on.contains(&passed.subject));
-        }
-        return;
+        return clear_passed_over(passed_over, action, &measurement.cells);
     }
     // To scroll past a product in a long listing says little.
     if measurement.showing.as_ref().is_some_and(|showing| showing.row.is_none()) {
@@ -91,6 +88,15 @@ pub fn record_passed_over(passed_over: &mut Vec<PassedOver>, measured: &Measured
         }
     }
     trim(passed_over);
+}
+
+/// Forgets that the shopper has passed over what they now act on.
+pub fn clear_passed_over(passed_over: &mut Vec<PassedOver>, action: &Action, cells: &[Cell]) {
+    if !passed_over.is_empty() {
+        let products = action.lines.iter().map(|line| Subject::Product(line.product));
+        let acted_on: HashSet<Subject> = cells.iter().map(|cell| cell.subject).chain(products).collect();
+        passed_over.retain(|passed| !acted_on.contains(&passed.subject));
+    }
 }
 
 pub fn merge_passed_over<'a>(

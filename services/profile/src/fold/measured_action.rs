@@ -43,10 +43,11 @@ impl<'a> MeasuredAction<'a> {
             context: self.context,
             kind,
             affects_ranking,
+            is_unconfirmed: false,
         }
     }
 
-    pub fn line_of(&self, product: ProductKey) -> Option<&Line> {
+    fn line_of(&self, product: ProductKey) -> Option<&Line> {
         match &self.lines {
             Some(lines) => lines.get(&product).copied(),
             None => self.action.lines.iter().find(|line| line.product == product),

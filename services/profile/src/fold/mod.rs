@@ -1,6 +1,8 @@
 //! The fold: `(profile, message) -> (profile, facts)`. It reads no clock and does no I/O.
 
 mod action;
+mod adoption;
+mod cart_notes;
 mod dedup;
 mod engagement;
 mod erasure;
@@ -8,16 +10,19 @@ mod experiments;
 mod expiry;
 mod exposure;
 mod history;
+mod ledger;
+mod links;
 mod measured_action;
+mod orders;
 mod position;
 #[cfg(test)]
 mod recount;
-mod sales;
 mod sign_in;
 #[cfg(test)]
 pub mod tests;
 
 use vitrine_domain::ShopperKey;
+use vitrine_domain::order::OrderMessage;
 use vitrine_domain::shopper::fact::Fact;
 use vitrine_domain::shopper::message::Message;
 use vitrine_domain::shopper::profile::{Browser, Profile};
@@ -25,14 +30,21 @@ use vitrine_domain::shopper::profile::{Browser, Profile};
 pub use self::dedup::{Archive, HASHES_PER_PAGE};
 use self::expiry::expire;
 pub use self::expiry::{has_expired_parts, history_expiry};
+pub use self::ledger::lines_of;
 pub use self::position::LogPosition;
 use self::sign_in::SignIn;
 
 #[derive(Debug, Default)]
 pub struct Effects {
     pub facts: Vec<Fact>,
-    /// Messages to other shoppers. Each may be delivered more than once.
+    /// Messages to other shoppers and to orders. Each may be delivered more than once.
     pub follow_ups: Vec<(ShopperKey, Message)>,
+}
+
+impl Effects {
+    fn tell_ledger(&mut self, message: OrderMessage) {
+        self.follow_ups.push((ShopperKey::of_order(message.order), Message::Order(message.into())));
+    }
 }
 
 pub fn fold(
@@ -43,20 +55,29 @@ pub fn fold(
     effects: &mut Effects,
 ) {
     let arrived = position.arrived;
+    adoption::hand_over(profile, position, effects);
     match *message {
-        Message::Action(ref action) => effects.facts.extend(action::apply(profile, archive, action, arrived)),
+        Message::Action(ref action) if action.kind.is_of_an_order() => {
+            orders::apply(profile, archive, action, position, effects);
+        }
+        Message::Action(ref action) => {
+            effects.facts.extend(action::apply(profile, archive, action, position))
+        }
         Message::SignIn { user, time, event, up_to } => {
             let transfer = sign_in::transfer_out(profile, archive, SignIn { time, event, up_to }, position);
             effects.follow_ups.extend(transfer.map(|transfer| (user, Message::Transfer(transfer))));
         }
         Message::Transfer(ref transfer) => {
-            effects.facts.extend(sign_in::merge(profile, archive, transfer, arrived));
+            sign_in::merge(profile, archive, transfer, position, effects);
+            adoption::hand_over(profile, position, effects);
         }
         Message::SeenWith { visitor, up_to, time } => {
             erasure::record_browser(profile, Browser { visitor, up_to, seen_at: arrived }, time);
         }
-        Message::Erase => effects.follow_ups.extend(erasure::erase(profile, archive, arrived)),
-        Message::EraseBrowser { up_to } => erasure::erase_browser(profile, archive, up_to, arrived),
-        Message::Expire => expire(profile, arrived),
+        Message::Erase => erasure::erase(profile, archive, position, effects),
+        Message::EraseBrowser { up_to } => erasure::erase_browser(profile, archive, up_to, position, effects),
+        Message::Expire => expire(profile, arrived, effects),
+        Message::Order(ref message) => ledger::apply(profile, message, arrived, effects),
+        Message::OrderState(ref state) => effects.facts.extend(links::take_state(profile, state, arrived)),
     }
 }

@@ -3,16 +3,16 @@
 use std::mem::take;
 
 use foldhash::HashSet;
-use vitrine_domain::engagement::EngagementState;
+use vitrine_domain::engagement::experiment::Enrolment;
+use vitrine_domain::order::Placed;
 use vitrine_domain::shopper::event::{EventKind, Origin};
-use vitrine_domain::shopper::fact::Fact;
-use vitrine_domain::shopper::profile::{Entry, History, Profile, Transfer};
+use vitrine_domain::shopper::profile::{Entry, Profile, Transfer};
 use vitrine_domain::{ProductKey, Time};
 
 use super::dedup::{self, Archive, Kind, event_hash};
 use super::history::{forget_unused_ids, trim};
 use super::position::LogPosition;
-use super::{engagement, experiments};
+use super::{Effects, engagement, experiments, links};
 
 pub struct SignIn {
     pub time: Time,
@@ -42,59 +42,88 @@ pub fn transfer_out(
 fn transfer(visitor: &mut Profile, up_to: Origin, position: LogPosition) -> Option<Transfer> {
     let last = visitor.history.entries.iter().rfind(|entry| entry.origin <= up_to);
     let last = last.map(|last| last.product.0 ^ last.time.0 as u64);
+    let last =
+        last.or(visitor.orders.iter().rfind(|placed| placed.origin <= up_to).map(|placed| placed.link));
     let last = last.or(visitor.engagement.enrolments.first().map(|enrolment| enrolment.since.0 as u64))?;
     // One record can sign in several visitors, so their histories tell the transfers apart.
     let location = position.offset << 16 | u64::from(position.partition);
     let unlisted = visitor.unlisted.clone();
-    let (history, engagement) = take_up_to(visitor, up_to);
+    let mut transfer = take_up_to(visitor, up_to);
     // Sending every event hash each time would let small requests write large records.
-    let moves_imports = history.entries.iter().any(|entry| entry.origin == Origin::Import);
+    let moves_imports = transfer.history.entries.iter().any(|entry| entry.origin == Origin::Import);
     let sent_before = if moves_imports { 0 } else { visitor.seen_events.transferred };
     visitor.seen_events.transferred = visitor.seen_events.hashes.len();
-    let hashes = visitor.seen_events.hashes.iter().copied().skip(sent_before).collect();
-    let moved: HashSet<_> = history.entries.iter().map(|entry| entry.product).collect();
-    let unlisted = unlisted.into_iter().filter(|id| moved.contains(&ProductKey::of(id))).collect();
-    Some(Transfer { id: event_hash(Kind::Transfer, location, last), history, unlisted, hashes, engagement })
+    transfer.hashes = visitor.seen_events.hashes.iter().copied().skip(sent_before).collect();
+    let moved: HashSet<_> = transfer.history.entries.iter().map(|entry| entry.product).collect();
+    transfer.unlisted = unlisted.into_iter().filter(|id| moved.contains(&ProductKey::of(id))).collect();
+    let predates_ledger = visitor.seen_events.predates_ledger;
+    Some(Transfer { id: event_hash(Kind::Transfer, location, last), predates_ledger, ..transfer })
 }
 
-/// Leaves the visitor only what came from a more trusted origin.
-pub fn take_up_to(visitor: &mut Profile, up_to: Origin) -> (History, EngagementState) {
+/// Leaves the visitor only what came from a more trusted origin, and returns the rest.
+pub fn take_up_to(visitor: &mut Profile, up_to: Origin) -> Transfer {
     let mut history = take(&mut visitor.history);
     visitor.history.entries = history.withhold_above(up_to);
     forget_unused_ids(visitor);
-    let mut engagement = take(&mut visitor.engagement);
-    visitor.engagement.sales = engagement.sales.extract_if(.., |sale| sale.origin > up_to).collect();
-    let kept: HashSet<u64> = visitor.engagement.sales.iter().filter_map(|sale| sale.order).collect();
-    visitor.engagement.reversals =
-        engagement.reversals.extract_if(.., |it| kept.contains(&it.order)).collect();
-    (history, engagement)
+    let orders = visitor.orders.extract_if(.., |placed| placed.origin <= up_to).collect();
+    Transfer { history, engagement: take(&mut visitor.engagement), orders, ..Transfer::default() }
 }
 
-/// Merges a transfer into the user's profile. Returns the change that it makes to experiments, if any.
-pub fn merge(user: &mut Profile, archive: &mut Archive, transfer: &Transfer, arrived: Time) -> Option<Fact> {
-    if user.seen_events.hashes.contains(&transfer.id) || user.erased_at > Some(arrived) {
-        return None;
+/// Merges a transfer into the user's profile.
+pub fn merge(
+    user: &mut Profile,
+    archive: &mut Archive,
+    transfer: &Transfer,
+    position: LogPosition,
+    effects: &mut Effects,
+) {
+    if user.seen_events.hashes.contains(&transfer.id) {
+        return;
+    }
+    let erased_at = user.erased_at;
+    let is_erased = |time: Time| erased_at > Some(time.min(position.arrived));
+    let (erased_enrolments, enrolments): (Vec<Enrolment>, Vec<Enrolment>) =
+        transfer.engagement.enrolments.iter().cloned().partition(|enrolment| is_erased(enrolment.since));
+    let (erased_orders, orders): (Vec<Placed>, Vec<Placed>) = transfer.orders.iter().partition(|placed| {
+        is_erased(placed.time) || placed.enrolment.is_some_and(|enrolment| is_erased(enrolment.since))
+    });
+    links::erase(erased_orders, erased_enrolments, position, effects);
+    if is_erased(position.arrived) {
+        return;
     }
     let known: HashSet<_> = user.seen_events.hashes.iter().copied().collect();
     let new = transfer.hashes.iter().copied().filter(|hash| !known.contains(hash));
     dedup::keep(&mut user.seen_events, new.chain([transfer.id]), Some(archive));
-    let erased_at = user.erased_at;
-    // An order from a checkout is in the histories of both its buyer and its browser.
-    let order_line =
-        |entry: &Entry| (entry.kind == EventKind::Purchase).then_some((entry.time, entry.product));
-    let bought: HashSet<_> = user.history.entries.iter().filter_map(order_line).collect();
-    let is_new = |entry: &&Entry| order_line(entry).is_none_or(|line| !bought.contains(&line));
-    let kept = transfer.history.entries.iter().filter(|entry| erased_at <= Some(entry.time));
+    user.seen_events.predates_ledger |= transfer.predates_ledger;
+    merge_history(user, transfer);
+    let joined = experiments::merge(user, enrolments.iter());
+    let moved = user.orders.len()..user.orders.len() + orders.len();
+    user.orders.extend(orders);
+    for index in joined.into_iter().chain(moved) {
+        links::relink(&mut user.orders[index], Some(position.shopper), transfer.is_anonymous, effects);
+    }
+    links::limit(user, effects);
+    engagement::merge(user, transfer);
+    user.is_user = true;
+    user.is_anonymous = transfer.is_anonymous;
+    user.touched_at = user.touched_at.max(position.arrived);
+}
+
+fn merge_history(user: &mut Profile, transfer: &Transfer) {
+    // An order may be in the histories of both its buyer and its browser. Format 1's copies share only their time.
+    let names = |entry: &Entry| {
+        let by_time = (entry.kind == EventKind::Purchase).then_some((Err(entry.time), entry.product));
+        [entry.order.map(|order| (Ok(order), entry.product)), by_time]
+    };
+    let own: HashSet<_> = user.history.entries.iter().flat_map(names).flatten().collect();
+    let is_new =
+        |entry: &&Entry| names(entry).into_iter().flatten().next().is_none_or(|it| !own.contains(&it));
+    let kept = transfer.history.entries.iter().filter(|entry| user.erased_at <= Some(entry.time));
     user.history.entries.extend(kept.filter(is_new));
     user.history.entries.sort_by_key(|entry| entry.time);
     user.unlisted.extend_from_slice(&transfer.unlisted);
     user.unlisted.sort_unstable();
     user.unlisted.dedup();
-    let arms = experiments::merge(user, &transfer.engagement.enrolments);
-    engagement::merge(user, transfer);
-    user.is_user = true;
-    user.touched_at = user.touched_at.max(arrived);
     trim(user);
     forget_unused_ids(user);
-    (!arms.is_empty()).then(|| Fact::of_arms(arms, arrived))
 }

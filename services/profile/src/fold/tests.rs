@@ -1,4 +1,6 @@
-use vitrine_domain::shopper::event::EventKind::{Purchase, View};
+use std::collections::{BTreeMap, VecDeque};
+
+use vitrine_domain::shopper::event::EventKind::{Cancel, Purchase, View};
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::fact::Novelty;
 use vitrine_domain::shopper::message::{Action, IdKind, Line};
@@ -20,6 +22,8 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
         price: Some(Amount(50)),
         list_price: Some(Amount(50)),
         cost: None,
+        context: None,
+        is_excess: false,
     };
     Action {
         kind,
@@ -31,6 +35,7 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
         order: None,
         lines: products.iter().map(line).collect(),
         measurement: None,
+        revised_at: None,
     }
 }
 
@@ -38,15 +43,61 @@ fn imported(hour: u32, product: &str) -> Action {
     Action { origin: Origin::Import, event: Some(hour.into()), ..action(View, hour, &[product]) }
 }
 
+pub fn key(number: u8) -> ShopperKey {
+    ShopperKey([number; 16])
+}
+
+fn position(arrived: Time) -> LogPosition {
+    LogPosition { partition: 0, offset: arrived.0 as u64, index: 0, arrived, shopper: key(0) }
+}
+
+/// Profiles and a ledger, in which each message that follows from another is delivered twice.
+#[derive(Default)]
+pub struct Store {
+    pub records: BTreeMap<ShopperKey, Profile>,
+    pub facts: Vec<Fact>,
+    offset: u64,
+}
+
+impl Store {
+    pub fn send(&mut self, shopper: ShopperKey, message: Message, arrived: Time) {
+        let mut queue = VecDeque::from(self.send_alone(shopper, &message, arrived));
+        while let Some((shopper, message)) = queue.pop_front() {
+            queue.extend(self.send_alone(shopper, &message, arrived));
+            queue.extend(self.send_alone(shopper, &message, arrived));
+        }
+    }
+
+    /// Folds one message, and returns those that follow from it.
+    pub fn send_alone(
+        &mut self,
+        shopper: ShopperKey,
+        message: &Message,
+        arrived: Time,
+    ) -> Vec<(ShopperKey, Message)> {
+        self.offset += 1;
+        let position = LogPosition { offset: self.offset, shopper, ..position(arrived) };
+        let mut effects = Effects::default();
+        fold(
+            self.records.entry(shopper).or_default(),
+            &mut Archive::default(),
+            message,
+            position,
+            &mut effects,
+        );
+        self.facts.append(&mut effects.facts);
+        effects.follow_ups
+    }
+
+    pub fn act(&mut self, shopper: u8, action: Action) {
+        let arrived = action.time;
+        self.send(key(shopper), Message::Action(action), arrived);
+    }
+}
+
 fn send(profile: &mut Profile, message: Message, arrived: Time) -> Effects {
     let mut effects = Effects::default();
-    fold(
-        profile,
-        &mut Archive::default(),
-        &message,
-        LogPosition { partition: 0, offset: arrived.0 as u64, arrived },
-        &mut effects,
-    );
+    fold(profile, &mut Archive::default(), &message, position(arrived), &mut effects);
     effects
 }
 
@@ -82,28 +133,59 @@ fn a_shopper_counts_once_a_day_for_a_product() {
 }
 
 #[test]
-fn repeats_are_known_by_event_id_or_by_order_and_product() {
+fn a_repeat_is_known_by_its_event_id() {
     let mut profile = Profile::default();
-    let order = |products| Action { order: Some(7), ..action(Purchase, 1, products) };
-    let summed = act(&mut profile, order(&["a", "a"])).unwrap();
-    assert_eq!(
-        (summed.lines.len(), summed.lines[0].units, summed.lines[0].revenue),
-        (1, 2, Some(Amount(100)))
-    );
-    assert_eq!(act(&mut profile, order(&["a", "b"])).unwrap().lines.len(), 1);
     assert!(act(&mut profile, imported(2, "c")).is_some());
     assert!(act(&mut profile, imported(2, "c")).is_none());
-    assert_eq!(products(&profile), ["a", "b", "c"]);
+    assert_eq!(products(&profile), ["c"]);
 }
 
 #[test]
-fn a_trusted_order_confirms_a_reported_one_once() {
-    let mut profile = Profile::default();
-    let order = |origin| Action { order: Some(7), origin, ..action(Purchase, 1, &["a"]) };
-    let novelties = [Origin::Public, Origin::Trusted, Origin::Trusted, Origin::Public]
-        .map(|origin| act(&mut profile, order(origin)).map(|fact| fact.lines[0].novelty));
-    assert_eq!(novelties, [Some(Novelty::First), Some(Novelty::Confirmed), None, None]);
-    assert_eq!(products(&profile), ["a"]);
+fn a_stranger_who_guesses_an_order_id_learns_and_cancels_nothing_of_it() {
+    let mut store = Store::default();
+    let order = |kind, origin, products| Action { order: Some(7), origin, ..action(kind, 1, products) };
+    store.act(1, order(Purchase, Origin::Public, &["a"]));
+    store.act(2, order(Purchase, Origin::Public, &["guess"]));
+    store.act(2, order(Cancel, Origin::Public, &["a"]));
+    store.act(3, order(Purchase, Origin::Trusted, &["a", "secret"]));
+    store.act(2, order(Cancel, Origin::Public, &[]));
+    let histories = [1, 2, 3].map(|shopper| products(&store.records[&key(shopper)]));
+    assert_eq!(histories, [&["a"][..], &["guess"], &["a", "secret"]]);
+}
+
+#[test]
+fn the_ledger_holds_no_shopper_after_an_erasure_even_one_that_overtakes_a_sign_in() {
+    let mut store = Store::default();
+    let order = |id, origin| Action { order: Some(id), origin, ..action(Purchase, 1, &["a"]) };
+    store.act(1, order(7, Origin::Public));
+    store.act(2, order(7, Origin::Trusted));
+    let sign_in =
+        Message::SignIn { user: key(2), time: START + HOUR * 2, event: None, up_to: Origin::Import };
+    let (user, transfer) = store.send_alone(key(1), &sign_in, START + HOUR * 2).remove(0);
+    store.send(user, Message::Erase, START + HOUR * 3);
+    store.send(user, transfer, START + HOUR * 2);
+    store.act(2, order(8, Origin::Import));
+    let orders = store.records.values().filter_map(|record| record.order.as_ref());
+    let buyers: Vec<_> = orders.flat_map(|order| &order.buyers).map(|buyer| buyer.link.shopper).collect();
+    assert_eq!((buyers, store.records[&user].history.entries.len()), (vec![None; 3], 0));
+}
+
+#[test]
+fn an_order_from_before_the_catalogue_is_the_same_under_its_variants_product() {
+    let mut store = Store::default();
+    let early = Action { order: Some(7), origin: Origin::Import, ..action(Purchase, 1, &["red", "blue"]) };
+    let listed = |line: &Line| Line {
+        product: ProductKey::of("tee"),
+        id_kind: IdKind::Alias(line.product),
+        ..line.clone()
+    };
+    store.act(1, early.clone());
+    store.act(2, Action { lines: early.lines.iter().map(listed).collect(), ..early });
+    let lines = lines_of(store.records[&ShopperKey::of_order(7)].order.as_ref().unwrap());
+    assert_eq!(
+        Vec::from_iter(lines.iter().map(|line| (line.product, line.units))),
+        [(ProductKey::of("tee"), 2)]
+    );
 }
 
 #[test]
@@ -112,7 +194,7 @@ fn a_second_import_counts_nothing_and_an_older_one_everything_however_long_the_h
     let mut archive = Archive::default();
     let mut counts = |n: u32| {
         let line = Action { time: START + HOUR * n / 100, ..imported(n, "a") };
-        action::apply(&mut profile, &mut archive, &line, START).is_some()
+        action::apply(&mut profile, &mut archive, &line, position(START)).is_some()
     };
     let count = MAX_HASHES as u32 + 110;
     assert!((100..count).all(&mut counts));
@@ -120,7 +202,7 @@ fn a_second_import_counts_nothing_and_an_older_one_everything_however_long_the_h
     assert!(!(0..count).step_by(7).any(&mut counts));
     assert_eq!((profile.history.entries.len(), profile.seen_events.archived_pages), (MAX_ENTRIES, 1));
 
-    erasure::erase(&mut profile, &mut archive, START);
+    erasure::erase(&mut profile, &mut archive, position(START), &mut Effects::default());
     assert_eq!(Vec::from_iter(archive.changed_pages), [(0, Vec::new())]);
 }
 

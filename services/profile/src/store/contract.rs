@@ -17,6 +17,7 @@ fn profile(entries: u64) -> Profile {
         product: ProductKey(n),
         quantity: 1,
         origin: Origin::Public,
+        order: None,
     };
     Profile {
         history: History::from((0..entries).map(entry).collect::<Vec<_>>()),

@@ -88,6 +88,8 @@ fn is_worth_keeping(profile: &Profile) -> bool {
         || !profile.seen_events.hashes.is_empty()
         || profile.erased_at.is_some()
         || !profile.browsers.is_empty()
+        || !profile.orders.is_empty()
+        || profile.order.is_some()
         || profile.newer_record.is_some()
 }
 

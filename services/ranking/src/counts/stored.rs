@@ -36,7 +36,7 @@ impl Counts {
             reorders: self.reorders.to_proto(),
             now: self.now.to_proto(),
             facts: self.facts,
-            trusted_purchase_at: self.trusted_purchase_at.to_proto(),
+            keyed_periods: self.keyed_periods.to_proto(),
             epoch: self.epoch.to_proto(),
             unverified: self.unverified.iter().map(|key| key.0).collect(),
             pages_served: self.pages_served.counts().map(|count| count.to_proto()).collect(),
@@ -56,7 +56,7 @@ impl Counts {
             self.reorders = Convert::from_proto(totals.reorders)?;
             self.now = Convert::from_proto(totals.now)?;
             self.facts = totals.facts;
-            self.trusted_purchase_at = Convert::from_proto(totals.trusted_purchase_at)?;
+            self.keyed_periods = Convert::from_proto(totals.keyed_periods)?;
             self.epoch = Convert::from_proto(totals.epoch)?;
             self.unverified = totals.unverified.into_iter().map(ProductKey).collect();
             self.pages_served.add(&Vec::from_proto(totals.pages_served)?);

@@ -18,6 +18,7 @@ use vitrine_gateway::{convert, status};
 use vitrine_proto::v1 as pb;
 use vitrine_proto::v1::catalog_service_client::CatalogServiceClient;
 use vitrine_proto::v1::event_service_client::EventServiceClient;
+use vitrine_proto::v1::export_service_client::ExportServiceClient;
 
 /// The room in a message for its list, after its other fields.
 const LIST_BYTES: usize = limits::MESSAGE_BYTES - 1_024;
@@ -42,7 +43,7 @@ impl AdminClient {
             let request =
                 self.request(pb::UpsertProductsRequest { shop: shop.to_string(), products, observe_time });
             let reply = self.catalog().upsert_products(request).await?.into_inner();
-            Ok((reply.accepted, reply.refused))
+            Ok(outcome(reply.accepted, reply.refused, Vec::new()))
         })
         .await
     }
@@ -54,7 +55,7 @@ impl AdminClient {
             |ids| async move {
                 let request = self.request(pb::UnpublishVariantsRequest { shop: shop.to_string(), ids });
                 let reply = self.catalog().unpublish_variants(request).await?.into_inner();
-                Ok((reply.accepted, reply.refused))
+                Ok(outcome(reply.accepted, reply.refused, Vec::new()))
             },
         )
         .await
@@ -83,9 +84,16 @@ impl AdminClient {
             let mut client = EventServiceClient::new(self.channel.clone())
                 .max_decoding_message_size(limits::MESSAGE_BYTES);
             let reply = client.import_events(request).await?.into_inner();
-            Ok((reply.accepted, reply.refused))
+            Ok(outcome(reply.accepted, reply.refused, reply.unknown_product_ids))
         })
         .await
+    }
+
+    pub async fn export(&self, request: pb::ExportTableRequest) -> Result<pb::ExportTableResponse> {
+        let client = ExportServiceClient::new(self.channel.clone());
+        let reply =
+            client.max_decoding_message_size(limits::MESSAGE_BYTES).export_table(self.request(request)).await;
+        reply.map(tonic::Response::into_inner).map_err(failure)
     }
 
     /// Returns once everything acknowledged so far is reflected in the shop's pages.
@@ -125,7 +133,16 @@ fn failure(status: Status) -> Error {
     status::to_error(status)
 }
 
-async fn send_in_parts<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refusal>), Status>>>(
+fn outcome(accepted: u32, refused: Vec<pb::Refusal>, unknown_products: Vec<String>) -> Outcome {
+    let refusal = |pb::Refusal { index, reason }| Refusal { index: index as usize, reason };
+    Outcome {
+        accepted: accepted as usize,
+        refused: refused.into_iter().map(refusal).collect(),
+        unknown_products,
+    }
+}
+
+async fn send_in_parts<E: Message, F: Future<Output = Result<Outcome, Status>>>(
     elements: impl Iterator<Item = Result<E>>,
     per_call: usize,
     send: impl Fn(Vec<E>) -> F,
@@ -137,10 +154,10 @@ async fn send_in_parts<E: Message, F: Future<Output = Result<(u32, Vec<pb::Refus
     let mut sent = 0;
     for part in split(elements, per_call, LIST_BYTES) {
         let count = part.len();
-        let (accepted, refused) = send(part).await.map_err(failure)?;
-        let refusal = |pb::Refusal { index, reason }| Refusal { index: sent + index as usize, reason };
-        outcome.accepted += accepted as usize;
-        outcome.refused.extend(refused.into_iter().map(refusal));
+        let Outcome { accepted, refused, unknown_products } = send(part).await.map_err(failure)?;
+        outcome.accepted += accepted;
+        outcome.refused.extend(refused.into_iter().map(|it| Refusal { index: sent + it.index, ..it }));
+        outcome.unknown_products.extend(unknown_products);
         sent += count;
     }
     validation.merge(outcome)
@@ -187,7 +204,8 @@ mod tests {
     #[tokio::test]
     async fn refusals_from_several_calls_keep_their_indexes() {
         let rows = [1, LIST_BYTES, 1, 1, 1].map(|bytes| Ok(row(bytes)));
-        let refuse_the_second = |_| async { Ok((1, vec![pb::Refusal { index: 1, reason: "no".into() }])) };
+        let refuse_the_second =
+            |_| async { Ok(outcome(1, vec![pb::Refusal { index: 1, reason: "no".into() }], Vec::new())) };
         let outcome = send_in_parts(rows.into_iter(), 2, refuse_the_second).await.unwrap();
         let indexes: Vec<_> = outcome.refused.iter().map(|refusal| refusal.index).collect();
         assert_eq!((outcome.accepted, indexes), (2, vec![1, 2, 4]));

@@ -1,14 +1,13 @@
 //! `vitrine backup` and `vitrine restore`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use futures::TryStreamExt;
-use tempfile::NamedTempFile;
 use vitrine_api::administration::Contents;
-use vitrine_runtime::scratch::Scratch;
 
+use super::draft::Draft;
 use super::target::{Target, open_stores};
 use crate::config::Config;
 use crate::operator::file::BackupFile;
@@ -48,18 +47,16 @@ pub async fn back_up(
 ) -> Result<()> {
     ensure!(!file.exists(), "{} exists, and a backup replaces no file", file.display());
     let unwritable = || format!("cannot write {}", file.display());
-    let folder = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let scratch = Scratch::inside(folder).with_context(unwritable)?;
-    let mut draft = NamedTempFile::new_in(scratch.path()).with_context(unwritable)?;
+    let mut draft = Draft::beside(&file).with_context(unwritable)?;
     let contents = if erasures_only { Contents::ErasuresOnly } else { Contents::Everything };
     let deployment = target.open(config).await?;
     let mut chunks = deployment.back_up(contents).await?;
     while let Some(chunk) = chunks.try_next().await? {
-        draft.write_all(&chunk).with_context(unwritable)?;
+        draft.file.write_all(&chunk).with_context(unwritable)?;
     }
-    draft.as_file().sync_all().with_context(unwritable)?;
-    let backup = BackupFile::check(draft.reopen()?).context("the backup did not arrive whole")?;
-    draft.persist_noclobber(&file).with_context(unwritable)?;
+    draft.file.as_file().sync_all().with_context(unwritable)?;
+    let backup = BackupFile::check(draft.file.reopen()?).context("the backup did not arrive whole")?;
+    draft.file.persist_noclobber(&file).with_context(unwritable)?;
     println!("Backed up {backup}");
     Ok(())
 }

@@ -2,9 +2,11 @@
 
 mod backup;
 mod demo;
+mod draft;
 mod evaluate;
 #[cfg(feature = "cluster")]
 mod expired;
+mod export;
 mod extract;
 mod import;
 mod keys;
@@ -50,6 +52,8 @@ enum Command {
     Demo(demo::Arguments),
     /// Replay a shop's own history, and score its pages beside simple baselines
     Evaluate(evaluate::Arguments),
+    /// Write events, profiles, engagement or experiments to a CSV, JSON Lines or Parquet file
+    Export(export::Arguments),
     /// Print the product or article on an HTML page, as JSON
     Extract(extract::Extract),
     /// Import a catalogue or a history of events
@@ -97,6 +101,7 @@ impl Cli {
                 Command::Backup(arguments) => backup::back_up(arguments, config).await,
                 Command::Demo(arguments) => demo::run(arguments, config).await,
                 Command::Evaluate(arguments) => evaluate::run(arguments, config).await,
+                Command::Export(arguments) => export::run(arguments, config).await,
                 Command::Extract(extract) => extract.run(),
                 Command::Import(arguments) => import::run(*arguments, config).await,
                 Command::Keys(arguments) => keys::run(arguments, config).await,

@@ -17,9 +17,8 @@ pub async fn delete(deployment: Deployment, shop: ShopId) -> Result<()> {
     let Stores { log, profiles, snapshots } = &deployment.stores;
     let generation = deployment.directory.begin_deletion(&shop).await?;
     tokio::time::sleep(GRACE).await;
-    // The second wait is for the transfers of profiles that sign-ins caused during the first.
     deployment.folded_head().await?;
-    deployment.folded_head().await?;
+    log.settled().await?;
     vitrine_profile::bulk::clear(profiles.as_ref(), &shop).await?;
     vitrine_catalog::clear(log.as_ref(), &shop).await?;
     clear_counts(&deployment, &shop, generation).await?;

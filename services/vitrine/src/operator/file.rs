@@ -73,6 +73,7 @@ pub fn encode_frame(frame: &Frame, index: u64) -> Vec<u8> {
 pub struct BackupFile {
     file: File,
     pub manifest: Manifest,
+    pub format: u8,
     profiles: usize,
     erasures: usize,
 }
@@ -90,7 +91,7 @@ impl BackupFile {
         let manifest = loop {
             match frames.read()? {
                 Frame::Profiles(_, part) => {
-                    profiles += part.len();
+                    profiles += part.iter().filter(|(_, profile)| profile.order.is_none()).count();
                     erasures += ledger(&part).len();
                 }
                 Frame::Erasures(_, ledger) => erasures += ledger.len(),
@@ -99,7 +100,8 @@ impl BackupFile {
             }
         };
         ensure!(frames.input.fill_buf()?.is_empty(), "it is damaged: there is more after its end");
-        Ok(Self { file, manifest, profiles, erasures })
+        let format = frames.format;
+        Ok(Self { file, manifest, format, profiles, erasures })
     }
 
     /// Reads the frames from the start, up to the end frame.
@@ -120,12 +122,13 @@ impl fmt::Display for BackupFile {
 struct Frames<'a> {
     input: BufReader<&'a File>,
     index: u64,
+    format: u8,
 }
 
 impl<'a> Frames<'a> {
     fn of(mut file: &'a File) -> Result<Self> {
         file.rewind()?;
-        let mut frames = Self { input: BufReader::new(file), index: 0 };
+        let mut frames = Self { input: BufReader::new(file), index: 0, format: 0 };
         let [name @ .., version] = frames.array::<16>()?;
         let [ours @ .., our_version] = *SIGNATURE;
         ensure!(name == ours, "it is not a backup of Vitrine");
@@ -133,7 +136,7 @@ impl<'a> Frames<'a> {
             (1..=our_version).contains(&version),
             "its format is {version}, and this release reads up to {our_version}"
         );
-        Ok(frames)
+        Ok(Self { format: version, ..frames })
     }
 
     fn read(&mut self) -> Result<Frame> {

@@ -55,7 +55,7 @@ async fn refold(
     let mut scan = Scan::between(log, Topic::Events, start, Positions(vec![folded.end])).await?;
     while let Some(entries) = scan.next().await? {
         let records: Vec<_> = entries.into_iter().filter_map(decode).collect();
-        bulk::refold(profiles, log, &records).await?;
+        bulk::refold(profiles, log, &records, false).await?;
     }
     Ok(())
 }

@@ -52,11 +52,14 @@ impl Restore {
 
     async fn copy(&mut self, Stores { log, profiles, snapshots }: &Stores) -> Result<()> {
         let mut counts = Vec::new();
+        let is_format_1 = self.backup.format == 1;
         for frame in self.backup.frames()? {
             match frame? {
                 Frame::Profiles(shop, part) => bulk::put(profiles.as_ref(), &shop, part).await?,
                 Frame::Counts(piece) => counts.extend_from_slice(&piece),
-                Frame::Events(records) => bulk::refold(profiles.as_ref(), log.as_ref(), &records).await?,
+                Frame::Events(records) => {
+                    bulk::refold(profiles.as_ref(), log.as_ref(), &records, is_format_1).await?
+                }
                 Frame::Records(topic, records) => {
                     let records = records.into_iter().map(|KeyedRecord { key, payload }| Record {
                         partition: 0,
@@ -88,7 +91,7 @@ impl Restore {
         let Some(later) = &mut self.later else { return Ok(()) };
         for frame in later.frames()? {
             for (shop, ledger) in erasures(frame?).into_iter().filter(|(shop, _)| shops.contains(shop)) {
-                bulk::erase(stores.profiles.as_ref(), &shop, ledger).await?;
+                bulk::erase(stores.profiles.as_ref(), stores.log.as_ref(), &shop, ledger).await?;
             }
         }
         Ok(())

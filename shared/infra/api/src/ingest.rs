@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Context;
 use vitrine_domain::shopper::event::{Event, Origin};
+use vitrine_domain::shopper::source::Source;
 use vitrine_domain::{Result, ShopId, ShopperId};
 
 use crate::Outcome;
@@ -31,6 +32,8 @@ pub trait Ingest: Send + Sync {
 pub struct EventBatch {
     pub shop: ShopId,
     pub origin: Origin,
+    /// The network of a caller without a key.
+    pub source: Option<Source>,
     pub user_agent: UserAgent,
     /// Any `user_id` in them has been proven.
     pub events: Vec<Event>,

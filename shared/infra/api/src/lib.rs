@@ -8,6 +8,7 @@ mod client;
 pub mod collector;
 pub mod composer;
 mod deadline;
+pub mod export;
 pub mod feeds;
 pub mod ingest;
 pub mod lookup;

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 pub struct Outcome {
     pub accepted: usize,
     pub refused: Vec<Refusal>,
+    /// The product id of each accepted order line that the catalogue lacks.
+    pub unknown_products: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -12,6 +12,7 @@ use vitrine_domain::shopper::profile::{History, PassedOver};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Currency, ProductKey, Result, ShopId, ShopperId, Time};
 
+use crate::export::{ExportPage, ExportQuery};
 use crate::{Client, Deadline};
 
 #[async_trait]
@@ -24,6 +25,9 @@ pub trait Profiles: Send + Sync {
 
     /// Returns all that is kept about the shopper, or `None` for an unknown or erased one.
     async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>>;
+
+    /// Returns a page of the shop's events, profiles or experiments.
+    async fn export_table(&self, shop: &ShopId, query: ExportQuery) -> Result<ExportPage>;
 
     /// Returns anonymous histories. Start at part 0: the sample is unbiased however many parts are read.
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample>;

@@ -16,6 +16,8 @@ use vitrine_engagement::report::{Query, Report};
 use vitrine_engagement::{Counter, Ranked};
 use vitrine_runtime::changes::{Changes, Cursor};
 
+use crate::export::{ExportPage, ExportQuery};
+
 #[async_trait]
 pub trait Ranking: Send + Sync {
     /// Returns the latest snapshot, unless its version is no higher than `known_version`.
@@ -35,6 +37,9 @@ pub trait Ranking: Send + Sync {
 
     /// Returns once the counts are in the facts log, from which every replica takes them. It is safe to repeat.
     async fn count_pages(&self, shop: &ShopId, counts: Vec<PageCount>) -> Result<()>;
+
+    /// Returns a page of the shop's counters. They include margin.
+    async fn export(&self, shop: &ShopId, query: ExportQuery) -> Result<ExportPage>;
 
     /// Returns the totals of every day that is kept. They include margin.
     async fn daily(&self, shop: &ShopId) -> Result<Daily>;
@@ -109,5 +114,6 @@ pub struct ContextTotals {
 pub struct Daily {
     pub totals: BTreeMap<Day, DayTotals>,
     pub pages_served: BTreeMap<Day, u64>,
+    pub waiting_refunds: i64,
     pub currency: Option<Currency>,
 }

@@ -54,6 +54,8 @@ pub struct Order {
     pub number: u64,
     /// The order id, such as `#1001`.
     pub name: String,
+    /// Of two versions of an order, the later holds.
+    pub revised_at: Time,
     /// The email address is the user id. It is empty for a guest who left none.
     pub email: String,
     /// The purchase or its cancellation, and any refunds.

@@ -90,7 +90,9 @@ fn items(kind: EventKind, properties: &Value) -> Vec<Item> {
     let products = match kind {
         EventKind::SignIn | EventKind::Cancel => &[],
         EventKind::View | EventKind::AddToCart | EventKind::Click => slice::from_ref(properties),
-        EventKind::Purchase | EventKind::Refund | EventKind::Impression => properties["products"].list(),
+        EventKind::Purchase | EventKind::Refund | EventKind::Return | EventKind::Impression => {
+            properties["products"].list()
+        }
     };
     let item = |product: &Value| {
         let id = product.first_text(&["product_id", "productId", "id", "sku"]);

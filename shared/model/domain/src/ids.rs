@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::shopper::event::Origin;
 use crate::shopper::visitor::open_up_to;
@@ -70,6 +70,11 @@ impl fmt::Display for ShopId {
 pub struct ProductKey(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl ProductKey {
+    /// Returns the text by which exports name a product whose id is not known.
+    pub fn placeholder(self) -> String {
+        format!("#{:016x}", self.0)
+    }
+
     pub fn of(id: &str) -> Self {
         Self(xxh3_64(id.trim().as_bytes()))
     }
@@ -133,6 +138,16 @@ impl fmt::Debug for ShopperId {
 pub struct ShopperKey(pub [u8; 16]);
 
 impl ShopperKey {
+    /// Returns the key of an order's record in the ledger, from the hash of its id.
+    pub fn of_order(order: u64) -> Self {
+        Self(xxh3_128(&order.to_le_bytes()).to_le_bytes())
+    }
+
+    /// Returns the text by which exports name the shopper.
+    pub fn pseudonym(self) -> String {
+        format!("{:032x}", u128::from_be_bytes(self.0))
+    }
+
     pub fn partition(self, partitions: u32) -> u32 {
         u128::from_le_bytes(self.0) as u32 % partitions
     }

@@ -9,12 +9,14 @@ pub mod limits;
 pub mod locale;
 pub mod merchandising;
 pub mod money;
+pub mod order;
 pub mod page;
 mod prefetch;
 mod select;
 pub mod shop;
 pub mod shopper;
 pub mod snapshot;
+pub mod spreadsheet;
 pub mod time;
 
 pub use error::{Error, ErrorKind, Result};

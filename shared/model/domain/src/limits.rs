@@ -11,6 +11,7 @@ pub const LIVE_EVENTS_PER_BATCH: usize = 1_000;
 pub const IMPORTED_EVENTS_PER_BATCH: usize = 10_000;
 pub const ITEMS_PER_EVENT: usize = 2_000;
 pub const QUANTITY: u32 = 1_000_000;
+pub const PRODUCTS_PER_ORDER: usize = 5_000;
 
 pub const ROWS_PER_BATCH: usize = 10_000;
 pub const VARIANTS_PER_PRODUCT: usize = 2_500;
@@ -38,7 +39,8 @@ pub const SLOTS: usize = 50;
 pub const PAGE_CONTEXT_IDS: usize = 500;
 pub const PAGE_SIZE: usize = 200;
 pub const DEFAULT_PAGE_SIZE: usize = 24;
-pub const REPORT_ROWS: usize = 100;
+pub const REPORT_ROWS: usize = 10_000;
+pub const PSEUDONYMS_PER_BATCH: usize = 10_000;
 pub const MIXCARDS: usize = 100;
 pub const RANKED_PRODUCTS: usize = 10_000;
 pub const PROFILES_PER_BATCH: usize = 100;

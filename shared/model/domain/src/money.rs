@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-const DECIMALS: u32 = 4;
+const DECIMALS: u32 = Amount::DECIMALS;
 
 /// Ten-thousandths of a major unit, the finest that any currency uses. Prices can thus be stored
 /// before the shop's currency is known. Callers get minor units, from [`Amount::minor_units`].
@@ -16,12 +16,13 @@ const DECIMALS: u32 = 4;
 pub struct Amount(pub i64);
 
 impl Amount {
+    pub const DECIMALS: u32 = 4;
     pub const ONE: Self = Self(10_i64.pow(DECIMALS));
     const MAX: Self = Self(Self::ONE.0 * 1_000_000_000_000);
 
     /// Converts to minor units, rounding by the currency's exponent, or to two decimals without a currency.
     pub fn minor_units(self, currency: Option<Currency>) -> i64 {
-        let step = 10_i64.pow(DECIMALS - currency.map_or(2, Currency::exponent));
+        let step = 10_i64.pow(DECIMALS - Currency::decimals(currency));
         self.0.saturating_add(step / 2).div_euclid(step)
     }
 }
@@ -62,6 +63,11 @@ impl Currency {
 
     pub fn exponent(self) -> u32 {
         self.0.exponent().map_or(0, u32::from).min(DECIMALS)
+    }
+
+    /// Returns the decimals of minor units, which are two without a currency.
+    pub fn decimals(currency: Option<Self>) -> u32 {
+        currency.map_or(2, Self::exponent)
     }
 
     pub fn symbol(self) -> String {

@@ -68,6 +68,7 @@ fn week(active: u32, settings: &Settings) -> Engagement {
                 context: None,
                 kind,
                 affects_ranking: true,
+                is_unconfirmed: false,
             }
         };
         let lines = kinds.into_iter().take(count).map(increment).collect();

@@ -1,7 +1,9 @@
 //! What one product or card did in one context.
 
 use serde::{Deserialize, Serialize};
+use vitrine_domain::Amount;
 use vitrine_domain::engagement::Sold;
+use vitrine_records::{Convert, Result, always_present, message, pb};
 
 /// The number of position bands: 1–4, 5–12, 13–24, 25–48, and from 49.
 pub const BANDS: usize = 5;
@@ -16,6 +18,8 @@ pub struct Counter {
     pub views: u64,
     pub adds: u64,
     pub sold: Sold,
+    /// The part of the revenue that only callers without a key have reported.
+    pub unconfirmed_revenue: Amount,
 }
 
 /// A whole shop's counters on one day.
@@ -24,6 +28,38 @@ pub struct DayTotals {
     pub all: Counter,
     /// The totals of home carousels and their cards' landing lists.
     pub attributed: Counter,
+}
+
+message!(DayTotals => DayTotals { all, attributed });
+always_present!(Counter => Counter);
+
+impl Convert<pb::Counter> for Counter {
+    fn to_proto(&self) -> pb::Counter {
+        let Self { impressions, clicks, position_sum, views, adds, sold, unconfirmed_revenue } = *self;
+        pb::Counter {
+            impressions: impressions.into(),
+            clicks: clicks.into(),
+            position_sum,
+            views,
+            adds,
+            sold: sold.to_proto(),
+            unconfirmed_revenue: unconfirmed_revenue.0,
+        }
+    }
+
+    fn from_proto(proto: pb::Counter) -> Result<Self> {
+        let pb::Counter { impressions, clicks, position_sum, views, adds, sold, unconfirmed_revenue } = proto;
+        let by_band = |counts: Vec<u64>| std::array::from_fn(|band| counts.get(band).copied().unwrap_or(0));
+        Ok(Self {
+            impressions: by_band(impressions),
+            clicks: by_band(clicks),
+            position_sum,
+            views,
+            adds,
+            sold: Sold::from_proto(sold)?,
+            unconfirmed_revenue: Amount(unconfirmed_revenue),
+        })
+    }
 }
 
 pub(crate) fn band(position: u32) -> usize {
@@ -52,6 +88,7 @@ impl Counter {
         self.views += other.views;
         self.adds += other.adds;
         self.sold = self.sold.plus(other.sold);
+        self.unconfirmed_revenue.0 = self.unconfirmed_revenue.0.saturating_add(other.unconfirmed_revenue.0);
     }
 
     pub fn all_impressions(&self) -> u64 {

@@ -1,25 +1,35 @@
 //! The counters, by day, context and subject.
 
 mod limits;
+mod months;
+mod rows;
 mod stored;
+mod table;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
+use vitrine_domain::Subject;
 use vitrine_domain::engagement::{
-    Context, ContextKey, ContextKind, Day, Increment, IncrementKind, KEPT_DAYS, Slot, Sold,
+    Context, ContextKey, ContextKind, Day, Increment, IncrementKind, KEPT_DAYS, LISTING_DAYS,
 };
-use vitrine_domain::{CardId, ProductKey, Subject};
+use vitrine_domain::shopper::event::Origin;
 
 use self::limits::{CONTEXTS, UNVERIFIED_SUBJECTS};
-use crate::counter::{BANDS, Counter, DayTotals, band};
-use crate::packed_sums::{PackedSums, Packing, Run, Sum};
+pub use self::rows::{CounterRow, RowCursor};
+use self::table::{CounterPart, CounterTable, Visible};
+use crate::counter::{Counter, DayTotals};
+use crate::packed_sums::Packing;
+
+/// A shop sends its orders with a key on a day if it has sent one within this many days on each side of it.
+const KEYED_WITHIN_DAYS: i32 = 7;
 
 #[derive(Default)]
 pub struct DailyCounters {
     days: BTreeMap<Day, DayCounters>,
+    /// The counters of `all` for the months whose days have been merged, by each month's first day.
+    months: BTreeMap<Day, CounterTable>,
     /// The names of the listings that some day has counters for.
     names: HashMap<ContextKey, Context>,
 }
@@ -28,6 +38,9 @@ pub struct DailyCounters {
 struct DayCounters {
     all: CounterTable,
     listings: BTreeMap<ContextKind, BTreeMap<ContextKey, CounterTable>>,
+    /// The totals of the listings that have expired, and of the counters that have gone to the day's month.
+    summed: DayTotals,
+    has_keyed_orders: bool,
     /// How many unverified subjects the day has seen, including those evicted since.
     unverified_subjects: u32,
     listing_counters: u32,
@@ -35,89 +48,59 @@ struct DayCounters {
     unverified: HashSet<Subject>,
 }
 
-/// One context's counters. Each is split in three parts, since most subjects have only one of them on most
-/// days.
-#[derive(Default)]
-struct CounterTable {
-    shown: PackedSums<(), Shown>,
-    viewed: PackedSums<(), Viewed>,
-    sold: PackedSums<(), Sold>,
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Shown {
-    impressions: [u32; BANDS + 1],
-    clicks: [u32; BANDS + 1],
-    position_sum: u64,
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Viewed {
-    views: u32,
-    adds: u32,
-}
-
-/// One part of a counter, which takes a third of the memory of a whole one.
-#[derive(Clone, Copy)]
-enum CounterPart {
-    Shown(Shown),
-    Viewed(Viewed),
-    Sold(Sold),
-}
-
-impl CounterPart {
-    fn add_to(self, counter: &mut Counter) {
-        match self {
-            Self::Shown(Shown { impressions, clicks, position_sum }) => {
-                let impressions = impressions.map(u64::from);
-                let clicks = clicks.map(u64::from);
-                counter.add(&Counter { impressions, clicks, position_sum, ..Counter::default() });
-            }
-            Self::Viewed(Viewed { views, adds }) => {
-                counter.views += u64::from(views);
-                counter.adds += u64::from(adds);
-            }
-            Self::Sold(sold) => counter.sold = counter.sold.plus(sold),
-        }
-    }
-}
-
-impl Sum for Shown {
-    fn plus(self, other: Self) -> Self {
-        let each =
-            |a: [u32; BANDS + 1], b: [u32; BANDS + 1]| std::array::from_fn(|n| a[n].saturating_add(b[n]));
-        Self {
-            impressions: each(self.impressions, other.impressions),
-            clicks: each(self.clicks, other.clicks),
-            position_sum: self.position_sum + other.position_sum,
-        }
-    }
-}
-
-impl Sum for Viewed {
-    fn plus(self, other: Self) -> Self {
-        Self { views: self.views.saturating_add(other.views), adds: self.adds.saturating_add(other.adds) }
-    }
-}
-
-impl Sum for Sold {
-    fn plus(self, other: Self) -> Self {
-        Sold::plus(self, other)
-    }
+/// Whether what happens in such a listing is to the home page's credit.
+fn is_attributed(kind: ContextKind) -> bool {
+    matches!(kind, ContextKind::Home | ContextKind::Card)
 }
 
 impl DailyCounters {
     /// Returns false for an unknown id on a day that has had too many of them. Rankings then leave it out.
     pub fn count(&mut self, increment: &Increment) -> bool {
+        let day = increment.day;
         let newest = self.newest();
-        if newest.is_some_and(|newest| increment.day.0 <= newest.0 - KEPT_DAYS) {
+        let days_before = self.days.len();
+        if days_before >= KEPT_DAYS && Some(day) < self.oldest() {
             return true;
         }
-        let counted = self.days.entry(increment.day).or_default().count(increment);
-        if newest < Some(increment.day) {
-            self.expire(increment.day);
+        let counted = if newest.is_some_and(|newest| day.0 <= newest.0 - LISTING_DAYS) {
+            self.count_late(increment);
+            true
+        } else {
+            self.days.entry(day).or_default().count(increment)
+        };
+        if self.days.len() > days_before {
+            self.expire();
         }
         counted
+    }
+
+    /// Counts on a day whose listings have expired.
+    fn count_late(&mut self, increment: &Increment) {
+        let part = CounterPart::of(increment);
+        let has_lapsed = increment.is_unconfirmed && self.has_lapsed(increment.day);
+        let month = self.merged_month(increment.day);
+        let counters = self.days.entry(increment.day).or_default();
+        if increment.context.is_some_and(|key| is_attributed(key.kind)) && !has_lapsed {
+            part.add_to(&mut counters.summed.attributed);
+        }
+        match month.and_then(|month| self.months.get_mut(month.start())) {
+            None => counters.all.add(increment.subject, part),
+            Some(_) if has_lapsed => {}
+            Some(month) => {
+                month.add(increment.subject, part);
+                part.add_to(&mut counters.summed.all);
+            }
+        }
+    }
+
+    /// Whether the day's unconfirmed orders have left the totals. They do so at the end of the next day, if the
+    /// shop was sending its orders with a key.
+    fn has_lapsed(&self, day: Day) -> bool {
+        let has_keyed =
+            |from: i32, to: i32| self.days.range(Day(from)..=Day(to)).any(|(_, it)| it.has_keyed_orders);
+        self.newest().is_some_and(|newest| newest.0 > day.0 + 1)
+            && has_keyed(day.0 - KEYED_WITHIN_DAYS, day.0)
+            && has_keyed(day.0, day.0 + KEYED_WITHIN_DAYS)
     }
 
     pub fn record_names(&mut self, contexts: &[Context]) {
@@ -128,26 +111,46 @@ impl DailyCounters {
                 self.names.insert(key, context.clone());
             }
         }
-        if self.names.len() > 5 * CONTEXTS * (self.days.len() + 1) {
+        if self.names.len() > 5 * CONTEXTS * (self.days.len().min(LISTING_DAYS as usize) + 1) {
             self.forget_unused_names();
         }
     }
 
     pub fn pack(&mut self, packing: Packing) {
         for DayCounters { all, listings, .. } in self.days.values_mut() {
-            for table in listings.values_mut().flat_map(BTreeMap::values_mut).chain([all]) {
-                table.shown.pack(packing);
-                table.viewed.pack(packing);
-                table.sold.pack(packing);
-            }
+            listings.values_mut().flat_map(BTreeMap::values_mut).chain([all]).for_each(|it| it.pack(packing));
         }
+        self.months.values_mut().for_each(|table| table.pack(packing));
+        self.merge_months(months::OLD_LINES);
     }
 
-    fn expire(&mut self, newest: Day) {
-        let before = self.days.len();
-        self.days.retain(|day, _| day.0 > newest.0 - KEPT_DAYS);
-        if self.days.len() < before {
+    /// Returns the last day whose listings have expired.
+    fn listings_expired(&self) -> Day {
+        Day(self.newest().unwrap_or_default().0 - LISTING_DAYS)
+    }
+
+    fn expire(&mut self) {
+        let expired = self.days.range(..=self.listings_expired()).filter(|(_, it)| !it.listings.is_empty());
+        let expired: Vec<_> =
+            expired.map(|(day, counters)| (*day, self.attributed(*day, counters))).collect();
+        for (day, attributed) in &expired {
+            let counters = self.days.entry(*day).or_default();
+            counters.summed.attributed = *attributed;
+            counters.listings.clear();
+            counters.listing_counters = 0;
+            counters.unverified = HashSet::default();
+        }
+        if !expired.is_empty() {
             self.forget_unused_names();
+        }
+        while let Some(oldest) = self.oldest() {
+            // The days of a merged month can only go together.
+            let going = self.merged_month(oldest).unwrap_or(oldest..=oldest);
+            if self.days.len() - self.days.range(going.clone()).count() < KEPT_DAYS {
+                break;
+            }
+            self.months.remove(going.start());
+            self.days.retain(|day, _| !going.contains(day));
         }
     }
 
@@ -158,7 +161,8 @@ impl DailyCounters {
     }
 
     fn contains(&self, context: ContextKey) -> bool {
-        self.days.values().rev().any(|counters| counters.table(Some(context)).is_some())
+        let mut recent = self.days.values().rev().take(LISTING_DAYS as usize);
+        recent.any(|counters| counters.table(Some(context)).is_some())
     }
 
     pub fn oldest(&self) -> Option<Day> {
@@ -169,8 +173,19 @@ impl DailyCounters {
         self.days.keys().next_back().copied()
     }
 
-    fn counters_of_days(&self, days: RangeInclusive<Day>) -> impl Iterator<Item = &DayCounters> {
-        self.days.iter().filter(move |(day, _)| days.contains(day)).map(|(_, counters)| counters)
+    /// Returns the first and the last day that a report covers. It cannot cut a merged month.
+    pub fn span(&self, context: Option<ContextKey>, from: Option<Day>, to: Option<Day>) -> [Option<Day>; 2] {
+        if context.is_some() {
+            let first = self.days.keys().find(|day| **day > self.listings_expired()).copied();
+            return [from.or(first), to.or(self.newest())];
+        }
+        let from = from.map(|day| self.merged_month(day).map_or(day, |month| *month.start()));
+        let to = to.map(|day| self.merged_month(day).map_or(day, |month| *month.end()));
+        [from.or(self.oldest()), to.or(self.newest())]
+    }
+
+    fn visible<'a>(&self, day: Day, table: &'a CounterTable) -> Visible<'a> {
+        Visible { table, has_lapsed: table.unconfirmed.lines() > 0 && self.has_lapsed(day) }
     }
 
     /// Yields one counter for each subject. A `context` of `None` means `all`.
@@ -179,45 +194,37 @@ impl DailyCounters {
         context: Option<ContextKey>,
         days: RangeInclusive<Day>,
     ) -> impl Iterator<Item = (Subject, Counter)> {
-        let tables = self.counters_of_days(days).filter_map(move |counters| counters.table(context));
-        let mut runs: Vec<_> = tables.flat_map(CounterTable::runs).map(Iterator::peekable).collect();
-        let mut sums: HashMap<Subject, Counter> = HashMap::default();
-        // Ids are hashes, so those that start with one byte are few enough for the processor's cache.
-        (0..=u8::MAX).flat_map(move |first_byte| {
-            let is_due = |(subject, _): &(Subject, CounterPart)| {
-                let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
-                id.to_be_bytes()[0] == first_byte
-            };
-            for run in &mut runs {
-                while let Some((subject, part)) = run.next_if(is_due) {
-                    part.add_to(sums.entry(subject).or_default());
-                }
-            }
-            Vec::from_iter(sums.drain().filter(|(_, sum)| *sum != Counter::default()))
-        })
+        let of_days = self.days.iter().filter(|(day, _)| days.contains(day));
+        let of_days =
+            of_days.filter_map(|(day, counters)| Some(self.visible(*day, counters.table(context)?)));
+        let overlaps = |first: &Day| first <= days.end() && days.start() <= first.month().end();
+        let months = self.months.iter().filter(|(first, _)| context.is_none() && overlaps(first));
+        let tables: Vec<_> = of_days.chain(months.map(|(_, table)| table.whole())).collect();
+        table::summed(tables.into_iter()).flatten()
+    }
+
+    fn attributed(&self, day: Day, counters: &DayCounters) -> Counter {
+        let mut total = counters.summed.attributed;
+        let own = counters.listings.iter().filter(|(kind, _)| is_attributed(**kind));
+        own.flat_map(|(_, tables)| tables.values()).for_each(|it| self.visible(day, it).add_to(&mut total));
+        total
     }
 
     pub fn totals(&self) -> BTreeMap<Day, DayTotals> {
-        let of = |counters: &DayCounters| {
-            let mut totals = DayTotals::default();
-            counters.all.parts().for_each(|part| part.add_to(&mut totals.all));
-            let own = [ContextKind::Home, ContextKind::Card]
-                .into_iter()
-                .filter_map(|kind| counters.listings.get(&kind));
-            let parts = own.flat_map(BTreeMap::values).flat_map(CounterTable::parts);
-            parts.for_each(|part| part.add_to(&mut totals.attributed));
-            totals
+        let of = |(&day, counters): (&Day, &DayCounters)| {
+            let mut all = counters.summed.all;
+            self.visible(day, &counters.all).add_to(&mut all);
+            (day, DayTotals { all, attributed: self.attributed(day, counters) })
         };
-        self.days.iter().map(|(day, counters)| (*day, of(counters))).collect()
+        self.days.iter().map(of).collect()
     }
 
     pub fn listings(&self, days: RangeInclusive<Day>) -> Vec<(&Context, Counter)> {
         let mut totals: HashMap<ContextKey, Counter> = HashMap::default();
-        for (key, table) in
-            self.counters_of_days(days).flat_map(|counters| counters.listings.values().flatten())
-        {
-            let total = totals.entry(*key).or_default();
-            table.parts().for_each(|part| part.add_to(total));
+        for (day, counters) in self.days.iter().filter(|(day, _)| days.contains(day)) {
+            for (key, table) in counters.listings.values().flatten() {
+                self.visible(*day, table).add_to(totals.entry(*key).or_default());
+            }
         }
         totals.into_iter().filter_map(|(key, total)| Some((self.names.get(&key)?, total))).collect()
     }
@@ -229,95 +236,90 @@ impl DayCounters {
     }
 
     fn count(&mut self, increment: &Increment) -> bool {
+        let part = CounterPart::of(increment);
+        self.has_keyed_orders |= increment.origin == Origin::Trusted
+            && matches!(increment.kind, IncrementKind::Sale { sold, .. } if sold.orders > 0);
         self.make_room_for_subject(increment);
-        self.all.count(increment);
+        self.all.add(increment.subject, part);
         if let Some(key) = increment.context {
             let table = self.listings.entry(key.kind).or_default().entry(key).or_default();
             self.listing_counters += u32::from(!table.contains(increment.subject));
-            table.count(increment);
+            table.add(increment.subject, part);
             self.trim_listings(key.kind);
         }
         increment.verified || self.unverified_subjects as usize <= UNVERIFIED_SUBJECTS
     }
 }
 
-impl CounterTable {
-    fn contains(&mut self, subject: Subject) -> bool {
-        self.shown.contains(subject) || self.viewed.contains(subject) || self.sold.contains(subject)
-    }
-
-    fn count(&mut self, increment: &Increment) {
-        let one_at = |position| std::array::from_fn(|each| u32::from(each == band(position)));
-        let shown = match increment.kind {
-            IncrementKind::Impression(Slot { position, .. }) => {
-                Shown { impressions: one_at(position), position_sum: position.into(), ..Shown::default() }
-            }
-            IncrementKind::Click(Slot { position, .. }) => {
-                Shown { clicks: one_at(position), ..Shown::default() }
-            }
-            IncrementKind::View => {
-                return self.viewed.add(increment.subject, (), Viewed { views: 1, adds: 0 });
-            }
-            IncrementKind::AddToCart => {
-                return self.viewed.add(increment.subject, (), Viewed { views: 0, adds: 1 });
-            }
-            IncrementKind::Sale { sold, .. } => return self.sold.add(increment.subject, (), sold),
-        };
-        self.shown.add(increment.subject, (), shown);
-    }
-
-    fn runs(&self) -> impl Iterator<Item = Run<'_, CounterPart>> {
-        [
-            self.shown.runs(CounterPart::Shown),
-            self.viewed.runs(CounterPart::Viewed),
-            self.sold.runs(CounterPart::Sold),
-        ]
-        .into_iter()
-        .flatten()
-    }
-
-    /// Yields the parts in no order, which saves sorting them.
-    fn parts_by_subject(&self) -> impl Iterator<Item = (Subject, CounterPart)> {
-        let shown = self.shown.parts().map(|(subject, (), shown)| (subject, CounterPart::Shown(shown)));
-        let viewed = self.viewed.parts().map(|(subject, (), viewed)| (subject, CounterPart::Viewed(viewed)));
-        let sold = self.sold.parts().map(|(subject, (), sold)| (subject, CounterPart::Sold(sold)));
-        shown.chain(viewed).chain(sold)
-    }
-
-    fn parts(&self) -> impl Iterator<Item = CounterPart> {
-        self.parts_by_subject().map(|(_, part)| part)
-    }
-}
-
 #[cfg(test)]
-mod tests {
-    use vitrine_domain::Time;
-    use vitrine_domain::shopper::event::Origin;
+pub mod tests {
+    use vitrine_domain::engagement::Sold;
+    use vitrine_domain::{Amount, ProductKey, Time};
 
     use super::*;
 
-    fn view(days: &mut DailyCounters, day: i32, context: &Context) {
-        days.count(&Increment {
+    pub const ALL_DAYS: RangeInclusive<Day> = Day(i32::MIN)..=Day(i32::MAX);
+
+    pub fn view(day: i32, product: u64, context: &Context) -> Increment {
+        Increment {
             time: Time(0),
             day: Day(day),
             origin: Origin::Public,
-            subject: Subject::Product(ProductKey(0)),
+            subject: Subject::Product(ProductKey(product)),
             verified: true,
             context: context.key(),
             kind: IncrementKind::View,
             affects_ranking: true,
-        });
-        days.record_names(std::slice::from_ref(context));
+            is_unconfirmed: false,
+        }
     }
 
     #[test]
-    fn a_day_and_its_search_terms_go_after_90() {
+    fn listings_go_after_90_days_and_all_keeps_its_latest_400_with_data() {
         let mut days = DailyCounters::default();
-        view(&mut days, 1, &Context::Search("hat".into()));
-        view(&mut days, 90, &Context::All);
-        assert_eq!((days.oldest(), days.names.len()), (Some(Day(1)), 1));
-        view(&mut days, 91, &Context::All);
-        view(&mut days, 1, &Context::Search("late".into()));
-        assert_eq!((days.oldest(), days.names.len()), (Some(Day(90)), 0));
+        let home = Context::Mixcard("stars".into());
+        days.count(&view(0, 1, &home));
+        days.record_names(std::slice::from_ref(&home));
+        days.count(&view(89, 1, &Context::All));
+        assert_eq!((days.listings(ALL_DAYS).len(), days.names.len()), (1, 1));
+        days.count(&view(90, 1, &Context::All));
+        days.count(&view(0, 1, &home));
+        assert_eq!((days.listings(ALL_DAYS).len(), days.names.len()), (0, 0));
+        assert_eq!(days.totals()[&Day(0)].attributed.views, 2);
+
+        assert!((1..=397).all(|n| days.count(&view(100 * n, 1, &Context::All))));
+        assert_eq!(days.oldest(), Some(Day(0)));
+        days.count(&view(50, 1, &Context::All));
+        days.count(&view(1, 1, &Context::All));
+        assert_eq!((days.oldest(), days.days.len()), (Some(Day(50)), 400));
+    }
+
+    #[test]
+    fn an_unconfirmed_order_lapses_after_the_next_day_while_keyed_orders_come() {
+        let mut days = DailyCounters::default();
+        let mut sell = |day, origin: Origin, revenue| {
+            let sold = Sold::line(1, Some(Amount(revenue)), None);
+            let kind = IncrementKind::Sale { sold, capped: sold, checkouts: 1 };
+            days.count(&Increment {
+                origin,
+                kind,
+                is_unconfirmed: !origin.is_trusted(),
+                ..view(day, 1, &Context::All)
+            });
+            let (_, total) = days.counters(None, ALL_DAYS).next().unwrap();
+            assert_eq!(
+                days.totals().values().map(|it| it.all.sold.revenue.0).sum::<i64>(),
+                total.sold.revenue.0
+            );
+            [total.sold.revenue.0, total.unconfirmed_revenue.0]
+        };
+        assert_eq!(sell(1, Origin::Public, 1), [1, 1]);
+        assert_eq!(sell(4, Origin::Import, 10), [11, 1]);
+        assert_eq!(sell(5, Origin::Trusted, 100), [111, 1]);
+        assert_eq!(sell(6, Origin::Public, 1_000), [1_111, 1_001]);
+        assert_eq!(sell(7, Origin::Trusted, 100), [1_211, 1_001]);
+        // The order from before the first key stays, and so does one after the last.
+        assert_eq!(sell(8, Origin::Public, 2), [213, 3]);
+        assert_eq!(sell(30, Origin::Public, 2), [215, 5]);
     }
 }

@@ -24,6 +24,7 @@ use vitrine_domain::{Subject, Time};
 
 pub use crate::counter::{BANDS, Counter};
 use crate::days::DailyCounters;
+pub use crate::days::{CounterRow, RowCursor};
 pub use crate::mix::{Ranked, Scores};
 use crate::packed_sums::Packing;
 pub use crate::settings::Settings;
@@ -44,11 +45,14 @@ pub struct Engagement {
     now: Time,
     trusted_sale_at: Option<Time>,
     unpacked_increments: usize,
+    /// How many refunds match no order.
+    pub waiting_refunds: i64,
 }
 
 impl Engagement {
     pub fn add(&mut self, increments: &Increments, settings: &Settings) {
         increments.lines.iter().for_each(|increment| self.count(increment, settings));
+        self.waiting_refunds += i64::from(increments.waiting_refunds);
         self.days.record_names(&increments.contexts);
         self.unpacked_increments += increments.lines.len();
         if self.unpacked_increments >= INCREMENTS_BETWEEN_PACKINGS {

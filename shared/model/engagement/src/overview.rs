@@ -6,9 +6,9 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Day;
 
-use crate::Engagement;
 pub use crate::counter::DayTotals;
 use crate::window::Measure;
+use crate::{CounterRow, Engagement, RowCursor};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SlotTotals {
@@ -22,6 +22,16 @@ pub struct SlotTotals {
 impl Engagement {
     pub fn by_day(&self) -> BTreeMap<Day, DayTotals> {
         self.days.totals()
+    }
+
+    /// Returns a page of all the counters, and where the next one starts.
+    pub fn rows(
+        &self,
+        start: RowCursor,
+        last: Day,
+        count: usize,
+    ) -> (Vec<CounterRow<'_>>, Option<RowCursor>) {
+        self.days.rows(start, last, count)
     }
 
     /// Returns the home page's totals over 30 days, by row and then by position.

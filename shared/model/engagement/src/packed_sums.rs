@@ -162,6 +162,10 @@ impl<C: Column, S: Sum> PackedSums<C, S> {
         *self = rest;
     }
 
+    pub fn lines(&self) -> usize {
+        self.ids().len() + self.pending.len()
+    }
+
     fn ids(&self) -> &[[u8; 8]] {
         self.ids.as_chunks().0
     }

@@ -1,6 +1,5 @@
 //! Reports: one context's counters over some days, and what stands out in them.
 
-use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -24,7 +23,19 @@ pub struct Query {
     pub sort: Sort,
     /// The most rows in each list. 0 asks for the default.
     pub limit: usize,
+    pub after: Cursor,
 }
+
+/// The last product and the last card of the page before.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cursor {
+    pub product: Option<Rank>,
+    pub card: Option<Rank>,
+}
+
+/// What rows are sorted by, highest first: the sort's figure, revenue, views, impressions, and an id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Rank(pub [i64; 5]);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sort {
@@ -52,6 +63,9 @@ pub struct Report<P> {
     pub rarely_shown: Vec<(P, Counter)>,
     pub order: ListingOrder,
     pub recent_orders: i64,
+    pub waiting_refunds: i64,
+    /// This is `None` on the last page.
+    pub next: Option<Cursor>,
 }
 
 impl Query {
@@ -66,21 +80,31 @@ impl Query {
         self.from.unwrap_or(Day(i32::MIN))..=self.to.unwrap_or(Day(i32::MAX))
     }
 
-    fn best<S: Ord, K: Ord>(
-        &self,
-        mut rows: Vec<(S, Counter)>,
-        key: impl Fn(&Counter) -> K,
-    ) -> Vec<(S, Counter)> {
-        let limit = if self.limit == 0 { DEFAULT_LIMIT } else { self.limit };
-        let rank = |counter: &Counter| {
-            Reverse((key(counter), counter.sold.revenue, counter.views, counter.all_impressions()))
-        };
-        keep_best(&mut rows, limit, |a, b| rank(&a.1).cmp(&rank(&b.1)).then_with(|| a.0.cmp(&b.0)));
+    fn page_size(&self) -> usize {
+        if self.limit == 0 { DEFAULT_LIMIT } else { self.limit }
+    }
+
+    fn best<S: Ord>(&self, mut rows: Vec<(S, Counter)>, sort: Sort, count: usize) -> Vec<(S, Counter)> {
+        keep_best(&mut rows, count, |a, b| {
+            sort.rank(&b.1, 0).cmp(&sort.rank(&a.1, 0)).then_with(|| a.0.cmp(&b.0))
+        });
         rows
+    }
+
+    /// Keeps one row more than a page has, which tells whether there is another page.
+    fn keep_page<S: Ord>(&self, rows: &mut Vec<(S, Counter)>) {
+        *rows = self.best(std::mem::take(rows), self.sort, self.page_size() + 1);
     }
 }
 
 impl Sort {
+    /// Of two equal rows, the one with the lower `id` comes first.
+    fn rank(self, counter: &Counter, id: u64) -> Rank {
+        let Counter { sold, views, .. } = *counter;
+        let id = i64::MAX.wrapping_sub_unsigned(id);
+        Rank([self.key(counter), sold.revenue.0, views as i64, counter.all_impressions() as i64, id])
+    }
+
     fn key(self, counter: &Counter) -> i64 {
         match self {
             Self::Impressions => counter.all_impressions() as i64,
@@ -118,7 +142,7 @@ impl<P> Report<P> {
         let named = |rows: Vec<(P, Counter)>| {
             rows.into_iter().map(|(product, counter)| (name(product), counter)).collect()
         };
-        let Self { from, to, totals, cards, order, recent_orders, .. } = self;
+        let Self { from, to, totals, cards, order, recent_orders, waiting_refunds, next, .. } = self;
         let products = named(self.products);
         let rarely_bought = named(self.rarely_bought);
         let rarely_shown = named(self.rarely_shown);
@@ -133,6 +157,8 @@ impl<P> Report<P> {
             rarely_shown,
             order,
             recent_orders,
+            waiting_refunds,
+            next,
         }
     }
 }
@@ -151,18 +177,32 @@ impl Engagement {
         if !rows.repeated.is_empty() {
             rows = Rows::of(counters(), query, &resolve, &rows.repeated);
         }
-        let Rows { totals, cards, best, products, .. } = rows;
+        let Rows { totals, mut cards, mut best, products, .. } = rows;
+        let size = query.page_size();
+        query.keep_page(&mut best);
+        query.keep_page(&mut cards);
+        let has_more = best.len().max(cards.len()) > size;
+        best.truncate(size);
+        cards.truncate(size);
+        let next = Cursor {
+            product: best.last().map(|(no, it)| query.sort.rank(it, no.0.into())).or(query.after.product),
+            card: cards.last().map(|(card, it)| query.sort.rank(it, card.0)).or(query.after.card),
+        };
+        let judged = if query.after == Cursor::default() { &products[..] } else { &[] };
+        let [from, to] = self.days.span(query.context.key(), query.from, query.to);
         Report {
-            from: query.from.or(self.days.oldest()),
-            to: query.to.or(self.days.newest()),
+            from,
+            to,
             currency: None,
-            rarely_bought: query.best(rarely_bought(&products, &totals), |counter| counter.views),
-            rarely_shown: query.best(rarely_shown(&products, &totals), |counter| counter.sold.orders),
-            products: query.best(best, |counter| query.sort.key(counter)),
-            cards: query.best(cards, |counter| query.sort.key(counter)),
+            rarely_bought: query.best(rarely_bought(judged, &totals), Sort::Views, size),
+            rarely_shown: query.best(rarely_shown(judged, &totals), Sort::Orders, size),
+            products: best,
+            cards,
             totals,
             order: self.listing_order(settings),
             recent_orders: self.recent_orders(),
+            waiting_refunds: self.waiting_refunds,
+            next: has_more.then_some(next),
         }
     }
 
@@ -170,7 +210,7 @@ impl Engagement {
     pub fn listings(&self, query: &Query) -> Vec<(String, Counter)> {
         let named =
             self.days.listings(query.days()).into_iter().map(|(context, total)| (context.to_string(), total));
-        query.best(named.collect(), |counter| query.sort.key(counter))
+        query.best(named.collect(), query.sort, query.page_size())
     }
 }
 
@@ -199,7 +239,10 @@ impl Rows {
         for (subject, counter) in counters {
             rows.totals.add(&counter);
             match subject {
-                Subject::Card(card) => rows.cards.push((card, counter)),
+                Subject::Card(card) => {
+                    let is_due = query.after.card.is_none_or(|last| query.sort.rank(&counter, card.0) < last);
+                    rows.cards.extend(is_due.then_some((card, counter)));
+                }
                 Subject::Product(key) => match resolve(key) {
                     Some(product) if to_join.contains(&product) => {
                         joined.entry(product).or_default().add(&counter)
@@ -222,9 +265,11 @@ impl Rows {
         if counter.views >= MANY_VIEWS || counter.sold.orders > 0 {
             self.products.push((product, counter));
         }
-        self.best.push((product, counter));
-        if self.best.len() > 10 * limits::REPORT_ROWS {
-            self.best = query.best(std::mem::take(&mut self.best), |counter| query.sort.key(counter));
+        if query.after.product.is_none_or(|last| query.sort.rank(&counter, product.0.into()) < last) {
+            self.best.push((product, counter));
+        }
+        if self.best.len() > 1_000 + 2 * query.page_size() {
+            query.keep_page(&mut self.best);
         }
     }
 }
@@ -274,10 +319,18 @@ mod tests {
             context: None,
             kind: IncrementKind::View,
             affects_ranking: true,
+            is_unconfirmed: false,
         };
         let lines = [0, 1, 2, 2, 3, 3].map(view).into_iter().collect();
         engagement.add(&Increments { lines, ..Increments::default() }, &Settings::default());
-        let query = Query { context: Context::All, from: None, to: None, sort: Sort::Views, limit: 0 };
+        let query = Query {
+            context: Context::All,
+            from: None,
+            to: None,
+            sort: Sort::Views,
+            limit: 0,
+            after: Cursor::default(),
+        };
         let resolve = |key: ProductKey| [Some(3), None, Some(0), Some(3)][key.0 as usize].map(ProductNo);
         let report = engagement.report(&query, &Settings::default(), resolve);
         let rows: Vec<_> =

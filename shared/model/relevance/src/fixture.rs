@@ -93,8 +93,14 @@ impl<'a> CatalogView<'a> for &'a Shop {
 
 /// Returns a shopper who has just done `kind` with each product, latest first.
 pub fn shopper(kind: EventKind, products: &[u64]) -> Shopper {
-    let entry =
-        |key: &u64| Entry { time: NOW, kind, product: ProductKey(*key), quantity: 1, origin: Origin::Public };
+    let entry = |key: &u64| Entry {
+        time: NOW,
+        kind,
+        product: ProductKey(*key),
+        quantity: 1,
+        origin: Origin::Public,
+        order: None,
+    };
     Shopper::new(products.iter().map(entry), NOW)
 }
 

@@ -155,6 +155,7 @@ mod tests {
             product: ProductKey::of(id),
             quantity: 1,
             origin: Origin::Public,
+            order: None,
         };
         let latest_first = [
             entry(EventKind::View, "hat", Duration::ZERO),

@@ -32,6 +32,7 @@ pub struct Directory {
     log: Arc<dyn Log>,
     progress: Progress,
     secret: [u8; 32],
+    source_key: u64,
 }
 
 struct Replica {
@@ -56,7 +57,9 @@ impl Directory {
             follow(tasks, log.clone(), Topic::Settings, start, move |changes, _| followed.apply(changes));
         let secret =
             retry_forever("reading the settings log", || agree_on_secret(&progress, &replica.state)).await;
-        Arc::new(Self { replica, log, progress, secret })
+        let derived = blake3::derive_key("Vitrine source key", &secret);
+        let source_key = u64::from_le_bytes(std::array::from_fn(|index| derived[index]));
+        Arc::new(Self { replica, log, progress, secret, source_key })
     }
 
     /// Returns once every change acknowledged so far holds in this process.
@@ -78,6 +81,11 @@ impl Directory {
     /// its original do.
     pub fn fingerprint(&self) -> [u8; 32] {
         blake3::derive_key("Vitrine deployment fingerprint", &self.secret)
+    }
+
+    /// Returns the key under which every replica hashes callers' networks.
+    pub fn source_key(&self) -> u64 {
+        self.source_key
     }
 
     /// Proposes where profiles are kept, and returns the first proposal that any replica has made.

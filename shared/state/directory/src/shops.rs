@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shop::access::Scope;
-use vitrine_domain::{Error, ErrorKind, Result, ShopId};
+use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 
 use crate::Directory;
 use crate::state::{Change, Deletion, revocation};
@@ -65,7 +65,7 @@ impl Directory {
             None if state.is_being_deleted(shop) => state.generation(shop),
             None => return Err(unknown(shop)),
         };
-        let deletion = Deletion { generation, finished: false };
+        let deletion = Deletion { generation, finished: false, finished_at: None };
         let mut records = vec![
             Change::Deletion { shop: shop.clone(), deletion }.into_record(),
             Change::Shop { shop: shop.clone(), exists: false }.into_record(),
@@ -78,7 +78,7 @@ impl Directory {
 
     pub async fn finish_deletion(&self, shop: &ShopId, generation: u64) -> Result<()> {
         self.delete_revisions(shop, generation).await?;
-        let deletion = Deletion { generation, finished: true };
+        let deletion = Deletion { generation, finished: true, finished_at: Some(Time::now()) };
         self.write([Change::Deletion { shop: shop.clone(), deletion }]).await
     }
 }

@@ -50,6 +50,8 @@ pub struct Deletion {
     /// How many times a shop of this name has been deleted, this time included.
     pub generation: u64,
     pub finished: bool,
+    /// Events that arrived before this are the deleted shop's. Format 1 does not say.
+    pub finished_at: Option<Time>,
 }
 
 #[derive(Clone)]
@@ -86,7 +88,7 @@ oneof!(Change => settings_record::Change {
     AttributionKey { shop, rotation } in AttributionKeyChange,
     Merchandising(saved),
 });
-message!(Deletion => Deletion { generation, finished });
+message!(Deletion => Deletion { generation, finished, finished_at });
 message!(StoredKey => StoredKey { key, digest, generation });
 
 impl Change {

@@ -18,6 +18,7 @@ mod kafka;
 mod log;
 mod rejects;
 mod scan;
+mod seen_facts;
 mod snapshots;
 mod store;
 
@@ -36,5 +37,6 @@ pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};
 pub use log::{Batch, Entry, Log, POLL, Positions, RECORD_BYTES, Reader, Record, Topic};
 pub use rejects::{RejectedRecord, list_rejects, replay_rejects};
 pub use scan::Scan;
+pub use seen_facts::SeenFacts;
 pub use snapshots::{Snapshots, remove_unfinished_snapshots};
 pub use store::{Keyspace, Pairs, Store, WriteBatch, store_error};

@@ -11,12 +11,14 @@ use vitrine_records::{Convert, Durable, always_present, enumeration, pb};
 /// Writers keep a record's payload under this size, which is below Kafka's default limit.
 pub const RECORD_BYTES: usize = 990_000;
 
+/// The longest chain of messages is a sign-in, its transfer, an order's new link, and the order's state.
+const FOLD_ROUNDS: usize = 4;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Topic {
     /// Holds shoppers' events, partitioned by shopper. Its records expire.
     Events,
-    /// Holds what events mean for the shop, in as many partitions as events have. Its records are dropped
-    /// once snapshots include them.
+    /// Holds what events mean for the shop, in as many partitions as events have. Its records expire.
     Facts,
     /// Holds products, stock and what goes with them, in one compacted partition.
     Catalog,
@@ -151,6 +153,9 @@ pub trait Log: Send + Sync {
     /// Returns the positions after the last durable records.
     async fn head(&self, topic: Topic) -> Result<Positions>;
 
+    /// Returns the positions of the oldest records that have not expired.
+    async fn start(&self, topic: Topic) -> Result<Positions>;
+
     /// Reads every partition. If records after `from` have expired or been trimmed from a topic
     /// that is not compacted, reading fails with `FailedPrecondition`.
     async fn read(&self, topic: Topic, from: Positions) -> Result<Box<dyn Reader>>;
@@ -162,7 +167,21 @@ pub trait Log: Send + Sync {
     /// Returns once the group that folds events has committed up to `positions`.
     async fn folded(&self, positions: &Positions) -> Result<()>;
 
-    /// Says that the first `count` facts are no longer needed. A log may keep them longer.
+    /// Returns once every event so far is folded, and so is every message that has followed from one.
+    async fn settled(&self) -> Result<()> {
+        let mut folded = None;
+        for _ in 0..FOLD_ROUNDS {
+            let head = self.head(Topic::Events).await?;
+            if folded.as_ref() == Some(&head) {
+                break;
+            }
+            self.folded(&head).await?;
+            folded = Some(head);
+        }
+        Ok(())
+    }
+
+    /// Says that a snapshot holds the first `count` facts, so that they may expire.
     async fn release_facts(&self, count: u64) -> Result<()>;
 }
 

@@ -1,5 +1,5 @@
 use prost_reflect::{DynamicMessage, Kind, MessageDescriptor, Value};
-use vitrine_domain::engagement::{Day, Sale};
+use vitrine_domain::order::Placed;
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::message::EventRecord;
 use vitrine_domain::shopper::profile::{Entry, PassedOver, Profile};
@@ -98,7 +98,14 @@ fn every_kind_of_record_is_read_past_the_fields_of_a_later_release() {
 
 fn entry(time: i64) -> Entry {
     let product = ProductKey(time as u64);
-    Entry { time: Time(time), kind: EventKind::View, product, quantity: 1, origin: Origin::Public }
+    Entry {
+        time: Time(time),
+        kind: EventKind::View,
+        product,
+        quantity: 1,
+        origin: Origin::Public,
+        order: None,
+    }
 }
 
 fn profile() -> Profile {
@@ -106,19 +113,15 @@ fn profile() -> Profile {
     profile.history.entries = vec![entry(1), entry(2), entry(3)];
     let passed = |id| PassedOver { subject: Subject::Card(CardId(id)), visits: 1, shown_at: Time(1) };
     profile.history.passed_over = vec![passed(1), passed(2)];
-    profile.engagement.sales.push(Sale {
-        order: Some(1),
-        product: ProductKey(1),
+    profile.orders.push(Placed {
+        link: 1,
+        order: 1,
+        moves: 0,
         time: Time(1),
-        day: Day(1),
         origin: Origin::Public,
-        verified: true,
-        context: None,
-        affects_ranking: true,
-        units: 1,
-        revenue: None,
-        cost: None,
-        list_price: None,
+        version: 0,
+        enrolment: None,
+        credit: None,
     });
     profile
 }
@@ -138,7 +141,7 @@ fn rewriting_a_later_releases_profile_keeps_its_fields_at_every_level() {
     read.history.entries.push(entry(4));
     read.history.passed_over.reverse();
     read.history.passed_over[0].visits += 1;
-    read.engagement.sales[0].origin = Origin::Trusted;
+    read.orders[0].origin = Origin::Trusted;
     let record = read.encode();
 
     let mut rewritten = reflect(&record);

@@ -20,6 +20,8 @@ export function figures(currency) {
     orders: column("Orders", (row) => count(row.orders), "orders"),
     conversion: column("Conversion", (row) => rateOf(row.ordersPerView, row.views)),
     revenue: column("Revenue", (row) => money(row.revenue, currency, "whole"), "revenue"),
-    margin: session.caller.seesCost && column("Margin", (row) => money(row.margin ?? 0, currency, "whole")),
+    margin:
+      session.caller.seesCost &&
+      column("Margin", (row) => (row.margin === undefined ? "Unknown" : money(row.margin, currency, "whole"))),
   };
 }

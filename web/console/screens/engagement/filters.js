@@ -32,7 +32,7 @@ const listings = {
 export function filters(filter, changed, withListing) {
   /** @type {Record<string, { from: string, to: string }>} */
   const presets = {
-    "Latest 90 days": { from: "", to: "" },
+    "All that is kept": { from: "", to: "" },
     "Last 30 days": { from: addDays(today(), -29), to: today() },
     "Last 7 days": { from: addDays(today(), -6), to: today() },
     Today: { from: today(), to: today() },

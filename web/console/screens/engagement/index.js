@@ -7,9 +7,9 @@ import { live } from "../../ui/live.js";
 import { heading, tabs } from "../../ui/parts.js";
 import { filters } from "./filters.js";
 import { heatMap } from "./heat-map.js";
-import { listingsReport } from "./listings.js";
+import { describeListing, listingsReport } from "./listings.js";
 import { opportunities } from "./opportunities.js";
-import { cardsReport, productsReport } from "./subjects.js";
+import { cardsReport, loadReport, productsReport } from "./subjects.js";
 
 /** @import { Place } from "../../place.js" */
 /** @import { Content } from "../../ui/element.js" */
@@ -27,11 +27,13 @@ const TABS = {
 
 /** The server writes the file, and makes formulas in it inert. @param {Filter} filter */
 async function exportCsv(filter) {
-  const response = await send(
-    "GET",
-    `/v1/engagement${queryOf({ shop: session.shop, ...filter, limit: 100, format: "csv" })}`,
-  );
-  download(`engagement-${session.shop}.csv`, await response.blob());
+  const [{ from, to }, response] = await Promise.all([
+    loadReport(filter, 1),
+    send("GET", `/v1/engagement${queryOf({ shop: session.shop, ...filter, format: "spreadsheet" })}`),
+  ]);
+  const listing = filter.context ? (await describeListing(filter.context)).name : "all";
+  const words = ["engagement", session.shop, listing, from, to].join(" ").match(/[\p{L}\p{N}]+/gu) ?? [];
+  download(`${words.join("-").toLowerCase()}.csv`, await response.blob());
 }
 
 /** @param {Place} place */

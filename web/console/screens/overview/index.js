@@ -1,5 +1,5 @@
 import { call } from "../../api.js";
-import { count } from "../../format.js";
+import { count, counted } from "../../format.js";
 import { linkTo, note } from "../../place.js";
 import { may } from "../../session.js";
 import { fill, h } from "../../ui/element.js";
@@ -29,6 +29,12 @@ function catalogue({ products, sellable, collectionCards }) {
   );
 }
 
+/** @param {Overview} overview */
+function problems({ warnings, waitingRefunds }) {
+  const unmatched = `No order matches ${counted(waitingRefunds, "refund")}. A refund counts once its order arrives, so check that both have the same order id.`;
+  return [...warnings, ...(Number(waitingRefunds) > 0 ? [unmatched] : [])].map((text) => notice("warn", text));
+}
+
 /** @param {Place} place */
 export function overview({ query }) {
   let length = PERIODS.find((days) => String(days) === query.days) ?? 30;
@@ -44,8 +50,9 @@ export function overview({ query }) {
     const steps = isWell
       ? catalog && nextSteps(catalog, figures)
       : notice("bad", "A service is unwell, so pages or figures may be incomplete. “Services” below says which.");
+    const notices = [steps, problems(figures)];
     const side = h("div", "columns", health(figures.services), catalog && catalogue(catalog));
-    if (!figures.days.length) return [steps, side];
+    if (!figures.days.length) return [notices, side];
 
     const charts = stack(trends(figures, length));
     /** @param {number} days */
@@ -62,7 +69,7 @@ export function overview({ query }) {
         PERIODS.map((days) => [days, `${days} days`]),
       ),
     );
-    return [steps, charts, side];
+    return [notices, charts, side];
   });
   const preview =
     may("POST /v1/home/preview") && linkButton("Preview the page", linkTo("preview"), { icon: "preview" });

@@ -21,6 +21,7 @@ const FIGURES = {
   adds: (day) => day.attributed.addToCarts,
   attributed: (day) => day.attributed.revenue,
   revenue: (day) => day.totals.revenue,
+  unconfirmed: (day) => day.totals.unconfirmedRevenue,
 };
 
 /** @param {Overview} overview @param {string} last @param {number} length */
@@ -112,6 +113,11 @@ export function trends(overview, length) {
     last !== today &&
       notice("info", `Nothing has happened in the last ${length} days, so these are the shop’s latest figures.`),
     headlines(overview, shown),
+    shown.sum("unconfirmed") > 0 &&
+      notice(
+        "info",
+        `${inMoney.show(shown.sum("unconfirmed"))} of this revenue is unconfirmed: only browsers have reported it. Send orders with a key, or import them, to confirm it.`,
+      ),
     h(
       "div",
       "columns wide-first",

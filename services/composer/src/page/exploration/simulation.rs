@@ -64,6 +64,7 @@ impl Shop {
             context: None,
             kind,
             affects_ranking: true,
+            is_unconfirmed: false,
         };
         let lines = [IncrementKind::Impression(slot)]
             .into_iter()

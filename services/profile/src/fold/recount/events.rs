@@ -99,18 +99,33 @@ impl RawEvent {
             let product = item.product();
             let is_purchase = self.kind == Purchase;
             let list_price = is_purchase.then(|| Amount(list_price(product)));
-            let price = item.price.map(Amount).or(list_price);
+            let price = item.price.map(Amount);
             let cost = cost(product).filter(|_| is_purchase).map(Amount);
-            Line { product, id_kind: IdKind::OwnId, quantity: item.quantity, price, list_price, cost }
+            Line {
+                product,
+                id_kind: IdKind::OwnId,
+                quantity: item.quantity,
+                price,
+                list_price,
+                cost,
+                context: None,
+                is_excess: false,
+            }
         };
         let hash = |id: u64| xxhash_rust::xxh3::xxh3_64(id.to_string().as_bytes());
         let has_cells = self.kind.is_exposure() || (self.kind == View && self.showing.is_some());
-        let cell = |item: &Item| Cell { subject: item.subject, position: item.position, listed: true };
+        let cell = |item: &Item| Cell {
+            subject: item.subject,
+            position: item.position,
+            listed: true,
+            is_excess: false,
+        };
         let cells = self.items.iter().filter(|_| has_cells).map(cell).collect();
         Message::Action(Action {
             kind: self.kind,
             time: self.time,
             clamped: false,
+            revised_at: None,
             origin: self.origin,
             signed_in: false,
             event: Some(hash(self.id)),
@@ -151,22 +166,11 @@ fn event(id: u64, origins: &[Origin], rng: &mut StdRng) -> RawEvent {
         price: [None, Some(700), Some(90_000)].choose(rng).unwrap().filter(|_| origin.is_trusted()),
     };
     let items = (0..count).map(item).collect();
+    // An unconfirmed order counts on about the day that it arrives.
+    let reach = if kind == Purchase && !origin.is_trusted() { 2 * HOUR } else { reach };
     let time = END - reach.mul_f64(rng.random());
     let order = (kind == Purchase).then_some(id);
     RawEvent { id, shopper: rng.random_range(0..4), kind, time, origin, showing, order, items }
-}
-
-/// A cancellation, a refund, or the same order again from another caller.
-fn follow_up(id: u64, order: &RawEvent, origins: &[Origin], rng: &mut StdRng) -> RawEvent {
-    let kind = *[Cancel, Refund, Refund, Purchase].choose(rng).unwrap();
-    let origin = *origins.choose(rng).unwrap();
-    let price = Some(300).filter(|_| origin.is_trusted() && rng.random());
-    let mut items: Vec<Item> = order.items.iter().map(|item| Item { price, ..*item }).collect();
-    if kind != Purchase {
-        items.truncate(rng.random_range(0..=2));
-        items.iter_mut().for_each(|item| item.quantity = rng.random_range(1..=2));
-    }
-    RawEvent { id, kind, origin, items, ..order.clone() }
 }
 
 /// Returns events in order of arrival. A fifth are repeated, and either a fifth are late or all are shuffled.
@@ -174,8 +178,6 @@ pub fn arrivals(rng: &mut StdRng) -> Vec<RawEvent> {
     let origins = [Origin::Public, Origin::Import, Origin::Trusted];
     let origins = &origins[..rng.random_range(1..=3)];
     let mut events: Vec<RawEvent> = (0..400).map(|id| event(id, origins, rng)).collect();
-    let orders: Vec<RawEvent> = events.iter().filter(|event| event.kind == Purchase).cloned().collect();
-    events.extend((400..440).map(|id| follow_up(id, orders.choose(rng).unwrap(), origins, rng)));
     let repeats: Vec<RawEvent> = events.iter().filter(|_| rng.random_bool(0.2)).cloned().collect();
     events.extend(repeats);
     events.shuffle(rng);

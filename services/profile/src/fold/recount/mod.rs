@@ -20,6 +20,7 @@ use vitrine_engagement::{Engagement, Scores, Settings};
 use vitrine_records::Durable;
 
 use self::events::{END, PRODUCTS, RawEvent, contexts};
+use super::tests::{Store, key};
 use super::*;
 
 fn resolve(key: ProductKey) -> Option<ProductNo> {
@@ -34,28 +35,23 @@ fn restarted(engagement: &Engagement) -> Engagement {
 
 /// The shoppers' partitions reach ranking in another order than they reached the fold.
 fn count(arrivals: &[RawEvent], settings: &Settings, rng: &mut StdRng) -> Engagement {
-    let mut profiles = BTreeMap::<u8, Profile>::new();
-    let mut effects = Effects::default();
+    let mut store = Store::default();
     let restart = rng.random_range(0..arrivals.len());
     for (offset, raw) in arrivals.iter().enumerate() {
         if offset == restart {
-            profiles.values_mut().for_each(|profile| *profile = Profile::decode(&profile.encode()).unwrap());
+            store
+                .records
+                .values_mut()
+                .for_each(|profile| *profile = Profile::decode(&profile.encode()).unwrap());
         }
-        let position = LogPosition { partition: 0, offset: offset as u64, arrived: END };
-        fold(
-            profiles.entry(raw.shopper).or_default(),
-            &mut Archive::default(),
-            &raw.message(),
-            position,
-            &mut effects,
-        );
+        store.send(key(raw.shopper), raw.message(), END);
     }
     if rng.random() {
-        effects.facts.shuffle(rng);
+        store.facts.shuffle(rng);
     }
     let mut engagement = Engagement::default();
-    let restart = rng.random_range(0..effects.facts.len());
-    for (offset, fact) in effects.facts.iter().enumerate() {
+    let restart = rng.random_range(0..store.facts.len());
+    for (offset, fact) in store.facts.iter().enumerate() {
         if offset == restart {
             engagement = restarted(&engagement);
         }
@@ -91,7 +87,14 @@ fn counters_equal_a_plain_recomputation() {
         for context in contexts().into_iter().chain([Context::All]) {
             for (from, to) in [(None, None), (Some(Day(today - 3)), Some(Day(today - 1)))] {
                 let expected = reference::counters(&entries, &context, from, to);
-                let query = Query { context: context.clone(), from, to, sort: Sort::Views, limit: 100 };
+                let query = Query {
+                    context: context.clone(),
+                    from,
+                    to,
+                    sort: Sort::Views,
+                    limit: 100,
+                    after: Default::default(),
+                };
                 let report = engagement.report(&query, &settings, resolve);
                 let products =
                     report.products.iter().map(|(no, it)| (Subject::Product(ProductKey(no.0.into())), *it));
@@ -167,34 +170,18 @@ fn windows_and_mixcards_equal_a_plain_recomputation() {
 
 #[test]
 fn only_the_last_20_adds_are_credited_even_across_a_sign_in() {
-    let mut visitor = Profile::default();
-    let mut user = Profile::default();
-    let mut effects = Effects::default();
-    let position = LogPosition { partition: 0, offset: 0, arrived: END };
+    let mut store = Store::default();
     for product in 0..21 {
-        let add = RawEvent::add_from_a_listing(product, END - Duration::from_secs(100 - product));
-        fold(&mut visitor, &mut Archive::default(), &add.message(), position, &mut effects);
+        store.send(
+            key(1),
+            RawEvent::add_from_a_listing(product, END - Duration::from_secs(100 - product)).message(),
+            END,
+        );
     }
-    fold(
-        &mut visitor,
-        &mut Archive::default(),
-        &Message::SignIn { user: ShopperKey([1; 16]), time: END, event: None, up_to: Origin::Import },
-        position,
-        &mut effects,
-    );
-    fold(&mut user, &mut Archive::default(), &effects.follow_ups.remove(0).1, position, &mut effects);
-    fold(&mut user, &mut Archive::default(), &RawEvent::order_of(0..21).message(), position, &mut effects);
+    store.send(key(1), Message::SignIn { user: key(2), time: END, event: None, up_to: Origin::Import }, END);
+    store.send(key(2), RawEvent::order_of(0..21).message(), END);
 
-    let credited: Vec<_> =
-        effects.facts[21].increments.lines.iter().map(|increment| increment.context.is_some()).collect();
+    let credited: Vec<_> = store.facts[21].increments.lines.iter().map(|it| it.context.is_some()).collect();
     assert_eq!(credited, [[false].as_slice(), &[true; 20]].concat());
-    assert!(visitor.engagement.is_empty() && user.engagement.cart_notes.is_empty());
-    fold(
-        &mut user,
-        &mut Archive::default(),
-        &Message::Expire,
-        LogPosition { arrived: END + days(91), ..position },
-        &mut effects,
-    );
-    assert!(user.engagement.is_empty());
+    assert!([1, 2].iter().all(|shopper| store.records[&key(*shopper)].engagement.is_empty()));
 }

@@ -25,7 +25,7 @@ pub fn entries(arrivals: &[RawEvent]) -> Vec<Entry> {
     let mut seen = HashSet::default();
     let events: Vec<&RawEvent> = arrivals.iter().filter(|event| seen.insert(event.id)).collect();
     let mut entries: Vec<Entry> = Vec::new();
-    for event in events.iter().filter(|event| !event.kind.is_reversal()) {
+    for event in events {
         let implied = (event.kind == View && event.showing.is_some()).then_some(Click);
         for (kind, item) in implied
             .into_iter()
@@ -35,22 +35,12 @@ pub fn entries(arrivals: &[RawEvent]) -> Vec<Entry> {
             enter(&mut entries, event, kind, item);
         }
     }
-    entries.iter_mut().filter(|entry| entry.kind == Purchase).for_each(|entry| settle(entry, &events));
+    entries.iter_mut().filter(|entry| entry.kind == Purchase).for_each(settle);
     entries
 }
 
 fn enter(entries: &mut Vec<Entry>, event: &RawEvent, kind: EventKind, item: Item) {
     let is_own = |entry: &Entry| (entry.event.shopper, entry.item.subject) == (event.shopper, item.subject);
-    if kind == Purchase
-        && let Some(known) =
-            entries.iter_mut().find(|entry| is_own(entry) && entry.event.order == event.order)
-    {
-        if event.origin.is_trusted() && !known.event.origin.is_trusted() {
-            known.event = event.clone();
-            known.item = item;
-        }
-        return;
-    }
     let own: Vec<&Entry> = entries.iter().filter(|entry| is_own(entry)).collect();
     let mut same = own.iter().filter(|entry| entry.kind == kind).map(|entry| &entry.event);
     if kind.is_exposure()
@@ -92,26 +82,10 @@ fn credit(own: &[&Entry], ordered: Time) -> Option<Context> {
     note.filter(|note| note.event.time <= ordered && ordered <= note.event.time + DAY)?.context.clone()
 }
 
-fn settle(sale: &mut Entry, events: &[&RawEvent]) {
+fn settle(sale: &mut Entry) {
     let product = sale.item.product();
-    let price = sale.item.price.unwrap_or(list_price(product));
-    let mut units = i64::from(sale.item.quantity);
-    let mut revenue = price * i64::from(sale.item.quantity);
-    let applies = |it: &&&RawEvent| {
-        it.kind.is_reversal()
-            && it.order == sale.event.order
-            && (it.origin.is_trusted() || !sale.event.origin.is_trusted())
-    };
-    for reversal in events.iter().filter(applies) {
-        match reversal.items.iter().find(|item| item.subject == sale.item.subject) {
-            Some(item) if reversal.kind == Refund => {
-                units -= i64::from(item.quantity);
-                revenue -= i64::from(item.quantity) * item.price.unwrap_or(price);
-            }
-            None if !reversal.items.is_empty() => {}
-            _ => units = 0,
-        }
-    }
+    let units = i64::from(sale.item.quantity).min(if sale.event.origin.is_trusted() { i64::MAX } else { 10 });
+    let revenue = units * sale.item.price.unwrap_or(list_price(product));
     let line = |units: i64, revenue: i64| Sold {
         orders: 1,
         units,
@@ -119,12 +93,9 @@ fn settle(sale: &mut Entry, events: &[&RawEvent]) {
         costed_revenue: Amount(cost(product).map_or(0, |_| revenue)),
         margin: Amount(cost(product).map_or(0, |cost| revenue - cost * units)),
     };
-    if units > 0 {
-        let revenue = revenue.max(0);
-        let ranked = units.min(10);
-        sale.sold = line(units, revenue);
-        sale.capped = line(ranked, (revenue * ranked / units).min(3 * list_price(product) * ranked));
-    }
+    let ranked = units.min(10);
+    sale.sold = line(units, revenue);
+    sale.capped = line(ranked, (revenue * ranked / units).min(3 * list_price(product) * ranked));
 }
 
 fn now(entries: &[Entry]) -> Time {
@@ -138,7 +109,8 @@ pub fn counters(
     to: Option<Day>,
 ) -> BTreeMap<Subject, Counter> {
     let today = day(now(entries));
-    let days = from.unwrap_or(Day(today.0 - 89))..=to.unwrap_or(today);
+    let days =
+        from.unwrap_or(Day(if *context == Context::All { 0 } else { today.0 - 89 }))..=to.unwrap_or(today);
     let mut counters: BTreeMap<Subject, Counter> = BTreeMap::new();
     for entry in entries.iter().filter(|entry| days.contains(&day(entry.event.time))) {
         if *context != Context::All && entry.context.as_ref() != Some(context) {
@@ -156,6 +128,8 @@ pub fn counters(
         counter.views += u64::from(entry.kind == View);
         counter.adds += u64::from(entry.kind == AddToCart);
         counter.sold = counter.sold.plus(entry.sold);
+        counter.unconfirmed_revenue.0 +=
+            if entry.event.origin.is_trusted() { 0 } else { entry.sold.revenue.0 };
     }
     counters.retain(|_, counter| *counter != Counter::default());
     counters

@@ -11,7 +11,7 @@ oneof!(ShopperId => ShopperId {
     User(id),
     UnprovenVisitor(id),
 } in shopper_id);
-message!(Outcome => Outcome { accepted, refused });
+message!(Outcome => Outcome { accepted, refused, unknown_products });
 message!(Refusal => Refusal { index, reason });
 message!(Cursor => Cursor { log, sequence });
 message!(Changes => Changes { cursor, is_continuous, versions });

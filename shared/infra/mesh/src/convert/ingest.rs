@@ -2,7 +2,7 @@
 
 use vitrine_api::ingest::{EventBatch, UserAgent};
 
-message!(EventBatch => EventBatch { shop, origin, user_agent, events });
+message!(EventBatch => EventBatch { shop, origin, source, user_agent, events });
 oneof!(UserAgent => UserAgent {
     Unknown,
     Caller(text),

@@ -6,6 +6,7 @@ mod macros;
 mod catalog;
 mod collector;
 mod common;
+mod export;
 mod feeds;
 mod ingest;
 mod listings;

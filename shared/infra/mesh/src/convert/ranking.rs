@@ -5,27 +5,27 @@ use std::ops::RangeInclusive;
 use vitrine_api::ranking::{ArmTotals, ContextTotals, Daily, NamedProduct};
 use vitrine_domain::engagement::ListingOrder;
 use vitrine_domain::{CardId, Result};
-use vitrine_engagement::overview::{DayTotals, SlotTotals};
-use vitrine_engagement::report::{Query, Report, Sort};
+use vitrine_engagement::overview::SlotTotals;
+use vitrine_engagement::report::{Cursor, Query, Rank, Report, Sort};
 use vitrine_engagement::{Counter, Ranked};
 use vitrine_records::Convert;
 
 use crate::pb;
 
-message!(Query => ReportQuery { context, from, to, sort, limit });
+message!(Query => ReportQuery { context, from, to, sort, limit, after });
+message!(Cursor => ReportCursor { product, card });
+convert!(Rank => RowRank, |rank| pb::RowRank { figures: super::write(&rank.0) }, |it| super::read(it.figures).map(Self));
 enumeration!(Sort => Sort { Impressions, Clicks, Views, Adds, Orders, Revenue });
 message!(Report<NamedProduct> => Report {
-    from, to, currency, totals, products, cards, rarely_bought, rarely_shown, order, recent_orders,
+    from, to, currency, totals, products, cards, rarely_bought, rarely_shown, order, recent_orders, waiting_refunds, next,
 });
-message!(Counter => Counter { impressions, clicks, position_sum, views, adds, sold });
 message!(NamedProduct => NamedProduct { id, title });
 pair!((NamedProduct, Counter) => ProductCounter { product, counter });
 pair!((CardId, Counter) => CardCounter { card, counter });
 pair!((String, Counter) => ContextCounter { context, counter });
 enumeration!(ListingOrder => ListingOrder { UnitsSold, Performance });
 message!(ContextTotals => ContextTotals { contexts, currency });
-message!(Daily => Daily { totals, pages_served, currency });
-message!(DayTotals => DayTotals { all, attributed });
+message!(Daily => Daily { totals, pages_served, waiting_refunds, currency });
 message!(SlotTotals => SlotTotals { row, positions, impressions, clicks });
 message!(Ranked<NamedProduct> => RankedProduct { subject, score, metrics });
 message!(Ranked<CardId> => RankedCard { subject, score, metrics });

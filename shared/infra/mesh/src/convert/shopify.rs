@@ -19,5 +19,5 @@ oneof!(OrderWebhook => OrderWebhook {
     Order(order),
     Refund { order, refund } in OrderRefund,
 } in order_webhook);
-message!(Order => Order { number, name, email, events, visitor_id, tokens });
+message!(Order => Order { number, name, revised_at, email, events, visitor_id, tokens });
 pair!((String, String) => ProductToken { product_id, token });

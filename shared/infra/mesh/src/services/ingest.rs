@@ -20,15 +20,16 @@ pub struct RemoteIngest(pub Peer);
 
 #[async_trait]
 impl Ingest for RemoteIngest {
+    /// A source's events all go to one replica, which bounds its weight.
     async fn record(&self, batch: EventBatch) -> Result<Outcome> {
         let request = pb::RecordEventsRequest { batch: write(&batch) };
-        read(received(client(self.0.clone()).record_events(request).await)?.outcome)
+        let peer = batch.source.map_or_else(|| self.0.clone(), |source| self.0.pinned(source));
+        read(received(client(peer).record_events(request).await)?.outcome)
     }
 
-    /// A shop's orders all go to one replica, which applies them one at a time.
     async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome> {
         let request = pb::ApplyOrderWebhookRequest { shop: write(shop), webhook: write(&webhook) };
-        read(received(client(self.0.pinned(shop)).apply_order_webhook(request).await)?.outcome)
+        read(received(client(self.0.clone()).apply_order_webhook(request).await)?.outcome)
     }
 
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tonic::{Request, Response};
 use vitrine_api::Profiles;
+use vitrine_api::export::{ExportPage, ExportQuery};
 use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::{Result, ShopId, ShopperId};
@@ -36,6 +37,11 @@ impl Profiles for RemoteProfiles {
     async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>> {
         let request = pb::ExportProfileRequest { shop: write(shop), shopper: write(shopper) };
         read(received(client(self.0.clone()).export_profile(request).await)?.export)
+    }
+
+    async fn export_table(&self, shop: &ShopId, query: ExportQuery) -> Result<ExportPage> {
+        let request = pb::ExportTableRequest { shop: write(shop), query: write(&query) };
+        read(received(client(self.0.clone()).export_table(request).await)?.page)
     }
 
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample> {
@@ -82,6 +88,12 @@ impl ProfileService for Server {
         let pb::ExportProfileRequest { shop, shopper } = request.into_inner();
         let export = self.0.export(&argument(shop)?, &argument(shopper)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ExportProfileResponse { export: write(&export) }))
+    }
+
+    async fn export_table(&self, request: Request<pb::ExportTableRequest>) -> Reply<pb::ExportTableResponse> {
+        let pb::ExportTableRequest { shop, query } = request.into_inner();
+        let page = self.0.export_table(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
+        Ok(Response::new(pb::ExportTableResponse { page: write(&page) }))
     }
 
     async fn sample_histories(

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tonic::{Request, Response};
 use vitrine_api::Ranking;
+use vitrine_api::export::{ExportPage, ExportQuery};
 use vitrine_api::ranking::{ArmTotals, AudienceInterest, ContextTotals, Daily, NamedProduct};
 use vitrine_directory::Directory;
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard};
@@ -69,6 +70,11 @@ impl Ranking for RemoteRanking {
     async fn count_pages(&self, shop: &ShopId, counts: Vec<PageCount>) -> Result<()> {
         let request = pb::CountPagesRequest { shop: write(shop), counts: write(&counts) };
         received(client(self.peer.clone()).count_pages(request).await).map(drop)
+    }
+
+    async fn export(&self, shop: &ShopId, query: ExportQuery) -> Result<ExportPage> {
+        let request = pb::ExportCountersRequest { shop: write(shop), query: write(&query) };
+        read(received(client(self.peer.clone()).export_counters(request).await)?.page)
     }
 
     async fn daily(&self, shop: &ShopId) -> Result<Daily> {
@@ -198,6 +204,15 @@ impl RankingService for Server {
         let pb::CountPagesRequest { shop, counts } = request.into_inner();
         self.ranking.count_pages(&argument(shop)?, argument(counts)?).await.map_err(to_status)?;
         Ok(Response::new(pb::CountPagesResponse {}))
+    }
+
+    async fn export_counters(
+        &self,
+        request: Request<pb::ExportCountersRequest>,
+    ) -> Reply<pb::ExportCountersResponse> {
+        let pb::ExportCountersRequest { shop, query } = request.into_inner();
+        let page = self.ranking.export(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
+        Ok(Response::new(pb::ExportCountersResponse { page: write(&page) }))
     }
 
     async fn get_daily_totals(

@@ -1,6 +1,7 @@
 //! Reads orders and refunds, under the ids that the order export gives them.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde_json::Value;
 use vitrine_api::shopify::{Order, OrderWebhook};
@@ -37,6 +38,9 @@ pub fn order(body: &Value) -> Result<Webhook> {
         let lines = body["line_items"].list().iter().filter_map(purchased_item).collect();
         Event { time: Some(time(body, "created_at")?), ..Event::new(EventKind::Purchase, "", lines) }
     };
+    // Shopify's clock has whole seconds. An edit only ever adds units, so they order the versions within one.
+    let units = first.items.iter().map(|item| u64::from(item.quantity)).sum::<u64>().min(999);
+    let updated_at = body["updated_at"].time().max(first.time).unwrap_or_default();
     let attribute = |name: &str| {
         let found = body["note_attributes"].list().iter().find(|attribute| attribute["name"] == name);
         found.map(|attribute| attribute["value"].text()).unwrap_or_default()
@@ -45,6 +49,7 @@ pub fn order(body: &Value) -> Result<Webhook> {
     Ok(Webhook::Order(OrderWebhook::Order(Order {
         number,
         name,
+        revised_at: updated_at + Duration::from_millis(units),
         email: body.first_text(&["email", "contact_email"]).to_ascii_lowercase(),
         events: [first].into_iter().chain(body["refunds"].list().iter().filter_map(refunded)).collect(),
         // A shopper can write anything into a cart, so a bad value is dropped and the order is kept.

@@ -56,6 +56,19 @@ impl ContextKey {
     }
 }
 
+/// Writes the id by which exports name a listing.
+impl fmt::Display for ContextKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.kind {
+            ContextKind::Home => "home",
+            ContextKind::Category => "category",
+            ContextKind::Search => "search",
+            ContextKind::Card => "card",
+        };
+        write!(f, "{kind}:{:016x}", self.hash)
+    }
+}
+
 /// One listing as one shopper was shown it: what an attribution token stands for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Showing {

@@ -1,6 +1,7 @@
 //! Days and minutes in a shop's time zone.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use jiff::Timestamp;
@@ -16,6 +17,20 @@ const SECONDS: i64 = 86_400;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Day(pub i32);
 
+impl Day {
+    fn date(self) -> Date {
+        let since_epoch = jiff::SignedDuration::from_secs(i64::from(self.0) * SECONDS);
+        Date::constant(1970, 1, 1).saturating_add(since_epoch)
+    }
+
+    /// Returns the days of this day's calendar month.
+    pub fn month(self) -> RangeInclusive<Self> {
+        let date = self.date();
+        let first = self.0 - i32::from(date.day()) + 1;
+        Self(first)..=Self(first + i32::from(date.days_in_month()) - 1)
+    }
+}
+
 impl FromStr for Day {
     type Err = Error;
 
@@ -30,8 +45,7 @@ impl FromStr for Day {
 
 impl fmt::Display for Day {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let since_epoch = jiff::SignedDuration::from_secs(i64::from(self.0) * SECONDS);
-        Date::constant(1970, 1, 1).saturating_add(since_epoch).fmt(f)
+        self.date().fmt(f)
     }
 }
 

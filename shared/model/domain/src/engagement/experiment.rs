@@ -93,7 +93,7 @@ pub struct Enrolment {
     /// When the latest event arrived while the experiment ran.
     pub seen_at: Time,
     pub outcome: Outcome,
-    /// Hashes of the orders in the outcome, so that a refund comes off the arm that got the sale.
+    /// Format 1 kept the hashes of the outcome's orders here. They go to the ledger with the profile's sales.
     pub orders: Vec<u64>,
 }
 

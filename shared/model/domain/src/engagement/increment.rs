@@ -27,6 +27,8 @@ pub struct Cell {
     pub position: u32,
     /// Whether the subject is a product in the catalogue, or a card of the shop.
     pub listed: bool,
+    /// The caller's source has used up its weight for this subject today.
+    pub is_excess: bool,
 }
 
 /// Everything that one action adds to the engagement counters.
@@ -37,6 +39,8 @@ pub struct Increments {
     pub contexts: Vec<Context>,
     /// What to add to the sums of experiments' arms.
     pub arms: Vec<(Assignment, Sums)>,
+    /// The change in the number of refunds that match no order.
+    pub waiting_refunds: i32,
 }
 
 /// One change to a counter. It names no shopper, and increments give the same sums in any order.
@@ -51,8 +55,11 @@ pub struct Increment {
     /// The listing in which it counts, besides `all`.
     pub context: Option<ContextKey>,
     pub kind: IncrementKind,
-    /// False once the shopper has reached their cap in rankings. Reports count the increment either way.
+    /// False once the shopper or their source has reached its cap in rankings. Reports count the increment
+    /// either way.
     pub affects_ranking: bool,
+    /// The increment is of an order that only a caller without a key has reported.
+    pub is_unconfirmed: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -91,6 +98,9 @@ pub struct Sold {
 }
 
 impl Sold {
+    pub const NONE: Self =
+        Self { orders: 0, units: 0, revenue: Amount(0), costed_revenue: Amount(0), margin: Amount(0) };
+
     /// Returns the sums of one order line.
     pub fn line(units: u32, revenue: Option<Amount>, cost: Option<Amount>) -> Self {
         let (costed_revenue, cost) = revenue.zip(cost).unwrap_or_default();
@@ -101,6 +111,11 @@ impl Sold {
             costed_revenue,
             margin: Amount(costed_revenue.0 - cost.0),
         }
+    }
+
+    /// Returns `None` if there is revenue, and the cost of none of it is known.
+    pub fn known_margin(self) -> Option<Amount> {
+        (self.revenue.0 == 0 || self.costed_revenue.0 != 0).then_some(self.margin)
     }
 
     pub fn plus(self, other: Self) -> Self {

@@ -13,7 +13,9 @@ pub use day::{Calendar, Day, Minute};
 pub use increment::{Cell, Increment, IncrementKind, Increments, Measurement, Slot, Sold};
 pub use mixcard::{Coefficients, Metric, Mixcard};
 pub use signals::{ClickStats, EngagementSignals, ListingOrder, MixcardRow};
-pub use state::{CartNote, EngagementState, Reversal, Sale};
+pub use state::{CartNote, EngagementState};
 
-/// How many days of counters a shop keeps, and so for how long an order can be taken back.
-pub const KEPT_DAYS: i32 = 90;
+/// A shop keeps the counters of `all` for this many of its latest days that have any.
+pub const KEPT_DAYS: usize = 400;
+/// Listings' counters are kept for this many days up to the newest event.
+pub const LISTING_DAYS: i32 = 90;

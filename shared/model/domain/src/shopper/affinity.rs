@@ -91,7 +91,14 @@ mod tests {
 
     fn strength(kind: EventKind, age: Duration) -> Strength {
         Strength::of(
-            &Entry { time: NOW - age, kind, product: ProductKey(1), quantity: 1, origin: Origin::Public },
+            &Entry {
+                time: NOW - age,
+                kind,
+                product: ProductKey(1),
+                quantity: 1,
+                origin: Origin::Public,
+                order: None,
+            },
             NOW,
         )
     }

@@ -16,10 +16,12 @@ pub enum EventKind {
     SignIn,
     Cancel,
     Refund,
+    /// A credit note's line. It is a refund if its order has the product, and otherwise counts by itself.
+    Return,
 }
 
 impl EventKind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::View,
         Self::AddToCart,
         Self::Purchase,
@@ -28,6 +30,7 @@ impl EventKind {
         Self::SignIn,
         Self::Cancel,
         Self::Refund,
+        Self::Return,
     ];
 
     pub fn name(self) -> &'static str {
@@ -40,6 +43,7 @@ impl EventKind {
             Self::SignIn => "sign_in",
             Self::Cancel => "cancel",
             Self::Refund => "refund",
+            Self::Return => "return",
         }
     }
 
@@ -49,7 +53,7 @@ impl EventKind {
             Self::View => 1.0,
             Self::AddToCart => 2.0,
             Self::Purchase => 3.0,
-            Self::Impression | Self::Click | Self::SignIn | Self::Cancel | Self::Refund => 0.0,
+            Self::Impression | Self::Click | Self::SignIn | Self::Cancel | Self::Refund | Self::Return => 0.0,
         }
     }
 
@@ -60,7 +64,7 @@ impl EventKind {
 
     /// Whether the event takes back an order, or a part of one.
     pub fn is_reversal(self) -> bool {
-        matches!(self, Self::Cancel | Self::Refund)
+        matches!(self, Self::Cancel | Self::Refund | Self::Return)
     }
 
     pub fn is_of_an_order(self) -> bool {
@@ -166,7 +170,10 @@ impl Event {
         if !(given(&self.visitor_id) || given(&self.user_id) || guest_order) {
             return Err(Error::invalid("the event has neither a visitor_id nor a user_id"));
         }
-        if self.kind.is_reversal() {
+        if self.kind == EventKind::Return && !origin.is_trusted() {
+            return Err(Error::invalid("an event of type return needs a key"));
+        }
+        if matches!(self.kind, EventKind::Cancel | EventKind::Refund) {
             limits::id("order_id", &self.order_id)?;
         } else if self.items.is_empty() && self.page.is_none() {
             return Err(Error::invalid(format!("an event of type {} needs an item", self.kind.name())));

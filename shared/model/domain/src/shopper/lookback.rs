@@ -51,18 +51,9 @@ pub fn replayed_fact(before: &[Entry], action: &[Entry]) -> Option<Fact> {
     let line = |entry: &Entry| FactLine {
         product: entry.product,
         units: entry.quantity,
-        revenue: None,
-        cost: None,
         novelty: novelty(before, kind, time, entry.product),
     };
     let lines = action.iter().map(line).collect();
-    let fact = Fact {
-        kind,
-        time,
-        origin: Origin::Import,
-        lines,
-        increments: Default::default(),
-        preceded_by: Preceding::new(),
-    };
+    let fact = Fact { lines, ..Fact::new(kind, time, Origin::Import) };
     Some(Fact { preceded_by: preceding(before, &fact), ..fact })
 }

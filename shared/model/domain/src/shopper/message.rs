@@ -1,6 +1,7 @@
-//! What the events log holds: validated messages, each for one shopper's profile.
+//! What the events log holds: validated messages, each for one shopper's profile or one order.
 
-use crate::engagement::Measurement;
+use crate::engagement::{ContextKey, Measurement};
+use crate::order::{OrderMessage, OrderState};
 use crate::shopper::event::{EventKind, Few, Origin};
 use crate::shopper::profile::Transfer;
 use crate::{Amount, ProductKey, ShopId, ShopperKey, Time};
@@ -13,7 +14,7 @@ pub struct EventRecord {
     pub messages: Vec<(ShopperKey, Message)>,
 }
 
-/// Everything that changes a profile.
+/// Everything that changes a record of the profile store.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Message {
     Action(Action),
@@ -40,6 +41,10 @@ pub enum Message {
     EraseBrowser {
         up_to: Origin,
     },
+    /// Tells the ledger something about an order.
+    Order(Box<OrderMessage>),
+    /// Tells a shopper what is left of their order.
+    OrderState(OrderState),
 }
 
 /// An event that ingest has validated and stamped.
@@ -59,6 +64,8 @@ pub struct Action {
     pub lines: Few<Line>,
     /// This is `None` in a shop that does not record engagement.
     pub measurement: Option<Measurement>,
+    /// When this version of the order was made, if its source says so apart from `time`.
+    pub revised_at: Option<Time>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -66,11 +73,15 @@ pub struct Line {
     pub product: ProductKey,
     pub id_kind: IdKind,
     pub quantity: u32,
-    /// The price of one unit. Only purchases and refunds have one.
+    /// The price of one unit, if a trusted caller gave one for an order's line.
     pub price: Option<Amount>,
     /// The catalogue's price of one unit.
     pub list_price: Option<Amount>,
     pub cost: Option<Amount>,
+    /// The listing to credit, if the order itself names one.
+    pub context: Option<ContextKey>,
+    /// The caller's source has used up its weight for this product today.
+    pub is_excess: bool,
 }
 
 /// How the caller named a line's product.

@@ -1,11 +1,13 @@
 //! What is kept about one shopper.
 
+use std::num::NonZeroU64;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::engagement::EngagementState;
 use crate::engagement::experiment::Assignment;
+use crate::order::{Order, Placed};
 use crate::shopper::event::{EventKind, Origin};
 use crate::time::{MINUTE, days};
 use crate::{ProductKey, ShopperKey, Subject, Time};
@@ -20,6 +22,8 @@ pub struct Entry {
     pub product: ProductKey,
     pub quantity: u32,
     pub origin: Origin,
+    /// The hash of a purchase's order id.
+    pub order: Option<NonZeroU64>,
 }
 
 /// All that a page needs of a shopper.
@@ -64,6 +68,7 @@ impl PassedOver {
     pub const FORGOTTEN_AFTER: Duration = days(14);
 }
 
+/// A record of the profile store. Most are of a shopper, and some hold only an order of the ledger.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Profile {
     /// This is stored first, so that a page can decode it and skip the rest.
@@ -85,6 +90,11 @@ pub struct Profile {
     pub is_user: bool,
     /// The visitors that this user has been seen with, latest last.
     pub browsers: Vec<Browser>,
+    /// The orders in the ledger that name this shopper, in order of arrival.
+    pub orders: Vec<Placed>,
+    /// The record holds only an erased shopper's part in experiments, under a key that leads to nobody.
+    pub is_anonymous: bool,
+    pub order: Option<Box<Order>>,
     /// The stored record, if it has fields of a later release. They are written back with the rest.
     pub newer_record: Option<Box<[u8]>>,
 }
@@ -110,13 +120,15 @@ pub struct SeenEvents {
     pub archived_pages: u32,
     /// How many of `hashes` have gone to a user with a sign-in.
     pub transferred: usize,
+    /// Format 1 may have counted orders and refunds of this shopper that the ledger does not know.
+    pub predates_ledger: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct EventHash(pub u64);
 
 /// A visitor's history on its way to the user who signed in.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Transfer {
     /// Identifies the transfer, so that a second delivery has no effect.
     pub id: EventHash,
@@ -124,4 +136,7 @@ pub struct Transfer {
     pub unlisted: Vec<String>,
     pub hashes: Vec<EventHash>,
     pub engagement: EngagementState,
+    pub orders: Vec<Placed>,
+    pub predates_ledger: bool,
+    pub is_anonymous: bool,
 }

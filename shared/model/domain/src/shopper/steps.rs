@@ -71,6 +71,7 @@ mod tests {
             product: ProductKey(product),
             quantity: 1,
             origin: Origin::Public,
+            order: None,
         });
         let histories = [History::from(entries.to_vec())];
         let wanted: Vec<Vec<u64>> =
@@ -86,6 +87,7 @@ mod tests {
             product: ProductKey(1),
             quantity: 1,
             origin: Origin::Public,
+            order: None,
         };
         let wanted = |pause| {
             Step { shopper: 0, before: &[view(Time(0))], entries: &[view(Time(0) + pause)] }.wanted().count()

@@ -99,7 +99,7 @@ impl CounterTable {
     /// How many events each subject has had.
     fn activity(&self) -> HashMap<Subject, u64> {
         let mut activity = HashMap::default();
-        for (subject, part) in self.parts_by_subject() {
+        for (subject, part) in self.whole().parts() {
             let mut counter = Counter::default();
             part.add_to(&mut counter);
             let exposures = counter.all_impressions() + counter.all_clicks();
@@ -111,12 +111,13 @@ impl CounterTable {
 
     /// Returns how many subjects were removed.
     fn retain(&mut self, stays: impl Fn(Subject) -> bool) -> u32 {
-        let subjects = self.parts_by_subject().map(|(subject, _)| subject);
+        let subjects = self.whole().parts().map(|(subject, _)| subject);
         let gone: HashSet<Subject> = subjects.filter(|subject| !stays(*subject)).collect();
         if !gone.is_empty() {
             self.shown.remove(&gone);
             self.viewed.remove(&gone);
             self.sold.remove(&gone);
+            self.unconfirmed.remove(&gone);
         }
         gone.len() as u32
     }
@@ -124,9 +125,7 @@ impl CounterTable {
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::Time;
-    use vitrine_domain::engagement::{Context, Day, IncrementKind};
-    use vitrine_domain::shopper::event::Origin;
+    use vitrine_domain::engagement::Context;
 
     use super::*;
 
@@ -135,14 +134,8 @@ mod tests {
 
     fn view(day: &mut DayCounters, product: u64, context: &Context) -> bool {
         day.count(&Increment {
-            time: Time(0),
-            day: Day(1),
-            origin: Origin::Public,
-            subject: Subject::Product(ProductKey(product)),
             verified: product < UNKNOWN,
-            context: context.key(),
-            kind: IncrementKind::View,
-            affects_ranking: true,
+            ..super::super::tests::view(1, product, context)
         })
     }
 

@@ -6,11 +6,22 @@ use vitrine_records::{Convert, Result, message, pb};
 
 use super::{CounterTable, DailyCounters, DayCounters};
 
-message!(CounterTable => CounterTable { shown, viewed, sold });
+message!(CounterTable => CounterTable { shown, viewed, sold, unconfirmed });
 
 impl DailyCounters {
     pub fn stored_days(&self) -> impl Iterator<Item = pb::DayCounters> {
         self.days.iter().map(|(day, counters)| counters.stored(*day))
+    }
+
+    pub fn stored_months(&self) -> impl Iterator<Item = pb::MergedMonth> {
+        self.months
+            .iter()
+            .map(|(first, table)| pb::MergedMonth { first_day: first.0, table: table.to_proto() })
+    }
+
+    pub fn load_month(&mut self, stored: pb::MergedMonth) -> Result<()> {
+        self.months.insert(Day(stored.first_day), CounterTable::from_proto(stored.table)?);
+        Ok(())
     }
 
     pub fn stored_names(&self) -> Vec<pb::ContextName> {
@@ -27,6 +38,8 @@ impl DailyCounters {
         let mut counters = DayCounters {
             all: CounterTable::from_proto(stored.all)?,
             listings: Default::default(),
+            summed: Convert::from_proto(stored.summed)?,
+            has_keyed_orders: stored.has_keyed_orders,
             unverified_subjects: stored.unverified_subjects,
             listing_counters: stored.listing_counters,
             unverified: products.chain(cards).collect(),
@@ -59,6 +72,8 @@ impl DayCounters {
             day: day.0,
             all: self.all.to_proto(),
             listings: self.listings.values().flatten().map(listing).collect(),
+            summed: self.summed.to_proto(),
+            has_keyed_orders: self.has_keyed_orders,
             unverified_subjects: self.unverified_subjects,
             listing_counters: self.listing_counters,
             unverified_products: Vec::new(),

@@ -19,6 +19,7 @@ const BATCH_BYTES: usize = 1 << 20;
 /// A long append is written in batches of this size, so that other writers wait for no more than one batch.
 const RECORDS_PER_WRITE: usize = 32;
 const FOLDED_KEY: &str = "folded";
+const RELEASED_KEY: &str = "facts-released";
 
 #[derive(Clone)]
 pub struct EmbeddedLog(Arc<Shared>);
@@ -73,10 +74,11 @@ impl EmbeddedLog {
         })))
     }
 
-    /// Drops the folded events, and the rejects, that arrived before `cutoff`. It blocks.
+    /// Drops the folded events, the released facts and the rejects that arrived before `cutoff`. It blocks.
     pub fn expire(&self, cutoff: Time) -> Result<()> {
         let folded = *self.0.folded.borrow();
         self.0.trim(Topic::Events, folded, cutoff)?;
+        self.0.trim(Topic::Facts, offset_at(&self.0.offsets, RELEASED_KEY)?.unwrap_or(0), cutoff)?;
         self.0.trim(Topic::Rejects, u64::MAX, cutoff)
     }
 
@@ -262,6 +264,10 @@ impl Log for EmbeddedLog {
         Ok(Positions(vec![*self.0.topics[topic as usize].durable.borrow()]))
     }
 
+    async fn start(&self, topic: Topic) -> Result<Positions> {
+        Ok(Positions(vec![offset_at(&self.0.offsets, start_key(topic))?.unwrap_or(0)]))
+    }
+
     async fn read(&self, topic: Topic, from: Positions) -> Result<Box<dyn Reader>> {
         Ok(self.reader(topic, from.get(0)))
     }
@@ -283,7 +289,11 @@ impl Log for EmbeddedLog {
 
     async fn release_facts(&self, count: u64) -> Result<()> {
         let log = self.0.clone();
-        blocking(move || log.trim(Topic::Facts, count, Time(i64::MAX))).await
+        blocking(move || {
+            log.store.check_space(Priority::Urgent)?;
+            log.offsets.insert(RELEASED_KEY, count.to_be_bytes()).map_err(store_error)
+        })
+        .await
     }
 }
 

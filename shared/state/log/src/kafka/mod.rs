@@ -77,6 +77,11 @@ impl Log for KafkaLog {
         self.connection.metadata.head(topic).await
     }
 
+    async fn start(&self, topic: Topic) -> Result<Positions> {
+        let Connection { metadata, settings, .. } = &self.connection;
+        metadata.boundary_offsets(&settings.spec(topic), rdkafka::Offset::Beginning).await
+    }
+
     async fn read(&self, topic: Topic, from: Positions) -> Result<Box<dyn Reader>> {
         Ok(Box::new(KafkaReader::from(&self.connection, topic, from).await?))
     }

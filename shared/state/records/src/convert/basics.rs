@@ -1,6 +1,7 @@
 //! Numbers, texts, containers and ids.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use compact_str::CompactString;
 use smallvec::SmallVec;
 use vitrine_domain::engagement::{Day, Minute};
 use vitrine_domain::shopper::profile::EventHash;
+use vitrine_domain::shopper::source::Source;
 use vitrine_domain::{Amount, CardId, Currency, InterestId, ProductKey, ProductNo, ShopId, ShopperKey, Time};
 
 use super::macros::pair;
@@ -46,12 +48,13 @@ macro_rules! newtypes {
 
 same!(bool, i32, u32, u64, i64, f32, f64, String, Vec<u8>);
 newtypes!(Time => i64, Amount => i64, Day => i32, Minute => i64, ProductNo => u32);
-newtypes!(ProductKey => u64, CardId => u64, InterestId => u64, EventHash => u64);
+newtypes!(ProductKey => u64, CardId => u64, InterestId => u64, EventHash => u64, Source => u64);
 plain! {
     u8 => u32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
     u16 => u32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
     i8 => i32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
     usize => u64: |value| *value as u64, |stored| stored.try_into().map_err(damaged);
+    Option<NonZeroU64> => u64: |value| value.map_or(0, NonZeroU64::get), |stored| Ok(NonZeroU64::new(stored));
     Duration => u64: |value| value.as_millis() as u64, |stored| Ok(Self::from_millis(stored));
     CompactString => String: |value| value.to_string(), |stored| Ok(stored.into());
     Box<[u8]> => Vec<u8>: |value| value.to_vec(), |stored| Ok(stored.into());

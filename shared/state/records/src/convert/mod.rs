@@ -3,6 +3,7 @@
 mod basics;
 mod catalog;
 mod macros;
+mod orders;
 mod settings;
 mod shoppers;
 

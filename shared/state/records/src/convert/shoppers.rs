@@ -3,7 +3,7 @@
 use vitrine_domain::engagement::experiment::{Assignment, Enrolment, Outcome, Sums};
 use vitrine_domain::engagement::{
     CartNote, Cell, Context, ContextKey, ContextKind, EngagementState, Increment, IncrementKind, Increments,
-    Measurement, Reversal, Sale, Showing, Slot, Sold,
+    Measurement, Showing, Slot, Sold,
 };
 use vitrine_domain::page::RowKind;
 use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin, PageReport};
@@ -16,7 +16,7 @@ use super::Convert;
 use super::macros::pair;
 use crate::{Durable, Result, always_present, durable, enumeration, message, oneof, unknown_kind, wrapped};
 
-enumeration!(EventKind => EventKind { View, AddToCart, Purchase, Impression, Click, SignIn, Cancel, Refund });
+enumeration!(EventKind => EventKind { View, AddToCart, Purchase, Impression, Click, SignIn, Cancel, Refund, Return });
 enumeration!(Origin => Origin { Public, Trusted, Import });
 enumeration!(ContextKind => ContextKind { Home, Category, Search, Card });
 oneof!(Context => context::Kind { All, Carousel(kind), Mixcard(slug), Category(path), Search(term), Card(id) });
@@ -41,44 +41,49 @@ oneof!(Message => shopper_message::Kind {
     Expire,
     SeenWith { visitor, up_to, time } in SeenWith,
     EraseBrowser { up_to } in EraseBrowser,
+    Order(message),
+    OrderState(state),
 });
-message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measurement });
-message!(Line => Line { product, id_kind, quantity, price, list_price, cost });
+message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at });
+message!(Line => Line { product, id_kind, quantity, price, list_price, cost, context, is_excess });
 oneof!(IdKind => line::IdKind { OwnId, Alias(key), Unlisted(id) });
 message!(Measurement => Measurement { day, showing, cells, experiment });
 message!(Showing => Showing { id, context, row, assignment });
-message!(Cell => Cell { subject, position, listed });
+message!(Cell => Cell { subject, position, listed, is_excess });
 oneof!(Subject => cell::Subject { Product(key), Card(id) });
-message!(Transfer => Transfer { id, history, unlisted, hashes, engagement });
+message!(Transfer => Transfer {
+    id, history, unlisted, hashes, engagement, orders, predates_ledger, is_anonymous,
+});
 
 message!(Profile => Profile {
     history, unlisted, seen_events, engagement, erased_at, next_offset, touched_at, is_user, browsers, erased_up_to,
+    orders, is_anonymous, order,
 } except { newer_record });
 message!(History => History { entries, passed_over, assignment });
-message!(Entry => Entry { time, kind, product, quantity, origin });
+message!(Entry => Entry { time, kind, product, quantity, origin, order });
 message!(PassedOver => PassedOver { subject, visits, shown_at });
 oneof!(Subject => passed_over::Subject { Product(key), Card(id) });
-message!(SeenEvents => SeenEvents { hashes, floor, imported, archived_pages, transferred });
+message!(SeenEvents => SeenEvents { hashes, floor, imported, archived_pages, transferred, predates_ledger });
 message!(Browser => Browser { visitor, up_to, seen_at });
 message!(EngagementState => EngagementState { exposure_hashes, cart_notes, sales, reversals, enrolments });
 message!(CartNote => CartNote { product, context, time });
-message!(Sale => Sale {
-    order, product, time, day, origin, verified, context, affects_ranking, units, revenue, cost, list_price,
-});
-message!(Reversal => Reversal { order, product, time, origin, units, revenue });
 message!(Enrolment => Enrolment { assignment, since, seen_at, outcome, orders });
 message!(Outcome => Outcome { clicked, orders, revenue });
 
 durable!(Vec<FactRecord> => FactRecords);
 wrapped!(Vec<FactRecord> => FactRecords { records });
-message!(FactRecord => FactRecord { shop, source, facts, pages_served });
+message!(FactRecord => FactRecord { shop, source, arrived, part, has_more_parts, facts, pages_served });
 message!(PageCount => PageCount { day, reporter, pages });
-message!(Fact => Fact { kind, time, origin, lines, increments, preceded_by });
-message!(FactLine => FactLine { product, units, revenue, cost, novelty });
-enumeration!(Novelty => Novelty { First, Again, SameDay, Confirmed });
-message!(Increments => Increments { lines, contexts, arms });
+message!(Fact => Fact {
+    kind, time, origin, lines, increments, preceded_by, is_retraction, shopper, is_erased, order, unlisted,
+});
+message!(FactLine => FactLine { product, units, novelty });
+enumeration!(Novelty => Novelty { First, Again, SameDay, Confirmed, Excess });
+message!(Increments => Increments { lines, contexts, arms, waiting_refunds });
 pair!((Assignment, Sums) => ArmChange { assignment, sums });
-message!(Increment => Increment { time, day, origin, subject, verified, context, kind, affects_ranking });
+message!(Increment => Increment {
+    time, day, origin, subject, verified, context, kind, affects_ranking, is_unconfirmed,
+});
 oneof!(Subject => increment::Subject { Product(key), Card(id) });
 oneof!(IncrementKind => increment::Kind {
     Impression(slot),

@@ -10,6 +10,8 @@ use crate::{Result, pb};
 const PRODUCTS_PER_PART: usize = 1_000;
 /// Format 1 held packed sums and the model just as the first version of each does.
 const FIRST_VERSION: u8 = 1;
+/// Format 1 kept the time of the latest order with a key, and left the others out for this long after it.
+const KEYED_FOR_MILLIS: i64 = 7 * 86_400_000;
 
 type Take<'a> = &'a mut dyn FnMut(pb::CountsPart) -> Result<()>;
 
@@ -38,7 +40,7 @@ pub fn read_counts(input: Input, emit: Take) -> Result<()> {
         position: present(input)?,
         counted: present(input)?,
         deletions: Format1::read(input)?,
-        engagement: None,
+        ..Default::default()
     };
     for _ in 0..take::<usize>(input)? {
         emit(pb::CountsPart { shop: present(input)?, ..Default::default() })?;
@@ -85,7 +87,8 @@ fn read_totals(input: Input, emit: Take) -> Result<()> {
         ..Default::default()
     };
     let model = [&[FIRST_VERSION], span::<Model>(input)?].concat();
-    totals.trusted_purchase_at = take(input)?;
+    let keyed_period = |latest: i64| pb::KeyedPeriod { after: latest, until: latest + KEYED_FOR_MILLIS };
+    totals.keyed_periods.extend(take::<Option<i64>>(input)?.map(keyed_period));
     totals.epoch = take(input)?;
     emit(pb::CountsPart { model, totals: Some(totals), ..Default::default() })
 }

@@ -22,17 +22,17 @@ fields! {
     Showing { id, context = present, row = optional(byte), assignment }
     Cell { subject = present, position, listed }
     SignIn { user = present, time, event, up_to = maybe_imported }
-    Transfer { id = hash, history = present, unlisted, hashes = list(hash), engagement = present }
+    Transfer { id = hash, history = present, unlisted, hashes = list(hash), engagement = present, predates_ledger = always }
 
     Profile { history = present, unlisted, seen_events = present, engagement = present, erased_at, next_offset, touched_at, is_user }
     ProfileHead { history = present }
     History { entries, passed_over, assignment }
     Entry { time, kind = variant, product = hash, quantity, origin = maybe_imported }
     PassedOver { subject = present, visits = byte, shown_at }
-    SeenEvents { hashes = list(hash), floor, imported }
+    SeenEvents { hashes = list(hash), floor, imported, predates_ledger = always }
     EngagementState { exposure_hashes = map(u64::read), cart_notes, sales, reversals, enrolments }
     CartNote { product = hash, context = present, time }
-    Sale { order, product = hash, time, day, origin = variant, verified, context, affects_ranking, units, revenue, cost, list_price }
+    Sale { order, product = hash, time, day = present, origin = variant, verified, context, affects_ranking, units, revenue, cost, list_price, is_priced = always }
     Reversal { order, product = optional(hash), time, origin = variant, units, revenue }
     Enrolment { assignment = present, since, seen_at, outcome = present, orders }
     Outcome { clicked, orders, revenue }
@@ -40,7 +40,7 @@ fields! {
     FactRecords { records }
     FactRecord { shop, source, facts }
     Fact { kind = variant, time, origin = variant, lines, increments = present, preceded_by = list(hash) }
-    FactLine { product = hash, units, revenue, cost, novelty = variant }
+    FactLine { product = hash, units, novelty = novelty }
     Increments { lines, contexts, arms }
     ArmChange { assignment = present, sums = present }
     Increment { time, day, origin = variant, subject = present, verified, context, kind = present, affects_ranking }
@@ -62,6 +62,15 @@ members! {
 /// Format 1 did not say where an entry came from, so each is guarded as an imported one is.
 fn maybe_imported(_: Input) -> Result<i32> {
     Ok(pb::Origin::Import.into())
+}
+
+fn always(_: Input) -> Result<bool> {
+    Ok(true)
+}
+
+/// A line's revenue and cost came first, and nothing reads them.
+fn novelty(input: Input) -> Result<i32> {
+    take::<[Option<i64>; 2]>(input).and_then(|_| variant(input))
 }
 
 fn int128(input: Input) -> Result<Option<pb::Int128>> {

@@ -2,7 +2,8 @@
 
 use vitrine_api::profiles::ProfileExport;
 use vitrine_domain::engagement::experiment::Enrolment;
-use vitrine_domain::engagement::{CartNote, ContextKey, ContextKind, EngagementState, Reversal, Sale};
+use vitrine_domain::engagement::{CartNote, ContextKey, ContextKind, EngagementState};
+use vitrine_domain::order::{self, Reversal, Sale};
 use vitrine_domain::shopper::profile::PassedOver;
 use vitrine_domain::{Amount, Currency, ProductKey, Subject};
 use vitrine_proto::v1 as pb;
@@ -27,7 +28,7 @@ pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
     let minor = |amount: Amount| amount.minor_units(currency);
     let line = |sale: Sale| pb::OrderLine {
         time: Some(timestamp(sale.time)),
-        order_hash: text(sale.order.map(order_hash)),
+        order_hash: text(sale.order.map(order::pseudonym)),
         product_id: name(sale.product),
         quantity: sale.units,
         amount: sale.revenue.map(minor),
@@ -35,9 +36,9 @@ pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
     };
     let reversal = |reversal: Reversal| pb::OrderReversal {
         time: Some(timestamp(reversal.time)),
-        order_hash: order_hash(reversal.order),
+        order_hash: order::pseudonym(reversal.order),
         product_id: text(reversal.product.map(name)),
-        quantity: Some(reversal.units).filter(|units| *units < u32::MAX),
+        quantity: Some(reversal.units).filter(|units| *units < Reversal::ALL_UNITS),
         amount: reversal.revenue.map(minor),
     };
     let note = |CartNote { product, context, time }| pb::CartNote {
@@ -78,10 +79,6 @@ pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
         erase_time: erased_at.map(timestamp),
         ..pb::ExportProfileResponse::default()
     }
-}
-
-fn order_hash(order: u64) -> String {
-    format!("{order:016x}")
 }
 
 fn listing(context: ContextKey) -> String {

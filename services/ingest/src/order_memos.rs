@@ -1,12 +1,10 @@
-//! Remembers the buyers of the latest Shopify orders, since a refund names only Shopify's number for its
-//! order.
+//! Reads what format 1 noted of its latest Shopify orders, which the ledger may not know. No order is added.
 //!
-//! The orders are memos in the catalogue log, which never expires. So a buyer is taken out of them at
+//! The notes are memos in the catalogue log, which never expires. So a buyer is taken out of them at
 //! erasure, and in any case before the raw events that name the buyer are gone.
 
 use std::time::Duration;
 
-use tokio::sync::MutexGuard;
 use vitrine_catalog::Change;
 use vitrine_domain::shopper::event::Event;
 use vitrine_domain::time::days;
@@ -18,9 +16,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::IngestService;
 
 const PREFIX: &str = "shopify/orders/";
-/// The number of memos. Each has the latest few of the orders that hash to it, which bounds their total.
+/// The number of memos. Each has the orders that hash to it.
 const MEMOS: u64 = 1 << 14;
-const ORDERS_PER_MEMO: usize = 8;
 /// How long a buyer is kept. It leaves time for compaction within the 30 days that an erased shopper's bytes
 /// may last.
 const BUYER_RETENTION: Duration = days(25);
@@ -69,46 +66,11 @@ impl Buyer {
     }
 }
 
-/// One memo, which nothing else in this process changes meanwhile.
-pub struct Memo<'a> {
-    key: String,
-    orders: Vec<KnownOrder>,
-    _guard: MutexGuard<'a, ()>,
-}
-
-impl Memo<'_> {
-    pub fn get(&self, number: u64) -> KnownOrder {
-        let known = self.orders.iter().find(|known| known.number == number);
-        known.cloned().unwrap_or(KnownOrder { number, ..KnownOrder::default() })
-    }
-
-    /// Saves an order in the memo, and returns whether that changed anything.
-    pub fn put(&mut self, known: KnownOrder) -> bool {
-        if self.orders.contains(&known) {
-            return false;
-        }
-        self.orders.retain(|other| other.number != known.number);
-        self.orders.push(known);
-        self.orders.drain(..self.orders.len().saturating_sub(ORDERS_PER_MEMO));
-        true
-    }
-}
-
 impl IngestService {
-    pub(crate) async fn memo_of_order(&self, shop: &ShopId, number: u64) -> Result<Memo<'_>> {
-        self.memo(shop, format!("{PREFIX}{}", xxh3_64(&number.to_le_bytes()) % MEMOS)).await
-    }
-
-    async fn memo(&self, shop: &ShopId, key: String) -> Result<Memo<'_>> {
-        let _guard = self.memo_locks[xxh3_64(key.as_bytes()) as usize % self.memo_locks.len()].lock().await;
-        self.catalogs.catch_up().await?;
+    pub(crate) fn known_order(&self, shop: &ShopId, number: u64) -> KnownOrder {
+        let key = format!("{PREFIX}{}", xxh3_64(&number.to_le_bytes()) % MEMOS);
         let Orders { orders } = self.catalogs.of(shop).read().memo(&key).unwrap_or_default();
-        Ok(Memo { key, orders, _guard })
-    }
-
-    pub(crate) async fn save(&self, shop: &ShopId, memo: Memo<'_>) -> Result<()> {
-        self.directory.shop(shop)?;
-        self.catalogs.write(shop, vec![Change::memo(memo.key, &Orders { orders: memo.orders })]).await
+        orders.into_iter().find(|known| known.number == number).unwrap_or_default()
     }
 
     pub(crate) async fn forget_old_buyers(self) -> Result<()> {
@@ -120,27 +82,31 @@ impl IngestService {
 
     /// Forgets the buyers that have been kept long enough, and the `erased` one.
     pub(crate) async fn forget_buyers(&self, shop: &ShopId, erased: Option<ShopperKey>) -> Result<()> {
+        let _rewriting = self.rewriting_memos.lock().await;
         self.catalogs.catch_up().await?;
         let catalog = self.catalogs.of(shop);
         let now = Time::now();
-        let due = blocking(move || {
-            let mut keys = catalog.read().memo_keys(PREFIX);
-            keys.retain(|key| {
-                let Orders { orders } = catalog.read().memo(key).unwrap_or_default();
-                orders.iter().any(|known| known.buyer.forgotten(erased, now).is_some())
-            });
-            Ok(keys)
-        });
-        for key in due.await? {
-            let mut memo = self.memo(shop, key).await?;
-            for known in &mut memo.orders {
-                if let Some(forgotten) = known.buyer.forgotten(erased, now) {
-                    known.buyer = forgotten;
+        let changes = blocking(move || {
+            let rewritten = |key: String| {
+                let mut memo: Orders = catalog.read().memo(&key)?;
+                let mut has_changed = false;
+                for known in &mut memo.orders {
+                    if let Some(forgotten) = known.buyer.forgotten(erased, now) {
+                        known.buyer = forgotten;
+                        has_changed = true;
+                    }
                 }
-            }
-            self.save(shop, memo).await?;
+                has_changed.then(|| Change::memo(key, &memo))
+            };
+            let keys = catalog.read().memo_keys(PREFIX);
+            Ok(Vec::from_iter(keys.into_iter().filter_map(rewritten)))
+        });
+        let changes = changes.await?;
+        if changes.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        self.directory.shop(shop)?;
+        self.catalogs.write(shop, changes).await
     }
 }
 

@@ -1,0 +1,209 @@
+//! What an order holds now: its lines, less what has been taken back.
+
+use foldhash::{HashMap, HashSet};
+use vitrine_domain::engagement::Sold;
+use vitrine_domain::order::{Buyer, KeptUnits, Order, OrderMessage, OrderState, Reversal, Sale};
+use vitrine_domain::time::DAY;
+use vitrine_domain::{Amount, ProductKey};
+
+/// In rankings, an order line weighs at most so many units, at so many times the catalogue's price.
+const RANKED_UNITS: u32 = 10;
+const RANKED_PRICES: i64 = 3;
+
+#[derive(Default)]
+pub struct Standing {
+    pub lines: Vec<NetLine>,
+    /// The returns of products that the order lacks, which count by themselves.
+    pub credit_notes: Vec<Reversal>,
+    /// How many trusted refunds wait for the order.
+    pub waiting_refunds: i32,
+    /// Format 1 did not keep unconfirmed revenue apart, and took no cancelled order out of the rankings.
+    pub is_of_format_1: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct NetLine {
+    pub sale: Sale,
+    pub sold: Sold,
+    /// What the line may weigh in rankings.
+    pub capped: Sold,
+}
+
+impl NetLine {
+    pub fn stands(&self) -> bool {
+        self.sold.orders > 0
+    }
+}
+
+impl Standing {
+    pub fn of(order: &Order) -> Self {
+        let reversed = Reversed::by_line(&order.reversals);
+        let mut lines: Vec<NetLine> = order.confirmed.iter().map(|sale| net(sale, None, &reversed)).collect();
+        // Once a trusted caller has spoken, a browser only says which listing to credit.
+        let is_confirmed = !lines.is_empty();
+        let mut indexes: HashMap<ProductKey, usize> = HashMap::default();
+        if order.buyers.iter().any(|buyer| !buyer.unconfirmed.is_empty()) {
+            indexes.extend(lines.iter().map(|line| line.sale.product).zip(0..));
+        }
+        for buyer in &order.buyers {
+            for sale in &buyer.unconfirmed {
+                let reported = net(sale, Some(buyer.link.id), &reversed);
+                match indexes.get(&sale.product).map(|index| &mut lines[*index]) {
+                    Some(line) => {
+                        let context = line.sale.context.or(sale.context);
+                        if !is_confirmed && reported.sold.units > line.sold.units {
+                            *line = reported;
+                        }
+                        line.sale.context = context;
+                    }
+                    None if is_confirmed => {}
+                    None => {
+                        indexes.insert(sale.product, lines.len());
+                        lines.push(reported);
+                    }
+                }
+            }
+        }
+        if let Some(first) = lines.iter().map(|line| line.sale).min_by_key(|sale| sale.day) {
+            for NetLine { sale, .. } in &mut lines {
+                *sale = Sale { time: first.time, day: first.day, origin: first.origin, ..*sale };
+            }
+        }
+        let credit_notes = credit_notes(order, &lines);
+        let waiting_refunds = if lines.is_empty() { waiting_refunds(order) } else { 0 };
+        Self { lines, credit_notes, waiting_refunds, is_of_format_1: false }
+    }
+
+    /// Returns what format 1 has counted of the order of an adoption.
+    pub fn in_format_1(message: &OrderMessage, link: u64) -> Self {
+        let reversed = Reversed::by_line(&message.reversals);
+        let line = |sale: &Sale| net(sale, (!sale.origin.is_trusted()).then_some(link), &reversed);
+        Self { lines: message.sales.iter().map(line).collect(), is_of_format_1: true, ..Self::default() }
+    }
+
+    /// Returns what the order adds to an experiment's revenue, unless none of it stands. Untrusted revenue is
+    /// capped as in rankings.
+    pub fn credit(&self) -> Option<Amount> {
+        let counted = |line: &NetLine| if line.sale.origin.is_trusted() { line.sold } else { line.capped };
+        let sum = self.lines.iter().map(counted).fold(Sold::default(), Sold::plus);
+        (sum.orders > 0).then_some(sum.revenue)
+    }
+
+    /// Returns what the buyer is to be told, with a version of 0.
+    pub fn state_for(&self, buyer: &Buyer, order: &Order) -> OrderState {
+        let is_gone = !self.lines.iter().any(NetLine::stands);
+        let is_whole = is_gone || (buyer.link.is_trusted && !order.confirmed.is_empty());
+        let own: HashSet<ProductKey> = buyer.unconfirmed.iter().map(|sale| sale.product).collect();
+        let is_told =
+            |line: &&NetLine| if is_whole { line.stands() } else { own.contains(&line.sale.product) };
+        let kept = |line: &NetLine| KeptUnits { product: line.sale.product, units: line.sold.units as u32 };
+        let is_credited = self.credited(order).is_some_and(|credited| credited.link.id == buyer.link.id);
+        OrderState {
+            link: buyer.link.id,
+            version: 0,
+            time: self.lines.first().map(|line| line.sale.time).unwrap_or_default(),
+            lines: self.lines.iter().filter(is_told).map(kept).collect(),
+            is_whole,
+            credit: is_credited.then(|| self.credit()).flatten(),
+        }
+    }
+
+    /// An order counts for one buyer in an experiment. To guess its id is not enough for that.
+    fn credited<'a>(&self, order: &'a Order) -> Option<&'a Buyer> {
+        let enrolled = || order.buyers.iter().filter(|buyer| buyer.link.is_enrolled);
+        enrolled().find(|buyer| buyer.link.is_trusted).or_else(|| {
+            let times: HashMap<_, _> =
+                self.lines.iter().map(|line| (line.sale.product, line.sale.time)).collect();
+            let agrees =
+                |sale: &Sale| times.get(&sale.product).is_some_and(|time| sale.time.since(*time) <= DAY);
+            enrolled().find(|buyer| buyer.unconfirmed.iter().any(agrees))
+        })
+    }
+}
+
+fn credit_notes(order: &Order, lines: &[NetLine]) -> Vec<Reversal> {
+    let mut notes: Vec<Reversal> =
+        order.reversals.iter().filter(|it| it.credit_note.is_some()).copied().collect();
+    if !notes.is_empty() {
+        let ordered =
+            lines.iter().filter(|line| line.sale.origin.is_trusted()).map(|line| Some(line.sale.product));
+        let cancelled =
+            order.reversals.iter().filter(|it| it.link.is_none() && it.units == Reversal::ALL_UNITS);
+        let settled: HashSet<Option<ProductKey>> = ordered.chain(cancelled.map(|it| it.product)).collect();
+        notes.retain(|note| !settled.contains(&note.product) && !settled.contains(&None));
+    }
+    notes
+}
+
+/// A cancellation alone is not counted, since exports list orders that were cancelled before Vitrine heard of them.
+fn waiting_refunds(order: &Order) -> i32 {
+    let waiting = order.reversals.iter().filter(|it| it.is_refund && it.link.is_none());
+    waiting.map(|reversal| reversal.event).collect::<HashSet<_>>().len() as i32
+}
+
+/// The sum of some reversals.
+#[derive(Clone, Copy, Default)]
+struct Reversed {
+    units: u32,
+    unpriced_units: u32,
+    revenue: i64,
+}
+
+/// The sums by product, and by the link of a caller without a key.
+type ReversedByLine = HashMap<(Option<ProductKey>, Option<u64>), Reversed>;
+
+impl Reversed {
+    fn by_line(reversals: &[Reversal]) -> ReversedByLine {
+        let mut sums = ReversedByLine::default();
+        for &Reversal { product, link, units, revenue, .. } in reversals {
+            let unpriced_units = if revenue.is_none() { units } else { 0 };
+            let sum = sums.entry((product, link)).or_default();
+            *sum = sum.plus(Self { units, unpriced_units, revenue: revenue.unwrap_or_default().0 });
+        }
+        sums
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            units: self.units.saturating_add(other.units),
+            unpriced_units: self.unpriced_units.saturating_add(other.unpriced_units),
+            revenue: self.revenue.saturating_add(other.revenue),
+        }
+    }
+}
+
+/// Returns what is left of a sale after the trusted reversals, and after those of its own `link`.
+fn net(sale: &Sale, link: Option<u64>, by_line: &ReversedByLine) -> NetLine {
+    let links = [None].into_iter().chain(link.map(Some));
+    let keys = links.flat_map(|link| [(None, link), (Some(sale.product), link)]);
+    let reversed =
+        keys.filter_map(|key| by_line.get(&key).copied()).fold(Reversed::default(), Reversed::plus);
+    let units = sale.units.saturating_sub(reversed.units);
+    if units == 0 {
+        return NetLine { sale: *sale, sold: Sold::default(), capped: Sold::default() };
+    }
+    let unrefunded = |paid| {
+        Amount((share(paid, sale.units - reversed.unpriced_units, sale.units).0 - reversed.revenue).max(0))
+    };
+    let revenue = sale.revenue.map(unrefunded);
+    let cost = sale.cost.map(|cost| share(cost, units, sale.units));
+    let ranked = units.min(RANKED_UNITS);
+    let most = sale
+        .list_price
+        .filter(|price| price.0 > 0)
+        .map_or(i64::MAX, |price| price.0 * RANKED_PRICES * i64::from(ranked));
+    let capped_revenue = revenue.map(|revenue| share(revenue, ranked, units).min(Amount(most)));
+    NetLine {
+        sale: *sale,
+        sold: Sold::line(units, revenue, cost),
+        capped: Sold::line(ranked, capped_revenue, cost.map(|cost| share(cost, ranked, units))),
+    }
+}
+
+fn share(amount: Amount, part: u32, whole: u32) -> Amount {
+    if part == whole {
+        amount
+    } else {
+        Amount((i128::from(amount.0) * i128::from(part) / i128::from(whole)) as i64)
+    }
+}

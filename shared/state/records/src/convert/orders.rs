@@ -1,0 +1,26 @@
+//! The ledger of orders.
+
+use vitrine_domain::order::{
+    Alias, Buyer, CreditNote, EnrolmentId, KeptUnits, Link, Order, OrderMessage, OrderState, Placed,
+    Reversal, Sale,
+};
+
+use crate::message;
+
+message!(Order => Order { confirmed, buyers, reversals, version, same_as });
+message!(Buyer => Buyer { link, unconfirmed, is_adopted });
+message!(Link => Link { id, moves, shopper, is_trusted, is_enrolled, is_erased });
+message!(Placed => Placed { link, order, moves, time, origin, version, enrolment, credit });
+message!(EnrolmentId => EnrolmentId { assignment, since });
+message!(Sale => Sale {
+    order, product, time, day, origin, verified, context, affects_ranking, is_repeat, is_excess, units, revenue, cost,
+    list_price, revised_at, arrived, is_priced,
+});
+message!(Reversal => Reversal { order, event, link, product, time, origin, units, revenue, is_refund, credit_note });
+message!(CreditNote => CreditNote { day, revenue, cost });
+message!(OrderMessage => OrderMessage {
+    order, kind, link, sales, reversals, aliases, unlisted, is_adoption, is_counted, same_as,
+});
+message!(Alias => Alias { name, product });
+message!(OrderState => OrderState { link, version, time, lines, is_whole, credit });
+message!(KeptUnits => KeptUnits { product, units });

@@ -1,0 +1,53 @@
+//! What later exports and negative lines take back.
+
+use super::{members, open, totals};
+use crate::harness::{Folder, assert_says};
+
+#[test]
+fn a_later_export_takes_back_what_it_calls_cancelled_or_refunded() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let export = |[a, b, c]: [&str; 3]| {
+        format!(
+            "timestamp,order_id,email,product_id,quantity,price,status\n\
+             2024-06-01,A,a@example.com,p1,2,5.00,{a}\n2024-06-01,A,a@example.com,p2,1,7.00,{a}\n\
+             2024-06-02,B,,p3,1,3.00,{b}\n2024-06-03,C,c@example.com,p4,1,1.00,{c}\n"
+        )
+    };
+    let first = export(["paid", "paid", "failed"]);
+    shop.import("events", &first);
+    assert_eq!(totals(&shop, ""), [3, 4, 2_000, 0]);
+    let report = shop.import("events", &export(["Cancelled", "refunded", "paid"]));
+    assert_says(report, "Rows of cancelled orders, which count as no sale: 3.");
+    shop.import("events", &first);
+    assert_eq!(totals(&shop, ""), [1, 1, 100, 0]);
+    assert_eq!(
+        (Vec::from_iter(members(&shop, "bestsellers")), shop.history("userId=a@example.com")),
+        (vec!["p4".into()], None)
+    );
+}
+
+#[test]
+fn negative_lines_give_the_files_net_revenue_and_unknown_products_a_warning() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let file = "timestamp,order_id,customer_id,product_id,quantity,price\n\
+                2010-12-01 08:26,536365,17850.0,p1,6,2.55\n\
+                2010-12-01 08:26,536365,17850.0,POST,1,18.00\n\
+                2010-12-01 09:00,536365,17850.0,p1,-1,2.55\n\
+                2010-12-02 09:41,C536379,14527.0,D,-1,27.50\n\
+                2010-12-02 09:49,C536383,,p2,-2,4.65\n\
+                2010-12-02 09:49,C536383,,p2,-2,4.65\n\
+                2010-12-03 10:00,536400,17850.0,p3,10,9.00\n\
+                2010-12-03 11:00,,17850.0,p3,1,-9.00\n";
+    for _ in 0..2 {
+        let report = shop.import("events", file);
+        assert_says(&report, "8 read, 8 stored");
+        assert_says(
+            &report,
+            "Warning: 1 order lines name a product that the catalogue lacks, such as \"POST\"",
+        );
+        assert_eq!(totals(&shop, "")[1..3], [10, 1_530 + 1_800 - 255 - 2_750 - 1_860 + 9_000 - 900]);
+    }
+    assert_eq!(totals(&shop, "from=2010-12-02&to=2010-12-02"), [0, -5, -4_610, 0]);
+}

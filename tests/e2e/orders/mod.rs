@@ -1,0 +1,93 @@
+//! The ledger of orders: each counts once, refunds reach everything, and a stranger can forge little.
+
+mod forgery;
+mod history;
+mod imports;
+pub mod property;
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use vitrine_domain::{CardId, InterestId};
+
+use crate::harness::{Folder, Server, Shop, catalog_csv, event, texts};
+use crate::rules::with;
+
+fn open(folder: &Folder) -> (Server, Shop) {
+    let server = folder.serve();
+    let shop = server.shop("default");
+    shop.import("catalog", &catalog_csv(200));
+    (server, shop)
+}
+
+/// Returns a row's orders, units, revenue and unconfirmed revenue.
+pub fn sales(row: &Value) -> [i64; 4] {
+    ["orders", "units", "revenue", "unconfirmedRevenue"]
+        .map(|name| row[name].as_str().unwrap().parse().unwrap())
+}
+
+fn totals(shop: &Shop, query: &str) -> [i64; 4] {
+    sales(&shop.report(query)["totals"])
+}
+
+fn members(shop: &Shop, theme: &str) -> BTreeSet<String> {
+    shop.settle();
+    let card = CardId::new(theme, InterestId::EVERYTHING);
+    let (status, list) = shop.storefront.send(
+        "GET",
+        &format!("/v1/collection?shop={}&card={card}&pageSize=200", shop.name),
+        None,
+    );
+    if status == 404 { BTreeSet::new() } else { texts(&list["products"], "/id").into_iter().collect() }
+}
+
+fn order(who: Value, kind: &str, id: &str, items: Value) -> Value {
+    with(who, json!({ "type": format!("EVENT_TYPE_{kind}"), "orderId": id, "items": items }))
+}
+
+#[test]
+fn an_order_from_the_tag_and_the_server_has_the_servers_figures_and_the_browsers_listing() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let token = shop.admin.post("/v1/listing/token", json!({ "search": "hat" }))["attributionToken"].take();
+    let of_tag = json!([{ "productId": "p1", "quantity": 2 }, { "productId": "p2" }]);
+    shop.browse([
+        with(event("v", "ADD_TO_CART", "p1"), json!({ "attributionToken": token })),
+        order(json!({ "visitorId": "v" }), "PURCHASE", "A", of_tag),
+    ]);
+    assert_eq!(totals(&shop, ""), [2, 3, 3_400, 3_400]);
+    let of_server = json!([{ "productId": "p1", "quantity": 3, "price": "5.00" }]);
+    for who in [json!({ "userId": "u" }), json!({ "userId": "u@example.com" }), json!({})] {
+        shop.send_with_key([order(who, "PURCHASE", "A", of_server.clone())]);
+        assert_eq!(["", "context=q:hat"].map(|query| totals(&shop, query)), [[1, 3, 1_500, 0]; 2]);
+    }
+}
+
+#[test]
+fn a_refund_that_matches_no_order_is_shown_until_its_order_comes() {
+    let folder = Folder::new();
+    let (server, shop) = open(&folder);
+    let refund = order(json!({ "eventId": "r" }), "REFUND", "A", json!([{ "productId": "p1" }]));
+    shop.send_with_key([refund.clone(), refund]);
+    drop(server);
+    let (_server, shop) = open(&folder);
+    let waiting = || [shop.report(""), shop.admin.get("/v1/overview")].map(|it| it["waitingRefunds"].clone());
+    assert_eq!(waiting(), ["1", "1"]);
+    shop.send_with_key([order(json!({}), "PURCHASE", "A", json!([{ "productId": "p1", "quantity": 3 }]))]);
+    assert_eq!((waiting(), totals(&shop, "")), (["0", "0"].map(Value::from), [1, 2, 2_200, 0]));
+}
+
+#[test]
+fn a_cancelled_order_leaves_the_audience_and_its_buyers_page() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    shop.send_with_key([order(json!({ "userId": "u" }), "PURCHASE", "A", json!([{ "productId": "p1" }]))]);
+    let traces = || {
+        let trending = members(&shop, "trending").len();
+        let audience = shop.admin.get("/v1/audience")["interests"].as_array().unwrap().len();
+        [trending > 0, audience > 0, shop.history("userId=u").is_some()]
+    };
+    assert_eq!(traces(), [true; 3]);
+    shop.send_with_key([order(json!({}), "CANCEL", "A", json!([]))]);
+    assert_eq!(traces(), [false; 3]);
+}
