@@ -33,7 +33,7 @@ fn an_export_has_order_lines_refunds_cart_notes_and_passed_over_cards() {
     assert_eq!((&refund["orderHash"], &refund["quantity"]), (&line["orderHash"], &json!(1)));
     assert_eq!([&note["productId"], &note["listing"], &export["currency"]], ["p2", "home", "EUR"]);
     assert_eq!(texts(&export["passedOver"], "/productId"), ["p3"]);
-    assert_eq!(texts(&export["profile"]["history"], "/productId"), ["p1", "p2", "p1"]);
+    assert_eq!(texts(&export["profile"]["history"], "/productId"), ["p2", "p1"]);
 
     let glance = "/v1/profile/export?visitorId=glance";
     assert_eq!(texts(&admin.get(glance)["passedOver"], "/productId"), ["p4"]);

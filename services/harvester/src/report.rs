@@ -164,8 +164,8 @@ impl fmt::Display for Report {
             let ids: Vec<_> = self.unknown_products.iter().map(|id| format!("{id:.40?}")).collect();
             write!(
                 f,
-                "\nWarning: {} order lines name a product that the catalogue lacks, such as {}. They count in the \
-                 totals, and reach pages and product reports once it has the product.",
+                "\nWarning: order lines for products that the catalogue lacks: {}, such as {}. They count in the \
+                 totals, and reach pages and product reports once it has the products.",
                 self.unknown_lines,
                 ids.join(", ")
             )?;

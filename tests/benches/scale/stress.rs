@@ -8,9 +8,9 @@ use tokio::task::spawn_blocking;
 
 use crate::load::{ROUND, closed_loop, open_loop, seconds};
 use crate::pages::{RATE, of_visitors, over_grpc};
-use crate::process::{Pid, Process, run};
+use crate::process::{ANY_CORE, Pid, Process, run};
 use crate::shop::Shop;
-use crate::target::{Target, send};
+use crate::target::send;
 use crate::traffic::Traffic;
 use crate::vitrine::{BINARY, Server};
 
@@ -22,7 +22,14 @@ async fn await_pages(server: &Server) -> Result<()> {
 }
 
 /// Prints the latencies during `work` against those of the quiet before and after it.
-async fn tail(what: &str, pages: &Target, work: impl Future<Output = Result<()>>) -> Result<()> {
+async fn tail(
+    what: &str,
+    server: &Server,
+    shop: &Shop,
+    work: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    let pages = &over_grpc(&server.listeners.storefront, shop);
+    let _apart = server.process.pid().keep_load_apart()?;
     let mut quiet = open_loop(pages, RATE, seconds(QUIET_SECONDS)).await?.served;
     let busy = open_loop(pages, RATE, work).await?;
     quiet.0.extend(open_loop(pages, RATE, seconds(QUIET_SECONDS)).await?.served.0);
@@ -34,7 +41,7 @@ async fn tail(what: &str, pages: &Target, work: impl Future<Output = Result<()>>
 }
 
 pub async fn tail_while_harvesting_and_importing(server: &Server, shop: &Shop) -> Result<()> {
-    let (admin, pages) = (&server.listeners.admin, over_grpc(&server.listeners.storefront, shop));
+    let admin = &server.listeners.admin;
     let harvests = async {
         for _ in 0..2 {
             let row = json!({"id": "edited", "title": format!("Edited {}", rand::random::<u32>())});
@@ -43,16 +50,17 @@ pub async fn tail_while_harvesting_and_importing(server: &Server, shop: &Shop) -
         }
         Ok(())
     };
-    tail("harvests", &pages, harvests).await?;
+    tail("harvests", server, shop, harvests).await?;
     let mut import = remote_command();
     import.args(["import", "catalog", "--to", admin]).arg(shop.feed()?);
-    tail("a feed import", &pages, async { spawn_blocking(move || run(&mut import)).await?.map(drop) }).await
+    tail("a feed import", server, shop, async { spawn_blocking(move || run(&mut import)).await?.map(drop) })
+        .await
 }
 
 /// The command stands for one on another machine, so it gives way to the server.
 fn remote_command() -> Command {
-    let mut command = Command::new("chrt");
-    command.args(["--idle", "0", BINARY]);
+    let mut command = Command::new("taskset");
+    command.args(["-c", ANY_CORE, "chrt", "--idle", "0", BINARY]);
     command
 }
 
@@ -78,7 +86,7 @@ pub async fn tail_while_exporting(server: &Server, shop: &Shop) -> Result<()> {
         said = command.lines()?.collect();
         Ok(())
     };
-    tail("an export", &over_grpc(&server.listeners.storefront, shop), watch).await?;
+    tail("an export", server, shop, watch).await?;
     let thirds = |which: usize| {
         Vec::from_iter(
             samples
@@ -111,7 +119,7 @@ pub async fn tail_while_training(shop: &Shop) -> Result<()> {
         ensure!(runs().await? > before, "the shop has not trained");
         Ok(())
     };
-    tail("training", &over_grpc(&server.listeners.storefront, shop), train).await
+    tail("training", &server, shop, train).await
 }
 
 pub async fn soak(server: &Server, minutes: u32) -> Result<()> {

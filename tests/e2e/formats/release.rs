@@ -99,7 +99,9 @@ impl Release {
 fn differences(place: &str, expected: &Value, actual: &Value, found: &mut Vec<String>) {
     match (expected, actual) {
         (Value::Object(fields), Value::Object(_)) => {
-            for (name, field) in fields {
+            // The release gave a margin of 0 where no cost was known, which the changelog has as an upgrade step.
+            let has_no_cost = expected["costedRevenue"] == "0" && expected["margin"] == "0";
+            for (name, field) in fields.iter().filter(|(name, _)| !(has_no_cost && *name == "margin")) {
                 differences(&format!("{place}/{name}"), field, &actual[name], found);
             }
         }

@@ -89,7 +89,7 @@ fn pages_and_lists() {
     let card = admin.get("/v1/cards")["cards"][0]["id"].take();
     check(storefront, &BROWSE, 200, |n| json!({"card": card, "pageSize": n}));
     check(storefront, &RELATED, 200, |n| json!({"productIds": ["p1"], "limit": n}));
-    for (call, limit) in [(CARDS, 200), (AUDIENCE, 200), (REPORT, 100)] {
+    for (call, limit) in [(CARDS, 200), (AUDIENCE, 200), (REPORT, 10_000)] {
         check(admin, &call, limit, |n| json!({"limit": n}));
     }
     check(admin, &CARDS, 2_000, |n| json!({"text": text(n)}));

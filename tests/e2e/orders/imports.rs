@@ -39,13 +39,13 @@ fn negative_lines_give_the_files_net_revenue_and_unknown_products_a_warning() {
                 2010-12-02 09:49,C536383,,p2,-2,4.65\n\
                 2010-12-02 09:49,C536383,,p2,-2,4.65\n\
                 2010-12-03 10:00,536400,17850.0,p3,10,9.00\n\
-                2010-12-03 11:00,,17850.0,p3,1,-9.00\n";
+                2010-12-03 11:00,A563186,17850.0,p3,1,-9.00\n";
     for _ in 0..2 {
         let report = shop.import("events", file);
         assert_says(&report, "8 read, 8 stored");
         assert_says(
             &report,
-            "Warning: 1 order lines name a product that the catalogue lacks, such as \"POST\"",
+            "Warning: order lines for products that the catalogue lacks: 1, such as \"POST\"",
         );
         assert_eq!(totals(&shop, "")[1..3], [10, 1_530 + 1_800 - 255 - 2_750 - 1_860 + 9_000 - 900]);
     }

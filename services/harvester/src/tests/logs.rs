@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Import, Shop, assert_says};
 
 #[test]
-fn a_cancelled_shopify_order_loses_all_its_lines() {
+fn every_line_of_a_cancelled_shopify_order_is_a_cancellation() {
     let import = Import::events(
         "Name,Email,Financial Status,Currency,Created at,Lineitem quantity,Lineitem name,Lineitem price,\
          Lineitem sku,Cancelled at\n\
@@ -23,9 +23,12 @@ fn a_cancelled_shopify_order_loses_all_its_lines() {
         [
             "2026-03-04T09:00:00Z|purchase|#1|a@example.com|007|2|15",
             "2026-03-04T09:00:00Z|purchase|#1|a@example.com|Tee - Blue|1|20",
+            "2026-03-05T09:00:00Z|cancel|#2|b@example.com|M|1|8",
+            "2026-03-05T09:00:00Z|cancel|#2|b@example.com|C|1|9",
+            "2026-03-06T09:00:00Z|cancel|#3||M|1|8",
         ]
     );
-    assert_says(&import.report(), "line 6: order_status \"refunded\" means that the order is no purchase");
+    assert_says(&import.report(), "Rows of cancelled orders, which count as no sale: 3.");
 }
 
 #[tokio::test]

@@ -16,7 +16,7 @@ use tokio::task::spawn_blocking;
 use self::requests::{Catalogue, MOST_BYTES, ROUTES, Request, Route, VARIANTS};
 use crate::load::{Latencies, open_loop, seconds};
 use crate::pages::{RATE, over_grpc};
-use crate::process::{Pid, run};
+use crate::process::{ANY_CORE, Pid, run};
 use crate::shop::Shop;
 use crate::target::{Target, get, send};
 use crate::vitrine::Server;
@@ -56,6 +56,7 @@ impl Options {
 pub async fn tails(options: Options, shop: &Shop) -> Result<()> {
     let (server, catalogue) = start(shop).await?;
     let (storefront, length) = (&server.listeners.storefront, Duration::from_secs(options.flood_seconds));
+    let _apart = server.process.pid().keep_load_apart()?;
     let measure = async {
         println!("pages at {} a second, while one source floods a route:", options.flood_page_rate);
         let mut tails = Tails::new(over_grpc(storefront, shop), options).await?;
@@ -216,8 +217,9 @@ impl Client {
 /// The thread stands for another machine, so it gives way to the server and to the pages' callers.
 fn give_way() -> Result<()> {
     let thread = std::fs::read_link("/proc/thread-self")?;
-    run(Command::new("chrt").args(["--idle", "-p", "0"]).arg(thread.file_name().context("no thread")?))
-        .map(drop)
+    let thread = thread.file_name().context("no thread")?;
+    run(Command::new("taskset").args(["-c", "-p", ANY_CORE]).arg(thread))?;
+    run(Command::new("chrt").args(["--idle", "-p", "0"]).arg(thread)).map(drop)
 }
 
 fn flood(client: &Client, request: &Request, length: Duration) -> Result<String> {

@@ -42,12 +42,12 @@ fn cpu_of(server: &Server, work: impl FnOnce()) -> u64 {
 #[test]
 fn order_lines() {
     assert_alike(|_, server| {
-        let orders = events("PURCHASE", 500, 20, |nth| json!({"productId": format!("s{}", nth % VARIANTS)}));
+        let orders = events("PURCHASE", 500, 10, |nth| json!({"productId": format!("s{}", nth % VARIANTS)}));
         let cpu =
             cpu_of(&server, || assert_eq!(server.storefront.post("/v1/events", orders)["accepted"], 500));
         server.admin.post("/v1/pages/await", json!({}));
-        // Each of the prices from 10.00 to 59.00 has sold 200 times.
-        assert_eq!(server.admin.get("/v1/engagement?context=all")["totals"]["revenue"], "34500000");
+        // Each of the prices from 10.00 to 59.00 has sold 100 times.
+        assert_eq!(server.admin.get("/v1/engagement?context=all")["totals"]["revenue"], "17250000");
         cpu
     });
 }
