@@ -198,7 +198,21 @@ pub mod tests {
             (is_published, offer(&catalog, "s").is_some(), revision)
         };
         let first = at(1).2;
-        assert_eq!([at(9), at(10)], [(false, false, first), (true, true, first + 1)]);
+        assert_eq!(at(9), (false, false, first));
+        assert!(matches!(at(10), (true, true, revision) if revision > first));
+    }
+
+    #[test]
+    fn a_variants_launch_hides_that_variant_alone_in_any_row_order() {
+        let later = CatalogRow { published_at: Some(Time(10)), title: "Secret".into(), ..size("m", "5") };
+        for rows in [vec![size("s", "20"), later.clone()], vec![later.clone(), size("s", "20")]] {
+            let catalog = ShopCatalog::default();
+            apply(&catalog, upsert(&catalog, rows, Time(1)));
+            assert_eq!(offer(&catalog, "s").as_deref(), Some("20"));
+            assert_eq!(catalog.read().resolve(ProductKey::of("tee")).unwrap().1.title(), "Tee");
+            catalog.write().advance(Time(10));
+            assert_eq!(offer(&catalog, "s").as_deref(), Some("5"));
+        }
     }
 
     #[test]

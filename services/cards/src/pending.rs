@@ -172,6 +172,7 @@ impl PendingProduct {
             sale_ends_at: row.sale_ends_at,
             cost: row.cost,
             published: row.published,
+            launches_at: row.published_at.filter(|launch| *launch > observed_at),
             stock: row
                 .in_stock
                 .map_or(known, |in_stock| known.or_later(Observation { in_stock, at: observed_at })),
@@ -180,12 +181,15 @@ impl PendingProduct {
         let bytes = self.resized(old.map_or(0, size_of_variant), size_of_variant(&variant))?;
         let index = index.unwrap_or(self.product.variants.len());
         limits::at_most("the product's list of variants", index + 1, limits::VARIANTS_PER_PRODUCT)?;
-        // The product's text is that of its first published variant. A draft gives it only while no other
-        // variant is published.
+        // The product's text is that of its first published variant among those that launch first. A draft gives
+        // it only while no other variant is published.
         let mut other_published =
             self.product.variants.iter().enumerate().filter(|(at, it)| *at != index && it.published);
-        let gives_text = match other_published.next() {
-            Some((first, _)) => row.published && index < first,
+        let gives_text = match other_published.clone().next() {
+            Some(_) => {
+                row.published
+                    && other_published.all(|(at, it)| (variant.launches_at, index) < (it.launches_at, at))
+            }
             None => row.published || index == 0,
         };
         if gives_text {

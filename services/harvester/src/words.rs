@@ -49,8 +49,8 @@ pub static ORDER_IS_VOID: Vocabulary<VoidOrder> = Vocabulary {
             VoidOrder::Cancelled,
             &["cancelled", "canceled", "cancel", "void", "voided", "refunded", "returned"],
         ),
-        (VoidOrder::Cancelled, &["wccancelled", "wcrefunded"]),
-        (VoidOrder::Unpaid, &["failed", "expired", "declined", "wcfailed"]),
+        (VoidOrder::Cancelled, &["expired", "wccancelled", "wcrefunded"]),
+        (VoidOrder::Unpaid, &["failed", "declined", "wcfailed"]),
     ],
     problem: "means that the order is no purchase",
 };

@@ -3,7 +3,7 @@
 use vitrine_domain::engagement::Measurement;
 use vitrine_domain::shopper::message::{EventRecord, IdKind, Message};
 use vitrine_domain::{ShopId, ShopperKey, Time};
-use vitrine_log::Record;
+use vitrine_log::{Record, hand_over};
 
 /// Leaves room in a log record for one more event of the largest size.
 const FULL_BYTES: usize = 256 << 10;
@@ -38,8 +38,14 @@ impl RecordBatcher {
     fn close(&mut self, partition: u32) {
         let (record, bytes) = &mut self.open[partition as usize];
         if !record.messages.is_empty() {
-            self.closed.push(Record::to_partition(partition, record));
-            record.messages.clear();
+            let closed = Record::to_partition(partition, record);
+            let room = if *bytes >= FULL_BYTES { record.messages.len() } else { 0 };
+            let messages = std::mem::replace(&mut record.messages, Vec::with_capacity(room));
+            hand_over(
+                &closed.payload,
+                EventRecord { shop: record.shop.clone(), arrived: record.arrived, messages },
+            );
+            self.closed.push(closed);
             *bytes = 0;
         }
     }

@@ -109,6 +109,7 @@ pub fn message(
         lines: products.map(|item| line(catalog, item, event.kind, batch.origin, time)).collect(),
         measurement: None,
         revised_at: None,
+        refund: hash_id(&event.event_id).filter(|_| event.kind.is_reversal()),
     })
 }
 
@@ -161,6 +162,7 @@ mod tests {
             sale_ends_at: None,
             cost: Some(Amount(price / 2)),
             published: true,
+            launches_at: None,
             stock: Observation { in_stock: true, at: Time(0) },
             attributes: Vec::new(),
         };

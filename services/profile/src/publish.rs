@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use vitrine_domain::shopper::fact::FactRecord;
 use vitrine_domain::shopper::message::{EventRecord, Message};
 use vitrine_domain::{ShopId, ShopperKey, Time};
-use vitrine_log::{RECORD_BYTES, Record};
+use vitrine_log::{RECORD_BYTES, Record, hand_over};
 use vitrine_records::Durable;
+
+/// A payload, and the records in it.
+type Encoded = (Vec<u8>, Vec<FactRecord>);
 
 /// Returns the records for the messages that have followed from one record.
 pub fn event_records(
@@ -38,7 +41,8 @@ pub fn event_records(
 pub fn fact_rounds(facts: BTreeMap<u32, Vec<FactRecord>>) -> Vec<Vec<Record>> {
     let mut rounds: Vec<Vec<Record>> = Vec::new();
     for (partition, records) in facts {
-        for (round, payload) in payloads(records).into_iter().enumerate() {
+        for (round, (payload, records)) in payloads(records).into_iter().enumerate() {
+            hand_over(&payload, records);
             rounds.resize(rounds.len().max(round + 1), Vec::new());
             rounds[round].push(Record { partition, key: Vec::new(), payload });
         }
@@ -47,19 +51,22 @@ pub fn fact_rounds(facts: BTreeMap<u32, Vec<FactRecord>>) -> Vec<Vec<Record>> {
 }
 
 /// Each record is encoded once. Two lists of messages, one after the other, are one longer list.
-fn payloads(records: Vec<FactRecord>) -> Vec<Vec<u8>> {
-    let mut payloads: Vec<Vec<u8>> = Vec::new();
-    for alone in records.into_iter().flat_map(in_parts) {
-        match payloads.last_mut().filter(|last| last.len() + alone.len() <= RECORD_BYTES) {
-            Some(last) => last.extend_from_slice(&alone[1..]),
-            None => payloads.push(alone),
+fn payloads(records: Vec<FactRecord>) -> Vec<Encoded> {
+    let mut payloads: Vec<Encoded> = Vec::new();
+    for (bytes, records) in records.into_iter().flat_map(in_parts) {
+        match payloads.last_mut().filter(|(last, _)| last.len() + bytes.len() <= RECORD_BYTES) {
+            Some((last_bytes, last_records)) => {
+                last_bytes.extend_from_slice(&bytes[1..]);
+                last_records.extend(records);
+            }
+            None => payloads.push((bytes, records)),
         }
     }
     payloads
 }
 
 /// One small message can change every line of a large order, so an event's facts may need several records.
-fn in_parts(record: FactRecord) -> Vec<Vec<u8>> {
+fn in_parts(record: FactRecord) -> Vec<Encoded> {
     let mut parts = Vec::new();
     let mut unpacked = vec![vec![record]];
     while let Some(mut next) = unpacked.pop() {
@@ -68,7 +75,7 @@ fn in_parts(record: FactRecord) -> Vec<Vec<u8>> {
         let packed = next.encode();
         let count = next[0].facts.len();
         if packed.len() <= RECORD_BYTES || count == 1 {
-            parts.push(packed);
+            parts.push((packed, next));
         } else {
             let facts = next[0].facts.split_off(count / 2);
             let later = FactRecord { facts, ..next[0].clone() };
@@ -93,10 +100,10 @@ mod tests {
             ..Fact::new(EventKind::View, Time(time), Origin::Public)
         };
         let payloads = payloads(vec![FactRecord::of_event(ShopId::default(), 4, (0..9).map(fact).collect())]);
-        assert!(payloads.iter().all(|payload| payload.len() <= RECORD_BYTES));
+        assert!(payloads.iter().all(|(payload, _)| payload.len() <= RECORD_BYTES));
         let mut seen = SeenFacts::default();
         let delivered =
-            payloads[..2].iter().chain(&payloads).flat_map(|it| Vec::<FactRecord>::decode(it).unwrap());
+            payloads[..2].iter().chain(&payloads).flat_map(|(it, _)| Vec::<FactRecord>::decode(it).unwrap());
         let new = delivered.filter(|record| seen.insert(0, record)).flat_map(|record| record.facts);
         assert_eq!(Vec::from_iter(new.map(|fact| fact.time.0)), Vec::from_iter(0..9));
     }

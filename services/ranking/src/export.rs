@@ -2,7 +2,7 @@
 
 use vitrine_api::export::{ExportPage, ExportQuery, PAGE_ROWS, Row, cell};
 use vitrine_catalog::Catalog;
-use vitrine_domain::engagement::Day;
+use vitrine_domain::engagement::{Day, Sold};
 use vitrine_domain::{Result, ShopId, Subject};
 use vitrine_engagement::{CounterRow, RowCursor};
 
@@ -61,6 +61,6 @@ fn row(CounterRow { days, context, name, subject, counter }: CounterRow, catalog
         counter.sold.revenue.to_string(),
         counter.unconfirmed_revenue.to_string(),
         cell(catalog.table.currency.map(|currency| currency.code())),
-        cell(counter.sold.known_margin()),
+        cell(counter.sold.known_margin().filter(|_| counter.sold != Sold::NONE)),
     ])
 }

@@ -37,6 +37,8 @@ type NumberedCounts<'a> = (ProductNo, &'a ProductCounts);
 struct MergedCounts<'a> {
     names: &'a [NumberedCounts<'a>],
     activity: [f32; 2],
+    /// The part of the activity that one caller without a key could have made up in a day.
+    unproven: [f32; 2],
     all_time: f32,
     orders: Rate,
     returns: Rate,
@@ -63,9 +65,17 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         merged.iter().map(|product| f64::from(of(product))).sum::<f64>() as f32
     };
     let all_time = total(&|product| product.all_time).max(1.0);
-    let totals = [0, 1].map(|scale| total(&|product| product.activity[scale]) + PRIOR_ACTIVITY);
+    // After an old history, one caller's activity would be all there is. It counts more as proven activity grows.
+    let doubt = [0, 1].map(|scale| {
+        PRIOR_ACTIVITY
+            / (total(&|product| product.activity[scale] - product.unproven[scale]) + PRIOR_ACTIVITY)
+    });
+    let recent = |product: &MergedCounts, scale: usize| {
+        (product.activity[scale] - doubt[scale] * product.unproven[scale]).max(0.0)
+    };
+    let totals = [0, 1].map(|scale| total(&|product| recent(product, scale)) + PRIOR_ACTIVITY);
     let share = |product: &MergedCounts, scale: usize| {
-        (product.activity[scale] + PRIOR_ACTIVITY * product.all_time / all_time) / totals[scale]
+        (recent(product, scale) + PRIOR_ACTIVITY * product.all_time / all_time) / totals[scale]
     };
     let popularity = |product: &MergedCounts| (share(product, 0) + share(product, 1)) / 2.0;
     merged.sort_by_cached_key(|product| Reverse(popularity(product).to_bits()));
@@ -120,6 +130,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
 impl<'a> MergedCounts<'a> {
     fn of(names: &'a [NumberedCounts<'a>], now: u32, unit: f32) -> Self {
         let mut activity = [0.0; 2];
+        let mut public = [0.0f32; 2];
         let mut orders = Rate::default();
         let mut returns = Rate::default();
         for (_, tracked) in names {
@@ -127,12 +138,20 @@ impl<'a> MergedCounts<'a> {
             for bucket in tracked.series.buckets() {
                 let decays = HALF_LIVES.map(|half_life| bucket.decay(now, half_life));
                 activity = [0, 1].map(|scale| activity[scale] + bucket.intent() * decays[scale]);
+                public = [0, 1].map(|scale| public[scale] + bucket.public_intent as f32 * decays[scale]);
                 orders.add(bucket.orders as f32 * decays[1], bucket.views as f32 * decays[1]);
             }
         }
         let all_time =
             names.iter().flat_map(|(_, tracked)| tracked.series.buckets()).map(Bucket::intent).sum();
-        Self { names, activity, all_time, orders, returns }
+        Self {
+            names,
+            activity,
+            unproven: public.map(|it| it.min(themes::ONE_SOURCE)),
+            all_time,
+            orders,
+            returns,
+        }
     }
 
     fn no(&self) -> ProductNo {

@@ -10,7 +10,7 @@ const ENOUGH: usize = 20;
 const TRENDING_LIFT: f32 = 1.3;
 const TRENDING_INTENT: f32 = 3.0;
 /// The most intent that one source can give a product in a day, by its views, adds and orders.
-const ONE_SOURCE: f32 = (1 + 2 + 3) as f32 * RANKED_PER_SOURCE as f32;
+pub const ONE_SOURCE: f32 = (1 + 2 + 3) as f32 * RANKED_PER_SOURCE as f32;
 
 /// A product's series under each of its names.
 pub trait Activity<'a>: Iterator<Item = &'a Series> + Clone {}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use vitrine_domain::Time;
 use vitrine_domain::time::days;
 
-use super::{members, open, order, totals};
+use super::{ago, members, open, order, totals};
 use crate::experiments::{self, on_page};
 use crate::harness::{Folder, Shop, assert_says, event, events_csv, products, texts};
 use crate::rules::{save, with};
@@ -101,4 +101,28 @@ fn one_source_brings_few_shoppers_and_units_to_an_experiment() {
     forge(&shop, (0..500).flat_map(visit));
     let arm = &experiments::report(&shop)["arms"][experiments::arm_of(&page)];
     assert_eq!((&arm["shoppers"], &arm["conversion"]["value"]), (&json!(20), &json!(0.25)));
+}
+
+#[test]
+fn a_guessed_order_id_moves_no_old_revenue_to_a_listing() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let items = json!([{ "productId": "p1" }]);
+    shop.send_with_key([order(json!({ "userId": "u", "time": ago(40) }), "PURCHASE", "A", items.clone())]);
+    let token = shop.admin.post("/v1/listing/token", json!({ "search": "hat" }))["attributionToken"].take();
+    let add = with(event("v", "ADD_TO_CART", "p1"), json!({ "attributionToken": token }));
+    forge(&shop, [add, order(json!({ "visitorId": "v" }), "PURCHASE", "A", items)].into_iter());
+    assert_eq!(["", "context=q:hat"].map(|query| totals(&shop, query)), [[1, 1, 1_100, 0], [0; 4]]);
+}
+
+#[test]
+fn one_source_does_not_lead_the_page_after_an_old_history() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let rows = (0..2_000).map(|nth| format!("2010-12-01,{nth},c{nth},p{}\n", nth % 100));
+    shop.import("events", &format!("timestamp,order_id,customer_id,product_id\n{}", String::from_iter(rows)));
+    for kind in ["VIEW", "ADD_TO_CART", "PURCHASE"] {
+        forge(&shop, (0..1_000).map(|number| fresh(kind, number)));
+    }
+    assert!(!products(&shop.page(json!({})))[..10].contains(&OBSCURE.into()));
 }

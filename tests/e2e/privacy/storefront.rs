@@ -1,11 +1,13 @@
 //! What the storefront says of private facets, drafts, rules and campaigns that are not on.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
-use vitrine_domain::CardId;
 use vitrine_domain::catalog::interest::Facet;
+use vitrine_domain::{CardId, Time};
 
 use super::planted::{FUTURE_LAYOUT, KEY, PAST_LAYOUT, Planted, assert_no_marker, visitor, with_bearer};
-use crate::harness::{Folder, Shop, event, products, texts};
+use crate::harness::{Folder, Shop, event, eventually, products, texts};
 use crate::rules::{cards, rows, rule, save, with};
 
 /// Requests a page of many short rows, and removes its tokens, which differ each time.
@@ -190,4 +192,16 @@ fn the_layout_of_a_campaign_that_is_not_on_needs_a_preview() {
     save(shop, json!({ "layouts": [layout("home"), layout("sale")], "campaigns": campaigns }));
     let first_title = |layout: &str| rows(&shop.page(json!({ "layout": layout })))[0]["title"].clone();
     assert_eq!(["", "app", "sale"].map(first_title), ["home", "sale", "sale"]);
+}
+
+#[test]
+fn a_product_reaches_pages_at_its_launch_with_no_other_write() {
+    let folder = Folder::new();
+    let server = folder.serve();
+    let shop = server.shop("default");
+    let launch = Time::now() + Duration::from_secs(3);
+    let rows = (0..8).map(|nth| format!("p{nth},Mug {nth},9.00,EUR,{launch}\n"));
+    shop.import("catalog", &format!("id,title,price,currency,published_at\n{}", String::from_iter(rows)));
+    eventually("the launch", || (!products(&shop.page(json!({}))).is_empty()).then_some(()));
+    assert!(Time::now() >= launch);
 }

@@ -64,11 +64,14 @@ pub fn apply(
     Some(fact)
 }
 
+/// Returns when the shopper's events of this origin were last erased.
+pub fn erased_at(profile: &Profile, origin: Origin) -> Option<Time> {
+    profile.erased_at.filter(|_| profile.erased_up_to.is_none_or(|up_to| origin <= up_to))
+}
+
 pub fn precedes_erasure(profile: &Profile, action: &Action) -> bool {
-    let erased_at =
-        profile.erased_at.filter(|_| profile.erased_up_to.is_none_or(|up_to| action.origin <= up_to));
     // A future-dated line is stamped anew by each import, so its time says nothing.
-    erased_at
+    erased_at(profile, action.origin)
         .is_some_and(|erased| action.time < erased || (action.origin == Origin::Import && action.clamped))
 }
 

@@ -13,6 +13,7 @@ use vitrine_domain::shopper::message::{Action, Message};
 use vitrine_domain::shopper::profile::{Entry, EventHash, Profile, Transfer};
 use vitrine_domain::{ShopperKey, Time};
 
+use super::action::erased_at;
 use super::history::{MAX_ENTRIES, forget_unused_ids, trim};
 use super::position::LogPosition;
 use super::{Effects, experiments};
@@ -104,16 +105,23 @@ pub fn erase(
 }
 
 /// Brings the history and the experiments in line with what is left of an order.
-pub fn take_state(profile: &mut Profile, state: &OrderState, arrived: Time) -> Option<Fact> {
-    let placed = profile.orders.iter_mut().find(|it| it.link == state.link && it.version < state.version)?;
-    let before = *placed;
-    placed.version = state.version;
-    placed.credit = state.credit;
+pub fn take_state(profile: &mut Profile, state: &OrderState, arrived: Time, effects: &mut Effects) {
+    let found = profile.orders.iter().position(|it| it.link == state.link && it.version < state.version);
+    let Some(index) = found else { return };
+    let before = profile.orders[index];
+    // A new report of an order from before an erasure must not tie that order to the shopper again.
+    if !state.lines.is_empty() && erased_at(profile, before.origin) > Some(state.time) {
+        relink(&mut profile.orders.remove(index), None, true, effects);
+        let gone = OrderState { lines: Default::default(), is_whole: true, ..*state };
+        return revise_history(profile, &before, &gone);
+    }
+    profile.orders[index] = Placed { version: state.version, credit: state.credit, ..before };
     profile.touched_at = profile.touched_at.max(arrived);
     if !profile.is_anonymous {
         revise_history(profile, &before, state);
     }
-    Fact::of_arms(experiments::credit(profile, &before, state.credit).into_iter().collect(), arrived)
+    let arms = experiments::credit(profile, &before, state.credit).into_iter().collect();
+    effects.facts.extend(Fact::of_arms(arms, arrived));
 }
 
 fn revise_history(profile: &mut Profile, placed: &Placed, state: &OrderState) {

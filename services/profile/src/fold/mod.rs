@@ -78,6 +78,6 @@ pub fn fold(
         Message::EraseBrowser { up_to } => erasure::erase_browser(profile, archive, up_to, position, effects),
         Message::Expire => expire(profile, arrived, effects),
         Message::Order(ref message) => ledger::apply(profile, message, arrived, effects),
-        Message::OrderState(ref state) => effects.facts.extend(links::take_state(profile, state, arrived)),
+        Message::OrderState(ref state) => links::take_state(profile, state, arrived, effects),
     }
 }

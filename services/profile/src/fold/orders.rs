@@ -125,11 +125,20 @@ fn report_hash(action: &Action) -> Option<EventHash> {
     let name = action.order.or(action.event)?;
     let start = hash_words([action.event.unwrap_or(action.time.0 as u64), action.origin.is_trusted().into()]);
     let figures = action.lines.iter().fold(start, |hash, line| {
-        let named = if let IdKind::Alias(alias) = line.id_kind { alias } else { line.product };
-        hash_words([hash, named.0, line.quantity.into(), line.price.map_or(-1, |price| price.0) as u64])
+        hash_words([
+            hash,
+            name_of(line).0,
+            line.quantity.into(),
+            line.price.map_or(-1, |price| price.0) as u64,
+        ])
     });
     let revision = action.revised_at.unwrap_or_default().0 as u64;
     Some(event_hash(Kind::OrderReport, name, figures ^ revision))
+}
+
+/// Returns what the caller called the line's product.
+fn name_of(line: &Line) -> ProductKey {
+    if let IdKind::Alias(alias) = line.id_kind { alias } else { line.product }
 }
 
 fn is_counted_in_format_1(seen: &Seen, action: &Action, line: &Line) -> bool {
@@ -218,17 +227,13 @@ fn reversal(
 fn reversals(action: &Action, message: &OrderMessage, position: LogPosition) -> Vec<Reversal> {
     let Action { kind, time, origin, .. } = *action;
     let link = message.link.filter(|_| !origin.is_trusted()).map(|link| link.id);
-    let event = match (kind, action.event) {
-        // To cancel twice changes nothing, so only the products tell two cancellations apart.
-        (EventKind::Cancel, _) => {
-            action.lines.iter().fold(0, |hash, line| hash_words([hash, line.product.0]))
-        }
-        (_, Some(event)) => event,
-        (_, None) => position.id(0),
-    };
+    // To cancel twice changes nothing. A refund's lines may come together or apart, and in a file as returns.
+    let event =
+        if kind == EventKind::Cancel { 0 } else { action.refund.or(action.event).unwrap_or(position.id(0)) };
+    let id = |name: u64| hash_words([event, name, link.unwrap_or(0)]);
     let whole = Reversal {
         order: message.order,
-        event: hash_words([event, kind as u64, link.unwrap_or(0)]),
+        event: id(0),
         link,
         product: None,
         time,
@@ -242,7 +247,7 @@ fn reversals(action: &Action, message: &OrderMessage, position: LogPosition) -> 
     let part = |line: &Line| {
         let total =
             |each: Option<Amount>| each.map(|each| Amount(each.0.saturating_mul(line.quantity.into())));
-        let cancelled = Reversal { product: Some(line.product), ..whole };
+        let cancelled = Reversal { event: id(name_of(line).0), product: Some(line.product), ..whole };
         let refunded = Reversal { units: line.quantity, revenue: total(line.price), ..cancelled };
         let note = CreditNote { day, revenue: total(line.price.or(line.list_price)), cost: total(line.cost) };
         match kind {

@@ -36,6 +36,7 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
         lines: products.iter().map(line).collect(),
         measurement: None,
         revised_at: None,
+        refund: None,
     }
 }
 

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::engagement::experiment::Assignment;
 use crate::engagement::{ContextKey, Day};
 use crate::shopper::event::{EventKind, Origin};
-use crate::time::HOUR;
+use crate::time::{DAY, HOUR};
 use crate::{Amount, ProductKey, ShopperKey, Time};
 
 /// An unconfirmed order counts at most this many units of a product.
@@ -123,11 +123,18 @@ pub struct Sale {
     pub arrived: Time,
 }
 
+impl Sale {
+    /// Whether it came without a key, and too long after an order of that time to be its browser's report.
+    pub fn is_too_late_for(&self, ordered: Time) -> bool {
+        !self.origin.is_trusted() && self.time.since(ordered) > DAY
+    }
+}
+
 /// One line of a cancellation, a refund or a return.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Reversal {
     pub order: u64,
-    /// The lines of one event share this, by which a repeat is known.
+    /// A hash of the event id and the product's name, by which a repeat is known.
     pub event: u64,
     /// A caller without a key takes back only the unconfirmed lines of its own [`Link`].
     pub link: Option<u64>,

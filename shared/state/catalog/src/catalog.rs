@@ -118,8 +118,15 @@ impl Catalog {
                 return false;
             };
             self.price_changes.remove(&(due, no));
-            if let Some(entry) = self.table.get(no) {
-                self.put(&entry.product());
+            let Some(product) = self.table.get(no).map(Entry::product) else { continue };
+            self.put(&product);
+            // A variant's launch may change the product's facets, and nothing else.
+            let mut launches = product.variants.iter().filter_map(|variant| variant.launches_at);
+            if launches.any(|at| (due..=now).contains(&at))
+                && let Some(entry) = self.table.entries.slot_mut(no.index())
+            {
+                self.table.revision += 1;
+                entry.revision = self.table.revision;
             }
         }
         true
@@ -186,20 +193,21 @@ impl Catalog {
         let Some(no) = self.number(key) else {
             return tracing::error!("a product in the catalogue log has no number, and is left out");
         };
-        let published = product.is_published_at(self.priced_at);
-        let orderable: Vec<&Variant> = product
+        let launched = product.as_launched(self.priced_at);
+        let published = launched.variants.iter().any(|variant| variant.published);
+        let orderable: Vec<&Variant> = launched
             .variants
             .iter()
-            .filter(|variant| published && variant.published && self.availability(variant).in_stock)
+            .filter(|variant| variant.published && self.availability(variant).in_stock)
             .collect();
         self.stock_revision += u64::from(self.stock.set(no, !orderable.is_empty()));
         let (price, regular_price) = if orderable.is_empty() {
-            cheapest(&product.variants, self.priced_at)
+            cheapest(launched.variants.iter().filter(|it| it.published || !published), self.priced_at)
         } else {
             cheapest(orderable.iter().copied(), self.priced_at)
         };
         let dates =
-            product.variants.iter().flat_map(|variant| [variant.sale_starts_at, variant.sale_ends_at]);
+            product.variants.iter().flat_map(|it| [it.sale_starts_at, it.sale_ends_at, it.launches_at]);
         let next_change =
             dates.chain([product.published_at]).flatten().filter(|date| *date > self.priced_at).min();
         self.price_changes.extend(next_change.map(|date| (date, no)));
@@ -230,14 +238,14 @@ impl Catalog {
         let product_facets = if product.variants.is_empty() {
             ProductFacets::default()
         } else {
-            ProductFacets::of(product, price, settings)
+            ProductFacets::of(&launched, price, settings)
         };
         let (interests, groups) = self.table.interests.add_product(&product_facets, published, settings);
         let mut entry = Entry::new(product, &interests, groups, price, regular_price, &self.compression);
         entry.revision = revision;
         entry.published = published;
         if entry.is_large() {
-            self.variant_indexes.insert(no, VariantIndex::new(product, &orderable, price, self.priced_at));
+            self.variant_indexes.insert(no, VariantIndex::new(&launched, &orderable, price, self.priced_at));
         } else {
             self.variant_indexes.remove(&no);
         }
@@ -319,6 +327,7 @@ mod tests {
                 sale_ends_at: None,
                 cost: None,
                 published: true,
+                launches_at: None,
                 stock,
                 attributes: Vec::new(),
             };

@@ -195,6 +195,7 @@ mod tests {
             sale_ends_at: None,
             cost: None,
             published: true,
+            launches_at: None,
             stock: Observation { in_stock: true, at: Time(0) },
             attributes: attributes.map(|(name, value)| (name.into(), value.into())).into(),
         };

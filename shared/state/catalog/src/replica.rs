@@ -122,6 +122,7 @@ impl Shops {
             }
             let catalog = catalog.clone();
             blocking(move || Ok(catalog.write().advance(Time::now()))).await?;
+            self.of(&shop).stock().publish();
             self.changes.note(&shop, 0);
             // Readers get their turn between the parts of a large sale.
             tokio::time::sleep(Duration::from_millis(1)).await;

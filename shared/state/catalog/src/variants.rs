@@ -145,6 +145,7 @@ mod tests {
             sale_ends_at: None,
             cost: Some(Amount(number as i64)),
             published: true,
+            launches_at: None,
             stock: Observation { in_stock: true, at: Time(5) },
             attributes: Vec::new(),
         }

@@ -8,7 +8,7 @@ use vitrine_domain::{Error, ErrorKind, Result};
 use vitrine_records::{Durable, message};
 use vitrine_runtime::{Backoff, StallReporter, Tasks, blocking, retry_forever};
 
-use crate::{Batch, Entry, Log, Positions, Reader, Record, RejectedRecord, Topic};
+use crate::{Batch, Entry, Log, Positions, Reader, Record, RejectedRecord, Topic, handover};
 
 /// A decoded record, with its place in the log.
 pub struct Decoded<T> {
@@ -62,11 +62,11 @@ impl Follower {
         (self.decode(entries).await, batch)
     }
 
-    async fn decode<T: Durable>(&mut self, entries: Vec<Entry>) -> Vec<Decoded<T>> {
+    async fn decode<T: Durable + 'static>(&mut self, entries: Vec<Entry>) -> Vec<Decoded<T>> {
         let topic = self.topic.name();
         let mut records = Vec::with_capacity(entries.len());
         for entry in entries {
-            match T::decode(&entry.payload) {
+            match handover::take(&entry.payload).map_or_else(|| T::decode(&entry.payload), Ok) {
                 Ok(value) => {
                     records.push(Decoded { partition: entry.partition, offset: entry.offset, value })
                 }

@@ -12,6 +12,7 @@ mod files;
 mod folder;
 mod follow;
 mod generations;
+mod handover;
 mod integrity;
 #[cfg(feature = "cluster")]
 mod kafka;
@@ -31,6 +32,7 @@ pub use embedded::EmbeddedLog;
 pub use folder::is_data_folder;
 pub use follow::{Decoded, Follower, Progress, follow};
 pub use generations::store_folder;
+pub use handover::hand_over;
 pub use integrity::{Inspection, RequiredSnapshot, RequiredSnapshots, Salvage};
 #[cfg(feature = "cluster")]
 pub use kafka::{KafkaLog, KafkaSasl, KafkaSettings, KafkaTls};

@@ -31,7 +31,7 @@ function catalogue({ products, sellable, collectionCards }) {
 
 /** @param {Overview} overview */
 function problems({ warnings, waitingRefunds }) {
-  const unmatched = `No order matches ${counted(waitingRefunds, "refund")}. A refund counts once its order arrives, so check that both have the same order id.`;
+  const unmatched = `No order matches ${counted(waitingRefunds, "refund")}. A refund counts once its order arrives, so check that both have the same order id and products.`;
   return [...warnings, ...(Number(waitingRefunds) > 0 ? [unmatched] : [])].map((text) => notice("warn", text));
 }
 

@@ -87,7 +87,7 @@ fn increments(standing: &Standing) -> impl Iterator<Item = Increment> {
     let of_line = move |(index, &NetLine { sale, sold, capped }): (usize, &NetLine)| {
         Some(Increment {
             time: sale.time,
-            day: sale.day.filter(|_| sold.orders > 0)?,
+            day: sale.day.filter(|_| sold != Sold::NONE)?,
             origin: sale.origin,
             subject: Subject::Product(sale.product),
             verified: sale.verified,

@@ -47,6 +47,7 @@ fn take_sales<'a>(lines: &mut Vec<Sale>, reported: impl Iterator<Item = &'a Sale
     let indexes: HashMap<ProductKey, usize> = lines.iter().map(|line| line.product).zip(0..).collect();
     for sale in reported {
         match indexes.get(&sale.product) {
+            Some(index) if sale.is_too_late_for(lines[*index].time) => {}
             Some(index) => lines[*index] = revised(lines[*index], *sale),
             None if lines.len() < limit => lines.push(*sale),
             None => over_limit(),

@@ -3,7 +3,6 @@
 use foldhash::{HashMap, HashSet};
 use vitrine_domain::engagement::Sold;
 use vitrine_domain::order::{Buyer, KeptUnits, Order, OrderMessage, OrderState, Reversal, Sale};
-use vitrine_domain::time::DAY;
 use vitrine_domain::{Amount, ProductKey};
 
 /// In rankings, an order line weighs at most so many units, at so many times the catalogue's price.
@@ -15,7 +14,7 @@ pub struct Standing {
     pub lines: Vec<NetLine>,
     /// The returns of products that the order lacks, which count by themselves.
     pub credit_notes: Vec<Reversal>,
-    /// How many trusted refunds wait for the order.
+    /// How many trusted refunds wait for the order, or for a product that it lacks.
     pub waiting_refunds: i32,
     /// Format 1 did not keep unconfirmed revenue apart, and took no cancelled order out of the rankings.
     pub is_of_format_1: bool,
@@ -45,39 +44,49 @@ impl Standing {
         if order.buyers.iter().any(|buyer| !buyer.unconfirmed.is_empty()) {
             indexes.extend(lines.iter().map(|line| line.sale.product).zip(0..));
         }
-        for buyer in &order.buyers {
-            for sale in &buyer.unconfirmed {
-                let reported = net(sale, Some(buyer.link.id), &reversed);
-                match indexes.get(&sale.product).map(|index| &mut lines[*index]) {
-                    Some(line) => {
-                        let context = line.sale.context.or(sale.context);
-                        if !is_confirmed && reported.sold.units > line.sold.units {
-                            *line = reported;
-                        }
-                        line.sale.context = context;
+        let unconfirmed = || {
+            order.buyers.iter().flat_map(|buyer| buyer.unconfirmed.iter().map(|sale| (buyer.link.id, sale)))
+        };
+        let earliest = order.confirmed.iter().min_by_key(|sale| sale.day);
+        let first =
+            earliest.or_else(|| unconfirmed().map(|(_, sale)| sale).min_by_key(|sale| sale.day)).copied();
+        // Order ids can be guessed, so a later report without a key changes nothing on the order's day.
+        let is_late = |sale: &Sale| first.is_some_and(|first| sale.is_too_late_for(first.time));
+        for (link, sale) in unconfirmed() {
+            let reported = net(sale, Some(link), &reversed);
+            match indexes.get(&sale.product).map(|index| &mut lines[*index]) {
+                Some(_) if is_late(sale) => {}
+                Some(line) => {
+                    let context = line.sale.context.or(sale.context);
+                    if !is_confirmed && reported.sold.units > line.sold.units {
+                        *line = reported;
                     }
-                    None if is_confirmed => {}
-                    None => {
-                        indexes.insert(sale.product, lines.len());
-                        lines.push(reported);
-                    }
+                    line.sale.context = context;
+                }
+                None if is_confirmed => {}
+                None => {
+                    indexes.insert(sale.product, lines.len());
+                    lines.push(reported);
                 }
             }
         }
-        if let Some(first) = lines.iter().map(|line| line.sale).min_by_key(|sale| sale.day) {
-            for NetLine { sale, .. } in &mut lines {
-                *sale = Sale { time: first.time, day: first.day, origin: first.origin, ..*sale };
-            }
+        for NetLine { sale, .. } in lines.iter_mut().filter(|line| !is_late(&line.sale)) {
+            let first = first.unwrap_or(*sale);
+            *sale = Sale { time: first.time, day: first.day, origin: first.origin, ..*sale };
         }
         let credit_notes = credit_notes(order, &lines);
-        let waiting_refunds = if lines.is_empty() { waiting_refunds(order) } else { 0 };
+        let waiting_refunds = waiting_refunds(order, &lines);
         Self { lines, credit_notes, waiting_refunds, is_of_format_1: false }
     }
 
     /// Returns what format 1 has counted of the order of an adoption.
     pub fn in_format_1(message: &OrderMessage, link: u64) -> Self {
         let reversed = Reversed::by_line(&message.reversals);
-        let line = |sale: &Sale| net(sale, (!sale.origin.is_trusted()).then_some(link), &reversed);
+        let line = |sale: &Sale| {
+            let line = net(sale, (!sale.origin.is_trusted()).then_some(link), &reversed);
+            // There, all of a line's revenue went with its last unit.
+            if line.stands() { line } else { NetLine { sold: Sold::NONE, ..line } }
+        };
         Self { lines: message.sales.iter().map(line).collect(), is_of_format_1: true, ..Self::default() }
     }
 
@@ -93,16 +102,21 @@ impl Standing {
     pub fn state_for(&self, buyer: &Buyer, order: &Order) -> OrderState {
         let is_gone = !self.lines.iter().any(NetLine::stands);
         let is_whole = is_gone || (buyer.link.is_trusted && !order.confirmed.is_empty());
-        let own: HashSet<ProductKey> = buyer.unconfirmed.iter().map(|sale| sale.product).collect();
-        let is_told =
-            |line: &&NetLine| if is_whole { line.stands() } else { own.contains(&line.sale.product) };
         let kept = |line: &NetLine| KeptUnits { product: line.sale.product, units: line.sold.units as u32 };
+        let lines = if is_whole {
+            self.lines.iter().filter(|line| line.stands()).map(kept).collect()
+        } else {
+            let all: HashMap<_, _> = self.lines.iter().map(|line| (line.sale.product, kept(line))).collect();
+            let own =
+                |&Sale { product, .. }: &Sale| *all.get(&product).unwrap_or(&KeptUnits { product, units: 0 });
+            buyer.unconfirmed.iter().map(own).collect()
+        };
         let is_credited = self.credited(order).is_some_and(|credited| credited.link.id == buyer.link.id);
         OrderState {
             link: buyer.link.id,
             version: 0,
             time: self.lines.first().map(|line| line.sale.time).unwrap_or_default(),
-            lines: self.lines.iter().filter(is_told).map(kept).collect(),
+            lines,
             is_whole,
             credit: is_credited.then(|| self.credit()).flatten(),
         }
@@ -115,7 +129,7 @@ impl Standing {
             let times: HashMap<_, _> =
                 self.lines.iter().map(|line| (line.sale.product, line.sale.time)).collect();
             let agrees =
-                |sale: &Sale| times.get(&sale.product).is_some_and(|time| sale.time.since(*time) <= DAY);
+                |sale: &Sale| times.get(&sale.product).is_some_and(|time| !sale.is_too_late_for(*time));
             enrolled().find(|buyer| buyer.unconfirmed.iter().any(agrees))
         })
     }
@@ -136,9 +150,14 @@ fn credit_notes(order: &Order, lines: &[NetLine]) -> Vec<Reversal> {
 }
 
 /// A cancellation alone is not counted, since exports list orders that were cancelled before Vitrine heard of them.
-fn waiting_refunds(order: &Order) -> i32 {
-    let waiting = order.reversals.iter().filter(|it| it.is_refund && it.link.is_none());
-    waiting.map(|reversal| reversal.event).collect::<HashSet<_>>().len() as i32
+fn waiting_refunds(order: &Order, lines: &[NetLine]) -> i32 {
+    let mut refunds = order.reversals.iter().filter(|it| it.is_refund && it.link.is_none()).peekable();
+    if refunds.peek().is_none() {
+        return 0;
+    }
+    let ordered: HashSet<_> = lines.iter().flat_map(|line| [None, Some(line.sale.product)]).collect();
+    // The lines of one refund share its time.
+    refunds.filter(|it| !ordered.contains(&it.product)).map(|it| it.time).collect::<HashSet<_>>().len() as i32
 }
 
 /// The sum of some reversals.
@@ -147,6 +166,8 @@ struct Reversed {
     units: u32,
     unpriced_units: u32,
     revenue: i64,
+    /// The part of the revenue that credit notes give.
+    credited: i64,
 }
 
 /// The sums by product, and by the link of a caller without a key.
@@ -155,10 +176,16 @@ type ReversedByLine = HashMap<(Option<ProductKey>, Option<u64>), Reversed>;
 impl Reversed {
     fn by_line(reversals: &[Reversal]) -> ReversedByLine {
         let mut sums = ReversedByLine::default();
-        for &Reversal { product, link, units, revenue, .. } in reversals {
+        for &Reversal { product, link, units, revenue, credit_note, .. } in reversals {
             let unpriced_units = if revenue.is_none() { units } else { 0 };
             let sum = sums.entry((product, link)).or_default();
-            *sum = sum.plus(Self { units, unpriced_units, revenue: revenue.unwrap_or_default().0 });
+            let revenue = revenue.unwrap_or_default().0;
+            *sum = sum.plus(Self {
+                units,
+                unpriced_units,
+                revenue,
+                credited: credit_note.map_or(0, |_| revenue),
+            });
         }
         sums
     }
@@ -168,6 +195,7 @@ impl Reversed {
             units: self.units.saturating_add(other.units),
             unpriced_units: self.unpriced_units.saturating_add(other.unpriced_units),
             revenue: self.revenue.saturating_add(other.revenue),
+            credited: self.credited.saturating_add(other.credited),
         }
     }
 }
@@ -179,13 +207,20 @@ fn net(sale: &Sale, link: Option<u64>, by_line: &ReversedByLine) -> NetLine {
     let reversed =
         keys.filter_map(|key| by_line.get(&key).copied()).fold(Reversed::default(), Reversed::plus);
     let units = sale.units.saturating_sub(reversed.units);
-    if units == 0 {
-        return NetLine { sale: *sale, sold: Sold::default(), capped: Sold::default() };
+    // An unconfirmed or unpriced line is at the catalogue's price, so what a refund leaves of it would mean nothing.
+    if reversed.unpriced_units >= sale.units || (units == 0 && !sale.is_priced) {
+        return NetLine { sale: *sale, sold: Sold::NONE, capped: Sold::NONE };
     }
-    let unrefunded = |paid| {
-        Amount((share(paid, sale.units - reversed.unpriced_units, sale.units).0 - reversed.revenue).max(0))
+    let unrefunded = |paid: Amount| {
+        let left = share(paid, sale.units - reversed.unpriced_units, sale.units).0 - reversed.revenue;
+        // A refund takes back no more than was paid, but a credit note counts in full, as in the shop's books.
+        Amount(left.max((paid.0 - reversed.credited).min(0)))
     };
     let revenue = sale.revenue.map(unrefunded);
+    if units == 0 {
+        let sold = Sold { orders: 0, ..Sold::line(0, revenue, sale.cost.map(|_| Amount(0))) };
+        return NetLine { sale: *sale, sold, capped: Sold::NONE };
+    }
     let cost = sale.cost.map(|cost| share(cost, units, sale.units));
     let ranked = units.min(RANKED_UNITS);
     let most = sale

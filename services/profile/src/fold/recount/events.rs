@@ -126,6 +126,7 @@ impl RawEvent {
             time: self.time,
             clamped: false,
             revised_at: None,
+            refund: None,
             origin: self.origin,
             signed_in: false,
             event: Some(hash(self.id)),

@@ -1,5 +1,7 @@
 //! Catalogue rows as shops send them, and the products they add up to.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Amount, Currency, Result, Time, limits, locale};
@@ -121,10 +123,14 @@ pub struct Product {
 }
 
 impl Product {
-    /// A product is a draft until its launch, unless it was found on a public page.
-    pub fn is_published_at(&self, now: Time) -> bool {
-        let has_launched = self.collected || self.published_at.is_none_or(|launch| launch <= now);
-        has_launched && self.variants.iter().any(|variant| variant.published)
+    /// Returns the product with each variant a draft until its launch. What was found on a public page has none.
+    pub fn as_launched(&self, now: Time) -> Cow<'_, Self> {
+        let is_early = |it: &Variant| !self.collected && it.launches_at.max(self.published_at) > Some(now);
+        let mut product = Cow::Borrowed(self);
+        if self.variants.iter().any(is_early) {
+            product.to_mut().variants.iter_mut().for_each(|variant| variant.published &= !is_early(variant));
+        }
+        product
     }
 }
 
@@ -146,6 +152,8 @@ pub struct Variant {
     pub sale_ends_at: Option<Time>,
     pub cost: Option<Amount>,
     pub published: bool,
+    /// The variant's `published_at`, if that lay ahead when it was imported.
+    pub launches_at: Option<Time>,
     pub stock: Observation,
     pub attributes: Vec<(String, String)>,
 }

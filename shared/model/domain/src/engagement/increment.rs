@@ -113,9 +113,9 @@ impl Sold {
         }
     }
 
-    /// Returns `None` if there is revenue, and the cost of none of it is known.
+    /// Returns `None` if something was sold, and the cost of none of it is known.
     pub fn known_margin(self) -> Option<Amount> {
-        (self.revenue.0 == 0 || self.costed_revenue.0 != 0).then_some(self.margin)
+        (self == Self::NONE || self.costed_revenue.0 != 0 || self.margin.0 != 0).then_some(self.margin)
     }
 
     pub fn plus(self, other: Self) -> Self {

@@ -66,6 +66,8 @@ pub struct Action {
     pub measurement: Option<Measurement>,
     /// When this version of the order was made, if its source says so apart from `time`.
     pub revised_at: Option<Time>,
+    /// The hash of a refund's or a return's event id alone. `event` has its items mixed in.
+    pub refund: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -55,6 +55,7 @@ type StoredRecord<'a> = (Time, &'a [u8], &'a [u8]);
 
 impl EmbeddedLog {
     pub fn open(store: Store) -> Result<Self> {
+        crate::handover::enable();
         let offsets = store.keyspace("marks")?;
         let mut written = [0; Topic::ALL.len()];
         let mut topics = Vec::new();

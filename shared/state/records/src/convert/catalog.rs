@@ -17,7 +17,7 @@ message!(Product => Product {
 });
 message!(Translation => Translation { locale, title, url });
 message!(Variant => Variant {
-    id, sku, price, sale_price, sale_starts_at, sale_ends_at, cost, published, stock, attributes,
+    id, sku, price, sale_price, sale_starts_at, sale_ends_at, cost, published, launches_at, stock, attributes,
 });
 message!(Observation => Observation { in_stock, at });
 message!(Mixcard => Mixcard { slug, title, coefficients, category, brand, home_row });

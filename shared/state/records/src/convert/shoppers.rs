@@ -44,7 +44,7 @@ oneof!(Message => shopper_message::Kind {
     Order(message),
     OrderState(state),
 });
-message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at });
+message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at, refund });
 message!(Line => Line { product, id_kind, quantity, price, list_price, cost, context, is_excess });
 oneof!(IdKind => line::IdKind { OwnId, Alias(key), Unlisted(id) });
 message!(Measurement => Measurement { day, showing, cells, experiment });
