@@ -38,7 +38,7 @@ pub fn read_file(
         last_row_is_cut = row.may_be_cut_short && (row.defect.is_some() || !options.no_final_newline);
         if row.is_dropped {
             report.skip(location, "a clean-up rule drops it");
-            report.dropped = report.dropped + 1;
+            report.dropped += 1;
             any_used = true;
             continue;
         }

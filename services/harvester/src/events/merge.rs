@@ -45,7 +45,7 @@ fn next_shoppers(
     // This holds the shopper's hash and the order whose lines are being collected.
     let mut order: Option<(u64, Order)> = None;
     while let Some(row) = rows.first().filter(|row| count < ROWS_PER_CHUNK || row.key[0] == shopper) {
-        count = count + 1;
+        count += 1;
         shopper = row.key[0];
         let identity = Identity::from_key(row.key);
         match (duplicates.occurrence(identity), &mut order) {

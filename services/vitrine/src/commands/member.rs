@@ -94,7 +94,7 @@ impl Member<'_> {
         self.listeners.spawn(probing);
 
         let node = self.node.insert(Node::join(config, self.tasks.clone(), &self.tls).await?);
-        tune_memory_for_serving();
+        tune_memory_for_serving(&node.tasks);
         if let Some(gateway) = gateway {
             hand_over.cancel();
             let ready = self.readiness.subscribe();

@@ -94,7 +94,7 @@ pub async fn serve(
     let tasks = Tasks::default();
     let metrics = vitrine_telemetry::start_metrics(&tasks)?;
     let node = Node::start(config, tasks).await?;
-    tune_memory_for_serving();
+    tune_memory_for_serving(&node.tasks);
     let storefront = gateway.storefront_address();
     let admin = gateway.admin_address();
     tracing::info!(%storefront, %admin, "listening");

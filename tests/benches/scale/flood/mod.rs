@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde_json::json;
+use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
 
 use self::requests::{Catalogue, MOST_BYTES, ROUTES, Request, Route, VARIANTS};
@@ -157,7 +158,19 @@ impl Tails {
         flood: impl FnOnce() -> Result<String> + Send + 'static,
     ) -> Result<()> {
         let mut fate = String::new();
-        let flood = async { spawn_blocking(flood).await?.map(|said| fate = said) };
+        let (ready, is_ready) = oneshot::channel();
+        let (start, is_started) = oneshot::channel();
+        // The flood's threads inherit this one's limits, which are set before any page is timed.
+        let thread = std::thread::spawn(move || {
+            ready.send(give_way()).unwrap_or_default();
+            is_started.blocking_recv()?;
+            flood()
+        });
+        is_ready.await??;
+        let flood = async {
+            start.send(()).unwrap_or_default();
+            spawn_blocking(|| thread.join().expect("it does not panic")).await?.map(|said| fate = said)
+        };
         let busy = open_loop(&self.pages, self.options.flood_page_rate, flood).await?;
         let after = self.quiet().await?;
         let mut quiet = Latencies([&self.last_quiet.0[..], &after.0].concat());
@@ -226,7 +239,6 @@ fn flood(client: &Client, request: &Request, length: Duration) -> Result<String>
     let (started, is_broken) = (Instant::now(), AtomicBool::new(false));
     let [refused, served] = [0, 0].map(AtomicU64::new);
     let caller = || {
-        give_way()?;
         while started.elapsed() < length && !is_broken.load(Relaxed) {
             let is_served = client.is_served(request).inspect_err(|_| is_broken.store(true, Relaxed))?;
             if is_served { &served } else { &refused }.fetch_add(1, Relaxed);
@@ -245,19 +257,15 @@ fn flood(client: &Client, request: &Request, length: Duration) -> Result<String>
 fn hold_unfinished(address: &str, length: Duration) -> Result<String> {
     let head = format!("POST /v1/events HTTP/1.1\r\nhost: flood\r\ncontent-length: {MOST_BYTES}\r\n\r\n");
     let request = head + &" ".repeat(MOST_BYTES - 1);
-    let hold = || {
-        give_way()?;
-        let mut streams = Vec::new();
-        for _ in 0..UNFINISHED_BODIES {
-            let mut stream = TcpStream::connect(address)?;
-            // The server may refuse it midway.
-            stream.write_all(request.as_bytes()).unwrap_or_default();
-            streams.push(stream);
-            std::thread::sleep(length / UNFINISHED_BODIES as u32);
-        }
-        Ok(format!("{} sent", streams.len()))
-    };
-    std::thread::scope(|threads| threads.spawn(hold).join().expect("it does not panic"))
+    let mut streams = Vec::new();
+    for _ in 0..UNFINISHED_BODIES {
+        let mut stream = TcpStream::connect(address)?;
+        // The server may refuse it midway.
+        stream.write_all(request.as_bytes()).unwrap_or_default();
+        streams.push(stream);
+        std::thread::sleep(length / UNFINISHED_BODIES as u32);
+    }
+    Ok(format!("{} sent", streams.len()))
 }
 
 /// Each request has a source and shoppers of its own, so that none is refused.
