@@ -113,9 +113,24 @@ async fn load_aerospike(hosts: String, records: Vec<AerospikeRecord>) {
     }
 }
 
+/// The release had not folded the last wave of shoppers. Their orders now go to the ledger, so they need fewer hashes,
+/// and what was taken back leaves their histories and the relations.
+fn leave_out_unfolded_orders(release: &mut Release) {
+    for shopper in ["=c0-", "=c1-", "=c2-", "=user-c", "=c@"] {
+        release.leave_out(shopper, "", "eventHashCount");
+    }
+    for (shopper, field) in [("=c2-", "history"), ("=c2-", "expireTime"), ("=user-c", "history")] {
+        release.leave_out(shopper, "/profile", field);
+    }
+    for list in ["alsoViewed", "boughtTogether"] {
+        release.leave_out("/v1/related?productIds=p33", "", list);
+    }
+}
+
 fn check(archive: &str, aerospike: Option<String>) {
     let mut cluster = Cluster::sized(1, &shared_kafka(), aerospike.as_deref());
-    let release = Release::unpack(archive, "answers.json", &cluster.folder);
+    let mut release = Release::unpack(archive, "answers.json", &cluster.folder);
+    leave_out_unfolded_orders(&mut release);
     let config = fs::read_to_string(cluster.folder.path("vitrine.toml")).unwrap();
     cluster.folder.write("vitrine.toml", format!("{config}\n{}", release.settings));
     let runtime = tokio::runtime::Runtime::new().unwrap();
@@ -132,6 +147,10 @@ fn check(archive: &str, aerospike: Option<String>) {
     let composer = cluster.server("composer", 0);
     release.await_pages(composer);
     release.check_reads(composer);
+    let admin = composer.admin.with("authorization", &release.authorization);
+    let has_bought =
+        |who: &str| admin.get(&format!("/v1/profile?{who}")).to_string().contains("EVENT_TYPE_PURCHASE");
+    assert_eq!(["userId=user-c", "visitorId=c2-5f0c9d1e77a04b2c"].map(has_bought), [true, false]);
     release.check_writes(composer);
     release.await_pages(composer);
     release.check_reads_after_writes(composer);

@@ -55,6 +55,15 @@ impl Release {
         }
     }
 
+    /// Stops expecting a field in the answers to the reads whose path has `named` in it.
+    pub fn leave_out(&mut self, named: &str, parent: &str, field: &str) {
+        let Answers { reads, reads_after_writes, .. } = &mut self.answers;
+        let calls = reads.iter_mut().chain(reads_after_writes).filter(|call| call.path.contains(named));
+        let removed =
+            calls.filter_map(|call| call.answer.pointer_mut(parent)?.as_object_mut()?.remove(field));
+        assert_ne!(removed.count(), 0, "no answer for {named} has {field}");
+    }
+
     pub fn check_reads(&self, server: &Server) {
         self.check(server, &self.answers.reads);
     }

@@ -199,7 +199,7 @@ fn a_product_reaches_pages_at_its_launch_with_no_other_write() {
     let folder = Folder::new();
     let server = folder.serve();
     let shop = server.shop("default");
-    let launch = Time::now() + Duration::from_secs(3);
+    let launch = Time(Time::now().0 / 1_000 * 1_000) + Duration::from_secs(3);
     let rows = (0..8).map(|nth| format!("p{nth},Mug {nth},9.00,EUR,{launch}\n"));
     shop.import("catalog", &format!("id,title,price,currency,published_at\n{}", String::from_iter(rows)));
     eventually("the launch", || (!products(&shop.page(json!({}))).is_empty()).then_some(()));
