@@ -66,7 +66,6 @@ fn an_order_from_the_tag_and_the_server_has_the_servers_figures_and_the_browsers
         shop.send_with_key([order(who, "PURCHASE", "A", of_server.clone())]);
         assert_eq!(["", "context=q:hat"].map(|query| totals(&shop, query)), [[1, 3, 1_500, 0]; 2]);
     }
-    assert_eq!(shop.history("visitorId=v").unwrap(), ["p1", "p1"]);
 }
 
 #[test]

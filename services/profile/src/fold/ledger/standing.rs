@@ -103,20 +103,16 @@ impl Standing {
         let is_gone = !self.lines.iter().any(NetLine::stands);
         let is_whole = is_gone || (buyer.link.is_trusted && !order.confirmed.is_empty());
         let kept = |line: &NetLine| KeptUnits { product: line.sale.product, units: line.sold.units as u32 };
-        let lines = if is_whole {
-            self.lines.iter().filter(|line| line.stands()).map(kept).collect()
-        } else {
-            let all: HashMap<_, _> = self.lines.iter().map(|line| (line.sale.product, kept(line))).collect();
-            let own =
-                |&Sale { product, .. }: &Sale| *all.get(&product).unwrap_or(&KeptUnits { product, units: 0 });
-            buyer.unconfirmed.iter().map(own).collect()
-        };
+        // A stranger who guesses the id must not learn which of their products the order lacks.
+        let own: HashSet<ProductKey> = buyer.unconfirmed.iter().map(|sale| sale.product).collect();
+        let is_told =
+            |line: &&NetLine| if is_whole { line.stands() } else { own.contains(&line.sale.product) };
         let is_credited = self.credited(order).is_some_and(|credited| credited.link.id == buyer.link.id);
         OrderState {
             link: buyer.link.id,
             version: 0,
             time: self.lines.first().map(|line| line.sale.time).unwrap_or_default(),
-            lines,
+            lines: self.lines.iter().filter(is_told).map(kept).collect(),
             is_whole,
             credit: is_credited.then(|| self.credit()).flatten(),
         }
