@@ -5,7 +5,7 @@ import { after, before, test } from "node:test";
 import { event, openConsole, press, record } from "./console.js";
 import { launchBrowser, startVitrine } from "./harness.js";
 
-const PRODUCTS = Array.from({ length: 120 }, (_, nth) => ({ id: `p${nth}`, title: `Mug ${nth}`, price: "1250" }));
+const PRODUCTS = Array.from({ length: 120 }, (_, nth) => ({ id: `p${nth}`, title: `Mug ${nth}`, price: "12.50" }));
 
 let server;
 let browser;

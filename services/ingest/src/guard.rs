@@ -55,6 +55,11 @@ pub fn is_bot(user_agent: &UserAgent) -> bool {
     iscrawl::crawler_info(agent).is_some_and(|known| !known.tags.iter().any(|tag| tag == "http-library"))
 }
 
+/// Builds the matchers of bots now. Otherwise the first events wait for them, and may reach the log out of order.
+pub fn prepare_bot_list() {
+    is_bot(&UserAgent::Forwarded("Mozilla/5.0".into()));
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -25,6 +25,7 @@ use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Record, Topic};
 use vitrine_runtime::{Tasks, blocking};
 
+pub use crate::guard::prepare_bot_list;
 use crate::guard::{Guard, dropped};
 use crate::measure::Measurer;
 use crate::records::RecordBatcher;

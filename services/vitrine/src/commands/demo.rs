@@ -45,6 +45,8 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     let visitor =
         shop.sample_shoppers().pop().map_or_else(|| "someone-new".into(), |sample| sample.visitor_id);
     let open_shop = async |node: &Node| {
+        // The demo runs unoptimised, where this takes as long as a shopper's first clicks.
+        vitrine_ingest::prepare_bot_list();
         stock_shop(node, &shop).await?;
         println!(
             "\nThe demo shop is open.\n\n  Storefront  {scheme}://{storefront}/\n  Console     {scheme}://{admin}/\n"
