@@ -7,6 +7,7 @@ use vitrine_domain::time::HOUR;
 use crate::harness::{
     Folder, Listener, Server, Shop, catalog_csv, event, events_csv, products, texts, vitrine,
 };
+use crate::rules::with;
 
 fn serve(folder: &Folder, settings: &[(&str, &str)]) -> (Server, Shop) {
     let mut command = vitrine();
@@ -21,11 +22,6 @@ fn stocked(settings: &[(&str, &str)]) -> (Folder, Server, Shop) {
     folder.import("catalog", &folder.write("catalog.csv", catalog_csv(200)));
     let (server, shop) = serve(&folder, settings);
     (folder, server, shop)
-}
-
-fn with(mut event: Value, fields: Value) -> Value {
-    event.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    event
 }
 
 fn at(visitor: &str, kind: &str, (product, position): (&str, u32), token: &Value) -> Value {
