@@ -1,5 +1,6 @@
 // The admin listener's JSON API.
 
+import { sentence } from "./format.js";
 import { key, session } from "./session.js";
 
 /** @typedef {Record<string, unknown>} Fields */
@@ -7,7 +8,7 @@ import { key, session } from "./session.js";
 export class ApiError extends Error {
   /** @param {string} code As in docs/api.md. @param {string} message */
   constructor(code, message) {
-    super(`${message.charAt(0).toUpperCase()}${message.slice(1).replace(/\.?$/, ".")}`);
+    super(sentence(message));
     this.code = code;
   }
 }

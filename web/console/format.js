@@ -3,6 +3,7 @@
 const whole = new Intl.NumberFormat();
 const short = new Intl.NumberFormat(undefined, { notation: "compact", maximumSignificantDigits: 3 });
 const list = new Intl.ListFormat("en-GB");
+const languages = new Intl.DisplayNames("en-GB", { type: "language" });
 
 /** @typedef {string | number} Figure */
 
@@ -51,6 +52,18 @@ export function money(minorUnits, currency, precision = "exact") {
 export function words(name, prefix = "") {
   const text = name.slice(prefix.length).toLowerCase().replaceAll("_", " ");
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** The server's messages have no capital and no full stop. @param {string} message */
+export const sentence = (message) => `${message.charAt(0).toUpperCase()}${message.slice(1).replace(/\.?$/, ".")}`;
+
+/** @param {string} locale Such as "de-AT". One that the browser cannot name stays as it is. */
+export function languageName(locale) {
+  try {
+    return languages.of(locale.replaceAll("_", "-")) ?? locale;
+  } catch {
+    return locale;
+  }
 }
 
 /** A name for addresses and reports, which none of `taken` has. @param {string} name @param {string[]} taken */

@@ -11,12 +11,14 @@ import { cards } from "./screens/cards.js";
 import { draftReview } from "./screens/draft.js";
 import { engagement } from "./screens/engagement/index.js";
 import { experimentsScreen } from "./screens/experiments/index.js";
+import { facetsScreen } from "./screens/facets/index.js";
 import { feeds } from "./screens/feeds/index.js";
 import { history } from "./screens/history.js";
 import { mixcards } from "./screens/mixcards/index.js";
 import { overview } from "./screens/overview/index.js";
 import { preview } from "./screens/preview/index.js";
 import { shopper } from "./screens/shopper.js";
+import { titlesScreen } from "./screens/titles/index.js";
 
 /** @import { Place } from "./place.js" */
 /** @import { Content } from "./ui/element.js" */
@@ -47,6 +49,8 @@ export const GROUPS = {
     listed("mixcards", "Mixcards", "GET /v1/mixcards", mixcards),
     listed("banners", "Banners", DOCUMENT, screenOf(banners)),
     listed("campaigns", "Campaigns", DOCUMENT, screenOf(campaigns)),
+    listed("facets", "Facets", "GET /v1/facets", facetsScreen),
+    listed("titles", "Titles", "GET /v1/titles", titlesScreen),
     listed("experiments", "Experiments", "GET /v1/experiments/report", experimentsScreen),
     { name: "draft", title: "Draft", route: "PUT /v1/merchandising", draw: draftReview },
   ],

@@ -1,6 +1,7 @@
 // The changes that this browser has saved for a shop, and not yet published.
 
 import { may, session } from "../session.js";
+import { keyOf } from "./items.js";
 import { isSame } from "./merge.js";
 
 /** @import { List } from "../types/merchandising.js" */
@@ -15,7 +16,7 @@ function store(edits) {
 }
 
 /** @param {Edit} a @param {Edit} b */
-const isOfOneItem = (a, b) => a.list === b.list && a.id === b.id;
+const isOfOneItem = (a, b) => a.list === b.list && keyOf(a.list, a.id) === keyOf(b.list, b.id);
 
 export const draft = {
   /** A role that cannot publish has none. @returns {Edit[]} */

@@ -11,12 +11,12 @@ import { backLink, empty, facts, heading, notice, panel } from "../ui/parts.js";
 import { unsaved } from "../ui/unsaved.js";
 import { check, inWords } from "./document.js";
 import { draft } from "./draft.js";
-import { find, idField, withEdits } from "./items.js";
+import { find, idField, unlessUnedited, withEdits } from "./items.js";
 import { miniature } from "./miniature.js";
 import { publish } from "./publish.js";
 
 /** @import { Item, Merchandising } from "../types/merchandising.js" */
-/** @import { Edit, Kind } from "./items.js" */
+/** @import { Described, Edit, Kind } from "./items.js" */
 /** @typedef {{ published: Merchandising, working: Merchandising }} Documents */
 
 /** @param {Kind<any>} kind @param {Edit} edit @param {Merchandising} working @param {(message: string) => void} leave */
@@ -36,8 +36,9 @@ function savers(kind, edit, working, leave) {
         `${messageOf(error)}${hasOthers ? "\nIf it needs something in your draft, save it there and publish them together." : ""}`,
       );
     };
-    if (await publish([edit]).catch(needsDraft))
-      leave(edit.after ? `The ${kind.noun} is published.` : `The ${kind.noun} is deleted.`);
+    if (!(await publish([edit]).catch(needsDraft))) return;
+    if (kind.unedited) leave("The change is published.");
+    else leave(edit.after ? `The ${kind.noun} is published.` : `The ${kind.noun} is deleted.`);
   }
 
   return { toDraft, atOnce };
@@ -45,35 +46,41 @@ function savers(kind, edit, working, leave) {
 
 /** @param {Kind<any>} kind @param {string} id @param {Item | undefined} before @param {Merchandising} working @param {(message: string) => void} leave */
 export function deleteButton(kind, id, before, working, leave) {
+  const verb = kind.unedited ? "Reset" : "Delete";
   const remove = async () => {
     const edit = { list: kind.list, id, before };
     if (!before) {
       draft.drop([edit]);
       return leave("It is out of your draft.");
     }
-    const when = await ask(`Delete this ${kind.noun}?`, h("p", {}, "The history keeps what it was."), [
-      ["Delete in my draft", "toDraft"],
-      ["Delete now", "atOnce", "danger"],
+    const when = await ask(`${verb} this ${kind.noun}?`, h("p", {}, "The history keeps what it was."), [
+      [`${verb} in my draft`, "toDraft"],
+      [`${verb} now`, "atOnce", "danger"],
     ]);
     if (when) await savers(kind, edit, working, leave)[when]();
   };
-  return action("Delete", remove, { kind: "danger" });
+  return action(verb, remove, { kind: "danger" });
+}
+
+/** @param {Described<any>} kind */
+export function missing({ list, noun, unedited }) {
+  const advice = unedited
+    ? "The address may be wrong."
+    : "It may have been deleted. The history has every earlier version.";
+  return [
+    backLink(words(list), linkTo(list)),
+    heading(words(noun), ""),
+    panel("", empty("search", `There is no such ${noun}`, advice)),
+  ];
 }
 
 /** @param {Kind<any>} kind @param {string} id @param {Record<string, string>} query @param {Documents} documents */
 export function editor(kind, id, query, { published, working }) {
   const { list, noun } = kind;
-  const [isNew, stored] = [id === "+new", find(working, list, id)];
+  const isNew = id === "+new";
+  const stored = find(working, list, id) ?? kind.unedited?.(id);
   const back = backLink(words(list), linkTo(list));
-  if (!isNew && !stored)
-    return [
-      back,
-      heading(words(noun), ""),
-      panel(
-        "",
-        empty("search", `There is no such ${noun}`, "It may have been deleted. The history has every earlier version."),
-      ),
-    ];
+  if (!isNew && !stored) return missing(kind);
   if (!may("PUT /v1/merchandising"))
     return [
       back,
@@ -89,7 +96,8 @@ export function editor(kind, id, query, { published, working }) {
   const { item, before } = work.state;
   const currentEdit = () => {
     const ownId = isNew ? kind.newId(item, working) : id;
-    return { list, id: ownId, before, after: { ...item, [idField(list)]: ownId } };
+    const after = isNew ? { ...item, [idField(list)]: ownId } : { ...item };
+    return { list, id: ownId, before, after: unlessUnedited(kind, after) };
   };
   /** @param {string} message @param {string} [next] */
   const leave = (message, next = list) => {
@@ -119,7 +127,7 @@ export function editor(kind, id, query, { published, working }) {
     page.reloadIn(300);
   };
   const buttons = [
-    !isNew && deleteButton(kind, id, before, working, leave),
+    find(working, list, id) && deleteButton(kind, id, before, working, leave),
     action("Save to draft", () => save("toDraft")),
     action("Publish", () => save("atOnce"), { kind: "primary" }),
   ];

@@ -1,6 +1,8 @@
 // The items of a merchandising document, and edits to them.
 
 import { slugFor } from "../format.js";
+import { facetKey } from "./facet-ids.js";
+import { isSame } from "./merge.js";
 
 /** @import { Item, List, Merchandising, Row } from "../types/merchandising.js" */
 /** @import { Content } from "../ui/element.js" */
@@ -11,25 +13,34 @@ import { slugFor } from "../format.js";
  */
 
 /**
- * What the list, the editor and the draft need to know of one kind of item.
+ * What the list, the draft and the history need to know of one kind of item.
  * @template T
- * @typedef {object} Kind
+ * @typedef {object} Described
  * @property {List} list It is also the name of its screen and of its icon.
  * @property {string} noun
  * @property {string} lead
  * @property {string} advice For a shop that has none.
- * @property {(query: Record<string, string>, document: Merchandising) => T} blank
- * @property {(item: T, document: Merchandising) => string} newId
  * @property {(item: T) => Content} title
  * @property {(item: T, document: Merchandising) => [term: string, detail: Content][]} facts
  * @property {(item: T, document: Merchandising) => string} state
+ * @property {(id: string) => T} [unedited] For facets and titles, which exist even where the document has no item.
+ */
+
+/**
+ * What the editor needs besides.
+ * @template T
+ * @typedef {object} Editable
+ * @property {(query: Record<string, string>, document: Merchandising) => T} blank
+ * @property {(item: T, document: Merchandising) => string} newId
  * @property {(item: T, document: Merchandising, isNew: boolean) => Content} form
  * @property {(item: T, document: Merchandising) => PreviewAt} previewAt
  */
 
+/** @template T @typedef {Described<T> & Editable<T>} Kind */
+
 /**
  * `firstRow` is for an item that shows only once a layout has it.
- * @typedef {{ localTime?: string, layout?: string, firstRow?: Partial<Row>, experiment?: string, arm?: string }} PreviewAt
+ * @typedef {{ localTime?: string, layout?: string, locale?: string, firstRow?: Partial<Row>, experiment?: string, arm?: string }} PreviewAt
  */
 
 /** @param {List} list */
@@ -38,8 +49,23 @@ export const idField = (list) => (list === "collections" ? "slug" : "id");
 /** @param {Merchandising} document @param {List} list @returns {Item[]} */
 export const itemsOf = (document, list) => document[list];
 
-/** @param {Merchandising} document @param {List} list @param {string} id */
-export const find = (document, list, id) => itemsOf(document, list).find((item) => item[idField(list)] === id);
+/** Every spelling of an item's id has the same key. @param {List} list @param {string} id */
+export const keyOf = (list, id) => (list === "facets" ? facetKey(id) : id);
+
+/** @type {WeakMap<Item[], Map<string, Item>>} */
+const indexes = new WeakMap();
+
+/** A list is indexed once, since it may have 5,000 items and is never changed in place. @param {Merchandising} document @param {List} list @param {string} id */
+export function find(document, list, id) {
+  const items = itemsOf(document, list);
+  const index = indexes.get(items) ?? new Map(items.map((item) => [keyOf(list, item[idField(list)]), item]));
+  indexes.set(items, index);
+  return index.get(keyOf(list, id));
+}
+
+/** The document keeps no item for a facet or a title that is as it would be anyway. @param {Described<any>} kind @param {Item} [item] */
+export const unlessUnedited = (kind, item) =>
+  item && kind.unedited && isSame(item, kind.unedited(item.id)) ? undefined : item;
 
 /** An id that no colleague's draft has either. @param {string} name */
 export const freshId = (name) =>
@@ -50,7 +76,8 @@ export function withEdits(document, edits) {
   const edited = { ...document };
   for (const { list, id, after } of edits) {
     const items = [...itemsOf(edited, list)];
-    const index = items.findIndex((item) => item[idField(list)] === id);
+    const key = keyOf(list, id);
+    const index = items.findIndex((item) => keyOf(list, item[idField(list)]) === key);
     items.splice(index < 0 ? items.length : index, 1, ...(after ? [after] : []));
     Object.assign(edited, { [list]: items });
   }

@@ -2,7 +2,7 @@
 
 import { words } from "../format.js";
 import { namesLoaded } from "../lookup.js";
-import { linkTo, note } from "../place.js";
+import { linkTo, linkToItem, note } from "../place.js";
 import { may } from "../session.js";
 import { h } from "../ui/element.js";
 import { bind, selectField, textField, varying } from "../ui/fields.js";
@@ -12,23 +12,23 @@ import { table } from "../ui/table.js";
 import { loadDocuments } from "./document.js";
 import { draft } from "./draft.js";
 import { editor } from "./editor.js";
-import { idField, itemsOf } from "./items.js";
+import { idField, itemsOf, keyOf } from "./items.js";
 import { stateBadge } from "./timing.js";
 
 /** @import { Place } from "../place.js" */
 /** @import { Item, Merchandising } from "../types/merchandising.js" */
-/** @import { Kind } from "./items.js" */
+/** @import { Described, Kind } from "./items.js" */
 
 const FILTERED_FROM = 8;
 const MOST_SHOWN = 100;
 
-/** @param {Kind<any>} kind @param {Item[]} items @param {Merchandising} document */
+/** @param {Described<any>} kind @param {Item[]} items @param {Merchandising} document */
 function itemTable(kind, items, document) {
   const drafted = new Set(
     draft
       .edits()
       .filter(({ list }) => list === kind.list)
-      .map(({ id }) => id),
+      .map(({ list, id }) => keyOf(list, id)),
   );
   const rows = items
     .slice(0, MOST_SHOWN)
@@ -39,7 +39,7 @@ function itemTable(kind, items, document) {
       {
         title: words(kind.noun),
         cell: ({ item, id }) =>
-          h("a", { href: linkTo(`${kind.list}/${id}`), class: "name", dir: "auto" }, kind.title(item)),
+          h("a", { href: linkToItem(kind.list, id), class: "name", dir: "auto" }, kind.title(item)),
       },
       ...rows[0].facts.map(([title], nth) => ({
         title,
@@ -48,7 +48,7 @@ function itemTable(kind, items, document) {
       {
         title: "Status",
         cell: ({ item, id }) =>
-          drafted.has(id) ? badge("In your draft", "warn") : stateBadge(kind.state(item, document)),
+          drafted.has(keyOf(kind.list, id)) ? badge("In your draft", "warn") : stateBadge(kind.state(item, document)),
       },
     ],
     rows,
@@ -60,11 +60,11 @@ function itemTable(kind, items, document) {
   ];
 }
 
-/** @param {Kind<any>} kind @param {Record<string, string>} query */
-async function listOf(kind, query) {
+/** @param {Described<any>} kind @param {Record<string, string>} query */
+export async function listOf(kind, query) {
   const { working } = await loadDocuments();
   const items = itemsOf(working, kind.list).toReversed();
-  if (!items.length) return panel("", empty(kind.list, `No ${kind.list} yet`, kind.advice));
+  if (!items.length) return panel("", empty(kind.list, `No ${kind.unedited ? "changes" : kind.list} yet`, kind.advice));
   const filter = { text: query.text ?? "", state: query.state ?? "" };
   // These are never shown. They are elements because products' names arrive in them later.
   const texts = new Map(

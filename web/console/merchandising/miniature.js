@@ -14,8 +14,8 @@ import { freshId, itemsOf, withEdits } from "./items.js";
 /** @import { Card, Carousel, Preview } from "../types/shop.js" */
 /** @import { Edit, Kind } from "./items.js" */
 
-/** @param {Carousel} carousel @param {string} id */
-function row({ title, kind, cards }, id) {
+/** @param {Carousel} carousel @param {string} id @param {boolean} hasCaptions */
+function row({ title, kind, cards }, id, hasCaptions) {
   /** @param {Card} card */
   const cell = (card) => {
     const isOwn = card.explanation?.rules.includes(id);
@@ -23,14 +23,19 @@ function row({ title, kind, cards }, id) {
       "li",
       { class: isOwn && "marked", title: card.title },
       picture(card.product?.imageUrl ?? card.imageUrl),
-      h("span", "unseen", card.title, isOwn && " (placed by this rule)"),
+      h(
+        "span",
+        { class: hasCaptions ? "caption" : "unseen", dir: "auto" },
+        card.title,
+        isOwn && " (placed by this rule)",
+      ),
     );
   };
   return h(
     "div",
     kind === "CAROUSEL_KIND_BANNERS" ? "banner-row" : "",
     h("h3", { dir: "auto" }, title || "Banners"),
-    h("ul", {}, cards.slice(0, 8).map(cell)),
+    h("ul", {}, cards.slice(0, hasCaptions ? 4 : 8).map(cell)),
   );
 }
 
@@ -41,13 +46,13 @@ export function miniature(kind, working, currentEdit, isComplete) {
     const draft = withEdits(working, edit ? [edit] : []);
     const { problems, warnings } = await check(draft);
     if (problems.length) return problems.map((problem) => notice("warn", inWords(problem, draft)));
-    const { localTime = "", layout, firstRow, ...arm } = edit ? kind.previewAt(edit.after, draft) : {};
+    const { localTime = "", layout, locale, firstRow, ...arm } = edit ? kind.previewAt(edit.after, draft) : {};
     const later = localTime > wallClock(new Date()) ? localTime : "";
     const sample = firstRow && { id: freshId("sample"), rows: [firstRow, {}, {}] };
     /** @type {Preview} */
     const preview = await call("POST /v1/home/preview", {
       shop: undefined,
-      page: { shop: session.shop, layout: sample?.id ?? layout },
+      page: { shop: session.shop, layout: sample?.id ?? layout, locale },
       localTime: later,
       draft: sample ? { ...draft, layouts: [...draft.layouts, sample] } : draft,
       ...arm,
@@ -55,11 +60,13 @@ export function miniature(kind, working, currentEdit, isComplete) {
     if (!preview.page.carousels.length) return empty("preview", "The page is empty", "It needs products in stock.");
     const own = `${kind.list}[${itemsOf(draft, kind.list).indexOf(edit?.after ?? {})}]`;
     const isOff = edit && kind.list === "rules" && !preview.rules.includes(edit.id);
+    const isWording = Boolean(kind.unedited);
+    const noun = isWording ? "change" : kind.noun;
     return [
       h(
         "p",
         "muted",
-        `A new shopper’s page ${later ? `on ${wallClockName(later)}` : "now"}, ${edit ? `with this ${kind.noun}${sample ? " as its first row" : ""}` : `until this ${kind.noun} is filled in`}.`,
+        `A new shopper’s page ${later ? `on ${wallClockName(later)}` : "now"}, ${edit ? `with this ${noun}${sample ? " as its first row" : ""}` : `until this ${noun} is filled in`}.`,
       ),
       warnings.filter(({ field }) => field.startsWith(own)).map(({ message }) => notice("warn", message)),
       isOff &&
@@ -70,7 +77,7 @@ export function miniature(kind, working, currentEdit, isComplete) {
       h(
         "div",
         "miniature",
-        preview.page.carousels.map((carousel) => row(carousel, edit?.id ?? "")),
+        preview.page.carousels.map((carousel) => row(carousel, edit?.id ?? "", isWording)),
       ),
     ];
   });

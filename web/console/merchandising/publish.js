@@ -1,13 +1,15 @@
 // Putting edits in force, on top of whatever others have published meanwhile.
 
 import { call, failedWith } from "../api.js";
+import { words } from "../format.js";
 import { fromNow } from "../time.js";
 import { h } from "../ui/element.js";
 import { ask } from "../ui/feedback.js";
 import { facts } from "../ui/parts.js";
 import { check, inWords, loadPublished } from "./document.js";
 import { draft } from "./draft.js";
-import { find, withEdits } from "./items.js";
+import { confirmExposure } from "./exposure.js";
+import { find, unlessUnedited, withEdits } from "./items.js";
 import { KINDS } from "./kinds.js";
 import { isSame, merge } from "./merge.js";
 
@@ -25,7 +27,9 @@ function askWhoWins({ list }, { mine, theirs }, { merchandising, revision }) {
       "div",
       "panel",
       h("h3", {}, whose),
-      item ? facts([["Name", kind.title(item)], ...kind.facts(item, merchandising)]) : h("p", "muted", "Deleted"),
+      item
+        ? facts([[kind.unedited ? words(kind.noun) : "Name", kind.title(item)], ...kind.facts(item, merchandising)])
+        : h("p", "muted", "Deleted"),
     );
   const content = [
     h(
@@ -51,10 +55,13 @@ async function rebase(edits, latest) {
   const rebased = [];
   for (const edit of edits) {
     const current = find(latest.merchandising, edit.list, edit.id);
-    const outcomes = merge(edit.before, edit.after, current);
+    const kind = KINDS[edit.list];
+    // Two people's first changes to one facet or title are merged like any later ones.
+    const unedited = kind.unedited?.(current?.id ?? edit.id);
+    const outcomes = merge(edit.before ?? unedited, edit.after ?? unedited, current ?? unedited);
     const winner = isSame(outcomes.mine, outcomes.theirs) ? "mine" : await askWhoWins(edit, outcomes, latest);
     if (!winner) return undefined;
-    rebased.push({ ...edit, before: current, after: outcomes[winner] });
+    rebased.push({ ...edit, before: current, after: unlessUnedited(kind, outcomes[winner]) });
   }
   return rebased;
 }
@@ -70,6 +77,7 @@ export async function publish(edits, note = "") {
     const merchandising = withEdits(latest.merchandising, pending);
     const { problems } = await check(merchandising);
     if (problems.length) throw new Error(problems.map((problem) => inWords(problem, merchandising)).join("\n"));
+    if (attempt === 1 && !(await confirmExposure(latest.merchandising, merchandising))) return false;
     try {
       if (!isSame(merchandising, latest.merchandising))
         await call("PUT /v1/merchandising", { merchandising, baseRevision: latest.revision.number, note });

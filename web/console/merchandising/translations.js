@@ -1,8 +1,17 @@
+import { languageName } from "../format.js";
 import { h } from "../ui/element.js";
 import { announceChange, bind, fieldRow, textField, varying } from "../ui/fields.js";
 import { button } from "../ui/parts.js";
 
 /** @import { ByLocale } from "../types/merchandising.js" */
+
+/** @param {ByLocale} texts */
+export function translationsInWords(texts) {
+  const items = Object.entries(texts).map(([locale, text]) =>
+    h("li", {}, `${languageName(locale)}: `, h("bdi", {}, text)),
+  );
+  return items.length ? h("ul", "chips", items) : "None";
+}
 
 /** Edits texts by locale, in place. @param {Record<string, ByLocale>} texts By the label of their field. */
 export function translations(texts) {

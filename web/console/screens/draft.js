@@ -5,7 +5,7 @@ import { check, inWords, loadDocuments } from "../merchandising/document.js";
 import { draft } from "../merchandising/draft.js";
 import { KINDS } from "../merchandising/kinds.js";
 import { publish } from "../merchandising/publish.js";
-import { go, linkTo, redraw } from "../place.js";
+import { go, linkTo, linkToItem, redraw } from "../place.js";
 import { h } from "../ui/element.js";
 import { action, confirmed, toast, whileBusy } from "../ui/feedback.js";
 import { bind, textField } from "../ui/fields.js";
@@ -17,8 +17,10 @@ import { badge, empty, facts, heading, linkButton, notice, panel } from "../ui/p
 
 /** @param {Edit} edit @param {Merchandising} working */
 function review(edit, working) {
-  const { list, id, before, after } = edit;
+  const { list, id } = edit;
   const kind = KINDS[list];
+  const before = edit.before ?? kind.unedited?.(id);
+  const after = edit.after ?? kind.unedited?.(id);
   const discard = async () => {
     if (
       !(await confirmed("Discard this change?", "It was never published, so it cannot be brought back.", "Discard it"))
@@ -36,7 +38,7 @@ function review(edit, working) {
     ([title, item]) => item && h("div", {}, before && after && h("h3", {}, title), facts(kind.facts(item, working))),
   );
   const actions = [
-    after && linkButton("Edit", linkTo(`${list}/${id}`), { kind: "small" }),
+    after && linkButton("Edit", linkToItem(list, id), { kind: "small" }),
     action("Discard", discard, { kind: "small" }),
   ];
   return panel({ title: kind.title(after ?? before), lead: what, actions }, h("div", "columns", versions));

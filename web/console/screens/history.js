@@ -1,10 +1,11 @@
 import { call, failedWith } from "../api.js";
 import { words } from "../format.js";
 import { loadPublished } from "../merchandising/document.js";
-import { find, idField, itemsOf } from "../merchandising/items.js";
+import { confirmExposure } from "../merchandising/exposure.js";
+import { find, idField, itemsOf, keyOf } from "../merchandising/items.js";
 import { KINDS } from "../merchandising/kinds.js";
 import { isSame } from "../merchandising/merge.js";
-import { linkTo, redraw } from "../place.js";
+import { linkToItem, redraw } from "../place.js";
 import { may } from "../session.js";
 import { moment } from "../time.js";
 import { h } from "../ui/element.js";
@@ -19,10 +20,11 @@ import { table } from "../ui/table.js";
 function consequences(from, to) {
   return Object.values(KINDS)
     .filter(({ list }) => list !== "experiments")
-    .flatMap(({ list, noun, title }) => {
-      const ids = new Set([from, to].flatMap((document) => itemsOf(document, list).map((item) => item[idField(list)])));
+    .flatMap(({ list, noun, title, unedited }) => {
+      const items = [from, to].flatMap((document) => itemsOf(document, list));
+      const ids = new Set(items.map((item) => keyOf(list, item[idField(list)])));
       return [...ids]
-        .map((id) => [find(from, list, id), find(to, list, id)])
+        .map((id) => [from, to].map((document) => find(document, list, id) ?? unedited?.(id)))
         .filter(([now, then]) => !isSame(now, then))
         .map(([now, then]) =>
           h(
@@ -49,6 +51,7 @@ async function rollBack({ number }) {
     ),
   ];
   if (!(await ask(`Roll back to version ${number}?`, content, [["Roll back now", "yes", "primary"]]))) return;
+  if (!(await confirmExposure(latest.merchandising, earlier.merchandising))) return;
   await call("POST /v1/merchandising/rollback", { revision: number, baseRevision: latest.revision.number }).then(
     () => toast(`Version ${number} is in force again.`),
     (error) => {
@@ -64,16 +67,14 @@ async function rollBack({ number }) {
 
 /** "added rule hide-acme" gets the rule's own name, while there is one. @param {string} change @param {Merchandising} document */
 function changeLine(change, document) {
-  const [verb, noun, id] = change.split(" ");
+  const [verb, noun, ...rest] = change.split(" ");
+  const id = rest.join(" ");
   const kind = Object.values(KINDS).find((kind) => kind.noun === noun);
-  const item = kind && find(document, kind.list, id);
-  return h(
-    "li",
-    {},
-    item
-      ? [`${words(verb)} ${noun} `, h("a", { href: linkTo(`${kind.list}/${id}`) }, kind.title(item))]
-      : words(change),
-  );
+  const item = kind && (find(document, kind.list, id) ?? kind.unedited?.(id));
+  if (!item) return h("li", {}, words(change));
+  // What is added or removed is only the change to a facet or a title.
+  const done = kind.unedited ? (verb === "removed" ? "Reset" : "Changed") : words(verb);
+  return h("li", {}, `${done} ${noun} `, h("a", { href: linkToItem(kind.list, id) }, kind.title(item)));
 }
 
 async function body() {
@@ -88,7 +89,7 @@ async function body() {
       empty(
         "history",
         "Nothing has been published yet",
-        "Every change to rules, layouts, collections, banners and campaigns will be listed here.",
+        "Every change to rules, layouts, collections, banners, campaigns, facets and titles will be listed here.",
       ),
     );
   /** @param {Revision} revision @param {number} index */

@@ -52,6 +52,9 @@
  * @typedef {{ id: string, weight: number, layout: string, unpersonalised: boolean, ranking?: Ranking }} Arm
  * @typedef {{ id: string, name: string, layout: string, arms: Arm[], startTime?: string, stopTime?: string }} Experiment
  *
+ * @typedef {{ id: string, public?: boolean, name: string, names: ByLocale }} FacetEdit
+ * @typedef {{ id: string, text: string, texts: ByLocale }} TitleEdit
+ *
  * @typedef {object} Merchandising
  * @property {Layout[]} layouts
  * @property {Rule[]} rules
@@ -59,6 +62,8 @@
  * @property {Collection[]} collections
  * @property {Campaign[]} campaigns
  * @property {Experiment[]} experiments
+ * @property {FacetEdit[]} facets
+ * @property {TitleEdit[]} titles
  *
  * @typedef {keyof Merchandising} List
  * @typedef {Record<string, any>} Item An element of any of the lists.

@@ -39,7 +39,7 @@
  * @property {Explanation} [explanation]
  *
  * @typedef {{ title: string, kind: string, cards: Card[] }} Carousel
- * @typedef {{ carousels: Carousel[], degraded: string[] }} Page
+ * @typedef {{ carousels: Carousel[], degraded: string[], warnings: string[] }} Page
  * @typedef {{ page: Page, layout: string, campaigns: string[], rules: string[], experiment: string, arm: string }} Preview
  * @typedef {{ title: string, url: string, productCount: number, products: Product[] }} Landing
  *

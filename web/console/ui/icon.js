@@ -16,6 +16,8 @@ const PATHS = {
   campaigns: "M4 6h16v14H4zM4 11h16M8 3v5M16 3v5",
   collections: "M3 4h8l10 10-7 7L3 11zM7.5 8.5h.1",
   experiments: "M9 3h6M10 3v6L4 20h16L14 9V3M7 15h10",
+  facets: "M4 5h16l-6 8v6l-4 2v-8z",
+  titles: "M5 8V5h14v3M12 5v14M9 19h6",
   feeds: "M12 16V4M7 9l5-5 5 5M4 15v5h16v-5",
   history: `${RING}M12 7v5l3 2`,
   download: "M12 4v12M7 11l5 5 5-5M4 20h16",

@@ -6,7 +6,7 @@ import { bind, checkField, fieldRow, selectField, textField } from "../../ui/fie
 import { linkButton, panel, stack } from "../../ui/parts.js";
 import { freshId } from "../items.js";
 import { spanFields, stateOf, timingInWords } from "../timing.js";
-import { layoutName, layoutOptions } from "./layouts.js";
+import { existingLayouts, layoutName, layoutOptions } from "./layouts.js";
 
 /** @import { Campaign, Merchandising } from "../../types/merchandising.js" */
 /** @import { Kind } from "../items.js" */
@@ -26,7 +26,7 @@ function form(campaign, document, isNew) {
   const adders = Object.entries({ rules: "a rule", banners: "a banner", collections: "an offer" }).map(([list, noun]) =>
     linkButton(`Add ${noun}`, linkTo(`${list}/+new`, { campaign: campaign.id }), { icon: "add" }),
   );
-  const made = document.layouts.map(({ id, name }) => /** @type {const} */ ([id, name || id]));
+  const made = existingLayouts(document);
   const replaced = { get: () => campaign.replaces || "home", set: bind(campaign, "replaces").set };
   return [
     panel(

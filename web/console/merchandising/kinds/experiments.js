@@ -5,7 +5,7 @@ import { bind, checkField, fieldRow, numberField, selectField, textField } from 
 import { listEditor } from "../../ui/list-editor.js";
 import { panel } from "../../ui/parts.js";
 import { freshId } from "../items.js";
-import { layoutName, layoutOptions } from "./layouts.js";
+import { existingLayouts, layoutName, layoutOptions } from "./layouts.js";
 
 /** @import { Arm, Experiment, Merchandising, Ranking } from "../../types/merchandising.js" */
 /** @import { Kind } from "../items.js" */
@@ -79,7 +79,7 @@ function newArm(arms) {
 }
 
 /** @param {Arm} arm @param {Merchandising} document */
-function armFields(arm, { layouts }) {
+function armFields(arm, document) {
   arm.ranking ??= {};
   const ranking = /** @type {Record<string, unknown>} */ (arm.ranking);
   const settings = SETTINGS.map(([name, label, choices]) => {
@@ -95,10 +95,9 @@ function armFields(arm, { layouts }) {
       [...options],
     );
   });
-  const made = layouts.map(({ id, name }) => /** @type {const} */ ([id, name || id]));
   return [
     fieldRow(
-      selectField("Layout", bind(arm, "layout"), [["", "As usual"], ...made]),
+      selectField("Layout", bind(arm, "layout"), [["", "As usual"], ...existingLayouts(document)]),
       numberField("Parts of the traffic", bind(arm, "weight"), { min: 1, max: 1000, placeholder: USUAL_WEIGHT }),
     ),
     checkField("Not personalised", bind(arm, "unpersonalised"), "A holdout, to measure what personalising earns."),

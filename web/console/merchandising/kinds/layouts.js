@@ -34,12 +34,17 @@ const ROW_KINDS = [
 /** @returns {Row} */
 const automatic = () => ({ kind: AUTOMATIC, collection: "", mixcard: "", banners: [], title: "", titles: {} });
 
-/** The layout "home" is what requests get by default, whether or not it has been made. @param {Merchandising} document @returns {[string, string][]} */
-export function layoutOptions({ layouts }) {
-  return [
-    ...new Map([["home", "Home page"], ...layouts.map(({ id, name }) => /** @type {const} */ ([id, name || id]))]),
-  ];
+/** The built-in layout of collection cards. A shop's own layout with this id takes its place. */
+export const OF_CARDS = "collections";
+
+/** The layouts that a campaign or an experiment's arm may show. @param {Merchandising} document @returns {[string, string][]} */
+export function existingLayouts({ layouts }) {
+  const own = layouts.map(({ id, name }) => /** @type {const} */ ([id, name || id]));
+  return [...new Map([[OF_CARDS, "Collection cards (built in)"], ...own])];
 }
+
+/** The layout "home" is what requests get by default, whether or not it has been made. @param {Merchandising} document @returns {[string, string][]} */
+export const layoutOptions = (document) => [...new Map([["home", "Home page"], ...existingLayouts(document)])];
 
 /** @param {string} id @param {Merchandising} document */
 export const layoutName = (id, document) => new Map(layoutOptions(document)).get(id || "home") ?? id;
@@ -138,11 +143,7 @@ export const layouts = {
     rows: Array.from({ length: 5 }, automatic),
     slots: 0,
   }),
-  newId: ({ name }, { layouts }) =>
-    slugFor(
-      name,
-      layouts.map(({ id }) => id),
-    ),
+  newId: ({ name }, { layouts }) => slugFor(name, layouts.map(({ id }) => id).concat(OF_CARDS)),
   title: ({ id, name }) => name || id,
   facts: ({ rows, slots }, document) => [
     [

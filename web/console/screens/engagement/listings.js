@@ -18,6 +18,7 @@ export async function describeListing(context) {
   const [prefix, rest] = [context.split(":", 1)[0], context.slice(context.indexOf(":") + 1)];
   if (prefix === "card") return { name: (await findCard(rest))?.title ?? "A card that has gone", kind: "Landing list" };
   if (prefix === "q") return { name: `“${rest}”`, kind: "Search" };
+  if (context === "home:more_like") return { name: "More like a product", kind: "Carousel" };
   const kind = { home: "Carousel", c: "Category page" }[prefix] ?? words(prefix);
   return { name: words(prefix === "c" ? rest : rest.replaceAll("-", " ")), kind };
 }

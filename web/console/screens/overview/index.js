@@ -7,6 +7,7 @@ import { choiceField } from "../../ui/fields.js";
 import { live } from "../../ui/live.js";
 import { facts, heading, linkButton, notice, panel, stack } from "../../ui/parts.js";
 import { health } from "./health.js";
+import { firstLook, isNewShop } from "./new-shop.js";
 import { nextSteps } from "./steps.js";
 import { trends } from "./trends.js";
 
@@ -50,7 +51,8 @@ export function overview({ query }) {
     const steps = isWell
       ? catalog && nextSteps(catalog, figures)
       : notice("bad", "A service is unwell, so pages or figures may be incomplete. “Services” below says which.");
-    const notices = [steps, problems(figures)];
+    const isNew = isWell && catalog && isNewShop(catalog, figures);
+    const notices = isNew ? [problems(figures), firstLook(steps)] : [steps, problems(figures)];
     const side = h("div", "columns", health(figures.services), catalog && catalogue(catalog));
     if (!figures.days.length) return [notices, side];
 

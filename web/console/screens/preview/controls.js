@@ -53,7 +53,7 @@ export function controls(scene, document, changed) {
       type: "datetime-local",
       max: "9999-01-01T00:00",
     }),
-    layouts.length > 1 && selectField("Layout", bind(scene, "layout", changed), layouts),
+    selectField("Layout", bind(scene, "layout", changed), layouts),
     arms.length > 0 && selectField("Experiment", bind(scene, "arm", changed), [["", "As assigned"], ...arms]),
     draft.edits().length > 0 &&
       choiceField("With", bind(scene, "published", changed), [

@@ -1,5 +1,5 @@
 import { call, ifMissing } from "../../api.js";
-import { listed } from "../../format.js";
+import { listed, sentence } from "../../format.js";
 import { loadDocuments } from "../../merchandising/document.js";
 import { draft } from "../../merchandising/draft.js";
 import { armName } from "../../merchandising/kinds/experiments.js";
@@ -57,7 +57,7 @@ async function pageOf(scene, document, isDraft) {
     experiment,
     arm,
   });
-  const { carousels, degraded } = preview.page;
+  const { carousels, degraded, warnings } = preview.page;
   const who = shopperIn(scene);
   const isUnknown = who && may("GET /v1/profile") && !(await call("GET /v1/profile", who).catch(ifMissing));
   if (!carousels.length)
@@ -69,6 +69,7 @@ async function pageOf(scene, document, isDraft) {
     influences(preview, document),
     isUnknown && notice("info", "Nothing is kept under this id, so the page is a new shopper’s."),
     degraded.length > 0 && notice("warn", `This page was made without current ${listed(degraded)}.`),
+    warnings.map((warning) => notice("warn", sentence(warning))),
     h(
       "div",
       "panel shop-page",

@@ -20,6 +20,8 @@ const SIGNALS = {
   viewed_next: "Viewed after what they viewed",
   bought_with: "Bought with what they chose",
   alike: "Chosen by similar shoppers",
+  similar: "Described like what they chose",
+  nearby: "From a category next to theirs",
   affinity: "Matches their interests",
 };
 
