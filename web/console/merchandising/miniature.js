@@ -1,6 +1,7 @@
 // A small copy of the page, as it would be with an edit.
 
 import { call } from "../api.js";
+import { sentence } from "../format.js";
 import { session } from "../session.js";
 import { wallClock, wallClockName } from "../time.js";
 import { h } from "../ui/element.js";
@@ -35,7 +36,7 @@ function row({ title, kind, cards }, id, hasCaptions) {
     "div",
     kind === "CAROUSEL_KIND_BANNERS" ? "banner-row" : "",
     h("h3", { dir: "auto" }, title || "Banners"),
-    h("ul", {}, cards.slice(0, hasCaptions ? 4 : 8).map(cell)),
+    h("ul", {}, cards.slice(0, 8).map(cell)),
   );
 }
 
@@ -69,6 +70,7 @@ export function miniature(kind, working, currentEdit, isComplete) {
         `A new shopper’s page ${later ? `on ${wallClockName(later)}` : "now"}, ${edit ? `with this ${noun}${sample ? " as its first row" : ""}` : `until this ${noun} is filled in`}.`,
       ),
       warnings.filter(({ field }) => field.startsWith(own)).map(({ message }) => notice("warn", message)),
+      kind.list === "layouts" && preview.page.warnings.map((warning) => notice("warn", sentence(warning))),
       isOff &&
         notice(
           "info",

@@ -57,7 +57,7 @@ async function rebase(edits, latest) {
     const current = find(latest.merchandising, edit.list, edit.id);
     const kind = KINDS[edit.list];
     // Two people's first changes to one facet or title are merged like any later ones.
-    const unedited = kind.unedited?.(current?.id ?? edit.id);
+    const unedited = kind.unedited?.(edit.id);
     const outcomes = merge(edit.before ?? unedited, edit.after ?? unedited, current ?? unedited);
     const winner = isSame(outcomes.mine, outcomes.theirs) ? "mine" : await askWhoWins(edit, outcomes, latest);
     if (!winner) return undefined;

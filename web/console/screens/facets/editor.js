@@ -3,7 +3,7 @@
 import { counted } from "../../format.js";
 import { loadDocuments } from "../../merchandising/document.js";
 import { editor, missing } from "../../merchandising/editor.js";
-import { FACET_KINDS, facetInWords, isGroup, kindOf, pathOf } from "../../merchandising/facet-ids.js";
+import { FACET_KINDS, isGroup, kindOf, pathOf } from "../../merchandising/facet-ids.js";
 import { findFacet, visibilityOf } from "../../merchandising/found-facets.js";
 import { facets } from "../../merchandising/kinds/facets.js";
 import { OF_CARDS } from "../../merchandising/kinds/layouts.js";
@@ -41,7 +41,7 @@ function choicePanel(edit) {
     "",
     choiceField("For shoppers", bound, [
       ["usual", "As usual", "Follows its group, or Vitrine’s own choice."],
-      ["published", "Published", "Its cards are made once this is in force."],
+      ["published", "Published", "Cards and rows may be named after it."],
       ["withdrawn", "Withdrawn", "No title shows it. Its products stay."],
     ]),
   );
@@ -66,10 +66,8 @@ export async function facetEditor(id) {
     !found?.locked && choicePanel(edit),
     canBeNamed && namePanel(edit, found?.name),
   ];
-  const title = () => (found && pathOf(id) ? `${FACET_KINDS[kindOf(id)].one}: ${found.name}` : facetInWords(id));
   const kind = {
     ...facets,
-    title,
     blank: () => facets.unedited(id),
     newId: () => id,
     form,

@@ -64,9 +64,10 @@ function chip(facet, document) {
 function facetsToReview() {
   const body = live(async () => {
     const [found, { merchandising }] = await Promise.all([listFacets({ limit: OF_EACH_KIND }), loadPublished()]);
-    if (!found.length) return h("p", "muted", "None has been found yet.");
+    const named = found.filter(({ id }) => kindOf(id) !== "price");
+    if (!named.length) return h("p", "muted", "None has been found yet.");
     return Object.entries(FACET_KINDS).map(([kind, { all }]) => {
-      const chips = found.filter(({ id }) => kindOf(id) === kind).map((facet) => chip(facet, merchandising));
+      const chips = named.filter(({ id }) => kindOf(id) === kind).map((facet) => chip(facet, merchandising));
       return chips.length > 0 && h("div", "titled-chips", h("h3", {}, all), h("ul", "chips", chips));
     });
   });
