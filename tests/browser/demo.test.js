@@ -36,15 +36,15 @@ async function placeOrder(page) {
   await page.getByRole("heading", { name: "Thank you for your order" }).waitFor();
 }
 
-/** What the journey adds to a context's totals, once its order has arrived. */
+/** What the journey adds to a context's totals, once every step has arrived. Each page sends its own, in any order. */
 async function gainIn(context, journey) {
+  const names = ["clicks", "views", "addToCarts", "orders", "units", "revenue"];
   const before = (await report(context)).totals;
   await journey();
-  const after = await eventually(`an order in ${context}`, async () => {
+  const after = await eventually(`every step in ${context}`, async () => {
     const { totals } = await report(context);
-    return totals.orders !== before.orders && totals;
+    return names.every((name) => totals[name] !== before[name]) && totals;
   });
-  const names = ["clicks", "views", "addToCarts", "orders", "units", "revenue"];
   return Object.fromEntries(names.map((name) => [name, after[name] - before[name]]));
 }
 
@@ -79,20 +79,24 @@ test("after two products the home page has changed, and each shopper has their o
   const inTopRow = async (words) => (await titles(page)).slice(0, 10).filter((title) => words.test(title)).length;
   const become = (label) => follow(page, () => page.getByLabel("Shop as").selectOption({ label }));
   const outdoors = /Tent|Backpack|Jacket/;
+  // A new visitor's top row varies, and may happen to be full of tents.
+  const isPersonal = () => page.getByRole("region", { name: "Picked for you", exact: true }).isVisible();
   await goHome(page);
-  assert.ok((await inTopRow(outdoors)) < 5);
+  assert.ok(!(await isPersonal()));
   for (const tent of ["p7", "p31"]) {
-    await Promise.all([page.waitForResponse("**/v1/events"), page.goto(`${vitrine.storefront.url}/products/${tent}`)]);
+    // The page before may still be sending its impressions.
+    const isView = (response) => /EVENT_TYPE_VIEW/.test(response.request().postData());
+    await Promise.all([page.waitForResponse(isView), page.goto(`${vitrine.storefront.url}/products/${tent}`)]);
   }
   await follow(page, () => page.getByRole("link", { name: "Hearth & Trail" }).click());
-  assert.ok((await inTopRow(outdoors)) >= 5);
+  assert.ok((await isPersonal()) && (await inTopRow(outdoors)) >= 5);
 
   await become("Home cooking");
   assert.ok((await inTopRow(/Casserole|Olive Oil|Knife/)) >= 5);
   await become("Yourself");
   assert.ok((await inTopRow(outdoors)) >= 5);
   await follow(page, () => page.getByRole("button", { name: "Start over" }).click());
-  assert.ok((await inTopRow(outdoors)) < 5);
+  assert.ok(!(await isPersonal()));
 });
 
 test("the generated history fills the reports", async () => {
@@ -126,10 +130,12 @@ test("a hostile product stays harmless text on the home page, in a landing list 
   const script = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>";
   const link = "javascript:window.ran = true";
   // Twice each, since any one of them may become the picture on the collection's card.
+  // Their categories differ, since a page shows only one product of a style.
   const products = [script, "=1+1", script, "=1+1"].map((title, n) => ({
     id: `hostile-${n}`,
     title,
     brand: script,
+    category: [`Oddments ${n}`],
     url: n ? ` JaVa\tScRiPt:${link}` : link,
     imageUrl: link,
     price: "1",
@@ -151,7 +157,9 @@ test("a hostile product stays harmless text on the home page, in a landing list 
     assert.equal(await page.locator("[href*='script:' i], [src*='script:' i], [onerror]").count(), 0);
     assert.equal(await page.evaluate(() => window.ran), undefined);
   }
-  const csv = await vitrine.admin.send("GET", `/v1/engagement?format=csv&context=card:${new URL(page.url()).searchParams.get("card")}`);
+  const context = `card:${new URL(page.url()).searchParams.get("card")}`;
+  await eventually("both clicks", async () => (await report(context)).products.filter(({ clicks }) => clicks > 0).length === 2);
+  const csv = await vitrine.admin.send("GET", `/v1/engagement?format=csv&context=${context}`);
   assert.equal(csv.headers.get("content-type"), "text/csv; charset=utf-8");
   const text = await csv.text();
   assert.ok(text.includes(`"'=1+1"`) && !/[,"]=1\+1/.test(text), text);

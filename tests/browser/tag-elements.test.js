@@ -90,7 +90,7 @@ for (const [dir, onwards, back] of [["ltr", "ArrowRight", "ArrowLeft"], ["rtl", 
     const href = await cards.nth(1).getAttribute("href");
     await page.keyboard.press("Enter");
     await page.waitForURL(href);
-    assert.equal(sent("CLICK")[0].items[0].position, 2);
+    assert.equal((await eventually("the click", () => sent("CLICK")[0])).items[0].position, 2);
   });
 }
 

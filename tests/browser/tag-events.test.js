@@ -141,9 +141,10 @@ test("a shop's own listing is measured, and its token follows a product under an
   await page.getByRole("link", { name: "p7" }).click();
   await page.waitForURL("**/p7");
   await page.getByRole("button").click();
-  const { products } = await eventually("the order", async () => {
+  // Each page sends its own events, and the order may overtake the click.
+  const { products } = await eventually("every step", async () => {
     const answer = await report("c:hats");
-    return answer.totals.orders === "1" && answer;
+    return ["clicks", "views", "addToCarts", "orders"].every((step) => answer.totals[step] > 0) && answer;
   });
   const { clicksByBand, impressions, views, addToCarts, units } = products.find(({ productId }) => productId === "p7");
   assert.deepEqual([clicksByBand.join(), impressions, views, addToCarts, units], ["0,0,1,0,0", "1", "1", "1", "2"]);
