@@ -26,7 +26,8 @@ test("an empty shop shows the next step, and every screen an empty state", async
     await page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name }).click();
     await page.getByRole("heading", { name, level: 1 }).waitFor();
     await settled(page);
-    assert.ok((await page.locator(".empty").count()) > 0, name);
+    // Every shop has the built-in titles.
+    assert.equal((await page.locator(".empty").count()) > 0, name !== "Titles", name);
     assert.equal(await page.getByRole("alert").count(), 0, name);
   }
 });

@@ -4,9 +4,11 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { amend, downloaded, event, openConsole, record, settled, show } from "./console.js";
 import { assertAccessible, DESKTOP, launchBrowser, PHONE, startVitrine } from "./harness.js";
+import { catalogue } from "./site.js";
 
 const SCRIPT = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>";
 const LINK = "javascript:window.ran = true";
+const ODD_FACET = `facets/${encodeURIComponent(`brand:${SCRIPT}`)}`;
 
 const SCREENS = [
   ["overview", "preview", "audience", "cards", "shopper?visitorId=big-spender", "history", "draft", "nowhere"],
@@ -14,6 +16,7 @@ const SCREENS = [
   ["runs", "upload", "collected"].map((tab) => `feeds/${tab}`),
   ["rules", "layouts", "collections", "mixcards", "banners", "campaigns"].flatMap((list) => [list, `${list}/odd`]),
   ["experiments", "experiments/odd", "experiments/+new"],
+  ["facets", "facets?within=price", "facets/changed", ODD_FACET, "titles", "titles/deals_in"],
 ].flat();
 
 let server;
@@ -38,14 +41,22 @@ before(async () => {
     mixcard: { slug: "odd", title: SCRIPT, coefficients: { revenue: 1 }, brand: SCRIPT },
   });
   const named = { id: "odd", name: SCRIPT };
-  await amend(server, ({ rules, layouts, banners, collections, campaigns, experiments }) => {
+  await amend(server, ({ rules, layouts, banners, collections, campaigns, experiments, facets, titles }) => {
     rules.push({ id: "odd", action: "RULE_ACTION_PIN", target: { productId: "script" }, row: 1 });
     banners.push({ id: "odd", title: SCRIPT, text: SCRIPT, url: "/sale" });
     layouts.push({ ...named, rows: [{ banners: ["odd"] }, { kind: "CAROUSEL_KIND_DEALS", title: SCRIPT }, {}] });
     collections.push({ slug: "odd", name: SCRIPT, productIds: ["script", "sum"] });
     campaigns.push({ ...named, start: "2099-01-01T00:00", layout: "odd" });
     experiments.push({ ...named, arms: [{ id: "a" }, { id: "b", layout: "odd" }] });
+    facets.push({ id: `brand:${SCRIPT}`, name: SCRIPT, names: { de: SCRIPT } });
+    titles.push({ id: "deals_in", text: `${SCRIPT} {}`, texts: { sv: `${SCRIPT} {}` } });
   });
+  await server.admin.post("/v1/shops", { shop: "new" });
+  await server.admin.post("/v1/products", {
+    shop: "new",
+    products: catalogue(60, { brand: SCRIPT, url: LINK, imageUrl: LINK }),
+  });
+  await server.admin.post("/v1/pages/await", { shop: "new" });
   await server.admin.post("/v1/pages/await", {});
 });
 after(() => Promise.all([server?.stop(), browser?.close()]));
@@ -56,16 +67,23 @@ for (const [device, options] of Object.entries({
 })) {
   test(`on a ${device}, every screen loads, fits, and passes axe`, async (t) => {
     const page = await openConsole(t, browser, server, "", options);
-    await settled(page);
-    for (const screen of SCREENS) {
-      await show(page, screen);
+    const assertSound = async (screen) => {
       assert.deepEqual(await page.getByRole("alert").allTextContents(), [], screen);
       assert.ok(
         await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
         `${screen} scrolls sideways`,
       );
       await assertAccessible(page);
+    };
+    await settled(page);
+    for (const screen of SCREENS) {
+      await show(page, screen);
+      await assertSound(screen);
     }
+    await page.goto(`${server.admin.url}/#/new/overview`);
+    await page.getByRole("heading", { name: "A new visitor’s page" }).waitFor();
+    await settled(page);
+    await assertSound("a new shop's overview");
   });
 }
 
@@ -88,6 +106,10 @@ test("a title that is markup or a formula, and a link that is a script, stay tex
     "rules/odd",
     "mixcards/odd",
     "collections/odd",
+    "facets?text=onerror",
+    "facets/changed",
+    ODD_FACET,
+    "titles",
     "history",
     "preview",
   ]) {
