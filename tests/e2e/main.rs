@@ -14,6 +14,7 @@ mod experiments;
 mod exports;
 mod faults;
 mod feeds;
+mod first_day;
 mod formats;
 mod harness;
 mod identity;

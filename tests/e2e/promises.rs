@@ -110,26 +110,25 @@ impl ExpectedShop {
         })
     }
 
-    /// Reads a themed title as a shopper would: "Deals on Red Lamps 20–50".
+    /// Reads a themed title as a shopper would: "Deals on Lamps in red from 20 to 50".
     fn fits(&self, title: &str, row: &CatalogRow) -> bool {
         let price = row.sale_price.or(row.price).unwrap();
-        title.split(' ').all(|word| match word {
-            "in" | "on" | "now" | "arrivals" | "Explore" => true,
-            "Bestsellers" => self.did(None, &[EventKind::Purchase], &row.id),
-            "Trending" | "Popular" => {
+        let words: Vec<&str> = title.split(' ').collect();
+        let is_own = |word: &str| {
+            let names = [&row.brand, &row.attributes[0].1, &row.title].into_iter().chain(&row.category);
+            let word = word.trim_matches(['(', ')']).to_lowercase();
+            names.map(|name| name.to_lowercase()).any(|name| name.contains(word.trim_end_matches('s')))
+        };
+        words.iter().enumerate().all(|(at, word)| match (*word, word.parse::<Amount>()) {
+            ("in" | "on" | "now" | "arrivals" | "More" | "from" | "by" | "under" | "to", _) => true,
+            ("Bestsellers", _) => self.did(None, &[EventKind::Purchase], &row.id),
+            ("Trending" | "Popular", _) => {
                 self.did(None, &[EventKind::View, EventKind::AddToCart, EventKind::Purchase], &row.id)
             }
-            "Deals" => row.sale_price.is_some(),
-            "New" => row.published_at.is_some_and(|at| self.now.since(at) <= days(180)),
-            _ => match word.split_once('–') {
-                Some((from, below)) => {
-                    (from.parse::<Amount>().unwrap()..below.parse().unwrap()).contains(&price)
-                }
-                None => {
-                    [&row.brand, &row.attributes[0].1].into_iter().chain(&row.category).any(|own| own == word)
-                        || row.title.contains(word)
-                }
-            },
+            ("Deals", _) => row.sale_price.is_some(),
+            ("New", _) => row.published_at.is_some_and(|at| self.now.since(at) <= days(180)),
+            (_, Ok(amount)) => (words[at - 1] == "from") == (price >= amount),
+            _ => is_own(word),
         })
     }
 
@@ -152,6 +151,11 @@ impl ExpectedShop {
             }
             RowKind::Popular => self.fits("Popular", row),
             RowKind::PickedForYou => self.events.iter().any(|event| event.visitor_id == visitor),
+            RowKind::MoreLike => {
+                let anchor = anchor("More like ");
+                anchor.title.split(' ').any(|word| row.title.contains(word))
+                    || anchor.category.first() == row.category.first()
+            }
             RowKind::Collections | RowKind::Range => true,
             _ => self.fits(&carousel.title, row),
         }
@@ -170,7 +174,8 @@ impl ExpectedShop {
             assert!(titles.insert(&carousel.title), "twice: {context}");
             assert!((available.min(4)..=request.slots).contains(&carousel.cards.len()), "length: {context}");
             let of_its_kind = page.carousels.iter().filter(|other| other.kind == carousel.kind).count();
-            assert!(of_its_kind <= 2 || carousel.kind == RowKind::Range, "thrice: {context}");
+            let may_repeat = matches!(carousel.kind, RowKind::Range | RowKind::Interest | RowKind::MoreLike);
+            assert!(of_its_kind <= 2 || may_repeat, "thrice: {context}");
             for card in &carousel.cards {
                 let row = &self.rows[card.product().unwrap().id()];
                 assert!(
@@ -182,12 +187,21 @@ impl ExpectedShop {
                 assert_eq!(card.collection().is_some(), carousel.kind == RowKind::Collections, "{context}");
                 if let Some(link) = card.collection() {
                     assert!(titles.insert(&link.title), "{:?} twice: {context}", link.title);
-                    assert!(self.fits(&link.title, row), "{:?} is untrue of {row:?}", link.title);
+                    let is_anchored = link.title.strip_prefix("More like ") == Some(&row.title);
+                    assert!(
+                        is_anchored || self.fits(&link.title, row),
+                        "{:?} is untrue of {row:?}",
+                        link.title
+                    );
                 }
             }
         }
         let has_collections = page.carousels.iter().any(|carousel| carousel.kind == RowKind::Collections);
-        assert!(has_collections || request.carousels < 3 || available < 50, "no collections: {context}");
+        let has_categories = self.rows.values().any(|row| !row.category.is_empty());
+        assert!(
+            has_collections || request.carousels < 3 || available < 50 || !has_categories,
+            "no collections: {context}"
+        );
     }
 }
 

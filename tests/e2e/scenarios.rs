@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 use vitrine_proto::v1;
 
+use crate::first_day::a_new_product_is_found_by_its_text;
+use crate::first_day::wording::a_merchandiser_publishes_renames_and_translates_facets;
 use crate::harness::{
     Folder, Server, Shop, catalog_csv, event, events_csv, eventually, products, texts, vitrine,
 };
@@ -36,6 +38,8 @@ scenarios![
     grpc_gives_the_same_page_as_json,
     pages_and_their_orders_show_in_the_overview,
     products_and_interests_are_found_by_their_words,
+    a_merchandiser_publishes_renames_and_translates_facets,
+    a_new_product_is_found_by_its_text,
 ];
 
 fn run_alone(name: &str) {
@@ -236,7 +240,7 @@ fn grpc_gives_the_same_page_as_json(shop: &Shop) {
 fn an_empty_shop_has_an_empty_page_and_the_storefront_keeps_secrets() {
     let folder = Folder::new();
     let server = folder.serve();
-    assert_eq!(server.storefront.get("/v1/home"), json!({ "carousels": [], "degraded": [] }));
+    assert_eq!(server.storefront.get("/v1/home"), json!({ "carousels": [], "degraded": [], "warnings": [] }));
     let status = |path| server.storefront.send("GET", path, None).0;
     assert_eq!(
         ["/v1/home?shop=other", "/v1/home?userId=42", "/v1/home?slots=999"].map(status),

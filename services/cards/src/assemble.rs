@@ -7,28 +7,35 @@ use foldhash::HashMap;
 use vitrine_catalog::{Entry, InterestNo};
 use vitrine_domain::catalog::interest::Interest;
 use vitrine_domain::catalog::landing;
+use vitrine_domain::catalog::style::Style;
 use vitrine_domain::catalog::theme::ThemeKind;
-use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
+use vitrine_domain::page::label::Label;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf, ThemeMembers};
 use vitrine_domain::{CardId, InterestId, ProductNo, keep_best, keep_best_unsorted, slots};
 
-use crate::card::{CARD_TOP_PRODUCTS, describe, performance};
+use crate::card::{CARD_TOP_PRODUCTS, performance, summarise};
 use crate::harvest::Harvest;
 use crate::index::RankedCard;
 use crate::input::HarvestInput;
+use crate::naming::Namer;
 use crate::settings::Settings;
 use crate::visibility::TagCards;
-use crate::{articles, polled};
+use crate::{articles, offers, polled};
 
 /// This many of each card's top products are on the shelf, however full it is.
 const SHELVED_TOP_PRODUCTS: usize = 3;
 const THEME_TOP_PRODUCTS: usize = 200;
 const TOP_PRODUCTS_PER_GROUP: u8 = 5;
-const AUDIENCE_CARDS: usize = 100;
+/// A whole category may be a row, which starts at another of this many products for each new visitor.
+const CATEGORY_TOP_PRODUCTS: usize = 3 * CARD_TOP_PRODUCTS;
+/// More products than this with one title, and no colour of their own, only have a title that says little.
+const MOST_COLOURS: u32 = 12;
 
 pub struct Assembly<'a> {
     pub input: &'a HarvestInput<'a>,
     pub harvests: &'a [Arc<Harvest>],
     pub tag_cards: &'a TagCards,
+    pub namer: Namer<'a>,
     pub settings: &'a Settings,
     pub landing_url: &'a str,
     /// The last shelf, and the catalogue's revision then. Unchanged products are shared with it.
@@ -66,18 +73,24 @@ impl Assembly<'_> {
             Shelf { version, private_top_products: self.private_top_products(), ..Shelf::default() };
         let mut ranked_cards: Vec<(usize, RankedCard)> = Vec::with_capacity(candidates.len());
         for ranks in order.chunk_by(|a, b| candidates[*a].interest == candidates[*b].interest) {
-            let (interest, label) = describe(&self.input.table, candidates[ranks[0]].interest);
+            let number = candidates[ranks[0]].interest;
+            let (interest, label) = self.namer.describe(number);
+            let is_presentable = number.is_none_or(|no| self.namer.is_presentable(no, &label));
             let start = shelf.cards.len() as u32;
             for rank in ranks {
                 ranked_cards
                     .push((*rank, RankedCard { card: shelf.cards.len() as u32, interest: interest.clone() }));
-                shelf.cards.push(self.card(&candidates[*rank], &interest, label.clone()));
+                let candidate = &candidates[*rank];
+                let is_offered = is_presentable && self.is_a_choice(candidate);
+                shelf
+                    .cards
+                    .push(CollectionCard { is_offered, ..self.card(candidate, &interest, label.clone()) });
             }
             shelf.by_interest.insert(interest.id, start..shelf.cards.len() as u32);
         }
         ranked_cards.sort_unstable_by_key(|(rank, _)| *rank);
         let mut ranked_cards: Vec<RankedCard> = ranked_cards.into_iter().map(|(_, card)| card).collect();
-        polled::add_to_shelf(self.input, self.harvests, &mut shelf, &mut ranked_cards);
+        polled::add_to_shelf(self.input, &self.namer, self.harvests, &mut shelf, &mut ranked_cards);
         shelf.articles = articles::matched(self.input);
         self.add_listings(&mut shelf);
         shelf.themes = self.harvests.iter().map(|harvest| self.theme_members(harvest, &shelf)).collect();
@@ -86,8 +99,15 @@ impl Assembly<'_> {
                 shelf.themes.iter().filter(|it| it.theme.kind.bit().is_some() && it.contains(listing));
             listing.themes = Some(holding.filter_map(|it| it.theme.kind.bit()).sum());
         }
-        shelf.audience_cards = audience_cards(&shelf, &ranked_cards);
+        offers::add_to_shelf(&mut shelf, &ranked_cards);
+        shelf.language = self.namer.vocabulary.language.into();
         (shelf, ranked_cards)
+    }
+
+    /// A whole built-in theme is a row of its own, and not a card.
+    fn is_a_choice(&self, candidate: &CandidateCard) -> bool {
+        let harvest = &self.harvests[usize::from(candidate.theme)];
+        candidate.interest.map_or(!harvest.theme.name.is_empty(), |no| self.namer.is_a_choice(harvest, no))
     }
 
     fn may_show(&self, candidate: &CandidateCard) -> bool {
@@ -150,14 +170,15 @@ impl Assembly<'_> {
                 theme,
                 interest,
                 products,
-                performance,
+                performance: performance * self.namer.vocabulary.specificity(interest_id),
                 audience: 0.9 * of_activity + 0.1 * of_catalogue,
             }
         })
     }
 
-    fn card(&self, candidate: &CandidateCard, interest: &Interest, label: Arc<str>) -> CollectionCard {
-        let top_products = candidate.top_products();
+    fn card(&self, candidate: &CandidateCard, interest: &Interest, label: Arc<Label>) -> CollectionCard {
+        let most = if label.is_category() { CATEGORY_TOP_PRODUCTS } else { CARD_TOP_PRODUCTS };
+        let (sketch, department) = summarise(&self.input.table, candidate.products);
         let slug = &self.harvests[usize::from(candidate.theme)].theme.slug;
         CollectionCard {
             id: candidate.id,
@@ -168,10 +189,10 @@ impl Assembly<'_> {
             product_count: candidate.products.len() as u32,
             performance: candidate.performance,
             audience: candidate.audience,
-            top_products: top_products.into(),
-            sketch: Sketch::of(
-                top_products.iter().filter_map(|no| self.input.table.get(*no)).map(|entry| entry.key.0),
-            ),
+            top_products: candidate.products.iter().take(most).copied().collect(),
+            sketch,
+            is_offered: false,
+            department,
             polled_until: None,
         }
     }
@@ -199,6 +220,7 @@ impl Assembly<'_> {
             shelf.listings.push(table.listing(no, entry, self.summary(no, entry)));
         }
         shelf.slots = slots(shelf.listings.iter().map(|listing| listing.no));
+        mark_unique_styles(&mut shelf.listings);
     }
 
     fn summary(&self, no: ProductNo, entry: &Entry) -> Arc<vitrine_domain::catalog::summary::ProductSummary> {
@@ -236,19 +258,14 @@ impl Assembly<'_> {
     }
 }
 
-/// Returns the best cards that differ from each other. A whole built-in theme is a row of its own, not a
-/// card.
-fn audience_cards(shelf: &Shelf, best_first: &[RankedCard]) -> Vec<u32> {
-    let mut chosen: Vec<u32> = Vec::new();
-    for RankedCard { card: index, .. } in best_first {
-        let card = &shelf.cards[*index as usize];
-        let is_row = card.label.is_empty() && shelf.theme_of(card).theme.name.is_empty();
-        if !is_row && !chosen.iter().any(|other| shelf.cards[*other as usize].resembles(card)) {
-            chosen.push(*index);
-        }
-        if chosen.len() == AUDIENCE_CARDS {
-            break;
+/// Pages compare only the products that have other colours.
+fn mark_unique_styles(listings: &mut [Listing]) {
+    let mut colours: HashMap<Option<u32>, u32> = HashMap::default();
+    listings.iter().for_each(|listing| *colours.entry(listing.descriptors.style.shared()).or_default() += 1);
+    for style in listings.iter_mut().map(|listing| &mut listing.descriptors.style) {
+        let count = colours[&style.shared()];
+        if count == 1 || (count > MOST_COLOURS && !style.has_declared_colour()) {
+            *style = Style::UNIQUE;
         }
     }
-    chosen
 }

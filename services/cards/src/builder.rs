@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
 use vitrine_domain::catalog::theme::{Theme, ThemeKind};
 use vitrine_domain::merchandising::ActiveCollection;
-use vitrine_domain::shop::ShopSettings;
+use vitrine_domain::shop::{FacetSettings, ShopSettings};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, Time};
 use vitrine_runtime::pause_after;
@@ -16,6 +16,7 @@ use crate::articles;
 use crate::assemble::Assembly;
 use crate::harvest::Harvest;
 use crate::input::{HarvestInput, ThemeSpec, polled_cards};
+use crate::naming::{Namer, Vocabulary};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
 use crate::visibility::TagCards;
@@ -59,6 +60,7 @@ pub struct ShelfBuilder {
     last_harvests: HashMap<String, LastHarvest>,
     /// When the last build ended, and how long it took.
     last_build: Option<(Instant, Duration)>,
+    vocabulary: Arc<Vocabulary>,
 }
 
 /// Everything that one refresh of a shelf depends on.
@@ -70,6 +72,8 @@ pub struct RefreshInput<'a> {
     pub promoted: &'a [CardId],
     pub settings: &'a Settings,
     pub shop: &'a ShopSettings,
+    /// The shop's facet settings, with the choices of its merchandisers.
+    pub facets: Arc<FacetSettings>,
     pub now: Time,
     /// Whether to include every change now, without waiting for a cooldown.
     pub force: bool,
@@ -101,7 +105,9 @@ impl ShelfBuilder {
         self.seen = versions;
         let active = refresh.collections.iter().map(|active| active.theme.clone());
         let themes: Vec<Theme> = Theme::built_in().into_iter().chain(active).collect();
-        let all_due = self.is_outdated(versions, refresh.force);
+        let has_same_facets = |latest: &Arc<Snapshot>| *latest.table.interests.settings() == refresh.facets;
+        let all_due =
+            self.is_outdated(versions, refresh.force) || !self.latest.as_ref().is_some_and(has_same_facets);
         let kept: Vec<Option<Arc<Harvest>>> =
             themes.iter().map(|theme| self.fresh(theme, refresh).filter(|_| !all_due)).collect();
         let tag_cards = TagCards::among(refresh.promoted, &themes, &catalog.table);
@@ -117,15 +123,18 @@ impl ShelfBuilder {
         };
         let specs: Vec<ThemeSpec> = themes.iter().map(spec).collect();
         let sellable = catalog.stock.read();
-        let input = HarvestInput {
-            table: catalog.table.clone(),
-            sellable,
-            signals: refresh.signals,
+        let mut input = HarvestInput {
             articles: articles::collected(&catalog, refresh.shop),
             polled: refresh.shop.poller.as_ref().map(|_| polled_cards(&catalog, refresh.now)),
-            now: refresh.now,
+            ..HarvestInput::new(catalog.table.clone(), sellable, refresh.signals, refresh.now)
         };
         drop(catalog);
+        // The catalogue may not have the latest choices yet, and never has those of a draft.
+        input.table.interests.publish(&refresh.facets);
+        if self.vocabulary.text_revision != input.table.text_revision {
+            self.vocabulary = Arc::new(Vocabulary::of(&input.table));
+        }
+        self.vocabulary.mark_kinds(&mut input.table);
 
         self.last_harvests.retain(|slug, _| specs.iter().any(|spec| spec.theme.slug == *slug));
         let mut harvest_theme = |spec: &ThemeSpec| {
@@ -210,6 +219,7 @@ impl ShelfBuilder {
             input,
             harvests: &harvests,
             tag_cards: &tag_cards,
+            namer: Namer { table: &input.table, vocabulary: &self.vocabulary },
             settings: refresh.settings,
             landing_url: &refresh.shop.landing_url,
             previous,
@@ -219,6 +229,7 @@ impl ShelfBuilder {
         Arc::new(Snapshot {
             shelf: Arc::new(shelf),
             table: input.table.clone(),
+            vocabulary: self.vocabulary.clone(),
             harvests,
             best_first,
             tag_cards,
@@ -238,6 +249,7 @@ impl Snapshot {
             promoted: &[],
             settings: &Settings::default(),
             shop: &ShopSettings::default(),
+            facets: Arc::default(),
             now: Time::now(),
             force: true,
         })
@@ -285,6 +297,7 @@ mod tests {
             signals,
             settings: &Settings::default(),
             shop: &ShopSettings::default(),
+            facets: Arc::default(),
             now,
             force: false,
         };
@@ -307,19 +320,10 @@ mod tests {
         };
         let mut at =
             |no, age| titles(&mut builder, &catalog, &favouring(no), &ResolvedDocument::default(), NOW + age);
-        assert_eq!(
-            at(0, Duration::ZERO),
-            ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Shoes"]
-        );
-        assert_eq!(
-            at(1, 4 * MINUTE),
-            ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Shoes"]
-        );
-        assert_eq!(
-            at(1, 5 * MINUTE),
-            ["Bestsellers in Shoes", "Explore Hats", "Explore Shoes", "Trending in Hats"]
-        );
-        assert_eq!(at(1, HOUR), ["Bestsellers in Hats", "Explore Hats", "Explore Shoes", "Trending in Hats"]);
+        assert_eq!(at(0, Duration::ZERO), ["Bestsellers in Shoes", "Hats", "Shoes", "Trending in Shoes"]);
+        assert_eq!(at(1, 4 * MINUTE), ["Bestsellers in Shoes", "Hats", "Shoes", "Trending in Shoes"]);
+        assert_eq!(at(1, 5 * MINUTE), ["Bestsellers in Shoes", "Hats", "Shoes", "Trending in Hats"]);
+        assert_eq!(at(1, HOUR), ["Bestsellers in Hats", "Hats", "Shoes", "Trending in Hats"]);
     }
 
     #[test]

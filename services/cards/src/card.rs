@@ -1,10 +1,10 @@
 //! What harvested and polled collection cards have in common.
 
-use std::sync::Arc;
-
-use vitrine_catalog::{InterestNo, Table};
-use vitrine_domain::catalog::interest::Interest;
+use vitrine_catalog::Table;
+use vitrine_domain::ProductNo;
+use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::theme::ThemeKind;
+use vitrine_domain::snapshot::shelf::Sketch;
 
 pub const CARD_TOP_PRODUCTS: usize = 16;
 
@@ -22,11 +22,12 @@ pub fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
     appeal * conversion.sqrt() * (products as f32 / FULL_AVAILABILITY).min(1.0)
 }
 
-pub fn describe(table: &Table, interest: Option<InterestNo>) -> (Arc<Interest>, Arc<str>) {
-    match interest {
-        Some(no) => (table.interests.get(no).clone(), table.label(no).into()),
-        None => (Arc::new(Interest::EVERYTHING), "".into()),
-    }
+/// Returns a sketch of a card's first products, and the department that they all have, if any.
+pub fn summarise(table: &Table, products: &[ProductNo]) -> (Sketch, Departments) {
+    let entries = products.iter().take(CARD_TOP_PRODUCTS).filter_map(|no| table.get(*no));
+    let departments = entries.clone().map(|entry| entry.descriptors.department);
+    let common = departments.reduce(|all, next| if all == next { all } else { Departments::NONE });
+    (Sketch::of(entries.map(|entry| entry.key.0)), common.unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What a harvest reads, and which products belong to each theme.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,6 +30,8 @@ pub struct HarvestInput<'a> {
     /// The polled cards, or `None` in a shop without a poller.
     pub polled: Option<Vec<ResolvedCard>>,
     pub now: Time,
+    /// The products without activity, in the order in which lists have them.
+    pub inactive: OnceCell<Vec<ProductNo>>,
 }
 
 /// A theme to harvest. Only a merchandiser's collection has a filter or a list of products.
@@ -51,7 +54,11 @@ impl ThemeSpec {
     }
 }
 
-impl HarvestInput<'_> {
+impl<'a> HarvestInput<'a> {
+    pub fn new(table: Table, sellable: Arc<Sellable>, signals: &'a Signals, now: Time) -> Self {
+        Self { table, sellable, signals, articles: Vec::new(), polled: None, now, inactive: OnceCell::new() }
+    }
+
     /// Returns every product, the most popular first.
     pub fn by_popularity(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
         let active = self
@@ -59,8 +66,23 @@ impl HarvestInput<'_> {
             .products
             .iter()
             .filter_map(|product| Some((product.no, self.table.get(product.no)?)));
-        let others = self.table.iter().filter(|(no, _)| self.signals.of(*no).is_none());
+        let others = self
+            .inactive
+            .get_or_init(|| self.shuffle_inactive())
+            .iter()
+            .filter_map(|no| Some((*no, self.table.get(*no)?)));
         active.filter(|(_, entry)| entry.variants > 0).chain(others)
+    }
+
+    /// Those with most of their sizes in stock come first. Beyond that their keys decide, and the order of a
+    /// file does not.
+    fn shuffle_inactive(&self) -> Vec<ProductNo> {
+        let inactive = self.table.iter().filter(|(no, _)| self.signals.of(*no).is_none());
+        let mut keyed: Vec<_> = inactive
+            .map(|(no, entry)| (entry.descriptors.share_in_stock() < 0.5, entry.key.0 as u32, no))
+            .collect();
+        keyed.sort_unstable();
+        keyed.into_iter().map(|(.., no)| no).collect()
     }
 
     fn sellable_where(&self, wanted: impl Fn(&Entry) -> bool) -> impl Iterator<Item = ProductNo> {
@@ -99,13 +121,16 @@ impl HarvestInput<'_> {
 
     fn newest(&self) -> Vec<ProductNo> {
         let sellable = self.table.iter().filter(|(no, _)| self.sellable.contains(*no));
-        let dated =
-            sellable.filter_map(|(no, entry)| Some((entry.published_at().filter(|at| *at <= self.now)?, no)));
-        let mut ages: Vec<_> =
-            dated.map(|(at, no)| (self.now.since(at), no)).filter(|(age, _)| *age <= NEW_AT_MOST).collect();
+        let dated = sellable.filter_map(|(no, entry)| {
+            Some((entry.published_at().filter(|at| *at <= self.now)?, (entry.key, no)))
+        });
+        let mut ages: Vec<_> = dated
+            .map(|(at, product)| (self.now.since(at), product))
+            .filter(|(age, _)| *age <= NEW_AT_MOST)
+            .collect();
         ages.sort_unstable();
         ages.truncate(ages.partition_point(|(age, _)| *age <= NEW_FOR).max(ENOUGH_NEW));
-        ages.into_iter().map(|(_, no)| no).collect()
+        ages.into_iter().map(|(_, (_, no))| no).collect()
     }
 }
 

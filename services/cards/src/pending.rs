@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
-use vitrine_domain::catalog::product::{CatalogRow, Observation, Product, Variant};
+use vitrine_domain::catalog::product::{CatalogRow, DESCRIPTION, Observation, Product, Variant};
 use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
 
 use crate::translate::{self, size_of_translation};
@@ -157,7 +157,14 @@ impl PendingProduct {
         limits::at_most("the product, in bytes,", bytes, limits::PRODUCT_BYTES - SHARED_BYTES).map(|()| bytes)
     }
 
-    fn put(&mut self, row: CatalogRow, observed_at: Time, former_stock: Option<Observation>) -> Result<()> {
+    fn put(
+        &mut self,
+        mut row: CatalogRow,
+        observed_at: Time,
+        former_stock: Option<Observation>,
+    ) -> Result<()> {
+        let described =
+            row.attributes.extract_if(.., |(name, _)| name.eq_ignore_ascii_case(DESCRIPTION)).last();
         let id = row.id.trim();
         let index = self.product.variants.iter().position(|variant| variant.id == id);
         let old = index.map(|index| &self.product.variants[index]);
@@ -216,6 +223,11 @@ impl PendingProduct {
                 variants,
                 translations,
                 collected,
+                description: described
+                    .iter()
+                    .flat_map(|(_, text)| text.chars())
+                    .take(limits::DESCRIPTION_CHARS)
+                    .collect(),
             };
         }
         match self.product.variants.get_mut(index) {

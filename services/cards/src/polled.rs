@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch};
+use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf};
 
-use crate::card::{describe, performance};
+use crate::card::{performance, summarise};
 use crate::harvest::Harvest;
 use crate::index::RankedCard;
 use crate::input::{HarvestInput, ResolvedCard};
+use crate::naming::Namer;
 
 /// Adds the polled cards to the shelf. Of the harvested cards in `best_first`, only a merchandiser's own
 /// stay.
 pub fn add_to_shelf(
     input: &HarvestInput,
+    namer: &Namer,
     harvests: &[Arc<Harvest>],
     shelf: &mut Shelf,
     best_first: &mut Vec<RankedCard>,
@@ -31,7 +33,8 @@ pub fn add_to_shelf(
         let Some((theme, interest)) = theme.zip(interest) else {
             continue;
         };
-        let (interest, label) = describe(&input.table, Some(interest));
+        let (interest, label) = namer.describe(Some(interest));
+        let (sketch, department) = summarise(&input.table, top_products);
         let index = shelf.cards.len() as u32;
         by_interest.entry(interest.id).or_insert(index..index).end += 1;
         shelf.cards.push(CollectionCard {
@@ -44,9 +47,9 @@ pub fn add_to_shelf(
             performance: performance(card.theme, 1.0, card.product_count as usize),
             audience: input.signals.audience.get(&interest.id).copied().unwrap_or(0.0),
             top_products: top_products.clone(),
-            sketch: Sketch::of(
-                top_products.iter().filter_map(|no| input.table.get(*no)).map(|entry| entry.key.0),
-            ),
+            sketch,
+            is_offered: true,
+            department,
             polled_until: Some(card.expires_at),
         });
         best_first.push(RankedCard { card: index, interest });

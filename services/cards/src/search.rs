@@ -2,6 +2,8 @@
 
 use vitrine_api::cards::CardQuery;
 use vitrine_api::stock::Stock;
+use vitrine_domain::merchandising::Wording;
+use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{Card, CardBody};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Error, Result, Time, limits};
@@ -10,13 +12,20 @@ use crate::index::CardIndex;
 use crate::snapshot::Snapshot;
 
 /// Returns the matching cards, best first. The first search of a snapshot blocks while it builds the index.
-pub fn search(latest: &Snapshot, stock: &Stock, shop: &ShopSettings, query: &CardQuery) -> Result<Vec<Card>> {
+pub fn search(
+    latest: &Snapshot,
+    stock: &Stock,
+    shop: &ShopSettings,
+    wording: &Wording,
+    query: &CardQuery,
+) -> Result<Vec<Card>> {
     limits::text("text", &query.text, limits::TEXT_BYTES)?;
     let limit = limits::page_size("limit", query.limit)?;
     let Snapshot { shelf, best_first, index, .. } = latest;
+    let titles = |locale| Titles::new(shop, Some(wording), &shelf.language, locale);
     let index =
-        index.get_or_init(|| CardIndex::build(shelf, best_first, &shop.titles("")).map_err(Error::internal));
-    let titles = shop.titles(&query.locale);
+        index.get_or_init(|| CardIndex::build(shelf, best_first, &titles("")).map_err(Error::internal));
+    let titles = titles(&query.locale);
     let now = Time::now();
     let found = |rank: usize| {
         let card =
@@ -55,7 +64,9 @@ mod tests {
             apply(&catalog, upsert(&catalog, (0..products).map(row).collect(), Time(1)));
             let latest = Snapshot::of(&catalog);
             let query = CardQuery { text: "aisles".into(), limit: limits::PAGE_SIZE, ..CardQuery::default() };
-            let found = search(&latest, &catalog.read().stock, &ShopSettings::default(), &query).unwrap();
+            let found =
+                search(&latest, &catalog.read().stock, &ShopSettings::default(), &Wording::default(), &query)
+                    .unwrap();
             let found: Vec<_> = found.iter().map(|card| card.collection().unwrap().id).collect();
 
             let ranked = latest.best_first.iter().map(|ranked| &latest.shelf.cards[ranked.card as usize]);

@@ -32,9 +32,7 @@ pub fn select(
     let of_collection = |collection: &Collection| {
         let input = input.get_or_insert_with(|| {
             let Catalog { table, stock, .. } = &*catalog.read();
-            let table = table.clone();
-            let sellable = stock.read();
-            HarvestInput { table, sellable, signals, articles: Vec::new(), polled: None, now: Time::now() }
+            HarvestInput::new(table.clone(), stock.read(), signals, Time::now())
         });
         let spec = ThemeSpec::new(&catalog.read(), collection.theme(None), Some(collection));
         input.members(&spec).into_iter().take(ROW_PRODUCTS).collect()

@@ -8,6 +8,7 @@ use vitrine_domain::snapshot::shelf::Shelf;
 
 use crate::harvest::Harvest;
 use crate::index::{CardIndex, RankedCard};
+use crate::naming::{Namer, Vocabulary};
 use crate::visibility::TagCards;
 
 /// The result of one refresh, which requests read.
@@ -15,9 +16,16 @@ pub struct Snapshot {
     pub shelf: Arc<Shelf>,
     /// The products as of the harvest. Pages read the long tail from here, and so take no lock on the catalogue.
     pub table: Table,
+    pub vocabulary: Arc<Vocabulary>,
     pub harvests: Vec<Arc<Harvest>>,
     pub best_first: Vec<RankedCard>,
     pub tag_cards: TagCards,
     /// The index is built for the first search, since pages do not need it.
     pub index: OnceLock<Result<CardIndex>>,
+}
+
+impl Snapshot {
+    pub fn namer(&self) -> Namer<'_> {
+        Namer { table: &self.table, vocabulary: &self.vocabulary }
+    }
 }

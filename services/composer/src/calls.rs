@@ -24,7 +24,7 @@ impl Composer for ComposerService {
     async fn compose(&self, request: PageRequest) -> Result<Page> {
         let Outcome { output, degraded } = self.with_inputs(&request, None, page::compose).await?;
         self.counters.degraded(&degraded);
-        Ok(Page { carousels: output.unwrap_or_default(), degraded })
+        Ok(Page { degraded, ..output.unwrap_or_default() })
     }
 
     async fn related(&self, request: RelatedRequest) -> Result<Related> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use vitrine_api::Deadline;
+use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{Leg, PageRequest};
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::snapshot::shelf::Shelf;
@@ -81,12 +82,17 @@ impl ComposerService {
 
         let page_time = overrides.map_or(now, |it| it.time);
         let index = overrides.map(|it| &it.index).or_else(|| compiled.as_ref()?.index.as_ref());
+        let resolved = overrides
+            .map(|it| it.index.resolved.clone())
+            .or_else(|| self.directory.resolved_document(&request.shop));
+        let wording = resolved.as_ref().map(|resolved| &resolved.wording);
+        let titles = Titles::new(&settings, wording, &shelf.language, &request.locale);
         let rules = index.map(|index| {
             let segment = index.resolved.has_audiences.then(|| visit.segment(&history, shelf, &tail, now));
             let occasion = Occasion {
                 segment: segment.unwrap_or_default(),
                 now: page_time,
-                locale: if request.locale.is_empty() { &settings.locale } else { &request.locale },
+                locale: titles.locale(),
                 arm: overrides.and_then(|it| it.arm),
             };
             ActiveRules::new(index, request, &history, occasion)
@@ -98,7 +104,7 @@ impl ComposerService {
         }
 
         let sealer = self.directory.sealer(&request.shop, request.preview, now)?;
-        let titles = settings.titles(&request.locale);
+
         let number = |key| shelf.find(key).map(|listing| listing.no);
         let exploration = Exploration::new(&signals.engagement, request.shopper.as_ref(), now);
         let exploration = exploration.fading(&history.passed_over, now, number);
@@ -110,6 +116,7 @@ impl ComposerService {
             signals: &signals,
             sellable: &stock.published(),
             titles,
+            landing_url: &settings.landing_url,
             exploration,
             sealer: sealer.map(|sealer| sealer.in_arm(rules.and_then(|it| it.assignment))),
             rules,

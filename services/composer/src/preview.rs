@@ -25,7 +25,7 @@ impl ComposerService {
         let (index, is_complete) =
             self.index_rules(&page.shop, resolved, shelf.clone(), None, deadline).await?;
         let stages = |inputs: &Inputs, visit: &Visit| Preview {
-            page: Page { carousels: page::compose(inputs, visit), degraded: Vec::new() },
+            page: page::compose(inputs, visit),
             ..inputs.rules.map(summary).unwrap_or_default()
         };
         let Outcome { output, mut degraded } =
@@ -38,7 +38,7 @@ impl ComposerService {
         Ok(preview)
     }
 
-    /// Returns the shop's own shelf, unless other collections would be on than now.
+    /// Returns the shop's own shelf, unless other collections would be on than now, or other facets public.
     async fn shelf_for(
         &self,
         shop: &ShopId,
@@ -49,8 +49,9 @@ impl ComposerService {
         let running = |resolved: &ResolvedDocument, time| {
             Vec::from_iter(resolved.active_collections(time).map(|it| (it.fingerprint, it.theme)))
         };
-        if running(resolved, time)
-            != running(&self.directory.resolved_document(shop).unwrap_or_default(), Time::now())
+        let saved = self.directory.resolved_document(shop).unwrap_or_default();
+        if running(resolved, time) != running(&saved, Time::now())
+            || resolved.wording.published != saved.wording.published
         {
             let document = resolved.document.clone();
             return self

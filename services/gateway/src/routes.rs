@@ -11,7 +11,7 @@ use crate::auth::Caller;
 use crate::router::Router;
 use crate::rpc::{
     admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments, export,
-    feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify,
+    feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify, wording,
 };
 use crate::transport::{PUBLIC_MESSAGE_BYTES, grpc};
 
@@ -75,6 +75,8 @@ pub fn admin(timeout: Duration) -> Router {
             "/v1/experiments/report",
             experiments::report,
         )
+        .rpc("WordingService/ListFacets", [Method::GET], "/v1/facets", wording::facets)
+        .rpc("WordingService/ListTitleTemplates", [Method::GET], "/v1/titles", wording::templates)
         .rpc("EngagementService/ListContexts", [Method::GET], "/v1/engagement/contexts", engagement::contexts)
         .open_to(&[Admin])
         .rpc(

@@ -119,6 +119,7 @@ impl Ranking for RankingService {
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
         self.0.directory.find(shop).await?;
         self.catch_up_with_logs().await?;
+        self.index_if_changed(shop).await?;
         // Pages do well enough on the last model, or on none.
         if let Err(error) = self.train_if_due(shop).await {
             tracing::warn!(%error, "training failed, and will be tried again");

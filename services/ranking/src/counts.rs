@@ -64,6 +64,8 @@ pub struct ProductCounts {
     pub series: Series,
     /// The share of views and purchases that are by shoppers who had met the product before.
     pub returns: Rate,
+    /// The share of purchases that repeat one from an earlier day.
+    pub reorders: Rate,
     pub viewed_next: Related,
     pub bought_with: Related,
 }
@@ -162,6 +164,9 @@ impl Counts {
             if matches!(kind, EventKind::View | EventKind::Purchase) {
                 tracked.returns.add(repeat, weight);
             }
+            if kind == EventKind::Purchase {
+                tracked.reorders.add(if line.novelty == Novelty::Again { weight } else { 0.0 }, weight);
+            }
             match line.novelty {
                 Novelty::SameDay => continue,
                 _ if fact.is_retraction => tracked.series.uncount(hour_of(fact.time), kind, fact.origin),
@@ -186,6 +191,7 @@ impl Counts {
             product.viewed_next.scale(factor);
             product.bought_with.scale(factor);
             product.returns = product.returns.scaled(factor);
+            product.reorders = product.reorders.scaled(factor);
         }
         for rate in [&mut self.revisits, &mut self.reorders] {
             *rate = rate.scaled(factor);
@@ -209,6 +215,7 @@ impl Counts {
             key,
             series: Series::default(),
             returns: Rate::default(),
+            reorders: Rate::default(),
             viewed_next: Related::default(),
             bought_with: Related::default(),
         });

@@ -6,6 +6,7 @@ mod counts;
 mod engagement;
 mod experiments;
 mod export;
+mod habits;
 mod offline;
 mod overview;
 mod pages_served;
@@ -13,6 +14,7 @@ mod publish;
 mod recover;
 mod related;
 mod series;
+mod similar;
 mod snapshot;
 mod state;
 mod themes;
@@ -38,6 +40,7 @@ use vitrine_runtime::{Tasks, WorkQueue, blocking};
 use crate::checkpoint::SharedState;
 use crate::publish::Published;
 pub use crate::recover::RESTORED;
+use crate::similar::Indexer;
 pub use crate::state::State;
 use crate::trainer::Trainer;
 
@@ -78,6 +81,7 @@ struct Shared {
     state: Arc<Mutex<State>>,
     progress: Progress,
     trainer: Trainer,
+    indexer: Indexer,
     published: Mutex<HashMap<ShopId, Published>>,
     /// The shops whose snapshot may have to be built again.
     outdated: WorkQueue,
@@ -121,7 +125,9 @@ impl RankingService {
             },
         );
         let trainer = Trainer::new(profiles, settings.training, WorkQueue::following(sources.clone()));
+        let indexer = Indexer::new(WorkQueue::following([catalogs.changes()]));
         let service = Self(Arc::new(Shared {
+            indexer,
             log,
             snapshots,
             directory,
@@ -138,11 +144,14 @@ impl RankingService {
         service.0.directory.on_deletion(move |shop| {
             if let Some(shared) = shared.upgrade() {
                 shared.published.lock().remove(shop);
+                shared.indexer.forget(shop);
             }
         });
         let refreshed = service.clone();
         let checkpointed = service.clone();
         let trained = service.clone();
+        let indexed = service.clone();
+        tasks.every("indexing products", settings.refresh, move || indexed.clone().index_shops());
         tasks.every("training", 5 * settings.refresh, move || trained.clone().train_shops());
         tasks.every("refreshing ranking", settings.refresh, move || refreshed.clone().refresh());
         tasks.every("saving ranking", settings.checkpoint, move || checkpointed.clone().checkpoint());

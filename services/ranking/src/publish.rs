@@ -73,10 +73,12 @@ impl Shared {
         let catalog = self.catalogs.of(shop);
         let latest = self.latest(shop);
         let catalog_revision = engagement::catalog_revision(&catalog.read());
+        let similarity = self.indexer.similarity(shop);
         let version = match latest {
             Some(latest)
                 if (latest.signals.facts, latest.catalog_revision) == (counts.facts, catalog_revision)
-                    && Arc::ptr_eq(&latest.signals.learned, &counts.learned) =>
+                    && Arc::ptr_eq(&latest.signals.learned, &counts.learned)
+                    && similarity.as_ref().is_none_or(|it| Arc::ptr_eq(it, &latest.signals.similarity)) =>
             {
                 return latest.signals;
             }
@@ -85,6 +87,7 @@ impl Shared {
         let started = Instant::now();
         counts.compact();
         let mut signals = snapshot::build(counts, &catalog, version);
+        signals.similarity = similarity.unwrap_or_default();
         let scores = engagement::add_to_signals(&mut signals, &counts.engagement, &windows, &catalog);
         let signals = Arc::new(signals);
         let next_run_at = Instant::now() + pause_after(started.elapsed(), CPU_SHARE_DIVISOR);
@@ -97,6 +100,7 @@ impl Shared {
             // Changes that came before the first snapshot were ignored, so the shop is checked once more.
             self.outdated.add(shop);
             self.trainer.work_queue.add(shop);
+            self.indexer.work_queue.add(shop);
         }
         signals
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use vitrine_catalog::ShopCatalog;
+use vitrine_catalog::{ShopCatalog, Table};
 use vitrine_domain::snapshot::signals::{Neighbour, ProductSignals, RepeatRates, Signals};
 use vitrine_domain::time::days;
 use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
@@ -13,7 +13,7 @@ use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
 use crate::counts::{Counts, ProductCounts, Rate};
 use crate::related::{Related, sum_repeats};
 use crate::series::{Bucket, hour_of};
-use crate::themes;
+use crate::{habits, themes};
 
 /// Popularity is the mean of a product's shares on these two scales.
 const HALF_LIVES: [Duration; 2] = [days(3), days(21)];
@@ -28,8 +28,6 @@ const RELATED_SMOOTHING: f32 = 2.0;
 /// A rate is pulled towards the shop's average as if by this many average successes.
 const PRIOR_HITS: f32 = 5.0;
 const PRIOR_REPEAT_RATES: f32 = 50.0;
-/// How many products are looked up each time that the catalogue's lock is taken.
-const LOCKED_CHUNK: usize = 256;
 
 type NumberedCounts<'a> = (ProductNo, &'a ProductCounts);
 
@@ -42,17 +40,13 @@ struct MergedCounts<'a> {
     all_time: f32,
     orders: Rate,
     returns: Rate,
+    reorders: Rate,
 }
 
 pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
-    let numbers: Vec<Option<ProductNo>> = counts
-        .products
-        .chunks(LOCKED_CHUNK)
-        .flat_map(|chunk| {
-            let catalog = catalog.read();
-            chunk.iter().map(|tracked| catalog.resolve(tracked.key).map(|(no, _)| no)).collect::<Vec<_>>()
-        })
-        .collect();
+    let table = catalog.read().table.clone();
+    let numbers: Vec<Option<ProductNo>> =
+        counts.products.iter().map(|tracked| table.resolve(tracked.key).map(|(no, _)| no)).collect();
     let now = hour_of(counts.now);
     let unit = 1.0 / counts.weight(counts.now);
     let mut listed: Vec<NumberedCounts> =
@@ -87,9 +81,12 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         neighbours: Vec::with_capacity(max_neighbours(counts)),
         scratch: Vec::new(),
     };
+    let reorders: Vec<_> = merged.iter().map(|product| (product.no(), product.reorders)).collect();
     let products: Vec<ProductSignals> = merged
         .iter()
-        .map(|product| ProductSignals {
+        .zip(habits::rebuy_rates(&reorders, counts.reorders.scaled(unit), &table))
+        .map(|(product, rebuy)| ProductSignals {
+            rebuy,
             no: product.no(),
             popularity: popularity(product),
             surge: share(product, 0) / popularity(product).max(f32::MIN_POSITIVE),
@@ -108,7 +105,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
     let habit = |rate: Rate, prior: f32| {
         (rate.hits * unit + prior * PRIOR_REPEAT_RATES) / (rate.trials * unit + PRIOR_REPEAT_RATES)
     };
-    Signals {
+    let signals = Signals {
         version,
         now: counts.now,
         facts: counts.facts,
@@ -117,14 +114,15 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         neighbours: lists.neighbours,
         bestsellers: themes::bestsellers(activity.clone(), now),
         trending: themes::trending(activity, now),
-        audience: audience(&products, catalog),
-        engagement: Default::default(),
+        audience: audience(&products, &table),
         repeat_rates: RepeatRates {
             revisit: habit(counts.revisits, RepeatRates::default().revisit),
             reorder: habit(counts.reorders, RepeatRates::default().reorder),
         },
         products,
-    }
+        ..Signals::default()
+    };
+    Signals { crossings: habits::crossings(&signals, &table), ..signals }
 }
 
 impl<'a> MergedCounts<'a> {
@@ -133,8 +131,10 @@ impl<'a> MergedCounts<'a> {
         let mut public = [0.0f32; 2];
         let mut orders = Rate::default();
         let mut returns = Rate::default();
+        let mut reorders = Rate::default();
         for (_, tracked) in names {
             returns.add(tracked.returns.hits * unit, tracked.returns.trials * unit);
+            reorders.add(tracked.reorders.hits * unit, tracked.reorders.trials * unit);
             for bucket in tracked.series.buckets() {
                 let decays = HALF_LIVES.map(|half_life| bucket.decay(now, half_life));
                 activity = [0, 1].map(|scale| activity[scale] + bucket.intent() * decays[scale]);
@@ -151,6 +151,7 @@ impl<'a> MergedCounts<'a> {
             all_time,
             orders,
             returns,
+            reorders,
         }
     }
 
@@ -213,14 +214,11 @@ impl NeighbourLists<'_> {
     }
 }
 
-fn audience(products: &[ProductSignals], catalog: &ShopCatalog) -> HashMap<InterestId, f32> {
+fn audience(products: &[ProductSignals], table: &Table) -> HashMap<InterestId, f32> {
     let mut shares: HashMap<InterestId, f32> = HashMap::default();
-    for chunk in products.chunks(LOCKED_CHUNK) {
-        let table = &catalog.read().table;
-        for product in chunk.iter().filter(|product| product.popularity > 0.0) {
-            for interest in table.get(product.no).into_iter().flat_map(|entry| table.interests_of(entry)) {
-                *shares.entry(table.interests.id(interest)).or_default() += product.popularity;
-            }
+    for product in products.iter().filter(|product| product.popularity > 0.0) {
+        for interest in table.get(product.no).into_iter().flat_map(|entry| table.interests_of(entry)) {
+            *shares.entry(table.interests.id(interest)).or_default() += product.popularity;
         }
     }
     shares

@@ -88,7 +88,7 @@ mod tests {
     async fn a_deletion_has_one_outcome_in_whatever_order_partitions_are_read() {
         let folder = tempfile::tempdir().unwrap();
         let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
-        let catalogs = Catalogs::follow(&Tasks::default(), log, &BTreeMap::new());
+        let catalogs = Catalogs::follow(&Tasks::default(), log, None);
         let shop = ShopId::default();
         let fact = Fact::new(EventKind::View, Time(1), Origin::Public);
         let facts = |source, count| FactRecord::of_event(shop.clone(), source, vec![fact.clone(); count]);

@@ -72,6 +72,9 @@ impl RankingService {
             trainer.work_queue.add_at(shop, due_at);
             return Ok(());
         }
+        // The model must see the same features in training as in service.
+        self.index_if_changed(shop).await?;
+        let similarity = self.0.indexer.similarity(shop).unwrap_or_default();
         let started = Instant::now();
         let histories = trainer.profiles.sample_up_to(shop, SAMPLED_ENTRIES).await?;
         let state = self.0.state.clone();
@@ -82,7 +85,7 @@ impl RankingService {
                 facts,
                 products,
                 trained_at: Time::now(),
-                ..training::train(&histories, &catalog, &current)
+                ..training::train(histories, &catalog, &similarity, &current)
             };
             state.lock().shops.entry(trained).and_modify(|counts| counts.learned = Arc::new(learned));
             Ok(())

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use vitrine_catalog::ShopCatalog;
 use vitrine_domain::shopper::lookback::replayed_fact;
-use vitrine_domain::shopper::profile::History;
+use vitrine_domain::shopper::profile::{Entry, History};
 use vitrine_domain::shopper::steps::{Step, steps};
 use vitrine_domain::snapshot::learned::Learned;
 use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::signals::Signals;
+use vitrine_domain::snapshot::similarity::Similarity;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Time, slots};
 use vitrine_relevance::{CatalogView, Examples, Shopper};
 
@@ -20,6 +21,8 @@ use crate::snapshot;
 /// each cut are examples.
 const CUTS: [usize; 7] = [50, 62, 72, 81, 88, 94, 100];
 const EXAMPLES_PER_CUT: usize = 4_000;
+/// A step teaches nothing unless its product was a candidate. This many steps are tried for each example wanted.
+const TRIES_PER_EXAMPLE: usize = 4;
 /// One in this many of the last cut's examples is held out, to evaluate the model rather than train it.
 const HELD_OUT: usize = 2;
 const TOP_PRODUCTS: usize = 16;
@@ -63,7 +66,7 @@ impl Products {
                 .iter()
                 .rev()
                 .filter(move |entry| entry.time < before)
-                .filter_map(|entry| self.number(entry.product))
+                .filter_map(|entry| Some((entry.time, self.listing(self.number(entry.product)?)?)))
         }))
     }
 }
@@ -113,9 +116,18 @@ impl<'a> CatalogView<'a> for &'a PastCatalog<'a> {
 
 /// Trains the shop's model. The trees change only if the new ones beat the current ones on recent events that
 /// they did not learn from.
-pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) -> Learned {
+pub fn train(
+    mut histories: Vec<History>,
+    catalog: &ShopCatalog,
+    similarity: &Arc<Similarity>,
+    current: &Learned,
+) -> Learned {
+    // Histories come in the order of keyed hashes, which would make each deployment learn something else.
+    let key = |entry: &Entry| (entry.time, entry.product);
+    histories.sort_unstable_by(|a, b| a.entries.iter().map(key).cmp(b.entries.iter().map(key)));
+    let histories = &histories;
     let products = Products::of(histories, catalog);
-    let examples = replay(histories, &products, catalog);
+    let examples = replay(histories, &products, catalog, similarity);
     let model = examples.train(&current.trees).inspect(|model| {
         tracing::info!(
             new = model.new,
@@ -131,7 +143,12 @@ pub fn train(histories: &[History], catalog: &ShopCatalog, current: &Learned) ->
     Learned { trees, ..products.learn_sources(histories, Time(i64::MAX)) }
 }
 
-fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> Examples {
+fn replay(
+    histories: &[History],
+    products: &Products,
+    catalog: &ShopCatalog,
+    similarity: &Arc<Similarity>,
+) -> Examples {
     let steps = steps(histories);
     let mut counts = Counts::default();
     let mut counted = 0;
@@ -145,13 +162,27 @@ fn replay(histories: &[History], products: &Products, catalog: &ShopCatalog) -> 
         }
         counts.compact();
         let learned = Arc::new(products.learn_sources(histories, cut_time));
-        let past = PastCatalog::new(products, Signals { learned, ..snapshot::build(&counts, catalog, 0) });
+        let past = PastCatalog::new(
+            products,
+            Signals { learned, similarity: similarity.clone(), ..snapshot::build(&counts, catalog, 0) },
+        );
         let with_targets: Vec<&Step> = later.iter().filter(|step| step.wanted().next().is_some()).collect();
-        let taken = with_targets.len().min(EXAMPLES_PER_CUT);
-        for (nth, step) in (0..taken).map(|nth| (nth, with_targets[nth * with_targets.len() / taken])) {
-            let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
-            let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
-            examples.add(&past, &shopper, &wanted, cut[1] == 100 && nth % HELD_OUT == 0);
+        let tried = with_targets.len().min(TRIES_PER_EXAMPLE * EXAMPLES_PER_CUT);
+        let mut taken = 0;
+        // Each round spreads its steps over the whole cut.
+        for round in 0..TRIES_PER_EXAMPLE {
+            for step in (round..tried)
+                .step_by(TRIES_PER_EXAMPLE)
+                .map(|nth| with_targets[nth * with_targets.len() / tried])
+            {
+                let wanted: Vec<ProductNo> = step.wanted().filter_map(|key| products.number(key)).collect();
+                let shopper = Shopper::new(step.before.iter().rev().copied(), step.time());
+                let held_out = cut[1] == 100 && taken % HELD_OUT == 0;
+                taken += usize::from(examples.add(&past, &shopper, &wanted, held_out));
+            }
+            if taken >= EXAMPLES_PER_CUT * 3 / 4 {
+                break;
+            }
         }
     }
     examples

@@ -29,6 +29,7 @@ const TEMPLATES = {
     bought_with: ["Bought together", "Products that are bought with one of the shopper’s. {} is its title."],
     more_like: ["More like a product", "Products that are like one of the shop’s. {} is its title."],
     popular: ["Popular", "Products that your shoppers like."],
+    more_popular: ["Also popular", "A second row of products that your shoppers like."],
     featured: ["Featured", "Replaces a row’s title when that is not true of a product that a rule put there."],
     fallbacks: ["Filler rows", "Rows that fill the page when nothing better can. Put | between their titles."],
   },

@@ -8,7 +8,7 @@ use vitrine_api::cards::{
     BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, SelectionQuery,
     StoreEdit,
 };
-use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
+use vitrine_api::lookup::{FacetQuery, FoundFacet, FoundInterest, FoundProduct, Lookup};
 use vitrine_api::shopify::CatalogWebhook;
 use vitrine_api::stock::Stock;
 use vitrine_api::{Cards, Outcome};
@@ -22,8 +22,8 @@ use vitrine_runtime::blocking;
 use vitrine_runtime::changes::{Changes, Cursor};
 
 use super::CardsService;
-use crate::visibility::Hidden;
-use crate::{browse, collect, edit, ids, lookup, search, select};
+
+use crate::{browse, collect, edit, ids, lookup, review, search, select};
 
 #[async_trait]
 impl Cards for CardsService {
@@ -68,8 +68,7 @@ impl Cards for CardsService {
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {
         let catalog = self.catalog(shop)?;
-        let collection_cards =
-            self.state(shop).latest.load().as_ref().map_or(0, |latest| latest.best_first.len() as u32);
+        let latest = self.state(shop).latest.load_full();
         let catalog = catalog.read();
         let sellable = catalog.stock.read().0.count_ones(..) as u32;
         let table = &catalog.table;
@@ -77,7 +76,8 @@ impl Cards for CardsService {
             products: table.products,
             variants: table.variants,
             sellable,
-            collection_cards,
+            collection_cards: latest.as_ref().map_or(0, |latest| latest.best_first.len() as u32),
+            language: latest.map(|latest| latest.shelf.language.clone()).unwrap_or_default(),
             currency: table.currency,
         })
     }
@@ -133,11 +133,20 @@ impl Cards for CardsService {
         blocking(move || lookup::interests(&catalog, &lookup, &kind)).await
     }
 
+    async fn find_facets(&self, shop: &ShopId, query: FacetQuery) -> Result<Vec<FoundFacet>> {
+        // A merchandiser who has just saved a choice expects to see it.
+        self.directory.latest_resolved_document(shop).await?;
+        self.latest(shop).await?;
+        let latest = self.refresh(shop, false).await?;
+        blocking(move || review::facets(&latest, &query)).await
+    }
+
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
         let latest = self.latest(shop).await?;
         let stock = self.stock(shop).await?;
         let settings = self.directory.shop(shop)?;
-        blocking(move || search::search(&latest, &stock, &settings, &query)).await
+        let resolved = self.resolved_document(shop);
+        blocking(move || search::search(&latest, &stock, &settings, &resolved.wording, &query)).await
     }
 
     async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage> {
@@ -146,8 +155,8 @@ impl Cards for CardsService {
         let signals = self.state(shop).signals.load_full().unwrap_or_default();
         let resolved = self.resolved_document(shop);
         let sellable = self.catalogs.of(shop).stock().published();
-        let hidden = Hidden::by(resolved.rules_on(Time::now(), &request.segment));
-        let mut page = browse::browse(&latest, &sellable, &signals.engagement, &settings, &hidden, &request)?;
+
+        let mut page = browse::browse(&latest, &sellable, &signals, &settings, &resolved, &request)?;
         if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
             && !page.products.is_empty()
         {
@@ -173,7 +182,7 @@ impl Cards for CardsService {
         table.prefetch_with_interests(keys.iter().copied());
         let listing = |key: &ProductKey| {
             let (no, entry) = table.resolve(*key).filter(|(_, entry)| entry.published)?;
-            Some(table.listing(no, entry, table.summary(entry)))
+            Some(Listing { size: table.size(*key), ..table.listing(no, entry, table.summary(entry)) })
         };
         Ok(keys.iter().map(listing).collect())
     }
@@ -181,6 +190,7 @@ impl Cards for CardsService {
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
         self.directory.latest_resolved_document(shop).await?;
         self.catalogs.catch_up().await?;
+        self.catalogs.publish_facets(shop).await?;
         self.fetch_signals(shop).await?;
         self.refresh(shop, true).await.map(drop)
     }

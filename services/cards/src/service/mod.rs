@@ -163,6 +163,7 @@ impl CardsService {
                 promoted: &Vec::from_iter(resolved.promoted_cards(time.unwrap_or(now))),
                 settings: &settings,
                 shop: &shop_settings,
+                facets: shop_settings.facets.with(&resolved.wording),
                 now,
                 force,
             })

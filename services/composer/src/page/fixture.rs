@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use vitrine_domain::catalog::facet_key::FacetId;
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::catalog::theme::{Theme, ThemeKind};
 use vitrine_domain::engagement::Calendar;
 use vitrine_domain::merchandising::{Action, Merchandising, ResolvedDocument, Rule, Segment, Target};
 use vitrine_domain::page::PageRequest;
+use vitrine_domain::page::label::{Label, Part, Role};
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::shopper::profile::History;
+use vitrine_domain::snapshot::learned::{Split, Tree};
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf, Sketch, ThemeMembers};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo, Time};
@@ -54,6 +57,13 @@ impl Shop {
         shop
     }
 
+    /// Gives the shop a model that changes no score, so that it is not young.
+    pub fn with_a_model(mut self) -> Self {
+        let tree = Tree { splits: [Split { feature: 0, above: 0 }; Tree::DEPTH], leaves: [[0; 32]; 2] };
+        Arc::make_mut(&mut self.signals.learned).trees.push(tree);
+        self
+    }
+
     pub fn set_theme(&mut self, kind: ThemeKind, products: impl IntoIterator<Item = u32>) {
         let theme = &mut self.shelf.themes[kind as usize];
         theme.top_products = products.into_iter().map(ProductNo).collect();
@@ -74,7 +84,17 @@ impl Shop {
             id: CardId(index.into()),
             theme: ThemeKind::Range as u16,
             interest,
-            label: label.into(),
+            label: Arc::new(Label {
+                parts: vec![Part {
+                    facet: FacetId(interest.0),
+                    role: Role::Category(None),
+                    text: label.into(),
+                }],
+                ancestors: Vec::new(),
+                fingerprint: interest.0,
+            }),
+            is_offered: true,
+            department: Default::default(),
             url: Box::default(),
             product_count: products.len() as u32,
             performance: 1.0,
@@ -116,6 +136,7 @@ impl Shop {
             signals: &self.signals,
             sellable: &self.sellable,
             titles: Titles::default(),
+            landing_url: "/c?card={id}",
             exploration: Exploration::new(&self.signals.engagement, None, NOW),
             sealer: None,
             rules: Some(&rules).filter(|_| self.document != Merchandising::default()),
@@ -144,7 +165,9 @@ fn listing(no: u32) -> Listing {
         themes: None,
         groups: [0; 2],
         sketch: Sketch::default(),
-        title: Sketch::default(),
+        title: Default::default(),
+        descriptors: Default::default(),
+        size: Default::default(),
         interests: Default::default(),
         public_interest_count: 0,
         summary: Arc::new(ProductSummary { text, ..ProductSummary::default() }),

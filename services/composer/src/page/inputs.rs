@@ -1,13 +1,14 @@
 //! What every stage of a page reads, and the page's shape as the request and the layout give it.
 
 use vitrine_directory::attribution::Sealer;
-use vitrine_domain::Time;
+use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::merchandising::{Action, Layout, LayoutRow, Rule, Source};
-use vitrine_domain::page::PageRequest;
 use vitrine_domain::page::titles::Titles;
+use vitrine_domain::page::{PageRequest, RowKind};
 use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf};
 use vitrine_domain::snapshot::signals::Signals;
+use vitrine_domain::{ProductNo, Time};
 
 use super::exploration::Exploration;
 use crate::long_tail::LongTail;
@@ -28,6 +29,7 @@ pub struct Inputs<'a> {
     pub signals: &'a Signals,
     pub sellable: &'a Sellable,
     pub titles: Titles<'a>,
+    pub landing_url: &'a str,
     pub exploration: Exploration<'a>,
     /// It is `None` in a shop that does not record engagement.
     pub sealer: Option<Sealer>,
@@ -40,6 +42,11 @@ impl<'a> Inputs<'a> {
     /// Returns how many rows the page has besides the row of articles.
     pub fn rows(&self) -> usize {
         self.rows_asked_for() - usize::from(self.has_article_row())
+    }
+
+    /// Returns whether the request or a layout says how many rows it wants.
+    pub fn asks_for_rows(&self) -> bool {
+        self.request.carousels > 0 || self.layout().is_some()
     }
 
     pub fn slots(&self) -> usize {
@@ -78,6 +85,27 @@ impl<'a> Inputs<'a> {
         self.layout().map_or(&[], |layout| &layout.rows)
     }
 
+    /// Returns how many of the page's rows the layout gives to collection cards.
+    pub fn rows_of_cards(&self) -> usize {
+        let rows = self.layout_rows().iter().take(self.rows());
+        rows.filter(|row| row.source == Source::Kind(RowKind::Collections)).count()
+    }
+
+    /// Returns whether the shop has too little history for a model, so that pages lean on its catalogue.
+    pub fn is_young(&self) -> bool {
+        self.signals.learned.trees.is_empty()
+    }
+
+    /// Returns whether a page may put the card before a shopper of these departments without a rule's say.
+    pub fn may_offer(&self, card: &CollectionCard, departments: Departments) -> bool {
+        card.is_offered && departments.admit(card.department) && !self.has_expired(card)
+    }
+
+    /// Returns how many products a card of those like this one would lead to.
+    pub fn count_like(&self, product: ProductNo) -> usize {
+        self.signals.similarity.like(product).filter(|no| self.sellable.contains(*no)).count()
+    }
+
     /// Returns what rules multiply a card's score by, which is 0 for a hidden card.
     pub fn card_factor(&self, card: &CollectionCard) -> f32 {
         self.rules.map_or(1.0, |rules| ActiveRules::factor(rules.of_card(card)))
@@ -105,6 +133,6 @@ impl<'a> Inputs<'a> {
     }
 
     fn layout(&self) -> Option<&'a Layout> {
-        self.rules?.layout
+        self.rules.map_or_else(|| Layout::built_in(&self.request.layout), |rules| rules.layout)
     }
 }

@@ -1,5 +1,6 @@
 //! A page is a pipeline of pure stages over what the legs gave. Each stage has a folder.
 
+mod card_mix;
 mod collection;
 pub mod diagnosis;
 pub mod exploration;
@@ -15,7 +16,7 @@ mod scoring;
 mod sources;
 pub mod visit;
 
-use vitrine_domain::page::Carousel;
+use vitrine_domain::page::Page;
 use vitrine_relevance::UserFeatures;
 
 use self::gate::Gate;
@@ -31,9 +32,10 @@ struct Draft<'a> {
     rows: Vec<Row<'a>>,
 }
 
-pub fn compose(inputs: &Inputs, visit: &Visit) -> Vec<Carousel> {
+pub fn compose(inputs: &Inputs, visit: &Visit) -> Page {
     let Draft { user, scored, rows } = lay_out(inputs, visit);
-    render::carousels(inputs, &user, &scored, &rows)
+    let carousels = render::carousels(inputs, &user, &scored, &rows);
+    Page { carousels, degraded: Vec::new(), warnings: render::warnings(inputs, &rows) }
 }
 
 fn lay_out<'a>(inputs: &'a Inputs<'a>, visit: &'a Visit) -> Draft<'a> {

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use vitrine_domain::catalog::style::Style;
 use vitrine_domain::page::related::Related;
 use vitrine_domain::snapshot::shelf::Listing;
-use vitrine_domain::snapshot::signals::{ProductSignals, Signals};
-use vitrine_domain::{ProductKey, ProductNo, keep_best};
+use vitrine_domain::snapshot::signals::{Neighbour, ProductSignals, Signals};
+use vitrine_domain::{ProductKey, ProductNo};
 use vitrine_relevance::CatalogView;
 
 use super::gate::Gate;
@@ -15,10 +16,8 @@ use super::visit::Visit;
 
 /// Only this many of the given products are compared with others.
 const COMPARED: usize = 10;
-/// Besides the top products of their interests, the given products are compared with this many popular products.
-const POPULAR: usize = 1_000;
-/// Sketches of titles with no word in common can overlap by less than this.
-const CHANCE_OVERLAP: f32 = 0.25;
+/// Where too few products read like the given ones, their facets find more. Those score less by this factor.
+const BY_FACETS: f32 = 1e-3;
 
 type Scores = HashMap<ProductNo, f32>;
 
@@ -31,49 +30,71 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
             given.push(listing);
         }
     }
-    let best = |scores: Scores| {
-        let admitted = scores.into_iter().filter(|(no, score)| *score > 0.0 && gate.admits(*no));
+    let best = |scores: &Scores| -> Vec<_> {
+        let admitted = scores.iter().filter(|(no, score)| **score > 0.0 && gate.admits(**no));
         let mut listed: Vec<(f32, &Listing)> =
-            admitted.filter_map(|(no, score)| Some((score, gate.listing(no)?))).collect();
+            admitted.filter_map(|(no, score)| Some((*score, gate.listing(*no)?))).collect();
         // Among equals, the shelf has the more popular first.
         let place = |listing: &Listing| *inputs.shelf.slots.get(listing.no.index()).unwrap_or(&u32::MAX);
-        keep_best(&mut listed, limit, |a, b| b.0.total_cmp(&a.0).then_with(|| place(a.1).cmp(&place(b.1))));
-        listed.iter().map(|(_, listing)| listing.summary.in_locale(&inputs.request.locale)).collect()
+        listed.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| place(a.1).cmp(&place(b.1))));
+        // The given product's own colours are left out only if the catalogue says that they are that.
+        let declared =
+            given.iter().map(|it| it.descriptors.style).filter(|style| style.has_declared_colour());
+        let mut styles: HashSet<u32> = declared.filter_map(Style::shared).collect();
+        listed.retain(|(_, listing)| {
+            listing.descriptors.style.shared().is_none_or(|style| styles.insert(style))
+        });
+        listed
+            .iter()
+            .take(limit)
+            .map(|(_, listing)| listing.summary.in_locale(&inputs.request.locale))
+            .collect()
     };
+    let compared = &given[..given.len().min(COMPARED)];
+    let mut alike = by_text(inputs.signals, compared);
+    let mut similar = best(&alike);
+    if similar.len() < limit {
+        add_by_facets(&mut alike, inputs, compared);
+        similar = best(&alike);
+    }
     Related {
-        also_viewed: best(neighbours(inputs.signals, &given, |product| &product.viewed_next)),
-        bought_together: best(neighbours(inputs.signals, &given, |product| &product.bought_with)),
-        similar: best(similar(inputs, &given[..given.len().min(COMPARED)])),
+        also_viewed: best(&neighbours(inputs.signals, &given, |product| &product.viewed_next)),
+        bought_together: best(&neighbours(inputs.signals, &given, |product| &product.bought_with)),
+        similar,
         degraded: Vec::new(),
     }
 }
 
 fn neighbours(signals: &Signals, given: &[&Listing], list: fn(&ProductSignals) -> &Range<u32>) -> Scores {
+    let products = given.iter().filter_map(|listing| signals.of(listing.no));
+    summed(products.flat_map(|product| signals.related(list(product))))
+}
+
+fn by_text(signals: &Signals, given: &[&Listing]) -> Scores {
+    summed(given.iter().flat_map(|listing| signals.similarity.products.of(listing.no)))
+}
+
+fn summed<'a>(neighbours: impl Iterator<Item = &'a Neighbour>) -> Scores {
     let mut scores = Scores::default();
-    for product in given.iter().filter_map(|listing| signals.of(listing.no)) {
-        for neighbour in signals.related(list(product)) {
-            *scores.entry(neighbour.no()).or_default() += neighbour.weight();
-        }
-    }
+    neighbours.for_each(|neighbour| *scores.entry(neighbour.no()).or_default() += neighbour.weight());
     scores
 }
 
-fn similar(Inputs { shelf, .. }: &Inputs, given: &[&Listing]) -> Scores {
+/// Adds the top products of the given products' interests, within their departments.
+fn add_by_facets(scores: &mut Scores, Inputs { shelf, .. }: &Inputs, given: &[&Listing]) {
     let interests = given.iter().flat_map(|listing| &listing.interests);
-    let of_cards = interests.clone().flat_map(|id| shelf.cards_of(*id)).flat_map(|card| &card.top_products);
-    let of_private = interests.filter_map(|id| shelf.private_top_products.get(id)).flatten();
-    let top_products = of_cards.chain(of_private).filter_map(|no| shelf.listing(*no));
-    let mut scores = Scores::default();
-    for other in top_products.chain(shelf.listings.iter().take(POPULAR)) {
-        scores.entry(other.no).or_insert_with(|| given.iter().map(|listing| likeness(listing, other)).sum());
+    for other in interests.flat_map(|id| shelf.top_products(*id)).filter_map(|no| shelf.listing(*no)) {
+        let likeness = || given.iter().map(|listing| likeness(listing, other)).sum::<f32>();
+        scores.entry(other.no).or_insert_with(|| BY_FACETS * likeness());
     }
-    scores
 }
 
 /// Returns the Jaccard similarity of the interests, plus that of the title words.
 fn likeness(one: &Listing, other: &Listing) -> f32 {
+    if !one.descriptors.department.admit(other.descriptors.department) {
+        return 0.0;
+    }
     let shared = one.interests.iter().filter(|interest| other.matches(**interest)).count();
     let all = (one.interests.len() + other.interests.len() - shared).max(1);
-    let words = one.title.overlap(other.title);
-    if shared == 0 && words < CHANCE_OVERLAP { 0.0 } else { shared as f32 / all as f32 + words }
+    shared as f32 / all as f32 + one.title.overlap(other.title)
 }

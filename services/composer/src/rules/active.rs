@@ -48,7 +48,7 @@ impl<'a> ActiveRules<'a> {
         let own = running.zip(assignment).map(|(experiment, it)| (experiment, usize::from(it.arm)));
         let arm = arm.map(|(experiment, arm)| (&document.experiments[experiment], arm)).or(own);
         let arm = arm.and_then(|(experiment, arm)| Some((experiment, experiment.arms.get(arm)?)));
-        let of_arm = arm.and_then(|(_, arm)| find(&document.layouts, &arm.layout));
+        let of_arm = arm.and_then(|(_, arm)| index.resolved.layout_with_id(&arm.layout));
         let may_show =
             |layout: &&Layout| (request.for_staff && request.preview) || index.resolved.is_live(layout, now);
         let layout = of_arm.or_else(|| index.resolved.layout(&request.layout, now).filter(may_show));

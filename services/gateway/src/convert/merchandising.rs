@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use vitrine_domain::catalog::theme::{Collection, Filter};
 use vitrine_domain::merchandising::{
-    Banner, Campaign, Layout, LayoutRow, Localised, Merchandising, Problem, Problems, Revision, Source,
+    Banner, Campaign, FacetEdit, Layout, LayoutRow, Localised, Merchandising, Problem, Problems, Revision,
+    Source, TitleEdit,
 };
 use vitrine_domain::page::RowKind;
 use vitrine_proto::v1 as pb;
@@ -23,6 +24,8 @@ pub fn merchandising(document: Merchandising) -> pb::Merchandising {
         collections: document.collections.into_iter().map(collection).collect(),
         campaigns: document.campaigns.into_iter().map(campaign).collect(),
         experiments: document.experiments.into_iter().map(experiment).collect(),
+        facets: document.facets.into_iter().map(facet_edit).collect(),
+        titles: document.titles.into_iter().map(title_edit).collect(),
     }
 }
 
@@ -34,6 +37,8 @@ pub fn read_merchandising(problems: &mut Problems, document: pb::Merchandising) 
         collections: problems.each("collections", document.collections, read_collection),
         campaigns: problems.each("campaigns", document.campaigns, read_campaign),
         experiments: document.experiments.into_iter().map(read_experiment).collect(),
+        facets: document.facets.into_iter().map(read_facet_edit).collect(),
+        titles: document.titles.into_iter().map(read_title_edit).collect(),
     }
 }
 
@@ -156,4 +161,22 @@ fn read_campaign(problems: &mut Problems, campaign: pb::Campaign) -> Campaign {
     let start = parse(problems, "start", &start);
     let end = parse(problems, "end", &end);
     Campaign { id, name, start, end, layout, replaces, paused }
+}
+
+fn facet_edit(FacetEdit { id, public, name }: FacetEdit) -> pb::FacetEdit {
+    let (name, names) = localised(name);
+    pb::FacetEdit { id, public, name, names }
+}
+
+fn read_facet_edit(pb::FacetEdit { id, public, name, names }: pb::FacetEdit) -> FacetEdit {
+    FacetEdit { id, public, name: read_localised(name.trim().into(), names) }
+}
+
+fn title_edit(TitleEdit { id, text }: TitleEdit) -> pb::TitleEdit {
+    let (text, texts) = localised(text);
+    pb::TitleEdit { id, text, texts }
+}
+
+fn read_title_edit(pb::TitleEdit { id, text, texts }: pb::TitleEdit) -> TitleEdit {
+    TitleEdit { id, text: read_localised(text, texts) }
 }

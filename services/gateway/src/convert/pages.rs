@@ -18,6 +18,7 @@ pub fn page(page: Page) -> pb::ComposeHomeResponse {
     pb::ComposeHomeResponse {
         carousels: page.carousels.into_iter().map(carousel).collect(),
         degraded: page.degraded.iter().map(|leg| leg.name().into()).collect(),
+        warnings: page.warnings,
     }
 }
 

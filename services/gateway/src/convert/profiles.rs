@@ -9,6 +9,8 @@ use super::events::event_type;
 use super::timestamp;
 
 /// Both ids at once are refused, lest an erasure seem to cover two profiles and take one.
+const FACET_KIND: &str = "FACET_KIND_";
+
 pub fn read_shopper(visitor_id: &str, user_id: &str) -> Result<ShopperId> {
     let one = visitor_id.trim().is_empty() || user_id.trim().is_empty();
     let shopper = ShopperId::choose(visitor_id, user_id)?.filter(|_| one);
@@ -45,16 +47,21 @@ pub fn interest(interest: &Interest, label: String) -> pb::Interest {
 }
 
 fn facet(facet: &Facet) -> pb::Facet {
-    let kind = match facet {
-        Facet::Category(_) => pb::FacetKind::Category,
-        Facet::Brand(_) => pb::FacetKind::Brand,
-        Facet::Seller(_) => pb::FacetKind::Seller,
-        Facet::Attribute { .. } => pb::FacetKind::Attribute,
-        Facet::Price(_) => pb::FacetKind::Price,
-        Facet::Tag(_) => pb::FacetKind::Tag,
-        Facet::Word(_) => pb::FacetKind::Word,
-    };
-    pb::Facet { kind: kind.into(), value: facet.value() }
+    pb::Facet { kind: facet_kind(facet.kind()).into(), value: facet.value() }
+}
+
+/// `kind` is as [`Facet::kind`] gives it.
+pub fn facet_kind(kind: &str) -> pb::FacetKind {
+    let named = |it: &pb::FacetKind| it.as_str_name()[FACET_KIND.len()..].eq_ignore_ascii_case(kind);
+    (1..).map_while(|number| pb::FacetKind::try_from(number).ok()).find(named).unwrap_or_default()
+}
+
+/// Returns an empty string for no kind.
+pub fn read_facet_kind(number: i32) -> Result<String> {
+    Ok(match pb::FacetKind::try_from(number).map_err(|_| Error::invalid("kind is unknown"))? {
+        pb::FacetKind::Unspecified => String::new(),
+        kind => kind.as_str_name()[FACET_KIND.len()..].to_lowercase(),
+    })
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Finding products and interests by name.
 
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
-use vitrine_domain::{Error, Result};
+use vitrine_domain::Result;
 use vitrine_proto::v1 as pb;
 
 use crate::call::{Call, ask};
@@ -22,10 +22,7 @@ pub async fn products(call: Call, request: pb::FindProductsRequest) -> Result<pb
 
 pub async fn interests(call: Call, request: pb::FindInterestsRequest) -> Result<pb::FindInterestsResponse> {
     let shop = call.shop(&request.shop)?;
-    let kind = match pb::FacetKind::try_from(request.kind).map_err(|_| Error::invalid("kind is unknown"))? {
-        pb::FacetKind::Unspecified => String::new(),
-        kind => kind.as_str_name().trim_start_matches("FACET_KIND_").to_lowercase(),
-    };
+    let kind = profiles::read_facet_kind(request.kind)?;
     let ids = request.ids.iter().map(|id| id.parse()).collect::<Result<_>>()?;
     let lookup = Lookup { text: request.text, ids, limit: request.limit as usize };
     lookup.check()?;

@@ -21,3 +21,4 @@ pub mod profiles;
 pub mod related;
 pub mod shopify;
 mod spreadsheet;
+pub mod wording;

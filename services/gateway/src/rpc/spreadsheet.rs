@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use vitrine_domain::page::titles::Titles;
 use vitrine_domain::{Result, ShopId, limits};
 use vitrine_engagement::report::{Cursor, Query};
 
@@ -37,7 +38,8 @@ pub async fn report(call: &Call, shop: &ShopId, query: Query) -> Result<ReportRe
 async fn card_titles(call: &Call, shop: &ShopId) -> Result<HashMap<String, String>> {
     let shelf = ask!(call, cards.shelf(shop, None)).await?.unwrap_or_default();
     let settings = call.directory().shop(shop)?;
-    let titles = settings.titles("");
+    let resolved = call.directory().resolved_document(shop).unwrap_or_default();
+    let titles = Titles::new(&settings, Some(&resolved.wording), &shelf.language, "");
     let collections =
         shelf.cards.iter().map(|card| (card.id, titles.themed(&shelf.theme_of(card).theme, &card.label)));
     let articles = shelf.articles.cards.iter().map(|article| (article.id, article.title.clone()));

@@ -1,6 +1,7 @@
 //! Parses a file's row into a catalogue row.
 
 use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_platforms::markup::without_entities;
 
 use crate::Options;
 use crate::row::Field;
@@ -14,7 +15,7 @@ pub fn parse(cells: Cells, options: &Options) -> Result<CatalogRow, RowError> {
         group_id: cells.id(Field::GroupId)?.into(),
         url: cells.text(Field::Url).into(),
         locale: options.locale.as_deref().unwrap_or(cells.text(Field::Locale)).into(),
-        ..CatalogRow::new(cells.id(Field::Id)?, cells.text(Field::Title))
+        ..CatalogRow::new(cells.id(Field::Id)?, without_entities(cells.text(Field::Title)))
     };
     let row =
         if text.locale.is_empty() { with_prices(with_details(text, cells)?, cells, options)? } else { text };
@@ -23,15 +24,16 @@ pub fn parse(cells: Cells, options: &Options) -> Result<CatalogRow, RowError> {
 }
 
 fn with_details(row: CatalogRow, cells: Cells) -> Result<CatalogRow, RowError> {
-    let tags = cells.text(Field::Tags).split([',', ';', '|']).map(str::trim).filter(|tag| !tag.is_empty());
+    let tags = without_entities(cells.text(Field::Tags));
+    let tags = tags.split([',', ';', '|']).map(str::trim).filter(|tag| !tag.is_empty());
     let mut attributes: Vec<_> =
-        cells.row.others().map(|(name, value)| (name.into(), value.into())).collect();
+        cells.row.others().map(|(name, value)| (name.into(), without_entities(value).into())).collect();
     attributes.sort();
     Ok(CatalogRow {
         sku: cells.id(Field::Sku)?.into(),
         handle: cells.text(Field::Handle).into(),
         category: cells.category(),
-        brand: cells.text(Field::Brand).into(),
+        brand: without_entities(cells.text(Field::Brand)).into(),
         seller: cells.text(Field::Seller).into(),
         in_stock: cells.word(Field::Availability, &words::AVAILABILITY)?,
         published: cells.word(Field::Published, &words::PUBLISHED)?.unwrap_or(true),

@@ -1,6 +1,8 @@
 //! Reads the conventions that several platforms' exports share.
 
+use vitrine_domain::catalog::product::DESCRIPTION;
 use vitrine_notation::Numeral;
+use vitrine_platforms::markup;
 
 use crate::row::Field::{Category, Tags};
 use crate::row::Row;
@@ -26,6 +28,10 @@ pub fn availability(in_stock: bool) -> &'static str {
 /// Strips the apostrophe that platforms put before a number to make a spreadsheet keep it as text.
 pub fn unquoted(text: &str) -> &str {
     text.trim_start_matches('\'')
+}
+
+pub fn set_description(row: &mut Row, html: &str) {
+    row.add_attribute(DESCRIPTION, &markup::description(html));
 }
 
 /// Makes the deepest path the product's category, and the last level of each other path a tag.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use vitrine_domain::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::common::{is_no, is_positive, is_yes, set_categories, split_unescaped};
+use super::common::{is_no, is_positive, is_yes, set_categories, set_description, split_unescaped};
 use super::layout::{BLANK, Export, Layout, Translator};
 use super::parent::Parent;
 use crate::row::Field::*;
@@ -132,6 +132,7 @@ fn describe(exported: &Row, row: &mut Row) {
     if has_run_out(exported) {
         row.put(Availability, "out_of_stock");
     }
+    set_description(row, exported.first_of(&["description", "shortdescription"]));
     add_attributes(exported, row);
 }
 

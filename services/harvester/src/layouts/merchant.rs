@@ -2,6 +2,7 @@
 
 use vitrine_notation::is_digits;
 
+use super::common::set_description;
 use super::layout::{BLANK, Layout, Translator};
 use crate::row::CATALOG_FIELDS;
 use crate::row::Field::*;
@@ -55,6 +56,7 @@ impl Translator for Items {
             }
             _ => return Err("sale_price_effective_date is not two ISO 8601 dates with a / between".into()),
         }
+        set_description(row, exported.other("description"));
         row.keep_others(exported, |key| !NOT_ATTRIBUTES.contains(&key));
         Ok(())
     }

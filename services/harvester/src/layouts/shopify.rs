@@ -4,7 +4,7 @@
 
 use vitrine_platforms::shopify::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
 
-use super::common::{availability, is_positive, is_yes, unquoted};
+use super::common::{availability, is_positive, is_yes, set_description, unquoted};
 use super::layout::{BLANK, Layout, Translator};
 use super::parent::Parent;
 use crate::row::Field::*;
@@ -100,6 +100,7 @@ fn describe_product(exported: &Row, row: &mut Row) {
     if !(status.is_empty() || is_yes(status)) {
         row.put(Published, "false");
     }
+    set_description(row, exported.first_of(&["body(html)", "description"]));
     row.add_attribute("gender", exported.other("googleshopping/gender"));
     row.add_attribute("age_group", exported.other("googleshopping/agegroup"));
     for (name, value) in exported.others() {

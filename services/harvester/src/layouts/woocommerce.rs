@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use vitrine_domain::Result;
 
-use super::common::{is_yes, set_categories, split_unescaped, unquoted};
+use super::common::{is_yes, set_categories, set_description, split_unescaped, unquoted};
 use super::layout::{BLANK, Export, Layout, Translator};
 use super::parent::Parent;
 use crate::row::Field::*;
@@ -105,6 +105,10 @@ fn describe(exported: &Row, row: &mut Row) {
     let back_orders = exported.first_of(&["backordersallowed?", "backordersallowed"]);
     if is_yes(back_orders) || back_orders.eq_ignore_ascii_case("notify") {
         row.put(Availability, "backorder");
+    }
+    // A variation's description says how it differs, and its parent's what it is.
+    if !has_type(exported, "variation") {
+        set_description(row, exported.first_of(&["description", "shortdescription"]));
     }
     add_attributes(exported, row);
 }

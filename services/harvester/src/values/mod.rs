@@ -5,6 +5,7 @@ mod conventions;
 use vitrine_domain::catalog::product::category_levels;
 use vitrine_domain::{Amount, CardId, Currency, Time, limits};
 use vitrine_notation::{Numeral, ParsedTime, currency, is_digits};
+use vitrine_platforms::markup::without_entities;
 
 use crate::DecimalMark;
 use crate::row::{Field, Row};
@@ -124,7 +125,7 @@ impl<'a> Cells<'a> {
             [first, ..] if first.contains('>') => first.clone(),
             levels => levels.join(">"),
         });
-        let path = listed.as_deref().unwrap_or(text);
+        let path = &*without_entities(listed.as_deref().unwrap_or(text));
         let is_dotted_code =
             path.bytes().all(|letter| letter.is_ascii_lowercase() || b"._".contains(&letter));
         match &self.conventions.options.category_separator {

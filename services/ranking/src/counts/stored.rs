@@ -11,7 +11,7 @@ use super::{Counts, ProductCounts, Rate};
 
 const PRODUCTS_PER_PART: usize = 1_000;
 
-message!(ProductCounts => ProductCounts { key, series, returns, viewed_next, bought_with });
+message!(ProductCounts => ProductCounts { key, series, returns, reorders, viewed_next, bought_with });
 message!(Rate => Rate { hits, trials });
 
 impl Counts {

@@ -58,7 +58,8 @@ impl<'a> Wiring<'a> {
         let snapshots = Backends::snapshots(config)?;
         let directory = backends.directory(config, tasks).await?;
         let holds_catalogs = config.mesh.roles.is_empty() || config.mesh.is_called();
-        let catalogs = holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone(), &config.shops));
+        let catalogs =
+            holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone(), Some(directory.clone())));
         if let Some(catalogs) = &catalogs {
             // Events are stamped, and facts counted, against the whole catalogue.
             retry_forever("reading the catalogue log", || catalogs.catch_up()).await;

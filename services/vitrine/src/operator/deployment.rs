@@ -47,10 +47,7 @@ impl Deployment {
     pub(super) async fn advance_counts(&self, state: State, cut: Option<&Positions>) -> Result<State> {
         let tasks = Tasks::default();
         let log = &self.stores.log;
-        let catalogs = self
-            .catalogs
-            .clone()
-            .unwrap_or_else(|| Catalogs::follow(&tasks, log.clone(), &Default::default()));
+        let catalogs = self.catalogs.clone().unwrap_or_else(|| Catalogs::follow(&tasks, log.clone(), None));
         let counted = async {
             catalogs.catch_up().await?;
             state.count_facts(log.as_ref(), &catalogs, cut).await

@@ -15,7 +15,7 @@ use vitrine_domain::{CardId, Currency, InterestId, ProductKey, ProductNo, Result
 use vitrine_runtime::changes::{Changes, Cursor};
 
 use crate::Outcome;
-use crate::lookup::{FoundInterest, FoundProduct, Lookup};
+use crate::lookup::{FacetQuery, FoundFacet, FoundInterest, FoundProduct, Lookup};
 use crate::shopify::CatalogWebhook;
 use crate::stock::Stock;
 
@@ -68,6 +68,9 @@ pub trait Cards: Send + Sync {
         kind: &str,
     ) -> Result<Vec<FoundInterest>>;
 
+    /// Returns the largest facets of each kind.
+    async fn find_facets(&self, shop: &ShopId, query: FacetQuery) -> Result<Vec<FoundFacet>>;
+
     /// Returns the matching collection cards, best first.
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>>;
 
@@ -98,13 +101,15 @@ pub struct StoreEdit {
     pub remove: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CatalogCounts {
     pub products: u32,
     pub variants: u32,
     pub sellable: u32,
     pub collection_cards: u32,
     pub currency: Option<Currency>,
+    /// The language of the latest shelf, or an empty string.
+    pub language: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

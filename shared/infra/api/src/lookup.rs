@@ -40,3 +40,30 @@ pub struct FoundInterest {
     pub label: String,
     pub products: u32,
 }
+
+/// Every part that is given must match.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct FacetQuery {
+    pub kind: String,
+    /// The key of a group, whose members to list.
+    pub within: String,
+    pub text: String,
+    /// The most facets of each kind, or 0 for the default.
+    pub limit: usize,
+    pub with_private_values: bool,
+}
+
+/// One facet, or a group of them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct FoundFacet {
+    pub id: String,
+    pub kind: String,
+    pub name: String,
+    pub is_public: bool,
+    pub is_locked: bool,
+    pub suits_titles: bool,
+    /// A single facet has products, and a group has values and examples.
+    pub products: u32,
+    pub values: u32,
+    pub examples: Vec<String>,
+}

@@ -4,6 +4,7 @@ mod analytics;
 pub mod discount;
 pub mod ga4;
 mod json;
+pub mod markup;
 pub mod segment;
 pub mod shopify;
 

@@ -166,6 +166,11 @@ impl InterestId {
         Self(hash & !Self::DEPTH_MASK | (depth as u64).min(Self::DEPTH_MASK))
     }
 
+    /// Returns the short hash by which a listing names its category or its brand.
+    pub fn group(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
     /// Returns how narrow the interest is: its category levels plus its other facets.
     pub fn depth(self) -> usize {
         (self.0 & Self::DEPTH_MASK) as usize

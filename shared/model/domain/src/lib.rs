@@ -17,6 +17,7 @@ pub mod shop;
 pub mod shopper;
 pub mod snapshot;
 pub mod spreadsheet;
+pub mod text;
 pub mod time;
 
 pub use error::{Error, ErrorKind, Result};

@@ -6,6 +6,8 @@ pub const MESSAGE_BYTES: usize = 16 << 20;
 pub const ID_BYTES: usize = 256;
 pub const TEXT_BYTES: usize = 2_000;
 pub const URL_BYTES: usize = 4_096;
+/// A product keeps this much of its description, whose start says what the product is.
+pub const DESCRIPTION_CHARS: usize = 500;
 
 pub const LIVE_EVENTS_PER_BATCH: usize = 1_000;
 pub const IMPORTED_EVENTS_PER_BATCH: usize = 10_000;
@@ -31,6 +33,7 @@ pub const RULES: usize = 5_000;
 pub const BANNERS: usize = 500;
 pub const CAMPAIGNS: usize = 200;
 pub const EXPERIMENTS: usize = 100;
+pub const FACET_EDITS: usize = 5_000;
 pub const ARMS: usize = 8;
 
 pub const CAROUSELS: usize = 10;

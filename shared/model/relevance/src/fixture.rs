@@ -30,7 +30,9 @@ impl Shop {
             themes: None,
             groups: [0; 2],
             sketch: Sketch::default(),
-            title: Sketch::default(),
+            title: Default::default(),
+            descriptors: Default::default(),
+            size: Default::default(),
             interests: Default::default(),
             public_interest_count: 0,
             summary: Default::default(),
@@ -40,6 +42,7 @@ impl Shop {
             popularity: 0.0,
             surge: 0.0,
             loyalty: 0.0,
+            rebuy: 0.0,
             conversion: 1.0,
             clicks: 1.0,
             viewed_next: 0..0,
@@ -63,7 +66,7 @@ impl Shop {
     }
 }
 
-pub fn append(all: &mut Vec<Neighbour>, neighbours: &[(u32, f32)]) -> Range<u32> {
+fn append(all: &mut Vec<Neighbour>, neighbours: &[(u32, f32)]) -> Range<u32> {
     let start = all.len() as u32;
     all.extend(neighbours.iter().map(|(no, weight)| Neighbour::new(ProductNo(*no), *weight)));
     start..all.len() as u32

@@ -1,7 +1,9 @@
 //! What sources and features know of a shopper: their products as the shop lists them, and their interests.
 
+use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::shopper::affinity::{Affinity, Strength, affinities};
 use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{InterestId, keep_best};
 
 use crate::catalog::CatalogView;
@@ -10,6 +12,8 @@ use crate::shopper::{Interaction, Shopper};
 /// Interests come from this many of the shopper's strongest products.
 const PRODUCTS_FOR_INTERESTS: usize = 10;
 const INTERESTS: usize = 12;
+/// A shopper has no department if fewer than one in this many of their products do.
+const MOSTLY_UNISEX: usize = 5;
 /// This many of the products looked at last bring their related products.
 pub const LATEST: usize = 6;
 
@@ -30,6 +34,8 @@ pub struct UserFeatures<'a> {
     pub interests: Vec<Affinity>,
     /// The public interests are also ranked by themselves, since only they have cards.
     pub public_interests: Vec<Affinity>,
+    /// The departments of the shopper's products, and those that this shop's shoppers go on to from them.
+    pub departments: Departments,
 }
 
 impl<'a> UserFeatures<'a> {
@@ -51,13 +57,25 @@ impl<'a> UserFeatures<'a> {
         } else {
             interests.clone()
         };
-        Self { shopper, history, latest, interests, public_interests }
+        let departments = departments(&history, catalog.signals());
+        Self { shopper, history, latest, interests, public_interests, departments }
     }
 
     /// Returns the products that were bought or put in a cart, strongest first.
     pub fn chosen(&self) -> impl Iterator<Item = HistoryItem<'a>> {
         self.history.iter().copied().filter(|item| item.interaction.orders + item.interaction.carts > 0)
     }
+}
+
+fn departments(history: &[HistoryItem], signals: &Signals) -> Departments {
+    let of_each = history.iter().map(|item| item.listing.descriptors.department);
+    let in_one = of_each.clone().filter(|department| *department != Departments::NONE).count();
+    if in_one * MOSTLY_UNISEX < history.len() {
+        return Departments::NONE;
+    }
+    let own = of_each.fold(Departments::NONE, |all, department| all | department);
+    let crossings = Departments::EACH.into_iter().zip(signals.crossings);
+    crossings.filter(|(from, _)| own.has(*from)).fold(own, |all, (_, to)| all | to)
 }
 
 fn best_interests(items: &[HistoryItem], interests_of: fn(&Listing) -> &[InterestId]) -> Vec<Affinity> {

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use vitrine_api::stock::Stock;
+use vitrine_domain::catalog::descriptors::Descriptors;
 use vitrine_domain::catalog::poll::PolledCard;
 use vitrine_domain::catalog::product::{Observation, Product, Variant};
 use vitrine_domain::engagement::{Day, Mixcard};
@@ -17,7 +18,8 @@ use crate::facets::ProductFacets;
 use crate::variants::{VariantIndex, offer};
 use crate::{Change, Entry, ItemStore, Table};
 
-const PRICE_CHANGES_AT_ONCE: usize = 500;
+/// Writers hold the lock for this many products at a time.
+const PRODUCTS_AT_ONCE: usize = 500;
 /// A smaller catalogue is not worth compressing.
 const MIN_PRODUCTS_TO_COMPRESS: u32 = 1_024;
 const COMPRESSION_SAMPLE: u32 = 200;
@@ -39,14 +41,15 @@ pub struct Catalog {
     /// The counts that release 0.1.0 kept in this log. Ranking adds them to its own.
     pub pages_served: BTreeMap<Day, u64>,
     pub stock: Arc<Stock>,
-    /// This counter rises whenever a product sells out or comes back.
+    /// This counter rises whenever a product, or one of its sizes, sells out or comes back.
     pub stock_revision: u64,
     pub(crate) memos: HashMap<String, Box<[u8]>>,
     /// Maps a page's URL to its product, since a page and a feed may give one product different ids.
     pages: HashMap<ProductKey, ProductNo>,
     /// Only a collector looks up a feed's product by URL, so a shop with none leaves those out of `pages`.
     pub(crate) has_no_collector: bool,
-    pub(crate) facet_settings: FacetSettings,
+    /// The next product whose facets must be chosen again, since the public ones have changed.
+    outdated_from: Option<u32>,
     /// The latest stock update of each variant. Updates are kept apart from products, since compaction may
     /// reorder the two.
     stock_updates: HashMap<ProductKey, Observation>,
@@ -113,7 +116,7 @@ impl Catalog {
     /// Applies the sales and launches that are due, a bounded number at a time. Returns whether more are.
     pub fn advance(&mut self, now: Time) -> bool {
         self.priced_at = self.priced_at.max(now);
-        for _ in 0..PRICE_CHANGES_AT_ONCE {
+        for _ in 0..PRODUCTS_AT_ONCE {
             let Some(&(due, no)) = self.price_changes.first().filter(|(due, _)| *due <= now) else {
                 return false;
             };
@@ -130,6 +133,24 @@ impl Catalog {
             }
         }
         true
+    }
+
+    /// Puts the settings in force. A product keeps only so many facets, the public ones first, so each must then
+    /// choose again. This does that for a bounded number, and returns whether more are left.
+    pub(crate) fn publish_facets(&mut self, settings: &Arc<FacetSettings>) -> bool {
+        if self.table.interests.publish(settings) {
+            self.outdated_from = Some(0);
+        }
+        let Some(start) = self.outdated_from else { return false };
+        let end = start + PRODUCTS_AT_ONCE as u32;
+        for no in (start..end).map(ProductNo) {
+            if let Some(entry) = self.table.get(no) {
+                self.put(&entry.product());
+            }
+        }
+        self.outdated_from = Some(end).filter(|end| (*end as usize) < self.table.number_bound());
+        self.table.revision += u64::from(self.outdated_from.is_none());
+        self.outdated_from.is_some()
     }
 
     pub fn apply(&mut self, change: Change) {
@@ -167,12 +188,13 @@ impl Catalog {
             Change::Cleared => {
                 // The `Stock` is emptied in place, since other services hold it and follow its position.
                 self.stock.edit(|sellable| sellable.0.clear());
+                let facet_settings = self.table.interests.settings().clone();
                 *self = Self {
                     stock: self.stock.clone(),
                     has_no_collector: self.has_no_collector,
-                    facet_settings: std::mem::take(&mut self.facet_settings),
                     ..Self::default()
                 };
+                self.table.interests.publish(&facet_settings);
             }
             Change::Currency(currency) => {
                 self.table.currency = Some(currency);
@@ -212,7 +234,9 @@ impl Catalog {
             dates.chain([product.published_at]).flatten().filter(|date| *date > self.priced_at).min();
         self.price_changes.extend(next_change.map(|date| (date, no)));
 
+        let descriptors = Descriptors::of(&launched, &orderable);
         let mut revision = self.table.revision + 1;
+        let mut has_new_text = true;
         if let Some(old) = self.table.entries.slot_mut(no.index()).take() {
             let old_product = old.product();
             if (old.price(), old.regular_price(), old.published) == (price, regular_price, published)
@@ -220,29 +244,29 @@ impl Catalog {
             {
                 revision = old.revision;
             }
+            has_new_text = old.published != published || text_of(&old_product) != text_of(product);
+            self.stock_revision += u64::from(old.descriptors != descriptors);
             self.unindex(no, &old, &old_product);
-            self.remove_aliases(no, &old_product, product);
+            self.table.remove_aliases(no, &old_product, product);
         }
         self.table.revision = self.table.revision.max(revision);
+        self.table.text_revision += u64::from(has_new_text);
         self.table.products += u32::from(!product.variants.is_empty());
         self.table.variants += product.variants.len() as u32;
-        for (alias, is_variant_id) in aliases(product).filter(|(alias, _)| *alias != key) {
-            if self.table.alias(alias).is_none_or(|owner| is_variant_id && owner != no) {
-                Arc::make_mut(&mut self.table.aliases).insert(alias, no);
-            }
-        }
+        self.table.add_aliases(no, product);
         if !product.variants.is_empty() && (product.collected || !self.has_no_collector) {
             self.pages.extend(page_key(&product.url).zip(Some(no)));
         }
-        let settings = &self.facet_settings;
+        let settings = self.table.interests.settings();
         let product_facets = if product.variants.is_empty() {
             ProductFacets::default()
         } else {
             ProductFacets::of(&launched, price, settings)
         };
-        let (interests, groups) = self.table.interests.add_product(&product_facets, published, settings);
+        let (interests, groups) = self.table.interests.add_product(&product_facets, published);
         let mut entry = Entry::new(product, &interests, groups, price, regular_price, &self.compression);
         entry.revision = revision;
+        entry.descriptors = descriptors;
         entry.published = published;
         if entry.is_large() {
             self.variant_indexes.insert(no, VariantIndex::new(&launched, &orderable, price, self.priced_at));
@@ -268,27 +292,6 @@ impl Catalog {
             self.pages.remove(&page);
         }
     }
-
-    /// Removes only those that the product has lost, since a change copies a map that a snapshot shares.
-    fn remove_aliases(&mut self, no: ProductNo, old: &Product, new: &Product) {
-        if aliases(old).eq(aliases(new)) {
-            return;
-        }
-        let kept: HashSet<ProductKey> = aliases(new).map(|(alias, _)| alias).collect();
-        for (alias, _) in aliases(old).filter(|(alias, _)| !kept.contains(alias)) {
-            if self.table.alias(alias) == Some(no) {
-                Arc::make_mut(&mut self.table.aliases).remove(&alias);
-            }
-        }
-    }
-}
-
-/// Returns each alias, and whether it is a variant's id, which outranks another product's SKU or handle.
-fn aliases(product: &Product) -> impl Iterator<Item = (ProductKey, bool)> {
-    let of_variants =
-        product.variants.iter().flat_map(|variant| [(&variant.id, true), (&variant.sku, false)]);
-    let names = of_variants.chain([(&product.handle, false)]).filter(|(name, _)| !name.is_empty());
-    names.map(|(name, is_variant_id)| (ProductKey::of(name), is_variant_id))
 }
 
 /// Returns the lowest selling price, and its regular price if that is higher.
@@ -300,6 +303,10 @@ fn cheapest<'a>(
     priced
         .min()
         .map_or((None, None), |(price, regular)| (Some(price), regular.filter(|regular| *regular > price)))
+}
+
+fn text_of(product: &Product) -> impl PartialEq {
+    (&product.title, &product.description, &product.category, &product.brand)
 }
 
 fn same_but_for_stock(old: &Product, new: &Product) -> bool {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use fsst::Compressor;
 use serde::Deserialize;
+use vitrine_domain::catalog::descriptors::Descriptors;
 use vitrine_domain::catalog::product::{Product, Translation};
 use vitrine_domain::catalog::summary::Texts;
 use vitrine_domain::{Amount, InterestId, ProductKey, Time, format, prefetch};
@@ -32,6 +33,7 @@ pub struct Entry {
     /// The table's revision at this product's last change.
     pub revision: u64,
     pub variants: u32,
+    pub descriptors: Descriptors,
     pub collected: bool,
     /// To the storefront, a product that is not published does not exist.
     pub published: bool,
@@ -85,7 +87,7 @@ impl fmt::Debug for Compression {
 }
 
 impl Entry {
-    /// Creates an entry whose `revision` and `published` are for the caller to set.
+    /// Creates an entry whose `revision`, `descriptors` and `published` are for the caller to set.
     pub(crate) fn new(
         product: &Product,
         interests: &[InterestNo],
@@ -122,6 +124,7 @@ impl Entry {
             text_bytes: NonZeroU16::new(text_bytes).filter(|_| is_large),
             key: ProductKey::of(&product.id),
             revision: 0,
+            descriptors: Descriptors::default(),
             variants: product.variants.len() as u32,
             collected: product.collected,
             published: false,
@@ -160,6 +163,14 @@ impl Entry {
 
     pub fn title(&self) -> String {
         self.read_text(|text| text.own.title.into())
+    }
+
+    pub fn brand(&self) -> String {
+        self.read_text(|text| text.own.brand.into())
+    }
+
+    pub fn has_category(&self) -> bool {
+        self.groups[0] != u8::MAX
     }
 
     pub fn title_and_brand(&self) -> String {

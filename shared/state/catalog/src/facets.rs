@@ -4,9 +4,9 @@ use smallvec::{SmallVec, smallvec};
 use vitrine_domain::catalog::interest::{Facet, PriceBand};
 use vitrine_domain::catalog::product::Product;
 use vitrine_domain::shop::FacetSettings;
-use vitrine_domain::{Amount, InterestId};
+use vitrine_domain::{Amount, InterestId, text};
 
-/// A product keeps at most this many tags, this many attribute values and this many title words.
+/// A product keeps at most this many tags, attribute values, title words and pairs of title words.
 const MAX_FACETS_PER_KIND: usize = 8;
 const LONGEST_VALUE: usize = 40;
 const DEEPEST_CATEGORY: usize = 5;
@@ -146,16 +146,26 @@ fn attributes(product: &Product, settings: &FacetSettings) -> Vec<Facet> {
     distinct(public.into_iter().chain(private).map(facet))
 }
 
+/// Returns the title's words, and then each pair of them that stand side by side.
 fn words(title: &str) -> Vec<Facet> {
-    let is_word = |word: &&str| {
-        word.chars().count() >= 3 && word.chars().all(char::is_alphabetic) && !is_one_of(STOP_WORDS, word)
+    let is_word = |word: &str| {
+        word.chars().count() >= 3 && !word.contains(char::is_numeric) && !STOP_WORDS.contains(&word)
     };
-    distinct(
-        title
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(is_word)
-            .map(|word| Facet::Word(word.to_lowercase())),
-    )
+    let title = title.to_lowercase();
+    let mut singles = Vec::new();
+    let mut pairs = Vec::new();
+    for clause in text::clauses(&title) {
+        let mut previous = None;
+        for word in clause {
+            let word = Some(word).filter(|word| is_word(word));
+            singles.extend(word);
+            pairs.extend(previous.zip(word));
+            previous = word;
+        }
+    }
+    let mut facets = distinct(singles.into_iter().map(|word| Facet::Word(word.into())));
+    facets.extend(distinct(pairs.into_iter().map(|(first, second)| Facet::Word([first, second].join(" ")))));
+    facets
 }
 
 fn distinct(facets: impl Iterator<Item = Facet>) -> Vec<Facet> {
@@ -219,6 +229,6 @@ mod tests {
     #[test]
     fn title_words_stand_in_for_a_category() {
         let product = Product { title: "SET OF 3 HEART Cookie-cutters, heart".into(), ..Product::default() };
-        assert_eq!(described(&product), ["heart", "cookie", "cutters"]);
+        assert_eq!(described(&product), ["heart", "cookie-cutters", "heart cookie-cutters"]);
     }
 }

@@ -12,6 +12,10 @@ use vitrine_domain::{Currency, InterestId};
 use crate::facets::{Conjunction, ProductFacets};
 use crate::paged::Paged;
 
+/// A catalogue makes no interest of a new pair of title words once it has this many. By then it has met all
+/// the common pairs.
+const MAX_PAIRS: usize = 100_000;
+
 /// An index into one process's [`Interests`]. It means nothing anywhere else.
 pub type InterestNo = u32;
 
@@ -22,6 +26,8 @@ pub struct Interests {
     facets: Arc<HashMap<InterestId, Arc<Facet>>>,
     /// How many categories end in each name, keyed by the name's hash.
     category_names: HashMap<u64, u32>,
+    pairs: usize,
+    settings: Arc<FacetSettings>,
 }
 
 #[derive(Debug, Clone)]
@@ -32,6 +38,8 @@ struct Slot {
     min_products: u8,
     is_word: bool,
     is_public: bool,
+    /// Whether the words say what a product is, and so can name a card.
+    is_kind: bool,
     interest: Arc<Interest>,
 }
 
@@ -41,12 +49,14 @@ impl Interests {
         &mut self,
         product_facets: &ProductFacets,
         is_published: bool,
-        settings: &FacetSettings,
     ) -> (Vec<InterestNo>, [Option<InterestNo>; 2]) {
         let ids: Vec<InterestId> = product_facets.facets.iter().map(Facet::id).collect();
         let number = |facets: &Conjunction| {
             let id = conjunction(facets.iter().map(|index| ids[*index]));
-            self.number(id).unwrap_or_else(|| {
+            self.number(id).or_else(|| {
+                if matches!(product_facets.facets[facets[0]], Facet::Word(_)) && id.depth() > 1 {
+                    self.pairs = Some(self.pairs + 1).filter(|pairs| *pairs <= MAX_PAIRS)?;
+                }
                 let known = Arc::make_mut(&mut self.facets);
                 let shared = |index: &usize| {
                     known
@@ -55,10 +65,10 @@ impl Interests {
                         .clone()
                 };
                 let facets = facets.iter().map(shared).collect();
-                self.create(Interest { id, facets }, settings)
+                Some(self.create(Interest { id, facets }))
             })
         };
-        let mut numbers: Vec<InterestNo> = product_facets.interests.iter().map(number).collect();
+        let mut numbers: Vec<InterestNo> = product_facets.interests.iter().filter_map(number).collect();
         numbers.iter().for_each(|no| self.prefetch(*no));
         let groups = product_facets.groups.map(|index| Some(numbers[index?]));
         numbers.sort_unstable();
@@ -79,7 +89,39 @@ impl Interests {
         }
     }
 
-    fn create(&mut self, interest: Interest, settings: &FacetSettings) -> InterestNo {
+    pub fn settings(&self) -> &Arc<FacetSettings> {
+        &self.settings
+    }
+
+    /// Decides anew which interests are public. Returns whether the settings differ from the last.
+    pub fn publish(&mut self, settings: &Arc<FacetSettings>) -> bool {
+        if self.settings == *settings {
+            return false;
+        }
+        self.settings = settings.clone();
+        for no in 0..self.slots.span() as InterestNo {
+            let is_public = self.get(no).facets.iter().all(|facet| settings.is_public(facet));
+            // Writing copies a page that a snapshot shares.
+            if is_public != self.is_public(no) {
+                self.slots[no].is_public = is_public;
+            }
+        }
+        true
+    }
+
+    /// Notes that title words say what a product is.
+    pub fn set_kind(&mut self, no: InterestNo) {
+        self.slots[no].is_kind = true;
+    }
+
+    /// Returns whether the interest is public, and is not just any words of a title.
+    #[inline]
+    pub fn can_name_a_card(&self, no: InterestNo) -> bool {
+        let slot = &self.slots[no];
+        slot.is_public && (slot.is_kind || !slot.is_word)
+    }
+
+    fn create(&mut self, interest: Interest) -> InterestNo {
         let (min_products, is_word) = match interest.facets.iter().map(Arc::as_ref).collect::<Vec<_>>()[..] {
             [Facet::Category(levels)] => {
                 *self.category_names.entry(name_of(levels)).or_default() += 1;
@@ -98,7 +140,8 @@ impl Interests {
             published_products: 0,
             min_products,
             is_word,
-            is_public: interest.facets.iter().all(|facet| settings.is_public(facet)),
+            is_public: interest.facets.iter().all(|facet| self.settings.is_public(facet)),
+            is_kind: false,
             interest: Arc::new(interest),
         }));
         no
@@ -145,7 +188,11 @@ impl Interests {
     }
 
     pub fn has_published_products(&self, no: InterestNo) -> bool {
-        self.slots[no].published_products > 0
+        self.published_products(no) > 0
+    }
+
+    pub fn published_products(&self, no: InterestNo) -> u32 {
+        self.slots[no].published_products
     }
 
     /// Returns whether the interest is a single tag. Merchandisers make collections of tags, and so can name
@@ -155,12 +202,13 @@ impl Interests {
     }
 
     /// Returns whether the interest has enough products to form a group. A word in too many titles is no
-    /// group.
+    /// group, unless it says what they are.
     #[inline]
     pub(crate) fn is_informative(&self, no: InterestNo, catalogue_size: u32) -> bool {
         let slot = &self.slots[no];
-        let too_common =
-            slot.is_word && slot.products > (catalogue_size / 10).max(12).min(catalogue_size / 2);
+        let most =
+            if slot.is_kind { catalogue_size } else { (catalogue_size / 10).max(12).min(catalogue_size / 2) };
+        let too_common = slot.is_word && slot.products > most;
         slot.products >= u32::from(slot.min_products) && !too_common
     }
 

@@ -1,5 +1,6 @@
 //! A process's copy of the catalogue, kept current from the log.
 
+mod aliases;
 mod catalog;
 mod change;
 mod clear;
@@ -7,6 +8,7 @@ mod collected;
 mod entry;
 mod facets;
 mod interests;
+mod language;
 mod memo;
 mod paged;
 mod replica;
@@ -21,6 +23,7 @@ pub use collected::ItemStore;
 pub use entry::Entry;
 pub use facets::tag_id;
 pub use interests::{InterestNo, Interests};
+pub use language::stop_words;
 pub use replica::Catalogs;
 pub use shared::ShopCatalog;
 pub use table::Table;

@@ -1,13 +1,13 @@
 //! Every shop's catalogue, following the log.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::RwLock;
 use vitrine_api::stock::{Confirmation, Stock};
-use vitrine_domain::shop::ShopSettings;
+use vitrine_directory::Directory;
+use vitrine_domain::shop::{FacetSettings, ShopSettings};
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_log::{Batch, Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
@@ -15,15 +15,20 @@ use vitrine_runtime::{Tasks, WorkQueue, blocking};
 
 use crate::{Catalog, CatalogRecord, Change, ShopCatalog};
 
-const SALES_TICK: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_secs(1);
+
+/// Readers get this long between the parts of a large change.
+const TURN_FOR_READERS: Duration = Duration::from_millis(1);
 
 struct Shops {
     catalogs: RwLock<HashMap<ShopId, ShopCatalog>>,
-    configured: BTreeMap<ShopId, ShopSettings>,
+    directory: Option<Arc<Directory>>,
     confirmation: Confirmation,
     changes: Arc<ChangeLog>,
     /// When each shop that has a dated sale next changes a price.
     sales: WorkQueue,
+    /// The shops whose merchandisers may have published or withdrawn a facet.
+    revised: WorkQueue,
 }
 
 #[derive(Clone)]
@@ -33,18 +38,22 @@ pub struct Catalogs {
 }
 
 impl Catalogs {
-    pub fn follow(tasks: &Tasks, log: Arc<dyn Log>, configured: &BTreeMap<ShopId, ShopSettings>) -> Self {
+    /// Without a directory, every shop has the default settings.
+    pub fn follow(tasks: &Tasks, log: Arc<dyn Log>, directory: Option<Arc<Directory>>) -> Self {
         let changes = Arc::new(ChangeLog::default());
         let shops = Arc::new(Shops {
             catalogs: RwLock::default(),
-            configured: configured.clone(),
+            revised: WorkQueue::following(directory.as_ref().map(|it| it.changes())),
+            directory,
             confirmation: Confirmation::default(),
             sales: WorkQueue::following([changes.clone()]),
             changes,
         });
         let followed = shops.clone();
         let timed = shops.clone();
-        tasks.every("starting and ending sales", SALES_TICK, move || timed.clone().advance());
+        tasks.every("starting and ending sales", TICK, move || timed.clone().advance());
+        let revised = shops.clone();
+        tasks.every("publishing facets", TICK, move || revised.clone().follow_revisions());
         let start = Positions::default();
         Self {
             shops,
@@ -64,6 +73,11 @@ impl Catalogs {
     pub async fn catch_up(&self) -> Result<()> {
         let asked = Time::now();
         self.progress.catch_up().await.map(|()| self.shops.confirmation.confirm(asked))
+    }
+
+    /// Returns once the shop's products have the facets that its latest known document asks for.
+    pub async fn publish_facets(&self, shop: &ShopId) -> Result<()> {
+        self.shops.publish_facets(shop.clone()).await
     }
 
     /// Returns once the log is applied up to `position`.
@@ -100,12 +114,36 @@ impl Shops {
     }
 
     fn empty(&self, shop: &ShopId) -> ShopCatalog {
-        let settings = self.configured.get(shop).cloned().unwrap_or_default();
         let mut catalog = Catalog::default();
         catalog.stock = Arc::new(Stock::confirmed_by(&self.confirmation));
-        catalog.has_no_collector = settings.collectors.is_empty();
-        catalog.facet_settings = settings.facets;
+        catalog.has_no_collector = self.settings(shop).collectors.is_empty();
+        catalog.table.interests.publish(&self.facet_settings(shop));
         ShopCatalog::new(catalog)
+    }
+
+    fn settings(&self, shop: &ShopId) -> Arc<ShopSettings> {
+        self.directory.as_ref().and_then(|directory| directory.shop(shop).ok()).unwrap_or_default()
+    }
+
+    fn facet_settings(&self, shop: &ShopId) -> Arc<FacetSettings> {
+        let resolved = self.directory.as_ref().and_then(|directory| directory.resolved_document(shop));
+        self.settings(shop).facets.with(&resolved.unwrap_or_default().wording)
+    }
+
+    async fn follow_revisions(self: Arc<Self>) -> Result<()> {
+        self.revised.run_due(1, |shop| self.publish_facets(shop)).await
+    }
+
+    async fn publish_facets(&self, shop: ShopId) -> Result<()> {
+        loop {
+            let catalog = self.of(&shop);
+            let settings = self.facet_settings(&shop);
+            if !blocking(move || Ok(catalog.write().publish_facets(&settings))).await? {
+                self.changes.note(&shop, 0);
+                return Ok(());
+            }
+            tokio::time::sleep(TURN_FOR_READERS).await;
+        }
     }
 
     async fn advance(self: Arc<Self>) -> Result<()> {
@@ -124,8 +162,7 @@ impl Shops {
             blocking(move || Ok(catalog.write().advance(Time::now()))).await?;
             self.of(&shop).stock().publish();
             self.changes.note(&shop, 0);
-            // Readers get their turn between the parts of a large sale.
-            tokio::time::sleep(Duration::from_millis(1)).await;
+            tokio::time::sleep(TURN_FOR_READERS).await;
         }
     }
 

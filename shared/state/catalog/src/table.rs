@@ -5,8 +5,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 use vitrine_domain::catalog::product::Translation;
+use vitrine_domain::catalog::size::Size;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
-use vitrine_domain::snapshot::shelf::{Listing, Sketch};
+use vitrine_domain::snapshot::shelf::{Listing, Sketch, WordSketch};
 use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo};
 
 use crate::entry::Text;
@@ -19,14 +20,16 @@ use crate::{Entry, InterestNo, Interests};
 pub struct Table {
     pub(crate) entries: Paged<Entry>,
     pub(crate) numbers: Arc<HashMap<ProductKey, ProductNo>>,
-    /// Maps variant ids, SKUs and handles to their product.
-    pub(crate) aliases: Arc<HashMap<ProductKey, ProductNo>>,
+    /// Maps variant ids, SKUs and handles to their product, and to the variant's size.
+    pub(crate) aliases: Arc<HashMap<ProductKey, (ProductNo, Size)>>,
     pub interests: Interests,
     pub currency: Option<Currency>,
     pub products: u32,
     pub variants: u32,
     /// This counter rises with each change to what shoppers can see, other than stock.
     pub revision: u64,
+    /// This counter rises with each change to the text by which similar products are found.
+    pub text_revision: u64,
 }
 
 impl Table {
@@ -36,7 +39,12 @@ impl Table {
     }
 
     pub fn alias(&self, key: ProductKey) -> Option<ProductNo> {
-        self.aliases.get(&key).copied()
+        self.aliases.get(&key).map(|(no, _)| *no)
+    }
+
+    /// Returns the size of the variant with this id or SKU.
+    pub fn size(&self, key: ProductKey) -> Size {
+        self.aliases.get(&key).map(|(_, size)| *size).unwrap_or_default()
     }
 
     /// Finds the product with this id, variant id, SKU or handle. A removed product is the last choice.
@@ -98,22 +106,25 @@ impl Table {
         })
     }
 
+    /// Returns the product's narrowest category and its brand. One that makes up most of the shop says nothing
+    /// about a product, and is left out.
+    pub fn groups(&self, entry: &Entry) -> [Option<InterestNo>; 2] {
+        entry.groups().map(|no| no.filter(|no| self.interests.products(*no) * 2 <= self.products))
+    }
+
     pub fn listing(&self, no: ProductNo, entry: &Entry, summary: Arc<ProductSummary>) -> Listing {
         let (public, private): (SmallVec<[InterestNo; 32]>, _) =
-            self.interests_of(entry).partition(|no| self.interests.is_public(*no));
+            self.interests_of(entry).partition(|no| self.interests.can_name_a_card(*no));
         let interests: SmallVec<[InterestId; 32]> =
             public.iter().chain(&private).map(|no| self.interests.id(*no)).collect();
-        // A brand or category that makes up most of the shop is exempt from the limit on one group in a row.
-        let is_minority = |no: &InterestNo| self.interests.products(*no) * 2 <= self.products;
-        let group = |no: Option<InterestNo>| {
-            no.filter(is_minority).map_or(0, |no| (self.interests.id(no).0 >> 32) as u32)
-        };
         Listing {
             no,
             themes: None,
-            groups: entry.groups().map(group),
+            groups: self.groups(entry).map(|no| no.map_or(0, |no| self.interests.id(no).group())),
             sketch: Sketch::of(interests.iter().map(|id| id.0)),
-            title: Sketch::of_words(summary.title()),
+            title: WordSketch::of(summary.title()),
+            descriptors: entry.descriptors,
+            size: Size::default(),
             interests: interests.as_slice().into(),
             public_interest_count: public.len() as u8,
             summary,

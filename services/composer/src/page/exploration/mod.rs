@@ -89,6 +89,21 @@ impl<'a> Exploration<'a> {
         }
     }
 
+    /// Returns a number from 0 to 1 that differs between shoppers, for choices that nothing else decides.
+    pub fn uniform(&self, id: u64) -> f32 {
+        (self.hasher.hash_one(id) >> 40) as f32 / (1 << 24) as f32
+    }
+
+    /// Starts a list at a place that differs between shoppers, and wraps around.
+    pub fn rotated<'l>(
+        &self,
+        products: &'l [ProductNo],
+    ) -> impl Iterator<Item = ProductNo> + Clone + use<'l> {
+        let draw = products.first().map_or(0.0, |first| self.uniform(!u64::from(first.0)));
+        let (before, after) = products.split_at((draw * products.len() as f32) as usize);
+        after.iter().chain(before).copied()
+    }
+
     /// Approximates a standard normal number by the sum of four uniform ones.
     fn normal(&self, id: u64) -> f32 {
         let hash = self.hasher.hash_one(id);

@@ -1,7 +1,7 @@
 //! The page's rows while pins and boosts are being placed in them.
 
 use vitrine_domain::page::RowKind;
-use vitrine_domain::page::titles::Template;
+use vitrine_domain::page::template::Template;
 
 use crate::page::rows::{Cell, Row, RowSpec, Supply, Title};
 use crate::rules::ActiveRules;

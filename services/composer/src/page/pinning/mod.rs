@@ -6,7 +6,7 @@ mod pins;
 #[cfg(test)]
 mod tests;
 
-use vitrine_domain::page::titles::Template;
+use vitrine_domain::page::template::Template;
 
 use self::grid::Grid;
 use super::inputs::Inputs;

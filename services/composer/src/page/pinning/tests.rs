@@ -1,6 +1,6 @@
 use vitrine_domain::merchandising::Action;
 use vitrine_domain::page::RowKind::{self, Deals, New, Range};
-use vitrine_domain::page::titles::Template;
+use vitrine_domain::page::template::Template;
 
 use super::place;
 use crate::page::fixture::Shop;

@@ -16,7 +16,7 @@ pub const FEATURED: &str = "The shop features it";
 /// `title` is that of the cell's row, if it is in one.
 pub fn cell(inputs: &Inputs, scored: &Scored, cell: &Cell, title: Option<Title>) -> Explanation {
     let mut explanation = match &cell.collection {
-        Some(collection) => of_collection(collection),
+        Some(collection) => of_collection(inputs, collection),
         None => of_product(&scored.ranked, cell.rank),
     };
     let layout_reason = title.and_then(layout_reason);
@@ -59,10 +59,12 @@ fn of_product(ranked: &Ranked, rank: usize) -> Explanation {
     }
 }
 
-fn of_collection(collection: &Collection) -> Explanation {
+fn of_collection(inputs: &Inputs, collection: &Collection) -> Explanation {
     let is_personal = collection.affinity > 0.0;
     let reason = if is_personal {
-        format!("The shopper is interested in {}", collection.card.label)
+        format!("The shopper is interested in {}", inputs.titles.name(&collection.card.label.parts))
+    } else if inputs.signals.products.is_empty() {
+        "It is a large part of the shop's range".into()
     } else {
         "It holds products that shoppers want".into()
     };

@@ -6,9 +6,10 @@ pub mod explain;
 
 use vitrine_domain::engagement::Context;
 use vitrine_domain::merchandising::{LayoutRow, Source};
-use vitrine_domain::page::titles::Template;
-use vitrine_domain::page::{Card, CardBody, Carousel, RowKind};
+use vitrine_domain::page::template::Template;
+use vitrine_domain::page::{Card, CardBody, Carousel, RowKind, more_like};
 use vitrine_domain::prefetch;
+use vitrine_domain::text::{capitalised, quoted};
 use vitrine_relevance::{Candidate, UserFeatures};
 
 use super::collection::Collection;
@@ -23,7 +24,7 @@ pub fn carousels(inputs: &Inputs, user: &UserFeatures, scored: &Scored, rows: &[
         title: title(inputs, spec.title),
         cards: match spec.title {
             Title::Fixed(row) if spec.kind == RowKind::Banners => banners::cards(inputs, row),
-            _ => cells.iter().map(|cell| card(inputs, scored, cell, spec.title)).collect(),
+            _ => cells.iter().map(|cell| card(inputs, scored, cell, spec)).collect(),
         },
         attribution_token: token(inputs, || context(spec), place),
     };
@@ -41,28 +42,43 @@ pub fn carousels(inputs: &Inputs, user: &UserFeatures, scored: &Scored, rows: &[
     carousels
 }
 
+pub fn warnings(inputs: &Inputs, rows: &[Row]) -> Vec<String> {
+    let wanted = inputs.rows_of_cards();
+    let filled = rows.iter().filter(|row| row.spec.kind == RowKind::Collections).count();
+    let warning = || {
+        format!("the layout asks for {wanted} rows of collection cards, and the shop's cards fill {filled}")
+    };
+    Vec::from_iter((filled < wanted).then(warning))
+}
+
 /// Prefetches the text that the reply will be written from.
 fn prefetch_text(rows: &[Row], candidates: &[Candidate]) {
     let cells = rows.iter().flat_map(|row| &row.cells);
     let shown = cells.clone().map(|cell| &*candidates[cell.rank].listing.summary);
     shown.clone().for_each(prefetch);
     for Collection { card, .. } in cells.filter_map(|cell| cell.collection) {
-        [&*card.label, &*card.url].into_iter().for_each(prefetch);
+        prefetch(&*card.url);
     }
     shown.for_each(|summary| summary.text.prefetch());
 }
 
-fn card(inputs: &Inputs, scored: &Scored, cell: &Cell, title: Title) -> Card {
-    let product = scored.ranked.candidates[cell.rank].listing.summary.in_locale(&inputs.request.locale);
+fn card(inputs: &Inputs, scored: &Scored, cell: &Cell, row: &RowSpec) -> Card {
+    let listing = scored.ranked.candidates[cell.rank].listing;
+    let product = listing.summary.in_locale(&inputs.request.locale);
     let body = match &cell.collection {
         Some(Collection { card, theme, .. }) => {
             CardBody::Collection(card.link(&theme.theme, &inputs.titles), product)
+        }
+        None if row.kind == RowKind::Collections => {
+            let link =
+                more_like::link(&product, inputs.count_like(listing.no), inputs.landing_url, &inputs.titles);
+            CardBody::Collection(link, product)
         }
         None => CardBody::Product(product),
     };
     Card {
         body,
-        explanation: inputs.request.explain.then(|| explain::cell(inputs, scored, cell, Some(title))),
+        explanation: inputs.request.explain.then(|| explain::cell(inputs, scored, cell, Some(row.title))),
     }
 }
 
@@ -70,9 +86,12 @@ fn title(inputs: &Inputs, title: Title) -> String {
     match title {
         Title::Plain(template) => inputs.titles.fill(template, ""),
         Title::About(template, anchor) => {
-            inputs.titles.fill(template, anchor.summary.in_locale(&inputs.request.locale).title())
+            inputs.titles.fill(template, &quoted(anchor.summary.in_locale(&inputs.request.locale).title()))
         }
         Title::Card(card) => inputs.titles.themed(&inputs.shelf.theme_of(card).theme, &card.label),
+        Title::Facet(template, part) => {
+            capitalised(inputs.titles.fill(template, &inputs.titles.name(std::slice::from_ref(part))))
+        }
         Title::Mixcard(mixcard) => mixcard.title.clone(),
         Title::Fixed(row) => inputs.rules.map_or("", |rules| rules.title(row)).into(),
         Title::Fallback(nth) => inputs.titles.fallback(nth),

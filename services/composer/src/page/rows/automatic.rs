@@ -10,15 +10,20 @@ use super::{fill, value};
 use crate::page::collection::Collection;
 use crate::page::inputs::Inputs;
 
+/// A page has at most this many rows of a kind, unless they widen it.
 const ROWS_OF_A_KIND: usize = 2;
+/// In a young shop, a page with this many rows gives the last to one that widens it.
+const FEWEST_ROWS_TO_WIDEN: usize = 4;
 /// The row of cards is worth more than its products, since each card offers more than the one on it.
 const COLLECTIONS_WEIGHT: f32 = 1.15;
 
 /// The room for the next row.
+#[derive(Clone, Copy)]
 struct Opening {
     row: usize,
     length: usize,
     shortest: usize,
+    must_widen: bool,
 }
 
 /// The most valuable of the row specs.
@@ -40,8 +45,12 @@ pub fn choose<'a>(
     // A shop with under four products in stock gets one short row.
     let shortest = inputs.shortest_row().min(products).max(1);
     let count = most.min(products / shortest);
-    // Where products are scarce, rows share them evenly.
-    let fair_length = |free: usize, rows: usize| free.div_ceil(rows.max(1)).min(inputs.slots());
+    // Where products are scarce, the rows that were asked for share them evenly. If none were, the page has fewer
+    // and fuller rows, and only its last can be one that promises nothing.
+    let is_compact = products < inputs.cells() && !inputs.asks_for_rows();
+    let fair_length = |free: usize, rows: usize| {
+        if is_compact { inputs.slots() } else { free.div_ceil(rows.max(1)).min(inputs.slots()) }
+    };
     let longest = fair_length(products, count);
 
     let most_mixcards = count.saturating_sub(usize::from(!collections.is_empty()));
@@ -62,7 +71,12 @@ pub fn choose<'a>(
         }
         let product_rows = count - row - mixcards.len() - usize::from(cards.is_some());
         let length = fair_length(supply.free_count(), product_rows);
-        let best = best_spec(supply, &specs, &rows, Opening { row, length, shortest });
+        let must_widen =
+            product_rows == 1 && count >= FEWEST_ROWS_TO_WIDEN && !rows.iter().any(|it| it.spec.widens);
+        let opening = Opening { row: rows.len(), length, shortest, must_widen: false };
+        let best =
+            must_widen.then(|| best_spec(supply, &specs, &rows, Opening { must_widen, ..opening })).flatten();
+        let best = best.or_else(|| best_spec(supply, &specs, &rows, opening));
         // The row of cards leads the page only if there is no other place for it.
         let comes_next = |cards: &mut CollectionRow| {
             product_rows == 0
@@ -75,6 +89,9 @@ pub fn choose<'a>(
         }
         let spec = match best {
             Some(best) => specs.remove(best.index),
+            None if is_compact && (supply.free_count() < shortest || count_of(RowKind::Range, &rows) > 0) => {
+                continue;
+            }
             None => RowSpec::fallback(count_of(RowKind::Range, &rows)),
         };
         rows.push(fill::row(inputs, supply, spec, length));
@@ -91,7 +108,11 @@ fn best_spec(supply: &Supply, specs: &[RowSpec], above: &[Row], opening: Opening
         (value.cards >= opening.shortest)
             .then_some(Best { index, value: value.gain * spec.weight * fullness })
     };
-    let allowed = specs.iter().enumerate().filter(|(_, spec)| count_of(spec.kind, above) < ROWS_OF_A_KIND);
+    let allowed = specs.iter().enumerate().filter(|(_, spec)| {
+        let has_room = spec.widens || (!opening.must_widen && count_of(spec.kind, above) < ROWS_OF_A_KIND);
+        // A row that promises nothing is the last resort, however good the products that are left.
+        has_room && spec.kind != RowKind::Range && (spec.may_lead || opening.row > 0)
+    });
     allowed.filter_map(valued).reduce(|best, next| if next.value > best.value { next } else { best })
 }
 

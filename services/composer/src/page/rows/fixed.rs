@@ -12,6 +12,7 @@ use super::row::{Cell, Row, RowSpec, Title};
 use super::supply::{Filter, Supply};
 use crate::page::collection::Collection;
 use crate::page::inputs::Inputs;
+use crate::page::sources::TopicRow;
 use crate::rules::ActiveRules;
 
 /// Has an entry for each place on the page, which is `None` for an automatic row. In a shop without rules
@@ -26,6 +27,20 @@ impl<'a> FixedRows<'a> {
 
     pub fn has_collections(&self) -> bool {
         self.0.iter().flatten().any(|row| row.spec.kind == RowKind::Collections)
+    }
+
+    /// Returns whether the row of cards that has no topic is on the page.
+    fn has_mixed_cards(&self) -> bool {
+        self.0.iter().flatten().any(|row| row.spec.kind == RowKind::Collections && row.spec.is_mixed)
+    }
+
+    /// Returns those of the cards that no row has yet.
+    fn lacking(&self, collections: &[Collection<'a>]) -> Vec<Collection<'a>> {
+        let placed = self.0.iter().flatten().flat_map(|row| &row.cells).filter_map(|cell| cell.collection);
+        let is_placed = |new: &&Collection| {
+            placed.clone().any(|it| it.card.id == new.card.id || it.card.has_same_products(new.card))
+        };
+        collections.iter().filter(|it| !is_placed(it)).copied().collect()
     }
 
     /// Puts the automatic rows in the places that the fixed ones have left.
@@ -46,8 +61,12 @@ pub fn fill<'a>(
     supply: &mut Supply,
     specs: &mut Vec<RowSpec<'a>>,
     collections: &[Collection<'a>],
+    topics: &[TopicRow<'a>],
 ) -> FixedRows<'a> {
-    let Some(rules) = inputs.rules else { return FixedRows::default() };
+    if inputs.rules.is_none() && inputs.layout_rows().is_empty() {
+        return FixedRows::default();
+    }
+    let mut topics = topics.iter();
     let mut fixed = FixedRows((0..inputs.rows()).map(|_| None).collect());
     let mut layout: Vec<(usize, &LayoutRow)> =
         inputs.layout_rows().iter().take(inputs.rows()).enumerate().collect();
@@ -58,20 +77,29 @@ pub fn fill<'a>(
         _ => 0,
     });
     for (place, wanted) in layout {
-        let unplaced = if fixed.has_collections() { &[] } else { collections };
+        let unplaced = if fixed.has_mixed_cards() { &[] } else { collections };
         let as_listed = |kind, cells| Row::new(RowSpec::new(kind, Title::Fixed(wanted), Filter::ANY), cells);
         let mut row = match &wanted.source {
             Source::Automatic => None,
-            Source::Kind(RowKind::Collections) => of_collections(inputs, supply, unplaced),
+            // Cards that rules promote are in the mixed row, which then comes first.
+            Source::Kind(RowKind::Collections)
+                if !unplaced.is_empty() && inputs.promoted_cards().next().is_some() =>
+            {
+                of_collections(inputs, supply, unplaced)
+            }
+            Source::Kind(RowKind::Collections) => topics
+                .find_map(|topic| of_topic(inputs, supply, topic, &fixed))
+                .or_else(|| of_rest(inputs, supply, unplaced, &fixed)),
             Source::Kind(kind) => {
                 let reserved = reserve_for_pinned_cards(inputs, supply, unplaced);
                 let row = of_kind(inputs, supply, specs, *kind);
                 reserved.into_iter().for_each(|rank| supply.release(rank));
                 row
             }
-            Source::Banners(_) => {
-                rules.banners(&wanted.source).next().map(|_| as_listed(RowKind::Banners, Vec::new()))
-            }
+            Source::Banners(_) => inputs
+                .rules
+                .and_then(|rules| rules.banners(&wanted.source).next())
+                .map(|_| as_listed(RowKind::Banners, Vec::new())),
             Source::Collection(_) => {
                 of_list(inputs, supply, &wanted.source).map(|cells| as_listed(RowKind::Collection, cells))
             }
@@ -79,7 +107,9 @@ pub fn fill<'a>(
                 of_list(inputs, supply, &wanted.source).map(|cells| as_listed(RowKind::Mixcard, cells))
             }
         };
-        if let Some(row) = row.as_mut().filter(|_| !rules.title(wanted).is_empty()) {
+        if let Some(row) =
+            row.as_mut().filter(|_| inputs.rules.is_some_and(|rules| !rules.title(wanted).is_empty()))
+        {
             row.spec.title = Title::Fixed(wanted);
         }
         fixed.0[place] = row;
@@ -125,13 +155,14 @@ fn of_kind<'a>(
 fn of_list<'a>(inputs: &Inputs, supply: &mut Supply, source: &Source) -> Option<Vec<Cell<'a>>> {
     let rules = inputs.rules?;
     let ranks: HashMap<ProductNo, usize> =
-        supply.free(Filter::ANY).map(|rank| (supply.listing(rank).no, rank)).collect();
+        supply.free_in_any_colour().map(|rank| (supply.listing(rank).no, rank)).collect();
     let mut listed: Vec<usize> = rules.list(source)?.iter().filter_map(|no| ranks.get(no).copied()).collect();
     listed.sort_by_cached_key(|rank| {
         Reverse(ActiveRules::factor(rules.of_listing(supply.listing(*rank))).to_bits())
     });
     listed.truncate(inputs.slots());
     listed.iter().for_each(|rank| supply.take(*rank));
+    supply.keep_one_colour_of_each_style();
     (!listed.is_empty()).then(|| listed.into_iter().map(Cell::product).collect())
 }
 
@@ -148,6 +179,36 @@ fn of_collections<'a>(
     };
     let cells: Vec<Cell> = collections.iter().filter_map(with_best_product).take(length).collect();
     (!cells.is_empty()).then(|| Row::new(RowSpec::collections(), cells))
+}
+
+fn of_topic<'a>(
+    inputs: &Inputs,
+    supply: &mut Supply,
+    topic: &TopicRow<'a>,
+    above: &FixedRows<'a>,
+) -> Option<Row<'a>> {
+    let row = of_collections(inputs, supply, &above.lacking(&topic.collections))?;
+    let title = topic.subject.map_or(Title::Plain(topic.template), |part| Title::Facet(topic.template, part));
+    unless_short(inputs, supply, Row { spec: RowSpec { title, is_mixed: false, ..row.spec }, ..row })
+}
+
+/// A layout's only row of cards may be short. One that follows others may not.
+fn of_rest<'a>(
+    inputs: &Inputs,
+    supply: &mut Supply,
+    collections: &[Collection<'a>],
+    above: &FixedRows<'a>,
+) -> Option<Row<'a>> {
+    let row = of_collections(inputs, supply, &above.lacking(collections))?;
+    if above.has_collections() { unless_short(inputs, supply, row) } else { Some(row) }
+}
+
+fn unless_short<'a>(inputs: &Inputs, supply: &mut Supply, row: Row<'a>) -> Option<Row<'a>> {
+    if row.cells.len() >= inputs.shortest_row() {
+        return Some(row);
+    }
+    row.cells.iter().for_each(|cell| supply.release(cell.rank));
+    None
 }
 
 /// Pinned cards get the automatic row nearest to the first pin's, unless the layout has a row for cards.

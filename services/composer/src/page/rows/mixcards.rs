@@ -23,11 +23,12 @@ pub fn fill<'a>(inputs: &Inputs<'a>, supply: &mut Supply, room: Room) -> Vec<(us
     let mut rows: Vec<(usize, Row)> = Vec::new();
     for mixcard in inputs.signals.engagement.rows.iter().filter(|it| !is_in_layout(inputs, &it.slug)) {
         let place = mixcard.row.max(rows.first().map_or(0, |(above, _)| above + 1));
-        let free_rank = |no: &_| supply.free(Filter::ANY).find(|rank| supply.listing(*rank).no == *no);
+        let free_rank = |no: &_| supply.free_in_any_colour().find(|rank| supply.listing(*rank).no == *no);
         let ranks = mixcard.products.iter().filter_map(free_rank).take(*room.lengths.end());
         let cells: Vec<Cell> = ranks.map(Cell::product).collect();
         if room.lengths.contains(&cells.len()) && place < room.rows && rows.len() < room.most {
             cells.iter().for_each(|cell| supply.take(cell.rank));
+            supply.keep_one_colour_of_each_style();
             let spec = RowSpec::new(RowKind::Mixcard, Title::Mixcard(mixcard), Filter::ANY);
             rows.insert(0, (place, Row::new(spec, cells)));
         }

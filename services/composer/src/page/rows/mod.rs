@@ -22,6 +22,8 @@ use super::inputs::Inputs;
 use super::scoring::Scored;
 use super::sources::Retrieved;
 
+const COMPARED_RANKS: usize = 20;
+
 /// The page's rows from the top, which hold none of the pinned products yet.
 pub struct Selection<'a, 'c> {
     pub rows: Vec<Row<'a>>,
@@ -35,13 +37,15 @@ pub fn choose<'a, 'c>(
     scored: &'c Scored,
 ) -> Selection<'a, 'c> {
     let mut supply = Supply::new(&scored.ranked.candidates);
-    let mut specs = kinds::propose(inputs, user, &retrieved.interests, &mut supply);
+    let mut specs = kinds::propose(inputs, user, retrieved, &mut supply);
     scored.promotions.pins.iter().for_each(|pin| supply.take(pin.rank));
 
-    let fixed = fixed::fill(inputs, &mut supply, &mut specs, &retrieved.collections);
+    supply.compared_ranks = if inputs.is_young() { 0 } else { COMPARED_RANKS };
+    supply.keep_one_colour_of_each_style();
+    let fixed = fixed::fill(inputs, &mut supply, &mut specs, &retrieved.collections, &retrieved.topics);
     let collections = if fixed.has_collections() { &[][..] } else { &retrieved.collections };
     let mut rows = automatic::choose(inputs, &mut supply, specs, collections, inputs.rows() - fixed.count());
-    substitutes::replace_weak_cards(inputs, &supply, &mut rows, &retrieved.interests);
+    substitutes::replace_weak_cards(inputs, &supply, &mut rows, &retrieved.interests.cards);
     swaps::move_best_cards_up(inputs, &supply, &mut rows);
     Selection { rows: fixed.merge(rows), supply }
 }

@@ -3,7 +3,8 @@
 use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::merchandising::LayoutRow;
 use vitrine_domain::page::RowKind;
-use vitrine_domain::page::titles::Template;
+use vitrine_domain::page::label::Part;
+use vitrine_domain::page::template::Template;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing};
 
 use super::supply::Filter;
@@ -26,7 +27,8 @@ impl<'a> Row<'a> {
 pub struct Cell<'a> {
     /// The product's rank among the candidates.
     pub rank: usize,
-    /// The collection card that the product represents, if the cell shows one.
+    /// The collection card that the product represents, if the cell shows one. In a row of cards, a cell without
+    /// one leads to the products that are like its own.
     pub collection: Option<Collection<'a>>,
 }
 
@@ -48,11 +50,24 @@ pub struct RowSpec<'a> {
     pub is_mixed: bool,
     /// A row that ends early looks unfinished and loses value, unless this is set.
     pub may_be_short: bool,
+    /// Whether the row can be the first of the page.
+    pub may_lead: bool,
+    /// Whether the row takes the shopper beyond what they have looked at.
+    pub widens: bool,
 }
 
 impl<'a> RowSpec<'a> {
     pub fn new(kind: RowKind, title: Title<'a>, filter: Filter) -> Self {
-        Self { kind, title, filter, weight: 1.0, is_mixed: true, may_be_short: false }
+        Self {
+            kind,
+            title,
+            filter,
+            weight: 1.0,
+            is_mixed: true,
+            may_be_short: false,
+            may_lead: true,
+            widens: false,
+        }
     }
 
     pub fn collections() -> Self {
@@ -61,7 +76,7 @@ impl<'a> RowSpec<'a> {
 
     /// Returns a row whose title promises nothing but stock.
     pub fn fallback(nth: usize) -> Self {
-        Self { weight: 0.45, ..Self::new(RowKind::Range, Title::Fallback(nth), Filter::ANY) }
+        Self::new(RowKind::Range, Title::Fallback(nth), Filter::ANY)
     }
 }
 
@@ -71,6 +86,8 @@ pub enum Title<'a> {
     /// The template is filled with this product's title.
     About(Template, &'a Listing),
     Card(&'a CollectionCard),
+    /// The template is filled with the name of this facet.
+    Facet(Template, &'a Part),
     Mixcard(&'a MixcardRow),
     /// The layout gives the title, or else the row's collection or mixcard does.
     Fixed(&'a LayoutRow),

@@ -1,10 +1,13 @@
 //! Finding better collection cards, once it is known which products the other rows have left.
 
-use vitrine_domain::snapshot::shelf::CollectionCard;
+use vitrine_domain::page::more_like;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing};
+use vitrine_domain::text::quoted;
 use vitrine_relevance::Candidate;
 
 use super::row::{Cell, Row};
 use super::supply::{Filter, Supply};
+use crate::page::card_mix::CardMix;
 use crate::page::collection::Collection;
 use crate::page::inputs::Inputs;
 
@@ -27,30 +30,42 @@ pub fn replace_weak_cards<'a>(
     }
     let has_cards = |row: &&mut Row| row.cells.iter().any(|cell| cell.collection.is_some());
     let Some(Row { cells, .. }) = rows.iter_mut().find(has_cards) else { return };
-    let leading = cells.len().div_ceil(4).max(inputs.promoted_cards().count());
+    let leading = cells.len().div_ceil(5).max(inputs.promoted_cards().count());
     let mut weakest_last: Vec<usize> = (leading..cells.len()).collect();
     weakest_last.sort_unstable_by_key(|column| cells[*column].rank);
 
     let mut substitutes: Vec<(usize, Cell)> = Vec::new();
-    for rank in supply.free(Filter::ANY).take(2 * cells.len()) {
+    for rank in supply.free(Filter::ANY).take(3 * cells.len()) {
         let Candidate { listing, score, .. } = supply.candidates[rank];
         let is_outscored = |column: &&usize| score > MARGIN * supply.candidates[cells[**column].rank].score;
         let Some(&column) = weakest_last.last().filter(is_outscored) else { break };
-        let is_new = |card: &CollectionCard| {
-            let in_row = cells.iter().chain(substitutes.iter().map(|(_, cell)| cell));
-            let cards = in_row.filter_map(|cell| Some(cell.collection?.card));
-            !cards.chain(interests.iter().copied()).any(|other| other.resembles(card))
+        let is_new = |new: &Collection| {
+            let staying = cells
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| *at != column && substitutes.iter().all(|it| it.0 != *at));
+            let row = staying.map(|(_, cell)| cell).chain(substitutes.iter().map(|(_, cell)| cell));
+            !interests.iter().any(|other| other.resembles(new.card))
+                && CardMix { repeats: 2, topic: None }
+                    .accepts(row.filter_map(|cell| cell.collection.as_ref()), new)
         };
         let suits = |it: &Collection| {
-            it.card.product_count >= FEWEST_PRODUCTS
+            it.card.is_offered
+                && it.card.product_count >= FEWEST_PRODUCTS
                 && it.theme.contains(listing)
                 && !it.theme.theme.has_ended(inputs.now)
                 && inputs.card_factor(it.card) >= 1.0
-                && is_new(it.card)
+                && is_new(it)
         };
-        let cards = listing.interests.iter().flat_map(|interest| inputs.shelf.cards_of(*interest));
+        let cards = listing.public_interests().iter().flat_map(|interest| inputs.shelf.cards_of(*interest));
         let collection = cards.map(|card| Collection::new(inputs.shelf, card, score)).find(suits);
-        if collection.is_some() {
+        let anchors = substitutes
+            .iter()
+            .filter(|(_, cell)| cell.collection.is_none())
+            .map(|(_, cell)| supply.listing(cell.rank));
+        if collection.is_some()
+            || (anchors.clone().count() < cells.len() / 2 && can_anchor(inputs, listing, anchors))
+        {
             substitutes.push((column, Cell { rank, collection }));
             weakest_last.pop();
         }
@@ -58,4 +73,18 @@ pub fn replace_weak_cards<'a>(
     for (column, cell) in substitutes {
         cells[column] = cell;
     }
+}
+
+/// Returns whether a product without a category can have a card of those like it, beside those of `others`.
+fn can_anchor<'l>(inputs: &Inputs, listing: &Listing, mut others: impl Iterator<Item = &'l Listing>) -> bool {
+    let like = inputs.signals.similarity.like(listing.no);
+    let overlaps = |other: &Listing| {
+        like.clone().any(|no| no == other.no)
+            || quoted(other.summary.title()) == quoted(listing.summary.title())
+    };
+    listing.groups[0] == 0
+        && inputs.count_like(listing.no) >= FEWEST_PRODUCTS as usize
+        && more_like::has_landing_page(inputs.landing_url)
+        && !others.any(overlaps)
+        && inputs.rules.is_none_or(|rules| !rules.hides_card(more_like::id(&listing.summary)))
 }

@@ -1,7 +1,7 @@
 //! Which candidates suit each row, and which are not on the page yet. Both are bitsets by rank.
 
 use vitrine_domain::snapshot::shelf::Listing;
-use vitrine_relevance::Candidate;
+use vitrine_relevance::{Candidate, Source};
 
 /// There is room for this many filters from the start, and more only cost an allocation.
 const EXPECTED_FILTERS: usize = 16;
@@ -21,6 +21,11 @@ pub struct Supply<'c> {
     filters: Vec<u64>,
     filter_count: usize,
     free: Vec<u64>,
+    /// The candidates that stand for their styles. Only a list that a merchandiser made can have the others.
+    first_colours: Vec<u64>,
+    /// Within this many of the best, a second colour stays if the shop's history says that this shopper will go
+    /// on to it.
+    pub compared_ranks: usize,
 }
 
 impl<'c> Supply<'c> {
@@ -28,7 +33,39 @@ impl<'c> Supply<'c> {
         let free: Vec<u64> = candidates.chunks(64).map(|chunk| u64::MAX >> (64 - chunk.len())).collect();
         let mut filters = Vec::with_capacity(EXPECTED_FILTERS * free.len());
         filters.extend(&free);
-        Self { candidates, filters, filter_count: 1, free }
+        Self { candidates, filters, filter_count: 1, first_colours: free.clone(), free, compared_ranks: 0 }
+    }
+
+    /// Leaves each style one colour: that which is on the page already, or else the best. A shopper who has
+    /// bought several colours may want each again, and so those all stay. So may a second that the shopper is comparing.
+    pub fn keep_one_colour_of_each_style(&mut self) {
+        let styled = self
+            .candidates
+            .iter()
+            .enumerate()
+            .filter_map(|(rank, it)| Some((rank, it.listing.descriptors.style.shared()?)));
+        let mut styled: Vec<(u32, bool, usize)> =
+            styled.map(|(rank, style)| (style, contains(&self.free, rank), rank)).collect();
+        styled.sort_unstable();
+
+        self.first_colours.fill(u64::MAX);
+        for colours in styled.chunk_by(|a, b| a.0 == b.0) {
+            for (nth, (_, _, rank)) in colours.iter().enumerate().skip(1) {
+                let candidate = &self.candidates[*rank];
+                let is_bought = candidate.interaction.is_some_and(|it| it.orders > 0);
+                let is_compared = nth == 1
+                    && *rank < self.compared_ranks
+                    && (candidate.interaction.is_some() || candidate.weight(Source::ViewedNext) > 0.0);
+                if !is_bought && !is_compared {
+                    self.first_colours[rank / 64] &= !(1 << (rank % 64));
+                }
+            }
+        }
+    }
+
+    /// Returns the ranks of all the free candidates, whatever other colours they have.
+    pub fn free_in_any_colour(&self) -> impl Iterator<Item = usize> {
+        ones(self.free.iter().copied())
     }
 
     pub fn listing(&self, rank: usize) -> &'c Listing {
@@ -53,15 +90,21 @@ impl<'c> Supply<'c> {
 
     /// Returns the ranks of the free candidates in a [`bitset`], best first.
     pub fn free_among(&self, words: &[u64]) -> impl Iterator<Item = usize> {
-        words.iter().zip(&self.free).enumerate().flat_map(move |(word, (bits, free))| {
-            let first = Some(bits & free).filter(|bits| *bits != 0);
-            let each = std::iter::successors(first, |bits| Some(bits & (bits - 1)).filter(|rest| *rest != 0));
-            each.map(move |bits| word * 64 + bits.trailing_zeros() as usize)
-        })
+        ones(
+            words
+                .iter()
+                .zip(&self.free)
+                .zip(&self.first_colours)
+                .map(|((bits, free), first)| bits & free & first),
+        )
     }
 
     pub fn free_count(&self) -> usize {
-        self.free.iter().map(|word| word.count_ones() as usize).sum()
+        self.free
+            .iter()
+            .zip(&self.first_colours)
+            .map(|(free, first)| (free & first).count_ones() as usize)
+            .sum()
     }
 
     /// Returns how many words a bitset of the candidates has.
@@ -88,6 +131,14 @@ pub fn bitset<T>(items: &[T], passes: impl Fn(&T) -> bool) -> impl Iterator<Item
     items
         .chunks(64)
         .map(move |chunk| chunk.iter().rev().fold(0, |bits, item| bits << 1 | u64::from(passes(item))))
+}
+
+fn ones(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    words.enumerate().flat_map(|(word, bits)| {
+        let first = Some(bits).filter(|bits| *bits != 0);
+        let each = std::iter::successors(first, |bits| Some(bits & (bits - 1)).filter(|rest| *rest != 0));
+        each.map(move |bits| word * 64 + bits.trailing_zeros() as usize)
+    })
 }
 
 fn contains(words: &[u64], rank: usize) -> bool {

@@ -49,13 +49,19 @@ pub fn move_best_cards_up(inputs: &Inputs, supply: &Supply, rows: &mut [Row]) {
 }
 
 /// Lists the cells diagonal by diagonal from the top left. A mixcard's are left out, since it has
-/// its own order.
+/// its own order, and so is a card that is named after its product.
 fn best_first(rows: &[Row], slots: usize) -> Vec<Position> {
     let mut positions = Vec::with_capacity(rows.len() * slots);
     for distance in 0..rows.len() + slots {
         let diagonal = (0..rows.len().min(distance + 1)).map(|row| Position { row, column: distance - row });
         let movable = diagonal.filter(|it| rows[it.row].spec.kind != RowKind::Mixcard);
-        positions.extend(movable.filter(|it| it.column < rows[it.row].cells.len()));
+        let can_move = |it: &Position| {
+            let Row { spec, cells, .. } = &rows[it.row];
+            cells
+                .get(it.column)
+                .is_some_and(|cell| cell.collection.is_some() || spec.kind != RowKind::Collections)
+        };
+        positions.extend(movable.filter(can_move));
     }
     positions
 }

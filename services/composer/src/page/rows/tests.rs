@@ -1,4 +1,5 @@
 use vitrine_domain::ProductNo;
+use vitrine_domain::catalog::style::Style;
 use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::merchandising::{HOME, Layout, LayoutRow, Source};
 use vitrine_domain::page::RowKind;
@@ -67,7 +68,7 @@ fn each_row_is_valued_by_what_the_rows_above_have_left() {
     let candidates = shop.candidates(&[0.2, 0.2, 0.1, 0.1, 0.06, 0.06, 0.06, 0.06, 0.04, 0.04, 0.04, 0.04]);
     let mut supply = Supply::new(&candidates);
     // With the discounts 1, 0.63, 0.5 and 0.43, Deals gains 0.42 at the top and Trending 0.40. Trending is
-    // then left with too few products, and New gains 0.04 a card against the fallback's 0.06 × 0.45.
+    // then left with too few products, and New comes before the fallback, though its products are weaker.
     let specs = vec![
         RowSpec::fallback(0),
         spec(&mut supply, RowKind::Trending, &[0, 1, 2, 4]),
@@ -126,7 +127,7 @@ fn narrow_fixed_rows_choose_first_and_one_that_cannot_be_filled_becomes_automati
             spec(&mut supply, RowKind::New, &[9, 10, 11]),
             spec(&mut supply, RowKind::Deals, &[0, 2, 4, 6]),
         ];
-        let fixed = fixed::fill(inputs, &mut supply, &mut specs, &[]);
+        let fixed = fixed::fill(inputs, &mut supply, &mut specs, &[], &[]);
         let automatic = Row::new(spec(&mut supply, RowKind::Popular, &[]), Vec::new());
         outline(&fixed.merge(vec![automatic]))
     });
@@ -173,4 +174,26 @@ fn cards_move_towards_the_top_left_only_into_rows_that_they_suit() {
     // From the best, the cells lie in the rows 0, 0, 1, 0, 1, 0, 1 and 1.
     assert_eq!(swapped(&[2, 4, 5, 6, 7]), [[0, 1, 3, 5], [2, 4, 6, 7]]);
     assert_eq!(swapped(&[4, 5, 6, 7]), [[0, 1, 2, 3], [4, 5, 6, 7]]);
+}
+
+#[test]
+fn a_style_has_the_colour_that_is_on_the_page_or_else_its_best() {
+    let mut shop = Shop::new(6, 1);
+    for (no, style) in [(0, 2), (2, 2), (3, 4), (4, 4), (5, 4)] {
+        shop.shelf.listings[no].descriptors.style = Style(style);
+    }
+    let mut candidates = shop.candidates(&[0.1; 6]);
+    [4, 5]
+        .into_iter()
+        .for_each(|rank| candidates[rank].add_weight(vitrine_relevance::Source::ViewedNext, 0.5));
+    let free = |pinned: Option<usize>, compared_ranks| {
+        let mut supply = Supply::new(&candidates);
+        supply.compared_ranks = compared_ranks;
+        pinned.into_iter().for_each(|rank| supply.take(rank));
+        supply.keep_one_colour_of_each_style();
+        Vec::from_iter(supply.free(Filter::ANY))
+    };
+    assert_eq!(free(None, 0), [0, 1, 3]);
+    assert_eq!(free(Some(2), 0), [1, 3]);
+    assert_eq!(free(None, 6), [0, 1, 3, 4]);
 }

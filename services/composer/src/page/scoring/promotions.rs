@@ -56,8 +56,15 @@ fn choose_pins<'a>(
             None => promotion.products.contains(&candidate.listing.no),
         };
         let limit = inputs.cells().min(pinned.len() + rule.count.max(1) as usize);
+        let mut styles = Vec::new();
         for candidate in candidates.iter().filter(is_named) {
-            if pinned.len() < limit && pinned.iter().all(|(no, _)| *no != candidate.listing.no) {
+            let style = candidate.listing.descriptors.style.shared();
+            let is_another_colour = style.is_some_and(|style| styles.contains(&style));
+            if pinned.len() < limit
+                && !is_another_colour
+                && pinned.iter().all(|(no, _)| *no != candidate.listing.no)
+            {
+                styles.extend(style);
                 pinned.push((candidate.listing.no, rule));
             }
         }

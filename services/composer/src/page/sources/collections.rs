@@ -1,22 +1,23 @@
 //! The collection cards that suit the shopper or the audience, and products to represent them.
 
-use vitrine_domain::merchandising::Source;
-use vitrine_domain::page::RowKind;
 use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::UserFeatures;
 
+use crate::page::card_mix::CardMix;
 use crate::page::collection::Collection;
 use crate::page::gate::GatedPool;
 use crate::page::inputs::{FEWEST_ROWS_FOR_COLLECTIONS, Inputs};
 
 /// The audience's interest in a card is worth this much beside the shopper's best interest.
 const AUDIENCE_WEIGHT: f32 = 0.2;
+/// In a young shop, a visitor's draw takes up to this share off the audience's interest in a card.
+const VARIETY: f32 = 0.4;
 /// A card's score is multiplied by this for each better card with the same theme.
 const SAME_THEME_DECAY: f32 = 0.85;
 /// Each card brings this many products that could represent it, in case the rows above take the best one.
 pub const REPRESENTATIVES: usize = 2;
 
-/// Returns the best cards that differ from each other and have a product in the pool, best first.
+/// Returns the best cards that offer different choices and have a product in the pool, best first.
 pub fn emit<'a>(
     pool: &mut GatedPool,
     inputs: &Inputs<'a>,
@@ -26,29 +27,27 @@ pub fn emit<'a>(
     if !wants_collections(inputs) {
         return Vec::new();
     }
-    let mut scored = score(inputs, user);
+    let shelf = inputs.shelf;
+    let personal = user.public_interests.iter().flat_map(|affinity| {
+        shelf.showable_cards(affinity.interest).iter().map(|card| (card, affinity.score))
+    });
+    let of_audience = shelf.audience_cards.iter().map(|index| (&shelf.cards[*index as usize], 0.0));
+    let mut scored = score(inputs, user, personal.chain(of_audience));
     // Once cards have clicks, those can lift one from far down the audience's list.
     let has_clicks = !inputs.signals.engagement.cards.is_empty();
-    let depth = if has_clicks { inputs.shelf.audience_cards.len() } else { 2 * inputs.slots() };
+    let depth = if has_clicks || inputs.is_young() { shelf.audience_cards.len() } else { 2 * inputs.slots() };
     let mut waiting: Vec<Collection> =
         scored.by_ref().take(5 * user.public_interests.len() + depth).collect();
 
     let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.row_with_spares());
-    // A card that could be a row of its own is used only if there are too few others.
-    let mut deferred = Vec::new();
-    while chosen.len() < inputs.row_with_spares() {
-        let best = take_best(&mut waiting).or_else(|| scored.next());
-        if let Some(row) = best.filter(|best| interests.iter().any(|card| card.id == best.card.id)) {
-            deferred.push(row);
-            continue;
-        }
-        let Some(next) = best.or_else(|| deferred.pop().filter(|_| chosen.len() < inputs.shortest_row()))
-        else {
-            break;
-        };
-        if !chosen.iter().any(|other| other.card.resembles(next.card))
-            && pool.emit_first(REPRESENTATIVES, next.card.top_products.iter().copied()) > 0
-        {
+    let mut passed_over = Vec::new();
+    while chosen.len() < inputs.row_with_spares()
+        && let Some(next) = take_best(&mut waiting).or_else(|| scored.next())
+    {
+        let is_a_row = interests.iter().any(|card| card.label.fingerprint == next.card.label.fingerprint);
+        if is_a_row || !CardMix::VARIED.accepts(chosen.iter(), &next) {
+            passed_over.push((is_a_row, next));
+        } else if represent(pool, next.card, REPRESENTATIVES) {
             waiting.retain(|other| other.card.interest != next.card.interest || other.card.label.is_empty());
             for other in waiting.iter_mut().filter(|other| other.card.theme == next.card.theme) {
                 other.score *= SAME_THEME_DECAY;
@@ -56,28 +55,47 @@ pub fn emit<'a>(
             chosen.push(next);
         }
     }
+    // A shop with few subjects may have one twice, and last of all a card that could be a row of its own. A
+    // young shop has no other rows to put in its place.
+    passed_over.retain(|(is_a_row, _)| !is_a_row || !inputs.is_young() || inputs.rows_of_cards() > 0);
+    passed_over.sort_by_key(|(is_a_row, _)| *is_a_row);
+    let mix = CardMix { repeats: 2, topic: None };
+    for (_, next) in passed_over {
+        if chosen.len() < inputs.shortest_row() + 1
+            && mix.accepts(chosen.iter(), &next)
+            && represent(pool, next.card, REPRESENTATIVES)
+        {
+            chosen.push(next);
+        }
+    }
     chosen
+}
+
+/// Adds the card's first products to the pool, and returns whether any may be shown.
+pub fn represent(pool: &mut GatedPool, card: &CollectionCard, count: usize) -> bool {
+    pool.emit_first(count, card.top_products.iter().copied()) > 0
 }
 
 /// The layout or a pin can ask for a row of cards, whatever the settings say.
 fn wants_collections(inputs: &Inputs) -> bool {
     (inputs.variety.collection_row && inputs.rows() >= FEWEST_ROWS_FOR_COLLECTIONS)
-        || inputs.layout_rows().iter().any(|row| row.source == Source::Kind(RowKind::Collections))
+        || inputs.rows_of_cards() > 0
         || inputs.pinned_cards().next().is_some()
 }
 
-/// Scores the cards of the shopper's interests and then the audience's, as they are asked for.
-fn score<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> impl Iterator<Item = Collection<'a>> {
+/// Scores the cards that may be offered, as they are asked for. Each comes with the shopper's affinity for it.
+pub fn score<'a>(
+    inputs: &Inputs<'a>,
+    user: &UserFeatures,
+    cards: impl Iterator<Item = (&'a CollectionCard, f32)>,
+) -> impl Iterator<Item = Collection<'a>> {
     let shelf = inputs.shelf;
-    let personal = user.public_interests.iter().flat_map(|affinity| {
-        shelf.showable_cards(affinity.interest).iter().map(|card| (card, affinity.score))
-    });
-    let of_audience = shelf.audience_cards.iter().map(|index| (&shelf.cards[*index as usize], 0.0));
     let mut explore = inputs.exploration.of_cards(inputs.slots());
-    let live = personal.chain(of_audience).filter(|(card, _)| !inputs.has_expired(card));
-    live.filter_map(move |(card, affinity)| {
+    cards.filter(|(card, _)| inputs.may_offer(card, user.departments)).filter_map(move |(card, affinity)| {
         let factor = Some(inputs.card_factor(card)).filter(|factor| *factor > 0.0)?;
-        let interest = affinity + AUDIENCE_WEIGHT * card.audience.sqrt();
+        let variety =
+            if inputs.is_young() { 1.0 - VARIETY * inputs.exploration.uniform(card.id.0) } else { 1.0 };
+        let interest = affinity + AUDIENCE_WEIGHT * card.audience.sqrt() * variety;
         let score = factor * explore(card.id) * card.performance * interest;
         Some(Collection { affinity, ..Collection::new(shelf, card, score) })
     })

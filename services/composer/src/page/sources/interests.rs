@@ -1,47 +1,82 @@
 //! The interests that could each have a row of their own, and their first products.
 
 use vitrine_domain::catalog::theme::ThemeKind;
-use vitrine_domain::prefetch;
 use vitrine_domain::snapshot::shelf::CollectionCard;
+use vitrine_domain::{InterestId, prefetch};
 use vitrine_relevance::UserFeatures;
 
+use super::tour;
 use crate::page::gate::GatedPool;
 use crate::page::inputs::Inputs;
 
 const INTERESTS: usize = 2;
 
-/// Chooses the shopper's best interests that differ from each other, and then the audience's. Each comes
-/// as the card that lists its products, which is that of its bestsellers if it has enough of them.
-pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Vec<&'a CollectionCard> {
+/// Each interest comes as the card that lists its products, which is that of its bestsellers if it has enough.
+#[derive(Default)]
+pub struct Interests<'a> {
+    pub cards: Vec<&'a CollectionCard>,
+    /// This many of the first cards are the shopper's own interests.
+    pub own: usize,
+}
+
+/// Chooses the shopper's best interests that differ from each other. A young shop then widens from them to the
+/// nearest categories and to its main ones, where another goes by its audience.
+pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Interests<'a> {
     let shelf = inputs.shelf;
     let personal = user.public_interests.iter().map(|affinity| affinity.interest);
     let cards: Vec<_> = personal.clone().map(|interest| shelf.cards_of(interest)).collect();
-    cards.iter().copied().flatten().for_each(prefetch);
-    cards.into_iter().flatten().for_each(|card| prefetch(&*card.top_products));
+    cards.into_iter().flatten().for_each(prefetch);
 
-    let of_audience = shelf.audience_cards.iter().map(|index| shelf.cards[*index as usize].interest);
-    let mut chosen: Vec<&CollectionCard> = Vec::with_capacity(INTERESTS);
-    for interest in personal.chain(of_audience) {
-        let card_with = |kind, fewest: usize| {
-            shelf
-                .card(kind, interest)
-                .filter(|card| card.product_count as usize >= fewest && inputs.card_factor(card) >= 1.0)
-        };
-        let card = card_with(ThemeKind::Bestseller, inputs.slots())
-            .or_else(|| card_with(ThemeKind::Range, inputs.shortest_row()));
-        let is_new = |card: &&CollectionCard| {
-            !card.label.is_empty() && !chosen.iter().any(|other| other.resembles(card))
-        };
-        chosen.extend(card.filter(is_new));
-        if chosen.len() == INTERESTS {
-            break;
-        }
+    let mut chosen = Interests::default();
+    chosen.extend(inputs, user, personal, INTERESTS);
+    chosen.own = chosen.cards.len();
+    if inputs.is_young() {
+        let near =
+            user.history.iter().take(1).flat_map(|it| inputs.signals.similarity.categories_near(it.listing));
+        let wider = near.copied().chain(tour::categories(inputs));
+        chosen.extend(inputs, user, wider, inputs.rows().saturating_sub(1).max(chosen.own + 1));
+    } else {
+        let of_audience = shelf.audience_cards.iter().map(|index| shelf.cards[*index as usize].interest);
+        chosen.extend(inputs, user, of_audience, INTERESTS);
     }
     chosen
 }
 
-pub fn emit(pool: &mut GatedPool, inputs: &Inputs, interests: &[&CollectionCard]) {
-    for card in interests {
-        pool.emit_first(inputs.row_with_spares(), card.top_products.iter().copied());
+impl<'a> Interests<'a> {
+    fn extend(
+        &mut self,
+        inputs: &Inputs<'a>,
+        user: &UserFeatures,
+        mut interests: impl Iterator<Item = InterestId>,
+        most: usize,
+    ) {
+        while self.cards.len() < most
+            && let Some(interest) = interests.next()
+        {
+            let card_with = |kind, fewest: usize| {
+                inputs.shelf.card(kind, interest).filter(|card| {
+                    card.product_count as usize >= fewest
+                        && inputs.may_offer(card, user.departments)
+                        && inputs.card_factor(card) >= 1.0
+                })
+            };
+            let card = card_with(ThemeKind::Bestseller, inputs.slots())
+                .or_else(|| card_with(ThemeKind::Range, inputs.shortest_row()));
+            let is_new = |card: &&CollectionCard| {
+                let overlaps = |other: &&CollectionCard| {
+                    let has_subject =
+                        other.label.subject().is_some_and(|subject| card.label.has(subject.facet));
+                    other.resembles(card) || has_subject || other.label.is_nested_with(&card.label)
+                };
+                !card.label.is_empty() && !self.cards.iter().any(overlaps)
+            };
+            self.cards.extend(card.filter(is_new).inspect(|card| prefetch(&*card.top_products)));
+        }
+    }
+}
+
+pub fn emit(pool: &mut GatedPool, inputs: &Inputs, user: &UserFeatures, interests: &Interests) {
+    for card in &interests.cards {
+        tour::emit_list(pool, inputs, user, &card.top_products);
     }
 }

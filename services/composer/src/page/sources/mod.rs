@@ -11,35 +11,45 @@ mod mixcards;
 mod promoted_cards;
 mod promoted_products;
 mod themes;
+mod topics;
+pub mod tour;
 
-use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::UserFeatures;
 
+pub use self::interests::Interests;
+pub use self::topics::TopicRow;
+use self::tour::Anchor;
 use super::collection::Collection;
 use super::gate::{Gate, GatedPool};
 use super::inputs::Inputs;
 
 pub struct Retrieved<'a> {
     pub pool: GatedPool<'a>,
-    /// These cards list the products of the interests that could each have a row.
-    pub interests: Vec<&'a CollectionCard>,
+    /// These interests and products could each have a row.
+    pub interests: Interests<'a>,
+    pub anchors: Vec<Anchor<'a>>,
     /// These are the candidates for the row of collection cards, best first.
     pub collections: Vec<Collection<'a>>,
+    /// A layout with several rows of cards takes them from here.
+    pub topics: Vec<TopicRow<'a>>,
 }
 
 /// Runs the sources. Candidates with equal scores keep the order in which they are emitted here.
 pub fn retrieve<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>) -> Retrieved<'a> {
     let interests = interests::choose(inputs, user);
     let mut pool = vitrine_relevance::retrieve(gate, user);
-    interests::emit(&mut pool, inputs, &interests);
-    themes::emit(&mut pool, inputs);
-    mixcards::emit(&mut pool, inputs);
+    interests::emit(&mut pool, inputs, user, &interests);
+    themes::emit(&mut pool, inputs, user);
+    let anchors = tour::anchors(&mut pool, inputs, (inputs.rows() - 1).saturating_sub(interests.cards.len()));
+    let mut collections = collections::emit(&mut pool, inputs, user, &interests.cards);
+    let topics = topics::emit(&mut pool, inputs, user);
+    // What merchandisers ask for comes after this, and so is not held to the shopper's departments.
     backfill::emit(&mut pool, inputs);
-    let mut collections = collections::emit(&mut pool, inputs, user, &interests);
+    mixcards::emit(&mut pool, inputs);
     promoted_products::emit(&mut pool, inputs);
     layout_lists::emit(&mut pool, inputs);
     promoted_cards::emit(&mut pool, inputs, &mut collections);
-    Retrieved { pool, interests, collections }
+    Retrieved { pool, interests, anchors, collections, topics }
 }
 
 #[cfg(test)]
@@ -64,7 +74,7 @@ mod tests {
 
     #[test]
     fn each_source_takes_its_share_of_what_passes_the_gate() {
-        let mut shop = Shop::new(60, 2);
+        let mut shop = Shop::new(60, 2).with_a_model();
         shop.add_card("Hats", 0.5, &[50, 51, 52, 53]);
         shop.set_theme(ThemeKind::Discount, 20..30);
         let products = (30..40).map(ProductNo).collect();
@@ -85,7 +95,7 @@ mod tests {
             let mixcard = &[30, 31, 32, 33];
             let rest_of_eight_cells = &[6, 7];
             let pin_then_boost = &[58, 59];
-            let all = [interest, deals_with_two_spares, range, mixcard, rest_of_eight_cells, pin_then_boost];
+            let all = [interest, deals_with_two_spares, range, rest_of_eight_cells, mixcard, pin_then_boost];
             assert_eq!(numbers(retrieved.pool.candidates()), all.concat());
             assert!(retrieved.collections.is_empty());
         });
@@ -93,7 +103,7 @@ mod tests {
 
     #[test]
     fn cards_of_one_theme_decay_and_a_boosted_card_leads() {
-        let mut shop = Shop::new(20, 3);
+        let mut shop = Shop::new(20, 3).with_a_model();
         shop.add_card("Hats", 0.25, &[0]);
         shop.add_card("Mugs", 1.0, &[1]);
         shop.add_card("Sold out", 0.81, &[2]);
@@ -101,8 +111,11 @@ mod tests {
         shop.sellable.0.remove(2);
         shop.document.rules.push(Rule::new("pens", Action::Boost, Target::Card(CardId(3))));
         retrieve_for_a_new_shopper(&shop, |retrieved| {
-            let cards: Vec<_> =
-                retrieved.collections.iter().map(|it| (&*it.card.label, rounded(it.score))).collect();
+            let cards: Vec<_> = retrieved
+                .collections
+                .iter()
+                .map(|it| (&*it.card.label.parts[0].text, rounded(it.score)))
+                .collect();
             // Mugs scores 0.2 × √1, and Hats 0.2 × √0.25 × 0.85.
             assert_eq!(cards, [("Pens", 3.0), ("Mugs", 0.2), ("Hats", 0.085)]);
         });

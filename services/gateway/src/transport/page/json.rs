@@ -12,6 +12,7 @@ pub fn write(buffer: Vec<u8>, page: &Page) -> Result<Vec<u8>> {
     let mut out = Writer(buffer);
     out.list(r#"{"carousels":"#, &page.carousels, carousel)?;
     out.list(r#","degraded":"#, &page.degraded, |out, leg| out.value("", leg.name()))?;
+    out.value(r#","warnings":"#, &page.warnings)?;
     out.raw("}");
     Ok(out.0)
 }

@@ -89,7 +89,11 @@ mod tests {
         ];
         let row =
             Carousel { kind: RowKind::Deals, title: "Row".into(), cards, attribution_token: "sealed".into() };
-        Page { carousels: vec![row.clone(), row], degraded: vec![Leg::Profile, Leg::Stock] }
+        Page {
+            carousels: vec![row.clone(), row],
+            degraded: vec![Leg::Profile, Leg::Stock],
+            warnings: vec!["a \"row\"".into()],
+        }
     }
 
     #[test]

@@ -52,7 +52,7 @@ pub async fn read(data: &Path, copy: &Path, config: &Config, shop: &ShopId) -> R
     check_restored(log.as_ref()).await?;
     let directory = Directory::open(&tasks, log.clone(), &config.shops).await;
     directory.shop(shop)?;
-    let catalogs = Catalogs::follow(&tasks, log.clone(), &config.shops);
+    let catalogs = Catalogs::follow(&tasks, log.clone(), Some(directory.clone()));
     catalogs.catch_up().await?;
     let stored = Arc::new(EmbeddedProfiles::open(&store)?);
     let profiles = ProfileService::start(&tasks, log, stored, directory, catalogs.clone());

@@ -3,7 +3,7 @@
 use vitrine_api::cards::{
     CatalogCounts, ProductIdPage, ProductIds, Selection, SelectionQuery, StoreEdit, VariantIds,
 };
-use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
+use vitrine_api::lookup::{FacetQuery, FoundFacet, FoundInterest, FoundProduct, Lookup};
 use vitrine_domain::catalog::collect::CollectedItem;
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
 use vitrine_domain::merchandising::Target;
@@ -16,7 +16,7 @@ message!(CatalogRow => CatalogRow {
 message!(StockUpdate => StockUpdate { product_id, in_stock, observed_at });
 message!(StoreEdit => StoreEdit { collector, put, remove });
 pair!((CollectedItem, Option<CatalogRow>) => CollectedRow { item, row });
-message!(CatalogCounts => CatalogCounts { products, variants, sellable, collection_cards, currency });
+message!(CatalogCounts => CatalogCounts { products, variants, sellable, collection_cards, currency, language });
 message!(ProductIdPage => ProductIdPage { products, next_page_token });
 message!(ProductIds => ProductIds { id, handle, variants, collected });
 message!(VariantIds => VariantIds { id, sku, published });
@@ -35,3 +35,7 @@ message!(Lookup<String> => ProductLookup { text, ids, limit });
 message!(Lookup<InterestId> => InterestLookup { text, ids, limit });
 message!(FoundProduct => FoundProduct { summary, sellable, asked_id });
 message!(FoundInterest => FoundInterest { interest, label, products });
+message!(FacetQuery => FacetQuery { kind, within, text, limit, with_private_values });
+message!(FoundFacet => FoundFacet {
+    id, kind, name, is_public, is_locked, suits_titles, products, values, examples,
+});

@@ -1,10 +1,14 @@
 //! Converts products and cards as pages show them.
 
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
+use vitrine_domain::catalog::department::Departments;
+use vitrine_domain::catalog::descriptors::Descriptors;
+use vitrine_domain::catalog::size::{Size, Sizes};
+use vitrine_domain::catalog::style::Style;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::{Card, CardBody, CollectionLink, Content, ContentKind, Explanation};
-use vitrine_domain::snapshot::shelf::{Listing, Sketch};
+use vitrine_domain::snapshot::shelf::{Listing, Sketch, WordSketch};
 use vitrine_domain::{Error, InterestId, Result};
 use vitrine_records::Convert;
 
@@ -37,7 +41,12 @@ impl Convert<pb::Listing> for Listing {
             category_hash,
             brand_hash,
             interest_sketch: write(&self.sketch),
-            title_sketch: write(&self.title),
+            title_sketch: self.title.0,
+            style: self.descriptors.style.0,
+            department: self.descriptors.department.0.into(),
+            sizes_in_stock: self.descriptors.sizes_in_stock.0.into(),
+            sizes_sold_out: self.descriptors.sizes_sold_out.into(),
+            size: self.size.0.into(),
             interests: self.interests.iter().map(|interest| interest.0).collect(),
             public_interest_count: self.public_interest_count.into(),
             summary: write(&self.summary),
@@ -53,7 +62,14 @@ impl Convert<pb::Listing> for Listing {
             themes: read(proto.themes)?,
             groups: [proto.category_hash, proto.brand_hash],
             sketch: read(proto.interest_sketch)?,
-            title: read(proto.title_sketch)?,
+            title: WordSketch(proto.title_sketch),
+            descriptors: Descriptors {
+                style: Style(proto.style),
+                department: Departments(read(proto.department)?),
+                sizes_in_stock: Sizes(read(proto.sizes_in_stock)?),
+                sizes_sold_out: read(proto.sizes_sold_out)?,
+            },
+            size: Size(read(proto.size)?),
             interests: proto.interests.into_iter().map(InterestId).collect(),
             public_interest_count: read(proto.public_interest_count)?,
             summary: read(proto.summary)?,
@@ -135,7 +151,14 @@ mod tests {
             themes: Some(0),
             groups: [1, 2],
             sketch: Sketch([3, 4]),
-            title: Sketch([5, u64::MAX]),
+            title: WordSketch(u64::MAX),
+            descriptors: Descriptors {
+                style: Style(5),
+                department: Departments::MEN,
+                sizes_in_stock: Sizes(6),
+                sizes_sold_out: 2,
+            },
+            size: Size(3),
             interests: [InterestId(8), InterestId(9)].into_iter().collect(),
             public_interest_count: 1,
             summary: summary.into(),

@@ -11,7 +11,7 @@ use vitrine_api::cards::{
     BrowseRequest, CardQuery, CatalogCounts, CollectionPage, ProductIdPage, Selection, SelectionQuery,
     StoreEdit,
 };
-use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
+use vitrine_api::lookup::{FacetQuery, FoundFacet, FoundInterest, FoundProduct, Lookup};
 use vitrine_api::shopify::CatalogWebhook;
 use vitrine_api::stock::Stock;
 use vitrine_api::{Cards, Outcome};
@@ -145,6 +145,11 @@ impl Cards for RemoteCards {
         let request =
             pb::FindInterestsRequest { shop: write(shop), lookup: write(&lookup), kind: kind.into() };
         read(received(client(self.editor(shop)).find_interests(request).await)?.interests)
+    }
+
+    async fn find_facets(&self, shop: &ShopId, query: FacetQuery) -> Result<Vec<FoundFacet>> {
+        let request = pb::FindFacetsRequest { shop: write(shop), query: write(&query) };
+        read(received(client(self.editor(shop)).find_facets(request).await)?.facets)
     }
 
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
@@ -333,6 +338,12 @@ impl CardsService for Server {
         let interests =
             self.cards.find_interests(&argument(shop)?, argument(lookup)?, &kind).await.map_err(to_status)?;
         Ok(Response::new(pb::FindInterestsResponse { interests: write(&interests) }))
+    }
+
+    async fn find_facets(&self, request: Request<pb::FindFacetsRequest>) -> Reply<pb::FindFacetsResponse> {
+        let pb::FindFacetsRequest { shop, query } = request.into_inner();
+        let facets = self.cards.find_facets(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
+        Ok(Response::new(pb::FindFacetsResponse { facets: write(&facets) }))
     }
 
     async fn search_cards(&self, request: Request<pb::SearchCardsRequest>) -> Reply<pb::SearchCardsResponse> {

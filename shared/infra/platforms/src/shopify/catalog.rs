@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 use vitrine_api::shopify::{CatalogWebhook, Inventory, ProductWebhook, VariantWebhook};
-use vitrine_domain::catalog::product::{CatalogRow, category_levels};
+use vitrine_domain::catalog::product::{CatalogRow, DESCRIPTION, category_levels};
 use vitrine_domain::{Result, Time, limits};
 
 use super::names::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
 use super::webhook::number;
 use crate::json::LenientJson;
+use crate::markup;
 
 pub fn product(body: &Value, changed_at: Time) -> Result<CatalogWebhook> {
     let shared = shared_row(body);
@@ -29,11 +30,13 @@ pub fn product(body: &Value, changed_at: Time) -> Result<CatalogWebhook> {
 fn shared_row(body: &Value) -> CatalogRow {
     let handle = body["handle"].text();
     let kind = body["product_type"].text();
-    let (category, attributes) = match body["category"]["full_name"].text() {
+    let (category, mut attributes) = match body["category"]["full_name"].text() {
         path if path.is_empty() || path == NO_CATEGORY => (kind, Vec::new()),
         path if kind.is_empty() => (path, Vec::new()),
         path => (path, vec![("type".into(), kind)]),
     };
+    let description = markup::description(&body["body_html"].text());
+    attributes.extend((!description.is_empty()).then(|| (DESCRIPTION.into(), description)));
     let tags = body["tags"].text();
     let published_at = body["published_at"].time();
     let image = [&body["image"], &body["images"][0]].into_iter().find_map(|image| image["src"].as_str());

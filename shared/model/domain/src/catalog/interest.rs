@@ -20,7 +20,7 @@ pub enum Facet {
     },
     Price(PriceBand),
     Tag(String),
-    /// A distinctive word of the title, for a product without a category.
+    /// A word of the title or two that follow each other, for a product without a category.
     Word(String),
 }
 
@@ -50,9 +50,14 @@ impl Facet {
     /// Returns the id of the interest that has only this facet. Letter case makes no difference.
     pub fn id(&self) -> InterestId {
         let seed = xxh3_64_with_seed(self.kind().as_bytes(), 0);
-        let depth = if let Self::Category(levels) = self { levels.len() } else { 1 };
+        let depth = match self {
+            Self::Category(levels) => levels.len(),
+            Self::Word(words) => words.split([' ', '-']).count().min(2),
+            _ => 1,
+        };
         let hash = match self {
             Self::Price(band) => xxh3_64_with_seed(&band.from.0.to_le_bytes(), seed),
+            Self::Word(words) => xxh3_64_with_seed(words.to_lowercase().replace('-', " ").as_bytes(), seed),
             _ => xxh3_64_with_seed(self.value().to_lowercase().as_bytes(), seed),
         };
         InterestId::new(hash, depth)
@@ -108,8 +113,7 @@ impl Interest {
         self.facets.iter().map(|facet| facet.value()).collect::<Vec<_>>().join(" ")
     }
 
-    /// Returns the interest as it reads in a title. The label has only the catalogue's words, so it suits any
-    /// locale.
+    /// Returns the interest as profiles and reports name it, in the catalogue's own words alone.
     ///
     /// `with_parent` adds the category level above, for a name that several categories share.
     pub fn label(&self, currency: Option<Currency>, with_parent: bool) -> String {

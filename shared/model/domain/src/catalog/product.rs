@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Amount, Currency, Result, Time, limits, locale};
 
+/// A row's attribute of this name, in any letter case, is its product's description.
+pub const DESCRIPTION: &str = "description";
+
 /// One line of a catalogue: a product, or with a `group_id` one variant of that product.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CatalogRow {
@@ -120,6 +123,8 @@ pub struct Product {
     pub variants: Vec<Variant>,
     /// Whether the product came from the shop's own page, and is in no feed.
     pub collected: bool,
+    /// The start of its description, as plain text. It is used to find similar products, and is never shown.
+    pub description: String,
 }
 
 impl Product {
@@ -189,4 +194,35 @@ pub struct StockUpdate {
     pub product_id: String,
     pub in_stock: bool,
     pub observed_at: Option<Time>,
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    /// Returns a product with one variant.
+    pub fn product(title: &str, category: &str, attributes: &[(&str, &str)]) -> Product {
+        let variant = Variant {
+            id: title.into(),
+            sku: String::new(),
+            price: None,
+            sale_price: None,
+            sale_starts_at: None,
+            sale_ends_at: None,
+            cost: None,
+            published: true,
+            launches_at: None,
+            stock: Observation { in_stock: true, at: Time(0) },
+            attributes: attributes
+                .iter()
+                .map(|(name, value)| (name.to_string(), value.to_string()))
+                .collect(),
+        };
+        Product {
+            title: title.into(),
+            category: category_levels(category),
+            variants: vec![variant],
+            ..Product::default()
+        }
+    }
 }

@@ -15,6 +15,8 @@ impl Merchandising {
             changes(&previous.collections, &self.collections),
             changes(&previous.campaigns, &self.campaigns),
             changes(&previous.experiments, &self.experiments),
+            changes(&previous.facets, &self.facets),
+            changes(&previous.titles, &self.titles),
         ]
         .concat();
         if changes.len() > MAX_CHANGES {

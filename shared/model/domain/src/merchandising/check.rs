@@ -3,14 +3,16 @@
 use foldhash::HashSet;
 
 use super::{
-    Action, Audience, Banner, Campaign, Layout, LayoutRow, Localised, Merchandising, Named, NamedInterest,
-    Problems, Rule, Source, Target, Timing, find, unknown,
+    Action, Audience, Banner, Campaign, FacetEdit, Layout, LayoutRow, Localised, Merchandising, Named,
+    NamedInterest, Problems, Rule, Source, Target, Timing, TitleEdit, find, unknown,
 };
+use crate::catalog::facet_key::FacetKey;
 use crate::catalog::product::category_levels;
 use crate::catalog::theme::{Collection, Theme};
 use crate::engagement::experiment::{Arm, Experiment};
 use crate::ids::check_slug;
 use crate::page::is_web_link;
+use crate::page::template::Template;
 use crate::{limits, locale};
 
 const MAX_STRENGTH: f32 = 100.0;
@@ -33,6 +35,8 @@ impl Merchandising {
         list(problems, "experiments", &self.experiments, limits::EXPERIMENTS, |problems, it| {
             self.experiment(problems, it, find(&previous.experiments, &it.id));
         });
+        facets(problems, &self.facets);
+        list(problems, "titles", &self.titles, Template::ALL.len(), title);
         if let Some(running) = previous.running_experiment() {
             self.check_running_experiment(problems, running, previous);
         }
@@ -127,11 +131,17 @@ impl Merchandising {
         reference(problems, "campaign", &self.campaigns, campaign);
     }
 
+    fn layout_reference(&self, problems: &mut Problems, id: &str) {
+        if Layout::built_in(id).is_none() {
+            reference(problems, "layout", &self.layouts, id);
+        }
+    }
+
     fn campaign(&self, problems: &mut Problems, campaign: &Campaign) {
         text(problems, "name", &campaign.name, limits::ID_BYTES);
         problems.require("start", campaign.start.is_some(), "it is missing");
         problems.require("end", is_in_order(campaign.start, campaign.end), ENDS_TOO_SOON);
-        reference(problems, "layout", &self.layouts, &campaign.layout);
+        self.layout_reference(problems, &campaign.layout);
         layout_name(problems, "replaces", &campaign.replaces);
     }
 
@@ -149,7 +159,7 @@ impl Merchandising {
 
     fn arm(&self, problems: &mut Problems, Arm { weight, layout, ranking, .. }: &Arm) {
         at_most(problems, "weight", *weight as usize, MAX_ARM_WEIGHT);
-        reference(problems, "layout", &self.layouts, layout);
+        self.layout_reference(problems, layout);
         let is_share = ranking.group_share.is_none_or(|share| share > 0.0 && share <= 1.0);
         problems.require("ranking.group_share", is_share, "it must be above 0, and at most 1");
         for (field, exponent) in [
@@ -177,6 +187,31 @@ impl Merchandising {
                 );
             }
         }
+    }
+}
+
+fn facets(problems: &mut Problems, edits: &[FacetEdit]) {
+    at_most(problems, "facets", edits.len(), limits::FACET_EDITS);
+    let mut keys = HashSet::default();
+    problems.each("facets", edits.iter().take(limits::FACET_EDITS), |problems, edit| {
+        text(problems, "id", &edit.id, limits::TEXT_BYTES);
+        localised(problems, "name", &edit.name, limits::ID_BYTES);
+        let Some(key) = problems.note("id", edit.id.parse::<FacetKey>()) else { return };
+        let can_be_named = !key.is_group() && key.kind() != "price";
+        let why = "only a single category, brand, seller, tag, word or attribute value has one";
+        problems.require("name", can_be_named || edit.name == Localised::default(), why);
+        problems.require("id", keys.insert(key), "an earlier one has it already");
+    });
+}
+
+fn title(problems: &mut Problems, TitleEdit { id, text }: &TitleEdit) {
+    localised(problems, "text", text, limits::TEXT_BYTES);
+    let Some(template) = Template::named(id) else { return problems.add("id", "there is no such template") };
+    let translations = text.by_locale.values().map(|translated| ("texts", translated));
+    for (field, text) in
+        translations.chain([("text", &text.default_text)]).filter(|(_, text)| !text.is_empty())
+    {
+        problems.note(field, template.check(text));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Layouts, their banners, and the campaigns that schedule them.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,9 @@ use crate::{CardId, InterestId, locale};
 
 /// The layout of requests that name none.
 pub const HOME: &str = "home";
+/// The built-in layout that has only rows of collection cards.
+pub const COLLECTIONS: &str = "collections";
+const ROWS_OF_COLLECTIONS: usize = 5;
 
 pub fn or_home(layout: &str) -> &str {
     if layout.is_empty() { HOME } else { layout }
@@ -23,6 +27,17 @@ pub struct Layout {
     pub rows: Vec<LayoutRow>,
     /// The number of cards in each row, or 0 for the default.
     pub slots: u32,
+}
+
+impl Layout {
+    /// Finds a layout that every shop has, unless it saves its own under that id.
+    pub fn built_in(id: &str) -> Option<&'static Self> {
+        static OF_CARDS: LazyLock<Layout> = LazyLock::new(|| {
+            let row = LayoutRow { source: Source::Kind(RowKind::Collections), ..LayoutRow::default() };
+            Layout { id: COLLECTIONS.into(), rows: vec![row; ROWS_OF_COLLECTIONS], ..Layout::default() }
+        });
+        (id == COLLECTIONS).then(|| &*OF_CARDS)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

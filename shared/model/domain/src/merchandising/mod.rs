@@ -9,16 +9,18 @@ mod resolved;
 mod rule;
 #[cfg(test)]
 mod tests;
+mod wording;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::layout::{Banner, Campaign, HOME, Layout, LayoutRow, Localised, Source, or_home};
+pub use self::layout::{Banner, COLLECTIONS, Campaign, HOME, Layout, LayoutRow, Localised, Source, or_home};
 pub use self::preview::{Preview, PreviewRequest};
 pub use self::problems::{Problem, Problems};
 pub use self::resolved::{ActiveCollection, Condition, ResolvedDocument, Segment, Window};
 pub use self::rule::{
     Action, Audience, NamedInterest, Rule, Target, Timing, brand_interest, category_interest,
 };
+pub use self::wording::{FacetEdit, TitleEdit, Wording};
 use crate::Time;
 use crate::catalog::theme::Collection;
 use crate::engagement::experiment::Experiment;
@@ -31,6 +33,8 @@ pub struct Merchandising {
     pub collections: Vec<Collection>,
     pub campaigns: Vec<Campaign>,
     pub experiments: Vec<Experiment>,
+    pub facets: Vec<FacetEdit>,
+    pub titles: Vec<TitleEdit>,
 }
 
 /// One saved state of a document. Number 0 is the empty one that a shop starts with.
@@ -63,6 +67,7 @@ macro_rules! named_by_id {
     )*};
 }
 named_by_id!(Layout => "layout", Rule => "rule", Banner => "banner", Campaign => "campaign");
+named_by_id!(FacetEdit => "facet", TitleEdit => "title");
 named_by_id!(Experiment => "experiment", crate::engagement::experiment::Arm => "arm");
 
 impl Named for Collection {

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Action, Audience, HOME, Layout, Merchandising, Rule, Target, Timing, find, index_of, or_home};
+use super::{
+    Action, Audience, HOME, Layout, Merchandising, Rule, Target, Timing, Wording, find, index_of, or_home,
+};
 use crate::catalog::theme::{Collection, Theme};
 use crate::engagement::{Calendar, Minute};
 use crate::shopper::profile::{Entry, VISIT};
@@ -91,6 +93,7 @@ pub struct ResolvedDocument {
     /// Whether lists other than the home page need to know the shopper.
     pub hides_by_audience: bool,
     pub has_audiences: bool,
+    pub wording: Wording,
 }
 
 impl ResolvedDocument {
@@ -116,6 +119,7 @@ impl ResolvedDocument {
         let mut hides = document.rules.iter().zip(&rules).filter(|(rule, _)| rule.action == Action::Hide);
         Self {
             revision,
+            wording: Wording::of(&document),
             collections: document.collections.iter().map(dates).collect(),
             fingerprints: document.collections.iter().map(|it| xxh3_64(&format::encode(it))).collect(),
             hides_by_audience: hides.any(|(_, condition)| condition.has_audience()),
@@ -174,6 +178,10 @@ impl ResolvedDocument {
                 && or_home(&campaign.replaces) == or_home(asked)
         });
         let latest = replacing.max_by_key(|(_, window)| window.from);
-        find(&self.document.layouts, latest.map_or(or_home(asked), |(campaign, _)| &campaign.layout))
+        self.layout_with_id(latest.map_or(or_home(asked), |(campaign, _)| &campaign.layout))
+    }
+
+    pub fn layout_with_id(&self, id: &str) -> Option<&Layout> {
+        find(&self.document.layouts, id).or_else(|| Layout::built_in(id))
     }
 }

@@ -1,7 +1,10 @@
 //! A request for a home page, and the page.
 
 pub mod diagnosis;
+pub mod label;
+pub mod more_like;
 pub mod related;
+pub mod template;
 pub mod titles;
 
 use std::sync::Arc;
@@ -56,6 +59,8 @@ impl PageRequest {
 pub struct Page {
     pub carousels: Vec<Carousel>,
     pub degraded: Vec<Leg>,
+    /// Says where the page is not as it was asked for.
+    pub warnings: Vec<String>,
 }
 
 /// Something that a page depends on.
@@ -128,6 +133,8 @@ row_kinds! {
     /// The products of a merchandiser's collection.
     Collection => "collection",
     Banners => "banners",
+    /// The products that read like one of the shop's.
+    MoreLike => "more_like",
 }
 
 impl RowKind {
@@ -139,7 +146,12 @@ impl RowKind {
     /// Returns the kinds that a layout can fix a row to by their kind alone.
     pub fn fixable() -> impl Iterator<Item = Self> {
         let all = Self::ALL.iter().copied();
-        all.filter(|kind| !matches!(kind, Self::Mixcard | Self::Articles | Self::Collection | Self::Banners))
+        all.filter(|kind| {
+            !matches!(
+                kind,
+                Self::Mixcard | Self::Articles | Self::Collection | Self::Banners | Self::MoreLike
+            )
+        })
     }
 
     /// Finds the kind that a context names. A mixcard's row goes by its slug instead.

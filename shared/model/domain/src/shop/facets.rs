@@ -1,29 +1,14 @@
 //! Which facets shoppers may see. A facet is private until it is known to be public.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::attribute::{self, AttributeKind};
+use crate::catalog::facet_key::FacetKey;
 use crate::catalog::interest::Facet;
-
-/// The attributes that shoppers choose by, as [`attribute_key`] writes their names. A name must match
-/// whole, since `supplier colour` and `material cost` are not among them.
-const DEFAULT_ATTRIBUTES: [&str; 6] = [
-    "color colour colors colours colorname colourname colorfamily colourfamily colorpattern basecolor \
-     basecolour maincolor maincolour primarycolor primarycolour farbe farben couleur couleurs coloris colores \
-     colore colori cor cores kleur kleuren färg farve farge väri kolor barva renk цвет 色 カラー 颜色 顏色 색상",
-    "material materials fabric materialien stoff matière matiere matériau materiau tissu materiales tejido \
-     materiale tessuto tecido materiaal materiaali materiał materiál malzeme материал 素材 材质 材質 소재",
-    "pattern patterns muster motif estampado fantasia motivo padrão estampa patroon mönster mønster kuosi \
-     wzór vzor desen узор 柄 图案 圖案 패턴",
-    "fit passform coupe vestibilità pasvorm",
-    "scent fragrance duft parfum senteur aroma fragancia profumo geur doft zapach 香り",
-    "flavor flavour geschmack saveur goût sabor gusto smaak smak",
-];
-
-/// What platforms put before an attribute's own name, as in WooCommerce's `attribute_pa_color`.
-const PLATFORM_PREFIXES: [&str; 3] = ["g", "attribute", "pa"];
+use crate::merchandising::Wording;
 
 /// A shop's changes to the default choice of public facets.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -34,38 +19,79 @@ pub struct FacetSettings {
     pub private_attributes: Vec<String>,
     pub public_tags: Vec<String>,
     pub public_sellers: bool,
+    /// The facets that merchandisers have published or withdrawn. These come before the defaults, but cannot
+    /// publish one of `private_attributes`.
+    #[serde(skip)]
+    pub published: BTreeMap<FacetKey, bool>,
 }
 
 impl FacetSettings {
+    /// Adds the choices of a merchandising document.
+    pub fn with(&self, wording: &Wording) -> Arc<Self> {
+        Arc::new(Self { published: wording.published.clone(), ..self.clone() })
+    }
+
     /// Returns whether the facet may appear in text on the storefront. Nothing else decides that.
     pub fn is_public(&self, facet: &Facet) -> bool {
         match facet {
-            Facet::Category(_) | Facet::Brand(_) | Facet::Price(_) | Facet::Word(_) => true,
-            Facet::Attribute { name, .. } => self.is_public_attribute(name),
+            _ if self.is_always_private(facet) => false,
+            Facet::Attribute { name, .. } => {
+                self.choice(facet).unwrap_or_else(|| self.is_public_attribute(name))
+            }
             Facet::Tag(tag) => self.is_public_tag(tag),
-            Facet::Seller(_) => self.public_sellers,
+            Facet::Seller(_) => self.choice(facet).unwrap_or(self.public_sellers),
+            Facet::Category(_) | Facet::Brand(_) | Facet::Price(_) | Facet::Word(_) => {
+                self.choice(facet) != Some(false)
+            }
         }
     }
 
+    /// Returns whether only the shop's settings could publish the facet. A value with a digit may be a cost,
+    /// which merchandisers must not be able to see.
+    pub fn is_always_private(&self, facet: &Facet) -> bool {
+        let Facet::Attribute { name, value } = facet else { return false };
+        self.is_locked(name) || (value.contains(char::is_numeric) && !self.is_public_by_settings(name))
+    }
+
+    fn is_public_by_settings(&self, attribute: &str) -> bool {
+        AttributeKind::of(attribute).is_some_and(AttributeKind::is_chosen_by)
+            || is_among(&self.public_attributes, attribute)
+    }
+
+    /// Returns what merchandisers have chosen for the facet, or else for the narrowest group that holds it.
+    fn choice(&self, facet: &Facet) -> Option<bool> {
+        self.choice_among(|| FacetKey::with_groups(facet))
+    }
+
+    fn choice_among(&self, keys: impl FnOnce() -> Vec<FacetKey>) -> Option<bool> {
+        if self.published.is_empty() {
+            None
+        } else {
+            keys().iter().find_map(|key| self.published.get(key).copied())
+        }
+    }
+
+    /// Returns whether the attribute's values are public, apart from any that has a choice of its own.
     pub fn is_public_attribute(&self, name: &str) -> bool {
-        static DEFAULTS: LazyLock<HashSet<&str>> =
-            LazyLock::new(|| DEFAULT_ATTRIBUTES.into_iter().flat_map(str::split_whitespace).collect());
-        let key = attribute_key(name);
-        let is_among = |names: &[String]| names.iter().any(|name| attribute_key(name) == key);
-        (DEFAULTS.contains(key.as_str()) || is_among(&self.public_attributes))
-            && !is_among(&self.private_attributes)
+        let by_default = || self.is_public_by_settings(name);
+        !self.is_locked(name)
+            && self.choice_among(|| vec![FacetKey::of_attribute(name)]).unwrap_or_else(by_default)
+    }
+
+    /// Returns whether the shop's settings keep the attribute private, whatever merchandisers choose.
+    pub fn is_locked(&self, attribute: &str) -> bool {
+        is_among(&self.private_attributes, attribute)
     }
 
     pub fn is_public_tag(&self, tag: &str) -> bool {
-        self.public_tags.iter().any(|public| public.trim().to_lowercase() == tag.to_lowercase())
+        let by_default =
+            || self.public_tags.iter().any(|public| public.trim().to_lowercase() == tag.to_lowercase());
+        self.choice_among(|| FacetKey::with_groups(&Facet::Tag(tag.into()))).unwrap_or_else(by_default)
     }
 }
 
-/// Normalises a name by dropping its letter case, its punctuation and a platform's prefix.
-fn attribute_key(name: &str) -> String {
-    let is_prefix = |word: &&str| PLATFORM_PREFIXES.iter().any(|prefix| prefix.eq_ignore_ascii_case(word));
-    let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.skip_while(is_prefix).flat_map(str::chars).flat_map(char::to_lowercase).collect()
+fn is_among(names: &[String], name: &str) -> bool {
+    names.iter().any(|other| attribute::key(other) == attribute::key(name))
 }
 
 #[cfg(test)]
@@ -98,9 +124,25 @@ mod tests {
             private_attributes: vec!["material".into()],
             public_tags: vec!["Gift".into()],
             public_sellers: true,
+            published: BTreeMap::new(),
         };
         let public = |settings: &FacetSettings| facets.each_ref().map(|facet| settings.is_public(facet));
         assert_eq!(public(&FacetSettings::default()), [false, true, false, false, false]);
         assert_eq!(public(&own), [true, false, true, false, true]);
+
+        let choices = [
+            ("attribute:heel height:high", false),
+            ("attribute:material", true),
+            ("tag:GIFT", false),
+            ("tag:clearance", true),
+            ("seller", false),
+            ("attribute:CostPrice", true),
+            ("category:Outlet", false),
+        ];
+        let published = choices.map(|(key, is_public)| (key.parse().unwrap(), is_public)).into();
+        let edited = FacetSettings { published, ..own };
+        assert_eq!(public(&edited), [false, false, false, true, false]);
+        assert!(!edited.is_public(&Facet::Attribute { name: "costprice".into(), value: "EUR 3.40".into() }));
+        assert!(!edited.is_public(&Facet::Category(vec!["Outlet".into(), "Shoes".into()])));
     }
 }

@@ -14,7 +14,7 @@ use crate::catalog::collect::CollectorSettings;
 use crate::catalog::landing;
 use crate::catalog::poll::PollerSettings;
 use crate::engagement::Calendar;
-use crate::page::titles::{Templates, Titles};
+use crate::page::template::Templates;
 use crate::shop::hosts::FetchSettings;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ use crate::shop::hosts::FetchSettings;
 pub struct ShopSettings {
     /// The template of a collection card's landing URL.
     pub landing_url: String,
-    /// The locale of requests that name none, or one without titles.
+    /// The locale of requests that name none, or one without titles. Empty, it is the catalogue's language.
     pub locale: String,
     /// The IANA name of the time zone that decides where the days of engagement reports end.
     pub time_zone: String,
@@ -39,7 +39,7 @@ impl Default for ShopSettings {
     fn default() -> Self {
         Self {
             landing_url: "/collections/{theme}/{interest}?card={id}".into(),
-            locale: "en".into(),
+            locale: String::new(),
             time_zone: "UTC".into(),
             record_engagement: true,
             facets: FacetSettings::default(),
@@ -58,42 +58,15 @@ impl ShopSettings {
         landing::check("landing_url", &self.landing_url)
     }
 
-    /// Returns the title templates for a locale. `de-AT` falls back on `de`, and then on the shop's own
-    /// locale.
-    pub fn titles(&self, locale: &str) -> Titles<'_> {
-        let spelling = |tag: &str| tag.replace('_', "-").to_ascii_lowercase();
-        let edits = |wanted: &str| self.titles.iter().find(|(tag, _)| spelling(tag) == spelling(wanted));
-        let chain = [locale, &self.locale]
-            .into_iter()
-            .flat_map(|tag| [tag, tag.split(['-', '_']).next().unwrap_or(tag)]);
-        Titles(chain.filter_map(edits).map(|(_, templates)| templates).collect())
+    /// Returns the shop's locale, which is English if neither it nor the catalogue's language is known.
+    pub fn locale_or<'a>(&'a self, catalogue_language: &'a str) -> &'a str {
+        [&self.locale, catalogue_language].into_iter().find(|tag| !tag.is_empty()).unwrap_or("en")
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::page::titles::Template;
-
-    #[test]
-    fn titles_fall_back_from_region_to_language_to_the_shop_to_english() {
-        let edit = |template, text: &str| Templates::from([(template, text.into())]);
-        let settings = ShopSettings {
-            locale: "fr".into(),
-            titles: BTreeMap::from([
-                ("de-at".into(), edit(Template::Deals, "Aktionen")),
-                ("de".into(), edit(Template::NewIn, "Neu in {}")),
-                ("fr".into(), edit(Template::BuyAgain, "Racheter")),
-            ]),
-            ..ShopSettings::default()
-        };
-        let titles = settings.titles("de_AT");
-        let filled = [Template::Deals, Template::NewIn, Template::BuyAgain, Template::Trending];
-        assert_eq!(
-            filled.map(|t| titles.fill(t, "{}")),
-            ["Aktionen", "Neu in {}", "Racheter", "Trending now"]
-        );
-    }
 
     #[test]
     fn a_misspelt_placeholder_is_named() {

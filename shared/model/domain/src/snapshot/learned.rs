@@ -1,17 +1,16 @@
 //! What training has learned from a shop's own history.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
-use crate::snapshot::signals::Neighbour;
-use crate::{ProductNo, Time};
+use crate::Time;
+use crate::snapshot::neighbours::NeighbourLists;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
     /// With no trees, the default scores apply as they are.
     pub trees: Vec<Tree>,
-    pub alike: Alike,
+    /// Collaborative filtering: for each product, the products that the same shoppers went on to.
+    pub alike: NeighbourLists,
     /// When training last ran, and how many facts and products the shop had then.
     pub trained_at: Time,
     pub facts: u64,
@@ -38,21 +37,4 @@ impl Tree {
 pub struct Split {
     pub feature: u8,
     pub above: i16,
-}
-
-/// Collaborative-filtering neighbours: for each product, the products that the same shoppers chose.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Alike {
-    /// Each product's range in `neighbours`, indexed by product number.
-    pub lists: Vec<Range<u32>>,
-    pub neighbours: Vec<Neighbour>,
-}
-
-impl Alike {
-    #[inline]
-    pub fn of(&self, product: ProductNo) -> &[Neighbour] {
-        self.lists
-            .get(product.index())
-            .map_or(&[], |list| &self.neighbours[list.start as usize..list.end as usize])
-    }
 }

@@ -2,5 +2,7 @@
 
 pub mod articles;
 pub mod learned;
+pub mod neighbours;
 pub mod shelf;
 pub mod signals;
+pub mod similarity;

@@ -8,11 +8,17 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
+use crate::catalog::department::Departments;
+use crate::catalog::descriptors::Descriptors;
+use crate::catalog::facet_key::FacetId;
+use crate::catalog::size::Size;
 use crate::catalog::summary::ProductSummary;
 use crate::catalog::theme::{Theme, ThemeKind};
 use crate::page::CollectionLink;
+use crate::page::label::Label;
 use crate::page::titles::Titles;
 use crate::snapshot::articles::Articles;
+use crate::text::words;
 use crate::{CardId, InterestId, ProductKey, ProductNo, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -33,6 +39,12 @@ pub struct Shelf {
     pub private_top_products: HashMap<InterestId, Box<[ProductNo]>>,
     /// Indices of the cards that suit the whole audience, best first.
     pub audience_cards: Vec<u32>,
+    /// Indices of the cards of the shop's main categories, largest first.
+    pub main_categories: Vec<u32>,
+    /// Indices of the best cards on each topic, for pages with several rows of cards.
+    pub topics: HashMap<Topic, Vec<u32>>,
+    /// The language that the catalogue is written in, or an empty string if that is not clear.
+    pub language: String,
     /// In a shop with a poller, each interest's range of polled cards in `cards`. They follow the harvested
     /// ones.
     pub polled: Option<HashMap<InterestId, Range<u32>>>,
@@ -86,6 +98,18 @@ impl Shelf {
     }
 }
 
+/// What all the cards of a row can have in common.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Topic {
+    /// The cards have this facet, or a category below it.
+    Facet(FacetId),
+    Theme(ThemeKind),
+    /// Each card is a whole category.
+    Categories,
+    /// Each card is a whole brand.
+    Brands,
+}
+
 /// What ranking needs to know of a product. It fits in one cache line.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[repr(align(64))]
@@ -99,8 +123,11 @@ pub struct Listing {
     /// A sketch of `interests`, which answers most calls of [`Listing::matches`] without following a pointer.
     pub sketch: Sketch,
     /// A sketch of the words of the title.
-    pub title: Sketch,
-    /// The product's interests, with the public ones first.
+    pub title: WordSketch,
+    pub descriptors: Descriptors,
+    /// The size of the variant by whose id the listing was looked up, if it was.
+    pub size: Size,
+    /// The product's interests. The public ones that can name a card are first.
     pub interests: ThinVec<InterestId>,
     pub public_interest_count: u8,
     pub summary: Arc<ProductSummary>,
@@ -135,13 +162,6 @@ impl Sketch {
         )
     }
 
-    pub fn of_words(text: &str) -> Self {
-        let lower = text.to_lowercase();
-        let words =
-            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().any(char::is_alphabetic));
-        Self::of(words.map(|word| xxhash_rust::xxh3::xxh3_64(word.as_bytes())))
-    }
-
     #[inline]
     pub fn may_contain(self, hash: u64) -> bool {
         let bits = Self::bits(hash);
@@ -162,6 +182,24 @@ impl Sketch {
             0 => 0.0,
             both => both.count_ones() as f32 / (ours | theirs).count_ones() as f32,
         }
+    }
+}
+
+/// A bit for each word of a text.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct WordSketch(pub u64);
+
+impl WordSketch {
+    pub fn of(text: &str) -> Self {
+        let lower = text.to_lowercase();
+        let words = words(&lower).filter(|word| word.chars().any(char::is_alphabetic));
+        Self(words.fold(0, |all, word| all | 1 << (xxhash_rust::xxh3::xxh3_64(word.as_bytes()) >> 58)))
+    }
+
+    /// Estimates the Jaccard similarity of the two texts' words.
+    #[inline(always)]
+    pub fn overlap(self, other: Self) -> f32 {
+        (self.0 & other.0).count_ones() as f32 / (self.0 | other.0).count_ones().max(1) as f32
     }
 }
 
@@ -191,7 +229,12 @@ pub struct CollectionCard {
     /// An index into [`Shelf::themes`].
     pub theme: u16,
     pub interest: InterestId,
-    pub label: Arc<str>,
+    pub label: Arc<Label>,
+    /// Whether pages offer the card by themselves. One whose title would say nothing new, or not read well, is
+    /// shown only when a rule asks for it.
+    pub is_offered: bool,
+    /// The department of all its top products, if they have one in common.
+    pub department: Departments,
     pub url: Box<str>,
     pub product_count: u32,
     /// A score from conversion and the number of products, about 1 for an ordinary card. Pages add its
@@ -225,12 +268,18 @@ impl CollectionCard {
 
     /// Returns whether the two cards would show a shopper the same thing.
     pub fn resembles(&self, other: &Self) -> bool {
+        let same_subject = if self.label.is_empty() {
+            self.id == other.id
+        } else {
+            self.label.fingerprint == other.label.fingerprint
+        };
+        same_subject || self.has_same_products(other)
+    }
+
+    pub fn has_same_products(&self, other: &Self) -> bool {
         let fewer = self.product_count.min(other.product_count);
         let more = self.product_count.max(other.product_count);
-        let same_products = fewer * 3 >= more * 2 && self.sketch.overlap(other.sketch) >= 0.7;
-        let same_subject =
-            if self.label.is_empty() { self.id == other.id } else { self.label == other.label };
-        same_products || same_subject
+        fewer * 3 >= more * 2 && self.sketch.overlap(other.sketch) >= 0.7
     }
 }
 

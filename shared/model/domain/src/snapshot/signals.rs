@@ -6,8 +6,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::department::Departments;
 use crate::engagement::EngagementSignals;
 use crate::snapshot::learned::Learned;
+use crate::snapshot::similarity::Similarity;
 use crate::{InterestId, ProductNo, Time};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -31,6 +33,9 @@ pub struct Signals {
     pub engagement: EngagementSignals,
     pub repeat_rates: RepeatRates,
     pub learned: Arc<Learned>,
+    pub similarity: Arc<Similarity>,
+    /// For each of [`Departments::EACH`], the other departments that its shoppers go on to.
+    pub crossings: [Departments; 3],
 }
 
 impl Signals {
@@ -54,6 +59,8 @@ pub struct ProductSignals {
     pub surge: f32,
     /// How much of the product's activity comes from shoppers who return to it.
     pub loyalty: f32,
+    /// The share of orders for this kind of product that repeat an earlier one.
+    pub rebuy: f32,
     /// The smoothed conversion rate, relative to the shop's average, which is 1.
     pub conversion: f32,
     /// The smoothed click rate, relative to what the product's positions usually earn.

@@ -23,7 +23,7 @@ pub struct FeatureGroup {
 pub static GROUPS: LazyLock<Vec<FeatureGroup>> = LazyLock::new(|| {
     use Feature::*;
     let mut groups = vec![
-        FeatureGroup::new(POPULARITY, &[Popularity, Surge, Loyalty]),
+        FeatureGroup::new(POPULARITY, &[Popularity, Surge, Loyalty, Rebuy]),
         FeatureGroup::new(SEEN, &[Attention, LookRecency, Looks, Carts]),
         FeatureGroup::new(BOUGHT, &[Habit, Orders, OrderRecency, Due]),
     ];
@@ -33,7 +33,7 @@ pub static GROUPS: LazyLock<Vec<FeatureGroup>> = LazyLock::new(|| {
             None => groups.push(FeatureGroup { signal: input.signal, features: vec![input.feature] }),
         }
     }
-    groups.push(FeatureGroup::new(AFFINITY, &[Affinity, Likeness, TitleLikeness]));
+    groups.push(FeatureGroup::new(AFFINITY, &[Affinity, Likeness, TitleLikeness, BrandShare]));
     groups
 });
 

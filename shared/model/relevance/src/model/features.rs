@@ -1,7 +1,7 @@
 //! What the model knows of a candidate, and the score that the candidate has without a model.
 
 use vitrine_domain::shopper::profile::VISIT;
-use vitrine_domain::snapshot::shelf::Sketch;
+use vitrine_domain::snapshot::shelf::{Sketch, WordSketch};
 use vitrine_domain::snapshot::signals::{RepeatRates, Signals};
 use vitrine_domain::time::DAY;
 use vitrine_domain::{InterestId, Time};
@@ -35,11 +35,13 @@ pub enum Feature {
     ShopperRepeats = 25,
     ShopperOrders = 26,
     ShopperAway = 27,
+    Rebuy = 28,
+    BrandShare = 29,
 }
 
 /// The count is one more than the highest number of a [`Feature`] or of a source's weight.
 pub const FEATURES: usize = {
-    let mut count = Feature::ShopperAway as usize + 1;
+    let mut count = Feature::BrandShare as usize + 1;
     let mut source = 0;
     while source < MODEL_INPUTS.len() {
         if let Some(input) = &MODEL_INPUTS[source]
@@ -55,6 +57,7 @@ pub const FEATURES: usize = {
 pub type Features = [f32; FEATURES];
 
 const MATCHED_INTERESTS: usize = 4;
+const MATCHED_BRANDS: usize = 4;
 /// Stands in for the popularity of a product that nobody has seen yet.
 const UNSEEN: f32 = 1e-5;
 
@@ -65,6 +68,8 @@ pub struct Extractor {
     /// A shopper who orders many things at once wants more than one of them next.
     basket_size: f32,
     interests: [MatchedInterest; MATCHED_INTERESTS],
+    /// The brands of the shopper's strongest products, each with its product's weight.
+    brands: [(u32, f32); MATCHED_BRANDS],
     reference: Option<Reference>,
     shared: Features,
 }
@@ -82,7 +87,7 @@ struct MatchedInterest {
 #[derive(Clone, Copy)]
 struct Reference {
     interests: Sketch,
-    title: Sketch,
+    title: WordSketch,
 }
 
 /// Anything within one visit is equally fresh, since the moment of a request says nothing finer.
@@ -108,12 +113,17 @@ impl Extractor {
             },
             None => MatchedInterest { id: InterestId::EVERYTHING, score: 0.0, audience: 1.0 },
         };
+        let brand = |nth: usize| {
+            let branded = user.history.get(nth).filter(|item| item.listing.groups[1] != 0);
+            branded.map_or((0, 0.0), |item| (item.listing.groups[1], item.interaction.weight()))
+        };
         let reference = user.latest.first().or(user.history.first());
         Self {
             now: shopper.now,
             repeat_rates: signals.repeat_rates,
             basket_size: user.history.iter().map(|item| item.interaction.habit).sum::<f32>().max(1.0),
             interests: std::array::from_fn(interest),
+            brands: std::array::from_fn(brand),
             reference: reference
                 .map(|it| Reference { interests: it.listing.sketch, title: it.listing.title }),
             shared,
@@ -137,11 +147,17 @@ impl Extractor {
             set(Feature::Likeness, reference.interests.overlap(listing.sketch));
             set(Feature::TitleLikeness, reference.title.overlap(listing.title));
         }
+        set(
+            Feature::BrandShare,
+            self.brands.iter().map(|(brand, weight)| f32::from(*brand == listing.groups[1]) * weight).sum(),
+        );
+
         let product = candidate.signals;
         let popularity = product.map_or(0.0, |product| product.popularity);
         set(Feature::Popularity, popularity);
         set(Feature::Surge, product.map_or(0.0, |product| product.surge));
         set(Feature::Loyalty, product.map_or(0.0, |product| product.loyalty));
+        set(Feature::Rebuy, product.map_or(0.0, |product| product.rebuy));
         set(Feature::Conversion, product.map_or(1.0, |product| product.conversion));
         // Affinity sums the product's share of each interest, with a floor that gives a new product its
         // first chance. The sketch's few false matches cost less than following a pointer for each true one.
@@ -229,8 +245,8 @@ mod tests {
 
         let extractor = Extractor::new(&shop.signals, &UserFeatures::new(&&shop, &shopper));
         let features = extractor.features(&candidate).map(rounded);
-        // The score is 0.15 / 1.1 + 0.75 × (0.2 + 0.3 × 0.4) + 0.1 × 0.5 + 0.03 × 0.6 + 0.2 × 0.1 × 2.
-        assert_eq!(features[0], 0.484);
+        // The score is 0.15 / 1.1 + 0.75 × (0.2 + 0.3 × 0.4) + 0.1 × 0.5 + 0.1 × 0.6 + 0.2 × 0.1 × 2.
+        assert_eq!(features[0], 0.526);
         // A visit is a 48th of a day.
         assert_eq!(features[1..10], [0.909, 1.0, 1.0, 0.0, 48.0, 0.0, 0.0, 0.0, 0.0]);
         assert_eq!(features[10..17], [0.11, 0.12, 0.2, 0.4, 0.5, 0.6, 0.8]);

@@ -7,13 +7,17 @@ mod alike;
 mod bought_with;
 mod history;
 mod interests;
+mod nearby;
 mod pool;
 mod popular;
+mod similar;
 mod two_steps;
 mod viewed_next;
 
-use vitrine_domain::ProductNo;
+use vitrine_domain::Time;
+use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::snapshot::learned::Learned;
+use vitrine_domain::snapshot::shelf::Listing;
 
 pub use self::pool::{Candidate, Pool};
 use crate::catalog::CatalogView;
@@ -26,19 +30,27 @@ pub fn retrieve<'a, C: CatalogView<'a>>(catalog: C, user: &UserFeatures<'a>) -> 
     alike::prefetch_lists(catalog.signals(), user);
     viewed_next::prefetch_lists(catalog.signals(), user);
 
+    similar::prefetch_lists(catalog.signals(), user);
     let mut pool = Pool::new(catalog);
+    pool.departments = user.departments;
+
     history::emit(&mut pool, user);
     popular::emit(&mut pool);
     interests::emit(&mut pool, user);
+    // A direct relation is itself the evidence that shoppers cross between two departments.
+    pool.departments = Departments::NONE;
     viewed_next::emit(&mut pool, user);
+    pool.departments = user.departments;
     alike::emit(&mut pool, user);
     two_steps::emit(&mut pool);
+    similar::emit(&mut pool, user);
     bought_with::emit(&mut pool, user);
+    nearby::emit(&mut pool, user);
     pool
 }
 
 /// Learns the lists that trained sources read. Each shopper's products come latest first.
-pub fn learn(shoppers: impl Iterator<Item = impl Iterator<Item = ProductNo>>) -> Learned {
+pub fn learn<'a>(shoppers: impl Iterator<Item = impl Iterator<Item = (Time, &'a Listing)>>) -> Learned {
     Learned { alike: alike::learn(shoppers), ..Learned::default() }
 }
 
@@ -68,10 +80,18 @@ sources! {
     BoughtWith => feature(14, bought_with::SIGNAL, 0.1),
     /// How often it was bought with the first of [`UserFeatures::chosen`]. Only a row's filter reads this.
     BoughtWithFirst => None,
-    /// How similar its shoppers are to those of the shopper's products.
-    Alike => feature(15, alike::SIGNAL, 0.03),
-    /// How similar its shoppers are to those of the shopper's latest product.
+    /// How often the shoppers of this shopper's products went on to it, however much later.
+    Alike => feature(15, alike::SIGNAL, 0.1),
+    /// The same for the shopper's latest product alone.
     AlikeLatest => feature(16, alike::SIGNAL, 0.0),
+    /// How much its text is like that of the shopper's products.
+    Similar => feature(30, similar::SIGNAL, 0.1),
+    /// How much its text is like that of the shopper's latest product.
+    SimilarToLatest => feature(31, similar::SIGNAL, 0.0),
+    /// The same for the second latest product. Only a row's filter reads this.
+    SimilarToSecond => None,
+    /// How near its category is to that of the shopper's strongest product.
+    Nearby => feature(32, nearby::SIGNAL, 2e-4),
 }
 
 /// How the model reads a source's weight.

@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashMapExt};
+use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::signals::{Neighbour, ProductSignals};
 use vitrine_domain::{ProductNo, prefetch};
@@ -15,6 +16,8 @@ use crate::user::HistoryItem;
 const EXPECTED_CANDIDATES: usize = 440;
 /// Once the pool holds this many products, weak relations only add weight to those already in it.
 pub const CROWDED: usize = 260;
+/// A pool of this size does without the sources that only widen it.
+pub const ENOUGH: usize = 180;
 
 /// A product, and what led to it.
 #[derive(Clone, Copy)]
@@ -41,6 +44,12 @@ impl<'a> Candidate<'a> {
         self.weights[source as usize]
     }
 
+    /// Returns whether the shopper's own products led to the candidate.
+    #[inline]
+    pub fn is_related(&self) -> bool {
+        self.interaction.is_some() || self.weights.iter().sum::<f32>() > 0.0
+    }
+
     #[inline]
     pub fn add_weight(&mut self, source: Source, weight: f32) {
         self.weights[source as usize] += weight;
@@ -50,6 +59,8 @@ impl<'a> Candidate<'a> {
 /// Every way into the pool asks the catalogue's gate, so no source can go around it.
 pub struct Pool<'a, C> {
     catalog: C,
+    /// No product of another department enters, unless it is one of the shopper's own.
+    pub departments: Departments,
     indices: HashMap<ProductNo, u32>,
     candidates: Vec<Candidate<'a>>,
 }
@@ -58,6 +69,7 @@ impl<'a, C: CatalogView<'a>> Pool<'a, C> {
     pub fn new(catalog: C) -> Self {
         Self {
             catalog,
+            departments: Departments::NONE,
             indices: HashMap::with_capacity(EXPECTED_CANDIDATES),
             candidates: Vec::with_capacity(EXPECTED_CANDIDATES),
         }
@@ -124,7 +136,11 @@ impl<'a, C: CatalogView<'a>> Pool<'a, C> {
     }
 
     fn admit(&mut self, product: ProductNo) -> Option<&mut Candidate<'a>> {
-        self.admit_with(product, |catalog| catalog.listing(product))
+        let departments = self.departments;
+        // The first test spares most pages from waiting for the listing to load.
+        let suits =
+            |it: &&Listing| departments == Departments::NONE || departments.admit(it.descriptors.department);
+        self.admit_with(product, |catalog| catalog.listing(product).filter(suits))
     }
 
     fn admit_with(

@@ -5,14 +5,12 @@ use vitrine_domain::snapshot::signals::ProductSignals;
 use vitrine_domain::{keep_best, prefetch};
 
 use super::Source;
-use super::pool::Pool;
+use super::pool::{ENOUGH, Pool};
 use crate::catalog::CatalogView;
 
 /// This many of the products that were viewed next bring their own neighbours.
 const SEEDS: usize = 10;
 const NEIGHBOURS_PER_SEED: usize = 12;
-/// A pool of this size has enough candidates without this source.
-const ENOUGH: usize = 180;
 
 struct Seed<'a> {
     weight: f32,

@@ -8,10 +8,10 @@ use crate::model::features::FEATURES;
 
 const BINS: usize = 32;
 /// Each level chooses among this many features, drawn at random.
-const SAMPLED_FEATURES: usize = 14;
+const SAMPLED_FEATURES: usize = 20;
 const LEARNING_RATE: f32 = 0.25;
 /// Pulls the value of a leaf with few examples towards 0.
-const RIDGE: f32 = 4.0;
+const RIDGE: f32 = 20.0;
 
 /// Holds the candidates of all examples end to end. `ends` says where each example stops.
 #[derive(Default)]

@@ -14,7 +14,7 @@ use crate::shopper::Shopper;
 use crate::sources::retrieve;
 use crate::user::UserFeatures;
 
-const MOST_TREES: usize = 64;
+const MOST_TREES: usize = 96;
 /// Training stops after this many trees that have not lowered the loss on the held-out examples.
 const PATIENCE: usize = 12;
 /// With fewer examples than these, the defaults are safer than anything learned.
@@ -75,25 +75,27 @@ impl Default for Examples {
 
 impl Examples {
     /// `catalog` and `shopper` must know nothing from after the moment when the shopper went on to `wanted`.
+    /// Returns whether the example is of use, which it is only if one of those was a candidate.
     pub fn add<'a>(
         &mut self,
         catalog: impl CatalogView<'a>,
         shopper: &'a Shopper,
         wanted: &[ProductNo],
         held_out: bool,
-    ) {
+    ) -> bool {
         let user = UserFeatures::new(&catalog, shopper);
         let pool = retrieve(catalog, &user);
         let candidates = pool.candidates();
         let hits: Vec<usize> =
             (0..candidates.len()).filter(|index| wanted.contains(&candidates[*index].listing.no)).collect();
         if hits.is_empty() {
-            return;
+            return false;
         }
         let extractor = Extractor::new(pool.catalog().signals(), &user);
         let columns = Columns::extract(&extractor, candidates);
         if held_out {
-            return self.tests.push(TestExample { columns, extractor, hits, wanted: wanted.len() });
+            self.tests.push(TestExample { columns, extractor, hits, wanted: wanted.len() });
+            return true;
         }
         let mut order: Vec<usize> = (0..candidates.len()).collect();
         order.sort_by(|a, b| columns.default_scores[*b].total_cmp(&columns.default_scores[*a]));
@@ -110,6 +112,7 @@ impl Examples {
             }
         }
         self.training_set.end_example();
+        true
     }
 
     /// Returns `None` if there is too little to learn from.

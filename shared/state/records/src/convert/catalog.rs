@@ -12,8 +12,7 @@ use super::macros::pair;
 use crate::{Result, always_present, enumeration, message, pb};
 
 message!(Product => Product {
-    id, title, url, image_url, brand, translations, handle, category, seller, published_at, tags, variants,
-    collected,
+    id, title, url, image_url, brand, translations, handle, category, seller, published_at, tags, variants, collected, description,
 });
 message!(Translation => Translation { locale, title, url });
 message!(Variant => Variant {

@@ -3,8 +3,8 @@
 use vitrine_domain::catalog::theme::{Collection, Filter};
 use vitrine_domain::engagement::experiment::{Arm, Experiment, RankingSettings};
 use vitrine_domain::merchandising::{
-    Action, Audience, Banner, Campaign, Layout, LayoutRow, Localised, Merchandising, NamedInterest, Revision,
-    Rule, Source, Target, Timing,
+    Action, Audience, Banner, Campaign, FacetEdit, Layout, LayoutRow, Localised, Merchandising,
+    NamedInterest, Revision, Rule, Source, Target, Timing, TitleEdit,
 };
 use vitrine_domain::shop::access::{Key, Role, Scope};
 
@@ -16,7 +16,11 @@ oneof!(Scope => key::Scope { AllShops, Shop(shop) });
 
 message!(Revision => Revision { number, author, saved_at, note, changes });
 durable!(Merchandising => Merchandising);
-message!(Merchandising => Merchandising { layouts, rules, banners, collections, campaigns, experiments });
+message!(Merchandising => Merchandising {
+    layouts, rules, banners, collections, campaigns, experiments, facets, titles,
+});
+message!(FacetEdit => FacetEdit { id, public, name });
+message!(TitleEdit => TitleEdit { id, text });
 message!(Layout => Layout { id, name, rows, slots });
 message!(LayoutRow => LayoutRow { source, title });
 oneof!(Source => layout_row::Source {

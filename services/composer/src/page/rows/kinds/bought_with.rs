@@ -1,7 +1,7 @@
 //! The products that are bought with the strongest of those that the shopper bought or put in a cart.
 
 use vitrine_domain::page::RowKind;
-use vitrine_domain::page::titles::Template;
+use vitrine_domain::page::template::Template;
 use vitrine_relevance::Source;
 
 use super::proposals::Proposals;

@@ -1,7 +1,7 @@
 //! The products that the shopper has looked at and not bought since.
 
 use vitrine_domain::page::RowKind;
-use vitrine_domain::page::titles::Template;
+use vitrine_domain::page::template::Template;
 
 use super::proposals::Proposals;
 use crate::page::rows::row::{RowSpec, Title};

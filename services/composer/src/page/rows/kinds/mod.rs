@@ -6,18 +6,19 @@ mod buy_again;
 mod fallbacks;
 mod interests;
 mod keep_shopping;
+mod more_like;
 mod picked_for_you;
 mod popular;
 mod proposals;
 mod themes;
 
-use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::UserFeatures;
 
 use self::proposals::Proposals;
 use super::row::RowSpec;
 use super::supply::Supply;
 use crate::page::inputs::Inputs;
+use crate::page::sources::Retrieved;
 
 /// Of two rows with equal values, the one that is proposed first wins.
 const KINDS: &[fn(&mut Proposals)] = &[
@@ -30,16 +31,17 @@ const KINDS: &[fn(&mut Proposals)] = &[
     because_you_viewed::propose,
     bought_with::propose,
     interests::propose,
+    more_like::propose,
 ];
 
 /// Returns the rows that the page could have, and adds their filters to the supply.
 pub fn propose<'a>(
     inputs: &Inputs<'a>,
     user: &UserFeatures<'a>,
-    interests: &[&'a CollectionCard],
+    retrieved: &Retrieved<'a>,
     supply: &mut Supply,
 ) -> Vec<RowSpec<'a>> {
-    let mut proposals = Proposals::new(inputs, user, interests, supply);
+    let mut proposals = Proposals::new(inputs, user, retrieved, supply);
     KINDS.iter().for_each(|propose| propose(&mut proposals));
     proposals.into_specs()
 }
@@ -50,11 +52,12 @@ mod tests {
     use vitrine_domain::merchandising::Action;
     use vitrine_domain::page::RowKind::{self, *};
     use vitrine_domain::shopper::profile::History;
-    use vitrine_relevance::Source;
+    use vitrine_relevance::{Pool, Source};
 
     use super::*;
     use crate::page::fixture::Shop;
     use crate::page::gate::Gate;
+    use crate::page::sources::Interests;
     use crate::page::visit::Visit;
 
     /// Returns each proposed row that some candidate suits, with all those that do.
@@ -67,7 +70,14 @@ mod tests {
         shop.with_inputs(|inputs| {
             let user = UserFeatures::new(&Gate::new(inputs, &[]), &visit.shopper);
             let mut supply = Supply::new(&candidates);
-            let specs = propose(inputs, &user, &Vec::from_iter(&shop.shelf.cards), &mut supply);
+            let retrieved = Retrieved {
+                pool: Pool::new(Gate::new(inputs, &[])),
+                interests: Interests { cards: Vec::from_iter(&shop.shelf.cards), own: 0 },
+                anchors: Vec::new(),
+                collections: Vec::new(),
+                topics: Vec::new(),
+            };
+            let specs = propose(inputs, &user, &retrieved, &mut supply);
             let rows = specs.iter().map(|spec| (spec.kind, Vec::from_iter(supply.free(spec.filter))));
             rows.filter(|(_, ranks)| !ranks.is_empty()).collect()
         })
@@ -96,7 +106,10 @@ mod tests {
     #[test]
     fn a_personal_row_takes_only_the_products_of_which_its_title_is_true() {
         let mut rows = proposed(&shop_after_a_view_and_a_cart());
-        assert_eq!([rows[0].0, rows[1].0], [PickedForYou; 2]);
+        assert_eq!(
+            Vec::from_iter(rows.drain(..2)),
+            [(PickedForYou, vec![0, 2, 3]), (PickedForYou, vec![0, 2, 3])]
+        );
         rows.retain(|(_, ranks)| ranks.len() < 5);
         // Product 1 shares the viewed product's category, and product 2 was viewed after it.
         assert_eq!(rows, [(KeepShopping, vec![0]), (BecauseYouViewed, vec![1, 2]), (BoughtWith, vec![3])]);

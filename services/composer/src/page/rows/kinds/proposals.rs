@@ -1,20 +1,21 @@
 //! What a row kind may read, and where it puts its rows.
 
 use vitrine_domain::catalog::theme::ThemeKind;
-use vitrine_domain::snapshot::shelf::{CollectionCard, Listing};
+use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_relevance::{Candidate, UserFeatures};
 
 use crate::page::inputs::Inputs;
 use crate::page::rows::row::{RowSpec, Title};
 use crate::page::rows::supply::{Filter, Supply};
+use crate::page::scoring::is_just_bought;
+use crate::page::sources::Retrieved;
 
 const EXPECTED_SPECS: usize = 20;
 
 pub struct Proposals<'a, 'p, 'c> {
     pub inputs: &'p Inputs<'a>,
     pub user: &'p UserFeatures<'a>,
-    /// These cards list the products of the interests that could each have a row.
-    pub interests: &'p [&'a CollectionCard],
+    pub retrieved: &'p Retrieved<'a>,
     supply: &'p mut Supply<'c>,
     specs: Vec<RowSpec<'a>>,
 }
@@ -23,15 +24,25 @@ impl<'a, 'p, 'c> Proposals<'a, 'p, 'c> {
     pub fn new(
         inputs: &'p Inputs<'a>,
         user: &'p UserFeatures<'a>,
-        interests: &'p [&'a CollectionCard],
+        retrieved: &'p Retrieved<'a>,
         supply: &'p mut Supply<'c>,
     ) -> Self {
-        Self { inputs, user, interests, supply, specs: Vec::with_capacity(EXPECTED_SPECS) }
+        Self { inputs, user, retrieved, supply, specs: Vec::with_capacity(EXPECTED_SPECS) }
     }
 
-    /// Finds the candidates of which a title is true. Several rows can share the filter.
+    /// Finds the candidates of which a title is true. Several rows can share the filter. It leaves out what
+    /// the shopper has just bought.
     pub fn filter(&mut self, passes: impl Fn(&Candidate) -> bool) -> Filter {
-        self.supply.add_filter(passes)
+        let now = self.user.shopper.now;
+        self.supply.add_filter(|candidate| passes(candidate) && !is_just_bought(candidate, now))
+    }
+
+    /// Finds the products that the shopper has bought, and says whether any is one that they have just bought.
+    pub fn purchases(&mut self) -> (Filter, bool) {
+        let filter =
+            self.supply.add_filter(|candidate| candidate.interaction.is_some_and(|it| it.orders > 0));
+        let is_recent = |rank: usize| is_just_bought(&self.supply.candidates[rank], self.user.shopper.now);
+        (filter, self.supply.free(filter).take(self.inputs.slots()).any(is_recent))
     }
 
     /// Drops a row whose title would name a product that shoppers must not hear of.

@@ -2,7 +2,7 @@
 
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::page::RowKind;
-use vitrine_domain::page::titles::Template;
+use vitrine_domain::page::template::Template;
 
 use super::proposals::Proposals;
 use crate::page::rows::row::{RowSpec, Title};

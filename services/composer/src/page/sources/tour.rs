@@ -1,0 +1,80 @@
+//! A tour of a shop that has little history. It differs between visitors, so that the shop learns about all its
+//! range.
+
+use vitrine_domain::catalog::theme::ThemeKind;
+use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_domain::{InterestId, ProductNo};
+use vitrine_relevance::{CatalogView, UserFeatures};
+
+use crate::page::gate::GatedPool;
+use crate::page::inputs::Inputs;
+
+/// A visitor's draw takes up to this share off a category's score.
+const VARIETY: f32 = 0.55;
+/// No more products than this are tried as anchors.
+const TRIED_ANCHORS: usize = 40;
+
+/// A product whose row would be "More like" it.
+pub struct Anchor<'a> {
+    pub listing: &'a Listing,
+    /// The row's products, with the anchor itself.
+    pub products: Vec<ProductNo>,
+}
+
+/// Returns whether nothing is known that could order the page for this visitor.
+pub fn is_due(inputs: &Inputs, user: &UserFeatures) -> bool {
+    inputs.is_young() && user.history.is_empty()
+}
+
+/// Returns the shop's main categories, with the larger ones likelier to come first.
+pub fn categories(inputs: &Inputs) -> impl Iterator<Item = InterestId> {
+    let cards = inputs.shelf.main_categories.iter().map(|index| &inputs.shelf.cards[*index as usize]);
+    let mut drawn: Vec<(f32, InterestId)> = cards
+        .map(|card| {
+            (
+                card.audience.sqrt()
+                    * card.performance
+                    * (1.0 - VARIETY * inputs.exploration.uniform(card.interest.0)),
+                card.interest,
+            )
+        })
+        .collect();
+    drawn.sort_by(|a, b| b.0.total_cmp(&a.0));
+    drawn.into_iter().map(|(_, interest)| interest)
+}
+
+/// Adds a row's worth of a list: its first products, or on a tour those from this visitor's place in it.
+pub fn emit_list(pool: &mut GatedPool, inputs: &Inputs, user: &UserFeatures, products: &[ProductNo]) {
+    if is_due(inputs, user) {
+        // Half as many again make up for other colours of a style, and for what other rows take.
+        pool.emit_first(inputs.row_with_spares() * 3 / 2, inputs.exploration.rotated(products));
+    } else {
+        pool.emit_first(inputs.row_with_spares(), products.iter().copied());
+    }
+}
+
+/// Finds up to `count` products that each have a row of others like them, and none in common.
+pub fn anchors<'a>(pool: &mut GatedPool<'a>, inputs: &Inputs<'a>, count: usize) -> Vec<Anchor<'a>> {
+    let mut anchors: Vec<Anchor> = Vec::new();
+    let Some(range) = inputs.shelf.theme(ThemeKind::Range).filter(|_| inputs.is_young() && count > 0) else {
+        return anchors;
+    };
+    for no in inputs.exploration.rotated(&range.top_products).take(TRIED_ANCHORS) {
+        let gate = pool.catalog();
+        let suits = |it: &&Listing| gate.admits(no) && pool.departments.admit(it.descriptors.department);
+        let Some(listing) = gate.listing(no).filter(suits) else { continue };
+        let products: Vec<ProductNo> =
+            inputs.signals.similarity.like(no).take(inputs.row_with_spares()).collect();
+        let overlaps = anchors.iter().any(|other| {
+            other.products.contains(&no) || other.listing.summary.title() == listing.summary.title()
+        });
+        if products.len() >= inputs.shortest_row() && !overlaps {
+            pool.emit_first(products.len(), products.iter().copied());
+            anchors.push(Anchor { listing, products });
+        }
+        if anchors.len() == count {
+            break;
+        }
+    }
+    anchors
+}
