@@ -162,7 +162,7 @@ fn listings_go_by_capped_units_until_there_are_enough_orders() {
     );
     assert_eq!(ranked(), ("p9 p1 p17 p25".into(), "LISTING_ORDER_UNITS_SOLD".into()));
     let card = shop.admin.get("/v1/cards?text=Hats&theme=all&limit=50")["cards"].take();
-    let card = card.as_array().unwrap().iter().find(|card| card["title"] == "Explore Hats").unwrap();
+    let card = card.as_array().unwrap().iter().find(|card| card["title"] == "Hats").unwrap();
     let browse =
         || shop.storefront.get(&format!("/v1/collection?card={}&pageSize=3", card["id"].as_str().unwrap()));
     assert_eq!(texts(&browse()["products"], "/id"), ["p9", "p1", "p17"]);
@@ -228,9 +228,10 @@ fn collection_row(shop: &Shop, visitor: &str) -> Value {
 fn a_card_that_is_clicked_rises_and_one_that_is_passed_over_fades() {
     let (_folder, _server, shop) = stocked(&[]);
     let first = shop.shown_to("bored")[0].clone();
+    let of_another = shop.shown_to("fresh");
     let visit = |hours| json!({ "time": jiff::Timestamp::from_millisecond((Time::now() - HOUR * hours).0).unwrap().to_string() });
     shop.browse((1..=8).rev().map(|hours| with(event("bored", "IMPRESSION", &first), visit(hours))));
-    assert_eq!((shop.shown_to("bored")[0] == first, shop.shown_to("fresh")[0] == first), (false, true));
+    assert_eq!((shop.shown_to("bored")[0] == first, shop.shown_to("fresh") == of_another), (false, true));
 
     let row = collection_row(&shop, "fresh");
     let cards = texts(&row["cards"], "/id");

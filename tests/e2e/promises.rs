@@ -155,6 +155,7 @@ impl ExpectedShop {
                 let anchor = anchor("More like ");
                 anchor.title.split(' ').any(|word| row.title.contains(word))
                     || anchor.category.first() == row.category.first()
+                    || anchor.attributes == row.attributes
             }
             RowKind::Collections | RowKind::Range => true,
             _ => self.fits(&carousel.title, row),

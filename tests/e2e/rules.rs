@@ -139,11 +139,11 @@ fn what_is_hidden_is_hidden_wherever_its_audience_looks() {
     let folder = Folder::new();
     let server = serve(&folder, 400);
     let shop = server.shop("default");
-    let found = shop.admin.get("/v1/cards?text=explore+hats&theme=all&limit=200");
+    let found = shop.admin.get("/v1/cards?text=hats&theme=all&limit=200");
     let id_of = |title: &str| {
         found["cards"].as_array().unwrap().iter().find(|it| it["title"] == title).unwrap()["id"].clone()
     };
-    let (hats, branded) = (id_of("Explore Hats"), id_of("Explore Brand1 Hats"));
+    let (hats, branded) = (id_of("Hats"), id_of("Hats by Brand1"));
     let usual = shop.page(json!({}));
     let unwanted = &cards(&usual)
         .find(|card| card["kind"] == "CARD_KIND_COLLECTION" && card["id"] != hats)
@@ -204,7 +204,7 @@ fn fixed_rows_leave_a_pinned_card_a_product_for_its_picture() {
     let folder = Folder::new();
     let server = serve(&folder, 600);
     let shop = server.shop("default");
-    let found = shop.admin.get("/v1/cards?text=explore+brand1&theme=all&limit=200");
+    let found = shop.admin.get("/v1/cards?text=brand1&theme=all&limit=200");
     let range = json!({ "kind": "CAROUSEL_KIND_RANGE" });
     let layout =
         json!({ "id": "home", "slots": 30, "rows": [{ "kind": "CAROUSEL_KIND_POPULAR" }, range, range, {}] });
@@ -283,7 +283,7 @@ fn a_layout_fixes_rows_and_a_campaign_can_be_previewed_before_it_is_saved() {
     assert_eq!(rows(&shop.page(json!({}))).len(), 5);
     let app = shop.page(json!({ "layout": "app", "locale": "de" }));
     let titles = texts(&app["carousels"], "/title");
-    assert_eq!([0, 2, 3].map(|row| &titles[row]), ["Unsere Auswahl", "Top sellers", "Deals"]);
+    assert_eq!([0, 2, 3].map(|row| &titles[row]), ["Unsere Auswahl", "Top sellers", "Angebote"]);
     assert_eq!(texts(&rows(&app)[0]["cards"], "/id"), ["p2999", "p5", "p2991"]);
     assert!(rows(&app)[2]["cards"].as_array().unwrap().iter().all(|card| number(card) % 5 == 1));
     let lengths = Vec::from_iter(rows(&app).iter().map(|row| row["cards"].as_array().unwrap().len()));

@@ -98,7 +98,9 @@ impl ComposerService {
             ActiveRules::new(index, request, &history, occasion)
         });
         let rules = rules.as_ref();
+        let mut shopper = request.shopper.as_ref();
         if rules.is_some_and(ActiveRules::is_unpersonalised) {
+            shopper = None;
             visit.forget_shopper();
             history.passed_over.clear();
         }
@@ -106,7 +108,7 @@ impl ComposerService {
         let sealer = self.directory.sealer(&request.shop, request.preview, now)?;
 
         let number = |key| shelf.find(key).map(|listing| listing.no);
-        let exploration = Exploration::new(&signals.engagement, request.shopper.as_ref(), now);
+        let exploration = Exploration::new(&signals.engagement, shopper, now);
         let exploration = exploration.fading(&history.passed_over, now, number);
         let inputs = Inputs {
             request,

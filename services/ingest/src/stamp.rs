@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use vitrine_api::ingest::EventBatch;
 use vitrine_catalog::{Catalog, Sale};
 use vitrine_directory::Directory;
+use vitrine_domain::catalog::size::Size;
 use vitrine_domain::order::hash_id;
 use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::shopper::message::{Action, IdKind, Line, Message};
@@ -134,7 +135,9 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
     };
     let sold = listed.filter(|_| matches!(kind, EventKind::Purchase | EventKind::Return));
     let Sale { list_price, cost } = sold.map(|(no, _)| catalog.sale(no, named, time)).unwrap_or_default();
-    Line { product, id_kind, quantity, price, list_price, cost, context: None, is_excess: false }
+    let is_of_a_variant = kind == EventKind::Purchase && product != named;
+    let size = if is_of_a_variant { catalog.table.size(named) } else { Size::default() };
+    Line { product, id_kind, size, quantity, price, list_price, cost, context: None, is_excess: false }
 }
 
 pub fn unlisted_ids(action: &Action) -> impl Iterator<Item = String> {

@@ -16,7 +16,7 @@ fn the_page_of_cards_runs_from_the_shoppers_interests_to_the_whole_shop() {
     let row_titles = texts(&page["carousels"], "/title");
     assert_eq!((rows_of_cards(&page).len(), &page["warnings"]), (5, &json!([])), "{row_titles:?}");
     assert_eq!(row_titles[0], "Explore Women's dresses");
-    assert!(row_titles.contains(&"Shop by category".into()), "{row_titles:?}");
+    assert!(row_titles.contains(&"Shop by brand".into()), "{row_titles:?}");
     let all = titles(&page);
     assert_eq!(BTreeSet::from_iter(&all).len(), all.len(), "{all:?}");
 
@@ -28,7 +28,12 @@ fn the_page_of_cards_runs_from_the_shoppers_interests_to_the_whole_shop() {
             continue;
         };
         liked += usize::from(title.starts_with("Because"));
-        assert!(texts(&row["cards"], "/title").iter().all(|card| card.contains(subject)), "{row}");
+        assert!(
+            texts(&row["cards"], "/title")
+                .iter()
+                .all(|card| card.to_lowercase().contains(&subject.to_lowercase())),
+            "{row}"
+        );
     }
     assert!(liked > 0, "{row_titles:?}");
 }
@@ -119,6 +124,6 @@ fn a_card_of_products_like_one_leads_to_them_while_that_one_may_be_shown() {
         card["productCount"] == listed.len() && listed.iter().all(|title| title.starts_with("Tidal")),
         "{listed:?}"
     );
-    shop.admin.post("/v1/products/unpublish", json!({ "variantIds": [card["product"]["id"]] }));
+    shop.admin.post("/v1/products/unpublish", json!({ "ids": [card["product"]["id"]] }));
     assert_eq!(shop.storefront.send("GET", &path, None).0, 404);
 }

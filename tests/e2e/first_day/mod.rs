@@ -59,7 +59,7 @@ fn titles(page: &Value) -> Vec<String> {
 pub fn a_new_product_is_found_by_its_text(shop: &Shop) {
     shop.import("catalog", &catalog_csv(200));
     shop.import("events", &events_csv(120));
-    let product = |id: &str, title: &str, description: &str| json!({ "id": id, "title": title, "attributes": { "Description": description } });
+    let product = |id: &str, title: &str, description: &str| json!({ "id": id, "title": title, "attributes": [{ "name": "Description", "value": description }] });
     let products = [
         product("kettle", "Gooseneck kettle", "For pour-over brewing, with a slow spout"),
         product("dripper", "Ceramic dripper", "A cone for pour-over brewing"),

@@ -32,7 +32,7 @@ fn cards_are_made_of_public_facets_and_a_private_one_is_as_unknown_as_any() {
     let page = page(shop, json!({ "latestViews": ["p0", "p4"], "slots": 10 }));
     assert_no_marker("the page", &page);
     assert!(cards(&page).filter(|card| card["kind"] == "CARD_KIND_COLLECTION").count() >= 4, "{page}");
-    assert!(card_titles(shop, "red").contains(&"Explore Red Mugs".into()));
+    assert!(card_titles(shop, "red").contains(&"Mugs in red".into()));
     let answer_for = |card: CardId| {
         let (status, answer) = shop.storefront.send("GET", &format!("/v1/collection?card={card}"), None);
         (status, answer.to_string().replace(&card.to_string(), "ID"))
@@ -62,13 +62,10 @@ fn a_shop_publishes_and_withdraws_facets_in_its_settings() {
         titles.sort();
         titles
     };
-    assert_eq!(titles_with(""), ["Explore Alder material Mugs"]);
+    assert_eq!(titles_with(""), ["Mugs in alder material"]);
     let settings = "[shops.default.facets]\npublic_attributes = ['origin']\nprivate_attributes = ['material']\n\
                     public_tags = ['alder tag']\npublic_sellers = true";
-    assert_eq!(
-        titles_with(settings),
-        ["Explore Alder origin Mugs", "Explore Alder seller", "Explore Alder tag"]
-    );
+    assert_eq!(titles_with(settings), ["Alder tag", "More from Alder seller", "Mugs (Alder origin)"]);
 }
 
 #[test]
@@ -98,7 +95,7 @@ fn private_facets_still_rank_and_a_merchandiser_can_still_use_a_tag() {
         shop.admin.post("/v1/pages/await", json!({}));
         let page = shop.page(json!({}));
         assert!(rows(&page)[0]["title"] == "Our picks" && are_elms(&texts(&rows(&page)[0]["cards"], "/id")));
-        assert_eq!(cards(&page).any(|it| it["title"] == "Explore Alder tag"), is_on, "{page}");
+        assert_eq!(cards(&page).any(|it| it["title"] == "Alder tag"), is_on, "{page}");
         assert_eq!(landing(), if is_on { 200 } else { 404 });
     }
 }
@@ -121,16 +118,15 @@ fn no_route_tells_a_draft_from_an_unknown_product() {
         assert!(answers(draft) == answers("unknown"), "{draft}");
     }
 
-    let visitors = [(visitor(100), planted.drafts[2].as_str()), (visitor(101), "unknown")];
-    let receipts = visitors.each_ref().map(|(visitor, id)| {
-        let events = ["VIEW", "ADD_TO_CART", "PURCHASE"].map(|kind| event(visitor, kind, id));
-        shop.storefront.post("/v1/events", json!({ "events": events }))
+    // Each visitor has a tour of their own, so one visitor tries both ids.
+    let visitor = visitor(100);
+    let [after_unknown, after_draft] = ["unknown", &planted.drafts[2]].map(|id| {
+        let events = ["VIEW", "ADD_TO_CART", "PURCHASE"].map(|kind| event(&visitor, kind, id));
+        let receipt = shop.storefront.post("/v1/events", json!({ "events": events }));
+        planted.settle();
+        (receipt, products(&page(shop, json!({ "visitorId": visitor }))))
     });
-    assert_eq!(receipts[0], receipts[1]);
-    planted.settle();
-    let [after_draft, after_unknown] =
-        visitors.map(|(visitor, _)| page(shop, json!({ "visitorId": visitor })));
-    assert_eq!(products(&after_draft), products(&after_unknown));
+    assert_eq!(after_draft, after_unknown);
 
     let verdict = |id: &str| shop.admin.post("/v1/home/why", json!({ "productId": id }))["verdict"].take();
     assert_eq!(

@@ -182,7 +182,7 @@ impl Cards for CardsService {
         table.prefetch_with_interests(keys.iter().copied());
         let listing = |key: &ProductKey| {
             let (no, entry) = table.resolve(*key).filter(|(_, entry)| entry.published)?;
-            Some(Listing { size: table.size(*key), ..table.listing(no, entry, table.summary(entry)) })
+            Some(table.listing(no, entry, table.summary(entry)))
         };
         Ok(keys.iter().map(listing).collect())
     }

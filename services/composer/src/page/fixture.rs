@@ -167,7 +167,6 @@ fn listing(no: u32) -> Listing {
         sketch: Sketch::default(),
         title: Default::default(),
         descriptors: Default::default(),
-        size: Default::default(),
         interests: Default::default(),
         public_interest_count: 0,
         summary: Arc::new(ProductSummary { text, ..ProductSummary::default() }),

@@ -31,6 +31,7 @@ impl Visit {
                 quantity: 1,
                 origin: Origin::Public,
                 order: None,
+                size: Default::default(),
             }
         };
         let views = request.latest_views.iter().map(just_now(EventKind::View));

@@ -8,27 +8,28 @@ fn rss(items: &str) -> String {
 fn rss_atom_and_tsv_give_the_same_row() {
     let shared = "<g:item_group_id>m</g:item_group_id><g:product_type>Home &gt; Mugs</g:product_type>\
         <g:shipping><g:price>4 EUR</g:price></g:shipping><g:price>9.50 EUR</g:price><g:color>Red</g:color>\
+        <g:description>&lt;p&gt;Big&lt;br&gt;mug</g:description>\
         <g:sale_price>7 EUR</g:sale_price><g:availability>backorder</g:availability>\
         <g:sale_price_effective_date>2026-03-01T13:00-0800/2026-03-04</g:sale_price_effective_date>";
     let files = [
         rss(&format!(
             "<item><g:id>1</g:id><title>Caf&eacute; & t&#233; &x;</title><link>/m?a=1&b=2</link>\
-             <description>Big<br>mug</description>{shared}</item>"
+             <g:product_detail>Big<br>mug</g:product_detail>{shared}</item>"
         )),
         format!(
             "<feed><entry><id>urn:x</id><g:id>1</g:id><title><![CDATA[Café & té &x;]]></title>\
              <published>2020-01-01</published><link rel=\"self\" href=\"/x\"/><link href=\"/m?a=1&amp;b=2\"/>\
              {shared}</entry></feed>"
         ),
-        "g:id\ttitle\tlink\titem group id\tproduct_type\tprice\tcolor\tsale_price\tavailability\t\
-         sale_price_effective_date\n1\tCafé & té &x;\t/m?a=1&b=2\tm\tHome > Mugs,Gifts\t9.50 EUR\tRed\t7 EUR\t\
+        "g:id\ttitle\tlink\titem group id\tproduct_type\tdescription\tprice\tcolor\tsale_price\tavailability\t\
+         sale_price_effective_date\n1\tCafé & té &x;\t/m?a=1&b=2\tm\tHome > Mugs,Gifts\tBig mug\t9.50 EUR\tRed\t7 EUR\t\
          backorder\t2026-03-01T13:00-0800/2026-03-04\n"
             .into(),
     ];
     let expected = concat!(
         r#"{"id":"1","title":"Café & té &x;","group_id":"m","category":"Home > Mugs","price":9.5,"#,
         r#""sale_price":7,"sale_starts_at":"2026-03-01T21:00:00Z","sale_ends_at":"2026-03-05T00:00:00Z","#,
-        r#""currency":"EUR","availability":"in_stock","url":"/m?a=1&b=2","color":"Red"}"#,
+        r#""currency":"EUR","availability":"in_stock","url":"/m?a=1&b=2","color":"Red","description":"Big mug"}"#,
     );
     for file in files {
         assert_eq!(Import::catalog(&file).printed().trim(), expected, "{file}");

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
+use vitrine_domain::catalog::size::Size;
 use vitrine_domain::shopper::event::{Few, Origin};
 use vitrine_domain::shopper::fact::{Fact, FactLine, Novelty};
 use vitrine_domain::shopper::lookback::{novelty, preceding};
@@ -146,8 +147,12 @@ pub fn append_to_history(
     order: Option<NonZeroU64>,
 ) {
     let Action { time, kind, origin, .. } = *action;
-    let entry =
-        |line: &FactLine| Entry { time, kind, product: line.product, quantity: line.units, origin, order };
+    let sized = action.lines.iter().filter(|line| line.size != Size::default());
+    let sizes: HashMap<ProductKey, Size> = sized.map(|line| (line.product, line.size)).collect();
+    let entry = |line: &FactLine| {
+        let size = sizes.get(&line.product).copied().unwrap_or_default();
+        Entry { time, kind, product: line.product, quantity: line.units, origin, order, size }
+    };
     let index = profile.history.entries.partition_point(|entry| entry.time <= time);
     profile.history.entries.splice(index..index, lines.iter().map(entry));
     remember_unlisted_ids(profile, action, lines);

@@ -130,7 +130,8 @@ fn revise_history(profile: &mut Profile, placed: &Placed, state: &OrderState) {
     if state.is_whole {
         let first = entries.iter().position(|entry| entry.order == order && entry.time == state.time);
         let stay_before = first.map(|first| entries[..first].iter().filter(|it| it.order != order).count());
-        entries.retain(|entry| entry.order != order);
+        let sizes: HashMap<_, _> =
+            entries.extract_if(.., |entry| entry.order == order).map(|it| (it.product, it.size)).collect();
         let entry = |&KeptUnits { product, units }: &KeptUnits| Entry {
             time: state.time,
             kind: EventKind::Purchase,
@@ -138,6 +139,7 @@ fn revise_history(profile: &mut Profile, placed: &Placed, state: &OrderState) {
             quantity: units,
             origin: placed.origin,
             order,
+            size: sizes.get(&product).copied().unwrap_or_default(),
         };
         let index = stay_before.unwrap_or_else(|| entries.partition_point(|entry| entry.time <= state.time));
         entries.splice(index..index, state.lines.iter().map(entry));

@@ -18,6 +18,7 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
     let line = |id: &&str| Line {
         product: ProductKey::of(id),
         id_kind: IdKind::Unlisted((*id).into()),
+        size: Default::default(),
         quantity: 1,
         price: Some(Amount(50)),
         list_price: Some(Amount(50)),
@@ -178,6 +179,7 @@ fn an_order_from_before_the_catalogue_is_the_same_under_its_variants_product() {
     let listed = |line: &Line| Line {
         product: ProductKey::of("tee"),
         id_kind: IdKind::Alias(line.product),
+        size: Default::default(),
         ..line.clone()
     };
     store.act(1, early.clone());

@@ -18,6 +18,7 @@ fn profile(entries: u64) -> Profile {
         quantity: 1,
         origin: Origin::Public,
         order: None,
+        size: Default::default(),
     };
     Profile {
         history: History::from((0..entries).map(entry).collect::<Vec<_>>()),

@@ -32,7 +32,6 @@ impl Shop {
             sketch: Sketch::default(),
             title: Default::default(),
             descriptors: Default::default(),
-            size: Default::default(),
             interests: Default::default(),
             public_interest_count: 0,
             summary: Default::default(),
@@ -103,6 +102,7 @@ pub fn shopper(kind: EventKind, products: &[u64]) -> Shopper {
         quantity: 1,
         origin: Origin::Public,
         order: None,
+        size: Default::default(),
     };
     Shopper::new(products.iter().map(entry), NOW)
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use foldhash::{HashMap, HashMapExt};
+use vitrine_domain::catalog::size::Size;
 use vitrine_domain::shopper::affinity::Strength;
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::Entry;
@@ -34,6 +35,8 @@ pub struct Interaction {
     pub last_at: Time,
     pub last_bought_at: Time,
     pub first_bought_at: Time,
+    /// The size that was bought last.
+    pub size: Size,
     /// Whether the shopper has looked at the product and not bought it since.
     pub undecided: bool,
 }
@@ -108,6 +111,7 @@ impl Shopper {
                 last_order = Some(order);
                 if interaction.orders == 0 {
                     interaction.last_bought_at = entry.time;
+                    interaction.size = entry.size;
                     interaction.orders_since = shopper.orders - 1;
                 }
                 interaction.orders += 1;
@@ -156,6 +160,7 @@ mod tests {
             quantity: 1,
             origin: Origin::Public,
             order: None,
+            size: Default::default(),
         };
         let latest_first = [
             entry(EventKind::View, "hat", Duration::ZERO),

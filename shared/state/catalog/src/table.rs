@@ -124,7 +124,7 @@ impl Table {
             sketch: Sketch::of(interests.iter().map(|id| id.0)),
             title: WordSketch::of(summary.title()),
             descriptors: entry.descriptors,
-            size: Size::default(),
+
             interests: interests.as_slice().into(),
             public_interest_count: public.len() as u8,
             summary,

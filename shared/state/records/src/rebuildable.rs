@@ -27,6 +27,6 @@ macro_rules! rebuildable {
     };
 }
 
-rebuildable!(Learned, version 2);
+rebuildable!(Learned, version 1);
 rebuildable!(Shelf, version 3);
 rebuildable!(Signals, version 3);

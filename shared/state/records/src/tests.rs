@@ -105,6 +105,7 @@ fn entry(time: i64) -> Entry {
         quantity: 1,
         origin: Origin::Public,
         order: None,
+        size: Default::default(),
     }
 }
 

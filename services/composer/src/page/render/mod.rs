@@ -145,7 +145,7 @@ mod tests {
     fn cells_become_cards_with_their_scores_and_reasons() {
         let Carousel { title, cards, .. } = render(&mut Shop::new(3, 1));
         assert_eq!(title, "Often bought with p2");
-        assert_eq!(cards[1].collection().unwrap().title, "Explore Hats");
+        assert_eq!(cards[1].collection().unwrap().title, "Hats");
         let described = |card: &Card| {
             let explanation = card.explanation.as_ref().unwrap();
             format!(

@@ -36,6 +36,7 @@ mod tests {
     fn an_arm_replaces_the_usual_power_of_the_click_rate() {
         let shop = Shop::new(2, 1);
         let signals = ProductSignals {
+            rebuy: 0.0,
             no: ProductNo(1),
             popularity: 0.0,
             surge: 0.0,

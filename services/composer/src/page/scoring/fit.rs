@@ -9,6 +9,8 @@ use vitrine_relevance::{Candidate, UserFeatures};
 
 /// A product with few of its sizes left keeps at least this share of its score.
 const FEW_SIZES: f32 = 0.4;
+/// The sizes of this many of the shopper's strongest purchases count.
+const MOST_SIZES: usize = 6;
 const WRONG_SIZE: f32 = 0.2;
 const JUST_BOUGHT_FOR: Duration = days(30);
 /// Shoppers buy a kind of product again if this share of its orders are repeats.
@@ -23,10 +25,9 @@ pub struct Fit {
 
 impl Fit {
     pub fn of(user: &UserFeatures) -> Self {
-        let bought =
-            user.history.iter().filter(|it| it.interaction.orders > 0 && it.listing.size != Size::default());
+        let bought = user.history.iter().filter(|it| it.interaction.size != Size::default());
         Self {
-            sizes: bought.map(|it| (it.listing.size, it.listing.groups[0])).collect(),
+            sizes: bought.take(MOST_SIZES).map(|it| (it.interaction.size, it.listing.groups[0])).collect(),
             now: user.shopper.now,
         }
     }

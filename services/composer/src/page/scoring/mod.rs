@@ -14,7 +14,7 @@ use super::gate::GatedPool;
 use super::inputs::Inputs;
 use super::sources::tour;
 
-/// On a tour, a visitor's draw takes up to this share off a score, which orders the products that tie.
+/// On a tour, a visitor's draw takes up to this share off a score, which orders the products without activity.
 const TOUR_SHUFFLE: f32 = 0.02;
 
 pub struct Scored<'a> {
@@ -27,8 +27,11 @@ pub fn score<'a>(inputs: &Inputs<'a>, user: &UserFeatures, pool: &GatedPool<'a>)
     let is_tour = tour::is_due(inputs, user);
     let mut ranked = Ranked::new(pool, user, |candidate| {
         let no = candidate.listing.no;
-        let shuffle =
-            if is_tour { 1.0 - TOUR_SHUFFLE * inputs.exploration.uniform(no.0.into()) } else { 1.0 };
+        let shuffle = if is_tour && candidate.signals.is_none() {
+            1.0 - TOUR_SHUFFLE * inputs.exploration.uniform(no.0.into())
+        } else {
+            1.0
+        };
         clicks::factor(candidate) * inputs.exploration.of_product(no) * fit.factor(candidate) * shuffle
     });
     let Some(rules) = inputs.rules else { return Scored { ranked, promotions: Promotions::default() } };

@@ -55,13 +55,14 @@ pub fn emit<'a>(
             chosen.push(next);
         }
     }
-    // A shop with few subjects may have one twice, and last of all a card that could be a row of its own. A
-    // young shop has no other rows to put in its place.
-    passed_over.retain(|(is_a_row, _)| !is_a_row || !inputs.is_young() || inputs.rows_of_cards() > 0);
+    // A shop with few subjects may have one twice, and last of all a card that could be a row of its own. A small
+    // shop has no other rows to put in its place.
+    let is_small = shelf.listings.len() < inputs.cells() && !inputs.asks_for_rows();
+    passed_over.retain(|(is_a_row, _)| !is_a_row || !is_small);
     passed_over.sort_by_key(|(is_a_row, _)| *is_a_row);
     let mix = CardMix { repeats: 2, topic: None };
-    for (_, next) in passed_over {
-        if chosen.len() < inputs.shortest_row() + 1
+    for (is_a_row, next) in passed_over {
+        if chosen.len() < inputs.shortest_row() + usize::from(!is_a_row)
             && mix.accepts(chosen.iter(), &next)
             && represent(pool, next.card, REPRESENTATIVES)
         {

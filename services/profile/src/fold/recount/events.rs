@@ -104,6 +104,7 @@ impl RawEvent {
             Line {
                 product,
                 id_kind: IdKind::OwnId,
+                size: Default::default(),
                 quantity: item.quantity,
                 price,
                 list_price,

@@ -3,7 +3,7 @@
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
 use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::descriptors::Descriptors;
-use vitrine_domain::catalog::size::{Size, Sizes};
+use vitrine_domain::catalog::size::Sizes;
 use vitrine_domain::catalog::style::Style;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::merchandising::Segment;
@@ -46,7 +46,7 @@ impl Convert<pb::Listing> for Listing {
             department: self.descriptors.department.0.into(),
             sizes_in_stock: self.descriptors.sizes_in_stock.0.into(),
             sizes_sold_out: self.descriptors.sizes_sold_out.into(),
-            size: self.size.0.into(),
+
             interests: self.interests.iter().map(|interest| interest.0).collect(),
             public_interest_count: self.public_interest_count.into(),
             summary: write(&self.summary),
@@ -69,7 +69,7 @@ impl Convert<pb::Listing> for Listing {
                 sizes_in_stock: Sizes(read(proto.sizes_in_stock)?),
                 sizes_sold_out: read(proto.sizes_sold_out)?,
             },
-            size: Size(read(proto.size)?),
+
             interests: proto.interests.into_iter().map(InterestId).collect(),
             public_interest_count: read(proto.public_interest_count)?,
             summary: read(proto.summary)?,
@@ -158,7 +158,7 @@ mod tests {
                 sizes_in_stock: Sizes(6),
                 sizes_sold_out: 2,
             },
-            size: Size(3),
+
             interests: [InterestId(8), InterestId(9)].into_iter().collect(),
             public_interest_count: 1,
             summary: summary.into(),

@@ -22,7 +22,7 @@ const LETTERS: [&[&str]; 9] = [
 ];
 
 /// One size: a lettered one such as `XL`, or a number in half steps. The default is no size.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Size(pub u8);
 
 /// A set of sizes, as a bit for each step and one that tells lettered sizes from numbers.

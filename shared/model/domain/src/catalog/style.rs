@@ -34,14 +34,19 @@ impl Style {
         let names_colour = |word: &&str| is_colour(word) || is_own(word);
 
         let mut kept: SmallVec<[&str; 16]> = words(title).collect();
+        // A title of one word, such as `Brooch`, is too little to go by without a colour.
+        if own.is_none() && kept.len() < 2 {
+            return Self::UNIQUE;
+        }
         if let Some(at) = kept.iter().rposition(|word| *word == "in").filter(|at| *at > 0)
             && kept.len() - at <= LONGEST_COLOUR + 1
             && (own.is_some() || kept[at..].iter().any(names_colour))
         {
             kept.truncate(at);
         }
-        if kept.iter().any(names_colour) && !kept.iter().all(names_colour) {
-            kept.retain(|word| !names_colour(word) && !is_shade(word));
+        let is_of_the_colour = |word: &&str| names_colour(word) || is_shade(word);
+        if kept.iter().any(names_colour) && !kept.iter().all(is_of_the_colour) {
+            kept.retain(|word| !is_of_the_colour(word));
         }
         kept.retain(|word| !JOINERS.contains(word));
 
@@ -95,6 +100,7 @@ mod tests {
         {
             assert_ne!(style(title, category, ""), loafer, "{title}");
         }
-        assert_ne!(style("Red", "Wine", ""), style("White", "Wine", ""));
+        assert_ne!(style("Dark Red", "Wine", ""), style("Dark Gold", "Wine", ""));
+        assert_eq!(style("Brooch", "", ""), None);
     }
 }

@@ -71,6 +71,7 @@ fn a_shopper_returns_after_a_pause_and_stays_returning_through_the_visit() {
         quantity: 1,
         origin: Origin::Public,
         order: None,
+        size: Default::default(),
     };
     let has_returned = |ago: &[u32]| Segment::has_returned(&Vec::from_iter(ago.iter().map(view)), now);
     assert_eq!([&[][..], &[50, 25], &[31], &[90, 1]].map(has_returned), [false, false, true, true]);

@@ -98,6 +98,7 @@ mod tests {
                 quantity: 1,
                 origin: Origin::Public,
                 order: None,
+                size: Default::default(),
             },
             NOW,
         )

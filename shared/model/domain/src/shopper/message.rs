@@ -1,5 +1,6 @@
 //! What the events log holds: validated messages, each for one shopper's profile or one order.
 
+use crate::catalog::size::Size;
 use crate::engagement::{ContextKey, Measurement};
 use crate::order::{OrderMessage, OrderState};
 use crate::shopper::event::{EventKind, Few, Origin};
@@ -74,6 +75,8 @@ pub struct Action {
 pub struct Line {
     pub product: ProductKey,
     pub id_kind: IdKind,
+    /// The size of the variant, if the line is a purchase of one.
+    pub size: Size,
     pub quantity: u32,
     /// The price of one unit, if a trusted caller gave one for an order's line.
     pub price: Option<Amount>,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::size::Size;
 use crate::engagement::EngagementState;
 use crate::engagement::experiment::Assignment;
 use crate::order::{Order, Placed};
@@ -24,6 +25,8 @@ pub struct Entry {
     pub origin: Origin,
     /// The hash of a purchase's order id.
     pub order: Option<NonZeroU64>,
+    /// The size of the variant that was bought.
+    pub size: Size,
 }
 
 /// All that a page needs of a shopper.

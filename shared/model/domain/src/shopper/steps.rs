@@ -72,6 +72,7 @@ mod tests {
             quantity: 1,
             origin: Origin::Public,
             order: None,
+            size: Default::default(),
         });
         let histories = [History::from(entries.to_vec())];
         let wanted: Vec<Vec<u64>> =
@@ -88,6 +89,7 @@ mod tests {
             quantity: 1,
             origin: Origin::Public,
             order: None,
+            size: Default::default(),
         };
         let wanted = |pause| {
             Step { shopper: 0, before: &[view(Time(0))], entries: &[view(Time(0) + pause)] }.wanted().count()

@@ -11,7 +11,7 @@ use thin_vec::ThinVec;
 use crate::catalog::department::Departments;
 use crate::catalog::descriptors::Descriptors;
 use crate::catalog::facet_key::FacetId;
-use crate::catalog::size::Size;
+
 use crate::catalog::summary::ProductSummary;
 use crate::catalog::theme::{Theme, ThemeKind};
 use crate::page::CollectionLink;
@@ -125,8 +125,7 @@ pub struct Listing {
     /// A sketch of the words of the title.
     pub title: WordSketch,
     pub descriptors: Descriptors,
-    /// The size of the variant by whose id the listing was looked up, if it was.
-    pub size: Size,
+
     /// The product's interests. The public ones that can name a card are first.
     pub interests: ThinVec<InterestId>,
     pub public_interest_count: u8,

@@ -1,5 +1,6 @@
 //! Events, profiles and facts.
 
+use vitrine_domain::catalog::size::Size;
 use vitrine_domain::engagement::experiment::{Assignment, Enrolment, Outcome, Sums};
 use vitrine_domain::engagement::{
     CartNote, Cell, Context, ContextKey, ContextKind, EngagementState, Increment, IncrementKind, Increments,
@@ -45,7 +46,7 @@ oneof!(Message => shopper_message::Kind {
     OrderState(state),
 });
 message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at, refund });
-message!(Line => Line { product, id_kind, quantity, price, list_price, cost, context, is_excess });
+message!(Line => Line { product, id_kind, size, quantity, price, list_price, cost, context, is_excess });
 oneof!(IdKind => line::IdKind { OwnId, Alias(key), Unlisted(id) });
 message!(Measurement => Measurement { day, showing, cells, experiment });
 message!(Showing => Showing { id, context, row, assignment });
@@ -60,7 +61,20 @@ message!(Profile => Profile {
     orders, is_anonymous, order,
 } except { newer_record });
 message!(History => History { entries, passed_over, assignment });
-message!(Entry => Entry { time, kind, product, quantity, origin, order });
+message!(Entry => Entry { time, kind, product, quantity, origin, order, size });
+
+impl Convert<u32> for Size {
+    #[inline]
+    fn to_proto(&self) -> u32 {
+        self.0.into()
+    }
+
+    #[inline]
+    fn from_proto(number: u32) -> Result<Self> {
+        Ok(Self(number.try_into().unwrap_or_default()))
+    }
+}
+
 message!(PassedOver => PassedOver { subject, visits, shown_at });
 oneof!(Subject => passed_over::Subject { Product(key), Card(id) });
 message!(SeenEvents => SeenEvents { hashes, floor, imported, archived_pages, transferred, predates_ledger });
