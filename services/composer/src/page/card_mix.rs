@@ -30,8 +30,9 @@ impl CardMix {
         next: &Collection,
     ) -> bool {
         let label = &next.card.label;
-        let count =
-            |is_like: &dyn Fn(&Collection) -> bool| row.clone().filter(|other| is_like(other)).count();
+        let has_fewer_than = |limit: usize, is_like: &dyn Fn(&Collection) -> bool| {
+            row.clone().filter(|other| is_like(other)).nth(limit - 1).is_none()
+        };
         let repeats = if next.affinity > 0.0 { self.repeats.max(2) } else { self.repeats };
         let is_fresh = |(place, part): (usize, &Part)| {
             let is_nested = |other: &Collection| {
@@ -47,15 +48,15 @@ impl CardMix {
                     .any(|it| discriminant(&it.role) == discriminant(&part.role))
             };
             Some(part.facet) == self.topic
-                || (count(&|other| other.card.label.has(part.facet) || is_nested(other)) < repeats
+                || (has_fewer_than(repeats, &|other| other.card.label.has(part.facet) || is_nested(other))
                     && (place == 0
                         || part.role == Role::Brand
-                        || count(&has_same_sort) < OF_ONE_SORT + self.repeats - 1))
+                        || has_fewer_than(OF_ONE_SORT + self.repeats - 1, &has_same_sort)))
         };
-        !row.clone().any(|other| other.card.resembles(next.card))
-            && label.parts.iter().enumerate().all(is_fresh)
+        label.parts.iter().enumerate().all(is_fresh)
             && (next.theme.theme.name.is_empty()
-                || count(&|other| other.card.theme == next.card.theme) < OF_ONE_SORT)
+                || has_fewer_than(OF_ONE_SORT, &|other| other.card.theme == next.card.theme))
+            && !row.clone().any(|other| other.card.resembles(next.card))
     }
 
     fn is_the_subject_of(self, collection: &Collection) -> bool {

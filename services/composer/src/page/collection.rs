@@ -16,10 +16,11 @@ impl<'a> Collection<'a> {
         Self { card, theme: shelf.theme_of(card), affinity: 0.0, score }
     }
 
+    #[inline]
     pub fn holds(&self, listing: &Listing) -> bool {
         if self.card.polled_until.is_some() {
             return self.card.top_products.contains(&listing.no);
         }
-        self.theme.contains(listing) && listing.matches(self.card.interest)
+        listing.matches(self.card.interest) && self.theme.contains(listing)
     }
 }

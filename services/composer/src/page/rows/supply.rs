@@ -78,6 +78,15 @@ impl<'c> Supply<'c> {
         Filter(self.filter_count - 1)
     }
 
+    /// Works as [`Self::add_filter`] does, but only the candidates that pass `within` can pass.
+    pub fn add_filter_within(&mut self, within: Filter, passes: impl Fn(&Candidate) -> bool) -> Filter {
+        let (filter, words) = (self.add_filter(passes), self.free.len());
+        for word in 0..words {
+            self.filters[filter.0 * words + word] &= self.filters[within.0 * words + word];
+        }
+        filter
+    }
+
     /// Returns whether the candidate passes the filter, be it free or not.
     pub fn passes(&self, filter: Filter, rank: usize) -> bool {
         contains(self.words(filter), rank)

@@ -1,67 +1,89 @@
 //! Giving the best cells, high and to the left, to the best cards.
 
 use vitrine_domain::page::RowKind;
+use vitrine_domain::snapshot::shelf::Listing;
 
 use super::fill::floods;
-use super::row::Row;
-use super::supply::Supply;
+use super::row::{Cell, Row};
+use super::supply::{Filter, Supply};
+use crate::page::collection::Collection;
 use crate::page::inputs::Inputs;
 
-#[derive(Clone, Copy)]
-struct Position {
+/// A cell, with all that decides which products may come to it.
+struct Place<'a> {
     row: usize,
     column: usize,
+    filter: Filter,
+    collection: Option<Collection<'a>>,
+    rank: usize,
+    listing: &'a Listing,
+}
+
+impl Place<'_> {
+    /// Returns whether this place's title would be true of the other's product.
+    #[inline]
+    fn suits(&self, supply: &Supply, other: &Self) -> bool {
+        match &self.collection {
+            Some(collection) => collection.holds(other.listing),
+            None => self.row == other.row || supply.passes(self.filter, other.rank),
+        }
+    }
 }
 
 /// Rows were filled from the top, so the end of one holds better cards than the start of the next.
 /// Two cards swap places only if each suits the other's row.
 pub fn move_best_cards_up(inputs: &Inputs, supply: &Supply, rows: &mut [Row]) {
-    let positions = best_first(rows, inputs.slots());
-    let mut ranks: Vec<usize> = positions.iter().map(|it| rows[it.row].cells[it.column].rank).collect();
-    for better in 0..positions.len() {
-        let can_move = |from: usize, to: usize| {
-            let Position { row, column } = positions[to];
-            let Row { spec, cells, .. } = &rows[row];
-            let rank = ranks[from];
-            match &cells[column].collection {
-                Some(collection) => collection.holds(supply.listing(rank)),
-                None if row == positions[from].row => true,
-                None => {
-                    supply.passes(spec.filter, rank)
-                        && (!spec.is_mixed
-                            || supply.listing(rank).groups == supply.listing(ranks[to]).groups
-                            || !floods(supply, cells, rank, inputs.group_limit()))
-                }
-            }
+    let mut places = best_first(supply, rows, inputs.slots());
+    for better in 0..places.len() {
+        let keeps_variety = |from: &Place, to: &Place| {
+            let Row { spec, cells, .. } = &rows[to.row];
+            to.collection.is_some()
+                || to.row == from.row
+                || !spec.is_mixed
+                || from.listing.groups == to.listing.groups
+                || !floods(supply, cells, from.rank, inputs.group_limit())
         };
-        let mut partner = better;
-        for worse in better + 1..positions.len() {
-            if ranks[worse] < ranks[partner] && can_move(worse, better) && can_move(better, worse) {
-                partner = worse;
+        let here = &places[better];
+        let (mut partner, mut best_rank) = (better, here.rank);
+        for (worse, there) in places.iter().enumerate().skip(better + 1) {
+            if there.rank < best_rank
+                && here.suits(supply, there)
+                && there.suits(supply, here)
+                && keeps_variety(there, here)
+                && keeps_variety(here, there)
+            {
+                (partner, best_rank) = (worse, there.rank);
             }
         }
-        ranks.swap(better, partner);
-        for index in [better, partner] {
-            let Position { row, column } = positions[index];
-            rows[row].cells[column].rank = ranks[index];
+        for (index, rank) in [(better, best_rank), (partner, here.rank)] {
+            let place = &mut places[index];
+            (place.rank, place.listing) = (rank, supply.listing(rank));
+            rows[place.row].cells[place.column].rank = rank;
         }
     }
 }
 
 /// Lists the cells diagonal by diagonal from the top left. A mixcard's are left out, since it has
 /// its own order, and so is a card that is named after its product.
-fn best_first(rows: &[Row], slots: usize) -> Vec<Position> {
-    let mut positions = Vec::with_capacity(rows.len() * slots);
+fn best_first<'p, 'a: 'p>(supply: &Supply<'p>, rows: &[Row<'a>], slots: usize) -> Vec<Place<'p>> {
+    let mut places = Vec::with_capacity(rows.len() * slots);
     for distance in 0..rows.len() + slots {
-        let diagonal = (0..rows.len().min(distance + 1)).map(|row| Position { row, column: distance - row });
-        let movable = diagonal.filter(|it| rows[it.row].spec.kind != RowKind::Mixcard);
-        let can_move = |it: &Position| {
-            let Row { spec, cells, .. } = &rows[it.row];
-            cells
-                .get(it.column)
-                .is_some_and(|cell| cell.collection.is_some() || spec.kind != RowKind::Collections)
-        };
-        positions.extend(movable.filter(can_move));
+        places.extend(rows.iter().enumerate().take(distance + 1).filter_map(
+            |(row, Row { spec, cells, .. })| {
+                let column = distance - row;
+                let Cell { rank, collection } = *cells.get(column)?;
+                let can_move = spec.kind != RowKind::Mixcard
+                    && (collection.is_some() || spec.kind != RowKind::Collections);
+                can_move.then(|| Place {
+                    row,
+                    column,
+                    filter: spec.filter,
+                    collection,
+                    rank,
+                    listing: supply.listing(rank),
+                })
+            },
+        ));
     }
-    positions
+    places
 }

@@ -14,6 +14,8 @@ const AUDIENCE_WEIGHT: f32 = 0.2;
 const VARIETY: f32 = 0.4;
 /// A card's score is multiplied by this for each better card with the same theme.
 const SAME_THEME_DECAY: f32 = 0.85;
+/// Once this many cards have been passed over, a full row does without spares.
+const PASSED_OVER: usize = 20;
 /// Each card brings this many products that could represent it, in case the rows above take the best one.
 pub const REPRESENTATIVES: usize = 2;
 
@@ -42,6 +44,7 @@ pub fn emit<'a>(
     let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.row_with_spares());
     let mut passed_over = Vec::new();
     while chosen.len() < inputs.row_with_spares()
+        && (chosen.len() < inputs.slots() || passed_over.len() < PASSED_OVER)
         && let Some(next) = take_best(&mut waiting).or_else(|| scored.next())
     {
         let is_a_row = interests.iter().any(|card| card.label.fingerprint == next.card.label.fingerprint);

@@ -49,6 +49,7 @@ impl Label {
         self.parts.is_empty()
     }
 
+    #[inline]
     pub fn subject(&self) -> Option<&Part> {
         self.parts.first()
     }
@@ -58,11 +59,13 @@ impl Label {
         matches!(self.parts[..], [Part { role: Role::Category(_), .. }])
     }
 
+    #[inline]
     pub fn has(&self, facet: FacetId) -> bool {
         self.parts.iter().any(|part| part.facet == facet)
     }
 
     /// Returns whether the subject of one label is a category above that of the other.
+    #[inline]
     pub fn is_nested_with(&self, other: &Self) -> bool {
         let is_below = |narrow: &Self, broad: &Self| {
             broad.subject().is_some_and(|it| narrow.ancestors.contains(&it.facet))

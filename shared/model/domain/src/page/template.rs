@@ -162,11 +162,11 @@ pub fn fill(text: &str, values: &[(&str, &str)]) -> String {
     let mut filled =
         String::with_capacity(text.len() + values.iter().map(|(_, value)| value.len()).sum::<usize>());
     let mut pieces = text.split('{');
-    filled.extend(pieces.next());
+    filled.push_str(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let known = piece.split_once('}').and_then(|(name, rest)| {
-            values.iter().find(|(own, _)| *own == name).map(|(_, value)| [*value, rest])
-        });
+        let known = values
+            .iter()
+            .find_map(|(name, value)| Some([*value, piece.strip_prefix(name)?.strip_prefix('}')?]));
         filled.extend(known.unwrap_or(["{", piece]));
     }
     filled

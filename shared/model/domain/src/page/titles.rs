@@ -129,18 +129,23 @@ impl<'a> Titles<'a> {
             Role::Attribute | Role::Category(_) => Template::WithAttribute,
             Role::Price { band, is_lowest, currency } => {
                 let template = if is_lowest { Template::PriceUnder } else { Template::PriceBetween };
-                let [from, to] = [band.from, band.below].map(|amount| self.price(amount, currency));
+                let from = if is_lowest { String::new() } else { self.price(band.from, currency) };
+                let to = self.price(band.below, currency);
                 return template::fill(self.text(template), &[("", name), ("from", &from), ("to", &to)]);
             }
         };
         let text = self.text(template);
         let value = self.new_name(part).unwrap_or(&part.text);
         // A brand such as `By Alder` brings its own preposition.
-        let first_word =
-            value.split_once(' ').map(|(first, _)| format!(" {} {{value}}", first.to_lowercase()));
-        match first_word.filter(|repeat| text.contains(repeat)) {
-            Some(repeat) => {
-                template::fill(&text.replace(&repeat, " {value}"), &[("", name), ("value", value)])
+        let preposition =
+            text.split_once(" {value}").and_then(|(before, _)| Some(before.rsplit_once(' ')?.1));
+        match preposition
+            .zip(value.split_once(' '))
+            .filter(|(own, (first, _))| own.eq_ignore_ascii_case(first))
+        {
+            Some((own, _)) => {
+                let text = text.replace(&format!(" {own} {{value}}"), " {value}");
+                template::fill(&text, &[("", name), ("value", value)])
             }
             None => template::fill(text, &[("", name), ("value", value)]),
         }

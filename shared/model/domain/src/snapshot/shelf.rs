@@ -266,6 +266,7 @@ impl CollectionCard {
     }
 
     /// Returns whether the two cards would show a shopper the same thing.
+    #[inline]
     pub fn resembles(&self, other: &Self) -> bool {
         let same_subject = if self.label.is_empty() {
             self.id == other.id
@@ -275,6 +276,7 @@ impl CollectionCard {
         same_subject || self.has_same_products(other)
     }
 
+    #[inline]
     pub fn has_same_products(&self, other: &Self) -> bool {
         let fewer = self.product_count.min(other.product_count);
         let more = self.product_count.max(other.product_count);

@@ -17,6 +17,7 @@ pub struct Proposals<'a, 'p, 'c> {
     pub user: &'p UserFeatures<'a>,
     pub retrieved: &'p Retrieved<'a>,
     supply: &'p mut Supply<'c>,
+    not_just_bought: Filter,
     specs: Vec<RowSpec<'a>>,
 }
 
@@ -27,21 +28,21 @@ impl<'a, 'p, 'c> Proposals<'a, 'p, 'c> {
         retrieved: &'p Retrieved<'a>,
         supply: &'p mut Supply<'c>,
     ) -> Self {
-        Self { inputs, user, retrieved, supply, specs: Vec::with_capacity(EXPECTED_SPECS) }
+        let not_just_bought = supply.add_filter(|candidate| !is_just_bought(candidate, user.shopper.now));
+        Self { inputs, user, retrieved, supply, not_just_bought, specs: Vec::with_capacity(EXPECTED_SPECS) }
     }
 
     /// Finds the candidates of which a title is true. Several rows can share the filter. It leaves out what
     /// the shopper has just bought.
     pub fn filter(&mut self, passes: impl Fn(&Candidate) -> bool) -> Filter {
-        let now = self.user.shopper.now;
-        self.supply.add_filter(|candidate| passes(candidate) && !is_just_bought(candidate, now))
+        self.supply.add_filter_within(self.not_just_bought, passes)
     }
 
     /// Finds the products that the shopper has bought, and says whether any is one that they have just bought.
     pub fn purchases(&mut self) -> (Filter, bool) {
         let filter =
             self.supply.add_filter(|candidate| candidate.interaction.is_some_and(|it| it.orders > 0));
-        let is_recent = |rank: usize| is_just_bought(&self.supply.candidates[rank], self.user.shopper.now);
+        let is_recent = |rank: usize| !self.supply.passes(self.not_just_bought, rank);
         (filter, self.supply.free(filter).take(self.inputs.slots()).any(is_recent))
     }
 
