@@ -37,11 +37,28 @@ pub fn without_shouting(text: &str) -> Cow<'_, str> {
     }
     // A word without a vowel, or with a digit, is an acronym or a model's name.
     let is_code = |word: &str| {
-        word.contains(|it: char| it.is_ascii_digit())
-            || (word.is_ascii() && !word.contains(['A', 'E', 'I', 'O', 'U', 'Y']))
+        word.bytes().any(|it| it.is_ascii_digit())
+            || (word.is_ascii() && !word.bytes().any(|it| b"AEIOUY".contains(&it)))
     };
-    let tidy = |word: &str| if is_code(word) { word.into() } else { capitalised(word.to_lowercase()) };
-    text.split_whitespace().map(tidy).collect::<Vec<String>>().join(" ").into()
+    let mut tidy = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !tidy.is_empty() {
+            tidy.push(' ');
+        }
+        let start = tidy.len();
+        let second = start + word.chars().next().map_or(0, char::len_utf8);
+        tidy.push_str(word);
+        if is_code(word) {
+            continue;
+        }
+        // Most shouted titles are ASCII, and a page may quote a dozen.
+        if word.is_ascii() {
+            tidy[second..].make_ascii_lowercase();
+        } else {
+            tidy.replace_range(start.., &capitalised(word.to_lowercase()));
+        }
+    }
+    tidy.into()
 }
 
 /// Makes the first letter a capital, unless its word has one already, as `iPhone` does.
@@ -67,6 +84,12 @@ pub fn quoted(title: &str) -> Cow<'_, str> {
     }
 }
 
+/// Returns whether two titles would be quoted alike. Most differ in their first word, and need no quoting.
+pub fn are_quoted_alike(one: &str, other: &str) -> bool {
+    let first_word = |title| words(title).next().unwrap_or_default().chars().flat_map(char::to_lowercase);
+    first_word(one).eq(first_word(other)) && quoted(one) == quoted(other)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -88,6 +111,10 @@ mod tests {
         assert_eq!(quoted(listed), "Walnut Desk Organiser with Drawer");
         assert_eq!(quoted(&"LONG ".repeat(20)), format!("{}Long…", "Long ".repeat(11)));
         assert_eq!(quoted("Mug, blue"), "Mug, blue");
+        assert!(
+            are_quoted_alike(listed, "Walnut Desk Organiser with Drawer")
+                && !are_quoted_alike(listed, "Walnut")
+        );
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use vitrine_domain::page::more_like;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing};
-use vitrine_domain::text::quoted;
+use vitrine_domain::text::are_quoted_alike;
 use vitrine_relevance::Candidate;
 
 use super::row::{Cell, Row};
@@ -80,7 +80,7 @@ fn can_anchor<'l>(inputs: &Inputs, listing: &Listing, mut others: impl Iterator<
     let like = inputs.signals.similarity.like(listing.no);
     let overlaps = |other: &Listing| {
         like.clone().any(|no| no == other.no)
-            || quoted(other.summary.title()) == quoted(listing.summary.title())
+            || are_quoted_alike(other.summary.title(), listing.summary.title())
     };
     listing.groups[0] == 0
         && inputs.count_like(listing.no) >= FEWEST_PRODUCTS as usize

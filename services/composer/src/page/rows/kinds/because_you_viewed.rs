@@ -3,7 +3,7 @@
 use vitrine_domain::page::RowKind;
 use vitrine_domain::page::template::Template;
 use vitrine_domain::snapshot::similarity::ALIKE;
-use vitrine_domain::text::quoted;
+use vitrine_domain::text::are_quoted_alike;
 use vitrine_relevance::Source;
 
 use super::proposals::Proposals;
@@ -23,7 +23,7 @@ pub fn propose(proposals: &mut Proposals) {
         let shown = anchor.summary.in_locale(&proposals.inputs.request.locale);
         if previous
             .replace(shown.clone())
-            .is_some_and(|previous| quoted(previous.title()) == quoted(shown.title()))
+            .is_some_and(|previous| are_quoted_alike(previous.title(), shown.title()))
         {
             continue;
         }
