@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 use vitrine_proto::v1;
 
 use crate::first_day::a_new_product_is_found_by_its_text;
-use crate::first_day::wording::a_merchandiser_publishes_renames_and_translates_facets;
+use crate::first_day::wording::{
+    a_merchandiser_publishes_renames_and_translates_facets,
+    a_parent_category_is_named_as_merchandisers_want_and_synonyms_are_one_card,
+};
 use crate::harness::{
     Folder, Server, Shop, catalog_csv, event, events_csv, eventually, products, texts, vitrine,
 };
@@ -39,6 +42,7 @@ scenarios![
     pages_and_their_orders_show_in_the_overview,
     products_and_interests_are_found_by_their_words,
     a_merchandiser_publishes_renames_and_translates_facets,
+    a_parent_category_is_named_as_merchandisers_want_and_synonyms_are_one_card,
     a_new_product_is_found_by_its_text,
 ];
 

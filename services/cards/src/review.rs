@@ -37,7 +37,12 @@ pub fn facets(latest: &Snapshot, query: &FacetQuery) -> Result<Vec<FoundFacet>> 
     let may_see = |it: &&Counted| query.with_private_values || settings.is_public(it.facet);
 
     let wanted = query.text.to_lowercase();
-    let matches = |id: &str| text::words(&wanted).all(|word| id.contains(word));
+    let new_names: HashMap<String, String> =
+        settings.names.iter().map(|(key, name)| (key.to_string(), name.to_lowercase())).collect();
+    let matches = |id: &str| {
+        let new_name = new_names.get(id).map_or("", String::as_str);
+        text::words(&wanted).all(|word| id.contains(word) || new_name.contains(word))
+    };
 
     let counted = count(latest);
     let mut found: Vec<FoundFacet> = Vec::new();

@@ -55,6 +55,8 @@ pub fn a_merchandiser_publishes_renames_and_translates_facets(shop: &Shop) {
             json!({ "titles": [{ "id": "deals_in", "text": "Deals" }] }),
             "titles[0].text: it needs the placeholder {}",
         ),
+        (json!({ "titles": [{ "id": "deals", "text": " " }] }), "titles[0].text: a title is blank"),
+        (json!({ "facets": [{ "id": "brand:", "public": false }] }), "facets[0].id: a value must follow"),
         (json!({ "facets": [{ "id": "colour:red" }] }), "facets[0].id: it must start with"),
     ];
     faulty.into_iter().for_each(|(document, problem)| assert_says(save(1, document).1, problem));
@@ -68,4 +70,31 @@ pub fn a_merchandiser_publishes_renames_and_translates_facets(shop: &Shop) {
         (&templates["templates"][0]["text"], &templates["shopLocale"]),
         (&json!("Sélectionné pour vous"), &json!("en"))
     );
+}
+
+pub fn a_parent_category_is_named_as_merchandisers_want_and_synonyms_are_one_card(shop: &Shop) {
+    let categories = ["Wholesale > Bags", "Camera > Bags", "Travel > Bags", "Mugs", "Cups"];
+    let rows = (0..50).map(|no| format!("p{no},Article {no},{},10 EUR\n", categories[no % 5]));
+    shop.import("catalog", &format!("id,title,category,price\n{}", rows.collect::<String>()));
+    let facets = json!([
+        { "id": "category:Wholesale", "public": false },
+        { "id": "category:Wholesale > Bags", "public": true },
+        { "id": "category:Camera", "name": "Photo" },
+        { "id": "category:Mugs", "name": "Drinkware" },
+        { "id": "category:Cups", "name": "Drinkware" },
+    ]);
+    let body = shop.body(json!({ "baseRevision": 0, "merchandising": { "facets": facets } }));
+    assert_eq!(shop.admin.send("PUT", "/v1/merchandising", Some(body)).0, 200);
+
+    let names = |text: &str| {
+        texts(&shop.admin.get(&format!("/v1/facets?text={text}&shop={}", shop.name))["facets"], "/name")
+    };
+    eventually("the new names", || {
+        (names("bags") == ["Bags (Photo)", "Bags (Travel)", "Bags"]).then_some(())
+    });
+    assert_eq!(names("drinkware"), ["Cups", "Mugs"]);
+    eventually("one row or card for both synonyms", || {
+        let titles = super::titles(&shop.page(json!({ "layout": "collections" })));
+        (titles.iter().filter(|title| *title == "Drinkware").count() == 1).then_some(())
+    });
 }

@@ -6,6 +6,7 @@ use vitrine_domain::InterestId;
 use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::page::label::Role;
+use vitrine_domain::shop::FacetSettings;
 
 use super::{NEARLY_ALL, readable};
 
@@ -63,17 +64,28 @@ impl Categories {
         self.by_name.contains_key(&name.to_lowercase())
     }
 
-    pub fn name(&self, levels: &[String]) -> (String, Role) {
+    /// A level above the last appears under its new name if it has one, and not at all if it is private.
+    pub fn name(&self, levels: &[String], settings: &FacetSettings, language: &str) -> (String, Role) {
         let Some((last, above)) = levels.split_last() else { return (String::new(), Role::Category(None)) };
         let name = readable::name(last);
-        let Some(parent) = above.last() else { return (name, Role::Category(None)) };
+        let shown = |level: usize| {
+            let facet = Facet::Category(levels[..=level].to_vec());
+            let name =
+                || settings.new_name(&facet).map_or_else(|| readable::name(&levels[level]), String::from);
+            settings.is_public(&facet).then(name)
+        };
+        let Some(parent) = above.len().checked_sub(1) else { return (name, Role::Category(None)) };
         // `Apparel > Women's` is women's apparel.
-        match Departments::of_value(last) {
-            Departments::NONE => {}
-            one if Departments::EACH.contains(&one) => {
-                return (readable::name(parent), Role::Category(Some((one, name))));
-            }
-            _ => return (format!("{} ({name})", readable::name(parent)), Role::Category(None)),
+        let departments = Departments::of_value(last);
+        if departments != Departments::NONE {
+            return match shown(parent) {
+                None => (name, Role::Category(None)),
+                Some(parent) if Departments::EACH.contains(&departments) => {
+                    (parent, Role::Category(Some((departments, name))))
+                }
+                Some(parent) if language == "en" => (format!("{name} {parent}"), Role::Category(None)),
+                Some(parent) => (format!("{parent} ({name})"), Role::Category(None)),
+            };
         }
 
         let path: Vec<String> = levels.iter().map(|level| level.to_lowercase()).collect();
@@ -86,18 +98,19 @@ impl Categories {
         if let Some((own, _)) = &department {
             namesakes.retain(|other| department_of(other).is_some_and(|(other, _)| other == *own));
         }
-        let differs = |level: &&String| namesakes.iter().all(|other| !other.contains(&level.to_lowercase()));
-        let telling = above.iter().rev().find(differs).unwrap_or(parent);
-        let name = if namesakes.is_empty() { name } else { format!("{name} ({})", readable::name(telling)) };
+        let differs = |level: &String| namesakes.iter().all(|other| !other.contains(&level.to_lowercase()));
+        let telling = (!namesakes.is_empty()).then(|| above.iter().rposition(differs).unwrap_or(parent));
+        let name = match telling.and_then(shown) {
+            Some(telling) => format!("{name} ({telling})"),
+            None => name,
+        };
+        let department = department.and_then(|(it, level)| Some((it, shown(level)?)));
         (name, Role::Category(department))
     }
 }
 
-/// Returns the department that a level of the path stands for, and the level's name.
-fn department_of(levels: &[String]) -> Option<(Departments, String)> {
-    let named = levels.iter().map(|level| (Departments::named_by(level), level));
-    named
-        .filter(|(it, _)| Departments::EACH.contains(it))
-        .max_by_key(|(it, _)| it.0)
-        .map(|(it, level)| (it, readable::name(level)))
+/// Returns the department that a level of the path stands for, and that level's index.
+fn department_of(levels: &[String]) -> Option<(Departments, usize)> {
+    let named = levels.iter().enumerate().map(|(index, level)| (Departments::named_by(level), index));
+    named.filter(|(it, _)| Departments::EACH.contains(it)).max_by_key(|(it, _)| it.0)
 }

@@ -125,13 +125,20 @@ fn split<'a>(title: &'a str, brand: &str) -> Title<'a> {
         .collect()
 }
 
+/// English nouns that end in one of these have no plural.
+const MASS_ENDINGS: &str = "ing ware wear incense paper furniture luggage baggage lingerie hosiery jewelry jewellery \
+    stationery cutlery crockery pottery machinery confectionery decor décor equipment apparel makeup care gear \
+    storage food coffee milk water salt sugar flour bread butter honey confetti tinsel foil music";
+
 /// Makes a name plural where the language's rule is regular. That of a mass, such as `bunting`, stays.
 fn plural(name: String, language: &str) -> String {
     let noun = name.rsplit(' ').next().unwrap_or_default();
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| noun.ends_with(ending));
     let is_one_word = !name.contains([' ', '-']);
     match language {
-        "en" if !ends_in(&["ing", "ware", "wear", "incense", "paper"]) || ends_in(&["ring"]) => {
+        "en" if !MASS_ENDINGS.split_whitespace().any(|ending| noun.ends_with(ending))
+            || ends_in(&["ring"]) =>
+        {
             pluralizer::pluralize(&name, 2, false)
         }
         "fr" if is_one_word && ends_in(&["au", "eu"]) => name + "x",
@@ -224,6 +231,12 @@ mod tests {
         let mut names: Vec<String> = among(&texts, language).into_iter().map(|(_, name)| name).collect();
         names.sort();
         names
+    }
+
+    #[test]
+    fn a_mass_has_no_plural() {
+        let names = ["garden furniture", "luggage", "key ring", "box"].map(|it| plural(it.into(), "en"));
+        assert_eq!(names, ["garden furniture", "luggage", "key rings", "boxes"]);
     }
 
     #[test]

@@ -90,7 +90,8 @@ impl Namer<'_> {
                 .collect(),
             _ => Vec::new(),
         };
-        let label = Label { fingerprint: fingerprint(&parts), parts, ancestors };
+        let new_names = interest.facets.iter().map(|facet| self.table.interests.settings().new_name(facet));
+        let label = Label { fingerprint: fingerprint(parts.iter().zip(new_names)), parts, ancestors };
         (interest, Arc::new(label))
     }
 
@@ -98,11 +99,15 @@ impl Namer<'_> {
     pub fn part(&self, facet: &Facet, interest: &Interest) -> Part {
         let common_noun = |value: &str| readable::common_noun(value, self.vocabulary.language);
         let (text, role) = match facet {
-            Facet::Category(levels) => self.vocabulary.categories.name(levels),
+            Facet::Category(levels) => self.vocabulary.categories.name(
+                levels,
+                self.table.interests.settings(),
+                self.vocabulary.language,
+            ),
             Facet::Word(words) => {
                 (self.vocabulary.kinds.get(&facet.id()).unwrap_or(words).clone(), Role::Category(None))
             }
-            Facet::Brand(name) | Facet::Seller(name) => (readable::name(name), Role::Brand),
+            Facet::Brand(name) | Facet::Seller(name) => (readable::brand(name), Role::Brand),
             Facet::Tag(tag) => (readable::name(tag), Role::Attribute),
             Facet::Attribute { name, value } => match AttributeKind::of(name) {
                 Some(AttributeKind::Colour) => (common_noun(value), Role::Colour),
@@ -183,9 +188,12 @@ impl Namer<'_> {
 }
 
 /// Letter case, punctuation and a plural's `s` make no difference, so `Locks` and `lock` read alike.
-fn fingerprint(parts: &[Part]) -> u64 {
-    parts.iter().fold(0, |hash, Part { text, role, .. }| {
-        let department = if let Role::Category(Some((department, _))) = role { department.0 } else { 0 };
+fn fingerprint<'p>(parts: impl Iterator<Item = (&'p Part, Option<&'p str>)>) -> u64 {
+    parts.fold(0, |hash, (part, new_name)| {
+        let (text, department) = match (new_name, &part.role) {
+            (None, Role::Category(Some((department, _)))) => (part.text.as_str(), department.0),
+            _ => (new_name.unwrap_or(&part.text), 0),
+        };
         let letters: String = words(&text.to_lowercase()).map(|word| word.trim_end_matches('s')).collect();
         xxh3_64_with_seed(letters.as_bytes(), hash ^ u64::from(department))
     })

@@ -14,9 +14,15 @@ const PLACEHOLDERS: &str = "all|all products|as shown|as picture|assorted|catalo
     genérico|inicio|ofertas|otros|sin categoría|sin marca|varios|altro|senza categoria|varie|\
     ongecategoriseerd|overig|overige|outros|sem categoria|sem marca|أخرى|غير مصنف";
 const LONGEST_NAME: usize = 48;
+/// A brand in capitals that is no longer than this is probably written so, as initials are.
+const LONGEST_INITIALS: usize = 5;
 
 pub fn name(text: &str) -> String {
     without_shouting(&text.replace('_', " ")).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn brand(text: &str) -> String {
+    if text.chars().count() <= LONGEST_INITIALS { text.into() } else { name(text) }
 }
 
 /// Returns a colour or a material as it stands inside a sentence. A trade name keeps its case.
@@ -65,6 +71,11 @@ mod tests {
         let colours = ["Light Blue", "Slate", "See product page", "BLK01", "Multi"];
         assert_eq!(colours.map(|it| reads_well(it, &Role::Colour)), [true, true, false, false, false]);
         assert!(reads_well("3D Printers", &category) && reads_well("K2", &Role::Brand));
+    }
+
+    #[test]
+    fn a_short_brand_keeps_its_capitals() {
+        assert_eq!(["ALDU", "FLEET WORKS"].map(brand), ["ALDU", "Fleet Works"]);
     }
 
     #[test]

@@ -8,9 +8,9 @@ use vitrine_proto::v1 as pb;
 use super::events::event_type;
 use super::timestamp;
 
-/// Both ids at once are refused, lest an erasure seem to cover two profiles and take one.
 const FACET_KIND: &str = "FACET_KIND_";
 
+/// Both ids at once are refused, lest an erasure seem to cover two profiles and take one.
 pub fn read_shopper(visitor_id: &str, user_id: &str) -> Result<ShopperId> {
     let one = visitor_id.trim().is_empty() || user_id.trim().is_empty();
     let shopper = ShopperId::choose(visitor_id, user_id)?.filter(|_| one);

@@ -6,6 +6,12 @@ use std::borrow::Cow;
 const LONGEST_QUOTE: usize = 60;
 /// A word in capitals that is no longer than this, and stands alone, is taken for an acronym.
 const LONGEST_ACRONYM: usize = 3;
+/// These have a vowel, and would pass for words.
+const ACRONYMS: [&str; 22] = [
+    "AA", "AAA", "AC", "AV", "DIY", "EDP", "EDT", "EU", "HDMI", "II", "III", "IV", "LED", "OLED", "RFID",
+    "UHD", "UK", "UPF", "USA", "USB", "UV", "VIP",
+];
+const APOSTROPHES: [char; 2] = ['\'', '’'];
 /// These end a clause of a title, as in `Mug, blue (2 pack)`.
 const CLAUSE_ENDS: [&str; 7] = [", ", " (", " [", " | ", " - ", " – ", "; "];
 
@@ -35,30 +41,34 @@ pub fn without_shouting(text: &str) -> Cow<'_, str> {
     if !is_shouted {
         return text.into();
     }
-    // A word without a vowel, or with a digit, is an acronym or a model's name.
-    let is_code = |word: &str| {
-        word.bytes().any(|it| it.is_ascii_digit())
-            || (word.is_ascii() && !word.bytes().any(|it| b"AEIOUY".contains(&it)))
-    };
     let mut tidy = String::with_capacity(text.len());
-    for word in text.split_whitespace() {
-        if !tidy.is_empty() {
-            tidy.push(' ');
-        }
+    for word in
+        text.split_inclusive(|letter: char| !letter.is_alphanumeric() && !APOSTROPHES.contains(&letter))
+    {
         let start = tidy.len();
-        let second = start + word.chars().next().map_or(0, char::len_utf8);
         tidy.push_str(word);
-        if is_code(word) {
+        if is_code(word.trim_end_matches(|letter: char| !letter.is_alphanumeric())) {
             continue;
         }
         // Most shouted titles are ASCII, and a page may quote a dozen.
-        if word.is_ascii() {
-            tidy[second..].make_ascii_lowercase();
-        } else {
-            tidy.replace_range(start.., &capitalised(word.to_lowercase()));
+        if word.is_ascii() && !word.contains('\'') {
+            tidy[start + 1..].make_ascii_lowercase();
+            continue;
         }
+        // A name goes on after a single letter and an apostrophe, as `O'Neill` does, but `I'm` is no name.
+        let is_name = |(at, mark): &(usize, &str)| *at == 1 && word.len() > at + mark.len() + 3;
+        let name_start =
+            word.match_indices(APOSTROPHES).next().filter(is_name).map_or(0, |(at, mark)| at + mark.len());
+        tidy.replace_range(start + name_start.., &capitalised(word[name_start..].to_lowercase()));
     }
     tidy.into()
+}
+
+/// Returns whether a word in capitals is an acronym or a model's name. Any without a vowel or with a digit is.
+fn is_code(word: &str) -> bool {
+    word.bytes().any(|it| it.is_ascii_digit())
+        || (word.is_ascii() && !word.bytes().any(|it| b"AEIOUY".contains(&it)))
+        || ACRONYMS.contains(&word)
 }
 
 /// Makes the first letter a capital, unless its word has one already, as `iPhone` does.
@@ -99,6 +109,8 @@ mod tests {
         let tidied =
             ["HOME DÉCOR", "DVD PLAYERS 4K", "TV", "iPhone cases", "men's shoes"].map(without_shouting);
         assert_eq!(tidied, ["Home Décor", "DVD Players 4K", "TV", "iPhone cases", "men's shoes"]);
+        let tidied = ["USB CABLES", "T-SHIRTS/TOPS (MEN'S)", "O'NEILL I'M 50'S"].map(without_shouting);
+        assert_eq!(tidied, ["USB Cables", "T-Shirts/Tops (Men's)", "O'Neill I'm 50'S"]);
         assert_eq!(
             ["écharpes", "iPhone cases"].map(|it| capitalised(it.into())),
             ["Écharpes", "iPhone cases"]

@@ -55,9 +55,8 @@ pub fn emit<'a>(pool: &mut GatedPool, inputs: &Inputs<'a>, user: &UserFeatures) 
     // The page ends on broad rows, however many interests the shopper has.
     let all = personal.map(|it| (it, wanted.div_ceil(2))).chain(broad.map(|it| (it, wanted + SPARE_ROWS)));
     for ((topic, template, subject), most_rows) in all {
-        let reads_the_same = |row: &TopicRow| {
-            row.subject.zip(subject).is_some_and(|(a, b)| (&a.text, &a.role) == (&b.text, &b.role))
-        };
+        let reads_the_same =
+            |row: &TopicRow| row.subject.zip(subject).is_some_and(|(a, b)| inputs.titles.read_alike(a, b));
         if rows.len() >= most_rows || tried.contains(&topic) || rows.iter().any(reads_the_same) {
             continue;
         }

@@ -53,22 +53,32 @@ pub fn emit_list(pool: &mut GatedPool, inputs: &Inputs, user: &UserFeatures, pro
     }
 }
 
-/// Finds up to `count` products that each have a row of others like them, and none in common.
-pub fn anchors<'a>(pool: &mut GatedPool<'a>, inputs: &Inputs<'a>, count: usize) -> Vec<Anchor<'a>> {
+/// Finds up to `count` products that each have a row of others like them, and none in common. A shopper with
+/// a history would take such a row to be about something of theirs, so they get one only for lack of a category.
+pub fn anchors<'a>(
+    pool: &mut GatedPool<'a>,
+    inputs: &Inputs<'a>,
+    user: &UserFeatures,
+    count: usize,
+) -> Vec<Anchor<'a>> {
     let mut anchors: Vec<Anchor> = Vec::new();
     let Some(range) = inputs.shelf.theme(ThemeKind::Range).filter(|_| inputs.is_young() && count > 0) else {
         return anchors;
     };
     for no in inputs.exploration.rotated(&range.top_products).take(TRIED_ANCHORS) {
         let gate = pool.catalog();
-        let suits = |it: &&Listing| gate.admits(no) && pool.departments.admit(it.descriptors.department);
+        let suits = |it: &&Listing| {
+            (user.history.is_empty() || it.groups[0] == 0)
+                && gate.admits(no)
+                && pool.departments.admit(it.descriptors.department)
+        };
         let Some(listing) = gate.listing(no).filter(suits) else { continue };
         let products: Vec<ProductNo> =
             inputs.signals.similarity.like(no).take(inputs.row_with_spares()).collect();
         let overlaps = anchors.iter().any(|other| {
             other.products.contains(&no) || other.listing.summary.title() == listing.summary.title()
         });
-        if products.len() >= inputs.shortest_row() && !overlaps {
+        if products.len() > inputs.shortest_row() && !overlaps {
             pool.emit_first(products.len(), products.iter().copied());
             anchors.push(Anchor { listing, products });
         }

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::catalog::attribute;
 use crate::catalog::interest::Facet;
 use crate::catalog::product::category_levels;
-use crate::{Error, Result};
+use crate::{Amount, Error, Result};
 
 const KINDS: [&str; 7] = ["category", "brand", "seller", "attribute", "price", "tag", "word"];
 
@@ -100,7 +100,17 @@ impl FromStr for FacetKey {
                     Ok(Self::of(&Facet::Attribute { name: name.into(), value: value.trim().into() }))
                 }
             },
-            (kind, "") => Ok(Self::of_kind(kind)),
+            (kind, _) if !text.contains(':') => Ok(Self::of_kind(kind)),
+            (kind, value) if value.trim_matches(['>', ' ']).is_empty() => {
+                Err(Error::invalid(format!("a value must follow the colon; {kind} alone names them all")))
+            }
+            ("price", band)
+                if !band.split_once('-').is_some_and(|(from, below)| {
+                    [from, below].iter().all(|it| it.parse::<Amount>().is_ok())
+                }) =>
+            {
+                Err(Error::invalid("it must name a price band, as price:20-50 does"))
+            }
             ("category", path) => Ok(Self::of(&Facet::Category(category_levels(path)))),
             ("word", words) => Ok(Self::of(&Facet::Word(words.into()))),
             (kind, value) => Ok(Self::new(kind, value)),
@@ -125,6 +135,9 @@ mod tests {
         assert_eq!(key("attribute:pa_Heel Height: 5:8"), Ok(("attribute:heelheight:5:8".into(), false)));
         assert_eq!(key("attribute:COLOR"), Ok(("attribute:color".into(), true)));
         assert_eq!(key("seller"), Ok(("seller".into(), true)));
-        assert!(key("colour:red").is_err() && key("attribute").is_err());
+        assert_eq!(key("price:20-50"), Ok(("price:20-50".into(), false)));
+        for faulty in ["colour:red", "attribute", "brand:", "category: >", "price:low"] {
+            assert!(key(faulty).is_err(), "{faulty}");
+        }
     }
 }

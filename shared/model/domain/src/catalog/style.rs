@@ -40,7 +40,7 @@ impl Style {
         }
         if let Some(at) = kept.iter().rposition(|word| *word == "in").filter(|at| *at > 0)
             && kept.len() - at <= LONGEST_COLOUR + 1
-            && (own.is_some() || kept[at..].iter().any(names_colour))
+            && kept[at..].iter().any(names_colour)
         {
             kept.truncate(at);
         }
@@ -88,7 +88,7 @@ mod tests {
     fn colours_share_a_style_wherever_the_title_has_them() {
         let loafer = style("Harbour Loafer", "Shoes", "");
         for (title, colour) in [
-            ("Harbour Loafer in Lime", "Citrus"),
+            ("Harbour Loafer in Fresh Lime", "Lime"),
             ("Harbour Loafer - Cognac/Sand", "Cognac/Sand"),
             ("DARK BLUE HARBOUR LOAFER", ""),
             ("Harbour Loafer noir et blanc", ""),
@@ -102,5 +102,6 @@ mod tests {
         }
         assert_ne!(style("Dark Red", "Wine", ""), style("Dark Gold", "Wine", ""));
         assert_eq!(style("Brooch", "", ""), None);
+        assert_ne!(style("Spring in Paris Poster", "", "White"), style("Spring in Rome Poster", "", "White"));
     }
 }

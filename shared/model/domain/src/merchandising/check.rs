@@ -200,6 +200,8 @@ fn facets(problems: &mut Problems, edits: &[FacetEdit]) {
         let can_be_named = !key.is_group() && key.kind() != "price";
         let why = "only a single category, brand, seller, tag, word or attribute value has one";
         problems.require("name", can_be_named || edit.name == Localised::default(), why);
+        let mut names = edit.name.by_locale.values().chain([&edit.name.default_text]);
+        problems.require("name", names.all(|name| name.is_empty() || !name.trim().is_empty()), "it is blank");
         problems.require("id", keys.insert(key), "an earlier one has it already");
     });
 }
@@ -212,6 +214,12 @@ fn title(problems: &mut Problems, TitleEdit { id, text }: &TitleEdit) {
         translations.chain([("text", &text.default_text)]).filter(|(_, text)| !text.is_empty())
     {
         problems.note(field, template.check(text));
+        let most = if template == Template::Fallbacks { usize::MAX } else { 1 };
+        problems.require(
+            field,
+            text.splitn(most, '|').all(|title| !title.trim().is_empty()),
+            "a title is blank",
+        );
     }
 }
 

@@ -32,6 +32,8 @@ pub struct TitleEdit {
 pub struct Wording {
     pub published: BTreeMap<FacetKey, bool>,
     pub names: HashMap<FacetId, Localised>,
+    /// The new names in the shop's own locale.
+    pub own_names: BTreeMap<FacetKey, String>,
     /// The edited templates by locale. Those for the shop's own locale are under the empty string.
     pub titles: BTreeMap<String, Templates>,
 }
@@ -44,6 +46,9 @@ impl Wording {
             let Ok(key) = edit.id.parse::<FacetKey>() else { continue };
             if edit.name != Localised::default() {
                 wording.names.insert(key.id(), edit.name.clone());
+            }
+            if !edit.name.default_text.is_empty() {
+                wording.own_names.insert(key.clone(), edit.name.default_text.clone());
             }
             wording.published.extend(edit.public.map(|is_public| (key, is_public)));
         }

@@ -121,6 +121,14 @@ impl<'a> Titles<'a> {
         others.iter().fold(name, |name, part| self.narrow(&name, part))
     }
 
+    /// Returns whether two facets have one name, be it the catalogue's or a merchandiser's.
+    pub fn read_alike(&self, one: &Part, other: &Part) -> bool {
+        match (self.new_name(one), self.new_name(other)) {
+            (None, None) => (&one.text, &one.role) == (&other.text, &other.role),
+            (first, second) => first.unwrap_or(&one.text) == second.unwrap_or(&other.text),
+        }
+    }
+
     fn narrow(&self, name: &str, part: &Part) -> String {
         let template = match part.role {
             Role::Brand => Template::WithBrand,

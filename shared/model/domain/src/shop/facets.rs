@@ -23,12 +23,19 @@ pub struct FacetSettings {
     /// publish one of `private_attributes`.
     #[serde(skip)]
     pub published: BTreeMap<FacetKey, bool>,
+    /// What merchandisers call facets in the shop's own locale.
+    #[serde(skip)]
+    pub names: BTreeMap<FacetKey, String>,
 }
 
 impl FacetSettings {
     /// Adds the choices of a merchandising document.
     pub fn with(&self, wording: &Wording) -> Arc<Self> {
-        Arc::new(Self { published: wording.published.clone(), ..self.clone() })
+        Arc::new(Self {
+            published: wording.published.clone(),
+            names: wording.own_names.clone(),
+            ..self.clone()
+        })
     }
 
     /// Returns whether the facet may appear in text on the storefront. Nothing else decides that.
@@ -44,6 +51,10 @@ impl FacetSettings {
                 self.choice(facet) != Some(false)
             }
         }
+    }
+
+    pub fn new_name(&self, facet: &Facet) -> Option<&str> {
+        if self.names.is_empty() { None } else { self.names.get(&FacetKey::of(facet)).map(String::as_str) }
     }
 
     /// Returns whether only the shop's settings could publish the facet. A value with a digit may be a cost,
