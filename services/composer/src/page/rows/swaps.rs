@@ -34,6 +34,9 @@ impl Place<'_> {
 /// Two cards swap places only if each suits the other's row.
 pub fn move_best_cards_up(inputs: &Inputs, supply: &Supply, rows: &mut [Row]) {
     let mut places = best_first(supply, rows, inputs.slots());
+    // These are the places that may still change, with the best product first.
+    let mut unsettled: Vec<usize> = (0..places.len()).collect();
+    unsettled.sort_unstable_by_key(|index| places[*index].rank);
     for better in 0..places.len() {
         let keeps_variety = |from: &Place, to: &Place| {
             let Row { spec, cells, .. } = &rows[to.row];
@@ -44,18 +47,18 @@ pub fn move_best_cards_up(inputs: &Inputs, supply: &Supply, rows: &mut [Row]) {
                 || !floods(supply, cells, from.rank, inputs.group_limit())
         };
         let here = &places[better];
-        let (mut partner, mut best_rank) = (better, here.rank);
-        for (worse, there) in places.iter().enumerate().skip(better + 1) {
-            if there.rank < best_rank
-                && here.suits(supply, there)
+        let can_swap = |there: &Place| {
+            here.suits(supply, there)
                 && there.suits(supply, here)
                 && keeps_variety(there, here)
                 && keeps_variety(here, there)
-            {
-                (partner, best_rank) = (worse, there.rank);
-            }
+        };
+        let found = unsettled.iter().position(|index| *index == better || can_swap(&places[*index]));
+        let partner = found.map_or(better, |at| unsettled.remove(at));
+        if let Some(moved) = unsettled.iter_mut().find(|index| **index == better) {
+            *moved = partner;
         }
-        for (index, rank) in [(better, best_rank), (partner, here.rank)] {
+        for (index, rank) in [(better, places[partner].rank), (partner, here.rank)] {
             let place = &mut places[index];
             (place.rank, place.listing) = (rank, supply.listing(rank));
             rows[place.row].cells[place.column].rank = rank;

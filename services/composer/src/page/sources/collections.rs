@@ -37,7 +37,8 @@ pub fn emit<'a>(
     let mut scored = score(inputs, user, personal.chain(of_audience));
     // Once cards have clicks, those can lift one from far down the audience's list.
     let has_clicks = !inputs.signals.engagement.cards.is_empty();
-    let depth = if has_clicks || inputs.is_young() { shelf.audience_cards.len() } else { 2 * inputs.slots() };
+    let rows_deep = if inputs.is_young() { 4 } else { 2 };
+    let depth = if has_clicks { shelf.audience_cards.len() } else { rows_deep * inputs.slots() };
     let mut waiting: Vec<Collection> =
         scored.by_ref().take(5 * user.public_interests.len() + depth).collect();
 

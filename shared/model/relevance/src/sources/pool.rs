@@ -47,7 +47,7 @@ impl<'a> Candidate<'a> {
     /// Returns whether the shopper's own products led to the candidate.
     #[inline]
     pub fn is_related(&self) -> bool {
-        self.interaction.is_some() || self.weights.iter().sum::<f32>() > 0.0
+        self.interaction.is_some() || self.weights.iter().fold(false, |any, weight| any | (*weight > 0.0))
     }
 
     #[inline]
