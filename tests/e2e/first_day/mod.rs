@@ -62,7 +62,10 @@ pub fn a_new_product_is_found_by_its_text(shop: &Shop) {
     let product = |id: &str, title: &str, description: &str| json!({ "id": id, "title": title, "attributes": [{ "name": "Description", "value": description }] });
     let products = [
         product("kettle", "Gooseneck kettle", "For pour-over brewing, with a slow spout"),
-        product("dripper", "Ceramic dripper", "A cone for pour-over brewing"),
+        product("dripper", "Ceramic dripper", "A cone for slow pour-over brewing, with a spout"),
+        product("filters", "Paper filters", "For pour-over brewing"),
+        product("scales", "Timer scales", "For pour-over brewing"),
+        product("carafe", "Glass carafe", "For pour-over brewing"),
     ];
     shop.admin.post("/v1/products", shop.body(json!({ "products": products })));
     eventually("the dripper to follow a view of the kettle", || {

@@ -135,7 +135,7 @@ mod tests {
             private_attributes: vec!["material".into()],
             public_tags: vec!["Gift".into()],
             public_sellers: true,
-            published: BTreeMap::new(),
+            ..FacetSettings::default()
         };
         let public = |settings: &FacetSettings| facets.each_ref().map(|facet| settings.is_public(facet));
         assert_eq!(public(&FacetSettings::default()), [false, true, false, false, false]);
