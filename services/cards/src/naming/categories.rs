@@ -83,7 +83,9 @@ impl Categories {
                 Some(parent) if Departments::EACH.contains(&departments) => {
                     (parent, Role::Category(Some((departments, name))))
                 }
-                Some(parent) if language == "en" => (format!("{name} {parent}"), Role::Category(None)),
+                Some(parent) if matches!(language, "en" | "") => {
+                    (format!("{name} {parent}"), Role::Category(None))
+                }
                 Some(parent) => (format!("{parent} ({name})"), Role::Category(None)),
             };
         }

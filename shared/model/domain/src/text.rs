@@ -11,6 +11,8 @@ const ACRONYMS: [&str; 22] = [
     "AA", "AAA", "AC", "AV", "DIY", "EDP", "EDT", "EU", "HDMI", "II", "III", "IV", "LED", "OLED", "RFID",
     "UHD", "UK", "UPF", "USA", "USB", "UV", "VIP",
 ];
+/// These have no capital within a title.
+const MINOR_WORDS: [&str; 7] = ["AND", "FOR", "IN", "OF", "ON", "THE", "WITH"];
 const APOSTROPHES: [char; 2] = ['\'', '’'];
 /// These end a clause of a title, as in `Mug, blue (2 pack)`.
 const CLAUSE_ENDS: [&str; 7] = [", ", " (", " [", " | ", " - ", " – ", "; "];
@@ -47,12 +49,14 @@ pub fn without_shouting(text: &str) -> Cow<'_, str> {
     {
         let start = tidy.len();
         tidy.push_str(word);
-        if is_code(word.trim_end_matches(|letter: char| !letter.is_alphanumeric())) {
+        let bare = word.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+        if is_code(bare) {
             continue;
         }
         // Most shouted titles are ASCII, and a page may quote a dozen.
         if word.is_ascii() && !word.contains('\'') {
-            tidy[start + 1..].make_ascii_lowercase();
+            let is_minor = tidy[..start].ends_with(' ') && MINOR_WORDS.contains(&bare);
+            tidy[start + usize::from(!is_minor)..].make_ascii_lowercase();
             continue;
         }
         // A name goes on after a single letter and an apostrophe, as `O'Neill` does, but `I'm` is no name.
@@ -109,8 +113,9 @@ mod tests {
         let tidied =
             ["HOME DÉCOR", "DVD PLAYERS 4K", "TV", "iPhone cases", "men's shoes"].map(without_shouting);
         assert_eq!(tidied, ["Home Décor", "DVD Players 4K", "TV", "iPhone cases", "men's shoes"]);
-        let tidied = ["USB CABLES", "T-SHIRTS/TOPS (MEN'S)", "O'NEILL I'M 50'S"].map(without_shouting);
-        assert_eq!(tidied, ["USB Cables", "T-Shirts/Tops (Men's)", "O'Neill I'm 50'S"]);
+        let tidied =
+            ["THE SET OF USB CABLES", "T-SHIRTS/TOPS (MEN'S)", "O'NEILL I'M 50'S"].map(without_shouting);
+        assert_eq!(tidied, ["The Set of USB Cables", "T-Shirts/Tops (Men's)", "O'Neill I'm 50'S"]);
         assert_eq!(
             ["écharpes", "iPhone cases"].map(|it| capitalised(it.into())),
             ["Écharpes", "iPhone cases"]
