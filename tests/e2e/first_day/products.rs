@@ -84,8 +84,12 @@ fn a_purchase_does_not_lead_the_page_and_tells_the_shoppers_size() {
     shop.set_stock(&format!("{}-S", before[0]), true);
     shop.set_stock(&format!("{}-L", before[0]), false);
     assert!(!first_row()[..3].contains(&before[0]));
+}
 
-    // A shopper whose size is not known gets the colour that has more sizes left.
+#[test]
+fn a_product_with_few_sizes_left_gives_way() {
+    let folder = Folder::new();
+    let (_server, shop) = serve(&folder, &clothes_csv());
     let after_a_view =
         || products(&shop.page(json!({ "latestViews": [DRESSES[1]], "exclude": [DRESSES[1]] })))[0].clone();
     let best = after_a_view();

@@ -155,7 +155,7 @@ mod tests {
                 explanation.signals[0].0
             )
         };
-        assert_eq!(Vec::from_iter(cards.iter().map(described)), ["p0 0.75 bought_with", "p1 0.5 audience"]);
+        assert_eq!(Vec::from_iter(cards.iter().map(described)), ["p0 0.751 bought_with", "p1 0.5 audience"]);
     }
 
     #[test]

@@ -40,7 +40,8 @@ pub fn retrieve<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>
     let mut pool = vitrine_relevance::retrieve(gate, user);
     interests::emit(&mut pool, inputs, user, &interests);
     themes::emit(&mut pool, inputs, user);
-    let anchors = tour::anchors(&mut pool, inputs, user, inputs.rows().saturating_sub(interests.cards.len()));
+    let anchors =
+        tour::anchors(&mut pool, inputs, user, (inputs.rows() - 1).saturating_sub(interests.cards.len()));
     let mut collections = collections::emit(&mut pool, inputs, user, &interests.cards);
     let topics = topics::emit(&mut pool, inputs, user);
     // What merchandisers ask for comes after this, and so is not held to the shopper's departments.
