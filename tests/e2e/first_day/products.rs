@@ -87,11 +87,14 @@ fn a_purchase_does_not_lead_the_page_and_tells_the_shoppers_size() {
 }
 
 #[test]
-fn a_product_with_few_sizes_left_gives_way() {
+fn a_style_is_shown_in_the_colour_that_has_more_sizes_left() {
     let folder = Folder::new();
     let (_server, shop) = serve(&folder, &clothes_csv());
-    let after_a_view =
-        || products(&shop.page(json!({ "latestViews": [DRESSES[1]], "exclude": [DRESSES[1]] })))[0].clone();
+    // Neither colour of this style is that of the viewed dress, so only their sizes tell them apart.
+    let after_a_view = || {
+        let shown = products(&shop.page(json!({ "latestViews": ["women-dresses-Birch-Navy"] })));
+        shown.into_iter().find(|id| id.starts_with("women-dresses-Dune-")).unwrap()
+    };
     let best = after_a_view();
     for size in ["S", "M"] {
         shop.set_stock(&format!("{best}-{size}"), false);
