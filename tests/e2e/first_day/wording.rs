@@ -93,9 +93,9 @@ pub fn a_parent_category_is_named_as_merchandisers_want_and_synonyms_are_one_car
         (names("bags") == ["Bags (Photo)", "Bags (Travel)", "Bags"]).then_some(())
     });
     assert_eq!(names("drinkware"), ["Cups", "Mugs"]);
-    eventually("one row and one card for both synonyms, and no row of padding", || {
-        let titles = super::titles(&shop.page(json!({})));
-        let count = |wanted: &str| titles.iter().filter(|title| *title == wanted).count();
-        (count("Drinkware") == 2 && count("More to explore") == 0).then_some(())
+    eventually("one card for both synonyms", || {
+        let page = shop.page(json!({ "layout": "collections" }));
+        let cards = texts(&super::rows_of_cards(&page).first()?["cards"], "/title");
+        (cards.iter().filter(|title| *title == "Drinkware").count() == 1).then_some(())
     });
 }

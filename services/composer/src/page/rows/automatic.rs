@@ -16,8 +16,6 @@ const ROWS_OF_A_KIND: usize = 2;
 const FEWEST_ROWS_TO_WIDEN: usize = 4;
 /// The row of cards is worth more than its products, since each card offers more than the one on it.
 const COLLECTIONS_WEIGHT: f32 = 1.15;
-/// A row that has a card's subject is better only than one that promises nothing.
-const REPEATS_A_CARD: f32 = 0.01;
 
 /// The room for the next row.
 #[derive(Clone, Copy)]
@@ -63,10 +61,7 @@ pub fn choose<'a>(
         unwanted.cancel(supply);
     }
     let is_a_card = |id| collections.iter().any(|collection| collection.card.id == id);
-    for spec in specs.iter_mut().filter(|spec| matches!(spec.title, Title::Card(card) if is_a_card(card.id)))
-    {
-        spec.weight *= REPEATS_A_CARD;
-    }
+    specs.retain(|spec| !matches!(spec.title, Title::Card(card) if is_a_card(card.id)));
 
     let mut rows: Vec<Row> = Vec::with_capacity(count);
     for row in 0..count {
