@@ -12,5 +12,5 @@ pub fn propose(proposals: &mut Proposals) {
     let weight = if proposals.user.history.is_empty() { 0.95 } else { 0.8 };
     let first = RowSpec { weight, ..RowSpec::new(RowKind::Popular, Title::Plain(Template::Popular), filter) };
     proposals.add(first);
-    proposals.add(RowSpec { title: Title::Plain(Template::MorePopular), weight: 0.7 * weight, ..first });
+    proposals.add(RowSpec { title: Title::Plain(Template::MorePopular), weight: 0.85 * weight, ..first });
 }
