@@ -36,5 +36,6 @@ mod related;
 mod rules;
 mod scenarios;
 mod tls;
+mod traits;
 #[cfg(not(feature = "cluster"))]
 mod without_cluster;

@@ -14,6 +14,7 @@ use crate::harness::{
 use crate::overview::{
     pages_and_their_orders_show_in_the_overview, products_and_interests_are_found_by_their_words,
 };
+use crate::traits::traits_are_written_read_followed_and_erased;
 
 pub type Scenario = (&'static str, fn(&Shop));
 
@@ -31,6 +32,7 @@ macro_rules! scenarios {
 }
 
 scenarios![
+    traits_are_written_read_followed_and_erased,
     a_view_shapes_the_next_page,
     a_sold_out_product_leaves_every_page,
     every_collection_card_leads_to_its_products,

@@ -36,6 +36,7 @@ macro_rules! batched {
 
 batched!(pb::RecordEventsRequest, events: pb::Event, limits::LIVE_EVENTS_PER_BATCH);
 batched!(pb::ImportEventsRequest, events: pb::Event, limits::IMPORTED_EVENTS_PER_BATCH);
+batched!(pb::ImportTraitsRequest, shoppers: pb::ShopperTraits, limits::ROWS_PER_BATCH);
 batched!(pb::UpsertProductsRequest, products: pb::CatalogRow, limits::ROWS_PER_BATCH);
 batched!(pb::RemoveProductsRequest, ids: String, limits::ROWS_PER_BATCH);
 batched!(pb::UnpublishVariantsRequest, ids: String, limits::ROWS_PER_BATCH);

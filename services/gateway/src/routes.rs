@@ -11,7 +11,8 @@ use crate::auth::Caller;
 use crate::router::Router;
 use crate::rpc::{
     admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments, export,
-    feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify, wording,
+    feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify, traits,
+    wording,
 };
 use crate::transport::{PUBLIC_MESSAGE_BYTES, grpc};
 
@@ -117,6 +118,9 @@ pub fn admin(timeout: Duration) -> Router {
     with_profile_reads(router)
         .rpc("ProfileService/ExportProfile", [Method::GET], "/v1/profile/export", profiles::export)
         .rpc("ProfileService/EraseProfile", [Method::DELETE], "/v1/profile", profiles::erase)
+        .rpc("ProfileService/PutTraits", [Method::PUT], "/v1/profile/traits", traits::put)
+        .rpc("ProfileService/UpdateTraits", [Method::PATCH], "/v1/profile/traits", traits::update)
+        .rpc("ProfileService/ImportTraits", [Method::POST], "/v1/profiles/traits/import", traits::import)
         .rpc("CatalogService/UpsertProducts", [Method::POST], "/v1/products", catalog::upsert)
         .rpc("CatalogService/RemoveProducts", [Method::POST], "/v1/products/remove", catalog::remove)
         .rpc("CatalogService/UnpublishVariants", [Method::POST], "/v1/products/unpublish", catalog::unpublish)

@@ -5,6 +5,7 @@ use vitrine_api::Outcome;
 use vitrine_api::cards::{ProductIdPage, ProductIds};
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::Event;
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::{Currency, ErrorKind, Result, Time};
 
 /// The shop that an import writes to, in a data folder or on a running server.
@@ -19,6 +20,8 @@ pub trait Destination: Send + Sync {
     async fn upsert(&self, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome>;
 
     async fn record(&self, events: Vec<Event>) -> Result<Outcome>;
+
+    async fn write_traits(&self, updates: Vec<TraitUpdate>) -> Result<Outcome>;
 
     /// Returns once pages reflect everything sent.
     async fn settle(&self) -> Result<()>;

@@ -25,6 +25,7 @@ mod source;
 mod spool;
 #[cfg(test)]
 mod tests;
+mod traits;
 mod values;
 mod words;
 

@@ -6,6 +6,7 @@ use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_api::{Cards, Client, Deadline, Ingest, Outcome, Services};
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::{Event, Origin};
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Currency, Result, ShopId, Time};
 
@@ -52,6 +53,12 @@ impl Destination for Local {
         let batch =
             EventBatch { shop, origin: Origin::Import, source: None, user_agent: UserAgent::Unknown, events };
         self.ingest.call("import", long_deadline(), |ingest| ingest.record(batch)).await
+    }
+
+    async fn write_traits(&self, updates: Vec<TraitUpdate>) -> Result<Outcome> {
+        let outcome = Outcome { accepted: updates.len(), ..Outcome::default() };
+        self.ingest.call("write_traits", long_deadline(), |it| it.write_traits(&self.shop, updates)).await?;
+        Ok(outcome)
     }
 
     /// Returns at once, because a server catches up by itself, and a command does so before it stops. A

@@ -52,7 +52,7 @@ pub(crate) async fn send_history(
 }
 
 /// Sends one batch at a time, which keeps the records in order.
-async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
+pub(crate) async fn in_batches<T: Send + 'static, Reply: Future<Output = Result<Outcome>>>(
     entries: Entries<T>,
     limit: usize,
     report: &mut Report,

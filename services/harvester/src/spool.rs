@@ -3,21 +3,24 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use vitrine_domain::{Error, Result};
+use vitrine_domain::shopper::traits::TraitUpdate;
+use vitrine_domain::{Error, Result, limits};
 use vitrine_runtime::scratch::Scratch;
 
 use crate::catalog::Feed;
 use crate::currencies::Currencies;
 use crate::destination::{Destination, default_if_not_found};
+use crate::entry::Entries;
 use crate::events::History;
 use crate::send;
 use crate::sort::disk_error;
 use crate::source::Schema;
-use crate::{Kind, Options, Report, catalog, dry_run, events, progress};
+use crate::{Kind, Options, Report, catalog, dry_run, events, progress, traits};
 
 enum Content {
     Catalog(Feed),
     Events(History),
+    Traits(Entries<TraitUpdate>),
 }
 
 /// An import that has been read and validated. Dropping it removes its files.
@@ -48,6 +51,19 @@ impl Spool {
         Ok(Self { content, currencies, report, folder })
     }
 
+    /// Works as [`Self::read`] does, for files of shoppers' traits. `lists` names the columns that hold lists.
+    pub fn read_traits(
+        files: &[PathBuf],
+        options: &Options,
+        lists: &[String],
+        temporary: &Path,
+    ) -> Result<Self> {
+        let folder = Scratch::inside(temporary).map_err(disk_error)?;
+        let mut report = Report::new(files, "read as traits");
+        let content = Content::Traits(traits::spool(files, options, lists, folder.path(), &mut report)?);
+        Ok(Self { content, currencies: Currencies::default(), report, folder })
+    }
+
     /// Stores the records, and returns once pages reflect them.
     pub async fn send(self, destination: &dyn Destination) -> Result<Report> {
         let Self { content, currencies, mut report, folder: _kept_until_sent } = self;
@@ -62,6 +78,10 @@ impl Spool {
             }
             Content::Events(history) => {
                 send::send_history(history, &currencies, destination, &mut report).await
+            }
+            Content::Traits(rows) => {
+                let write = |updates, _| destination.write_traits(updates);
+                send::in_batches(rows, limits::ROWS_PER_BATCH, &mut report, write).await
             }
         };
         let stopped = |error: Error| {
@@ -84,6 +104,7 @@ impl Spool {
                 dry_run::print(feed.rows, dry_run::catalog_row, output, &mut report)?;
             }
             Content::Events(history) => dry_run::print(history.events, dry_run::event, output, &mut report)?,
+            Content::Traits(rows) => dry_run::print(rows, traits::describe, output, &mut report)?,
         }
         report.stored = report.read - report.skipped;
         Ok(report)

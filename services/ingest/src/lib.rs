@@ -7,6 +7,7 @@ mod records;
 mod shopify;
 mod source_weight;
 mod stamp;
+mod traits;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ use vitrine_domain::engagement::Context;
 use vitrine_domain::order::counted_time;
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::message::{Action, Message};
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Record, Topic};
@@ -145,10 +147,13 @@ impl IngestService {
         self.catalogs.catch_up().await?;
         let service = self.clone();
         let (outcome, records) = blocking(move || service.prepare(&batch, None, |_| {})).await?;
-        // An import stays one batch ahead of the fold, so that live events never queue behind more.
+        self.append_imported(records).await.map(|()| outcome)
+    }
+
+    /// An import stays one batch ahead of the fold, so that live events never queue behind more.
+    async fn append_imported(&self, records: Vec<Record>) -> Result<()> {
         self.log.folded(&self.log.head(Topic::Events).await?).await?;
-        self.log.append(Topic::Events, records).await?;
-        Ok(outcome)
+        self.log.append(Topic::Events, records).await.map(drop)
     }
 
     async fn record_live(&self, batch: EventBatch) -> Result<Outcome> {
@@ -195,6 +200,10 @@ impl Ingest for IngestService {
 
     async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome> {
         self.handle_order_webhook(shop, webhook).await.map(counted)
+    }
+
+    async fn write_traits(&self, shop: &ShopId, updates: Vec<TraitUpdate>) -> Result<()> {
+        self.append_traits(shop, updates).await
     }
 
     async fn attribution_token(&self, shop: &ShopId, context: Context, preview: bool) -> Result<String> {

@@ -53,7 +53,11 @@ impl RecordBatcher {
 
 /// Returns an upper bound on the size of the message.
 fn size_bound(message: &Message) -> usize {
-    let Message::Action(action) = message else { return 64 };
+    let action = match message {
+        Message::Action(action) => action,
+        Message::Traits { change, .. } => return 64 + change.bytes() + 16 * change.values.len(),
+        _ => return 64,
+    };
     let named = |id_kind: &IdKind| if let IdKind::Unlisted(id) = id_kind { id.len() } else { 0 };
     let measurement = |it: &Measurement| it.cells.len() * 64 + if it.showing.is_some() { 320 } else { 0 };
     let lines: usize = action.lines.iter().map(|it| 96 + named(&it.id_kind)).sum();

@@ -6,6 +6,7 @@ mod export;
 mod fold;
 mod publish;
 pub mod store;
+mod summary;
 mod sweep;
 mod view;
 mod worker;
@@ -18,13 +19,14 @@ use vitrine_api::export::{ExportPage, ExportQuery};
 use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
+use vitrine_domain::order::Order;
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
 use vitrine_log::{Log, Topic};
 use vitrine_runtime::Tasks;
 
-use crate::store::{PARTS, ProfileStore};
+use crate::store::{PARTS, ProfileStore, Stored};
 pub use crate::worker::run as fold_events;
 
 /// A sample ends with the part that takes it past this.
@@ -51,6 +53,16 @@ impl ProfileService {
         tasks.spawn(sweep::run(service.clone()));
         service
     }
+
+    /// Loads the ledger's record of each of the profiles' orders, in one call and in their order.
+    async fn orders_of(&self, shop: &ShopId, profiles: &[Stored]) -> Result<Vec<Option<Box<Order>>>> {
+        let placed = profiles.iter().flat_map(|stored| &stored.profile.orders);
+        let keys: Vec<_> = placed.map(|placed| ShopperKey::of_order(placed.order)).collect();
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(self.store.load(shop, &keys).await?.into_iter().map(|stored| stored.profile.order).collect())
+    }
 }
 
 #[async_trait]
@@ -71,22 +83,21 @@ impl Profiles for ProfileService {
         let catalog = self.catalogs.of(shop);
         let now = Time::now();
         let mut views = Vec::with_capacity(stored.len());
-        for stored in stored {
-            views.push(
-                catalog.read_async(move |catalog| view::describe(&stored.profile, catalog, now)).await?,
-            );
+        let mut orders = self.orders_of(shop, &stored).await?.into_iter();
+        for Stored { profile, .. } in stored {
+            let own: Vec<_> = orders.by_ref().take(profile.orders.len()).collect();
+            views
+                .push(catalog.read_async(move |catalog| view::describe(&profile, &own, catalog, now)).await?);
         }
         Ok(views)
     }
 
     async fn export(&self, shop: &ShopId, shopper: &ShopperId) -> Result<Option<ProfileExport>> {
         self.directory.shop(shop)?;
-        let stored = self.store.load(shop, &[self.directory.shopper_key(shop, shopper)]).await?.pop();
-        let mut profile = stored.unwrap_or_default().profile;
-        let keys: Vec<_> = profile.orders.iter().map(|placed| ShopperKey::of_order(placed.order)).collect();
-        let orders = self.store.load(shop, &keys).await?.into_iter().map(|stored| stored.profile.order);
-        view::add_orders(&mut profile, orders);
-        Ok(view::export(profile, &self.catalogs.of(shop).read(), Time::now()))
+        let mut stored = self.store.load(shop, &[self.directory.shopper_key(shop, shopper)]).await?;
+        let orders = self.orders_of(shop, &stored).await?;
+        let profile = stored.pop().unwrap_or_default().profile;
+        Ok(view::export(profile, orders, &self.catalogs.of(shop).read(), Time::now()))
     }
 
     async fn export_table(&self, shop: &ShopId, query: ExportQuery) -> Result<ExportPage> {
@@ -98,8 +109,12 @@ impl Profiles for ProfileService {
         let mut entries = 0;
         let mut part = from_part;
         while part < PARTS && entries < SAMPLE_ENTRIES {
-            for (_, profile) in
-                self.store.scan(shop, part).await?.into_iter().filter(|(_, it)| it.order.is_none())
+            for (_, profile) in self
+                .store
+                .scan(shop, part)
+                .await?
+                .into_iter()
+                .filter(|(_, it)| !it.history.entries.is_empty())
             {
                 entries += profile.history.entries.len();
                 histories.push(profile.history.entries.into());

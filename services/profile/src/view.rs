@@ -1,4 +1,4 @@
-//! A profile as callers see it: product ids and scored interests.
+//! A profile as callers see it: product ids, scored interests, traits and a summary.
 
 use std::sync::Arc;
 
@@ -10,15 +10,23 @@ use vitrine_domain::shopper::affinity::{Affinity, MAX_INTERESTS, Strength, affin
 use vitrine_domain::shopper::profile::{Entry, History, Profile};
 use vitrine_domain::{ProductKey, Subject, Time, prefetch};
 
-use crate::fold::{HASHES_PER_PAGE, history_expiry, lines_of};
+use crate::fold::{HASHES_PER_PAGE, history_expiry, lines_of, traits_expiry};
+use crate::summary::summary;
 
-/// Returns `None` for a shopper with no history.
-pub fn describe(profile: &Profile, catalog: &Catalog, now: Time) -> Option<ProfileView> {
-    (!profile.history.entries.is_empty()).then(|| view(profile, catalog, now))
+/// Returns `None` for a shopper with no history and no traits. `orders` has the ledger's record of each of the
+/// profile's orders.
+pub fn describe(
+    profile: &Profile,
+    orders: &[Option<Box<Order>>],
+    catalog: &Catalog,
+    now: Time,
+) -> Option<ProfileView> {
+    let History { entries, traits, .. } = &profile.history;
+    (!entries.is_empty() || !traits.is_empty()).then(|| view(profile, orders, catalog, now))
 }
 
 /// Adds what the ledger holds of each of the profile's orders. A buyer without a key gets only their own report.
-pub fn add_orders(profile: &mut Profile, orders: impl Iterator<Item = Option<Box<Order>>>) {
+fn add_orders(profile: &mut Profile, orders: impl Iterator<Item = Option<Box<Order>>>) {
     let mut added = HashSet::default();
     for (placed, order) in profile.orders.iter().zip(orders) {
         let Some(order) = order.filter(|_| added.insert(placed.order)) else { continue };
@@ -41,8 +49,14 @@ pub fn add_orders(profile: &mut Profile, orders: impl Iterator<Item = Option<Box
 }
 
 /// Returns `None` if nothing is kept, or only an erasure.
-pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileExport> {
-    let view = view(&profile, catalog, now);
+pub fn export(
+    mut profile: Profile,
+    orders: Vec<Option<Box<Order>>>,
+    catalog: &Catalog,
+    now: Time,
+) -> Option<ProfileExport> {
+    let view = view(&profile, &orders, catalog, now);
+    add_orders(&mut profile, orders.into_iter());
     // Every field is named, so that a new one cannot be left out unnoticed.
     let Profile {
         history,
@@ -54,6 +68,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
         browsers,
         next_offset: _,
         touched_at: _,
+        traits_written_at: _,
         is_user: _,
         orders: _,
         is_anonymous: _,
@@ -88,7 +103,7 @@ pub fn export(profile: Profile, catalog: &Catalog, now: Time) -> Option<ProfileE
     })
 }
 
-fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
+fn view(profile: &Profile, orders: &[Option<Box<Order>>], catalog: &Catalog, now: Time) -> ProfileView {
     let entries = &profile.history.entries;
     let name = id_lookup(&profile.unlisted, catalog);
     catalog.table.prefetch_with_interests(entries.iter().map(|entry| entry.product));
@@ -98,11 +113,14 @@ fn view(profile: &Profile, catalog: &Catalog, now: Time) -> ProfileView {
         product_id: name(entry.product),
         quantity: entry.quantity,
     };
+    let has_only_traits = entries.is_empty() && !profile.history.traits.is_empty();
     ProfileView {
         interests: interests(entries, catalog, now),
         history: entries.iter().rev().map(interaction).collect(),
-        updated_at: profile.touched_at,
-        expires_at: history_expiry(profile),
+        updated_at: profile.changed_at(),
+        expires_at: if has_only_traits { traits_expiry(profile) } else { history_expiry(profile) },
+        traits: profile.history.traits.clone(),
+        summary: summary(profile, orders, catalog),
     }
 }
 

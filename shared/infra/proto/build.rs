@@ -34,6 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     tonic_prost_build::configure()
         .compile_well_known_types(true)
         .extern_path(".google.protobuf", "::pbjson_types")
+        .extern_path(".google.protobuf.Struct", "crate::Struct")
         .compile_fds(compiler.file_descriptor_set())?;
     // Default values are written too, so that JSON has one shape.
     pbjson_build::Builder::new().register_descriptors(&descriptors)?.emit_fields().build(&[".vitrine"])?;

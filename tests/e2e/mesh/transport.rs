@@ -13,6 +13,7 @@ use vitrine_api::ingest::EventBatch;
 use vitrine_api::shopify::OrderWebhook;
 use vitrine_api::{Deadline, Ingest, Outcome};
 use vitrine_domain::engagement::Context;
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, ShopperId};
 use vitrine_mesh::pb::ingest_service_client::IngestServiceClient;
 use vitrine_mesh::services::ingest::{self, RemoteIngest};
@@ -39,6 +40,10 @@ impl Ingest for FakeIngest {
 
     async fn follow_shopify(&self, _: &ShopId, _: OrderWebhook) -> Result<Outcome> {
         Ok(Outcome::default())
+    }
+
+    async fn write_traits(&self, _: &ShopId, _: Vec<TraitUpdate>) -> Result<()> {
+        Ok(())
     }
 
     async fn erase(&self, _: &ShopId, _: &ShopperId) -> Result<()> {

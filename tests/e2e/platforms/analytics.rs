@@ -36,6 +36,10 @@ fn segments_own_library_is_trusted_with_a_key_and_not_with_the_shops_name() {
         assert_eq!(send(&key, "trusted").trim(), "0 failed");
     }
     assert_eq!(shop.history("userId=user-trusted").unwrap(), ["p3", "p2", "p1"]);
+    assert_eq!(
+        shop.admin.get("/v1/profile?shop=uk&userId=user-trusted")["profile"]["traits"]["plan"],
+        "plus"
+    );
     assert_eq!(sales(&shop, "all"), [2, 2, 1_300 + 900]);
     assert_eq!(send("mistyped", "nobody").trim(), "6 failed");
 }

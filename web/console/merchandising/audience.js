@@ -16,12 +16,23 @@ const SHOPPERS = [
 ];
 
 /** @param {string} [interestId] @returns {Audience} */
-export const everyone = (interestId = "") => ({ shoppers: SHOPPERS[0][0], interestId, category: "", brand: "" });
+export const everyone = (interestId = "") => ({
+  shoppers: SHOPPERS[0][0],
+  interestId,
+  category: "",
+  brand: "",
+  traits: [],
+});
+
+/** @param {Audience["traits"]} traits */
+const traitsInWords = (traits) =>
+  traits.map(({ name, values }) => `whose ${name} is ${values.join(" or ")}`).join(", and ");
 
 /** @param {Audience} [audience] */
-export function audienceInWords({ shoppers, interestId, category, brand } = everyone()) {
+export function audienceInWords({ shoppers, interestId, category, brand, traits = [] } = everyone()) {
   const interest = interestId ? named(interests, interestId, "label") : category || brand;
-  return h("span", {}, SHOPPERS.find(([kind]) => kind === shoppers)?.[1], interest && [" interested in ", interest]);
+  const who = SHOPPERS.find(([kind]) => kind === shoppers)?.[1];
+  return h("span", {}, who, interest && [" interested in ", interest], traits.length > 0 && ` ${traitsInWords(traits)}`);
 }
 
 /** @param {{ audience?: Audience }} item */
@@ -41,6 +52,7 @@ export function audiencePanel(item) {
     stack(
       choiceField("Shoppers", bind(audience, "shoppers"), SHOPPERS),
       pickOne("Only those interested in", { ...interests, describe }, bound),
+      audience.traits?.length > 0 && h("p", {}, `Only those ${traitsInWords(audience.traits)}.`),
     ),
   );
 }

@@ -118,7 +118,7 @@ function profileOf(who) {
           label: "Purchases",
           value: count(profile.history.filter(({ type }) => type === "EVENT_TYPE_PURCHASE").length),
         },
-        { label: "Last active", value: fromNow(profile.history[0].time) },
+        { label: "Last active", value: fromNow(profile.history[0]?.time ?? profile.updateTime) },
         { label: "Profile expires", value: fromNow(profile.expireTime) },
       ]),
       h(

@@ -3,7 +3,8 @@
 /**
  * @typedef {Record<string, string>} ByLocale
  * @typedef {{ start: string, end: string, campaign: string, paused: boolean }} Timing
- * @typedef {{ shoppers: string, interestId: string, category: string, brand: string }} Audience
+ * @typedef {{ name: string, values: string[] }} TraitMatch
+ * @typedef {{ shoppers: string, interestId: string, category: string, brand: string, traits: TraitMatch[] }} Audience
  * @typedef {{ productId: string, cardId: string, brand: string, category: string }} Target
  *
  * @typedef {object} Rule

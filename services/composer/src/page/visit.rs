@@ -2,6 +2,7 @@
 
 use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::PageRequest;
+use vitrine_domain::shopper::declared::Declared;
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::profile::{Entry, History};
 use vitrine_domain::snapshot::shelf::Shelf;
@@ -36,8 +37,9 @@ impl Visit {
         };
         let views = request.latest_views.iter().map(just_now(EventKind::View));
         let cart = request.cart.iter().map(just_now(EventKind::AddToCart));
+        let shopper = Shopper::new(views.chain(cart).chain(history.entries.iter().rev().copied()), now);
         Self {
-            shopper: Shopper::new(views.chain(cart).chain(history.entries.iter().rev().copied()), now),
+            shopper: Shopper { declared: Declared::of(&history.traits), ..shopper },
             excluded: request.cart.iter().chain(&request.exclude).map(|id| ProductKey::of(id)).collect(),
         }
     }
@@ -53,7 +55,11 @@ impl Visit {
         let mut interests: Vec<_> = own.flat_map(|listing| listing.interests.iter().copied()).collect();
         interests.sort_unstable();
         interests.dedup();
-        Segment { returning: Segment::has_returned(&history.entries, now), interests }
+        Segment {
+            returning: Segment::has_returned(&history.entries, now),
+            interests,
+            traits: history.traits.hashes(),
+        }
     }
 
     /// Returns the keys that this page needs and the shelf lacks. They may be those of variants.

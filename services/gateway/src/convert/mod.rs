@@ -16,6 +16,7 @@ pub mod pages;
 pub mod profile_export;
 pub mod profiles;
 pub mod rules;
+pub mod traits;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;

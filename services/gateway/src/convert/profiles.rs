@@ -1,12 +1,12 @@
 //! Shoppers, profiles and interests.
 
-use vitrine_api::profiles::{Interaction, ProfileView, ScoredInterest};
+use vitrine_api::profiles::{BoughtSize, Interaction, ProfileView, ScoredInterest};
 use vitrine_domain::catalog::interest::{Facet, Interest};
-use vitrine_domain::{Error, Result, ShopperId};
-use vitrine_proto::v1 as pb;
+use vitrine_domain::{Amount, Currency, Error, Result, ShopperId};
+use vitrine_proto::{Struct, v1 as pb};
 
 use super::events::event_type;
-use super::timestamp;
+use super::{text, timestamp};
 
 const FACET_KIND: &str = "FACET_KIND_";
 
@@ -30,11 +30,25 @@ pub fn profile(view: ProfileView) -> pb::Profile {
         product_id,
         quantity,
     };
+    let summary = view.summary;
+    let minor = |amount: Amount| amount.minor_units(summary.currency);
+    let size = |BoughtSize { category, size }| pb::BoughtSize { category, size };
     pb::Profile {
         interests: view.interests.into_iter().map(scored).collect(),
         history: view.history.into_iter().map(interaction).collect(),
         update_time: Some(timestamp(view.updated_at)),
         expire_time: Some(timestamp(view.expires_at)),
+        traits: Some(Struct::from_object(view.traits.to_object())),
+        orders: summary.orders,
+        spend: minor(summary.spend),
+        unconfirmed_spend: minor(summary.unconfirmed_spend),
+        currency: text(summary.currency.map(Currency::code)),
+        first_seen_time: summary.first_seen_at.map(timestamp),
+        last_seen_time: summary.last_seen_at.map(timestamp),
+        usual_price_band: summary
+            .price_band
+            .map(|it| pb::PriceBand { from: minor(it.from), below: minor(it.below) }),
+        sizes: summary.sizes.into_iter().map(size).collect(),
     }
 }
 

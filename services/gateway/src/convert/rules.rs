@@ -1,6 +1,8 @@
 //! Rules, with their timings and audiences.
 
-use vitrine_domain::merchandising::{Action, Audience, NamedInterest, Problems, Rule, Target, Timing};
+use vitrine_domain::merchandising::{
+    Action, Audience, NamedInterest, Problems, Rule, Target, Timing, TraitMatch,
+};
 use vitrine_proto::v1 as pb;
 
 use super::fields::{given, one_of, parse};
@@ -77,8 +79,10 @@ pub fn read_timing(
     Timing { start, end, campaign, paused }
 }
 
-pub fn audience(Audience { returning, interest }: Audience) -> pb::RuleAudience {
+pub fn audience(Audience { returning, interest, traits }: Audience) -> pb::RuleAudience {
     let mut audience = pb::RuleAudience { shoppers: number(&RETURNING, returning), ..Default::default() };
+    audience.traits =
+        traits.into_iter().map(|TraitMatch { name, values }| pb::TraitMatch { name, values }).collect();
     match interest {
         Some(NamedInterest::Interest(id)) => audience.interest_id = id.to_string(),
         Some(NamedInterest::Category(path)) => audience.category = path,
@@ -96,5 +100,11 @@ pub fn read_audience(problems: &mut Problems, audience: &pb::RuleAudience) -> Au
         given(&audience.category).map(NamedInterest::Category),
         given(&audience.brand).map(NamedInterest::Brand),
     ];
-    Audience { returning: returning.flatten(), interest: one_of(problems, "audience", interests) }
+    let traits =
+        audience.traits.iter().cloned().map(|pb::TraitMatch { name, values }| TraitMatch { name, values });
+    Audience {
+        returning: returning.flatten(),
+        interest: one_of(problems, "audience", interests),
+        traits: traits.collect(),
+    }
 }

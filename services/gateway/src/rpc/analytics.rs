@@ -19,6 +19,7 @@ use vitrine_domain::{Currency, Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_platforms::{AnalyticsEvent, ga4, segment};
 
 use super::events::{count_drop, live_batch, origin, user_agent};
+use super::traits::{self, Identified};
 use crate::auth::Caller;
 use crate::call::{Call, ask};
 use crate::response::response;
@@ -40,7 +41,7 @@ pub async fn segment(mut call: Call, request: Request<Body>, route: &'static str
         let (call, shop) = identify(call, &head, &key.unwrap_or_default()).map_err(public_status)?;
         let messages = segment::read(route, &body, Time::now()).map_err(public_status)?;
         let Outcome { accepted, refused, .. } =
-            record(&call, &shop, messages).await.map_err(public_status)?;
+            record_with_traits(&call, &shop, messages, route, &body).await.map_err(public_status)?;
         Ok(json!({ "success": true, "accepted": accepted, "refused": refused }))
     };
     reply(answered.await)
@@ -49,7 +50,7 @@ pub async fn segment(mut call: Call, request: Request<Body>, route: &'static str
 pub async fn ga4(call: Call, request: Request<Body>) -> Response<Body> {
     let answered = async {
         let (call, shop, messages) = receive_ga4(call, request).await?;
-        record(&call, &shop, messages).await.map_err(public_status)
+        record(&call, &shop, messages, &[]).await.map_err(public_status)
     };
     answered.await.map_or_else(
         |status| status::json(&status),
@@ -137,11 +138,32 @@ fn without_unproven_user(call: &Call, shop: &ShopId, mut message: AnalyticsEvent
     message
 }
 
-async fn record(call: &Call, shop: &ShopId, messages: Messages) -> Result<Outcome> {
+/// Traits go first, so that a sign-in later in the same call takes a visitor's along.
+async fn record_with_traits(
+    call: &Call,
+    shop: &ShopId,
+    messages: Messages,
+    route: &str,
+    body: &Value,
+) -> Result<Outcome> {
+    let Identified { mut stored, refused } =
+        traits::identify(call, shop, vitrine_platforms::identify::read(route, body, Time::now())?).await?;
+    stored.retain(|index| messages[*index].is_none());
+    let mut outcome = record(call, shop, messages, &stored).await?;
+    outcome.accepted += stored.len();
+    outcome.refused.extend(refused);
+    outcome.refused.sort_by_key(|refusal| refusal.index);
+    Ok(outcome)
+}
+
+/// `only_traits` has the indexes of the messages that are no events, and yet were of use.
+async fn record(call: &Call, shop: &ShopId, messages: Messages, only_traits: &[usize]) -> Result<Outcome> {
     call.admit_events(messages.iter().map(|message| message.as_ref().map_or(0, |it| it.event.items.len())))?;
     let currency = currency_if_needed(call, shop, &messages).await?;
     let mut by_agent = BTreeMap::<String, Vec<(usize, Event)>>::new();
-    for (index, message) in messages.into_iter().enumerate() {
+    let others =
+        messages.into_iter().enumerate().filter(|(index, _)| only_traits.binary_search(index).is_err());
+    for (index, message) in others {
         let Some(mut message) = message.map(|message| without_unproven_user(call, shop, message)) else {
             count_drop("other_kind");
             continue;

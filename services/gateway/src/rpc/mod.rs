@@ -21,4 +21,5 @@ pub mod profiles;
 pub mod related;
 pub mod shopify;
 mod spreadsheet;
+pub mod traits;
 pub mod wording;

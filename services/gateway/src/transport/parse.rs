@@ -41,7 +41,9 @@ fn drop_nulls(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());
-            fields.values_mut().for_each(drop_nulls);
+            // In a shopper's traits, which are any JSON object, it is a value.
+            let typed = fields.iter_mut().filter(|(name, field)| !(*name == "traits" && field.is_object()));
+            typed.for_each(|(_, field)| drop_nulls(field));
         }
         Value::Array(elements) => elements.iter_mut().for_each(drop_nulls),
         _ => {}

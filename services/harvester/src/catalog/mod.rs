@@ -61,7 +61,7 @@ pub fn spool(
     Ok(Feed { rows: Box::new(rows), full })
 }
 
-fn modified(path: &Path) -> Time {
+pub fn modified(path: &Path) -> Time {
     let modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
     let modified = modified.and_then(|time| jiff::Timestamp::try_from(time).ok());
     modified.map_or_else(Time::now, |time| Time::now().min(time.into()))

@@ -15,6 +15,8 @@ pub struct Layout {
     pub required: &'static [&'static [Field]],
     /// Whether a cell that slipped into the wrong column would be noticed from its value.
     pub is_self_checking: bool,
+    /// Whether a JSON object's other members stay JSON, so that their types are not lost.
+    pub keeps_json: bool,
     pub translator: Option<NewTranslator>,
     /// The layouts that replace this one if a header matches their signature.
     /// `in_xml` replaces it in XML files.
@@ -45,6 +47,7 @@ pub const BLANK: Layout = Layout {
     aliases: &[],
     required: &[],
     is_self_checking: false,
+    keeps_json: false,
     translator: None,
     platforms: &[],
     in_xml: None,

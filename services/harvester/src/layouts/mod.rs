@@ -59,3 +59,17 @@ pub static EVENTS: Layout = Layout {
     platforms: &[&shopify_orders::LAYOUT],
     ..BLANK
 };
+
+pub static TRAITS: Layout = Layout {
+    fields: &[VisitorId, UserId, Email],
+    aliases: &[
+        ("anonymousid", VisitorId),
+        ("customerid", UserId),
+        ("customernumber", UserId),
+        ("customeremail", Email),
+        ("emailaddress", Email),
+    ],
+    required: &[&[UserId, VisitorId, Email]],
+    keeps_json: true,
+    ..BLANK
+};

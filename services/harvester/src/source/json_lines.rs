@@ -19,12 +19,18 @@ use crate::row::{Column, Field, Row};
 pub struct JsonLines {
     lines: Lines,
     line: Line,
+    keeps_json: bool,
     columns: RecordColumns,
 }
 
 impl JsonLines {
     pub fn new(lines: Lines, schema: Schema) -> Self {
-        Self { lines, line: Line::default(), columns: RecordColumns::new(schema) }
+        Self {
+            lines,
+            line: Line::default(),
+            keeps_json: schema.layout.keeps_json,
+            columns: RecordColumns::new(schema),
+        }
     }
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
@@ -43,6 +49,11 @@ impl JsonLines {
         let columns = self.columns.of(members.iter().map(|(key, _)| key.0.as_ref()))?;
         let mut cells = columns.iter().zip(&members);
         cells.try_for_each(|(column, (key, value))| match (value.get().as_bytes()[0], column) {
+            (_, Column::Other(_)) if self.keeps_json => {
+                // In brackets, a `null` is not taken for an empty cell.
+                row.set(column, &format!("[{value}]"));
+                Ok(())
+            }
             (b'"', _) => {
                 serde_json::from_str(value.get()).map(|Text(text)| row.set(column, &text)).map_err(not_json)
             }

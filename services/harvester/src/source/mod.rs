@@ -25,7 +25,7 @@ use vitrine_domain::{Error, Result};
 
 use crate::Options;
 use crate::layouts::{Export, Translator};
-use crate::row::Row;
+use crate::row::{Column, Row};
 use clean::Cleaning;
 use delimited::Delimited;
 use ga4::Ga4;
@@ -62,6 +62,11 @@ impl Source {
         let cleaning = Cleaning::new(&schema.rules.clean, &schema, base_schema.layout.fields, columns)?;
         let translation = translator.map(|translator| (translator, Row::default()));
         Ok(Self { format, schema, cleaning, translation })
+    }
+
+    /// Returns the header's columns, if the format has a header.
+    pub fn header(&self) -> Option<&[Column]> {
+        if let Format::Delimited(file) = &self.format { Some(file.columns()) } else { None }
     }
 
     /// Fills `row` with the next one that is not empty, or returns false at the end.

@@ -23,6 +23,7 @@ use vitrine_api::Outcome;
 use vitrine_api::cards::{ProductIdPage, ProductIds, VariantIds};
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::Event;
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::{Currency, Error, Result, Time};
 
 use crate::{Destination, Kind, Options, Report, Spool};
@@ -183,6 +184,10 @@ impl Destination for Shop {
         let outcome = outcome(events.iter().map(|event| event.visitor_id.as_str()));
         self.0.lock().unwrap().events.push(events);
         Ok(outcome)
+    }
+
+    async fn write_traits(&self, updates: Vec<TraitUpdate>) -> Result<Outcome> {
+        Ok(outcome(updates.iter().map(|update| update.shopper.as_str())))
     }
 
     async fn settle(&self) -> Result<()> {

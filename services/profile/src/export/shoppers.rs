@@ -8,7 +8,7 @@ use vitrine_domain::engagement::Calendar;
 use vitrine_domain::engagement::experiment::Enrolment;
 use vitrine_domain::merchandising::ResolvedDocument;
 use vitrine_domain::shopper::event::EventKind;
-use vitrine_domain::shopper::profile::Profile;
+use vitrine_domain::shopper::profile::{History, Profile};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Result, ShopId, ShopperKey, Time};
 use vitrine_runtime::blocking;
@@ -69,7 +69,7 @@ pub async fn page(service: &ProfileService, shop: &ShopId, query: ExportQuery) -
 
 impl Writer {
     fn rows(&self, shopper: ShopperKey, profile: &Profile) -> Vec<Row> {
-        if profile.is_anonymous || profile.touched_at < self.since {
+        if profile.is_anonymous || profile.changed_at() < self.since {
             return Vec::new();
         }
         match self.query.table {
@@ -79,20 +79,23 @@ impl Writer {
     }
 
     fn profile(&self, shopper: ShopperKey, profile: &Profile) -> Option<Row> {
-        let entries = &profile.history.entries;
-        let last = entries.last().filter(|last| self.query.covers(self.calendar.day(last.time)))?;
+        let History { entries, traits, .. } = &profile.history;
+        let last_seen = entries.last().map(|entry| entry.time);
+        let dated = last_seen.or((!traits.is_empty()).then(|| profile.changed_at()));
+        dated.filter(|time| self.query.covers(self.calendar.day(*time)))?;
         let count = |kind| entries.iter().filter(|entry| entry.kind == kind).count().to_string();
         let interests = view::interests(entries, &self.catalog.read(), Time::now());
         let labels: Vec<_> = interests.into_iter().take(INTERESTS).map(|interest| interest.label).collect();
         Some(Row::from([
             shopper.pseudonym(),
             profile.is_user.to_string(),
-            entries[0].time.to_string(),
-            last.time.to_string(),
+            cell(entries.first().map(|entry| entry.time)),
+            cell(last_seen),
             count(EventKind::View),
             count(EventKind::AddToCart),
             count(EventKind::Purchase),
             labels.join(" | "),
+            cell((!traits.is_empty()).then(|| traits.to_json())),
         ]))
     }
 

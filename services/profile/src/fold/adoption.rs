@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use std::num::NonZeroU64;
 
-use vitrine_domain::order::{OrderMessage, Placed};
+use vitrine_domain::order::{Order, OrderMessage, Placed};
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::profile::Profile;
 
@@ -53,6 +53,18 @@ pub fn hand_over(profile: &mut Profile, position: LogPosition, effects: &mut Eff
         effects.tell_ledger(message);
     }
     profile.engagement.enrolments.iter_mut().for_each(|enrolment| enrolment.orders.clear());
+}
+
+/// Returns the orders that have yet to pass to the ledger.
+pub fn orders_in_format_1(profile: &Profile) -> impl Iterator<Item = Order> {
+    let mut orders: BTreeMap<Option<u64>, Order> = BTreeMap::new();
+    for sale in &profile.engagement.sales {
+        orders.entry(sale.order).or_default().confirmed.push(*sale);
+    }
+    for reversal in &profile.engagement.reversals {
+        orders.entry(Some(reversal.order)).or_default().reversals.push(*reversal);
+    }
+    orders.into_values()
 }
 
 /// Format 1's entries do not name their order. A confirmed line has the server's time, and its entry the browser's.

@@ -51,7 +51,7 @@ pub fn erase_browser(
     }
     let Transfer { orders, engagement, .. } = take_up_to(visitor, up_to);
     links::erase(orders, engagement.enrolments, position, effects);
-    if visitor.history.entries.is_empty() && visitor.orders.is_empty() {
+    if visitor.history.entries.is_empty() && visitor.history.traits.is_empty() && visitor.orders.is_empty() {
         let was_wholly_erased = visitor.erased_at.is_some() && visitor.erased_up_to.is_none();
         let widest = visitor.erased_up_to.map_or(up_to, |earlier| earlier.max(up_to));
         erase(visitor, archive, position, effects);

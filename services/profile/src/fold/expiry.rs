@@ -26,6 +26,10 @@ pub fn history_expiry(profile: &Profile) -> Time {
     (profile.touched_at + MIN_RETENTION).max(newest.map(|time| time + MAX_RETENTION).unwrap_or_default())
 }
 
+pub fn traits_expiry(profile: &Profile) -> Time {
+    profile.changed_at() + MAX_RETENTION
+}
+
 /// Returns the time before which entries are dropped.
 fn cutoff(profile: &Profile, now: Time) -> Time {
     match now {
@@ -48,6 +52,7 @@ fn link_has_expired(placed: &Placed, touched_at: Time, now: Time) -> bool {
 pub fn has_expired_parts(profile: &Profile, now: Time) -> bool {
     ledger::has_expired(profile, now)
         || adoption::is_due(profile)
+        || (!profile.history.traits.is_empty() && now >= traits_expiry(profile))
         || profile.orders.iter().any(|placed| link_has_expired(placed, profile.touched_at, now))
         || profile.history.entries.first().is_some_and(|oldest| oldest.time < cutoff(profile, now))
         || (!profile.seen_events.hashes.is_empty() && hashes_have_expired(profile, now))
@@ -68,6 +73,9 @@ pub fn expire(profile: &mut Profile, now: Time, effects: &mut Effects) {
     }
     if now >= profile.touched_at + MIN_RETENTION {
         engagement::expire(profile, now);
+    }
+    if now >= traits_expiry(profile) {
+        profile.history.traits.0.clear();
     }
     profile.browsers.retain(|browser| now < browser.seen_at + MAX_RETENTION);
     drop_oldest(profile, cutoff(profile, now));

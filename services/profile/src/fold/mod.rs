@@ -20,6 +20,7 @@ mod recount;
 mod sign_in;
 #[cfg(test)]
 pub mod tests;
+mod traits;
 
 use vitrine_domain::ShopperKey;
 use vitrine_domain::order::OrderMessage;
@@ -27,10 +28,11 @@ use vitrine_domain::shopper::fact::Fact;
 use vitrine_domain::shopper::message::Message;
 use vitrine_domain::shopper::profile::{Browser, Profile};
 
+pub use self::adoption::orders_in_format_1;
 pub use self::dedup::{Archive, HASHES_PER_PAGE};
 use self::expiry::expire;
-pub use self::expiry::{has_expired_parts, history_expiry};
-pub use self::ledger::lines_of;
+pub use self::expiry::{has_expired_parts, history_expiry, traits_expiry};
+pub use self::ledger::{kept_by, lines_of};
 pub use self::position::LogPosition;
 use self::sign_in::SignIn;
 
@@ -79,5 +81,6 @@ pub fn fold(
         Message::Expire => expire(profile, arrived, effects),
         Message::Order(ref message) => ledger::apply(profile, message, arrived, effects),
         Message::OrderState(ref state) => links::take_state(profile, state, arrived, effects),
+        Message::Traits { ref change, signed_in } => traits::apply(profile, change, signed_in, arrived),
     }
 }

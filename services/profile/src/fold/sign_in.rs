@@ -44,7 +44,9 @@ fn transfer(visitor: &mut Profile, up_to: Origin, position: LogPosition) -> Opti
     let last = last.map(|last| last.product.0 ^ last.time.0 as u64);
     let last =
         last.or(visitor.orders.iter().rfind(|placed| placed.origin <= up_to).map(|placed| placed.link));
-    let last = last.or(visitor.engagement.enrolments.first().map(|enrolment| enrolment.since.0 as u64))?;
+    let last = last.or(visitor.engagement.enrolments.first().map(|enrolment| enrolment.since.0 as u64));
+    let has_traits = visitor.history.traits.0.iter().any(|it| it.origin <= up_to);
+    let last = last.or(has_traits.then(|| position.id(0)))?;
     // One record can sign in several visitors, so their histories tell the transfers apart.
     let location = position.offset << 16 | u64::from(position.partition);
     let unlisted = visitor.unlisted.clone();
@@ -63,7 +65,7 @@ fn transfer(visitor: &mut Profile, up_to: Origin, position: LogPosition) -> Opti
 /// Leaves the visitor only what came from a more trusted origin, and returns the rest.
 pub fn take_up_to(visitor: &mut Profile, up_to: Origin) -> Transfer {
     let mut history = take(&mut visitor.history);
-    visitor.history.entries = history.withhold_above(up_to);
+    visitor.history = history.withhold_above(up_to);
     forget_unused_ids(visitor);
     let orders = visitor.orders.extract_if(.., |placed| placed.origin <= up_to).collect();
     Transfer { history, engagement: take(&mut visitor.engagement), orders, ..Transfer::default() }
@@ -96,6 +98,8 @@ pub fn merge(
     dedup::keep(&mut user.seen_events, new.chain([transfer.id]), Some(archive));
     user.seen_events.predates_ledger |= transfer.predates_ledger;
     merge_history(user, transfer);
+    // The user's own traits hold, since somebody else may have used the browser.
+    user.history.traits.fill_from(transfer.history.traits.0.iter().filter(|it| !is_erased(it.time)));
     let joined = experiments::merge(user, enrolments.iter());
     let moved = user.orders.len()..user.orders.len() + orders.len();
     user.orders.extend(orders);

@@ -136,7 +136,7 @@ impl AerospikeProfiles {
             self.client.put(&self.write_policy(generation), &key, &bins(&profile)).await
         } else if generation == 0 {
             Ok(())
-        } else if Time::now().since(profile.touched_at) < DAY {
+        } else if Time::now().since(profile.changed_at()) < DAY {
             self.blank(&key, generation).await.map(drop)
         } else {
             self.remove(&key, generation).await

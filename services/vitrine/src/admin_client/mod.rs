@@ -11,6 +11,7 @@ use vitrine_api::cards::ProductIdPage;
 use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::{Event, Origin};
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Currency, Error, Result, ShopId, Time, limits};
 use vitrine_gateway::batch::{Batched, Validation};
@@ -19,6 +20,7 @@ use vitrine_proto::v1 as pb;
 use vitrine_proto::v1::catalog_service_client::CatalogServiceClient;
 use vitrine_proto::v1::event_service_client::EventServiceClient;
 use vitrine_proto::v1::export_service_client::ExportServiceClient;
+use vitrine_proto::v1::profile_service_client::ProfileServiceClient;
 
 /// The room in a message for its list, after its other fields.
 const LIST_BYTES: usize = limits::MESSAGE_BYTES - 1_024;
@@ -85,6 +87,17 @@ impl AdminClient {
                 .max_decoding_message_size(limits::MESSAGE_BYTES);
             let reply = client.import_events(request).await?.into_inner();
             Ok(outcome(reply.accepted, reply.refused, reply.unknown_product_ids))
+        })
+        .await
+    }
+
+    pub async fn import_traits(&self, shop: &ShopId, updates: Vec<TraitUpdate>) -> Result<Outcome> {
+        let shoppers = updates.into_iter().map(|update| Ok(convert::traits::imported(update)));
+        send_in_parts(shoppers, pb::ImportTraitsRequest::LIMIT, |shoppers| async move {
+            let request = self.request(pb::ImportTraitsRequest { shop: shop.to_string(), shoppers });
+            let reply =
+                ProfileServiceClient::new(self.channel.clone()).import_traits(request).await?.into_inner();
+            Ok(outcome(reply.accepted, reply.refused, Vec::new()))
         })
         .await
     }

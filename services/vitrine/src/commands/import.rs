@@ -8,6 +8,7 @@ use vitrine_api::Outcome;
 use vitrine_api::cards::ProductIdPage;
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::Event;
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::{Currency, ShopId, Time};
 use vitrine_harvester::{Destination, Kind, Local, Options, Spool};
 use vitrine_runtime::Tasks;
@@ -22,6 +23,28 @@ pub enum Arguments {
     Catalog(Import),
     /// Add views, carts and purchases
     Events(Import),
+    /// Set shoppers' traits, such as a tier or segments
+    #[command(mut_args = hide_unless_for_traits)]
+    Traits {
+        #[command(flatten)]
+        import: Import,
+
+        /// The columns whose cells are lists, with commas, semicolons or bars between their values
+        #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+        lists: Vec<String>,
+    },
+}
+
+/// A trait is kept as it is written, so the options for prices, times and products do not bear on it.
+fn hide_unless_for_traits(argument: clap::Arg) -> clap::Arg {
+    let for_traits = ["files", "data", "to", "shop", "dry_run", "map", "encoding", "short_rows", "lists"];
+    let is_hidden = !for_traits.contains(&argument.get_id().as_str());
+    argument.hide(is_hidden)
+}
+
+enum Content {
+    Feed(Kind),
+    Traits { lists: Vec<String> },
 }
 
 #[derive(Debug, clap::Args)]
@@ -45,15 +68,19 @@ pub struct Import {
 }
 
 pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
-    let (kind, Import { files, data, to, shop, options }) = match arguments {
-        Arguments::Catalog(import) => (Kind::Catalog, import),
-        Arguments::Events(import) => (Kind::Events, import),
+    let (content, Import { files, data, to, shop, options }) = match arguments {
+        Arguments::Catalog(import) => (Content::Feed(Kind::Catalog), import),
+        Arguments::Events(import) => (Content::Feed(Kind::Events), import),
+        Arguments::Traits { import, lists } => (Content::Traits { lists }, import),
     };
     let remote = match to.filter(|_| !options.dry_run) {
         Some(url) => Some(super::target::connect(&url).await?),
         None => None,
     };
-    let spool = Spool::read(kind, &files, &options, &std::env::temp_dir())?;
+    let spool = match content {
+        Content::Feed(kind) => Spool::read(kind, &files, &options, &std::env::temp_dir())?,
+        Content::Traits { lists } => Spool::read_traits(&files, &options, &lists, &std::env::temp_dir())?,
+    };
     if options.dry_run {
         eprintln!("{}", spool.print(std::io::stdout().lock())?);
         return Ok(());
@@ -100,6 +127,10 @@ impl Destination for Remote {
 
     async fn record(&self, events: Vec<Event>) -> vitrine_domain::Result<Outcome> {
         self.client.import_events(&self.shop, events).await
+    }
+
+    async fn write_traits(&self, updates: Vec<TraitUpdate>) -> vitrine_domain::Result<Outcome> {
+        self.client.import_traits(&self.shop, updates).await
     }
 
     async fn settle(&self) -> vitrine_domain::Result<()> {

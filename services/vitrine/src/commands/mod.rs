@@ -56,7 +56,7 @@ enum Command {
     Export(export::Arguments),
     /// Print the product or article on an HTML page, as JSON
     Extract(extract::Extract),
-    /// Import a catalogue or a history of events
+    /// Import a catalogue, a history of events or shoppers' traits
     #[command(subcommand)]
     Import(Box<import::Arguments>),
     /// Issue, list, rotate and revoke keys

@@ -98,6 +98,7 @@ impl Table {
                 ("add_to_carts", Integer),
                 ("purchases", Integer),
                 ("interests", Text),
+                ("traits", Text),
             ],
             Self::Engagement => &[
                 ("day", Date),

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::Context;
 use vitrine_domain::shopper::event::{Event, Origin};
 use vitrine_domain::shopper::source::Source;
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::{Result, ShopId, ShopperId};
 
 use crate::Outcome;
@@ -17,6 +18,9 @@ pub trait Ingest: Send + Sync {
 
     /// Records an order's events as those of a trusted caller. Webhooks may come twice and in any order.
     async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome>;
+
+    /// Returns once the changes are durable. An import creates its shop.
+    async fn write_traits(&self, shop: &ShopId, updates: Vec<TraitUpdate>) -> Result<()>;
 
     /// Returns once the shopper's profile is gone.
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()>;

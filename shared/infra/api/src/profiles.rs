@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::catalog::interest::Interest;
+use vitrine_domain::catalog::interest::{Interest, PriceBand};
 use vitrine_domain::engagement::EngagementState;
 use vitrine_domain::shopper::affinity::Strength;
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::{History, PassedOver};
+use vitrine_domain::shopper::traits::Traits;
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{Currency, ProductKey, Result, ShopId, ShopperId, Time};
+use vitrine_domain::{Amount, Currency, ProductKey, Result, ShopId, ShopperId, Time};
 
 use crate::export::{ExportPage, ExportQuery};
 use crate::{Client, Deadline};
@@ -42,10 +43,35 @@ pub struct ProfileView {
     pub interests: Vec<ScoredInterest>,
     /// The whole history, latest first.
     pub history: Vec<Interaction>,
-    /// When the latest event arrived.
+    /// When the latest event or traits arrived.
     pub updated_at: Time,
-    /// When the history goes, unless another event arrives.
+    /// When the history goes, unless another event arrives. Without a history, when the traits go.
     pub expires_at: Time,
+    pub traits: Traits,
+    pub summary: Summary,
+}
+
+/// What a shopper's history and orders add up to.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The orders that have not been wholly cancelled or returned.
+    pub orders: u32,
+    /// What was paid, less refunds.
+    pub spend: Amount,
+    /// The part of `spend` that only a caller without a key has reported.
+    pub unconfirmed_spend: Amount,
+    pub currency: Option<Currency>,
+    pub first_seen_at: Option<Time>,
+    pub last_seen_at: Option<Time>,
+    pub price_band: Option<PriceBand>,
+    /// The size that was bought last in each category, latest first.
+    pub sizes: Vec<BoughtSize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BoughtSize {
+    pub category: String,
+    pub size: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

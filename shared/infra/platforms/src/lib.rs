@@ -3,6 +3,7 @@
 mod analytics;
 pub mod discount;
 pub mod ga4;
+pub mod identify;
 mod json;
 pub mod markup;
 pub mod segment;

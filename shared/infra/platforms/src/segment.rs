@@ -23,13 +23,7 @@ const BATCH: &str = "batch";
 /// Returns an entry for each message, which is `None` if Vitrine has no use for
 /// it. `route` is a type from [`ROUTES`].
 pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<AnalyticsEvent>>> {
-    let messages = match route {
-        BATCH => body[BATCH].as_array().map(Vec::as_slice),
-        _ => body.is_object().then(|| slice::from_ref(body)),
-    };
-    let messages =
-        messages.ok_or_else(|| Error::invalid("the body is neither a message nor a batch of them"))?;
-    limits::at_most(BATCH, messages.len(), MESSAGES_PER_CALL)?;
+    let messages = messages(route, body)?;
     // Every message may get a copy of these, so their length is checked once here.
     let mut shared = Value::Null;
     for name in ["userAgent", "userToken"] {
@@ -37,11 +31,30 @@ pub fn read(route: &str, body: &Value, now: Time) -> Result<Vec<Option<Analytics
         limits::text(name, &text, limits::TEXT_BYTES)?;
         shared[name] = text.into();
     }
-    // A wrong clock is corrected as Segment does it. A small skew is ignored, because it is only network
-    // delay, and correcting it would reorder events.
-    let skew = body["sentAt"].time().map(|sent| now.0 - sent.0);
-    let skew = skew.filter(|skew| u128::from(skew.unsigned_abs()) > MINUTE.as_millis()).unwrap_or(0);
+    let skew = skew(body, now);
     Ok(messages.iter().map(|message| read_event(route, message, &shared, skew)).collect())
+}
+
+pub(crate) fn messages<'a>(route: &str, body: &'a Value) -> Result<&'a [Value]> {
+    let messages = match route {
+        BATCH => body[BATCH].as_array().map(Vec::as_slice),
+        _ => body.is_object().then(|| slice::from_ref(body)),
+    };
+    let messages =
+        messages.ok_or_else(|| Error::invalid("the body is neither a message nor a batch of them"))?;
+    limits::at_most(BATCH, messages.len(), MESSAGES_PER_CALL).map(|()| messages)
+}
+
+/// A wrong clock is corrected as Segment does it. A small skew is ignored, because it is only network
+/// delay, and correcting it would reorder events.
+pub(crate) fn skew(body: &Value, now: Time) -> i64 {
+    let skew = body["sentAt"].time().map(|sent| now.0 - sent.0);
+    skew.filter(|skew| u128::from(skew.unsigned_abs()) > MINUTE.as_millis()).unwrap_or(0)
+}
+
+pub(crate) fn time(message: &Value, skew: i64) -> Option<Time> {
+    let time = message["timestamp"].time().or_else(|| message["originalTimestamp"].time());
+    time.map(|time| Time(time.0 + skew))
 }
 
 fn read_event(route: &str, message: &Value, shared: &Value, skew: i64) -> Option<AnalyticsEvent> {
@@ -53,12 +66,11 @@ fn read_event(route: &str, message: &Value, shared: &Value, skew: i64) -> Option
         "identify" | "alias" if !user_id.is_empty() && !visitor_id.is_empty() => EventKind::SignIn,
         _ => return None,
     };
-    let time = message["timestamp"].time().or_else(|| message["originalTimestamp"].time());
     let event = Event {
         user_id: user_id.into(),
         event_id: message["messageId"].text().into(),
         order_id: properties.first_text(&["order_id", "orderId"]).into(),
-        time: time.map(|time| Time(time.0 + skew)),
+        time: time(message, skew),
         attribution_token: properties.first_text(&["attribution_token", "attributionToken"]),
         ..Event::new(kind, visitor_id, items(kind, properties))
     };

@@ -1,5 +1,8 @@
 //! The `vitrine.v1` API, generated from `proto/`: messages, their JSON mapping, clients and servers.
 
+mod json_object;
+
+pub use json_object::Struct;
 pub use pbjson_types::Timestamp;
 
 /// The encoded `FileDescriptorSet`, with comments and imports, for gRPC reflection.

@@ -48,6 +48,14 @@ pub const MIXCARDS: usize = 100;
 pub const RANKED_PRODUCTS: usize = 10_000;
 pub const PROFILES_PER_BATCH: usize = 100;
 
+pub const TRAITS: usize = 100;
+/// The size of a shopper's traits, as their names and their values in JSON. Every page reads them.
+pub const TRAIT_BYTES: usize = 16 << 10;
+/// How many lists and objects may lie inside each other in a trait's value.
+pub const TRAIT_DEPTH: usize = 4;
+pub const TRAITS_PER_AUDIENCE: usize = 10;
+pub const VALUES_PER_AUDIENCE_TRAIT: usize = 250;
+
 pub fn at_most(what: &str, count: usize, limit: usize) -> Result<()> {
     if count > limit {
         return Err(Error::invalid(format!("{what} has {count}, and the limit is {limit}")));

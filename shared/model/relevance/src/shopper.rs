@@ -5,6 +5,7 @@ use std::time::Duration;
 use foldhash::{HashMap, HashMapExt};
 use vitrine_domain::catalog::size::Size;
 use vitrine_domain::shopper::affinity::Strength;
+use vitrine_domain::shopper::declared::Declared;
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::Entry;
 use vitrine_domain::time::days;
@@ -62,6 +63,8 @@ pub struct Shopper {
     pub looked_at: u16,
     pub looks: u16,
     pub orders: u16,
+    /// What the shopper's traits say. Training goes without it.
+    pub declared: Declared,
 }
 
 /// The lines of one order share their time, and so their weights are worked out once.
@@ -82,6 +85,7 @@ impl Shopper {
             looked_at: 0,
             looks: 0,
             orders: 0,
+            declared: Declared::default(),
         };
         let mut indices: HashMap<ProductKey, usize> = HashMap::with_capacity(expected);
         let mut recency = 1.0;

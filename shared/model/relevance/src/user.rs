@@ -34,7 +34,8 @@ pub struct UserFeatures<'a> {
     pub interests: Vec<Affinity>,
     /// The public interests are also ranked by themselves, since only they have cards.
     pub public_interests: Vec<Affinity>,
-    /// The departments of the shopper's products, and those that this shop's shoppers go on to from them.
+    /// The declared departments, or else those of the shopper's products and those that this shop's shoppers go on
+    /// to from them.
     pub departments: Departments,
 }
 
@@ -57,8 +58,23 @@ impl<'a> UserFeatures<'a> {
         } else {
             interests.clone()
         };
-        let departments = departments(&history, catalog.signals());
-        Self { shopper, history, latest, interests, public_interests, departments }
+        let departments = match shopper.declared.departments {
+            Departments::NONE => departments(&history, catalog.signals()),
+            declared => declared,
+        };
+        let mut user = Self { shopper, history, latest, interests, public_interests, departments };
+        let declared = shopper.declared.categories.iter().rev();
+        declared.filter(|it| !catalog.top_products(**it).is_empty()).for_each(|it| user.put_first(*it));
+        user
+    }
+
+    /// Makes a declared category the shopper's best interest.
+    fn put_first(&mut self, interest: InterestId) {
+        for interests in [&mut self.interests, &mut self.public_interests] {
+            let known = interests.extract_if(.., |it| it.interest == interest).next();
+            let strength = known.map(|it| it.strength).unwrap_or_default();
+            interests.insert(0, Affinity { interest, strength, score: 1.0 });
+        }
     }
 
     /// Returns the products that were bought or put in a cart, strongest first.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use vitrine_domain::Time;
 use vitrine_domain::catalog::size::{Size, Sizes};
+use vitrine_domain::shopper::declared::Declared;
 use vitrine_domain::time::days;
 use vitrine_relevance::{Candidate, UserFeatures};
 
@@ -20,6 +21,7 @@ const JUST_BOUGHT: f32 = 0.02;
 pub struct Fit {
     /// The sizes that the shopper has bought, each with its product's category.
     sizes: Vec<(Size, u32)>,
+    declared: Declared,
     now: Time,
 }
 
@@ -28,13 +30,14 @@ impl Fit {
         let bought = user.history.iter().filter(|it| it.interaction.size != Size::default());
         Self {
             sizes: bought.take(MOST_SIZES).map(|it| (it.interaction.size, it.listing.groups[0])).collect(),
+            declared: user.shopper.declared.clone(),
             now: user.shopper.now,
         }
     }
 
     #[inline]
     pub fn factor(&self, candidate: &Candidate) -> f32 {
-        let sizes = match self.has_own_size(candidate) {
+        let sizes = match self.declared.fits(candidate.listing).or_else(|| self.has_own_size(candidate)) {
             Some(true) => 1.0,
             Some(false) => WRONG_SIZE,
             None => FEW_SIZES + (1.0 - FEW_SIZES) * candidate.listing.descriptors.share_in_stock(),

@@ -6,8 +6,8 @@ mod standing;
 
 use std::time::Duration;
 
-use vitrine_domain::engagement::{Increments, KEPT_DAYS, LISTING_DAYS};
-use vitrine_domain::order::{Order, OrderMessage, OrderState, Reversal, Sale};
+use vitrine_domain::engagement::{Increments, KEPT_DAYS, LISTING_DAYS, Sold};
+use vitrine_domain::order::{Order, OrderMessage, OrderState, Placed, Reversal, Sale};
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::fact::Fact;
 use vitrine_domain::shopper::message::Message;
@@ -75,6 +75,16 @@ fn pass_on(order: &mut Order, effects: &mut Effects) {
 /// Returns the lines that the order now goes by, before its reversals.
 pub fn lines_of(order: &Order) -> Vec<Sale> {
     Standing::of(order).lines.into_iter().map(|line| line.sale).collect()
+}
+
+/// Returns what is left of each line of a shopper's order, with the line's origin. A buyer without a key may have
+/// guessed the order's id, and so gets only their own report.
+pub fn kept_by(placed: Option<&Placed>, order: &Order) -> Vec<(Sold, Origin)> {
+    let standing = match placed.filter(|placed| !placed.origin.is_trusted()) {
+        Some(placed) => Standing::as_reported(order, placed.link),
+        None => Standing::of(order),
+    };
+    standing.lines.into_iter().map(|line| (line.sold, line.sale.origin)).collect()
 }
 
 /// Returns what format 1 has added to an experiment's revenue for the order of an adoption.

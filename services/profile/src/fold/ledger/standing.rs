@@ -79,6 +79,14 @@ impl Standing {
         Self { lines, credit_notes, waiting_refunds, is_of_format_1: false }
     }
 
+    /// Returns what is left of the lines that one buyer has reported without a key.
+    pub fn as_reported(order: &Order, link: u64) -> Self {
+        let reversed = Reversed::by_line(&order.reversals);
+        let own =
+            order.buyers.iter().filter(|buyer| buyer.link.id == link).flat_map(|buyer| &buyer.unconfirmed);
+        Self { lines: own.map(|sale| net(sale, Some(link), &reversed)).collect(), ..Self::default() }
+    }
+
     /// Returns what format 1 has counted of the order of an adoption.
     pub fn in_format_1(message: &OrderMessage, link: u64) -> Self {
         let reversed = Reversed::by_line(&message.reversals);

@@ -1,6 +1,7 @@
-//! Converts batches of events.
+//! Converts batches of events, and changes to traits.
 
 use vitrine_api::ingest::{EventBatch, UserAgent};
+use vitrine_domain::shopper::traits::TraitUpdate;
 
 message!(EventBatch => EventBatch { shop, origin, source, user_agent, events });
 oneof!(UserAgent => UserAgent {
@@ -8,3 +9,4 @@ oneof!(UserAgent => UserAgent {
     Caller(text),
     Forwarded(text),
 } in user_agent);
+message!(TraitUpdate => TraitUpdate { shopper, change });

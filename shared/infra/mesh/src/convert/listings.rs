@@ -29,7 +29,7 @@ enumeration!(ContentKind => ContentKind { Article, Banner });
 message!(Explanation => Explanation { reason, score, signals, rules });
 pair!((String, f32) => SignalShare { name, share });
 message!(BrowseRequest => BrowseQuery { card, locale, preview, segment, page_size, page_token });
-message!(Segment => Segment { returning, interests });
+message!(Segment => Segment { returning, interests, traits });
 message!(CollectionPage => CollectionPage { card, products, attribution_token, next_page_token });
 
 impl Convert<pb::Listing> for Listing {

@@ -1,9 +1,15 @@
 //! Converts shoppers' profiles.
 
-use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, Sample, ScoredInterest};
+use vitrine_api::profiles::{
+    BoughtSize, Interaction, ProfileExport, ProfileView, Sample, ScoredInterest, Summary,
+};
 use vitrine_domain::shopper::affinity::Strength;
 
-message!(ProfileView => ProfileView { interests, history, updated_at, expires_at });
+message!(ProfileView => ProfileView { interests, history, updated_at, expires_at, traits, summary });
+message!(Summary => ShopperSummary {
+    orders, spend, unconfirmed_spend, currency, first_seen_at, last_seen_at, price_band, sizes,
+});
+message!(BoughtSize => BoughtSize { category, size });
 wrapped!(Option<ProfileView> => ProfileResult { profile });
 message!(ProfileExport => ProfileExport {
     view, engagement, passed_over, product_ids, event_hash_count, browsers, erased_at, currency,

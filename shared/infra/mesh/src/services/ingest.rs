@@ -8,6 +8,7 @@ use vitrine_api::ingest::EventBatch;
 use vitrine_api::shopify::OrderWebhook;
 use vitrine_api::{Ingest, Outcome};
 use vitrine_domain::engagement::Context;
+use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::{Result, ShopId, ShopperId};
 
 use crate::convert::{argument, read, write};
@@ -30,6 +31,11 @@ impl Ingest for RemoteIngest {
     async fn follow_shopify(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome> {
         let request = pb::ApplyOrderWebhookRequest { shop: write(shop), webhook: write(&webhook) };
         read(received(client(self.0.clone()).apply_order_webhook(request).await)?.outcome)
+    }
+
+    async fn write_traits(&self, shop: &ShopId, updates: Vec<TraitUpdate>) -> Result<()> {
+        let request = pb::WriteTraitsRequest { shop: write(shop), updates: write(&updates) };
+        received(client(self.0.clone()).write_traits(request).await).map(drop)
     }
 
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()> {
@@ -78,6 +84,12 @@ impl IngestService for Server {
         let pb::ApplyOrderWebhookRequest { shop, webhook } = request.into_inner();
         let outcome = self.0.follow_shopify(&argument(shop)?, argument(webhook)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ApplyOrderWebhookResponse { outcome: write(&outcome) }))
+    }
+
+    async fn write_traits(&self, request: Request<pb::WriteTraitsRequest>) -> Reply<pb::WriteTraitsResponse> {
+        let pb::WriteTraitsRequest { shop, updates } = request.into_inner();
+        self.0.write_traits(&argument(shop)?, argument(updates)?).await.map_err(to_status)?;
+        Ok(Response::new(pb::WriteTraitsResponse {}))
     }
 
     async fn erase_shopper(

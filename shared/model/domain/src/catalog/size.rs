@@ -31,13 +31,18 @@ pub struct Sizes(pub u16);
 
 impl Size {
     pub fn of(variant: &Variant) -> Self {
+        Self::label(variant).and_then(Self::parse).unwrap_or_default()
+    }
+
+    /// Returns the variant's size in the catalogue's own words.
+    pub fn label(variant: &Variant) -> Option<&str> {
         let size =
             variant.attributes.iter().find(|(name, _)| AttributeKind::of(name) == Some(AttributeKind::Size));
-        size.and_then(|(_, value)| Self::parse(value)).unwrap_or_default()
+        size.map(|(_, value)| value.as_str())
     }
 
     /// Of a range such as `S/M`, the first size counts.
-    fn parse(value: &str) -> Option<Self> {
+    pub fn parse(value: &str) -> Option<Self> {
         let first = value.split('/').next()?.to_lowercase().replace([' ', '-'], "");
         if let Some(step) = LETTERS.iter().position(|spellings| spellings.contains(&first.as_str())) {
             return Some(Self(STEPS as u8 + 1 + step as u8));

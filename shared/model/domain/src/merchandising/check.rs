@@ -94,6 +94,13 @@ impl Merchandising {
             Some(NamedInterest::Brand(brand)) => _ = problems.note("audience.brand", limits::id("it", brand)),
             Some(NamedInterest::Interest(_)) | None => {}
         }
+        at_most(problems, "audience.traits", audience.traits.len(), limits::TRAITS_PER_AUDIENCE);
+        problems.each("audience.traits", &audience.traits, |problems, it| {
+            problems.note("name", limits::id("it", &it.name));
+            problems.require("values", !it.values.is_empty(), "a trait needs one");
+            at_most(problems, "values", it.values.len(), limits::VALUES_PER_AUDIENCE_TRAIT);
+            problems.each("values", &it.values, |problems, value| problems.note("", limits::id("it", value)));
+        });
     }
 
     fn banner(&self, problems: &mut Problems, banner: &Banner) {

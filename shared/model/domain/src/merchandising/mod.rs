@@ -18,7 +18,7 @@ pub use self::preview::{Preview, PreviewRequest};
 pub use self::problems::{Problem, Problems};
 pub use self::resolved::{ActiveCollection, Condition, ResolvedDocument, Segment, Window};
 pub use self::rule::{
-    Action, Audience, NamedInterest, Rule, Target, Timing, brand_interest, category_interest,
+    Action, Audience, NamedInterest, Rule, Target, Timing, TraitMatch, brand_interest, category_interest,
 };
 pub use self::wording::{FacetEdit, TitleEdit, Wording};
 use crate::Time;

@@ -41,6 +41,8 @@ pub struct Segment {
     pub returning: bool,
     /// The shopper's interests, sorted for binary search.
     pub interests: Vec<InterestId>,
+    /// The hashes of the values of the shopper's traits, sorted likewise.
+    pub traits: Vec<u64>,
 }
 
 impl Segment {
@@ -52,11 +54,13 @@ impl Segment {
 }
 
 /// When, and for whom, a rule or a banner is active.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Condition {
     window: Window,
     returning: Option<bool>,
     interest: Option<InterestId>,
+    /// A shopper must have a hash from each list.
+    traits: Vec<Vec<u64>>,
 }
 
 impl Condition {
@@ -65,10 +69,11 @@ impl Condition {
         self.window.contains(now)
             && self.returning.is_none_or(|returning| returning == segment.returning)
             && self.interest.is_none_or(|interest| segment.interests.binary_search(&interest).is_ok())
+            && self.traits.iter().all(|any| any.iter().any(|hash| segment.traits.binary_search(hash).is_ok()))
     }
 
     pub fn has_audience(&self) -> bool {
-        self.returning.is_some() || self.interest.is_some()
+        self.returning.is_some() || self.interest.is_some() || !self.traits.is_empty()
     }
 }
 
@@ -111,6 +116,7 @@ impl ResolvedDocument {
                 .within(campaign_window(&timing.campaign)),
             returning: audience.returning,
             interest: audience.interest.as_ref().map(|interest| interest.interest()),
+            traits: audience.traits.iter().map(|it| it.hashes()).collect(),
         };
         let rules: Vec<_> = document.rules.iter().map(|it| condition(&it.timing, &it.audience)).collect();
         let banners: Vec<_> = document.banners.iter().map(|it| condition(&it.timing, &it.audience)).collect();

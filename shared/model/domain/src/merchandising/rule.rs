@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::interest::Facet;
 use crate::catalog::product::category_levels;
 use crate::engagement::Minute;
+use crate::shopper::traits::value_hash;
 use crate::{CardId, InterestId};
 
 const DEFAULT_STRENGTH: f32 = 3.0;
@@ -112,6 +113,21 @@ pub struct Audience {
     /// `Some(true)` selects only returning shoppers, and `Some(false)` only new ones.
     pub returning: Option<bool>,
     pub interest: Option<NamedInterest>,
+    /// A shopper must match them all.
+    pub traits: Vec<TraitMatch>,
+}
+
+/// Selects the shoppers whose trait has any of the values.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TraitMatch {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+impl TraitMatch {
+    pub fn hashes(&self) -> Vec<u64> {
+        self.values.iter().map(|value| value_hash(&self.name, value)).collect()
+    }
 }
 
 /// An interest, as a merchandiser names it.

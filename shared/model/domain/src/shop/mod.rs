@@ -27,6 +27,8 @@ pub struct ShopSettings {
     /// The IANA name of the time zone that decides where the days of engagement reports end.
     pub time_zone: String,
     pub record_engagement: bool,
+    /// The sites whose scripts may call the storefront for this shop, in place of the server's list.
+    pub allowed_origins: Option<Vec<String>>,
     pub facets: FacetSettings,
     pub fetch: FetchSettings,
     /// Edited title templates, by locale.
@@ -42,6 +44,7 @@ impl Default for ShopSettings {
             locale: String::new(),
             time_zone: "UTC".into(),
             record_engagement: true,
+            allowed_origins: None,
             facets: FacetSettings::default(),
             fetch: FetchSettings::default(),
             titles: BTreeMap::new(),

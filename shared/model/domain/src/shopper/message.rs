@@ -5,6 +5,7 @@ use crate::engagement::{ContextKey, Measurement};
 use crate::order::{OrderMessage, OrderState};
 use crate::shopper::event::{EventKind, Few, Origin};
 use crate::shopper::profile::Transfer;
+use crate::shopper::traits::TraitChange;
 use crate::{Amount, ProductKey, ShopId, ShopperKey, Time};
 
 /// One record of the events log: messages for shoppers of one shop and one partition.
@@ -46,6 +47,11 @@ pub enum Message {
     Order(Box<OrderMessage>),
     /// Tells a shopper what is left of their order.
     OrderState(OrderState),
+    Traits {
+        change: TraitChange,
+        /// The shopper is a user, not a visitor.
+        signed_in: bool,
+    },
 }
 
 /// An event that ingest has validated and stamped.

@@ -10,6 +10,7 @@ use crate::engagement::EngagementState;
 use crate::engagement::experiment::Assignment;
 use crate::order::{Order, Placed};
 use crate::shopper::event::{EventKind, Origin};
+use crate::shopper::traits::Traits;
 use crate::time::{MINUTE, days};
 use crate::{ProductKey, ShopperKey, Subject, Time};
 
@@ -37,17 +38,19 @@ pub struct History {
     pub passed_over: Vec<PassedOver>,
     /// The shopper's arm in their latest experiment, which they keep on every device.
     pub assignment: Option<Assignment>,
+    pub traits: Traits,
 }
 
 impl History {
-    /// Takes out the entries of a more trusted origin than `up_to`, and returns them.
-    pub fn withhold_above(&mut self, up_to: Origin) -> Vec<Entry> {
+    /// Takes out the entries and traits of a more trusted origin than `up_to`, and returns them.
+    pub fn withhold_above(&mut self, up_to: Origin) -> Self {
         let withheld: Vec<Entry> = self.entries.extract_if(.., |entry| entry.origin > up_to).collect();
         if !withheld.is_empty() {
             // Passed-over cards have no origin, and may have come with the withheld entries.
             self.passed_over.clear();
         }
-        withheld
+        let traits = Traits(self.traits.0.extract_if(.., |it| it.origin > up_to).collect());
+        Self { traits, ..withheld.into() }
     }
 }
 
@@ -89,6 +92,8 @@ pub struct Profile {
     pub next_offset: u64,
     /// When the latest event arrived, whatever time it claimed.
     pub touched_at: Time,
+    /// This is apart from `touched_at`, so that a nightly file of traits keeps no history from expiring.
+    pub traits_written_at: Time,
     /// Users keep their history for 13 months even if they never buy.
     pub is_user: bool,
     /// The visitors that this user has been seen with, latest last.
@@ -100,6 +105,13 @@ pub struct Profile {
     pub order: Option<Box<Order>>,
     /// The stored record, if it has fields of a later release. They are written back with the rest.
     pub newer_record: Option<Box<[u8]>>,
+}
+
+impl Profile {
+    /// Returns when the latest event or traits arrived.
+    pub fn changed_at(&self) -> Time {
+        self.touched_at.max(self.traits_written_at)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -6,6 +6,7 @@ mod macros;
 mod orders;
 mod settings;
 mod shoppers;
+mod traits;
 
 use vitrine_domain::ErrorKind;
 

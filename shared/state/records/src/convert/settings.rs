@@ -4,7 +4,7 @@ use vitrine_domain::catalog::theme::{Collection, Filter};
 use vitrine_domain::engagement::experiment::{Arm, Experiment, RankingSettings};
 use vitrine_domain::merchandising::{
     Action, Audience, Banner, Campaign, FacetEdit, Layout, LayoutRow, Localised, Merchandising,
-    NamedInterest, Revision, Rule, Source, Target, Timing, TitleEdit,
+    NamedInterest, Revision, Rule, Source, Target, Timing, TitleEdit, TraitMatch,
 };
 use vitrine_domain::shop::access::{Key, Role, Scope};
 
@@ -35,7 +35,8 @@ message!(Rule => Rule { id, name, action, target, timing, audience, row, column,
 enumeration!(Action => RuleAction { Pin, Boost, Bury, Hide });
 oneof!(Target => rule::Target { Product(id), Card(id), Brand(brand), Category(path) });
 message!(Timing => Timing { start, end, campaign, paused });
-message!(Audience => Audience { returning, interest });
+message!(Audience => Audience { returning, interest, traits });
+message!(TraitMatch => TraitMatch { name, values });
 oneof!(NamedInterest => named_interest::Kind { Interest(id), Category(path), Brand(brand) });
 wrapped!(NamedInterest => NamedInterest { kind });
 message!(Banner => Banner { id, title, text, url, image_url, timing, audience });

@@ -44,6 +44,7 @@ oneof!(Message => shopper_message::Kind {
     EraseBrowser { up_to } in EraseBrowser,
     Order(message),
     OrderState(state),
+    Traits { change, signed_in } in TraitsWrite,
 });
 message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at, refund });
 message!(Line => Line { product, id_kind, size, quantity, price, list_price, cost, context, is_excess });
@@ -58,9 +59,9 @@ message!(Transfer => Transfer {
 
 message!(Profile => Profile {
     history, unlisted, seen_events, engagement, erased_at, next_offset, touched_at, is_user, browsers, erased_up_to,
-    orders, is_anonymous, order,
+    orders, is_anonymous, order, traits_written_at,
 } except { newer_record });
-message!(History => History { entries, passed_over, assignment });
+message!(History => History { entries, passed_over, assignment, traits });
 message!(Entry => Entry { time, kind, product, quantity, origin, order, size });
 
 impl Convert<u32> for Size {
