@@ -61,7 +61,7 @@ mod tests {
         let products = [6, 5, 4, 3, 2, 1, 0].map(ProductNo);
         let sellable = Sellable([0, 1, 2, 3, 5, 6].into_iter().collect());
         let engagement = EngagementSignals {
-            listing_scores: vec![0.0, 2.5, 0.0, 2.5, 9.0, 0.5],
+            listing_scores: [0.0, 2.5, 0.0, 2.5, 9.0, 0.5].into_iter().collect(),
             ..EngagementSignals::default()
         };
         let mut token = String::new();

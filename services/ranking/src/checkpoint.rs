@@ -1,9 +1,7 @@
 //! Ranking's state as a stored snapshot.
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use parking_lot::Mutex;
 use vitrine_domain::{Result, ShopId};
 use vitrine_records::pb::{CountsEnd, CountsPart};
 use vitrine_records::{Convert, CountsWriter, Durable, damaged, read_counts};
@@ -21,7 +19,7 @@ impl Durable for State {
         let mut writer = CountsWriter::new(to)?;
         for (shop, counts) in &self.shops {
             writer.write(CountsPart { shop: Some(shop.to_proto()), ..CountsPart::default() })?;
-            counts.stored_parts().try_for_each(|part| writer.write(part))?;
+            counts.with(|counts| counts.stored_parts().try_for_each(|part| writer.write(part)))?;
         }
         let end = CountsEnd {
             position: self.position.to_proto(),
@@ -42,7 +40,7 @@ impl Durable for State {
             if let Some(next) = part.shop.take() {
                 shop = Some(ShopId::from_proto(next)?);
             }
-            shop.as_ref().map_or(Ok(()), |shop| state.shops.entry(shop.clone()).or_default().load(part))
+            shop.as_ref().map_or(Ok(()), |shop| state.shop(shop).with(|counts| counts.load(part)))
         })?;
         let end = end.ok_or_else(|| damaged("the counts are cut short"))?;
         state.position = Convert::from_proto(end.position)?;
@@ -51,23 +49,6 @@ impl Durable for State {
         state.deletions = Convert::from_proto(end.deletions)?;
         state.engagement = Convert::from_proto(end.engagement)?;
         Ok(state)
-    }
-}
-
-/// Encodes the state under its lock, rather than from a copy.
-pub(crate) struct SharedState(pub Arc<Mutex<State>>);
-
-impl Durable for SharedState {
-    fn encode(&self) -> Vec<u8> {
-        self.0.lock().encode()
-    }
-
-    fn write(&self, to: &mut dyn Write) -> io::Result<()> {
-        self.0.lock().write(to)
-    }
-
-    fn decode(record: &[u8]) -> Result<Self> {
-        State::decode(record).map(|state| Self(Arc::new(state.into())))
     }
 }
 
@@ -80,9 +61,9 @@ mod tests {
     #[test]
     fn a_snapshot_that_is_cut_short_anywhere_is_damaged() {
         let mut state = State::default();
-        state.shops.entry(ShopId::default()).or_default().facts = 7;
+        state.shop(&ShopId::default()).with(|counts| counts.facts = 7);
         let record = state.encode();
-        assert_eq!(State::decode(&record).unwrap().shops[&ShopId::default()].facts, 7);
+        assert_eq!(State::decode(&record).unwrap().shop(&ShopId::default()).with(|counts| counts.facts), 7);
         for length in 0..record.len() {
             assert_eq!(State::decode(&record[..length]).err().unwrap().kind, ErrorKind::Damaged, "{length}");
         }

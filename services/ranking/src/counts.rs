@@ -17,6 +17,7 @@ use vitrine_domain::shopper::fact::{Fact, Novelty};
 use vitrine_domain::time::days;
 use vitrine_domain::{ProductKey, Time, prefetch};
 use vitrine_engagement::Engagement;
+use vitrine_log::Positions;
 
 use self::keyed_periods::KeyedPeriods;
 use self::unlisted::{ALL_UNLISTED_PRODUCTS, UNLISTED_PRODUCTS};
@@ -53,10 +54,14 @@ pub struct Counts {
     /// The newest event's time.
     pub now: Time,
     pub facts: u64,
+    /// The shop's facts before this place in the log have been counted.
+    pub position: Positions,
     pub learned: Arc<Learned>,
     keyed_periods: KeyedPeriods,
     /// Weights grow with time from here, which ages all earlier ones without touching them.
     epoch: Time,
+    /// The day on which the products' series were last compacted.
+    compacted_on: u32,
 }
 
 pub struct ProductCounts {
@@ -254,10 +259,17 @@ impl Counts {
     pub fn compact(&mut self) {
         self.engagement.compact();
         let now = hour_of(self.now);
-        self.products.iter_mut().for_each(|product| product.series.compact(now));
+        // Buckets only merge as a day ends.
+        if std::mem::replace(&mut self.compacted_on, now / 24) != now / 24 {
+            self.products.iter_mut().for_each(|product| product.series.compact(now));
+        }
         let limit = MAX_RELATIONS.max(RELATIONS_PER_PRODUCT * self.products.len());
-        let lists = self.products.iter_mut().flat_map(|it| [&mut it.viewed_next, &mut it.bought_with]);
-        keep_strongest(lists.collect(), limit);
+        if self.products.iter().map(|it| it.viewed_next.0.len() + it.bought_with.0.len()).sum::<usize>()
+            > limit
+        {
+            let lists = self.products.iter_mut().flat_map(|it| [&mut it.viewed_next, &mut it.bought_with]);
+            keep_strongest(lists.collect(), limit);
+        }
     }
 }
 

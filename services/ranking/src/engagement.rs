@@ -10,8 +10,7 @@ use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard, MixcardRow
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Result, ShopId, limits};
 use vitrine_engagement::report::{Query, Report};
-use vitrine_engagement::{Engagement, Ranked, Scores, Settings};
-use vitrine_runtime::blocking;
+use vitrine_engagement::{Engagement, Products, Ranked, Scores, Settings};
 
 use crate::RankingService;
 
@@ -61,6 +60,19 @@ fn resolver(catalog: &ShopCatalog) -> impl Fn(ProductKey) -> Option<ProductNo> {
     |key| catalog.read().resolve(key).map(|(no, _)| no)
 }
 
+/// A catalogue as reports see it.
+pub struct Listed<'a>(pub &'a ShopCatalog);
+
+impl Products for Listed<'_> {
+    fn revision(&self) -> u64 {
+        self.0.read().table.revision
+    }
+
+    fn resolve(&self, key: ProductKey) -> Option<(ProductNo, ProductKey)> {
+        self.0.read().resolve(key).map(|(no, entry)| (no, entry.key))
+    }
+}
+
 fn name(catalog: &ShopCatalog, no: ProductNo) -> NamedProduct {
     let named = catalog.read().table.get(no).map(|entry| (entry.id().into(), entry.title()));
     let (id, title) = named.unwrap_or_default();
@@ -99,20 +111,13 @@ impl RankingService {
     pub(crate) async fn read<T: Send + 'static>(
         &self,
         shop: &ShopId,
-        read: impl FnOnce(&Engagement, &Settings, &ShopCatalog) -> T + Send + 'static,
+        read: impl FnOnce(&mut Engagement, &Settings, &ShopCatalog) -> T + Send + 'static,
     ) -> Result<T> {
         self.0.directory.shop(shop)?;
         self.0.progress.catch_up().await?;
-        let state = self.0.state.clone();
+        let settings = self.0.state.lock().engagement.clone();
         let catalog = self.0.catalogs.of(shop);
-        let shop = shop.clone();
-        blocking(move || {
-            let state = state.lock();
-            let none = Engagement::default();
-            let engagement = state.shops.get(&shop).map_or(&none, |counts| &counts.engagement);
-            Ok(read(engagement, &state.engagement, &catalog))
-        })
-        .await
+        self.with_counts(shop, move |counts| read(&mut counts.engagement, &settings, &catalog)).await
     }
 
     pub(crate) async fn engagement_report(
@@ -123,7 +128,7 @@ impl RankingService {
         query.check()?;
         self.read(shop, move |engagement, settings, catalog| {
             let currency = catalog.read().table.currency;
-            engagement.report(&query, settings, resolver(catalog)).described(currency, |no| name(catalog, no))
+            engagement.report(&query, settings, &Listed(catalog)).described(currency, |no| name(catalog, no))
         })
         .await
     }

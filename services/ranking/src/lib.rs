@@ -14,9 +14,12 @@ mod publish;
 mod recover;
 mod related;
 mod series;
+mod shop_counts;
 mod similar;
 mod snapshot;
 mod state;
+#[cfg(test)]
+mod tests;
 mod themes;
 mod trainer;
 mod training;
@@ -37,7 +40,7 @@ use vitrine_log::{Decoded, Log, Progress, Snapshots, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
 use vitrine_runtime::{Tasks, WorkQueue, blocking};
 
-use crate::checkpoint::SharedState;
+use crate::counts::Counts;
 use crate::publish::Published;
 pub use crate::recover::RESTORED;
 use crate::similar::Indexer;
@@ -78,6 +81,7 @@ struct Shared {
     snapshots: Snapshots,
     directory: Arc<Directory>,
     catalogs: Catalogs,
+    /// Its lock is held only briefly. Each shop's counts have their own.
     state: Arc<Mutex<State>>,
     progress: Progress,
     trainer: Trainer,
@@ -85,6 +89,8 @@ struct Shared {
     published: Mutex<HashMap<ShopId, Published>>,
     /// The shops whose snapshot may have to be built again.
     outdated: WorkQueue,
+    /// The shops whose snapshot is being built again.
+    refreshing: Mutex<HashSet<ShopId>>,
     /// Notes each new snapshot.
     changes: ChangeLog,
     /// The facts position of the last checkpoint.
@@ -120,7 +126,8 @@ impl RankingService {
                 // A count of pages changes no signal.
                 let changes = records.iter().flat_map(|it| &it.value).filter(|it| it.pages_served.is_empty());
                 let shops: HashSet<ShopId> = changes.map(|it| it.shop.clone()).collect();
-                followed.lock().apply(records, &batch.position, &listed);
+                let queued = followed.lock().distribute(records, &batch.position, &listed);
+                queued.iter().for_each(|shop| shop.count_unless_busy());
                 shops.iter().for_each(|shop| counted.note(shop, 0));
             },
         );
@@ -137,6 +144,7 @@ impl RankingService {
             trainer,
             published: Mutex::default(),
             outdated: WorkQueue::following(sources),
+            refreshing: Mutex::default(),
             changes: ChangeLog::default(),
             saved,
         }));
@@ -148,12 +156,15 @@ impl RankingService {
             }
         });
         let refreshed = service.clone();
+        let refreshes = tasks.clone();
         let checkpointed = service.clone();
         let trained = service.clone();
         let indexed = service.clone();
         tasks.every("indexing products", settings.refresh, move || indexed.clone().index_shops());
         tasks.every("training", 5 * settings.refresh, move || trained.clone().train_shops());
-        tasks.every("refreshing ranking", settings.refresh, move || refreshed.clone().refresh());
+        tasks.every("refreshing ranking", settings.refresh, move || {
+            refreshed.clone().refresh(refreshes.clone())
+        });
         tasks.every("saving ranking", settings.checkpoint, move || checkpointed.clone().checkpoint());
         Ok(service)
     }
@@ -161,14 +172,12 @@ impl RankingService {
     /// Saves the counts, so that the facts behind them can go.
     pub async fn checkpoint(self) -> Result<()> {
         let mut saved = self.0.saved.lock().await;
-        // The counts may have moved on by the time they are encoded, which only keeps more facts.
-        let state = self.0.state.clone();
-        let total = blocking(move || Ok(state.lock().position.total())).await?;
+        let state = self.0.state.lock().clone();
+        let total = state.position.total();
         if total <= *saved {
             return Ok(());
         }
-        let oldest_kept =
-            self.0.snapshots.save(CHECKPOINTS, total, Arc::new(SharedState(self.0.state.clone()))).await?;
+        let oldest_kept = self.0.snapshots.save(CHECKPOINTS, total, Arc::new(state)).await?;
         *saved = total;
         if oldest_kept > 0 {
             self.0.snapshots.require(CHECKPOINTS, oldest_kept).await?;
@@ -179,11 +188,21 @@ impl RankingService {
     /// Returns once every fact so far is counted. Unlike [`vitrine_api::Ranking::catch_up`], it prepares no page.
     pub async fn wait_until_counted(&self) -> Result<()> {
         self.0.progress.catch_up().await?;
-        let state = self.0.state.clone();
+        let shops = self.0.state.lock().shops.clone();
         blocking(move || {
-            state.lock().shops.values_mut().for_each(counts::Counts::compact);
+            shops.values().for_each(|shop| shop.with(Counts::compact));
             Ok(())
         })
         .await
+    }
+
+    /// Works on a shop's counts off the threads that serve requests. It holds up no other shop.
+    async fn with_counts<T: Send + 'static>(
+        &self,
+        shop: &ShopId,
+        work: impl FnOnce(&mut Counts) -> T + Send + 'static,
+    ) -> Result<T> {
+        let counts = self.0.state.lock().shops.get(shop).cloned().unwrap_or_default();
+        blocking(move || Ok(counts.with(work))).await
     }
 }

@@ -34,7 +34,7 @@ impl State {
             let head = head.clone();
             let catalogs = catalogs.clone();
             self = blocking(move || {
-                self.apply(records, &head, &catalogs);
+                self.distribute(records, &head, &catalogs).iter().for_each(|shop| shop.count_unless_busy());
                 Ok(self)
             })
             .await?;
@@ -47,6 +47,7 @@ impl State {
         self.position = Positions::default();
         self.counted = Default::default();
         self.deletions.clear();
+        self.shops.values().for_each(|shop| shop.with(|counts| counts.position = Positions::default()));
         self
     }
 }

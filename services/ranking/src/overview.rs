@@ -5,10 +5,8 @@ use vitrine_domain::shopper::fact::{FactRecord, PageCount};
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_engagement::overview::SlotTotals;
 use vitrine_log::{Record, Topic};
-use vitrine_runtime::blocking;
 
 use crate::RankingService;
-use crate::counts::Counts;
 
 impl RankingService {
     pub(crate) async fn append_page_counts(&self, shop: &ShopId, counts: Vec<PageCount>) -> Result<()> {
@@ -27,21 +25,16 @@ impl RankingService {
         self.0.catalogs.catch_up().await?;
         self.0.progress.catch_up().await?;
         let catalog = self.0.catalogs.of(shop);
-        let state = self.0.state.clone();
-        let shop = shop.clone();
-        blocking(move || {
+        self.with_counts(shop, move |counts| {
             let currency = catalog.read().table.currency;
             let mut pages_served = catalog.read().pages_served.clone();
-            let state = state.lock();
-            let none = Counts::default();
-            let counts = state.shops.get(&shop).unwrap_or(&none);
             counts.pages_served.add_to(&mut pages_served);
-            Ok(Daily {
+            Daily {
                 totals: counts.engagement.by_day(),
                 pages_served,
                 waiting_refunds: counts.engagement.waiting_refunds,
                 currency,
-            })
+            }
         })
         .await
     }
@@ -54,12 +47,7 @@ impl RankingService {
         self.0.directory.shop(shop)?;
         self.0.progress.catch_up().await?;
         let currency = self.0.catalogs.of(shop).read().table.currency;
-        let state = self.0.state.clone();
-        let shop = shop.clone();
-        blocking(move || {
-            let arms = state.lock().shops.get(&shop).and_then(|it| it.experiments.arms(experiment).cloned());
-            Ok(ArmTotals { arms: arms.unwrap_or_default(), currency })
-        })
-        .await
+        let arms = self.with_counts(shop, move |counts| counts.experiments.arms(experiment).cloned()).await?;
+        Ok(ArmTotals { arms: arms.unwrap_or_default(), currency })
     }
 }

@@ -51,11 +51,8 @@ impl Related {
     }
 }
 
-/// If the lists hold more than `limit` relations together, the weakest go until a tenth is free.
+/// Drops the weakest relations of all the lists, until a tenth of `limit` is free.
 pub fn keep_strongest(mut lists: Vec<&mut Related>, limit: usize) {
-    if lists.iter().map(|list| list.0.len()).sum::<usize>() <= limit {
-        return;
-    }
     // The upper half of a float keeps its order.
     let bin = |weight: f32| (weight.to_bits() >> 16) as usize;
     let mut by_bin = vec![0; 1 << 16];
@@ -103,12 +100,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_weakest_of_all_lists_go_and_only_when_there_are_too_many() {
+    fn the_weakest_of_all_lists_go_and_only_as_many_as_must() {
         let mut lists =
             [vec![(1, 0.5), (2, 9.0), (1, 0.5), (3, 0.1)], (0..16).map(|other| (other, 0.8)).collect()]
                 .map(Related);
-        keep_strongest(lists.iter_mut().collect(), 20);
-        assert_eq!(lists.each_ref().map(|list| list.0.len()), [4, 16]);
+        keep_strongest(lists.iter_mut().collect(), 30);
+        assert_eq!(lists.each_ref().map(|list| list.0.len()), [3, 16]);
         keep_strongest(lists.iter_mut().collect(), 10);
         assert_eq!((&lists[0].0[..], lists[1].0.len()), (&[(1, 1.0), (2, 9.0)][..], 7));
     }

@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use vitrine_catalog::{ShopCatalog, Table};
+use vitrine_domain::snapshot::product_map::ProductMap;
 use vitrine_domain::snapshot::signals::{Neighbour, ProductSignals, RepeatRates, Signals};
 use vitrine_domain::time::days;
-use vitrine_domain::{InterestId, ProductNo, keep_best, slots};
+use vitrine_domain::{InterestId, ProductNo, keep_best};
 
 use crate::counts::{Counts, ProductCounts, Rate};
 use crate::related::{Related, sum_repeats};
@@ -98,7 +99,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         })
         .collect();
 
-    drop(merged);
+    drop((merged, reorders));
     let activity = listed
         .chunk_by(same_product)
         .map(|names| (names[0].0, names.iter().map(|(_, tracked)| &tracked.series)));
@@ -110,7 +111,7 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         now: counts.now,
         facts: counts.facts,
         learned: counts.learned.clone(),
-        slots: slots(products.iter().map(|product| product.no)),
+        slots: ProductMap::new(products.iter().map(|product| product.no).zip(0..), u32::MAX),
         neighbours: lists.neighbours,
         bestsellers: themes::bestsellers(activity.clone(), now),
         trending: themes::trending(activity, now),

@@ -1,70 +1,80 @@
 //! Everything that ranking has counted, with its place in the log.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use vitrine_catalog::Catalogs;
 use vitrine_domain::ShopId;
 use vitrine_domain::shopper::fact::FactRecord;
 use vitrine_log::{Decoded, Positions, SeenFacts};
 
-use crate::counts::Counts;
+use crate::shop_counts::{Batch, ShopCounts};
 
-#[derive(Default)]
+/// A clone shares the shops' counts, and keeps its own place in the log. Each shop knows how far beyond that
+/// place it has counted, so a clone can be saved while the counting goes on.
+#[derive(Clone, Default)]
 pub struct State {
     /// How far the facts log has been read.
     pub position: Positions,
     pub counted: SeenFacts,
     /// The latest deletion of each shop that each partition has reported.
     pub(crate) deletions: BTreeMap<ShopId, Positions>,
-    pub(crate) shops: BTreeMap<ShopId, Counts>,
+    pub(crate) shops: BTreeMap<ShopId, Arc<ShopCounts>>,
     /// The settings are stored with the state, so that whoever resumes from a snapshot cuts the same windows.
     pub(crate) engagement: vitrine_engagement::Settings,
 }
 
 impl State {
-    pub(crate) fn apply(
+    pub(crate) fn shop(&mut self, shop: &ShopId) -> Arc<ShopCounts> {
+        self.shops.entry(shop.clone()).or_default().clone()
+    }
+
+    /// Queues the new facts for their shops, and returns those shops.
+    pub(crate) fn distribute(
         &mut self,
         records: Vec<Decoded<Vec<FactRecord>>>,
         position: &Positions,
         catalogs: &Catalogs,
-    ) {
-        for Decoded { partition, value, .. } in records {
+    ) -> Vec<Arc<ShopCounts>> {
+        let mut by_shop: BTreeMap<ShopId, Vec<_>> = BTreeMap::new();
+        for Decoded { partition, offset, value } in records {
             for record in value {
                 if let Some(generation) = record.deleted_generation() {
-                    self.delete(record.shop, partition, generation);
+                    if self.delete(&record.shop, partition, generation) {
+                        by_shop.remove(&record.shop);
+                    }
                     continue;
                 }
                 if record.is_of_event() && !self.counted.insert(partition, &record) {
                     continue;
                 }
-                let FactRecord { shop, facts, pages_served, .. } = record;
-                if self
-                    .deletions
-                    .get(&shop)
-                    .is_some_and(|reported| reported.get(partition) < latest(reported))
-                {
-                    continue;
-                }
-                let catalog = catalogs.of(&shop);
-                let counts = self.shops.entry(shop).or_default();
-                counts.add_all(&facts, &catalog);
-                facts.iter().for_each(|fact| counts.engagement.add(&fact.increments, &self.engagement));
-                if !pages_served.is_empty() {
-                    counts.pages_served.add(&pages_served);
+                let deletions = self.deletions.get(&record.shop);
+                if deletions.is_none_or(|reported| reported.get(partition) == latest(reported)) {
+                    let queued = by_shop.entry(record.shop.clone()).or_default();
+                    queued.push(Decoded { partition, offset, value: record });
                 }
             }
         }
         self.position = position.clone();
+        let enqueue = |(shop, records)| {
+            let counts = self.shop(&shop);
+            counts.enqueue(Batch { records, catalog: catalogs.of(&shop), settings: self.engagement.clone() });
+            counts
+        };
+        by_shop.into_iter().map(enqueue).collect()
     }
 
     /// Applies a shop's deletion. Partitions are read in any order, so the first to report it clears the
     /// counts, and each other's facts belong to the deleted shop until it has reported it too.
-    fn delete(&mut self, shop: ShopId, partition: u32, generation: u64) {
+    /// Returns whether the counts were cleared.
+    fn delete(&mut self, shop: &ShopId, partition: u32, generation: u64) -> bool {
         let reported = self.deletions.entry(shop.clone()).or_default();
-        if generation > latest(reported) {
-            self.shops.remove(&shop);
+        let is_first = generation > latest(reported);
+        if is_first {
+            self.shops.remove(shop);
         }
         reported.advance(partition, generation);
+        is_first
     }
 }
 
@@ -74,12 +84,11 @@ fn latest(generations: &Positions) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use vitrine_domain::Time;
     use vitrine_domain::shopper::event::{EventKind, Origin};
     use vitrine_domain::shopper::fact::Fact;
     use vitrine_log::{EmbeddedLog, Store};
+    use vitrine_records::Durable;
     use vitrine_runtime::Tasks;
 
     use super::*;
@@ -102,8 +111,40 @@ mod tests {
                 Decoded { partition, offset: 0, value }
             });
             let mut state = State::default();
-            state.apply(records.into(), &Positions::default(), &catalogs);
-            assert_eq!(state.shops[&shop].facts, 2);
+            state.distribute(records.into(), &Positions::default(), &catalogs);
+            assert_eq!(state.shop(&shop).with(|counts| counts.facts), 2);
         }
+    }
+
+    #[tokio::test]
+    async fn a_snapshot_that_was_saved_while_counting_went_on_counts_each_fact_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = Arc::new(EmbeddedLog::open(Store::open(folder.path()).unwrap()).unwrap());
+        let catalogs = Catalogs::follow(&Tasks::default(), log, None);
+        let shops: [ShopId; 2] = ["de", "uk"].map(|name| name.parse().unwrap());
+        // Each record has four events. The second shop opens with the second record.
+        let read = |state: &mut State, offset: u64| {
+            let fact = Fact::new(EventKind::View, Time(1), Origin::Public);
+            let event = |nth: u64| {
+                FactRecord::of_event(
+                    shops[nth.min(offset) as usize % 2].clone(),
+                    4 * offset + nth,
+                    vec![fact.clone()],
+                )
+            };
+            let record = Decoded { partition: 0, offset, value: [0, 1, 2, 3].map(event).into() };
+            state.distribute(vec![record], &Positions(vec![offset + 1]), &catalogs);
+        };
+        let facts = |state: &mut State| shops.each_ref().map(|shop| state.shop(shop).with(|it| it.facts));
+        let mut running = State::default();
+        read(&mut running, 0);
+        let saving = running.clone();
+        read(&mut running, 1);
+        let mut restarted = State::decode(&saving.encode()).unwrap();
+        assert_eq!((restarted.position.total(), facts(&mut restarted)), (1, [5, 0]));
+
+        (1..3).for_each(|offset| read(&mut restarted, offset));
+        read(&mut running, 2);
+        assert_eq!([facts(&mut restarted), facts(&mut running)], [[8, 4]; 2]);
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use vitrine_api::{Client, Profiles};
 use vitrine_domain::snapshot::learned::Learned;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_runtime::{WorkQueue, blocking, pause_after, rebuild};
+use vitrine_runtime::{WorkQueue, pause_after, rebuild};
 
 use crate::{RankingService, training};
 
@@ -55,42 +55,45 @@ impl RankingService {
         Ok(())
     }
 
+    /// Returns the shop's model with its counts of facts and products, or else queues the shop for when it is due.
+    async fn due_for_training(&self, shop: &ShopId) -> Result<Option<(Arc<Learned>, u64, u32)>> {
+        let trainer = &self.0.trainer;
+        let (current, facts) =
+            self.with_counts(shop, |counts| (counts.learned.clone(), counts.facts)).await?;
+        let products = self.0.catalogs.of(shop).read().table.products;
+        let Some(due_at) = trainer.due_at(&current, facts, products) else { return Ok(None) };
+        if due_at > Time::now() {
+            trainer.work_queue.add_at(shop, due_at);
+            return Ok(None);
+        }
+        Ok(Some((current, facts, products)))
+    }
+
     pub(crate) async fn train_if_due(&self, shop: &ShopId) -> Result<()> {
         let trainer = &self.0.trainer;
         let catalog = self.0.catalogs.of(shop);
-        let mut next_run_at = trainer.next_run_at.lock().await;
-        let state = self.0.state.clone();
-        let counted = shop.clone();
-        let known = blocking(move || {
-            Ok(state.lock().shops.get(&counted).map(|counts| (counts.learned.clone(), counts.facts)))
-        });
-        let known = known.await?;
-        let products = catalog.read().table.products;
-        let Some((current, facts)) = known else { return Ok(()) };
-        let Some(due_at) = trainer.due_at(&current, facts, products) else { return Ok(()) };
-        if due_at > Time::now() {
-            trainer.work_queue.add_at(shop, due_at);
+        // A shop that is not due does not wait for another's training. One that is may be trained meanwhile.
+        if self.due_for_training(shop).await?.is_none() {
             return Ok(());
         }
+        let mut next_run_at = trainer.next_run_at.lock().await;
+        let Some((current, facts, products)) = self.due_for_training(shop).await? else { return Ok(()) };
         // The model must see the same features in training as in service.
         self.index_if_changed(shop).await?;
         let similarity = self.0.indexer.similarity(shop).unwrap_or_default();
         let started = Instant::now();
         let histories = trainer.profiles.sample_up_to(shop, SAMPLED_ENTRIES).await?;
-        let state = self.0.state.clone();
-        let trained = shop.clone();
         let size = histories.len();
         let train = move || {
-            let learned = Learned {
+            Ok(Learned {
                 facts,
                 products,
                 trained_at: Time::now(),
                 ..training::train(histories, &catalog, &similarity, &current)
-            };
-            state.lock().shops.entry(trained).and_modify(|counts| counts.learned = Arc::new(learned));
-            Ok(())
+            })
         };
-        rebuild(size, train).await?;
+        let learned = Arc::new(rebuild(size, train).await?);
+        self.with_counts(shop, |counts| counts.learned = learned).await?;
         self.0.outdated.add(shop);
         metrics::histogram!("vitrine_training_seconds").record(started.elapsed());
         *next_run_at = Instant::now() + pause_after(started.elapsed(), CPU_SHARE_DIVISOR);

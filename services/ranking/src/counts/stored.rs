@@ -36,6 +36,7 @@ impl Counts {
             reorders: self.reorders.to_proto(),
             now: self.now.to_proto(),
             facts: self.facts,
+            position: self.position.to_proto(),
             keyed_periods: self.keyed_periods.to_proto(),
             epoch: self.epoch.to_proto(),
             unverified: self.unverified.iter().map(|key| key.0).collect(),
@@ -56,6 +57,7 @@ impl Counts {
             self.reorders = Convert::from_proto(totals.reorders)?;
             self.now = Convert::from_proto(totals.now)?;
             self.facts = totals.facts;
+            self.position = Convert::from_proto(totals.position)?;
             self.keyed_periods = Convert::from_proto(totals.keyed_periods)?;
             self.epoch = Convert::from_proto(totals.epoch)?;
             self.unverified = totals.unverified.into_iter().map(ProductKey).collect();

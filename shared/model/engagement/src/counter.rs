@@ -91,6 +91,10 @@ impl Counter {
         self.unconfirmed_revenue.0 = self.unconfirmed_revenue.0.saturating_add(other.unconfirmed_revenue.0);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.views == 0 && *self == Self::default()
+    }
+
     pub fn all_impressions(&self) -> u64 {
         self.impressions.iter().sum()
     }

@@ -4,6 +4,7 @@ mod limits;
 mod months;
 mod rows;
 mod stored;
+mod summary;
 mod table;
 
 use std::collections::BTreeMap;
@@ -18,12 +19,14 @@ use vitrine_domain::shopper::event::Origin;
 
 use self::limits::{CONTEXTS, UNVERIFIED_SUBJECTS};
 pub use self::rows::{CounterRow, RowCursor};
+use self::summary::Summary;
 use self::table::{CounterPart, CounterTable, Visible};
 use crate::counter::{Counter, DayTotals};
 use crate::packed_sums::Packing;
 
 /// A shop sends its orders with a key on a day if it has sent one within this many days on each side of it.
 const KEYED_WITHIN_DAYS: i32 = 7;
+pub const ALL_DAYS: RangeInclusive<Day> = Day(i32::MIN)..=Day(i32::MAX);
 
 #[derive(Default)]
 pub struct DailyCounters {
@@ -32,6 +35,7 @@ pub struct DailyCounters {
     months: BTreeMap<Day, CounterTable>,
     /// The names of the listings that some day has counters for.
     names: HashMap<ContextKey, Context>,
+    summary: Option<Summary>,
 }
 
 #[derive(Default)]
@@ -62,11 +66,16 @@ impl DailyCounters {
         if days_before >= KEPT_DAYS && Some(day) < self.oldest() {
             return true;
         }
+        self.summary.iter_mut().for_each(|summary| summary.add(increment));
         let counted = if newest.is_some_and(|newest| day.0 <= newest.0 - LISTING_DAYS) {
             self.count_late(increment);
             true
         } else {
-            self.days.entry(day).or_default().count(increment)
+            let counters = self.days.entry(day).or_default();
+            if counters.must_evict_for(increment) {
+                self.summary = None;
+            }
+            counters.count(increment)
         };
         if self.days.len() > days_before {
             self.expire();
@@ -121,6 +130,7 @@ impl DailyCounters {
             listings.values_mut().flat_map(BTreeMap::values_mut).chain([all]).for_each(|it| it.pack(packing));
         }
         self.months.values_mut().for_each(|table| table.pack(packing));
+        self.summary.iter_mut().for_each(|summary| summary.pack(packing));
         self.merge_months(months::OLD_LINES);
     }
 
@@ -149,6 +159,7 @@ impl DailyCounters {
             if self.days.len() - self.days.range(going.clone()).count() < KEPT_DAYS {
                 break;
             }
+            self.summary = None;
             self.months.remove(going.start());
             self.days.retain(|day, _| !going.contains(day));
         }
@@ -188,19 +199,70 @@ impl DailyCounters {
         Visible { table, has_lapsed: table.unconfirmed.lines() > 0 && self.has_lapsed(day) }
     }
 
-    /// Yields one counter for each subject. A `context` of `None` means `all`.
-    pub fn counters(
-        &self,
-        context: Option<ContextKey>,
-        days: RangeInclusive<Day>,
-    ) -> impl Iterator<Item = (Subject, Counter)> {
+    /// A `context` of `None` means `all`.
+    fn tables(&self, context: Option<ContextKey>, days: RangeInclusive<Day>) -> Vec<Visible<'_>> {
         let of_days = self.days.iter().filter(|(day, _)| days.contains(day));
         let of_days =
             of_days.filter_map(|(day, counters)| Some(self.visible(*day, counters.table(context)?)));
         let overlaps = |first: &Day| first <= days.end() && days.start() <= first.month().end();
         let months = self.months.iter().filter(|(first, _)| context.is_none() && overlaps(first));
-        let tables: Vec<_> = of_days.chain(months.map(|(_, table)| table.whole())).collect();
-        table::summed(tables.into_iter()).flatten()
+        of_days.chain(months.map(|(_, table)| table.whole())).collect()
+    }
+
+    /// Yields one counter for each subject.
+    fn counters(
+        &self,
+        context: Option<ContextKey>,
+        days: RangeInclusive<Day>,
+    ) -> impl Iterator<Item = (Subject, Counter)> {
+        table::summed(self.tables(context, days).into_iter()).flatten().filter(|(_, sum)| !sum.is_empty())
+    }
+
+    /// Returns the summary if it answers for these days. Call [`Self::summarise`] first.
+    fn summary_for(&self, context: Option<ContextKey>, days: &RangeInclusive<Day>) -> Option<&Summary> {
+        let has_all_days = [self.oldest(), self.newest()].iter().flatten().all(|day| days.contains(day));
+        self.summary.as_ref().filter(|_| context.is_none() && has_all_days)
+    }
+
+    /// Visits each subject that has a counter, once.
+    pub fn for_each(
+        &self,
+        context: Option<ContextKey>,
+        days: RangeInclusive<Day>,
+        mut visit: impl FnMut(Subject, &Counter),
+    ) {
+        match self.summary_for(context, &days) {
+            Some(summary) => summary.for_each(|subject, counter| {
+                if !counter.is_empty() {
+                    visit(subject, counter);
+                }
+            }),
+            None => self.counters(context, days).for_each(|(subject, counter)| visit(subject, &counter)),
+        }
+    }
+
+    /// Visits each subject at least once, even one whose counters add up to nothing.
+    pub fn for_each_subject(
+        &self,
+        context: Option<ContextKey>,
+        days: RangeInclusive<Day>,
+        mut visit: impl FnMut(Subject),
+    ) {
+        match self.summary_for(context, &days) {
+            Some(summary) => summary.for_each(|subject, _| visit(subject)),
+            None => {
+                table::summed(self.tables(context, days).into_iter()).flatten().for_each(|(it, _)| visit(it))
+            }
+        }
+    }
+
+    pub fn total(&self, context: Option<ContextKey>, days: RangeInclusive<Day>) -> Counter {
+        if let Some(summary) = self.summary_for(context, &days) {
+            return summary.totals;
+        }
+        let mut total = Counter::default();
+        self.tables(context, days).into_iter().for_each(|table| table.add_to(&mut total));
+        total
     }
 
     fn attributed(&self, day: Day, counters: &DayCounters) -> Counter {
@@ -257,8 +319,6 @@ pub mod tests {
     use vitrine_domain::{Amount, ProductKey, Time};
 
     use super::*;
-
-    pub const ALL_DAYS: RangeInclusive<Day> = Day(i32::MIN)..=Day(i32::MAX);
 
     pub fn view(day: i32, product: u64, context: &Context) -> Increment {
         Increment {

@@ -7,10 +7,12 @@ mod counter;
 mod days;
 pub mod experiments;
 mod mix;
+mod names;
 pub mod overview;
 mod packed_sums;
 mod position_bias;
 pub mod report;
+mod runs;
 mod scores;
 mod settings;
 mod signals;
@@ -26,6 +28,8 @@ pub use crate::counter::{BANDS, Counter};
 use crate::days::DailyCounters;
 pub use crate::days::{CounterRow, RowCursor};
 pub use crate::mix::{Ranked, Scores};
+use crate::names::Names;
+pub use crate::names::Products;
 use crate::packed_sums::Packing;
 pub use crate::settings::Settings;
 use crate::window::{Measure, SlidingWindow, WindowSize};
@@ -39,6 +43,8 @@ const INCREMENTS_BETWEEN_PACKINGS: usize = 100_000;
 #[derive(Default)]
 pub struct Engagement {
     days: DailyCounters,
+    /// What the catalogue makes of the ids in the days' summary.
+    names: Names,
     windows: SlidingWindow,
     month: SlidingWindow,
     /// The newest increment's time.
@@ -77,6 +83,7 @@ impl Engagement {
         if matches!((increment.kind, increment.origin), (IncrementKind::Sale { .. }, Origin::Trusted)) {
             self.trusted_sale_at = self.trusted_sale_at.max(Some(increment.time));
         }
+        self.names.note(increment.subject);
         if !self.days.count(increment) {
             return;
         }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use vitrine_domain::{CardId, ProductKey, Subject};
 use vitrine_records::{Convert, Result, damaged, pb, unknown_kind};
 
+use crate::runs::Run;
+
 /// The version of the packed layout, which includes every column and sum. A new version must still read the
 /// older ones.
 const VERSION: u32 = 1;
@@ -18,9 +20,6 @@ pub enum Packing {
     IfDue,
     Full,
 }
-
-/// Values in the order of their subjects' ids.
-pub type Run<'a, T> = Box<dyn Iterator<Item = (Subject, T)> + 'a>;
 
 pub trait Sum: Copy + Default + Serialize + DeserializeOwned {
     fn plus(self, other: Self) -> Self;
@@ -50,6 +49,13 @@ impl<C> Key<C> {
 
     fn subject(&self) -> Subject {
         if self.is_card { Subject::Card(CardId(self.id)) } else { Subject::Product(ProductKey(self.id)) }
+    }
+}
+
+impl<C: Column> Key<C> {
+    fn write(self, sum: impl Sum, ids: &mut Vec<u8>, values: &mut Vec<u8>) {
+        ids.extend_from_slice(&self.id.to_be_bytes());
+        postcard::to_io(&(self.is_card, self.column, sum), values).expect(OWN_BYTES);
     }
 }
 
@@ -113,10 +119,10 @@ impl<C: Column, S: Sum> PackedSums<C, S> {
     }
 
     /// Returns the same parts as [`Self::parts`], as two sorted runs.
-    pub fn runs<'a, T: 'a>(&'a self, read: fn(S) -> T) -> [Run<'a, T>; 2] {
+    pub fn runs<'a, T: 'a>(&'a self, read: impl Fn(C, S) -> T + Copy + 'a) -> [Run<'a, T>; 2] {
         let mut pending = self.pending.clone();
         pending.sort_unstable_by_key(|(line, _)| line.id);
-        let part = move |(line, sum): (Key<C>, S)| (line.subject(), read(sum));
+        let part = move |(line, sum): (Key<C>, S)| (line.subject(), read(line.column, sum));
         [Box::new(self.packed().map(part)), Box::new(pending.into_iter().map(part))]
     }
 
@@ -135,10 +141,7 @@ impl<C: Column, S: Sum> PackedSums<C, S> {
         });
         let mut ids = Vec::with_capacity(self.ids.len() + pending.len() * size_of::<u64>());
         let mut values = Vec::with_capacity(self.values.len() + 4 * pending.len());
-        let mut push = |(line, sum): (Key<C>, S)| {
-            ids.extend_from_slice(&line.id.to_be_bytes());
-            postcard::to_io(&(line.is_card, line.column, sum), &mut values).expect(OWN_BYTES);
-        };
+        let mut push = |(line, sum): (Key<C>, S)| line.write(sum, &mut ids, &mut values);
         let mut pending = pending.into_iter().peekable();
         for (line, mut sum) in self.packed() {
             while let Some(next) = pending.next_if(|(next, _)| *next <= line) {
@@ -180,6 +183,45 @@ impl<C: Column, S: Sum> PackedSums<C, S> {
 }
 
 impl<S: Sum> PackedSums<(), S> {
+    /// Packs batches that have each subject once, and each of which has higher ids than the one before.
+    pub fn of_batches(batches: impl Iterator<Item = Vec<(Subject, S)>>) -> Self {
+        let mut packed = Self::default();
+        for mut batch in batches {
+            batch.sort_by_cached_key(|(subject, _)| Key::new(*subject, ()));
+            for (subject, sum) in batch {
+                Key::new(subject, ()).write(sum, &mut packed.ids, &mut packed.values);
+            }
+        }
+        packed.ids.shrink_to_fit();
+        packed.values.shrink_to_fit();
+        packed
+    }
+
+    /// Visits each subject once, with its whole sum.
+    pub fn for_each(&self, mut visit: impl FnMut(Subject, &S)) {
+        let mut pending: Vec<_> = self.pending.iter().map(|(line, part)| (*line, part)).collect();
+        pending.sort_unstable_by_key(|(line, _)| *line);
+        let sum_of = |parts: &[(Key<()>, &S)]| parts.iter().fold(S::default(), |sum, (_, it)| sum.plus(**it));
+        let mut pending = pending.chunk_by(|a, b| a.0 == b.0).peekable();
+        let mut values = postcard::Deserializer::from_bytes(&self.values);
+        for id in self.ids() {
+            let is_card = bool::deserialize(&mut values).expect(OWN_BYTES);
+            let line = Key { id: u64::from_be_bytes(*id), is_card, column: () };
+            // A sum may be large, so it is read where it was decoded. `packed` would copy it twice.
+            let mut decoded = S::deserialize(&mut values);
+            let sum = decoded.as_mut().expect(OWN_BYTES);
+            while let Some(&parts) = pending.peek().filter(|parts| parts[0].0 <= line) {
+                match parts[0].0 {
+                    same if same == line => *sum = sum.plus(sum_of(parts)),
+                    earlier => visit(earlier.subject(), &sum_of(parts)),
+                }
+                pending.next();
+            }
+            visit(line.subject(), sum);
+        }
+        pending.for_each(|parts| visit(parts[0].0.subject(), &sum_of(parts)));
+    }
+
     pub fn contains(&mut self, subject: Subject) -> bool {
         let id = Key::new(subject, ()).id;
         self.pending_ids.extend(self.pending[self.indexed..].iter().map(|(line, _)| line.id));

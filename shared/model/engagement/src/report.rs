@@ -1,18 +1,20 @@
 //! Reports: one context's counters over some days, and what stands out in them.
 
+mod lists;
+
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Context, Day, ListingOrder};
-use vitrine_domain::{CardId, Currency, Error, ProductKey, ProductNo, Result, Subject, keep_best, limits};
+use vitrine_domain::{CardId, Currency, Error, ProductNo, Result, keep_best, limits};
 
-use crate::{Counter, Engagement, Settings};
+use self::lists::{Lists, Rows};
+use crate::days::ALL_DAYS;
+use crate::names::Names;
+use crate::{Counter, Engagement, Products, Settings};
 
 const DEFAULT_LIMIT: usize = 25;
-const MANY_VIEWS: u64 = 20;
-const ENOUGH_ORDERS: i64 = 2;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Query {
@@ -69,6 +71,11 @@ pub struct Report<P> {
 }
 
 impl Query {
+    /// Asks for the first page of all days, with the default order and length.
+    pub fn of(context: Context) -> Self {
+        Self { context, from: None, to: None, sort: Sort::default(), limit: 0, after: Cursor::default() }
+    }
+
     pub fn check(&self) -> Result<()> {
         if self.from.zip(self.to).is_some_and(|(from, to)| to < from) {
             return Err(Error::invalid("from is a later date than to"));
@@ -83,22 +90,11 @@ impl Query {
     fn page_size(&self) -> usize {
         if self.limit == 0 { DEFAULT_LIMIT } else { self.limit }
     }
-
-    fn best<S: Ord>(&self, mut rows: Vec<(S, Counter)>, sort: Sort, count: usize) -> Vec<(S, Counter)> {
-        keep_best(&mut rows, count, |a, b| {
-            sort.rank(&b.1, 0).cmp(&sort.rank(&a.1, 0)).then_with(|| a.0.cmp(&b.0))
-        });
-        rows
-    }
-
-    /// Keeps one row more than a page has, which tells whether there is another page.
-    fn keep_page<S: Ord>(&self, rows: &mut Vec<(S, Counter)>) {
-        *rows = self.best(std::mem::take(rows), self.sort, self.page_size() + 1);
-    }
 }
 
 impl Sort {
     /// Of two equal rows, the one with the lower `id` comes first.
+    #[inline]
     fn rank(self, counter: &Counter, id: u64) -> Rank {
         let Counter { sold, views, .. } = *counter;
         let id = i64::MAX.wrapping_sub_unsigned(id);
@@ -164,178 +160,129 @@ impl<P> Report<P> {
 }
 
 impl Engagement {
-    /// A product that `resolve` does not know counts in the totals alone.
+    /// Does the part of a report of `all` that later ones share. It is little work unless counters have expired or
+    /// the catalogue has changed.
+    pub fn prepare_reports(&mut self, products: &impl Products) {
+        let revision = products.revision();
+        if self.days.summarise() || self.names.revision != Some(revision) {
+            self.names = Names::at(revision);
+            self.days.for_each_subject(None, ALL_DAYS, |subject| self.names.check(subject, products));
+        }
+        self.names.check_new(products);
+    }
+
+    /// A product that the catalogue does not know counts in the totals alone.
     pub fn report(
-        &self,
+        &mut self,
         query: &Query,
         settings: &Settings,
-        resolve: impl Fn(ProductKey) -> Option<ProductNo>,
+        products: &impl Products,
     ) -> Report<ProductNo> {
-        let counters = || self.days.counters(query.context.key(), query.days());
-        // Few shops have a product under several names, so the first pass counts on there being none.
-        let mut rows = Rows::of(counters(), query, &resolve, &HashSet::default());
-        if !rows.repeated.is_empty() {
-            rows = Rows::of(counters(), query, &resolve, &rows.repeated);
+        let context = query.context.key();
+        let mut of_listing = Names::default();
+        match context {
+            None => self.prepare_reports(products),
+            Some(_) => self.days.for_each_subject(context, query.days(), |it| of_listing.check(it, products)),
         }
-        let Rows { totals, mut cards, mut best, products, .. } = rows;
-        let size = query.page_size();
-        query.keep_page(&mut best);
-        query.keep_page(&mut cards);
-        let has_more = best.len().max(cards.len()) > size;
-        best.truncate(size);
-        cards.truncate(size);
-        let next = Cursor {
-            product: best.last().map(|(no, it)| query.sort.rank(it, no.0.into())).or(query.after.product),
-            card: cards.last().map(|(card, it)| query.sort.rank(it, card.0)).or(query.after.card),
-        };
-        let judged = if query.after == Cursor::default() { &products[..] } else { &[] };
-        let [from, to] = self.days.span(query.context.key(), query.from, query.to);
+        let names = if context.is_none() { &self.names } else { &of_listing };
+        let totals = self.days.total(context, query.days());
+        let mut lists = Lists::new(query, totals, names, products);
+        self.days.for_each(context, query.days(), |subject, counter| lists.take(subject, counter));
+        let Rows { products, cards, rarely_bought, rarely_shown, next } = lists.finish();
+        let [from, to] = self.days.span(context, query.from, query.to);
         Report {
             from,
             to,
             currency: None,
-            rarely_bought: query.best(rarely_bought(judged, &totals), Sort::Views, size),
-            rarely_shown: query.best(rarely_shown(judged, &totals), Sort::Orders, size),
-            products: best,
-            cards,
             totals,
+            products,
+            cards,
+            rarely_bought,
+            rarely_shown,
             order: self.listing_order(settings),
             recent_orders: self.recent_orders(),
             waiting_refunds: self.waiting_refunds,
-            next: has_more.then_some(next),
+            next,
         }
     }
 
     /// The busiest listings by name, with their totals. The query's own context plays no part.
     pub fn listings(&self, query: &Query) -> Vec<(String, Counter)> {
-        let named =
-            self.days.listings(query.days()).into_iter().map(|(context, total)| (context.to_string(), total));
-        query.best(named.collect(), query.sort, query.page_size())
+        let totals = self.days.listings(query.days());
+        let mut named: Vec<_> =
+            totals.into_iter().map(|(context, total)| (context.to_string(), total)).collect();
+        keep_best(&mut named, query.page_size(), |a, b| {
+            query.sort.rank(&b.1, 0).cmp(&query.sort.rank(&a.1, 0)).then_with(|| a.0.cmp(&b.0))
+        });
+        named
     }
-}
-
-/// Collects a report's rows. A counter is large, so it keeps only those that a list could show or be judged
-/// by.
-#[derive(Default)]
-struct Rows {
-    totals: Counter,
-    cards: Vec<(CardId, Counter)>,
-    best: Vec<(ProductNo, Counter)>,
-    products: Vec<(ProductNo, Counter)>,
-    /// The products that came under several names, and were not joined.
-    repeated: HashSet<ProductNo>,
-}
-
-impl Rows {
-    fn of(
-        counters: impl Iterator<Item = (Subject, Counter)>,
-        query: &Query,
-        resolve: impl Fn(ProductKey) -> Option<ProductNo>,
-        to_join: &HashSet<ProductNo>,
-    ) -> Self {
-        let mut rows = Self::default();
-        let mut seen = Vec::new();
-        let mut joined: HashMap<ProductNo, Counter> = HashMap::default();
-        for (subject, counter) in counters {
-            rows.totals.add(&counter);
-            match subject {
-                Subject::Card(card) => {
-                    let is_due = query.after.card.is_none_or(|last| query.sort.rank(&counter, card.0) < last);
-                    rows.cards.extend(is_due.then_some((card, counter)));
-                }
-                Subject::Product(key) => match resolve(key) {
-                    Some(product) if to_join.contains(&product) => {
-                        joined.entry(product).or_default().add(&counter)
-                    }
-                    Some(product) => {
-                        seen.resize(seen.len().max(product.index() + 1), false);
-                        rows.repeated
-                            .extend(std::mem::replace(&mut seen[product.index()], true).then_some(product));
-                        rows.take(product, counter, query);
-                    }
-                    None => {}
-                },
-            }
-        }
-        joined.into_iter().for_each(|(product, counter)| rows.take(product, counter, query));
-        rows
-    }
-
-    fn take(&mut self, product: ProductNo, counter: Counter, query: &Query) {
-        if counter.views >= MANY_VIEWS || counter.sold.orders > 0 {
-            self.products.push((product, counter));
-        }
-        if query.after.product.is_none_or(|last| query.sort.rank(&counter, product.0.into()) < last) {
-            self.best.push((product, counter));
-        }
-        if self.best.len() > 1_000 + 2 * query.page_size() {
-            query.keep_page(&mut self.best);
-        }
-    }
-}
-
-/// Compares the product's conversion with `halves` / 2 times the listing's, without dividing.
-fn compare_conversion(own: &Counter, totals: &Counter, halves: i128) -> std::cmp::Ordering {
-    (2 * i128::from(own.sold.orders) * i128::from(totals.views))
-        .cmp(&(halves * i128::from(totals.sold.orders) * i128::from(own.views)))
-}
-
-fn rarely_bought<P: Copy>(products: &[(P, Counter)], totals: &Counter) -> Vec<(P, Counter)> {
-    let qualifies = |own: &Counter| own.views >= MANY_VIEWS && compare_conversion(own, totals, 1).is_lt();
-    products.iter().filter(|(_, own)| qualifies(own)).copied().collect()
-}
-
-fn rarely_shown<P: Copy>(products: &[(P, Counter)], totals: &Counter) -> Vec<(P, Counter)> {
-    let sellers = products.iter().filter(|(_, own)| own.sold.orders > 0);
-    let mut shown: Vec<u64> = sellers.clone().map(|(_, own)| own.all_impressions()).collect();
-    shown.sort_unstable();
-    let qualifies = |own: &Counter| {
-        let twice_the_median = shown[(shown.len() - 1) / 2] + shown[shown.len() / 2];
-        own.sold.orders >= ENOUGH_ORDERS
-            && totals.views > 0
-            && compare_conversion(own, totals, 3).is_ge()
-            && 2 * own.all_impressions() < twice_the_median
-    };
-    sellers.filter(|(_, own)| qualifies(own)).copied().collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::Time;
-    use vitrine_domain::engagement::{Increment, IncrementKind, Increments, Sold};
-    use vitrine_domain::shopper::event::Origin;
+    use vitrine_domain::engagement::{Increment, Increments, Sold};
+    use vitrine_domain::{ProductKey, Subject};
 
     use super::*;
+    use crate::days::tests::view;
+
+    /// A revision, and for each key the key of its product, which is also its number.
+    struct Catalog(u64, Vec<Option<u64>>);
+
+    impl Products for Catalog {
+        fn revision(&self) -> u64 {
+            self.0
+        }
+
+        fn resolve(&self, key: ProductKey) -> Option<(ProductNo, ProductKey)> {
+            self.1[key.0 as usize].map(|own| (ProductNo(own as u32), ProductKey(own)))
+        }
+    }
+
+    fn count(engagement: &mut Engagement, lines: impl IntoIterator<Item = Increment>) {
+        let increments = Increments { lines: lines.into_iter().collect(), ..Increments::default() };
+        engagement.add(&increments, &Settings::default());
+    }
 
     #[test]
-    fn a_product_with_two_names_is_one_row() {
+    fn a_product_with_two_names_is_one_row_whenever_they_come() {
+        let hats = Context::Search("hats".into());
+        for (context, from) in [(Context::All, None), (Context::All, Some(Day(1))), (hats.clone(), None)] {
+            let mut engagement = Engagement::default();
+            count(&mut engagement, [view(0, 1, &Context::All)]);
+            let query = Query { from, ..Query::of(context) };
+            let mut rows = |keys: &[u64], catalog: &Catalog| {
+                count(&mut engagement, keys.iter().map(|key| view(1, *key, &hats)));
+                let report = engagement.report(&query, &Settings::default(), catalog);
+                Vec::from_iter(report.products.iter().map(|(product, counter)| (product.0, counter.views)))
+            };
+            let catalog = Catalog(1, vec![Some(3), None, Some(2), Some(3)]);
+            assert_eq!(rows(&[1, 2, 2, 3, 3], &catalog), [(2, 2), (3, 2)]);
+            assert_eq!(rows(&[0], &catalog), [(3, 3), (2, 2)]);
+            assert_eq!(rows(&[], &Catalog(2, vec![Some(2), None, Some(2), None])), [(2, 3)]);
+        }
+    }
+
+    #[test]
+    fn pages_have_each_product_once_and_in_order() {
         let mut engagement = Engagement::default();
-        let view = |key| Increment {
-            time: Time(0),
-            day: Day(0),
-            origin: Origin::Import,
-            subject: Subject::Product(ProductKey(key)),
-            verified: true,
-            context: None,
-            kind: IncrementKind::View,
-            affects_ranking: true,
-            is_unconfirmed: false,
-        };
-        let lines = [0, 1, 2, 2, 3, 3].map(view).into_iter().collect();
-        engagement.add(&Increments { lines, ..Increments::default() }, &Settings::default());
-        let query = Query {
-            context: Context::All,
-            from: None,
-            to: None,
-            sort: Sort::Views,
-            limit: 0,
-            after: Cursor::default(),
-        };
-        let resolve = |key: ProductKey| [Some(3), None, Some(0), Some(3)][key.0 as usize].map(ProductNo);
-        let report = engagement.report(&query, &Settings::default(), resolve);
-        let rows: Vec<_> =
-            report.products.iter().map(|(product, counter)| (product.0, counter.views)).collect();
-        assert_eq!((rows, report.totals.views), (vec![(3, 3), (0, 2)], 6));
+        let views = |key: u64| key * 7 % 5 + 1;
+        count(
+            &mut engagement,
+            (0..500).flat_map(|key| (0..views(key)).map(move |_| view(0, key, &Context::All))),
+        );
+        let catalog = Catalog(0, (0..500).map(|key| Some(499 - key)).collect());
+        let mut query = Query { limit: 7, ..Query::of(Context::All) };
+        let mut found = Vec::new();
+        loop {
+            let report = engagement.report(&query, &Settings::default(), &catalog);
+            found.extend(report.products.iter().map(|(no, _)| u64::from(no.0)));
+            let Some(next) = report.next else { break };
+            query.after = next;
+        }
+        let mut expected = Vec::from_iter(0..500);
+        expected.sort_by_key(|no| std::cmp::Reverse(views(499 - no)));
+        assert_eq!(found, expected);
     }
 
     #[test]
@@ -359,9 +306,15 @@ mod tests {
             ("not good enough", counter(1, 21, 3)),
             ("well shown", counter(900, 20, 9)),
         ];
-        let names =
-            |rows: Vec<(&'static str, Counter)>| rows.into_iter().map(|(name, _)| name).collect::<Vec<_>>();
-        assert_eq!(names(rarely_bought(&products, &totals)), ["ignored", "under half"]);
-        assert_eq!(names(rarely_shown(&products, &totals)), ["hidden gem"]);
+        let query = Query::of(Context::All);
+        let catalog = Catalog(0, (0..9).map(Some).collect());
+        let names = Names::default();
+        let mut lists = Lists::new(&query, totals, &names, &catalog);
+        (0..).zip(&products).for_each(|(key, (_, it))| lists.take(Subject::Product(ProductKey(key)), it));
+        let Rows { rarely_bought, rarely_shown, .. } = lists.finish();
+        let named =
+            |rows: Vec<(ProductNo, Counter)>| Vec::from_iter(rows.iter().map(|it| products[it.0.index()].0));
+        assert_eq!(named(rarely_bought), ["under half", "ignored"]);
+        assert_eq!(named(rarely_shown), ["hidden gem"]);
     }
 }

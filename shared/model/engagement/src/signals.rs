@@ -2,17 +2,25 @@
 
 use foldhash::HashMap;
 use vitrine_domain::engagement::{ClickStats, EngagementSignals, ListingOrder};
+use vitrine_domain::snapshot::product_map::ProductMap;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Subject};
 
 use crate::position_bias::{Exposure, SlotClass, estimate};
-use crate::window::{Measure, Reading};
-use crate::{Engagement, Settings};
+use crate::window::Measure;
+use crate::{Engagement, Settings, runs};
 
 #[derive(Clone, Copy, Default)]
 struct Sales {
     views: i32,
     orders: i32,
     units: i32,
+}
+
+#[derive(Default)]
+struct Activity {
+    /// What the catalogue makes of the id, once it has been asked.
+    product: Option<Option<ProductNo>>,
+    sales: Sales,
 }
 
 /// The impressions and clicks of each subject in each class of slot.
@@ -38,24 +46,36 @@ impl Engagement {
         let order = self.listing_order(settings);
         let mut products = SlotCounts::<ProductNo>::default();
         let mut cards = SlotCounts::<CardId>::default();
-        // This is indexed by product number.
-        let mut sales: Vec<Sales> = Vec::new();
-        let is_needed =
-            |reading: &Reading| reading.measure != Measure::Views || order == ListingOrder::Performance;
-        for reading in self.month.readings(self.counts_untrusted_orders()).filter(is_needed) {
-            match reading.subject {
-                Subject::Card(card) => add_exposure(&mut cards, card, &reading),
+        let mut sales: Vec<(ProductNo, Sales)> = Vec::new();
+        let add = |own: &mut Activity, subject, (measure, amount)| {
+            if amount == 0 || (measure == Measure::Views && order != ListingOrder::Performance) {
+                return;
+            }
+            match subject {
+                Subject::Card(card) => add_exposure(&mut cards, card, measure, amount),
                 Subject::Product(key) => {
-                    let Some(product) = resolve(key) else { continue };
-                    add_exposure(&mut products, product, &reading);
-                    sales.resize(sales.len().max(product.index() + 1), Sales::default());
-                    sales[product.index()].add(&reading);
+                    if let Some(product) = *own.product.get_or_insert_with(|| resolve(key)) {
+                        add_exposure(&mut products, product, measure, amount);
+                        own.sales.add(measure, amount);
+                    }
                 }
             }
+        };
+        for batch in runs::summed(self.month.runs(self.counts_untrusted_orders()), add) {
+            sales.extend(batch.into_iter().filter_map(|(_, own)| Some((own.product??, own.sales))));
         }
+        // A product may have been counted under several names.
+        sales.sort_unstable_by_key(|(product, _)| *product);
+        sales.dedup_by(|later, kept| {
+            kept.1 = if later.0 == kept.0 { kept.1.plus(later.1) } else { kept.1 };
+            later.0 == kept.0
+        });
         let products = estimate_click_stats(products);
         let (listing_scores, idle_listing_score) = match order {
-            ListingOrder::UnitsSold => (sales.iter().map(|own| own.units.max(0) as f32).collect(), 0.0),
+            ListingOrder::UnitsSold => {
+                let sellers = sales.iter().filter(|(_, own)| own.units > 0);
+                (ProductMap::new(sellers.map(|(product, own)| (*product, own.units as f32)), 0.0), 0.0)
+            }
             ListingOrder::Performance => (performance(&sales, &products), ClickStats::PRIOR_LIFT),
         };
         EngagementSignals {
@@ -70,24 +90,37 @@ impl Engagement {
 }
 
 impl Sales {
-    fn add(&mut self, reading: &Reading) {
-        let total = match reading.measure {
+    fn add(&mut self, measure: Measure, amount: i64) {
+        let total = match measure {
             Measure::Views => &mut self.views,
             Measure::Orders => &mut self.orders,
             Measure::Units => &mut self.units,
             _ => return,
         };
-        *total = total.saturating_add(reading.amount.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
+        *total = total.saturating_add(amount.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            views: self.views.saturating_add(other.views),
+            orders: self.orders.saturating_add(other.orders),
+            units: self.units.saturating_add(other.units),
+        }
     }
 }
 
-fn add_exposure<S: Eq + std::hash::Hash>(by_slot: &mut SlotCounts<S>, subject: S, reading: &Reading) {
-    let (slot, which) = match reading.measure {
+fn add_exposure<S: Eq + std::hash::Hash>(
+    by_slot: &mut SlotCounts<S>,
+    subject: S,
+    measure: Measure,
+    amount: i64,
+) {
+    let (slot, which) = match measure {
         Measure::Impressions(slot) => (slot, 0),
         Measure::Clicks(slot) => (slot, 1),
         _ => return,
     };
-    by_slot.entry((subject, slot)).or_default()[which] += reading.amount;
+    by_slot.entry((subject, slot)).or_default()[which] += amount;
 }
 
 fn estimate_click_stats<S: Copy + Ord + std::hash::Hash>(by_slot: SlotCounts<S>) -> HashMap<S, ClickStats> {
@@ -102,14 +135,17 @@ fn estimate_click_stats<S: Copy + Ord + std::hash::Hash>(by_slot: SlotCounts<S>)
 
 /// Returns the orders that one impression of each product in an ordinary slot should bring, relative to the
 /// shop's average.
-fn performance(sales: &[Sales], click_stats: &HashMap<ProductNo, ClickStats>) -> Vec<f32> {
-    let total = |of: fn(&Sales) -> i32| sales.iter().map(|own| i64::from(of(own))).sum::<i64>() as f32;
+fn performance(
+    sales: &[(ProductNo, Sales)],
+    click_stats: &HashMap<ProductNo, ClickStats>,
+) -> ProductMap<f32> {
+    let total = |of: fn(&Sales) -> i32| sales.iter().map(|(_, own)| i64::from(of(own))).sum::<i64>() as f32;
     let views = total(|own| own.views);
     let orders = total(|own| own.orders);
     let usual = if views > 0.0 { orders / views } else { 0.0 };
-    let score = |(product, own): (u32, &Sales)| {
+    let score = |(product, own): &(ProductNo, Sales)| {
         let conversion = ClickStats { clicks: own.orders.max(0) as f32, expected: own.views as f32 * usual };
-        click_stats.get(&ProductNo(product)).map_or(1.0, |stats| stats.lift()) * conversion.posterior_mean()
+        (*product, click_stats.get(product).map_or(1.0, |stats| stats.lift()) * conversion.posterior_mean())
     };
-    (0..).zip(sales).map(score).collect()
+    ProductMap::new(sales.iter().map(score), ClickStats::PRIOR_LIFT)
 }

@@ -10,6 +10,7 @@ use vitrine_records::{Convert, Result, pb};
 
 use crate::packed_sums::{PackedSums, Packing};
 use crate::position_bias::SlotClass;
+use crate::runs::Run;
 
 /// The size of a window, which covers the current slice and enough earlier ones to make up the length.
 #[derive(Debug, Clone, Copy)]
@@ -153,6 +154,14 @@ impl SlidingWindow {
                 counts.then_some(Reading { slice: *start, subject, measure, amount })
             })
         })
+    }
+
+    /// Returns the same amounts as [`Self::readings`], as sorted runs.
+    pub fn runs(&self, with_untrusted: bool) -> impl Iterator<Item = Run<'_, (Measure, i64)>> {
+        let read = move |(measure, is_untrusted): (Measure, bool), amount| {
+            (measure, if with_untrusted || !is_untrusted { amount } else { 0 })
+        };
+        self.0.values().flat_map(move |slice| slice.amounts.runs(read))
     }
 
     pub fn pack(&mut self, packing: Packing) {

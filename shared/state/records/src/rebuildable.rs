@@ -29,4 +29,4 @@ macro_rules! rebuildable {
 
 rebuildable!(Learned, version 1);
 rebuildable!(Shelf, version 3);
-rebuildable!(Signals, version 3);
+rebuildable!(Signals, version 4);

@@ -15,8 +15,8 @@ use vitrine_domain::engagement::{Coefficients, Context, Day, Metric};
 use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::time::{HOUR, days};
 use vitrine_domain::{CardId, ProductKey, ProductNo, Subject, Time};
-use vitrine_engagement::report::{Query, Sort};
-use vitrine_engagement::{Engagement, Scores, Settings};
+use vitrine_engagement::report::Query;
+use vitrine_engagement::{Engagement, Products, Scores, Settings};
 use vitrine_records::Durable;
 
 use self::events::{END, PRODUCTS, RawEvent, contexts};
@@ -25,6 +25,18 @@ use super::*;
 
 fn resolve(key: ProductKey) -> Option<ProductNo> {
     Some(ProductNo(key.0 as u32))
+}
+
+struct EveryProduct;
+
+impl Products for EveryProduct {
+    fn revision(&self) -> u64 {
+        0
+    }
+
+    fn resolve(&self, key: ProductKey) -> Option<(ProductNo, ProductKey)> {
+        resolve(key).map(|no| (no, key))
+    }
 }
 
 fn restarted(engagement: &Engagement) -> Engagement {
@@ -82,20 +94,13 @@ fn cases() -> impl Iterator<Item = (u64, Engagement, Vec<reference::Entry>, Sett
 #[test]
 fn counters_equal_a_plain_recomputation() {
     let mut credited = 0;
-    for (seed, engagement, entries, settings) in cases() {
+    for (seed, mut engagement, entries, settings) in cases() {
         let today = events::day(END).0;
         for context in contexts().into_iter().chain([Context::All]) {
             for (from, to) in [(None, None), (Some(Day(today - 3)), Some(Day(today - 1)))] {
                 let expected = reference::counters(&entries, &context, from, to);
-                let query = Query {
-                    context: context.clone(),
-                    from,
-                    to,
-                    sort: Sort::Views,
-                    limit: 100,
-                    after: Default::default(),
-                };
-                let report = engagement.report(&query, &settings, resolve);
+                let query = Query { from, to, limit: 100, ..Query::of(context.clone()) };
+                let report = engagement.report(&query, &settings, &EveryProduct);
                 let products =
                     report.products.iter().map(|(no, it)| (Subject::Product(ProductKey(no.0.into())), *it));
                 let cards = report.cards.iter().map(|(card, it)| (Subject::Card(*card), *it));

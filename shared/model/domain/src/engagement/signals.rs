@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::snapshot::product_map::ProductMap;
 use crate::{CardId, ProductNo};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -11,8 +12,8 @@ pub struct EngagementSignals {
     pub products: HashMap<ProductNo, ClickStats>,
     pub cards: HashMap<CardId, ClickStats>,
     pub order: ListingOrder,
-    /// The score that listings are sorted by, highest first, indexed by product number. No score is negative.
-    pub listing_scores: Vec<f32>,
+    /// The score that listings are sorted by, highest first. No score is negative.
+    pub listing_scores: ProductMap<f32>,
     /// The listing score of a product without activity.
     pub idle_listing_score: f32,
     /// The mixcard rows, from the top of the page down.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::department::Departments;
 use crate::engagement::EngagementSignals;
 use crate::snapshot::learned::Learned;
+use crate::snapshot::product_map::ProductMap;
 use crate::snapshot::similarity::Similarity;
 use crate::{InterestId, ProductNo, Time};
 
@@ -23,7 +24,7 @@ pub struct Signals {
     /// The products with activity, most popular first.
     pub products: Vec<ProductSignals>,
     /// Maps a product number to its index in `products`, or to an index that is out of range.
-    pub slots: Vec<u32>,
+    pub slots: ProductMap<u32>,
     /// Every product's related lists, end to end.
     pub neighbours: Vec<Neighbour>,
     pub bestsellers: Vec<ProductNo>,

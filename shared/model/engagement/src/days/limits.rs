@@ -18,12 +18,18 @@ pub const UNVERIFIED_SUBJECTS: usize = 100_000;
 const LISTING_COUNTERS: usize = 2_000_000;
 
 impl DayCounters {
+    pub(super) fn must_evict_for(&mut self, increment: &Increment) -> bool {
+        !increment.verified
+            && self.unverified.len() >= UNVERIFIED_SUBJECTS
+            && !self.all.contains(increment.subject)
+    }
+
     /// Call this before the increment is counted.
     pub(super) fn make_room_for_subject(&mut self, increment: &Increment) {
         if increment.verified {
             self.unverified.remove(&increment.subject);
         } else if !self.all.contains(increment.subject) {
-            if self.unverified.len() >= UNVERIFIED_SUBJECTS {
+            if self.must_evict_for(increment) {
                 self.keep_busiest_unverified(UNVERIFIED_SUBJECTS / 2);
             }
             self.unverified.insert(increment.subject);

@@ -58,7 +58,8 @@ mod tests {
 
     use vitrine_domain::engagement::Context;
 
-    use super::super::tests::{ALL_DAYS, view};
+    use super::super::ALL_DAYS;
+    use super::super::tests::view;
     use super::*;
 
     #[test]

@@ -70,7 +70,8 @@ impl DailyCounters {
                         subject,
                         counter,
                     };
-                    rows.extend(counters.into_iter().filter(|_| cursor(batch) >= start).map(row));
+                    let is_due = |(_, counter): &(_, Counter)| cursor(batch) >= start && !counter.is_empty();
+                    rows.extend(counters.into_iter().filter(is_due).map(row));
                 }
             }
         }

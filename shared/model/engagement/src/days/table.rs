@@ -1,12 +1,12 @@
 //! One context's counters, by subject.
 
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
+use vitrine_domain::Subject;
 use vitrine_domain::engagement::{Increment, IncrementKind, Slot, Sold};
-use vitrine_domain::{CardId, ProductKey, Subject};
 
 use crate::counter::{BANDS, Counter, band};
-use crate::packed_sums::{PackedSums, Packing, Run, Sum};
+use crate::packed_sums::{PackedSums, Packing, Sum};
+use crate::runs::{self, Run};
 
 /// One context's counters. Each is split in parts, since most subjects have only one of them on most
 /// days.
@@ -20,15 +20,15 @@ pub struct CounterTable {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Shown {
-    impressions: [u32; BANDS + 1],
-    clicks: [u32; BANDS + 1],
-    position_sum: u64,
+    pub impressions: [u32; BANDS + 1],
+    pub clicks: [u32; BANDS + 1],
+    pub position_sum: u64,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Viewed {
-    views: u32,
-    adds: u32,
+    pub views: u32,
+    pub adds: u32,
 }
 
 /// One part of a counter, which takes a third of the memory of a whole one.
@@ -144,13 +144,17 @@ impl CounterTable {
 }
 
 impl<'a> Visible<'a> {
-    fn runs(self) -> impl Iterator<Item = Run<'a, CounterPart>> {
+    pub fn runs(self) -> impl Iterator<Item = Run<'a, CounterPart>> {
         let CounterTable { shown, viewed, sold, unconfirmed } = self.table;
-        let unconfirmed = (!self.has_lapsed).then(|| unconfirmed.runs(CounterPart::Unconfirmed));
-        [shown.runs(CounterPart::Shown), viewed.runs(CounterPart::Viewed), sold.runs(CounterPart::Sold)]
-            .into_iter()
-            .chain(unconfirmed)
-            .flatten()
+        let unconfirmed = (!self.has_lapsed).then(|| unconfirmed.runs(|(), it| CounterPart::Unconfirmed(it)));
+        [
+            shown.runs(|(), it| CounterPart::Shown(it)),
+            viewed.runs(|(), it| CounterPart::Viewed(it)),
+            sold.runs(|(), it| CounterPart::Sold(it)),
+        ]
+        .into_iter()
+        .chain(unconfirmed)
+        .flatten()
     }
 
     /// Yields the parts in no order, which saves sorting them.
@@ -169,24 +173,10 @@ impl<'a> Visible<'a> {
     }
 }
 
-/// Yields one counter for each subject of the tables, in batches by the first byte of its id. Ids are hashes, so a
-/// batch is small enough for the processor's cache.
+/// Yields one counter for each subject of the tables, in batches by the first byte of its id. It is empty for a
+/// subject whose orders have all been taken back.
 pub fn summed<'a>(
     tables: impl Iterator<Item = Visible<'a>>,
 ) -> impl Iterator<Item = Vec<(Subject, Counter)>> {
-    let mut runs: Vec<_> = tables.flat_map(Visible::runs).map(Iterator::peekable).collect();
-    runs.retain_mut(|run| run.peek().is_some());
-    let mut sums: HashMap<Subject, Counter> = HashMap::default();
-    (0..=u8::MAX).map(move |first_byte| {
-        let is_due = |(subject, _): &(Subject, CounterPart)| {
-            let (Subject::Product(ProductKey(id)) | Subject::Card(CardId(id))) = subject;
-            id.to_be_bytes()[0] == first_byte
-        };
-        for run in &mut runs {
-            while let Some((subject, part)) = run.next_if(is_due) {
-                part.add_to(sums.entry(subject).or_default());
-            }
-        }
-        sums.drain().filter(|(_, sum)| *sum != Counter::default()).collect()
-    })
+    runs::summed(tables.flat_map(Visible::runs), |sum, _, part| part.add_to(sum))
 }
