@@ -12,8 +12,9 @@ use super::webhook::{Webhook, number, time};
 use crate::discount;
 use crate::json::LenientJson;
 
-const VISITOR: &str = "_vitrine_visitor";
-const TOKENS: &str = "_vitrine_tokens";
+/// Two underscores hide a cart's attribute from themes. Carts that an earlier tag has filled have one.
+const VISITOR: [&str; 2] = ["__vitrine_visitor", "_vitrine_visitor"];
+const TOKENS: [&str; 2] = ["__vitrine_tokens", "_vitrine_tokens"];
 
 /// Reads an order. Every topic carries the whole order in its current state, so any one delivery is enough.
 pub fn order(body: &Value) -> Result<Webhook> {
@@ -41,8 +42,10 @@ pub fn order(body: &Value) -> Result<Webhook> {
     // Shopify's clock has whole seconds. An edit only ever adds units, so they order the versions within one.
     let units = first.items.iter().map(|item| u64::from(item.quantity)).sum::<u64>().min(999);
     let updated_at = body["updated_at"].time().max(first.time).unwrap_or_default();
-    let attribute = |name: &str| {
-        let found = body["note_attributes"].list().iter().find(|attribute| attribute["name"] == name);
+    let attribute = |names: [&str; 2]| {
+        let attributes = body["note_attributes"].list();
+        let found =
+            names.iter().find_map(|name| attributes.iter().find(|attribute| attribute["name"] == *name));
         found.map(|attribute| attribute["value"].text()).unwrap_or_default()
     };
     let tokens: BTreeMap<String, String> = serde_json::from_str(&attribute(TOKENS)).unwrap_or_default();
