@@ -14,11 +14,11 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 const BINARY = process.env.VITRINE_BINARY ?? fileURLToPath(new URL("../../target/debug/vitrine", import.meta.url));
-const PATIENCE = 120_000;
+export const PATIENCE = 120_000;
 /** Vitrine's bot filter drops the events of a browser that calls itself headless. */
-const SHOPPER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36";
+export const SHOPPER = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36";
 /** Without these, Chromium calls home. */
-const FLAGS = [
+export const FLAGS = [
   "--disable-gpu",
   "--disable-quic",
   "--no-first-run",
@@ -110,12 +110,19 @@ export async function startVitrine(command = SMALL_DEMO, env = {}, settings = ""
   };
 }
 
-/** Launches the Chromium that `CHROMIUM` names, or else the one on the PATH. */
+/** The program that an environment variable names, or else the one on the PATH. */
+export function findProgram(name, variable) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert.ok(path, `there is no ${name} on the PATH, and ${variable} is not set`);
+  return path;
+}
+
+/** Launches Chromium with its back/forward cache on, as shoppers have it. */
 export function launchBrowser() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert.ok(executablePath, "there is no chromium on the PATH, and CHROMIUM is not set");
-  return chromium.launch({ executablePath, args: FLAGS, timeout: PATIENCE });
+  const executablePath = findProgram("chromium", "CHROMIUM");
+  const ignoreDefaultArgs = ["--disable-back-forward-cache"];
+  return chromium.launch({ executablePath, args: FLAGS, ignoreDefaultArgs, timeout: PATIENCE });
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { after, before } from "node:test";
 import { eventually, launchBrowser, openPage, startVitrine } from "./harness.js";
@@ -10,14 +11,22 @@ const TOKEN_SECRET = "a-secret-only-for-these-tests";
 const CATEGORIES = ["Shoes", "Hats", "Bags", "Lamps", "Mugs", "Tents"];
 const PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 3 4"><path d="M0 0h3v4H0z" fill="teal"/></svg>';
 
-/** The lines that docs/tag.md gives for a page's head. */
-export const snippet = (url, attributes = "") => `
-  <script>window.vitrine ??= (...call) => (vitrine.q ??= []).push(call);</script>
-  <script async src="${url}/vitrine.js" ${attributes}></script>
-  <style>:is(vitrine-home, vitrine-collection):not(:defined) { display: block; height: 100vh; visibility: hidden }</style>`;
+const GUIDE = readFileSync(new URL("../../docs/tag.md", import.meta.url), "utf8");
 
-export function userToken(userId) {
-  const expiry = Math.floor(Date.now() / 1000) + 3600;
+/** The lines that docs/tag.md gives for a page's head. */
+export const snippet = (url, attributes = "") =>
+  GUIDE.match(/```html\n(.*?)```/s)[1].replace('"https://vitrine.shop.example/vitrine.js"', `"${url}/vitrine.js" ${attributes}`);
+
+/** A script for the start of each page. It lifts the tag's time limits, so that a busy machine changes nothing. */
+export function withoutTimeLimits() {
+  window.vitrine = Object.assign((...call) => window.vitrine.q.push(call), { q: [["config", { patience: 600_000 }]] });
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(":not(:defined) { animation-play-state: paused !important }");
+  document.adoptedStyleSheets = [sheet];
+}
+
+export function userToken(userId, seconds = 3600) {
+  const expiry = Math.floor(Date.now() / 1000) + seconds;
   return `${expiry}.${createHmac("sha256", TOKEN_SECRET).update(`default:${userId}:${expiry}`).digest("hex")}`;
 }
 
@@ -54,7 +63,7 @@ export async function startSite() {
 }
 
 /** Starts a site, a Vitrine that lists it and a browser, for the tests of one file. `settingsFor(site)` gives more TOML. */
-export function useShop(settingsFor = () => "") {
+export function useShop(settingsFor = () => "", launch = launchBrowser) {
   const shop = {
     /** Fills a shop, and returns the id of the collection card of all its products. */
     async stock(products, name = "default") {
@@ -68,16 +77,17 @@ export function useShop(settingsFor = () => "") {
     },
 
     /** Puts a page with the tag on the site, and returns its URL. */
-    page(path, body, { head = "<title>Shop</title>", html = 'lang="en"', script = "", site = shop.site } = {}) {
-      const tag = snippet(shop.vitrine.storefront.url, script);
+    page(path, body, { head = "<title>Shop</title>", html = 'lang="en"', script = "", site = shop.site, tag } = {}) {
+      tag ??= snippet(shop.vitrine.storefront.url, script);
       const viewport = '<meta name="viewport" content="width=device-width">';
       site.pages.set(path, `<!doctype html><html ${html}>${viewport}${head}${tag}<main>${body}</main></html>`);
       return site.url + path;
     },
 
     /** A new shopper's page, with the requests for home pages and the events that it sends. */
-    async shopper(t, options) {
+    async shopper(t, { hasTimeLimits = false, ...options } = {}) {
       const page = await openPage(t, shop.browser, options);
+      if (!hasTimeLimits) await page.context().addInitScript(withoutTimeLimits);
       const [homes, events] = [[], []];
       page.context().on("request", (request) => {
         if (request.url().endsWith("/v1/home")) homes.push(request.postDataJSON());
@@ -101,7 +111,7 @@ export function useShop(settingsFor = () => "") {
       allowed_origins = ["${shop.site.url}"]
       user_token_secrets = { default = "${TOKEN_SECRET}" }
       ${settingsFor(shop.site)}`;
-    [shop.vitrine, shop.browser] = await Promise.all([startVitrine(["serve"], {}, settings), launchBrowser()]);
+    [shop.vitrine, shop.browser] = await Promise.all([startVitrine(["serve"], {}, settings), launch()]);
     shop.card = await shop.stock(catalogue(120));
   });
   after(() => Promise.all([shop.site?.stop(), shop.vitrine?.stop(), shop.browser?.close()]));
@@ -113,6 +123,10 @@ export async function loaded(page) {
   await page.waitForFunction(() => customElements.get("vitrine-home") && !document.querySelector("[aria-busy]"));
 }
 
+/** The line with which a page says who is signed in. */
+export const signIn = (userId, seconds) =>
+  `<script>vitrine("signIn", ${JSON.stringify(userId && { userId, userToken: userToken(userId, seconds) })})</script>`;
+
 export const call = (page, name, argument) => page.evaluate((call) => window.vitrine(...call), [name, argument]);
 
 /** The sum of the page's layout shifts since it began, with or without input before them. */
@@ -122,6 +136,14 @@ export function layoutShift(page) {
     const observer = new PerformanceObserver(() => {});
     observer.observe({ type: "layout-shift", buffered: true });
     return observer.takeRecords().reduce((sum, { value }) => sum + value, 0);
+  });
+}
+
+/** The controls that a finger could miss. A checkbox is as large as its label. */
+export function smallControls(page) {
+  return page.locator(":is(a, button, select, input):visible").evaluateAll((controls) => {
+    const isSmall = ({ width, height }) => Math.min(width, height) < 44;
+    return controls.filter((it) => isSmall((it.labels?.[0] ?? it).getBoundingClientRect())).map((it) => it.outerHTML);
   });
 }
 

@@ -5,7 +5,7 @@ import { get } from "node:http";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { assertAccessible, DESKTOP, eventually, PHONE } from "./harness.js";
-import { catalogue, holdBack, layoutShift, loaded, startSite, useShop } from "./site.js";
+import { catalogue, holdBack, layoutShift, loaded, smallControls, startSite, useShop } from "./site.js";
 
 const shop = useShop();
 const HOME = "<h1>Shop</h1><vitrine-home></vitrine-home>";
@@ -109,6 +109,33 @@ test("a landing list takes its card from the URL, and grows by keyboard to its l
   await page.keyboard.press("Enter");
   await page.waitForURL(href);
   assert.equal((await eventually("the click", () => sent("CLICK")[0])).items[0].position, 101);
+});
+
+test("a landing list follows a router that changes the URL's card", async (t) => {
+  const { page } = await shop.shopper(t);
+  const { cards } = await shop.vitrine.admin.get("/v1/cards?text=Hats");
+  await page.goto(`${shop.page("/all", "<vitrine-collection></vitrine-collection>")}?card=${shop.card}`);
+  await page.getByRole("heading", { name: "Everything" }).waitFor();
+  await page.evaluate((card) => history.pushState(null, "", `?card=${card}`), cards[0].id);
+  await page.getByRole("heading", { name: cards[0].title }).waitFor();
+  await page.evaluate(() => history.back());
+  await page.getByRole("heading", { name: "Everything" }).waitFor();
+});
+
+test("a sale price can be read on a dark page that names no colour scheme", async (t) => {
+  const { page } = await shop.shopper(t);
+  await page.goto(shop.page("/", `<style>html { background: #181818; color: #ddd }</style>${collection()}`));
+  await page.locator(".sale").first().waitFor();
+  await assertAccessible(page);
+});
+
+test("each control is 44 px on a phone, whatever the page's font size", async (t) => {
+  for (const hasTouch of [true, false]) {
+    const { page } = await shop.shopper(t, { viewport: PHONE, hasTouch, isMobile: hasTouch });
+    await page.goto(shop.page("/", `<style>html { font-size: 62.5% }</style>${HOME}${collection()}`));
+    await loaded(page);
+    assert.deepEqual(await smallControls(page), []);
+  }
 });
 
 test("prices are right in each locale and currency", async (t) => {

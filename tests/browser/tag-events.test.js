@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "./harness.js";
-import { call, holdBack, loaded, useShop, userToken } from "./site.js";
+import { call, holdBack, loaded, signIn, useShop, userToken } from "./site.js";
 
 const shop = useShop();
 const HOME = "<h1>Shop</h1><vitrine-home></vitrine-home>";
@@ -97,6 +97,63 @@ test("a user who has left is forgotten, even when consent comes last", async (t)
   }
 });
 
+for (const [when, isEarly] of [["before the script", true], ["a while later", false]]) {
+  test(`a view is not the last user's if the page says ${when} that they have left`, async (t) => {
+    const { page, sent } = await shop.shopper(t);
+    await page.goto(shop.page("/", signIn("left") + HOME));
+    await loaded(page);
+    const release = await holdBack(page, "**/vitrine.js");
+    await page.goto(shop.page("/products/p1", VIEW("p1") + (isEarly ? signIn(null) : "")), { waitUntil: "domcontentloaded" });
+    release();
+    await loaded(page);
+    if (!isEarly) await call(page, "signIn", null);
+    await shop.hasHistory(`visitorId=${await call(page, "visitorId")}`, ["p1"]);
+    assert.deepEqual(sent("VIEW").map(({ userId }) => userId), [undefined]);
+  });
+}
+
+test("a page that names nobody reports for the user whom the browser remembers", async (t) => {
+  const { page } = await shop.shopper(t, { hasTimeLimits: true });
+  await page.goto(shop.page("/", signIn("stayed")));
+  await page.goto(shop.page("/products/p1", VIEW("p1")));
+  await shop.hasHistory("userId=stayed", ["p1"]);
+});
+
+test("a new visitor id, as after a sign-out on another subdomain, forgets the user", async (t) => {
+  const { page, homes } = await shop.shopper(t);
+  await page.goto(shop.page("/", signIn("elsewhere") + HOME));
+  await loaded(page);
+  await page.context().addCookies([{ name: "vitrine_visitor", value: "another", url: shop.site.url }]);
+  await eventually("the new visitor's page", () => homes.at(-1).visitorId === "another");
+  assert.equal(homes.at(-1).userId, undefined);
+});
+
+test("the page's sign-in outlasts a refusal, before it or after it", async (t) => {
+  const refuse = '<script>vitrine("consent", false)</script>';
+  for (const [userId, isRefusedFirst] of [["first", true], ["second", false]]) {
+    const { page } = await shop.shopper(t);
+    await page.goto(shop.page("/", (isRefusedFirst ? refuse : "") + signIn(userId)));
+    for (const given of [false, true]) await call(page, "consent", given);
+    await call(page, "view", { productId: "p2" });
+    await shop.hasHistory(`userId=${userId}`, ["p2"]);
+  }
+});
+
+test("a variant alone takes the token of the page's product or of the card just clicked, and of no other", async (t) => {
+  const { page, sent } = await shop.shopper(t);
+  const { attributionToken } = await shop.vitrine.admin.post("/v1/listing/token", { category: "Bags" });
+  const add = (variantId) => `<button onclick='vitrine("addToCart", { variantId: "${variantId}" })'>Add</button>`;
+  const card = `<p data-product-id="p2"><a href="/products/p2">p2</a>${add("SKU-2")}</p>`;
+  await page.goto(shop.page("/bags", `<vitrine-listing token="${attributionToken}">${card}</vitrine-listing>`));
+  await page.getByRole("button").click();
+  for (const n of [2, 3]) {
+    await page.goto(shop.page(`/products/p${n}`, VIEW(`p${n}`) + add(`SKU-${n}`)));
+    await page.getByRole("button").click();
+  }
+  await eventually("each add", () => sent("ADD_TO_CART").length === 3);
+  assert.deepEqual(sent("ADD_TO_CART").map((event) => event.attributionToken), [attributionToken, attributionToken, undefined]);
+});
+
 test("a user with a bad token still gets a page", async (t) => {
   const { page } = await shop.shopper(t);
   const user = JSON.stringify({ userId: "7", userToken: userToken("8") });
@@ -175,22 +232,6 @@ test("with cookies and storage blocked, a page still loads and reports", async (
   await page.locator("vitrine-home a").first().waitFor();
   await call(page, "addToCart", { productId: "p2" });
   await shop.hasHistory(`visitorId=${await call(page, "visitorId")}`, ["p2", "p1"]);
-});
-
-test("Shopify's cart gets the visitor and the tokens, and loses them with consent", async (t) => {
-  const { page, sent } = await shop.shopper(t);
-  const attributes = () => shop.site.posted.findLast(({ pathname }) => pathname === "/fr/cart/update.js")?.body.attributes;
-  const body = `${HOME}<script>Shopify = { routes: { root: "/fr/" } };
-    addEventListener("vitrine-click", (event) => event.preventDefault())</script>`;
-  await page.goto(shop.page("/", body, { script: "data-shopify" }));
-  await page.locator("a.product").first().click();
-  const { attributionToken, items } = await eventually("the click", () => sent("CLICK")[0]);
-  await call(page, "addToCart", items[0]);
-  const { _vitrine_visitor, _vitrine_tokens } = await eventually("the attributes", attributes);
-  assert.equal(_vitrine_visitor, await call(page, "visitorId"));
-  assert.deepEqual(JSON.parse(_vitrine_tokens), { [items[0].productId]: attributionToken });
-  await call(page, "consent", false);
-  await eventually("their removal", () => Object.values(attributes()).join("") === "");
 });
 
 test("a page's hash follows its item, and not its shopper", async (t) => {

@@ -22,5 +22,5 @@ export function noteLead(lead) {
 /** @param {(lead: Lead) => boolean} matches */
 export const freshLead = (matches) => leads().find((lead) => Date.now() - lead.at < TOKEN_LIFE && matches(lead));
 
-/** @param {(string | undefined)[]} ids */
-export const dropLeads = (ids) => memorise({ leads: leads().filter(({ id }) => !ids.includes(id)) });
+/** An order uses up the leads of the cart. */
+export const dropCartLeads = () => memorise({ leads: leads().filter(({ added }) => !added) });

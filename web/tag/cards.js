@@ -53,10 +53,7 @@ function webUrl(text) {
 }
 
 /** @param {Product} product @returns {Card} */
-export const productCard = (product) => {
-  const { id, title, url } = product;
-  return { id, kind: "CARD_KIND_PRODUCT", title, url, product };
-};
+export const productCard = (product) => ({ ...product, kind: "CARD_KIND_PRODUCT", product });
 
 /** @param {Product} product @param {Locale} locale */
 function priceLine({ price, regularPrice, currency }, locale) {
@@ -90,8 +87,8 @@ function words({ title, product, productCount = 0, text, publishTime, explanatio
   );
 }
 
-/** @param {Card} card @param {{ locale: Locale, token: string, position: number, isFirst?: boolean }} place */
-export function cardElement(card, { locale, token, position, isFirst = false }) {
+/** @param {Card} card @param {{ locale: Locale, token?: string, position: number, isFirst: boolean }} place */
+export function cardElement(card, { locale, token, position, isFirst }) {
   const kind = card.kind.replace("CARD_KIND_", "").toLowerCase();
   const image = picture(webUrl(card.imageUrl || card.product?.imageUrl), isFirst);
   const link = make("a", `card ${kind}`, image, words(card, kind, locale));

@@ -2,7 +2,7 @@
 
 import { blankCards, cardElement, make, productCard } from "./cards.js";
 import { consent, memory } from "./shopper.js";
-import { askAsShopper, View } from "./view.js";
+import { View } from "./view.js";
 
 /**
  * @import { Card, Product } from "./cards.js"
@@ -22,7 +22,7 @@ const forwards = (list) => (getComputedStyle(list).direction === "rtl" ? -1 : 1)
 function arrows(list, locale) {
   const buttons = ["previous", "next"].map((name, place) => {
     const onclick = () => list.scrollBy({ left: (place ? 0.9 : -0.9) * forwards(list) * list.clientWidth });
-    return Object.assign(make("button", `arrow ${name}`), { type: "button", ariaLabel: locale.label(name), onclick });
+    return Object.assign(make("button", `arrow ${name}`), { ariaLabel: locale.label(name), onclick });
   });
   const update = () => {
     const offset = Math.abs(list.scrollLeft);
@@ -46,7 +46,8 @@ function moveFocus(list, event) {
 }
 
 /** @param {View} view @param {Carousel} carousel @param {Locale} locale @param {boolean} isFirst */
-function row(view, { title, cards, attributionToken: token = "" }, locale, isFirst) {
+function row(view, { title, cards, attributionToken }, locale, isFirst) {
+  const token = view.hasAttribute("preview") ? "" : attributionToken;
   const cells = cards.map((card, place) => cardElement(card, { locale, token, position: place + 1, isFirst }));
   const list = make("ul", "cards", ...cells);
   // Safari drops the role of a list without bullets.
@@ -76,21 +77,18 @@ export class Home extends View {
   /** @param {Locale} locale */
   async load(locale) {
     const { viewed } = memory();
-    const preview = this.hasAttribute("preview");
     /** @type {{ carousels: Carousel[] }} */
-    const reply = await askAsShopper("home", {
+    const reply = await this.askAsShopper("home", locale, {
       layout: this.getAttribute("layout"),
       carousels: this.getAttribute("carousels"),
       slots: this.getAttribute("slots"),
       cart: consent() && this.ids("cart"),
       exclude: this.ids("exclude"),
       latestViews: viewed && Date.now() - viewed.at < IN_FLIGHT && [viewed.id],
-      locale: locale.tag,
       explain: this.hasAttribute("explain"),
-      preview,
+      preview: this.hasAttribute("preview"),
     });
-    const shown = (/** @type {Carousel} */ carousel) => (preview ? { ...carousel, attributionToken: "" } : carousel);
-    return { reply, sections: reply.carousels.map((carousel, place) => row(this, shown(carousel), locale, !place)) };
+    return { reply, sections: reply.carousels.map((carousel, place) => row(this, carousel, locale, !place)) };
   }
 }
 
@@ -104,9 +102,9 @@ export class Related extends View {
   /** Similar products make up a list that has too few events behind it. @param {Locale} locale */
   async load(locale) {
     const [productIds, limit] = [this.ids("products"), Number(this.getAttribute("slots")) || USUAL_SLOTS];
-    if (!productIds.length) return { sections: [] };
+    if (!productIds.length) return {};
     /** @type {Record<string, Product[]>} */
-    const reply = await askAsShopper("related", { productIds, limit, locale: locale.tag });
+    const reply = await this.askAsShopper("related", locale, { productIds, limit });
     const products = [...reply[this.getAttribute("list") ?? "alsoViewed"], ...reply.similar];
     const cards = [...new Map(products.map((product) => [product.id, productCard(product)])).values()].slice(0, limit);
     const carousel = { title: this.getAttribute("heading") ?? "", cards };

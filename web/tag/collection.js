@@ -1,8 +1,7 @@
 // <vitrine-collection>: a collection card's products, a page at a time.
 
 import { blankCards, cardElement, make, productCard } from "./cards.js";
-import { warn } from "./settings.js";
-import { askAsShopper, View } from "./view.js";
+import { View } from "./view.js";
 
 /**
  * @import { Product } from "./cards.js"
@@ -25,6 +24,14 @@ export class Collection extends View {
     return Math.min(Number(this.getAttribute("page-size")) || USUAL_PAGE_SIZE, 200);
   }
 
+  get #card() {
+    return this.getAttribute("card") ?? new URLSearchParams(location.search).get("card");
+  }
+
+  subject() {
+    return super.subject() + this.#card;
+  }
+
   placeholders() {
     const head = make("div", "head", make("div", "heading"));
     return [make("section", "grid waiting", head, make("ul", "", ...blankCards(this.#pageSize)))];
@@ -32,16 +39,17 @@ export class Collection extends View {
 
   /** @param {Locale} locale */
   async load(locale) {
-    const card = this.getAttribute("card") ?? new URLSearchParams(location.search).get("card");
+    const card = this.#card;
     const preview = this.hasAttribute("preview");
     const [list, progress] = [make("ul", "cards"), make("div", "note")];
     const more = make("button", "more", locale.label("more"));
+    const problem = make("div", "problem");
     let pageToken = "";
 
     const addPage = async () => {
-      const fields = { card, pageSize: this.#pageSize, pageToken, locale: locale.tag, preview };
+      const fields = { card, pageSize: this.#pageSize, pageToken, preview };
       /** @type {CollectionPage} */
-      const page = await askAsShopper("collection", fields, "GET");
+      const page = await this.askAsShopper("collection", locale, fields, "GET");
       const token = preview ? "" : page.attributionToken;
       for (const product of page.products) {
         const position = list.children.length + 1;
@@ -56,14 +64,18 @@ export class Collection extends View {
       if (more.ariaDisabled) return;
       const place = list.children.length;
       more.ariaDisabled = "true";
-      await addPage().catch(warn);
+      problem.textContent = "";
+      await addPage().catch((error) => {
+        problem.textContent = locale.label("failed");
+        this.announce(error);
+      });
       more.ariaDisabled = null;
       list.children[place]?.querySelector("a")?.focus({ preventScroll: true });
     };
-    [list.role, progress.role] = ["list", "status"];
+    [list.role, progress.role, problem.role] = ["list", "status", "alert"];
 
     const reply = await addPage();
     const head = make("div", "head", this.headingOf(reply.title, 1), progress);
-    return { reply, sections: reply.products.length ? [make("section", "grid", head, list, more)] : [] };
+    return { reply, sections: reply.products.length ? [make("section", "grid", head, list, more, problem)] : [] };
   }
 }

@@ -1,25 +1,32 @@
 // What a shop's own script can tell the tag.
 
-import { flush, outbox, record } from "./api.js";
-import { dropLeads, freshLead, noteLead } from "./attribution.js";
+import { dropCartLeads, freshLead, noteLead } from "./attribution.js";
+import { acceptUser, flush, outbox, record } from "./events.js";
 import { isWorthReporting, pageReport } from "./page.js";
-import { guarded, settings } from "./settings.js";
+import { guarded, settings, whenParsed } from "./settings.js";
 import { cartAttributes, updateShopifyCart } from "./shopify.js";
-import { consent, forget, memorise, memory, randomId, setConsent, signedIn, visitorId } from "./shopper.js";
+import { consent, forget, hasVisitor, memorise, memory, randomId, setConsent, signedIn, visitorId } from "./shopper.js";
+import { refreshViews, waitFor } from "./view.js";
 
 /**
  * @import { Settings } from "./settings.js"
+ * @import { Lead } from "./shopper.js"
  * @typedef {string | number} Id
+ * @typedef {{ userId?: Id, userToken?: string }} NamedUser
  * @typedef {{ productId?: Id, variantId?: Id, quantity?: number }} Line
  */
 
-/** Elements on the page, which load again when the shopper changes. @type {Set<{ refresh(): void }>} */
-export const views = new Set();
-/** A page asked for any sooner would lack the history that a sign-in moves to the user. */
-export let settled = Promise.resolve();
-let isReported = false;
+/** A card's own button adds its product within this time of the click. */
+const QUICK_ADD = 5000;
+
+/** What this page last reported a view of. @type {{ id?: string, path: string } | undefined} */
+let viewed;
 /** Calls that wait for consent, since they need what the browser keeps. @type {(() => void)[]} */
 const held = [];
+/** Whom to sign in once there is consent, or null for nobody. @type {NamedUser | null | undefined} */
+let heldUser;
+/** The shop's own `consent` call counts for more than its platform's banner. */
+let isToldByShop = false;
 
 /** Templates often give ids as numbers. @param {Id | undefined} id */
 const asText = (id) => (id || id === 0 ? `${id}` : undefined);
@@ -27,26 +34,16 @@ const asText = (id) => (id || id === 0 ? `${id}` : undefined);
 /** @param {Line} line */
 const asItem = ({ productId, variantId, quantity }) => ({ productId: asText(variantId ?? productId), quantity });
 
-/** @param {() => void} action */
-export const whenParsed = (action) =>
-  document.readyState === "loading" ? document.addEventListener("DOMContentLoaded", action) : action();
-
 /** @template T @param {(argument: T) => unknown} command */
 const withConsent = (command) => (/** @type {T} */ argument) => {
   if (consent()) command(argument);
   else if (consent() === undefined) held.push(() => command(argument));
 };
 
-function shopperChanged() {
-  settled = flush();
-  queueMicrotask(updateShopifyCart);
-  for (const view of views) view.refresh();
-}
-
 /** @param {{ productId?: Id, articleId?: Id, contentHash?: string }} item */
 function view({ productId, articleId, contentHash } = {}) {
   const id = asText(productId);
-  isReported = true;
+  viewed = { id, path: location.pathname };
   // A page may know its product by another of its ids than the card did.
   const lead = id ? (freshLead((it) => it.id === id) ?? freshLead((it) => it.path === location.pathname)) : undefined;
   if (id && lead) noteLead({ ...lead, id, path: undefined });
@@ -60,67 +57,94 @@ function view({ productId, articleId, contentHash } = {}) {
 }
 
 /** For the pages that make no `view` call, such as articles and error pages. */
-export const reportPage = () => withConsent(() => !isReported && isWorthReporting() && view())(undefined);
+export const reportPage = () => withConsent(() => !viewed && isWorthReporting() && view())(undefined);
+
+/** A variant's id does not name its product, which is then the page's, or that of the card just clicked. @param {Lead} lead */
+const isAtHand = ({ id, path, at }) =>
+  viewed?.id && viewed.path === location.pathname ? id === viewed.id : path === location.pathname || Date.now() - at < QUICK_ADD;
 
 /** @param {Line | Line[]} lines */
 function addToCart(lines) {
-  for (const line of [lines].flat()) {
-    const lead = freshLead(({ id }) => id === asText(line.productId ?? line.variantId));
+  [lines].flat().forEach((line, place) => {
+    const named = freshLead(({ id }) => id === asText(line.productId ?? line.variantId));
+    const lead = named ?? (line.productId || place ? undefined : freshLead(isAtHand));
     if (lead) noteLead({ ...lead, added: true });
     record("ADD_TO_CART", { eventId: randomId(), items: [asItem(line)], attributionToken: lead?.token });
-  }
+  });
   updateShopifyCart();
 }
 
 /** The server credits each line to the listing that it was added from. @param {{ orderId?: Id, items: Line[] }} _ */
 function order({ orderId, items }) {
   record("PURCHASE", { orderId: asText(orderId) ?? randomId(), items: items.map(asItem) });
-  dropLeads(items.map((line) => asText(line.productId)));
+  dropCartLeads();
 }
 
-function signOut() {
-  flush();
-  outbox.length = held.length = 0;
+function startNewVisitor() {
   forget();
-  visitorId();
-  shopperChanged();
+  queueMicrotask(updateShopifyCart);
 }
 
-/** @param {{ userId?: Id, userToken?: string } | null} [user] Without one, nobody is signed in. */
-function signIn(user) {
-  const userId = asText(user?.userId);
-  const last = memory().user;
-  if (last && last.userId !== userId) signOut();
-  if (!userId) return;
-  if (!user?.userToken) throw new Error("signIn needs a userToken");
-  const isNews = !signedIn();
-  memorise({ user: { userId, userToken: user.userToken } });
-  if (!isNews) return;
-  record("SIGN_IN", { eventId: randomId() });
-  shopperChanged();
+/** What has happened so far is still the user's. */
+function signOut() {
+  acceptUser();
+  outbox.length = held.length = 0;
+  heldUser = undefined;
+  startNewVisitor();
+  refreshViews();
 }
+
+/**
+ * Says who is on this page, so the events that have not left yet are theirs.
+ * @param {NamedUser | null} named With null, nobody is signed in.
+ */
+function signIn(named = null) {
+  const userId = asText(named?.userId);
+  const last = memory().user;
+  heldUser = consent() ? undefined : named;
+  if (last && last.userId !== userId) startNewVisitor();
+  if (userId && consent()) {
+    if (!named?.userToken) throw new Error("signIn needs a userToken");
+    if (!signedIn()) record("SIGN_IN", { eventId: randomId() });
+    memorise({ user: { userId, userToken: `${named.userToken}` } });
+  }
+  waitFor(acceptUser());
+  refreshViews();
+}
+
+/** @param {boolean} given */
+function changeConsent(given) {
+  if (consent() && !given) heldUser = signedIn();
+  if (!given && hasVisitor()) queueMicrotask(updateShopifyCart);
+  setConsent(given);
+  if (!given) outbox.length = held.length = 0;
+  else if (heldUser !== undefined) held.unshift(() => signIn(heldUser));
+  for (const call of held.splice(0)) guarded(call);
+  waitFor(flush());
+  refreshViews();
+}
+
+/** @param {boolean} given */
+export const followPlatform = (given) => (isToldByShop ? undefined : changeConsent(given));
 
 /** @type {Record<string, (argument: any) => unknown>} */
 export const commands = {
   view: withConsent(view),
   addToCart: withConsent(addToCart),
   order: withConsent(order),
-  signIn: withConsent(signIn),
+  signIn,
   signOut,
   visitorId,
   cartAttributes,
   /** @param {Partial<Settings>} changes */
   config(changes) {
     Object.assign(settings, changes);
-    for (const view of views) view.refresh();
+    refreshViews(0);
   },
   /** @param {boolean} given */
   consent(given) {
-    const before = consent();
-    setConsent(given === true);
-    if (!consent()) outbox.length = held.length = 0;
-    for (const call of held.splice(0)) guarded(call);
-    if (consent() !== before) shopperChanged();
+    isToldByShop = true;
+    changeConsent(given === true);
   },
   /** @param {() => void} callback */
   ready: (callback) => callback(),

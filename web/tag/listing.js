@@ -22,7 +22,7 @@ export class Listing extends HTMLElement {
     for (const card of this.querySelectorAll(selector)) {
       if (this.contains(card.parentElement?.closest(selector) ?? null)) continue;
       const { productId, cardId } = /** @type {HTMLElement} */ (card).dataset;
-      track(card, this.getAttribute("token") ?? "", { productId, cardId, position: position++ });
+      track(card, this.getAttribute("token"), { productId, cardId, position: position++ });
     }
   }
 }

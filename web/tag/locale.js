@@ -9,17 +9,17 @@ const EXPONENTS = {
   4: "CLF UYW",
 };
 
-const LABELS = ["previous", "next", "more", "all", "was"];
+const LABELS = ["previous", "next", "more", "all", "was", "failed"];
 /** @type {Record<string, string>} */
 const WORDS = {
-  en: "Previous|Next|Show more|See all|Regular price",
-  de: "Zurück|Weiter|Mehr anzeigen|Alle ansehen|Regulärer Preis",
-  es: "Anterior|Siguiente|Ver más|Ver todo|Precio habitual",
-  fr: "Précédent|Suivant|Voir plus|Tout voir|Prix habituel",
-  it: "Indietro|Avanti|Mostra altro|Vedi tutto|Prezzo di listino",
-  nl: "Vorige|Volgende|Meer tonen|Alles bekijken|Normale prijs",
-  pt: "Anterior|Seguinte|Ver mais|Ver tudo|Preço normal",
-  ar: "السابق|التالي|عرض المزيد|عرض الكل|السعر العادي",
+  en: "Previous|Next|Show more|See all|Regular price|Could not load",
+  de: "Zurück|Weiter|Mehr anzeigen|Alle ansehen|Regulärer Preis|Fehler beim Laden",
+  es: "Anterior|Siguiente|Ver más|Ver todo|Precio habitual|Error al cargar",
+  fr: "Précédent|Suivant|Voir plus|Tout voir|Prix habituel|Erreur de chargement",
+  it: "Indietro|Avanti|Mostra altro|Vedi tutto|Prezzo di listino|Errore di caricamento",
+  nl: "Vorige|Volgende|Meer tonen|Alles bekijken|Normale prijs|Laden mislukt",
+  pt: "Anterior|Seguinte|Ver mais|Ver tudo|Preço normal|Erro ao carregar",
+  ar: "السابق|التالي|عرض المزيد|عرض الكل|السعر العادي|تعذر التحميل",
 };
 
 export class Locale {

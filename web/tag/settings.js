@@ -7,18 +7,27 @@
  * @property {string} [consent] With "wait", nothing is stored or sent until the shopper agrees.
  * @property {string} [cookieDomain] Shares the visitor id between a shop's subdomains.
  * @property {string | boolean} [shopify] Keeps the attributes of Shopify's cart up to date.
+ * @property {string | number} patience For how many milliseconds blank rows hold an element's place.
  * @property {Record<string, string>} [labels]
  */
 
 const script = /** @type {HTMLScriptElement | null} */ (document.currentScript);
 
 /** @type {Settings} */
-export const settings = { endpoint: script?.src.replace(/\/[^/?]*(\?.*)?$/, "") ?? "", ...script?.dataset };
+export const settings = {
+  endpoint: script?.src.replace(/\/[^/?]*(\?.*)?$/, "") ?? "",
+  patience: 2500,
+  ...script?.dataset,
+};
 
 export const MINUTE = 60_000;
 
 /** @param {unknown} problem */
 export const warn = (problem) => console.warn("vitrine:", problem);
+
+/** @param {() => void} action */
+export const whenParsed = (action) =>
+  document.readyState === "loading" ? document.addEventListener("DOMContentLoaded", action) : action();
 
 /**
  * For what a browser may forbid and a page may have got wrong.

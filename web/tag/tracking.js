@@ -1,10 +1,10 @@
 // Impressions of the cards that were really seen, and clicks.
 
-import { record } from "./api.js";
 import { noteLead } from "./attribution.js";
+import { record } from "./events.js";
 
 /**
- * @import { Item } from "./api.js"
+ * @import { Item } from "./events.js"
  * @typedef {{ token: string, item: Item & { position: number }, seen?: boolean }} Slot
  */
 
@@ -80,10 +80,10 @@ function noteClick(event) {
   if (item.productId) noteLead({ id: item.productId, token, position: item.position, path: link?.pathname, at: Date.now() });
 }
 
-/** Without a token, a card is not measured. @param {Element} card @param {string} token @param {Slot["item"]} item */
+/** Without a token, a card is not measured. @param {Element} card @param {string | null | undefined} token @param {Slot["item"]} item */
 export function track(card, token, item) {
   const known = slots.get(card);
-  if (known?.token === token && JSON.stringify(known.item) === JSON.stringify(item)) return;
+  if (known && known.token === token && JSON.stringify(known.item) === JSON.stringify(item)) return;
   slots.delete(card);
   leave(card);
   sight.unobserve(card);

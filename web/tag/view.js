@@ -3,22 +3,55 @@
 /// <reference path="./style.d.ts" />
 
 import { ask } from "./api.js";
-import { TOKEN_LIFE } from "./attribution.js";
 import { make } from "./cards.js";
-import { settled, views } from "./commands.js";
 import { Locale } from "./locale.js";
-import { MINUTE, warn } from "./settings.js";
-import { identity, memorise } from "./shopper.js";
+import { settings, warn } from "./settings.js";
+import { memorise, signedIn, visitorId } from "./shopper.js";
+
+/** @typedef {{ sections?: Element[], reply?: unknown, error?: { status?: number } }} Outcome */
 
 /** Unlike a `style` element, this needs nothing of a Content Security Policy. */
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(STYLE);
+
+/** The elements on the page. @type {Set<View>} */
+const views = new Set();
+/** @type {Promise<unknown> | undefined} */
+let settled;
+/** The elements that were there before the script have kept the shopper waiting since the page arrived. */
+let waited = Date.now() - performance.timing.responseStart;
+queueMicrotask(() => {
+  waited = 0;
+});
+
+/**
+ * Holds back requests for a moment, so that they reflect a sign-in or consent that is on its way.
+ * @param {Promise<unknown> | undefined} change
+ */
+export function waitFor(change) {
+  const timeout = new Promise((resolve) => setTimeout(resolve, +settings.patience / 2));
+  settled = Promise.all([settled, Promise.race([change, timeout])]);
+}
+
+/** Loads again each element that is for another shopper or list by now, or has reached an age. @param {number} [age] */
+export function refreshViews(age) {
+  for (const view of views) view.refreshIfStale(age);
+}
+
+/** The element's own children. After a failure, those in the slot `error` come first. @param {unknown} hasFailed */
+function fallback(hasFailed) {
+  const usual = make("slot", "");
+  return [hasFailed ? Object.assign(make("slot", "", usual), { name: "error" }) : usual];
+}
 
 export class View extends HTMLElement {
   #root = this.attachShadow({ mode: "open" });
   /** Only the latest load may draw. */
   #turn = 0;
   #loadedAt = 0;
+  #subject = "";
+  /** Set while the element shows placeholders, or its children in their stead. */
+  #timer = 0;
 
   connectedCallback() {
     this.#root.adoptedStyleSheets = [sheet];
@@ -39,25 +72,51 @@ export class View extends HTMLElement {
   async refresh() {
     const turn = ++this.#turn;
     const isLatest = () => turn === this.#turn && this.isConnected;
-    if (!this.#root.firstChild) this.#root.append(...this.placeholders());
+    const subject = this.subject();
+    // One shopper's cards must not stay on the screen while another's load.
+    if (subject !== this.#subject && !this.#timer) this.#holdPlace();
+    this.#subject = subject;
+    this.#loadedAt = Date.now();
     this.ariaBusy = "true";
-    await Promise.resolve();
     await settled;
     if (!isLatest()) return;
-    this.#loadedAt = Date.now();
-    const { sections, ...outcome } = await this.load(new Locale(this)).catch((error) => ({ sections: [], error }));
+    /** @type {Outcome} */
+    const { sections = [], reply, error } = await this.load(new Locale(this)).catch((error) => ({ error }));
     if (!isLatest()) return;
-    // With nothing to show, the element's own children stand in.
-    this.#root.replaceChildren(...(sections.length ? sections : [make("slot", "")]));
-    this.ariaBusy = null;
-    if ("error" in outcome) warn(outcome.error);
-    const [type, detail] = "error" in outcome ? ["error", outcome.error] : ["load", outcome.reply];
-    this.dispatchEvent(new CustomEvent(`vitrine-${type}`, { detail, bubbles: true }));
+    if (error) warn(error);
+    if (subject !== this.subject()) return this.refreshIfStale();
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#draw(sections.length ? sections : fallback(error && error.status !== 404));
+    this.announce(error, reply);
   }
 
-  /** So that a shopper who comes back to an old tab clicks on tokens that are still valid. */
-  refreshIfStale() {
-    if (Date.now() - this.#loadedAt > TOKEN_LIFE - 5 * MINUTE) this.refresh();
+  #holdPlace() {
+    const time = +settings.patience - waited;
+    const giveWay = () => this.#draw(fallback(true));
+    if (time > 0) this.#draw(this.placeholders());
+    else giveWay();
+    this.#timer = setTimeout(giveWay, time);
+  }
+
+  /** @param {Element[]} children */
+  #draw(children) {
+    this.#root.replaceChildren(...children);
+    this.ariaBusy = null;
+  }
+
+  refreshIfStale(age = Infinity) {
+    if (this.subject() !== this.#subject || Date.now() - this.#loadedAt >= age) this.refresh();
+  }
+
+  /** Tells the page how a load has ended. @param {unknown} error @param {unknown} [reply] */
+  announce(error, reply) {
+    this.dispatchEvent(new CustomEvent(`vitrine-${error ? "error" : "load"}`, { detail: error ?? reply, bubbles: true }));
+  }
+
+  /** Whom and what the cards are for. */
+  subject() {
+    return `${visitorId()} ${signedIn()?.userId}`;
   }
 
   /** @returns {Element[]} */
@@ -65,9 +124,9 @@ export class View extends HTMLElement {
     return [];
   }
 
-  /** @param {Locale} _locale @returns {Promise<{ sections: Element[], reply?: unknown }>} */
+  /** @param {Locale} _locale @returns {Promise<Outcome>} */
   async load(_locale) {
-    return { sections: [] };
+    return {};
   }
 
   /** An attribute's comma-separated ids. @param {string} name */
@@ -80,18 +139,16 @@ export class View extends HTMLElement {
     const level = this.getAttribute("heading-level")?.match(/^[1-6]$/) ?? usualLevel;
     return make(/** @type {"h2"} */ (`h${level}`), "heading", make("bdi", "", title));
   }
-}
 
-/**
- * A user whose token is refused gets the visitor's answer.
- * @param {string} route @param {Record<string, unknown>} fields @param {string} [method]
- */
-export function askAsShopper(route, fields, method) {
-  const send = () => ask(route, { ...identity(), ...fields }, method);
-  return send().catch((error) => {
-    if (error.status !== 401) throw error;
-    warn(error);
-    memorise({ user: undefined });
-    return send();
-  });
+  /**
+   * A user whose token is refused is forgotten, and the element then loads the visitor's cards.
+   * @param {string} route @param {Locale} locale @param {Record<string, unknown>} fields @param {string} [method]
+   */
+  askAsShopper(route, locale, fields, method) {
+    const user = signedIn();
+    return ask(route, { visitorId: visitorId(), ...user, locale: locale.tag, ...fields }, method).catch((error) => {
+      if (error.status === 401 && user?.userToken === signedIn()?.userToken) memorise({ user: undefined });
+      throw error;
+    });
+  }
 }
