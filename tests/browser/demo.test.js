@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { assertAccessible, DESKTOP, eventually, launchBrowser, openPage, PHONE, startVitrine } from "./harness.js";
-import { layoutShift, loaded } from "./site.js";
+import { layoutShift, loaded, smallControls, withoutTimeLimits } from "./site.js";
 
 let vitrine, browser;
 before(async () => {
@@ -13,6 +13,12 @@ after(() => Promise.all([vitrine?.stop(), browser?.close()]));
 
 const report = (context) => vitrine.admin.get(`/v1/engagement?context=${context}&limit=100&sort=orders`);
 const titles = (page) => page.locator("vitrine-home .title").allTextContents();
+
+async function openShop(t, options) {
+  const page = await openPage(t, browser, options);
+  await page.context().addInitScript(withoutTimeLimits);
+  return page;
+}
 
 /** Does something that leads to another page, and returns once that has drawn. */
 async function follow(page, action) {
@@ -49,7 +55,7 @@ async function gainIn(context, journey) {
 }
 
 test("an order shows in the report under the carousel that it came from", async (t) => {
-  const page = await openPage(t, browser);
+  const page = await openShop(t);
   const { carousels } = await goHome(page);
   const { kind, title, cards } = carousels.findLast(({ cards }) => cards[0].kind === "CARD_KIND_PRODUCT");
   const context = `home:${kind.replace("CAROUSEL_KIND_", "").toLowerCase()}`;
@@ -63,7 +69,7 @@ test("an order shows in the report under the carousel that it came from", async 
 });
 
 test("an order through a collection card shows under its landing list", async (t) => {
-  const page = await openPage(t, browser);
+  const page = await openShop(t);
   const card = (await goHome(page)).carousels.flatMap(({ cards }) => cards).find(({ kind }) => kind === "CARD_KIND_COLLECTION");
   const gain = await gainIn(`card:${card.id}`, async () => {
     await follow(page, () => page.locator("a.collection").first().click());
@@ -75,7 +81,7 @@ test("an order through a collection card shows under its landing list", async (t
 });
 
 test("after two products the home page has changed, and each shopper has their own", async (t) => {
-  const page = await openPage(t, browser);
+  const page = await openShop(t);
   const inTopRow = async (words) => (await titles(page)).slice(0, 10).filter((title) => words.test(title)).length;
   const become = (label) => follow(page, () => page.getByLabel("Shop as").selectOption({ label }));
   const outdoors = /Tent|Backpack|Jacket/;
@@ -107,7 +113,7 @@ test("the generated history fills the reports", async () => {
 
 for (const [name, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
   test(`every page fits a ${name}, holds still and passes axe`, async (t) => {
-    const page = await openPage(t, browser, { viewport });
+    const page = await openShop(t, { viewport });
     const steps = [
       () => page.goto(`${vitrine.storefront.url}/products/none`),
       () => page.getByRole("link", { name: "Cart 0" }).click(),
@@ -121,10 +127,95 @@ for (const [name, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE }
       await follow(page, step);
       assert.equal(await layoutShift(page), 0, page.url());
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), page.url());
+      if (viewport === PHONE) assert.deepEqual(await smallControls(page), []);
       await assertAccessible(page);
     }
   });
 }
+
+/** Returns the product's title. */
+async function addToCart(page, id) {
+  await page.goto(`${vitrine.storefront.url}/products/${id}`);
+  await page.getByRole("button", { name: "Add to cart" }).click();
+  return page.locator("h1").textContent();
+}
+
+test("a double click places one order", async (t) => {
+  const page = await openShop(t);
+  await addToCart(page, "p0");
+  await page.goto(`${vitrine.storefront.url}/cart`);
+  const orders = await page.getByRole("button", { name: "Place order" }).evaluate((button) => {
+    const calls = [];
+    window.vitrine = (name) => calls.push(name);
+    button.click();
+    button.click();
+    return calls;
+  });
+  assert.deepEqual(orders, ["order"]);
+});
+
+test("two tabs share one cart", async (t) => {
+  const page = await openShop(t);
+  const other = await page.context().newPage();
+  await addToCart(page, "p0");
+  await page.goto(`${vitrine.storefront.url}/cart`);
+  const title = await addToCart(other, "p1");
+  await page.locator("#lines").getByRole("link", { name: title }).waitFor();
+  await page.getByLabel("Quantity").first().fill("3");
+  await page.keyboard.press("Tab");
+  await other.getByRole("link", { name: "Cart 4" }).waitFor();
+  await page.getByRole("button", { name: "Remove" }).first().click();
+  await other.goto(`${vitrine.storefront.url}/cart`);
+  assert.deepEqual(await other.locator("#lines a").allTextContents(), [title]);
+});
+
+test("a product's page follows the catalogue: new products, prices, stock and removals", async (t) => {
+  const page = await openShop(t);
+  const open = async (id) => (await page.goto(`${vitrine.storefront.url}/products/${id}`)).status();
+  const price = () => page.locator("#product .price").innerText();
+  const attributes = (size) => [{ name: "size", value: size }, { name: "supplier", value: "Acme" }];
+  const coat = (size, fields) => ({ id: `coat-${size}`, groupId: "coat", title: "Coat", price: "80", ...fields, attributes: attributes(size) });
+  await vitrine.admin.post("/v1/products", { products: [coat("S"), coat("M", { price: "90" }), coat("L", { published: false })] });
+  await open("coat");
+  assert.deepEqual([await price(), await page.locator(".sizes label").allTextContents()], ["$80.00", ["S", "M"]]);
+  assert.doesNotMatch(await page.content(), /Acme/);
+  await page.getByRole("radio", { name: "M" }).check();
+  await page.getByRole("button", { name: "Add to cart" }).click();
+  assert.equal(await price(), "$90.00");
+  await follow(page, () => page.getByRole("link", { name: "View cart" }).click());
+  assert.equal(await page.locator(".total").first().textContent(), "$90.00");
+
+  await vitrine.admin.post("/v1/products", { products: [coat("M", { price: "90", salePrice: "85" })] });
+  await vitrine.admin.post("/v1/stock", { updates: [{ productId: "coat-S", inStock: false }] });
+  await open("coat");
+  assert.deepEqual([await price(), await page.getByRole("radio", { name: "S" }).isDisabled()], ["$85.00 $90.00", true]);
+  await vitrine.admin.post("/v1/stock", { updates: [{ productId: "p2", inStock: false }] });
+  await open("p2");
+  assert.ok(await page.getByRole("button", { name: "Sold out" }).isDisabled());
+  await vitrine.admin.post("/v1/products/remove", { ids: ["p2"] });
+  assert.equal(await open("p2"), 404);
+});
+
+test("an unknown address is a page of the shop, and an unknown route is the API's error", async (t) => {
+  const page = await openShop(t);
+  for (const path of ["/about", "/products/p1/reviews", "/collections", "/pictures/yacht/red.svg"]) {
+    assert.equal((await page.goto(vitrine.storefront.url + path)).status(), 404);
+    await page.getByRole("heading", { name: "Page not found" }).waitFor();
+  }
+  assert.equal((await (await vitrine.storefront.send("GET", "/v1/profile")).json()).error.code, "UNIMPLEMENTED");
+});
+
+test("a collection that fails to load is not said to have closed", async (t) => {
+  const page = await openShop(t);
+  await goHome(page);
+  await page.route("**/v1/collection?*", (route) => route.fulfill({ status: 503, json: {} }), { times: 1 });
+  await follow(page, () => page.getByRole("link", { name: "Fashion", exact: true }).click());
+  assert.deepEqual(await page.getByRole("heading").allTextContents(), ["This collection is not loading"]);
+  await follow(page, () => page.getByRole("button", { name: "Try again" }).click());
+  await page.locator("a.product").first().waitFor();
+  await page.goto(`${vitrine.storefront.url}/collections/all?card=0123456789abcdef`);
+  await page.getByRole("heading", { name: "This collection has closed" }).waitFor();
+});
 
 test("a hostile product stays harmless text on the home page, in a landing list and in the CSV export", async (t) => {
   const script = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>";
@@ -149,7 +240,7 @@ test("a hostile product stays harmless text on the home page, in a landing list 
   const { cards } = await vitrine.admin.get("/v1/cards?text=onerror&limit=200");
 
   // The demo's own policy would stop a script, and so hide a fault in the tag.
-  const page = await openPage(t, browser, { bypassCSP: true });
+  const page = await openShop(t, { bypassCSP: true });
   await page.context().addCookies([{ name: "vitrine_visitor", value: "curious", url: vitrine.storefront.url }]);
   for (const path of ["/", cards.find(({ title }) => title === script).url]) {
     await page.goto(vitrine.storefront.url + path);

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use axum::routing::any;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tower_http::cors::CorsLayer;
@@ -93,6 +94,8 @@ impl Gateway {
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
         let Self { settings, secrets, cors, admission, hosts, console, tag, storefront, admin } = self;
         let Dependencies { services, directory, administration } = dependencies;
+        // The API's own paths get the API's error, even where `extra` has a page for every address.
+        let extra = extra.route("/v1/{*unknown}", any(async || status::json(&status::no_route())));
         let admin_router = routes::admin(settings.call_timeout);
         let credentials = Credentials::new(secrets, directory, admin.address)?;
         let shed_services = services.clone().with_max_in_flight(settings.max_in_flight.get() as usize);

@@ -43,6 +43,11 @@ impl Node {
         }
     }
 
+    /// Returns the catalogues, if the cards service runs in this process.
+    pub fn catalogs(&self) -> Option<&vitrine_catalog::Catalogs> {
+        self.local.cards.as_ref().map(|cards| cards.catalogs())
+    }
+
     /// Runs every service in this process.
     pub async fn start(config: &Config, tasks: Tasks) -> Result<Self> {
         Self::wire(config, tasks, None).await

@@ -11,6 +11,7 @@ mod pages;
 mod pictures;
 mod preferences;
 mod product;
+mod product_page;
 mod sessions;
 mod shop;
 mod storefront;

@@ -60,6 +60,9 @@ for (const link of document.querySelectorAll("a")) {
 document.querySelector("vitrine-collection")?.addEventListener("vitrine-load", (event) => {
   document.title = document.title.replace("Collection", () => /** @type {CustomEvent} */ (event).detail.title);
 });
+document.querySelector("#reload")?.addEventListener("click", () => location.reload());
+// Another tab may change the cart.
+addEventListener("storage", ({ key }) => key === "demo:cart" && showPage());
 // The back button brings a page back as it was left.
 addEventListener("pageshow", (event) => {
   if (!event.persisted) return;

@@ -6,14 +6,16 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use vitrine_api::Deadline;
+use vitrine_catalog::Catalogs;
 use vitrine_demo::{Shop, Size};
 use vitrine_directory::Edit;
+use vitrine_domain::catalog::product::Product;
 use vitrine_domain::engagement::{Calendar, Context};
 use vitrine_domain::merchandising::Merchandising;
 use vitrine_domain::shopper::event::Event;
 use vitrine_domain::shopper::fact::PageCount;
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{ShopId, Time};
+use vitrine_domain::{ProductKey, ShopId, Time};
 use vitrine_harvester::{Destination, Local};
 
 use super::serve::{Addresses, serve};
@@ -56,7 +58,22 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         );
         Ok(())
     };
-    serve(&config, gateway, vitrine_demo::router(&shop), open_shop).await
+    let pages = |node: &Node| {
+        let catalogs = node.catalogs().expect("the demo runs every service").clone();
+        vitrine_demo::router(&shop, move |id| current_product(&catalogs, id))
+    };
+    serve(&config, gateway, pages, open_shop).await
+}
+
+/// Returns a product of the default shop, with the latest stock of each variant.
+fn current_product(catalogs: &Catalogs, id: &str) -> Option<Product> {
+    let shop = catalogs.of(&ShopId::default());
+    let catalog = shop.read();
+    let mut product = catalog.resolve(ProductKey::of(id))?.1.product();
+    for variant in &mut product.variants {
+        variant.stock = catalog.availability(variant);
+    }
+    Some(product)
 }
 
 /// Imports a generated shop as the default one, and returns once its pages are ready.

@@ -81,14 +81,14 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         retry_forever("catching up", || node.settle()).await;
         Ok(())
     };
-    serve(&config, gateway, axum::Router::new(), settle).await
+    serve(&config, gateway, |_| axum::Router::new(), settle).await
 }
 
 /// Serves until a signal comes. The server is ready once `prepare` has returned.
 pub async fn serve(
     config: &Config,
     gateway: Gateway,
-    extra: axum::Router,
+    extra: impl FnOnce(&Node) -> axum::Router,
     prepare: impl AsyncFnOnce(&Node) -> Result<()>,
 ) -> Result<()> {
     let tasks = Tasks::default();
@@ -101,8 +101,13 @@ pub async fn serve(
     let (readiness, ready) = watch::channel(Readiness::default());
     let shutdown = CancellationToken::new();
     crate::health::report_stalls(&node.tasks, readiness.clone(), true);
-    let listen =
-        gateway.serve(node.gateway_dependencies(), ready, Arc::new(metrics), extra, shutdown.clone())?;
+    let listen = gateway.serve(
+        node.gateway_dependencies(),
+        ready,
+        Arc::new(metrics),
+        extra(&node),
+        shutdown.clone(),
+    )?;
     let listening = tokio::spawn(listen);
     let work = async {
         node.follow_feeds()?;
