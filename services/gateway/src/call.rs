@@ -57,9 +57,10 @@ pub struct Call {
 }
 
 impl Call {
-    /// Every call gets its shop here, so that a key cannot reach a shop outside its scope.
+    /// Every call gets its shop here, so that neither a key nor a site can reach a shop that is not its own.
     pub fn shop(&self, name: &str) -> Result<ShopId> {
         let shop: ShopId = name.parse()?;
+        self.backend.admission.admit_to_shop(&self.ticket, &shop)?;
         self.scope.check(&Scope::Shop(shop.clone())).map(|()| shop)
     }
 

@@ -5,9 +5,11 @@ use tower_http::cors::{AllowOrigin, CorsLayer};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, Result};
 
+use crate::settings::Settings;
+
 /// `Authorization` is not allowed, since a key never belongs in a browser.
-pub fn layer(origins: &[String]) -> Result<CorsLayer> {
-    let allowed = listed(origins)?.map_or_else(AllowOrigin::any, AllowOrigin::list);
+pub fn layer(settings: &Settings) -> Result<CorsLayer> {
+    let allowed = of_any_shop(settings)?.map_or_else(AllowOrigin::any, AllowOrigin::list);
     Ok(CorsLayer::new()
         .allow_origin(allowed)
         .allow_methods([Method::GET, Method::POST])
@@ -16,6 +18,13 @@ pub fn layer(origins: &[String]) -> Result<CorsLayer> {
         )
         .expose_headers(["grpc-status", "grpc-message"].map(HeaderName::from_static))
         .max_age(2 * HOUR))
+}
+
+/// A preflight request does not name its shop, so CORS lets every shop's sites in, and a call is refused once its
+/// shop is known.
+pub fn of_any_shop(settings: &Settings) -> Result<Option<Vec<HeaderValue>>> {
+    let lists = settings.shop_origins.values().chain([&settings.allowed_origins]);
+    listed(&Vec::from_iter(lists.flatten().cloned()))
 }
 
 /// Parses the allowed origins. Returns `None` if all are allowed.

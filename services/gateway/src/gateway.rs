@@ -44,7 +44,7 @@ impl Gateway {
         let [public, private] = open_files::connection_limits(&settings);
         Ok(Self {
             secrets,
-            cors: cors::layer(&settings.allowed_origins)?,
+            cors: cors::layer(&settings)?,
             admission: Admission::new(&settings)?,
             hosts: Hosts::new(&settings.admin_hosts)?,
             console: axum::Router::new(),

@@ -18,6 +18,7 @@ mod hosts;
 mod listener;
 mod mcp;
 mod open_files;
+mod openapi;
 mod permissions;
 mod probe_listener;
 mod probes;

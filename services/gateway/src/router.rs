@@ -19,6 +19,10 @@ use crate::transport::{Handler, Input, body_limit, grpc, json};
 const GET_PROFILE: &str = "ProfileService/GetProfile";
 
 pub struct Endpoint {
+    /// The service and the method, such as `HomeService/ComposeHome`.
+    pub name: &'static str,
+    /// Whether the call takes and gives its messages in the proto3 JSON mapping.
+    pub is_in_mapping: bool,
     respond: Responder,
     is_in_background: bool,
     /// Another platform's call has a limit of its own.
@@ -73,7 +77,7 @@ impl Router {
         for method in methods {
             let endpoint =
                 self.endpoint(name, responder(move |call, request| json::answer(handler, call, request)));
-            self.json.entry(path).or_default().push((method, endpoint));
+            self.json.entry(path).or_default().push((method, Endpoint { is_in_mapping: true, ..endpoint }));
         }
         self.grpc_only(name, grpc::unary(handler))
     }
@@ -101,6 +105,18 @@ impl Router {
         self.add_post(path, endpoint)
     }
 
+    /// Adds a document that is not in the JSON mapping.
+    pub fn get<F: Future<Output = Response<Body>> + Send + 'static>(
+        mut self,
+        name: &'static str,
+        path: &'static str,
+        answer: impl Fn(Call) -> F + Send + Sync + 'static,
+    ) -> Self {
+        let endpoint = self.endpoint(name, responder(move |call, _| answer(call)));
+        self.json.entry(path).or_default().push((Method::GET, endpoint));
+        self
+    }
+
     fn add_post(mut self, path: &'static str, endpoint: Endpoint) -> Self {
         self.json.entry(path).or_default().push((Method::POST, endpoint));
         self
@@ -115,7 +131,16 @@ impl Router {
     fn endpoint(&self, name: &'static str, respond: Responder) -> Endpoint {
         let Self { timeout, permission, .. } = *self;
         let is_in_background = matches!(permission, Permission::Roles(_)) && name != GET_PROFILE;
-        Endpoint { respond, is_in_background, body_limit: None, timeout, meter: Meter::rpc(name), permission }
+        Endpoint {
+            name,
+            is_in_mapping: false,
+            respond,
+            is_in_background,
+            body_limit: None,
+            timeout,
+            meter: Meter::rpc(name),
+            permission,
+        }
     }
 
     pub fn grpc(&self, path: &str) -> Option<&Endpoint> {
@@ -131,11 +156,16 @@ impl Router {
         Some(self.json.get(path)?.iter().map(|(method, _)| method.as_str()).collect::<Vec<_>>().join(", "))
     }
 
+    /// Returns each JSON route's method, path and endpoint, in no order.
+    pub fn json_routes(&self) -> impl Iterator<Item = (&Method, &str, &Endpoint)> {
+        self.json
+            .iter()
+            .flat_map(|(path, all)| all.iter().map(move |(method, endpoint)| (method, *path, endpoint)))
+    }
+
     pub fn permissions(&self) -> Permissions {
         let grpc = self.grpc.iter().map(|(path, endpoint)| (path.clone(), endpoint.permission));
-        let json = self.json.iter().flat_map(|(path, endpoints)| {
-            endpoints.iter().map(move |(method, endpoint)| (format!("{method} {path}"), endpoint.permission))
-        });
+        let json = self.json_routes().map(|(method, path, it)| (format!("{method} {path}"), it.permission));
         Permissions { grpc: grpc.collect(), json: json.collect() }
     }
 

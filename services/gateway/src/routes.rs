@@ -41,6 +41,7 @@ pub fn storefront(timeout: Duration) -> Router {
 pub fn admin(timeout: Duration) -> Router {
     let router = public_api(timeout)
         .open_to(&[Admin, Finance, Merchandiser, Service])
+        .get("OpenApi/GetDescription", "/openapi.json", crate::openapi::answer)
         .post("Mcp/Request", "/mcp", crate::mcp::answer)
         .rpc("CatalogService/GetCatalog", [Method::GET], "/v1/catalog", catalog::counts)
         .rpc("CatalogService/ListProductIds", [Method::GET], "/v1/products/ids", catalog::product_ids)

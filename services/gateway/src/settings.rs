@@ -24,6 +24,9 @@ pub struct Settings {
     pub tls: Option<TlsSettings>,
     /// The sites whose scripts may call the storefront, or `*` for all.
     pub allowed_origins: Vec<String>,
+    /// The lists that shops have in its place, which come from the shops' own settings.
+    #[serde(skip)]
+    pub shop_origins: BTreeMap<ShopId, Vec<String>>,
     /// The addresses and ranges whose `X-Forwarded-For` is believed.
     pub trusted_proxies: Vec<String>,
     /// The rate of events' items that one source may send without a key.
@@ -70,6 +73,7 @@ impl Default for Settings {
             admin_listen: (Ipv4Addr::LOCALHOST, 8081).into(),
             tls: None,
             allowed_origins: Vec::new(),
+            shop_origins: BTreeMap::new(),
             trusted_proxies: LOCAL_RANGES.map(String::from).into(),
             source_items_per_second: const { NonZeroU32::new(2_000).unwrap() },
             source_bytes_per_second: const { NonZeroU32::new(256 << 10).unwrap() },

@@ -90,14 +90,19 @@ impl Config {
             Environment::with_prefix("VITRINE").separator("__").source(Some(environment.collect()));
         let mut loaded =
             sources.add_source(environment).build().context("the settings are not valid TOML")?;
-        for &key in LISTS {
-            if let Ok(joined) = loaded.get_string(key) {
+        let shops = loaded.get_table("shops").unwrap_or_default().into_keys();
+        let of_shops = shops.map(|shop| format!("shops.{shop}.allowed_origins"));
+        for key in LISTS.iter().map(ToString::to_string).chain(of_shops) {
+            if let Ok(joined) = loaded.get_string(&key) {
                 let items: Vec<&str> =
                     joined.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
                 loaded = config::Config::builder().add_source(loaded).set_override(key, items)?.build()?;
             }
         }
-        let config: Self = loaded.try_deserialize().context("a setting is wrong")?;
+        let mut config: Self = loaded.try_deserialize().context("a setting is wrong")?;
+        let origins =
+            config.shops.iter().filter_map(|(shop, it)| Some((shop.clone(), it.allowed_origins.clone()?)));
+        config.server.shop_origins = origins.collect();
         config.check().map(|()| config)
     }
 

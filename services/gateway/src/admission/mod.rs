@@ -21,19 +21,19 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use http::header::CONTENT_ENCODING;
-use http::{Request, Response};
+use http::{HeaderValue, Request, Response};
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 use tokio::time::Instant;
 use tonic::body::Body;
 use vitrine_domain::shopper::source::Source;
-use vitrine_domain::{Error, ErrorKind, Result};
+use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 use vitrine_runtime::background;
 use vitrine_telemetry::Span;
 
 pub use self::memory::Budget;
 pub use self::one_address::OneAddress;
-use self::origin::Origins;
+use self::origin::{Origins, foreign_origin};
 use self::proxies::Proxies;
 use self::quota::{Quota, Usage};
 pub use self::socket::{Backlog, HEADER_BYTES, Metered};
@@ -72,14 +72,14 @@ pub struct Anonymous {
     pub source: Source,
     /// The address is a trusted proxy's own, so no client was named.
     pub is_proxy: bool,
-    /// The caller is a script on a site that may not use the storefront.
-    has_forbidden_origin: bool,
 }
 
 /// What admission knows of one call.
 #[derive(Clone, Default)]
 pub struct Ticket {
     pub anonymous: Option<Anonymous>,
+    /// The site of a script that calls without a key, unless it is the storefront's own.
+    origin: Option<HeaderValue>,
     header_bytes: usize,
     /// The size of the query and the body together.
     pub message_bytes: usize,
@@ -91,7 +91,7 @@ impl Admission {
     pub fn new(settings: &Settings) -> Result<Self> {
         Ok(Self {
             memory: Budget::new((settings.request_memory_mib.get() as usize) << 20),
-            origins: Origins::new(&settings.allowed_origins)?,
+            origins: Origins::new(settings)?,
             proxies: Proxies::new(&settings.trusted_proxies)?,
             one_address: OneAddress::default(),
             sources: Cache::builder()
@@ -109,10 +109,10 @@ impl Admission {
         let anonymous = client.map(|client| Anonymous {
             source: Source::of(client, source_key),
             is_proxy: self.proxies.is_trusted(client),
-            has_forbidden_origin: !self.origins.admit(request),
         });
         Ticket {
             anonymous,
+            origin: anonymous.and_then(|_| foreign_origin(request)),
             header_bytes: memory::size_of_headers(request.headers()),
             message_bytes: request.uri().query().map_or(0, str::len),
             turn: None,
@@ -150,14 +150,26 @@ impl Admission {
         self.turns.count_page();
     }
 
+    /// Refuses a script that CORS lets in only for another shop's sake.
+    pub fn admit_to_shop(&self, ticket: &Ticket, shop: &ShopId) -> Result<()> {
+        match &ticket.origin {
+            Some(origin)
+                if self.origins.any_shop_allows(origin) && !self.origins.shop_allows(shop, origin) =>
+            {
+                Err(refused(format!("this Origin is not in the allowed_origins of the shop \"{shop}\"")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Charges events to the quota of the caller's source. `items` has the number of items of each event. The call
     /// is accepted or refused as a whole.
     pub fn admit_events(&self, ticket: &Ticket, items: impl Iterator<Item = usize> + Clone) -> Result<()> {
-        let Some(Anonymous { source, has_forbidden_origin, .. }) = ticket.anonymous else { return Ok(()) };
-        if has_forbidden_origin {
-            metrics::counter!("vitrine_callers_refused_total").increment(1);
-            let why = "the storefront takes no events from this Origin; add it to allowed_origins";
-            return Err(Error::new(ErrorKind::PermissionDenied, why));
+        let Some(Anonymous { source, .. }) = ticket.anonymous else { return Ok(()) };
+        if ticket.origin.as_ref().is_some_and(|origin| !self.origins.any_shop_allows(origin)) {
+            return Err(refused(
+                "the storefront takes no events from this Origin; add it to allowed_origins",
+            ));
         }
         let all_items = items.clone().map(|items| items.max(1)).sum();
         let usage = &self.source_state(source).usage;
@@ -177,6 +189,11 @@ impl Admission {
         let mut lease = self.memory.lease_for_request(ticket.header_bytes + ticket.message_bytes);
         lease.unless_evicted(self.turns.take(&self.source_state(source).queue)).await.map(Some)
     }
+}
+
+fn refused(why: impl std::fmt::Display) -> Error {
+    metrics::counter!("vitrine_callers_refused_total").increment(1);
+    Error::new(ErrorKind::PermissionDenied, why)
 }
 
 /// Answers on the background runtime, within the call's span.
@@ -210,6 +227,7 @@ impl Ticket {
     /// Lifts the limits from a call whose key or signature has been found in its body.
     pub fn exempt(&mut self) {
         self.anonymous = None;
+        self.origin = None;
         self.turn.take().inspect(Turn::release_without_cooldown);
     }
 }

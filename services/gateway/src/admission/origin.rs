@@ -1,24 +1,52 @@
-//! Decides which sites' scripts may send events. CORS alone only hides the answer from the others.
+//! Decides which sites' scripts may call for which shop. CORS alone only hides the answer, and knows of no shops.
+
+use std::collections::BTreeMap;
 
 use http::header::{HOST, ORIGIN};
 use http::{HeaderValue, Request};
-use vitrine_domain::Result;
+use vitrine_domain::{Result, ShopId};
 
 use crate::cors;
+use crate::settings::Settings;
 
-/// The allowed origins. `None` allows all.
-pub struct Origins(Option<Vec<HeaderValue>>);
+/// `None` allows all.
+type Allowed = Option<Vec<HeaderValue>>;
+
+pub struct Origins {
+    of_any_shop: Allowed,
+    /// A shop without a list of its own has this one.
+    of_server: Allowed,
+    of_shops: BTreeMap<ShopId, Allowed>,
+}
 
 impl Origins {
-    pub fn new(allowed: &[String]) -> Result<Self> {
-        cors::listed(allowed).map(Self)
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let of_shops =
+            settings.shop_origins.iter().map(|(shop, list)| Ok((shop.clone(), cors::listed(list)?)));
+        Ok(Self {
+            of_any_shop: cors::of_any_shop(settings)?,
+            of_server: cors::listed(&settings.allowed_origins)?,
+            of_shops: of_shops.collect::<Result<_>>()?,
+        })
     }
 
-    /// A browser sends `Origin` with every `POST`, so a request without one is a server's or an app's.
-    pub fn admit<B>(&self, request: &Request<B>) -> bool {
-        let (Some(allowed), Some(origin)) = (&self.0, request.headers().get(ORIGIN)) else { return true };
-        allowed.contains(origin) || is_same_origin(request, origin)
+    pub fn any_shop_allows(&self, origin: &HeaderValue) -> bool {
+        allows(&self.of_any_shop, origin)
     }
+
+    pub fn shop_allows(&self, shop: &ShopId, origin: &HeaderValue) -> bool {
+        allows(self.of_shops.get(shop).unwrap_or(&self.of_server), origin)
+    }
+}
+
+fn allows(allowed: &Allowed, origin: &HeaderValue) -> bool {
+    allowed.as_ref().is_none_or(|allowed| allowed.contains(origin))
+}
+
+/// Returns the origin of a script on another site. A browser sends `Origin` with every `POST`, so a request without
+/// one is a server's or an app's.
+pub fn foreign_origin<B>(request: &Request<B>) -> Option<HeaderValue> {
+    request.headers().get(ORIGIN).filter(|origin| !is_same_origin(request, origin)).cloned()
 }
 
 /// A proxy may have changed `Host`, but no script can set the other two headers.

@@ -126,6 +126,7 @@ fn identify(mut call: Call, head: &Parts, key: &str) -> Result<(Call, ShopId)> {
     if caller != Caller::Public {
         call.ticket.exempt();
     }
+    call.backend.admission.admit_to_shop(&call.ticket, &shop)?;
     Ok((Call { caller, ..call }, shop))
 }
 

@@ -42,3 +42,36 @@ fn a_shop_may_allow_every_site() {
     let (server, _folder) = stocked(&[("VITRINE__SERVER__ALLOWED_ORIGINS", "*")]);
     assert_eq!(statuses(&server.storefront.with("origin", "https://other.example")), TAKEN);
 }
+
+#[test]
+fn a_shops_own_list_replaces_the_servers() {
+    let (server, _folder) = stocked(&[
+        ("VITRINE__SERVER__ALLOWED_ORIGINS", "https://shop.example"),
+        ("VITRINE__SHOPS__UK__ALLOWED_ORIGINS", "https://uk.example, https://www.uk.example"),
+    ]);
+    for (origin, shop, is_allowed) in [
+        ("https://www.uk.example", "uk", true),
+        ("https://www.uk.example", "default", false),
+        ("https://shop.example", "uk", false),
+        ("https://shop.example", "default", true),
+    ] {
+        let browser = server.storefront.with("origin", origin);
+        let mut views = view_by_each_route(shop);
+        views[0].1["shop"] = shop.into();
+        let events = views.map(|(path, body)| browser.send("POST", &path, Some(body)).0);
+        assert_eq!(events, if is_allowed { TAKEN } else { [403; 3] }, "{origin} {shop}");
+        let page = browser.send("GET", &format!("/v1/home?shop={shop}"), None).0;
+        assert_eq!(page, if is_allowed { 200 } else { 403 }, "{origin} {shop}");
+    }
+
+    let preflight = |origin: &str| {
+        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+        let request = agent.options(format!("{}/v1/home", server.storefront.url)).header("origin", origin);
+        let response = request.header("access-control-request-method", "POST").call().unwrap();
+        response.headers().get("access-control-allow-origin").is_some_and(|allowed| allowed == origin)
+    };
+    assert_eq!(
+        ["https://uk.example", "https://shop.example", "https://other.example"].map(preflight),
+        [true, true, false]
+    );
+}
