@@ -42,7 +42,7 @@ fn composer(
         profiles: services.profiles.with_interceptor(profiles),
         cards: services.cards.with_interceptor(cards),
         ranking: services.ranking.with_interceptor(ranking),
-        cards_are_remote: true,
+        catalogs: node.catalogs.clone(),
     };
     ComposerService::start(&node.tasks, settings, node.directory.clone(), legs)
 }

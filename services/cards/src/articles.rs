@@ -52,14 +52,14 @@ pub fn matched(input: &HarvestInput) -> Articles {
     let mut index = WordIndex::of(&items, input.now);
     let interests = &input.table.interests;
     let mut subjects: HashMap<InterestId, u32> = HashMap::default();
-    for interest in (0..interests.number_bound() as u32).map(|no| interests.get(no)) {
-        let Some(subject) = interest.facets.first() else { continue };
+    for no in 0..interests.number_bound() as u32 {
+        let Some(subject) = interests.facets(no).first().copied() else { continue };
         let entry = *subjects.entry(subject.id()).or_insert_with(|| {
             articles.matches.push(index.matches(subject));
             articles.matches.len() as u32 - 1
         });
         if !articles.matches[entry as usize].is_empty() {
-            articles.by_interest.insert(interest.id, entry);
+            articles.by_interest.insert(interests.id(no), entry);
         }
     }
     let audience = input.signals.audience.iter().map(|(interest, share)| (*interest, *share));

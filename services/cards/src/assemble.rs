@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
+use vitrine_catalog::Table;
 use vitrine_catalog::{Entry, InterestNo};
 use vitrine_domain::catalog::interest::Interest;
 use vitrine_domain::catalog::landing;
 use vitrine_domain::catalog::style::Style;
+use vitrine_domain::catalog::summary::ProductSummary;
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::page::label::Label;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf, ThemeMembers};
@@ -29,7 +31,7 @@ const TOP_PRODUCTS_PER_GROUP: u8 = 5;
 /// A whole category may be a row, which starts at another of this many products for each new visitor.
 const CATEGORY_TOP_PRODUCTS: usize = 3 * CARD_TOP_PRODUCTS;
 /// More products than this with one title, and no colour of their own, only have a title that says little.
-const MOST_COLOURS: u32 = 12;
+const MOST_COLOURS: usize = 12;
 
 pub struct Assembly<'a> {
     pub input: &'a HarvestInput<'a>,
@@ -217,19 +219,20 @@ impl Assembly<'_> {
             ranked.filter(|(rank, (no, _))| *rank < self.settings.shelf_products || needed[no.index()])
         {
             shelf.by_key.insert(entry.key, shelf.listings.len() as u32);
-            shelf.listings.push(table.listing(no, entry, self.summary(no, entry)));
+            let summary = Some(self.summary(no, entry));
+            shelf.listings.push(Listing { summary, ..table.listing(no, entry, |_| false) });
         }
         shelf.slots = slots(shelf.listings.iter().map(|listing| listing.no));
-        mark_unique_styles(&mut shelf.listings);
+        mark_unique_styles(shelf, table);
     }
 
-    fn summary(&self, no: ProductNo, entry: &Entry) -> Arc<vitrine_domain::catalog::summary::ProductSummary> {
+    fn summary(&self, no: ProductNo, entry: Entry) -> Arc<ProductSummary> {
         let table = &self.input.table;
         let unchanged = self.previous.filter(|(_, revision)| entry.revision <= *revision);
         let kept = unchanged
-            .and_then(|(shelf, _)| shelf.listing(no))
-            .filter(|kept| kept.summary.currency == table.currency);
-        kept.map_or_else(|| table.summary(entry), |kept| kept.summary.clone())
+            .and_then(|(shelf, _)| shelf.listing(no)?.summary.clone())
+            .filter(|kept| kept.currency == table.currency);
+        kept.unwrap_or_else(|| table.summary(entry))
     }
 
     fn theme_members(&self, harvest: &Harvest, shelf: &Shelf) -> ThemeMembers {
@@ -258,14 +261,17 @@ impl Assembly<'_> {
     }
 }
 
-/// Pages compare only the products that have other colours.
-fn mark_unique_styles(listings: &mut [Listing]) {
-    let mut colours: HashMap<Option<u32>, u32> = HashMap::default();
-    listings.iter().for_each(|listing| *colours.entry(listing.descriptors.style.shared()).or_default() += 1);
-    for style in listings.iter_mut().map(|listing| &mut listing.descriptors.style) {
-        let count = colours[&style.shared()];
-        if count == 1 || (count > MOST_COLOURS && !style.has_declared_colour()) {
-            *style = Style::UNIQUE;
-        }
+/// Pages compare only the products that have other colours, be those on the shelf or beyond it.
+fn mark_unique_styles(shelf: &mut Shelf, table: &Table) {
+    let published = table.iter().filter(|(_, entry)| entry.published);
+    let mut styles: Vec<u32> = published.filter_map(|(_, entry)| entry.descriptors.style.shared()).collect();
+    styles.sort_unstable();
+    let vague = styles.chunk_by(|a, b| a == b).filter(|colours| colours.len() > MOST_COLOURS);
+    shelf.vague_styles = vague.map(|colours| colours[0]).collect();
+    let has_others = |style: u32| styles.get(styles.partition_point(|it| *it < style) + 1) == Some(&style);
+    for index in 0..shelf.listings.len() {
+        let style = shelf.style_of(shelf.listings[index].descriptors.style);
+        shelf.listings[index].descriptors.style =
+            if style.shared().is_some_and(has_others) { style } else { Style::UNIQUE };
     }
 }

@@ -60,7 +60,7 @@ impl<'a> HarvestInput<'a> {
     }
 
     /// Returns every product, the most popular first.
-    pub fn by_popularity(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
+    pub fn by_popularity(&self) -> impl Iterator<Item = (ProductNo, Entry<'_>)> {
         let active = self
             .signals
             .products
@@ -85,9 +85,9 @@ impl<'a> HarvestInput<'a> {
         keyed.into_iter().map(|(.., no)| no).collect()
     }
 
-    fn sellable_where(&self, wanted: impl Fn(&Entry) -> bool) -> impl Iterator<Item = ProductNo> {
+    fn sellable_where(&self, wanted: impl Fn(Entry) -> bool) -> impl Iterator<Item = ProductNo> {
         let all =
-            self.by_popularity().filter(move |(no, entry)| self.sellable.contains(*no) && wanted(entry));
+            self.by_popularity().filter(move |(no, entry)| self.sellable.contains(*no) && wanted(*entry));
         all.map(|(no, _)| no)
     }
 
@@ -134,7 +134,7 @@ impl<'a> HarvestInput<'a> {
     }
 }
 
-fn filter_predicate<'a>(table: &'a Table, filter: &'a Filter) -> impl Fn(&Entry) -> bool + 'a {
+fn filter_predicate<'a>(table: &'a Table, filter: &'a Filter) -> impl Fn(Entry) -> bool + 'a {
     let given = |text: &'a String| Some(text.as_str()).filter(|text| !text.is_empty());
     let tag = given(&filter.tag).map(tag_id);
     let interests =

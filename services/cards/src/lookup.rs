@@ -1,12 +1,15 @@
-//! Finding products and interests by their words. The catalogue is locked for one of them at a time,
-//! so that no stock update waits for a whole pass.
+//! Finding products and interests by their words. No stock update waits for a whole pass.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_catalog::{InterestNo, ShopCatalog};
 use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, keep_best};
+
+/// Common words are found among this many of the most popular products, without a scan of all titles.
+const READ_BEFORE_SCANNING: usize = 2_000;
 
 struct Words(Vec<String>);
 
@@ -37,15 +40,19 @@ pub fn products(catalog: &ShopCatalog, shelf: &Shelf, lookup: &Lookup<String>) -
     }
     let exact = named(&lookup.text);
     let words = Words::of(&lookup.text);
-    let span = catalog.read().table.number_bound();
-    let matches = |no: &ProductNo| {
-        let catalog = catalog.read();
-        let entry = catalog.table.get(*no).filter(|entry| entry.variants > 0);
-        Some(*no) != exact && entry.is_some_and(|entry| words.are_in(|| entry.title_and_brand()))
+    let table = catalog.read().table.clone();
+    let scanned = OnceCell::new();
+    let matches = |(place, no): &(usize, ProductNo)| {
+        let may_match = || scanned.get_or_init(|| table.may_have_words(&words.0)).contains(no.index());
+        let entry = || table.get(*no).filter(|entry| entry.variants > 0);
+        (*place < READ_BEFORE_SCANNING || words.0.is_empty() || may_match())
+            && Some(*no) != exact
+            && entry().is_some_and(|entry| words.are_in(|| entry.title_and_brand()))
     };
-    let beyond_the_shelf = (0..span as u32).map(ProductNo).filter(|no| shelf.listing(*no).is_none());
+    let beyond_the_shelf =
+        (0..table.number_bound() as u32).map(ProductNo).filter(|no| shelf.listing(*no).is_none());
     let by_popularity = shelf.listings.iter().map(|listing| listing.no).chain(beyond_the_shelf);
-    let all = exact.into_iter().chain(by_popularity.filter(matches));
+    let all = exact.into_iter().chain(by_popularity.enumerate().filter(matches).map(|(_, no)| no));
     Ok(all.filter_map(|no| found(no, "")).take(limit).collect())
 }
 
@@ -63,9 +70,9 @@ pub fn interests(
             .interests
             .number(id)
             .filter(|no| table.interests.is_public(*no) || table.interests.is_tag(*no))?;
-        let interest = table.interests.get(no).clone();
+        let interest = table.interests.get(no);
         let products = table.interests.products(no);
-        Some(FoundInterest { interest, label: table.label(no), products })
+        Some(FoundInterest { label: table.label(&interest), interest, products })
     };
     if !lookup.ids.is_empty() {
         return Ok(lookup.ids.iter().copied().filter_map(found).collect());
@@ -77,7 +84,7 @@ pub fn interests(
         if no >= interests.number_bound() as InterestNo {
             break;
         }
-        let facets = &interests.get(no).facets;
+        let facets = interests.facets(no);
         let products = interests.products(no);
         let is_of_kind = kind.is_empty() || matches!(facets.as_slice(), [only] if only.kind() == kind);
         let text = || interests.get(no).words();

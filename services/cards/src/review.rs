@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use vitrine_api::lookup::{FacetQuery, FoundFacet};
 use vitrine_catalog::InterestNo;
 use vitrine_domain::catalog::facet_key::FacetKey;
-use vitrine_domain::catalog::interest::{Facet, Interest};
+use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::{Result, limits, text};
 
@@ -19,7 +19,7 @@ const EXAMPLES: usize = 5;
 struct Counted<'a> {
     facet: &'a Facet,
     /// Any interest that has the facet.
-    interest: &'a Interest,
+    interest: InterestNo,
     key: FacetKey,
     products: u32,
 }
@@ -65,7 +65,9 @@ pub fn facets(latest: &Snapshot, query: &FacetQuery) -> Result<Vec<FoundFacet>> 
                 let group = &mut found[place];
                 group.values += 1;
                 if group.examples.len() < EXAMPLES && may_see(&value) {
-                    group.examples.push(namer.part(value.facet, value.interest).text);
+                    group
+                        .examples
+                        .push(namer.part(value.facet, &latest.table.interests.get(value.interest)).text);
                 }
             }
             _ => {}
@@ -87,9 +89,10 @@ fn count(latest: &Snapshot) -> Vec<Counted<'_>> {
     let interests = &latest.table.interests;
     let mut by_key: HashMap<FacetKey, Counted> = HashMap::default();
     for no in (0..interests.number_bound() as InterestNo).filter(|no| interests.has_published_products(*no)) {
-        let interest = interests.get(no);
-        let facet = match interest.facets.iter().map(Arc::as_ref).collect::<Vec<_>>()[..] {
-            [Facet::Word(_)] if !interests.can_name_a_card(no) && !latest.vocabulary.is_kind(interest.id) => {
+        let facet = match interests.facets(no).into_iter().map(Arc::as_ref).collect::<Vec<_>>()[..] {
+            [Facet::Word(_)]
+                if !interests.can_name_a_card(no) && !latest.vocabulary.is_kind(interests.id(no)) =>
+            {
                 continue;
             }
             [only] | [_, only @ (Facet::Attribute { .. } | Facet::Price(_))] => only,
@@ -97,7 +100,7 @@ fn count(latest: &Snapshot) -> Vec<Counted<'_>> {
         };
         let counted = by_key.entry(FacetKey::of(facet));
         counted
-            .or_insert_with_key(|key| Counted { facet, interest, key: key.clone(), products: 0 })
+            .or_insert_with_key(|key| Counted { facet, interest: no, key: key.clone(), products: 0 })
             .products += interests.published_products(no);
     }
     let mut counted: Vec<Counted> = by_key.into_values().collect();
@@ -114,7 +117,7 @@ fn group_of(facet: &Facet) -> Option<FacetKey> {
 }
 
 fn single(namer: &Namer, Counted { facet, interest, key, products }: &Counted) -> FoundFacet {
-    let part = namer.part(facet, interest);
+    let part = namer.part(facet, &namer.table.interests.get(*interest));
     let settings = namer.table.interests.settings();
     FoundFacet {
         id: key.to_string(),

@@ -34,12 +34,9 @@ pub fn search(
             .top_products
             .iter()
             .filter(|no| stock.read().contains(**no))
-            .find_map(|no| shelf.listing(*no))?;
+            .find_map(|no| shelf.listing(*no)?.summary.as_ref())?;
         let link = card.link(&shelf.theme_of(card).theme, &titles);
-        Some(Card {
-            body: CardBody::Collection(link, first.summary.in_locale(&query.locale)),
-            explanation: None,
-        })
+        Some(Card { body: CardBody::Collection(link, first.in_locale(&query.locale)), explanation: None })
     };
     let ranks = index.as_ref().map_err(Error::clone)?.search(query).map_err(Error::internal)?;
     Ok(ranks.filter_map(found).take(limit).collect())

@@ -5,16 +5,13 @@ use vitrine_catalog::{Catalog, ShopCatalog};
 use vitrine_domain::catalog::theme::{Collection, ThemeKind};
 use vitrine_domain::merchandising::Target;
 use vitrine_domain::snapshot::signals::Signals;
-use vitrine_domain::{ProductKey, ProductNo, Time, limits};
+use vitrine_domain::{ProductKey, Time, limits};
 
 use crate::input::{HarvestInput, ThemeSpec};
 use crate::snapshot::Snapshot;
 
 /// This many products fill the longest row, even after some are hidden, excluded or used in other rows.
 const ROW_PRODUCTS: usize = 4 * limits::SLOTS;
-/// The most listings in one selection. Named products come first, so none of them is left out.
-const MAX_LISTINGS: usize = 15_000;
-
 /// Finds the products of rules and collections. It locks the catalogue for each product, so that no stock
 /// update waits for a whole pass.
 pub fn select(
@@ -37,22 +34,11 @@ pub fn select(
         let spec = ThemeSpec::new(&catalog.read(), collection.theme(None), Some(collection));
         input.members(&spec).into_iter().take(ROW_PRODUCTS).collect()
     };
-    let mut selection = Selection {
+    Selection {
         products: wanted.products.iter().map(|key| catalog.read().resolve(*key).map(|(no, _)| no)).collect(),
         interests: wanted.interests.iter().map(of_interest).collect(),
         collections: wanted.collections.iter().map(of_collection).collect(),
-        listings: Vec::new(),
-    };
-    let listed = selection.collections.iter().chain(&selection.interests).flatten();
-    let mut seen = foldhash::HashSet::default();
-    let beyond = selection.products.iter().flatten().chain(listed);
-    let beyond = beyond.filter(|no| latest.shelf.listing(**no).is_none() && seen.insert(**no));
-    let listing = |no: &ProductNo| {
-        let table = &catalog.read().table;
-        table.get(*no).map(|entry| table.listing(*no, entry, table.summary(entry)))
-    };
-    selection.listings = beyond.take(MAX_LISTINGS).filter_map(listing).collect();
-    selection
+    }
 }
 
 pub fn knows(latest: &Snapshot, catalog: &ShopCatalog, targets: &[Target]) -> Vec<bool> {

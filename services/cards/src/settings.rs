@@ -10,7 +10,7 @@ use vitrine_domain::time::{HOUR, MINUTE};
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub max_cards: usize,
-    /// Composers hold this many products, and ask for the others when a shopper needs them.
+    /// Composers keep this many products ready for ranking, and read the others from the catalogue's segments.
     pub shelf_products: usize,
     pub periods: Periods,
 }

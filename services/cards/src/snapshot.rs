@@ -14,7 +14,7 @@ use crate::visibility::TagCards;
 /// The result of one refresh, which requests read.
 pub struct Snapshot {
     pub shelf: Arc<Shelf>,
-    /// The products as of the harvest. Pages read the long tail from here, and so take no lock on the catalogue.
+    /// The products as of the harvest. Landing lists read them from here, and so take no lock on the catalogue.
     pub table: Table,
     pub vocabulary: Arc<Vocabulary>,
     pub harvests: Vec<Arc<Harvest>>,

@@ -5,18 +5,17 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use arc_swap::ArcSwapOption;
-use moka::sync::Cache;
 use vitrine_api::Deadline;
 use vitrine_api::stock::Stock;
+use vitrine_catalog::ShopCatalog;
 use vitrine_domain::page::Leg;
-use vitrine_domain::snapshot::shelf::{Listing, Shelf};
+use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::snapshot::signals::Signals;
-use vitrine_domain::{ProductKey, Result, ShopId, Time};
+use vitrine_domain::{Result, ShopId, Time};
 use vitrine_runtime::{background, blocking};
 
-use crate::counters::Counters;
 use crate::legs::Legs;
-use crate::long_tail::LongTail;
+
 use crate::page_counter::PageCounter;
 use crate::rules::Compiled;
 
@@ -25,12 +24,12 @@ pub const REFRESH_DEADLINE: Duration = Duration::from_secs(600);
 /// Stock that has not been confirmed for this long is reported.
 const STALE_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_PAGE: Duration = Duration::from_millis(250);
-const CACHED_LISTINGS: u64 = 50_000;
 
 #[derive(Default)]
 pub struct ShopCache {
     shop: ShopId,
-    cards: ArcSwapOption<CachedCards>,
+    pub catalog: ShopCatalog,
+    shelf: ArcSwapOption<Shelf>,
     signals: ArcSwapOption<Signals>,
     stock: ArcSwapOption<Stock>,
     pub rules: ArcSwapOption<Compiled>,
@@ -40,19 +39,13 @@ pub struct ShopCache {
     pub served: PageCounter,
 }
 
-pub struct CachedCards {
-    pub shelf: Arc<Shelf>,
-    /// This cache of listings is dropped with its shelf, which every change to the catalogue replaces.
-    tail: Option<Cache<ProductKey, Option<Arc<Listing>>, foldhash::fast::RandomState>>,
-}
-
 impl ShopCache {
-    pub fn new(shop: &ShopId) -> Arc<Self> {
-        Arc::new(Self { shop: shop.clone(), ..Self::default() })
+    pub fn new(shop: &ShopId, catalog: ShopCatalog) -> Arc<Self> {
+        Arc::new(Self { shop: shop.clone(), catalog, ..Self::default() })
     }
 
-    pub fn cards(&self) -> Option<Arc<CachedCards>> {
-        self.cards.load_full()
+    pub fn shelf(&self) -> Option<Arc<Shelf>> {
+        self.shelf.load_full()
     }
 
     pub fn stock(&self) -> Option<Arc<Stock>> {
@@ -67,7 +60,7 @@ impl ShopCache {
     /// Fetches, all at once, whatever has never been fetched. A page can do without ranking.
     pub async fn warm(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
         let missing =
-            [self.cards.load().is_none(), self.stock.load().is_none(), self.signals.load().is_none()];
+            [self.shelf.load().is_none(), self.stock.load().is_none(), self.signals.load().is_none()];
         if missing == [false; 3] {
             return Ok(());
         }
@@ -100,21 +93,29 @@ impl ShopCache {
     }
 
     async fn refresh_cards(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
-        let version = |cards: &Option<Arc<CachedCards>>| cards.as_ref().map(|cards| cards.shelf.version);
-        let current = version(&self.cards.load());
-        if let Some(shelf) =
-            legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, current)).await?
-        {
-            let cache =
-                || Cache::builder().max_capacity(CACHED_LISTINGS).build_with_hasher(Default::default());
-            let tail = legs.cards_are_remote.then(cache);
-            let newer = Some(Arc::new(CachedCards { shelf, tail }));
-            let old = self
-                .cards
-                .rcu(|current| std::cmp::max_by_key(current, &newer, |cards| version(cards)).clone());
-            old.into_iter().for_each(CachedCards::retire);
+        let version = |shelf: &Option<Arc<Shelf>>| shelf.as_ref().map(|shelf| shelf.version);
+        let current = version(&self.shelf.load());
+        let newer = legs.cards.call("shelf", deadline, |cards| cards.shelf(&self.shop, current)).await?;
+        if newer.is_some() {
+            // Prices come from the table, which must not be older than the shelf.
+            if current.is_some() {
+                self.publish_table().await?;
+            }
+            let old =
+                self.shelf.rcu(|current| std::cmp::max_by_key(current, &newer, |it| version(it)).clone());
+            old.into_iter().for_each(retire);
         }
         Ok(())
+    }
+
+    pub async fn publish_table(&self) -> Result<()> {
+        let catalog = self.catalog.clone();
+        blocking(move || {
+            catalog.table();
+            catalog.publish_table();
+            Ok(())
+        })
+        .await
     }
 
     async fn refresh_signals(&self, legs: &Legs, deadline: Deadline) -> Result<()> {
@@ -148,50 +149,14 @@ impl ShopCache {
     }
 }
 
-impl CachedCards {
-    /// Freeing a large shelf takes as long as hundreds of pages, and so must not fall to one.
-    fn retire(self: Arc<Self>) {
-        background::spawn(async move {
-            tokio::time::sleep(LONGEST_PAGE).await;
-            blocking(move || {
-                drop(self);
-                Ok(())
-            })
-            .await
-        });
-    }
-
-    /// Fetches the listings of products beyond the shelf in one batch. Also returns whether that worked.
-    pub async fn long_tail(
-        &self,
-        shop: &ShopId,
-        mut keys: Vec<ProductKey>,
-        legs: &Legs,
-        counters: &Counters,
-        deadline: Deadline,
-    ) -> (LongTail, bool) {
-        let mut tail = Vec::new();
-        keys.sort_unstable();
-        keys.dedup();
-        if let Some(cache) = &self.tail {
-            keys.retain(|key| {
-                cache.get(key).map(|cached| tail.extend(cached.map(|listing| (*key, listing)))).is_none()
-            });
-        }
-        counters.listing_hits.increment(tail.len() as u64);
-        if keys.is_empty() {
-            return (LongTail::new(tail), true);
-        }
-        counters.listing_misses.increment(keys.len() as u64);
-        let Ok(listings) = legs.cards.call("listings", deadline, |cards| cards.listings(shop, &keys)).await
-        else {
-            return (LongTail::new(tail), false);
-        };
-        for (key, listing) in keys.into_iter().zip(listings) {
-            let listing = listing.map(Arc::new);
-            self.tail.iter().for_each(|cache| cache.insert(key, listing.clone()));
-            tail.extend(listing.map(|listing| (key, listing)));
-        }
-        (LongTail::new(tail), true)
-    }
+/// Freeing a large shelf takes as long as hundreds of pages, and so must not fall to one.
+fn retire(shelf: Arc<Shelf>) {
+    background::spawn(async move {
+        tokio::time::sleep(LONGEST_PAGE).await;
+        blocking(move || {
+            drop(shelf);
+            Ok(())
+        })
+        .await
+    });
 }

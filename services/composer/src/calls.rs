@@ -2,13 +2,11 @@
 
 use async_trait::async_trait;
 use futures::future::join_all;
-use vitrine_api::lookup::Lookup;
 use vitrine_api::{Composer, Deadline};
 use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
-use vitrine_domain::page::diagnosis::{Diagnosis, Verdict};
+use vitrine_domain::page::diagnosis::Diagnosis;
 use vitrine_domain::page::related::{Related, RelatedRequest};
 use vitrine_domain::page::{Leg, Page, PageRequest};
-use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ProductKey, Result, ShopId, ShopperId, limits};
 
 use crate::cache::REFRESH_DEADLINE;
@@ -46,25 +44,12 @@ impl Composer for ComposerService {
     async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis> {
         limits::id("product_id", product_id)?;
         let request = PageRequest { preview: true, for_staff: true, ..request };
-        // The product is looked up apart from the page, so that asking about it cannot change the page.
-        let keys = [ProductKey::of(product_id)];
-        let deadline = Deadline::after(MINUTE);
-        let found = self.legs.cards.call("listings", deadline, |cards| cards.listings(&request.shop, &keys));
-        let product = found.await?.pop().flatten();
-        let Outcome { output, degraded } = self
-            .with_inputs(&request, None, |inputs, visit| diagnose(inputs, visit, product.as_ref()))
-            .await?;
-        let mut diagnosis = Diagnosis { degraded, ..output.ok_or_else(no_stock)? };
-        // A page cannot tell an unpublished product from an unknown one, but the catalogue can.
-        if product.is_none() {
-            let lookup = Lookup { text: String::new(), ids: vec![product_id.into()], limit: 0 };
-            let found =
-                self.legs.cards.call("find_products", deadline, |it| it.find_products(&request.shop, lookup));
-            if !found.await?.is_empty() {
-                diagnosis.verdict = Verdict::NotSellable;
-            }
-        }
-        Ok(diagnosis)
+        self.directory.shop(&request.shop)?;
+        self.cache(&request.shop).publish_table().await?;
+        let product = ProductKey::of(product_id);
+        let Outcome { output, degraded } =
+            self.with_inputs(&request, None, |inputs, visit| diagnose(inputs, visit, product)).await?;
+        Ok(Diagnosis { degraded, ..output.ok_or_else(no_stock)? })
     }
 
     async fn preview(&self, request: PreviewRequest) -> Result<Preview> {
@@ -95,6 +80,9 @@ impl Composer for ComposerService {
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
         self.directory.find(shop).await?;
         let cache = self.cache(shop);
+        self.legs.catalogs.catch_up().await?;
+        self.legs.catalogs.publish_facets(shop).await?;
+        cache.publish_table().await?;
         let deadline = Deadline::after(REFRESH_DEADLINE);
         let refreshes =
             [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| cache.refresh(leg, &self.legs, deadline));

@@ -55,7 +55,7 @@ impl ComposerService {
         deadline: Deadline,
         urgency: Urgency,
     ) -> Result<()> {
-        let Some(cards) = cache.cards() else { return Ok(()) };
+        let Some(shelf) = cache.shelf() else { return Ok(()) };
         let resolved = self.directory.resolved_document(shop);
         let old = cache.rules.load_full();
         let mut versions =
@@ -63,7 +63,7 @@ impl ComposerService {
         let resolved = resolved.filter(|resolved| shapes_pages(resolved));
         if let Some(resolved) = &resolved {
             let has_mixcards = resolved.document.sources().any(|source| matches!(source, Source::Mixcard(_)));
-            versions.shelf = cards.shelf.version;
+            versions.shelf = shelf.version;
             versions.signals = if has_mixcards { cache.signals().version } else { 0 };
         }
         if let Some(old) = old.as_ref().filter(|old| is_current(old, versions, urgency)) {
@@ -77,7 +77,7 @@ impl ComposerService {
         if let Some(resolved) = resolved {
             let last = old.as_ref().and_then(|old| old.index.as_ref());
             let (index, is_complete) =
-                self.index_rules(shop, resolved, cards.shelf.clone(), last, deadline).await?;
+                self.index_rules(shop, resolved, shelf.clone(), last, deadline).await?;
             new.index = Some(index);
             new.is_complete = is_complete;
             if !is_complete {

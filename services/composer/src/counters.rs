@@ -6,8 +6,7 @@ use vitrine_domain::page::Leg;
 pub struct Counters {
     /// There is a counter for each leg.
     degraded: [Counter; 4],
-    pub listing_hits: Counter,
-    pub listing_misses: Counter,
+    pub long_tail: Counter,
 }
 
 impl Counters {
@@ -15,8 +14,7 @@ impl Counters {
         let legs = [Leg::Profile, Leg::Cards, Leg::Ranking, Leg::Stock];
         Self {
             degraded: legs.map(|leg| counter!("vitrine_degraded_pages_total", "leg" => leg.name())),
-            listing_hits: counter!("vitrine_listing_cache_total", "result" => "hit"),
-            listing_misses: counter!("vitrine_listing_cache_total", "result" => "miss"),
+            long_tail: counter!("vitrine_long_tail_products_total"),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use typed_arena::Arena;
 use vitrine_api::Deadline;
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{Leg, PageRequest};
@@ -13,6 +14,7 @@ use crate::compile::Urgency;
 use crate::page::exploration::Exploration;
 use crate::page::inputs::Inputs;
 use crate::page::visit::Visit;
+use crate::products::Products;
 use crate::rules::{ActiveRules, Occasion, RuleIndex};
 use crate::service::ComposerService;
 
@@ -59,23 +61,23 @@ impl ComposerService {
             History::default()
         });
         let stock = cache.stock().filter(|stock| stock.age(now) <= self.settings.max_stock_age);
-        let Some((cards, stock)) = cache.cards().zip(stock) else {
+        let Some((shelf, stock)) = cache.shelf().zip(stock) else {
             degraded.retain(|leg| *leg != Leg::Stock);
             degraded.push(Leg::Stock);
             return Ok(Outcome { output: None, degraded });
         };
         let signals = cache.signals();
-        let shelf = overrides.map_or(&cards.shelf, |it| &it.shelf);
+        let shelf = overrides.map_or(&shelf, |it| &it.shelf);
         if cache.rules.load().is_none() {
             Box::pin(self.compile(&request.shop, &cache, deadline, Urgency::Routine)).await?;
         }
 
         let mut visit = Visit::new(request, &history, &signals);
-        let missing = visit.beyond_shelf(shelf);
-        let (tail, has_tail) =
-            cards.long_tail(&request.shop, missing, &self.legs, &self.counters, deadline).await;
+        let table = cache.catalog.table();
+        let tail = Arena::new();
+        let products = Products { shelf, table: &table, tail: &tail };
         let compiled = cache.rules.load();
-        let is_complete = has_tail && compiled.as_ref().is_none_or(|compiled| compiled.is_complete);
+        let is_complete = compiled.as_ref().is_none_or(|compiled| compiled.is_complete);
         if !is_complete && !degraded.contains(&Leg::Cards) {
             degraded.push(Leg::Cards);
         }
@@ -88,7 +90,7 @@ impl ComposerService {
         let wording = resolved.as_ref().map(|resolved| &resolved.wording);
         let titles = Titles::new(&settings, wording, &shelf.language, &request.locale);
         let rules = index.map(|index| {
-            let segment = index.resolved.has_audiences.then(|| visit.segment(&history, shelf, &tail, now));
+            let segment = index.resolved.has_audiences.then(|| visit.segment(&history, products, now));
             let occasion = Occasion {
                 segment: segment.unwrap_or_default(),
                 now: page_time,
@@ -107,14 +109,13 @@ impl ComposerService {
 
         let sealer = self.directory.sealer(&request.shop, request.preview, now)?;
 
-        let number = |key| shelf.find(key).map(|listing| listing.no);
         let exploration = Exploration::new(&signals.engagement, shopper, now);
-        let exploration = exploration.fading(&history.passed_over, now, number);
+        let exploration = exploration.fading(&history.passed_over, now, |key| products.number(key));
         let inputs = Inputs {
             request,
             variety: rules.map_or(self.settings.variety, |it| it.variety(self.settings.variety)),
             shelf,
-            tail: &tail,
+            products,
             signals: &signals,
             sellable: &stock.published(),
             titles,
@@ -124,7 +125,9 @@ impl ComposerService {
             rules,
             now: page_time,
         };
-        Ok(Outcome { output: Some(stages(&inputs, &visit)), degraded })
+        let output = Some(stages(&inputs, &visit));
+        self.counters.long_tail.increment(tail.len() as u64);
+        Ok(Outcome { output, degraded })
     }
 
     async fn history(&self, request: &PageRequest, deadline: Deadline) -> Result<History> {

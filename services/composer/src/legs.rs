@@ -1,6 +1,7 @@
 //! The clients through which the composer calls the other services.
 
 use vitrine_api::{Cards, Client, Profiles, Ranking};
+use vitrine_catalog::Catalogs;
 
 /// The services that a page is made from.
 #[derive(Clone)]
@@ -8,6 +9,6 @@ pub struct Legs {
     pub profiles: Client<dyn Profiles>,
     pub cards: Client<dyn Cards>,
     pub ranking: Client<dyn Ranking>,
-    /// A cache of listings is faster than asking again only when the cards service is in another process.
-    pub cards_are_remote: bool,
+    /// This process's own copy of the catalogues, which has the long tail and the latest prices.
+    pub catalogs: Catalogs,
 }

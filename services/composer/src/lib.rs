@@ -8,10 +8,11 @@ mod compile;
 mod counters;
 mod fan_out;
 mod legs;
-mod long_tail;
+
 mod page;
 mod page_counter;
 mod preview;
+mod products;
 mod refresh;
 mod rules;
 mod served;

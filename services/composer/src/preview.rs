@@ -62,10 +62,7 @@ impl ComposerService {
         }
         let cache = self.cache(shop);
         cache.warm(&self.legs, deadline).await?;
-        cache
-            .cards()
-            .map(|cards| cards.shelf.clone())
-            .ok_or_else(|| Error::unavailable("the shop has no shelf yet"))
+        cache.shelf().ok_or_else(|| Error::unavailable("the shop has no shelf yet"))
     }
 }
 

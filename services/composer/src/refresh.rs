@@ -42,7 +42,7 @@ impl ComposerService {
         cache.refresh(leg, &self.legs, Deadline::after(REFRESH_DEADLINE)).await?;
         self.uncompiled.add(&shop);
         Ok(match leg {
-            Leg::Cards => cache.cards().map(|cards| cards.shelf.version),
+            Leg::Cards => cache.shelf().map(|shelf| shelf.version),
             _ => Some(cache.signals().version),
         })
     }

@@ -31,8 +31,12 @@ impl ComposerService {
     pub(crate) fn cache(&self, shop: &ShopId) -> Arc<ShopCache> {
         let known = self.shops.read().get(shop).cloned();
         known.unwrap_or_else(|| {
-            let cache =
-                self.shops.write().entry(shop.clone()).or_insert_with(|| ShopCache::new(shop)).clone();
+            let cache = self
+                .shops
+                .write()
+                .entry(shop.clone())
+                .or_insert_with(|| ShopCache::new(shop, self.legs.catalogs.of(shop)))
+                .clone();
             self.outdated_shelves.add(shop);
             self.outdated_signals.add(shop);
             cache

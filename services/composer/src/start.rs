@@ -57,6 +57,7 @@ impl ComposerService {
     /// Takes whatever snapshots there are. Fails if pages could not be made from them.
     pub async fn warm(&self, shop: &ShopId) -> Result<()> {
         let cache = self.cache(shop);
+        cache.publish_table().await?;
         cache.warm(&self.legs, Deadline::after(REFRESH_DEADLINE)).await?;
         self.compile(shop, &cache, Deadline::after(LOOKUP_DEADLINE), Urgency::Routine).await
     }

@@ -1,14 +1,12 @@
 //! A profile as callers see it: product ids, scored interests, traits and a summary.
 
-use std::sync::Arc;
-
 use foldhash::{HashMap, HashMapExt, HashSet};
 use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, ScoredInterest};
 use vitrine_catalog::Catalog;
 use vitrine_domain::order::{Order, Sale};
 use vitrine_domain::shopper::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
 use vitrine_domain::shopper::profile::{Entry, History, Profile};
-use vitrine_domain::{ProductKey, Subject, Time, prefetch};
+use vitrine_domain::{ProductKey, Subject, Time};
 
 use crate::fold::{HASHES_PER_PAGE, history_expiry, lines_of, traits_expiry};
 use crate::summary::summary;
@@ -145,14 +143,9 @@ pub fn interests(entries: &[Entry], catalog: &Catalog, now: Time) -> Vec<ScoredI
         Some((Strength::of(entry, now), numbered.into_iter().map(|(id, _)| id)))
     });
     let best = affinities(products, MAX_INTERESTS);
-    let interests: Vec<_> = best.iter().map(|it| table.interests.get(numbers[&it.interest])).collect();
-    interests.iter().for_each(|interest| prefetch(interest.as_ref()));
-    interests.iter().for_each(|interest| prefetch(interest.facets.as_slice()));
-    let scored = |(Affinity { interest: id, strength, score }, interest): (_, &Arc<_>)| ScoredInterest {
-        interest: Arc::clone(interest),
-        label: table.label(numbers[&id]),
-        strength,
-        score,
+    let scored = |Affinity { interest: id, strength, score }| {
+        let interest = table.interests.get(numbers[&id]);
+        ScoredInterest { label: table.label(&interest), interest, strength, score }
     };
-    best.into_iter().zip(interests).map(scored).collect()
+    best.into_iter().map(scored).collect()
 }

@@ -41,11 +41,8 @@ impl Ranking for RankingService {
         let table = &catalog.read().table;
         let describe = |(share, id)| {
             let no = table.interests.number(id)?;
-            Some(AudienceInterest {
-                interest: table.interests.get(no).clone(),
-                label: table.label(no),
-                share,
-            })
+            let interest = table.interests.get(no);
+            Some(AudienceInterest { label: table.label(&interest), interest, share })
         };
         Ok(shares.into_iter().filter_map(describe).collect())
     }

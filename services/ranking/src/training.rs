@@ -38,13 +38,12 @@ struct Products {
 impl Products {
     fn of(histories: &[History], catalog: &ShopCatalog) -> Self {
         let mut products = Self::default();
-        let no_text = Arc::default();
+
         for entry in histories.iter().flat_map(|history| &history.entries) {
             products.numbers.entry(entry.product).or_insert_with(|| {
                 let catalog = catalog.read();
                 let (no, entry) = catalog.resolve(entry.product)?;
-                let listing = catalog.table.listing(no, entry, catalog.table.summary(entry));
-                products.listings.push(Listing { summary: Arc::clone(&no_text), ..listing });
+                products.listings.push(catalog.table.listing(no, entry, |_| false));
                 Some(no)
             });
         }

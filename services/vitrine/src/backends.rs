@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use vitrine_catalog::Storage;
 use vitrine_directory::Directory;
 use vitrine_directory::restore::check_restored;
 use vitrine_domain::{Error, ErrorKind, Result};
@@ -14,6 +15,7 @@ use vitrine_runtime::{Tasks, retry_forever};
 
 use crate::cluster;
 use crate::config::Config;
+use crate::mesh::Role;
 use crate::operator::Stores;
 use crate::upkeep;
 
@@ -56,6 +58,15 @@ impl Backends {
             (None, None) if has_own_snapshots(config) => Snapshots::in_data_folder(&config.storage.data),
             (None, None) => Snapshots::in_folder(&own_snapshots(config)),
         }
+    }
+
+    /// In a mesh, a cards replica makes the checkpoints from which every role starts.
+    pub fn catalog_storage(config: &Config, snapshots: &Snapshots) -> Result<Storage> {
+        let buffer_bytes = config.storage.catalog_buffer_kib as usize * 1_024;
+        if config.kafka.is_none() {
+            return Storage::in_data_folder(&config.storage.data, buffer_bytes);
+        }
+        Storage::shared(snapshots.clone(), config.mesh.runs(Role::Cards), buffer_bytes)
     }
 
     /// Opens the stores. In a mesh it also returns the location of the profiles, for [`claim_profiles`].

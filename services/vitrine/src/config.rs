@@ -51,12 +51,19 @@ pub struct Storage {
     pub event_retention: Duration,
     /// Writes are refused while the disk has less than this free.
     pub reserve_mib: u32,
+    /// This much of a shop's catalogue changes stays in memory before it is written to a segment.
+    pub catalog_buffer_kib: u32,
 }
 
 impl Default for Storage {
     fn default() -> Self {
         // With a daily sweep, no raw event outlives 30 days.
-        Self { data: "vitrine-data".into(), event_retention: days(28), reserve_mib: 256 }
+        Self {
+            data: "vitrine-data".into(),
+            event_retention: days(28),
+            reserve_mib: 256,
+            catalog_buffer_kib: 8_192,
+        }
     }
 }
 
@@ -131,6 +138,7 @@ impl Config {
             is_shared || mesh.roles.is_empty(),
             "roles share their snapshots, so they need snapshots.folder or snapshots.bucket"
         );
+        ensure!(self.storage.catalog_buffer_kib > 0, "storage.catalog_buffer_kib must be more than 0");
         mesh.check()?;
         ensure!(!self.ranking.refresh.is_zero(), "ranking.refresh must be more than 0");
         ensure!(!self.ranking.checkpoint.is_zero(), "ranking.checkpoint must be more than 0");

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use futures::{StreamExt, stream};
 use vitrine_api::{Client, Composer, Deadline, Services};
+use vitrine_catalog::Catalogs;
 use vitrine_composer::Legs;
 use vitrine_directory::Directory;
 use vitrine_domain::time::HOUR;
@@ -31,6 +32,7 @@ pub struct Node {
     pub administrator: Arc<Administrator>,
     pub tasks: Tasks,
     pub snapshots: Snapshots,
+    pub catalogs: Catalogs,
     local: LocalServices,
 }
 
@@ -66,15 +68,15 @@ impl Node {
             profiles: profiles.clone(),
             cards: cards.clone(),
             ranking: ranking.clone(),
-            cards_are_remote: wiring.local.cards.is_none(),
+            catalogs: wiring.catalogs.clone(),
         };
         let composer = Client::<dyn Composer>::new("composer", wiring.composer(legs));
         let feeds = Client::new("feeds", wiring.feeds(cards.clone(), ingest.clone()));
         let services = Services { composer, ingest, profiles, cards, ranking, feeds, collector };
-        let Wiring { snapshots, directory, local, .. } = wiring;
+        let Wiring { snapshots, directory, catalogs, local, .. } = wiring;
         let administrator =
             Arc::new(Administrator { directory: directory.clone(), maintenance: Some(maintenance) });
-        Ok(Self { services, directory, administrator, tasks, snapshots, local })
+        Ok(Self { services, directory, administrator, tasks, snapshots, catalogs, local })
     }
 
     /// Returns once every shop's pages reflect all that is stored.
@@ -123,8 +125,8 @@ impl Node {
         Ok(())
     }
 
-    /// Stops the tasks and saves ranking's counts. That snapshot only saves time at the next start, since the log
-    /// has everything.
+    /// Stops the tasks, and saves the catalogue and ranking's counts. That only saves time at the next start, since
+    /// the logs have everything.
     pub async fn stop(self) {
         let composer = &self.services.composer;
         let deadline = Deadline::after(Duration::from_secs(1));
@@ -133,6 +135,9 @@ impl Node {
             let _ = composer.call("report_pages", deadline, |composer| composer.report_pages(&shop)).await;
         }
         self.tasks.stop().await;
+        if let Err(error) = self.catalogs.checkpoint().await {
+            tracing::warn!(%error, "the catalogue's latest changes will be read from the log at the next start");
+        }
         let Some(ranking) = self.local.ranking else { return };
         if let Err(error) = ranking.checkpoint().await {
             tracing::warn!(%error, "the counts were not saved, and will be read from the log");

@@ -32,7 +32,7 @@ impl Categories {
         for no in
             (0..interests.number_bound() as InterestNo).filter(|no| interests.has_published_products(*no))
         {
-            let [only] = &interests.get(no).facets[..] else { continue };
+            let [only] = interests.facets(no)[..] else { continue };
             let Facet::Category(levels) = &**only else { continue };
             let path: Vec<String> = levels.iter().map(|level| level.to_lowercase()).collect();
             let namesakes = categories.by_name.entry(path[path.len() - 1].clone()).or_default();

@@ -82,7 +82,7 @@ impl Namer<'_> {
     /// `None` stands for a whole theme.
     pub fn describe(&self, interest: Option<InterestNo>) -> (Arc<Interest>, Arc<Label>) {
         let Some(no) = interest else { return (Arc::new(Interest::EVERYTHING), Arc::default()) };
-        let interest = self.table.interests.get(no).clone();
+        let interest = self.table.interests.get(no);
         let parts: Vec<Part> = interest.facets.iter().map(|facet| self.part(facet, &interest)).collect();
         let ancestors = match &*interest.facets[0] {
             Facet::Category(levels) => (1..levels.len())
@@ -137,14 +137,14 @@ impl Namer<'_> {
     /// Returns whether every part of the label reads well and tells the products from the rest of the shop.
     pub fn is_presentable(&self, no: InterestNo, label: &Label) -> bool {
         let interests = &self.table.interests;
-        let facets = &interests.get(no).facets;
-        let has_subject = !matches!(*facets[0], Facet::Attribute { .. }) && interests.can_name_a_card(no);
+        let facets = interests.facets(no);
+        let has_subject = !matches!(**facets[0], Facet::Attribute { .. }) && interests.can_name_a_card(no);
         let is_whole_shop = self.share_of_shop(interests.id(no)) >= NEARLY_ALL;
         let reads_well = |(facet, part): (&Arc<Facet>, &Part)| self.suits_titles(facet, part);
         has_subject
             && !is_whole_shop
             && !self.vocabulary.categories.is_hollow(interests.id(no))
-            && facets.iter().zip(&label.parts).all(reads_well)
+            && facets.iter().copied().zip(&label.parts).all(reads_well)
     }
 
     /// A merchandiser who publishes a facet by its own key overrules the judgement.
@@ -177,7 +177,7 @@ impl Namer<'_> {
     /// Returns whether the card has enough products, and each facet after its first leaves a real part out.
     pub fn is_a_choice(&self, harvest: &Harvest, no: InterestNo) -> bool {
         let interests = &self.table.interests;
-        let ids: Vec<InterestId> = interests.get(no).facets.iter().map(|facet| facet.id()).collect();
+        let ids: Vec<InterestId> = interests.facets(no).iter().map(|facet| facet.id()).collect();
         let count = harvest.products(Some(no)).len();
         let narrows = |left_out: &InterestId| {
             let broader = interests.number(conjunction(ids.iter().copied().filter(|id| id != left_out)));

@@ -16,8 +16,8 @@ use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
 use vitrine_domain::engagement::{Calendar, Context};
 use vitrine_domain::merchandising::{Merchandising, ResolvedDocument, Target};
 use vitrine_domain::page::Card;
-use vitrine_domain::snapshot::shelf::{Listing, Shelf};
-use vitrine_domain::{InterestId, ProductKey, Result, ShopId, Time, limits};
+use vitrine_domain::snapshot::shelf::Shelf;
+use vitrine_domain::{InterestId, Result, ShopId, Time, limits};
 use vitrine_runtime::blocking;
 use vitrine_runtime::changes::{Changes, Cursor};
 
@@ -175,16 +175,6 @@ impl Cards for CardsService {
 
     async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>> {
         Ok(self.catalog(shop)?.stock().clone())
-    }
-
-    async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>> {
-        let table = &self.latest(shop).await?.table;
-        table.prefetch_with_interests(keys.iter().copied());
-        let listing = |key: &ProductKey| {
-            let (no, entry) = table.resolve(*key).filter(|(_, entry)| entry.published)?;
-            Some(table.listing(no, entry, table.summary(entry)))
-        };
-        Ok(keys.iter().map(listing).collect())
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {

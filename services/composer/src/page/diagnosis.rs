@@ -1,7 +1,7 @@
 //! Following one product through a page's stages.
 
+use vitrine_domain::ProductKey;
 use vitrine_domain::page::diagnosis::{Contender, Diagnosis, Verdict};
-use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_relevance::CatalogView;
 
 use super::gate::Gate;
@@ -11,8 +11,8 @@ use super::rows::{Cell, Row};
 use super::visit::Visit;
 use super::{Draft, lay_out};
 
-/// `listing` is `None` if the catalogue does not know the product.
-pub fn diagnose(inputs: &Inputs, visit: &Visit, listing: Option<&Listing>) -> Diagnosis {
+pub fn diagnose(inputs: &Inputs, visit: &Visit, key: ProductKey) -> Diagnosis {
+    let listing = inputs.products.find(key);
     let Draft { scored, rows, .. } = lay_out(inputs, visit);
     let candidates = &scored.ranked.candidates;
     let product = listing.map(|listing| listing.no);
@@ -20,6 +20,8 @@ pub fn diagnose(inputs: &Inputs, visit: &Visit, listing: Option<&Listing>) -> Di
     let rank = candidates.iter().position(|candidate| Some(candidate.listing.no) == product);
     let weakest = rows.iter().flat_map(|row| &row.cells).map(|cell| cell.rank).max();
     let verdict = match (product, rank) {
+        // An unpublished product has a number, but no listing.
+        (None, _) if inputs.products.number(key).is_some() => Verdict::NotSellable,
         (None, _) => Verdict::UnknownProduct,
         _ if hidden_by.is_some() => Verdict::Hidden,
         (_, Some(rank)) if Some(rank) > weakest => Verdict::Outscored,
@@ -29,7 +31,7 @@ pub fn diagnose(inputs: &Inputs, visit: &Visit, listing: Option<&Listing>) -> Di
         (Some(_), None) => Verdict::NotSellable,
     };
     let contender = |rank: usize| Contender {
-        product_id: candidates[rank].listing.summary.id().into(),
+        product_id: inputs.summary(candidates[rank].listing).id().into(),
         rank: rank + 1,
         explanation: explain::cell(inputs, &scored, &Cell::product(rank), None),
     };

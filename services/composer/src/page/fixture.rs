@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use typed_arena::Arena;
+use vitrine_catalog::Table;
 use vitrine_domain::catalog::facet_key::FacetId;
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
@@ -20,7 +22,7 @@ use vitrine_relevance::Candidate;
 
 use super::exploration::Exploration;
 use super::inputs::Inputs;
-use crate::long_tail::LongTail;
+use crate::products::Products;
 use crate::rules::{ActiveRules, Occasion, RuleIndex};
 use crate::settings::Variety;
 
@@ -132,7 +134,7 @@ impl Shop {
             request: &self.request,
             variety: Variety::default(),
             shelf: &self.shelf,
-            tail: &LongTail::default(),
+            products: Products { shelf: &self.shelf, table: &Table::default(), tail: &Arena::new() },
             signals: &self.signals,
             sellable: &self.sellable,
             titles: Titles::default(),
@@ -169,6 +171,6 @@ fn listing(no: u32) -> Listing {
         descriptors: Default::default(),
         interests: Default::default(),
         public_interest_count: 0,
-        summary: Arc::new(ProductSummary { text, ..ProductSummary::default() }),
+        summary: Some(Arc::new(ProductSummary { text, ..ProductSummary::default() })),
     }
 }

@@ -1,17 +1,21 @@
 //! What every stage of a page reads, and the page's shape as the request and the layout give it.
 
+use std::sync::Arc;
+
 use vitrine_directory::attribution::Sealer;
 use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::sellable::Sellable;
+use vitrine_domain::catalog::summary::ProductSummary;
 use vitrine_domain::merchandising::{Action, Layout, LayoutRow, Rule, Source};
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{PageRequest, RowKind};
+use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductNo, Time};
 
 use super::exploration::Exploration;
-use crate::long_tail::LongTail;
+use crate::products::Products;
 use crate::rules::ActiveRules;
 use crate::settings::Variety;
 
@@ -25,7 +29,7 @@ pub struct Inputs<'a> {
     pub request: &'a PageRequest,
     pub variety: Variety,
     pub shelf: &'a Shelf,
-    pub tail: &'a LongTail,
+    pub products: Products<'a>,
     pub signals: &'a Signals,
     pub sellable: &'a Sellable,
     pub titles: Titles<'a>,
@@ -39,6 +43,12 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
+    /// Returns the product as the page shows it.
+    pub fn summary(&self, listing: &Listing) -> Arc<ProductSummary> {
+        let summary = self.products.summary(listing);
+        if summary.translations.is_empty() { summary } else { summary.in_locale(&self.request.locale) }
+    }
+
     /// Returns how many rows the page has besides the row of articles.
     pub fn rows(&self) -> usize {
         self.rows_asked_for() - usize::from(self.has_article_row())

@@ -35,7 +35,9 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
         let mut listed: Vec<(f32, &Listing)> =
             admitted.filter_map(|(no, score)| Some((*score, gate.listing(*no)?))).collect();
         // Among equals, the shelf has the more popular first.
-        let place = |listing: &Listing| *inputs.shelf.slots.get(listing.no.index()).unwrap_or(&u32::MAX);
+        let place = |listing: &Listing| {
+            (*inputs.products.shelf.slots.get(listing.no.index()).unwrap_or(&u32::MAX), listing.no)
+        };
         listed.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| place(a.1).cmp(&place(b.1))));
         // The given product's own colours are left out only if the catalogue says that they are that.
         let declared =
@@ -44,11 +46,7 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
         listed.retain(|(_, listing)| {
             listing.descriptors.style.shared().is_none_or(|style| styles.insert(style))
         });
-        listed
-            .iter()
-            .take(limit)
-            .map(|(_, listing)| listing.summary.in_locale(&inputs.request.locale))
-            .collect()
+        listed.iter().take(limit).map(|(_, listing)| inputs.summary(listing)).collect()
     };
     let compared = &given[..given.len().min(COMPARED)];
     let mut alike = by_text(inputs.signals, compared);
@@ -81,9 +79,9 @@ fn summed<'a>(neighbours: impl Iterator<Item = &'a Neighbour>) -> Scores {
 }
 
 /// Adds the top products of the given products' interests, within their departments.
-fn add_by_facets(scores: &mut Scores, Inputs { shelf, .. }: &Inputs, given: &[&Listing]) {
+fn add_by_facets(scores: &mut Scores, Inputs { shelf, products, .. }: &Inputs, given: &[&Listing]) {
     let interests = given.iter().flat_map(|listing| &listing.interests);
-    for other in interests.flat_map(|id| shelf.top_products(*id)).filter_map(|no| shelf.listing(*no)) {
+    for other in interests.flat_map(|id| shelf.top_products(*id)).filter_map(|no| products.listing(*no)) {
         let likeness = || given.iter().map(|listing| likeness(listing, other)).sum::<f32>();
         scores.entry(other.no).or_insert_with(|| BY_FACETS * likeness());
     }

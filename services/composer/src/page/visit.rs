@@ -5,15 +5,14 @@ use vitrine_domain::page::PageRequest;
 use vitrine_domain::shopper::declared::Declared;
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::profile::{Entry, History};
-use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductKey, Time};
 use vitrine_relevance::Shopper;
 
-use crate::long_tail::LongTail;
+use crate::products::Products;
 
-/// How many of the shopper's own products are fetched from beyond the shelf.
-const LONG_TAIL: usize = 20;
+/// A shopper's audiences go by this many of their strongest products.
+const SEGMENT_PRODUCTS: usize = 20;
 
 pub struct Visit {
     pub shopper: Shopper,
@@ -50,8 +49,9 @@ impl Visit {
     }
 
     /// Works out which audiences the shopper is in. Their interests are those of their strongest products.
-    pub fn segment(&self, history: &History, shelf: &Shelf, tail: &LongTail, now: Time) -> Segment {
-        let own = self.strongest().filter_map(|key| shelf.find(key).or_else(|| tail.find(key)));
+    pub fn segment(&self, history: &History, products: Products, now: Time) -> Segment {
+        let own =
+            self.shopper.interactions.iter().take(SEGMENT_PRODUCTS).filter_map(|it| products.find(it.key));
         let mut interests: Vec<_> = own.flat_map(|listing| listing.interests.iter().copied()).collect();
         interests.sort_unstable();
         interests.dedup();
@@ -60,15 +60,5 @@ impl Visit {
             interests,
             traits: history.traits.hashes(),
         }
-    }
-
-    /// Returns the keys that this page needs and the shelf lacks. They may be those of variants.
-    pub fn beyond_shelf(&self, shelf: &Shelf) -> Vec<ProductKey> {
-        let needed = self.strongest().chain(self.excluded.iter().copied());
-        needed.filter(|key| !shelf.by_key.contains_key(key)).collect()
-    }
-
-    fn strongest(&self) -> impl Iterator<Item = ProductKey> {
-        self.shopper.interactions.iter().take(LONG_TAIL).map(|interaction| interaction.key)
     }
 }

@@ -8,7 +8,6 @@ use vitrine_api::Deadline;
 use vitrine_api::cards::{Selection, SelectionQuery};
 use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::merchandising::{Action, Merchandising, Source, Target};
-use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, ShopId, limits};
 
 use crate::legs::Legs;
@@ -26,8 +25,6 @@ pub struct Targets {
     /// Collections and mixcards go by their slugs.
     pub collections: HashMap<String, Vec<ProductNo>>,
     pub mixcards: HashMap<String, MixcardTop>,
-    /// These are the listings of the named products that the shelf lacks.
-    pub listings: HashMap<ProductNo, Listing>,
 }
 
 #[derive(Clone)]
@@ -53,7 +50,7 @@ impl Targets {
             return (Arc::default(), has_tops);
         }
         let selected = legs.cards.call("select", deadline, |cards| cards.select(shop, wanted.clone())).await;
-        let Ok(Selection { products, interests, collections, listings }) = selected else {
+        let Ok(Selection { products, interests, collections }) = selected else {
             return (last, false);
         };
         let targets = Self {
@@ -65,7 +62,7 @@ impl Targets {
                 .collect(),
             interests: wanted.interests.into_iter().map(|(id, _)| id).zip(interests).collect(),
             collections: wanted.collections.into_iter().map(|it| it.slug).zip(collections).collect(),
-            listings: listings.into_iter().map(|listing| (listing.no, listing)).collect(),
+
             mixcards,
         };
         (Arc::new(targets), has_tops)

@@ -67,7 +67,7 @@ pub fn nearest(
 }
 
 fn path(table: &Table, category: InterestNo) -> &[String] {
-    match table.interests.get(category).facets.first().map(AsRef::as_ref) {
+    match table.interests.facets(category).first().copied().map(AsRef::as_ref) {
         Some(Facet::Category(levels)) => levels,
         _ => &[],
     }

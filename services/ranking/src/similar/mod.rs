@@ -49,7 +49,7 @@ fn build(table: &Table, sellable: &Sellable, signals: &Signals) -> Result<Simila
 
 /// Returns the most popular products, and then the newest of the others. An earlier one wins a tie between
 /// neighbours, so the others are shuffled by their keys, and the order of a file decides nothing.
-fn choose<'a>(table: &'a Table, signals: &Signals) -> Vec<(ProductNo, &'a Entry)> {
+fn choose<'a>(table: &'a Table, signals: &Signals) -> Vec<(ProductNo, Entry<'a>)> {
     let published = |no: ProductNo| Some((no, table.get(no).filter(|entry| entry.published)?));
     let active = signals.products.iter().take(INDEXED_PRODUCTS - NEWEST_PRODUCTS);
     let mut products: Vec<_> = active.filter_map(|product| published(product.no)).collect();

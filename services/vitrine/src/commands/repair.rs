@@ -59,6 +59,7 @@ pub async fn run(Arguments { data, accept_loss }: Arguments, config: Config) -> 
         replace_snapshot(data, snapshot).await?;
     }
     if loses_writes {
+        vitrine_catalog::Storage::discard_in_data_folder(data)?;
         repair_store(inspection.salvage()?, &config).await?;
     }
     println!("Repaired {}.", data.display());

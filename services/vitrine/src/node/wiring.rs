@@ -39,8 +39,7 @@ pub struct Wiring<'a> {
     tasks: &'a Tasks,
     others: Option<&'a dyn OtherRoles>,
     backends: Backends,
-    /// A process that is only a composer holds no catalogues.
-    catalogs: Option<Catalogs>,
+    pub catalogs: Catalogs,
     /// All services share one fetcher, so that they share each host's rate limit.
     fetcher: Fetcher,
     pub snapshots: Snapshots,
@@ -57,13 +56,16 @@ impl<'a> Wiring<'a> {
         let backends = Backends::open(config, tasks).await?;
         let snapshots = Backends::snapshots(config)?;
         let directory = backends.directory(config, tasks).await?;
-        let holds_catalogs = config.mesh.roles.is_empty() || config.mesh.is_called();
-        let catalogs =
-            holds_catalogs.then(|| Catalogs::follow(tasks, backends.log.clone(), Some(directory.clone())));
-        if let Some(catalogs) = &catalogs {
-            // Events are stamped, and facts counted, against the whole catalogue.
-            retry_forever("reading the catalogue log", || catalogs.catch_up()).await;
-        }
+        let log = backends.log.clone();
+        let catalogs = match Backends::catalog_storage(config, &snapshots) {
+            Ok(storage) => Catalogs::open(tasks, log, directory.clone(), storage).await,
+            Err(error) => {
+                tracing::warn!(%error, "the whole catalogue is kept in memory");
+                Catalogs::follow(tasks, log, Some(directory.clone()))
+            }
+        };
+        // Events are stamped, and facts counted, against the whole catalogue.
+        retry_forever("reading the catalogue log", || catalogs.catch_up()).await;
         let fetcher = Fetcher::default();
         let local = LocalServices::default();
         Ok(Self { config, tasks, others, backends, catalogs, fetcher, snapshots, directory, local })
@@ -71,7 +73,7 @@ impl<'a> Wiring<'a> {
 
     /// Returns `None` for a role that runs elsewhere.
     fn catalogs_for(&self, role: Role) -> Option<Catalogs> {
-        self.catalogs.clone().filter(|_| self.config.mesh.runs(role))
+        self.config.mesh.runs(role).then(|| self.catalogs.clone())
     }
 
     fn others(&self) -> &dyn OtherRoles {

@@ -44,6 +44,7 @@ impl Restore {
             }
         }
         mark::begin(log, id).await?;
+        vitrine_catalog::Storage::discard_published(&stores.snapshots).await?;
         self.copy(stores).await?;
         self.rewind(stores).await?;
         self.erase(stores, &shops).await?;

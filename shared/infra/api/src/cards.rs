@@ -10,7 +10,7 @@ use vitrine_domain::catalog::summary::ProductSummary;
 use vitrine_domain::catalog::theme::Collection;
 use vitrine_domain::merchandising::{Merchandising, Segment, Target};
 use vitrine_domain::page::{Card, CollectionLink};
-use vitrine_domain::snapshot::shelf::{Listing, Shelf};
+use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{CardId, Currency, InterestId, ProductKey, ProductNo, Result, ShopId, Time};
 use vitrine_runtime::changes::{Changes, Cursor};
 
@@ -85,9 +85,6 @@ pub trait Cards: Send + Sync {
     /// Returns the shop's stock, which stays current from then on.
     async fn stock(&self, shop: &ShopId) -> Result<Arc<Stock>>;
 
-    /// Looks up products beyond the shelf, with one answer for each key. An unpublished product has none.
-    async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>>;
-
     /// Returns once the shelf reflects the whole catalogue and ranking's latest snapshot.
     async fn catch_up(&self, shop: &ShopId) -> Result<()>;
 }
@@ -150,8 +147,6 @@ pub struct Selection {
     pub products: Vec<Option<ProductNo>>,
     pub interests: Vec<Vec<ProductNo>>,
     pub collections: Vec<Vec<ProductNo>>,
-    /// The listings of the selected products that are not on the shelf.
-    pub listings: Vec<Listing>,
 }
 
 /// Every part that is given must match.

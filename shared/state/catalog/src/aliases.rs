@@ -1,7 +1,5 @@
 //! The other names that a product goes by: its variants' ids and SKUs, and its handle.
 
-use std::sync::Arc;
-
 use foldhash::HashSet;
 use vitrine_domain::catalog::product::{Product, Variant};
 use vitrine_domain::catalog::size::Size;
@@ -23,17 +21,13 @@ fn aliases(product: &Product) -> impl Iterator<Item = Alias<'_>> {
     names.map(|(name, variant, is_variant_id)| Alias { key: ProductKey::of(name), variant, is_variant_id })
 }
 
-/// Both functions write only what differs, since a change copies a map that a snapshot shares.
 impl Table {
     pub(crate) fn add_aliases(&mut self, no: ProductNo, product: &Product) {
         let own = ProductKey::of(&product.id);
         for Alias { key, variant, is_variant_id } in aliases(product).filter(|alias| alias.key != own) {
-            let known = self.aliases.get(&key).copied();
+            let known = self.aliases.get(key.0);
             if known.is_none() || is_variant_id {
-                let named = (no, variant.map(Size::of).unwrap_or_default());
-                if known != Some(named) {
-                    Arc::make_mut(&mut self.aliases).insert(key, named);
-                }
+                self.aliases.set(key.0, Some((no, variant.map(Size::of).unwrap_or_default())));
             }
         }
     }
@@ -46,7 +40,7 @@ impl Table {
         let kept: HashSet<ProductKey> = keys(new).collect();
         for key in keys(old).filter(|key| !kept.contains(key)) {
             if self.alias(key) == Some(no) {
-                Arc::make_mut(&mut self.aliases).remove(&key);
+                self.aliases.set(key.0, None);
             }
         }
     }

@@ -4,16 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use vitrine_api::stock::Stock;
 use vitrine_domain::catalog::descriptors::Descriptors;
 use vitrine_domain::catalog::poll::PolledCard;
 use vitrine_domain::catalog::product::{Observation, Product, Variant};
 use vitrine_domain::engagement::{Day, Mixcard};
 use vitrine_domain::shop::FacetSettings;
-use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time};
+use vitrine_domain::snapshot::shelf::WordSketch;
+use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time, format};
 
 use crate::collected::page_key;
-use crate::entry::Compression;
+use crate::compression::Compression;
+use crate::entry::{self, Fields};
 use crate::facets::ProductFacets;
 use crate::variants::{VariantIndex, offer};
 use crate::{Change, Entry, ItemStore, Table};
@@ -31,7 +34,7 @@ pub struct Sale {
     pub cost: Option<Amount>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Catalog {
     pub table: Table,
     pub mixcards: BTreeMap<String, Mixcard>,
@@ -40,24 +43,20 @@ pub struct Catalog {
     pub polled: BTreeMap<CardId, PolledCard>,
     /// The counts that release 0.1.0 kept in this log. Ranking adds them to its own.
     pub pages_served: BTreeMap<Day, u64>,
+    #[serde(skip)]
     pub stock: Arc<Stock>,
     /// This counter rises whenever a product, or one of its sizes, sells out or comes back.
     pub stock_revision: u64,
     pub(crate) memos: HashMap<String, Box<[u8]>>,
-    /// Maps a page's URL to its product, since a page and a feed may give one product different ids.
-    pages: HashMap<ProductKey, ProductNo>,
-    /// Only a collector looks up a feed's product by URL, so a shop with none leaves those out of `pages`.
-    pub(crate) has_no_collector: bool,
+    /// How often the shop has been deleted.
+    pub(crate) clearings: u32,
     /// The next product whose facets must be chosen again, since the public ones have changed.
-    outdated_from: Option<u32>,
-    /// The latest stock update of each variant. Updates are kept apart from products, since compaction may
-    /// reorder the two.
-    stock_updates: HashMap<ProductKey, Observation>,
+    pub(crate) outdated_from: Option<u32>,
     /// Only large products have an index of their variants.
     variant_indexes: HashMap<ProductNo, VariantIndex>,
     priced_at: Time,
-    compression: Compression,
-    /// How many products there were when `compression` was trained.
+
+    /// How many products there were when the last compression was trained.
     trained_on_products: u32,
     /// When each product that has a dated sale or launch next changes.
     price_changes: BTreeSet<(Time, ProductNo)>,
@@ -68,12 +67,12 @@ impl Catalog {
         self.table.number(key)
     }
 
-    pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, &Entry)> {
+    pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, Entry<'_>)> {
         self.table.resolve(key)
     }
 
-    pub fn at_page(&self, url: &str) -> Option<&Entry> {
-        self.table.get(*self.pages.get(&page_key(url)?)?)
+    pub fn at_page(&self, url: &str) -> Option<Entry<'_>> {
+        self.table.get(self.table.pages.get(page_key(url)?.0)?)
     }
 
     /// Returns whether a product with this id or URL has come from anywhere but a collector.
@@ -84,8 +83,8 @@ impl Catalog {
 
     /// Returns the latest observation of a variant's stock, from a feed or from a stock update.
     pub fn availability(&self, variant: &Variant) -> Observation {
-        let update = self.stock_updates.get(&ProductKey::of(&variant.id));
-        update.map_or(variant.stock, |update| variant.stock.or_later(*update))
+        let update = self.table.stock_updates.get(ProductKey::of(&variant.id).0);
+        update.map_or(variant.stock, |update| variant.stock.or_later(update))
     }
 
     /// Returns the price and cost of the variant with this id or SKU, or else of the one whose price is
@@ -121,16 +120,10 @@ impl Catalog {
                 return false;
             };
             self.price_changes.remove(&(due, no));
-            let Some(product) = self.table.get(no).map(Entry::product) else { continue };
-            self.put(&product);
+            let Some(product) = self.table.get(no).map(|entry| entry.product()) else { continue };
             // A variant's launch may change the product's facets, and nothing else.
             let mut launches = product.variants.iter().filter_map(|variant| variant.launches_at);
-            if launches.any(|at| (due..=now).contains(&at))
-                && let Some(entry) = self.table.entries.slot_mut(no.index())
-            {
-                self.table.revision += 1;
-                entry.revision = self.table.revision;
-            }
+            self.put_as(&product, launches.any(|at| (due..=now).contains(&at)));
         }
         true
     }
@@ -156,14 +149,15 @@ impl Catalog {
     pub fn apply(&mut self, change: Change) {
         match change {
             Change::Numbers { products, .. } => {
-                let numbers = Arc::make_mut(&mut self.table.numbers);
                 for key in products {
-                    numbers.entry(key).or_insert_with(|| ProductNo(self.table.entries.push(None) as u32));
+                    if self.number(key).is_none() {
+                        self.table.numbers.set(key.0, Some(self.table.entries.next_number()));
+                    }
                 }
             }
             Change::Product(product) => self.put(&product),
             Change::Stock { product, variant, observation } => {
-                let former = self.stock_updates.insert(variant, observation);
+                let former = self.table.stock_updates.set(variant.0, Some(observation));
                 let Some(no) = self.number(product) else { return };
                 let index = self.variant_indexes.get_mut(&no);
                 if !index.is_some_and(|index| index.apply_update(variant, former, observation))
@@ -189,11 +183,7 @@ impl Catalog {
                 // The `Stock` is emptied in place, since other services hold it and follow its position.
                 self.stock.edit(|sellable| sellable.0.clear());
                 let facet_settings = self.table.interests.settings().clone();
-                *self = Self {
-                    stock: self.stock.clone(),
-                    has_no_collector: self.has_no_collector,
-                    ..Self::default()
-                };
+                *self = Self { stock: self.stock.clone(), clearings: self.clearings + 1, ..Self::default() };
                 self.table.interests.publish(&facet_settings);
             }
             Change::Currency(currency) => {
@@ -211,6 +201,11 @@ impl Catalog {
     }
 
     fn put(&mut self, product: &Product) {
+        self.put_as(product, false);
+    }
+
+    /// `is_changed` gives the product a new revision even if it reads as it did.
+    fn put_as(&mut self, product: &Product, is_changed: bool) {
         let key = ProductKey::of(&product.id);
         let Some(no) = self.number(key) else {
             return tracing::error!("a product in the catalogue log has no number, and is left out");
@@ -235,27 +230,36 @@ impl Catalog {
         self.price_changes.extend(next_change.map(|date| (date, no)));
 
         let descriptors = Descriptors::of(&launched, &orderable);
+        let page = page_key(&product.url).filter(|_| !product.variants.is_empty());
         let mut revision = self.table.revision + 1;
         let mut has_new_text = true;
-        if let Some(old) = self.table.entries.slot_mut(no.index()).take() {
+        if let Some(old) = self.table.get(no) {
             let old_product = old.product();
             if (old.price(), old.regular_price(), old.published) == (price, regular_price, published)
                 && same_but_for_stock(&old_product, product)
+                && !is_changed
             {
                 revision = old.revision;
             }
             has_new_text = old.published != published || text_of(&old_product) != text_of(product);
             self.stock_revision += u64::from(old.descriptors != descriptors);
-            self.unindex(no, &old, &old_product);
+            let (fields, interests): (Fields, Vec<_>) = (*old, old.interests().collect());
+            self.table.interests.remove_product(interests.into_iter(), fields.published);
+            self.table.products -= u32::from(fields.variants > 0);
+            self.table.variants -= fields.variants;
             self.table.remove_aliases(no, &old_product, product);
+            let old_page = page_key(&old_product.url).filter(|old| Some(*old) != page);
+            if let Some(old_page) = old_page.filter(|old| self.table.pages.get(old.0) == Some(no)) {
+                self.table.pages.set(old_page.0, None);
+            }
         }
         self.table.revision = self.table.revision.max(revision);
         self.table.text_revision += u64::from(has_new_text);
         self.table.products += u32::from(!product.variants.is_empty());
         self.table.variants += product.variants.len() as u32;
         self.table.add_aliases(no, product);
-        if !product.variants.is_empty() && (product.collected || !self.has_no_collector) {
-            self.pages.extend(page_key(&product.url).zip(Some(no)));
+        if let Some(page) = page {
+            self.table.pages.set(page.0, Some(no));
         }
         let settings = self.table.interests.settings();
         let product_facets = if product.variants.is_empty() {
@@ -264,32 +268,36 @@ impl Catalog {
             ProductFacets::of(&launched, price, settings)
         };
         let (interests, groups) = self.table.interests.add_product(&product_facets, published);
-        let mut entry = Entry::new(product, &interests, groups, price, regular_price, &self.compression);
-        entry.revision = revision;
-        entry.descriptors = descriptors;
-        entry.published = published;
-        if entry.is_large() {
+        let fields = Fields {
+            key,
+            revision,
+            variants: product.variants.len() as u32,
+            descriptors,
+            collected: product.collected,
+            published,
+            has_more_facets: product_facets.has_more,
+            price,
+            regular_price,
+            published_at: product.published_at,
+            title_words: WordSketch::of(&product.title),
+        };
+        let entries = &mut self.table.entries;
+        entries.put(no, entry::encode(product, fields, &interests, groups, &entries.compressions));
+        if entries.get(no).is_some_and(|entry| entry.is_large()) {
             self.variant_indexes.insert(no, VariantIndex::new(&launched, &orderable, price, self.priced_at));
         } else {
             self.variant_indexes.remove(&no);
         }
-        *self.table.entries.slot_mut(no.index()) = Some(entry);
+
         if self.table.products >= MIN_PRODUCTS_TO_COMPRESS.max(2 * self.trained_on_products) {
             self.trained_on_products = self.table.products;
             // The sample is chosen by hash, since an even stride can fall in step with the catalogue's own
             // order.
             let one_in = u64::from(self.table.products / COMPRESSION_SAMPLE);
             let entries = self.table.iter().map(|(_, entry)| entry);
-            self.compression = Compression::train(entries.filter(|entry| entry.key.0.is_multiple_of(one_in)));
-        }
-    }
-
-    fn unindex(&mut self, no: ProductNo, entry: &Entry, product: &Product) {
-        self.table.interests.remove_product(entry.interests(), entry.published);
-        self.table.products -= u32::from(entry.variants > 0);
-        self.table.variants -= entry.variants;
-        if let Some(page) = page_key(&product.url).filter(|page| self.pages.get(page) == Some(&no)) {
-            self.pages.remove(&page);
+            let sample = entries.filter(|entry| entry.key.0.is_multiple_of(one_in));
+            let sample: Vec<_> = sample.map(|entry| format::encode(&entry.product())).collect();
+            self.table.entries.compressions.push(Compression::train(&sample));
         }
     }
 }
@@ -317,8 +325,6 @@ fn same_but_for_stock(old: &Product, new: &Product) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use vitrine_domain::format;
-
     use super::*;
 
     #[test]
@@ -347,6 +353,6 @@ mod tests {
         catalog.apply(Change::Numbers { nonce: 0, products });
         (1..3_000).step_by(2).for_each(|n| catalog.apply(Change::Product(product(n).into())));
         let last = catalog.table.get(ProductNo(2_999)).unwrap();
-        assert!(last.size() < format::encode(&last.product()).len() / 2, "{}", last.size());
+        assert!(last.body().len() < format::encode(&last.product()).len() / 2, "{}", last.body().len());
     }
 }

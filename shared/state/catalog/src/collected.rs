@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use vitrine_domain::ProductKey;
 use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ItemStore {
     items: HashMap<ProductKey, Arc<CollectedItem>>,
     /// Maps the hash of each item's fetched URL, and that of its canonical URL, to the item's key.

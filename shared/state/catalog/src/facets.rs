@@ -65,12 +65,14 @@ pub struct ProductFacets {
     pub interests: Vec<Conjunction>,
     /// Indices into `interests`: the product's narrowest category, and its brand.
     pub groups: [Option<usize>; 2],
+    /// Whether the product has a public category, brand or attribute value that is not among `facets`.
+    pub has_more: bool,
 }
 
 impl ProductFacets {
     pub fn of(product: &Product, price: Option<Amount>, settings: &FacetSettings) -> Self {
         let mut product_facets =
-            Self { facets: Vec::with_capacity(16), interests: Vec::with_capacity(24), groups: [None; 2] };
+            Self { facets: Vec::with_capacity(16), interests: Vec::with_capacity(24), ..Self::default() };
         let levels = product.category.len().min(DEEPEST_CATEGORY);
         let category = (1..=levels)
             .map(|depth| product_facets.add_as_interest(Facet::Category(product.category[..depth].to_vec())))
@@ -87,8 +89,12 @@ impl ProductFacets {
         for tag in public.into_iter().chain(private).take(MAX_FACETS_PER_KIND) {
             product_facets.add_as_interest(Facet::Tag(tag.clone()));
         }
+        let (attributes, has_more_attributes) = attributes(product, settings);
+        product_facets.has_more = has_more_attributes
+            || levels < product.category.len()
+            || (brand.is_none() && !product.brand.is_empty());
         let Some(category) = category else {
-            for facet in attributes(product, settings).into_iter().chain(words(&product.title)) {
+            for facet in attributes.into_iter().chain(words(&product.title)) {
                 product_facets.add_as_interest(facet);
             }
             return product_facets;
@@ -97,7 +103,7 @@ impl ProductFacets {
         product_facets
             .interests
             .extend([brand, band].into_iter().flatten().map(|facet| smallvec![category, facet]));
-        for attribute in attributes(product, settings) {
+        for attribute in attributes {
             let attribute = product_facets.add(attribute);
             product_facets.interests.push(smallvec![category, attribute]);
             product_facets.interests.extend(band.map(|band| smallvec![category, attribute, band]));
@@ -132,18 +138,23 @@ fn is_informative(value: &str) -> bool {
         && !is_one_of(NOISE_VALUES, value)
 }
 
-/// Returns the attribute facets with the public ones first, so that private columns cannot crowd them out.
-fn attributes(product: &Product, settings: &FacetSettings) -> Vec<Facet> {
+/// Returns the attribute facets with the public ones first, so that private columns cannot crowd them out. Also
+/// returns whether a public one may have been left out.
+fn attributes(product: &Product, settings: &FacetSettings) -> (Vec<Facet>, bool) {
     let is_informative_name =
         |name: &str| !name.split(|c: char| !c.is_alphanumeric()).any(|word| is_one_of(NOISE_NAMES, word));
     let published = product.variants.iter().filter(|variant| variant.published);
-    let pairs = published.flat_map(|variant| &variant.attributes).filter(|(_, value)| is_informative(value));
-    let (public, mut private): (Vec<_>, Vec<_>) =
+    let pairs = published.flat_map(|variant| &variant.attributes);
+    let (mut public, mut private): (Vec<_>, Vec<_>) =
         pairs.partition(|(name, _)| settings.is_public_attribute(name));
-    private.retain(|(name, _)| is_informative_name(name));
+    let public_count = public.len();
+    public.retain(|(_, value)| is_informative(value));
+    private.retain(|(name, value)| is_informative(value) && is_informative_name(name));
     let facet =
-        |(name, value): &(String, String)| Facet::Attribute { name: name.clone(), value: value.clone() };
-    distinct(public.into_iter().chain(private).map(facet))
+        |(name, value): &&(String, String)| Facet::Attribute { name: name.clone(), value: value.clone() };
+    let facets = distinct(public.iter().chain(&private).map(facet));
+    let is_cut = facets.len() == MAX_FACETS_PER_KIND && public.len() > MAX_FACETS_PER_KIND;
+    (facets, is_cut || public.len() < public_count)
 }
 
 /// Returns the title's words, and then each pair of them that stand side by side.

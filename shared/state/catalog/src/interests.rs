@@ -1,15 +1,18 @@
 //! The interests of one catalogue, numbered densely.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64;
+
 use vitrine_domain::catalog::interest::{Facet, Interest, conjunction};
 use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::{Currency, InterestId};
 
 use crate::facets::{Conjunction, ProductFacets};
+use crate::key_map::KeyMap;
 use crate::paged::Paged;
 
 /// A catalogue makes no interest of a new pair of title words once it has this many. By then it has met all
@@ -18,19 +21,25 @@ const MAX_PAIRS: usize = 100_000;
 
 /// An index into one process's [`Interests`]. It means nothing anywhere else.
 pub type InterestNo = u32;
+pub(crate) type FacetNo = u32;
 
-#[derive(Debug, Clone, Default)]
+const NO_FACET: FacetNo = FacetNo::MAX;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Interests {
     slots: Paged<Slot>,
-    numbers: HashMap<InterestId, InterestNo>,
-    facets: Arc<HashMap<InterestId, Arc<Facet>>>,
+    pub(crate) numbers: KeyMap<InterestNo>,
+    /// Interests share their facets, since a large catalogue has a hundred times as many of the former.
+    facets: Paged<Arc<Facet>>,
+    pub(crate) facet_numbers: KeyMap<FacetNo>,
     /// How many categories end in each name, keyed by the name's hash.
-    category_names: HashMap<u64, u32>,
+    category_names: Arc<HashMap<u64, u32>>,
     pairs: usize,
+    #[serde(skip)]
     settings: Arc<FacetSettings>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Slot {
     id: InterestId,
     products: u32,
@@ -40,7 +49,7 @@ struct Slot {
     is_public: bool,
     /// Whether the words say what a product is, and so can name a card.
     is_kind: bool,
-    interest: Arc<Interest>,
+    facets: [FacetNo; 3],
 }
 
 impl Interests {
@@ -57,15 +66,11 @@ impl Interests {
                 if matches!(product_facets.facets[facets[0]], Facet::Word(_)) && id.depth() > 1 {
                     self.pairs = Some(self.pairs + 1).filter(|pairs| *pairs <= MAX_PAIRS)?;
                 }
-                let known = Arc::make_mut(&mut self.facets);
-                let shared = |index: &usize| {
-                    known
-                        .entry(ids[*index])
-                        .or_insert_with(|| product_facets.facets[*index].clone().into())
-                        .clone()
-                };
-                let facets = facets.iter().map(shared).collect();
-                Some(self.create(Interest { id, facets }))
+                let mut numbers = [NO_FACET; 3];
+                for (number, index) in numbers.iter_mut().zip(facets) {
+                    *number = self.add_facet(ids[*index], &product_facets.facets[*index]);
+                }
+                Some(self.create(id, numbers))
             })
         };
         let mut numbers: Vec<InterestNo> = product_facets.interests.iter().filter_map(number).collect();
@@ -95,18 +100,29 @@ impl Interests {
 
     /// Decides anew which interests are public. Returns whether the settings differ from the last.
     pub fn publish(&mut self, settings: &Arc<FacetSettings>) -> bool {
-        if self.settings == *settings {
-            return false;
+        let differs = self.settings != *settings;
+        if differs {
+            self.apply_settings(settings);
         }
+        differs
+    }
+
+    pub(crate) fn apply_settings(&mut self, settings: &Arc<FacetSettings>) {
         self.settings = settings.clone();
+        let public: Vec<bool> =
+            (0..self.facets.span() as FacetNo).map(|no| settings.is_public(&self.facets[no])).collect();
         for no in 0..self.slots.span() as InterestNo {
-            let is_public = self.get(no).facets.iter().all(|facet| settings.is_public(facet));
+            let is_public = self.facet_numbers_of(no).all(|facet| public[facet as usize]);
             // Writing copies a page that a snapshot shares.
             if is_public != self.is_public(no) {
                 self.slots[no].is_public = is_public;
             }
         }
-        true
+    }
+
+    /// Returns a hash that tells whether a checkpoint was made under the same settings.
+    pub(crate) fn settings_hash(&self) -> u64 {
+        xxh3_64(format!("{:?}", self.settings).as_bytes())
     }
 
     /// Notes that title words say what a product is.
@@ -121,29 +137,37 @@ impl Interests {
         slot.is_public && (slot.is_kind || !slot.is_word)
     }
 
-    fn create(&mut self, interest: Interest) -> InterestNo {
-        let (min_products, is_word) = match interest.facets.iter().map(Arc::as_ref).collect::<Vec<_>>()[..] {
+    fn add_facet(&mut self, id: InterestId, facet: &Facet) -> FacetNo {
+        self.facet_numbers.get(id.0).unwrap_or_else(|| {
+            let no = self.facets.push(Some(Arc::new(facet.clone()))) as FacetNo;
+            self.facet_numbers.set(id.0, Some(no));
+            no
+        })
+    }
+
+    fn create(&mut self, id: InterestId, numbers: [FacetNo; 3]) -> InterestNo {
+        let facets: SmallVec<[&Facet; 3]> =
+            numbers.iter().filter_map(|no| self.facets.get(*no as usize)).map(Arc::as_ref).collect();
+        let (min_products, is_word) = match facets[..] {
             [Facet::Category(levels)] => {
-                *self.category_names.entry(name_of(levels)).or_default() += 1;
+                *Arc::make_mut(&mut self.category_names).entry(name_of(levels)).or_default() += 1;
                 (1, false)
             }
             [Facet::Word(_)] => (4, true),
             [Facet::Brand(_)] | [Facet::Category(_), Facet::Brand(_)] => (1, false),
             _ => (2, false),
         };
-        let id = interest.id;
-        let no = self.slots.span() as InterestNo;
-        self.numbers.insert(id, no);
-        self.slots.push(Some(Slot {
+        let no = self.slots.push(Some(Slot {
             id,
             products: 0,
             published_products: 0,
             min_products,
             is_word,
-            is_public: interest.facets.iter().all(|facet| self.settings.is_public(facet)),
+            is_public: facets.iter().all(|facet| self.settings.is_public(facet)),
             is_kind: false,
-            interest: Arc::new(interest),
-        }));
+            facets: numbers,
+        })) as InterestNo;
+        self.numbers.set(id.0, Some(no));
         no
     }
 
@@ -153,7 +177,7 @@ impl Interests {
     }
 
     pub fn number(&self, id: InterestId) -> Option<InterestNo> {
-        self.numbers.get(&id).copied()
+        self.numbers.get(id.0)
     }
 
     #[inline]
@@ -166,8 +190,22 @@ impl Interests {
         self.slots.prefetch(no as usize);
     }
 
-    pub fn get(&self, no: InterestNo) -> &Arc<Interest> {
-        &self.slots[no].interest
+    pub fn get(&self, no: InterestNo) -> Arc<Interest> {
+        Arc::new(Interest { id: self.id(no), facets: self.facets(no).into_iter().cloned().collect() })
+    }
+
+    pub fn facets(&self, no: InterestNo) -> SmallVec<[&Arc<Facet>; 3]> {
+        self.facet_numbers_of(no).map(|facet| &self.facets[facet]).collect()
+    }
+
+    #[inline]
+    pub(crate) fn facet_numbers_of(&self, no: InterestNo) -> impl Iterator<Item = FacetNo> {
+        self.slots[no].facets.into_iter().take_while(|facet| *facet != NO_FACET)
+    }
+
+    #[inline]
+    pub(crate) fn is_word(&self, no: InterestNo) -> bool {
+        self.slots[no].is_word
     }
 
     pub fn products(&self, no: InterestNo) -> u32 {
@@ -198,7 +236,7 @@ impl Interests {
     /// Returns whether the interest is a single tag. Merchandisers make collections of tags, and so can name
     /// even a private one.
     pub fn is_tag(&self, no: InterestNo) -> bool {
-        matches!(self.get(no).facets.as_slice(), [only] if matches!(**only, Facet::Tag(_)))
+        matches!(self.facets(no)[..], [only] if matches!(**only, Facet::Tag(_)))
     }
 
     /// Returns whether the interest has enough products to form a group. A word in too many titles is no
@@ -212,8 +250,7 @@ impl Interests {
         slot.products >= u32::from(slot.min_products) && !too_common
     }
 
-    pub(crate) fn label(&self, no: InterestNo, currency: Option<Currency>) -> String {
-        let interest = self.get(no);
+    pub(crate) fn label(&self, interest: &Interest, currency: Option<Currency>) -> String {
         let shares_its_name = matches!(
             interest.facets.first().map(Arc::as_ref),
             Some(Facet::Category(levels)) if self.category_names.get(&name_of(levels)) > Some(&1)
@@ -223,5 +260,5 @@ impl Interests {
 }
 
 fn name_of(levels: &[String]) -> u64 {
-    FixedState::default().hash_one(levels.last().map(|name| name.to_lowercase()))
+    xxh3_64(levels.last().map(|name| name.to_lowercase()).unwrap_or_default().as_bytes())
 }

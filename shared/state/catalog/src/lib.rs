@@ -1,18 +1,29 @@
 //! A process's copy of the catalogue, kept current from the log.
 
 mod aliases;
+mod batch;
 mod catalog;
 mod change;
+mod checkpoint;
 mod clear;
 mod collected;
+mod compression;
+mod entries;
 mod entry;
 mod facets;
+mod flush;
 mod interests;
+mod keeper;
+mod key_map;
 mod language;
 mod memo;
+mod packed;
 mod paged;
 mod replica;
+mod segment;
 mod shared;
+mod shops;
+mod storage;
 mod table;
 mod variants;
 
@@ -20,10 +31,11 @@ pub use catalog::{Catalog, Sale};
 pub use change::{CatalogRecord, Change};
 pub use clear::{ClearedShops, clear};
 pub use collected::ItemStore;
-pub use entry::Entry;
+pub use entry::{Entry, Fields};
 pub use facets::tag_id;
 pub use interests::{InterestNo, Interests};
 pub use language::stop_words;
 pub use replica::Catalogs;
 pub use shared::ShopCatalog;
+pub use storage::Storage;
 pub use table::Table;

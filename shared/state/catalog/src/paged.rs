@@ -3,6 +3,8 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 /// The size is one below a power of two, or the `Arc`'s counts would take a page into a larger allocation
 /// size.
 const PAGE: usize = 255;
@@ -48,6 +50,22 @@ impl<T: Clone> Paged<T> {
 
     pub fn slot_mut(&mut self, index: usize) -> &mut Option<T> {
         &mut Arc::make_mut(&mut self.pages[index / PAGE])[index % PAGE]
+    }
+}
+
+impl<T: Clone + Serialize> Serialize for Paged<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.span).map(|index| self.get(index)))
+    }
+}
+
+impl<'de, T: Clone + Deserialize<'de>> Deserialize<'de> for Paged<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let items = Vec::<Option<T>>::deserialize(deserializer)?;
+        let span = items.len();
+        let mut items = items.into_iter();
+        let page = |_| Arc::new(std::array::from_fn(|_| items.next().flatten()));
+        Ok(Self { pages: (0..span.div_ceil(PAGE)).map(page).collect(), span })
     }
 }
 

@@ -2,19 +2,23 @@
 
 use std::sync::Arc;
 
+use arc_swap::ArcSwapOption;
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use vitrine_api::stock::Stock;
 use vitrine_domain::Result;
 use vitrine_runtime::blocking;
 
 use crate::Catalog;
+use crate::Table;
 
 /// A catalogue behind a fair lock. Hold the lock only briefly and never twice: a writer waits behind a
-/// reader, and later readers behind the writer. For a long pass, clone the [`Table`](crate::Table).
+/// reader, and later readers behind the writer. For a long pass, clone the [`Table`].
 #[derive(Clone)]
 pub struct ShopCatalog {
     catalog: Arc<RwLock<Catalog>>,
     stock: Arc<Stock>,
+    /// The table that pages read. It is `None` until one has asked for it.
+    published: Arc<ArcSwapOption<Table>>,
 }
 
 impl Default for ShopCatalog {
@@ -25,12 +29,35 @@ impl Default for ShopCatalog {
 
 impl ShopCatalog {
     pub(crate) fn new(catalog: Catalog) -> Self {
-        Self { stock: catalog.stock.clone(), catalog: Arc::new(RwLock::new(catalog)) }
+        Self {
+            stock: catalog.stock.clone(),
+            catalog: Arc::new(RwLock::new(catalog)),
+            published: Arc::default(),
+        }
     }
 
     /// Returns the catalogue's stock without taking its lock.
     pub fn stock(&self) -> &Arc<Stock> {
         &self.stock
+    }
+
+    /// Returns the products as of a moment ago. Only the first call takes a lock.
+    pub fn table(&self) -> Arc<Table> {
+        self.published.load_full().unwrap_or_else(|| self.copy_table(&self.read().table))
+    }
+
+    /// Shows pages the changes so far. The next change copies what it touches, so this is not done for each.
+    pub fn publish_table(&self) {
+        let table = &self.read().table;
+        if self.published.load().as_ref().is_some_and(|it| it.version() != table.version()) {
+            self.copy_table(table);
+        }
+    }
+
+    fn copy_table(&self, table: &Table) -> Arc<Table> {
+        let copy = Arc::new(table.clone());
+        self.published.store(Some(copy.clone()));
+        copy
     }
 
     pub fn read(&self) -> RwLockReadGuard<'_, Catalog> {

@@ -2,26 +2,35 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use fixedbitset::FixedBitSet;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use vitrine_domain::catalog::product::Translation;
+use vitrine_domain::catalog::interest::Interest;
+use vitrine_domain::catalog::product::{Observation, Translation};
 use vitrine_domain::catalog::size::Size;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
-use vitrine_domain::snapshot::shelf::{Listing, Sketch, WordSketch};
+use vitrine_domain::snapshot::shelf::{Listing, Sketch};
 use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo};
 
+use crate::entries::Entries;
 use crate::entry::Text;
-use crate::paged::Paged;
+use crate::flush::Flushable;
+use crate::key_map::KeyMap;
 use crate::{Entry, InterestNo, Interests};
 
 /// The part of a catalogue that is cheap to clone, so that a harvest can work on a copy and hold no
 /// lock.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Table {
-    pub(crate) entries: Paged<Entry>,
-    pub(crate) numbers: Arc<HashMap<ProductKey, ProductNo>>,
+    pub(crate) entries: Entries,
+    pub(crate) numbers: KeyMap<ProductNo>,
     /// Maps variant ids, SKUs and handles to their product, and to the variant's size.
-    pub(crate) aliases: Arc<HashMap<ProductKey, (ProductNo, Size)>>,
+    pub(crate) aliases: KeyMap<(ProductNo, Size)>,
+    /// Maps a page's URL to its product, since a page and a feed may give one product different ids.
+    pub(crate) pages: KeyMap<ProductNo>,
+    /// The latest stock update of each variant. Updates are kept apart from products, since compaction may
+    /// reorder the two.
+    pub(crate) stock_updates: KeyMap<Observation>,
     pub interests: Interests,
     pub currency: Option<Currency>,
     pub products: u32,
@@ -30,47 +39,75 @@ pub struct Table {
     pub revision: u64,
     /// This counter rises with each change to the text by which similar products are found.
     pub text_revision: u64,
+    pub(crate) flushes: u64,
 }
 
 impl Table {
+    /// Returns the parts that keep their data in segments. A part's index never changes.
+    pub(crate) fn parts(&mut self) -> Vec<&mut dyn Flushable> {
+        vec![
+            &mut self.entries,
+            &mut self.numbers,
+            &mut self.aliases,
+            &mut self.pages,
+            &mut self.stock_updates,
+            &mut self.interests.numbers,
+            &mut self.interests.facet_numbers,
+        ]
+    }
+
+    /// Returns a value that changes when a copy is worth replacing: for its contents, or for the memory it holds.
+    pub(crate) fn version(&self) -> [u64; 2] {
+        [self.revision, self.flushes]
+    }
+
     /// Returns the number of the product with this id of its own, even if it has been removed.
     pub fn number(&self, key: ProductKey) -> Option<ProductNo> {
-        self.numbers.get(&key).copied()
+        self.numbers.get(key.0)
     }
 
     pub fn alias(&self, key: ProductKey) -> Option<ProductNo> {
-        self.aliases.get(&key).map(|(no, _)| *no)
+        self.aliases.get(key.0).map(|(no, _)| no)
     }
 
     /// Returns the size of the variant with this id or SKU.
     pub fn size(&self, key: ProductKey) -> Size {
-        self.aliases.get(&key).map(|(_, size)| *size).unwrap_or_default()
+        self.aliases.get(key.0).map(|(_, size)| size).unwrap_or_default()
     }
 
     /// Finds the product with this id, variant id, SKU or handle. A removed product is the last choice.
-    pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, &Entry)> {
+    pub fn resolve(&self, key: ProductKey) -> Option<(ProductNo, Entry<'_>)> {
         let with_entry = |no: Option<ProductNo>| Some((no?, self.get(no?)?));
         let own = with_entry(self.number(key));
         own.filter(|(_, entry)| entry.variants > 0).or_else(|| with_entry(self.alias(key))).or(own)
     }
 
-    /// Prefetches these products' entries, so that resolving them one by one is faster.
-    pub fn prefetch_entries(&self, keys: impl Iterator<Item = ProductKey>) -> SmallVec<[&Entry; 32]> {
+    /// Prefetches these products' entries, so that reading them one by one is faster.
+    pub fn prefetch(&self, products: impl Iterator<Item = ProductNo> + Clone) {
+        products.clone().for_each(|no| self.entries.prefetch_location(no));
+        products.for_each(|no| self.entries.prefetch_head(no));
+    }
+
+    pub fn prefetch_entries(&self, keys: impl Iterator<Item = ProductKey>) -> SmallVec<[ProductNo; 32]> {
         let numbers: SmallVec<[ProductNo; 32]> = keys.filter_map(|key| self.number(key)).collect();
-        numbers.iter().for_each(|no| self.entries.prefetch(no.index()));
-        numbers.into_iter().filter_map(|no| self.get(no)).collect()
+        self.prefetch(numbers.iter().copied());
+        numbers
     }
 
     /// Prefetches these products' entries and their interests.
     pub fn prefetch_with_interests(&self, keys: impl Iterator<Item = ProductKey>) {
-        let entries = self.prefetch_entries(keys);
-        entries.iter().for_each(|entry| entry.prefetch_bytes());
-        entries.iter().flat_map(|entry| entry.interests()).for_each(|no| self.interests.prefetch(no));
+        let entries = self.prefetch_entries(keys).into_iter().filter_map(|no| self.get(no));
+        entries.flat_map(|entry| entry.interests()).for_each(|no| self.interests.prefetch(no));
     }
 
-    #[inline]
-    pub fn get(&self, product: ProductNo) -> Option<&Entry> {
-        self.entries.get(product.index())
+    #[inline(always)]
+    pub fn get(&self, product: ProductNo) -> Option<Entry<'_>> {
+        self.entries.get(product)
+    }
+
+    /// Returns the products whose title and brand may have all these words, which are in lower case.
+    pub fn may_have_words(&self, words: &[String]) -> FixedBitSet {
+        self.entries.may_have_words(words)
     }
 
     /// Returns one more than the highest number.
@@ -79,20 +116,21 @@ impl Table {
     }
 
     /// Returns the products that have not been removed.
-    pub fn iter(&self) -> impl Iterator<Item = (ProductNo, &Entry)> {
+    pub fn iter(&self) -> impl Iterator<Item = (ProductNo, Entry<'_>)> {
         let numbers = (0..self.number_bound() as u32).map(ProductNo);
         numbers.filter_map(|no| Some((no, self.get(no).filter(|entry| entry.variants > 0)?)))
     }
 
-    pub fn interests_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = InterestNo> + 'a {
+    #[inline]
+    pub fn interests_of<'a>(&'a self, entry: Entry<'a>) -> impl Iterator<Item = InterestNo> + 'a {
         entry.interests().filter(|no| self.interests.is_informative(*no, self.products))
     }
 
-    pub fn label(&self, interest: InterestNo) -> String {
+    pub fn label(&self, interest: &Interest) -> String {
         self.interests.label(interest, self.currency)
     }
 
-    pub fn summary(&self, entry: &Entry) -> Arc<ProductSummary> {
+    pub fn summary(&self, entry: Entry) -> Arc<ProductSummary> {
         let minor = |amount: Option<Amount>| amount.map(|amount| amount.minor_units(self.currency));
         entry.read_text(|Text { own, translations }| {
             let translate = |it: Translation| Translation { url: safe_url(&it.url).into(), ..it };
@@ -106,28 +144,46 @@ impl Table {
         })
     }
 
+    /// Returns an earlier summary with the entry's prices.
+    pub fn repriced(&self, summary: &Arc<ProductSummary>, entry: Entry) -> Arc<ProductSummary> {
+        let [price, regular_price] = [entry.price(), entry.regular_price()]
+            .map(|it| it.map(|amount| amount.minor_units(self.currency)));
+        if (summary.price, summary.regular_price, summary.currency) == (price, regular_price, self.currency) {
+            return summary.clone();
+        }
+        Arc::new(ProductSummary { price, regular_price, currency: self.currency, ..(**summary).clone() })
+    }
+
     /// Returns the product's narrowest category and its brand. One that makes up most of the shop says nothing
     /// about a product, and is left out.
-    pub fn groups(&self, entry: &Entry) -> [Option<InterestNo>; 2] {
+    pub fn groups(&self, entry: Entry) -> [Option<InterestNo>; 2] {
         entry.groups().map(|no| no.filter(|no| self.interests.products(*no) * 2 <= self.products))
     }
 
-    pub fn listing(&self, no: ProductNo, entry: &Entry, summary: Arc<ProductSummary>) -> Listing {
-        let (public, private): (SmallVec<[InterestNo; 32]>, _) =
-            self.interests_of(entry).partition(|no| self.interests.can_name_a_card(*no));
-        let interests: SmallVec<[InterestId; 32]> =
-            public.iter().chain(&private).map(|no| self.interests.id(*no)).collect();
+    /// Returns a listing without a summary. `is_kind` says of title words whether they name a card.
+    pub fn listing(&self, no: ProductNo, entry: Entry, is_kind: impl Fn(InterestId) -> bool) -> Listing {
+        let all = &self.interests;
+        let mut interests = SmallVec::<[InterestId; 32]>::new();
+        let mut private = SmallVec::<[InterestId; 32]>::new();
+        for interest in entry.interests() {
+            let id = all.id(interest);
+            let is_kind = all.is_word(interest) && all.is_public(interest) && is_kind(id);
+            if is_kind || all.is_informative(interest, self.products) {
+                if is_kind || all.can_name_a_card(interest) { &mut interests } else { &mut private }.push(id);
+            }
+        }
+        let public_interest_count = interests.len() as u8;
+        interests.extend_from_slice(&private);
         Listing {
             no,
             themes: None,
-            groups: self.groups(entry).map(|no| no.map_or(0, |no| self.interests.id(no).group())),
+            groups: self.groups(entry).map(|no| no.map_or(0, |no| all.id(no).group())),
             sketch: Sketch::of(interests.iter().map(|id| id.0)),
-            title: WordSketch::of(summary.title()),
+            title: entry.title_words,
             descriptors: entry.descriptors,
-
             interests: interests.as_slice().into(),
-            public_interest_count: public.len() as u8,
-            summary,
+            public_interest_count,
+            summary: None,
         }
     }
 }

@@ -1,13 +1,14 @@
 //! An index of a large product's variants, so that an order line or a stock update need not decode them all.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use vitrine_domain::catalog::product::{Observation, Product, Variant};
 use vitrine_domain::{Amount, ProductKey, Time};
 
 /// A selling price and its regular price. A product displays its lowest offer.
 type Offer = (Amount, Option<Amount>);
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct VariantIndex {
     /// The variants, sorted by id.
     variants: Box<[IndexedVariant]>,
@@ -23,7 +24,7 @@ pub struct VariantIndex {
     at_best_offer: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct IndexedVariant {
     id: ProductKey,
     /// The availability that the feed gave, before any stock update.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures::TryStreamExt;
-use object_store::buffered::BufWriter;
+use object_store::buffered::{BufReader, BufWriter};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt};
@@ -19,6 +19,7 @@ use crate::folder::SNAPSHOTS;
 use crate::{RequiredSnapshots, compress, decompress};
 
 const VERSIONS_KEPT: usize = 3;
+const FILE_BUFFER_BYTES: usize = 8 << 20;
 
 #[derive(Clone)]
 pub struct Snapshots {
@@ -32,7 +33,11 @@ fn storage_error(error: impl std::fmt::Display) -> Error {
 }
 
 fn path(series: &str, version: u64) -> Path {
-    format!("{series}/{version:020}").into()
+    file_path(series, &format!("{version:020}"))
+}
+
+fn file_path(series: &str, name: &str) -> Path {
+    format!("{series}/{name}").into()
 }
 
 impl Snapshots {
@@ -91,10 +96,7 @@ impl Snapshots {
 
     async fn delete(&self, series: &str, versions: impl Iterator<Item = &u64>) -> Result<()> {
         for version in versions {
-            match self.objects.delete(&path(series, *version)).await {
-                Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
-                Err(error) => return Err(storage_error(error)),
-            }
+            self.delete_file(series, &format!("{version:020}")).await?;
         }
         Ok(())
     }
@@ -137,12 +139,46 @@ impl Snapshots {
         writer.shutdown().await.map_err(storage_error)
     }
 
-    /// Lists the versions of a series, newest first.
-    pub async fn versions(&self, series: &str) -> Result<Vec<u64>> {
+    /// Lists the names of the plain files in a series.
+    pub async fn files(&self, series: &str) -> Result<Vec<String>> {
         let objects: Vec<_> =
             self.objects.list(Some(&series.into())).try_collect().await.map_err(storage_error)?;
+        Ok(objects.iter().filter_map(|object| object.location.filename().map(String::from)).collect())
+    }
+
+    /// Stores a file as it is. It appears whole or not at all.
+    pub async fn put_file(&self, series: &str, name: &str, from: &std::path::Path) -> Result<()> {
+        let file = tokio::fs::File::open(from).await.map_err(storage_error)?;
+
+        let mut writer =
+            BufWriter::new(self.objects.clone(), file_path(series, name)).with_max_concurrency(2);
+        let mut file = tokio::io::BufReader::with_capacity(FILE_BUFFER_BYTES, file);
+        if let Err(error) = tokio::io::copy_buf(&mut file, &mut writer).await {
+            let _ = writer.abort().await;
+            return Err(storage_error(error));
+        }
+        writer.shutdown().await.map_err(storage_error)
+    }
+
+    pub async fn get_file(&self, series: &str, name: &str, to: &std::path::Path) -> Result<()> {
+        let object = self.objects.head(&file_path(series, name)).await.map_err(storage_error)?;
+        let mut reader = BufReader::with_capacity(self.objects.clone(), &object, FILE_BUFFER_BYTES);
+        let mut file = tokio::fs::File::create(to).await.map_err(storage_error)?;
+        tokio::io::copy_buf(&mut reader, &mut file).await.map_err(storage_error)?;
+        file.flush().await.map_err(storage_error)
+    }
+
+    pub async fn delete_file(&self, series: &str, name: &str) -> Result<()> {
+        match self.objects.delete(&file_path(series, name)).await {
+            Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
+            Err(error) => Err(storage_error(error)),
+        }
+    }
+
+    /// Lists the versions of a series, newest first.
+    pub async fn versions(&self, series: &str) -> Result<Vec<u64>> {
         let mut versions: Vec<u64> =
-            objects.iter().filter_map(|object| object.location.filename()?.parse().ok()).collect();
+            self.files(series).await?.iter().filter_map(|name| name.parse().ok()).collect();
         versions.sort_unstable_by(|a, b| b.cmp(a));
         Ok(versions)
     }

@@ -28,5 +28,5 @@ macro_rules! rebuildable {
 }
 
 rebuildable!(Learned, version 1);
-rebuildable!(Shelf, version 3);
+rebuildable!(Shelf, version 4);
 rebuildable!(Signals, version 4);

@@ -6,7 +6,7 @@
 use vitrine_domain::merchandising::Action;
 use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::signals::Signals;
-use vitrine_domain::{InterestId, ProductKey, ProductNo, prefetch};
+use vitrine_domain::{InterestId, ProductKey, ProductNo};
 use vitrine_relevance::{CatalogView, Pool};
 
 use super::inputs::Inputs;
@@ -23,15 +23,13 @@ pub struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     pub fn new(inputs: &'a Inputs<'a>, excluded: &[ProductKey]) -> Self {
-        let mut gate = Self { inputs, excluded: Vec::new() };
-        gate.excluded = excluded.iter().filter_map(|key| gate.find(*key)).map(|listing| listing.no).collect();
-        gate.excluded.sort_unstable();
-        gate
+        let mut excluded: Vec<_> = excluded.iter().filter_map(|key| inputs.products.number(*key)).collect();
+        excluded.sort_unstable();
+        Self { inputs, excluded }
     }
 
     fn is_hidden(&self, rules: &ActiveRules, product: ProductNo) -> bool {
-        let listing = || self.listing(product).or_else(|| self.inputs.tail.listing(product));
-        rules.of_product(product, listing).any(|rule| rule.action == Action::Hide)
+        rules.of_product(product, || self.listing(product)).any(|rule| rule.action == Action::Hide)
     }
 }
 
@@ -49,17 +47,17 @@ impl<'a> CatalogView<'a> for Gate<'a> {
 
     #[inline]
     fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
-        self.inputs.shelf.listing(product).or_else(|| self.inputs.rules?.index.targets.listings.get(&product))
+        self.inputs.products.listing(product)
     }
 
     #[inline]
     fn prefetch(&self, product: ProductNo) {
-        self.inputs.shelf.slots.get(product.index()).inspect(|slot| prefetch(*slot));
+        self.inputs.products.prefetch(product);
         self.inputs.sellable.prefetch(product);
     }
 
     fn find(&self, key: ProductKey) -> Option<&'a Listing> {
-        self.inputs.shelf.find(key).or_else(|| self.inputs.tail.find(key))
+        self.inputs.products.find(key)
     }
 
     fn top_products(&self, interest: InterestId) -> &'a [ProductNo] {

@@ -18,7 +18,7 @@ use super::rows::{Cell, Row, RowSpec, Title};
 use super::scoring::Scored;
 
 pub fn carousels(inputs: &Inputs, user: &UserFeatures, scored: &Scored, rows: &[Row]) -> Vec<Carousel> {
-    prefetch_text(rows, &scored.ranked.candidates);
+    prefetch_text(inputs, rows, &scored.ranked.candidates);
     let carousel = |(place, Row { spec, cells, .. }): (usize, &Row)| Carousel {
         kind: spec.kind,
         title: title(inputs, spec.title),
@@ -52,10 +52,11 @@ pub fn warnings(inputs: &Inputs, rows: &[Row]) -> Vec<String> {
 }
 
 /// Prefetches the text that the reply will be written from.
-fn prefetch_text(rows: &[Row], candidates: &[Candidate]) {
+fn prefetch_text(inputs: &Inputs, rows: &[Row], candidates: &[Candidate]) {
     let cells = rows.iter().flat_map(|row| &row.cells);
-    let shown = cells.clone().map(|cell| &*candidates[cell.rank].listing.summary);
+    let shown = cells.clone().filter_map(|cell| candidates[cell.rank].listing.summary.as_deref());
     shown.clone().for_each(prefetch);
+    inputs.products.table.prefetch(cells.clone().map(|cell| candidates[cell.rank].listing.no));
     for Collection { card, .. } in cells.filter_map(|cell| cell.collection) {
         prefetch(&*card.url);
     }
@@ -64,7 +65,7 @@ fn prefetch_text(rows: &[Row], candidates: &[Candidate]) {
 
 fn card(inputs: &Inputs, scored: &Scored, cell: &Cell, row: &RowSpec) -> Card {
     let listing = scored.ranked.candidates[cell.rank].listing;
-    let product = listing.summary.in_locale(&inputs.request.locale);
+    let product = inputs.summary(listing);
     let body = match &cell.collection {
         Some(Collection { card, theme, .. }) => {
             CardBody::Collection(card.link(&theme.theme, &inputs.titles), product)
@@ -86,7 +87,7 @@ fn title(inputs: &Inputs, title: Title) -> String {
     match title {
         Title::Plain(template) => inputs.titles.fill(template, ""),
         Title::About(template, anchor) => {
-            inputs.titles.fill(template, &quoted(anchor.summary.in_locale(&inputs.request.locale).title()))
+            inputs.titles.fill(template, &quoted(inputs.summary(anchor).title()))
         }
         Title::Card(card) => inputs.titles.themed(&inputs.shelf.theme_of(card).theme, &card.label),
         Title::Facet(template, part) => {

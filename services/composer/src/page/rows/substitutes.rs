@@ -80,11 +80,11 @@ fn can_anchor<'l>(inputs: &Inputs, listing: &Listing, mut others: impl Iterator<
     let like = inputs.signals.similarity.like(listing.no);
     let overlaps = |other: &Listing| {
         like.clone().any(|no| no == other.no)
-            || are_quoted_alike(other.summary.title(), listing.summary.title())
+            || are_quoted_alike(inputs.summary(other).title(), inputs.summary(listing).title())
     };
     listing.groups[0] == 0
         && inputs.count_like(listing.no) >= FEWEST_PRODUCTS as usize
         && more_like::has_landing_page(inputs.landing_url)
         && !others.any(overlaps)
-        && inputs.rules.is_none_or(|rules| !rules.hides_card(more_like::id(&listing.summary)))
+        && inputs.rules.is_none_or(|rules| !rules.hides_card(more_like::id(&inputs.summary(listing))))
 }

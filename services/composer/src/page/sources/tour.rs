@@ -76,7 +76,8 @@ pub fn anchors<'a>(
         let products: Vec<ProductNo> =
             inputs.signals.similarity.like(no).take(inputs.row_with_spares()).collect();
         let overlaps = anchors.iter().any(|other| {
-            other.products.contains(&no) || other.listing.summary.title() == listing.summary.title()
+            other.products.contains(&no)
+                || inputs.summary(other.listing).title() == inputs.summary(listing).title()
         });
         if products.len() > inputs.shortest_row() && !overlaps {
             pool.emit_first(products.len(), products.iter().copied());

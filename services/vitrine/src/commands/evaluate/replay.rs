@@ -89,7 +89,7 @@ impl<'a> Replay<'a> {
         let shown = rows.map(|row| {
             row.cards.iter().filter_map(|card| Some(ProductKey::of(card.product()?.id()))).collect()
         });
-        Ok((shown.collect(), self.has_collection_hit(&page, relevant).await?))
+        Ok((shown.collect(), self.has_collection_hit(&page, relevant)))
     }
 
     pub async fn stop(self) {
@@ -129,23 +129,20 @@ impl<'a> Replay<'a> {
         Some(event).filter(|event| !event.items.is_empty())
     }
 
-    async fn has_collection_hit(&self, page: &Page, relevant: &[ProductKey]) -> Result<bool> {
-        let cards = &self.node.services.cards;
+    fn has_collection_hit(&self, page: &Page, relevant: &[ProductKey]) -> bool {
         let shelf = &self.shelf;
-        let listings = cards
-            .call("listings", Deadline::after(HOUR), |cards| cards.listings(&self.shop, relevant))
-            .await?;
+        let table = self.node.catalogs.of(&self.shop).table();
+        let is_kind = |words| !shelf.cards_of(words).is_empty();
+        let found = relevant.iter().filter_map(|key| table.resolve(*key));
+        let listings: Vec<_> = found.map(|(no, entry)| table.listing(no, entry, is_kind)).collect();
         let mut links = page.carousels.iter().flat_map(|row| &row.cards).filter_map(|card| card.collection());
-        Ok(links.any(|link| {
+        links.any(|link| {
             // Only the card's own theme turns its id into an interest that a product can have.
             shelf.themes.iter().any(|members| {
                 let interest = link.id.interest_under(&members.theme.slug);
-                listings
-                    .iter()
-                    .flatten()
-                    .any(|listing| members.contains(listing) && listing.matches(interest))
+                listings.iter().any(|listing| members.contains(listing) && listing.matches(interest))
             })
-        }))
+        })
     }
 
     fn local(&self) -> Local {

@@ -28,7 +28,7 @@ oneof!(Target => Target {
 } in target);
 message!(SelectionQuery => SelectionQuery { products, interests, collections });
 pair!((InterestId, usize) => InterestLimit { interest, limit });
-message!(Selection => Selection { products, interests, collections, listings });
+message!(Selection => Selection { products, interests, collections });
 wrapped!(Option<ProductNo> => ProductResult { number });
 wrapped!(Vec<ProductNo> => ProductList { numbers });
 message!(Lookup<String> => ProductLookup { text, ids, limit });

@@ -20,10 +20,9 @@ use vitrine_directory::Directory;
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
 use vitrine_domain::merchandising::{Merchandising, Target};
 use vitrine_domain::page::Card;
-use vitrine_domain::snapshot::shelf::{Listing, Shelf};
-use vitrine_domain::{Error, InterestId, ProductKey, Result, ShopId, Time};
+use vitrine_domain::snapshot::shelf::Shelf;
+use vitrine_domain::{Error, InterestId, Result, ShopId, Time};
 use vitrine_log::Snapshots;
-use vitrine_records::Convert;
 use vitrine_runtime::Tasks;
 use vitrine_runtime::changes::{Changes, Cursor};
 
@@ -161,12 +160,6 @@ impl Cards for RemoteCards {
     async fn browse(&self, shop: &ShopId, query: BrowseRequest) -> Result<CollectionPage> {
         let request = pb::BrowseCollectionRequest { shop: write(shop), query: write(&query) };
         read(received(client(self.peer.pinned(query.card)).browse_collection(request).await)?.page)
-    }
-
-    async fn listings(&self, shop: &ShopId, keys: &[ProductKey]) -> Result<Vec<Option<Listing>>> {
-        let request =
-            pb::GetListingsRequest { shop: write(shop), keys: keys.iter().map(Convert::to_proto).collect() };
-        read(received(client(self.peer.clone()).get_listings(request).await)?.results)
     }
 
     async fn shelf(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Shelf>>> {
@@ -359,16 +352,6 @@ impl CardsService for Server {
         let pb::BrowseCollectionRequest { shop, query } = request.into_inner();
         let page = self.cards.browse(&argument(shop)?, argument(query)?).await.map_err(to_status)?;
         Ok(Response::new(pb::BrowseCollectionResponse { page: write(&page) }))
-    }
-
-    async fn get_listings(&self, request: Request<pb::GetListingsRequest>) -> Reply<pb::GetListingsResponse> {
-        let pb::GetListingsRequest { shop, keys } = request.into_inner();
-        let results = self
-            .cards
-            .listings(&argument(shop)?, &argument::<Vec<_>, _, _>(keys)?)
-            .await
-            .map_err(to_status)?;
-        Ok(Response::new(pb::GetListingsResponse { results: write(&results) }))
     }
 
     type GetShelfStream = Replies<pb::GetShelfResponse>;

@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
 use crate::catalog::department::Departments;
 use crate::catalog::descriptors::Descriptors;
 use crate::catalog::facet_key::FacetId;
+use crate::catalog::style::Style;
 
 use crate::catalog::summary::ProductSummary;
 use crate::catalog::theme::{Theme, ThemeKind};
@@ -31,6 +32,8 @@ pub struct Shelf {
     /// Maps a product number to its index in `listings`, or to an index that is out of range.
     pub slots: Vec<u32>,
     pub by_key: HashMap<ProductKey, u32>,
+    /// The styles that too many products share for them to be colours of one thing.
+    pub vague_styles: HashSet<u32>,
     pub themes: Vec<ThemeMembers>,
     /// Cards are grouped by interest, and sorted best first within each.
     pub cards: Vec<CollectionCard>,
@@ -55,6 +58,13 @@ impl Shelf {
     #[inline]
     pub fn listing(&self, product: ProductNo) -> Option<&Listing> {
         self.listings.get(*self.slots.get(product.index())? as usize)
+    }
+
+    /// Returns the style by which pages should compare a product.
+    #[inline]
+    pub fn style_of(&self, style: Style) -> Style {
+        let is_vague = || style.shared().is_some_and(|shared| self.vague_styles.contains(&shared));
+        if !style.has_declared_colour() && is_vague() { Style::UNIQUE } else { style }
     }
 
     pub fn find(&self, key: ProductKey) -> Option<&Listing> {
@@ -129,7 +139,8 @@ pub struct Listing {
     /// The product's interests. The public ones that can name a card are first.
     pub interests: ThinVec<InterestId>,
     pub public_interest_count: u8,
-    pub summary: Arc<ProductSummary>,
+    /// Only a listing on a shelf has one, since few of the others come to be shown.
+    pub summary: Option<Arc<ProductSummary>>,
 }
 
 impl Listing {

@@ -20,7 +20,7 @@ pub fn propose(proposals: &mut Proposals) {
         }
         let anchor = item.listing;
         // Two products can share a title, and two rows must not.
-        let shown = anchor.summary.in_locale(&proposals.inputs.request.locale);
+        let shown = proposals.inputs.summary(anchor);
         if previous
             .replace(shown.clone())
             .is_some_and(|previous| are_quoted_alike(previous.title(), shown.title()))

@@ -1,0 +1,60 @@
+//! Every product as one page sees it: those on the shelf, and the long tail in the catalogue's segments.
+
+use std::sync::Arc;
+
+use typed_arena::Arena;
+use vitrine_catalog::Table;
+use vitrine_domain::catalog::summary::ProductSummary;
+use vitrine_domain::snapshot::shelf::{Listing, Shelf};
+use vitrine_domain::{ProductKey, ProductNo, prefetch};
+
+#[derive(Clone, Copy)]
+pub struct Products<'a> {
+    pub shelf: &'a Shelf,
+    pub table: &'a Table,
+    /// The listings that this page has made. Making one costs about as much as finding it in a cache would.
+    pub tail: &'a Arena<Listing>,
+}
+
+impl<'a> Products<'a> {
+    /// An unpublished product has no listing.
+    #[inline]
+    pub fn listing(&self, product: ProductNo) -> Option<&'a Listing> {
+        self.shelf.listing(product).or_else(|| self.beyond_shelf(product))
+    }
+
+    /// Finds a product by any of its names.
+    pub fn find(&self, key: ProductKey) -> Option<&'a Listing> {
+        self.shelf.find(key).or_else(|| self.listing(self.table.resolve(key)?.0))
+    }
+
+    pub fn number(&self, key: ProductKey) -> Option<ProductNo> {
+        self.shelf.find(key).map(|listing| listing.no).or_else(|| Some(self.table.resolve(key)?.0))
+    }
+
+    #[inline]
+    pub fn prefetch(&self, product: ProductNo) {
+        self.shelf.slots.get(product.index()).inspect(|slot| prefetch(*slot));
+    }
+
+    /// Returns the product's text, and its price as of now rather than of the shelf.
+    pub fn summary(&self, listing: &Listing) -> Arc<ProductSummary> {
+        match (&listing.summary, self.table.get(listing.no)) {
+            (Some(shelved), Some(entry)) if entry.published => self.table.repriced(shelved, entry),
+            (Some(shelved), _) => shelved.clone(),
+            (None, entry) => entry.map(|entry| self.table.summary(entry)).unwrap_or_default(),
+        }
+    }
+
+    /// Returns false if a sale that the shelf knows of has ended since.
+    pub fn may_be_on_sale(&self, product: ProductNo) -> bool {
+        self.table.get(product).is_none_or(|entry| entry.regular_price().is_some())
+    }
+
+    fn beyond_shelf(&self, product: ProductNo) -> Option<&'a Listing> {
+        let entry = self.table.get(product).filter(|entry| entry.published)?;
+        let mut listing = self.table.listing(product, entry, |words| !self.shelf.cards_of(words).is_empty());
+        listing.descriptors.style = self.shelf.style_of(listing.descriptors.style);
+        Some(self.tail.alloc(listing))
+    }
+}
