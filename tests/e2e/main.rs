@@ -35,6 +35,7 @@ mod random_pages;
 mod related;
 mod rules;
 mod scenarios;
+mod segments;
 mod tls;
 mod traits;
 #[cfg(not(feature = "cluster"))]
