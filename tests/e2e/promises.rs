@@ -92,7 +92,7 @@ impl ExpectedShop {
         let flip = |row: &mut CatalogRow| {
             let in_stock = row.in_stock != Some(true);
             row.in_stock = Some(in_stock);
-            StockUpdate { product_id: row.id.clone(), in_stock, observed_at: None }
+            StockUpdate { product_id: row.id.clone(), in_stock, observed_at: None, market: String::new() }
         };
         let updates = self.rows.values_mut().filter(|_| rng.random_bool(0.15)).map(flip).collect();
         services

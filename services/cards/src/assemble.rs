@@ -255,7 +255,8 @@ impl Assembly<'_> {
         let (crowded, varied): (Vec<_>, Vec<_>) = shelved.partition(|no| is_crowded(no));
         ThemeMembers {
             theme: harvest.theme.clone(),
-            members: harvest.members.iter().map(|no| no.index()).collect(),
+            members: Arc::new(harvest.members.iter().map(|no| no.index()).collect()),
+bit: harvest.theme.kind.bit(),
             top_products: varied.into_iter().chain(crowded).take(THEME_TOP_PRODUCTS).collect(),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use vitrine_catalog::Matcher;
+use foldhash::HashSet;
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
 use vitrine_catalog::{InterestNo, Table};
 use vitrine_domain::catalog::landing;
@@ -19,15 +21,15 @@ use crate::paging;
 use crate::snapshot::Snapshot;
 use crate::visibility::Hidden;
 
+/// `sellable` is the stock of the request's market, and `live` the table that has that market's latest prices.
 pub fn browse(
     latest: &Snapshot,
-    sellable: &Sellable,
+    (live, sellable): (&Table, &Sellable),
     signals: &Signals,
     shop: &ShopSettings,
     resolved: &ResolvedDocument,
     request: &BrowseRequest,
 ) -> Result<CollectionPage> {
-    let size = limits::page_size("page_size", request.page_size)?;
     let hidden = Hidden::by(resolved.rules_on(Time::now(), &request.segment));
     let id = request.card;
     let table = &latest.table;
@@ -35,47 +37,60 @@ pub fn browse(
     if hidden.has_card(id) {
         return Err(unknown());
     }
-    let found = find_card(latest, table, id);
     let hidden = hidden.resolve(table);
-    let mut sellable = Cow::Borrowed(sellable);
-    let range = || latest.harvests.iter().find(|it| it.theme.kind == ThemeKind::Range).map(AsRef::as_ref);
-    if let Some(harvest) = found.map(|(harvest, _)| harvest).or_else(range).filter(|_| !hidden.is_empty()) {
-        hidden.remove_from(sellable.to_mut(), harvest);
-    }
-
+    let market = live.market(&request.criteria.market)?;
     let titles = Titles::new(shop, Some(&resolved.wording), &latest.shelf.language, &request.locale);
-    let count = |products: &[ProductNo]| products.iter().filter(|no| sellable.contains(**no)).count();
-    let (card, products) = match found {
+    let mut criteria = Cow::Borrowed(&request.criteria);
+    let mut picked: &[ProductNo] = &[];
+    let (card, mut products) = match find_card(latest, table, id) {
         Some((harvest, interest_no)) => {
             let (interest, label) = latest.namer().describe(interest_no);
-            let products = harvest.products(interest_no);
-            let card = CollectionLink {
-                id,
-                theme: harvest.theme.kind,
-                title: titles.themed(&harvest.theme, &label),
-                url: landing::url(&shop.landing_url, id, &harvest.theme.slug, &interest),
-                product_count: count(products) as u32,
+            let theme = &harvest.theme;
+            let url = landing::url(&shop.landing_url, id, &theme.slug, &interest);
+            let card = CollectionLink { id, theme: theme.kind, title: titles.themed(theme, &label), url, product_count: 0 };
+            picked = &harvest.members[..harvest.picked];
+            let products = match (market, theme.kind) {
+                // A price band is in the shop's own currency, and holds by its own prices.
+                (Some(_), _) if label.has_price() => return Err(unknown()),
+                (Some(_), kind @ (ThemeKind::Range | ThemeKind::Discount)) => {
+                    criteria.to_mut().on_sale |= kind == ThemeKind::Discount;
+                    whole_range(latest, interest_no, sellable)
+                }
+                _ => harvest.products(interest_no).to_vec(),
             };
-            (card, Cow::Borrowed(products))
+            (card, products)
         }
         None => {
             // The title names the product, so it must be one that this shopper may see.
-            let no = table
-                .number(more_like::anchor(id))
-                .filter(|no| sellable.contains(*no))
-                .ok_or_else(unknown)?;
+            let is_shown = |no: &ProductNo| sellable.contains(*no) && !hidden.has(table, *no);
+            let no = table.number(more_like::anchor(id)).filter(is_shown).ok_or_else(unknown)?;
             let anchor = table.get(no).filter(|entry| entry.published).ok_or_else(unknown)?;
-            let products: Vec<ProductNo> = signals.similarity.like(no).collect();
             let anchor = table.summary(anchor).in_locale(&request.locale);
-            (more_like::link(&anchor, count(&products), &shop.landing_url, &titles), products.into())
+            (more_like::link(&anchor, 0, &shop.landing_url, &titles), signals.similarity.like(no).collect())
         }
     };
-    let (page, next_page_token) =
-        paging::page(&products, &sellable, &signals.engagement, &request.page_token, size)?;
-    // A product may have been published since the harvest, and its draft must not be shown.
-    let entries = page.iter().filter_map(|no| table.get(*no)).filter(|entry| entry.published);
-    let products = entries.map(|entry| table.summary(entry).in_locale(&request.locale)).collect();
-    Ok(CollectionPage { card, products, attribution_token: String::new(), next_page_token })
+    let matcher = criteria.has_filter().then(|| Matcher::new(live, &criteria));
+    let matches = |no, matcher: &Matcher| live.get(no).is_some_and(|entry| matcher.matches(live, entry, market));
+    products.retain(|no| {
+        sellable.contains(*no) && !hidden.has(table, *no) && matcher.as_ref().is_none_or(|it| matches(*no, it))
+    });
+    let picked: HashSet<&ProductNo> = picked.iter().collect();
+    let picked = products.iter().take_while(|no| picked.contains(no)).count();
+    let card = CollectionLink { product_count: products.len() as u32, ..card };
+    let (products, picked) = paging::next(&products, picked, &signals.engagement, request);
+    Ok(CollectionPage { card, products, picked })
+}
+
+/// Returns an interest's products, with those that a market has in stock and the shop itself has not.
+fn whole_range(latest: &Snapshot, interest: Option<InterestNo>, sellable: &Sellable) -> Vec<ProductNo> {
+    let table = &latest.table;
+    let range = latest.harvests.iter().filter(|it| it.theme.kind == ThemeKind::Range);
+    let at_home = latest.shelf.theme(ThemeKind::Range).into_iter();
+    let others = at_home.flat_map(|theme| sellable.0.difference(&theme.members)).map(|no| ProductNo(no as u32));
+    let has_interest = |no: &ProductNo| {
+        table.get(*no).is_some_and(|entry| interest.is_none_or(|it| table.interests_of(entry).any(|own| own == it)))
+    };
+    range.flat_map(|harvest| harvest.products(interest)).copied().chain(others.filter(has_interest)).collect()
 }
 
 /// Returns the harvest of a card's theme and the card's interest, if the storefront may show the card.
@@ -94,7 +109,7 @@ fn find_card<'a>(
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use vitrine_catalog::ShopCatalog;
     use vitrine_domain::catalog::product::CatalogRow;
     use vitrine_domain::engagement::Calendar;
@@ -103,6 +118,19 @@ mod tests {
 
     use super::*;
     use crate::edit::{self, tests::apply};
+
+    pub fn request() -> BrowseRequest {
+        BrowseRequest {
+            card: CardId::new("all", InterestId::EVERYTHING),
+            locale: String::new(),
+            segment: Segment::default(),
+            criteria: Default::default(),
+            left_out: Vec::new(),
+            is_by_number: false,
+            after: None,
+            count: 20,
+        }
+    }
 
     /// Builds a shop whose product `1` is of the brand Acme.
     fn shop_of(products: usize) -> ShopCatalog {
@@ -119,14 +147,6 @@ mod tests {
     fn a_collection_leaves_out_what_is_hidden_or_withdrawn_since_its_harvest() {
         let rules = [Target::Brand("Acme".into()), Target::Product("2".into())]
             .map(|target| Rule::new("hide", Action::Hide, target));
-        let request = BrowseRequest {
-            card: CardId::new("all", InterestId::EVERYTHING),
-            locale: String::new(),
-            preview: false,
-            segment: Segment::default(),
-            page_size: 20,
-            page_token: String::new(),
-        };
         let products = 10;
         let catalog = shop_of(products);
         let latest = Snapshot::of(&catalog);
@@ -136,14 +156,11 @@ mod tests {
             let resolved = ResolvedDocument::new(1, document, &Calendar::of("UTC").unwrap());
             let page = browse(
                 &latest,
-                &catalog.read().stock.read(),
-                &Signals::default(),
+                (&catalog.table(), &catalog.stock().read()), &Signals::default(),
                 &ShopSettings::default(),
-                &resolved,
-                &request,
-            )
+                &resolved, &request())
             .unwrap();
-            let mut listed = Vec::from_iter(page.products.iter().map(|product| product.id()));
+            let mut listed = Vec::from_iter(page.products.iter().map(|no| latest.table.get(*no).unwrap().id()));
             listed.sort_unstable();
             assert_eq!(listed[..2], ids);
             assert_eq!(page.card.product_count as usize, products - left_out);

@@ -8,16 +8,24 @@ use vitrine_catalog::{Change, ShopCatalog};
 use vitrine_domain::catalog::product::{CatalogRow, Observation, StockUpdate};
 use vitrine_domain::{Error, ProductKey, Time};
 
+use crate::markets::PendingOffers;
 use crate::pending::PendingProducts;
 use crate::variant_finder::VariantFinder;
 
 pub fn upsert(catalog: &ShopCatalog, rows: Vec<CatalogRow>, observed_at: Time) -> (Outcome, Vec<Change>) {
     let mut outcome = Outcome::default();
     let mut pending = PendingProducts::default();
+    let mut offers = PendingOffers::default();
     for (index, row) in rows.into_iter().enumerate() {
-        outcome.note(index, pending.add_row(&catalog.read(), row, observed_at));
+        let catalog = catalog.read();
+        let added = if row.market.is_empty() {
+            pending.add_row(&catalog, row, observed_at)
+        } else {
+            offers.add_row(&catalog, row, observed_at)
+        };
+        outcome.note(index, added);
     }
-    (outcome, pending.changes(catalog))
+    (outcome, pending.changes(catalog).into_iter().chain(offers.changes()).collect())
 }
 
 pub fn remove(catalog: &ShopCatalog, ids: &[String]) -> (Outcome, Vec<Change>) {
@@ -61,27 +69,30 @@ pub fn unpublish(catalog: &ShopCatalog, variant_ids: &[String]) -> (Outcome, Vec
 pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -> (Outcome, Vec<Change>) {
     let mut outcome = Outcome::default();
     let mut finder = VariantFinder::default();
-    let mut latest: BTreeMap<ProductKey, (ProductKey, Observation)> = BTreeMap::new();
+    let mut latest: BTreeMap<(&str, ProductKey), (ProductKey, Observation)> = BTreeMap::new();
     for (index, update) in updates.iter().enumerate() {
         let catalog = catalog.read();
-        let observed = finder.find(&catalog, &update.product_id).map(|found| {
+        let observed = catalog.table.market(&update.market).and_then(|market| {
+            let found = finder.find(&catalog, &update.product_id)?;
             for variant in found.variants {
-                let key = ProductKey::of(&variant.id);
-                let known =
-                    latest.get(&key).map_or_else(|| catalog.availability(variant), |(_, known)| *known);
+                let key = (update.market.as_str(), ProductKey::of(&variant.id));
+                let stored = || market.map_or(Some(catalog.availability(variant)), |it| it.availability(key.1));
+                let known = latest.get(&key).map(|(_, known)| *known).or_else(stored).map_or(Time(0), |it| it.at);
                 // An undated update always wins, even if another machine's clock is ahead.
-                let at = update.observed_at.map_or(now.max(known.at), |at| at.min(now));
-                if at >= known.at {
-                    latest.insert(
-                        key,
-                        (ProductKey::of(found.product_id), Observation { in_stock: update.in_stock, at }),
-                    );
+                let at = update.observed_at.map_or(now.max(known), |at| at.min(now));
+                if at >= known {
+                    let observation = Observation { in_stock: update.in_stock, at };
+                    latest.insert(key, (ProductKey::of(found.product_id), observation));
                 }
             }
+            Ok(())
         });
         outcome.note(index, observed);
     }
-    let change = |(variant, (product, observation))| Change::Stock { product, variant, observation };
+    let change = |((market, variant), (product, observation))| match market {
+        "" => Change::Stock { product, variant, observation },
+        market => Change::MarketStock { market: market.into(), product, variant, observation },
+    };
     (outcome, latest.into_iter().map(change).collect())
 }
 
@@ -106,7 +117,7 @@ pub mod tests {
     }
 
     fn set_stock(catalog: &ShopCatalog, id: &str, in_stock: bool, now: i64) -> Outcome {
-        let update = StockUpdate { product_id: id.into(), in_stock, observed_at: None };
+        let update = StockUpdate { product_id: id.into(), in_stock, observed_at: None, market: String::new() };
         apply(catalog, update_stock(catalog, &[update], Time(now)))
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use fixedbitset::FixedBitSet;
 use vitrine_catalog::InterestNo;
 use vitrine_domain::ProductNo;
@@ -14,6 +15,8 @@ pub struct Harvest {
     pub theme: Theme,
     /// The theme's sellable products, in its own order.
     pub members: Vec<ProductNo>,
+/// This many of the first members were picked by hand.
+pub picked: usize,
     /// Each interest that has a member, in rising order, with its range of `postings`.
     groups: Vec<(InterestNo, Range<u32>)>,
     postings: Vec<ProductNo>,
@@ -45,7 +48,9 @@ impl Harvest {
                 cursors[interest as usize] += 1;
             }
         }
-        Self { theme: spec.theme.clone(), members, groups, postings }
+        let listed: HashSet<ProductNo> = spec.listed.iter().copied().collect();
+let picked = members.iter().take_while(|no| listed.contains(no)).count();
+Self { theme: spec.theme.clone(), members, picked, groups, postings }
     }
 
     /// Returns the theme's products within an interest, or all of them for `None`.

@@ -12,6 +12,7 @@ mod ids;
 mod index;
 mod input;
 mod lookup;
+mod markets;
 mod naming;
 mod offers;
 mod paging;

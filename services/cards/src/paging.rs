@@ -1,77 +1,60 @@
-//! One page of a card's products, in the order of what sells.
+//! The next products of a card's list.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-use vitrine_domain::catalog::sellable::Sellable;
+use foldhash::HashSet;
+use vitrine_api::cards::BrowseRequest;
 use vitrine_domain::engagement::EngagementSignals;
-use vitrine_domain::{Error, ProductNo, Result};
+use vitrine_domain::{ProductNo, keep_best, keep_best_unsorted};
 
-/// A sort key: the bits of a product's score, which sort as the score does, and then its index in the theme's
-/// order.
-type Rank = (Reverse<u32>, usize);
-
-/// Returns the page, and the token of the next one.
-pub fn page(
+/// Returns the products, and how many of the first were picked by hand. Those are the first `picked` of `products`
+/// too. The others follow by what sells, and then in the theme's order.
+pub fn next(
     products: &[ProductNo],
-    sellable: &Sellable,
+    picked: usize,
     engagement: &EngagementSignals,
-    token: &str,
-    size: usize,
-) -> Result<(Vec<ProductNo>, String)> {
-    let after = resume(products, token)?;
-    // The heap keeps one more product than the page, to tell whether another page follows.
-    let mut best: BinaryHeap<Rank> = BinaryHeap::with_capacity(size + 1);
-    for (index, no) in products.iter().enumerate().filter(|(_, no)| sellable.contains(**no)) {
-        let rank = (Reverse(engagement.listing_score(*no).to_bits()), index);
-        if Some(rank) <= after {
-            continue;
+    request: &BrowseRequest,
+) -> (Vec<ProductNo>, usize) {
+    let left_out: HashSet<ProductNo> = request.left_out.iter().copied().collect();
+    let mut best = Vec::new();
+    let mut worst = None;
+    for (index, no) in products.iter().enumerate() {
+        // A score's bits sort as the score does.
+        let rank = match request.is_by_number {
+            true => (Reverse(0), no.index()),
+            false if index < picked => (Reverse(u32::MAX), index),
+            false => (Reverse(engagement.listing_score(*no).to_bits()), index),
+        };
+        if worst.is_none_or(|worst| rank < worst) && Some(*no) > request.after && !left_out.contains(no) {
+            best.push((rank, *no));
         }
-        if best.len() <= size {
-            best.push(rank);
-        } else if let Some(mut worst) = best.peek_mut().filter(|worst| rank < **worst) {
-            *worst = rank;
+        if best.len() > 2 * request.count {
+            keep_best_unsorted(&mut best, request.count, Ord::cmp);
+            worst = best.iter().map(|(rank, _)| *rank).max();
         }
     }
-    let best = best.into_sorted_vec();
-    let token = |(Reverse(score), index): Rank| format!("{score}-{index}-{}", products[index].0);
-    let next = if best.len() > size { token(best[size - 1]) } else { String::new() };
-    Ok((best.iter().take(size).map(|(_, index)| products[*index]).collect(), next))
-}
-
-/// Returns the rank after which a page starts. A token also names the last product shown, so that paging
-/// survives a harvest.
-fn resume(products: &[ProductNo], token: &str) -> Result<Option<Rank>> {
-    if token.is_empty() {
-        return Ok(None);
-    }
-    let numbers: Option<Vec<u32>> = token.splitn(3, '-').map(|part| part.parse().ok()).collect();
-    let Some(&[score, index, last]) = numbers.as_deref() else {
-        return Err(Error::invalid("page_token is not one that this call gave"));
-    };
-    Ok(Some((Reverse(score), products.iter().position(|no| no.0 == last).unwrap_or(index as usize))))
+    keep_best(&mut best, request.count, Ord::cmp);
+    let picked = best.iter().take_while(|((score, _), _)| *score == Reverse(u32::MAX)).count();
+    (best.into_iter().map(|(_, no)| no).collect(), picked)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::browse::tests::request;
 
     #[test]
-    fn pages_follow_merit_and_then_the_themes_order_and_skip_what_is_sold_out() {
+    fn picked_products_lead_and_the_others_follow_by_merit_and_then_in_the_themes_order() {
         let products = [6, 5, 4, 3, 2, 1, 0].map(ProductNo);
-        let sellable = Sellable([0, 1, 2, 3, 5, 6].into_iter().collect());
-        let engagement = EngagementSignals {
-            listing_scores: [0.0, 2.5, 0.0, 2.5, 9.0, 0.5].into_iter().collect(),
-            ..EngagementSignals::default()
+        let engagement = EngagementSignals { listing_scores: vec![0.0, 9.0, 0.0, 4.0, 0.0, 2.0], ..Default::default() };
+        let next = |request: BrowseRequest| {
+            let (products, picked) = next(&products, 2, &engagement, &request);
+            (products.iter().map(|no| no.0).collect::<Vec<_>>(), picked)
         };
-        let mut token = String::new();
-        let mut pages = Vec::new();
-        while pages.is_empty() || !token.is_empty() {
-            let shown;
-            (shown, token) = page(&products, &sellable, &engagement, &token, 2).unwrap();
-            pages.push(shown.iter().map(|no| no.0).collect::<Vec<_>>());
-        }
-        assert_eq!(pages, [[3, 1], [5, 6], [2, 0]]);
-        assert!(page(&products, &sellable, &engagement, "1-2", 2).is_err());
+        assert_eq!(next(request()), (vec![6, 5, 1, 3, 4, 2, 0], 2));
+        let left_out = vec![ProductNo(6), ProductNo(1)];
+        assert_eq!(next(BrowseRequest { left_out: left_out.clone(), count: 2, ..request() }), (vec![5, 3], 1));
+        let by_number = BrowseRequest { left_out, is_by_number: true, after: Some(ProductNo(0)), ..request() };
+        assert_eq!(next(by_number), (vec![2, 3, 4, 5], 0));
     }
 }

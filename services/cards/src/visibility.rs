@@ -1,5 +1,6 @@
 //! Which cards and products the storefront may show.
 
+use foldhash::HashSet;
 use vitrine_catalog::{InterestNo, Table};
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::theme::Theme;
@@ -57,13 +58,17 @@ impl<'a> Hidden<'a> {
 /// The products that rules hide, one by one or through a brand or a category.
 #[derive(Default)]
 pub struct HiddenProducts {
-    products: Vec<ProductNo>,
-    interests: Vec<InterestNo>,
+    products: HashSet<ProductNo>, interests: HashSet<InterestNo>,
 }
 
 impl HiddenProducts {
     pub fn is_empty(&self) -> bool {
         self.products.is_empty() && self.interests.is_empty()
+    }
+
+    pub fn has(&self, table: &Table, product: ProductNo) -> bool {
+        let has_interest = |entry| table.interests_of(entry).any(|no| self.interests.contains(&no));
+        self.products.contains(&product) || (!self.interests.is_empty() && table.get(product).is_some_and(has_interest))
     }
 
     /// Clears the bit of every hidden product that the harvest has.

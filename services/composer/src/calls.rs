@@ -1,5 +1,7 @@
 //! The calls that the composer answers.
 
+use vitrine_domain::page::related::RankedListing;
+use vitrine_domain::page::landing::{Landing, LandingRequest};
 use async_trait::async_trait;
 use futures::future::join_all;
 use vitrine_api::{Composer, Deadline};
@@ -9,6 +11,7 @@ use vitrine_domain::page::related::{Related, RelatedRequest};
 use vitrine_domain::page::{Leg, Page, PageRequest};
 use vitrine_domain::{ProductKey, Result, ShopId, ShopperId, limits};
 
+use crate::page::personal;
 use crate::cache::REFRESH_DEADLINE;
 use crate::compile::{LOOKUP_DEADLINE, Urgency};
 use crate::fan_out::{Outcome, no_stock};
@@ -22,22 +25,15 @@ impl Composer for ComposerService {
     async fn compose(&self, request: PageRequest) -> Result<Page> {
         let Outcome { output, degraded } = self.with_inputs(&request, None, page::compose).await?;
         self.counters.degraded(&degraded);
+if !request.preview { self.count_served(&request.shop, &self.cache(&request.shop)); }
         Ok(Page { degraded, ..output.unwrap_or_default() })
     }
 
     async fn related(&self, request: RelatedRequest) -> Result<Related> {
         request.check()?;
-        let RelatedRequest { shop, shopper, product_ids, limit, exclude, locale } = request;
-        let shopper = shopper
-            .filter(|_| self.directory.resolved_document(&shop).is_some_and(|it| it.hides_by_audience));
-        let limit = limits::page_size("limit", limit)?;
-        // As a cart, the products are looked up under any name, and the gate keeps them out.
-        let request =
-            PageRequest { shop, shopper, cart: product_ids, exclude, locale, ..PageRequest::default() };
-        // As a preview, the request is not counted as a page.
-        let request = PageRequest { preview: true, ..request };
+        let limit = limits::page_size("limit", request.limit)?;
         let Outcome { output, degraded } =
-            self.with_inputs(&request, None, |inputs, visit| related(inputs, visit, limit)).await?;
+            self.with_inputs(&request.page, None, |inputs, visit| related(inputs, visit, limit)).await?;
         Ok(Related { degraded, ..output.unwrap_or_default() })
     }
 
@@ -56,16 +52,13 @@ impl Composer for ComposerService {
         self.compose_preview(request).await
     }
 
-    async fn segment(&self, shop: &ShopId, shopper: ShopperId) -> Result<Segment> {
-        let request = PageRequest {
-            shop: shop.clone(),
-            shopper: Some(shopper),
-            preview: true,
-            ..PageRequest::default()
-        };
-        let outcome =
-            self.with_inputs(&request, None, |inputs, _| Some(inputs.rules?.segment.clone())).await?;
-        Ok(outcome.output.flatten().unwrap_or_default())
+    async fn landing(&self, request: LandingRequest) -> Result<Landing> {
+        self.compose_landing(request).await
+    }
+
+    async fn rank(&self, request: PageRequest, product_ids: Vec<String>) -> Result<RankedListing> {
+        let outcome = self.with_inputs(&request, None, |inputs, visit| personal::rank(inputs, visit, product_ids));
+        outcome.await?.output.ok_or_else(no_stock)
     }
 
     async fn take_rules(&self, shop: &ShopId) -> Result<()> {
@@ -84,6 +77,7 @@ impl Composer for ComposerService {
         self.legs.catalogs.publish_facets(shop).await?;
         cache.publish_table().await?;
         let deadline = Deadline::after(REFRESH_DEADLINE);
+self.views.forget(shop);
         let refreshes =
             [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| cache.refresh(leg, &self.legs, deadline));
         join_all(refreshes).await.into_iter().collect::<Result<()>>()?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use vitrine_runtime::blocking;
 use typed_arena::Arena;
 use vitrine_api::Deadline;
 use vitrine_domain::page::titles::Titles;
@@ -10,6 +11,7 @@ use vitrine_domain::shopper::profile::History;
 use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{Error, Result, Time};
 
+use crate::view::{Source, View};
 use crate::compile::Urgency;
 use crate::page::exploration::Exploration;
 use crate::page::inputs::Inputs;
@@ -32,6 +34,14 @@ pub struct Outcome<T> {
     pub degraded: Vec<Leg>,
 }
 
+impl<T> Outcome<T> {
+    fn without_stock(mut degraded: Vec<Leg>) -> Self {
+        degraded.retain(|leg| *leg != Leg::Stock);
+        degraded.push(Leg::Stock);
+        Self { output: None, degraded }
+    }
+}
+
 pub fn no_stock() -> Error {
     Error::unavailable("every page is empty, for want of current stock")
 }
@@ -48,10 +58,6 @@ impl ComposerService {
         let settings = self.directory.shop(&request.shop)?;
         let cache = self.cache(&request.shop);
         let deadline = Deadline::after(self.settings.deadline).with_time_to_spare();
-        if !request.preview {
-            self.count_served(&request.shop, &cache);
-        }
-
         // Once the cache is warm, only the profile is fetched.
         let (history, _) = tokio::join!(self.history(request, deadline), cache.warm(&self.legs, deadline));
         let now = Time::now();
@@ -62,10 +68,8 @@ impl ComposerService {
         });
         let stock = cache.stock().filter(|stock| stock.age(now) <= self.settings.max_stock_age);
         let Some((shelf, stock)) = cache.shelf().zip(stock) else {
-            degraded.retain(|leg| *leg != Leg::Stock);
-            degraded.push(Leg::Stock);
-            return Ok(Outcome { output: None, degraded });
-        };
+            return Ok(Outcome::without_stock(degraded));
+};
         let signals = cache.signals();
         let shelf = overrides.map_or(&shelf, |it| &it.shelf);
         if cache.rules.load().is_none() {
@@ -73,11 +77,37 @@ impl ComposerService {
         }
 
         let mut visit = Visit::new(request, &history, &signals);
-        let table = cache.catalog.table();
+        let mut table = cache.catalog.table();
+        let criteria = &request.criteria;
+        if table.market(&criteria.market).is_err() {
+            cache.publish_table().await?;
+            table = cache.catalog.table();
+        }
+        let market = table.market(&criteria.market)?;
+        // A market's stock comes from this process's own copy of the log, which can be older than the mirrored stock.
+        if market.is_some() && cache.catalog.stock().age(now) > self.settings.max_stock_age {
+            return Ok(Outcome::without_stock(degraded));
+        }
+        let sellable = market.map_or(&stock, |market| &market.stock).published();
+        let mut view = None;
+        if !criteria.is_empty() {
+            let source = Source {
+                criteria: criteria.clone(),
+                shelf: shelf.clone(),
+                table: table.clone(),
+                signals: signals.clone(),
+                sellable: sellable.clone(),
+            };
+            view = Some(match overrides {
+                Some(_) => blocking(move || View::new(&source).map(Arc::new)).await?,
+                None => Box::pin(self.views.get(&request.shop, source)).await,
+            });
+        }
+        let view = view.as_deref();
         let tail = Arena::new();
-        let products = Products { shelf, table: &table, tail: &tail };
+        let products = Products { shelf, table: &table, market, tail: &tail };
         let compiled = cache.rules.load();
-        let is_complete = compiled.as_ref().is_none_or(|compiled| compiled.is_complete);
+        let is_complete = view.is_none_or(View::is_whole) && compiled.as_ref().is_none_or(|compiled| compiled.is_complete);
         if !is_complete && !degraded.contains(&Leg::Cards) {
             degraded.push(Leg::Cards);
         }
@@ -114,10 +144,7 @@ impl ComposerService {
         let inputs = Inputs {
             request,
             variety: rules.map_or(self.settings.variety, |it| it.variety(self.settings.variety)),
-            shelf,
-            products,
-            signals: &signals,
-            sellable: &stock.published(),
+            shelf: view.map_or(shelf, |view| &view.shelf), view, products, signals: &signals, sellable: &sellable,
             titles,
             landing_url: &settings.landing_url,
             exploration,

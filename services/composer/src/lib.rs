@@ -7,6 +7,7 @@ mod calls;
 mod compile;
 mod counters;
 mod fan_out;
+mod landing;
 mod legs;
 
 mod page;
@@ -19,6 +20,7 @@ mod served;
 mod service;
 mod settings;
 mod start;
+mod view;
 
 pub use crate::legs::Legs;
 pub use crate::service::ComposerService;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use typed_arena::Arena;
-use vitrine_catalog::Table;
+use vitrine_catalog::{Market, Table};
 use vitrine_domain::catalog::summary::ProductSummary;
 use vitrine_domain::snapshot::shelf::{Listing, Shelf};
 use vitrine_domain::{ProductKey, ProductNo, prefetch};
@@ -12,6 +12,8 @@ use vitrine_domain::{ProductKey, ProductNo, prefetch};
 pub struct Products<'a> {
     pub shelf: &'a Shelf,
     pub table: &'a Table,
+/// It is `None` for the shop's own prices.
+pub market: Option<&'a Market>,
     /// The listings that this page has made. Making one costs about as much as finding it in a cache would.
     pub tail: &'a Arena<Listing>,
 }
@@ -39,16 +41,18 @@ impl<'a> Products<'a> {
 
     /// Returns the product's text, and its price as of now rather than of the shelf.
     pub fn summary(&self, listing: &Listing) -> Arc<ProductSummary> {
-        match (&listing.summary, self.table.get(listing.no)) {
-            (Some(shelved), Some(entry)) if entry.published => self.table.repriced(shelved, entry),
-            (Some(shelved), _) => shelved.clone(),
-            (None, entry) => entry.map(|entry| self.table.summary(entry)).unwrap_or_default(),
+        let Some(entry) = self.table.get(listing.no).filter(|entry| entry.published) else {
+            return listing.summary.clone().unwrap_or_default();
+        };
+        match &listing.summary {
+            Some(shelved) => self.table.repriced(shelved, entry, self.market),
+            None => self.table.repriced(&self.table.summary(entry), entry, self.market),
         }
     }
 
     /// Returns false if a sale that the shelf knows of has ended since.
     pub fn may_be_on_sale(&self, product: ProductNo) -> bool {
-        self.table.get(product).is_none_or(|entry| entry.regular_price().is_some())
+        self.table.get(product).is_none_or(|entry| self.table.prices(entry, self.market).1.is_some())
     }
 
     fn beyond_shelf(&self, product: ProductNo) -> Option<&'a Listing> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
 use prost::Message;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -12,7 +13,7 @@ use vitrine_proto::v1 as pb;
 use crate::transport::{Input, parse};
 
 /// A request message with a list of independent elements.
-pub trait Batched: Message + Default + DeserializeOwned + 'static {
+pub trait Batched: Message + Default + DeserializeOwned + Serialize + 'static {
     type Element: DeserializeOwned + Send;
     const FIELD: &str;
     const LIMIT: usize;

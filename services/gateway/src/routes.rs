@@ -20,7 +20,7 @@ use crate::transport::{PUBLIC_MESSAGE_BYTES, grpc};
 fn public_api(timeout: Duration) -> Router {
     Router::new(timeout)
         .rpc("HomeService/ComposeHome", [Method::GET, Method::POST], "/v1/home", home::compose)
-        .rpc("HomeService/BrowseCollection", [Method::GET], "/v1/collection", home::browse)
+        .rpc("HomeService/BrowseCollection", [Method::GET, Method::POST], "/v1/collection", home::browse)
         .rpc("RelatedService/RelatedProducts", [Method::GET, Method::POST], "/v1/related", related::list)
         .rpc("EventService/RecordEvents", [Method::POST], "/v1/events", events::record)
 }

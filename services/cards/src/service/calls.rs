@@ -59,6 +59,9 @@ impl Cards for CardsService {
 
     async fn update_stock(&self, shop: &ShopId, updates: Vec<StockUpdate>) -> Result<Outcome> {
         limits::at_most("the list of updates", updates.len(), limits::ROWS_PER_BATCH)?;
+        let catalog = self.catalog(shop)?;
+        let mut markets = updates.iter().map(|update| &update.market).filter(|market| !market.is_empty());
+        markets.try_for_each(|market| catalog.read().table.market(market).map(drop))?;
         self.write(shop, move |catalog| edit::update_stock(catalog, &updates, Time::now())).await
     }
 
@@ -154,15 +157,18 @@ impl Cards for CardsService {
         let settings = self.directory.shop(shop)?;
         let signals = self.state(shop).signals.load_full().unwrap_or_default();
         let resolved = self.resolved_document(shop);
-        let sellable = self.catalogs.of(shop).stock().published();
-
-        let mut page = browse::browse(&latest, &sellable, &signals, &settings, &resolved, &request)?;
-        if let Some(sealer) = self.directory.sealer(shop, request.preview, Time::now())?
-            && !page.products.is_empty()
-        {
-            page.attribution_token = sealer.seal(&Context::Card(request.card), None);
-        }
-        Ok(page)
+        let catalog = self.catalogs.of(shop);
+        let is_plain = request.criteria.is_empty();
+        let browse = move || {
+            if !is_plain {
+                catalog.publish_table();
+            }
+            let table = catalog.table();
+            let stock = table.market(&request.criteria.market)?.map_or(catalog.stock(), |market| &market.stock);
+            browse::browse(&latest, (&table, &stock.published()), &signals, &settings, &resolved, &request)
+        };
+        // A filter reads the entry of each product on the list.
+        if is_plain { browse() } else { blocking(browse).await }
     }
 
     async fn shelf(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Shelf>>> {

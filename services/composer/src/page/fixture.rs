@@ -40,7 +40,7 @@ impl Shop {
     /// Every product is sellable, and the request is for `carousels` rows of 4.
     pub fn new(products: u32, carousels: usize) -> Self {
         let no_members =
-            |theme| ThemeMembers { theme, members: Default::default(), top_products: Vec::new() };
+            |theme| ThemeMembers { theme, members: Default::default(), bit: None, top_products: Vec::new() };
         let shelf = Shelf {
             listings: (0..products).map(listing).collect(),
             slots: (0..products).collect(),
@@ -69,7 +69,7 @@ impl Shop {
     pub fn set_theme(&mut self, kind: ThemeKind, products: impl IntoIterator<Item = u32>) {
         let theme = &mut self.shelf.themes[kind as usize];
         theme.top_products = products.into_iter().map(ProductNo).collect();
-        theme.members = theme.top_products.iter().map(|no| no.index()).collect();
+        theme.members = Arc::new(theme.top_products.iter().map(|no| no.index()).collect());
     }
 
     /// Adds a card for a new interest that holds exactly these products.
@@ -134,7 +134,8 @@ impl Shop {
             request: &self.request,
             variety: Variety::default(),
             shelf: &self.shelf,
-            products: Products { shelf: &self.shelf, table: &Table::default(), tail: &Arena::new() },
+            view: None,
+products: Products { shelf: &self.shelf, table: &Table::default(), market: None, tail: &Arena::new() },
             signals: &self.signals,
             sellable: &self.sellable,
             titles: Titles::default(),

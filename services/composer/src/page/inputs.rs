@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use either::Either;
 use vitrine_directory::attribution::Sealer;
 use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::sellable::Sellable;
@@ -14,6 +15,7 @@ use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductNo, Time};
 
+use crate::view::View;
 use super::exploration::Exploration;
 use crate::products::Products;
 use crate::rules::ActiveRules;
@@ -28,7 +30,9 @@ pub const FEWEST_ROWS_FOR_COLLECTIONS: usize = 3;
 pub struct Inputs<'a> {
     pub request: &'a PageRequest,
     pub variety: Variety,
-    pub shelf: &'a Shelf,
+    /// The themes and the cards, which under a market or a filter are those of the view.
+pub shelf: &'a Shelf,
+pub view: Option<&'a View>,
     pub products: Products<'a>,
     pub signals: &'a Signals,
     pub sellable: &'a Sellable,
@@ -43,6 +47,26 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
+    /// Returns whether the product can be ordered in the request's market, and passes its filter.
+    #[inline]
+    pub fn offers(&self, product: ProductNo) -> bool {
+        let Products { table, market, .. } = self.products;
+        self.sellable.contains(product) && self.view.is_none_or(|view| view.matches(product, table, market))
+    }
+
+    /// Returns the first products of the shelf or of the view, the most popular first.
+    pub fn first_products(&self) -> impl ExactSizeIterator<Item = ProductNo> + Clone + use<'a> {
+        match self.view {
+            Some(view) => Either::Left(view.products.iter().copied()),
+            None => Either::Right(self.shelf.listings.iter().map(|listing| listing.no)),
+        }
+    }
+
+    /// Further pages have only automatic rows of products.
+    pub fn is_first_page(&self) -> bool {
+        self.request.cursor.is_start()
+    }
+
     /// Returns the product as the page shows it.
     pub fn summary(&self, listing: &Listing) -> Arc<ProductSummary> {
         let summary = self.products.summary(listing);
@@ -85,14 +109,14 @@ impl<'a> Inputs<'a> {
     /// The row of articles is the last. It never displaces a fixed row or the row of collection cards.
     pub fn has_article_row(&self) -> bool {
         let last = || self.layout_rows().get(self.rows_asked_for() - 1);
-        !self.shelf.articles.cards.is_empty()
+        !self.shelf.articles.cards.is_empty() && self.is_first_page()
             && self.rows_asked_for() > FEWEST_ROWS_FOR_COLLECTIONS
             && last().is_none_or(|row| row.source == Source::Automatic)
     }
 
     /// Returns all the layout's rows, even those beyond the number that the request asks for.
     pub fn layout_rows(&self) -> &'a [LayoutRow] {
-        self.layout().map_or(&[], |layout| &layout.rows)
+        self.layout().filter(|_| self.is_first_page()).map_or(&[], |layout| &layout.rows)
     }
 
     /// Returns how many of the page's rows the layout gives to collection cards.
@@ -113,7 +137,7 @@ impl<'a> Inputs<'a> {
 
     /// Returns how many products a card of those like this one would lead to.
     pub fn count_like(&self, product: ProductNo) -> usize {
-        self.signals.similarity.like(product).filter(|no| self.sellable.contains(*no)).count()
+        self.signals.similarity.like(product).filter(|no| self.offers(*no)).count()
     }
 
     /// Returns what rules multiply a card's score by, which is 0 for a hidden card.
@@ -129,7 +153,7 @@ impl<'a> Inputs<'a> {
     /// Returns the cards that are pinned or boosted and may be shown, pins first.
     pub fn promoted_cards(&self) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
         let shelf = self.shelf;
-        let all = self.rules.into_iter().flat_map(move |rules| rules.promoted_cards(shelf));
+        let all = self.rules.filter(|_| self.is_first_page()).into_iter().flat_map(move |rules| rules.promoted_cards(shelf));
         all.filter(|(_, card)| self.card_factor(card) > 0.0 && !self.has_expired(card))
     }
 
@@ -142,7 +166,7 @@ impl<'a> Inputs<'a> {
         if self.request.carousels == 0 { usual() } else { self.request.carousels }
     }
 
-    fn layout(&self) -> Option<&'a Layout> {
+    pub fn layout(&self) -> Option<&'a Layout> {
         self.rules.map_or_else(|| Layout::built_in(&self.request.layout), |rules| rules.layout)
     }
 }

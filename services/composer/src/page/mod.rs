@@ -8,6 +8,8 @@ pub mod exploration;
 mod fixture;
 mod gate;
 pub mod inputs;
+mod paging;
+pub mod personal;
 mod pinning;
 pub mod related;
 mod render;
@@ -15,6 +17,7 @@ mod rows;
 mod scoring;
 mod sources;
 pub mod visit;
+pub mod warnings;
 
 use vitrine_domain::page::Page;
 use vitrine_relevance::UserFeatures;
@@ -33,9 +36,11 @@ struct Draft<'a> {
 }
 
 pub fn compose(inputs: &Inputs, visit: &Visit) -> Page {
-    let Draft { user, scored, rows } = lay_out(inputs, visit);
+    let Draft { user, scored, mut rows } = lay_out(inputs, visit);
+    paging::give_new_titles(inputs, &mut rows);
     let carousels = render::carousels(inputs, &user, &scored, &rows);
-    Page { carousels, degraded: Vec::new(), warnings: render::warnings(inputs, &rows) }
+    let next = paging::next(inputs, &scored, &rows, &carousels);
+    Page { carousels, degraded: Vec::new(), warnings: warnings::of_page(inputs, &rows), next }
 }
 
 fn lay_out<'a>(inputs: &'a Inputs<'a>, visit: &'a Visit) -> Draft<'a> {

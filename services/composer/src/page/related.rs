@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use vitrine_domain::limits;
+use vitrine_domain::page::related::{RELATED_LISTS, RelatedList};
+use vitrine_domain::engagement::Context;
 use foldhash::{HashMap, HashSet};
 use vitrine_domain::catalog::style::Style;
 use vitrine_domain::page::related::Related;
@@ -10,6 +13,7 @@ use vitrine_domain::snapshot::signals::{Neighbour, ProductSignals, Signals};
 use vitrine_domain::{ProductKey, ProductNo};
 use vitrine_relevance::CatalogView;
 
+use super::{personal, warnings};
 use super::gate::Gate;
 use super::inputs::Inputs;
 use super::visit::Visit;
@@ -18,6 +22,9 @@ use super::visit::Visit;
 const COMPARED: usize = 10;
 /// Where too few products read like the given ones, their facets find more. Those score less by this factor.
 const BY_FACETS: f32 = 1e-3;
+
+/// A list stays about its product, so the shopper's own score counts only to this power.
+const PERSONAL_WEIGHT: f32 = 0.4;
 
 type Scores = HashMap<ProductNo, f32>;
 
@@ -32,8 +39,11 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
     }
     let best = |scores: &Scores| -> Vec<_> {
         let admitted = scores.iter().filter(|(no, score)| **score > 0.0 && gate.admits(**no));
+        let products: Vec<ProductNo> = admitted.clone().map(|(no, _)| *no).collect();
+        let personal = personal::scores(inputs, visit, &products).unwrap_or_default();
+        let lift = |no: &ProductNo| personal.get(no).map_or(1.0, |score| score.powf(PERSONAL_WEIGHT));
         let mut listed: Vec<(f32, &Listing)> =
-            admitted.filter_map(|(no, score)| Some((*score, gate.listing(*no)?))).collect();
+            admitted.filter_map(|(no, score)| Some((score * lift(no), gate.listing(*no)?))).collect();
         // Among equals, the shelf has the more popular first.
         let place = |listing: &Listing| {
             (*inputs.products.shelf.slots.get(listing.no.index()).unwrap_or(&u32::MAX), listing.no)
@@ -55,11 +65,19 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
         add_by_facets(&mut alike, inputs, compared);
         similar = best(&alike);
     }
+    let also_viewed = best(&neighbours(inputs.signals, &given, |product| &product.viewed_next));
+    let bought_together = best(&neighbours(inputs.signals, &given, |product| &product.bought_with));
+    let list = |products: Vec<_>, name: &str| {
+        let sealer = inputs.sealer.as_ref().filter(|_| !products.is_empty());
+        let attribution_token = sealer.map(|it| it.seal(&Context::Related(name.into()), None)).unwrap_or_default();
+        RelatedList { products, attribution_token }
+    };
     Related {
-        also_viewed: best(&neighbours(inputs.signals, &given, |product| &product.viewed_next)),
-        bought_together: best(&neighbours(inputs.signals, &given, |product| &product.bought_with)),
-        similar,
+        also_viewed: list(also_viewed, RELATED_LISTS[0]),
+        bought_together: list(bought_together, RELATED_LISTS[1]),
+        similar: list(similar, RELATED_LISTS[2]),
         degraded: Vec::new(),
+        warnings: warnings::of_list(inputs, "productIds"),
     }
 }
 
@@ -79,9 +97,11 @@ fn summed<'a>(neighbours: impl Iterator<Item = &'a Neighbour>) -> Scores {
 }
 
 /// Adds the top products of the given products' interests, within their departments.
-fn add_by_facets(scores: &mut Scores, Inputs { shelf, products, .. }: &Inputs, given: &[&Listing]) {
+fn add_by_facets(scores: &mut Scores, Inputs { shelf, products, view, .. }: &Inputs, given: &[&Listing]) {
     let interests = given.iter().flat_map(|listing| &listing.interests);
-    for other in interests.flat_map(|id| shelf.top_products(*id)).filter_map(|no| products.listing(*no)) {
+    // A filter may leave none of their interests, and then the closest of its own first products must do.
+let of_view = view.iter().flat_map(|view| view.products.iter().take(limits::PAGE_SIZE));
+for other in interests.flat_map(|id| shelf.top_products(*id)).chain(of_view).filter_map(|no| products.listing(*no)) {
         let likeness = || given.iter().map(|listing| likeness(listing, other)).sum::<f32>();
         scores.entry(other.no).or_insert_with(|| BY_FACETS * likeness());
     }

@@ -1,5 +1,6 @@
 //! Tells which pages and lists are ordinary, that is, of a size that a shop would show. The others take turns.
 
+use vitrine_domain::page::landing::LandingRequest;
 use vitrine_api::cards::BrowseRequest;
 use vitrine_domain::page::PageRequest;
 use vitrine_domain::page::related::RelatedRequest;
@@ -16,9 +17,9 @@ pub fn page(request: &PageRequest) -> bool {
 }
 
 pub fn related(request: &RelatedRequest) -> bool {
-    request.limit <= MAX_CARDS / 3 && request.product_ids.len() + request.exclude.len() <= MAX_IDS
+    request.limit <= MAX_CARDS / 3 && request.page.cart.len() + request.page.exclude.len() <= MAX_IDS
 }
 
-pub fn collection(request: &BrowseRequest) -> bool {
+pub fn collection(request: &LandingRequest) -> bool {
     request.page_size <= MAX_COLLECTION_PAGE_SIZE
 }

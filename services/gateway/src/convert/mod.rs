@@ -3,6 +3,7 @@
 
 pub mod catalog;
 pub mod collectors;
+pub(crate) mod criteria;
 pub mod engagement;
 pub mod events;
 pub mod experiments;

@@ -56,8 +56,13 @@ pub async fn update_stock(
     batch: Batch<pb::UpdateStockRequest>,
 ) -> Result<pb::UpdateStockResponse> {
     let shop = call.shop(&batch.head.shop)?;
-    let (updates, validation) =
-        Validation::split(batch.elements.into_iter().map(|update| read_stock_update(update?)));
+    let read = |mut update: pb::StockUpdate| {
+        if update.market.is_empty() {
+            update.market.clone_from(&batch.head.market);
+        }
+        read_stock_update(update)
+    };
+    let (updates, validation) = Validation::split(batch.elements.into_iter().map(|update| read(update?)));
     let ids: Vec<String> = updates.iter().map(|update| update.product_id.clone()).collect();
     let outcome = ask!(call, cards.update_stock(&shop, updates)).await?;
     // The service got only valid updates, so it refuses only those that match nothing.

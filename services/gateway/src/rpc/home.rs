@@ -1,5 +1,6 @@
 //! Pages and landing lists.
 
+use vitrine_domain::page::landing::{Landing, LandingRequest};
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
 use vitrine_domain::engagement::experiment::BucketingKey;
 use vitrine_domain::merchandising::Segment;
@@ -7,6 +8,7 @@ use vitrine_domain::page::PageRequest;
 use vitrine_domain::{Result, ShopId, ShopperId, limits};
 use vitrine_proto::v1 as pb;
 
+use crate::convert::{criteria, page_token};
 use crate::admission::ordinary;
 use crate::call::{Call, ask};
 use crate::convert::pages;
@@ -23,15 +25,17 @@ pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<Page
 pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     let shop = call.shop(&request.shop)?;
     let shopper = call.shopper(&shop, &request.visitor_id, &request.user_id, &request.user_token)?;
-    Ok(PageRequest { for_staff: call.caller.sees_rules(), ..read_page_request(shop, shopper, request) })
+    Ok(PageRequest { for_staff: call.caller.sees_rules(), ..read_page_request(call, shop, shopper, request)? })
 }
 
 pub fn read_page_request(
+    call: &Call,
     shop: ShopId,
     shopper: Option<ShopperId>,
     request: pb::ComposeHomeRequest,
-) -> PageRequest {
-    PageRequest {
+) -> Result<PageRequest> {
+    let settings = call.directory().shop(&shop)?;
+    let page = PageRequest {
         shop,
         shopper,
         bucketing_key: BucketingKey::of(&request.visitor_id, &request.user_id),
@@ -44,36 +48,19 @@ pub fn read_page_request(
         locale: request.locale,
         explain: request.explain,
         preview: request.preview,
-        for_staff: false,
-    }
+        cursor: page_token::read(&request.page_token)?.unwrap_or_default(),
+        ..PageRequest::default()
+    };
+    criteria::narrowed(page, &settings, request.market, request.filter)
 }
 
-pub async fn browse(
-    call: Call,
-    request: pb::BrowseCollectionRequest,
-) -> Result<pb::BrowseCollectionResponse> {
-    let shop = call.shop(&request.shop)?;
-    limits::at_most("page_size", request.page_size as usize, limits::PAGE_SIZE)?;
-    limits::text("locale", &request.locale, limits::ID_BYTES)?;
-    let shopper = call.shopper(&shop, &request.visitor_id, &request.user_id, &request.user_token)?;
-    let matters =
-        |_: &ShopperId| call.directory().resolved_document(&shop).is_some_and(|it| it.hides_by_audience);
-    let segment = match shopper.filter(matters) {
-        Some(shopper) => ask!(call, composer.segment(&shop, shopper)).await?,
-        None => Segment::default(),
-    };
-    let request = BrowseRequest {
-        segment,
-        card: request.card.parse()?,
-        locale: request.locale,
-        preview: request.preview,
-        page_size: request.page_size as usize,
-        page_token: request.page_token,
-    };
+pub async fn browse(call: Call, request: pb::BrowseCollectionRequest) -> Result<pb::BrowseCollectionResponse> {
+    let pb::BrowseCollectionRequest { shop, card, locale, page_size, page_token, preview, visitor_id, user_id, user_token, market, filter } = request;
+    let page = pb::ComposeHomeRequest { shop, visitor_id, user_id, user_token, locale, preview, market, filter, page_token, ..Default::default() };
+    let request = LandingRequest { page: page_request(&call, page)?, card: card.parse()?, page_size: page_size as usize };
     let is_ordinary = ordinary::collection(&request);
-    let CollectionPage { card, products, attribution_token, next_page_token } = call
-        .serve_page(is_ordinary, |call| async move { ask!(call, cards.browse(&shop, request)).await })
-        .await?;
+    let Landing { card, products, attribution_token, next, warnings } =
+        call.serve_page(is_ordinary, |call| async move { ask!(call, composer.landing(request)).await }).await?;
     Ok(pb::BrowseCollectionResponse {
         id: card.id.to_string(),
         title: card.title,
@@ -81,7 +68,8 @@ pub async fn browse(
         theme: pages::theme(card.theme).into(),
         product_count: card.product_count,
         products: products.iter().map(|product| pages::product(product)).collect(),
-        next_page_token,
+        next_page_token: pages::next_page_token(next.as_ref()),
         attribution_token,
+        warnings,
     })
 }

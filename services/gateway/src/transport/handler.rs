@@ -31,14 +31,14 @@ where
 
 /// What a handler takes: a request message, or a [`crate::batch::Batch`] of one.
 pub trait Input: Sized + Send + 'static {
-    type Message: Message + Default + DeserializeOwned + 'static;
+    type Message: Message + Default + DeserializeOwned + Serialize + 'static;
 
     fn from_message(message: Self::Message) -> Result<Self>;
 
     fn from_json(body: &[u8]) -> Result<Self>;
 }
 
-impl<M: Message + Default + DeserializeOwned + 'static> Input for M {
+impl<M: Message + Default + DeserializeOwned + Serialize + 'static> Input for M {
     type Message = M;
 
     fn from_message(message: M) -> Result<Self> {

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use vitrine_proto::v1 as pb;
+use serde::Serialize;
 use http::request::Parts;
 use serde::Deserializer;
 use serde::de::DeserializeOwned;
@@ -13,8 +15,30 @@ const ERROR_CHARS: usize = 600;
 /// This is pbjson's message for a bad number. All of a request's numbers are `uint32`, except coefficients.
 const PBJSON_BAD_NUMBER: &str = "data did not match any variant of untagged enum Content";
 
-pub fn query<T: DeserializeOwned>(head: &Parts) -> Result<T> {
-    fields(serde_html_form::Deserializer::from_bytes(head.uri.query().unwrap_or_default().as_bytes()))
+/// A query is flat, so a request's filter comes as `filter=JSON`, or as fields such as `filter.brands=Acme`.
+pub fn query<T: DeserializeOwned + Serialize>(head: &Parts) -> Result<T> {
+    let query = head.uri.query().unwrap_or_default();
+    let flat = |query: &str| fields::<T>(serde_html_form::Deserializer::from_bytes(query.as_bytes()));
+    if !query.contains("filter") {
+        return flat(query);
+    }
+    let (dotted, others): (Vec<&str>, Vec<&str>) = query.split('&').partition(|pair| pair.starts_with("filter."));
+    let (whole, others): (Vec<&str>, Vec<&str>) = others.into_iter().partition(|pair| pair.starts_with("filter="));
+    let filter = match (&whole[..], &dotted[..]) {
+        ([], []) => return flat(query),
+        ([pair], []) => {
+            let pairs: Vec<(String, String)> = serde_html_form::from_str(pair).map_err(malformed)?;
+            pairs.iter().map(|(_, text)| json(text.as_bytes())).next().transpose()?.unwrap_or_default()
+        }
+        ([], _) => {
+            let pairs: Vec<&str> = dotted.iter().map(|pair| pair.trim_start_matches("filter.")).collect();
+            fields::<pb::ListFilter>(serde_html_form::Deserializer::from_bytes(pairs.join("&").as_bytes()))?
+        }
+        _ => return Err(Error::invalid("give filter once as JSON, or as fields such as filter.brands")),
+    };
+    let mut request = serde_json::to_value(flat(&others.join("&"))?).map_err(Error::internal)?;
+    request["filter"] = serde_json::to_value(filter).map_err(Error::internal)?;
+    fields(request)
 }
 
 pub fn json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use vitrine_domain::page::criteria::Criteria;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::catalog::collect::CollectedItem;
@@ -161,25 +162,26 @@ pub struct CardQuery {
     pub limit: usize,
 }
 
+/// Asks for the next products of a card's list.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct BrowseRequest {
     pub card: CardId,
     pub locale: String,
-    pub preview: bool,
     /// Rules that hide products from an audience are checked against this.
     pub segment: Segment,
-    /// 0 asks for the default.
-    pub page_size: usize,
-    /// The token is empty for the first page.
-    pub page_token: String,
+    pub criteria: Criteria,
+    /// The products that earlier pages have shown, or that the shopper is not to see. They still count.
+    pub left_out: Vec<ProductNo>,
+    /// Whether to go by the products' numbers, from after `after`, rather than by what sells.
+    pub is_by_number: bool,
+    pub after: Option<ProductNo>,
+    pub count: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CollectionPage {
     pub card: CollectionLink,
-    pub products: Vec<Arc<ProductSummary>>,
-    /// The token is empty if the list is empty, or if the shop does not record engagement.
-    pub attribution_token: String,
-    /// The token is empty after the last page.
-    pub next_page_token: String,
+    pub products: Vec<ProductNo>,
+    /// This many of the first products were picked by hand, and keep their order.
+    pub picked: usize,
 }

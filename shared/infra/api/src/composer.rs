@@ -1,5 +1,7 @@
 //! The composer.
 
+use vitrine_domain::page::related::RankedListing;
+use vitrine_domain::page::landing::{Landing, LandingRequest};
 use async_trait::async_trait;
 use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
 use vitrine_domain::page::diagnosis::Diagnosis;
@@ -15,6 +17,12 @@ pub trait Composer: Send + Sync {
     /// Fails and degrades as a page does.
     async fn related(&self, request: RelatedRequest) -> Result<Related>;
 
+    /// Fails if the cards service does, or the stock is too old to trust.
+    async fn landing(&self, request: LandingRequest) -> Result<Landing>;
+
+    /// Orders a shop's own listing for the request's shopper. Without a history, the order stays as it is.
+    async fn rank(&self, request: PageRequest, product_ids: Vec<String>) -> Result<RankedListing>;
+
     /// Explains what becomes of one product as the page is composed.
     async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis>;
 
@@ -23,9 +31,6 @@ pub trait Composer: Send + Sync {
 
     /// Composes a page at another time or under a draft, with explanations. Its tokens count nothing.
     async fn preview(&self, request: PreviewRequest) -> Result<Preview>;
-
-    /// Returns which audiences the shopper is in.
-    async fn segment(&self, shop: &ShopId, shopper: ShopperId) -> Result<Segment>;
 
     /// Puts the shop's latest merchandising document in force now, rather than within moments.
     async fn take_rules(&self, shop: &ShopId) -> Result<()>;

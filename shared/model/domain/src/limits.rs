@@ -40,6 +40,9 @@ pub const CAROUSELS: usize = 10;
 pub const SLOTS: usize = 50;
 /// The length of each list in a page request: the cart, the latest views and the exclusions.
 pub const PAGE_CONTEXT_IDS: usize = 500;
+/// The values in all of a filter's lists together.
+pub const FILTER_VALUES: usize = 100;
+pub const MARKETS: usize = 250;
 pub const PAGE_SIZE: usize = 200;
 pub const DEFAULT_PAGE_SIZE: usize = 24;
 pub const REPORT_ROWS: usize = 10_000;

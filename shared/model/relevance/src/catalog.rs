@@ -18,6 +18,11 @@ pub trait CatalogView<'a> {
     /// Returns an interest's most popular products.
     fn top_products(&self, interest: InterestId) -> &'a [ProductNo];
 
+    /// Returns the most popular products, if the catalogue is narrowed and so has a list of its own.
+    fn narrowed(&self) -> Option<&'a [ProductNo]> {
+        None
+    }
+
     /// This is the gate. Nothing enters the pool, and so nothing reaches a page, without passing it.
     fn admits(&self, product: ProductNo) -> bool;
 }

@@ -59,7 +59,7 @@ pub struct Catalog {
     /// How many products there were when the last compression was trained.
     trained_on_products: u32,
     /// When each product that has a dated sale or launch next changes.
-    price_changes: BTreeSet<(Time, ProductNo)>,
+    pub(crate) price_changes: BTreeSet<(Time, ProductNo)>,
 }
 
 impl Catalog {
@@ -159,7 +159,7 @@ impl Catalog {
             Change::Stock { product, variant, observation } => {
                 let former = self.table.stock_updates.set(variant.0, Some(observation));
                 let Some(no) = self.number(product) else { return };
-                let index = self.variant_indexes.get_mut(&no);
+                let index = self.variant_indexes.get_mut(&no).filter(|_| self.table.markets.is_empty());
                 if !index.is_some_and(|index| index.apply_update(variant, former, observation))
                     && let Some(entry) = self.table.get(no)
                 {
@@ -179,6 +179,15 @@ impl Catalog {
             }
             Change::PagesServed { day, pages } => drop(self.pages_served.insert(day, pages)),
             Change::Memo { key, value } => drop(self.memos.insert(key, value)),
+            Change::Market { name, currency } => {
+                let index = self.open_market(name);
+                self.table.markets[index].currency = Some(currency);
+                self.table.markets[index].revision += 1;
+            }
+            Change::Offer { market, product, variant, offer } => self.set_offer(market, [product, variant], offer),
+            Change::MarketStock { market, product, variant, observation } => {
+                self.set_market_stock(market, [product, variant], observation)
+            }
             Change::Cleared => {
                 // The `Stock` is emptied in place, since other services hold it and follow its position.
                 self.stock.edit(|sellable| sellable.0.clear());
@@ -229,7 +238,8 @@ impl Catalog {
             dates.chain([product.published_at]).flatten().filter(|date| *date > self.priced_at).min();
         self.price_changes.extend(next_change.map(|date| (date, no)));
 
-        let descriptors = Descriptors::of(&launched, &orderable);
+        (0..self.table.markets.len()).for_each(|market| self.reprice(market, no, &launched));
+let descriptors = Descriptors::of(&launched, &orderable);
         let page = page_key(&product.url).filter(|_| !product.variants.is_empty());
         let mut revision = self.table.revision + 1;
         let mut has_new_text = true;
@@ -303,7 +313,7 @@ impl Catalog {
 }
 
 /// Returns the lowest selling price, and its regular price if that is higher.
-fn cheapest<'a>(
+pub(crate) fn cheapest<'a>(
     variants: impl IntoIterator<Item = &'a Variant>,
     at: Time,
 ) -> (Option<Amount>, Option<Amount>) {

@@ -8,6 +8,8 @@ use vitrine_domain::{CardId, Currency, ProductKey, ShopId};
 use vitrine_log::Record;
 use vitrine_records::{durable, message, oneof};
 
+use crate::Offer;
+
 /// The key, after the shop and a slash, of the record that empties a shop.
 pub const CLEARED: &str = "cleared";
 
@@ -54,6 +56,10 @@ pub enum Change {
         key: String,
         value: Box<[u8]>,
     },
+    Market { name: String, currency: Currency },
+    /// Without an offer, the market no longer sells the variant.
+    Offer { market: String, product: ProductKey, variant: ProductKey, offer: Option<Offer> },
+    MarketStock { market: String, product: ProductKey, variant: ProductKey, observation: Observation },
     /// The shop has been deleted.
     Cleared,
 }
@@ -70,6 +76,9 @@ oneof!(Change => catalog_record::Change {
     Polled { id, card } in PolledChange,
     PagesServed { day, pages } in PagesServed,
     Memo { key, value } in Memo,
+    Market { name, currency } in MarketChange,
+    Offer { market, product, variant, offer } in OfferChange,
+    MarketStock { market, product, variant, observation } in MarketStockChange,
     Cleared,
 });
 
@@ -77,7 +86,7 @@ impl Change {
     /// Returns whether the change may use a disk's reserve. Memos may, since Shopify's stock comes with them
     /// and an erasure rewrites them.
     pub(crate) fn is_urgent(&self) -> bool {
-        matches!(self, Self::Stock { .. } | Self::Memo { .. })
+        matches!(self, Self::Stock { .. } | Self::MarketStock { .. } | Self::Memo { .. })
     }
 
     /// Encodes the change as a record, whose key starts with the shop and a slash.
@@ -92,7 +101,10 @@ impl Change {
             Self::Polled { id, .. } => format!("{shop}/polled/{id}"),
             Self::PagesServed { day, .. } => format!("{shop}/pages/{}", day.0),
             Self::Memo { key, .. } => format!("{shop}/memo/{key}"),
-            Self::Cleared => format!("{shop}/{CLEARED}"),
+            Self::Market { name, .. } => format!("{shop}/market/{name}"),
+Self::Offer { market, variant, .. } => format!("{shop}/offer/{market}/{:x}", variant.0),
+Self::MarketStock { market, variant, .. } => format!("{shop}/market-stock/{market}/{:x}", variant.0),
+Self::Cleared => format!("{shop}/{CLEARED}"),
         };
         Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })
     }

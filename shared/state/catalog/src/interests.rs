@@ -1,5 +1,6 @@
 //! The interests of one catalogue, numbered densely.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -34,7 +35,8 @@ pub struct Interests {
     pub(crate) facet_numbers: KeyMap<FacetNo>,
     /// How many categories end in each name, keyed by the name's hash.
     category_names: Arc<HashMap<u64, u32>>,
-    pairs: usize,
+    attribute_names: Arc<BTreeSet<String>>,
+pairs: usize,
     #[serde(skip)]
     settings: Arc<FacetSettings>,
 }
@@ -94,7 +96,9 @@ impl Interests {
         }
     }
 
-    pub fn settings(&self) -> &Arc<FacetSettings> {
+    pub(crate) fn attribute_names(&self) -> impl Iterator<Item = &str> { self.attribute_names.iter().map(String::as_str) }
+
+pub fn settings(&self) -> &Arc<FacetSettings> {
         &self.settings
     }
 
@@ -141,6 +145,11 @@ impl Interests {
         self.facet_numbers.get(id.0).unwrap_or_else(|| {
             let no = self.facets.push(Some(Arc::new(facet.clone()))) as FacetNo;
             self.facet_numbers.set(id.0, Some(no));
+            if let Facet::Attribute { name, .. } = facet
+                && !self.attribute_names.contains(name)
+            {
+                Arc::make_mut(&mut self.attribute_names).insert(name.clone());
+            }
             no
         })
     }

@@ -41,6 +41,12 @@ impl ShopCatalog {
         &self.stock
     }
 
+    /// Shows pages the stock of the shop and of its markets.
+    pub(crate) fn publish_stock(&self) {
+        self.stock.publish();
+        self.read().table.markets.iter().for_each(|market| market.stock.publish());
+    }
+
     /// Returns the products as of a moment ago. Only the first call takes a lock.
     pub fn table(&self) -> Arc<Table> {
         self.published.load_full().unwrap_or_else(|| self.copy_table(&self.read().table))

@@ -141,7 +141,7 @@ impl Shops {
             }
             let catalog = catalog.clone();
             blocking(move || Ok(catalog.write().advance(Time::now()))).await?;
-            self.of(&shop).stock().publish();
+            self.of(&shop).publish_stock();
             self.changes.note(&shop, 0);
             tokio::time::sleep(TURN_FOR_READERS).await;
         }
@@ -164,7 +164,7 @@ impl Shops {
             changed.insert(shop);
         }
         for shop in changed {
-            self.of(&shop).stock().publish();
+            self.of(&shop).publish_stock();
             self.changes.note(&shop, 0);
         }
         self.position.store(batch.position.get(0), Ordering::Release);

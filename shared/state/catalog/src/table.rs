@@ -12,6 +12,7 @@ use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::snapshot::shelf::{Listing, Sketch};
 use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo};
 
+use crate::Market;
 use crate::entries::Entries;
 use crate::entry::Text;
 use crate::flush::Flushable;
@@ -32,6 +33,8 @@ pub struct Table {
     /// reorder the two.
     pub(crate) stock_updates: KeyMap<Observation>,
     pub interests: Interests,
+/// A market keeps its index.
+pub markets: Vec<Market>,
     pub currency: Option<Currency>,
     pub products: u32,
     pub variants: u32,
@@ -45,20 +48,19 @@ pub struct Table {
 impl Table {
     /// Returns the parts that keep their data in segments. A part's index never changes.
     pub(crate) fn parts(&mut self) -> Vec<&mut dyn Flushable> {
-        vec![
-            &mut self.entries,
+        let mut parts: Vec<&mut dyn Flushable> = vec![ &mut self.entries,
             &mut self.numbers,
             &mut self.aliases,
             &mut self.pages,
             &mut self.stock_updates,
             &mut self.interests.numbers,
-            &mut self.interests.facet_numbers,
-        ]
+            &mut self.interests.facet_numbers, ];
+parts.extend(self.markets.iter_mut().flat_map(Market::parts));
+parts
     }
 
     /// Returns a value that changes when a copy is worth replacing: for its contents, or for the memory it holds.
-    pub(crate) fn version(&self) -> [u64; 2] {
-        [self.revision, self.flushes]
+    pub(crate) fn version(&self) -> [u64; 3] { [self.revision, self.flushes, self.markets.iter().map(|market| 1 + market.revision).sum()]
     }
 
     /// Returns the number of the product with this id of its own, even if it has been removed.
@@ -144,14 +146,15 @@ impl Table {
         })
     }
 
-    /// Returns an earlier summary with the entry's prices.
-    pub fn repriced(&self, summary: &Arc<ProductSummary>, entry: Entry) -> Arc<ProductSummary> {
-        let [price, regular_price] = [entry.price(), entry.regular_price()]
-            .map(|it| it.map(|amount| amount.minor_units(self.currency)));
-        if (summary.price, summary.regular_price, summary.currency) == (price, regular_price, self.currency) {
+    /// Returns an earlier summary with the entry's present prices in a market.
+    pub fn repriced(&self, summary: &Arc<ProductSummary>, entry: Entry, market: Option<&Market>) -> Arc<ProductSummary> {
+        let currency = market.map_or(self.currency, |market| market.currency);
+        let prices = <[_; 2]>::from(self.prices(entry, market));
+        let [price, regular_price] = prices.map(|it| it.map(|amount| amount.minor_units(currency)));
+        if (summary.price, summary.regular_price, summary.currency) == (price, regular_price, currency) {
             return summary.clone();
         }
-        Arc::new(ProductSummary { price, regular_price, currency: self.currency, ..(**summary).clone() })
+        Arc::new(ProductSummary { price, regular_price, currency, ..(**summary).clone() })
     }
 
     /// Returns the product's narrowest category and its brand. One that makes up most of the shop says nothing

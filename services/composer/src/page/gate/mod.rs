@@ -3,6 +3,7 @@
 //! It guards the pool of candidates, from which every cell is filled. So no source can go around it, and
 //! no row is left with holes.
 
+use foldhash::HashSet;
 use vitrine_domain::merchandising::Action;
 use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::signals::Signals;
@@ -15,18 +16,22 @@ use crate::rules::ActiveRules;
 pub type GatedPool<'a> = Pool<'a, Gate<'a>>;
 
 /// The catalogue as one request may see it.
+#[derive(Clone)]
 pub struct Gate<'a> {
     inputs: &'a Inputs<'a>,
     /// These are sorted, for binary search.
     excluded: Vec<ProductNo>,
-}
+/// If this is set, no other product passes.
+only: Option<&'a HashSet<ProductNo>>, }
 
 impl<'a> Gate<'a> {
     pub fn new(inputs: &'a Inputs<'a>, excluded: &[ProductKey]) -> Self {
-        let mut excluded: Vec<_> = excluded.iter().filter_map(|key| inputs.products.number(*key)).collect();
+        let named = excluded.iter().filter_map(|key| inputs.products.number(*key));
+let mut excluded: Vec<_> = named.chain(inputs.request.cursor.shown()).collect();
         excluded.sort_unstable();
-        Self { inputs, excluded }
-    }
+        Self { inputs, excluded, only: None } }
+
+    pub fn within(self, products: &'a HashSet<ProductNo>) -> Self { Self { only: Some(products), ..self } }
 
     fn is_hidden(&self, rules: &ActiveRules, product: ProductNo) -> bool {
         rules.of_product(product, || self.listing(product)).any(|rule| rule.action == Action::Hide)
@@ -36,8 +41,7 @@ impl<'a> Gate<'a> {
 impl<'a> CatalogView<'a> for Gate<'a> {
     #[inline]
     fn admits(&self, product: ProductNo) -> bool {
-        self.inputs.sellable.contains(product)
-            && self.excluded.binary_search(&product).is_err()
+        self.inputs.offers(product) && self.only.is_none_or(|only| only.contains(&product)) && self.excluded.binary_search(&product).is_err()
             && !self.inputs.rules.is_some_and(|rules| self.is_hidden(rules, product))
     }
 
@@ -61,7 +65,15 @@ impl<'a> CatalogView<'a> for Gate<'a> {
     }
 
     fn top_products(&self, interest: InterestId) -> &'a [ProductNo] {
-        self.inputs.shelf.top_products(interest)
+        match self.inputs.shelf.top_products(interest) {
+            // A view has no private interests.
+            [] if self.inputs.view.is_some() => self.inputs.products.shelf.top_products(interest),
+            products => products,
+        }
+    }
+
+    fn narrowed(&self) -> Option<&'a [ProductNo]> {
+        self.inputs.view.map(|view| view.products.as_slice())
     }
 }
 

@@ -4,6 +4,7 @@ mod articles;
 mod banners;
 pub mod explain;
 
+use vitrine_domain::limits;
 use vitrine_domain::engagement::Context;
 use vitrine_domain::merchandising::{LayoutRow, Source};
 use vitrine_domain::page::template::Template;
@@ -12,6 +13,7 @@ use vitrine_domain::prefetch;
 use vitrine_domain::text::{capitalised, quoted};
 use vitrine_relevance::{Candidate, UserFeatures};
 
+use crate::view::with_criteria;
 use super::collection::Collection;
 use super::inputs::Inputs;
 use super::rows::{Cell, Row, RowSpec, Title};
@@ -42,13 +44,9 @@ pub fn carousels(inputs: &Inputs, user: &UserFeatures, scored: &Scored, rows: &[
     carousels
 }
 
-pub fn warnings(inputs: &Inputs, rows: &[Row]) -> Vec<String> {
-    let wanted = inputs.rows_of_cards();
-    let filled = rows.iter().filter(|row| row.spec.kind == RowKind::Collections).count();
-    let warning = || {
-        format!("the layout asks for {wanted} rows of collection cards, and the shop's cards fill {filled}")
-    };
-    Vec::from_iter((filled < wanted).then(warning))
+/// Returns whether an earlier page has had this title.
+pub fn was_shown(inputs: &Inputs, shown: Title) -> bool {
+    !inputs.is_first_page() && inputs.request.cursor.has_title(&title(inputs, shown))
 }
 
 /// Prefetches the text that the reply will be written from.
@@ -68,12 +66,12 @@ fn card(inputs: &Inputs, scored: &Scored, cell: &Cell, row: &RowSpec) -> Card {
     let product = inputs.summary(listing);
     let body = match &cell.collection {
         Some(Collection { card, theme, .. }) => {
-            CardBody::Collection(card.link(&theme.theme, &inputs.titles), product)
+            CardBody::Collection(with_criteria(card.link(&theme.theme, &inputs.titles), inputs.request), product)
         }
         None if row.kind == RowKind::Collections => {
             let link =
                 more_like::link(&product, inputs.count_like(listing.no), inputs.landing_url, &inputs.titles);
-            CardBody::Collection(link, product)
+            CardBody::Collection(with_criteria(link, inputs.request), product)
         }
         None => CardBody::Product(product),
     };
@@ -101,7 +99,8 @@ fn title(inputs: &Inputs, title: Title) -> String {
 
 /// The token is empty in a shop that does not record engagement.
 fn token(inputs: &Inputs, context: impl FnOnce() -> Context, place: usize) -> String {
-    inputs.sealer.as_ref().map(|sealer| sealer.seal(&context(), Some(place as u8))).unwrap_or_default()
+    let row = (inputs.request.cursor.rows() + place).min(limits::CAROUSELS - 1) as u8;
+inputs.sealer.as_ref().map(|sealer| sealer.seal(&context(), Some(row))).unwrap_or_default()
 }
 
 fn context(spec: &RowSpec) -> Context {

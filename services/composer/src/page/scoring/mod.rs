@@ -8,7 +8,7 @@ mod promotions;
 use vitrine_relevance::{Ranked, UserFeatures};
 
 use self::fit::Fit;
-pub use self::fit::is_just_bought;
+pub use self::fit::{Fit, is_just_bought};
 pub use self::promotions::{Pin, Promotions};
 use super::gate::GatedPool;
 use super::inputs::Inputs;

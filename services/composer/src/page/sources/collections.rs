@@ -61,7 +61,7 @@ pub fn emit<'a>(
     }
     // A shop with few subjects may have one twice, and last of all a card that could be a row of its own. A small
     // shop has no other rows to put in its place.
-    let is_small = shelf.listings.len() < inputs.cells() && !inputs.asks_for_rows();
+    let is_small = inputs.first_products().len() < inputs.cells() && !inputs.asks_for_rows();
     passed_over.retain(|(is_a_row, _)| !is_a_row || !is_small);
     passed_over.sort_by_key(|(is_a_row, _)| *is_a_row);
     let mix = CardMix { repeats: 2, topic: None };
@@ -83,7 +83,7 @@ pub fn represent(pool: &mut GatedPool, card: &CollectionCard, count: usize) -> b
 
 /// The layout or a pin can ask for a row of cards, whatever the settings say.
 fn wants_collections(inputs: &Inputs) -> bool {
-    (inputs.variety.collection_row && inputs.rows() >= FEWEST_ROWS_FOR_COLLECTIONS)
+    (inputs.variety.collection_row && inputs.is_first_page() && inputs.rows() >= FEWEST_ROWS_FOR_COLLECTIONS)
         || inputs.rows_of_cards() > 0
         || inputs.pinned_cards().next().is_some()
 }

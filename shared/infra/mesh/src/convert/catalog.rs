@@ -11,9 +11,9 @@ use vitrine_domain::{InterestId, ProductNo};
 
 message!(CatalogRow => CatalogRow {
     id, group_id, sku, handle, title, category, brand, seller, price, sale_price, sale_starts_at,
-    sale_ends_at, cost, currency, in_stock, published, published_at, url, image_url, tags, attributes, locale,
+    sale_ends_at, cost, currency, in_stock, published, published_at, url, image_url, tags, attributes, locale, market,
 });
-message!(StockUpdate => StockUpdate { product_id, in_stock, observed_at });
+message!(StockUpdate => StockUpdate { product_id, in_stock, observed_at, market });
 message!(StoreEdit => StoreEdit { collector, put, remove });
 pair!((CollectedItem, Option<CatalogRow>) => CollectedRow { item, row });
 message!(CatalogCounts => CatalogCounts { products, variants, sellable, collection_cards, currency, language });

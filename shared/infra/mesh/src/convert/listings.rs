@@ -1,5 +1,6 @@
 //! Converts products and cards as pages show them.
 
+use vitrine_domain::page::criteria::{AttributeFilter, Criteria};
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::merchandising::Segment;
@@ -22,9 +23,11 @@ message!(Content => Content { kind, id, title, url, image_url, text, published_a
 enumeration!(ContentKind => ContentKind { Article, Banner });
 message!(Explanation => Explanation { reason, score, signals, rules });
 pair!((String, f32) => SignalShare { name, share });
-message!(BrowseRequest => BrowseQuery { card, locale, preview, segment, page_size, page_token });
+message!(BrowseRequest => BrowseQuery { card, locale, segment, criteria, left_out, is_by_number, after, count });
+message!(Criteria => Criteria { market, categories, brands, tags, attributes, min_price, max_price, on_sale });
+message!(AttributeFilter => AttributeFilter { name, values });
 message!(Segment => Segment { returning, interests, traits });
-message!(CollectionPage => CollectionPage { card, products, attribution_token, next_page_token });
+message!(CollectionPage => CollectionPage { card, products, picked });
 
 impl Convert<pb::ProductSummary> for ProductSummary {
     fn to_proto(&self) -> pb::ProductSummary {

@@ -156,10 +156,10 @@ impl Cards for RemoteCards {
         read(received(client(self.peer.clone()).search_cards(request).await)?.cards)
     }
 
-    /// The pages of one list come from one replica, so that they follow one order.
+    
     async fn browse(&self, shop: &ShopId, query: BrowseRequest) -> Result<CollectionPage> {
         let request = pb::BrowseCollectionRequest { shop: write(shop), query: write(&query) };
-        read(received(client(self.peer.pinned(query.card)).browse_collection(request).await)?.page)
+        read(received(client(self.peer.clone()).browse_collection(request).await)?.page)
     }
 
     async fn shelf(&self, shop: &ShopId, known_version: Option<u64>) -> Result<Option<Arc<Shelf>>> {

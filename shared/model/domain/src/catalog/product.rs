@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::check_slug;
 use crate::{Amount, Currency, Result, Time, limits, locale};
 
 /// A row's attribute of this name, in any letter case, is its product's description.
@@ -37,6 +38,8 @@ pub struct CatalogRow {
     pub attributes: Vec<(String, String)>,
     /// A row with a locale only gives a known product its title and URL in that locale.
     pub locale: String,
+/// A row with a market only gives a known variant its prices and stock there. It needs no title.
+pub market: String,
 }
 
 impl CatalogRow {
@@ -63,8 +66,7 @@ impl CatalogRow {
             image_url: String::new(),
             tags: Vec::new(),
             attributes: Vec::new(),
-            locale: String::new(),
-        }
+            locale: String::new(), market: String::new(), }
     }
 
     pub fn product_id(&self) -> &str {
@@ -73,7 +75,7 @@ impl CatalogRow {
 
     pub fn check(&self) -> Result<()> {
         limits::id("id", &self.id)?;
-        if self.title.trim().is_empty() {
+        if !self.market.is_empty() { check_slug("market", &self.market)?; } else if self.title.trim().is_empty() {
             return Err(crate::Error::invalid("title is missing"));
         }
         for (field, value, limit) in [
@@ -91,6 +93,9 @@ impl CatalogRow {
         }
         if !self.locale.is_empty() {
             locale::check(&self.locale)?;
+            if !self.market.is_empty() {
+                return Err(crate::Error::invalid("a row is a translation or a market's, and not both"));
+            }
         }
         limits::at_most("the list of tags", self.tags.len(), limits::TAGS_PER_ROW)?;
         limits::at_most("the list of attributes", self.attributes.len(), limits::ATTRIBUTES_PER_ROW)?;
@@ -194,6 +199,8 @@ pub struct StockUpdate {
     pub product_id: String,
     pub in_stock: bool,
     pub observed_at: Option<Time>,
+/// It is empty for the shop's own stock.
+pub market: String,
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::page::related::RELATED_LISTS;
 use crate::catalog::product::category_levels;
 use crate::engagement::experiment::Assignment;
 use crate::ids::check_slug;
@@ -30,7 +31,8 @@ pub enum Context {
     Search(String),
     /// A collection card's landing list.
     Card(CardId),
-}
+/// One of [`RELATED_LISTS`].
+Related(String), }
 
 /// The kinds of listing. Each has its own limit, so that a flood of searches crowds out no category.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -103,7 +105,7 @@ impl Context {
         let (kind, name) = match self {
             Self::All => return None,
             Self::Card(card) => return Some(ContextKey { kind: ContextKind::Card, length: 0, hash: card.0 }),
-            Self::Carousel(_) | Self::Mixcard(_) => (ContextKind::Home, &self.to_string()),
+            Self::Carousel(_) | Self::Mixcard(_) | Self::Related(_) => (ContextKind::Home, &self.to_string()),
             Self::Category(path) => (ContextKind::Category, path),
             Self::Search(term) => (ContextKind::Search, term),
         };
@@ -132,6 +134,7 @@ impl fmt::Display for Context {
             Self::Category(path) => write!(f, "c:{path}"),
             Self::Search(term) => write!(f, "q:{term}"),
             Self::Card(card) => write!(f, "card:{card}"),
+Self::Related(list) => write!(f, "related:{list}"),
         }
     }
 }
@@ -144,14 +147,15 @@ impl FromStr for Context {
             None if text.trim() == "all" => Some(Self::All),
             Some(("home", name)) => RowKind::named(name).map(Self::Carousel),
             Some(("mixcard", slug)) => check_slug("slug", slug).ok().map(|()| Self::Mixcard(slug.into())),
-            Some(("c", path)) => Self::category(path),
+            Some(("related", list)) => RELATED_LISTS.contains(&list).then(|| Self::Related(list.into())),
+Some(("c", path)) => Self::category(path),
             Some(("q", term)) => Self::search(term),
             Some(("card", id)) => id.parse().ok().map(Self::Card),
             _ => None,
         };
         context.ok_or_else(|| {
             Error::invalid(format!(
-                "{text:.80?} is not one that is counted: all, c:CATEGORY, q:TERM, home:KIND, mixcard:SLUG or card:ID"
+                "{text:.80?} is not one that is counted: all, c:CATEGORY, q:TERM, home:KIND, related:LIST, mixcard:SLUG or card:ID"
             ))
         })
     }

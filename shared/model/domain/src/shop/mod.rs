@@ -35,6 +35,15 @@ pub struct ShopSettings {
     pub titles: BTreeMap<String, Templates>,
     pub collectors: BTreeMap<String, CollectorSettings>,
     pub poller: Option<PollerSettings>,
+pub markets: BTreeMap<String, MarketSettings>,
+}
+
+/// A market needs none of these. Importing its prices creates it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MarketSettings {
+    /// The locale of the market's requests that name none.
+    pub locale: String,
 }
 
 impl Default for ShopSettings {
@@ -50,6 +59,7 @@ impl Default for ShopSettings {
             titles: BTreeMap::new(),
             collectors: BTreeMap::new(),
             poller: None,
+markets: BTreeMap::new(),
         }
     }
 }

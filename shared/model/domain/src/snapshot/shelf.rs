@@ -217,7 +217,9 @@ impl WordSketch {
 pub struct ThemeMembers {
     pub theme: Theme,
     /// The theme's products, as a bit for each product number.
-    pub members: FixedBitSet,
+    pub members: Arc<FixedBitSet>,
+/// The theme's bit in [`Listing::themes`], if listings say truly whether they are members.
+pub bit: Option<u8>,
     /// The top products, in the theme's own order but with few of any one category or brand.
     pub top_products: Vec<ProductNo>,
 }
@@ -225,7 +227,7 @@ pub struct ThemeMembers {
 impl ThemeMembers {
     #[inline]
     pub fn contains(&self, listing: &Listing) -> bool {
-        match listing.themes.zip(self.theme.kind.bit()) {
+        match listing.themes.zip(self.bit) {
             Some((themes, bit)) => themes & bit != 0,
             None => self.members.contains(listing.no.index()),
         }

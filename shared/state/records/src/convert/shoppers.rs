@@ -20,7 +20,7 @@ use crate::{Durable, Result, always_present, durable, enumeration, message, oneo
 enumeration!(EventKind => EventKind { View, AddToCart, Purchase, Impression, Click, SignIn, Cancel, Refund, Return });
 enumeration!(Origin => Origin { Public, Trusted, Import });
 enumeration!(ContextKind => ContextKind { Home, Category, Search, Card });
-oneof!(Context => context::Kind { All, Carousel(kind), Mixcard(slug), Category(path), Search(term), Card(id) });
+oneof!(Context => context::Kind { All, Carousel(kind), Mixcard(slug), Category(path), Search(term), Card(id), Related(list) });
 wrapped!(Context => Context { kind });
 always_present!(Context => Context);
 message!(ContextKey => ContextKey { kind, length, hash });
