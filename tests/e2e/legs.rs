@@ -116,7 +116,8 @@ async fn stock_that_is_too_old_gives_an_empty_page() {
     let shop = ShopId::default();
     let ids = node.services.cards.call("ids", Deadline::after(HOUR), |cards| cards.product_ids(&shop, ""));
     let product_ids = vec![ids.await.unwrap().products.remove(0).id];
-    let lists = RelatedRequest { page: PageRequest { cart: product_ids, ..PageRequest::default() }, limit: 0 };
+    let lists =
+        RelatedRequest { page: PageRequest { cart: product_ids, ..PageRequest::default() }, limit: 0 };
     // With its tasks stopped, the node no longer follows the log, so its stock grows stale.
     node.tasks.stop().await;
     sleep(Duration::from_millis(100)).await;

@@ -22,6 +22,7 @@ mod idle;
 mod imports;
 mod legs;
 mod limits;
+mod lists;
 mod mcp;
 #[cfg(feature = "cluster")]
 mod mesh;

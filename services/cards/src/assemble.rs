@@ -256,7 +256,7 @@ impl Assembly<'_> {
         ThemeMembers {
             theme: harvest.theme.clone(),
             members: Arc::new(harvest.members.iter().map(|no| no.index()).collect()),
-bit: harvest.theme.kind.bit(),
+            bit: harvest.theme.kind.bit(),
             top_products: varied.into_iter().chain(crowded).take(THEME_TOP_PRODUCTS).collect(),
         }
     }

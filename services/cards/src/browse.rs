@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use vitrine_catalog::Matcher;
 use foldhash::HashSet;
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
+use vitrine_catalog::Matcher;
 use vitrine_catalog::{InterestNo, Table};
 use vitrine_domain::catalog::landing;
 use vitrine_domain::catalog::sellable::Sellable;
@@ -14,7 +14,7 @@ use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{CollectionLink, more_like};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::snapshot::signals::Signals;
-use vitrine_domain::{CardId, Error, InterestId, ProductNo, Result, Time, limits};
+use vitrine_domain::{CardId, Error, InterestId, ProductNo, Result, Time};
 
 use crate::harvest::Harvest;
 use crate::paging;
@@ -47,7 +47,13 @@ pub fn browse(
             let (interest, label) = latest.namer().describe(interest_no);
             let theme = &harvest.theme;
             let url = landing::url(&shop.landing_url, id, &theme.slug, &interest);
-            let card = CollectionLink { id, theme: theme.kind, title: titles.themed(theme, &label), url, product_count: 0 };
+            let card = CollectionLink {
+                id,
+                theme: theme.kind,
+                title: titles.themed(theme, &label),
+                url,
+                product_count: 0,
+            };
             picked = &harvest.members[..harvest.picked];
             let products = match (market, theme.kind) {
                 // A price band is in the shop's own currency, and holds by its own prices.
@@ -70,9 +76,12 @@ pub fn browse(
         }
     };
     let matcher = criteria.has_filter().then(|| Matcher::new(live, &criteria));
-    let matches = |no, matcher: &Matcher| live.get(no).is_some_and(|entry| matcher.matches(live, entry, market));
+    let matches =
+        |no, matcher: &Matcher| live.get(no).is_some_and(|entry| matcher.matches(live, entry, market));
     products.retain(|no| {
-        sellable.contains(*no) && !hidden.has(table, *no) && matcher.as_ref().is_none_or(|it| matches(*no, it))
+        sellable.contains(*no)
+            && !hidden.has(table, *no)
+            && matcher.as_ref().is_none_or(|it| matches(*no, it))
     });
     let picked: HashSet<&ProductNo> = picked.iter().collect();
     let picked = products.iter().take_while(|no| picked.contains(no)).count();
@@ -86,9 +95,12 @@ fn whole_range(latest: &Snapshot, interest: Option<InterestNo>, sellable: &Sella
     let table = &latest.table;
     let range = latest.harvests.iter().filter(|it| it.theme.kind == ThemeKind::Range);
     let at_home = latest.shelf.theme(ThemeKind::Range).into_iter();
-    let others = at_home.flat_map(|theme| sellable.0.difference(&theme.members)).map(|no| ProductNo(no as u32));
+    let others =
+        at_home.flat_map(|theme| sellable.0.difference(&theme.members)).map(|no| ProductNo(no as u32));
     let has_interest = |no: &ProductNo| {
-        table.get(*no).is_some_and(|entry| interest.is_none_or(|it| table.interests_of(entry).any(|own| own == it)))
+        table
+            .get(*no)
+            .is_some_and(|entry| interest.is_none_or(|it| table.interests_of(entry).any(|own| own == it)))
     };
     range.flat_map(|harvest| harvest.products(interest)).copied().chain(others.filter(has_interest)).collect()
 }
@@ -156,11 +168,15 @@ pub mod tests {
             let resolved = ResolvedDocument::new(1, document, &Calendar::of("UTC").unwrap());
             let page = browse(
                 &latest,
-                (&catalog.table(), &catalog.stock().read()), &Signals::default(),
+                (&catalog.table(), &catalog.stock().read()),
+                &Signals::default(),
                 &ShopSettings::default(),
-                &resolved, &request())
+                &resolved,
+                &request(),
+            )
             .unwrap();
-            let mut listed = Vec::from_iter(page.products.iter().map(|no| latest.table.get(*no).unwrap().id()));
+            let mut listed =
+                Vec::from_iter(page.products.iter().map(|no| latest.table.get(*no).unwrap().id()));
             listed.sort_unstable();
             assert_eq!(listed[..2], ids);
             assert_eq!(page.card.product_count as usize, products - left_out);

@@ -76,8 +76,10 @@ pub fn update_stock(catalog: &ShopCatalog, updates: &[StockUpdate], now: Time) -
             let found = finder.find(&catalog, &update.product_id)?;
             for variant in found.variants {
                 let key = (update.market.as_str(), ProductKey::of(&variant.id));
-                let stored = || market.map_or(Some(catalog.availability(variant)), |it| it.availability(key.1));
-                let known = latest.get(&key).map(|(_, known)| *known).or_else(stored).map_or(Time(0), |it| it.at);
+                let stored =
+                    || market.map_or(Some(catalog.availability(variant)), |it| it.availability(key.1));
+                let known =
+                    latest.get(&key).map(|(_, known)| *known).or_else(stored).map_or(Time(0), |it| it.at);
                 // An undated update always wins, even if another machine's clock is ahead.
                 let at = update.observed_at.map_or(now.max(known), |at| at.min(now));
                 if at >= known {
@@ -117,7 +119,8 @@ pub mod tests {
     }
 
     fn set_stock(catalog: &ShopCatalog, id: &str, in_stock: bool, now: i64) -> Outcome {
-        let update = StockUpdate { product_id: id.into(), in_stock, observed_at: None, market: String::new() };
+        let update =
+            StockUpdate { product_id: id.into(), in_stock, observed_at: None, market: String::new() };
         apply(catalog, update_stock(catalog, &[update], Time(now)))
     }
 

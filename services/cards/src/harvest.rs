@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use foldhash::HashSet;
 use fixedbitset::FixedBitSet;
+use foldhash::HashSet;
 use vitrine_catalog::InterestNo;
 use vitrine_domain::ProductNo;
 use vitrine_domain::catalog::theme::Theme;
@@ -15,8 +15,8 @@ pub struct Harvest {
     pub theme: Theme,
     /// The theme's sellable products, in its own order.
     pub members: Vec<ProductNo>,
-/// This many of the first members were picked by hand.
-pub picked: usize,
+    /// This many of the first members were picked by hand.
+    pub picked: usize,
     /// Each interest that has a member, in rising order, with its range of `postings`.
     groups: Vec<(InterestNo, Range<u32>)>,
     postings: Vec<ProductNo>,
@@ -49,8 +49,8 @@ impl Harvest {
             }
         }
         let listed: HashSet<ProductNo> = spec.listed.iter().copied().collect();
-let picked = members.iter().take_while(|no| listed.contains(no)).count();
-Self { theme: spec.theme.clone(), members, picked, groups, postings }
+        let picked = members.iter().take_while(|no| listed.contains(no)).count();
+        Self { theme: spec.theme.clone(), members, picked, groups, postings }
     }
 
     /// Returns the theme's products within an interest, or all of them for `None`.

@@ -46,15 +46,22 @@ mod tests {
     #[test]
     fn picked_products_lead_and_the_others_follow_by_merit_and_then_in_the_themes_order() {
         let products = [6, 5, 4, 3, 2, 1, 0].map(ProductNo);
-        let engagement = EngagementSignals { listing_scores: vec![0.0, 9.0, 0.0, 4.0, 0.0, 2.0], ..Default::default() };
+        let engagement = EngagementSignals {
+            listing_scores: [0.0, 9.0, 0.0, 4.0, 0.0, 2.0].into_iter().collect(),
+            ..Default::default()
+        };
         let next = |request: BrowseRequest| {
             let (products, picked) = next(&products, 2, &engagement, &request);
             (products.iter().map(|no| no.0).collect::<Vec<_>>(), picked)
         };
         assert_eq!(next(request()), (vec![6, 5, 1, 3, 4, 2, 0], 2));
         let left_out = vec![ProductNo(6), ProductNo(1)];
-        assert_eq!(next(BrowseRequest { left_out: left_out.clone(), count: 2, ..request() }), (vec![5, 3], 1));
-        let by_number = BrowseRequest { left_out, is_by_number: true, after: Some(ProductNo(0)), ..request() };
+        assert_eq!(
+            next(BrowseRequest { left_out: left_out.clone(), count: 2, ..request() }),
+            (vec![5, 3], 1)
+        );
+        let by_number =
+            BrowseRequest { left_out, is_by_number: true, after: Some(ProductNo(0)), ..request() };
         assert_eq!(next(by_number), (vec![2, 3, 4, 5], 0));
     }
 }

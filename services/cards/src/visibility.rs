@@ -2,12 +2,9 @@
 
 use foldhash::HashSet;
 use vitrine_catalog::{InterestNo, Table};
-use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::theme::Theme;
 use vitrine_domain::merchandising::{Action, Rule, Target};
 use vitrine_domain::{CardId, ProductKey, ProductNo};
-
-use crate::harvest::Harvest;
 
 /// The cards of private tags that a merchandiser has published, by pinning or boosting them.
 #[derive(PartialEq)]
@@ -58,26 +55,14 @@ impl<'a> Hidden<'a> {
 /// The products that rules hide, one by one or through a brand or a category.
 #[derive(Default)]
 pub struct HiddenProducts {
-    products: HashSet<ProductNo>, interests: HashSet<InterestNo>,
+    products: HashSet<ProductNo>,
+    interests: HashSet<InterestNo>,
 }
 
 impl HiddenProducts {
-    pub fn is_empty(&self) -> bool {
-        self.products.is_empty() && self.interests.is_empty()
-    }
-
     pub fn has(&self, table: &Table, product: ProductNo) -> bool {
         let has_interest = |entry| table.interests_of(entry).any(|no| self.interests.contains(&no));
-        self.products.contains(&product) || (!self.interests.is_empty() && table.get(product).is_some_and(has_interest))
-    }
-
-    /// Clears the bit of every hidden product that the harvest has.
-    pub fn remove_from(&self, sellable: &mut Sellable, harvest: &Harvest) {
-        let of_interests = self.interests.iter().flat_map(|no| harvest.products(Some(*no)));
-        for no in self.products.iter().chain(of_interests) {
-            if sellable.contains(*no) {
-                sellable.0.remove(no.index());
-            }
-        }
+        self.products.contains(&product)
+            || (!self.interests.is_empty() && table.get(product).is_some_and(has_interest))
     }
 }

@@ -1,22 +1,22 @@
 //! The calls that the composer answers.
 
-use vitrine_domain::page::related::RankedListing;
-use vitrine_domain::page::landing::{Landing, LandingRequest};
 use async_trait::async_trait;
 use futures::future::join_all;
 use vitrine_api::{Composer, Deadline};
-use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
+use vitrine_domain::merchandising::{Preview, PreviewRequest};
 use vitrine_domain::page::diagnosis::Diagnosis;
+use vitrine_domain::page::landing::{Landing, LandingRequest};
+use vitrine_domain::page::related::RankedListing;
 use vitrine_domain::page::related::{Related, RelatedRequest};
 use vitrine_domain::page::{Leg, Page, PageRequest};
-use vitrine_domain::{ProductKey, Result, ShopId, ShopperId, limits};
+use vitrine_domain::{ProductKey, Result, ShopId, limits};
 
-use crate::page::personal;
 use crate::cache::REFRESH_DEADLINE;
 use crate::compile::{LOOKUP_DEADLINE, Urgency};
 use crate::fan_out::{Outcome, no_stock};
 use crate::page;
 use crate::page::diagnosis::diagnose;
+use crate::page::personal;
 use crate::page::related::related;
 use crate::service::ComposerService;
 
@@ -25,7 +25,9 @@ impl Composer for ComposerService {
     async fn compose(&self, request: PageRequest) -> Result<Page> {
         let Outcome { output, degraded } = self.with_inputs(&request, None, page::compose).await?;
         self.counters.degraded(&degraded);
-if !request.preview { self.count_served(&request.shop, &self.cache(&request.shop)); }
+        if !request.preview {
+            self.count_served(&request.shop, &self.cache(&request.shop));
+        }
         Ok(Page { degraded, ..output.unwrap_or_default() })
     }
 
@@ -57,7 +59,8 @@ if !request.preview { self.count_served(&request.shop, &self.cache(&request.shop
     }
 
     async fn rank(&self, request: PageRequest, product_ids: Vec<String>) -> Result<RankedListing> {
-        let outcome = self.with_inputs(&request, None, |inputs, visit| personal::rank(inputs, visit, product_ids));
+        let outcome =
+            self.with_inputs(&request, None, |inputs, visit| personal::rank(inputs, visit, product_ids));
         outcome.await?.output.ok_or_else(no_stock)
     }
 
@@ -77,7 +80,7 @@ if !request.preview { self.count_served(&request.shop, &self.cache(&request.shop
         self.legs.catalogs.publish_facets(shop).await?;
         cache.publish_table().await?;
         let deadline = Deadline::after(REFRESH_DEADLINE);
-self.views.forget(shop);
+        self.views.forget(shop);
         let refreshes =
             [Leg::Cards, Leg::Ranking, Leg::Stock].map(|leg| cache.refresh(leg, &self.legs, deadline));
         join_all(refreshes).await.into_iter().collect::<Result<()>>()?;

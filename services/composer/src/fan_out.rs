@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use vitrine_runtime::blocking;
 use typed_arena::Arena;
 use vitrine_api::Deadline;
 use vitrine_domain::page::titles::Titles;
@@ -10,8 +9,8 @@ use vitrine_domain::page::{Leg, PageRequest};
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{Error, Result, Time};
+use vitrine_runtime::blocking;
 
-use crate::view::{Source, View};
 use crate::compile::Urgency;
 use crate::page::exploration::Exploration;
 use crate::page::inputs::Inputs;
@@ -19,6 +18,7 @@ use crate::page::visit::Visit;
 use crate::products::Products;
 use crate::rules::{ActiveRules, Occasion, RuleIndex};
 use crate::service::ComposerService;
+use crate::view::{Source, View};
 
 /// What a preview has in place of the shop's own rules, shelf and clock.
 pub struct Overrides {
@@ -69,7 +69,7 @@ impl ComposerService {
         let stock = cache.stock().filter(|stock| stock.age(now) <= self.settings.max_stock_age);
         let Some((shelf, stock)) = cache.shelf().zip(stock) else {
             return Ok(Outcome::without_stock(degraded));
-};
+        };
         let signals = cache.signals();
         let shelf = overrides.map_or(&shelf, |it| &it.shelf);
         if cache.rules.load().is_none() {
@@ -107,7 +107,8 @@ impl ComposerService {
         let tail = Arena::new();
         let products = Products { shelf, table: &table, market, tail: &tail };
         let compiled = cache.rules.load();
-        let is_complete = view.is_none_or(View::is_whole) && compiled.as_ref().is_none_or(|compiled| compiled.is_complete);
+        let is_complete =
+            view.is_none_or(View::is_whole) && compiled.as_ref().is_none_or(|compiled| compiled.is_complete);
         if !is_complete && !degraded.contains(&Leg::Cards) {
             degraded.push(Leg::Cards);
         }
@@ -144,7 +145,11 @@ impl ComposerService {
         let inputs = Inputs {
             request,
             variety: rules.map_or(self.settings.variety, |it| it.variety(self.settings.variety)),
-            shelf: view.map_or(shelf, |view| &view.shelf), view, products, signals: &signals, sellable: &sellable,
+            shelf: view.map_or(shelf, |view| &view.shelf),
+            view,
+            products,
+            signals: &signals,
+            sellable: &sellable,
             titles,
             landing_url: &settings.landing_url,
             exploration,

@@ -33,7 +33,8 @@ impl ComposerService {
             after: cursor.after,
             count: size + if page.shopper.is_some() { SPARE_PRODUCTS } else { 1 },
         };
-        let hides_by_audience = self.directory.resolved_document(&page.shop).is_some_and(|it| it.hides_by_audience);
+        let hides_by_audience =
+            self.directory.resolved_document(&page.shop).is_some_and(|it| it.hides_by_audience);
         if hides_by_audience || page.exclude_purchased {
             let of_shopper = |inputs: &Inputs, visit: &Visit| {
                 query.segment = inputs.rules.map(|rules| rules.segment.clone()).unwrap_or_default();
@@ -41,9 +42,11 @@ impl ComposerService {
             };
             self.with_inputs(page, None, of_shopper).await?.output.ok_or_else(no_stock)?;
         }
-        let found = self.legs.cards.call("browse", Deadline::after(MINUTE), |cards| cards.browse(&page.shop, query));
+        let found =
+            self.legs.cards.call("browse", Deadline::after(MINUTE), |cards| cards.browse(&page.shop, query));
         let found = found.await?;
-        let outcome = self.with_inputs(page, None, |inputs, visit| landing(inputs, visit, found, size)).await?;
+        let outcome =
+            self.with_inputs(page, None, |inputs, visit| landing(inputs, visit, found, size)).await?;
         outcome.output.ok_or_else(no_stock)
     }
 }

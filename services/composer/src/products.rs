@@ -12,8 +12,8 @@ use vitrine_domain::{ProductKey, ProductNo, prefetch};
 pub struct Products<'a> {
     pub shelf: &'a Shelf,
     pub table: &'a Table,
-/// It is `None` for the shop's own prices.
-pub market: Option<&'a Market>,
+    /// It is `None` for the shop's own prices.
+    pub market: Option<&'a Market>,
     /// The listings that this page has made. Making one costs about as much as finding it in a cache would.
     pub tail: &'a Arena<Listing>,
 }

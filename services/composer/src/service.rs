@@ -8,11 +8,11 @@ use vitrine_directory::Directory;
 use vitrine_domain::ShopId;
 use vitrine_runtime::{SnapshotWatcher, WorkQueue};
 
-use crate::view::Views;
 use crate::cache::ShopCache;
 use crate::counters::Counters;
 use crate::legs::Legs;
 use crate::settings::Settings;
+use crate::view::Views;
 
 pub struct ComposerService {
     pub(crate) settings: Settings,
@@ -26,7 +26,7 @@ pub struct ComposerService {
     /// The shops that have served pages since their last report.
     pub(crate) unreported: WorkQueue,
     pub(crate) counters: Counters,
-pub(crate) views: Views,
+    pub(crate) views: Views,
 }
 
 impl ComposerService {

@@ -10,7 +10,6 @@ use vitrine_domain::page::Leg;
 use vitrine_domain::{Result, ShopId};
 use vitrine_runtime::{SnapshotWatcher, Tasks, WorkQueue};
 
-use crate::view::Views;
 use crate::cache::REFRESH_DEADLINE;
 use crate::compile::{LOOKUP_DEADLINE, Urgency};
 use crate::counters::Counters;
@@ -18,6 +17,7 @@ use crate::legs::Legs;
 use crate::served;
 use crate::service::ComposerService;
 use crate::settings::Settings;
+use crate::view::Views;
 
 const REFRESH: Duration = Duration::from_millis(250);
 
@@ -33,13 +33,13 @@ impl ComposerService {
             outdated_signals: SnapshotWatcher::default(),
             unreported: WorkQueue::default(),
             counters: Counters::register(),
-views: Views::default(),
+            views: Views::default(),
         });
         let weak = Arc::downgrade(&service);
         service.directory.on_deletion(move |shop| {
             if let Some(service) = weak.upgrade() {
                 service.shops.write().remove(shop);
-service.views.forget(shop);
+                service.views.forget(shop);
             }
         });
         // Each leg has its own task, so that one that hangs holds up no other.

@@ -74,7 +74,7 @@ fn sizes(entries: &[Entry], catalog: &Catalog) -> Vec<BoughtSize> {
     let sized = purchases(entries).rev().filter(|entry| entry.size != Size::default());
     let listed = sized.filter_map(|entry| Some((entry.size, catalog.resolve(entry.product)?.1)));
     let latest =
-        listed.filter(|(_, listed)| categories.insert(catalog.table.groups(listed)[0])).take(MOST_SIZES);
+        listed.filter(|(_, listed)| categories.insert(catalog.table.groups(*listed)[0])).take(MOST_SIZES);
     let named = latest.filter_map(|(size, listed)| {
         let product = listed.product();
         Some(BoughtSize { size: label(size, &product.variants)?, category: product.category.join(" > ") })

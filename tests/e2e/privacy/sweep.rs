@@ -99,6 +99,7 @@ impl<'a> Sweep<'a> {
             explain: self.random.random_bool(0.7),
             preview: self.random.random(),
             layout: self.one_of(&["", "home", "app", "app", FUTURE_LAYOUT, PAST_LAYOUT]),
+            ..Default::default()
         };
         let route = ("HomeService/ComposeHome", &["GET", "POST"][..], "/v1/home");
         let page = self.call::<_, v1::ComposeHomeResponse>(route, request);
@@ -117,6 +118,7 @@ impl<'a> Sweep<'a> {
             visitor_id: self.visitor(),
             user_id: self.one_of(&["", USER]),
             user_token: user_token(),
+            ..Default::default()
         };
         let route = ("RelatedService/RelatedProducts", &["GET", "POST"][..], "/v1/related");
         self.call::<_, v1::RelatedProductsResponse>(route, request);
@@ -136,6 +138,7 @@ impl<'a> Sweep<'a> {
                 visitor_id: self.visitor(),
                 user_id: self.one_of(&["", USER]),
                 user_token: user_token(),
+                ..Default::default()
             };
             let route = ("HomeService/BrowseCollection", &["GET"][..], "/v1/collection");
             let list = self.call::<_, v1::BrowseCollectionResponse>(route, request);

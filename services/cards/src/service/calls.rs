@@ -13,7 +13,7 @@ use vitrine_api::shopify::CatalogWebhook;
 use vitrine_api::stock::Stock;
 use vitrine_api::{Cards, Outcome};
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
-use vitrine_domain::engagement::{Calendar, Context};
+use vitrine_domain::engagement::Calendar;
 use vitrine_domain::merchandising::{Merchandising, ResolvedDocument, Target};
 use vitrine_domain::page::Card;
 use vitrine_domain::snapshot::shelf::Shelf;
@@ -164,7 +164,8 @@ impl Cards for CardsService {
                 catalog.publish_table();
             }
             let table = catalog.table();
-            let stock = table.market(&request.criteria.market)?.map_or(catalog.stock(), |market| &market.stock);
+            let stock =
+                table.market(&request.criteria.market)?.map_or(catalog.stock(), |market| &market.stock);
             browse::browse(&latest, (&table, &stock.published()), &signals, &settings, &resolved, &request)
         };
         // A filter reads the entry of each product on the list.

@@ -135,7 +135,12 @@ impl Shop {
             variety: Variety::default(),
             shelf: &self.shelf,
             view: None,
-products: Products { shelf: &self.shelf, table: &Table::default(), market: None, tail: &Arena::new() },
+            products: Products {
+                shelf: &self.shelf,
+                table: &Table::default(),
+                market: None,
+                tail: &Arena::new(),
+            },
             signals: &self.signals,
             sellable: &self.sellable,
             titles: Titles::default(),

@@ -15,11 +15,11 @@ use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductNo, Time};
 
-use crate::view::View;
 use super::exploration::Exploration;
 use crate::products::Products;
 use crate::rules::ActiveRules;
 use crate::settings::Variety;
+use crate::view::View;
 
 const DEFAULT_CAROUSELS: usize = 5;
 const DEFAULT_SLOTS: usize = 10;
@@ -31,8 +31,8 @@ pub struct Inputs<'a> {
     pub request: &'a PageRequest,
     pub variety: Variety,
     /// The themes and the cards, which under a market or a filter are those of the view.
-pub shelf: &'a Shelf,
-pub view: Option<&'a View>,
+    pub shelf: &'a Shelf,
+    pub view: Option<&'a View>,
     pub products: Products<'a>,
     pub signals: &'a Signals,
     pub sellable: &'a Sellable,
@@ -109,7 +109,8 @@ impl<'a> Inputs<'a> {
     /// The row of articles is the last. It never displaces a fixed row or the row of collection cards.
     pub fn has_article_row(&self) -> bool {
         let last = || self.layout_rows().get(self.rows_asked_for() - 1);
-        !self.shelf.articles.cards.is_empty() && self.is_first_page()
+        !self.shelf.articles.cards.is_empty()
+            && self.is_first_page()
             && self.rows_asked_for() > FEWEST_ROWS_FOR_COLLECTIONS
             && last().is_none_or(|row| row.source == Source::Automatic)
     }
@@ -153,7 +154,11 @@ impl<'a> Inputs<'a> {
     /// Returns the cards that are pinned or boosted and may be shown, pins first.
     pub fn promoted_cards(&self) -> impl Iterator<Item = (&'a Rule, &'a CollectionCard)> {
         let shelf = self.shelf;
-        let all = self.rules.filter(|_| self.is_first_page()).into_iter().flat_map(move |rules| rules.promoted_cards(shelf));
+        let all = self
+            .rules
+            .filter(|_| self.is_first_page())
+            .into_iter()
+            .flat_map(move |rules| rules.promoted_cards(shelf));
         all.filter(|(_, card)| self.card_factor(card) > 0.0 && !self.has_expired(card))
     }
 

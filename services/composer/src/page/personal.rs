@@ -51,5 +51,9 @@ pub fn rank(inputs: &Inputs, visit: &Visit, ids: Vec<String>) -> RankedListing {
     }
     let products: Vec<ProductNo> = listed.iter().filter_map(|(no, _)| *no).collect();
     let scores = scores(inputs, visit, &products).inspect(|scores| sort(&mut listed, scores, |(no, _)| *no));
-    RankedListing { product_ids: listed.into_iter().map(|(_, id)| id).collect(), is_personal: scores.is_some(), warnings }
+    RankedListing {
+        product_ids: listed.into_iter().map(|(_, id)| id).collect(),
+        is_personal: scores.is_some(),
+        warnings,
+    }
 }

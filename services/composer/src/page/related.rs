@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use vitrine_domain::limits;
-use vitrine_domain::page::related::{RELATED_LISTS, RelatedList};
-use vitrine_domain::engagement::Context;
 use foldhash::{HashMap, HashSet};
 use vitrine_domain::catalog::style::Style;
+use vitrine_domain::engagement::Context;
+use vitrine_domain::limits;
 use vitrine_domain::page::related::Related;
+use vitrine_domain::page::related::{RELATED_LISTS, RelatedList};
 use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::signals::{Neighbour, ProductSignals, Signals};
 use vitrine_domain::{ProductKey, ProductNo};
 use vitrine_relevance::CatalogView;
 
-use super::{personal, warnings};
 use super::gate::Gate;
 use super::inputs::Inputs;
 use super::visit::Visit;
+use super::{personal, warnings};
 
 /// Only this many of the given products are compared with others.
 const COMPARED: usize = 10;
@@ -69,7 +69,8 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
     let bought_together = best(&neighbours(inputs.signals, &given, |product| &product.bought_with));
     let list = |products: Vec<_>, name: &str| {
         let sealer = inputs.sealer.as_ref().filter(|_| !products.is_empty());
-        let attribution_token = sealer.map(|it| it.seal(&Context::Related(name.into()), None)).unwrap_or_default();
+        let attribution_token =
+            sealer.map(|it| it.seal(&Context::Related(name.into()), None)).unwrap_or_default();
         RelatedList { products, attribution_token }
     };
     Related {
@@ -100,8 +101,10 @@ fn summed<'a>(neighbours: impl Iterator<Item = &'a Neighbour>) -> Scores {
 fn add_by_facets(scores: &mut Scores, Inputs { shelf, products, view, .. }: &Inputs, given: &[&Listing]) {
     let interests = given.iter().flat_map(|listing| &listing.interests);
     // A filter may leave none of their interests, and then the closest of its own first products must do.
-let of_view = view.iter().flat_map(|view| view.products.iter().take(limits::PAGE_SIZE));
-for other in interests.flat_map(|id| shelf.top_products(*id)).chain(of_view).filter_map(|no| products.listing(*no)) {
+    let of_view = view.iter().flat_map(|view| view.products.iter().take(limits::PAGE_SIZE));
+    for other in
+        interests.flat_map(|id| shelf.top_products(*id)).chain(of_view).filter_map(|no| products.listing(*no))
+    {
         let likeness = || given.iter().map(|listing| likeness(listing, other)).sum::<f32>();
         scores.entry(other.no).or_insert_with(|| BY_FACETS * likeness());
     }

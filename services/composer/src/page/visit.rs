@@ -17,8 +17,8 @@ const SEGMENT_PRODUCTS: usize = 20;
 pub struct Visit {
     pub shopper: Shopper,
     pub excluded: Vec<ProductKey>,
-/// Whether the shopper's profile has a history.
-pub is_known: bool,
+    /// Whether the shopper's profile has a history.
+    pub is_known: bool,
 }
 
 impl Visit {
@@ -39,17 +39,19 @@ impl Visit {
         let views = request.latest_views.iter().map(just_now(EventKind::View));
         let cart = request.cart.iter().map(just_now(EventKind::AddToCart));
         let shopper = Shopper::new(views.chain(cart).chain(history.entries.iter().rev().copied()), now);
-let named = request.cart.iter().chain(&request.exclude).map(|id| ProductKey::of(id));
-        let bought = history.entries.iter().filter(|it| request.exclude_purchased && it.kind == EventKind::Purchase);
+        let named = request.cart.iter().chain(&request.exclude).map(|id| ProductKey::of(id));
+        let bought =
+            history.entries.iter().filter(|it| request.exclude_purchased && it.kind == EventKind::Purchase);
         Self {
             shopper: Shopper { declared: Declared::of(&history.traits), ..shopper },
             is_known: !history.entries.is_empty(),
-excluded: named.chain(bought.map(|entry| entry.product)).collect(),
+            excluded: named.chain(bought.map(|entry| entry.product)).collect(),
         }
     }
 
     /// A holdout's page is ranked as for a shopper of whom nothing is known.
-    pub fn forget_shopper(&mut self) { self.is_known = false;
+    pub fn forget_shopper(&mut self) {
+        self.is_known = false;
         self.shopper = Shopper::new(std::iter::empty(), self.shopper.now);
     }
 

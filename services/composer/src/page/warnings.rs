@@ -19,7 +19,9 @@ pub fn of_page(inputs: &Inputs, rows: &[Row]) -> Vec<String> {
     let wanted = inputs.rows_of_cards();
     let filled = rows.iter().filter(|row| row.spec.kind == RowKind::Collections).count();
     if filled < wanted {
-        warnings.push(format!("the layout asks for {wanted} rows of collection cards, and the shop's cards fill {filled}"));
+        warnings.push(format!(
+            "the layout asks for {wanted} rows of collection cards, and the shop's cards fill {filled}"
+        ));
     }
     warnings
 }
@@ -27,9 +29,14 @@ pub fn of_page(inputs: &Inputs, rows: &[Row]) -> Vec<String> {
 /// `cart` is what the caller calls the request's cart.
 pub fn of_list(inputs: &Inputs, cart: &str) -> Vec<String> {
     let request = inputs.request;
-    let lists = [(cart, &request.cart), ("latestViews", &request.latest_views), ("exclude", &request.exclude)];
+    let lists =
+        [(cart, &request.cart), ("latestViews", &request.latest_views), ("exclude", &request.exclude)];
     let of_filter = inputs.view.into_iter().flat_map(|view| view.warnings.iter().cloned());
-    lists.into_iter().filter_map(|(field, ids)| unknown_products(inputs, field, ids)).chain(of_filter).collect()
+    lists
+        .into_iter()
+        .filter_map(|(field, ids)| unknown_products(inputs, field, ids))
+        .chain(of_filter)
+        .collect()
 }
 
 pub fn unknown_products(inputs: &Inputs, field: &str, ids: &[String]) -> Option<String> {
@@ -39,5 +46,6 @@ pub fn unknown_products(inputs: &Inputs, field: &str, ids: &[String]) -> Option<
         0 => String::new(),
         count => format!(" and {count} more"),
     };
-    (!named.is_empty()).then(|| format!("{field}: no published product is called {}{others}", named.join(", ")))
+    (!named.is_empty())
+        .then(|| format!("{field}: no published product is called {}{others}", named.join(", ")))
 }

@@ -46,7 +46,9 @@ struct Made {
 
 impl Default for Views {
     fn default() -> Self {
-        let kib = |_: &Key, slot: &Arc<Slot>| 4 + slot.made.load().as_ref().map_or(0, |it| it.view.bytes() >> 10) as u32;
+        let kib = |_: &Key, slot: &Arc<Slot>| {
+            4 + slot.made.load().as_ref().map_or(0, |it| it.view.bytes() >> 10) as u32
+        };
         let slots = Cache::builder().max_capacity(CACHE_KIB).weigher(kib).time_to_idle(HOUR).build();
         Self { slots, waiting: Arc::new(Semaphore::new(MOST_WAITING)), turn: Arc::default() }
     }
@@ -85,7 +87,13 @@ impl Views {
         self.slots.iter().filter(|(key, _)| key.0 == *shop).for_each(|(key, _)| self.slots.invalidate(&*key));
     }
 
-    async fn make(self, key: Key, slot: Arc<Slot>, source: Source, _making: OwnedMutexGuard<()>) -> Result<()> {
+    async fn make(
+        self,
+        key: Key,
+        slot: Arc<Slot>,
+        source: Source,
+        _making: OwnedMutexGuard<()>,
+    ) -> Result<()> {
         let Ok(_waiting) = self.waiting.try_acquire() else { return Ok(()) };
         let _turn = self.turn.lock().await;
         let made = blocking(move || {

@@ -36,8 +36,9 @@ pub fn narrow(source: &Source, themes: Vec<ThemeMembers>, products: &[ProductNo]
     // A price band is in the shop's own currency, and holds by its own prices.
     let is_true = |card: &CollectionCard| source.criteria.market.is_empty() || !card.label.has_price();
     let value = |index: &usize| whole.cards[*index].performance * (tallies[*index].count as f32).sqrt();
-    let mut kept: Vec<usize> =
-        (0..whole.cards.len()).filter(|index| tallies[*index].count > 0 && is_true(&whole.cards[*index])).collect();
+    let mut kept: Vec<usize> = (0..whole.cards.len())
+        .filter(|index| tallies[*index].count > 0 && is_true(&whole.cards[*index]))
+        .collect();
     keep_best(&mut kept, MOST_CARDS, |a, b| value(b).total_cmp(&value(a)).then(a.cmp(b)));
     let best_first = kept.clone();
     kept.sort_unstable();
@@ -73,8 +74,11 @@ pub fn narrow(source: &Source, themes: Vec<ThemeMembers>, products: &[ProductNo]
     let room = AUDIENCE_CARDS.saturating_sub(audience_cards.len());
     let others: Vec<u32> = best().filter(|index| !audience_cards.contains(index)).take(room).collect();
     audience_cards.extend(others);
-    let mut topics: HashMap<_, Vec<u32>> =
-        whole.topics.iter().map(|(topic, cards)| (*topic, cards.iter().filter_map(offered).collect())).collect();
+    let mut topics: HashMap<_, Vec<u32>> = whole
+        .topics
+        .iter()
+        .map(|(topic, cards)| (*topic, cards.iter().filter_map(offered).collect()))
+        .collect();
     topics.retain(|_, cards| cards.len() > 1);
     // Only the first products of a polled card are known, so none can be counted under a filter.
     let polled = whole.polled.as_ref().map(|_| HashMap::default());
@@ -82,7 +86,11 @@ pub fn narrow(source: &Source, themes: Vec<ThemeMembers>, products: &[ProductNo]
 }
 
 /// Counts the products of each of the shelf's harvested cards.
-fn tally(Source { shelf, table, .. }: &Source, themes: &[ThemeMembers], products: &[ProductNo]) -> Vec<Tally> {
+fn tally(
+    Source { shelf, table, .. }: &Source,
+    themes: &[ThemeMembers],
+    products: &[ProductNo],
+) -> Vec<Tally> {
     let mut cards_of: Vec<Range<u32>> = vec![0..0; table.interests.number_bound()];
     for (interest, cards) in &shelf.by_interest {
         table.interests.number(*interest).inspect(|no| cards_of[*no as usize] = cards.clone());

@@ -10,18 +10,24 @@ use vitrine_domain::page::{CollectionLink, PageRequest};
 pub fn with_criteria(mut link: CollectionLink, request: &PageRequest) -> CollectionLink {
     let criteria = &request.criteria;
     let filter = (criteria.has_filter() || request.exclude_purchased).then(|| filter(request).to_string());
-    for (name, value) in [("market", criteria.market.as_str()), ("filter", filter.as_deref().unwrap_or_default())] {
+    for (name, value) in
+        [("market", criteria.market.as_str()), ("filter", filter.as_deref().unwrap_or_default())]
+    {
         if !value.is_empty() {
             let end = link.url.find('#').unwrap_or(link.url.len());
             let separator = if link.url[..end].contains('?') { '&' } else { '?' };
-            link.url.insert_str(end, &format!("{separator}{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)));
+            link.url.insert_str(
+                end,
+                &format!("{separator}{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)),
+            );
         }
     }
     link
 }
 
 fn filter(request: &PageRequest) -> Value {
-    let Criteria { market: _, categories, brands, tags, attributes, min_price, max_price, on_sale } = &request.criteria;
+    let Criteria { market: _, categories, brands, tags, attributes, min_price, max_price, on_sale } =
+        &request.criteria;
     let price = |amount: &Option<Amount>| amount.map(|amount| amount.to_string());
     let mut filter = json!({
         "categories": categories,

@@ -63,7 +63,10 @@ impl Source {
     }
 
     fn versions(&self) -> Versions {
-        Versions { shelf: self.shelf.version, products: product_versions(&self.table, self.market().ok().flatten()) }
+        Versions {
+            shelf: self.shelf.version,
+            products: product_versions(&self.table, self.market().ok().flatten()),
+        }
     }
 
     /// Returns the products with activity, and then the others on the shelf. Some come twice.
@@ -109,12 +112,22 @@ impl View {
         products.shrink_to_fit();
         let warnings = matcher.warnings();
         let has_filter = criteria.has_filter();
-        Ok(Self { shelf, products, warnings, matcher, matching: Some(matching), has_filter, versions: source.versions() })
+        Ok(Self {
+            shelf,
+            products,
+            warnings,
+            matcher,
+            matching: Some(matching),
+            has_filter,
+            versions: source.versions(),
+        })
     }
 
     /// Makes a view at once, for a page that cannot wait. It has no cards, and leaves all to the gate.
     pub fn hasty(source: &Source) -> Self {
-        let is_true = |theme: &&ThemeMembers| source.criteria.market.is_empty() || theme.theme.kind != ThemeKind::Discount;
+        let is_true = |theme: &&ThemeMembers| {
+            source.criteria.market.is_empty() || theme.theme.kind != ThemeKind::Discount
+        };
         let themes = source.shelf.themes.iter().filter(is_true).cloned().collect();
         Self {
             shelf: Shelf { themes, language: source.shelf.language.clone(), ..Shelf::default() },
@@ -134,9 +147,12 @@ impl View {
     /// Returns whether the product passes the filter in `table`, which may be later than the view's own.
     #[inline]
     pub fn matches(&self, product: ProductNo, table: &Table, market: Option<&Market>) -> bool {
-        let is_exact = || !self.has_filter || (self.is_whole() && self.versions.products == product_versions(table, market));
+        let is_exact = || {
+            !self.has_filter || (self.is_whole() && self.versions.products == product_versions(table, market))
+        };
         self.matching.as_ref().is_none_or(|matching| matching.contains(product.index()))
-            && (is_exact() || table.get(product).is_some_and(|entry| self.matcher.matches(table, entry, market)))
+            && (is_exact()
+                || table.get(product).is_some_and(|entry| self.matcher.matches(table, entry, market)))
     }
 
     fn bytes(&self) -> usize {

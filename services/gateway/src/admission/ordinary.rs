@@ -1,8 +1,7 @@
 //! Tells which pages and lists are ordinary, that is, of a size that a shop would show. The others take turns.
 
-use vitrine_domain::page::landing::LandingRequest;
-use vitrine_api::cards::BrowseRequest;
 use vitrine_domain::page::PageRequest;
+use vitrine_domain::page::landing::LandingRequest;
 use vitrine_domain::page::related::RelatedRequest;
 
 /// The most cards of an ordinary page, or of three related lists together.

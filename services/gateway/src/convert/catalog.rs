@@ -21,7 +21,8 @@ pub fn row(row: CatalogRow) -> pb::CatalogRow {
         sale_price: text(row.sale_price),
         sale_start_time: row.sale_starts_at.map(timestamp),
         sale_end_time: row.sale_ends_at.map(timestamp),
-        locale: row.locale, market: row.market,
+        locale: row.locale,
+        market: row.market,
         cost: text(row.cost),
         currency: text(row.currency.map(Currency::code)),
         in_stock: row.in_stock,
@@ -48,7 +49,8 @@ pub fn read_row(row: pb::CatalogRow) -> Result<CatalogRow> {
         sale_price: read_text("sale_price", &row.sale_price)?,
         sale_starts_at: read_time("sale_start_time", row.sale_start_time)?,
         sale_ends_at: read_time("sale_end_time", row.sale_end_time)?,
-        locale: row.locale, market: row.market,
+        locale: row.locale,
+        market: row.market,
         cost: read_text("cost", &row.cost)?,
         currency: read_text("currency", &row.currency)?,
         in_stock: row.in_stock,
@@ -92,7 +94,8 @@ pub fn read_id_page(page: pb::ListProductIdsResponse) -> ProductIdPage {
 pub fn read_stock_update(update: pb::StockUpdate) -> Result<StockUpdate> {
     limits::id("product_id", &update.product_id)?;
     Ok(StockUpdate {
-        product_id: update.product_id, market: update.market.trim().to_lowercase(),
+        product_id: update.product_id,
+        market: update.market.trim().to_lowercase(),
         in_stock: update.in_stock.ok_or_else(|| Error::invalid("in_stock is missing"))?,
         observed_at: read_time("observe_time", update.observe_time)?,
     })
@@ -107,6 +110,7 @@ mod tests {
     #[test]
     fn a_row_survives_the_wire() {
         let full = CatalogRow {
+            market: "ch".into(),
             id: "v1".into(),
             group_id: "p1".into(),
             sku: "sku".into(),
@@ -139,7 +143,12 @@ mod tests {
     #[test]
     fn a_stock_update_must_say_whether_it_is_in_stock() {
         let read = |in_stock| {
-            read_stock_update(pb::StockUpdate { product_id: "p".into(), market: String::new(), in_stock, observe_time: None })
+            read_stock_update(pb::StockUpdate {
+                product_id: "p".into(),
+                market: String::new(),
+                in_stock,
+                observe_time: None,
+            })
         };
         assert!(!read(Some(false)).unwrap().in_stock);
         assert_eq!(read(None), Err(Error::invalid("in_stock is missing")));

@@ -1,9 +1,9 @@
 //! Pages and their cards.
 
-use vitrine_domain::page::cursor::Cursor;
 use vitrine_domain::Currency;
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::catalog::theme::ThemeKind;
+use vitrine_domain::page::cursor::Cursor;
 use vitrine_domain::page::{Card, CardBody, Carousel, Content, ContentKind, Explanation, Page, RowKind};
 use vitrine_proto::v1 as pb;
 
@@ -19,9 +19,14 @@ pub fn page(page: Page) -> pb::ComposeHomeResponse {
     pb::ComposeHomeResponse {
         carousels: page.carousels.into_iter().map(carousel).collect(),
         degraded: page.degraded.iter().map(|leg| leg.name().into()).collect(),
-        warnings: page.warnings, next_page_token: next_page_token(page.next.as_ref()), } }
+        warnings: page.warnings,
+        next_page_token: next_page_token(page.next.as_ref()),
+    }
+}
 
-pub fn next_page_token(next: Option<&Cursor>) -> String { next.map(super::page_token::write).unwrap_or_default() }
+pub fn next_page_token(next: Option<&Cursor>) -> String {
+    next.map(super::page_token::write).unwrap_or_default()
+}
 
 pub fn card(card: Card) -> pb::Card {
     let body = match card.body {

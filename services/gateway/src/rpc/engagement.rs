@@ -1,7 +1,7 @@
 //! Engagement reports, and the shop's own listings.
 
-use vitrine_domain::page::related::RankedListing;
 use vitrine_domain::engagement::Context;
+use vitrine_domain::page::related::RankedListing;
 use vitrine_domain::{Error, Result, ShopId, limits};
 use vitrine_engagement::report::{Cursor, Query};
 use vitrine_proto::v1 as pb;
@@ -56,8 +56,27 @@ fn read_query(context: Context, from: &str, to: &str, sort: &str, limit: u32) ->
 }
 
 pub async fn rank(call: Call, request: pb::RankListingRequest) -> Result<pb::RankListingResponse> {
-    let pb::RankListingRequest { shop, product_ids, category, search, preview, visitor_id, user_id, market, filter, user_token } = request;
-    let page = pb::ComposeHomeRequest { shop, visitor_id, user_id, user_token, market, filter, ..Default::default() };
+    let pb::RankListingRequest {
+        shop,
+        product_ids,
+        category,
+        search,
+        preview,
+        visitor_id,
+        user_id,
+        market,
+        filter,
+        user_token,
+    } = request;
+    let page = pb::ComposeHomeRequest {
+        shop,
+        visitor_id,
+        user_id,
+        user_token,
+        market,
+        filter,
+        ..Default::default()
+    };
     let page = super::home::page_request(&call, page)?;
     let shop = page.shop.clone();
     product_ids.iter().try_for_each(|id| limits::text("a product id", id, limits::ID_BYTES))?;
@@ -71,7 +90,13 @@ pub async fn rank(call: Call, request: pb::RankListingRequest) -> Result<pb::Ran
     // The ranking is returned even without a token, since it matters more than its measurement.
     let attribution_token =
         token_for(&call, &shop, context, preview, product_ids.is_empty()).await.unwrap_or_default();
-    Ok(pb::RankListingResponse { product_ids, listing_order: listing_order(order).into(), attribution_token, personalized, warnings })
+    Ok(pb::RankListingResponse {
+        product_ids,
+        listing_order: listing_order(order).into(),
+        attribution_token,
+        personalized,
+        warnings,
+    })
 }
 
 pub async fn token(

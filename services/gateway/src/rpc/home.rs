@@ -1,17 +1,15 @@
 //! Pages and landing lists.
 
-use vitrine_domain::page::landing::{Landing, LandingRequest};
-use vitrine_api::cards::{BrowseRequest, CollectionPage};
 use vitrine_domain::engagement::experiment::BucketingKey;
-use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::PageRequest;
-use vitrine_domain::{Result, ShopId, ShopperId, limits};
+use vitrine_domain::page::landing::{Landing, LandingRequest};
+use vitrine_domain::{Result, ShopId, ShopperId};
 use vitrine_proto::v1 as pb;
 
-use crate::convert::{criteria, page_token};
 use crate::admission::ordinary;
 use crate::call::{Call, ask};
 use crate::convert::pages;
+use crate::convert::{criteria, page_token};
 use crate::transport::PageReply;
 
 pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<PageReply> {
@@ -25,7 +23,10 @@ pub async fn compose(call: Call, request: pb::ComposeHomeRequest) -> Result<Page
 pub fn page_request(call: &Call, request: pb::ComposeHomeRequest) -> Result<PageRequest> {
     let shop = call.shop(&request.shop)?;
     let shopper = call.shopper(&shop, &request.visitor_id, &request.user_id, &request.user_token)?;
-    Ok(PageRequest { for_staff: call.caller.sees_rules(), ..read_page_request(call, shop, shopper, request)? })
+    Ok(PageRequest {
+        for_staff: call.caller.sees_rules(),
+        ..read_page_request(call, shop, shopper, request)?
+    })
 }
 
 pub fn read_page_request(
@@ -54,13 +55,44 @@ pub fn read_page_request(
     criteria::narrowed(page, &settings, request.market, request.filter)
 }
 
-pub async fn browse(call: Call, request: pb::BrowseCollectionRequest) -> Result<pb::BrowseCollectionResponse> {
-    let pb::BrowseCollectionRequest { shop, card, locale, page_size, page_token, preview, visitor_id, user_id, user_token, market, filter } = request;
-    let page = pb::ComposeHomeRequest { shop, visitor_id, user_id, user_token, locale, preview, market, filter, page_token, ..Default::default() };
-    let request = LandingRequest { page: page_request(&call, page)?, card: card.parse()?, page_size: page_size as usize };
+pub async fn browse(
+    call: Call,
+    request: pb::BrowseCollectionRequest,
+) -> Result<pb::BrowseCollectionResponse> {
+    let pb::BrowseCollectionRequest {
+        shop,
+        card,
+        locale,
+        page_size,
+        page_token,
+        preview,
+        visitor_id,
+        user_id,
+        user_token,
+        market,
+        filter,
+    } = request;
+    let page = pb::ComposeHomeRequest {
+        shop,
+        visitor_id,
+        user_id,
+        user_token,
+        locale,
+        preview,
+        market,
+        filter,
+        page_token,
+        ..Default::default()
+    };
+    let request = LandingRequest {
+        page: page_request(&call, page)?,
+        card: card.parse()?,
+        page_size: page_size as usize,
+    };
     let is_ordinary = ordinary::collection(&request);
-    let Landing { card, products, attribution_token, next, warnings } =
-        call.serve_page(is_ordinary, |call| async move { ask!(call, composer.landing(request)).await }).await?;
+    let Landing { card, products, attribution_token, next, warnings } = call
+        .serve_page(is_ordinary, |call| async move { ask!(call, composer.landing(request)).await })
+        .await?;
     Ok(pb::BrowseCollectionResponse {
         id: card.id.to_string(),
         title: card.title,

@@ -44,7 +44,8 @@ pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::Pre
     let arm = find_arm(&resolved.document.experiments, &request.experiment, &request.arm)?;
     // A preview asks for no proof of the user.
     let shopper = ShopperId::choose(&page.visitor_id, &page.user_id)?;
-    let request = PreviewRequest { page: home::read_page_request(&call, shop, shopper, page)?, time, resolved, arm };
+    let request =
+        PreviewRequest { page: home::read_page_request(&call, shop, shopper, page)?, time, resolved, arm };
     let Preview { page, layout, campaigns, rules, experiment, arm } =
         ask!(call, composer.preview(request)).await?;
     Ok(pb::PreviewHomeResponse { page: Some(pages::page(page)), layout, campaigns, rules, experiment, arm })

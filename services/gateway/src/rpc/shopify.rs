@@ -20,7 +20,7 @@ use crate::transport::{json, parse};
 /// The limit is high because an order repeats its lines in each fulfilment and refund.
 pub const BODY_BYTES: usize = 8 << 20;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, serde::Serialize)]
 #[serde(deny_unknown_fields)]
 struct Query {
     #[serde(default)]

@@ -2,13 +2,13 @@
 
 use std::fmt::Display;
 
-use vitrine_proto::v1 as pb;
-use serde::Serialize;
 use http::request::Parts;
 use serde::Deserializer;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use vitrine_domain::{Error, Result};
+use vitrine_proto::v1 as pb;
 
 /// Errors are cut to this length, because serde quotes the value that it could not read, however long.
 const ERROR_CHARS: usize = 600;
@@ -22,8 +22,10 @@ pub fn query<T: DeserializeOwned + Serialize>(head: &Parts) -> Result<T> {
     if !query.contains("filter") {
         return flat(query);
     }
-    let (dotted, others): (Vec<&str>, Vec<&str>) = query.split('&').partition(|pair| pair.starts_with("filter."));
-    let (whole, others): (Vec<&str>, Vec<&str>) = others.into_iter().partition(|pair| pair.starts_with("filter="));
+    let (dotted, others): (Vec<&str>, Vec<&str>) =
+        query.split('&').partition(|pair| pair.starts_with("filter."));
+    let (whole, others): (Vec<&str>, Vec<&str>) =
+        others.into_iter().partition(|pair| pair.starts_with("filter="));
     let filter = match (&whole[..], &dotted[..]) {
         ([], []) => return flat(query),
         ([pair], []) => {

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use vitrine_domain::page::criteria::Criteria;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::catalog::collect::CollectedItem;
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
-use vitrine_domain::catalog::summary::ProductSummary;
 use vitrine_domain::catalog::theme::Collection;
 use vitrine_domain::merchandising::{Merchandising, Segment, Target};
+use vitrine_domain::page::criteria::Criteria;
 use vitrine_domain::page::{Card, CollectionLink};
 use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{CardId, Currency, InterestId, ProductKey, ProductNo, Result, ShopId, Time};

@@ -1,13 +1,13 @@
 //! The composer.
 
-use vitrine_domain::page::related::RankedListing;
-use vitrine_domain::page::landing::{Landing, LandingRequest};
 use async_trait::async_trait;
-use vitrine_domain::merchandising::{Preview, PreviewRequest, Segment};
+use vitrine_domain::merchandising::{Preview, PreviewRequest};
 use vitrine_domain::page::diagnosis::Diagnosis;
+use vitrine_domain::page::landing::{Landing, LandingRequest};
+use vitrine_domain::page::related::RankedListing;
 use vitrine_domain::page::related::{Related, RelatedRequest};
 use vitrine_domain::page::{Page, PageRequest};
-use vitrine_domain::{Result, ShopId, ShopperId};
+use vitrine_domain::{Result, ShopId};
 
 #[async_trait]
 pub trait Composer: Send + Sync {

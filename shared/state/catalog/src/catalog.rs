@@ -184,7 +184,9 @@ impl Catalog {
                 self.table.markets[index].currency = Some(currency);
                 self.table.markets[index].revision += 1;
             }
-            Change::Offer { market, product, variant, offer } => self.set_offer(market, [product, variant], offer),
+            Change::Offer { market, product, variant, offer } => {
+                self.set_offer(market, [product, variant], offer)
+            }
             Change::MarketStock { market, product, variant, observation } => {
                 self.set_market_stock(market, [product, variant], observation)
             }
@@ -239,7 +241,7 @@ impl Catalog {
         self.price_changes.extend(next_change.map(|date| (date, no)));
 
         (0..self.table.markets.len()).for_each(|market| self.reprice(market, no, &launched));
-let descriptors = Descriptors::of(&launched, &orderable);
+        let descriptors = Descriptors::of(&launched, &orderable);
         let page = page_key(&product.url).filter(|_| !product.variants.is_empty());
         let mut revision = self.table.revision + 1;
         let mut has_new_text = true;

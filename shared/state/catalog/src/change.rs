@@ -56,10 +56,23 @@ pub enum Change {
         key: String,
         value: Box<[u8]>,
     },
-    Market { name: String, currency: Currency },
+    Market {
+        name: String,
+        currency: Currency,
+    },
     /// Without an offer, the market no longer sells the variant.
-    Offer { market: String, product: ProductKey, variant: ProductKey, offer: Option<Offer> },
-    MarketStock { market: String, product: ProductKey, variant: ProductKey, observation: Observation },
+    Offer {
+        market: String,
+        product: ProductKey,
+        variant: ProductKey,
+        offer: Option<Offer>,
+    },
+    MarketStock {
+        market: String,
+        product: ProductKey,
+        variant: ProductKey,
+        observation: Observation,
+    },
     /// The shop has been deleted.
     Cleared,
 }
@@ -102,9 +115,11 @@ impl Change {
             Self::PagesServed { day, .. } => format!("{shop}/pages/{}", day.0),
             Self::Memo { key, .. } => format!("{shop}/memo/{key}"),
             Self::Market { name, .. } => format!("{shop}/market/{name}"),
-Self::Offer { market, variant, .. } => format!("{shop}/offer/{market}/{:x}", variant.0),
-Self::MarketStock { market, variant, .. } => format!("{shop}/market-stock/{market}/{:x}", variant.0),
-Self::Cleared => format!("{shop}/{CLEARED}"),
+            Self::Offer { market, variant, .. } => format!("{shop}/offer/{market}/{:x}", variant.0),
+            Self::MarketStock { market, variant, .. } => {
+                format!("{shop}/market-stock/{market}/{:x}", variant.0)
+            }
+            Self::Cleared => format!("{shop}/{CLEARED}"),
         };
         Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })
     }

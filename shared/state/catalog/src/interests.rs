@@ -36,7 +36,7 @@ pub struct Interests {
     /// How many categories end in each name, keyed by the name's hash.
     category_names: Arc<HashMap<u64, u32>>,
     attribute_names: Arc<BTreeSet<String>>,
-pairs: usize,
+    pairs: usize,
     #[serde(skip)]
     settings: Arc<FacetSettings>,
 }
@@ -96,9 +96,11 @@ impl Interests {
         }
     }
 
-    pub(crate) fn attribute_names(&self) -> impl Iterator<Item = &str> { self.attribute_names.iter().map(String::as_str) }
+    pub(crate) fn attribute_names(&self) -> impl Iterator<Item = &str> {
+        self.attribute_names.iter().map(String::as_str)
+    }
 
-pub fn settings(&self) -> &Arc<FacetSettings> {
+    pub fn settings(&self) -> &Arc<FacetSettings> {
         &self.settings
     }
 

@@ -111,7 +111,9 @@ impl Table {
     /// Returns `None` for an empty name, which stands for the shop's own prices and stock.
     pub fn market(&self, name: &str) -> Result<Option<&Market>> {
         let unknown = || Error::not_found(format!("the shop has no market {name:.60?}"));
-        (!name.is_empty()).then(|| self.markets.iter().find(|it| it.name == name).ok_or_else(unknown)).transpose()
+        (!name.is_empty())
+            .then(|| self.markets.iter().find(|it| it.name == name).ok_or_else(unknown))
+            .transpose()
     }
 
     /// Returns the price that a product displays, and its regular price while that is higher.
@@ -148,20 +150,32 @@ impl Catalog {
         })
     }
 
-    pub(crate) fn set_offer(&mut self, market: String, [product, variant]: [ProductKey; 2], offer: Option<Offer>) {
+    pub(crate) fn set_offer(
+        &mut self,
+        market: String,
+        [product, variant]: [ProductKey; 2],
+        offer: Option<Offer>,
+    ) {
         let index = self.open_market(market);
         self.table.markets[index].offers.set(variant.0, offer);
         self.reprice_stored(index, product);
     }
 
-    pub(crate) fn set_market_stock(&mut self, market: String, [product, variant]: [ProductKey; 2], seen: Observation) {
+    pub(crate) fn set_market_stock(
+        &mut self,
+        market: String,
+        [product, variant]: [ProductKey; 2],
+        seen: Observation,
+    ) {
         let index = self.open_market(market);
         self.table.markets[index].stock_updates.set(variant.0, Some(seen));
         self.reprice_stored(index, product);
     }
 
     fn reprice_stored(&mut self, market: usize, product: ProductKey) {
-        if let Some((no, product)) = self.number(product).and_then(|no| Some((no, self.table.get(no)?.product()))) {
+        if let Some((no, product)) =
+            self.number(product).and_then(|no| Some((no, self.table.get(no)?.product())))
+        {
             self.reprice(market, no, &product.as_launched(self.priced_at()));
         }
     }

@@ -46,7 +46,8 @@ impl Matcher {
         let settings = interests.settings();
         let value = |name: String, wanted: Wanted, facets: Vec<Facet>| {
             let public = facets.iter().filter(|facet| settings.is_public(facet));
-            let numbers: Vec<_> = public.filter_map(|facet| interests.facet_numbers.get(facet.id().0)).collect();
+            let numbers: Vec<_> =
+                public.filter_map(|facet| interests.facet_numbers.get(facet.id().0)).collect();
             Value { name, wanted, numbers, is_known: AtomicBool::default() }
         };
         let single = |field: &str, text: &str, facet: Facet| {
@@ -56,16 +57,24 @@ impl Matcher {
                 _ => Wanted::Facet(facet.id()),
             };
             let is_visible = interests.number(facet.id()).is_some_and(|no| interests.is_visible(no));
-            Value { is_known: is_visible.into(), ..value(format!("{field} {text:.80?}"), wanted, vec![facet]) }
+            Value {
+                is_known: is_visible.into(),
+                ..value(format!("{field} {text:.80?}"), wanted, vec![facet])
+            }
         };
         let attribute = |name: &str, text: &str| {
             let spellings = interests.attribute_names().filter(|other| is_same_attribute(name, other));
-            let facets = spellings.map(|name| Facet::Attribute { name: name.into(), value: text.trim().into() });
+            let facets =
+                spellings.map(|name| Facet::Attribute { name: name.into(), value: text.trim().into() });
             let wanted = Wanted::Attribute { name: name.into(), value: text.trim().to_lowercase() };
             value(format!("{name:.80} {text:.80?}"), wanted, facets.collect())
         };
         let mut lists: Vec<Vec<Value>> = vec![
-            criteria.categories.iter().map(|it| single("category", it, Facet::Category(category_levels(it)))).collect(),
+            criteria
+                .categories
+                .iter()
+                .map(|it| single("category", it, Facet::Category(category_levels(it))))
+                .collect(),
             criteria.brands.iter().map(|it| single("brand", it, Facet::Brand(it.trim().into()))).collect(),
             criteria.tags.iter().map(|it| single("tag", it, Facet::Tag(it.trim().into()))).collect(),
         ];
@@ -81,7 +90,10 @@ impl Matcher {
     pub fn matches(&self, table: &Table, entry: Entry, market: Option<&Market>) -> bool {
         let mut product = None;
         entry.published
-            && self.lists.iter().all(|values| values.iter().any(|value| value.is_of(table, entry, &mut product)))
+            && self
+                .lists
+                .iter()
+                .all(|values| values.iter().any(|value| value.is_of(table, entry, &mut product)))
             && self.has_price(table, entry, market)
     }
 
@@ -123,14 +135,18 @@ impl Value {
             Wanted::Nothing => false,
             Wanted::Tag(tag) => entry.has_tag(*tag),
             _ if !self.numbers.is_empty() && entry.interests().any(has_number) => true,
-            _ => entry.has_more_facets && self.is_of_decoded(table, product.get_or_insert_with(|| entry.product())),
+            _ => {
+                entry.has_more_facets
+                    && self.is_of_decoded(table, product.get_or_insert_with(|| entry.product()))
+            }
         }
     }
 
     fn is_of_decoded(&self, table: &Table, product: &Product) -> bool {
         match &self.wanted {
             Wanted::Facet(id) => {
-                let paths = (1..=product.category.len()).map(|depth| Facet::Category(product.category[..depth].into()));
+                let paths = (1..=product.category.len())
+                    .map(|depth| Facet::Category(product.category[..depth].into()));
                 paths.chain([Facet::Brand(product.brand.clone())]).any(|facet| facet.id() == *id)
             }
             Wanted::Attribute { name: wanted_name, value: wanted } => {

@@ -33,8 +33,8 @@ pub struct Table {
     /// reorder the two.
     pub(crate) stock_updates: KeyMap<Observation>,
     pub interests: Interests,
-/// A market keeps its index.
-pub markets: Vec<Market>,
+    /// A market keeps its index.
+    pub markets: Vec<Market>,
     pub currency: Option<Currency>,
     pub products: u32,
     pub variants: u32,
@@ -48,19 +48,22 @@ pub markets: Vec<Market>,
 impl Table {
     /// Returns the parts that keep their data in segments. A part's index never changes.
     pub(crate) fn parts(&mut self) -> Vec<&mut dyn Flushable> {
-        let mut parts: Vec<&mut dyn Flushable> = vec![ &mut self.entries,
+        let mut parts: Vec<&mut dyn Flushable> = vec![
+            &mut self.entries,
             &mut self.numbers,
             &mut self.aliases,
             &mut self.pages,
             &mut self.stock_updates,
             &mut self.interests.numbers,
-            &mut self.interests.facet_numbers, ];
-parts.extend(self.markets.iter_mut().flat_map(Market::parts));
-parts
+            &mut self.interests.facet_numbers,
+        ];
+        parts.extend(self.markets.iter_mut().flat_map(Market::parts));
+        parts
     }
 
     /// Returns a value that changes when a copy is worth replacing: for its contents, or for the memory it holds.
-    pub(crate) fn version(&self) -> [u64; 3] { [self.revision, self.flushes, self.markets.iter().map(|market| 1 + market.revision).sum()]
+    pub(crate) fn version(&self) -> [u64; 3] {
+        [self.revision, self.flushes, self.markets.iter().map(|market| 1 + market.revision).sum()]
     }
 
     /// Returns the number of the product with this id of its own, even if it has been removed.
@@ -147,7 +150,12 @@ parts
     }
 
     /// Returns an earlier summary with the entry's present prices in a market.
-    pub fn repriced(&self, summary: &Arc<ProductSummary>, entry: Entry, market: Option<&Market>) -> Arc<ProductSummary> {
+    pub fn repriced(
+        &self,
+        summary: &Arc<ProductSummary>,
+        entry: Entry,
+        market: Option<&Market>,
+    ) -> Arc<ProductSummary> {
         let currency = market.map_or(self.currency, |market| market.currency);
         let prices = <[_; 2]>::from(self.prices(entry, market));
         let [price, regular_price] = prices.map(|it| it.map(|amount| amount.minor_units(currency)));

@@ -21,17 +21,21 @@ pub struct Gate<'a> {
     inputs: &'a Inputs<'a>,
     /// These are sorted, for binary search.
     excluded: Vec<ProductNo>,
-/// If this is set, no other product passes.
-only: Option<&'a HashSet<ProductNo>>, }
+    /// If this is set, no other product passes.
+    only: Option<&'a HashSet<ProductNo>>,
+}
 
 impl<'a> Gate<'a> {
     pub fn new(inputs: &'a Inputs<'a>, excluded: &[ProductKey]) -> Self {
         let named = excluded.iter().filter_map(|key| inputs.products.number(*key));
-let mut excluded: Vec<_> = named.chain(inputs.request.cursor.shown()).collect();
+        let mut excluded: Vec<_> = named.chain(inputs.request.cursor.shown()).collect();
         excluded.sort_unstable();
-        Self { inputs, excluded, only: None } }
+        Self { inputs, excluded, only: None }
+    }
 
-    pub fn within(self, products: &'a HashSet<ProductNo>) -> Self { Self { only: Some(products), ..self } }
+    pub fn within(self, products: &'a HashSet<ProductNo>) -> Self {
+        Self { only: Some(products), ..self }
+    }
 
     fn is_hidden(&self, rules: &ActiveRules, product: ProductNo) -> bool {
         rules.of_product(product, || self.listing(product)).any(|rule| rule.action == Action::Hide)
@@ -41,7 +45,9 @@ let mut excluded: Vec<_> = named.chain(inputs.request.cursor.shown()).collect();
 impl<'a> CatalogView<'a> for Gate<'a> {
     #[inline]
     fn admits(&self, product: ProductNo) -> bool {
-        self.inputs.offers(product) && self.only.is_none_or(|only| only.contains(&product)) && self.excluded.binary_search(&product).is_err()
+        self.inputs.offers(product)
+            && self.only.is_none_or(|only| only.contains(&product))
+            && self.excluded.binary_search(&product).is_err()
             && !self.inputs.rules.is_some_and(|rules| self.is_hidden(rules, product))
     }
 

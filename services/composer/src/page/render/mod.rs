@@ -4,8 +4,8 @@ mod articles;
 mod banners;
 pub mod explain;
 
-use vitrine_domain::limits;
 use vitrine_domain::engagement::Context;
+use vitrine_domain::limits;
 use vitrine_domain::merchandising::{LayoutRow, Source};
 use vitrine_domain::page::template::Template;
 use vitrine_domain::page::{Card, CardBody, Carousel, RowKind, more_like};
@@ -13,11 +13,11 @@ use vitrine_domain::prefetch;
 use vitrine_domain::text::{capitalised, quoted};
 use vitrine_relevance::{Candidate, UserFeatures};
 
-use crate::view::with_criteria;
 use super::collection::Collection;
 use super::inputs::Inputs;
 use super::rows::{Cell, Row, RowSpec, Title};
 use super::scoring::Scored;
+use crate::view::with_criteria;
 
 pub fn carousels(inputs: &Inputs, user: &UserFeatures, scored: &Scored, rows: &[Row]) -> Vec<Carousel> {
     prefetch_text(inputs, rows, &scored.ranked.candidates);
@@ -65,9 +65,10 @@ fn card(inputs: &Inputs, scored: &Scored, cell: &Cell, row: &RowSpec) -> Card {
     let listing = scored.ranked.candidates[cell.rank].listing;
     let product = inputs.summary(listing);
     let body = match &cell.collection {
-        Some(Collection { card, theme, .. }) => {
-            CardBody::Collection(with_criteria(card.link(&theme.theme, &inputs.titles), inputs.request), product)
-        }
+        Some(Collection { card, theme, .. }) => CardBody::Collection(
+            with_criteria(card.link(&theme.theme, &inputs.titles), inputs.request),
+            product,
+        ),
         None if row.kind == RowKind::Collections => {
             let link =
                 more_like::link(&product, inputs.count_like(listing.no), inputs.landing_url, &inputs.titles);
@@ -100,7 +101,7 @@ fn title(inputs: &Inputs, title: Title) -> String {
 /// The token is empty in a shop that does not record engagement.
 fn token(inputs: &Inputs, context: impl FnOnce() -> Context, place: usize) -> String {
     let row = (inputs.request.cursor.rows() + place).min(limits::CAROUSELS - 1) as u8;
-inputs.sealer.as_ref().map(|sealer| sealer.seal(&context(), Some(row))).unwrap_or_default()
+    inputs.sealer.as_ref().map(|sealer| sealer.seal(&context(), Some(row))).unwrap_or_default()
 }
 
 fn context(spec: &RowSpec) -> Context {

@@ -53,7 +53,8 @@ pub fn choose<'a>(
     };
     let longest = fair_length(products, count);
 
-    let most_mixcards = if inputs.is_first_page() { count.saturating_sub(usize::from(!collections.is_empty())) } else { 0 };
+    let most_mixcards =
+        if inputs.is_first_page() { count.saturating_sub(usize::from(!collections.is_empty())) } else { 0 };
     let room = Room { rows: count, most: most_mixcards, lengths: shortest..=longest };
     let mut mixcards = mixcards::fill(inputs, supply, room);
     let mut cards = Some(CollectionRow::reserve(supply, collections, longest));

@@ -7,7 +7,6 @@ mod promotions;
 
 use vitrine_relevance::{Ranked, UserFeatures};
 
-use self::fit::Fit;
 pub use self::fit::{Fit, is_just_bought};
 pub use self::promotions::{Pin, Promotions};
 use super::gate::GatedPool;

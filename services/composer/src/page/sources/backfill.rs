@@ -1,8 +1,8 @@
 //! Enough of the shelf's first products to fill the page, whatever the other sources have found.
 
-use vitrine_relevance::CatalogView;
-use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::catalog::department::Departments;
+use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_relevance::CatalogView;
 
 use crate::page::gate::GatedPool;
 use crate::page::inputs::Inputs;

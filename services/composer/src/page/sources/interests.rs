@@ -5,11 +5,11 @@ use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_domain::{InterestId, prefetch};
 use vitrine_relevance::UserFeatures;
 
-use crate::page::rows::Title;
-use crate::page::render;
 use super::tour;
 use crate::page::gate::GatedPool;
 use crate::page::inputs::Inputs;
+use crate::page::render;
+use crate::page::rows::Title;
 
 const INTERESTS: usize = 2;
 
@@ -33,7 +33,8 @@ pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Interests<'a> {
     chosen.extend(inputs, user, personal, INTERESTS);
     chosen.own = chosen.cards.len();
     let of_audience = shelf.audience_cards.iter().map(|index| shelf.cards[*index as usize].interest);
-if inputs.is_young() || !inputs.is_first_page() { let near =
+    if inputs.is_young() || !inputs.is_first_page() {
+        let near =
             user.history.iter().take(1).flat_map(|it| inputs.signals.similarity.categories_near(it.listing));
         let wider = near.copied().chain(tour::categories(inputs));
         chosen.extend(inputs, user, wider, inputs.rows().saturating_sub(1).max(chosen.own + 1));
@@ -41,7 +42,6 @@ if inputs.is_young() || !inputs.is_first_page() { let near =
             chosen.extend(inputs, user, of_audience, inputs.rows() + INTERESTS);
         }
     } else {
-        
         chosen.extend(inputs, user, of_audience, INTERESTS);
     }
     chosen
@@ -62,7 +62,8 @@ impl<'a> Interests<'a> {
                 inputs.shelf.card(kind, interest).filter(|card| {
                     card.product_count as usize >= fewest
                         && inputs.may_offer(card, user.departments)
-                        && inputs.card_factor(card) >= 1.0 && !render::was_shown(inputs, Title::Card(card))
+                        && inputs.card_factor(card) >= 1.0
+                        && !render::was_shown(inputs, Title::Card(card))
                 })
             };
             let card = card_with(ThemeKind::Bestseller, inputs.slots())

@@ -46,7 +46,9 @@ pub fn retrieve<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>
     let topics = topics::emit(&mut pool, inputs, user);
     // What merchandisers ask for comes after this, and so is not held to the shopper's departments.
     backfill::emit(&mut pool, inputs);
-    if inputs.is_first_page() { mixcards::emit(&mut pool, inputs); }
+    if inputs.is_first_page() {
+        mixcards::emit(&mut pool, inputs);
+    }
     promoted_products::emit(&mut pool, inputs);
     layout_lists::emit(&mut pool, inputs);
     promoted_cards::emit(&mut pool, inputs, &mut collections);

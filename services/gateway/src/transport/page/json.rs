@@ -13,7 +13,7 @@ pub fn write(buffer: Vec<u8>, page: &Page) -> Result<Vec<u8>> {
     out.list(r#"{"carousels":"#, &page.carousels, carousel)?;
     out.list(r#","degraded":"#, &page.degraded, |out, leg| out.value("", leg.name()))?;
     out.value(r#","warnings":"#, &page.warnings)?;
-out.value(r#","nextPageToken":"#, &pages::next_page_token(page.next.as_ref()))?;
+    out.value(r#","nextPageToken":"#, &pages::next_page_token(page.next.as_ref()))?;
     out.raw("}");
     Ok(out.0)
 }

@@ -90,7 +90,7 @@ mod tests {
         let row =
             Carousel { kind: RowKind::Deals, title: "Row".into(), cards, attribution_token: "sealed".into() };
         Page {
-next: Some(Default::default()),
+            next: Some(Default::default()),
             carousels: vec![row.clone(), row],
             degraded: vec![Leg::Profile, Leg::Stock],
             warnings: vec!["a \"row\"".into()],

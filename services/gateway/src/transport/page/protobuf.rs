@@ -13,7 +13,7 @@ pub fn write(buffer: Vec<u8>, page: &Page) -> Vec<u8> {
     page.carousels.iter().for_each(|row| out.message(1, |out| carousel(out, row)));
     page.degraded.iter().for_each(|leg| out.text(2, leg.name()));
     page.warnings.iter().for_each(|warning| out.text(3, warning));
-out.text(4, &pages::next_page_token(page.next.as_ref()));
+    out.text(4, &pages::next_page_token(page.next.as_ref()));
     out.0
 }
 

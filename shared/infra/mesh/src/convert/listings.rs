@@ -1,9 +1,9 @@
 //! Converts products and cards as pages show them.
 
-use vitrine_domain::page::criteria::{AttributeFilter, Criteria};
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::merchandising::Segment;
+use vitrine_domain::page::criteria::{AttributeFilter, Criteria};
 use vitrine_domain::page::{Card, CardBody, CollectionLink, Content, ContentKind, Explanation};
 use vitrine_domain::{Error, Result};
 use vitrine_records::Convert;

@@ -156,7 +156,6 @@ impl Cards for RemoteCards {
         read(received(client(self.peer.clone()).search_cards(request).await)?.cards)
     }
 
-    
     async fn browse(&self, shop: &ShopId, query: BrowseRequest) -> Result<CollectionPage> {
         let request = pb::BrowseCollectionRequest { shop: write(shop), query: write(&query) };
         read(received(client(self.peer.clone()).browse_collection(request).await)?.page)

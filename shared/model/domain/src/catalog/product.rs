@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check_slug;
+use crate::ids::check_slug;
 use crate::{Amount, Currency, Result, Time, limits, locale};
 
 /// A row's attribute of this name, in any letter case, is its product's description.
@@ -38,8 +38,8 @@ pub struct CatalogRow {
     pub attributes: Vec<(String, String)>,
     /// A row with a locale only gives a known product its title and URL in that locale.
     pub locale: String,
-/// A row with a market only gives a known variant its prices and stock there. It needs no title.
-pub market: String,
+    /// A row with a market only gives a known variant its prices and stock there. It needs no title.
+    pub market: String,
 }
 
 impl CatalogRow {
@@ -66,7 +66,9 @@ impl CatalogRow {
             image_url: String::new(),
             tags: Vec::new(),
             attributes: Vec::new(),
-            locale: String::new(), market: String::new(), }
+            locale: String::new(),
+            market: String::new(),
+        }
     }
 
     pub fn product_id(&self) -> &str {
@@ -75,7 +77,9 @@ impl CatalogRow {
 
     pub fn check(&self) -> Result<()> {
         limits::id("id", &self.id)?;
-        if !self.market.is_empty() { check_slug("market", &self.market)?; } else if self.title.trim().is_empty() {
+        if !self.market.is_empty() {
+            check_slug("market", &self.market)?;
+        } else if self.title.trim().is_empty() {
             return Err(crate::Error::invalid("title is missing"));
         }
         for (field, value, limit) in [
@@ -199,8 +203,8 @@ pub struct StockUpdate {
     pub product_id: String,
     pub in_stock: bool,
     pub observed_at: Option<Time>,
-/// It is empty for the shop's own stock.
-pub market: String,
+    /// It is empty for the shop's own stock.
+    pub market: String,
 }
 
 #[cfg(test)]

@@ -7,11 +7,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::page::related::RELATED_LISTS;
 use crate::catalog::product::category_levels;
 use crate::engagement::experiment::Assignment;
 use crate::ids::check_slug;
 use crate::page::RowKind;
+use crate::page::related::RELATED_LISTS;
 use crate::{CardId, Error, Result};
 
 /// How long an attribution token stays valid.
@@ -31,8 +31,9 @@ pub enum Context {
     Search(String),
     /// A collection card's landing list.
     Card(CardId),
-/// One of [`RELATED_LISTS`].
-Related(String), }
+    /// One of [`RELATED_LISTS`].
+    Related(String),
+}
 
 /// The kinds of listing. Each has its own limit, so that a flood of searches crowds out no category.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -134,7 +135,7 @@ impl fmt::Display for Context {
             Self::Category(path) => write!(f, "c:{path}"),
             Self::Search(term) => write!(f, "q:{term}"),
             Self::Card(card) => write!(f, "card:{card}"),
-Self::Related(list) => write!(f, "related:{list}"),
+            Self::Related(list) => write!(f, "related:{list}"),
         }
     }
 }
@@ -148,7 +149,7 @@ impl FromStr for Context {
             Some(("home", name)) => RowKind::named(name).map(Self::Carousel),
             Some(("mixcard", slug)) => check_slug("slug", slug).ok().map(|()| Self::Mixcard(slug.into())),
             Some(("related", list)) => RELATED_LISTS.contains(&list).then(|| Self::Related(list.into())),
-Some(("c", path)) => Self::category(path),
+            Some(("c", path)) => Self::category(path),
             Some(("q", term)) => Self::search(term),
             Some(("card", id)) => id.parse().ok().map(Self::Card),
             _ => None,

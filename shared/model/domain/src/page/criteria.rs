@@ -33,7 +33,10 @@ impl Criteria {
 
     pub fn has_filter(&self) -> bool {
         let has_values = [&self.categories, &self.brands, &self.tags].iter().any(|list| !list.is_empty());
-        has_values || !self.attributes.is_empty() || self.min_price.or(self.max_price).is_some() || self.on_sale
+        has_values
+            || !self.attributes.is_empty()
+            || self.min_price.or(self.max_price).is_some()
+            || self.on_sale
     }
 
     pub fn check(&self) -> Result<()> {

@@ -45,16 +45,26 @@ impl Cursor {
     }
 
     /// Returns the cursor after a page of these products and titles.
-    pub fn then<'a>(&self, products: impl Iterator<Item = ProductNo>, titles: impl Iterator<Item = &'a str>) -> Self {
+    pub fn then<'a>(
+        &self,
+        products: impl Iterator<Item = ProductNo>,
+        titles: impl Iterator<Item = &'a str>,
+    ) -> Self {
         let mut gaps: Vec<u32> = self.shown().chain(products).map(|no| no.0).collect();
         gaps.sort_unstable();
         (1..gaps.len()).rev().for_each(|index| gaps[index] -= gaps[index - 1]);
-        Self { gaps, titles: self.titles.iter().copied().chain(titles.map(hash)).collect(), after: self.after }
+        Self {
+            gaps,
+            titles: self.titles.iter().copied().chain(titles.map(hash)).collect(),
+            after: self.after,
+        }
     }
 
-    pub fn then_after(&self, last: Option<ProductNo>) -> Self { Self { after: last, ..self.clone() } }
+    pub fn then_after(&self, last: Option<ProductNo>) -> Self {
+        Self { after: last, ..self.clone() }
+    }
 
-pub fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         if self.gaps.len().max(self.titles.len()) > MOST_SHOWN + limits::CAROUSELS * limits::SLOTS {
             return Err(Error::invalid("page_token is not one that this call gave"));
         }

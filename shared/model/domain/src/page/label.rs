@@ -64,9 +64,11 @@ impl Label {
         self.parts.iter().any(|part| part.facet == facet)
     }
 
-    pub fn has_price(&self) -> bool { self.parts.iter().any(|part| matches!(part.role, Role::Price { .. })) }
+    pub fn has_price(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part.role, Role::Price { .. }))
+    }
 
-/// Returns whether the subject of one label is a category above that of the other.
+    /// Returns whether the subject of one label is a category above that of the other.
     #[inline]
     pub fn is_nested_with(&self, other: &Self) -> bool {
         let is_below = |narrow: &Self, broad: &Self| {

@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use self::cursor::Cursor;
 use self::criteria::Criteria;
+use self::cursor::Cursor;
 use crate::catalog::summary::ProductSummary;
 use crate::catalog::theme::ThemeKind;
 use crate::engagement::experiment::BucketingKey;
@@ -33,10 +33,10 @@ pub struct PageRequest {
     /// Recently viewed products, latest first. They count as views that have not arrived as events yet.
     pub latest_views: Vec<String>,
     pub exclude: Vec<String>,
-/// Whether to keep out what the shopper has bought.
-pub exclude_purchased: bool,
-pub criteria: Criteria,
-pub cursor: Cursor,
+    /// Whether to keep out what the shopper has bought.
+    pub exclude_purchased: bool,
+    pub criteria: Criteria,
+    pub cursor: Cursor,
     pub locale: String,
     pub explain: bool,
     /// Events that bring this page's tokens are not counted.
@@ -55,8 +55,8 @@ impl PageRequest {
         limits::at_most("slots", self.slots, limits::SLOTS)?;
         limits::text("locale", &self.locale, limits::ID_BYTES)?;
         limits::text("layout", &self.layout, limits::ID_BYTES)?;
-self.criteria.check()?;
-self.cursor.check()?;
+        self.criteria.check()?;
+        self.cursor.check()?;
         [("cart", &self.cart), ("latest_views", &self.latest_views), ("exclude", &self.exclude)]
             .into_iter()
             .try_for_each(|(field, ids)| {
@@ -72,8 +72,8 @@ pub struct Page {
     pub degraded: Vec<Leg>,
     /// Says where the page is not as it was asked for.
     pub warnings: Vec<String>,
-/// It is `None` if there are no further rows.
-pub next: Option<Cursor>,
+    /// It is `None` if there are no further rows.
+    pub next: Option<Cursor>,
 }
 
 /// Something that a page depends on.

@@ -82,9 +82,11 @@ impl<'a> Titles<'a> {
         self.text(Template::Fallbacks).split('|').cycle().nth(nth).unwrap_or_default().trim().into()
     }
 
-    pub fn fallback_count(&self) -> usize { self.text(Template::Fallbacks).split('|').count() }
+    pub fn fallback_count(&self) -> usize {
+        self.text(Template::Fallbacks).split('|').count()
+    }
 
-/// Returns the title of a theme's products within a label.
+    /// Returns the title of a theme's products within a label.
     pub fn themed(&self, theme: &Theme, label: &Label) -> String {
         use Template::*;
         let [whole, within, from] = match theme.kind {

@@ -35,7 +35,7 @@ pub struct ShopSettings {
     pub titles: BTreeMap<String, Templates>,
     pub collectors: BTreeMap<String, CollectorSettings>,
     pub poller: Option<PollerSettings>,
-pub markets: BTreeMap<String, MarketSettings>,
+    pub markets: BTreeMap<String, MarketSettings>,
 }
 
 /// A market needs none of these. Importing its prices creates it.
@@ -59,7 +59,7 @@ impl Default for ShopSettings {
             titles: BTreeMap::new(),
             collectors: BTreeMap::new(),
             poller: None,
-markets: BTreeMap::new(),
+            markets: BTreeMap::new(),
         }
     }
 }

@@ -218,8 +218,8 @@ pub struct ThemeMembers {
     pub theme: Theme,
     /// The theme's products, as a bit for each product number.
     pub members: Arc<FixedBitSet>,
-/// The theme's bit in [`Listing::themes`], if listings say truly whether they are members.
-pub bit: Option<u8>,
+    /// The theme's bit in [`Listing::themes`], if listings say truly whether they are members.
+    pub bit: Option<u8>,
     /// The top products, in the theme's own order but with few of any one category or brand.
     pub top_products: Vec<ProductNo>,
 }

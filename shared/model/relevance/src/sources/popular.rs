@@ -10,7 +10,9 @@ const DEPTH: usize = 4 * PRODUCTS;
 pub fn emit<'a>(pool: &mut Pool<'a, impl CatalogView<'a>>) {
     let signals = pool.catalog().signals();
     match pool.catalog().narrowed() {
-        Some(own) => pool.emit_first(PRODUCTS, own.iter().copied().take(DEPTH).filter(|no| signals.of(*no).is_some())),
+        Some(own) => {
+            pool.emit_first(PRODUCTS, own.iter().copied().take(DEPTH).filter(|no| signals.of(*no).is_some()))
+        }
         None => pool.emit_first(PRODUCTS, signals.products.iter().take(DEPTH).map(|product| product.no)),
     };
 }

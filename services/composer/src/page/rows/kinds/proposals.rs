@@ -4,8 +4,8 @@ use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_relevance::{Candidate, UserFeatures};
 
-use crate::page::render;
 use crate::page::inputs::Inputs;
+use crate::page::render;
 use crate::page::rows::row::{RowSpec, Title};
 use crate::page::rows::supply::{Filter, Supply};
 use crate::page::scoring::is_just_bought;
@@ -49,7 +49,9 @@ impl<'a, 'p, 'c> Proposals<'a, 'p, 'c> {
 
     /// Drops a row whose title would name a product that shoppers must not hear of, or has headed an earlier page.
     pub fn add(&mut self, spec: RowSpec<'a>) {
-        if !matches!(spec.title, Title::About(_, anchor) if !self.may_name(anchor)) && !render::was_shown(self.inputs, spec.title) {
+        if !matches!(spec.title, Title::About(_, anchor) if !self.may_name(anchor))
+            && !render::was_shown(self.inputs, spec.title)
+        {
             self.specs.push(spec);
         }
     }
@@ -62,7 +64,10 @@ impl<'a, 'p, 'c> Proposals<'a, 'p, 'c> {
         let Inputs { sellable, products, rules, .. } = self.inputs;
         // Only the next shelf tells whether a product that has just left the stock is sold out or unpublished.
         let may_be_unpublished = !sellable.contains(listing.no)
-            && products.shelf.theme(ThemeKind::Range).is_some_and(|sellable_then| sellable_then.contains(listing));
+            && products
+                .shelf
+                .theme(ThemeKind::Range)
+                .is_some_and(|sellable_then| sellable_then.contains(listing));
         !may_be_unpublished && rules.is_none_or(|rules| rules.hiding(listing).is_none())
     }
 }
