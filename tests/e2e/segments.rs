@@ -129,8 +129,8 @@ fn pages_go_on_when_the_segments_are_removed_and_they_are_written_again() {
     let old = manifests(&folder);
     segments(&folder).iter().for_each(|path| fs::remove_file(path).unwrap());
     assert!(shop.shown_to("ann").len() >= 40);
-shop.set_stock("p3", false);
-shop.set_stock("p4", false);
+    shop.set_stock("p3", false);
+    shop.set_stock("p4", false);
     eventually("a new checkpoint", || manifests(&folder).iter().any(|it| !old.contains(it)).then_some(()));
     let whole = every_product(&server);
     drop(server);

@@ -1,6 +1,7 @@
 //! `vitrine evaluate`.
 
 mod baselines;
+mod listings;
 mod metrics;
 mod replay;
 mod report;
@@ -15,6 +16,7 @@ use clap::value_parser;
 use vitrine_domain::shopper::steps::{Step, steps};
 use vitrine_domain::{ProductKey, ShopId, Time, limits};
 
+use self::listings::Listings;
 use self::metrics::Grid;
 use self::replay::Replay;
 use self::report::Report;
@@ -71,16 +73,21 @@ pub async fn run(Arguments { data, shop, carousels, slots }: Arguments, config: 
     let mut replay = Replay::start(scratch.path().join("replay"), config, shop, &products, past).await?;
     let bestsellers = baselines::bestsellers(past, &products, grid.len());
     let mut report = Report::new(&grid, &products);
+    let mut listings = Listings::new(&products);
     for trial in &trials {
         let (page, collection_hit) = replay.page(trial, &grid).await?;
         let recent = baselines::recently_viewed(trial.step.before, &bestsellers, &products);
         let baseline_pages = [grid.fill(bestsellers.iter().copied()), grid.fill(recent)];
         report.add(trial, page, collection_hit, baseline_pages);
+        if let Some((target, ids)) = trial.relevant.first().and_then(|it| Some((*it, listings.of(*it)?))) {
+            listings.add(trial.step.shopper, target, replay.orders(trial.step.shopper, ids).await?);
+        }
     }
     replay.stop().await;
     println!("Learned from {} views, carts and orders before {split}.", past.len());
     println!("Scored {} later pages of {carousels} by {slots}, for {shoppers} shoppers.\n", trials.len());
     println!("{report}");
+    print!("{listings}");
     Ok(())
 }
 

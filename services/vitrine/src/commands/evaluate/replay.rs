@@ -92,6 +92,18 @@ impl<'a> Replay<'a> {
         Ok((shown.collect(), self.has_collection_hit(&page, relevant)))
     }
 
+    /// Returns a listing in the shopper's order, and in the order of what sells.
+    pub async fn orders(&self, shopper: usize, ids: Vec<String>) -> Result<[Vec<String>; 2]> {
+        let services = &self.node.services;
+        let deadline = Deadline::after(HOUR);
+        let (_, plain) =
+            services.ranking.call("rank_listing", deadline, |it| it.rank_listing(&self.shop, ids)).await?;
+        let shopper = Some(ShopperId::Visitor(shopper.to_string()));
+        let request = PageRequest { shop: self.shop.clone(), shopper, ..PageRequest::default() };
+        let personal = services.composer.call("rank", deadline, |it| it.rank(request, plain.clone())).await?;
+        Ok([personal.product_ids, plain])
+    }
+
     pub async fn stop(self) {
         self.node.tasks.stop().await;
     }
