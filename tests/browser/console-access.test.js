@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { downloaded, event, openConsole, press, record, settled, show, told } from "./console.js";
+import { downloaded, event, openConsole, openTab, press, record, settled, show, told } from "./console.js";
 import { assertAccessible, launchBrowser, startVitrine } from "./harness.js";
 
 const CATALOG =
@@ -10,6 +10,7 @@ const CATALOG =
 
 let server;
 let browser;
+let root;
 
 before(async () => {
   [server, browser] = await Promise.all([startVitrine(["serve"]), launchBrowser()]);
@@ -69,6 +70,19 @@ test("a shopper is looked up, exported and erased", async (t) => {
   assert.equal((await server.admin.send("GET", "/v1/profile?visitorId=v1")).status, 404);
 });
 
+test("a visitor who was only shown cards can be exported and erased", async (t) => {
+  const { attributionToken } = await server.admin.post("/v1/listing/token", { category: "Kitchen" });
+  await record(server, [event("passer-by", "IMPRESSION", "mug", { attributionToken })]);
+  const page = await openConsole(t, browser, server, "shopper?visitorId=passer-by");
+  await page.getByText("No views or purchases").waitFor();
+  assert.ok(JSON.parse(await downloaded(page, "Export")).eventHashCount > 0);
+  await press(page, "Erase");
+  await page.getByRole("dialog").getByText("Backups made earlier still hold them").waitFor();
+  await press(page, "Erase for good");
+  await page.getByText("No such shopper").waitFor();
+  assert.equal((await server.admin.send("GET", "/v1/profile/export?visitorId=passer-by")).status, 404);
+});
+
 test("a screen that cannot load says so, and can try again", async (t) => {
   const page = await openConsole(t, browser, server);
   await settled(page);
@@ -82,7 +96,7 @@ test("a screen that cannot load says so, and can try again", async (t) => {
 
 test("once there are keys, each role signs in to its own screens and shops", async (t) => {
   const { secret } = await server.admin.post("/v1/keys", { name: "root", role: "ROLE_ADMIN", allShops: true });
-  const root = server.admin.withKey(secret);
+  root = server.admin.withKey(secret);
   await root.post("/v1/shops", { shop: "uk" });
   const page = await openConsole(t, browser, server, "engagement");
   const signIn = async (key) => {
@@ -98,6 +112,8 @@ test("once there are keys, each role signs in to its own screens and shops", asy
   };
   const has = async (role, name) => (await page.getByRole(role, { name, exact: true }).count()) > 0;
 
+  const marginTile = page.locator(".tiles .panel").filter({ hasText: "Margin" });
+
   await signIn("not a key");
   await page.getByRole("alert").getByText("The key is unknown").waitFor();
   await assertAccessible(page);
@@ -108,6 +124,8 @@ test("once there are keys, each role signs in to its own screens and shops", asy
   assert.deepEqual([await has("link", "Shopper"), await has("combobox", "Shop")], [false, false]);
   await show(page, "shopper?visitorId=v1");
   await page.getByText("There is no such screen").waitFor();
+  await show(page, "overview");
+  assert.equal(await marginTile.count(), 0);
   await show(page, "rules");
   assert.ok(await has("link", "New rule"));
   await press(page, "Sign out");
@@ -115,8 +133,13 @@ test("once there are keys, each role signs in to its own screens and shops", asy
   await signInAs("FINANCE");
   await show(page, "engagement");
   assert.ok(await has("columnheader", "Margin"));
+  await show(page, "overview");
+  assert.match(await marginTile.innerText(), /€18\s+On the 100% of revenue/);
   await show(page, "rules");
   assert.ok(!(await has("link", "New rule")));
+  await show(page, "mixcards/+new");
+  await page.getByLabel("Margin").press("End");
+  await page.locator(".top-list li").first().getByText("Iron pan").waitFor();
   await press(page, "Sign out");
 
   const { id } = await signInAs("SERVICE");
@@ -134,4 +157,30 @@ test("once there are keys, each role signs in to its own screens and shops", asy
   });
   await page.waitForURL(/#\/uk\/overview$/);
   await page.getByText("Next step: add your catalogue").waitFor();
+});
+
+test("a draft is shown to nobody else, and goes when its author signs out", async (t) => {
+  const issue = async (name) => (await root.post("/v1/keys", { name, role: "ROLE_MERCHANDISER" })).secret;
+  const [first, second] = [await issue("first"), await issue("second")];
+  const page = await openConsole(t, browser, server, "rules/+new?productId=mug");
+  const signIn = async (tab, key) => {
+    await tab.getByLabel("Key").fill(key);
+    await tab.keyboard.press("Enter");
+    await tab.getByRole("button", { name: "Sign out" }).waitFor();
+    await settled(tab);
+  };
+  const drafts = (tab) => tab.getByRole("complementary", { name: "Draft" }).count();
+  await signIn(page, first);
+  await press(page, "Save to draft");
+  await told(page, "Saved to your draft");
+
+  const next = await openTab(page, "rules");
+  await signIn(next, second);
+  assert.deepEqual([await drafts(page), await drafts(next)], [1, 0]);
+
+  await press(page, "Sign out");
+  await press(page, "Discard and sign out");
+  await signIn(page, first);
+  assert.equal(await drafts(page), 0);
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
 });

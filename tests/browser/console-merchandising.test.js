@@ -68,8 +68,9 @@ test("a mixcard's top list follows its sliders, and fills its row of the storefr
   await page.getByLabel("Units sold").press("End");
   const { results } = await server.admin.post("/v1/mixcards/rank", { coefficients: { units: 3 }, limit: 12 });
   await page.locator(".top-list li").first().getByText(results[0].title).waitFor();
-  await press(page, "Save");
-  await told(page, "It fills row 2");
+  await page.locator(".miniature h3").nth(1).getByText("Staff favourites").waitFor();
+  await press(page, "Publish");
+  await told(page, "The mixcard is published");
 
   const row = await eventually("the mixcard's row", async () =>
     (await home()).carousels.find(({ title }) => title === "Staff favourites"),
@@ -87,7 +88,7 @@ test("a draft shows only in the preview and on its date, and once published can 
   const abacus = page.getByRole("button", { name: /Brass abacus/ });
   await show(page, "preview?time=2099-11-27T08:59");
   assert.equal(await abacus.count(), 0);
-  await page.getByLabel("On this date").fill("2099-11-27T09:00");
+  await page.getByLabel("At (").fill("09:00");
   await abacus.waitFor();
   const isPublished = async () => (await published()).rules.some(({ target }) => target.productId === "abacus");
   assert.equal(await isPublished(), false);
@@ -121,6 +122,7 @@ test("two people's edits are merged, and a clash loses neither's work", async (t
   await page.getByLabel("Name").fill("Mine");
   await amend(server, (document) => Object.assign(rule(document), { strength: 7 }));
   await press(page, "Publish");
+  await press(page, "Publish the result");
   await told(page, "The rule is published");
   assert.deepEqual(await inForce(), ["Mine", 7]);
 
@@ -233,10 +235,18 @@ test("an experiment is started, read in plain words, warned about, and stopped",
   await page.getByText(/Between [\d,.]+% more and [\d,.]+% more/).waitFor();
   await assertAccessible(page);
   await crowd(400, false);
-  await page.getByText("the split is off").waitFor();
+  await page.getByText(/the split is off\. (Control|Variant B) has/).waitFor();
 
   await press(page, "Stop");
   await press(page, "Stop for good");
   await page.getByText("Stopped", { exact: true }).waitFor();
   assert.ok((await published()).experiments[0].stopTime);
+
+  await press(page, "Delete");
+  await press(page, "Delete now");
+  await told(page, "The experiment is deleted");
+  await show(page, "history");
+  await page.getByRole("link", { name: "Bold first row" }).first().click();
+  await page.getByText("It has been deleted").waitFor();
+  await page.getByRole("heading", { name: "Revenue per shopper" }).waitFor();
 });

@@ -61,6 +61,30 @@ before(async () => {
 });
 after(() => Promise.all([server?.stop(), browser?.close()]));
 
+/** Runs in the page. A link within a sentence is no control, and a checkbox's label is its target. */
+function smallControls() {
+  const isInSentence = (link) =>
+    getComputedStyle(link).display === "inline" && link.parentElement.textContent.trim() !== link.textContent.trim();
+  return [...document.querySelectorAll("a[href], button, input, select, summary")]
+    .filter((control) => control.checkVisibility() && !(control.matches("a") && isInSentence(control)))
+    .map((control) => (control.matches('[type="checkbox"], [type="radio"]') ? control.closest("label") : control))
+    .filter((control) => control.offsetWidth < 44 || control.offsetHeight < 44)
+    .map((control) => `${control.offsetWidth}x${control.offsetHeight} ${control.outerHTML.slice(0, 120)}`);
+}
+
+test("on a phone, every control is at least 44 px each way", async (t) => {
+  const page = await openConsole(t, browser, server, "", { viewport: PHONE });
+  await settled(page);
+  const small = {};
+  for (const screen of SCREENS) {
+    await show(page, screen);
+    await page.getByRole("button", { name: "Menu" }).click();
+    const found = await page.evaluate(smallControls);
+    if (found.length) small[screen] = found.slice(0, 3);
+  }
+  assert.deepEqual(small, {});
+});
+
 for (const [device, options] of Object.entries({
   desktop: { viewport: DESKTOP },
   "dark phone": { viewport: PHONE, colorScheme: "dark" },

@@ -127,7 +127,7 @@ test("a new name joins an older draft, shows in the live page, and can be rolled
   assert.doesNotMatch(await titlesShown(), /Birch Brothers/);
 
   await page.getByRole("link", { name: "Review and publish" }).click();
-  await page.getByText("German: Gebrüder Birke").waitFor();
+  await row(page, /Name in German.*Gebrüder Birke/).waitFor();
   await press(page, "Publish 2 changes");
   await page.getByRole("listitem").filter({ hasText: "Changed facet Brand: birch & co" }).waitFor();
   assert.match(await titlesShown(), /Birch Brothers/);
@@ -150,6 +150,7 @@ test("a colleague's change under another spelling of the id is merged, and both 
   await choose(page, "Withdrawn");
   await amend(server, ({ facets }) => facets.push({ id: "category:Home>Mugs", name: "Cups" }));
   await press(page, "Publish");
+  await press(page, "Publish the result");
   await row(page, /^Cups Renamed from Mugs.*Private/).waitFor();
   const edits = async () => (await published()).facets.filter(({ id }) => /mugs/i.test(id));
   assert.deepEqual(await edits(), [{ id: "category:Home>Mugs", public: false, name: "Cups", names: {} }]);
@@ -178,6 +179,7 @@ test("a title is reworded in each language, keeps its placeholder, and is merged
   await page.getByLabel("Translated text").fill("Från {}");
   await amend(server, ({ titles }) => titles.push({ id: "range_from", texts: { fr: "Signé {}" } }));
   await press(page, "Publish");
+  await press(page, "Publish the result");
   await row(page, /Made by \{\} Changed/).waitFor();
   for (const [locale, title] of Object.entries({ en: "Made by", de: "Gemacht von", sv: "Från", fr: "Signé" }))
     assert.ok((await titlesShown(locale)).includes(`${title} Fleet`), locale);

@@ -173,7 +173,11 @@ fn keys_and_erasures_come_back_and_later_erasures_can_be_applied() {
     let key = key["secret"].as_str().unwrap();
     succeeded(back_up(&shop, &old.path("later")).env("VITRINE_KEY", key).output().unwrap());
 
-    for later in ["ledger", "later"] {
+    // With the folder out of sight, the later erasures can only come from what the restore is given.
+    drop(server);
+    fs::rename(old.path("data"), old.path("moved")).unwrap();
+
+    for later in ["ledger", "later", "moved"] {
         let new = Folder::new();
         succeeded(
             restore(&old.path("backup"), &new).arg("--erasures").arg(old.path(later)).output().unwrap(),
@@ -189,6 +193,31 @@ fn keys_and_erasures_come_back_and_later_erasures_can_be_applied() {
     let server = new.serve();
     let holder = server.admin.with("authorization", &format!("Bearer {key}"));
     assert_eq!([&server.admin, &holder].map(|admin| admin.send("GET", "/v1/keys", None).0), [401, 200]);
+}
+
+#[test]
+fn a_restore_applies_later_erasures_while_the_ledger_lasts_and_says_when_it_cannot() {
+    let old = Folder::new();
+    let server = stocked(&old).serve();
+    let who = "visitorId=v2-5f0c9d1e77a04b2c";
+    succeeded(back_up(&server.shop("default"), &old.path("backup")).output().unwrap());
+    server.admin.call("DELETE", &format!("/v1/profile?{who}"), None);
+    let restored = || {
+        let new = Folder::new();
+        let output = restore(&old.path("backup"), &new).output().unwrap();
+        let warning = String::from_utf8_lossy(&output.stderr).contains("erased after this backup are back");
+        succeeded(output);
+        (new.serve().shop("default").history(who).is_some(), warning)
+    };
+    assert_eq!(restored(), (false, false), "while the server runs");
+    drop(server);
+    fs::remove_dir_all(old.path("data/store")).unwrap();
+    assert_eq!(restored(), (false, false), "with the store lost");
+    fs::remove_dir_all(old.path("data")).unwrap();
+    assert_eq!(restored(), (true, true), "with the folder lost");
+
+    let given = restore(&old.path("backup"), &Folder::new()).arg("--erasures").arg(old.path("")).output();
+    assert!(refusal(given.unwrap()).contains("has no ledger"));
 }
 
 #[test]

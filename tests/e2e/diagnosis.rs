@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use crate::harness::{Folder, catalog_csv, events_csv, products};
+use crate::rules::{rule, serve, with};
 
 #[test]
 fn every_products_verdict_agrees_with_the_page() {
@@ -49,4 +50,33 @@ fn every_products_verdict_agrees_with_the_page() {
     }
     assert_eq!(shop.admin.send("POST", "/v1/home/why", Some(question(" "))).0, 400);
     assert_eq!(shop.storefront.send("POST", "/v1/home/why", Some(question("p4"))).0, 404);
+}
+
+#[test]
+fn the_verdict_follows_a_previews_draft_date_and_arm() {
+    let folder = Folder::new();
+    let server = serve(&folder, 200);
+    let admin = &server.admin;
+    let later = json!({ "name": "Recall", "timing": { "start": "2099-01-01T00:00" } });
+    let draft = json!({
+        "collections": [{ "slug": "one", "name": "One", "productIds": ["p199"] }],
+        "layouts": [{ "id": "picked", "rows": [{ "collection": "one" }] }],
+        "experiments": [{ "id": "test", "arms": [{ "id": "a" }, { "id": "b", "layout": "picked" }] }],
+        "rules": [with(rule("recall-x1", "HIDE", json!({ "productId": "p199" })), later)],
+    });
+    let in_arm = json!({ "productId": "p199", "draft": draft, "experiment": "test", "arm": "b" });
+    let why = |more| admin.post("/v1/home/why", with(in_arm.clone(), more));
+    assert_eq!(why(json!({}))["verdict"], "VERDICT_ON_THE_PAGE");
+    assert_ne!(why(json!({ "arm": "a" }))["verdict"], "VERDICT_ON_THE_PAGE");
+    let hidden = why(json!({ "localTime": "2099-01-01T00:00" }));
+    assert_eq!([&hidden["rule"], &hidden["reason"]], ["recall-x1", "A rule hides it: Recall"]);
+
+    let issue = |issuer: &crate::harness::Listener, role: &str| {
+        let key = issuer.post("/v1/keys", json!({ "name": role, "role": role, "allShops": true }));
+        admin.with("authorization", &format!("Bearer {}", key["secret"].as_str().unwrap()))
+    };
+    let service = issue(&issue(admin, "ROLE_ADMIN"), "ROLE_SERVICE");
+    let statuses =
+        [json!({ "productId": "p199" }), in_arm].map(|it| service.send("POST", "/v1/home/why", Some(it)).0);
+    assert_eq!(statuses, [200, 403]);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Folder, Shop, event, products};
+use crate::harness::{Folder, Shop, assert_says, event, products};
 use crate::rules::{read, save, serve, try_save};
 
 pub fn document() -> Value {
@@ -49,6 +49,12 @@ fn an_experiment_splits_shoppers_and_reports_what_each_arm_did() {
     let mut changed = document();
     changed["experiments"][0]["arms"][1]["weight"] = 10.into();
     assert_eq!(try_save(&shop, changed).0, 400);
+    let mut with_home = document();
+    with_home["layouts"].as_array_mut().unwrap().push(json!({ "id": "home", "name": "Home", "rows": [{}] }));
+    assert_says(
+        try_save(&shop, with_home).1,
+        "the layout “Home” cannot change while the experiment “rows” runs",
+    );
     save(&shop, document());
 
     // A tenth of the usual arm clicks and buys, and half of the other.
@@ -106,6 +112,10 @@ fn an_experiment_splits_shoppers_and_reports_what_each_arm_did() {
         &report(&shop)["arms"][1]["conversion"]["value"],
         (buyers[1] - 1) as f64 / arms[1].len() as f64
     ));
+
+    let before = report(&shop);
+    save(&shop, json!({}));
+    assert_eq!(report(&shop), before, "the history keeps a deleted experiment's results");
 }
 
 #[test]

@@ -11,6 +11,8 @@ use vitrine::node::Node;
 use vitrine_api::{Composer, Deadline, Interceptor};
 use vitrine_composer::{ComposerService, Legs, Settings};
 use vitrine_demo::{Shop, Size};
+use vitrine_directory::Edit;
+use vitrine_domain::merchandising::{Action, Merchandising, Rule, Target};
 use vitrine_domain::page::related::RelatedRequest;
 use vitrine_domain::page::{Leg, Page, PageRequest};
 use vitrine_domain::time::HOUR;
@@ -125,4 +127,32 @@ async fn stock_that_is_too_old_gives_an_empty_page() {
     assert!(page.carousels.is_empty() && page.degraded.contains(&Leg::Stock), "{page:?}");
     let lists = composer.related(lists).await.unwrap();
     assert!(lists.similar.products.is_empty() && lists.degraded.contains(&Leg::Stock), "{lists:?}");
+}
+
+#[tokio::test]
+async fn a_hide_for_an_audience_holds_while_profiles_are_down() {
+    let folder = Folder::new();
+    let node = stocked_node(&folder).await;
+    let shop = ShopId::default();
+    let down: Interceptor = Arc::new(|| Box::pin(async { Err(Error::unavailable("down")) }));
+    let composer = composer(&node, &Settings::default(), [down, delay(0), delay(0)]);
+    composer.catch_up(&shop).await.unwrap();
+    let shown = async || {
+        let page = compose(&composer).await;
+        let products = page.carousels.iter().flat_map(|row| &row.cards).filter_map(|card| card.product());
+        Vec::from_iter(products.map(|product| product.id().to_owned()))
+    };
+    let first = shown().await.remove(0);
+    let hide = |document: &mut Merchandising| {
+        let mut rule = Rule::new("hide", Action::Hide, Target::Product(first.clone()));
+        rule.audience.returning = Some(true);
+        document.rules.push(rule);
+        Ok(())
+    };
+    node.directory.revise(&shop, Edit::default(), hide).await.unwrap();
+    composer.take_rules(&shop).await.unwrap();
+    let after = shown().await;
+    assert!(!after.is_empty() && !after.contains(&first));
+    let segment = composer.segment(&shop, ShopperId::Visitor(Shop::visitor_id(0))).await.unwrap();
+    assert!(segment.is_unknown, "a landing list hides it too");
 }

@@ -8,7 +8,7 @@ use vitrine_domain::time::MINUTE;
 
 use crate::backups::{back_up, restore};
 use crate::harness::{
-    Folder, Server, Shop, catalog_csv, event, events_csv, eventually, succeeded, texts, vitrine,
+    Folder, Server, Shop, assert_says, catalog_csv, event, events_csv, eventually, succeeded, texts, vitrine,
 };
 
 /// Starts a server whose shelf holds few of its products.
@@ -110,7 +110,8 @@ fn pins_and_boosts_reach_the_page_from_anywhere_but_never_pass_a_hide_or_the_sto
         product_rule("HIDE", "gone"),
     ];
     let saved = save(&shop, json!({ "rules": rules }));
-    assert_eq!(texts(&saved["warnings"], "/field"), ["rules[9].target.product_id"]);
+    // One pin is sold out, and another is hidden.
+    assert_eq!(texts(&saved["warnings"], "/field"), ["rules[9].target.product_id", "rules[4]", "rules[5]"]);
 
     for visitor in ["", "v1-5f0c9d1e77a04b2c", "v7-5f0c9d1e77a04b2c", "v30-5f0c9d1e77a04b2c"] {
         let page = shop.admin.post("/v1/home", json!({ "visitorId": visitor, "explain": true }));
@@ -277,7 +278,7 @@ fn a_layout_fixes_rows_and_a_campaign_can_be_previewed_before_it_is_saved() {
         json!({ "attributionToken": rows(page)[1]["attributionToken"] }),
     );
     assert_eq!(shop.storefront.post("/v1/events", json!({ "events": [click] }))["accepted"], 0);
-    assert_eq!(read(&shop)["revision"]["number"], 0);
+    assert_eq!(read(&shop)["merchandising"]["campaigns"], json!([]));
 
     save(&shop, sale());
     assert_eq!(rows(&shop.page(json!({}))).len(), 5);
@@ -344,9 +345,6 @@ fn changes_are_checked_signed_kept_apart_rolled_back_backed_up_and_deleted() {
     );
     assert_eq!(texts(&checked["problems"], "/field"), ["banners[0].timing.start", "banners[0].url"]);
     assert_eq!([try_save(&editor, bad).0, try_save(&reader, hide("p1")).0], [400, 403]);
-    let mixcard = json!({ "slug": "best", "coefficients": { "margin": 1 } });
-    shop.admin.call("PUT", "/v1/mixcards", Some(json!({ "mixcard": mixcard })));
-    assert_eq!(editor.admin.send("POST", "/v1/home/preview", Some(json!({ "draft": sale() }))).0, 403);
 
     let put = |id| {
         editor
@@ -389,6 +387,155 @@ fn changes_are_checked_signed_kept_apart_rolled_back_backed_up_and_deleted() {
         history
     );
 
+    let mixcard = json!({ "slug": "best", "coefficients": { "margin": 1 } });
+    shop.admin.call("PUT", "/v1/mixcards", Some(json!({ "mixcard": mixcard })));
+    for draft in [sale(), json!({ "mixcards": [with(mixcard, json!({ "title": "Best", "homeRow": 1 }))] })] {
+        assert_eq!(editor.admin.send("POST", "/v1/home/preview", Some(json!({ "draft": draft }))).0, 403);
+    }
+    assert_eq!(try_save(&editor, json!({ "hasAllMixcards": true })).0, 403);
+    editor.admin.post("/v1/merchandising/rollback", json!({ "revision": 0, "baseRevision": 6 }));
+    let emptied = read(&editor)["merchandising"].take();
+    assert_eq!((&emptied["rules"], texts(&emptied["mixcards"], "/slug")), (&json!([]), vec!["best".into()]));
+
     shop.admin.call("DELETE", "/v1/shops?shop=default", None);
     assert_eq!(read(&shop)["revision"]["number"], 0);
+}
+
+fn mixcard(slug: &str, home_row: u32) -> Value {
+    json!({ "slug": slug, "title": slug, "coefficients": { "units": 1 }, "homeRow": home_row })
+}
+
+#[test]
+fn mixcards_are_previewed_versioned_and_rolled_back_with_the_document() {
+    let folder = Folder::new();
+    let server = serve(&folder, 200);
+    let shop = server.shop("default");
+    let slugs = || texts(&shop.admin.get("/v1/mixcards")["mixcards"], "/slug");
+    let put = |request| shop.admin.send("PUT", "/v1/mixcards", Some(request)).0;
+    let second_title = || {
+        shop.settle();
+        rows(&shop.page(json!({})))[1]["title"].clone()
+    };
+    let draft = json!({ "mixcards": [mixcard("stars", 2)] });
+    assert_eq!(
+        rows(&shop.admin.post("/v1/home/preview", json!({ "draft": draft }))["page"])[1]["title"],
+        "stars"
+    );
+    assert_ne!(second_title(), "stars");
+    assert_eq!(save(&shop, draft)["revision"]["changes"], json!(["added mixcard stars"]));
+    assert_eq!(second_title(), "stars");
+
+    // The same mixcard twice is one revision, and a document that names none keeps them.
+    assert_eq!([0; 2].map(|_| put(json!({ "mixcard": mixcard("movers", 0) }))), [200; 2]);
+    assert_eq!(save(&shop, json!({}))["revision"]["number"], 3);
+    assert_eq!(slugs(), ["movers", "stars"]);
+
+    let stale = read(&shop)["merchandising"].take();
+    shop.admin.call("DELETE", "/v1/mixcards?slug=stars", None);
+    let request = json!({ "merchandising": stale, "baseRevision": 3 });
+    assert_eq!(shop.admin.send("PUT", "/v1/merchandising", Some(request)).0, 409);
+    assert_eq!(put(json!({ "mixcard": mixcard("stars", 2), "baseRevision": 3 })), 409);
+    assert_ne!(second_title(), "stars");
+
+    save(&shop, with(read(&shop)["merchandising"].take(), json!({ "mixcards": [] })));
+    assert!(slugs().is_empty());
+    shop.admin.post("/v1/merchandising/rollback", json!({ "revision": 1, "baseRevision": 5 }));
+    assert_eq!(second_title(), "stars");
+    let first = shop.admin.get("/v1/merchandising?revision=1&previous=true");
+    assert_eq!((&first["revision"]["number"], &first["merchandising"]["mixcards"]), (&json!(0), &json!([])));
+}
+
+#[test]
+fn warnings_name_what_shoppers_do_not_get() {
+    let folder = Folder::new();
+    let server = serve(&folder, 200);
+    let shop = server.shop("default");
+    let warnings = |document: Value| {
+        save(&shop, with(document, json!({ "hasAllMixcards": true })));
+        let found = shop.admin.get("/v1/merchandising?withWarnings=true")["warnings"].take();
+        Vec::from_iter(
+            texts(&found, "/field")
+                .iter()
+                .zip(texts(&found, "/message"))
+                .map(|(at, why)| format!("{at}: {why}")),
+        )
+    };
+    let for_returning = json!({ "audience": { "shoppers": "SHOPPER_KIND_RETURNING" } });
+    let found = warnings(json!({
+        "layouts": [{ "id": "home", "rows": [{ "collection": "picks" }] }],
+        "collections": [
+            { "slug": "picks", "name": "Picks", "productIds": ["p1", "p2"] },
+            { "slug": "none", "name": "None", "brand": "Brand1", "maxPrice": "1" },
+        ],
+        "rules": [
+            product_rule("PIN", "p2"),
+            with(product_rule("PIN", "p3"), for_returning),
+            with(product_rule("PIN", "p4"), json!({ "timing": { "paused": true } })),
+        ],
+    }));
+    assert_eq!(found.len(), 2, "{found:?}");
+    assert_says(&found[0], "rules[1]: the home page leaves it out");
+    assert_says(&found[1], "collections[1]: it has no product");
+
+    assert_eq!(
+        warnings(json!({ "mixcards": [mixcard("first", 2), mixcard("second", 2), mixcard("low", 8)] })),
+        [
+            "mixcards[1].home_row: other rows come first, so it is in row 3 and not in row 2",
+            "mixcards[2].home_row: the home page has no row 8, only 5",
+        ]
+    );
+}
+
+#[test]
+fn a_cards_count_is_that_of_its_landing_list_whatever_is_hidden() {
+    let folder = Folder::new();
+    let server = serve(&folder, 400);
+    let shop = server.shop("default");
+    let for_returning = json!({ "audience": { "shoppers": "SHOPPER_KIND_RETURNING" } });
+    let rules = [
+        rule("brand", "HIDE", json!({ "brand": "Brand2" })),
+        product_rule("HIDE", "p2"),
+        product_rule("HIDE", "p399"),
+        with(rule("other", "HIDE", json!({ "brand": "Brand3" })), for_returning),
+    ];
+    save(&shop, json!({ "rules": rules }));
+    let listed = |card: &Value, visitor: &str| {
+        let id = card["id"].as_str().unwrap();
+        shop.storefront.get(&format!("/v1/collection?card={id}&visitorId={visitor}"))["productCount"].take()
+    };
+    for visitor in ["newcomer", "v1-5f0c9d1e77a04b2c"] {
+        let page = shop.page(json!({ "visitorId": visitor, "layout": "collections" }));
+        let collections = Vec::from_iter(cards(&page).filter(|card| card["kind"] == "CARD_KIND_COLLECTION"));
+        assert!(collections.len() >= 8, "{page}");
+        for card in collections {
+            assert_eq!(card["productCount"], listed(card, visitor), "{}", card["title"]);
+        }
+    }
+    let found = shop.admin.get("/v1/cards?text=rugs&theme=all")["cards"].take();
+    let rugs = found.as_array().unwrap().iter().find(|card| card["title"] == "Rugs").unwrap();
+    // Of 50 rugs, 10 are by Brand2 and one is p399.
+    assert_eq!([&rugs["productCount"], &listed(rugs, "newcomer")], [39; 2]);
+}
+
+#[test]
+fn deleting_what_is_in_use_is_refused_by_name() {
+    let folder = Folder::new();
+    let server = folder.serve();
+    let shop = server.shop("default");
+    save(&shop, sale());
+    let (status, answer) = shop.admin.send("DELETE", "/v1/collections?slug=picks", None);
+    assert_eq!(status, 400);
+    assert_says(&answer, "it uses the collection “Picks”, so that cannot be deleted");
+}
+
+#[test]
+fn a_campaign_shows_the_built_in_layout_in_a_shop_without_layouts_or_rules() {
+    let folder = Folder::new();
+    let server = serve(&folder, 200);
+    let shop = server.shop("default");
+    save(
+        &shop,
+        json!({ "campaigns": [{ "id": "cards", "start": "2020-01-01T00:00", "layout": "collections" }] }),
+    );
+    assert_eq!(rows(&shop.page(json!({})))[0]["kind"], "CAROUSEL_KIND_COLLECTIONS");
 }

@@ -66,10 +66,21 @@ export function languageName(locale) {
   }
 }
 
+/** @param {string} name */
+const unaccented = (name) => name.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
+
+/** @param {string} name */
+const stemOf = (name) => (unaccented(name).match(/[a-z0-9]+/g) ?? ["item"]).join("-").slice(0, 50);
+
+/** An id that no colleague's draft has either. @param {string} name */
+export const freshId = (name) =>
+  `${stemOf(name)}-${crypto.getRandomValues(new Uint32Array(1))[0].toString(36).slice(-4)}`;
+
 /** A name for addresses and reports, which none of `taken` has. @param {string} name @param {string[]} taken */
 export function slugFor(name, taken) {
-  const letters = name.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "");
-  const stem = (letters.match(/[a-z0-9]+/g) ?? ["item"]).join("-").slice(0, 50);
+  // Names in other scripts would all have the same stem.
+  if (/(?![a-z])\p{L}|^[^a-z0-9]*$/u.test(unaccented(name))) return freshId(name);
+  const stem = stemOf(name);
   let slug = stem;
   for (let nth = 2; taken.includes(slug); nth++) slug = `${stem}-${nth}`;
   return slug;

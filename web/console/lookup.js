@@ -6,6 +6,7 @@ import { h } from "./ui/element.js";
 import { pictured, price } from "./ui/goods.js";
 import { twoLines } from "./ui/parts.js";
 
+/** @import { Mixcard } from "./types/merchandising.js" */
 /** @import { Card, FoundInterest, FoundProduct, Interest, Landing } from "./types/shop.js" */
 /** @import { Source } from "./ui/picker.js" */
 
@@ -56,6 +57,13 @@ export function findProduct(id) {
 export const findCard = (card) =>
   remembered(`card/${card}`, () => call("GET /v1/collection", { card, pageSize: 1, preview: true }));
 
+/** @param {string} slug */
+export async function findMixcard(slug) {
+  /** @type {{ mixcards: Mixcard[] } | undefined} */
+  const all = await remembered("mixcards", () => call("GET /v1/mixcards"));
+  return all?.mixcards.find((mixcard) => mixcard.slug === slug);
+}
+
 /** @param {FoundProduct} found */
 function productOption({ product, sellable }) {
   const detail = [
@@ -94,7 +102,7 @@ export const cards = {
     const card = await findCard(id);
     return card
       ? option(id, card.title, counted(card.productCount, "product"), card.products[0]?.imageUrl)
-      : option(id, "Card without a landing list", id);
+      : option(id, "Card without a landing list", "It is hidden, or no longer made");
   },
 };
 
@@ -122,7 +130,7 @@ export const interests = {
     const [found] = (await remembered(`interest/${id}`, () => findInterests({ ids: [id] }))) ?? [];
     return found
       ? interestOption(found)
-      : { value: id, label: "an unknown interest", shown: twoLines("Unknown interest", id) };
+      : { value: id, label: "an unknown interest", shown: twoLines("Unknown interest", "No product has it now") };
   },
 };
 

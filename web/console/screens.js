@@ -14,7 +14,7 @@ import { experimentsScreen } from "./screens/experiments/index.js";
 import { facetsScreen } from "./screens/facets/index.js";
 import { feeds } from "./screens/feeds/index.js";
 import { history } from "./screens/history.js";
-import { mixcards } from "./screens/mixcards/index.js";
+import { mixcardsScreen } from "./screens/mixcards.js";
 import { overview } from "./screens/overview/index.js";
 import { preview } from "./screens/preview/index.js";
 import { shopper } from "./screens/shopper.js";
@@ -46,7 +46,7 @@ export const GROUPS = {
     listed("rules", "Rules", DOCUMENT, screenOf(rules)),
     listed("layouts", "Layouts", DOCUMENT, screenOf(layouts)),
     listed("collections", "Collections", DOCUMENT, screenOf(collections)),
-    listed("mixcards", "Mixcards", "GET /v1/mixcards", mixcards),
+    listed("mixcards", "Mixcards", "GET /v1/mixcards", mixcardsScreen),
     listed("banners", "Banners", DOCUMENT, screenOf(banners)),
     listed("campaigns", "Campaigns", DOCUMENT, screenOf(campaigns)),
     listed("facets", "Facets", "GET /v1/facets", facetsScreen),

@@ -6,7 +6,7 @@ const KEY = "vitrine.key";
 
 export const session = {
   /** @type {Caller} */
-  caller: { role: "", keyNeeded: true, shops: [], routes: [], seesCost: false, storefrontPort: 0 },
+  caller: { role: "", name: "", keyNeeded: true, shops: [], routes: [], seesCost: false, storefrontPort: 0 },
   shop: "default",
 };
 
@@ -33,14 +33,23 @@ export function webAddress(link) {
   return address && ["http:", "https:"].includes(address.protocol) ? address.href : undefined;
 }
 
+/** What the browser stores for one person starts with this, so that whoever signs in next does not see it. */
+export function storagePrefix() {
+  const { keyNeeded, role, name } = session.caller;
+  return keyNeeded ? `vitrine.${role}/${encodeURIComponent(name)}/` : "vitrine.";
+}
+
+/** @param {string} name */
+export const storageKey = (name) => `${storagePrefix()}${session.shop}.${name}`;
+
 /**
- * A value that this tab keeps for the current shop, across reloads.
+ * A value that this tab keeps for the current person and shop, across reloads.
  * @template T
  * @param {string} name
  * @param {T} otherwise
  */
 export function kept(name, otherwise) {
-  const slot = `vitrine.${session.shop}.${name}`;
+  const slot = storageKey(name);
   return {
     /** @returns {T} */
     get: () => JSON.parse(sessionStorage.getItem(slot) ?? "null") ?? otherwise,

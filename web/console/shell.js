@@ -2,11 +2,12 @@
 
 import { counted, words } from "./format.js";
 import { forgetNames } from "./lookup.js";
-import { draft } from "./merchandising/draft.js";
+import { draft, draftsOfAllShops } from "./merchandising/draft.js";
 import { here, linkTo } from "./place.js";
 import { GROUPS } from "./screens.js";
 import { may, session } from "./session.js";
 import { fill, h } from "./ui/element.js";
+import { confirmed } from "./ui/feedback.js";
 import { selectField } from "./ui/fields.js";
 import { icon } from "./ui/icon.js";
 import { brand, button, empty, heading, linkButton, panel, twoLines } from "./ui/parts.js";
@@ -45,12 +46,18 @@ function shopSwitch() {
   );
 }
 
+/** Leaves nothing of this person's work in the browser. */
+async function signOut() {
+  const edits = draftsOfAllShops.size();
+  const loss = `You have ${counted(edits, "change")} that you have not published. Signing out discards your drafts.`;
+  if (edits && !(await confirmed("Sign out?", loss, "Discard and sign out"))) return;
+  draftsOfAllShops.discard();
+  sessionStorage.clear();
+  location.replace(location.pathname);
+}
+
 function account() {
   const { role, keyNeeded } = session.caller;
-  const signOut = () => {
-    sessionStorage.clear();
-    location.replace(location.pathname);
-  };
   const who = twoLines(words(role, "ROLE_"), keyNeeded ? `Shop: ${session.shop}` : "No key is set up yet");
   return h(
     "div",
@@ -123,7 +130,8 @@ export function shell() {
     scrollTo(0, 0);
   }
 
-  addEventListener("vitrine:draft", () => fill(bar, draftBar()));
+  // Another tab's change to the draft comes as a storage event.
+  for (const change of ["vitrine:draft", "storage"]) addEventListener(change, () => fill(bar, draftBar()));
   const skip = h(
     "button",
     { type: "button", class: "skip button", onclick: () => main.focus() },

@@ -106,7 +106,7 @@ fn whole_range(latest: &Snapshot, interest: Option<InterestNo>, sellable: &Sella
 }
 
 /// Returns the harvest of a card's theme and the card's interest, if the storefront may show the card.
-fn find_card<'a>(
+pub fn find_card<'a>(
     latest: &'a Snapshot,
     table: &Table,
     id: CardId,

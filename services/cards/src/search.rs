@@ -1,41 +1,54 @@
 //! Finding collection cards by text, theme and interest.
 
+use vitrine_domain::ProductNo;
 use vitrine_api::cards::CardQuery;
 use vitrine_api::stock::Stock;
-use vitrine_domain::merchandising::Wording;
+use vitrine_domain::catalog::sellable::Sellable;
+use vitrine_domain::catalog::theme::ThemeKind;
+use vitrine_domain::merchandising::{ResolvedDocument, Segment};
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{Card, CardBody};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Error, Result, Time, limits};
 
+use crate::browse::find_card;
 use crate::index::CardIndex;
 use crate::snapshot::Snapshot;
+use crate::visibility::Hidden;
 
 /// Returns the matching cards, best first. The first search of a snapshot blocks while it builds the index.
 pub fn search(
     latest: &Snapshot,
     stock: &Stock,
     shop: &ShopSettings,
-    wording: &Wording,
+    resolved: &ResolvedDocument,
     query: &CardQuery,
 ) -> Result<Vec<Card>> {
     limits::text("text", &query.text, limits::TEXT_BYTES)?;
     let limit = limits::page_size("limit", query.limit)?;
     let Snapshot { shelf, best_first, index, .. } = latest;
-    let titles = |locale| Titles::new(shop, Some(wording), &shelf.language, locale);
+    let titles = |locale| Titles::new(shop, Some(&resolved.wording), &shelf.language, locale);
     let index =
         index.get_or_init(|| CardIndex::build(shelf, best_first, &titles("")).map_err(Error::internal));
     let titles = titles(&query.locale);
     let now = Time::now();
+    // Counts and pictures are those of a new shopper's landing list.
+    let hidden = Hidden::by(resolved.rules_on(now, &Segment::default())).resolve(&latest.table);
     let found = |rank: usize| {
         let card =
             Some(&shelf.cards[best_first[rank].card as usize]).filter(|card| !card.has_expired(now))?;
-        let first = card
-            .top_products
-            .iter()
-            .filter(|no| stock.read().contains(**no))
-            .find_map(|no| shelf.listing(*no)?.summary.as_ref())?;
-        let link = card.link(&shelf.theme_of(card).theme, &titles);
+        let in_stock = card.top_products.iter().copied().filter(|no| stock.read().contains(*no));
+        let mut shown_first = in_stock.clone().filter(|no| !hidden.has(&latest.table, *no)).chain(in_stock);
+        let first = shown_first.find_map(|no| shelf.listing(no)?.summary.as_ref())?;
+        let mut link = card.link(&shelf.theme_of(card).theme, &titles);
+        if !hidden.is_empty()
+            && card.polled_until.is_none()
+            && let Some((harvest, interest)) = find_card(latest, &latest.table, card.id)
+        {
+            let stock = stock.read();
+            let is_shown = |no: &&ProductNo| stock.contains(**no) && !hidden.has(&latest.table, **no);
+            link.product_count = harvest.products(interest).iter().filter(is_shown).count() as u32;
+        }
         Some(Card { body: CardBody::Collection(link, first.in_locale(&query.locale)), explanation: None })
     };
     let ranks = index.as_ref().map_err(Error::clone)?.search(query).map_err(Error::internal)?;
@@ -61,9 +74,14 @@ mod tests {
             apply(&catalog, upsert(&catalog, (0..products).map(row).collect(), Time(1)));
             let latest = Snapshot::of(&catalog);
             let query = CardQuery { text: "aisles".into(), limit: limits::PAGE_SIZE, ..CardQuery::default() };
-            let found =
-                search(&latest, &catalog.read().stock, &ShopSettings::default(), &Wording::default(), &query)
-                    .unwrap();
+            let found = search(
+                &latest,
+                &catalog.read().stock,
+                &ShopSettings::default(),
+                &ResolvedDocument::default(),
+                &query,
+            )
+            .unwrap();
             let found: Vec<_> = found.iter().map(|card| card.collection().unwrap().id).collect();
 
             let ranked = latest.best_first.iter().map(|ranked| &latest.shelf.cards[ranked.card as usize]);

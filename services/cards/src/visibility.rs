@@ -60,6 +60,10 @@ pub struct HiddenProducts {
 }
 
 impl HiddenProducts {
+    pub fn is_empty(&self) -> bool {
+        self.products.is_empty() && self.interests.is_empty()
+    }
+
     pub fn has(&self, table: &Table, product: ProductNo) -> bool {
         let has_interest = |entry| table.interests_of(entry).any(|no| self.interests.contains(&no));
         self.products.contains(&product)

@@ -39,14 +39,13 @@ impl Composer for ComposerService {
         Ok(Related { degraded, ..output.unwrap_or_default() })
     }
 
-    async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis> {
+    async fn diagnose(&self, request: PreviewRequest, product_id: &str) -> Result<Diagnosis> {
         limits::id("product_id", product_id)?;
-        let request = PageRequest { preview: true, for_staff: true, ..request };
-        self.directory.shop(&request.shop)?;
-        self.cache(&request.shop).publish_table().await?;
+        self.directory.shop(&request.page.shop)?;
+        self.cache(&request.page.shop).publish_table().await?;
         let product = ProductKey::of(product_id);
         let Outcome { output, degraded } =
-            self.with_inputs(&request, None, |inputs, visit| diagnose(inputs, visit, product)).await?;
+            self.with_preview_inputs(request, |inputs, visit| diagnose(inputs, visit, product)).await?;
         Ok(Diagnosis { degraded, ..output.ok_or_else(no_stock)? })
     }
 

@@ -34,7 +34,10 @@ fn is_current(compiled: &Compiled, versions: Versions, urgency: Urgency) -> bool
 }
 
 fn shapes_pages(ResolvedDocument { document, .. }: &ResolvedDocument) -> bool {
-    !document.rules.is_empty() || !document.layouts.is_empty() || document.running_experiment().is_some()
+    !document.rules.is_empty()
+        || !document.layouts.is_empty()
+        || document.campaigns.iter().any(|campaign| !campaign.layout.is_empty())
+        || document.running_experiment().is_some()
 }
 
 impl ComposerService {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use typed_arena::Arena;
 use vitrine_api::Deadline;
+use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{Leg, PageRequest};
 use vitrine_domain::shopper::profile::History;
@@ -120,10 +121,11 @@ impl ComposerService {
             .or_else(|| self.directory.resolved_document(&request.shop));
         let wording = resolved.as_ref().map(|resolved| &resolved.wording);
         let titles = Titles::new(&settings, wording, &shelf.language, &request.locale);
+        let is_unknown = degraded.contains(&Leg::Profile);
         let rules = index.map(|index| {
             let segment = index.resolved.has_audiences.then(|| visit.segment(&history, products, now));
             let occasion = Occasion {
-                segment: segment.unwrap_or_default(),
+                segment: Segment { is_unknown, ..segment.unwrap_or_default() },
                 now: page_time,
                 locale: titles.locale(),
                 arm: overrides.and_then(|it| it.arm),

@@ -97,16 +97,10 @@ impl Ranking for RankingService {
         self.best_cards(shop, coefficients, limit).await
     }
 
-    async fn put_mixcard(&self, shop: &ShopId, mixcard: Mixcard) -> Result<()> {
-        self.save_mixcard(shop, mixcard.slug.clone(), Some(mixcard)).await
-    }
-
-    async fn delete_mixcard(&self, shop: &ShopId, slug: &str) -> Result<()> {
-        self.save_mixcard(shop, slug.into(), None).await
-    }
-
-    async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
-        self.saved_mixcards(shop).await
+    async fn catalog_mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
+        self.0.directory.find(shop).await?;
+        self.0.catalogs.catch_up().await?;
+        Ok(self.0.catalogs.of(shop).read().mixcards.values().cloned().collect())
     }
 
     async fn arm_totals(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals> {
@@ -114,7 +108,7 @@ impl Ranking for RankingService {
     }
 
     async fn catch_up(&self, shop: &ShopId) -> Result<()> {
-        self.0.directory.find(shop).await?;
+        self.0.directory.latest_resolved_document(shop).await?;
         self.catch_up_with_logs().await?;
         self.index_if_changed(shop).await?;
         // Pages do well enough on the last model, or on none.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use vitrine_api::ranking::{ContextTotals, NamedProduct};
-use vitrine_catalog::{Catalog, Change, ShopCatalog};
+use vitrine_catalog::{Catalog, ShopCatalog};
 use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::catalog::product::category_levels;
 use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard, MixcardRow};
@@ -24,8 +24,7 @@ pub type LazyScores = Arc<OnceLock<Scores<ProductNo>>>;
 
 /// Returns a number that changes whenever the catalogue would change a snapshot. Stock counts only with
 /// mixcard rows, which hold only what is in stock.
-pub fn catalog_revision(catalog: &Catalog) -> u64 {
-    let has_rows = catalog.mixcards.values().any(|mixcard| mixcard.home_row > 0);
+pub fn catalog_revision(catalog: &Catalog, has_rows: bool) -> u64 {
     catalog.table.revision << 32 ^ if has_rows { catalog.stock_revision } else { 0 }
 }
 
@@ -35,16 +34,14 @@ pub fn add_to_signals(
     engagement: &Engagement,
     settings: &Settings,
     catalog: &ShopCatalog,
+    on_home: &[Mixcard],
 ) -> LazyScores {
     signals.engagement = engagement.signals(settings, resolver(catalog));
     for product in &mut signals.products {
         product.clicks = signals.engagement.products.get(&product.no).map_or(1.0, |stats| stats.lift());
     }
     let lazy = LazyScores::default();
-    let mut on_home: Vec<Mixcard> =
-        catalog.read().mixcards.values().filter(|it| it.home_row > 0).cloned().collect();
-    on_home.sort_by_key(|mixcard| mixcard.home_row);
-    for mixcard in on_home.into_iter().take(limits::CAROUSELS) {
+    for mixcard in on_home.iter().cloned() {
         let scores = lazy.get_or_init(|| engagement.product_scores(settings, resolver(catalog)));
         let products =
             top(scores, catalog, &mixcard, ROW_PRODUCTS).iter().map(|ranked| ranked.subject).collect();
@@ -194,35 +191,5 @@ impl RankingService {
             engagement.card_scores(settings).top(&coefficients, count, std::iter::empty(), |_| true)
         })
         .await
-    }
-
-    pub(crate) async fn saved_mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
-        self.0.directory.shop(shop)?;
-        self.0.catalogs.catch_up().await?;
-        Ok(self.0.catalogs.of(shop).read().mixcards.values().cloned().collect())
-    }
-
-    /// Saves a mixcard, or with `None` deletes it.
-    pub(crate) async fn save_mixcard(
-        &self,
-        shop: &ShopId,
-        slug: String,
-        mixcard: Option<Mixcard>,
-    ) -> Result<()> {
-        let saved = self.saved_mixcards(shop).await?;
-        let is_new = saved.iter().all(|saved| saved.slug != slug);
-        match &mixcard {
-            Some(mixcard) => {
-                mixcard.check()?;
-                limits::at_most(
-                    "the shop's list of mixcards",
-                    saved.len() + usize::from(is_new),
-                    limits::MIXCARDS,
-                )?;
-            }
-            None if is_new => return Err(Mixcard::unknown(&slug)),
-            None => {}
-        }
-        self.0.catalogs.write(shop, vec![Change::Mixcard { slug, mixcard }]).await
     }
 }

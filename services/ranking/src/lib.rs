@@ -133,6 +133,7 @@ impl RankingService {
         );
         let trainer = Trainer::new(profiles, settings.training, WorkQueue::following(sources.clone()));
         let indexer = Indexer::new(WorkQueue::following([catalogs.changes()]));
+        let outdated = WorkQueue::following(sources.into_iter().chain([directory.changes()]));
         let service = Self(Arc::new(Shared {
             indexer,
             log,
@@ -143,7 +144,7 @@ impl RankingService {
             progress,
             trainer,
             published: Mutex::default(),
-            outdated: WorkQueue::following(sources),
+            outdated,
             refreshing: Mutex::default(),
             changes: ChangeLog::default(),
             saved,

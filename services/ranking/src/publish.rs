@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{Result, ShopId, Time, format};
 use vitrine_runtime::{Tasks, blocking, pause_after, rebuild};
@@ -29,6 +30,7 @@ pub(crate) struct Published {
     catalog_revision: u64,
     /// The packed size of the similar products, which seldom change.
     similarity_bytes: usize,
+    on_home: Vec<Mixcard>,
     next_run_at: Instant,
 }
 
@@ -102,16 +104,20 @@ impl Shared {
         self.published.lock().get(shop).cloned()
     }
 
-    /// Builds and publishes the shop's signals, unless the facts, the catalogue and the model are unchanged.
+    /// Builds and publishes the shop's signals, unless the facts, the catalogue, the mixcards and the model are
+    /// unchanged.
     fn rebuild(&self, shop: &ShopId, counts: &mut Counts) -> Arc<Signals> {
         let windows = self.state.lock().engagement.clone();
         let catalog = self.catalogs.of(shop);
         let latest = self.latest(shop);
-        let catalog_revision = engagement::catalog_revision(&catalog.read());
+        let resolved = self.directory.resolved_document(shop).unwrap_or_default();
+        let on_home = Mixcard::on_home(resolved.document.mixcards_with(catalog.read().mixcards.values()));
+        let catalog_revision = engagement::catalog_revision(&catalog.read(), !on_home.is_empty());
         let similarity = self.indexer.similarity(shop);
         let version = match &latest {
             Some(latest)
                 if (latest.signals.facts, latest.catalog_revision) == (counts.facts, catalog_revision)
+                    && latest.on_home == on_home
                     && Arc::ptr_eq(&latest.signals.learned, &counts.learned)
                     && similarity.as_ref().is_none_or(|it| Arc::ptr_eq(it, &latest.signals.similarity)) =>
             {
@@ -126,7 +132,8 @@ impl Shared {
         counts.engagement.prepare_reports(&Listed(&catalog));
         let mut signals = snapshot::build(counts, &catalog, version);
         signals.similarity = similarity.unwrap_or_default();
-        let scores = engagement::add_to_signals(&mut signals, &counts.engagement, &windows, &catalog);
+        let scores =
+            engagement::add_to_signals(&mut signals, &counts.engagement, &windows, &catalog, &on_home);
         let signals = Arc::new(signals);
         let took = started.elapsed();
         let similarity_bytes = latest
@@ -135,7 +142,14 @@ impl Shared {
         let next_run_at = Instant::now() + pause(took, activity_bytes(&signals) + similarity_bytes);
         let earlier = self.published.lock().insert(
             shop.clone(),
-            Published { signals: signals.clone(), scores, catalog_revision, similarity_bytes, next_run_at },
+            Published {
+                signals: signals.clone(),
+                scores,
+                catalog_revision,
+                similarity_bytes,
+                on_home,
+                next_run_at,
+            },
         );
         self.changes.note(shop, version);
         if earlier.is_none() {

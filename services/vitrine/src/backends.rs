@@ -83,7 +83,12 @@ impl Backends {
                 (Arc::new(EmbeddedProfiles::open(&store)?.durable()), Some(location))
             }
         };
-        Ok((Stores { log: self.log.clone(), profiles, snapshots: Self::snapshots(config)? }, location))
+        let is_embedded = self.store.is_some() || config.aerospike.is_none();
+        let folder = std::path::absolute(&config.storage.data).ok().filter(|_| is_embedded);
+        Ok((
+            Stores { log: self.log.clone(), profiles, snapshots: Self::snapshots(config)?, folder },
+            location,
+        ))
     }
 }
 

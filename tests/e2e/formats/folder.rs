@@ -128,3 +128,26 @@ fn a_released_folders_counts_and_profiles_survive_being_written_again() {
     fs::rename(folder.path("old/snapshots/feeds"), folder.path("data/snapshots/feeds")).unwrap();
     check_before_and_after_writes(&folder, &release);
 }
+
+#[test]
+fn a_released_folders_mixcards_move_into_the_document_with_its_next_revision() {
+    let folder = Folder::new();
+    let release = Release::unpack(ARCHIVE, "folder.json", &folder);
+    let holder = |server: &Server| server.admin.with("authorization", &release.authorization);
+    let server = serve(&folder, &release);
+    let admin = holder(&server);
+    let released = admin.get("/v1/mixcards")["mixcards"].take();
+    let read = admin.get("/v1/merchandising");
+    assert_eq!(read["merchandising"]["mixcards"], released);
+    admin.call("DELETE", "/v1/mixcards?slug=all", None);
+    drop(server);
+
+    let server = serve(&folder, &release);
+    let admin = holder(&server);
+    assert_eq!(admin.get("/v1/mixcards")["mixcards"], json!([released[1]]));
+    let latest = admin.get("/v1/merchandising")["revision"].take();
+    assert_eq!(latest["changes"], json!(["removed mixcard all"]));
+    let back = json!({ "revision": read["revision"]["number"], "baseRevision": latest["number"] });
+    admin.post("/v1/merchandising/rollback", back);
+    assert_eq!(admin.get("/v1/mixcards")["mixcards"], released);
+}

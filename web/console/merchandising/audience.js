@@ -25,14 +25,27 @@ export const everyone = (interestId = "") => ({
 });
 
 /** @param {Audience["traits"]} traits */
-const traitsInWords = (traits) =>
+export const traitsInWords = (traits) =>
   traits.map(({ name, values }) => `whose ${name} is ${values.join(" or ")}`).join(", and ");
 
+/** @param {string} [shoppers] */
+export const shoppersInWords = (shoppers) => (SHOPPERS.find(([kind]) => kind === shoppers) ?? SHOPPERS[0])[1];
+
+/** @param {Partial<Audience>} audience */
+export const interestInWords = ({ interestId, category, brand }) =>
+  interestId ? named(interests, interestId, "label") : category || brand;
+
 /** @param {Audience} [audience] */
-export function audienceInWords({ shoppers, interestId, category, brand, traits = [] } = everyone()) {
-  const interest = interestId ? named(interests, interestId, "label") : category || brand;
-  const who = SHOPPERS.find(([kind]) => kind === shoppers)?.[1];
-  return h("span", {}, who, interest && [" interested in ", interest], traits.length > 0 && ` ${traitsInWords(traits)}`);
+export function audienceInWords(audience = everyone()) {
+  const interest = interestInWords(audience);
+  const traits = traitsInWords(audience.traits ?? []);
+  return h(
+    "span",
+    {},
+    shoppersInWords(audience.shoppers),
+    interest && [" interested in ", interest],
+    traits && ` ${traits}`,
+  );
 }
 
 /** @param {{ audience?: Audience }} item */

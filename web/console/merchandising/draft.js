@@ -1,17 +1,18 @@
-// The changes that this browser has saved for a shop, and not yet published.
+// The changes that one person has saved in this browser for a shop, and not yet published.
 
-import { may, session } from "../session.js";
+import { may, storageKey, storagePrefix } from "../session.js";
+import { isSame } from "./compare.js";
 import { keyOf } from "./items.js";
-import { isSame } from "./merge.js";
 
 /** @import { List } from "../types/merchandising.js" */
 /** @import { Edit } from "./items.js" */
 
-const slot = () => `vitrine.${session.shop}.draft`;
+/** @param {string} key @returns {Edit[]} */
+const read = (key) => JSON.parse(localStorage.getItem(key) ?? "[]");
 
 /** @param {Edit[]} edits */
 function store(edits) {
-  localStorage.setItem(slot(), JSON.stringify(edits));
+  localStorage.setItem(storageKey("draft"), JSON.stringify(edits));
   dispatchEvent(new Event("vitrine:draft"));
 }
 
@@ -20,7 +21,7 @@ const isOfOneItem = (a, b) => a.list === b.list && keyOf(a.list, a.id) === keyOf
 
 export const draft = {
   /** A role that cannot publish has none. @returns {Edit[]} */
-  edits: () => (may("PUT /v1/merchandising") ? JSON.parse(localStorage.getItem(slot()) ?? "[]") : []),
+  edits: () => (may("PUT /v1/merchandising") ? read(storageKey("draft")) : []),
 
   /** @param {List} list @param {string} id */
   editOf: (list, id) => draft.edits().find((edit) => isOfOneItem(edit, { list, id })),
@@ -31,6 +32,25 @@ export const draft = {
     store(isSame(edit.before, edit.after) ? others : [...others, edit]);
   },
 
-  /** @param {Edit[]} edits */
-  drop: (edits) => store(draft.edits().filter((kept) => !edits.some((edit) => isOfOneItem(edit, kept)))),
+  /** @param {Edit} edit */
+  drop: (edit) => store(draft.edits().filter((kept) => !isOfOneItem(edit, kept))),
+
+  /** Takes out the edits that have been published. What another tab has made of one since stays. @param {Edit[]} edits */
+  settle(edits) {
+    const remaining = draft.edits().flatMap((kept) => {
+      const settled = edits.find((edit) => isOfOneItem(edit, kept));
+      if (!settled) return kept;
+      return isSame(settled.after, kept.after) ? [] : { ...kept, before: settled.after };
+    });
+    store(remaining);
+  },
+};
+
+const ownKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(storagePrefix()));
+
+export const draftsOfAllShops = {
+  size: () => ownKeys().flatMap(read).length,
+  discard() {
+    for (const key of ownKeys()) localStorage.removeItem(key);
+  },
 };

@@ -5,62 +5,18 @@ import { words } from "../format.js";
 import { go, linkTo } from "../place.js";
 import { may } from "../session.js";
 import { fill, h } from "../ui/element.js";
-import { action, ask, toast } from "../ui/feedback.js";
+import { action, toast } from "../ui/feedback.js";
 import { editingForm } from "../ui/fields.js";
 import { backLink, empty, facts, heading, notice, panel } from "../ui/parts.js";
-import { unsaved } from "../ui/unsaved.js";
-import { check, inWords } from "./document.js";
 import { draft } from "./draft.js";
-import { find, idField, unlessUnedited, withEdits } from "./items.js";
+import { find, idField, unlessUnedited } from "./items.js";
 import { miniature } from "./miniature.js";
-import { publish } from "./publish.js";
+import { deleteButton, SAVERS } from "./saving.js";
+import { unsaved, unsavedAt } from "./unsaved.js";
 
-/** @import { Item, Merchandising } from "../types/merchandising.js" */
+/** @import { Merchandising } from "../types/merchandising.js" */
 /** @import { Described, Edit, Kind } from "./items.js" */
 /** @typedef {{ published: Merchandising, working: Merchandising }} Documents */
-
-/** @param {Kind<any>} kind @param {Edit} edit @param {Merchandising} working @param {(message: string) => void} leave */
-function savers(kind, edit, working, leave) {
-  async function toDraft() {
-    const document = withEdits(working, [edit]);
-    const { problems } = await check(document);
-    if (problems.length) throw new Error(problems.map((problem) => inWords(problem, document)).join("\n"));
-    draft.put(edit);
-    leave("Saved to your draft. Shoppers see nothing of it yet.");
-  }
-
-  async function atOnce() {
-    const needsDraft = (/** @type {unknown} */ error) => {
-      const hasOthers = draft.edits().some(({ list, id }) => list !== edit.list || id !== edit.id);
-      throw new Error(
-        `${messageOf(error)}${hasOthers ? "\nIf it needs something in your draft, save it there and publish them together." : ""}`,
-      );
-    };
-    if (!(await publish([edit]).catch(needsDraft))) return;
-    if (kind.unedited) leave("The change is published.");
-    else leave(edit.after ? `The ${kind.noun} is published.` : `The ${kind.noun} is deleted.`);
-  }
-
-  return { toDraft, atOnce };
-}
-
-/** @param {Kind<any>} kind @param {string} id @param {Item | undefined} before @param {Merchandising} working @param {(message: string) => void} leave */
-export function deleteButton(kind, id, before, working, leave) {
-  const verb = kind.unedited ? "Reset" : "Delete";
-  const remove = async () => {
-    const edit = { list: kind.list, id, before };
-    if (!before) {
-      draft.drop([edit]);
-      return leave("It is out of your draft.");
-    }
-    const when = await ask(`${verb} this ${kind.noun}?`, h("p", {}, "The history keeps what it was."), [
-      [`${verb} in my draft`, "toDraft"],
-      [`${verb} now`, "atOnce", "danger"],
-    ]);
-    if (when) await savers(kind, edit, working, leave)[when]();
-  };
-  return action(verb, remove, { kind: "danger" });
-}
 
 /** @param {Described<any>} kind */
 export function missing({ list, noun, unedited }) {
@@ -78,26 +34,41 @@ export function missing({ list, noun, unedited }) {
 export function editor(kind, id, query, { published, working }) {
   const { list, noun } = kind;
   const isNew = id === "+new";
-  const stored = find(working, list, id) ?? kind.unedited?.(id);
+  const address = `${list}/${id}${isNew ? queryOf(query) : ""}`;
+  const current = find(published, list, id);
+  const inDraft = draft.editOf(list, id);
+  // Unsaved edits outlast a colleague's deletion of their item.
+  const stored =
+    (inDraft ? inDraft.after : current) ?? kind.unedited?.(id) ?? (isNew ? undefined : unsavedAt(address)?.item);
   const back = backLink(words(list), linkTo(list));
   if (!isNew && !stored) return missing(kind);
-  if (!may("PUT /v1/merchandising"))
+  const lock = may("PUT /v1/merchandising")
+    ? stored && kind.lockedBecause?.(stored, published)
+    : "Your role cannot make changes.";
+  if (lock)
     return [
       back,
-      heading(stored ? kind.title(stored) : words(noun), "Your role cannot make changes."),
+      heading(stored ? kind.title(stored) : words(noun), lock),
       stored && panel("", facts(kind.facts(stored, working))),
     ];
 
-  const drafted = draft.editOf(list, id);
-  const work = unsaved(`${list}/${id}${queryOf(query)}`, {
-    before: drafted ? drafted.before : find(published, list, id),
+  const work = unsaved(address, {
     item: stored ?? kind.blank(query, working),
+    before: inDraft ? inDraft.before : current,
+    drafted: inDraft,
   });
-  const { item, before } = work.state;
+  const { item, before, drafted } = work.state;
+  /** @returns {Edit} */
   const currentEdit = () => {
-    const ownId = isNew ? kind.newId(item, working) : id;
+    const { sent } = work.state;
+    const ownId = isNew ? (sent?.id ?? kind.newId(item, working)) : id;
     const after = isNew ? { ...item, [idField(list)]: ownId } : { ...item };
-    return { list, id: ownId, before, after: unlessUnedited(kind, after) };
+    return { list, id: ownId, before, after: unlessUnedited(kind, after), sent: sent?.after };
+  };
+  /** If the answer is lost, the next try must find what this one made, and not make another. @param {Edit[]} edits */
+  const sending = ([edit]) => {
+    if (isNew) work.state.sent = structuredClone(edit);
+    work.keep();
   };
   /** @param {string} message @param {string} [next] */
   const leave = (message, next = list) => {
@@ -114,20 +85,22 @@ export function editor(kind, id, query, { published, working }) {
     const edit = currentEdit();
     // An experiment's next step, its start, is on its own page.
     const next = list === "experiments" && how === "atOnce" ? `${list}/${edit.id}` : list;
-    await savers(kind, edit, working, (message) => leave(message, next))
-      [how]()
-      .catch((error) => fill(problems, notice("bad", messageOf(error))).scrollIntoView({ block: "center" }));
+    await SAVERS[how]({ kind, edit, drafted, sending, leave: (message) => leave(message, next) }).catch((error) =>
+      fill(problems, notice("bad", messageOf(error))).scrollIntoView({ block: "center" }),
+    );
   };
   const fields = h("div", "stack", kind.form(item, working, isNew));
   const page = miniature(kind, working, currentEdit, () =>
     [...fields.querySelectorAll("input")].every((input) => input.validity.valid),
   );
+  const aside = kind.aside?.(item);
   const oninput = () => {
     work.keep();
+    aside?.reloadIn(80);
     page.reloadIn(300);
   };
   const buttons = [
-    find(working, list, id) && deleteButton(kind, id, before, working, leave),
+    find(working, list, id) && deleteButton({ kind, edit: { list, id, before }, drafted, leave }, item, working),
     action("Save to draft", () => save("toDraft")),
     action("Publish", () => save("atOnce"), { kind: "primary" }),
   ];
@@ -138,9 +111,13 @@ export function editor(kind, id, query, { published, working }) {
       stored ? kind.title(stored) : `New ${noun}`,
       drafted && "This version is in your draft, and not published yet.",
     ),
+    before &&
+      !current &&
+      !kind.unedited &&
+      notice("warn", `Someone has deleted this ${noun}. Publishing brings it back.`),
     work.notice,
     problems,
-    h("div", "columns", fields, h("div", "sticky", panel("Preview", page.node))),
+    h("div", "columns", fields, h("div", aside ? "stack" : "sticky", aside?.node, panel("Preview", page.node))),
     h("div", "actions save-bar", buttons),
   );
   return form;

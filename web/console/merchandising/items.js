@@ -1,15 +1,15 @@
 // The items of a merchandising document, and edits to them.
 
-import { slugFor } from "../format.js";
+import { isSame } from "./compare.js";
 import { facetKey } from "./facet-ids.js";
-import { isSame } from "./merge.js";
 
 /** @import { Item, List, Merchandising, Row } from "../types/merchandising.js" */
 /** @import { Content } from "../ui/element.js" */
 
 /**
- * Without `before` it adds an item, and without `after` it deletes one.
- * @typedef {{ list: List, id: string, before?: Item, after?: Item }} Edit
+ * Without `before` it adds an item, and without `after` it deletes one. `sent` is a version that may have been published
+ * by a try that got no answer.
+ * @typedef {{ list: List, id: string, before?: Item, after?: Item, sent?: Item }} Edit
  */
 
 /**
@@ -23,6 +23,9 @@ import { isSame } from "./merge.js";
  * @property {(item: T) => Content} title
  * @property {(item: T, document: Merchandising) => [term: string, detail: Content][]} facts
  * @property {(item: T, document: Merchandising) => string} state
+ * @property {string} [warnedState] What one that would be live is called while the server has a warning about it.
+ * @property {(item: T, document: Merchandising) => string | undefined} [lockedBecause]
+ * @property {(item: T, document: Merchandising) => string} [afterDeletion] What to know before deleting one.
  * @property {(id: string) => T} [unedited] For facets and titles, which exist even where the document has no item.
  */
 
@@ -34,6 +37,7 @@ import { isSame } from "./merge.js";
  * @property {(item: T, document: Merchandising) => string} newId
  * @property {(item: T, document: Merchandising, isNew: boolean) => Content} form
  * @property {(item: T, document: Merchandising) => PreviewAt} previewAt
+ * @property {(item: T) => { node: Content, reloadIn: (milliseconds: number) => void }} [aside] It follows the form, above the preview.
  */
 
 /** @template T @typedef {Described<T> & Editable<T>} Kind */
@@ -44,7 +48,7 @@ import { isSame } from "./merge.js";
  */
 
 /** @param {List} list */
-export const idField = (list) => (list === "collections" ? "slug" : "id");
+export const idField = (list) => (list === "collections" || list === "mixcards" ? "slug" : "id");
 
 /** @param {Merchandising} document @param {List} list @returns {Item[]} */
 export const itemsOf = (document, list) => document[list];
@@ -67,9 +71,8 @@ export function find(document, list, id) {
 export const unlessUnedited = (kind, item) =>
   item && kind.unedited && isSame(item, kind.unedited(item.id)) ? undefined : item;
 
-/** An id that no colleague's draft has either. @param {string} name */
-export const freshId = (name) =>
-  `${slugFor(name, [])}-${crypto.getRandomValues(new Uint32Array(1))[0].toString(36).slice(-4)}`;
+/** A facet or a title exists even without an item. @param {Described<any>} kind @param {string} id @param {Item} [item] */
+export const orUnedited = (kind, id, item) => item ?? kind.unedited?.(id);
 
 /** @param {Merchandising} document @param {Edit[]} edits @returns {Merchandising} */
 export function withEdits(document, edits) {

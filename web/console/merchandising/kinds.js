@@ -4,6 +4,7 @@ import { collections } from "./kinds/collections.js";
 import { experiments } from "./kinds/experiments.js";
 import { facets } from "./kinds/facets.js";
 import { layouts } from "./kinds/layouts.js";
+import { mixcards } from "./kinds/mixcards.js";
 import { rules } from "./kinds/rules.js";
 import { titles } from "./kinds/titles.js";
 
@@ -11,4 +12,4 @@ import { titles } from "./kinds/titles.js";
 /** @import { Described } from "./items.js" */
 
 /** @type {Record<List, Described<any>>} */
-export const KINDS = { rules, layouts, collections, banners, campaigns, experiments, facets, titles };
+export const KINDS = { rules, layouts, collections, mixcards, banners, campaigns, experiments, facets, titles };

@@ -1,50 +1,123 @@
-// Joining two people's changes to one item.
+// Joining two people's changes to one item, at every depth.
+
+import { fingerprint, isSame } from "./compare.js";
 
 /** @import { Item } from "../types/merchandising.js" */
+/** @typedef {{ hasClash: boolean }} Findings */
+/** @typedef {Map<string, any>} Keyed A list's elements in order, each under a key that lasts through an edit. */
 
-/** The fields that hold a text for each language. */
-const BY_LOCALE = ["names", "texts", "titles"];
+/** The fields of which an object has only one, by the name of the object or of its list. @type {Record<string, string[]>} */
+export const ALTERNATIVES = {
+  target: ["productId", "cardId", "brand", "category"],
+  audience: ["interestId", "category", "brand"],
+  rows: ["kind", "collection", "mixcard", "banners"],
+};
 
-/**
- * Leaves out default values, which the server writes and a form may not. In `ranking` and `public`, 0 and false are
- * choices.
- * @param {any} value @param {string} [within]
- * @returns {unknown}
- */
-function essence(value, within) {
-  if (within === "public") return value;
-  if (Array.isArray(value)) return value.length ? value.map((element) => essence(element) ?? null) : undefined;
-  if (value && typeof value === "object") {
-    const fields = Object.keys(value)
-      .sort()
-      .map((name) => [name, within === "ranking" ? value[name] : essence(value[name], name)]);
-    const given = fields.filter(([, field]) => field !== undefined);
-    return given.length ? given : undefined;
-  }
-  return value && !String(value).endsWith("_UNSPECIFIED") ? value : undefined;
+/** @param {Item} object @param {string[]} names */
+export const only = (object, names) =>
+  Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
+
+/** @param {any} before @param {any} mine @param {any} theirs @param {string} name @param {Findings} findings @returns {any} */
+function mergeValues(before, mine, theirs, name, findings) {
+  if (isSame(mine, before, name)) return theirs;
+  if (isSame(theirs, before, name) || isSame(mine, theirs, name)) return mine;
+  if (Array.isArray(mine) && Array.isArray(theirs)) return mergeLists(before ?? [], mine, theirs, name, findings);
+  if (typeof mine === "object" && typeof theirs === "object")
+    return mergeObjects(before ?? {}, mine, theirs, name, findings);
+  findings.hasClash = true;
+  return mine;
 }
 
-/** @param {unknown} a @param {unknown} b */
-export const isSame = (a, b) => JSON.stringify(essence(a)) === JSON.stringify(essence(b));
-
-/** Each language counts as a field. @param {Item} before @param {Item} winner @param {Item} other @returns {Item} */
-function joined(before, winner, other) {
-  /** @param {string} name */
-  const field = (name) => {
-    if (BY_LOCALE.includes(name)) return joined(before[name] ?? {}, winner[name] ?? {}, other[name] ?? {});
-    return isSame({ [name]: winner[name] }, { [name]: before[name] }) ? other[name] : winner[name];
+/** @param {Item} before @param {Item} mine @param {Item} theirs @param {string} name @param {Findings} findings */
+function mergeObjects(before, mine, theirs, name, findings) {
+  const alternatives = ALTERNATIVES[name] ?? [];
+  const chosen = [before, mine, theirs].map((object) => alternatives.find((field) => fingerprint(object[field])));
+  // Once someone has chosen another alternative, they are one value. Merged one by one, two would end up set.
+  const asOne = new Set(chosen).size > 1 ? alternatives : [];
+  const [old, my, their] = [before, mine, theirs].map((object) => only(object, asOne));
+  if (!isSame(my, old) && !isSame(their, old) && !isSame(my, their)) findings.hasClash = true;
+  const others = Object.keys({ ...mine, ...theirs })
+    .filter((field) => !asOne.includes(field))
+    .map((field) => [field, mergeValues(before[field], mine[field], theirs[field], field, findings)]);
+  return {
+    ...Object.fromEntries(others.filter(([, value]) => value !== undefined)),
+    ...(isSame(my, old) ? their : my),
   };
-  const fields = Object.keys({ ...winner, ...other }).map((name) => [name, field(name)]);
-  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
+
+/** @param {any[]} elements @param {(element: any, index: number) => string} keyOf @returns {Keyed} */
+const keyed = (elements, keyOf) => new Map(elements.map((element, index) => [keyOf(element, index), element]));
+
+/** A layout's rows have no ids, so each is given the place that it had before. @param {Item[]} before @param {Item[]} rows */
+function keyedRows(before, rows) {
+  const [old, now] = [before, rows].map((list) => list.map((row) => fingerprint(row)));
+  const isOnce = (/** @type {string[]} */ list, /** @type {string} */ row) =>
+    list.filter((other) => other === row).length === 1;
+  // A row that is like no other is the same row wherever it has moved.
+  const places = now.map((row) => (isOnce(old, row) && isOnce(now, row) ? old.indexOf(row) : -1));
+  const freeOld = [...old.keys()].filter((place) => !places.includes(place));
+  const freeNow = [...now.keys()].filter((place) => places[place] < 0);
+  // Of the rest, those that are unchanged at either end come first. The others were changed in place.
+  for (const end of [0, -1]) {
+    while (freeOld.length && freeNow.length && old[freeOld.slice(end)[0]] === now[freeNow.slice(end)[0]])
+      places[freeNow.splice(end, 1)[0]] = freeOld.splice(end, 1)[0];
+  }
+  for (const [nth, place] of freeNow.entries()) places[place] = freeOld[nth] ?? -1;
+  const nthNew = (/** @type {number} */ place) => freeNow.filter((other) => other < place && now[other] === now[place]);
+  return keyed(rows, (_, place) =>
+    places[place] < 0 ? `new ${nthNew(place).length} ${now[place]}` : `${places[place]}`,
+  );
+}
+
+/** Puts each key that `order` lacks after the one that it follows in `others`. @param {string[]} order @param {string[]} others */
+function interleave(order, others) {
+  /** @type {Map<string | undefined, string[]>} */
+  const following = new Map([undefined, ...order].map((key) => [key, []]));
+  let run = following.get(undefined);
+  for (const key of others) {
+    if (following.has(key)) run = following.get(key);
+    else run?.push(key);
+  }
+  return [...following].flatMap(([key, added]) => (key === undefined ? added : [key, ...added]));
+}
+
+/** @param {any[]} before @param {any[]} mine @param {any[]} theirs @param {string} name @param {Findings} findings */
+function mergeLists(before, mine, theirs, name, findings) {
+  const [old, my, their] = [before, mine, theirs].map((list) => {
+    if (name !== "rows") return keyed(list, (element) => element.id ?? element.name ?? element);
+    return list === before ? keyed(list, (_, place) => `${place}`) : keyedRows(before, list);
+  });
+  /** @type {Keyed} */
+  const merged = new Map();
+  for (const key of new Set([...my.keys(), ...their.keys()])) {
+    if (my.has(key) && their.has(key)) {
+      merged.set(key, mergeValues(old.get(key), my.get(key), their.get(key), name, findings));
+      continue;
+    }
+    const element = my.get(key) ?? their.get(key);
+    const isChangedAndRemoved = old.has(key) && !isSame(element, old.get(key));
+    findings.hasClash ||= isChangedAndRemoved;
+    if (!old.has(key) || (isChangedAndRemoved && my.has(key))) merged.set(key, element);
+  }
+  const [oldOrder, myOrder, theirOrder] = [old, my, their].map((list) =>
+    [...list.keys()].filter((key) => old.has(key) && my.has(key) && their.has(key)),
+  );
+  const haveMoved = !isSame(myOrder, oldOrder);
+  if (haveMoved && !isSame(theirOrder, oldOrder) && !isSame(theirOrder, myOrder)) findings.hasClash = true;
+  const [first, second] = (haveMoved ? [my, their] : [their, my]).map((list) => [...list.keys()]);
+  return interleave(first, second).flatMap((key) => (merged.has(key) ? [merged.get(key)] : []));
 }
 
 /**
- * Takes each field from whoever changed it. Where both did, there is an outcome for either winning.
+ * Takes each field, and each element of a list, from whoever changed it. Where both did, that is a clash, and it takes
+ * mine. A version is missing where the item did not exist or was deleted.
  * @param {Item | undefined} before @param {Item | undefined} mine @param {Item | undefined} theirs
- * @returns {{ mine?: Item, theirs?: Item }}
+ * @returns {{ merged?: Item, hasClash: boolean }}
  */
 export function merge(before, mine, theirs) {
-  if (isSame(before, theirs)) return { mine, theirs: mine };
-  if (!before || !mine || !theirs) return { mine, theirs };
-  return { mine: joined(before, mine, theirs), theirs: joined(before, theirs, mine) };
+  const findings = { hasClash: false };
+  // Two items that were made apart have nothing in common to merge from.
+  if (!before && mine && theirs) return { merged: mine, hasClash: !isSame(mine, theirs) };
+  const merged = mergeValues(before, mine, theirs, "", findings);
+  return { merged, ...findings };
 }

@@ -1,90 +1,80 @@
 // Putting edits in force, on top of whatever others have published meanwhile.
 
 import { call, failedWith } from "../api.js";
-import { words } from "../format.js";
+import { freshId } from "../format.js";
 import { fromNow } from "../time.js";
-import { h } from "../ui/element.js";
-import { ask } from "../ui/feedback.js";
-import { facts } from "../ui/parts.js";
-import { check, inWords, loadPublished } from "./document.js";
-import { draft } from "./draft.js";
+import { isSame } from "./compare.js";
+import { loadPublished } from "./document.js";
 import { confirmExposure } from "./exposure.js";
-import { find, unlessUnedited, withEdits } from "./items.js";
+import { find, idField, orUnedited, unlessUnedited, withEdits } from "./items.js";
 import { KINDS } from "./kinds.js";
-import { isSame, merge } from "./merge.js";
+import { requireValid } from "./problems.js";
+import { reconcile } from "./reconcile.js";
 
-/** @import { Item, Published } from "../types/merchandising.js" */
+/** @import { Published } from "../types/merchandising.js" */
 /** @import { Edit } from "./items.js" */
 
 const ATTEMPTS = 5;
 
-/** @param {Edit} edit @param {{ mine?: Item, theirs?: Item }} outcomes @param {Published} latest */
-function askWhoWins({ list }, { mine, theirs }, { merchandising, revision }) {
-  const kind = KINDS[list];
-  /** @param {string} whose @param {Item} [item] */
-  const version = (whose, item) =>
-    h(
-      "div",
-      "panel",
-      h("h3", {}, whose),
-      item
-        ? facts([[kind.unedited ? words(kind.noun) : "Name", kind.title(item)], ...kind.facts(item, merchandising)])
-        : h("p", "muted", "Deleted"),
-    );
-  const content = [
-    h(
-      "p",
-      {},
-      `Someone published a change to this ${kind.noun} while you were editing it. The latest change to the shop was by ${revision.author}, ${fromNow(revision.saveTime ?? "")}.`,
-    ),
-    h("div", "columns", version("Theirs", theirs), version("Yours", mine)),
-    h(
-      "p",
-      "muted",
-      "Whatever only one of you changed is kept either way. If you publish yours, theirs stays in the history. If you cancel, your edits stay with you.",
-    ),
-  ];
-  return ask(`You both changed this ${kind.noun}`, content, [
-    ["Keep theirs", "theirs"],
-    ["Publish mine", "mine", "primary"],
-  ]);
+/** The fields by which other items name one whose id comes from its name. @type {Record<string, string[]>} */
+const REFERENCES = { collections: ["collection"], mixcards: ["mixcard"], layouts: ["layout", "replaces"] };
+
+/** Gives a new item another id, also where the other edits name it. @param {Edit[]} edits @param {Edit} moved @returns {Edit[]} */
+function underNewId(edits, moved) {
+  const id = freshId(moved.id);
+  /** @param {string} field @param {unknown} value */
+  const follow = (field, value) => (REFERENCES[moved.list]?.includes(field) && value === moved.id ? id : value);
+  return edits.map((edit) => {
+    if (edit === moved) return { ...edit, id, after: { ...edit.after, [idField(edit.list)]: id } };
+    return { ...edit, after: edit.after && JSON.parse(JSON.stringify(edit.after), follow) };
+  });
 }
 
-/** Nothing, if the user gives up. @param {Edit[]} edits @param {Published} latest */
-async function rebase(edits, latest) {
-  const rebased = [];
-  for (const edit of edits) {
-    const current = find(latest.merchandising, edit.list, edit.id);
+/** Leaves out the edits that the user drops for a colleague's. Ends with nothing if they give up. @param {Edit[]} edits @param {Published} latest */
+async function rebase(edits, { merchandising, revision }) {
+  const documents = [merchandising, withEdits(merchandising, edits)];
+  const cause = `Someone published a change to it while you were editing. The shop’s latest is by ${revision.author}, ${revision.saveTime && fromNow(revision.saveTime)}.`;
+  let rebased = [...edits];
+  const dropped = new Set();
+  for (const index of edits.keys()) {
+    const edit = rebased[index];
     const kind = KINDS[edit.list];
-    // Two people's first changes to one facet or title are merged like any later ones.
-    const unedited = kind.unedited?.(edit.id);
-    const outcomes = merge(edit.before ?? unedited, edit.after ?? unedited, current ?? unedited);
-    const winner = isSame(outcomes.mine, outcomes.theirs) ? "mine" : await askWhoWins(edit, outcomes, latest);
-    if (!winner) return undefined;
-    rebased.push({ ...edit, before: current, after: unlessUnedited(kind, outcomes[winner]) });
+    const current = find(merchandising, edit.list, edit.id);
+    const base = edit.sent && isSame(current, edit.sent) ? current : edit.before;
+    const [before, mine, theirs] = [base, edit.after, current].map((item) => orUnedited(kind, edit.id, item));
+    const outcome = await reconcile({ kind, before, mine, theirs, documents, verb: "Publish", cause });
+    if (!outcome) return undefined;
+    if (outcome.choice === "theirs") dropped.add(index);
+    else if (outcome.choice === "both") rebased = underNewId(rebased, edit);
+    else rebased[index] = { list: edit.list, id: edit.id, before: current, after: unlessUnedited(kind, outcome.item) };
   }
-  return rebased;
+  return rebased.filter((_, index) => !dropped.has(index));
 }
 
-/** Says whether they were published. @param {Edit[]} edits @param {string} [note] */
-export async function publish(edits, note = "") {
+/**
+ * Ends with the edits that are now in force, or with nothing if the user gives up.
+ * @param {Edit[]} edits @param {string} [note]
+ * @param {(edits: Edit[]) => void} [sending] Called just before the edits are sent, since the answer may be lost.
+ */
+export async function publish(edits, note = "", sending = () => {}) {
+  /** @type {Edit[] | undefined} */
   let pending = edits;
   for (let attempt = 1; ; attempt++) {
     const latest = await loadPublished();
-    const rebased = await rebase(pending, latest);
-    if (!rebased) return false;
-    pending = rebased;
+    pending = await rebase(pending, latest);
+    if (!pending) return undefined;
     const merchandising = withEdits(latest.merchandising, pending);
-    const { problems } = await check(merchandising);
-    if (problems.length) throw new Error(problems.map((problem) => inWords(problem, merchandising)).join("\n"));
-    if (attempt === 1 && !(await confirmExposure(latest.merchandising, merchandising))) return false;
+    if (isSame(merchandising, latest.merchandising)) return pending;
+    await requireValid(merchandising);
+    if (attempt === 1 && !(await confirmExposure(latest.merchandising, merchandising))) return undefined;
     try {
-      if (!isSame(merchandising, latest.merchandising))
-        await call("PUT /v1/merchandising", { merchandising, baseRevision: latest.revision.number, note });
-      draft.drop(edits);
-      return true;
+      sending(pending);
+      await call("PUT /v1/merchandising", { merchandising, baseRevision: latest.revision.number, note });
+      return pending;
     } catch (error) {
       if (!failedWith(error, "ABORTED") || attempt === ATTEMPTS) throw error;
     }
   }
 }
+
+export const KEPT_THEIRS = "Their version stays. Nothing of yours was published.";

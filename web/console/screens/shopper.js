@@ -71,17 +71,22 @@ function activity({ history }) {
   return panel("Activity", node);
 }
 
-/** @param {Shopper} who @param {() => void} erased */
-function privacy(who, erased) {
+/** @param {Shopper} who */
+function exportButton(who) {
   const save = async () => {
     const copy = JSON.stringify(await call("GET /v1/profile/export", who), null, 2);
     download("shopper.json", new Blob([copy], { type: "application/json" }));
   };
+  return action("Export", save, { icon: "download" });
+}
+
+/** @param {Shopper} who @param {() => void} erased */
+function eraseButton(who, erased) {
   const erase = async () => {
     if (
       !(await confirmed(
         "Erase this shopper?",
-        "Their history and interests go for good, and no import or backup brings them back.",
+        "Their history and interests go for good, and no import brings them back. Backups made earlier still hold them. Restoring one erases them again if it can read this deployment’s data folder, or is given a later backup. Otherwise they are back, and you must erase them again.",
         "Erase for good",
       ))
     )
@@ -90,7 +95,7 @@ function privacy(who, erased) {
     toast("The shopper has been erased.");
     erased();
   };
-  return [action("Export", save, { icon: "download" }), action("Erase", erase, { kind: "danger" })];
+  return action("Erase", erase, { kind: "danger" });
 }
 
 /** @param {Shopper} who */
@@ -98,20 +103,23 @@ function profileOf(who) {
   const region = live(async () => {
     /** @type {Profile | undefined} */
     const profile = (await call("GET /v1/profile", who).catch(ifMissing))?.profile;
-    if (!profile)
-      return panel(
-        "",
-        empty("search", "No such shopper", "Nothing is kept under this id. It may have expired, or been erased."),
-      );
+    // A shopper with no history may still have impressions, orders or a place in an experiment.
+    if (!profile && !(await call("GET /v1/profile/export", who).catch(ifMissing))) {
+      const advice =
+        "There is no profile under this id. It may have expired, or been erased. Erasing also covers past events that name it.";
+      return panel("", empty("search", "No such shopper", advice, eraseButton(who, region.reload)));
+    }
     const preview =
       may("POST /v1/home/preview") && linkButton("Preview their page", linkTo("preview", who), { icon: "preview" });
+    const actions = h("div", "actions", preview, exportButton(who), eraseButton(who, region.reload));
+    const head = h("div", "heading", h("h2", {}, who.userId ?? who.visitorId), actions);
+    if (!profile) {
+      const advice =
+        "Other things are kept under this id, such as the cards that they were shown. The export has them all.";
+      return [head, panel("", empty("shopper", "No views or purchases", advice))];
+    }
     return [
-      h(
-        "div",
-        "heading",
-        h("h2", {}, who.userId ?? who.visitorId),
-        h("div", "actions", preview, privacy(who, region.reload)),
-      ),
+      head,
       tiles([
         { label: "Interactions", value: count(profile.history.length) },
         {

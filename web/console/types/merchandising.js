@@ -56,6 +56,9 @@
  * @typedef {{ id: string, public?: boolean, name: string, names: ByLocale }} FacetEdit
  * @typedef {{ id: string, text: string, texts: ByLocale }} TitleEdit
  *
+ * @typedef {Record<string, number>} Metrics
+ * @typedef {{ slug: string, title: string, coefficients: Metrics, category: string, brand: string, homeRow: number }} Mixcard
+ *
  * @typedef {object} Merchandising
  * @property {Layout[]} layouts
  * @property {Rule[]} rules
@@ -65,11 +68,13 @@
  * @property {Experiment[]} experiments
  * @property {FacetEdit[]} facets
  * @property {TitleEdit[]} titles
+ * @property {Mixcard[]} mixcards
+ * @property {boolean} hasAllMixcards
  *
- * @typedef {keyof Merchandising} List
+ * @typedef {Exclude<keyof Merchandising, "hasAllMixcards">} List
  * @typedef {Record<string, any>} Item An element of any of the lists.
  * @typedef {{ number: number, author: string, saveTime?: string, note: string, changes: string[] }} Revision
- * @typedef {{ merchandising: Merchandising, revision: Revision }} Published
+ * @typedef {{ merchandising: Merchandising, revision: Revision, warnings: Problem[] }} Published
  * @typedef {{ field: string, message: string }} Problem
  */
 

@@ -41,9 +41,7 @@
  * @property {string} waitingRefunds
  * @property {string[]} warnings
  *
- * @typedef {Record<string, number>} Metrics
- * @typedef {{ slug: string, title: string, coefficients: Metrics, category: string, brand: string, homeRow: number }} Mixcard
- * @typedef {{ productId: string, title: string, score: number, metrics: Metrics }} Scored
+ * @typedef {{ productId: string, title: string, score: number, metrics: Record<string, number> }} Scored
  *
  * @typedef {{ low: number, high: number }} Interval
  * @typedef {{ value: number, interval?: Interval, lift?: number, liftInterval?: Interval, finding: string }} ArmMetric

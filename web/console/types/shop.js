@@ -3,6 +3,7 @@
 /**
  * @typedef {object} Caller
  * @property {string} role
+ * @property {string} name
  * @property {boolean} keyNeeded
  * @property {{ shop: string, timeZone: string }[]} shops
  * @property {string[]} routes

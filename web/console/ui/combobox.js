@@ -10,8 +10,9 @@ import { icon } from "./icon.js";
  * @param {string} placeholder
  * @param {(text: string) => Promise<Option[]>} search
  * @param {(option: Option) => void} pick
+ * @param {() => void} typed Called when the text changes.
  */
-export function combobox(placeholder, search, pick) {
+export function combobox(placeholder, search, pick, typed) {
   const list = h("div", { id: uniqueId(), role: "listbox", "aria-label": "Suggestions", hidden: true });
   const status = h("p", { class: "muted", role: "status" });
   const roles = { role: "combobox", "aria-autocomplete": "list", "aria-controls": list.id, "aria-expanded": "false" };
@@ -75,6 +76,7 @@ export function combobox(placeholder, search, pick) {
     // Searching changes nothing in the form, and Enter must not take what an older search found.
     event.stopPropagation();
     options = [];
+    typed();
     suggest();
   });
   /** A click on the list must not take the focus, which would close it. @param {Event} event */

@@ -27,8 +27,26 @@ export function pickMany(label, source, bound, { hint, required, isSingle, isOrd
   const chosen = h("ul", "chosen");
   /** @param {string} text */
   const others = async (text) => (await source.search(text)).filter(({ value }) => !bound.get().includes(value));
-  const box = combobox(source.placeholder, others, ({ value }) => change(isSingle ? [value] : [...bound.get(), value]));
+  /** @param {Option} option */
+  const pick = ({ value }) => change(isSingle ? [value] : [...bound.get(), value]);
+  const box = combobox(source.placeholder, others, pick, validate);
+  const unpicked = h("small", { class: "unpicked bad", role: "status" });
   let shown = SHOWN_AT_ONCE;
+
+  /** Text that stays in the box is in no value, so a form must not be saved as though it were. */
+  function validate() {
+    const text = box.input.value.trim();
+    const isMissing = required && !bound.get().length;
+    const problem = text && `“${text}” is not chosen. Pick one from the list, or empty the box.`;
+    box.input.setCustomValidity(problem || (isMissing ? "Choose one from the list." : ""));
+    if (!text) fill(unpicked);
+  }
+
+  box.input.addEventListener("blur", () => {
+    if (!box.input.value.trim()) return;
+    fill(unpicked, "Not picked from the list");
+    announceChange(chosen);
+  });
 
   /** @param {string[]} values */
   function change(values) {
@@ -77,11 +95,11 @@ export function pickMany(label, source, bound, { hint, required, isSingle, isOrd
       values.length > shown && h("li", {}, button(`Show more of ${values.length}`, showMore, { kind: "small" }));
     fill(chosen, values.slice(-shown).map(item), more);
     box.node.hidden = Boolean(isSingle && values.length);
-    box.input.setCustomValidity(required && !values.length ? "Choose one from the list." : "");
+    validate();
   }
 
   draw();
-  return field(label, box.input, hint, [box.node, chosen]);
+  return field(label, box.input, hint, [box.node, unpicked, chosen]);
 }
 
 /** @param {string} label @param {Source} source @param {Bound<string>} bound Empty for none. @param {Extras} [extras] */

@@ -149,7 +149,7 @@ impl Cards for CardsService {
         let stock = self.stock(shop).await?;
         let settings = self.directory.shop(shop)?;
         let resolved = self.resolved_document(shop);
-        blocking(move || search::search(&latest, &stock, &settings, &resolved.wording, &query)).await
+        blocking(move || search::search(&latest, &stock, &settings, &resolved, &query)).await
     }
 
     async fn browse(&self, shop: &ShopId, request: BrowseRequest) -> Result<CollectionPage> {

@@ -7,6 +7,7 @@ use vitrine_directory::attribution::Sealer;
 use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::summary::ProductSummary;
+use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::merchandising::{Action, Layout, LayoutRow, Rule, Source};
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{PageRequest, RowKind};
@@ -14,8 +15,10 @@ use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductNo, Time};
+use vitrine_relevance::CatalogView;
 
 use super::exploration::Exploration;
+use super::gate::Gate;
 use crate::products::Products;
 use crate::rules::ActiveRules;
 use crate::settings::Variety;
@@ -138,7 +141,15 @@ impl<'a> Inputs<'a> {
 
     /// Returns how many products a card of those like this one would lead to.
     pub fn count_like(&self, product: ProductNo) -> usize {
-        self.signals.similarity.like(product).filter(|no| self.offers(*no)).count()
+        let gate = Gate::new(self, &[]);
+        self.signals.similarity.like(product).filter(|no| gate.admits(*no)).count()
+    }
+
+    /// Returns the mixcards that ask for a row, from the top of the page down.
+    pub fn mixcard_rows(&self) -> &'a [MixcardRow] {
+        self.rules
+            .and_then(|rules| rules.index.mixcard_rows.as_ref())
+            .unwrap_or(&self.signals.engagement.rows)
     }
 
     /// Returns what rules multiply a card's score by, which is 0 for a hidden card.

@@ -66,6 +66,7 @@ impl Visit {
             returning: Segment::has_returned(&history.entries, now),
             interests,
             traits: history.traits.hashes(),
+            is_unknown: false,
         }
     }
 }

@@ -93,6 +93,14 @@ impl<'a> ActiveRules<'a> {
         self.of_listing(listing).find(|rule| rule.action == Action::Hide)
     }
 
+    /// Returns how many of the card's products are hidden. A polled card's list is the shop's own, and hides none.
+    pub fn hidden_in(&self, card: &CollectionCard) -> u32 {
+        if card.polled_until.is_some() {
+            return 0;
+        }
+        self.index.hidden.of(card.id, |rule| self.if_on(rule).is_some())
+    }
+
     pub fn of_card(&self, card: &CollectionCard) -> impl Iterator<Item = &'a Rule> {
         self.index.of_card(card).filter_map(|rule| self.if_on(rule))
     }

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::merchandising::{Action, ResolvedDocument, Rule, Target};
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
 
+use super::hidden::HiddenCounts;
 use super::targets::Targets;
 
 /// A rule's index in the document.
@@ -22,6 +24,9 @@ pub struct RuleIndex {
     pub promoted_cards: Vec<CardPromotion>,
     /// This has each mixcard's top products, by its slug.
     pub mixcards: HashMap<String, Vec<ProductNo>>,
+    /// A preview has these in place of the rows in the signals, which are those of the saved mixcards.
+    pub mixcard_rows: Option<Vec<MixcardRow>>,
+    pub hidden: HiddenCounts,
     by_product: HashMap<ProductNo, Vec<RuleNo>>,
     by_interest: HashMap<InterestId, Vec<RuleNo>>,
     by_card: HashMap<CardId, Vec<RuleNo>>,
@@ -72,6 +77,7 @@ impl RuleIndex {
         index.promotions.sort_by_key(|promotion| precedence(promotion.rule));
         index.promoted_cards.sort_by_key(|promotion| precedence(promotion.rule));
         index.group_products(shelf);
+        index.hidden = index.count_hidden(shelf);
         index
     }
 
@@ -117,6 +123,20 @@ impl RuleIndex {
         self.sets = vec![Vec::new(); known.len()];
         known.into_iter().for_each(|(set, place)| self.sets[place as usize] = set);
         self.set_of = set_of;
+    }
+
+    fn count_hidden(&self, shelf: &Shelf) -> HiddenCounts {
+        let mut counts = HiddenCounts::default();
+        let is_hide = |no: &RuleNo| self.resolved.document.rules[*no].action == Action::Hide;
+        let beyond = self.targets.listings.values().filter(|listing| shelf.listing(listing.no).is_none());
+        for listing in shelf.listings.iter().chain(beyond).take_while(|_| self.has_product_rules()) {
+            let hides =
+                Vec::from_iter(self.of_product(listing.no, || Some(listing)).iter().copied().filter(is_hide));
+            if !hides.is_empty() {
+                counts.add(shelf, listing, &hides);
+            }
+        }
+        counts
     }
 
     fn look_up(&self, listing: &Listing) -> Vec<RuleNo> {

@@ -16,11 +16,13 @@ use crate::legs::Legs;
 pub const BOOSTED_PER_RULE: usize = 4;
 /// This many more are fetched, since some will be hidden, excluded or sold out by the time of a page.
 const SPARE: usize = 20;
+/// Up to this many of a hidden brand's or category's products are fetched, to take them off the cards' counts.
+const MOST_HIDDEN: usize = 10_000;
 
 #[derive(Default)]
 pub struct Targets {
     pub products: HashMap<ProductKey, ProductNo>,
-    /// These are the most popular products of each brand or category that is pinned or boosted.
+    /// These are the most popular products of each brand or category that is pinned, boosted or hidden.
     pub interests: HashMap<InterestId, Vec<ProductNo>>,
     /// Collections and mixcards go by their slugs.
     pub collections: HashMap<String, Vec<ProductNo>>,
@@ -78,20 +80,30 @@ async fn tops(
     if !document.sources().any(|source| matches!(source, Source::Mixcard(_))) {
         return Ok(HashMap::default());
     }
-    let mut saved = legs.ranking.call("mixcards", deadline, |ranking| ranking.mixcards(shop)).await?;
-    saved.retain(|it| {
-        document.sources().any(|source| matches!(source, Source::Mixcard(slug) if *slug == it.slug))
-    });
-    let top = |mixcard: Mixcard| async move {
-        let slug = mixcard.slug.clone();
-        let title = mixcard.title.clone();
-        let ranked = legs
-            .ranking
-            .call("top_products", deadline, |it| it.top_products(shop, mixcard, limits::PAGE_SIZE));
-        let products = ranked.await?.iter().map(|ranked| ProductKey::of(&ranked.subject.id)).collect();
-        Ok((slug, MixcardTop { title, products }))
+    let others = match document.has_all_mixcards {
+        true => Vec::new(),
+        false => legs.ranking.call("catalog_mixcards", deadline, |it| it.catalog_mixcards(shop)).await?,
     };
-    try_join_all(saved.into_iter().map(top)).await.map(HashMap::from_iter)
+    let mut tops = Vec::new();
+    for mixcard in document.mixcards_with(&others).filter(|it| document.has_row_for(it)) {
+        tops.push(async move {
+            let products = top_products(legs, shop, mixcard, deadline).await?;
+            Ok((mixcard.slug.clone(), MixcardTop { title: mixcard.title.clone(), products }))
+        });
+    }
+    try_join_all(tops).await.map(HashMap::from_iter)
+}
+
+pub async fn top_products(
+    legs: &Legs,
+    shop: &ShopId,
+    mixcard: &Mixcard,
+    deadline: Deadline,
+) -> Result<Vec<ProductKey>> {
+    let ranked = legs
+        .ranking
+        .call("top_products", deadline, |it| it.top_products(shop, mixcard.clone(), limits::PAGE_SIZE));
+    Ok(ranked.await?.iter().map(|ranked| ProductKey::of(&ranked.subject.id)).collect())
 }
 
 fn wanted(document: &Merchandising, mixcards: &HashMap<String, MixcardTop>) -> SelectionQuery {
@@ -109,5 +121,10 @@ fn wanted(document: &Merchandising, mixcards: &HashMap<String, MixcardTop>) -> S
     let has_a_row =
         |slug: &String| document.sources().any(|it| matches!(it, Source::Collection(own) if own == slug));
     let collections = document.collections.iter().filter(|it| has_a_row(&it.slug)).cloned().collect();
-    SelectionQuery { products, interests: interests.into_iter().collect(), collections }
+    let hides = document.rules.iter().filter(|rule| rule.action == Action::Hide);
+    interests.extend(hides.filter_map(|rule| Some((rule.target.interest()?, MOST_HIDDEN))));
+    // A selection has a limit of listings, so the short lists that pages show come first.
+    let mut interests = Vec::from_iter(interests);
+    interests.sort_unstable_by_key(|(_, count)| *count);
+    SelectionQuery { products, interests, collections }
 }

@@ -12,6 +12,7 @@ use vitrine_proto::v1 as pb;
 
 use super::experiments::{experiment, read_experiment};
 use super::fields::{given, one_of, parse};
+use super::mixcards::{mixcard, read_mixcard};
 use super::pages::carousel_kind;
 use super::rules::{audience, read_audience, read_rule, read_timing, rule, timing};
 use super::{read_time, text, timestamp};
@@ -26,6 +27,8 @@ pub fn merchandising(document: Merchandising) -> pb::Merchandising {
         experiments: document.experiments.into_iter().map(experiment).collect(),
         facets: document.facets.into_iter().map(facet_edit).collect(),
         titles: document.titles.into_iter().map(title_edit).collect(),
+        mixcards: document.mixcards.into_iter().map(mixcard).collect(),
+        has_all_mixcards: document.has_all_mixcards,
     }
 }
 
@@ -39,6 +42,8 @@ pub fn read_merchandising(problems: &mut Problems, document: pb::Merchandising) 
         experiments: document.experiments.into_iter().map(read_experiment).collect(),
         facets: document.facets.into_iter().map(read_facet_edit).collect(),
         titles: document.titles.into_iter().map(read_title_edit).collect(),
+        mixcards: document.mixcards.into_iter().map(read_mixcard).collect(),
+        has_all_mixcards: document.has_all_mixcards,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use vitrine_api::cards::CardQuery;
 use vitrine_domain::catalog::theme::Collection;
-use vitrine_domain::merchandising::{Merchandising, Problems, Target, index_of, unknown};
+use vitrine_domain::merchandising::{Merchandising, Problems, Target, index_of, put_in, unknown};
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
 
@@ -20,10 +20,7 @@ pub async fn put(call: Call, request: pb::PutCollectionRequest) -> Result<pb::Pu
     let targets = new.product_ids.iter().cloned().map(Target::Product).collect();
     let known = ask!(call, cards.knows(&shop, targets)).await?;
     let put = |Merchandising { collections, .. }: &mut Merchandising| {
-        match index_of(collections, &new.slug) {
-            Some(index) => collections[index] = new.clone(),
-            None => collections.push(new.clone()),
-        }
+        put_in(collections, new.clone());
         Ok(())
     };
     revise(&call, &shop, "", request.base_revision, put).await?;

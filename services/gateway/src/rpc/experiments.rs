@@ -1,7 +1,7 @@
 //! Starting, stopping and reading experiments.
 
 use vitrine_domain::engagement::experiment::Experiment;
-use vitrine_domain::merchandising::{Merchandising, find, index_of, unknown};
+use vitrine_domain::merchandising::{Merchandising, Named, find, index_of, unknown};
 use vitrine_domain::{Error, ErrorKind, Result, Time};
 use vitrine_engagement::experiments::results;
 use vitrine_proto::v1 as pb;
@@ -17,19 +17,17 @@ pub async fn start(call: Call, request: pb::StartExperimentRequest) -> Result<pb
     }
     let start = |document: &mut Merchandising| {
         if let Some(running) = document.running_experiment() {
-            return Err(refused(format!(
-                "{:?} is running, and a shop runs one experiment at a time",
-                running.id
-            )));
+            return Err(refused(format!("{} is running, and a shop runs one at a time", running.mention())));
         }
         let experiment = named(document, &request.id)?;
         if experiment.started_at.replace(Time::now()).is_some() {
-            return Err(refused("it has run before; copy it under another id"));
+            return Err(refused("it has run before, and each experiment runs once"));
         }
         Ok(())
     };
-    let note = format!("Started the experiment {:.60}", request.id);
-    Ok(pb::StartExperimentResponse { revision: revise(&call, &shop, &note, None, start).await?.number })
+    Ok(pb::StartExperimentResponse {
+        revision: revise(&call, &shop, "Started the experiment", None, start).await?.number,
+    })
 }
 
 pub async fn stop(call: Call, request: pb::StopExperimentRequest) -> Result<pb::StopExperimentResponse> {
@@ -42,8 +40,9 @@ pub async fn stop(call: Call, request: pb::StopExperimentRequest) -> Result<pb::
         experiment.stopped_at = Some(Time::now());
         Ok(())
     };
-    let note = format!("Stopped the experiment {:.60}", request.id);
-    Ok(pb::StopExperimentResponse { revision: revise(&call, &shop, &note, None, stop).await?.number })
+    Ok(pb::StopExperimentResponse {
+        revision: revise(&call, &shop, "Stopped the experiment", None, stop).await?.number,
+    })
 }
 
 pub async fn report(
@@ -51,12 +50,12 @@ pub async fn report(
     request: pb::GetExperimentReportRequest,
 ) -> Result<pb::GetExperimentReportResponse> {
     let shop = call.shop(&request.shop)?;
-    let resolved = call.directory().latest_resolved_document(&shop).await?;
-    let experiment = find(&resolved.document.experiments, &request.id)
-        .ok_or_else(|| unknown::<Experiment>(&request.id))?;
+    let id = request.id.clone();
+    let found = call.directory().find_in_history(&shop, move |it| find(&it.experiments, &id).cloned());
+    let experiment = found.await?.ok_or_else(|| unknown::<Experiment>(&request.id))?;
     let totals = ask!(call, ranking.arm_totals(&shop, experiment.started_at.unwrap_or_default())).await?;
     let results = results(&Vec::from_iter(experiment.weights()), &totals.arms);
-    Ok(experiments::report(experiment.clone(), &results, totals.currency))
+    Ok(experiments::report(experiment, &results, totals.currency))
 }
 
 fn named<'a>(document: &'a mut Merchandising, id: &str) -> Result<&'a mut Experiment> {

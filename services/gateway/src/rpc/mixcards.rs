@@ -1,9 +1,12 @@
 //! Mixcards.
 
-use vitrine_domain::engagement::{Coefficients, Metric, Mixcard};
-use vitrine_domain::{Error, ErrorKind, Result, ShopId};
+use vitrine_domain::engagement::Mixcard;
+use vitrine_domain::merchandising::{Merchandising, find, index_of, put_in, unknown};
+use vitrine_domain::{Error, Result, ShopId};
 use vitrine_proto::v1 as pb;
 
+use super::merchandising::mixcards::{guard_margin, require_all};
+use super::merchandising::{latest, revise};
 use crate::call::{Call, ask};
 use crate::convert::mixcards::{mixcard, read_coefficients, read_mixcard, scored_card, scored_product};
 
@@ -31,9 +34,8 @@ async fn requested_mixcard(call: &Call, shop: &ShopId, request: pb::RankByMixcar
         ("", given @ Some(_)) => Mixcard { coefficients: read_coefficients(given), ..Mixcard::default() },
         ("", None) | (_, Some(_)) => return Err(Error::invalid("give a slug or coefficients, and not both")),
         (slug, None) => {
-            let saved =
-                ask!(call, ranking.mixcards(shop)).await?.into_iter().find(|saved| saved.slug == slug);
-            saved.ok_or_else(|| Mixcard::unknown(slug))?
+            let (_, all) = saved(call, shop).await?;
+            find(&all, slug).cloned().ok_or_else(|| unknown::<Mixcard>(slug))?
         }
     };
     let or_saved = |asked: String, saved| if asked.is_empty() { saved } else { asked };
@@ -42,39 +44,41 @@ async fn requested_mixcard(call: &Call, shop: &ShopId, request: pb::RankByMixcar
     Ok(Mixcard { category, brand, ..mixcard })
 }
 
-/// Even without scores, the order of a ranking that weighs margin tells which margins are higher.
-pub fn guard_margin(call: &Call, coefficients: &Coefficients) -> Result<()> {
-    if coefficients.weighs(Metric::Margin) && !call.caller.sees_cost() {
-        let why = "a mixcard that weighs margin needs a key with the role admin or finance";
-        return Err(Error::new(ErrorKind::PermissionDenied, why));
-    }
-    Ok(())
-}
-
-/// Only those who may save a mixcard may replace or delete it.
-async fn guard_saved(call: &Call, shop: &ShopId, slug: &str) -> Result<()> {
-    let saved = ask!(call, ranking.mixcards(shop)).await?;
-    saved.iter().filter(|it| it.slug == slug).try_for_each(|it| guard_margin(call, &it.coefficients))
+/// Returns the number of the document's latest revision, and its mixcards.
+async fn saved(call: &Call, shop: &ShopId) -> Result<(u32, Vec<Mixcard>)> {
+    let (revision, document) = latest(call, shop).await?;
+    require_all(&document).map(|()| (revision, document.mixcards))
 }
 
 pub async fn put(call: Call, request: pb::PutMixcardRequest) -> Result<pb::PutMixcardResponse> {
     let shop = call.shop(&request.shop)?;
-    let mixcard = read_mixcard(request.mixcard.ok_or_else(|| Error::invalid("mixcard is missing"))?);
-    guard_margin(&call, &mixcard.coefficients)?;
-    guard_saved(&call, &shop, &mixcard.slug).await?;
-    ask!(call, ranking.put_mixcard(&shop, mixcard)).await?;
-    Ok(pb::PutMixcardResponse {})
+    let new = read_mixcard(request.mixcard.ok_or_else(|| Error::invalid("mixcard is missing"))?);
+    guard_margin(&call, &new.coefficients)?;
+    // A job that sends the same mixcards again and again must not push other changes out of the history.
+    let (revision, all) = saved(&call, &shop).await?;
+    if all.contains(&new) && request.base_revision.is_none_or(|base| base == revision) {
+        return Ok(pb::PutMixcardResponse {});
+    }
+    let put = |Merchandising { mixcards, .. }: &mut Merchandising| {
+        put_in(mixcards, new.clone());
+        Ok(())
+    };
+    revise(&call, &shop, "", request.base_revision, put).await.map(|_| pb::PutMixcardResponse {})
 }
 
 pub async fn delete(call: Call, request: pb::DeleteMixcardRequest) -> Result<pb::DeleteMixcardResponse> {
     let shop = call.shop(&request.shop)?;
-    guard_saved(&call, &shop, &request.slug).await?;
-    ask!(call, ranking.delete_mixcard(&shop, &request.slug)).await?;
-    Ok(pb::DeleteMixcardResponse {})
+    let slug = &request.slug;
+    let delete = |document: &mut Merchandising| {
+        require_all(document)?;
+        document.mixcards.remove(index_of(&document.mixcards, slug).ok_or_else(|| unknown::<Mixcard>(slug))?);
+        Ok(())
+    };
+    revise(&call, &shop, "", None, delete).await.map(|_| pb::DeleteMixcardResponse {})
 }
 
 pub async fn list(call: Call, request: pb::ListMixcardsRequest) -> Result<pb::ListMixcardsResponse> {
-    let shop = call.shop(&request.shop)?;
-    let mixcards = ask!(call, ranking.mixcards(&shop)).await?;
+    let (_, mut mixcards) = saved(&call, &call.shop(&request.shop)?).await?;
+    mixcards.sort_by(|a, b| a.slug.cmp(&b.slug));
     Ok(pb::ListMixcardsResponse { mixcards: mixcards.into_iter().map(mixcard).collect() })
 }

@@ -30,6 +30,7 @@ pub async fn caller(call: Call, _: pb::GetCallerRequest) -> Result<pb::GetCaller
     };
     Ok(pb::GetCallerResponse {
         role: keys::role(role),
+        name: call.backend.credentials.author(call.authorization.as_ref()),
         key_needed: !call.backend.credentials.is_open(),
         shops: directory.shops().into_iter().filter_map(info).collect(),
         routes: call.backend.permissions.json_routes_for(call.caller),

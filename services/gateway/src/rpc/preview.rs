@@ -12,12 +12,19 @@ use vitrine_domain::{Error, Result, ShopperId, Time};
 use vitrine_proto::v1 as pb;
 
 use super::home;
-use super::merchandising::guard_mixcards;
+use super::merchandising::{latest, mixcards};
 use crate::call::{Call, ask};
 use crate::convert::merchandising::read_merchandising;
 use crate::convert::{pages, read_text, read_time};
 
 pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::PreviewHomeResponse> {
+    let request = read_request(&call, request).await?;
+    let Preview { page, layout, campaigns, rules, experiment, arm } =
+        ask!(call, composer.preview(request)).await?;
+    Ok(pb::PreviewHomeResponse { page: Some(pages::page(page)), layout, campaigns, rules, experiment, arm })
+}
+
+pub async fn read_request(call: &Call, request: pb::PreviewHomeRequest) -> Result<PreviewRequest> {
     let page = request.page.unwrap_or_default();
     let shop = call.shop(&page.shop)?;
     let mut resolved = call.directory().latest_resolved_document(&shop).await?;
@@ -28,27 +35,23 @@ pub async fn home(call: Call, request: pb::PreviewHomeRequest) -> Result<pb::Pre
     };
     if let Some(draft) = request.draft {
         let mut problems = Problems::default();
-        let draft = read_merchandising(&mut problems, draft).with_experiment_times_of(&resolved.document);
+        let (_, saved) = latest(call, &shop).await?;
+        let draft = read_merchandising(&mut problems, draft).in_place_of(&saved);
         // A draft may be previewed even if a running experiment forbids saving it.
-        let experiments =
-            resolved.document.experiments.iter().filter(|it| !it.is_running()).cloned().collect();
+        let experiments = saved.experiments.iter().filter(|it| !it.is_running()).cloned().collect();
         check_merchandising(
             &draft,
             &Merchandising { experiments, ..Merchandising::default() },
             &mut problems,
         );
         problems.into_result()?;
-        guard_mixcards(&call, &shop, &draft, &resolved.document).await?;
+        mixcards::guard_change(call, &saved, &draft)?;
         resolved = Arc::new(ResolvedDocument::new(resolved.revision, draft, &calendar));
     }
     let arm = find_arm(&resolved.document.experiments, &request.experiment, &request.arm)?;
     // A preview asks for no proof of the user.
     let shopper = ShopperId::choose(&page.visitor_id, &page.user_id)?;
-    let request =
-        PreviewRequest { page: home::read_page_request(&call, shop, shopper, page)?, time, resolved, arm };
-    let Preview { page, layout, campaigns, rules, experiment, arm } =
-        ask!(call, composer.preview(request)).await?;
-    Ok(pb::PreviewHomeResponse { page: Some(pages::page(page)), layout, campaigns, rules, experiment, arm })
+    Ok(PreviewRequest { page: home::read_page_request(call, shop, shopper, page)?, time, resolved, arm })
 }
 
 fn find_arm(experiments: &[Experiment], id: &str, arm: &str) -> Result<Option<(usize, usize)>> {

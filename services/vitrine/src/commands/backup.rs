@@ -31,8 +31,8 @@ pub struct RestoreArguments {
     /// A file from `vitrine backup`
     file: PathBuf,
 
-    /// A later backup, whose erasures are applied as well
-    #[arg(long, value_name = "FILE")]
+    /// A later backup, or the deployment's old data folder, whose erasures are applied as well
+    #[arg(long, value_name = "PATH")]
     erasures: Option<PathBuf>,
 
     /// The data folder to create [default: vitrine-data, or the cluster in the settings]
@@ -65,9 +65,21 @@ pub async fn restore(
     RestoreArguments { file, erasures, data }: RestoreArguments,
     config: Config,
 ) -> Result<()> {
-    let later = erasures.as_deref().map(BackupFile::open).transpose()?;
-    let mut restore = Restore::new(BackupFile::open(&file)?, later)?;
-    restore.run(&open_stores(config, data).await?).await?;
+    let mut restore = Restore::new(BackupFile::open(&file)?, erasures.as_deref(), &config.storage.data)?;
+    let stores = open_stores(config, data).await?;
+    // A ledger in the new folder is from an earlier try at this restore, and says nothing of later erasures.
+    let sources =
+        Vec::from_iter(restore.ledgers.keys().filter(|it| Some(*it) != stores.folder.as_ref()).cloned());
+    restore.run(stores).await?;
     println!("Restored {}", restore.backup);
+    for folder in &sources {
+        println!("Applied the erasures in {}", folder.display());
+    }
+    if sources.is_empty() && erasures.is_none() {
+        eprintln!(
+            "No ledger of later erasures was found, so shoppers who were erased after this backup are back. Restore \
+             again with --erasures and a later backup or the old data folder, or repeat those erasures."
+        );
+    }
     Ok(())
 }

@@ -87,7 +87,7 @@ pub async fn stock_shop(node: &Node, shop: &Shop) -> Result<()> {
         document.collections = shop.collections();
         Ok(())
     };
-    directory.revise(&local.shop, Edit { author: "demo", note: "", base: None }, add_collections).await?;
+    directory.revise(&local.shop, Edit { author: "demo", ..Edit::default() }, add_collections).await?;
     record_history(node, &local, shop).await?;
     Ok(services.settle(&local.shop).await?)
 }

@@ -49,7 +49,7 @@ impl Target {
         let directory = backends.directory(&config, &tasks).await?;
         let mut administrator = Administrator { directory: directory.clone(), maintenance: None };
         if config.kafka.is_none() || config.aerospike.is_some() {
-            let stores = backends.stores(&config, &tasks).await?.0;
+            let stores = backends.stores(&config, &tasks).await?.0.copying_erasures(directory.fingerprint());
             if config.kafka.is_none() {
                 tasks.spawn(vitrine_profile::fold_events(stores.log.clone(), stores.profiles.clone()));
             }

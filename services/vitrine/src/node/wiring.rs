@@ -88,6 +88,7 @@ impl<'a> Wiring<'a> {
         if let Some(location) = location {
             claim_profiles(&self.directory, &location).await?;
         }
+        let stores = stores.copying_erasures(self.directory.fingerprint());
         let log = stores.log.clone();
         let store = stores.profiles.clone();
         let directory = self.directory.clone();

@@ -76,6 +76,7 @@ impl Backup {
             begun_at,
             shops: directory.shops(),
             cut,
+            data_folder: deployment.stores.folder.iter().map(|folder| folder.to_string_lossy()).collect(),
         };
         self.write(Frame::End(manifest)).await
     }

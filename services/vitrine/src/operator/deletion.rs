@@ -14,7 +14,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 pub async fn delete(deployment: Deployment, shop: ShopId) -> Result<()> {
     let _lock = deployment.deleting.lock().await;
-    let Stores { log, profiles, snapshots } = &deployment.stores;
+    let Stores { log, profiles, snapshots, .. } = &deployment.stores;
     let generation = deployment.directory.begin_deletion(&shop).await?;
     tokio::time::sleep(GRACE).await;
     deployment.folded_head().await?;

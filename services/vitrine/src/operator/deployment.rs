@@ -1,5 +1,6 @@
 //! A deployment's stores, and the steps that a backup and a deletion share.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ use vitrine_profile::store::ProfileStore;
 use vitrine_ranking::State;
 use vitrine_runtime::Tasks;
 
+use super::ledger::{CopyingErasures, LedgerFile};
+
 const FOLD_TIMEOUT: Duration = MINUTE.saturating_mul(5);
 
 #[derive(Clone)]
@@ -19,6 +22,19 @@ pub struct Stores {
     pub log: Arc<dyn Log>,
     pub profiles: Arc<dyn ProfileStore>,
     pub snapshots: Snapshots,
+    /// The data folder that holds the profiles, unless Aerospike does.
+    pub folder: Option<PathBuf>,
+}
+
+impl Stores {
+    /// Keeps a copy of the ledger of erasures in the data folder. `deployment` is the directory's fingerprint.
+    pub fn copying_erasures(mut self, deployment: [u8; 32]) -> Self {
+        if let Some(folder) = &self.folder {
+            let file = LedgerFile::in_folder(folder, deployment);
+            self.profiles = Arc::new(CopyingErasures::new(self.profiles, file));
+        }
+        self
+    }
 }
 
 #[derive(Clone)]

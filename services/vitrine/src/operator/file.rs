@@ -37,6 +37,8 @@ pub struct Manifest {
     pub shops: Vec<ShopId>,
     /// Profiles and counts hold the events before this position. A file of erasures alone has no cut.
     pub cut: Option<Positions>,
+    /// Where a restore looks for later erasures. It is empty if the profiles were in Aerospike.
+    pub data_folder: String,
 }
 
 pub struct KeyedRecord {
@@ -55,7 +57,7 @@ oneof!(Frame => backup_frame::Kind {
     End(manifest),
 });
 message!(KeyedRecord => KeyedRecord { key, payload });
-message!(Manifest => Manifest { id, deployment, begun_at, shops, cut });
+message!(Manifest => Manifest { id, deployment, begun_at, shops, cut, data_folder });
 
 pub fn ledger(profiles: &Profiles) -> Vec<(ShopperKey, Time)> {
     profiles.iter().filter_map(|(shopper, profile)| Some((*shopper, profile.erased_at?))).collect()
@@ -171,8 +173,14 @@ mod tests {
     use super::*;
 
     fn sample() -> [Vec<u8>; 4] {
-        let manifest =
-            Manifest { id: 1, deployment: [2; 32], begun_at: Time(3), shops: Vec::new(), cut: None };
+        let manifest = Manifest {
+            id: 1,
+            deployment: [2; 32],
+            begun_at: Time(3),
+            shops: Vec::new(),
+            cut: None,
+            data_folder: String::new(),
+        };
         let piece = |index| encode_frame(&Frame::Counts("counts".into()), index);
         [SIGNATURE.into(), piece(0), piece(1), encode_frame(&Frame::End(manifest), 2)]
     }

@@ -5,6 +5,7 @@ mod backup;
 mod deletion;
 mod deployment;
 pub mod file;
+pub mod ledger;
 pub mod repair;
 pub mod restore;
 

@@ -1,6 +1,9 @@
 //! Restores a backup into stores that no server has used.
 
-use anyhow::{Result, bail, ensure};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
 use futures::TryStreamExt;
 use vitrine_directory::restore as mark;
 use vitrine_domain::shopper::message::Message;
@@ -13,28 +16,63 @@ use vitrine_runtime::blocking;
 
 use super::Stores;
 use super::file::{BackupFile, Frame, KeyedRecord, ledger};
+use super::ledger::{Erasures, LedgerFile};
 
 pub struct Restore {
     pub backup: BackupFile,
     /// A later backup, for its erasures.
     later: Option<BackupFile>,
+    /// The ledgers that were found in the deployment's data folders.
+    pub ledgers: BTreeMap<PathBuf, Erasures>,
 }
 
 impl Restore {
-    pub fn new(backup: BackupFile, later: Option<BackupFile>) -> Result<Self> {
+    /// `erasures` is a later backup or a data folder. `configured` is the data folder that the settings name.
+    pub fn new(backup: BackupFile, erasures: Option<&Path>, configured: &Path) -> Result<Self> {
         ensure!(backup.manifest.cut.is_some(), "that file holds only erasures; give it with --erasures");
-        let belongs = |later: &BackupFile| later.manifest.deployment == backup.manifest.deployment;
-        ensure!(later.as_ref().is_none_or(belongs), "the erasures are those of another deployment");
-        Ok(Self { backup, later })
+        let original = PathBuf::from(&backup.manifest.data_folder);
+        let mut restore = Self { backup, later: None, ledgers: BTreeMap::new() };
+        for folder in [original.as_path(), configured].into_iter().filter(|folder| folder.is_dir()) {
+            if let Err(error) = restore.take_ledger(folder) {
+                eprintln!("{error:#}");
+            }
+        }
+        match erasures {
+            Some(folder) if folder.is_dir() => {
+                ensure!(
+                    restore.take_ledger(folder)?,
+                    "{} has no ledger of this deployment's erasures",
+                    folder.display()
+                );
+            }
+            Some(file) => {
+                let later = BackupFile::open(file)?;
+                let belongs = later.manifest.deployment == restore.backup.manifest.deployment;
+                ensure!(belongs, "the erasures are those of another deployment");
+                restore.later = Some(later);
+            }
+            None => {}
+        }
+        Ok(restore)
+    }
+
+    /// Returns whether the folder has a ledger of the backup's deployment.
+    fn take_ledger(&mut self, folder: &Path) -> Result<bool> {
+        let folder = std::path::absolute(folder)?;
+        let file = LedgerFile::in_folder(&folder, self.backup.manifest.deployment);
+        let ledger =
+            file.read().with_context(|| format!("cannot read the erasures in {}", folder.display()))?;
+        Ok(ledger.map(|ledger| self.ledgers.insert(folder, ledger)).is_some())
     }
 
     /// Starts over if a restore of the same backup has stopped.
-    pub async fn run(&mut self, stores: &Stores) -> Result<()> {
-        let log = stores.log.as_ref();
+    pub async fn run(&mut self, stores: Stores) -> Result<()> {
+        let log = stores.log.clone();
+        let log = log.as_ref();
         let id = self.backup.manifest.id;
         let shops = self.backup.manifest.shops.clone();
         match mark::unfinished(log).await? {
-            None => check_empty(stores, &shops).await?,
+            None => check_empty(&stores, &shops).await?,
             Some(other) if other != id => bail!("the deployment holds part of another backup"),
             // Records replace themselves, but a profile would have its events folded in twice.
             Some(_) => {
@@ -45,13 +83,14 @@ impl Restore {
         }
         mark::begin(log, id).await?;
         vitrine_catalog::Storage::discard_published(&stores.snapshots).await?;
+        let stores = &stores.copying_erasures(self.backup.manifest.deployment);
         self.copy(stores).await?;
         self.rewind(stores).await?;
         self.erase(stores, &shops).await?;
         Ok(mark::finish(log, &shops).await?)
     }
 
-    async fn copy(&mut self, Stores { log, profiles, snapshots }: &Stores) -> Result<()> {
+    async fn copy(&mut self, Stores { log, profiles, snapshots, .. }: &Stores) -> Result<()> {
         let mut counts = Vec::new();
         let is_format_1 = self.backup.format == 1;
         for frame in self.backup.frames()? {
@@ -89,6 +128,9 @@ impl Restore {
     }
 
     async fn erase(&mut self, stores: &Stores, shops: &[ShopId]) -> Result<()> {
+        for (shop, ledger) in self.ledgers.values().flatten().filter(|(shop, _)| shops.contains(shop)) {
+            bulk::erase(stores.profiles.as_ref(), stores.log.as_ref(), shop, ledger.clone()).await?;
+        }
         let Some(later) = &mut self.later else { return Ok(()) };
         for frame in later.frames()? {
             for (shop, ledger) in erasures(frame?).into_iter().filter(|(shop, _)| shops.contains(shop)) {
@@ -113,7 +155,7 @@ fn erasures(frame: Frame) -> Vec<(ShopId, Vec<(ShopperKey, Time)>)> {
     }
 }
 
-async fn check_empty(Stores { log, profiles, snapshots }: &Stores, shops: &[ShopId]) -> Result<()> {
+async fn check_empty(Stores { log, profiles, snapshots, .. }: &Stores, shops: &[ShopId]) -> Result<()> {
     let refusal =
         |what: &str| format!("the deployment is not empty: it has {what}. Restore before any server starts");
     for topic in Topic::ALL {

@@ -23,8 +23,8 @@ pub trait Composer: Send + Sync {
     /// Orders a shop's own listing for the request's shopper. Without a history, the order stays as it is.
     async fn rank(&self, request: PageRequest, product_ids: Vec<String>) -> Result<RankedListing>;
 
-    /// Explains what becomes of one product as the page is composed.
-    async fn diagnose(&self, request: PageRequest, product_id: &str) -> Result<Diagnosis>;
+    /// Explains what becomes of one product as a preview is composed.
+    async fn diagnose(&self, request: PreviewRequest, product_id: &str) -> Result<Diagnosis>;
 
     /// Sends the count of pages served to ranking now, rather than in a few seconds.
     async fn report_pages(&self, shop: &ShopId) -> Result<()>;

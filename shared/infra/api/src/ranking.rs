@@ -70,11 +70,9 @@ pub trait Ranking: Send + Sync {
         limit: usize,
     ) -> Result<Vec<Ranked<CardId>>>;
 
-    async fn put_mixcard(&self, shop: &ShopId, mixcard: Mixcard) -> Result<()>;
-
-    async fn delete_mixcard(&self, shop: &ShopId, slug: &str) -> Result<()>;
-
-    async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>>;
+    /// Returns the mixcards that release 0.1.0 put in the catalogue. They count until the shop's document has all of
+    /// its own.
+    async fn catalog_mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>>;
 
     /// Returns the totals of the experiment that started at that time. They reflect every fact so far.
     async fn arm_totals(&self, shop: &ShopId, experiment: Time) -> Result<ArmTotals>;

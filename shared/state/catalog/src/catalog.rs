@@ -37,6 +37,7 @@ pub struct Sale {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Catalog {
     pub table: Table,
+    /// Those that release 0.1.0 saved. They count until the shop's merchandising document has all of its own.
     pub mixcards: BTreeMap<String, Mixcard>,
     /// Each collector's items, keyed by its name.
     pub collected: BTreeMap<String, ItemStore>,

@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
+use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::merchandising::{Merchandising, Problems, ResolvedDocument, Revision};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_log::{Record, Scan, Topic};
 use vitrine_records::Durable;
+use vitrine_runtime::blocking;
 
 use crate::Directory;
 use crate::history::{History, SavedRevision, is_dropped_by, key_prefix};
@@ -25,11 +27,14 @@ pub fn check_merchandising(document: &Merchandising, previous: &Merchandising, p
     }
 }
 
+#[derive(Default)]
 pub struct Edit<'a> {
     pub author: &'a str,
     pub note: &'a str,
     /// The revision that was edited. Without one, the edit is made on whichever is the latest.
     pub base: Option<u32>,
+    /// The mixcards that release 0.1.0 put in the catalogue. The document takes them over, which is not a change.
+    pub catalog_mixcards: Option<&'a [Mixcard]>,
 }
 
 impl Directory {
@@ -64,6 +69,19 @@ impl Directory {
                 limits::REVISIONS
             ))),
         }
+    }
+
+    /// Returns what `find` finds in the latest of the kept documents in which it finds anything.
+    pub async fn find_in_history<T: Send + 'static>(
+        &self,
+        shop: &ShopId,
+        find: impl Fn(&Merchandising) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let history = self.history(shop).await?;
+        let look = move |saved: &Arc<SavedRevision>| {
+            Merchandising::decode(&saved.document).map(|it| find(&it)).transpose()
+        };
+        blocking(move || history.revisions.iter().rev().find_map(look).transpose()).await
     }
 
     /// Checks and saves what `change` makes of the latest document.
@@ -139,7 +157,9 @@ impl History {
         edit: &Edit,
         change: impl Fn(&mut Merchandising) -> Result<()>,
     ) -> Result<SavedRevision> {
-        let previous = &self.resolved.document;
+        let saved = &self.resolved.document;
+        let completed = edit.catalog_mixcards.map(|others| saved.clone().with_other_mixcards(others));
+        let previous = completed.as_ref().unwrap_or(saved);
         let mut document = previous.clone();
         let mut problems = Problems::default();
         change(&mut document)?;
@@ -171,7 +191,7 @@ mod tests {
             document.rules.push(Rule::new(id, Action::Hide, Target::Product(id.into())));
             Ok(())
         };
-        directory.revise(&ShopId::default(), Edit { author: id, note: "", base }, add).await
+        directory.revise(&ShopId::default(), Edit { author: id, base, ..Edit::default() }, add).await
     }
 
     async fn records(log: &Arc<dyn Log>) -> usize {
@@ -192,7 +212,7 @@ mod tests {
         let stale = other.history(&shop).await.unwrap();
         hide(&one, "ann", Some(0)).await.unwrap();
 
-        let rival = stale.next(&shop, &Edit { author: "bob", note: "", base: None }, |_| Ok(())).unwrap();
+        let rival = stale.next(&shop, &Edit { author: "bob", ..Edit::default() }, |_| Ok(())).unwrap();
         assert!(!other.propose(&Arc::new(rival), &stale).await.unwrap());
 
         let late = hide(&other, "bob", Some(0)).await.unwrap_err();

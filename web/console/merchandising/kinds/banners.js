@@ -1,9 +1,9 @@
+import { freshId } from "../../format.js";
 import { fill, h } from "../../ui/element.js";
 import { bind, textField } from "../../ui/fields.js";
 import { picture } from "../../ui/goods.js";
 import { notice, panel, stack, twoLines } from "../../ui/parts.js";
 import { audienceInWords, audiencePanel } from "../audience.js";
-import { freshId } from "../items.js";
 import { always, startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
 import { translations } from "../translations.js";
 

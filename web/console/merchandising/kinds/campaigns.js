@@ -1,10 +1,9 @@
-import { counted, listed } from "../../format.js";
+import { counted, freshId, listed } from "../../format.js";
 import { linkTo } from "../../place.js";
 import { addDays, today } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { bind, checkField, fieldRow, selectField, textField } from "../../ui/fields.js";
 import { linkButton, panel, stack } from "../../ui/parts.js";
-import { freshId } from "../items.js";
 import { spanFields, stateOf, timingInWords } from "../timing.js";
 import { existingLayouts, layoutName, layoutOptions } from "./layouts.js";
 

@@ -87,6 +87,7 @@ export const collections = {
     ["When", timingInWords(timingOf(collection), document)],
   ],
   state: (collection, document) => stateOf(timingOf(collection), document),
+  warnedState: "Empty",
   form,
   previewAt: (collection, document) => ({
     localTime: startOf(timingOf(collection), document),

@@ -1,10 +1,10 @@
-import { listed, percent } from "../../format.js";
+import { freshId, listed, percent } from "../../format.js";
 import { moment } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { bind, checkField, fieldRow, numberField, selectField, textField } from "../../ui/fields.js";
 import { listEditor } from "../../ui/list-editor.js";
 import { panel } from "../../ui/parts.js";
-import { freshId } from "../items.js";
+import { armName } from "../field-names.js";
 import { existingLayouts, layoutName, layoutOptions } from "./layouts.js";
 
 /** @import { Arm, Experiment, Merchandising, Ranking } from "../../types/merchandising.js" */
@@ -50,9 +50,6 @@ const SETTINGS = [
     ],
   ],
 ];
-
-/** @param {number} index */
-export const armName = (index) => (index ? `Variant ${String.fromCharCode(65 + index)}` : "Control");
 
 /** @param {Arm} arm @param {Merchandising} document */
 export function armInWords({ layout, unpersonalised, ranking = {} }, document) {
@@ -160,6 +157,10 @@ export const experiments = {
     ["Started", experiment.startTime ? moment(experiment.startTime) : "Not yet"],
   ],
   state: ({ startTime, stopTime }) => (stopTime ? "Stopped" : startTime ? "Running" : "Not started"),
+  afterDeletion: ({ startTime }) =>
+    startTime
+      ? "History links to its results for as long as one of the latest 50 versions has it. After that they are gone."
+      : "The history keeps what it was.",
   form,
   previewAt: ({ id, layout, arms }) => ({ layout, experiment: id, arm: arms[arms.length - 1].id }),
 };

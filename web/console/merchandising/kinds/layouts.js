@@ -1,14 +1,13 @@
-import { call } from "../../api.js";
 import { slugFor } from "../../format.js";
 import { h } from "../../ui/element.js";
 import { bind, checkField, fieldRow, numberField, selectField, textField, varying } from "../../ui/fields.js";
 import { listEditor } from "../../ui/list-editor.js";
-import { live } from "../../ui/live.js";
-import { panel, stack } from "../../ui/parts.js";
+import { notice, panel, stack } from "../../ui/parts.js";
+import { find } from "../items.js";
+import { stateOf } from "../timing.js";
 import { translations } from "../translations.js";
 
 /** @import { Layout, Merchandising, Row } from "../../types/merchandising.js" */
-/** @import { Mixcard } from "../../types/reports.js" */
 /** @import { Kind } from "../items.js" */
 
 const AUTOMATIC = "CAROUSEL_KIND_UNSPECIFIED";
@@ -49,10 +48,15 @@ export const layoutOptions = (document) => [...new Map([["home", "Home page"], .
 /** @param {string} id @param {Merchandising} document */
 export const layoutName = (id, document) => new Map(layoutOptions(document)).get(id || "home") ?? id;
 
-/** @param {Row} row @param {Merchandising} document */
-function rowName({ kind, collection, mixcard, banners, title }, { collections }) {
-  const ofCollection = collections.find(({ slug }) => slug === collection)?.name;
-  return title || ofCollection || mixcard || (banners.length ? "Banners" : new Map(ROW_KINDS).get(kind));
+/** What fills a row. @param {Partial<Row>} row @param {Merchandising} document */
+export function sourceName({ kind = AUTOMATIC, collection, mixcard, banners = [] }, document) {
+  if (collection) return find(document, "collections", collection)?.name ?? "A deleted collection";
+  if (mixcard)
+    return find(document, "mixcards", mixcard)
+      ? find(document, "mixcards", mixcard)?.title || mixcard
+      : "A deleted mixcard";
+  const titles = banners.map((id) => find(document, "banners", id)?.title ?? "a deleted one");
+  return titles.length ? `Banners: ${titles.join(", ")}` : new Map(ROW_KINDS).get(kind);
 }
 
 /** @param {Row} row @param {Merchandising} document */
@@ -65,12 +69,12 @@ function bannerChoices(row, { banners }) {
   return h("fieldset", "field", h("legend", {}, "Banners, in the order that you tick them"), boxes);
 }
 
-/** @param {Row} row @param {Merchandising} document @param {Mixcard[]} mixcards */
-function rowFields(row, document, mixcards) {
+/** @param {Row} row @param {Merchandising} document */
+function rowFields(row, document) {
   /** @type {[string, string][]} */
   const options = [...ROW_KINDS];
   for (const { slug, name } of document.collections) options.push([`collection:${slug}`, `Collection: ${name}`]);
-  for (const { slug, title } of mixcards) options.push([`mixcard:${slug}`, `Mixcard: ${title || slug}`]);
+  for (const { slug, title } of document.mixcards) options.push([`mixcard:${slug}`, `Mixcard: ${title || slug}`]);
   if (document.banners.length) options.push(["banners", "Banners"]);
   let shows =
     (row.collection && `collection:${row.collection}`) ||
@@ -102,19 +106,22 @@ function rowFields(row, document, mixcards) {
 
 /** @param {Layout} layout @param {Merchandising} document @param {boolean} isNew */
 function form(layout, document, isNew) {
-  const rows = live(async () => {
-    const { mixcards } = await call("GET /v1/mixcards");
-    return listEditor(layout.rows, {
-      noun: "a row",
-      fewest: 1,
-      most: 10,
-      blank: automatic,
-      title: (index) => `Row ${index + 1}`,
-      fields: (row) => rowFields(row, document, mixcards),
-    });
+  const rows = listEditor(layout.rows, {
+    noun: "a row",
+    fewest: 1,
+    most: 10,
+    blank: automatic,
+    title: (index) => `Row ${index + 1}`,
+    fields: (row) => rowFields(row, document),
   });
+  const campaign = campaignReplacing(layout.id, document);
   const hint = isNew ? "The one called Home is what your home page shows." : `Your site asks for it as “${layout.id}”.`;
   return [
+    campaign &&
+      notice(
+        "info",
+        `Shoppers get ${layoutName(campaign.layout, document)} in its place while “${campaign.name || campaign.id}” is on.`,
+      ),
     panel(
       "",
       stack(
@@ -126,9 +133,36 @@ function form(layout, document, isNew) {
     ),
     panel(
       { title: "Rows", lead: "An automatic row is chosen for each shopper. So is a fixed one that has too few cards." },
-      rows.node,
+      rows,
     ),
   ];
+}
+
+/** Of the campaigns that put another layout in this one's place now, the last to start. @param {string} id @param {Merchandising} document */
+function campaignReplacing(id, document) {
+  const on = document.campaigns.filter(
+    (campaign) => campaign.layout && (campaign.replaces || "home") === id && stateOf(campaign, document) === "Live",
+  );
+  return on.toSorted((a, b) => a.start.localeCompare(b.start)).at(-1);
+}
+
+/** @param {string} id @param {Merchandising} document */
+const experimentShowing = (id, { experiments }) =>
+  experiments.find(
+    ({ startTime, stopTime, layout, arms }) =>
+      startTime && !stopTime && arms.some((arm) => (arm.layout || layout || "home") === id),
+  );
+
+/** @param {Layout} layout @param {Merchandising} document */
+function state({ id }, document) {
+  const showing = document.campaigns.filter(({ layout }) => layout === id);
+  if (showing.some((campaign) => campaignReplacing(campaign.replaces || "home", document) === campaign)) return "Live";
+  if (campaignReplacing(id, document)) return "Replaced by a campaign";
+  if (experimentShowing(id, document)) return "In an experiment";
+  if (id === "home") return "Live";
+  const states = showing.map((campaign) => stateOf(campaign, document));
+  if (states.includes("Live")) return "Replaced by a campaign";
+  return ["Scheduled", "Paused", "Ended"].find((state) => states.includes(state)) ?? "On request";
 }
 
 /** @type {Kind<Layout>} */
@@ -151,12 +185,16 @@ export const layouts = {
       h(
         "ol",
         "chips",
-        rows.map((row) => h("li", { dir: "auto" }, rowName(row, document))),
+        rows.map((row) => h("li", { dir: "auto" }, row.title || sourceName(row, document))),
       ),
     ],
     ["Cards in a row", slots || "As usual"],
   ],
-  state: ({ id }) => (id === "home" ? "Live" : "On request"),
+  state,
+  lockedBecause({ id }, document) {
+    const running = experimentShowing(id, document);
+    return running && `It cannot change while the experiment “${running.name || running.id}” compares it.`;
+  },
   form,
   previewAt: ({ id }) => ({ layout: id }),
 };

@@ -1,3 +1,4 @@
+import { freshId } from "../../format.js";
 import { brands, cards, categories, named, products } from "../../lookup.js";
 import { h } from "../../ui/element.js";
 import {
@@ -13,7 +14,6 @@ import {
 import { panel, stack, twoLines } from "../../ui/parts.js";
 import { pickOne } from "../../ui/picker.js";
 import { audienceInWords, audiencePanel, everyone } from "../audience.js";
-import { freshId } from "../items.js";
 import { always, startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
 
 /** @import { Merchandising, Rule, Target } from "../../types/merchandising.js" */
@@ -63,11 +63,17 @@ export function newRule({ action, productId = "", cardId = "", interestId, campa
 /** @param {Rule} rule @param {Merchandising} document */
 export const ruleState = (rule, document) => stateOf(rule.timing, document);
 
-/** @param {Rule} rule @param {"shown" | "label"} part */
-function targetName({ target }, part) {
+/** @param {Target} target @param {"shown" | "label"} part */
+function targetName(target, part) {
   const [field, , source] = aimOf(target);
   return named(source, target[field], part);
 }
+
+/** @param {Target} target */
+export const targetInWords = (target) =>
+  target.brand || target.category
+    ? twoLines(targetName(target, "label"), aimOf(target)[1])
+    : targetName(target, "shown");
 
 /** @param {Rule} rule */
 function effect({ action, row, column, strength }) {
@@ -147,19 +153,15 @@ export const rules = {
   advice: "Pin a launch to the top, boost a brand for a week, or hide what should not be promoted.",
   blank: newRule,
   newId: ({ name, action, target }) => freshId(name || `${ACTIONS[action].verb} ${target[aimOf(target)[0]]}`),
-  title: (rule) => rule.name || [`${ACTIONS[rule.action].verb} `, targetName(rule, "label")],
+  title: (rule) => rule.name || [`${ACTIONS[rule.action].verb} `, targetName(rule.target, "label")],
   facts: (rule, document) => [
     ["Does", effect(rule)],
-    [
-      "To",
-      rule.target.brand || rule.target.category
-        ? twoLines(targetName(rule, "label"), aimOf(rule.target)[1])
-        : targetName(rule, "shown"),
-    ],
+    ["To", targetInWords(rule.target)],
     ["For", audienceInWords(rule.audience)],
     ["When", timingInWords(rule.timing, document)],
   ],
   state: ruleState,
+  warnedState: "No effect",
   form,
   previewAt: (rule, document) => ({ localTime: startOf(rule.timing, document) }),
 };

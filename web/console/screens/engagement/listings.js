@@ -2,7 +2,7 @@
 
 import { call } from "../../api.js";
 import { words } from "../../format.js";
-import { findCard } from "../../lookup.js";
+import { findCard, findMixcard } from "../../lookup.js";
 import { linkTo } from "../../place.js";
 import { fill, h } from "../../ui/element.js";
 import { panel, twoLines } from "../../ui/parts.js";
@@ -17,6 +17,8 @@ import { nothingCounted } from "./subjects.js";
 export async function describeListing(context) {
   const [prefix, rest] = [context.split(":", 1)[0], context.slice(context.indexOf(":") + 1)];
   if (prefix === "card") return { name: (await findCard(rest))?.title ?? "A card that has gone", kind: "Landing list" };
+  if (prefix === "mixcard")
+    return { name: (await findMixcard(rest))?.title || "A mixcard that has gone", kind: "Mixcard" };
   if (prefix === "q") return { name: `“${rest}”`, kind: "Search" };
   if (context === "home:more_like") return { name: "More like a product", kind: "Carousel" };
   const kind = { home: "Carousel", c: "Category page" }[prefix] ?? words(prefix);

@@ -1,9 +1,8 @@
-import { percent } from "../../format.js";
+import { freshId, percent } from "../../format.js";
 import { named, products } from "../../lookup.js";
 import { loadPublished } from "../../merchandising/document.js";
 import { ACTIONS, newRule, ruleState } from "../../merchandising/kinds/rules.js";
-import { freshId } from "../../merchandising/items.js";
-import { publish } from "../../merchandising/publish.js";
+import { KEPT_THEIRS, publish } from "../../merchandising/publish.js";
 import { linkTo } from "../../place.js";
 import { may } from "../../session.js";
 import { fill, h } from "../../ui/element.js";
@@ -31,12 +30,17 @@ function oneClick(kind, { productId, title }, published) {
   const link = (rule) => h("a", { href: linkTo(`rules/${rule.id}`), class: "badge good" }, done);
   const offer = () => action(verb, add, { kind: "small", icon, label: `${verb} ${title}` });
 
+  // Every press publishes the same rule, so that one whose answer was lost leaves no duplicate.
+  const rule = { ...newRule({ action: kind, productId }), id: freshId(`${verb} ${title}`) };
+
+  async function remove() {
+    const removed = await publish([{ list: "rules", id: rule.id, before: rule }], "Undone");
+    if (removed?.length) fill(node, offer()).querySelector("button")?.focus();
+    else if (removed) toast(KEPT_THEIRS);
+  }
+
   async function add() {
-    const rule = { ...newRule({ action: kind, productId }), id: freshId(`${verb} ${title}`) };
     if (!(await publish([{ list: "rules", id: rule.id, after: rule }], "From the engagement report"))) return;
-    const remove = async () =>
-      (await publish([{ list: "rules", id: rule.id, before: rule }], "Undone")) &&
-      fill(node, offer()).querySelector("button")?.focus();
     fill(node, link(rule), action("Undo", remove, { kind: "small" }))
       .querySelector("button")
       ?.focus();

@@ -1,11 +1,13 @@
 // An experiment is edited until it starts, and read from then on.
 
-import { call } from "../../api.js";
+import { call, ifMissing } from "../../api.js";
 import { loadDocuments } from "../../merchandising/document.js";
 import { draft } from "../../merchandising/draft.js";
-import { deleteButton, editor } from "../../merchandising/editor.js";
-import { armInWords, armName, experiments, shares } from "../../merchandising/kinds/experiments.js";
+import { editor } from "../../merchandising/editor.js";
+import { armName } from "../../merchandising/field-names.js";
+import { armInWords, experiments, shares } from "../../merchandising/kinds/experiments.js";
 import { screenOf } from "../../merchandising/list.js";
+import { deleteButton } from "../../merchandising/saving.js";
 import { stateBadge } from "../../merchandising/timing.js";
 import { go, linkTo, redraw } from "../../place.js";
 import { may } from "../../session.js";
@@ -52,17 +54,23 @@ function controls(experiment, document) {
     toast(message);
     go("experiments");
   };
-  if (stopTime) return deleteButton(experiments, id, experiment, document, deleted);
+  if (stopTime)
+    return deleteButton(
+      { kind: experiments, edit: { list: "experiments", id, before: experiment }, leave: deleted },
+      experiment,
+      document,
+    );
   return startTime
     ? action("Stop", stop, { kind: "danger" })
     : [linkButton("Edit", linkTo(`experiments/${id}`, { edit: "yes" })), action("Start", start, { kind: "primary" })];
 }
 
-/** @param {Experiment} experiment @param {Merchandising} document */
-function plan(experiment, document) {
+/** @param {Experiment} experiment @param {Merchandising} document @param {boolean} isDeleted */
+function plan(experiment, document, isDeleted) {
   const { id, layout, arms } = experiment;
   /** @param {string} arm @param {number} index */
   const preview = (arm, index) =>
+    !isDeleted &&
     may("POST /v1/home/preview") &&
     linkButton("Preview", linkTo("preview", { layout, arm: `${id}/${arm}` }), {
       kind: "small",
@@ -89,6 +97,7 @@ function plan(experiment, document) {
 /** @param {Experiment} experiment @param {Merchandising} document */
 function reading(experiment, document) {
   const { startTime, stopTime } = experiment;
+  const isDeleted = !document.experiments.includes(experiment);
   const span = startTime && ` Started ${moment(startTime)}${stopTime ? `, stopped ${moment(stopTime)}` : ""}.`;
   const report = startTime
     ? live(async () =>
@@ -104,10 +113,11 @@ function reading(experiment, document) {
     heading(
       experiments.title(experiment),
       [stateBadge(experiments.state(experiment, document)), span],
-      may("POST /v1/experiments/start") && controls(experiment, document),
+      !isDeleted && may("POST /v1/experiments/start") && controls(experiment, document),
     ),
+    isDeleted && notice("info", "It has been deleted. Its results go once none of the latest 50 versions has it."),
     report,
-    plan(experiment, document),
+    plan(experiment, document, isDeleted),
   ];
 }
 
@@ -119,6 +129,11 @@ export function experimentsScreen(place) {
     const documents = await loadDocuments();
     const published = documents.published.experiments.find(({ id }) => id === item);
     const isRead = published && (published.startTime || !(query.edit || draft.editOf("experiments", item)));
-    return isRead ? reading(published, documents.published) : editor(experiments, item, {}, documents);
+    if (isRead) return reading(published, documents.published);
+    const isGone = !published && item !== "+new" && !draft.editOf("experiments", item);
+    const report = isGone ? await call("GET /v1/experiments/report", { id: item }).catch(ifMissing) : undefined;
+    return report?.experiment.startTime
+      ? reading(report.experiment, documents.published)
+      : editor(experiments, item, {}, documents);
   }).node;
 }

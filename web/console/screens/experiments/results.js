@@ -1,7 +1,7 @@
 // An experiment's report, in plain words.
 
 import { change, counted, listed, money, percent, rate } from "../../format.js";
-import { armName } from "../../merchandising/kinds/experiments.js";
+import { armName } from "../../merchandising/field-names.js";
 import { h } from "../../ui/element.js";
 import { badge, notice, panel, tiles, twoLines } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
@@ -26,8 +26,10 @@ const FINDINGS = {
 
 /** @param {ExperimentReport} report @param {boolean} isOver */
 function verdict({ arms, splitWarning }, isOver) {
-  if (splitWarning)
-    return notice("bad", h("strong", {}, "Do not trust these results: the split is off. "), splitWarning);
+  if (splitWarning) {
+    const named = splitWarning.replace(/^The arm (\S+)/, (_, id) => armName(arms.findIndex((arm) => arm.id === id)));
+    return notice("bad", h("strong", {}, "Do not trust these results: the split is off. "), named);
+  }
   const sentences = arms.flatMap((arm, index) =>
     ["better", "worse"].flatMap((way) => {
       const names = METRICS.filter(([name]) => arm[name].finding === `FINDING_${way.toUpperCase()}`).map(([, title]) =>

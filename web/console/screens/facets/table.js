@@ -6,7 +6,7 @@ import { isGroup, kindOf, pathOf } from "../../merchandising/facet-ids.js";
 import { catalogueName, visibilityOf } from "../../merchandising/found-facets.js";
 import { find } from "../../merchandising/items.js";
 import { facets } from "../../merchandising/kinds/facets.js";
-import { publish } from "../../merchandising/publish.js";
+import { KEPT_THEIRS, publish } from "../../merchandising/publish.js";
 import { linkTo, linkToItem } from "../../place.js";
 import { may } from "../../session.js";
 import { h } from "../../ui/element.js";
@@ -39,7 +39,7 @@ function sizeCell({ id, products, values }) {
 function switchButton(facet, document, changed) {
   const { id } = facet;
   const visibility = visibilityOf(facet, document);
-  // Publishing from here would drop the draft's change to the same facet.
+  // Publishing from here would clash with the draft's change to the same facet.
   if (draft.editOf("facets", id)) return badge("In your draft", "warn");
   if (visibility === "locked") return undefined;
   const isPublic = visibility === "public";
@@ -47,8 +47,9 @@ function switchButton(facet, document, changed) {
   const name = before?.name || catalogueName(facet);
   const toggle = async () => {
     const after = { ...(before ?? facets.unedited(id)), public: !isPublic };
-    if (!(await publish([{ list: "facets", id, before, after }]))) return;
-    toast(`${isPublic ? "Withdrawn" : "Published"}: ${name}.`);
+    const published = await publish([{ list: "facets", id, before, after }]);
+    if (!published) return;
+    toast(published.length ? `${isPublic ? "Withdrawn" : "Published"}: ${name}.` : KEPT_THEIRS);
     changed();
   };
   const verb = isPublic ? "Withdraw" : "Publish";

@@ -3,6 +3,7 @@
 import { call } from "../../api.js";
 import { change, compact, count, money, percent, rate } from "../../format.js";
 import { linkTo } from "../../place.js";
+import { session } from "../../session.js";
 import { addDays, dayRange } from "../../time.js";
 import { dayChart, legend } from "../../ui/chart.js";
 import { h } from "../../ui/element.js";
@@ -22,6 +23,8 @@ const FIGURES = {
   attributed: (day) => day.attributed.revenue,
   revenue: (day) => day.totals.revenue,
   unconfirmed: (day) => day.totals.unconfirmedRevenue,
+  margin: (day) => day.totals.margin,
+  costed: (day) => day.totals.costedRevenue,
 };
 
 /** @param {Overview} overview @param {string} last @param {number} length */
@@ -30,7 +33,7 @@ function period(overview, last, length) {
   const days = Array.from({ length }, (_, index) => addDays(last, index + 1 - length));
   /** @param {keyof typeof FIGURES} name */
   const values = (name) =>
-    days.map((day) => byDay.get(day)).map((figures) => (figures ? Number(FIGURES[name](figures)) : 0));
+    days.map((day) => byDay.get(day)).map((figures) => (figures ? Number(FIGURES[name](figures) ?? 0) : 0));
   /** @param {keyof typeof FIGURES} name */
   const sum = (name) => values(name).reduce((total, value) => total + value, 0);
   return { days, values, sum };
@@ -56,6 +59,10 @@ function headlines(overview, shown) {
   /** @param {number} amount */
   const asMoney = (amount) => money(amount, overview.currency, "whole");
   const share = percent(rate(shown.sum("attributed"), shown.sum("revenue")));
+  const costed = `On the ${percent(rate(shown.sum("costed"), shown.sum("revenue")), 0)} of revenue whose cost is known`;
+  const margin = shown.sum("costed")
+    ? { label: "Margin", value: asMoney(shown.sum("margin")), note: costed }
+    : { label: "Margin", value: "Unknown", note: "Nothing that sold has a cost" };
   return tiles([
     tile("Pages served", ({ sum }) => sum("pages"), count, "Without previews"),
     tile(
@@ -66,6 +73,7 @@ function headlines(overview, shown) {
     ),
     tile("Revenue from carousels", ({ sum }) => sum("attributed"), asMoney, `${share} of all revenue`),
     tile("All revenue", ({ sum }) => sum("revenue"), asMoney, "After refunds"),
+    ...(session.caller.seesCost ? [margin] : []),
   ]);
 }
 

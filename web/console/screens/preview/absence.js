@@ -11,13 +11,9 @@ import { notice, panel, stack } from "../../ui/parts.js";
 import { pickOne } from "../../ui/picker.js";
 import { signals } from "./page.js";
 
-/** @param {string} productId @param {object} page */
-async function diagnosis(productId, page) {
-  const { reason, row, column, candidates, product, rule } = await call("POST /v1/home/why", {
-    shop: undefined,
-    productId,
-    page,
-  });
+/** @param {string} productId @param {object} request The preview's. */
+async function diagnosis(productId, request) {
+  const { reason, row, column, candidates, product, rule } = await call("POST /v1/home/why", { productId, ...request });
   const place = row
     ? ` Row ${row}, place ${column}.`
     : product
@@ -31,13 +27,13 @@ async function diagnosis(productId, page) {
   ];
 }
 
-/** @param {() => object} pageRequest */
-export function absence(pageRequest) {
+/** @param {() => object} request */
+export function absence(request) {
   const choice = { productId: "" };
-  const answer = varying(() => choice.productId && live(() => diagnosis(choice.productId, pageRequest())).node);
+  const answer = varying(() => choice.productId && live(() => diagnosis(choice.productId, request())).node);
   const head = {
     title: "Missing a product?",
-    lead: "See how far it gets on this shopper’s page today, with the published rules.",
+    lead: "See how far it gets on the page above.",
   };
   const picker = pickOne("Product to look for", products, bind(choice, "productId", answer.redraw));
   return { node: panel(head, stack(picker, answer.node)), redraw: answer.redraw };

@@ -1,8 +1,9 @@
 import { products } from "../../lookup.js";
 import { draft } from "../../merchandising/draft.js";
-import { armName } from "../../merchandising/kinds/experiments.js";
+import { armName } from "../../merchandising/field-names.js";
 import { layoutOptions } from "../../merchandising/kinds/layouts.js";
 import { timeZone } from "../../session.js";
+import { today } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { bind, choiceField, selectField, textField, varying } from "../../ui/fields.js";
 import { pickOne } from "../../ui/picker.js";
@@ -38,6 +39,20 @@ function shopper(scene, changed) {
   ];
 }
 
+/** These are two fields, since one for both has no value until both are filled in. @param {Scene} scene @param {() => void} changed */
+function when(scene, changed) {
+  const [day, clock = ""] = scene.time.split("T");
+  const parts = { day, clock };
+  const join = () => {
+    scene.time = parts.clock ? `${parts.day || today()}T${parts.clock}` : parts.day;
+    changed();
+  };
+  return [
+    textField("On this date", bind(parts, "day", join), { type: "date", max: "9999-01-01" }),
+    textField(`At (${timeZone()})`, bind(parts, "clock", join), { type: "time" }),
+  ];
+}
+
 /** @param {Scene} scene @param {Merchandising} document @param {() => void} changed */
 export function controls(scene, document, changed) {
   const layouts = layoutOptions(document).map(([id, name]) => /** @type {const} */ ([id === "home" ? "" : id, name]));
@@ -49,10 +64,7 @@ export function controls(scene, document, changed) {
     "filters",
     shopper(scene, changed),
     pickOne("Who has just viewed", products, bind(scene, "viewed", changed)),
-    textField(`On this date (${timeZone()})`, bind(scene, "time", changed), {
-      type: "datetime-local",
-      max: "9999-01-01T00:00",
-    }),
+    when(scene, changed),
     selectField("Layout", bind(scene, "layout", changed), layouts),
     arms.length > 0 && selectField("Experiment", bind(scene, "arm", changed), [["", "As assigned"], ...arms]),
     draft.edits().length > 0 &&

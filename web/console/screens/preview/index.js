@@ -1,11 +1,11 @@
 import { call, ifMissing } from "../../api.js";
 import { listed, sentence } from "../../format.js";
 import { loadDocuments } from "../../merchandising/document.js";
-import { draft } from "../../merchandising/draft.js";
-import { armName } from "../../merchandising/kinds/experiments.js";
+import { armName } from "../../merchandising/field-names.js";
 import { layoutName } from "../../merchandising/kinds/layouts.js";
 import { note } from "../../place.js";
 import { may, session } from "../../session.js";
+import { wallClockName } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { live } from "../../ui/live.js";
 import { badge, empty, heading, notice, panel } from "../../ui/parts.js";
@@ -18,24 +18,33 @@ import { carousel } from "./page.js";
 /** @import { Merchandising } from "../../types/merchandising.js" */
 /** @import { Preview } from "../../types/shop.js" */
 
-/** Everything that the address says. `viewed` is a product, and `arm` is "EXPERIMENT/ARM". */
+/** Everything that the address says. `viewed` is a product, and `arm` is "EXPERIMENT/ARM". `time` may be a day alone. */
 const FIELDS = /** @type {const} */ (["visitorId", "userId", "viewed", "time", "layout", "arm", "published"]);
 /** @typedef {Record<(typeof FIELDS)[number], string>} Scene */
 
-/** @param {Scene} scene */
-const pageRequest = (scene) => ({
-  shop: session.shop,
-  ...shopperIn(scene),
-  layout: scene.layout,
-  latestViews: [scene.viewed].filter(Boolean),
-});
+/** @type {Record<string, string>} */
+const LEGS = { profile: "shoppers’ profiles", cards: "products and cards", ranking: "rankings", stock: "stock" };
 
-/** @param {Preview} preview @param {Merchandising} document */
-function influences({ layout, campaigns, rules, experiment, arm }, document) {
+/** What both the page and the question about a missing product are asked with. @param {Scene} scene @param {Merchandising} [draft] */
+function requestFor(scene, draft) {
+  const [experiment, arm] = scene.arm.split("/");
+  const page = {
+    shop: session.shop,
+    ...shopperIn(scene),
+    layout: scene.layout,
+    latestViews: [scene.viewed].filter(Boolean),
+  };
+  const localTime = scene.time && !scene.time.includes("T") ? `${scene.time}T00:00` : scene.time;
+  return { shop: undefined, page, localTime, draft, experiment, arm };
+}
+
+/** @param {Preview} preview @param {Merchandising} document @param {string} time */
+function influences({ layout, campaigns, rules, experiment, arm }, document, time) {
   const trial = document.experiments.find(({ id }) => id === experiment);
   return h(
     "p",
     "actions",
+    badge(time ? `On ${wallClockName(time)}` : "Now"),
     badge(layout ? `Layout: ${layoutName(layout, document)}` : "Every row is automatic"),
     document.campaigns
       .filter(({ id }) => campaigns.includes(id))
@@ -45,30 +54,27 @@ function influences({ layout, campaigns, rules, experiment, arm }, document) {
   );
 }
 
-/** @param {Scene} scene @param {Merchandising} document @param {boolean} isDraft */
-async function pageOf(scene, document, isDraft) {
-  const [experiment, arm] = scene.arm.split("/");
+/** @param {Scene} scene @param {Merchandising} document @param {ReturnType<typeof requestFor>} request */
+async function pageOf(scene, document, request) {
   /** @type {Preview} */
-  const preview = await call("POST /v1/home/preview", {
-    shop: undefined,
-    page: pageRequest(scene),
-    localTime: scene.time,
-    draft: isDraft ? document : undefined,
-    experiment,
-    arm,
-  });
+  const preview = await call("POST /v1/home/preview", request);
   const { carousels, degraded, warnings } = preview.page;
   const who = shopperIn(scene);
-  const isUnknown = who && may("GET /v1/profile") && !(await call("GET /v1/profile", who).catch(ifMissing));
+  const isUnknown =
+    who &&
+    may("GET /v1/profile") &&
+    !degraded.includes("profile") &&
+    !(await call("GET /v1/profile", who).catch(ifMissing));
   if (!carousels.length)
     return panel(
       "",
       empty("preview", "The page is empty", "It needs products in stock. Upload a catalogue under Feeds."),
     );
   return [
-    influences(preview, document),
-    isUnknown && notice("info", "Nothing is kept under this id, so the page is a new shopper’s."),
-    degraded.length > 0 && notice("warn", `This page was made without current ${listed(degraded)}.`),
+    influences(preview, document, request.localTime),
+    isUnknown && notice("info", "No views or orders are kept under this id, so it counts as a new shopper."),
+    degraded.length > 0 &&
+      notice("warn", `This page was made without current ${listed(degraded.map((leg) => LEGS[leg] ?? leg))}.`),
     warnings.map((warning) => notice("warn", sentence(warning))),
     h(
       "div",
@@ -82,11 +88,10 @@ async function pageOf(scene, document, isDraft) {
 export function preview({ query }) {
   const scene = /** @type {Scene} */ (Object.fromEntries(FIELDS.map((name) => [name, query[name] ?? ""])));
   const body = live(async () => {
-    const { published, working } = await loadDocuments();
-    const page = live(() =>
-      pageOf(scene, scene.published ? published : working, !scene.published && draft.edits().length > 0),
-    );
-    const missing = absence(() => pageRequest(scene));
+    const { published, working, edits } = await loadDocuments();
+    const request = () => requestFor(scene, !scene.published && edits.length ? working : undefined);
+    const page = live(() => pageOf(scene, scene.published ? published : working, request()));
+    const missing = absence(request);
     const changed = () => {
       note(scene);
       page.reloadIn();

@@ -38,7 +38,10 @@ const rulesOn = ({ explanation }, document) => document.rules.filter(({ id }) =>
 
 /** The server names a rule by its id, which means nothing to a reader. @param {Card} card */
 function reasonOf({ explanation }) {
-  return explanation?.rules.reduce((reason, id) => reason.replace(`The rule ${id} `, "A rule "), explanation.reason);
+  return explanation?.rules.reduce(
+    (reason, id) => reason.replace(`The rule ${id} `, "A rule ").replace(`the rule ${id} `, "a rule "),
+    explanation.reason,
+  );
 }
 
 /** @param {Card} card */

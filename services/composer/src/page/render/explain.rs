@@ -1,6 +1,6 @@
 //! Saying why a card is on the page.
 
-use vitrine_domain::merchandising::{Action, Rule, Source};
+use vitrine_domain::merchandising::{Action, Named, Rule, Source, find};
 use vitrine_domain::page::Explanation;
 use vitrine_relevance::Ranked;
 
@@ -19,7 +19,7 @@ pub fn cell(inputs: &Inputs, scored: &Scored, cell: &Cell, title: Option<Title>)
         Some(collection) => of_collection(inputs, collection),
         None => of_product(&scored.ranked, cell.rank),
     };
-    let layout_reason = title.and_then(layout_reason);
+    let layout_reason = title.and_then(|title| layout_reason(inputs, title));
     let rules = rules_of(inputs, scored, cell);
     if !inputs.request.for_staff {
         let is_promoted =
@@ -71,11 +71,17 @@ fn of_collection(inputs: &Inputs, collection: &Collection) -> Explanation {
     by_interest(reason, collection.score, is_personal)
 }
 
-fn layout_reason(title: Title) -> Option<String> {
+fn layout_reason(inputs: &Inputs, title: Title) -> Option<String> {
     let Title::Fixed(row) = title else { return None };
+    let document = &inputs.rules?.index.resolved.document;
     match &row.source {
-        Source::Collection(slug) => Some(format!("It is in the collection {slug}")),
-        Source::Mixcard(slug) => Some(format!("It ranks high in the mixcard {slug}")),
+        Source::Collection(slug) => {
+            Some(format!("It is in {}", find(&document.collections, slug)?.mention()))
+        }
+        Source::Mixcard(slug) => {
+            let mixcard = find(&document.mixcards, slug).map_or_else(|| "a mixcard".into(), Named::mention);
+            Some(format!("It ranks high in {mixcard}"))
+        }
         _ => None,
     }
 }

@@ -65,10 +65,12 @@ fn card(inputs: &Inputs, scored: &Scored, cell: &Cell, row: &RowSpec) -> Card {
     let listing = scored.ranked.candidates[cell.rank].listing;
     let product = inputs.summary(listing);
     let body = match &cell.collection {
-        Some(Collection { card, theme, .. }) => CardBody::Collection(
-            with_criteria(card.link(&theme.theme, &inputs.titles), inputs.request),
-            product,
-        ),
+        Some(Collection { card, theme, .. }) => {
+            let mut link = card.link(&theme.theme, &inputs.titles);
+            let hidden = inputs.rules.map_or(0, |rules| rules.hidden_in(card));
+            link.product_count = link.product_count.saturating_sub(hidden);
+            CardBody::Collection(with_criteria(link, inputs.request), product)
+        }
         None if row.kind == RowKind::Collections => {
             let link =
                 more_like::link(&product, inputs.count_like(listing.no), inputs.landing_url, &inputs.titles);

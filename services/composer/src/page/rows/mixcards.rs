@@ -21,7 +21,7 @@ pub struct Room {
 /// Returns each row with its place among the automatic rows. The lowest on the page is first.
 pub fn fill<'a>(inputs: &Inputs<'a>, supply: &mut Supply, room: Room) -> Vec<(usize, Row<'a>)> {
     let mut rows: Vec<(usize, Row)> = Vec::new();
-    for mixcard in inputs.signals.engagement.rows.iter().filter(|it| !is_in_layout(inputs, &it.slug)) {
+    for mixcard in inputs.mixcard_rows().iter().filter(|it| !is_in_layout(inputs, &it.slug)) {
         let place = mixcard.row.max(rows.first().map_or(0, |(above, _)| above + 1));
         let free_rank = |no: &_| supply.free_in_any_colour().find(|rank| supply.listing(*rank).no == *no);
         let ranks = mixcard.products.iter().filter_map(free_rank).take(*room.lengths.end());

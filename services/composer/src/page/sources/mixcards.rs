@@ -4,7 +4,7 @@ use crate::page::gate::GatedPool;
 use crate::page::inputs::Inputs;
 
 pub fn emit(pool: &mut GatedPool, inputs: &Inputs) {
-    for (above, mixcard) in inputs.signals.engagement.rows.iter().enumerate() {
+    for (above, mixcard) in inputs.mixcard_rows().iter().enumerate() {
         // Each mixcard above this one may take a row of the same products.
         pool.emit_first((above + 1) * inputs.slots(), mixcard.products.iter().copied());
     }

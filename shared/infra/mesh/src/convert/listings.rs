@@ -26,7 +26,7 @@ pair!((String, f32) => SignalShare { name, share });
 message!(BrowseRequest => BrowseQuery { card, locale, segment, criteria, left_out, is_by_number, after, count });
 message!(Criteria => Criteria { market, categories, brands, tags, attributes, min_price, max_price, on_sale });
 message!(AttributeFilter => AttributeFilter { name, values });
-message!(Segment => Segment { returning, interests, traits });
+message!(Segment => Segment { returning, interests, traits, is_unknown });
 message!(CollectionPage => CollectionPage { card, products, picked });
 
 impl Convert<pb::ProductSummary> for ProductSummary {

@@ -112,17 +112,7 @@ impl Ranking for RemoteRanking {
         read(received(client(self.peer.clone()).list_top_cards(request).await)?.cards)
     }
 
-    async fn put_mixcard(&self, shop: &ShopId, mixcard: Mixcard) -> Result<()> {
-        let request = pb::PutMixcardRequest { shop: write(shop), mixcard: write(&mixcard) };
-        received(client(self.peer.clone()).put_mixcard(request).await).map(drop)
-    }
-
-    async fn delete_mixcard(&self, shop: &ShopId, slug: &str) -> Result<()> {
-        let request = pb::DeleteMixcardRequest { shop: write(shop), slug: slug.into() };
-        received(client(self.peer.clone()).delete_mixcard(request).await).map(drop)
-    }
-
-    async fn mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
+    async fn catalog_mixcards(&self, shop: &ShopId) -> Result<Vec<Mixcard>> {
         let request = pb::ListMixcardsRequest { shop: write(shop) };
         read(received(client(self.peer.clone()).list_mixcards(request).await)?.mixcards)
     }
@@ -256,27 +246,12 @@ impl RankingService for Server {
         Ok(Response::new(pb::ListTopCardsResponse { cards: write(&cards) }))
     }
 
-    async fn put_mixcard(&self, request: Request<pb::PutMixcardRequest>) -> Reply<pb::PutMixcardResponse> {
-        let pb::PutMixcardRequest { shop, mixcard } = request.into_inner();
-        self.ranking.put_mixcard(&argument(shop)?, argument(mixcard)?).await.map_err(to_status)?;
-        Ok(Response::new(pb::PutMixcardResponse {}))
-    }
-
-    async fn delete_mixcard(
-        &self,
-        request: Request<pb::DeleteMixcardRequest>,
-    ) -> Reply<pb::DeleteMixcardResponse> {
-        let pb::DeleteMixcardRequest { shop, slug } = request.into_inner();
-        self.ranking.delete_mixcard(&argument(shop)?, &slug).await.map_err(to_status)?;
-        Ok(Response::new(pb::DeleteMixcardResponse {}))
-    }
-
     async fn list_mixcards(
         &self,
         request: Request<pb::ListMixcardsRequest>,
     ) -> Reply<pb::ListMixcardsResponse> {
         let pb::ListMixcardsRequest { shop } = request.into_inner();
-        let mixcards = self.ranking.mixcards(&argument(shop)?).await.map_err(to_status)?;
+        let mixcards = self.ranking.catalog_mixcards(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListMixcardsResponse { mixcards: write(&mixcards) }))
     }
 

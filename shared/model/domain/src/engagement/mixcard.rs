@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ids::check_slug;
-use crate::{Error, Result, limits};
+use crate::{Error, Result};
 
 const MAX_COEFFICIENT: f32 = 1e6;
 
@@ -45,7 +44,7 @@ impl Coefficients {
             return Err(Error::invalid("coefficients must lie between -1,000,000 and 1,000,000"));
         }
         if *self == Self::default() {
-            return Err(Error::invalid("coefficients needs one that is not 0"));
+            return Err(Error::invalid("at least one metric needs a coefficient other than 0"));
         }
         Ok(())
     }
@@ -65,19 +64,7 @@ pub struct Mixcard {
 }
 
 impl Mixcard {
-    pub fn unknown(slug: &str) -> Error {
-        Error::not_found(format!("there is no mixcard with the slug {slug:.60?}"))
-    }
-
-    pub fn check(&self) -> Result<()> {
-        check_slug("slug", &self.slug)?;
-        limits::text("title", &self.title, limits::ID_BYTES)?;
-        if self.home_row > 0 && self.title.trim().is_empty() {
-            return Err(Error::invalid("a mixcard with a home_row needs a title"));
-        }
-        limits::at_most("home_row", self.home_row as usize, limits::CAROUSELS)?;
-        limits::text("category", &self.category, limits::TEXT_BYTES)?;
-        limits::text("brand", &self.brand, limits::TEXT_BYTES)?;
-        self.coefficients.check()
+    pub fn weighs_margin(&self) -> bool {
+        self.coefficients.weighs(Metric::Margin)
     }
 }

@@ -17,6 +17,7 @@ impl Merchandising {
             changes(&previous.experiments, &self.experiments),
             changes(&previous.facets, &self.facets),
             changes(&previous.titles, &self.titles),
+            changes(&previous.mixcards, &self.mixcards),
         ]
         .concat();
         if changes.len() > MAX_CHANGES {

@@ -9,6 +9,7 @@ use super::{
 use crate::catalog::facet_key::FacetKey;
 use crate::catalog::product::category_levels;
 use crate::catalog::theme::{Collection, Theme};
+use crate::engagement::Mixcard;
 use crate::engagement::experiment::{Arm, Experiment};
 use crate::ids::check_slug;
 use crate::page::is_web_link;
@@ -23,22 +24,58 @@ const ENDS_TOO_SOON: &str = "it must be after the start";
 impl Merchandising {
     /// Adds the document's problems to `problems`. `previous` is the document that this one would replace.
     pub fn check(&self, previous: &Self, problems: &mut Problems) {
-        list(problems, "layouts", &self.layouts, limits::LAYOUTS, |problems, it| self.layout(problems, it));
-        list(problems, "rules", &self.rules, limits::RULES, |problems, it| self.rule(problems, it));
-        list(problems, "banners", &self.banners, limits::BANNERS, |problems, it| self.banner(problems, it));
-        list(problems, "collections", &self.collections, limits::COLLECTIONS, |problems, it| {
+        Checker { document: self, previous }.check(problems);
+    }
+}
+
+struct Checker<'a> {
+    document: &'a Merchandising,
+    previous: &'a Merchandising,
+}
+
+impl Checker<'_> {
+    fn check(&self, problems: &mut Problems) {
+        let Self { document, previous } = self;
+        list(problems, "layouts", &document.layouts, limits::LAYOUTS, |problems, it| {
+            self.layout(problems, it)
+        });
+        list(problems, "rules", &document.rules, limits::RULES, |problems, it| self.rule(problems, it));
+        list(problems, "banners", &document.banners, limits::BANNERS, |problems, it| {
+            self.banner(problems, it)
+        });
+        list(problems, "collections", &document.collections, limits::COLLECTIONS, |problems, it| {
             self.collection(problems, it);
         });
-        list(problems, "campaigns", &self.campaigns, limits::CAMPAIGNS, |problems, it| {
+        list(problems, "campaigns", &document.campaigns, limits::CAMPAIGNS, |problems, it| {
             self.campaign(problems, it);
         });
-        list(problems, "experiments", &self.experiments, limits::EXPERIMENTS, |problems, it| {
+        list(problems, "experiments", &document.experiments, limits::EXPERIMENTS, |problems, it| {
             self.experiment(problems, it, find(&previous.experiments, &it.id));
         });
-        facets(problems, &self.facets);
-        list(problems, "titles", &self.titles, Template::ALL.len(), title);
+        facets(problems, &document.facets);
+        list(problems, "titles", &document.titles, Template::ALL.len(), title);
+        list(problems, "mixcards", &document.mixcards, limits::MIXCARDS, mixcard);
         if let Some(running) = previous.running_experiment() {
-            self.check_running_experiment(problems, running, previous);
+            self.check_running_experiment(problems, running);
+        }
+    }
+
+    /// Checks that `id` is in one of the document's lists. An empty id is no reference, and passes.
+    fn reference<T: Named>(
+        &self,
+        problems: &mut Problems,
+        field: &str,
+        list: impl Fn(&Merchandising) -> &[T],
+        id: &str,
+    ) {
+        if id.is_empty() || find(list(self.document), id).is_some() {
+            return;
+        }
+        match find(list(self.previous), id) {
+            Some(deleted) => {
+                problems.add(field, format!("it uses {}, so that cannot be deleted", deleted.mention()))
+            }
+            None => problems.add(field, unknown::<T>(id)),
         }
     }
 
@@ -55,14 +92,16 @@ impl Merchandising {
                     problems.require("title", *title == Localised::default(), why);
                 }
                 Source::Kind(_) => {}
-                Source::Collection(slug) => reference(problems, "collection", &self.collections, slug),
+                Source::Collection(slug) => {
+                    self.reference(problems, "collection", |it| &it.collections, slug)
+                }
                 Source::Mixcard(slug) => _ = problems.note("mixcard", check_slug("it", slug)),
                 Source::Banners(ids) => {
                     at_most(problems, "banners", ids.len(), limits::SLOTS);
                     let mut seen = HashSet::default();
                     problems.each("banners", ids, |problems, id| {
                         problems.require("", !id.is_empty() && seen.insert(id), "it is empty, or a repeat");
-                        reference(problems, "", &self.banners, id);
+                        self.reference(problems, "", |it| &it.banners, id);
                     });
                 }
             }
@@ -88,7 +127,7 @@ impl Merchandising {
 
     fn timing_and_audience(&self, problems: &mut Problems, timing: &Timing, audience: &Audience) {
         problems.require("timing.end", is_in_order(timing.start, timing.end), ENDS_TOO_SOON);
-        reference(problems, "timing.campaign", &self.campaigns, &timing.campaign);
+        self.reference(problems, "timing.campaign", |it| &it.campaigns, &timing.campaign);
         match &audience.interest {
             Some(NamedInterest::Category(path)) => category(problems, "audience.category", path),
             Some(NamedInterest::Brand(brand)) => _ = problems.note("audience.brand", limits::id("it", brand)),
@@ -125,7 +164,7 @@ impl Merchandising {
         problems.require(
             "product_ids",
             has_members,
-            "a collection needs these, or a condition such as a tag",
+            "a collection needs products, or a condition such as a tag",
         );
         text(problems, "tag", &filter.tag, limits::TEXT_BYTES);
         text(problems, "brand", &filter.brand, limits::ID_BYTES);
@@ -133,14 +172,14 @@ impl Merchandising {
             category(problems, "category", &filter.category);
         }
         let has_prices = filter.min_price.zip(filter.max_price).is_none_or(|(min, max)| min <= max);
-        problems.require("max_price", has_prices, "it is below min_price");
+        problems.require("max_price", has_prices, "it is below the lowest price");
         problems.require("end_time", is_in_order(*starts_at, *ends_at), ENDS_TOO_SOON);
-        reference(problems, "campaign", &self.campaigns, campaign);
+        self.reference(problems, "campaign", |it| &it.campaigns, campaign);
     }
 
     fn layout_reference(&self, problems: &mut Problems, id: &str) {
         if Layout::built_in(id).is_none() {
-            reference(problems, "layout", &self.layouts, id);
+            self.reference(problems, "layout", |it| &it.layouts, id);
         }
     }
 
@@ -180,21 +219,32 @@ impl Merchandising {
 
     /// Refuses to delete a running experiment or change its layouts, since its results would mix different
     /// pages.
-    fn check_running_experiment(&self, problems: &mut Problems, running: &Experiment, previous: &Self) {
-        if find(&self.experiments, &running.id).is_none() {
-            problems.add("experiments", format!("stop {:?} before you delete it", running.id));
+    fn check_running_experiment(&self, problems: &mut Problems, running: &Experiment) {
+        if find(&self.document.experiments, &running.id).is_none() {
+            problems.add("experiments", format!("stop {} before you delete it", running.mention()));
         }
-        for Arm { layout: id, .. } in &running.arms {
-            let [now, before] =
-                [self, previous].map(|it| find(&it.layouts, id).map(|it| (&it.rows, it.slots)));
-            if now != before {
-                problems.add(
-                    "layouts",
-                    format!("{id:?} cannot change while the experiment {:?} runs", running.id),
-                );
+        for arm in &running.arms {
+            // An arm without a layout of its own shows the one that the experiment runs on.
+            let id = if arm.layout.is_empty() { super::or_home(&running.layout) } else { &arm.layout };
+            let [now, before] = [self.document, self.previous].map(|it| find(&it.layouts, id));
+            if let Some(layout) = before.or(now)
+                && now.map(|it| (&it.rows, it.slots)) != before.map(|it| (&it.rows, it.slots))
+            {
+                let why = format!("{} cannot change while {} runs", layout.mention(), running.mention());
+                problems.add("layouts", why);
             }
         }
     }
+}
+
+fn mixcard(problems: &mut Problems, mixcard: &Mixcard) {
+    text(problems, "title", &mixcard.title, limits::ID_BYTES);
+    let has_title = mixcard.home_row == 0 || !mixcard.title.trim().is_empty();
+    problems.require("title", has_title, "a mixcard with a row of the home page needs one");
+    at_most(problems, "home_row", mixcard.home_row as usize, limits::CAROUSELS);
+    text(problems, "category", &mixcard.category, limits::TEXT_BYTES);
+    text(problems, "brand", &mixcard.brand, limits::TEXT_BYTES);
+    problems.note("coefficients", mixcard.coefficients.check());
 }
 
 fn facets(problems: &mut Problems, edits: &[FacetEdit]) {
@@ -244,13 +294,6 @@ fn list<T: Named>(
         problems.require(T::ID_FIELD, ids.insert(entry.id()), "an earlier one has it already");
         check(problems, entry);
     });
-}
-
-/// Checks that `id` is in `list`. An empty id is no reference, and passes.
-fn reference<T: Named>(problems: &mut Problems, field: &str, list: &[T], id: &str) {
-    if !id.is_empty() && find(list, id).is_none() {
-        problems.add(field, unknown::<T>(id));
-    }
 }
 
 /// Checks a layout name that requests ask for. The document need not have a layout of that name.

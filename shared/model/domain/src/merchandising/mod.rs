@@ -3,6 +3,7 @@
 mod changes;
 mod check;
 mod layout;
+mod mixcards;
 mod preview;
 mod problems;
 mod resolved;
@@ -23,6 +24,7 @@ pub use self::rule::{
 pub use self::wording::{FacetEdit, TitleEdit, Wording};
 use crate::Time;
 use crate::catalog::theme::Collection;
+use crate::engagement::Mixcard;
 use crate::engagement::experiment::Experiment;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +37,9 @@ pub struct Merchandising {
     pub experiments: Vec<Experiment>,
     pub facets: Vec<FacetEdit>,
     pub titles: Vec<TitleEdit>,
+    pub mixcards: Vec<Mixcard>,
+    /// A document without this is completed by [`Self::with_other_mixcards`].
+    pub has_all_mixcards: bool,
 }
 
 /// One saved state of a document. Number 0 is the empty one that a shop starts with.
@@ -50,34 +55,45 @@ pub struct Revision {
 /// An entry in one of a document's lists.
 pub trait Named: PartialEq {
     const NOUN: &str;
-    const ID_FIELD: &str = "id";
+    const ID_FIELD: &str;
 
     fn id(&self) -> &str;
-}
 
-macro_rules! named_by_id {
-    ($($entry:ty => $noun:literal),*) => {$(
-        impl Named for $entry {
-            const NOUN: &str = $noun;
+    /// Returns the name that a merchandiser gave it, which may be empty.
+    fn name(&self) -> &str;
 
-            fn id(&self) -> &str {
-                &self.id
-            }
-        }
-    )*};
-}
-named_by_id!(Layout => "layout", Rule => "rule", Banner => "banner", Campaign => "campaign");
-named_by_id!(FacetEdit => "facet", TitleEdit => "title");
-named_by_id!(Experiment => "experiment", crate::engagement::experiment::Arm => "arm");
-
-impl Named for Collection {
-    const NOUN: &str = "collection";
-    const ID_FIELD: &str = "slug";
-
-    fn id(&self) -> &str {
-        &self.slug
+    /// Returns words for a message, such as `the layout “Home”`.
+    fn mention(&self) -> String {
+        format!("the {} “{:.120}”", Self::NOUN, if self.name().is_empty() { self.id() } else { self.name() })
     }
 }
+
+macro_rules! named {
+    ($entry:ty => $noun:literal, $id:ident, $($name:ident).+) => {
+        impl Named for $entry {
+            const NOUN: &str = $noun;
+            const ID_FIELD: &str = stringify!($id);
+
+            fn id(&self) -> &str {
+                &self.$id
+            }
+
+            fn name(&self) -> &str {
+                &self.$($name).+
+            }
+        }
+    };
+}
+named!(Layout => "layout", id, name);
+named!(Rule => "rule", id, name);
+named!(Banner => "banner", id, title.default_text);
+named!(Collection => "collection", slug, name);
+named!(Campaign => "campaign", id, name);
+named!(Experiment => "experiment", id, name);
+named!(crate::engagement::experiment::Arm => "arm", id, id);
+named!(FacetEdit => "facet", id, name.default_text);
+named!(TitleEdit => "title", id, id);
+named!(Mixcard => "mixcard", slug, title);
 
 pub fn index_of<T: Named>(list: &[T], id: &str) -> Option<usize> {
     list.iter().position(|entry| entry.id() == id)
@@ -85,6 +101,14 @@ pub fn index_of<T: Named>(list: &[T], id: &str) -> Option<usize> {
 
 pub fn find<'a, T: Named>(list: &'a [T], id: &str) -> Option<&'a T> {
     index_of(list, id).map(|place| &list[place])
+}
+
+/// Puts the entry in place of the one with its id, or else at the end.
+pub fn put_in<T: Named>(list: &mut Vec<T>, entry: T) {
+    match index_of(list, entry.id()) {
+        Some(index) => list[index] = entry,
+        None => list.push(entry),
+    }
 }
 
 pub fn unknown<T: Named>(id: &str) -> crate::Error {
@@ -101,6 +125,15 @@ impl Merchandising {
                 known.map_or((None, None), |known| (known.started_at, known.stopped_at));
         }
         self
+    }
+
+    /// Returns the document that saving this one over `previous` gives.
+    pub fn in_place_of(self, previous: &Self) -> Self {
+        let has_all_mixcards = self.has_all_mixcards || previous.has_all_mixcards;
+        Self {
+            has_all_mixcards,
+            ..self.with_experiment_times_of(previous).with_other_mixcards(&previous.mixcards)
+        }
     }
 
     /// Returns the source of every row of every layout.

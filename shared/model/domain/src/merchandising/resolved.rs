@@ -43,6 +43,8 @@ pub struct Segment {
     pub interests: Vec<InterestId>,
     /// The hashes of the values of the shopper's traits, sorted likewise.
     pub traits: Vec<u64>,
+    /// The shopper's history could not be read, so they may be in any audience.
+    pub is_unknown: bool,
 }
 
 impl Segment {
@@ -61,13 +63,19 @@ pub struct Condition {
     interest: Option<InterestId>,
     /// A shopper must have a hash from each list.
     traits: Vec<Vec<u64>>,
+    /// A hide holds for a shopper who may be in its audience, since showing its target is the worse mistake.
+    is_hide: bool,
 }
 
 impl Condition {
     #[inline]
     pub fn holds(&self, now: Time, segment: &Segment) -> bool {
-        self.window.contains(now)
-            && self.returning.is_none_or(|returning| returning == segment.returning)
+        self.window.contains(now) && ((self.is_hide && segment.is_unknown) || self.suits_history(segment))
+    }
+
+    #[inline]
+    fn suits_history(&self, segment: &Segment) -> bool {
+        self.returning.is_none_or(|returning| returning == segment.returning)
             && self.interest.is_none_or(|interest| segment.interests.binary_search(&interest).is_ok())
             && self.traits.iter().all(|any| any.iter().any(|hash| segment.traits.binary_search(hash).is_ok()))
     }
@@ -117,8 +125,13 @@ impl ResolvedDocument {
             returning: audience.returning,
             interest: audience.interest.as_ref().map(|interest| interest.interest()),
             traits: audience.traits.iter().map(|it| it.hashes()).collect(),
+            is_hide: false,
         };
-        let rules: Vec<_> = document.rules.iter().map(|it| condition(&it.timing, &it.audience)).collect();
+        let of_rule = |it: &Rule| Condition {
+            is_hide: it.action == Action::Hide,
+            ..condition(&it.timing, &it.audience)
+        };
+        let rules: Vec<_> = document.rules.iter().map(of_rule).collect();
         let banners: Vec<_> = document.banners.iter().map(|it| condition(&it.timing, &it.audience)).collect();
         let dates =
             |it: &Collection| Window::between(it.starts_at, it.ends_at).within(campaign_window(&it.campaign));

@@ -135,3 +135,40 @@ fn a_running_experiment_holds_its_arms_and_their_layouts() {
     assert_eq!(after(|it| it.layouts[1].slots = 4), ["layouts"]);
     assert_eq!(after(|it| it.experiments.clear()), ["experiments"]);
 }
+
+#[test]
+fn an_arm_without_a_layout_holds_the_one_that_the_experiment_runs_on() {
+    let arms = ["a", "b"].map(|id| Arm { id: id.into(), ..Arm::default() }).into();
+    let experiment =
+        Experiment { id: "test".into(), arms, started_at: Some(Time(1)), ..Experiment::default() };
+    let with = |layouts: &[Layout]| Merchandising {
+        layouts: layouts.into(),
+        experiments: vec![experiment.clone()],
+        ..Merchandising::default()
+    };
+    let home = with(&[layout("home")]);
+    assert_eq!(faulty_fields(&with(&[Layout { slots: 4, ..layout("home") }]), &home), ["layouts"]);
+    assert_eq!(faulty_fields(&with(&[]), &home), ["layouts"]);
+    assert_eq!(faulty_fields(&home, &with(&[])), ["layouts"]);
+    assert!(faulty_fields(&with(&[layout("home"), layout("app")]), &home).is_empty());
+}
+
+#[test]
+fn only_a_hide_holds_for_a_shopper_whose_history_is_unknown() {
+    let audience = Audience { returning: Some(true), ..Audience::default() };
+    let rule = |id, action| Rule {
+        audience: audience.clone(),
+        ..Rule::new(id, action, Target::Brand("Acme".into()))
+    };
+    let mut paused = rule("paused", Action::Hide);
+    paused.timing.paused = true;
+    let rules = vec![rule("hide", Action::Hide), rule("pin", Action::Pin), paused];
+    let document = Merchandising { rules, ..Merchandising::default() };
+    let resolved = ResolvedDocument::new(1, document, &Calendar::of("UTC").unwrap());
+    let on = |is_unknown| {
+        let segment = Segment { is_unknown, ..Segment::default() };
+        Vec::from_iter(resolved.rules_on(Time(0), &segment).map(|rule| rule.id.clone()))
+    };
+    assert_eq!(on(true), ["hide"]);
+    assert!(on(false).is_empty());
+}

@@ -17,7 +17,7 @@ oneof!(Scope => key::Scope { AllShops, Shop(shop) });
 message!(Revision => Revision { number, author, saved_at, note, changes });
 durable!(Merchandising => Merchandising);
 message!(Merchandising => Merchandising {
-    layouts, rules, banners, collections, campaigns, experiments, facets, titles,
+    layouts, rules, banners, collections, campaigns, experiments, facets, titles, mixcards, has_all_mixcards,
 });
 message!(FacetEdit => FacetEdit { id, public, name });
 message!(TitleEdit => TitleEdit { id, text });

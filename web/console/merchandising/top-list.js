@@ -1,10 +1,14 @@
-import { call } from "../../api.js";
-import { findProduct, named, products } from "../../lookup.js";
-import { h } from "../../ui/element.js";
-import { empty } from "../../ui/parts.js";
-import { METRICS } from "./metrics.js";
+import { call } from "../api.js";
+import { findProduct, named, products } from "../lookup.js";
+import { h } from "../ui/element.js";
+import { empty } from "../ui/parts.js";
+import { fieldName } from "./field-names.js";
 
-/** @import { Mixcard, Scored } from "../../types/reports.js" */
+/** @import { Mixcard } from "../types/merchandising.js" */
+/** @import { Scored } from "../types/reports.js" */
+
+/** What a mixcard can weigh, in the order of their colours. */
+export const METRICS = ["conversion", "revenue", "trend", "clickThrough", "addToCartRate", "units", "margin"];
 
 /** The best products, each with a bar of what raises its score. @param {Mixcard} mixcard */
 export async function topList({ category, brand, ...mixcard }) {
@@ -17,14 +21,14 @@ export async function topList({ category, brand, ...mixcard }) {
   // Pictures come first, so that the list changes in one step.
   await Promise.all(results.map(({ productId }) => findProduct(productId)));
   const parts = results.map(({ metrics }) =>
-    METRICS.map(({ name }) => Math.max(0, (metrics[name] ?? 0) * (coefficients[name] ?? 0))),
+    METRICS.map((name) => Math.max(0, (metrics[name] ?? 0) * (coefficients[name] ?? 0))),
   );
   const longest = Math.max(...parts.map((own) => own.reduce((sum, part) => sum + part))) || 1;
   const items = results.map(({ productId, score }, place) => {
     const bar = parts[place].map(
       (part, nth) =>
         part > 0 &&
-        h("span", { class: `series-${nth}`, title: METRICS[nth].title, style: { "--share": part / longest } }),
+        h("span", { class: `series-${nth}`, title: fieldName(METRICS[nth]), style: { "--share": part / longest } }),
     );
     return h("li", {}, named(products, productId), h("span", "stacked", bar), h("b", {}, score.toFixed(2)));
   });
