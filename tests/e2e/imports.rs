@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Folder, catalog_csv, events_csv};
+use crate::harness::{Folder, assert_says, catalog_csv, events_csv, refusal};
 
 fn everything_visible(folder: &Folder) -> Value {
     let server = folder.serve();
@@ -42,4 +42,33 @@ fn a_folder_in_use_is_refused_with_the_way_to_do_it() {
     let _server = folder.serve();
     let refused = folder.try_import("catalog", &folder.write("catalog.csv", catalog_csv(5)));
     assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("--to URL"));
+}
+
+#[test]
+fn an_import_that_loses_over_a_tenth_of_its_rows_stores_the_rest_and_fails() {
+    let folder = Folder::new();
+    let file = folder.write("catalog.csv", "id,title,price\na,Mug,5\nb,Cup,ask\n");
+    assert_says(
+        refusal(folder.command("import catalog catalog.csv --dry-run").output().unwrap()),
+        "1 of 2 rows",
+    );
+    assert_says(refusal(folder.try_import("catalog", &file)), "1 of 2 rows are unusable");
+    assert_eq!(folder.serve().admin.get("/v1/catalog")["products"], 1);
+}
+
+#[test]
+fn a_shared_sku_keeps_its_owner_through_changes_and_restarts_until_it_is_given_up() {
+    let folder = Folder::new();
+    let import =
+        |rows: &str| folder.import("catalog", &folder.write("c.csv", format!("id,title,sku,price\n{rows}")));
+    let owner =
+        || folder.serve().admin.get("/v1/products/find?ids=TWIN")["products"][0]["product"]["id"].take();
+    assert_says(import("jug,Jug,TWIN,1\npot,Pot,TWIN,2\n"), "SKUs that several products share: 1");
+    import("jug,Jug,TWIN,3\n");
+    assert_eq!(owner(), "jug");
+    let server = folder.serve();
+    server.shop("default").import("catalog", "id,title,sku,price\njug,Jug,OWN,3\n");
+    assert_eq!(server.admin.get("/v1/products/find?ids=TWIN")["products"][0]["product"]["id"], "pot");
+    drop(server);
+    assert_eq!(owner(), "pot");
 }

@@ -22,6 +22,7 @@ mod row_error;
 mod send;
 mod sort;
 mod source;
+mod spill;
 mod spool;
 #[cfg(test)]
 mod tests;

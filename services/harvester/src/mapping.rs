@@ -23,7 +23,24 @@ impl Mapping {
     }
 }
 
-pub(crate) fn pair(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write it as name=value")?;
-    Ok((name.trim().into(), value.trim().into()))
+/// The `name=value` pairs of one option.
+#[derive(Debug, Clone, Default)]
+pub struct Pairs(pub Vec<(String, String)>);
+
+impl Pairs {
+    /// Splits at the commas that start a pair. Any other, or one within brackets, is part of a value.
+    pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
+        let mut pairs: Vec<(&str, String)> = Vec::new();
+        for piece in text.split(',') {
+            let is_open = |value: &str| value.matches('(').count() > value.matches(')').count();
+            match (pairs.last_mut(), piece.split_once('=')) {
+                (Some((_, value)), pair) if pair.is_none() || is_open(value) => value.extend([",", piece]),
+                (_, pair) => {
+                    let (name, value) = pair.ok_or("write it as name=value")?;
+                    pairs.push((name, value.into()));
+                }
+            }
+        }
+        Ok(Self(pairs.into_iter().map(|(name, value)| (name.trim().into(), value.trim().into())).collect()))
+    }
 }

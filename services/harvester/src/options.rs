@@ -1,10 +1,11 @@
 //! The command-line options that both imports share.
 
+use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 use vitrine_domain::Currency;
 use vitrine_notation::{DateOrder, DecimalMark};
 
-use crate::mapping::{Mapping, pair};
+use crate::mapping::{Mapping, Pairs};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 #[group(id = "import-options")]
@@ -13,17 +14,18 @@ pub struct Options {
     #[arg(long)]
     pub dry_run: bool,
 
-    /// Which of the file's columns is which of Vitrine's, such as id=StockCode,title=Description
-    #[arg(long, value_name = "COLUMN=HEADING", value_delimiter = ',', value_parser = pair)]
-    pub map: Vec<(String, String)>,
+    /// Which of the file's columns is which of Vitrine's, such as id=StockCode,title=Description. In XML or JSON,
+    /// row=NAME names the element or the list that holds the rows
+    #[arg(long, value_name = "COLUMN=HEADING", value_parser = Pairs::parse)]
+    pub map: Vec<Pairs>,
 
     /// A value for the rows that have none, such as type=view
-    #[arg(long, value_name = "COLUMN=VALUE", value_delimiter = ',', value_parser = pair)]
-    pub set: Vec<(String, String)>,
+    #[arg(long, value_name = "COLUMN=VALUE", value_parser = Pairs::parse)]
+    pub set: Vec<Pairs>,
 
-    /// What the file's event types mean, such as pv=view,buy=purchase
-    #[arg(long, value_name = "WORD=TYPE", value_delimiter = ',', value_parser = pair)]
-    pub types: Vec<(String, String)>,
+    /// What the file's event types and order statuses mean, such as pv=view,buy=purchase
+    #[arg(long, value_name = "WORD=TYPE", value_parser = Pairs::parse)]
+    pub types: Vec<Pairs>,
 
     /// A TOML file with the tables map, set and types, which the options of those names add to, and clean-up rules
     #[arg(long, value_name = "FILE", value_parser = Mapping::load)]
@@ -72,4 +74,13 @@ pub struct Options {
     /// Take a row with fewer cells than the header to lack only its last ones
     #[arg(long)]
     pub short_rows: bool,
+
+    /// The files' encoding, such as windows-1252 or shift_jis [default: utf-8]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("name an encoding such as windows-1252, iso-8859-2, shift_jis or utf-16le")
 }

@@ -1,6 +1,6 @@
 //! The first phase of an import, which uses every row of a file or skips it with a reason.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use vitrine_domain::{Error, Result};
 
@@ -17,28 +17,30 @@ const CUT_SHORT: &str = "the full feed seems to be cut short, so nothing was cha
 /// Calls `take` for each row. It gets malformed rows too, so it must start with [`Cells::check`].
 pub fn read_file(
     file: u32,
-    path: &Path,
+    files: &[PathBuf],
     schema: &Schema,
     options: &Options,
     report: &mut Report,
     mut take: impl FnMut(Cells, Location) -> Result<(), RowError>,
 ) -> Result<()> {
+    let path = &files[file as usize];
     let in_file = |error: Error| Error::new(error.kind, format!("{}: {error}", path.display()));
-    let open = |activity: &str| Source::open(path, schema, options, activity);
+    let open = |activity: &str| Source::open(path, files, schema, options, activity);
     let mut source = open("Reading").map_err(in_file)?;
+    source.notes().for_each(|note| report.note(note));
     let reopen = || open("Surveying");
     let conventions = Conventions::new(options, &reopen);
     let mut row = Row::default();
     let mut any_used = false;
     let mut first_skip = None;
+    let mut first_ignored = None;
     let mut last_row_is_cut = false;
     while source.read(&mut row).map_err(in_file)? {
         report.read += 1;
         let location = Location { file, line: row.line };
         last_row_is_cut = row.may_be_cut_short && (row.defect.is_some() || !options.no_final_newline);
         if row.is_dropped {
-            report.skip(location, "a clean-up rule drops it");
-            report.dropped += 1;
+            report.ignore(location, "a clean-up rule drops it");
             any_used = true;
             continue;
         }
@@ -52,13 +54,17 @@ pub fn read_file(
                 report.skip(location, &reason);
                 first_skip.get_or_insert((row.line, reason));
             }
+            Err(RowError::Ignore(reason)) => {
+                report.ignore(location, &reason);
+                first_ignored.get_or_insert((row.line, reason));
+            }
             Err(RowError::Stop(error)) => {
                 return Err(in_file(Error::new(error.kind, format!("line {}: {error}", row.line))));
             }
         }
         row.others().for_each(|(name, _)| report.note_other_column(name));
     }
-    match first_skip {
+    match first_skip.or(first_ignored) {
         _ if options.full && last_row_is_cut => Err(Error::invalid(CUT_SHORT)),
         _ if any_used => Ok(()),
         Some((line, reason)) => Err(Error::invalid(format!("no row is usable; line {line}: {reason}"))),

@@ -44,8 +44,8 @@ pub struct Report {
     pub read: u64,
     pub stored: u64,
     pub skipped: u64,
-    /// How many of the skipped rows a clean-up rule dropped.
-    pub dropped: u64,
+    /// How many of the skipped rows are no loss: repeats, unpaid orders, and what a clean-up rule drops.
+    ignored: u64,
     /// How many products an event file added to the catalogue.
     pub added: u64,
     /// How many variants were unpublished because a full feed lacked them.
@@ -76,6 +76,19 @@ impl Report {
         Self { files: files.to_vec(), other_columns_are, ..Self::default() }
     }
 
+    /// Says why the import is no success, if it has lost over a tenth of the rows that it should have used.
+    pub fn failure(&self) -> Option<String> {
+        let lost = self.skipped - self.ignored;
+        let wanted = self.read - self.ignored;
+        let others = match self.stored {
+            0 => "",
+            _ if self.dry_run => "; the others would be stored",
+            _ => "; the others are stored",
+        };
+        (lost * 10 > wanted)
+            .then(|| format!("{lost} of {wanted} rows are unusable, which is over a tenth{others}"))
+    }
+
     pub(crate) fn note_other_column(&mut self, name: &str) {
         if self.other_columns.len() < MAX_OTHER_COLUMNS && !self.other_columns.contains(name) {
             self.other_columns.insert(name.into());
@@ -97,7 +110,15 @@ impl Report {
     }
 
     pub(crate) fn note(&mut self, sentence: String) {
-        self.notes.push(sentence);
+        if !self.notes.contains(&sentence) {
+            self.notes.push(sentence);
+        }
+    }
+
+    /// Skips a row that is no loss.
+    pub(crate) fn ignore(&mut self, location: Location, message: &str) {
+        self.ignored += 1;
+        self.skip(location, message);
     }
 
     pub(crate) fn skip(&mut self, location: Location, message: &str) {

@@ -8,6 +8,8 @@ use vitrine_domain::{Error, ErrorKind};
 #[derive(Debug)]
 pub enum RowError {
     Skip(String),
+    /// The row is sound but of no use, as that of an unpaid order is.
+    Ignore(String),
     /// The import cannot go on.
     Stop(Error),
 }

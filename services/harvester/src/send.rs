@@ -2,13 +2,14 @@
 
 use vitrine_api::Outcome;
 use vitrine_domain::catalog::product::CatalogRow;
+use vitrine_domain::shopper::event::Event;
 use vitrine_domain::{Result, Time, limits};
 use vitrine_runtime::blocking;
 
 use crate::currencies::Currencies;
 use crate::destination::Destination;
 use crate::entry::{Entries, Entry};
-use crate::events::History;
+use crate::events::{History, LineNames};
 use crate::report::SourceRows;
 use crate::{Report, progress};
 
@@ -47,7 +48,11 @@ pub(crate) async fn send_history(
         products.rows().for_each(|row| currencies.drop_foreign_prices(row));
         products.add_to(destination, report).await?;
     }
-    let record = |events, _| destination.record(events);
+    let names = if history.has_line_names { LineNames::of(destination).await? } else { LineNames::default() };
+    let record = |mut events: Vec<Event>, _| {
+        names.respell(&mut events);
+        destination.record(events)
+    };
     in_batches(history.events, limits::IMPORTED_EVENTS_PER_BATCH, report, record).await
 }
 

@@ -37,10 +37,10 @@ pub fn spool(
     let mut names = BTreeSet::new();
     for (file, path) in (0..).zip(files) {
         // A file that cannot be opened gets its error from `read_file`.
-        let source = Source::open(path, &schema, options, "Surveying").ok();
+        let source = Source::open(path, files, &schema, options, "Surveying").ok();
         let header = source.and_then(|source| source.header().map(<[Column]>::to_vec));
         let time = Some(modified(path));
-        read_file(file, path, &schema, options, report, |cells, Location { file, line }| {
+        read_file(file, files, &schema, options, report, |cells, Location { file, line }| {
             cells.check()?;
             let shopper = shopper(cells)?;
             let mut values = values(cells.row, header.as_deref(), lists)?;
@@ -49,7 +49,7 @@ pub fn spool(
             );
             values.retain(|(name, _)| !is_identifying(name));
             if values.is_empty() {
-                return Err(RowError::Skip("it has no traits".into()));
+                return Err(RowError::Ignore("it has no traits".into()));
             }
             let change = TraitChange { time, origin: Origin::Import, ..TraitChange::new(values)? };
             Ok(rows.push([file.into(), line], &TraitUpdate { shopper, change })?)

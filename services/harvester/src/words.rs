@@ -1,6 +1,7 @@
 //! Parses values from a fixed list, in any case and with any spacing.
 
 use vitrine_domain::shopper::event::EventKind;
+use vitrine_notation::{DecimalMark, Numeral};
 
 pub struct Vocabulary<T: 'static> {
     /// Each meaning's spellings, in lower case with nothing between the words.
@@ -17,42 +18,88 @@ pub static AVAILABILITY: Vocabulary<bool> = Vocabulary {
         (true, &["instock", "available", "limitedavailability", "lowstock", "onlineonly", "madetoorder"]),
         (true, &["preorder", "presale", "backorder", "onbackorder", "backordered"]),
         (false, &["outofstock", "soldout", "oos", "unavailable", "notavailable", "notinstock"]),
-        (false, &["discontinued", "instoreonly", "reserved"]),
+        (true, &["availablefororder", "buildtoorder", "ondisplaytoorder", "forsale"]),
+        (true, &["unlimited", "infinite", "∞", "untracked", "nottracked"]),
+        (
+            false,
+            &["discontinued", "instoreonly", "reserved", "sold", "markassold", "markasexpired", "pending"],
+        ),
         (true, YES),
         (false, NO),
     ],
-    problem: "is not known; write in_stock or out_of_stock",
+    problem: "is not known; write in_stock, out_of_stock or a count",
 };
+
+/// Whether a count of units, such as `12`, `10+` or `3 left`, is above zero.
+pub fn has_units(count: &str) -> Option<bool> {
+    const BEFORE: [&str; 5] = ["", ">", ">=", "only", "instock"];
+    const AFTER: [&str; 8] = ["", "instock", "left", "leftinstock", "available", "pcs", "units", "items"];
+    let numeral = Numeral::find(count)?;
+    let is_one_of = |words: &[&str], text: &str| {
+        words.iter().any(|word| word.bytes().eq(normalised(text.trim_end_matches([':', '.']))))
+    };
+    let amount = numeral.amount(DecimalMark::Point).or_else(|| numeral.amount(DecimalMark::Comma))?;
+    // Brackets make a number negative in accounts, but not in `In stock (3)`.
+    let is_negative = numeral.is_negative && numeral.units == ["", ""];
+    (is_one_of(&BEFORE, numeral.units[0]) && is_one_of(&AFTER, numeral.units[1]))
+        .then_some(amount.0 > 0 && !is_negative)
+}
 
 pub static PUBLISHED: Vocabulary<bool> = Vocabulary {
     meanings: &[
         (true, YES),
         (false, NO),
-        (true, &["published", "active"]),
+        (true, &["published", "publish", "active", "enabled", "visible"]),
         (false, &["unpublished", "draft", "archived", "hidden"]),
+        (false, &["inactive", "disabled", "private", "staging", "trash", "deleted"]),
     ],
     problem: "is not known; write true or false",
 };
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum VoidOrder {
+pub enum OrderStatus {
+    Placed,
     /// It may have been counted while it stood.
     Cancelled,
-    /// It may still be paid under the same id.
-    Unpaid,
+    /// It is no order yet, and may become one under the same id.
+    Unplaced,
 }
 
-/// The statuses of an order that does not count. Any other status is that of a purchase.
-pub static ORDER_IS_VOID: Vocabulary<VoidOrder> = Vocabulary {
+#[rustfmt::skip]
+pub static ORDER_STATUS: Vocabulary<OrderStatus> = Vocabulary {
     meanings: &[
-        (
-            VoidOrder::Cancelled,
-            &["cancelled", "canceled", "cancel", "void", "voided", "refunded", "returned"],
-        ),
-        (VoidOrder::Cancelled, &["expired", "wccancelled", "wcrefunded"]),
-        (VoidOrder::Unpaid, &["failed", "declined", "wcfailed"]),
+        (OrderStatus::Placed, &[
+            "paid", "completed", "complete", "processing", "processed", "pending", "onhold", "holded", "new", "open",
+            "purchase", "placed", "ordered", "created", "confirmed", "approved", "accepted", "authorized",
+            "authorised", "captured", "settled", "invoiced", "success", "successful", "succeeded", "ok", "done",
+            "partiallypaid", "paymentaccepted", "remotepaymentaccepted", "paymentreceived", "processinginprogress",
+            "awaitingfulfillment", "awaitingshipment", "awaitingpickup", "unfulfilled", "unshipped", "packed",
+            "partiallyfulfilled", "partiallyshipped", "partiallyrefunded", "fulfilled", "shipped", "dispatched",
+            "intransit", "delivered", "onbackorder(paid)",
+        ]),
+        // Magento closes an order when it has refunded all of it.
+        (OrderStatus::Cancelled, &[
+            "cancelled", "canceled", "cancel", "void", "voided", "refund", "refunded", "fullyrefunded", "return",
+            "returned", "expired", "closed", "fraud", "fraudulent", "suspectedfraud", "chargeback", "chargedback",
+            "reversed", "paypalreversed",
+        ]),
+        (OrderStatus::Unplaced, &[
+            "failed", "declined", "denied", "rejected", "paymentfailed", "paymenterror", "draft", "autodraft",
+            "checkoutdraft", "trash", "trashed", "deleted", "spam", "test", "quote", "cart", "abandoned",
+            "incomplete", "unpaid", "notpaid", "pendingpayment", "paymentpending", "awaitingpayment",
+            "paymentreview", "pendingpaypal", "wcpending",
+        ]),
     ],
-    problem: "means that the order is no purchase",
+    problem: "is not known; say what it means with --types WORD=purchase or --types WORD=cancel",
+};
+
+/// Events that shops log and that Vitrine has no use for.
+pub static UNUSED_EVENT: Vocabulary<()> = Vocabulary {
+    meanings: &[
+        ((), &["removefromcart", "viewcart", "begincheckout", "checkout", "addtowishlist"]),
+        ((), &["pageview", "sessionstart", "search", "scroll"]),
+    ],
+    problem: "is of no use to Vitrine",
 };
 
 pub static EVENT_KIND: Vocabulary<EventKind> = Vocabulary {

@@ -109,6 +109,23 @@ fn an_older_file_that_comes_late_does_not_bring_old_prices_back() {
 }
 
 #[test]
+fn a_feed_that_loses_many_rows_fails_until_it_is_mended_and_newer_prices_stand() {
+    let folder = Folder::new();
+    write_aged(&folder.path("in/new.csv"), "id,title,price\nmug,Mug,12\n", 10);
+    write_aged(&folder.path("in/old.csv"), "id,title,price\nmug,Mug,10\ncup,Cup,ask\n", 20);
+    let settings = "[feeds.default.products]\nkind = 'catalog'\nsource = 'in'\noptions.encoding = 'latin1'";
+    let server = serve(command(&folder, settings));
+
+    assert!(run(&server, "products").starts_with("1 file failed: 1 of 2 rows are unusable"));
+    assert_eq!(feeds(&server)[0]["health"], "FEED_HEALTH_FAILING");
+    assert_eq!(server.admin.get("/v1/products/find?ids=mug")["products"][0]["product"]["price"], "1200");
+
+    write_aged(&folder.path("in/old.csv"), "id,title,price\ncup,Cup,4\n", 20);
+    run(&server, "products");
+    assert_eq!(feeds(&server)[0]["health"], "FEED_HEALTH_HEALTHY");
+}
+
+#[test]
 fn feeds_run_on_their_period_with_products_first_and_go_with_their_shop() {
     let folder = Folder::new();
     let settings = "[feeds.default]\n\

@@ -28,6 +28,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tiles;
 
 use url::Url;
 use vitrine_domain::{Error, Result, limits};

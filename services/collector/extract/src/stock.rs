@@ -8,7 +8,13 @@ use crate::page::Page;
 use crate::subject::Subject;
 use crate::text::head;
 
-const WORDS: [&str; 4] = ["out of stock", "sold out", "oos", "discontinued"];
+#[rustfmt::skip]
+const WORDS: [&str; 25] = [
+    "out of stock", "sold out", "oos", "discontinued",
+    "ausverkauft", "nicht auf lager", "nicht vorrätig", "nicht lieferbar", "épuisé", "rupture de stock",
+    "agotado", "sin stock", "esaurito", "esgotado", "uitverkocht", "niet op voorraad", "slutsåld", "udsolgt",
+    "utsolgt", "wyprzedane", "brak w magazynie", "нет в наличии", "売り切れ", "在庫切れ", "품절",
+];
 const NOTICE_BYTES: usize = 300;
 /// A notice further than this from the headline is about something else.
 const MAX_REMOTENESS: f32 = 11.0;
@@ -31,6 +37,10 @@ impl OutOfStock {
         let phrases = phrases.collect::<Result<Vec<_>>>()?.join("|");
         let pattern = Regex::new(&format!(r"(?i)(^|[^\pL\pN])({phrases})($|[^\pL\pN])"));
         pattern.map(Self).map_err(|_| Error::invalid("there are too many out-of-stock words"))
+    }
+
+    fn is_most_of(&self, text: &str) -> bool {
+        self.0.find(text).is_some_and(|words| words.len() + 4 >= text.len())
     }
 
     pub fn is_in(&self, availability: &str) -> bool {
@@ -70,7 +80,7 @@ fn notice(page: &Page, at: usize, out_of_stock: &OutOfStock) -> Option<(bool, f3
     let is_button = matches!(element.tag(), "button" | "input");
     let is_named = pattern!("stock|availab|sold[-_]?out").is_match(&element.names);
     // Any other element is a notice only if it holds little but the words.
-    let is_notice = is_named || is_button || text.len() <= 14;
+    let is_notice = is_named || is_button || text.len() <= 14 || out_of_stock.is_most_of(text);
     // A class such as `out-of-stock` says the same in every language.
     if is_notice && (out_of_stock.is_in(text) || (is_named && out_of_stock.is_in(&element.names))) {
         return Some((false, if is_named || is_button { 2.0 } else { 0.0 }));

@@ -6,6 +6,7 @@ use crate::links::Links;
 use crate::markup::{Thing, Value};
 use crate::page::{OPEN_GRAPH_PRICES, Page};
 use crate::text::Words;
+use crate::tiles;
 
 const PRODUCTS: [&str; 9] = [
     "product",
@@ -64,8 +65,9 @@ impl<'a> Subject<'a> {
         url: url::Url,
         wanted: Option<ItemType>,
     ) -> Self {
-        let layout = Layout::new(page);
+        let mut layout = Layout::new(page);
         let links = Links::new(page, url);
+        tiles::mark_as_asides(page, &links, &mut layout);
         let mut subject =
             Self { page, layout, links, things, item_type: None, own: Vec::new(), offers: Vec::new() };
         let central = subject.central_things();

@@ -75,6 +75,7 @@ pub fn read_upload(request: pb::UploadFileRequest) -> Result<Upload> {
         date_order: request.date_order,
         decimal: request.decimal,
         short_rows: request.short_rows,
+        encoding: request.encoding,
         ..ImportOptions::default()
     };
     Ok(Upload {

@@ -2,6 +2,7 @@
 
 mod full;
 mod parse;
+mod skus;
 mod unique;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use crate::row::Field;
 use crate::source::Schema;
 use crate::{Options, Report};
 pub use full::FullFeed;
+use skus::Skus;
 use unique::UniqueRows;
 
 pub struct Feed {
@@ -33,10 +35,11 @@ pub fn spool(
 ) -> Result<Feed> {
     let mut products = UniqueRows::new(folder)?;
     let mut translations = UniqueRows::new(folder)?;
+    let mut skus = Skus::new(folder);
     let mut full = options.full.then(|| FullFeed::new(options.max_loss));
     for (file, path) in (0..).zip(files) {
         let observed_at = modified(path);
-        read_file(file, path, schema, options, report, |cells, location| {
+        read_file(file, files, schema, options, report, |cells, location| {
             let row = parse::parse(cells, options);
             if let Some(full) = &mut full {
                 full.add(cells, row.as_ref().ok());
@@ -46,6 +49,7 @@ pub fn spool(
                 currencies.count(row.currency, cells.symbol(Field::Price));
             }
             if row.locale.is_empty() {
+                skus.add(&row)?;
                 return Ok(products.push(&row, location, observed_at)?);
             }
             // A translation carries no stock, so it needs no time. The zero time also
@@ -53,6 +57,7 @@ pub fn spool(
             Ok(translations.push(&row, location, Time::default())?)
         })?;
     }
+    skus.report_shared(report)?;
     let currency = currencies.choose(options.currency, report)?;
     let mut products = products.finish(currency, report)?;
     let mut translations = translations.finish(None, report)?;

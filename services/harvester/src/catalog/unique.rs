@@ -67,13 +67,18 @@ fn superseded(
                 && later_currency.is_some()
                 && later_currency != shop_currency
             {
-                report.skip(later, "an earlier row has its id, and a price in the shop's currency");
+                report.ignore(later, "an earlier row has its id, and a price in the shop's currency");
                 std::mem::swap(&mut replaced, &mut row);
             } else {
                 let elsewhere = if earlier.file == later.file { "" } else { " of a later file" };
                 let reason =
                     format!("its id comes again on line {}{elsewhere}, and the last row wins", later.line);
-                report.skip(earlier, &reason);
+                // An id that comes twice in one file and currency may be two products under a wrong mapping.
+                if earlier.file == later.file && earlier_currency == later_currency {
+                    report.skip(earlier, &reason);
+                } else {
+                    report.ignore(earlier, &reason);
+                }
             }
             superseded.push([replaced.0[2]], &())?;
         }

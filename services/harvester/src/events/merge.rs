@@ -49,7 +49,7 @@ fn next_shoppers(
         shopper = row.key[0];
         let identity = Identity::from_key(row.key);
         match (duplicates.occurrence(identity), &mut order) {
-            (Err(reason), _) => report.skip(identity.location, reason),
+            (Err(reason), _) => report.ignore(identity.location, reason),
             (Ok(occurrence), _) if !identity.is_purchase() => {
                 let key = key(shopper, row.value()?, identity, occurrence);
                 sorter.push_packed(Record { key, packed: row.packed })?;

@@ -4,6 +4,7 @@
 //! shopper's events in time order.
 
 mod identity;
+mod line_names;
 mod merge;
 mod order;
 mod products;
@@ -23,17 +24,23 @@ use crate::row_error::RowError;
 use crate::sort::Sorter;
 use crate::source::Schema;
 use crate::values::Cells;
-use crate::words::{self, VoidOrder};
+use crate::words::{self, OrderStatus};
 use crate::{Options, Report};
 use identity::Identity;
+pub use line_names::LineNames;
 use order::Discounts;
 pub use products::Products;
 use sequence::Sequence;
 use tally::OrderTally;
 
+/// What platforms write for the customer of a guest's order.
+const GUESTS: [&str; 4] = ["0", "-1", "guest", "anonymous"];
+
 pub struct History {
     pub events: Entries<Event>,
     pub products: Option<Products>,
+    /// Whether some order lines have no SKU, and name their variant by its title and options.
+    pub has_line_names: bool,
 }
 
 pub fn spool(
@@ -50,12 +57,14 @@ pub fn spool(
     let mut products = (options.fill_catalog || schema.rules.gives(Field::Title)).then(Products::default);
     let mut shop_currency = options.currency;
     let mut tally = OrderTally::default();
-    for (file, path) in (0..).zip(files) {
-        read_file(file, path, schema, options, report, |cells, location| {
+    let mut has_line_names = false;
+    for file in 0..files.len() as u32 {
+        read_file(file, files, schema, options, report, |cells, location| {
             let named = parse(cells, options, &mut event)?;
             let is_paid = event.kind == EventKind::Purchase && event.items[0].price.is_some();
             let discounts = if is_paid { Discounts::of(cells, named, options)? } else { None };
             tally.add(&event);
+            has_line_names |= line_names::is_line_name(cells);
             if is_paid || (event.kind == EventKind::Return && event.items[0].price.is_some()) {
                 keep_one_currency(named, &mut shop_currency, options)?;
                 currencies.count(named.or(options.currency), cells.symbol(Field::Price));
@@ -74,7 +83,7 @@ pub fn spool(
     }
     tally.report(report);
     currencies.choose(shop_currency, report)?;
-    Ok(History { events: merge::sorted_events(by_identity.sorted()?, folder)?, products })
+    Ok(History { events: merge::sorted_events(by_identity.sorted()?, folder)?, products, has_line_names })
 }
 
 /// Fills `event` from the row, and returns the currency that the row names for its price.
@@ -82,8 +91,11 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     let missing = |field: Field| RowError::Skip(format!("{} is missing", field.name()));
     cells.check()?;
     let implied_kind = cells.row.has(Field::OrderId).then_some(EventKind::Purchase);
-    event.kind =
-        cells.word(Field::Type, &words::EVENT_KIND)?.or(implied_kind).ok_or_else(|| missing(Field::Type))?;
+    let kind = cells.word(Field::Type, &words::EVENT_KIND).map_err(|unknown| {
+        let unused = words::UNUSED_EVENT.meaning(cells.text(Field::Type));
+        unused.map_or(unknown, |()| cells.ignore(Field::Type, words::UNUSED_EVENT.problem))
+    })?;
+    event.kind = kind.or(implied_kind).ok_or_else(|| missing(Field::Type))?;
     let is_negative = cells.is_negative(Field::Quantity) || cells.is_negative(Field::Price);
     if event.kind == EventKind::Purchase {
         event.kind = kind_of_order_line(cells, is_negative)?;
@@ -96,7 +108,7 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     event.order_id = cells.id(Field::OrderId)?.into();
     event.event_id = cells.id(Field::EventId)?.into();
     event.user_id = cells.id(Field::UserId)?.into();
-    if event.user_id.is_empty() {
+    if event.user_id.is_empty() || GUESTS.iter().any(|guest| guest.eq_ignore_ascii_case(&event.user_id)) {
         event.user_id = cells.id(Field::Email)?.into();
         event.user_id.make_ascii_lowercase();
     }
@@ -122,13 +134,20 @@ fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<EventKind, RowE
     // The column may hold a time, or a yes or a no.
     let is_cancelled =
         cells.given(Field::CancelledAt).is_some_and(|text| words::PUBLISHED.meaning(text) != Some(false));
-    let by_status =
-        words::ORDER_IS_VOID.meaning(cells.text(Field::OrderStatus)).map(|it| (Field::OrderStatus, it));
-    match is_cancelled.then_some((Field::CancelledAt, VoidOrder::Cancelled)).or(by_status) {
-        None | Some((_, VoidOrder::Cancelled)) if is_negative => Ok(EventKind::Return),
-        None => Ok(EventKind::Purchase),
-        Some((_, VoidOrder::Cancelled)) if cells.given(Field::OrderId).is_some() => Ok(EventKind::Cancel),
-        Some((field, _)) => Err(cells.skip(field, words::ORDER_IS_VOID.problem)),
+    let (field, status) = match cells.given(Field::OrderStatus) {
+        _ if is_cancelled => (Field::CancelledAt, Some(OrderStatus::Cancelled)),
+        None => (Field::OrderStatus, Some(OrderStatus::Placed)),
+        Some(text) => {
+            // WooCommerce's tables put `wc-` before each status.
+            let bare = || words::ORDER_STATUS.meaning(text.strip_prefix("wc-")?);
+            (Field::OrderStatus, words::ORDER_STATUS.meaning(text).or_else(bare))
+        }
+    };
+    match status.ok_or_else(|| cells.skip(field, words::ORDER_STATUS.problem))? {
+        OrderStatus::Placed | OrderStatus::Cancelled if is_negative => Ok(EventKind::Return),
+        OrderStatus::Placed => Ok(EventKind::Purchase),
+        OrderStatus::Cancelled if cells.given(Field::OrderId).is_some() => Ok(EventKind::Cancel),
+        _ => Err(cells.ignore(field, "means that the order is no purchase")),
     }
 }
 

@@ -30,7 +30,7 @@ impl Products {
         if known.is_some_and(|(best, _)| *best > priority) {
             return;
         }
-        let text = |field, known: Option<&String>| match cells.text(field) {
+        let text = |field, known: Option<&String>| match &*cells.plain(field) {
             "" => known.cloned().unwrap_or_default(),
             text => text.into(),
         };
@@ -43,7 +43,7 @@ impl Products {
             image_url: text(Field::ImageUrl, known.map(|row| &row.image_url)),
             price,
             currency,
-            ..CatalogRow::new(item.product_id.as_str(), cells.text(Field::Title))
+            ..CatalogRow::new(item.product_id.as_str(), cells.plain(Field::Title))
         };
         self.best.insert(key, (priority, row));
     }

@@ -67,7 +67,10 @@ impl ActiveRun {
                 self.run.read += report.read;
                 self.run.stored += report.stored;
                 self.run.skipped += report.skipped;
-                (report.stored > 0 || report.skipped == report.dropped, report.to_string())
+                match report.failure() {
+                    Some(failure) => (false, format!("{failure}. {report}")),
+                    None => (true, report.to_string()),
+                }
             }
             // The export of a day without orders has only a header, which is no failure.
             Err(error) if error.kind == ErrorKind::NotFound && !options.full => (true, error.message),
@@ -79,6 +82,10 @@ impl ActiveRun {
         let folder = format!("{}{MAIN_SEPARATOR}", scratch.0.path().display());
         self.add_report(names, is_done, &text.replace(&folder, ""));
         Ok(is_done)
+    }
+
+    pub fn stored(&self) -> u64 {
+        self.run.stored
     }
 
     pub fn add_report(&mut self, names: &[&str], is_done: bool, report: &str) {

@@ -5,6 +5,7 @@ use vitrine_api::feeds::{ImportOptions, Kind};
 use vitrine_domain::{Error, Result};
 
 use crate::Options;
+use crate::mapping::Pairs;
 use crate::source::Schema;
 
 /// Parses the options of a feed or an upload with the command line's
@@ -18,7 +19,7 @@ pub fn parse_options(kind: Kind, given: &ImportOptions) -> Result<Options> {
         Error::invalid(format!("{:.600}", cause.split_whitespace().collect::<Vec<_>>().join(" ")))
     })?;
     [options.map, options.set, options.types] =
-        [&given.map, &given.set, &given.types].map(|pairs| pairs.clone().into_iter().collect());
+        [&given.map, &given.set, &given.types].map(|pairs| vec![Pairs(pairs.clone().into_iter().collect())]);
     options.mapping.get_or_insert_default().clean.extend_from_slice(&given.clean);
     Schema::of(kind, &options).map(|_| options)
 }
@@ -41,6 +42,7 @@ fn arguments(given: &ImportOptions) -> Vec<String> {
         ("timezone", &given.timezone),
         ("date-order", &given.date_order),
         ("decimal", &given.decimal),
+        ("encoding", &given.encoding),
     ];
     let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| format!("--{name}"));
     let values = values.into_iter().filter(|(_, value)| !value.is_empty());

@@ -1,10 +1,11 @@
 //! Reads the conventions that several platforms' exports share.
 
 use vitrine_domain::catalog::product::DESCRIPTION;
+use vitrine_domain::text;
 use vitrine_notation::Numeral;
 use vitrine_platforms::markup;
 
-use crate::row::Field::{Category, Tags};
+use crate::row::Field::{Category, Price, Published, SalePrice, Tags};
 use crate::row::Row;
 use crate::words;
 
@@ -30,8 +31,37 @@ pub fn unquoted(text: &str) -> &str {
     text.trim_start_matches('\'')
 }
 
+/// Skips a row that is no loss.
+pub fn ignore(row: &mut Row, reason: impl Into<String>) -> Result<(), String> {
+    row.is_ignored = true;
+    Err(reason.into())
+}
+
+/// A platform does not sell what has no price.
+pub fn hide_if_unpriced(row: &mut Row) {
+    if !row.has(Price) && !row.has(SalePrice) {
+        row.put(Published, "false");
+    }
+}
+
+/// Returns the name that a platform gives a product's page by default.
+pub fn slug(title: &str) -> String {
+    text::words(&markup::plain_text(title)).collect::<Vec<_>>().join("-").to_lowercase()
+}
+
+/// Makes words of a slug such as `wall-art` or `t-shirts`, and leaves any other text as it is.
+pub fn unslugged(name: &str) -> String {
+    if !name.chars().all(|it| it.is_lowercase() || it.is_ascii_digit() || it == '-') {
+        return name.into();
+    }
+    let is_joined = |word: &str| word.len() == 2 && word.starts_with(char::is_alphabetic);
+    let words =
+        name.split_inclusive('-').map(|it| if is_joined(it) { it.into() } else { it.replace('-', " ") });
+    text::capitalised(words.collect())
+}
+
 pub fn set_description(row: &mut Row, html: &str) {
-    row.add_attribute(DESCRIPTION, &markup::description(html));
+    row.add_attribute(DESCRIPTION, &markup::protected(&markup::description(html)));
 }
 
 /// Makes the deepest path the product's category, and the last level of each other path a tag.
@@ -39,13 +69,17 @@ pub fn set_categories(row: &mut Row, paths: &[Vec<String>]) {
     let Some(deepest) = paths.iter().rev().max_by_key(|path| path.len()) else { return };
     row.fill(Category, &deepest.join(" > "));
     let ends = paths.iter().filter(|path| !deepest.starts_with(path)).filter_map(|path| path.last());
-    let tags: Vec<_> = [row.get(Tags)].into_iter().chain(ends.map(String::as_str)).collect();
+    let tags: Vec<_> =
+        [row.get(Tags).into()].into_iter().chain(ends.map(|end| end.replace(',', "\\,"))).collect();
     row.put(Tags, &tags.join(","));
 }
 
-/// Splits where the separator has no backslash before it.
-pub fn split_unescaped(text: &str, separator: char) -> Vec<String> {
-    let masked = text.replace(&format!("\\{separator}"), "\0");
+/// Splits a list where the separator has no backslash before it, and is no part of a tag or an entity.
+pub fn split_list(text: &str, separator: char) -> Vec<String> {
+    if text.is_empty() {
+        return Vec::new();
+    }
+    let masked = markup::plain_text(text).replace(&String::from_iter(['\\', separator]), "\0");
     let pieces = masked.split(separator).map(str::trim).filter(|piece| !piece.is_empty());
-    pieces.map(|piece| piece.replace('\0', &separator.to_string())).collect()
+    pieces.map(|piece| markup::protected(piece).replace('\0', separator.encode_utf8(&mut [0; 4]))).collect()
 }

@@ -7,11 +7,14 @@ use std::rc::Rc;
 use vitrine_domain::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::common::{is_no, is_positive, is_yes, set_categories, set_description, split_unescaped};
-use super::layout::{BLANK, Export, Layout, Translator};
+use super::common::{
+    hide_if_unpriced, ignore, is_no, is_positive, is_yes, set_categories, set_description, slug, split_list,
+};
+use super::layout::{Export, Layout, PLATFORM, Translator};
+use super::magento_views::{DEFAULT_VIEW, Visibility, locale};
 use super::parent::Parent;
 use crate::row::Field::*;
-use crate::row::{Row, key};
+use crate::row::{PackedRow, Row};
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["sku"], &["name"], &["attributesetcode", "storeviewcode", "configurablevariations"]],
@@ -26,10 +29,10 @@ pub static LAYOUT: Layout = Layout {
         ("newfromdate", PublishedAt),
     ],
     translator: Some(Products::prescan),
-    ..BLANK
+    ..PLATFORM
 };
 
-const NOT_VISIBLE: &str = "notvisibleindividually";
+const ATTRIBUTES: &str = "additionalattributes";
 /// Magento lists these settings among the attributes, but they describe no product.
 const SETTINGS: [&str; 4] = ["has_options", "required_options", "quantity_and_stock_status", "url_path"];
 
@@ -38,54 +41,126 @@ struct Products {
     /// Maps the hash of a variant's SKU to its parent, and to whether the parent is marked out of stock.
     parents: HashMap<u64, (Rc<Parent>, bool)>,
     skus: HashSet<u64>,
+    /// What the default store view changes, which is what shoppers get.
+    overrides: HashMap<u64, PackedRow>,
+    overridden: Row,
+    has_prices: bool,
 }
 
 impl Products {
     fn prescan(export: Export) -> Result<Box<dyn Translator>> {
-        let mut products = Self::default();
-        let mut row = Row::default();
+        let mut products = Self { has_prices: export.has(Price), ..Self::default() };
         (export.scan)(&mut |exported| {
-            products.skus.insert(hash(exported.get(Sku)));
-            if has_type(exported, "configurable") && exported.other("storeviewcode").is_empty() {
-                row.start_from(exported);
-                describe(exported, &mut row);
-                hide_if_unlisted(exported, &mut row);
-                row.copy(Id, GroupId);
-                let parent = (Rc::new(Parent::of(&row)), is_no(exported.get(Availability)));
-                for variant in variants(exported) {
-                    products.parents.entry(variant).or_insert_with(|| parent.clone());
-                }
+            let sku = hash(exported.get(Sku));
+            match exported.other("storeviewcode") {
+                "" => products.survey(exported),
+                DEFAULT_VIEW => drop(products.overrides.insert(sku, PackedRow::of(exported))),
+                _ => {}
             }
         })?;
+        if !products.overrides.is_empty() {
+            // A store view's row comes after its product's, so the parents are described again.
+            products.parents.clear();
+            (export.scan)(&mut |exported| {
+                if products.is_main_row(exported) {
+                    products.with_overrides(exported, |products, exported| products.survey(exported));
+                }
+            })?;
+        }
         Ok(Box::new(products))
+    }
+
+    fn survey(&mut self, exported: &Row) {
+        if exported.other("storeviewcode").is_empty() {
+            self.skus.insert(hash(exported.get(Sku)));
+        }
+        if has_type(exported, "configurable") {
+            let mut row = Row::default();
+            row.start_from(exported);
+            describe(exported, &mut row);
+            row.defect = hide_if_unlisted(exported, &mut row).err();
+            row.copy(Id, GroupId);
+            let parent = (Rc::new(Parent::of(&row)), is_no(exported.get(Availability)));
+            for variant in variants(exported) {
+                self.parents.entry(variant).or_insert_with(|| parent.clone());
+            }
+        }
+    }
+
+    /// Whether the row is the product itself. The default view's is, if the file has no row for all views.
+    fn is_main_row(&self, exported: &Row) -> bool {
+        match exported.other("storeviewcode") {
+            DEFAULT_VIEW => !self.skus.contains(&hash(exported.get(Sku))),
+            view => view.is_empty(),
+        }
+    }
+
+    fn with_overrides<T>(&mut self, exported: &Row, then: impl FnOnce(&mut Self, &Row) -> T) -> T {
+        let Some(overrides) = self.overrides.get(&hash(exported.get(Sku))) else {
+            return then(self, exported);
+        };
+        let mut merged = std::mem::take(&mut self.overridden);
+        merged.start_from(exported);
+        merged.keep_others(exported, |_| true);
+        overrides.write_to(&mut merged);
+        // Each of the two rows lists only its own attributes.
+        if merged.other(ATTRIBUTES) != exported.other(ATTRIBUTES) {
+            merged.add_attribute(ATTRIBUTES, exported.other(ATTRIBUTES));
+        }
+        let result = then(self, &merged);
+        self.overridden = merged;
+        result
+    }
+
+    fn translate_product(&self, exported: &Row, row: &mut Row) -> Result<(), String> {
+        row.start_from(exported);
+        row.has_comma_tags = true;
+        describe(exported, row);
+        if self.has_prices && ["simple", "virtual", "downloadable"].iter().any(|it| has_type(exported, it)) {
+            hide_if_unpriced(row);
+        }
+        if let Some((parent, is_out_of_stock)) = self.parents.get(&hash(exported.get(Sku))) {
+            if *is_out_of_stock {
+                row.put(Availability, "out_of_stock");
+            }
+            parent.copy_to(row)
+        } else if has_type(exported, "configurable") {
+            if !variants(exported).any(|it| self.skus.contains(&it) || self.overrides.contains_key(&it)) {
+                return Err("the file has none of this configurable product's variants".into());
+            }
+            row.is_part = true;
+            Ok(())
+        } else if Visibility::of(exported.other("visibility"))? == Visibility::OnlyAsPart {
+            ignore(row, "it is not visible on its own, and no product in the file lists it")
+        } else {
+            hide_if_unlisted(exported, row)
+        }
     }
 }
 
 impl Translator for Products {
     fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
-        describe(exported, row);
-        let parent = self.parents.get(&hash(exported.get(Sku)));
-        let store_view = exported.other("storeviewcode");
-        if !store_view.is_empty() {
-            row.fill(Locale, store_view);
-            // A variant's name is never shown.
-            row.is_part = parent.is_some();
-        } else if let Some((parent, is_out_of_stock)) = parent {
-            parent.copy_to(row);
-            if *is_out_of_stock {
-                row.put(Availability, "out_of_stock");
-            }
-        } else if has_type(exported, "configurable") {
-            if !variants(exported).any(|variant| self.skus.contains(&variant)) {
-                return Err("the file has none of this configurable product's variants".into());
-            }
-            row.is_part = true;
-        } else if key(exported.other("visibility")) == NOT_VISIBLE {
-            return Err("it is not visible on its own, and no product in the file lists it".into());
-        } else {
-            hide_if_unlisted(exported, row);
+        if self.is_main_row(exported) {
+            return self
+                .with_overrides(exported, |products, exported| products.translate_product(exported, row));
         }
-        Ok(())
+        let view = exported.other("storeviewcode");
+        // A variant's name is never shown.
+        row.is_part = view == DEFAULT_VIEW || self.parents.contains_key(&hash(exported.get(Sku)));
+        describe(exported, row);
+        match locale(view) {
+            _ if row.is_part => Ok(()),
+            None => {
+                ignore(row, format!("the store view {view:.40?} is neither the default one nor a language"))
+            }
+            Some(_) if !exported.has(Title) => {
+                ignore(row, "another store view gives only a name and an address")
+            }
+            Some(locale) => {
+                row.fill(Locale, locale);
+                Ok(())
+            }
+        }
     }
 }
 
@@ -112,8 +187,8 @@ fn describe(exported: &Row, row: &mut Row) {
     // The sale lasts through its last day.
     row.put(SaleEndsAt, exported.get(SaleEndsAt).trim_end_matches(" 00:00:00"));
     match exported.other("urlkey") {
-        "" if !exported.other("storeviewcode").is_empty() => {}
-        "" => row.fill(Url, &format!("/{}.html", default_url_key(exported.get(Title)))),
+        "" if !matches!(exported.other("storeviewcode"), "" | DEFAULT_VIEW) => {}
+        "" => row.fill(Url, &format!("/{}.html", slug(exported.get(Title)))),
         page => row.fill(Url, &format!("/{page}.html")),
     }
     match exported.first_of(&["baseimage", "smallimage"]) {
@@ -122,47 +197,67 @@ fn describe(exported: &Row, row: &mut Row) {
         path => row.fill(ImageUrl, &format!("/media/catalog/product/{}", path.trim_start_matches('/'))),
     }
     // Each path starts at the store's root, which shoppers never see.
-    let below_root = |path: &String| split_unescaped(path, '/').into_iter().skip(1).collect();
-    let paths: Vec<_> = split_unescaped(exported.other("categories"), ',').iter().map(below_root).collect();
+    let below_root = |path: &String| split_list(path, '/').into_iter().skip(1).collect();
+    let paths: Vec<_> = split_list(exported.other("categories"), ',').iter().map(below_root).collect();
     set_categories(row, &paths);
     // Magento writes 2 for a disabled product.
     if exported.get(Published).trim_end_matches(".0") == "2" {
         row.put(Published, "false");
     }
-    if has_run_out(exported) {
+    if is_no(exported.other("managestock")) && !is_yes(exported.other("useconfigmanagestock")) {
+        row.put(Availability, "in_stock");
+    } else if has_run_out(exported) {
         row.put(Availability, "out_of_stock");
+    }
+    if has_type(exported, "bundle") {
+        price_bundle(exported, row);
     }
     set_description(row, exported.first_of(&["description", "shortdescription"]));
     add_attributes(exported, row);
 }
 
-fn hide_if_unlisted(exported: &Row, row: &mut Row) {
-    if [NOT_VISIBLE, "search"].contains(&key(exported.other("visibility")).as_str()) {
+fn hide_if_unlisted(exported: &Row, row: &mut Row) -> Result<(), String> {
+    if Visibility::of(exported.other("visibility"))? != Visibility::Listed {
         row.put(Published, "false");
+    }
+    Ok(())
+}
+
+/// A bundle's special price is the percentage to pay, and a dynamic one costs what its parts do.
+fn price_bundle(exported: &Row, row: &mut Row) {
+    row.copy(SalePrice, PercentToPay);
+    row.put(SalePrice, "");
+    let is_dynamic = exported.other("bundlepricetype").eq_ignore_ascii_case("dynamic");
+    if is_dynamic || is_positive(exported.get(Price)) == Some(false) {
+        row.put(Price, "");
     }
 }
 
-fn default_url_key(name: &str) -> String {
-    let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_lowercase()
-}
-
-/// Whether a simple product has no units left. The other types have no quantity of their own.
+/// Whether a simple product has no units left. The other types have no quantity of their own. The export lacks
+/// the shop's setting for back orders, so a product that follows it is left to `is_in_stock`.
 fn has_run_out(exported: &Row) -> bool {
-    let is_unmanaged =
-        is_no(exported.other("managestock")) && !is_yes(exported.other("useconfigmanagestock"));
-    let takes_back_orders = is_positive(exported.other("allowbackorders")) == Some(true);
-    let is_counted = has_type(exported, "simple") && !is_unmanaged && !takes_back_orders;
-    is_counted && is_positive(exported.other("qty")) == Some(false)
+    let may_take_back_orders = is_yes(exported.other("useconfigbackorders"))
+        || is_positive(exported.other("allowbackorders")) == Some(true);
+    has_type(exported, "simple") && !may_take_back_orders && is_positive(exported.other("qty")) == Some(false)
 }
 
-/// Adds the attributes in a list such as `color=Black,climate=Cool|Windy`.
+/// Adds the attributes in lists such as `color=Black,climate=Cool|Windy`. Of several lists, the first to have
+/// a name gives its values.
 fn add_attributes(exported: &Row, row: &mut Row) {
-    let pairs = exported.other("additionalattributes").split(',').filter_map(|pair| pair.split_once('='));
     let is_code = |name: &str| name.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'_');
-    for (name, values) in pairs.filter(|(name, _)| is_code(name) && !SETTINGS.contains(name)) {
+    let mut pairs: Vec<(&str, String)> = Vec::new();
+    let lists = exported.other_keys().filter(|(key, _)| *key == ATTRIBUTES);
+    for piece in lists.flat_map(|(_, list)| list.split(',')) {
+        match (piece.split_once('=').filter(|(name, _)| is_code(name)), pairs.last_mut()) {
+            (Some((name, value)), _) => pairs.push((name, value.into())),
+            (None, Some((_, value))) => value.extend([",", piece]),
+            (None, None) => {}
+        }
+    }
+    let mut seen = HashSet::new();
+    for (name, values) in pairs.iter().filter(|(name, _)| !SETTINGS.contains(name) && seen.insert(*name)) {
         for value in values.split('|').map(|value| value.trim_matches('"')) {
-            match name {
+            match *name {
                 "manufacturer" | "brand" => row.fill(Brand, value),
                 "cost" => row.fill(Cost, value),
                 _ => row.add_attribute(name, value),

@@ -2,7 +2,7 @@
 
 use vitrine_notation::is_digits;
 
-use super::common::set_description;
+use super::common::{is_no, set_description};
 use super::layout::{BLANK, Layout, Translator};
 use crate::row::CATALOG_FIELDS;
 use crate::row::Field::*;
@@ -17,8 +17,10 @@ pub static LAYOUT: Layout = Layout {
         ("itemgroupid", GroupId),
         ("costofgoodssold", Cost),
         ("externalsellerid", Seller),
+        ("structuredtitle", Title),
     ],
     required: &[&[Id], &[Title]],
+    allows_short_rows: true,
     translator: Some(|_| Ok(Box::new(Items))),
     ..BLANK
 };
@@ -26,7 +28,9 @@ pub static LAYOUT: Layout = Layout {
 const SALE_DATES: &str = "salepriceeffectivedate";
 /// These columns do not become attributes: they are read below, are only for
 /// Google, or would bloat every variant.
-const NOT_ATTRIBUTES: [&str; 9] = [
+const NOT_ATTRIBUTES: [&str; 11] = [
+    "structuredtitle",
+    "structureddescription",
     SALE_DATES,
     "producttype",
     "googleproductcategory",
@@ -56,10 +60,28 @@ impl Translator for Items {
             }
             _ => return Err("sale_price_effective_date is not two ISO 8601 dates with a / between".into()),
         }
-        set_description(row, exported.other("description"));
+        row.fill(Title, exported.other("structuredtitle"));
+        if let Some(content) = structured_content(row.get(Title)) {
+            row.put(Title, &content);
+        }
+        let description = exported.first_of(&["description", "structureddescription"]);
+        set_description(row, structured_content(description).as_deref().unwrap_or(description));
+        // Meta's feeds keep a product off sale with either of these.
+        if is_no(exported.other("status")) || is_no(exported.other("visibility")) {
+            row.put(Published, "false");
+        }
         row.keep_others(exported, |key| !NOT_ATTRIBUTES.contains(&key));
         Ok(())
     }
+}
+
+/// Returns the text of a structured value in a table, such as `trained_algorithmic_media:"Oak stool"`.
+fn structured_content(value: &str) -> Option<String> {
+    let (source, content) = value.split_once(':')?;
+    let is_structured =
+        source == "trained_algorithmic_media" || matches!(source, "default" | "") && content.starts_with('"');
+    is_structured
+        .then(|| content.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(content).into())
 }
 
 /// Returns the first of several paths, as in `A > B,A > C`. A comma before a

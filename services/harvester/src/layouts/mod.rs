@@ -2,18 +2,27 @@
 //!
 //! Headings are given here as keys: in lower case, without spaces, `_` or `-`.
 
+mod bigcommerce;
+mod bigcommerce_options;
 mod common;
 mod layout;
 mod magento;
+mod magento_views;
 mod merchant;
 mod parent;
+mod prestashop;
 mod shopify;
+mod shopify_metafields;
 mod shopify_orders;
 mod shopify_translations;
+mod squarespace;
+mod wix;
 mod woocommerce;
 
 use layout::BLANK;
-pub use layout::{Export, Layout, Translator};
+pub use layout::{Export, Layout, StartsProduct, Translator};
+pub use parent::VariantRows;
+pub use woocommerce::refuse_translated_export;
 
 use crate::row::CATALOG_FIELDS;
 use crate::row::Field::{self, *};
@@ -26,6 +35,11 @@ pub static CATALOG: Layout = Layout {
         &shopify_translations::LAYOUT,
         &woocommerce::LAYOUT,
         &magento::LAYOUT,
+        &squarespace::LAYOUT,
+        &wix::LAYOUT,
+        &bigcommerce::LAYOUT,
+        &prestashop::COMBINATIONS,
+        &prestashop::PRODUCTS,
         &merchant::LAYOUT,
     ],
     in_xml: Some(&merchant::LAYOUT),
@@ -55,7 +69,7 @@ pub static EVENTS: Layout = Layout {
         ("categorycode", Category),
     ],
     required: &[&[Timestamp], &[Type, OrderId], &[VisitorId, UserId, Email, OrderId]],
-    is_self_checking: true,
+    allows_short_rows: true,
     platforms: &[&shopify_orders::LAYOUT],
     ..BLANK
 };

@@ -5,10 +5,11 @@
 use vitrine_platforms::shopify::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
 
 use super::common::{availability, is_positive, is_yes, set_description, unquoted};
-use super::layout::{BLANK, Layout, Translator};
+use super::layout::{Layout, PLATFORM, Translator};
 use super::parent::Parent;
+use super::shopify_metafields::{add_metafields, label};
 use crate::row::Field::*;
-use crate::row::{Column, Row};
+use crate::row::Row;
 
 pub static LAYOUT: Layout = Layout {
     signature: &[&["handle", "urlhandle"], &["option1value", "variantprice"]],
@@ -27,13 +28,9 @@ pub static LAYOUT: Layout = Layout {
     ],
     required: &[&[Handle], &[Title]],
     translator: Some(|export| {
-        let is_tracker = |column: &Column| matches!(column, Column::Other(it) if TRACKER.contains(&&*it.key));
-        Ok(Box::new(Products {
-            has_tracker_column: export.columns.iter().any(is_tracker),
-            ..Products::default()
-        }))
+        Ok(Box::new(Products { has_tracker_column: export.has_other(&TRACKER), ..Products::default() }))
     }),
-    ..BLANK
+    ..PLATFORM
 };
 
 const TRACKER: [&str; 2] = ["variantinventorytracker", "inventorytracker"];
@@ -41,12 +38,15 @@ const POLICY: [&str; 2] = ["variantinventorypolicy", "continuesellingwhenoutofst
 const QUANTITY: [&str; 2] = ["variantinventoryqty", "inventoryquantity"];
 const OPTION_NAMES: [&str; 3] = ["option1name", "option2name", "option3name"];
 const OPTION_VALUES: [&str; 3] = ["option1value", "option2value", "option3value"];
+const OPTION_LINKS: [&str; 3] = ["option1linkedto", "option2linkedto", "option3linkedto"];
 
 #[derive(Default)]
 struct Products {
     has_tracker_column: bool,
     product: Parent,
     option_names: [String; 3],
+    /// Whether each option is linked to a metafield, so that its values are handles.
+    are_linked: [bool; 3],
 }
 
 impl Translator for Products {
@@ -61,10 +61,13 @@ impl Translator for Products {
             describe_product(exported, row);
             self.product = Parent::of(row);
             self.option_names = OPTION_NAMES.map(|key| exported.other(key).into());
+            self.are_linked = OPTION_LINKS.map(|key| !exported.other(key).is_empty());
         } else {
             return Err("its product's first row, with the title, is not above it".into());
         }
-        self.product.copy_to(row);
+        self.product.copy_to(row)?;
+        let labels: [_; 3] = std::array::from_fn(|at| self.are_linked[at].then(|| label(values[at])));
+        let values: [&str; 3] = std::array::from_fn(|at| labels[at].as_deref().unwrap_or(values[at]));
         name_variant(exported, row, &values);
         for (name, value) in self.option_names.iter().zip(values).filter(|(name, _)| *name != NO_OPTION_NAME)
         {
@@ -103,11 +106,7 @@ fn describe_product(exported: &Row, row: &mut Row) {
     set_description(row, exported.first_of(&["body(html)", "description"]));
     row.add_attribute("gender", exported.other("googleshopping/gender"));
     row.add_attribute("age_group", exported.other("googleshopping/agegroup"));
-    for (name, value) in exported.others() {
-        if let Some((label, _)) = name.split_once("_(product.metafields.") {
-            row.add_attribute(label, value);
-        }
-    }
+    add_metafields(exported, row, &OPTION_LINKS.map(|key| exported.other(key)));
 }
 
 fn name_variant(exported: &Row, row: &mut Row, values: &[&str]) {

@@ -1,7 +1,7 @@
 //! Reads Shopify's order export, in which only an order's first line has its status and totals.
 
 use super::common::unquoted;
-use super::layout::{BLANK, Layout, Translator};
+use super::layout::{Layout, PLATFORM, Translator};
 use crate::row::Field::{self, *};
 use crate::row::Row;
 
@@ -23,7 +23,7 @@ pub static LAYOUT: Layout = Layout {
     ],
     required: &[&[OrderId], &[Timestamp]],
     translator: Some(|_| Ok(Box::<Orders>::default())),
-    ..BLANK
+    ..PLATFORM
 };
 
 const ORDER_FIELDS: [Field; 8] =

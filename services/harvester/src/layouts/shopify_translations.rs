@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use vitrine_domain::Result;
 
-use super::common::unquoted;
-use super::layout::{BLANK, Export, Layout, Translator};
+use super::common::{ignore, unquoted};
+use super::layout::{Export, Layout, PLATFORM, Translator};
 use crate::row::Field::*;
 use crate::row::Row;
 
@@ -15,7 +15,7 @@ pub static LAYOUT: Layout = Layout {
     aliases: &[("translatedcontent", Title)],
     required: &[&[Locale]],
     translator: Some(Translations::prescan),
-    ..BLANK
+    ..PLATFORM
 };
 
 /// Maps Shopify's product numbers to handles, because the product export has only the handles.
@@ -39,10 +39,13 @@ impl Translator for Translations {
     fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
         row.is_part = is_product_field(exported, "handle");
         if !(row.is_part || is_product_field(exported, "title")) {
-            return Err("it is not a product's title".into());
+            return ignore(row, "it is not a product's title");
         }
         if !exported.other("market").is_empty() {
-            return Err("it holds for one market only".into());
+            return ignore(row, "it holds for one market only");
+        }
+        if !(row.is_part || exported.has(Title)) {
+            return ignore(row, "it is not translated");
         }
         row.fill(Id, self.handles.get(number(exported)).map_or(number(exported), |handle| handle));
         Ok(())

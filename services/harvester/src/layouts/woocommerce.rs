@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use vitrine_domain::Result;
+use vitrine_domain::{Error, Result};
 
-use super::common::{is_yes, set_categories, set_description, split_unescaped, unquoted};
-use super::layout::{BLANK, Export, Layout, Translator};
+use super::common::{hide_if_unpriced, is_yes, set_categories, set_description, split_list, unquoted};
+use super::layout::{Export, Layout, PLATFORM, Translator};
 use super::parent::Parent;
 use crate::row::Field::*;
 use crate::row::{Row, key};
@@ -25,8 +25,25 @@ pub static LAYOUT: Layout = Layout {
     ],
     required: &[&[Id, Sku]],
     translator: Some(Products::prescan),
-    ..BLANK
+    ..PLATFORM
 };
+
+/// WooCommerce translates its headings but not its values, which thus show where the file comes from.
+pub fn refuse_translated_export(headings: &[String], first_row: &[String]) -> Result<()> {
+    let types = ["simple", "variable", "variation", "grouped", "external"];
+    let has_type =
+        first_row.get(1).is_some_and(|cell| types.contains(&cell.split(',').next().unwrap_or_default()));
+    let has = |wanted| headings.iter().any(|heading| key(heading) == wanted);
+    let has_question = headings.iter().any(|heading| key(heading).ends_with(['?', '؟']));
+    let is_english = has("title") || has("type") && has("name");
+    if has_type && !is_english && (has_question || headings.len() >= 30) {
+        return Err(Error::invalid(
+            "this is a WooCommerce export whose headings are not English; export it in English: choose English \
+             (United States) under Users > Profile > Language, which only you see, and export the products again",
+        ));
+    }
+    Ok(())
+}
 
 #[derive(Default)]
 struct Products {
@@ -44,7 +61,7 @@ impl Products {
                 products.named_by_variations.insert(exported.other("parent").into());
             } else if has_type(exported, "variable") {
                 row.start_from(exported);
-                describe(exported, &mut row);
+                row.defect = describe(exported, &mut row).err();
                 row.copy(Id, GroupId);
                 row.copy(Sku, Handle);
                 let parent = Rc::new(Parent::of(&row));
@@ -57,11 +74,15 @@ impl Products {
 
 impl Translator for Products {
     fn translate(&mut self, exported: &Row, row: &mut Row) -> Result<(), String> {
-        describe(exported, row);
+        describe(exported, row)?;
+        // A grouped or an external product is bought elsewhere, and needs no price.
+        if has_type(exported, "simple") || has_type(exported, "variation") {
+            hide_if_unpriced(row);
+        }
         if has_type(exported, "variation") {
             let name = exported.other("parent");
             let missing = || format!("its parent {name:.60?} is not in the file");
-            self.parents.get(name).ok_or_else(missing)?.copy_to(row);
+            self.parents.get(name).ok_or_else(missing)?.copy_to(row)?;
         } else if has_type(exported, "variable") {
             if !names(exported).any(|name| self.named_by_variations.contains(&name)) {
                 return Err("the file has none of this variable product's variations".into());
@@ -87,19 +108,29 @@ fn names(exported: &Row) -> impl Iterator<Item = String> {
         .filter(|name| !name.is_empty())
 }
 
-fn describe(exported: &Row, row: &mut Row) {
+fn describe(exported: &Row, row: &mut Row) -> Result<(), String> {
     row.fill(Id, exported.get(Sku));
     if exported.has(Id) {
         row.fill(Url, &format!("/?p={}", post_id(exported)));
     }
     row.fill(ImageUrl, exported.other("images").split(',').next().unwrap_or_default());
-    row.fill(Brand, split_unescaped(exported.other("brands"), ',').first().map_or("", String::as_str));
-    let paths = split_unescaped(exported.other("categories"), ',');
-    let paths = paths.iter().filter(|path| *path != "Uncategorized").map(|path| split_unescaped(path, '>'));
+    let brands = split_list(exported.other("brands"), ',');
+    row.fill(
+        Brand,
+        split_list(brands.first().map_or("", String::as_str), '>').last().map_or("", String::as_str),
+    );
+    let paths = split_list(exported.other("categories"), ',');
+    let paths = paths.iter().filter(|path| *path != "Uncategorized").map(|path| split_list(path, '>'));
     set_categories(row, &paths.collect::<Vec<_>>());
     // WooCommerce writes -1 for a draft, and 2 for a product that awaits review.
     let is_draft = matches!(unquoted(exported.get(Published)).trim_end_matches(".0"), "-1" | "2");
-    if is_draft || matches!(key(exported.other("visibilityincatalog")).as_str(), "hidden" | "search") {
+    let visibility = exported.other("visibilityincatalog");
+    let is_listed = match key(visibility).as_str() {
+        "" | "visible" | "catalog" => true,
+        "hidden" | "search" => false,
+        _ => return Err(format!("visibility {visibility:.40?} is not visible, catalog, search or hidden")),
+    };
+    if is_draft || !is_listed {
         row.put(Published, "false");
     }
     let back_orders = exported.first_of(&["backordersallowed?", "backordersallowed"]);
@@ -108,9 +139,10 @@ fn describe(exported: &Row, row: &mut Row) {
     }
     // A variation's description says how it differs, and its parent's what it is.
     if !has_type(exported, "variation") {
-        set_description(row, exported.first_of(&["description", "shortdescription"]));
+        set_description(row, &exported.first_of(&["description", "shortdescription"]).replace("\\n", " "));
     }
     add_attributes(exported, row);
+    Ok(())
 }
 
 /// Adds the attributes, except a variable product's lists, which are choices and not true of each variation.
@@ -120,7 +152,13 @@ fn add_attributes(exported: &Row, row: &mut Row) {
         else {
             continue;
         };
-        let values = split_unescaped(exported.other(&format!("attribute{number}value(s)")), ',');
+        let cell = exported.other(&format!("attribute{number}value(s)"));
+        // A variation has one value, whose commas WooCommerce does not always escape.
+        let values = if has_type(exported, "variation") {
+            vec![cell.replace("\\,", ",")]
+        } else {
+            split_list(cell, ',')
+        };
         if values.len() == 1 || !has_type(exported, "variable") {
             values.iter().for_each(|value| row.add_attribute(name, value));
         }

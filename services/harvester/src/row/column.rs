@@ -53,10 +53,13 @@ pub fn key(heading: &str) -> String {
     key.strip_prefix("g:").map(String::from).unwrap_or(key)
 }
 
-/// Converts the full-width forms that East Asian keyboards type, such as `１２`, to ASCII.
+/// Converts what East Asian and Arabic keyboards type, such as `１２` and `١٢`, to ASCII.
 pub(super) fn to_half_width(letter: char) -> char {
     match letter {
         '！'..='～' => char::from((letter as u32 - '！' as u32) as u8 + b'!'),
+        '\u{660}'..='\u{669}' | '\u{6f0}'..='\u{6f9}' => char::from(b'0' + (letter as u32 & 0xf) as u8),
+        '\u{66b}' => '.',
+        '\u{66c}' => ',',
         _ => letter,
     }
 }

@@ -10,6 +10,7 @@ macro_rules! fields {
 
         impl Field {
             pub const COUNT: usize = [$($name),*].len();
+            pub const ALL: [Self; Self::COUNT] = [$(Self::$field),*];
 
             pub fn name(self) -> &'static str {
                 match self { $(Self::$field => $name),* }
@@ -29,10 +30,14 @@ fields! {
     Quantity "quantity", OrderId "order_id", EventId "event_id",
     OrderStatus "order_status", CancelledAt "cancelled_at",
     LineDiscount "line_discount", OrderDiscount "order_discount", Subtotal "order_subtotal",
+    Surcharge "surcharge", AmountOff "discount amount", PercentOff "discount percent", PercentToPay "special_price",
 }
 
 impl Field {
     pub const PRICES: [Self; 4] = [Self::Price, Self::SalePrice, Self::CompareAtPrice, Self::Cost];
+    /// What platforms give instead of a variant's price or a sale price.
+    pub const ADJUSTMENTS: [Self; 4] =
+        [Self::Surcharge, Self::AmountOff, Self::PercentOff, Self::PercentToPay];
     pub const DISCOUNTS: [Self; 3] = [Self::LineDiscount, Self::OrderDiscount, Self::Subtotal];
     pub const TIMES: [Self; 4] = [Self::Timestamp, Self::PublishedAt, Self::SaleStartsAt, Self::SaleEndsAt];
 
@@ -43,6 +48,7 @@ impl Field {
     /// Whether its text is read as a number, a time or a word, and so is not kept as typed.
     pub fn is_parsed(self) -> bool {
         Self::PRICES.contains(&self)
+            || Self::ADJUSTMENTS.contains(&self)
             || Self::DISCOUNTS.contains(&self)
             || Self::TIMES.contains(&self)
             || matches!(self, Quantity | Position | Currency | Availability | Published | Type)

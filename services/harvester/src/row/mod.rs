@@ -2,6 +2,7 @@
 
 mod column;
 mod field;
+mod packed;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,9 +10,13 @@ use std::rc::Rc;
 pub use column::{Column, key};
 use column::{Heading, to_half_width};
 pub use field::{CATALOG_FIELDS, Field};
+pub use packed::PackedRow;
 
 /// What databases and data frames write for a value that is absent.
 const NULLS: [&str; 9] = ["NULL", "null", "\\N", "NaN", "nan", "N/A", "n/a", "(not set)", "undefined"];
+
+/// How many attributes' names a row remembers the columns of.
+const CACHED_NAMES: usize = 32;
 
 const ABSENT: [Range<usize>; Field::COUNT] = [const { 0..0 }; Field::COUNT];
 
@@ -19,6 +24,10 @@ pub struct Row {
     pub line: u64,
     /// Why the row's cells cannot be trusted.
     pub defect: Option<String>,
+    /// Whether the defect is only that the row is of no use here, so that skipping it loses nothing.
+    pub is_ignored: bool,
+    /// Whether `;` and `|` are letters of a tag, and only commas separate the tags.
+    pub has_comma_tags: bool,
     /// Whether the row only adds to other rows, as a further image or a variant's parent does.
     pub is_part: bool,
     /// Whether a clean-up rule has dropped the row.
@@ -30,6 +39,7 @@ pub struct Row {
     /// A bit for each field that the format itself holds as a number.
     numbers: u64,
     others: Vec<(Rc<Heading>, Range<usize>)>,
+    attribute_columns: Vec<(Box<str>, Column)>,
 }
 
 impl Default for Row {
@@ -37,6 +47,8 @@ impl Default for Row {
         Self {
             line: 0,
             defect: None,
+            is_ignored: false,
+            has_comma_tags: false,
             is_part: false,
             is_dropped: false,
             may_be_cut_short: false,
@@ -44,6 +56,7 @@ impl Default for Row {
             own: ABSENT,
             numbers: 0,
             others: Vec::new(),
+            attribute_columns: Vec::new(),
         }
     }
 }
@@ -54,6 +67,8 @@ impl Row {
         self.defect = None;
         self.own = ABSENT;
         self.numbers = 0;
+        self.is_ignored = false;
+        self.has_comma_tags = false;
         self.is_part = false;
         self.is_dropped = false;
         self.may_be_cut_short = false;
@@ -70,6 +85,38 @@ impl Row {
         self.defect = other.defect.clone();
         self.may_be_cut_short = other.may_be_cut_short;
         self.is_dropped = other.is_dropped;
+        self.is_ignored = other.is_ignored;
+        self.has_comma_tags = other.has_comma_tags;
+    }
+
+    /// Fills those of the fields that are empty from a product's row.
+    pub fn inherit(&mut self, product: &Self, fields: &[Field]) {
+        for &field in fields {
+            if !self.has(field) && product.has(field) {
+                self.own[field as usize] = self.append(product.get(field));
+                self.numbers |= product.numbers & 1 << field as u32;
+            }
+        }
+    }
+
+    /// Adds a product's attributes, except those that this row has a value for.
+    pub fn inherit_attributes(&mut self, product: &Self) {
+        let own = self.others.len();
+        for (heading, span) in &product.others {
+            if !self.others[..own].iter().any(|(known, _)| known.key == heading.key) {
+                let span = self.append(&product.text[span.clone()]);
+                self.others.push((heading.clone(), span));
+            }
+        }
+    }
+
+    fn append(&mut self, value: &str) -> Range<usize> {
+        self.text.push_str(value);
+        self.text.len() - value.len()..self.text.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
     }
 
     /// Restores some of the cells that [`Self::start_from`] left out.
@@ -95,9 +142,23 @@ impl Row {
     }
 
     pub fn add_attribute(&mut self, name: &str, value: &str) {
-        if !value.is_empty() {
-            self.set(&Column::unmapped(CATALOG_FIELDS, name), value);
+        if value.is_empty() {
+            return;
         }
+        let cached = self.attribute_columns.iter().find(|(known, _)| **known == *name);
+        let column = cached.map(|(_, column)| column.clone()).unwrap_or_else(|| {
+            let column = Column::unmapped(CATALOG_FIELDS, name);
+            self.attribute_columns.truncate(CACHED_NAMES - 1);
+            self.attribute_columns.push((name.into(), column.clone()));
+            column
+        });
+        self.set(&column, value);
+    }
+
+    /// Sets a spreadsheet's cell, without the apostrophe by which an exporter keeps it from being a formula.
+    pub fn set_cell(&mut self, column: &Column, value: &str) {
+        let starts_formula = |rest: &&str| rest.starts_with(['=', '+', '-', '@', '\t']);
+        self.set(column, value.trim_start().strip_prefix('\'').filter(starts_formula).unwrap_or(value));
     }
 
     pub fn set(&mut self, column: &Column, value: &str) {

@@ -11,18 +11,27 @@ use indicatif::ProgressBar;
 use quick_xml::events::Event;
 use vitrine_domain::{Error, Result};
 
+use super::archive::Archive;
 use super::errors::unreadable;
 use super::limits::check_compression_ratio;
 use super::lines::Text;
 use super::parquet::ParquetLines;
+use super::workbook::WORKBOOK;
 use crate::progress;
 
 const BUFFER_BYTES: usize = 64 << 10;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const PARQUET_MAGIC: &[u8] = b"PAR1";
+const OLD_WORKBOOK_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0";
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
-pub fn open(path: &Path, activity: &str) -> Result<Text> {
+pub enum Content {
+    Text(Text),
+    Workbook(Archive),
+}
+
+/// Opens a file. A byte-order mark wins over `encoding`, and that over what an XML file declares.
+pub fn open(path: &Path, mut encoding: Option<&'static Encoding>, activity: &str) -> Result<Content> {
     let metadata = path.metadata().map_err(unreadable)?;
     if !metadata.is_file() {
         return Err(Error::invalid("this is a folder or a pipe, not a file"));
@@ -31,21 +40,34 @@ pub fn open(path: &Path, activity: &str) -> Result<Text> {
     let open = || File::open(path).map_err(unreadable);
     let mut file = buffered(bar.wrap_read(open()?));
     let mut bytes = match file.fill_buf().map_err(unreadable)? {
-        start if start.starts_with(PARQUET_MAGIC) => return Ok(buffered(ParquetLines::new(open()?, bar)?)),
-        start if start.starts_with(ZIP_MAGIC) => {
-            return Err(Error::invalid("this is a workbook or a ZIP archive; save or unpack it as CSV"));
+        start if start.starts_with(PARQUET_MAGIC) => {
+            encoding = None;
+            buffered(ParquetLines::new(open()?, bar)?)
         }
+        start if start.starts_with(OLD_WORKBOOK_MAGIC) => {
+            return Err(Error::invalid(
+                "this workbook is an .xls file or has a password; save it as .xlsx or CSV",
+            ));
+        }
+        start if start.starts_with(ZIP_MAGIC) => match Archive::open(path, bar)? {
+            archive if archive.has(WORKBOOK) => return Ok(Content::Workbook(archive)),
+            archive => archive.only_file()?,
+        },
         start if start.starts_with(&GZIP_MAGIC) => {
             buffered(Unzipped { decoder: MultiGzDecoder::new(file), packed: bar, unpacked: 0 })
         }
         _ => file,
     };
     let declared = declared_encoding(bytes.fill_buf().map_err(unreadable)?);
+    let has_mark = Encoding::for_bom(bytes.fill_buf().map_err(unreadable)?).is_some();
+    // Decoding UTF-8 would replace its faults, which must be refused.
+    let encoding = encoding.or(declared).filter(|encoding| *encoding != UTF_8 && !has_mark);
     let mut decoding = DecodeReaderBytesBuilder::new();
-    Ok(buffered(decoding.encoding(declared).utf8_passthru(true).strip_bom(true).build(bytes)))
+    decoding.encoding(encoding).utf8_passthru(true).strip_bom(true);
+    Ok(Content::Text(buffered(decoding.build(bytes))))
 }
 
-fn buffered(reader: impl Read + 'static) -> Text {
+pub fn buffered(reader: impl Read + 'static) -> Text {
     BufReader::with_capacity(BUFFER_BYTES, Box::new(reader))
 }
 

@@ -2,14 +2,16 @@
 
 use vitrine_domain::{Error, Result};
 
+use super::header::{HEADER_LINES, HeaderSearch};
 use super::lines::{Line, Lines};
 use super::schema::Schema;
 use super::splitter::Splitter;
 use crate::Options;
+use crate::layouts::refuse_translated_export;
 use crate::row::{Column, Row};
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
-/// How far down the header may be, and how many lines show the rows' usual width.
+/// How many lines show the rows' usual width.
 const SAMPLE_LINES: usize = 50;
 
 pub struct Delimited {
@@ -36,6 +38,15 @@ struct Header {
 
 impl Delimited {
     pub fn new(mut lines: Lines, base_schema: &Schema, options: &Options) -> Result<(Self, Schema)> {
+        for mut splitter in SEPARATORS.into_iter().filter(|_| base_schema.is_catalog()).map(Splitter::new) {
+            let mut cells = |line: &str| match splitter.start(line) {
+                Ok(_) => Vec::from_iter(splitter.cells().map(String::from)),
+                Err(_) => Vec::new(),
+            };
+            if let [header, row] = &Vec::from_iter(lines.peek(2)?.map(&mut cells))[..] {
+                refuse_translated_export(header, row)?;
+            }
+        }
         let header = Header::find(&mut lines, base_schema)?;
         let schema = header.schema.clone();
         let mut splitter = Splitter::new(header.separator);
@@ -49,7 +60,7 @@ impl Delimited {
         let widths: Vec<_> = widths.collect();
         let usual = widths.iter().copied().min().filter(|_| widths.len() > 1);
         let widest = header.width.max(usual.unwrap_or(0));
-        let allows_short_rows = options.short_rows || schema.layout.is_self_checking;
+        let allows_short_rows = options.short_rows || schema.layout.allows_short_rows;
         Ok((Self { lines, line: Line::default(), splitter, header, widest, allows_short_rows }, schema))
     }
 
@@ -71,12 +82,14 @@ impl Delimited {
             {
                 is_empty = false;
                 match self.header.columns.get(index) {
-                    Some(column) => row.set(column, cell),
+                    Some(column) => row.set_cell(column, cell),
                     None => overflows = true,
                 }
             }
             if !is_empty {
-                row.defect = self.defect(overflows);
+                row.is_ignored = self.line.text.trim_start_matches('\u{feff}') == self.header.text;
+                row.defect =
+                    self.defect(overflows).or_else(|| row.is_ignored.then(|| "it repeats the header".into()));
                 row.may_be_cut_short =
                     !self.line.is_ended || row.defect.is_some() && self.splitter.width() < self.header.width;
                 return Ok(true);
@@ -107,8 +120,7 @@ impl Delimited {
         let advice = if overflows || width > self.widest {
             "put quotes around a value that has the separator in it"
         } else if width >= expected {
-            let is_header = self.line.text.trim_start_matches('\u{feff}') == self.header.text;
-            return is_header.then(|| "it repeats the header".into());
+            return None;
         } else if !self.line.is_ended {
             "the file seems to be cut short"
         } else if !self.allows_short_rows {
@@ -125,46 +137,34 @@ impl Header {
     fn find(lines: &mut Lines, schema: &Schema) -> Result<Self> {
         let mut splitters = Vec::from(SEPARATORS.map(Splitter::new));
         let mut line = Line::default();
-        let mut nearest: Option<(Vec<String>, usize, u64)> = None;
-        while line.number < SAMPLE_LINES as u64 && lines.read(&mut line)? {
-            if let Some(&[separator]) = line.text.trim_matches('"').strip_prefix("sep=").map(str::as_bytes) {
+        let mut search = HeaderSearch::new(schema);
+        while line.number < HEADER_LINES as u64 && lines.read(&mut line)? {
+            let text = line.text.as_str();
+            if let Some(&[separator]) = text.trim_matches('"').strip_prefix("sep=").map(str::as_bytes) {
                 splitters = vec![Splitter::new(separator.into())];
                 continue;
             }
             for splitter in &mut splitters {
+                let separator = splitter.separator;
                 let at_line = |error: Error| Error::invalid(format!("line {}: {error}", line.number));
-                let header = Self::parse(&line.text, splitter, schema).map_err(at_line)?;
-                let missing = header.schema.missing(&header.columns);
-                if missing.is_empty() {
-                    return Ok(header);
-                }
-                let is_nearer = |(fewest, widest, _): &(Vec<String>, usize, u64)| {
-                    missing.len() < fewest.len()
-                        || missing.len() == fewest.len() && *widest == 1 && header.width > 1
-                };
-                if nearest.as_ref().is_none_or(is_nearer) {
-                    nearest = Some((missing, header.width, line.number));
+                splitter.start(&unpadded(text, separator)).map_err(at_line)?;
+                if let Some((schema, columns)) =
+                    search.try_row(&Vec::from_iter(splitter.cells()), line.number)?
+                {
+                    let is_padded = text.contains(separator)
+                        && text.split(separator).skip(1).all(|cell| cell.starts_with(' '));
+                    return Ok(Self {
+                        text: text.into(),
+                        schema,
+                        separator,
+                        columns,
+                        width: splitter.width(),
+                        is_padded,
+                    });
                 }
             }
         }
-        let (missing, _, number) = nearest.unwrap_or_else(|| (schema.missing(&[]), 0, line.number));
-        let missing = missing.join(", and none named ");
-        let advice = "say which column is which with --map, such as --map title=Description";
-        Err(Error::invalid(format!(
-            "no usable header: line {number} has no column named {missing}; {advice}"
-        )))
-    }
-
-    fn parse(text: &str, splitter: &mut Splitter, schema: &Schema) -> Result<Self> {
-        let separator = splitter.separator;
-        let is_padded =
-            text.contains(separator) && text.split(separator).skip(1).all(|cell| cell.starts_with(' '));
-        splitter.start(&unpadded(text, separator))?;
-        let headings: Vec<_> = splitter.cells().collect();
-        let schema = schema.recognise(&headings);
-        let mut columns = schema.columns(&headings)?;
-        while columns.pop_if(|column| *column == Column::Unnamed).is_some() {}
-        Ok(Self { text: text.into(), schema, separator, columns, width: splitter.width(), is_padded })
+        Err(search.failure())
     }
 }
 

@@ -10,7 +10,8 @@ use vitrine_platforms::ga4;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::errors::not_json;
-use super::lines::{Line, Lines};
+use super::json_lines::Objects;
+use super::lines::Line;
 use crate::row::{Column, Field, Row};
 
 /// The export's columns that [`Record`] reads.
@@ -46,7 +47,7 @@ impl Record {
 }
 
 pub struct Ga4 {
-    lines: Lines,
+    objects: Objects,
     line: Line,
     /// The values that all rows of the current event share. `items` has its items that are still unread.
     event: Row,
@@ -56,9 +57,9 @@ pub struct Ga4 {
 }
 
 impl Ga4 {
-    pub fn new(lines: Lines) -> Self {
+    pub fn new(objects: Objects) -> Self {
         Self {
-            lines,
+            objects,
             line: Line::default(),
             event: Row::default(),
             items: Vec::new().into_iter(),
@@ -68,7 +69,7 @@ impl Ga4 {
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
         if self.items.len() == 0 {
-            if !self.lines.read_non_blank(&mut self.line)? {
+            if !self.objects.read(&mut self.line)? {
                 return Ok(false);
             }
             self.event.start(self.line.number);
@@ -86,6 +87,7 @@ impl Ga4 {
             serde_json::from_str(&self.line.text).map_err(|error| not_json(error).message)?;
         let name = &record.event_name;
         let kind = ga4::kind(name).ok_or_else(|| {
+            self.event.is_ignored = true;
             format!("the event {name:.40?} is not a view, a cart, a purchase, a refund or a login")
         })?;
         let event = &mut self.event;
@@ -100,6 +102,7 @@ impl Ga4 {
             set(event, Field::OrderId, &record.ecommerce[ga4::ORDER_ID]);
             let order = [Field::VisitorId, Field::OrderId].map(|field| xxh3_64(event.get(field).as_bytes()));
             if kind == EventKind::Purchase && event.has(Field::OrderId) && !self.orders.insert(order) {
+                event.is_ignored = true;
                 return Err("it repeats an earlier purchase with the same transaction_id".into());
             }
         }

@@ -1,4 +1,4 @@
-//! Reads JSON Lines, which has an object on each line.
+//! Reads JSON objects as rows, from the lines of a file or from a list.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,30 +11,48 @@ use vitrine_domain::{Error, Result, limits};
 
 use super::errors::not_json;
 use super::ga4;
+use super::json_list::JsonList;
 use super::lines::{Line, Lines};
 use super::schema::{RecordColumns, Schema};
 use super::splitter::MAX_COLUMNS;
 use crate::row::{Column, Field, Row};
 
+pub enum Objects {
+    Lines(Lines),
+    List(JsonList),
+}
+
+impl Objects {
+    pub fn read(&mut self, object: &mut Line) -> Result<bool> {
+        match self {
+            Self::Lines(lines) => lines.read_non_blank(object),
+            Self::List(list) => list.read(object),
+        }
+    }
+}
+
 pub struct JsonLines {
-    lines: Lines,
+    objects: Objects,
     line: Line,
     keeps_json: bool,
     columns: RecordColumns,
+    /// The mapped values within an object's members, such as `price.amount`.
+    paths: Vec<String>,
 }
 
 impl JsonLines {
-    pub fn new(lines: Lines, schema: Schema) -> Self {
+    pub fn new(objects: Objects, schema: Schema) -> Self {
         Self {
-            lines,
+            objects,
             line: Line::default(),
+            paths: schema.rules.paths(),
             keeps_json: schema.layout.keeps_json,
             columns: RecordColumns::new(schema),
         }
     }
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        if !self.lines.read_non_blank(&mut self.line)? {
+        if !self.objects.read(&mut self.line)? {
             return Ok(false);
         }
         row.start(self.line.number);
@@ -44,7 +62,13 @@ impl JsonLines {
     }
 
     fn fill(&mut self, row: &mut Row) -> Result<()> {
-        let Object(members) = serde_json::from_str(&self.line.text).map_err(not_json)?;
+        let Object(mut members) = serde_json::from_str(&self.line.text).map_err(not_json)?;
+        if !self.paths.is_empty() {
+            let nested = Vec::from_iter(self.paths.iter().filter_map(|path| at_path(&members, path)));
+            let is_entered = |key: &str| nested.iter().any(|(path, _)| path.0.split('.').next() == Some(key));
+            members.retain(|(key, _)| !is_entered(&key.0));
+            members.extend(nested);
+        }
         limits::at_most("the object's list of keys", members.len(), MAX_COLUMNS)?;
         let columns = self.columns.of(members.iter().map(|(key, _)| key.0.as_ref()))?;
         let mut cells = columns.iter().zip(&members);
@@ -60,10 +84,12 @@ impl JsonLines {
             (b'[', Column::Own(Field::Tags | Field::Category) | Column::Other(_)) => {
                 let list: Vec<Value> = serde_json::from_str(value.get()).map_err(not_json)?;
                 row.set(column, &joined(&list, column));
+                row.has_comma_tags |= *column == Column::Own(Field::Tags);
                 Ok(())
             }
             (b'[' | b'{', Column::Own(_)) => {
-                Err(Error::invalid(format!("{:.40?} is not a single value", key.0)))
+                let advice = "--map can name one within it, as in price=price.amount";
+                Err(Error::invalid(format!("{:.40?} is not a single value; {advice}", key.0)))
             }
             _ => {
                 row.set_number(column, value.get());
@@ -73,6 +99,29 @@ impl JsonLines {
     }
 }
 
+/// Follows a path such as `variants.price` through objects, and through the first value of each list.
+fn at_path<'a>(members: &[(Text<'a>, &'a RawValue)], path: &'a str) -> Option<(Text<'a>, &'a RawValue)> {
+    let member =
+        |members: &[(Text, &'a RawValue)], key| members.iter().find(|it| it.0.0 == key).map(|it| it.1);
+    let mut keys = path.split('.');
+    let start = member(members, keys.next()?)?;
+    let value = keys.try_fold(start, |value, key| {
+        let first =
+            serde_json::from_str::<Vec<&RawValue>>(value.get()).ok().and_then(|it| it.first().copied());
+        member(&serde_json::from_str::<Object>(first.unwrap_or(value).get()).ok()?.0, key)
+    })?;
+    Some((Text(path.into()), value))
+}
+
+/// Whether the text is one object that is a row by itself, and not the wrapper of a list.
+pub fn is_row(text: &str, schema: &Schema) -> bool {
+    serde_json::from_str(text).is_ok_and(|Object(members)| {
+        let keys = Vec::from_iter(members.iter().map(|(key, _)| &*key.0));
+        ga4::is_export(keys.iter().copied())
+            || schema.columns(&keys).is_ok_and(|it| schema.missing(&it).is_empty())
+    })
+}
+
 pub fn is_from_ga4(line: &str) -> bool {
     serde_json::from_str(line)
         .is_ok_and(|Object(members)| ga4::is_export(members.iter().map(|(key, _)| &*key.0)))
@@ -80,6 +129,9 @@ pub fn is_from_ga4(line: &str) -> bool {
 
 fn joined(list: &[Value], column: &Column) -> String {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let text = |value| {
+        if *column == Column::Own(Field::Tags) { text(value).replace(',', "\\,") } else { text(value) }
+    };
     let separator = if *column == Column::Own(Field::Category) { " > " } else { ", " };
     list.iter().filter(|value| !value.is_null()).map(text).collect::<Vec<_>>().join(separator)
 }

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use vitrine_domain::{Error, Result};
 
-use super::errors::unreadable;
+use super::errors::{not_utf8, unreadable};
 use super::limits::MAX_ROW_BYTES;
 
 pub type Text = BufReader<Box<dyn Read>>;
@@ -68,9 +68,7 @@ impl Lines {
         line.is_ended = self.read_to_line_break(&mut bytes)?;
         // NULs in the first line are the sign of UTF-16 without its mark, or of a file that is not text.
         let text = String::from_utf8(bytes).ok().filter(|text| self.count > 1 || !text.contains('\0'));
-        line.text = text.ok_or_else(|| {
-            Error::invalid(format!("line {} is not UTF-8 text; save the file as \"CSV UTF-8\"", self.count))
-        })?;
+        line.text = text.ok_or_else(|| not_utf8(self.count))?;
         Ok(line.is_ended || !line.text.is_empty())
     }
 

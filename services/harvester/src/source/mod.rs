@@ -3,84 +3,127 @@
 //! Each format fills the same [`Row`], and a [`Schema`] says which headings stand for which field.
 //! Nothing past this module knows how a file was laid out.
 
+mod archive;
 mod bytes;
 mod clean;
 mod clean_action;
 mod delimited;
 mod errors;
+mod format;
 mod ga4;
+mod header;
 mod json_lines;
+mod json_list;
 mod limits;
 mod lines;
 mod parquet;
+mod product_rows;
 mod rules;
 mod schema;
+mod sheet;
 mod splitter;
+mod workbook;
 mod xml;
+mod xml_tokens;
 
-use std::io::BufRead;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use vitrine_domain::{Error, Result};
+use vitrine_domain::Result;
 
 use crate::Options;
-use crate::layouts::{Export, Translator};
+use crate::layouts::{Export, Layout, Translator, VariantRows};
 use crate::row::{Column, Row};
 use clean::Cleaning;
-use delimited::Delimited;
-use ga4::Ga4;
-use json_lines::JsonLines;
-use lines::Lines;
+use format::Format;
+use product_rows::ProductRows;
 pub use schema::Schema;
-use xml::Xml;
 
 pub struct Source {
     format: Format,
     schema: Schema,
     cleaning: Cleaning,
-    /// The translator of a platform's export, and a buffer for the row as it was exported.
-    translation: Option<(Box<dyn Translator>, Row)>,
+    translator: Option<Box<dyn Translator>>,
+    /// A buffer for a platform's row as it was exported.
+    exported: Row,
+    product_rows: Option<ProductRows>,
+    variant_rows: Option<VariantRows>,
 }
 
 impl Source {
-    /// Opens a file. `activity` labels the progress bar.
-    pub fn open(path: &Path, base_schema: &Schema, options: &Options, activity: &str) -> Result<Self> {
-        let (format, schema) = Format::open(path, base_schema, options, activity)?;
-        let scan = |visit: &mut dyn FnMut(&Row)| {
-            let mut format = Format::open(path, base_schema, options, "Surveying")?.0;
-            let mut row = Row::default();
-            while format.read(&mut row)? {
-                if row.defect.is_none() {
-                    visit(&row);
-                }
-            }
-            Ok(())
+    /// Opens one of an import's `files`. `activity` labels the progress bar.
+    pub fn open(
+        path: &Path,
+        files: &[PathBuf],
+        base_schema: &Schema,
+        options: &Options,
+        activity: &str,
+    ) -> Result<Self> {
+        let open = |path: &Path, activity: &str| -> Result<_> {
+            let (format, schema) = Format::open(path, base_schema, options, activity)?;
+            let cleaning =
+                Cleaning::new(&schema.rules.clean, &schema, base_schema.layout.fields, format.columns())?;
+            Ok((format, schema, cleaning))
         };
-        let columns = if let Format::Delimited(file) = &format { file.columns() } else { &[] };
-        let translator =
-            schema.layout.translator.map(|new| new(Export { columns, scan: &scan })).transpose()?;
-        let cleaning = Cleaning::new(&schema.rules.clean, &schema, base_schema.layout.fields, columns)?;
-        let translation = translator.map(|translator| (translator, Row::default()));
-        Ok(Self { format, schema, cleaning, translation })
+        let (format, schema, cleaning) = open(path, activity)?;
+        let scan = |visit: &mut dyn FnMut(&Row)| {
+            let (format, _, cleaning) = open(path, "Surveying")?;
+            survey(format, &cleaning, visit)
+        };
+        let scan_others = |layout: &Layout, visit: &mut dyn FnMut(&Row)| {
+            // A file that cannot be opened is refused in its own turn.
+            let others =
+                files.iter().filter(|other| *other != path).filter_map(|it| open(it, "Surveying").ok());
+            let mut wanted = others.filter(|(_, schema, _)| std::ptr::eq(schema.layout, layout));
+            wanted.try_for_each(|(format, _, cleaning)| survey(format, &cleaning, visit))
+        };
+        let export = Export { columns: format.columns(), scan: &scan, scan_others: &scan_others };
+        Ok(Self {
+            translator: schema.layout.translator.map(|new| new(export)).transpose()?,
+            exported: Row::default(),
+            product_rows: schema.layout.starts_product.map(ProductRows::new),
+            variant_rows: (!schema.layout.is_platform).then(VariantRows::default),
+            format,
+            schema,
+            cleaning,
+        })
+    }
+
+    /// Returns what the report should say of the file as a whole.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let of_format =
+            if let Format::Workbook(workbook) = &self.format { workbook.note.clone() } else { None };
+        of_format.into_iter().chain(self.translator.as_ref().and_then(|it| it.note()).map(String::from))
     }
 
     /// Returns the header's columns, if the format has a header.
     pub fn header(&self) -> Option<&[Column]> {
-        if let Format::Delimited(file) = &self.format { Some(file.columns()) } else { None }
+        Some(self.format.columns()).filter(|columns| !columns.is_empty())
     }
 
     /// Fills `row` with the next one that is not empty, or returns false at the end.
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        let as_read = self.translation.as_mut().map_or(&mut *row, |(_, exported)| exported);
-        if !self.format.read(as_read)? {
-            return Ok(false);
-        }
-        self.cleaning.before_translation(as_read);
-        if let Some((translator, exported)) = &mut self.translation {
+        let mut read = |row: &mut Row| read_cleaned(&mut self.format, &self.cleaning, row);
+        if let Some(translator) = &mut self.translator {
+            let exported = match &mut self.product_rows {
+                Some(rows) => {
+                    if rows.is_used_up() {
+                        translator.preview(rows.refill(read)?);
+                    }
+                    rows.take()
+                }
+                None => read(&mut self.exported)?.then_some(&self.exported),
+            };
+            let Some(exported) = exported else { return Ok(false) };
             row.start_from(exported);
+            row.has_comma_tags |= self.schema.layout.is_platform;
             if row.defect.is_none() {
                 row.defect = translator.translate(exported, row).err();
             }
+        } else if !read(row)? {
+            return Ok(false);
+        }
+        if let Some(variant_rows) = &mut self.variant_rows {
+            variant_rows.complete(row);
         }
         self.cleaning.after_translation(row);
         self.schema.rules.apply(row);
@@ -88,51 +131,20 @@ impl Source {
     }
 }
 
-enum Format {
-    Delimited(Box<Delimited>),
-    JsonLines(Box<JsonLines>),
-    Ga4(Box<Ga4>),
-    Xml(Box<Xml>),
+fn read_cleaned(format: &mut Format, cleaning: &Cleaning, row: &mut Row) -> Result<bool> {
+    let found = format.read(row)?;
+    if found {
+        cleaning.before_translation(row);
+    }
+    Ok(found)
 }
 
-impl Format {
-    /// Detects the format and the platform from the file's content.
-    fn open(path: &Path, base_schema: &Schema, options: &Options, activity: &str) -> Result<(Self, Schema)> {
-        let mut text = bytes::open(path, activity)?;
-        if text.fill_buf().map_err(errors::unreadable)?.trim_ascii_start().starts_with(b"<") {
-            let schema = base_schema.with(base_schema.layout.in_xml.unwrap_or(base_schema.layout));
-            return Ok((Self::Xml(Xml::new(text, schema.clone()).into()), schema));
-        }
-        let mut lines = Lines::new(text);
-        let first = lines.peek(1)?.next().ok_or_else(|| Error::invalid("the file is empty"))?.trim();
-        if first == "[" || first == "{" || first.starts_with("[{") {
-            return Err(Error::invalid(
-                "this is one JSON document; save it as JSON Lines, with one object on each line",
-            ));
-        }
-        // A comment may stand above the first object.
-        let is_object = |line: &&str| {
-            line.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
-        };
-        let is_ga4 = lines.peek(3)?.find(is_object).map(json_lines::is_from_ga4);
-        Ok(match is_ga4 {
-            Some(true) => (Self::Ga4(Ga4::new(lines).into()), base_schema.clone()),
-            Some(false) => {
-                (Self::JsonLines(JsonLines::new(lines, base_schema.clone()).into()), base_schema.clone())
-            }
-            None => {
-                let (file, schema) = Delimited::new(lines, base_schema, options)?;
-                (Self::Delimited(file.into()), schema)
-            }
-        })
-    }
-
-    fn read(&mut self, row: &mut Row) -> Result<bool> {
-        match self {
-            Self::Delimited(file) => file.read(row),
-            Self::JsonLines(file) => file.read(row),
-            Self::Ga4(file) => file.read(row),
-            Self::Xml(file) => file.read(row),
+fn survey(mut format: Format, cleaning: &Cleaning, visit: &mut dyn FnMut(&Row)) -> Result<()> {
+    let mut row = Row::default();
+    while read_cleaned(&mut format, cleaning, &mut row)? {
+        if row.defect.is_none() {
+            visit(&row);
         }
     }
+    Ok(())
 }

@@ -7,6 +7,7 @@ use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{Error, Result};
 
 use super::clean_action::Action;
+use crate::mapping::Pairs;
 use crate::row::{Field, Row, key};
 use crate::{Options, words};
 
@@ -15,6 +16,8 @@ use crate::{Options, words};
 pub(crate) struct Rules {
     pub clean: Vec<CleanRule>,
     pub columns: Vec<(Field, String)>,
+    /// The XML element that is a row, or the JSON list that holds the rows.
+    pub row: Option<String>,
     /// Pairs of a field and the field that it copies, because both are mapped to the same column.
     copies: Vec<(Field, Field)>,
     defaults: Vec<(Field, String)>,
@@ -27,6 +30,10 @@ impl Rules {
         saved.clean.iter().try_for_each(|rule| Action::of(rule).map(drop))?;
         let mut rules = Self { clean: saved.clean, ..Self::default() };
         for (name, heading) in merged(saved.map, &options.map) {
+            if key(&name) == "row" {
+                rules.row = Some(heading);
+                continue;
+            }
             let field = field(fields, &name)?;
             match rules.columns.iter().find(|(_, taken)| key(taken) == key(&heading)) {
                 Some((original, _)) => rules.copies.push((field, *original)),
@@ -51,16 +58,23 @@ impl Rules {
     pub fn apply(&self, row: &mut Row) {
         self.copies.iter().for_each(|&(copy, original)| row.copy(original, copy));
         self.defaults.iter().for_each(|(field, value)| row.fill(*field, value));
-        let is_rows = |word: &str| words::normalised(word).eq(words::normalised(row.get(Field::Type)));
-        if let Some((_, kind)) = self.types.iter().find(|(word, _)| is_rows(word)) {
-            row.put(Field::Type, kind.name());
+        for field in [Field::Type, Field::OrderStatus] {
+            let is_rows = |word: &str| words::normalised(word).eq(words::normalised(row.get(field)));
+            if let Some((_, kind)) = self.types.iter().find(|(word, _)| is_rows(word)) {
+                row.put(field, kind.name());
+            }
         }
+    }
+
+    /// Returns the mapped headings that lead into a nested value, such as `price.amount`.
+    pub fn paths(&self) -> Vec<String> {
+        self.columns.iter().map(|(_, heading)| heading.clone()).filter(|it| it.contains('.')).collect()
     }
 }
 
 /// Merges two lists of pairs. The command line wins over the saved mapping.
-fn merged(saved: BTreeMap<String, String>, given: &[(String, String)]) -> Vec<(String, String)> {
-    let pairs = saved.into_iter().chain(given.iter().cloned());
+fn merged(saved: BTreeMap<String, String>, given: &[Pairs]) -> Vec<(String, String)> {
+    let pairs = saved.into_iter().chain(given.iter().flat_map(|pairs| pairs.0.clone()));
     pairs.map(|pair| (key(&pair.0), pair)).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 

@@ -40,6 +40,10 @@ impl Schema {
         self.with(self.layout.platforms.iter().find(fits).unwrap_or(&self.layout))
     }
 
+    pub fn is_catalog(&self) -> bool {
+        std::ptr::eq(self.layout, &layouts::CATALOG)
+    }
+
     pub fn with(&self, layout: &'static Layout) -> Self {
         Self { layout, rules: self.rules.clone() }
     }

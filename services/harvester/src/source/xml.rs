@@ -1,38 +1,39 @@
-//! Reads RSS and Atom feeds as shops write them: with bare `&`, HTML's entities and stray HTML tags.
+//! Reads RSS and Atom feeds, and other XML in which each element of one name is a row.
 
-use std::io::{Read, Take};
-
-use quick_xml::escape::resolve_html5_entity;
-use quick_xml::events::{BytesRef, BytesStart, Event};
 use vitrine_domain::{Error, Result, limits};
 
-use super::errors::unreadable;
-use super::limits::MAX_ROW_BYTES;
+use super::errors::{cut_short, listed};
 use super::lines::Text;
 use super::schema::{RecordColumns, Schema};
+use super::xml_tokens::{Tag, Token, Tokens};
 use crate::row::Row;
 
 const ITEMS: [&str; 3] = ["item", "entry", "product"];
 const MAX_DEPTH: usize = 200;
 const MAX_ELEMENTS_PER_ITEM: usize = 1_000;
+/// How many of a file's element names are remembered, for the message that none is a row.
+const NAMES_LISTED: usize = 12;
 /// These elements of Atom and RSS describe the entry and not the product, so they are ignored.
 const ENTRY_ELEMENTS: [&str; 6] = ["published", "updated", "pubDate", "guid", "summary", "content"];
+/// Google's elements that keep their text beside a word on who wrote it.
+const STRUCTURED: [&str; 2] = ["structured_title", "structured_description"];
+/// These elements take their column's name from an attribute, as in `<param name="Colour">`.
+const NAMED: [&str; 5] = ["param", "field", "attribute", "property", "column"];
+/// These HTML tags part the words around them.
+const BREAKS: [&str; 4] = ["br", "p", "li", "div"];
 
 pub struct Xml {
-    /// The reader's byte limit is renewed for each item, and for each token between items.
-    reader: quick_xml::Reader<Take<Text>>,
-    buffer: Vec<u8>,
-    line: u64,
+    tokens: Tokens,
     /// The nesting depth outside items.
     depth: usize,
     columns: RecordColumns,
-}
-
-enum Token {
-    Open(Element),
-    Close(String),
-    Text(String),
-    End,
+    items: Vec<String>,
+    is_feed: bool,
+    /// The mapped children of an item's elements, such as `price.amount`.
+    paths: Vec<String>,
+    /// The names of the elements before the first item, or `None` once there has been one.
+    others: Option<Vec<String>>,
+    has_text: bool,
 }
 
 struct Element {
@@ -43,46 +44,74 @@ struct Element {
 
 impl Xml {
     pub fn new(text: Text, schema: Schema) -> Self {
-        let mut reader = quick_xml::Reader::from_reader(text.take(0));
-        let config = reader.config_mut();
-        config.allow_dangling_amp = true;
-        config.allow_unmatched_ends = true;
-        config.check_end_names = false;
-        config.expand_empty_elements = true;
-        Self { reader, buffer: Vec::new(), line: 1, depth: 0, columns: RecordColumns::new(schema) }
+        let named = schema.rules.row.clone();
+        Self {
+            tokens: Tokens::new(text),
+            depth: 0,
+            is_feed: named.is_none(),
+            items: named.map_or_else(|| ITEMS.map(String::from).into(), |name| vec![name]),
+            paths: schema.rules.paths(),
+            columns: RecordColumns::new(schema),
+            others: Some(Vec::new()),
+            has_text: false,
+        }
     }
 
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        self.next_item(row).map_err(|error| Error::invalid(format!("line {}: {error}", self.line)))
+        let found = self.next_item(row);
+        let found = found.map_err(|error| Error::invalid(format!("line {}: {error}", self.tokens.line)))?;
+        // A feed or a list that is merely empty is no fault of the mapping.
+        let is_empty =
+            |names: &[String]| !self.has_text || ["rss", "feed"].contains(&&*names[0]) && names.len() < 8;
+        match &self.others {
+            Some(names) if !names.is_empty() && !is_empty(names) => Err(Error::invalid(format!(
+                "the file has no element named {}, but has {}; name the one that is a row with --map row=NAME",
+                self.items.join(" or "),
+                listed(names)
+            ))),
+            _ => Ok(found),
+        }
     }
 
     fn next_item(&mut self, row: &mut Row) -> Result<bool> {
         loop {
-            self.reader.get_mut().set_limit(MAX_ROW_BYTES as u64);
-            match self.token()? {
-                Token::Open(item) if ITEMS.contains(&item.name.as_str()) => {
-                    row.start(self.line);
-                    return self.fill(row, &item.name).map(|()| true);
+            match self.tokens.next_outside_row()? {
+                Token::Open(item) if self.items.iter().any(|name| name.eq_ignore_ascii_case(&item.name)) => {
+                    self.others = None;
+                    row.start(self.tokens.line);
+                    return self.fill(row, item).map(|()| true);
                 }
-                Token::Open(_) => self.depth = deeper(self.depth)?,
+                Token::Open(other) => {
+                    self.depth = deeper(self.depth)?;
+                    let is_new =
+                        |names: &&mut Vec<_>| names.len() < NAMES_LISTED && !names.contains(&other.name);
+                    if let Some(names) = self.others.as_mut().filter(is_new) {
+                        names.push(other.name);
+                    }
+                    self.has_text |= self.depth > 1 && !other.attributes.is_empty();
+                }
                 Token::Close(_) => self.depth = self.depth.saturating_sub(1),
-                Token::Text(_) => {}
+                Token::Text(text) => self.has_text |= !text.trim().is_empty(),
                 Token::End if self.depth > 0 => return Err(cut_short()),
                 Token::End => return Ok(false),
             }
         }
     }
 
-    fn fill(&mut self, row: &mut Row, item: &str) -> Result<()> {
+    fn fill(&mut self, row: &mut Row, item: Tag) -> Result<()> {
         let mut elements: Vec<Element> = Vec::new();
         loop {
-            match self.token()? {
-                Token::Open(element) if element.name == item => return Err(not_closed(item)),
-                Token::Open(element) => keep(&mut elements, self.with_text(element, item)?)?,
-                Token::Close(name) if name == item => break,
+            match self.tokens.next()? {
+                Token::Open(tag) if tag.name == item.name => return Err(not_closed(&item.name)),
+                Token::Open(tag) => self.read_element(tag, &item.name, &mut elements)?,
+                Token::Close(name) if name == item.name => break,
                 Token::End => return Err(cut_short()),
                 Token::Close(_) | Token::Text(_) => {}
             }
+        }
+        for (name, text) in item.attributes.into_iter().filter(|(name, _)| name != "lang" && name != "about")
+        {
+            keep(&mut elements, Element { name, has_prefix: false, text })?;
         }
         match self.columns.of(elements.iter().map(|element| element.name.as_str())) {
             Ok(columns) => columns.iter().zip(&elements).for_each(|(column, it)| row.set(column, &it.text)),
@@ -91,59 +120,55 @@ impl Xml {
         Ok(())
     }
 
-    /// Reads an element's text. Nested elements give only their text, so a
-    /// shipping price is never taken for the price.
-    fn with_text(&mut self, mut element: Element, item: &str) -> Result<Element> {
-        let mut depth = 0;
+    /// Reads one of an item's elements. Those within it give only their text, unless the mapping names them, so
+    /// a shipping price is never taken for the price.
+    fn read_element(&mut self, tag: Tag, item: &str, elements: &mut Vec<Element>) -> Result<()> {
+        // Atom puts an address in a link's attribute.
+        let is_own_link = tag.name == "link" && tag.attribute("rel").is_none_or(|it| it == "alternate");
+        let mut text = String::from(tag.attribute("href").filter(|_| is_own_link).unwrap_or_default());
+        let mut content = None;
+        // Where the text of each open element starts.
+        let mut starts = Vec::new();
         loop {
-            match self.token()? {
-                Token::Text(text) => element.text.push_str(&text),
-                Token::Close(name) if name == element.name => return Ok(element),
-                Token::Close(name) if name == item => return Err(not_closed(&element.name)),
-                Token::Open(_) => depth = deeper(depth)?,
-                Token::Close(_) => depth = depth.saturating_sub(1),
+            match self.tokens.next()? {
+                Token::Text(more) => text.push_str(&more),
+                Token::Close(name) if name == tag.name => break,
+                Token::Close(name) if name == item => return Err(not_closed(&tag.name)),
+                Token::Open(child) => {
+                    deeper(starts.len())?;
+                    text.extend(BREAKS.contains(&child.name.as_str()).then_some(' '));
+                    starts.push(text.len());
+                }
+                Token::Close(child) => {
+                    let inner = &text[starts.pop().unwrap_or(text.len())..];
+                    let is_child = |path: &&String| path.split_once('.') == Some((&tag.name, &child));
+                    if let Some(path) = self.paths.iter().find(is_child) {
+                        keep(
+                            elements,
+                            Element { name: path.clone(), has_prefix: false, text: inner.into() },
+                        )?;
+                    } else if child == "content" && STRUCTURED.contains(&tag.name.as_str()) {
+                        content.get_or_insert_with(|| inner.to_owned());
+                    }
+                }
                 Token::End => return Err(cut_short()),
             }
         }
-    }
-
-    fn token(&mut self) -> Result<Token> {
-        self.buffer.clear();
-        let token = self.reader.read_event_into(&mut self.buffer).map(|event| match event {
-            Event::Start(start) => Token::Open(element(&start)),
-            Event::End(end) => Token::Close(end.local_name().into_inner().into()),
-            Event::Text(text) => Token::Text(text.xml10_content().into()),
-            Event::CData(text) => Token::Text(text.xml10_content().into()),
-            Event::GeneralRef(reference) => Token::Text(resolve(&reference)),
-            Event::Eof => Token::End,
-            _ => Token::Text(String::new()),
-        });
-        if self.reader.get_ref().limit() == 0 {
-            return Err(Error::invalid("an item is longer than the limit of 1 MiB"));
+        if self.is_feed && !tag.has_prefix && ENTRY_ELEMENTS.contains(&tag.name.as_str()) {
+            return Ok(());
         }
-        self.line += memchr::memchr_iter(b'\n', &self.buffer).count() as u64;
-        token.map_err(|error| match error {
-            quick_xml::Error::Io(error) => unreadable(error),
-            error => Error::invalid(format!("the XML is broken or cut short: {error}")),
-        })
+        let named = tag.attribute("name").filter(|_| NAMED.contains(&tag.name.as_str())).map(String::from);
+        let text = content.unwrap_or(text);
+        keep(elements, Element { name: named.unwrap_or(tag.name), has_prefix: tag.has_prefix, text })
     }
-}
-
-/// Starts an element. A link starts with its `href` as its text, because Atom puts the address there.
-fn element(start: &BytesStart) -> Element {
-    let attribute = |name| Some(start.try_get_attribute(name).ok()??.value.replace("&amp;", "&"));
-    let name = start.local_name().into_inner();
-    let is_own_link = name == "link" && attribute("rel").is_none_or(|relation| relation == "alternate");
-    let text = if is_own_link { attribute("href").unwrap_or_default() } else { String::new() };
-    Element { name: name.into(), has_prefix: start.name().prefix().is_some(), text }
 }
 
 /// Keeps the first element of each name, except that a prefixed one such as `g:id` replaces Atom's `id`.
 fn keep(elements: &mut Vec<Element>, new: Element) -> Result<()> {
-    if new.text.trim().is_empty() || !new.has_prefix && ENTRY_ELEMENTS.contains(&new.name.as_str()) {
+    if new.text.trim().is_empty() {
         return Ok(());
     }
-    match elements.iter_mut().find(|old| old.name == new.name) {
+    match elements.iter_mut().find(|old| old.name.eq_ignore_ascii_case(&new.name)) {
         Some(old) if new.has_prefix && !old.has_prefix => *old = new,
         Some(_) => {}
         None => elements.push(new),
@@ -151,20 +176,9 @@ fn keep(elements: &mut Vec<Element>, new: Element) -> Result<()> {
     limits::at_most("the item's list of elements", elements.len(), MAX_ELEMENTS_PER_ITEM)
 }
 
-/// Resolves an entity, or keeps an unknown one as text. Entities that a file declares are never expanded.
-fn resolve(reference: &BytesRef) -> String {
-    let letter = reference.resolve_char_ref().ok().flatten().map(String::from);
-    let known = letter.or_else(|| resolve_html5_entity(reference).map(String::from));
-    known.unwrap_or_else(|| format!("&{};", &**reference))
-}
-
 fn deeper(depth: usize) -> Result<usize> {
     let too_deep = || Error::invalid(format!("elements are nested deeper than the limit of {MAX_DEPTH}"));
     Some(depth + 1).filter(|depth| *depth <= MAX_DEPTH).ok_or_else(too_deep)
-}
-
-fn cut_short() -> Error {
-    Error::invalid("the file is cut short")
 }
 
 fn not_closed(name: &str) -> Error {

@@ -38,7 +38,7 @@ fn availability_is_known_absent_or_a_reason_to_skip() {
     );
     assert_eq!(
         import.column("availability"),
-        ["in_stock", "out_of_stock", "null", "in_stock", "out_of_stock"]
+        ["in_stock", "out_of_stock", "null", "in_stock", "out_of_stock", "out_of_stock"]
     );
     assert_says(&import.report(), "a, line 7: availability \"soon\" is not known");
 }
@@ -69,4 +69,46 @@ async fn large_rows_make_small_batches() {
     let rows: String = (0..5).map(|id| format!("{id},Mug,{}\n", "x".repeat(400_000))).collect();
     let (received, _) = Import::catalog(format!("id,title,text\n{rows}")).sent().await;
     assert_eq!(received.rows.iter().map(|(rows, _)| rows.len()).collect::<Vec<_>>(), [2, 2, 1]);
+}
+
+#[test]
+fn stock_may_be_a_count_or_a_word_of_googles_or_metas() {
+    let stock = |values: &str| {
+        let rows =
+            String::from_iter(values.split('|').enumerate().map(|(id, it)| format!("{id};Mug;{it}\n")));
+        Import::catalog(format!("id;title;availability\nfirst;Mug;\n{rows}"))
+            .column("availability")
+            .split_off(1)
+    };
+    let there = "12|1.200|2,5|10+|> 5|3 left|In stock (4)|Unlimited|available for order|build_to_order";
+    assert_eq!(stock(there), ["in_stock"; 10]);
+    assert_eq!(stock("0|0.0000|'-2|0 in stock|mark_as_sold|discontinued"), ["out_of_stock"; 6]);
+    assert_eq!(stock("2 weeks|3-5|2027-03-01"), [""; 0]);
+}
+
+#[test]
+fn a_variant_without_a_title_takes_its_products_cells() {
+    let import = Import::catalog(
+        "id,group_id,title,brand,price,published\ns,tee,Tee,Fell,10,no\nm,tee,,,12,\nl,tee,,,,\nx,cap,,,5,\n",
+    );
+    assert_eq!(
+        import.table("id title brand price published"),
+        ["s|Tee|Fell|10|false", "m|Tee|Fell|12|false", "l|Tee|Fell|10|false"]
+    );
+}
+
+#[test]
+fn an_import_fails_once_it_loses_over_a_tenth_of_its_rows() {
+    let file = |good: usize| String::from_iter((0..good).map(|id| format!("{id},Mug\n")));
+    let failure = |good| Import::catalog(format!("id,title\n{}bad,\n", file(good))).dry_run().1.failure();
+    assert_eq!(failure(9), None);
+    assert_says(&failure(8).unwrap(), "1 of 9 rows are unusable");
+    let overlapping = Import::catalog("id,title\na,Old\n").and("id,title\na,New\n").dry_run().1;
+    assert_eq!((overlapping.skipped, overlapping.failure()), (1, None));
+}
+
+#[test]
+fn a_sku_of_several_products_is_reported() {
+    let import = Import::catalog("id,group_id,title,sku\na,,A,X\nb,,B,X\nc,,C,X\ns,tee,Tee,T\nm,tee,Tee,T\n");
+    assert_says(&import.report(), "SKUs that several products share: 1, such as \"X\" (");
 }

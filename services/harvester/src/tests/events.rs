@@ -148,3 +148,25 @@ fn purchases_in_two_currencies_are_never_mixed() {
     assert_says(&import.error(), "line 3: the price is in GBP, and earlier ones are in EUR");
     assert_eq!(import.with("--currency GBP").column("price"), ["4"]);
 }
+
+#[test]
+fn only_placed_orders_count_and_guests_are_not_one_customer() {
+    let statuses =
+        "wc-completed Shipped closed fraud draft wc-checkout-draft trash pending_payment versendet";
+    let row = |(at, status)| format!("170000000{at},{at},0,g{at}@example.com,mug,{status}\n");
+    let rows = String::from_iter(statuses.split(' ').enumerate().map(row));
+    let import = Import::events(format!("timestamp,order_id,customer_id,email,product_id,status\n{rows}"));
+    assert_eq!(
+        import.table("type user_id"),
+        [
+            "purchase|g0@example.com",
+            "purchase|g1@example.com",
+            "cancel|g2@example.com",
+            "cancel|g3@example.com"
+        ]
+    );
+    assert_says(&import.report(), "line 10: order_status \"versendet\" is not known");
+    assert_says(&import.dry_run().1.failure().unwrap(), "1 of 5 rows");
+    let (printed, report) = import.with("--types versendet=purchase").dry_run();
+    assert_eq!((printed.lines().count(), report.skipped, report.failure()), (5, 4, None));
+}

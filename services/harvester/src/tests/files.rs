@@ -36,7 +36,7 @@ fn one_unreadable_file_refuses_the_import_and_leaves_no_spool() {
     let cases: [(Vec<u8>, &str); 14] = [
         (gzip(&format!("id,title\n{}", "\n".repeat(2 << 20))), "cannot be read: it unpacks to more than"),
         (b"PAR1 and no more".into(), "cannot be read: the file is damaged or cut short"),
-        (zipped[..zipped.len() - 9].into(), "the gzip file is cut short"),
+        (zipped[..zipped.len() - 9].into(), "the compressed file is cut short"),
         (b"id,title\n1,caf\xe9\n".into(), "line 2 is not UTF-8"),
         (b"i\0d\0,\0".into(), "line 1 is not UTF-8"),
         ("".into(), "the file is empty"),
@@ -79,4 +79,19 @@ fn a_broken_json_line_is_skipped() {
     );
     assert_says(&import.report(), "line 2: \"title\" is not a single value");
     assert_says(&import.report(), "line 4: the line is not one JSON object");
+}
+
+#[test]
+fn another_encoding_is_read_once_it_is_named() {
+    let latin = Import::catalog(b"id;title\n1;Cr\xe8me \x80\n");
+    assert_says(&latin.error(), "--encoding windows-1252");
+    assert_eq!(latin.with("--encoding cp1252").column("title"), ["Crème €"]);
+    let xml = Import::catalog(b"<rss><item><id>1</id><title>\x92\x83</title></item></rss>");
+    assert_says(&xml.error(), "--encoding");
+    assert_eq!(xml.with("--encoding shift_jis").column("title"), ["茶"]);
+    assert_eq!(
+        Import::catalog("\u{feff}id,title\n1,Crème\n").with("--encoding latin1").column("title"),
+        ["Crème"]
+    );
+    assert_says(&Import::catalog(b"id,title\n1,\xe8\n").with("--encoding utf-8").error(), "not UTF-8");
 }

@@ -43,3 +43,12 @@ fn categories_split_at_their_separator() {
     assert_eq!(import.column("category"), ["home > tea pots", "Home/Mugs"]);
     assert_eq!(import.with("--category-separator /").column("category")[1], "Home > Mugs");
 }
+
+#[test]
+fn a_heading_may_have_commas() {
+    let pairs =
+        crate::mapping::Pairs::parse("tags=Tags (a,b),published=On (0 = No, 1 = Yes),id=No., internal")
+            .unwrap();
+    let headings = Vec::from_iter(pairs.0.iter().map(|(_, heading)| heading));
+    assert_eq!(headings, ["Tags (a,b)", "On (0 = No, 1 = Yes)", "No., internal"]);
+}

@@ -91,3 +91,14 @@ fn a_feed_for_a_locale_gives_text_alone() {
     assert_eq!(import.printed().trim(), r#"{"id":"1","title":"Becher","locale":"de-CH","url":"/de/1"}"#);
     assert_says(&import.with("--locale german").error(), "is not a language tag");
 }
+
+#[test]
+fn a_structured_title_is_a_title_and_metas_archived_products_are_hidden() {
+    let xml =
+        rss("<item><g:id>1</g:id><g:structured_title><g:digital_source_type>default</g:digital_source_type>\
+         <g:content>Elm tray</g:content></g:structured_title><g:status>archived</g:status></item>");
+    let tsv = "id\tstructured_title\tlink\tstatus\n1\ttrained_algorithmic_media:\"Elm tray\"\t/t\tarchived\n";
+    for file in [xml.as_str(), tsv] {
+        assert_eq!(Import::catalog(file).table("title published"), ["Elm tray|false"]);
+    }
+}

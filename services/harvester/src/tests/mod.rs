@@ -2,7 +2,9 @@
 
 mod catalog;
 mod cleaning;
+mod documents;
 mod events;
+mod exports;
 mod files;
 mod full;
 mod logs;
@@ -10,7 +12,9 @@ mod mappings;
 mod merchant;
 mod mutations;
 mod platforms;
+mod text;
 mod values;
+mod workbooks;
 
 use std::path::PathBuf;
 use std::sync::Mutex;

@@ -7,7 +7,14 @@ use vitrine_domain::ErrorKind;
 
 use super::*;
 
-const FILES: [(Kind, &str); 8] = [
+const FILES: [(Kind, &str); 12] = [
+    (Kind::Catalog, exports::SQUARESPACE),
+    (Kind::Catalog, exports::WIX),
+    (Kind::Catalog, exports::BIGCOMMERCE),
+    (
+        Kind::Catalog,
+        "{\"n\": [1], \"products\": [{\"id\": 1, \"title\": \"<b>Mug</b>\"},\n{\"id\": 2, \"title\": \"Cup\"}]}",
+    ),
     (
         Kind::Catalog,
         "id,title,category,price,sale_price,currency,availability,tags,group_id,published_at,Colour\n\

@@ -110,3 +110,55 @@ X-S,,simple,,Lost,1,Not Visible Individually,1,,,,1,0,1,,
     assert_eq!(import.column("published_at")[0], "2025-10-25T03:34:00Z");
     assert_says(&import.report(), "line 6: it is not visible on its own");
 }
+
+#[test]
+fn woocommerce_rows_may_be_short_and_need_a_price_and_a_known_visibility() {
+    let import = Import::catalog(
+        "ID,Type,Name,Visibility in catalog,Regular price,Attribute 1 name,Attribute 1 value(s)\n\
+         1,simple,Jug,visible,7\n2,simple,Soon,visible,\n3,grouped,Set,visible,\n4,simple,Odd,oculto,7,,\n",
+    );
+    assert_eq!(import.table("id published"), ["1|", "2|false", "3|"]);
+    assert_says(&import.report(), "line 5: visibility \"oculto\"");
+}
+
+#[test]
+fn a_translated_woocommerce_export_is_refused_even_with_a_mapping() {
+    let import = Import::catalog("ID;Tipo;Nombre;Publicado;¿En inventario?\n1;variable;Camisa;-1;1\n");
+    assert_says(&import.error(), "export it in English");
+    assert_says(&import.with("--map title=Nombre").error(), "export it in English");
+}
+
+#[test]
+fn magento_bundles_back_orders_and_translated_visibilities() {
+    let import = Import::catalog(
+        "sku,attribute_set_code,product_type,name,visibility,price,special_price,bundle_price_type,qty,\
+         use_config_backorders,is_in_stock\n\
+         fixed,D,bundle,A,Katalog,59.99,75.000,fixed,0,0,1\ndynamic,D,bundle,B,4,0,75.000,dynamic,0,0,1\n\
+         shop,D,simple,C,Catalog,5,,,0,1,1\nown,D,simple,D,Suche,5,,,0,0,1\n\
+         part,D,simple,E,Non visible individuellement,5,,,1,0,1\nodd,D,simple,F,個別に表示しない,5,,,1,0,1\n",
+    );
+    assert_eq!(
+        import.table("id price sale_price availability published"),
+        [
+            "fixed|59.99|44.99|in_stock|",
+            "dynamic|||in_stock|",
+            "shop|5||in_stock|",
+            "own|5||out_of_stock|false"
+        ]
+    );
+    assert_says(&import.report(), "is not known; export with the admin's interface in English");
+}
+
+#[test]
+fn magentos_default_store_view_overrides_a_product_and_its_variants() {
+    let import = Import::catalog(
+        "sku,store_view_code,product_type,name,product_online,price,configurable_variations\n\
+         J,,simple,Jug,1,10,\nJ,default,simple,,2,14,\nJ,german,simple,Krug,,,\nJ,trade,simple,,,6,\n\
+         S,,simple,Tee S,1,5,\nT,,configurable,Tee,1,,sku=S\nT,default,configurable,Shirt,2,,\n",
+    );
+    assert_eq!(
+        import.table("id title locale price published"),
+        ["J|Jug||14|false", "S|Shirt||5|false", "J|Krug|de||"]
+    );
+    assert_eq!(import.dry_run().1.failure(), None);
+}

@@ -103,3 +103,26 @@ fn a_yes_or_a_no_may_be_a_number_in_any_notation_under_a_full_width_heading() {
     let import = Import::catalog("id;title;ｐｕｂｌｉｓｈｅｄ\na;A;1E+00\nb;B;0,00\nc;C;-1.0\n");
     assert_eq!(import.table("id published"), ["a|", "b|false"]);
 }
+
+#[test]
+fn the_shops_currency_settles_its_symbol_and_its_decimals() {
+    for (code, text, expected) in [
+        ("JPY", "2,480円", "2480"),
+        ("CLP", "$12.990", "12990"),
+        ("HUF", "4.990 Ft", "4990"),
+        ("RON", "45,50 lei", "45.5"),
+        ("RUB", "1 200 руб.", "1200"),
+        ("USD", "1,299", "1299"),
+        ("EUR", "1.299 Euro", "1299"),
+        ("EGP", "£250", "250"),
+        ("KWD", "3.250", "3.25"),
+        ("TND", "3,250 DT", "3.25"),
+        ("SAR", "١٢٠ ر.س", "120"),
+    ] {
+        let import = column("price", &[text]).with(&format!("--currency {code}"));
+        assert_eq!(import.table("price currency"), [format!("{expected}|{code}")], "{text}");
+    }
+    assert_eq!(column("price", &["1.250", "0.5"]).with("--currency EUR").column("price"), ["1.25", "0.5"]);
+    assert_says(&column("price", &["12.500", "8.990"]).with("--currency EUR").error(), "--decimal");
+    assert_says(&column("price", &["45 lei"]).error(), "--currency");
+}

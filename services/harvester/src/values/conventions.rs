@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use jiff::tz::TimeZone;
-use vitrine_domain::Result;
-use vitrine_notation::{Evidence, Numeral, ParsedTime};
+use vitrine_domain::{Currency, Result};
+use vitrine_notation::{Evidence, Numeral, ParsedTime, currency};
 
 use crate::row::{Field, Row};
 use crate::row_error::RowError;
@@ -23,6 +23,8 @@ pub struct Conventions<'a> {
 struct Prescan {
     decimal_mark: Evidence<DecimalMark>,
     date_order: Evidence<DateOrder>,
+    /// Whether all of several prices look like `12.500`, so that the currency does not settle them.
+    may_be_padded: bool,
 }
 
 impl<'a> Conventions<'a> {
@@ -31,8 +33,26 @@ impl<'a> Conventions<'a> {
         Self { options, zone, reopen, prescan: OnceCell::new() }
     }
 
-    pub fn decimal_mark(&self) -> Result<Option<DecimalMark>, RowError> {
-        Ok(self.prescan()?.decimal_mark.verdict())
+    /// Settles an ambiguous number by the file's other numbers, or else by its currency's count of decimals.
+    pub fn decimal_mark(
+        &self,
+        field: Field,
+        numeral: Numeral,
+        expected: Option<Currency>,
+    ) -> Result<Option<DecimalMark>, RowError> {
+        let prescan = self.prescan()?;
+        match prescan.decimal_mark {
+            Evidence::Absent if matches!(field, Field::PercentOff | Field::PercentToPay) => {
+                Ok(Some(numeral.mark_for(3)))
+            }
+            Evidence::Absent => {
+                let own = numeral.units.into_iter().find_map(currency::named).or(expected);
+                let decimals =
+                    own.map(currency::written_decimals).filter(|it| *it != 2 || !prescan.may_be_padded);
+                Ok(decimals.map(|decimals| numeral.mark_for(decimals)))
+            }
+            evidence => Ok(evidence.verdict()),
+        }
     }
 
     pub fn date_order(&self) -> Result<Evidence<DateOrder>, RowError> {
@@ -47,11 +67,17 @@ impl<'a> Conventions<'a> {
 fn prescan(mut source: Source) -> Result<Prescan> {
     let mut decimal_mark = Evidence::Absent;
     let mut date_order = Evidence::Absent;
+    let mut prices = 0;
+    let mut padded = 0;
     let mut row = Row::default();
     while source.read(&mut row)? {
         if row.defect.is_none() && !row.is_dropped {
-            let written =
-                Field::PRICES.into_iter().chain([Field::Quantity]).filter(|&field| !row.is_number(field));
+            if let Some(price) = Numeral::find(row.get(Field::Price)) {
+                prices += 1;
+                padded += u64::from(price.may_be_padded());
+            }
+            let numbers = Field::PRICES.into_iter().chain(Field::ADJUSTMENTS).chain([Field::Quantity]);
+            let written = numbers.filter(|&field| !row.is_number(field));
             let marks = written.filter_map(|field| Numeral::find(row.get(field))?.mark());
             decimal_mark = marks.fold(decimal_mark, Evidence::with);
             let orders =
@@ -59,5 +85,5 @@ fn prescan(mut source: Source) -> Result<Prescan> {
             date_order = orders.fold(date_order, Evidence::with);
         }
     }
-    Ok(Prescan { decimal_mark, date_order })
+    Ok(Prescan { decimal_mark, date_order, may_be_padded: prices > 1 && padded == prices })
 }

@@ -2,15 +2,17 @@
 
 mod conventions;
 
+use std::borrow::Cow;
+
 use vitrine_domain::catalog::product::category_levels;
 use vitrine_domain::{Amount, CardId, Currency, Time, limits};
 use vitrine_notation::{Numeral, ParsedTime, currency, is_digits};
-use vitrine_platforms::markup::without_entities;
+use vitrine_platforms::markup::plain_text;
 
 use crate::DecimalMark;
 use crate::row::{Field, Row};
 use crate::row_error::RowError;
-use crate::words::Vocabulary;
+use crate::words::{self, Vocabulary};
 pub use conventions::Conventions;
 
 /// These texts also mean "absent", except in free text, where they may be real values.
@@ -26,11 +28,17 @@ pub struct Cells<'a> {
 impl<'a> Cells<'a> {
     /// Skips a row whose cells cannot be trusted.
     pub fn check(self) -> Result<(), RowError> {
-        self.row.defect.clone().map_or(Ok(()), |defect| Err(RowError::Skip(defect)))
+        let error = if self.row.is_ignored { RowError::Ignore } else { RowError::Skip };
+        self.row.defect.clone().map_or(Ok(()), |defect| Err(error(defect)))
     }
 
     pub fn text(self, field: Field) -> &'a str {
         self.row.get(field)
+    }
+
+    /// Reads text that shoppers see, which a platform may have kept as HTML.
+    pub fn plain(self, field: Field) -> Cow<'a, str> {
+        plain_text(self.text(field))
     }
 
     pub fn given(self, field: Field) -> Option<&'a str> {
@@ -44,6 +52,10 @@ impl<'a> Cells<'a> {
 
     pub fn skip(self, field: Field, problem: &str) -> RowError {
         RowError::Skip(self.describe(field, problem))
+    }
+
+    pub fn ignore(self, field: Field, problem: &str) -> RowError {
+        RowError::Ignore(self.describe(field, problem))
     }
 
     /// Reads an id, and undoes a data frame's habit of writing 17850 as `17850.0` once its column has a gap.
@@ -67,6 +79,24 @@ impl<'a> Cells<'a> {
         let text = Some(self.text(field)).filter(|text| !text.is_empty());
         text.map(|text| vocabulary.meaning(text).ok_or_else(|| self.skip(field, vocabulary.problem)))
             .transpose()
+    }
+
+    /// Reads whether the product can be ordered, from a word or a count.
+    pub fn in_stock(self) -> Result<Option<bool>, RowError> {
+        match words::has_units(self.text(Field::Availability)) {
+            None => self.word(Field::Availability, &words::AVAILABILITY),
+            counted => Ok(counted),
+        }
+    }
+
+    /// Splits the tags. A comma after a backslash is part of its tag.
+    pub fn tags(self) -> Vec<String> {
+        let separators: &[char] = if self.row.has_comma_tags { &[','] } else { &[',', ';', '|'] };
+        let mut tags = Vec::new();
+        for tag in self.plain(Field::Tags).replace("\\,", "\0").split(separators).map(str::trim) {
+            tags.extend((!tag.is_empty()).then(|| tag.replace('\0', ",")));
+        }
+        tags
     }
 
     pub fn card(self) -> Result<Option<CardId>, RowError> {
@@ -103,7 +133,8 @@ impl<'a> Cells<'a> {
         row_currency: &mut Option<Currency>,
         default_currency: Option<Currency>,
     ) -> Result<Option<Amount>, RowError> {
-        let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
+        let expected = row_currency.or(default_currency);
+        let Some((numeral, amount)) = self.number(field, expected)? else { return Ok(None) };
         for unit in numeral.units.into_iter().filter(|unit| !unit.is_empty()) {
             currency::reconcile(unit, row_currency, default_currency)
                 .map_err(|problem| self.skip(field, problem))?;
@@ -125,7 +156,7 @@ impl<'a> Cells<'a> {
             [first, ..] if first.contains('>') => first.clone(),
             levels => levels.join(">"),
         });
-        let path = &*without_entities(listed.as_deref().unwrap_or(text));
+        let path = &*plain_text(listed.as_deref().unwrap_or(text));
         let is_dotted_code =
             path.bytes().all(|letter| letter.is_ascii_lowercase() || b"._".contains(&letter));
         match &self.conventions.options.category_separator {
@@ -140,7 +171,7 @@ impl<'a> Cells<'a> {
     /// Reads a quantity without its sign.
     pub fn quantity(self) -> Result<Option<u32>, RowError> {
         let field = Field::Quantity;
-        let Some((numeral, amount)) = self.number(field)? else { return Ok(None) };
+        let Some((numeral, amount)) = self.number(field, None)? else { return Ok(None) };
         if amount.0 == 0 {
             return Err(self.skip(field, "is zero"));
         }
@@ -153,20 +184,36 @@ impl<'a> Cells<'a> {
     /// Returns 0 if the row has no position.
     pub fn position(self) -> Result<u32, RowError> {
         let whole = |(_, amount): (Numeral, Amount)| u32::try_from(amount.0 / Amount::ONE.0).unwrap_or(0);
-        Ok(self.number(Field::Position)?.filter(|(numeral, _)| !numeral.is_negative).map_or(0, whole))
+        Ok(self.number(Field::Position, None)?.filter(|(numeral, _)| !numeral.is_negative).map_or(0, whole))
     }
 
-    fn number(self, field: Field) -> Result<Option<(Numeral<'a>, Amount)>, RowError> {
+    /// Reads a percentage from 0 to 100.
+    pub fn percent(self, field: Field) -> Result<Option<Amount>, RowError> {
+        match self.number(field, None)? {
+            Some((numeral, percent)) if numeral.is_negative || percent.0 > 100 * Amount::ONE.0 => {
+                Err(self.skip(field, "is not a percentage from 0 to 100"))
+            }
+            number => Ok(number.map(|(_, percent)| percent)),
+        }
+    }
+
+    fn number(
+        self,
+        field: Field,
+        currency: Option<Currency>,
+    ) -> Result<Option<(Numeral<'a>, Amount)>, RowError> {
         let Some(text) = self.given(field) else { return Ok(None) };
         let unreadable = || self.skip(field, "is not a number from 0 to 10^12");
         let numeral = Numeral::find(text).ok_or_else(unreadable)?;
         let mark = match self.conventions.options.decimal {
             _ if self.row.is_number(field) => DecimalMark::Point,
             Some(mark) => mark,
-            None if numeral.is_ambiguous() => self.conventions.decimal_mark()?.ok_or_else(|| {
-                let problem = "can be read in two ways; pass --decimal point or --decimal comma";
-                RowError::stop(self.describe(field, problem))
-            })?,
+            None if numeral.is_ambiguous() => {
+                self.conventions.decimal_mark(field, numeral, currency)?.ok_or_else(|| {
+                    let problem = "can be read in two ways; pass --decimal point or --decimal comma";
+                    RowError::stop(self.describe(field, problem))
+                })?
+            }
             None => numeral.mark().unwrap_or(DecimalMark::Point),
         };
         match numeral.amount(mark) {

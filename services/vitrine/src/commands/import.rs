@@ -10,7 +10,7 @@ use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::Event;
 use vitrine_domain::shopper::traits::TraitUpdate;
 use vitrine_domain::{Currency, ShopId, Time};
-use vitrine_harvester::{Destination, Kind, Local, Options, Spool};
+use vitrine_harvester::{Destination, Kind, Local, Options, Report, Spool};
 use vitrine_runtime::Tasks;
 
 use crate::admin_client::AdminClient;
@@ -82,8 +82,9 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         Content::Traits { lists } => Spool::read_traits(&files, &options, &lists, &std::env::temp_dir())?,
     };
     if options.dry_run {
-        eprintln!("{}", spool.print(std::io::stdout().lock())?);
-        return Ok(());
+        let report = spool.print(std::io::stdout().lock())?;
+        eprintln!("{report}");
+        return succeed_or_fail(&report);
     }
     let report = if let Some(client) = remote {
         spool.send(&Remote { client, shop }).await
@@ -97,9 +98,13 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         let report = spool.send(&Local::new(&node.services, shop)).await;
         node.catch_up_and_stop().await?;
         report
-    };
-    println!("{}", report?);
-    Ok(())
+    }?;
+    println!("{report}");
+    succeed_or_fail(&report)
+}
+
+fn succeed_or_fail(report: &Report) -> Result<()> {
+    report.failure().map_or(Ok(()), |failure| Err(anyhow::anyhow!(failure)))
 }
 
 struct Remote {

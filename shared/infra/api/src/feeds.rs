@@ -62,6 +62,7 @@ pub struct ImportOptions {
     pub date_order: String,
     pub decimal: String,
     pub short_rows: bool,
+    pub encoding: String,
 }
 
 /// A rule names a column, and one action: `replace` with `with`, `default`, `drop` or `keep`.

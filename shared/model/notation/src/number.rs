@@ -44,6 +44,16 @@ impl<'a> Numeral<'a> {
             .is_some_and(|(before, after)| is_leading_group(before) && after.len() == 3 && is_digits(after))
     }
 
+    /// Returns the decimal mark of an ambiguous number, in a currency that is written with so many decimals.
+    pub fn mark_for(self, decimals: u32) -> DecimalMark {
+        if self.digits.contains('.') == (decimals == 3) { DecimalMark::Point } else { DecimalMark::Comma }
+    }
+
+    /// Whether it may be a price of two decimals that a program has padded to three, as in `12.500`.
+    pub fn may_be_padded(self) -> bool {
+        self.is_ambiguous() && self.digits.ends_with('0') && self.units == ["", ""]
+    }
+
     /// Returns the decimal mark, if this number alone shows which it is.
     pub fn mark(self) -> Option<DecimalMark> {
         if self.is_ambiguous() || !self.digits.contains(MARKS) {

@@ -1,7 +1,9 @@
 //! The products of one shop, by number.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -14,6 +16,7 @@ use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo};
 
 use crate::Market;
 use crate::entries::Entries;
+use crate::aliases::Claim;
 use crate::entry::Text;
 use crate::flush::Flushable;
 use crate::key_map::KeyMap;
@@ -26,7 +29,9 @@ pub struct Table {
     pub(crate) entries: Entries,
     pub(crate) numbers: KeyMap<ProductNo>,
     /// Maps variant ids, SKUs and handles to their product, and to the variant's size.
-    pub(crate) aliases: KeyMap<(ProductNo, Size)>,
+    pub(crate) aliases: KeyMap<Claim>,
+    /// Every claim to each name that several products have, so that the next takes over when one gives it up.
+    pub(crate) contested: Arc<HashMap<ProductKey, BTreeSet<Claim>>>,
     /// Maps a page's URL to its product, since a page and a feed may give one product different ids.
     pub(crate) pages: KeyMap<ProductNo>,
     /// The latest stock update of each variant. Updates are kept apart from products, since compaction may
@@ -72,12 +77,12 @@ impl Table {
     }
 
     pub fn alias(&self, key: ProductKey) -> Option<ProductNo> {
-        self.aliases.get(key.0).map(|(no, _)| no)
+self.aliases.get(key.0).map(|claim| claim.no)
     }
 
     /// Returns the size of the variant with this id or SKU.
     pub fn size(&self, key: ProductKey) -> Size {
-        self.aliases.get(key.0).map(|(_, size)| size).unwrap_or_default()
+self.aliases.get(key.0).map(|claim| claim.size).unwrap_or_default()
     }
 
     /// Finds the product with this id, variant id, SKU or handle. A removed product is the last choice.

@@ -17,6 +17,8 @@ use crate::subject::Subject;
 pub use number::Number;
 use shown::ShownPrice;
 
+pub use shown::{MAX_NUMBERS, is_price_name};
+
 const OPEN_GRAPH_REGULAR: [&str; 3] =
     ["product:original_price:amount", "og:price:standard_amount", "product:price:amount"];
 /// The most bytes of text between a price and the former price that it replaces.

@@ -50,13 +50,22 @@ impl<'a> Number<'a> {
     }
 
     pub fn unit(self) -> Option<&'a str> {
-        let is_unit = |unit: &&str| {
+        self.unit_that(|unit| {
             let is_code =
                 unit.bytes().all(|byte| byte.is_ascii_uppercase()) && currency::named(unit).is_some();
             is_code
                 || !currency::candidates(unit).is_empty()
                 || OTHER_UNITS.contains(&unit.to_lowercase().as_str())
-        };
+        })
+    }
+
+    /// Whether a symbol or a local name of this currency stands beside the number.
+    pub fn is_written_in(self, currency: Currency) -> bool {
+        self.unit_that(|unit| currency::is_written_as(currency, unit))
+            .is_some_and(|unit| currency::is_written_as(currency, unit))
+    }
+
+    fn unit_that(self, is_unit: impl Fn(&&str) -> bool) -> Option<&'a str> {
         let leading = pattern!(r"([A-Z]{0,2}\p{Sc}|\pL+)\.?\s{0,2}$").captures(tail(self.before, 12));
         let trailing =
             pattern!(r"^(?:[.,][-–]+)?\s{0,2}(\p{Sc}|[円元원]|\pL+)(\s?[0-9])?").captures(self.after);
@@ -84,7 +93,8 @@ impl<'a> Number<'a> {
     /// Reads a number written for people. They see three decimals only in a currency that has three, so
     /// `1.299` is 1299 in any other.
     pub fn as_shown(self, currency: Option<Currency>) -> Option<Amount> {
-        let has_three = self.currency().or(currency).is_some_and(|currency| currency.exponent() == 3);
+        let has_three =
+            self.currency().or(currency).is_some_and(|currency| currency::written_decimals(currency) == 3);
         let [decimal, grouped] = self.readings();
         if has_three && !self.digits.contains(',') { decimal } else { grouped }
     }
@@ -93,7 +103,7 @@ impl<'a> Number<'a> {
     /// `1.299` is settled by the currency or by the page, or else not read.
     pub fn as_stated(self, currency: Option<Currency>, is_shown: impl Fn(Amount) -> bool) -> Option<Amount> {
         let [decimal, grouped] = self.readings();
-        let has_two = currency.is_none_or(|currency| currency.exponent() == 2);
+        let has_two = currency.is_none_or(|currency| currency::written_decimals(currency) == 2);
         if decimal == grouped || !has_two || self.digits.contains(',') || self.unit().is_some() {
             return self.as_shown(currency);
         }

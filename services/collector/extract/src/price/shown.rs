@@ -10,7 +10,7 @@ use crate::subject::Subject;
 const MIN_SCORE: f32 = -11.0;
 
 /// The most numbers that are looked at.
-const MAX_NUMBERS: usize = 100_000;
+pub const MAX_NUMBERS: usize = 100_000;
 
 pub struct ShownPrice {
     pub amount: Amount,
@@ -33,6 +33,10 @@ pub fn all(subject: &Subject, currency: Option<Currency>) -> Vec<ShownPrice> {
         .collect()
 }
 
+pub fn is_price_name(names: &str) -> bool {
+    pattern!("pric|prix|preis|pre[cç]io|preco|prezzo|prijs|cena").is_match(names)
+}
+
 fn score_number(subject: &Subject, number: Number, currency: Option<Currency>) -> Option<ShownPrice> {
     let Subject { page, layout, .. } = subject;
     let at = page.owner(number.position);
@@ -42,10 +46,12 @@ fn score_number(subject: &Subject, number: Number, currency: Option<Currency>) -
     }
     let labels = || page.self_and_ancestors(at).take(4).filter(|element| element.span.len() < LABEL_BYTES);
     let is_named = |names: &regex::Regex| labels().any(|element| names.is_match(&element.names));
-    let is_called_price = is_named(pattern!("pric|prix|preis|pre[cç]io|preco|prezzo|prijs|cena"));
-    let has_unit = number.unit().is_some();
+    let is_called_price = labels().any(|element| is_price_name(&element.names));
+    let is_in_currency = currency.is_some_and(|currency| number.is_written_in(currency));
+    let has_unit = is_in_currency || number.unit().is_some();
     let stands_alone = page.elements[at].span.len() < 40 && !page.text_of(at).contains(char::is_alphabetic);
-    let is_foreign = number.currency().zip(currency).is_some_and(|(own, stated)| own != stated);
+    let own_currency = if is_in_currency { currency } else { number.currency() };
+    let is_foreign = own_currency.zip(currency).is_some_and(|(own, stated)| own != stated);
     if is_foreign || !(has_unit || (is_called_price && stands_alone)) {
         return None;
     }
@@ -62,7 +68,7 @@ fn score_number(subject: &Subject, number: Number, currency: Option<Currency>) -
     let score: f32 = signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
     Some(ShownPrice {
         amount: number.as_shown(currency)?,
-        currency: number.currency(),
+        currency: own_currency,
         position: number.position,
         is_former: placement.is_former
             || pattern!(r"(?i)(^|[^\pL])(was|rrp|msrp|uvp|statt|list price|antes)[^\pL0-9]{0,8}$")

@@ -76,3 +76,42 @@ fn takes_an_offer_that_can_be_ordered_and_keeps_its_currency() {
     ]);
     assert_eq!(prices(&(kettle(offers) + "<p>$14</p>")), ["12", "", "EUR"]);
 }
+
+#[test]
+fn a_sold_out_page_takes_no_price_from_other_products_whatever_their_heading() {
+    let tile = |name: &str| {
+        format!(
+            "<li><a href=/{name}><img src=/{name}.jpg></a><a href=/{name}>{name}</a><p><b>24,00 €</b></p><button>Add to cart</button>"
+        )
+    };
+    let two = tile("jug") + &tile("pot");
+    for (notice, others) in [
+        ("Sold out", format!("<h2>Try one of these</h2><ul>{two}</ul>")),
+        ("Nicht auf Lager", format!("<div>Passt auch</div><ul>{two}</ul>")),
+        ("Épuisé", format!("<section><h3>À découvrir</h3><ul>{}</ul></section>", tile("jug"))),
+        ("売り切れ", "<a href=/jug>水差し 2,400円</a><a href=/pot>鍋 3,100円</a>".into()),
+    ] {
+        let item = extract(&format!(
+            "<meta property=og:type content=product><h1>Kettle</h1><p>{notice}</p>{others}"
+        ));
+        assert_eq!((item.price, item.in_stock), (None, Some(false)), "{others}");
+    }
+}
+
+#[test]
+fn links_beside_the_products_own_price_make_no_tile() {
+    for own in [
+        "<div><a href=/fell>Fell</a> <b>€40</b></div>",
+        "<h2>Buy it</h2><div><b>€40</b> <a href=/delivery>plus delivery</a></div><div>Over €90 <a href=/free>free</a></div>",
+        "<div><a href=?size=s>S €40</a><a href=?size=l>L €45</a></div>",
+    ] {
+        assert_eq!(prices(&format!("<h1>Kettle</h1>{own}"))[0], "40", "{own}");
+    }
+}
+
+#[test]
+fn the_pages_currency_settles_its_own_symbol() {
+    let page =
+        kettle(json!({"price": 500, "priceCurrency": "EGP"})) + "<h1>Kettle</h1><p><s>£500</s> £400</p>";
+    assert_eq!(prices(&page), ["500", "400", "EGP"]);
+}

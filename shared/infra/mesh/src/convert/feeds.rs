@@ -5,7 +5,7 @@ use vitrine_api::feeds::{CleanRule, FeedStatus, Import, ImportOptions, Kind, Run
 enumeration!(Kind => FeedKind { Catalog, Events });
 message!(ImportOptions => ImportOptions {
     dry_run, map, set, types, clean, mapping, category_separator, locale, full, max_loss, no_final_newline,
-    fill_catalog, currency, timezone, date_order, decimal, short_rows,
+    fill_catalog, currency, timezone, date_order, decimal, short_rows, encoding,
 });
 message!(CleanRule => CleanRule { column, replace, with, default, drop, keep });
 message!(Upload => Upload { kind, name, modified_at, options });
