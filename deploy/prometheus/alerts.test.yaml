@@ -276,3 +276,19 @@ tests:
             exp_annotations:
               summary: "All events reach a:8081 from one address: make the proxy send X-Forwarded-For"
               runbook: docs/runbook.md#vitrineeventsfromoneaddress
+
+  - interval: 1m
+    input_series:
+      - series: 'vitrine_shopify_silent{shop="uk", webhooks="orders"}'
+        values: 0x19 1x40
+      - series: 'vitrine_shopify_silent{shop="uk", webhooks="stock"}'
+        values: 0x60
+    alert_rule_test:
+      - {alertname: VitrineShopifySilent, eval_time: 20m}
+      - alertname: VitrineShopifySilent
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: ticket, shop: uk, webhooks: orders}
+            exp_annotations:
+              summary: "Shopify's webhooks for the orders of uk have stopped"
+              runbook: docs/runbook.md#vitrineshopifysilent

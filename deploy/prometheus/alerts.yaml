@@ -135,6 +135,14 @@ groups:
           summary: "The feed {{ $labels.feed }} of {{ $labels.shop }} is failing"
           runbook: docs/runbook.md#vitrinefeedfailing
 
+      - alert: VitrineShopifySilent
+        expr: max by (shop, webhooks) (vitrine_shopify_silent) == 1
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: "Shopify's webhooks for the {{ $labels.webhooks }} of {{ $labels.shop }} have stopped"
+          runbook: docs/runbook.md#vitrineshopifysilent
+
       - alert: VitrineCollectorFailing
         expr: max by (shop, collector) (vitrine_collector_failing) == 1
         for: 1h

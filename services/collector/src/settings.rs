@@ -1,4 +1,4 @@
-//! Checking a shop's collectors and poller before the process starts.
+//! Checking a shop's collectors and poller before they are used.
 
 use std::time::Duration;
 
@@ -21,9 +21,8 @@ const LONGEST_WAIT: Duration = days(365);
 
 pub fn check(shop: &ShopSettings) -> Result<()> {
     for (name, collector) in &shop.collectors {
-        check_slug("a collector's name", name)?;
-        check_collector(collector, &shop.fetch)
-            .map_err(|error| Error::invalid(format!("collectors.{name}: {error}")))?;
+        let checked = check_collector(name, collector, &shop.fetch);
+        checked.map_err(|error| Error::invalid(format!("collectors.{name}: {error}")))?;
     }
     let poller = shop.poller.iter().try_for_each(|poller| check_poller(poller, &shop.fetch));
     poller.map_err(|error| Error::invalid(format!("poller: {error}")))
@@ -43,7 +42,8 @@ pub fn listed_url(fetch: &FetchSettings, text: &str) -> Result<Url> {
     vitrine_fetch::check(fetch, &url).map_err(Error::invalid).map(|()| url)
 }
 
-fn check_collector(settings: &CollectorSettings, fetch: &FetchSettings) -> Result<()> {
+pub fn check_collector(name: &str, settings: &CollectorSettings, fetch: &FetchSettings) -> Result<()> {
+    check_slug("a collector's name", name)?;
     if fetch.hosts.is_empty() {
         return Err(Error::invalid("it needs the shop's site among fetch.hosts"));
     }
@@ -73,7 +73,10 @@ fn check_poller(settings: &PollerSettings, fetch: &FetchSettings) -> Result<()> 
     }
     for (slug, template) in &settings.queries {
         landing::check(&format!("queries.{slug}"), template)?;
-        listed_url(fetch, &landing::url(template, CardId(0), slug, &Interest::EVERYTHING))?;
+        let url = listed_url(fetch, &landing::url(template, CardId(0), slug, &Interest::EVERYTHING))?;
+        if !settings.headers.is_empty() {
+            vitrine_fetch::check_encrypted(&url)?;
+        }
     }
     within("interests", settings.interests, limits::PAGE_SIZE)?;
     let paths = [&settings.landing_url_path, &settings.count_path, &settings.product_ids_path];
@@ -107,6 +110,10 @@ mod tests {
             (json!({"poller": {"queries": {"sale": search}}}), "one or more of bestsellers"),
             (json!({"poller": {"queries": {"new": "https://shop.example/{colour}"}}}), "unknown placeholder"),
             (json!({"poller": {"queries": {"new": search}, "count_path": "hits.total"}}), "JSON pointer"),
+            (
+                json!({"poller": {"queries": {"new": "http://shop.example/"}, "headers": {"a": "b"}}}),
+                "need an https",
+            ),
         ] {
             settings["fetch"] = json!({"hosts": ["shop.example"]});
             let error = check(&serde_json::from_value(settings).unwrap()).unwrap_err();

@@ -12,7 +12,7 @@ use subtle::ConstantTimeEq;
 use vitrine_directory::Directory;
 use vitrine_domain::shop::access::{Role, Scope};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
-use vitrine_runtime::Secret;
+use vitrine_runtime::{ReadSecret, Secret};
 
 use crate::settings::Settings;
 use crate::token::Verifier;
@@ -150,6 +150,10 @@ impl Credentials {
 
     pub fn shopify_signer(&self, shop: &ShopId) -> Option<Hmac<Sha256>> {
         self.secrets.shopify.get(shop).cloned()
+    }
+
+    pub fn shopify_shops(&self) -> impl Iterator<Item = &ShopId> {
+        self.secrets.shopify.keys()
     }
 
     fn storefront_caller_with_key(&self, key: &[u8]) -> Result<(Caller, Scope)> {

@@ -4,20 +4,37 @@ use http::{HeaderName, HeaderValue, Method, Uri};
 use tower_http::cors::{AllowOrigin, CorsLayer};
 use vitrine_domain::time::HOUR;
 use vitrine_domain::{Error, Result};
+use vitrine_platforms::segment;
 
 use crate::settings::Settings;
 
-/// `Authorization` is not allowed, since a key never belongs in a browser.
-pub fn layer(settings: &Settings) -> Result<CorsLayer> {
-    let allowed = of_any_shop(settings)?.map_or_else(AllowOrigin::any, AllowOrigin::list);
-    Ok(CorsLayer::new()
-        .allow_origin(allowed)
-        .allow_methods([Method::GET, Method::POST])
-        .allow_headers(
-            ["content-type", "grpc-timeout", "x-grpc-web", "x-user-agent"].map(HeaderName::from_static),
-        )
-        .expose_headers(["grpc-status", "grpc-message"].map(HeaderName::from_static))
-        .max_age(2 * HOUR))
+/// `Authorization` is not among these, since a key never belongs in a browser.
+const API_HEADERS: &[&str] = &["content-type", "grpc-timeout", "x-grpc-web", "x-user-agent"];
+/// Segment's library sends the shop's name as its authorization. Its routes refuse a key from a browser.
+const SEGMENT_HEADERS: &[&str] = &["content-type", "authorization", "x-retry-count"];
+
+pub struct Cors {
+    api: CorsLayer,
+    segment: CorsLayer,
+}
+
+impl Cors {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let allowed = of_any_shop(settings)?.map_or_else(AllowOrigin::any, AllowOrigin::list);
+        let layer = |headers: &[&'static str]| {
+            CorsLayer::new()
+                .allow_origin(allowed.clone())
+                .allow_methods([Method::GET, Method::POST])
+                .allow_headers(Vec::from_iter(headers.iter().copied().map(HeaderName::from_static)))
+                .expose_headers(["grpc-status", "grpc-message", "retry-after"].map(HeaderName::from_static))
+                .max_age(2 * HOUR)
+        };
+        Ok(Self { api: layer(API_HEADERS), segment: layer(SEGMENT_HEADERS) })
+    }
+
+    pub fn of(&self, path: &str) -> &CorsLayer {
+        if segment::ROUTES.iter().any(|(route, _)| *route == path) { &self.segment } else { &self.api }
+    }
 }
 
 /// A preflight request does not name its shop, so CORS lets every shop's sites in, and a call is refused once its

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use axum::routing::any;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use tower_http::cors::CorsLayer;
 use vitrine_domain::Result;
 
 use crate::admission::Admission;
 use crate::auth::{Credentials, Secrets};
 use crate::call::{Backend, Dependencies};
+use crate::cors::Cors;
 use crate::grpc_health::Health;
 use crate::hosts::Hosts;
 use crate::listener::{Listener, Side};
@@ -21,13 +21,13 @@ use crate::router::Router;
 use crate::settings::Settings;
 use crate::socket::Socket;
 use crate::tls::TlsSettings;
-use crate::{connections, cors, open_files, routes, status};
+use crate::{connections, open_files, routes, segment_settings, status, webhook_silence};
 
 /// Both listeners, bound but not yet answering.
 pub struct Gateway {
     settings: Settings,
     secrets: Secrets,
-    cors: CorsLayer,
+    cors: Cors,
     admission: Admission,
     hosts: Hosts,
     console: axum::Router,
@@ -44,7 +44,7 @@ impl Gateway {
         let [public, private] = open_files::connection_limits(&settings);
         Ok(Self {
             secrets,
-            cors: cors::layer(&settings)?,
+            cors: Cors::new(&settings)?,
             admission: Admission::new(&settings)?,
             hosts: Hosts::new(&settings.admin_hosts)?,
             console: axum::Router::new(),
@@ -117,11 +117,12 @@ impl Gateway {
                 Ok(Arc::new(Listener { side, router, health_and_reflection, backend: backend.clone() }))
             };
             let extra = extra.merge(tag).fallback(async || status::json(&status::no_route()));
+            let extra = extra.merge(segment_settings::router(backend.clone()));
             let public = listener(
                 Side::Storefront { cors: Box::new(cors), extra },
                 routes::storefront(settings.call_timeout),
             )?;
-            let probes = Probes { ready, metrics };
+            let probes = Probes { ready, metrics: webhook_silence::with_gauges(backend.clone(), metrics) };
             let private = listener(Side::Admin { hosts, probes, console }, admin_router)?;
             tokio::join!(
                 connections::accept(storefront, public, &settings, &shutdown),

@@ -27,12 +27,14 @@ mod response;
 mod router;
 mod routes;
 mod rpc;
+mod segment_settings;
 mod settings;
 mod socket;
 pub mod status;
 mod tls;
 mod token;
 mod transport;
+mod webhook_silence;
 
 pub use auth::Caller;
 pub use call::Dependencies;

@@ -11,7 +11,6 @@ use tonic::Status;
 use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
 use tower::{Layer, Service, ServiceExt, service_fn};
-use tower_http::cors::CorsLayer;
 use vitrine_api::Deadline;
 use vitrine_domain::shop::access::Scope;
 use vitrine_telemetry::{Source, Span};
@@ -20,6 +19,7 @@ use crate::admission::Budget;
 use crate::auth::Caller;
 use crate::call::{Backend, Call};
 use crate::connections::Responder;
+use crate::cors::Cors;
 use crate::grpc_health::HealthAndReflection;
 use crate::hosts::Hosts;
 use crate::permissions::Permission;
@@ -36,7 +36,7 @@ pub struct Listener {
 }
 
 pub enum Side {
-    Storefront { cors: Box<CorsLayer>, extra: axum::Router },
+    Storefront { cors: Box<Cors>, extra: axum::Router },
     Admin { hosts: Hosts, probes: Probes, console: axum::Router },
 }
 
@@ -47,7 +47,7 @@ impl Responder for Listener {
         match &self.side {
             Side::Storefront { cors, .. } if request.headers().contains_key(ORIGIN) => {
                 let inner = service_fn(|request| async { Ok(self.translate(request).await) });
-                Box::pin(through(cors.layer(inner), request)).await
+                Box::pin(through(cors.of(request.uri().path()).layer(inner), request)).await
             }
             _ => self.translate(request).await,
         }

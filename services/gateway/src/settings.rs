@@ -97,6 +97,7 @@ impl Default for Settings {
 #[cfg(test)]
 mod tests {
     use serde_json::{from_value, json};
+    use vitrine_runtime::ReadSecret;
 
     use super::*;
 

@@ -27,6 +27,10 @@ pub struct Options {
     #[arg(long, value_name = "WORD=TYPE", value_parser = Pairs::parse)]
     pub types: Vec<Pairs>,
 
+    /// The headings of the columns to leave out, such as Supplier,Notes
+    #[arg(long, value_name = "HEADING", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+
     /// A TOML file with the tables map, set and types, which the options of those names add to, and clean-up rules
     #[arg(long, value_name = "FILE", value_parser = Mapping::load)]
     pub mapping: Option<Mapping>,

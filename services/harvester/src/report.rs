@@ -121,6 +121,10 @@ impl Report {
         self.skip(location, message);
     }
 
+    pub(crate) fn into_notes(self) -> Vec<String> {
+        self.notes
+    }
+
     pub(crate) fn skip(&mut self, location: Location, message: &str) {
         self.skip_all(&SourceRows::one(location), message);
     }

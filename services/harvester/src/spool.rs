@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use vitrine_domain::shopper::traits::TraitUpdate;
-use vitrine_domain::{Error, Result, limits};
+use vitrine_domain::{Currency, Error, Result, limits};
 use vitrine_runtime::scratch::Scratch;
 
 use crate::catalog::Feed;
@@ -27,6 +27,8 @@ enum Content {
 pub struct Spool {
     content: Content,
     currencies: Currencies,
+    /// The shop's currency, which a dry run knows only after [`Self::compare`].
+    shop_currency: Option<Currency>,
     report: Report,
     folder: Scratch,
 }
@@ -48,7 +50,7 @@ impl Spool {
                 Content::Events(events::spool(files, &schema, options, path, &mut currencies, &mut report)?)
             }
         };
-        Ok(Self { content, currencies, report, folder })
+        Ok(Self { content, currencies, shop_currency: None, report, folder })
     }
 
     /// Works as [`Self::read`] does, for files of shoppers' traits. `lists` names the columns that hold lists.
@@ -61,17 +63,17 @@ impl Spool {
         let folder = Scratch::inside(temporary).map_err(disk_error)?;
         let mut report = Report::new(files, "read as traits");
         let content = Content::Traits(traits::spool(files, options, lists, folder.path(), &mut report)?);
-        Ok(Self { content, currencies: Currencies::default(), report, folder })
+        Ok(Self { content, currencies: Currencies::default(), shop_currency: None, report, folder })
     }
 
     /// Stores the records, and returns once pages reflect them.
     pub async fn send(self, destination: &dyn Destination) -> Result<Report> {
-        let Self { content, currencies, mut report, folder: _kept_until_sent } = self;
+        let Self { content, currencies, mut report, folder: _kept_until_sent, .. } = self;
         currencies.check(default_if_not_found(destination.currency().await)?, &mut report)?;
         let sent = match content {
             Content::Catalog(Feed { rows, full }) => {
                 let missing_variants = match full {
-                    Some(full) => full.missing_variants(destination).await?,
+                    Some(full) => full.loss(destination).await?.variant_ids,
                     None => Vec::new(),
                 };
                 send::send_catalog(rows, &missing_variants, &currencies, destination, &mut report).await
@@ -94,13 +96,29 @@ impl Spool {
         Ok(report)
     }
 
+    /// Makes the checks that [`Self::send`] would, and stores nothing. Returns what the shop's owner should know
+    /// before the import.
+    pub async fn compare(&mut self, destination: &dyn Destination) -> Result<Vec<String>> {
+        self.shop_currency = default_if_not_found(destination.currency().await)?;
+        let mut warnings = Report::default();
+        self.currencies.check(self.shop_currency, &mut warnings)?;
+        let mut warnings = warnings.into_notes();
+        if let Content::Catalog(Feed { full: Some(full), .. }) = &mut self.content
+            && let Some(warning) = full.loss(destination).await?.warning()
+        {
+            self.report.note(warning.clone());
+            warnings.insert(0, warning);
+        }
+        Ok(warnings)
+    }
+
     /// Writes a line of JSON for each record. `--dry-run` calls this instead of [`Self::send`].
     pub fn print(self, output: impl Write) -> Result<Report> {
-        let Self { content, currencies, mut report, folder: _kept_until_printed } = self;
+        let Self { content, currencies, shop_currency, mut report, folder: _kept_until_printed } = self;
         report.dry_run = true;
         match content {
             Content::Catalog(feed) => {
-                currencies.check(None, &mut report)?;
+                currencies.check(shop_currency, &mut report)?;
                 dry_run::print(feed.rows, dry_run::catalog_row, output, &mut report)?;
             }
             Content::Events(history) => dry_run::print(history.events, dry_run::event, output, &mut report)?,

@@ -5,6 +5,7 @@ mod measure;
 mod order_memos;
 mod records;
 mod shopify;
+mod shopify_customers;
 mod source_weight;
 mod stamp;
 mod traits;
@@ -173,6 +174,15 @@ impl IngestService {
         self.append_live(records, has_follow_ups).await.map(|()| outcome)
     }
 
+    async fn erase_shopper(&self, shop: &ShopId, shopper: ShopperKey) -> Result<()> {
+        let mut records = RecordBatcher::new(shop, Time::now(), self.log.partitions(Topic::Events));
+        records.push(shopper, Message::Erase);
+        self.log.append_urgent(Topic::Events, records.finish()).await?;
+        self.forget_buyers(shop, Some(shopper)).await?;
+        // The fold answers with an erasure for each of a user's browsers and orders.
+        self.log.settled().await
+    }
+
     /// The fold answers a sign-in or an order with further messages.
     async fn append_live(&self, records: Vec<Record>, has_follow_ups: bool) -> Result<()> {
         let appended = self.log.append(Topic::Events, records).await?;
@@ -217,12 +227,6 @@ impl Ingest for IngestService {
 
     async fn erase(&self, shop: &ShopId, shopper: &ShopperId) -> Result<()> {
         self.directory.shop(shop)?;
-        let mut records = RecordBatcher::new(shop, Time::now(), self.log.partitions(Topic::Events));
-        let shopper = self.directory.shopper_key(shop, shopper);
-        records.push(shopper, Message::Erase);
-        self.log.append_urgent(Topic::Events, records.finish()).await?;
-        self.forget_buyers(shop, Some(shopper)).await?;
-        // The fold answers with an erasure for each of a user's browsers and orders.
-        self.log.settled().await
+        self.erase_shopper(shop, self.directory.shopper_key(shop, shopper)).await
     }
 }

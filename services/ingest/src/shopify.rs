@@ -27,23 +27,46 @@ impl IngestService {
     pub(crate) async fn handle_order_webhook(&self, shop: &ShopId, webhook: OrderWebhook) -> Result<Outcome> {
         self.directory.shop(shop)?;
         self.catalogs.catch_up().await?;
-        let known = self.known_order(shop, webhook.order());
-        let (outcome, records) = match (webhook, &known.buyer) {
-            (_, Buyer::Erased) => return Ok(refused("the order's buyer has been erased")),
-            (OrderWebhook::Order(order), _) => self.order(shop, order, known)?,
-            (OrderWebhook::Refund { refund, .. }, Buyer::Kept { order_name, shopper, .. }) => {
-                let refund = Event { order_id: order_name.as_str().into(), ..refund };
-                self.prepare(&batch(shop, Origin::Trusted, vec![refund]), Some(*shopper), |_| {})?
-            }
-            (OrderWebhook::Refund { order, refund }, _) => {
-                let refund = Event { order_id: id_of_number(order).into(), ..refund };
-                self.prepare(&batch(shop, Origin::Trusted, vec![refund]), None, |_| {})?
-            }
+        match webhook {
+            OrderWebhook::Order(order) => self.follow_order(shop, order).await,
+            OrderWebhook::Refund { order, refund } => self.follow_refund(shop, order, refund).await,
+            OrderWebhook::Customer(customer) => self.follow_customer(shop, customer).await,
+            OrderWebhook::Erasure(customer) => self.erase_customer(shop, customer).await,
+        }
+    }
+
+    async fn follow_refund(&self, shop: &ShopId, order: u64, refund: Event) -> Result<Outcome> {
+        let (order_id, buyer) = match self.known_order(shop, order).buyer {
+            Buyer::Erased => return Ok(erased_buyer()),
+            Buyer::Kept { order_name, shopper, .. } => (order_name, Some(shopper)),
+            Buyer::Unknown | Buyer::Lapsed => (id_of_number(order), None),
         };
+        let refund = Event { order_id: order_id.into(), ..refund };
+        let (outcome, records) = self.prepare(&batch(shop, Origin::Trusted, vec![refund]), buyer, |_| {})?;
         self.append_live(records, true).await.map(|()| outcome)
     }
 
-    fn order(&self, shop: &ShopId, order: Order, known: KnownOrder) -> Result<(Outcome, Vec<Record>)> {
+    async fn follow_order(&self, shop: &ShopId, order: Order) -> Result<Outcome> {
+        let known = self.known_order(shop, order.number);
+        if known.buyer == Buyer::Erased {
+            return Ok(erased_buyer());
+        }
+        let customer = order.customer;
+        let (buyer, outcome, records) = self.order(shop, order, known)?;
+        // The link comes first, so that no order is stored that its customer's deletion would miss.
+        if let Some(customer) = customer {
+            self.link_customer(shop, customer, Some(buyer)).await?;
+        }
+        self.append_live(records, true).await.map(|()| outcome)
+    }
+
+    /// Returns the order's buyer, what became of its events, and their records.
+    fn order(
+        &self,
+        shop: &ShopId,
+        order: Order,
+        known: KnownOrder,
+    ) -> Result<(ShopperKey, Outcome, Vec<Record>)> {
         let of_order = |event| Event {
             order_id: order.name.as_str().into(),
             user_id: order.email.as_str().into(),
@@ -82,7 +105,7 @@ impl IngestService {
             records.extend(self.prepare(&batch(shop, Origin::Public, vec![copy]), None, amend)?.1);
         }
         records.extend(notes.finish());
-        Ok((outcome, records))
+        Ok((buyer, outcome, records))
     }
 
     /// Returns the listing that each product was added to the cart from.
@@ -97,9 +120,9 @@ impl IngestService {
     }
 }
 
-fn refused(why: &str) -> Outcome {
+fn erased_buyer() -> Outcome {
     let mut outcome = Outcome::default();
-    outcome.note(0, Err(Error::not_found(why)));
+    outcome.note(0, Err(Error::not_found("the order's buyer has been erased")));
     outcome
 }
 

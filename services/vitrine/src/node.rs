@@ -61,7 +61,7 @@ impl Node {
         let profiles = Client::new("profile", profiles);
         let ranking = Client::new("ranking", wiring.ranking(profiles.clone()).await?);
         let cards = Client::new("cards", wiring.cards(ranking.clone()));
-        let collector = wiring.collector(cards.clone(), ranking.clone())?;
+        let collector = wiring.collector(cards.clone(), ranking.clone());
         let ingest = Client::new("ingest", wiring.ingest(collector.clone()));
         let collector = Client::new("collector", collector);
         let legs = Legs {
@@ -135,6 +135,9 @@ impl Node {
             let _ = composer.call("report_pages", deadline, |composer| composer.report_pages(&shop)).await;
         }
         self.tasks.stop().await;
+        if let Some(collector) = &self.local.collector {
+            collector.save_queues().await;
+        }
         if let Err(error) = self.catalogs.checkpoint().await {
             tracing::warn!(%error, "the catalogue's latest changes will be read from the log at the next start");
         }

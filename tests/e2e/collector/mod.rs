@@ -3,6 +3,8 @@
 pub mod articles;
 mod poller;
 mod products;
+mod restarts;
+pub mod setup;
 pub mod site;
 
 use serde_json::{Value, json};

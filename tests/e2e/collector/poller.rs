@@ -89,3 +89,15 @@ fn a_card_whose_polls_fail_lapses() {
     await_cards(&shop, &["/bags", "/hats", "/lamps", "/mugs", "/pens", "/tents"]);
     assert_eq!(queries(&shop)[1]["error"], "the search answers 503 Service Unavailable");
 }
+
+#[test]
+fn a_poll_carries_its_authorization_which_is_never_shown() {
+    let (folder, site) = (Folder::new(), Site::start());
+    site.require_authorization("Bearer hunter2");
+    let secret = folder.write("search-key", "Bearer hunter2\n");
+    let header = format!("headers.authorization = {{ file = {secret:?} }}\nkeep =");
+    let server = serve(&folder, &site, &settings("1h").replace("keep =", &header));
+    let shop = server.shop("default");
+    open(&shop, &site);
+    assert!(!format!("{}{}", queries(&shop), server.log()).contains("hunter2"));
+}

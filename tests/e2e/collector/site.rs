@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use axum::http::{StatusCode, Uri};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{AppendHeaders, IntoResponse};
 use serde_json::json;
 use tokio::runtime::Runtime;
@@ -20,6 +20,8 @@ struct State {
     pages: HashMap<String, Option<Answer>>,
     /// The path and query of each request received.
     requests: Vec<String>,
+    /// The `Authorization` without which every request gets a 401.
+    authorization: Option<&'static str>,
 }
 
 type Answer = (StatusCode, Vec<(&'static str, String)>, Vec<u8>);
@@ -31,12 +33,15 @@ impl Site {
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let (host, state) = (listener.local_addr().unwrap().to_string(), Arc::<Mutex<State>>::default());
         let shared = state.clone();
-        let router = axum::Router::new().fallback(move |uri: Uri| {
+        let router = axum::Router::new().fallback(move |uri: Uri, headers: HeaderMap| {
             let mut state = shared.lock().unwrap();
             state.requests.push(uri.to_string());
             let page = state.pages.get(uri.path()).cloned();
+            let given = headers.get("authorization").and_then(|value| value.to_str().ok());
+            let is_refused = state.authorization.is_some_and(|needed| given != Some(needed));
             async move {
                 match page {
+                    _ if is_refused => StatusCode::UNAUTHORIZED.into_response(),
                     Some(Some((status, headers, body))) => {
                         (status, AppendHeaders(headers), axum::body::Body::from(body)).into_response()
                     }
@@ -62,6 +67,10 @@ impl Site {
     pub fn answer(&self, path: &str, status: u16, headers: &[(&'static str, &str)]) {
         let headers = headers.iter().map(|&(name, value)| (name, value.into())).collect();
         self.set(path, Some((status.try_into().unwrap(), headers, Vec::new())));
+    }
+
+    pub fn require_authorization(&self, value: &'static str) {
+        self.state.lock().unwrap().authorization = Some(value);
     }
 
     pub fn hang(&self, path: &str) {

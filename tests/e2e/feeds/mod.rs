@@ -1,6 +1,7 @@
 //! Scheduled feeds from a folder, and uploads.
 
 mod remote;
+pub mod setup;
 mod sftp;
 pub mod uploads;
 
@@ -93,6 +94,28 @@ fn a_folder_gives_what_has_changed_and_all_again_under_a_new_mapping() {
     folder.write("mapping.toml", "map.title = 'Name'\nclean = [{ column = 'Name', drop = 'cup' }]");
     assert_eq!(run(&server, "products"), "Imported 2 files: 2 rows stored, 1 skipped.");
     assert_eq!(run(&server, "products"), NOTHING);
+}
+
+#[test]
+fn a_feed_that_skips_over_a_tenth_of_its_rows_is_failing_until_a_better_file_comes() {
+    let folder = Folder::new();
+    let with_bad_rows =
+        |bad: usize| catalog_csv(20 - bad) + &"x,,Shop,Brand,1.00,,1.00,EUR,in_stock\n".repeat(bad);
+    write_aged(&folder.path("in/a.csv"), &with_bad_rows(3), 10);
+    let server = serve(command(&folder, "[feeds.default.products]\nkind = 'catalog'\nsource = 'in'"));
+    assert_eq!(feeds(&server)[0]["lastRun"]["outcome"], "FEED_RUN_OUTCOME_INCOMPLETE");
+    assert_eq!((run(&server, "products").as_str(), sellable(&server)), (NOTHING, json!(17)));
+    let feed = feeds(&server).remove(0);
+    assert_eq!(
+        json!([feed["health"], feed["incompleteRun"]["rowsSkipped"]]),
+        json!(["FEED_HEALTH_FAILING", "3"])
+    );
+    let metrics = server.admin.get("/metrics");
+    assert!(metrics.as_str().unwrap().contains("vitrine_feed_failing{shop=\"default\",feed=\"products\"} 1"));
+
+    write_aged(&folder.path("in/a.csv"), &with_bad_rows(2), 5);
+    assert_eq!(run(&server, "products"), "Imported 1 file: 18 rows stored, 2 skipped.");
+    assert_eq!(feeds(&server)[0]["health"], "FEED_HEALTH_HEALTHY");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use serde_json::{Value, json};
 use vitrine_proto::v1;
 
-use crate::harness::{Folder, Shop, catalog_csv, events_csv, texts};
+use crate::harness::{Folder, Shop, assert_says, catalog_csv, events_csv, texts};
 
 fn upload(shop: &Shop, query: &str, file: &str) -> (u16, Value) {
     shop.admin.send_bytes("POST", &format!("/v1/feeds/upload?kind=FEED_KIND_{query}"), Some(file.as_bytes()))
@@ -73,4 +73,27 @@ fn one_that_is_too_large_or_breaks_off_stores_nothing_and_frees_its_place() {
         client.unwrap().upload_file(request).await.unwrap().into_inner()
     });
     assert_eq!(answer.run.unwrap().rows_stored, 3);
+}
+
+#[test]
+fn a_dry_run_says_what_the_import_would_do_to_the_shop() {
+    let folder = Folder::new();
+    let server = folder.serve();
+    let shop = server.shop("default");
+    let check = |query: &str, file: &str| upload(&shop, &format!("CATALOG&dryRun=true{query}"), file).1;
+    let unnamed = "id,title,price\nmug,Mug,5\n";
+    assert_says(&check("", unnamed)["warnings"], "name no currency");
+    shop.import("catalog", &catalog_csv(80));
+    let answer = check("", unnamed);
+    assert!(answer["warnings"] == json!([]) && !answer.to_string().contains("no currency"), "{answer}");
+    assert_says(&check("&currency=USD", unnamed)["run"]["message"], "the shop's currency is EUR");
+
+    assert_says(&check("&full=true", &catalog_csv(45))["warnings"], "lacks 35 of the 80 published products");
+    assert_eq!(check("&full=true", &catalog_csv(80))["warnings"], json!([]));
+    assert_eq!(check("&full=true", &catalog_csv(10))["run"]["outcome"], "FEED_RUN_OUTCOME_FAILED");
+    assert_eq!(shop.admin.get("/v1/catalog")["sellable"], 80);
+
+    let file = "id,Price,title,colour,Supplier\nmug,ask us,Mug,Red,Acme\n";
+    let records = check("&ignore=price&ignore=supplier", file)["records"].take();
+    assert_eq!(records, json!([r#"{"id":"mug","title":"Mug","colour":"Red"}"#]));
 }

@@ -3,7 +3,8 @@
 use vitrine_testing::needs;
 
 use super::cluster::{Cluster, HARVESTER};
-use crate::feeds::uploads;
+use crate::collector::{self, site::Site};
+use crate::feeds::{self, uploads};
 use crate::harness::eventually;
 use crate::platforms::shopify;
 
@@ -30,4 +31,20 @@ fn webhooks_need_no_harvester() {
     cluster.settings.push(shopify::SETTING);
     let cluster = cluster.started();
     shopify::counts_orders_once(&cluster.shop(0, "default"));
+}
+
+#[needs("VITRINE_TEST_KAFKA")]
+#[test]
+fn an_admin_sets_up_feeds_and_collectors_through_a_composer() {
+    let (mut cluster, site) = (Cluster::small(), Site::start());
+    let allowed = cluster.folder.path("in");
+    let config = std::fs::read_to_string(cluster.folder.path("vitrine.toml")).unwrap();
+    let fetch = format!("hosts = [{:?}]\nfolders = [{allowed:?}]\nrequests_per_second = 1000.0", site.host);
+    cluster.folder.write("vitrine.toml", format!("{config}\n[shops.default.fetch]\n{fetch}"));
+    cluster.start(HARVESTER, 0);
+    let cluster = cluster.started();
+    let shop = cluster.shop(0, "default");
+    eventually("the harvester", || (shop.admin.send("GET", "/v1/feeds", None).0 == 200).then_some(()));
+    feeds::setup::is_set_up_changed_and_deleted(&shop, &allowed);
+    collector::setup::brings_and_takes_its_articles(&shop, &site);
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use vitrine_testing::needs;
 
 use super::{node, sales};
-use crate::harness::{Folder, Server, Shop, catalog_csv};
+use crate::harness::{Folder, Server, Shop, catalog_csv, texts};
 
 /// Starts a server with the shop `uk`, and returns a service key for it.
 fn open(folder: &Folder) -> (Server, Shop, String) {
@@ -106,4 +106,48 @@ fn the_measurement_protocol_counts_an_order_once_and_in_the_shops_currency() {
         (sales(&shop, "all"), send("/mp/collect", "wrong", order("4", "EUR")).0),
         ([1, 2, 1_100], 401)
     );
+}
+
+#[test]
+fn an_item_counts_by_its_name_and_a_faulty_one_costs_only_itself() {
+    let folder = Folder::new();
+    let (_server, shop, key) = open(&folder);
+    let ga4 = |path: &str, name: &str, items: &Value| {
+        let events = json!([{ "name": name, "params": { "transaction_id": "1", "items": items } }]);
+        let body = json!({ "client_id": "12.34", "events": events });
+        shop.storefront.send("POST", &format!("{path}?api_secret={key}"), Some(body)).1
+    };
+    let items = json!([
+        { "item_id": "p2", "price": 5 },
+        { "item_name": "Gift wrap", "price": 2, "quantity": 2 },
+        { "price": 100 },
+        { "item_id": "p3", "quantity": 0 },
+    ]);
+    let paths = texts(&ga4("/debug/mp/collect", "purchase", &items)["validationMessages"], "/fieldPath");
+    assert_eq!(paths, ["events[0].params.items[2]", "events[0].params.items[3]"]);
+    ga4("/mp/collect", "purchase", &items);
+    assert_eq!(sales(&shop, "all"), [2, 3, 900]);
+    // Without its one item, this refund would take back the whole order.
+    ga4("/mp/collect", "refund", &json!([{ "price": 5 }]));
+    assert_eq!(sales(&shop, "all"), [2, 3, 900]);
+
+    let products = json!([{ "product_id": "p4", "price": 7 }, { "name": "Engraving", "price": 3 }, {}]);
+    let order = json!({ "writeKey": key, "event": "Order Completed", "anonymousId": "v",
+                        "properties": { "order_id": "2", "products": products } });
+    assert_eq!(shop.storefront.post("/v1/track", order)["accepted"], 1);
+    assert_eq!(sales(&shop, "all"), [4, 5, 1_900]);
+}
+
+#[test]
+fn the_browser_librarys_settings_point_at_the_address_that_the_browser_used() {
+    let folder = Folder::new();
+    let (_server, shop, key) = open(&folder);
+    let browser = shop.storefront.with("origin", "https://shop.example");
+    let settings = browser.with("x-forwarded-host", "vitrine.shop.example").get("/v1/projects/uk/settings");
+    assert_eq!(
+        settings["integrations"],
+        json!({ "Segment.io": { "apiKey": "uk", "apiHost": "vitrine.shop.example/v1", "protocol": "https" } })
+    );
+    let (status, answer) = browser.send("GET", &format!("/v1/projects/{key}/settings"), None);
+    assert!(status == 404 && !answer.to_string().contains(&key), "{answer}");
 }

@@ -3,6 +3,9 @@
 mod analytics;
 mod guide;
 pub mod shopify;
+mod shopify_customers;
+mod shopify_silence;
+mod shopify_stock;
 
 use std::process::Command;
 

@@ -14,7 +14,7 @@ use crate::harness::{Folder, Server, Shop, texts};
 pub const SETTING: (&str, &str) = ("VITRINE__SERVER__SHOPIFY_SECRETS__DEFAULT", SECRET);
 pub const SECRET: &str = "a-secret-only-for-tests";
 
-const PRODUCTS: &str = "\
+pub(super) const PRODUCTS: &str = "\
 Handle,Title,Type,Option1 Name,Option1 Value,Variant SKU,Variant Price,Cost per item,Variant Inventory Qty
 tee,Tee,Shirts,Size,S,,20.00,8.00,
 tee,,,,M,TEE-M,20.00,8.00,
@@ -29,23 +29,23 @@ pub fn deliver(shop: &Shop, secret: &str, topic: &str, payload: &Value) -> (u16,
     signed.with("x-shopify-topic", topic).send_bytes("POST", "/v1/shopify", Some(&body))
 }
 
-fn hook(shop: &Shop, topic: &str, payload: &Value) {
+pub(super) fn hook(shop: &Shop, topic: &str, payload: &Value) {
     let (status, answer) = deliver(shop, SECRET, topic, payload);
     assert_eq!(status, 200, "{topic}: {answer}");
 }
 
-fn minutes_ago(minutes: u32) -> String {
+pub(super) fn minutes_ago(minutes: u32) -> String {
     (Time::now() - MINUTE * minutes).to_string()
 }
 
-fn open(folder: &Folder) -> (Server, Shop) {
+pub(super) fn open(folder: &Folder) -> (Server, Shop) {
     let server = folder.serve_with(&[SETTING]);
     let shop = server.shop("default");
     (server, shop)
 }
 
 /// Returns an order of two tees and a mug with 10% off, which comes to 45.00.
-fn order(number: u64, email: &str) -> Value {
+pub(super) fn order(number: u64, email: &str) -> Value {
     let line = |name: &str, quantity: u32, price: &str, off: &str| {
         json!({ "name": name, "sku": null, "quantity": quantity, "price": price, "total_discount": "0.00",
                 "discount_allocations": [{ "amount": off }] })
@@ -64,7 +64,7 @@ fn exported(number: u64, email: &str) -> String {
 }
 
 /// Returns a refund of one of the order's tees.
-fn refund(order: &Value) -> Value {
+pub(super) fn refund(order: &Value) -> Value {
     let lines = json!([{ "quantity": 1, "subtotal": 18.0, "line_item": order["line_items"][0] }]);
     json!({ "id": 5, "order_id": order["id"], "created_at": minutes_ago(0), "refund_line_items": lines })
 }
@@ -191,8 +191,9 @@ fn the_cart_carries_the_listing_to_credit_and_the_browser_keeps_its_history() {
     let token = shop.admin.post("/v1/listing/token", json!({ "search": "tee" }))["attributionToken"].take();
     let mut order = order(1, "ann@example.com");
     order["note_attributes"] = json!([
-        { "name": "_vitrine_visitor", "value": "v" },
-        { "name": "_vitrine_tokens", "value": json!({ "tee": token, "mug": "forged" }).to_string() },
+        { "name": "_vitrine_visitor", "value": "outdated" },
+        { "name": "__vitrine_visitor", "value": "v" },
+        { "name": "__vitrine_tokens", "value": json!({ "tee": token, "mug": "forged" }).to_string() },
     ]);
     hook(&shop, "orders/create", &order);
     hook(&shop, "orders/create", &order);
@@ -204,6 +205,44 @@ fn the_cart_carries_the_listing_to_credit_and_the_browser_keeps_its_history() {
     let sign_in = json!({ "type": "EVENT_TYPE_SIGN_IN", "visitorId": "v", "userId": "ann@example.com" });
     shop.admin.post("/v1/events", json!({ "events": [sign_in] }));
     assert_eq!(lengths(), [0, 3]);
+}
+
+#[test]
+fn a_cart_that_the_released_tag_has_filled_still_credits_its_listing() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    shop.import("catalog", PRODUCTS);
+    let token = shop.admin.post("/v1/listing/token", json!({ "search": "tee" }))["attributionToken"].take();
+    let mut order = order(1, "ann@example.com");
+    order["note_attributes"] =
+        json!([{ "name": "_vitrine_tokens", "value": json!({ "tee": token }).to_string() }]);
+    hook(&shop, "orders/create", &order);
+    assert_eq!(sales(&shop, "q:tee"), [1, 2, 3_600]);
+}
+
+#[test]
+fn a_test_notification_changes_nothing() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    shop.import("catalog", PRODUCTS);
+    hook(&shop, "orders/create", &order(1, "ann@example.com"));
+    let tester = Shop { storefront: shop.storefront.with("x-shopify-test", "true"), ..shop.clone() };
+    let mut unsaved = tee("example", 0, &["S"]);
+    unsaved["created_at"] = Value::Null;
+    for (sender, topic, payload) in [
+        (&tester, "products/update", tee("example", 0, &["S"])),
+        (&tester, "orders/create", order(2, "")),
+        (&tester, "refunds/create", refund(&order(3, ""))),
+        (&tester, "customers/redact", json!({ "customer": { "email": "ann@example.com" } })),
+        (&shop, "products/create", unsaved),
+    ] {
+        let (status, answer) = deliver(sender, SECRET, topic, &payload);
+        assert_eq!((status, &answer["ignored"]), (200, &json!("it is a test notification")), "{topic}");
+    }
+    assert_eq!(texts(&shop.admin.get("/v1/products/ids")["products"], "/id"), ["tee", "mug"]);
+    assert_eq!(sales(&shop, "all"), [2, 3, 4_500]);
+    assert_eq!(shop.admin.get("/v1/overview")["waitingRefunds"], "0");
+    assert!(shop.history("userId=ann@example.com").is_some());
 }
 
 #[test]
@@ -222,7 +261,7 @@ fn erasing_a_buyer_erases_the_copy_of_the_order_in_their_browser() {
 }
 
 /// Returns a product webhook whose variants have the inventory items 10, 11 and so on.
-fn tee(handle: &str, minutes: u32, sizes: &[&str]) -> Value {
+pub(super) fn tee(handle: &str, minutes: u32, sizes: &[&str]) -> Value {
     let variant = |(item, size): (u64, &&str)| {
         json!({ "option1": size, "sku": "", "price": "15.00", "compare_at_price": "20.00",
                 "inventory_item_id": item, "inventory_quantity": 3, "inventory_policy": "deny" })

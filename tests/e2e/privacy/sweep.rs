@@ -203,7 +203,7 @@ impl<'a> Sweep<'a> {
         let mut body = message.clone();
         body["writeKey"] = "default".into();
         body["batch"] = json!([message]);
-        for name in "batch b import track t identify i alias a page p screen group g".split(' ') {
+        for name in "batch b import track t identify i alias a page p screen s group g".split(' ') {
             self.http("POST", &format!("/v1/{name}"), "", Some(body.clone()));
         }
         let params = json!({ "transaction_id": "g1", "items": [{ "item_id": draft }] });

@@ -66,7 +66,11 @@ impl Cards for CardsService {
     }
 
     async fn follow_shopify(&self, shop: &ShopId, webhook: CatalogWebhook) -> Result<Outcome> {
-        self.edit(shop, move |catalog| crate::shopify::follow(catalog, webhook, Time::now())).await
+        let settings = self.directory.shop(shop)?;
+        self.edit(shop, move |catalog| {
+            crate::shopify::follow(catalog, &settings.shopify, webhook, Time::now())
+        })
+        .await
     }
 
     async fn counts(&self, shop: &ShopId) -> Result<CatalogCounts> {

@@ -63,6 +63,11 @@ impl InventoryLevel {
         self.counts.push(count);
     }
 
+    /// Takes the export's word on whether the item is tracked, unless a webhook has said.
+    pub fn assume_tracked(&mut self, is_tracked: bool) {
+        self.tracked = self.tracked.filter(|(at, _)| *at > Time(0)).or(Some((Time(0), is_tracked)));
+    }
+
     /// Applies a product webhook's total. Totals come in order, since an older version of a product is never
     /// applied.
     pub fn set_total(&mut self, quantity: Option<i32>, at: Time) {
@@ -77,13 +82,27 @@ impl InventoryLevel {
         self.counts.iter().map(|count| count.available).sum()
     }
 
-    /// Returns the item's availability, or `None` if nothing is left and it is not known whether the item is
-    /// tracked.
-    pub fn observation(&self) -> Option<Observation> {
+    /// Returns how many units the `online` locations may have. An empty list stands for all.
+    fn available(&self, online: &[u64]) -> i64 {
         // A negative `elsewhere` offsets outdated counts, so it is ignored once a newer count has come.
         let is_recounted = self.counts.iter().any(|count| is_after(count.at, self.totalled_at));
         let elsewhere = if is_recounted { self.elsewhere.max(0) } else { self.elsewhere };
-        let has_any = self.takes_back_orders || self.counted() + elsewhere > 0;
+        if online.is_empty() {
+            return self.counted() + elsewhere;
+        }
+        let count_at = |location: &u64| self.counts.iter().find(|count| count.location == *location);
+        let counted: i64 = online.iter().filter_map(count_at).map(|count| count.available).sum();
+        // Uncounted stock can be online only at a location that has not reported.
+        let uncounted =
+            if online.iter().all(|location| count_at(location).is_some()) { 0 } else { elsewhere };
+        // The total may show that the counts are outdated, but not whose. It only matters when nothing is left.
+        if self.counted() + elsewhere <= 0 && elsewhere < 0 { 0 } else { counted + uncounted.max(0) }
+    }
+
+    /// Returns the item's availability, or `None` if nothing is left and it is not known whether the item is
+    /// tracked.
+    pub fn observation(&self, online: &[u64]) -> Option<Observation> {
+        let has_any = self.takes_back_orders || self.available(online) > 0;
         let in_stock = if has_any { true } else { !self.tracked?.1 };
         Some(Observation { in_stock, at: self.latest })
     }
@@ -96,7 +115,7 @@ mod tests {
     /// A second, and a total or a location's count.
     type Step = (i64, Option<u64>, i32);
 
-    fn in_stock(steps: impl Iterator<Item = Step>) -> Option<bool> {
+    fn in_stock(steps: impl Iterator<Item = Step>, online: &[u64]) -> Option<bool> {
         let mut level = InventoryLevel::default();
         for (second, location, available) in steps {
             let at = Time(second * 1_000);
@@ -105,7 +124,7 @@ mod tests {
                 None => level.set_total(Some(available), at),
             }
         }
-        level.observation().map(|seen| seen.in_stock)
+        level.observation(online).map(|seen| seen.in_stock)
     }
 
     #[test]
@@ -123,8 +142,27 @@ mod tests {
             (&[(1, None, 0)], None),
         ];
         for (steps, expected) in cases {
-            let both = [in_stock(steps.iter().copied()), in_stock(steps.iter().copied().rev())];
+            let both = [in_stock(steps.iter().copied(), &[]), in_stock(steps.iter().copied().rev(), &[])];
             assert_eq!(both, [expected; 2], "{steps:?}");
+        }
+    }
+
+    #[test]
+    fn only_the_stock_of_online_locations_counts() {
+        let web = Some(1);
+        let store = Some(2);
+        let cases: [(&[Step], bool); 7] = [
+            (&[(1, web, 0), (2, store, 3)], false),
+            (&[(1, web, 0), (2, None, 3)], false),
+            (&[(1, store, 3), (2, None, 3)], false),
+            (&[(1, store, 3), (2, None, 5)], true),
+            (&[(1, web, 2), (1, store, -4), (2, None, -2)], true),
+            (&[(1, web, 2), (1, store, 3), (2, None, 2)], true),
+            (&[(1, web, 2), (1, store, 3), (2, None, 0)], false),
+        ];
+        for (steps, expected) in cases {
+            let both = [in_stock(steps.iter().copied(), &[1]), in_stock(steps.iter().copied().rev(), &[1])];
+            assert_eq!(both, [Some(expected); 2], "{steps:?}");
         }
     }
 
@@ -133,6 +171,6 @@ mod tests {
         let mut level = InventoryLevel::default();
         level.apply(Inventory::Tracked(false), Time(2_000));
         level.apply(Inventory::Count { location: 1, available: 0 }, Time(1_000));
-        assert_eq!(level.observation(), Some(Observation { in_stock: true, at: Time(2_000) }));
+        assert_eq!(level.observation(&[]), Some(Observation { in_stock: true, at: Time(2_000) }));
     }
 }

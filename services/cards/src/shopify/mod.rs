@@ -8,8 +8,10 @@ mod inventory;
 use vitrine_api::Outcome;
 use vitrine_api::shopify::{CatalogWebhook, Inventory, ProductWebhook, VariantWebhook};
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
-use vitrine_domain::catalog::product::{CatalogRow, Observation, Product};
+use vitrine_domain::catalog::product::{CatalogRow, Observation, Product, Variant};
+use vitrine_domain::shop::shopify::ShopifySettings;
 use vitrine_domain::{Error, ProductKey, Result, Time};
+use vitrine_platforms::shopify::TRACKED;
 use vitrine_records::{durable, message};
 
 use self::inventory::InventoryLevel;
@@ -42,6 +44,7 @@ fn key(kind: &str, name: impl std::fmt::Display) -> String {
 
 struct WebhookHandler<'a> {
     catalog: &'a Catalog,
+    online_locations: &'a [u64],
     now: Time,
     pending: PendingProducts,
     /// These changes are written before the products, so that a new variant is never on sale by mistake.
@@ -49,10 +52,16 @@ struct WebhookHandler<'a> {
     outcome: Outcome,
 }
 
-pub fn follow(catalog: &ShopCatalog, webhook: CatalogWebhook, now: Time) -> (Outcome, Vec<Change>) {
+pub fn follow(
+    catalog: &ShopCatalog,
+    settings: &ShopifySettings,
+    webhook: CatalogWebhook,
+    now: Time,
+) -> (Outcome, Vec<Change>) {
     let guard = catalog.read();
     let mut handler = WebhookHandler {
         catalog: &guard,
+        online_locations: &settings.online_locations,
         now,
         pending: PendingProducts::default(),
         changes: Vec::new(),
@@ -138,15 +147,18 @@ impl WebhookHandler<'_> {
             memo.as_ref().and_then(|memo| self.catalog.memo(memo)).unwrap_or_default();
         level.variant = Some((product, webhook.row.id.clone()));
         level.takes_back_orders = webhook.takes_back_orders;
+        let stored = former.variants.iter().find(|variant| variant.id == webhook.row.id);
+        if let Some(is_tracked) = stored.and_then(is_tracked_in_export) {
+            level.assume_tracked(is_tracked);
+        }
         if let Some(is_tracked) = webhook.is_tracked {
             level.apply(Inventory::Tracked(is_tracked), at);
         }
         level.set_total(webhook.quantity, at);
         // A new variant of which nothing is known to be left waits for its inventory's webhook.
-        let is_new = former.variants.iter().all(|variant| variant.id != webhook.row.id);
         let unconfirmed =
-            (is_new && webhook.quantity.is_some()).then_some(Observation { in_stock: false, at });
-        if let Some(seen) = level.observation().or(unconfirmed) {
+            (stored.is_none() && webhook.quantity.is_some()).then_some(Observation { in_stock: false, at });
+        if let Some(seen) = level.observation(self.online_locations).or(unconfirmed) {
             self.observe(&webhook.row.group_id, &webhook.row.id, seen, former);
         }
         self.changes.extend(memo.map(|memo| Change::memo(memo, &level)));
@@ -166,7 +178,7 @@ impl WebhookHandler<'_> {
         let (product, variant) = level.variant.as_ref().ok_or_else(|| unnamed("inventory item"))?;
         let product_memo = self.product_memo(*product);
         let product = self.stored(&product_memo.handle).filter(|_| product_memo.items.contains(&item));
-        if let Some((product, seen)) = product.zip(level.observation()) {
+        if let Some((product, seen)) = product.zip(level.observation(self.online_locations)) {
             self.observe(&product.id, variant, seen, &product);
         }
         Ok(())
@@ -183,6 +195,10 @@ impl WebhookHandler<'_> {
     }
 }
 
+fn is_tracked_in_export(variant: &Variant) -> Option<bool> {
+    variant.attributes.iter().find(|(name, _)| name == TRACKED)?.1.parse().ok()
+}
+
 fn unnamed(what: &str) -> Error {
     Error::not_found(format!("no products/create or products/update has named this {what} yet"))
 }
@@ -194,7 +210,9 @@ fn with_stored_fields(mut row: CatalogRow, former: &Product, has_category: bool)
     let same = same.or_else(|| former.variants.iter().find(|variant| variant.sku == row.sku));
     row.cost = same.and_then(|variant| variant.cost);
     for attribute in same.or(former.variants.first()).into_iter().flat_map(|variant| &variant.attributes) {
-        if row.attributes.iter().all(|(name, _)| *name != attribute.0) {
+        // Metafields belong to the product, but each variant is tracked or not by itself.
+        let is_inherited = same.is_some() || attribute.0 != TRACKED;
+        if is_inherited && row.attributes.iter().all(|(name, _)| *name != attribute.0) {
             row.attributes.push(attribute.clone());
         }
     }

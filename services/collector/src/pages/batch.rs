@@ -4,18 +4,17 @@ use std::collections::VecDeque;
 
 use futures::{StreamExt, stream};
 use url::Url;
-use vitrine_api::Deadline;
 use vitrine_api::cards::StoreEdit;
 use vitrine_api::collector::BatchSummary;
 use vitrine_catalog::ItemStore;
 use vitrine_domain::catalog::collect::CollectedItem;
-use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ProductKey, Result, Time};
 
 use super::collector::PageCollector;
 use super::compare::{Comparison, ItemStatus, compare};
 use super::download::{self, Download};
 use super::queue::{Cause, FetchJob};
+use super::store::ITEMS_PER_EDIT;
 use super::{eviction, sitemap};
 
 const CONCURRENCY: usize = 4;
@@ -23,7 +22,6 @@ const CONCURRENCY: usize = 4;
 const ROUND: usize = 20;
 /// After this many reported URLs that gave no new item, a batch fetches no more of them.
 const MAX_MISSES: usize = 100;
-const ITEMS_PER_EDIT: usize = 100;
 
 struct Batch<'a> {
     collector: &'a PageCollector,
@@ -46,33 +44,55 @@ pub async fn run(collector: &PageCollector, asked: Vec<Url>, read_sitemaps: bool
     batch.finish(result)
 }
 
+/// Adds a batch's pages to the metrics, and returns their number.
+pub fn count_pages(summary: &BatchSummary) -> u32 {
+    let counts = [
+        ("collected", summary.collected),
+        ("unchanged", summary.unchanged),
+        ("refused", summary.refused),
+        ("failed", summary.failed),
+        ("removed", summary.removed),
+        ("evicted", summary.evicted),
+    ];
+    for (outcome, count) in counts {
+        metrics::counter!("vitrine_collected_pages_total", "outcome" => outcome).increment(count.into());
+    }
+    counts.iter().map(|(_, count)| count).sum()
+}
+
 impl Batch<'_> {
     async fn work(&mut self, asked: Vec<Url>, read_sitemaps: bool) -> Result<()> {
         let collector = self.collector;
         collector.dependencies.directory.shop(&collector.shop)?;
-        sitemap::seed(collector, read_sitemaps).await;
+        collector.stopped.run_until_cancelled(sitemap::seed(collector, read_sitemaps)).await;
         self.jobs = {
             let mut state = collector.state.lock();
             let count = collector.settings.batch_size.max(asked.len());
             asked.into_iter().for_each(|url| state.queue.put(FetchJob::new(url, Cause::Requested, None)));
             state.queue.take(count, Time::now()).into()
         };
+        collector.queue_changed.notify_one();
         while !self.jobs.is_empty() && self.round().await? {
             if self.misses >= MAX_MISSES {
                 self.jobs.retain(|job| job.cause != Cause::Reported);
                 collector.state.lock().queue.drop_reported_once();
             }
         }
-        self.save_views_and_evict().await
+        if collector.is_stopped() { Ok(()) } else { self.save_views_and_evict().await }
     }
 
-    /// Fetches and stores one round of pages. Returns false if all failed, since the site is then down.
+    /// Fetches and stores one round of pages. Returns false if all failed, since the site is then down, or if the
+    /// collector has been stopped.
     async fn round(&mut self) -> Result<bool> {
         let collector = self.collector;
         let failed = self.summary.failed as usize;
         let urls: Vec<Url> = self.jobs.iter().take(ROUND).map(|job| job.url.clone()).collect();
         let downloads = stream::iter(urls).map(|url| download::page(collector, url)).buffered(CONCURRENCY);
-        for download in downloads.collect::<Vec<_>>().await {
+        let Some(downloads) = collector.stopped.run_until_cancelled(downloads.collect::<Vec<_>>()).await
+        else {
+            return Ok(false);
+        };
+        for download in downloads {
             // A job leaves the list only once it is handled, so that an error loses none.
             let job = self.jobs[0].clone();
             self.handle_download(job, download).await?;
@@ -86,7 +106,7 @@ impl Batch<'_> {
         match download {
             Download::Item(found, page) => {
                 let comparison =
-                    collector.with_store(|store| compare(store, &job, *found, &page, Time::now()));
+                    collector.store().read(|store| compare(store, &job, *found, &page, Time::now()));
                 self.store_item(&job, comparison).await?;
             }
             Download::Gone(reason) => match self.id_at(&job.url) {
@@ -132,7 +152,7 @@ impl Batch<'_> {
         self.summary.removed += self.remove(replaced.as_slice()).await?;
         let (item, row, has_changed) = match status {
             ItemStatus::Changed { is_new: true, .. }
-                if collector.with_store(ItemStore::count) >= capacity =>
+                if collector.store().read(ItemStore::count) >= capacity =>
             {
                 self.refuse(job, format!("the store is full, at its capacity of {capacity}"));
                 return Ok(());
@@ -150,7 +170,12 @@ impl Batch<'_> {
             ItemStatus::Unchanged(item) => (item, None, false),
         };
         let key = ProductKey::of(&item.id);
-        match self.write(StoreEdit { put: vec![(item, row)], ..StoreEdit::default() }).await? {
+        match self
+            .collector
+            .store()
+            .write(StoreEdit { put: vec![(item, row)], ..StoreEdit::default() })
+            .await?
+        {
             Some(reason) => self.refuse(job, reason),
             None => {
                 *if has_changed { &mut self.summary.collected } else { &mut self.summary.unchanged } += 1;
@@ -162,7 +187,7 @@ impl Batch<'_> {
     }
 
     fn id_at(&self, url: &Url) -> Option<String> {
-        self.collector.with_store(|store| store.at(url.as_str()).map(|item| item.id.clone()))
+        self.collector.store().read(|store| store.at(url.as_str()).map(|item| item.id.clone()))
     }
 
     fn refuse(&mut self, job: &FetchJob, reason: String) {
@@ -178,7 +203,7 @@ impl Batch<'_> {
 
     /// Saves the view counts that have grown by a quarter, and then evicts items.
     async fn save_views_and_evict(&mut self) -> Result<()> {
-        let items = self.collector.items();
+        let items = self.collector.store().items();
         let settings = &self.collector.settings;
         let usage: Vec<(u64, Time)> = {
             let state = self.collector.state.lock();
@@ -191,7 +216,7 @@ impl Batch<'_> {
         for part in grown.chunks(ITEMS_PER_EDIT) {
             let put =
                 part.iter().map(|&(item, views)| (CollectedItem { views, ..item.clone() }, None)).collect();
-            self.write(StoreEdit { put, ..StoreEdit::default() }).await?;
+            self.collector.store().write(StoreEdit { put, ..StoreEdit::default() }).await?;
         }
         let evicted = eviction::choose(&usage, settings.capacity, settings.evict_after, Time::now());
         let ids: Vec<String> = evicted.into_iter().map(|at| items[at].id.clone()).collect();
@@ -201,44 +226,21 @@ impl Batch<'_> {
 
     /// Removes items from the store, and returns their number.
     async fn remove(&self, ids: &[String]) -> Result<u32> {
-        for part in ids.chunks(ITEMS_PER_EDIT) {
-            self.write(StoreEdit { remove: part.into(), ..StoreEdit::default() }).await?;
-            let mut state = self.collector.state.lock();
-            for id in part {
-                state.views.remove(&ProductKey::of(id));
-            }
+        self.collector.store().remove(ids).await?;
+        let mut state = self.collector.state.lock();
+        for id in ids {
+            state.views.remove(&ProductKey::of(id));
         }
         Ok(ids.len() as u32)
     }
 
-    /// Returns once this process's store shows the edit, with the reason if the catalogue refused an item.
-    async fn write(&self, edit: StoreEdit) -> Result<Option<String>> {
-        let PageCollector { name, shop, dependencies, .. } = self.collector;
-        let edit = StoreEdit { collector: name.clone(), ..edit };
-        let mut outcome = dependencies
-            .cards
-            .call("collect", Deadline::after(MINUTE), |cards| cards.collect(shop, edit))
-            .await?;
-        dependencies.catalogs.catch_up().await?;
-        Ok(outcome.refused.pop().map(|refusal| refusal.reason))
-    }
-
     fn finish(self, result: Result<()>) -> BatchSummary {
         let Self { collector, jobs, mut summary, last_failure, .. } = self;
-        let BatchSummary { collected, unchanged, refused, failed, removed, evicted, .. } = summary;
-        let counts = [
-            ("collected", collected),
-            ("unchanged", unchanged),
-            ("refused", refused),
-            ("failed", failed),
-            ("removed", removed),
-            ("evicted", evicted),
-        ];
-        for (outcome, count) in counts {
-            metrics::counter!("vitrine_collected_pages_total", "outcome" => outcome).increment(count.into());
-        }
+        let BatchSummary { collected, unchanged, refused, failed, removed, .. } = summary;
+        let pages = count_pages(&summary);
         let mut state = collector.state.lock();
-        jobs.into_iter().for_each(|job| state.queue.put(job));
+        state.queue.end_batch(jobs);
+        collector.queue_changed.notify_one();
         let of_pages = last_failure.filter(|_| failed > collected + unchanged + refused + removed);
         summary.error = result.err().map(|error| error.message).or(of_pages).or(state.sitemap_error.clone());
         summary.ended_at = Time::now();
@@ -246,12 +248,12 @@ impl Batch<'_> {
         // error.
         let follows_an_error =
             state.last_batch.as_ref().is_some_and(|last| last.error.is_some() && last.failed == 0);
-        if summary.error.is_some() || follows_an_error || counts.iter().any(|(_, count)| *count > 0) {
+        if summary.error.is_some() || follows_an_error || pages > 0 {
             state.last_batch = Some(summary.clone());
         }
-        let is_failing = state.last_batch.as_ref().is_some_and(|last| last.error.is_some());
-        let labels = [("shop", collector.shop.to_string()), ("collector", collector.name.clone())];
-        metrics::gauge!("vitrine_collector_failing", &labels).set(u8::from(is_failing));
+        if !collector.is_stopped() {
+            collector.set_failing(state.last_batch.as_ref().is_some_and(|last| last.error.is_some()));
+        }
         summary
     }
 }

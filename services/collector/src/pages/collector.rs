@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 use url::Url;
 use vitrine_api::collector::{BatchSummary, CollectorStatus, Latest, ListedItem, RefusedPage};
 use vitrine_catalog::{Catalog, ItemStore};
@@ -19,24 +21,29 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::queue::{Cause, FetchJob, Queue};
 use super::scope::Scope;
+use super::store::Store;
 use crate::dependencies::Dependencies;
 use crate::settings;
 
 pub struct PageCollector {
     pub name: String,
     pub(super) shop: ShopId,
-    pub(super) settings: CollectorSettings,
+    pub settings: CollectorSettings,
     pub(super) fetch: FetchSettings,
     pub(super) scope: Scope,
     pub(super) extractor: Arc<Extractor>,
     pub(super) dependencies: Dependencies,
     /// Never take the catalogue's lock while holding this one.
-    pub(super) state: Mutex<CollectorState>,
+    pub(super) state: Arc<Mutex<CollectorState>>,
     /// This lock runs batches one at a time.
-    pub(super) running: tokio::sync::Mutex<()>,
+    pub(super) running: Arc<tokio::sync::Mutex<()>>,
+    /// It is cancelled when an admin changes or deletes the collector.
+    pub(super) stopped: CancellationToken,
+    /// Wakes the task that saves the queue.
+    pub(super) queue_changed: Arc<Notify>,
 }
 
-/// The state that a restart loses. Views and sitemaps bring it back.
+/// Of this state, a restart keeps the queue and the refusals. Views and sitemaps bring back the rest.
 pub(super) struct CollectorState {
     pub(super) queue: Queue,
     /// The view counts of the items viewed since the process started. The store's own counts lag behind.
@@ -92,6 +99,7 @@ pub fn route(collectors: &[Arc<PageCollector>], catalog: &Catalog, report: &Page
                 .queue
                 .offer(FetchJob::new(url, Cause::Reported, Some(report_hash)), now),
         }
+        collector.queue_changed.notify_one();
     }
 }
 
@@ -101,6 +109,7 @@ impl PageCollector {
         shop: &ShopId,
         of_shop: &ShopSettings,
         name: &str,
+        queue_changed: Arc<Notify>,
     ) -> Result<Self> {
         let settings = &of_shop.collectors[name];
         Ok(Self {
@@ -111,17 +120,44 @@ impl PageCollector {
             scope: Scope::new(settings),
             extractor: Arc::new(settings::extractor(settings)?),
             dependencies: dependencies.clone(),
-            state: Mutex::new(CollectorState::new(settings)),
-            running: tokio::sync::Mutex::default(),
+            state: Arc::new(Mutex::new(CollectorState::new(settings))),
+            running: Arc::default(),
+            stopped: CancellationToken::new(),
+            queue_changed,
         })
     }
 
-    pub fn forget(&self) {
-        *self.state.lock() = CollectorState::new(&self.settings);
+    /// Takes over the state of the collector that this one replaces, whose last batch may still be ending.
+    pub fn in_place_of(self, earlier: Option<&Self>) -> Self {
+        let Some(earlier) = earlier else { return self };
+        let mut state = earlier.state.lock();
+        state.queue.set_limits(self.settings.queue_size, self.settings.period);
+        state.queue.retain_within(&self.scope, &self.fetch);
+        state.sitemaps_due_at = Time::default();
+        Self { state: earlier.state.clone(), running: earlier.running.clone(), ..self }
+    }
+
+    pub fn stop(&self) {
+        self.stopped.cancel();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.is_cancelled()
+    }
+
+    /// Returns once no batch of this collector can write any more.
+    pub async fn stop_and_wait(&self) {
+        self.stop();
+        drop(self.running.lock().await);
+    }
+
+    pub(super) fn set_failing(&self, is_failing: bool) {
+        let labels = [("shop", self.shop.to_string()), ("collector", self.name.clone())];
+        metrics::gauge!("vitrine_collector_failing", &labels).set(u8::from(is_failing));
     }
 
     pub fn status(&self) -> CollectorStatus {
-        let items = self.with_store(ItemStore::count) as u32;
+        let items = self.store().read(ItemStore::count) as u32;
         let state = self.state.lock();
         CollectorStatus {
             name: self.name.clone(),
@@ -130,11 +166,12 @@ impl PageCollector {
             capacity: self.settings.capacity as u32,
             queued: state.queue.count() as u32,
             last_batch: state.last_batch.clone(),
+            setup: None,
         }
     }
 
     pub fn latest(&self, limit: usize) -> Latest {
-        let mut items = self.items();
+        let mut items = self.store().items();
         keep_best(&mut items, limit, |a, b| b.changed_at.cmp(&a.changed_at).then_with(|| a.id.cmp(&b.id)));
         let catalog = self.dependencies.catalogs.of(&self.shop);
         let catalog = catalog.read();
@@ -150,14 +187,8 @@ impl PageCollector {
         }
     }
 
-    pub(super) fn with_store<T>(&self, read: impl FnOnce(&ItemStore) -> T) -> T {
-        let catalog = self.dependencies.catalogs.of(&self.shop);
-        let catalog = catalog.read();
-        read(catalog.collected.get(&self.name).unwrap_or(&ItemStore::default()))
-    }
-
-    pub(super) fn items(&self) -> Vec<Arc<CollectedItem>> {
-        self.with_store(|store| store.items().cloned().collect())
+    pub(super) fn store(&self) -> Store<'_> {
+        Store { dependencies: &self.dependencies, shop: &self.shop, collector: &self.name }
     }
 
     /// Returns the item whose page this is, or that an earlier fetch found at this URL too.

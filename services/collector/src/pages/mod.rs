@@ -6,8 +6,11 @@ mod compare;
 mod download;
 mod eviction;
 mod queue;
+mod registry;
+mod saved;
 mod scope;
 mod sitemap;
+mod store;
 
 use std::sync::Arc;
 
@@ -15,19 +18,28 @@ use vitrine_api::collector::{BatchRequest, BatchSummary};
 use vitrine_domain::{Error, Result, limits};
 
 pub use self::collector::{PageCollector, route};
+pub use self::registry::Registry;
+pub use self::saved::delete_queues;
+pub use self::store::Store;
 use crate::settings;
 
 const URLS_PER_REQUEST: usize = 1_000;
 
 impl PageCollector {
-    /// Starts the periodic batches. The first runs at once, so that sitemaps are read at the start.
-    pub fn schedule(self: &Arc<Self>) {
+    /// Starts the periodic batches. The first runs at once if there are sitemaps to read or `has_backlog`, and
+    /// otherwise after a period.
+    pub fn schedule(self: &Arc<Self>, has_backlog: bool) {
+        batch::count_pages(&BatchSummary::default());
+        self.set_failing(false);
         let collector = self.clone();
         self.dependencies.tasks.spawn(async move {
-            loop {
+            if !has_backlog && collector.settings.sitemaps.is_empty() {
+                collector.stopped.run_until_cancelled(tokio::time::sleep(collector.settings.period)).await;
+            }
+            while !collector.is_stopped() {
                 let next = tokio::time::Instant::now() + collector.settings.period;
                 batch::run(&collector, Vec::new(), false).await;
-                tokio::time::sleep_until(next).await;
+                collector.stopped.run_until_cancelled(tokio::time::sleep_until(next)).await;
             }
         });
     }

@@ -5,10 +5,14 @@ use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use url::Url;
 use vitrine_domain::time::{DAY, HOUR, days};
 use vitrine_domain::{ProductKey, Time, keep_best};
+use vitrine_fetch::FetchSettings;
 use xxhash_rust::xxh3::xxh3_64;
+
+use super::scope::Scope;
 
 const REMEMBERED_FETCHES: u64 = 200_000;
 /// Forged hashes can delay the fetch of a real change for no longer than this.
@@ -16,7 +20,7 @@ const MAX_ITEM_BACKOFF: Duration = HOUR.saturating_mul(2);
 const ATTEMPTS: u8 = 3;
 
 /// Why a URL is queued, most urgent first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Cause {
     Requested,
     /// A stored item's page may have changed.
@@ -49,6 +53,17 @@ impl FetchJob {
     }
 }
 
+/// What a restart keeps of a job.
+#[derive(Serialize, Deserialize)]
+pub struct SavedJob {
+    pub url: String,
+    /// A fetch of the page after this time has done the job.
+    pub unfetched_at: Time,
+    cause: Cause,
+    report_hash: Option<u64>,
+    reports: u64,
+}
+
 #[derive(Clone, Copy)]
 struct LastFetch {
     at: Time,
@@ -60,6 +75,11 @@ struct LastFetch {
 
 pub struct Queue {
     waiting: HashMap<u64, FetchJob>,
+    /// The jobs of the batch under way, which a restart must not lose either.
+    taken: Vec<FetchJob>,
+    taken_at: Time,
+    /// It rises whenever a job comes or goes.
+    revision: u64,
     /// How many jobs are [`Cause::Reported`]. The store's capacity bounds the others.
     reported: usize,
     max_reported: usize,
@@ -76,7 +96,55 @@ impl Queue {
     pub fn new(max_reported: usize, period: Duration) -> Self {
         let last_fetches =
             moka::sync::Cache::builder().max_capacity(REMEMBERED_FETCHES).time_to_live(days(2)).build();
-        Self { waiting: HashMap::default(), reported: 0, max_reported, jobs_added: 0, period, last_fetches }
+        Self {
+            waiting: HashMap::default(),
+            taken: Vec::new(),
+            taken_at: Time::default(),
+            revision: 0,
+            reported: 0,
+            max_reported,
+            jobs_added: 0,
+            period,
+            last_fetches,
+        }
+    }
+
+    pub fn set_limits(&mut self, max_reported: usize, period: Duration) {
+        self.max_reported = max_reported;
+        self.period = period;
+        self.keep_most_reported(max_reported);
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Returns every job that is not known to be done, in order of arrival.
+    pub fn saved(&self, now: Time) -> Vec<SavedJob> {
+        let taken = self.taken.iter().map(|job| (job, self.taken_at));
+        let mut jobs = Vec::from_iter(taken.chain(self.waiting.values().map(|job| (job, now))));
+        jobs.sort_unstable_by_key(|(job, _)| job.number);
+        let save = |(job, unfetched_at): (&FetchJob, Time)| SavedJob {
+            url: job.url.to_string(),
+            unfetched_at,
+            cause: job.cause,
+            report_hash: job.report_hash,
+            reports: job.reports,
+        };
+        jobs.into_iter().map(save).collect()
+    }
+
+    pub fn restore(&mut self, jobs: Vec<SavedJob>) {
+        for SavedJob { url, cause, report_hash, reports, .. } in jobs {
+            if let Ok(url) = url.parse() {
+                self.put(FetchJob { reports, ..FetchJob::new(url, cause, report_hash) });
+            }
+        }
+    }
+
+    /// Drops the new URLs that are no longer the collector's, after its settings have changed.
+    pub fn retain_within(&mut self, scope: &Scope, fetch: &FetchSettings) {
+        self.retain(|job| job.cause <= Cause::Changed || scope.of_sitemap(fetch, job.url.as_str()).is_some());
     }
 
     pub fn count(&self) -> usize {
@@ -125,6 +193,7 @@ impl Queue {
             Entry::Vacant(_) if job.cause == Cause::Reported && self.reported >= self.max_reported => {}
             Entry::Vacant(place) => {
                 self.jobs_added += 1;
+                self.revision += 1;
                 self.reported += is_reported(place.insert(FetchJob { number: self.jobs_added, ..job }));
             }
         }
@@ -142,7 +211,15 @@ impl Queue {
         let due = self.waiting.iter().filter(is_due);
         let mut due: Vec<_> = due.map(|(key, job)| (job.cause, Reverse(job.reports), *key)).collect();
         keep_best(&mut due, count, Ord::cmp);
-        due.into_iter().filter_map(|(.., key)| self.remove(key)).collect()
+        self.taken = due.into_iter().filter_map(|(.., key)| self.remove(key)).collect();
+        self.taken_at = now;
+        self.taken.clone()
+    }
+
+    /// Puts back the jobs that a batch has not come to.
+    pub fn end_batch(&mut self, left: impl IntoIterator<Item = FetchJob>) {
+        self.revision += u64::from(!std::mem::take(&mut self.taken).is_empty());
+        left.into_iter().for_each(|job| self.put(job));
     }
 
     /// Notes a fetch, and which item the page showed.
@@ -171,7 +248,12 @@ impl Queue {
 
     /// Drops the new URLs that were reported only once.
     pub fn drop_reported_once(&mut self) {
-        self.waiting.retain(|_, job| job.cause != Cause::Reported || job.reports > 1);
+        self.retain(|job| job.cause != Cause::Reported || job.reports > 1);
+    }
+
+    fn retain(&mut self, is_kept: impl Fn(&FetchJob) -> bool) {
+        self.waiting.retain(|_, job| is_kept(job));
+        self.revision += 1;
         self.reported = self.count_of(Cause::Reported);
     }
 
@@ -187,7 +269,10 @@ impl Queue {
     }
 
     fn remove(&mut self, key: u64) -> Option<FetchJob> {
-        self.waiting.remove(&key).inspect(|job| self.reported -= usize::from(job.cause == Cause::Reported))
+        let job = self.waiting.remove(&key)?;
+        self.reported -= usize::from(job.cause == Cause::Reported);
+        self.revision += 1;
+        Some(job)
     }
 
     /// Returns whether a URL is backing off. The first fetch without a change costs nothing, and later ones
@@ -254,6 +339,19 @@ mod tests {
             queue.done(&job(1, Cause::Reported, 1), true, None, Time(0));
             assert_eq!(queue.count(), waiting);
         }
+    }
+
+    #[test]
+    fn the_jobs_of_a_batch_under_way_are_saved_with_those_that_wait() {
+        let mut queue = Queue::new(10, MINUTE);
+        [1, 2, 2].into_iter().for_each(|page| queue.offer(job(page, Cause::Reported, 1), Time(0)));
+        queue.take(1, Time(0));
+        let mut restored = Queue::new(10, MINUTE);
+        restored.restore(queue.saved(Time(1)));
+        let jobs = restored.take(10, Time(2)).into_iter().map(|it| (it.url.path().to_owned(), it.reports));
+        assert_eq!(Vec::from_iter(jobs), [("/2".into(), 2), ("/1".into(), 1)]);
+        queue.end_batch([]);
+        assert_eq!(queue.saved(Time(2)).len(), 1);
     }
 
     #[test]

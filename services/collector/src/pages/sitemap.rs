@@ -43,7 +43,7 @@ pub async fn seed(collector: &PageCollector, is_asked: bool) {
         return;
     }
     // Filling the store further would only have it evict pages that the next reading brings back.
-    let stored = collector.with_store(ItemStore::count);
+    let stored = collector.store().read(ItemStore::count);
     let seeded = collector.state.lock().queue.count_of(Cause::Sitemap);
     let mut room = eviction::high_water(settings.capacity).saturating_sub(stored + seeded);
     let mut waiting: VecDeque<String> = settings.sitemaps.iter().cloned().collect();
@@ -76,7 +76,7 @@ pub async fn seed(collector: &PageCollector, is_asked: bool) {
 
 fn offer(collector: &PageCollector, link: &str, changed_at: Option<Time>, room: &mut usize) {
     let Some(url) = collector.scope.of_sitemap(&collector.fetch, link) else { return };
-    let fetched_at = collector.with_store(|store| store.at(url.as_str()).map(|item| item.fetched_at));
+    let fetched_at = collector.store().read(|store| store.at(url.as_str()).map(|item| item.fetched_at));
     let queue = &mut collector.state.lock().queue;
     let before = queue.count();
     match fetched_at {

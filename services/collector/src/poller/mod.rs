@@ -149,6 +149,7 @@ impl Poller {
         let answer = async {
             let request =
                 Request { max_bytes: REPLY_BYTES, ..Request::new(listed_url(&self.fetch, &query.url)?) };
+            let request = request.with_headers(&self.settings.headers)?;
             let response = self.dependencies.fetcher.get(&self.fetch, &request).await?;
             if !response.status.is_success() {
                 return Err(Error::unavailable(format!("the search answers {}", response.status)));

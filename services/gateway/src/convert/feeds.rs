@@ -6,32 +6,40 @@ use vitrine_api::feeds::{FeedStatus, Import, ImportOptions, Kind, Run, RunOutcom
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 
-use super::{read_time, timestamp};
+use super::{feed_setup, read_time, seconds, timestamp};
 
-fn kind(kind: Kind) -> i32 {
+pub fn kind(kind: Kind) -> i32 {
     match kind {
         Kind::Catalog => pb::FeedKind::Catalog.into(),
         Kind::Events => pb::FeedKind::Events.into(),
     }
 }
 
+pub fn read_kind(number: i32) -> Result<Kind> {
+    let named = [Kind::Catalog, Kind::Events].into_iter().find(|known| kind(*known) == number);
+    named.ok_or_else(|| Error::invalid("kind must be FEED_KIND_CATALOG or FEED_KIND_EVENTS"))
+}
+
 pub fn feed(status: FeedStatus) -> pb::Feed {
     let health = match status.last_run.as_ref().map(|run| run.outcome) {
         None => pb::FeedHealth::Pending,
         Some(RunOutcome::Failed) => pb::FeedHealth::Failing,
+        Some(_) if status.incomplete_run.is_some() => pb::FeedHealth::Failing,
         Some(_) => pb::FeedHealth::Healthy,
     };
     pb::Feed {
         name: status.name,
         kind: kind(status.kind),
         source: status.source,
-        period_seconds: status.period.as_secs().try_into().unwrap_or(u32::MAX),
+        period_seconds: seconds(status.period),
         health: health.into(),
         running: status.is_running,
         last_run: status.last_run.map(run),
         success_time: status.succeeded_at.map(timestamp),
         import_time: status.imported_at.map(timestamp),
         next_run_time: Some(timestamp(status.due_at)),
+        incomplete_run: status.incomplete_run.map(run),
+        setup: status.setup.map(feed_setup::write),
     }
 }
 
@@ -40,6 +48,7 @@ pub fn run(run: Run) -> pb::FeedRun {
         RunOutcome::Imported => pb::FeedRunOutcome::Imported,
         RunOutcome::Unchanged => pb::FeedRunOutcome::Unchanged,
         RunOutcome::Failed => pb::FeedRunOutcome::Failed,
+        RunOutcome::Incomplete => pb::FeedRunOutcome::Incomplete,
     };
     let import = |Import { files, failed, report }| pb::FeedImport { files, failed, report };
     pb::FeedRun {
@@ -58,7 +67,6 @@ pub fn run(run: Run) -> pb::FeedRun {
 }
 
 pub fn read_upload(request: pb::UploadFileRequest) -> Result<Upload> {
-    let named = [Kind::Catalog, Kind::Events].into_iter().find(|known| kind(*known) == request.kind);
     let options = ImportOptions {
         dry_run: request.dry_run,
         map: read_pairs("map", &request.map)?,
@@ -76,10 +84,11 @@ pub fn read_upload(request: pb::UploadFileRequest) -> Result<Upload> {
         decimal: request.decimal,
         short_rows: request.short_rows,
         encoding: request.encoding,
+        ignore: request.ignore,
         ..ImportOptions::default()
     };
     Ok(Upload {
-        kind: named.ok_or_else(|| Error::invalid("kind must be FEED_KIND_CATALOG or FEED_KIND_EVENTS"))?,
+        kind: read_kind(request.kind)?,
         name: request.name,
         modified_at: read_time("modify_time", request.modify_time)?,
         options,

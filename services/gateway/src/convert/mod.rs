@@ -7,6 +7,7 @@ pub(crate) mod criteria;
 pub mod engagement;
 pub mod events;
 pub mod experiments;
+pub mod feed_setup;
 pub mod feeds;
 mod fields;
 pub mod keys;
@@ -21,6 +22,7 @@ pub mod traits;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::time::Duration;
 
 use vitrine_domain::{Error, Result, Time};
 use vitrine_proto::Timestamp;
@@ -38,6 +40,14 @@ pub fn read_time(field: &str, timestamp: Option<Timestamp>) -> Result<Option<Tim
         return Err(Error::invalid(format!("{field} is not a time in the years 1 to 9999")));
     }
     Ok(Some(Time(seconds * 1_000 + i64::from(nanos / 1_000_000))))
+}
+
+pub fn seconds(period: Duration) -> u32 {
+    period.as_secs().try_into().unwrap_or(u32::MAX)
+}
+
+pub fn read_seconds(seconds: Option<u32>, default: Duration) -> Duration {
+    seconds.map_or(default, |seconds| Duration::from_secs(seconds.into()))
 }
 
 /// A value that is left out is the empty string.

@@ -16,7 +16,7 @@ use tonic::body::Body;
 use vitrine_api::{Outcome, Refusal};
 use vitrine_domain::shopper::event::{Event, EventKind};
 use vitrine_domain::{Currency, Error, ErrorKind, Result, ShopId, Time, limits};
-use vitrine_platforms::{AnalyticsEvent, ga4, segment};
+use vitrine_platforms::{AnalyticsEvent, MESSAGES_PER_CALL, ga4, segment};
 
 use super::events::{count_drop, live_batch, origin, user_agent};
 use super::traits::{self, Identified};
@@ -61,14 +61,19 @@ pub async fn ga4(call: Call, request: Request<Body>) -> Response<Body> {
 /// Says what is wrong with a call, and stores nothing.
 pub async fn validate_ga4(call: Call, request: Request<Body>) -> Response<Body> {
     reply(receive_ga4(call, request).await.map(|(call, shop, messages)| {
-        let problem = |(index, message): (usize, Option<AnalyticsEvent>)| {
-            let error = without_unproven_user(&call, &shop, message?).event.check(origin(&call)).err()?;
-            let path = format!("events[{index}]");
-            Some(
-                json!({ "fieldPath": path, "description": error.message, "validationCode": "VALUE_INVALID" }),
-            )
+        let mut faults = Vec::new();
+        for (index, message) in messages.into_iter().enumerate() {
+            let Some(mut message) = message else { continue };
+            for (item, fault) in message.leave_out_faulty_items() {
+                faults.push((format!("events[{index}].params.items[{item}]"), fault));
+            }
+            let fault = without_unproven_user(&call, &shop, message).event.check(origin(&call)).err();
+            faults.extend(fault.map(|fault| (format!("events[{index}]"), fault)));
+        }
+        let describe = |(path, fault): (String, Error)| {
+            json!({ "fieldPath": path, "description": fault.message, "validationCode": "VALUE_INVALID" })
         };
-        json!({ "validationMessages": Vec::from_iter(messages.into_iter().enumerate().filter_map(problem)) })
+        json!({ "validationMessages": Vec::from_iter(faults.into_iter().take(MESSAGES_PER_CALL).map(describe)) })
     }))
 }
 
@@ -79,11 +84,11 @@ async fn receive_ga4(mut call: Call, request: Request<Body>) -> Result<(Call, Sh
     Ok((call, shop, ga4::read(&body).map_err(public_status)?))
 }
 
-pub(super) fn public_status(error: Error) -> Status {
+pub fn public_status(error: Error) -> Status {
     status::from_error(error, Caller::Public)
 }
 
-pub(super) fn reply(answer: Result<Value, Status>) -> Response<Body> {
+pub fn reply(answer: Result<Value, Status>) -> Response<Body> {
     match answer {
         Ok(body) => response(StatusCode::OK, json::CONTENT_TYPE, body.to_string()),
         Err(status) => status::json(&status),
@@ -169,6 +174,8 @@ async fn record(call: &Call, shop: &ShopId, messages: Messages, only_traits: &[u
             count_drop("other_kind");
             continue;
         };
+        let left_out = message.leave_out_faulty_items().len();
+        metrics::counter!("vitrine_items_left_out_total").increment(left_out as u64);
         if currency
             .is_some_and(|own| is_priced(&message) && !own.code().eq_ignore_ascii_case(&message.currency))
         {

@@ -1,16 +1,34 @@
 //! Page collectors and the card poller.
 
-use vitrine_api::collector::BatchRequest;
-use vitrine_domain::Result;
+use vitrine_api::collector::{BatchRequest, CollectorStatus};
+use vitrine_domain::shop::access::Role;
+use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 
 use crate::call::{Call, ask};
-use crate::convert::collectors::{batch, collector, item, query, refusal};
+use crate::convert::collectors::{batch, collector, item, query, read_setup, refusal};
 
 pub async fn list(call: Call, request: pb::ListCollectorsRequest) -> Result<pb::ListCollectorsResponse> {
     let shop = call.shop(&request.shop)?;
     let collectors = ask!(call, collector.collectors(&shop)).await?;
-    Ok(pb::ListCollectorsResponse { collectors: collectors.into_iter().map(collector).collect() })
+    let to_message = |status: CollectorStatus| {
+        collector(CollectorStatus {
+            setup: status.setup.filter(|_| call.caller.is_any_of(&[Role::Admin])),
+            ..status
+        })
+    };
+    Ok(pb::ListCollectorsResponse { collectors: collectors.into_iter().map(to_message).collect() })
+}
+
+pub async fn put(call: Call, request: pb::PutCollectorRequest) -> Result<pb::PutCollectorResponse> {
+    let shop = call.shop(&request.shop)?;
+    let setup = read_setup(request.setup.ok_or_else(|| Error::invalid("setup is missing"))?)?;
+    ask!(call, collector.put(&shop, &request.collector, setup)).await.map(|()| pb::PutCollectorResponse {})
+}
+
+pub async fn delete(call: Call, request: pb::DeleteCollectorRequest) -> Result<pb::DeleteCollectorResponse> {
+    let shop = call.shop(&request.shop)?;
+    ask!(call, collector.delete(&shop, &request.collector)).await.map(|()| pb::DeleteCollectorResponse {})
 }
 
 pub async fn latest(

@@ -9,13 +9,14 @@ use http_body_util::BodyExt;
 use hyper::body::Body as _;
 use tonic::Status;
 use tonic::body::Body;
-use vitrine_api::feeds::{FILE_BYTES, FeedStatus};
+use vitrine_api::feeds::{FILE_BYTES, FeedStatus, Preview};
+use vitrine_domain::shop::access::Role;
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
 
 use self::redact::redacted;
 use crate::call::{Call, ask};
-use crate::convert::feeds as convert;
+use crate::convert::{feed_setup, feeds as convert};
 use crate::status;
 use crate::transport::{json, parse};
 
@@ -27,10 +28,35 @@ pub async fn list(call: Call, request: pb::ListFeedsRequest) -> Result<pb::ListF
     let to_message = |status: FeedStatus| {
         convert::feed(FeedStatus {
             last_run: status.last_run.map(|run| redacted(run, call.caller)),
+            incomplete_run: status.incomplete_run.map(|run| redacted(run, call.caller)),
+            setup: status.setup.filter(|_| call.caller.is_any_of(&[Role::Admin])),
             ..status
         })
     };
     Ok(pb::ListFeedsResponse { feeds: feeds.into_iter().map(to_message).collect() })
+}
+
+pub async fn allowed(
+    call: Call,
+    request: pb::GetAllowedSourcesRequest,
+) -> Result<pb::GetAllowedSourcesResponse> {
+    let settings = call.directory().shop(&call.shop(&request.shop)?)?;
+    Ok(pb::GetAllowedSourcesResponse {
+        hosts: settings.fetch.hosts.clone(),
+        folders: settings.fetch.folders.iter().map(|folder| folder.display().to_string()).collect(),
+        secrets: settings.fetch.secrets.keys().cloned().collect(),
+    })
+}
+
+pub async fn put(call: Call, request: pb::PutFeedRequest) -> Result<pb::PutFeedResponse> {
+    let shop = call.shop(&request.shop)?;
+    let setup = feed_setup::read(request.setup.ok_or_else(|| Error::invalid("setup is missing"))?)?;
+    ask!(call, feeds.put(&shop, &request.feed, setup)).await.map(|()| pb::PutFeedResponse {})
+}
+
+pub async fn delete(call: Call, request: pb::DeleteFeedRequest) -> Result<pb::DeleteFeedResponse> {
+    let shop = call.shop(&request.shop)?;
+    ask!(call, feeds.delete(&shop, &request.feed)).await.map(|()| pb::DeleteFeedResponse {})
 }
 
 pub async fn runs(call: Call, request: pb::ListFeedRunsRequest) -> Result<pb::ListFeedRunsResponse> {
@@ -73,9 +99,9 @@ async fn import(call: Call, request: pb::UploadFileRequest, file: Body) -> Resul
         let _ = ask!(call, feeds.abandon_upload(id)).await;
         return Err(error);
     }
-    let (run, records) = ask!(call, feeds.finish_upload(id)).await?;
+    let (run, Preview { records, warnings }) = ask!(call, feeds.finish_upload(id)).await?;
     // The file is the caller's own, so the report is not redacted.
-    Ok(pb::UploadFileResponse { run: Some(convert::run(run)), records })
+    Ok(pb::UploadFileResponse { run: Some(convert::run(run)), records, warnings })
 }
 
 async fn forward(call: &Call, id: u64, mut file: Body) -> Result<()> {

@@ -62,7 +62,13 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
         currency: text(currency.map(Currency::code)),
         services,
         waiting_refunds,
-        warnings: call.backend.admission.one_address.warning().map(String::from).into_iter().collect(),
+        warnings: [
+            call.backend.admission.one_address.warning().map(String::from),
+            crate::webhook_silence::warning(&call.backend, &shop),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
     })
 }
 

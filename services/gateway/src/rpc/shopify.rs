@@ -11,11 +11,14 @@ use tonic::Status;
 use tonic::body::Body;
 use vitrine_api::Outcome;
 use vitrine_domain::{Result, ShopId, Time};
-use vitrine_platforms::shopify::{self, Webhook};
+use vitrine_platforms::shopify::{self, Headers, Webhook};
+use vitrine_proto::v1 as pb;
 
 use super::analytics::{public_status, reply};
 use crate::call::{Call, ask};
+use crate::convert::timestamp;
 use crate::transport::{json, parse};
+use crate::webhook_silence::{self, WebhookStatus};
 
 /// The limit is high because an order repeats its lines in each fulfilment and refund.
 pub const BODY_BYTES: usize = 8 << 20;
@@ -45,6 +48,16 @@ pub async fn receive(mut call: Call, request: Request<Body>) -> Response<Body> {
     reply(answered.await)
 }
 
+pub async fn list(call: Call, request: pb::ListWebhooksRequest) -> Result<pb::ListWebhooksResponse> {
+    let statuses = webhook_silence::statuses(&call.backend, &call.shop(&request.shop)?)?;
+    let to_message = |WebhookStatus { kind, received_at, is_silent }| pb::WebhookStatus {
+        kind: kind.name().into(),
+        receive_time: received_at.map(timestamp),
+        silent: is_silent,
+    };
+    Ok(pb::ListWebhooksResponse { webhooks: statuses.into_iter().map(to_message).collect() })
+}
+
 fn refused(why: &str) -> Status {
     metrics::counter!("vitrine_callers_refused_total").increment(1);
     Status::unauthenticated(why)
@@ -55,10 +68,13 @@ fn header<'a>(head: &'a Parts, name: &str) -> &'a str {
 }
 
 async fn apply(call: &Call, shop: &ShopId, head: &Parts, body: &[u8]) -> Result<Value> {
-    let topic = header(head, "x-shopify-topic");
-    let triggered_at = header(head, "x-shopify-triggered-at");
+    let headers = Headers {
+        topic: header(head, "x-shopify-topic"),
+        triggered_at: header(head, "x-shopify-triggered-at"),
+        test: header(head, "x-shopify-test"),
+    };
     let body = serde_json::from_slice(body).map_err(parse::malformed)?;
-    let Outcome { accepted, refused, .. } = match shopify::read(topic, &body, triggered_at, Time::now())? {
+    let Outcome { accepted, refused, .. } = match shopify::read(headers, &body, Time::now())? {
         Webhook::Catalog(update) => ask!(call, cards.follow_shopify(shop, update)).await?,
         Webhook::Order(update) => ask!(call, ingest.follow_shopify(shop, update)).await?,
         Webhook::Ignored(why) => {
@@ -66,6 +82,12 @@ async fn apply(call: &Call, shop: &ShopId, head: &Parts, body: &[u8]) -> Result<
             return Ok(json!({ "accepted": 0, "refused": [], "ignored": why }));
         }
     };
+    // The webhook has been applied, so Shopify must not be told that it failed.
+    if let Some(kind) = shopify::kind(headers.topic)
+        && let Err(error) = webhook_silence::note_arrival(call.directory(), shop, kind).await
+    {
+        tracing::warn!(%error, "the time of a webhook was not saved");
+    }
     count(shop, if refused.is_empty() { "applied" } else { "not_applied" });
     Ok(json!({ "accepted": accepted, "refused": refused }))
 }

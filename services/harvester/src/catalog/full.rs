@@ -20,6 +20,29 @@ pub struct FullFeed {
     protected: HashSet<ProductKey>,
 }
 
+/// What a full feed takes off sale.
+pub struct Loss {
+    pub variant_ids: Vec<String>,
+    /// How many products go whole, and how many are published.
+    pub products: u64,
+    pub published: u64,
+}
+
+impl Loss {
+    pub fn warning(&self) -> Option<String> {
+        let Self { variant_ids, products, published } = self;
+        let variants = variant_ids.len();
+        match (*products, variants) {
+            (_, 0) => None,
+            (0, _) => Some(format!("Variants that the file lacks will be taken off sale: {variants}.")),
+            _ => Some(format!(
+                "The file lacks {products} of the {published} published products, which will be taken off sale. \
+                 Variants that will go: {variants}."
+            )),
+        }
+    }
+}
+
 impl FullFeed {
     pub fn new(max_loss: Option<u8>) -> Self {
         Self {
@@ -47,8 +70,8 @@ impl FullFeed {
         }
     }
 
-    /// Returns the ids of the published variants that the feed lacks.
-    pub async fn missing_variants(&self, destination: &dyn Destination) -> Result<Vec<String>> {
+    /// Finds the published variants that the feed lacks.
+    pub async fn loss(&self, destination: &dyn Destination) -> Result<Loss> {
         let mut missing_variants = Vec::new();
         let mut published = 0_u64;
         let mut lost = 0_u64;
@@ -70,7 +93,7 @@ impl FullFeed {
                 (lost * 100).div_ceil(published)
             )));
         }
-        Ok(missing_variants)
+        Ok(Loss { variant_ids: missing_variants, products: lost, published })
     }
 
     fn lacks(&self, product: &ProductIds, variant: &VariantIds) -> bool {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, PathBuf};
 
-use vitrine_api::feeds::{Import, Kind, Run, RunOutcome};
+use vitrine_api::feeds::{Import, Kind, Preview, Run, RunOutcome};
 use vitrine_domain::{ErrorKind, Result, Time};
 use vitrine_runtime::blocking;
 
@@ -34,10 +34,11 @@ pub struct ActiveRun {
     destination: Local,
     imported: usize,
     failed: usize,
+    /// Whether any import has skipped over a tenth of its rows.
+    is_incomplete: bool,
     /// The number of files that may still be being written.
     pub waiting: usize,
-    /// A dry run's first records.
-    pub records: Vec<String>,
+    pub preview: Preview,
 }
 
 impl ActiveRun {
@@ -55,7 +56,15 @@ impl ActiveRun {
             skipped: 0,
             imports: Vec::new(),
         };
-        Self { run, destination, imported: 0, failed: 0, waiting: 0, records: Vec::new() }
+        Self {
+            run,
+            destination,
+            imported: 0,
+            failed: 0,
+            is_incomplete: false,
+            waiting: 0,
+            preview: Preview::default(),
+        }
     }
 
     /// Imports the files, and returns false if they are faulty and must be tried again. An error means that
@@ -67,6 +76,7 @@ impl ActiveRun {
                 self.run.read += report.read;
                 self.run.stored += report.stored;
                 self.run.skipped += report.skipped;
+                self.is_incomplete |= 10 * (report.skipped - report.dropped) > report.read - report.dropped;
                 match report.failure() {
                     Some(failure) => (false, format!("{failure}. {report}")),
                     None => (true, report.to_string()),
@@ -107,19 +117,21 @@ impl ActiveRun {
         let kind = self.run.kind;
         let folder = scratch.0.path().to_owned();
         let settings = options.clone();
-        let spool = blocking(move || Spool::read(kind, &files, &settings, &folder)).await?;
+        let mut spool = blocking(move || Spool::read(kind, &files, &settings, &folder)).await?;
         if !options.dry_run {
             return spool.send(&self.destination).await;
         }
+        let warnings = spool.compare(&self.destination).await?;
         let mut sample = Sample::default();
         let (report, sample) = blocking(move || Ok((spool.print(&mut sample)?, sample))).await?;
-        self.records =
+        let records =
             String::from_utf8_lossy(&sample.0).lines().take(SAMPLE_RECORDS).map(Into::into).collect();
+        self.preview = Preview { records, warnings };
         Ok(report)
     }
 
     pub fn end(self, result: Result<()>) -> Run {
-        let Self { run, imported, failed, waiting, .. } = self;
+        let Self { run, imported, failed, is_incomplete, waiting, .. } = self;
         let files = |count: usize| format!("{count} {}", if count == 1 { "file" } else { "files" });
         let (outcome, mut message) = match result {
             Err(error) => (RunOutcome::Failed, format!("{error}.")),
@@ -132,7 +144,15 @@ impl ActiveRun {
                 let (verb, stored) =
                     if run.dry_run { ("Tried", "would be stored") } else { ("Imported", "stored") };
                 let rows = format!("{} rows {stored}, {} skipped", run.stored, run.skipped);
-                (RunOutcome::Imported, format!("{verb} {}: {rows}.", files(imported)))
+                let summary = format!("{verb} {}: {rows}.", files(imported));
+                if is_incomplete {
+                    (
+                        RunOutcome::Incomplete,
+                        format!("{summary} Over a tenth of a file's rows cannot be used."),
+                    )
+                } else {
+                    (RunOutcome::Imported, summary)
+                }
             }
             Ok(()) => (RunOutcome::Unchanged, "Nothing is new.".into()),
         };

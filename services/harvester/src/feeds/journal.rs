@@ -47,16 +47,26 @@ pub struct Checkpoint {
 
 impl FeedHistory {
     pub fn add(&mut self, run: Run) {
-        if run.outcome != RunOutcome::Failed {
+        if matches!(run.outcome, RunOutcome::Imported | RunOutcome::Unchanged) {
             self.succeeded_at = Some(run.ended_at);
         }
-        if run.outcome == RunOutcome::Imported {
+        if has_imported(&run) {
             self.imported_at = Some(run.ended_at);
         }
         self.runs.pop_if(|last| [last.outcome, run.outcome] == [RunOutcome::Unchanged; 2]);
         self.runs.push(run);
         self.runs.drain(..self.runs.len().saturating_sub(RUNS_PER_FEED));
     }
+
+    /// Returns the latest run that imported anything, if it was incomplete. Runs that find nothing new do not
+    /// bring its rows back.
+    pub fn incomplete_run(&self) -> Option<&Run> {
+        self.runs.iter().rfind(|run| has_imported(run)).filter(|run| run.outcome == RunOutcome::Incomplete)
+    }
+}
+
+fn has_imported(run: &Run) -> bool {
+    matches!(run.outcome, RunOutcome::Imported | RunOutcome::Incomplete)
 }
 
 /// A shop's state, which is `None` until it has been loaded.

@@ -4,11 +4,15 @@ mod active_run;
 mod feed;
 mod folder;
 mod journal;
+mod observe;
 mod options;
 mod pick;
 mod poll;
+mod registry;
 mod runner;
+mod scheduler;
 mod settings;
+mod setup;
 mod sftp;
 mod source;
 mod uploads;
@@ -20,17 +24,17 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::sync::oneshot;
-use vitrine_api::feeds::{FeedStatus, Run, Upload};
+use vitrine_api::feeds::{FeedSetup, FeedStatus, Preview, Run, Upload};
 use vitrine_api::{Cards, Client, Feeds, Ingest};
-use vitrine_directory::Directory;
+use vitrine_directory::{Directory, IntegrationChange};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, limits};
 use vitrine_fetch::Fetcher;
 use vitrine_log::Snapshots;
 use vitrine_runtime::Tasks;
 
-use self::feed::Feed;
 pub use self::journal::delete_journal;
 use self::journal::{Journal, ShopState};
+use self::registry::Registry;
 use self::runner::Runner;
 pub use self::settings::{FeedSettings, Schedule};
 use self::uploads::Uploads;
@@ -52,25 +56,38 @@ impl FeedService {
         ingest: Client<dyn Ingest>,
         fetcher: Fetcher,
     ) -> Self {
-        let feeds =
-            schedule.iter().map(|(shop, feeds)| (shop.clone(), Feed::in_order(shop, feeds))).collect();
+        let registry = Registry::new(directory.clone(), schedule);
         let journal = Journal::new(store, directory.clone());
-        let runner = Arc::new(Runner { feeds, journal, directory, cards, ingest, fetcher });
+        let runner = Arc::new(Runner {
+            registry,
+            journal,
+            directory,
+            cards,
+            ingest,
+            fetcher,
+            wakers: Default::default(),
+        });
         Self { tasks: tasks.clone(), runner, uploads: Arc::new(Uploads::new()) }
     }
 
-    /// Checks every feed, and runs each now and then once a period. A shop's feeds run one at a time.
+    /// Checks the feeds of the settings file, and runs every feed now and then once a period.
     pub fn follow_schedule(&self) -> Result<()> {
-        self.runner.feeds.values().flatten().try_for_each(|feed| feed.check())?;
+        self.runner.registry.check()?;
         crate::progress::hide();
-        for shop in self.runner.feeds.keys() {
-            self.tasks.spawn(self.runner.clone().follow_schedule(shop.clone()));
-        }
+        self.tasks.spawn(scheduler::follow(self.tasks.clone(), self.runner.clone()));
         let uploads = self.uploads.clone();
         self.tasks.every("dropping stalled uploads", Duration::from_secs(10), move || {
             uploads.drop_stalled();
             async { Ok(()) }
         });
+        Ok(())
+    }
+
+    fn check_editable(&self, shop: &ShopId, name: &str) -> Result<()> {
+        if self.runner.registry.is_configured(shop, name) {
+            let why = format!("the feed {name:?} is in the settings file, and can be changed only there");
+            return Err(Error::new(ErrorKind::FailedPrecondition, why));
+        }
         Ok(())
     }
 
@@ -88,9 +105,10 @@ impl FeedService {
 #[async_trait]
 impl Feeds for FeedService {
     async fn list(&self, shop: &ShopId) -> Result<Vec<FeedStatus>> {
-        self.runner.directory.find(shop).await?;
-        let statuses =
-            |state: &ShopState| self.runner.feeds_of(shop).iter().map(|feed| feed.status(state)).collect();
+        let settings = self.runner.directory.find(shop).await?;
+        let statuses = |state: &ShopState| {
+            self.runner.registry.of(shop).iter().map(|feed| feed.status(state, &settings.fetch)).collect()
+        };
         let mut feeds: Vec<FeedStatus> = self.runner.journal.read(shop, statuses).await?;
         feeds.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(feeds)
@@ -109,14 +127,33 @@ impl Feeds for FeedService {
     }
 
     async fn run(&self, shop: &ShopId, name: &str, all_files: bool) -> Result<Run> {
-        let feed = self.runner.feeds_of(shop).iter().find(|feed| feed.name == name).cloned();
-        let feed =
-            feed.ok_or_else(|| Error::not_found(format!("the shop has no feed called {name:.80?}")))?;
+        let feed = self.runner.registry.named(shop, name)?;
         let guard = feed
             .try_lock()
             .ok_or_else(|| Error::new(ErrorKind::FailedPrecondition, "the feed is running"))?;
         let runner = self.runner.clone();
         self.run_detached(async move { runner.run(&feed, guard, all_files).await }).await
+    }
+
+    async fn put(&self, shop: &ShopId, name: &str, setup: FeedSetup) -> Result<()> {
+        let allowed = &self.runner.directory.find(shop).await?.fetch;
+        self.check_editable(shop, name)?;
+        let settings = setup::resolve(&setup, allowed)?;
+        settings.check(name)?;
+        settings.source()?.check_host(allowed)?;
+        let change = IntegrationChange::Feed { name: name.into(), setup: Some(setup.into()) };
+        self.runner.directory.change_integration(shop, change).await
+    }
+
+    async fn delete(&self, shop: &ShopId, name: &str) -> Result<()> {
+        let Runner { directory, registry, journal, .. } = self.runner.as_ref();
+        directory.catch_up().await?;
+        self.check_editable(shop, name)?;
+        registry.named(shop, name)?;
+        directory
+            .change_integration(shop, IntegrationChange::Feed { name: name.into(), setup: None })
+            .await?;
+        journal.write(shop, journal.generation(shop), |state| self.runner.prune(shop, state)).await
     }
 
     async fn begin_upload(&self, shop: &ShopId, upload: Upload) -> Result<u64> {
@@ -128,7 +165,7 @@ impl Feeds for FeedService {
         self.uploads.add(id, part).await
     }
 
-    async fn finish_upload(&self, id: u64) -> Result<(Run, Vec<String>)> {
+    async fn finish_upload(&self, id: u64) -> Result<(Run, Preview)> {
         let runner = self.runner.clone();
         let pending = self.uploads.take(id)?;
         self.run_detached(async move { runner.import(pending).await }).await

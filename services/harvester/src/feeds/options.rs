@@ -20,6 +20,7 @@ pub fn parse_options(kind: Kind, given: &ImportOptions) -> Result<Options> {
     })?;
     [options.map, options.set, options.types] =
         [&given.map, &given.set, &given.types].map(|pairs| vec![Pairs(pairs.clone().into_iter().collect())]);
+    options.ignore.clone_from(&given.ignore);
     options.mapping.get_or_insert_default().clean.extend_from_slice(&given.clean);
     Schema::of(kind, &options).map(|_| options)
 }

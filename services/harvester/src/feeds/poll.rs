@@ -6,7 +6,7 @@ use std::sync::Arc;
 use vitrine_api::feeds::Kind;
 use vitrine_domain::{Error, Result, Time, format};
 use vitrine_fetch::{FetchSettings, Fetcher, Request};
-use vitrine_runtime::blocking;
+use vitrine_runtime::{ReadSecret, blocking};
 use wildmatch::WildMatch;
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Deserialize;
-use vitrine_api::feeds::{FILE_BYTES, ImportOptions, Kind};
-use vitrine_domain::time::{HOUR, MINUTE};
+use vitrine_api::feeds::{DEFAULT_FILES, DEFAULT_PERIOD, DEFAULT_QUIET, FILE_BYTES, ImportOptions, Kind};
+use vitrine_domain::time::HOUR;
 use vitrine_domain::{Result, ShopId};
-use vitrine_runtime::Secret;
+use vitrine_runtime::{ReadSecret, Secret};
 
 /// Every configured feed, by shop and by name.
 pub type Schedule = BTreeMap<ShopId, BTreeMap<String, FeedSettings>>;
@@ -23,13 +23,13 @@ pub struct FeedSettings {
     pub files: String,
     #[serde(default)]
     pub newest_only: bool,
-    #[serde(default = "an_hour", with = "humantime_serde")]
+    #[serde(default = "default_period", with = "humantime_serde")]
     pub every: Duration,
     /// A file is taken to be whole once it has not changed for this long.
-    #[serde(default = "a_minute", with = "humantime_serde")]
+    #[serde(default = "default_quiet", with = "humantime_serde")]
     pub quiet: Duration,
     /// The time allowed for fetching one file.
-    #[serde(default = "an_hour", with = "humantime_serde")]
+    #[serde(default = "default_timeout", with = "humantime_serde")]
     pub timeout: Duration,
     #[serde(default = "largest_file")]
     pub max_bytes: u64,
@@ -45,15 +45,19 @@ pub struct FeedSettings {
 }
 
 fn any_name() -> String {
-    "*".into()
+    DEFAULT_FILES.into()
 }
 
-fn an_hour() -> Duration {
+fn default_period() -> Duration {
+    DEFAULT_PERIOD
+}
+
+pub fn default_timeout() -> Duration {
     HOUR
 }
 
-fn a_minute() -> Duration {
-    MINUTE
+fn default_quiet() -> Duration {
+    DEFAULT_QUIET
 }
 
 fn largest_file() -> u64 {

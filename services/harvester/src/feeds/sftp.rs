@@ -49,13 +49,16 @@ impl Login {
         Ok(Self { url, username, password, private_key, host_key })
     }
 
+    pub fn check_host(&self, shop: &FetchSettings) -> Result<(), FetchError> {
+        let host = self.url.host_str().unwrap_or_default();
+        let is_listed = shop.lists(host, self.url.port().unwrap_or(USUAL_PORT), USUAL_PORT);
+        if is_listed { Ok(()) } else { Err(FetchError::Unlisted(self.url.authority().into())) }
+    }
+
     /// Connects and logs in, blocking the thread.
     pub fn open(&self, shop: &FetchSettings) -> Result<RemoteFolder> {
+        self.check_host(shop)?;
         let server = self.url.authority();
-        let host = self.url.host_str().unwrap_or_default();
-        if !shop.lists(host, self.url.port().unwrap_or(USUAL_PORT), USUAL_PORT) {
-            return Err(FetchError::Unlisted(server.into()).into());
-        }
         let unreachable = |error: io::Error| Error::unavailable(format!("cannot reach {server}: {error}"));
         let refused = |why: String| Error::new(ErrorKind::FailedPrecondition, why);
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use vitrine_api::feeds::UPLOADS;
 use vitrine_domain::{Error, Result};
-use vitrine_fetch::Url;
+use vitrine_fetch::{FetchSettings, Url};
+use vitrine_runtime::ReadSecret;
 
 use super::options::parse_options;
 use super::settings::FeedSettings;
@@ -19,6 +20,10 @@ pub enum Source {
     Folder(PathBuf),
     Sftp(Box<Login>),
     Web(Box<vitrine_fetch::Request>),
+}
+
+pub fn is_url(source: &str) -> bool {
+    source.contains("://")
 }
 
 impl FeedSettings {
@@ -40,7 +45,7 @@ impl FeedSettings {
 
     pub(super) fn source(&self) -> Result<Source> {
         let text = self.source.read("source")?;
-        if !text.contains("://") {
+        if !is_url(&text) {
             return Ok(Source::Folder(text.into()));
         }
         let url =
@@ -57,6 +62,14 @@ impl FeedSettings {
 }
 
 impl Source {
+    pub fn check_host(&self, shop: &FetchSettings) -> Result<()> {
+        match self {
+            Self::Folder(_) => Ok(()),
+            Self::Sftp(login) => login.check_host(shop).map_err(Error::invalid),
+            Self::Web(request) => vitrine_fetch::check(shop, &request.url).map_err(Error::invalid),
+        }
+    }
+
     pub fn without_secrets(&self) -> String {
         let url = match self {
             Self::Folder(path) => return path.display().to_string(),

@@ -2,12 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
-use std::net::IpAddr;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::{Error, ErrorKind, Result, Time};
-use vitrine_fetch::header::{HeaderName, HeaderValue};
 use vitrine_fetch::{FetchSettings, Fetcher, Request, StatusCode, Url, Validators};
 use vitrine_runtime::blocking;
 use xxhash_rust::xxh3::Xxh3;
@@ -24,22 +22,12 @@ pub struct DownloadVersion {
 }
 
 pub fn request(url: Url, feed: &FeedSettings) -> Result<Request> {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
-    if url.scheme() == "http" && !is_local && (feed.username.is_some() || !feed.headers.is_empty()) {
-        return Err(Error::invalid("credentials need an https source"));
-    }
     let mut request = Request { max_bytes: feed.max_bytes, timeout: feed.timeout, ..Request::new(url) };
     let password = read(feed.password.as_ref(), "password")?;
-    request.basic_auth = feed.username.clone().map(|user| (user, password.unwrap_or_default()));
-    for (name, value) in &feed.headers {
-        let setting = format!("headers.{name}");
-        let header = name.parse::<HeaderName>().ok().zip(value.read(&setting)?.parse::<HeaderValue>().ok());
-        let (name, mut value) = header.ok_or_else(|| Error::invalid(format!("{setting} is not a header")))?;
-        value.set_sensitive(true);
-        request.headers.insert(name, value);
+    if let Some(user) = &feed.username {
+        request = request.with_basic_auth(user.clone(), password.unwrap_or_default())?;
     }
-    Ok(request)
+    request.with_headers(&feed.headers)
 }
 
 /// Downloads the file to `path`, unless the server says that it is still the `previous` version.

@@ -2,7 +2,9 @@
 //!
 //! A product's first row has its text. Each further row is a variant or only an image.
 
-use vitrine_platforms::shopify::{NO_CATEGORY, NO_OPTION_NAME, name_in_orders, product_url, variant_id};
+use vitrine_platforms::shopify::{
+    NO_CATEGORY, NO_OPTION_NAME, TRACKED, name_in_orders, product_url, variant_id,
+};
 
 use super::common::{availability, is_positive, is_yes, set_description, unquoted};
 use super::layout::{Layout, PLATFORM, Translator};
@@ -72,6 +74,9 @@ impl Translator for Products {
         for (name, value) in self.option_names.iter().zip(values).filter(|(name, _)| *name != NO_OPTION_NAME)
         {
             row.add_attribute(name, value);
+        }
+        if self.has_tracker_column {
+            row.add_attribute(TRACKED, if exported.first_of(&TRACKER).is_empty() { "false" } else { "true" });
         }
         row.fill(Availability, self.can_be_ordered(exported).map_or("", availability));
         Ok(())

@@ -11,6 +11,8 @@ pub enum Column {
     Own(Field),
     Other(Rc<Heading>),
     Unnamed,
+    /// The user has asked to leave it out.
+    Ignored,
 }
 
 #[derive(Debug, PartialEq)]

@@ -177,7 +177,7 @@ impl Row {
         match column {
             Column::Own(field) => self.own[*field as usize] = span,
             Column::Other(name) => self.others.push((name.clone(), span)),
-            Column::Unnamed => {}
+            Column::Unnamed | Column::Ignored => {}
         }
     }
 
@@ -185,7 +185,7 @@ impl Row {
         match column {
             Column::Own(field) => self.own[*field as usize] = 0..0,
             Column::Other(heading) => self.others.retain(|(own, _)| own.key != heading.key),
-            Column::Unnamed => {}
+            Column::Unnamed | Column::Ignored => {}
         }
         self.set(column, value);
     }
@@ -194,7 +194,7 @@ impl Row {
         match column {
             Column::Own(field) => self.get(*field),
             Column::Other(heading) => self.other(&heading.key),
-            Column::Unnamed => "",
+            Column::Unnamed | Column::Ignored => "",
         }
     }
 

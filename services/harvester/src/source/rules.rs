@@ -18,6 +18,8 @@ pub(crate) struct Rules {
     pub columns: Vec<(Field, String)>,
     /// The XML element that is a row, or the JSON list that holds the rows.
     pub row: Option<String>,
+    /// The keys of the headings whose columns are left out.
+    pub ignored: Vec<String>,
     /// Pairs of a field and the field that it copies, because both are mapped to the same column.
     copies: Vec<(Field, Field)>,
     defaults: Vec<(Field, String)>,
@@ -29,6 +31,7 @@ impl Rules {
         let saved = options.mapping.clone().unwrap_or_default();
         saved.clean.iter().try_for_each(|rule| Action::of(rule).map(drop))?;
         let mut rules = Self { clean: saved.clean, ..Self::default() };
+        rules.ignored.extend(options.ignore.iter().map(|heading| key(heading)));
         for (name, heading) in merged(saved.map, &options.map) {
             if key(&name) == "row" {
                 rules.row = Some(heading);

@@ -50,13 +50,14 @@ impl Schema {
 
     pub fn columns(&self, headings: &[&str]) -> Result<Vec<Column>> {
         let keys: Vec<_> = headings.iter().map(|heading| key(heading)).collect();
+        let is_ignored = |index: usize| self.rules.ignored.contains(&keys[index]);
         let mut fields: Vec<Option<Field>> = vec![None; keys.len()];
         let mapped = self.rules.columns.iter().map(|(field, heading)| (key(heading), *field));
         let own = self.layout.fields.iter().map(|field| (key(field.name()), *field));
         let aliases = self.layout.aliases.iter().map(|&(alias, field)| (alias.into(), field));
         for (wanted, field) in mapped.chain(own).chain(aliases) {
-            let mut indices =
-                (0..keys.len()).filter(|&index| keys[index] == wanted && fields[index].is_none());
+            let mut indices = (0..keys.len())
+                .filter(|&index| keys[index] == wanted && fields[index].is_none() && !is_ignored(index));
             match (indices.next().filter(|_| !fields.contains(&Some(field))), indices.next()) {
                 (Some(_), Some(_)) => {
                     return Err(Error::invalid(format!("two columns are named {}", field.name())));
@@ -65,10 +66,12 @@ impl Schema {
                 (None, _) => {}
             }
         }
-        let column = |(heading, field): (&&str, Option<Field>)| {
-            field.map_or_else(|| Column::unmapped(self.layout.fields, heading), Column::Own)
+        let column = |index: usize| match fields[index] {
+            Some(field) => Column::Own(field),
+            None if is_ignored(index) => Column::Ignored,
+            None => Column::unmapped(self.layout.fields, headings[index]),
         };
-        Ok(headings.iter().zip(fields).map(column).collect())
+        Ok((0..headings.len()).map(column).collect())
     }
 
     /// Names the required and the mapped columns that a header lacks, for an error message.

@@ -23,7 +23,7 @@ use vitrine_domain::shopper::profile::{History, Profile};
 use vitrine_domain::time::{DAY, HOUR};
 use vitrine_domain::{Error, Result, ShopId, ShopperKey, Time};
 use vitrine_records::{Durable, decode_history, history_length};
-use vitrine_runtime::Secret;
+use vitrine_runtime::{ReadSecret, Secret};
 
 use super::{ProfileStore, Stored, decode_profile, is_worth_keeping};
 

@@ -101,18 +101,19 @@ impl<'a> Wiring<'a> {
         &mut self,
         cards: Client<dyn Cards>,
         ranking: Client<dyn Ranking>,
-    ) -> Result<Arc<dyn Collector>> {
+    ) -> Arc<dyn Collector> {
         let Some(catalogs) = self.catalogs_for(Role::Harvester) else {
-            return Ok(self.others().collector());
+            return self.others().collector();
         };
         let tasks = self.tasks.clone();
         let directory = self.directory.clone();
         let fetcher = self.fetcher.clone();
-        let dependencies = Dependencies { tasks, directory, catalogs, fetcher, cards, ranking };
+        let snapshots = self.snapshots.clone();
+        let dependencies = Dependencies { tasks, directory, catalogs, snapshots, fetcher, cards, ranking };
         let collector = CollectorService::new(&dependencies, &self.config.shops, |theme| {
             self.config.cards.periods.of(theme)
-        })?;
-        Ok(self.local.collector.insert(collector).clone())
+        });
+        self.local.collector.insert(collector).clone()
     }
 
     pub fn ingest(&mut self, collector: Arc<dyn Collector>) -> Arc<dyn Ingest> {

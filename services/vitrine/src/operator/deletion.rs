@@ -24,6 +24,7 @@ pub async fn delete(deployment: Deployment, shop: ShopId) -> Result<()> {
     clear_counts(&deployment, &shop, generation).await?;
     #[cfg(feature = "cluster")]
     vitrine_mesh::withdraw(snapshots, &shop).await?;
+    vitrine_collector::delete_queues(snapshots, &shop).await?;
     vitrine_harvester::delete_journal(snapshots, &shop).await?;
     deployment.directory.finish_deletion(&shop, generation).await
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
+use vitrine_domain::catalog::collect::{CollectedItem, CollectorSettings, ItemType};
 use vitrine_domain::catalog::poll::PolledCard;
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::shopper::event::PageReport;
@@ -20,6 +20,12 @@ pub trait Collector: Send + Sync {
 
     /// Lists the shop's collectors in order of name.
     async fn collectors(&self, shop: &ShopId) -> Result<Vec<CollectorStatus>>;
+
+    /// Sets up a collector, in place of any of that name that an admin has set up.
+    async fn put(&self, shop: &ShopId, collector: &str, setup: CollectorSettings) -> Result<()>;
+
+    /// Deletes a collector that is not in the settings file, with all that it has collected.
+    async fn delete(&self, shop: &ShopId, collector: &str) -> Result<()>;
 
     /// A `limit` of 0 asks for the default.
     async fn latest(&self, shop: &ShopId, collector: &str, limit: usize) -> Result<Latest>;
@@ -40,6 +46,8 @@ pub struct CollectorStatus {
     pub queued: u32,
     /// The last batch that had any work.
     pub last_batch: Option<BatchSummary>,
+    /// It is `None` for a collector of the settings file.
+    pub setup: Option<CollectorSettings>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -5,12 +5,17 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use vitrine_domain::time::{HOUR, MINUTE};
 use vitrine_domain::{Result, ShopId, Time};
+use vitrine_records::{enumeration, message};
 
 /// The largest size of a fetched or an uploaded file.
 pub const FILE_BYTES: u64 = 4 << 30;
 /// The feed name under which uploads are listed among the runs.
 pub const UPLOADS: &str = "upload";
+pub const DEFAULT_FILES: &str = "*";
+pub const DEFAULT_PERIOD: Duration = HOUR;
+pub const DEFAULT_QUIET: Duration = MINUTE;
 
 /// A run goes on if its caller leaves, and a failed run is returned as a `Run`, not as an error.
 #[async_trait]
@@ -22,13 +27,19 @@ pub trait Feeds: Send + Sync {
 
     async fn run(&self, shop: &ShopId, feed: &str, all_files: bool) -> Result<Run>;
 
+    /// Sets up a feed, in place of any of that name that an admin has set up.
+    async fn put(&self, shop: &ShopId, feed: &str, setup: FeedSetup) -> Result<()>;
+
+    /// Deletes a feed that an admin has set up, with its runs. What it has imported stays.
+    async fn delete(&self, shop: &ShopId, feed: &str) -> Result<()>;
+
     /// Checks the options, and returns the id under which to send the file's parts, in order.
     async fn begin_upload(&self, shop: &ShopId, upload: Upload) -> Result<u64>;
 
     async fn add_to_upload(&self, id: u64, part: Vec<u8>) -> Result<()>;
 
-    /// Imports the file. A dry run also returns its first records.
-    async fn finish_upload(&self, id: u64) -> Result<(Run, Vec<String>)>;
+    /// Imports the file.
+    async fn finish_upload(&self, id: u64) -> Result<(Run, Preview)>;
 
     async fn abandon_upload(&self, id: u64) -> Result<()>;
 }
@@ -63,6 +74,7 @@ pub struct ImportOptions {
     pub decimal: String,
     pub short_rows: bool,
     pub encoding: String,
+    pub ignore: Vec<String>,
 }
 
 /// A rule names a column, and one action: `replace` with `with`, `default`, `drop` or `keep`.
@@ -75,6 +87,45 @@ pub struct CleanRule {
     pub default: Option<String>,
     pub drop: Option<String>,
     pub keep: Option<String>,
+}
+
+/// A feed as an admin sets it up. Each secret is a name among the shop's `fetch.secrets`, or empty.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FeedSetup {
+    pub kind: Kind,
+    pub source: String,
+    /// The secret that holds the source's URL, in place of `source`.
+    pub source_secret: String,
+    pub files: String,
+    pub newest_only: bool,
+    pub every: Duration,
+    pub quiet: Duration,
+    pub username: String,
+    pub password_secret: String,
+    pub private_key_secret: String,
+    pub host_key: String,
+    pub header_secrets: BTreeMap<String, String>,
+    pub options: ImportOptions,
+}
+
+message!(FeedSetup => FeedSetup {
+    kind, source, source_secret, files, newest_only, every, quiet, username, password_secret, private_key_secret,
+    host_key, header_secrets, options,
+});
+enumeration!(Kind => FeedKind { Catalog, Events });
+message!(ImportOptions => ImportOptions {
+    dry_run, map, set, types, clean, mapping, category_separator, locale, full, max_loss, no_final_newline,
+    fill_catalog, currency, timezone, date_order, decimal, short_rows, encoding, ignore,
+});
+message!(CleanRule => CleanRule { column, replace, with, default, drop, keep });
+
+/// What a dry run shows of its file. It is empty for any other run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Preview {
+    /// The first records, as JSON.
+    pub records: Vec<String>,
+    /// What the import would do that its owner may not expect.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -97,6 +148,10 @@ pub struct FeedStatus {
     pub succeeded_at: Option<Time>,
     pub imported_at: Option<Time>,
     pub due_at: Time,
+    /// The latest run that imported anything, if it was [`RunOutcome::Incomplete`].
+    pub incomplete_run: Option<Run>,
+    /// It is `None` for a feed of the settings file.
+    pub setup: Option<FeedSetup>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -120,6 +175,8 @@ pub enum RunOutcome {
     Imported,
     Unchanged,
     Failed,
+    /// Every new file was imported, but one had too many of its rows skipped.
+    Incomplete,
 }
 
 /// What became of one file, or of a full feed's files.

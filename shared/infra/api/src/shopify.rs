@@ -42,11 +42,25 @@ pub enum Inventory {
     Tracked(bool),
 }
 
-/// A webhook about an order. Its events name neither their order nor their shopper.
+/// A webhook about an order or a customer. Its events name neither their order nor their shopper.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum OrderWebhook {
     Order(Order),
-    Refund { order: u64, refund: Event },
+    Refund {
+        order: u64,
+        refund: Event,
+    },
+    /// A customer has been created or changed.
+    Customer(Customer),
+    /// A customer has been deleted, or has asked to be forgotten.
+    Erasure(Customer),
+}
+
+/// A customer's number, or their e-mail address, or both.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Customer {
+    pub number: Option<u64>,
+    pub email: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,18 +72,12 @@ pub struct Order {
     pub revised_at: Time,
     /// The email address is the user id. It is empty for a guest who left none.
     pub email: String,
+    /// The customer's number, which is all that their deletion will name.
+    pub customer: Option<u64>,
     /// The purchase or its cancellation, and any refunds.
     pub events: Vec<Event>,
     /// The browser that filled the cart. It may be empty.
     pub visitor_id: String,
     /// Products, each with the attribution token of the listing that it was added from.
     pub tokens: Vec<(String, String)>,
-}
-
-impl OrderWebhook {
-    pub fn order(&self) -> u64 {
-        match self {
-            Self::Order(Order { number, .. }) | Self::Refund { order: number, .. } => *number,
-        }
-    }
 }

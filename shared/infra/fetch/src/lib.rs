@@ -3,6 +3,7 @@
 //! A URL's query or user can be a credential, so errors name only the host.
 
 mod body;
+mod credentials;
 mod error;
 mod message;
 mod rate_limit;
@@ -20,6 +21,7 @@ use tokio::time::{Instant, timeout_at};
 pub use url::Url;
 pub use vitrine_domain::shop::hosts::FetchSettings;
 
+pub use crate::credentials::check_encrypted;
 pub use crate::error::FetchError;
 pub use crate::message::{Request, Response, Validators};
 use crate::rate_limit::RateLimiter;

@@ -69,6 +69,7 @@ fn listing(sites: &[&Site]) -> FetchSettings {
     FetchSettings {
         hosts: sites.iter().map(|site| site.host.clone()).collect(),
         requests_per_second: 1_000.0,
+        ..FetchSettings::default()
     }
 }
 

@@ -74,9 +74,9 @@ fn read_event(call: &CallFields, event: &Value) -> Option<AnalyticsEvent> {
     })
 }
 
-/// Reads an item. GA4's `price` already has the item's `discount` taken off.
+/// Reads an item, which needs only one of an id and a name. GA4's `price` already has the item's `discount` taken off.
 fn item(kind: EventKind, given: &Value) -> Item {
-    json::item(kind, given[ITEM_ID].text(), &given[ITEM_QUANTITY], &given[ITEM_PRICE])
+    json::item(kind, given.first_text(&[ITEM_ID, "item_name"]), &given[ITEM_QUANTITY], &given[ITEM_PRICE])
 }
 
 #[cfg(test)]

@@ -45,7 +45,7 @@ impl LenientJson for Value {
 }
 
 /// Builds an item. An invalid quantity becomes 0 in an order, so that
-/// ingest refuses it, and 1 in other events.
+/// the line is not counted, and 1 in other events.
 pub fn item(kind: EventKind, product_id: String, quantity: &Value, price: &Value) -> Item {
     let quantity: u32 = if quantity.is_null() { 1 } else { quantity.integer().unwrap_or(0) };
     let quantity = if kind.is_of_an_order() { quantity } else { quantity.max(1) };

@@ -13,10 +13,11 @@ use crate::json::{self, LenientJson};
 
 /// Each route, with the type of message that it takes. The short ones are the browser library's.
 #[rustfmt::skip]
-pub const ROUTES: [(&str, &str); 14] = [
+pub const ROUTES: [(&str, &str); 15] = [
     ("/v1/batch", BATCH), ("/v1/b", BATCH), ("/v1/import", BATCH), ("/v1/track", "track"), ("/v1/t", "track"),
     ("/v1/identify", "identify"), ("/v1/i", "identify"), ("/v1/alias", "alias"), ("/v1/a", "alias"),
-    ("/v1/page", "page"), ("/v1/p", "page"), ("/v1/screen", "screen"), ("/v1/group", "group"), ("/v1/g", "group"),
+    ("/v1/page", "page"), ("/v1/p", "page"), ("/v1/screen", "screen"), ("/v1/s", "screen"),
+    ("/v1/group", "group"), ("/v1/g", "group"),
 ];
 const BATCH: &str = "batch";
 
@@ -107,7 +108,7 @@ fn items(kind: EventKind, properties: &Value) -> Vec<Item> {
         }
     };
     let item = |product: &Value| {
-        let id = product.first_text(&["product_id", "productId", "id", "sku"]);
+        let id = product.first_text(&["product_id", "productId", "id", "sku", "name"]);
         let position = product["position"].integer().unwrap_or(0);
         Item { position, ..json::item(kind, id, &product["quantity"], &product["price"]) }
     };

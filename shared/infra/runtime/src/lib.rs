@@ -19,7 +19,7 @@ pub use crate::background::blocking;
 pub use crate::certificates::{MutualTlsSettings, reloading};
 pub use crate::rebuild::{pause_after, rebuild};
 pub use crate::retry::{Backoff, retry_forever};
-pub use crate::secret::Secret;
+pub use crate::secret::{ReadSecret, Secret};
 pub use crate::shedding::Shedder;
 pub use crate::snapshot_watcher::SnapshotWatcher;
 pub use crate::stalls::{Stall, StallReporter};

@@ -1,25 +1,28 @@
-//! Passwords and keys in settings.
+//! Reads the passwords and keys that the settings name.
 
-use std::path::PathBuf;
-use std::{env, fmt, fs};
+use std::{env, fs};
 
-use serde::Deserialize;
+pub use vitrine_domain::secret::Secret;
 use vitrine_domain::{Error, Result};
 
 const MIN_KEY_BYTES: usize = 16;
 
-#[derive(Clone, PartialEq, Deserialize)]
-#[serde(untagged, deny_unknown_fields)]
-#[serde(expecting = "a secret is a string, { file = \"PATH\" } or { env = \"NAME\" }")]
-pub enum Secret {
-    Value(String),
-    File { file: PathBuf },
-    Variable { env: String },
+pub trait ReadSecret {
+    /// Space around the secret, such as a file's last newline, is not part of it.
+    fn read(&self, setting: &str) -> Result<String>;
+
+    /// Reads a secret that guards Vitrine itself, and so must be too long to guess.
+    fn read_key(&self, setting: &str) -> Result<String> {
+        Some(self.read(setting)?).filter(|key| key.len() >= MIN_KEY_BYTES).ok_or_else(|| {
+            Error::invalid(format!(
+                "{setting} is shorter than {MIN_KEY_BYTES} bytes; `openssl rand -hex 32` makes a good one"
+            ))
+        })
+    }
 }
 
-impl Secret {
-    /// Space around the secret, such as a file's last newline, is not part of it.
-    pub fn read(&self, setting: &str) -> Result<String> {
+impl ReadSecret for Secret {
+    fn read(&self, setting: &str) -> Result<String> {
         let refuse = |why: String| Error::invalid(format!("{setting}: {why}"));
         let text = match self {
             Self::Value(value) => value.clone(),
@@ -31,21 +34,6 @@ impl Secret {
             }
         };
         Ok(text.trim().into())
-    }
-
-    /// Reads a secret that guards Vitrine itself, and so must be too long to guess.
-    pub fn read_key(&self, setting: &str) -> Result<String> {
-        Some(self.read(setting)?).filter(|key| key.len() >= MIN_KEY_BYTES).ok_or_else(|| {
-            Error::invalid(format!(
-                "{setting} is shorter than {MIN_KEY_BYTES} bytes; `openssl rand -hex 32` makes a good one"
-            ))
-        })
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Secret(..)")
     }
 }
 

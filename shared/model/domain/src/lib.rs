@@ -12,6 +12,7 @@ pub mod money;
 pub mod order;
 pub mod page;
 mod prefetch;
+pub mod secret;
 mod select;
 pub mod shop;
 pub mod shopper;

@@ -9,7 +9,7 @@ use vitrine_domain::catalog::product::{Product, Variant};
 use vitrine_domain::catalog::size::Size;
 use vitrine_domain::{ProductKey, ProductNo};
 
-use crate::packed::Packed;
+use crate::packed::packed_as;
 use crate::Table;
 
 /// A product's claim to a name. The least one wins, so the owner does not depend on the order of changes: a
@@ -21,18 +21,9 @@ pub(crate) struct Claim {
     pub size: Size,
 }
 
-impl Packed for Claim {
-    const BYTES: usize = <(ProductNo, Size)>::BYTES + u8::BYTES;
-
-    fn pack(&self, bytes: &mut Vec<u8>) {
-        ((self.no, self.size), u8::from(self.is_sku_or_handle)).pack(bytes);
-    }
-
-    fn unpack(bytes: &mut &[u8]) -> Self {
-        let ((no, size), rank): (_, u8) = Packed::unpack(bytes);
-        Self { is_sku_or_handle: rank != 0, no, size }
-    }
-}
+packed_as!(Claim => ((ProductNo, Size), bool), |it| ((it.no, it.size), it.is_sku_or_handle), |((no, size), is_sku_or_handle)| {
+    Claim { is_sku_or_handle, no, size }
+});
 
 struct Alias<'a> {
     key: ProductKey,

@@ -2,6 +2,7 @@
 
 pub mod attribution;
 mod history;
+mod integrations;
 mod keys;
 mod merchandising;
 pub mod restore;
@@ -21,6 +22,7 @@ use vitrine_log::{Decoded, Log, Positions, Progress, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
 use vitrine_runtime::{Tasks, retry_forever};
 
+pub use crate::integrations::{IntegrationChange, Integrations};
 pub use crate::merchandising::{Edit, check_merchandising};
 pub use crate::state::Deletion;
 use crate::state::{Change, State};
@@ -39,6 +41,7 @@ struct Replica {
     state: ArcSwap<State>,
     on_deletion: Mutex<Vec<DeletionListener>>,
     changes: Arc<ChangeLog>,
+    setup_changes: Arc<ChangeLog>,
 }
 
 impl Directory {
@@ -50,7 +53,12 @@ impl Directory {
         configured: &BTreeMap<ShopId, ShopSettings>,
     ) -> Arc<Self> {
         let state = ArcSwap::from_pointee(State::new(configured));
-        let replica = Arc::new(Replica { state, on_deletion: Mutex::default(), changes: Arc::default() });
+        let replica = Arc::new(Replica {
+            state,
+            on_deletion: Mutex::default(),
+            changes: Arc::default(),
+            setup_changes: Arc::default(),
+        });
         let followed = replica.clone();
         let start = Positions::default();
         let progress =
@@ -137,16 +145,19 @@ impl Replica {
         let mut state = State::clone(&self.state.load());
         let mut deleted = Vec::new();
         let mut revised = Vec::new();
+        let mut set_up = Vec::new();
         for change in changes {
             match &change.value {
                 Change::Deletion { shop, .. } => deleted.push(shop.clone()),
                 Change::Merchandising(saved) => revised.push(saved.shop.clone()),
+                Change::Integration(record) if record.is_setup() => set_up.push(record.shop.clone()),
                 _ => {}
             }
             state.apply(change.value);
         }
         self.state.store(Arc::new(state));
         revised.iter().for_each(|shop| self.changes.note(shop, 0));
+        set_up.iter().chain(&deleted).for_each(|shop| self.setup_changes.note(shop, 0));
         for listener in self.on_deletion.lock().iter() {
             deleted.iter().for_each(listener);
         }

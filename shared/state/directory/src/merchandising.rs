@@ -8,12 +8,12 @@ use std::sync::Arc;
 use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::merchandising::{Merchandising, Problems, ResolvedDocument, Revision};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time, limits};
-use vitrine_log::{Record, Scan, Topic};
+use vitrine_log::Record;
 use vitrine_records::Durable;
 use vitrine_runtime::blocking;
 
 use crate::Directory;
-use crate::history::{History, SavedRevision, is_dropped_by, key_prefix};
+use crate::history::{History, SavedRevision, is_dropped_by};
 use crate::state::Change;
 
 /// How many times an edit is tried when other edits keep coming first.
@@ -125,20 +125,6 @@ impl Directory {
         let empty = || History { generation: state.generation(shop), ..History::default() };
         Ok(state.histories.get(shop).cloned().unwrap_or_else(empty))
     }
-
-    /// Takes the revisions of the shop's earlier generations out of the log.
-    pub(crate) async fn delete_revisions(&self, shop: &ShopId, generation: u64) -> Result<()> {
-        let all = key_prefix(shop);
-        let kept = format!("{}{generation}/", key_prefix(shop));
-        let mut scan = Scan::whole(self.log.as_ref(), Topic::Settings).await?;
-        let mut records = Vec::new();
-        while let Some(entries) = scan.next().await? {
-            let keys = entries.iter().map(|entry| &entry.key[..]);
-            let old = keys.filter(|key| key.starts_with(all.as_bytes()) && !key.starts_with(kept.as_bytes()));
-            records.extend(old.map(Record::deletion));
-        }
-        if records.is_empty() { Ok(()) } else { self.progress.write(records).await }
-    }
 }
 
 impl History {
@@ -181,7 +167,7 @@ impl History {
 #[cfg(test)]
 mod tests {
     use vitrine_domain::merchandising::{Action, Rule, Target};
-    use vitrine_log::Log;
+    use vitrine_log::{Log, Scan, Topic};
 
     use super::*;
     use crate::tests::{new_log, replica};

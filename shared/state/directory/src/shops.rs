@@ -6,9 +6,10 @@ use std::sync::Arc;
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shop::access::Scope;
 use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
+use vitrine_log::{Record, Scan, Topic};
 
-use crate::Directory;
 use crate::state::{Change, Deletion, revocation};
+use crate::{Directory, history, integrations};
 
 fn unknown(shop: &ShopId) -> Error {
     Error::not_found(format!("there is no shop called \"{shop}\""))
@@ -77,8 +78,25 @@ impl Directory {
     }
 
     pub async fn finish_deletion(&self, shop: &ShopId, generation: u64) -> Result<()> {
-        self.delete_revisions(shop, generation).await?;
+        for prefix in [history::key_prefix(shop), integrations::key_prefix(shop)] {
+            self.delete_earlier_records(&prefix, generation).await?;
+        }
         let deletion = Deletion { generation, finished: true, finished_at: Some(Time::now()) };
         self.write([Change::Deletion { shop: shop.clone(), deletion }]).await
+    }
+
+    /// Takes the records of a shop's earlier generations out of the log. In their keys, the generation follows
+    /// `prefix`.
+    async fn delete_earlier_records(&self, prefix: &str, generation: u64) -> Result<()> {
+        let kept = format!("{prefix}{generation}/");
+        let mut scan = Scan::whole(self.log.as_ref(), Topic::Settings).await?;
+        let mut records = Vec::new();
+        while let Some(entries) = scan.next().await? {
+            let keys = entries.iter().map(|entry| &entry.key[..]);
+            let old =
+                keys.filter(|key| key.starts_with(prefix.as_bytes()) && !key.starts_with(kept.as_bytes()));
+            records.extend(old.map(Record::deletion));
+        }
+        if records.is_empty() { Ok(()) } else { self.progress.write(records).await }
     }
 }

@@ -12,6 +12,7 @@ use vitrine_log::Record;
 use vitrine_records::{Durable, durable, message, oneof, wrapped};
 
 use crate::history::{History, SavedRevision, is_dropped_by};
+use crate::integrations::{IntegrationRecord, Integrations};
 
 pub const RESTORE_KEY: &str = "restore";
 pub const PROFILE_HOME_KEYS: &str = "profile-home/";
@@ -43,6 +44,7 @@ pub enum Change {
         rotation: Rotation,
     },
     Merchandising(Arc<SavedRevision>),
+    Integration(IntegrationRecord),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,6 +89,7 @@ oneof!(Change => settings_record::Change {
     ProfileHome(home),
     AttributionKey { shop, rotation } in AttributionKeyChange,
     Merchandising(saved),
+    Integration(record),
 });
 message!(Deletion => Deletion { generation, finished, finished_at });
 message!(StoredKey => StoredKey { key, digest, generation });
@@ -104,6 +107,7 @@ impl Change {
             Self::ProfileHome(_) => format!("{PROFILE_HOME_KEYS}{}", rand::random::<u64>()),
             Self::AttributionKey { shop, .. } => format!("attribution-key/{shop}"),
             Self::Merchandising(saved) => saved.key(),
+            Self::Integration(record) => record.key(),
         };
         Record::keyed(key, &self)
     }
@@ -130,6 +134,9 @@ pub struct State {
     pub has_had_keys: bool,
     pub attribution_keys: BTreeMap<ShopId, Rotation>,
     pub histories: BTreeMap<ShopId, History>,
+    pub integrations: BTreeMap<ShopId, Arc<Integrations>>,
+    /// The settings of each shop whose admins have set up collectors, with those among them.
+    pub with_collectors: BTreeMap<ShopId, Arc<ShopSettings>>,
     pub restoring: Option<u64>,
     pub profile_home: Option<String>,
     /// The settings of the shops that are not configured.
@@ -151,9 +158,11 @@ impl State {
             Change::Deletion { shop, deletion } => {
                 self.histories
                     .retain(|owner, history| *owner != shop || history.generation >= deletion.generation);
+                self.drop_integrations_before(&shop, deletion.generation);
                 self.deletions.insert(shop, deletion);
             }
             Change::Merchandising(saved) => self.apply_revision(saved),
+            Change::Integration(record) => self.apply_integration(record),
             Change::Key(stored) => {
                 self.has_had_keys = true;
                 self.keys.insert(stored.digest, stored);
@@ -199,6 +208,7 @@ impl State {
     pub fn shop(&self, shop: &ShopId) -> Option<&Arc<ShopSettings>> {
         let settings =
             self.configured.get(shop).or_else(|| self.created.get(shop).map(|_| &self.default_settings));
+        let settings = settings.map(|of_file| self.with_collectors.get(shop).unwrap_or(of_file));
         settings.filter(|_| !self.is_being_deleted(shop))
     }
 

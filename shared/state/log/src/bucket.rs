@@ -7,7 +7,7 @@ use object_store::prefix::PrefixStore;
 use object_store::{ClientConfigKey, ObjectStore, RetryConfig};
 use serde::Deserialize;
 use vitrine_domain::{Error, Result};
-use vitrine_runtime::Secret;
+use vitrine_runtime::{ReadSecret, Secret};
 
 /// A setting that is left out comes from the usual `AWS_` variables. Credentials that those lack come from
 /// the machine's role.

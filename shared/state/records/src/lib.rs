@@ -47,20 +47,34 @@ pub trait Durable: Sized {
     }
 }
 
-/// Makes a type [`Durable`] as the message that it converts to.
+/// Makes a type [`Durable`] as the message that it converts to. Add `since format 2` for one that format 1 lacked.
 #[macro_export]
 macro_rules! durable {
     ($type:ty => $message:ident) => {
+        $crate::durable!(@with decode_message, $type => $message);
+    };
+    ($type:ty => $message:ident since format 2) => {
+        $crate::durable!(@with decode_current, $type => $message);
+    };
+    (@with $decode:ident, $type:ty => $message:ident) => {
         impl $crate::Durable for $type {
             fn encode(&self) -> Vec<u8> {
                 $crate::encode_message::<$crate::pb::$message>(&$crate::Convert::to_proto(self))
             }
 
             fn decode(record: &[u8]) -> $crate::Result<Self> {
-                $crate::Convert::from_proto($crate::decode_message::<$crate::pb::$message>(record)?)
+                $crate::Convert::from_proto($crate::$decode::<$crate::pb::$message>(record)?)
             }
         }
     };
+}
+
+/// Decodes a message that format 1 did not have.
+pub fn decode_current<M: Message + Default>(record: &[u8]) -> Result<M> {
+    match body(record)? {
+        Body::Current(body) => M::decode(body).map_err(damaged),
+        Body::Format1(_) => Err(damaged("format 1 has no such record")),
+    }
 }
 
 pub fn encode_message<M: Message>(message: &M) -> Vec<u8> {

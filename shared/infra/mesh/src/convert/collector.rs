@@ -4,7 +4,7 @@ use vitrine_api::collector::{
     BatchRequest, BatchSummary, CollectorStatus, Latest, ListedItem, Poll, Query, QueryStatus, RefusedPage,
 };
 
-message!(CollectorStatus => CollectorStatus { name, item_type, items, capacity, queued, last_batch });
+message!(CollectorStatus => CollectorStatus { name, item_type, items, capacity, queued, last_batch, setup });
 message!(BatchRequest => BatchOptions { urls, read_sitemaps });
 message!(BatchSummary => BatchSummary {
     ended_at, collected, unchanged, refused, failed, removed, evicted, error,

@@ -1,6 +1,8 @@
 //! Converts Shopify's webhooks.
 
-use vitrine_api::shopify::{CatalogWebhook, Inventory, Order, OrderWebhook, ProductWebhook, VariantWebhook};
+use vitrine_api::shopify::{
+    CatalogWebhook, Customer, Inventory, Order, OrderWebhook, ProductWebhook, VariantWebhook,
+};
 
 oneof!(CatalogWebhook => CatalogWebhook {
     Product(product),
@@ -18,6 +20,9 @@ oneof!(Inventory => InventoryChange {
 oneof!(OrderWebhook => OrderWebhook {
     Order(order),
     Refund { order, refund } in OrderRefund,
+    Customer(customer),
+    Erasure(customer),
 } in order_webhook);
-message!(Order => Order { number, name, revised_at, email, events, visitor_id, tokens });
+message!(Customer => Customer { number, email });
+message!(Order => Order { number, name, revised_at, email, customer, events, visitor_id, tokens });
 pair!((String, String) => ProductToken { product_id, token });

@@ -9,6 +9,7 @@ use tokio::sync::mpsc;
 use tonic::{Request, Response};
 use vitrine_api::collector::{BatchRequest, BatchSummary, CollectorStatus, Latest, QueryStatus};
 use vitrine_api::{Collector, Deadline};
+use vitrine_domain::catalog::collect::CollectorSettings;
 use vitrine_domain::shopper::event::PageReport;
 use vitrine_domain::{Result, ShopId};
 use vitrine_runtime::Tasks;
@@ -67,6 +68,17 @@ impl Collector for RemoteCollector {
         read(received(client(self.peer.pinned(shop)).list_collectors(request).await)?.collectors)
     }
 
+    async fn put(&self, shop: &ShopId, collector: &str, setup: CollectorSettings) -> Result<()> {
+        let request =
+            pb::PutCollectorRequest { shop: write(shop), collector: collector.into(), setup: write(&setup) };
+        received(client(self.peer.pinned(shop)).put_collector(request).await).map(drop)
+    }
+
+    async fn delete(&self, shop: &ShopId, collector: &str) -> Result<()> {
+        let request = pb::DeleteCollectorRequest { shop: write(shop), collector: collector.into() };
+        received(client(self.peer.pinned(shop)).delete_collector(request).await).map(drop)
+    }
+
     async fn latest(&self, shop: &ShopId, collector: &str, limit: usize) -> Result<Latest> {
         let request = pb::ListLatestItemsRequest {
             shop: write(shop),
@@ -116,6 +128,24 @@ impl CollectorService for Server {
         let pb::ListCollectorsRequest { shop } = request.into_inner();
         let collectors = self.0.collectors(&argument(shop)?).await.map_err(to_status)?;
         Ok(Response::new(pb::ListCollectorsResponse { collectors: write(&collectors) }))
+    }
+
+    async fn put_collector(
+        &self,
+        request: Request<pb::PutCollectorRequest>,
+    ) -> Reply<pb::PutCollectorResponse> {
+        let pb::PutCollectorRequest { shop, collector, setup } = request.into_inner();
+        self.0.put(&argument(shop)?, &collector, argument(setup)?).await.map_err(to_status)?;
+        Ok(Response::new(pb::PutCollectorResponse {}))
+    }
+
+    async fn delete_collector(
+        &self,
+        request: Request<pb::DeleteCollectorRequest>,
+    ) -> Reply<pb::DeleteCollectorResponse> {
+        let pb::DeleteCollectorRequest { shop, collector } = request.into_inner();
+        self.0.delete(&argument(shop)?, &collector).await.map_err(to_status)?;
+        Ok(Response::new(pb::DeleteCollectorResponse {}))
     }
 
     async fn list_latest_items(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tonic::{Request, Response};
 use vitrine_api::Feeds;
-use vitrine_api::feeds::{FeedStatus, Run, Upload};
+use vitrine_api::feeds::{FeedSetup, FeedStatus, Preview, Run, Upload};
 use vitrine_domain::{Result, ShopId};
 
 use crate::convert::{argument, read, write};
@@ -33,6 +33,16 @@ impl Feeds for RemoteFeeds {
         read(received(client(self.0.clone()).run_feed(request).await)?.run)
     }
 
+    async fn put(&self, shop: &ShopId, feed: &str, setup: FeedSetup) -> Result<()> {
+        let request = pb::PutFeedRequest { shop: write(shop), feed: feed.into(), setup: write(&setup) };
+        received(client(self.0.clone()).put_feed(request).await).map(drop)
+    }
+
+    async fn delete(&self, shop: &ShopId, feed: &str) -> Result<()> {
+        let request = pb::DeleteFeedRequest { shop: write(shop), feed: feed.into() };
+        received(client(self.0.clone()).delete_feed(request).await).map(drop)
+    }
+
     async fn begin_upload(&self, shop: &ShopId, upload: Upload) -> Result<u64> {
         let request = pb::BeginUploadRequest { shop: write(shop), upload: write(&upload) };
         Ok(received(client(self.0.clone()).begin_upload(request).await)?.id)
@@ -48,9 +58,9 @@ impl Feeds for RemoteFeeds {
         received(client(self.0.clone()).abandon_upload(request).await).map(drop)
     }
 
-    async fn finish_upload(&self, id: u64) -> Result<(Run, Vec<String>)> {
+    async fn finish_upload(&self, id: u64) -> Result<(Run, Preview)> {
         let response = received(client(self.0.clone()).finish_upload(pb::FinishUploadRequest { id }).await)?;
-        Ok((read(response.run)?, response.records))
+        Ok((read(response.run)?, Preview { records: response.records, warnings: response.warnings }))
     }
 }
 
@@ -85,6 +95,18 @@ impl FeedService for Server {
         Ok(Response::new(pb::RunFeedResponse { run: write(&run) }))
     }
 
+    async fn put_feed(&self, request: Request<pb::PutFeedRequest>) -> Reply<pb::PutFeedResponse> {
+        let pb::PutFeedRequest { shop, feed, setup } = request.into_inner();
+        self.0.put(&argument(shop)?, &feed, argument(setup)?).await.map_err(to_status)?;
+        Ok(Response::new(pb::PutFeedResponse {}))
+    }
+
+    async fn delete_feed(&self, request: Request<pb::DeleteFeedRequest>) -> Reply<pb::DeleteFeedResponse> {
+        let pb::DeleteFeedRequest { shop, feed } = request.into_inner();
+        self.0.delete(&argument(shop)?, &feed).await.map_err(to_status)?;
+        Ok(Response::new(pb::DeleteFeedResponse {}))
+    }
+
     async fn begin_upload(&self, request: Request<pb::BeginUploadRequest>) -> Reply<pb::BeginUploadResponse> {
         let pb::BeginUploadRequest { shop, upload } = request.into_inner();
         let id = self.0.begin_upload(&argument(shop)?, argument(upload)?).await.map_err(to_status)?;
@@ -113,7 +135,8 @@ impl FeedService for Server {
         &self,
         request: Request<pb::FinishUploadRequest>,
     ) -> Reply<pb::FinishUploadResponse> {
-        let (run, records) = self.0.finish_upload(request.into_inner().id).await.map_err(to_status)?;
-        Ok(Response::new(pb::FinishUploadResponse { run: write(&run), records }))
+        let (run, Preview { records, warnings }) =
+            self.0.finish_upload(request.into_inner().id).await.map_err(to_status)?;
+        Ok(Response::new(pb::FinishUploadResponse { run: write(&run), records, warnings }))
     }
 }

@@ -6,6 +6,8 @@ use vitrine_domain::limits;
 const NO_OPTION: &str = "Default Title";
 pub const NO_OPTION_NAME: &str = "Title";
 pub const NO_CATEGORY: &str = "Uncategorized";
+/// The attribute, `true` or `false`, in which a variant keeps whether the export said that its stock is counted.
+pub const TRACKED: &str = "inventory_tracked";
 
 fn real_options<'a>(values: &[&'a str]) -> Vec<&'a str> {
     values.iter().copied().filter(|value| !["", NO_OPTION].contains(value)).collect()

@@ -21,6 +21,7 @@ pub fn order(body: &Value) -> Result<Webhook> {
     if body["test"] == true {
         return Ok(Webhook::Ignored("it is a test order"));
     }
+    let customer = number(&body["customer"], "id").ok();
     let number = number(body, "id")?;
     let name = body["name"].text();
     limits::id("name", &name)?;
@@ -54,6 +55,7 @@ pub fn order(body: &Value) -> Result<Webhook> {
         name,
         revised_at: updated_at + Duration::from_millis(units),
         email: body.first_text(&["email", "contact_email"]).to_ascii_lowercase(),
+        customer,
         events: [first].into_iter().chain(body["refunds"].list().iter().filter_map(refunded)).collect(),
         // A shopper can write anything into a cart, so a bad value is dropped and the order is kept.
         visitor_id: Some(attribute(VISITOR)).filter(|id| id.len() <= limits::ID_BYTES).unwrap_or_default(),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::theme::ThemeKind;
+use crate::secret::Secret;
 use crate::time::HOUR;
 use crate::{InterestId, Time};
 
@@ -14,6 +15,9 @@ use crate::{InterestId, Time};
 pub struct PollerSettings {
     /// The templates of query URLs, keyed by a built-in theme's slug.
     pub queries: BTreeMap<String, String>,
+    /// The headers of each query, such as `authorization`.
+    #[serde(skip_serializing)]
+    pub headers: BTreeMap<String, Secret>,
     /// How many of the audience's interests are polled.
     pub interests: usize,
     /// This path and the next two are JSON pointers into a reply, in which `*` stands for every element of a
@@ -30,6 +34,7 @@ impl Default for PollerSettings {
     fn default() -> Self {
         Self {
             queries: BTreeMap::new(),
+            headers: BTreeMap::new(),
             interests: 50,
             landing_url_path: "/url".into(),
             count_path: "/count".into(),

@@ -1,7 +1,11 @@
-//! The hosts that Vitrine may fetch from for a shop.
+//! The hosts and folders that Vitrine may fetch from for a shop.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::secret::Secret;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -12,11 +16,16 @@ pub struct FetchSettings {
     pub hosts: Vec<String>,
     /// The rate limit, which applies to each host separately.
     pub requests_per_second: f64,
+    /// The folders within which an admin may set up a feed.
+    pub folders: Vec<PathBuf>,
+    /// The secrets that an admin may name in a feed.
+    #[serde(skip_serializing)]
+    pub secrets: BTreeMap<String, Secret>,
 }
 
 impl Default for FetchSettings {
     fn default() -> Self {
-        Self { hosts: Vec::new(), requests_per_second: 2.0 }
+        Self { hosts: Vec::new(), requests_per_second: 2.0, folders: Vec::new(), secrets: BTreeMap::new() }
     }
 }
 

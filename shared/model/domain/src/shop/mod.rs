@@ -3,6 +3,7 @@
 pub mod access;
 mod facets;
 pub mod hosts;
+pub mod shopify;
 
 use std::collections::BTreeMap;
 
@@ -16,6 +17,7 @@ use crate::catalog::poll::PollerSettings;
 use crate::engagement::Calendar;
 use crate::page::template::Templates;
 use crate::shop::hosts::FetchSettings;
+use crate::shop::shopify::ShopifySettings;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,6 +33,7 @@ pub struct ShopSettings {
     pub allowed_origins: Option<Vec<String>>,
     pub facets: FacetSettings,
     pub fetch: FetchSettings,
+    pub shopify: ShopifySettings,
     /// Edited title templates, by locale.
     pub titles: BTreeMap<String, Templates>,
     pub collectors: BTreeMap<String, CollectorSettings>,
@@ -56,6 +59,7 @@ impl Default for ShopSettings {
             allowed_origins: None,
             facets: FacetSettings::default(),
             fetch: FetchSettings::default(),
+            shopify: ShopifySettings::default(),
             titles: BTreeMap::new(),
             collectors: BTreeMap::new(),
             poller: None,

@@ -7,7 +7,7 @@ use rdkafka::ClientConfig;
 use serde::Deserialize;
 use vitrine_domain::time::days;
 use vitrine_domain::{Error, Result};
-use vitrine_runtime::Secret;
+use vitrine_runtime::{ReadSecret, Secret};
 
 use crate::Topic;
 

@@ -2,6 +2,7 @@
 
 mod basics;
 mod catalog;
+mod integrations;
 mod macros;
 mod orders;
 mod settings;
