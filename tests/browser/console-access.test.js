@@ -40,8 +40,7 @@ test("a feed is checked before it is imported, and is then among the runs", asyn
     .getByLabel("File", { exact: true })
     .setInputFiles({ name: "goods.csv", mimeType: "text/csv", buffer: Buffer.from(CATALOG) });
   await page.getByRole("alert").waitFor();
-  await page.getByText("My columns have other headings").click();
-  await page.getByLabel("Id is under").fill("Code");
+  await page.getByLabel("Id is under", { exact: true }).fill("Code");
   await page.keyboard.press("Tab");
   await page.getByRole("cell", { name: "Iron pan" }).waitFor();
   await assertAccessible(page);

@@ -2,20 +2,20 @@
 
 import { call } from "../../api.js";
 import { count, counted } from "../../format.js";
-import { redraw } from "../../place.js";
+import { linkTo, redraw } from "../../place.js";
 import { may } from "../../session.js";
 import { fromNow } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { action, toast } from "../../ui/feedback.js";
 import { pictured, shopLink } from "../../ui/goods.js";
-import { empty, notice, panel, stack } from "../../ui/parts.js";
+import { empty, linkButton, notice, panel, stack } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { healthBadge } from "./sources.js";
 
 /** @import { Collected, Collector, RefusedPage } from "../../types/feeds.js" */
 
 /** @param {Collector} collector */
-async function latest({ name, type, health, items: size, queued, lastBatch }) {
+async function latest({ name, type, health, items: size, queued, lastBatch, setup }) {
   /** @type {{ items: Collected[], refusals: RefusedPage[] }} */
   const { items, refusals } = await call("GET /v1/collectors/items", { collector: name, limit: 20 });
   const run = async () => {
@@ -53,6 +53,7 @@ async function latest({ name, type, health, items: size, queued, lastBatch }) {
   const actions = [
     healthBadge(health),
     may("POST /v1/collectors/run") && action("Collect now", run, { kind: "small" }),
+    setup && linkButton("Edit", linkTo("feeds/collector", { name }), { kind: "small", label: `Edit ${name}` }),
   ];
   const content = stack(
     lastBatch?.error && notice("bad", lastBatch.error),
@@ -68,13 +69,15 @@ async function latest({ name, type, health, items: size, queued, lastBatch }) {
 export async function collected() {
   /** @type {{ collectors: Collector[] }} */
   const { collectors } = await call("GET /v1/collectors");
-  if (collectors.length) return Promise.all(collectors.map(latest));
+  const add = may("PUT /v1/collectors") && linkButton("Add a collector", linkTo("feeds/collector"), { icon: "add" });
+  if (collectors.length) return [await Promise.all(collectors.map(latest)), add && h("div", "actions", add)];
   return panel(
     "",
     empty(
       "search",
       "No collector is set up",
-      "A collector reads products and articles from your own pages, with no feed. Whoever runs Vitrine can add one to its settings.",
+      "A collector reads products and articles from your own pages, with no feed. An admin can set one up.",
+      add,
     ),
   );
 }

@@ -7,6 +7,7 @@ import { h } from "../../ui/element.js";
 import { ask } from "../../ui/feedback.js";
 import { badge, button, empty, linkButton, panel, twoLines } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
+import { inFormWords } from "./labels.js";
 
 /** @import { FeedRun } from "../../types/feeds.js" */
 
@@ -14,13 +15,26 @@ import { table } from "../../ui/table.js";
 export const kindName = (kind) => (kind === "FEED_KIND_CATALOG" ? "Catalogue" : "Orders and events");
 
 /** @param {FeedRun} run */
-export const reports = ({ imports }) => imports.map(({ report }) => h("pre", {}, report));
+export const reports = ({ imports }) => imports.map(({ report }) => h("pre", {}, inFormWords(report)));
 
 /** @param {FeedRun} run */
-function outcome({ outcome, dryRun, rowsSkipped }) {
-  if (outcome === "FEED_RUN_OUTCOME_FAILED") return badge(dryRun ? "Failed its check" : "Failed", "bad");
-  if (outcome === "FEED_RUN_OUTCOME_UNCHANGED") return badge("Nothing new");
-  return dryRun ? badge("Checked") : badge("Imported", Number(rowsSkipped) ? "warn" : "good");
+export const hasFailed = ({ outcome }) => outcome === "FEED_RUN_OUTCOME_FAILED";
+
+/** @param {FeedRun} run */
+const isIncomplete = ({ outcome }) => outcome === "FEED_RUN_OUTCOME_INCOMPLETE";
+
+/** @param {FeedRun} run @returns {"good" | "warn" | "bad"} */
+export function toneOf(run) {
+  if (hasFailed(run) || isIncomplete(run)) return "bad";
+  return Number(run.rowsSkipped) ? "warn" : "good";
+}
+
+/** @param {FeedRun} run */
+function outcome(run) {
+  if (hasFailed(run) || (isIncomplete(run) && run.dryRun)) return badge(run.dryRun ? "Failed its check" : "Failed", "bad");
+  if (isIncomplete(run)) return badge("Incomplete", "bad");
+  if (run.outcome === "FEED_RUN_OUTCOME_UNCHANGED") return badge("Nothing new");
+  return run.dryRun ? badge("Checked") : badge("Imported", toneOf(run));
 }
 
 export async function runs() {
@@ -40,7 +54,7 @@ export async function runs() {
       ),
     );
   /** @param {FeedRun} run */
-  const open = (run) => ask(`Run of ${moment(run.endTime)}`, [h("p", {}, run.message), reports(run)], []);
+  const open = (run) => ask(`Run of ${moment(run.endTime)}`, [h("p", {}, inFormWords(run.message)), reports(run)], []);
   return panel(
     { title: "Latest runs", actions: upload },
     table(

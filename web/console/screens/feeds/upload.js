@@ -10,22 +10,32 @@ import { bind, choiceField, field, varying } from "../../ui/fields.js";
 import { live } from "../../ui/live.js";
 import { empty, facts, linkButton, notice, panel, stack } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
-import { noOptions, optionFields, optionsQuery } from "./options.js";
-import { reports } from "./runs.js";
+import { inFormWords, rethrowInFormWords } from "./labels.js";
+import { CATALOG, changeKind, defaultOptions, EVENTS, KINDS, optionFields, optionsQuery } from "./options.js";
+import { hasFailed, reports, toneOf } from "./runs.js";
 
 /** @import { FeedRun } from "../../types/feeds.js" */
-/** @typedef {{ run: FeedRun, records: string[] }} Answer */
+/** @typedef {{ run: FeedRun, records: string[], warnings: string[] }} Answer */
 
-const SAMPLE_COLUMNS = ["id", "title", "price", "availability", "timestamp", "type", "product_id", "quantity"];
+const SAMPLE_COLUMNS = [
+  ["id", "title", "timestamp", "type", "product_id", "quantity"],
+  ["price", "cost", "currency", "availability"],
+].flat();
 
 /** @param {Answer} answer */
-function summary({ run, records }) {
-  const hasFailed = run.outcome === "FEED_RUN_OUTCOME_FAILED";
+const overallTone = ({ run, warnings }) => (toneOf(run) === "good" && warnings.length ? "warn" : toneOf(run));
+
+/** @param {Answer} answer */
+function summary(answer) {
+  const { run, records, warnings } = answer;
   const rows = records.slice(0, 5).map((record) => JSON.parse(record));
   const columns = SAMPLE_COLUMNS.filter((name) => rows.some((row) => name in row));
   return [
-    notice(hasFailed ? "bad" : Number(run.rowsSkipped) ? "warn" : "good", run.message),
-    !hasFailed &&
+    notice(
+      overallTone(answer),
+      [...warnings, run.message].map((text) => h("p", {}, inFormWords(text))),
+    ),
+    !hasFailed(run) &&
       facts([
         ["Rows read", count(run.rowsRead)],
         [run.dryRun ? "To be stored" : "Stored", count(run.rowsStored)],
@@ -40,16 +50,23 @@ function summary({ run, records }) {
         })),
         rows,
       ),
-    h("details", { open: hasFailed || Number(run.rowsSkipped) > 0 }, h("summary", {}, "Full report"), reports(run)),
+    h("details", { open: toneOf(run) !== "good" }, h("summary", {}, "Full report"), reports(run)),
   ];
 }
 
+/** Opens the folded parts of a form that have a field which `advice` names. @param {Element} form @param {string} advice */
+function unfold(form, advice) {
+  for (const label of form.querySelectorAll("details :is(summary, .field > label, .check bdi)")) {
+    if (advice.includes(`“${label.textContent}”`)) label.closest("details")?.setAttribute("open", "");
+  }
+}
+
 /** @param {Record<string, string>} query */
-export function upload(query) {
-  const choice = { kind: query.kind === "events" ? "FEED_KIND_EVENTS" : "FEED_KIND_CATALOG" };
+export async function upload(query) {
+  const choice = { kind: query.kind === "events" ? EVENTS : CATALOG };
   const input = h("input", { type: "file" });
   const outcome = h("div", { class: "stack", "aria-live": "polite" });
-  let options = noOptions();
+  const options = await defaultOptions();
 
   /** @param {File} file @param {boolean} dryRun @returns {Promise<Answer>} */
   async function post(file, dryRun) {
@@ -60,9 +77,8 @@ export function upload(query) {
       name: file.name.slice(-50),
       modifyTime: new Date(file.lastModified).toISOString(),
     };
-    return (
-      await send("POST", `/v1/feeds/upload${queryOf({ ...about, dryRun, ...optionsQuery(options) })}`, file)
-    ).json();
+    const path = `/v1/feeds/upload${queryOf({ ...about, dryRun, ...optionsQuery(options) })}`;
+    return (await send("POST", path, file).catch(rethrowInFormWords)).json();
   }
 
   /** @param {File} file */
@@ -76,8 +92,10 @@ export function upload(query) {
       )
         .querySelector("a")
         ?.focus();
-    const isFit = answer.run.outcome !== "FEED_RUN_OUTCOME_FAILED";
-    return [summary(answer), isFit && h("div", "actions", action("Import this file", store, { kind: "primary" }))];
+    const shown = stack(summary(answer));
+    unfold(form, shown.textContent ?? "");
+    const kind = overallTone(answer) === "bad" ? "danger" : "primary";
+    return [shown, !hasFailed(answer.run) && h("div", "actions", action("Import this file", store, { kind }))];
   }
 
   function check() {
@@ -92,16 +110,13 @@ export function upload(query) {
 
   const more = varying(() => optionFields(options, choice.kind));
   const kindChanged = () => {
-    options = noOptions();
+    changeKind(options);
     more.redraw();
   };
   const form = h(
     "div",
     { class: "stack", onchange: check },
-    choiceField("The file holds", bind(choice, "kind", kindChanged), [
-      ["FEED_KIND_CATALOG", "Products", "A catalogue or a translation"],
-      ["FEED_KIND_EVENTS", "Orders or events", "What shoppers did"],
-    ]),
+    choiceField("The file holds", bind(choice, "kind", kindChanged), KINDS),
     field(
       "File",
       input,
