@@ -12,7 +12,7 @@ use crate::orders::sales;
 use crate::rules::{save, with};
 
 /// Exports a table from the running deployment, with a file to resume from in `folder`.
-fn export(shop: &Shop, folder: &Folder, table: &str, options: &[&str]) -> Vec<Value> {
+pub fn export(shop: &Shop, folder: &Folder, table: &str, options: &[&str]) -> Vec<Value> {
     let file = folder.path("table.jsonl");
     let mut command = vitrine();
     command.args(["export", table]).arg(&file).args(["--to", &shop.admin.url, "--shop", &shop.name]);

@@ -23,6 +23,7 @@ mod imports;
 mod legs;
 mod limits;
 mod lists;
+mod market_events;
 mod mcp;
 #[cfg(feature = "cluster")]
 mod mesh;

@@ -78,6 +78,8 @@ pub fn event(event: &Event, output: &mut dyn Write) -> io::Result<()> {
             (Field::Price, amount(item.and_then(|item| item.price))),
             (Field::OrderId, json!(event.order_id)),
             (Field::EventId, json!(event.event_id)),
+            (Field::Market, json!(event.market)),
+            (Field::Currency, json!(event.currency)),
         ];
         line(columns, &[], output)
     })

@@ -1,6 +1,7 @@
 //! The ingest service: validates and stamps events, and appends them to the log.
 
 mod guard;
+mod market;
 mod measure;
 mod order_memos;
 mod records;
@@ -94,6 +95,7 @@ impl IngestService {
         let catalog = self.catalogs.of(shop);
         let mut records = RecordBatcher::new(shop, now, self.log.partitions(Topic::Events));
         let measurer = Measurer::of(&self.directory, shop, now)?;
+        let settings = self.directory.shop(shop)?;
         let mut outcome = Outcome::default();
         let mut unknown_products = Vec::new();
         let mut shoppers = ShopperKeys::new(&self.directory, shop);
@@ -109,6 +111,8 @@ impl IngestService {
                 let catalog = catalog.read();
                 let mut message = stamp::message(&self.directory, &catalog, batch, event, now);
                 if let Message::Action(action) = &mut message {
+                    market::place(action, event, &catalog, &settings.exchange_rates)
+                        .map_err(|error| dropped("invalid", error))?;
                     let time = counted_time(action.time, *origin, now);
                     action.measurement =
                         measurer.as_ref().map(|it| it.measure(&catalog, event, time)).transpose()?;

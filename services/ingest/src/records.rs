@@ -61,5 +61,6 @@ fn size_bound(message: &Message) -> usize {
     let named = |id_kind: &IdKind| if let IdKind::Unlisted(id) = id_kind { id.len() } else { 0 };
     let measurement = |it: &Measurement| it.cells.len() * 64 + if it.showing.is_some() { 320 } else { 0 };
     let lines: usize = action.lines.iter().map(|it| 96 + named(&it.id_kind)).sum();
-    128 + lines + action.measurement.as_ref().map_or(0, measurement)
+    let market = action.market.as_ref().map_or(0, |market| 24 + market.slug.len());
+    128 + market + lines + action.measurement.as_ref().map_or(0, measurement)
 }

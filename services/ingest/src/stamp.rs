@@ -111,6 +111,7 @@ pub fn message(
         measurement: None,
         revised_at: None,
         refund: hash_id(&event.event_id).filter(|_| event.kind.is_reversal()),
+        market: None,
     })
 }
 

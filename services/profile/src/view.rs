@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashMapExt, HashSet};
 use vitrine_api::profiles::{Interaction, ProfileExport, ProfileView, ScoredInterest};
 use vitrine_catalog::Catalog;
-use vitrine_domain::order::{Order, Sale};
+use vitrine_domain::order::{Order, Reversal, Sale};
 use vitrine_domain::shopper::affinity::{Affinity, MAX_INTERESTS, Strength, affinities};
 use vitrine_domain::shopper::profile::{Entry, History, Profile};
 use vitrine_domain::{ProductKey, Subject, Time};
 
-use crate::fold::{HASHES_PER_PAGE, history_expiry, lines_of, traits_expiry};
+use crate::fold::{HASHES_PER_PAGE, history_expiry, lines_of, rate_for, traits_expiry};
 use crate::summary::summary;
 
 /// Returns `None` for a shopper with no history and no traits. `orders` has the ledger's record of each of the
@@ -38,11 +38,13 @@ fn add_orders(profile: &mut Profile, orders: impl Iterator<Item = Option<Box<Ord
             Some(link) => link == placed.link,
             None => placed.origin.is_trusted() || reversal.product.is_none_or(|it| products.contains(&it)),
         });
-        profile.engagement.reversals.extend(reversals);
-        profile
-            .engagement
-            .sales
-            .extend(lines.into_iter().map(|sale| Sale { order: Some(placed.order), ..sale }));
+        // The export has one currency, which is the shop's.
+        let rate = rate_for(placed, &order);
+        let converted = |amount: Option<_>| Some(rate?.convert(amount?));
+        let reversal = |it: &Reversal| Reversal { revenue: converted(it.revenue), ..*it };
+        profile.engagement.reversals.extend(reversals.map(reversal));
+        let sale = |it: Sale| Sale { order: Some(placed.order), revenue: converted(it.revenue), ..it };
+        profile.engagement.sales.extend(lines.into_iter().map(sale));
     }
 }
 

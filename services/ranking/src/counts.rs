@@ -1,6 +1,7 @@
 //! What one shop's facts add up to.
 
 mod keyed_periods;
+mod markets;
 mod stored;
 mod unlisted;
 
@@ -20,6 +21,7 @@ use vitrine_engagement::Engagement;
 use vitrine_log::Positions;
 
 use self::keyed_periods::KeyedPeriods;
+use self::markets::MarketActivity;
 use self::unlisted::{ALL_UNLISTED_PRODUCTS, UNLISTED_PRODUCTS};
 use crate::experiments::Experiments;
 use crate::pages_served::PagesServed;
@@ -48,6 +50,7 @@ pub struct Counts {
     unverified: HashSet<ProductKey>,
     pub engagement: Engagement,
     pub experiments: Experiments,
+    pub markets: MarketActivity,
     pub pages_served: PagesServed,
     pub revisits: Rate,
     pub reorders: Rate,
@@ -177,6 +180,7 @@ impl Counts {
                 _ if fact.is_retraction => tracked.series.uncount(hour_of(fact.time), kind, fact.origin),
                 _ => tracked.series.count(hour_of(fact.time), kind, fact.origin, hour_of(self.now)),
             }
+            self.markets.add(fact, kind, product, self.now);
             bought.extend((kind == EventKind::Purchase && relates).then_some(product));
         }
         if !fact.origin.is_trusted() {

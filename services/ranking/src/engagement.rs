@@ -10,7 +10,7 @@ use vitrine_domain::engagement::{Coefficients, ListingOrder, Mixcard, MixcardRow
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Result, ShopId, limits};
 use vitrine_engagement::report::{Query, Report};
-use vitrine_engagement::{Engagement, Products, Ranked, Scores, Settings};
+use vitrine_engagement::{Engagement, Exchange, Products, Ranked, Scores, Settings};
 
 use crate::RankingService;
 
@@ -117,26 +117,29 @@ impl RankingService {
         self.with_counts(shop, move |counts| read(&mut counts.engagement, &settings, &catalog)).await
     }
 
+    pub(crate) async fn exchange(&self, shop: &ShopId) -> Result<Exchange> {
+        let rates = self.0.directory.shop(shop)?.exchange_rates.clone();
+        let currency = self.0.catalogs.of(shop).read_async(|catalog| catalog.table.currency).await?;
+        Ok(Exchange { currency, rates })
+    }
+
     pub(crate) async fn engagement_report(
         &self,
         shop: &ShopId,
         query: Query,
     ) -> Result<Report<NamedProduct>> {
         query.check()?;
+        let exchange = self.exchange(shop).await?;
         self.read(shop, move |engagement, settings, catalog| {
-            let currency = catalog.read().table.currency;
-            engagement.report(&query, settings, &Listed(catalog)).described(currency, |no| name(catalog, no))
+            engagement.report(&query, settings, &Listed(catalog), &exchange).described(|no| name(catalog, no))
         })
         .await
     }
 
     pub(crate) async fn context_totals(&self, shop: &ShopId, query: Query) -> Result<ContextTotals> {
         query.check()?;
-        self.read(shop, move |engagement, _, catalog| {
-            let contexts = engagement.listings(&query);
-            ContextTotals { contexts, currency: catalog.read().table.currency }
-        })
-        .await
+        let exchange = self.exchange(shop).await?;
+        self.read(shop, move |engagement, _, _| engagement.listings(&query, &exchange)).await
     }
 
     pub(crate) async fn order_listing(

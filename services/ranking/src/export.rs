@@ -1,9 +1,11 @@
-//! The engagement table of exports: a row for each day, context and product or card.
+//! The engagement table of exports: a row for each market, day, context and product or card.
 
 use vitrine_api::export::{ExportPage, ExportQuery, PAGE_ROWS, Row, cell};
 use vitrine_catalog::Catalog;
 use vitrine_domain::engagement::{Day, Sold};
-use vitrine_domain::{Result, ShopId, Subject};
+use vitrine_domain::{Currency, Result, ShopId, Subject};
+use vitrine_engagement::overview::CounterPage;
+use vitrine_engagement::report::days_between;
 use vitrine_engagement::{CounterRow, RowCursor};
 
 use crate::RankingService;
@@ -15,20 +17,27 @@ impl RankingService {
     /// A refund changes the day of its order, so the last page's cursor leads back to the start.
     pub(crate) async fn export_counters(&self, shop: &ShopId, query: ExportQuery) -> Result<ExportPage> {
         let start = match query.cursor[..] {
-            [] => RowCursor { day: query.from.unwrap_or(Day(i32::MIN)), ..RowCursor::default() },
-            [day, kind, length, hash, batch] => {
-                RowCursor { day: Day(day as i32), context: [kind, length, hash], batch: batch as usize }
-            }
+            [] => None,
+            [market, day, kind, length, hash, batch] => Some((
+                market,
+                RowCursor { day: Day(day as i32), context: [kind, length, hash], batch: batch as usize },
+            )),
             _ => return Err(ExportQuery::bad_cursor()),
         };
         self.0.catalogs.catch_up().await?;
         self.read(shop, move |engagement, _, catalog| {
-            let (rows, next) = engagement.rows(start, query.to.unwrap_or(Day(i32::MAX)), ROWS);
-            let words = |RowCursor { day, context: [kind, length, hash], batch }| {
-                vec![day.0 as u64, kind, length, hash, batch as u64]
+            let days = days_between(query.from, query.to);
+            let of_shop = catalog.read().table.currency;
+            let CounterPage { market, currency, rows, next } =
+                engagement.rows(query.market.as_deref(), days, start, ROWS, of_shop);
+            let words = |(market, RowCursor { day, context: [kind, length, hash], batch })| {
+                vec![market, day.0 as u64, kind, length, hash, batch as u64]
             };
             ExportPage {
-                rows: rows.into_iter().map(|counters| row(counters, &catalog.read())).collect(),
+                rows: rows
+                    .into_iter()
+                    .map(|counters| row(counters, market, currency, &catalog.read()))
+                    .collect(),
                 cursor: next.map(words).unwrap_or_default(),
                 is_last: next.is_none(),
             }
@@ -37,7 +46,12 @@ impl RankingService {
     }
 }
 
-fn row(CounterRow { days, context, name, subject, counter }: CounterRow, catalog: &Catalog) -> Row {
+fn row(
+    CounterRow { days, context, name, subject, counter }: CounterRow,
+    market: &str,
+    currency: Option<Currency>,
+    catalog: &Catalog,
+) -> Row {
     let [product_id, card_id] = match subject {
         Subject::Product(key) => [
             catalog.resolve(key).map_or_else(|| key.placeholder(), |(_, entry)| entry.id().into()),
@@ -60,7 +74,8 @@ fn row(CounterRow { days, context, name, subject, counter }: CounterRow, catalog
         counter.sold.units.to_string(),
         counter.sold.revenue.to_string(),
         counter.unconfirmed_revenue.to_string(),
-        cell(catalog.table.currency.map(|currency| currency.code())),
+        cell(currency.map(Currency::code)),
+        market.into(),
         cell(counter.sold.known_margin().filter(|_| counter.sold != Sold::NONE)),
     ])
 }

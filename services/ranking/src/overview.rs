@@ -25,15 +25,17 @@ impl RankingService {
         self.0.catalogs.catch_up().await?;
         self.0.progress.catch_up().await?;
         let catalog = self.0.catalogs.of(shop);
+        let exchange = self.exchange(shop).await?;
         self.with_counts(shop, move |counts| {
-            let currency = catalog.read().table.currency;
+            let (totals, markets_without_rate) = counts.engagement.by_day(&exchange);
             let mut pages_served = catalog.read().pages_served.clone();
             counts.pages_served.add_to(&mut pages_served);
             Daily {
-                totals: counts.engagement.by_day(),
+                totals,
                 pages_served,
                 waiting_refunds: counts.engagement.waiting_refunds,
-                currency,
+                currency: exchange.currency,
+                markets_without_rate,
             }
         })
         .await

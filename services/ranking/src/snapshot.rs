@@ -123,7 +123,9 @@ pub fn build(counts: &Counts, catalog: &ShopCatalog, version: u64) -> Signals {
         products,
         ..Signals::default()
     };
-    Signals { crossings: habits::crossings(&signals, &table), ..signals }
+    let in_the_shop = |no| signals.of(no).map_or(0.0, |product| product.popularity);
+    let markets = counts.markets.most_popular(counts.now, &numbers, in_the_shop);
+    Signals { crossings: habits::crossings(&signals, &table), markets, ..signals }
 }
 
 impl<'a> MergedCounts<'a> {

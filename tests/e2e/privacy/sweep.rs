@@ -192,6 +192,7 @@ impl<'a> Sweep<'a> {
             user_id: self.one_of(&["", "", USER]),
             attribution_token: self.one_of(&["", &token]),
             page: self.random.random_bool(0.2).then_some(page),
+            ..v1::Event::default()
         }
     }
 

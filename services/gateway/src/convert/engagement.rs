@@ -1,6 +1,6 @@
 //! Engagement reports.
 
-use vitrine_api::ranking::NamedProduct;
+use vitrine_api::ranking::{ContextTotals, NamedProduct};
 use vitrine_domain::engagement::{Context, ListingOrder};
 use vitrine_domain::{Amount, CardId, Currency};
 use vitrine_engagement::report::Report;
@@ -9,7 +9,7 @@ use vitrine_proto::v1 as pb;
 
 use super::{page_token, text};
 
-/// Writes counters in a shop's currency, with margins only for a caller who may see them.
+/// Writes counters in one currency, with margins only for a caller who may see them.
 pub struct CounterWriter {
     pub currency: Option<Currency>,
     pub with_margin: bool,
@@ -41,13 +41,15 @@ impl CounterWriter {
             csv: String::new(),
             next_page_token: report.next.as_ref().map(page_token::write).unwrap_or_default(),
             waiting_refunds: report.waiting_refunds,
+            markets_without_rate: report.markets_without_rate,
         }
     }
 
-    pub fn contexts(&self, contexts: Vec<(String, Counter)>) -> pb::ListContextsResponse {
+    pub fn contexts(&self, listings: ContextTotals) -> pb::ListContextsResponse {
         let totals = |(context, counter)| pb::ContextTotals { context, totals: Some(self.counter(&counter)) };
         pb::ListContextsResponse {
-            contexts: contexts.into_iter().map(totals).collect(),
+            contexts: listings.contexts.into_iter().map(totals).collect(),
+            markets_without_rate: listings.markets_without_rate,
             currency: text(self.currency.map(Currency::code)),
         }
     }

@@ -1,7 +1,7 @@
 //! Events.
 
 use vitrine_domain::shopper::event::{Event, EventKind, Item, PageReport};
-use vitrine_domain::{Error, Result};
+use vitrine_domain::{Currency, Error, Result};
 use vitrine_proto::v1 as pb;
 
 use super::{read_text, read_time, text, timestamp};
@@ -21,7 +21,19 @@ pub fn event_type(kind: EventKind) -> pb::EventType {
 }
 
 pub fn event(event: Event) -> pb::Event {
-    let Event { kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token, page } = event;
+    let Event {
+        kind,
+        visitor_id,
+        user_id,
+        items,
+        event_id,
+        order_id,
+        time,
+        attribution_token,
+        page,
+        market,
+        currency,
+    } = event;
     let item = |Item { product_id, quantity, price, card, position }| pb::Item {
         position,
         product_id: product_id.into(),
@@ -39,6 +51,8 @@ pub fn event(event: Event) -> pb::Event {
         order_id: order_id.into(),
         time: time.map(timestamp),
         attribution_token,
+        market: market.into(),
+        currency: text(currency.map(Currency::code)),
         page: page.map(|page| {
             let PageReport { item_id, url, content_hash, looks_not_found } = *page;
             pb::PageReport { item_id, url, content_hash, looks_not_found }
@@ -57,6 +71,8 @@ pub fn read_event(event: pb::Event) -> Result<Event> {
         order_id: event.order_id.into(),
         time: read_time("time", event.time)?,
         attribution_token: event.attribution_token,
+        market: event.market.trim().into(),
+        currency: read_text("currency", &event.currency)?,
         page: event.page.map(|pb::PageReport { item_id, url, content_hash, looks_not_found }| {
             Box::new(PageReport { item_id, url, content_hash, looks_not_found })
         }),
@@ -99,6 +115,8 @@ mod tests {
                 order_id,
                 time: Some(Time(1_234)),
                 attribution_token: "t".into(),
+                market: "de".into(),
+                currency: "EUR".parse().ok(),
                 page: Some(Box::new(PageReport {
                     url: "/p".into(),
                     looks_not_found: true,

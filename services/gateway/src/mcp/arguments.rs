@@ -35,6 +35,8 @@ pub struct Listings {
     pub to: String,
     /// "impressions", "clicks", "views" (the default), "adds", "orders" or "revenue".
     pub sort: String,
+    /// One market, in its own currency; "" is the shop's own. Left out, all markets in the shop's currency.
+    pub market: Option<String>,
     /// How many rows: 10 by default.
     pub limit: Limit,
 }
@@ -54,6 +56,8 @@ pub struct Engagement {
     pub to: String,
     /// "impressions", "clicks", "views" (the default), "adds", "orders" or "revenue".
     pub sort: String,
+    /// One market, in its own currency; "" is the shop's own. Left out, all markets in the shop's currency.
+    pub market: Option<String>,
     /// How many rows: 10 by default.
     pub limit: Limit,
 }

@@ -19,6 +19,14 @@ fn without_blanks(mut row: Value) -> Value {
     row
 }
 
+/// Adds the markets whose money an answer leaves out, if there are any.
+pub fn naming_left_out(mut answer: Value, markets: Vec<String>) -> Value {
+    if !markets.is_empty() {
+        answer["marketsWhoseRevenueIsLeftOut"] = markets.into();
+    }
+    answer
+}
+
 pub fn engagement(row: pb::Engagement, currency: &str) -> Value {
     without_blanks(json!({
         "productId": row.product_id,

@@ -74,23 +74,25 @@ impl Tools {
         })
     }
 
-    async fn contexts(&self, Listings { shop, from, to, sort, limit }: Listings) -> Result<Value> {
+    async fn contexts(&self, Listings { shop, from, to, sort, market, limit }: Listings) -> Result<Value> {
         let call = self.admitted_to("EngagementService/ListContexts")?;
-        let request = pb::ListContextsRequest { shop, from, to, sort, limit: limit.rows()? };
-        let pb::ListContextsResponse { contexts, currency } = engagement::contexts(call, request).await?;
+        let request = pb::ListContextsRequest { shop, from, to, sort, market, limit: limit.rows()? };
+        let pb::ListContextsResponse { contexts, currency, markets_without_rate } =
+            engagement::contexts(call, request).await?;
         let rows: Vec<_> = contexts.into_iter().map(|context| rows::context(context, &currency)).collect();
-        Ok(json!({ "currency": currency, "rows": rows }))
+        Ok(rows::naming_left_out(json!({ "currency": currency, "rows": rows }), markets_without_rate))
     }
 
     async fn report(&self, arguments: Engagement) -> Result<Value> {
         let call = self.admitted_to("EngagementService/GetEngagement")?;
-        let Engagement { shop, context, list, from, to, sort, limit } = arguments;
+        let Engagement { shop, context, list, from, to, sort, market, limit } = arguments;
         let request = pb::GetEngagementRequest {
             shop,
             context,
             from,
             to,
             sort,
+            market,
             limit: limit.rows()?,
             ..Default::default()
         };
@@ -101,14 +103,15 @@ impl Tools {
             List::ViewedRarelyBought => report.viewed_rarely_bought,
             List::SellingRarelyShown => report.selling_rarely_shown,
         };
-        Ok(json!({
+        let answer = json!({
             "context": report.context,
             "from": report.from,
             "to": report.to,
             "currency": report.currency,
             "totals": rows::engagement(report.totals.unwrap_or_default(), &report.currency),
             "rows": rows.into_iter().map(|row| rows::engagement(row, &report.currency)).collect::<Vec<_>>(),
-        }))
+        });
+        Ok(rows::naming_left_out(answer, report.markets_without_rate))
     }
 
     async fn audience(&self, Audience { shop, limit }: Audience) -> Result<Value> {

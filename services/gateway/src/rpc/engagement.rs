@@ -3,7 +3,7 @@
 use vitrine_domain::engagement::Context;
 use vitrine_domain::page::related::RankedListing;
 use vitrine_domain::{Error, Result, ShopId, limits};
-use vitrine_engagement::report::{Cursor, Query};
+use vitrine_engagement::report::Query;
 use vitrine_proto::v1 as pb;
 
 use crate::call::{Call, ask};
@@ -15,6 +15,7 @@ pub async fn report(call: Call, request: pb::GetEngagementRequest) -> Result<Rep
     let shop = call.shop(&request.shop)?;
     let context = read_text("context", &request.context)?.unwrap_or(Context::All);
     let mut query = read_query(context.clone(), &request.from, &request.to, &request.sort, request.limit)?;
+    query.market = request.market;
     query.after = page_token::read(&request.page_token)?.unwrap_or_default();
     let as_csv = match request.format.as_str() {
         "" | "json" => false,
@@ -36,23 +37,16 @@ pub async fn report(call: Call, request: pb::GetEngagementRequest) -> Result<Rep
 pub async fn contexts(call: Call, request: pb::ListContextsRequest) -> Result<pb::ListContextsResponse> {
     let shop = call.shop(&request.shop)?;
     let query = read_query(Context::All, &request.from, &request.to, &request.sort, request.limit)?;
+    let query = Query { market: request.market, ..query };
     let totals = ask!(call, ranking.contexts(&shop, query)).await?;
-    Ok(CounterWriter { currency: totals.currency, with_margin: call.caller.sees_cost() }
-        .contexts(totals.contexts))
+    Ok(CounterWriter { currency: totals.currency, with_margin: call.caller.sees_cost() }.contexts(totals))
 }
 
 fn read_query(context: Context, from: &str, to: &str, sort: &str, limit: u32) -> Result<Query> {
     let from = read_text("from", from)?;
     let to = read_text("to", to)?;
     let sort = read_text("sort", sort)?;
-    Ok(Query {
-        context,
-        from,
-        to,
-        sort: sort.unwrap_or_default(),
-        limit: limit as usize,
-        after: Cursor::default(),
-    })
+    Ok(Query { from, to, sort: sort.unwrap_or_default(), limit: limit as usize, ..Query::of(context) })
 }
 
 pub async fn rank(call: Call, request: pb::RankListingRequest) -> Result<pb::RankListingResponse> {

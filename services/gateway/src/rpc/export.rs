@@ -23,6 +23,7 @@ pub async fn table(call: Call, request: pb::ExportTableRequest) -> Result<pb::Ex
         from: read_text("from", &request.from)?,
         to: read_text("to", &request.to)?,
         cursor,
+        market: request.market,
     };
     let ExportPage { rows, cursor, is_last } = call.services().export(&shop, query, call.deadline).await?;
     let columns = table.columns(call.caller.sees_cost());

@@ -44,7 +44,8 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
     let settings = call.backend.credentials.directory().shop(&shop)?;
     let (mut services, (ranking, daily)) = tokio::join!(serving_health(&call, &shop), daily(&call, &shop));
     services.push(ranking);
-    let Daily { totals, pages_served, waiting_refunds, currency } = daily.unwrap_or_default();
+    let Daily { totals, pages_served, waiting_refunds, currency, markets_without_rate } =
+        daily.unwrap_or_default();
     let writer = CounterWriter { currency, with_margin: call.caller.sees_cost() };
     let to_message = |day: &Day| {
         let totals = totals.get(day).copied().unwrap_or_default();
@@ -56,6 +57,12 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
         }
     };
     let days: BTreeSet<&Day> = totals.keys().chain(pages_served.keys()).collect();
+    let left_out = (!markets_without_rate.is_empty()).then(|| {
+        format!(
+            "Revenue leaves out these markets: {}. State their currencies' rates in the shop's exchange_rates.",
+            markets_without_rate.join(", ")
+        )
+    });
     Ok(pb::GetOverviewResponse {
         today: Calendar::of(&settings.time_zone)?.day(Time::now()).to_string(),
         days: days.into_iter().map(to_message).collect(),
@@ -67,7 +74,7 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
             crate::webhook_silence::warning(&call.backend, &shop),
         ]
         .into_iter()
-        .flatten()
+        .flatten().chain(left_out)
         .collect(),
     })
 }

@@ -43,13 +43,19 @@ pub struct ReportTable {
     out: csv::Writer<Vec<u8>>,
     amounts: Amounts,
     currency: Option<Currency>,
+    markets_without_rate: String,
 }
 
 impl ReportTable {
     /// Text is always quoted, so that a spreadsheet which splits at semicolons finds no new cell in it.
     pub fn new(amounts: Amounts, report: &pb::GetEngagementResponse) -> Result<Self> {
         let out = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
-        let mut table = Self { out, amounts, currency: report.currency.parse().ok() };
+        let mut table = Self {
+            out,
+            amounts,
+            currency: report.currency.parse().ok(),
+            markets_without_rate: report.markets_without_rate.join(" "),
+        };
         let header = table.cells("", report.totals.as_ref().unwrap_or(&pb::Engagement::default()));
         table.out.write_record(header.iter().map(|(name, _)| name.as_bytes())).map_err(Error::internal)?;
         Ok(table)
@@ -117,6 +123,9 @@ impl ReportTable {
         }
         cells.push(("unconfirmed_revenue", money(row.unconfirmed_revenue)));
         cells.push(("currency", text(self.currency.map(Currency::code))));
+        if !self.markets_without_rate.is_empty() {
+            cells.push(("markets_without_rate", inert(&self.markets_without_rate).into()));
+        }
         cells
     }
 }

@@ -43,7 +43,10 @@ impl Identity {
         let is_purchase = event.kind == EventKind::Purchase;
         let group = match (is_purchase, event.order_id.as_str()) {
             (true, "") => hash([shopper, time, event_id]),
-            (true, order_id) => hash([shopper, xxh3_64(order_id.as_bytes())]),
+            (true, order_id) if event.market.is_empty() => hash([shopper, xxh3_64(order_id.as_bytes())]),
+            (true, order_id) => {
+                hash([shopper, xxh3_64(order_id.as_bytes()), xxh3_64(event.market.as_bytes())])
+            }
             (false, order_id) if event.kind.is_reversal() => {
                 hash([shopper, kind, time, product, content, event_id, xxh3_64(order_id.as_bytes())])
             }

@@ -65,7 +65,9 @@ pub fn spool(
             let discounts = if is_paid { Discounts::of(cells, named, options)? } else { None };
             tally.add(&event);
             has_line_names |= line_names::is_line_name(cells);
-            if is_paid || (event.kind == EventKind::Return && event.items[0].price.is_some()) {
+            // A market has a currency of its own, which ingest checks.
+            let has_price = is_paid || (event.kind == EventKind::Return && event.items[0].price.is_some());
+            if has_price && event.market.is_empty() {
                 keep_one_currency(named, &mut shop_currency, options)?;
                 currencies.count(named.or(options.currency), cells.symbol(Field::Price));
             }
@@ -125,6 +127,9 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
         item.price = cells.unsigned_price(Field::Price, &mut currency, options.currency)?;
         event.items.push(item);
     }
+    event.market = cells.text(Field::Market).into();
+    event.market.make_ascii_lowercase();
+    event.currency = currency.filter(|_| !event.market.is_empty());
     event.check(Origin::Import)?;
     Ok(currency)
 }

@@ -24,7 +24,7 @@ impl Products {
     pub fn add(&mut self, cells: Cells, event: &Event, currency: Option<Currency>) {
         let Some(item) = event.items.first().filter(|item| !item.product_id.is_empty()) else { return };
         let key = ProductKey::of(&item.product_id);
-        let price = item.price.filter(|price| price.0 > 0);
+        let price = item.price.filter(|price| price.0 > 0 && event.market.is_empty());
         let priority = (cells.row.has(Field::Title), price.is_some(), event.time);
         let known = self.best.get(&key);
         if known.is_some_and(|(best, _)| *best > priority) {
@@ -42,7 +42,7 @@ impl Products {
             url: text(Field::Url, known.map(|row| &row.url)),
             image_url: text(Field::ImageUrl, known.map(|row| &row.image_url)),
             price,
-            currency,
+            currency: currency.filter(|_| event.market.is_empty()),
             ..CatalogRow::new(item.product_id.as_str(), cells.plain(Field::Title))
         };
         self.best.insert(key, (priority, row));

@@ -49,7 +49,7 @@ pub static CATALOG: Layout = Layout {
 #[rustfmt::skip]
 const EVENT_FIELDS: &[Field] = &[
     Timestamp, Type, VisitorId, UserId, Email, ProductId, CardId, Quantity, Price, Currency, OrderId, EventId,
-    Position, OrderStatus, CancelledAt, Title, Category, Brand, Url, ImageUrl,
+    Position, OrderStatus, CancelledAt, Title, Category, Brand, Url, ImageUrl, Market,
 ];
 
 pub static EVENTS: Layout = Layout {

@@ -28,7 +28,7 @@ fields! {
     Timestamp "timestamp", Type "type", VisitorId "visitor_id", UserId "user_id", Email "email",
     ProductId "product_id", CardId "card_id", Position "position",
     Quantity "quantity", OrderId "order_id", EventId "event_id",
-    OrderStatus "order_status", CancelledAt "cancelled_at",
+    OrderStatus "order_status", CancelledAt "cancelled_at", Market "market",
     LineDiscount "line_discount", OrderDiscount "order_discount", Subtotal "order_subtotal",
     Surcharge "surcharge", AmountOff "discount amount", PercentOff "discount percent", PercentToPay "special_price",
 }

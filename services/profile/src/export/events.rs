@@ -6,6 +6,7 @@ use vitrine_catalog::Catalog;
 use vitrine_domain::engagement::{Increment, IncrementKind, Slot, Sold};
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::fact::{Fact, FactRecord};
+use vitrine_domain::shopper::market::slug_of;
 use vitrine_domain::{Error, ErrorKind, ProductKey, Result, ShopId, ShopperKey, Subject, Time, order};
 use vitrine_log::{Entry, Positions, Scan, SeenFacts, Topic};
 use vitrine_records::Durable;
@@ -67,7 +68,10 @@ impl Reader {
             let is_new = record.is_of_event() && self.cursor.seen.insert(partition, &record);
             let arrived = record.arrived.filter(|arrived| Some(*arrived) > self.deleted_at);
             let Some(arrived) = arrived.filter(|_| is_new && record.shop == self.shop) else { continue };
-            for mut fact in record.facts.into_iter().filter(|fact| !fact.is_erased) {
+            let is_asked_for = |fact: &Fact| {
+                self.query.market.as_deref().is_none_or(|it| it == slug_of(&fact.increments.market))
+            };
+            for mut fact in record.facts.into_iter().filter(|fact| !fact.is_erased && is_asked_for(fact)) {
                 fact.increments.lines.retain(|increment| self.query.covers(increment.day));
                 self.rows += fact.increments.lines.len();
                 self.facts.extend((!fact.increments.lines.is_empty()).then_some((arrived, fact)));
@@ -151,6 +155,8 @@ fn rows(fact: &Fact, arrived: Time, catalog: &Catalog) -> Vec<Row> {
         let id = catalog.resolve(key).map(|(_, entry)| entry.id()).or_else(|| unlisted.get(&key).copied());
         id.map_or_else(|| key.placeholder(), String::from)
     };
+    let market = &fact.increments.market;
+    let currency = market.as_ref().map_or(catalog.table.currency, |market| market.currency);
     let row = |(index, increment): (usize, &Increment)| {
         let (kind, slot, sold) = match increment.kind {
             IncrementKind::Impression(slot) => ("impression", slot, None),
@@ -181,7 +187,7 @@ fn rows(fact: &Fact, arrived: Time, catalog: &Catalog) -> Vec<Row> {
             cell(sold.map(|sold| sold.units).or(added.map(i64::from))),
             cell(sold.map(|sold| sold.orders)),
             cell(sold.map(|sold| sold.revenue)),
-            cell(sold.and(catalog.table.currency).map(|currency| currency.code())),
+            cell(sold.and(currency).map(|currency| currency.code())),
             fact.order.map(order::pseudonym).unwrap_or_default(),
             increment.origin.is_trusted().to_string(),
             cell(fact.increments.contexts.first().filter(|_| increment.context.is_some())),
@@ -189,6 +195,7 @@ fn rows(fact: &Fact, arrived: Time, catalog: &Catalog) -> Vec<Row> {
             cell(slot.row.map(|row| u32::from(row) + 1)),
             cell(Some(slot.position).filter(|position| *position > 0)),
             arrived.to_string(),
+            slug_of(market).into(),
             cell(sold.and_then(Sold::known_margin)),
         ]))
     };

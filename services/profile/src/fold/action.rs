@@ -55,6 +55,7 @@ pub fn apply(
         return dropped("duplicate");
     }
     fact.increments = engagement::increments(profile, action, &fact.lines, position.arrived);
+    fact.increments.market = action.market.clone();
     fact.shopper = Some(position.shopper);
     remember(profile, archive, action, new_hashes, position.arrived);
     if has_lines {

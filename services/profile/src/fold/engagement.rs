@@ -31,7 +31,7 @@ pub fn increments(profile: &mut Profile, action: &Action, lines: &[FactLine], ar
         }
     }
     let arms = experiments::count(profile, &measured);
-    Increments { lines: increments, contexts: listing.cloned().collect(), arms, waiting_refunds: 0 }
+    Increments { lines: increments, contexts: listing.cloned().collect(), arms, ..Increments::default() }
 }
 
 /// Merges a visitor's engagement into the user's, so that an order placed after signing in is credited to

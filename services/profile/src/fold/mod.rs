@@ -32,7 +32,7 @@ pub use self::adoption::orders_in_format_1;
 pub use self::dedup::{Archive, HASHES_PER_PAGE};
 use self::expiry::expire;
 pub use self::expiry::{has_expired_parts, history_expiry, traits_expiry};
-pub use self::ledger::{kept_by, lines_of};
+pub use self::ledger::{kept_by, lines_of, rate_for};
 pub use self::position::LogPosition;
 use self::sign_in::SignIn;
 

@@ -26,7 +26,7 @@ pub fn apply(
     effects: &mut Effects,
 ) {
     let order = action.order.unwrap_or_else(|| stand_in_id(action, position));
-    let mut message = OrderMessage::new(order, action.kind);
+    let mut message = OrderMessage { market: action.market.clone(), ..OrderMessage::new(order, action.kind) };
     message.aliases.extend(action.lines.iter().filter_map(|line| match line.id_kind {
         IdKind::Alias(name) => Some(Alias { name, product: line.product }),
         IdKind::OwnId | IdKind::Unlisted(_) => None,
@@ -133,7 +133,8 @@ fn report_hash(action: &Action) -> Option<EventHash> {
         ])
     });
     let revision = action.revised_at.unwrap_or_default().0 as u64;
-    Some(event_hash(Kind::OrderReport, name, figures ^ revision))
+    let market = action.market.as_ref().map_or(0, |market| market.key());
+    Some(event_hash(Kind::OrderReport, name, figures ^ revision ^ market))
 }
 
 /// Returns what the caller called the line's product.

@@ -26,7 +26,9 @@ impl Counts {
             self.engagement.stored_parts().map(move |part| CountsPart { engagement: Some(part), ..empty() });
         let last =
             move || CountsPart { model: self.learned.encode(), totals: Some(self.totals()), ..empty() };
-        products.chain(engagement).chain(std::iter::once_with(last))
+        let markets =
+            self.markets.stored().map(move |it| CountsPart { market_activity: Some(it), ..empty() });
+        products.chain(engagement).chain(markets).chain(std::iter::once_with(last))
     }
 
     fn totals(&self) -> ShopTotals {
@@ -47,6 +49,7 @@ impl Counts {
     pub fn load(&mut self, part: CountsPart) -> Result<()> {
         self.products.extend(from_protos::<ProductCounts, _>(part.products)?);
         part.engagement.into_iter().try_for_each(|part| self.engagement.load(part))?;
+        part.market_activity.into_iter().for_each(|market| self.markets.load(market));
         if !part.model.is_empty() {
             // A shop without a model is trained as soon as it is ready.
             self.learned = Arc::new(Learned::decode(&part.model).unwrap_or_default());

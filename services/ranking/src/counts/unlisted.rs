@@ -36,6 +36,7 @@ impl Counts {
         for list in self.products.iter_mut().flat_map(|it| [&mut it.viewed_next, &mut it.bought_with]) {
             list.0.retain_mut(|(other, _)| new_places[*other as usize].map(|place| *other = place).is_some());
         }
+        self.markets.renumber(&new_places);
         self.index.clear();
         self.index_new_products();
     }

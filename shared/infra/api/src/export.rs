@@ -1,6 +1,7 @@
 //! A shop's data as tables, a page at a time.
 
 use vitrine_domain::engagement::Day;
+use vitrine_domain::shopper::market::check_market;
 use vitrine_domain::{Error, Result, ShopId};
 
 use self::ColumnType::{Boolean, Date, Decimal, Integer, Text, Timestamp};
@@ -87,6 +88,7 @@ impl Table {
                 ("row", Integer),
                 ("position", Integer),
                 ("arrived_at", Timestamp),
+                ("market", Text),
                 ("margin", Decimal),
             ],
             Self::Profiles => &[
@@ -116,6 +118,7 @@ impl Table {
                 ("revenue", Decimal),
                 ("unconfirmed_revenue", Decimal),
                 ("currency", Text),
+                ("market", Text),
                 ("margin", Decimal),
             ],
             Self::Experiments => &[
@@ -141,6 +144,8 @@ pub struct ExportQuery {
     pub to: Option<Day>,
     /// The cursor of the page before. It is empty at the start.
     pub cursor: Vec<u64>,
+    /// The slug of the only market to export, which is empty for the shop's own.
+    pub market: Option<String>,
 }
 
 impl ExportQuery {
@@ -182,6 +187,12 @@ impl Services {
     pub async fn export(&self, shop: &ShopId, query: ExportQuery, deadline: Deadline) -> Result<ExportPage> {
         if query.from.zip(query.to).is_some_and(|(from, to)| to < from) {
             return Err(Error::invalid("from is a later date than to"));
+        }
+        check_market(query.market.as_deref())?;
+        if query.market.is_some() && !matches!(query.table, Table::Events | Table::Engagement) {
+            return Err(Error::invalid(
+                "market applies only to events and engagement, since a shopper has none",
+            ));
         }
         if query.cursor.is_empty() {
             self.profiles.call("catch_up", deadline, |profiles| profiles.catch_up()).await?;

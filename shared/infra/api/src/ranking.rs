@@ -11,9 +11,10 @@ use vitrine_domain::engagement::{Coefficients, Day, ListingOrder, Mixcard};
 use vitrine_domain::shopper::fact::PageCount;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{CardId, Currency, Result, ShopId, Time};
+use vitrine_engagement::Ranked;
 use vitrine_engagement::overview::{DayTotals, SlotTotals};
+pub use vitrine_engagement::report::ContextTotals;
 use vitrine_engagement::report::{Query, Report};
-use vitrine_engagement::{Counter, Ranked};
 use vitrine_runtime::changes::{Changes, Cursor};
 
 use crate::export::{ExportPage, ExportQuery};
@@ -102,16 +103,11 @@ pub struct ArmTotals {
     pub currency: Option<Currency>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ContextTotals {
-    pub contexts: Vec<(String, Counter)>,
-    pub currency: Option<Currency>,
-}
-
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Daily {
     pub totals: BTreeMap<Day, DayTotals>,
     pub pages_served: BTreeMap<Day, u64>,
     pub waiting_refunds: i64,
     pub currency: Option<Currency>,
+    pub markets_without_rate: Vec<String>,
 }

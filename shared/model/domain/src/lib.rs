@@ -3,6 +3,7 @@
 pub mod catalog;
 pub mod engagement;
 pub mod error;
+pub mod exchange;
 pub mod format;
 pub mod ids;
 pub mod limits;

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::engagement::experiment::Assignment;
 use crate::engagement::{ContextKey, Day};
 use crate::shopper::event::{EventKind, Origin};
+use crate::shopper::market::InMarket;
 use crate::time::{DAY, HOUR};
 use crate::{Amount, ProductKey, ShopperKey, Time};
 
@@ -45,6 +46,8 @@ pub struct Order {
     pub version: u64,
     /// The record stands for another name of this order, and passes its refunds on.
     pub same_as: Option<u64>,
+    /// The market of the confirmed lines and the credit notes.
+    pub market: InMarket,
 }
 
 /// One profile's part in an order.
@@ -55,6 +58,8 @@ pub struct Buyer {
     pub unconfirmed: Vec<Sale>,
     /// The ledger has taken over what format 1 counted for this buyer.
     pub is_adopted: bool,
+    /// The market of the unconfirmed lines.
+    pub market: InMarket,
 }
 
 /// Says which profile is to hear of an order's changes.
@@ -179,6 +184,7 @@ pub struct OrderMessage {
     /// The message comes from a backup of format 1, whose counts already have its effect.
     pub is_counted: bool,
     pub same_as: Option<u64>,
+    pub market: InMarket,
 }
 
 impl OrderMessage {
@@ -194,6 +200,7 @@ impl OrderMessage {
             is_adoption: false,
             is_counted: false,
             same_as: None,
+            market: None,
         }
     }
 }

@@ -11,7 +11,7 @@ use vitrine_domain::shopper::event::Origin;
 use vitrine_domain::time::DAY;
 use vitrine_domain::{Amount, ProductKey, ProductNo, Subject, Time, format};
 use vitrine_engagement::report::Query;
-use vitrine_engagement::{Engagement, Products, Settings};
+use vitrine_engagement::{Engagement, Exchange, Products, Settings};
 
 const PRODUCTS: u32 = 1_000_000;
 /// The products are spread over a catalogue this many times as large.
@@ -101,7 +101,7 @@ fn main() {
         let query = Query { from, ..Query::of(Context::All) };
         let mut times = [(); 5].map(|()| {
             shop.count(DAYS - 1, 1_000);
-            timed(|| shop.engagement.report(&query, &settings, &catalog))
+            timed(|| shop.engagement.report(&query, &settings, &catalog, &Exchange::default()))
         });
         times.sort();
         println!("the report of {name}: {:.2?}", times[2]);

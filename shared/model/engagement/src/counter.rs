@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use vitrine_domain::Amount;
 use vitrine_domain::engagement::Sold;
+use vitrine_domain::exchange::ExchangeRate;
 use vitrine_records::{Convert, Result, always_present, message, pb};
 
 /// The number of position bands: 1–4, 5–12, 13–24, 25–48, and from 49.
@@ -89,6 +90,12 @@ impl Counter {
         self.adds += other.adds;
         self.sold = self.sold.plus(other.sold);
         self.unconfirmed_revenue.0 = self.unconfirmed_revenue.0.saturating_add(other.unconfirmed_revenue.0);
+    }
+
+    /// Converts the money, or without a rate leaves it out.
+    pub fn converted(self, rate: Option<ExchangeRate>) -> Self {
+        let unconfirmed_revenue = rate.map_or(Amount(0), |rate| rate.convert(self.unconfirmed_revenue));
+        Self { sold: self.sold.converted(rate), unconfirmed_revenue, ..self }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -15,6 +15,7 @@ use vitrine_domain::Subject;
 use vitrine_domain::engagement::{
     Context, ContextKey, ContextKind, Day, Increment, IncrementKind, KEPT_DAYS, LISTING_DAYS,
 };
+use vitrine_domain::exchange::ExchangeRate;
 use vitrine_domain::shopper::event::Origin;
 
 use self::limits::{CONTEXTS, UNVERIFIED_SUBJECTS};
@@ -23,6 +24,7 @@ use self::summary::Summary;
 use self::table::{CounterPart, CounterTable, Visible};
 use crate::counter::{Counter, DayTotals};
 use crate::packed_sums::Packing;
+use crate::runs::Run;
 
 /// A shop sends its orders with a key on a day if it has sent one within this many days on each side of it.
 const KEYED_WITHIN_DAYS: i32 = 7;
@@ -238,6 +240,21 @@ impl DailyCounters {
                 }
             }),
             None => self.counters(context, days).for_each(|(subject, counter)| visit(subject, &counter)),
+        }
+    }
+
+    /// Returns the counters for merging with other markets', with their money converted.
+    pub fn runs(
+        &self,
+        context: Option<ContextKey>,
+        days: RangeInclusive<Day>,
+        rate: Option<ExchangeRate>,
+    ) -> Vec<Run<'_, Counter>> {
+        match self.summary_for(context, &days) {
+            Some(summary) => summary.runs(rate).into(),
+            None => vec![Box::new(
+                self.counters(context, days).map(move |(subject, it)| (subject, it.converted(rate))),
+            )],
         }
     }
 

@@ -6,6 +6,7 @@
 mod counter;
 mod days;
 pub mod experiments;
+mod markets;
 mod mix;
 mod names;
 pub mod overview;
@@ -21,12 +22,14 @@ mod window;
 
 use vitrine_domain::engagement::{Increment, IncrementKind, Increments};
 use vitrine_domain::shopper::event::Origin;
+use vitrine_domain::shopper::market::InMarket;
 use vitrine_domain::time::{DAY, days};
 use vitrine_domain::{Subject, Time};
 
 pub use crate::counter::{BANDS, Counter};
-use crate::days::DailyCounters;
 pub use crate::days::{CounterRow, RowCursor};
+pub use crate::markets::Exchange;
+use crate::markets::Markets;
 pub use crate::mix::{Ranked, Scores};
 use crate::names::Names;
 pub use crate::names::Products;
@@ -42,8 +45,8 @@ const INCREMENTS_BETWEEN_PACKINGS: usize = 100_000;
 
 #[derive(Default)]
 pub struct Engagement {
-    days: DailyCounters,
-    /// What the catalogue makes of the ids in the days' summary.
+    markets: Markets,
+    /// What the catalogue makes of the ids in the markets' summaries.
     names: Names,
     windows: SlidingWindow,
     month: SlidingWindow,
@@ -57,9 +60,11 @@ pub struct Engagement {
 
 impl Engagement {
     pub fn add(&mut self, increments: &Increments, settings: &Settings) {
-        increments.lines.iter().for_each(|increment| self.count(increment, settings));
+        increments.lines.iter().for_each(|increment| self.count(increment, &increments.market, settings));
         self.waiting_refunds += i64::from(increments.waiting_refunds);
-        self.days.record_names(&increments.contexts);
+        if !increments.contexts.is_empty() {
+            self.markets.days_of(&increments.market).record_names(&increments.contexts);
+        }
         self.unpacked_increments += increments.lines.len();
         if self.unpacked_increments >= INCREMENTS_BETWEEN_PACKINGS {
             self.pack(Packing::IfDue);
@@ -73,18 +78,18 @@ impl Engagement {
 
     fn pack(&mut self, packing: Packing) {
         self.unpacked_increments = 0;
-        self.days.pack(packing);
+        self.markets.each_mut().for_each(|days| days.pack(packing));
         self.windows.pack(packing);
         self.month.pack(packing);
     }
 
-    fn count(&mut self, increment: &Increment, settings: &Settings) {
+    fn count(&mut self, increment: &Increment, market: &InMarket, settings: &Settings) {
         self.now = self.now.max(increment.time);
         if matches!((increment.kind, increment.origin), (IncrementKind::Sale { .. }, Origin::Trusted)) {
             self.trusted_sale_at = self.trusted_sale_at.max(Some(increment.time));
         }
         self.names.note(increment.subject);
-        if !self.days.count(increment) {
+        if !self.markets.days_of(market).count(increment) {
             return;
         }
         let mut windows = self.windows.at(increment.time, self.now, settings.long_size());

@@ -5,14 +5,16 @@ mod lists;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Context, Day, ListingOrder};
+use vitrine_domain::shopper::market::check_market;
 use vitrine_domain::{CardId, Currency, Error, ProductNo, Result, keep_best, limits};
 
 use self::lists::{Lists, Rows};
-use crate::days::ALL_DAYS;
+use crate::days::{ALL_DAYS, DailyCounters};
 use crate::names::Names;
-use crate::{Counter, Engagement, Products, Settings};
+use crate::{Counter, Engagement, Exchange, Products, Settings};
 
 const DEFAULT_LIMIT: usize = 25;
 
@@ -26,6 +28,8 @@ pub struct Query {
     /// The most rows in each list. 0 asks for the default.
     pub limit: usize,
     pub after: Cursor,
+    /// The slug of one market, which is empty for the shop's own. `None` asks for all of them.
+    pub market: Option<String>,
 }
 
 /// The last product and the last card of the page before.
@@ -57,6 +61,8 @@ pub struct Report<P> {
     pub from: Option<Day>,
     pub to: Option<Day>,
     pub currency: Option<Currency>,
+    /// The markets whose money is left out, for want of a rate to the report's currency.
+    pub markets_without_rate: Vec<String>,
     /// The totals of every product and card, not only of those listed.
     pub totals: Counter,
     pub products: Vec<(P, Counter)>,
@@ -70,21 +76,39 @@ pub struct Report<P> {
     pub next: Option<Cursor>,
 }
 
+/// Listings by name, with their totals.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ContextTotals {
+    pub contexts: Vec<(String, Counter)>,
+    pub currency: Option<Currency>,
+    pub markets_without_rate: Vec<String>,
+}
+
+/// A day that is left out sets no bound.
+pub fn days_between(from: Option<Day>, to: Option<Day>) -> RangeInclusive<Day> {
+    from.unwrap_or(*ALL_DAYS.start())..=to.unwrap_or(*ALL_DAYS.end())
+}
+
 impl Query {
     /// Asks for the first page of all days, with the default order and length.
     pub fn of(context: Context) -> Self {
-        Self { context, from: None, to: None, sort: Sort::default(), limit: 0, after: Cursor::default() }
+        Self {
+            context,
+            from: None,
+            to: None,
+            sort: Sort::default(),
+            limit: 0,
+            after: Cursor::default(),
+            market: None,
+        }
     }
 
     pub fn check(&self) -> Result<()> {
         if self.from.zip(self.to).is_some_and(|(from, to)| to < from) {
             return Err(Error::invalid("from is a later date than to"));
         }
+        check_market(self.market.as_deref())?;
         limits::at_most("limit", self.limit, limits::REPORT_ROWS)
-    }
-
-    fn days(&self) -> RangeInclusive<Day> {
-        self.from.unwrap_or(Day(i32::MIN))..=self.to.unwrap_or(Day(i32::MAX))
     }
 
     fn page_size(&self) -> usize {
@@ -134,11 +158,12 @@ impl FromStr for Sort {
 }
 
 impl<P> Report<P> {
-    pub fn described<Q>(self, currency: Option<Currency>, name: impl Fn(P) -> Q) -> Report<Q> {
+    pub fn described<Q>(self, name: impl Fn(P) -> Q) -> Report<Q> {
         let named = |rows: Vec<(P, Counter)>| {
             rows.into_iter().map(|(product, counter)| (name(product), counter)).collect()
         };
-        let Self { from, to, totals, cards, order, recent_orders, waiting_refunds, next, .. } = self;
+        let Self { from, to, currency, totals, cards, order, recent_orders, waiting_refunds, next, .. } =
+            self;
         let products = named(self.products);
         let rarely_bought = named(self.rarely_bought);
         let rarely_shown = named(self.rarely_shown);
@@ -146,6 +171,7 @@ impl<P> Report<P> {
             from,
             to,
             currency,
+            markets_without_rate: self.markets_without_rate,
             totals,
             products,
             cards,
@@ -164,9 +190,12 @@ impl Engagement {
     /// the catalogue has changed.
     pub fn prepare_reports(&mut self, products: &impl Products) {
         let revision = products.revision();
-        if self.days.summarise() || self.names.revision != Some(revision) {
+        let remade = self.markets.each_mut().map(DailyCounters::summarise).filter(|is_new| *is_new).count();
+        if remade > 0 || self.names.revision != Some(revision) {
             self.names = Names::at(revision);
-            self.days.for_each_subject(None, ALL_DAYS, |subject| self.names.check(subject, products));
+            for days in self.markets.each_mut() {
+                days.for_each_subject(None, ALL_DAYS, |subject| self.names.check(subject, products));
+            }
         }
         self.names.check_new(products);
     }
@@ -177,23 +206,32 @@ impl Engagement {
         query: &Query,
         settings: &Settings,
         products: &impl Products,
+        exchange: &Exchange,
     ) -> Report<ProductNo> {
         let context = query.context.key();
+        if context.is_none() {
+            self.prepare_reports(products);
+        }
+        let selection = self.markets.select(query.market.as_deref(), exchange);
+        let [from, to] = selection.span(context, query.from, query.to);
+        // One market's merged month widens the dates of all.
+        let days = days_between(query.from.and(from), query.to.and(to));
         let mut of_listing = Names::default();
-        match context {
-            None => self.prepare_reports(products),
-            Some(_) => self.days.for_each_subject(context, query.days(), |it| of_listing.check(it, products)),
+        for (market, _) in selection.markets.iter().filter(|_| context.is_some()) {
+            market
+                .days
+                .for_each_subject(context, days.clone(), |subject| of_listing.check(subject, products));
         }
         let names = if context.is_none() { &self.names } else { &of_listing };
-        let totals = self.days.total(context, query.days());
+        let totals = selection.total(context, &days);
         let mut lists = Lists::new(query, totals, names, products);
-        self.days.for_each(context, query.days(), |subject, counter| lists.take(subject, counter));
+        selection.for_each(context, &days, |subject, counter| lists.take(subject, counter));
         let Rows { products, cards, rarely_bought, rarely_shown, next } = lists.finish();
-        let [from, to] = self.days.span(context, query.from, query.to);
         Report {
             from,
             to,
-            currency: None,
+            currency: selection.currency,
+            markets_without_rate: selection.without_rate(context, &days),
             totals,
             products,
             cards,
@@ -206,15 +244,25 @@ impl Engagement {
         }
     }
 
-    /// The busiest listings by name, with their totals. The query's own context plays no part.
-    pub fn listings(&self, query: &Query) -> Vec<(String, Counter)> {
-        let totals = self.days.listings(query.days());
-        let mut named: Vec<_> =
-            totals.into_iter().map(|(context, total)| (context.to_string(), total)).collect();
-        keep_best(&mut named, query.page_size(), |a, b| {
+    /// Returns the busiest listings. The query's own context plays no part.
+    pub fn listings(&self, query: &Query, exchange: &Exchange) -> ContextTotals {
+        let selection = self.markets.select(query.market.as_deref(), exchange);
+        let days = days_between(query.from, query.to);
+        let mut sums: HashMap<String, Counter> = HashMap::default();
+        for (market, rate) in &selection.markets {
+            for (context, total) in market.days.listings(days.clone()) {
+                sums.entry(context.to_string()).or_default().add(&total.converted(*rate));
+            }
+        }
+        let mut contexts = Vec::from_iter(sums);
+        keep_best(&mut contexts, query.page_size(), |a, b| {
             query.sort.rank(&b.1, 0).cmp(&query.sort.rank(&a.1, 0)).then_with(|| a.0.cmp(&b.0))
         });
-        named
+        ContextTotals {
+            contexts,
+            currency: selection.currency,
+            markets_without_rate: selection.without_rate(None, &days),
+        }
     }
 }
 
@@ -253,7 +301,7 @@ mod tests {
             let query = Query { from, ..Query::of(context) };
             let mut rows = |keys: &[u64], catalog: &Catalog| {
                 count(&mut engagement, keys.iter().map(|key| view(1, *key, &hats)));
-                let report = engagement.report(&query, &Settings::default(), catalog);
+                let report = engagement.report(&query, &Settings::default(), catalog, &Exchange::default());
                 Vec::from_iter(report.products.iter().map(|(product, counter)| (product.0, counter.views)))
             };
             let catalog = Catalog(1, vec![Some(3), None, Some(2), Some(3)]);
@@ -275,7 +323,7 @@ mod tests {
         let mut query = Query { limit: 7, ..Query::of(Context::All) };
         let mut found = Vec::new();
         loop {
-            let report = engagement.report(&query, &Settings::default(), &catalog);
+            let report = engagement.report(&query, &Settings::default(), &catalog, &Exchange::default());
             found.extend(report.products.iter().map(|(no, _)| u64::from(no.0)));
             let Some(next) = report.next else { break };
             query.after = next;

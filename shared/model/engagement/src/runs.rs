@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 use vitrine_domain::{CardId, ProductKey, Subject};
 
-/// Values in the order of their subjects' ids.
+/// Values in the order of the first byte of their subjects' ids.
 pub type Run<'a, T> = Box<dyn Iterator<Item = (Subject, T)> + 'a>;
 
 /// Yields one sum for each subject of the runs, in a batch for each first byte of an id.

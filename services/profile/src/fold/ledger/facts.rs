@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use vitrine_domain::engagement::{Increment, IncrementKind, Sold};
+use vitrine_domain::engagement::{Increment, IncrementKind, Increments, Sold};
 use vitrine_domain::order::{Order, OrderMessage, Reversal, Sale};
 use vitrine_domain::shopper::event::{Few, Origin};
 use vitrine_domain::shopper::fact::{Fact, FactLine, Novelty};
+use vitrine_domain::shopper::market::rate_of;
 use vitrine_domain::{Subject, Time};
 
 use super::standing::{NetLine, Standing};
@@ -25,6 +26,25 @@ pub fn difference(
     order: &Order,
     message: &OrderMessage,
 ) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let counted = counted.map(|mut standing| {
+        // A fact is of one market, so an order that has moved is first taken out of the old one.
+        if let Some(old) = standing.take_if(|old| old.market != after.market) {
+            let gone = Standing { market: old.market.clone(), ..Standing::default() };
+            facts.extend(within_market([Some(old), None], &gone, order, message));
+        }
+        standing
+    });
+    facts.extend(within_market(counted, after, order, message));
+    facts
+}
+
+fn within_market(
+    counted: [Option<Standing>; 2],
+    after: &Standing,
+    order: &Order,
+    message: &OrderMessage,
+) -> Vec<Fact> {
     let counted = || counted.iter().flatten();
     let fact = |time, origin: Origin| {
         let buyers = || order.buyers.iter().map(|buyer| buyer.link);
@@ -34,6 +54,7 @@ pub fn difference(
             is_erased: link.is_some_and(|link| link.is_erased),
             order: Some(message.order),
             unlisted: message.unlisted.clone(),
+            increments: Increments { market: after.market.clone(), ..Increments::default() },
             ..Fact::new(message.kind, time, origin)
         }
     };
@@ -92,7 +113,11 @@ fn increments(standing: &Standing) -> impl Iterator<Item = Increment> {
             subject: Subject::Product(sale.product),
             verified: sale.verified,
             context: sale.context,
-            kind: IncrementKind::Sale { sold, capped, checkouts: (first_ranked == Some(index)).into() },
+            kind: IncrementKind::Sale {
+                sold,
+                capped: capped.converted(rate_of(&standing.market)),
+                checkouts: (first_ranked == Some(index)).into(),
+            },
             affects_ranking: sale.affects_ranking,
             is_unconfirmed: !sale.origin.is_trusted() && !standing.is_of_format_1,
         })

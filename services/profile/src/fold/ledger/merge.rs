@@ -4,6 +4,8 @@ use foldhash::{HashMap, HashSet};
 use vitrine_domain::order::{Alias, Buyer, Link, Order, OrderMessage, Reversal, Sale};
 use vitrine_domain::{Amount, ProductKey, limits};
 
+use super::markets;
+
 // Together these limits keep a record under the profile store's 1 MiB.
 /// An order has at most this many trusted buyers, and as many others.
 const MAX_BUYERS: usize = 8;
@@ -18,12 +20,21 @@ pub fn take(order: &mut Order, message: &OrderMessage) {
     let buyer = message.link.and_then(|link| take_link(&mut order.buyers, link));
     let of_origin =
         |is_trusted| message.sales.iter().filter(move |sale| sale.origin.is_trusted() == is_trusted);
-    take_sales(&mut order.confirmed, of_origin(true), limits::PRODUCTS_PER_ORDER);
+    if of_origin(true)
+        .next()
+        .is_some_and(|sale| markets::admit(&mut order.market, &mut order.confirmed, message, sale))
+    {
+        take_sales(&mut order.confirmed, of_origin(true), limits::PRODUCTS_PER_ORDER);
+    }
     if let Some(buyer) = buyer {
         buyer.is_adopted |= message.is_adoption;
-        take_sales(&mut buyer.unconfirmed, of_origin(false), MAX_UNCONFIRMED_PRODUCTS);
+        let Buyer { market, unconfirmed, .. } = buyer;
+        if of_origin(false).next().is_some_and(|sale| markets::admit(market, unconfirmed, message, sale)) {
+            take_sales(unconfirmed, of_origin(false), MAX_UNCONFIRMED_PRODUCTS);
+        }
     }
-    take_reversals(order, &message.reversals);
+    let reversals = markets::reversals(order, message);
+    take_reversals(order, &reversals);
 }
 
 fn take_link(buyers: &mut Vec<Buyer>, link: Link) -> Option<&mut Buyer> {
@@ -31,7 +42,7 @@ fn take_link(buyers: &mut Vec<Buyer>, link: Link) -> Option<&mut Buyer> {
         if buyers.iter().filter(|buyer| buyer.link.is_trusted == link.is_trusted).count() >= MAX_BUYERS {
             return None;
         }
-        buyers.push(Buyer { link, unconfirmed: Vec::new(), is_adopted: false });
+        buyers.push(Buyer { link, unconfirmed: Vec::new(), is_adopted: false, market: None });
         return buyers.last_mut();
     };
     let known = &mut buyers[index].link;

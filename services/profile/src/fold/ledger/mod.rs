@@ -1,6 +1,7 @@
 //! The ledger's fold: one order's record takes a message, and rankings, reports and buyers get the difference.
 
 mod facts;
+mod markets;
 mod merge;
 mod standing;
 
@@ -10,11 +11,13 @@ use vitrine_domain::engagement::{Increments, KEPT_DAYS, LISTING_DAYS, Sold};
 use vitrine_domain::order::{Order, OrderMessage, OrderState, Placed, Reversal, Sale};
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::fact::Fact;
+use vitrine_domain::shopper::market::rate_of;
 use vitrine_domain::shopper::message::Message;
 use vitrine_domain::shopper::profile::Profile;
 use vitrine_domain::time::days;
 use vitrine_domain::{Amount, Time};
 
+pub use self::markets::rate_for;
 use self::standing::Standing;
 use super::Effects;
 
@@ -77,14 +80,15 @@ pub fn lines_of(order: &Order) -> Vec<Sale> {
     Standing::of(order).lines.into_iter().map(|line| line.sale).collect()
 }
 
-/// Returns what is left of each line of a shopper's order, with the line's origin. A buyer without a key may have
-/// guessed the order's id, and so gets only their own report.
+/// Returns what is left of each line of a shopper's order, in the shop's currency, with the line's origin. A buyer
+/// without a key may have guessed the order's id, and so gets only their own report.
 pub fn kept_by(placed: Option<&Placed>, order: &Order) -> Vec<(Sold, Origin)> {
     let standing = match placed.filter(|placed| !placed.origin.is_trusted()) {
         Some(placed) => Standing::as_reported(order, placed.link),
         None => Standing::of(order),
     };
-    standing.lines.into_iter().map(|line| (line.sold, line.sale.origin)).collect()
+    let rate = placed.map_or_else(|| rate_of(&standing.market), |placed| rate_for(placed, order));
+    standing.lines.into_iter().map(|line| (line.sold.converted(rate), line.sale.origin)).collect()
 }
 
 /// Returns what format 1 has added to an experiment's revenue for the order of an adoption.

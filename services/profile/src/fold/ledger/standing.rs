@@ -3,7 +3,10 @@
 use foldhash::{HashMap, HashSet};
 use vitrine_domain::engagement::Sold;
 use vitrine_domain::order::{Buyer, KeptUnits, Order, OrderMessage, OrderState, Reversal, Sale};
+use vitrine_domain::shopper::market::{InMarket, is_same, rate_of};
 use vitrine_domain::{Amount, ProductKey};
+
+use super::markets;
 
 /// In rankings, an order line weighs at most so many units, at so many times the catalogue's price.
 const RANKED_UNITS: u32 = 10;
@@ -18,6 +21,8 @@ pub struct Standing {
     pub waiting_refunds: i32,
     /// Format 1 did not keep unconfirmed revenue apart, and took no cancelled order out of the rankings.
     pub is_of_format_1: bool,
+    /// All the money is in this market's currency.
+    pub market: InMarket,
 }
 
 #[derive(Clone, Copy)]
@@ -44,26 +49,27 @@ impl Standing {
         if order.buyers.iter().any(|buyer| !buyer.unconfirmed.is_empty()) {
             indexes.extend(lines.iter().map(|line| line.sale.product).zip(0..));
         }
-        let unconfirmed = || {
-            order.buyers.iter().flat_map(|buyer| buyer.unconfirmed.iter().map(|sale| (buyer.link.id, sale)))
-        };
+        let unconfirmed =
+            || order.buyers.iter().flat_map(|buyer| buyer.unconfirmed.iter().map(move |sale| (buyer, sale)));
         let earliest = order.confirmed.iter().min_by_key(|sale| sale.day);
         let first =
             earliest.or_else(|| unconfirmed().map(|(_, sale)| sale).min_by_key(|sale| sale.day)).copied();
         // Order ids can be guessed, so a later report without a key changes nothing on the order's day.
         let is_late = |sale: &Sale| first.is_some_and(|first| sale.is_too_late_for(first.time));
-        for (link, sale) in unconfirmed() {
-            let reported = net(sale, Some(link), &reversed);
+        let market = markets::of(order).clone();
+        for (buyer, sale) in unconfirmed() {
+            let reported = net(sale, Some(buyer.link.id), &reversed);
+            let has_figures = !is_confirmed && is_same(&buyer.market, &market);
             match indexes.get(&sale.product).map(|index| &mut lines[*index]) {
                 Some(_) if is_late(sale) => {}
                 Some(line) => {
                     let context = line.sale.context.or(sale.context);
-                    if !is_confirmed && reported.sold.units > line.sold.units {
+                    if has_figures && reported.sold.units > line.sold.units {
                         *line = reported;
                     }
                     line.sale.context = context;
                 }
-                None if is_confirmed => {}
+                None if !has_figures => {}
                 None => {
                     indexes.insert(sale.product, lines.len());
                     lines.push(reported);
@@ -76,7 +82,7 @@ impl Standing {
         }
         let credit_notes = credit_notes(order, &lines);
         let waiting_refunds = waiting_refunds(order, &lines);
-        Self { lines, credit_notes, waiting_refunds, is_of_format_1: false }
+        Self { lines, credit_notes, waiting_refunds, is_of_format_1: false, market }
     }
 
     /// Returns what is left of the lines that one buyer has reported without a key.
@@ -98,12 +104,12 @@ impl Standing {
         Self { lines: message.sales.iter().map(line).collect(), is_of_format_1: true, ..Self::default() }
     }
 
-    /// Returns what the order adds to an experiment's revenue, unless none of it stands. Untrusted revenue is
-    /// capped as in rankings.
+    /// Returns what the order adds to an experiment's revenue in the shop's currency, unless none of it stands.
+    /// Untrusted revenue is capped as in rankings.
     pub fn credit(&self) -> Option<Amount> {
         let counted = |line: &NetLine| if line.sale.origin.is_trusted() { line.sold } else { line.capped };
         let sum = self.lines.iter().map(counted).fold(Sold::default(), Sold::plus);
-        (sum.orders > 0).then_some(sum.revenue)
+        (sum.orders > 0).then(|| sum.converted(rate_of(&self.market)).revenue)
     }
 
     /// Returns what the buyer is to be told, with a version of 0.

@@ -100,7 +100,7 @@ fn counters_equal_a_plain_recomputation() {
             for (from, to) in [(None, None), (Some(Day(today - 3)), Some(Day(today - 1)))] {
                 let expected = reference::counters(&entries, &context, from, to);
                 let query = Query { from, to, limit: 100, ..Query::of(context.clone()) };
-                let report = engagement.report(&query, &settings, &EveryProduct);
+                let report = engagement.report(&query, &settings, &EveryProduct, &Default::default());
                 let products =
                     report.products.iter().map(|(no, it)| (Subject::Product(ProductKey(no.0.into())), *it));
                 let cards = report.cards.iter().map(|(card, it)| (Subject::Card(*card), *it));

@@ -45,6 +45,10 @@ pub struct Arguments {
     #[arg(long, value_name = "DATE")]
     until: Option<Day>,
 
+    /// Export only this market's events or engagement. '' is the shop's own [default: all markets]
+    #[arg(long, value_name = "NAME")]
+    market: Option<String>,
+
     /// Export only what has changed since the run that wrote this file, and then write it anew
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,

@@ -41,7 +41,7 @@ impl Source {
 
     pub async fn page(
         &self,
-        Arguments { table, shop, from, until, .. }: &Arguments,
+        Arguments { table, shop, from, until, market, .. }: &Arguments,
         token: String,
     ) -> Result<Page> {
         match self {
@@ -52,12 +52,14 @@ impl Source {
                     from: cell(*from),
                     to: cell(*until),
                     page_token: token,
+                    market: market.clone(),
                 };
                 read_page(client.export(request).await?)
             }
             Self::Folder(node) => {
                 let cursor = page_token::read_export(&token, *table)?;
-                let query = ExportQuery { table: *table, from: *from, to: *until, cursor };
+                let query =
+                    ExportQuery { table: *table, from: *from, to: *until, cursor, market: market.clone() };
                 let ExportPage { rows, cursor, is_last } =
                     node.services.export(shop, query, Deadline::after(HOUR)).await?;
                 let columns = table.columns(true).iter().map(|(name, it)| ((*name).into(), *it)).collect();

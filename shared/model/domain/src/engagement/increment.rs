@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, ContextKey, Day, Showing};
 use crate::engagement::experiment::{Assignment, Sums};
+use crate::exchange::ExchangeRate;
 use crate::shopper::event::{Few, Origin};
+use crate::shopper::market::InMarket;
 use crate::{Amount, Subject, Time};
 
 /// The part of an action that only the counters need.
@@ -41,6 +43,8 @@ pub struct Increments {
     pub arms: Vec<(Assignment, Sums)>,
     /// The change in the number of refunds that match no order.
     pub waiting_refunds: i32,
+    /// Where the action happened. It is set even in a shop that does not record engagement.
+    pub market: InMarket,
 }
 
 /// One change to a counter. It names no shopper, and increments give the same sums in any order.
@@ -70,8 +74,10 @@ pub enum IncrementKind {
     AddToCart,
     /// Negative amounts take an earlier sale back.
     Sale {
+        /// Its money is in the market's currency.
         sold: Sold,
-        /// The sale, with quantity and price capped to what one shopper may weigh in a ranking.
+        /// The sale in the shop's currency, with quantity and price capped to what one shopper may weigh in a
+        /// ranking.
         capped: Sold,
         /// Counts orders: it is 1 on one line of each order, and 0 on the others.
         checkouts: i8,
@@ -116,6 +122,13 @@ impl Sold {
     /// Returns `None` if something was sold, and the cost of none of it is known.
     pub fn known_margin(self) -> Option<Amount> {
         (self == Self::NONE || self.costed_revenue.0 != 0 || self.margin.0 != 0).then_some(self.margin)
+    }
+
+    /// Converts the money. Without a rate, only the orders and the units are left.
+    pub fn converted(self, rate: Option<ExchangeRate>) -> Self {
+        let [revenue, costed_revenue, margin] = [self.revenue, self.costed_revenue, self.margin]
+            .map(|amount| rate.map_or(Amount(0), |rate| rate.convert(amount)));
+        Self { revenue, costed_revenue, margin, ..self }
     }
 
     pub fn plus(self, other: Self) -> Self {

@@ -15,6 +15,7 @@ use crate::catalog::collect::CollectorSettings;
 use crate::catalog::landing;
 use crate::catalog::poll::PollerSettings;
 use crate::engagement::Calendar;
+use crate::exchange::ExchangeRates;
 use crate::page::template::Templates;
 use crate::shop::hosts::FetchSettings;
 use crate::shop::shopify::ShopifySettings;
@@ -39,6 +40,7 @@ pub struct ShopSettings {
     pub collectors: BTreeMap<String, CollectorSettings>,
     pub poller: Option<PollerSettings>,
     pub markets: BTreeMap<String, MarketSettings>,
+pub exchange_rates: ExchangeRates,
 }
 
 /// A market needs none of these. Importing its prices creates it.
@@ -64,12 +66,14 @@ impl Default for ShopSettings {
             collectors: BTreeMap::new(),
             poller: None,
             markets: BTreeMap::new(),
+            exchange_rates: ExchangeRates::default(),
         }
     }
 }
 
 impl ShopSettings {
     pub fn check(&self) -> Result<()> {
+        self.exchange_rates.check()?;
         Calendar::of(&self.time_zone)?;
         self.fetch.check()?;
         landing::check("landing_url", &self.landing_url)

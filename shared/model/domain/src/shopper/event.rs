@@ -4,7 +4,8 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Amount, CardId, Error, Result, Time, limits};
+use crate::shopper::market::check_market;
+use crate::{Amount, CardId, Currency, Error, Result, Time, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum EventKind {
@@ -92,6 +93,10 @@ pub struct Event {
     pub attribution_token: String,
     /// The page of a view, for the shop's collectors. It never enters the log.
     pub page: Option<Box<PageReport>>,
+    /// The slug of the market, whose currency the prices are in. Empty, it is the shop's own.
+    pub market: Id,
+    /// The currency of the prices, if the caller says. It must be the market's.
+    pub currency: Option<Currency>,
 }
 
 /// What a browser says of a product's or an article's page. It can prompt a fetch, and no more.
@@ -148,6 +153,8 @@ impl Event {
             time: None,
             attribution_token: String::new(),
             page: None,
+            market: Id::default(),
+            currency: None,
         }
     }
 
@@ -162,6 +169,7 @@ impl Event {
             limits::text(field, value, limits::ID_BYTES)?;
         }
         self.page.iter().try_for_each(|page| page.check(self.kind))?;
+        check_market(Some(&self.market))?;
         let given = |value: &str| !value.trim().is_empty();
         let guest_order = self.kind.is_of_an_order() && given(&self.order_id) && origin.is_trusted();
         if self.kind == EventKind::SignIn {

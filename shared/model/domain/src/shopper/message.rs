@@ -4,6 +4,7 @@ use crate::catalog::size::Size;
 use crate::engagement::{ContextKey, Measurement};
 use crate::order::{OrderMessage, OrderState};
 use crate::shopper::event::{EventKind, Few, Origin};
+use crate::shopper::market::InMarket;
 use crate::shopper::profile::Transfer;
 use crate::shopper::traits::TraitChange;
 use crate::{Amount, ProductKey, ShopId, ShopperKey, Time};
@@ -75,6 +76,8 @@ pub struct Action {
     pub revised_at: Option<Time>,
     /// The hash of a refund's or a return's event id alone. `event` has its items mixed in.
     pub refund: Option<u64>,
+    /// The lines' prices and costs are in this market's currency.
+    pub market: InMarket,
 }
 
 #[derive(Debug, Clone, PartialEq)]

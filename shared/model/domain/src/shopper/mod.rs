@@ -5,6 +5,7 @@ pub mod declared;
 pub mod event;
 pub mod fact;
 pub mod lookback;
+pub mod market;
 pub mod message;
 pub mod profile;
 pub mod source;

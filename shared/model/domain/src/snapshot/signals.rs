@@ -29,6 +29,9 @@ pub struct Signals {
     pub neighbours: Vec<Neighbour>,
     pub bestsellers: Vec<ProductNo>,
     pub trending: Vec<ProductNo>,
+    /// The most popular products of each market that has had enough activity, best first. The shop's own market
+    /// has the empty slug, and is there only beside others.
+    pub markets: HashMap<String, Vec<ProductNo>>,
     /// Each interest's share of all activity.
     pub audience: HashMap<InterestId, f32>,
     pub engagement: EngagementSignals,

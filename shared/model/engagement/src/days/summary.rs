@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Day, Increment, Sold};
+use vitrine_domain::exchange::ExchangeRate;
 use vitrine_domain::{Amount, Subject};
 
 use super::table::{CounterPart, Shown, Viewed, Visible};
 use super::{ALL_DAYS, DailyCounters};
+use crate::Counter;
 use crate::packed_sums::{PackedSums, Packing, Sum};
-use crate::{Counter, runs};
+use crate::runs::{self, Run};
 
 /// It is not stored. It follows each increment, and is made again once counters have left the days.
 pub struct Summary {
@@ -76,6 +78,10 @@ impl Summary {
 
     pub(super) fn pack(&mut self, packing: Packing) {
         self.sums.pack(packing);
+    }
+
+    pub fn runs(&self, rate: Option<ExchangeRate>) -> [Run<'_, Counter>; 2] {
+        self.sums.runs(move |(), line| line.counter().converted(rate))
     }
 
     pub fn for_each(&self, mut visit: impl FnMut(Subject, &Counter)) {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use compact_str::CompactString;
 use smallvec::SmallVec;
 use vitrine_domain::engagement::{Day, Minute};
+use vitrine_domain::exchange::ExchangeRate;
 use vitrine_domain::shopper::profile::EventHash;
 use vitrine_domain::shopper::source::Source;
 use vitrine_domain::{Amount, CardId, Currency, InterestId, ProductKey, ProductNo, ShopId, ShopperKey, Time};
@@ -49,6 +50,7 @@ macro_rules! newtypes {
 same!(bool, i32, u32, u64, i64, f32, f64, String, Vec<u8>);
 newtypes!(Time => i64, Amount => i64, Day => i32, Minute => i64, ProductNo => u32);
 newtypes!(ProductKey => u64, CardId => u64, InterestId => u64, EventHash => u64, Source => u64);
+newtypes!(ExchangeRate => f64);
 plain! {
     u8 => u32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);
     u16 => u32: |value| (*value).into(), |stored| stored.try_into().map_err(damaged);

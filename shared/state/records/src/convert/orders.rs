@@ -7,8 +7,8 @@ use vitrine_domain::order::{
 
 use crate::message;
 
-message!(Order => Order { confirmed, buyers, reversals, version, same_as });
-message!(Buyer => Buyer { link, unconfirmed, is_adopted });
+message!(Order => Order { confirmed, buyers, reversals, version, same_as, market });
+message!(Buyer => Buyer { link, unconfirmed, is_adopted, market });
 message!(Link => Link { id, moves, shopper, is_trusted, is_enrolled, is_erased });
 message!(Placed => Placed { link, order, moves, time, origin, version, enrolment, credit });
 message!(EnrolmentId => EnrolmentId { assignment, since });
@@ -19,7 +19,7 @@ message!(Sale => Sale {
 message!(Reversal => Reversal { order, event, link, product, time, origin, units, revenue, is_refund, credit_note });
 message!(CreditNote => CreditNote { day, revenue, cost });
 message!(OrderMessage => OrderMessage {
-    order, kind, link, sales, reversals, aliases, unlisted, is_adoption, is_counted, same_as,
+    order, kind, link, sales, reversals, aliases, unlisted, is_adoption, is_counted, same_as, market,
 });
 message!(Alias => Alias { name, product });
 message!(OrderState => OrderState { link, version, time, lines, is_whole, credit });

@@ -9,6 +9,7 @@ use vitrine_domain::engagement::{
 use vitrine_domain::page::RowKind;
 use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin, PageReport};
 use vitrine_domain::shopper::fact::{Fact, FactLine, FactRecord, Novelty, PageCount};
+use vitrine_domain::shopper::market::EventMarket;
 use vitrine_domain::shopper::message::{Action, EventRecord, IdKind, Line, Message};
 use vitrine_domain::shopper::profile::{Browser, Entry, History, PassedOver, Profile, SeenEvents, Transfer};
 use vitrine_domain::{ShopperKey, Subject, Time};
@@ -27,7 +28,10 @@ message!(ContextKey => ContextKey { kind, length, hash });
 message!(Assignment => Assignment { experiment, arm });
 message!(Sums => Sums { shoppers, clickers, buyers, revenue, revenue_squares });
 
-message!(Event => Event { kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token, page });
+message!(Event => Event {
+    kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token, page, market, currency,
+});
+message!(EventMarket => EventMarket { slug, currency, rate });
 message!(Item => Item { product_id, quantity, price, card, position });
 message!(PageReport => PageReport { item_id, url, content_hash, looks_not_found });
 
@@ -46,7 +50,9 @@ oneof!(Message => shopper_message::Kind {
     OrderState(state),
     Traits { change, signed_in } in TraitsWrite,
 });
-message!(Action => Action { kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at, refund });
+message!(Action => Action {
+    kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at, refund, market,
+});
 message!(Line => Line { product, id_kind, size, quantity, price, list_price, cost, context, is_excess });
 oneof!(IdKind => line::IdKind { OwnId, Alias(key), Unlisted(id) });
 message!(Measurement => Measurement { day, showing, cells, experiment });
@@ -94,7 +100,7 @@ message!(Fact => Fact {
 });
 message!(FactLine => FactLine { product, units, novelty });
 enumeration!(Novelty => Novelty { First, Again, SameDay, Confirmed, Excess });
-message!(Increments => Increments { lines, contexts, arms, waiting_refunds });
+message!(Increments => Increments { lines, contexts, arms, waiting_refunds, market });
 pair!((Assignment, Sums) => ArmChange { assignment, sums });
 message!(Increment => Increment {
     time, day, origin, subject, verified, context, kind, affects_ranking, is_unconfirmed,
