@@ -27,6 +27,7 @@ import { track } from "./tracking.js";
  * @property {string} [text]
  * @property {string} [publishTime]
  * @property {{ reason: string }} [explanation]
+ * @property {string} [attributionToken] Only a related card has its own, since its row may draw on two lists.
  *
  * @typedef {Node | string | false | undefined} Child
  */

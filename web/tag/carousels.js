@@ -1,6 +1,7 @@
 // <vitrine-home> and <vitrine-related>: rows of cards that scroll sideways.
 
 import { blankCards, cardElement, make, productCard } from "./cards.js";
+import { warn } from "./settings.js";
 import { consent, memory } from "./shopper.js";
 import { View } from "./view.js";
 
@@ -14,6 +15,7 @@ const USUAL_ROWS = 5;
 const USUAL_SLOTS = 10;
 /** A view this recent may not have reached the server yet. */
 const IN_FLIGHT = 3000;
+const RETRY_AFTER = 5000;
 
 /** @param {Element} list */
 const forwards = (list) => (getComputedStyle(list).direction === "rtl" ? -1 : 1);
@@ -47,8 +49,10 @@ function moveFocus(list, event) {
 
 /** @param {View} view @param {Carousel} carousel @param {Locale} locale @param {boolean} isFirst */
 function row(view, { title, cards, attributionToken }, locale, isFirst) {
-  const token = view.hasAttribute("preview") ? "" : attributionToken;
-  const cells = cards.map((card, place) => cardElement(card, { locale, token, position: place + 1, isFirst }));
+  const cells = cards.map((card, place) => {
+    const token = view.hasAttribute("preview") ? "" : (attributionToken ?? card.attributionToken);
+    return cardElement(card, { locale, token, position: place + 1, isFirst });
+  });
   const list = make("ul", "cards", ...cells);
   // Safari drops the role of a list without bullets.
   list.role = "list";
@@ -67,18 +71,33 @@ const blankRows = (length) =>
     make("section", "row waiting", make("div", "head", make("div", "heading")), make("ul", "", ...blankCards(USUAL_SLOTS))),
   );
 
+/**
+ * An action that fails is tried again, once the element is in sight after a pause.
+ * @param {Element} element @param {() => Promise<void>} action
+ */
+function whenInSight(element, action) {
+  const sight = new IntersectionObserver((entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
+    sight.unobserve(element);
+    action().catch((error) => {
+      warn(error);
+      setTimeout(() => sight.observe(element), RETRY_AFTER);
+    });
+  });
+  sight.observe(element);
+}
+
 export class Home extends View {
-  static observedAttributes = ["layout", "carousels", "slots", "cart", "exclude", "locale", "explain", "preview"];
+  static observedAttributes = ["layout", "carousels", "slots", "cart", "exclude", "filter", "locale", "explain", "preview", "endless"];
 
   placeholders() {
     return blankRows(Math.min(Number(this.getAttribute("carousels")) || USUAL_ROWS, 10));
   }
 
   /** @param {Locale} locale */
-  async load(locale) {
+  load(locale) {
     const { viewed } = memory();
-    /** @type {{ carousels: Carousel[] }} */
-    const reply = await this.askAsShopper("home", locale, {
+    const fields = {
       layout: this.getAttribute("layout"),
       carousels: this.getAttribute("carousels"),
       slots: this.getAttribute("slots"),
@@ -87,13 +106,25 @@ export class Home extends View {
       latestViews: viewed && Date.now() - viewed.at < IN_FLIGHT && [viewed.id],
       explain: this.hasAttribute("explain"),
       preview: this.hasAttribute("preview"),
-    });
-    return { reply, sections: reply.carousels.map((carousel, place) => row(this, carousel, locale, !place)) };
+    };
+    /** @param {string} [pageToken] */
+    const loadRows = async (pageToken) => {
+      /** @type {{ carousels: Carousel[], nextPageToken: string }} */
+      const reply = await this.askAsShopper("home", locale, { ...fields, pageToken });
+      const sections = reply.carousels.map((carousel, place) => row(this, carousel, locale, !place));
+      const last = sections.at(-1);
+      if (last && reply.nextPageToken && this.hasAttribute("endless")) {
+        // A row that a refresh has removed has no parent, so a late answer adds nothing.
+        whenInSight(last, async () => last.after(...(await loadRows(reply.nextPageToken)).sections));
+      }
+      return { reply, sections };
+    };
+    return loadRows();
   }
 }
 
 export class Related extends View {
-  static observedAttributes = ["products", "list", "heading", "slots", "locale"];
+  static observedAttributes = ["products", "list", "heading", "slots", "filter", "locale"];
 
   placeholders() {
     return blankRows(1);
@@ -103,10 +134,11 @@ export class Related extends View {
   async load(locale) {
     const [productIds, limit] = [this.ids("products"), Number(this.getAttribute("slots")) || USUAL_SLOTS];
     if (!productIds.length) return {};
-    /** @type {Record<string, Product[]>} */
     const reply = await this.askAsShopper("related", locale, { productIds, limit });
-    const products = [...reply[this.getAttribute("list") ?? "alsoViewed"], ...reply.similar];
-    const cards = [...new Map(products.map((product) => [product.id, productCard(product)])).values()].slice(0, limit);
+    const cardsOf = (/** @type {string} */ list) =>
+      /** @type {Product[]} */ (reply[list]).map((product) => ({ ...productCard(product), attributionToken: reply[`${list}Token`] }));
+    const both = [this.getAttribute("list") ?? "alsoViewed", "similar"].flatMap(cardsOf);
+    const cards = both.filter((card) => both.find(({ id }) => id === card.id) === card).slice(0, limit);
     const carousel = { title: this.getAttribute("heading") ?? "", cards };
     return { reply, sections: cards.length ? [row(this, carousel, locale, false)] : [] };
   }

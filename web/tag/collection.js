@@ -18,7 +18,7 @@ import { View } from "./view.js";
 const USUAL_PAGE_SIZE = 24;
 
 export class Collection extends View {
-  static observedAttributes = ["card", "page-size", "locale", "preview"];
+  static observedAttributes = ["card", "page-size", "filter", "locale", "preview"];
 
   get #pageSize() {
     return Math.min(Number(this.getAttribute("page-size")) || USUAL_PAGE_SIZE, 200);

@@ -1,14 +1,14 @@
 // Sends events, and keeps orders and sign-ins in the browser until the server has them.
 
 import { ask } from "./api.js";
-import { warn } from "./settings.js";
+import { settings, warn } from "./settings.js";
 import { consent, memorise, memory, randomId, signedIn, unexpired, visitorId } from "./shopper.js";
 
 /**
  * @import { User } from "./shopper.js"
  * @typedef {{ productId?: string, cardId?: string, quantity?: number, position?: number }} Item
  * @typedef {{ items?: Item[], attributionToken?: string, eventId?: string, orderId?: string, page?: object }} Facts
- * @typedef {Facts & { type: string }} ShopperEvent
+ * @typedef {Facts & { type: string, market?: string }} ShopperEvent
  * @typedef {{ id: string, visitorId?: string, user?: User, time?: Date, events: ShopperEvent[] }} Batch
  */
 
@@ -28,7 +28,7 @@ const unsent = () => memory().unsent ?? [];
 /** Sends an event with the others of this moment. @param {string} type @param {Facts} [facts] */
 export function record(type, facts) {
   if (consent() === false || outbox.length >= MOST_WAITING) return;
-  outbox.push({ type: `EVENT_TYPE_${type}`, ...facts });
+  outbox.push({ type: `EVENT_TYPE_${type}`, market: settings.market, ...facts });
   queueMicrotask(flush);
 }
 

@@ -4,6 +4,7 @@
  * @typedef {object} Settings
  * @property {string} endpoint Where the storefront listener is.
  * @property {string} [shop]
+ * @property {string} [market] Whose prices and stock to show.
  * @property {string} [consent] With "wait", nothing is stored or sent until the shopper agrees.
  * @property {string} [cookieDomain] Shares the visitor id between a shop's subdomains.
  * @property {string | boolean} [shopify] Keeps the attributes of Shopify's cart up to date.

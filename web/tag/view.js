@@ -116,7 +116,7 @@ export class View extends HTMLElement {
 
   /** Whom and what the cards are for. */
   subject() {
-    return `${visitorId()} ${signedIn()?.userId}`;
+    return `${visitorId()} ${signedIn()?.userId} ${settings.market}`;
   }
 
   /** @returns {Element[]} */
@@ -146,7 +146,10 @@ export class View extends HTMLElement {
    */
   askAsShopper(route, locale, fields, method) {
     const user = signedIn();
-    return ask(route, { visitorId: visitorId(), ...user, locale: locale.tag, ...fields }, method).catch((error) => {
+    const filter = JSON.parse(this.getAttribute("filter") || "null");
+    const common = { visitorId: visitorId(), ...user, market: settings.market, locale: locale.tag, filter };
+    // A query cannot hold a filter.
+    return ask(route, { ...common, ...fields }, filter ? "POST" : method).catch((error) => {
       if (error.status === 401 && user?.userToken === signedIn()?.userToken) memorise({ user: undefined });
       throw error;
     });
