@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { assertAccessible, DESKTOP, eventually, launchBrowser, openPage, PHONE, startVitrine } from "./harness.js";
+import { assertAccessible, DESKTOP, eventually, launchBrowser, openPage, PHONE, SMALL_DEMO, startVitrine } from "./harness.js";
 import { layoutShift, loaded, smallControls, withoutTimeLimits } from "./site.js";
 
 let vitrine, browser;
@@ -203,6 +203,32 @@ test("an unknown address is a page of the shop, and an unknown route is the API'
     await page.getByRole("heading", { name: "Page not found" }).waitFor();
   }
   assert.equal((await (await vitrine.storefront.send("GET", "/v1/profile")).json()).error.code, "UNIMPLEMENTED");
+});
+
+test("Show more gives each product once, though the shopper's own impressions change the order", async (t) => {
+  // Impressions count in the order only once a shop has enough orders.
+  const { storefront, admin, stop } = await startVitrine(SMALL_DEMO, {}, "ranking.engagement.enough_orders = 1");
+  t.after(stop);
+  // The window is tall enough for every card to be seen.
+  const page = await openShop(t, { viewport: { width: 1280, height: 8000 } });
+  await page.goto(`${storefront.url}/cart`);
+  const seen = new Set();
+  page.on("response", (response) => {
+    const events = response.url().endsWith("/v1/events") ? response.request().postDataJSON().events : [];
+    for (const { position } of events.flatMap(({ items }) => items)) seen.add(position);
+  });
+  await follow(page, () => page.getByRole("link", { name: "Outdoors", exact: true }).click());
+  const [links, more] = [page.locator("a.product"), page.getByRole("button", { name: "Show more" })];
+  while (await more.isVisible()) {
+    const shown = await links.count();
+    await eventually("the cards to be seen", () => seen.size === shown);
+    await admin.post("/v1/pages/await", {});
+    await more.click();
+    await eventually("more cards", async () => (await links.count()) > shown || !(await more.isVisible()));
+  }
+  const urls = await links.evaluateAll((all) => all.map(({ href }) => href));
+  assert.ok(urls.length > 60);
+  assert.deepEqual([await page.getByRole("status").textContent(), new Set(urls).size], [`${urls.length} / ${urls.length}`, urls.length]);
 });
 
 test("a collection that fails to load is not said to have closed", async (t) => {

@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually } from "./harness.js";
-import { call, loaded, useShop } from "./site.js";
-import { standIn } from "./stand-in.js";
+import { call, catalogue, loaded, useShop } from "./site.js";
 
 const shop = useShop();
 const ROUTES = ["collection", "home", "related"];
@@ -15,7 +14,6 @@ const elements = (attributes = "") => `<vitrine-home ${attributes}></vitrine-hom
 /** A shopper whose `lists` are the requests for lists, each with its `route`. */
 async function shopper(t) {
   const { page, ...rest } = await shop.shopper(t);
-  await standIn(page, shop.vitrine);
   const lists = [];
   page.on("request", (request) => {
     const { pathname, searchParams } = new URL(request.url());
@@ -29,8 +27,13 @@ async function shopper(t) {
 
 test("every list is asked for with the shopper and the market, and every event names the market", async (t) => {
   const { page, asked, events, sent } = await shopper(t);
+  for (const [market, currency] of [["uk", "GBP"], ["de", "EUR"]]) {
+    await shop.vitrine.admin.post("/v1/products", { products: catalogue(30).map(({ id }) => ({ id, market, currency, price: "20" })) });
+  }
+  await shop.vitrine.admin.post("/v1/pages/await", {});
   await page.goto(shop.page("/", elements(), { script: 'data-market="uk"' }));
   await loaded(page);
+  assert.match(await page.locator("vitrine-home a.product").first().textContent(), /£20/);
   await call(page, "addToCart", { productId: "p1" });
   await eventually("events", () => sent("IMPRESSION").length && sent("ADD_TO_CART").length);
   assert.deepEqual(asked("visitorId"), Array(3).fill(await call(page, "visitorId")));

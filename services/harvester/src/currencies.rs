@@ -1,11 +1,11 @@
-//! Keeps prices in different currencies apart. A shop has one.
+//! Keeps prices in different currencies apart. A shop has one, and so has each market.
 
 use std::cmp::Reverse;
 
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Currency, Error, Result};
 
-use crate::Report;
+use crate::{Options, Report};
 
 /// The currencies of an import's priced rows.
 #[derive(Default)]
@@ -17,9 +17,15 @@ pub struct Currencies {
     symbols: Vec<&'static [&'static str]>,
     /// The currency whose prices are stored.
     main: Option<Currency>,
+    /// A market's currency is checked row by row, where the rows are stored.
+    is_of_a_market: bool,
 }
 
 impl Currencies {
+    pub fn new(options: &Options) -> Self {
+        Self { is_of_a_market: options.market.is_some(), ..Self::default() }
+    }
+
     pub fn count(&mut self, currency: Option<Currency>, symbol: &'static [&'static str]) {
         match (currency, self.named.iter_mut().find(|(known, _)| Some(*known) == currency)) {
             (_, Some((_, rows))) => *rows += 1,
@@ -66,7 +72,13 @@ impl Currencies {
 
     /// Refuses an import whose prices are not in the shop's currency.
     pub fn check(&self, shop_currency: Option<Currency>, report: &mut Report) -> Result<()> {
-        let Some(shop_currency) = shop_currency else {
+        if self.is_of_a_market {
+            return match self.main.is_none() && !self.symbols.is_empty() {
+                true => Err(Error::invalid("the prices' symbol stands for several currencies; name theirs with --currency")),
+                false => Ok(()),
+            };
+        }
+let Some(shop_currency) = shop_currency else {
             if self.has_unnamed && self.main.is_none() {
                 report
                     .note("The prices name no currency, so pages show none; name it with --currency.".into());
@@ -81,7 +93,7 @@ impl Currencies {
         let advice = if self.named.iter().any(|(named, _)| *named == shop_currency) {
             format!("pass --currency {code} to take the prices that are in it")
         } else {
-            "import it with another --shop, or take only a feed's text with --locale".into()
+            "import its prices with --market or another --shop, or take only its text with --locale".into()
         };
         Err(Error::invalid(format!(
             "the shop's currency is {code} and the import's is {files}, so nothing was changed; {advice}"

@@ -1,5 +1,6 @@
 //! The command-line options that both imports share.
 
+use vitrine_domain::check_slug;
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 use vitrine_domain::Currency;
@@ -43,6 +44,10 @@ pub struct Options {
     #[arg(long, value_name = "LOCALE", conflicts_with = "full")]
     pub locale: Option<String>,
 
+    /// The files give this market's prices and stock, for products that the catalogue already has
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["full", "locale"], value_parser = market)]
+    pub market: Option<String>,
+
     /// The files are the whole catalogue: unpublish what they lack
     #[arg(long)]
     pub full: bool,
@@ -59,7 +64,7 @@ pub struct Options {
     #[arg(long)]
     pub fill_catalog: bool,
 
-    /// The shop's currency, and that of rows that name none, such as EUR
+    /// The shop's or the market's currency, and that of rows that name none, such as EUR
     #[arg(long, value_name = "CODE")]
     pub currency: Option<Currency>,
 
@@ -87,4 +92,9 @@ pub struct Options {
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or("name an encoding such as windows-1252, iso-8859-2, shift_jis or utf-16le")
+}
+
+fn market(name: &str) -> vitrine_domain::Result<String> {
+    let name = name.trim().to_lowercase();
+    check_slug("a market's name", &name).map(|()| name)
 }

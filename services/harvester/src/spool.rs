@@ -39,7 +39,7 @@ impl Spool {
         let schema = Schema::of(kind, options)?;
         let other_columns_are = if kind == Kind::Catalog { "kept as attributes" } else { "not used" };
         let folder = Scratch::inside(temporary).map_err(disk_error)?;
-        let mut currencies = Currencies::default();
+        let mut currencies = Currencies::new(options);
         let mut report = Report::new(files, other_columns_are);
         let path = folder.path();
         let content = match kind {

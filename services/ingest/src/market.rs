@@ -7,20 +7,12 @@ use vitrine_domain::shopper::market::EventMarket;
 use vitrine_domain::shopper::message::{Action, IdKind};
 use vitrine_domain::{Amount, Currency, Error, ProductKey, Result};
 
-/// Returns a market's currency and a variant's price there, as far as the catalogue has them. It holds only the
-/// shop's own market, so the others go by what their events say.
-fn listed(
-    _catalog: &Catalog,
-    _market: &str,
-    _variant: Option<ProductKey>,
-) -> (Option<Currency>, Option<Amount>) {
-    (None, None)
-}
+
 
 /// Puts an action that has been priced for the shop's own market in its event's.
 pub fn place(action: &mut Action, event: &Event, catalog: &Catalog, rates: &ExchangeRates) -> Result<()> {
     let slug = event.market.as_str();
-    let known = if slug.is_empty() { catalog.table.currency } else { listed(catalog, slug, None).0 };
+    let known = if slug.is_empty() { catalog.table.currency } else { catalog.market_currency(slug) };
     let claimed = event.currency.filter(|_| action.origin.is_trusted());
     if let Some((known, claimed)) = known.zip(claimed).filter(|(known, claimed)| known != claimed) {
         let whose =
@@ -43,7 +35,7 @@ pub fn place(action: &mut Action, event: &Event, catalog: &Catalog, rates: &Exch
     let is_sold = matches!(action.kind, EventKind::Purchase | EventKind::Return);
     for line in action.lines.iter_mut().filter(|_| is_sold) {
         let variant = if let IdKind::Alias(name) = line.id_kind { name } else { line.product };
-        line.list_price = listed(catalog, slug, Some(variant)).1;
+        line.list_price = catalog.market_price(slug, variant);
         line.cost = line.cost.zip(rate).map(|(cost, rate)| rate.inverse().convert(cost));
     }
     action.market = Some(EventMarket { slug: slug.into(), currency, rate }.into());

@@ -48,6 +48,7 @@
  * @property {string} currency
  * @property {string} timezone
  * @property {string} locale
+ * @property {string} market
  * @property {string} dateOrder
  * @property {string} decimal
  * @property {string} encoding

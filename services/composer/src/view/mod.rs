@@ -69,10 +69,11 @@ impl Source {
         }
     }
 
-    /// Returns the products with activity, and then the others on the shelf. Some come twice.
+    /// Returns the market's most popular products, then all with activity, and then the others on the shelf. Some come twice.
     fn by_popularity(&self) -> impl Iterator<Item = ProductNo> {
         let active = self.signals.products.iter().map(|product| product.no);
-        active.chain(self.shelf.listings.iter().map(|listing| listing.no))
+        let in_market = self.signals.markets.get(&self.criteria.market).into_iter().flatten().copied();
+in_market.chain(active).chain(self.shelf.listings.iter().map(|listing| listing.no))
     }
 }
 

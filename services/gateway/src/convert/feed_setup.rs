@@ -62,6 +62,7 @@ macro_rules! copy_options {
             ignore: $from.ignore,
             category_separator: $from.category_separator,
             locale: $from.locale,
+            market: $from.market,
             full: $from.full,
             max_loss: $from.max_loss,
             no_final_newline: $from.no_final_newline,

@@ -37,7 +37,8 @@ pub fn spool(
     let mut translations = UniqueRows::new(folder)?;
     let mut skus = Skus::new(folder);
     let mut full = options.full.then(|| FullFeed::new(options.max_loss));
-    for (file, path) in (0..).zip(files) {
+    let mut has_translated_offers = false;
+for (file, path) in (0..).zip(files) {
         let observed_at = modified(path);
         read_file(file, files, schema, options, report, |cells, location| {
             let row = parse::parse(cells, options);
@@ -52,12 +53,16 @@ pub fn spool(
                 skus.add(&row)?;
                 return Ok(products.push(&row, location, observed_at)?);
             }
-            // A translation carries no stock, so it needs no time. The zero time also
+            has_translated_offers |= [Field::Price, Field::Availability].iter().any(|it| !cells.text(*it).is_empty());
+// A translation carries no stock, so it needs no time. The zero time also
             // keeps it out of its product's batch.
             Ok(translations.push(&row, location, Time::default())?)
         })?;
     }
-    skus.report_shared(report)?;
+    if has_translated_offers {
+        report.note("Translations give only titles and URLs. To take their prices and stock, import them with --market too.".into());
+    }
+skus.report_shared(report)?;
     let currency = currencies.choose(options.currency, report)?;
     let mut products = products.finish(currency, report)?;
     let mut translations = translations.finish(None, report)?;

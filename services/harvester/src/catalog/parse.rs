@@ -14,6 +14,9 @@ const HUNDRED: i64 = 100 * Amount::ONE.0;
 
 pub fn parse(cells: Cells, options: &Options) -> Result<CatalogRow, RowError> {
     cells.check()?;
+    if let Some(market) = &options.market {
+        return offer(cells, market, options);
+    }
     let text = CatalogRow {
         group_id: cells.id(Field::GroupId)?.into(),
         url: without_entities(cells.text(Field::Url)).into(),
@@ -24,6 +27,25 @@ pub fn parse(cells: Cells, options: &Options) -> Result<CatalogRow, RowError> {
         if text.locale.is_empty() { with_prices(with_details(text, cells)?, cells, options)? } else { text };
     row.check()?;
     Ok(row)
+}
+
+fn offer(cells: Cells, market: &str, options: &Options) -> Result<CatalogRow, RowError> {
+    if !cells.text(Field::Locale).is_empty() {
+        return Err(cells.skip(Field::Locale, "makes it a translation, which is imported without --market"));
+    }
+    let row = CatalogRow {
+        market: market.into(),
+        in_stock: cells.in_stock()?,
+        published: is_published(cells)?,
+        ..CatalogRow::new(cells.id(Field::Id)?, "")
+    };
+    let row = CatalogRow { cost: None, ..with_prices(row, cells, options)? };
+    row.check()?;
+    Ok(row)
+}
+
+fn is_published(cells: Cells) -> Result<bool, RowError> {
+    Ok(cells.word(Field::Published, &words::PUBLISHED)?.unwrap_or(true))
 }
 
 fn with_details(row: CatalogRow, cells: Cells) -> Result<CatalogRow, RowError> {
@@ -39,7 +61,7 @@ fn with_details(row: CatalogRow, cells: Cells) -> Result<CatalogRow, RowError> {
         brand: cells.plain(Field::Brand).into(),
         seller: cells.plain(Field::Seller).into(),
         in_stock: cells.in_stock()?,
-        published: cells.word(Field::Published, &words::PUBLISHED)?.unwrap_or(true),
+        published: is_published(cells)?,
         published_at: cells.time(Field::PublishedAt)?,
         image_url: without_entities(cells.text(Field::ImageUrl)).into(),
         tags: cells.tags(),

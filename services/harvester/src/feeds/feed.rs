@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use vitrine_api::feeds::ImportOptions;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 use vitrine_api::feeds::{FeedSetup, FeedStatus, Kind};
@@ -57,12 +58,13 @@ impl Feed {
         self.turn().0
     }
 
-    /// Returns the feed's place in its shop's order: products come before their translations and their events.
+    /// Returns the feed's place in its shop's order: products come before their translations, markets and events.
     pub fn turn(&self) -> (Kind, bool) {
+let adds_to_products = |it: &ImportOptions| !it.locale.is_empty() || !it.market.is_empty();
         match &self.definition {
-            Definition::File(settings) => (settings.kind, !settings.options.locale.is_empty()),
-            Definition::Admin(setup) => (setup.kind, !setup.options.locale.is_empty()),
-        }
+            Definition::File(settings) => (settings.kind, adds_to_products(&settings.options)),
+            Definition::Admin(setup) => (setup.kind, adds_to_products(&setup.options)),
+}
     }
 
     pub fn period(&self) -> Duration {

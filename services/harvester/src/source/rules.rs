@@ -20,6 +20,8 @@ pub(crate) struct Rules {
     pub row: Option<String>,
     /// The keys of the headings whose columns are left out.
     pub ignored: Vec<String>,
+    /// A market's rows need no title.
+    pub is_of_a_market: bool,
     /// Pairs of a field and the field that it copies, because both are mapped to the same column.
     copies: Vec<(Field, Field)>,
     defaults: Vec<(Field, String)>,
@@ -30,7 +32,7 @@ impl Rules {
     pub fn new(options: &Options, fields: &[Field]) -> Result<Self> {
         let saved = options.mapping.clone().unwrap_or_default();
         saved.clean.iter().try_for_each(|rule| Action::of(rule).map(drop))?;
-        let mut rules = Self { clean: saved.clean, ..Self::default() };
+        let mut rules = Self { clean: saved.clean, is_of_a_market: options.market.is_some(), ..Self::default() };
         rules.ignored.extend(options.ignore.iter().map(|heading| key(heading)));
         for (name, heading) in merged(saved.map, &options.map) {
             if key(&name) == "row" {

@@ -64,6 +64,7 @@ pub struct ImportOptions {
     pub mapping: String,
     pub category_separator: String,
     pub locale: String,
+    pub market: String,
     pub full: bool,
     pub max_loss: Option<u32>,
     pub no_final_newline: bool,
@@ -115,7 +116,7 @@ message!(FeedSetup => FeedSetup {
 enumeration!(Kind => FeedKind { Catalog, Events });
 message!(ImportOptions => ImportOptions {
     dry_run, map, set, types, clean, mapping, category_separator, locale, full, max_loss, no_final_newline,
-    fill_catalog, currency, timezone, date_order, decimal, short_rows, encoding, ignore,
+    fill_catalog, currency, timezone, date_order, decimal, short_rows, encoding, ignore, market,
 });
 message!(CleanRule => CleanRule { column, replace, with, default, drop, keep });
 

@@ -13,6 +13,7 @@ export const LABELS = {
   "date-order": "Dates",
   timezone: "Time zone",
   locale: "Translation into",
+  market: "Prices and stock of the market",
   encoding: "Encoding",
   "category-separator": "Between a category’s levels",
   "short-rows": "Rows may lack their last cells",

@@ -46,6 +46,7 @@ export async function defaultOptions() {
     currency,
     timezone: timeZone(),
     locale: "",
+    market: "",
     dateOrder: "",
     decimal: "",
     encoding: "",
@@ -60,7 +61,7 @@ export async function defaultOptions() {
 
 /** Unsets what only the other kind of file has. @param {ImportOptions} options */
 export function changeKind(options) {
-  const unset = { full: false, maxLoss: undefined, noFinalNewline: false, fillCatalog: false, locale: "" };
+  const unset = { full: false, maxLoss: undefined, noFinalNewline: false, fillCatalog: false, locale: "", market: "" };
   Object.assign(options, unset, { map: {}, set: {}, types: {} });
 }
 
@@ -153,6 +154,7 @@ function conventions(options, kind) {
       oneOf("encoding", bind(options, "encoding"), "UTF-8", ENCODINGS),
       textField(LABELS["category-separator"], bind(options, "categorySeparator"), { placeholder: ">" }),
       kind === CATALOG && textField(LABELS.locale, bind(options, "locale"), { placeholder: "Such as de" }),
+      kind === CATALOG && textField(LABELS.market, bind(options, "market"), { placeholder: "Such as se" }),
     ),
     checkField(LABELS["short-rows"], bind(options, "shortRows")),
   ];
