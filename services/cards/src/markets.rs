@@ -57,7 +57,9 @@ impl PendingOffers {
                 let markets = catalog.table.markets.len() + self.new_markets.len() + 1;
                 limits::at_most("the shop's list of markets", markets, limits::MARKETS).map(|()| given)
             }
-            (None, None) => Err(Error::invalid(format!("the market {name} is new, and so needs a currency, in the row or with --currency"))),
+            (None, None) => Err(Error::invalid(format!(
+                "the market {name} is new, and so needs a currency, in the row or with --currency"
+            ))),
         }
     }
 

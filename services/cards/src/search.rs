@@ -1,10 +1,8 @@
 //! Finding collection cards by text, theme and interest.
 
-use vitrine_domain::ProductNo;
 use vitrine_api::cards::CardQuery;
 use vitrine_api::stock::Stock;
-use vitrine_domain::catalog::sellable::Sellable;
-use vitrine_domain::catalog::theme::ThemeKind;
+use vitrine_domain::ProductNo;
 use vitrine_domain::merchandising::{ResolvedDocument, Segment};
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{Card, CardBody};

@@ -106,6 +106,7 @@ impl ComposerService {
         let last = last.map(|index| index.targets.clone()).unwrap_or_default();
         let (targets, is_complete) =
             Targets::resolve(&self.legs, shop, &resolved.document, last, deadline).await;
-        blocking(move || Ok((RuleIndex::new(resolved, targets, &shelf), is_complete))).await
+        let catalog = self.cache(shop).catalog.clone();
+blocking(move || Ok((RuleIndex::new(resolved, targets, &shelf, &catalog.table()), is_complete))).await
     }
 }

@@ -1,9 +1,9 @@
 //! A card's landing list: the cards service finds its products, and the page's pipeline orders them.
 
-use vitrine_domain::merchandising::Segment;
 use vitrine_api::Deadline;
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
 use vitrine_domain::engagement::Context;
+use vitrine_domain::merchandising::Segment;
 use vitrine_domain::page::landing::{Landing, LandingRequest};
 use vitrine_domain::time::MINUTE;
 use vitrine_domain::{ProductNo, Result, limits};
@@ -38,7 +38,10 @@ impl ComposerService {
             self.directory.resolved_document(&page.shop).is_some_and(|it| it.hides_by_audience);
         if hides_by_audience || page.exclude_purchased {
             let of_shopper = |inputs: &Inputs, visit: &Visit| {
-                query.segment = inputs.rules.map_or_else(|| Segment { is_unknown: true, ..Segment::default() }, |rules| rules.segment.clone());
+                query.segment = inputs.rules.map_or_else(
+                    || Segment { is_unknown: true, ..Segment::default() },
+                    |rules| rules.segment.clone(),
+                );
                 query.left_out.extend(visit.excluded.iter().filter_map(|key| inputs.products.number(*key)));
             };
             self.with_inputs(page, None, of_shopper).await?.output.ok_or_else(no_stock)?;

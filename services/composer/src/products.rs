@@ -56,9 +56,14 @@ impl<'a> Products<'a> {
     }
 
     fn beyond_shelf(&self, product: ProductNo) -> Option<&'a Listing> {
-        let entry = self.table.get(product).filter(|entry| entry.published)?;
-        let mut listing = self.table.listing(product, entry, |words| !self.shelf.cards_of(words).is_empty());
-        listing.descriptors.style = self.shelf.style_of(listing.descriptors.style);
-        Some(self.tail.alloc(listing))
+        Some(self.tail.alloc(listing_beyond(self.shelf, self.table, product)?))
     }
+}
+
+/// Makes the listing of a published product that is not on the shelf.
+pub fn listing_beyond(shelf: &Shelf, table: &Table, product: ProductNo) -> Option<Listing> {
+    let entry = table.get(product).filter(|entry| entry.published)?;
+    let mut listing = table.listing(product, entry, |words| !shelf.cards_of(words).is_empty());
+    listing.descriptors.style = shelf.style_of(listing.descriptors.style);
+    Some(listing)
 }

@@ -74,11 +74,13 @@ impl Currencies {
     pub fn check(&self, shop_currency: Option<Currency>, report: &mut Report) -> Result<()> {
         if self.is_of_a_market {
             return match self.main.is_none() && !self.symbols.is_empty() {
-                true => Err(Error::invalid("the prices' symbol stands for several currencies; name theirs with --currency")),
+                true => Err(Error::invalid(
+                    "the prices' symbol stands for several currencies; name theirs with --currency",
+                )),
                 false => Ok(()),
             };
         }
-let Some(shop_currency) = shop_currency else {
+        let Some(shop_currency) = shop_currency else {
             if self.has_unnamed && self.main.is_none() {
                 report
                     .note("The prices name no currency, so pages show none; name it with --currency.".into());

@@ -40,7 +40,7 @@ pub fn catalog_row(row: &CatalogRow, output: &mut dyn Write) -> io::Result<()> {
         (Field::Id, json!(row.id)),
         (Field::Title, json!(row.title)),
         (Field::Locale, json!(row.locale)),
-(Field::Market, json!(row.market)),
+        (Field::Market, json!(row.market)),
         (Field::GroupId, json!(row.group_id)),
         (Field::Sku, json!(row.sku)),
         (Field::Handle, json!(row.handle)),

@@ -1,9 +1,9 @@
 //! The command-line options that both imports share.
 
-use vitrine_domain::check_slug;
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 use vitrine_domain::Currency;
+use vitrine_domain::ids::check_slug;
 use vitrine_notation::{DateOrder, DecimalMark};
 
 use crate::mapping::{Mapping, Pairs};

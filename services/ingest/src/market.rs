@@ -5,9 +5,7 @@ use vitrine_domain::exchange::ExchangeRates;
 use vitrine_domain::shopper::event::{Event, EventKind};
 use vitrine_domain::shopper::market::EventMarket;
 use vitrine_domain::shopper::message::{Action, IdKind};
-use vitrine_domain::{Amount, Currency, Error, ProductKey, Result};
-
-
+use vitrine_domain::{Error, Result};
 
 /// Puts an action that has been priced for the shop's own market in its event's.
 pub fn place(action: &mut Action, event: &Event, catalog: &Catalog, rates: &ExchangeRates) -> Result<()> {

@@ -127,7 +127,7 @@ impl Shop {
 
     pub fn with_inputs<T>(&self, test: impl FnOnce(&Inputs) -> T) -> T {
         let resolved = ResolvedDocument::new(1, self.document.clone(), &Calendar::of("UTC").unwrap());
-        let index = RuleIndex::new(Arc::new(resolved), Arc::default(), &self.shelf);
+        let index = RuleIndex::new(Arc::new(resolved), Arc::default(), &self.shelf, &Table::default());
         let occasion = Occasion { segment: Segment::default(), now: NOW, locale: "", arm: None };
         let rules = ActiveRules::new(&index, &self.request, &History::default(), occasion);
         test(&Inputs {

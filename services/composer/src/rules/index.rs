@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use vitrine_catalog::Table;
 use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::merchandising::{Action, ResolvedDocument, Rule, Target};
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
 
+use crate::products::listing_beyond;
 use super::hidden::HiddenCounts;
 use super::targets::Targets;
 
@@ -51,7 +53,7 @@ pub struct CardPromotion {
 }
 
 impl RuleIndex {
-    pub fn new(resolved: Arc<ResolvedDocument>, targets: Arc<Targets>, shelf: &Shelf) -> Self {
+    pub fn new(resolved: Arc<ResolvedDocument>, targets: Arc<Targets>, shelf: &Shelf, table: &Table) -> Self {
         let number =
             |key: &ProductKey| targets.products.get(key).copied().or_else(|| Some(shelf.find(*key)?.no));
         let mixcards = targets
@@ -77,7 +79,7 @@ impl RuleIndex {
         index.promotions.sort_by_key(|promotion| precedence(promotion.rule));
         index.promoted_cards.sort_by_key(|promotion| precedence(promotion.rule));
         index.group_products(shelf);
-        index.hidden = index.count_hidden(shelf);
+        index.hidden = index.count_hidden(shelf, table);
         index
     }
 
@@ -125,16 +127,23 @@ impl RuleIndex {
         self.set_of = set_of;
     }
 
-    fn count_hidden(&self, shelf: &Shelf) -> HiddenCounts {
+    fn count_hidden(&self, shelf: &Shelf, table: &Table) -> HiddenCounts {
         let mut counts = HiddenCounts::default();
+        if !self.has_product_rules() {
+            return counts;
+        }
         let is_hide = |no: &RuleNo| self.resolved.document.rules[*no].action == Action::Hide;
-        let beyond = self.targets.listings.values().filter(|listing| shelf.listing(listing.no).is_none());
-        for listing in shelf.listings.iter().chain(beyond).take_while(|_| self.has_product_rules()) {
+        let mut count = |listing: &Listing| {
             let hides =
                 Vec::from_iter(self.of_product(listing.no, || Some(listing)).iter().copied().filter(is_hide));
             if !hides.is_empty() {
                 counts.add(shelf, listing, &hides);
             }
+        };
+        shelf.listings.iter().for_each(&mut count);
+        let named = self.targets.products.values().chain(self.targets.interests.values().flatten());
+        for no in HashSet::from_iter(named.copied().filter(|no| shelf.listing(*no).is_none())) {
+            listing_beyond(shelf, table, no).iter().for_each(&mut count);
         }
         counts
     }

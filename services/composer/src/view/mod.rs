@@ -73,7 +73,7 @@ impl Source {
     fn by_popularity(&self) -> impl Iterator<Item = ProductNo> {
         let active = self.signals.products.iter().map(|product| product.no);
         let in_market = self.signals.markets.get(&self.criteria.market).into_iter().flatten().copied();
-in_market.chain(active).chain(self.shelf.listings.iter().map(|listing| listing.no))
+        in_market.chain(active).chain(self.shelf.listings.iter().map(|listing| listing.no))
     }
 }
 

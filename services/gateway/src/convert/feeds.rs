@@ -74,7 +74,7 @@ pub fn read_upload(request: pb::UploadFileRequest) -> Result<Upload> {
         types: read_pairs("types", &request.types)?,
         category_separator: request.category_separator,
         locale: request.locale,
-market: request.market,
+        market: request.market,
         full: request.full,
         max_loss: request.max_loss,
         no_final_newline: request.no_final_newline,

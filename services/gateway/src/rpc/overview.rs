@@ -74,7 +74,8 @@ pub async fn get(call: Call, request: pb::GetOverviewRequest) -> Result<pb::GetO
             crate::webhook_silence::warning(&call.backend, &shop),
         ]
         .into_iter()
-        .flatten().chain(left_out)
+        .flatten()
+        .chain(left_out)
         .collect(),
     })
 }

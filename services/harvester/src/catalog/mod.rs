@@ -38,7 +38,7 @@ pub fn spool(
     let mut skus = Skus::new(folder);
     let mut full = options.full.then(|| FullFeed::new(options.max_loss));
     let mut has_translated_offers = false;
-for (file, path) in (0..).zip(files) {
+    for (file, path) in (0..).zip(files) {
         let observed_at = modified(path);
         read_file(file, files, schema, options, report, |cells, location| {
             let row = parse::parse(cells, options);
@@ -53,8 +53,9 @@ for (file, path) in (0..).zip(files) {
                 skus.add(&row)?;
                 return Ok(products.push(&row, location, observed_at)?);
             }
-            has_translated_offers |= [Field::Price, Field::Availability].iter().any(|it| !cells.text(*it).is_empty());
-// A translation carries no stock, so it needs no time. The zero time also
+            has_translated_offers |=
+                [Field::Price, Field::Availability].iter().any(|it| !cells.text(*it).is_empty());
+            // A translation carries no stock, so it needs no time. The zero time also
             // keeps it out of its product's batch.
             Ok(translations.push(&row, location, Time::default())?)
         })?;
@@ -62,7 +63,7 @@ for (file, path) in (0..).zip(files) {
     if has_translated_offers {
         report.note("Translations give only titles and URLs. To take their prices and stock, import them with --market too.".into());
     }
-skus.report_shared(report)?;
+    skus.report_shared(report)?;
     let currency = currencies.choose(options.currency, report)?;
     let mut products = products.finish(currency, report)?;
     let mut translations = translations.finish(None, report)?;

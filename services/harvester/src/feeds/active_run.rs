@@ -76,9 +76,10 @@ impl ActiveRun {
                 self.run.read += report.read;
                 self.run.stored += report.stored;
                 self.run.skipped += report.skipped;
-                self.is_incomplete |= 10 * (report.skipped - report.dropped) > report.read - report.dropped;
-                match report.failure() {
-                    Some(failure) => (false, format!("{failure}. {report}")),
+                let failure = report.failure();
+                self.is_incomplete |= failure.is_some();
+                match failure {
+                    Some(failure) => (report.stored > 0, format!("{failure}. {report}")),
                     None => (true, report.to_string()),
                 }
             }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use vitrine_api::feeds::ImportOptions;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
+use vitrine_api::feeds::ImportOptions;
 use vitrine_api::feeds::{FeedSetup, FeedStatus, Kind};
 use vitrine_domain::{Result, ShopId, Time};
 use vitrine_fetch::FetchSettings;
@@ -60,11 +60,11 @@ impl Feed {
 
     /// Returns the feed's place in its shop's order: products come before their translations, markets and events.
     pub fn turn(&self) -> (Kind, bool) {
-let adds_to_products = |it: &ImportOptions| !it.locale.is_empty() || !it.market.is_empty();
+        let adds_to_products = |it: &ImportOptions| !it.locale.is_empty() || !it.market.is_empty();
         match &self.definition {
             Definition::File(settings) => (settings.kind, adds_to_products(&settings.options)),
             Definition::Admin(setup) => (setup.kind, adds_to_products(&setup.options)),
-}
+        }
     }
 
     pub fn period(&self) -> Duration {

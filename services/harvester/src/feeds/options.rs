@@ -38,7 +38,7 @@ fn arguments(given: &ImportOptions) -> Vec<String> {
         ("mapping", &given.mapping),
         ("category-separator", &given.category_separator),
         ("locale", &given.locale),
-("market", &given.market),
+        ("market", &given.market),
         ("max-loss", &max_loss),
         ("currency", &given.currency),
         ("timezone", &given.timezone),

@@ -32,7 +32,8 @@ impl Rules {
     pub fn new(options: &Options, fields: &[Field]) -> Result<Self> {
         let saved = options.mapping.clone().unwrap_or_default();
         saved.clean.iter().try_for_each(|rule| Action::of(rule).map(drop))?;
-        let mut rules = Self { clean: saved.clean, is_of_a_market: options.market.is_some(), ..Self::default() };
+        let mut rules =
+            Self { clean: saved.clean, is_of_a_market: options.market.is_some(), ..Self::default() };
         rules.ignored.extend(options.ignore.iter().map(|heading| key(heading)));
         for (name, heading) in merged(saved.map, &options.map) {
             if key(&name) == "row" {

@@ -27,7 +27,9 @@ impl Schema {
                 return Err(Error::invalid("--full and --locale are for catalogue files"));
             }
             Kind::Events if options.market.is_some() => {
-                return Err(Error::invalid("--market is for catalogue files; for events, use --set market=NAME"));
+                return Err(Error::invalid(
+                    "--market is for catalogue files; for events, use --set market=NAME",
+                ));
             }
             Kind::Catalog => &layouts::CATALOG,
             Kind::Events => &layouts::EVENTS,
@@ -80,7 +82,11 @@ impl Schema {
     /// Names the required and the mapped columns that a header lacks, for an error message.
     pub fn missing(&self, columns: &[Column]) -> Vec<String> {
         let in_file = |field: &Field| columns.contains(&Column::Own(*field));
-        let present = |field: &Field| in_file(field) || self.rules.gives(*field) || (*field == Field::Title && self.rules.is_of_a_market);
+        let present = |field: &Field| {
+            in_file(field)
+                || self.rules.gives(*field)
+                || (*field == Field::Title && self.rules.is_of_a_market)
+        };
         let mapped = self.rules.columns.iter().filter(|(field, _)| !in_file(field));
         let required = self.layout.required.iter().filter(|choices| !choices.iter().any(present));
         let names = |choices: &&[Field]| choices.iter().map(|field| field.name()).collect::<Vec<_>>();

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
 use vitrine_domain::catalog::product::{Product, Variant};
 use vitrine_domain::catalog::size::Size;
 use vitrine_domain::{ProductKey, ProductNo};
 
-use crate::packed::packed_as;
 use crate::Table;
+use crate::packed::packed_as;
 
 /// A product's claim to a name. The least one wins, so the owner does not depend on the order of changes: a
 /// variant's id outranks a SKU or a handle, and then the product that came first does.
@@ -42,7 +42,6 @@ fn aliases(product: &Product) -> impl Iterator<Item = Alias<'_>> {
         is_sku_or_handle,
     })
 }
-
 
 impl Table {
     pub(crate) fn add_aliases(&mut self, no: ProductNo, product: &Product) {

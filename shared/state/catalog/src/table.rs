@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use vitrine_domain::catalog::interest::Interest;
@@ -15,8 +15,8 @@ use vitrine_domain::snapshot::shelf::{Listing, Sketch};
 use vitrine_domain::{Amount, Currency, InterestId, ProductKey, ProductNo};
 
 use crate::Market;
-use crate::entries::Entries;
 use crate::aliases::Claim;
+use crate::entries::Entries;
 use crate::entry::Text;
 use crate::flush::Flushable;
 use crate::key_map::KeyMap;
@@ -77,12 +77,12 @@ impl Table {
     }
 
     pub fn alias(&self, key: ProductKey) -> Option<ProductNo> {
-self.aliases.get(key.0).map(|claim| claim.no)
+        self.aliases.get(key.0).map(|claim| claim.no)
     }
 
     /// Returns the size of the variant with this id or SKU.
     pub fn size(&self, key: ProductKey) -> Size {
-self.aliases.get(key.0).map(|claim| claim.size).unwrap_or_default()
+        self.aliases.get(key.0).map(|claim| claim.size).unwrap_or_default()
     }
 
     /// Finds the product with this id, variant id, SKU or handle. A removed product is the last choice.

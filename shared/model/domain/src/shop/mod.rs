@@ -40,7 +40,7 @@ pub struct ShopSettings {
     pub collectors: BTreeMap<String, CollectorSettings>,
     pub poller: Option<PollerSettings>,
     pub markets: BTreeMap<String, MarketSettings>,
-pub exchange_rates: ExchangeRates,
+    pub exchange_rates: ExchangeRates,
 }
 
 /// A market needs none of these. Importing its prices creates it.
