@@ -106,4 +106,15 @@ mod tests {
             json!(["visitorId", [{ "key": [] }]])
         );
     }
+
+    #[test]
+    fn a_message_in_a_query_is_json_or_a_parameter_for_each_field() {
+        let request = PROTOS.get_message_by_name("vitrine.v1.PreviewHomeRequest").unwrap();
+        let parameters = Schemas::default().parameters(&request);
+        let named = |name: &str| parameters.as_array().unwrap().iter().find(|it| it["name"] == name);
+        assert!(named("page").unwrap()["content"][JSON]["schema"]["$ref"].is_string());
+        assert_eq!(named("page.cart").unwrap()["schema"]["type"], "array");
+        assert_eq!(named("time").unwrap()["schema"]["format"], "date-time");
+        assert_eq!(named("draft.rules"), None);
+    }
 }

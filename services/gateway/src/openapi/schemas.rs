@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use prost_reflect::{FieldDescriptor, FileDescriptor, Kind, MessageDescriptor, MethodDescriptor};
 use serde_json::{Map, Value, json};
 
+use crate::response::JSON;
+
 /// A request may leave out any field, and an answer has nearly all. So a message that goes both ways has two schemas.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Direction {
@@ -63,21 +65,28 @@ impl Schemas {
         well_known(message).unwrap_or_else(|| reference_to(&self.name(message, direction)))
     }
 
-    /// Returns the fields that a query can hold. A file's bytes go in the body.
+    /// Returns a request's fields as a query has them. A message in it comes as JSON, or as fields such as
+    /// `filter.brands`. A file's bytes go in the body.
     pub fn parameters(&self, message: &MessageDescriptor) -> Value {
-        let is_text = |field: &FieldDescriptor| match field.kind() {
-            Kind::Message(inner) => well_known(&inner).is_some_and(|schema| schema["type"] == "string"),
-            kind => kind != Kind::Bytes,
+        let parameter = |name: String, field: &FieldDescriptor| {
+            let schema = self.field(field, Direction::Request);
+            let description = comment(&field.parent_file(), field.path());
+            let mut parameter = json!({ "name": name, "in": "query", "description": description });
+            match inner_message(field) {
+                Some(_) => parameter["content"] = json!({ JSON: { "schema": schema } }),
+                None => parameter["schema"] = schema,
+            }
+            parameter
         };
-        let parameter = |field: FieldDescriptor| {
-            json!({
-                "name": field.json_name(),
-                "in": "query",
-                "description": comment(&field.parent_file(), field.path()),
-                "schema": self.field(&field, Direction::Request),
-            })
-        };
-        message.fields().filter(is_text).map(parameter).collect()
+        let mut parameters = Vec::new();
+        for field in message.fields().filter(|field| field.kind() != Kind::Bytes) {
+            parameters.push(parameter(field.json_name().into(), &field));
+            let Some(inner) = inner_message(&field) else { continue };
+            for flat in inner.fields().filter(|it| inner_message(it).is_none()) {
+                parameters.push(parameter(format!("{}.{}", field.json_name(), flat.json_name()), &flat));
+            }
+        }
+        parameters.into()
     }
 
     fn message(&self, message: &MessageDescriptor, direction: Direction) -> Value {
@@ -139,6 +148,10 @@ fn element_kind(field: &FieldDescriptor) -> Kind {
         Kind::Message(entry) if entry.is_map_entry() => entry.map_entry_value_field().kind(),
         kind => kind,
     }
+}
+
+fn inner_message(field: &FieldDescriptor) -> Option<MessageDescriptor> {
+    field.kind().as_message().filter(|message| well_known(message).is_none()).cloned()
 }
 
 /// The mapping writes these messages in forms of their own.
