@@ -13,9 +13,11 @@ use vitrine_composer::{ComposerService, Legs, Settings};
 use vitrine_demo::{Shop, Size};
 use vitrine_directory::Edit;
 use vitrine_domain::merchandising::{Action, Merchandising, Rule, Target};
+use vitrine_domain::page::landing::LandingRequest;
 use vitrine_domain::page::related::RelatedRequest;
 use vitrine_domain::page::{Leg, Page, PageRequest};
 use vitrine_domain::time::HOUR;
+use vitrine_domain::{CardId, InterestId};
 use vitrine_domain::{Error, ShopId, ShopperId, Time};
 use vitrine_runtime::Tasks;
 
@@ -153,6 +155,9 @@ async fn a_hide_for_an_audience_holds_while_profiles_are_down() {
     composer.take_rules(&shop).await.unwrap();
     let after = shown().await;
     assert!(!after.is_empty() && !after.contains(&first));
-    let segment = composer.segment(&shop, ShopperId::Visitor(Shop::visitor_id(0))).await.unwrap();
-    assert!(segment.is_unknown, "a landing list hides it too");
+    let page =
+        PageRequest { shopper: Some(ShopperId::Visitor(Shop::visitor_id(0))), ..PageRequest::default() };
+    let card = CardId::new("all", InterestId::EVERYTHING);
+    let listed = composer.landing(LandingRequest { page, card, page_size: 200 }).await.unwrap().products;
+    assert!(!listed.is_empty() && listed.iter().all(|product| product.id() != first));
 }

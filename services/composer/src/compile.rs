@@ -107,6 +107,6 @@ impl ComposerService {
         let (targets, is_complete) =
             Targets::resolve(&self.legs, shop, &resolved.document, last, deadline).await;
         let catalog = self.cache(shop).catalog.clone();
-blocking(move || Ok((RuleIndex::new(resolved, targets, &shelf, &catalog.table()), is_complete))).await
+        blocking(move || Ok((RuleIndex::new(resolved, targets, &shelf, &catalog.table()), is_complete))).await
     }
 }

@@ -10,9 +10,9 @@ use vitrine_domain::merchandising::{Action, ResolvedDocument, Rule, Target};
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
 
-use crate::products::listing_beyond;
 use super::hidden::HiddenCounts;
 use super::targets::Targets;
+use crate::products::listing_beyond;
 
 /// A rule's index in the document.
 type RuleNo = usize;
