@@ -96,9 +96,9 @@ mod tests {
             let deals_with_two_spares = &[20, 22, 23, 24, 25, 26];
             let range = &[0, 1, 2, 3, 4, 5];
             let mixcard = &[30, 31, 32, 33];
-            let rest_of_eight_cells = &[6, 7];
+            let rest_of_eight_cells_and_a_spare = &[6, 7, 8];
             let pin_then_boost = &[58, 59];
-            let all = [interest, deals_with_two_spares, range, rest_of_eight_cells, mixcard, pin_then_boost];
+            let all = [interest, deals_with_two_spares, range, rest_of_eight_cells_and_a_spare, mixcard, pin_then_boost];
             assert_eq!(numbers(retrieved.pool.candidates()), all.concat());
             assert!(retrieved.collections.is_empty());
         });
