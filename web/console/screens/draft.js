@@ -55,7 +55,7 @@ function review(edit, published, working) {
     { title, lead: what, actions },
     stack(
       overtaken,
-      overtaken && after && facts(kind.facts(after, working)),
+      overtaken && after && facts([...kind.facts(after, working), ["Status", kind.state(after, working)]]),
       beforeAndAfter(before, after, published, working),
     ),
   );
