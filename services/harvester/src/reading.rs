@@ -32,6 +32,7 @@ pub fn read_file(
     let conventions = Conventions::new(options, &reopen);
     let mut row = Row::default();
     let mut any_used = false;
+    let mut has_parts = false;
     let mut first_skip = None;
     let mut first_ignored = None;
     let mut last_row_is_cut = false;
@@ -46,6 +47,7 @@ pub fn read_file(
         }
         if row.is_part && row.defect.is_none() {
             report.note_part();
+            has_parts = true;
             continue;
         }
         match take(Cells { row: &row, conventions: &conventions }, location) {
@@ -68,6 +70,8 @@ pub fn read_file(
         _ if options.full && last_row_is_cut => Err(Error::invalid(CUT_SHORT)),
         _ if any_used => Ok(()),
         Some((line, reason)) => Err(Error::invalid(format!("no row is usable; line {line}: {reason}"))),
+        // The rows that they add to are in another file.
+        None if has_parts => Ok(()),
         None => Err(Error::not_found("the file has no rows")),
     }
     .map_err(in_file)

@@ -78,7 +78,10 @@ impl Extractor {
         }
         self.overrides.apply(&subject, &self.out_of_stock, &mut item);
         if item.item_type.is_none()
-            && (item.price.is_some() || price::is_offered(&subject) || identity::names_a_product(&subject))
+            && (item.price.is_some()
+                || price::is_offered(&subject)
+                || identity::names_a_product(&subject)
+                || stock::has_sold_out_notice(&subject, &self.out_of_stock))
         {
             item.item_type = Some(ItemType::Product);
         }

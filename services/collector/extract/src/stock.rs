@@ -60,6 +60,11 @@ pub fn read(subject: &Subject, out_of_stock: &OutOfStock) -> bool {
     values.iter().any(|value| !out_of_stock.is_in(value))
 }
 
+/// Returns whether a notice under the headline says that the page's item is sold out.
+pub fn has_sold_out_notice(subject: &Subject, out_of_stock: &OutOfStock) -> bool {
+    subject.layout.headline.is_some() && by_nearest_notice(subject, out_of_stock) == Some(false)
+}
+
 fn by_nearest_notice(subject: &Subject, out_of_stock: &OutOfStock) -> Option<bool> {
     let Subject { page, layout, .. } = subject;
     let is_visible = |&at: &usize| !layout.placements[at].is_aside && !layout.placements[at].is_hidden;

@@ -46,7 +46,10 @@ pub fn hide_if_unpriced(row: &mut Row) {
 
 /// Returns the name that a platform gives a product's page by default.
 pub fn slug(title: &str) -> String {
-    text::words(&markup::plain_text(title)).collect::<Vec<_>>().join("-").to_lowercase()
+    // An accent may be a character of its own.
+    let is_letter = |it: char| it.is_alphanumeric() || ('\u{300}'..='\u{36f}').contains(&it);
+    let words = title.split(|it| !is_letter(it)).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase()
 }
 
 /// Makes words of a slug such as `wall-art` or `t-shirts`, and leaves any other text as it is.

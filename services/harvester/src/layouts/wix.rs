@@ -2,6 +2,7 @@
 //!
 //! The older export gives a variant a surcharge and a product a discount. The newer one gives whole prices.
 
+use vitrine_platforms::markup::plain_text;
 use vitrine_platforms::shopify::variant_id;
 
 use super::common::{hide_if_unpriced, is_yes, set_categories, set_description, slug, split_list, unslugged};
@@ -60,7 +61,7 @@ impl Translator for Products {
         }
         // Wix's own events and orders know a product by the id without this prefix.
         product.fill(Handle, first.get(GroupId).strip_prefix("product_").unwrap_or_default());
-        product.fill(Url, &format!("/product-page/{}", slug(first.get(Title))));
+        product.fill(Url, &format!("/product-page/{}", slug(&plain_text(first.get(Title)))));
         let mut images = rows.iter().flat_map(|row| row.first_of(&["productimageurl", "media"]).split(';'));
         match images.find(|image| !image.is_empty()) {
             Some(url) if url.contains("://") => product.fill(ImageUrl, url),

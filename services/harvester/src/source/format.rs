@@ -1,6 +1,6 @@
 //! Tells a file's format from its content.
 
-use std::io::BufRead;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
 use serde::de::IgnoredAny;
@@ -18,6 +18,9 @@ use super::workbook::Workbook;
 use super::xml::Xml;
 use crate::Options;
 use crate::row::{Column, Row};
+
+/// How much of a file's start is searched for the letters that tell its format.
+const HEAD_BYTES: u64 = 1_024;
 
 pub enum Format {
     Delimited(Box<Delimited>),
@@ -47,8 +50,10 @@ impl Format {
             Content::Text(text) => Ok(text),
             Content::Workbook(_) => Err(Error::invalid("the file changed while it was read")),
         };
-        let start = text.fill_buf().map_err(unreadable)?.iter().copied();
-        let start = Vec::from_iter(start.filter(|byte| !byte.is_ascii_whitespace()).take(2));
+        let mut head = Vec::new();
+        text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
+        let start = Vec::from_iter(head.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(2));
+        let text = bytes::buffered(Cursor::new(head).chain(text));
         let list = match start[..] {
             [b'<', ..] => {
                 let schema = base_schema.with(base_schema.layout.in_xml.unwrap_or(base_schema.layout));

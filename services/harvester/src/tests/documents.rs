@@ -10,6 +10,8 @@ fn a_list_may_be_bare_or_wrapped_on_any_number_of_lines() {
     assert_eq!(expected.lines().count(), 2);
     for file in [
         format!("[{ROWS}]"),
+        format!("[\n    {ROWS}\n]"),
+        format!("{{\n    \"products\": [\n{ROWS}\n    ]\n}}"),
         format!("\u{feff}[\r\n  {}\r\n]\r\n", ROWS.replace("},{", "},\r\n{")),
         format!(r#"{{"count":2,"links":[{{"id":9,"title":"Next"}}],"products":[{ROWS}]}}"#),
         format!("{{\n\"shop\": {{\"wares\": [\n{ROWS}\n], \"sizes\": [1]}}\n}}"),

@@ -137,6 +137,10 @@ fn prestashops_combinations_join_their_products_from_another_file() {
         ]
     );
     assert_eq!(import.table("sku size material category")[0], "LA-T|Tall|Brass|Lights");
+    assert_eq!(
+        Import::catalog(products.split("\n2;").next().unwrap()).and(combinations).column("id").len(),
+        2
+    );
     assert_says(&Import::catalog(combinations).error(), "import the products' file in the same command");
 }
 

@@ -117,6 +117,8 @@ fn check(import: &Import) {
                 serde_json::Deserializer::from_slice(&output).into_iter().map(Result::unwrap).collect();
             assert!(report.skipped <= report.read && (report.stored == 0 || !records.is_empty()), "{report}");
         }
+        // An edit may leave only a header.
+        Err(error) if error.kind == ErrorKind::NotFound => assert_says(&error.message, "has no rows"),
         Err(error) => assert_eq!(error.kind, ErrorKind::InvalidArgument, "{error}"),
     }
 }

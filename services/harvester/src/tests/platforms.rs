@@ -48,7 +48,7 @@ fn shopifys_newer_headings_without_quantities_leave_stock_alone() {
     );
     assert_eq!(
         import.table("id category sale_price availability fabric"),
-        ["tee/S|Clothing > Tops|5||cotton"]
+        ["tee/S|Clothing > Tops|5||Cotton"]
     );
 }
 

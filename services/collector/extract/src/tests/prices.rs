@@ -91,9 +91,7 @@ fn a_sold_out_page_takes_no_price_from_other_products_whatever_their_heading() {
         ("Épuisé", format!("<section><h3>À découvrir</h3><ul>{}</ul></section>", tile("jug"))),
         ("売り切れ", "<a href=/jug>水差し 2,400円</a><a href=/pot>鍋 3,100円</a>".into()),
     ] {
-        let item = extract(&format!(
-            "<meta property=og:type content=product><h1>Kettle</h1><p>{notice}</p>{others}"
-        ));
+        let item = extract(&format!("<h1>Kettle</h1><p>{notice}</p>{others}"));
         assert_eq!((item.price, item.in_stock), (None, Some(false)), "{others}");
     }
 }
