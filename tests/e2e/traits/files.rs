@@ -18,15 +18,14 @@ fn a_file_sets_its_columns_and_leaves_other_traits() {
     ];
     folder.write("first.jsonl", lines.map(|line| format!("{line}\n")).concat());
     assert_says(succeeded(run("import traits first.jsonl")), "3 read, 3 stored");
-    folder.write(
-        "second.csv",
-        "\u{feff}Kunde;Loyalty Tier;Segments;Postcode;Phone;Sizes\r\n\
-         7;;vip | lapsed;01067;555 0100;\"[38, 39]\"\r\n8;silver;new;;;\r\n;gold;;;;\r\n",
-    );
+    let rows = "\u{feff}Kunde;Loyalty Tier;Segments;Postcode;Phone;Sizes\r\n\
+                7;;vip | lapsed;01067;555 0100;\"[38, 39]\"\r\n8;silver;new;;;\r\n;gold;;;;\r\n";
+    // An import fails if it skips over a tenth of its rows.
+    folder.write("second.csv", rows.to_owned() + &"8;silver;new;;;\r\n".repeat(7));
     let import = "import traits second.csv --map user_id=Kunde --lists";
     assert_says(refusal(run(&format!("{import} segmnts"))), "not one of the columns");
     let report = succeeded(run(&format!("{import} segments")));
-    for expected in ["3 read, 2 stored, 1 skipped", "line 4: user_id", "who a shopper is: \"phone\""] {
+    for expected in ["10 read, 9 stored, 1 skipped", "line 4: user_id", "who a shopper is: \"phone\""] {
         assert_says(&report, expected);
     }
     let printed = succeeded(run(&format!("{import} segments --dry-run")));
