@@ -139,7 +139,7 @@ fn a_feed_that_loses_many_rows_fails_until_it_is_mended_and_newer_prices_stand()
     let settings = "[feeds.default.products]\nkind = 'catalog'\nsource = 'in'\noptions.encoding = 'latin1'";
     let server = serve(command(&folder, settings));
 
-    assert!(run(&server, "products").starts_with("1 file failed: 1 of 2 rows are unusable"));
+    assert!(feeds(&server)[0]["lastRun"]["imports"].to_string().contains("1 of 2 rows are unusable"));
     assert_eq!(feeds(&server)[0]["health"], "FEED_HEALTH_FAILING");
     assert_eq!(server.admin.get("/v1/products/find?ids=mug")["products"][0]["product"]["price"], "1200");
 

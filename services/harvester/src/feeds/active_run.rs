@@ -76,10 +76,11 @@ impl ActiveRun {
                 self.run.read += report.read;
                 self.run.stored += report.stored;
                 self.run.skipped += report.skipped;
-                let failure = report.failure();
-                self.is_incomplete |= failure.is_some();
-                match failure {
-                    Some(failure) => (report.stored > 0, format!("{failure}. {report}")),
+                match report.failure() {
+                    Some(failure) => {
+                        self.is_incomplete = true;
+                        (report.stored > 0, format!("{failure}. {report}"))
+                    }
                     None => (true, report.to_string()),
                 }
             }
@@ -93,10 +94,6 @@ impl ActiveRun {
         let folder = format!("{}{MAIN_SEPARATOR}", scratch.0.path().display());
         self.add_report(names, is_done, &text.replace(&folder, ""));
         Ok(is_done)
-    }
-
-    pub fn stored(&self) -> u64 {
-        self.run.stored
     }
 
     pub fn add_report(&mut self, names: &[&str], is_done: bool, report: &str) {

@@ -86,19 +86,13 @@ impl Poll<'_> {
             let names = Vec::from_iter(files.iter().map(|file| file.0.as_str()));
             match self.copy(&folder, &files, &scratch).await {
                 Ok(false) => self.active_run.waiting += 1,
-                Ok(true) => {
-                    let stored_before = self.active_run.stored();
-                    let is_done = self.active_run.import(&scratch, &names, options).await?;
-                    // A file that fails for its many skipped rows has still stored the others.
-                    if self.active_run.stored() > stored_before {
-                        let overwritten = self.overwritten_by(&files, &listed);
-                        imports.extend(overwritten.into_iter().map(|file| vec![file]));
-                        imports.make_contiguous().sort_by_key(|files| files[0].1.modified_at);
-                    }
-                    if is_done {
-                        self.checkpoint.files.extend(files);
-                    }
+                Ok(true) if self.active_run.import(&scratch, &names, options).await? => {
+                    let overwritten = self.overwritten_by(&files, &listed);
+                    self.checkpoint.files.extend(files);
+                    imports.extend(overwritten.into_iter().map(|file| vec![file]));
+                    imports.make_contiguous().sort_by_key(|files| files[0].1.modified_at);
                 }
+                Ok(true) => {}
                 Err(error) => self.active_run.add_report(&names, false, &error.message),
             }
         }
