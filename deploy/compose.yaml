@@ -14,6 +14,8 @@ x-role: &role
   stop_grace_period: 30s
   environment:
     VITRINE_CONFIG: /etc/vitrine/vitrine.toml
+    # Segments and feeds' files lie on disk, not in the memory behind /tmp.
+    TMPDIR: /var/lib/vitrine
   volumes:
     - ./vitrine.toml:/etc/vitrine/vitrine.toml:ro
     - snapshots:/var/lib/vitrine
@@ -39,8 +41,6 @@ services:
     command: [serve, --role, harvester]
     # A second one would fetch everything again.
     deploy: {replicas: 1}
-    # Files wait on disk, not in the memory behind /tmp.
-    environment: {VITRINE_CONFIG: /etc/vitrine/vitrine.toml, TMPDIR: /var/lib/vitrine}
 
   aerospike:
     image: aerospike/aerospike-server:8.0
