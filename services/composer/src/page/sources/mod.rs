@@ -98,7 +98,14 @@ mod tests {
             let mixcard = &[30, 31, 32, 33];
             let rest_of_eight_cells_and_a_spare = &[6, 7, 8];
             let pin_then_boost = &[58, 59];
-            let all = [interest, deals_with_two_spares, range, rest_of_eight_cells_and_a_spare, mixcard, pin_then_boost];
+            let all = [
+                interest,
+                deals_with_two_spares,
+                range,
+                rest_of_eight_cells_and_a_spare,
+                mixcard,
+                pin_then_boost,
+            ];
             assert_eq!(numbers(retrieved.pool.candidates()), all.concat());
             assert!(retrieved.collections.is_empty());
         });

@@ -110,7 +110,10 @@ mod tests {
     #[test]
     fn json_has_the_fields_of_the_contract() {
         let parsed = |page| serde_json::from_slice::<Value>(&PageReply(page).into_json().unwrap()).unwrap();
-        assert_eq!(parsed(Page::default()), json!({"carousels": [], "degraded": [], "warnings": [], "nextPageToken": "" }));
+        assert_eq!(
+            parsed(Page::default()),
+            json!({"carousels": [], "degraded": [], "warnings": [], "nextPageToken": "" })
+        );
         let page = parsed(page(1));
         let body = |slot: usize| {
             let card = &page["carousels"][0]["cards"][slot];
