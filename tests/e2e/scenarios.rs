@@ -246,7 +246,10 @@ fn grpc_gives_the_same_page_as_json(shop: &Shop) {
 fn an_empty_shop_has_an_empty_page_and_the_storefront_keeps_secrets() {
     let folder = Folder::new();
     let server = folder.serve();
-    assert_eq!(server.storefront.get("/v1/home"), json!({ "carousels": [], "degraded": [], "warnings": [] }));
+    assert_eq!(
+        server.storefront.get("/v1/home"),
+        json!({ "carousels": [], "degraded": [], "warnings": [], "nextPageToken": "" })
+    );
     let status = |path| server.storefront.send("GET", path, None).0;
     assert_eq!(
         ["/v1/home?shop=other", "/v1/home?userId=42", "/v1/home?slots=999"].map(status),

@@ -3,27 +3,57 @@
 use std::collections::BTreeMap;
 use std::sync::mpsc;
 
+use async_trait::async_trait;
 use vitrine_api::Ranking;
+use vitrine_api::export::{ExportPage, ExportQuery};
+use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_domain::engagement::{Context, Day, Increment, IncrementKind};
 use vitrine_domain::shopper::event::EventKind;
-use vitrine_domain::{ProductKey, Subject};
+use vitrine_domain::shopper::profile::History;
+use vitrine_domain::{Error, ProductKey, ShopperId, Subject};
 use vitrine_engagement::report::Query;
 use vitrine_log::{EmbeddedLog, Record, Store};
-use vitrine_profile::ProfileService;
-use vitrine_profile::store::EmbeddedProfiles;
 
 use super::*;
 use crate::counts::tests::fact;
 
+/// Ranking asks the profile service only for histories to train on, and these shops have none.
+struct NoShoppers;
+
+#[async_trait]
+impl Profiles for NoShoppers {
+    async fn history(&self, _: &ShopId, _: &ShopperId) -> Result<History> {
+        Ok(History::default())
+    }
+
+    async fn get(&self, _: &ShopId, shoppers: &[ShopperId]) -> Result<Vec<Option<ProfileView>>> {
+        Ok(vec![None; shoppers.len()])
+    }
+
+    async fn export(&self, _: &ShopId, _: &ShopperId) -> Result<Option<ProfileExport>> {
+        Ok(None)
+    }
+
+    async fn export_table(&self, _: &ShopId, _: ExportQuery) -> Result<ExportPage> {
+        Err(Error::not_found("there are no shoppers"))
+    }
+
+    async fn sample(&self, _: &ShopId, _: u16) -> Result<Sample> {
+        Ok(Sample { histories: Vec::new(), next_part: None })
+    }
+
+    async fn catch_up(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
 async fn start(tasks: &Tasks, folder: &std::path::Path, shops: [&ShopId; 2]) -> RankingService {
     let store = Store::open(&folder.join("store")).unwrap();
-    let log = Arc::new(EmbeddedLog::open(store.clone()).unwrap());
+    let log = Arc::new(EmbeddedLog::open(store).unwrap());
     let configured = BTreeMap::from(shops.map(|shop| (shop.clone(), Default::default())));
     let directory = Directory::open(tasks, log.clone(), &configured).await;
     let catalogs = Catalogs::follow(tasks, log.clone(), None);
-    let profiles = Arc::new(EmbeddedProfiles::open(&store).unwrap());
-    let profiles = ProfileService::start(tasks, log.clone(), profiles, directory.clone(), catalogs.clone());
-    let profiles: Client<dyn Profiles> = Client::new("profile", Arc::new(profiles));
+    let profiles: Client<dyn Profiles> = Client::new("profile", Arc::new(NoShoppers));
     let settings = Settings { refresh: Duration::from_millis(10), ..Settings::default() };
     let snapshots = Snapshots::in_folder(&folder.join("snapshots")).unwrap();
     RankingService::start(tasks, &settings, log, snapshots, directory, catalogs, profiles).await.unwrap()

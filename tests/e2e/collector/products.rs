@@ -224,13 +224,17 @@ fn sitemaps_seed_a_store_that_outlasts_a_restart_and_a_restore() {
     succeeded(restore(&folder.path("backup"), &restored).output().unwrap());
     drop(server);
 
-    for folder in [&folder, &restored] {
-        let server = serve(folder, &site, &settings);
-        let shop = server.shop("default");
+    let servers = [&folder, &restored].map(|folder| serve(folder, &site, &settings));
+    let shops = servers.each_ref().map(|server| server.shop("default"));
+    for shop in &shops {
         shop.admin.post("/v1/collectors/run", json!({"collector": "goods", "readSitemaps": true}));
-        assert_eq!(json!([titles(&shop), status(&shop)["items"]]), json!([["Kettle", "Mug"], 2]));
-        assert!(site.requests().iter().all(|path| path.contains(".xml")));
+        assert_eq!(json!([titles(shop), status(shop)["items"]]), json!([["Kettle", "Mug"], 2]));
+    }
+    assert!(site.requests().iter().all(|path| path.contains(".xml")));
+    // A deleted shop of the settings file starts again, and so its collector must find nothing.
+    site.put("/index.xml", list("sitemapindex", "sitemap", &[]));
+    for shop in &shops {
         shop.admin.call("DELETE", "/v1/shops?shop=default", None);
-        assert_eq!(status(&shop)["items"], 0);
+        assert_eq!(status(shop)["items"], 0);
     }
 }

@@ -59,7 +59,10 @@ fn what_is_private_or_unpublished_reads_as_unknown_and_gives_a_warning() {
     }
     let page = shop.page(json!({ "layout": "spring", "cart": ["p1", "draft"], "exclude": ["gone"] }));
     let warnings = page["warnings"].as_array().unwrap().iter().map(Value::to_string).collect::<Vec<_>>();
-    ["draft", "gone", "spring"].iter().zip(&warnings).for_each(|(name, warning)| assert_says(warning, name));
+    ["cart[", "exclude[", "layout"]
+        .iter()
+        .zip(&warnings)
+        .for_each(|(name, warning)| assert_says(warning, name));
     assert_eq!((warnings.len(), shop.page(json!({ "cart": ["p1"] }))["warnings"].take()), (3, json!([])));
 }
 

@@ -27,7 +27,9 @@ fn a_file_creates_a_market_whose_stock_and_prices_are_its_own_and_outlast_a_rest
         command.args(["import", "catalog", "--to", &server.admin.url]).args(words.split(' '));
         command.arg(folder.path("jp.csv")).output().unwrap()
     };
-    assert_says(refusal(import("--market jp")), "--currency");
+    let without_currency = import("--market jp");
+    assert_says(String::from_utf8_lossy(&without_currency.stdout), "--currency");
+    assert_says(refusal(without_currency), "3 of 3 rows");
     assert_says(succeeded(import("--market jp --currency JPY")), "3 stored");
     assert_eq!(prices(&shop, "jp"), ["p1 1980 JPY", "p2 2500 JPY"]);
     assert_eq!(products(&shop.page(json!({}))).len(), 40);

@@ -1,4 +1,5 @@
-//! Telling a developer where a list is not as it was asked for. A draft reads as an unknown product does.
+//! Telling a developer where a list is not as it was asked for. Ids are named by their place, so a draft's answer is the
+//! same as an unknown product's.
 
 use vitrine_domain::ProductKey;
 use vitrine_domain::merchandising::or_home;
@@ -14,7 +15,7 @@ pub fn of_page(inputs: &Inputs, rows: &[Row]) -> Vec<String> {
     let mut warnings = of_list(inputs, "cart");
     let layout = &inputs.request.layout;
     if inputs.layout().is_none() && or_home(layout) != or_home("") {
-        warnings.push(format!("layout: {layout:.60?} is unknown or not on, so the rows are automatic"));
+        warnings.push("layout: it is unknown or not on, so the rows are automatic".into());
     }
     let wanted = inputs.rows_of_cards();
     let filled = rows.iter().filter(|row| row.spec.kind == RowKind::Collections).count();
@@ -40,12 +41,13 @@ pub fn of_list(inputs: &Inputs, cart: &str) -> Vec<String> {
 }
 
 pub fn unknown_products(inputs: &Inputs, field: &str, ids: &[String]) -> Option<String> {
-    let mut unknown = ids.iter().filter(|id| inputs.products.find(ProductKey::of(id)).is_none());
-    let named: Vec<String> = unknown.by_ref().take(NAMED_IDS).map(|id| format!("{id:.60?}")).collect();
+    let mut unknown =
+        (0..ids.len()).filter(|index| inputs.products.find(ProductKey::of(&ids[*index])).is_none());
+    let named: Vec<String> =
+        unknown.by_ref().take(NAMED_IDS).map(|index| format!("{field}[{index}]")).collect();
     let others = match unknown.count() {
         0 => String::new(),
         count => format!(" and {count} more"),
     };
-    (!named.is_empty())
-        .then(|| format!("{field}: no published product is called {}{others}", named.join(", ")))
+    (!named.is_empty()).then(|| format!("{}{others}: no published product has that id", named.join(", ")))
 }
