@@ -55,6 +55,9 @@ fn an_experiment_splits_shoppers_and_reports_what_each_arm_did() {
         try_save(&shop, with_home).1,
         "the layout “Home” cannot change while the experiment “rows” runs",
     );
+    let mut with_sale = document();
+    with_sale["campaigns"] = json!([{ "id": "sale", "start": "2099-01-01T00:00", "layout": "short" }]);
+    assert_says(&try_save(&shop, with_sale).1["warnings"], "an arm of the experiment “rows”");
     save(&shop, document());
 
     // A tenth of the usual arm clicks and buys, and half of the other.

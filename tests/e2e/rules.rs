@@ -484,6 +484,14 @@ fn warnings_name_what_shoppers_do_not_get() {
             "mixcards[2].home_row: the home page has no row 8, only 5",
         ]
     );
+
+    let picks = json!([{ "slug": "picks", "name": "Picks", "productIds": ["p1"] }]);
+    assert_eq!(warnings(json!({ "collections": picks })), [""; 0]);
+    shop.settle();
+    assert_eq!(
+        warnings(json!({ "collections": picks, "rules": [product_rule("HIDE", "p1")] })),
+        ["collections[0]: rules hide all of its products from a new shopper"]
+    );
 }
 
 #[test]

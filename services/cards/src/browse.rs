@@ -126,7 +126,7 @@ pub mod tests {
     use vitrine_domain::catalog::product::CatalogRow;
     use vitrine_domain::engagement::Calendar;
     use vitrine_domain::merchandising::Merchandising;
-    use vitrine_domain::merchandising::{Action, Rule, Segment, Target};
+    use vitrine_domain::merchandising::{Action, Rule, Target};
 
     use super::*;
     use crate::edit::{self, tests::apply};
@@ -134,13 +134,8 @@ pub mod tests {
     pub fn request() -> BrowseRequest {
         BrowseRequest {
             card: CardId::new("all", InterestId::EVERYTHING),
-            locale: String::new(),
-            segment: Segment::default(),
-            criteria: Default::default(),
-            left_out: Vec::new(),
-            is_by_number: false,
-            after: None,
             count: 20,
+            ..BrowseRequest::default()
         }
     }
 

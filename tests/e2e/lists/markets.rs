@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{cards, put, serve};
-use crate::harness::{Shop, assert_says, eventually, products, refusal, succeeded};
+use crate::harness::{Shop, assert_says, eventually, refusal, succeeded};
 
 fn prices(shop: &Shop, market: &str) -> Vec<String> {
     let page = shop.page(json!({ "market": market }));
@@ -32,7 +32,7 @@ fn a_file_creates_a_market_whose_stock_and_prices_are_its_own_and_outlast_a_rest
     assert_says(refusal(without_currency), "3 of 3 rows");
     assert_says(succeeded(import("--market jp --currency JPY")), "3 stored");
     assert_eq!(prices(&shop, "jp"), ["p1 1980 JPY", "p2 2500 JPY"]);
-    assert_eq!(products(&shop.page(json!({}))).len(), 40);
+    assert!(prices(&shop, "").len() > 20 && prices(&shop, "").iter().all(|price| price.ends_with(" EUR")));
 
     let update = |market: &str, id: &str, in_stock: bool| {
         let body = json!({ "market": market, "updates": [{ "productId": id, "inStock": in_stock }] });

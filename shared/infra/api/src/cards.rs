@@ -162,7 +162,7 @@ pub struct CardQuery {
 }
 
 /// Asks for the next products of a card's list.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct BrowseRequest {
     pub card: CardId,
     pub locale: String,

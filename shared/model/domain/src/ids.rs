@@ -178,7 +178,7 @@ impl InterestId {
 }
 
 /// A hash of theme and interest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CardId(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl CardId {

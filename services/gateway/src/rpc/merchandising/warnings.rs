@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use vitrine_api::Deadline;
-use vitrine_api::cards::SelectionQuery;
+use vitrine_api::cards::{BrowseRequest, SelectionQuery};
+use vitrine_domain::engagement::experiment::Experiment;
 use vitrine_domain::engagement::{Calendar, Mixcard};
 use vitrine_domain::merchandising::{
-    Action, Audience, Merchandising, NamedInterest, Preview, PreviewRequest, Problems, ResolvedDocument,
-    Source, Target, find, index_of, unknown,
+    Action, Audience, Merchandising, Named, NamedInterest, Preview, PreviewRequest, Problems,
+    ResolvedDocument, Source, Target, find, index_of, or_home, unknown,
 };
 use vitrine_domain::page::{PageRequest, RowKind};
 use vitrine_domain::{CardId, InterestId, Result, ShopId, Time};
@@ -22,9 +23,10 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Leaves out the warnings that need a service which is down.
 pub async fn warnings(call: &Call, shop: &ShopId, document: &Merchandising) -> Problems {
     let call = &Call { deadline: Deadline::after(PATIENCE).with_time_to_spare(), ..call.clone() };
-    let (unknown, empty, page) = tokio::join!(
+    let (unknown, empty, hidden, page) = tokio::join!(
         unknown_targets(call, shop, document),
         empty_collections(call, shop, document),
+        hidden_collections(call, shop, document),
         home_page(call, shop, document),
     );
     let unknown = unknown.unwrap_or_default();
@@ -36,8 +38,15 @@ pub async fn warnings(call: &Call, shop: &ShopId, document: &Merchandising) -> P
         unplaced_pins(&mut warnings, document, &preview);
         misplaced_mixcards(&mut warnings, document, &preview);
     }
-    for index in empty.unwrap_or_default() {
+    let empty = empty.unwrap_or_default();
+    for index in &empty {
         warnings.add(&format!("collections[{index}]"), "it has no product that is in stock");
+    }
+    for index in hidden.iter().filter(|index| !empty.contains(index)) {
+        warnings.add(&format!("collections[{index}]"), "rules hide all of its products from a new shopper");
+    }
+    if let Ok(calendar) = call.directory().shop(shop).and_then(|it| Calendar::of(&it.time_zone)) {
+        campaigns_in_experiments(&mut warnings, document, &calendar);
     }
     unknown_mixcards(&mut warnings, document);
     // These come last, since one collection may have enough of them to reach the limit.
@@ -92,6 +101,43 @@ async fn empty_collections(call: &Call, shop: &ShopId, document: &Merchandising)
         ask!(call, cards.select(shop, SelectionQuery { collections, ..SelectionQuery::default() })).await?;
     let members = doubtful.into_iter().zip(selection.collections);
     Ok(members.filter(|(_, products)| products.is_empty()).map(|(index, _)| index).collect())
+}
+
+/// Returns the indices of the saved collections whose landing lists the saved rules leave empty.
+async fn hidden_collections(call: &Call, shop: &ShopId, document: &Merchandising) -> Vec<usize> {
+    let saved = call.directory().resolved_document(shop).unwrap_or_default();
+    let mut hidden = Vec::new();
+    if saved.document.rules != document.rules || document.rules.iter().all(|it| it.action != Action::Hide) {
+        return hidden;
+    }
+    for (index, collection) in document.collections.iter().enumerate() {
+        let request = BrowseRequest {
+            card: CardId::new(&collection.slug, InterestId::EVERYTHING),
+            count: 1,
+            ..BrowseRequest::default()
+        };
+        if saved.document.collections.contains(collection)
+            && ask!(call, cards.browse(shop, request)).await.is_ok_and(|list| list.products.is_empty())
+        {
+            hidden.push(index);
+        }
+    }
+    hidden
+}
+
+/// An arm without a layout of its own shows a campaign's, and so may come to look like another arm.
+fn campaigns_in_experiments(warnings: &mut Problems, document: &Merchandising, calendar: &Calendar) {
+    let exposed = |it: &&Experiment| it.is_running() && it.arms.iter().any(|arm| arm.layout.is_empty());
+    for (index, campaign) in document.campaigns.iter().enumerate() {
+        let is_over = campaign.end.is_some_and(|end| calendar.instant(end) <= Time::now());
+        let mut running = document.experiments.iter().filter(exposed);
+        if !(campaign.paused || is_over || campaign.layout.is_empty())
+            && let Some(experiment) = running.find(|it| or_home(&it.layout) == or_home(&campaign.replaces))
+        {
+            let why = format!("while it is on, it changes the layout of an arm of {}", experiment.mention());
+            warnings.add(&format!("campaigns[{index}].layout"), why);
+        }
+    }
 }
 
 /// Composes today's home page for a shopper who is in the audience of every pin. Returns `None` if nothing asks for a
