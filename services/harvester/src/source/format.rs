@@ -11,7 +11,7 @@ use super::delimited::Delimited;
 use super::errors::unreadable;
 use super::ga4::Ga4;
 use super::json_lines::{self, JsonLines, Objects};
-use super::json_list::JsonList;
+use super::json_list::{JsonList, ListPath};
 use super::lines::{Line, Lines, Text};
 use super::schema::Schema;
 use super::workbook::Workbook;
@@ -54,20 +54,20 @@ impl Format {
         text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
         let start = Vec::from_iter(head.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(2));
         let text = bytes::buffered(Cursor::new(head).chain(text));
-        let list = match start[..] {
-            [b'<', ..] => {
+        let list = match (&start[..], &base_schema.rules.row) {
+            ([b'<', ..], _) => {
                 let schema = base_schema.with(base_schema.layout.in_xml.unwrap_or(base_schema.layout));
                 return Ok((Self::Xml(Xml::new(text, schema.clone()).into()), schema));
             }
-            [b'[' | b'{', ..] if base_schema.rules.row.is_some() => base_schema.rules.row.clone(),
-            [b'[', b'{' | b']'] => Some(String::new()),
-            [b'{', b'"'] => wrapped_list(&reopen, base_schema)?,
+            ([b'[' | b'{', ..], Some(name)) => Some(ListPath::named(reopen()?, name)?),
+            ([b'[', b'{' | b']'], None) => Some(ListPath::exact(String::new())),
+            ([b'{', b'"'], None) => wrapped_list(&reopen, base_schema)?,
             _ => None,
         };
-        if let Some(name) = list {
+        if let Some(list) = list {
             let mut first = Line::default();
-            JsonList::new(reopen()?, name.clone()).read(&mut first)?;
-            return Ok(Self::json(Objects::List(JsonList::new(text, name)), &first.text, base_schema));
+            JsonList::new(reopen()?, list.clone()).read(&mut first)?;
+            return Ok(Self::json(Objects::List(JsonList::new(text, list)), &first.text, base_schema));
         }
         let mut lines = Lines::new(text);
         // A comment may stand above the first object.
@@ -115,16 +115,16 @@ impl Format {
 }
 
 /// Names the list of rows in a file that starts with an object, unless the file is JSON Lines.
-fn wrapped_list(open: &dyn Fn() -> Result<Text>, schema: &Schema) -> Result<Option<String>> {
+fn wrapped_list(open: &dyn Fn() -> Result<Text>, schema: &Schema) -> Result<Option<ListPath>> {
     let mut lines = Lines::new(open()?);
     // A whole document may be on one line, which is then too long to be a row.
     let first_lines = lines.peek(3).map(Vec::from_iter).unwrap_or_default();
     let is_json_lines = match &first_lines[..] {
         [] => false,
         [first, rest @ ..] if rest.iter().all(|line| line.trim().is_empty()) => {
-            json_lines::is_row(first, schema)
+            json_lines::is_row(first, schema)?
         }
         [first, ..] => serde_json::from_str::<IgnoredAny>(first).is_ok(),
     };
-    if is_json_lines { Ok(None) } else { JsonList::choose(open()?) }
+    if is_json_lines { Ok(None) } else { ListPath::choose(open()?) }
 }

@@ -5,13 +5,13 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 use vitrine_domain::{Error, Result, limits};
 
 use super::errors::not_json;
 use super::ga4;
-use super::json_list::JsonList;
+use super::json_list::{JsonList, is_usual_name};
 use super::lines::{Line, Lines};
 use super::schema::{RecordColumns, Schema};
 use super::splitter::MAX_COLUMNS;
@@ -114,12 +114,64 @@ fn at_path<'a>(members: &[(Text<'a>, &'a RawValue)], path: &'a str) -> Option<(T
 }
 
 /// Whether the text is one object that is a row by itself, and not the wrapper of a list.
-pub fn is_row(text: &str, schema: &Schema) -> bool {
-    serde_json::from_str(text).is_ok_and(|Object(members)| {
-        let keys = Vec::from_iter(members.iter().map(|(key, _)| &*key.0));
-        ga4::is_export(keys.iter().copied())
-            || schema.columns(&keys).is_ok_and(|it| schema.missing(&it).is_empty())
+pub fn is_row(text: &str, schema: &Schema) -> Result<bool> {
+    if is_from_ga4(text) {
+        return Ok(true);
+    }
+    let Ok(object) = serde_json::from_str::<Members>(text) else { return Ok(false) };
+    let outer = Likeness::of(&object, schema);
+    if !outer.is_row {
+        return Ok(false);
+    }
+    // A feed may have an id and a title of its own, but it has no price.
+    let mut doubtful = None;
+    for (name, first) in lists_of_objects(&object) {
+        let inner = Likeness::of(first, schema);
+        let is_usual = is_usual_name(name);
+        if is_usual && !outer.has_price && (inner.is_row || schema.is_catalog()) {
+            return Ok(false);
+        }
+        let is_of_variants = name.to_lowercase().contains("varia");
+        if inner.is_row && (is_usual || inner.has_price && !outer.has_price && !is_of_variants) {
+            doubtful = Some(name);
+        }
+    }
+    doubtful.map_or(Ok(true), |name| {
+        Err(Error::invalid(format!(
+            "both the file's object and those in its list {name:.40?} look like rows; \
+             name the list with --map row=NAME, or put [ and ] around the object"
+        )))
     })
+}
+
+type Members = Map<String, Value>;
+
+/// How much an object's keys are like those of a row.
+struct Likeness {
+    is_row: bool,
+    has_price: bool,
+}
+
+impl Likeness {
+    fn of(object: &Members, schema: &Schema) -> Self {
+        let columns = schema.columns(&Vec::from_iter(object.keys().map(String::as_str))).unwrap_or_default();
+        Self {
+            is_row: !columns.is_empty() && schema.missing(&columns).is_empty(),
+            has_price: columns.contains(&Column::Own(Field::Price)),
+        }
+    }
+}
+
+/// Returns the key and the first object of each list of objects that lies in no other list.
+fn lists_of_objects(object: &Members) -> Vec<(&str, &Members)> {
+    let mut lists = Vec::new();
+    for (key, value) in object {
+        match value {
+            Value::Object(inner) => lists.extend(lists_of_objects(inner)),
+            _ => lists.extend(value[0].as_object().map(|first| (key.as_str(), first))),
+        }
+    }
+    lists
 }
 
 pub fn is_from_ga4(line: &str) -> bool {

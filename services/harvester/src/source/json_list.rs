@@ -14,64 +14,142 @@ const MAX_DEPTH: usize = 200;
 const MAX_NAME_BYTES: usize = 200;
 const NAMES_LISTED: usize = 12;
 
-pub struct JsonList {
-    input: Text,
-    scanner: Scanner,
-    /// The key of the list. That of a document which is itself a list is empty.
-    name: String,
-    has_list: bool,
+/// Says which lists of a document hold its rows. A path is the keys that lead to a list, as in `data.products`.
+#[derive(Clone)]
+pub struct ListPath {
+    /// That of a document which is itself a list is empty.
+    path: String,
+    /// Whether any keys may come before the path, so that a list within each of many objects is read.
+    is_at_any_depth: bool,
 }
 
-impl JsonList {
-    pub fn new(input: Text, name: String) -> Self {
-        Self { input, scanner: Scanner::default(), name, has_list: false }
+impl ListPath {
+    pub fn exact(path: String) -> Self {
+        Self { path, is_at_any_depth: false }
     }
 
-    /// Names the list of objects that holds the rows: one with a usual name, or else the only one.
-    pub fn choose(mut input: Text) -> Result<Option<String>> {
+    /// Takes the user's name for a whole path if the document has that one, and otherwise for the end of any.
+    pub fn named(mut input: Text, name: &str) -> Result<Self> {
+        let exact = Self::exact(name.into());
+        let is_whole = Scanner::default()
+            .run(&mut input, |scanner, _, step| step == Step::Opened && exact.is_at(scanner))?;
+        Ok(Self { is_at_any_depth: !is_whole, ..exact })
+    }
+
+    /// Finds the list of objects that holds the rows: the outermost with a usual name, or else the only one.
+    pub fn choose(mut input: Text) -> Result<Option<Self>> {
         let mut scanner = Scanner::default();
-        let mut names: Vec<String> = Vec::new();
-        let mut empty = None;
-        while scanner
-            .run(&mut input, |scanner, _, step| step == Step::Opened && scanner.is_at_outer_list())?
-        {
-            let name = scanner.list_name().unwrap_or_default().to_owned();
-            let is_usual = USUAL.iter().any(|usual| usual.eq_ignore_ascii_case(&name));
+        let mut usual = Candidates::default();
+        let mut empty = Candidates::default();
+        let mut others = Candidates::default();
+        while scanner.run(&mut input, |scanner, _, step| step == Step::Opened && scanner.open_lists == 1)? {
+            let depth = scanner.open.len();
+            let is_usual = is_usual_name(&String::from_utf8_lossy(scanner.key()));
             let mut first = 0;
             scanner.run(&mut input, |_, byte, _| {
                 first = byte;
                 !byte.is_ascii_whitespace()
             })?;
             match first {
-                b'{' if is_usual => return Ok(Some(name)),
-                b'{' if names.len() < NAMES_LISTED && !names.contains(&name) => names.push(name),
-                b']' if is_usual => empty = Some(name),
+                b'{' if is_usual => usual.add_if_outermost(&scanner, depth),
+                b'{' => others.add(&scanner, depth),
+                b']' if is_usual => empty.add_if_outermost(&scanner, depth),
                 _ => {}
             }
         }
-        if names.len() > 1 && empty.is_none() {
+        let mut paths = if usual.depth.is_some() {
+            // A usual name does not outweigh a list that lies further out.
+            let rivals = [empty, others].into_iter().filter(|it| it.depth < usual.depth);
+            rivals.flat_map(|it| it.paths).chain(usual.paths).collect()
+        } else {
+            empty.paths.pop().map_or(others.paths, |path| vec![path])
+        };
+        if paths.len() > 1 {
             return Err(Error::invalid(format!(
                 "the file has the lists {}; name the one that holds the rows with --map row=NAME",
-                listed(&names)
+                listed(&paths)
             )));
         }
-        Ok(empty.or(names.pop()))
+        Ok(paths.pop().map(Self::exact))
+    }
+
+    /// Whether the list that the scanner has just opened is one of these.
+    fn is_at(&self, scanner: &Scanner) -> bool {
+        let wanted = self.path.as_bytes();
+        // Most lists are told apart by their own key, which saves building their paths.
+        if scanner.key().is_empty() != wanted.is_empty() || without_end(wanted, scanner.key()).is_none() {
+            return false;
+        }
+        without_end(scanner.path(scanner.open.len()).as_bytes(), wanted)
+            .is_some_and(|start| start.is_empty() || self.is_at_any_depth && start.ends_with(b"."))
+    }
+}
+
+pub fn is_usual_name(name: &str) -> bool {
+    USUAL.iter().any(|usual| usual.eq_ignore_ascii_case(name))
+}
+
+/// Strips an ending in any case.
+fn without_end<'a>(text: &'a [u8], end: &[u8]) -> Option<&'a [u8]> {
+    let (start, rest) = text.split_at(text.len().checked_sub(end.len())?);
+    rest.eq_ignore_ascii_case(end).then_some(start)
+}
+
+/// The paths of some lists that may hold the rows, and the depth of the outermost.
+#[derive(Default)]
+struct Candidates {
+    paths: Vec<String>,
+    depth: Option<usize>,
+}
+
+impl Candidates {
+    fn add(&mut self, scanner: &Scanner, depth: usize) {
+        self.depth = Some(self.depth.map_or(depth, |least| least.min(depth)));
+        if self.paths.len() < NAMES_LISTED {
+            let path = scanner.path(depth);
+            if !self.paths.contains(&path) {
+                self.paths.push(path);
+            }
+        }
+    }
+
+    fn add_if_outermost(&mut self, scanner: &Scanner, depth: usize) {
+        match self.depth {
+            Some(least) if least < depth => return,
+            Some(least) if least > depth => self.paths.clear(),
+            _ => {}
+        }
+        self.add(scanner, depth);
+    }
+}
+
+pub struct JsonList {
+    input: Text,
+    scanner: Scanner,
+    list: ListPath,
+    /// The depth of the list that is being read, if the scanner is within one.
+    list_depth: Option<usize>,
+    has_list: bool,
+}
+
+impl JsonList {
+    pub fn new(input: Text, list: ListPath) -> Self {
+        Self { input, scanner: Scanner::default(), list, list_depth: None, has_list: false }
     }
 
     /// Reads the text of the next value in the list, or returns false at the end of the document.
     pub fn read(&mut self, line: &mut Line) -> Result<bool> {
         let mut bytes = std::mem::take(&mut line.text).into_bytes();
         bytes.clear();
-        let mut list_depth = self.scanner.depth_of_list(&self.name);
-        let Self { input, scanner, name, has_list } = self;
+        let Self { input, scanner, list, list_depth, has_list } = self;
         let found = scanner.run(input, |scanner, byte, step| {
-            let Some(depth) = list_depth else {
-                list_depth = scanner.depth_of_list(name).filter(|_| step == Step::Opened);
+            let Some(depth) = *list_depth else {
+                *list_depth = (step == Step::Opened && list.is_at(scanner)).then_some(scanner.open.len());
                 *has_list |= list_depth.is_some();
                 return false;
             };
             if scanner.open.len() < depth || scanner.open.len() == depth && step == Step::Comma {
-                list_depth = list_depth.filter(|_| step == Step::Comma);
+                *list_depth = list_depth.filter(|_| step == Step::Comma);
                 return !bytes.is_empty();
             }
             if !bytes.is_empty() {
@@ -90,7 +168,7 @@ impl JsonList {
         } else if !found && !scanner.open.is_empty() {
             return Err(cut_short());
         } else if !*has_list {
-            return Err(Error::invalid(format!("the file has no list named {name:.40?}")));
+            return Err(Error::invalid(format!("the file has no list named {:.40?}", list.path)));
         }
         line.text = String::from_utf8(bytes).map_err(|_| not_utf8(line.number))?;
         Ok(found)
@@ -108,9 +186,9 @@ enum Step {
 /// Follows a document's nesting. It checks nothing else, since each object is parsed on its own.
 #[derive(Default)]
 struct Scanner {
-    /// For each open list, the index of its key in `keys`. An open object has none.
-    open: Vec<Option<usize>>,
-    /// The keys of the open lists. Further ones are only kept for their buffers.
+    /// For each open value, whether it is a list rather than an object.
+    open: Vec<bool>,
+    /// The keys of the open values, which are empty within a list. Further ones stay until they are replaced.
     keys: Vec<Vec<u8>>,
     open_lists: usize,
     last_string: Vec<u8>,
@@ -158,36 +236,42 @@ impl Scanner {
                 self.is_in_string = true;
                 self.last_string.clear();
             }
-            b'{' => self.open.push(None),
+            b'{' => self.enter(false),
             b'[' => {
-                self.keys.resize_with(self.keys.len().max(self.open_lists + 1), Vec::new);
-                std::mem::swap(&mut self.keys[self.open_lists], &mut self.last_string);
-                self.last_string.clear();
-                self.open.push(Some(self.open_lists));
-                self.open_lists += 1;
+                self.enter(true);
                 return Step::Opened;
             }
             b'}' | b']' => {
-                self.open_lists -= usize::from(self.open.pop().flatten().is_some());
+                self.open_lists -= usize::from(self.open.pop() == Some(true));
                 self.last_string.clear();
             }
-            b',' => return Step::Comma,
+            b',' => {
+                self.last_string.clear();
+                return Step::Comma;
+            }
             b'\n' => self.line_breaks += 1,
             _ => {}
         }
         Step::Other
     }
 
-    /// Returns the key of the innermost open value, if that is a list.
-    fn list_name(&self) -> Option<&str> {
-        str::from_utf8(&self.keys[(*self.open.last()?)?]).ok()
+    fn enter(&mut self, is_list: bool) {
+        let depth = self.open.len();
+        self.keys.resize_with(self.keys.len().max(depth + 1), Vec::new);
+        std::mem::swap(&mut self.keys[depth], &mut self.last_string);
+        self.last_string.clear();
+        self.open.push(is_list);
+        self.open_lists += usize::from(is_list);
     }
 
-    fn depth_of_list(&self, name: &str) -> Option<usize> {
-        self.list_name()?.eq_ignore_ascii_case(name).then_some(self.open.len())
+    /// Returns the key of the innermost open value.
+    fn key(&self) -> &[u8] {
+        self.keys[..self.open.len()].last().map_or(&[], Vec::as_slice)
     }
 
-    fn is_at_outer_list(&self) -> bool {
-        self.open_lists == 1
+    /// Returns the path of the value that was last opened at a depth.
+    fn path(&self, depth: usize) -> String {
+        let keys = self.keys[..depth].iter().filter(|key| !key.is_empty());
+        Vec::from_iter(keys.map(|key| String::from_utf8_lossy(key))).join(".")
     }
 }

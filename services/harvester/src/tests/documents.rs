@@ -62,3 +62,49 @@ fn a_mapping_names_the_element_that_is_a_row() {
     assert_eq!(import.table("id title price availability colour"), ["7|Jug|5|out_of_stock|Red"]);
     assert_says(&Import::catalog("<rss><channel><title>Shop</title></channel></rss>").error(), "has no rows");
 }
+
+const JUG: &str = r#"[{"id":1,"title":"Jug","price":5}]"#;
+const CUPS: &str = r#"[{"id":9,"title":"Cups"}]"#;
+
+#[test]
+fn only_the_outermost_list_with_a_usual_name_is_read() {
+    for file in [
+        format!(r#"{{"categories":{{"items":{CUPS}}},"products":{JUG}}}"#),
+        format!(r#"{{"products":{JUG},"related":{{"products":{CUPS}}}}}"#),
+        format!(r#"{{"groups":[{{"products":{CUPS}}}],"items":[],"products":{JUG}}}"#),
+    ] {
+        assert_eq!(Import::catalog(&file).column("title"), ["Jug"], "{file}");
+        assert_eq!(Import::catalog(&file).with("--map row=products").column("title"), ["Jug"], "{file}");
+    }
+}
+
+#[test]
+fn rival_lists_are_refused_until_a_mapping_names_one() {
+    for (file, path) in [
+        (format!(r#"{{"items":{CUPS},"products":{JUG}}}"#), "products"),
+        (format!(r#"{{"menu":{{"items":{CUPS}}},"wares":{JUG}}}"#), "wares"),
+        (format!(r#"{{"menu":{{"items":{CUPS}}},"shop":{{"items":{JUG}}}}}"#), "shop.items"),
+        (format!(r#"{{"results":[],"shop":{{"items":{JUG}}}}}"#), "shop.items"),
+    ] {
+        let import = Import::catalog(file);
+        assert_says(&import.error(), &format!("{path:?}"));
+        assert_says(&import.error(), "--map row=NAME");
+        assert_eq!(import.with(&format!("--map row={path}")).column("title"), ["Jug"]);
+    }
+    let tree = format!(r#"{{"groups":[{{"wares":{JUG},"groups":[{{"wares":{CUPS}}}]}}]}}"#);
+    assert_eq!(Import::catalog(tree).with("--map row=wares").column("title"), ["Jug", "Cups"]);
+}
+
+#[test]
+fn a_wrapper_with_its_own_id_and_title_is_no_product() {
+    let import = |members: &str| Import::catalog(format!(r#"{{"id":"f","title":"Outer",{members}}}"#));
+    for members in [format!(r#""products":{JUG}"#), format!(r#""data":{{"items":{JUG}}}"#)] {
+        assert_eq!(import(&members).column("title"), ["Jug"]);
+    }
+    for members in [format!(r#""variants":{JUG}"#), format!(r#""collections":{CUPS}"#)] {
+        assert_eq!(import(&members).column("title"), ["Outer"]);
+    }
+    for members in [format!(r#""wares":{JUG}"#), format!(r#""price":9,"items":{JUG}"#)] {
+        assert_says(&import(&members).error(), "look like rows; name the list with --map row=NAME");
+    }
+}
