@@ -25,9 +25,12 @@ pub static PRODUCTS: Layout = Layout {
     signature: &[
         &["name", "name*"],
         &["active(0/1)", "reference", "reference#"],
-        &[WITH_TAX[0], WITH_TAX[1], WITH_TAX[2], WITHOUT_TAX[0], WITHOUT_TAX[1], WITHOUT_TAX[2]],
+        // Any shop may write "final price" or "base price", so these count only together.
+        &[WITH_TAX[0], WITH_TAX[1], WITHOUT_TAX[0], WITHOUT_TAX[1], WITHOUT_TAX[2], WITH_TAX[2]],
+        &[WITH_TAX[0], WITH_TAX[1], WITHOUT_TAX[0], WITHOUT_TAX[1], WITHOUT_TAX[2], WITHOUT_TAX[3]],
     ],
-    fields: &[Id, Brand, Currency],
+    // PrestaShop writes few of these, but a column that someone has added must not be lost.
+    fields: &[Id, Brand, Currency, Url, ImageUrl, SalePrice, SaleStartsAt, SaleEndsAt, Cost, Tags],
     aliases: &[
         ("productid", Id),
         ("name", Title),

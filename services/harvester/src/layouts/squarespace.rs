@@ -2,7 +2,9 @@
 
 use vitrine_platforms::shopify::variant_id;
 
-use super::common::{hide_if_unpriced, is_yes, set_categories, set_description, slug, split_list, unslugged};
+use super::common::{
+    hide_if_unpriced, is_no, is_yes, set_categories, set_description, slug, split_list, unslugged,
+};
 use super::layout::{Layout, PLATFORM, Translator};
 use super::parent::inherit;
 use crate::row::Field::*;
@@ -89,7 +91,11 @@ impl Translator for Products {
         if !row.has(Id) {
             row.put(Id, &variant_id(self.product.get(GroupId), &values));
         }
-        if self.has_sale_switch && !is_yes(exported.other("onsale")) {
+        let on_sale = exported.other("onsale");
+        if !on_sale.is_empty() && !is_yes(on_sale) && !is_no(on_sale) {
+            return Err(format!("On Sale {on_sale:.40?} is not known; write Yes or No"));
+        }
+        if self.has_sale_switch && !is_yes(on_sale) {
             row.put(SalePrice, "");
         }
         if self.has_prices {

@@ -152,3 +152,24 @@ fn prestashops_list_gives_the_price_with_tax() {
     );
     assert_eq!(import.table("id sku category price availability"), ["4|VA|Decor|12|out_of_stock"]);
 }
+
+#[test]
+fn a_file_that_resembles_prestashops_keeps_vitrines_own_columns() {
+    let file = |prices: &str, cells: &str| {
+        Import::catalog(format!(
+            "id,name,reference,{prices},url,image_url,sale_price\n1,Jug,J,{cells},/jug,/jug.jpg,8\n"
+        ))
+    };
+    let generic = file("final price", "10");
+    assert_says(&generic.error(), "title");
+    let mapped = generic.with("--map title=name,price=final_price");
+    for import in [mapped, file("base price,final price", "9,10"), file("price tax included", "10")] {
+        assert_eq!(import.table("price sale_price url image_url"), ["10|8|/jug|/jug.jpg"]);
+    }
+}
+
+#[test]
+fn an_unknown_word_for_squarespaces_sale_is_reported() {
+    let import = Import::catalog(SQUARESPACE.replace("28.00,Yes", "28.00,Ja"));
+    assert_says(&import.report(), "line 3: On Sale \"Ja\" is not known; write Yes or No");
+}
