@@ -121,6 +121,10 @@ fn set_item(row: &mut Row, item: &Map<String, Value>) {
     ] {
         set(row, field, item.get(name).unwrap_or(&Value::Null));
     }
+    // GA4 asks for only one of an id and a name, and live events fall back to the name too.
+    if !row.has(Field::ProductId) {
+        row.copy(Field::Title, Field::ProductId);
+    }
     let levels = CATEGORY_LEVELS.iter().filter_map(|level| item.get(*level)?.as_str());
     row.put(Field::Category, &levels.filter(|level| *level != "(not set)").collect::<Vec<_>>().join(">"));
 }

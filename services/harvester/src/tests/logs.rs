@@ -111,3 +111,16 @@ fn shopify_orders_count_at_what_was_paid() {
     );
     assert_eq!(import.table("product_id price"), ["a|18", "b|36", "free shipping|10", "no subtotal|7.5"]);
 }
+
+#[test]
+fn a_ga4_item_without_an_id_goes_by_its_name() {
+    let event = json!({
+        "event_name": "view_item", "event_timestamp": "1700000000000000", "user_pseudo_id": "1.5",
+        "items": [
+            {"item_id": "a", "item_name": "Cup"}, {"item_name": "Jug"}, {"item_id": "(not set)", "item_name": "Pot"},
+        ],
+    });
+    let mut ids = Import::events(event.to_string()).column("product_id");
+    ids.sort();
+    assert_eq!(ids, ["Jug", "Pot", "a"]);
+}
