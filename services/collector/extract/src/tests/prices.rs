@@ -113,3 +113,35 @@ fn the_pages_currency_settles_its_own_symbol() {
         kettle(json!({"price": 500, "priceCurrency": "EGP"})) + "<h1>Kettle</h1><p><s>£500</s> £400</p>";
     assert_eq!(prices(&page), ["500", "400", "EGP"]);
 }
+
+fn price_then_link(price: u8, path: &str) -> String {
+    format!("<div><span class=price>€{price}.00</span> <a href={path}>Name</a></div>")
+}
+
+#[test]
+fn a_tile_may_have_its_price_before_its_link() {
+    let tiles = [price_then_link(19, "/pine"), price_then_link(29, "/ash")];
+    for others in [
+        format!("<h2>Andere</h2>{}", tiles.concat()),
+        format!("<ul><li>{}<button>Kaufen</button><li>{}</ul>", tiles[0], tiles[1]),
+    ] {
+        for notice in ["Ausverkauft", "Kommt bald wieder"] {
+            let page =
+                format!("<meta property=og:type content=product><h1>Stool</h1><p>{notice}</p>{others}");
+            assert_eq!(extract(&page).price, None, "{page}");
+        }
+    }
+}
+
+#[test]
+fn the_products_own_price_stays_before_a_link_and_above_tiles_like_it() {
+    let others = price_then_link(19, "/pine") + &price_then_link(29, "/ash");
+    for own in [
+        format!("{}{others}", price_then_link(40, "/fell")),
+        format!("<p>Steel</p>{}<h2>Andere</h2>{others}", price_then_link(40, "/fell")),
+        format!("<p>Steel</p>{}{others}", price_then_link(40, "/brands/fell")),
+        format!("<p>Steel</p>{}{}", price_then_link(40, "/reviews/7"), price_then_link(45, "/shipping")),
+    ] {
+        assert_eq!(prices(&format!("<h1>Kettle</h1>{own}"))[0], "40", "{own}");
+    }
+}
