@@ -45,19 +45,43 @@ struct Products {
     overrides: HashMap<u64, PackedRow>,
     overridden: Row,
     has_prices: bool,
+    other_views: OtherViews,
+}
+
+/// What the store views other than the default one disable.
+#[derive(Default)]
+struct OtherViews {
+    first_code: Option<String>,
+    /// Whether the file has more than one store view, the default one included.
+    has_several: bool,
+    disabled: Vec<u64>,
+}
+
+impl OtherViews {
+    fn survey(&mut self, view: &str, exported: &Row) {
+        self.has_several |= self.first_code.get_or_insert_with(|| view.into()) != view;
+        if view != DEFAULT_VIEW && is_disabled(exported) {
+            self.disabled.push(hash(exported.get(Sku)));
+        }
+    }
 }
 
 impl Products {
     fn prescan(export: Export) -> Result<Box<dyn Translator>> {
         let mut products = Self { has_prices: export.has(Price), ..Self::default() };
         (export.scan)(&mut |exported| {
-            let sku = hash(exported.get(Sku));
-            match exported.other("storeviewcode") {
-                "" => products.survey(exported),
-                DEFAULT_VIEW => drop(products.overrides.insert(sku, PackedRow::of(exported))),
-                _ => {}
+            let view = exported.other("storeviewcode");
+            if view.is_empty() {
+                return products.survey(exported);
+            }
+            products.other_views.survey(view, exported);
+            if view == DEFAULT_VIEW {
+                products.overrides.insert(hash(exported.get(Sku)), PackedRow::of(exported));
             }
         })?;
+        if !products.other_views.has_several {
+            products.disable_as_the_only_view_does();
+        }
         if !products.overrides.is_empty() {
             // A store view's row comes after its product's, so the parents are described again.
             products.parents.clear();
@@ -68,6 +92,14 @@ impl Products {
             })?;
         }
         Ok(Box::new(products))
+    }
+
+    /// A file's only store view is taken for the one that shoppers see, whatever its code.
+    fn disable_as_the_only_view_does(&mut self) {
+        let mut disabled = Row::default();
+        disabled.put(Published, "false");
+        let skus = self.other_views.disabled.iter().filter(|sku| self.skus.contains(sku));
+        self.overrides.extend(skus.map(|sku| (*sku, PackedRow::of(&disabled))));
     }
 
     fn survey(&mut self, exported: &Row) {
@@ -148,8 +180,18 @@ impl Translator for Products {
         // A variant's name is never shown.
         row.is_part = view == DEFAULT_VIEW || self.parents.contains_key(&hash(exported.get(Sku)));
         describe(exported, row);
-        match locale(view) {
+        let locale = locale(view);
+        let only_disables = is_disabled(exported) && !(locale.is_some() && exported.has(Title));
+        row.is_part |= only_disables && !self.other_views.has_several;
+        match locale {
             _ if row.is_part => Ok(()),
+            _ if only_disables => ignore(
+                row,
+                format!(
+                    "the store view {view:.40?} disables this product, which is not applied; \
+                     if it is your main view, replace its code with \"default\" by a clean-up rule"
+                ),
+            ),
             None => {
                 ignore(row, format!("the store view {view:.40?} is neither the default one nor a language"))
             }
@@ -162,6 +204,22 @@ impl Translator for Products {
             }
         }
     }
+
+    fn note(&self) -> Option<&'static str> {
+        let note = if self.other_views.has_several {
+            "A store view other than \"default\" disables products, which is not applied. \
+             If it is your main view, replace its code with \"default\" by a clean-up rule."
+        } else {
+            "The products that the file's only store view disables are unpublished. \
+             If it is not your main view, drop its rows by a clean-up rule."
+        };
+        (!self.other_views.disabled.is_empty()).then_some(note)
+    }
+}
+
+/// Magento writes 2 for a disabled product.
+fn is_disabled(exported: &Row) -> bool {
+    exported.get(Published).trim_end_matches(".0") == "2" || is_no(exported.get(Published))
 }
 
 fn hash(sku: &str) -> u64 {
@@ -200,8 +258,7 @@ fn describe(exported: &Row, row: &mut Row) {
     let below_root = |path: &String| split_list(path, '/').into_iter().skip(1).collect();
     let paths: Vec<_> = split_list(exported.other("categories"), ',').iter().map(below_root).collect();
     set_categories(row, &paths);
-    // Magento writes 2 for a disabled product.
-    if exported.get(Published).trim_end_matches(".0") == "2" {
+    if is_disabled(exported) {
         row.put(Published, "false");
     }
     if is_no(exported.other("managestock")) && !is_yes(exported.other("useconfigmanagestock")) {

@@ -162,3 +162,17 @@ fn magentos_default_store_view_overrides_a_product_and_its_variants() {
     );
     assert_eq!(import.dry_run().1.failure(), None);
 }
+
+#[test]
+fn a_magento_store_view_of_another_name_disables_products_only_if_it_is_alone() {
+    let file = "sku,store_view_code,product_type,name,product_online,price,configurable_variations\n\
+                J,,simple,Jug,1,10,\nJ,retail,simple,,2,,\nP,,simple,Pot,1,8,\n\
+                S,,simple,Tee S,1,5,\nT,,configurable,Tee,1,,sku=S\nT,retail,configurable,,2,,\n";
+    let alone = Import::catalog(file);
+    assert_eq!(alone.table("id price published"), ["J|10|false", "P|8|", "S|5|false"]);
+    assert_says(&alone.report(), "only store view disables are unpublished");
+    let several = Import::catalog(format!("{file}P,trade,simple,,,6,\n"));
+    assert_eq!(several.table("id published"), ["J|", "P|", "S|"]);
+    assert_says(&several.report(), "the store view \"retail\" disables this product");
+    assert_says(&several.report(), "replace its code with \"default\" by a clean-up rule");
+}
