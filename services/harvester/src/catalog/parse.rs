@@ -81,6 +81,8 @@ fn with_prices(mut row: CatalogRow, cells: Cells, options: &Options) -> Result<C
     if let Some(surcharge) = cells.unsigned_price(Field::Surcharge, &mut currency, options.currency)? {
         let sign = if cells.is_negative(Field::Surcharge) { -1 } else { 1 };
         row.price = row.price.map(|price| Amount(price.0 + sign * surcharge.0));
+        // A sale price that comes from the product does not waive the surcharge.
+        row.sale_price = row.sale_price.filter(|it| it.0 > 0).map(|it| Amount(it.0 + sign * surcharge.0));
         if row.price.is_some_and(|price| price.0 < 0) {
             return Err(cells.skip(Field::Surcharge, "makes the price negative"));
         }

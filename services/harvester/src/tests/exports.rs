@@ -173,3 +173,11 @@ fn an_unknown_word_for_squarespaces_sale_is_reported() {
     let import = Import::catalog(SQUARESPACE.replace("28.00,Yes", "28.00,Ja"));
     assert_says(&import.report(), "line 3: On Sale \"Ja\" is not known; write Yes or No");
 }
+
+#[test]
+fn a_combinations_surcharge_is_added_to_its_products_sale_price() {
+    let import = Import::catalog("id,name,reference,price tax included,sale_price\n1,Jug,J,10,8\n").and(
+        "Product ID;Attribute (Name:Type:Position);Value (Value:Position);Impact on price\n1;Size:select:0;L:0;5\n",
+    );
+    assert_eq!(import.table("price sale_price"), ["15|13"]);
+}
