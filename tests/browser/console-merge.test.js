@@ -35,6 +35,22 @@ test("a layout's rows are followed through changes, moves and insertions", () =>
   assert.deepEqual(rows("abc", "ac", "aBc"), ["ac", true]);
 });
 
+test("a changed row is known by its source, and a guess at one that both changed is a clash", () => {
+  const [deals, gifts] = [{ collection: "deals" }, { collection: "gifts" }];
+  const [title, titles] = ["Deals", { de: "Angebote" }];
+  const mergedWith = (mine) => merge({ rows: [deals, {}] }, { rows: mine }, { rows: [{ ...deals, titles }, {}] });
+  assert.deepEqual(mergedWith([gifts, { ...deals, title }, {}]), {
+    merged: { rows: [gifts, { ...deals, title, titles }, {}] },
+    hasClash: false,
+  });
+  const twice = mergedWith([gifts, { ...deals, title }, { ...deals, title: "More" }, {}]);
+  assert.deepEqual([twice.merged.rows[0], twice.hasClash], [gifts, true]);
+  assert.deepEqual(rows("ab.", "BA.", "ab.x"), ["BA.x", false]);
+  assert.equal(rows("a.", "xy.", "A.")[1], true);
+  assert.equal(rows("a.", ".x", "A.")[1], true);
+  assert.deepEqual(rows("ab", "xyb", "aB"), ["xyB", false]);
+});
+
 test("fields within fields are merged, and of alternatives only one is left", () => {
   const rule = { target: { brand: "A" }, timing: { end: "", paused: false }, audience: {} };
   const changed = (fields) => ({ ...rule, ...fields });

@@ -48,25 +48,67 @@ function mergeObjects(before, mine, theirs, name, findings) {
 /** @param {any[]} elements @param {(element: any, index: number) => string} keyOf @returns {Keyed} */
 const keyed = (elements, keyOf) => new Map(elements.map((element, index) => [keyOf(element, index), element]));
 
-/** A layout's rows have no ids, so each is given the place that it had before. @param {Item[]} before @param {Item[]} rows */
-function keyedRows(before, rows) {
+/** @param {Item} row */
+const sourceOf = (row) => fingerprint(only(row, ALTERNATIVES.rows));
+
+/**
+ * Finds the place that each row had before, or -1 for a new row. `doubtful` has the old places whose fate is a guess.
+ * @param {Item[]} before @param {Item[]} rows
+ */
+function formerPlaces(before, rows) {
   const [old, now] = [before, rows].map((list) => list.map((row) => fingerprint(row)));
   const isOnce = (/** @type {string[]} */ list, /** @type {string} */ row) =>
     list.filter((other) => other === row).length === 1;
   // A row that is like no other is the same row wherever it has moved.
   const places = now.map((row) => (isOnce(old, row) && isOnce(now, row) ? old.indexOf(row) : -1));
-  const freeOld = [...old.keys()].filter((place) => !places.includes(place));
-  const freeNow = [...now.keys()].filter((place) => places[place] < 0);
-  // Of the rest, those that are unchanged at either end come first. The others were changed in place.
+  /** The old and the new places that are not paired yet. @param {(row: Item) => boolean} isWanted */
+  const free = (isWanted = () => true) => [
+    [...old.keys()].filter((place) => !places.includes(place) && isWanted(before[place])),
+    [...now.keys()].filter((place) => places[place] < 0 && isWanted(rows[place])),
+  ];
+  /** @param {number[][]} unpaired */
+  const pairInOrder = ([from, to]) => {
+    for (const [nth, place] of to.entries()) places[place] = from[nth] ?? -1;
+  };
+  // Of the rest, those that are unchanged at either end come first.
+  const [freeOld, freeNow] = free();
   for (const end of [0, -1]) {
     while (freeOld.length && freeNow.length && old[freeOld.slice(end)[0]] === now[freeNow.slice(end)[0]])
       places[freeNow.splice(end, 1)[0]] = freeOld.splice(end, 1)[0];
   }
-  for (const [nth, place] of freeNow.entries()) places[place] = freeOld[nth] ?? -1;
-  const nthNew = (/** @type {number} */ place) => freeNow.filter((other) => other < place && now[other] === now[place]);
-  return keyed(rows, (_, place) =>
-    places[place] < 0 ? `new ${nthNew(place).length} ${now[place]}` : `${places[place]}`,
-  );
+  // A changed row is known by its source, unless that source has gained or lost rows.
+  const bySource = [...new Set(before.map(sourceOf))].map((source) => free((row) => sourceOf(row) === source));
+  for (const [from, to] of bySource) if (from.length === to.length) pairInOrder([from, to]);
+  // The others were changed in place, if they still stand as far from the top or from the bottom.
+  const [from, to] = free();
+  const isInPlace =
+    from.length === to.length && to.every((place, nth) => [0, now.length - old.length].includes(place - from[nth]));
+  if (!isInPlace) bySource.forEach(pairInOrder);
+  pairInOrder(free());
+  return { places, doubtful: isInPlace ? [] : from };
+}
+
+/** A layout's rows have no ids, so each is given the place that it had before. @param {Item[]} rows @param {number[]} places */
+function keyedRows(rows, places) {
+  const now = rows.map((row) => fingerprint(row));
+  const nthNew = (/** @type {number} */ place) =>
+    now.filter((row, other) => other < place && places[other] < 0 && row === now[place]).length;
+  return keyed(rows, (_, place) => (places[place] < 0 ? `new ${nthNew(place)} ${now[place]}` : `${places[place]}`));
+}
+
+/** Keys all three versions of a layout's rows. @param {Item[]} before @param {Item[]} mine @param {Item[]} theirs @param {Findings} findings */
+function keyedLayouts(before, mine, theirs, findings) {
+  const [my, their] = [mine, theirs].map((rows) => {
+    const { places, doubtful } = formerPlaces(before, rows);
+    return { rows: keyedRows(rows, places), doubtful };
+  });
+  // A wrong guess would put the other person's change on the wrong row.
+  for (const place of [...my.doubtful, ...their.doubtful]) {
+    const versions = [my, their].map(({ rows }) => rows.get(`${place}`));
+    const isChanged = (/** @type {Item | undefined} */ row) => !row || !isSame(row, before[place]);
+    findings.hasClash ||= versions.some(Boolean) && versions.every(isChanged);
+  }
+  return [keyed(before, (_, place) => `${place}`), my.rows, their.rows];
 }
 
 /** Puts each key that `order` lacks after the one that it follows in `others`. @param {string[]} order @param {string[]} others */
@@ -83,10 +125,10 @@ function interleave(order, others) {
 
 /** @param {any[]} before @param {any[]} mine @param {any[]} theirs @param {string} name @param {Findings} findings */
 function mergeLists(before, mine, theirs, name, findings) {
-  const [old, my, their] = [before, mine, theirs].map((list) => {
-    if (name !== "rows") return keyed(list, (element) => element.id ?? element.name ?? element);
-    return list === before ? keyed(list, (_, place) => `${place}`) : keyedRows(before, list);
-  });
+  const [old, my, their] =
+    name === "rows"
+      ? keyedLayouts(before, mine, theirs, findings)
+      : [before, mine, theirs].map((list) => keyed(list, (element) => element.id ?? element.name ?? element));
   /** @type {Keyed} */
   const merged = new Map();
   for (const key of new Set([...my.keys(), ...their.keys()])) {
