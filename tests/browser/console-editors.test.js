@@ -144,8 +144,9 @@ test("an older tab discards no newer edit of the draft, whether it publishes or 
   await saveToDraft(page);
 
   await press(review, "Publish 1 change");
-  await told(review, "Your draft is published");
-  assert.equal((await published()).rules[0].name, "First");
+  await told(review, "Your draft has changed");
+  await review.getByRole("heading", { name: "Second" }).waitFor();
+  assert.equal((await published()).rules[0].name, "Push");
   await editor.getByLabel("Paused").check();
   await press(editor, "Save to draft");
   await press(editor, "Save the result");
@@ -158,17 +159,66 @@ test("an older tab discards no newer edit of the draft, whether it publishes or 
   assert.deepEqual([name, timing.paused], ["Second", true]);
 });
 
-test("a lost reply and a second press make one item, even after a reload and another edit", async (t) => {
-  const page = await openWith(t, {}, "rules/+new?productId=p5");
+test("a review publishes nothing once another tab has changed the draft", async (t) => {
+  const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+  await page.getByRole("radio", { name: "Hide" }).check();
+  await saveToDraft(page);
+  const review = await openTab(page, "draft");
+  await show(page, "rules/boost");
+  await page.getByRole("radio", { name: "Boost" }).check();
+  await saveToDraft(page);
+  await press(review, "Publish 1 change");
+  await told(review, "Your draft has changed");
+  await review.getByText("Your draft is empty").waitFor();
+  assert.equal((await published()).rules[0].action, BOOST.action);
+});
+
+/** The server takes the change, and the page never hears of it. */
+async function publishUnanswered(page, button = "Publish") {
   const loseReply = async (route) => {
     if (route.request().method() !== "PUT" || route.request().postDataJSON().validateOnly) return route.continue();
     await route.fetch();
     await route.abort();
   };
   await page.route("**/v1/merchandising", loseReply);
-  await press(page, "Publish");
+  await press(page, button);
   await page.getByRole("alert").getByText("cannot be reached").waitFor();
   await page.unrouteAll({ behavior: "wait" });
+}
+
+test("a change whose reply was lost can be taken back, at once or through the draft", async (t) => {
+  for (const isDrafted of [false, true]) {
+    const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+    await page.getByRole("radio", { name: "Hide" }).check();
+    await publishUnanswered(page);
+    await page.getByRole("radio", { name: "Boost" }).check();
+    if (isDrafted) {
+      await saveToDraft(page);
+      await show(page, "draft");
+    }
+    await press(page, isDrafted ? "Publish 1 change" : "Publish");
+    await told(page, "is published");
+    assert.equal((await published()).rules[0].action, BOOST.action);
+  }
+});
+
+test("taking back a change whose reply was lost keeps the colleague's change that went with it", async (t) => {
+  const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+  await page.getByRole("radio", { name: "Hide" }).check();
+  await amend(server, ({ rules }) => Object.assign(rules[0], { name: "Theirs" }));
+  await press(page, "Publish");
+  await publishUnanswered(page, "Publish the result");
+  await page.getByRole("radio", { name: "Boost" }).check();
+  await press(page, "Publish");
+  await press(page, "Publish the result");
+  await told(page, "The rule is published");
+  const { name, action } = (await published()).rules[0];
+  assert.deepEqual([name, action], ["Theirs", BOOST.action]);
+});
+
+test("a lost reply and a second press make one item, even after a reload and another edit", async (t) => {
+  const page = await openWith(t, {}, "rules/+new?productId=p5");
+  await publishUnanswered(page);
   await page.reload();
   await page.getByLabel("Name").fill("Once");
   await press(page, "Publish");

@@ -60,14 +60,16 @@ export function editor(kind, id, query, { published, working }) {
   const { item, before, drafted } = work.state;
   /** @returns {Edit} */
   const currentEdit = () => {
-    const { sent } = work.state;
-    const ownId = isNew ? (sent?.id ?? kind.newId(item, working)) : id;
+    const { attempts } = work.state;
+    const ownId = isNew ? (attempts?.at(-1)?.id ?? kind.newId(item, working)) : id;
     const after = isNew ? { ...item, [idField(list)]: ownId } : { ...item };
-    return { list, id: ownId, before, after: unlessUnedited(kind, after), sent: sent?.after };
+    return { list, id: ownId, before, after: unlessUnedited(kind, after), attempts };
   };
-  /** If the answer is lost, the next try must find what this one made, and not make another. @param {Edit[]} edits */
-  const sending = ([edit]) => {
-    if (isNew) work.state.sent = structuredClone(edit);
+  /** If the answer is lost, the next try must know this one's change for its own. @param {Edit} edit @param {Edit} sent */
+  const noteAttempt = (edit, sent) => {
+    // What is sent may hold a colleague's changes. The form lacks them, so the next try would seem to undo them.
+    const { id, after } = sent.id === edit.id ? edit : sent;
+    work.state.attempts = [...(edit.attempts ?? []), { id, after }];
     work.keep();
   };
   /** @param {string} message @param {string} [next] */
@@ -82,7 +84,8 @@ export function editor(kind, id, query, { published, working }) {
   const save = async (how) => {
     fill(problems);
     if (!form.reportValidity()) return;
-    const edit = currentEdit();
+    const edit = structuredClone(currentEdit());
+    const sending = (/** @type {Edit[]} */ [sent]) => noteAttempt(edit, sent);
     // An experiment's next step, its start, is on its own page.
     const next = list === "experiments" && how === "atOnce" ? `${list}/${edit.id}` : list;
     await SAVERS[how]({ kind, edit, drafted, sending, leave: (message) => leave(message, next) }).catch((error) =>

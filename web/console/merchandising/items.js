@@ -7,9 +7,9 @@ import { facetKey } from "./facet-ids.js";
 /** @import { Content } from "../ui/element.js" */
 
 /**
- * Without `before` it adds an item, and without `after` it deletes one. `sent` is a version that may have been published
- * by a try that got no answer.
- * @typedef {{ list: List, id: string, before?: Item, after?: Item, sent?: Item }} Edit
+ * Without `before` it adds an item, and without `after` it deletes one. `attempts` are earlier versions, oldest first,
+ * that may have been published although no answer came.
+ * @typedef {{ list: List, id: string, before?: Item, after?: Item, attempts?: { id: string, after?: Item }[] }} Edit
  */
 
 /**

@@ -8,10 +8,11 @@ import { loadPublished } from "./document.js";
 import { confirmExposure } from "./exposure.js";
 import { find, idField, orUnedited, unlessUnedited, withEdits } from "./items.js";
 import { KINDS } from "./kinds.js";
+import { merge } from "./merge.js";
 import { requireValid } from "./problems.js";
 import { reconcile } from "./reconcile.js";
 
-/** @import { Published } from "../types/merchandising.js" */
+/** @import { Item, Published } from "../types/merchandising.js" */
 /** @import { Edit } from "./items.js" */
 
 const ATTEMPTS = 5;
@@ -30,6 +31,16 @@ function underNewId(edits, moved) {
   });
 }
 
+/** The version that an edit starts from, which is its last attempt that turns out to be published. @param {Edit} edit @param {Item} [current] */
+export function baseOf({ list, id, before, attempts = [] }, current) {
+  let base = before;
+  for (const { after } of attempts) {
+    const [old, mine, theirs] = [base, after, current].map((item) => orUnedited(KINDS[list], id, item));
+    if (isSame(merge(old, mine, theirs).merged, theirs)) base = after;
+  }
+  return base;
+}
+
 /** Leaves out the edits that the user drops for a colleague's. Ends with nothing if they give up. @param {Edit[]} edits @param {Published} latest */
 async function rebase(edits, { merchandising, revision }) {
   const documents = [merchandising, withEdits(merchandising, edits)];
@@ -40,7 +51,7 @@ async function rebase(edits, { merchandising, revision }) {
     const edit = rebased[index];
     const kind = KINDS[edit.list];
     const current = find(merchandising, edit.list, edit.id);
-    const base = edit.sent && isSame(current, edit.sent) ? current : edit.before;
+    const base = baseOf(edit, current);
     const [before, mine, theirs] = [base, edit.after, current].map((item) => orUnedited(kind, edit.id, item));
     const outcome = await reconcile({ kind, before, mine, theirs, documents, verb: "Publish", cause });
     if (!outcome) return undefined;

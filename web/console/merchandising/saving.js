@@ -7,9 +7,9 @@ import { action, ask } from "../ui/feedback.js";
 import { isSame } from "./compare.js";
 import { loadDocuments } from "./document.js";
 import { draft } from "./draft.js";
-import { idField, orUnedited, unlessUnedited, withEdits } from "./items.js";
+import { find, idField, orUnedited, unlessUnedited, withEdits } from "./items.js";
 import { requireValid } from "./problems.js";
-import { KEPT_THEIRS, publish } from "./publish.js";
+import { baseOf, KEPT_THEIRS, publish } from "./publish.js";
 import { reconcile } from "./reconcile.js";
 
 /** @import { Item, Merchandising } from "../types/merchandising.js" */
@@ -40,8 +40,10 @@ async function overNewerDraft({ kind, edit, drafted }, working) {
 export const SAVERS = {
   /** @param {Saving} saving */
   async toDraft(saving) {
-    const { working } = await loadDocuments();
-    const edit = await overNewerDraft(saving, working);
+    const { published, working } = await loadDocuments();
+    const { list, id, after } = saving.edit;
+    const before = baseOf(saving.edit, find(published, list, id));
+    const edit = await overNewerDraft({ ...saving, edit: { list, id, before, after } }, working);
     if (!edit) return;
     await requireValid(withEdits(working, [edit]));
     draft.put(edit);

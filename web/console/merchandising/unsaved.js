@@ -13,7 +13,7 @@ import { isSame } from "./compare.js";
  * @property {Item} item What the form holds.
  * @property {Item} [before] The published version that the edits were made to, which shows a colleague's later change.
  * @property {Edit} [drafted] The draft's edit when the form was opened, which shows another tab's later change.
- * @property {Edit} [sent] A new item as it was last sent to be published.
+ * @property {Edit["attempts"]} [attempts] What the form held each time that it was sent to be published.
  */
 
 /** @param {string} address Such as "rules/+new". @returns {Work | undefined} */
@@ -37,7 +37,7 @@ export function unsaved(address, fresh) {
   };
   return {
     state,
-    keep: () => (found === fresh && !state.sent && isSame(state.item, fresh.item) ? slot.forget() : slot.set(state)),
+    keep: () => (found === fresh && !state.attempts && isSame(state.item, fresh.item) ? slot.forget() : slot.set(state)),
     forget: slot.forget,
     notice:
       found !== fresh &&

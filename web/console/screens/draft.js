@@ -76,6 +76,10 @@ async function body() {
   const model = { note: "" };
   const submit = h("button", "button primary", `Publish ${counted(edits.length, "change")}`);
   const publishAll = async () => {
+    if (!isSame(draft.edits(), edits)) {
+      toast("Your draft has changed in another tab, so nothing was published. Look it over again.", "bad");
+      return redraw();
+    }
     const inForce = await publish(edits, model.note);
     if (!inForce) return;
     draft.settle(edits);
