@@ -139,6 +139,27 @@ test("the page's sign-in outlasts a refusal, before it or after it", async (t) =
   }
 });
 
+test("a sign-in that waits for consent ends with another tab's sign-out", async (t) => {
+  for (const signOut of ["signOut", "signIn"]) {
+    const { page, sent } = await shop.shopper(t);
+    await page.goto(shop.page("/", signIn("ann")));
+    await eventually("the sign-in", () => sent("SIGN_IN").length);
+    await call(page, "consent", false);
+    // Channels hear a message in the order in which they were opened, so the tag hears it before this one.
+    await page.evaluate(() => {
+      window.probe = Object.assign(new BroadcastChannel("vitrine"), { onmessage: () => (window.hasHeard = true) });
+    });
+    const other = await page.context().newPage();
+    await other.goto(shop.page("/other", '<script>vitrine("consent", false)</script>'));
+    await call(other, signOut, null);
+    await page.waitForFunction(() => window.hasHeard);
+    await call(page, "consent", true);
+    await call(page, "view", { productId: "p2" });
+    await eventually("the view", () => sent("VIEW").length);
+    assert.deepEqual([sent("SIGN_IN").length, sent("VIEW")[0].userId], [1, undefined]);
+  }
+});
+
 test("a variant alone takes the token of the page's product or of the card just clicked, and of no other", async (t) => {
   const { page, sent } = await shop.shopper(t);
   const { attributionToken } = await shop.vitrine.admin.post("/v1/listing/token", { category: "Bags" });

@@ -25,6 +25,8 @@ let viewed;
 const held = [];
 /** Whom to sign in once there is consent, or null for nobody. @type {NamedUser | null | undefined} */
 let heldUser;
+/** It is open only while a user is held, since a message drops a page from the back/forward cache. @type {BroadcastChannel | undefined} */
+let otherTabs;
 /** The shop's own `consent` call counts for more than its platform's banner. */
 let isToldByShop = false;
 
@@ -80,6 +82,19 @@ function order({ orderId, items }) {
   dropCartLeads();
 }
 
+/**
+ * Without consent nothing is stored, so only a message can tell the tabs that hold a user of a sign-out.
+ * @param {NamedUser | null | undefined} user @param {boolean} [isSignOut]
+ */
+function holdUser(user, isSignOut) {
+  heldUser = user;
+  otherTabs?.close();
+  otherTabs = new BroadcastChannel("vitrine");
+  otherTabs.onmessage = () => holdUser(null);
+  if (isSignOut) otherTabs.postMessage(0);
+  if (!user) otherTabs.close();
+}
+
 function startNewVisitor() {
   forget();
   queueMicrotask(updateShopifyCart);
@@ -89,7 +104,7 @@ function startNewVisitor() {
 function signOut() {
   acceptUser();
   outbox.length = held.length = 0;
-  heldUser = undefined;
+  holdUser(undefined, true);
   startNewVisitor();
   refreshViews();
 }
@@ -101,7 +116,7 @@ function signOut() {
 function signIn(named = null) {
   const userId = asText(named?.userId);
   const last = memory().user;
-  heldUser = consent() ? undefined : named;
+  holdUser(consent() ? undefined : named, !userId);
   if (last && last.userId !== userId) startNewVisitor();
   if (userId && consent()) {
     if (!named?.userToken) throw new Error("signIn needs a userToken");
@@ -114,7 +129,7 @@ function signIn(named = null) {
 
 /** @param {boolean} given */
 function changeConsent(given) {
-  if (consent() && !given) heldUser = signedIn();
+  if (consent() && !given) holdUser(signedIn());
   if (!given && hasVisitor()) queueMicrotask(updateShopifyCart);
   setConsent(given);
   if (!given) outbox.length = held.length = 0;

@@ -147,9 +147,9 @@ export class View extends HTMLElement {
   askAsShopper(route, locale, fields, method) {
     const user = signedIn();
     const filter = JSON.parse(this.getAttribute("filter") || "null");
-    const common = { visitorId: visitorId(), ...user, market: settings.market, locale: locale.tag, filter };
+    const request = { visitorId: visitorId(), ...user, market: settings.market, locale: locale.tag, filter, ...fields };
     // A query cannot hold a filter.
-    return ask(route, { ...common, ...fields }, filter ? "POST" : method).catch((error) => {
+    return ask(route, request, filter ? "POST" : method).catch((error) => {
       if (error.status === 401 && user?.userToken === signedIn()?.userToken) memorise({ user: undefined });
       throw error;
     });
