@@ -183,7 +183,9 @@ pub struct Listener {
 
 impl Listener {
     pub fn at(address: &str) -> Self {
-        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+        // A server that refuses a request before its body has come closes the connection, so none is used twice.
+        let config =
+            ureq::Agent::config_builder().http_status_as_error(false).proxy(None).max_idle_connections(0);
         let agent = config.timeout_global(Some(Duration::from_secs(120))).build().into();
         Self { url: format!("http://{address}"), headers: Vec::new(), agent }
     }

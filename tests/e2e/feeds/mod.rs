@@ -72,7 +72,7 @@ fn a_folder_gives_what_has_changed_and_all_again_under_a_new_mapping() {
     }
     let server = serve(command(&folder, settings));
     let first =
-        "Imported 1 file: 1 rows stored, 0 skipped. Waiting for 1 file that may still be being written.";
+        "Imported 1 file: 1 row stored, 0 skipped. Waiting for 1 file that may still be being written.";
     assert_eq!((last_messages(&server), sellable(&server)), (vec![first.into()], json!(1)));
 
     write_aged(&folder.path("in/p2.csv"), "Code,Name\nd,Mug\ne,Cup\n", 80);

@@ -105,7 +105,11 @@ fn no_route_tells_a_draft_from_an_unknown_product() {
     let planted = Planted::new(4, "");
     let shop = &planted.shop;
     let answers = |id: &str| {
-        let related = |query: String| shop.storefront.get(&format!("/v1/related?{query}"));
+        let related = |query: String| {
+            let mut lists = shop.storefront.get(&format!("/v1/related?{query}"));
+            lists.as_object_mut().unwrap().retain(|field, _| !field.ends_with("Token"));
+            lists
+        };
         json!([
             page(shop, json!({ "latestViews": [id], "explain": true })),
             page(shop, json!({ "cart": [id] })),

@@ -27,6 +27,8 @@ use crate::rules::cards;
 const ROUNDS: usize = 40;
 const USER: &str = "u1";
 
+const MARKET: &str = "de";
+
 struct Sweep<'a> {
     planted: &'a Planted,
     random: Xoshiro256PlusPlus,
@@ -70,6 +72,11 @@ fn no_storefront_route_gives_away_a_marker() {
 
 impl<'a> Sweep<'a> {
     fn new(planted: &'a Planted, seed: u64) -> Self {
+        let numbered = (0..120).map(|number| format!("p{number}"));
+        let offer = |id| json!({ "id": id, "market": MARKET, "currency": "EUR", "price": "30" });
+        let offers = Vec::from_iter(numbered.chain(planted.drafts.iter().cloned()).map(offer));
+        planted.shop.admin.post("/v1/products", json!({ "products": offers }));
+        planted.settle();
         let runtime = Runtime::new().unwrap();
         let endpoint = Endpoint::new(planted.shop.storefront.url.clone()).unwrap();
         Self {
@@ -84,7 +91,23 @@ impl<'a> Sweep<'a> {
         }
     }
 
+    fn filter(&mut self) -> Option<v1::ListFilter> {
+        self.random.random_bool(0.25).then(|| v1::ListFilter {
+            max_price: self.one_of(&["", "40"]),
+            exclude_purchased: self.random.random(),
+            ..Default::default()
+        })
+    }
+
     fn home(&mut self) {
+        let first = self.home_page(String::new());
+        self.token = first["carousels"][0]["attributionToken"].as_str().unwrap().into();
+        if self.random.random_bool(0.25) {
+            self.home_page(first["nextPageToken"].as_str().unwrap().into());
+        }
+    }
+
+    fn home_page(&mut self, page_token: String) -> Value {
         let request = v1::ComposeHomeRequest {
             shop: self.one_of(&["", "default"]),
             visitor_id: self.visitor(),
@@ -99,13 +122,15 @@ impl<'a> Sweep<'a> {
             explain: self.random.random_bool(0.7),
             preview: self.random.random(),
             layout: self.one_of(&["", "home", "app", "app", FUTURE_LAYOUT, PAST_LAYOUT]),
-            ..Default::default()
+            market: self.one_of(&["", "", MARKET]),
+            filter: self.filter(),
+            page_token,
         };
         let route = ("HomeService/ComposeHome", &["GET", "POST"][..], "/v1/home");
         let page = self.call::<_, v1::ComposeHomeResponse>(route, request);
         let collections = cards(&page).filter(|card| card["kind"] == "CARD_KIND_COLLECTION");
         self.shown_cards.extend(collections.map(|card| card["id"].as_str().unwrap().into()));
-        self.token = page["carousels"][0]["attributionToken"].as_str().unwrap().into();
+        page
     }
 
     fn related(&mut self) {
@@ -118,7 +143,9 @@ impl<'a> Sweep<'a> {
             visitor_id: self.visitor(),
             user_id: self.one_of(&["", USER]),
             user_token: user_token(),
-            ..Default::default()
+            market: self.one_of(&["", "", MARKET]),
+            filter: self.filter(),
+            preview: self.random.random(),
         };
         let route = ("RelatedService/RelatedProducts", &["GET", "POST"][..], "/v1/related");
         self.call::<_, v1::RelatedProductsResponse>(route, request);
@@ -138,9 +165,10 @@ impl<'a> Sweep<'a> {
                 visitor_id: self.visitor(),
                 user_id: self.one_of(&["", USER]),
                 user_token: user_token(),
-                ..Default::default()
+                market: self.one_of(&["", "", MARKET]),
+                filter: self.filter(),
             };
-            let route = ("HomeService/BrowseCollection", &["GET"][..], "/v1/collection");
+            let route = ("HomeService/BrowseCollection", &["GET", "POST"][..], "/v1/collection");
             let list = self.call::<_, v1::BrowseCollectionResponse>(route, request);
             page_token = list["nextPageToken"].as_str().unwrap_or_default().into();
             if page_token.is_empty() {

@@ -141,7 +141,8 @@ impl ActiveRun {
             Ok(()) if imported > 0 => {
                 let (verb, stored) =
                     if run.dry_run { ("Tried", "would be stored") } else { ("Imported", "stored") };
-                let rows = format!("{} rows {stored}, {} skipped", run.stored, run.skipped);
+                let noun = if run.stored == 1 { "row" } else { "rows" };
+                let rows = format!("{} {noun} {stored}, {} skipped", run.stored, run.skipped);
                 let summary = format!("{verb} {}: {rows}.", files(imported));
                 if is_incomplete {
                     (
