@@ -40,7 +40,8 @@ fn a_file_creates_a_market_whose_stock_and_prices_are_its_own_and_outlast_a_rest
     };
     // The first has no stock of its own there, and so follows the shop's. The second has.
     assert_eq!([update("", "p1", false), update("", "p2", false), update("jp", "p3", true)], [200; 3]);
-    assert_eq!(prices(&shop, "jp"), ["p2 2500 JPY", "p3 900 JPY"]);
+    assert!(!prices(&shop, "jp").contains(&"p1 1980 JPY".into()));
+    eventually("the restock", || (prices(&shop, "jp") == ["p2 2500 JPY", "p3 900 JPY"]).then_some(()));
     assert_eq!(
         [update("xx", "p1", false), shop.storefront.send("GET", "/v1/home?market=xx", None).0],
         [404; 2]

@@ -336,7 +336,7 @@ fn query(fields: &Value) -> String {
     let mut pairs = Vec::new();
     for (name, field) in fields.as_object().unwrap() {
         for value in field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice) {
-            pairs.push(format!("{name}={}", value.to_string().trim_matches('"')));
+            pairs.push(format!("{name}={}", value.to_string().trim_matches('"').replace('"', "%22")));
         }
     }
     format!("?{}", pairs.join("&"))

@@ -27,21 +27,25 @@ pub fn for_keyspace(name: &str) -> KeyspaceCreateOptions {
     if !LOOKUP_KEYSPACES.contains(&name) {
         return KeyspaceCreateOptions::default().max_memtable_size(MEMTABLE_BYTES);
     }
-    KeyspaceCreateOptions::default()
+    partitioned(KeyspaceCreateOptions::default())
         .max_memtable_size(LOOKUP_MEMTABLE_BYTES)
         .data_block_compression_policy(CompressionPolicy::disabled())
         .data_block_restart_interval_policy(RestartIntervalPolicy::all(1))
 }
 
+/// A large table's whole index or filter does not fit the cache, and would be read again for each lookup.
+fn partitioned(options: KeyspaceCreateOptions) -> KeyspaceCreateOptions {
+    options
+        .index_block_partitioning_policy(PartitioningPolicy::new([false, true]))
+        .filter_block_partitioning_policy(PartitioningPolicy::new([false, true]))
+}
+
 /// Returns the options of a keyspace that is filled by ingestion, which writes every table as if for level 1.
 /// By default that level is not compressed, and a lookup in it loads a table's whole index and filter.
 pub fn for_ingested_keyspace(name: &str) -> KeyspaceCreateOptions {
-    let options = for_keyspace(name)
-        .index_block_partitioning_policy(PartitioningPolicy::new([false, true]))
-        .filter_block_partitioning_policy(PartitioningPolicy::new([false, true]));
     if LOOKUP_KEYSPACES.contains(&name) {
-        return options;
+        return for_keyspace(name);
     }
-    options
+    partitioned(for_keyspace(name))
         .data_block_compression_policy(CompressionPolicy::new([CompressionType::None, CompressionType::Lz4]))
 }
