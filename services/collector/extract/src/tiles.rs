@@ -1,8 +1,8 @@
 //! Finds other products' tiles by their shape, so that their heading may say anything in any language.
 //!
 //! A tile is a small element with a link to another page, and then a price. It stands beside others like it, or
-//! under a heading of its own. If its price comes first it needs a twin right beside it, since a link after a price
-//! is often about that price.
+//! under a heading of its own. If its price comes first it needs that heading or a twin right beside it, since a link
+//! after a price is often about that price.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -52,7 +52,8 @@ pub fn mark_as_asides(page: &Page, links: &Links, layout: &mut Layout) {
     price_first.retain(|tile| may_be_another_product(page, links, tile, headline));
     price_first.dedup_by_key(|tile| tile.element);
     let twins = price_first.windows(2).filter(|pair| are_twins(page, &pair[0], &pair[1], &headings));
-    for tile in others.chain(twins.flatten().map(|tile| tile.element)) {
+    let headed = price_first.iter().filter(|tile| is_under_heading(page, tile.element, &headings));
+    for tile in others.chain(twins.flatten().chain(headed).map(|tile| tile.element)) {
         if !layout.placements[tile].is_aside {
             let subtree = page.elements[tile].subtree.clone();
             layout.placements[subtree].iter_mut().for_each(|placement| placement.is_aside = true);

@@ -123,6 +123,7 @@ fn a_tile_may_have_its_price_before_its_link() {
     let tiles = [price_then_link(19, "/pine"), price_then_link(29, "/ash")];
     for others in [
         format!("<h2>Andere</h2>{}", tiles.concat()),
+        format!("<h2>Andere</h2>{}", tiles[0]),
         format!("<ul><li>{}<button>Kaufen</button><li>{}</ul>", tiles[0], tiles[1]),
     ] {
         for notice in ["Ausverkauft", "Kommt bald wieder"] {
