@@ -7,11 +7,11 @@ import {
   differenceIn,
   openConsole,
   openTab,
+  openWith,
   pick,
   press,
   publishedBy,
   replaceAll,
-  settled,
   show,
   startSmallShop,
   told,
@@ -28,14 +28,6 @@ after(() => Promise.all([server?.stop(), browser?.close()]));
 
 const published = () => publishedBy(server);
 
-/** Opens a screen of a shop that has just this document. */
-async function openWith(t, document, screen) {
-  await replaceAll(server, document);
-  const page = await openConsole(t, browser, server, screen);
-  await settled(page);
-  return page;
-}
-
 const BOOST = { id: "boost", name: "Push", action: "RULE_ACTION_BOOST", target: { brand: "Alder" } };
 const GIFTS = { slug: "gifts", name: "Gifts", productIds: ["p1", "p2"] };
 const dialog = (page) => page.getByRole("dialog");
@@ -46,7 +38,7 @@ async function saveToDraft(page) {
 }
 
 test("a colleague's pause outlasts an end date, and the dialog and the history show it", async (t) => {
-  const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+  const page = await openWith(t, browser, server, { rules: [BOOST] }, "rules/boost");
   await page.getByLabel("Ends").fill("2099-01-01T00:00");
   await amend(server, ({ rules }) => Object.assign(rules[0].timing, { paused: true }));
   await press(page, "Publish");
@@ -67,7 +59,7 @@ test("a colleague's pause outlasts an end date, and the dialog and the history s
 
 test("products added to one collection, and rows changed in one layout, are all kept", async (t) => {
   const layout = { id: "app", name: "App", rows: [{}, {}, {}] };
-  const page = await openWith(t, { collections: [GIFTS], layouts: [layout] }, "collections/gifts");
+  const page = await openWith(t, browser, server, { collections: [GIFTS], layouts: [layout] }, "collections/gifts");
   await pick(page, "Add a product", "Item 003");
   await amend(server, ({ collections }) => Object.assign(collections[0], { productIds: ["p4", "p2"] }));
   await press(page, "Publish");
@@ -93,7 +85,7 @@ test("products added to one collection, and rows changed in one layout, are all 
 });
 
 test("a hide of a brand that neither chose is asked about, and keeping theirs says so", async (t) => {
-  const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+  const page = await openWith(t, browser, server, { rules: [BOOST] }, "rules/boost");
   await page.getByRole("radio", { name: "Hide" }).check();
   await amend(server, ({ rules }) => Object.assign(rules[0].target, { brand: "Birch" }));
   const theirs = await published();
@@ -116,7 +108,7 @@ test("a hide of a brand that neither chose is asked about, and keeping theirs sa
 test("a draft's review shows pictures, and the product that publishing would pin", async (t) => {
   const pin = { id: "pin", name: "Launch", action: "RULE_ACTION_PIN", target: { productId: "p1" } };
   const banner = { id: "sale", title: "Sale", url: "/sale", imageUrl: "/old.png" };
-  const page = await openWith(t, { rules: [pin], banners: [banner] }, "banners/sale");
+  const page = await openWith(t, browser, server, { rules: [pin], banners: [banner] }, "banners/sale");
   await page.getByLabel("Picture’s address").fill("/new.png");
   await saveToDraft(page);
   await show(page, "rules/pin");
@@ -135,7 +127,7 @@ test("a draft's review shows pictures, and the product that publishing would pin
 });
 
 test("an older tab discards no newer edit of the draft, whether it publishes or saves", async (t) => {
-  const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+  const page = await openWith(t, browser, server, { rules: [BOOST] }, "rules/boost");
   await page.getByLabel("Name").fill("First");
   await saveToDraft(page);
   const [review, editor] = [await openTab(page, "draft"), await openTab(page, "rules/boost")];
@@ -160,7 +152,7 @@ test("an older tab discards no newer edit of the draft, whether it publishes or 
 });
 
 test("a review publishes nothing once another tab has changed the draft", async (t) => {
-  const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+  const page = await openWith(t, browser, server, { rules: [BOOST] }, "rules/boost");
   await page.getByRole("radio", { name: "Hide" }).check();
   await saveToDraft(page);
   const review = await openTab(page, "draft");
@@ -188,7 +180,7 @@ async function publishUnanswered(page, button = "Publish") {
 
 test("a change whose reply was lost can be taken back, at once or through the draft", async (t) => {
   for (const isDrafted of [false, true]) {
-    const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+    const page = await openWith(t, browser, server, { rules: [BOOST] }, "rules/boost");
     await page.getByRole("radio", { name: "Hide" }).check();
     await publishUnanswered(page);
     await page.getByRole("radio", { name: "Boost" }).check();
@@ -203,7 +195,7 @@ test("a change whose reply was lost can be taken back, at once or through the dr
 });
 
 test("taking back a change whose reply was lost keeps the colleague's change that went with it", async (t) => {
-  const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+  const page = await openWith(t, browser, server, { rules: [BOOST] }, "rules/boost");
   await page.getByRole("radio", { name: "Hide" }).check();
   await amend(server, ({ rules }) => Object.assign(rules[0], { name: "Theirs" }));
   await press(page, "Publish");
@@ -217,7 +209,7 @@ test("taking back a change whose reply was lost keeps the colleague's change tha
 });
 
 test("a lost reply and a second press make one item, even after a reload and another edit", async (t) => {
-  const page = await openWith(t, {}, "rules/+new?productId=p5");
+  const page = await openWith(t, browser, server, {}, "rules/+new?productId=p5");
   await publishUnanswered(page);
   await page.reload();
   await page.getByLabel("Name").fill("Once");
@@ -230,7 +222,7 @@ test("a lost reply and a second press make one item, even after a reload and ano
 });
 
 test("new collections do not replace each other, whatever their names", async (t) => {
-  const page = await openWith(t, {}, "collections/+new");
+  const page = await openWith(t, browser, server, {}, "collections/+new");
   const colleague = await openConsole(t, browser, server, "collections/+new");
   const fillIn = async (editor, name) => {
     await editor.getByLabel("Name").fill(name);
@@ -254,7 +246,7 @@ test("new collections do not replace each other, whatever their names", async (t
 });
 
 test("unsaved edits can be reached after a colleague has deleted their item", async (t) => {
-  const page = await openWith(t, { rules: [BOOST] }, "rules/boost");
+  const page = await openWith(t, browser, server, { rules: [BOOST] }, "rules/boost");
   await page.getByLabel("Name").fill("An hour of work");
   await replaceAll(server, {});
   await show(page, "rules");
@@ -269,6 +261,8 @@ test("unsaved edits can be reached after a colleague has deleted their item", as
 test("an open editor does not bring back a deleted mixcard unasked", async (t) => {
   const page = await openWith(
     t,
+    browser,
+    server,
     { mixcards: [{ slug: "stars", title: "Stars", coefficients: { units: 1 } }] },
     "mixcards/stars",
   );

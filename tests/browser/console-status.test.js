@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { openConsole, pick, press, publishedBy, replaceAll, settled, show, startSmallShop, told } from "./console.js";
+import { openWith, pick, press, publishedBy, replaceAll, settled, show, startSmallShop, told } from "./console.js";
 import { assertAccessible, launchBrowser } from "./harness.js";
 
 let server;
@@ -15,20 +15,12 @@ after(() => Promise.all([server?.stop(), browser?.close()]));
 
 const published = () => publishedBy(server);
 
-/** Opens a screen of a shop that has just this document. */
-async function openWith(t, document, screen) {
-  await replaceAll(server, document);
-  const page = await openConsole(t, browser, server, screen);
-  await settled(page);
-  return page;
-}
-
 const GIFTS = { slug: "gifts", name: "Gifts", productIds: ["p1", "p2", "p3", "p4"] };
 const HIDE = { id: "hide-birch-pyat", action: "RULE_ACTION_HIDE", target: { brand: "Birch" } };
 const row = (page, name) => page.getByRole("row", { name });
 
 test("a shop's first publish can be rolled back, and the history names what has gone", async (t) => {
-  const page = await openWith(t, { rules: [HIDE] }, "history");
+  const page = await openWith(t, browser, server, { rules: [HIDE] }, "history");
   await press(page, "Roll back to version 0");
   await page.getByRole("dialog").getByText("Hide Birch").waitFor();
   await assertAccessible(page);
@@ -40,7 +32,7 @@ test("a shop's first publish can be rolled back, and the history names what has 
 });
 
 test("a brand or an interest that is typed and not picked stops the form", async (t) => {
-  const page = await openWith(t, {}, "collections/+new");
+  const page = await openWith(t, browser, server, {}, "collections/+new");
   const refused = async (label, text) => {
     const box = page.getByRole("combobox", { name: label });
     await box.fill(text);
@@ -65,6 +57,8 @@ test("what shoppers do not get is not called live", async (t) => {
   const pin = (productId) => ({ id: productId, action: "RULE_ACTION_PIN", target: { productId } });
   const page = await openWith(
     t,
+    browser,
+    server,
     {
       layouts: [{ id: "home", rows: [{ collection: "gifts" }] }],
       collections: [GIFTS, { slug: "none", name: "Bargains", maxPrice: "1" }],
@@ -97,7 +91,7 @@ test("during a campaign, Home's editor draws Home, and the list says which layou
     layouts: [layout("home", "Home"), layout("sale", "Sale")],
     campaigns: [campaign],
   };
-  const page = await openWith(t, document, "layouts");
+  const page = await openWith(t, browser, server, document, "layouts");
   await row(page, /^Sale.*Live$/).waitFor();
   await row(page, /^Home.*Replaced by a campaign$/).waitFor();
   await show(page, "layouts/home");
@@ -112,7 +106,7 @@ test("a missing product is looked for with the preview's draft, date and arm", a
     layouts: [{ id: "picked", rows: [{ collection: "one" }] }],
     experiments: [experiment],
   };
-  const page = await openWith(t, document, "rules/+new?productId=p119&action=RULE_ACTION_HIDE");
+  const page = await openWith(t, browser, server, document, "rules/+new?productId=p119&action=RULE_ACTION_HIDE");
   await page.getByLabel("Starts").fill("2099-11-27T00:00");
   await press(page, "Save to draft");
   await told(page, "Saved to your draft");
@@ -129,14 +123,14 @@ test("a missing product is looked for with the preview's draft, date and arm", a
 
 test("a collection that Home uses is not deleted, and the message names both", async (t) => {
   const home = { id: "home", name: "Home", rows: [{}, { collection: "gifts" }] };
-  const page = await openWith(t, { collections: [GIFTS], layouts: [home] }, "collections/gifts");
+  const page = await openWith(t, browser, server, { collections: [GIFTS], layouts: [home] }, "collections/gifts");
   await press(page, "Delete");
   await press(page, "Delete now");
   await told(page, "Layout “Home”, row 2: it uses the collection “Gifts”, so that cannot be deleted.");
 });
 
 test("a message names a field as the form does, and a rule without a name by what it does", async (t) => {
-  const page = await openWith(t, { rules: [HIDE] }, `rules/${HIDE.id}`);
+  const page = await openWith(t, browser, server, { rules: [HIDE] }, `rules/${HIDE.id}`);
   await page.getByLabel("Starts").fill("2099-02-01T00:00");
   await page.getByLabel("Ends").fill("2099-01-01T00:00");
   await press(page, "Publish");
@@ -147,6 +141,8 @@ test("the control's Home layout cannot be edited while an experiment runs", asyn
   const experiment = { id: "test", name: "Trial", arms: [{ id: "a" }, { id: "b", unpersonalised: true }] };
   const page = await openWith(
     t,
+    browser,
+    server,
     { layouts: [{ id: "home", name: "Home", rows: [{}, {}] }], experiments: [experiment] },
     "layouts/home",
   );

@@ -115,3 +115,11 @@ export async function replaceAll(server, document) {
   const merchandising = { ...document, hasAllMixcards: true };
   await server.admin.call("PUT", "/v1/merchandising", { merchandising, baseRevision: revision.number });
 }
+
+/** Opens a screen of a shop that has just this document. */
+export async function openWith(t, browser, server, document, screen) {
+  await replaceAll(server, document);
+  const page = await openConsole(t, browser, server, screen);
+  await settled(page);
+  return page;
+}
