@@ -1,6 +1,7 @@
 //! The pages of a shop that has a catalogue and no history.
 
 mod cards;
+mod names;
 mod products;
 pub mod wording;
 

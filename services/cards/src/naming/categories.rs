@@ -7,7 +7,9 @@ use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::page::label::Role;
 use vitrine_domain::shop::FacetSettings;
+use vitrine_domain::text::words;
 
+use super::nouns::Nouns;
 use super::{NEARLY_ALL, readable};
 
 /// No more namesakes than this are compared with a category.
@@ -23,6 +25,11 @@ pub struct Categories {
     hollow: HashSet<InterestId>,
     /// How many levels of sizeable categories lie below each category that has any.
     heights: HashMap<InterestId, usize>,
+    /// The categories that have others below them.
+    parents: HashSet<InterestId>,
+    /// For each word in the name of a category within a department, all the departments that have one with it.
+    departments_by_word: HashMap<String, Departments>,
+    departments: Departments,
 }
 
 impl Categories {
@@ -38,6 +45,14 @@ impl Categories {
             let namesakes = categories.by_name.entry(path[path.len() - 1].clone()).or_default();
             namesakes.extend((namesakes.len() < NAMESAKES).then_some(path));
             let parent = Facet::Category(levels[..levels.len() - 1].to_vec()).id();
+            categories.parents.insert(parent);
+            if let Some((department, _)) = department_of(&levels[..levels.len() - 1]) {
+                categories.departments = categories.departments | department;
+                for word in telling_words(&levels[levels.len() - 1]) {
+                    let all = categories.departments_by_word.entry(word).or_default();
+                    *all = *all | department;
+                }
+            }
             let in_parent = interests.number(parent).map(|parent| interests.published_products(parent));
             if in_parent.is_some_and(|all| interests.published_products(no) as f32 >= NEARLY_ALL * all as f32)
             {
@@ -64,14 +79,28 @@ impl Categories {
         self.by_name.contains_key(&name.to_lowercase())
     }
 
+    /// Returns whether shoppers of another department would take the category for theirs: the men's `Tanks` beside
+    /// the women's `Bras & Tanks`, or anything for children in a shop for adults too.
+    fn is_mistakable(&self, name: &str, own: Departments) -> bool {
+        let is_shared = |word: String| self.departments_by_word.get(&word).is_some_and(|all| *all != own);
+        (own == Departments::CHILDREN && self.departments != own) || telling_words(name).any(is_shared)
+    }
+
     /// A level above the last appears under its new name if it has one, and not at all if it is private.
     pub fn name(&self, levels: &[String], settings: &FacetSettings, language: &str) -> (String, Role) {
         let Some((last, above)) = levels.split_last() else { return (String::new(), Role::Category(None)) };
-        let name = readable::name(last);
+        let name = readable::category(last, language);
+        // `Ski > Boots` is about the sport, but a `Ski` with nothing below it holds skis.
+        let is_leaf = !self.parents.contains(&Facet::Category(levels.to_vec()).id());
+        let nouns = Nouns::of(if language.is_empty() { "en" } else { language }).filter(|_| is_leaf);
+        let name = nouns.map(|nouns| nouns.plural_if_listed(&name)).unwrap_or(name);
         let shown = |level: usize| {
             let facet = Facet::Category(levels[..=level].to_vec());
-            let name =
-                || settings.new_name(&facet).map_or_else(|| readable::name(&levels[level]), String::from);
+            let name = || {
+                settings
+                    .new_name(&facet)
+                    .map_or_else(|| readable::category(&levels[level], language), String::from)
+            };
             settings.is_public(&facet).then(name)
         };
         let Some(parent) = above.len().checked_sub(1) else { return (name, Role::Category(None)) };
@@ -96,7 +125,8 @@ impl Categories {
         let mut namesakes: Vec<_> =
             all.filter(|other| !path.ends_with(other) && !other.ends_with(&path)).collect();
         let department = department_of(above).filter(|_| Departments::named_by(last) == Departments::NONE);
-        let department = department.filter(|_| !namesakes.is_empty());
+        let department =
+            department.filter(|(own, _)| !namesakes.is_empty() || self.is_mistakable(last, *own));
         if let Some((own, _)) = &department {
             namesakes.retain(|other| department_of(other).is_some_and(|(other, _)| other == *own));
         }
@@ -115,4 +145,9 @@ impl Categories {
 fn department_of(levels: &[String]) -> Option<(Departments, usize)> {
     let named = levels.iter().enumerate().map(|(index, level)| (Departments::named_by(level), index));
     named.filter(|(it, _)| Departments::EACH.contains(it)).max_by_key(|(it, _)| it.0)
+}
+
+/// Leaves out `and`, `de` and the like, by their length.
+fn telling_words(name: &str) -> impl Iterator<Item = String> {
+    words(name).filter(|word| word.chars().count() > 3).map(str::to_lowercase)
 }

@@ -1,10 +1,14 @@
 //! What the products without a category are, going by their titles: `Lunch bags`, and never `Vintage`.
 
+use std::sync::LazyLock;
+
 use foldhash::{HashMap, HashSet};
 use vitrine_catalog::{Table, stop_words};
 use vitrine_domain::catalog::colour::{is_colour, is_shade};
 use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::text;
+
+use super::nouns::{self, Nouns};
 
 /// About this many titles are read.
 const SAMPLE: u32 = 10_000;
@@ -21,15 +25,16 @@ const COHESION: f32 = 0.35;
 const OWN_TITLES: f32 = 0.65;
 /// A name takes in the words beside it that this share of its titles have there.
 const ALWAYS: f32 = 0.9;
-/// These languages put a noun before the words that describe it.
-const HEAD_FIRST: [&str; 11] = ["ar", "ca", "es", "fa", "fr", "he", "id", "it", "pt", "ro", "vi"];
+/// A shop puts nouns first if they open this many times as many titles as they close, and one title in this many.
+const CLEAR_ORDER: usize = 4;
 /// These say how many there are or how large, and not what they are.
 const PACKAGING: &str = "set sets pack packs packet assorted design designs style size pcs piece pieces large small \
     medium mini big new count each inch inches colour color colours colors item items product products lot ounce \
-    stück größe pièces taille coloris modèle unidades talla pezzi taglia stuks maat peças tamanho";
+    stück größe pièces taille coloris modèle unidades talla pezzi taglia stuks maat peças tamanho \
+    groß klein grand grande petit petite pequeño piccolo groot pequeno";
 /// These are nouns, but name nothing without the word before them.
 const VAGUE: &str = "holder holders stand stands kit kits case cases cover covers container containers pad pads \
-    rack racks tidy unit units accessory accessories";
+    box boxes rack racks tidy unit units accessory accessories";
 
 /// A title's words. Punctuation and the product's own brand are `None`.
 type Title<'a> = Vec<Option<&'a str>>;
@@ -38,6 +43,7 @@ type Phrase<'a> = (&'a str, Option<&'a str>);
 
 struct Grammar {
     is_head_first: bool,
+    nouns: Option<&'static Nouns>,
     stop_words: HashSet<&'static str>,
     packaging: HashSet<&'static str>,
 }
@@ -55,16 +61,12 @@ pub fn find(table: &Table, language: &str) -> Vec<(String, String)> {
 
 /// `texts` has each product's title and brand, in lower case.
 fn among(texts: &[(String, String)], language: &str) -> Vec<(String, String)> {
-    let grammar = Grammar {
-        is_head_first: HEAD_FIRST.contains(&language),
-        stop_words: stop_words(language).iter().chain(stop_words("en")).copied().collect(),
-        packaging: PACKAGING.split_whitespace().collect(),
-    };
     let titles: Vec<Title> = texts.iter().map(|(title, brand)| split(title, brand)).collect();
+    let grammar = Grammar::of(&titles, language);
     let mut heads: HashMap<&str, usize> = HashMap::default();
     titles
         .iter()
-        .filter_map(|title| grammar.head(title))
+        .flat_map(|title| grammar.heads(title))
         .for_each(|head| *heads.entry(head).or_default() += 1);
     let mut titles_with: HashMap<Phrase, Vec<&Title>> = HashMap::default();
     for title in &titles {
@@ -82,11 +84,20 @@ fn among(texts: &[(String, String)], language: &str) -> Vec<(String, String)> {
             let is_commoner = headed(other) > headed(head) && head_share(other) >= NOUN;
             let is_surer =
                 headed(other) >= FEWEST_PRODUCTS && head_share(other) > head_share(head).max(NOUN_ALONE);
-            Some(other) != modifier && (is_commoner || is_surer)
+            // Beside a listed noun, a word that is none is the name of a pattern or of a model.
+            let is_likelier =
+                head_share(other) >= NOUN && !grammar.is_listed(head) && grammar.is_listed(other);
+            Some(other) != modifier && (is_commoner || is_surer || is_likelier)
+        };
+        // A `travel card wallet` is no card.
+        let describes_another = |title: &Title| {
+            let mut next = title.iter().skip_while(|word| **word != Some(head)).skip(1);
+            !grammar.is_head_first
+                && next.next().is_some_and(|word| word.is_some_and(|it| grammar.is_listed(it)))
         };
         let own = titles_with[&(head, modifier)]
             .iter()
-            .filter(|title| !title.iter().flatten().any(|it| outranks(it)));
+            .filter(|title| !describes_another(title) && !title.iter().flatten().any(|it| outranks(it)));
         own.count() as f32 >= OWN_TITLES * count((head, modifier))
     };
     let fewest = FEWEST_PRODUCTS.max(titles.len().isqrt() / RAREST) as f32;
@@ -94,28 +105,38 @@ fn among(texts: &[(String, String)], language: &str) -> Vec<(String, String)> {
     let (singles, mut pairs): (Vec<Phrase>, Vec<Phrase>) =
         nouns.filter(|it| leads_its_titles(*it)).partition(|(_, modifier)| modifier.is_none());
     pairs.retain(|pair| pair.1.is_some_and(|modifier| count(*pair) >= COHESION * count((modifier, None))));
+    // The word after a noun is more often the name of a model than a part of the noun.
+    let is_one_noun = |pair: &Phrase| {
+        let is_linked = pair.1.is_some_and(|it| it.contains(['\'', '’']));
+        count(*pair) * 2.0 >= count((pair.0, None))
+            && head_share(pair.0) >= NOUN_ALONE
+            && (is_linked || grammar.nouns.is_none())
+    };
+    pairs.retain(|pair| !grammar.is_head_first || is_one_noun(pair));
 
     // A rare word that ends its titles is as likely to be a motif, and no second word vouches for it.
     let fewest_alone = FEWEST_PRODUCTS.max(2 * titles.len().isqrt() / RAREST) as f32;
     let is_kind_alone = |single: &Phrase| {
-        let in_pairs: f32 = pairs.iter().filter(|pair| pair.0 == single.0).map(|pair| count(*pair)).sum();
-        let is_vague = VAGUE.split_whitespace().any(|vague| vague == single.0);
+        let with_it = pairs.iter().filter(|pair| pair.0 == single.0 || pair.1 == Some(single.0));
+        let in_pairs: f32 = with_it.map(|pair| count(*pair)).sum();
+
         count(*single) >= fewest_alone
             && head_share(single.0) >= NOUN_ALONE
             && in_pairs * 2.0 < count(*single)
-            && !is_vague
+            && !is_vague(single.0)
     };
     let singles: Vec<Phrase> = singles.into_iter().filter(is_kind_alone).collect();
-    // The word after a noun is more often the name of a model than a part of the noun.
-    let is_most_of_its_noun =
-        |pair: &Phrase| count(*pair) * 2.0 >= count((pair.0, None)) && head_share(pair.0) >= NOUN_ALONE;
-    pairs.retain(|pair| !grammar.is_head_first || is_most_of_its_noun(pair));
     let named = |phrase: Phrase| {
         let words = grammar.in_order(phrase);
         let name = grammar.whole_name(&words, &titles_with[&phrase]);
-        (words.join(" "), plural(name, language))
+        (words.join(" "), grammar.nouns.map(|nouns| nouns.plural(&name)).unwrap_or(name))
     };
     singles.into_iter().chain(pairs).map(named).collect()
+}
+
+fn is_vague(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| VAGUE.split_whitespace().collect());
+    WORDS.contains(word)
 }
 
 fn split<'a>(title: &'a str, brand: &str) -> Title<'a> {
@@ -125,30 +146,42 @@ fn split<'a>(title: &'a str, brand: &str) -> Title<'a> {
         .collect()
 }
 
-/// English nouns that end in one of these have no plural.
-const MASS_ENDINGS: &str = "ing ware wear incense paper furniture luggage baggage lingerie hosiery jewelry jewellery \
-    stationery cutlery crockery pottery machinery confectionery decor décor equipment apparel makeup care gear \
-    storage food coffee milk water salt sugar flour bread butter honey confetti tinsel foil music";
-
-/// Makes a name plural where the language's rule is regular. That of a mass, such as `bunting`, stays.
-fn plural(name: String, language: &str) -> String {
-    let noun = name.rsplit(' ').next().unwrap_or_default();
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| noun.ends_with(ending));
-    let is_one_word = !name.contains([' ', '-']);
-    match language {
-        "en" if !MASS_ENDINGS.split_whitespace().any(|ending| noun.ends_with(ending))
-            || ends_in(&["ring"]) =>
-        {
-            pluralizer::pluralize(&name, 2, false)
-        }
-        "fr" if is_one_word && ends_in(&["au", "eu"]) => name + "x",
-        "fr" if is_one_word && !ends_in(&["s", "x", "z", "al"]) => name + "s",
-        "es" | "pt" if is_one_word && ends_in(&["a", "e", "o"]) && !ends_in(&["ão"]) => name + "s",
-        _ => name,
-    }
-}
-
 impl Grammar {
+    fn of(titles: &[Title], language: &str) -> Self {
+        let mut grammar = Self {
+            is_head_first: nouns::is_head_first(language),
+            nouns: Nouns::of(language),
+            stop_words: stop_words(language).iter().chain(stop_words("en")).copied().collect(),
+            packaging: PACKAGING.split_whitespace().collect(),
+        };
+        // Whatever its language, a shop may put the noun before the model's name, as in `Tasse Nordlicht`.
+        let (mut opened, mut closed) = (0, 0);
+        for title in titles {
+            if let [first, .., last] = grammar.first_phrase(title)[..] {
+                opened += usize::from(grammar.is_listed(first));
+                closed += usize::from(grammar.is_listed(last));
+            }
+        }
+        grammar.is_head_first |= opened > CLEAR_ORDER * closed && opened * CLEAR_ORDER > titles.len();
+        grammar
+    }
+
+    fn is_listed(&self, word: &str) -> bool {
+        self.nouns.is_some_and(|nouns| nouns.has(word) || is_vague(word))
+    }
+
+    /// Returns the words that may be the noun of the title's first phrase: the one in the noun's place, and a
+    /// listed noun that only an adjective stands before or only a model's name after.
+    fn heads<'a>(&self, title: &Title<'a>) -> Vec<&'a str> {
+        let phrase = self.first_phrase(title);
+        let placed = if self.is_head_first { phrase.first() } else { phrase.last() };
+        let other = phrase.get(usize::from(self.is_head_first));
+        let is_only_noun = |word: &&&str| phrase.iter().all(|it| self.is_listed(it) == (it == *word));
+        let mut heads: Vec<&str> = placed.into_iter().chain(other.filter(is_only_noun)).copied().collect();
+        heads.dedup();
+        heads
+    }
+
     /// Returns whether the word could be part of a kind's name.
     fn is_content(&self, word: &str) -> bool {
         word.chars().count() >= 3
@@ -160,9 +193,9 @@ impl Grammar {
             && Departments::of_value(word) == Departments::NONE
     }
 
-    /// Returns the noun of a title's first phrase. A colour or a size ends the phrase only once it has two
-    /// words, as in `lunch bag red` and not in `vintage red mug`.
-    fn head<'a>(&self, title: &Title<'a>) -> Option<&'a str> {
+    /// A colour or a size ends the phrase only once it has two words, as in `lunch bag red` and not in
+    /// `vintage red mug`.
+    fn first_phrase<'a>(&self, title: &Title<'a>) -> Vec<&'a str> {
         let mut phrase: Vec<&str> = Vec::new();
         for word in title {
             match word {
@@ -172,7 +205,7 @@ impl Grammar {
                 _ => break,
             }
         }
-        if self.is_head_first { phrase.first() } else { phrase.last() }.copied()
+        phrase
     }
 
     fn phrases<'a>(&self, title: &Title<'a>) -> HashSet<Phrase<'a>> {
@@ -203,11 +236,17 @@ impl Grammar {
                 let start = title.windows(name.len()).position(|window| window == name)?;
                 *title.get(if self.is_head_first { start + name.len() } else { start.checked_sub(1)? })?
             };
-            let mut counts: HashMap<&str, f32> = HashMap::default();
-            titles.iter().filter_map(beside).for_each(|word| *counts.entry(word).or_default() += 1.0);
-            let Some((word, _)) =
-                counts.into_iter().find(|(_, count)| *count >= ALWAYS * titles.len() as f32)
-            else {
+            let mut counts: HashMap<&str, usize> = HashMap::default();
+            titles.iter().filter_map(beside).for_each(|word| *counts.entry(word).or_default() += 1);
+            // A singular and its plural count as one word, in the commoner form.
+            let in_any_form = |word: &str| {
+                let forms =
+                    counts.iter().filter(|(it, _)| it.trim_end_matches('s') == word.trim_end_matches('s'));
+                forms.map(|(_, count)| *count).sum::<usize>() as f32
+            };
+            let commonest =
+                counts.iter().max_by_key(|(word, count)| (**count, **word)).map(|(word, _)| *word);
+            let Some(word) = commonest.filter(|it| in_any_form(it) >= ALWAYS * titles.len() as f32) else {
                 break;
             };
             name.insert(if self.is_head_first { name.len() } else { 0 }, Some(word));
@@ -234,9 +273,18 @@ mod tests {
     }
 
     #[test]
-    fn a_mass_has_no_plural() {
-        let names = ["garden furniture", "luggage", "key ring", "box"].map(|it| plural(it.into(), "en"));
-        assert_eq!(names, ["garden furniture", "luggage", "key rings", "boxes"]);
+    fn a_models_name_is_no_kind_wherever_the_noun_stands() {
+        let models = ["nordlicht", "lavendel", "alpen", "birke", "küste"];
+        let forms = ["duftkerze {}", "tasse {} groß", "handgemachter brotkorb {}", "teller {}", "eieruhr {}"];
+        assert_eq!(names(&forms, &models, "de"), ["brotkörbe", "duftkerzen", "eieruhr", "tassen", "teller"]);
+        let forms = ["doormat {}", "apron {}", "{} mug", "{} lamp", "{} table runner"];
+        let found = names(&forms, &["paisley", "woodland", "harbour", "meadow", "orchard"], "en");
+        assert_eq!(found, ["aprons", "doormats", "lamps", "mugs", "table runners"]);
+        let found = names(&["{} birthday card", "{} card", "travel card wallet {}"], &models, "en");
+        assert!(
+            found.contains(&"birthday cards".into()) && !found.contains(&"travel cards".into()),
+            "{found:?}"
+        );
     }
 
     #[test]

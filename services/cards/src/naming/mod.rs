@@ -2,6 +2,7 @@
 
 mod categories;
 mod kinds;
+mod nouns;
 mod readable;
 
 use std::sync::Arc;
@@ -12,8 +13,8 @@ use vitrine_domain::catalog::attribute::AttributeKind;
 use vitrine_domain::catalog::facet_key::FacetKey;
 use vitrine_domain::catalog::interest::{Facet, Interest, PriceBand, conjunction};
 use vitrine_domain::page::label::{Label, Part, Role};
-use vitrine_domain::text::words;
-use vitrine_domain::{Amount, InterestId};
+use vitrine_domain::text::{capitalised, words};
+use vitrine_domain::{Amount, InterestId, ProductNo};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::categories::Categories;
@@ -25,6 +26,7 @@ const NEARLY_ALL: f32 = 0.9;
 const FEWEST_PRODUCTS: usize = 3;
 /// Each level of categories below a card's multiplies its score by this.
 const BROADER: f32 = 0.4;
+const SAMPLED_TITLES: usize = 300;
 
 /// What has been learned from the whole of a catalogue's text.
 #[derive(Default)]
@@ -38,7 +40,8 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn of(table: &Table) -> Self {
-        let language = table.language();
+        let language =
+            Some(table.language()).filter(|it| !it.is_empty()).unwrap_or_else(|| language_by_nouns(table));
         let kinds =
             kinds::find(table, language).into_iter().map(|(words, name)| (Facet::Word(words).id(), name));
         Self {
@@ -72,6 +75,14 @@ impl Vocabulary {
     }
 }
 
+/// Titles such as `Duftkerze Lavendel` have no stop words to tell their language by.
+fn language_by_nouns(table: &Table) -> &'static str {
+    let one_in = (table.number_bound() / SAMPLED_TITLES).max(1);
+    let entries = (0..table.number_bound() as u32).step_by(one_in).filter_map(|no| table.get(ProductNo(no)));
+    let titles: Vec<String> = entries.filter(|it| it.published).map(|it| it.title().to_lowercase()).collect();
+    nouns::language_of(&titles.iter().flat_map(|title| words(title)).collect()).unwrap_or_default()
+}
+
 /// Names the interests of one table.
 pub struct Namer<'a> {
     pub table: &'a Table,
@@ -97,22 +108,23 @@ impl Namer<'_> {
 
     /// Names one facet of `interest`.
     pub fn part(&self, facet: &Facet, interest: &Interest) -> Part {
-        let common_noun = |value: &str| readable::common_noun(value, self.vocabulary.language);
+        let language = self.vocabulary.language;
+        let common_noun = |value: &str| readable::common_noun(value, language);
         let (text, role) = match facet {
-            Facet::Category(levels) => self.vocabulary.categories.name(
-                levels,
-                self.table.interests.settings(),
-                self.vocabulary.language,
-            ),
-            Facet::Word(words) => {
-                (self.vocabulary.kinds.get(&facet.id()).unwrap_or(words).clone(), Role::Category(None))
+            Facet::Category(levels) => {
+                self.vocabulary.categories.name(levels, self.table.interests.settings(), language)
             }
-            Facet::Brand(name) | Facet::Seller(name) => (readable::brand(name), Role::Brand),
-            Facet::Tag(tag) => (readable::name(tag), Role::Attribute),
+            Facet::Word(words) => {
+                let name = self.vocabulary.kinds.get(&facet.id()).unwrap_or(words).clone();
+                // A German noun has its capital inside a title too.
+                (if language == "de" { capitalised(name) } else { name }, Role::Category(None))
+            }
+            Facet::Brand(name) | Facet::Seller(name) => (readable::brand(name, language), Role::Brand),
+            Facet::Tag(tag) => (readable::name(tag, language), Role::Attribute),
             Facet::Attribute { name, value } => match AttributeKind::of(name) {
                 Some(AttributeKind::Colour) => (common_noun(value), Role::Colour),
                 Some(AttributeKind::Material) => (common_noun(value), Role::Material),
-                _ => (readable::name(value), Role::Attribute),
+                _ => (readable::name(value, language), Role::Attribute),
             },
             Facet::Price(band) => {
                 let is_lowest = self.is_lowest(*band, interest);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// A product's title is cut to about this many characters when a row's title quotes it.
 const LONGEST_QUOTE: usize = 60;
 /// A word in capitals that is no longer than this, and stands alone, is taken for an acronym.
-const LONGEST_ACRONYM: usize = 3;
+pub const LONGEST_ACRONYM: usize = 3;
 /// These have a vowel, and would pass for words.
 const ACRONYMS: [&str; 22] = [
     "AA", "AAA", "AC", "AV", "DIY", "EDP", "EDT", "EU", "HDMI", "II", "III", "IV", "LED", "OLED", "RFID",
@@ -51,6 +51,9 @@ pub fn without_shouting(text: &str) -> Cow<'_, str> {
         tidy.push_str(word);
         let bare = word.trim_end_matches(|letter: char| !letter.is_alphanumeric());
         if is_code(bare) {
+            if APOSTROPHES.iter().any(|mark| bare.strip_suffix('S').is_some_and(|it| it.ends_with(*mark))) {
+                tidy[start + bare.len() - 1..].make_ascii_lowercase();
+            }
             continue;
         }
         // Most shouted titles are ASCII, and a page may quote a dozen.
@@ -115,7 +118,7 @@ mod tests {
         assert_eq!(tidied, ["Home Décor", "DVD Players 4K", "TV", "iPhone cases", "men's shoes"]);
         let tidied =
             ["THE SET OF USB CABLES", "T-SHIRTS/TOPS (MEN'S)", "O'NEILL I'M 50'S"].map(without_shouting);
-        assert_eq!(tidied, ["The Set of USB Cables", "T-Shirts/Tops (Men's)", "O'Neill I'm 50'S"]);
+        assert_eq!(tidied, ["The Set of USB Cables", "T-Shirts/Tops (Men's)", "O'Neill I'm 50's"]);
         assert_eq!(
             ["écharpes", "iPhone cases"].map(|it| capitalised(it.into())),
             ["Écharpes", "iPhone cases"]

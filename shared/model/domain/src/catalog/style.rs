@@ -11,7 +11,7 @@ use crate::catalog::product::Product;
 use crate::text::words;
 
 /// These join a colour to a title or to another colour.
-const JOINERS: [&str; 9] = ["in", "and", "und", "en", "et", "y", "e", "em", "con"];
+const JOINERS: [&str; 10] = ["in", "and", "or", "und", "en", "et", "y", "e", "em", "con"];
 /// A title may end in `in` and the name of a colour of at most this many words.
 const LONGEST_COLOUR: usize = 3;
 

@@ -164,18 +164,36 @@ impl<'a> Titles<'a> {
     }
 
     fn price(&self, amount: Amount, currency: Option<Currency>) -> String {
-        let Some(mut symbol) = currency.map(Currency::symbol) else { return amount.to_string() };
+        let number = grouped(amount, self.locale);
+        let Some(mut symbol) = currency.map(Currency::symbol) else { return number };
         let text = self.text(Template::Price);
         // Letters would run into the digits, as in `CHF20`.
         if text.contains("{symbol}{}") && symbol.ends_with(|last: char| last.is_alphabetic() || last == '.') {
             symbol.push(' ');
         }
-        template::fill(text, &[("", &amount.to_string()), ("symbol", &symbol)])
+        template::fill(text, &[("", &number), ("symbol", &symbol)])
     }
 
     fn new_name(&self, part: &Part) -> Option<&'a str> {
         Some(self.wording?.names.get(&part.facet)?.in_locale(self.locale)).filter(|name| !name.is_empty())
     }
+}
+
+/// Writes the edge of a price band, which is a whole number, with the locale's mark between thousands.
+fn grouped(amount: Amount, tag: &str) -> String {
+    let mut number = amount.to_string();
+    let is_among = |languages: &[&str]| languages.iter().any(|it| locale::is_same(it, locale::language(tag)));
+    for end in (1..number.len()).rev().skip(2).step_by(3) {
+        let mark = if is_among(&["", "en", "ar", "he", "ja", "ko", "zh"]) {
+            ','
+        } else if is_among(&["de", "es", "it", "nl", "pt", "da", "el", "id", "ro", "tr", "vi"]) {
+            '.'
+        } else {
+            '\u{a0}'
+        };
+        number.insert(end, mark);
+    }
+    number
 }
 
 #[cfg(test)]
@@ -222,6 +240,15 @@ mod tests {
         assert_eq!(title(&english, ThemeKind::Range, &branded), "Mugs By Alder");
         let german = Titles::new(&shop, None, "de", "");
         assert_eq!(title(&german, ThemeKind::Range, &priced(false, "EUR")), "Mugs von 20 € bis 50 €");
+    }
+
+    #[test]
+    fn thousands_are_marked_as_the_language_does() {
+        let prices = [("500", "en"), ("1000", ""), ("2000000", "en-GB"), ("50000", "de"), ("1000", "fr")];
+        assert_eq!(
+            prices.map(|(price, tag)| grouped(price.parse().unwrap(), tag)),
+            ["500", "1,000", "2,000,000", "50.000", "1\u{a0}000"]
+        );
     }
 
     #[test]
