@@ -6,6 +6,7 @@ use crate::catalog::interest::Interest;
 use crate::{CardId, Error, Result};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+const EXPECTED_VALUE_BYTES: usize = 64;
 const PLACEHOLDERS: [&str; 10] =
     ["id", "theme", "interest", "category", "brand", "seller", "attribute", "price", "tag", "word"];
 
@@ -41,30 +42,51 @@ pub fn url(template: &str, id: CardId, theme_slug: &str, interest: &Interest) ->
             .unwrap_or_default(),
     };
     let (path, query) = template.split_once('?').unwrap_or((template, ""));
-    let segments = path.split('/').filter_map(|segment| fill(segment, |name| slug(&value(name))));
-    let parameters =
-        query.split('&').filter_map(|parameter| fill(parameter, value)).filter(|text| !text.is_empty());
-    let path = segments.collect::<Vec<_>>().join("/");
-    let query = parameters.collect::<Vec<_>>().join("&");
-    if query.is_empty() { path } else { format!("{path}?{query}") }
+    let mut url = String::with_capacity(template.len() + EXPECTED_VALUE_BYTES);
+    let mut separator = "";
+    for segment in path.split('/') {
+        if push(&mut url, separator, segment, |name| slug(&value(name))) {
+            separator = "/";
+        }
+    }
+    separator = "?";
+    for parameter in query.split('&').filter(|it| !it.is_empty()) {
+        if push(&mut url, separator, parameter, value) {
+            separator = "&";
+        }
+    }
+    url
 }
 
-fn fill(part: &str, value: impl Fn(&str) -> String) -> Option<String> {
+/// Appends a segment or a parameter unless its placeholders are all empty, and returns whether it did.
+fn push(url: &mut String, separator: &str, part: &str, value: impl Fn(&str) -> String) -> bool {
+    let start = url.len();
     let mut pieces = part.split('{');
-    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    url.extend([separator, pieces.next().unwrap_or_default()]);
     let mut has_value = !part.contains('{');
     for (name, after) in pieces.filter_map(|piece| piece.split_once('}')) {
         let value = value(name);
         has_value |= !value.is_empty();
-        filled.extend(utf8_percent_encode(&value, ESCAPED).chain([after]));
+        url.extend(utf8_percent_encode(&value, ESCAPED).chain([after]));
     }
-    has_value.then_some(filled)
+    if !has_value {
+        url.truncate(start);
+    }
+    has_value
 }
 
 fn slug(text: &str) -> String {
-    let text = text.to_lowercase().replace(['\'', '’'], "");
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-")
+    let mut slug = String::with_capacity(text.len());
+    let mut is_after_a_gap = false;
+    for letter in text.to_lowercase().chars().filter(|it| !['\'', '’'].contains(it)) {
+        let is_kept = letter.is_alphanumeric() || letter == '_';
+        if is_kept {
+            slug.extend((is_after_a_gap && !slug.is_empty()).then_some('-'));
+            slug.push(letter);
+        }
+        is_after_a_gap = !is_kept;
+    }
+    slug
 }
 
 #[cfg(test)]
