@@ -59,9 +59,15 @@ fn the_verdict_follows_a_previews_draft_date_and_arm() {
     let admin = &server.admin;
     let later = json!({ "name": "Recall", "timing": { "start": "2099-01-01T00:00" } });
     let draft = json!({
-        "collections": [{ "slug": "one", "name": "One", "productIds": ["p199"] }],
-        "layouts": [{ "id": "picked", "rows": [{ "collection": "one" }] }],
-        "experiments": [{ "id": "test", "arms": [{ "id": "a" }, { "id": "b", "layout": "picked" }] }],
+        "collections": [
+            { "slug": "one", "name": "One", "productIds": ["p199"] },
+            { "slug": "two", "name": "Two", "productIds": ["p0"] },
+        ],
+        "layouts": [
+            { "id": "picked", "rows": [{ "collection": "one" }] },
+            { "id": "other", "rows": [{ "collection": "two" }] },
+        ],
+        "experiments": [{ "id": "test", "arms": [{ "id": "a", "layout": "other" }, { "id": "b", "layout": "picked" }] }],
         "rules": [with(rule("recall-x1", "HIDE", json!({ "productId": "p199" })), later)],
     });
     let in_arm = json!({ "productId": "p199", "draft": draft, "experiment": "test", "arm": "b" });

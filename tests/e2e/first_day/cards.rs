@@ -127,3 +127,17 @@ fn a_card_of_products_like_one_leads_to_them_while_that_one_may_be_shown() {
     shop.admin.post("/v1/products/unpublish", json!({ "ids": [card["product"]["id"]] }));
     assert_eq!(shop.storefront.send("GET", &path, None).0, 404);
 }
+
+#[test]
+fn no_card_is_a_part_of_another_or_of_a_new_visitors_row() {
+    let folder = Folder::new();
+    let (_server, shop) = serve(&folder, &clothes_csv());
+    let is_within = |part: &String, whole: &String| part.starts_with(&format!("{whole} "));
+    for visitor in 0..10 {
+        let all = titles(&shop.page(json!({ "visitorId": format!("v{visitor}") })));
+        assert!(!all.iter().any(|part| all.iter().any(|whole| is_within(part, whole))), "{all:?}");
+    }
+    let page = shop.page(json!({ "latestViews": ["women-dresses-Birch-Navy", "women-dresses-Dune-Red"] }));
+    let cards = texts(&rows_of_cards(&page)[0]["cards"], "/title");
+    assert!(!cards.iter().any(|part| cards.iter().any(|whole| is_within(part, whole))), "{cards:?}");
+}

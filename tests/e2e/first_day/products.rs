@@ -151,3 +151,33 @@ fn a_small_shop_gets_fewer_rows_and_no_padding_unless_it_asks_for_more() {
     assert_eq!(titles, ["Bowls", "Mugs", "Plates"]);
     assert_eq!(rows(&shop.page(json!({ "carousels": 5 }))).len(), 5);
 }
+
+#[test]
+fn viewed_products_lead_no_row_of_picks_and_get_their_own_once_there_are_four() {
+    let folder = Folder::new();
+    let (_server, shop) = serve(&folder, &clothes_csv());
+    let is_viewed = |id: &String| DRESSES.contains(&id.as_str());
+    let page = shop.page(json!({ "latestViews": DRESSES }));
+    assert_eq!(rows(&page)[0]["title"], "Picked for you");
+    assert!(!texts(&rows(&page)[0]["cards"], "/product/id").iter().any(is_viewed));
+    for row in rows(&page).iter().filter(|row| row["kind"] != "CAROUSEL_KIND_COLLECTIONS") {
+        assert!(texts(&row["cards"], "/product/id").iter().is_sorted_by_key(is_viewed), "{row}");
+    }
+    let only_row = products(&shop.page(json!({ "latestViews": DRESSES, "carousels": 1 })));
+    assert!(only_row.iter().is_sorted_by_key(is_viewed) && !is_viewed(&only_row[0]), "{only_row:?}");
+
+    let four = [&DRESSES[..], &["women-dresses-Dune-Red"]].concat();
+    let page = shop.page(json!({ "latestViews": four }));
+    let own = rows(&page).iter().find(|row| row["title"] == "Keep shopping").unwrap();
+    assert_eq!(own["cards"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_small_shop_keeps_to_the_shoppers_department_though_its_page_is_then_shorter() {
+    let folder = Folder::new();
+    let row = |n: usize| format!("p{n},Item p{n},{}\n", if n < 12 { "Women" } else { "Men" });
+    let (_server, shop) =
+        serve(&folder, &format!("id,title,category\n{}", String::from_iter((0..24).map(row))));
+    let shown = products(&shop.page(json!({ "latestViews": ["p0"] })));
+    assert!(shown.len() >= 10 && shown.iter().all(|id| id[1..].parse::<usize>().unwrap() < 12), "{shown:?}");
+}

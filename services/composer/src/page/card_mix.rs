@@ -35,8 +35,12 @@ impl CardMix {
         };
         let repeats = if next.affinity > 0.0 { self.repeats.max(2) } else { self.repeats };
         let is_fresh = |(place, part): (usize, &Part)| {
+            // A list within another is no choice beside it.
             let is_nested = |other: &Collection| {
-                place == 0 && label.is_nested_with(&other.card.label) && !self.is_the_subject_of(other)
+                let theirs = &other.card.label;
+                let is_whole = || label.is_category() || theirs.is_category();
+                let is_within = label.is_nested_with(theirs) || (is_whole() && theirs.has(part.facet));
+                is_within && !self.is_the_subject_of(other)
             };
             let has_same_sort = |other: &Collection| {
                 other
@@ -48,7 +52,8 @@ impl CardMix {
                     .any(|it| discriminant(&it.role) == discriminant(&part.role))
             };
             Some(part.facet) == self.topic
-                || (has_fewer_than(repeats, &|other| other.card.label.has(part.facet) || is_nested(other))
+                || (has_fewer_than(repeats, &|other| other.card.label.has(part.facet))
+                    && (place > 0 || has_fewer_than(1, &is_nested))
                     && (place == 0
                         || part.role == Role::Brand
                         || has_fewer_than(OF_ONE_SORT + self.repeats - 1, &has_same_sort)))

@@ -12,7 +12,10 @@ use crate::page::inputs::Inputs;
 
 /// A page has at most this many rows of a kind, unless they widen it.
 const ROWS_OF_A_KIND: usize = 2;
-/// In a young shop, a page with this many rows gives the last to one that widens it.
+/// Rows of what is popular in the whole shop all say much the same. A page has more than this many only for lack
+/// of any other.
+const POPULARITY_ROWS: usize = 2;
+/// A page with this many rows gives the last to one that widens it, if any is proposed.
 const FEWEST_ROWS_TO_WIDEN: usize = 4;
 /// The row of cards is worth more than its products, since each card offers more than the one on it.
 const COLLECTIONS_WEIGHT: f32 = 1.15;
@@ -23,7 +26,14 @@ struct Opening {
     row: usize,
     length: usize,
     shortest: usize,
-    must_widen: bool,
+    wanted: Wanted,
+}
+
+#[derive(Clone, Copy)]
+enum Wanted {
+    Wider,
+    NotByPopularity,
+    Any,
 }
 
 /// The most valuable of the row specs.
@@ -74,10 +84,16 @@ pub fn choose<'a>(
         let length = fair_length(supply.free_count(), product_rows);
         let must_widen =
             product_rows == 1 && count >= FEWEST_ROWS_TO_WIDEN && !rows.iter().any(|it| it.spec.widens);
-        let opening = Opening { row: rows.len(), length, shortest, must_widen: false };
-        let best =
-            must_widen.then(|| best_spec(supply, &specs, &rows, Opening { must_widen, ..opening })).flatten();
-        let best = best.or_else(|| best_spec(supply, &specs, &rows, opening));
+        let has_enough_popular =
+            rows.iter().filter(|it| it.spec.is_by_popularity()).count() >= POPULARITY_ROWS;
+        let preferences = [
+            must_widen.then_some(Wanted::Wider),
+            has_enough_popular.then_some(Wanted::NotByPopularity),
+            Some(Wanted::Any),
+        ];
+        let best_for =
+            |wanted| best_spec(supply, &specs, &rows, Opening { row: rows.len(), length, shortest, wanted });
+        let best = preferences.into_iter().flatten().filter(|_| product_rows > 0).find_map(best_for);
         // The row of cards leads the page only if there is no other place for it.
         let comes_next = |cards: &mut CollectionRow| {
             product_rows == 0
@@ -110,7 +126,12 @@ fn best_spec(supply: &Supply, specs: &[RowSpec], above: &[Row], opening: Opening
             .then_some(Best { index, value: value.gain * spec.weight * fullness })
     };
     let allowed = specs.iter().enumerate().filter(|(_, spec)| {
-        let has_room = spec.widens || (!opening.must_widen && count_of(spec.kind, above) < ROWS_OF_A_KIND);
+        let is_wanted = match opening.wanted {
+            Wanted::Wider => spec.widens,
+            Wanted::NotByPopularity => !spec.is_by_popularity(),
+            Wanted::Any => true,
+        };
+        let has_room = is_wanted && (spec.widens || count_of(spec.kind, above) < ROWS_OF_A_KIND);
         // A row that promises nothing is the last resort, however good the products that are left.
         has_room && spec.kind != RowKind::Range && (spec.may_lead || opening.row > 0)
     });

@@ -1,9 +1,7 @@
 //! The automatic row of collection cards, each of which needs a product to represent it.
 
-use vitrine_domain::snapshot::shelf::Sketch;
-
 use super::row::{Cell, Row, RowSpec};
-use super::supply::{Supply, bitset};
+use super::supply::Supply;
 use super::value;
 use crate::page::collection::Collection;
 
@@ -17,25 +15,21 @@ pub struct CollectionRow<'a> {
 impl<'a> CollectionRow<'a> {
     /// Takes the weakest product of each collection, so that the rows above cannot leave it without one.
     pub fn reserve(supply: &mut Supply, collections: &[Collection<'a>], length: usize) -> Self {
-        let word_count = supply.word_count();
-        let mut bitsets = Vec::with_capacity(collections.len() * word_count);
-        let sketches: Vec<Sketch> = supply.candidates.iter().map(|it| it.listing.sketch).collect();
-        for interest in collections.iter().map(|collection| collection.card.interest) {
-            bitsets.extend(bitset(&sketches, |sketch| sketch.may_match(interest)));
-        }
-
-        let mut ranks = Vec::with_capacity(supply.candidates.len());
-        let mut may_contain = Vec::new();
-        let reserve = |(collection, words): (&Collection<'a>, &[u64])| {
+        let mut ranks = Vec::new();
+        let mut may_contain = Vec::with_capacity(collections.len() * supply.word_count());
+        let reserve = |collection: &Collection<'a>| {
+            let start = may_contain.len();
+            may_contain.extend(supply.may_match(collection.card.interest));
             ranks.clear();
-            ranks.extend(supply.free_among(words));
-            let rank = *ranks.iter().rfind(|rank| collection.holds(supply.listing(**rank)))?;
+            ranks.extend(supply.free_among(&may_contain[start..]));
+            let Some(&rank) = ranks.iter().rfind(|rank| collection.holds(supply.listing(**rank))) else {
+                may_contain.truncate(start);
+                return None;
+            };
             supply.take(rank);
-            may_contain.extend(words);
             Some(Cell { rank, collection: Some(*collection) })
         };
-        let each = collections.iter().zip(bitsets.chunks(word_count.max(1)));
-        let cells = each.filter_map(reserve).take(length).collect();
+        let cells = collections.iter().filter_map(reserve).take(length).collect();
         Self { cells, may_contain }
     }
 

@@ -22,6 +22,7 @@ use super::inputs::Inputs;
 use super::scoring::Scored;
 use super::sources::Retrieved;
 
+/// Shoppers often compare the colours of a style, so among this many of the best a model may show a second.
 const COMPARED_RANKS: usize = 20;
 
 /// The page's rows from the top, which hold none of the pinned products yet.
@@ -45,7 +46,14 @@ pub fn choose<'a, 'c>(
     let fixed = fixed::fill(inputs, &mut supply, &mut specs, &retrieved.collections, &retrieved.topics);
     let collections = if fixed.has_collections() { &[][..] } else { &retrieved.collections };
     let mut rows = automatic::choose(inputs, &mut supply, specs, collections, inputs.rows() - fixed.count());
-    substitutes::replace_weak_cards(inputs, &supply, &mut rows, &retrieved.interests.cards);
-    swaps::move_best_cards_up(inputs, &supply, &mut rows);
-    Selection { rows: fixed.merge(rows), supply }
+    // With no history, activity or rule, no card is better than another.
+    if !user.history.is_empty() || !inputs.signals.products.is_empty() || inputs.rules.is_some() {
+        substitutes::replace_weak_cards(inputs, &supply, &mut rows, &retrieved.interests.cards);
+        swaps::move_best_cards_up(inputs, &supply, &mut rows);
+    }
+    let mut rows = fixed.merge(rows);
+    if inputs.is_young() && !user.history.is_empty() {
+        swaps::move_viewed_cards_last(&supply, &mut rows);
+    }
+    Selection { rows, supply }
 }

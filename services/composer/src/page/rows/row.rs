@@ -70,6 +70,10 @@ impl<'a> RowSpec<'a> {
         }
     }
 
+    pub fn is_by_popularity(&self) -> bool {
+        matches!(self.kind, RowKind::Bestsellers | RowKind::Trending | RowKind::Popular)
+    }
+
     pub fn collections() -> Self {
         Self::new(RowKind::Collections, Title::Plain(Template::Collections), Filter::ANY)
     }

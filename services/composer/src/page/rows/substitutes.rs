@@ -30,7 +30,7 @@ pub fn replace_weak_cards<'a>(
     }
     let has_cards = |row: &&mut Row| row.cells.iter().any(|cell| cell.collection.is_some());
     let Some(Row { cells, .. }) = rows.iter_mut().find(has_cards) else { return };
-    let leading = cells.len().div_ceil(5).max(inputs.promoted_cards().count());
+    let leading = cells.len().div_ceil(10).max(inputs.promoted_cards().count());
     let mut weakest_last: Vec<usize> = (leading..cells.len()).collect();
     weakest_last.sort_unstable_by_key(|column| cells[*column].rank);
 
@@ -58,6 +58,11 @@ pub fn replace_weak_cards<'a>(
                 && is_new(it)
         };
         let cards = listing.public_interests().iter().flat_map(|interest| inputs.shelf.cards_of(*interest));
+        // A young shop's scores are too rough to overrule the shopper's interests. It only gives a card to a product
+        // that no category or kind holds.
+        if inputs.is_young() && cards.clone().any(|card| card.label.is_category()) {
+            continue;
+        }
         let collection = cards.map(|card| Collection::new(inputs.shelf, card, score)).find(suits);
         let anchors = substitutes
             .iter()
@@ -79,12 +84,15 @@ pub fn replace_weak_cards<'a>(
 fn can_anchor<'l>(inputs: &Inputs, listing: &Listing, mut others: impl Iterator<Item = &'l Listing>) -> bool {
     let like = inputs.signals.similarity.like(listing.no);
     let overlaps = |other: &Listing| {
+        // Titles that are quoted alike have words in common, and most pairs have none.
+        let may_read_alike = other.title == listing.title || other.title.overlap(listing.title) > 0.0;
         like.clone().any(|no| no == other.no)
-            || are_quoted_alike(inputs.summary(other).title(), inputs.summary(listing).title())
+            || (may_read_alike
+                && are_quoted_alike(inputs.summary(other).title(), inputs.summary(listing).title()))
     };
     listing.groups[0] == 0
-        && inputs.count_like(listing.no) >= FEWEST_PRODUCTS as usize
         && more_like::has_landing_page(inputs.landing_url)
         && !others.any(overlaps)
+        && inputs.count_like(listing.no) >= FEWEST_PRODUCTS as usize
         && inputs.rules.is_none_or(|rules| !rules.hides_card(more_like::id(&inputs.summary(listing))))
 }

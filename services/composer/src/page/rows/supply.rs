@@ -1,6 +1,8 @@
 //! Which candidates suit each row, and which are not on the page yet. Both are bitsets by rank.
 
-use vitrine_domain::snapshot::shelf::Listing;
+use foldhash::{HashMap, HashMapExt};
+use vitrine_domain::InterestId;
+use vitrine_domain::snapshot::shelf::{Listing, Sketch};
 use vitrine_relevance::{Candidate, Source};
 
 /// There is room for this many filters from the start, and more only cost an allocation.
@@ -17,6 +19,8 @@ impl Filter {
 pub struct Supply<'c> {
     /// The best candidate is first, so an index here is a rank.
     pub candidates: &'c [Candidate<'c>],
+    /// The candidates' sketches lie side by side, since each interest and each card scans them all.
+    sketches: Vec<Sketch>,
     /// The filters' bitsets lie end to end, each as long as `free`.
     filters: Vec<u64>,
     filter_count: usize,
@@ -33,32 +37,44 @@ impl<'c> Supply<'c> {
         let free: Vec<u64> = candidates.chunks(64).map(|chunk| u64::MAX >> (64 - chunk.len())).collect();
         let mut filters = Vec::with_capacity(EXPECTED_FILTERS * free.len());
         filters.extend(&free);
-        Self { candidates, filters, filter_count: 1, first_colours: free.clone(), free, compared_ranks: 0 }
+        let sketches = candidates.iter().map(|it| it.listing.sketch).collect();
+        Self {
+            candidates,
+            sketches,
+            filters,
+            filter_count: 1,
+            first_colours: free.clone(),
+            free,
+            compared_ranks: 0,
+        }
     }
 
     /// Leaves each style one colour: that which is on the page already, or else the best. A shopper who has
     /// bought several colours may want each again, and so those all stay. So may a second that the shopper is comparing.
     pub fn keep_one_colour_of_each_style(&mut self) {
-        let styled = self
-            .candidates
-            .iter()
-            .enumerate()
-            .filter_map(|(rank, it)| Some((rank, it.listing.descriptors.style.shared()?)));
-        let mut styled: Vec<(u32, bool, usize)> =
-            styled.map(|(rank, style)| (style, contains(&self.free, rank), rank)).collect();
-        styled.sort_unstable();
+        let styled = self.candidates.iter().enumerate();
+        let styled = styled.filter_map(|(rank, it)| Some((rank, it.listing.descriptors.style.shared()?)));
+        let mut styled: Vec<(usize, u32)> = styled.collect();
+        let mut colours: HashMap<u32, usize> = HashMap::with_capacity(styled.len());
+        styled.retain(|(rank, style)| {
+            let is_free = contains(&self.free, *rank);
+            if !is_free {
+                *colours.entry(*style).or_default() += 1;
+            }
+            is_free
+        });
 
         self.first_colours.fill(u64::MAX);
-        for colours in styled.chunk_by(|a, b| a.0 == b.0) {
-            for (nth, (_, _, rank)) in colours.iter().enumerate().skip(1) {
-                let candidate = &self.candidates[*rank];
-                let is_bought = candidate.interaction.is_some_and(|it| it.orders > 0);
-                let is_compared = nth == 1
-                    && *rank < self.compared_ranks
-                    && (candidate.interaction.is_some() || candidate.weight(Source::ViewedNext) > 0.0);
-                if !is_bought && !is_compared {
-                    self.first_colours[rank / 64] &= !(1 << (rank % 64));
-                }
+        for (rank, style) in styled {
+            let count = colours.entry(style).or_default();
+            *count += 1;
+            let candidate = &self.candidates[rank];
+            let is_bought = || candidate.interaction.is_some_and(|it| it.orders > 0);
+            let is_compared = *count == 2
+                && rank < self.compared_ranks
+                && (candidate.interaction.is_some() || candidate.weight(Source::ViewedNext) > 0.0);
+            if *count > 1 && !is_bought() && !is_compared {
+                self.first_colours[rank / 64] &= !(1 << (rank % 64));
             }
         }
     }
@@ -87,6 +103,30 @@ impl<'c> Supply<'c> {
         filter
     }
 
+    /// Works as [`Self::add_filter_within`] does, but asks only of the few candidates that have the interest.
+    pub fn add_interest_filter(
+        &mut self,
+        within: Filter,
+        interest: InterestId,
+        passes: impl Fn(&Listing) -> bool,
+    ) -> Filter {
+        let likely: Vec<u64> = self.may_match(interest).zip(self.words(within)).map(|(a, b)| a & b).collect();
+        let start = self.filters.len();
+        self.filters.resize(start + likely.len(), 0);
+        for rank in ones(likely.into_iter()) {
+            let listing = self.listing(rank);
+            self.filters[start + rank / 64] |=
+                u64::from(passes(listing) && listing.matches(interest)) << (rank % 64);
+        }
+        self.filter_count += 1;
+        Filter(self.filter_count - 1)
+    }
+
+    /// Returns the words of a bitset that has every candidate with the interest, and a few others.
+    pub fn may_match(&self, interest: InterestId) -> impl Iterator<Item = u64> {
+        bitset(&self.sketches, move |sketch| sketch.may_match(interest))
+    }
+
     /// Returns whether the candidate passes the filter, be it free or not.
     pub fn passes(&self, filter: Filter, rank: usize) -> bool {
         contains(self.words(filter), rank)
@@ -97,7 +137,7 @@ impl<'c> Supply<'c> {
         self.free_among(self.words(filter))
     }
 
-    /// Returns the ranks of the free candidates in a [`bitset`], best first.
+    /// Returns the ranks of the free candidates in a bitset, best first.
     pub fn free_among(&self, words: &[u64]) -> impl Iterator<Item = usize> {
         ones(
             words
@@ -136,7 +176,7 @@ impl<'c> Supply<'c> {
 }
 
 /// Returns the words of a bitset that has a bit for each item that passes.
-pub fn bitset<T>(items: &[T], passes: impl Fn(&T) -> bool) -> impl Iterator<Item = u64> {
+fn bitset<T>(items: &[T], passes: impl Fn(&T) -> bool) -> impl Iterator<Item = u64> {
     items
         .chunks(64)
         .map(move |chunk| chunk.iter().rev().fold(0, |bits, item| bits << 1 | u64::from(passes(item))))

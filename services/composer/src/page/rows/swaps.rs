@@ -66,6 +66,19 @@ pub fn move_best_cards_up(inputs: &Inputs, supply: &Supply, rows: &mut [Row]) {
     }
 }
 
+/// Lets what is new to the shopper lead each row. Only a model knows how often shoppers go back to a product.
+pub fn move_viewed_cards_last(supply: &Supply, rows: &mut [Row]) {
+    let is_viewed = |cell: &Cell| supply.candidates[cell.rank].interaction.is_some_and(|it| it.orders == 0);
+    for Row { spec, cells, .. } in rows {
+        if matches!(
+            spec.kind,
+            RowKind::PickedForYou | RowKind::BecauseYouViewed | RowKind::Interest | RowKind::Range
+        ) {
+            cells.sort_by_key(is_viewed);
+        }
+    }
+}
+
 /// Lists the cells diagonal by diagonal from the top left. A mixcard's are left out, since it has
 /// its own order, and so is a card that is named after its product.
 fn best_first<'p, 'a: 'p>(supply: &Supply<'p>, rows: &[Row<'a>], slots: usize) -> Vec<Place<'p>> {

@@ -85,6 +85,21 @@ fn each_row_is_valued_by_what_the_rows_above_have_left() {
 }
 
 #[test]
+fn a_third_row_by_popularity_comes_only_for_lack_of_any_other() {
+    let shop = Shop::new(16, 4);
+    let candidates = shop.candidates(&Vec::from_iter((0..16u8).map(|rank| 1.0 / f32::from(rank + 1))));
+    let mut supply = Supply::new(&candidates);
+    let all = Vec::from_iter(0..16);
+    let mut specs = Vec::from(
+        [RowKind::Bestsellers, RowKind::Trending, RowKind::Popular].map(|it| spec(&mut supply, it, &all)),
+    );
+    specs.push(spec(&mut supply, RowKind::Interest, &all[12..]));
+    let rows = shop.with_inputs(|inputs| outline(&automatic::choose(inputs, &mut supply, specs, &[], 4)));
+    let kinds = Vec::from_iter(rows.into_iter().map(|(kind, _)| kind));
+    assert_eq!(kinds, [RowKind::Bestsellers, RowKind::Trending, RowKind::Interest, RowKind::Popular]);
+}
+
+#[test]
 fn mixcards_and_collection_cards_keep_their_products_from_the_rows_above() {
     let mut shop = Shop::new(13, 3);
     shop.add_card("Hats", 0.0, &[0]);
@@ -138,7 +153,7 @@ fn narrow_fixed_rows_choose_first_and_one_that_cannot_be_filled_becomes_automati
 
 #[test]
 fn a_card_gives_way_to_a_product_that_scores_over_a_quarter_more() {
-    let mut shop = Shop::new(6, 1);
+    let mut shop = Shop::new(6, 1).with_a_model();
     shop.add_card("Hats", 0.0, &[5]);
     shop.add_card("Mugs", 0.0, &[4]);
     shop.add_card("Pens", 0.0, &[0, 1, 2, 3]);

@@ -12,6 +12,12 @@ const DEPTH: usize = 20;
 
 /// Other departments come in only if the page would otherwise lack rows. The pool is open to them afterwards.
 pub fn emit(pool: &mut GatedPool, inputs: &Inputs) {
+    // Most pools can fill the page already.
+    let unique = pool.candidates().iter().filter(|it| it.listing.descriptors.style.shared().is_none());
+    if unique.take(inputs.cells() + 1).count() > inputs.cells() {
+        pool.departments = Departments::NONE;
+        return;
+    }
     let gate = pool.catalog().clone();
     let emit = |pool: &mut GatedPool, depth: usize| {
         let mut styles = Vec::new();
@@ -31,7 +37,8 @@ pub fn emit(pool: &mut GatedPool, inputs: &Inputs) {
     let depth = if is_narrowed { DEPTH * inputs.cells() } else { usize::MAX };
     let found = emit(pool, depth);
     pool.departments = Departments::NONE;
-    if is_narrowed && found < inputs.rows() * inputs.shortest_row() {
+    let rows = if super::is_small(inputs) { 1 } else { inputs.rows() };
+    if is_narrowed && found < rows * inputs.shortest_row() {
         emit(pool, usize::MAX);
     }
 }

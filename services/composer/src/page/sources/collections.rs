@@ -48,21 +48,24 @@ pub fn emit<'a>(
         && (chosen.len() < inputs.slots() || passed_over.len() < PASSED_OVER)
         && let Some(next) = take_best(&mut waiting).or_else(|| scored.next())
     {
-        let is_a_row = interests.iter().any(|card| card.label.fingerprint == next.card.label.fingerprint);
+        // A part of a row's category is worth a card only to a shopper who has shown an interest in that part.
+        let is_a_row = interests.iter().any(|CollectionCard { label, .. }| {
+            label.fingerprint == next.card.label.fingerprint
+                || (next.affinity == 0.0 && label.subject().is_some_and(|it| next.card.label.has(it.facet)))
+        });
         if is_a_row || !CardMix::VARIED.accepts(chosen.iter(), &next) {
             passed_over.push((is_a_row, next));
         } else if represent(pool, next.card, REPRESENTATIVES) {
-            waiting.retain(|other| other.card.interest != next.card.interest || other.card.label.is_empty());
-            for other in waiting.iter_mut().filter(|other| other.card.theme == next.card.theme) {
-                other.score *= SAME_THEME_DECAY;
-            }
+            waiting.retain_mut(|Collection { card, score, .. }| {
+                *score *= if card.theme == next.card.theme { SAME_THEME_DECAY } else { 1.0 };
+                card.interest != next.card.interest || card.label.is_empty()
+            });
             chosen.push(next);
         }
     }
     // A shop with few subjects may have one twice, and last of all a card that could be a row of its own. A small
     // shop has no other rows to put in its place.
-    let is_small = inputs.first_products().len() < inputs.cells() && !inputs.asks_for_rows();
-    passed_over.retain(|(is_a_row, _)| !is_a_row || !is_small);
+    passed_over.retain(|(is_a_row, _)| !is_a_row || !super::is_small(inputs));
     passed_over.sort_by_key(|(is_a_row, _)| *is_a_row);
     let mix = CardMix { repeats: 2, topic: None };
     for (is_a_row, next) in passed_over {

@@ -22,7 +22,8 @@ pub struct Interests<'a> {
 }
 
 /// Chooses the shopper's best interests that differ from each other. A young shop then widens from them to the
-/// nearest categories and to its main ones, where another goes by its audience.
+/// nearest categories and to its main ones. Another goes by its audience, and starts a new visitor on its main
+/// categories.
 pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Interests<'a> {
     let shelf = inputs.shelf;
     let personal = user.public_interests.iter().map(|affinity| affinity.interest);
@@ -41,6 +42,9 @@ pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Interests<'a> {
         if !inputs.is_first_page() {
             chosen.extend(inputs, user, of_audience, inputs.rows() + INTERESTS);
         }
+    } else if user.history.is_empty() && inputs.rows() > 1 {
+        let main = shelf.main_categories.iter().map(|index| shelf.cards[*index as usize].interest);
+        chosen.extend(inputs, user, main.chain(of_audience), inputs.rows().saturating_sub(2).max(INTERESTS));
     } else {
         chosen.extend(inputs, user, of_audience, INTERESTS);
     }
@@ -83,6 +87,11 @@ impl<'a> Interests<'a> {
 
 pub fn emit(pool: &mut GatedPool, inputs: &Inputs, user: &UserFeatures, interests: &Interests) {
     for card in &interests.cards {
-        tour::emit_list(pool, inputs, user, &card.top_products);
+        if user.history.is_empty() && !inputs.is_young() {
+            // The rows of what is popular in the whole shop take a category's first products.
+            pool.emit_first(2 * inputs.slots(), card.top_products.iter().copied());
+        } else {
+            tour::emit_list(pool, inputs, user, &card.top_products);
+        }
     }
 }

@@ -40,9 +40,9 @@ pub fn retrieve<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>
     let mut pool = vitrine_relevance::retrieve(gate, user);
     interests::emit(&mut pool, inputs, user, &interests);
     themes::emit(&mut pool, inputs, user);
-    let anchors =
-        tour::anchors(&mut pool, inputs, user, (inputs.rows() - 1).saturating_sub(interests.cards.len()));
     let mut collections = collections::emit(&mut pool, inputs, user, &interests.cards);
+    let titled_rows = interests.cards.len() + usize::from(collections.len() >= inputs.shortest_row());
+    let anchors = tour::anchors(&mut pool, inputs, user, inputs.rows().saturating_sub(titled_rows));
     let topics = topics::emit(&mut pool, inputs, user);
     // What merchandisers ask for comes after this, and so is not held to the shopper's departments.
     backfill::emit(&mut pool, inputs);
@@ -53,6 +53,11 @@ pub fn retrieve<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>
     layout_lists::emit(&mut pool, inputs);
     promoted_cards::emit(&mut pool, inputs, &mut collections);
     Retrieved { pool, interests, anchors, collections, topics }
+}
+
+/// Returns whether the shop cannot fill a page, and the request leaves it free to have fewer rows.
+fn is_small(inputs: &Inputs) -> bool {
+    inputs.first_products().len() < inputs.cells() && !inputs.asks_for_rows()
 }
 
 #[cfg(test)]
@@ -96,18 +101,18 @@ mod tests {
             let deals_with_two_spares = &[20, 22, 23, 24, 25, 26];
             let range = &[0, 1, 2, 3, 4, 5];
             let mixcard = &[30, 31, 32, 33];
-            let rest_of_eight_cells_and_a_spare = &[6, 7, 8];
+
             let pin_then_boost = &[58, 59];
-            let all = [
-                interest,
-                deals_with_two_spares,
-                range,
-                rest_of_eight_cells_and_a_spare,
-                mixcard,
-                pin_then_boost,
-            ];
+            let all = [interest, deals_with_two_spares, range, mixcard, pin_then_boost];
             assert_eq!(numbers(retrieved.pool.candidates()), all.concat());
             assert!(retrieved.collections.is_empty());
+        });
+    }
+
+    #[test]
+    fn a_pool_that_cannot_fill_the_page_gets_a_product_for_each_cell_and_a_spare() {
+        retrieve_for_a_new_shopper(&Shop::new(60, 2).with_a_model(), |retrieved| {
+            assert_eq!(numbers(retrieved.pool.candidates()), Vec::from_iter(0..9));
         });
     }
 

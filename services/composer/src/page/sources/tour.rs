@@ -62,7 +62,9 @@ pub fn anchors<'a>(
     count: usize,
 ) -> Vec<Anchor<'a>> {
     let mut anchors: Vec<Anchor> = Vec::new();
-    let Some(range) = inputs.shelf.theme(ThemeKind::Range).filter(|_| inputs.is_young() && count > 0) else {
+    let Some(range) =
+        inputs.shelf.theme(ThemeKind::Range).filter(|_| inputs.is_young() && count > 0 && inputs.rows() > 1)
+    else {
         return anchors;
     };
     for no in inputs.exploration.rotated(&range.top_products).take(TRIED_ANCHORS) {
@@ -83,7 +85,8 @@ pub fn anchors<'a>(
             pool.emit_first(products.len(), products.iter().copied());
             anchors.push(Anchor { listing, products });
         }
-        if anchors.len() == count {
+        // A tour has a spare, since other rows may take the products of one.
+        if anchors.len() == count + usize::from(user.history.is_empty()) {
             break;
         }
     }

@@ -8,11 +8,10 @@ use crate::page::rows::row::{RowSpec, Title};
 pub fn propose(proposals: &mut Proposals) {
     let interests = &proposals.retrieved.interests;
     for (place, card) in interests.cards.iter().enumerate() {
-        let theme = proposals.inputs.shelf.theme_of(card);
-        // The interest is tested first, since few candidates match it.
-        let filter = proposals.filter(|it| it.listing.matches(card.interest) && theme.contains(it.listing));
+        let filter = proposals.filter_of_card(card);
         let spec = RowSpec::new(RowKind::Interest, Title::Card(card), filter);
-        let widens = proposals.inputs.is_young() && place >= interests.own;
+        let widens =
+            (proposals.inputs.is_young() || proposals.user.history.is_empty()) && place >= interests.own;
         proposals.add(RowSpec { weight: 0.95, is_mixed: false, widens, ..spec });
     }
 }

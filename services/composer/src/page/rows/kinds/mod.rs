@@ -65,8 +65,14 @@ mod tests {
         let visit = Visit::new(&shop.request, &History::default(), &shop.signals);
         let mut candidates = shop.candidates(&[0.2; 5]);
         candidates[0].interaction = visit.shopper.interactions.first();
-        candidates[2].add_weight(Source::AfterLatest, 0.5);
-        candidates[3].add_weight(Source::BoughtWithFirst, 0.5);
+        let weights = [
+            (1, Source::Similar, 0.01),
+            (2, Source::AfterLatest, 0.5),
+            (2, Source::ViewedNext, 0.5),
+            (3, Source::BoughtWithFirst, 0.5),
+            (3, Source::BoughtWith, 0.5),
+        ];
+        weights.into_iter().for_each(|(rank, source, weight)| candidates[rank].add_weight(source, weight));
         shop.with_inputs(|inputs| {
             let user = UserFeatures::new(&Gate::new(inputs, &[]), &visit.shopper);
             let mut supply = Supply::new(&candidates);

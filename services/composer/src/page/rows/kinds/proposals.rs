@@ -1,7 +1,7 @@
 //! What a row kind may read, and where it puts its rows.
 
 use vitrine_domain::catalog::theme::ThemeKind;
-use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing};
 use vitrine_relevance::{Candidate, UserFeatures};
 
 use crate::page::inputs::Inputs;
@@ -12,6 +12,7 @@ use crate::page::scoring::is_just_bought;
 use crate::page::sources::Retrieved;
 
 const EXPECTED_SPECS: usize = 20;
+const FEWEST_ROWS_TO_SET_APART: usize = 3;
 
 pub struct Proposals<'a, 'p, 'c> {
     pub inputs: &'p Inputs<'a>,
@@ -19,6 +20,8 @@ pub struct Proposals<'a, 'p, 'c> {
     pub retrieved: &'p Retrieved<'a>,
     supply: &'p mut Supply<'c>,
     not_just_bought: Filter,
+    /// Also leaves out the viewed products, if they are set apart.
+    fresh: Filter,
     specs: Vec<RowSpec<'a>>,
 }
 
@@ -29,14 +32,52 @@ impl<'a, 'p, 'c> Proposals<'a, 'p, 'c> {
         retrieved: &'p Retrieved<'a>,
         supply: &'p mut Supply<'c>,
     ) -> Self {
-        let not_just_bought = supply.add_filter(|candidate| !is_just_bought(candidate, user.shopper.now));
-        Self { inputs, user, retrieved, supply, not_just_bought, specs: Vec::with_capacity(EXPECTED_SPECS) }
+        let not_just_bought = match user.shopper.orders {
+            0 => Filter::ANY,
+            _ => supply.add_filter(|candidate| !is_just_bought(candidate, user.shopper.now)),
+        };
+        // Without a model, nothing says that shoppers come back to a product, so a page with room leads with others.
+        let sets_viewed_apart = inputs.is_young()
+            && user.shopper.looks > 0
+            && inputs.rows() >= FEWEST_ROWS_TO_SET_APART
+            && inputs.first_products().len() >= inputs.cells();
+        let is_fresh =
+            |candidate: &Candidate| candidate.interaction.is_none_or(|it| !it.undecided || it.orders > 0);
+        let fresh = if sets_viewed_apart {
+            supply.add_filter_within(not_just_bought, is_fresh)
+        } else {
+            not_just_bought
+        };
+        Self {
+            inputs,
+            user,
+            retrieved,
+            supply,
+            not_just_bought,
+            fresh,
+            specs: Vec::with_capacity(EXPECTED_SPECS),
+        }
     }
 
     /// Finds the candidates of which a title is true. Several rows can share the filter. It leaves out what
-    /// the shopper has just bought.
+    /// the shopper has just bought, and the viewed products if they are set apart.
     pub fn filter(&mut self, passes: impl Fn(&Candidate) -> bool) -> Filter {
+        self.supply.add_filter_within(self.fresh, passes)
+    }
+
+    pub fn sets_viewed_apart(&self) -> bool {
+        self.fresh != self.not_just_bought
+    }
+
+    /// Works as [`Self::filter`] does, but never leaves out a product for having been viewed.
+    pub fn filter_with_viewed(&mut self, passes: impl Fn(&Candidate) -> bool) -> Filter {
         self.supply.add_filter_within(self.not_just_bought, passes)
+    }
+
+    /// Works as [`Self::filter`] does for the products of a card.
+    pub fn filter_of_card(&mut self, card: &CollectionCard) -> Filter {
+        let theme = self.inputs.shelf.theme_of(card);
+        self.supply.add_interest_filter(self.fresh, card.interest, |it| theme.contains(it))
     }
 
     /// Finds the products that the shopper has bought, and says whether any is one that they have just bought.

@@ -33,7 +33,10 @@ const ROWS: [ThemeRow; 4] = [
 
 pub fn propose(proposals: &mut Proposals) {
     for ThemeRow { theme, kind, template, weight } in ROWS {
-        let Some(members) = proposals.inputs.shelf.theme(theme) else { continue };
+        let Some(members) = proposals.inputs.shelf.theme(theme).filter(|it| !it.top_products.is_empty())
+        else {
+            continue;
+        };
         let products = proposals.inputs.products;
         let still_holds = |no| theme != ThemeKind::Discount || products.may_be_on_sale(no);
         let filter = proposals.filter(|it| members.contains(it.listing) && still_holds(it.listing.no));
