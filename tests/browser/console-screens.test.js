@@ -14,7 +14,7 @@ const SCREENS = [
   ["overview", "preview", "audience", "cards", "shopper?visitorId=big-spender", "history", "draft", "nowhere"],
   ["products", "opportunities", "listings", "cards", "slots"].map((report) => `engagement/${report}`),
   ["runs", "upload", "collected"].map((tab) => `feeds/${tab}`),
-  ["rules", "layouts", "collections", "mixcards", "banners", "campaigns"].flatMap((list) => [list, `${list}/odd`]),
+  ["rules", "layouts", "collections", "pairings", "mixcards", "banners", "campaigns"].flatMap((list) => [list, `${list}/odd`]),
   ["experiments", "experiments/odd", "experiments/+new"],
   ["facets", "facets?within=price", "facets/changed", ODD_FACET, "titles", "titles/deals_in"],
 ].flat();
@@ -41,11 +41,12 @@ before(async () => {
     mixcard: { slug: "odd", title: SCRIPT, coefficients: { revenue: 1 }, brand: SCRIPT },
   });
   const named = { id: "odd", name: SCRIPT };
-  await amend(server, ({ rules, layouts, banners, collections, campaigns, experiments, facets, titles }) => {
+  await amend(server, ({ rules, layouts, banners, collections, pairings, campaigns, experiments, facets, titles }) => {
     rules.push({ id: "odd", action: "RULE_ACTION_PIN", target: { productId: "script" }, row: 1 });
     banners.push({ id: "odd", title: SCRIPT, text: SCRIPT, url: "/sale" });
     layouts.push({ ...named, rows: [{ banners: ["odd"] }, { kind: "CAROUSEL_KIND_DEALS", title: SCRIPT }, {}] });
     collections.push({ slug: "odd", name: SCRIPT, productIds: ["script", "sum"] });
+    pairings.push({ ...named, category: SCRIPT, relatedProductIds: ["script"], relatedCategories: [SCRIPT] });
     campaigns.push({ ...named, start: "2099-01-01T00:00", layout: "odd" });
     experiments.push({ ...named, arms: [{ id: "a" }, { id: "b", layout: "odd" }] });
     facets.push({ id: `brand:${SCRIPT}`, name: SCRIPT, names: { de: SCRIPT } });

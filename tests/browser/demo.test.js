@@ -80,6 +80,59 @@ test("an order through a collection card shows under its landing list", async (t
   assert.deepEqual([gain.clicks, gain.orders], [1, 1]);
 });
 
+test("an order from a related row shows under that list, in the shopper's market and its currency", async (t) => {
+  const page = await openShop(t);
+  await goHome(page);
+  await follow(page, () => page.getByLabel("Country").selectOption("United Kingdom"));
+  const answer = page.waitForResponse("**/v1/related");
+  await follow(page, () => page.goto(`${vitrine.storefront.url}/products/p0`));
+  const { visitorId, market } = (await answer).request().postDataJSON();
+  const [product] = (await (await answer).json()).alsoViewed;
+  assert.deepEqual([Boolean(visitorId), market, product.currency], [true, "uk", "GBP"]);
+
+  const gain = await gainIn("related:also_viewed&market=uk", async () => {
+    await follow(page, () => page.getByRole("region", { name: "You may also like" }).getByRole("link").first().click());
+    await page.getByRole("heading", { level: 1, name: product.title }).waitFor();
+    assert.equal(await page.locator("#product .price b").textContent(), `£${(product.price / 100).toFixed(2)}`);
+    await placeOrder(page);
+  });
+  assert.deepEqual(gain, { clicks: 1, views: 1, addToCarts: 1, orders: 1, units: 2, revenue: 2 * product.price });
+  assert.equal((await report("related:also_viewed&market=uk")).currency, "GBP");
+  // The market does not sell it.
+  assert.equal((await page.goto(`${vitrine.storefront.url}/products/p10`)).status(), 404);
+});
+
+test("an order from a link in an e-mail shows under its campaign", async (t) => {
+  const page = await openShop(t);
+  const { picks } = await vitrine.admin.post("/v1/picks", { campaign: "spring", shoppers: [{ visitorId: "visitor-0" }] });
+  const product = picks[0].products[1];
+  const gain = await gainIn("campaign:spring", async () => {
+    await follow(page, () => page.goto(vitrine.storefront.url + product.url));
+    await placeOrder(page);
+  });
+  assert.deepEqual(gain, { clicks: 1, views: 1, addToCarts: 1, orders: 1, units: 2, revenue: 2 * product.price });
+});
+
+test("a department's page has only its own products, goes on as the shopper scrolls, and its cards keep the filter", async (t) => {
+  const page = await openShop(t);
+  await goHome(page);
+  await follow(page, () => page.getByRole("link", { name: "Fashion", exact: true }).click());
+  const rows = page.locator("vitrine-home .row");
+  const first = await rows.count();
+  await rows.last().scrollIntoViewIfNeeded();
+  await eventually("further rows", async () => (await rows.count()) > first);
+  const shown = await page.locator("a.product").evaluateAll((links) => links.map(({ pathname }) => pathname.split("/").pop()));
+  const listing = { productIds: shown, filter: { categories: ["Fashion"] } };
+  assert.deepEqual([new Set(shown).size, (await vitrine.admin.post("/v1/listing/rank", listing)).productIds.length], [shown.length, shown.length]);
+
+  const card = page.locator("a.collection").first();
+  const [, count] = (await card.textContent()).match(/\((\d+)\)$/);
+  const request = page.waitForRequest("**/v1/collection");
+  await follow(page, () => card.click());
+  assert.deepEqual((await request).postDataJSON().filter, listing.filter);
+  assert.match(await page.getByRole("status").textContent(), new RegExp(`/ ${count}$`));
+});
+
 test("after two products the home page has changed, and each shopper has their own", async (t) => {
   const page = await openShop(t);
   const inTopRow = async (words) => (await titles(page)).slice(0, 10).filter((title) => words.test(title)).length;
@@ -119,6 +172,7 @@ for (const [name, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE }
       () => page.getByRole("link", { name: "Cart 0" }).click(),
       () => page.getByRole("link", { name: "Find something good" }).click(),
       () => page.getByRole("link", { name: "Fashion", exact: true }).click(),
+      () => page.getByRole("link", { name: "Shop all" }).click(),
       () => page.locator("a.product").first().click(),
       () => page.getByRole("button", { name: "Add to cart" }).click().then(() => page.getByText("View cart").click()),
       () => page.getByRole("button", { name: "Place order" }).click(),
@@ -218,6 +272,7 @@ test("Show more gives each product once, though the shopper's own impressions ch
     for (const { position } of events.flatMap(({ items }) => items)) seen.add(position);
   });
   await follow(page, () => page.getByRole("link", { name: "Outdoors", exact: true }).click());
+  await follow(page, () => page.getByRole("link", { name: "Shop all" }).click());
   const [links, more] = [page.locator("a.product"), page.getByRole("button", { name: "Show more" })];
   while (await more.isVisible()) {
     const shown = await links.count();
@@ -234,8 +289,8 @@ test("Show more gives each product once, though the shopper's own impressions ch
 test("a collection that fails to load is not said to have closed", async (t) => {
   const page = await openShop(t);
   await goHome(page);
-  await page.route("**/v1/collection?*", (route) => route.fulfill({ status: 503, json: {} }), { times: 1 });
-  await follow(page, () => page.getByRole("link", { name: "Fashion", exact: true }).click());
+  await page.route("**/v1/collection", (route) => route.fulfill({ status: 503, json: {} }), { times: 1 });
+  await follow(page, () => page.getByRole("link", { name: "New in" }).click());
   assert.deepEqual(await page.getByRole("heading").allTextContents(), ["This collection is not loading"]);
   await follow(page, () => page.getByRole("button", { name: "Try again" }).click());
   await page.locator("a.product").first().waitFor();

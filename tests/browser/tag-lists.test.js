@@ -16,9 +16,9 @@ async function shopper(t) {
   const { page, ...rest } = await shop.shopper(t);
   const lists = [];
   page.on("request", (request) => {
-    const { pathname, searchParams } = new URL(request.url());
+    const { pathname } = new URL(request.url());
     const route = ROUTES.find((name) => pathname === `/v1/${name}`);
-    if (route) lists.push({ route, ...(request.postDataJSON() ?? Object.fromEntries(searchParams)) });
+    if (route) lists.push({ route, ...request.postDataJSON() });
   });
   /** A field of the latest request to each route. */
   const asked = (field) => ROUTES.map((name) => lists.findLast(({ route }) => route === name)[field]);

@@ -73,7 +73,7 @@ test("a failed Show more says so, and works when it is pressed again", async (t)
   await loaded(page);
   await page.evaluate(() => addEventListener("vitrine-error", ({ detail }) => Object.assign(window, { failure: detail.status })));
   const headers = { "access-control-allow-origin": "*" };
-  await page.route("**/v1/collection?*", (route) => route.fulfill({ status: 503, headers, json: {} }), { times: 1 });
+  await page.route("**/v1/collection", (route) => route.fulfill({ status: 503, headers, json: {} }), { times: 1 });
   await page.getByRole("button", { name: "Show more" }).click();
   await page.getByRole("alert").getByText("Could not load").waitFor();
   assert.equal(await page.evaluate(() => window.failure), 503);

@@ -6,8 +6,7 @@ import { h } from "./ui/element.js";
 import { pictured, price } from "./ui/goods.js";
 import { twoLines } from "./ui/parts.js";
 
-/** @import { Mixcard } from "./types/merchandising.js" */
-/** @import { Card, FoundInterest, FoundProduct, Interest, Landing } from "./types/shop.js" */
+/** @import { Card, FoundInterest, FoundProduct, Interest, Landing, Mixcard } from "./types.js" */
 /** @import { Source } from "./ui/picker.js" */
 
 const IDS_PER_CALL = 200;
@@ -63,6 +62,9 @@ export async function findMixcard(slug) {
   const all = await remembered("mixcards", () => call("GET /v1/mixcards"));
   return all?.mixcards.find((mixcard) => mixcard.slug === slug);
 }
+
+/** @returns {Promise<string[]>} */
+export const findMarkets = async () => (await remembered("catalog", () => call("GET /v1/catalog")))?.markets ?? [];
 
 /** @param {FoundProduct} found */
 function productOption({ product, sellable }) {

@@ -4,6 +4,7 @@ import { banners } from "./merchandising/kinds/banners.js";
 import { campaigns } from "./merchandising/kinds/campaigns.js";
 import { collections } from "./merchandising/kinds/collections.js";
 import { layouts } from "./merchandising/kinds/layouts.js";
+import { pairings } from "./merchandising/kinds/pairings.js";
 import { rules } from "./merchandising/kinds/rules.js";
 import { screenOf } from "./merchandising/list.js";
 import { audience } from "./screens/audience.js";
@@ -46,6 +47,7 @@ export const GROUPS = {
     listed("rules", "Rules", DOCUMENT, screenOf(rules)),
     listed("layouts", "Layouts", DOCUMENT, screenOf(layouts)),
     listed("collections", "Collections", DOCUMENT, screenOf(collections)),
+    listed("pairings", "Pairings", DOCUMENT, screenOf(pairings)),
     listed("mixcards", "Mixcards", "GET /v1/mixcards", mixcardsScreen),
     listed("banners", "Banners", DOCUMENT, screenOf(banners)),
     listed("campaigns", "Campaigns", DOCUMENT, screenOf(campaigns)),

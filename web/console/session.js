@@ -1,12 +1,12 @@
 // Who is signed in, and which shop they are looking at.
 
-/** @import { Caller } from "./types/shop.js" */
+/** @import { Caller } from "./types.js" */
 
 const KEY = "vitrine.key";
 
 export const session = {
   /** @type {Caller} */
-  caller: { role: "", name: "", keyNeeded: true, shops: [], routes: [], seesCost: false, storefrontPort: 0 },
+  caller: { role: "ROLE_UNSPECIFIED", name: "", keyNeeded: true, shops: [], routes: [], seesCost: false, storefrontPort: 0 },
   shop: "default",
 };
 

@@ -11,14 +11,15 @@ const KEEPALIVE_CHARACTERS = 30_000;
  * @param {string} route
  * @param {Record<string, unknown>} fields
  */
-export async function ask(route, fields, method = "POST") {
+export async function ask(route, fields) {
   const given = Object.entries({ shop: settings.shop, ...fields }).filter(([, value]) => value);
-  const url = `${settings.endpoint.replace(/\/$/, "")}/v1/${route}`;
   const body = JSON.stringify(Object.fromEntries(given));
-  const signal = AbortSignal.timeout(TIMEOUT);
-  const response = await (method === "GET"
-    ? fetch(`${url}?${new URLSearchParams(/** @type {string[][]} */ (given))}`, { signal })
-    : fetch(url, { method, body, signal, keepalive: route === "events" && body.length < KEEPALIVE_CHARACTERS }));
+  const response = await fetch(`${settings.endpoint.replace(/\/$/, "")}/v1/${route}`, {
+    method: "POST",
+    body,
+    signal: AbortSignal.timeout(TIMEOUT),
+    keepalive: route === "events" && body.length < KEEPALIVE_CHARACTERS,
+  });
   const reply = await response.json();
   if (!response.ok) throw Object.assign(new Error(reply.error?.message), { status: response.status });
   return reply;

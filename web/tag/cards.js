@@ -4,30 +4,11 @@ import { attempt } from "./settings.js";
 import { track } from "./tracking.js";
 
 /**
+ * @import { Card as ApiCard, Product } from "../types/api.js"
  * @import { Locale } from "./locale.js"
  *
- * @typedef {object} Product
- * @property {string} id
- * @property {string} title
- * @property {string} url
- * @property {string} imageUrl
- * @property {string} brand
- * @property {string} currency
- * @property {string} [price]
- * @property {string} [regularPrice]
- *
- * @typedef {object} Card
- * @property {string} id
- * @property {string} kind
- * @property {string} title
- * @property {string} url
- * @property {Product} [product]
- * @property {number} [productCount]
- * @property {string} [imageUrl]
- * @property {string} [text]
- * @property {string} [publishTime]
- * @property {{ reason: string }} [explanation]
- * @property {string} [attributionToken] Only a related card has its own, since its row may draw on two lists.
+ * Only a related card has a token of its own, since its row may draw on two lists.
+ * @typedef {Pick<ApiCard, "id" | "kind" | "title" | "url"> & Partial<ApiCard> & { attributionToken?: string }} Card
  *
  * @typedef {Node | string | false | undefined} Child
  */

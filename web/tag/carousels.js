@@ -6,7 +6,8 @@ import { consent, memory } from "./shopper.js";
 import { View } from "./view.js";
 
 /**
- * @import { Card, Product } from "./cards.js"
+ * @import { ComposeHomeResponse, Product } from "../types/api.js"
+ * @import { Card } from "./cards.js"
  * @import { Locale } from "./locale.js"
  * @typedef {{ title: string, cards: Card[], attributionToken?: string }} Carousel
  */
@@ -109,7 +110,7 @@ export class Home extends View {
     };
     /** @param {string} [pageToken] */
     const loadRows = async (pageToken) => {
-      /** @type {{ carousels: Carousel[], nextPageToken: string }} */
+      /** @type {ComposeHomeResponse} */
       const reply = await this.askAsShopper("home", locale, { ...fields, pageToken });
       const sections = reply.carousels.map((carousel, place) => row(this, carousel, locale, !place));
       const last = sections.at(-1);

@@ -1,18 +1,12 @@
 // <vitrine-collection>: a collection card's products, a page at a time.
 
 import { blankCards, cardElement, make, productCard } from "./cards.js";
+import { inQuery } from "./settings.js";
 import { View } from "./view.js";
 
 /**
- * @import { Product } from "./cards.js"
+ * @import { BrowseCollectionResponse } from "../types/api.js"
  * @import { Locale } from "./locale.js"
- *
- * @typedef {object} CollectionPage
- * @property {string} title
- * @property {number} productCount
- * @property {Product[]} products
- * @property {string} nextPageToken
- * @property {string} attributionToken
  */
 
 const USUAL_PAGE_SIZE = 24;
@@ -24,12 +18,13 @@ export class Collection extends View {
     return Math.min(Number(this.getAttribute("page-size")) || USUAL_PAGE_SIZE, 200);
   }
 
-  get #card() {
-    return this.getAttribute("card") ?? new URLSearchParams(location.search).get("card");
+  /** A card's link brings the card, and the filter of the page that it was on. @param {string} name */
+  option(name) {
+    return this.getAttribute(name) ?? inQuery(name);
   }
 
   subject() {
-    return super.subject() + this.#card;
+    return super.subject() + this.option("card") + this.option("filter");
   }
 
   placeholders() {
@@ -39,7 +34,7 @@ export class Collection extends View {
 
   /** @param {Locale} locale */
   async load(locale) {
-    const card = this.#card;
+    const card = this.option("card");
     const preview = this.hasAttribute("preview");
     const [list, progress] = [make("ul", "cards"), make("div", "note")];
     const more = make("button", "more", locale.label("more"));
@@ -48,8 +43,8 @@ export class Collection extends View {
 
     const addPage = async () => {
       const fields = { card, pageSize: this.#pageSize, pageToken, preview };
-      /** @type {CollectionPage} */
-      const page = await this.askAsShopper("collection", locale, fields, "GET");
+      /** @type {BrowseCollectionResponse} */
+      const page = await this.askAsShopper("collection", locale, fields);
       const token = preview ? "" : page.attributionToken;
       for (const product of page.products) {
         const position = list.children.length + 1;

@@ -3,7 +3,7 @@
 import { dropCartLeads, freshLead, noteLead } from "./attribution.js";
 import { acceptUser, flush, outbox, record } from "./events.js";
 import { isWorthReporting, pageReport } from "./page.js";
-import { guarded, settings, whenParsed } from "./settings.js";
+import { guarded, inQuery, settings, whenParsed } from "./settings.js";
 import { cartAttributes, updateShopifyCart } from "./shopify.js";
 import { consent, forget, hasVisitor, memorise, memory, randomId, setConsent, signedIn, visitorId } from "./shopper.js";
 import { refreshViews, waitFor } from "./view.js";
@@ -46,6 +46,9 @@ const withConsent = (command) => (/** @type {T} */ argument) => {
 function view({ productId, articleId, contentHash } = {}) {
   const id = asText(productId);
   viewed = { id, path: location.pathname };
+  // A link in an e-mail brings its own token, and the product's position among the picks.
+  const [token, position] = inQuery("_vitrine")?.split(".") ?? [];
+  if (id && token) noteLead({ id, token, position: +position, at: Date.now() });
   // A page may know its product by another of its ids than the card did.
   const lead = id ? (freshLead((it) => it.id === id) ?? freshLead((it) => it.path === location.pathname)) : undefined;
   if (id && lead) noteLead({ ...lead, id, path: undefined });

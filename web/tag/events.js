@@ -5,9 +5,10 @@ import { settings, warn } from "./settings.js";
 import { consent, memorise, memory, randomId, signedIn, unexpired, visitorId } from "./shopper.js";
 
 /**
+ * @import { Event as ApiEvent, Item as ApiItem } from "../types/api.js"
  * @import { User } from "./shopper.js"
- * @typedef {{ productId?: string, cardId?: string, quantity?: number, position?: number }} Item
- * @typedef {{ items?: Item[], attributionToken?: string, eventId?: string, orderId?: string, page?: object }} Facts
+ * @typedef {ApiItem} Item
+ * @typedef {Pick<ApiEvent, "items" | "attributionToken" | "eventId" | "orderId" | "page">} Facts
  * @typedef {Facts & { type: string, market?: string }} ShopperEvent
  * @typedef {{ id: string, visitorId?: string, user?: User, time?: Date, events: ShopperEvent[] }} Batch
  */

@@ -23,6 +23,9 @@ export const settings = {
 
 export const MINUTE = 60_000;
 
+/** A parameter of the page's address. @param {string} name */
+export const inQuery = (name) => new URLSearchParams(location.search).get(name);
+
 /** @param {unknown} problem */
 export const warn = (problem) => console.warn("vitrine:", problem);
 

@@ -129,6 +129,11 @@ export class View extends HTMLElement {
     return {};
   }
 
+  /** @param {string} name */
+  option(name) {
+    return this.getAttribute(name);
+  }
+
   /** An attribute's comma-separated ids. @param {string} name */
   ids(name) {
     return (this.getAttribute(name) ?? "").split(",").map((id) => id.trim()).filter(Boolean);
@@ -142,14 +147,13 @@ export class View extends HTMLElement {
 
   /**
    * A user whose token is refused is forgotten, and the element then loads the visitor's cards.
-   * @param {string} route @param {Locale} locale @param {Record<string, unknown>} fields @param {string} [method]
+   * @param {string} route @param {Locale} locale @param {Record<string, unknown>} fields 
    */
-  askAsShopper(route, locale, fields, method) {
+  askAsShopper(route, locale, fields) {
     const user = signedIn();
-    const filter = JSON.parse(this.getAttribute("filter") || "null");
+    const filter = JSON.parse(this.option("filter") || "null");
     const request = { visitorId: visitorId(), ...user, market: settings.market, locale: locale.tag, filter, ...fields };
-    // A query cannot hold a filter.
-    return ask(route, request, filter ? "POST" : method).catch((error) => {
+    return ask(route, request).catch((error) => {
       if (error.status === 401 && user?.userToken === signedIn()?.userToken) memorise({ user: undefined });
       throw error;
     });

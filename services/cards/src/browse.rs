@@ -6,10 +6,12 @@ use foldhash::HashSet;
 use vitrine_api::cards::{BrowseRequest, CollectionPage};
 use vitrine_catalog::Matcher;
 use vitrine_catalog::{InterestNo, Table};
+use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::catalog::landing;
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::merchandising::ResolvedDocument;
+use vitrine_domain::page::market_band::MarketBand;
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{CollectionLink, more_like};
 use vitrine_domain::shop::ShopSettings;
@@ -30,22 +32,35 @@ pub fn browse(
     resolved: &ResolvedDocument,
     request: &BrowseRequest,
 ) -> Result<CollectionPage> {
-    let hidden = Hidden::by(resolved.rules_on(Time::now(), &request.segment));
+    let moment = resolved.moment(Time::now(), &request.criteria.market);
+    let hidden = Hidden::by(resolved.rules_on(moment, &request.segment));
     let id = request.card;
     let table = &latest.table;
     let unknown = || Error::not_found(format!("there is no collection card {id}"));
     if hidden.has_card(id) {
         return Err(unknown());
     }
-    let hidden = hidden.resolve(table);
     let market = live.market(&request.criteria.market)?;
+    let hidden = hidden.resolve(live, market);
+    let banded = find_band(latest, moment.market, id);
+    let band = banded.map(|(band, _)| band);
     let titles = Titles::new(shop, Some(&resolved.wording), &latest.shelf.language, &request.locale);
     let mut criteria = Cow::Borrowed(&request.criteria);
     let mut picked: &[ProductNo] = &[];
-    let (card, mut products) = match find_card(latest, table, id) {
+    let (card, mut products) = match find_card(latest, table, banded.map_or(id, |(_, category)| category)) {
         Some((harvest, interest_no)) => {
-            let (interest, label) = latest.namer().describe(interest_no);
+            let (mut interest, mut label) = latest.namer().describe(interest_no);
             let theme = &harvest.theme;
+            // The catalogue's price bands are in the shop's own currency, and hold by its own prices.
+            if (market.is_some() && label.has_price())
+                || resolved.closed_collections(moment).any(|slug| slug == theme.slug)
+            {
+                return Err(unknown());
+            }
+            if let Some((band, market)) = band.zip(market) {
+                interest = band.interest(&interest).into();
+                label = band.label(&label, market.currency).into();
+            }
             let url = landing::url(&shop.landing_url, id, &theme.slug, &interest);
             let card = CollectionLink {
                 id,
@@ -56,8 +71,6 @@ pub fn browse(
             };
             picked = &harvest.members[..harvest.picked];
             let products = match (market, theme.kind) {
-                // A price band is in the shop's own currency, and holds by its own prices.
-                (Some(_), _) if label.has_price() => return Err(unknown()),
                 (Some(_), kind @ (ThemeKind::Range | ThemeKind::Discount)) => {
                     criteria.to_mut().on_sale |= kind == ThemeKind::Discount;
                     whole_range(latest, interest_no, sellable)
@@ -68,7 +81,7 @@ pub fn browse(
         }
         None => {
             // The title names the product, so it must be one that this shopper may see.
-            let is_shown = |no: &ProductNo| sellable.contains(*no) && !hidden.has(table, *no);
+            let is_shown = |no: &ProductNo| sellable.contains(*no) && !hidden.has(*no);
             let no = table.number(more_like::anchor(id)).filter(is_shown).ok_or_else(unknown)?;
             let anchor = table.get(no).filter(|entry| entry.published).ok_or_else(unknown)?;
             let anchor = table.summary(anchor).in_locale(&request.locale);
@@ -78,16 +91,32 @@ pub fn browse(
     let matcher = criteria.has_filter().then(|| Matcher::new(live, &criteria));
     let matches =
         |no, matcher: &Matcher| live.get(no).is_some_and(|entry| matcher.matches(live, entry, market));
+    let price = |no| live.prices(live.get(no)?, market).0;
     products.retain(|no| {
         sellable.contains(*no)
-            && !hidden.has(table, *no)
+            && !hidden.has(*no)
             && matcher.as_ref().is_none_or(|it| matches(*no, it))
+            && band.is_none_or(|band| price(*no).is_some_and(|price| band.contains(price)))
     });
     let picked: HashSet<&ProductNo> = picked.iter().collect();
     let picked = products.iter().take_while(|no| picked.contains(no)).count();
     let card = CollectionLink { product_count: products.len() as u32, ..card };
     let (products, picked) = paging::next(&products, picked, &signals.engagement, request);
     Ok(CollectionPage { card, products, picked })
+}
+
+/// Returns the band of one of a market's own price-band cards, and the card of its whole category.
+fn find_band<'a>(latest: &Snapshot, market: &'a str, card: CardId) -> Option<(MarketBand<'a>, CardId)> {
+    let interests = &latest.table.interests;
+    let is_a_category =
+        |no| matches!(interests.facets(no)[..], [only] if matches!(**only, Facet::Category(_)));
+    let band = MarketBand::all(market)
+        .find(|band| interests.number(band.category_of(card)).is_some_and(is_a_category))?;
+    let range = &latest.shelf.theme(ThemeKind::Range)?.theme;
+    interests
+        .settings()
+        .is_public(&band.facet())
+        .then(|| (band, CardId::new(&range.slug, band.category_of(card))))
 }
 
 /// Returns an interest's products, with those that a market has in stock and the shop itself has not.
@@ -106,7 +135,7 @@ fn whole_range(latest: &Snapshot, interest: Option<InterestNo>, sellable: &Sella
 }
 
 /// Returns the harvest of a card's theme and the card's interest, if the storefront may show the card.
-pub fn find_card<'a>(
+fn find_card<'a>(
     latest: &'a Snapshot,
     table: &Table,
     id: CardId,

@@ -8,7 +8,7 @@ use vitrine_domain::engagement::EngagementSignals;
 use vitrine_domain::{ProductNo, keep_best, keep_best_unsorted};
 
 /// Returns the products, and how many of the first were picked by hand. Those are the first `picked` of `products`
-/// too. The others follow by what sells, and then in the theme's order.
+/// too. The others follow by what sells, and then in the theme's order. Promoted products that rank lower come last.
 pub fn next(
     products: &[ProductNo],
     picked: usize,
@@ -18,6 +18,8 @@ pub fn next(
     let left_out: HashSet<ProductNo> = request.left_out.iter().copied().collect();
     let mut best = Vec::new();
     let mut worst = None;
+    let wanted: HashSet<ProductNo> =
+        request.promoted.iter().copied().filter(|no| !left_out.contains(no)).collect();
     for (index, no) in products.iter().enumerate() {
         // A score's bits sort as the score does.
         let rank = match request.is_by_number {
@@ -35,7 +37,12 @@ pub fn next(
     }
     keep_best(&mut best, request.count, Ord::cmp);
     let picked = best.iter().take_while(|((score, _), _)| *score == Reverse(u32::MAX)).count();
-    (best.into_iter().map(|(_, no)| no).collect(), picked)
+    let mut best: Vec<ProductNo> = best.into_iter().map(|(_, no)| no).collect();
+    if !wanted.is_empty() {
+        let lower = Vec::from_iter(products.iter().filter(|no| wanted.contains(no) && !best.contains(no)));
+        best.extend(lower);
+    }
+    (best, picked)
 }
 
 #[cfg(test)]
@@ -60,6 +67,8 @@ mod tests {
             next(BrowseRequest { left_out: left_out.clone(), count: 2, ..request() }),
             (vec![5, 3], 1)
         );
+        let promoted = [0, 1, 9].map(ProductNo).into();
+        assert_eq!(next(BrowseRequest { promoted, count: 3, ..request() }), (vec![6, 5, 1, 0], 2));
         let by_number =
             BrowseRequest { left_out, is_by_number: true, after: Some(ProductNo(0)), ..request() };
         assert_eq!(next(by_number), (vec![2, 3, 4, 5], 0));

@@ -2,14 +2,13 @@
 
 use vitrine_api::cards::CardQuery;
 use vitrine_api::stock::Stock;
-use vitrine_domain::ProductNo;
+
 use vitrine_domain::merchandising::{ResolvedDocument, Segment};
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{Card, CardBody};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::{Error, Result, Time, limits};
 
-use crate::browse::find_card;
 use crate::index::CardIndex;
 use crate::snapshot::Snapshot;
 use crate::visibility::Hidden;
@@ -30,23 +29,17 @@ pub fn search(
         index.get_or_init(|| CardIndex::build(shelf, best_first, &titles("")).map_err(Error::internal));
     let titles = titles(&query.locale);
     let now = Time::now();
-    // Counts and pictures are those of a new shopper's landing list.
-    let hidden = Hidden::by(resolved.rules_on(now, &Segment::default())).resolve(&latest.table);
+    // Pictures are those of a new shopper's landing list. The composer knows what to take off the counts.
+    let new_shopper = Segment::default();
+    let hidden =
+        Hidden::by(resolved.rules_on(resolved.moment(now, ""), &new_shopper)).resolve(&latest.table, None);
     let found = |rank: usize| {
         let card =
             Some(&shelf.cards[best_first[rank].card as usize]).filter(|card| !card.has_expired(now))?;
         let in_stock = card.top_products.iter().copied().filter(|no| stock.read().contains(*no));
-        let mut shown_first = in_stock.clone().filter(|no| !hidden.has(&latest.table, *no)).chain(in_stock);
+        let mut shown_first = in_stock.clone().filter(|no| !hidden.has(*no)).chain(in_stock);
         let first = shown_first.find_map(|no| shelf.listing(no)?.summary.as_ref())?;
-        let mut link = card.link(&shelf.theme_of(card).theme, &titles);
-        if !hidden.is_empty()
-            && card.polled_until.is_none()
-            && let Some((harvest, interest)) = find_card(latest, &latest.table, card.id)
-        {
-            let stock = stock.read();
-            let is_shown = |no: &&ProductNo| stock.contains(**no) && !hidden.has(&latest.table, **no);
-            link.product_count = harvest.products(interest).iter().filter(is_shown).count() as u32;
-        }
+        let link = card.link(&shelf.theme_of(card).theme, &titles);
         Some(Card { body: CardBody::Collection(link, first.in_locale(&query.locale)), explanation: None })
     };
     let ranks = index.as_ref().map_err(Error::clone)?.search(query).map_err(Error::internal)?;

@@ -1,9 +1,10 @@
 //! The products behind merchandisers' collections and rules.
 
 use vitrine_api::cards::{Selection, SelectionQuery};
-use vitrine_catalog::{Catalog, ShopCatalog};
+use vitrine_catalog::{Catalog, Matcher, ShopCatalog};
 use vitrine_domain::catalog::theme::{Collection, ThemeKind};
 use vitrine_domain::merchandising::Target;
+use vitrine_domain::page::criteria::Criteria;
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductKey, Time, limits};
 
@@ -51,6 +52,17 @@ pub fn knows(latest: &Snapshot, catalog: &ShopCatalog, targets: &[Target]) -> Ve
                 foldhash::HashSet::from_iter(latest.shelf.cards.iter().map(|card| card.id).chain(articles))
             };
             cards.get_or_insert_with(all).contains(id)
+        }
+        Target::Filter(filter) => {
+            let table = &latest.table;
+            let matcher = Matcher::new(table, &filter.criteria);
+            let Criteria { min_price, max_price, on_sale, .. } = filter.criteria;
+            // Only prices differ between markets.
+            let markets = if min_price.or(max_price).is_some() || on_sale { &table.markets[..] } else { &[] };
+            let passes = |entry| {
+                markets.iter().map(Some).chain([None]).any(|market| matcher.matches(table, entry, market))
+            };
+            table.iter().any(|(_, entry)| passes(entry))
         }
         Target::Brand(_) | Target::Category(_) => {
             let interests = &catalog.read().table.interests;

@@ -1,7 +1,7 @@
 //! Which cards and products the storefront may show.
 
 use foldhash::HashSet;
-use vitrine_catalog::{InterestNo, Table};
+use vitrine_catalog::{InterestNo, Market, Matcher, Table};
 use vitrine_domain::catalog::theme::Theme;
 use vitrine_domain::merchandising::{Action, Rule, Target};
 use vitrine_domain::{CardId, ProductKey, ProductNo};
@@ -39,34 +39,43 @@ impl<'a> Hidden<'a> {
     }
 
     /// Looks up the hidden products and interests, so that a scan can apply them without the catalogue.
-    pub fn resolve(&self, table: &Table) -> HiddenProducts {
-        let mut hidden = HiddenProducts::default();
+    pub fn resolve<'t>(&self, table: &'t Table, market: Option<&'t Market>) -> HiddenProducts<'t> {
+        let mut hidden = HiddenProducts {
+            table,
+            market,
+            products: HashSet::default(),
+            interests: HashSet::default(),
+            filters: Vec::new(),
+        };
         for target in &self.0 {
-            if let Target::Product(id) = target {
-                hidden.products.extend(table.resolve(ProductKey::of(id)).map(|(no, _)| no));
-            } else {
-                hidden.interests.extend(target.interest().and_then(|id| table.interests.number(id)));
+            match target {
+                Target::Product(id) => {
+                    hidden.products.extend(table.resolve(ProductKey::of(id)).map(|(no, _)| no))
+                }
+                Target::Filter(filter) => hidden.filters.push(Matcher::new(table, &filter.criteria)),
+                _ => hidden.interests.extend(target.interest().and_then(|id| table.interests.number(id))),
             }
         }
         hidden
     }
 }
 
-/// The products that rules hide, one by one or through a brand or a category.
-#[derive(Default)]
-pub struct HiddenProducts {
+/// The products that rules hide, one by one or through a brand, a category or a filter.
+pub struct HiddenProducts<'a> {
+    table: &'a Table,
+    market: Option<&'a Market>,
     products: HashSet<ProductNo>,
     interests: HashSet<InterestNo>,
+    filters: Vec<Matcher>,
 }
 
-impl HiddenProducts {
-    pub fn is_empty(&self) -> bool {
-        self.products.is_empty() && self.interests.is_empty()
-    }
-
-    pub fn has(&self, table: &Table, product: ProductNo) -> bool {
-        let has_interest = |entry| table.interests_of(entry).any(|no| self.interests.contains(&no));
-        self.products.contains(&product)
-            || (!self.interests.is_empty() && table.get(product).is_some_and(has_interest))
+impl HiddenProducts<'_> {
+    pub fn has(&self, product: ProductNo) -> bool {
+        let is_in_a_group = |entry| {
+            self.table.interests_of(entry).any(|no| self.interests.contains(&no))
+                || self.filters.iter().any(|filter| filter.matches(self.table, entry, self.market))
+        };
+        let has_groups = !self.interests.is_empty() || !self.filters.is_empty();
+        self.products.contains(&product) || (has_groups && self.table.get(product).is_some_and(is_in_a_group))
     }
 }

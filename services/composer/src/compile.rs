@@ -36,7 +36,8 @@ fn is_current(compiled: &Compiled, versions: Versions, urgency: Urgency) -> bool
 fn shapes_pages(ResolvedDocument { document, .. }: &ResolvedDocument) -> bool {
     !document.rules.is_empty()
         || !document.layouts.is_empty()
-        || document.campaigns.iter().any(|campaign| !campaign.layout.is_empty())
+        || !document.campaigns.is_empty()
+        || !document.pairings.is_empty()
         || document.running_experiment().is_some()
 }
 
@@ -78,10 +79,10 @@ impl ComposerService {
         }
         let mut new = Compiled { index: None, is_complete: true, versions, begun: Instant::now() };
         if let Some(resolved) = resolved {
-            let last = old.as_ref().and_then(|old| old.index.as_ref());
+            let last = old.as_ref().and_then(|old| old.index.as_deref());
             let (index, is_complete) =
                 self.index_rules(shop, resolved, shelf.clone(), last, deadline).await?;
-            new.index = Some(index);
+            new.index = Some(Arc::new(index));
             new.is_complete = is_complete;
             if !is_complete {
                 self.uncompiled.add(shop);

@@ -6,16 +6,12 @@ use vitrine_domain::page::Leg;
 pub struct Counters {
     /// There is a counter for each leg.
     degraded: [Counter; 4],
-    pub long_tail: Counter,
 }
 
 impl Counters {
     pub fn register() -> Self {
         let legs = [Leg::Profile, Leg::Cards, Leg::Ranking, Leg::Stock];
-        Self {
-            degraded: legs.map(|leg| counter!("vitrine_degraded_pages_total", "leg" => leg.name())),
-            long_tail: counter!("vitrine_long_tail_products_total"),
-        }
+        Self { degraded: legs.map(|leg| counter!("vitrine_degraded_pages_total", "leg" => leg.name())) }
     }
 
     pub fn degraded(&self, legs: &[Leg]) {

@@ -1,7 +1,9 @@
 //! The composer: fans out to the other services, and composes a shopper's home page.
 //!
-//! `fan_out` gathers a page's inputs, and `page` has the pipeline that turns them into carousels.
+//! `fan_out` gathers what a list is made from, `pipeline` makes one shopper's inputs of that, and `page` has the
+//! stages that turn them into carousels.
 
+mod attributes;
 mod cache;
 mod calls;
 mod compile;
@@ -12,6 +14,8 @@ mod legs;
 
 mod page;
 mod page_counter;
+mod picks;
+mod pipeline;
 mod preview;
 mod products;
 mod refresh;

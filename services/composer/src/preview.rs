@@ -24,9 +24,11 @@ impl ComposerService {
             page: page::compose(inputs, visit),
             ..inputs.rules.map(summary).unwrap_or_default()
         };
+        let page = request.page.clone();
         let Outcome { output, degraded } = self.with_preview_inputs(request, stages).await?;
         let mut preview = output.ok_or_else(no_stock)?;
         preview.page.degraded = degraded;
+        self.add_attributes_to_page(&page, &mut preview.page).await?;
         Ok(preview)
     }
 
@@ -43,8 +45,9 @@ impl ComposerService {
         let (mut index, is_complete) =
             self.index_rules(&page.shop, resolved, shelf.clone(), None, deadline).await?;
         index.mixcard_rows = mixcard_rows;
-        let mut outcome =
-            self.with_inputs(&page, Some(&Overrides { index, shelf, time, arm }), stages).await?;
+        let mut outcome = self
+            .with_inputs(&page, Some(&Overrides { index: Arc::new(index), shelf, time, arm }), stages)
+            .await?;
         if !is_complete && !outcome.degraded.contains(&Leg::Cards) {
             outcome.degraded.push(Leg::Cards);
         }
@@ -106,10 +109,10 @@ fn summary(rules: &ActiveRules) -> Preview {
         page: Page::default(),
         layout: rules.layout.map(|layout| layout.id.clone()).unwrap_or_default(),
         campaigns: campaigns
-            .filter(|(_, window)| window.contains(rules.now))
+            .filter(|(_, schedule)| schedule.is_on(rules.moment))
             .map(|(it, _)| it.id.clone())
             .collect(),
-        rules: resolved.rules_on(rules.now, &rules.segment).map(|rule| rule.id.clone()).collect(),
+        rules: rules.all().map(|rule| rule.id.clone()).collect(),
         experiment: rules.arm.map(|(experiment, _)| experiment.id.clone()).unwrap_or_default(),
         arm: rules.arm.map(|(_, arm)| arm.id.clone()).unwrap_or_default(),
     }

@@ -11,6 +11,7 @@ use vitrine_runtime::{SnapshotWatcher, WorkQueue};
 use crate::cache::ShopCache;
 use crate::counters::Counters;
 use crate::legs::Legs;
+use crate::pipeline::Pipeline;
 use crate::settings::Settings;
 use crate::view::Views;
 
@@ -27,6 +28,7 @@ pub struct ComposerService {
     pub(crate) unreported: WorkQueue,
     pub(crate) counters: Counters,
     pub(crate) views: Views,
+    pub(crate) pipeline: Pipeline,
 }
 
 impl ComposerService {

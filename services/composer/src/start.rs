@@ -14,6 +14,7 @@ use crate::cache::REFRESH_DEADLINE;
 use crate::compile::{LOOKUP_DEADLINE, Urgency};
 use crate::counters::Counters;
 use crate::legs::Legs;
+use crate::pipeline::Pipeline;
 use crate::served;
 use crate::service::ComposerService;
 use crate::settings::Settings;
@@ -23,7 +24,9 @@ const REFRESH: Duration = Duration::from_millis(250);
 
 impl ComposerService {
     pub fn start(tasks: &Tasks, settings: &Settings, directory: Arc<Directory>, legs: Legs) -> Arc<Self> {
+        let long_tail = metrics::counter!("vitrine_long_tail_products_total");
         let service = Arc::new(Self {
+            pipeline: Pipeline { directory: directory.clone(), variety: settings.variety, long_tail },
             settings: settings.clone(),
             uncompiled: WorkQueue::following([directory.changes()]),
             directory,

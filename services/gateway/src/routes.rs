@@ -11,8 +11,8 @@ use crate::auth::Caller;
 use crate::router::Router;
 use crate::rpc::{
     admin, analytics, catalog, collections, collectors, diagnosis, engagement, events, experiments, export,
-    feeds, home, lookup, merchandising, mixcards, overview, preview, profiles, related, shopify, traits,
-    wording,
+    feeds, home, lookup, merchandising, mixcards, overview, picks, preview, profiles, related, shopify,
+    traits, wording,
 };
 use crate::transport::{PUBLIC_MESSAGE_BYTES, grpc};
 
@@ -115,6 +115,7 @@ pub fn admin(timeout: Duration) -> Router {
             engagement::token,
         )
         .rpc("EngagementService/RankListing", [Method::POST], "/v1/listing/rank", engagement::rank)
+        .rpc("PicksService/ListPicks", [Method::POST], "/v1/picks", picks::list)
         .rpc("EventService/ImportEvents", [Method::POST], "/v1/events/import", events::import);
     with_profile_reads(router)
         .rpc("ProfileService/ExportProfile", [Method::GET], "/v1/profile/export", profiles::export)

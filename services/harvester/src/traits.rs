@@ -81,7 +81,7 @@ fn entries(mut rows: Sorted<2>) -> Entries<TraitUpdate> {
     })
 }
 
-fn shopper(cells: Cells) -> Result<ShopperId, RowError> {
+pub fn shopper(cells: Cells) -> Result<ShopperId, RowError> {
     let user_id = match cells.id(Field::UserId)? {
         "" => cells.id(Field::Email)?,
         id => id,

@@ -2,10 +2,13 @@
 
 mod cards;
 
+use std::sync::Arc;
+
 use vitrine_catalog::Catalog;
 use vitrine_directory::Directory;
 use vitrine_directory::attribution::{Opener, Rejection};
 use vitrine_domain::engagement::{Calendar, Cell, Measurement, Showing};
+use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shopper::event::{Event, EventKind, Item};
 use vitrine_domain::{Error, ProductKey, Result, ShopId, Subject, Time};
 
@@ -14,6 +17,7 @@ use crate::guard::dropped;
 
 pub struct Measurer {
     calendar: Calendar,
+    settings: Arc<ShopSettings>,
     opener: Opener,
     /// The start time of the running experiment, if any.
     experiment: Option<Time>,
@@ -34,6 +38,7 @@ impl Measurer {
             cards: KnownCards::new(resolved),
             calendar: Calendar::of(&settings.time_zone)?,
             opener: directory.opener(shop, now),
+            settings,
         }))
     }
 
@@ -41,13 +46,12 @@ impl Measurer {
         let showing = self.showing(event)?;
         let has_cells = event.kind.is_exposure() || (event.kind == EventKind::View && showing.is_some());
         let cells =
-            event.items.iter().filter(|_| has_cells).map(|item| cell(catalog, &self.cards, item, event.kind));
-        Ok(Measurement {
-            day: self.calendar.day(time),
-            showing,
-            cells: cells.collect(),
-            experiment: self.experiment,
-        })
+            event.items.iter().filter(|_| has_cells).map(|item| cell(catalog, &self.cards, item, event));
+        let day = match event.market.as_str() {
+            "" => self.calendar.day(time),
+            market => self.settings.calendar(market)?.day(time),
+        };
+        Ok(Measurement { day, showing, cells: cells.collect(), experiment: self.experiment })
     }
 
     /// An order is credited by what was added to the cart, and so needs no token.
@@ -69,12 +73,12 @@ impl Measurer {
 }
 
 /// A collection card's picture is not an impression of the product on it.
-fn cell(catalog: &Catalog, cards: &KnownCards, item: &Item, kind: EventKind) -> Cell {
-    if let Some(card) = item.card.filter(|_| kind.is_exposure()) {
+fn cell(catalog: &Catalog, cards: &KnownCards, item: &Item, event: &Event) -> Cell {
+    if let Some(card) = item.card.filter(|_| event.kind.is_exposure()) {
         return Cell {
             subject: Subject::Card(card),
             position: item.position,
-            listed: cards.contains(catalog, card),
+            listed: cards.contains(catalog, card, &event.market),
             is_excess: false,
         };
     }

@@ -5,6 +5,7 @@ pub mod bulk;
 mod export;
 mod fold;
 mod publish;
+mod scan;
 pub mod store;
 mod summary;
 mod sweep;
@@ -16,10 +17,11 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use vitrine_api::Profiles;
 use vitrine_api::export::{ExportPage, ExportQuery};
-use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
+use vitrine_api::profiles::{ProfileExport, ProfileView, Sample, ShopperPage};
 use vitrine_catalog::Catalogs;
 use vitrine_directory::Directory;
 use vitrine_domain::order::Order;
+use vitrine_domain::page::picks::ScanCursor;
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{Result, ShopId, ShopperId, ShopperKey, Time, limits};
@@ -122,6 +124,11 @@ impl Profiles for ProfileService {
             part += 1;
         }
         Ok(Sample { histories, next_part: (part < PARTS).then_some(part) })
+    }
+
+    async fn scan(&self, shop: &ShopId, from: ScanCursor, limit: usize) -> Result<ShopperPage> {
+        limits::at_most("limit", limit, limits::PICKS_PER_BATCH)?;
+        scan::page(self.store.as_ref(), shop, from, limit).await
     }
 
     async fn catch_up(&self) -> Result<()> {

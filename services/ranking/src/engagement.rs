@@ -13,6 +13,7 @@ use vitrine_engagement::report::{Query, Report};
 use vitrine_engagement::{Engagement, Exchange, Products, Ranked, Scores, Settings};
 
 use crate::RankingService;
+use crate::attributes::AttributeColumns;
 
 /// A row keeps enough products for the longest carousel, after what a request excludes and what other
 /// mixcards take.
@@ -35,6 +36,7 @@ pub fn add_to_signals(
     settings: &Settings,
     catalog: &ShopCatalog,
     on_home: &[Mixcard],
+    attributes: &AttributeColumns,
 ) -> LazyScores {
     signals.engagement = engagement.signals(settings, resolver(catalog));
     for product in &mut signals.products {
@@ -43,8 +45,10 @@ pub fn add_to_signals(
     let lazy = LazyScores::default();
     for mixcard in on_home.iter().cloned() {
         let scores = lazy.get_or_init(|| engagement.product_scores(settings, resolver(catalog)));
-        let products =
-            top(scores, catalog, &mixcard, ROW_PRODUCTS).iter().map(|ranked| ranked.subject).collect();
+        let products = top(Measures { scores, attributes, settings }, catalog, &mixcard, ROW_PRODUCTS)
+            .iter()
+            .map(|ranked| ranked.subject)
+            .collect();
         let Mixcard { slug, title, home_row, .. } = mixcard;
         signals.engagement.rows.push(MixcardRow { slug, title, row: home_row as usize - 1, products });
     }
@@ -76,8 +80,15 @@ fn name(catalog: &ShopCatalog, no: ProductNo) -> NamedProduct {
     NamedProduct { id, title }
 }
 
+/// What a mixcard can weigh.
+struct Measures<'a> {
+    scores: &'a Scores<ProductNo>,
+    attributes: &'a AttributeColumns,
+    settings: &'a Settings,
+}
+
 fn top(
-    scores: &Scores<ProductNo>,
+    Measures { scores, attributes, settings }: Measures,
     catalog: &ShopCatalog,
     mixcard: &Mixcard,
     count: usize,
@@ -100,7 +111,11 @@ fn top(
         table.get(no).is_some_and(|entry| table.interests_of(entry).any(|interest| interest == wanted))
     };
     let admits = |no| sellable.contains(no) && interests.iter().all(|wanted| has(no, *wanted));
-    scores.top(&mixcard.coefficients, count, (0..span).map(ProductNo), admits)
+    if mixcard.attributes.is_empty() {
+        return scores.top(&mixcard.coefficients, count, (0..span).map(ProductNo), admits);
+    }
+    let bonuses = attributes.bonuses(&mixcard.attributes, catalog, settings);
+    scores.top_with_bonuses(&mixcard.coefficients, count, &bonuses, admits)
 }
 
 impl RankingService {
@@ -166,10 +181,11 @@ impl RankingService {
         mixcard: Mixcard,
         limit: usize,
     ) -> Result<Vec<Ranked<NamedProduct>>> {
-        mixcard.coefficients.check()?;
+        mixcard.check_weights()?;
         let count = limits::page_size("limit", limit)?;
         self.current(shop).await?;
-        let lazy = self.0.latest(shop).map(|latest| latest.scores).unwrap_or_default();
+        let (lazy, attributes) =
+            self.0.latest(shop).map(|latest| (latest.scores, latest.attributes)).unwrap_or_default();
         self.read(shop, move |engagement, settings, catalog| {
             let scores = lazy.get_or_init(|| engagement.product_scores(settings, resolver(catalog)));
             let named = |Ranked { subject, score, metrics }| Ranked {
@@ -177,7 +193,10 @@ impl RankingService {
                 score,
                 metrics,
             };
-            top(scores, catalog, &mixcard, count).into_iter().map(named).collect()
+            top(Measures { scores, attributes: &attributes, settings }, catalog, &mixcard, count)
+                .into_iter()
+                .map(named)
+                .collect()
         })
         .await
     }

@@ -1,6 +1,7 @@
 //! The ranking service: counts facts into performance, related products and the audience.
 
 mod api;
+mod attributes;
 mod checkpoint;
 mod counts;
 mod engagement;

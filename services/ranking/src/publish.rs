@@ -8,6 +8,7 @@ use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{Result, ShopId, Time, format};
 use vitrine_runtime::{Tasks, blocking, pause_after, rebuild};
 
+use crate::attributes::AttributeColumns;
 use crate::counts::Counts;
 use crate::engagement::Listed;
 use crate::{RankingService, Shared, engagement, snapshot};
@@ -27,6 +28,7 @@ const PATIENCE: Duration = Duration::from_millis(100);
 pub(crate) struct Published {
     signals: Arc<Signals>,
     pub scores: engagement::LazyScores,
+    pub attributes: Arc<AttributeColumns>,
     catalog_revision: u64,
     /// The packed size of the similar products, which seldom change.
     similarity_bytes: usize,
@@ -132,8 +134,15 @@ impl Shared {
         counts.engagement.prepare_reports(&Listed(&catalog));
         let mut signals = snapshot::build(counts, &catalog, version);
         signals.similarity = similarity.unwrap_or_default();
-        let scores =
-            engagement::add_to_signals(&mut signals, &counts.engagement, &windows, &catalog, &on_home);
+        let attributes = latest.as_ref().map(|latest| latest.attributes.clone()).unwrap_or_default();
+        let scores = engagement::add_to_signals(
+            &mut signals,
+            &counts.engagement,
+            &windows,
+            &catalog,
+            &on_home,
+            &attributes,
+        );
         let signals = Arc::new(signals);
         let took = started.elapsed();
         let similarity_bytes = latest
@@ -145,6 +154,7 @@ impl Shared {
             Published {
                 signals: signals.clone(),
                 scores,
+                attributes,
                 catalog_revision,
                 similarity_bytes,
                 on_home,

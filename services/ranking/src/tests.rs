@@ -6,8 +6,10 @@ use std::sync::mpsc;
 use async_trait::async_trait;
 use vitrine_api::Ranking;
 use vitrine_api::export::{ExportPage, ExportQuery};
+use vitrine_api::profiles::ShopperPage;
 use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
 use vitrine_domain::engagement::{Context, Day, Increment, IncrementKind};
+use vitrine_domain::page::picks::ScanCursor;
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::{Error, ProductKey, ShopperId, Subject};
@@ -40,6 +42,10 @@ impl Profiles for NoShoppers {
 
     async fn sample(&self, _: &ShopId, _: u16) -> Result<Sample> {
         Ok(Sample { histories: Vec::new(), next_part: None })
+    }
+
+    async fn scan(&self, _: &ShopId, _: ScanCursor, _: usize) -> Result<ShopperPage> {
+        Ok(ShopperPage::default())
     }
 
     async fn catch_up(&self) -> Result<()> {

@@ -22,6 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "merchandising",
         "mixcard",
         "overview",
+        "picks",
         "profile",
         "related",
     ]

@@ -6,6 +6,7 @@ mod calls;
 mod commands;
 mod flood;
 mod floor;
+mod lists;
 mod load;
 mod mesh;
 mod opensearch;
@@ -60,6 +61,8 @@ struct Options {
 enum Part {
     Growth,
     Pages,
+    Lists,
+    Markets,
     Profiles,
     Calls,
     Commands,
@@ -106,6 +109,12 @@ async fn run(options: Options) -> Result<()> {
     }
     let shop = options.shop(options.products)?;
     let queries = in_one_process(&options, &shop).await?;
+    if options.wants(Part::Lists) {
+        lists::measure(&shop).await?;
+    }
+    if options.wants(Part::Markets) {
+        lists::measure_markets(&shop).await?;
+    }
     if options.wants(Part::Flood) {
         flood::tails(options.flood, &shop.copy()?).await?;
         flood::cpu_by_size(options.flood, &options.shop(options.products.min(5_000))?.copy()?).await?;

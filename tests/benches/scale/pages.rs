@@ -18,9 +18,13 @@ fn check(page: &ComposeHomeResponse) -> Result<()> {
     Ok(())
 }
 
+pub fn check_reply(reply: &[u8]) -> Result<()> {
+    check(&ComposeHomeResponse::decode(reply)?)
+}
+
 pub fn of_visitors(base: &str, visitor: impl Fn(usize) -> String + Send + Sync + 'static) -> Target {
     let request = move |nth| ComposeHomeRequest { visitor_id: visitor(nth), ..Default::default() };
-    Target::grpc(base, floor::PAGE, request).checking(|reply| check(&ComposeHomeResponse::decode(reply)?))
+    Target::grpc(base, floor::PAGE, request).checking(check_reply)
 }
 
 pub fn over_grpc(base: &str, shop: &Shop) -> Target {

@@ -1,13 +1,17 @@
 //! Filters, markets, personal orders and paging, on every kind of list.
 
+mod attributes;
 mod filters;
 mod markets;
+mod merchandising;
 mod personal;
+mod picks;
 mod property;
 
 use serde_json::{Value, json};
 
 use crate::harness::{Folder, Server, Shop, catalog_csv, texts};
+use crate::rules::cards;
 
 /// Serves the usual catalogue.
 fn serve(products: usize) -> (Folder, Server, Shop) {
@@ -16,10 +20,6 @@ fn serve(products: usize) -> (Folder, Server, Shop) {
     let server = folder.serve();
     let shop = server.shop("default");
     (folder, server, shop)
-}
-
-fn cards(page: &Value) -> impl Iterator<Item = &Value> {
-    page["carousels"].as_array().unwrap().iter().flat_map(|row| row["cards"].as_array().unwrap())
 }
 
 /// Returns every page of a list, following its tokens.

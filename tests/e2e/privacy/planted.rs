@@ -21,7 +21,7 @@ pub const FUTURE_LAYOUT: &str = "topsecret-future";
 pub const PAST_LAYOUT: &str = "topsecret-past";
 const CATEGORIES: [&str; 4] = ["Mugs", "Lamps", "Hats", ""];
 const COLOURS: [&str; 3] = ["Red", "Green", "Blue"];
-const PRIVATE_COLUMNS: [&str; 6] =
+pub const PRIVATE_COLUMNS: [&str; 6] =
     ["costprice", "suppliername", "markup", "cogs", "lieferant", "material_cost"];
 
 #[track_caller]

@@ -17,8 +17,8 @@ use vitrine_domain::Time;
 use vitrine_proto::v1;
 
 use super::planted::{
-    FUTURE_LAYOUT, KEY, PAST_LAYOUT, PRODUCTS, Planted, USER_SECRET, VISITORS, assert_no_marker, visitor,
-    with_bearer,
+    FUTURE_LAYOUT, KEY, PAST_LAYOUT, PRIVATE_COLUMNS, PRODUCTS, Planted, USER_SECRET, VISITORS,
+    assert_no_marker, visitor, with_bearer,
 };
 use crate::harness::Listener;
 use crate::platforms::shopify;
@@ -124,6 +124,7 @@ impl<'a> Sweep<'a> {
             layout: self.one_of(&["", "home", "app", "app", FUTURE_LAYOUT, PAST_LAYOUT]),
             market: self.one_of(&["", "", MARKET]),
             filter: self.filter(),
+            attributes: self.attributes(),
             page_token,
         };
         let route = ("HomeService/ComposeHome", &["GET", "POST"][..], "/v1/home");
@@ -131,6 +132,12 @@ impl<'a> Sweep<'a> {
         let collections = cards(&page).filter(|card| card["kind"] == "CARD_KIND_COLLECTION");
         self.shown_cards.extend(collections.map(|card| card["id"].as_str().unwrap().into()));
         page
+    }
+
+    /// Names private columns beside a public one.
+    fn attributes(&mut self) -> Vec<String> {
+        let names = PRIVATE_COLUMNS.into_iter().chain(["color", "tags", "seller"]);
+        names.filter(|_| self.random.random_bool(0.3)).map(String::from).collect()
     }
 
     fn related(&mut self) {
@@ -145,6 +152,7 @@ impl<'a> Sweep<'a> {
             user_token: user_token(),
             market: self.one_of(&["", "", MARKET]),
             filter: self.filter(),
+            attributes: self.attributes(),
             preview: self.random.random(),
         };
         let route = ("RelatedService/RelatedProducts", &["GET", "POST"][..], "/v1/related");
@@ -167,6 +175,7 @@ impl<'a> Sweep<'a> {
                 user_token: user_token(),
                 market: self.one_of(&["", "", MARKET]),
                 filter: self.filter(),
+                attributes: self.attributes(),
             };
             let route = ("HomeService/BrowseCollection", &["GET", "POST"][..], "/v1/collection");
             let list = self.call::<_, v1::BrowseCollectionResponse>(route, request);

@@ -5,10 +5,11 @@ import { h } from "../ui/element.js";
 import { bind, choiceField } from "../ui/fields.js";
 import { panel, stack } from "../ui/parts.js";
 import { pickOne } from "../ui/picker.js";
+import { marketsField, marketsInWords } from "./markets.js";
 
-/** @import { Audience } from "../types/merchandising.js" */
+/** @import { Audience } from "../types.js" */
 
-/** @type {[string, string][]} */
+/** @type {[Audience["shoppers"], string][]} */
 const SHOPPERS = [
   ["SHOPPER_KIND_UNSPECIFIED", "Everyone"],
   ["SHOPPER_KIND_NEW", "New shoppers"],
@@ -22,6 +23,7 @@ export const everyone = (interestId = "") => ({
   category: "",
   brand: "",
   traits: [],
+  markets: [],
 });
 
 /** @param {Audience["traits"]} traits */
@@ -45,6 +47,7 @@ export function audienceInWords(audience = everyone()) {
     shoppersInWords(audience.shoppers),
     interest && [" interested in ", interest],
     traits && ` ${traits}`,
+    audience.markets?.length > 0 && ` in ${marketsInWords(audience.markets)}`,
   );
 }
 
@@ -65,6 +68,7 @@ export function audiencePanel(item) {
     stack(
       choiceField("Shoppers", bind(audience, "shoppers"), SHOPPERS),
       pickOne("Only those interested in", { ...interests, describe }, bound),
+      marketsField(audience),
       audience.traits?.length > 0 && h("p", {}, `Only those ${traitsInWords(audience.traits)}.`),
     ),
   );

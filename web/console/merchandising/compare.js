@@ -2,7 +2,7 @@
 
 /** The server writes these in its own way. In the first two, 0 and false are choices. @type {[RegExp, (value: any) => unknown][]} */
 const SPELLINGS = [
-  [/^(public|groupShare|collectionRow|clickWeight|conversionWeight)$/, (value) => value],
+  [/^(public|groupShare|collectionRow|clickWeight|conversionWeight|personalWeight)$/, (value) => value],
   [/^(min|max)Price$/, (value) => (value ? Number(value) : undefined)],
   [/^(start|end|stop)Time$/, (value) => (value ? Date.parse(value) : undefined)],
 ];

@@ -12,13 +12,16 @@ import { elementName, fieldName } from "./field-names.js";
 import { find } from "./items.js";
 import { layoutName, sourceName } from "./kinds/layouts.js";
 import { ACTIONS, targetInWords } from "./kinds/rules.js";
+import { listsInWords } from "./lists.js";
+import { marketsInWords } from "./markets.js";
 import { ALTERNATIVES, only } from "./merge.js";
 
-/** @import { Item, Merchandising } from "../types/merchandising.js" */
+/** @import { Item, Merchandising } from "../types.js" */
 /** @import { Content } from "../ui/element.js" */
 /** @typedef {{ name: string, value: any }} Field */
 
 const BY_LOCALE = ["names", "texts", "titles"];
+const PRODUCT_LISTS = ["productIds", "relatedProductIds"];
 const MOST_PRODUCTS = 50;
 
 /** @param {boolean} [isSo] */
@@ -29,6 +32,9 @@ const orNone = (text, show = (text) => h("bdi", {}, text)) => (text ? show(text)
 const orUsual = (value) =>
   value === undefined ? "As usual" : typeof value === "boolean" ? yesOrNo(value) : `${value}`;
 
+/** @param {Item} attribute Of a filter, or of a mixcard. */
+const attributeInWords = ({ name, values, coefficient }) => `${name} ${values?.join(" or ") ?? `× ${coefficient}`}`;
+
 /** How a field's value reads, unless it is a plain text or number. @type {Record<string, (value: any, document: Merchandising) => Content>} */
 const VALUES = {
   action: (action) => ACTIONS[action]?.verb,
@@ -37,6 +43,9 @@ const VALUES = {
   shoppers: shoppersInWords,
   traits: (traits = []) => traitsInWords(traits) || "Any",
   rows: sourceName,
+  markets: (markets) => marketsInWords(markets) || "All",
+  lists: (lists) => listsInWords(lists) || "As usual",
+  attributes: (attributes = []) => orNone(attributes.map(attributeInWords).join(", ")),
   arms: () => "In the experiment",
   start: (minute) => orNone(minute, wallClockName),
   end: (minute) => orNone(minute, wallClockName),
@@ -48,9 +57,9 @@ const VALUES = {
   replaces: (id, document) => layoutName(id, document),
   imageUrl: (link) => orNone(link, () => pictured(link, link, "")),
   public: (isPublic) => (isPublic === undefined ? "As usual" : isPublic ? "Published" : "Withdrawn"),
-  ...Object.fromEntries(["paused", "onSale", "unpersonalised"].map((name) => [name, yesOrNo])),
+  ...Object.fromEntries(["paused", "onSale", "excludePurchased", "unpersonalised"].map((name) => [name, yesOrNo])),
   ...Object.fromEntries(
-    ["groupShare", "collectionRow", "clickWeight", "conversionWeight"].map((name) => [name, orUsual]),
+    ["groupShare", "collectionRow", "clickWeight", "conversionWeight", "personalWeight"].map((name) => [name, orUsual]),
   ),
   ...Object.fromEntries(
     ["row", "column", "count", "strength", "slots", "weight"].map((name) => [
@@ -112,7 +121,7 @@ function productChanges(ids, before) {
 
 /** @param {Field} field @param {Merchandising} document @returns {Content} */
 function valueInWords({ name, value }, document) {
-  if (name === "productIds") return value?.length ? productList("", value) : "None";
+  if (PRODUCT_LISTS.includes(name)) return value?.length ? productList("", value) : "None";
   if (value === undefined && (name === "rows" || name === "arms")) return "None";
   if (Object.hasOwn(VALUES, name)) return VALUES[name](value ?? (name in ALTERNATIVES ? {} : undefined), document);
   return orNone(fingerprint(value) && [value].flat().join(", "));
@@ -137,8 +146,8 @@ export function differences(versions, ...documents) {
   const cell = ({ item, fields }, [label, { name }]) => {
     const value = fields.get(label)?.value;
     if (!item) return h("em", "muted", "Deleted");
-    if (name !== "productIds" || item === present[0].item) return valueInWords({ name, value }, names);
-    return productChanges(value ?? [], present[0].item?.productIds ?? []);
+    if (!PRODUCT_LISTS.includes(name) || item === present[0].item) return valueInWords({ name, value }, names);
+    return productChanges(value ?? [], present[0].item?.[name] ?? []);
   };
   if (!lines.length) return h("p", "muted", "Nothing differs.");
   const node = table(

@@ -3,7 +3,7 @@ import { draft } from "./draft.js";
 import { find, withEdits } from "./items.js";
 import { merge } from "./merge.js";
 
-/** @import { Merchandising, Problem, Published } from "../types/merchandising.js" */
+/** @import { Merchandising, Problem, Published } from "../types.js" */
 /** @import { Edit } from "./items.js" */
 
 /** @param {{ revision?: number, previous?: boolean, withWarnings?: boolean }} [which] @returns {Promise<Published>} */

@@ -4,7 +4,7 @@ import { may, storageKey, storagePrefix } from "../session.js";
 import { isSame } from "./compare.js";
 import { keyOf } from "./items.js";
 
-/** @import { List } from "../types/merchandising.js" */
+/** @import { List } from "../types.js" */
 /** @import { Edit } from "./items.js" */
 
 /** @param {string} key @returns {Edit[]} */

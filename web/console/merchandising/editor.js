@@ -14,7 +14,7 @@ import { miniature } from "./miniature.js";
 import { deleteButton, SAVERS } from "./saving.js";
 import { unsaved, unsavedAt } from "./unsaved.js";
 
-/** @import { Merchandising } from "../types/merchandising.js" */
+/** @import { Merchandising } from "../types.js" */
 /** @import { Described, Edit, Kind } from "./items.js" */
 /** @typedef {{ published: Merchandising, working: Merchandising }} Documents */
 
@@ -93,14 +93,13 @@ export function editor(kind, id, query, { published, working }) {
     );
   };
   const fields = h("div", "stack", kind.form(item, working, isNew));
-  const page = miniature(kind, working, currentEdit, () =>
-    [...fields.querySelectorAll("input")].every((input) => input.validity.valid),
-  );
+  const isComplete = () => [...fields.querySelectorAll("input")].every((input) => input.validity.valid);
+  const page = kind.previewAt && miniature(kind, working, currentEdit, isComplete);
   const aside = kind.aside?.(item);
   const oninput = () => {
     work.keep();
     aside?.reloadIn(80);
-    page.reloadIn(300);
+    page?.reloadIn(300);
   };
   const buttons = [
     find(working, list, id) && deleteButton({ kind, edit: { list, id, before }, drafted, leave }, item, working),
@@ -120,7 +119,7 @@ export function editor(kind, id, query, { published, working }) {
       notice("warn", `Someone has deleted this ${noun}. Publishing brings it back.`),
     work.notice,
     problems,
-    h("div", "columns", fields, h("div", aside ? "stack" : "sticky", aside?.node, panel("Preview", page.node))),
+    h("div", "columns", fields, h("div", aside ? "stack" : "sticky", aside?.node, page && panel("Preview", page.node))),
     h("div", "actions save-bar", buttons),
   );
   return form;

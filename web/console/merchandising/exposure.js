@@ -8,7 +8,7 @@ import { facetInWords, kindOf } from "./facet-ids.js";
 import { findFacet, visibilityOf } from "./found-facets.js";
 import { find } from "./items.js";
 
-/** @import { Merchandising } from "../types/merchandising.js" */
+/** @import { Merchandising } from "../types.js" */
 
 /** Says whether to go from one document to the other. @param {Merchandising} from @param {Merchandising} to */
 export async function confirmExposure(from, to) {

@@ -34,6 +34,13 @@ const NAMES = {
   collectionRow: "Row of collection cards",
   clickWeight: "Weight of clicks",
   conversionWeight: "Weight of conversion",
+  personalWeight: "Weight of the shopper in related lists",
+  markets: "Only in these markets",
+  lists: "Where",
+  filter: "Conditions",
+  excludePurchased: "Only products not bought yet",
+  relatedProductIds: "Products",
+  relatedCategories: "Categories",
   coefficients: "The mix",
   clickThrough: "Click-through",
   addToCartRate: "Add-to-cart rate",
@@ -58,5 +65,6 @@ export const armName = (index) => (index ? `Variant ${String.fromCharCode(65 + i
 /** "Row 2", or "Variant B". @param {string} list @param {number} index */
 export function elementName(list, index) {
   if (list === "arms") return armName(index);
-  return `${list.startsWith("product") ? "Product" : words(list.slice(0, -1))} ${index + 1}`;
+  if (list.endsWith("categories")) return `Category ${index + 1}`;
+  return `${list.endsWith("product_ids") ? "Product" : words(list.slice(0, -1))} ${index + 1}`;
 }

@@ -4,8 +4,7 @@ import { call } from "../api.js";
 import { FACET_KINDS, facetKey, groupsOf, kindOf, listedWithin, pathOf } from "./facet-ids.js";
 import { find } from "./items.js";
 
-/** @import { Merchandising } from "../types/merchandising.js" */
-/** @import { FoundFacet } from "../types/wording.js" */
+/** @import { FoundFacet, Merchandising } from "../types.js" */
 /** @typedef {"public" | "unsuited" | "private" | "locked"} Visibility */
 
 export const MOST_FACETS = 200;

@@ -3,7 +3,7 @@
 import { isSame } from "./compare.js";
 import { facetKey } from "./facet-ids.js";
 
-/** @import { Item, List, Merchandising, Row } from "../types/merchandising.js" */
+/** @import { Item, List, Merchandising, Row } from "../types.js" */
 /** @import { Content } from "../ui/element.js" */
 
 /**
@@ -36,7 +36,7 @@ import { facetKey } from "./facet-ids.js";
  * @property {(query: Record<string, string>, document: Merchandising) => T} blank
  * @property {(item: T, document: Merchandising) => string} newId
  * @property {(item: T, document: Merchandising, isNew: boolean) => Content} form
- * @property {(item: T, document: Merchandising) => PreviewAt} previewAt
+ * @property {(item: T, document: Merchandising) => PreviewAt} [previewAt] An item without it changes no home page.
  * @property {(item: T) => { node: Content, reloadIn: (milliseconds: number) => void }} [aside] It follows the form, above the preview.
  */
 
@@ -44,7 +44,7 @@ import { facetKey } from "./facet-ids.js";
 
 /**
  * `firstRow` is for an item that shows only once a layout has it.
- * @typedef {{ localTime?: string, layout?: string, locale?: string, firstRow?: Partial<Row>, experiment?: string, arm?: string }} PreviewAt
+ * @typedef {{ localTime?: string, market?: string, layout?: string, locale?: string, firstRow?: Partial<Row>, experiment?: string, arm?: string }} PreviewAt
  */
 
 /** @param {List} list */

@@ -18,7 +18,7 @@ import { stateBadge } from "./timing.js";
 import { unsavedIn } from "./unsaved.js";
 
 /** @import { Place } from "../place.js" */
-/** @import { Item, Merchandising } from "../types/merchandising.js" */
+/** @import { Item, Merchandising } from "../types.js" */
 /** @import { Described, Kind } from "./items.js" */
 
 const FILTERED_FROM = 8;

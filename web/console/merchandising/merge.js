@@ -2,13 +2,13 @@
 
 import { fingerprint, isSame } from "./compare.js";
 
-/** @import { Item } from "../types/merchandising.js" */
+/** @import { Item } from "../types.js" */
 /** @typedef {{ hasClash: boolean }} Findings */
 /** @typedef {Map<string, any>} Keyed A list's elements in order, each under a key that lasts through an edit. */
 
 /** The fields of which an object has only one, by the name of the object or of its list. @type {Record<string, string[]>} */
 export const ALTERNATIVES = {
-  target: ["productId", "cardId", "brand", "category"],
+  target: ["productId", "cardId", "brand", "category", "filter"],
   audience: ["interestId", "category", "brand"],
   rows: ["kind", "collection", "mixcard", "banners"],
 };

@@ -12,8 +12,7 @@ import { check } from "./document.js";
 import { withEdits } from "./items.js";
 import { about, briefly, inWords } from "./problems.js";
 
-/** @import { Merchandising } from "../types/merchandising.js" */
-/** @import { Card, Carousel, Preview } from "../types/shop.js" */
+/** @import { Card, Carousel, Merchandising, Preview } from "../types.js" */
 /** @import { Edit, Kind } from "./items.js" */
 
 /** @param {Carousel} carousel @param {string} id @param {boolean} hasCaptions */
@@ -52,7 +51,8 @@ export function miniature(kind, working, currentEdit, isComplete) {
     const draft = withEdits(working, edit ? [edit] : []);
     const { problems, warnings } = await check(draft);
     if (problems.length) return (await inWords(problems, draft)).map((problem) => notice("warn", problem));
-    const { localTime = "", layout, locale, firstRow, ...arm } = edit ? kind.previewAt(edit.after, draft) : {};
+    const scene = edit && kind.previewAt?.(edit.after, draft);
+    const { localTime = "", market, layout, locale, firstRow, ...arm } = scene ?? {};
     const later = localTime > wallClock(new Date()) ? localTime : "";
     const sample = firstRow && { id: freshId("sample"), rows: [firstRow, {}, {}] };
     const shown = { ...draft, layouts: sample ? [...draft.layouts, sample] : draft.layouts };
@@ -61,7 +61,7 @@ export function miniature(kind, working, currentEdit, isComplete) {
     /** @type {Preview} */
     const preview = await call("POST /v1/home/preview", {
       shop: undefined,
-      page: { shop: session.shop, layout: sample?.id ?? layout, locale },
+      page: { shop: session.shop, layout: sample?.id ?? layout, locale, market },
       localTime: later,
       draft: shown,
       ...arm,
@@ -78,14 +78,16 @@ export function miniature(kind, working, currentEdit, isComplete) {
       h(
         "p",
         "muted",
-        `A new shopper’s page ${later ? `on ${wallClockName(later)}` : "now"}, ${edit ? `with this ${noun}${sample ? " as its first row" : ""}` : `until this ${noun} is filled in`}.`,
+        `A new shopper’s page${market ? ` in ${market}` : ""} ${later ? `on ${wallClockName(later)}` : "now"}, ${edit ? `with this ${noun}${sample ? " as its first row" : ""}` : `until this ${noun} is filled in`}.`,
       ),
       own.map((warning) => notice("warn", warning)),
       kind.list === "layouts" && preview.page.warnings.map((warning) => notice("warn", sentence(warning))),
       isOff &&
         notice(
           "info",
-          "The rule is off for this shopper at this time. Save it to your draft to preview it for others.",
+          edit.after?.lists?.length && !edit.after.lists.includes("home")
+            ? "The rule is for other lists, so it changes nothing on this page."
+            : "The rule is off for this shopper at this time. Save it to your draft to preview it for others.",
         ),
       h(
         "div",

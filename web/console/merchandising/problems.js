@@ -8,7 +8,7 @@ import { elementName, fieldName } from "./field-names.js";
 import { itemsOf } from "./items.js";
 import { KINDS } from "./kinds.js";
 
-/** @import { Item, List, Merchandising, Problem } from "../types/merchandising.js" */
+/** @import { Item, List, Merchandising, Problem } from "../types.js" */
 
 /** Of a path, these say nothing that the form or the message does not. */
 const UNSAID = ["timing", "ranking", "target", "audience", "collection", "mixcard"];

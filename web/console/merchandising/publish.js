@@ -12,7 +12,7 @@ import { merge } from "./merge.js";
 import { requireValid } from "./problems.js";
 import { reconcile } from "./reconcile.js";
 
-/** @import { Item, Published } from "../types/merchandising.js" */
+/** @import { Item, Published } from "../types.js" */
 /** @import { Edit } from "./items.js" */
 
 const ATTEMPTS = 5;

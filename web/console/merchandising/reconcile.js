@@ -6,7 +6,7 @@ import { isSame } from "./compare.js";
 import { differences } from "./differences.js";
 import { merge } from "./merge.js";
 
-/** @import { Item, Merchandising } from "../types/merchandising.js" */
+/** @import { Item, Merchandising } from "../types.js" */
 /** @import { Described } from "./items.js" */
 
 /**

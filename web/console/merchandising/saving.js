@@ -12,7 +12,7 @@ import { requireValid } from "./problems.js";
 import { baseOf, KEPT_THEIRS, publish } from "./publish.js";
 import { reconcile } from "./reconcile.js";
 
-/** @import { Item, Merchandising } from "../types/merchandising.js" */
+/** @import { Item, Merchandising } from "../types.js" */
 /** @import { Described, Edit } from "./items.js" */
 
 /**

@@ -5,7 +5,7 @@ import { wallClock, wallClockName } from "../time.js";
 import { bind, checkField, fieldRow, selectField, textField } from "../ui/fields.js";
 import { badge, panel, stack } from "../ui/parts.js";
 
-/** @import { Merchandising, Timing } from "../types/merchandising.js" */
+/** @import { Merchandising, Timing } from "../types.js" */
 /** @import { Tone } from "../ui/parts.js" */
 
 /** @type {Record<string, Tone>} */

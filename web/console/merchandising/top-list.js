@@ -4,19 +4,19 @@ import { h } from "../ui/element.js";
 import { empty } from "../ui/parts.js";
 import { fieldName } from "./field-names.js";
 
-/** @import { Mixcard } from "../types/merchandising.js" */
-/** @import { Scored } from "../types/reports.js" */
+/** @import { Mixcard, Scored } from "../types.js" */
 
-/** What a mixcard can weigh, in the order of their colours. */
+/** What a mixcard can weigh, in the order of their colours. @type {(keyof Mixcard["coefficients"])[]} */
 export const METRICS = ["conversion", "revenue", "trend", "clickThrough", "addToCartRate", "units", "margin"];
 
 /** The best products, each with a bar of what raises its score. @param {Mixcard} mixcard */
 export async function topList({ category, brand, ...mixcard }) {
   const coefficients = { ...mixcard.coefficients };
-  if (!Object.values(coefficients).some(Boolean))
+  const attributes = mixcard.attributes?.filter(({ name, coefficient }) => name.trim() && coefficient);
+  if (!Object.values(coefficients).some(Boolean) && !attributes?.length)
     return empty("mixcards", "Nothing is weighed yet", "Move a slider to see the ranking.");
   /** @type {{ results: Scored[] }} */
-  const { results } = await call("POST /v1/mixcards/rank", { coefficients, category, brand, limit: 12 });
+  const { results } = await call("POST /v1/mixcards/rank", { coefficients, attributes, category, brand, limit: 12 });
   if (!results.length) return empty("search", "No product qualifies", "None in stock has this category and brand.");
   // Pictures come first, so that the list changes in one step.
   await Promise.all(results.map(({ productId }) => findProduct(productId)));

@@ -3,7 +3,7 @@ import { h } from "../ui/element.js";
 import { announceChange, bind, fieldRow, textField, varying } from "../ui/fields.js";
 import { button } from "../ui/parts.js";
 
-/** @import { ByLocale } from "../types/merchandising.js" */
+/** @import { ByLocale } from "../types.js" */
 
 /** @param {ByLocale} texts */
 export function translationsInWords(texts) {

@@ -5,7 +5,7 @@ import { kept, storageKey } from "../session.js";
 import { button, notice } from "../ui/parts.js";
 import { isSame } from "./compare.js";
 
-/** @import { Item, List } from "../types/merchandising.js" */
+/** @import { Item, List } from "../types.js" */
 /** @import { Edit } from "./items.js" */
 
 /**

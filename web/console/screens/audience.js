@@ -10,14 +10,13 @@ import { empty, heading, linkButton, meter, panel, twoLines } from "../ui/parts.
 import { table } from "../ui/table.js";
 
 /** @import { Place } from "../place.js" */
-/** @import { Interest } from "../types/shop.js" */
-/** @typedef {{ interest: Interest, share: number }} Shared */
+/** @import { AudienceInterest } from "../types.js" */
 
 const MOST_SHOWN = 40;
 
-/** @param {Shared[]} interests */
+/** @param {AudienceInterest[]} interests */
 function ranking(interests) {
-  /** @param {Shared} row */
+  /** @param {AudienceInterest} row */
   const links = ({ interest: { id, label } }) => [
     linkButton("Cards", linkTo("cards", { interest: id }), { kind: "small", label: `Cards for ${label}` }),
     may("PUT /v1/merchandising") &&
@@ -44,7 +43,7 @@ function ranking(interests) {
 export function audience({ query }) {
   const filter = { text: query.text ?? "", kind: query.kind ?? "" };
   const body = live(async () => {
-    /** @type {{ interests: Shared[] }} */
+    /** @type {{ interests: AudienceInterest[] }} */
     const { interests } = await call("GET /v1/audience", { limit: 200 });
     if (!interests.length)
       return panel("", empty("audience", "No interests yet", "They appear as soon as shoppers view or buy products."));

@@ -12,7 +12,7 @@ import { badge, empty, heading, panel } from "../ui/parts.js";
 import { pickOne } from "../ui/picker.js";
 
 /** @import { Place } from "../place.js" */
-/** @import { Card, Landing } from "../types/shop.js" */
+/** @import { Card, Landing } from "../types.js" */
 
 const LIMIT = 60;
 /** @type {[string, string][]} */

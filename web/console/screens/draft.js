@@ -17,7 +17,7 @@ import { live } from "../ui/live.js";
 import { badge, empty, facts, heading, linkButton, notice, panel, stack } from "../ui/parts.js";
 
 /** @import { Edit } from "../merchandising/items.js" */
-/** @import { Merchandising } from "../types/merchandising.js" */
+/** @import { Merchandising } from "../types.js" */
 
 /** Compares what is published with what publishing would give. @param {Edit} edit @param {Merchandising} published @param {Merchandising} working */
 function review(edit, published, working) {

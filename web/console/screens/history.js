@@ -17,7 +17,7 @@ import { badge, empty, heading, panel, twoLines } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 
 /** @import { Described } from "../merchandising/items.js" */
-/** @import { Item, Merchandising, Revision } from "../types/merchandising.js" */
+/** @import { Item, Merchandising, Revision } from "../types.js" */
 /** @typedef {{ kind: Described<any>, before?: Item, after?: Item }} Change */
 
 /** @type {Revision} */

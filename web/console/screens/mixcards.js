@@ -8,6 +8,7 @@ import {
   mixInWords,
   mixPanels,
   newMixcard,
+  secretOf,
   topListPanel,
 } from "../merchandising/kinds/mixcards.js";
 import { listOf, screenOf } from "../merchandising/list.js";
@@ -20,7 +21,7 @@ import { backLink, empty, heading, linkButton, notice, panel, stack } from "../u
 import { table } from "../ui/table.js";
 
 /** @import { Place } from "../place.js" */
-/** @import { Mixcard } from "../types/merchandising.js" */
+/** @import { Mixcard } from "../types.js" */
 
 /** @returns {Promise<Mixcard[]>} */
 const load = async () => (await call("GET /v1/mixcards")).mixcards;
@@ -33,7 +34,8 @@ async function trial(slug) {
     backLink("Mixcards", linkTo("mixcards")),
     heading(mixcards.title(mixcard) || "Try a mix", "Your role cannot save it."),
   ];
-  if (isConfidential(mixcard)) return [head, notice("info", "It weighs margin, which your role may not see.")];
+  if (isConfidential(mixcard))
+    return [head, notice("info", `It weighs ${secretOf(mixcard)}, which your role may not see.`)];
   const top = topListPanel(mixcard);
   const columns = h("div", "columns narrow-first", stack(mixPanels(mixcard)), h("div", "sticky", top.node));
   return editingForm(() => top.reloadIn(80), head, columns);

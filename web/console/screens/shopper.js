@@ -12,7 +12,7 @@ import { shopperFields, shopperIn } from "../ui/shopper-fields.js";
 import { table } from "../ui/table.js";
 
 /** @import { Place } from "../place.js" */
-/** @import { Profile } from "../types/shop.js" */
+/** @import { Profile } from "../types.js" */
 /** @import { Shopper } from "../ui/shopper-fields.js" */
 
 const INTERESTS_SHOWN = 8;

@@ -91,6 +91,16 @@ export function checkField(label, bound, hint) {
   return h("label", "check", input, h("span", {}, h("bdi", {}, label), hint && h("small", {}, hint)));
 }
 
+/** The values stay in the order in which they were ticked. @param {string} label @param {Bound<string[]>} bound @param {(readonly [string, string])[]} options */
+export function checkList(label, bound, options) {
+  const boxes = options.map(([value, text]) => {
+    const set = (/** @type {boolean} */ isOn) =>
+      bound.set([...bound.get().filter((other) => other !== value), ...(isOn ? [value] : [])]);
+    return checkField(text, { get: () => bound.get().includes(value), set });
+  });
+  return h("fieldset", "field", h("legend", {}, label), boxes);
+}
+
 /**
  * Radio buttons side by side. Those with a hint are drawn as cards.
  * @template {string | number} Value

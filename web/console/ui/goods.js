@@ -7,7 +7,7 @@ import { icon } from "./icon.js";
 import { twoLines } from "./parts.js";
 
 /** @import { Content } from "./element.js" */
-/** @import { Product } from "../types/shop.js" */
+/** @import { Product } from "../types.js" */
 
 /** It stands beside its title, so it needs no text of its own. @param {string} [link] */
 export function picture(link = "") {

@@ -15,6 +15,7 @@ const PATHS = {
   banners: "M3 5h18v14H3zM3 16l5-5 5 5 3-3 5 4M16 9h.1",
   campaigns: "M4 6h16v14H4zM4 11h16M8 3v5M16 3v5",
   collections: "M3 4h8l10 10-7 7L3 11zM7.5 8.5h.1",
+  pairings: "M9 7a5 5 0 1 0 0 10a5 5 0 0 0 0-10M15 7a5 5 0 1 0 0 10a5 5 0 0 0 0-10",
   experiments: "M9 3h6M10 3v6L4 20h16L14 9V3M7 15h10",
   facets: "M4 5h16l-6 8v6l-4 2v-8z",
   titles: "M5 8V5h14v3M12 5v14M9 19h6",

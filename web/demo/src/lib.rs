@@ -6,6 +6,7 @@
 mod contents;
 mod kinds;
 mod listings;
+mod markets;
 mod names;
 mod pages;
 mod pictures;
@@ -18,6 +19,7 @@ mod storefront;
 #[cfg(test)]
 mod tests;
 
+pub use markets::Market;
 pub use preferences::SampleShopper;
 pub use shop::{Shop, Size};
 pub use storefront::router;

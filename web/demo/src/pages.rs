@@ -4,9 +4,9 @@ use quick_xml::escape::escape;
 use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::{CardId, InterestId};
 
-use crate::Shop;
-use crate::kinds::Kind;
+use crate::kinds::{Department, Kind};
 use crate::shop::SALE;
+use crate::{Market, Shop};
 
 macro_rules! template {
     ($name:literal) => {
@@ -37,12 +37,40 @@ pub fn link(url: &str, label: &str) -> String {
     fill(r#"<li><a href="{{url}}">{{label}}</a></li>"#, &[("url", url), ("label", label)])
 }
 
-pub fn framed(shop: &Shop, title: &str, main: &str) -> String {
-    let mut departments = Kind::ALL.map(|kind| kind.info().department.name()).to_vec();
+/// The shop as one shopper sees it.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub shop: Shop,
+    pub market: Market,
+}
+
+fn departments(shop: &Shop) -> Vec<Department> {
+    let mut departments = Kind::ALL.map(|kind| kind.info().department).to_vec();
     departments.truncate(shop.size.products);
-    departments.dedup();
-    let departments: String =
-        departments.into_iter().map(|name| link(&landing("all", &[name.into()]), name)).collect();
+    departments.dedup_by_key(|department| department.name());
+    departments
+}
+
+fn slug(department: Department) -> String {
+    let words =
+        department.name().split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase()
+}
+
+pub fn framed(Site { shop, market }: &Site, title: &str, main: &str) -> String {
+    let departments: String = departments(shop)
+        .into_iter()
+        .map(|it| link(&format!("/departments/{}", slug(it)), it.name()))
+        .collect();
+    let choice = |it: &Market| {
+        let values = [
+            ("name", it.name),
+            ("state", if it == market { "selected" } else { "" }),
+            ("country", it.country),
+        ];
+        fill(r#"<option value="{{name}}" {{state}}>{{country}}</option>"#, &values)
+    };
+    let markets: String = [Market::OWN].iter().chain(&Market::OTHERS).map(choice).collect();
     let option = r#"<option value="{{id}}">{{taste}}</option>"#;
     let shoppers: String = (shop.sample_shoppers().iter())
         .map(|sample| fill(option, &[("id", &sample.visitor_id), ("taste", sample.description)]))
@@ -51,6 +79,9 @@ pub fn framed(shop: &Shop, title: &str, main: &str) -> String {
         template!("frame"),
         &[
             ("title", title),
+            ("market", market.name),
+            ("currency", market.currency),
+            ("markets_html", &markets),
             ("shoppers_html", &shoppers),
             ("departments_html", &departments),
             ("new", &landing("new", &[])),
@@ -60,24 +91,33 @@ pub fn framed(shop: &Shop, title: &str, main: &str) -> String {
     )
 }
 
-pub fn home(shop: &Shop) -> String {
-    framed(shop, "Goods for indoors and out", &fill(template!("home"), &[("sale", &landing(SALE, &[]))]))
+pub fn home(site: &Site) -> String {
+    framed(site, "Goods for indoors and out", &fill(template!("home"), &[("sale", &landing(SALE, &[]))]))
 }
 
-pub fn collection(shop: &Shop) -> String {
-    framed(shop, "Collection", template!("collection"))
+/// A department's page is a home page with a filter.
+pub fn department(site: &Site, name: &str) -> Option<String> {
+    let department = departments(&site.shop).into_iter().find(|it| slug(*it) == name)?;
+    let name = department.name();
+    let filter = serde_json::json!({ "categories": [name] }).to_string();
+    let values = [("name", name), ("filter", &filter), ("all", &landing("all", &[name.into()]))];
+    Some(framed(site, name, &fill(template!("department"), &values)))
 }
 
-pub fn cart(shop: &Shop) -> String {
-    framed(shop, "Your cart", template!("cart"))
+pub fn collection(site: &Site) -> String {
+    framed(site, "Collection", template!("collection"))
 }
 
-pub fn order(shop: &Shop) -> String {
-    framed(shop, "Thank you", template!("order"))
+pub fn cart(site: &Site) -> String {
+    framed(site, "Your cart", template!("cart"))
 }
 
-pub fn missing(shop: &Shop) -> String {
-    framed(shop, "Page not found", template!("missing"))
+pub fn order(site: &Site) -> String {
+    framed(site, "Thank you", template!("order"))
+}
+
+pub fn missing(site: &Site) -> String {
+    framed(site, "Page not found", template!("missing"))
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@ use serde_json::json;
 use vitrine_domain::catalog::product::{Product, Variant};
 use vitrine_domain::{Amount, Time};
 
-use crate::Shop;
+use crate::Market;
 use crate::kinds::Kind;
-use crate::pages::{fill, framed, landing, link};
+use crate::pages::{Site, fill, framed, landing, link};
 
 /// Any other attribute may be private, such as a supplier.
 const DETAILS: [&str; 3] = ["colour", "material", "origin"];
@@ -14,6 +14,7 @@ const DETAILS: [&str; 3] = ["colour", "material", "origin"];
 /// A variant as a shopper can buy it at one moment.
 struct Offer<'a> {
     variant: &'a Variant,
+    market: Market,
     price: Option<Amount>,
 }
 
@@ -31,7 +32,8 @@ impl Offer<'_> {
     fn fill(&self, template: &str, values: &[(&str, &str)]) -> String {
         let cents = self.price.unwrap_or_default().minor_units(None).to_string();
         let regular = self.variant.price.filter(|regular| Some(*regular) != self.price);
-        let [price, regular] = [self.price, regular].map(|amount| amount.map(dollars).unwrap_or_default());
+        let [price, regular] =
+            [self.price, regular].map(|amount| amount.map(|it| money(it, self.market)).unwrap_or_default());
         fill(
             template,
             &[&[("cents", &*cents), ("price", &price), ("regular_price", &regular)], values].concat(),
@@ -40,11 +42,12 @@ impl Offer<'_> {
 }
 
 /// Returns `None` for a product with no published variant.
-pub fn render(shop: &Shop, product: &Product, now: Time) -> Option<String> {
+pub fn render(site: &Site, product: &Product, now: Time) -> Option<String> {
     let product = product.as_launched(now);
     let published = product.variants.iter().filter(|variant| variant.published);
-    let offers: Vec<_> =
-        published.map(|variant| Offer { variant, price: variant.selling_price(now) }).collect();
+    let offers: Vec<_> = published
+        .map(|variant| Offer { variant, market: site.market, price: variant.selling_price(now) })
+        .collect();
     // A card shows the cheapest variant that can be ordered, so its page opens on that one.
     let shown = offers.iter().min_by_key(|offer| (!offer.in_stock(), offer.price.is_none(), offer.price))?;
 
@@ -69,17 +72,18 @@ pub fn render(shop: &Shop, product: &Product, now: Time) -> Option<String> {
             ("trail_html", &(0..category.len()).map(breadcrumb).collect::<String>()),
             ("sizes_html", &sizes(&offers, shown)),
             ("details_html", &DETAILS.iter().filter_map(detail).collect::<String>()),
-            ("schema_html", &schema(&product, shown.price, shown.in_stock())),
+            ("schema_html", &schema(&product, shown.price, site.market, shown.in_stock())),
         ],
     );
-    Some(framed(shop, &product.title, &main))
+    Some(framed(site, &product.title, &main))
 }
 
-fn dollars(amount: Amount) -> String {
+fn money(amount: Amount, market: Market) -> String {
     let cents = amount.minor_units(None);
+    let symbol = market.currency().symbol();
     match cents / 100 {
-        whole @ 1_000.. => format!("${},{:03}.{:02}", whole / 1_000, whole % 1_000, cents % 100),
-        whole => format!("${whole}.{:02}", cents % 100),
+        whole @ 1_000.. => format!("{symbol}{},{:03}.{:02}", whole / 1_000, whole % 1_000, cents % 100),
+        whole => format!("{symbol}{whole}.{:02}", cents % 100),
     }
 }
 
@@ -99,7 +103,7 @@ fn sizes(offers: &[Offer], shown: &Offer) -> String {
 }
 
 /// Returns the product's JSON-LD, which search engines and the browser tag read.
-fn schema(product: &Product, price: Option<Amount>, in_stock: bool) -> String {
+fn schema(product: &Product, price: Option<Amount>, market: Market, in_stock: bool) -> String {
     let product = json!({
         "@context": "https://schema.org",
         "@type": "Product",
@@ -110,7 +114,7 @@ fn schema(product: &Product, price: Option<Amount>, in_stock: bool) -> String {
         "offers": {
             "@type": "Offer",
             "price": price.map(|price| price.to_string()),
-            "priceCurrency": "USD",
+            "priceCurrency": market.currency,
             "availability": if in_stock { "https://schema.org/InStock" } else { "https://schema.org/OutOfStock" },
         },
     });
@@ -124,14 +128,14 @@ mod tests {
     #[test]
     fn text_stays_text_in_the_schema() {
         let product = Product { title: "\"></script><script>".into(), ..Product::default() };
-        let schema = schema(&product, Some(Amount::ONE), true);
+        let schema = schema(&product, Some(Amount::ONE), Market::OWN, true);
         assert!(!schema.contains('<'));
         assert_eq!(serde_json::from_str::<serde_json::Value>(&schema).unwrap()["name"], product.title);
     }
 
     #[test]
     fn dollars_are_written_as_the_tag_writes_them() {
-        let written = ["3.95", "54", "1049"].map(|price| dollars(price.parse().unwrap()));
+        let written = ["3.95", "54", "1049"].map(|price| money(price.parse().unwrap(), Market::OWN));
         assert_eq!(written, ["$3.95", "$54.00", "$1,049.00"]);
     }
 }

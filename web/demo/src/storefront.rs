@@ -1,38 +1,46 @@
 //! The demo's routes. Its pages get their carousels from the browser tag, as any shop's would.
 
+use std::convert::Infallible;
+
 use axum::Router;
-use axum::extract::{Path, State};
+use axum::extract::{FromRequestParts, Path};
 use axum::http::StatusCode;
-use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, VARY};
+use axum::http::request::Parts;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{any, get};
 use vitrine_domain::Time;
 use vitrine_domain::catalog::product::Product;
 
-use crate::{Shop, pages, pictures, product_page};
+use crate::pages::Site;
+use crate::{Market, Shop, pages, pictures, product_page};
 
 /// Allows pictures from any host, since a merchandiser's banner may use one.
 const POLICY: &str = "default-src 'self'; img-src *";
 
 /// Returns the demo's routes, which need the storefront API and the tag on the same origin. `find_product`
-/// looks an id up in the running shop's catalogue.
+/// looks an id up in the running shop's catalogue, and gives the product as the named market sells it.
 pub fn router(
     shop: &Shop,
-    find_product: impl Fn(&str) -> Option<Product> + Clone + Send + Sync + 'static,
+    find_product: impl Fn(&str, &str) -> Option<Product> + Clone + Send + Sync + 'static,
 ) -> Router {
     let file = |media_type: &'static str, text: &'static str| {
         get(move || async move { ([(CONTENT_TYPE, media_type)], text) })
     };
     let script = |text| file("text/javascript; charset=utf-8", text);
-    let page =
-        |render: fn(&Shop) -> String| get(move |State(shop): State<Shop>| async move { html(render(&shop)) });
-    let product = move |State(shop): State<Shop>, Path(id): Path<String>| async move {
-        let page = find_product(&id).and_then(|product| product_page::render(&shop, &product, Time::now()));
-        page.map_or_else(|| missing(&shop), html)
+    let page = |render: fn(&Site) -> String| get(move |site: Site| async move { html(render(&site)) });
+    let product = move |site: Site, Path(id): Path<String>| async move {
+        let page =
+            find_product(&id, site.market.name).and_then(|it| product_page::render(&site, &it, Time::now()));
+        page.map_or_else(|| missing(&site), html)
+    };
+    let department = |site: Site, Path(name): Path<String>| async move {
+        pages::department(&site, &name).map_or_else(|| missing(&site), html)
     };
     Router::new()
         .route("/", page(pages::home))
-        .route("/{*unknown}", any(|State(shop): State<Shop>| async move { missing(&shop) }))
+        .route("/{*unknown}", any(|site: Site| async move { missing(&site) }))
+        .route("/departments/{name}", get(department))
         .route("/collections/{*theme_and_interest}", page(pages::collection))
         .route("/products/{id}", get(product))
         .route("/cart", page(pages::cart))
@@ -45,15 +53,23 @@ pub fn router(
         .with_state(*shop)
 }
 
+impl FromRequestParts<Shop> for Site {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(request: &mut Parts, shop: &Shop) -> Result<Self, Infallible> {
+        Ok(Self { shop: *shop, market: Market::of(&request.headers) })
+    }
+}
+
 fn html(page: String) -> Response {
-    ([(CONTENT_SECURITY_POLICY, POLICY)], Html(page)).into_response()
+    ([(CONTENT_SECURITY_POLICY, POLICY), (VARY, "cookie")], Html(page)).into_response()
 }
 
-fn missing(shop: &Shop) -> Response {
-    (StatusCode::NOT_FOUND, html(pages::missing(shop))).into_response()
+fn missing(site: &Site) -> Response {
+    (StatusCode::NOT_FOUND, html(pages::missing(site))).into_response()
 }
 
-async fn picture(State(shop): State<Shop>, Path((kind, file)): Path<(String, String)>) -> Response {
+async fn picture(site: Site, Path((kind, file)): Path<(String, String)>) -> Response {
     let headers = [(CONTENT_TYPE, "image/svg+xml"), (CACHE_CONTROL, "public, max-age=86400")];
-    pictures::draw(&kind, &file).map_or_else(|| missing(&shop), |svg| (headers, svg).into_response())
+    pictures::draw(&kind, &file).map_or_else(|| missing(&site), |svg| (headers, svg).into_response())
 }

@@ -170,7 +170,7 @@ fn a_large_catalogue_has_many_interests() {
 
 async fn get(path: &str) -> (StatusCode, String) {
     let response =
-        router(&shop(), |_| None).oneshot(Request::get(path).body(Body::empty()).unwrap()).await.unwrap();
+        router(&shop(), |_, _| None).oneshot(Request::get(path).body(Body::empty()).unwrap()).await.unwrap();
     let status = response.status();
     (status, String::from_utf8(to_bytes(response.into_body(), usize::MAX).await.unwrap().into()).unwrap())
 }

@@ -13,7 +13,7 @@ import { find, recall, remember, tag } from "./browser.js";
  * @property {number} quantity
  */
 
-const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+const money = new Intl.NumberFormat("en-US", { style: "currency", currency: document.documentElement.dataset.currency });
 
 /** @returns {Line[]} */
 export const cartLines = () => recall("cart") ?? [];
@@ -66,7 +66,7 @@ export function showCart() {
 function showTotals() {
   const lines = cartLines();
   const cents = lines.reduce((sum, line) => sum + line.cents * line.quantity, 0);
-  for (const total of document.querySelectorAll(".total")) total.textContent = dollars.format(cents / 100);
+  for (const total of document.querySelectorAll(".total")) total.textContent = money.format(cents / 100);
   find("#empty").hidden = lines.length > 0;
   find("#full").hidden = lines.length === 0;
 }
@@ -92,7 +92,7 @@ function lineView(line) {
   const template = /** @type {HTMLTemplateElement} */ (find("#line"));
   const view = document.importNode(find("li", template.content), true);
   const quantity = /** @type {HTMLInputElement} */ (find("input", view));
-  const showPrice = () => find("b", view).replaceChildren(dollars.format((line.cents * line.quantity) / 100));
+  const showPrice = () => find("b", view).replaceChildren(money.format((line.cents * line.quantity) / 100));
   find("img", view).setAttribute("src", line.picture);
   Object.assign(find("a", view), { href: `/products/${encodeURIComponent(line.productId)}`, textContent: line.title });
   find("p", view).textContent = line.size && `Size ${line.size}`;

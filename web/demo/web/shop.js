@@ -26,6 +26,17 @@ function offerShoppers() {
   find("#forget").addEventListener("click", () => become(null));
 }
 
+/** The server reads the cookie too, for the prices on a product's page. A cart has the prices of one market. */
+function offerMarkets() {
+  const choice = /** @type {HTMLSelectElement} */ (find("#market"));
+  choice.addEventListener("change", () => {
+    // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API needs HTTPS.
+    document.cookie = `demo_market=${choice.value}; path=/; samesite=lax`;
+    saveCart([]);
+    location.reload();
+  });
+}
+
 function offerReasons() {
   const toggle = /** @type {HTMLInputElement} */ (find("#explain"));
   const apply = () => document.querySelector("vitrine-home")?.toggleAttribute("explain", toggle.checked);
@@ -50,6 +61,7 @@ function showPage() {
 }
 
 offerShoppers();
+offerMarkets();
 offerReasons();
 chooseLayout();
 showPage();

@@ -13,7 +13,7 @@ use vitrine_api::shopify::CatalogWebhook;
 use vitrine_api::stock::Stock;
 use vitrine_api::{Cards, Outcome};
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
-use vitrine_domain::engagement::Calendar;
+
 use vitrine_domain::merchandising::{Merchandising, ResolvedDocument, Target};
 use vitrine_domain::page::Card;
 use vitrine_domain::snapshot::shelf::Shelf;
@@ -86,6 +86,7 @@ impl Cards for CardsService {
             collection_cards: latest.as_ref().map_or(0, |latest| latest.best_first.len() as u32),
             language: latest.map(|latest| latest.shelf.language.clone()).unwrap_or_default(),
             currency: table.currency,
+            markets: table.markets.iter().map(|market| market.name.clone()).collect(),
         })
     }
 
@@ -104,8 +105,7 @@ impl Cards for CardsService {
     }
 
     async fn draft_shelf(&self, shop: &ShopId, document: Merchandising, time: Time) -> Result<Arc<Shelf>> {
-        let resolved =
-            ResolvedDocument::new(0, document, &Calendar::of(&self.directory.shop(shop)?.time_zone)?);
+        let resolved = ResolvedDocument::in_shop(0, document, &*self.directory.shop(shop)?)?;
         let state = self.state(shop);
         let refresher = self.refresher(shop, Arc::new(resolved))?;
         let shops = self.shops.clone();

@@ -23,7 +23,7 @@ use vitrine_relevance::Candidate;
 use super::exploration::Exploration;
 use super::inputs::Inputs;
 use crate::products::Products;
-use crate::rules::{ActiveRules, Occasion, RuleIndex};
+use crate::rules::{ActiveRules, Filters, Occasion, RuleIndex};
 use crate::settings::Variety;
 
 pub const NOW: Time = Time(1_800_000_000_000);
@@ -128,19 +128,17 @@ impl Shop {
     pub fn with_inputs<T>(&self, test: impl FnOnce(&Inputs) -> T) -> T {
         let resolved = ResolvedDocument::new(1, self.document.clone(), &Calendar::of("UTC").unwrap());
         let index = RuleIndex::new(Arc::new(resolved), Arc::default(), &self.shelf, &Table::default());
-        let occasion = Occasion { segment: Segment::default(), now: NOW, locale: "", arm: None };
+        let products =
+            Products { shelf: &self.shelf, table: &Table::default(), market: None, tail: &Arena::new() };
+        let filters = Filters::new(&[], &[], products, &History::default());
+        let occasion = Occasion { segment: Segment::default(), now: NOW, locale: "", arm: None, filters };
         let rules = ActiveRules::new(&index, &self.request, &History::default(), occasion);
         test(&Inputs {
             request: &self.request,
             variety: Variety::default(),
             shelf: &self.shelf,
             view: None,
-            products: Products {
-                shelf: &self.shelf,
-                table: &Table::default(),
-                market: None,
-                tail: &Arena::new(),
-            },
+            products,
             signals: &self.signals,
             sellable: &self.sellable,
             titles: Titles::default(),

@@ -7,14 +7,14 @@ use vitrine_directory::attribution::Sealer;
 use vitrine_domain::catalog::department::Departments;
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::summary::ProductSummary;
-use vitrine_domain::engagement::MixcardRow;
+use vitrine_domain::engagement::{Context, MixcardRow};
 use vitrine_domain::merchandising::{Action, Layout, LayoutRow, Rule, Source};
 use vitrine_domain::page::titles::Titles;
 use vitrine_domain::page::{PageRequest, RowKind};
 use vitrine_domain::snapshot::shelf::Listing;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf};
 use vitrine_domain::snapshot::signals::Signals;
-use vitrine_domain::{ProductNo, Time};
+use vitrine_domain::{CardId, ProductNo, Time};
 use vitrine_relevance::CatalogView;
 
 use super::exploration::Exploration;
@@ -115,7 +115,7 @@ impl<'a> Inputs<'a> {
         !self.shelf.articles.cards.is_empty()
             && self.is_first_page()
             && self.rows_asked_for() > FEWEST_ROWS_FOR_COLLECTIONS
-            && last().is_none_or(|row| row.source == Source::Automatic)
+            && last().is_none_or(LayoutRow::is_automatic)
     }
 
     /// Returns all the layout's rows, even those beyond the number that the request asks for.
@@ -152,9 +152,30 @@ impl<'a> Inputs<'a> {
             .unwrap_or(&self.signals.engagement.rows)
     }
 
-    /// Returns what rules multiply a card's score by, which is 0 for a hidden card.
+    /// Returns what rules multiply a card's score by, which is 0 for a hidden card or another market's.
     pub fn card_factor(&self, card: &CollectionCard) -> f32 {
-        self.rules.map_or(1.0, |rules| ActiveRules::factor(rules.of_card(card)))
+        match self.rules {
+            Some(rules) if rules.is_closed(&self.shelf.theme_of(card).theme) => 0.0,
+            Some(rules) => ActiveRules::factor(rules.of_card(card)),
+            None => 1.0,
+        }
+    }
+
+    /// Returns how many of a harvested card's products are hidden.
+    pub fn hidden_in(&self, card: CardId) -> u32 {
+        self.rules.map_or(0, |rules| {
+            rules.hidden_in(card, self.view.map_or(&rules.index.hidden, |view| &view.hidden))
+        })
+    }
+
+    /// Returns the token of a list that has no rows. It is empty if the list is, or if the shop does not record
+    /// engagement.
+    pub fn token(&self, context: &Context, is_empty: bool) -> String {
+        self.sealer
+            .as_ref()
+            .filter(|_| !is_empty)
+            .map(|sealer| sealer.seal(context, None))
+            .unwrap_or_default()
     }
 
     /// Returns whether the card's offer has ended, or its poller has stopped confirming it.

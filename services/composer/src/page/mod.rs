@@ -1,5 +1,6 @@
 //! A page is a pipeline of pure stages over what the legs gave. Each stage has a folder.
 
+pub mod arrange;
 mod card_mix;
 mod collection;
 pub mod diagnosis;
@@ -10,6 +11,7 @@ mod gate;
 pub mod inputs;
 mod paging;
 pub mod personal;
+pub mod picks;
 mod pinning;
 pub mod related;
 mod render;

@@ -2,9 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 use vitrine_domain::page::related::RankedListing;
-use vitrine_domain::{ProductKey, ProductNo};
+use vitrine_domain::{ProductKey, ProductNo, limits};
 use vitrine_relevance::{CatalogView, Ranked, UserFeatures};
 
+use super::arrange::Arrangement;
 use super::gate::Gate;
 use super::inputs::Inputs;
 use super::scoring::Fit;
@@ -51,7 +52,12 @@ pub fn rank(inputs: &Inputs, visit: &Visit, ids: Vec<String>) -> RankedListing {
     }
     let products: Vec<ProductNo> = listed.iter().filter_map(|(no, _)| *no).collect();
     let scores = scores(inputs, visit, &products).inspect(|scores| sort(&mut listed, scores, |(no, _)| *no));
+    let list = &inputs.request.list;
+    if let Some(arrangement) = Arrangement::of(inputs, visit, list, limits::DEFAULT_PAGE_SIZE) {
+        listed = arrangement.apply(listed, |(no, _)| *no);
+    }
     RankedListing {
+        attribution_token: inputs.token(&list.context, listed.is_empty()),
         product_ids: listed.into_iter().map(|(_, id)| id).collect(),
         is_personal: scores.is_some(),
         warnings,

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use vitrine_domain::catalog::style::Style;
 use vitrine_domain::engagement::Context;
 use vitrine_domain::limits;
+use vitrine_domain::page::list::{List, ListKind};
 use vitrine_domain::page::related::Related;
 use vitrine_domain::page::related::{RELATED_LISTS, RelatedList};
 use vitrine_domain::snapshot::shelf::Listing;
@@ -13,6 +14,7 @@ use vitrine_domain::snapshot::signals::{Neighbour, ProductSignals, Signals};
 use vitrine_domain::{ProductKey, ProductNo};
 use vitrine_relevance::CatalogView;
 
+use super::arrange::Arrangement;
 use super::gate::Gate;
 use super::inputs::Inputs;
 use super::visit::Visit;
@@ -37,11 +39,16 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
             given.push(listing);
         }
     }
-    let best = |scores: &Scores| -> Vec<_> {
+    let of_arm = inputs.rules.and_then(|rules| rules.arm?.1.ranking.personal_weight);
+    let personal_weight = of_arm.unwrap_or(PERSONAL_WEIGHT);
+    let best = |scores: &Scores| -> Vec<ProductNo> {
+        if scores.is_empty() {
+            return Vec::new();
+        }
         let admitted = scores.iter().filter(|(no, score)| **score > 0.0 && gate.admits(**no));
         let products: Vec<ProductNo> = admitted.clone().map(|(no, _)| *no).collect();
         let personal = personal::scores(inputs, visit, &products).unwrap_or_default();
-        let lift = |no: &ProductNo| personal.get(no).map_or(1.0, |score| score.powf(PERSONAL_WEIGHT));
+        let lift = |no: &ProductNo| personal.get(no).map_or(1.0, |score| score.powf(personal_weight));
         let mut listed: Vec<(f32, &Listing)> =
             admitted.filter_map(|(no, score)| Some((score * lift(no), gate.listing(*no)?))).collect();
         // Among equals, the shelf has the more popular first.
@@ -56,7 +63,7 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
         listed.retain(|(_, listing)| {
             listing.descriptors.style.shared().is_none_or(|style| styles.insert(style))
         });
-        listed.iter().take(limit).map(|(_, listing)| inputs.summary(listing)).collect()
+        listed.iter().map(|(_, listing)| listing.no).collect()
     };
     let compared = &given[..given.len().min(COMPARED)];
     let mut alike = by_text(inputs.signals, compared);
@@ -66,20 +73,48 @@ pub fn related(inputs: &Inputs, visit: &Visit, limit: usize) -> Related {
         similar = best(&alike);
     }
     let also_viewed = best(&neighbours(inputs.signals, &given, |product| &product.viewed_next));
-    let bought_together = best(&neighbours(inputs.signals, &given, |product| &product.bought_with));
-    let list = |products: Vec<_>, name: &str| {
-        let sealer = inputs.sealer.as_ref().filter(|_| !products.is_empty());
-        let attribution_token =
-            sealer.map(|it| it.seal(&Context::Related(name.into()), None)).unwrap_or_default();
-        RelatedList { products, attribution_token }
+    let mut bought_together = best(&neighbours(inputs.signals, &given, |product| &product.bought_with));
+    let (picked, of_categories) = paired(inputs, &gate, &given);
+    bought_together.extend(best(&of_categories));
+
+    // Products that a merchandiser has picked lead, and no rule moves them.
+    let list = |name: &str, picked: &[ProductNo], mut others: Vec<ProductNo>| {
+        let list = List { kind: ListKind::Related, context: Context::Related(name.into()) };
+        let mut seen = HashSet::default();
+        others.retain(|no| seen.insert(*no));
+        if let Some(arrangement) = Arrangement::of(inputs, visit, &list, limit) {
+            arrangement.add_pinned(&mut others);
+            others = arrangement.apply(others, |no| Some(*no));
+        }
+        seen.clear();
+        let listings =
+            picked.iter().chain(&others).filter(|no| seen.insert(**no)).filter_map(|no| gate.listing(*no));
+        let products: Vec<_> = listings.take(limit).map(|listing| inputs.summary(listing)).collect();
+        RelatedList { attribution_token: inputs.token(&list.context, products.is_empty()), products }
     };
     Related {
-        also_viewed: list(also_viewed, RELATED_LISTS[0]),
-        bought_together: list(bought_together, RELATED_LISTS[1]),
-        similar: list(similar, RELATED_LISTS[2]),
+        also_viewed: list(RELATED_LISTS[0], &[], also_viewed),
+        bought_together: list(RELATED_LISTS[1], &picked, bought_together),
+        similar: list(RELATED_LISTS[2], &[], similar),
         degraded: Vec::new(),
         warnings: warnings::of_list(inputs, "productIds"),
     }
+}
+
+/// Returns the products that merchandisers have paired with the given ones, and scores for those of paired categories.
+fn paired(inputs: &Inputs, gate: &Gate, given: &[&Listing]) -> (Vec<ProductNo>, Scores) {
+    let Some(index) = inputs.rules.map(|rules| rules.index) else { return Default::default() };
+    let pairings = index.pairings.of(given);
+    let picked = pairings.iter().flat_map(|it| &it.products).copied().filter(|no| gate.admits(*no));
+    let mut scores = Scores::default();
+    for category in pairings.iter().flat_map(|it| &it.categories).take(limits::CATEGORIES_PER_PAIRING) {
+        // A view's own first products of the category may be none of the shop's.
+        let of_shop = index.targets.interests.get(category).into_iter().flatten();
+        for (place, no) in gate.top_products(*category).iter().chain(of_shop).enumerate() {
+            scores.entry(*no).or_insert(1.0 / (place + 1) as f32);
+        }
+    }
+    (picked.take(limits::PAGE_SIZE).collect(), scores)
 }
 
 fn neighbours(signals: &Signals, given: &[&Listing], list: fn(&ProductSignals) -> &Range<u32>) -> Scores {

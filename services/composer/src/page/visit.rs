@@ -40,12 +40,11 @@ impl Visit {
         let cart = request.cart.iter().map(just_now(EventKind::AddToCart));
         let shopper = Shopper::new(views.chain(cart).chain(history.entries.iter().rev().copied()), now);
         let named = request.cart.iter().chain(&request.exclude).map(|id| ProductKey::of(id));
-        let bought =
-            history.entries.iter().filter(|it| request.exclude_purchased && it.kind == EventKind::Purchase);
+        let bought = purchases(history).take_while(|_| request.exclude_purchased);
         Self {
             shopper: Shopper { declared: Declared::of(&history.traits), ..shopper },
             is_known: !history.entries.is_empty(),
-            excluded: named.chain(bought.map(|entry| entry.product)).collect(),
+            excluded: named.chain(bought).collect(),
         }
     }
 
@@ -69,4 +68,8 @@ impl Visit {
             is_unknown: false,
         }
     }
+}
+
+pub fn purchases(history: &History) -> impl Iterator<Item = ProductKey> {
+    history.entries.iter().filter(|entry| entry.kind == EventKind::Purchase).map(|entry| entry.product)
 }

@@ -1,14 +1,19 @@
 //! What a shop's document means for one shopper at one moment.
 
+use vitrine_domain::catalog::theme::Theme;
 use vitrine_domain::engagement::experiment::{Arm, Assignment, Experiment};
 use vitrine_domain::merchandising::{
-    Action, Banner, Layout, LayoutRow, Rule, Segment, Source, find, index_of, or_home,
+    Action, Banner, Layout, LayoutRow, Moment, Rule, Segment, Source, find, index_of,
 };
 use vitrine_domain::page::PageRequest;
+use vitrine_domain::page::list::List;
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, ProductNo, Time};
 
+use super::choice::Choice;
+use super::filters::Filters;
+use super::hidden::HiddenCounts;
 use super::index::{Promotion, RuleIndex};
 use crate::settings::Variety;
 
@@ -19,40 +24,49 @@ pub struct Occasion<'a> {
     pub locale: &'a str,
     /// A preview can give the indices of an experiment and of its arm, in place of the shopper's own.
     pub arm: Option<(usize, usize)>,
+    pub filters: Filters<'a>,
 }
 
 pub struct ActiveRules<'a> {
     pub index: &'a RuleIndex,
-    pub now: Time,
+    pub moment: Moment<'a>,
+    /// The request's list.
+    list: &'a List,
     pub segment: Segment,
     pub layout: Option<&'a Layout>,
     pub arm: Option<(&'a Experiment, &'a Arm)>,
     pub assignment: Option<Assignment>,
     pub locale: &'a str,
+    pub filters: Filters<'a>,
+    /// The slugs of the collections that have cards only for the sake of other markets.
+    closed_collections: Vec<&'a str>,
 }
 
 impl<'a> ActiveRules<'a> {
     pub fn new(
         index: &'a RuleIndex,
-        request: &PageRequest,
+        request: &'a PageRequest,
         history: &History,
         occasion: Occasion<'a>,
     ) -> Self {
-        let Occasion { segment, now, locale, arm } = occasion;
-        let document = &index.resolved.document;
-        let running =
-            document.running_experiment().filter(|it| or_home(&it.layout) == or_home(&request.layout));
-        let assignment = running
-            .zip(request.bucketing_key)
-            .and_then(|(it, bucketing_key)| it.assign(bucketing_key, history.assignment));
-        let own = running.zip(assignment).map(|(experiment, it)| (experiment, usize::from(it.arm)));
-        let arm = arm.map(|(experiment, arm)| (&document.experiments[experiment], arm)).or(own);
-        let arm = arm.and_then(|(experiment, arm)| Some((experiment, experiment.arms.get(arm)?)));
-        let of_arm = arm.and_then(|(_, arm)| index.resolved.layout_with_id(&arm.layout));
-        let may_show =
-            |layout: &&Layout| (request.for_staff && request.preview) || index.resolved.is_live(layout, now);
-        let layout = of_arm.or_else(|| index.resolved.layout(&request.layout, now).filter(may_show));
-        Self { index, now, segment, layout, arm, assignment, locale }
+        let Occasion { segment, now, locale, arm, filters } = occasion;
+        let resolved = &*index.resolved;
+        let moment = resolved.moment(now, &request.criteria.market);
+        let Choice { layout, arm, assignment } =
+            Choice::new(resolved, request, history.assignment, moment, arm);
+        let closed_collections = resolved.closed_collections(moment).collect();
+        Self {
+            index,
+            moment,
+            list: &request.list,
+            segment,
+            layout,
+            arm,
+            assignment,
+            locale,
+            filters,
+            closed_collections,
+        }
     }
 
     pub fn is_unpersonalised(&self) -> bool {
@@ -69,8 +83,25 @@ impl<'a> ActiveRules<'a> {
 
     #[inline]
     fn if_on(&self, rule: usize) -> Option<&'a Rule> {
+        self.if_on_list(self.list, rule)
+    }
+
+    #[inline]
+    fn if_on_list(&self, list: &List, rule: usize) -> Option<&'a Rule> {
         let resolved = &*self.index.resolved;
-        resolved.rules[rule].holds(self.now, &self.segment).then(|| &resolved.document.rules[rule])
+        let condition = &resolved.rules[rule];
+        (condition.applies_to(list) && condition.holds(self.moment, &self.segment))
+            .then(|| &resolved.document.rules[rule])
+    }
+
+    /// Returns the rules that are on for the request's list.
+    pub fn all(&self) -> impl Iterator<Item = &'a Rule> {
+        (0..self.index.resolved.rules.len()).filter_map(|rule| self.if_on(rule))
+    }
+
+    /// Returns whether a pin, a boost or a bury is on for a list other than a home page.
+    pub fn reorders(&self, list: &List) -> bool {
+        self.index.list_rules.iter().any(|rule| self.if_on_list(list, *rule).is_some())
     }
 
     /// Returns the rules that are on for a product. `listing` is called only for one beyond the shelf.
@@ -80,8 +111,21 @@ impl<'a> ActiveRules<'a> {
         product: ProductNo,
         listing: F,
     ) -> impl Iterator<Item = &'a Rule> {
-        let rules = self.index.of_product(product, listing);
-        (0..rules.len()).filter_map(move |place| self.if_on(rules[place]))
+        self.of_product_on(self.list, product, listing)
+    }
+
+    #[inline]
+    pub fn of_product_on<'l, F: FnOnce() -> Option<&'l Listing>>(
+        &self,
+        list: &List,
+        product: ProductNo,
+        listing: F,
+    ) -> impl Iterator<Item = &'a Rule> {
+        let named = self.index.of_product(product, listing);
+        let filtered =
+            self.index.filter_rules.iter().filter(move |(_, filter)| self.filters.passes(*filter, product));
+        let all = (0..named.len()).map(move |place| named[place]).chain(filtered.map(|(rule, _)| *rule));
+        all.filter_map(move |rule| self.if_on_list(list, rule))
     }
 
     #[inline]
@@ -93,12 +137,14 @@ impl<'a> ActiveRules<'a> {
         self.of_listing(listing).find(|rule| rule.action == Action::Hide)
     }
 
-    /// Returns how many of the card's products are hidden. A polled card's list is the shop's own, and hides none.
-    pub fn hidden_in(&self, card: &CollectionCard) -> u32 {
-        if card.polled_until.is_some() {
-            return 0;
-        }
-        self.index.hidden.of(card.id, |rule| self.if_on(rule).is_some())
+    /// Returns how many of a card's products are hidden. `counts` are those of the shelf or the view that has the card.
+    pub fn hidden_in(&self, card: CardId, counts: &HiddenCounts) -> u32 {
+        counts.of(card, self.index.resolved.revision, |rule| self.if_on(rule).is_some())
+    }
+
+    #[inline]
+    pub fn is_closed(&self, theme: &Theme) -> bool {
+        self.closed_collections.contains(&theme.slug.as_str())
     }
 
     pub fn of_card(&self, card: &CollectionCard) -> impl Iterator<Item = &'a Rule> {
@@ -126,7 +172,33 @@ impl<'a> ActiveRules<'a> {
 
     /// Returns the pins and boosts of products that are on, pins first.
     pub fn promotions(&self) -> impl Iterator<Item = (&'a Rule, &'a Promotion)> {
-        self.index.promotions.iter().filter_map(|promotion| Some((self.if_on(promotion.rule)?, promotion)))
+        self.promotions_on(self.list)
+    }
+
+    pub fn promotions_on(&self, list: &List) -> impl Iterator<Item = (&'a Rule, &'a Promotion)> {
+        self.index
+            .promotions
+            .iter()
+            .filter_map(|promotion| Some((self.if_on_list(list, promotion.rule)?, promotion)))
+    }
+
+    /// Returns the first of a promotion's products, the most popular first.
+    pub fn promoted(&self, promotion: &'a Promotion) -> impl Iterator<Item = ProductNo> + Clone {
+        let filtered = promotion.filter.into_iter().flat_map(|filter| self.filters.first_products(filter));
+        promotion.products.iter().copied().chain(filtered)
+    }
+
+    pub fn promotes(&self, promotion: &Promotion, listing: &Listing) -> bool {
+        match (promotion.interest, promotion.filter) {
+            (Some(interest), _) => listing.matches(interest),
+            (_, Some(filter)) => self.filters.passes(filter, listing.no),
+            _ => promotion.products.contains(&listing.no),
+        }
+    }
+
+    /// Returns the index of the row's filter, if it has one.
+    pub fn filter_of(&self, row: &LayoutRow) -> Option<usize> {
+        self.filters.index_of(row.filter.as_ref()?)
     }
 
     /// Returns the pins and boosts of cards that are on, pins first.
@@ -145,7 +217,7 @@ impl<'a> ActiveRules<'a> {
         let products = match source {
             Source::Collection(slug) => targets.collections.get(slug).filter(|_| {
                 index_of(&resolved.document.collections, slug)
-                    .is_some_and(|it| resolved.collections[it].contains(self.now))
+                    .is_some_and(|it| resolved.collections[it].is_on(self.moment))
             }),
             Source::Mixcard(slug) => self.index.mixcards.get(slug),
             _ => return None,
@@ -158,7 +230,7 @@ impl<'a> ActiveRules<'a> {
         let ids = if let Source::Banners(ids) = source { ids.as_slice() } else { &[] };
         let places = ids.iter().filter_map(|id| index_of(&resolved.document.banners, id));
         places
-            .filter(|it| resolved.banners[*it].holds(self.now, &self.segment))
+            .filter(|it| resolved.banners[*it].holds(self.moment, &self.segment))
             .map(|it| &resolved.document.banners[it])
     }
 

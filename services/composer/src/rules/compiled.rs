@@ -1,12 +1,13 @@
 //! The result of compiling a shop's rules, with what is needed to tell when it is out of date.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::index::RuleIndex;
 
 pub struct Compiled {
     /// It is `None` for a shop whose document changes nothing about its pages.
-    pub index: Option<RuleIndex>,
+    pub index: Option<Arc<RuleIndex>>,
     /// Whether every service answered when the rules' targets were looked up.
     pub is_complete: bool,
     pub versions: Versions,

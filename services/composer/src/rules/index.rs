@@ -3,16 +3,19 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use typed_arena::Arena;
 use vitrine_catalog::Table;
 use vitrine_domain::engagement::MixcardRow;
-use vitrine_domain::merchandising::{Action, ResolvedDocument, Rule, Target};
+use vitrine_domain::merchandising::{Action, Layout, Moment, ResolvedDocument, Rule, Target};
+use vitrine_domain::page::criteria::ProductFilter;
 use vitrine_domain::snapshot::shelf::{CollectionCard, Listing, Shelf};
 use vitrine_domain::{CardId, InterestId, ProductKey, ProductNo};
 
 use super::hidden::HiddenCounts;
+use super::pairings::Pairings;
 use super::targets::Targets;
-use crate::products::listing_beyond;
+use crate::products::Products;
 
 /// A rule's index in the document.
 type RuleNo = usize;
@@ -29,6 +32,14 @@ pub struct RuleIndex {
     /// A preview has these in place of the rows in the signals, which are those of the saved mixcards.
     pub mixcard_rows: Option<Vec<MixcardRow>>,
     pub hidden: HiddenCounts,
+    pub hides_products: bool,
+    pub pairings: Pairings,
+    /// The distinct filters of the document's rows and rules.
+    pub filters: Vec<ProductFilter>,
+    /// The rules whose targets are filters, each with an index in `filters`.
+    pub filter_rules: Vec<(RuleNo, usize)>,
+    /// The pins, boosts and buries that name their lists.
+    pub list_rules: Vec<RuleNo>,
     by_product: HashMap<ProductNo, Vec<RuleNo>>,
     by_interest: HashMap<InterestId, Vec<RuleNo>>,
     by_card: HashMap<CardId, Vec<RuleNo>>,
@@ -43,6 +54,8 @@ pub struct Promotion {
     /// This is set for a brand or a category, of which `products` are then only the most popular.
     pub interest: Option<InterestId>,
     pub products: Vec<ProductNo>,
+    /// This is set for a filter, whose view has the products.
+    pub filter: Option<usize>,
 }
 
 /// A pin or a boost of a collection card.
@@ -64,8 +77,12 @@ impl RuleIndex {
             resolved: resolved.clone(),
             targets: targets.clone(),
             mixcards: mixcards.collect(),
+            pairings: Pairings::new(&resolved.document.pairings, table),
             ..Self::default()
         };
+        for filter in resolved.document.filters() {
+            index.filters.extend((!index.filters.contains(filter)).then(|| filter.clone()));
+        }
         for (no, rule) in resolved.document.rules.iter().enumerate() {
             let product =
                 if let Target::Product(id) = &rule.target { number(&ProductKey::of(id)) } else { None };
@@ -79,13 +96,18 @@ impl RuleIndex {
         index.promotions.sort_by_key(|promotion| precedence(promotion.rule));
         index.promoted_cards.sort_by_key(|promotion| precedence(promotion.rule));
         index.group_products(shelf);
-        index.hidden = index.count_hidden(shelf, table);
+        let products = Products { shelf, table, market: None, tail: &Arena::new() };
+        index.hidden = HiddenCounts::new(&index, shelf, products, |_| true);
         index
     }
 
     fn add_rule(&mut self, no: RuleNo, rule: &Rule, product: Option<ProductNo>) {
         let interest = rule.target.interest();
         let mut products = Vec::from_iter(product);
+        let filter = self.filters.iter().position(|known| Some(known) == rule.target.filter());
+        self.filter_rules.extend(filter.map(|filter| (no, filter)));
+        self.list_rules.extend((!rule.lists.is_empty()).then_some(no));
+        self.hides_products |= rule.action == Action::Hide && !matches!(rule.target, Target::Card(_));
         if let Some(product) = product {
             self.by_product.entry(product).or_default().push(no);
         } else if let Some(interest) = interest {
@@ -94,8 +116,8 @@ impl RuleIndex {
         } else if let Target::Card(card) = rule.target {
             self.by_card.entry(card).or_default().push(no);
         }
-        if promotes(rule) && (product.is_some() || interest.is_some()) {
-            self.promotions.push(Promotion { rule: no, interest, products });
+        if promotes(rule) && (product.is_some() || interest.is_some() || filter.is_some()) {
+            self.promotions.push(Promotion { rule: no, interest, products, filter });
         }
     }
 
@@ -127,25 +149,21 @@ impl RuleIndex {
         self.set_of = set_of;
     }
 
-    fn count_hidden(&self, shelf: &Shelf, table: &Table) -> HiddenCounts {
-        let mut counts = HiddenCounts::default();
-        if !self.has_product_rules() {
-            return counts;
-        }
-        let is_hide = |no: &RuleNo| self.resolved.document.rules[*no].action == Action::Hide;
-        let mut count = |listing: &Listing| {
-            let hides =
-                Vec::from_iter(self.of_product(listing.no, || Some(listing)).iter().copied().filter(is_hide));
-            if !hides.is_empty() {
-                counts.add(shelf, listing, &hides);
-            }
-        };
-        shelf.listings.iter().for_each(&mut count);
-        let named = self.targets.products.values().chain(self.targets.interests.values().flatten());
-        for no in HashSet::from_iter(named.copied().filter(|no| shelf.listing(*no).is_none())) {
-            listing_beyond(shelf, table, no).iter().for_each(&mut count);
-        }
-        counts
+    /// Gives each of the filters, or `None` in place of one that neither the layout nor a rule that is on has.
+    pub fn filters_in_use(
+        &self,
+        moment: Moment,
+        layout: Option<&Layout>,
+    ) -> impl Iterator<Item = Option<&ProductFilter>> {
+        let rows = layout.map_or(&[][..], |layout| &layout.rows);
+        self.filters.iter().enumerate().map(move |(index, filter)| {
+            let is_on = |(rule, own): &(RuleNo, usize)| {
+                *own == index && self.resolved.rules[*rule].schedule.is_on(moment)
+            };
+            let is_used = self.filter_rules.iter().any(is_on)
+                || rows.iter().any(|row| row.filter.as_ref() == Some(filter));
+            is_used.then_some(filter)
+        })
     }
 
     fn look_up(&self, listing: &Listing) -> Vec<RuleNo> {
@@ -154,10 +172,11 @@ impl RuleIndex {
     }
 
     pub fn has_product_rules(&self) -> bool {
-        !(self.by_product.is_empty() && self.by_interest.is_empty())
+        !(self.by_product.is_empty() && self.by_interest.is_empty() && self.filter_rules.is_empty())
     }
 
-    /// Returns the rules that name the product, on or not. `listing` is called only for one beyond the shelf.
+    /// Returns the rules that name the product other than by a filter, on or not.
+    /// `listing` is called only for one beyond the shelf.
     #[inline]
     pub fn of_product<'a>(
         &self,

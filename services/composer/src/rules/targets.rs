@@ -7,7 +7,7 @@ use futures::future::try_join_all;
 use vitrine_api::Deadline;
 use vitrine_api::cards::{Selection, SelectionQuery};
 use vitrine_domain::engagement::Mixcard;
-use vitrine_domain::merchandising::{Action, Merchandising, Source, Target};
+use vitrine_domain::merchandising::{Action, Merchandising, Source, Target, category_interest};
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, ShopId, limits};
 
 use crate::legs::Legs;
@@ -16,13 +16,15 @@ use crate::legs::Legs;
 pub const BOOSTED_PER_RULE: usize = 4;
 /// This many more are fetched, since some will be hidden, excluded or sold out by the time of a page.
 const SPARE: usize = 20;
+/// A related list chooses among this many of a paired category's products.
+const PAIRED_PER_CATEGORY: usize = 50;
 /// Up to this many of a hidden brand's or category's products are fetched, to take them off the cards' counts.
 const MOST_HIDDEN: usize = 10_000;
 
 #[derive(Default)]
 pub struct Targets {
     pub products: HashMap<ProductKey, ProductNo>,
-    /// These are the most popular products of each brand or category that is pinned, boosted or hidden.
+    /// These are the most popular products of each brand or category that is pinned, boosted, hidden or paired.
     pub interests: HashMap<InterestId, Vec<ProductNo>>,
     /// Collections and mixcards go by their slugs.
     pub collections: HashMap<String, Vec<ProductNo>>,
@@ -116,6 +118,10 @@ fn wanted(document: &Merchandising, mixcards: &HashMap<String, MixcardTop>) -> S
             let count = interests.entry(interest).or_default();
             *count = (*count).max(BOOSTED_PER_RULE.max(rule.count as usize) + SPARE);
         }
+    }
+    for path in document.pairings.iter().flat_map(|pairing| &pairing.related_categories) {
+        let count = interests.entry(category_interest(path)).or_default();
+        *count = (*count).max(PAIRED_PER_CATEGORY);
     }
     products.extend(mixcards.values().flat_map(|top| &top.products));
     let has_a_row =

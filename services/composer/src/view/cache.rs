@@ -23,7 +23,8 @@ const SMALL_SHOP: usize = 20_000;
 /// Anybody can ask for a new filter, so no more views than this wait to be made.
 const MOST_WAITING: usize = 64;
 
-type Key = (ShopId, Criteria);
+/// The last part says whether the view has cards.
+type Key = (ShopId, Criteria, bool);
 
 #[derive(Clone)]
 pub struct Views {
@@ -57,20 +58,25 @@ impl Default for Views {
 impl Views {
     /// Returns the view, which in a large shop may be a little out of date while the next is made.
     pub async fn get(&self, shop: &ShopId, source: Source) -> Arc<View> {
-        let key = (shop.clone(), source.criteria.clone());
+        let key = (shop.clone(), source.criteria.clone(), source.cards.is_some());
         let slot = self.slots.get_with_by_ref(&key, Arc::default);
         let is_current = |made: &Made| made.view.versions == source.versions();
-        match slot.made.load_full() {
-            Some(made) if is_current(&made) => return made.view.clone(),
-            Some(made) if source.table.number_bound() > SMALL_SHOP => {
-                if Instant::now() >= made.next_at
-                    && let Ok(making) = slot.making.clone().try_lock_owned()
-                {
-                    background::spawn(self.clone().make(key, slot, source, making));
-                }
-                return made.view.clone();
+        let made = slot.made.load_full();
+        let is_large = source.table.number_bound() > SMALL_SHOP;
+        // A row's or a rule's filter is on every page, and so pages wait for it only once, and only in a small shop.
+        let is_impatient =
+            if source.cards.is_some() { is_large && made.is_some() } else { is_large || made.is_some() };
+        if let Some(made) = made.as_deref().filter(|made| is_current(made)) {
+            return made.view.clone();
+        }
+        if is_impatient {
+            let view = made.as_ref().map_or_else(|| Arc::new(View::hasty(&source)), |made| made.view.clone());
+            if made.is_none_or(|made| Instant::now() >= made.next_at)
+                && let Ok(making) = slot.making.clone().try_lock_owned()
+            {
+                background::spawn(self.clone().make(key, slot, source, making));
             }
-            _ => {}
+            return view;
         }
         let make = async {
             let making = slot.making.clone().lock_owned().await;

@@ -4,18 +4,19 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use vitrine_domain::catalog::theme::ThemeKind;
-use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers};
+use vitrine_domain::snapshot::shelf::{CollectionCard, Shelf, Sketch, ThemeMembers, Topic};
 use vitrine_domain::{InterestId, ProductNo, keep_best};
 
 use super::Source;
+use super::bands::Bands;
 
 /// A view keeps no more cards than this, so that many views fit in memory.
 const MOST_CARDS: usize = 10_000;
 const TOP_PRODUCTS: usize = 24;
 /// A card with fewer products would be little more than one of them.
-const FEWEST_PRODUCTS: u32 = 3;
+pub const FEWEST_PRODUCTS: u32 = 3;
 /// A card with this share of the view's products says nothing that the filter has not.
-const NEARLY_ALL: f32 = 0.9;
+pub const NEARLY_ALL: f32 = 0.9;
 const AUDIENCE_CARDS: usize = 100;
 const MAIN_CATEGORIES: usize = 24;
 /// The entries of this many products are loaded at once.
@@ -24,16 +25,36 @@ const LOOK_AHEAD: usize = 32;
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Default, Clone)]
-struct Tally {
-    count: u32,
+pub struct Tally {
+    pub count: u32,
     top_products: Vec<ProductNo>,
+}
+
+impl Tally {
+    pub fn add(&mut self, product: ProductNo) {
+        self.count += 1;
+        self.top_products.extend((self.count as usize <= TOP_PRODUCTS).then_some(product));
+    }
+
+    /// Returns the card with only the products that have been counted.
+    pub fn narrowed(&self, card: &CollectionCard) -> CollectionCard {
+        let Self { count, top_products } = self;
+        CollectionCard {
+            is_offered: card.is_offered && *count >= FEWEST_PRODUCTS,
+            product_count: *count,
+            audience: card.audience * (*count as f32 / card.product_count.max(*count) as f32),
+            sketch: Sketch::of(top_products.iter().map(|no| u64::from(no.0).wrapping_mul(SPREAD))),
+            top_products: top_products.as_slice().into(),
+            ..card.clone()
+        }
+    }
 }
 
 /// `products` are all that the view has in stock, the most popular first.
 pub fn narrow(source: &Source, themes: Vec<ThemeMembers>, products: &[ProductNo]) -> Shelf {
     let whole = &source.shelf;
     let tallies = tally(source, &themes, products);
-    // A price band is in the shop's own currency, and holds by its own prices.
+    // The shelf's price bands are in the shop's own currency, so a market gets bands of its own.
     let is_true = |card: &CollectionCard| source.criteria.market.is_empty() || !card.label.has_price();
     let value = |index: &usize| whole.cards[*index].performance * (tallies[*index].count as f32).sqrt();
     let mut kept: Vec<usize> = (0..whole.cards.len())
@@ -44,24 +65,23 @@ pub fn narrow(source: &Source, themes: Vec<ThemeMembers>, products: &[ProductNo]
     kept.sort_unstable();
 
     let mut shelf = Shelf { themes, language: whole.language.clone(), ..Shelf::default() };
+    let mut bands = Bands::new(source, products, &mut shelf.themes);
     let mut indexes: HashMap<u32, u32> = HashMap::default();
+    let mut band_topics = Vec::new();
     for index in kept {
-        let Tally { count, top_products } = &tallies[index];
-        let card = &whole.cards[index];
+        let mut card = tallies[index].narrowed(&whole.cards[index]);
         let is_everything = source.criteria.has_filter()
-            && whole.theme_of(card).theme.kind == ThemeKind::Range
-            && *count as f32 >= NEARLY_ALL * products.len() as f32;
+            && whole.theme_of(&card).theme.kind == ThemeKind::Range
+            && card.product_count as f32 >= NEARLY_ALL * products.len() as f32;
+        let of_bands = bands.take_cards(index, &card);
+        card.is_offered &= !is_everything;
         let place = shelf.cards.len() as u32;
+        let end = place + 1 + of_bands.len() as u32;
         indexes.insert(index as u32, place);
-        shelf.by_interest.entry(card.interest).or_insert(place..place).end = place + 1;
-        shelf.cards.push(CollectionCard {
-            is_offered: card.is_offered && *count >= FEWEST_PRODUCTS && !is_everything,
-            product_count: *count,
-            audience: card.audience * (*count as f32 / card.product_count.max(*count) as f32),
-            sketch: Sketch::of(top_products.iter().map(|no| u64::from(no.0).wrapping_mul(SPREAD))),
-            top_products: top_products.as_slice().into(),
-            ..card.clone()
-        });
+        shelf.by_interest.entry(card.interest).or_insert(place..place).end = end;
+        band_topics.extend(card.label.subject().map(|subject| (Topic::Facet(subject.facet), place + 1..end)));
+        shelf.cards.push(card);
+        shelf.cards.extend(of_bands);
     }
     let offered = |old: &u32| indexes.get(old).copied().filter(|new| shelf.cards[*new as usize].is_offered);
     let best = || best_first.iter().filter_map(|index| offered(&(*index as u32)));
@@ -79,6 +99,9 @@ pub fn narrow(source: &Source, themes: Vec<ThemeMembers>, products: &[ProductNo]
         .iter()
         .map(|(topic, cards)| (*topic, cards.iter().filter_map(offered).collect()))
         .collect();
+    for (topic, places) in band_topics {
+        topics.entry(topic).and_modify(|cards| cards.extend(places));
+    }
     topics.retain(|_, cards| cards.len() > 1);
     // Only the first products of a polled card are known, so none can be counted under a filter.
     let polled = whole.polled.as_ref().map(|_| HashMap::default());
@@ -104,9 +127,7 @@ fn tally(
             let cards = table.interests_of(entry).flat_map(|interest| cards_of[interest as usize].clone());
             for index in cards.chain(whole_themes.clone()).map(|index| index as usize) {
                 if themes[usize::from(theme_of[index])].members.contains(no.index()) {
-                    let Tally { count, top_products } = &mut tallies[index];
-                    *count += 1;
-                    top_products.extend((*count as usize <= TOP_PRODUCTS).then_some(no));
+                    tallies[index].add(no);
                 }
             }
         }

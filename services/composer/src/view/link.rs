@@ -1,9 +1,9 @@
 //! A card's link under a market or a filter, which its landing page needs in order to show the same products.
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use vitrine_domain::Amount;
 use vitrine_domain::page::criteria::Criteria;
+use vitrine_domain::page::link::add_parameter;
 use vitrine_domain::page::{CollectionLink, PageRequest};
 
 /// Adds `market` and `filter` to the link's query, as `/v1/collection` takes them.
@@ -14,12 +14,7 @@ pub fn with_criteria(mut link: CollectionLink, request: &PageRequest) -> Collect
         [("market", criteria.market.as_str()), ("filter", filter.as_deref().unwrap_or_default())]
     {
         if !value.is_empty() {
-            let end = link.url.find('#').unwrap_or(link.url.len());
-            let separator = if link.url[..end].contains('?') { '&' } else { '?' };
-            link.url.insert_str(
-                end,
-                &format!("{separator}{name}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)),
-            );
+            add_parameter(&mut link.url, name, value);
         }
     }
     link

@@ -1,5 +1,6 @@
 //! A *view* is the shop as one market and one filter leave it. It is made once, for every shopper who asks for it.
 
+mod bands;
 mod cache;
 mod cards;
 mod link;
@@ -7,17 +8,21 @@ mod link;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use typed_arena::Arena;
 use vitrine_catalog::{Market, Matcher, Table};
 use vitrine_domain::catalog::sellable::Sellable;
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::page::criteria::Criteria;
 use vitrine_domain::page::cursor::MOST_SHOWN;
+use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::snapshot::shelf::{Shelf, ThemeMembers};
 use vitrine_domain::snapshot::signals::Signals;
 use vitrine_domain::{ProductNo, Result};
 
 pub use self::cache::Views;
 pub use self::link::with_criteria;
+use crate::products::Products;
+use crate::rules::{HiddenCounts, RuleIndex};
 
 /// This many products fill every page of a list, after what a request excludes.
 const FIRST_PRODUCTS: usize = 4 * MOST_SHOWN;
@@ -32,12 +37,22 @@ pub struct Source {
     pub signals: Arc<Signals>,
     /// The stock of the criteria's market.
     pub sellable: Arc<Sellable>,
+    /// The view of a row's or a rule's filter has no cards.
+    pub cards: Option<CardSource>,
+}
+
+#[derive(Clone)]
+pub struct CardSource {
+    pub settings: Arc<ShopSettings>,
+    pub rules: Option<Arc<RuleIndex>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 struct Versions {
     shelf: u64,
     products: [u64; 2],
+    /// The revision of the rules, if they hide products.
+    rules: Option<u32>,
 }
 
 pub struct View {
@@ -46,6 +61,7 @@ pub struct View {
     /// The first products, the most popular first.
     pub products: Vec<ProductNo>,
     pub warnings: Vec<String>,
+    pub hidden: HiddenCounts,
     matcher: Matcher,
     /// The products that pass the filter, whatever their stock. It is `None` if there was no time to find them.
     matching: Option<FixedBitSet>,
@@ -62,10 +78,15 @@ impl Source {
         self.table.market(&self.criteria.market)
     }
 
+    fn hiding_rules(&self) -> Option<&RuleIndex> {
+        self.cards.as_ref()?.rules.as_deref().filter(|index| index.hides_products)
+    }
+
     fn versions(&self) -> Versions {
         Versions {
             shelf: self.shelf.version,
             products: product_versions(&self.table, self.market().ok().flatten()),
+            rules: self.hiding_rules().map(|index| index.resolved.revision),
         }
     }
 
@@ -107,8 +128,12 @@ impl View {
             let top_products = top_products(theme, &members, &available, &products);
             ThemeMembers { theme: theme.theme.clone(), members, bit, top_products }
         };
-        let themes = source.shelf.themes.iter().map(theme).collect();
-        let shelf = cards::narrow(source, themes, &products);
+        let narrow = |_| cards::narrow(source, source.shelf.themes.iter().map(theme).collect(), &products);
+        let shelf = source.cards.as_ref().map(narrow).unwrap_or_default();
+        let all = Products { shelf: &source.shelf, table, market, tail: &Arena::new() };
+        let hidden = source
+            .hiding_rules()
+            .map(|index| HiddenCounts::new(index, &shelf, all, |no| available.contains(no.index())));
         products.truncate(FIRST_PRODUCTS);
         products.shrink_to_fit();
         let warnings = matcher.warnings();
@@ -117,6 +142,7 @@ impl View {
             shelf,
             products,
             warnings,
+            hidden: hidden.unwrap_or_default(),
             matcher,
             matching: Some(matching),
             has_filter,
@@ -134,6 +160,7 @@ impl View {
             shelf: Shelf { themes, language: source.shelf.language.clone(), ..Shelf::default() },
             products: source.shelf.listings.iter().take(FIRST_PRODUCTS).map(|listing| listing.no).collect(),
             warnings: Vec::new(),
+            hidden: HiddenCounts::default(),
             matcher: Matcher::new(&source.table, &source.criteria),
             matching: None,
             has_filter: source.criteria.has_filter(),
@@ -156,9 +183,19 @@ impl View {
                 || table.get(product).is_some_and(|entry| self.matcher.matches(table, entry, market)))
     }
 
+    /// Works as [`Self::matches`] does, but also knows of the products that have come to pass since the view was made.
+    #[inline]
+    pub fn passes(&self, product: ProductNo, table: &Table, market: Option<&Market>) -> bool {
+        match self.matching.as_ref().filter(|_| self.versions.products == product_versions(table, market)) {
+            Some(matching) => matching.contains(product.index()),
+            None => table.get(product).is_some_and(|entry| self.matcher.matches(table, entry, market)),
+        }
+    }
+
     fn bytes(&self) -> usize {
-        let bits = self.matching.as_ref().map_or(0, FixedBitSet::len);
-        bits / 2 + 400 * self.shelf.cards.len() + 4 * self.products.len() + 1_000 * self.shelf.themes.len()
+        let own = self.shelf.themes.iter().filter(|theme| Arc::strong_count(&theme.members) == 1);
+        let bits: usize = own.map(|theme| &*theme.members).chain(&self.matching).map(FixedBitSet::len).sum();
+        bits / 8 + 400 * self.shelf.cards.len() + 4 * self.products.len() + 1_000 * self.shelf.themes.len()
     }
 }
 

@@ -8,28 +8,48 @@ use vitrine_proto::v1 as pb;
 use super::timestamp;
 
 pub fn experiment(
-    Experiment { id, name, layout, arms, started_at, stopped_at }: Experiment,
+    Experiment { id, name, layout, arms, started_at, stopped_at, lists }: Experiment,
 ) -> pb::Experiment {
     let arm = |Arm { id, weight, layout, unpersonalised, ranking }| {
-        let RankingSettings { group_share, collection_row, click_weight, conversion_weight } = ranking;
-        let ranking =
-            Some(pb::RankingSettings { group_share, collection_row, click_weight, conversion_weight });
+        let RankingSettings { group_share, collection_row, click_weight, conversion_weight, personal_weight } =
+            ranking;
+        let ranking = Some(pb::RankingSettings {
+            group_share,
+            collection_row,
+            click_weight,
+            conversion_weight,
+            personal_weight,
+        });
         pb::Arm { id, weight, layout, unpersonalised, ranking }
     };
     let start_time = started_at.map(timestamp);
     let stop_time = stopped_at.map(timestamp);
-    pb::Experiment { id, name, layout, arms: arms.into_iter().map(arm).collect(), start_time, stop_time }
+    pb::Experiment {
+        id,
+        name,
+        layout,
+        arms: arms.into_iter().map(arm).collect(),
+        start_time,
+        stop_time,
+        lists,
+    }
 }
 
 /// Leaves out the experiment's times, which only starting and stopping set.
-pub fn read_experiment(pb::Experiment { id, name, layout, arms, .. }: pb::Experiment) -> Experiment {
+pub fn read_experiment(pb::Experiment { id, name, layout, arms, lists, .. }: pb::Experiment) -> Experiment {
     let arm = |pb::Arm { id, weight, layout, unpersonalised, ranking }| {
-        let pb::RankingSettings { group_share, collection_row, click_weight, conversion_weight } =
-            ranking.unwrap_or_default();
-        let ranking = RankingSettings { group_share, collection_row, click_weight, conversion_weight };
+        let pb::RankingSettings {
+            group_share,
+            collection_row,
+            click_weight,
+            conversion_weight,
+            personal_weight,
+        } = ranking.unwrap_or_default();
+        let ranking =
+            RankingSettings { group_share, collection_row, click_weight, conversion_weight, personal_weight };
         Arm { id, weight, layout, unpersonalised, ranking }
     };
-    Experiment { id, name, layout, arms: arms.into_iter().map(arm).collect(), ..Experiment::default() }
+    Experiment { id, name, layout, arms: arms.into_iter().map(arm).collect(), lists, ..Experiment::default() }
 }
 
 pub fn report(

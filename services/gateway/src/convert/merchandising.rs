@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use vitrine_domain::catalog::theme::{Collection, Filter};
 use vitrine_domain::merchandising::{
-    Banner, Campaign, FacetEdit, Layout, LayoutRow, Localised, Merchandising, Problem, Problems, Revision,
-    Source, TitleEdit,
+    Banner, Campaign, FacetEdit, Layout, LayoutRow, Localised, Merchandising, Pairing, Problem, Problems,
+    Revision, Source, TitleEdit,
 };
 use vitrine_domain::page::RowKind;
 use vitrine_proto::v1 as pb;
 
+use super::criteria::{self, read_market, read_saved_filter};
 use super::experiments::{experiment, read_experiment};
 use super::fields::{given, one_of, parse};
 use super::mixcards::{mixcard, read_mixcard};
@@ -28,6 +29,7 @@ pub fn merchandising(document: Merchandising) -> pb::Merchandising {
         facets: document.facets.into_iter().map(facet_edit).collect(),
         titles: document.titles.into_iter().map(title_edit).collect(),
         mixcards: document.mixcards.into_iter().map(mixcard).collect(),
+        pairings: document.pairings.into_iter().map(pairing).collect(),
         has_all_mixcards: document.has_all_mixcards,
     }
 }
@@ -43,6 +45,7 @@ pub fn read_merchandising(problems: &mut Problems, document: pb::Merchandising) 
         facets: document.facets.into_iter().map(read_facet_edit).collect(),
         titles: document.titles.into_iter().map(read_title_edit).collect(),
         mixcards: document.mixcards.into_iter().map(read_mixcard).collect(),
+        pairings: document.pairings.into_iter().map(read_pairing).collect(),
         has_all_mixcards: document.has_all_mixcards,
     }
 }
@@ -67,9 +70,10 @@ fn read_localised(default_text: String, by_locale: HashMap<String, String>) -> L
 }
 
 fn layout(Layout { id, name, rows, slots }: Layout) -> pb::Layout {
-    let row = |LayoutRow { source, title }| {
+    let row = |LayoutRow { source, title, filter }| {
         let (title, titles) = localised(title);
-        let mut row = pb::LayoutRow { title, titles, ..pb::LayoutRow::default() };
+        let mut row =
+            pb::LayoutRow { title, titles, filter: filter.map(criteria::filter), ..pb::LayoutRow::default() };
         match source {
             Source::Automatic => {}
             Source::Kind(kind) => row.set_kind(carousel_kind(kind)),
@@ -93,7 +97,8 @@ fn read_layout(problems: &mut Problems, pb::Layout { id, name, rows, slots }: pb
             (!row.banners.is_empty()).then_some(Source::Banners(row.banners)),
         ];
         let source = one_of(problems, "", sources).unwrap_or_default();
-        LayoutRow { source, title: read_localised(row.title, row.titles) }
+        let filter = read_saved_filter(problems, "filter", row.filter);
+        LayoutRow { source, title: read_localised(row.title, row.titles), filter }
     });
     Layout { id, name, rows, slots }
 }
@@ -157,15 +162,33 @@ pub fn read_collection(problems: &mut Problems, collection: pb::Collection) -> C
     Collection { slug, name, product_ids, filter, starts_at, ends_at, campaign }
 }
 
-fn campaign(Campaign { id, name, start, end, layout, replaces, paused }: Campaign) -> pb::Campaign {
-    pb::Campaign { id, name, start: text(start), end: text(end), layout, replaces, paused }
+fn campaign(Campaign { id, name, start, end, layout, replaces, paused, markets }: Campaign) -> pb::Campaign {
+    pb::Campaign { id, name, start: text(start), end: text(end), layout, replaces, paused, markets }
 }
 
 fn read_campaign(problems: &mut Problems, campaign: pb::Campaign) -> Campaign {
-    let pb::Campaign { id, name, start, end, layout, replaces, paused } = campaign;
+    let pb::Campaign { id, name, start, end, layout, replaces, paused, markets } = campaign;
     let start = parse(problems, "start", &start);
     let end = parse(problems, "end", &end);
-    Campaign { id, name, start, end, layout, replaces, paused }
+    let markets = markets.iter().map(|name| read_market(name)).collect();
+    Campaign { id, name, start, end, layout, replaces, paused, markets }
+}
+
+fn pairing(pairing: Pairing) -> pb::Pairing {
+    let Pairing { id, name, product_id, category, related_product_ids, related_categories } = pairing;
+    pb::Pairing { id, name, product_id, category, related_product_ids, related_categories }
+}
+
+fn read_pairing(pairing: pb::Pairing) -> Pairing {
+    let pb::Pairing { id, name, product_id, category, related_product_ids, related_categories } = pairing;
+    Pairing {
+        id,
+        name,
+        product_id: product_id.trim().into(),
+        category: category.trim().into(),
+        related_product_ids,
+        related_categories,
+    }
 }
 
 fn facet_edit(FacetEdit { id, public, name }: FacetEdit) -> pb::FacetEdit {

@@ -2,7 +2,7 @@
 
 use vitrine_api::ranking::NamedProduct;
 use vitrine_domain::CardId;
-use vitrine_domain::engagement::{Coefficients, Metric, Mixcard};
+use vitrine_domain::engagement::{AttributeWeight, Coefficients, Metric, Mixcard};
 use vitrine_engagement::Ranked;
 use vitrine_proto::v1 as pb;
 
@@ -12,20 +12,42 @@ fn metrics(values: [f32; Metric::COUNT], with_margin: bool) -> Option<pb::Metric
     Some(pb::Metrics { conversion, add_to_cart_rate, revenue, margin, units, click_through, trend })
 }
 
-pub fn read_coefficients(metrics: Option<pb::Metrics>) -> Coefficients {
+fn read_coefficients(metrics: Option<pb::Metrics>) -> Coefficients {
     let pb::Metrics { conversion, add_to_cart_rate, revenue, margin, units, click_through, trend } =
         metrics.unwrap_or_default();
     Coefficients([conversion, add_to_cart_rate, revenue, margin.unwrap_or(0.0), units, click_through, trend])
 }
 
-pub fn mixcard(Mixcard { slug, title, coefficients, category, brand, home_row }: Mixcard) -> pb::Mixcard {
-    pb::Mixcard { slug, title, coefficients: metrics(coefficients.0, true), category, brand, home_row }
+pub fn mixcard(
+    Mixcard { slug, title, coefficients, category, brand, home_row, attributes }: Mixcard,
+) -> pb::Mixcard {
+    let weight = |AttributeWeight { name, coefficient }| pb::AttributeWeight { name, coefficient };
+    let attributes = attributes.into_iter().map(weight).collect();
+    pb::Mixcard {
+        slug,
+        title,
+        coefficients: metrics(coefficients.0, true),
+        category,
+        brand,
+        home_row,
+        attributes,
+    }
 }
 
 pub fn read_mixcard(
-    pb::Mixcard { slug, title, coefficients, category, brand, home_row }: pb::Mixcard,
+    pb::Mixcard { slug, title, coefficients, category, brand, home_row, attributes }: pb::Mixcard,
 ) -> Mixcard {
-    Mixcard { slug, title, coefficients: read_coefficients(coefficients), category, brand, home_row }
+    let weight = |pb::AttributeWeight { name, coefficient }| AttributeWeight { name, coefficient };
+    let attributes = attributes.into_iter().map(weight).collect();
+    Mixcard {
+        slug,
+        title,
+        coefficients: read_coefficients(coefficients),
+        category,
+        brand,
+        home_row,
+        attributes,
+    }
 }
 
 pub fn scored_product(ranked: Ranked<NamedProduct>, with_margin: bool) -> pb::Scored {

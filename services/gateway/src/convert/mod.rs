@@ -15,6 +15,7 @@ pub mod merchandising;
 pub mod mixcards;
 pub mod page_token;
 pub mod pages;
+pub mod picks;
 pub mod profile_export;
 pub mod profiles;
 pub mod rules;

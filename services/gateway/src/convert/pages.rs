@@ -1,7 +1,7 @@
 //! Pages and their cards.
 
 use vitrine_domain::Currency;
-use vitrine_domain::catalog::summary::{ProductSummary, Texts};
+use vitrine_domain::catalog::summary::{ProductSummary, ShownAttribute, Texts};
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::page::cursor::Cursor;
 use vitrine_domain::page::{Card, CardBody, Carousel, Content, ContentKind, Explanation, Page, RowKind};
@@ -70,7 +70,12 @@ pub fn product(product: &ProductSummary) -> pb::Product {
     let Texts { id, title, url, image_url, brand } = product.text.get();
     let [id, title, url, image_url, brand] = [id, title, url, image_url, brand].map(String::from);
     let currency = currency.map_or("", Currency::code).into();
-    pb::Product { id, title, url, image_url, brand, price, regular_price, currency }
+    let attributes = product.attributes.iter().map(attribute).collect();
+    pb::Product { id, title, url, image_url, brand, price, regular_price, currency, attributes }
+}
+
+pub fn attribute(ShownAttribute { name, values }: &ShownAttribute) -> pb::ProductAttribute {
+    pb::ProductAttribute { name: name.clone(), values: values.clone() }
 }
 
 pub fn explanation(Explanation { reason, score, signals, rules }: Explanation) -> pb::Explanation {

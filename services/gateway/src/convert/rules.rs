@@ -5,6 +5,7 @@ use vitrine_domain::merchandising::{
 };
 use vitrine_proto::v1 as pb;
 
+use super::criteria::{filter, read_market, read_saved_filter};
 use super::fields::{given, one_of, parse};
 use super::text;
 
@@ -35,19 +36,31 @@ pub fn rule(rule: Rule) -> pb::MerchandisingRule {
         Target::Card(id) => target.card_id = id.to_string(),
         Target::Brand(brand) => target.brand = brand,
         Target::Category(path) => target.category = path,
+        Target::Filter(own) => target.filter = Some(filter(own)),
     }
     let timing = Some(timing(rule.timing));
     let audience = Some(audience(rule.audience));
     let action = number(&ACTIONS, rule.action);
     let target = Some(target);
-    let Rule { id, name, row, column, count, strength, .. } = rule;
-    pb::MerchandisingRule { id, name, action, target, timing, audience, row, column, count, strength }
+    let Rule { id, name, row, column, count, strength, lists, .. } = rule;
+    pb::MerchandisingRule { id, name, action, target, timing, audience, row, column, count, strength, lists }
 }
 
 /// A missing action or target gets a placeholder, so that the other fields can be checked.
 pub fn read_rule(problems: &mut Problems, rule: pb::MerchandisingRule) -> Rule {
-    let pb::MerchandisingRule { id, name, action, target, timing, audience, row, column, count, strength } =
-        rule;
+    let pb::MerchandisingRule {
+        id,
+        name,
+        action,
+        target,
+        timing,
+        audience,
+        row,
+        column,
+        count,
+        strength,
+        lists,
+    } = rule;
     let action = read_number(&ACTIONS, action);
     let target = target.unwrap_or_default();
     let targets = [
@@ -55,15 +68,16 @@ pub fn read_rule(problems: &mut Problems, rule: pb::MerchandisingRule) -> Rule {
         parse(problems, "target.card_id", &target.card_id).map(Target::Card),
         given(&target.brand).map(Target::Brand),
         given(&target.category).map(Target::Category),
+        read_saved_filter(problems, "target.filter", target.filter).map(Target::Filter),
     ];
     let target = one_of(problems, "target", targets);
     problems.require("action", action.is_some(), "it is missing");
-    problems.require("target", target.is_some(), "it needs a product_id, card_id, brand or category");
+    problems.require("target", target.is_some(), "it needs a product_id, card_id, brand, category or filter");
     let action = action.unwrap_or(Action::Hide);
     let target = target.unwrap_or(Target::Card(vitrine_domain::CardId(0)));
     let timing = read_timing(problems, timing.unwrap_or_default());
     let audience = read_audience(problems, &audience.unwrap_or_default());
-    Rule { id, name, action, target, timing, audience, row, column, count, strength }
+    Rule { id, name, action, target, timing, audience, row, column, count, strength, lists }
 }
 
 pub fn timing(Timing { start, end, campaign, paused }: Timing) -> pb::Timing {
@@ -79,8 +93,9 @@ pub fn read_timing(
     Timing { start, end, campaign, paused }
 }
 
-pub fn audience(Audience { returning, interest, traits }: Audience) -> pb::RuleAudience {
-    let mut audience = pb::RuleAudience { shoppers: number(&RETURNING, returning), ..Default::default() };
+pub fn audience(Audience { returning, interest, traits, markets }: Audience) -> pb::RuleAudience {
+    let mut audience =
+        pb::RuleAudience { shoppers: number(&RETURNING, returning), markets, ..Default::default() };
     audience.traits =
         traits.into_iter().map(|TraitMatch { name, values }| pb::TraitMatch { name, values }).collect();
     match interest {
@@ -106,5 +121,6 @@ pub fn read_audience(problems: &mut Problems, audience: &pb::RuleAudience) -> Au
         returning: returning.flatten(),
         interest: one_of(problems, "audience", interests),
         traits: traits.collect(),
+        markets: audience.markets.iter().map(|name| read_market(name)).collect(),
     }
 }

@@ -4,7 +4,7 @@ use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock};
 use rmcp::{ServerHandler, tool, tool_handler, tool_router};
 use serde_json::{Value, json};
-use vitrine_domain::engagement::Metric;
+
 use vitrine_domain::shop::access::Role;
 use vitrine_domain::{Error, Result};
 use vitrine_proto::v1 as pb;
@@ -13,7 +13,7 @@ use super::arguments::{Audience, Engagement, List, Listings, Preview};
 use super::rows;
 use crate::auth::Caller;
 use crate::call::Call;
-use crate::convert::mixcards::read_coefficients;
+use crate::convert::mixcards::read_mixcard;
 use crate::rpc::{engagement, mixcards, preview, profiles};
 use crate::status;
 
@@ -136,8 +136,7 @@ impl Tools {
         let request = pb::PreviewHomeRequest { page: Some(page), local_time, ..Default::default() };
         let preview = preview::home(call.clone(), request).await?;
         let saved = mixcards::list(call, pb::ListMixcardsRequest { shop }).await?.mixcards;
-        let weighs_margin =
-            |mixcard: pb::Mixcard| read_coefficients(mixcard.coefficients).weighs(Metric::Margin);
-        Ok(rows::page(preview, limit as usize, saved.into_iter().any(weighs_margin)))
+        let has_confidential = saved.into_iter().any(|mixcard| read_mixcard(mixcard).is_confidential());
+        Ok(rows::page(preview, limit as usize, has_confidential))
     }
 }

@@ -81,6 +81,7 @@ pub async fn counts(call: Call, request: pb::GetCatalogRequest) -> Result<pb::Ge
         sellable: counts.sellable,
         collection_cards: counts.collection_cards,
         currency: text(counts.currency.map(Currency::code)),
+        markets: counts.markets,
     })
 }
 

@@ -2,7 +2,8 @@
 
 use vitrine_api::cards::CardQuery;
 use vitrine_domain::catalog::theme::Collection;
-use vitrine_domain::merchandising::{Merchandising, Problems, Target, index_of, put_in, unknown};
+use vitrine_domain::merchandising::{Action, Merchandising, Problems, Target, index_of, put_in, unknown};
+use vitrine_domain::page::CardBody;
 use vitrine_domain::{Error, Result, limits};
 use vitrine_proto::v1 as pb;
 
@@ -60,6 +61,17 @@ pub async fn search(call: Call, request: pb::SearchCardsRequest) -> Result<pb::S
         locale: request.locale,
         limit: request.limit as usize,
     };
-    let cards = ask!(call, cards.search(&shop, query)).await?;
+    let mut cards = ask!(call, cards.search(&shop, query)).await?;
+    let resolved = call.directory().resolved_document(&shop).unwrap_or_default();
+    if resolved.document.rules.iter().any(|rule| rule.action == Action::Hide) {
+        let ids =
+            cards.iter().map(|card| card.collection().map(|link| link.id).unwrap_or_default()).collect();
+        let hidden = ask!(call, composer.count_hidden(&shop, ids)).await?;
+        for (card, hidden) in cards.iter_mut().zip(hidden) {
+            if let CardBody::Collection(link, _) = &mut card.body {
+                link.product_count = link.product_count.saturating_sub(hidden);
+            }
+        }
+    }
     Ok(pb::SearchCardsResponse { cards: cards.into_iter().map(pages::card).collect() })
 }

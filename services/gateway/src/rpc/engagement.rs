@@ -1,6 +1,8 @@
 //! Engagement reports, and the shop's own listings.
 
 use vitrine_domain::engagement::Context;
+use vitrine_domain::page::PageRequest;
+use vitrine_domain::page::list::List;
 use vitrine_domain::page::related::RankedListing;
 use vitrine_domain::{Error, Result, ShopId, limits};
 use vitrine_engagement::report::Query;
@@ -69,21 +71,28 @@ pub async fn rank(call: Call, request: pb::RankListingRequest) -> Result<pb::Ran
         user_token,
         market,
         filter,
+        preview,
         ..Default::default()
     };
-    let page = super::home::page_request(&call, page)?;
+    let page =
+        PageRequest { list: read_listing(&category, &search)?, ..super::home::page_request(&call, page)? };
     let shop = page.shop.clone();
     product_ids.iter().try_for_each(|id| limits::text("a product id", id, limits::ID_BYTES))?;
-    let context = read_listing(&category, &search)?;
+
     let (order, product_ids) = ask!(call, ranking.rank_listing(&shop, product_ids)).await?;
-    let mut ranked = RankedListing { product_ids, ..RankedListing::default() };
-    if page.shopper.is_some() || !page.criteria.is_empty() {
-        ranked = ask!(call, composer.rank(page, ranked.product_ids)).await?;
-    }
-    let RankedListing { product_ids, is_personal: personalized, warnings } = ranked;
-    // The ranking is returned even without a token, since it matters more than its measurement.
-    let attribution_token =
-        token_for(&call, &shop, context, preview, product_ids.is_empty()).await.unwrap_or_default();
+    let has_rules = call.directory().resolved_document(&shop).is_some_and(|it| it.orders_listings);
+    let ranked = if page.shopper.is_some() || !page.criteria.is_empty() || has_rules {
+        ask!(call, composer.rank(page, product_ids)).await?
+    } else {
+        // The ranking is returned even without a token, since it matters more than its measurement.
+        let token = token_for(&call, &shop, page.list.context, preview, product_ids.is_empty()).await;
+        RankedListing {
+            product_ids,
+            attribution_token: token.unwrap_or_default(),
+            ..RankedListing::default()
+        }
+    };
+    let RankedListing { product_ids, is_personal: personalized, attribution_token, warnings } = ranked;
     Ok(pb::RankListingResponse {
         product_ids,
         listing_order: listing_order(order).into(),
@@ -98,7 +107,7 @@ pub async fn token(
     request: pb::CreateAttributionTokenRequest,
 ) -> Result<pb::CreateAttributionTokenResponse> {
     let shop = call.shop(&request.shop)?;
-    let context = read_listing(&request.category, &request.search)?;
+    let context = read_listing(&request.category, &request.search)?.context;
     let attribution_token =
         token_for(&call, &shop, context, request.preview, request.product_count == Some(0)).await?;
     Ok(pb::CreateAttributionTokenResponse { attribution_token })
@@ -117,10 +126,10 @@ async fn token_for(
     ask!(call, ingest.attribution_token(shop, context, preview)).await
 }
 
-fn read_listing(category: &str, search: &str) -> Result<Context> {
+fn read_listing(category: &str, search: &str) -> Result<List> {
     limits::text("category", category, limits::TEXT_BYTES)?;
     limits::text("search", search, limits::TEXT_BYTES)?;
-    Ok(Context::of_listing(category, search))
+    Ok(List::of_listing(category, search))
 }
 
 pub async fn rotate(

@@ -49,6 +49,7 @@ pub fn read_page_request(
         locale: request.locale,
         explain: request.explain,
         preview: request.preview,
+        attributes: request.attributes,
         cursor: page_token::read(&request.page_token)?.unwrap_or_default(),
         ..PageRequest::default()
     };
@@ -71,6 +72,7 @@ pub async fn browse(
         user_token,
         market,
         filter,
+        attributes,
     } = request;
     let page = pb::ComposeHomeRequest {
         shop,
@@ -82,6 +84,7 @@ pub async fn browse(
         market,
         filter,
         page_token,
+        attributes,
         ..Default::default()
     };
     let request = LandingRequest {

@@ -5,10 +5,10 @@ use vitrine_domain::merchandising::{Merchandising, find, index_of, put_in, unkno
 use vitrine_domain::{Error, Result, ShopId};
 use vitrine_proto::v1 as pb;
 
-use super::merchandising::mixcards::{guard_margin, require_all};
+use super::merchandising::mixcards::{guard_confidential, require_all};
 use super::merchandising::{latest, revise};
 use crate::call::{Call, ask};
-use crate::convert::mixcards::{mixcard, read_coefficients, read_mixcard, scored_card, scored_product};
+use crate::convert::mixcards::{mixcard, read_mixcard, scored_card, scored_product};
 
 pub async fn rank(call: Call, request: pb::RankByMixcardRequest) -> Result<pb::RankByMixcardResponse> {
     let shop = call.shop(&request.shop)?;
@@ -16,24 +16,27 @@ pub async fn rank(call: Call, request: pb::RankByMixcardRequest) -> Result<pb::R
     let ranks_cards = request.cards;
     let with_margin = call.caller.sees_cost();
     let mixcard = requested_mixcard(&call, &shop, request).await?;
-    guard_margin(&call, &mixcard.coefficients)?;
+    guard_confidential(&call, &mixcard)?;
     let results = if !ranks_cards {
         let top = ask!(call, ranking.top_products(&shop, mixcard, limit)).await?;
         top.into_iter().map(|ranked| scored_product(ranked, with_margin)).collect()
-    } else if mixcard.category.is_empty() && mixcard.brand.is_empty() {
+    } else if mixcard.category.is_empty() && mixcard.brand.is_empty() && mixcard.attributes.is_empty() {
         let top = ask!(call, ranking.top_cards(&shop, mixcard.coefficients, limit)).await?;
         top.into_iter().map(|ranked| scored_card(ranked, with_margin)).collect()
     } else {
-        return Err(Error::invalid("cards cannot be ranked within a category or a brand"));
+        return Err(Error::invalid(
+            "cards cannot be ranked within a category or a brand, or by an attribute",
+        ));
     };
     Ok(pb::RankByMixcardResponse { results })
 }
 
 async fn requested_mixcard(call: &Call, shop: &ShopId, request: pb::RankByMixcardRequest) -> Result<Mixcard> {
-    let mixcard = match (request.slug.as_str(), request.coefficients) {
-        ("", given @ Some(_)) => Mixcard { coefficients: read_coefficients(given), ..Mixcard::default() },
-        ("", None) | (_, Some(_)) => return Err(Error::invalid("give a slug or coefficients, and not both")),
-        (slug, None) => {
+    let pb::RankByMixcardRequest { coefficients, attributes, .. } = request;
+    let mixcard = match (request.slug.as_str(), coefficients.is_some() || !attributes.is_empty()) {
+        ("", true) => read_mixcard(pb::Mixcard { coefficients, attributes, ..pb::Mixcard::default() }),
+        ("", false) | (_, true) => return Err(Error::invalid("give a slug or coefficients, and not both")),
+        (slug, false) => {
             let (_, all) = saved(call, shop).await?;
             find(&all, slug).cloned().ok_or_else(|| unknown::<Mixcard>(slug))?
         }
@@ -53,7 +56,7 @@ async fn saved(call: &Call, shop: &ShopId) -> Result<(u32, Vec<Mixcard>)> {
 pub async fn put(call: Call, request: pb::PutMixcardRequest) -> Result<pb::PutMixcardResponse> {
     let shop = call.shop(&request.shop)?;
     let new = read_mixcard(request.mixcard.ok_or_else(|| Error::invalid("mixcard is missing"))?);
-    guard_margin(&call, &new.coefficients)?;
+    guard_confidential(&call, &new)?;
     // A job that sends the same mixcards again and again must not push other changes out of the history.
     let (revision, all) = saved(&call, &shop).await?;
     if all.contains(&new) && request.base_revision.is_none_or(|base| base == revision) {

@@ -16,6 +16,7 @@ pub mod lookup;
 pub mod merchandising;
 pub mod mixcards;
 pub mod overview;
+pub mod picks;
 pub mod preview;
 pub mod profiles;
 pub mod related;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vitrine_directory::check_merchandising;
-use vitrine_domain::engagement::Calendar;
+
 use vitrine_domain::engagement::experiment::{Arm, Experiment};
 use vitrine_domain::merchandising::{
     Merchandising, Preview, PreviewRequest, Problems, ResolvedDocument, index_of, unknown,
@@ -14,6 +14,7 @@ use vitrine_proto::v1 as pb;
 use super::home;
 use super::merchandising::{latest, mixcards};
 use crate::call::{Call, ask};
+use crate::convert::criteria::read_market;
 use crate::convert::merchandising::read_merchandising;
 use crate::convert::{pages, read_text, read_time};
 
@@ -28,7 +29,8 @@ pub async fn read_request(call: &Call, request: pb::PreviewHomeRequest) -> Resul
     let page = request.page.unwrap_or_default();
     let shop = call.shop(&page.shop)?;
     let mut resolved = call.directory().latest_resolved_document(&shop).await?;
-    let calendar = Calendar::of(&call.directory().shop(&shop)?.time_zone)?;
+    let settings = call.directory().shop(&shop)?;
+    let calendar = settings.calendar(&read_market(&page.market))?;
     let time = match (read_time("time", request.time)?, read_text("local_time", &request.local_time)?) {
         (Some(_), Some(_)) => return Err(Error::invalid("give time or local_time, and not both")),
         (time, minute) => time.or(minute.map(|minute| calendar.instant(minute))).unwrap_or_else(Time::now),
@@ -46,7 +48,7 @@ pub async fn read_request(call: &Call, request: pb::PreviewHomeRequest) -> Resul
         );
         problems.into_result()?;
         mixcards::guard_change(call, &saved, &draft)?;
-        resolved = Arc::new(ResolvedDocument::new(resolved.revision, draft, &calendar));
+        resolved = Arc::new(ResolvedDocument::in_shop(resolved.revision, draft, &settings)?);
     }
     let arm = find_arm(&resolved.document.experiments, &request.experiment, &request.arm)?;
     // A preview asks for no proof of the user.

@@ -23,6 +23,7 @@ pub async fn list(call: Call, request: pb::RelatedProductsRequest) -> Result<pb:
         market,
         filter,
         preview,
+        attributes,
     } = request;
     let page = pb::ComposeHomeRequest {
         shop,
@@ -35,6 +36,7 @@ pub async fn list(call: Call, request: pb::RelatedProductsRequest) -> Result<pb:
         preview,
         market,
         filter,
+        attributes,
         ..Default::default()
     };
     let request = RelatedRequest { page: home::page_request(&call, page)?, limit: limit as usize };

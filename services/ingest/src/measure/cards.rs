@@ -6,6 +6,7 @@ use std::sync::Arc;
 use vitrine_catalog::Catalog;
 use vitrine_domain::catalog::theme::Theme;
 use vitrine_domain::merchandising::ResolvedDocument;
+use vitrine_domain::page::market_band::MarketBand;
 use vitrine_domain::snapshot::articles::ARTICLE_SLUG;
 use vitrine_domain::{CardId, InterestId, ProductKey};
 
@@ -20,11 +21,12 @@ impl KnownCards {
         Self { resolved, banners: OnceCell::new() }
     }
 
-    pub fn contains(&self, catalog: &Catalog, card: CardId) -> bool {
+    pub fn contains(&self, catalog: &Catalog, card: CardId, market: &str) -> bool {
         let documents = || self.resolved.iter().map(|resolved| &resolved.document);
         let collections = documents().flat_map(|it| &it.collections).map(|it| it.slug.as_str());
         let themes = Theme::BUILT_IN.into_iter().map(|(_, slug)| slug).chain(collections);
-        let mut interests = themes.map(|slug| card.interest_under(slug));
+        let of_bands = MarketBand::all(market).map(|band| band.category_of(card));
+        let mut interests = themes.map(|slug| card.interest_under(slug)).chain(of_bands);
         let article = ProductKey(card.interest_under(ARTICLE_SLUG).0);
         let banners = || documents().flat_map(|it| &it.banners).map(|banner| banner.card_id()).collect();
         interests.any(|id| id == InterestId::EVERYTHING || catalog.table.interests.number(id).is_some())

@@ -20,6 +20,7 @@ use vitrine_proto::v1 as pb;
 use vitrine_proto::v1::catalog_service_client::CatalogServiceClient;
 use vitrine_proto::v1::event_service_client::EventServiceClient;
 use vitrine_proto::v1::export_service_client::ExportServiceClient;
+use vitrine_proto::v1::picks_service_client::PicksServiceClient;
 use vitrine_proto::v1::profile_service_client::ProfileServiceClient;
 
 /// The room in a message for its list, after its other fields.
@@ -106,6 +107,12 @@ impl AdminClient {
         let client = ExportServiceClient::new(self.channel.clone());
         let reply =
             client.max_decoding_message_size(limits::MESSAGE_BYTES).export_table(self.request(request)).await;
+        reply.map(tonic::Response::into_inner).map_err(failure)
+    }
+
+    pub async fn picks(&self, request: pb::ListPicksRequest) -> Result<pb::ListPicksResponse> {
+        let client = PicksServiceClient::new(self.channel.clone());
+        let reply = client.max_decoding_message_size(usize::MAX).list_picks(self.request(request)).await;
         reply.map(tonic::Response::into_inner).map_err(failure)
     }
 

@@ -7,11 +7,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::Result;
 use vitrine_api::Deadline;
 use vitrine_catalog::Catalogs;
-use vitrine_demo::{Shop, Size};
+use vitrine_demo::{Market, Shop, Size};
 use vitrine_directory::Edit;
 use vitrine_domain::catalog::product::Product;
 use vitrine_domain::engagement::{Calendar, Context};
+use vitrine_domain::exchange::ExchangeRate;
 use vitrine_domain::merchandising::Merchandising;
+use vitrine_domain::shop::MarketSettings;
 use vitrine_domain::shopper::event::Event;
 use vitrine_domain::shopper::fact::PageCount;
 use vitrine_domain::time::MINUTE;
@@ -39,6 +41,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     config.storage.data = folder.path().into();
     config.leave_mesh();
     config.snapshots = Default::default();
+    configure_markets(&mut config);
     let scheme = if config.server.tls.is_some() { "https" } else { "http" };
     let shop = Shop::new(arguments.size, Time::now());
     let gateway = arguments.addresses.bind(&config).await?;
@@ -50,6 +53,7 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
         // The demo runs unoptimised, where this takes as long as a shopper's first clicks.
         vitrine_ingest::prepare_bot_list();
         stock_shop(node, &shop).await?;
+        open_markets(node, &shop).await?;
         println!(
             "\nThe demo shop is open.\n\n  Storefront  {scheme}://{storefront}/\n  Console     {scheme}://{admin}/\n"
         );
@@ -60,19 +64,42 @@ pub async fn run(arguments: Arguments, mut config: Config) -> Result<()> {
     };
     let pages = |node: &Node| {
         let catalogs = node.catalogs().expect("the demo runs every service").clone();
-        vitrine_demo::router(&shop, move |id| current_product(&catalogs, id))
+        vitrine_demo::router(&shop, move |id, market| current_product(&catalogs, id, market))
     };
     serve(&config, gateway, pages, open_shop).await
 }
 
-/// Returns a product of the default shop, with the latest stock of each variant.
-fn current_product(catalogs: &Catalogs, id: &str) -> Option<Product> {
+/// Gives the markets their clocks and exchange rates, unless the settings do.
+fn configure_markets(config: &mut Config) {
+    let settings = config.shops.entry(ShopId::default()).or_default();
+    for market in Market::OTHERS {
+        let own = || MarketSettings { time_zone: market.time_zone.into(), ..MarketSettings::default() };
+        settings.markets.entry(market.name.into()).or_insert_with(own);
+        settings.exchange_rates.0.entry(market.currency.into()).or_insert(ExchangeRate(market.dollars));
+    }
+}
+
+async fn open_markets(node: &Node, shop: &Shop) -> Result<()> {
+    let local = Local::new(&node.services, ShopId::default());
+    for rows in batches(Market::OTHERS.into_iter().flat_map(|market| market.rows(shop))) {
+        local.upsert(rows, Time::now()).await?;
+    }
+    Ok(node.services.settle(&local.shop).await?)
+}
+
+/// Returns a product of the default shop as a market sells it, with the latest stock of each variant.
+fn current_product(catalogs: &Catalogs, id: &str, market: &str) -> Option<Product> {
     let shop = catalogs.of(&ShopId::default());
     let catalog = shop.read();
+    let market = catalog.table.market(market).ok()?;
     let mut product = catalog.resolve(ProductKey::of(id))?.1.product();
-    for variant in &mut product.variants {
-        variant.stock = catalog.availability(variant);
-    }
+    product.variants.retain_mut(|variant| {
+        let key = ProductKey::of(&variant.id);
+        variant.stock =
+            market.and_then(|it| it.availability(key)).unwrap_or_else(|| catalog.availability(variant));
+        let Some(market) = market else { return true };
+        market.offer(key).map(|offer| offer.set_prices_of(variant)).is_some()
+    });
     Some(product)
 }
 

@@ -13,6 +13,7 @@ mod keys;
 mod lifecycle;
 #[cfg(feature = "cluster")]
 mod member;
+mod picks;
 mod rejects;
 mod repair;
 mod serve;
@@ -61,6 +62,8 @@ enum Command {
     Import(Box<import::Arguments>),
     /// Issue, list, rotate and revoke keys
     Keys(keys::Arguments),
+    /// Write products for each shopper of a list, or for all, with links that credit a campaign
+    Picks(picks::Arguments),
     /// Fill an empty deployment from a backup
     Restore(backup::RestoreArguments),
     /// List or replay the log records that could not be read
@@ -105,6 +108,7 @@ impl Cli {
                 Command::Extract(extract) => extract.run(),
                 Command::Import(arguments) => import::run(*arguments, config).await,
                 Command::Keys(arguments) => keys::run(arguments, config).await,
+                Command::Picks(arguments) => picks::run(arguments, config).await,
                 Command::Restore(arguments) => backup::restore(arguments, config).await,
                 Command::Rejects(arguments) => rejects::run(arguments, config).await,
                 Command::Repair(arguments) => repair::run(arguments, config).await,

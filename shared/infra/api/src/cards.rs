@@ -107,6 +107,7 @@ pub struct CatalogCounts {
     pub currency: Option<Currency>,
     /// The language of the latest shelf, or an empty string.
     pub language: String,
+    pub markets: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -175,6 +176,8 @@ pub struct BrowseRequest {
     pub is_by_number: bool,
     pub after: Option<ProductNo>,
     pub count: usize,
+    /// Those of these products that are on the list follow the `count`, however low they rank.
+    pub promoted: Vec<ProductNo>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

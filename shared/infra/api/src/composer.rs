@@ -4,10 +4,11 @@ use async_trait::async_trait;
 use vitrine_domain::merchandising::{Preview, PreviewRequest};
 use vitrine_domain::page::diagnosis::Diagnosis;
 use vitrine_domain::page::landing::{Landing, LandingRequest};
+use vitrine_domain::page::picks::{PicksPage, PicksRequest};
 use vitrine_domain::page::related::RankedListing;
 use vitrine_domain::page::related::{Related, RelatedRequest};
 use vitrine_domain::page::{Page, PageRequest};
-use vitrine_domain::{Result, ShopId};
+use vitrine_domain::{CardId, Result, ShopId};
 
 #[async_trait]
 pub trait Composer: Send + Sync {
@@ -20,8 +21,14 @@ pub trait Composer: Send + Sync {
     /// Fails if the cards service does, or the stock is too old to trust.
     async fn landing(&self, request: LandingRequest) -> Result<Landing>;
 
-    /// Orders a shop's own listing for the request's shopper. Without a history, the order stays as it is.
+    /// Orders a shop's own listing by the shopper's history and by rules. Without either, the order stays as it is.
     async fn rank(&self, request: PageRequest, product_ids: Vec<String>) -> Result<RankedListing>;
+
+    /// Picks products for many shoppers. Fails rather than pick without their profiles or current stock.
+    async fn picks(&self, request: PicksRequest) -> Result<PicksPage>;
+
+    /// Returns how many of each card's products the rules hide from a new shopper.
+    async fn count_hidden(&self, shop: &ShopId, cards: Vec<CardId>) -> Result<Vec<u32>>;
 
     /// Explains what becomes of one product as a preview is composed.
     async fn diagnose(&self, request: PreviewRequest, product_id: &str) -> Result<Diagnosis>;

@@ -6,12 +6,13 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::catalog::interest::{Interest, PriceBand};
 use vitrine_domain::engagement::EngagementState;
+use vitrine_domain::page::picks::ScanCursor;
 use vitrine_domain::shopper::affinity::Strength;
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::shopper::profile::{History, PassedOver};
 use vitrine_domain::shopper::traits::Traits;
 use vitrine_domain::time::MINUTE;
-use vitrine_domain::{Amount, Currency, ProductKey, Result, ShopId, ShopperId, Time};
+use vitrine_domain::{Amount, Currency, ProductKey, Result, ShopId, ShopperId, ShopperKey, Time};
 
 use crate::export::{ExportPage, ExportQuery};
 use crate::{Client, Deadline};
@@ -32,6 +33,9 @@ pub trait Profiles: Send + Sync {
 
     /// Returns anonymous histories. Start at part 0: the sample is unbiased however many parts are read.
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample>;
+
+    /// Returns up to `limit` more of the shoppers who have a history or traits.
+    async fn scan(&self, shop: &ShopId, from: ScanCursor, limit: usize) -> Result<ShopperPage>;
 
     /// Returns once every event acknowledged so far is folded.
     async fn catch_up(&self) -> Result<()>;
@@ -109,6 +113,20 @@ pub struct Sample {
     pub histories: Vec<History>,
     /// It is `None` once every shopper has been returned.
     pub next_part: Option<u16>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ShopperPage {
+    pub shoppers: Vec<ScannedShopper>,
+    /// It is `None` after the last shopper.
+    pub next: Option<ScanCursor>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ScannedShopper {
+    pub key: ShopperKey,
+    pub is_user: bool,
+    pub history: History,
 }
 
 impl Client<dyn Profiles> {

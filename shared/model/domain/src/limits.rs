@@ -35,6 +35,11 @@ pub const CAMPAIGNS: usize = 200;
 pub const EXPERIMENTS: usize = 100;
 pub const FACET_EDITS: usize = 5_000;
 pub const ARMS: usize = 8;
+pub const LISTS_PER_RULE: usize = 50;
+/// The filters of a document's rows and rules. Each is a set of products that the composer keeps up to date.
+pub const DOCUMENT_FILTERS: usize = 50;
+pub const PAIRINGS: usize = 5_000;
+pub const CATEGORIES_PER_PAIRING: usize = 10;
 
 pub const CAROUSELS: usize = 10;
 pub const SLOTS: usize = 50;
@@ -43,11 +48,15 @@ pub const PAGE_CONTEXT_IDS: usize = 500;
 /// The values in all of a filter's lists together.
 pub const FILTER_VALUES: usize = 100;
 pub const MARKETS: usize = 250;
+pub const CARD_ATTRIBUTES: usize = 10;
+/// The products of one call for picks, for all its shoppers together.
+pub const PICKS_PER_BATCH: usize = 10_000;
 pub const PAGE_SIZE: usize = 200;
 pub const DEFAULT_PAGE_SIZE: usize = 24;
 pub const REPORT_ROWS: usize = 10_000;
 pub const PSEUDONYMS_PER_BATCH: usize = 10_000;
 pub const MIXCARDS: usize = 100;
+pub const ATTRIBUTES_PER_MIXCARD: usize = 5;
 pub const RANKED_PRODUCTS: usize = 10_000;
 pub const PROFILES_PER_BATCH: usize = 100;
 

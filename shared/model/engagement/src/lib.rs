@@ -34,6 +34,7 @@ pub use crate::mix::{Ranked, Scores};
 use crate::names::Names;
 pub use crate::names::Products;
 use crate::packed_sums::Packing;
+pub use crate::scores::attribute_scores;
 pub use crate::settings::Settings;
 use crate::window::{Measure, SlidingWindow, WindowSize};
 

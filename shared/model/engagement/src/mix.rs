@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::engagement::{Coefficients, Metric};
-use vitrine_domain::keep_best;
+use vitrine_domain::{ProductNo, keep_best};
 
 /// A block of this many rows is skipped at once, if its extremes show that none can make the list.
 const BLOCK: usize = 32;
@@ -56,13 +56,9 @@ impl<S: Copy + Ord> Scores<S> {
         everyone: impl Iterator<Item = S>,
         admits: impl Fn(S) -> bool,
     ) -> Vec<Ranked<S>> {
-        let active = |(score, row): (f32, usize)| Ranked {
-            subject: self.subjects[row],
-            score,
-            metrics: std::array::from_fn(|metric| self.columns[metric][row]),
-        };
+        let active = |(score, row): (f32, usize)| self.ranked(row, score);
         let mut best: Vec<_> = self.best_rows(coefficients, count, &admits).into_iter().map(active).collect();
-        let score = coefficients.0.iter().zip(self.idle).fold(0.0, |sum, (weight, idle)| sum + weight * idle);
+        let score = weigh(coefficients, self.idle);
         let ahead = best.partition_point(|ranked| ranked.score >= score);
         let mut active = self.active.iter().peekable();
         let idle = everyone.filter(|subject| {
@@ -75,6 +71,14 @@ impl<S: Copy + Ord> Scores<S> {
         );
         best.truncate(count);
         best
+    }
+
+    fn ranked(&self, row: usize, score: f32) -> Ranked<S> {
+        Ranked { subject: self.subjects[row], score, metrics: self.metrics(row) }
+    }
+
+    fn metrics(&self, row: usize) -> [f32; Metric::COUNT] {
+        std::array::from_fn(|metric| self.columns[metric][row])
     }
 
     fn best_rows(
@@ -91,8 +95,7 @@ impl<S: Copy + Ord> Scores<S> {
             let Extremes { lowest, highest } = &self.extremes[metric];
             add(&mut ceilings, weight, if weight > 0.0 { highest } else { lowest });
         }
-        let mut best =
-            TopRows { rows: Vec::with_capacity(2 * count + 1), count, threshold: f32::NEG_INFINITY };
+        let mut best = TopRows::new(count);
         for (start, ceiling) in (0..).step_by(BLOCK).zip(ceilings) {
             if ceiling > best.threshold {
                 let scores = &mut [0.0; BLOCK][..BLOCK.min(self.subjects.len() - start)];
@@ -102,9 +105,43 @@ impl<S: Copy + Ord> Scores<S> {
                 }
             }
         }
-        keep_best(&mut best.rows, count, TopRows::order);
-        best.rows
+        best.into_sorted()
     }
+}
+
+impl Scores<ProductNo> {
+    /// Works as [`Self::top`] does, and adds to each product's score what `bonuses` has at its number. A product
+    /// without activity can then win, so every one is looked at.
+    pub fn top_with_bonuses(
+        &self,
+        coefficients: &Coefficients,
+        count: usize,
+        bonuses: &[f32],
+        admits: impl Fn(ProductNo) -> bool,
+    ) -> Vec<Ranked<ProductNo>> {
+        let mut best = TopRows::new(count);
+        for (row, no) in self.subjects.iter().enumerate() {
+            let bonus = bonuses.get(no.index()).unwrap_or(&0.0);
+            best.offer(weigh(coefficients, self.metrics(row)) + bonus, row, || admits(*no));
+        }
+        // The products without activity count as further rows, by number.
+        let first_idle = self.subjects.len();
+        let idle_score = weigh(coefficients, self.idle);
+        for (no, bonus) in (0..).map(ProductNo).zip(bonuses) {
+            best.offer(idle_score + bonus, first_idle + no.index(), || {
+                self.active.binary_search(&no).is_err() && admits(no)
+            });
+        }
+        let ranked = |(score, row): (f32, usize)| match row.checked_sub(first_idle) {
+            Some(no) => Ranked { subject: ProductNo(no as u32), score, metrics: self.idle },
+            None => self.ranked(row, score),
+        };
+        best.into_sorted().into_iter().map(ranked).collect()
+    }
+}
+
+fn weigh(coefficients: &Coefficients, metrics: [f32; Metric::COUNT]) -> f32 {
+    coefficients.0.iter().zip(metrics).fold(0.0, |sum, (weight, metric)| sum + weight * metric)
 }
 
 fn add(sums: &mut [f32], weight: f32, values: &[f32]) {
@@ -135,6 +172,15 @@ struct TopRows {
 }
 
 impl TopRows {
+    fn new(count: usize) -> Self {
+        Self { rows: Vec::with_capacity(2 * count + 1), count, threshold: f32::NEG_INFINITY }
+    }
+
+    fn into_sorted(mut self) -> Vec<(f32, usize)> {
+        keep_best(&mut self.rows, self.count, Self::order);
+        self.rows
+    }
+
     fn order(a: &(f32, usize), b: &(f32, usize)) -> Ordering {
         b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
     }
@@ -153,6 +199,18 @@ impl TopRows {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_bonus_lifts_active_and_idle_products_alike() {
+        let columns = std::array::from_fn(|_| vec![1.0, 0.5]);
+        let scores = Scores::new(vec![ProductNo(3), ProductNo(0)], columns, [0.0; Metric::COUNT]);
+        let conversion = Coefficients([1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+        let top = scores.top_with_bonuses(&conversion, 4, &[0.75, 2.0, 9.0, 0.0, 1.0, 0.0], |no| no.0 != 2);
+        assert_eq!(
+            Vec::from_iter(top.iter().map(|it| (it.subject.0, it.score))),
+            [(1, 2.0), (0, 1.25), (3, 1.0), (4, 1.0)]
+        );
+    }
 
     #[test]
     fn the_top_is_that_of_a_full_sort_across_blocks_ties_and_idle_subjects() {

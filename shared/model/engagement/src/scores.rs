@@ -140,6 +140,16 @@ impl Engagement {
     }
 }
 
+/// Clips and scales a numeric attribute's values as a metric's are, as if they held in both windows. A value that is
+/// missing is not a number, and scores 0.
+pub fn attribute_scores<'a>(values: &'a [f32], settings: &Settings) -> impl Iterator<Item = f32> + use<'a> {
+    let given: Vec<f64> =
+        values.iter().filter(|value| !value.is_nan()).map(|value| f64::from(*value)).collect();
+    let scale = scale(&given, f64::NAN, settings);
+    let windows = settings.short_coefficient + settings.long_coefficient;
+    values.iter().map(move |value| if value.is_nan() { 0.0 } else { windows * scale(f64::from(*value)) })
+}
+
 fn average_rate<'a>(totals: impl Iterator<Item = &'a Totals>, metric: Metric) -> f64 {
     let (hits, trials) =
         totals.filter_map(|own| own.rate(metric)).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
@@ -172,6 +182,14 @@ mod tests {
         let conversion =
             |orders, views| Totals { orders, views, ..Totals::default() }.value(Metric::Conversion, 0.02);
         assert_eq!((conversion(1, 1), conversion(45, 1_000)), (6.0 / 5.02, 2.0));
+    }
+
+    #[test]
+    fn an_attribute_is_scaled_from_its_lowest_value_to_its_highest() {
+        let settings = Settings { short_coefficient: 0.5, long_coefficient: 1.5, ..Settings::default() };
+        let scores = |values: &[f32]| Vec::from_iter(attribute_scores(values, &settings));
+        assert_eq!(scores(&[3.0, f32::NAN, 5.0, 4.5]), [0.0, 0.0, 2.0, 1.5]);
+        assert_eq!([scores(&[f32::NAN]), scores(&[7.0])], [[0.0]; 2]);
     }
 
     #[test]

@@ -29,6 +29,18 @@ pub struct Offer {
 
 message!(Offer => Offer { price, sale_price, sale_starts_at, sale_ends_at, stock });
 
+impl Offer {
+    /// Gives the variant the offer's prices, if it has any.
+    pub fn set_prices_of(self, variant: &mut Variant) {
+        if self.price.or(self.sale_price).is_some() {
+            variant.price = self.price;
+            variant.sale_price = self.sale_price;
+            variant.sale_starts_at = self.sale_starts_at;
+            variant.sale_ends_at = self.sale_ends_at;
+        }
+    }
+}
+
 type Prices = (Option<Amount>, Option<Amount>);
 type Dates = (Option<Time>, Option<Time>);
 
@@ -94,13 +106,9 @@ impl Market {
     fn variants(&self, product: &Product, at_home: impl Fn(&Variant) -> bool) -> Vec<(Variant, bool)> {
         let offered = |variant: &Variant| {
             let key = ProductKey::of(&variant.id);
-            let Offer { price, sale_price, sale_starts_at, sale_ends_at, .. } = self.offer(key)?;
-            let own = Variant { id: String::new(), sku: String::new(), attributes: Vec::new(), ..*variant };
-            let priced = if price.or(sale_price).is_some() {
-                Variant { price, sale_price, sale_starts_at, sale_ends_at, ..own }
-            } else {
-                own
-            };
+            let mut priced =
+                Variant { id: String::new(), sku: String::new(), attributes: Vec::new(), ..*variant };
+            self.offer(key)?.set_prices_of(&mut priced);
             Some((priced, self.availability(key).map_or_else(|| at_home(variant), |it| it.in_stock)))
         };
         product.variants.iter().filter(|variant| variant.published).filter_map(offered).collect()

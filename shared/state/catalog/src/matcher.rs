@@ -35,7 +35,7 @@ enum Wanted {
 }
 
 /// `color` also finds `Colour` and `Farbe`. A pattern and a scent are of one kind, but are not the same.
-fn is_same_attribute(one: &str, other: &str) -> bool {
+pub fn is_same_attribute(one: &str, other: &str) -> bool {
     let kind = AttributeKind::of(one).filter(|kind| *kind != AttributeKind::Choice);
     attribute::key(one) == attribute::key(other) || (kind.is_some() && kind == AttributeKind::of(other))
 }

@@ -150,6 +150,7 @@ impl Table {
                 regular_price: minor(entry.regular_price()),
                 currency: self.currency,
                 translations: translations.into_iter().map(translate).collect(),
+                attributes: Box::default(),
             })
         })
     }

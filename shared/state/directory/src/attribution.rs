@@ -98,7 +98,9 @@ impl Opener {
     pub fn open(&self, token: &str) -> Result<Showing, Rejection> {
         match self.unseal(token).ok_or(Rejection::Invalid)? {
             (_, true, _) => Err(Rejection::Preview),
-            (_, _, made) if self.now.since(made) > TOKEN_LIFE => Err(Rejection::Expired),
+            (showing, _, made) if self.now.since(made) > showing.context.token_life() => {
+                Err(Rejection::Expired)
+            }
             (showing, ..) => Ok(showing),
         }
     }
@@ -106,7 +108,7 @@ impl Opener {
     /// Opens a token that has waited in a cart, which it may do for as long as an add to cart is credited.
     pub fn open_at_checkout(&self, token: &str, ordered_at: Time) -> Option<Showing> {
         let (showing, is_preview, made) = self.unseal(token)?;
-        (!is_preview && ordered_at.since(made) <= TOKEN_LIFE + DAY).then_some(showing)
+        (!is_preview && ordered_at.since(made) <= showing.context.token_life() + DAY).then_some(showing)
     }
 
     /// Decrypts a token. Returns its claim, whether it came from a preview, and when it was made.
@@ -164,6 +166,15 @@ mod tests {
                 assert_eq!(open(&changed, "default", 0), Err(Rejection::Invalid));
             }
         }
+    }
+
+    #[test]
+    fn a_campaigns_token_holds_for_14_days() {
+        let shop = ShopId::default();
+        let token = Sealer::new(&[1; 32], &shop, false, NOW).seal(&Context::Campaign("spring".into()), None);
+        let open =
+            |now| Opener { shop: shop.clone(), roots: [Some([1; 32]), None], now }.open(&token).map(drop);
+        assert_eq!([NOW + DAY * 14, NOW + DAY * 14 + MINUTE].map(open), [Ok(()), Err(Rejection::Expired)]);
     }
 
     #[test]

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use vitrine_domain::engagement::Calendar;
 use vitrine_domain::merchandising::{Merchandising, ResolvedDocument};
 use vitrine_domain::shop::ShopSettings;
 use vitrine_domain::shop::access::{Key, Scope};
@@ -193,15 +192,15 @@ impl State {
             return;
         }
         let settings = self.configured.get(shop).unwrap_or(&self.default_settings);
-        let (Ok(document), Ok(calendar)) =
-            (Merchandising::decode(&saved.document), Calendar::of(&settings.time_zone))
+        let Ok(resolved) = Merchandising::decode(&saved.document)
+            .and_then(|it| ResolvedDocument::in_shop(number, it, settings))
         else {
             return tracing::error!(%shop, number, "a merchandising revision cannot be read, and is left out");
         };
         let history = self.histories.entry(shop.clone()).or_default();
         history.revisions.retain(|old| old.generation == saved.generation && !is_dropped_by(number, old));
         history.generation = saved.generation;
-        history.resolved = Arc::new(ResolvedDocument::new(number, document, &calendar));
+        history.resolved = Arc::new(resolved);
         history.revisions.push(saved);
     }
 

@@ -7,7 +7,7 @@ import { audienceInWords, audiencePanel } from "../audience.js";
 import { always, startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
 import { translations } from "../translations.js";
 
-/** @import { Banner, Merchandising } from "../../types/merchandising.js" */
+/** @import { Banner, Merchandising } from "../../types.js" */
 /** @import { Kind } from "../items.js" */
 
 const ADDRESS = {

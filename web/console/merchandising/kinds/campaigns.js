@@ -4,10 +4,11 @@ import { addDays, today } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { bind, checkField, fieldRow, selectField, textField } from "../../ui/fields.js";
 import { linkButton, panel, stack } from "../../ui/parts.js";
+import { firstMarket, marketsField, marketsInWords } from "../markets.js";
 import { spanFields, stateOf, timingInWords } from "../timing.js";
 import { existingLayouts, layoutName, layoutOptions } from "./layouts.js";
 
-/** @import { Campaign, Merchandising } from "../../types/merchandising.js" */
+/** @import { Campaign, Merchandising } from "../../types.js" */
 /** @import { Kind } from "../items.js" */
 
 /** @param {Campaign} campaign @param {Merchandising} document */
@@ -33,6 +34,7 @@ function form(campaign, document, isNew) {
       stack(
         textField("Name", bind(campaign, "name"), { required: true, maxlength: 120 }),
         spanFields(campaign, true),
+        marketsField(campaign),
         checkField("Paused", bind(campaign, "paused")),
       ),
     ),
@@ -67,11 +69,12 @@ export const campaigns = {
     layout: "",
     replaces: "",
     paused: false,
+    markets: [],
   }),
   newId: ({ name }) => freshId(name),
   title: ({ id, name }) => name || id,
   facts: (campaign, document) => [
-    ["When", timingInWords(campaign, document)],
+    ["When", [timingInWords(campaign, document), marketsInWords(campaign.markets)].filter(Boolean).join(", in ")],
     [
       "Layout",
       campaign.layout
@@ -82,5 +85,5 @@ export const campaigns = {
   ],
   state: stateOf,
   form,
-  previewAt: ({ start, replaces }) => ({ localTime: start, layout: replaces }),
+  previewAt: (campaign) => ({ localTime: campaign.start, layout: campaign.replaces, market: firstMarket(campaign) }),
 };

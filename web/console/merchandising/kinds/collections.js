@@ -6,7 +6,7 @@ import { panel, stack } from "../../ui/parts.js";
 import { pickMany, pickOne } from "../../ui/picker.js";
 import { campaignField, startOf, stateOf, timingInWords } from "../timing.js";
 
-/** @import { Collection, Merchandising } from "../../types/merchandising.js" */
+/** @import { Collection, Merchandising } from "../../types.js" */
 /** @import { Kind } from "../items.js" */
 
 const BUILT_IN_THEMES = ["bestsellers", "trending", "deals", "new", "all"];

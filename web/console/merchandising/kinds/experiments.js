@@ -3,11 +3,12 @@ import { moment } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { bind, checkField, fieldRow, numberField, selectField, textField } from "../../ui/fields.js";
 import { listEditor } from "../../ui/list-editor.js";
-import { panel } from "../../ui/parts.js";
+import { panel, stack } from "../../ui/parts.js";
 import { armName } from "../field-names.js";
+import { LIST_KINDS, listsField, listsInWords } from "../lists.js";
 import { existingLayouts, layoutName, layoutOptions } from "./layouts.js";
 
-/** @import { Arm, Experiment, Merchandising, Ranking } from "../../types/merchandising.js" */
+/** @import { Arm, Experiment, Merchandising, Ranking } from "../../types.js" */
 /** @import { Kind } from "../items.js" */
 
 const USUAL_WEIGHT = 50;
@@ -30,6 +31,14 @@ const SETTINGS = [
       [0.5, "conversion counts a little"],
       [1, "conversion counts"],
       [2, "conversion counts a lot"],
+    ],
+  ],
+  [
+    "personalWeight",
+    "Weight of the shopper in related lists",
+    [
+      [0, "related lists ignore the shopper"],
+      [1, "related lists lean on the shopper"],
     ],
   ],
   [
@@ -117,9 +126,16 @@ function form(experiment, document) {
   return [
     panel(
       "",
-      fieldRow(
-        textField("Name", bind(experiment, "name"), { required: true, maxlength: 120 }),
-        selectField("Runs on", on, layoutOptions(document)),
+      stack(
+        fieldRow(
+          textField("Name", bind(experiment, "name"), { required: true, maxlength: 120 }),
+          selectField("Runs on", on, layoutOptions(document)),
+        ),
+        listsField(
+          "Only these lists",
+          experiment,
+          LIST_KINDS.filter(([kind]) => kind !== "picks"),
+        ),
       ),
     ),
     panel(
@@ -141,7 +157,7 @@ export const experiments = {
   noun: "experiment",
   lead: "Split shoppers between layouts or ranking settings, and see which earns more.",
   advice: "A good first one: hold some shoppers out of personalisation, to see what it earns you.",
-  blank: () => ({ id: "", name: "", layout: "", arms: [newArm([]), newArm([newArm([])])] }),
+  blank: () => ({ id: "", name: "", layout: "", lists: [], arms: [newArm([]), newArm([newArm([])])] }),
   newId: ({ name }) => freshId(name),
   title: ({ id, name }) => name || id,
   facts: (experiment, document) => [
@@ -153,7 +169,7 @@ export const experiments = {
         experiment.arms.map((arm) => h("li", {}, armInWords(arm, document))),
       ),
     ],
-    ["Split", shares(experiment).join(" / ")],
+    ["Split", [shares(experiment).join(" / "), listsInWords(experiment.lists)].filter(Boolean).join(" on ")],
     ["Started", experiment.startTime ? moment(experiment.startTime) : "Not yet"],
   ],
   state: ({ startTime, stopTime }) => (stopTime ? "Stopped" : startTime ? "Running" : "Not started"),

@@ -1,7 +1,7 @@
 import { facetInWords } from "../facet-ids.js";
 import { translationsInWords } from "../translations.js";
 
-/** @import { FacetEdit } from "../../types/merchandising.js" */
+/** @import { FacetEdit } from "../../types.js" */
 /** @import { Described } from "../items.js" */
 
 /** @param {FacetEdit} edit */

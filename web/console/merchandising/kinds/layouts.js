@@ -1,16 +1,28 @@
 import { slugFor } from "../../format.js";
 import { h } from "../../ui/element.js";
-import { bind, checkField, fieldRow, numberField, selectField, textField, varying } from "../../ui/fields.js";
+import {
+  bind,
+  checkField,
+  checkList,
+  fieldRow,
+  numberField,
+  selectField,
+  textField,
+  varying,
+} from "../../ui/fields.js";
 import { listEditor } from "../../ui/list-editor.js";
 import { notice, panel, stack } from "../../ui/parts.js";
+import { anyProduct, filterFields, filterInWords } from "../filter.js";
 import { find } from "../items.js";
 import { stateOf } from "../timing.js";
 import { translations } from "../translations.js";
 
-/** @import { Layout, Merchandising, Row } from "../../types/merchandising.js" */
+/** @import { Layout, Merchandising, Row } from "../../types.js" */
 /** @import { Kind } from "../items.js" */
 
 const AUTOMATIC = "CAROUSEL_KIND_UNSPECIFIED";
+/** The choice of a row that has nothing but a filter. */
+const FILTERED = "filter";
 
 /** @type {[string, string][]} */
 const ROW_KINDS = [
@@ -49,56 +61,65 @@ export const layoutOptions = (document) => [...new Map([["home", "Home page"], .
 export const layoutName = (id, document) => new Map(layoutOptions(document)).get(id || "home") ?? id;
 
 /** What fills a row. @param {Partial<Row>} row @param {Merchandising} document */
-export function sourceName({ kind = AUTOMATIC, collection, mixcard, banners = [] }, document) {
+export function sourceName({ kind = AUTOMATIC, collection, mixcard, banners = [], filter }, document) {
   if (collection) return find(document, "collections", collection)?.name ?? "A deleted collection";
   if (mixcard)
     return find(document, "mixcards", mixcard)
       ? find(document, "mixcards", mixcard)?.title || mixcard
       : "A deleted mixcard";
+  if (filter && kind === AUTOMATIC) return `Products: ${filterInWords(filter)}`;
   const titles = banners.map((id) => find(document, "banners", id)?.title ?? "a deleted one");
   return titles.length ? `Banners: ${titles.join(", ")}` : new Map(ROW_KINDS).get(kind);
 }
 
 /** @param {Row} row @param {Merchandising} document */
 function bannerChoices(row, { banners }) {
-  const boxes = banners.map(({ id, title }) => {
-    const set = (/** @type {boolean} */ isOn) =>
-      bind(row, "banners").set([...row.banners.filter((other) => other !== id), ...(isOn ? [id] : [])]);
-    return checkField(title, { get: () => row.banners.includes(id), set });
-  });
-  return h("fieldset", "field", h("legend", {}, "Banners, in the order that you tick them"), boxes);
+  const options = banners.map(({ id, title }) => /** @type {const} */ ([id, title]));
+  return checkList("Banners, in the order that you tick them", bind(row, "banners"), options);
+}
+
+/** @param {Row} row */
+function filterChoice(row) {
+  const fields = varying(() => row.filter && filterFields(row.filter));
+  const set = (/** @type {boolean} */ isOn) => bind(row, "filter", fields.redraw).set(isOn ? anyProduct() : undefined);
+  return [checkField("Only some products", { get: () => Boolean(row.filter), set }), fields.node];
 }
 
 /** @param {Row} row @param {Merchandising} document */
 function rowFields(row, document) {
   /** @type {[string, string][]} */
-  const options = [...ROW_KINDS];
+  const options = [...ROW_KINDS, [FILTERED, "Products that meet conditions"]];
   for (const { slug, name } of document.collections) options.push([`collection:${slug}`, `Collection: ${name}`]);
   for (const { slug, title } of document.mixcards) options.push([`mixcard:${slug}`, `Mixcard: ${title || slug}`]);
   if (document.banners.length) options.push(["banners", "Banners"]);
   let shows =
     (row.collection && `collection:${row.collection}`) ||
     (row.mixcard && `mixcard:${row.mixcard}`) ||
-    (row.banners.length ? "banners" : row.kind);
+    (row.banners.length ? "banners" : row.filter && row.kind === AUTOMATIC ? FILTERED : row.kind);
   if (!new Map(options).has(shows)) options.push([shows, "Something that has been deleted"]);
 
   const details = varying(
     () =>
       shows !== AUTOMATIC && [
         shows === "banners" && bannerChoices(row, document),
-        textField("Title", bind(row, "title"), { maxlength: 120, placeholder: "Its usual title" }),
+        textField("Title", bind(row, "title"), {
+          maxlength: 120,
+          ...(shows === FILTERED ? { required: true } : { placeholder: "Its usual title" }),
+        }),
         translations({ title: row.titles }),
+        shows === FILTERED && row.filter
+          ? filterFields(row.filter)
+          : !["banners", "CAROUSEL_KIND_COLLECTIONS"].includes(shows) && filterChoice(row),
       ],
   );
   /** @param {string} choice */
   const set = (choice) => {
     const [field, slug] = choice.split(":");
     shows = choice;
-    Object.assign(
-      row,
-      automatic(),
-      slug ? { [field]: slug } : choice === "banners" ? { banners: [document.banners[0].id] } : { kind: choice },
-    );
+    Object.assign(row, automatic(), { filter: choice === FILTERED ? anyProduct() : undefined });
+    if (slug) Object.assign(row, { [field]: slug });
+    else if (choice === "banners") row.banners = [document.banners[0].id];
+    else if (choice !== FILTERED) Object.assign(row, { kind: choice });
     details.redraw();
   };
   return [h("div", "unlabelled", selectField("Shows", { get: () => shows, set }, options)), details.node];

@@ -2,14 +2,15 @@ import { listed, slugFor } from "../../format.js";
 import { brands, categories } from "../../lookup.js";
 import { session } from "../../session.js";
 import { h } from "../../ui/element.js";
-import { bind, selectField, sliderField, textField } from "../../ui/fields.js";
+import { bind, fieldRow, numberField, selectField, sliderField, textField } from "../../ui/fields.js";
+import { listEditor } from "../../ui/list-editor.js";
 import { live } from "../../ui/live.js";
 import { panel, stack } from "../../ui/parts.js";
 import { pickOne } from "../../ui/picker.js";
 import { fieldName } from "../field-names.js";
 import { METRICS, topList } from "../top-list.js";
 
-/** @import { Merchandising, Mixcard } from "../../types/merchandising.js" */
+/** @import { Merchandising, Mixcard } from "../../types.js" */
 /** @import { Kind } from "../items.js" */
 
 /** Finance may rank by margin, and only an admin may save that. @param {Mixcard} mixcard */
@@ -29,12 +30,31 @@ function sliders({ coefficients }) {
   });
 }
 
+/** An attribute may be a cost, so it is for those who may weigh margin. @param {Mixcard} mixcard */
+function attributesPanel(mixcard) {
+  mixcard.attributes ??= [];
+  const list = listEditor(mixcard.attributes, {
+    noun: "an attribute",
+    fewest: 0,
+    most: 5,
+    blank: () => ({ name: "", coefficient: 1 }),
+    title: (index) => `Attribute ${index + 1}`,
+    fields: (weight) =>
+      fieldRow(
+        textField("Column of the catalogue", bind(weight, "name"), { required: true, placeholder: "rating" }),
+        numberField("Weight", bind(weight, "coefficient"), { required: true, step: "any" }),
+      ),
+  });
+  return panel({ title: "Your own numbers", lead: "Such as a rating. Shoppers see only the order." }, list);
+}
+
 /** The fields that decide its ranking. @param {Mixcard} mixcard */
 export const mixPanels = (mixcard) => [
   panel(
     { title: "The mix", lead: "Right favours a measure. Left counts against it." },
     h("div", "sliders", sliders(mixcard)),
   ),
+  session.caller.seesCost && attributesPanel(mixcard),
   panel(
     "Only these products",
     stack(pickOne("Category", categories, bind(mixcard, "category")), pickOne("Brand", brands, bind(mixcard, "brand"))),
@@ -74,11 +94,18 @@ const layoutsWith = ({ slug }, { layouts }) =>
   layouts.filter(({ rows }) => rows.some((row) => slug && row.mixcard === slug));
 
 /** @param {Mixcard} mixcard */
-export const isConfidential = ({ coefficients }) => Boolean(coefficients.margin) && !session.caller.seesCost;
+export const isConfidential = ({ coefficients, attributes }) =>
+  Boolean(coefficients.margin || attributes?.length) && !session.caller.seesCost;
+
+/** What makes it confidential. @param {Mixcard} mixcard */
+export const secretOf = ({ coefficients }) => (coefficients.margin ? "margin" : "an attribute");
 
 /** @param {Mixcard} mixcard */
-export const mixInWords = ({ coefficients }) =>
-  listed(METRICS.filter((name) => coefficients[name]).map((name) => `${fieldName(name)} × ${coefficients[name]}`));
+export const mixInWords = ({ coefficients, attributes = [] }) =>
+  listed([
+    ...METRICS.filter((name) => coefficients[name]).map((name) => `${fieldName(name)} × ${coefficients[name]}`),
+    ...attributes.map(({ name, coefficient }) => `${name} × ${coefficient}`),
+  ]);
 
 /** @returns {Mixcard} */
 export const newMixcard = () => ({
@@ -88,6 +115,7 @@ export const newMixcard = () => ({
   category: "",
   brand: "",
   homeRow: 0,
+  attributes: [],
 });
 
 /** @type {Kind<Mixcard>} */
@@ -112,7 +140,7 @@ export const mixcards = {
     mixcard.homeRow ? "Live" : layoutsWith(mixcard, document).length ? "In a layout" : "On no page",
   warnedState: "Not in its row",
   lockedBecause: (mixcard) =>
-    isConfidential(mixcard) ? "It weighs margin, so only an admin can change it." : undefined,
+    isConfidential(mixcard) ? `It weighs ${secretOf(mixcard)}, so only an admin can change it.` : undefined,
   afterDeletion(mixcard, document) {
     const names = layoutsWith(mixcard, document).map(({ id, name }) => name || id);
     return `${names.length ? `Its row in ${listed(names)} becomes automatic. ` : ""}The history keeps what it was.`;

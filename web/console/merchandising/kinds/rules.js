@@ -14,14 +14,18 @@ import {
 import { panel, stack, twoLines } from "../../ui/parts.js";
 import { pickOne } from "../../ui/picker.js";
 import { audienceInWords, audiencePanel, everyone } from "../audience.js";
+import { anyProduct, filterFields, filterInWords } from "../filter.js";
+import { LIST_KINDS, listsField, listsInWords } from "../lists.js";
+import { firstMarket } from "../markets.js";
 import { always, startOf, stateOf, timingInWords, timingPanel } from "../timing.js";
 
-/** @import { Merchandising, Rule, Target } from "../../types/merchandising.js" */
+/** @import { Merchandising, Rule, Target } from "../../types.js" */
 /** @import { IconName } from "../../ui/icon.js" */
 /** @import { Source } from "../../ui/picker.js" */
 /** @import { Kind } from "../items.js" */
 
-const [PIN, HIDE] = ["RULE_ACTION_PIN", "RULE_ACTION_HIDE"];
+const PIN = "RULE_ACTION_PIN";
+const HIDE = "RULE_ACTION_HIDE";
 const USUAL_STRENGTH = 3;
 
 /** @type {Record<string, { verb: string, done: string, icon: IconName, hint: string }>} */
@@ -32,7 +36,9 @@ export const ACTIONS = {
   RULE_ACTION_HIDE: { verb: "Hide", done: "Hidden", icon: "hide", hint: "Never show it" },
 };
 
-/** @type {[keyof Target, string, Source][]} */
+const ACTION_NAMES = /** @type {Rule["action"][]} */ (Object.keys(ACTIONS));
+
+/** @type {[Exclude<keyof Target, "filter">, string, Source][]} */
 const TARGETS = [
   ["productId", "Product", products],
   ["brand", "Brand", brands],
@@ -50,13 +56,14 @@ export function newRule({ action, productId = "", cardId = "", interestId, campa
   return {
     id: "",
     name: "",
-    action: Object.hasOwn(ACTIONS, action) ? action : PIN,
+    action: ACTION_NAMES.find((known) => known === action) ?? PIN,
     target,
     audience: everyone(interestId),
     timing: always(campaign),
     ...place,
     count: 0,
     strength: 0,
+    lists: [],
   };
 }
 
@@ -65,18 +72,20 @@ export const ruleState = (rule, document) => stateOf(rule.timing, document);
 
 /** @param {Target} target @param {"shown" | "label"} part */
 function targetName(target, part) {
+  if (target.filter) return filterInWords(target.filter);
   const [field, , source] = aimOf(target);
   return named(source, target[field], part);
 }
 
 /** @param {Target} target */
 export const targetInWords = (target) =>
-  target.brand || target.category
-    ? twoLines(targetName(target, "label"), aimOf(target)[1])
+  target.brand || target.category || target.filter
+    ? twoLines(targetName(target, "label"), target.filter ? "Products" : aimOf(target)[1])
     : targetName(target, "shown");
 
 /** @param {Rule} rule */
-function effect({ action, row, column, strength }) {
+function effect({ action, row, column, strength, lists = [] }) {
+  if (action === PIN && lists.length && !lists.includes("home")) return `Pin to place ${column || 1}`;
   if (action === PIN) return `Pin to ${row ? `row ${row}` : "a fitting row"}, place ${column || 1}`;
   return action === HIDE ? "Hide" : `${ACTIONS[action].verb} ${Number((strength || USUAL_STRENGTH).toFixed(1))} times`;
 }
@@ -102,47 +111,57 @@ function effectFields(rule, aim) {
   return fieldRow(
     selectField("Row", bind(rule, "row"), rows),
     numberField("Place in the row", bind(rule, "column"), { min: 1, max: 50, placeholder: 1 }),
-    (aim === "brand" || aim === "category") &&
+    ["brand", "category", "filter"].includes(aim) &&
       numberField("How many products", bind(rule, "count"), { min: 1, max: 50, placeholder: 1 }),
   );
 }
 
 /** @param {Rule} rule @param {Merchandising} document */
 function form(rule, document) {
-  const choice = { aim: aimOf(rule.target)[0] };
+  /** @type {{ aim: keyof Target }} */
+  const choice = { aim: rule.target.filter ? "filter" : aimOf(rule.target)[0] };
+  const hasLists = () => rule.action !== HIDE && choice.aim !== "cardId";
+  const where = varying(
+    () => hasLists() && panel("Where", listsField("On these lists (home pages, if none is ticked)", rule, LIST_KINDS)),
+  );
   const details = varying(() => effectFields(rule, choice.aim));
-  const picker = varying(() =>
+  const picker = varying(() => [
+    rule.target.filter && filterFields(rule.target.filter, rule.action === HIDE),
     TARGETS.map(
       ([field, label, source]) =>
         field === choice.aim &&
         pickOne(`Which ${label.toLowerCase()}`, source, bind(rule.target, field), { required: true }),
     ),
-  );
+  ]);
+  const redraw = () => {
+    if (!hasLists()) rule.lists = [];
+    for (const part of [picker, details, where]) part.redraw();
+  };
   const actionChanged = () => {
     Object.assign(rule, { row: 0, column: 0, count: 0, strength: 0 });
-    details.redraw();
+    if (rule.target.filter && rule.action === HIDE) rule.target.filter.excludePurchased = false;
+    redraw();
   };
   const aimChanged = () => {
-    Object.assign(rule, { target: newRule({}).target, count: 0 });
-    picker.redraw();
-    details.redraw();
+    const filter = choice.aim === "filter" ? anyProduct() : undefined;
+    Object.assign(rule, { target: { ...newRule({}).target, filter }, count: 0 });
+    redraw();
   };
   const what = stack(
     choiceField(
       "Action",
       bind(rule, "action", actionChanged),
-      Object.entries(ACTIONS).map(([action, { verb, hint }]) => [action, verb, hint]),
+      ACTION_NAMES.map((action) => [action, ACTIONS[action].verb, ACTIONS[action].hint]),
     ),
-    choiceField(
-      "Applies to a",
-      bind(choice, "aim", aimChanged),
-      TARGETS.map(([field, label]) => [field, label]),
-    ),
+    choiceField("Applies to a", bind(choice, "aim", aimChanged), [
+      ...TARGETS.map(([field, label]) => /** @type {const} */ ([field, label])),
+      ["filter", "Filter"],
+    ]),
     picker.node,
     details.node,
     textField("Name", bind(rule, "name"), { maxlength: 120, hint: "Optional. Only your team sees it." }),
   );
-  return [panel("What", what), audiencePanel(rule), timingPanel(rule, document)];
+  return [panel("What", what), where.node, audiencePanel(rule), timingPanel(rule, document)];
 }
 
 /** @type {Kind<Rule>} */
@@ -155,7 +174,7 @@ export const rules = {
   newId: ({ name, action, target }) => freshId(name || `${ACTIONS[action].verb} ${target[aimOf(target)[0]]}`),
   title: (rule) => rule.name || [`${ACTIONS[rule.action].verb} `, targetName(rule.target, "label")],
   facts: (rule, document) => [
-    ["Does", effect(rule)],
+    ["Does", [effect(rule), listsInWords(rule.lists)].filter(Boolean).join(" on ")],
     ["To", targetInWords(rule.target)],
     ["For", audienceInWords(rule.audience)],
     ["When", timingInWords(rule.timing, document)],
@@ -163,5 +182,8 @@ export const rules = {
   state: ruleState,
   warnedState: "No effect",
   form,
-  previewAt: (rule, document) => ({ localTime: startOf(rule.timing, document) }),
+  previewAt: ({ timing, audience }, document) => ({
+    localTime: startOf(timing, document),
+    market: firstMarket(audience ?? {}, document.campaigns.find(({ id }) => id === timing?.campaign) ?? {}),
+  }),
 };

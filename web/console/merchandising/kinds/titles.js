@@ -1,7 +1,7 @@
 import { describeTemplate } from "../templates.js";
 import { translationsInWords } from "../translations.js";
 
-/** @import { TitleEdit } from "../../types/merchandising.js" */
+/** @import { TitleEdit } from "../../types.js" */
 /** @import { Described } from "../items.js" */
 
 /** @type {Described<TitleEdit> & { unedited: (id: string) => TitleEdit }} */

@@ -1,7 +1,7 @@
 import { count, money, percent } from "../../format.js";
 import { session } from "../../session.js";
 
-/** @import { Engagement } from "../../types/reports.js" */
+/** @import { Engagement } from "../../types.js" */
 /** @import { Column } from "../../ui/table.js" */
 
 /** A rate without trials is unknown, not 0. @param {number} share @param {string} trials */

@@ -6,7 +6,7 @@ import { twoLines } from "../../ui/parts.js";
 import { pickOne } from "../../ui/picker.js";
 import { describeListing } from "./listings.js";
 
-/** @import { Contexts } from "../../types/reports.js" */
+/** @import { Contexts } from "../../types.js" */
 /** @import { Source } from "../../ui/picker.js" */
 /** @import { Filter } from "./index.js" */
 

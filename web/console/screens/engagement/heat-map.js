@@ -5,7 +5,7 @@ import { h } from "../../ui/element.js";
 import { bind, choiceField, varying } from "../../ui/fields.js";
 import { empty, panel } from "../../ui/parts.js";
 
-/** @import { Slot } from "../../types/reports.js" */
+/** @import { Slot } from "../../types.js" */
 
 /** Below this, a slot's rate is mostly chance. */
 const ENOUGH_IMPRESSIONS = 20;

@@ -10,7 +10,7 @@ import { table } from "../../ui/table.js";
 import { figures } from "./columns.js";
 import { nothingCounted } from "./subjects.js";
 
-/** @import { Contexts } from "../../types/reports.js" */
+/** @import { Contexts } from "../../types.js" */
 /** @import { Filter, Order } from "./index.js" */
 
 /** @param {string} context Such as "home:buy_again" or "q:red shoes". */
@@ -21,7 +21,7 @@ export async function describeListing(context) {
     return { name: (await findMixcard(rest))?.title || "A mixcard that has gone", kind: "Mixcard" };
   if (prefix === "q") return { name: `“${rest}”`, kind: "Search" };
   if (context === "home:more_like") return { name: "More like a product", kind: "Carousel" };
-  const kind = { home: "Carousel", c: "Category page" }[prefix] ?? words(prefix);
+  const kind = { home: "Carousel", c: "Category page", campaign: "E-mail picks" }[prefix] ?? words(prefix);
   return { name: words(prefix === "c" ? rest : rest.replaceAll("-", " ")), kind };
 }
 

@@ -2,6 +2,7 @@ import { freshId, percent } from "../../format.js";
 import { named, products } from "../../lookup.js";
 import { loadPublished } from "../../merchandising/document.js";
 import { ACTIONS, newRule, ruleState } from "../../merchandising/kinds/rules.js";
+import { isASingleList, listsInWords } from "../../merchandising/lists.js";
 import { KEPT_THEIRS, publish } from "../../merchandising/publish.js";
 import { linkTo } from "../../place.js";
 import { may } from "../../session.js";
@@ -12,8 +13,7 @@ import { table } from "../../ui/table.js";
 import { figures } from "./columns.js";
 import { loadReport } from "./subjects.js";
 
-/** @import { Merchandising, Rule } from "../../types/merchandising.js" */
-/** @import { Engagement } from "../../types/reports.js" */
+/** @import { Engagement, Merchandising, Rule } from "../../types.js" */
 /** @import { Filter } from "./index.js" */
 
 /** Of each list, so that both are in sight. The CSV has more. */
@@ -22,8 +22,9 @@ const ROWS = 10;
 /**
  * Publishes a rule for the product in one click, and then offers to take it back.
  * @param {"RULE_ACTION_BOOST" | "RULE_ACTION_BURY"} kind @param {Engagement} row @param {Merchandising} published
+ * @param {string[]} lists The list that the report is of, or none for home pages.
  */
-function oneClick(kind, { productId, title }, published) {
+function oneClick(kind, { productId, title }, published, lists) {
   const { verb, done, icon } = ACTIONS[kind];
   const node = h("span", "actions");
   /** @param {Rule} rule */
@@ -31,7 +32,7 @@ function oneClick(kind, { productId, title }, published) {
   const offer = () => action(verb, add, { kind: "small", icon, label: `${verb} ${title}` });
 
   // Every press publishes the same rule, so that one whose answer was lost leaves no duplicate.
-  const rule = { ...newRule({ action: kind, productId }), id: freshId(`${verb} ${title}`) };
+  const rule = { ...newRule({ action: kind, productId }), lists, id: freshId(`${verb} ${title}`) };
 
   async function remove() {
     const removed = await publish([{ list: "rules", id: rule.id, before: rule }], "Undone");
@@ -44,12 +45,13 @@ function oneClick(kind, { productId, title }, published) {
     fill(node, link(rule), action("Undo", remove, { kind: "small" }))
       .querySelector("button")
       ?.focus();
-    toast(`${done} on every shopper’s page.`);
+    toast(`${done} on ${listsInWords(lists) || "every shopper’s page"}.`);
   }
 
-  const existing = published.rules.find(
-    (rule) => rule.action === kind && rule.target.productId === productId && ruleState(rule, published) === "Live",
-  );
+  const isHere = (/** @type {Rule} */ rule) => (rule.lists.length ? rule.lists : ["home"]).includes(lists[0] ?? "home");
+  const existing = published.rules
+    .filter((rule) => rule.action === kind && rule.target.productId === productId && isHere(rule))
+    .find((rule) => ruleState(rule, published) === "Live");
   return fill(node, existing ? link(existing) : offer());
 }
 
@@ -61,6 +63,7 @@ export async function opportunities(filter) {
   ]);
   const { impressions, views, orders, conversion, revenue } = figures(report.currency);
   const average = percent(report.totals.ordersPerView);
+  const lists = [filter.context].filter(isASingleList);
   /** @param {string} title @param {string} lead @param {Engagement[]} rows @param {"RULE_ACTION_BOOST" | "RULE_ACTION_BURY"} kind */
   const list = (title, lead, rows, kind) => {
     if (!rows.length)
@@ -68,7 +71,7 @@ export async function opportunities(filter) {
     const product = { title: "Product", cell: (/** @type {Engagement} */ row) => named(products, row.productId) };
     const remedy = published !== undefined && {
       title: "",
-      cell: (/** @type {Engagement} */ row) => oneClick(kind, row, published.merchandising),
+      cell: (/** @type {Engagement} */ row) => oneClick(kind, row, published.merchandising, lists),
     };
     return panel(
       { title, lead },

@@ -10,7 +10,7 @@ import { empty, panel, tiles } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { figures } from "./columns.js";
 
-/** @import { Engagement, Report } from "../../types/reports.js" */
+/** @import { Engagement, Report } from "../../types.js" */
 /** @import { Filter, Order } from "./index.js" */
 
 const PAGE_ROWS = 50;

@@ -20,7 +20,7 @@ import { table } from "../../ui/table.js";
 import { results } from "./results.js";
 
 /** @import { Place } from "../../place.js" */
-/** @import { Experiment, Merchandising } from "../../types/merchandising.js" */
+/** @import { Experiment, Merchandising } from "../../types.js" */
 
 /** @param {Experiment} experiment @param {Merchandising} document */
 function controls(experiment, document) {

@@ -6,7 +6,7 @@ import { h } from "../../ui/element.js";
 import { badge, notice, panel, tiles, twoLines } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 
-/** @import { ArmMetric, ExperimentReport, MetricName } from "../../types/reports.js" */
+/** @import { ArmMetric, ExperimentReport, MetricName } from "../../types.js" */
 /** @import { Tone } from "../../ui/parts.js" */
 
 /** @type {[MetricName, string, string][]} */

@@ -14,8 +14,7 @@ import { bind, choiceField, textField } from "../../ui/fields.js";
 import { linkButton, notice, panel, stack } from "../../ui/parts.js";
 import { VISIBILITIES, visibilityBadge } from "./visibility.js";
 
-/** @import { FacetEdit, Merchandising } from "../../types/merchandising.js" */
-/** @import { FoundFacet } from "../../types/wording.js" */
+/** @import { FacetEdit, FoundFacet, Merchandising } from "../../types.js" */
 
 /** @param {FoundFacet} found @param {Merchandising} published */
 function summary(found, published) {

@@ -15,8 +15,7 @@ import { badge, twoLines } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { visibilityBadge } from "./visibility.js";
 
-/** @import { Merchandising } from "../../types/merchandising.js" */
-/** @import { FoundFacet } from "../../types/wording.js" */
+/** @import { FoundFacet, Merchandising } from "../../types.js" */
 
 /** @param {FoundFacet} facet @param {Merchandising} document */
 function nameCell(facet, document) {

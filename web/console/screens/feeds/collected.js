@@ -12,7 +12,7 @@ import { empty, linkButton, notice, panel, stack } from "../../ui/parts.js";
 import { table } from "../../ui/table.js";
 import { healthBadge } from "./sources.js";
 
-/** @import { Collected, Collector, RefusedPage } from "../../types/feeds.js" */
+/** @import { Collected, Collector, RefusedPage } from "../../types.js" */
 
 /** @param {Collector} collector */
 async function latest({ name, type, health, items: size, queued, lastBatch, setup }) {

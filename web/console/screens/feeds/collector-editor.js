@@ -8,7 +8,7 @@ import { stack } from "../../ui/parts.js";
 import { commaList, entry, spaceList } from "./bindings.js";
 import { periodField, setupScreen, unavailable } from "./setup.js";
 
-/** @import { AllowedSources, Collector, CollectorSetup } from "../../types/feeds.js" */
+/** @import { AllowedSources, Collector, CollectorSetup } from "../../types.js" */
 
 /** @type {import("./setup.js").Subject} */
 const COLLECTOR = {
@@ -52,6 +52,8 @@ export async function collectorEditor({ name = "" }) {
     periodSeconds: 180,
     selectors: {},
     outOfStockWords: [],
+    queryParameters: [],
+    required: [],
   };
   const fields = [
     !saved &&

@@ -6,7 +6,7 @@ import { bind, checkField, choiceField, fieldRow, selectField, textField, varyin
 import { CATALOG, changeKind, defaultOptions, KINDS, optionFields } from "./options.js";
 import { periodField, setupScreen, unavailable } from "./setup.js";
 
-/** @import { AllowedSources, Feed, FeedSetup } from "../../types/feeds.js" */
+/** @import { AllowedSources, Feed, FeedSetup } from "../../types.js" */
 /** @import { Bound } from "../../ui/fields.js" */
 /** @typedef {"web" | "sftp" | "folder"} Transport */
 

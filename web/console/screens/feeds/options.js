@@ -9,13 +9,13 @@ import { stack } from "../../ui/parts.js";
 import { LABELS } from "./labels.js";
 import { commaList, entry } from "./bindings.js";
 
-/** @import { ImportOptions } from "../../types/feeds.js" */
+/** @import { FeedSetup, ImportOptions } from "../../types.js" */
 /** @import { Content } from "../../ui/element.js" */
 /** @import { Bound } from "../../ui/fields.js" */
 
 export const CATALOG = "FEED_KIND_CATALOG";
 export const EVENTS = "FEED_KIND_EVENTS";
-/** @type {[string, string, string][]} */
+/** @type {[FeedSetup["kind"], string, string][]} */
 export const KINDS = [
   [CATALOG, "Products", "A catalogue or a translation"],
   [EVENTS, "Orders or events", "What shoppers did"],

@@ -9,7 +9,7 @@ import { badge, button, empty, linkButton, panel, twoLines } from "../../ui/part
 import { table } from "../../ui/table.js";
 import { inFormWords } from "./labels.js";
 
-/** @import { FeedRun } from "../../types/feeds.js" */
+/** @import { FeedRun } from "../../types.js" */
 
 /** @param {string} kind */
 export const kindName = (kind) => (kind === "FEED_KIND_CATALOG" ? "Catalogue" : "Orders and events");

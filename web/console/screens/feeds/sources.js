@@ -11,7 +11,7 @@ import { table } from "../../ui/table.js";
 import { inFormWords } from "./labels.js";
 import { hasFailed, kindName, toneOf } from "./runs.js";
 
-/** @import { Feed } from "../../types/feeds.js" */
+/** @import { Feed } from "../../types.js" */
 
 /** @param {string} health Of a feed or of a collector. */
 export function healthBadge(health) {

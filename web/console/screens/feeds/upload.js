@@ -14,8 +14,7 @@ import { inFormWords, rethrowInFormWords } from "./labels.js";
 import { CATALOG, changeKind, defaultOptions, EVENTS, KINDS, optionFields, optionsQuery } from "./options.js";
 import { hasFailed, reports, toneOf } from "./runs.js";
 
-/** @import { FeedRun } from "../../types/feeds.js" */
-/** @typedef {{ run: FeedRun, records: string[], warnings: string[] }} Answer */
+/** @import { Upload as Answer } from "../../types.js" */
 
 const SAMPLE_COLUMNS = [
   ["id", "title", "timestamp", "type", "product_id", "quantity"],

@@ -6,7 +6,7 @@ import { fromNow } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { badge, notice, panel, stack, twoLines } from "../../ui/parts.js";
 
-/** @import { Webhook } from "../../types/feeds.js" */
+/** @import { Webhook } from "../../types.js" */
 
 /** @type {Record<string, string>} */
 const NAMES = { orders: "Orders", products: "Products", stock: "Stock" };

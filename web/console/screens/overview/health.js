@@ -7,8 +7,7 @@ import { live } from "../../ui/live.js";
 import { badge, empty, linkButton, panel, twoLines } from "../../ui/parts.js";
 import { healthBadge } from "../feeds/sources.js";
 
-/** @import { Collector, Feed } from "../../types/feeds.js" */
-/** @import { ServiceHealth } from "../../types/reports.js" */
+/** @import { Collector, Feed, ServiceHealth } from "../../types.js" */
 
 /** @type {Record<string, string>} */
 const SERVICES = {

@@ -12,8 +12,7 @@ import { nextSteps } from "./steps.js";
 import { trends } from "./trends.js";
 
 /** @import { Place } from "../../place.js" */
-/** @import { Overview } from "../../types/reports.js" */
-/** @import { Catalog } from "../../types/shop.js" */
+/** @import { Catalog, Overview } from "../../types.js" */
 
 const PERIODS = [7, 30, 90];
 

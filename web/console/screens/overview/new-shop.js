@@ -14,10 +14,7 @@ import { button, empty, linkButton, notice, panel, stack } from "../../ui/parts.
 import { VISIBILITIES } from "../facets/visibility.js";
 import { carousel } from "../preview/page.js";
 
-/** @import { Overview } from "../../types/reports.js" */
-/** @import { Merchandising } from "../../types/merchandising.js" */
-/** @import { Catalog, Preview } from "../../types/shop.js" */
-/** @import { FoundFacet } from "../../types/wording.js" */
+/** @import { Catalog, FoundFacet, Merchandising, Overview, Preview } from "../../types.js" */
 /** @import { Content } from "../../ui/element.js" */
 
 /** With fewer views and orders than this, a page is made mostly from the catalogue. */

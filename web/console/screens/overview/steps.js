@@ -6,8 +6,7 @@ import { h } from "../../ui/element.js";
 import { icon } from "../../ui/icon.js";
 import { linkButton, panel } from "../../ui/parts.js";
 
-/** @import { Overview } from "../../types/reports.js" */
-/** @import { Catalog } from "../../types/shop.js" */
+/** @import { Catalog, Overview } from "../../types.js" */
 
 /** @param {string} text @param {string} kind */
 function upload(text, kind) {

@@ -11,7 +11,7 @@ import { live } from "../../ui/live.js";
 import { badge, empty, meter, notice, panel, tiles } from "../../ui/parts.js";
 import { listingLink } from "../engagement/listings.js";
 
-/** @import { Contexts, DayFigures, Overview } from "../../types/reports.js" */
+/** @import { Contexts, DayFigures, Overview } from "../../types.js" */
 /** @typedef {(day: DayFigures) => string | undefined} Pick */
 
 /** @satisfies {Record<string, Pick>} */

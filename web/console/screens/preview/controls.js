@@ -2,13 +2,14 @@ import { products } from "../../lookup.js";
 import { draft } from "../../merchandising/draft.js";
 import { armName } from "../../merchandising/field-names.js";
 import { layoutOptions } from "../../merchandising/kinds/layouts.js";
+import { marketName } from "../../merchandising/markets.js";
 import { timeZone } from "../../session.js";
 import { today } from "../../time.js";
 import { h } from "../../ui/element.js";
 import { bind, choiceField, selectField, textField, varying } from "../../ui/fields.js";
 import { pickOne } from "../../ui/picker.js";
 
-/** @import { Merchandising } from "../../types/merchandising.js" */
+/** @import { Merchandising } from "../../types.js" */
 /** @import { Scene } from "./index.js" */
 
 /** Ids are stored only as hashes, so there is no list to pick from. @param {Scene} scene @param {() => void} changed */
@@ -39,8 +40,8 @@ function shopper(scene, changed) {
   ];
 }
 
-/** These are two fields, since one for both has no value until both are filled in. @param {Scene} scene @param {() => void} changed */
-function when(scene, changed) {
+/** These are two fields, since one for both has no value until both are filled in. @param {Scene} scene @param {boolean} hasMarkets @param {() => void} changed */
+function when(scene, hasMarkets, changed) {
   const [day, clock = ""] = scene.time.split("T");
   const parts = { day, clock };
   const join = () => {
@@ -49,12 +50,15 @@ function when(scene, changed) {
   };
   return [
     textField("On this date", bind(parts, "day", join), { type: "date", max: "9999-01-01" }),
-    textField(`At (${timeZone()})`, bind(parts, "clock", join), { type: "time" }),
+    textField(hasMarkets ? "At, on the market’s clock" : `At (${timeZone()})`, bind(parts, "clock", join), {
+      type: "time",
+    }),
   ];
 }
 
-/** @param {Scene} scene @param {Merchandising} document @param {() => void} changed */
-export function controls(scene, document, changed) {
+/** @param {Scene} scene @param {Merchandising} document @param {string[]} markets @param {() => void} changed */
+export function controls(scene, document, markets, changed) {
+  const marketOptions = ["", ...markets].map((market) => /** @type {const} */ ([market, marketName(market)]));
   const layouts = layoutOptions(document).map(([id, name]) => /** @type {const} */ ([id === "home" ? "" : id, name]));
   const arms = document.experiments.flatMap(({ id, name, arms }) =>
     arms.map((arm, index) => /** @type {const} */ ([`${id}/${arm.id}`, `${name || id}: ${armName(index)}`])),
@@ -64,7 +68,8 @@ export function controls(scene, document, changed) {
     "filters",
     shopper(scene, changed),
     pickOne("Who has just viewed", products, bind(scene, "viewed", changed)),
-    when(scene, changed),
+    when(scene, markets.length > 0, changed),
+    markets.length > 0 && selectField("Market", bind(scene, "market", changed), marketOptions),
     selectField("Layout", bind(scene, "layout", changed), layouts),
     arms.length > 0 && selectField("Experiment", bind(scene, "arm", changed), [["", "As assigned"], ...arms]),
     draft.edits().length > 0 &&

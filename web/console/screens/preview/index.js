@@ -1,5 +1,6 @@
 import { call, ifMissing } from "../../api.js";
 import { listed, sentence } from "../../format.js";
+import { findMarkets } from "../../lookup.js";
 import { loadDocuments } from "../../merchandising/document.js";
 import { armName } from "../../merchandising/field-names.js";
 import { layoutName } from "../../merchandising/kinds/layouts.js";
@@ -15,11 +16,10 @@ import { controls } from "./controls.js";
 import { carousel } from "./page.js";
 
 /** @import { Place } from "../../place.js" */
-/** @import { Merchandising } from "../../types/merchandising.js" */
-/** @import { Preview } from "../../types/shop.js" */
+/** @import { Merchandising, Preview } from "../../types.js" */
 
 /** Everything that the address says. `viewed` is a product, and `arm` is "EXPERIMENT/ARM". `time` may be a day alone. */
-const FIELDS = /** @type {const} */ (["visitorId", "userId", "viewed", "time", "layout", "arm", "published"]);
+const FIELDS = /** @type {const} */ (["visitorId", "userId", "viewed", "time", "market", "layout", "arm", "published"]);
 /** @typedef {Record<(typeof FIELDS)[number], string>} Scene */
 
 /** @type {Record<string, string>} */
@@ -32,6 +32,7 @@ function requestFor(scene, draft) {
     shop: session.shop,
     ...shopperIn(scene),
     layout: scene.layout,
+    market: scene.market,
     latestViews: [scene.viewed].filter(Boolean),
   };
   const localTime = scene.time && !scene.time.includes("T") ? `${scene.time}T00:00` : scene.time;
@@ -88,7 +89,7 @@ async function pageOf(scene, document, request) {
 export function preview({ query }) {
   const scene = /** @type {Scene} */ (Object.fromEntries(FIELDS.map((name) => [name, query[name] ?? ""])));
   const body = live(async () => {
-    const { published, working, edits } = await loadDocuments();
+    const [{ published, working, edits }, markets] = await Promise.all([loadDocuments(), findMarkets()]);
     const request = () => requestFor(scene, !scene.published && edits.length ? working : undefined);
     const page = live(() => pageOf(scene, scene.published ? published : working, request()));
     const missing = absence(request);
@@ -97,7 +98,7 @@ export function preview({ query }) {
       page.reloadIn();
       missing.redraw();
     };
-    return [controls(scene, working, changed), page.node, missing.node];
+    return [controls(scene, working, markets, changed), page.node, missing.node];
   });
   return [
     heading(

@@ -9,8 +9,7 @@ import { ask } from "../../ui/feedback.js";
 import { picture, pictured, price, shopLink } from "../../ui/goods.js";
 import { badge, meter } from "../../ui/parts.js";
 
-/** @import { Merchandising } from "../../types/merchandising.js" */
-/** @import { Card, Carousel, Explanation } from "../../types/shop.js" */
+/** @import { Card, Carousel, Explanation, Merchandising } from "../../types.js" */
 
 /** @type {Record<string, string>} */
 const SIGNALS = {
@@ -57,7 +56,9 @@ const detailOf = (card) =>
 
 /** @param {Card} card @param {{ row: number, column: number }} place @param {Merchandising} document */
 function explain(card, place, document) {
-  const target = { CARD_KIND_PRODUCT: "productId", CARD_KIND_COLLECTION: "cardId" }[card.kind];
+  /** @type {Partial<Record<Card["kind"], string>>} */
+  const targets = { CARD_KIND_PRODUCT: "productId", CARD_KIND_COLLECTION: "cardId" };
+  const target = targets[card.kind];
   const content = [
     pictured(imageOf(card), shopLink(card.title, card.url), detailOf(card)),
     h("p", {}, h("strong", {}, `Row ${place.row}, place ${place.column}. `), reasonOf(card)),

@@ -12,8 +12,7 @@ import { h } from "../../ui/element.js";
 import { bind, textField } from "../../ui/fields.js";
 import { panel, stack } from "../../ui/parts.js";
 
-/** @import { ByLocale, TitleEdit } from "../../types/merchandising.js" */
-/** @import { Templates } from "../../types/wording.js" */
+/** @import { ByLocale, Templates, TitleEdit } from "../../types.js" */
 
 /** @param {Templates} answer @param {string} id */
 const textIn = ({ templates }, id) => templates.find((template) => template.id === id)?.text;

@@ -16,8 +16,7 @@ import { table } from "../../ui/table.js";
 import { titleEditor } from "./editor.js";
 
 /** @import { Place } from "../../place.js" */
-/** @import { Merchandising } from "../../types/merchandising.js" */
-/** @import { Templates } from "../../types/wording.js" */
+/** @import { Merchandising, Templates } from "../../types.js" */
 
 /** @param {string} locale Empty for the shop's own. @param {Merchandising} document */
 async function sections(locale, document) {

@@ -3,6 +3,7 @@
 use vitrine_domain::page::RowKind;
 use vitrine_domain::page::template::Template;
 
+use super::columns::at_columns;
 use crate::page::rows::{Cell, Row, RowSpec, Supply, Title};
 use crate::rules::ActiveRules;
 
@@ -40,10 +41,8 @@ impl<'a, 'p> Grid<'a, 'p> {
             Title::Fixed(row) => self.rules.list(&row.source),
             _ => None,
         };
-        match list {
-            Some(list) => list.contains(&self.supply.listing(rank).no),
-            None => self.supply.passes(spec.filter, rank),
-        }
+        list.is_none_or(|list| list.contains(&self.supply.listing(rank).no))
+            && self.supply.passes(spec.filter, rank)
     }
 
     /// A title that is not true of the candidate gives way to one that promises nothing.
@@ -82,23 +81,9 @@ impl<'a> GridRow<'a> {
         !self.row.is_fixed && !matches!(self.row.spec.kind, RowKind::Collections | RowKind::Mixcard)
     }
 
-    /// A pin whose column is taken, or lies past the end, gets the next free one, or else the last.
     fn into_row(self) -> Row<'a> {
-        let Self { mut row, pins } = self;
-        if pins.is_empty() {
-            return row;
-        }
-        let mut slots: Vec<Option<Cell>> = vec![None; row.cells.len() + pins.len()];
-        for PinnedCell { column, cell } in pins {
-            let wanted = (column.max(1) as usize - 1).min(slots.len());
-            let mut nearest_first = (wanted..slots.len()).chain((0..wanted).rev());
-            if let Some(free) = nearest_first.find(|slot| slots[*slot].is_none()) {
-                slots[free] = Some(cell);
-            }
-        }
-        let mut others = row.cells.into_iter();
-        row.cells = slots.into_iter().filter_map(|slot| slot.or_else(|| others.next())).collect();
-        row
+        let pins = self.pins.into_iter().map(|pin| (pin.column, pin.cell)).collect();
+        Row { cells: at_columns(pins, self.row.cells), ..self.row }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Putting pinned and boosted cards in rows whose titles are true of them.
 
 mod boosts;
+mod columns;
 mod grid;
 mod pins;
 #[cfg(test)]
@@ -8,6 +9,7 @@ mod tests;
 
 use vitrine_domain::page::template::Template;
 
+pub use self::columns::at_columns;
 use self::grid::Grid;
 use super::inputs::Inputs;
 use super::rows::{Row, Selection, Title};

@@ -67,7 +67,8 @@ fn card(inputs: &Inputs, scored: &Scored, cell: &Cell, row: &RowSpec) -> Card {
     let body = match &cell.collection {
         Some(Collection { card, theme, .. }) => {
             let mut link = card.link(&theme.theme, &inputs.titles);
-            let hidden = inputs.rules.map_or(0, |rules| rules.hidden_in(card));
+            // A polled card's list is the shop's own, and hides none.
+            let hidden = if card.polled_until.is_some() { 0 } else { inputs.hidden_in(card.id) };
             link.product_count = link.product_count.saturating_sub(hidden);
             CardBody::Collection(with_criteria(link, inputs.request), product)
         }

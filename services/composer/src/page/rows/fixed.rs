@@ -72,15 +72,20 @@ pub fn fill<'a>(
         inputs.layout_rows().iter().take(inputs.rows()).enumerate().collect();
     // Rows that any product suits choose last.
     layout.sort_by_key(|(_, row)| match row.source {
-        Source::Kind(RowKind::PickedForYou | RowKind::Range) => 2,
+        Source::Kind(RowKind::PickedForYou | RowKind::Range) if row.filter.is_none() => 2,
         Source::Kind(_) => 1,
         _ => 0,
     });
     for (place, wanted) in layout {
         let unplaced = if fixed.has_mixed_cards() { &[] } else { collections };
-        let as_listed = |kind, cells| Row::new(RowSpec::new(kind, Title::Fixed(wanted), Filter::ANY), cells);
+        let is_titled = inputs.rules.is_some_and(|rules| !rules.title(wanted).is_empty());
+        let filter = filter_of(inputs, supply, wanted);
+        let spec = |kind| RowSpec::new(kind, Title::Fixed(wanted), filter);
+        let as_listed = |kind, cells| Row::new(spec(kind), cells);
         let mut row = match &wanted.source {
-            Source::Automatic => None,
+            Source::Automatic if wanted.is_automatic() => None,
+            Source::Automatic => can_fill(inputs, supply, filter)
+                .then(|| fill::row(inputs, supply, spec(RowKind::Range), fair_length(inputs, supply))),
             // Cards that rules promote are in the mixed row, which then comes first.
             Source::Kind(RowKind::Collections)
                 if !unplaced.is_empty() && inputs.promoted_cards().next().is_some() =>
@@ -92,7 +97,7 @@ pub fn fill<'a>(
                 .or_else(|| of_rest(inputs, supply, unplaced, &fixed)),
             Source::Kind(kind) => {
                 let reserved = reserve_for_pinned_cards(inputs, supply, unplaced);
-                let row = of_kind(inputs, supply, specs, *kind);
+                let row = of_kind(inputs, supply, specs, *kind, filter, is_titled);
                 reserved.into_iter().for_each(|rank| supply.release(rank));
                 row
             }
@@ -100,16 +105,12 @@ pub fn fill<'a>(
                 .rules
                 .and_then(|rules| rules.banners(&wanted.source).next())
                 .map(|_| as_listed(RowKind::Banners, Vec::new())),
-            Source::Collection(_) => {
-                of_list(inputs, supply, &wanted.source).map(|cells| as_listed(RowKind::Collection, cells))
-            }
-            Source::Mixcard(_) => {
-                of_list(inputs, supply, &wanted.source).map(|cells| as_listed(RowKind::Mixcard, cells))
-            }
+            Source::Collection(_) => of_list(inputs, supply, &wanted.source, filter)
+                .map(|cells| as_listed(RowKind::Collection, cells)),
+            Source::Mixcard(_) => of_list(inputs, supply, &wanted.source, filter)
+                .map(|cells| as_listed(RowKind::Mixcard, cells)),
         };
-        if let Some(row) =
-            row.as_mut().filter(|_| inputs.rules.is_some_and(|rules| !rules.title(wanted).is_empty()))
-        {
+        if let Some(row) = row.as_mut().filter(|_| is_titled) {
             row.spec.title = Title::Fixed(wanted);
         }
         fixed.0[place] = row;
@@ -139,23 +140,50 @@ fn reserve_for_pinned_cards(inputs: &Inputs, supply: &mut Supply, collections: &
     pinned.filter_map(reserve).collect()
 }
 
+fn filter_of(inputs: &Inputs, supply: &mut Supply, row: &LayoutRow) -> Filter {
+    let filter = inputs.rules.and_then(|rules| Some((rules, rules.filter_of(row)?)));
+    filter.map_or(Filter::ANY, |(rules, filter)| {
+        supply.add_filter(|it| rules.filters.passes(filter, it.listing.no))
+    })
+}
+
+fn can_fill(inputs: &Inputs, supply: &Supply, filter: Filter) -> bool {
+    supply.free(filter).nth(inputs.shortest_row() - 1).is_some()
+}
+
+/// `within` is the row's own filter.
 fn of_kind<'a>(
     inputs: &Inputs,
     supply: &mut Supply,
     specs: &mut Vec<RowSpec<'a>>,
     kind: RowKind,
+    within: Filter,
+    is_titled: bool,
 ) -> Option<Row<'a>> {
-    let can_fill = |spec: &RowSpec| supply.free(spec.filter).nth(inputs.shortest_row() - 1).is_some();
-    let index = specs.iter().position(|spec| spec.kind == kind && can_fill(spec))?;
+    let (index, filter) =
+        specs.iter().enumerate().filter(|(_, spec)| spec.kind == kind).find_map(|(index, spec)| {
+            let filter = supply.both(spec.filter, within);
+            can_fill(inputs, supply, filter).then_some((index, filter))
+        })?;
+    // A row that has a filter and a title of its own leaves the kind's usual row to the rest of the page.
+    let spec = if is_titled && within != Filter::ANY { specs[index] } else { specs.remove(index) };
     let length = fair_length(inputs, supply);
-    Some(fill::row(inputs, supply, specs.remove(index), length))
+    Some(fill::row(inputs, supply, RowSpec { filter, ..spec }, length))
 }
 
 /// Takes a collection's or a mixcard's products in the list's own order, apart from boosts and buries.
-fn of_list<'a>(inputs: &Inputs, supply: &mut Supply, source: &Source) -> Option<Vec<Cell<'a>>> {
+fn of_list<'a>(
+    inputs: &Inputs,
+    supply: &mut Supply,
+    source: &Source,
+    filter: Filter,
+) -> Option<Vec<Cell<'a>>> {
     let rules = inputs.rules?;
-    let ranks: HashMap<ProductNo, usize> =
-        supply.free_in_any_colour().map(|rank| (supply.listing(rank).no, rank)).collect();
+    let ranks: HashMap<ProductNo, usize> = supply
+        .free_in_any_colour()
+        .filter(|rank| supply.passes(filter, *rank))
+        .map(|rank| (supply.listing(rank).no, rank))
+        .collect();
     let mut listed: Vec<usize> = rules.list(source)?.iter().filter_map(|no| ranks.get(no).copied()).collect();
     listed.sort_by_cached_key(|rank| {
         Reverse(ActiveRules::factor(rules.of_listing(supply.listing(*rank))).to_bits())

@@ -57,3 +57,8 @@ pub fn choose<'a, 'c>(
     }
     Selection { rows, supply }
 }
+
+/// Returns the ranks of a row that any product suits.
+pub fn best_mixed(inputs: &Inputs, supply: &mut Supply, length: usize) -> Vec<usize> {
+    fill::row(inputs, supply, RowSpec::fallback(0), length).cells.iter().map(|cell| cell.rank).collect()
+}

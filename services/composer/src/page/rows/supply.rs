@@ -122,6 +122,18 @@ impl<'c> Supply<'c> {
         Filter(self.filter_count - 1)
     }
 
+    /// Returns the filter of the candidates that pass both.
+    pub fn both(&mut self, one: Filter, other: Filter) -> Filter {
+        if other == Filter::ANY {
+            return one;
+        }
+        let words =
+            Vec::from_iter(self.words(one).iter().zip(self.words(other)).map(|(one, other)| one & other));
+        self.filters.extend(words);
+        self.filter_count += 1;
+        Filter(self.filter_count - 1)
+    }
+
     /// Returns the words of a bitset that has every candidate with the interest, and a few others.
     pub fn may_match(&self, interest: InterestId) -> impl Iterator<Item = u64> {
         bitset(&self.sketches, move |sketch| sketch.may_match(interest))

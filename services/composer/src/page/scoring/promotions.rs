@@ -41,7 +41,7 @@ pub fn apply<'a>(inputs: &Inputs, rules: &ActiveRules<'a>, candidates: &mut [Can
     Promotions { pins, boosted }
 }
 
-/// A pin of a brand or a category takes its best products for this shopper.
+/// A pin of a brand, a category or a filter takes its best products for this shopper.
 fn choose_pins<'a>(
     inputs: &Inputs,
     rules: &ActiveRules<'a>,
@@ -49,12 +49,9 @@ fn choose_pins<'a>(
 ) -> Vec<(ProductNo, &'a Rule)> {
     let mut pinned: Vec<(ProductNo, &Rule)> = Vec::new();
     let pins = rules.promotions().take_while(|(rule, _)| rule.action == Action::Pin);
-    for (rule, promotion) in pins.filter(|(_, it)| it.products.iter().any(|no| inputs.sellable.contains(*no)))
+    for (rule, promotion) in pins.filter(|(_, it)| rules.promoted(it).any(|no| inputs.sellable.contains(no)))
     {
-        let is_named = |candidate: &&Candidate| match promotion.interest {
-            Some(interest) => candidate.listing.matches(interest),
-            None => promotion.products.contains(&candidate.listing.no),
-        };
+        let is_named = |candidate: &&Candidate| rules.promotes(promotion, candidate.listing);
         let limit = inputs.cells().min(pinned.len() + rule.count.max(1) as usize);
         let mut styles = Vec::new();
         for candidate in candidates.iter().filter(is_named) {

@@ -60,6 +60,14 @@ fn is_small(inputs: &Inputs) -> bool {
     inputs.first_products().len() < inputs.cells() && !inputs.asks_for_rows()
 }
 
+/// Runs only the sources that a list without titles or cards needs.
+pub fn retrieve_products<'a>(inputs: &Inputs<'a>, gate: Gate<'a>, user: &UserFeatures<'a>) -> GatedPool<'a> {
+    let mut pool = vitrine_relevance::retrieve(gate, user);
+    backfill::emit(&mut pool, inputs);
+    promoted_products::emit(&mut pool, inputs);
+    pool
+}
+
 #[cfg(test)]
 mod tests {
     use vitrine_domain::catalog::theme::ThemeKind;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vitrine_api::Deadline;
-use vitrine_domain::engagement::{Coefficients, Metric, Mixcard};
+use vitrine_domain::engagement::Mixcard;
 use vitrine_domain::merchandising::{Merchandising, Source, find};
 use vitrine_domain::{Error, ErrorKind, Result, ShopId};
 
@@ -35,9 +35,9 @@ pub fn require_all(document: &Merchandising) -> Result<()> {
 }
 
 /// Even without scores, the order of a ranking that weighs margin tells which margins are higher.
-pub fn guard_margin(call: &Call, coefficients: &Coefficients) -> Result<()> {
-    if coefficients.weighs(Metric::Margin) && !call.caller.sees_cost() {
-        let why = "a mixcard that weighs margin needs a key with the role admin or finance";
+pub fn guard_confidential(call: &Call, mixcard: &Mixcard) -> Result<()> {
+    if mixcard.is_confidential() && !call.caller.sees_cost() {
+        let why = "a mixcard that weighs margin or an attribute needs a key with the role admin or finance";
         return Err(Error::new(ErrorKind::PermissionDenied, why));
     }
     Ok(())
@@ -58,8 +58,8 @@ pub fn guard_change(call: &Call, before: &Merchandising, after: &Merchandising) 
         find(&before.mixcards, &mixcard.slug) != find(&after.mixcards, &mixcard.slug)
             || (after.has_row_for(mixcard) && !before.has_row_for(mixcard))
     };
-    let mut confidential = before.mixcards.iter().chain(&after.mixcards).filter(|it| it.weighs_margin());
-    confidential.find(is_touched).map_or(Ok(()), |mixcard| guard_margin(call, &mixcard.coefficients))
+    let mut confidential = before.mixcards.iter().chain(&after.mixcards).filter(|it| it.is_confidential());
+    confidential.find(is_touched).map_or(Ok(()), |mixcard| guard_confidential(call, mixcard))
 }
 
 /// Leaves the mixcards that the caller may not change as they are in `latest`, so that the rest can be rolled back.
@@ -68,7 +68,7 @@ pub fn keep_confidential(call: &Call, latest: &Merchandising, restored: &mut Mer
         return;
     }
     let all = latest.mixcards.iter().chain(&restored.mixcards);
-    let slugs = Vec::from_iter(all.filter(|mixcard| mixcard.weighs_margin()).map(|it| it.slug.clone()));
+    let slugs = Vec::from_iter(all.filter(|mixcard| mixcard.is_confidential()).map(|it| it.slug.clone()));
     restored.mixcards.retain(|mixcard| !slugs.contains(&mixcard.slug));
     restored.mixcards.extend(latest.mixcards.iter().filter(|it| slugs.contains(&it.slug)).cloned());
 }

@@ -9,9 +9,10 @@ use vitrine_api::cards::{BrowseRequest, SelectionQuery};
 use vitrine_domain::engagement::experiment::Experiment;
 use vitrine_domain::engagement::{Calendar, Mixcard};
 use vitrine_domain::merchandising::{
-    Action, Audience, Merchandising, Named, NamedInterest, Preview, PreviewRequest, Problems,
-    ResolvedDocument, Source, Target, find, index_of, or_home, unknown,
+    Action, Audience, Merchandising, Named, NamedInterest, Pairing, Preview, PreviewRequest, Problems,
+    ResolvedDocument, Rule, Source, Target, find, index_of, or_home, unknown,
 };
+use vitrine_domain::page::list::ListKind;
 use vitrine_domain::page::{PageRequest, RowKind};
 use vitrine_domain::{CardId, InterestId, Result, ShopId, Time};
 
@@ -23,17 +24,20 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Leaves out the warnings that need a service which is down.
 pub async fn warnings(call: &Call, shop: &ShopId, document: &Merchandising) -> Problems {
     let call = &Call { deadline: Deadline::after(PATIENCE).with_time_to_spare(), ..call.clone() };
-    let (unknown, empty, hidden, page) = tokio::join!(
+    let (markets, unknown, empty, hidden, page) = tokio::join!(
+        unknown_markets(call, shop, document),
         unknown_targets(call, shop, document),
         empty_collections(call, shop, document),
         hidden_collections(call, shop, document),
         home_page(call, shop, document),
     );
     let unknown = unknown.unwrap_or_default();
-    let (of_rules, of_collections): (Vec<_>, Vec<_>) = unknown.iter().partition(|it| it.starts_with("rules"));
+    let (of_rules, of_collections): (Vec<_>, Vec<_>) =
+        unknown.iter().partition(|it| !it.starts_with("collections"));
     let lacking = "nothing in the shop matches it yet";
     let mut warnings = Problems::default();
     of_rules.iter().for_each(|field| warnings.add(field, lacking));
+    markets.iter().flatten().for_each(|field| warnings.add(field, "the shop has no such market yet"));
     if let Ok(Some(preview)) = page {
         unplaced_pins(&mut warnings, document, &preview);
         misplaced_mixcards(&mut warnings, document, &preview);
@@ -64,6 +68,33 @@ async fn unknown_targets(call: &Call, shop: &ShopId, document: &Merchandising) -
     Ok(fields.into_iter().zip(known).filter(|(_, is_known)| !is_known).map(|(field, _)| field).collect())
 }
 
+/// Returns the fields that name a market which the shop lacks.
+async fn unknown_markets(call: &Call, shop: &ShopId, document: &Merchandising) -> Result<Vec<String>> {
+    let of_rules = document
+        .rules
+        .iter()
+        .enumerate()
+        .map(|(index, it)| (("rules", index, "audience."), &it.audience.markets));
+    let of_banners = document
+        .banners
+        .iter()
+        .enumerate()
+        .map(|(index, it)| (("banners", index, "audience."), &it.audience.markets));
+    let of_campaigns =
+        document.campaigns.iter().enumerate().map(|(index, it)| (("campaigns", index, ""), &it.markets));
+    let named = Vec::from_iter(
+        of_rules.chain(of_banners).chain(of_campaigns).filter(|(_, markets)| !markets.is_empty()),
+    );
+    if named.is_empty() {
+        return Ok(Vec::new());
+    }
+    let known = ask!(call, cards.counts(shop)).await?.markets;
+    let unknown = named
+        .into_iter()
+        .filter(|(_, markets)| markets.iter().any(|it| !it.is_empty() && !known.contains(it)));
+    Ok(unknown.map(|((list, index, part), _)| format!("{list}[{index}].{part}markets")).collect())
+}
+
 fn targets_in(document: &Merchandising) -> impl Iterator<Item = (String, Target)> {
     let in_rules = document.rules.iter().enumerate().flat_map(|(index, rule)| {
         let liked = match rule.audience.interest.clone() {
@@ -81,7 +112,35 @@ fn targets_in(document: &Merchandising) -> impl Iterator<Item = (String, Target)
             (format!("collections[{index}].product_ids[{position}]"), Target::Product(id.clone()))
         })
     });
-    in_rules.chain(in_collections)
+    let in_layouts = document.layouts.iter().enumerate().flat_map(|(index, layout)| {
+        layout.rows.iter().enumerate().filter_map(move |(place, row)| {
+            Some((format!("layouts[{index}].rows[{place}].filter"), Target::Filter(row.filter.clone()?)))
+        })
+    });
+    let in_pairings = document.pairings.iter().enumerate().flat_map(|(index, pairing)| {
+        targets_of(pairing).map(move |(field, target)| (format!("pairings[{index}].{field}"), target))
+    });
+    in_rules.chain(in_layouts).chain(in_pairings).chain(in_collections)
+}
+
+fn targets_of(pairing: &Pairing) -> impl Iterator<Item = (String, Target)> {
+    let subject = match pairing.product_id.is_empty() {
+        true => Target::Category(pairing.category.clone()),
+        false => Target::Product(pairing.product_id.clone()),
+    };
+    let products = pairing.related_product_ids.iter().enumerate();
+    let categories = pairing.related_categories.iter().enumerate();
+    [(subject.field().into(), subject)]
+        .into_iter()
+        .chain(
+            products
+                .map(|(place, id)| (format!("related_product_ids[{place}]"), Target::Product(id.clone()))),
+        )
+        .chain(
+            categories.map(|(place, path)| {
+                (format!("related_categories[{place}]"), Target::Category(path.clone()))
+            }),
+        )
 }
 
 /// Returns the indices of the collections without a product.
@@ -127,7 +186,11 @@ async fn hidden_collections(call: &Call, shop: &ShopId, document: &Merchandising
 
 /// An arm without a layout of its own shows a campaign's, and so may come to look like another arm.
 fn campaigns_in_experiments(warnings: &mut Problems, document: &Merchandising, calendar: &Calendar) {
-    let exposed = |it: &&Experiment| it.is_running() && it.arms.iter().any(|arm| arm.layout.is_empty());
+    let exposed = |it: &&Experiment| {
+        it.is_running()
+            && it.covers(ListKind::Home, &it.layout)
+            && it.arms.iter().any(|arm| arm.layout.is_empty())
+    };
     for (index, campaign) in document.campaigns.iter().enumerate() {
         let is_over = campaign.end.is_some_and(|end| calendar.instant(end) <= Time::now());
         let mut running = document.experiments.iter().filter(exposed);
@@ -148,13 +211,17 @@ async fn home_page(call: &Call, shop: &ShopId, document: &Merchandising) -> Resu
         return Ok(None);
     }
     let mut document = document.clone();
-    document.rules.retain(|rule| rule.action == Action::Pin || rule.audience == Audience::default());
-    document.rules.iter_mut().for_each(|rule| rule.audience = Audience::default());
-    let calendar = Calendar::of(&call.directory().shop(shop)?.time_zone)?;
+    let is_for_all =
+        |audience: &Audience| Audience { markets: Vec::new(), ..audience.clone() } == Audience::default();
+    document.rules.retain(|rule| rule.action == Action::Pin || is_for_all(&rule.audience));
+    for Rule { audience, .. } in &mut document.rules {
+        *audience = Audience { markets: std::mem::take(&mut audience.markets), ..Audience::default() };
+    }
+    let settings = call.directory().shop(shop)?;
     let request = PreviewRequest {
         page: PageRequest { shop: shop.clone(), ..PageRequest::default() },
         time: Time::now(),
-        resolved: Arc::new(ResolvedDocument::new(0, document, &calendar)),
+        resolved: Arc::new(ResolvedDocument::in_shop(0, document, &settings)?),
         arm: None,
     };
     let preview = ask!(call, composer.preview(request)).await?;

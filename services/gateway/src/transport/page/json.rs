@@ -71,6 +71,11 @@ fn product(out: &mut Writer, product: &ProductSummary) -> Result<()> {
         }
     }
     out.value(r#","currency":"#, product.currency.map_or("", Currency::code))?;
+    if product.attributes.is_empty() {
+        out.raw(r#","attributes":[]}"#);
+        return Ok(());
+    }
+    out.list(r#","attributes":"#, &product.attributes, |out, it| out.value("", &pages::attribute(it)))?;
     out.raw("}");
     Ok(())
 }

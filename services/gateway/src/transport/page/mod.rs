@@ -37,7 +37,7 @@ mod tests {
 
     use prost::Message;
     use serde_json::{Value, json};
-    use vitrine_domain::catalog::summary::{ProductSummary, Texts};
+    use vitrine_domain::catalog::summary::{ProductSummary, ShownAttribute, Texts};
     use vitrine_domain::catalog::theme::ThemeKind;
     use vitrine_domain::page::{
         Card, CardBody, Carousel, CollectionLink, Content, ContentKind, Explanation, Leg, RowKind,
@@ -62,6 +62,7 @@ mod tests {
             regular_price: Some(1 << 40),
             currency: "EUR".parse().ok(),
             translations: Box::default(),
+            attributes: [ShownAttribute { name: "size".into(), values: vec!["S".into(), "M".into()] }].into(),
         });
         let (title, url) = ("Deals".into(), "/deals".into());
         let link =

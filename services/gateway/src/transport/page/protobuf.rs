@@ -62,6 +62,9 @@ fn product(out: &mut Writer, product: &ProductSummary) {
     out.optional(6, product.price.map(i64::cast_unsigned));
     out.optional(7, product.regular_price.map(i64::cast_unsigned));
     out.text(8, product.currency.map_or("", Currency::code));
+    for attribute in &product.attributes {
+        out.message(9, |out| out.0.extend(pages::attribute(attribute).encode_to_vec()));
+    }
 }
 
 /// Writes fields numbered below 16, whose keys take one byte. Default values are left out.

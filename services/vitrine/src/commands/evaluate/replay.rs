@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use vitrine_api::{Deadline, Outcome};
+use vitrine_domain::page::list::{List, ListKind};
 use vitrine_domain::page::{Leg, Page, PageRequest};
 use vitrine_domain::shopper::event::{Event, Item};
 use vitrine_domain::shopper::profile::Entry;
@@ -99,7 +100,8 @@ impl<'a> Replay<'a> {
         let (_, plain) =
             services.ranking.call("rank_listing", deadline, |it| it.rank_listing(&self.shop, ids)).await?;
         let shopper = Some(ShopperId::Visitor(shopper.to_string()));
-        let request = PageRequest { shop: self.shop.clone(), shopper, ..PageRequest::default() };
+        let list = List::any(ListKind::Category);
+        let request = PageRequest { shop: self.shop.clone(), shopper, list, ..PageRequest::default() };
         let personal = services.composer.call("rank", deadline, |it| it.rank(request, plain.clone())).await?;
         Ok([personal.product_ids, plain])
     }

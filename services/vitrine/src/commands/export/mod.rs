@@ -13,7 +13,7 @@ use vitrine_api::export::{ColumnType, Row, Table};
 use vitrine_domain::ShopId;
 use vitrine_domain::engagement::Day;
 
-use self::source::Source;
+pub use self::source::Source;
 use super::draft::Draft;
 use crate::config::Config;
 
@@ -56,7 +56,7 @@ pub struct Arguments {
 
 type Columns = [(String, ColumnType)];
 
-trait TableWriter {
+pub trait TableWriter {
     fn write(&mut self, rows: Vec<Row>) -> Result<()>;
 
     fn finish(self: Box<Self>) -> Result<()>;
@@ -64,7 +64,7 @@ trait TableWriter {
 
 type NewWriter = fn(File, &Columns) -> Result<Box<dyn TableWriter>>;
 
-fn format_of(file: &Path) -> Result<NewWriter> {
+pub fn format_of(file: &Path) -> Result<NewWriter> {
     Ok(match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("csv") => text::csv,
         Some("jsonl" | "ndjson") => text::json_lines,
@@ -82,7 +82,7 @@ pub async fn run(arguments: Arguments, config: Config) -> Result<()> {
     let unwritable = |path: &Path| format!("cannot write {}", path.display());
     let table = Draft::beside(file).with_context(|| unwritable(file))?;
     let state = resume.as_deref().map(|it| Draft::beside(it).with_context(|| unwritable(it))).transpose()?;
-    let source = Source::open(&arguments, config).await?;
+    let source = Source::open(arguments.to.as_deref(), arguments.data.clone(), config).await?;
     let copied = copy(&source, &arguments, token, |columns| new_writer(table.file.reopen()?, columns)).await;
     source.close().await;
     let (rows, token) = copied?;

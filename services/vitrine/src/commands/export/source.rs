@@ -1,5 +1,7 @@
 //! Where an export's pages come from: a running server, or a data folder.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, ensure};
 use vitrine_api::Deadline;
 use vitrine_api::export::{ColumnType, ExportPage, ExportQuery, Row, cell};
@@ -28,13 +30,13 @@ pub struct Page {
 }
 
 impl Source {
-    pub async fn open(arguments: &Arguments, mut config: Config) -> Result<Self> {
-        if let Some(url) = &arguments.to {
+    pub async fn open(to: Option<&str>, data: Option<PathBuf>, mut config: Config) -> Result<Self> {
+        if let Some(url) = to {
             return Ok(Self::Server(connect(url).await?));
         }
         ensure!(config.kafka.is_none(), "to export from a mesh, use --to with a composer's admin listener");
-        let data = &mut config.storage.data;
-        arguments.data.iter().for_each(|given| data.clone_from(given));
+        config.storage.data = data.unwrap_or(config.storage.data);
+        let data = &config.storage.data;
         ensure!(is_data_folder(data)?, "{} is not a data folder", data.display());
         Ok(Self::Folder(Node::start(&config, Tasks::default()).await?.into()))
     }

@@ -16,7 +16,9 @@ message!(CatalogRow => CatalogRow {
 message!(StockUpdate => StockUpdate { product_id, in_stock, observed_at, market });
 message!(StoreEdit => StoreEdit { collector, put, remove });
 pair!((CollectedItem, Option<CatalogRow>) => CollectedRow { item, row });
-message!(CatalogCounts => CatalogCounts { products, variants, sellable, collection_cards, currency, language });
+message!(CatalogCounts => CatalogCounts {
+    products, variants, sellable, collection_cards, currency, language, markets,
+});
 message!(ProductIdPage => ProductIdPage { products, next_page_token });
 message!(ProductIds => ProductIds { id, handle, variants, collected });
 message!(VariantIds => VariantIds { id, sku, published });
@@ -25,6 +27,7 @@ oneof!(Target => Target {
     Card(id),
     Brand(brand),
     Category(path),
+    Filter(filter),
 } in target);
 message!(SelectionQuery => SelectionQuery { products, interests, collections });
 pair!((InterestId, usize) => InterestLimit { interest, limit });

@@ -3,7 +3,7 @@
 use vitrine_api::cards::{BrowseRequest, CardQuery, CollectionPage};
 use vitrine_domain::catalog::summary::{ProductSummary, Texts};
 use vitrine_domain::merchandising::Segment;
-use vitrine_domain::page::criteria::{AttributeFilter, Criteria};
+
 use vitrine_domain::page::{Card, CardBody, CollectionLink, Content, ContentKind, Explanation};
 use vitrine_domain::{Error, Result};
 use vitrine_records::Convert;
@@ -23,9 +23,9 @@ message!(Content => Content { kind, id, title, url, image_url, text, published_a
 enumeration!(ContentKind => ContentKind { Article, Banner });
 message!(Explanation => Explanation { reason, score, signals, rules });
 pair!((String, f32) => SignalShare { name, share });
-message!(BrowseRequest => BrowseQuery { card, locale, segment, criteria, left_out, is_by_number, after, count });
-message!(Criteria => Criteria { market, categories, brands, tags, attributes, min_price, max_price, on_sale });
-message!(AttributeFilter => AttributeFilter { name, values });
+message!(BrowseRequest => BrowseQuery {
+    card, locale, segment, criteria, left_out, is_by_number, after, count, promoted,
+});
 message!(Segment => Segment { returning, interests, traits, is_unknown });
 message!(CollectionPage => CollectionPage { card, products, picked });
 
@@ -66,6 +66,7 @@ impl Convert<pb::ProductSummary> for ProductSummary {
             regular_price: proto.regular_price,
             currency: read(proto.currency)?,
             translations: vitrine_records::from_protos(proto.translations)?.into_boxed_slice(),
+            attributes: Box::default(),
         })
     }
 }
@@ -84,6 +85,7 @@ mod tests {
             price: Some(0),
             regular_price: Some(900),
             currency: "EUR".parse().ok(),
+            attributes: Box::default(),
             translations: [Translation { locale: "de".into(), title: "Becher".into(), url: "".into() }]
                 .into(),
         }

@@ -1,8 +1,10 @@
 //! Converts shoppers' profiles.
 
 use vitrine_api::profiles::{
-    BoughtSize, Interaction, ProfileExport, ProfileView, Sample, ScoredInterest, Summary,
+    BoughtSize, Interaction, ProfileExport, ProfileView, Sample, ScannedShopper, ScoredInterest, ShopperPage,
+    Summary,
 };
+use vitrine_domain::page::picks::ScanCursor;
 use vitrine_domain::shopper::affinity::Strength;
 
 message!(ProfileView => ProfileView { interests, history, updated_at, expires_at, traits, summary });
@@ -18,3 +20,6 @@ message!(ScoredInterest => ScoredInterest { interest, label, strength, score });
 message!(Strength => Strength { recent, historical });
 message!(Interaction => Interaction { time, kind, product_id, quantity });
 message!(Sample => Sample { histories, next_part });
+message!(ScanCursor => ScanCursor { part, after });
+message!(ShopperPage => ShopperPage { shoppers, next });
+message!(ScannedShopper => ScannedShopper { key, is_user, history });

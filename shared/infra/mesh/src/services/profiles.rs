@@ -6,7 +6,8 @@ use async_trait::async_trait;
 use tonic::{Request, Response};
 use vitrine_api::Profiles;
 use vitrine_api::export::{ExportPage, ExportQuery};
-use vitrine_api::profiles::{ProfileExport, ProfileView, Sample};
+use vitrine_api::profiles::{ProfileExport, ProfileView, Sample, ShopperPage};
+use vitrine_domain::page::picks::ScanCursor;
 use vitrine_domain::shopper::profile::History;
 use vitrine_domain::{Result, ShopId, ShopperId};
 use vitrine_records::Convert;
@@ -47,6 +48,11 @@ impl Profiles for RemoteProfiles {
     async fn sample(&self, shop: &ShopId, from_part: u16) -> Result<Sample> {
         let request = pb::SampleHistoriesRequest { shop: write(shop), from_part: write(&from_part) };
         read(received(client(self.0.clone()).sample_histories(request).await)?.sample)
+    }
+
+    async fn scan(&self, shop: &ShopId, from: ScanCursor, limit: usize) -> Result<ShopperPage> {
+        let request = pb::ScanShoppersRequest { shop: write(shop), from: write(&from), limit: write(&limit) };
+        read(received(client(self.0.clone()).scan_shoppers(request).await)?.page)
     }
 
     async fn catch_up(&self) -> Result<()> {
@@ -103,6 +109,16 @@ impl ProfileService for Server {
         let pb::SampleHistoriesRequest { shop, from_part } = request.into_inner();
         let sample = self.0.sample(&argument(shop)?, argument(from_part)?).await.map_err(to_status)?;
         Ok(Response::new(pb::SampleHistoriesResponse { sample: write(&sample) }))
+    }
+
+    async fn scan_shoppers(
+        &self,
+        request: Request<pb::ScanShoppersRequest>,
+    ) -> Reply<pb::ScanShoppersResponse> {
+        let pb::ScanShoppersRequest { shop, from, limit } = request.into_inner();
+        let page =
+            self.0.scan(&argument(shop)?, argument(from)?, argument(limit)?).await.map_err(to_status)?;
+        Ok(Response::new(pb::ScanShoppersResponse { page: write(&page) }))
     }
 
     async fn catch_up_profiles(

@@ -16,6 +16,16 @@ pub struct ProductSummary {
     pub regular_price: Option<i64>,
     pub currency: Option<Currency>,
     pub translations: Box<[Translation]>,
+    /// The public attributes that a request has named. No snapshot has any.
+    #[serde(skip)]
+    pub attributes: Box<[ShownAttribute]>,
+}
+
+/// An attribute, with its values among the variants that can be ordered.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ShownAttribute {
+    pub name: String,
+    pub values: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -90,7 +100,7 @@ impl ProductSummary {
         };
         let own = self.text.get();
         let text = Texts { title, url: if url.is_empty() { own.url } else { url }, ..own }.into();
-        Arc::new(Self { text, translations: Box::default(), ..**self })
+        Arc::new(Self { text, translations: Box::default(), attributes: self.attributes.clone(), ..**self })
     }
 }
 

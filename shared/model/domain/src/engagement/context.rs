@@ -12,17 +12,21 @@ use crate::engagement::experiment::Assignment;
 use crate::ids::check_slug;
 use crate::page::RowKind;
 use crate::page::related::RELATED_LISTS;
+use crate::time::days;
 use crate::{CardId, Error, Result};
 
 /// How long an attribution token stays valid.
 pub const TOKEN_LIFE: Duration = Duration::from_secs(30 * 60);
+/// An e-mail is opened days after it was written.
+const CAMPAIGN_TOKEN_LIFE: Duration = days(14);
 const MAX_TERM_BYTES: usize = 100;
 const MAX_CATEGORY_BYTES: usize = 250;
 /// A telephone number has at least this many digits.
 const PERSONAL_DIGITS: usize = 7;
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Context {
+    #[default]
     All,
     Carousel(RowKind),
     /// The carousel that the mixcard with this slug fills.
@@ -33,6 +37,8 @@ pub enum Context {
     Card(CardId),
     /// One of [`RELATED_LISTS`].
     Related(String),
+    /// The picks that were sent to shoppers under this name.
+    Campaign(String),
 }
 
 /// The kinds of listing. Each has its own limit, so that a flood of searches crowds out no category.
@@ -101,12 +107,18 @@ impl Context {
         ((1..=MAX_TERM_BYTES).contains(&term.len()) && !looks_personal(&term)).then_some(Self::Search(term))
     }
 
+    pub fn token_life(&self) -> Duration {
+        if matches!(self, Self::Campaign(_)) { CAMPAIGN_TOKEN_LIFE } else { TOKEN_LIFE }
+    }
+
     /// Returns `None` for `all`, which is not a listing.
     pub fn key(&self) -> Option<ContextKey> {
         let (kind, name) = match self {
             Self::All => return None,
             Self::Card(card) => return Some(ContextKey { kind: ContextKind::Card, length: 0, hash: card.0 }),
-            Self::Carousel(_) | Self::Mixcard(_) | Self::Related(_) => (ContextKind::Home, &self.to_string()),
+            Self::Carousel(_) | Self::Mixcard(_) | Self::Related(_) | Self::Campaign(_) => {
+                (ContextKind::Home, &self.to_string())
+            }
             Self::Category(path) => (ContextKind::Category, path),
             Self::Search(term) => (ContextKind::Search, term),
         };
@@ -136,6 +148,7 @@ impl fmt::Display for Context {
             Self::Search(term) => write!(f, "q:{term}"),
             Self::Card(card) => write!(f, "card:{card}"),
             Self::Related(list) => write!(f, "related:{list}"),
+            Self::Campaign(slug) => write!(f, "campaign:{slug}"),
         }
     }
 }
@@ -149,6 +162,7 @@ impl FromStr for Context {
             Some(("home", name)) => RowKind::named(name).map(Self::Carousel),
             Some(("mixcard", slug)) => check_slug("slug", slug).ok().map(|()| Self::Mixcard(slug.into())),
             Some(("related", list)) => RELATED_LISTS.contains(&list).then(|| Self::Related(list.into())),
+            Some(("campaign", slug)) => check_slug("slug", slug).ok().map(|()| Self::Campaign(slug.into())),
             Some(("c", path)) => Self::category(path),
             Some(("q", term)) => Self::search(term),
             Some(("card", id)) => id.parse().ok().map(Self::Card),
@@ -156,7 +170,8 @@ impl FromStr for Context {
         };
         context.ok_or_else(|| {
             Error::invalid(format!(
-                "{text:.80?} is not one that is counted: all, c:CATEGORY, q:TERM, home:KIND, related:LIST, mixcard:SLUG or card:ID"
+                "{text:.80?} is not one that is counted: all, c:CATEGORY, q:TERM, home:KIND, related:LIST, mixcard:SLUG, \
+                 campaign:NAME or card:ID"
             ))
         })
     }

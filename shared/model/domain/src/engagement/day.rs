@@ -81,6 +81,7 @@ impl fmt::Display for Minute {
     }
 }
 
+#[derive(Clone)]
 pub struct Calendar(TimeZone);
 
 impl Calendar {

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::merchandising::or_home;
+use crate::page::list::ListKind;
 use crate::{Amount, Time};
 
 const DEFAULT_WEIGHT: u32 = 50;
@@ -19,6 +21,8 @@ pub struct Experiment {
     pub arms: Vec<Arm>,
     pub started_at: Option<Time>,
     pub stopped_at: Option<Time>,
+    /// The names of the kinds of list that take part.
+    pub lists: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +41,7 @@ pub struct RankingSettings {
     pub collection_row: Option<bool>,
     pub click_weight: Option<f32>,
     pub conversion_weight: Option<f32>,
+    pub personal_weight: Option<f32>,
 }
 
 /// An arm of an experiment. A shop runs one experiment at a time, so the start time identifies it, even if
@@ -62,6 +67,19 @@ impl BucketingKey {
 impl Experiment {
     pub fn is_running(&self) -> bool {
         self.started_at.is_some() && self.stopped_at.is_none()
+    }
+
+    /// Returns whether a request for this kind of list takes part. `layout` is the one that a page asks for.
+    pub fn covers(&self, kind: ListKind, layout: &str) -> bool {
+        let is_on_layout = || or_home(&self.layout) == or_home(layout);
+        match kind {
+            ListKind::Picks => false,
+            _ if self.lists.is_empty() => is_on_layout(),
+            _ => {
+                self.lists.iter().any(|name| name == kind.name())
+                    && (kind != ListKind::Home || is_on_layout())
+            }
+        }
     }
 
     pub fn weights(&self) -> impl Iterator<Item = u32> {

@@ -11,7 +11,7 @@ mod state;
 pub use context::{Context, ContextKey, ContextKind, Showing, TOKEN_LIFE};
 pub use day::{Calendar, Day, Minute};
 pub use increment::{Cell, Increment, IncrementKind, Increments, Measurement, Slot, Sold};
-pub use mixcard::{Coefficients, Metric, Mixcard};
+pub use mixcard::{AttributeWeight, Coefficients, Metric, Mixcard};
 pub use signals::{ClickStats, EngagementSignals, ListingOrder, MixcardRow};
 pub use state::{CartNote, EngagementState};
 

@@ -18,6 +18,7 @@ impl Merchandising {
             changes(&previous.facets, &self.facets),
             changes(&previous.titles, &self.titles),
             changes(&previous.mixcards, &self.mixcards),
+            changes(&previous.pairings, &self.pairings),
         ]
         .concat();
         if changes.len() > MAX_CHANGES {

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{
     Action, Audience, Banner, Campaign, FacetEdit, Layout, LayoutRow, Localised, Merchandising, Named,
-    NamedInterest, Problems, Rule, Source, Target, Timing, TitleEdit, find, unknown,
+    NamedInterest, Pairing, Problems, Rule, Source, Target, Timing, TitleEdit, find, unknown,
 };
 use crate::catalog::facet_key::FacetKey;
 use crate::catalog::product::category_levels;
@@ -12,8 +12,12 @@ use crate::catalog::theme::{Collection, Theme};
 use crate::engagement::Mixcard;
 use crate::engagement::experiment::{Arm, Experiment};
 use crate::ids::check_slug;
+use crate::page::RowKind;
+use crate::page::criteria::ProductFilter;
 use crate::page::is_web_link;
+use crate::page::list::{List, ListKind};
 use crate::page::template::Template;
+use crate::shopper::market::check_market;
 use crate::{limits, locale};
 
 const MAX_STRENGTH: f32 = 100.0;
@@ -55,6 +59,10 @@ impl Checker<'_> {
         facets(problems, &document.facets);
         list(problems, "titles", &document.titles, Template::ALL.len(), title);
         list(problems, "mixcards", &document.mixcards, limits::MIXCARDS, mixcard);
+        list(problems, "pairings", &document.pairings, limits::PAIRINGS, pairing);
+        let filters =
+            limits::at_most("its list of filters", document.filters().count(), limits::DOCUMENT_FILTERS);
+        problems.note("merchandising", filters);
         if let Some(running) = previous.running_experiment() {
             self.check_running_experiment(problems, running);
         }
@@ -84,9 +92,18 @@ impl Checker<'_> {
         at_most(problems, "slots", layout.slots as usize, limits::SLOTS);
         problems.require("rows", !layout.rows.is_empty(), "a layout needs a row");
         at_most(problems, "rows", layout.rows.len(), limits::CAROUSELS);
-        problems.each("rows", &layout.rows, |problems, LayoutRow { source, title }| {
+        problems.each("rows", &layout.rows, |problems, LayoutRow { source, title, filter }| {
             localised(problems, "title", title, limits::ID_BYTES);
+            if let Some(filter) = filter {
+                product_filter(problems, "filter", filter);
+                let has_products = !matches!(source, Source::Banners(_) | Source::Kind(RowKind::Collections));
+                problems.require("filter", has_products, "only a row of products can have one");
+            }
             match source {
+                Source::Automatic if filter.is_some() => {
+                    let has_title = !title.default_text.trim().is_empty();
+                    problems.require("title", has_title, "a row that has only a filter needs one");
+                }
                 Source::Automatic => {
                     let why = "only a fixed row can have one, since it must be true of every card";
                     problems.require("title", *title == Localised::default(), why);
@@ -114,8 +131,24 @@ impl Checker<'_> {
             Target::Product(id) => _ = problems.note("target.product_id", limits::id("it", id)),
             Target::Brand(brand) => _ = problems.note("target.brand", limits::id("it", brand)),
             Target::Category(path) => category(problems, "target.category", path),
+            Target::Filter(filter) => {
+                product_filter(problems, "target.filter", filter);
+                let hides_the_unbought = rule.action == Action::Hide && filter.exclude_purchased;
+                problems.require(
+                    "target.filter",
+                    !hides_the_unbought,
+                    "a hide cannot go by what was purchased",
+                );
+            }
             Target::Card(_) => {}
         }
+        at_most(problems, "lists", rule.lists.len(), limits::LISTS_PER_RULE);
+        problems.each("lists", &rule.lists, |problems, name| {
+            problems.note("", name.parse::<List>());
+            problems.require("", rule.action != Action::Hide, "a hide applies to every list");
+            let suits_target = name == ListKind::Home.name() || !matches!(rule.target, Target::Card(_));
+            problems.require("", suits_target, "only home pages have collection cards");
+        });
         self.timing_and_audience(problems, &rule.timing, &rule.audience);
         at_most(problems, "row", rule.row as usize, limits::CAROUSELS);
         at_most(problems, "column", rule.column as usize, limits::SLOTS);
@@ -133,6 +166,7 @@ impl Checker<'_> {
             Some(NamedInterest::Brand(brand)) => _ = problems.note("audience.brand", limits::id("it", brand)),
             Some(NamedInterest::Interest(_)) | None => {}
         }
+        markets(problems, "audience.markets", &audience.markets);
         at_most(problems, "audience.traits", audience.traits.len(), limits::TRAITS_PER_AUDIENCE);
         problems.each("audience.traits", &audience.traits, |problems, it| {
             problems.note("name", limits::id("it", &it.name));
@@ -189,6 +223,7 @@ impl Checker<'_> {
         problems.require("end", is_in_order(campaign.start, campaign.end), ENDS_TOO_SOON);
         self.layout_reference(problems, &campaign.layout);
         layout_name(problems, "replaces", &campaign.replaces);
+        markets(problems, "markets", &campaign.markets);
     }
 
     fn experiment(&self, problems: &mut Problems, experiment: &Experiment, known: Option<&Experiment>) {
@@ -196,9 +231,15 @@ impl Checker<'_> {
         if let Some(started) = known.filter(|known| known.started_at.is_some()) {
             let why = "it cannot change once the experiment has started";
             problems.require("layout", experiment.layout == started.layout, why);
+            problems.require("lists", experiment.lists == started.lists, why);
             return problems.require("arms", experiment.arms == started.arms, why);
         }
         layout_name(problems, "layout", &experiment.layout);
+        at_most(problems, "lists", experiment.lists.len(), limits::LISTS_PER_RULE);
+        problems.each("lists", &experiment.lists, |problems, name| {
+            let is_a_kind = ListKind::named(name).is_some_and(|kind| kind != ListKind::Picks);
+            problems.require("", is_a_kind, "it must be home, related, landing, category or search");
+        });
         problems.require("arms", experiment.arms.len() >= 2, "an experiment needs two");
         list(problems, "arms", &experiment.arms, limits::ARMS, |problems, arm| self.arm(problems, arm));
     }
@@ -211,6 +252,7 @@ impl Checker<'_> {
         for (field, exponent) in [
             ("ranking.click_weight", ranking.click_weight),
             ("ranking.conversion_weight", ranking.conversion_weight),
+            ("ranking.personal_weight", ranking.personal_weight),
         ] {
             let is_exponent = exponent.is_none_or(|exponent| (0.0..=MAX_EXPONENT).contains(&exponent));
             problems.require(field, is_exponent, "it must be from 0 to 2");
@@ -223,7 +265,7 @@ impl Checker<'_> {
         if find(&self.document.experiments, &running.id).is_none() {
             problems.add("experiments", format!("stop {} before you delete it", running.mention()));
         }
-        for arm in &running.arms {
+        for arm in running.arms.iter().filter(|_| running.covers(ListKind::Home, &running.layout)) {
             // An arm without a layout of its own shows the one that the experiment runs on.
             let id = if arm.layout.is_empty() { super::or_home(&running.layout) } else { &arm.layout };
             let [now, before] = [self.document, self.previous].map(|it| find(&it.layouts, id));
@@ -244,7 +286,38 @@ fn mixcard(problems: &mut Problems, mixcard: &Mixcard) {
     at_most(problems, "home_row", mixcard.home_row as usize, limits::CAROUSELS);
     text(problems, "category", &mixcard.category, limits::TEXT_BYTES);
     text(problems, "brand", &mixcard.brand, limits::TEXT_BYTES);
-    problems.note("coefficients", mixcard.coefficients.check());
+    problems.note("coefficients", mixcard.check_weights());
+}
+
+fn pairing(problems: &mut Problems, pairing: &Pairing) {
+    let Pairing { name, product_id, category: path, related_product_ids, related_categories, .. } = pairing;
+    text(problems, "name", name, limits::ID_BYTES);
+    text(problems, "product_id", product_id, limits::ID_BYTES);
+    problems.require(
+        "product_id",
+        product_id.is_empty() != path.is_empty(),
+        "give a product or a category, and not both",
+    );
+    if !path.is_empty() {
+        category(problems, "category", path);
+    }
+    let has_related = !related_product_ids.is_empty() || !related_categories.is_empty();
+    problems.require("related_product_ids", has_related, "a pairing needs related products or categories");
+    at_most(problems, "related_product_ids", related_product_ids.len(), limits::SLOTS);
+    problems.each("related_product_ids", related_product_ids, |problems, id| {
+        problems.note("", limits::id("it", id))
+    });
+    at_most(problems, "related_categories", related_categories.len(), limits::CATEGORIES_PER_PAIRING);
+    problems.each("related_categories", related_categories, |problems, path| category(problems, "", path));
+}
+
+fn product_filter(problems: &mut Problems, field: &str, filter: &ProductFilter) {
+    problems.note(field, filter.criteria.check());
+}
+
+fn markets(problems: &mut Problems, field: &str, names: &[String]) {
+    at_most(problems, field, names.len(), limits::MARKETS + 1);
+    problems.each(field, names, |problems, name| problems.note("", check_market(Some(name))));
 }
 
 fn facets(problems: &mut Problems, edits: &[FacetEdit]) {

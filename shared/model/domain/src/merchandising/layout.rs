@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::rule::{Audience, Timing};
 use crate::engagement::Minute;
 use crate::page::RowKind;
+use crate::page::criteria::ProductFilter;
 use crate::{CardId, InterestId, locale};
 
 /// The layout of requests that name none.
@@ -45,6 +46,14 @@ pub struct LayoutRow {
     pub source: Source,
     /// A title that replaces the row's default one.
     pub title: Localised,
+    pub filter: Option<ProductFilter>,
+}
+
+impl LayoutRow {
+    /// A filter alone is enough to fix a row.
+    pub fn is_automatic(&self) -> bool {
+        self.source == Source::Automatic && self.filter.is_none()
+    }
 }
 
 /// What fills a row.
@@ -101,4 +110,6 @@ pub struct Campaign {
     pub layout: String,
     pub replaces: String,
     pub paused: bool,
+    /// It is for all markets if this is empty. An empty name is the shop's own market.
+    pub markets: Vec<String>,
 }

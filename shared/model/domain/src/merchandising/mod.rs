@@ -4,10 +4,12 @@ mod changes;
 mod check;
 mod layout;
 mod mixcards;
+mod pairing;
 mod preview;
 mod problems;
 mod resolved;
 mod rule;
+mod schedule;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -15,17 +17,20 @@ mod wording;
 use serde::{Deserialize, Serialize};
 
 pub use self::layout::{Banner, COLLECTIONS, Campaign, HOME, Layout, LayoutRow, Localised, Source, or_home};
+pub use self::pairing::Pairing;
 pub use self::preview::{Preview, PreviewRequest};
 pub use self::problems::{Problem, Problems};
-pub use self::resolved::{ActiveCollection, Condition, ResolvedDocument, Segment, Window};
+pub use self::resolved::{ActiveCollection, Condition, ResolvedDocument, Segment};
 pub use self::rule::{
     Action, Audience, NamedInterest, Rule, Target, Timing, TraitMatch, brand_interest, category_interest,
 };
+pub use self::schedule::{Moment, Schedule};
 pub use self::wording::{FacetEdit, TitleEdit, Wording};
 use crate::Time;
 use crate::catalog::theme::Collection;
 use crate::engagement::Mixcard;
 use crate::engagement::experiment::Experiment;
+use crate::page::criteria::ProductFilter;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Merchandising {
@@ -40,6 +45,7 @@ pub struct Merchandising {
     pub mixcards: Vec<Mixcard>,
     /// A document without this is completed by [`Self::with_other_mixcards`].
     pub has_all_mixcards: bool,
+    pub pairings: Vec<Pairing>,
 }
 
 /// One saved state of a document. Number 0 is the empty one that a shop starts with.
@@ -94,6 +100,7 @@ named!(crate::engagement::experiment::Arm => "arm", id, id);
 named!(FacetEdit => "facet", id, name.default_text);
 named!(TitleEdit => "title", id, id);
 named!(Mixcard => "mixcard", slug, title);
+named!(Pairing => "pairing", id, name);
 
 pub fn index_of<T: Named>(list: &[T], id: &str) -> Option<usize> {
     list.iter().position(|entry| entry.id() == id)
@@ -139,6 +146,13 @@ impl Merchandising {
     /// Returns the source of every row of every layout.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.layouts.iter().flat_map(|layout| &layout.rows).map(|row| &row.source)
+    }
+
+    /// Returns the filters of the layouts' rows and of the rules' targets.
+    pub fn filters(&self) -> impl Iterator<Item = &ProductFilter> {
+        let of_rows =
+            self.layouts.iter().flat_map(|layout| &layout.rows).filter_map(|row| row.filter.as_ref());
+        of_rows.chain(self.rules.iter().filter_map(|rule| rule.target.filter()))
     }
 
     pub fn running_experiment(&self) -> Option<&Experiment> {

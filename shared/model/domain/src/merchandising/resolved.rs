@@ -1,39 +1,20 @@
 //! A merchandising document made ready for serving, with its schedules resolved to instants.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::schedule::{Clocks, Moment, Schedule, Window};
 use super::{
     Action, Audience, HOME, Layout, Merchandising, Rule, Target, Timing, Wording, find, index_of, or_home,
 };
 use crate::catalog::theme::{Collection, Theme};
-use crate::engagement::{Calendar, Minute};
+use crate::engagement::Calendar;
+use crate::page::list::{List, ListKind};
+use crate::shop::ShopSettings;
 use crate::shopper::profile::{Entry, VISIT};
-use crate::{CardId, InterestId, Time, format};
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Window {
-    from: Time,
-    until: Time,
-}
-
-impl Window {
-    const ALWAYS: Self = Self { from: Time(i64::MIN), until: Time(i64::MAX) };
-    const NEVER: Self = Self { from: Time(i64::MAX), until: Time(i64::MIN) };
-
-    fn between(from: Option<Time>, until: Option<Time>) -> Self {
-        Self { from: from.unwrap_or(Self::ALWAYS.from), until: until.unwrap_or(Self::ALWAYS.until) }
-    }
-
-    fn within(self, other: Self) -> Self {
-        Self { from: self.from.max(other.from), until: self.until.min(other.until) }
-    }
-
-    #[inline]
-    pub fn contains(self, time: Time) -> bool {
-        self.from <= time && time < self.until
-    }
-}
+use crate::{CardId, InterestId, Result, Time, format};
 
 /// The facts about a shopper that audiences test. The default describes a new shopper.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,10 +36,11 @@ impl Segment {
     }
 }
 
-/// When, and for whom, a rule or a banner is active.
+/// When, where and for whom a rule or a banner is active.
 #[derive(Debug, Clone)]
 pub struct Condition {
-    window: Window,
+    pub schedule: Schedule,
+    lists: Vec<List>,
     returning: Option<bool>,
     interest: Option<InterestId>,
     /// A shopper must have a hash from each list.
@@ -69,8 +51,16 @@ pub struct Condition {
 
 impl Condition {
     #[inline]
-    pub fn holds(&self, now: Time, segment: &Segment) -> bool {
-        self.window.contains(now) && ((self.is_hide && segment.is_unknown) || self.suits_history(segment))
+    pub fn holds(&self, moment: Moment, segment: &Segment) -> bool {
+        self.schedule.is_on(moment) && ((self.is_hide && segment.is_unknown) || self.suits_history(segment))
+    }
+
+    /// A hide applies to every list, and a rule that names none to home pages.
+    #[inline]
+    pub fn applies_to(&self, list: &List) -> bool {
+        self.is_hide
+            || (self.lists.is_empty() && list.kind == ListKind::Home)
+            || self.lists.iter().any(|own| own.covers(list))
     }
 
     #[inline]
@@ -100,28 +90,41 @@ pub struct ResolvedDocument {
     pub document: Merchandising,
     pub rules: Vec<Condition>,
     pub banners: Vec<Condition>,
-    pub campaigns: Vec<Window>,
-    pub collections: Vec<Window>,
+    pub campaigns: Vec<Schedule>,
+    pub collections: Vec<Schedule>,
     fingerprints: Vec<u64>,
-    /// Whether lists other than the home page need to know the shopper.
-    pub hides_by_audience: bool,
+    /// The index of the clock of each market that has its own.
+    clocks: BTreeMap<String, usize>,
+    /// Whether a rule applies to one of the shop's own category or search pages.
+    pub orders_listings: bool,
     pub has_audiences: bool,
     pub wording: Wording,
 }
 
 impl ResolvedDocument {
+    /// Resolves the document of a shop that has one clock.
     pub fn new(revision: u32, document: Merchandising, calendar: &Calendar) -> Self {
-        let local_window = |start: Option<Minute>, end: Option<Minute>, paused: bool| {
-            let [from, until] = [start, end].map(|minute| minute.map(|minute| calendar.instant(minute)));
-            if paused { Window::NEVER } else { Window::between(from, until) }
-        };
-        let campaigns: Vec<Window> =
-            document.campaigns.iter().map(|it| local_window(it.start, it.end, it.paused)).collect();
-        let campaign_window =
-            |id: &str| index_of(&document.campaigns, id).map_or(Window::ALWAYS, |it| campaigns[it]);
+        Self::on_clocks(
+            revision,
+            document,
+            Clocks { calendars: vec![calendar.clone()], of_markets: BTreeMap::new() },
+        )
+    }
+
+    pub fn in_shop(revision: u32, document: Merchandising, settings: &ShopSettings) -> Result<Self> {
+        Ok(Self::on_clocks(revision, document, Clocks::of(settings)?))
+    }
+
+    fn on_clocks(revision: u32, document: Merchandising, clocks: Clocks) -> Self {
+        let campaigns: Vec<Schedule> = (document.campaigns.iter())
+            .map(|it| Schedule::on_clocks(&clocks, [it.start, it.end], it.paused).in_markets(&it.markets))
+            .collect();
+        let campaign = |id: &str| index_of(&document.campaigns, id).map(|index| &campaigns[index]);
         let condition = |timing: &Timing, audience: &Audience| Condition {
-            window: local_window(timing.start, timing.end, timing.paused)
-                .within(campaign_window(&timing.campaign)),
+            schedule: Schedule::on_clocks(&clocks, [timing.start, timing.end], timing.paused)
+                .in_markets(&audience.markets)
+                .within(campaign(&timing.campaign)),
+            lists: Vec::new(),
             returning: audience.returning,
             interest: audience.interest.as_ref().map(|interest| interest.interest()),
             traits: audience.traits.iter().map(|it| it.hashes()).collect(),
@@ -129,19 +132,21 @@ impl ResolvedDocument {
         };
         let of_rule = |it: &Rule| Condition {
             is_hide: it.action == Action::Hide,
+            lists: it.lists.iter().filter_map(|name| name.parse().ok()).collect(),
             ..condition(&it.timing, &it.audience)
         };
         let rules: Vec<_> = document.rules.iter().map(of_rule).collect();
         let banners: Vec<_> = document.banners.iter().map(|it| condition(&it.timing, &it.audience)).collect();
         let dates =
-            |it: &Collection| Window::between(it.starts_at, it.ends_at).within(campaign_window(&it.campaign));
-        let mut hides = document.rules.iter().zip(&rules).filter(|(rule, _)| rule.action == Action::Hide);
+            |it: &Collection| Schedule::between(it.starts_at, it.ends_at).within(campaign(&it.campaign));
+        let is_a_listing = |list: &List| matches!(list.kind, ListKind::Category | ListKind::Search);
         Self {
             revision,
             wording: Wording::of(&document),
             collections: document.collections.iter().map(dates).collect(),
             fingerprints: document.collections.iter().map(|it| xxh3_64(&format::encode(it))).collect(),
-            hides_by_audience: hides.any(|(_, condition)| condition.has_audience()),
+            clocks: clocks.of_markets,
+            orders_listings: rules.iter().flat_map(|rule| &rule.lists).any(is_a_listing),
             has_audiences: rules.iter().chain(&banners).any(Condition::has_audience),
             rules,
             banners,
@@ -150,31 +155,47 @@ impl ResolvedDocument {
         }
     }
 
+    /// An empty `market` is the shop's own.
+    pub fn moment<'a>(&self, time: Time, market: &'a str) -> Moment<'a> {
+        Moment { time, market, clock: self.clocks.get(market).copied().unwrap_or(0) }
+    }
+
+    /// Returns the collections that are on in any market.
     pub fn active_collections(&self, now: Time) -> impl Iterator<Item = ActiveCollection<'_>> {
-        let all = self.document.collections.iter().zip(&self.collections).zip(&self.fingerprints);
+        let windows = self.collections.iter().map(Schedule::anywhere);
+        let all = self.document.collections.iter().zip(windows).zip(&self.fingerprints);
         all.filter(move |((_, window), _)| window.contains(now)).map(|((collection, window), fingerprint)| {
             let end = Some(window.until).filter(|until| *until < Window::ALWAYS.until);
             ActiveCollection { theme: collection.theme(end), collection, fingerprint: *fingerprint }
         })
     }
 
-    /// Returns when a collection or a rule next starts or ends.
+    /// Returns the slugs of the collections that are off in this market, though they may be on in another.
+    pub fn closed_collections(&self, moment: Moment) -> impl Iterator<Item = &str> {
+        let all = self.document.collections.iter().zip(&self.collections);
+        all.filter(move |(_, it)| it.varies_by_market() && !it.is_on(moment)).map(|(it, _)| it.slug.as_str())
+    }
+
+    /// Returns when a collection or a rule next starts in its first market, or ends in its last.
     pub fn next_change(&self, now: Time) -> Option<Time> {
-        let windows = self.collections.iter().chain(self.rules.iter().map(|rule| &rule.window));
-        let edges = windows.flat_map(|window| [window.from, window.until]);
+        let schedules = self.collections.iter().chain(self.rules.iter().map(|rule| &rule.schedule));
+        let edges = schedules.map(Schedule::anywhere).flat_map(|window| [window.from, window.until]);
         edges.filter(|edge| now < *edge && *edge < Window::ALWAYS.until).min()
     }
 
-    pub fn rules_on<'a>(&'a self, now: Time, segment: &Segment) -> impl Iterator<Item = &'a Rule> {
+    /// Returns the rules that are on for a shopper, whichever lists they are for.
+    pub fn rules_on(&self, moment: Moment, segment: &Segment) -> impl Iterator<Item = &Rule> {
         let all = self.document.rules.iter().zip(&self.rules);
-        all.filter(move |(_, condition)| condition.holds(now, segment)).map(|(rule, _)| rule)
+        all.filter(move |(_, condition)| condition.holds(moment, segment)).map(|(rule, _)| rule)
     }
 
-    /// Returns the cards that are pinned or boosted now, for any audience.
+    /// Returns the cards that are pinned or boosted now, for any audience and market.
     pub fn promoted_cards(&self, now: Time) -> impl Iterator<Item = CardId> {
         let all = self.document.rules.iter().zip(&self.rules);
         all.filter_map(move |(rule, condition)| match (rule.action, &rule.target) {
-            (Action::Pin | Action::Boost, Target::Card(card)) if condition.window.contains(now) => {
+            (Action::Pin | Action::Boost, Target::Card(card))
+                if condition.schedule.anywhere().contains(now) =>
+            {
                 Some(*card)
             }
             _ => None,
@@ -183,20 +204,20 @@ impl ResolvedDocument {
 
     /// Returns whether shoppers may see a layout. One that campaigns show is live only while one of them is
     /// active. The home layout is always live.
-    pub fn is_live(&self, layout: &Layout, now: Time) -> bool {
+    pub fn is_live(&self, layout: &Layout, moment: Moment) -> bool {
         let all = self.document.campaigns.iter().zip(&self.campaigns);
         let mut showing = all.filter(|(campaign, _)| campaign.layout == layout.id).peekable();
-        layout.id == HOME || showing.peek().is_none() || showing.any(|(_, window)| window.contains(now))
+        layout.id == HOME || showing.peek().is_none() || showing.any(|(_, schedule)| schedule.is_on(moment))
     }
 
     /// Returns the layout for a request that names `asked`: a campaign's, or else the one with that id.
-    pub fn layout(&self, asked: &str, now: Time) -> Option<&Layout> {
-        let replacing = self.document.campaigns.iter().zip(&self.campaigns).filter(|(campaign, window)| {
-            window.contains(now)
+    pub fn layout(&self, asked: &str, moment: Moment) -> Option<&Layout> {
+        let replacing = self.document.campaigns.iter().zip(&self.campaigns).filter(|(campaign, schedule)| {
+            schedule.is_on(moment)
                 && !campaign.layout.is_empty()
                 && or_home(&campaign.replaces) == or_home(asked)
         });
-        let latest = replacing.max_by_key(|(_, window)| window.from);
+        let latest = replacing.max_by_key(|(_, schedule)| schedule.start(moment));
         self.layout_with_id(latest.map_or(or_home(asked), |(campaign, _)| &campaign.layout))
     }
 

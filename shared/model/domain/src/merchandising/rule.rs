@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::interest::Facet;
 use crate::catalog::product::category_levels;
 use crate::engagement::Minute;
+use crate::page::criteria::ProductFilter;
 use crate::shopper::traits::value_hash;
 use crate::{CardId, InterestId};
 
@@ -21,9 +22,11 @@ pub struct Rule {
     /// A pin's row, from 1. In `row`, `column`, `count` and `strength`, 0 asks for the default.
     pub row: u32,
     pub column: u32,
-    /// How many products a pin of a brand or a category places.
+    /// How many products a pin of a brand, a category or a filter places.
     pub count: u32,
     pub strength: f32,
+    /// The names of the lists that a pin, a boost or a bury applies to. Without any, those are home pages.
+    pub lists: Vec<String>,
 }
 
 impl Rule {
@@ -39,6 +42,7 @@ impl Rule {
             column: 0,
             count: 0,
             strength: 0.0,
+            lists: Vec::new(),
         }
     }
 
@@ -69,14 +73,19 @@ pub enum Target {
     Card(CardId),
     Brand(String),
     Category(String),
+    Filter(ProductFilter),
 }
 
 impl Target {
+    pub fn filter(&self) -> Option<&ProductFilter> {
+        if let Self::Filter(filter) = self { Some(filter) } else { None }
+    }
+
     pub fn interest(&self) -> Option<InterestId> {
         match self {
             Self::Brand(brand) => Some(brand_interest(brand)),
             Self::Category(path) => Some(category_interest(path)),
-            Self::Product(_) | Self::Card(_) => None,
+            Self::Product(_) | Self::Card(_) | Self::Filter(_) => None,
         }
     }
 
@@ -87,6 +96,7 @@ impl Target {
             Self::Card(_) => "card_id",
             Self::Brand(_) => "brand",
             Self::Category(_) => "category",
+            Self::Filter(_) => "filter",
         }
     }
 }
@@ -115,6 +125,8 @@ pub struct Audience {
     pub interest: Option<NamedInterest>,
     /// A shopper must match them all.
     pub traits: Vec<TraitMatch>,
+    /// It is for all markets if this is empty. An empty name is the shop's own market.
+    pub markets: Vec<String>,
 }
 
 /// Selects the shoppers whose trait has any of the values.

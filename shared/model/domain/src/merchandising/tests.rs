@@ -4,6 +4,7 @@ use super::*;
 use crate::ProductKey;
 use crate::engagement::Calendar;
 use crate::engagement::experiment::Arm;
+use crate::shop::{MarketSettings, ShopSettings};
 use crate::shopper::event::{EventKind, Origin};
 use crate::shopper::profile::Entry;
 use crate::time::MINUTE;
@@ -53,12 +54,13 @@ fn a_campaign_switches_on_the_shops_minute_across_daylight_saving() {
         ("2027-10-31T00:29:59Z", "home", false),
         ("2027-10-31T00:30:00Z", "twice", false),
     ] {
-        assert_eq!(resolved.layout("", at(time)).unwrap().id, layout, "{time}");
-        assert_eq!(resolved.rules_on(at(time), &Segment::default()).count(), usize::from(is_on), "{time}");
+        let moment = resolved.moment(at(time), "");
+        assert_eq!(resolved.layout("", moment).unwrap().id, layout, "{time}");
+        assert_eq!(resolved.rules_on(moment, &Segment::default()).count(), usize::from(is_on), "{time}");
         let end = resolved.active_collections(at(time)).next().and_then(|offer| offer.theme.ends_at);
         assert_eq!(end, is_on.then_some(at("2027-03-28T07:00:00Z")));
     }
-    assert!(resolved.layout("app", at("2027-03-27T12:00:00Z")).is_none());
+    assert!(resolved.layout("app", resolved.moment(at("2027-03-27T12:00:00Z"), "")).is_none());
 }
 
 #[test]
@@ -167,8 +169,43 @@ fn only_a_hide_holds_for_a_shopper_whose_history_is_unknown() {
     let resolved = ResolvedDocument::new(1, document, &Calendar::of("UTC").unwrap());
     let on = |is_unknown| {
         let segment = Segment { is_unknown, ..Segment::default() };
-        Vec::from_iter(resolved.rules_on(Time(0), &segment).map(|rule| rule.id.clone()))
+        Vec::from_iter(resolved.rules_on(resolved.moment(Time(0), ""), &segment).map(|rule| rule.id.clone()))
     };
     assert_eq!(on(true), ["hide"]);
     assert!(on(false).is_empty());
+}
+
+#[test]
+fn a_campaign_is_on_by_each_markets_clock_and_only_in_its_own_markets() {
+    let mut hide = Rule::new("hide", Action::Hide, Target::Brand("Acme".into()));
+    hide.timing.campaign = "sale".into();
+    hide.audience.markets = ["jp", "us"].map(String::from).into();
+    let markets = ["", "jp"].map(String::from).into();
+    let document = Merchandising {
+        layouts: vec![layout("sale")],
+        rules: vec![hide],
+        collections: vec![Collection { campaign: "sale".into(), ..Collection::default() }],
+        campaigns: vec![Campaign { markets, ..campaign("sale", "2027-01-02T00:00", "2027-01-03T00:00") }],
+        ..Merchandising::default()
+    };
+    let tokyo = MarketSettings { time_zone: "Asia/Tokyo".into(), ..MarketSettings::default() };
+    let settings = ShopSettings { markets: [("jp".into(), tokyo)].into(), ..ShopSettings::default() };
+    let resolved = ResolvedDocument::in_shop(1, document, &settings).unwrap();
+    let unknown = Segment { is_unknown: true, ..Segment::default() };
+    for (time, on) in [
+        ("2027-01-01T14:59:00Z", &[][..]),
+        ("2027-01-01T15:00:00Z", &["jp"]),
+        ("2027-01-02T14:59:00Z", &["", "jp"]),
+        ("2027-01-02T15:00:00Z", &[""]),
+        ("2027-01-03T00:00:00Z", &[]),
+    ] {
+        for market in ["", "jp", "us"] {
+            let moment = resolved.moment(at(time), market);
+            let is_on = on.contains(&market);
+            assert_eq!(resolved.layout("", moment).is_some(), is_on, "{time} {market}");
+            assert_eq!(resolved.closed_collections(moment).count(), usize::from(!is_on));
+            assert_eq!(resolved.rules_on(moment, &unknown).count(), usize::from(is_on && market == "jp"));
+        }
+        assert_eq!(resolved.active_collections(at(time)).count(), on.len().min(1));
+    }
 }

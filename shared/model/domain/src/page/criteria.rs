@@ -58,3 +58,16 @@ impl Criteria {
         Ok(())
     }
 }
+
+/// A filter as a merchandiser sets one, on a layout's row or a rule's target. It holds in any market.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProductFilter {
+    pub criteria: Criteria,
+    pub exclude_purchased: bool,
+}
+
+impl ProductFilter {
+    pub fn is_empty(&self) -> bool {
+        !self.criteria.has_filter() && !self.exclude_purchased
+    }
+}

@@ -5,7 +5,11 @@ pub mod cursor;
 pub mod diagnosis;
 pub mod label;
 pub mod landing;
+pub mod link;
+pub mod list;
+pub mod market_band;
 pub mod more_like;
+pub mod picks;
 pub mod related;
 pub mod template;
 pub mod titles;
@@ -16,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use self::criteria::Criteria;
 use self::cursor::Cursor;
+use self::list::List;
 use crate::catalog::summary::ProductSummary;
 use crate::catalog::theme::ThemeKind;
 use crate::engagement::experiment::BucketingKey;
@@ -47,6 +52,10 @@ pub struct PageRequest {
     pub layout: String,
     /// The draw that assigns the page to an experiment's arm. Without one, the page is in no experiment.
     pub bucketing_key: Option<BucketingKey>,
+    /// The list that is asked for, which decides the rules and the experiment that apply.
+    pub list: List,
+    /// The names of the public attributes that each product should carry.
+    pub attributes: Vec<String>,
 }
 
 impl PageRequest {
@@ -57,6 +66,8 @@ impl PageRequest {
         limits::text("layout", &self.layout, limits::ID_BYTES)?;
         self.criteria.check()?;
         self.cursor.check()?;
+        limits::at_most("attributes", self.attributes.len(), limits::CARD_ATTRIBUTES)?;
+        self.attributes.iter().try_for_each(|name| limits::id("an attribute's name", name))?;
         [("cart", &self.cart), ("latest_views", &self.latest_views), ("exclude", &self.exclude)]
             .into_iter()
             .try_for_each(|(field, ids)| {
@@ -191,6 +202,13 @@ pub enum CardBody {
 impl Card {
     pub fn product(&self) -> Option<&Arc<ProductSummary>> {
         match &self.body {
+            CardBody::Product(product) | CardBody::Collection(_, product) => Some(product),
+            CardBody::Content(_) => None,
+        }
+    }
+
+    pub fn product_mut(&mut self) -> Option<&mut Arc<ProductSummary>> {
+        match &mut self.body {
             CardBody::Product(product) | CardBody::Collection(_, product) => Some(product),
             CardBody::Content(_) => None,
         }

@@ -49,5 +49,7 @@ pub struct RankedListing {
     pub product_ids: Vec<String>,
     /// Whether the shopper's history had a say in the order.
     pub is_personal: bool,
+    /// The token is empty if the list is empty, or if the shop does not record engagement.
+    pub attribution_token: String,
     pub warnings: Vec<String>,
 }

@@ -49,6 +49,8 @@ pub struct ShopSettings {
 pub struct MarketSettings {
     /// The locale of the market's requests that name none.
     pub locale: String,
+    /// The IANA name of the zone of its schedules and of its days in reports. Empty, it is the shop's.
+    pub time_zone: String,
 }
 
 impl Default for ShopSettings {
@@ -75,8 +77,21 @@ impl ShopSettings {
     pub fn check(&self) -> Result<()> {
         self.exchange_rates.check()?;
         Calendar::of(&self.time_zone)?;
+        self.markets.keys().try_for_each(|market| self.calendar(market).map(drop))?;
         self.fetch.check()?;
         landing::check("landing_url", &self.landing_url)
+    }
+
+    /// Returns the clock of a market, or of the shop itself for an empty name.
+    pub fn calendar(&self, market: &str) -> Result<Calendar> {
+        let own = self.market_time_zones().find(|(name, _)| *name == market);
+        Calendar::of(own.map_or(&self.time_zone, |(_, zone)| zone))
+    }
+
+    /// Returns each market that has a time zone of its own, with that zone.
+    pub fn market_time_zones(&self) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.markets.iter().map(|(name, market)| (name.as_str(), market.time_zone.as_str()));
+        all.filter(|(_, zone)| !zone.is_empty())
     }
 
     /// Returns the shop's locale, which is English if neither it nor the catalogue's language is known.

@@ -5,7 +5,7 @@ use vitrine_domain::catalog::collect::{CollectedItem, ItemType};
 use vitrine_domain::catalog::poll::PolledCard;
 use vitrine_domain::catalog::product::{Observation, Product, Translation, Variant};
 use vitrine_domain::catalog::theme::ThemeKind;
-use vitrine_domain::engagement::{Coefficients, Mixcard};
+use vitrine_domain::engagement::{AttributeWeight, Coefficients, Mixcard};
 
 use super::Convert;
 use super::macros::pair;
@@ -19,7 +19,8 @@ message!(Variant => Variant {
     id, sku, price, sale_price, sale_starts_at, sale_ends_at, cost, published, launches_at, stock, attributes,
 });
 message!(Observation => Observation { in_stock, at });
-message!(Mixcard => Mixcard { slug, title, coefficients, category, brand, home_row });
+message!(Mixcard => Mixcard { slug, title, coefficients, category, brand, home_row, attributes });
+message!(AttributeWeight => AttributeWeight { name, coefficient });
 always_present!(Coefficients => Coefficients);
 enumeration!(ItemType => ItemType { Product, Article });
 message!(CollectedItem => CollectedItem {

@@ -21,7 +21,9 @@ use crate::{Durable, Result, always_present, durable, enumeration, message, oneo
 enumeration!(EventKind => EventKind { View, AddToCart, Purchase, Impression, Click, SignIn, Cancel, Refund, Return });
 enumeration!(Origin => Origin { Public, Trusted, Import });
 enumeration!(ContextKind => ContextKind { Home, Category, Search, Card });
-oneof!(Context => context::Kind { All, Carousel(kind), Mixcard(slug), Category(path), Search(term), Card(id), Related(list) });
+oneof!(Context => context::Kind {
+    All, Carousel(kind), Mixcard(slug), Category(path), Search(term), Card(id), Related(list), Campaign(slug),
+});
 wrapped!(Context => Context { kind });
 always_present!(Context => Context);
 message!(ContextKey => ContextKey { kind, length, hash });
