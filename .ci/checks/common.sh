@@ -43,10 +43,24 @@ from_pypi() {
   "$home/bin/pip" install -q --disable-pip-version-check "$@"
 }
 
+# from_go MODULE PACKAGE builds a program of a module in .ci/tools. Without optimisation it builds sooner.
+from_go() { in_go_module "$1" go build -gcflags='all=-N -l -dwarf=false' -ldflags=-s -o "$home/bin/" "$2"; }
+
+in_go_module() {
+  (cd ".ci/tools/$1" && GOMODCACHE=$tools/go/modules GOCACHE=$tools/go/cache GOFLAGS='-modcacherw -buildvcs=false' "${@:2}")
+}
+
 # start NAME COMMAND... runs a server until the check ends.
 start() {
   "${@:2}" > "$scratch/$1.log" 2>&1 &
   servers+=($!)
+}
+
+# Stops the server that was started last, and fails unless it ends cleanly.
+stop_last() {
+  kill "${servers[-1]}"
+  wait "${servers[-1]}"
+  unset 'servers[-1]'
 }
 
 # await WHAT COMMAND... tries for two minutes.

@@ -78,10 +78,10 @@ export class Listener {
  * Runs `vitrine demo …` or `vitrine serve` on free ports and in a folder of its own, until it is ready.
  * Settings go in `env`, such as `VITRINE__SERVER__KEYS__TEST`, or in the text of a settings file.
  */
-export async function startVitrine(command = SMALL_DEMO, env = {}, settings = "") {
+export async function startVitrine(command = SMALL_DEMO, env = {}, settings = "", adminAddress = "127.0.0.1:0") {
   const folder = await mkdtemp(join(tmpdir(), "vitrine-browser-"));
   await writeFile(join(folder, "settings.toml"), settings);
-  const addresses = ["--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"];
+  const addresses = ["--listen", "127.0.0.1:0", "--admin-listen", adminAddress];
   const child = spawn(BINARY, [...command, ...addresses, "--config", "settings.toml"], {
     cwd: folder,
     env: { ...process.env, ...env, TMPDIR: folder, VITRINE__TELEMETRY__LOG_FORMAT: "json" },

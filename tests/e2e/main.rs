@@ -7,6 +7,7 @@ mod authority;
 mod backups;
 mod collector;
 mod diagnosis;
+mod doctor;
 mod durability;
 mod engagement;
 mod evaluation;

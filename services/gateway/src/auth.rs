@@ -15,6 +15,7 @@ use vitrine_domain::{Error, ErrorKind, Result, ShopId, Time};
 use vitrine_runtime::{ReadSecret, Secret};
 
 use crate::settings::Settings;
+use crate::sign_in::{Session, SignIn, is_session};
 use crate::token::Verifier;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,11 +54,13 @@ pub struct Secrets {
     keys: Vec<(String, [u8; 32])>,
     verifiers: BTreeMap<ShopId, Verifier>,
     shopify: BTreeMap<ShopId, Hmac<Sha256>>,
+    pub sign_in: Option<Arc<SignIn>>,
 }
 
 impl Secrets {
     pub fn load(settings: &Settings) -> Result<Self> {
-        let mut secrets = Self::default();
+        let sign_in = settings.oidc.as_ref().map(SignIn::new).transpose()?.map(Arc::new);
+        let mut secrets = Self { sign_in, ..Self::default() };
         for (name, key) in &settings.keys {
             secrets.add_key(name, key)?;
         }
@@ -119,9 +122,11 @@ impl Credentials {
         &self.directory
     }
 
-    /// The first key closes the admin listener for good: a proxy may stand before it even on loopback.
+    /// The first key closes the admin listener for good: a proxy may stand before it even on loopback. A sign-in
+    /// provider closes it too.
     pub fn is_open(&self) -> bool {
-        !self.always_needs_key && self.secrets.keys.is_empty() && !self.directory.has_had_keys()
+        let is_guarded = !self.secrets.keys.is_empty() || self.secrets.sign_in.is_some();
+        !self.always_needs_key && !is_guarded && !self.directory.has_had_keys()
     }
 
     /// On the storefront no key has more than the service role, so that cost and margin never pass through.
@@ -166,23 +171,33 @@ impl Credentials {
 
     pub fn admin_caller(&self, headers: &HeaderMap) -> Result<(Caller, Scope)> {
         match bearer(headers) {
-            Some(key) => self.caller_with_key(key),
+            Some(key) => match self.session(key) {
+                Some(session) => Ok((Caller::Trusted(session.role), session.scope)),
+                None => self.caller_with_key(key),
+            },
             None if self.is_open() => Ok((Caller::Trusted(Role::Admin), Scope::AllShops)),
             None => Err(unauthenticated("the admin listener needs the header `Authorization: Bearer KEY`")),
         }
     }
 
-    /// Returns the name of a caller's key, for the history of changes.
+    /// Returns the name of a caller's key, or of the person who has signed in, for the history of changes.
     pub fn author(&self, authorization: Option<&HeaderValue>) -> String {
-        let name = |key| self.secrets.name_of(key).cloned().or_else(|| self.directory.key_name(key));
+        let of_key = |key| self.secrets.name_of(key).cloned().or_else(|| self.directory.key_name(key));
+        let name = |key| of_key(key).or_else(|| Some(self.session(key)?.name));
         authorization.and_then(key_in).and_then(name).unwrap_or_else(|| "anonymous".into())
+    }
+
+    fn session(&self, token: &[u8]) -> Option<Session> {
+        self.secrets.sign_in.as_ref()?.session(token)
     }
 
     fn caller_with_key(&self, key: &[u8]) -> Result<(Caller, Scope)> {
         if self.secrets.name_of(key).is_some() {
             return Ok((Caller::Trusted(Role::Admin), Scope::AllShops));
         }
-        let unknown = || unauthenticated("the key is unknown, revoked or expired");
+        let why =
+            if is_session(key) { "the session has ended" } else { "the key is unknown, revoked or expired" };
+        let unknown = || unauthenticated(why);
         self.directory
             .authenticate(key)
             .map(|(role, scope)| (Caller::Trusted(role), scope))

@@ -21,7 +21,9 @@ use crate::router::Router;
 use crate::settings::Settings;
 use crate::socket::Socket;
 use crate::tls::TlsSettings;
-use crate::{connections, open_files, routes, segment_settings, status, webhook_silence};
+use crate::{
+    connections, forwarding, open_files, routes, segment_settings, sign_in, status, webhook_silence,
+};
 
 /// Both listeners, bound but not yet answering.
 pub struct Gateway {
@@ -37,6 +39,15 @@ pub struct Gateway {
 }
 
 impl Gateway {
+    /// Checks all that [`Self::bind`] does but the ports.
+    pub fn check(settings: &Settings) -> Result<()> {
+        Secrets::load(settings)?;
+        settings.tls.as_ref().map(TlsSettings::acceptor).transpose()?;
+        Cors::new(settings)?;
+        Admission::new(settings)?;
+        Hosts::new(&settings.admin_hosts).map(drop)
+    }
+
     /// Checks the settings and reads the secrets, and only then takes the ports.
     pub async fn bind(settings: Settings) -> Result<Self> {
         let secrets = Secrets::load(&settings)?;
@@ -97,6 +108,7 @@ impl Gateway {
         // The API's own paths get the API's error, even where `extra` has a page for every address.
         let extra = extra.route("/v1/{*unknown}", any(async || status::json(&status::no_route())));
         let admin_router = routes::admin(settings.call_timeout);
+        let console = console.merge(sign_in::router(secrets.sign_in.clone()));
         let credentials = Credentials::new(secrets, directory, admin.address)?;
         let shed_services = services.clone().with_max_in_flight(settings.max_in_flight.get() as usize);
         let storefront_port = storefront.address.port();
@@ -118,6 +130,7 @@ impl Gateway {
             };
             let extra = extra.merge(tag).fallback(async || status::json(&status::no_route()));
             let extra = extra.merge(segment_settings::router(backend.clone()));
+            let extra = extra.merge(forwarding::router(backend.clone()));
             let public = listener(
                 Side::Storefront { cors: Box::new(cors), extra },
                 routes::storefront(settings.call_timeout),

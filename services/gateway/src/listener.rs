@@ -98,9 +98,10 @@ impl Listener {
             Some(endpoint) => {
                 let source = if caller == Caller::Public { Source::Public } else { Source::Trusted };
                 let span = |service, method| Span::request(request.headers(), source, service, method);
-                let observation = endpoint.meter.observe(span);
+                let mut observation = endpoint.meter.observe(span);
                 let answer = pin!(self.call(endpoint, protocol, caller, scope, request));
                 let response = observation.span.around(answer).await;
+                observation.span.set_response(&response);
                 observation.finish(status::failure_in(&response));
                 response
             }

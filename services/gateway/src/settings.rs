@@ -9,6 +9,7 @@ use serde::Deserialize;
 use vitrine_domain::ShopId;
 use vitrine_runtime::Secret;
 
+use crate::sign_in::OidcSettings;
 use crate::tls::TlsSettings;
 
 /// Loopback and private addresses.
@@ -39,6 +40,8 @@ pub struct Settings {
     pub admin_hosts: Vec<String>,
     /// Admin keys for all shops, each under a name of the operator's choosing.
     pub keys: BTreeMap<String, Secret>,
+    /// If this is set, people can sign in to the console at an OpenID Connect provider.
+    pub oidc: Option<OidcSettings>,
     /// What each shop signs its user tokens with.
     pub user_token_secrets: BTreeMap<ShopId, Secret>,
     /// What Shopify signs each shop's webhooks with.
@@ -80,6 +83,7 @@ impl Default for Settings {
             request_memory_mib: const { NonZeroU32::new(64).unwrap() },
             admin_hosts: Vec::new(),
             keys: BTreeMap::new(),
+            oidc: None,
             user_token_secrets: BTreeMap::new(),
             shopify_secrets: BTreeMap::new(),
             call_timeout: Duration::from_secs(30),

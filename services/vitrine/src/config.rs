@@ -18,6 +18,7 @@ const LISTS: &[&str] = &[
     "server.allowed_origins",
     "server.admin_hosts",
     "server.trusted_proxies",
+    "server.oidc.scopes",
     "mesh.roles",
     "mesh.peers.profile",
     "mesh.peers.cards",

@@ -2,6 +2,7 @@
 
 mod admin_client;
 pub mod backends;
+mod channel;
 pub mod cluster;
 pub mod commands;
 pub mod config;

@@ -143,13 +143,15 @@ fn a_page_is_one_trace_and_nothing_names_its_shopper() {
     let event = [
         "EventService/RecordEvents in vitrine-composer",
         " ingest/record in vitrine-composer",
-        "  IngestService/RecordEvents in vitrine-ingest",
+        "  IngestService/RecordEvents in vitrine-composer",
+        "   IngestService/RecordEvents in vitrine-ingest",
     ];
     let page = [
         "HomeService/ComposeHome in vitrine-composer",
         " composer/compose in vitrine-composer",
         "  profile/history in vitrine-composer",
-        "   ProfileService/GetHistory in vitrine-profile",
+        "   ProfileService/GetHistory in vitrine-composer",
+        "    ProfileService/GetHistory in vitrine-profile",
     ];
     assert_eq!(tree(1), event);
     assert_eq!(tree(2), page);

@@ -1,13 +1,14 @@
 import { key } from "../session.js";
+import { leaveForProvider } from "../single-sign-on.js";
 import { h } from "../ui/element.js";
-import { whileBusy } from "../ui/feedback.js";
+import { action, whileBusy } from "../ui/feedback.js";
 import { field } from "../ui/fields.js";
 import { brand, notice } from "../ui/parts.js";
 
-/** @param {string} problem @param {() => Promise<void>} enter */
-export function signIn(problem, enter) {
+/** @param {string} problem @param {string | null} provider @param {() => Promise<void>} enter */
+export function signIn(problem, provider, enter) {
   const input = h("input", { type: "password", autocomplete: "current-password", required: true, pattern: "[ -~]+" });
-  const submit = h("button", "button primary", "Sign in");
+  const submit = h("button", provider ? "button" : "button primary", "Sign in");
   /** @param {Event} event */
   const onsubmit = (event) => {
     event.preventDefault();
@@ -24,6 +25,7 @@ export function signIn(problem, enter) {
       { class: "panel stack", onsubmit },
       h("h1", {}, "Sign in to the console"),
       problem && notice("bad", problem),
+      provider && action(`Continue with ${provider}`, leaveForProvider, { kind: "primary" }),
       field("Key", input, "It is kept in this tab until you close it."),
       submit,
     ),

@@ -53,7 +53,7 @@ pub struct Peer(pub IpAddr);
 pub struct Admission {
     pub memory: Arc<Budget>,
     origins: Origins,
-    proxies: Proxies,
+    pub proxies: Proxies,
     pub one_address: OneAddress,
     sources: Cache<Source, Arc<SourceState>>,
     quota: Quota,

@@ -6,6 +6,8 @@ use http::HeaderMap;
 use ipnet::IpNet;
 use vitrine_domain::{Error, Result};
 
+use crate::forwarding::Forwarding;
+
 pub struct Proxies(Vec<IpNet>);
 
 impl Proxies {
@@ -23,20 +25,29 @@ impl Proxies {
     /// Each proxy appends the address that it was called from. Anything before the last untrusted address was
     /// written by that client, and is ignored.
     pub fn client(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
-        let lists = headers.get_all("x-forwarded-for").iter().rev();
-        let mut hops = lists.flat_map(|list| list.as_bytes().rsplit(|byte| *byte == b','));
-        let mut client = peer;
-        while self.is_trusted(client)
-            && let Some(earlier) = hops.next().and_then(address)
-        {
-            client = earlier;
-        }
-        client
+        self.believed(peer, headers).last().unwrap_or(peer)
+    }
+
+    pub fn forwarding(&self, peer: IpAddr, headers: &HeaderMap) -> Forwarding {
+        Forwarding { named: hops(headers).count(), believed: self.believed(peer, headers).count() }
+    }
+
+    /// Gives the addresses that trusted proxies have written, nearest first.
+    fn believed(&self, peer: IpAddr, headers: &HeaderMap) -> impl Iterator<Item = IpAddr> {
+        hops(headers).scan(peer, |writer, hop| {
+            *writer = self.is_trusted(*writer).then(|| address(hop))??;
+            Some(*writer)
+        })
     }
 
     pub fn is_trusted(&self, address: IpAddr) -> bool {
         self.0.iter().any(|range| range.contains(&address.to_canonical()))
     }
+}
+
+fn hops(headers: &HeaderMap) -> impl Iterator<Item = &[u8]> {
+    let lists = headers.get_all("x-forwarded-for").iter().rev();
+    lists.flat_map(|list| list.as_bytes().rsplit(|byte| *byte == b','))
 }
 
 /// Parses one entry of `X-Forwarded-For`, to which some proxies add the port.

@@ -16,7 +16,7 @@ pub async fn report(call: &Call, shop: &ShopId, query: Query) -> Result<ReportRe
         let mut report = ask!(call, ranking.report(shop, paged)).await?;
         let next = report.next.take();
         let writer = CounterWriter { currency: report.currency, with_margin: call.caller.sees_cost() };
-        Result::Ok((writer.report(&query.context, report), next))
+        Result::<_>::Ok((writer.report(&query.context, report), next))
     };
     let (mut first, mut next) = page(Cursor::default()).await?;
     let titles = if first.cards.is_empty() { HashMap::new() } else { card_titles(call, shop).await? };

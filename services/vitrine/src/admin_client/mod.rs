@@ -1,7 +1,6 @@
 //! A gRPC client of the admin listener, for commands on a running server.
 
 mod administration;
-mod channel;
 
 use prost::Message;
 use tonic::metadata::AsciiMetadataValue;
@@ -20,8 +19,11 @@ use vitrine_proto::v1 as pb;
 use vitrine_proto::v1::catalog_service_client::CatalogServiceClient;
 use vitrine_proto::v1::event_service_client::EventServiceClient;
 use vitrine_proto::v1::export_service_client::ExportServiceClient;
+use vitrine_proto::v1::overview_service_client::OverviewServiceClient;
 use vitrine_proto::v1::picks_service_client::PicksServiceClient;
 use vitrine_proto::v1::profile_service_client::ProfileServiceClient;
+
+use crate::channel;
 
 /// The room in a message for its list, after its other fields.
 const LIST_BYTES: usize = limits::MESSAGE_BYTES - 1_024;
@@ -36,7 +38,7 @@ pub struct AdminClient {
 impl AdminClient {
     pub async fn connect(url: &str, key: Option<&str>) -> Result<Self> {
         let authorization = key.map(bearer).transpose()?;
-        Ok(Self { channel: channel::connect(url).await?, authorization })
+        Ok(Self { channel: channel::connect(url, None).await?, authorization })
     }
 
     pub async fn upsert(&self, shop: &ShopId, rows: Vec<CatalogRow>, observed_at: Time) -> Result<Outcome> {
@@ -124,6 +126,12 @@ impl AdminClient {
 
     fn catalog(&self) -> CatalogServiceClient<Channel> {
         CatalogServiceClient::new(self.channel.clone()).max_decoding_message_size(limits::MESSAGE_BYTES)
+    }
+
+    pub async fn overview(&self, shop: &ShopId) -> Result<pb::GetOverviewResponse> {
+        let request = self.request(pb::GetOverviewRequest { shop: shop.to_string() });
+        let reply = OverviewServiceClient::new(self.channel.clone()).get_overview(request).await;
+        reply.map(tonic::Response::into_inner).map_err(failure)
     }
 
     /// Adds the key and the timeout, which is long because an import waits for live events.

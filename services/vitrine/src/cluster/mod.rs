@@ -16,5 +16,5 @@ pub const IS_BUILT: bool = cfg!(feature = "cluster");
 
 /// What a binary without the feature says when it is asked for any part of it.
 pub const HOW_TO_GET: &str = "this binary was built without the `cluster` feature, which roles, [kafka], \
-    [aerospike] and snapshots.bucket need. Use the container image, or build one with \
+    [aerospike] and snapshots.bucket need. Use the package or the container image, or build one with \
     `cargo install --locked --path services/vitrine --features cluster`";

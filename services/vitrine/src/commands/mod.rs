@@ -2,6 +2,7 @@
 
 mod backup;
 mod demo;
+mod doctor;
 mod draft;
 mod evaluate;
 #[cfg(feature = "cluster")]
@@ -20,14 +21,17 @@ mod serve;
 mod shops;
 mod target;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use vitrine_runtime::background;
+use vitrine_telemetry::{Receiver, start_traces};
 
 pub use self::demo::stock_shop;
+use crate::channel;
 use crate::config::Config;
 
 /// This is long enough to leave Kafka's group. A thread that waits for a dead broker must not hold up the exit.
@@ -49,8 +53,12 @@ pub struct Cli {
 enum Command {
     /// Write everything that a deployment holds to a file
     Backup(backup::BackupArguments),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Generate a shop, and serve it with its storefront
     Demo(demo::Arguments),
+    /// Check a deployment's settings, stores, peers, clocks and proxy, and say what to fix
+    Doctor(doctor::Arguments),
     /// Replay a shop's own history, and score its pages beside simple baselines
     Evaluate(evaluate::Arguments),
     /// Write events, profiles, engagement or experiments to a CSV, JSON Lines or Parquet file
@@ -98,11 +106,16 @@ impl Cli {
             Command::Serve(arguments) => arguments.service_name(&config),
             _ => "vitrine".into(),
         };
-        let traces = runtime.block_on(async { vitrine_telemetry::start_traces(&config.telemetry, &name) })?;
+        let connect = |to: &Receiver| Ok(channel::connect_lazily(&to.url, to.ca_file.as_deref())?);
+        let start_traces = || runtime.block_on(async { start_traces(&config.telemetry, &name, connect) });
+        // A trace begins with a request, so only a server has any.
+        let traces = serves.then(start_traces).transpose()?;
         let outcome = runtime.block_on(async {
             match self.command {
                 Command::Backup(arguments) => backup::back_up(arguments, config).await,
+                Command::Completions { shell } => print_completions(shell),
                 Command::Demo(arguments) => demo::run(arguments, config).await,
+                Command::Doctor(arguments) => doctor::run(arguments, config).await,
                 Command::Evaluate(arguments) => evaluate::run(arguments, config).await,
                 Command::Export(arguments) => export::run(arguments, config).await,
                 Command::Extract(extract) => extract.run(),
@@ -118,10 +131,19 @@ impl Cli {
                 Command::SkipExpiredEvents(arguments) => expired::run(arguments, config).await,
             }
         });
-        traces.flush();
+        if let Some(traces) = traces {
+            traces.flush();
+        }
         for runtime in background.into_iter().chain([runtime]) {
             runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
         }
         outcome
     }
+}
+
+/// The script is made in memory, since the generator panics on a closed pipe.
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "vitrine", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }

@@ -126,17 +126,21 @@ impl Fetcher {
     }
 
     fn client(&self) -> Result<&reqwest::Client, FetchError> {
-        let client = self.0.client.get_or_init(|| {
-            let builder = reqwest::Client::builder()
-                .no_proxy()
-                .redirect(reqwest::redirect::Policy::none())
-                .connect_timeout(Duration::from_secs(10))
-                .read_timeout(Duration::from_secs(120))
-                .user_agent(USER_AGENT);
-            Ok(builder.build()?)
-        });
+        let client = self.0.client.get_or_init(|| client(Duration::from_secs(120)));
         client.as_ref().map_err(Clone::clone)
     }
+}
+
+/// Builds a client that follows no redirect and keeps to no list of hosts. Use it only for an address that the
+/// operator has given.
+pub fn client(read_timeout: Duration) -> Result<reqwest::Client, FetchError> {
+    let builder = reqwest::Client::builder()
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(Duration::from_secs(10))
+        .read_timeout(read_timeout)
+        .user_agent(USER_AGENT);
+    Ok(builder.build()?)
 }
 
 fn redirect(from: &Url, response: &reqwest::Response) -> Result<Option<Url>, FetchError> {

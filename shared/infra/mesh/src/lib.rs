@@ -14,7 +14,7 @@ mod snapshots;
 mod stock;
 mod tls;
 
-pub use client::Peer;
+pub use client::{Peer, Probe, probe};
 pub use server::{Listener, Routes, RoutesBuilder};
 pub use snapshots::{Publisher, withdraw};
 pub use tls::Tls;

@@ -3,6 +3,8 @@
 mod calls;
 mod logs;
 mod prometheus;
+mod receiver;
+mod rpc;
 mod sampling;
 mod settings;
 mod span;
@@ -11,6 +13,7 @@ mod traces;
 pub use crate::calls::{Meter, Meters, Observation};
 pub use crate::logs::start_logs;
 pub use crate::prometheus::start_metrics;
+pub use crate::receiver::Receiver;
 pub use crate::sampling::Source;
 pub use crate::settings::{LogFormat, Settings};
 pub use crate::span::{Span, propagate};

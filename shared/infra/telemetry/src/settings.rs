@@ -8,7 +8,7 @@ pub struct Settings {
     /// A `tracing` filter, such as `info` or `warn,vitrine_cards=debug`.
     pub log_level: String,
     pub log_format: LogFormat,
-    /// An OTLP/gRPC receiver, such as `http://127.0.0.1:4317`. Without one, nothing is traced.
+    /// An OTLP/gRPC receiver, such as `http://127.0.0.1:4317`. The default is `OTEL_EXPORTER_OTLP_ENDPOINT`.
     pub otlp_endpoint: Option<String>,
     /// The share of requests without a `traceparent` that are traced.
     pub trace_ratio: f64,

@@ -1,49 +1,69 @@
 //! A span per call, joined across processes by W3C Trace Context.
 //!
-//! A call outside any trace allocates nothing: its span is `None`.
+//! A call outside any trace allocates nothing: its span has no context.
 
 use std::future::poll_fn;
+use std::net::SocketAddr;
 use std::pin::Pin;
 
-use http::{HeaderMap, HeaderValue};
+use http::{HeaderMap, HeaderValue, Response};
 use opentelemetry::propagation::{Extractor, Injector, TextMapPropagator};
 use opentelemetry::trace::{SpanContext, SpanKind, Status, TraceContextExt, Tracer};
 use opentelemetry::{Context, ContextGuard, KeyValue, TraceFlags};
 use opentelemetry_sdk::propagation::TraceContextPropagator;
+use tonic::Code;
 
 use crate::Source;
+use crate::rpc::{self, Rpc};
 use crate::traces::{TRACING, Tracing};
 
 /// `tracestate` and `baggage` are a caller's free text, which could name a shopper, and are not read.
 const TRACEPARENT: &str = "traceparent";
 
 /// A span ends when it is dropped.
-pub struct Span(Option<Context>);
+pub struct Span {
+    context: Option<Context>,
+    /// Only a call that crosses the network has it.
+    rpc: Option<Rpc>,
+}
 
 impl Span {
     /// Starts the span of a request that has come in. One that is not sampled keeps its caller's ids, for the logs.
     pub fn request(headers: &HeaderMap, source: Source, service: &'static str, method: &'static str) -> Self {
         let parent = remote_parent(headers);
         let asked = parent.as_ref().map(is_sampled);
-        Self(match TRACING.get().filter(|tracing| tracing.sampling.admits(source, asked)) {
-            Some(tracing) => {
-                Some(start(tracing, &parent.unwrap_or_default(), SpanKind::Server, service, method))
-            }
-            None => parent.map(unsampled),
-        })
+        let Some(tracing) = TRACING.get().filter(|tracing| tracing.sampling.admits(source, asked)) else {
+            return Self { context: parent.map(unsampled), rpc: None };
+        };
+        let name = format!("{service}/{method}");
+        let attributes = rpc::server_attributes(headers, source, &name);
+        let context = start(tracing, &parent.unwrap_or_default(), SpanKind::Server, name, attributes);
+        Self { context: Some(context), rpc: Some(Rpc::SERVER) }
     }
 
-    /// Starts the span of a call to a service, if the request behind it is sampled.
+    /// Starts the span of a call to a service, wherever it runs, if the request behind it is sampled.
     pub fn call(service: &'static str, method: &'static str) -> Self {
-        Self(TRACING.get().and_then(|tracing| {
-            let parent = Context::map_current(|current| is_sampled(current).then(|| current.clone()))?;
-            Some(start(tracing, &parent, SpanKind::Client, service, method))
-        }))
+        let start = |(tracing, parent)| {
+            start(tracing, &parent, SpanKind::Internal, format!("{service}/{method}"), Vec::new())
+        };
+        Self { context: sampled_parent().map(start), rpc: None }
+    }
+
+    /// Starts the span of one try at a replica of another role, if the request behind it is sampled.
+    pub fn outgoing(service: &'static str, method: &'static str, host: &str, replica: SocketAddr) -> Self {
+        let start = |(tracing, parent)| {
+            let name = format!("{service}/{method}");
+            let attributes = rpc::client_attributes(&name, host, replica);
+            start(tracing, &parent, SpanKind::Client, name, attributes)
+        };
+        let context = sampled_parent().map(start);
+        Self { rpc: context.as_ref().map(|_| Rpc::CLIENT), context }
     }
 
     /// Returns the current span, for work that goes on in another task.
     pub fn current() -> Self {
-        Self(Context::map_current(|current| current.has_active_span().then(|| current.clone())))
+        let context = Context::map_current(|current| current.has_active_span().then(|| current.clone()));
+        Self { context, rpc: None }
     }
 
     /// Runs `work` in this span. It comes pinned, so that the caller's future holds it only once.
@@ -55,15 +75,45 @@ impl Span {
     }
 
     pub(crate) fn enter(&self) -> Option<ContextGuard> {
-        self.0.clone().map(Context::attach)
+        self.context.clone().map(Context::attach)
     }
 
-    pub fn fail(&self, kind: &str) {
-        if let Some(context) = &self.0 {
-            context.span().set_attribute(KeyValue::new("error.type", kind.to_owned()));
-            context.span().set_status(Status::error(kind.to_owned()));
+    /// Notes the status with which a call over the network has ended. One that is given none was cancelled.
+    pub fn set_code(&mut self, code: Code) {
+        if let Some(rpc) = &mut self.rpc {
+            rpc.code = code;
         }
     }
+
+    /// Takes the code from a server's response, which carries its status if it tells of a failure.
+    pub fn set_response<B>(&mut self, response: &Response<B>) {
+        if self.rpc.is_some() {
+            self.set_code(response.extensions().get::<tonic::Status>().map_or(Code::Ok, tonic::Status::code));
+        }
+    }
+
+    /// Marks a call to a service as failed. A call over the network is judged by its code instead.
+    pub(crate) fn fail(&self, kind: &str) {
+        if let (Some(context), None) = (&self.context, &self.rpc) {
+            set_error(context, kind);
+        }
+    }
+}
+
+impl Drop for Span {
+    fn drop(&mut self) {
+        if let (Some(context), Some(rpc)) = (&self.context, &self.rpc) {
+            context.span().set_attribute(KeyValue::new("rpc.response.status_code", rpc.code_name()));
+            if rpc.is_error() {
+                set_error(context, rpc.code_name());
+            }
+        }
+    }
+}
+
+fn set_error(context: &Context, kind: &str) {
+    context.span().set_attribute(KeyValue::new("error.type", kind.to_owned()));
+    context.span().set_status(Status::error(kind.to_owned()));
 }
 
 /// Names the current span, if there is one, in the headers of a request to another role.
@@ -77,14 +127,15 @@ fn start(
     tracing: &Tracing,
     parent: &Context,
     kind: SpanKind,
-    service: &'static str,
-    method: &'static str,
+    name: String,
+    attributes: Vec<KeyValue>,
 ) -> Context {
-    let attributes = [KeyValue::new("rpc.service", service), KeyValue::new("rpc.method", method)];
-    let builder = tracing.tracer.span_builder(format!("{service}/{method}"));
-    parent.with_span(
-        builder.with_kind(kind).with_attributes(attributes).start_with_context(&tracing.tracer, parent),
-    )
+    let builder = tracing.tracer.span_builder(name).with_kind(kind).with_attributes(attributes);
+    parent.with_span(builder.start_with_context(&tracing.tracer, parent))
+}
+
+fn sampled_parent() -> Option<(&'static Tracing, Context)> {
+    Some((TRACING.get()?, Context::map_current(|current| is_sampled(current).then(|| current.clone()))?))
 }
 
 fn is_sampled(context: &Context) -> bool {

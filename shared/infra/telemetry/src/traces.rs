@@ -6,12 +6,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use opentelemetry::KeyValue;
 use opentelemetry::trace::TracerProvider;
-use opentelemetry_otlp::{SpanExporter, WithExportConfig};
+use opentelemetry_otlp::{SpanExporter, WithTonicConfig};
 use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::resource::EnvResourceDetector;
 use opentelemetry_sdk::trace::{Sampler, SdkTracer, SdkTracerProvider};
+use tonic::transport::Channel;
 
-use crate::Settings;
 use crate::sampling::Sampling;
+use crate::{Receiver, Settings};
 
 /// The longest that a receiver which is down holds up the process's exit.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(2);
@@ -29,18 +31,23 @@ pub struct Traces(Option<SdkTracerProvider>);
 
 /// Call it inside the runtime, which carries the connection. Spans leave in batches from a bounded
 /// queue, so a slow receiver loses spans and never holds up a page.
-pub fn start_traces(settings: &Settings, service_name: &str) -> Result<Traces> {
+pub fn start_traces(
+    settings: &Settings,
+    service_name: &str,
+    connect: impl FnOnce(&Receiver) -> Result<Channel>,
+) -> Result<Traces> {
     let sampling = Sampling::new(settings)?;
-    let Some(endpoint) = settings.otlp_endpoint.as_ref().filter(|endpoint| !endpoint.is_empty()) else {
-        return Ok(Traces(None));
-    };
-    ensure!(endpoint.starts_with("http://"), "telemetry.otlp_endpoint must be like http://127.0.0.1:4317");
-    let exporter = SpanExporter::builder().with_tonic().with_endpoint(endpoint).build();
+    let Some(receiver) = Receiver::find(settings)? else { return Ok(Traces(None)) };
+    let channel = connect(&receiver).context("the OTLP receiver")?;
+    let exporter = SpanExporter::builder().with_tonic().with_channel(channel).build()?;
+    // Each of these overrides those before it.
     let resource = Resource::builder()
         .with_service_name(service_name.to_owned())
-        .with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")));
+        .with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")))
+        .with_detector(Box::new(EnvResourceDetector::new()))
+        .with_attributes(named_service());
     let provider = SdkTracerProvider::builder()
-        .with_batch_exporter(exporter.context("telemetry.otlp_endpoint")?)
+        .with_batch_exporter(exporter)
         // A request that is not traced never reaches the SDK.
         .with_sampler(Sampler::AlwaysOn)
         .with_resource(resource.build())
@@ -48,6 +55,11 @@ pub fn start_traces(settings: &Settings, service_name: &str) -> Result<Traces> {
     let tracing = Tracing { tracer: provider.tracer("vitrine"), sampling };
     ensure!(TRACING.set(tracing).is_ok(), "traces have been started already");
     Ok(Traces(Some(provider)))
+}
+
+fn named_service() -> Option<KeyValue> {
+    let name = std::env::var("OTEL_SERVICE_NAME").ok().filter(|name| !name.is_empty())?;
+    Some(KeyValue::new("service.name", name))
 }
 
 impl Traces {

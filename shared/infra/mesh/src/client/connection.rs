@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::error::Error as _;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -27,6 +28,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 use tower::{BoxError, Service, service_fn};
 use vitrine_domain::ErrorKind;
+use vitrine_telemetry::Span;
 
 use super::call::{Call, Failure, Fault};
 use crate::deadline::deadline_exceeded;
@@ -49,6 +51,7 @@ pub struct Target {
 
 #[derive(Clone)]
 pub struct Connection {
+    target: Arc<Target>,
     sender: Arc<Mutex<Option<Sender>>>,
     _task: Arc<AbortOnDropHandle<()>>,
 }
@@ -56,8 +59,9 @@ pub struct Connection {
 impl Connection {
     pub fn open(target: Target) -> Self {
         let sender = Arc::<Mutex<Option<Sender>>>::default();
-        let task = tokio::spawn(stay_connected(target, sender.clone()));
-        Self { sender, _task: Arc::new(AbortOnDropHandle::new(task)) }
+        let target = Arc::new(target);
+        let task = tokio::spawn(stay_connected(target.clone(), sender.clone()));
+        Self { target, sender, _task: Arc::new(AbortOnDropHandle::new(task)) }
     }
 
     pub fn is_up(&self) -> bool {
@@ -65,14 +69,14 @@ impl Connection {
     }
 }
 
-async fn stay_connected(target: Target, current: Arc<Mutex<Option<Sender>>>) {
+async fn stay_connected(target: Arc<Target>, current: Arc<Mutex<Option<Sender>>>) {
     // Each reason is logged once per outage.
     let role = target.role;
     let address = target.address;
     let mut reported = BTreeSet::new();
     loop {
-        match timeout(CONNECT_TIMEOUT, connect(&target)).await.unwrap_or_else(|elapsed| Err(elapsed.into())) {
-            Ok((sender, driver)) => {
+        match connect_in_time(&target).await {
+            Ok(Connected { sender, driver, .. }) => {
                 tracing::info!(role, %address, "reached a replica");
                 *current.lock() = Some(sender);
                 let _ = driver.await;
@@ -87,9 +91,21 @@ async fn stay_connected(target: Target, current: Arc<Mutex<Option<Sender>>>) {
     }
 }
 
+/// A connection to a replica that is serving.
+pub struct Connected {
+    sender: Sender,
+    driver: AbortOnDropHandle<()>,
+    /// The `Date` header of the replica's answer.
+    pub date: Option<String>,
+}
+
+pub async fn connect_in_time(target: &Target) -> Result<Connected, BoxError> {
+    timeout(CONNECT_TIMEOUT, connect(target)).await?
+}
+
 /// Connects and checks health. The kernel accepts connections even for a frozen process, so only an answer proves
 /// anything.
-async fn connect(target: &Target) -> Result<(Sender, AbortOnDropHandle<()>), BoxError> {
+async fn connect(target: &Target) -> Result<Connected, BoxError> {
     let stream = target.tls.connect(&target.host, TcpStream::connect(target.address).await?).await?;
     let (sender, driver) = Builder::new(TokioExecutor::new())
         .timer(TokioTimer::new())
@@ -103,19 +119,21 @@ async fn connect(target: &Target) -> Result<(Sender, AbortOnDropHandle<()>), Box
         .handshake(TokioIo::new(stream))
         .await?;
     let driver = AbortOnDropHandle::new(tokio::spawn(driver.map(drop)));
-    check_health(sender.clone(), target.role).await?;
-    Ok((sender, driver))
+    let date = check_health(sender.clone(), target.role).await?;
+    Ok(Connected { sender, driver, date })
 }
 
 /// Asking by the role's name also catches an address that belongs to another role.
-async fn check_health(mut sender: Sender, role: &'static str) -> Result<(), BoxError> {
+async fn check_health(mut sender: Sender, role: &'static str) -> Result<Option<String>, BoxError> {
     let channel = service_fn(move |request: Request<Body>| sender.send_request(request).boxed());
     let mut client = HealthClient::with_origin(channel, Uri::from_static("http://mesh"));
     let reply = client.check(HealthCheckRequest { service: role.into() }).await;
+    let date =
+        reply.as_ref().ok().and_then(|reply| Some(reply.metadata().get("date")?.to_str().ok()?.into()));
     if protocol::received(reply)?.status() != ServingStatus::Serving {
         return Err("it is not serving".into());
     }
-    Ok(())
+    Ok(date)
 }
 
 impl Service<Call> for Connection {
@@ -128,13 +146,21 @@ impl Service<Call> for Connection {
     }
 
     fn call(&mut self, call: Call) -> Self::Future {
-        send(self.sender.lock().clone(), call).boxed()
+        let Target { host, address, .. } = &*self.target;
+        let span = Span::outgoing(call.method.service, call.method.name, host, *address);
+        send(self.sender.lock().clone(), call, span).boxed()
     }
 }
 
-async fn send(sender: Option<Sender>, call: Call) -> Result<Response<Body>, Failure> {
+async fn send(sender: Option<Sender>, call: Call, mut span: Span) -> Result<Response<Body>, Failure> {
     let role = call.role;
-    let answer = timeout(call.deadline.remaining(), exchange(sender, call)).await;
+    let answer = pin!(timeout(call.deadline.remaining(), exchange(sender, call)));
+    let answer = span.around(answer).await;
+    span.set_code(match &answer {
+        Ok(Ok(_)) => Code::Ok,
+        Ok(Err(status)) => status.code(),
+        Err(_) => Code::DeadlineExceeded,
+    });
     answer.map_err(|_| Failure { fault: Fault::TimedOut, error: deadline_exceeded(role) })?.map_err(
         |status| {
             let mut error = protocol::to_error(&status);

@@ -43,6 +43,6 @@ pub async fn run(role: &'static str, names: Vec<String>, tls: Tls, balance: Bala
     }
 }
 
-fn host(name: &str) -> &str {
+pub fn host(name: &str) -> &str {
     name.rsplit_once(':').map_or(name, |(host, _)| host).trim_matches(['[', ']'])
 }

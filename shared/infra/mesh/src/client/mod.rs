@@ -8,6 +8,7 @@ mod breaker;
 mod call;
 mod connection;
 mod discover;
+mod probe;
 mod retry;
 
 use std::hash::{Hash, Hasher};
@@ -31,6 +32,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use self::balance::{Balance, Replica};
 use self::call::Call;
 pub use self::call::Tried;
+pub use self::probe::{Probe, probe};
 use self::retry::Retries;
 use crate::Tls;
 use crate::deadline::{DEFAULT_BUDGET, deadline_exceeded};

@@ -7,7 +7,7 @@ use std::task::{Context, Poll};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use http::{Request, Response};
-use tonic::Status;
+
 use tonic::body::Body;
 use tonic::server::NamedService;
 use tonic_health::ServingStatus;
@@ -17,7 +17,6 @@ use vitrine_domain::{Error, Result};
 use vitrine_telemetry::{Source, Span};
 
 use crate::pb::{self, Method};
-use crate::protocol;
 
 #[derive(Default)]
 pub struct RoutesBuilder {
@@ -70,14 +69,12 @@ impl Service<Request<Body>> for Routes {
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         let Some(method) = Method::at(request.uri().path()) else { return self.0.call(request).boxed() };
-        let span = Span::request(request.headers(), Source::Mesh, method.service, method.name);
+        let mut span = Span::request(request.headers(), Source::Mesh, method.service, method.name);
         let answer = self.0.call(request);
         async move {
             let answer = pin!(answer);
             let response = span.around(answer).await?;
-            if let Some(status) = response.extensions().get::<Status>() {
-                span.fail(&format!("{:?}", protocol::to_error(status).kind));
-            }
+            span.set_response(&response);
             Ok(response)
         }
         .boxed()

@@ -47,6 +47,13 @@ impl KafkaLog {
         Ok(Self { connection: Connection { settings, config, metadata, writer } })
     }
 
+    /// Checks the topics without waiting for the brokers or creating any. Returns the names of those that are missing.
+    pub async fn inspect(settings: &KafkaSettings) -> Result<Vec<String>> {
+        let config = settings.client()?;
+        let metadata = MetadataClient::new(Arc::new(settings.clone()), config.clone()).await?;
+        Topics::inspect(settings, &metadata, config).await
+    }
+
     /// Returns the events that stall the fold, since Kafka has deleted them before they were known to be
     /// folded.
     pub async fn gaps(&self) -> Result<Vec<Gap>> {

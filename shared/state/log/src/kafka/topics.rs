@@ -28,12 +28,9 @@ impl<'a> Topics<'a> {
         metadata: &'a MetadataClient,
         config: ClientConfig,
     ) -> Result<()> {
-        let admin = Client::create(config, DefaultClientContext).await?;
-        let options = AdminOptions::new().request_timeout(Some(settings.timeout));
-        let topics = Self { settings, metadata, admin, options };
+        let topics = Self::new(settings, metadata, config).await?;
         let mut backoff = Backoff::default();
-        let mut specs = Vec::from(Topic::ALL.map(|topic| settings.spec(topic)));
-        specs.push(settings.checkpoints());
+        let specs = topics.specs();
         loop {
             let results = futures::future::join_all(specs.iter().map(|topic| topics.ensure(topic))).await;
             let errors = results.into_iter().filter_map(Result::err);
@@ -46,6 +43,41 @@ impl<'a> Topics<'a> {
         }
     }
 
+    /// Checks the topics that exist, once, and returns the names of those that do not.
+    pub async fn inspect(
+        settings: &'a KafkaSettings,
+        metadata: &'a MetadataClient,
+        config: ClientConfig,
+    ) -> Result<Vec<String>> {
+        let topics = Self::new(settings, metadata, config).await?;
+        let mut missing = Vec::new();
+        for topic in topics.specs() {
+            match metadata.layout(&topic).await? {
+                Some(layout) => topics.check_ready(&topic, layout).await?,
+                None => missing.push(topic.name),
+            }
+        }
+        Ok(missing)
+    }
+
+    async fn new(
+        settings: &'a KafkaSettings,
+        metadata: &'a MetadataClient,
+        config: ClientConfig,
+    ) -> Result<Self> {
+        let admin = Client::create(config, DefaultClientContext).await?;
+        let options = AdminOptions::new().request_timeout(Some(settings.timeout));
+        Ok(Self { settings, metadata, admin, options })
+    }
+
+    fn specs(&self) -> Vec<TopicSpec> {
+        Topic::ALL
+            .map(|topic| self.settings.spec(topic))
+            .into_iter()
+            .chain([self.settings.checkpoints()])
+            .collect()
+    }
+
     async fn ensure(&self, topic: &TopicSpec) -> Result<()> {
         let mut layout = self.metadata.layout(topic).await?;
         if layout.is_none() {
@@ -53,6 +85,10 @@ impl<'a> Topics<'a> {
             layout = self.metadata.layout(topic).await?;
         }
         let layout = layout.ok_or_else(|| unavailable("a new topic is not known to every broker yet"))?;
+        self.check_ready(topic, layout).await
+    }
+
+    async fn check_ready(&self, topic: &TopicSpec, layout: TopicLayout) -> Result<()> {
         self.check(topic, layout).await?;
         // This succeeds once each partition has a leader.
         self.metadata.boundary_offsets(topic, Offset::End).await.map(drop)
