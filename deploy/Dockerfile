@@ -1,4 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t vitrine .
+# To take the packages' binary and compile nothing, add --build-context binary=target/packages/bin
 
 FROM rust:1.95-slim-bookworm AS build
 # The cluster feature builds OpenSSL and librdkafka from source, and links them in.
@@ -10,13 +11,18 @@ COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
     cargo build --profile dist --locked --features cluster \
-    && install -D target/dist/vitrine /out/vitrine \
-    && mkdir /out/data
+    && install -D target/dist/vitrine /out/vitrine
+
+FROM scratch AS binary
+COPY --from=build /out/vitrine /vitrine
 
 # It has the C library, certificate authorities and time zones, and no shell.
-FROM gcr.io/distroless/cc-debian12:nonroot
-COPY --from=build /out/vitrine /usr/local/bin/vitrine
-COPY --from=build --chown=65532:65532 /out/data /var/lib/vitrine
+FROM gcr.io/distroless/cc-debian12:nonroot AS base
+
+FROM base
+COPY --from=binary /vitrine /usr/local/bin/vitrine
+# With no shell to make a folder that the user owns, this copies the user's empty home.
+COPY --from=base --chown=65532:65532 /home/nonroot /var/lib/vitrine
 USER 65532:65532
 WORKDIR /var/lib/vitrine
 ENV VITRINE__STORAGE__DATA=/var/lib/vitrine/data
