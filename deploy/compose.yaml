@@ -43,7 +43,7 @@ services:
     deploy: {replicas: 1}
 
   aerospike:
-    image: aerospike/aerospike-server:8.0
+    image: aerospike/aerospike-server:8.1
     restart: unless-stopped
     command: [--config-file, /opt/aerospike/etc/aerospike.conf]
     environment:

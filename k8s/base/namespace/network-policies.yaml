@@ -18,7 +18,7 @@ spec:
               vitrine/admin-access: "true"
   egress:
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
-    # A shop's feeds and pages, and S3. For feeds by SFTP, add port 22.
+    # A shop's feeds and pages, S3, AWS's STS and an OpenID Connect provider. For feeds by SFTP, add port 22.
     - ports: [{port: 443}]
     # An OpenTelemetry collector in the cluster.
     - ports: [{port: 4317}]

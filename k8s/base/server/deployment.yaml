@@ -3,6 +3,8 @@ kind: Deployment
 metadata:
   name: vitrine
 spec:
+  # A large catalogue takes minutes to fetch, check and index. A rollout waits as long as the start-up probe.
+  progressDeadlineSeconds: 1800
   template:
     metadata:
       annotations:
@@ -26,14 +28,17 @@ spec:
           args: [serve]
           env:
             - {name: VITRINE_CONFIG, value: /etc/vitrine/vitrine.toml}
+          envFrom:
+            - secretRef: {name: vitrine-bucket, optional: true}
           ports:
             - {name: storefront, containerPort: 8080}
             - {name: admin, containerPort: 8081}
           # One process answers no probe until it has read its data folder.
           startupProbe:
             httpGet: {path: /healthz, port: admin}
-            periodSeconds: 2
-            failureThreshold: 450
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 360
           livenessProbe:
             httpGet: {path: /healthz, port: admin}
             timeoutSeconds: 5
@@ -44,7 +49,7 @@ spec:
             timeoutSeconds: 2
           # No CPU limit: throttling would show in pages' latency.
           resources:
-            requests: {cpu: 500m, memory: 2Gi}
+            requests: {cpu: 500m, memory: 2Gi, ephemeral-storage: 5Gi}
             limits: {memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false
@@ -59,5 +64,6 @@ spec:
           configMap: {name: vitrine}
         - name: secrets
           secret: {secretName: vitrine, defaultMode: 0440}
+        # It holds feeds' files and a role's catalogue segments, on the node's disk. ephemeral-storage reserves the room.
         - name: tmp
           emptyDir: {}

@@ -11,6 +11,15 @@ resources:
   - roles/ranking
   - roles/ingest
   - roles/harvester
+# docs/kubernetes.md says what each of these needs.
+components:
+  # - ../../components/ingress
+  # - ../../components/gateway-api
+  # - ../../components/backup
+  # - ../../components/prometheus-operator
+  # - ../../components/dashboards
+  # - ../../components/eks-pod-identity
+  # - ../../components/cert-manager
 images:
   # Build deploy/Dockerfile, push it, and name it here.
   - {name: vitrine, newName: registry.example/vitrine, newTag: 0.1.0}

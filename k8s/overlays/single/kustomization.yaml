@@ -2,9 +2,15 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: vitrine
-resources: [../../base, volume.yaml]
-patches:
-  - path: deployment.yaml
+resources: [../../base/namespace, server, volume.yaml]
+# docs/kubernetes.md says what each of these needs.
+components:
+  # - ../../components/ingress
+  # - ../../components/gateway-api
+  # - ../../components/backup
+  # - ../../components/prometheus-operator
+  # - ../../components/dashboards
+  # - ../../components/eks-pod-identity
 images:
   # Build deploy/Dockerfile, push it, and name it here.
   - {name: vitrine, newName: registry.example/vitrine, newTag: 0.1.0}
@@ -19,7 +25,3 @@ labels:
       app.kubernetes.io/part-of: vitrine
       app.kubernetes.io/version: 0.1.0
       app.kubernetes.io/managed-by: kustomize
-  # The one process is the front door.
-  - includeSelectors: true
-    pairs:
-      app.kubernetes.io/component: composer

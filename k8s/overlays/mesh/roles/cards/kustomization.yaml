@@ -13,4 +13,4 @@ patches:
     patch: |
       - op: replace
         path: /spec/template/spec/containers/0/resources
-        value: {requests: {cpu: "1", memory: 4Gi}, limits: {memory: 4Gi}}
+        value: {requests: {cpu: "1", memory: 4Gi, ephemeral-storage: 4Gi}, limits: {memory: 4Gi}}

@@ -16,4 +16,4 @@ patches:
         value: {type: Recreate}
       - op: replace
         path: /spec/template/spec/containers/0/resources
-        value: {requests: {cpu: "500m", memory: 2Gi}, limits: {memory: 2Gi}}
+        value: {requests: {cpu: "500m", memory: 2Gi, ephemeral-storage: 8Gi}, limits: {memory: 2Gi}}

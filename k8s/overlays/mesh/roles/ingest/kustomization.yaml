@@ -12,4 +12,4 @@ patches:
     patch: |
       - op: replace
         path: /spec/template/spec/containers/0/resources
-        value: {requests: {cpu: "500m", memory: 2Gi}, limits: {memory: 2Gi}}
+        value: {requests: {cpu: "500m", memory: 2Gi, ephemeral-storage: 4Gi}, limits: {memory: 2Gi}}
