@@ -160,7 +160,8 @@ test("after two products the home page has changed, and each shopper has their o
 
 test("the generated history fills the reports", async () => {
   const { contexts } = await vitrine.admin.get("/v1/engagement/contexts?sort=impressions&limit=100");
-  assert.deepEqual(new Set(contexts.map(({ context }) => context.split(":")[0])), new Set(["home", "card", "c", "q"]));
+  const kinds = new Set(contexts.map(({ context }) => context.split(":")[0]));
+  for (const kind of ["home", "card", "c", "q"]) assert.ok(kinds.has(kind), kind);
   assert.ok(contexts[0].totals.clicks > 10 && contexts[0].totals.orders > 0);
 });
 

@@ -14,7 +14,7 @@ use vitrine_gateway::convert::picks::{read_request, response};
 use vitrine_proto::v1 as pb;
 
 use super::draft::Draft;
-use super::export::{Source, TableWriter, format_of};
+use super::export::{Origin, Source, TableWriter, format_of};
 use crate::config::Config;
 
 const COLUMNS: [(&str, ColumnType); 14] = [
@@ -68,16 +68,8 @@ pub struct Arguments {
     #[arg(long)]
     locale: Option<String>,
 
-    /// The data folder of a stopped server [default: vitrine-data]
-    #[arg(long, value_name = "DIR", conflicts_with = "to")]
-    data: Option<PathBuf>,
-
-    /// A running server's admin listener. The key comes from VITRINE_KEY
-    #[arg(long, value_name = "URL")]
-    to: Option<String>,
-
-    #[arg(long, default_value = "default")]
-    shop: ShopId,
+    #[command(flatten)]
+    origin: Origin,
 }
 
 /// The file appears only when it is whole, and only its owner can read it.
@@ -90,7 +82,7 @@ pub async fn run(arguments: Arguments, config: Config) -> Result<()> {
     let draft = Draft::beside(file).with_context(unwritable)?;
     let mut writer = new_writer(draft.file.reopen()?, &COLUMNS.map(|(name, kind)| (name.into(), kind)))?;
 
-    let source = Source::open(arguments.to.as_deref(), arguments.data.clone(), config).await?;
+    let source = arguments.origin.open(config).await?;
     let written = write(&source, &arguments, &named, writer.as_mut()).await;
     source.close().await;
     let (picks, shoppers) = written?;
@@ -132,8 +124,8 @@ async fn write(
     writer: &mut dyn TableWriter,
 ) -> Result<(usize, usize)> {
     if let Source::Folder(node) = source {
-        node.directory.shop(&arguments.shop)?;
-        node.services.settle(&arguments.shop).await?;
+        node.directory.shop(&arguments.origin.shop)?;
+        node.services.settle(&arguments.origin.shop).await?;
     }
     let mut batches = named.chunks(limits::PICKS_PER_BATCH / arguments.count as usize);
     let mut page_token = String::new();
@@ -142,7 +134,7 @@ async fn write(
     let mut shoppers = 0;
     loop {
         let request = pb::ListPicksRequest {
-            shop: arguments.shop.to_string(),
+            shop: arguments.origin.shop.to_string(),
             campaign: arguments.campaign.clone(),
             shoppers: batches.next().unwrap_or_default().into(),
             all_shoppers: arguments.all,
@@ -153,7 +145,7 @@ async fn write(
             locale: arguments.locale.clone().unwrap_or_default(),
             ..pb::ListPicksRequest::default()
         };
-        let answer = ask(source, &arguments.shop, request).await?;
+        let answer = ask(source, &arguments.origin.shop, request).await?;
         let degraded =
             answer.degraded.iter().map(|leg| format!("some picks were made while {leg} was failing or late"));
         for warning in answer.warnings.into_iter().chain(degraded).filter(|it| warned.insert(it.clone())) {

@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use vitrine_api::export::{ColumnType, Row, Table};
-use vitrine_domain::ShopId;
+
 use vitrine_domain::engagement::Day;
 
-pub use self::source::Source;
+pub use self::source::{Origin, Source};
 use super::draft::Draft;
 use crate::config::Config;
 
@@ -26,16 +26,8 @@ pub struct Arguments {
     /// The file to create. Its extension gives the format: .csv, .jsonl or .parquet
     file: PathBuf,
 
-    /// The data folder of a stopped server [default: vitrine-data]
-    #[arg(long, value_name = "DIR", conflicts_with = "to")]
-    data: Option<PathBuf>,
-
-    /// A running server's admin listener. The key comes from VITRINE_KEY
-    #[arg(long, value_name = "URL")]
-    to: Option<String>,
-
-    #[arg(long, default_value = "default")]
-    shop: ShopId,
+    #[command(flatten)]
+    origin: Origin,
 
     /// The first of the shop's days, such as 2026-03-01 [default: the oldest that is kept]
     #[arg(long, value_name = "DATE", visible_alias = "since")]
@@ -82,7 +74,7 @@ pub async fn run(arguments: Arguments, config: Config) -> Result<()> {
     let unwritable = |path: &Path| format!("cannot write {}", path.display());
     let table = Draft::beside(file).with_context(|| unwritable(file))?;
     let state = resume.as_deref().map(|it| Draft::beside(it).with_context(|| unwritable(it))).transpose()?;
-    let source = Source::open(arguments.to.as_deref(), arguments.data.clone(), config).await?;
+    let source = arguments.origin.open(config).await?;
     let copied = copy(&source, &arguments, token, |columns| new_writer(table.file.reopen()?, columns)).await;
     source.close().await;
     let (rows, token) = copied?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use vitrine_api::Deadline;
 use vitrine_api::export::{ColumnType, ExportPage, ExportQuery, Row, cell};
+use vitrine_domain::ShopId;
 use vitrine_domain::time::HOUR;
 use vitrine_gateway::convert::page_token;
 use vitrine_log::is_data_folder;
@@ -16,6 +17,20 @@ use crate::admin_client::AdminClient;
 use crate::commands::target::connect;
 use crate::config::Config;
 use crate::node::Node;
+
+#[derive(Debug, clap::Args)]
+pub struct Origin {
+    /// The data folder of a stopped server [default: vitrine-data]
+    #[arg(long, value_name = "DIR", conflicts_with = "to")]
+    data: Option<PathBuf>,
+
+    /// A running server's admin listener. The key comes from VITRINE_KEY
+    #[arg(long, value_name = "URL")]
+    to: Option<String>,
+
+    #[arg(long, default_value = "default")]
+    pub shop: ShopId,
+}
 
 pub enum Source {
     Server(AdminClient),
@@ -29,21 +44,23 @@ pub struct Page {
     pub is_last: bool,
 }
 
-impl Source {
-    pub async fn open(to: Option<&str>, data: Option<PathBuf>, mut config: Config) -> Result<Self> {
-        if let Some(url) = to {
-            return Ok(Self::Server(connect(url).await?));
+impl Origin {
+    pub async fn open(&self, mut config: Config) -> Result<Source> {
+        if let Some(url) = &self.to {
+            return Ok(Source::Server(connect(url).await?));
         }
-        ensure!(config.kafka.is_none(), "to export from a mesh, use --to with a composer's admin listener");
-        config.storage.data = data.unwrap_or(config.storage.data);
+        ensure!(config.kafka.is_none(), "to read from a mesh, use --to with a composer's admin listener");
+        config.storage.data = self.data.clone().unwrap_or(config.storage.data);
         let data = &config.storage.data;
         ensure!(is_data_folder(data)?, "{} is not a data folder", data.display());
-        Ok(Self::Folder(Node::start(&config, Tasks::default()).await?.into()))
+        Ok(Source::Folder(Node::start(&config, Tasks::default()).await?.into()))
     }
+}
 
+impl Source {
     pub async fn page(
         &self,
-        Arguments { table, shop, from, until, market, .. }: &Arguments,
+        Arguments { table, origin: Origin { shop, .. }, from, until, market, .. }: &Arguments,
         token: String,
     ) -> Result<Page> {
         match self {
