@@ -12,9 +12,10 @@ use crate::page::inputs::Inputs;
 
 /// A page has at most this many rows of a kind, unless they widen it.
 const ROWS_OF_A_KIND: usize = 2;
-/// Rows of what is popular in the whole shop all say much the same. A page has more than this many only for lack
-/// of any other.
+/// Rows of what is popular in the whole shop all say much the same, so any beyond this many keeps only a share
+/// of its value.
 const POPULARITY_ROWS: usize = 2;
+const REPEATED_POPULARITY: f32 = 0.7;
 /// A page with this many rows gives the last to one that widens it, if any is proposed.
 const FEWEST_ROWS_TO_WIDEN: usize = 4;
 /// The row of cards is worth more than its products, since each card offers more than the one on it.
@@ -26,14 +27,7 @@ struct Opening {
     row: usize,
     length: usize,
     shortest: usize,
-    wanted: Wanted,
-}
-
-#[derive(Clone, Copy)]
-enum Wanted {
-    Wider,
-    NotByPopularity,
-    Any,
+    must_widen: bool,
 }
 
 /// The most valuable of the row specs.
@@ -84,16 +78,13 @@ pub fn choose<'a>(
         let length = fair_length(supply.free_count(), product_rows);
         let must_widen =
             product_rows == 1 && count >= FEWEST_ROWS_TO_WIDEN && !rows.iter().any(|it| it.spec.widens);
-        let has_enough_popular =
-            rows.iter().filter(|it| it.spec.is_by_popularity()).count() >= POPULARITY_ROWS;
-        let preferences = [
-            must_widen.then_some(Wanted::Wider),
-            has_enough_popular.then_some(Wanted::NotByPopularity),
-            Some(Wanted::Any),
-        ];
-        let best_for =
-            |wanted| best_spec(supply, &specs, &rows, Opening { row: rows.len(), length, shortest, wanted });
-        let best = preferences.into_iter().flatten().filter(|_| product_rows > 0).find_map(best_for);
+        let best_for = |must_widen| {
+            best_spec(supply, &specs, &rows, Opening { row: rows.len(), length, shortest, must_widen })
+        };
+        let best = must_widen
+            .then(|| best_for(true))
+            .flatten()
+            .or_else(|| (product_rows > 0).then(|| best_for(false))?);
         // The row of cards leads the page only if there is no other place for it.
         let comes_next = |cards: &mut CollectionRow| {
             product_rows == 0
@@ -118,20 +109,18 @@ pub fn choose<'a>(
 
 /// Of two specs with equal values, the earlier wins.
 fn best_spec(supply: &Supply, specs: &[RowSpec], above: &[Row], opening: Opening) -> Option<Best> {
+    let has_enough_popular =
+        above.iter().filter(|row| row.spec.is_by_popularity()).count() >= POPULARITY_ROWS;
     let valued = |(index, spec): (usize, &RowSpec)| {
+        let novelty = if has_enough_popular && spec.is_by_popularity() { REPEATED_POPULARITY } else { 1.0 };
         let value = value::of(supply.candidates, supply.free(spec.filter).take(opening.length), opening.row);
         let fullness =
             if spec.may_be_short { 1.0 } else { (value.cards as f32 / opening.length as f32).powi(2) };
         (value.cards >= opening.shortest)
-            .then_some(Best { index, value: value.gain * spec.weight * fullness })
+            .then_some(Best { index, value: value.gain * spec.weight * fullness * novelty })
     };
     let allowed = specs.iter().enumerate().filter(|(_, spec)| {
-        let is_wanted = match opening.wanted {
-            Wanted::Wider => spec.widens,
-            Wanted::NotByPopularity => !spec.is_by_popularity(),
-            Wanted::Any => true,
-        };
-        let has_room = is_wanted && (spec.widens || count_of(spec.kind, above) < ROWS_OF_A_KIND);
+        let has_room = spec.widens || (!opening.must_widen && count_of(spec.kind, above) < ROWS_OF_A_KIND);
         // A row that promises nothing is the last resort, however good the products that are left.
         has_room && spec.kind != RowKind::Range && (spec.may_lead || opening.row > 0)
     });

@@ -85,18 +85,18 @@ fn each_row_is_valued_by_what_the_rows_above_have_left() {
 }
 
 #[test]
-fn a_third_row_by_popularity_comes_only_for_lack_of_any_other() {
-    let shop = Shop::new(16, 4);
-    let candidates = shop.candidates(&Vec::from_iter((0..16u8).map(|rank| 1.0 / f32::from(rank + 1))));
-    let mut supply = Supply::new(&candidates);
-    let all = Vec::from_iter(0..16);
-    let mut specs = Vec::from(
-        [RowKind::Bestsellers, RowKind::Trending, RowKind::Popular].map(|it| spec(&mut supply, it, &all)),
-    );
-    specs.push(spec(&mut supply, RowKind::Interest, &all[12..]));
-    let rows = shop.with_inputs(|inputs| outline(&automatic::choose(inputs, &mut supply, specs, &[], 4)));
-    let kinds = Vec::from_iter(rows.into_iter().map(|(kind, _)| kind));
-    assert_eq!(kinds, [RowKind::Bestsellers, RowKind::Trending, RowKind::Interest, RowKind::Popular]);
+fn a_third_row_by_popularity_gives_way_to_any_that_is_nearly_as_good() {
+    let shop = Shop::new(16, 3);
+    for (score, third) in [(0.075, RowKind::Interest), (0.065, RowKind::Popular)] {
+        let candidates = shop.candidates(&[&[0.1; 12][..], &[score; 4]].concat());
+        let mut supply = Supply::new(&candidates);
+        let all = Vec::from_iter(0..16);
+        let kinds = [RowKind::Bestsellers, RowKind::Trending, RowKind::Popular];
+        let mut specs = Vec::from(kinds.map(|it| spec(&mut supply, it, &all)));
+        specs.push(spec(&mut supply, RowKind::Interest, &all[12..]));
+        let rows = shop.with_inputs(|inputs| outline(&automatic::choose(inputs, &mut supply, specs, &[], 3)));
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| row.0)), [kinds[0], kinds[1], third]);
+    }
 }
 
 #[test]

@@ -44,7 +44,7 @@ pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Interests<'a> {
         }
     } else if user.history.is_empty() && inputs.rows() > 1 {
         let main = shelf.main_categories.iter().map(|index| shelf.cards[*index as usize].interest);
-        chosen.extend(inputs, user, main.chain(of_audience), inputs.rows().saturating_sub(2).max(INTERESTS));
+        chosen.extend(inputs, user, main.chain(of_audience), inputs.rows().saturating_sub(3).max(INTERESTS));
     } else {
         chosen.extend(inputs, user, of_audience, INTERESTS);
     }
