@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use prost::Message;
 use serde_json::{Value, json};
-use vitrine_proto::v1::{ComposeHomeRequest, ListFilter, ListPicksRequest, Recipient};
+use vitrine_proto::v1::{ComposeHomeRequest, ComposeHomeResponse, ListFilter, ListPicksRequest, Recipient};
 
+use crate::floor;
 use crate::load::{in_turns, seconds};
 use crate::process::run;
 use crate::shop::Shop;
 use crate::target::{Target, send};
 use crate::traffic::Traffic;
 use crate::vitrine::{Server, command};
-use crate::{floor, pages};
 
 const NARROW_SHARE: f64 = 0.001;
 const SHOPPERS_A_BATCH: usize = 20;
@@ -37,12 +38,12 @@ pub async fn measure(original: &Shop) -> Result<()> {
             filter: filter.clone(),
             ..Default::default()
         };
-        Target::grpc(&server.listeners.storefront, floor::PAGE, request).checking(pages::check_reply)
+        Target::grpc(&server.listeners.storefront, floor::PAGE, request).checking(check_reply)
     };
     for request in
         [json!({ "market": market(0) }), json!({ "filter": broad.0 }), json!({ "filter": narrow.0 })]
     {
-        await_view(&server, &request).await?;
+        println!("{request} gives {} rows", await_view(&server, &request).await?);
     }
     let names: [String; 5] = [
         "plain".into(),
@@ -91,6 +92,13 @@ pub async fn measure_markets(original: &Shop) -> Result<()> {
     Ok(())
 }
 
+/// A small shop has too few products behind a narrow filter for all the rows.
+fn check_reply(reply: &[u8]) -> Result<()> {
+    let page = ComposeHomeResponse::decode(reply)?;
+    ensure!(!page.carousels.is_empty() && page.degraded.is_empty(), "a page fell short: {:?}", page.degraded);
+    Ok(())
+}
+
 fn market(number: usize) -> String {
     format!("m{number}")
 }
@@ -111,13 +119,14 @@ fn picks(server: &Server, shop: &Shop) -> Target {
     Target::grpc(&server.listeners.admin, "PicksService/ListPicks", request)
 }
 
-/// A page is degraded until its view has been made.
-async fn await_view(server: &Server, request: &Value) -> Result<()> {
+/// Returns the number of rows. A page is degraded until its view has been made.
+async fn await_view(server: &Server, request: &Value) -> Result<usize> {
     for _ in 0..600 {
         let page =
             send("POST", format!("{}/v1/home", server.listeners.storefront), request.to_string()).await?;
-        if serde_json::from_slice::<Value>(&page)?["degraded"] == json!([]) {
-            return Ok(());
+        let page: ComposeHomeResponse = serde_json::from_slice(&page)?;
+        if page.degraded.is_empty() {
+            return Ok(page.carousels.len());
         }
         seconds(1).await?;
     }

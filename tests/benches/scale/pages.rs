@@ -18,7 +18,7 @@ fn check(page: &ComposeHomeResponse) -> Result<()> {
     Ok(())
 }
 
-pub fn check_reply(reply: &[u8]) -> Result<()> {
+fn check_reply(reply: &[u8]) -> Result<()> {
     check(&ComposeHomeResponse::decode(reply)?)
 }
 
