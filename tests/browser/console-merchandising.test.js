@@ -88,7 +88,7 @@ test("a draft shows only in the preview and on its date, and once published can 
   const abacus = page.getByRole("button", { name: /Brass abacus/ });
   await show(page, "preview?time=2099-11-27T08:59");
   assert.equal(await abacus.count(), 0);
-  await page.getByLabel("At (").fill("09:00");
+  await page.getByLabel("At, on the market’s clock").fill("09:00");
   await abacus.waitFor();
   const isPublished = async () => (await published()).rules.some(({ target }) => target.productId === "abacus");
   assert.equal(await isPublished(), false);

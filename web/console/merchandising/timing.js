@@ -1,5 +1,6 @@
 // When something is on, by the shop's clock.
 
+import { findMarkets } from "../lookup.js";
 import { timeZone } from "../session.js";
 import { wallClock, wallClockName } from "../time.js";
 import { bind, checkField, fieldRow, selectField, textField } from "../ui/fields.js";
@@ -57,7 +58,7 @@ export function timingInWords({ start, end, campaign } = {}, document) {
 /** @param {{ start: string, end: string }} span @param {boolean} [needsStart] */
 export function spanFields(span, needsStart) {
   const clock = { type: "datetime-local", max: "9999-01-01T00:00" };
-  return fieldRow(
+  const fields = fieldRow(
     textField("Starts", bind(span, "start"), {
       ...clock,
       required: needsStart,
@@ -65,6 +66,8 @@ export function spanFields(span, needsStart) {
     }),
     textField("Ends", bind(span, "end"), { ...clock, hint: "Empty is never." }),
   );
+  findMarkets().then(({ length }) => length && fields.querySelector("small")?.append(" A market goes by its own clock."));
+  return fields;
 }
 
 /** @param {{ campaign: string }} item @param {Merchandising} document */

@@ -72,7 +72,11 @@ pub fn read_rule(problems: &mut Problems, rule: pb::MerchandisingRule) -> Rule {
     ];
     let target = one_of(problems, "target", targets);
     problems.require("action", action.is_some(), "it is missing");
-    problems.require("target", target.is_some(), "it needs a product_id, card_id, brand, category or filter");
+    problems.require(
+        "target",
+        target.is_some(),
+        "it needs a product, a card, a brand, a category, or a filter with a condition",
+    );
     let action = action.unwrap_or(Action::Hide);
     let target = target.unwrap_or(Target::Card(vitrine_domain::CardId(0)));
     let timing = read_timing(problems, timing.unwrap_or_default());
