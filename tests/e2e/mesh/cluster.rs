@@ -123,6 +123,10 @@ impl Cluster {
         ROLES.iter().flat_map(|role| self.replicas(role).map(move |nth| (*role, nth))).collect()
     }
 
+    pub fn mesh_address(&self, role: &str, nth: usize) -> String {
+        format!("127.0.0.1:{}", self.ports[role][nth])
+    }
+
     pub fn server(&self, role: &'static str, nth: usize) -> &Server {
         &self.servers[&(role, nth)]
     }
@@ -135,7 +139,7 @@ impl Cluster {
     pub fn launch(&mut self, role: &'static str, nth: usize) {
         let mut command = self.command();
         command.args(["serve", "--role", role, "--data"]).arg(self.folder.path(&format!("{role}{nth}")));
-        command.env("VITRINE__MESH__LISTEN", format!("127.0.0.1:{}", self.ports[role][nth]));
+        command.env("VITRINE__MESH__LISTEN", self.mesh_address(role, nth));
         command.env("VITRINE__SERVER__DRAIN_PAUSE", if role == "composer" { "3s" } else { "300ms" });
         self.servers.insert((role, nth), Server::start(&mut command));
     }
@@ -183,13 +187,39 @@ impl Cluster {
 pub struct Backend {
     program: PathBuf,
     port: u16,
+    /// The ports of all the brokers, if this is one of several.
+    kafka_ports: Option<String>,
     process: Option<Child>,
     folder: Folder,
 }
 
 impl Backend {
     pub fn new(program: impl AsRef<Path>) -> Self {
-        Self { program: program.as_ref().into(), port: free_ports(), process: None, folder: Folder::new() }
+        Self {
+            program: program.as_ref().into(),
+            port: free_ports(),
+            kafka_ports: None,
+            process: None,
+            folder: Folder::new(),
+        }
+    }
+
+    pub fn kafka() -> Self {
+        Self::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.ci/services/kafka"))
+    }
+
+    /// Starts three brokers that form one cluster.
+    pub fn three_brokers() -> [Self; 3] {
+        let mut brokers = [(); 3].map(|()| Self::kafka());
+        let ports = brokers.each_ref().map(|broker| broker.port.to_string()).join(" ");
+        // None listens for clients until a majority has started.
+        std::thread::scope(|scope| {
+            for broker in &mut brokers {
+                broker.kafka_ports = Some(ports.clone());
+                scope.spawn(|| broker.start());
+            }
+        });
+        brokers
     }
 
     pub fn address(&self) -> String {
@@ -200,6 +230,7 @@ impl Backend {
         let log = File::create(self.folder.path("log")).unwrap();
         let mut command = Command::new(&self.program);
         command.arg(self.folder.path("data")).arg(self.port.to_string());
+        command.envs(self.kafka_ports.iter().map(|ports| ("KAFKA_PORTS", ports)));
         self.process = Some(command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
         eventually("the backend to listen", || TcpStream::connect(self.address()).ok());
     }

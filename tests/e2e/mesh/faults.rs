@@ -1,7 +1,5 @@
 //! Restarts, crashes and outages under load. Each test ends by checking that every event counted once.
 
-use std::path::Path;
-
 use serde_json::json;
 use vitrine_testing::needs;
 
@@ -127,7 +125,7 @@ fn stock_outlasts_one_frozen_cards_replica_and_pages_empty_without_any() {
 #[needs("VITRINE_TEST_KAFKA")]
 #[test]
 fn without_kafka_pages_go_on_and_events_are_refused() {
-    let mut kafka = Backend::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.ci/services/kafka"));
+    let mut kafka = Backend::kafka();
     let mut cluster = Cluster::new(&kafka.address(), shared_aerospike().as_deref());
     for (role, nth) in cluster.members() {
         cluster.launch(role, nth);

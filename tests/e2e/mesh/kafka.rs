@@ -1,5 +1,7 @@
 //! What Kafka's own settings can do to a mesh: commits and events that expire, and unsafe topics.
 
+use std::time::Duration;
+
 use rdkafka::admin::{AdminClient, AdminOptions, AlterConfig, ConfigSource, ResourceSpecifier};
 use rdkafka::client::DefaultClientContext;
 use rdkafka::{ClientConfig, Offset, TopicPartitionList};
@@ -12,13 +14,13 @@ use crate::faults::stalls::await_stall;
 use crate::harness::{Shop, assert_says, catalog_csv, eventually, refusal, succeeded};
 
 /// Does at once what the brokers do in time, or what their operator might.
-struct Brokers {
+pub struct Brokers {
     admin: AdminClient<DefaultClientContext>,
-    topics: Topics,
+    pub topics: Topics,
 }
 
 impl Brokers {
-    fn of(cluster: &Cluster) -> Self {
+    pub fn of(cluster: &Cluster) -> Self {
         let topics = Topics::of(cluster);
         let admin = ClientConfig::new().set("bootstrap.servers", &topics.settings.brokers).create().unwrap();
         Self { admin, topics }
@@ -26,6 +28,13 @@ impl Brokers {
 
     fn name(&self, suffix: &str) -> String {
         format!("{}.{suffix}", self.topics.settings.topic_prefix)
+    }
+
+    /// Returns the id of the broker that leads the topic's first partition.
+    pub fn leader_of(&self, topic: &str) -> usize {
+        let metadata =
+            self.admin.inner().fetch_metadata(Some(&self.name(topic)), Duration::from_secs(60)).unwrap();
+        metadata.topics()[0].partitions()[0].leader().try_into().unwrap()
     }
 
     fn expire_commits(&self) {
@@ -44,7 +53,7 @@ impl Brokers {
     }
 
     /// Leaves the topic's other properties as they are.
-    fn set(&self, topic: &str, key: &str, value: &str) {
+    pub fn set(&self, topic: &str, key: &str, value: &str) {
         let (name, options) = (self.name(topic), AdminOptions::new());
         let resources = [ResourceSpecifier::Topic(&name)];
         let describe = || {

@@ -3,12 +3,16 @@
 mod administration;
 pub mod cluster;
 mod cold_start;
+mod compaction;
+mod doctor;
 mod faults;
 mod harvester;
 mod kafka;
 mod load;
 mod merchandising;
+mod partitions;
 mod records;
+mod replication;
 mod telemetry;
 mod transport;
 

@@ -1,11 +1,13 @@
 //! Records that come twice, or damaged.
 
+use std::collections::BTreeSet;
+
 use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer};
 use rdkafka::{ClientConfig, Offset, TopicPartitionList};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use vitrine::config::Config;
-use vitrine_log::{KafkaLog, KafkaSettings, Log, Positions, Record, RejectedRecord, Topic};
+use vitrine_log::{KafkaLog, KafkaSettings, Log, Positions, Record, RejectedRecord, Scan, Topic};
 use vitrine_testing::needs;
 
 use super::cluster::Cluster;
@@ -21,13 +23,26 @@ pub struct Topics {
 
 impl Topics {
     pub fn of(cluster: &Cluster) -> Self {
-        let config = Config::load(Some(&cluster.folder.path("vitrine.toml")), std::iter::empty()).unwrap();
+        let settings = cluster.settings.iter().map(|(name, value)| ((*name).into(), (*value).into()));
+        let config = Config::load(Some(&cluster.folder.path("vitrine.toml")), settings).unwrap();
         let (settings, runtime) = (config.kafka.unwrap(), Runtime::new().unwrap());
         Self { log: runtime.block_on(KafkaLog::connect(&settings)).unwrap(), settings, runtime }
     }
 
     pub fn append(&self, topic: Topic, records: Vec<Record>) {
         self.runtime.block_on(self.log.append(topic, records)).unwrap();
+    }
+
+    /// Counts the records that are left in a compacted topic, and their distinct keys.
+    pub fn records_and_keys(&self, topic: Topic) -> (usize, usize) {
+        self.runtime.block_on(async {
+            let mut scan = Scan::whole(&self.log, topic).await.unwrap();
+            let mut keys = Vec::new();
+            while let Some(entries) = scan.next().await.unwrap() {
+                keys.extend(entries.into_iter().map(|entry| entry.key));
+            }
+            (keys.len(), BTreeSet::from_iter(keys).len())
+        })
     }
 
     fn read(&self, topic: Topic) -> Vec<Record> {
