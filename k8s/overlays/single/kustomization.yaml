@@ -13,7 +13,7 @@ components:
   # - ../../components/eks-pod-identity
 images:
   # Build deploy/Dockerfile, push it, and name it here.
-  - {name: vitrine, newName: registry.example/vitrine, newTag: 0.1.0}
+  - {name: vitrine, newName: registry.example/vitrine, newTag: 0.2.0}
 configMapGenerator:
   - name: vitrine
     files: [vitrine.toml]
@@ -23,5 +23,5 @@ labels:
       app.kubernetes.io/name: vitrine
       app.kubernetes.io/instance: vitrine
       app.kubernetes.io/part-of: vitrine
-      app.kubernetes.io/version: 0.1.0
+      app.kubernetes.io/version: 0.2.0
       app.kubernetes.io/managed-by: kustomize
