@@ -61,6 +61,8 @@ pub enum OrderStatus {
     Placed,
     /// It may have been counted while it stood.
     Cancelled,
+    /// It may have been counted while it was pending, and may yet be paid or restored.
+    Unpaid,
     /// It is no order yet, and may become one under the same id.
     Unplaced,
 }
@@ -83,11 +85,13 @@ pub static ORDER_STATUS: Vocabulary<OrderStatus> = Vocabulary {
             "returned", "expired", "closed", "fraud", "fraudulent", "suspectedfraud", "chargeback", "chargedback",
             "reversed", "paypalreversed",
         ]),
+        (OrderStatus::Unpaid, &[
+            "failed", "declined", "denied", "rejected", "paymentfailed", "paymenterror", "trash", "trashed", "deleted",
+            "spam", "test",
+        ]),
         (OrderStatus::Unplaced, &[
-            "failed", "declined", "denied", "rejected", "paymentfailed", "paymenterror", "draft", "autodraft",
-            "checkoutdraft", "trash", "trashed", "deleted", "spam", "test", "quote", "cart", "abandoned",
-            "incomplete", "unpaid", "notpaid", "pendingpayment", "paymentpending", "awaitingpayment",
-            "paymentreview", "pendingpaypal", "wcpending",
+            "draft", "autodraft", "checkoutdraft", "quote", "cart", "abandoned", "incomplete", "unpaid", "notpaid",
+            "pendingpayment", "paymentpending", "awaitingpayment", "paymentreview", "pendingpaypal", "wcpending",
         ]),
     ],
     problem: "is not known; say what it means with --types WORD=purchase or --types WORD=cancel",
@@ -113,6 +117,7 @@ pub static EVENT_KIND: Vocabulary<EventKind> = Vocabulary {
         (EventKind::Cancel, &["cancel"]),
         (EventKind::Refund, &["refund"]),
         (EventKind::Return, &["return"]),
+        (EventKind::Unpaid, &["unpaid"]),
     ],
     problem: "is not one of view, add_to_cart, purchase, impression, click, sign_in, cancel, refund and return",
 };

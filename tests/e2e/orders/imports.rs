@@ -18,7 +18,7 @@ fn a_later_export_takes_back_what_it_calls_cancelled_or_refunded() {
     shop.import("events", &first);
     assert_eq!(totals(&shop, ""), [3, 4, 2_000, 0]);
     let report = shop.import("events", &export(["Cancelled", "refunded", "paid"]));
-    assert_says(report, "Rows of cancelled orders, which count as no sale: 3.");
+    assert_says(report, "Rows of cancelled or failed orders, which count as no sale: 3.");
     shop.import("events", &first);
     assert_eq!(totals(&shop, ""), [1, 1, 100, 0]);
     assert_eq!(
@@ -50,4 +50,25 @@ fn negative_lines_give_the_files_net_revenue_and_unknown_products_a_warning() {
         assert_eq!(totals(&shop, "")[1..3], [10, 1_530 + 1_800 - 255 - 2_750 - 1_860 + 9_000 - 900]);
     }
     assert_eq!(totals(&shop, "from=2010-12-02&to=2010-12-02"), [0, -5, -4_610, 0]);
+}
+
+#[test]
+fn a_pending_order_that_fails_counts_for_nothing_until_it_is_paid() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let after = |status: &str| {
+        let rows =
+            ["p1,2,5.00", "p2,1,7.00"].map(|line| format!("2024-06-01,A,a@example.com,{line},{status}\n"));
+        shop.import(
+            "events",
+            &format!("timestamp,order_id,email,product_id,quantity,price,status\n{}", rows.concat()),
+        );
+        (
+            totals(&shop, "")[2],
+            members(&shop, "bestsellers").len(),
+            shop.history("userId=a@example.com").is_some(),
+        )
+    };
+    let [counted, gone] = [(1_700, 2, true), (0, 0, false)];
+    assert_eq!(["pending", "failed", "completed", "failed"].map(after), [counted, gone, counted, counted]);
 }

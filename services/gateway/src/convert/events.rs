@@ -17,6 +17,7 @@ pub fn event_type(kind: EventKind) -> pb::EventType {
         EventKind::Cancel => pb::EventType::Cancel,
         EventKind::Refund => pb::EventType::Refund,
         EventKind::Return => pb::EventType::Return,
+        EventKind::Unpaid => pb::EventType::Unpaid,
     }
 }
 

@@ -116,8 +116,7 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     }
     let mut currency = None;
     let mut item = event.items.pop().unwrap_or_else(|| Item::of(""));
-    let is_of_the_whole_order =
-        matches!(event.kind, EventKind::Cancel | EventKind::Refund) && cells.id(Field::ProductId)?.is_empty();
+    let is_of_the_whole_order = event.kind.needs_only_an_order() && cells.id(Field::ProductId)?.is_empty();
     if event.kind != EventKind::SignIn && !is_of_the_whole_order {
         item.product_id = cells.id(Field::ProductId)?.into();
         item.card = cells.card()?;
@@ -152,6 +151,7 @@ fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<EventKind, RowE
         OrderStatus::Placed | OrderStatus::Cancelled if is_negative => Ok(EventKind::Return),
         OrderStatus::Placed => Ok(EventKind::Purchase),
         OrderStatus::Cancelled if cells.given(Field::OrderId).is_some() => Ok(EventKind::Cancel),
+        OrderStatus::Unpaid if cells.given(Field::OrderId).is_some() => Ok(EventKind::Unpaid),
         _ => Err(cells.ignore(field, "means that the order is no purchase")),
     }
 }

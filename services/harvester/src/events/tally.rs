@@ -22,7 +22,7 @@ pub struct OrderTally {
 
 impl OrderTally {
     pub fn add(&mut self, event: &Event) {
-        self.cancellations += u64::from(event.kind == EventKind::Cancel);
+        self.cancellations += u64::from(matches!(event.kind, EventKind::Cancel | EventKind::Unpaid));
         self.returns += u64::from(event.kind == EventKind::Return);
         if event.kind != EventKind::Purchase || self.shoppers.len() >= CHECKED_ORDERS {
             return;
@@ -39,7 +39,10 @@ impl OrderTally {
 
     pub fn report(self, report: &mut Report) {
         if self.cancellations > 0 {
-            report.note(format!("Rows of cancelled orders, which count as no sale: {}.", self.cancellations));
+            report.note(format!(
+                "Rows of cancelled or failed orders, which count as no sale: {}.",
+                self.cancellations
+            ));
         }
         if self.returns > 0 {
             report.note(format!("Returns, which come off the revenue: {}.", self.returns));

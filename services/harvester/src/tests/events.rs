@@ -162,11 +162,12 @@ fn only_placed_orders_count_and_guests_are_not_one_customer() {
             "purchase|g0@example.com",
             "purchase|g1@example.com",
             "cancel|g2@example.com",
-            "cancel|g3@example.com"
+            "cancel|g3@example.com",
+            "unpaid|g6@example.com"
         ]
     );
     assert_says(&import.report(), "line 10: order_status \"versendet\" is not known");
-    assert_says(&import.dry_run().1.failure().unwrap(), "1 of 5 rows");
+    assert_says(&import.dry_run().1.failure().unwrap(), "1 of 6 rows");
     let (printed, report) = import.with("--types versendet=purchase").dry_run();
-    assert_eq!((printed.lines().count(), report.skipped, report.failure()), (5, 4, None));
+    assert_eq!((printed.lines().count(), report.skipped, report.failure()), (6, 3, None));
 }

@@ -28,7 +28,7 @@ fn every_line_of_a_cancelled_shopify_order_is_a_cancellation() {
             "2026-03-06T09:00:00Z|cancel|#3||M|1|8",
         ]
     );
-    assert_says(&import.report(), "Rows of cancelled orders, which count as no sale: 3.");
+    assert_says(&import.report(), "Rows of cancelled or failed orders, which count as no sale: 3.");
 }
 
 #[tokio::test]

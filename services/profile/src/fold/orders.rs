@@ -38,6 +38,8 @@ pub fn apply(
         dropped("duplicate")
     } else if action.kind == EventKind::Purchase {
         purchase(profile, archive, action, position, message)
+    } else if action.kind == EventKind::Unpaid {
+        unpaid(profile, archive, action, position, message)
     } else {
         reversal(profile, archive, action, position, message)
     };
@@ -68,7 +70,7 @@ fn without_shopper(
     if action.kind == EventKind::Purchase {
         let lines = action::summed(action.lines.iter(), &[], action, position.arrived);
         message.sales = sales(action, &lines, position.arrived);
-    } else {
+    } else if action.kind != EventKind::Unpaid {
         message.reversals = reversals(action, &message, position);
     }
     Some(message)
@@ -82,10 +84,12 @@ fn purchase(
     mut message: OrderMessage,
 ) -> Option<OrderMessage> {
     let order = NonZeroU64::new(message.order);
-    let is_known = profile.orders.iter().any(|placed| placed.order == message.order);
+    let placed = profile.orders.iter_mut().find(|placed| placed.order == message.order);
+    let is_known = placed.is_some();
+    let was_unpaid = action.origin.is_trusted() && placed.is_some_and(|it| std::mem::take(&mut it.is_unpaid));
     let seen = action::seen(profile, archive, action);
     let report = report_hash(action);
-    if report.is_some_and(|report| seen.contains(report)) {
+    if !was_unpaid && report.is_some_and(|report| seen.contains(report)) {
         return dropped("duplicate");
     }
     let may_be_counted = profile.seen_events.predates_ledger && !is_known;
@@ -201,6 +205,25 @@ fn sales(action: &Action, lines: &Few<FactLine>, arrived: Time) -> Vec<Sale> {
         }
     };
     lines.iter().map(sale).collect()
+}
+
+/// A repeat is dropped, so that an old export does not take back an order that has been paid since.
+fn unpaid(
+    profile: &mut Profile,
+    archive: &mut Archive,
+    action: &Action,
+    position: LogPosition,
+    message: OrderMessage,
+) -> Option<OrderMessage> {
+    let hash = action.event.map(|event| event_hash(Kind::Event, event, action.kind as u64));
+    if hash.is_some_and(|hash| action::seen(profile, archive, action).contains(hash)) {
+        return dropped("duplicate");
+    }
+    action::remember(profile, archive, action, hash, position.arrived);
+    if let Some(placed) = profile.orders.iter_mut().find(|placed| placed.order == message.order) {
+        placed.is_unpaid = true;
+    }
+    Some(message)
 }
 
 fn reversal(

@@ -101,7 +101,7 @@ fn kind(event: &str) -> Option<EventKind> {
 
 fn items(kind: EventKind, properties: &Value) -> Vec<Item> {
     let products = match kind {
-        EventKind::SignIn | EventKind::Cancel => &[],
+        EventKind::SignIn | EventKind::Cancel | EventKind::Unpaid => &[],
         EventKind::View | EventKind::AddToCart | EventKind::Click => slice::from_ref(properties),
         EventKind::Purchase | EventKind::Refund | EventKind::Return | EventKind::Impression => {
             properties["products"].list()

@@ -48,6 +48,8 @@ pub struct Order {
     pub same_as: Option<u64>,
     /// The market of the confirmed lines and the credit notes.
     pub market: InMarket,
+    /// The last trusted word is that the payment has failed.
+    pub is_unpaid: bool,
 }
 
 /// One profile's part in an order.
@@ -92,6 +94,8 @@ pub struct Placed {
     pub enrolment: Option<EnrolmentId>,
     /// What the order now adds to that enrolment's revenue, if it counts there.
     pub credit: Option<Amount>,
+    /// The payment has failed, so the next report is news even if it repeats an earlier one.
+    pub is_unpaid: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use vitrine_domain::order::{Alias, Buyer, Link, Order, OrderMessage, Reversal, Sale};
+use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{Amount, ProductKey, limits};
 
 use super::markets;
@@ -20,6 +21,9 @@ pub fn take(order: &mut Order, message: &OrderMessage) {
     let buyer = message.link.and_then(|link| take_link(&mut order.buyers, link));
     let of_origin =
         |is_trusted| message.sales.iter().filter(move |sale| sale.origin.is_trusted() == is_trusted);
+    if message.kind == EventKind::Unpaid || of_origin(true).next().is_some() {
+        order.is_unpaid = message.kind == EventKind::Unpaid;
+    }
     if of_origin(true)
         .next()
         .is_some_and(|sale| markets::admit(&mut order.market, &mut order.confirmed, message, sale))

@@ -41,7 +41,7 @@ impl NetLine {
 
 impl Standing {
     pub fn of(order: &Order) -> Self {
-        let reversed = Reversed::by_line(&order.reversals);
+        let reversed = Reversed::of_order(order);
         let mut lines: Vec<NetLine> = order.confirmed.iter().map(|sale| net(sale, None, &reversed)).collect();
         // Once a trusted caller has spoken, a browser only says which listing to credit.
         let is_confirmed = !lines.is_empty();
@@ -87,7 +87,7 @@ impl Standing {
 
     /// Returns what is left of the lines that one buyer has reported without a key.
     pub fn as_reported(order: &Order, link: u64) -> Self {
-        let reversed = Reversed::by_line(&order.reversals);
+        let reversed = Reversed::of_order(order);
         let own =
             order.buyers.iter().filter(|buyer| buyer.link.id == link).flat_map(|buyer| &buyer.unconfirmed);
         Self { lines: own.map(|sale| net(sale, Some(link), &reversed)).collect(), ..Self::default() }
@@ -184,6 +184,15 @@ struct Reversed {
 type ReversedByLine = HashMap<(Option<ProductKey>, Option<u64>), Reversed>;
 
 impl Reversed {
+    fn of_order(order: &Order) -> ReversedByLine {
+        let mut sums = Self::by_line(&order.reversals);
+        if order.is_unpaid {
+            let all = Reversal::ALL_UNITS;
+            sums.insert((None, None), Self { units: all, unpriced_units: all, ..Self::default() });
+        }
+        sums
+    }
+
     fn by_line(reversals: &[Reversal]) -> ReversedByLine {
         let mut sums = ReversedByLine::default();
         for &Reversal { product, link, units, revenue, credit_note, .. } in reversals {

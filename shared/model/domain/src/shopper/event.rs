@@ -19,10 +19,12 @@ pub enum EventKind {
     Refund,
     /// A credit note's line. It is a refund if its order has the product, and otherwise counts by itself.
     Return,
+    /// The order's payment has failed. It counts for nothing until a trusted caller reports it again.
+    Unpaid,
 }
 
 impl EventKind {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::View,
         Self::AddToCart,
         Self::Purchase,
@@ -32,6 +34,7 @@ impl EventKind {
         Self::Cancel,
         Self::Refund,
         Self::Return,
+        Self::Unpaid,
     ];
 
     pub fn name(self) -> &'static str {
@@ -45,6 +48,7 @@ impl EventKind {
             Self::Cancel => "cancel",
             Self::Refund => "refund",
             Self::Return => "return",
+            Self::Unpaid => "unpaid",
         }
     }
 
@@ -54,7 +58,13 @@ impl EventKind {
             Self::View => 1.0,
             Self::AddToCart => 2.0,
             Self::Purchase => 3.0,
-            Self::Impression | Self::Click | Self::SignIn | Self::Cancel | Self::Refund | Self::Return => 0.0,
+            Self::Impression
+            | Self::Click
+            | Self::SignIn
+            | Self::Cancel
+            | Self::Refund
+            | Self::Return
+            | Self::Unpaid => 0.0,
         }
     }
 
@@ -65,11 +75,16 @@ impl EventKind {
 
     /// Whether the event takes back an order, or a part of one.
     pub fn is_reversal(self) -> bool {
-        matches!(self, Self::Cancel | Self::Refund | Self::Return)
+        matches!(self, Self::Cancel | Self::Refund | Self::Return | Self::Unpaid)
     }
 
     pub fn is_of_an_order(self) -> bool {
         self == Self::Purchase || self.is_reversal()
+    }
+
+    /// Whether an order's id is enough, without any item.
+    pub fn needs_only_an_order(self) -> bool {
+        matches!(self, Self::Cancel | Self::Refund | Self::Unpaid)
     }
 }
 
@@ -178,10 +193,10 @@ impl Event {
         if !(given(&self.visitor_id) || given(&self.user_id) || guest_order) {
             return Err(Error::invalid("the event has neither a visitor_id nor a user_id"));
         }
-        if self.kind == EventKind::Return && !origin.is_trusted() {
-            return Err(Error::invalid("an event of type return needs a key"));
+        if matches!(self.kind, EventKind::Return | EventKind::Unpaid) && !origin.is_trusted() {
+            return Err(Error::invalid(format!("an event of type {} needs a key", self.kind.name())));
         }
-        if matches!(self.kind, EventKind::Cancel | EventKind::Refund) {
+        if self.kind.needs_only_an_order() {
             limits::id("order_id", &self.order_id)?;
         } else if self.items.is_empty() && self.page.is_none() {
             return Err(Error::invalid(format!("an event of type {} needs an item", self.kind.name())));

@@ -7,10 +7,10 @@ use vitrine_domain::order::{
 
 use crate::message;
 
-message!(Order => Order { confirmed, buyers, reversals, version, same_as, market });
+message!(Order => Order { confirmed, buyers, reversals, version, same_as, market, is_unpaid });
 message!(Buyer => Buyer { link, unconfirmed, is_adopted, market });
 message!(Link => Link { id, moves, shopper, is_trusted, is_enrolled, is_erased });
-message!(Placed => Placed { link, order, moves, time, origin, version, enrolment, credit });
+message!(Placed => Placed { link, order, moves, time, origin, version, enrolment, credit, is_unpaid });
 message!(EnrolmentId => EnrolmentId { assignment, since });
 message!(Sale => Sale {
     order, product, time, day, origin, verified, context, affects_ranking, is_repeat, is_excess, units, revenue, cost,

@@ -18,7 +18,9 @@ use super::Convert;
 use super::macros::pair;
 use crate::{Durable, Result, always_present, durable, enumeration, message, oneof, unknown_kind, wrapped};
 
-enumeration!(EventKind => EventKind { View, AddToCart, Purchase, Impression, Click, SignIn, Cancel, Refund, Return });
+enumeration!(EventKind => EventKind {
+    View, AddToCart, Purchase, Impression, Click, SignIn, Cancel, Refund, Return, Unpaid,
+});
 enumeration!(Origin => Origin { Public, Trusted, Import });
 enumeration!(ContextKind => ContextKind { Home, Category, Search, Card });
 oneof!(Context => context::Kind {
