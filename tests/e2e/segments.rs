@@ -1,6 +1,7 @@
 //! The catalogue on disk: restarts, kills, damage, and the long tail.
 
 use std::fs;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -119,6 +120,38 @@ fn a_damaged_or_missing_segment_is_rebuilt() {
         drop(server);
         assert!(folder.serve_with(&TINY_BUFFER).log().contains(LOADED));
     }
+}
+
+#[test]
+fn a_segment_that_is_damaged_under_a_running_server_is_rebuilt_while_pages_go_on() {
+    let folder = imported();
+    let server = folder.serve_with(&TINY_BUFFER);
+    let shop = server.shop("default");
+    let whole = every_product(&server);
+    let with_title = |path: PathBuf| {
+        let at = fs::read(&path).ok()?.windows(11).position(|text| text == b"Product 150")?;
+        Some((path, at as u64))
+    };
+    for (path, at) in segments(&folder).into_iter().filter_map(with_title) {
+        fs::File::options().write(true).open(path).unwrap().write_all_at(b"Damaged", at).unwrap();
+    }
+    assert_ne!(every_product(&server), whole);
+    let mut is_in_stock = false;
+    eventually("the rebuild", || {
+        is_in_stock = !is_in_stock;
+        shop.set_stock("p3", is_in_stock);
+        assert!(shop.shown_to("ann").len() >= 40);
+        server.log().contains("the catalogue has been made again").then_some(())
+    });
+    let old = manifests(&folder);
+    shop.set_stock("p3", true);
+    shop.settle();
+    assert_eq!(every_product(&server), whole);
+    shop.set_stock("p3", false);
+    assert_eq!(server.admin.get("/v1/catalog")["sellable"], PRODUCTS - 1);
+    eventually("a new checkpoint", || manifests(&folder).iter().any(|it| !old.contains(it)).then_some(()));
+    drop(server);
+    assert!(folder.serve_with(&TINY_BUFFER).log().contains(LOADED));
 }
 
 #[test]

@@ -212,12 +212,13 @@ impl Assembly<'_> {
         let of_private =
             shelf.private_top_products.values().flat_map(|all| all.iter().take(SHELVED_TOP_PRODUCTS));
         needed.extend(of_cards.chain(of_themes).chain(of_private).map(|no| no.index()));
-        let published = || self.input.by_popularity().filter(|(_, entry)| entry.published);
-        let in_stock = |wanted: bool| published().filter(move |(no, _)| sellable.contains(*no) == wanted);
+        let survey = self.input.survey();
+        let published =
+            || survey.by_popularity.iter().copied().filter(|no| survey.published.contains(no.index()));
+        let in_stock = |wanted: bool| published().filter(move |no| sellable.contains(*no) == wanted);
         let ranked = in_stock(true).chain(in_stock(false)).enumerate();
-        for (_, (no, entry)) in
-            ranked.filter(|(rank, (no, _))| *rank < self.settings.shelf_products || needed[no.index()])
-        {
+        let chosen = ranked.filter(|(rank, no)| *rank < self.settings.shelf_products || needed[no.index()]);
+        for (no, entry) in chosen.filter_map(|(_, no)| Some((no, table.get(no)?))) {
             shelf.by_key.insert(entry.key, shelf.listings.len() as u32);
             let summary = Some(self.summary(no, entry));
             shelf.listings.push(Listing { summary, ..table.listing(no, entry, |_| false) });

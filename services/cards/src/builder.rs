@@ -105,7 +105,11 @@ impl ShelfBuilder {
         self.seen = versions;
         let active = refresh.collections.iter().map(|active| active.theme.clone());
         let themes: Vec<Theme> = Theme::built_in().into_iter().chain(active).collect();
-        let has_same_facets = |latest: &Arc<Snapshot>| *latest.table.interests.settings() == refresh.facets;
+        // A catalogue that has been rebuilt numbers its interests anew.
+        let has_same_facets = |latest: &Arc<Snapshot>| {
+            *latest.table.interests.settings() == refresh.facets
+                && latest.table.rebuilds == catalog.table.rebuilds
+        };
         let all_due =
             self.is_outdated(versions, refresh.force) || !self.latest.as_ref().is_some_and(has_same_facets);
         let kept: Vec<Option<Arc<Harvest>>> =
@@ -131,7 +135,7 @@ impl ShelfBuilder {
         drop(catalog);
         // The catalogue may not have the latest choices yet, and never has those of a draft.
         input.table.interests.publish(&refresh.facets);
-        if self.vocabulary.text_revision != input.table.text_revision {
+        if self.vocabulary.text_hash != input.table.text_hash {
             self.vocabulary = Arc::new(Vocabulary::of(&input.table));
         }
         self.vocabulary.mark_kinds(&mut input.table);
@@ -213,8 +217,10 @@ impl ShelfBuilder {
         harvests: Vec<Arc<Harvest>>,
         tag_cards: TagCards,
     ) -> Arc<Snapshot> {
-        let previous = self.latest.as_ref().map(|latest| (latest.shelf.as_ref(), self.shelved_revision));
-        let version = previous.map_or(0, |(shelf, _)| shelf.version + 1).max(refresh.now.0 as u64);
+        let version =
+            self.latest.as_ref().map_or(0, |latest| latest.shelf.version + 1).max(refresh.now.0 as u64);
+        let previous = self.latest.as_ref().filter(|latest| latest.table.rebuilds == input.table.rebuilds);
+        let previous = previous.map(|latest| (latest.shelf.as_ref(), self.shelved_revision));
         let assembly = Assembly {
             input,
             harvests: &harvests,

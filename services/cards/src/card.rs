@@ -24,6 +24,7 @@ pub fn performance(theme: ThemeKind, conversion: f32, products: usize) -> f32 {
 
 /// Returns a sketch of a card's first products, and the department that they all have, if any.
 pub fn summarise(table: &Table, products: &[ProductNo]) -> (Sketch, Departments) {
+    table.prefetch(products.iter().take(CARD_TOP_PRODUCTS).copied());
     let entries = products.iter().take(CARD_TOP_PRODUCTS).filter_map(|no| table.get(*no));
     let departments = entries.clone().map(|entry| entry.descriptors.department);
     let common = departments.reduce(|all, next| if all == next { all } else { Departments::NONE });

@@ -167,6 +167,42 @@ pub mod tests {
     }
 
     #[test]
+    fn a_feed_that_repeats_its_stock_writes_no_product_and_still_outdates_older_news() {
+        let catalog = ShopCatalog::default();
+        let row = |id: &str, in_stock| CatalogRow {
+            group_id: id.into(),
+            in_stock: Some(in_stock),
+            ..size(id, "10")
+        };
+        let feed = |ids: &[&str], in_stock, at| {
+            let edit = upsert(&catalog, ids.iter().map(|id| row(id, in_stock)).collect(), Time(at));
+            let written = edit.1.iter().filter(|change| matches!(change, Change::Product(_))).count();
+            apply(&catalog, edit);
+            written
+        };
+        let on_sale = || ["a", "b", "c"].map(|id| offer(&catalog, id).is_some());
+        assert_eq!([feed(&["a", "b", "c"], true, 10), feed(&["a", "b"], true, 30)], [3, 0]);
+
+        assert_eq!(feed(&["a", "c"], false, 20), 1);
+        let late = StockUpdate {
+            product_id: "b".into(),
+            in_stock: false,
+            observed_at: Some(Time(25)),
+            market: String::new(),
+        };
+        apply(&catalog, update_stock(&catalog, &[late], Time(35)));
+        assert_eq!(on_sale(), [true, true, false]);
+
+        // A product that is written again for another reason keeps the time.
+        let cheaper = CatalogRow { price: "9".parse().ok(), in_stock: None, ..row("a", true) };
+        apply(&catalog, upsert(&catalog, vec![cheaper], Time(15)));
+        feed(&["a"], false, 20);
+        set_stock(&catalog, "b", false, 40);
+        assert_eq!(on_sale(), [true, false, false]);
+        assert_eq!((feed(&["b"], true, 50), on_sale()), (1, [true, true, false]));
+    }
+
+    #[test]
     fn a_partial_file_keeps_other_variants_and_a_variant_can_move_or_go() {
         let catalog = ShopCatalog::default();
         let counts = || (catalog.read().table.products, catalog.read().table.variants);

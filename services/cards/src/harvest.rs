@@ -10,6 +10,8 @@ use vitrine_domain::catalog::theme::Theme;
 
 use crate::input::{HarvestInput, ThemeSpec};
 
+const PREFETCHED_PRODUCTS: usize = 32;
+
 #[derive(Debug, PartialEq)]
 pub struct Harvest {
     pub theme: Theme,
@@ -42,10 +44,13 @@ impl Harvest {
             end += count;
         }
         let mut postings = vec![ProductNo(0); end as usize];
-        for &no in &members {
-            for interest in interests(no) {
-                postings[cursors[interest as usize] as usize] = no;
-                cursors[interest as usize] += 1;
+        for some in members.chunks(PREFETCHED_PRODUCTS) {
+            input.table.prefetch(some.iter().copied());
+            for &no in some {
+                for interest in interests(no) {
+                    postings[cursors[interest as usize] as usize] = no;
+                    cursors[interest as usize] += 1;
+                }
             }
         }
         let listed: HashSet<ProductNo> = spec.listed.iter().copied().collect();

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fixedbitset::FixedBitSet;
 use vitrine_catalog::{Catalog, Entry, Table, tag_id};
 use vitrine_domain::catalog::collect::CollectedItem;
 use vitrine_domain::catalog::poll::PolledCard;
@@ -15,6 +16,7 @@ use vitrine_domain::time::days;
 use vitrine_domain::{CardId, ProductKey, ProductNo, Time};
 
 use crate::card::CARD_TOP_PRODUCTS;
+use crate::survey::Survey;
 
 const NEW_FOR: Duration = days(30);
 /// If fewer products than this are new, the theme looks as far back as `NEW_AT_MOST`.
@@ -30,8 +32,7 @@ pub struct HarvestInput<'a> {
     /// The polled cards, or `None` in a shop without a poller.
     pub polled: Option<Vec<ResolvedCard>>,
     pub now: Time,
-    /// The products without activity, in the order in which lists have them.
-    pub inactive: OnceCell<Vec<ProductNo>>,
+    pub survey: OnceCell<Survey>,
 }
 
 /// A theme to harvest. Only a merchandiser's collection has a filter or a list of products.
@@ -56,39 +57,26 @@ impl ThemeSpec {
 
 impl<'a> HarvestInput<'a> {
     pub fn new(table: Table, sellable: Arc<Sellable>, signals: &'a Signals, now: Time) -> Self {
-        Self { table, sellable, signals, articles: Vec::new(), polled: None, now, inactive: OnceCell::new() }
+        Self { table, sellable, signals, articles: Vec::new(), polled: None, now, survey: OnceCell::new() }
     }
 
-    /// Returns every product, the most popular first.
-    pub fn by_popularity(&self) -> impl Iterator<Item = (ProductNo, Entry<'_>)> {
-        let active = self
-            .signals
-            .products
+    pub fn survey(&self) -> &Survey {
+        self.survey.get_or_init(|| Survey::of(&self.table, self.signals, self.now - NEW_AT_MOST))
+    }
+
+    fn sellable_where(&self, wanted: impl Fn(ProductNo) -> bool) -> impl Iterator<Item = ProductNo> {
+        self.survey()
+            .by_popularity
             .iter()
-            .filter_map(|product| Some((product.no, self.table.get(product.no)?)));
-        let others = self
-            .inactive
-            .get_or_init(|| self.shuffle_inactive())
-            .iter()
-            .filter_map(|no| Some((*no, self.table.get(*no)?)));
-        active.filter(|(_, entry)| entry.variants > 0).chain(others)
+            .copied()
+            .filter(move |no| self.sellable.contains(*no) && wanted(*no))
     }
 
-    /// Those with most of their sizes in stock come first. Beyond that their keys decide, and the order of a
-    /// file does not.
-    fn shuffle_inactive(&self) -> Vec<ProductNo> {
-        let inactive = self.table.iter().filter(|(no, _)| self.signals.of(*no).is_none());
-        let mut keyed: Vec<_> = inactive
-            .map(|(no, entry)| (entry.descriptors.share_in_stock() < 0.5, entry.key.0 as u32, no))
-            .collect();
-        keyed.sort_unstable();
-        keyed.into_iter().map(|(.., no)| no).collect()
-    }
-
-    fn sellable_where(&self, wanted: impl Fn(Entry) -> bool) -> impl Iterator<Item = ProductNo> {
-        let all =
-            self.by_popularity().filter(move |(no, entry)| self.sellable.contains(*no) && wanted(*entry));
-        all.map(|(no, _)| no)
+    fn passing(&self, filter: &Filter) -> impl Iterator<Item = ProductNo> {
+        let passes = filter_predicate(&self.table, filter);
+        let passed: FixedBitSet =
+            self.table.iter().filter(|(_, entry)| passes(*entry)).map(|(no, _)| no.index()).collect();
+        self.sellable_where(move |no| passed.contains(no.index()))
     }
 
     pub fn members(&self, spec: &ThemeSpec) -> Vec<ProductNo> {
@@ -98,12 +86,13 @@ impl<'a> HarvestInput<'a> {
         match spec.theme.kind {
             ThemeKind::Bestseller => sellable(&self.signals.bestsellers),
             ThemeKind::Trending => sellable(&self.signals.trending),
-            ThemeKind::Discount => self.sellable_where(|entry| entry.regular_price().is_some()).collect(),
+            ThemeKind::Discount => {
+                self.sellable_where(|no| self.survey().on_sale.contains(no.index())).collect()
+            }
             ThemeKind::Range => self.sellable_where(|_| true).collect(),
             ThemeKind::New => self.newest(),
             ThemeKind::Offer | ThemeKind::Collection => {
-                let passed =
-                    spec.filter.iter().flat_map(|it| self.sellable_where(filter_predicate(&self.table, it)));
+                let passed = spec.filter.iter().flat_map(|it| self.passing(it));
                 let mut seen = foldhash::HashSet::default();
                 let mut members: Vec<ProductNo> = sellable(&spec.listed);
                 members.extend(passed);
@@ -115,19 +104,14 @@ impl<'a> HarvestInput<'a> {
 
     /// Returns when a product next becomes new, or ceases to be.
     pub fn next_change_of_age(&self) -> Option<Time> {
-        let dates = self.table.iter().filter_map(|(_, entry)| entry.published_at());
+        let dates = self.survey().recent.iter().map(|(at, ..)| *at);
         dates.flat_map(|at| [at, at + NEW_FOR, at + NEW_AT_MOST]).filter(|edge| *edge >= self.now).min()
     }
 
     fn newest(&self) -> Vec<ProductNo> {
-        let sellable = self.table.iter().filter(|(no, _)| self.sellable.contains(*no));
-        let dated = sellable.filter_map(|(no, entry)| {
-            Some((entry.published_at().filter(|at| *at <= self.now)?, (entry.key, no)))
-        });
-        let mut ages: Vec<_> = dated
-            .map(|(at, product)| (self.now.since(at), product))
-            .filter(|(age, _)| *age <= NEW_AT_MOST)
-            .collect();
+        let dated =
+            self.survey().recent.iter().filter(|(at, _, no)| *at <= self.now && self.sellable.contains(*no));
+        let mut ages: Vec<_> = dated.map(|&(at, key, no)| (self.now.since(at), (key, no))).collect();
         ages.sort_unstable();
         ages.truncate(ages.partition_point(|(age, _)| *age <= NEW_FOR).max(ENOUGH_NEW));
         ages.into_iter().map(|(_, (_, no))| no).collect()

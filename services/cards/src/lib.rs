@@ -25,6 +25,7 @@ mod service;
 mod settings;
 mod shopify;
 mod snapshot;
+mod survey;
 mod translate;
 mod variant_finder;
 mod visibility;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
 use vitrine_domain::catalog::product::{CatalogRow, DESCRIPTION, Observation, Product, Variant};
-use vitrine_domain::{Currency, Error, ProductKey, Result, Time, format, limits};
+use vitrine_domain::{Currency, Error, ProductKey, ProductNo, Result, Time, format, limits};
 
 use crate::translate::{self, size_of_translation};
 
@@ -22,7 +22,7 @@ pub struct PendingProducts {
 
 pub struct PendingProduct {
     pub product: Product,
-    stored: Option<Product>,
+    stored: Option<(ProductNo, Product)>,
     /// An upper bound on the size of the product's variants and translations.
     bytes: usize,
 }
@@ -31,9 +31,10 @@ impl PendingProducts {
     pub fn open(&mut self, catalog: &Catalog, id: &str) -> &mut PendingProduct {
         let key = ProductKey::of(id);
         let index = *self.indexes.entry(key).or_insert_with(|| {
-            let stored =
-                catalog.number(key).and_then(|no| catalog.table.get(no)).map(|entry| entry.product());
-            let product = stored.clone().unwrap_or_else(|| Product { id: id.into(), ..Product::default() });
+            let stored = catalog.number(key).and_then(|no| Some((no, catalog.product(no)?)));
+            let product = stored
+                .as_ref()
+                .map_or_else(|| Product { id: id.into(), ..Product::default() }, |(_, it)| it.clone());
             let translations = product.translations.iter().map(size_of_translation);
             let bytes = product.variants.iter().map(size_of_variant).chain(translations).sum();
             self.products.push(PendingProduct { product, stored, bytes });
@@ -92,13 +93,9 @@ impl PendingProducts {
         let product_id = row.product_id().to_owned();
         let currency = row.currency;
         let owners = [catalog.table.alias(ProductKey::of(&id)), catalog.number(ProductKey::of(&id))];
-        let owners = owners
-            .into_iter()
-            .filter_map(|no| catalog.table.get(no?))
-            .filter(|owner| owner.id() != product_id && !owner.collected);
-        let former = owners.filter_map(|owner| {
-            let product = owner.product();
-            let variant = product.variants.iter().find(|variant| variant.id == id)?;
+        let former = owners.into_iter().flatten().filter_map(|no| {
+            let owner = catalog.table.get(no).filter(|owner| owner.id() != product_id && !owner.collected)?;
+            let variant = catalog.product(no)?.variants.into_iter().find(|variant| variant.id == id)?;
             Some((owner.id(), variant.stock))
         });
         let former: Vec<_> = former.collect();
@@ -129,20 +126,35 @@ impl PendingProducts {
     }
 
     pub fn changes(self, catalog: &ShopCatalog) -> Vec<Change> {
-        let is_changed = |pending: &PendingProduct| {
-            pending
-                .stored
-                .as_ref()
-                .map_or(!pending.product.variants.is_empty(), |stored| *stored != pending.product)
-        };
-        let changed: Vec<PendingProduct> = self.products.into_iter().filter(is_changed).collect();
-        let new = changed.iter().filter(|pending| pending.stored.is_none());
-        let products: Vec<ProductKey> = new.map(|pending| ProductKey::of(&pending.product.id)).collect();
-        let numbers = (!products.is_empty()).then_some(Change::Numbers { nonce: rand::random(), products });
-        let currency =
-            self.currency.filter(|_| catalog.read().table.currency.is_none()).map(Change::Currency);
-        let products = changed.into_iter().map(|pending| Change::Product(pending.product.into()));
-        currency.into_iter().chain(numbers).chain(products).collect()
+        let mut new_keys = Vec::new();
+        let mut written = Vec::new();
+        let mut seen = Vec::new();
+        let mut products = Vec::new();
+        for PendingProduct { product, stored, .. } in self.products {
+            match stored {
+                None if product.variants.is_empty() => continue,
+                None => new_keys.push(ProductKey::of(&product.id)),
+                Some((_, stored)) if stored == product => continue,
+                Some((no, mut stored)) => {
+                    if let Some(at) = catalog.read().only_seen_again(&mut stored, &product) {
+                        seen.push((no, at));
+                        continue;
+                    }
+                    written.push(no);
+                }
+            }
+            products.push(Change::Product(product.into()));
+        }
+        let catalog = catalog.read();
+        let numbers =
+            (!new_keys.is_empty()).then_some(Change::Numbers { nonce: rand::random(), products: new_keys });
+        let currency = self.currency.filter(|_| catalog.table.currency.is_none()).map(Change::Currency);
+        currency
+            .into_iter()
+            .chain(numbers)
+            .chain(products)
+            .chain(catalog.note_sightings(&seen, &written))
+            .collect()
     }
 }
 

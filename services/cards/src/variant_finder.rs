@@ -26,9 +26,10 @@ impl VariantFinder {
         let id = id.trim();
         let key = ProductKey::of(id);
         let found = catalog.resolve(key).filter(|(_, entry)| entry.variants > 0);
-        let (no, entry) =
+        let (no, _) =
             found.ok_or_else(|| Error::not_found("no product, variant, SKU or handle has this id"))?;
-        let Decoded { product, names } = &*self.0.entry(no).or_insert_with(|| Decoded::new(entry.product()));
+        let Decoded { product, names } =
+            &*self.0.entry(no).or_insert_with(|| Decoded::new(catalog.product(no).unwrap_or_default()));
         let variants = if product.id == id || product.handle == id {
             product.variants.iter().collect()
         } else {

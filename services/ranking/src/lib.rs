@@ -45,6 +45,7 @@ use crate::counts::Counts;
 use crate::publish::Published;
 pub use crate::recover::RESTORED;
 use crate::similar::Indexer;
+pub use crate::similar::delete_similar_products;
 pub use crate::state::State;
 use crate::trainer::Trainer;
 

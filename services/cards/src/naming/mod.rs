@@ -31,7 +31,7 @@ const SAMPLED_TITLES: usize = 300;
 /// What has been learned from the whole of a catalogue's text.
 #[derive(Default)]
 pub struct Vocabulary {
-    pub text_revision: u64,
+    pub text_hash: u64,
     pub language: &'static str,
     /// The names of the title words that say what a product is.
     kinds: HashMap<InterestId, String>,
@@ -45,7 +45,7 @@ impl Vocabulary {
         let kinds =
             kinds::find(table, language).into_iter().map(|(words, name)| (Facet::Word(words).id(), name));
         Self {
-            text_revision: table.text_revision,
+            text_hash: table.text_hash,
             language,
             kinds: kinds.collect(),
             categories: Categories::of(table),

@@ -88,7 +88,7 @@ impl WebhookHandler<'_> {
     }
 
     fn stored(&self, handle: &str) -> Option<Product> {
-        Some(self.catalog.table.get(self.catalog.number(ProductKey::of(handle))?)?.product())
+        self.catalog.product(self.catalog.number(ProductKey::of(handle))?)
     }
 
     fn product(&mut self, webhook: ProductWebhook) {

@@ -2,17 +2,16 @@
 
 use tantivy::indexer::IndexWriterOptions;
 use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::tokenizer::{AsciiFoldingFilter, Language, LowerCaser, RegexTokenizer, Stemmer, TextAnalyzer};
+use tantivy::tokenizer::{AsciiFoldingFilter, Language, LowerCaser, Stemmer, TextAnalyzer};
 use tantivy::{Index, ReloadPolicy, Searcher, TantivyDocument, TantivyError};
 use vitrine_domain::catalog::attribute::AttributeKind;
 use vitrine_domain::catalog::product::Product;
 
+use super::terms::Terms;
+
 /// The writer starts another segment once it has used this much memory, so the limit is far above what the
 /// products need. It allocates only as the index grows.
 const WRITER_BYTES: usize = 4_000_000_000;
-/// A term is a run of letters or of digits, so that `564XL` matches `564`. In a script without spaces it is one
-/// character, and the pairs of terms then stand in for words.
-const TERM: &str = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[\p{L}\p{M}--\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+|[0-9]+";
 /// A title starts with what the product is, or with its maker and its line.
 const LEADING_TERMS: usize = 4;
 /// No more of a title is read for its pairs.
@@ -50,7 +49,7 @@ impl ProductIndex {
         ];
         let [text, title_pairs, title_start, brand, category] = fields.each_ref().map(|it| it.field);
         let index = Index::create_in_ram(schema.build());
-        let mut analyzer = analyzer(language)?;
+        let mut analyzer = analyzer(language);
         index.tokenizers().register("terms", analyzer.clone());
 
         // One worker numbers documents in the order of adding.
@@ -102,7 +101,7 @@ fn choices(product: &Product) -> impl Iterator<Item = &str> {
     chosen_by.map(|(_, value)| value.as_str())
 }
 
-fn analyzer(language: &str) -> tantivy::Result<TextAnalyzer> {
+fn analyzer(language: &str) -> TextAnalyzer {
     let stemmer = Stemmer::new(match language {
         "ar" => Language::Arabic,
         "da" => Language::Danish,
@@ -122,9 +121,9 @@ fn analyzer(language: &str) -> tantivy::Result<TextAnalyzer> {
         "tr" => Language::Turkish,
         _ => Language::English,
     });
-    Ok(TextAnalyzer::builder(RegexTokenizer::new(TERM)?)
+    TextAnalyzer::builder(Terms::default())
         .filter(LowerCaser)
         .filter(stemmer)
         .filter(AsciiFoldingFilter)
-        .build())
+        .build()
 }

@@ -2,7 +2,9 @@
 
 mod categories;
 mod index;
+mod saved;
 mod schedule;
+mod terms;
 mod vectors;
 
 use vitrine_catalog::{Entry, Table};
@@ -13,6 +15,7 @@ use vitrine_domain::snapshot::similarity::Similarity;
 use vitrine_domain::{Error, ProductNo, Result};
 
 use self::index::ProductIndex;
+pub use self::saved::delete_similar_products;
 pub use self::schedule::Indexer;
 use self::vectors::Vectors;
 

@@ -25,6 +25,7 @@ pub async fn delete(deployment: Deployment, shop: ShopId) -> Result<()> {
     #[cfg(feature = "cluster")]
     vitrine_mesh::withdraw(snapshots, &shop).await?;
     vitrine_collector::delete_queues(snapshots, &shop).await?;
+    vitrine_ranking::delete_similar_products(snapshots, &shop).await?;
     vitrine_harvester::delete_journal(snapshots, &shop).await?;
     deployment.directory.finish_deletion(&shop, generation).await
 }

@@ -13,11 +13,13 @@ use vitrine_domain::engagement::{Day, Mixcard};
 use vitrine_domain::shop::FacetSettings;
 use vitrine_domain::snapshot::shelf::WordSketch;
 use vitrine_domain::{Amount, CardId, ProductKey, ProductNo, Time, format};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::collected::page_key;
 use crate::compression::Compression;
 use crate::entry::{self, Fields};
 use crate::facets::ProductFacets;
+use crate::sightings::Sightings;
 use crate::variants::{VariantIndex, offer};
 use crate::{Change, Entry, ItemStore, Table};
 
@@ -49,6 +51,7 @@ pub struct Catalog {
     /// This counter rises whenever a product, or one of its sizes, sells out or comes back.
     pub stock_revision: u64,
     pub(crate) memos: HashMap<String, Box<[u8]>>,
+    pub(crate) sightings: Sightings,
     /// How often the shop has been deleted.
     pub(crate) clearings: u32,
     /// The next product whose facets must be chosen again, since the public ones have changed.
@@ -156,7 +159,11 @@ impl Catalog {
                     }
                 }
             }
-            Change::Product(product) => self.put(&product),
+            Change::Product(product) => {
+                self.number(ProductKey::of(&product.id)).into_iter().for_each(|no| self.sightings.forget(no));
+                self.put(&product);
+            }
+            Change::Sightings { block, sightings } => drop(self.sightings.0.insert(block, sightings)),
             Change::Stock { product, variant, observation } => {
                 let former = self.table.stock_updates.set(variant.0, Some(observation));
                 let Some(no) = self.number(product) else { return };
@@ -245,7 +252,7 @@ impl Catalog {
         let descriptors = Descriptors::of(&launched, &orderable);
         let page = page_key(&product.url).filter(|_| !product.variants.is_empty());
         let mut revision = self.table.revision + 1;
-        let mut has_new_text = true;
+        let mut text_hash = self.table.text_hash ^ hash_text(no, product, published);
         if let Some(old) = self.table.get(no) {
             let old_product = old.product();
             if (old.price(), old.regular_price(), old.published) == (price, regular_price, published)
@@ -254,7 +261,7 @@ impl Catalog {
             {
                 revision = old.revision;
             }
-            has_new_text = old.published != published || text_of(&old_product) != text_of(product);
+            text_hash ^= hash_text(no, &old_product, old.published);
             self.stock_revision += u64::from(old.descriptors != descriptors);
             let (fields, interests): (Fields, Vec<_>) = (*old, old.interests().collect());
             self.table.interests.remove_product(interests.into_iter(), fields.published);
@@ -267,7 +274,7 @@ impl Catalog {
             }
         }
         self.table.revision = self.table.revision.max(revision);
-        self.table.text_revision += u64::from(has_new_text);
+        self.table.text_hash = text_hash;
         self.table.products += u32::from(!product.variants.is_empty());
         self.table.variants += product.variants.len() as u32;
         self.table.add_aliases(no, product);
@@ -326,8 +333,11 @@ pub(crate) fn cheapest<'a>(
         .map_or((None, None), |(price, regular)| (Some(price), regular.filter(|regular| *regular > price)))
 }
 
-fn text_of(product: &Product) -> impl PartialEq {
-    (&product.title, &product.description, &product.category, &product.brand)
+fn hash_text(no: ProductNo, product: &Product, published: bool) -> u64 {
+    let texts = [&product.title, &product.description, &product.brand].into_iter().chain(&product.category);
+    texts.fold(u64::from(no.0) << 1 | u64::from(published), |hash, text| {
+        xxh3_64_with_seed(text.as_bytes(), hash)
+    })
 }
 
 fn same_but_for_stock(old: &Product, new: &Product) -> bool {

@@ -8,7 +8,7 @@ use vitrine_domain::{CardId, Currency, ProductKey, ShopId};
 use vitrine_log::Record;
 use vitrine_records::{durable, message, oneof};
 
-use crate::Offer;
+use crate::{Offer, Sighting};
 
 /// The key, after the shop and a slash, of the record that empties a shop.
 pub const CLEARED: &str = "cleared";
@@ -73,6 +73,11 @@ pub enum Change {
         variant: ProductKey,
         observation: Observation,
     },
+    /// Replaces the sightings of a block of products.
+    Sightings {
+        block: u32,
+        sightings: Vec<Sighting>,
+    },
     /// The shop has been deleted.
     Cleared,
 }
@@ -92,6 +97,7 @@ oneof!(Change => catalog_record::Change {
     Market { name, currency } in MarketChange,
     Offer { market, product, variant, offer } in OfferChange,
     MarketStock { market, product, variant, observation } in MarketStockChange,
+    Sightings { block, sightings } in Sightings,
     Cleared,
 });
 
@@ -119,6 +125,7 @@ impl Change {
             Self::MarketStock { market, variant, .. } => {
                 format!("{shop}/market-stock/{market}/{:x}", variant.0)
             }
+            Self::Sightings { block, .. } => format!("{shop}/sightings/{block:x}"),
             Self::Cleared => format!("{shop}/{CLEARED}"),
         };
         Record::keyed(key, &CatalogRecord { shop: shop.clone(), change: self })

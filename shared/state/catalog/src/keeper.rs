@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use foldhash::{HashMap, HashSet};
 use vitrine_domain::time::{HOUR, MINUTE};
@@ -13,6 +13,7 @@ use vitrine_runtime::{blocking, pause_after};
 
 use crate::ShopCatalog;
 use crate::checkpoint::{Manifest, RELEASE, SavedShop};
+use crate::rebuild::rebuild;
 use crate::segment::Folder;
 use crate::shops::Shops;
 use crate::storage::Storage;
@@ -23,6 +24,10 @@ const CPU_SHARE_DIVISOR: u32 = 20;
 const RENEW_AFTER: Duration = HOUR.saturating_mul(6);
 /// Another replica becomes the builder once a checkpoint has been due for this long.
 const TAKE_OVER_AFTER: Duration = MINUTE.saturating_mul(15);
+/// A change to a segment's file is noticed within this time.
+const CHECK_EVERY: Duration = Duration::from_secs(5);
+/// A file's time comes from a coarser clock, and may be earlier than the write by up to this much.
+const FILE_TIME_LAG: Duration = Duration::from_millis(50);
 /// A builder may replace segments while they are being fetched.
 const LOAD_ATTEMPTS: usize = 3;
 
@@ -41,6 +46,8 @@ pub(crate) struct Keeper {
     due_since: Option<Instant>,
     next_checkpoint_at: Instant,
     cursor: Cursor,
+    checked_at: SystemTime,
+    is_damaged: bool,
 }
 
 impl Keeper {
@@ -57,6 +64,8 @@ impl Keeper {
             due_since: None,
             next_checkpoint_at: Instant::now(),
             cursor: Cursor::default(),
+            checked_at: SystemTime::now(),
+            is_damaged: false,
         }
     }
 
@@ -115,14 +124,48 @@ impl Keeper {
 
     /// Flushes what is full, and makes a checkpoint if one is due. The last call comes as the process stops.
     pub async fn run(&mut self, is_last: bool) -> Result<()> {
-        let result = self.try_run(is_last).await;
-        if let Err(error) = &result
-            && error.kind == ErrorKind::Damaged
-        {
-            let _ = self.storage.discard().await;
-            panic!("{error}. The process stops rather than serve from it, and rebuilds it at its next start");
+        if self.is_damaged {
+            return Ok(());
         }
-        result
+        match async {
+            self.check_files().await?;
+            self.try_run(is_last).await
+        }
+        .await
+        {
+            Err(error) if error.kind == ErrorKind::Damaged => {
+                tracing::error!(%error, "the catalogue is being made again from the log");
+                self.is_damaged = true;
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    async fn check_files(&mut self) -> Result<()> {
+        if self.checked_at.elapsed().is_ok_and(|age| age < CHECK_EVERY) {
+            return Ok(());
+        }
+        let since = std::mem::replace(&mut self.checked_at, SystemTime::now()) - FILE_TIME_LAG;
+        let folder = self.storage.folder.clone();
+        blocking(move || folder.check_changed(since)).await
+    }
+
+    /// Replaces every segment, if one has been found damaged. It may be cancelled.
+    pub async fn repair(&mut self) -> Result<()> {
+        if !self.is_damaged {
+            return Ok(());
+        }
+        self.log.check_writable().await?;
+        // What is mapped stays readable without its file.
+        self.storage.folder.keep_only(&HashSet::default())?;
+        rebuild(&self.shops, self.log.clone(), &self.storage.folder, self.storage.buffer_bytes).await?;
+        self.is_damaged = false;
+        self.saved = None;
+        self.latest.0 = 0;
+        self.next_checkpoint_at = Instant::now();
+        tracing::info!("the catalogue has been made again");
+        Ok(())
     }
 
     async fn try_run(&mut self, is_last: bool) -> Result<()> {

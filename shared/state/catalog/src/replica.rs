@@ -41,8 +41,12 @@ impl Catalogs {
         tasks.every("writing the catalogue's segments", TICK, move || {
             // A stop must not cut a run short, or the last run could overlap what is left of it.
             let keeper = keeper.clone();
-            let run = tokio::spawn(async move { keeper.lock().await.run(false).await });
-            async { run.await.unwrap_or_else(|failure| panic!("{failure}")) }
+            let running = keeper.clone();
+            let run = tokio::spawn(async move { running.lock().await.run(false).await });
+            async move {
+                run.await.unwrap_or_else(|failure| panic!("{failure}"))?;
+                keeper.lock().await.repair().await
+            }
         });
         catalogs
     }

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -78,6 +79,18 @@ impl Folder {
         let mut hashed = Hashed { to: io::sink(), hasher: Xxh3::new() };
         io::copy(&mut BufReader::with_capacity(BUFFER_BYTES, file), &mut hashed).map_err(disk_error)?;
         check(name, hashed.hasher.digest128())
+    }
+
+    /// Checks the files that have been written to since a time. A kill may have left one whose name is no hash.
+    pub fn check_changed(&self, since: SystemTime) -> Result<()> {
+        for file in fs::read_dir(&self.0).into_iter().flatten().flatten() {
+            let name = file.file_name().to_string_lossy().into_owned();
+            let modified = file.metadata().and_then(|metadata| metadata.modified());
+            if u128::from_str_radix(&name, 16).is_ok() && modified.is_ok_and(|modified| modified >= since) {
+                self.check(&name)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn map(&self, name: &str) -> Result<Segment> {

@@ -51,6 +51,10 @@ impl Shops {
         }
     }
 
+    pub fn without_catalogs(&self) -> Self {
+        Self::new(self.directory.clone())
+    }
+
     pub fn all(&self) -> HashMap<ShopId, ShopCatalog> {
         self.catalogs.read().clone()
     }
@@ -68,8 +72,12 @@ impl Shops {
     pub fn restore(&self, shop: ShopId, catalog: Catalog) {
         catalog.stock.publish();
         self.catalogs.write().insert(shop.clone(), ShopCatalog::new(catalog));
-        self.revised.add(&shop);
-        self.changes.note(&shop, 0);
+        self.note_replaced(&shop);
+    }
+
+    pub fn note_replaced(&self, shop: &ShopId) {
+        self.revised.add(shop);
+        self.changes.note(shop, 0);
     }
 
     pub async fn publish_tables(self: Arc<Self>) -> Result<()> {

@@ -65,10 +65,6 @@ impl Storage {
         store.delete_before(MANIFESTS, u64::MAX).await
     }
 
-    pub(crate) async fn discard(&self) -> Result<()> {
-        Self::discard_published(&self.store).await
-    }
-
     /// Fewer records than this are read about as quickly as a checkpoint.
     pub(crate) fn records_per_checkpoint(&self) -> u64 {
         (self.buffer_bytes / BUFFER_BYTES_PER_RECORD).max(1) as u64
@@ -115,7 +111,7 @@ impl Storage {
 
     /// Withdraws a checkpoint with the segment that [`Self::fetch`] found damaged, so that a builder sends both again.
     pub(crate) async fn withdraw(&self, manifest: &Manifest) -> Result<()> {
-        self.discard().await?;
+        Self::discard_published(&self.store).await?;
         for name in manifest.segments().filter(|name| !self.folder.path(name).exists()).take(1) {
             self.store.delete_file(SEGMENTS, name).await?;
         }

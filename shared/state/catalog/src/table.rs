@@ -45,8 +45,10 @@ pub struct Table {
     pub variants: u32,
     /// This counter rises with each change to what shoppers can see, other than stock.
     pub revision: u64,
-    /// This counter rises with each change to the text by which similar products are found.
-    pub text_revision: u64,
+    /// A hash of the text by which similar products are found. Every process that has the same products agrees on it.
+    pub text_hash: u64,
+    /// How often the table has been made again from the log, while the process ran.
+    pub rebuilds: u32,
     pub(crate) flushes: u64,
 }
 
