@@ -3,6 +3,7 @@
 //! `cargo bench --features cluster --bench scale`, and `-- --help` for its options. It needs Linux.
 
 mod calls;
+mod catalog;
 mod commands;
 mod flood;
 mod floor;
@@ -13,6 +14,7 @@ mod opensearch;
 mod pages;
 mod process;
 mod profiles;
+mod release;
 mod shop;
 mod stress;
 mod target;
@@ -37,9 +39,18 @@ struct Options {
     /// Only these parts [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
-    /// There are as many shoppers, and ten times as many events
+
     #[arg(long, default_value_t = 1_000_000)]
     products: usize,
+    /// The shoppers who may appear in the history [default: as many as products]
+    #[arg(long)]
+    shoppers: Option<usize>,
+    /// [default: ten for each product]
+    #[arg(long)]
+    events: Option<usize>,
+    /// Another build's binary, to compare imports, pages and memory with
+    #[arg(long)]
+    against: Option<PathBuf>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
     #[arg(long, default_value_t = 20)]
@@ -71,6 +82,9 @@ enum Part {
     Export,
     Overload,
     Flood,
+    Catalog,
+    Neighbour,
+
     Soak,
     Opensearch,
     Mesh,
@@ -82,7 +96,10 @@ impl Options {
     }
 
     fn shop(&self, products: usize) -> Result<Shop> {
-        let size = Size { products, shoppers: products, events: 10 * products, seed: self.seed };
+        let scaled = |count: usize| count * products / self.products;
+        let shoppers = self.shoppers.map_or(products, scaled);
+        let size =
+            Size { products, shoppers, events: self.events.map_or(10 * products, scaled), seed: self.seed };
         Shop::import(size, self.keep.as_deref())
     }
 }
@@ -108,12 +125,20 @@ async fn run(options: Options) -> Result<()> {
         pages::measure(&server, &tenth).await?;
     }
     let shop = options.shop(options.products)?;
+    if let Some(binary) = &options.against {
+        release::compare(&shop, binary).await?;
+    }
     let queries = in_one_process(&options, &shop).await?;
     if options.wants(Part::Lists) {
         lists::measure(&shop).await?;
     }
     if options.wants(Part::Markets) {
         lists::measure_markets(&shop).await?;
+    if options.wants(Part::Catalog) {
+        catalog::restart_and_daily_feed(&shop).await?;
+    }
+    if options.wants(Part::Neighbour) {
+        catalog::neighbour(&shop.copy()?).await?;
     }
     if options.wants(Part::Flood) {
         flood::tails(options.flood, &shop.copy()?).await?;

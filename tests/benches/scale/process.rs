@@ -15,6 +15,8 @@ pub struct Process(pub Child);
 pub struct Memory {
     pub megabytes: u64,
     pub peak: u64,
+    /// The part that no file backs, which the system cannot take back.
+    pub anonymous: u64,
 }
 
 pub fn in_repository(path: &str) -> PathBuf {
@@ -49,7 +51,11 @@ impl Pid {
 
     pub fn memory(self) -> Result<Memory> {
         let megabytes = |field| anyhow::Ok(self.status(field)?.parse::<u64>()? * 1_024 / 1_000_000);
-        Ok(Memory { megabytes: megabytes("VmRSS:")?, peak: megabytes("VmHWM:")? })
+        Ok(Memory {
+            megabytes: megabytes("VmRSS:")?,
+            peak: megabytes("VmHWM:")?,
+            anonymous: megabytes("RssAnon:")?,
+        })
     }
 
     /// Returns the resident memory that the system cannot take back, as it can that of mapped files.
@@ -118,6 +124,10 @@ impl Drop for Process {
 
 impl fmt::Display for Memory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} MB resident, and at most {}", self.megabytes, self.peak)
+        write!(
+            f,
+            "{} MB that no file backs; {} resident, and at most {}",
+            self.anonymous, self.megabytes, self.peak
+        )
     }
 }

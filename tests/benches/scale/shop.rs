@@ -1,6 +1,6 @@
 //! A generated shop as CSV files, and their import.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -13,12 +13,14 @@ use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::{Amount, Time};
 
 use crate::process::run;
-use crate::vitrine::command;
+use crate::vitrine::{BINARY, command_of};
 
 pub struct Shop {
     pub size: Size,
     pub folder: PathBuf,
     pub visitors: Visitors,
+    binary: PathBuf,
+    data: PathBuf,
     _temporary: TempDir,
 }
 
@@ -35,44 +37,94 @@ impl Visitors {
 
 impl Shop {
     pub fn import(size: Size, keep: Option<&Path>) -> Result<Self> {
-        println!("\n# {} products and shoppers, {} events", size.products, size.events);
         let temporary = TempDir::new()?;
         let folder = keep.unwrap_or(temporary.path()).join(format!("{}-{}", size.products, size.seed));
-        let (catalog, events, data) =
-            (folder.join("catalog.csv"), folder.join("events.csv"), folder.join("data"));
+        let catalog = folder.join("catalog.csv");
+        let events = folder.join("events.csv");
         if !events.exists() {
             std::fs::create_dir_all(&folder)?;
             let generated = vitrine_demo::Shop::new(size, Time::now());
             write_catalog(&catalog, generated.catalog())?;
             write_events(&events, &generated)?;
         }
-        for (kind, file) in
-            [("catalog", &catalog), ("events", &events)].iter().take(2 * usize::from(!data.exists()))
-        {
-            let (rows, parsing) = parse(file)?;
-            let seconds = run(command().args(["import", kind]).arg(file).arg("--data").arg(&data))?;
+        let mut visitors = BTreeSet::new();
+        let mut active = HashSet::new();
+        for row in csv::Reader::from_path(&events)?.records() {
+            let row = row?;
+            visitors.insert(row[2].to_owned());
+            active.insert(row[3].to_owned());
+        }
+        println!(
+            "\n# {} products, {} of them active; {} shoppers, {} events",
+            size.products,
+            active.len(),
+            visitors.len(),
+            size.events
+        );
+        let visitors = Visitors(visitors.into_iter().collect());
+        let data = folder.join("data");
+        Self { size, folder, visitors, binary: BINARY.into(), data, _temporary: temporary }.imported()
+    }
+
+    /// Returns the same shop as another build imports it.
+    pub fn with_binary(&self, binary: &Path) -> Result<Self> {
+        let data = self.folder.join("other-data");
+        let Self { size, folder, visitors, .. } = self;
+        Self {
+            size: *size,
+            folder: folder.clone(),
+            visitors: visitors.clone(),
+            binary: binary.into(),
+            data,
+            _temporary: TempDir::new()?,
+        }
+        .imported()
+    }
+
+    fn imported(self) -> Result<Self> {
+        if self.data.exists() {
+            return Ok(self);
+        }
+        for kind in ["catalog", "events"] {
+            let file = self.folder.join(kind).with_extension("csv");
+            let (rows, parsing) = parse(&file)?;
+            let seconds = run(self.command().args(["import", kind]).arg(file).arg("--data").arg(&self.data))?;
             let (rate, ratio) = (rows as f64 / seconds, seconds / parsing);
             println!(
                 "import {kind}: {seconds:.1} s of CPU, {rate:.0} rows a second, {ratio:.0}x parsing the CSV"
             );
+            std::fs::write(self.data.with_extension(kind), seconds.to_string())?;
         }
-        let mut visitors = BTreeSet::new();
-        for row in csv::Reader::from_path(&events)?.records() {
-            visitors.insert(row?[2].to_owned());
-        }
-        Ok(Self { size, folder, visitors: Visitors(visitors.into_iter().collect()), _temporary: temporary })
+        Ok(self)
+    }
+
+    /// Returns the CPU time that the import of the `catalog` or the `events` took.
+    pub fn import_seconds(&self, kind: &str) -> Result<f64> {
+        Ok(std::fs::read_to_string(self.data.with_extension(kind))?.parse()?)
+    }
+
+    pub fn command(&self) -> Command {
+        command_of(&self.binary)
     }
 
     pub fn data(&self) -> PathBuf {
-        self.folder.join("data")
+        self.data.clone()
     }
 
     /// Copies only the shop's data folder, for a part that would spoil it for the others.
     pub fn copy(&self) -> Result<Self> {
         let temporary = TempDir::new_in(&self.folder)?;
         run(Command::new("cp").arg("-r").arg(self.data()).arg(temporary.path()))?;
-        let folder = temporary.path().into();
-        Ok(Self { size: self.size, folder, visitors: self.visitors.clone(), _temporary: temporary })
+        let folder: PathBuf = temporary.path().into();
+        let data = folder.join("data");
+        Ok(Self {
+            size: self.size,
+            folder,
+            visitors: self.visitors.clone(),
+            binary: self.binary.clone(),
+            data,
+            _temporary: temporary,
+        })
     }
 
     /// Writes a feed with new prices for a tenth of the rows.
@@ -81,6 +133,31 @@ impl Shop {
         let dearer = |row: CatalogRow| CatalogRow { price: row.price.map(|it| Amount(it.0 + rise)), ..row };
         let rows = vitrine_demo::Shop::new(self.size, Time::now()).catalog().step_by(10).map(dearer);
         write_catalog(&path, rows).map(|()| path)
+    }
+
+    /// Writes the whole catalogue again, with another price in one row of a hundred.
+    pub fn daily_feed(&self) -> Result<PathBuf> {
+        let path = self.folder.join("daily.csv");
+        let mut rows = csv::Reader::from_path(self.folder.join("catalog.csv"))?;
+        let mut file = csv::Writer::from_path(&path)?;
+        let price = rows.headers()?.iter().position(|name| name == "price");
+        file.write_record(rows.headers()?)?;
+        let new_price = format!("{}.5", rand::random_range(1_000..9_000));
+        for row in rows.byte_records() {
+            let is_changed = rand::random_ratio(1, 100);
+            let row = row?;
+            let cell =
+                |(index, cell)| if is_changed && Some(index) == price { new_price.as_bytes() } else { cell };
+            file.write_record(row.iter().enumerate().map(cell))?;
+        }
+        Ok(file.flush().map(|()| path)?)
+    }
+
+    /// Writes the catalogue of another shop.
+    pub fn catalog_of(&self, products: usize) -> Result<PathBuf> {
+        let path = self.folder.join("neighbour.csv");
+        let size = Size { products, seed: self.size.seed + 1, ..self.size };
+        write_catalog(&path, vitrine_demo::Shop::new(size, Time::now()).catalog()).map(|()| path)
     }
 }
 

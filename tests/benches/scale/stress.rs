@@ -58,7 +58,7 @@ pub async fn tail_while_harvesting_and_importing(server: &Server, shop: &Shop) -
 }
 
 /// The command stands for one on another machine, so it gives way to the server.
-fn remote_command() -> Command {
+pub fn remote_command() -> Command {
     let mut command = Command::new("taskset");
     command.args(["-c", ANY_CORE, "chrt", "--idle", "0", BINARY]);
     command

@@ -1,6 +1,7 @@
 //! Vitrine as one process, with default settings.
 
 use std::net::TcpListener;
+use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
@@ -24,7 +25,11 @@ pub struct Listeners {
 }
 
 pub fn command() -> Command {
-    let mut command = Command::new(BINARY);
+    command_of(Path::new(BINARY))
+}
+
+pub fn command_of(binary: &Path) -> Command {
+    let mut command = Command::new(binary);
     command.env("VITRINE__TELEMETRY__LOG_LEVEL", "warn");
     command
 }
@@ -36,7 +41,7 @@ pub fn free_address() -> Result<String> {
 impl Server {
     pub async fn start(shop: &Shop, settings: &[(&str, &str)]) -> Result<Self> {
         let (storefront, admin, started) = (free_address()?, free_address()?, Instant::now());
-        let mut serve = command();
+        let mut serve = shop.command();
         serve.args(["serve", "--listen", &storefront, "--admin-listen", &admin, "--data"]).arg(shop.data());
         let process = Process::spawn(serve.envs(settings.iter().copied()))?;
         let listeners =
