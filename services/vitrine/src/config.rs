@@ -20,6 +20,7 @@ const LISTS: &[&str] = &[
     "server.trusted_proxies",
     "server.oidc.scopes",
     "mesh.roles",
+    "mesh.shops",
     "mesh.peers.profile",
     "mesh.peers.cards",
     "mesh.peers.ranking",

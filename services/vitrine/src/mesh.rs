@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
+use vitrine_domain::ShopId;
 use vitrine_runtime::MutualTlsSettings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
@@ -47,6 +48,8 @@ impl Role {
 pub struct Settings {
     /// The list is empty for a process that does everything itself.
     pub roles: Vec<Role>,
+    /// The shops of this replica's group, which it prepares and publishes. Empty means every shop.
+    pub shops: Vec<ShopId>,
     pub listen: SocketAddr,
     pub max_in_flight: u32,
     pub peers: BTreeMap<Role, Vec<String>>,
@@ -56,7 +59,14 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let listen = (Ipv4Addr::LOCALHOST, 8082).into();
-        Self { roles: Vec::new(), listen, max_in_flight: 4_096, peers: BTreeMap::new(), tls: None }
+        Self {
+            roles: Vec::new(),
+            shops: Vec::new(),
+            listen,
+            max_in_flight: 4_096,
+            peers: BTreeMap::new(),
+            tls: None,
+        }
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Node {
     pub snapshots: Snapshots,
     pub catalogs: Catalogs,
     local: LocalServices,
+    /// The shops that are assigned to this process, if any are.
+    assigned: Arc<[ShopId]>,
 }
 
 impl Node {
@@ -76,7 +78,16 @@ impl Node {
         let Wiring { snapshots, directory, catalogs, local, .. } = wiring;
         let administrator =
             Arc::new(Administrator { directory: directory.clone(), maintenance: Some(maintenance) });
-        Ok(Self { services, directory, administrator, tasks, snapshots, catalogs, local })
+        Ok(Self {
+            services,
+            directory,
+            administrator,
+            tasks,
+            snapshots,
+            catalogs,
+            local,
+            assigned: config.mesh.shops.as_slice().into(),
+        })
     }
 
     /// Returns once every shop's pages reflect all that is stored.
@@ -98,7 +109,9 @@ impl Node {
             };
             retry_forever("catching up", &unless_gone).await;
         };
-        stream::iter(self.directory.shops()).for_each_concurrent(CONCURRENT_WARM_UPS, warm).await;
+        stream::iter(own_shops(&self.directory, &self.assigned))
+            .for_each_concurrent(CONCURRENT_WARM_UPS, warm)
+            .await;
     }
 
     /// Starts the scheduled feeds. Only a server does this, so that a command that opens the same data fetches
@@ -146,4 +159,8 @@ impl Node {
             tracing::warn!(%error, "the counts were not saved, and will be read from the log");
         }
     }
+}
+
+fn own_shops(directory: &Directory, assigned: &[ShopId]) -> Vec<ShopId> {
+    directory.shops().into_iter().filter(|shop| assigned.is_empty() || assigned.contains(shop)).collect()
 }

@@ -80,6 +80,27 @@ fn a_mesh_deletes_a_shop_and_its_backup_restores_into_another() {
 
 #[needs("VITRINE_TEST_KAFKA")]
 #[test]
+fn a_group_prepares_only_its_own_shops_and_answers_for_any() {
+    let mut cluster = Cluster::small();
+    cluster.settings.push(("VITRINE__MESH__SHOPS", "own"));
+    let mut cluster = cluster.started();
+    for name in ["other", "own"] {
+        cluster.shop(0, name).import("catalog", &catalog_csv(200));
+    }
+    for role in ["composer", "cards"] {
+        cluster.kill(role, 0);
+    }
+    cluster.start("cards", 0);
+    let metrics = cluster.server("cards", 0).admin.get("/metrics");
+    let is_harvested = |shop| metrics.as_str().unwrap().contains(&format!("_seconds{{shop=\"{shop}\"}}"));
+    assert_eq!(["own", "other"].map(is_harvested), [true, false]);
+    cluster.start("composer", 0);
+    let other = cluster.shop(0, "other");
+    other.expect("a page of the other shop", || other.shown_to("ann").len() >= 40);
+}
+
+#[needs("VITRINE_TEST_KAFKA")]
+#[test]
 fn a_second_profile_replica_is_refused_without_aerospike() {
     let mut cluster = Cluster::small();
     cluster.start("profile", 0);

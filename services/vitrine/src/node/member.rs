@@ -19,9 +19,9 @@ use vitrine_mesh::services::ranking::{self, RemoteRanking};
 use vitrine_mesh::{Peer, Publisher, Routes, RoutesBuilder, Tls};
 use vitrine_runtime::Tasks;
 
-use super::Node;
 use super::local::LocalServices;
 use super::wiring::OtherRoles;
+use super::{Node, own_shops};
 use crate::config::Config;
 use crate::mesh::Role;
 
@@ -40,11 +40,13 @@ impl Node {
     pub fn publish_every(&self, period: Duration) {
         let shared =
             Arc::new((Publisher::new(self.snapshots.clone()), self.local.clone(), self.directory.clone()));
+        let assigned = self.assigned.clone();
         self.tasks.every("publishing snapshots", period, move || {
             let shared = shared.clone();
+            let assigned = assigned.clone();
             async move {
                 let (publisher, local, directory) = shared.as_ref();
-                local.publish(publisher, &directory.shops()).await
+                local.publish(publisher, &own_shops(directory, &assigned)).await
             }
         });
     }
