@@ -1,7 +1,6 @@
 //! Merging a batch's rows into the stored products, before they are written.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use vitrine_catalog::{Catalog, Change, ShopCatalog};
 use vitrine_domain::catalog::product::{CatalogRow, DESCRIPTION, Observation, Product, Variant};
 use vitrine_domain::{Currency, Error, ProductKey, ProductNo, Result, Time, format, limits};
@@ -16,7 +15,7 @@ const SHARED_BYTES: usize = 100_000;
 pub struct PendingProducts {
     /// Products are in the order of their first rows, which becomes the order of their numbers.
     products: Vec<PendingProduct>,
-    indexes: BTreeMap<ProductKey, usize>,
+    indexes: HashMap<ProductKey, usize>,
     currency: Option<Currency>,
 }
 
@@ -48,13 +47,14 @@ impl PendingProducts {
         if !row.locale.is_empty() {
             return self.add_translation(catalog, row);
         }
-        let keys = [&row.id, &row.group_id, &row.sku, &row.handle].map(|name| ProductKey::of(name));
-        let named = keys.into_iter().filter_map(|key| catalog.table.get(catalog.number(key)?));
-        let collected: Vec<_> =
-            named.chain(catalog.at_page(&row.url)).filter(|entry| entry.collected).collect();
         self.check_currency(catalog, &row)?;
         // A feed's product replaces a collected one with the same id or URL.
-        collected.into_iter().for_each(|entry| self.remove_collected(catalog, entry.id()));
+        if catalog.table.collected > 0 {
+            let keys = [&row.id, &row.group_id, &row.sku, &row.handle].map(|name| ProductKey::of(name));
+            let named = keys.into_iter().filter_map(|key| catalog.table.get(catalog.number(key)?));
+            let collected = named.chain(catalog.at_page(&row.url)).filter(|entry| entry.collected);
+            collected.for_each(|entry| self.remove_collected(catalog, entry.id()));
+        }
         self.add_variant(catalog, row, observed_at)
     }
 
@@ -92,7 +92,8 @@ impl PendingProducts {
         let id = row.id.trim().to_owned();
         let product_id = row.product_id().to_owned();
         let currency = row.currency;
-        let owners = [catalog.table.alias(ProductKey::of(&id)), catalog.number(ProductKey::of(&id))];
+        let key = ProductKey::of(&id);
+        let owners = [catalog.table.alias(key), (id != product_id).then(|| catalog.number(key)).flatten()];
         let former = owners.into_iter().flatten().filter_map(|no| {
             let owner = catalog.table.get(no).filter(|owner| owner.id() != product_id && !owner.collected)?;
             let variant = catalog.product(no)?.variants.into_iter().find(|variant| variant.id == id)?;

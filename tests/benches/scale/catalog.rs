@@ -72,7 +72,7 @@ async fn price_changes(server: &Server) -> Result<()> {
 pub async fn neighbour(shop: &Shop) -> Result<()> {
     let server = Server::start(shop, &[]).await?;
     let admin = &server.listeners.admin;
-    let mut import = remote_command();
+    let mut import = remote_command(&server)?;
     import
         .args(["import", "catalog", "--shop", "neighbour", "--to", admin])
         .arg(shop.catalog_of(NEIGHBOUR_PRODUCTS)?);

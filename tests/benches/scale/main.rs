@@ -48,6 +48,9 @@ struct Options {
     /// [default: ten for each product]
     #[arg(long)]
     events: Option<usize>,
+    /// The history names only this many of the products [default: all]
+    #[arg(long)]
+    active: Option<usize>,
     /// Another build's binary, to compare imports, pages and memory with
     #[arg(long)]
     against: Option<PathBuf>,
@@ -100,7 +103,7 @@ impl Options {
         let shoppers = self.shoppers.map_or(products, scaled);
         let size =
             Size { products, shoppers, events: self.events.map_or(10 * products, scaled), seed: self.seed };
-        Shop::import(size, self.keep.as_deref())
+        Shop::import(size, self.active.map_or(products, scaled), self.keep.as_deref())
     }
 }
 
@@ -134,6 +137,7 @@ async fn run(options: Options) -> Result<()> {
     }
     if options.wants(Part::Markets) {
         lists::measure_markets(&shop).await?;
+    }
     if options.wants(Part::Catalog) {
         catalog::restart_and_daily_feed(&shop).await?;
     }

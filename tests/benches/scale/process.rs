@@ -69,15 +69,24 @@ impl Pid {
         run(Command::new("taskset").args(["-a", "-c", "-p", cores, &self.0.to_string()])).map(|_| before)
     }
 
-    /// Keeps this program off the cores of the server's background work, until the result is dropped. Callers stand
-    /// for other machines, so their own wait for a core must not count as the server's latency.
-    pub fn keep_load_apart(self) -> Result<Apart> {
+    fn background_thread(self) -> Result<Self> {
         let threads = std::fs::read_dir(format!("/proc/{}/task", self.0))?;
         let mut threads = threads.filter_map(|it| Some(Pid(it.ok()?.file_name().to_str()?.parse().ok()?)));
         let background = threads.find(|thread| thread.status("Name:").is_ok_and(|name| name == "background"));
+        background.context("the server has no background thread")
+    }
+
+    /// Work that stands for another machine's runs on these, where it takes nothing from the pages or their callers.
+    pub fn background_cores(self) -> Result<String> {
+        self.background_thread()?.status("Cpus_allowed_list:")
+    }
+
+    /// Keeps this program off the cores of the server's background work, until the result is dropped. Callers stand
+    /// for other machines, so their own wait for a core must not count as the server's latency.
+    pub fn keep_load_apart(self) -> Result<Apart> {
         let mask =
             |pid: Pid| anyhow::Ok(u128::from_str_radix(&pid.status("Cpus_allowed:")?.replace(',', ""), 16)?);
-        let spared = mask(self)? & !mask(background.context("the server has no background thread")?)?;
+        let spared = mask(self)? & !mask(self.background_thread()?)?;
         ensure!(spared != 0, "the server needs two cores");
         Pid(std::process::id()).pin(&spared.trailing_zeros().to_string()).map(Apart)
     }
@@ -93,9 +102,6 @@ impl Drop for Apart {
         }
     }
 }
-
-/// The kernel ignores the cores that the machine lacks.
-pub const ANY_CORE: &str = "0-127";
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Result<Self> {

@@ -36,7 +36,7 @@ impl Visitors {
 }
 
 impl Shop {
-    pub fn import(size: Size, keep: Option<&Path>) -> Result<Self> {
+    pub fn import(size: Size, active: usize, keep: Option<&Path>) -> Result<Self> {
         let temporary = TempDir::new()?;
         let folder = keep.unwrap_or(temporary.path()).join(format!("{}-{}", size.products, size.seed));
         let catalog = folder.join("catalog.csv");
@@ -45,7 +45,7 @@ impl Shop {
             std::fs::create_dir_all(&folder)?;
             let generated = vitrine_demo::Shop::new(size, Time::now());
             write_catalog(&catalog, generated.catalog())?;
-            write_events(&events, &generated)?;
+            write_events(&events, &vitrine_demo::Shop::new(Size { products: active, ..size }, Time::now()))?;
         }
         let mut visitors = BTreeSet::new();
         let mut active = HashSet::new();

@@ -8,7 +8,7 @@ use tokio::task::spawn_blocking;
 
 use crate::load::{ROUND, closed_loop, open_loop, seconds};
 use crate::pages::{RATE, of_visitors, over_grpc};
-use crate::process::{ANY_CORE, Pid, Process, run};
+use crate::process::{Pid, Process, run};
 use crate::shop::Shop;
 use crate::target::send;
 use crate::traffic::Traffic;
@@ -51,23 +51,23 @@ pub async fn tail_while_harvesting_and_importing(server: &Server, shop: &Shop) -
         Ok(())
     };
     tail("harvests", server, shop, harvests).await?;
-    let mut import = remote_command();
+    let mut import = remote_command(server)?;
     import.args(["import", "catalog", "--to", admin]).arg(shop.feed()?);
     tail("a feed import", server, shop, async { spawn_blocking(move || run(&mut import)).await?.map(drop) })
         .await
 }
 
 /// The command stands for one on another machine, so it gives way to the server.
-pub fn remote_command() -> Command {
+pub fn remote_command(server: &Server) -> Result<Command> {
     let mut command = Command::new("taskset");
-    command.args(["-c", ANY_CORE, "chrt", "--idle", "0", BINARY]);
-    command
+    command.args(["-c", &server.process.pid().background_cores()?, "chrt", "--idle", "0", BINARY]);
+    Ok(command)
 }
 
 /// Exports every event, and prints the most memory that the server and the command had in each third of the time.
 pub async fn tail_while_exporting(server: &Server, shop: &Shop) -> Result<()> {
     let folder = tempfile::tempdir_in(&shop.folder)?;
-    let mut export = remote_command();
+    let mut export = remote_command(server)?;
     export
         .args(["export", "events", "--to", &server.listeners.admin])
         .arg(folder.path().join("events.parquet"));

@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep_until};
 
-/// A cooldown is this many times as long as the call before it, which leaves a source a tenth of a core.
-const COOLDOWN_FACTOR: u32 = 9;
+/// A cooldown is this many times as long as the call before it, which leaves a source a fiftieth of a core.
+const COOLDOWN_FACTOR: u32 = 49;
 /// The cooldown has a limit, because a very long call was mostly waiting.
 const MAX_COOLDOWN: Duration = Duration::from_secs(3);
 
@@ -90,7 +90,7 @@ mod tests {
 
     use super::*;
 
-    const WORK: Duration = Duration::from_millis(100);
+    const WORK: Duration = Duration::from_millis(20);
 
     #[tokio::test(start_paused = true)]
     async fn a_source_waits_for_its_own_call_and_not_for_anothers() {

@@ -267,6 +267,7 @@ impl Catalog {
             self.table.interests.remove_product(interests.into_iter(), fields.published);
             self.table.products -= u32::from(fields.variants > 0);
             self.table.variants -= fields.variants;
+            self.table.collected -= u32::from(fields.collected);
             self.table.remove_aliases(no, &old_product, product);
             let old_page = page_key(&old_product.url).filter(|old| Some(*old) != page);
             if let Some(old_page) = old_page.filter(|old| self.table.pages.get(old.0) == Some(no)) {
@@ -277,6 +278,7 @@ impl Catalog {
         self.table.text_hash = text_hash;
         self.table.products += u32::from(!product.variants.is_empty());
         self.table.variants += product.variants.len() as u32;
+        self.table.collected += u32::from(product.collected);
         self.table.add_aliases(no, product);
         if let Some(page) = page {
             self.table.pages.set(page.0, Some(no));

@@ -16,6 +16,8 @@ use vitrine_runtime::{WorkQueue, blocking};
 
 use crate::{Catalog, CatalogRecord, Change, ShopCatalog};
 
+/// Readers wait for at most this many records.
+const RECORDS_PER_LOCK: usize = 16;
 /// Readers get this long between the parts of a large change.
 const TURN_FOR_READERS: Duration = Duration::from_millis(1);
 
@@ -158,16 +160,22 @@ impl Shops {
     pub fn apply(&self, records: Vec<Decoded<CatalogRecord>>, batch: &Batch) {
         let now = Time::now();
         let mut changed = HashSet::default();
-        for Decoded { offset, value: CatalogRecord { shop, change }, .. } in records {
+        let mut records = records.into_iter().peekable();
+        while let Some(shop) = records.peek().map(|record| record.value.shop.clone()) {
             let catalog = self.of(&shop);
             let mut catalog = catalog.write();
+            let applied = catalog.stock.position();
+            let run = std::iter::from_fn(|| records.next_if(|record| record.value.shop == shop));
             // A checkpoint may have a shop as of a later record than it has the others.
-            if offset < catalog.stock.position() {
-                continue;
-            }
-            self.has_deletion.fetch_or(matches!(change, Change::Cleared), Ordering::Relaxed);
+            let run: Vec<_> = run.take(RECORDS_PER_LOCK).filter(|record| record.offset >= applied).collect();
+            let Some(last) = run.last() else { continue };
             catalog.advance(now);
-            catalog.stock.clone().advance(offset + 1, || catalog.apply(change));
+            catalog.stock.clone().advance(last.offset + 1, || {
+                for Decoded { value: CatalogRecord { change, .. }, .. } in run {
+                    self.has_deletion.fetch_or(matches!(change, Change::Cleared), Ordering::Relaxed);
+                    catalog.apply(change);
+                }
+            });
             drop(catalog);
             changed.insert(shop);
         }

@@ -43,6 +43,8 @@ pub struct Table {
     pub currency: Option<Currency>,
     pub products: u32,
     pub variants: u32,
+    /// How many of the entries a collector has made.
+    pub collected: u32,
     /// This counter rises with each change to what shoppers can see, other than stock.
     pub revision: u64,
     /// A hash of the text by which similar products are found. Every process that has the same products agrees on it.

@@ -17,7 +17,7 @@ use tokio::task::spawn_blocking;
 use self::requests::{Catalogue, MOST_BYTES, ROUTES, Request, Route, VARIANTS};
 use crate::load::{Latencies, open_loop, seconds};
 use crate::pages::{RATE, over_grpc};
-use crate::process::{ANY_CORE, Pid, run};
+use crate::process::{Pid, run};
 use crate::shop::Shop;
 use crate::target::{Target, get, send};
 use crate::vitrine::Server;
@@ -60,7 +60,7 @@ pub async fn tails(options: Options, shop: &Shop) -> Result<()> {
     let _apart = server.process.pid().keep_load_apart()?;
     let measure = async {
         println!("pages at {} a second, while one source floods a route:", options.flood_page_rate);
-        let mut tails = Tails::new(over_grpc(storefront, shop), options).await?;
+        let mut tails = Tails::new(over_grpc(storefront, shop), options, server.process.pid()).await?;
         for route in &ROUTES {
             let request = (route.build)(&catalogue, options.most_bytes(route));
             let (client, label) = (Client::new(storefront), label(route, &request));
@@ -137,11 +137,12 @@ struct Tails {
     pages: Target,
     options: Options,
     last_quiet: Latencies,
+    server: Pid,
 }
 
 impl Tails {
-    async fn new(pages: Target, options: Options) -> Result<Self> {
-        let mut tails = Self { pages, options, last_quiet: Latencies::default() };
+    async fn new(pages: Target, options: Options, server: Pid) -> Result<Self> {
+        let mut tails = Self { pages, options, last_quiet: Latencies::default(), server };
         tails.last_quiet = tails.quiet().await?;
         Ok(tails)
     }
@@ -160,9 +161,10 @@ impl Tails {
         let mut fate = String::new();
         let (ready, is_ready) = oneshot::channel();
         let (start, is_started) = oneshot::channel();
+        let cores = self.server.background_cores()?;
         // The flood's threads inherit this one's limits, which are set before any page is timed.
         let thread = std::thread::spawn(move || {
-            ready.send(give_way()).unwrap_or_default();
+            ready.send(give_way(&cores)).unwrap_or_default();
             is_started.blocking_recv()?;
             flood()
         });
@@ -228,10 +230,10 @@ impl Client {
 }
 
 /// The thread stands for another machine, so it gives way to the server and to the pages' callers.
-fn give_way() -> Result<()> {
+fn give_way(cores: &str) -> Result<()> {
     let thread = std::fs::read_link("/proc/thread-self")?;
     let thread = thread.file_name().context("no thread")?;
-    run(Command::new("taskset").args(["-c", "-p", ANY_CORE]).arg(thread))?;
+    run(Command::new("taskset").args(["-c", "-p", cores]).arg(thread))?;
     run(Command::new("chrt").args(["--idle", "-p", "0"]).arg(thread)).map(drop)
 }
 
