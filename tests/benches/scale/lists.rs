@@ -81,9 +81,9 @@ pub async fn measure_markets(original: &Shop) -> Result<()> {
         for number in 0..new.end {
             await_view(&server, &json!({ "market": market(number) })).await?;
         }
-        let (memory, own) = (server.process.memory()?, server.process.pid().anonymous_megabytes()?);
-        println!("{} markets: {memory}; {own} MB are not mapped files", new.end);
-        megabytes.push([memory.megabytes, own].map(|it| it as f64));
+        let memory = server.process.memory()?;
+        println!("{} markets: {memory}", new.end);
+        megabytes.push([memory.megabytes, memory.anonymous].map(|it| it as f64));
     }
     let [resident, own] = [0, 1].map(|kind| megabytes[1][kind] / megabytes[0][kind]);
     println!(

@@ -58,11 +58,6 @@ impl Pid {
         })
     }
 
-    /// Returns the resident memory that the system cannot take back, as it can that of mapped files.
-    pub fn anonymous_megabytes(self) -> Result<u64> {
-        Ok(self.status("RssAnon:")?.parse::<u64>()? * 1_024 / 1_000_000)
-    }
-
     /// Pins the process to the cores, and returns those that it had before.
     pub fn pin(self, cores: &str) -> Result<String> {
         let before = self.status("Cpus_allowed_list:")?;

@@ -11,7 +11,7 @@ use vitrine_domain::{ProductNo, Result, prefetch};
 use crate::Entry;
 use crate::batch::Batch;
 use crate::compression::Compression;
-use crate::flush::{Flushable, Written};
+use crate::flush::{Flushable, Slack, Written};
 use crate::paged::Paged;
 use crate::segment::{Folder, Segment};
 
@@ -129,7 +129,7 @@ impl Entries {
 }
 
 impl Flushable for Entries {
-    fn is_full(&self, buffer_bytes: usize) -> bool {
+    fn is_full(&self, buffer_bytes: usize, _: Slack) -> bool {
         self.changed_bytes >= buffer_bytes || self.to_merge().count() == MERGED_AT_ONCE
     }
 

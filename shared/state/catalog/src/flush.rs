@@ -7,9 +7,17 @@ use crate::entries::Move;
 use crate::segment::{Folder, Segment};
 use crate::{Catalog, ShopCatalog};
 
+/// A key table is rewritten whole, so its changes first grow to one part in this many of it.
+#[derive(Clone, Copy)]
+pub(crate) enum Slack {
+    WhileChanging = 8,
+    /// What a checkpoint leaves in memory may stay there for long, and every start must decode it.
+    AtCheckpoint = 128,
+}
+
 /// A part of a catalogue that keeps its latest changes in memory, and the rest in segments.
 pub(crate) trait Flushable {
-    fn is_full(&self, buffer_bytes: usize) -> bool;
+    fn is_full(&self, buffer_bytes: usize, slack: Slack) -> bool;
 
     /// Sets apart the changes that a clone is about to write.
     fn freeze(&mut self) {}
@@ -36,10 +44,11 @@ impl Catalog {
 impl ShopCatalog {
     /// Writes each part that is full, and returns whether there was one. It holds no lock while it writes, and
     /// only one caller may flush a catalogue at a time.
-    pub(crate) fn flush(&self, folder: &Folder, buffer_bytes: usize) -> Result<bool> {
+    pub(crate) fn flush(&self, folder: &Folder, buffer_bytes: usize, slack: Slack) -> Result<bool> {
         let mut catalog = self.write();
         let mut parts = catalog.table.parts();
-        let full: Vec<usize> = (0..parts.len()).filter(|index| parts[*index].is_full(buffer_bytes)).collect();
+        let full: Vec<usize> =
+            (0..parts.len()).filter(|index| parts[*index].is_full(buffer_bytes, slack)).collect();
         if full.is_empty() {
             return Ok(false);
         }

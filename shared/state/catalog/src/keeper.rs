@@ -13,6 +13,7 @@ use vitrine_runtime::{blocking, pause_after};
 
 use crate::ShopCatalog;
 use crate::checkpoint::{Manifest, RELEASE, SavedShop};
+use crate::flush::Slack;
 use crate::rebuild::rebuild;
 use crate::segment::Folder;
 use crate::shops::Shops;
@@ -179,20 +180,25 @@ impl Keeper {
         if !changed.is_empty() && self.log.check_writable().await.is_err() {
             return Ok(());
         }
-        let catalogs: Vec<ShopCatalog> = changed.iter().map(|shop| self.shops.of(shop)).collect();
-        let mut has_written = false;
-        if !catalogs.is_empty() {
-            let folder = self.storage.folder.clone();
-            let buffer_bytes = self.storage.buffer_bytes;
-            let flush = move |any, it: &ShopCatalog| Ok(it.flush(&folder, buffer_bytes)? || any);
-            has_written = blocking(move || catalogs.iter().try_fold(false, flush)).await?;
-        }
+        let mut has_written = self.flush(changed, Slack::WhileChanging).await?;
         self.cursor = changes.cursor;
         if (is_last || Instant::now() >= self.next_checkpoint_at) && self.is_to_build(position).await? {
             self.checkpoint(position).await?;
             has_written = true;
         }
         if has_written { self.remove_unused().await } else { Ok(()) }
+    }
+
+    /// Returns whether it has written anything.
+    async fn flush(&self, shops: Vec<ShopId>, slack: Slack) -> Result<bool> {
+        if shops.is_empty() {
+            return Ok(false);
+        }
+        let catalogs: Vec<ShopCatalog> = shops.iter().map(|shop| self.shops.of(shop)).collect();
+        let folder = self.storage.folder.clone();
+        let buffer_bytes = self.storage.buffer_bytes;
+        let flush = move |any, it: &ShopCatalog| Ok(it.flush(&folder, buffer_bytes, slack)? || any);
+        blocking(move || catalogs.iter().try_fold(false, flush)).await
     }
 
     fn is_due(&self, position: u64) -> bool {
@@ -225,6 +231,7 @@ impl Keeper {
         let started = Instant::now();
         // A failure is not tried again at once.
         self.next_checkpoint_at = started + MINUTE;
+        self.flush(self.unsaved.iter().cloned().collect(), Slack::AtCheckpoint).await?;
         let mut kept = self.saved.as_ref().map(|it| it.shops.clone()).unwrap_or_default();
         kept.retain(|shop, _| !self.unsaved.contains(shop));
         let catalogs = self.shops.all();

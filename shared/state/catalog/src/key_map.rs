@@ -6,15 +6,12 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::Result;
 
-use crate::flush::{Flushable, Written};
+use crate::flush::{Flushable, Slack, Written};
 use crate::packed::Packed;
 use crate::segment::{Folder, Segment};
 
 /// This key marks an empty place, and so cannot be stored. A hash is almost never 0.
 const EMPTY: u64 = 0;
-/// The table is rewritten whole, so the changes first grow to this share of it.
-const REWRITE_AT_ONE_IN: usize = 8;
-
 /// `None` removes the table's value.
 type Changes<V> = Arc<HashMap<u64, Option<V>>>;
 
@@ -93,10 +90,9 @@ impl<V: Packed> KeyMap<V> {
 }
 
 impl<V: Packed + Send + 'static> Flushable for KeyMap<V> {
-    fn is_full(&self, buffer_bytes: usize) -> bool {
+    fn is_full(&self, buffer_bytes: usize, slack: Slack) -> bool {
         let changes = self.changes.len() + self.frozen.len();
-        changes * Self::RECORD_BYTES * REWRITE_AT_ONE_IN
-            >= buffer_bytes.max(self.records * Self::RECORD_BYTES)
+        changes * Self::RECORD_BYTES * slack as usize >= buffer_bytes.max(self.records * Self::RECORD_BYTES)
     }
 
     fn freeze(&mut self) {

@@ -7,6 +7,7 @@ use vitrine_domain::{Result, ShopId};
 use vitrine_log::{Decoded, Follower, Log, Positions, Topic};
 use vitrine_runtime::blocking;
 
+use crate::flush::Slack;
 use crate::segment::Folder;
 use crate::shops::Shops;
 use crate::{Catalog, CatalogRecord};
@@ -29,7 +30,7 @@ pub(crate) async fn rebuild(
         waiting = blocking(move || {
             fresh.apply(records, &batch);
             for shop in &waiting {
-                fresh.of(shop).flush(&folder, buffer_bytes)?;
+                fresh.of(shop).flush(&folder, buffer_bytes, Slack::WhileChanging)?;
             }
             // Before the log's end, a product that has been written again since is missing.
             if batch.complete_until.is_some() {
