@@ -135,7 +135,14 @@ fn a_segment_that_is_damaged_under_a_running_server_is_rebuilt_while_pages_go_on
     for (path, at) in segments(&folder).into_iter().filter_map(with_title) {
         fs::File::options().write(true).open(path).unwrap().write_all_at(b"Damaged", at).unwrap();
     }
-    assert_ne!(every_product(&server), whole);
+    // The row would be written together with its damaged sibling. It is refused, unless the rebuild is over already.
+    let sibling =
+        json!({ "products": [{ "id": "large", "groupId": "p150", "title": "Large", "published": false }] });
+    let (status, _) = server.admin.send("POST", "/v1/products", Some(sibling));
+    assert!(status == 503 || server.log().contains("the catalogue has been made again"), "{status}");
+    if status == 200 {
+        server.admin.post("/v1/products/remove", json!({ "ids": ["large"] }));
+    }
     let mut is_in_stock = false;
     eventually("the rebuild", || {
         is_in_stock = !is_in_stock;

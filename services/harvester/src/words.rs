@@ -58,10 +58,12 @@ pub static PUBLISHED: Vocabulary<bool> = Vocabulary {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum OrderStatus {
+    /// Its payment may yet fail.
     Placed,
+    Paid,
     /// It may have been counted while it stood.
     Cancelled,
-    /// It may have been counted while it was pending, and may yet be paid or restored.
+    /// It may have been counted while it was pending, and may yet be paid.
     Unpaid,
     /// It is no order yet, and may become one under the same id.
     Unplaced,
@@ -71,9 +73,12 @@ pub enum OrderStatus {
 pub static ORDER_STATUS: Vocabulary<OrderStatus> = Vocabulary {
     meanings: &[
         (OrderStatus::Placed, &[
-            "paid", "completed", "complete", "processing", "processed", "pending", "onhold", "holded", "new", "open",
-            "purchase", "placed", "ordered", "created", "confirmed", "approved", "accepted", "authorized",
-            "authorised", "captured", "settled", "invoiced", "success", "successful", "succeeded", "ok", "done",
+            "pending", "onhold", "holded", "new", "open", "purchase", "placed", "ordered", "created", "authorized",
+            "authorised",
+        ]),
+        (OrderStatus::Paid, &[
+            "paid", "completed", "complete", "processing", "processed", "confirmed", "approved", "accepted",
+            "captured", "settled", "invoiced", "success", "successful", "succeeded", "ok", "done",
             "partiallypaid", "paymentaccepted", "remotepaymentaccepted", "paymentreceived", "processinginprogress",
             "awaitingfulfillment", "awaitingshipment", "awaitingpickup", "unfulfilled", "unshipped", "packed",
             "partiallyfulfilled", "partiallyshipped", "partiallyrefunded", "fulfilled", "shipped", "dispatched",
@@ -83,11 +88,10 @@ pub static ORDER_STATUS: Vocabulary<OrderStatus> = Vocabulary {
         (OrderStatus::Cancelled, &[
             "cancelled", "canceled", "cancel", "void", "voided", "refund", "refunded", "fullyrefunded", "return",
             "returned", "expired", "closed", "fraud", "fraudulent", "suspectedfraud", "chargeback", "chargedback",
-            "reversed", "paypalreversed",
+            "reversed", "paypalreversed", "deleted", "spam", "test",
         ]),
         (OrderStatus::Unpaid, &[
-            "failed", "declined", "denied", "rejected", "paymentfailed", "paymenterror", "trash", "trashed", "deleted",
-            "spam", "test",
+            "failed", "declined", "denied", "rejected", "paymentfailed", "paymenterror", "trash", "trashed",
         ]),
         (OrderStatus::Unplaced, &[
             "draft", "autodraft", "checkoutdraft", "quote", "cart", "abandoned", "incomplete", "unpaid", "notpaid",

@@ -112,6 +112,7 @@ pub fn message(
         revised_at: None,
         refund: hash_id(&event.event_id).filter(|_| event.kind.is_reversal()),
         market: None,
+        is_paid: event.is_paid && event.kind == EventKind::Purchase && batch.origin.is_trusted(),
     })
 }
 

@@ -53,22 +53,34 @@ fn negative_lines_give_the_files_net_revenue_and_unknown_products_a_warning() {
 }
 
 #[test]
-fn a_pending_order_that_fails_counts_for_nothing_until_it_is_paid() {
+fn a_pending_order_that_fails_counts_only_if_it_is_paid_however_the_news_comes() {
     let folder = Folder::new();
     let (_server, shop) = open(&folder);
-    let after = |status: &str| {
-        let rows =
-            ["p1,2,5.00", "p2,1,7.00"].map(|line| format!("2024-06-01,A,a@example.com,{line},{status}\n"));
-        shop.import(
-            "events",
-            &format!("timestamp,order_id,email,product_id,quantity,price,status\n{}", rows.concat()),
-        );
-        (
-            totals(&shop, "")[2],
-            members(&shop, "bestsellers").len(),
-            shop.history("userId=a@example.com").is_some(),
-        )
-    };
-    let [counted, gone] = [(1_700, 2, true), (0, 0, false)];
-    assert_eq!(["pending", "failed", "completed", "failed"].map(after), [counted, gone, counted, counted]);
+    // An import takes the statuses that a plus sign joins.
+    let cases = [
+        ("pending", true),
+        ("pending failed", false),
+        ("failed pending", false),
+        ("pending failed pending failed", false),
+        ("pending failed completed failed", true),
+        ("paid failed", true),
+        ("pending+failed", false),
+        ("pending+failed+paid", true),
+    ];
+    let mut revenue = 0;
+    for (order, (imports, counts)) in cases.into_iter().enumerate() {
+        for statuses in imports.split(' ') {
+            let lines = |status| {
+                ["p1,2,5.00", "p2,1,7.00"].map(|it| format!("2024-06-01,{order},c{order},{it},{status}\n"))
+            };
+            let rows: String = statuses.split('+').flat_map(lines).collect();
+            shop.import(
+                "events",
+                &format!("timestamp,order_id,user_id,product_id,quantity,price,status\n{rows}"),
+            );
+        }
+        revenue += if counts { 1_700 } else { 0 };
+        let has_history = shop.history(&format!("userId=c{order}")).is_some();
+        assert_eq!((totals(&shop, "")[2], has_history), (revenue, counts), "{imports}");
+    }
 }

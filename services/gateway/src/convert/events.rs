@@ -34,6 +34,7 @@ pub fn event(event: Event) -> pb::Event {
         page,
         market,
         currency,
+        is_paid,
     } = event;
     let item = |Item { product_id, quantity, price, card, position }| pb::Item {
         position,
@@ -54,6 +55,7 @@ pub fn event(event: Event) -> pb::Event {
         attribution_token,
         market: market.into(),
         currency: text(currency.map(Currency::code)),
+        paid: is_paid,
         page: page.map(|page| {
             let PageReport { item_id, url, content_hash, looks_not_found } = *page;
             pb::PageReport { item_id, url, content_hash, looks_not_found }
@@ -74,6 +76,7 @@ pub fn read_event(event: pb::Event) -> Result<Event> {
         attribution_token: event.attribution_token,
         market: event.market.trim().into(),
         currency: read_text("currency", &event.currency)?,
+        is_paid: event.paid,
         page: event.page.map(|pb::PageReport { item_id, url, content_hash, looks_not_found }| {
             Box::new(PageReport { item_id, url, content_hash, looks_not_found })
         }),

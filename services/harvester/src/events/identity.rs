@@ -43,10 +43,13 @@ impl Identity {
         let is_purchase = event.kind == EventKind::Purchase;
         let group = match (is_purchase, event.order_id.as_str()) {
             (true, "") => hash([shopper, time, event_id]),
-            (true, order_id) if event.market.is_empty() => hash([shopper, xxh3_64(order_id.as_bytes())]),
-            (true, order_id) => {
-                hash([shopper, xxh3_64(order_id.as_bytes()), xxh3_64(event.market.as_bytes())])
-            }
+            // The pending and the paid rows of an order are two reports of it, and must not be added up.
+            (true, order_id) => hash([
+                shopper,
+                xxh3_64(order_id.as_bytes()),
+                xxh3_64(event.market.as_bytes()),
+                event.is_paid.into(),
+            ]),
             (false, order_id) if event.kind.is_reversal() => {
                 hash([shopper, kind, time, product, content, event_id, xxh3_64(order_id.as_bytes())])
             }

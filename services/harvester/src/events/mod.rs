@@ -61,12 +61,12 @@ pub fn spool(
     for file in 0..files.len() as u32 {
         read_file(file, files, schema, options, report, |cells, location| {
             let named = parse(cells, options, &mut event)?;
-            let is_paid = event.kind == EventKind::Purchase && event.items[0].price.is_some();
-            let discounts = if is_paid { Discounts::of(cells, named, options)? } else { None };
+            let is_priced = event.kind == EventKind::Purchase && event.items[0].price.is_some();
+            let discounts = if is_priced { Discounts::of(cells, named, options)? } else { None };
             tally.add(&event);
             has_line_names |= line_names::is_line_name(cells);
             // A market has a currency of its own, which ingest checks.
-            let has_price = is_paid || (event.kind == EventKind::Return && event.items[0].price.is_some());
+            let has_price = is_priced || (event.kind == EventKind::Return && event.items[0].price.is_some());
             if has_price && event.market.is_empty() {
                 keep_one_currency(named, &mut shop_currency, options)?;
                 currencies.count(named.or(options.currency), cells.symbol(Field::Price));
@@ -99,8 +99,9 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     })?;
     event.kind = kind.or(implied_kind).ok_or_else(|| missing(Field::Type))?;
     let is_negative = cells.is_negative(Field::Quantity) || cells.is_negative(Field::Price);
+    event.is_paid = false;
     if event.kind == EventKind::Purchase {
-        event.kind = kind_of_order_line(cells, is_negative)?;
+        (event.kind, event.is_paid) = kind_of_order_line(cells, is_negative)?;
     } else if is_negative && !event.kind.is_reversal() {
         let field = if cells.is_negative(Field::Quantity) { Field::Quantity } else { Field::Price };
         return Err(cells.skip(field, "is negative"));
@@ -133,8 +134,9 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     Ok(currency)
 }
 
-/// A cancelled line takes back what an earlier export, or the shop's server, has reported.
-fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<EventKind, RowError> {
+/// Also returns whether the line has been paid for. A cancelled one takes back what an earlier export, or the
+/// shop's server, has reported.
+fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<(EventKind, bool), RowError> {
     // The column may hold a time, or a yes or a no.
     let is_cancelled =
         cells.given(Field::CancelledAt).is_some_and(|text| words::PUBLISHED.meaning(text) != Some(false));
@@ -147,13 +149,16 @@ fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<EventKind, RowE
             (Field::OrderStatus, words::ORDER_STATUS.meaning(text).or_else(bare))
         }
     };
-    match status.ok_or_else(|| cells.skip(field, words::ORDER_STATUS.problem))? {
-        OrderStatus::Placed | OrderStatus::Cancelled if is_negative => Ok(EventKind::Return),
-        OrderStatus::Placed => Ok(EventKind::Purchase),
-        OrderStatus::Cancelled if cells.given(Field::OrderId).is_some() => Ok(EventKind::Cancel),
-        OrderStatus::Unpaid if cells.given(Field::OrderId).is_some() => Ok(EventKind::Unpaid),
-        _ => Err(cells.ignore(field, "means that the order is no purchase")),
-    }
+    let status = status.ok_or_else(|| cells.skip(field, words::ORDER_STATUS.problem))?;
+    let has_id = cells.given(Field::OrderId).is_some();
+    let kind = match status {
+        OrderStatus::Placed | OrderStatus::Paid | OrderStatus::Cancelled if is_negative => EventKind::Return,
+        OrderStatus::Placed | OrderStatus::Paid => EventKind::Purchase,
+        OrderStatus::Cancelled if has_id => EventKind::Cancel,
+        OrderStatus::Unpaid if has_id => EventKind::Unpaid,
+        _ => return Err(cells.ignore(field, "means that the order is no purchase")),
+    };
+    Ok((kind, has_id && !is_negative && matches!(status, OrderStatus::Paid)))
 }
 
 /// Rejects a price in a second currency, because an event's price is stored as if it were in the shop's.

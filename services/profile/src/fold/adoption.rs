@@ -38,7 +38,6 @@ pub fn hand_over(profile: &mut Profile, position: LogPosition, effects: &mut Eff
         }
         let enrolment = profile.engagement.enrolments.iter().find(|it| it.orders.contains(&order));
         let placed = Placed {
-            is_unpaid: false,
             link,
             order,
             moves: 0,

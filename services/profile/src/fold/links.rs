@@ -52,7 +52,6 @@ pub fn place(
             version: 0,
             enrolment,
             credit: None,
-            is_unpaid: false,
         });
         profile.orders.len() - 1
     });

@@ -26,7 +26,11 @@ pub fn apply(
     effects: &mut Effects,
 ) {
     let order = action.order.unwrap_or_else(|| stand_in_id(action, position));
-    let mut message = OrderMessage { market: action.market.clone(), ..OrderMessage::new(order, action.kind) };
+    let mut message = OrderMessage {
+        market: action.market.clone(),
+        is_paid: action.is_paid,
+        ..OrderMessage::new(order, action.kind)
+    };
     message.aliases.extend(action.lines.iter().filter_map(|line| match line.id_kind {
         IdKind::Alias(name) => Some(Alias { name, product: line.product }),
         IdKind::OwnId | IdKind::Unlisted(_) => None,
@@ -39,7 +43,7 @@ pub fn apply(
     } else if action.kind == EventKind::Purchase {
         purchase(profile, archive, action, position, message)
     } else if action.kind == EventKind::Unpaid {
-        unpaid(profile, archive, action, position, message)
+        Some(message)
     } else {
         reversal(profile, archive, action, position, message)
     };
@@ -84,12 +88,10 @@ fn purchase(
     mut message: OrderMessage,
 ) -> Option<OrderMessage> {
     let order = NonZeroU64::new(message.order);
-    let placed = profile.orders.iter_mut().find(|placed| placed.order == message.order);
-    let is_known = placed.is_some();
-    let was_unpaid = action.origin.is_trusted() && placed.is_some_and(|it| std::mem::take(&mut it.is_unpaid));
+    let is_known = profile.orders.iter().any(|placed| placed.order == message.order);
     let seen = action::seen(profile, archive, action);
     let report = report_hash(action);
-    if !was_unpaid && report.is_some_and(|report| seen.contains(report)) {
+    if report.is_some_and(|report| seen.contains(report)) {
         return dropped("duplicate");
     }
     let may_be_counted = profile.seen_events.predates_ledger && !is_known;
@@ -138,7 +140,7 @@ fn report_hash(action: &Action) -> Option<EventHash> {
     });
     let revision = action.revised_at.unwrap_or_default().0 as u64;
     let market = action.market.as_ref().map_or(0, |market| market.key());
-    Some(event_hash(Kind::OrderReport, name, figures ^ revision ^ market))
+    Some(event_hash(Kind::OrderReport, name, figures ^ revision ^ market ^ u64::from(action.is_paid) << 63))
 }
 
 /// Returns what the caller called the line's product.
@@ -205,25 +207,6 @@ fn sales(action: &Action, lines: &Few<FactLine>, arrived: Time) -> Vec<Sale> {
         }
     };
     lines.iter().map(sale).collect()
-}
-
-/// A repeat is dropped, so that an old export does not take back an order that has been paid since.
-fn unpaid(
-    profile: &mut Profile,
-    archive: &mut Archive,
-    action: &Action,
-    position: LogPosition,
-    message: OrderMessage,
-) -> Option<OrderMessage> {
-    let hash = action.event.map(|event| event_hash(Kind::Event, event, action.kind as u64));
-    if hash.is_some_and(|hash| action::seen(profile, archive, action).contains(hash)) {
-        return dropped("duplicate");
-    }
-    action::remember(profile, archive, action, hash, position.arrived);
-    if let Some(placed) = profile.orders.iter_mut().find(|placed| placed.order == message.order) {
-        placed.is_unpaid = true;
-    }
-    Some(message)
 }
 
 fn reversal(

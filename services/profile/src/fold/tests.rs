@@ -38,6 +38,7 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
         measurement: None,
         revised_at: None,
         refund: None,
+        is_paid: false,
         market: None,
     }
 }

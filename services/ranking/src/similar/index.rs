@@ -4,7 +4,7 @@ use tantivy::indexer::IndexWriterOptions;
 use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::tokenizer::{AsciiFoldingFilter, Language, LowerCaser, Stemmer, TextAnalyzer};
 use tantivy::{Index, ReloadPolicy, Searcher, TantivyDocument, TantivyError};
-use vitrine_domain::catalog::attribute::AttributeKind;
+
 use vitrine_domain::catalog::product::Product;
 
 use super::terms::Terms;
@@ -68,7 +68,7 @@ impl ProductIndex {
             terms.windows(2).for_each(|pair| document.add_text(title_pairs, pair.join(" ")));
             terms.iter().take(LEADING_TERMS).for_each(|term| document.add_text(title_start, term));
             [&title, &product.description].into_iter().for_each(|prose| document.add_text(text, prose));
-            choices(&product).for_each(|value| document.add_text(text, value));
+            product.choices().for_each(|value| document.add_text(text, value));
             for depth in 1..=product.category.len() {
                 document.add_text(category, product.category[..depth].join(">").to_lowercase());
             }
@@ -91,14 +91,6 @@ impl ProductIndex {
 /// The parts of an id match other ids only by chance.
 fn title_without_id(product: &Product) -> String {
     product.title.split_whitespace().filter(|word| *word != product.id).collect::<Vec<_>>().join(" ")
-}
-
-/// Returns the colour, the material and the like of the product's first variant.
-fn choices(product: &Product) -> impl Iterator<Item = &str> {
-    let attributes = product.variants.iter().take(1).flat_map(|variant| &variant.attributes);
-    let chosen_by =
-        attributes.filter(|(name, _)| AttributeKind::of(name).is_some_and(AttributeKind::is_chosen_by));
-    chosen_by.map(|(_, value)| value.as_str())
 }
 
 fn analyzer(language: &str) -> TextAnalyzer {

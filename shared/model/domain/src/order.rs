@@ -48,8 +48,10 @@ pub struct Order {
     pub same_as: Option<u64>,
     /// The market of the confirmed lines and the credit notes.
     pub market: InMarket,
-    /// The last trusted word is that the payment has failed.
+    /// A payment has failed. Neither this nor `is_paid` is ever undone, so reports may come in any order.
     pub is_unpaid: bool,
+    /// A payment has succeeded, which outranks any that has failed.
+    pub is_paid: bool,
 }
 
 /// One profile's part in an order.
@@ -94,8 +96,6 @@ pub struct Placed {
     pub enrolment: Option<EnrolmentId>,
     /// What the order now adds to that enrolment's revenue, if it counts there.
     pub credit: Option<Amount>,
-    /// The payment has failed, so the next report is news even if it repeats an earlier one.
-    pub is_unpaid: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -189,6 +189,7 @@ pub struct OrderMessage {
     pub is_counted: bool,
     pub same_as: Option<u64>,
     pub market: InMarket,
+    pub is_paid: bool,
 }
 
 impl OrderMessage {
@@ -205,6 +206,7 @@ impl OrderMessage {
             is_counted: false,
             same_as: None,
             market: None,
+            is_paid: false,
         }
     }
 }

@@ -1,17 +1,24 @@
 //! The entries of one flush, in three segments, so that a pass over one part reads none of the others.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 use vitrine_domain::{ProductNo, Result, prefetch};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Entry;
 use crate::packed::Packed;
 use crate::segment::{Folder, Segment};
 
-/// A head is stored after its product's number and the offset of its body.
-type Prefix = (ProductNo, u64);
+/// A head is stored after its checksum, and then these, which the checksum covers too: its own length, its
+/// product's number, and its body's offset and checksum.
+type Prefix = ((u32, ProductNo), (u64, u32));
+const HEAD_START: usize = u32::BYTES + Prefix::BYTES;
 /// Most heads are no longer than this.
-const PREFETCHED_BYTES: usize = 128;
+const PREFETCHED_BYTES: usize = 160;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Batch {
@@ -22,6 +29,27 @@ pub(crate) struct Batch {
     pub entries: usize,
     /// How many of the entries have not been replaced.
     pub live: usize,
+    /// Every copy of the batch shares it, so damage that a page or a harvest finds is known to the catalogue.
+    #[serde(skip)]
+    is_damaged: Arc<AtomicBool>,
+}
+
+/// Stored bytes that are checked only if they are read.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct StoredBody<'a> {
+    batch: &'a Batch,
+    offset: usize,
+    checksum: u32,
+}
+
+fn checksum(bytes: &[u8]) -> u32 {
+    xxh3_64(bytes) as u32
+}
+
+impl<'a> StoredBody<'a> {
+    pub fn read(self, length: usize) -> Option<&'a [u8]> {
+        self.batch.checked(self.batch.bodies.bytes.get(self.offset..self.offset + length), self.checksum)
+    }
 }
 
 impl Batch {
@@ -38,9 +66,11 @@ impl Batch {
         for (no, entry) in entries {
             offsets.push(heads.length);
             prefix.clear();
-            (no, bodies.length as u64).pack(&mut prefix);
+            ((entry.head().len() as u32, no), (bodies.length as u64, checksum(entry.body())))
+                .pack(&mut prefix);
+            prefix.extend_from_slice(entry.head());
+            heads.put(&checksum(&prefix).to_le_bytes())?;
             heads.put(&prefix)?;
-            heads.put(entry.head())?;
             bodies.put(entry.body())?;
             let words = entry.title_and_brand().to_lowercase().replace('\n', " ");
             titles.put(format!("{words}\t{}\n", no.0).as_bytes())?;
@@ -51,16 +81,31 @@ impl Batch {
             titles: titles.finish()?,
             entries: offsets.len(),
             live: 0,
+            is_damaged: Arc::default(),
         };
         Ok((batch, offsets))
     }
 
-    /// Returns the bytes from an entry's head on, and those from its body on.
+    /// Returns an entry's head and body, unless the head is damaged.
     #[inline(always)]
-    pub fn at(&self, offset: usize) -> (&[u8], &[u8]) {
-        let mut head = &self.heads.bytes[offset..];
-        let (_, body) = Prefix::unpack(&mut head);
-        (head, &self.bodies.bytes[body as usize..])
+    pub fn at(&self, offset: usize) -> Option<(&[u8], StoredBody<'_>)> {
+        let stored = &self.heads.bytes[offset..];
+        let (expected, ((length, _), (body, checksum))) = <(u32, Prefix)>::unpack(&mut &*stored);
+        let checked = self.checked(stored.get(u32::BYTES..HEAD_START + length as usize), expected)?;
+        Some((&checked[Prefix::BYTES..], StoredBody { batch: self, offset: body as usize, checksum }))
+    }
+
+    #[inline]
+    fn checked<'a>(&self, bytes: Option<&'a [u8]>, expected: u32) -> Option<&'a [u8]> {
+        let intact = bytes.filter(|bytes| checksum(bytes) == expected);
+        if intact.is_none() {
+            self.is_damaged.store(true, Relaxed);
+        }
+        intact
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged.load(Relaxed)
     }
 
     #[inline]
@@ -75,9 +120,8 @@ impl Batch {
         self.bodies.check()?;
         let mut offset = 0;
         let next = |_| {
-            let mut head = &self.heads.bytes[offset..];
-            let (no, _) = Prefix::unpack(&mut head);
-            let end = offset + Prefix::BYTES + Entry::read(head, Some(&[]), &[]).head().len();
+            let (_, ((length, no), _)) = <(u32, Prefix)>::unpack(&mut &self.heads.bytes[offset..]);
+            let end = offset + HEAD_START + length as usize;
             (no, std::mem::replace(&mut offset, end))
         };
         Ok((0..self.entries).map(next).collect())

@@ -75,6 +75,11 @@ impl Catalog {
         self.table.resolve(key)
     }
 
+    /// Returns whether a damaged product has been read. Nothing that was worked out from the catalogue may then be stored.
+    pub fn is_damaged(&self) -> bool {
+        self.table.entries.is_damaged()
+    }
+
     pub fn at_page(&self, url: &str) -> Option<Entry<'_>> {
         self.table.get(self.table.pages.get(page_key(url)?.0)?)
     }
@@ -172,6 +177,13 @@ impl Catalog {
                     && let Some(entry) = self.table.get(no)
                 {
                     self.put(&entry.product());
+                }
+                // A damaged product has no variants to go by.
+                if !observation.in_stock
+                    && self.is_damaged()
+                    && self.product(no).is_none_or(|it| it.variants.is_empty())
+                {
+                    self.stock.set(no, false);
                 }
             }
             Change::Collected { collector, key, item } => {
@@ -336,7 +348,10 @@ pub(crate) fn cheapest<'a>(
 }
 
 fn hash_text(no: ProductNo, product: &Product, published: bool) -> u64 {
-    let texts = [&product.title, &product.description, &product.brand].into_iter().chain(&product.category);
+    let texts = [&product.title, &product.description, &product.brand]
+        .into_iter()
+        .chain(&product.category)
+        .chain(product.choices());
     texts.fold(u64::from(no.0) << 1 | u64::from(published), |hash, text| {
         xxh3_64_with_seed(text.as_bytes(), hash)
     })

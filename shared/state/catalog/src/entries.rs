@@ -67,6 +67,10 @@ impl Entries {
         self.locations.span()
     }
 
+    pub fn is_damaged(&self) -> bool {
+        self.batches.iter().flatten().any(Batch::is_damaged)
+    }
+
     pub fn next_number(&mut self) -> ProductNo {
         ProductNo(self.locations.push(None) as u32)
     }
@@ -75,9 +79,7 @@ impl Entries {
     pub fn get(&self, no: ProductNo) -> Option<Entry<'_>> {
         let location = *self.locations.get(no.index())?;
         let (head, body) = match self.batches.get(location.slot()) {
-            Some(batch) => {
-                batch.as_ref().map(|it| it.at(location.offset())).map(|(head, body)| (head, Some(body)))?
-            }
+            Some(batch) => batch.as_ref()?.at(location.offset()).map(|(head, body)| (head, Some(body)))?,
             None => (&**self.changes.get(&no)?, None),
         };
         Some(Entry::read(head, body, &self.compressions))
@@ -184,5 +186,41 @@ impl Flushable for Entries {
 
     fn segments(&mut self) -> Vec<&mut Segment> {
         self.batches.iter_mut().flatten().flat_map(Batch::segments).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::FileExt;
+
+    use vitrine_domain::catalog::product::Product;
+
+    use super::*;
+    use crate::entry::{Fields, encode};
+
+    #[test]
+    fn a_change_to_any_byte_of_an_entry_is_noticed_and_never_read() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Folder(scratch.path().into());
+        let product = Product { id: "mug".into(), title: "Mug".into(), ..Product::default() };
+        let stored = || {
+            let mut entries = Entries::default();
+            let no = entries.next_number();
+            entries.put(no, encode(&product, Fields::default(), &[4], [None; 2], &[]));
+            entries.install(entries.write(&folder).unwrap());
+            entries
+        };
+        let read =
+            |entries: &Entries| entries.get(ProductNo(0)).map(|entry| entry.product()).unwrap_or_default();
+        let mut intact = stored();
+        assert_eq!((read(&intact), intact.is_damaged()), (product.clone(), false));
+        for segment in intact.segments().into_iter().take(2) {
+            for (at, byte) in segment.bytes.iter().enumerate() {
+                let entries = stored();
+                let file = std::fs::File::options().write(true).open(folder.path(&segment.name)).unwrap();
+                file.write_all_at(&[!byte], at as u64).unwrap();
+                assert_eq!((read(&entries), entries.is_damaged()), (Product::default(), true), "byte {at}");
+            }
+        }
     }
 }

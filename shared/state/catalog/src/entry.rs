@@ -13,6 +13,7 @@ use vitrine_domain::catalog::summary::Texts;
 use vitrine_domain::snapshot::shelf::WordSketch;
 use vitrine_domain::{Amount, InterestId, ProductKey, Time, format};
 
+use crate::batch::StoredBody;
 use crate::compression::Compression;
 use crate::packed::{Packed, packed_as};
 use crate::{InterestNo, tag_id};
@@ -103,9 +104,9 @@ packed_as!(
 pub struct Entry<'a> {
     fields: Fields,
     layout: Layout,
-    /// Both slices start at this entry's bytes, and may go on past them.
+    /// Without a stored body, the body follows the head here.
     head: &'a [u8],
-    body: &'a [u8],
+    body: Option<StoredBody<'a>>,
     compressions: &'a [Compression],
 }
 
@@ -191,23 +192,25 @@ impl Layout {
 impl<'a> Entry<'a> {
     /// Without a `body`, it follows the head.
     #[inline(always)]
-    pub(crate) fn read(head: &'a [u8], body: Option<&'a [u8]>, compressions: &'a [Compression]) -> Self {
+    pub(crate) fn read(
+        head: &'a [u8],
+        body: Option<StoredBody<'a>>,
+        compressions: &'a [Compression],
+    ) -> Self {
         let (fields, layout): (Fields, Layout) = Packed::unpack(&mut &*head);
-        Self {
-            fields,
-            layout,
-            head,
-            body: body.unwrap_or_else(|| &head[layout.head_bytes()..]),
-            compressions,
-        }
+        Self { fields, layout, head, body, compressions }
     }
 
     pub(crate) fn head(&self) -> &'a [u8] {
         &self.head[..self.layout.head_bytes()]
     }
 
+    /// A damaged body is empty, and so reads as a product without an id, text or variants.
     pub(crate) fn body(&self) -> &'a [u8] {
-        &self.body[..self.layout.body_bytes as usize]
+        match self.body {
+            Some(stored) => stored.read(self.layout.body_bytes as usize).unwrap_or_default(),
+            None => &self.head[self.layout.head_bytes()..],
+        }
     }
 
     /// Returns the price of the cheapest variant that can be ordered.
@@ -258,7 +261,11 @@ impl<'a> Entry<'a> {
 
     /// Decompresses the whole product, or only the first of its stored bytes.
     fn decompressed(&self, first_bytes: Option<u16>) -> Cow<'a, [u8]> {
-        let stored = &self.body()[self.layout.id_bytes.into()..];
+        let body = self.body();
+        if body.is_empty() {
+            return format::encode(&Product::default()).into();
+        }
+        let stored = &body[self.layout.id_bytes.into()..];
         let Some(Compression(codes)) = self.compressions.get(usize::from(self.layout.compression)) else {
             return stored.into();
         };
@@ -266,7 +273,8 @@ impl<'a> Entry<'a> {
     }
 
     pub fn id(&self) -> &'a str {
-        str::from_utf8(&self.body[..self.layout.id_bytes.into()]).expect(ALWAYS_DECODES)
+        str::from_utf8(self.body().get(..self.layout.id_bytes.into()).unwrap_or_default())
+            .expect(ALWAYS_DECODES)
     }
 
     pub fn has_tag(&self, tag: InterestId) -> bool {

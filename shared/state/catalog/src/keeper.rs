@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use vitrine_domain::time::{HOUR, MINUTE};
 use vitrine_domain::{ErrorKind, Result, ShopId, Time};
 use vitrine_log::{Log, Topic};
+use vitrine_records::damaged;
 use vitrine_runtime::changes::Cursor;
 use vitrine_runtime::{blocking, pause_after};
 
@@ -149,7 +150,11 @@ impl Keeper {
         }
         let since = std::mem::replace(&mut self.checked_at, SystemTime::now()) - FILE_TIME_LAG;
         let folder = self.storage.folder.clone();
-        blocking(move || folder.check_changed(since)).await
+        let catalogs = self.shops.all();
+        blocking(move || {
+            catalogs.values().try_for_each(refuse_damage).and_then(|()| folder.check_changed(since))
+        })
+        .await
     }
 
     /// Replaces every segment, if one has been found damaged. It may be cancelled.
@@ -271,6 +276,10 @@ impl Keeper {
     }
 }
 
+fn refuse_damage(catalog: &ShopCatalog) -> Result<()> {
+    if catalog.read().is_damaged() { Err(damaged("a product in a segment has changed")) } else { Ok(()) }
+}
+
 /// A shop in `kept` has not changed, and is written again only if it has lost a file.
 fn write_shops(
     catalogs: HashMap<ShopId, ShopCatalog>,
@@ -279,7 +288,8 @@ fn write_shops(
 ) -> Result<BTreeMap<ShopId, SavedShop>> {
     let write = |(shop, catalog): (ShopId, ShopCatalog)| {
         let saved = kept.remove(&shop).filter(|saved| saved.exists(folder));
-        Ok((shop, saved.map_or_else(|| SavedShop::write(&catalog, folder), Ok)?))
+        let saved = saved.map_or_else(|| SavedShop::write(&catalog, folder), Ok)?;
+        refuse_damage(&catalog).map(|()| (shop, saved))
     };
     catalogs.into_iter().map(write).collect()
 }

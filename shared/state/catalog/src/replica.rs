@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use tokio::sync::Mutex;
 use vitrine_directory::Directory;
-use vitrine_domain::{Result, ShopId, Time};
+use vitrine_domain::{Error, Result, ShopId, Time};
 use vitrine_log::{Log, Positions, Progress, Topic, follow};
 use vitrine_runtime::changes::ChangeLog;
 use vitrine_runtime::{Tasks, blocking};
 
 use crate::keeper::Keeper;
 use crate::shops::Shops;
-use crate::{Change, ShopCatalog, Storage};
+use crate::{Catalog, Change, ShopCatalog, Storage};
 
 const TICK: Duration = Duration::from_secs(1);
 
@@ -107,6 +107,11 @@ impl Catalogs {
     pub async fn write(&self, shop: &ShopId, changes: Vec<Change>) -> Result<()> {
         let shop = shop.clone();
         let is_urgent = changes.iter().all(Change::is_urgent);
+        if !is_urgent && self.of(&shop).read_async(Catalog::is_damaged).await? {
+            return Err(Error::unavailable(
+                "the catalogue's files are damaged, and are being made again; try again soon",
+            ));
+        }
         let encode = move || Ok(changes.into_iter().map(|change| change.into_record(&shop)).collect());
         let records = blocking(encode).await?;
         if is_urgent { self.progress.write_urgent(records).await } else { self.progress.write(records).await }

@@ -115,7 +115,6 @@ fn profile() -> Profile {
     let passed = |id| PassedOver { subject: Subject::Card(CardId(id)), visits: 1, shown_at: Time(1) };
     profile.history.passed_over = vec![passed(1), passed(2)];
     profile.orders.push(Placed {
-        is_unpaid: false,
         link: 1,
         order: 1,
         moves: 0,

@@ -21,9 +21,8 @@ pub fn take(order: &mut Order, message: &OrderMessage) {
     let buyer = message.link.and_then(|link| take_link(&mut order.buyers, link));
     let of_origin =
         |is_trusted| message.sales.iter().filter(move |sale| sale.origin.is_trusted() == is_trusted);
-    if message.kind == EventKind::Unpaid || of_origin(true).next().is_some() {
-        order.is_unpaid = message.kind == EventKind::Unpaid;
-    }
+    order.is_unpaid |= message.kind == EventKind::Unpaid;
+    order.is_paid |= message.is_paid;
     if of_origin(true)
         .next()
         .is_some_and(|sale| markets::admit(&mut order.market, &mut order.confirmed, message, sale))

@@ -186,7 +186,7 @@ type ReversedByLine = HashMap<(Option<ProductKey>, Option<u64>), Reversed>;
 impl Reversed {
     fn of_order(order: &Order) -> ReversedByLine {
         let mut sums = Self::by_line(&order.reversals);
-        if order.is_unpaid {
+        if order.is_unpaid && !order.is_paid {
             let all = Reversal::ALL_UNITS;
             sums.insert((None, None), Self { units: all, unpriced_units: all, ..Self::default() });
         }

@@ -128,6 +128,7 @@ impl RawEvent {
             clamped: false,
             revised_at: None,
             refund: None,
+            is_paid: false,
             market: None,
             origin: self.origin,
             signed_in: false,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::attribute::AttributeKind;
 use crate::ids::check_slug;
 use crate::{Amount, Currency, Result, Time, limits, locale};
 
@@ -137,6 +138,14 @@ pub struct Product {
 }
 
 impl Product {
+    /// Returns the colour, the material and the like of the first variant.
+    pub fn choices(&self) -> impl Iterator<Item = &String> {
+        let attributes = self.variants.iter().take(1).flat_map(|variant| &variant.attributes);
+        let chosen_by =
+            attributes.filter(|(name, _)| AttributeKind::of(name).is_some_and(AttributeKind::is_chosen_by));
+        chosen_by.map(|(_, value)| value)
+    }
+
     /// Returns the product with each variant a draft until its launch. What was found on a public page has none.
     pub fn as_launched(&self, now: Time) -> Cow<'_, Self> {
         let is_early = |it: &Variant| !self.collected && it.launches_at.max(self.published_at) > Some(now);

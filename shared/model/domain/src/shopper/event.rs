@@ -19,7 +19,7 @@ pub enum EventKind {
     Refund,
     /// A credit note's line. It is a refund if its order has the product, and otherwise counts by itself.
     Return,
-    /// The order's payment has failed. It counts for nothing until a trusted caller reports it again.
+    /// The order's payment has failed. It counts for nothing unless a trusted caller reports it as paid.
     Unpaid,
 }
 
@@ -112,6 +112,8 @@ pub struct Event {
     pub market: Id,
     /// The currency of the prices, if the caller says. It must be the market's.
     pub currency: Option<Currency>,
+    /// The purchase has been paid for, so no failed payment takes it back. Only a trusted caller is believed.
+    pub is_paid: bool,
 }
 
 /// What a browser says of a product's or an article's page. It can prompt a fetch, and no more.
@@ -170,6 +172,7 @@ impl Event {
             page: None,
             market: Id::default(),
             currency: None,
+            is_paid: false,
         }
     }
 

@@ -78,6 +78,8 @@ pub struct Action {
     pub refund: Option<u64>,
     /// The lines' prices and costs are in this market's currency.
     pub market: InMarket,
+    /// A trusted caller says that the purchase has been paid for.
+    pub is_paid: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -7,10 +7,10 @@ use vitrine_domain::order::{
 
 use crate::message;
 
-message!(Order => Order { confirmed, buyers, reversals, version, same_as, market, is_unpaid });
+message!(Order => Order { confirmed, buyers, reversals, version, same_as, market, is_unpaid, is_paid });
 message!(Buyer => Buyer { link, unconfirmed, is_adopted, market });
 message!(Link => Link { id, moves, shopper, is_trusted, is_enrolled, is_erased });
-message!(Placed => Placed { link, order, moves, time, origin, version, enrolment, credit, is_unpaid });
+message!(Placed => Placed { link, order, moves, time, origin, version, enrolment, credit });
 message!(EnrolmentId => EnrolmentId { assignment, since });
 message!(Sale => Sale {
     order, product, time, day, origin, verified, context, affects_ranking, is_repeat, is_excess, units, revenue, cost,
@@ -19,7 +19,7 @@ message!(Sale => Sale {
 message!(Reversal => Reversal { order, event, link, product, time, origin, units, revenue, is_refund, credit_note });
 message!(CreditNote => CreditNote { day, revenue, cost });
 message!(OrderMessage => OrderMessage {
-    order, kind, link, sales, reversals, aliases, unlisted, is_adoption, is_counted, same_as, market,
+    order, kind, link, sales, reversals, aliases, unlisted, is_adoption, is_counted, same_as, market, is_paid,
 });
 message!(Alias => Alias { name, product });
 message!(OrderState => OrderState { link, version, time, lines, is_whole, credit });

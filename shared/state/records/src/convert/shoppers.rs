@@ -34,6 +34,7 @@ message!(Sums => Sums { shoppers, clickers, buyers, revenue, revenue_squares });
 
 message!(Event => Event {
     kind, visitor_id, user_id, items, event_id, order_id, time, attribution_token, page, market, currency,
+    is_paid,
 });
 message!(EventMarket => EventMarket { slug, currency, rate });
 message!(Item => Item { product_id, quantity, price, card, position });
@@ -55,7 +56,7 @@ oneof!(Message => shopper_message::Kind {
     Traits { change, signed_in } in TraitsWrite,
 });
 message!(Action => Action {
-    kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at, refund, market,
+    kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at, refund, market, is_paid,
 });
 message!(Line => Line { product, id_kind, size, quantity, price, list_price, cost, context, is_excess });
 oneof!(IdKind => line::IdKind { OwnId, Alias(key), Unlisted(id) });
