@@ -30,9 +30,7 @@ impl PendingOffers {
             let stored = market.and_then(|market| market.offer(variant));
             let known = self.offers.get(&key).map_or(stored, |(_, offer)| *offer);
             let offer = row.published.then(|| updated(known.unwrap_or_default(), &row, observed_at));
-            if offer.is_some_and(|it| it.price.or(it.sale_price).is_none())
-                && Some(currency) != catalog.table.currency
-            {
+            if offer.is_some_and(|it| it.price.is_none()) && Some(currency) != catalog.table.currency {
                 return Err(Error::invalid("price is missing, and the shop's own is in another currency"));
             }
             changed.extend((offer != known).then_some((key, (ProductKey::of(found.product_id), offer))));

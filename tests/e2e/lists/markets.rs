@@ -182,3 +182,19 @@ fn rules_and_campaigns_keep_to_their_markets_and_to_each_markets_clock() {
     shop.settle();
     assert_eq!(shop.report("market=jp&from=2026-01-02&to=2026-01-02")["totals"]["views"], "1");
 }
+
+#[test]
+fn a_sale_price_alone_reduces_the_shops_price_and_needs_the_shops_currency() {
+    let (_folder, _server, shop) = serve(40);
+    let send = |row: Value| shop.admin.post("/v1/products", json!({ "products": [row] }))["refused"].take();
+    assert_eq!(send(json!({ "id": "p1", "title": "One", "price": "45", "currency": "EUR" })), json!([]));
+    let reduce = |market, currency| {
+        send(json!({ "id": "p1", "market": market, "currency": currency, "salePrice": "7" }))
+    };
+    assert_says(reduce("se", "SEK").to_string(), "price is missing");
+    assert_eq!(reduce("de", "EUR"), json!([]));
+    shop.settle();
+    let page = shop.page(json!({ "market": "de", "filter": { "onSale": true } }));
+    let product = &cards(&page).next().unwrap()["product"];
+    assert_eq!([&product["price"], &product["regularPrice"]], ["700", "4500"]);
+}

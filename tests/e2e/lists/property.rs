@@ -150,6 +150,13 @@ fn each_product_matches_sells_at_its_markets_price_and_appears_once_and_rows_are
             let first = cards(&pages[0]).count();
             assert!(first >= matching.len().min(50) * 2 / 3, "{first} of {} for {request}", matching.len());
             assert!(matching.len() < 120 || pages.len() > 1, "{request}");
+            if matching.len() >= 50 && filter.as_object().unwrap().keys().any(|it| it != "excludePurchased") {
+                let page = shop.page(with("visitorId", "".into()));
+                let rows = page["carousels"].as_array().unwrap();
+                for row in rows.iter().filter(|row| row["kind"] != "CAROUSEL_KIND_COLLECTIONS") {
+                    assert_eq!(row["cards"].as_array().unwrap().len(), 10, "{} for {request}", row["title"]);
+                }
+            }
             let asked = shop.page(with("carousels", 3.into()));
             assert!(matching.len() < 30 || asked["carousels"].as_array().unwrap().len() == 3, "{request}");
             for row in pages.iter().flat_map(|page| page["carousels"].as_array().unwrap()) {

@@ -30,10 +30,10 @@ pub struct Offer {
 message!(Offer => Offer { price, sale_price, sale_starts_at, sale_ends_at, stock });
 
 impl Offer {
-    /// Gives the variant the offer's prices, if it has any.
+    /// Gives the variant the offer's prices, if it has any. A sale price alone is a reduction of the shop's price.
     pub fn set_prices_of(self, variant: &mut Variant) {
         if self.price.or(self.sale_price).is_some() {
-            variant.price = self.price;
+            variant.price = self.price.or(variant.price);
             variant.sale_price = self.sale_price;
             variant.sale_starts_at = self.sale_starts_at;
             variant.sale_ends_at = self.sale_ends_at;

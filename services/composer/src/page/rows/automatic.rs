@@ -27,6 +27,8 @@ struct Opening {
     row: usize,
     length: usize,
     shortest: usize,
+    /// Only a personal row may then end early.
+    must_be_full: bool,
     must_widen: bool,
 }
 
@@ -56,6 +58,8 @@ pub fn choose<'a>(
         if is_compact { inputs.slots() } else { free.div_ceil(rows.max(1)).min(inputs.slots()) }
     };
     let longest = fair_length(products, count);
+    // A filter cuts every theme down, and its caller still expects whole rows.
+    let must_be_full = !is_compact && inputs.request.criteria.has_filter();
 
     let most_mixcards =
         if inputs.is_first_page() { count.saturating_sub(usize::from(!collections.is_empty())) } else { 0 };
@@ -79,7 +83,12 @@ pub fn choose<'a>(
         let must_widen =
             product_rows == 1 && count >= FEWEST_ROWS_TO_WIDEN && !rows.iter().any(|it| it.spec.widens);
         let best_for = |must_widen| {
-            best_spec(supply, &specs, &rows, Opening { row: rows.len(), length, shortest, must_widen })
+            best_spec(
+                supply,
+                &specs,
+                &rows,
+                Opening { row: rows.len(), length, shortest, must_be_full, must_widen },
+            )
         };
         let best = must_widen
             .then(|| best_for(true))
@@ -116,7 +125,8 @@ fn best_spec(supply: &Supply, specs: &[RowSpec], above: &[Row], opening: Opening
         let value = value::of(supply.candidates, supply.free(spec.filter).take(opening.length), opening.row);
         let fullness =
             if spec.may_be_short { 1.0 } else { (value.cards as f32 / opening.length as f32).powi(2) };
-        (value.cards >= opening.shortest)
+        let fewest = if opening.must_be_full && !spec.may_be_short { opening.length } else { 0 };
+        (value.cards >= opening.shortest.max(fewest))
             .then_some(Best { index, value: value.gain * spec.weight * fullness * novelty })
     };
     let allowed = specs.iter().enumerate().filter(|(_, spec)| {

@@ -36,7 +36,10 @@ pub async fn warnings(call: &Call, shop: &ShopId, document: &Merchandising) -> P
         unknown.iter().partition(|it| !it.starts_with("collections"));
     let lacking = "nothing in the shop matches it yet";
     let mut warnings = Problems::default();
-    of_rules.iter().for_each(|field| warnings.add(field, lacking));
+    let for_filter = "nothing in the shop matches it yet; a filter sees only public facets, and tags are private until published";
+    for field in &of_rules {
+        warnings.add(field, if field.ends_with(".filter") { for_filter } else { lacking });
+    }
     markets.iter().flatten().for_each(|field| warnings.add(field, "the shop has no such market yet"));
     if let Ok(Some(preview)) = page {
         unplaced_pins(&mut warnings, document, &preview);
