@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rdkafka::consumer::{BaseConsumer, Consumer, DefaultConsumerContext};
-use rdkafka::error::{KafkaResult, RDKafkaErrorCode};
+use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
 use rdkafka::{ClientConfig, Offset, TopicPartitionList};
 use tokio::sync::Semaphore;
 use vitrine_domain::{Error, ErrorKind, Result};
@@ -18,6 +18,7 @@ use crate::{Positions, Topic};
 
 /// Queries are limited because each holds a thread, and in an outage holds it until the timeout.
 const MAX_CONCURRENT_QUERIES: usize = 16;
+const RETRY_PAUSE: Duration = Duration::from_millis(50);
 
 pub struct TopicLayout {
     pub partitions: u32,
@@ -56,7 +57,8 @@ impl MetadataClient {
     /// left out.
     pub async fn commits(&self) -> Result<BTreeMap<u32, u64>> {
         let list = partition_list(&self.settings.spec(Topic::Events), |_| Offset::Invalid)?;
-        self.query(|consumer, timeout| offsets(&consumer.committed_offsets(list, timeout)?)).await
+        self.query(move |consumer, timeout| offsets(&consumer.committed_offsets(list.clone(), timeout)?))
+            .await
     }
 
     /// Returns `None` if there is no such topic.
@@ -77,27 +79,39 @@ impl MetadataClient {
 
     pub async fn boundary_offsets(&self, topic: &TopicSpec, which: Offset) -> Result<Positions> {
         let list = partition_list(topic, |_| which)?;
-        let found =
-            self.query(|consumer, timeout| offsets(&consumer.offsets_for_times(list, timeout)?)).await?;
+        let found = self
+            .query(move |consumer, timeout| offsets(&consumer.offsets_for_times(list.clone(), timeout)?))
+            .await?;
         Ok(Positions((0..topic.partitions).map(|it| found.get(&it).copied().unwrap_or(0)).collect()))
     }
 
     async fn query<T: Send + 'static>(
         &self,
-        query: impl FnOnce(&BaseConsumer, Duration) -> KafkaResult<T> + Send + 'static,
+        query: impl Fn(&BaseConsumer, Duration) -> KafkaResult<T> + Send + 'static,
     ) -> Result<T> {
         let consumer = self.consumer.clone();
         let timeout = self.settings.timeout;
         let permit = tokio::time::timeout(timeout, self.permits.clone().acquire_owned());
         let permit = permit.await.map_err(unavailable)?;
         blocking(move || {
-            let answer = query(&consumer, timeout);
+            let started = Instant::now();
+            let mut answer = query(&consumer, timeout);
+            while answer.as_ref().is_err_and(has_moved) && started.elapsed() + RETRY_PAUSE < timeout {
+                std::thread::sleep(RETRY_PAUSE);
+                answer = query(&consumer, timeout.saturating_sub(started.elapsed()));
+            }
             drop(permit);
             let fatal = drain_events(&consumer);
             answer.map_err(|error| fatal.unwrap_or_else(|| unavailable(error)))
         })
         .await
     }
+}
+
+/// When a broker leaves, the queries that were sent to it fail, though another can answer them.
+fn has_moved(error: &KafkaError) -> bool {
+    use RDKafkaErrorCode::{DestroyBroker, LeaderNotAvailable, NotLeaderForPartition};
+    matches!(error.rdkafka_error_code(), Some(DestroyBroker | LeaderNotAvailable | NotLeaderForPartition))
 }
 
 /// Logs the client's queued events, and returns one that waiting will not cure.
