@@ -459,13 +459,14 @@ export interface components {
             market?: string;
             orderId?: string;
             page?: components["schemas"]["PageReport"];
+            paid?: boolean;
             time?: string;
             type?: components["schemas"]["EventType"];
             userId?: string;
             visitorId?: string;
         };
         /** @enum {string} */
-        EventType: "EVENT_TYPE_UNSPECIFIED" | "EVENT_TYPE_VIEW" | "EVENT_TYPE_ADD_TO_CART" | "EVENT_TYPE_PURCHASE" | "EVENT_TYPE_IMPRESSION" | "EVENT_TYPE_CLICK" | "EVENT_TYPE_SIGN_IN" | "EVENT_TYPE_CANCEL" | "EVENT_TYPE_REFUND" | "EVENT_TYPE_RETURN";
+        EventType: "EVENT_TYPE_UNSPECIFIED" | "EVENT_TYPE_VIEW" | "EVENT_TYPE_ADD_TO_CART" | "EVENT_TYPE_PURCHASE" | "EVENT_TYPE_IMPRESSION" | "EVENT_TYPE_CLICK" | "EVENT_TYPE_SIGN_IN" | "EVENT_TYPE_CANCEL" | "EVENT_TYPE_REFUND" | "EVENT_TYPE_RETURN" | "EVENT_TYPE_UNPAID";
         Experiment: {
             arms: components["schemas"]["Arm"][];
             id: string;
