@@ -2,7 +2,7 @@
 set -euo pipefail
 
 tools=$PWD/.tools
-vitrine=$PWD/target/debug/vitrine
+vitrine=$(realpath -m "${VITRINE_TEST_BINARY:-target/debug/vitrine}")
 scratch=$(mktemp -d)
 servers=()
 mkdir -p "$tools"
