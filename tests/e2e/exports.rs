@@ -161,3 +161,13 @@ fn only_those_who_see_cost_export_a_margin() {
     }
     assert_eq!(holder(&admin, "MERCHANDISER").send("GET", "/v1/export?table=events", None).0, 403);
 }
+
+#[test]
+fn an_orders_pseudonym_cannot_be_worked_out_from_its_id() {
+    let pseudonym = || {
+        let folder = Folder::new();
+        let server = folder.serve();
+        server.admin.post("/v1/export/pseudonyms", json!({ "orderIds": ["1001"] }))["orders"][0].take()
+    };
+    assert_ne!(pseudonym(), pseudonym());
+}

@@ -3,7 +3,7 @@
 use vitrine_api::profiles::ProfileExport;
 use vitrine_domain::engagement::experiment::Enrolment;
 use vitrine_domain::engagement::{CartNote, ContextKey, ContextKind, EngagementState};
-use vitrine_domain::order::{self, Reversal, Sale};
+use vitrine_domain::order::{Reversal, Sale};
 use vitrine_domain::shopper::profile::PassedOver;
 use vitrine_domain::{Amount, Currency, ProductKey, Subject};
 use vitrine_proto::v1 as pb;
@@ -28,7 +28,7 @@ pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
     let minor = |amount: Amount| amount.minor_units(currency);
     let line = |sale: Sale| pb::OrderLine {
         time: Some(timestamp(sale.time)),
-        order_hash: text(sale.order.map(order::pseudonym)),
+        order_hash: text(sale.order.map(order_hash)),
         product_id: name(sale.product),
         quantity: sale.units,
         amount: sale.revenue.map(minor),
@@ -36,7 +36,7 @@ pub fn export(export: ProfileExport) -> pb::ExportProfileResponse {
     };
     let reversal = |reversal: Reversal| pb::OrderReversal {
         time: Some(timestamp(reversal.time)),
-        order_hash: order::pseudonym(reversal.order),
+        order_hash: order_hash(reversal.order),
         product_id: text(reversal.product.map(name)),
         quantity: Some(reversal.units).filter(|units| *units < Reversal::ALL_UNITS),
         amount: reversal.revenue.map(minor),
@@ -88,4 +88,8 @@ fn listing(context: ContextKey) -> String {
         ContextKind::Search => "search".into(),
         ContextKind::Card => format!("card:{}", text(context.card())),
     }
+}
+
+fn order_hash(order: u64) -> String {
+    format!("{order:016x}")
 }

@@ -55,9 +55,10 @@ pub async fn pseudonyms(call: Call, request: pb::GetPseudonymsRequest) -> Result
             .map(|id| call.directory().shopper_key(&shop, &kind(id.trim().into())).pseudonym())
             .collect()
     };
+    let orders = order_ids.iter().filter_map(|id| order::hash_id(id));
     Ok(pb::GetPseudonymsResponse {
         visitors: of_shoppers(&visitor_ids, ShopperId::Visitor),
         users: of_shoppers(&user_ids, ShopperId::User),
-        orders: order_ids.iter().filter_map(|id| order::hash_id(id)).map(order::pseudonym).collect(),
+        orders: orders.map(|order| call.directory().order_pseudonym(&shop, order)).collect(),
     })
 }

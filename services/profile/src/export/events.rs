@@ -7,7 +7,7 @@ use vitrine_domain::engagement::{Increment, IncrementKind, Slot, Sold};
 use vitrine_domain::shopper::event::{EventKind, Origin};
 use vitrine_domain::shopper::fact::{Fact, FactRecord};
 use vitrine_domain::shopper::market::slug_of;
-use vitrine_domain::{Error, ErrorKind, ProductKey, Result, ShopId, ShopperKey, Subject, Time, order};
+use vitrine_domain::{Error, ErrorKind, ProductKey, Result, ShopId, ShopperKey, Subject, Time};
 use vitrine_log::{Entry, Positions, Scan, SeenFacts, Topic};
 use vitrine_records::Durable;
 use vitrine_runtime::blocking;
@@ -123,8 +123,14 @@ pub async fn page(service: &ProfileService, shop: &ShopId, query: ExportQuery) -
         erasure.is_none_or(|(erased_at, up_to)| fact.time.min(*arrived) > *erased_at || fact.origin > *up_to)
     });
     let catalog = service.catalogs.of(shop);
+    let directory = service.directory.clone();
+    let shop = shop.clone();
     let rows = blocking(move || {
-        Ok(facts.iter().flat_map(|(arrived, fact)| rows(fact, *arrived, &catalog.read())).collect())
+        let of_fact = |(arrived, fact): &(Time, Fact)| {
+            let order = fact.order.map(|order| directory.order_pseudonym(&shop, order));
+            rows(fact, *arrived, &order.unwrap_or_default(), &catalog.read())
+        };
+        Ok(facts.iter().flat_map(of_fact).collect())
     });
     Ok(ExportPage {
         rows: rows.await?,
@@ -148,7 +154,7 @@ async fn erasures(
     Ok(erased.collect())
 }
 
-fn rows(fact: &Fact, arrived: Time, catalog: &Catalog) -> Vec<Row> {
+fn rows(fact: &Fact, arrived: Time, order: &str, catalog: &Catalog) -> Vec<Row> {
     let unlisted: HashMap<ProductKey, &str> =
         fact.unlisted.iter().map(|id| (ProductKey::of(id), &id[..])).collect();
     let product_id = |key: ProductKey| {
@@ -188,7 +194,7 @@ fn rows(fact: &Fact, arrived: Time, catalog: &Catalog) -> Vec<Row> {
             cell(sold.map(|sold| sold.orders)),
             cell(sold.map(|sold| sold.revenue)),
             cell(sold.and(currency).map(|currency| currency.code())),
-            fact.order.map(order::pseudonym).unwrap_or_default(),
+            order.into(),
             increment.origin.is_trusted().to_string(),
             cell(fact.increments.contexts.first().filter(|_| increment.context.is_some())),
             cell(increment.context),

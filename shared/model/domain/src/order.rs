@@ -24,11 +24,6 @@ pub fn hash_id(id: &str) -> Option<u64> {
     Some(id.trim()).filter(|id| !id.is_empty()).map(|id| xxh3_64(id.as_bytes()))
 }
 
-/// Returns the text by which exports name an order.
-pub fn pseudonym(order: u64) -> String {
-    format!("{order:016x}")
-}
-
 /// Returns the time at which reports count an event. A caller without a key cannot change a day that has closed.
 pub fn counted_time(claimed: Time, origin: Origin, arrived: Time) -> Time {
     if origin.is_trusted() { claimed } else { claimed.max(arrived - LONGEST_DELAY) }

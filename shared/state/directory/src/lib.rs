@@ -119,6 +119,12 @@ impl Directory {
         self.hash(shop, "guest", order_id)
     }
 
+    /// Returns the text by which exports name an order. Order ids are easy to guess, so their plain hash would
+    /// tell whose rows these are.
+    pub fn order_pseudonym(&self, shop: &ShopId, order: u64) -> String {
+        self.hash(shop, "order", &order.to_string()).pseudonym()
+    }
+
     /// The hash covers the shop's generation, so that a new shop cannot reach what a deleted one of its name
     /// left behind.
     fn hash(&self, shop: &ShopId, kind: &str, id: &str) -> ShopperKey {
