@@ -37,6 +37,10 @@ const CLEARED: &str = "cleared";
 const CLOCK_MARGIN: Duration = HOUR;
 const READS_PER_BATCH: usize = 256;
 const WRITES_AT_ONCE: usize = 32;
+/// When a node leaves or joins, the client takes some seconds to learn where a partition has gone. A query waits
+/// that out, since one failed part would end a whole backup or training.
+const QUERY_RETRIES: usize = 10;
+const QUERY_PAUSE_MILLIS: u32 = 500;
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -198,8 +202,13 @@ impl AerospikeProfiles {
         part: u16,
         filter_expression: Option<Expression>,
     ) -> Result<Vec<(ShopperKey, Stored)>> {
-        let base_policy =
-            BasePolicy { total_timeout: 0, filter_expression, ..policy_with_timeout(self.settings.timeout) };
+        let base_policy = BasePolicy {
+            total_timeout: 0,
+            max_retries: QUERY_RETRIES,
+            sleep_between_retries: QUERY_PAUSE_MILLIS,
+            filter_expression,
+            ..policy_with_timeout(self.settings.timeout)
+        };
         let policy = QueryPolicy { base_policy, ..Default::default() };
         let statement = Statement::new(&self.settings.namespace, shop.as_str(), Bins::All);
         let query = self.client.query(&policy, PartitionFilter::by_id(part.into()), statement);
