@@ -84,10 +84,10 @@ pub static ORDER_STATUS: Vocabulary<OrderStatus> = Vocabulary {
             "partiallyfulfilled", "partiallyshipped", "partiallyrefunded", "fulfilled", "shipped", "dispatched",
             "intransit", "delivered", "onbackorder(paid)",
         ]),
-        // Magento closes an order when it has refunded all of it.
+        // "closed" is left out, since Magento closes a refunded order and Shopify a finished one.
         (OrderStatus::Cancelled, &[
             "cancelled", "canceled", "cancel", "void", "voided", "refund", "refunded", "fullyrefunded", "return",
-            "returned", "expired", "closed", "fraud", "fraudulent", "suspectedfraud", "chargeback", "chargedback",
+            "returned", "expired", "fraud", "fraudulent", "suspectedfraud", "chargeback", "chargedback",
             "reversed", "paypalreversed", "deleted", "spam", "test",
         ]),
         (OrderStatus::Unpaid, &[

@@ -11,6 +11,8 @@ pub const KEY_WORDS: usize = 6;
 
 const IS_PURCHASE: u64 = 1;
 const HAS_EVENT_ID: u64 = 2;
+const FLAG_BITS: u32 = 2;
+const STATUS_BITS: u32 = 16;
 const LINE_BITS: u32 = 40;
 
 /// The hashes that identify a row. The fields are declared in sorting order.
@@ -19,14 +21,14 @@ pub struct Identity {
     /// A hash that the lines of one purchase share. Among other rows, only identical ones share it.
     pub group: [u64; 2],
     pub product: u64,
-    /// A hash of the rest of the row, with two flags in its lowest bits.
+    /// From the highest bits down: a hash of an order line's status, a hash of the rest of the row, and two flags.
     content: u64,
     pub location: Location,
 }
 
 impl Identity {
     /// Hashes an event that was read from one row, and so has at most one item.
-    pub fn of(event: &Event, location: Location) -> Self {
+    pub fn of(event: &Event, status: &str, location: Location) -> Self {
         let item = event.items.first();
         let product = item.map_or(0, |item| xxh3_64(item.product_id.as_bytes()));
         let event_id = xxh3_64(event.event_id.as_bytes());
@@ -43,13 +45,9 @@ impl Identity {
         let is_purchase = event.kind == EventKind::Purchase;
         let group = match (is_purchase, event.order_id.as_str()) {
             (true, "") => hash([shopper, time, event_id]),
-            // The pending and the paid rows of an order are two reports of it, and must not be added up.
-            (true, order_id) => hash([
-                shopper,
-                xxh3_64(order_id.as_bytes()),
-                xxh3_64(event.market.as_bytes()),
-                event.is_paid.into(),
-            ]),
+            (true, order_id) => {
+                hash([shopper, xxh3_64(order_id.as_bytes()), xxh3_64(event.market.as_bytes())])
+            }
             (false, order_id) if event.kind.is_reversal() => {
                 hash([shopper, kind, time, product, content, event_id, xxh3_64(order_id.as_bytes())])
             }
@@ -57,7 +55,9 @@ impl Identity {
         };
         let flags =
             IS_PURCHASE * u64::from(is_purchase) + HAS_EVENT_ID * u64::from(!event.event_id.is_empty());
-        Self { group, product, content: content << 2 | flags, location }
+        let status = if is_purchase && !event.order_id.is_empty() { xxh3_64(status.as_bytes()) } else { 0 };
+        let content = status << (u64::BITS - STATUS_BITS) | content >> (STATUS_BITS + FLAG_BITS) << FLAG_BITS;
+        Self { group, product, content: content | flags, location }
     }
 
     /// Returns the sort key. All rows of one group must be given the same `shopper`.
@@ -71,6 +71,10 @@ impl Identity {
 
     pub fn is_purchase(self) -> bool {
         self.content & IS_PURCHASE != 0
+    }
+
+    pub fn status(self) -> u64 {
+        self.content >> (u64::BITS - STATUS_BITS)
     }
 
     pub fn has_event_id(self) -> bool {

@@ -35,6 +35,7 @@ use tally::OrderTally;
 
 /// What platforms write for the customer of a guest's order.
 const GUESTS: [&str; 4] = ["0", "-1", "guest", "anonymous"];
+const NOT_REFUNDED: &str = "means that the refund was not made";
 
 pub struct History {
     pub events: Entries<Event>,
@@ -74,7 +75,8 @@ pub fn spool(
             if let Some(products) = products.as_mut().filter(|_| !event.kind.is_reversal()) {
                 products.add(cells, &event, named.or(options.currency));
             }
-            let key = Identity::of(&event, location).key(sequence.shopper(&event));
+            let key =
+                Identity::of(&event, cells.text(Field::OrderStatus), location).key(sequence.shopper(&event));
             // The time is packed first, so that it can be read without the rest.
             Ok(by_identity.push(key, &(event.time, &event, discounts))?)
         })?;
@@ -102,6 +104,10 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     event.is_paid = false;
     if event.kind == EventKind::Purchase {
         (event.kind, event.is_paid) = kind_of_order_line(cells, is_negative)?;
+    } else if matches!(event.kind, EventKind::Refund | EventKind::Return) {
+        if let Some(OrderStatus::Unpaid | OrderStatus::Unplaced) = status(cells) {
+            return Err(cells.ignore(Field::OrderStatus, NOT_REFUNDED));
+        }
     } else if is_negative && !event.kind.is_reversal() {
         let field = if cells.is_negative(Field::Quantity) { Field::Quantity } else { Field::Price };
         return Err(cells.skip(field, "is negative"));
@@ -143,11 +149,7 @@ fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<(EventKind, boo
     let (field, status) = match cells.given(Field::OrderStatus) {
         _ if is_cancelled => (Field::CancelledAt, Some(OrderStatus::Cancelled)),
         None => (Field::OrderStatus, Some(OrderStatus::Placed)),
-        Some(text) => {
-            // WooCommerce's tables put `wc-` before each status.
-            let bare = || words::ORDER_STATUS.meaning(text.strip_prefix("wc-")?);
-            (Field::OrderStatus, words::ORDER_STATUS.meaning(text).or_else(bare))
-        }
+        Some(_) => (Field::OrderStatus, status(cells)),
     };
     let status = status.ok_or_else(|| cells.skip(field, words::ORDER_STATUS.problem))?;
     let has_id = cells.given(Field::OrderId).is_some();
@@ -155,10 +157,17 @@ fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<(EventKind, boo
         OrderStatus::Placed | OrderStatus::Paid | OrderStatus::Cancelled if is_negative => EventKind::Return,
         OrderStatus::Placed | OrderStatus::Paid => EventKind::Purchase,
         OrderStatus::Cancelled if has_id => EventKind::Cancel,
+        OrderStatus::Unpaid if is_negative => return Err(cells.ignore(field, NOT_REFUNDED)),
         OrderStatus::Unpaid if has_id => EventKind::Unpaid,
         _ => return Err(cells.ignore(field, "means that the order is no purchase")),
     };
     Ok((kind, has_id && !is_negative && matches!(status, OrderStatus::Paid)))
+}
+
+fn status(cells: Cells) -> Option<OrderStatus> {
+    let text = cells.given(Field::OrderStatus)?;
+    // WooCommerce's tables put `wc-` before each status.
+    words::ORDER_STATUS.meaning(text).or_else(|| words::ORDER_STATUS.meaning(text.strip_prefix("wc-")?))
 }
 
 /// Rejects a price in a second currency, because an event's price is stored as if it were in the shop's.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::shopper::event::{Event, Few, Item};
-use vitrine_domain::{Amount, Currency, Error, Result, limits};
+use vitrine_domain::{Amount, Currency, Error, Result, Time, limits};
 use vitrine_platforms::discount;
 
 use super::identity::Identity;
@@ -43,7 +43,7 @@ impl Discounts {
     }
 }
 
-/// An order that is being built from its lines, which must arrive sorted by product.
+/// An order that is being built from its lines, which must arrive sorted by product and status.
 pub struct Order {
     /// The identity of the latest line.
     pub identity: Identity,
@@ -51,36 +51,53 @@ pub struct Order {
     head: (Event, Location),
     products: Vec<Total>,
     rows: SourceRows,
-    /// The order's discounts, in which the line discount is the sum over all lines.
+    /// The first line's discounts, of which those of the whole order count.
     discounts: Discounts,
+    is_paid: bool,
 }
 
+/// The sum of one product's lines that have one status.
+#[derive(Clone)]
 struct Total {
     item: Item,
+    status: u64,
+    /// The time and the file of the latest line.
+    reported: (Option<Time>, u32),
     location: Location,
     priced_units: u32,
     paid: i128,
+    line_discount: i128,
 }
 
 impl Total {
-    fn new(item: Item, off: Amount, location: Location) -> Self {
+    fn new(item: Item, off: Amount, time: Option<Time>, identity: Identity) -> Self {
         let priced_units = if item.price.is_some() { item.quantity } else { 0 };
-        let paid = (i128::from(priced_units) * i128::from(item.price.unwrap_or_default().0)
-            - i128::from(off.0))
-        .max(0);
-        Self { item, location, priced_units, paid }
+        let line_discount = i128::from(off.0);
+        let paid =
+            (i128::from(priced_units) * i128::from(item.price.unwrap_or_default().0) - line_discount).max(0);
+        let location = identity.location;
+        let reported = (time, location.file);
+        Self { item, status: identity.status(), reported, location, priced_units, paid, line_discount }
     }
 
-    fn add(&mut self, other: Self) -> Result<()> {
-        if self.item.quantity + other.item.quantity > limits::QUANTITY {
-            let limit = limits::QUANTITY;
-            return Err(Error::invalid(format!("the order has more than {limit} units of this product")));
-        }
+    fn add(&mut self, other: &Self) {
         self.item.quantity += other.item.quantity;
         self.location = self.location.min(other.location);
         self.priced_units += other.priced_units;
         self.paid += other.paid;
-        Ok(())
+        self.line_discount += other.line_discount;
+        self.reported = self.reported.max(other.reported);
+    }
+
+    /// Takes in the same product's total under another status. As an order moves on, its lines are reported again,
+    /// and the latest report holds. Only different lines of one moment in one file are parts of the order.
+    fn reconcile(&mut self, other: &Self) {
+        let is_repeat = (self.item.quantity, self.paid) == (other.item.quantity, other.paid);
+        if other.reported > self.reported {
+            *self = other.clone();
+        } else if other.reported == self.reported && !is_repeat {
+            self.add(other);
+        }
     }
 
     fn into_item(self) -> Item {
@@ -91,9 +108,17 @@ impl Total {
 impl Order {
     pub fn new(identity: Identity, (mut line, discounts): (Event, Discounts)) -> Self {
         let location = identity.location;
-        let products =
-            line.items.drain(..).map(|item| Total::new(item, discounts.line_discount, location)).collect();
-        Self { identity, head: (line, location), products, rows: SourceRows::one(location), discounts }
+        let Event { time, is_paid, .. } = line;
+        let total = |item| Total::new(item, discounts.line_discount, time, identity);
+        let products = line.items.drain(..).map(total).collect();
+        Self {
+            identity,
+            head: (line, location),
+            products,
+            rows: SourceRows::one(location),
+            discounts,
+            is_paid,
+        }
     }
 
     pub fn accepts(&self, line: Identity) -> bool {
@@ -101,23 +126,32 @@ impl Order {
     }
 
     pub fn add(&mut self, identity: Identity, (mut line, discounts): (Event, Discounts)) -> Result<()> {
+        let time = line.time;
         for total in
-            line.items.drain(..).map(|item| Total::new(item, discounts.line_discount, identity.location))
+            line.items.drain(..).map(|item| Total::new(item, discounts.line_discount, time, identity))
         {
             let count = self.products.len();
-            match self.products.last_mut().filter(|last| last.item.product_id == total.item.product_id) {
-                Some(last) => last.add(total)?,
+            let same =
+                self.products.iter().rev().take_while(|it| it.item.product_id == total.item.product_id);
+            if same.chain([&total]).map(|it| it.item.quantity).sum::<u32>() > limits::QUANTITY {
+                let limit = limits::QUANTITY;
+                return Err(Error::invalid(format!("the order has more than {limit} units of this product")));
+            }
+            let is_same = |last: &&mut Total| {
+                last.item.product_id == total.item.product_id && last.status == total.status
+            };
+            match self.products.last_mut().filter(is_same) {
+                Some(last) => last.add(&total),
                 None => {
                     limits::at_most("the order's list of products", count + 1, limits::PRODUCTS_PER_ORDER)?;
                     self.products.push(total);
                 }
             }
         }
+        self.is_paid |= line.is_paid;
         if (line.time, identity.location) < (self.head.0.time, self.head.1) {
             self.head = (line, identity.location);
         }
-        self.discounts.line_discount.0 =
-            self.discounts.line_discount.0.saturating_add(discounts.line_discount.0);
         self.rows.add(identity.location);
         self.identity = identity;
         Ok(())
@@ -126,10 +160,19 @@ impl Order {
     /// Returns the purchase, with its items in file order, and the rows that it came from. A large one comes as
     /// several events, of which the first stands for all the rows.
     pub fn finish(mut self) -> Vec<(Event, SourceRows)> {
+        self.products.dedup_by(|next, first| {
+            let is_same = next.item.product_id == first.item.product_id;
+            if is_same {
+                first.reconcile(next);
+            }
+            is_same
+        });
         self.products.sort_unstable_by_key(|total| total.location);
+        self.head.0.is_paid = self.is_paid;
+        let line_discounts: i128 = self.products.iter().map(|total| total.line_discount).sum();
         let mut items: Few<Item> = self.products.into_iter().map(Total::into_item).collect();
-        let Discounts { line_discount, order_discount, subtotal } = self.discounts;
-        let after_order_discount = discount::total(&items) - i128::from(order_discount.0 - line_discount.0);
+        let Discounts { order_discount, subtotal, .. } = self.discounts;
+        let after_order_discount = discount::total(&items) - (i128::from(order_discount.0) - line_discounts);
         discount::apportion(&mut items, subtotal.map_or(after_order_discount, |paid| paid.0.into()));
         let mut events = Vec::with_capacity(1);
         while items.len() > limits::ITEMS_PER_EVENT {

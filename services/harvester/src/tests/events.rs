@@ -150,9 +150,39 @@ fn purchases_in_two_currencies_are_never_mixed() {
 }
 
 #[test]
+fn a_products_latest_status_gives_its_units_and_only_parts_of_one_moment_add_up() {
+    let units = |rows: [(u8, u8, &str); 2]| {
+        let row = |(second, units, status)| format!("170000000{second},1,u,mug,{units},8,{status}\n");
+        let header = "timestamp,order_id,user_id,product_id,quantity,price,status";
+        Import::events(format!("{header}\n{}", rows.map(row).concat())).table("quantity")
+    };
+    assert_eq!(units([(0, 2, "processing"), (9, 2, "completed")]), ["2"]);
+    assert_eq!(units([(0, 2, "paid"), (0, 2, "shipped")]), ["2"]);
+    assert_eq!(units([(9, 2, "completed"), (0, 3, "processing")]), ["2"]);
+    assert_eq!(units([(0, 2, "paid"), (0, 1, "pending")]), ["3"]);
+    assert_eq!(units([(0, 2, "paid"), (0, 2, "paid")]), ["4"]);
+}
+
+#[test]
+fn a_refund_that_failed_takes_nothing_back() {
+    let rows = "1700000000,purchase,1,u,mug,2,pending\n1700000001,purchase,1,u,mug,-1,failed\n\
+                1700000002,refund,1,u,mug,1,declined\n1700000003,refund,1,u,mug,1,completed\n";
+    let import =
+        Import::events(format!("timestamp,type,order_id,user_id,product_id,quantity,status\n{rows}"));
+    assert_eq!(import.table("type quantity"), ["purchase|2", "refund|1"]);
+}
+
+#[test]
+fn a_closed_order_is_neither_counted_nor_cancelled_until_the_user_says_which() {
+    let import = Import::events("timestamp,order_id,user_id,product_id,status\n1700000000,1,u,mug,Closed\n");
+    assert_says(&import.error(), "--types WORD=purchase or --types WORD=cancel");
+    assert_eq!(import.with("--types closed=purchase").column("type"), ["purchase"]);
+}
+
+#[test]
 fn only_placed_orders_count_and_guests_are_not_one_customer() {
     let statuses =
-        "wc-completed Shipped closed fraud draft wc-checkout-draft trash pending_payment versendet";
+        "wc-completed Shipped voided fraud draft wc-checkout-draft trash pending_payment versendet";
     let row = |(at, status)| format!("170000000{at},{at},0,g{at}@example.com,mug,{status}\n");
     let rows = String::from_iter(statuses.split(' ').enumerate().map(row));
     let import = Import::events(format!("timestamp,order_id,customer_id,email,product_id,status\n{rows}"));
