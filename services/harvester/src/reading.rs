@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use vitrine_domain::catalog::product::DESCRIPTION;
 use vitrine_domain::{Error, Result};
+use vitrine_platforms::shopify::TRACKED;
 
 use crate::report::Location;
 use crate::row::Row;
@@ -64,7 +66,9 @@ pub fn read_file(
                 return Err(in_file(Error::new(error.kind, format!("line {}: {error}", row.line))));
             }
         }
-        row.others().for_each(|(name, _)| report.note_other_column(name));
+        // Neither of these is an attribute that a user could weigh or publish.
+        let others = row.others().filter(|(name, _)| ![DESCRIPTION, TRACKED].contains(name));
+        others.for_each(|(name, _)| report.note_other_column(name));
     }
     match first_skip.or(first_ignored) {
         _ if options.full && last_row_is_cut => Err(Error::invalid(CUT_SHORT)),

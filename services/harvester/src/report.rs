@@ -95,6 +95,11 @@ impl Report {
         }
     }
 
+    /// Keeps the report from listing columns that were read and then left out.
+    pub(crate) fn forget_other_columns(&mut self, is_left_out: impl Fn(&str) -> bool) {
+        self.other_columns.retain(|name| !is_left_out(name));
+    }
+
     pub(crate) fn note_part(&mut self) {
         self.parts += 1;
         self.stored += 1;

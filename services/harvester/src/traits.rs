@@ -62,6 +62,7 @@ pub fn spool(
         names.iter().filter(|name| is_identifying(name)).map(|it| format!("{it:?}")).collect();
     if !identifying.is_empty() {
         report.note(format!("Not stored, since they say who a shopper is: {}.", identifying.join(", ")));
+        report.forget_other_columns(is_identifying);
     }
     Ok(entries(rows.sorted()?))
 }

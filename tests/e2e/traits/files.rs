@@ -28,6 +28,7 @@ fn a_file_sets_its_columns_and_leaves_other_traits() {
     for expected in ["10 read, 9 stored, 1 skipped", "line 4: user_id", "who a shopper is: \"phone\""] {
         assert_says(&report, expected);
     }
+    assert_eq!(report.to_lowercase().matches("phone").count(), 1, "{report}");
     let printed = succeeded(run(&format!("{import} segments --dry-run")));
     folder.write("again.jsonl", &printed);
     assert_eq!(succeeded(run("import traits again.jsonl --dry-run")), printed);
