@@ -1,5 +1,7 @@
 //! What later exports and negative lines take back.
 
+use serde_json::json;
+
 use super::{members, open, totals};
 use crate::harness::{Folder, assert_says};
 
@@ -66,6 +68,8 @@ fn a_pending_order_that_fails_counts_only_if_it_is_paid_however_the_news_comes()
         ("paid failed", true),
         ("pending+failed", false),
         ("pending+failed+paid", true),
+        ("processing+completed", true),
+        ("pending+on-hold", true),
     ];
     let mut revenue = 0;
     for (order, (imports, counts)) in cases.into_iter().enumerate() {
@@ -83,4 +87,21 @@ fn a_pending_order_that_fails_counts_only_if_it_is_paid_however_the_news_comes()
         let has_history = shop.history(&format!("userId=c{order}")).is_some();
         assert_eq!((totals(&shop, "")[2], has_history), (revenue, counts), "{imports}");
     }
+}
+
+#[test]
+fn an_order_that_the_tag_reported_returns_to_its_buyer_when_it_is_paid_after_failing() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let items = json!([{ "productId": "p1", "quantity": 2 }]);
+    shop.browse([json!({ "type": "EVENT_TYPE_PURCHASE", "visitorId": "v", "orderId": "7", "items": items })]);
+    shop.settle();
+    shop.send_with_key([json!({ "type": "EVENT_TYPE_UNPAID", "orderId": "7" })]);
+    shop.settle();
+    assert_eq!(shop.history("visitorId=v"), None);
+    shop.send_with_key([
+        json!({ "type": "EVENT_TYPE_PURCHASE", "orderId": "7", "items": items, "paid": true }),
+    ]);
+    shop.settle();
+    assert_eq!(shop.history("visitorId=v").unwrap(), ["p1"]);
 }

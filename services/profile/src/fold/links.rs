@@ -127,13 +127,15 @@ pub fn take_state(profile: &mut Profile, state: &OrderState, arrived: Time, effe
 fn revise_history(profile: &mut Profile, placed: &Placed, state: &OrderState) {
     let order = NonZeroU64::new(placed.order);
     let entries = &mut profile.history.entries;
-    if state.is_whole {
-        let first = entries.iter().position(|entry| entry.order == order && entry.time == state.time);
+    // An order whose payment has failed is gone from the history, and comes back if it is paid after all.
+    if state.is_whole || entries.iter().all(|entry| entry.order != order) {
+        let time = if state.is_whole { state.time } else { placed.time };
+        let first = entries.iter().position(|entry| entry.order == order && entry.time == time);
         let stay_before = first.map(|first| entries[..first].iter().filter(|it| it.order != order).count());
         let sizes: HashMap<_, _> =
             entries.extract_if(.., |entry| entry.order == order).map(|it| (it.product, it.size)).collect();
         let entry = |&KeptUnits { product, units }: &KeptUnits| Entry {
-            time: state.time,
+            time,
             kind: EventKind::Purchase,
             product,
             quantity: units,
@@ -141,8 +143,8 @@ fn revise_history(profile: &mut Profile, placed: &Placed, state: &OrderState) {
             order,
             size: sizes.get(&product).copied().unwrap_or_default(),
         };
-        let index = stay_before.unwrap_or_else(|| entries.partition_point(|entry| entry.time <= state.time));
-        entries.splice(index..index, state.lines.iter().map(entry));
+        let index = stay_before.unwrap_or_else(|| entries.partition_point(|entry| entry.time <= time));
+        entries.splice(index..index, state.lines.iter().filter(|line| line.units > 0).map(entry));
     } else {
         let kept: HashMap<_, _> = state.lines.iter().map(|line| (line.product, line.units)).collect();
         entries.retain_mut(|entry| {

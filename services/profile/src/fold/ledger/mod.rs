@@ -99,6 +99,7 @@ pub fn credit_in_format_1(message: &OrderMessage, link: u64) -> Option<Amount> {
 pub fn has_expired(record: &Profile, now: Time) -> bool {
     record.order.as_ref().is_some_and(|order| {
         let is_trusted = !order.confirmed.is_empty()
+            || order.is_unpaid
             || order.same_as.is_some()
             || order.reversals.iter().any(|reversal| reversal.link.is_none());
         now >= record.touched_at + if is_trusted { RETENTION } else { UNCONFIRMED_RETENTION }

@@ -121,12 +121,18 @@ impl Standing {
         let own: HashSet<ProductKey> = buyer.unconfirmed.iter().map(|sale| sale.product).collect();
         let is_told =
             |line: &&NetLine| if is_whole { line.stands() } else { own.contains(&line.sale.product) };
+        let mut lines: Vec<KeptUnits> = self.lines.iter().filter(is_told).map(kept).collect();
+        if !is_whole && lines.len() < own.len() {
+            let ordered: HashSet<ProductKey> = lines.iter().map(|line| line.product).collect();
+            let lacking = buyer.unconfirmed.iter().filter(|sale| !ordered.contains(&sale.product));
+            lines.extend(lacking.map(|sale| KeptUnits { product: sale.product, units: sale.units }));
+        }
         let is_credited = self.credited(order).is_some_and(|credited| credited.link.id == buyer.link.id);
         OrderState {
             link: buyer.link.id,
             version: 0,
             time: self.lines.first().map(|line| line.sale.time).unwrap_or_default(),
-            lines: self.lines.iter().filter(is_told).map(kept).collect(),
+            lines: lines.into_iter().collect(),
             is_whole,
             credit: is_credited.then(|| self.credit()).flatten(),
         }
