@@ -29,7 +29,7 @@ impl Limit {
 pub struct Listings {
     /// Left out, it is "default".
     pub shop: String,
-    /// The first day, such as "2026-03-01", in the shop's time zone. The last 90 days are kept.
+    /// The first day, such as "2026-03-01", in the shop's time zone. A listing keeps 90 days, and "all" keeps 400.
     pub from: String,
     /// The last day. Left out, that of the newest event.
     pub to: String,
@@ -50,7 +50,7 @@ pub struct Engagement {
     pub context: String,
     /// Which rows: products (the default), collection cards, or one of the two lists of opportunities.
     pub list: List,
-    /// The first day, such as "2026-03-01", in the shop's time zone. The last 90 days are kept.
+    /// The first day, such as "2026-03-01", in the shop's time zone. A listing keeps 90 days, and "all" keeps 400.
     pub from: String,
     /// The last day. Left out, that of the newest event.
     pub to: String,
