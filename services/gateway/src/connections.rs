@@ -24,6 +24,7 @@ use vitrine_runtime::Connection;
 
 use crate::activity::{Activity, Timeout};
 use crate::admission::{Backlog, Budget, HEADER_BYTES, Metered, Peer};
+use crate::placement::Placement;
 use crate::settings::Settings;
 use crate::socket::Socket;
 use crate::tls::Acceptor;
@@ -39,6 +40,10 @@ const REFUSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub trait Responder: Send + Sync + 'static {
     fn answer(&self, request: Request<Body>) -> impl Future<Output = Response<Body>> + Send;
+
+    fn answers_in_background(&self, _: &Request<Body>) -> bool {
+        false
+    }
 
     /// Only a public listener has a memory budget. Its requests come with their [`Peer`].
     fn budget(&self) -> Option<Arc<Budget>> {
@@ -122,16 +127,21 @@ impl<A: Responder> Server<A> {
     }
 
     async fn serve(self: Arc<Self>, connection: Connection, _permit: OwnedSemaphorePermit) {
+        let placement = Placement::default();
+        placement.clone().run(self.shake_hands(connection, placement)).await;
+    }
+
+    async fn shake_hands(self: Arc<Self>, connection: Connection, placement: Placement) {
         let Connection { stream, peer, shutdown } = connection;
         let peer = Peer(peer.ip());
-        let Some(tls) = &self.tls else { return self.serve_http(stream, peer, shutdown).await };
+        let Some(tls) = &self.tls else { return self.serve_http(stream, peer, &placement, shutdown).await };
         // The future is boxed, so that plain connections do not carry its size.
         let secure = Box::pin(async {
             match shutdown
                 .run_until_cancelled(timeout(self.header_timeout, tls.load_full().accept(stream)))
                 .await
             {
-                Some(Ok(Ok(stream))) => self.serve_http(stream, peer, shutdown).await,
+                Some(Ok(Ok(stream))) => self.serve_http(stream, peer, &placement, shutdown).await,
                 Some(Ok(Err(error))) => tracing::debug!(%error, "a TLS handshake failed"),
                 Some(Err(_)) | None => {}
             }
@@ -143,6 +153,7 @@ impl<A: Responder> Server<A> {
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
         peer: Peer,
+        placement: &Placement,
         shutdown: CancellationToken,
     ) {
         let activity = Activity::new(self.reply_timeout, self.unsent_bytes.clone());
@@ -160,6 +171,7 @@ impl<A: Responder> Server<A> {
             let must_close = backlog.clear() && request.version() < Version::HTTP_2;
             let backlog = backlog.clone();
             let request = request.map(|body| Body::new(body.inspect_frame(move |_| _ = backlog.clear())));
+            placement.note_call(|| listener.answers_in_background(&request));
             async move {
                 let mut response = listener.answer(request).await;
                 if must_close {

@@ -21,6 +21,7 @@ mod mcp;
 mod open_files;
 mod openapi;
 mod permissions;
+mod placement;
 mod probe_listener;
 mod probes;
 mod profile_role;

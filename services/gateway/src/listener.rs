@@ -53,12 +53,23 @@ impl Responder for Listener {
         }
     }
 
+    fn answers_in_background(&self, request: &Request<Body>) -> bool {
+        self.endpoint(Protocol::of(request), request).is_some_and(|endpoint| endpoint.is_in_background)
+    }
+
     fn budget(&self) -> Option<Arc<Budget>> {
         matches!(self.side, Side::Storefront { .. }).then(|| self.backend.admission.memory.clone())
     }
 }
 
 impl Listener {
+    fn endpoint(&self, protocol: Protocol, request: &Request<Body>) -> Option<&Endpoint> {
+        match protocol {
+            Protocol::Json => self.router.json(request.method(), request.uri().path()),
+            _ => self.router.grpc(request.uri().path()),
+        }
+    }
+
     async fn translate(&self, request: Request<Body>) -> Response<Body> {
         let protocol = Protocol::of(&request);
         if protocol == Protocol::GrpcWeb {
@@ -90,11 +101,7 @@ impl Listener {
                 return protocol.failure(status::from_error(error, Caller::Public));
             }
         };
-        let endpoint = match protocol {
-            Protocol::Json => self.router.json(request.method(), request.uri().path()),
-            _ => self.router.grpc(request.uri().path()),
-        };
-        match endpoint {
+        match self.endpoint(protocol, &request) {
             Some(endpoint) => {
                 let source = if caller == Caller::Public { Source::Public } else { Source::Trusted };
                 let span = |service, method| Span::request(request.headers(), source, service, method);

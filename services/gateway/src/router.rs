@@ -24,7 +24,7 @@ pub struct Endpoint {
     /// Whether the call takes and gives its messages in the proto3 JSON mapping.
     pub is_in_mapping: bool,
     respond: Responder,
-    is_in_background: bool,
+    pub is_in_background: bool,
     /// Another platform's call has a limit of its own.
     body_limit: Option<usize>,
     /// The deadline of a call that brings none.
