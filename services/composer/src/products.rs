@@ -34,9 +34,13 @@ impl<'a> Products<'a> {
         self.shelf.find(key).map(|listing| listing.no).or_else(|| Some(self.table.resolve(key)?.0))
     }
 
+    /// Prefetches what finding these products' listings will read.
     #[inline]
-    pub fn prefetch(&self, product: ProductNo) {
-        self.shelf.slots.get(product.index()).inspect(|slot| prefetch(*slot));
+    pub fn prefetch(&self, products: impl Iterator<Item = ProductNo> + Clone) {
+        products.clone().filter_map(|no| self.shelf.slots.get(no.index())).for_each(prefetch);
+        if self.shelf.listings.len() < self.table.products as usize {
+            self.table.prefetch(products.filter(|no| self.shelf.listing(*no).is_none()));
+        }
     }
 
     /// Returns the product's text, and its price as of now rather than of the shelf.

@@ -11,7 +11,7 @@ pub trait CatalogView<'a> {
     fn listing(&self, product: ProductNo) -> Option<&'a Listing>;
 
     /// Prefetches what `admits` and `listing` would read.
-    fn prefetch(&self, _: ProductNo) {}
+    fn prefetch(&self, _: impl Iterator<Item = ProductNo> + Clone) {}
 
     fn find(&self, key: ProductKey) -> Option<&'a Listing>;
 

@@ -186,6 +186,7 @@ impl Table {
         let all = &self.interests;
         let mut interests = SmallVec::<[InterestId; 32]>::new();
         let mut private = SmallVec::<[InterestId; 32]>::new();
+        entry.interests().for_each(|interest| all.prefetch(interest));
         for interest in entry.interests() {
             let id = all.id(interest);
             let is_kind = all.is_word(interest) && all.is_public(interest) && is_kind(id);

@@ -61,9 +61,9 @@ impl<'a> CatalogView<'a> for Gate<'a> {
     }
 
     #[inline]
-    fn prefetch(&self, product: ProductNo) {
-        self.inputs.products.prefetch(product);
-        self.inputs.sellable.prefetch(product);
+    fn prefetch(&self, products: impl Iterator<Item = ProductNo> + Clone) {
+        products.clone().for_each(|product| self.inputs.sellable.prefetch(product));
+        self.inputs.products.prefetch(products);
     }
 
     fn find(&self, key: ProductKey) -> Option<&'a Listing> {

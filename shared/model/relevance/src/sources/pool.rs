@@ -123,12 +123,10 @@ impl<'a, C: CatalogView<'a>> Pool<'a, C> {
     }
 
     #[inline]
-    fn prefetch(&self, products: impl Iterator<Item = ProductNo>) {
+    fn prefetch(&self, products: impl Iterator<Item = ProductNo> + Clone) {
         let slots = &self.catalog.signals().slots;
-        for product in products {
-            self.catalog.prefetch(product);
-            slots.get(product.index()).inspect(|slot| prefetch(*slot));
-        }
+        products.clone().filter_map(|product| slots.get(product.index())).for_each(prefetch);
+        self.catalog.prefetch(products);
     }
 
     fn get(&mut self, product: ProductNo) -> Option<&mut Candidate<'a>> {

@@ -38,6 +38,10 @@ pub fn propose(proposals: &mut Proposals) {
             continue;
         };
         let products = proposals.inputs.products;
+        if theme == ThemeKind::Discount {
+            let listings = proposals.retrieved.pool.candidates().iter().map(|it| it.listing);
+            products.table.prefetch(listings.filter(|it| members.contains(it)).map(|it| it.no));
+        }
         let still_holds = |no| theme != ThemeKind::Discount || products.may_be_on_sale(no);
         let filter = proposals.filter(|it| members.contains(it.listing) && still_holds(it.listing.no));
         proposals.add(RowSpec { weight, ..RowSpec::new(kind, Title::Plain(template), filter) });
