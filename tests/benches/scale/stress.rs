@@ -15,6 +15,8 @@ use crate::traffic::Traffic;
 use crate::vitrine::{BINARY, Server};
 
 const QUIET_SECONDS: u64 = 10;
+/// A tail depends on how busy the server is, so a fixed rate would measure something else on each machine.
+const SHARE_OF_PEAK: f64 = 0.25;
 const OVERLOAD_SECONDS: u64 = 15;
 
 async fn await_pages(server: &Server) -> Result<()> {
@@ -29,14 +31,16 @@ async fn tail(
     work: impl Future<Output = Result<()>>,
 ) -> Result<()> {
     let pages = &over_grpc(&server.listeners.storefront, shop);
+    let rate = closed_loop(pages, &[], ROUND).await?.rate() * SHARE_OF_PEAK;
     let _apart = server.process.pid().keep_load_apart()?;
-    let mut quiet = open_loop(pages, RATE, seconds(QUIET_SECONDS)).await?.served;
-    let busy = open_loop(pages, RATE, work).await?;
-    quiet.0.extend(open_loop(pages, RATE, seconds(QUIET_SECONDS)).await?.served.0);
+    let mut quiet = open_loop(pages, rate, seconds(QUIET_SECONDS)).await?.served;
+    let busy = open_loop(pages, rate, work).await?;
+    quiet.0.extend(open_loop(pages, rate, seconds(QUIET_SECONDS)).await?.served.0);
     quiet.0.sort();
     let ratio = busy.served.percentile(99.0).div_duration_f64(quiet.percentile(99.0));
     let refused = busy.refused.0.len();
-    println!("during {what}: {}, {refused} refused; {ratio:.2}x the p99 when quiet: {quiet}", busy.served);
+    println!("during {what}, at {rate:.0} a second: {}, {refused} refused", busy.served);
+    println!("  {ratio:.2}x the p99 when quiet: {quiet}");
     Ok(())
 }
 
@@ -50,11 +54,21 @@ pub async fn tail_while_harvesting_and_importing(server: &Server, shop: &Shop) -
         }
         Ok(())
     };
+    tail("another program's work", server, shop, another_programs_work(server)).await?;
     tail("harvests", server, shop, harvests).await?;
     let mut import = remote_command(server)?;
     import.args(["import", "catalog", "--to", admin]).arg(shop.feed()?);
     tail("a feed import", server, shop, async { spawn_blocking(move || run(&mut import)).await?.map(drop) })
         .await
+}
+
+/// Keeps the background's cores busy from outside. What this does to the tail is the machine's doing, and no
+/// isolation within the server can do better.
+async fn another_programs_work(server: &Server) -> Result<()> {
+    let cores = server.process.pid().background_cores()?;
+    let _busy =
+        Process::spawn(Command::new("taskset").args(["-c", &cores, "nice", "sha256sum", "/dev/zero"]))?;
+    seconds(QUIET_SECONDS).await
 }
 
 /// The command stands for one on another machine, so it gives way to the server.
