@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::harness::{Folder, Shop, products, succeeded, texts};
 
-const RELEASED: [u8; 1] = [1];
+const RELEASED: [u8; 2] = [1, 2];
 
 fn unpack(archive: &str, folder: &Folder) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/formats/{archive}.tar.gz"));
@@ -26,24 +26,51 @@ fn a_folder_of_each_format_opens_with_all_its_data() {
     for format in RELEASED {
         let folder = Folder::new();
         unpack(&format.to_string(), &folder);
-        // The second time, the folder has taken the same events again.
-        for _ in 0..2 {
-            let server = folder.serve();
-            let key = fs::read_to_string(folder.path("key")).unwrap();
-            let admin = server.admin.with("authorization", &format!("Bearer {}", key.trim()));
-            let shop = Shop { admin, ..server.shop("default") };
-            // Profiles are checked first, since the sweep for expired ones
-            // starts some seconds after the server.
-            check_profiles(&shop);
-            assert_eq!(server.admin.send("GET", "/v1/keys", None).0, 401);
-            check_settings_and_catalogue(&shop);
-            check_counts_and_pages(&shop);
-            let log = server.log();
-            assert!(!log.contains("ERROR"), "{log}");
-            drop(server);
-            folder.import("events", &folder.path("events.csv"));
-        }
+        check_all_data(&folder, format);
     }
+}
+
+/// The backup of format 1 is in the archive of its complete folder.
+#[test]
+fn a_backup_of_each_later_format_restores_all_its_data() {
+    for format in &RELEASED[1..] {
+        let folder = Folder::new();
+        unpack(&format.to_string(), &folder);
+        fs::remove_dir_all(folder.path("data")).unwrap();
+        succeeded(folder.command("restore backup").output().unwrap());
+        check_all_data(&folder, *format);
+    }
+}
+
+fn check_all_data(folder: &Folder, format: u8) {
+    // The second time, the folder has taken the same events again.
+    for _ in 0..2 {
+        let server = folder.serve();
+        let key = fs::read_to_string(folder.path("key")).unwrap();
+        let admin = server.admin.with("authorization", &format!("Bearer {}", key.trim()));
+        let shop = Shop { admin, ..server.shop("default") };
+        // Profiles are checked first, since the sweep for expired ones starts some seconds after the server.
+        check_profiles(&shop);
+        if format >= 2 {
+            check_traits_and_markets(&shop);
+        }
+        assert_eq!(server.admin.send("GET", "/v1/keys", None).0, 401);
+        check_settings_and_catalogue(&shop);
+        check_counts_and_pages(&shop);
+        let log = server.log();
+        assert!(!log.contains("ERROR"), "{log}");
+        drop(server);
+        folder.import("events", &folder.path("events.csv"));
+    }
+}
+
+fn check_traits_and_markets(shop: &Shop) {
+    assert_eq!(shop.admin.get("/v1/profile?userId=member")["profile"]["traits"], json!({"tier": "gold"}));
+    let page = shop.page(json!({"market": "se"}));
+    let mut shown = products(&page);
+    shown.sort();
+    assert_eq!(shown, ["p13", "p5"]);
+    assert_eq!(page["carousels"][0]["cards"][0]["product"]["currency"], "SEK");
 }
 
 fn check_profiles(shop: &Shop) {
