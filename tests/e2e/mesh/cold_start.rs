@@ -43,7 +43,8 @@ fn a_cold_start_revives_no_profile_of_a_deleted_shop() {
     shop.import("events", &events_csv(40));
     super::load::settle(&shop);
     let shoppers: Vec<ShopperKey> = scan().into_iter().map(|(shopper, _)| shopper).collect();
-    assert_eq!(shoppers.len(), 40);
+    // Each shopper has one order, which has a record of its own.
+    assert_eq!(shoppers.len(), 80);
 
     // The profiles share their block with records that stay, and what the deletion writes does not.
     (0..FILLERS).for_each(fill);
