@@ -8,6 +8,7 @@ use crate::load::{Usage, in_turns, open_loop, seconds};
 use crate::pages::{RATE, over_grpc};
 use crate::process::{Pid, Process, in_repository, run};
 use crate::shop::Shop;
+use crate::target::send;
 use crate::traffic::{Traffic, views};
 use crate::vitrine::{BINARY, Listeners, command};
 
@@ -49,8 +50,10 @@ pub async fn measure(shop: &Shop) -> Result<()> {
 
 async fn report(shop: &Shop, members: &[(String, Pid)]) -> Result<()> {
     let pids: Vec<Pid> = members.iter().map(|(_, pid)| *pid).collect();
-    let to_be_ready = pids.iter().map(|pid| pid.cpu_seconds()).collect::<Result<Vec<_>>>()?;
     let [storefront, admin] = [PORT, PORT + 1].map(|port| format!("http://127.0.0.1:{port}"));
+    // Pages are degraded until the composer has the first signals.
+    send("POST", format!("{admin}/v1/pages/await"), "{}").await?;
+    let to_be_ready = pids.iter().map(|pid| pid.cpu_seconds()).collect::<Result<Vec<_>>>()?;
     let listeners = Listeners { storefront, admin };
     let (_traffic, pages) = (Traffic::start(&listeners, shop), over_grpc(&listeners.storefront, shop));
     let [page, event] = in_turns([(&pages, &pids), (&views(&listeners, shop, 1), &pids)]).await?;
