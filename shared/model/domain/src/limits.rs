@@ -1,4 +1,4 @@
-//! The limits that callers can meet. `docs/api.md` lists them.
+//! The limits that callers can meet. `docs/api.md` lists the main ones.
 
 use crate::{Error, Result};
 
