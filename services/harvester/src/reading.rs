@@ -66,10 +66,10 @@ pub fn read_file(
                 return Err(in_file(Error::new(error.kind, format!("line {}: {error}", row.line))));
             }
         }
-        // Neither of these is an attribute that a user could weigh or publish.
-        let others = row.others().filter(|(name, _)| ![DESCRIPTION, TRACKED].contains(name));
-        others.for_each(|(name, _)| report.note_other_column(name));
+        row.others().for_each(|(name, _)| report.note_other_column(name));
     }
+    // Neither of these is an attribute that a user could weigh or publish.
+    report.forget_other_columns(|name| [DESCRIPTION, TRACKED].contains(&name));
     match first_skip.or(first_ignored) {
         _ if options.full && last_row_is_cut => Err(Error::invalid(CUT_SHORT)),
         _ if any_used => Ok(()),

@@ -49,7 +49,16 @@ fn next_shoppers(
         shopper = row.key[0];
         let identity = Identity::from_key(row.key);
         match (duplicates.occurrence(identity), &mut order) {
-            (Err(reason), _) => report.ignore(identity.location, reason),
+            (Err(Duplicate { reason, is_of_another_file }), order) => {
+                let order = order.as_mut().filter(|(_, order)| is_of_another_file && order.accepts(identity));
+                match order
+                    .map(|(_, order)| Ok::<_, Error>(order.repeat(identity, line_of(row)?)))
+                    .transpose()?
+                {
+                    Some(Err(error)) => report.skip(identity.location, &error.message),
+                    _ => report.ignore(identity.location, reason),
+                }
+            }
             (Ok(occurrence), _) if !identity.is_purchase() => {
                 let key = key(shopper, row.value()?, identity, occurrence);
                 sorter.push_packed(Record { key, packed: row.packed })?;
@@ -61,12 +70,12 @@ fn next_shoppers(
             }
             (Ok(_), order) => {
                 let finished = order.replace((shopper, Order::new(identity, line_of(row)?)));
-                finished.map_or(Ok(()), |order| push_purchase(&mut sorter, order))?;
+                finished.map_or(Ok(()), |order| push_purchase(&mut sorter, order, report))?;
             }
         }
         rows.drop_first()?;
     }
-    order.map_or(Ok(()), |order| push_purchase(&mut sorter, order))?;
+    order.map_or(Ok(()), |order| push_purchase(&mut sorter, order, report))?;
     sorter.sorted()
 }
 
@@ -78,18 +87,32 @@ struct Duplicates {
     most_in_a_file: u64,
 }
 
+struct Duplicate {
+    reason: &'static str,
+    is_of_another_file: bool,
+}
+
 impl Duplicates {
     /// Returns the row's number among the identical rows of its file, or why it is a duplicate.
-    fn occurrence(&mut self, row: Identity) -> Result<u64, &'static str> {
+    fn occurrence(&mut self, row: Identity) -> Result<u64, Duplicate> {
         match self.previous.replace(row).filter(|previous| previous.same_content(row)) {
             None => (self.in_this_file, self.most_in_a_file) = (0, 0),
-            Some(_) if row.has_event_id() => return Err("it repeats an earlier row with the same event_id"),
+            Some(previous) if row.has_event_id() => {
+                let is_of_another_file = previous.location.file != row.location.file;
+                return Err(Duplicate {
+                    reason: "it repeats an earlier row with the same event_id",
+                    is_of_another_file,
+                });
+            }
             Some(previous) if previous.location.file != row.location.file => self.in_this_file = 0,
             Some(_) => {}
         }
         self.in_this_file += 1;
         if self.in_this_file <= self.most_in_a_file {
-            return Err("it repeats a row of an earlier file");
+            return Err(Duplicate {
+                reason: "it repeats a row of an earlier file",
+                is_of_another_file: true,
+            });
         }
         self.most_in_a_file = self.in_this_file;
         Ok(self.in_this_file)
@@ -108,9 +131,13 @@ fn key(shopper: u64, time: Option<Time>, identity: Identity, occurrence: u64) ->
 
 /// Adds an order as one event. Its fingerprint omits the products, so that
 /// a partial export gives the same one.
-fn push_purchase(sorter: &mut Sorter<TIME_KEY_WORDS>, (shopper, order): (u64, Order)) -> Result<()> {
+fn push_purchase(
+    sorter: &mut Sorter<TIME_KEY_WORDS>,
+    (shopper, order): (u64, Order),
+    report: &mut Report,
+) -> Result<()> {
     let mut identity = order.identity;
-    let events = order.finish();
+    let events = order.finish(report);
     identity.location = events[0].1.first[0];
     events.into_iter().try_for_each(|(event, rows)| {
         sorter.push(key(shopper, event.time, identity, 0), &(event.time, &event, rows))

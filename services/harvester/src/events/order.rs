@@ -7,10 +7,13 @@ use vitrine_platforms::discount;
 
 use super::identity::Identity;
 use crate::Options;
-use crate::report::{Location, SourceRows};
+use crate::report::{Location, Report, SourceRows};
 use crate::row::Field;
 use crate::row_error::RowError;
 use crate::values::Cells;
+
+const ADDED_UP: &str = "Some orders have different rows for one product in several files, which were added up. \
+    If a later file corrects an earlier one, import the later one again, alone.";
 
 /// The discounts on one line of an order export whose prices are before discounts.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -49,14 +52,17 @@ pub struct Order {
     pub identity: Identity,
     /// The earliest line, without its item. It gives the order its time and ids.
     head: (Event, Location),
-    products: Vec<Total>,
+    totals: Vec<Total>,
+    products: usize,
     rows: SourceRows,
     /// The first line's discounts, of which those of the whole order count.
     discounts: Discounts,
     is_paid: bool,
+    /// Whether a row is in several files, which shows that each has the order whole.
+    is_repeated: bool,
 }
 
-/// The sum of one product's lines that have one status.
+/// The sum of one product's lines that have one status, in one file.
 #[derive(Clone)]
 struct Total {
     item: Item,
@@ -81,9 +87,9 @@ impl Total {
     }
 
     fn add(&mut self, other: &Self) {
-        self.item.quantity += other.item.quantity;
+        self.item.quantity = self.item.quantity.saturating_add(other.item.quantity);
         self.location = self.location.min(other.location);
-        self.priced_units += other.priced_units;
+        self.priced_units = self.priced_units.saturating_add(other.priced_units);
         self.paid += other.paid;
         self.line_discount += other.line_discount;
         self.reported = self.reported.max(other.reported);
@@ -100,6 +106,10 @@ impl Total {
         }
     }
 
+    fn is_of_product(&self, other: &Self) -> bool {
+        self.item.product_id == other.item.product_id
+    }
+
     fn into_item(self) -> Item {
         Item { price: discount::unit_price(self.paid, self.priced_units), ..self.item }
     }
@@ -110,14 +120,16 @@ impl Order {
         let location = identity.location;
         let Event { time, is_paid, .. } = line;
         let total = |item| Total::new(item, discounts.line_discount, time, identity);
-        let products = line.items.drain(..).map(total).collect();
+        let totals: Vec<Total> = line.items.drain(..).map(total).collect();
         Self {
             identity,
             head: (line, location),
-            products,
+            products: totals.len(),
+            totals,
             rows: SourceRows::one(location),
             discounts,
             is_paid,
+            is_repeated: false,
         }
     }
 
@@ -126,28 +138,7 @@ impl Order {
     }
 
     pub fn add(&mut self, identity: Identity, (mut line, discounts): (Event, Discounts)) -> Result<()> {
-        let time = line.time;
-        for total in
-            line.items.drain(..).map(|item| Total::new(item, discounts.line_discount, time, identity))
-        {
-            let count = self.products.len();
-            let same =
-                self.products.iter().rev().take_while(|it| it.item.product_id == total.item.product_id);
-            if same.chain([&total]).map(|it| it.item.quantity).sum::<u32>() > limits::QUANTITY {
-                let limit = limits::QUANTITY;
-                return Err(Error::invalid(format!("the order has more than {limit} units of this product")));
-            }
-            let is_same = |last: &&mut Total| {
-                last.item.product_id == total.item.product_id && last.status == total.status
-            };
-            match self.products.last_mut().filter(is_same) {
-                Some(last) => last.add(&total),
-                None => {
-                    limits::at_most("the order's list of products", count + 1, limits::PRODUCTS_PER_ORDER)?;
-                    self.products.push(total);
-                }
-            }
-        }
+        self.add_items(identity, &mut line, discounts)?;
         self.is_paid |= line.is_paid;
         if (line.time, identity.location) < (self.head.0.time, self.head.1) {
             self.head = (line, identity.location);
@@ -157,20 +148,72 @@ impl Order {
         Ok(())
     }
 
-    /// Returns the purchase, with its items in file order, and the rows that it came from. A large one comes as
-    /// several events, of which the first stands for all the rows.
-    pub fn finish(mut self) -> Vec<(Event, SourceRows)> {
-        self.products.dedup_by(|next, first| {
-            let is_same = next.item.product_id == first.item.product_id;
+    /// Takes a line that an earlier file has too. It counts only towards what its own file says of the product.
+    pub fn repeat(&mut self, identity: Identity, (mut line, discounts): (Event, Discounts)) -> Result<()> {
+        self.is_repeated = true;
+        self.add_items(identity, &mut line, discounts)
+    }
+
+    fn add_items(&mut self, identity: Identity, line: &mut Event, discounts: Discounts) -> Result<()> {
+        for item in line.items.drain(..) {
+            let total = Total::new(item, discounts.line_discount, line.time, identity);
+            if !self.totals.last().is_some_and(|last| last.is_of_product(&total)) {
+                limits::at_most(
+                    "the order's list of products",
+                    self.products + 1,
+                    limits::PRODUCTS_PER_ORDER,
+                )?;
+                self.products += 1;
+            }
+            let mut alike = self
+                .totals
+                .iter_mut()
+                .rev()
+                .take_while(|it| it.is_of_product(&total) && it.status == total.status);
+            match alike.find(|it| it.location.file == total.location.file) {
+                Some(sum) if sum.item.quantity + total.item.quantity > limits::QUANTITY => {
+                    let limit = limits::QUANTITY;
+                    return Err(Error::invalid(format!(
+                        "the order has more than {limit} units of this product"
+                    )));
+                }
+                Some(sum) => sum.add(&total),
+                None => self.totals.push(total),
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves one total for each product. Files that repeat the order each have all of it, so the latest holds.
+    /// Others are taken for its parts.
+    fn merge_totals(&mut self, report: &mut Report) {
+        self.totals.dedup_by(|next, first| {
+            let is_same = next.is_of_product(first) && next.status == first.status;
+            if is_same && !self.is_repeated {
+                report.note(ADDED_UP.into());
+                first.add(next);
+            } else if is_same && next.reported > first.reported {
+                *first = Total { location: first.location.min(next.location), ..next.clone() };
+            }
+            is_same
+        });
+        self.totals.dedup_by(|next, first| {
+            let is_same = next.is_of_product(first);
             if is_same {
                 first.reconcile(next);
             }
             is_same
         });
-        self.products.sort_unstable_by_key(|total| total.location);
+    }
+
+    /// Returns the purchase, with its items in file order, and the rows that it came from. A large one comes as
+    /// several events, of which the first stands for all the rows.
+    pub fn finish(mut self, report: &mut Report) -> Vec<(Event, SourceRows)> {
+        self.merge_totals(report);
+        self.totals.sort_unstable_by_key(|total| total.location);
         self.head.0.is_paid = self.is_paid;
-        let line_discounts: i128 = self.products.iter().map(|total| total.line_discount).sum();
-        let mut items: Few<Item> = self.products.into_iter().map(Total::into_item).collect();
+        let line_discounts: i128 = self.totals.iter().map(|total| total.line_discount).sum();
+        let mut items: Few<Item> = self.totals.into_iter().map(Total::into_item).collect();
         let Discounts { order_discount, subtotal, .. } = self.discounts;
         let after_order_discount = discount::total(&items) - (i128::from(order_discount.0) - line_discounts);
         discount::apportion(&mut items, subtotal.map_or(after_order_discount, |paid| paid.0.into()));

@@ -164,6 +164,35 @@ fn a_products_latest_status_gives_its_units_and_only_parts_of_one_moment_add_up(
 }
 
 #[test]
+fn overlapping_files_give_an_edited_order_as_the_later_has_it() {
+    let import = |earlier: &[(&str, u8)], later: &[(&str, u8)]| {
+        let row = |(product, units): &(&str, u8)| format!("1700000000,1,u,{product},{units},8\n");
+        let [earlier, later] = [earlier, later].map(|rows| String::from_iter(rows.iter().map(row)));
+        let header = "timestamp,order_id,user_id,product_id,quantity,price";
+        Import::events(format!("{header}\n{earlier}")).and(format!("{header}\n{later}"))
+    };
+    let edited = import(&[("mug", 2), ("cup", 1)], &[("mug", 3), ("cup", 1)]);
+    assert_eq!(edited.table("product_id quantity"), ["mug|3", "cup|1"]);
+    assert!(!edited.report().contains("added up"));
+    assert_eq!(import(&[("mug", 2)], &[("mug", 2), ("mug", 1)]).table("quantity"), ["3"]);
+    assert_eq!(import(&[("mug", 2), ("mug", 1)], &[("mug", 2)]).table("quantity"), ["2"]);
+
+    let split = import(&[("cup", 1), ("mug", 2)], &[("mug", 1)]);
+    assert_eq!(split.table("product_id quantity"), ["cup|1", "mug|3"]);
+    assert_says(&split.report(), "in several files, which were added up");
+}
+
+#[test]
+fn an_order_under_two_statuses_has_the_limits_of_one() {
+    let rows = (0..limits::PRODUCTS_PER_ORDER).flat_map(|product| {
+        ["paid", "shipped"].map(|status| format!("1700000000,1,u,{product},{},{status}\n", limits::QUANTITY))
+    });
+    let header = "timestamp,order_id,user_id,product_id,quantity,status";
+    let (printed, report) = Import::events(format!("{header}\n{}", String::from_iter(rows))).dry_run();
+    assert_eq!((printed.lines().count(), report.skipped), (limits::PRODUCTS_PER_ORDER, 0));
+}
+
+#[test]
 fn a_refund_that_failed_takes_nothing_back() {
     let rows = "1700000000,purchase,1,u,mug,2,pending\n1700000001,purchase,1,u,mug,-1,failed\n\
                 1700000002,refund,1,u,mug,1,declined\n1700000003,refund,1,u,mug,1,completed\n";
