@@ -117,6 +117,34 @@ fn no_table_has_an_erased_shopper_or_a_deleted_shop() {
 }
 
 #[test]
+fn an_erased_buyers_order_leaves_the_export_whoever_first_reported_it() {
+    let folder = Folder::new();
+    let server = folder.serve();
+    let shop = server.shop("default");
+    shop.import("catalog", &catalog_csv(20));
+    let order = |id: &str, product: &str, buyer: Value| {
+        with(
+            json!({ "type": "EVENT_TYPE_PURCHASE", "orderId": id, "items": [{ "productId": product }] }),
+            buyer,
+        )
+    };
+    shop.send_with_key([order("1", "p1", json!({})), order("2", "p2", json!({}))]);
+    shop.settle();
+    shop.send_with_key([order("1", "p1", json!({ "userId": "ann" }))]);
+    shop.browse([with(event("guesser", "PURCHASE", "p2"), json!({ "orderId": "2" }))]);
+    shop.settle();
+    let products = || {
+        Vec::from_iter(export(&shop, &folder, "events", &[]).iter_mut().map(|row| row["product_id"].take()))
+    };
+    assert_eq!(products().len(), 2);
+
+    shop.admin.call("DELETE", "/v1/profile?userId=ann", None);
+    shop.admin.call("DELETE", "/v1/profile?visitorId=guesser", None);
+    shop.settle();
+    assert_eq!(products(), ["p2"]);
+}
+
+#[test]
 fn a_folder_exports_inert_csv_and_refuses_what_it_cannot_do() {
     let folder = Folder::new();
     let run = |words: &str| folder.command(words).output().unwrap();

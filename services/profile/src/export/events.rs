@@ -118,6 +118,8 @@ pub async fn page(service: &ProfileService, shop: &ShopId, query: ExportQuery) -
     }
     let Reader { cursor, mut facts, .. } = reader;
     let erasures = erasures(service, shop, &facts).await?;
+    let erased_orders = erased_orders(service, shop, &facts).await?;
+    facts.retain(|(_, fact)| fact.order.is_none_or(|order| !erased_orders.contains(&order)));
     facts.retain(|(arrived, fact)| {
         let erasure = fact.shopper.and_then(|shopper| erasures.get(&shopper));
         erasure.is_none_or(|(erased_at, up_to)| fact.time.min(*arrived) > *erased_at || fact.origin > *up_to)
@@ -152,6 +154,23 @@ async fn erasures(
         Some((shopper, (stored.profile.erased_at?, stored.profile.erased_up_to.unwrap_or(Origin::Import))))
     });
     Ok(erased.collect())
+}
+
+/// Returns the orders of erased buyers. An order's rows may be under a guest or a browser that was not erased. A
+/// buyer without a key may have guessed the order's id, and so takes only their own rows.
+async fn erased_orders(
+    service: &ProfileService,
+    shop: &ShopId,
+    facts: &[(Time, Fact)],
+) -> Result<HashSet<u64>> {
+    let orders = Vec::from_iter(HashSet::from_iter(facts.iter().filter_map(|(_, fact)| fact.order)));
+    let keys = Vec::from_iter(orders.iter().copied().map(ShopperKey::of_order));
+    let records = service.store.load(shop, &keys).await?;
+    let erased = orders.into_iter().zip(records).filter(|(_, record)| {
+        let mut buyers = record.profile.order.iter().flat_map(|order| &order.buyers);
+        buyers.any(|buyer| buyer.link.is_trusted && buyer.link.is_erased)
+    });
+    Ok(erased.map(|(order, _)| order).collect())
 }
 
 fn rows(fact: &Fact, arrived: Time, order: &str, catalog: &Catalog) -> Vec<Row> {

@@ -116,6 +116,17 @@ fn products(profile: &Profile) -> Vec<&str> {
 }
 
 #[test]
+fn a_failed_payment_is_remembered_as_long_as_a_confirmed_order() {
+    let is_kept = |action: Action| {
+        let mut store = Store::default();
+        store.act(1, Action { order: Some(7), ..action });
+        !ledger::has_expired(&store.records[&ShopperKey::of_order(7)], START + days(100))
+    };
+    assert!(is_kept(Action { origin: Origin::Trusted, ..action(EventKind::Unpaid, 0, &[]) }));
+    assert!(!is_kept(action(Purchase, 0, &["a"])));
+}
+
+#[test]
 fn late_events_take_their_place_and_views_know_what_came_before() {
     let mut profile = Profile::default();
     act(&mut profile, action(View, 3, &["c"]));
