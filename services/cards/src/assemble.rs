@@ -96,10 +96,8 @@ impl Assembly<'_> {
         shelf.articles = articles::matched(self.input);
         self.add_listings(&mut shelf);
         shelf.themes = self.harvests.iter().map(|harvest| self.theme_members(harvest, &shelf)).collect();
-        for listing in &mut shelf.listings {
-            let holding =
-                shelf.themes.iter().filter(|it| it.theme.kind.bit().is_some() && it.contains(listing));
-            listing.themes = Some(holding.filter_map(|it| it.theme.kind.bit()).sum());
+        for index in 0..shelf.listings.len() {
+            shelf.listings[index].themes = Some(shelf.theme_bits(shelf.listings[index].no));
         }
         offers::add_to_shelf(&mut shelf, &ranked_cards);
         shelf.language = self.namer.vocabulary.language.into();

@@ -69,5 +69,6 @@ pub fn listing_beyond(shelf: &Shelf, table: &Table, product: ProductNo) -> Optio
     let entry = table.get(product).filter(|entry| entry.published)?;
     let mut listing = table.listing(product, entry, |words| !shelf.cards_of(words).is_empty());
     listing.descriptors.style = shelf.style_of(listing.descriptors.style);
+    listing.themes = Some(shelf.theme_bits(product));
     Some(listing)
 }

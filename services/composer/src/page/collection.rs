@@ -21,6 +21,6 @@ impl<'a> Collection<'a> {
         if self.card.polled_until.is_some() {
             return self.card.top_products.contains(&listing.no);
         }
-        listing.matches(self.card.interest) && self.theme.contains(listing)
+        self.theme.contains(listing) && listing.matches(self.card.interest)
     }
 }

@@ -103,6 +103,12 @@ impl Shelf {
         &self.themes[usize::from(card.theme)]
     }
 
+    /// Returns the value of [`Listing::themes`] for a product.
+    pub fn theme_bits(&self, product: ProductNo) -> u8 {
+        let bit = |theme: &ThemeMembers| Some(theme.bit? * u8::from(theme.members.contains(product.index())));
+        self.themes.iter().filter_map(bit).sum()
+    }
+
     pub fn theme(&self, kind: ThemeKind) -> Option<&ThemeMembers> {
         self.themes.iter().find(|members| members.theme.kind == kind)
     }
@@ -125,8 +131,7 @@ pub enum Topic {
 #[repr(align(64))]
 pub struct Listing {
     pub no: ProductNo,
-    /// A listing on a shelf has a bit for each built-in theme that holds it, which saves a lookup in each
-    /// theme.
+    /// A listing on a page has a bit for each built-in theme that holds it, which saves a lookup in each theme.
     pub themes: Option<u8>,
     /// Hashes of the category and the brand, neither of which may dominate a row. 0 is exempt.
     pub groups: [u32; 2],
