@@ -1,34 +1,28 @@
 //! How long each of the other calls takes, one at a time, as JSON and over gRPC.
 
-use std::time::{Duration, Instant};
-
 use anyhow::{Context, Result};
-use prost::Message;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 use vitrine_proto::v1::*;
 
-use crate::load::Latencies;
+use crate::peak::Peak;
 use crate::shop::Shop;
-use crate::target::{Target, get, json_call};
+use crate::target::get;
+use crate::timer::Timer;
 use crate::vitrine::Server;
-
-const EACH: Duration = Duration::from_millis(200);
-
-struct Timer<'a> {
-    admin: &'a str,
-}
 
 pub async fn measure(server: &Server, shop: &Shop) -> Result<()> {
     println!("other calls: the first, and the medians as JSON and over gRPC");
-    let timer = Timer { admin: &server.listeners.admin };
+    let timer = Timer::of(server);
     of_shoppers(&timer, shop).await?;
+    of_lists(&timer, shop).await?;
     of_the_catalogue(&timer).await?;
+    of_operators(&timer).await?;
+    let _peak = Peak::watch(server.process.pid(), "reports and draft previews");
     of_merchandisers(&timer, shop).await
 }
 
 async fn of_shoppers(it: &Timer<'_>, shop: &Shop) -> Result<()> {
-    let cards = get(format!("{}/v1/cards", it.admin)).await?;
+    let cards = get(format!("{}/v1/cards", it.admin())).await?;
     let card = cards["cards"][0]["id"].as_str().context("no card")?;
     let visitor = shop.visitors.nth(1);
     let view = json!({"visitorId": "timed", "type": "EVENT_TYPE_VIEW", "items": [{"productId": "p1"}]});
@@ -73,6 +67,40 @@ async fn of_shoppers(it: &Timer<'_>, shop: &Shop) -> Result<()> {
     .await
 }
 
+async fn of_lists(it: &Timer<'_>, shop: &Shop) -> Result<()> {
+    let visitor = shop.visitors.nth(1);
+    let next = get(format!("{}/v1/home?visitorId={visitor}", it.admin())).await?["nextPageToken"].take();
+    for page in [
+        json!({"layout": "collections", "visitorId": visitor}),
+        json!({"pageToken": next, "visitorId": visitor}),
+        json!({"filter": {"maxPrice": "50", "onSale": true}, "visitorId": visitor}),
+        json!({"attributes": ["colour", "material"], "visitorId": visitor}),
+    ] {
+        it.time::<ComposeHomeRequest>("HomeService/ComposeHome", "POST home", page).await?;
+    }
+    let shoppers: Vec<_> = (0..100).map(|nth| json!({"visitorId": shop.visitors.nth(nth)})).collect();
+    let picks = json!({"campaign": "timed", "shoppers": shoppers});
+    it.time::<ListPicksRequest>("PicksService/ListPicks", "POST picks", picks).await?;
+    let traits = json!({"userId": "timed", "traits": {"tier": "gold"}});
+    it.time::<PutTraitsRequest>("ProfileService/PutTraits", "PUT profile/traits", traits).await?;
+    let method = "EngagementService/CreateAttributionToken";
+    it.time::<CreateAttributionTokenRequest>(method, "POST listing/token", json!({"search": "mug"})).await
+}
+
+async fn of_operators(it: &Timer<'_>) -> Result<()> {
+    for table in ["events", "engagement", "profiles", "experiments"] {
+        let page = json!({"table": table});
+        it.time::<ExportTableRequest>("ExportService/ExportTable", "GET export", page).await?;
+    }
+    let ids = json!({"userIds": Vec::from_iter((0..100).map(|nth| format!("u{nth}")))});
+    it.time::<GetPseudonymsRequest>("ExportService/GetPseudonyms", "POST export/pseudonyms", ids).await?;
+    it.time::<ListFeedsRequest>("FeedService/ListFeeds", "GET feeds", json!({})).await?;
+    for path in ["/openapi.json", "/metrics"] {
+        it.time_json(path, "GET", format!("{}{path}", it.admin()), |_| String::new()).await?;
+    }
+    Ok(())
+}
+
 async fn of_the_catalogue(it: &Timer<'_>) -> Result<()> {
     let (none, ids) = (|| json!({}), Vec::from_iter((0..200).map(|number| format!("p{number}"))));
     let stock = json!({"updates": [{"productId": "p1", "inStock": true}]});
@@ -115,6 +143,8 @@ async fn of_merchandisers(it: &Timer<'_>, shop: &Shop) -> Result<()> {
         .await?;
     it.time::<ListAudienceInterestsRequest>("CatalogService/ListAudienceInterests", "GET audience", none())
         .await?;
+    it.time::<ListFacetsRequest>("WordingService/ListFacets", "GET facets", none()).await?;
+    it.time::<ListTitleTemplatesRequest>("WordingService/ListTitleTemplates", "GET titles", none()).await?;
     it.time::<RankByMixcardRequest>("MixcardService/RankByMixcard", "POST mixcards/rank", mix).await?;
     it.time::<DiagnoseProductRequest>(
         "DiagnosisService/DiagnoseProduct",
@@ -137,39 +167,4 @@ async fn of_merchandisers(it: &Timer<'_>, shop: &Shop) -> Result<()> {
         .await?;
     }
     Ok(())
-}
-
-impl Timer<'_> {
-    async fn time<M>(&self, method: &str, route: &'static str, request: Value) -> Result<()>
-    where
-        M: Message + DeserializeOwned + Clone + 'static,
-    {
-        let (verb, path) = route.split_once(' ').context("no verb")?;
-        let (mut url, mut body) = (format!("{}/v1/{path}", self.admin), request.to_string());
-        let label = format!("{route} {body:.40}");
-        if matches!(verb, "GET" | "DELETE") {
-            let fields = request.as_object().into_iter().flatten();
-            let pairs = fields.filter_map(|(name, value)| Some(format!("{name}={}", value.as_str()?)));
-            (url, body) = (format!("{url}?{}", Vec::from_iter(pairs).join("&")), String::new());
-        }
-        let message: M = serde_json::from_value(request)?;
-        let as_json = Target::json(move |_| json_call(verb, url.clone(), body.clone()));
-        let over_grpc = Target::grpc(self.admin, method, move |_| message.clone()).over_connections(1);
-        let ((first, json), (_, grpc)) = (time(&as_json).await.context(route)?, time(&over_grpc).await?);
-        println!("  {first:>9.2?} {json:>9.2?} {grpc:>9.2?}  {label}");
-        Ok(())
-    }
-}
-
-/// Returns the first call's time, and the median time.
-async fn time(target: &Target) -> Result<(Duration, Duration)> {
-    let (started, mut times) = (Instant::now(), Vec::new());
-    while times.len() < 2 || started.elapsed() < EACH {
-        let sent = Instant::now();
-        target.served().await?;
-        times.push(sent.elapsed());
-    }
-    let first = times[0];
-    times.sort();
-    Ok((first, Latencies(times).percentile(50.0)))
 }

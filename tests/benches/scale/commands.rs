@@ -5,11 +5,14 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
+use vitrine_domain::Time;
 
+use crate::peak::Peak;
 use crate::process::{in_repository, run};
 use crate::shop::Shop;
 use crate::vitrine::{Server, command};
 
+const LISTED_SHOPPERS: usize = 10_000;
 const PAGE: &str = r#"<script type="application/ld+json">{"@type": "Product", "name": "Mug", "sku": "m",
     "offers": {"price": "9.50", "priceCurrency": "EUR"}}</script>"#;
 
@@ -18,6 +21,11 @@ fn time(shop: &Shop, lines: &[&str]) -> Result<()> {
     let folder = TempDir::new_in(&shop.folder)?;
     std::fs::write(folder.path().join("one.csv"), "id,title\ntimed,Timed\n")?;
     std::fs::write(folder.path().join("page.html"), PAGE)?;
+    let event = format!("timestamp,type,visitor_id,product_id\n{},view,timed,p1\n", Time::now());
+    std::fs::write(folder.path().join("event.csv"), event)?;
+    let shoppers =
+        String::from_iter((0..LISTED_SHOPPERS).map(|nth| format!("{},gold\n", shop.visitors.nth(nth))));
+    std::fs::write(folder.path().join("shoppers.csv"), format!("visitor_id,tier\n{shoppers}"))?;
     println!("commands: their time, and their CPU");
     for line in lines {
         let started = Instant::now();
@@ -39,6 +47,7 @@ pub fn on_a_folder(shop: &Shop) -> Result<()> {
             "rejects list --data ../data",
             "import catalog ../catalog.csv --dry-run",
             "import catalog one.csv --data ../data",
+            "repair --data ../data",
             "backup backup --data ../data",
             "restore backup --data restored",
             "evaluate --data ../data",
@@ -47,9 +56,24 @@ pub fn on_a_folder(shop: &Shop) -> Result<()> {
 }
 
 pub fn on_a_server(server: &Server, shop: &Shop) -> Result<()> {
-    let lines = ["shops list", "keys list", "import catalog one.csv", "backup backup"]
-        .map(|words| format!("{words} --to {}", server.listeners.admin));
-    time(shop, &lines.each_ref().map(String::as_str))
+    let time = |lines: &[&str]| {
+        let lines =
+            Vec::from_iter(lines.iter().map(|words| format!("{words} --to {}", server.listeners.admin)));
+        time(shop, &Vec::from_iter(lines.iter().map(String::as_str)))
+    };
+    time(&[
+        "shops list",
+        "keys list",
+        "doctor",
+        "import catalog one.csv",
+        "import events event.csv",
+        "import traits shoppers.csv",
+        "picks picks.csv --campaign timed --shoppers shoppers.csv",
+        "export profiles profiles.parquet",
+        "export engagement engagement.parquet",
+    ])?;
+    let _peak = Peak::watch(server.process.pid(), "a live backup");
+    time(&["backup backup"])
 }
 
 pub fn console(server: &Server) -> Result<()> {

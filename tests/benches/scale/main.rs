@@ -4,20 +4,25 @@
 
 mod calls;
 mod catalog;
+mod changes;
 mod commands;
 mod flood;
 mod floor;
+mod integrations;
 mod lists;
 mod load;
 mod mesh;
 mod opensearch;
 mod pages;
+mod peak;
 mod process;
 mod profiles;
 mod release;
 mod shop;
+mod site;
 mod stress;
 mod target;
+mod timer;
 mod traffic;
 mod vitrine;
 
@@ -79,6 +84,8 @@ enum Part {
     Markets,
     Profiles,
     Calls,
+    Changes,
+    Integrations,
     Commands,
     Console,
     Tail,
@@ -117,7 +124,8 @@ fn main() -> Result<()> {
 }
 
 async fn run(options: Options) -> Result<()> {
-    if [Part::Calls, Part::Commands, Part::Console].into_iter().any(|part| options.wants(part)) {
+    let features = [Part::Calls, Part::Changes, Part::Integrations, Part::Commands, Part::Console];
+    if features.into_iter().any(|part| options.wants(part)) {
         let tiny = options.shop(200)?;
         other_features(&options, Server::start(&tiny, &[]).await?, &tiny).await?;
     }
@@ -198,7 +206,15 @@ async fn other_features(options: &Options, server: Server, shop: &Shop) -> Resul
     }
     if options.wants(Part::Commands) {
         commands::on_a_server(&server, shop)?;
-        drop(server);
+    }
+    drop(server);
+    if options.wants(Part::Changes) {
+        changes::measure(&shop.copy()?).await?;
+    }
+    if options.wants(Part::Integrations) {
+        integrations::measure(&shop.copy()?).await?;
+    }
+    if options.wants(Part::Commands) {
         commands::on_a_folder(shop)?;
     }
     Ok(())

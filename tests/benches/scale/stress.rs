@@ -8,6 +8,7 @@ use tokio::task::spawn_blocking;
 
 use crate::load::{ROUND, closed_loop, open_loop, seconds};
 use crate::pages::{RATE, of_visitors, over_grpc};
+use crate::peak::Peak;
 use crate::process::{Pid, Process, run};
 use crate::shop::Shop;
 use crate::target::send;
@@ -133,6 +134,7 @@ pub async fn tail_while_training(shop: &Shop) -> Result<()> {
         ensure!(runs().await? > before, "the shop has not trained");
         Ok(())
     };
+    let _peak = Peak::watch(server.process.pid(), "training");
     tail("training", &server, shop, train).await
 }
 
@@ -144,7 +146,7 @@ pub async fn soak(server: &Server, minutes: u32) -> Result<()> {
             let mut samples = Vec::new();
             for _ in 0..60 {
                 seconds(1).await?;
-                samples.push(server.process.memory()?.megabytes);
+                samples.push(server.process.memory()?.anonymous);
             }
             samples.sort_unstable();
             by_minute.push(samples[30]);
@@ -152,7 +154,9 @@ pub async fn soak(server: &Server, minutes: u32) -> Result<()> {
         Ok(())
     };
     let latencies = open_loop(&pages, RATE / 4.0, watch).await?.served;
-    println!("soak with ever-new visitors: {latencies}\n  each minute's median, in MB: {by_minute:?}");
+    println!(
+        "soak with ever-new visitors: {latencies}\n  each minute's median, in MB that no file backs: {by_minute:?}"
+    );
     Ok(())
 }
 
@@ -166,6 +170,7 @@ pub async fn overload(server: &Server, shop: &Shop) -> Result<()> {
         peak = peak.max(closed_loop(&pages, &[ours], ROUND).await?.rate());
     }
     let pages = pages.over_connections(32);
+    let _peak = Peak::watch(ours, "overload");
     let started = std::time::Instant::now();
     let flood = open_loop(&pages, 3.0 * peak, seconds(OVERLOAD_SECONDS)).await?;
     let kept = flood.served.0.len() as f64 / started.elapsed().as_secs_f64() / peak;

@@ -93,6 +93,17 @@ impl Target {
         Self { clients: (0..count).map(|_| client(true)).collect(), ..self }
     }
 
+    pub fn with_header(self, name: &'static str, value: &str) -> Self {
+        let plain = self.request.clone();
+        let value = value.to_owned();
+        let request = move |nth| {
+            let mut call = plain(nth)?;
+            call.headers_mut().insert(name, value.parse()?);
+            Ok(call)
+        };
+        Self { request: Arc::new(request), ..self }
+    }
+
     pub fn checking(self, check: fn(&[u8]) -> Result<()>) -> Self {
         Self { check, ..self }
     }
