@@ -69,6 +69,15 @@ pub enum OrderStatus {
     Unplaced,
 }
 
+/// On a refund's row, these are said of the refund and not of its order.
+pub static REFUND_NOT_MADE: Vocabulary<()> = Vocabulary {
+    meanings: &[(
+        (),
+        &["pending", "onhold", "requested", "requiresaction", "canceled", "cancelled", "error", "expired"],
+    )],
+    problem: "means that the refund was not made",
+};
+
 #[rustfmt::skip]
 pub static ORDER_STATUS: Vocabulary<OrderStatus> = Vocabulary {
     meanings: &[

@@ -105,3 +105,37 @@ fn an_order_that_the_tag_reported_returns_to_its_buyer_when_it_is_paid_after_fai
     shop.settle();
     assert_eq!(shop.history("visitorId=v").unwrap(), ["p1"]);
 }
+
+#[test]
+fn a_discount_line_goes_with_its_order() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let revenue = |order: &str, day: u8, status: &str| {
+        let row = |line| format!("2024-06-0{day},{order},a@example.com,{line},{status}\n");
+        let rows = ["p1,2,10.00", "voucher,1,-5.00"].map(row).concat();
+        shop.import("events", &format!("timestamp,order_id,email,product_id,quantity,price,status\n{rows}"));
+        totals(&shop, "")[2]
+    };
+    assert_eq!(revenue("A", 1, "cancelled"), 0);
+    assert_eq!([revenue("B", 1, "pending"), revenue("B", 2, "failed")], [1_500, 0]);
+    assert_eq!(
+        [revenue("C", 1, "paid"), revenue("C", 2, "shipped"), revenue("C", 3, "refunded")],
+        [1_500, 1_500, 0]
+    );
+}
+
+#[test]
+fn an_edit_in_an_orders_history_replaces_an_earlier_import_and_keeps_the_first_day() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let import = |rows: &[(u8, u8, &str)]| {
+        let row = |(day, units, status): &(u8, u8, &str)| {
+            format!("2024-06-0{day},A,ann,p1,{units},10.00,{status}\n")
+        };
+        let header = "timestamp,order_id,user_id,product_id,quantity,price,status";
+        shop.import("events", &format!("{header}\n{}", String::from_iter(rows.iter().map(row))));
+    };
+    import(&[(2, 2, "paid")]);
+    import(&[(1, 2, "pending"), (2, 2, "paid"), (3, 3, "shipped")]);
+    assert_eq!(totals(&shop, "from=2024-06-01&to=2024-06-01"), [1, 3, 3_000, 0]);
+}

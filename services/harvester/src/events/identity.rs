@@ -20,15 +20,24 @@ const LINE_BITS: u32 = 40;
 pub struct Identity {
     /// A hash that the lines of one purchase share. Among other rows, only identical ones share it.
     pub group: [u64; 2],
+    /// What orders a group's rows: a hash of the product, or the time of a discount line.
     pub product: u64,
-    /// From the highest bits down: a hash of an order line's status, a hash of the rest of the row, and two flags.
+    /// From the highest bits down: a hash of an order line's status and its time, a hash of the rest of the row, and two flags.
     content: u64,
     pub location: Location,
 }
 
+/// What a row says of its order, beyond its event.
+#[derive(Clone, Copy)]
+pub struct OrderLine<'a> {
+    pub status: &'a str,
+    /// A line with a negative price comes again with each status of its order, and is the same line each time.
+    pub is_discount: bool,
+}
+
 impl Identity {
     /// Hashes an event that was read from one row, and so has at most one item.
-    pub fn of(event: &Event, status: &str, location: Location) -> Self {
+    pub fn of(event: &Event, OrderLine { status, is_discount }: OrderLine, location: Location) -> Self {
         let item = event.items.first();
         let product = item.map_or(0, |item| xxh3_64(item.product_id.as_bytes()));
         let event_id = xxh3_64(event.event_id.as_bytes());
@@ -49,13 +58,16 @@ impl Identity {
                 hash([shopper, xxh3_64(order_id.as_bytes()), xxh3_64(event.market.as_bytes())])
             }
             (false, order_id) if event.kind.is_reversal() => {
+                let time = if is_discount { 0 } else { time };
                 hash([shopper, kind, time, product, content, event_id, xxh3_64(order_id.as_bytes())])
             }
             (false, _) => hash([shopper, visitor, kind, time, product, content, event_id]),
         };
         let flags =
             IS_PURCHASE * u64::from(is_purchase) + HAS_EVENT_ID * u64::from(!event.event_id.is_empty());
-        let status = if is_purchase && !event.order_id.is_empty() { xxh3_64(status.as_bytes()) } else { 0 };
+        let has_status = (is_purchase || is_discount) && !event.order_id.is_empty() && !status.is_empty();
+        let status = if has_status { xxh3_64_with_seed(status.as_bytes(), time) } else { 0 };
+        let product = if is_discount { time } else { product };
         let content = status << (u64::BITS - STATUS_BITS) | content >> (STATUS_BITS + FLAG_BITS) << FLAG_BITS;
         Self { group, product, content: content | flags, location }
     }
@@ -81,8 +93,10 @@ impl Identity {
         self.content & HAS_EVENT_ID != 0
     }
 
+    /// Only a purchase's group has rows that differ.
     pub fn same_content(self, other: Self) -> bool {
-        (self.group, self.product, self.content) == (other.group, other.product, other.content)
+        self.group == other.group
+            && (!self.is_purchase() || (self.product, self.content) == (other.product, other.content))
     }
 
     /// Returns a substitute for a missing event id. `occurrence` tells the identical rows of a file apart.

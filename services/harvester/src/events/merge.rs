@@ -79,12 +79,13 @@ fn next_shoppers(
     sorter.sorted()
 }
 
-/// Counts identical rows, which the sort has put next to each other in file order.
+/// Counts identical rows, which the sort has put next to each other. A report is one file's rows under one status.
 #[derive(Default)]
 struct Duplicates {
     previous: Option<Identity>,
-    in_this_file: u64,
-    most_in_a_file: u64,
+    in_this_report: u64,
+    most_in_a_report: u64,
+    is_under_another_status: bool,
 }
 
 struct Duplicate {
@@ -93,10 +94,10 @@ struct Duplicate {
 }
 
 impl Duplicates {
-    /// Returns the row's number among the identical rows of its file, or why it is a duplicate.
+    /// Returns the row's number among the identical rows of its report, or why it is a duplicate.
     fn occurrence(&mut self, row: Identity) -> Result<u64, Duplicate> {
         match self.previous.replace(row).filter(|previous| previous.same_content(row)) {
-            None => (self.in_this_file, self.most_in_a_file) = (0, 0),
+            None => *self = Self { previous: Some(row), ..Self::default() },
             Some(previous) if row.has_event_id() => {
                 let is_of_another_file = previous.location.file != row.location.file;
                 return Err(Duplicate {
@@ -104,18 +105,24 @@ impl Duplicates {
                     is_of_another_file,
                 });
             }
-            Some(previous) if previous.location.file != row.location.file => self.in_this_file = 0,
+            Some(previous)
+                if (previous.location.file, previous.status()) != (row.location.file, row.status()) =>
+            {
+                self.in_this_report = 0;
+                self.is_under_another_status = previous.status() != row.status();
+            }
             Some(_) => {}
         }
-        self.in_this_file += 1;
-        if self.in_this_file <= self.most_in_a_file {
-            return Err(Duplicate {
-                reason: "it repeats a row of an earlier file",
-                is_of_another_file: true,
-            });
+        self.in_this_report += 1;
+        if self.in_this_report <= self.most_in_a_report {
+            let reason = match self.is_under_another_status {
+                true => "it repeats a row under another status",
+                false => "it repeats a row of an earlier file",
+            };
+            return Err(Duplicate { reason, is_of_another_file: true });
         }
-        self.most_in_a_file = self.in_this_file;
-        Ok(self.in_this_file)
+        self.most_in_a_report = self.in_this_report;
+        Ok(self.in_this_report)
     }
 }
 

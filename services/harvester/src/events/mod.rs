@@ -26,7 +26,7 @@ use crate::source::Schema;
 use crate::values::Cells;
 use crate::words::{self, OrderStatus};
 use crate::{Options, Report};
-use identity::Identity;
+use identity::{Identity, OrderLine};
 pub use line_names::LineNames;
 use order::Discounts;
 pub use products::Products;
@@ -35,7 +35,8 @@ use tally::OrderTally;
 
 /// What platforms write for the customer of a guest's order.
 const GUESTS: [&str; 4] = ["0", "-1", "guest", "anonymous"];
-const NOT_REFUNDED: &str = "means that the refund was not made";
+const UNKNOWN_REFUND_STATUS: &str =
+    "does not say whether the refund was made; --ignore the column to count every refund";
 
 pub struct History {
     pub events: Entries<Event>,
@@ -75,8 +76,11 @@ pub fn spool(
             if let Some(products) = products.as_mut().filter(|_| !event.kind.is_reversal()) {
                 products.add(cells, &event, named.or(options.currency));
             }
-            let key =
-                Identity::of(&event, cells.text(Field::OrderStatus), location).key(sequence.shopper(&event));
+            let is_discount = event.kind == EventKind::Return
+                && cells.is_negative(Field::Price)
+                && matches!(status(cells), Some(OrderStatus::Placed | OrderStatus::Paid));
+            let line = OrderLine { status: cells.text(Field::OrderStatus), is_discount };
+            let key = Identity::of(&event, line, location).key(sequence.shopper(&event));
             // The time is packed first, so that it can be read without the rest.
             Ok(by_identity.push(key, &(event.time, &event, discounts))?)
         })?;
@@ -105,9 +109,7 @@ fn parse(cells: Cells, options: &Options, event: &mut Event) -> Result<Option<Cu
     if event.kind == EventKind::Purchase {
         (event.kind, event.is_paid) = kind_of_order_line(cells, is_negative)?;
     } else if matches!(event.kind, EventKind::Refund | EventKind::Return) {
-        if let Some(OrderStatus::Unpaid | OrderStatus::Unplaced) = status(cells) {
-            return Err(cells.ignore(Field::OrderStatus, NOT_REFUNDED));
-        }
+        check_refund_was_made(cells)?;
     } else if is_negative && !event.kind.is_reversal() {
         let field = if cells.is_negative(Field::Quantity) { Field::Quantity } else { Field::Price };
         return Err(cells.skip(field, "is negative"));
@@ -157,11 +159,26 @@ fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<(EventKind, boo
         OrderStatus::Placed | OrderStatus::Paid | OrderStatus::Cancelled if is_negative => EventKind::Return,
         OrderStatus::Placed | OrderStatus::Paid => EventKind::Purchase,
         OrderStatus::Cancelled if has_id => EventKind::Cancel,
-        OrderStatus::Unpaid if is_negative => return Err(cells.ignore(field, NOT_REFUNDED)),
+        OrderStatus::Unpaid if is_negative => return Err(cells.ignore(field, words::REFUND_NOT_MADE.problem)),
         OrderStatus::Unpaid if has_id => EventKind::Unpaid,
         _ => return Err(cells.ignore(field, "means that the order is no purchase")),
     };
     Ok((kind, has_id && !is_negative && matches!(status, OrderStatus::Paid)))
+}
+
+/// A refund that is pending comes again once it is made, and would then count twice.
+fn check_refund_was_made(cells: Cells) -> Result<(), RowError> {
+    let Some(text) = cells.given(Field::OrderStatus) else { return Ok(()) };
+    match status(cells) {
+        _ if words::REFUND_NOT_MADE.meaning(text).is_some() => {
+            Err(cells.ignore(Field::OrderStatus, words::REFUND_NOT_MADE.problem))
+        }
+        Some(OrderStatus::Unpaid | OrderStatus::Unplaced) => {
+            Err(cells.ignore(Field::OrderStatus, words::REFUND_NOT_MADE.problem))
+        }
+        Some(_) => Ok(()),
+        None => Err(cells.skip(Field::OrderStatus, UNKNOWN_REFUND_STATUS)),
+    }
 }
 
 fn status(cells: Cells) -> Option<OrderStatus> {

@@ -12,8 +12,10 @@ use crate::row::Field;
 use crate::row_error::RowError;
 use crate::values::Cells;
 
-const ADDED_UP: &str = "Some orders have different rows for one product in several files, which were added up. \
-    If a later file corrects an earlier one, import the later one again, alone.";
+const ADDED_UP: &str = "Some orders have different rows for one product at one time, in several files or under \
+    several statuses. They were added up. If a row corrects another, give it a later time.";
+const REPLACED: &str =
+    "Some orders have a product again with other figures. The latest were taken for an edit.";
 
 /// The discounts on one line of an order export whose prices are before discounts.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -46,7 +48,7 @@ impl Discounts {
     }
 }
 
-/// An order that is being built from its lines, which must arrive sorted by product and status.
+/// An order that is being built from its lines, which must arrive sorted by product and then by status.
 pub struct Order {
     /// The identity of the latest line.
     pub identity: Identity,
@@ -55,21 +57,26 @@ pub struct Order {
     totals: Vec<Total>,
     products: usize,
     rows: SourceRows,
-    /// The first line's discounts, of which those of the whole order count.
-    discounts: Discounts,
+    /// The latest line's discounts, of which those of the whole order count, with its time and file.
+    discounts: (Discounts, Reported),
     is_paid: bool,
-    /// Whether a row is in several files, which shows that each has the order whole.
-    is_repeated: bool,
+    /// These files repeat a row of an earlier one, and so have the order whole.
+    repeating_files: Vec<u32>,
 }
 
-/// The sum of one product's lines that have one status, in one file.
+/// The time and the file of a line.
+type Reported = (Option<Time>, u32);
+
+/// The sum of one product's lines in one file, which have one status at one time, or none.
 #[derive(Clone)]
 struct Total {
     item: Item,
     status: u64,
-    /// The time and the file of the latest line.
-    reported: (Option<Time>, u32),
+    /// That of the latest line.
+    reported: Reported,
     location: Location,
+    /// An earlier file has all these lines. This one may end within the order, and so takes nothing away.
+    is_repeat: bool,
     priced_units: u32,
     paid: i128,
     line_discount: i128,
@@ -83,27 +90,30 @@ impl Total {
             (i128::from(priced_units) * i128::from(item.price.unwrap_or_default().0) - line_discount).max(0);
         let location = identity.location;
         let reported = (time, location.file);
-        Self { item, status: identity.status(), reported, location, priced_units, paid, line_discount }
+        Self {
+            item,
+            status: identity.status(),
+            reported,
+            location,
+            is_repeat: false,
+            priced_units,
+            paid,
+            line_discount,
+        }
     }
 
     fn add(&mut self, other: &Self) {
         self.item.quantity = self.item.quantity.saturating_add(other.item.quantity);
         self.location = self.location.min(other.location);
         self.priced_units = self.priced_units.saturating_add(other.priced_units);
+        self.is_repeat &= other.is_repeat;
         self.paid += other.paid;
         self.line_discount += other.line_discount;
         self.reported = self.reported.max(other.reported);
     }
 
-    /// Takes in the same product's total under another status. As an order moves on, its lines are reported again,
-    /// and the latest report holds. Only different lines of one moment in one file are parts of the order.
-    fn reconcile(&mut self, other: &Self) {
-        let is_repeat = (self.item.quantity, self.paid) == (other.item.quantity, other.paid);
-        if other.reported > self.reported {
-            *self = other.clone();
-        } else if other.reported == self.reported && !is_repeat {
-            self.add(other);
-        }
+    fn figures(&self) -> (u32, i128) {
+        (self.item.quantity, self.paid)
     }
 
     fn is_of_product(&self, other: &Self) -> bool {
@@ -127,9 +137,9 @@ impl Order {
             products: totals.len(),
             totals,
             rows: SourceRows::one(location),
-            discounts,
+            discounts: (discounts, (time, location.file)),
             is_paid,
-            is_repeated: false,
+            repeating_files: Vec::new(),
         }
     }
 
@@ -138,7 +148,7 @@ impl Order {
     }
 
     pub fn add(&mut self, identity: Identity, (mut line, discounts): (Event, Discounts)) -> Result<()> {
-        self.add_items(identity, &mut line, discounts)?;
+        self.add_items(identity, &mut line, discounts, false)?;
         self.is_paid |= line.is_paid;
         if (line.time, identity.location) < (self.head.0.time, self.head.1) {
             self.head = (line, identity.location);
@@ -150,13 +160,25 @@ impl Order {
 
     /// Takes a line that an earlier file has too. It counts only towards what its own file says of the product.
     pub fn repeat(&mut self, identity: Identity, (mut line, discounts): (Event, Discounts)) -> Result<()> {
-        self.is_repeated = true;
-        self.add_items(identity, &mut line, discounts)
+        if !self.repeating_files.contains(&identity.location.file) {
+            self.repeating_files.push(identity.location.file);
+        }
+        self.add_items(identity, &mut line, discounts, true)
     }
 
-    fn add_items(&mut self, identity: Identity, line: &mut Event, discounts: Discounts) -> Result<()> {
+    fn add_items(
+        &mut self,
+        identity: Identity,
+        line: &mut Event,
+        discounts: Discounts,
+        is_repeat: bool,
+    ) -> Result<()> {
+        let reported = (line.time, identity.location.file);
+        if reported > self.discounts.1 {
+            self.discounts = (discounts, reported);
+        }
         for item in line.items.drain(..) {
-            let total = Total::new(item, discounts.line_discount, line.time, identity);
+            let total = Total { is_repeat, ..Total::new(item, discounts.line_discount, line.time, identity) };
             if !self.totals.last().is_some_and(|last| last.is_of_product(&total)) {
                 limits::at_most(
                     "the order's list of products",
@@ -184,37 +206,37 @@ impl Order {
         Ok(())
     }
 
-    /// Leaves one total for each product. Files that repeat the order each have all of it, so the latest holds.
-    /// Others are taken for its parts.
-    fn merge_totals(&mut self, report: &mut Report) {
-        self.totals.dedup_by(|next, first| {
-            let is_same = next.is_of_product(first) && next.status == first.status;
-            if is_same && !self.is_repeated {
-                report.note(ADDED_UP.into());
-                first.add(next);
-            } else if is_same && next.reported > first.reported {
-                *first = Total { location: first.location.min(next.location), ..next.clone() };
+    /// Leaves one total for each product. Returns the time of the latest edit, if a later report has other figures.
+    fn reconcile(&mut self, report: &mut Report) -> Option<Time> {
+        if self.totals.len() == self.products {
+            return None;
+        }
+        let mut edited_at = None;
+        let mut reconciled = Vec::with_capacity(self.products);
+        for reports in self.totals.chunk_by_mut(Total::is_of_product) {
+            reports.sort_unstable_by_key(|total| (total.reported, total.location));
+            let latest = latest_total(reports, &self.repeating_files, report);
+            let time = latest.reported.0;
+            if reports.iter().any(|it| it.reported.0 < time && it.figures() != latest.figures()) {
+                report.note(REPLACED.into());
+                edited_at = edited_at.max(time);
             }
-            is_same
-        });
-        self.totals.dedup_by(|next, first| {
-            let is_same = next.is_of_product(first);
-            if is_same {
-                first.reconcile(next);
-            }
-            is_same
-        });
+            reconciled.push(Total { location: reports[0].location, ..latest });
+        }
+        self.totals = reconciled;
+        edited_at
     }
 
     /// Returns the purchase, with its items in file order, and the rows that it came from. A large one comes as
-    /// several events, of which the first stands for all the rows.
+    /// several events, of which the first stands for all the rows. An edited one comes again with the time of the edit,
+    /// so that it keeps its first day and still replaces what has been reported in between.
     pub fn finish(mut self, report: &mut Report) -> Vec<(Event, SourceRows)> {
-        self.merge_totals(report);
+        let edited_at = self.reconcile(report);
         self.totals.sort_unstable_by_key(|total| total.location);
         self.head.0.is_paid = self.is_paid;
         let line_discounts: i128 = self.totals.iter().map(|total| total.line_discount).sum();
         let mut items: Few<Item> = self.totals.into_iter().map(Total::into_item).collect();
-        let Discounts { order_discount, subtotal, .. } = self.discounts;
+        let Discounts { order_discount, subtotal, .. } = self.discounts.0;
         let after_order_discount = discount::total(&items) - (i128::from(order_discount.0) - line_discounts);
         discount::apportion(&mut items, subtotal.map_or(after_order_discount, |paid| paid.0.into()));
         let mut events = Vec::with_capacity(1);
@@ -223,6 +245,38 @@ impl Order {
             events.push((Event { items: last, ..self.head.0.clone() }, SourceRows::default()));
         }
         events.insert(0, (Event { items, ..self.head.0 }, self.rows));
+        if edited_at.is_some() {
+            let again = |(event, _): &(Event, SourceRows)| {
+                (
+                    Event { time: edited_at, event_id: Default::default(), ..event.clone() },
+                    SourceRows::default(),
+                )
+            };
+            events.extend(Vec::from_iter(events.iter().map(again)));
+        }
         events
     }
+}
+
+/// Returns what the latest of one product's reports say, which are sorted. As an order moves on, its lines are
+/// reported again. Only different figures of one moment are parts of the order.
+fn latest_total(reports: &[Total], repeating_files: &[u32], report: &mut Report) -> Total {
+    let mut parts = vec![&reports[0]];
+    for next in &reports[1..] {
+        let (time, file) = parts[parts.len() - 1].reported;
+        let is_known = next.reported.0 == time
+            && (next.is_repeat || parts.iter().any(|part| part.figures() == next.figures()));
+        let is_whole =
+            next.reported.0 > time || (next.reported.1 != file && repeating_files.contains(&next.reported.1));
+        if !is_known {
+            parts.retain(|_| !is_whole);
+            parts.push(next);
+        }
+    }
+    if parts.len() > 1 {
+        report.note(ADDED_UP.into());
+    }
+    let mut sum = parts[0].clone();
+    parts[1..].iter().for_each(|part| sum.add(part));
+    sum
 }

@@ -45,7 +45,7 @@ impl OrderTally {
             ));
         }
         if self.returns > 0 {
-            report.note(format!("Returns, which come off the revenue: {}.", self.returns));
+            report.note(format!("Rows of returns, which come off the revenue: {}.", self.returns));
         }
         if !self.shared.is_empty() {
             report.note(format!(

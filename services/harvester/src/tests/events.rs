@@ -32,7 +32,7 @@ async fn an_order_is_one_event_with_repeated_lines_summed() {
         (returned.kind, items(returned)),
         (EventKind::Return, vec![("mug", 1, Some(Amount(100_000)))])
     );
-    assert_says(&report, "6 read, 6 stored, 0 skipped.\nReturns, which come off the revenue: 1.");
+    assert_says(&report, "6 read, 6 stored, 0 skipped.\nRows of returns, which come off the revenue: 1.");
 }
 
 #[test]
@@ -158,7 +158,8 @@ fn a_products_latest_status_gives_its_units_and_only_parts_of_one_moment_add_up(
     };
     assert_eq!(units([(0, 2, "processing"), (9, 2, "completed")]), ["2"]);
     assert_eq!(units([(0, 2, "paid"), (0, 2, "shipped")]), ["2"]);
-    assert_eq!(units([(9, 2, "completed"), (0, 3, "processing")]), ["2"]);
+    assert_eq!(units([(9, 2, "completed"), (0, 3, "processing")]), ["2", "2"], "an edit comes twice");
+    assert_eq!(units([(0, 2, "paid"), (9, 2, "paid")]), ["2"]);
     assert_eq!(units([(0, 2, "paid"), (0, 1, "pending")]), ["3"]);
     assert_eq!(units([(0, 2, "paid"), (0, 2, "paid")]), ["4"]);
 }
@@ -175,11 +176,41 @@ fn overlapping_files_give_an_edited_order_as_the_later_has_it() {
     assert_eq!(edited.table("product_id quantity"), ["mug|3", "cup|1"]);
     assert!(!edited.report().contains("added up"));
     assert_eq!(import(&[("mug", 2)], &[("mug", 2), ("mug", 1)]).table("quantity"), ["3"]);
-    assert_eq!(import(&[("mug", 2), ("mug", 1)], &[("mug", 2)]).table("quantity"), ["2"]);
+    assert_eq!(import(&[("mug", 2), ("mug", 1)], &[("mug", 2)]).table("quantity"), ["3"]);
 
     let split = import(&[("cup", 1), ("mug", 2)], &[("mug", 1)]);
     assert_eq!(split.table("product_id quantity"), ["cup|1", "mug|3"]);
-    assert_says(&split.report(), "in several files, which were added up");
+    assert_says(&split.report(), "They were added up");
+    assert_eq!(
+        split
+            .and("timestamp,order_id,user_id,product_id,quantity,price\n1700000000,1,u,mug,1,8\n")
+            .table("quantity"),
+        ["1", "3"]
+    );
+}
+
+#[test]
+fn an_edited_order_has_its_latest_subtotal() {
+    let export = |mugs: u8| {
+        let subtotal = 10 * mugs + 10;
+        format!(
+            "Name,Email,Subtotal,Created at,Lineitem quantity,Lineitem price,Lineitem sku\n\
+             #1,a@example.com,{subtotal},1700000000,{mugs},10,mug\n#1,a@example.com,,1700000000,1,10,cup\n"
+        )
+    };
+    assert_eq!(Import::events(export(2)).and(export(3)).table("quantity price"), ["3|10", "1|10"]);
+}
+
+#[test]
+fn a_discount_line_counts_once_whatever_statuses_its_order_goes_through() {
+    let report = |(second, status)| {
+        format!("170000000{second},1,u,mug,2,10,{status}\n170000000{second},1,u,voucher,1,-5,{status}\n")
+    };
+    let rows = [(0, "processing"), (0, "on-hold"), (2, "processing"), (3, "shipped")].map(report).concat();
+    let import =
+        Import::events(format!("timestamp,order_id,user_id,product_id,quantity,price,status\n{rows}"));
+    assert_eq!(import.table("type quantity"), ["purchase|2", "return|1"]);
+    assert_eq!(import.column("timestamp")[0], import.column("timestamp")[1]);
 }
 
 #[test]
@@ -195,10 +226,13 @@ fn an_order_under_two_statuses_has_the_limits_of_one() {
 #[test]
 fn a_refund_that_failed_takes_nothing_back() {
     let rows = "1700000000,purchase,1,u,mug,2,pending\n1700000001,purchase,1,u,mug,-1,failed\n\
-                1700000002,refund,1,u,mug,1,declined\n1700000003,refund,1,u,mug,1,completed\n";
+                1700000002,refund,1,u,mug,1,declined\n1700000002,refund,1,u,mug,1,pending\n\
+                1700000002,refund,1,u,mug,1,Canceled\n1700000002,refund,1,u,mug,1,queued\n\
+                1700000003,refund,1,u,mug,1,completed\n";
     let import =
         Import::events(format!("timestamp,type,order_id,user_id,product_id,quantity,status\n{rows}"));
     assert_eq!(import.table("type quantity"), ["purchase|2", "refund|1"]);
+    assert_says(&import.report(), "\"queued\" does not say whether the refund was made");
 }
 
 #[test]

@@ -134,6 +134,13 @@ impl Sale {
     }
 }
 
+impl Order {
+    /// Returns whether its payment has failed, and none has succeeded.
+    pub fn has_failed(&self) -> bool {
+        self.is_unpaid && !self.is_paid
+    }
+}
+
 /// One line of a cancellation, a refund or a return.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Reversal {

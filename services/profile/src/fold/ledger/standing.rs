@@ -159,8 +159,11 @@ fn credit_notes(order: &Order, lines: &[NetLine]) -> Vec<Reversal> {
             lines.iter().filter(|line| line.sale.origin.is_trusted()).map(|line| Some(line.sale.product));
         let cancelled =
             order.reversals.iter().filter(|it| it.link.is_none() && it.units == Reversal::ALL_UNITS);
+        let is_cancelled = cancelled.clone().next().is_some();
         let settled: HashSet<Option<ProductKey>> = ordered.chain(cancelled.map(|it| it.product)).collect();
-        notes.retain(|note| !settled.contains(&note.product) && !settled.contains(&None));
+        // An order's discount line is a credit note too, and goes with the order.
+        let is_void = (is_cancelled || order.has_failed()) && !lines.iter().any(NetLine::stands);
+        notes.retain(|note| !is_void && !settled.contains(&note.product) && !settled.contains(&None));
     }
     notes
 }
@@ -192,7 +195,7 @@ type ReversedByLine = HashMap<(Option<ProductKey>, Option<u64>), Reversed>;
 impl Reversed {
     fn of_order(order: &Order) -> ReversedByLine {
         let mut sums = Self::by_line(&order.reversals);
-        if order.is_unpaid && !order.is_paid {
+        if order.has_failed() {
             let all = Reversal::ALL_UNITS;
             sums.insert((None, None), Self { units: all, unpriced_units: all, ..Self::default() });
         }
