@@ -49,6 +49,16 @@ fn set_prices(server: &Server, numbers: impl Iterator<Item = usize>, price: usiz
     assert_eq!(server.admin.post("/v1/products", json!({ "products": rows }))["refused"], json!([]));
 }
 
+fn damage_a_title(folder: &Folder) {
+    let with_title = |path: PathBuf| {
+        let at = fs::read(&path).ok()?.windows(11).position(|text| text == b"Product 150")?;
+        Some((path, at as u64))
+    };
+    for (path, at) in segments(folder).into_iter().filter_map(with_title) {
+        fs::File::options().write(true).open(path).unwrap().write_all_at(b"Damaged", at).unwrap();
+    }
+}
+
 #[test]
 fn a_start_from_segments_gives_what_a_start_from_the_log_does() {
     let folder = imported();
@@ -128,13 +138,7 @@ fn a_segment_that_is_damaged_under_a_running_server_is_rebuilt_while_pages_go_on
     let server = folder.serve_with(&TINY_BUFFER);
     let shop = server.shop("default");
     let whole = every_product(&server);
-    let with_title = |path: PathBuf| {
-        let at = fs::read(&path).ok()?.windows(11).position(|text| text == b"Product 150")?;
-        Some((path, at as u64))
-    };
-    for (path, at) in segments(&folder).into_iter().filter_map(with_title) {
-        fs::File::options().write(true).open(path).unwrap().write_all_at(b"Damaged", at).unwrap();
-    }
+    damage_a_title(&folder);
     // The row would be written together with its damaged sibling. It is refused, unless the rebuild is over already.
     let sibling =
         json!({ "products": [{ "id": "large", "groupId": "p150", "title": "Large", "published": false }] });
@@ -159,6 +163,29 @@ fn a_segment_that_is_damaged_under_a_running_server_is_rebuilt_while_pages_go_on
     eventually("a new checkpoint", || manifests(&folder).iter().any(|it| !old.contains(it)).then_some(()));
     drop(server);
     assert!(folder.serve_with(&TINY_BUFFER).log().contains(LOADED));
+}
+
+#[test]
+fn no_change_to_a_damaged_product_is_acknowledged_and_lost() {
+    let sold_out = |id| json!({ "productId": id, "inStock": false });
+    for (route, request, sellable) in [
+        ("/v1/stock", json!({ "updates": [sold_out("p3"), sold_out("p150")] }), PRODUCTS - 2),
+        ("/v1/products/remove", json!({ "ids": ["p150"] }), PRODUCTS - 1),
+        ("/v1/products/unpublish", json!({ "ids": ["p150"] }), PRODUCTS - 1),
+    ] {
+        let folder = imported();
+        let server = folder.serve_with(&TINY_BUFFER);
+        damage_a_title(&folder);
+        eventually(route, || {
+            let (status, _) = server.admin.send("POST", route, Some(request.clone()));
+            assert!(matches!(status, 200 | 503), "{route}: {status}");
+            (status == 200).then_some(())
+        });
+        eventually("the rebuild", || {
+            server.log().contains("the catalogue has been made again").then_some(())
+        });
+        assert_eq!(server.admin.get("/v1/catalog")["sellable"], sellable, "{route}");
+    }
 }
 
 #[test]
@@ -191,6 +218,19 @@ fn a_deleted_shop_leaves_no_segment() {
     eventually("the shop's segments", || has_it().then_some(()));
     server.admin.call("DELETE", "/v1/shops?shop=other", None);
     eventually("them to go", || (!has_it()).then_some(()));
+}
+
+#[test]
+fn a_shop_that_is_deleted_before_the_first_checkpoint_leaves_no_segment() {
+    let folder = Folder::new();
+    // These rows fill the buffer, and are too few for a checkpoint.
+    let server = folder.serve_with(&[("VITRINE__STORAGE__CATALOG_BUFFER_KIB", "64")]);
+    let noise = || String::from_iter((0..100).map(|_| format!("{:x}", rand::random::<u64>())));
+    let rows = String::from_iter((0..50).map(|n| format!("p{n},Heirloom,/{},/{}\n", noise(), noise())));
+    server.shop("other").import("catalog", &format!("id,title,url,image_url\n{rows}"));
+    eventually("the shop's segments", || (!segments(&folder).is_empty()).then_some(()));
+    server.admin.call("DELETE", "/v1/shops?shop=other", None);
+    eventually("them to go", || segments(&folder).is_empty().then_some(()));
 }
 
 #[test]

@@ -30,6 +30,9 @@ impl VariantFinder {
             found.ok_or_else(|| Error::not_found("no product, variant, SKU or handle has this id"))?;
         let Decoded { product, names } =
             &*self.0.entry(no).or_insert_with(|| Decoded::new(catalog.product(no).unwrap_or_default()));
+        if product.variants.is_empty() {
+            return Err(Error::unavailable("the product's file is damaged"));
+        }
         let variants = if product.id == id || product.handle == id {
             product.variants.iter().collect()
         } else {

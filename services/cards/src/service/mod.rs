@@ -242,6 +242,11 @@ impl CardsService {
         let catalog = self.catalog(shop)?;
         self.catalogs.catch_up().await?;
         let (outcome, changes) = blocking(move || Ok(plan(&catalog))).await?;
-        self.catalogs.write(shop, changes).await.map(|()| outcome)
+        self.catalogs.write(shop, changes).await?;
+        // A damaged product looks like an unknown one, and its caller must try again.
+        if !outcome.refused.is_empty() {
+            self.catalogs.refuse_if_damaged(shop).await?;
+        }
+        Ok(outcome)
     }
 }

@@ -75,9 +75,9 @@ impl Catalog {
         self.table.resolve(key)
     }
 
-    /// Returns whether a damaged product has been read. Nothing that was worked out from the catalogue may then be stored.
+    /// Returns whether damage has been found. Nothing that was worked out from the catalogue may then be stored.
     pub fn is_damaged(&self) -> bool {
-        self.table.entries.is_damaged()
+        self.table.has_damaged_segment || self.table.entries.is_damaged()
     }
 
     pub fn at_page(&self, url: &str) -> Option<Entry<'_>> {

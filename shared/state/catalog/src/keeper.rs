@@ -138,6 +138,10 @@ impl Keeper {
             Err(error) if error.kind == ErrorKind::Damaged => {
                 tracing::error!(%error, "the catalogue is being made again from the log");
                 self.is_damaged = true;
+                self.shops
+                    .all()
+                    .values()
+                    .for_each(|catalog| catalog.write().table.has_damaged_segment = true);
                 Ok(())
             }
             result => result,
@@ -179,7 +183,8 @@ impl Keeper {
         let position = self.shops.position();
         let changes = self.shops.changes.since(self.cursor);
         let changed: Vec<ShopId> = changes.versions.into_iter().map(|(shop, _)| shop).collect();
-        self.has_deletion |= self.shops.take_deletion();
+        let has_new_deletion = self.shops.take_deletion();
+        self.has_deletion |= has_new_deletion;
         self.unsaved.extend(changed.iter().cloned());
         // Segments must not take the room that a nearly full disk keeps for stock and erasures.
         if !changed.is_empty() && self.log.check_writable().await.is_err() {
@@ -191,7 +196,7 @@ impl Keeper {
             self.checkpoint(position).await?;
             has_written = true;
         }
-        if has_written { self.remove_unused().await } else { Ok(()) }
+        if has_written || has_new_deletion { self.remove_unused().await } else { Ok(()) }
     }
 
     /// Returns whether it has written anything.

@@ -103,14 +103,22 @@ impl Catalogs {
         self.shops.changes.clone()
     }
 
+    pub async fn refuse_if_damaged(&self, shop: &ShopId) -> Result<()> {
+        if self.of(shop).read_async(Catalog::is_damaged).await? {
+            return Err(Error::unavailable(
+                "the catalogue's files are damaged, and are being made again; try again soon",
+            ));
+        }
+        Ok(())
+    }
+
     /// Returns once the changes are durable, and applied in this process.
     pub async fn write(&self, shop: &ShopId, changes: Vec<Change>) -> Result<()> {
         let shop = shop.clone();
         let is_urgent = changes.iter().all(Change::is_urgent);
-        if !is_urgent && self.of(&shop).read_async(Catalog::is_damaged).await? {
-            return Err(Error::unavailable(
-                "the catalogue's files are damaged, and are being made again; try again soon",
-            ));
+        // An edit that seems to change nothing may have missed a damaged product.
+        if !is_urgent || changes.is_empty() {
+            self.refuse_if_damaged(&shop).await?;
         }
         let encode = move || Ok(changes.into_iter().map(|change| change.into_record(&shop)).collect());
         let records = blocking(encode).await?;

@@ -52,6 +52,9 @@ pub struct Table {
     /// How often the table has been made again from the log, while the process ran.
     pub rebuilds: u32,
     pub(crate) flushes: u64,
+    /// It is set once a segment has failed its check. Only entries have checksums of their own.
+    #[serde(skip)]
+    pub(crate) has_damaged_segment: bool,
 }
 
 impl Table {
@@ -186,7 +189,6 @@ impl Table {
         let all = &self.interests;
         let mut interests = SmallVec::<[InterestId; 32]>::new();
         let mut private = SmallVec::<[InterestId; 32]>::new();
-        entry.interests().for_each(|interest| all.prefetch(interest));
         for interest in entry.interests() {
             let id = all.id(interest);
             let is_kind = all.is_word(interest) && all.is_public(interest) && is_kind(id);
