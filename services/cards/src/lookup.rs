@@ -2,9 +2,13 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::ops::BitOr;
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use vitrine_api::lookup::{FoundInterest, FoundProduct, Lookup};
 use vitrine_catalog::{InterestNo, ShopCatalog};
+use vitrine_domain::catalog::interest::Facet;
 use vitrine_domain::snapshot::shelf::Shelf;
 use vitrine_domain::{InterestId, ProductKey, ProductNo, Result, keep_best};
 
@@ -16,6 +20,11 @@ struct Words(Vec<String>);
 impl Words {
     fn of(text: &str) -> Self {
         Self(text.split_whitespace().map(str::to_lowercase).collect())
+    }
+
+    /// Returns a bit for each word that is found. A text within its limit has no more words than there are bits.
+    fn found_in(&self, has: impl Fn(&str) -> bool) -> u128 {
+        self.0.iter().fold(0, |bits, word| bits << 1 | u128::from(has(word)))
     }
 
     fn are_in(&self, text: impl FnOnce() -> String) -> bool {
@@ -78,18 +87,27 @@ pub fn interests(
         return Ok(lookup.ids.iter().copied().filter_map(found).collect());
     }
     let words = Words::of(&lookup.text);
+    let interests = catalog.read().table.interests.clone();
+    // Interests share their facets, so each facet's text is searched once. A bit stands for each word.
+    let mut words_by_facet: HashMap<*const Facet, u128> = HashMap::default();
+    let all_words = words.found_in(|_| true);
     let mut matching = Vec::new();
-    for no in 0.. {
-        let interests = &catalog.read().table.interests;
-        if no >= interests.number_bound() as InterestNo {
-            break;
-        }
+    for no in 0..interests.number_bound() as InterestNo {
         let facets = interests.facets(no);
         let products = interests.products(no);
         let is_of_kind = kind.is_empty() || matches!(facets.as_slice(), [only] if only.kind() == kind);
-        let text = || interests.get(no).words();
         let may_list = interests.is_public(no) || (!kind.is_empty() && interests.is_tag(no));
-        if products > 0 && is_of_kind && may_list && words.are_in(text) {
+        let words_of = |facet: &&Arc<Facet>| {
+            *words_by_facet.entry(Arc::as_ptr(facet)).or_insert_with(|| {
+                let text = facet.value().to_lowercase();
+                words.found_in(|word| text.contains(word))
+            })
+        };
+        if products > 0
+            && is_of_kind
+            && may_list
+            && facets.iter().map(words_of).fold(0, BitOr::bitor) == all_words
+        {
             matching.push((Reverse(products), facets.len(), interests.id(no)));
         }
     }

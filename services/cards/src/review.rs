@@ -12,7 +12,6 @@ use vitrine_domain::page::titles::Titles;
 use vitrine_domain::{Result, limits, text};
 
 use crate::naming::Namer;
-use crate::snapshot::Snapshot;
 
 const EXAMPLES: usize = 5;
 
@@ -26,13 +25,12 @@ struct Counted<'a> {
 
 /// Returns the largest facets of each kind. The values of an attribute are one group, and so are the sellers and
 /// the price bands, unless the query asks for what lies within one.
-pub fn facets(latest: &Snapshot, query: &FacetQuery) -> Result<Vec<FoundFacet>> {
+pub fn facets(namer: &Namer, query: &FacetQuery) -> Result<Vec<FoundFacet>> {
     limits::text("text", &query.text, limits::ID_BYTES)?;
     let limit = limits::page_size("limit", query.limit)?;
     let within: Option<FacetKey> =
         Some(&query.within).filter(|it| !it.is_empty()).map(|it| it.parse()).transpose()?;
-    let namer = latest.namer();
-    let settings = latest.table.interests.settings();
+    let settings = namer.table.interests.settings();
     // A private value may be a cost or a supplier.
     let may_see = |it: &&Counted| query.with_private_values || settings.is_public(it.facet);
 
@@ -44,22 +42,22 @@ pub fn facets(latest: &Snapshot, query: &FacetQuery) -> Result<Vec<FoundFacet>> 
         text::words(&wanted).all(|word| id.contains(word) || new_name.contains(word))
     };
 
-    let counted = count(latest);
+    let counted = count(namer);
     let mut found: Vec<FoundFacet> = Vec::new();
     let mut groups: HashMap<FacetKey, usize> = HashMap::default();
     for value in counted.iter().filter(|it| query.kind.is_empty() || it.facet.kind() == query.kind) {
         match (group_of(value.facet), &within) {
-            (None, None) => found.push(single(&namer, value)),
+            (None, None) => found.push(single(namer, value)),
             (Some(group), Some(wanted)) if group == *wanted && may_see(&value) => {
-                found.push(single(&namer, value))
+                found.push(single(namer, value))
             }
             (Some(group), None) => {
                 // A search also finds the members of a group.
                 if !query.text.is_empty() && may_see(&value) && !matches(&group.to_string()) {
-                    found.push(single(&namer, value));
+                    found.push(single(namer, value));
                 }
                 let place = *groups.entry(group).or_insert_with_key(|group| {
-                    found.push(empty_group(&namer, group, value.facet));
+                    found.push(empty_group(namer, group, value.facet));
                     found.len() - 1
                 });
                 let group = &mut found[place];
@@ -67,7 +65,7 @@ pub fn facets(latest: &Snapshot, query: &FacetQuery) -> Result<Vec<FoundFacet>> 
                 if group.examples.len() < EXAMPLES && may_see(&value) {
                     group
                         .examples
-                        .push(namer.part(value.facet, &latest.table.interests.get(value.interest)).text);
+                        .push(namer.part(value.facet, &namer.table.interests.get(value.interest)).text);
                 }
             }
             _ => {}
@@ -85,13 +83,13 @@ pub fn facets(latest: &Snapshot, query: &FacetQuery) -> Result<Vec<FoundFacet>> 
 }
 
 /// Returns each facet that published products have, the largest first.
-fn count(latest: &Snapshot) -> Vec<Counted<'_>> {
-    let interests = &latest.table.interests;
+fn count<'a>(namer: &Namer<'a>) -> Vec<Counted<'a>> {
+    let interests = &namer.table.interests;
     let mut by_key: HashMap<FacetKey, Counted> = HashMap::default();
     for no in (0..interests.number_bound() as InterestNo).filter(|no| interests.has_published_products(*no)) {
         let facet = match interests.facets(no).into_iter().map(Arc::as_ref).collect::<Vec<_>>()[..] {
             [Facet::Word(_)]
-                if !interests.can_name_a_card(no) && !latest.vocabulary.is_kind(interests.id(no)) =>
+                if !interests.can_name_a_card(no) && !namer.vocabulary.is_kind(interests.id(no)) =>
             {
                 continue;
             }

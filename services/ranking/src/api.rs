@@ -1,5 +1,7 @@
 //! The calls that the service answers.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -29,22 +31,19 @@ impl Ranking for RankingService {
 
     async fn audience(&self, shop: &ShopId, limit: usize) -> Result<Vec<AudienceInterest>> {
         let limit = limits::page_size("limit", limit)?;
-        let mut shares: Vec<_> =
-            self.current(shop).await?.audience.iter().map(|(id, share)| (*share, *id)).collect();
+        let signals = self.current(shop).await?;
+        // The bits of a share are in the order of its value, since none is negative.
+        let mut shares: BinaryHeap<_> =
+            signals.audience.iter().map(|(id, share)| (share.to_bits(), Reverse(*id))).collect();
         let catalog = self.0.catalogs.of(shop);
         // The lock is taken for each interest, so that no stock update waits for the whole pass.
-        shares.retain(|(_, id)| {
-            let interests = &catalog.read().table.interests;
-            interests.number(*id).is_some_and(|no| interests.is_visible(no))
-        });
-        vitrine_domain::keep_best(&mut shares, limit, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        let table = &catalog.read().table;
-        let describe = |(share, id)| {
-            let no = table.interests.number(id)?;
+        let describe = |(share, Reverse(id))| {
+            let table = &catalog.read().table;
+            let no = table.interests.number(id).filter(|no| table.interests.is_visible(*no))?;
             let interest = table.interests.get(no);
-            Some(AudienceInterest { label: table.label(&interest), interest, share })
+            Some(AudienceInterest { label: table.label(&interest), interest, share: f32::from_bits(share) })
         };
-        Ok(shares.into_iter().filter_map(describe).collect())
+        Ok(std::iter::from_fn(|| shares.pop()).filter_map(describe).take(limit).collect())
     }
 
     async fn report(&self, shop: &ShopId, query: Query) -> Result<Report<NamedProduct>> {

@@ -23,6 +23,7 @@ use vitrine_runtime::changes::{Changes, Cursor};
 
 use super::CardsService;
 
+use crate::naming::Namer;
 use crate::{browse, collect, edit, ids, lookup, review, search, select};
 
 #[async_trait]
@@ -141,11 +142,18 @@ impl Cards for CardsService {
     }
 
     async fn find_facets(&self, shop: &ShopId, query: FacetQuery) -> Result<Vec<FoundFacet>> {
-        // A merchandiser who has just saved a choice expects to see it.
+        // A merchandiser who has just saved a choice expects to see it, and not to wait for a harvest.
         self.directory.latest_resolved_document(shop).await?;
-        self.latest(shop).await?;
-        let latest = self.refresh(shop, false).await?;
-        blocking(move || review::facets(&latest, &query)).await
+        let latest = self.latest(shop).await?;
+        let settings = self.directory.shop(shop)?.facets.with(&self.resolved_document(shop).wording);
+        let catalog = self.catalog(shop)?;
+        blocking(move || {
+            let mut table = catalog.read().table.clone();
+            table.interests.publish(&settings);
+            latest.vocabulary.mark_kinds(&mut table);
+            review::facets(&Namer { table: &table, vocabulary: &latest.vocabulary }, &query)
+        })
+        .await
     }
 
     async fn search(&self, shop: &ShopId, query: CardQuery) -> Result<Vec<Card>> {
