@@ -1,6 +1,5 @@
 //! The collection cards that suit the shopper or the audience, and products to represent them.
 
-use vitrine_domain::prefetch;
 use vitrine_domain::snapshot::shelf::CollectionCard;
 use vitrine_relevance::UserFeatures;
 
@@ -42,8 +41,6 @@ pub fn emit<'a>(
     let depth = if has_clicks { shelf.audience_cards.len() } else { rows_deep * inputs.slots() };
     let mut waiting: Vec<Collection> =
         scored.by_ref().take(5 * user.public_interests.len() + depth).collect();
-    waiting.iter().for_each(|it| prefetch(&*it.card.label));
-    waiting.iter().for_each(|it| prefetch(it.card.label.parts.as_slice()));
 
     let mut chosen: Vec<Collection> = Vec::with_capacity(inputs.row_with_spares());
     let mut passed_over = Vec::new();

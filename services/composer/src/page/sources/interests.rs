@@ -1,8 +1,8 @@
 //! The interests that could each have a row of their own, and their first products.
 
+use vitrine_domain::InterestId;
 use vitrine_domain::catalog::theme::ThemeKind;
 use vitrine_domain::snapshot::shelf::CollectionCard;
-use vitrine_domain::{InterestId, prefetch};
 use vitrine_relevance::UserFeatures;
 
 use super::tour;
@@ -27,8 +27,6 @@ pub struct Interests<'a> {
 pub fn choose<'a>(inputs: &Inputs<'a>, user: &UserFeatures) -> Interests<'a> {
     let shelf = inputs.shelf;
     let personal = user.public_interests.iter().map(|affinity| affinity.interest);
-    let cards: Vec<_> = personal.clone().map(|interest| shelf.cards_of(interest)).collect();
-    cards.into_iter().flatten().for_each(prefetch);
 
     let mut chosen = Interests::default();
     chosen.extend(inputs, user, personal, INTERESTS);
@@ -80,7 +78,7 @@ impl<'a> Interests<'a> {
                 };
                 !card.label.is_empty() && !self.cards.iter().any(overlaps)
             };
-            self.cards.extend(card.filter(is_new).inspect(|card| prefetch(&*card.top_products)));
+            self.cards.extend(card.filter(is_new));
         }
     }
 }

@@ -2,8 +2,7 @@
 
 use vitrine_domain::snapshot::neighbours::NeighbourLists;
 use vitrine_domain::snapshot::shelf::Listing;
-use vitrine_domain::snapshot::signals::Signals;
-use vitrine_domain::{ProductNo, Time, keep_best, prefetch};
+use vitrine_domain::{ProductNo, Time, keep_best};
 
 use super::Source;
 use super::pool::{CROWDED, Pool};
@@ -52,12 +51,6 @@ pub fn emit<'a>(pool: &mut Pool<'a, impl CatalogView<'a>>, user: &UserFeatures<'
             ];
             pool.emit_within(CROWDED, neighbour.no(), weights);
         }
-    }
-}
-
-pub fn prefetch_lists(signals: &Signals, user: &UserFeatures) {
-    for item in user.history.iter().take(SEEDS) {
-        prefetch(signals.learned.alike.of(item.listing.no));
     }
 }
 

@@ -26,11 +26,6 @@ use crate::user::UserFeatures;
 
 /// Runs the sources. The order matters, since the later ones stop adding products to a crowded pool.
 pub fn retrieve<'a, C: CatalogView<'a>>(catalog: C, user: &UserFeatures<'a>) -> Pool<'a, C> {
-    // The neighbour lists load while the first three sources run.
-    alike::prefetch_lists(catalog.signals(), user);
-    viewed_next::prefetch_lists(catalog.signals(), user);
-
-    similar::prefetch_lists(catalog.signals(), user);
     let mut pool = Pool::new(catalog);
     pool.departments = user.departments;
 

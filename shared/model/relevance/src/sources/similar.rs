@@ -1,9 +1,6 @@
 //! The products whose text is like that of the shopper's. They need no history, and so serve a new shop and a
 //! new product.
 
-use vitrine_domain::prefetch;
-use vitrine_domain::snapshot::signals::Signals;
-
 use super::Source;
 use super::pool::{CROWDED, Pool};
 use crate::catalog::CatalogView;
@@ -35,12 +32,6 @@ pub fn emit<'a>(pool: &mut Pool<'a, impl CatalogView<'a>>, user: &UserFeatures<'
             ];
             pool.emit_within(CROWDED, neighbour.no(), weights);
         }
-    }
-}
-
-pub fn prefetch_lists(signals: &Signals, user: &UserFeatures) {
-    for item in user.history.iter().take(DEPTHS.len()) {
-        prefetch(signals.similarity.products.of(item.listing.no));
     }
 }
 

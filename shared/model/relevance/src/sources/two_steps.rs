@@ -1,8 +1,8 @@
 //! The products that others viewed two steps after the shopper's, since a seldom viewed product has few
 //! neighbours of its own.
 
+use vitrine_domain::keep_best;
 use vitrine_domain::snapshot::signals::ProductSignals;
-use vitrine_domain::{keep_best, prefetch};
 
 use super::Source;
 use super::pool::{ENOUGH, Pool};
@@ -31,7 +31,6 @@ pub fn emit<'a>(pool: &mut Pool<'a, impl CatalogView<'a>>) {
 
     let signals = pool.catalog().signals();
     let lists = seeds.iter().map(|seed| signals.related(&seed.signals.viewed_next));
-    lists.clone().for_each(|list| prefetch(&list[..list.len().min(NEIGHBOURS_PER_SEED)]));
     lists.clone().for_each(|list| pool.prefetch_neighbours(list, NEIGHBOURS_PER_SEED));
     for (seed, list) in seeds.iter().zip(lists) {
         for neighbour in list.iter().take(NEIGHBOURS_PER_SEED) {

@@ -1,6 +1,5 @@
 //! The products that others viewed after the shopper's latest ones.
 
-use vitrine_domain::prefetch;
 use vitrine_domain::snapshot::signals::{Neighbour, Signals};
 
 use super::Source;
@@ -30,12 +29,6 @@ pub fn emit<'a>(pool: &mut Pool<'a, impl CatalogView<'a>>, user: &UserFeatures<'
             ];
             pool.emit(neighbour.no(), weights);
         }
-    }
-}
-
-pub fn prefetch_lists(signals: &Signals, user: &UserFeatures) {
-    for product in user.latest.iter().filter_map(|item| signals.of(item.listing.no)) {
-        prefetch(signals.related(&product.viewed_next));
     }
 }
 
