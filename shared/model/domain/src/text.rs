@@ -89,6 +89,9 @@ pub fn capitalised(mut text: String) -> String {
 
 /// Returns a product's title as a row's title quotes it: not shouted, and cut after a clause or a word.
 pub fn quoted(title: &str) -> Cow<'_, str> {
+    if title.contains("  ") {
+        return quoted(&Vec::from_iter(title.split_whitespace()).join(" ")).into_owned().into();
+    }
     let Some((limit, _)) = title.char_indices().nth(LONGEST_QUOTE) else { return without_shouting(title) };
     let start = &title[..limit];
     let clause_end =

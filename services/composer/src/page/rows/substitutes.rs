@@ -68,8 +68,16 @@ pub fn replace_weak_cards<'a>(
             .iter()
             .filter(|(_, cell)| cell.collection.is_none())
             .map(|(_, cell)| supply.listing(cell.rank));
+        // A card of the product's own kind already leads to those like it.
+        let has_its_kind = || {
+            let mut shown =
+                cells.iter().chain(substitutes.iter().map(|(_, cell)| cell)).filter_map(|it| it.collection);
+            shown.any(|it| it.card.label.is_category() && listing.matches(it.card.interest))
+        };
         if collection.is_some()
-            || (anchors.clone().count() < cells.len() / 2 && can_anchor(inputs, listing, anchors))
+            || (anchors.clone().count() < cells.len() / 2
+                && can_anchor(inputs, listing, anchors)
+                && !has_its_kind())
         {
             substitutes.push((column, Cell { rank, collection }));
             weakest_last.pop();

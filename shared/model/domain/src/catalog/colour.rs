@@ -22,9 +22,9 @@ const COLOURS: &str = "\
     zielony siyah beyaz kırmızı mavi yeşil sarı чёрный черный белый серый красный синий зелёный зеленый \
     ブラック ホワイト グレー レッド ブルー グリーン ネイビー 黑色 白色 红色 蓝色";
 /// These say which shade of a colour is meant.
-const SHADES: [&str; 14] = [
-    "light", "dark", "pale", "deep", "bright", "hell", "dunkel", "clair", "foncé", "claro", "oscuro",
-    "escuro", "chiaro", "scuro",
+const SHADES: [&str; 16] = [
+    "light", "dark", "pale", "deep", "bright", "heather", "marl", "hell", "dunkel", "clair", "foncé",
+    "claro", "oscuro", "escuro", "chiaro", "scuro",
 ];
 
 /// `word` is in lower case.

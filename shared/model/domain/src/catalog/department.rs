@@ -60,7 +60,7 @@ impl Departments {
     pub const EACH: [Self; 3] = [Self::WOMEN, Self::MEN, Self::CHILDREN];
     const ADULTS: Self = Self(3);
 
-    /// Finds a product's department in the first of its category, attributes, title and tags that names one.
+    /// Finds a product's department in the first of its category, attributes, title, tags and address that names one.
     /// `title` is in lower case.
     pub fn of(product: &Product, title: &str) -> Self {
         let category =
@@ -74,7 +74,18 @@ impl Departments {
         }
         let in_title = || words(title).map(|word| Self::of_word(word, true)).fold(Self::NONE, BitOr::bitor);
         let in_tags = || product.tags.iter().map(|tag| Self::of_value(tag)).fold(Self::NONE, BitOr::bitor);
-        let named = category.or(|| attributes).or(in_title).or(in_tags);
+        let in_address = || {
+            let path = product.url.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
+            let slug = path
+                .rsplit_once('/')
+                .filter(|(before, _)| !before.ends_with('/'))
+                .map_or("", |(_, slug)| slug);
+            words(&product.handle)
+                .chain(words(slug))
+                .map(|word| Self::of_word(word, true))
+                .fold(Self::NONE, BitOr::bitor)
+        };
+        let named = category.or(|| attributes).or(in_title).or(in_tags).or(in_address);
         if Self::EACH.contains(&named) { named } else { Self::NONE }
     }
 
@@ -163,8 +174,13 @@ mod tests {
             product("Tank", "Tops", &[("Sexe", "F"), ("size", "M")]),
             product("Bracelet en soie femme", "", &[]),
             tagged(&["Woman", "man cave gifts"]),
+            Product { handle: "alder-womens-jacket".into(), ..product("Alder", "Jackets", &[]) },
+            Product {
+                url: "https://menswear.example/p/damen-jacke/?a=men".into(),
+                ..product("Erle", "", &[])
+            },
         ];
-        assert_eq!(women.map(of), [Departments::WOMEN; 6]);
+        assert_eq!(women.map(of), [Departments::WOMEN; 8]);
         assert_eq!(of(product("Pantalón", "Hombre > Ropa", &[])), Departments::MEN);
         let children = [
             product("Dress", "Dresses", &[("gender", "female"), ("age_group", "kids")]),
