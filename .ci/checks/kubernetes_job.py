@@ -1,4 +1,4 @@
-"""Runs a backup CronJob's two containers as local commands, against the server at the given URL."""
+"""Runs a Job's or a CronJob's two containers as local commands, against the server at the given URL."""
 
 import json
 import os
@@ -9,14 +9,17 @@ from pathlib import Path
 
 path, name, vitrine, url = sys.argv[1:]
 objects = {(item["kind"], item["metadata"]["name"]): item for item in json.loads(Path(path).read_text())["items"]}
-pod = objects["CronJob", name]["spec"]["jobTemplate"]["spec"]["template"]["spec"]
-[save], [upload] = pod["initContainers"], pod["containers"]
+job = objects.get(("Job", name)) or objects["CronJob", name]["spec"]["jobTemplate"]
+pod = job["spec"]["template"]["spec"]
 
-settings = objects["ConfigMap", upload["envFrom"][0]["configMapRef"]["name"]]["data"]
-# The caller's variables come last, since they name the bucket's server.
-environment = settings | {variable["name"]: variable["value"] for variable in upload["env"]} | dict(os.environ)
-arguments = [url if word == "http://vitrine-admin.vitrine:8081" else word for word in save["args"]]
-assert url in arguments, arguments
 with tempfile.TemporaryDirectory() as folder:
-    subprocess.run([vitrine, *arguments], cwd=folder, check=True)
-    subprocess.run(upload["command"], cwd=folder, env=environment, check=True)
+    for container in pod["initContainers"] + pod["containers"]:
+        if "args" in container:
+            arguments = [url if word == "http://vitrine-admin.vitrine:8081" else word for word in container["args"]]
+            assert all(word == url or "://" not in word for word in arguments), arguments
+            subprocess.run([vitrine, *arguments], cwd=folder, check=True)
+        else:
+            settings = objects["ConfigMap", container["envFrom"][0]["configMapRef"]["name"]]["data"]
+            own = {variable["name"]: variable["value"] for variable in container["env"]}
+            # The caller's variables come last, since they name the bucket's server.
+            subprocess.run(container["command"], cwd=folder, env=settings | own | dict(os.environ), check=True)

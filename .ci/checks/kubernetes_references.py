@@ -14,6 +14,7 @@ def every(kind):
 
 pods = {name: item["spec"]["template"] for name, item in every("Deployment").items()}
 jobs = {name: item["spec"]["jobTemplate"]["spec"]["template"] for name, item in every("CronJob").items()}
+jobs |= {name: item["spec"]["template"] for name, item in every("Job").items()}
 [config] = [item["data"]["vitrine.toml"] for item in every("ConfigMap").values() if "vitrine.toml" in item["data"]]
 peers = tomllib.loads(config).get("mesh", {}).get("peers", {})
 
@@ -48,7 +49,11 @@ for role, [peer] in peers.items():
 
 [image] = {pod["spec"]["containers"][0]["image"] for pod in pods.values()}
 for name, job in jobs.items():
-    assert job["spec"]["initContainers"][0]["image"] == image, name
+    assert image in [container["image"] for container in job["spec"]["initContainers"] + job["spec"]["containers"]], name
+for name in every("Job"):
+    assert all(item["spec"]["replicas"] == 0 for item in every("Deployment").values()), name
+    claims = [volume["persistentVolumeClaim"]["claimName"] for volume in jobs[name]["spec"]["volumes"] if "persistentVolumeClaim" in volume]
+    assert claims == list(every("PersistentVolumeClaim")), name
 policies = {name: item["spec"] for name, item in every("NetworkPolicy").items()}
 assert selected(policies["vitrine"]["podSelector"]["matchLabels"]) == list(pods | jobs)
 for name, policy in policies.items():

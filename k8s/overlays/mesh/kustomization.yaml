@@ -16,6 +16,7 @@ components:
   # - ../../components/ingress
   # - ../../components/gateway-api
   # - ../../components/backup
+  # - ../../components/restore
   # - ../../components/prometheus-operator
   # - ../../components/dashboards
   # - ../../components/eks-pod-identity

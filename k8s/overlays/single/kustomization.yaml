@@ -8,9 +8,16 @@ components:
   # - ../../components/ingress
   # - ../../components/gateway-api
   # - ../../components/backup
+  # - ../../components/restore
   # - ../../components/prometheus-operator
   # - ../../components/dashboards
   # - ../../components/eks-pod-identity
+patches:
+  # A restore writes to the server's volume.
+  - target: {kind: Job}
+    patch: |
+      - {op: add, path: /spec/template/spec/volumes/-, value: {name: data, persistentVolumeClaim: {claimName: vitrine}}}
+      - {op: add, path: /spec/template/spec/containers/0/volumeMounts/-, value: {name: data, mountPath: /var/lib/vitrine}}
 images:
   # Build deploy/Dockerfile, push it, and name it here.
   - {name: vitrine, newName: registry.example/vitrine, newTag: 0.2.0}
