@@ -121,7 +121,7 @@ async fn mcp(it: &Timer<'_>, shop: &Shop) -> Result<()> {
         ("list_contexts", json!({})),
         ("get_engagement", json!({})),
         ("list_audience_interests", json!({})),
-        ("preview_page", json!({"visitor_id": shop.visitors.nth(1)})),
+        ("preview_page", json!({"visitorId": shop.visitors.nth(1)})),
     ] {
         let url = format!("{}/mcp", it.admin());
         let params = json!({"name": tool, "arguments": arguments});
