@@ -93,9 +93,10 @@ async fn shopify(it: &Timer<'_>, storefront: &str) -> Result<()> {
         json!({"id": nth, "name": format!("#{nth}"), "email": format!("{nth}@example.com"), "financial_status": "paid",
             "created_at": Time::now().to_string(), "line_items": [{"name": "Mug", "quantity": 1, "price": "20.00"}]})
     };
-    let topics: [(_, fn(usize) -> Value); 3] =
-        [("products/update", product), ("inventory_levels/update", level), ("orders/create", order)];
-    for (topic, payload) in topics {
+    let payloads: [fn(usize) -> Value; 3] = [product, level, order];
+    for (topic, payload) in
+        ["products/update", "inventory_levels/update", "orders/create"].into_iter().zip(payloads)
+    {
         let url = format!("{storefront}/v1/shopify");
         let signed = Target::json(move |nth| {
             let body = payload(nth).to_string();
