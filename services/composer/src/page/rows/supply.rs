@@ -27,8 +27,8 @@ pub struct Supply<'c> {
     free: Vec<u64>,
     /// The candidates that stand for their styles. Only a list that a merchandiser made can have the others.
     first_colours: Vec<u64>,
-    /// Within this many of the best, a viewed style keeps a second colour if the shop's history says that this
-    /// shopper will go on to it.
+    /// Within this many of the best, a second colour stays if the shop's history says that this shopper will go
+    /// on to it.
     pub compared_ranks: usize,
 }
 
@@ -64,8 +64,6 @@ impl<'c> Supply<'c> {
             is_free
         });
 
-        let is_met = |(rank, _): &&(usize, u32)| self.candidates[*rank].interaction.is_some();
-        let viewed: Vec<u32> = styled.iter().filter(is_met).map(|(_, style)| *style).collect();
         self.first_colours.fill(u64::MAX);
         for (rank, style) in styled {
             let count = colours.entry(style).or_default();
@@ -74,7 +72,6 @@ impl<'c> Supply<'c> {
             let is_bought = || candidate.interaction.is_some_and(|it| it.orders > 0);
             let is_compared = *count == 2
                 && rank < self.compared_ranks
-                && viewed.contains(&style)
                 && (candidate.interaction.is_some() || candidate.weight(Source::ViewedNext) > 0.0);
             if *count > 1 && !is_bought() && !is_compared {
                 self.first_colours[rank / 64] &= !(1 << (rank % 64));

@@ -3,7 +3,6 @@ use vitrine_domain::catalog::style::Style;
 use vitrine_domain::engagement::MixcardRow;
 use vitrine_domain::merchandising::{HOME, Layout, LayoutRow, Source};
 use vitrine_domain::page::RowKind;
-use vitrine_relevance::{Candidate, Interaction};
 
 use super::row::{Cell, Row, RowSpec, Title};
 use super::supply::{Filter, Supply};
@@ -202,17 +201,14 @@ fn a_style_has_the_colour_that_is_on_the_page_or_else_its_best() {
     [4, 5]
         .into_iter()
         .for_each(|rank| candidates[rank].add_weight(vitrine_relevance::Source::ViewedNext, 0.5));
-    let free = |candidates: &[Candidate], pinned: Option<usize>, compared_ranks| {
-        let mut supply = Supply::new(candidates);
+    let free = |pinned: Option<usize>, compared_ranks| {
+        let mut supply = Supply::new(&candidates);
         supply.compared_ranks = compared_ranks;
         pinned.into_iter().for_each(|rank| supply.take(rank));
         supply.keep_one_colour_of_each_style();
         Vec::from_iter(supply.free(Filter::ANY))
     };
-    assert_eq!(free(&candidates, None, 0), [0, 1, 3]);
-    assert_eq!(free(&candidates, Some(2), 0), [1, 3]);
-    assert_eq!(free(&candidates, None, 6), [0, 1, 3]);
-    let viewed = Interaction::default();
-    candidates[3].interaction = Some(&viewed);
-    assert_eq!(free(&candidates, None, 6), [0, 1, 3, 4]);
+    assert_eq!(free(None, 0), [0, 1, 3]);
+    assert_eq!(free(Some(2), 0), [1, 3]);
+    assert_eq!(free(None, 6), [0, 1, 3, 4]);
 }
