@@ -161,7 +161,8 @@ test("a collector is set up, and deleted with its items", async (t) => {
 test("a shop that the settings file allows nothing is told whom to ask", async (t) => {
   const page = await openConsole(t, browser, server);
   await settled(page);
-  await show(page, "feeds/feed", "other");
+  // The console loads again for another shop.
+  await Promise.all([page.waitForEvent("load"), page.goto(`${server.admin.url}/#/other/feeds/feed`)]);
   await page.getByText("No host or folder is allowed").waitFor();
 });
 

@@ -22,14 +22,14 @@ export async function settled(page) {
   await page.locator('[aria-busy], .skeleton, [class^="pending-"]').first().waitFor({ state: "detached" });
 }
 
-export async function show(page, screen, shop = "default") {
+export async function show(page, screen) {
   const go = (hash) =>
     new Promise((resolve) => {
       if (location.hash === hash) return resolve();
       addEventListener("hashchange", () => resolve(), { once: true });
       location.hash = hash;
     });
-  await page.evaluate(go, `#/${shop}/${screen}`);
+  await page.evaluate(go, `#/default/${screen}`);
   await settled(page);
 }
 

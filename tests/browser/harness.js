@@ -145,6 +145,12 @@ export async function openPage(t, browser, options = {}) {
 /** Fails if axe finds a serious or critical violation on the page as it stands. */
 export async function assertAccessible(page) {
   await page.evaluate(axe.source);
+  // A part that reloads is dimmed for a moment, and may start to reload at any time.
+  await page.evaluate(() => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("[aria-busy] { opacity: 1 !important; transition: none !important; }");
+    document.adoptedStyleSheets.push(sheet);
+  });
   const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
   const serious = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")

@@ -6,6 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use axum::Router;
 use axum::extract::Path;
+use axum::response::Html;
 use axum::routing::get;
 use bytes::Bytes;
 use serde_json::json;
@@ -35,7 +36,7 @@ impl Site {
         let link = |nth| format!("<li class='menu-item'><a href='/categories/{nth}'>Category {nth}</a></li>");
         let menu: Arc<str> = String::from_iter((0..LINKS).map(link)).into();
         let router = Router::new()
-            .route("/products/{id}", get(async move |Path(id): Path<String>| product_page(&id, &menu)))
+            .route("/products/{id}", get(async move |Path(id): Path<String>| Html(product_page(&id, &menu))))
             .route("/search", get(search))
             .route("/feed.csv", get(async move || feed));
         let server = tokio::spawn(async { axum::serve(listener, router).await });
