@@ -49,16 +49,15 @@ fn next_shoppers(
         shopper = row.key[0];
         let identity = Identity::from_key(row.key);
         match (duplicates.occurrence(identity), &mut order) {
-            (Err(Duplicate { reason, is_of_another_file }), order) => {
-                let order = order.as_mut().filter(|(_, order)| is_of_another_file && order.accepts(identity));
-                match order
-                    .map(|(_, order)| Ok::<_, Error>(order.repeat(identity, line_of(row)?)))
-                    .transpose()?
-                {
-                    Some(Err(error)) => report.skip(identity.location, &error.message),
-                    _ => report.ignore(identity.location, reason),
+            (Err(Duplicate { reason, is_of_another_file: true }), Some((_, order)))
+                if order.accepts(identity) =>
+            {
+                match order.repeat(identity, line_of(row)?) {
+                    Ok(()) => report.ignore(identity.location, reason),
+                    Err(error) => report.skip(identity.location, &error.message),
                 }
             }
+            (Err(Duplicate { reason, .. }), _) => report.ignore(identity.location, reason),
             (Ok(occurrence), _) if !identity.is_purchase() => {
                 let key = key(shopper, row.value()?, identity, occurrence);
                 sorter.push_packed(Record { key, packed: row.packed })?;

@@ -169,16 +169,13 @@ fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<(EventKind, boo
 /// A refund that is pending comes again once it is made, and would then count twice.
 fn check_refund_was_made(cells: Cells) -> Result<(), RowError> {
     let Some(text) = cells.given(Field::OrderStatus) else { return Ok(()) };
-    match status(cells) {
-        _ if words::REFUND_NOT_MADE.meaning(text).is_some() => {
-            Err(cells.ignore(Field::OrderStatus, words::REFUND_NOT_MADE.problem))
-        }
-        Some(OrderStatus::Unpaid | OrderStatus::Unplaced) => {
-            Err(cells.ignore(Field::OrderStatus, words::REFUND_NOT_MADE.problem))
-        }
-        Some(_) => Ok(()),
-        None => Err(cells.skip(Field::OrderStatus, UNKNOWN_REFUND_STATUS)),
+    let status = status(cells);
+    if words::REFUND_NOT_MADE.meaning(text).is_some()
+        || matches!(status, Some(OrderStatus::Unpaid | OrderStatus::Unplaced))
+    {
+        return Err(cells.ignore(Field::OrderStatus, words::REFUND_NOT_MADE.problem));
     }
+    status.map(drop).ok_or_else(|| cells.skip(Field::OrderStatus, UNKNOWN_REFUND_STATUS))
 }
 
 fn status(cells: Cells) -> Option<OrderStatus> {
