@@ -77,6 +77,7 @@ pub fn spool(
                 products.add(cells, &event, named.or(options.currency));
             }
             let is_discount = event.kind == EventKind::Return
+                && !event.order_id.is_empty()
                 && cells.is_negative(Field::Price)
                 && matches!(status(cells), Some(OrderStatus::Placed | OrderStatus::Paid));
             let line = OrderLine { status: cells.text(Field::OrderStatus), is_discount };

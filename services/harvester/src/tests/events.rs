@@ -214,6 +214,15 @@ fn a_discount_line_counts_once_whatever_statuses_its_order_goes_through() {
 }
 
 #[test]
+fn equal_returns_without_an_order_are_told_apart_by_their_times() {
+    let id = |time: u32| {
+        let header = "timestamp,type,user_id,product_id,quantity,price,status";
+        Import::events(format!("{header}\n{time},purchase,u,mug,1,-5,completed\n")).column("event_id")
+    };
+    assert_ne!(id(1_700_000_000), id(1_700_090_000));
+}
+
+#[test]
 fn an_order_under_two_statuses_has_the_limits_of_one() {
     let rows = (0..limits::PRODUCTS_PER_ORDER).flat_map(|product| {
         ["paid", "shipped"].map(|status| format!("1700000000,1,u,{product},{},{status}\n", limits::QUANTITY))
