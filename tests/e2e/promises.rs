@@ -6,7 +6,7 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use vitrine::config::Config;
-use vitrine_api::ingest::{EventBatch, UserAgent};
+use vitrine_api::ingest::EventBatch;
 use vitrine_api::{Deadline, Services};
 use vitrine_domain::catalog::product::{CatalogRow, StockUpdate};
 use vitrine_domain::page::{Carousel, Page, PageRequest, RowKind};
@@ -77,13 +77,7 @@ impl ExpectedShop {
         let (shop, deadline) = (&self.shop, Deadline::after(HOUR));
         let rows = self.rows.values().cloned().collect();
         services.cards.call("upsert", deadline, |cards| cards.upsert(shop, rows, self.now)).await.unwrap();
-        let batch = EventBatch {
-            source: None,
-            shop: shop.clone(),
-            origin: Origin::Import,
-            user_agent: UserAgent::Unknown,
-            events: self.events.clone(),
-        };
+        let batch = EventBatch::new(shop.clone(), Origin::Import, self.events.clone());
         services.ingest.call("import", deadline, |ingest| ingest.record(batch)).await.unwrap();
         services.settle(shop).await.unwrap();
     }

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use vitrine_api::cards::ProductIdPage;
-use vitrine_api::ingest::{EventBatch, UserAgent};
+use vitrine_api::ingest::EventBatch;
 use vitrine_api::{Cards, Client, Deadline, Ingest, Outcome, Services};
 use vitrine_domain::catalog::product::CatalogRow;
 use vitrine_domain::shopper::event::{Event, Origin};
@@ -50,8 +50,7 @@ impl Destination for Local {
 
     async fn record(&self, events: Vec<Event>) -> Result<Outcome> {
         let shop = self.shop.clone();
-        let batch =
-            EventBatch { shop, origin: Origin::Import, source: None, user_agent: UserAgent::Unknown, events };
+        let batch = EventBatch::new(shop, Origin::Import, events);
         self.ingest.call("import", long_deadline(), |ingest| ingest.record(batch)).await
     }
 

@@ -47,17 +47,20 @@ impl Guard {
 /// A caller that does not claim to be a browser is the shop's own server, whatever its library.
 /// Forwarded libraries are the shop's apps.
 pub fn is_bot(user_agent: &UserAgent) -> bool {
-    let agent = match user_agent {
-        UserAgent::Caller(agent) if agent.starts_with("Mozilla/") => agent,
-        UserAgent::Forwarded(agent) => agent,
-        _ => return false,
-    };
+    match user_agent {
+        UserAgent::Caller(agent) => agent.starts_with("Mozilla/") && is_crawler(agent),
+        UserAgent::Forwarded(agent) => is_crawler(agent),
+        UserAgent::Unknown => false,
+    }
+}
+
+pub fn is_crawler(agent: &str) -> bool {
     iscrawl::crawler_info(agent).is_some_and(|known| !known.tags.iter().any(|tag| tag == "http-library"))
 }
 
 /// Builds the matchers of bots now. Otherwise the first events wait for them, and may reach the log out of order.
 pub fn prepare_bot_list() {
-    is_bot(&UserAgent::Forwarded("Mozilla/5.0".into()));
+    is_crawler("Mozilla/5.0");
 }
 
 #[cfg(test)]

@@ -90,7 +90,7 @@ impl IngestService {
         buyer: Option<ShopperKey>,
         amend: impl Fn(&mut Action),
     ) -> Result<(Outcome, Vec<Record>)> {
-        let EventBatch { shop, origin, source, user_agent, events } = batch;
+        let EventBatch { shop, origin, source, user_agent, event_agents, events } = batch;
         let now = Time::now();
         let catalog = self.catalogs.of(shop);
         let mut records = RecordBatcher::new(shop, now, self.log.partitions(Topic::Events));
@@ -107,7 +107,8 @@ impl IngestService {
             let mut admit = || {
                 event.check(*origin).map_err(|error| dropped("invalid", error))?;
                 let shopper = buyer.unwrap_or_else(|| shoppers.of(event));
-                self.guard.admit(*origin, is_bot, shopper)?;
+                let own_agent = event_agents.get(index).filter(|agent| !agent.is_empty());
+                self.guard.admit(*origin, own_agent.map_or(is_bot, |it| guard::is_crawler(it)), shopper)?;
                 let catalog = catalog.read();
                 let mut message = stamp::message(&self.directory, &catalog, batch, event, now);
                 if let Message::Action(action) = &mut message {

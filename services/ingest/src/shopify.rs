@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use vitrine_api::Outcome;
-use vitrine_api::ingest::{EventBatch, UserAgent};
+use vitrine_api::ingest::EventBatch;
 use vitrine_api::shopify::{Order, OrderWebhook};
 use vitrine_domain::engagement::ContextKey;
 use vitrine_domain::order::{OrderMessage, hash_id};
@@ -42,7 +42,8 @@ impl IngestService {
             Buyer::Unknown | Buyer::Lapsed => (id_of_number(order), None),
         };
         let refund = Event { order_id: order_id.into(), ..refund };
-        let (outcome, records) = self.prepare(&batch(shop, Origin::Trusted, vec![refund]), buyer, |_| {})?;
+        let (outcome, records) =
+            self.prepare(&EventBatch::new(shop.clone(), Origin::Trusted, vec![refund]), buyer, |_| {})?;
         self.append_live(records, true).await.map(|()| outcome)
     }
 
@@ -88,7 +89,7 @@ impl IngestService {
             action.lines.iter_mut().for_each(|line| line.context = listings.get(&line.product).copied());
         };
         let (outcome, mut records) =
-            self.prepare(&batch(shop, Origin::Trusted, events), Some(buyer), amend)?;
+            self.prepare(&EventBatch::new(shop.clone(), Origin::Trusted, events), Some(buyer), amend)?;
         let mut notes = RecordBatcher::new(shop, Time::now(), self.log.partitions(Topic::Events));
         if let Some(number) = hash_id(&id_of_number(order.number)) {
             let name =
@@ -102,7 +103,9 @@ impl IngestService {
             let visitor = self.directory.shopper_key(shop, &ShopperId::Visitor(order.visitor_id.clone()));
             notes.push(buyer, Message::SeenWith { visitor, up_to: open_up_to(&order.visitor_id), time });
             let copy = Event { visitor_id: order.visitor_id.as_str().into(), user_id: "".into(), ..first };
-            records.extend(self.prepare(&batch(shop, Origin::Public, vec![copy]), None, amend)?.1);
+            records.extend(
+                self.prepare(&EventBatch::new(shop.clone(), Origin::Public, vec![copy]), None, amend)?.1,
+            );
         }
         records.extend(notes.finish());
         Ok((buyer, outcome, records))
@@ -124,8 +127,4 @@ fn erased_buyer() -> Outcome {
     let mut outcome = Outcome::default();
     outcome.note(0, Err(Error::not_found("the order's buyer has been erased")));
     outcome
-}
-
-fn batch(shop: &ShopId, origin: Origin, events: Vec<Event>) -> EventBatch {
-    EventBatch { shop: shop.clone(), origin, source: None, user_agent: UserAgent::Unknown, events }
 }

@@ -1,20 +1,20 @@
 //! Events from Segment's libraries and by GA4's Measurement Protocol.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::Read;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use flate2::read::MultiGzDecoder;
-use futures::{StreamExt, TryStreamExt, stream};
 use http::header::{AUTHORIZATION, CONTENT_ENCODING, ORIGIN};
 use http::request::Parts;
 use http::{Request, Response, StatusCode};
 use serde_json::{Value, json};
 use tonic::Status;
 use tonic::body::Body;
+use vitrine_api::ingest::EventBatch;
 use vitrine_api::{Outcome, Refusal};
-use vitrine_domain::shopper::event::{Event, EventKind};
+use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{Currency, Error, ErrorKind, Result, ShopId, Time, limits};
 use vitrine_platforms::{AnalyticsEvent, MESSAGES_PER_CALL, ga4, segment};
 
@@ -25,9 +25,6 @@ use crate::call::{Call, ask};
 use crate::response::response;
 use crate::status;
 use crate::transport::{PUBLIC_MESSAGE_BYTES, json, parse};
-
-/// A request is split into a batch for each user agent, and this many go to ingest at once.
-const CONCURRENT_BATCHES: usize = 16;
 
 type Query = HashMap<String, String>;
 /// An element is `None` for a message that Vitrine has no use for.
@@ -166,7 +163,7 @@ async fn record_with_traits(
 async fn record(call: &Call, shop: &ShopId, messages: Messages, only_traits: &[usize]) -> Result<Outcome> {
     call.admit_events(messages.iter().map(|message| message.as_ref().map_or(0, |it| it.event.items.len())))?;
     let currency = currency_if_needed(call, shop, &messages).await?;
-    let mut by_agent = BTreeMap::<String, Vec<(usize, Event)>>::new();
+    let mut events = Vec::new();
     let others =
         messages.into_iter().enumerate().filter(|(index, _)| only_traits.binary_search(index).is_err());
     for (index, message) in others {
@@ -182,15 +179,16 @@ async fn record(call: &Call, shop: &ShopId, messages: Messages, only_traits: &[u
             // Currencies are not converted, so the catalogue's prices are used instead.
             message.event.items.iter_mut().for_each(|item| item.price = None);
         }
-        by_agent.entry(message.user_agent).or_default().push((index, message.event));
+        events.push((index, message));
     }
-    let parts: Vec<_> =
-        by_agent.into_iter().map(|(agent, events)| forward(call, shop, agent, events)).collect();
-    let parts: Vec<Outcome> = stream::iter(parts).buffered(CONCURRENT_BATCHES).try_collect().await?;
-    let accepted = parts.iter().map(|part| part.accepted).sum();
-    let mut refused: Vec<Refusal> = parts.into_iter().flat_map(|part| part.refused).collect();
-    refused.sort_by_key(|refusal| refusal.index);
-    Ok(Outcome { accepted, refused, ..Outcome::default() })
+    let mut whole = Outcome::default();
+    while !events.is_empty() {
+        let part = events.drain(..events.len().min(limits::LIVE_EVENTS_PER_BATCH)).collect();
+        let Outcome { accepted, refused, .. } = forward(call, shop, part).await?;
+        whole.accepted += accepted;
+        whole.refused.extend(refused);
+    }
+    Ok(whole)
 }
 
 fn is_priced(message: &AnalyticsEvent) -> bool {
@@ -204,18 +202,15 @@ async fn currency_if_needed(call: &Call, shop: &ShopId, messages: &Messages) -> 
     Ok(ask!(call, cards.counts(shop)).await?.currency)
 }
 
-/// Sends one user agent's events to ingest. Each event comes with its index in the request.
-async fn forward(call: &Call, shop: &ShopId, agent: String, events: Vec<(usize, Event)>) -> Result<Outcome> {
-    let agent = user_agent(call, agent[..agent.floor_char_boundary(limits::TEXT_BYTES)].into())?;
-    let mut whole = Outcome::default();
-    for part in events.chunks(limits::LIVE_EVENTS_PER_BATCH) {
-        let events = part.iter().map(|(_, event)| event.clone()).collect();
-        let batch = live_batch(call, shop.clone(), agent.clone(), events);
-        let Outcome { accepted, refused, .. } = ask!(call, ingest.record(batch)).await?;
-        whole.accepted += accepted;
-        whole.refused.extend(
-            refused.into_iter().filter_map(|it| Some(Refusal { index: part.get(it.index)?.0, ..it })),
-        );
-    }
-    Ok(whole)
+/// Sends one batch to ingest. Each message comes with its index in the request.
+async fn forward(call: &Call, shop: &ShopId, messages: Vec<(usize, AnalyticsEvent)>) -> Result<Outcome> {
+    let split = |(index, AnalyticsEvent { event, mut user_agent, .. })| {
+        user_agent.truncate(user_agent.floor_char_boundary(limits::TEXT_BYTES));
+        (index, event, user_agent)
+    };
+    let (indexes, events, event_agents): (Vec<usize>, _, _) = messages.into_iter().map(split).collect();
+    let batch = live_batch(call, shop.clone(), user_agent(call, String::new())?, events);
+    let outcome = ask!(call, ingest.record(EventBatch { event_agents, ..batch })).await?;
+    let in_request = |it: Refusal| Some(Refusal { index: *indexes.get(it.index)?, ..it });
+    Ok(Outcome { refused: outcome.refused.into_iter().filter_map(in_request).collect(), ..outcome })
 }

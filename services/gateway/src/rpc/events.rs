@@ -28,8 +28,7 @@ pub async fn record(call: Call, batch: Batch<pb::RecordEventsRequest>) -> Result
 pub async fn import(call: Call, batch: Batch<pb::ImportEventsRequest>) -> Result<pb::ImportEventsResponse> {
     let shop = call.shop(&batch.head.shop)?;
     let (events, validation) = Validation::split(batch.elements.into_iter().map(read));
-    let batch =
-        EventBatch { shop, origin: Origin::Import, source: None, user_agent: UserAgent::Unknown, events };
+    let batch = EventBatch::new(shop, Origin::Import, events);
     let mut outcome = ask!(call, ingest.record(batch)).await?;
     let unknown_product_ids = std::mem::take(&mut outcome.unknown_products);
     let (accepted, refused) = validation.report(outcome)?;
@@ -38,7 +37,11 @@ pub async fn import(call: Call, batch: Batch<pb::ImportEventsRequest>) -> Result
 
 pub(super) fn live_batch(call: &Call, shop: ShopId, user_agent: UserAgent, events: Vec<Event>) -> EventBatch {
     let anonymous = call.ticket.anonymous.inspect(|it| call.backend.admission.one_address.note(*it, &events));
-    EventBatch { shop, origin: origin(call), source: anonymous.map(|it| it.source), user_agent, events }
+    EventBatch {
+        source: anonymous.map(|it| it.source),
+        user_agent,
+        ..EventBatch::new(shop, origin(call), events)
+    }
 }
 
 fn read(element: Result<pb::Event>) -> Result<Event> {

@@ -39,8 +39,17 @@ pub struct EventBatch {
     /// The network of a caller without a key.
     pub source: Option<Source>,
     pub user_agent: UserAgent,
+    /// The user agent that each event names as its shopper's. Where it is empty or missing, the batch's holds.
+    pub event_agents: Vec<String>,
     /// Any `user_id` in them has been proven.
     pub events: Vec<Event>,
+}
+
+impl EventBatch {
+    /// Returns a batch that has no source and no user agent.
+    pub fn new(shop: ShopId, origin: Origin, events: Vec<Event>) -> Self {
+        Self { shop, origin, source: None, user_agent: UserAgent::Unknown, event_agents: Vec::new(), events }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use vitrine_api::ingest::{EventBatch, UserAgent};
 use vitrine_domain::shopper::traits::TraitUpdate;
 
-message!(EventBatch => EventBatch { shop, origin, source, user_agent, events });
+message!(EventBatch => EventBatch { shop, origin, source, user_agent, event_agents, events });
 oneof!(UserAgent => UserAgent {
     Unknown,
     Caller(text),
