@@ -372,6 +372,26 @@ pub mod tests {
     }
 
     #[test]
+    fn a_long_days_totals_follow_each_change_and_the_lapse_of_its_orders() {
+        let mut days = DailyCounters::default();
+        let sale = |day, origin: Origin| {
+            let sold = Sold::line(1, Some(Amount(10)), None);
+            let kind = IncrementKind::Sale { sold, capped: sold, checkouts: 1 };
+            Increment { origin, kind, is_unconfirmed: !origin.is_trusted(), ..view(day, 1, &Context::All) }
+        };
+        assert!((0..1_000).all(|product| days.count(&view(1, product, &Context::All))));
+        let mut after = |increment: Increment| {
+            days.count(&increment);
+            let Counter { views, sold, .. } = days.totals()[&Day(1)].all;
+            (views, sold.revenue.0)
+        };
+        assert_eq!(after(sale(1, Origin::Trusted)), (1_000, 10));
+        assert_eq!(after(view(1, 7, &Context::All)), (1_001, 10));
+        assert_eq!(after(sale(1, Origin::Public)), (1_001, 20));
+        assert_eq!(after(sale(3, Origin::Trusted)), (1_001, 10));
+    }
+
+    #[test]
     fn an_unconfirmed_order_lapses_after_the_next_day_while_keyed_orders_come() {
         let mut days = DailyCounters::default();
         let mut sell = |day, origin: Origin, revenue| {

@@ -10,7 +10,6 @@ use vitrine_domain::shopper::market::slug_of;
 
 pub use crate::counter::DayTotals;
 use crate::days::ALL_DAYS;
-use crate::window::Measure;
 use crate::{CounterRow, Engagement, Exchange, RowCursor};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,16 +71,7 @@ impl Engagement {
 
     /// Returns the home page's totals over 30 days, by row and then by position.
     pub fn by_slot(&self) -> Vec<SlotTotals> {
-        let mut slots = BTreeMap::new();
-        for reading in self.month.readings(true) {
-            let (slot, which) = match reading.measure {
-                Measure::Impressions(slot) => (slot, 0),
-                Measure::Clicks(slot) => (slot, 1),
-                _ => continue,
-            };
-            slots.entry(slot).or_insert([0; 2])[which] += reading.amount as u64;
-        }
-        let placed = slots.into_iter().filter_map(|(slot, [impressions, clicks])| {
+        let placed = self.month.by_slot().into_iter().filter_map(|(slot, [impressions, clicks])| {
             let (row, positions) = slot.on_home()?;
             Some(SlotTotals { row, positions, impressions, clicks })
         });

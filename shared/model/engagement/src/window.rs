@@ -1,5 +1,6 @@
 //! Sliding windows over event time. A slice holds only what happened in it.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -91,6 +92,27 @@ struct Slice {
     amounts: PackedSums<(Measure, bool), i64>,
     /// The numbers of trusted and of untrusted orders.
     checkouts: [i64; 2],
+    /// It is worked out when it is first asked for after a change.
+    by_slot: OnceCell<BySlot>,
+}
+
+/// The impressions and the clicks in each class of slot.
+pub type BySlot = BTreeMap<SlotClass, [u64; 2]>;
+
+impl Slice {
+    fn by_slot(&self) -> &BySlot {
+        self.by_slot.get_or_init(|| {
+            let mut slots = BySlot::new();
+            for (_, (measure, _), amount) in self.amounts.parts().filter(|(.., amount)| *amount != 0) {
+                match measure {
+                    Measure::Impressions(slot) => slots.entry(slot).or_default()[0] += amount as u64,
+                    Measure::Clicks(slot) => slots.entry(slot).or_default()[1] += amount as u64,
+                    _ => {}
+                }
+            }
+            slots
+        })
+    }
 }
 
 /// Adds to one slice, or to nothing if that slice has left the window.
@@ -99,6 +121,7 @@ pub struct SliceWriter<'a>(Option<&'a mut Slice>);
 impl SliceWriter<'_> {
     pub fn add(&mut self, subject: Subject, measure: Measure, is_untrusted: bool, amount: i64) {
         if let Some(slice) = &mut self.0 {
+            slice.by_slot.take();
             slice.amounts.add(subject, (measure, is_untrusted), amount);
         }
     }
@@ -132,7 +155,7 @@ impl SlidingWindow {
         let checkouts = [stored.trusted_checkouts, stored.untrusted_checkouts];
         self.0.insert(
             Time(stored.start),
-            Slice { amounts: PackedSums::from_proto(stored.amounts)?, checkouts },
+            Slice { amounts: PackedSums::from_proto(stored.amounts)?, checkouts, ..Slice::default() },
         );
         Ok(())
     }
@@ -154,6 +177,15 @@ impl SlidingWindow {
                 counts.then_some(Reading { slice: *start, subject, measure, amount })
             })
         })
+    }
+
+    pub fn by_slot(&self) -> BySlot {
+        let mut slots = BySlot::new();
+        for (slot, [impressions, clicks]) in self.0.values().flat_map(Slice::by_slot) {
+            let sum = slots.entry(*slot).or_default();
+            *sum = [sum[0] + impressions, sum[1] + clicks];
+        }
+        slots
     }
 
     /// Returns the same amounts as [`Self::readings`], as sorted runs.

@@ -120,6 +120,7 @@ impl CounterTable {
         let subjects = self.whole().parts().map(|(subject, _)| subject);
         let gone: HashSet<Subject> = subjects.filter(|subject| !stays(*subject)).collect();
         if !gone.is_empty() {
+            self.totals.take();
             self.shown.remove(&gone);
             self.viewed.remove(&gone);
             self.sold.remove(&gone);

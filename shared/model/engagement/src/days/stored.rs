@@ -6,7 +6,7 @@ use vitrine_records::{Convert, Result, message, pb};
 
 use super::{CounterTable, DailyCounters, DayCounters};
 
-message!(CounterTable => CounterTable { shown, viewed, sold, unconfirmed });
+message!(CounterTable => CounterTable { shown, viewed, sold, unconfirmed } except { totals });
 
 impl DailyCounters {
     pub fn stored_days(&self) -> impl Iterator<Item = pb::DayCounters> {

@@ -1,5 +1,7 @@
 //! One context's counters, by subject.
 
+use std::cell::OnceCell;
+
 use serde::{Deserialize, Serialize};
 use vitrine_domain::Subject;
 use vitrine_domain::engagement::{Increment, IncrementKind, Slot, Sold};
@@ -7,6 +9,9 @@ use vitrine_domain::engagement::{Increment, IncrementKind, Slot, Sold};
 use crate::counter::{BANDS, Counter, band};
 use crate::packed_sums::{PackedSums, Packing, Sum};
 use crate::runs::{self, Run};
+
+/// A shorter table is added up again each time, since its totals would take more memory than its lines.
+const FEWEST_LINES_TO_KEEP_TOTALS: usize = 256;
 
 /// One context's counters. Each is split in parts, since most subjects have only one of them on most
 /// days.
@@ -16,6 +21,8 @@ pub struct CounterTable {
     pub viewed: PackedSums<(), Viewed>,
     pub sold: PackedSums<(), Sold>,
     pub unconfirmed: PackedSums<(), Sold>,
+    /// The totals with and without the unconfirmed orders. Any change to the lines must clear them.
+    pub totals: OnceCell<Box<[Counter; 2]>>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -119,6 +126,7 @@ impl CounterTable {
     }
 
     pub fn add(&mut self, subject: Subject, part: CounterPart) {
+        self.totals.take();
         match part {
             CounterPart::Shown(shown) => self.shown.add(subject, (), shown),
             CounterPart::Viewed(viewed) => self.viewed.add(subject, (), viewed),
@@ -145,7 +153,7 @@ impl CounterTable {
 
 impl<'a> Visible<'a> {
     pub fn runs(self) -> impl Iterator<Item = Run<'a, CounterPart>> {
-        let CounterTable { shown, viewed, sold, unconfirmed } = self.table;
+        let CounterTable { shown, viewed, sold, unconfirmed, .. } = self.table;
         let unconfirmed = (!self.has_lapsed).then(|| unconfirmed.runs(|(), it| CounterPart::Unconfirmed(it)));
         [
             shown.runs(|(), it| CounterPart::Shown(it)),
@@ -159,7 +167,7 @@ impl<'a> Visible<'a> {
 
     /// Yields the parts in no order, which saves sorting them.
     pub fn parts(self) -> impl Iterator<Item = (Subject, CounterPart)> {
-        let CounterTable { shown, viewed, sold, unconfirmed } = self.table;
+        let CounterTable { shown, viewed, sold, unconfirmed, .. } = self.table;
         let shown = shown.parts().map(|(subject, (), shown)| (subject, CounterPart::Shown(shown)));
         let viewed = viewed.parts().map(|(subject, (), viewed)| (subject, CounterPart::Viewed(viewed)));
         let sold = sold.parts().map(|(subject, (), sold)| (subject, CounterPart::Sold(sold)));
@@ -169,7 +177,18 @@ impl<'a> Visible<'a> {
     }
 
     pub fn add_to(self, total: &mut Counter) {
-        self.parts().for_each(|(_, part)| part.add_to(total));
+        let table = self.table;
+        if table.lines() < FEWEST_LINES_TO_KEEP_TOTALS {
+            return self.parts().for_each(|(_, part)| part.add_to(total));
+        }
+        let totals = table.totals.get_or_init(|| {
+            let mut confirmed = Counter::default();
+            Self { table, has_lapsed: true }.parts().for_each(|(_, part)| part.add_to(&mut confirmed));
+            let mut all = confirmed;
+            table.unconfirmed.parts().for_each(|(.., sold)| CounterPart::Unconfirmed(sold).add_to(&mut all));
+            Box::new([all, confirmed])
+        });
+        total.add(&totals[usize::from(self.has_lapsed)]);
     }
 }
 
