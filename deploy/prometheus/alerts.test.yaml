@@ -175,6 +175,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: vitrine_catalog_damaged_total
+        values: 0x20 1x39
+    alert_rule_test:
+      - {alertname: VitrineCatalogDamaged, eval_time: 20m}
+      - alertname: VitrineCatalogDamaged
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: "A file of the catalogue was damaged"
+              runbook: docs/runbook.md#vitrinecatalogdamaged
+
+  - interval: 1m
+    input_series:
       - series: 'vitrine_task_failures_total{task="refreshing cards"}'
         values: 0x15 9x4 19+10x39
     alert_rule_test:

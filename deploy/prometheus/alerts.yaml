@@ -111,6 +111,13 @@ groups:
           summary: "Damaged records of {{ $labels.topic }} were set aside"
           runbook: docs/runbook.md#vitrinerecordssetaside
 
+      - alert: VitrineCatalogDamaged
+        expr: sum(increase(vitrine_catalog_damaged_total[1h])) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: "A file of the catalogue was damaged"
+          runbook: docs/runbook.md#vitrinecatalogdamaged
+
       - alert: VitrineTaskFailing
         expr: sum by (task) (rate(vitrine_task_failures_total[2m])) > 0
         for: 10m

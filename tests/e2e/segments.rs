@@ -154,6 +154,7 @@ fn a_segment_that_is_damaged_under_a_running_server_is_rebuilt_while_pages_go_on
         assert!(shop.shown_to("ann").len() >= 40);
         server.log().contains("the catalogue has been made again").then_some(())
     });
+    assert!(server.admin.get("/metrics").as_str().unwrap().contains("vitrine_catalog_damaged_total 1"));
     let old = manifests(&folder);
     shop.set_stock("p3", true);
     shop.settle();

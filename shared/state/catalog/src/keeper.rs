@@ -54,6 +54,7 @@ pub(crate) struct Keeper {
 
 impl Keeper {
     pub fn new(storage: Storage, shops: Arc<Shops>, log: Arc<dyn Log>, deployment: [u8; 32]) -> Self {
+        damage_counter().increment(0);
         Self {
             storage,
             shops,
@@ -137,6 +138,7 @@ impl Keeper {
         {
             Err(error) if error.kind == ErrorKind::Damaged => {
                 tracing::error!(%error, "the catalogue is being made again from the log");
+                damage_counter().increment(1);
                 self.is_damaged = true;
                 self.shops
                     .all()
@@ -279,6 +281,10 @@ impl Keeper {
         })
         .await
     }
+}
+
+fn damage_counter() -> metrics::Counter {
+    metrics::counter!("vitrine_catalog_damaged_total")
 }
 
 fn refuse_damage(catalog: &ShopCatalog) -> Result<()> {
