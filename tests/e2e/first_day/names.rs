@@ -75,3 +75,12 @@ fn a_category_of_goods_is_plural_and_says_whose_it_is_where_that_could_be_mistak
     let missing = Vec::from_iter(set(expected).into_iter().filter(|name| !names.contains(name)));
     assert!(missing.is_empty(), "{missing:?} are not among {names:?}");
 }
+
+#[test]
+fn a_stray_category_with_capitals_is_written_as_the_shops_others_are() {
+    let lower =
+        ["summer dresses", "leather bags", "running shoes", "wool scarves", "straw hats", "silk ties"];
+    let others = ["linen shirts", "Cargo Pants", "USB Cables"];
+    let titles = tour(&Vec::from_iter(lower.into_iter().chain(others).map(|it| (it, "Item"))));
+    assert!(titles.is_superset(&set("Cargo pants|USB cables|Summer dresses")), "{titles:?}");
+}

@@ -16,6 +16,8 @@ use super::{NEARLY_ALL, readable};
 const NAMESAKES: usize = 50;
 /// A category with this many products can stand in for its parent.
 const SIZEABLE: u32 = 8;
+/// If this share of the categories are in lower case, the few others are slips.
+const MOSTLY: f32 = 0.75;
 
 #[derive(Default)]
 pub struct Categories {
@@ -30,18 +32,22 @@ pub struct Categories {
     /// For each word in the name of a category within a department, all the departments that have one with it.
     departments_by_word: HashMap<String, Departments>,
     departments: Departments,
+    /// Whether the shop writes nearly all its categories in lower case.
+    is_in_lower_case: bool,
 }
 
 impl Categories {
     pub fn of(table: &Table) -> Self {
         let interests = &table.interests;
         let mut categories = Self::default();
+        let mut lacks_capitals = Vec::new();
         for no in
             (0..interests.number_bound() as InterestNo).filter(|no| interests.has_published_products(*no))
         {
             let [only] = interests.facets(no)[..] else { continue };
             let Facet::Category(levels) = &**only else { continue };
             let path: Vec<String> = levels.iter().map(|level| level.to_lowercase()).collect();
+            lacks_capitals.push(path.last() == levels.last());
             let namesakes = categories.by_name.entry(path[path.len() - 1].clone()).or_default();
             namesakes.extend((namesakes.len() < NAMESAKES).then_some(path));
             let parent = Facet::Category(levels[..levels.len() - 1].to_vec()).id();
@@ -64,7 +70,8 @@ impl Categories {
                 *height = (levels.len() - depth).max(*height);
             }
         }
-        categories
+        let in_lower_case = lacks_capitals.iter().filter(|it| **it).count();
+        Self { is_in_lower_case: in_lower_case as f32 > MOSTLY * lacks_capitals.len() as f32, ..categories }
     }
 
     pub fn is_hollow(&self, category: InterestId) -> bool {
@@ -90,6 +97,7 @@ impl Categories {
     pub fn name(&self, levels: &[String], settings: &FacetSettings, language: &str) -> (String, Role) {
         let Some((last, above)) = levels.split_last() else { return (String::new(), Role::Category(None)) };
         let name = readable::category(last, language);
+        let name = if self.is_in_lower_case { readable::without_initial_capitals(&name) } else { name };
         // `Ski > Boots` is about the sport, but a `Ski` with nothing below it holds skis.
         let is_leaf = !self.parents.contains(&Facet::Category(levels.to_vec()).id());
         let nouns = Nouns::of(if language.is_empty() { "en" } else { language }).filter(|_| is_leaf);

@@ -64,6 +64,15 @@ fn tidied(text: &str, language: &str, is_sentence: bool) -> String {
     calm.split_whitespace().enumerate().map(word).collect::<Vec<_>>().join(" ")
 }
 
+/// A word such as `USB` or `iPhone` keeps its capitals.
+pub fn without_initial_capitals(name: &str) -> String {
+    let word = |word: &str| {
+        let is_plain = word.chars().count() > 1 && !word.chars().skip(1).any(char::is_uppercase);
+        if is_plain { word.to_lowercase() } else { word.into() }
+    };
+    name.split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
 /// Returns a colour or a material as it stands inside a sentence. A trade name keeps its case.
 pub fn common_noun(text: &str, language: &str) -> String {
     let name = name(text, language);
