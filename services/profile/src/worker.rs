@@ -145,6 +145,8 @@ fn changes(shop: ShopId, shoppers: HashMap<ShopperKey, LoadedProfile>) -> Change
         changes.archive_pages.extend(archive::changed_pages(key, archive, now));
         changes.profiles.push((key, stored));
     }
+    // The embedded store takes keys in their order sooner than at random.
+    changes.profiles.sort_by_cached_key(|(key, _)| *key);
     changes
 }
 

@@ -78,7 +78,8 @@ pub fn decode_current<M: Message + Default>(record: &[u8]) -> Result<M> {
 }
 
 pub fn encode_message<M: Message>(message: &M) -> Vec<u8> {
-    let mut record = Vec::with_capacity(1 + message.encoded_len());
+    // Most profiles fit. Asking for the exact length would be another pass over the whole message.
+    let mut record = Vec::with_capacity(1 << 10);
     record.push(FORMAT);
     message.encode(&mut record).expect("a Vec takes any size");
     record

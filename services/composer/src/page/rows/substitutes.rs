@@ -39,15 +39,13 @@ pub fn replace_weak_cards<'a>(
         let Candidate { listing, score, .. } = supply.candidates[rank];
         let is_outscored = |column: &&usize| score > MARGIN * supply.candidates[cells[**column].rank].score;
         let Some(&column) = weakest_last.last().filter(is_outscored) else { break };
+        let staying = cells.iter().enumerate();
+        let staying = staying.filter(|(at, _)| *at != column && substitutes.iter().all(|it| it.0 != *at));
+        let staying = staying.map(|(_, cell)| cell).chain(substitutes.iter().map(|(_, cell)| cell));
+        let row = Vec::from_iter(staying.filter_map(|cell| cell.collection));
         let is_new = |new: &Collection| {
-            let staying = cells
-                .iter()
-                .enumerate()
-                .filter(|(at, _)| *at != column && substitutes.iter().all(|it| it.0 != *at));
-            let row = staying.map(|(_, cell)| cell).chain(substitutes.iter().map(|(_, cell)| cell));
             !interests.iter().any(|other| other.resembles(new.card))
-                && CardMix { repeats: 2, topic: None }
-                    .accepts(row.filter_map(|cell| cell.collection.as_ref()), new)
+                && CardMix { repeats: 2, topic: None }.accepts(row.iter(), new)
         };
         let suits = |it: &Collection| {
             it.card.is_offered
