@@ -22,8 +22,8 @@ const COLLECTED_PAGES: usize = 500;
 
 /// It changes the shop's catalogue, so give it a copy.
 pub async fn measure(shop: &Shop) -> Result<()> {
-    let feed = Bytes::from(std::fs::read(shop.feed()?)?);
-    let site = Site::start(std::fs::read(shop.feed()?)?.into()).await?;
+    let feed = Bytes::from(std::fs::read(shop.feed(0)?)?);
+    let site = Site::start(std::fs::read(shop.feed(0)?)?.into()).await?;
     let settings = shop.folder.join("vitrine.toml");
     std::fs::write(&settings, settings_for(&site))?;
     let config = ("VITRINE_CONFIG", settings.to_str().context("the path is not text")?);

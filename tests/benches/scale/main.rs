@@ -79,6 +79,7 @@ struct Options {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Growth,
+    Imports,
     Pages,
     Lists,
     Markets,
@@ -134,6 +135,9 @@ async fn run(options: Options) -> Result<()> {
         let server = Server::start(&tenth, &[]).await?;
         let _traffic = Traffic::start(&server.listeners, &tenth);
         pages::measure(&server, &tenth).await?;
+    }
+    if let Some(binary) = options.against.as_ref().filter(|_| options.wants(Part::Imports)) {
+        release::compare_imports(&options.shop(options.products / 10)?, binary)?;
     }
     let shop = options.shop(options.products)?;
     if let Some(binary) = &options.against {

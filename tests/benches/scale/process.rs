@@ -64,6 +64,10 @@ impl Pid {
         run(Command::new("taskset").args(["-a", "-c", "-p", cores, &self.0.to_string()])).map(|_| before)
     }
 
+    pub fn signal(self, name: &str) -> Result<()> {
+        run(Command::new("kill").args(["-s", name, &self.0.to_string()])).map(drop)
+    }
+
     fn background_thread(self) -> Result<Self> {
         let threads = std::fs::read_dir(format!("/proc/{}/task", self.0))?;
         let mut threads = threads.filter_map(|it| Some(Pid(it.ok()?.file_name().to_str()?.parse().ok()?)));
@@ -118,7 +122,10 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = Command::new("kill").arg(self.0.id().to_string()).status();
+        if let Ok(None) = self.0.try_wait() {
+            // A paused process ends only once it goes on.
+            let _ = self.pid().signal("TERM").and_then(|()| self.pid().signal("CONT"));
+        }
         let _ = self.0.wait();
     }
 }

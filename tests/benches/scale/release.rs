@@ -8,7 +8,22 @@ use crate::load::in_turns;
 use crate::pages::over_grpc;
 use crate::shop::Shop;
 use crate::traffic::Traffic;
-use crate::vitrine::Server;
+use crate::vitrine::{BINARY, Server};
+
+/// One import's time varies by a fifth, so the two builds take turns this many times.
+const IMPORTS: usize = 7;
+
+/// Prints the median ratio of CPU time.
+pub fn compare_imports(shop: &Shop, binary: &Path) -> Result<()> {
+    let pair = |_| Ok([shop.import_again(Path::new(BINARY))?, shop.import_again(binary)?]);
+    let pairs = (0..IMPORTS).map(pair).collect::<Result<Vec<_>>>()?;
+    for (index, kind) in ["catalog", "events"].into_iter().enumerate() {
+        let mut ratios = Vec::from_iter(pairs.iter().map(|[own, other]| own[index] / other[index]));
+        ratios.sort_by(f64::total_cmp);
+        println!("import {kind}, in turns: {:.2}x the other's CPU, of {ratios:.2?}", ratios[IMPORTS / 2]);
+    }
+    Ok(())
+}
 
 pub async fn compare(shop: &Shop, binary: &Path) -> Result<()> {
     println!("the other build, {}:", binary.display());

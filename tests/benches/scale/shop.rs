@@ -98,6 +98,16 @@ impl Shop {
         Ok(self)
     }
 
+    /// Imports both files into a new folder, and returns the CPU time of the catalogue and of the events.
+    pub fn import_again(&self, binary: &Path) -> Result<[f64; 2]> {
+        let data = TempDir::new_in(&self.folder)?;
+        let import = |kind| {
+            let file = self.folder.join(kind).with_extension("csv");
+            run(command_of(binary).args(["import", kind]).arg(file).arg("--data").arg(data.path()))
+        };
+        Ok([import("catalog")?, import("events")?])
+    }
+
     /// Returns the CPU time that the import of the `catalog` or the `events` took.
     pub fn import_seconds(&self, kind: &str) -> Result<f64> {
         Ok(std::fs::read_to_string(self.data.with_extension(kind))?.parse()?)
@@ -128,8 +138,9 @@ impl Shop {
     }
 
     /// Writes a feed with new prices for a tenth of the rows.
-    pub fn feed(&self) -> Result<PathBuf> {
-        let (path, rise) = (self.folder.join("feed.csv"), Amount::ONE.0 / 100 * rand::random_range(1..99));
+    pub fn feed(&self, nth: usize) -> Result<PathBuf> {
+        let path = self.folder.join(format!("feed-{nth}.csv"));
+        let rise = Amount::ONE.0 / 100 * rand::random_range(1..999);
         let dearer = |row: CatalogRow| CatalogRow { price: row.price.map(|it| Amount(it.0 + rise)), ..row };
         let rows = vitrine_demo::Shop::new(self.size, Time::now()).catalog().step_by(10).map(dearer);
         write_catalog(&path, rows).map(|()| path)

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use tokio::task::spawn_blocking;
 
-use crate::load::{ROUND, closed_loop, open_loop, seconds};
+use crate::load::{Answers, Latencies, ROUND, closed_loop, open_loop, seconds};
 use crate::pages::{RATE, of_visitors, over_grpc};
 use crate::peak::Peak;
 use crate::process::{Pid, Process, run};
@@ -15,7 +15,11 @@ use crate::target::send;
 use crate::traffic::Traffic;
 use crate::vitrine::{BINARY, Server};
 
-const QUIET_SECONDS: u64 = 10;
+const QUIET_SECONDS: u64 = 5;
+/// Work that can be paused goes on for this long at a time.
+const BUSY_SECONDS: u64 = 10;
+/// Short work is done this many times.
+const REPEATS: usize = 3;
 /// A tail depends on how busy the server is, so a fixed rate would measure something else on each machine.
 const SHARE_OF_PEAK: f64 = 0.25;
 const OVERLOAD_SECONDS: u64 = 15;
@@ -24,43 +28,58 @@ async fn await_pages(server: &Server) -> Result<()> {
     send("POST", format!("{}/v1/pages/await", server.listeners.admin), "{}").await.map(drop)
 }
 
-/// Prints the latencies during `work` against those of the quiet before and after it.
+/// Prints the latencies during `work` against those of the quiet before and after each of its turns. It returns
+/// whether it wants another. Taking turns lets the machine's own changes affect both alike.
 async fn tail(
     what: &str,
     server: &Server,
     shop: &Shop,
-    work: impl Future<Output = Result<()>>,
+    mut work: impl AsyncFnMut(usize) -> Result<bool>,
 ) -> Result<()> {
     let pages = &over_grpc(&server.listeners.storefront, shop);
     let rate = closed_loop(pages, &[], ROUND).await?.rate() * SHARE_OF_PEAK;
     let _apart = server.process.pid().keep_load_apart()?;
     let mut quiet = open_loop(pages, rate, seconds(QUIET_SECONDS)).await?.served;
-    let busy = open_loop(pages, rate, work).await?;
-    quiet.0.extend(open_loop(pages, rate, seconds(QUIET_SECONDS)).await?.served.0);
+    let mut busy = Latencies::default();
+    let mut all_refused = 0;
+    for turn in 1.. {
+        let mut goes_on = false;
+        let own_turn = async { work(turn).await.map(|wanted| goes_on = wanted) };
+        let Answers { served, refused } = open_loop(pages, rate, own_turn).await?;
+        busy.0.extend(served.0);
+        all_refused += refused.0.len();
+        quiet.0.extend(open_loop(pages, rate, seconds(QUIET_SECONDS)).await?.served.0);
+        if !goes_on {
+            break;
+        }
+    }
     quiet.0.sort();
-    let ratio = busy.served.percentile(99.0).div_duration_f64(quiet.percentile(99.0));
-    let refused = busy.refused.0.len();
-    println!("during {what}, at {rate:.0} a second: {}, {refused} refused", busy.served);
+    busy.0.sort();
+    let ratio = busy.percentile(99.0).div_duration_f64(quiet.percentile(99.0));
+    println!("during {what}, at {rate:.0} a second: {busy}, {all_refused} refused");
     println!("  {ratio:.2}x the p99 when quiet: {quiet}");
     Ok(())
 }
 
 pub async fn tail_while_harvesting_and_importing(server: &Server, shop: &Shop) -> Result<()> {
     let admin = &server.listeners.admin;
-    let harvests = async {
-        for _ in 0..2 {
-            let row = json!({"id": "edited", "title": format!("Edited {}", rand::random::<u32>())});
-            send("POST", format!("{admin}/v1/products"), json!({"products": [row]}).to_string()).await?;
-            await_pages(server).await?;
-        }
-        Ok(())
+    let control = async |turn| another_programs_work(server).await.map(|()| turn < REPEATS);
+    tail("another program's work", server, shop, control).await?;
+
+    let harvest = async |turn| {
+        let row = json!({"id": "edited", "title": format!("Edited {}", rand::random::<u32>())});
+        send("POST", format!("{admin}/v1/products"), json!({"products": [row]}).to_string()).await?;
+        await_pages(server).await.map(|()| turn < REPEATS)
     };
-    tail("another program's work", server, shop, another_programs_work(server)).await?;
-    tail("harvests", server, shop, harvests).await?;
-    let mut import = remote_command(server)?;
-    import.args(["import", "catalog", "--to", admin]).arg(shop.feed()?);
-    tail("a feed import", server, shop, async { spawn_blocking(move || run(&mut import)).await?.map(drop) })
-        .await
+    tail("harvests", server, shop, harvest).await?;
+
+    let feeds = (0..REPEATS).map(|nth| shop.feed(nth)).collect::<Result<Vec<_>>>()?;
+    let import = async |turn: usize| {
+        let mut import = remote_command(server)?;
+        import.args(["import", "catalog", "--to", admin]).arg(&feeds[turn - 1]);
+        spawn_blocking(move || run(&mut import)).await?.map(|_| turn < REPEATS)
+    };
+    tail("a feed import", server, shop, import).await
 }
 
 /// Keeps the background's cores busy from outside. What this does to the tail is the machine's doing, and no
@@ -69,7 +88,7 @@ async fn another_programs_work(server: &Server) -> Result<()> {
     let cores = server.process.pid().background_cores()?;
     let _busy =
         Process::spawn(Command::new("taskset").args(["-c", &cores, "nice", "sha256sum", "/dev/zero"]))?;
-    seconds(QUIET_SECONDS).await
+    seconds(BUSY_SECONDS).await
 }
 
 /// The command stands for one on another machine, so it gives way to the server.
@@ -88,20 +107,24 @@ pub async fn tail_while_exporting(server: &Server, shop: &Shop) -> Result<()> {
         .arg(folder.path().join("events.parquet"));
     let before = server.process.memory()?.megabytes;
     let mut samples = Vec::new();
-    let mut said = String::new();
-    let watch = async {
-        let mut command = Process::spawn(&mut export)?;
-        while command.0.try_wait()?.is_none() {
+    let mut command = Process::spawn(&mut export)?;
+    command.pid().signal("STOP")?;
+    let watch = async |_| {
+        command.pid().signal("CONT")?;
+        for _ in 0..BUSY_SECONDS {
+            seconds(1).await?;
+            if command.0.try_wait()?.is_some() {
+                return Ok(false);
+            }
             samples.extend(
                 command.memory().and_then(|own| Ok([server.process.memory()?.megabytes, own.megabytes])),
             );
-            seconds(1).await?;
         }
-        ensure!(command.0.wait()?.success(), "the export has failed");
-        said = command.lines()?.collect();
-        Ok(())
+        command.pid().signal("STOP").map(|()| true)
     };
     tail("an export", server, shop, watch).await?;
+    ensure!(command.0.wait()?.success(), "the export has failed");
+    let said: String = command.lines()?.collect();
     let thirds = |which: usize| {
         Vec::from_iter(
             samples
@@ -123,7 +146,7 @@ pub async fn tail_while_training(shop: &Shop) -> Result<()> {
     let server = Server::start(shop, &[("VITRINE__RANKING__TRAINING", "30s")]).await?;
     let _traffic = Traffic::start(&server.listeners, shop);
     let runs = async || server.metric("vitrine_training_seconds_count").await;
-    let train = async {
+    let train = async |_| {
         let before = runs().await?;
         for _ in 0..30 {
             await_pages(&server).await?;
@@ -132,7 +155,7 @@ pub async fn tail_while_training(shop: &Shop) -> Result<()> {
             }
         }
         ensure!(runs().await? > before, "the shop has not trained");
-        Ok(())
+        Ok(false)
     };
     let _peak = Peak::watch(server.process.pid(), "training");
     tail("training", &server, shop, train).await

@@ -118,7 +118,7 @@ async fn capped(server: Pid, megabytes: u64, work: impl Future<Output = Result<(
             tokio::time::sleep(Duration::from_millis(20)).await;
             most = most.max(server.memory()?.megabytes.saturating_sub(before));
         }
-        run(Command::new("kill").args(["-9", &server.0.to_string()]))?;
+        server.signal("KILL")?;
         bail!("the server grew by more than {megabytes} MB, and was killed")
     };
     tokio::select! {
