@@ -119,7 +119,7 @@ impl IngestService {
                         measurer.as_ref().map(|it| it.measure(&catalog, event, time)).transpose()?;
                     source.inspect(|source| self.source_weights.weigh(action, shop, *source, shopper, now));
                     amend(action);
-                    if action.kind == EventKind::Purchase {
+                    if matches!(action.kind, EventKind::Purchase | EventKind::Return) {
                         unknown_products.extend(stamp::unlisted_ids(action));
                     }
                 }

@@ -135,11 +135,26 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
         Some((_, entry)) if entry.key == named => (named, IdKind::OwnId),
         Some((_, entry)) => (entry.key, IdKind::Alias(named)),
     };
-    let sold = listed.filter(|_| matches!(kind, EventKind::Purchase | EventKind::Return));
-    let Sale { list_price, cost } = sold.map(|(no, _)| catalog.sale(no, named, time)).unwrap_or_default();
+    let ordered = listed.filter(|_| kind.is_of_an_order());
+    let Sale { variant, list_price, cost } =
+        ordered.map(|(no, _)| catalog.sale(no, named, time)).unwrap_or_default();
+    // A product without a choice of variants needs no record of the one that was bought.
+    let variant =
+        variant.filter(|_| ordered.is_some_and(|(_, entry)| entry.variants > 1 || product != named));
     let is_of_a_variant = kind == EventKind::Purchase && product != named;
     let size = if is_of_a_variant { catalog.table.size(named) } else { Size::default() };
-    Line { product, id_kind, size, quantity, price, list_price, cost, context: None, is_excess: false }
+    Line {
+        product,
+        id_kind,
+        variant,
+        size,
+        quantity,
+        price,
+        list_price,
+        cost,
+        context: None,
+        is_excess: false,
+    }
 }
 
 pub fn unlisted_ids(action: &Action) -> impl Iterator<Item = String> {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{members, open, totals};
+use super::{members, open, order, totals};
 use crate::harness::{Folder, assert_says};
 
 #[test]
@@ -47,11 +47,13 @@ fn negative_lines_give_the_files_net_revenue_and_unknown_products_a_warning() {
         assert_says(&report, "8 read, 8 stored");
         assert_says(
             &report,
-            "Warning: order lines for products that the catalogue lacks: 1, such as \"POST\"",
+            "Warning: order lines for products that the catalogue lacks: 2, such as \"D\", \"POST\"",
         );
         assert_eq!(totals(&shop, "")[1..3], [10, 1_530 + 1_800 - 255 - 2_750 - 1_860 + 9_000 - 900]);
     }
     assert_eq!(totals(&shop, "from=2010-12-02&to=2010-12-02"), [0, -5, -4_610, 0]);
+    let sheet = shop.report("format=spreadsheet");
+    assert_says(sheet.as_str().unwrap(), "\"other\",\"\",\"\",\"\",0,0,0,0,1,0,-9.50,");
 }
 
 #[test]
@@ -138,4 +140,27 @@ fn an_edit_in_an_orders_history_replaces_an_earlier_import_and_keeps_the_first_d
     import(&[(2, 2, "paid")]);
     import(&[(1, 2, "pending"), (2, 2, "paid"), (3, 3, "shipped")]);
     assert_eq!(totals(&shop, "from=2024-06-01&to=2024-06-01"), [1, 3, 3_000, 0]);
+}
+
+#[test]
+fn a_return_counts_once_from_the_server_and_from_exports_whoever_they_name() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let export = |customer: &str| {
+        format!(
+            "timestamp,order_id,user_id,product_id,quantity,price\n\
+             2024-06-01,A,{customer},p1,9,5.00\n2024-06-10,A,{customer},p1,-1,5.00\n"
+        )
+    };
+    let refund = |id: &str, time: &str| {
+        let who = json!({ "eventId": id, "time": time });
+        shop.send_with_key([order(who, "REFUND", "A", json!([{ "productId": "p1" }]))]);
+        totals(&shop, "")[2]
+    };
+    shop.import("events", &export("c7"));
+    shop.import("events", &export(""));
+    assert_eq!(totals(&shop, "")[2], 4_000);
+    assert_eq!(refund("in another week", "2024-06-20T09:00:00Z"), 3_500);
+    assert_eq!(refund("the export's", "2024-06-10T15:00:00Z"), 3_500);
+    assert_eq!(refund("another that day", "2024-06-10T16:00:00Z"), 3_000);
 }

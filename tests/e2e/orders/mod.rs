@@ -4,6 +4,7 @@ mod forgery;
 mod history;
 mod imports;
 pub mod property;
+mod variants;
 
 use std::collections::BTreeSet;
 

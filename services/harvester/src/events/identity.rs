@@ -59,6 +59,9 @@ impl Identity {
             }
             (false, order_id) if event.kind.is_reversal() => {
                 let time = if is_discount { 0 } else { time };
+                // A later export may name another customer, as after an erasure.
+                let shopper =
+                    if event.kind == EventKind::Return && !order_id.is_empty() { 0 } else { shopper };
                 hash([shopper, kind, time, product, content, event_id, xxh3_64(order_id.as_bytes())])
             }
             (false, _) => hash([shopper, visitor, kind, time, product, content, event_id]),

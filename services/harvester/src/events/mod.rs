@@ -3,6 +3,7 @@
 //! A first sort, by shopper and identity, brings duplicates and an order's lines together. A second puts each
 //! shopper's events in time order.
 
+mod buyer;
 mod identity;
 mod line_names;
 mod merge;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::{Currency, Result};
 
+use self::buyer::LastBuyer;
 use crate::currencies::Currencies;
 use crate::entry::Entries;
 use crate::reading::read_file;
@@ -60,9 +62,11 @@ pub fn spool(
     let mut shop_currency = options.currency;
     let mut tally = OrderTally::default();
     let mut has_line_names = false;
+    let mut last_buyer = LastBuyer::default();
     for file in 0..files.len() as u32 {
         read_file(file, files, schema, options, report, |cells, location| {
             let named = parse(cells, options, &mut event)?;
+            last_buyer.fill(&mut event);
             let is_priced = event.kind == EventKind::Purchase && event.items[0].price.is_some();
             let discounts = if is_priced { Discounts::of(cells, named, options)? } else { None };
             tally.add(&event);

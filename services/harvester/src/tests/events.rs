@@ -24,10 +24,10 @@ async fn an_order_is_one_event_with_repeated_lines_summed() {
     let (received, report) = import.sent().await;
     let mut events = received.events.concat();
     events.sort_by_key(|event| event.time);
-    let [order, view, guest, returned] = &events[..] else { panic!("{events:?}") };
-    assert_eq!(items(order), [("mug", 4, Some(Amount(70_000))), ("cup", 6, None)]);
+    let [order, view, returned] = &events[..] else { panic!("{events:?}") };
+    assert_eq!(items(order), [("mug", 5, Some(Amount(76_000))), ("cup", 6, None)]);
     assert_eq!((order.time, order.event_id.as_str()), (Some(Time(1_700_000_000_000)), ""));
-    assert_eq!((view.visitor_id.as_str(), guest.visitor_id.as_str()), ("w", ""));
+    assert_eq!((view.visitor_id.as_str(), order.visitor_id.as_str()), ("w", "v"));
     assert_eq!(
         (returned.kind, items(returned)),
         (EventKind::Return, vec![("mug", 1, Some(Amount(100_000)))])

@@ -1,11 +1,12 @@
 //! A profile's part in a purchase, a cancellation, a refund or a return: it adds what only it knows, and passes the
 //! report on to the ledger.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use vitrine_domain::order::{
-    Alias, CreditNote, Link, OrderMessage, Reversal, Sale, UNCONFIRMED_UNITS, counted_time,
+    Alias, CreditNote, Link, OrderMessage, Reversal, Sale, UNCONFIRMED_UNITS, VariantSale, counted_time,
 };
 use vitrine_domain::shopper::event::{EventKind, Few};
 use vitrine_domain::shopper::fact::{FactLine, Novelty};
@@ -74,6 +75,7 @@ fn without_shopper(
     if action.kind == EventKind::Purchase {
         let lines = action::summed(action.lines.iter(), &[], action, position.arrived);
         message.sales = sales(action, &lines, position.arrived);
+        message.variants = variant_sales(action);
     } else if action.kind != EventKind::Unpaid {
         message.reversals = reversals(action, &message, position);
     }
@@ -110,6 +112,7 @@ fn purchase(
         lines.iter_mut().for_each(|line| line.units = line.units.min(UNCONFIRMED_UNITS));
     }
     message.sales = sales(action, &lines, position.arrived);
+    message.variants = variant_sales(action);
     if action.measurement.is_some() {
         for sale in &mut message.sales {
             sale.context =
@@ -154,7 +157,7 @@ fn is_counted_in_format_1(seen: &Seen, action: &Action, line: &Line) -> bool {
     ids.into_iter().flat_map(|(kind, id)| line_hashes(kind, id, line)).any(|hash| seen.contains(hash))
 }
 
-/// What the lines of one product come to.
+/// What the lines of one product or variant come to.
 struct Totals<'a> {
     first: &'a Line,
     units: u32,
@@ -163,11 +166,12 @@ struct Totals<'a> {
     cost: Option<Amount>,
 }
 
-fn totals(action: &Action) -> HashMap<ProductKey, Totals<'_>> {
-    let mut by_product: HashMap<ProductKey, Totals> = HashMap::default();
-    for line in &action.lines {
+/// Adds up the lines that have the same key, and leaves out those that have none.
+fn totals(action: &Action, key: fn(&Line) -> Option<ProductKey>) -> BTreeMap<ProductKey, Totals<'_>> {
+    let mut by_key = BTreeMap::new();
+    for (key, line) in action.lines.iter().filter_map(|line| Some((key(line)?, line))) {
         let start = Totals { first: line, units: 0, is_priced: true, revenue: None, cost: Some(Amount(0)) };
-        let totals = by_product.entry(line.product).or_insert(start);
+        let totals = by_key.entry(key).or_insert(start);
         let room = if action.origin.is_trusted() { u32::MAX } else { UNCONFIRMED_UNITS } - totals.units;
         let units = line.quantity.min(room);
         let plus =
@@ -179,11 +183,23 @@ fn totals(action: &Action) -> HashMap<ProductKey, Totals<'_>> {
         }
         totals.cost = totals.cost.zip(line.cost).map(|(sum, each)| plus(sum, each));
     }
-    by_product
+    by_key
+}
+
+fn variant_sales(action: &Action) -> Vec<VariantSale> {
+    let sale = |(variant, Totals { first, units, revenue, cost, .. })| VariantSale {
+        link: None,
+        product: first.product,
+        variant,
+        units,
+        revenue,
+        cost,
+    };
+    totals(action, |line| line.variant).into_iter().map(sale).collect()
 }
 
 fn sales(action: &Action, lines: &Few<FactLine>, arrived: Time) -> Vec<Sale> {
-    let totals = totals(action);
+    let totals = totals(action, |line| Some(line.product));
     let sale = |FactLine { product, novelty, .. }: &FactLine| {
         let Totals { first, units, is_priced, revenue, cost } = totals[product];
         Sale {
@@ -243,6 +259,7 @@ fn reversals(action: &Action, message: &OrderMessage, position: LogPosition) -> 
         event: id(0),
         link,
         product: None,
+        variant: None,
         time,
         origin,
         units: Reversal::ALL_UNITS,
@@ -254,7 +271,12 @@ fn reversals(action: &Action, message: &OrderMessage, position: LogPosition) -> 
     let part = |line: &Line| {
         let total =
             |each: Option<Amount>| each.map(|each| Amount(each.0.saturating_mul(line.quantity.into())));
-        let cancelled = Reversal { event: id(name_of(line).0), product: Some(line.product), ..whole };
+        let cancelled = Reversal {
+            event: id(name_of(line).0),
+            product: Some(line.product),
+            variant: line.variant,
+            ..whole
+        };
         let refunded = Reversal { units: line.quantity, revenue: total(line.price), ..cancelled };
         let note = CreditNote { day, revenue: total(line.price.or(line.list_price)), cost: total(line.cost) };
         match kind {

@@ -18,6 +18,7 @@ pub fn action(kind: EventKind, hour: u32, products: &[&str]) -> Action {
     let line = |id: &&str| Line {
         product: ProductKey::of(id),
         id_kind: IdKind::Unlisted((*id).into()),
+        variant: None,
         size: Default::default(),
         quantity: 1,
         price: Some(Amount(50)),

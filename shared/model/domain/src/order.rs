@@ -47,6 +47,7 @@ pub struct Order {
     pub is_unpaid: bool,
     /// A payment has succeeded, which outranks any that has failed.
     pub is_paid: bool,
+    pub variants: Vec<VariantSale>,
 }
 
 /// One profile's part in an order.
@@ -127,6 +128,18 @@ pub struct Sale {
     pub arrived: Time,
 }
 
+/// One variant's part of a [`Sale`], by which one size can be taken back and another kept.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct VariantSale {
+    /// The [`Link`] of the buyer whose unconfirmed line it is part of. Only an order's record sets it.
+    pub link: Option<u64>,
+    pub product: ProductKey,
+    pub variant: ProductKey,
+    pub units: u32,
+    pub revenue: Option<Amount>,
+    pub cost: Option<Amount>,
+}
+
 impl Sale {
     /// Whether it came without a key, and too long after an order of that time to be its browser's report.
     pub fn is_too_late_for(&self, ordered: Time) -> bool {
@@ -151,6 +164,8 @@ pub struct Reversal {
     pub link: Option<u64>,
     /// `None` reverses every product of the order.
     pub product: Option<ProductKey>,
+    /// `None` reverses any variant of the product.
+    pub variant: Option<ProductKey>,
     pub time: Time,
     pub origin: Origin,
     /// A cancellation has [`Reversal::ALL_UNITS`].
@@ -181,6 +196,7 @@ pub struct OrderMessage {
     pub kind: EventKind,
     pub link: Option<Link>,
     pub sales: Vec<Sale>,
+    pub variants: Vec<VariantSale>,
     pub reversals: Vec<Reversal>,
     pub aliases: Vec<Alias>,
     /// The product ids that the catalogue lacks.
@@ -201,6 +217,7 @@ impl OrderMessage {
             kind,
             link: None,
             sales: Vec::new(),
+            variants: Vec::new(),
             reversals: Vec::new(),
             aliases: Vec::new(),
             unlisted: Vec::new(),

@@ -32,6 +32,8 @@ const COMPRESSION_SAMPLE: u32 = 200;
 /// What one unit of a variant sold for, and what it cost the shop.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Sale {
+    /// The key of the variant's id, unless only its product was named.
+    pub variant: Option<ProductKey>,
     pub list_price: Option<Amount>,
     pub cost: Option<Amount>,
 }
@@ -99,17 +101,23 @@ impl Catalog {
     /// Returns the price and cost of the variant with this id or SKU, or else of the one whose price is
     /// displayed.
     pub fn sale(&self, no: ProductNo, name: ProductKey, at: Time) -> Sale {
-        let of = |variant: &Variant| Sale { list_price: variant.selling_price(at), cost: variant.cost };
+        let of = |id, variant: &Variant| Sale {
+            variant: id,
+            list_price: variant.selling_price(at),
+            cost: variant.cost,
+        };
         if let Some(index) = self.variant_indexes.get(&no) {
-            return index.prices(name).map(of).unwrap_or_default();
+            let id = index.id_of(name);
+            return index.prices(id).map(|prices| of(id, prices)).unwrap_or_default();
         }
         let Some(entry) = self.table.get(no) else { return Sale::default() };
         let variants = entry.product().variants;
         let by_id = variants.iter().find(|variant| ProductKey::of(&variant.id) == name);
-        let by_sku = || variants.iter().find(|variant| ProductKey::of(&variant.sku) == name);
+        let named = by_id.or_else(|| variants.iter().find(|variant| ProductKey::of(&variant.sku) == name));
         let displayed =
             || variants.iter().find(|variant| variant.selling_price(self.priced_at) == entry.price());
-        by_id.or_else(by_sku).or_else(displayed).map(of).unwrap_or_default()
+        let id = named.map(|variant| ProductKey::of(&variant.id));
+        named.or_else(displayed).map(|variant| of(id, variant)).unwrap_or_default()
     }
 
     /// Returns the moment for which the entries' prices hold.

@@ -30,7 +30,7 @@ pub(crate) struct Manifest {
 }
 
 // Raise the version with any change to what a catalogue holds, or to how it is worked out.
-rebuildable!(Manifest, version 5);
+rebuildable!(Manifest, version 6);
 
 impl Manifest {
     pub fn segments(&self) -> impl Iterator<Item = &Arc<str>> {

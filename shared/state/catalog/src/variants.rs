@@ -12,8 +12,8 @@ type Offer = (Amount, Option<Amount>);
 pub struct VariantIndex {
     /// The variants, sorted by id.
     variants: Box<[IndexedVariant]>,
-    /// The SKUs, sorted, each with the index in `prices` of the first variant that has it.
-    skus: Box<[(ProductKey, u16)]>,
+    /// The SKUs, sorted, each with the id of the first variant that has it.
+    skus: Box<[(ProductKey, ProductKey)]>,
     /// One variant for each set of prices, dates and cost, without its names and attributes.
     prices: Box<[Variant]>,
     /// The index in `prices` of the first variant that sells at the product's price.
@@ -64,7 +64,10 @@ impl VariantIndex {
                 published,
                 prices: index,
             });
-            skus.extend((!variant.sku.is_empty()).then(|| (ProductKey::of(&variant.sku), index)));
+            skus.extend(
+                (!variant.sku.is_empty())
+                    .then(|| (ProductKey::of(&variant.sku), ProductKey::of(&variant.id))),
+            );
         }
         variants.sort_unstable_by_key(|variant| variant.id);
         skus.sort_by_key(|(sku, _)| *sku);
@@ -86,10 +89,15 @@ impl VariantIndex {
         self.variants.binary_search_by_key(&id, |variant| variant.id).ok().map(|index| &self.variants[index])
     }
 
-    /// Returns the prices of the variant with this id or SKU, or else of the displayed one.
-    pub fn prices(&self, name: ProductKey) -> Option<&Variant> {
+    /// Returns the id of the variant with this id or SKU.
+    pub fn id_of(&self, name: ProductKey) -> Option<ProductKey> {
         let by_sku = || self.skus.binary_search_by_key(&name, |(sku, _)| *sku).ok().map(|at| self.skus[at].1);
-        let index = self.find(name).map(|variant| variant.prices).or_else(by_sku).or(self.displayed)?;
+        self.find(name).map(|variant| variant.id).or_else(by_sku)
+    }
+
+    /// Returns the prices of the variant with this id, or else of the displayed one.
+    pub fn prices(&self, id: Option<ProductKey>) -> Option<&Variant> {
+        let index = id.and_then(|id| self.find(id)).map(|variant| variant.prices).or(self.displayed)?;
         Some(&self.prices[usize::from(index)])
     }
 

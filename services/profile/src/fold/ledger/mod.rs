@@ -3,6 +3,7 @@
 mod facts;
 mod markets;
 mod merge;
+mod reversals;
 mod standing;
 
 use std::time::Duration;

@@ -7,6 +7,7 @@ use vitrine_domain::shopper::market::{InMarket, is_same, rate_of};
 use vitrine_domain::{Amount, ProductKey};
 
 use super::markets;
+use super::reversals::{Reversals, counted_once, share};
 
 /// In rankings, an order line weighs at most so many units, at so many times the catalogue's price.
 const RANKED_UNITS: u32 = 10;
@@ -41,7 +42,8 @@ impl NetLine {
 
 impl Standing {
     pub fn of(order: &Order) -> Self {
-        let reversed = Reversed::of_order(order);
+        let reversals = counted_once(&order.reversals);
+        let reversed = Reversals::of_order(order, &reversals);
         let mut lines: Vec<NetLine> = order.confirmed.iter().map(|sale| net(sale, None, &reversed)).collect();
         // Once a trusted caller has spoken, a browser only says which listing to credit.
         let is_confirmed = !lines.is_empty();
@@ -80,14 +82,14 @@ impl Standing {
             let first = first.unwrap_or(*sale);
             *sale = Sale { time: first.time, day: first.day, origin: first.origin, ..*sale };
         }
-        let credit_notes = credit_notes(order, &lines);
-        let waiting_refunds = waiting_refunds(order, &lines);
+        let credit_notes = credit_notes(order, &reversals, &lines);
+        let waiting_refunds = waiting_refunds(&reversals, &lines);
         Self { lines, credit_notes, waiting_refunds, is_of_format_1: false, market }
     }
 
     /// Returns what is left of the lines that one buyer has reported without a key.
     pub fn as_reported(order: &Order, link: u64) -> Self {
-        let reversed = Reversed::of_order(order);
+        let reversed = Reversals::of_order(order, &counted_once(&order.reversals));
         let own =
             order.buyers.iter().filter(|buyer| buyer.link.id == link).flat_map(|buyer| &buyer.unconfirmed);
         Self { lines: own.map(|sale| net(sale, Some(link), &reversed)).collect(), ..Self::default() }
@@ -95,7 +97,7 @@ impl Standing {
 
     /// Returns what format 1 has counted of the order of an adoption.
     pub fn in_format_1(message: &OrderMessage, link: u64) -> Self {
-        let reversed = Reversed::by_line(&message.reversals);
+        let reversed = Reversals::new(&message.reversals);
         let line = |sale: &Sale| {
             let line = net(sale, (!sale.origin.is_trusted()).then_some(link), &reversed);
             // There, all of a line's revenue went with its last unit.
@@ -151,14 +153,12 @@ impl Standing {
     }
 }
 
-fn credit_notes(order: &Order, lines: &[NetLine]) -> Vec<Reversal> {
-    let mut notes: Vec<Reversal> =
-        order.reversals.iter().filter(|it| it.credit_note.is_some()).copied().collect();
+fn credit_notes(order: &Order, reversals: &[Reversal], lines: &[NetLine]) -> Vec<Reversal> {
+    let mut notes: Vec<Reversal> = reversals.iter().filter(|it| it.credit_note.is_some()).copied().collect();
     if !notes.is_empty() {
         let ordered =
             lines.iter().filter(|line| line.sale.origin.is_trusted()).map(|line| Some(line.sale.product));
-        let cancelled =
-            order.reversals.iter().filter(|it| it.link.is_none() && it.units == Reversal::ALL_UNITS);
+        let cancelled = reversals.iter().filter(|it| it.link.is_none() && it.units == Reversal::ALL_UNITS);
         let is_cancelled = cancelled.clone().next().is_some();
         let settled: HashSet<Option<ProductKey>> = ordered.chain(cancelled.map(|it| it.product)).collect();
         // An order's discount line is a credit note too, and goes with the order.
@@ -169,8 +169,8 @@ fn credit_notes(order: &Order, lines: &[NetLine]) -> Vec<Reversal> {
 }
 
 /// A cancellation alone is not counted, since exports list orders that were cancelled before Vitrine heard of them.
-fn waiting_refunds(order: &Order, lines: &[NetLine]) -> i32 {
-    let mut refunds = order.reversals.iter().filter(|it| it.is_refund && it.link.is_none()).peekable();
+fn waiting_refunds(reversals: &[Reversal], lines: &[NetLine]) -> i32 {
+    let mut refunds = reversals.iter().filter(|it| it.is_refund && it.link.is_none()).peekable();
     if refunds.peek().is_none() {
         return 0;
     }
@@ -179,64 +179,14 @@ fn waiting_refunds(order: &Order, lines: &[NetLine]) -> i32 {
     refunds.filter(|it| !ordered.contains(&it.product)).map(|it| it.time).collect::<HashSet<_>>().len() as i32
 }
 
-/// The sum of some reversals.
-#[derive(Clone, Copy, Default)]
-struct Reversed {
-    units: u32,
-    unpriced_units: u32,
-    revenue: i64,
-    /// The part of the revenue that credit notes give.
-    credited: i64,
-}
-
-/// The sums by product, and by the link of a caller without a key.
-type ReversedByLine = HashMap<(Option<ProductKey>, Option<u64>), Reversed>;
-
-impl Reversed {
-    fn of_order(order: &Order) -> ReversedByLine {
-        let mut sums = Self::by_line(&order.reversals);
-        if order.has_failed() {
-            let all = Reversal::ALL_UNITS;
-            sums.insert((None, None), Self { units: all, unpriced_units: all, ..Self::default() });
-        }
-        sums
-    }
-
-    fn by_line(reversals: &[Reversal]) -> ReversedByLine {
-        let mut sums = ReversedByLine::default();
-        for &Reversal { product, link, units, revenue, credit_note, .. } in reversals {
-            let unpriced_units = if revenue.is_none() { units } else { 0 };
-            let sum = sums.entry((product, link)).or_default();
-            let revenue = revenue.unwrap_or_default().0;
-            *sum = sum.plus(Self {
-                units,
-                unpriced_units,
-                revenue,
-                credited: credit_note.map_or(0, |_| revenue),
-            });
-        }
-        sums
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self {
-            units: self.units.saturating_add(other.units),
-            unpriced_units: self.unpriced_units.saturating_add(other.unpriced_units),
-            revenue: self.revenue.saturating_add(other.revenue),
-            credited: self.credited.saturating_add(other.credited),
-        }
-    }
-}
-
 /// Returns what is left of a sale after the trusted reversals, and after those of its own `link`.
-fn net(sale: &Sale, link: Option<u64>, by_line: &ReversedByLine) -> NetLine {
-    let links = [None].into_iter().chain(link.map(Some));
-    let keys = links.flat_map(|link| [(None, link), (Some(sale.product), link)]);
-    let reversed =
-        keys.filter_map(|key| by_line.get(&key).copied()).fold(Reversed::default(), Reversed::plus);
+fn net(sale: &Sale, link: Option<u64>, reversals: &Reversals) -> NetLine {
+    let reversed = reversals.of_sale(sale, link);
     let units = sale.units.saturating_sub(reversed.units);
     // An unconfirmed or unpriced line is at the catalogue's price, so what a refund leaves of it would mean nothing.
-    if reversed.unpriced_units >= sale.units || (units == 0 && !sale.is_priced) {
+    if reversed.unpriced_units.saturating_add(reversed.valued_units) >= sale.units
+        || (units == 0 && !sale.is_priced)
+    {
         return NetLine { sale: *sale, sold: Sold::NONE, capped: Sold::NONE };
     }
     let unrefunded = |paid: Amount| {
@@ -249,7 +199,9 @@ fn net(sale: &Sale, link: Option<u64>, by_line: &ReversedByLine) -> NetLine {
         let sold = Sold { orders: 0, ..Sold::line(0, revenue, sale.cost.map(|_| Amount(0))) };
         return NetLine { sale: *sale, sold, capped: Sold::NONE };
     }
-    let cost = sale.cost.map(|cost| share(cost, units, sale.units));
+    let cost = sale
+        .cost
+        .map(|cost| share(Amount(cost.0 - reversed.cost), units, sale.units - reversed.costed_units));
     let ranked = units.min(RANKED_UNITS);
     let most = sale
         .list_price
@@ -260,13 +212,5 @@ fn net(sale: &Sale, link: Option<u64>, by_line: &ReversedByLine) -> NetLine {
         sale: *sale,
         sold: Sold::line(units, revenue, cost),
         capped: Sold::line(ranked, capped_revenue, cost.map(|cost| share(cost, ranked, units))),
-    }
-}
-
-fn share(amount: Amount, part: u32, whole: u32) -> Amount {
-    if part == whole {
-        amount
-    } else {
-        Amount((i128::from(amount.0) * i128::from(part) / i128::from(whole)) as i64)
     }
 }

@@ -104,6 +104,7 @@ impl RawEvent {
             Line {
                 product,
                 id_kind: IdKind::OwnId,
+                variant: None,
                 size: Default::default(),
                 quantity: item.quantity,
                 price,

@@ -86,6 +86,8 @@ pub struct Action {
 pub struct Line {
     pub product: ProductKey,
     pub id_kind: IdKind,
+    /// The key of the variant's id, if an order's line names one by its id or its SKU.
+    pub variant: Option<ProductKey>,
     /// The size of the variant, if the line is a purchase of one.
     pub size: Size,
     pub quantity: u32,

@@ -2,12 +2,12 @@
 
 use vitrine_domain::order::{
     Alias, Buyer, CreditNote, EnrolmentId, KeptUnits, Link, Order, OrderMessage, OrderState, Placed,
-    Reversal, Sale,
+    Reversal, Sale, VariantSale,
 };
 
 use crate::message;
 
-message!(Order => Order { confirmed, buyers, reversals, version, same_as, market, is_unpaid, is_paid });
+message!(Order => Order { confirmed, buyers, reversals, version, same_as, market, is_unpaid, is_paid, variants });
 message!(Buyer => Buyer { link, unconfirmed, is_adopted, market });
 message!(Link => Link { id, moves, shopper, is_trusted, is_enrolled, is_erased });
 message!(Placed => Placed { link, order, moves, time, origin, version, enrolment, credit });
@@ -16,10 +16,13 @@ message!(Sale => Sale {
     order, product, time, day, origin, verified, context, affects_ranking, is_repeat, is_excess, units, revenue, cost,
     list_price, revised_at, arrived, is_priced,
 });
-message!(Reversal => Reversal { order, event, link, product, time, origin, units, revenue, is_refund, credit_note });
+message!(VariantSale => VariantSale { link, product, variant, units, revenue, cost });
+message!(Reversal => Reversal {
+    order, event, link, product, variant, time, origin, units, revenue, is_refund, credit_note,
+});
 message!(CreditNote => CreditNote { day, revenue, cost });
 message!(OrderMessage => OrderMessage {
-    order, kind, link, sales, reversals, aliases, unlisted, is_adoption, is_counted, same_as, market, is_paid,
+    order, kind, link, sales, variants, reversals, aliases, unlisted, is_adoption, is_counted, same_as, market, is_paid,
 });
 message!(Alias => Alias { name, product });
 message!(OrderState => OrderState { link, version, time, lines, is_whole, credit });

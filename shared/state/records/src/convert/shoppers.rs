@@ -58,7 +58,7 @@ oneof!(Message => shopper_message::Kind {
 message!(Action => Action {
     kind, time, clamped, origin, signed_in, event, order, lines, measurement, revised_at, refund, market, is_paid,
 });
-message!(Line => Line { product, id_kind, size, quantity, price, list_price, cost, context, is_excess });
+message!(Line => Line { product, id_kind, variant, size, quantity, price, list_price, cost, context, is_excess });
 oneof!(IdKind => line::IdKind { OwnId, Alias(key), Unlisted(id) });
 message!(Measurement => Measurement { day, showing, cells, experiment });
 message!(Showing => Showing { id, context, row, assignment });
