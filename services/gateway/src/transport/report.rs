@@ -69,12 +69,14 @@ impl ReportTable {
             ("viewed_rarely_bought", &report.viewed_rarely_bought),
             ("selling_rarely_shown", &report.selling_rarely_shown),
         ] {
-            for row in rows {
-                let cells = self.cells(list, row);
-                self.out.write_record(cells.iter().map(|(_, value)| value)).map_err(Error::internal)?;
-            }
+            rows.iter().try_for_each(|row| self.add_row(list, row))?;
         }
         Ok(())
+    }
+
+    pub fn add_row(&mut self, list: &str, row: &pb::Engagement) -> Result<()> {
+        let cells = self.cells(list, row);
+        self.out.write_record(cells.iter().map(|(_, value)| value)).map_err(Error::internal)
     }
 
     pub fn finish(self) -> Result<String> {
