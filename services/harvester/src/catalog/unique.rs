@@ -13,7 +13,8 @@ use crate::entry::{Entries, Entry};
 use crate::report::{Location, SourceRows};
 use crate::sort::{Record, Sorted, Sorter, disk_error, pack};
 
-type Origin = (Location, Option<Currency>);
+/// Where a row is, its currency, and a hash of all that it says.
+type Origin = (Location, Option<Currency>, u64);
 
 /// Rows can be large, so they stay in one file and only their ids are sorted.
 pub struct UniqueRows {
@@ -32,9 +33,11 @@ impl UniqueRows {
 
     pub fn push(&mut self, row: &CatalogRow, location: Location, observed_at: Time) -> Result<()> {
         let id = xxh3_128_with_seed(row.id.as_bytes(), xxh3_64(row.locale.as_bytes()));
-        self.ids.push([(id >> 64) as u64, id as u64, self.count], &(location, row.currency))?;
         self.packed.clear();
-        pack(&(row, location, observed_at), &mut self.packed)?;
+        pack(row, &mut self.packed)?;
+        let origin: Origin = (location, row.currency, xxh3_64(&self.packed));
+        self.ids.push([(id >> 64) as u64, id as u64, self.count], &origin)?;
+        pack(&(location, observed_at), &mut self.packed)?;
         Record { key: [self.count], packed: &self.packed }.write(&mut self.rows).map_err(disk_error)?;
         self.count += 1;
         Ok(())
@@ -62,7 +65,8 @@ fn superseded(
     while let Some(record) = ids.first() {
         let mut row = (record.key, record.value()?);
         if let Some(mut replaced) = kept.filter(|(key, _)| key[..2] == record.key[..2]) {
-            let [(earlier, earlier_currency), (later, later_currency)] = [replaced.1, row.1];
+            let [(earlier, earlier_currency, earlier_hash), (later, later_currency, later_hash)] =
+                [replaced.1, row.1];
             if earlier_currency == shop_currency
                 && later_currency.is_some()
                 && later_currency != shop_currency
@@ -73,8 +77,11 @@ fn superseded(
                 let elsewhere = if earlier.file == later.file { "" } else { " of a later file" };
                 let reason =
                     format!("its id comes again on line {}{elsewhere}, and the last row wins", later.line);
-                // An id that comes twice in one file and currency may be two products under a wrong mapping.
-                if earlier.file == later.file && earlier_currency == later_currency {
+                // Different rows with one id, file and currency may be two products under a wrong mapping.
+                if earlier.file == later.file
+                    && earlier_currency == later_currency
+                    && earlier_hash != later_hash
+                {
                     report.skip(earlier, &reason);
                 } else {
                     report.ignore(earlier, &reason);

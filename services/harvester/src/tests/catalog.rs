@@ -32,6 +32,13 @@ fn the_last_row_of_an_id_wins_and_the_rest_keep_their_order() {
 }
 
 #[test]
+fn a_row_that_comes_twice_is_no_loss_unless_it_differs() {
+    let failure =
+        |second: &str| Import::catalog(&format!("id,title\n1,A\n1,{second}\n2,B\n")).dry_run().1.failure();
+    assert_eq!([failure("A").is_some(), failure("Other").is_some()], [false, true]);
+}
+
+#[test]
 fn availability_is_known_absent_or_a_reason_to_skip() {
     let import = Import::catalog(
         "id,title,availability\n1,A,In Stock\n2,B,sold-out\n3,C,\n4,D,PreOrder\n5,E,FALSE\n6,F,soon\n7,G,-1\n",
