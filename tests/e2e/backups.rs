@@ -215,6 +215,8 @@ fn a_restore_applies_later_erasures_while_the_ledger_lasts_and_says_when_it_cann
     assert_eq!(restored(), (false, false), "with the store lost");
     fs::remove_dir_all(old.path("data")).unwrap();
     assert_eq!(restored(), (true, true), "with the folder lost");
+    succeeded(restore(&old.path("backup"), &old).output().unwrap());
+    assert_eq!(restored(), (true, true), "with a folder that was restored without them");
 
     let given = restore(&old.path("backup"), &Folder::new()).arg("--erasures").arg(old.path("")).output();
     assert!(refusal(given.unwrap()).contains("has no ledger"));

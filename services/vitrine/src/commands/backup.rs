@@ -67,18 +67,18 @@ pub async fn restore(
 ) -> Result<()> {
     let mut restore = Restore::new(BackupFile::open(&file)?, erasures.as_deref(), &config.storage.data)?;
     let stores = open_stores(config, data).await?;
-    // A ledger in the new folder is from an earlier try at this restore, and says nothing of later erasures.
+    // A ledger in the new folder is from an earlier try at this restore.
     let sources =
         Vec::from_iter(restore.ledgers.keys().filter(|it| Some(*it) != stores.folder.as_ref()).cloned());
-    restore.run(stores).await?;
+    let has_later_erasures = restore.run(stores).await?;
     println!("Restored {}", restore.backup);
     for folder in &sources {
         println!("Applied the erasures in {}", folder.display());
     }
-    if sources.is_empty() && erasures.is_none() {
+    if !has_later_erasures {
         eprintln!(
-            "No ledger of later erasures was found, so shoppers who were erased after this backup are back. Restore \
-             again with --erasures and a later backup or the old data folder, or repeat those erasures."
+            "No whole ledger of later erasures was found, so shoppers who were erased after this backup are back. \
+             Repeat those erasures, or restore into a new folder with --erasures and a later backup or the old folder."
         );
     }
     Ok(())

@@ -2,6 +2,7 @@
 //!
 //! A restore must be able to read it while a server has the store open, and when the store is damaged. So it is plain
 //! text that is only appended to: a line for each erasure, with the shop, the shopper's hash and the time.
+//! Another kind of line says since when it has had every erasure, which a restored or upgraded folder has not always.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
@@ -16,7 +17,17 @@ use vitrine_domain::{Error, Result, ShopId, ShopperKey, Time};
 use vitrine_profile::store::{ProfileStore, Stored};
 use vitrine_runtime::blocking;
 
-pub type Erasures = BTreeMap<ShopId, Vec<(ShopperKey, Time)>>;
+#[derive(Debug, Default, PartialEq)]
+pub struct Ledger {
+    pub erasures: BTreeMap<ShopId, Vec<(ShopperKey, Time)>>,
+    complete_since: Option<Time>,
+}
+
+impl Ledger {
+    pub fn has_all_since(&self, time: Time) -> bool {
+        self.complete_since.is_some_and(|since| since <= time)
+    }
+}
 
 #[derive(Clone)]
 pub struct LedgerFile(PathBuf);
@@ -29,29 +40,48 @@ impl LedgerFile {
     }
 
     /// Returns `None` if there is no such file. A line that a crash cut short is passed over.
-    pub fn read(&self) -> io::Result<Option<Erasures>> {
+    pub fn read(&self) -> io::Result<Option<Ledger>> {
         let bytes = match fs::read(&self.0) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             read => read?,
         };
-        let mut erasures = Erasures::new();
-        for (shop, shopper, at) in String::from_utf8_lossy(&bytes).lines().filter_map(read_line) {
-            erasures.entry(shop).or_default().push((shopper, at));
+        let text = String::from_utf8_lossy(&bytes);
+        let mut ledger =
+            Ledger { complete_since: text.lines().filter_map(read_start).min(), ..Ledger::default() };
+        for (shop, shopper, at) in text.lines().filter_map(read_line) {
+            ledger.erasures.entry(shop).or_default().push((shopper, at));
         }
-        Ok(Some(erasures))
+        Ok(Some(ledger))
     }
 
-    /// Creates the file if need be, so that even an empty ledger can be told from a lost one.
+    /// Notes that the file has every erasure from this time on.
+    pub fn note_complete_since(&self, time: Time) -> io::Result<()> {
+        self.append(&format!("\nsince {}.", time.0))
+    }
+
+    /// Starts the file if need be, so that even an empty ledger can be told from a lost one.
+    fn open(&self) -> io::Result<Ledger> {
+        let ledger = self.read()?.unwrap_or_default();
+        if ledger.complete_since.is_none() {
+            self.note_complete_since(Time::now())?;
+        }
+        Ok(ledger)
+    }
+
     fn append(&self, lines: &str) -> io::Result<()> {
         let mut file = File::options().create(true).append(true).open(&self.0)?;
         file.write_all(lines.as_bytes())?;
-        if lines.is_empty() { Ok(()) } else { file.sync_all() }
+        file.sync_all()
     }
 }
 
 /// The line break comes first, so that it ends any line that was cut short. The full stop marks a whole line.
 fn line(shop: &ShopId, shopper: ShopperKey, at: Time) -> String {
     format!("\n{shop} {} {}.", shopper.pseudonym(), at.0)
+}
+
+fn read_start(line: &str) -> Option<Time> {
+    line.strip_prefix("since ")?.strip_suffix('.')?.parse().ok().map(Time)
 }
 
 fn read_line(line: &str) -> Option<(ShopId, ShopperKey, Time)> {
@@ -70,10 +100,8 @@ pub struct CopyingErasures {
 
 impl CopyingErasures {
     pub fn new(store: Arc<dyn ProfileStore>, file: LedgerFile) -> Self {
-        let known =
-            file.append("").and_then(|()| file.read()).inspect_err(|error| warn(error)).ok().flatten();
-        let copied =
-            known.into_iter().flatten().flat_map(|(_, all)| all).map(|(shopper, at)| (shopper, at.0));
+        let known = file.open().inspect_err(|error| warn(error)).unwrap_or_default();
+        let copied = known.erasures.into_values().flatten().map(|(shopper, at)| (shopper, at.0));
         Self { store, file, copied: Mutex::new(copied.collect()) }
     }
 
@@ -145,7 +173,7 @@ mod tests {
         for lines in [&first, &second[..second.len() - 2], &third] {
             file.append(lines).unwrap();
         }
-        assert_eq!(file.read().unwrap().unwrap()[&shop], [erasures[0], erasures[2]]);
+        assert_eq!(file.read().unwrap().unwrap().erasures[&shop], [erasures[0], erasures[2]]);
         assert_eq!(LedgerFile::in_folder(folder.path(), [8; 32]).read().unwrap(), None);
     }
 }

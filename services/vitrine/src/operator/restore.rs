@@ -15,15 +15,15 @@ use vitrine_records::Durable;
 use vitrine_runtime::blocking;
 
 use super::Stores;
-use super::file::{BackupFile, Frame, KeyedRecord, ledger};
-use super::ledger::{Erasures, LedgerFile};
+use super::file::{BackupFile, Frame, KeyedRecord, Manifest, ledger};
+use super::ledger::{Ledger, LedgerFile};
 
 pub struct Restore {
     pub backup: BackupFile,
     /// A later backup, for its erasures.
     later: Option<BackupFile>,
     /// The ledgers that were found in the deployment's data folders.
-    pub ledgers: BTreeMap<PathBuf, Erasures>,
+    pub ledgers: BTreeMap<PathBuf, Ledger>,
 }
 
 impl Restore {
@@ -41,7 +41,8 @@ impl Restore {
             Some(folder) if folder.is_dir() => {
                 ensure!(
                     restore.take_ledger(folder)?,
-                    "{} has no ledger of this deployment's erasures",
+                    "{} has no ledger of this deployment's erasures. If it is the deployment's folder, save them with \
+                     `vitrine backup FILE --erasures-only --data DIR`, and give that file",
                     folder.display()
                 );
             }
@@ -65,8 +66,9 @@ impl Restore {
         Ok(ledger.map(|ledger| self.ledgers.insert(folder, ledger)).is_some())
     }
 
-    /// Starts over if a restore of the same backup has stopped.
-    pub async fn run(&mut self, stores: Stores) -> Result<()> {
+    /// Starts over if a restore of the same backup has stopped. Returns whether it has had the erasures that came
+    /// after the backup.
+    pub async fn run(&mut self, stores: Stores) -> Result<bool> {
         let log = stores.log.clone();
         let log = log.as_ref();
         let id = self.backup.manifest.id;
@@ -87,7 +89,13 @@ impl Restore {
         self.copy(stores).await?;
         self.rewind(stores).await?;
         self.erase(stores, &shops).await?;
-        Ok(mark::finish(log, &shops).await?)
+        let Manifest { begun_at, deployment, .. } = self.backup.manifest;
+        let has_erasures = self.later.is_some() || self.ledgers.values().any(|it| it.has_all_since(begun_at));
+        if let Some(folder) = stores.folder.as_ref().filter(|_| has_erasures) {
+            LedgerFile::in_folder(folder, deployment).note_complete_since(begun_at)?;
+        }
+        mark::finish(log, &shops).await?;
+        Ok(has_erasures)
     }
 
     async fn copy(&mut self, Stores { log, profiles, snapshots, .. }: &Stores) -> Result<()> {
@@ -128,7 +136,8 @@ impl Restore {
     }
 
     async fn erase(&mut self, stores: &Stores, shops: &[ShopId]) -> Result<()> {
-        for (shop, ledger) in self.ledgers.values().flatten().filter(|(shop, _)| shops.contains(shop)) {
+        let erasures_of_folders = self.ledgers.values().flat_map(|ledger| &ledger.erasures);
+        for (shop, ledger) in erasures_of_folders.filter(|(shop, _)| shops.contains(shop)) {
             bulk::erase(stores.profiles.as_ref(), stores.log.as_ref(), shop, ledger.clone()).await?;
         }
         let Some(later) = &mut self.later else { return Ok(()) };
