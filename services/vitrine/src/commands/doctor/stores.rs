@@ -16,8 +16,12 @@ const SERIES: &str = "doctor";
 pub async fn check(config: &Config, report: &mut Report) {
     let reserve_mib = config.storage.reserve_mib.into();
     if config.kafka.is_none() {
-        let fix = "Run this as the server's user. Give that user the folder, and its disk more room than storage.reserve_mib.";
-        report.check("data", fix, async { data_folder(&config.storage.data, reserve_mib) }).await;
+        let folder = &config.storage.data;
+        let fix = "Run this as the server's user. docs/faults.md says how to mend a damaged folder.";
+        if let Some(has_data) = report.attempt("data", fix, async { Ok(is_data_folder(folder)?) }).await {
+            let fix = "Run this as the server's user. Give that user the folder, and its disk more room than storage.reserve_mib.";
+            report.check("data", fix, async { data_folder(folder, has_data, reserve_mib) }).await;
+        }
     }
     let fix = "Point TMPDIR at a disk with room for feeds' files and, in a mesh, the catalogue.";
     report.check("TMPDIR", fix, async { room_in(&std::env::temp_dir(), reserve_mib) }).await;
@@ -27,8 +31,8 @@ pub async fn check(config: &Config, report: &mut Report) {
     }
 }
 
-fn data_folder(folder: &Path, reserve_mib: u64) -> Result<String> {
-    if is_data_folder(folder)? {
+fn data_folder(folder: &Path, has_data: bool, reserve_mib: u64) -> Result<String> {
+    if has_data {
         return room_in(folder, reserve_mib);
     }
     let folder = std::path::absolute(folder)?;
