@@ -28,11 +28,14 @@ spec:
             - -ec
             - |
               for extension in backup erasures; do
-                latest=$(rclone lsf ":s3:$DESTINATION" --files-only --include "/*.$extension" | sort | tail -n 1)
+                latest=$(rclone lsf ":s3:$DESTINATION" --files-only --include "/*.$extension" |
+                  awk -v before="$BEFORE" 'before == "" || $0 < before' | sort | tail -n 1)
                 [ -n "$latest" ] || { echo "$DESTINATION has no .$extension file" >&2; exit 1; }
                 rclone copyto ":s3:$DESTINATION/$latest" "latest.$extension"
               done
           env:
+            # To pass over later files, such as an empty server's, give a time in UTC as they do: 2027-01-31T0900.
+            - {name: BEFORE, value: ""}
             - {name: RCLONE_CONFIG, value: /dev/null}
             - {name: RCLONE_S3_ENV_AUTH, value: "true"}
           envFrom:
