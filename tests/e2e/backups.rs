@@ -200,6 +200,9 @@ fn a_restore_applies_later_erasures_while_the_ledger_lasts_and_says_when_it_cann
     let old = Folder::new();
     let server = stocked(&old).serve();
     let who = "visitorId=v2-5f0c9d1e77a04b2c";
+    succeeded(
+        back_up(&server.shop("default"), &old.path("earlier")).arg("--erasures-only").output().unwrap(),
+    );
     succeeded(back_up(&server.shop("default"), &old.path("backup")).output().unwrap());
     server.admin.call("DELETE", &format!("/v1/profile?{who}"), None);
     let restored = || {
@@ -217,6 +220,9 @@ fn a_restore_applies_later_erasures_while_the_ledger_lasts_and_says_when_it_cann
     assert_eq!(restored(), (true, true), "with the folder lost");
     succeeded(restore(&old.path("backup"), &old).output().unwrap());
     assert_eq!(restored(), (true, true), "with a folder that was restored without them");
+    let output =
+        restore(&old.path("backup"), &Folder::new()).arg("--erasures").arg(old.path("earlier")).output();
+    assert!(String::from_utf8_lossy(&output.unwrap().stderr).contains("erased after this backup are back"));
 
     let given = restore(&old.path("backup"), &Folder::new()).arg("--erasures").arg(old.path("")).output();
     assert!(refusal(given.unwrap()).contains("has no ledger"));

@@ -90,7 +90,8 @@ impl Restore {
         self.rewind(stores).await?;
         self.erase(stores, &shops).await?;
         let Manifest { begun_at, deployment, .. } = self.backup.manifest;
-        let has_erasures = self.later.is_some() || self.ledgers.values().any(|it| it.has_all_since(begun_at));
+        let has_erasures = self.later.as_ref().is_some_and(|later| later.manifest.begun_at >= begun_at)
+            || self.ledgers.values().any(|it| it.has_all_since(begun_at));
         if let Some(folder) = stores.folder.as_ref().filter(|_| has_erasures) {
             LedgerFile::in_folder(folder, deployment).note_complete_since(begun_at)?;
         }
