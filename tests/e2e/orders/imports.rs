@@ -163,4 +163,9 @@ fn a_return_counts_once_from_the_server_and_from_exports_whoever_they_name() {
     assert_eq!(refund("in another week", "2024-06-20T09:00:00Z"), 3_500);
     assert_eq!(refund("the export's", "2024-06-10T15:00:00Z"), 3_500);
     assert_eq!(refund("another that day", "2024-06-10T16:00:00Z"), 3_000);
+
+    let both = json!([{ "productId": "p1", "quantity": 2 }]);
+    shop.send_with_key([order(json!({ "time": "2024-07-01T09:00:00Z" }), "REFUND", "A", both)]);
+    shop.import("events", &(export("c7") + &"2024-07-01,A,c7,p1,-1,5.00\n".repeat(2)));
+    assert_eq!(totals(&shop, "")[2], 2_000, "an export may have a row for each unit");
 }

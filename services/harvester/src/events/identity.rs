@@ -2,6 +2,7 @@
 //!
 //! Fingerprints are stored, so a change to these hashes makes imported history count again.
 
+use serde::{Deserialize, Serialize};
 use vitrine_domain::shopper::event::{Event, EventKind};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128};
 
@@ -28,7 +29,7 @@ pub struct Identity {
 }
 
 /// What a row says of its order, beyond its event.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct OrderLine<'a> {
     pub status: &'a str,
     /// A line with a negative price comes again with each status of its order, and is the same line each time.

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
 use vitrine_domain::{Currency, Result};
 
-use self::buyer::LastBuyer;
+use self::buyer::{Buyers, Details};
 use crate::currencies::Currencies;
 use crate::entry::Entries;
 use crate::reading::read_file;
@@ -62,11 +62,15 @@ pub fn spool(
     let mut shop_currency = options.currency;
     let mut tally = OrderTally::default();
     let mut has_line_names = false;
-    let mut last_buyer = LastBuyer::default();
+    let mut buyers = Buyers::new(folder);
+    let mut push = |event: &Event, (line, discounts): Details, location| {
+        let key = Identity::of(event, line, location).key(sequence.shopper(event));
+        // The time is packed first, so that it can be read without the rest.
+        by_identity.push(key, &(event.time, event, discounts))
+    };
     for file in 0..files.len() as u32 {
         read_file(file, files, schema, options, report, |cells, location| {
             let named = parse(cells, options, &mut event)?;
-            last_buyer.fill(&mut event);
             let is_priced = event.kind == EventKind::Purchase && event.items[0].price.is_some();
             let discounts = if is_priced { Discounts::of(cells, named, options)? } else { None };
             tally.add(&event);
@@ -85,11 +89,13 @@ pub fn spool(
                 && cells.is_negative(Field::Price)
                 && matches!(status(cells), Some(OrderStatus::Placed | OrderStatus::Paid));
             let line = OrderLine { status: cells.text(Field::OrderStatus), is_discount };
-            let key = Identity::of(&event, line, location).key(sequence.shopper(&event));
-            // The time is packed first, so that it can be read without the rest.
-            Ok(by_identity.push(key, &(event.time, &event, discounts))?)
+            if !buyers.keeps(&event, (line, discounts), location)? {
+                push(&event, (line, discounts), location)?;
+            }
+            Ok(())
         })?;
     }
+    buyers.release(push)?;
     if let Some(products) = &mut products {
         products.fill_titles(report);
         products.rows().filter(|row| row.price.is_some()).for_each(|row| currencies.count(row.currency, &[]));

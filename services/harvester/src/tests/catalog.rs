@@ -34,7 +34,7 @@ fn the_last_row_of_an_id_wins_and_the_rest_keep_their_order() {
 #[test]
 fn a_row_that_comes_twice_is_no_loss_unless_it_differs() {
     let failure =
-        |second: &str| Import::catalog(&format!("id,title\n1,A\n1,{second}\n2,B\n")).dry_run().1.failure();
+        |second: &str| Import::catalog(format!("id,title\n1,A\n1,{second}\n2,B\n")).dry_run().1.failure();
     assert_eq!([failure("A").is_some(), failure("Other").is_some()], [false, true]);
 }
 

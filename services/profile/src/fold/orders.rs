@@ -33,7 +33,7 @@ pub fn apply(
         ..OrderMessage::new(order, action.kind)
     };
     message.aliases.extend(action.lines.iter().filter_map(|line| match line.id_kind {
-        IdKind::Alias(name) => Some(Alias { name, product: line.product }),
+        IdKind::Alias(name) => Some(Alias { name, product: line.product, variant: line.variant }),
         IdKind::OwnId | IdKind::Unlisted(_) => None,
     }));
     message.unlisted = action::unlisted_ids(action);

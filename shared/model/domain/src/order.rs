@@ -235,6 +235,7 @@ impl OrderMessage {
 pub struct Alias {
     pub name: ProductKey,
     pub product: ProductKey,
+    pub variant: Option<ProductKey>,
 }
 
 /// What an order's record tells one of its buyers.

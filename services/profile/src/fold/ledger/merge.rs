@@ -1,18 +1,16 @@
 //! Adds a message to an order's record. A message that comes again changes nothing.
 
 use foldhash::{HashMap, HashSet};
-use vitrine_domain::order::{Alias, Buyer, Link, Order, OrderMessage, Reversal, Sale, VariantSale};
+use vitrine_domain::order::{Alias, Buyer, Link, Order, OrderMessage, Reversal, Sale};
 use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{Amount, ProductKey, limits};
 
-use super::markets;
+use super::{markets, variants};
 
 // Together these limits keep a record under the profile store's 1 MiB.
 /// An order has at most this many trusted buyers, and as many others.
 const MAX_BUYERS: usize = 8;
 const MAX_UNCONFIRMED_PRODUCTS: usize = 250;
-/// This many variants are kept of the confirmed lines, and as many of all the others.
-const MAX_VARIANTS: usize = 500;
 const MAX_REVERSALS: usize = limits::PRODUCTS_PER_ORDER;
 /// The most lines that one buyer may take back without a key.
 const MAX_UNTRUSTED_REVERSALS: usize = 50;
@@ -30,14 +28,14 @@ pub fn take(order: &mut Order, message: &OrderMessage) {
         .is_some_and(|sale| markets::admit(&mut order.market, &mut order.confirmed, message, sale))
     {
         take_sales(&mut order.confirmed, of_origin(true), limits::PRODUCTS_PER_ORDER);
-        take_variants(&mut order.variants, None, &order.confirmed, message);
+        variants::take(&mut order.variants, None, &order.confirmed, message);
     }
     if let Some(buyer) = buyer {
         buyer.is_adopted |= message.is_adoption;
         let Buyer { link, market, unconfirmed, .. } = buyer;
         if of_origin(false).next().is_some_and(|sale| markets::admit(market, unconfirmed, message, sale)) {
             take_sales(unconfirmed, of_origin(false), MAX_UNCONFIRMED_PRODUCTS);
-            take_variants(&mut order.variants, Some(link.id), unconfirmed, message);
+            variants::take(&mut order.variants, Some(link.id), unconfirmed, message);
         }
     }
     let reversals = markets::reversals(order, message);
@@ -71,21 +69,6 @@ fn take_sales<'a>(lines: &mut Vec<Sale>, reported: impl Iterator<Item = &'a Sale
             None => over_limit(),
         }
     }
-}
-
-/// A line's variants are those of its latest report. `lines` are those of `link`, with the message taken.
-fn take_variants(kept: &mut Vec<VariantSale>, link: Option<u64>, lines: &[Sale], message: &OrderMessage) {
-    if kept.is_empty() && message.variants.is_empty() {
-        return;
-    }
-    let revision = |sale: &Sale| (sale.product, sale.revised_at, sale.arrived);
-    let reported: HashSet<_> = message.sales.iter().map(revision).collect();
-    let latest = lines.iter().filter(|line| reported.contains(&revision(line)));
-    let latest: HashSet<ProductKey> = latest.map(|line| line.product).collect();
-    kept.retain(|it| it.link != link || !latest.contains(&it.product));
-    let used = kept.iter().filter(|it| it.link.is_some() == link.is_some()).count();
-    let new = message.variants.iter().filter(|it| latest.contains(&it.product));
-    kept.extend(new.take(MAX_VARIANTS.saturating_sub(used)).map(|it| VariantSale { link, ..*it }));
 }
 
 fn over_limit() {
@@ -143,13 +126,21 @@ fn rename(order: &mut Order, aliases: &[Alias]) {
     if order.version == 0 || aliases.is_empty() {
         return;
     }
-    let products: HashMap<_, _> = aliases.iter().map(|alias| (alias.name, alias.product)).collect();
-    let rename = |name: &mut ProductKey| *name = products.get(name).copied().unwrap_or(*name);
-    order.reversals.iter_mut().filter_map(|reversal| reversal.product.as_mut()).for_each(rename);
-    for lines in order.buyers.iter_mut().map(|buyer| &mut buyer.unconfirmed).chain([&mut order.confirmed]) {
+    let aliases: HashMap<_, _> = aliases.iter().map(|alias| (alias.name, alias)).collect();
+    for reversal in &mut order.reversals {
+        if let Some(alias) = reversal.product.and_then(|name| aliases.get(&name)) {
+            reversal.product = Some(alias.product);
+            reversal.variant = alias.variant;
+        }
+    }
+    let unconfirmed = order.buyers.iter_mut().map(|buyer| (Some(buyer.link.id), &mut buyer.unconfirmed));
+    for (link, lines) in unconfirmed.chain([(None, &mut order.confirmed)]) {
         let mut indexes: HashMap<ProductKey, usize> = HashMap::default();
         for mut line in std::mem::take(lines) {
-            rename(&mut line.product);
+            if let Some(alias) = aliases.get(&line.product) {
+                line.product = alias.product;
+                variants::add_renamed(&mut order.variants, link, &line, alias);
+            }
             let index = *indexes.entry(line.product).or_insert(lines.len());
             match lines.get_mut(index) {
                 Some(same) => add(same, line),

@@ -5,6 +5,7 @@ mod markets;
 mod merge;
 mod reversals;
 mod standing;
+mod variants;
 
 use std::time::Duration;
 

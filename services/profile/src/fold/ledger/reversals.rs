@@ -1,7 +1,7 @@
 //! Adds up what cancellations, refunds and returns take from each line of an order.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
@@ -13,30 +13,25 @@ use vitrine_domain::{Amount, ProductKey};
 /// An export may give a refund only its date, and that in another time zone.
 const SAME_REFUND_WITHIN: Duration = HOUR.saturating_mul(36);
 
-/// A refund that the shop's server has reported comes again in its export, under another id or none. So a live
-/// one and an imported one count once if they take as many units of the same thing at about the same time.
+/// A refund that the shop's server has reported comes again in its export, under another id and perhaps in other
+/// lines. So where both take a product back at about the same time, only the one that takes more units counts.
 pub fn counted_once(reversals: &[Reversal]) -> Cow<'_, [Reversal]> {
     let partial = reversals.iter().filter(|it| it.link.is_none() && it.units != Reversal::ALL_UNITS);
     let has = |origin| partial.clone().any(|it| it.origin == origin);
     if !has(Origin::Trusted) || !has(Origin::Import) {
         return reversals.into();
     }
-    let what = |it: &Reversal| (it.product, it.variant, it.units);
     let mut partial = Vec::from_iter(partial);
-    partial.sort_unstable_by_key(|it| (what(it), it.time, it.event));
+    partial.sort_unstable_by_key(|it| (it.product, it.time));
     let mut repeats = HashSet::default();
-    for alike in partial.chunk_by(|a, b| what(a) == what(b)) {
-        // Those that wait are all of one origin.
-        let mut unpaired: VecDeque<&Reversal> = VecDeque::new();
-        for &next in alike {
-            while unpaired.pop_front_if(|it| next.time.since(it.time) > SAME_REFUND_WITHIN).is_some() {}
-            let Some(earlier) = unpaired.pop_front_if(|it| it.origin != next.origin) else {
-                unpaired.push_back(next);
-                continue;
-            };
-            let worth = |it: &&Reversal| (it.revenue.is_some(), it.origin == Origin::Import);
-            repeats.insert(std::cmp::min_by_key(earlier, next, worth).event);
-        }
+    for near in partial.chunk_by(|a, b| a.product == b.product && b.time.since(a.time) <= SAME_REFUND_WITHIN)
+    {
+        let of = |origin: Origin| near.iter().filter(move |it| it.origin == origin);
+        let worth = |origin: &Origin| {
+            let units: u64 = of(*origin).map(|it| u64::from(it.units)).sum();
+            (units, of(*origin).all(|it| it.revenue.is_some()))
+        };
+        repeats.extend(of(std::cmp::min_by_key(Origin::Trusted, Origin::Import, worth)).map(|it| it.event));
     }
     reversals.iter().filter(|it| !repeats.contains(&it.event)).copied().collect()
 }
@@ -147,11 +142,14 @@ impl Reversed {
         let units = self.units.min(own.units);
         let valued_units = self.unpriced_units.min(own.units);
         let priced = if valued_units == own.units { Self::default() } else { self };
+        let paid_for = |units| own_part(sale.revenue, |it| it.revenue, units);
+        // As with a whole line, only a credit note takes back more than was paid.
+        let most = paid_for(own.units).max(priced.credited);
         Self {
             units,
             unpriced_units: 0,
             valued_units,
-            revenue: priced.revenue.saturating_add(own_part(sale.revenue, |it| it.revenue, valued_units)),
+            revenue: priced.revenue.saturating_add(paid_for(valued_units)).min(most),
             credited: priced.credited,
             costed_units: units,
             cost: own_part(sale.cost, |it| it.cost, units),

@@ -24,6 +24,6 @@ message!(CreditNote => CreditNote { day, revenue, cost });
 message!(OrderMessage => OrderMessage {
     order, kind, link, sales, variants, reversals, aliases, unlisted, is_adoption, is_counted, same_as, market, is_paid,
 });
-message!(Alias => Alias { name, product });
+message!(Alias => Alias { name, product, variant });
 message!(OrderState => OrderState { link, version, time, lines, is_whole, credit });
 message!(KeptUnits => KeptUnits { product, units });
