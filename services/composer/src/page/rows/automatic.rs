@@ -101,7 +101,12 @@ pub fn choose<'a>(
                     && best.is_none_or(|best| cards.gain(supply, row) * COLLECTIONS_WEIGHT > best.value))
         };
         if let Some(cards) = cards.take_if(comes_next) {
+            // Without a model the cards' products are no better than others, and must not leave a row too short.
+            let widening = specs.iter().filter(|spec| spec.widens && inputs.is_young());
+            let spared = Vec::from_iter(widening.flat_map(|spec| supply.free(spec.filter).take(shortest)));
+            spared.iter().for_each(|rank| supply.take(*rank));
             rows.push(cards.finish(supply));
+            spared.iter().for_each(|rank| supply.release(*rank));
             continue;
         }
         let spec = match best {

@@ -2,7 +2,7 @@
 //! range.
 
 use vitrine_domain::catalog::theme::ThemeKind;
-use vitrine_domain::snapshot::shelf::Listing;
+use vitrine_domain::snapshot::shelf::{CollectionCard, Listing};
 use vitrine_domain::{InterestId, ProductNo};
 use vitrine_relevance::{CatalogView, UserFeatures};
 
@@ -26,21 +26,21 @@ pub fn is_due(inputs: &Inputs, user: &UserFeatures) -> bool {
     inputs.is_young() && user.history.is_empty()
 }
 
-/// Returns the shop's main categories, with the larger ones likelier to come first.
+/// Returns the shop's main categories, with the larger ones likelier to come first. One whose parts could fill
+/// several rows comes last, since its own row would rule them all out.
 pub fn categories(inputs: &Inputs) -> impl Iterator<Item = InterestId> {
     let cards = inputs.shelf.main_categories.iter().map(|index| &inputs.shelf.cards[*index as usize]);
-    let mut drawn: Vec<(f32, InterestId)> = cards
-        .map(|card| {
-            (
-                card.audience.sqrt()
-                    * card.performance
-                    * (1.0 - VARIETY * inputs.exploration.uniform(card.interest.0)),
-                card.interest,
-            )
-        })
-        .collect();
-    drawn.sort_by(|a, b| b.0.total_cmp(&a.0));
-    drawn.into_iter().map(|(_, interest)| interest)
+    let large = cards.clone().filter(|card| card.product_count as usize >= inputs.slots());
+    let parents = Vec::from_iter(large.filter_map(|card| card.label.ancestors.last()));
+    let draw = |card: &CollectionCard| {
+        let subject = card.label.subject().map(|part| part.facet);
+        let is_divided = parents.iter().filter(|parent| Some(***parent) == subject).count() > 1;
+        let chance = 1.0 - VARIETY * inputs.exploration.uniform(card.interest.0);
+        (is_divided, card.audience.sqrt() * card.performance * chance, card.interest)
+    };
+    let mut drawn = Vec::from_iter(cards.map(draw));
+    drawn.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+    drawn.into_iter().map(|(.., interest)| interest)
 }
 
 /// Adds a row's worth of a list: its first products, or on a tour those from this visitor's place in it.
