@@ -20,6 +20,6 @@ with tempfile.TemporaryDirectory() as folder:
             subprocess.run([vitrine, *arguments], cwd=folder, check=True)
         else:
             settings = objects["ConfigMap", container["envFrom"][0]["configMapRef"]["name"]]["data"]
-            own = {variable["name"]: variable["value"] for variable in container["env"]}
+            own = {variable["name"]: variable.get("value", "") for variable in container["env"]}
             # The caller's variables come last, since they name the bucket's server.
             subprocess.run(container["command"], cwd=folder, env=settings | own | dict(os.environ), check=True)
