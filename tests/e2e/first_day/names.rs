@@ -84,3 +84,10 @@ fn a_stray_category_with_capitals_is_written_as_the_shops_others_are() {
     let titles = tour(&Vec::from_iter(lower.into_iter().chain(others).map(|it| (it, "Item"))));
     assert!(titles.is_superset(&set("Cargo pants|USB cables|Summer dresses")), "{titles:?}");
 }
+
+#[test]
+fn categories_in_a_script_without_capitals_take_none_from_the_others() {
+    let categories = ["手袋", "帽子", "靴下", "時計", "財布", "眼鏡", "香水", "指輪", "Apple Watches"];
+    let titles = tour(&categories.map(|it| (it, "Item")));
+    assert!(titles.contains("Apple Watches"), "{titles:?}");
+}

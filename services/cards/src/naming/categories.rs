@@ -47,7 +47,9 @@ impl Categories {
             let [only] = interests.facets(no)[..] else { continue };
             let Facet::Category(levels) = &**only else { continue };
             let path: Vec<String> = levels.iter().map(|level| level.to_lowercase()).collect();
-            lacks_capitals.push(path.last() == levels.last());
+            // A script that has no capitals says nothing of how the shop would write them.
+            lacks_capitals
+                .push(path.last() == levels.last() && path[path.len() - 1].contains(char::is_lowercase));
             let namesakes = categories.by_name.entry(path[path.len() - 1].clone()).or_default();
             namesakes.extend((namesakes.len() < NAMESAKES).then_some(path));
             let parent = Facet::Category(levels[..levels.len() - 1].to_vec()).id();
