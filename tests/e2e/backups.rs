@@ -229,6 +229,27 @@ fn a_restore_applies_later_erasures_while_the_ledger_lasts_and_says_when_it_cann
 }
 
 #[test]
+fn a_second_restore_applies_the_erasures_of_the_folder_that_replaced_the_first() {
+    let (first, second, third) = (Folder::new(), Folder::new(), Folder::new());
+    let backup = first.path("backup");
+    succeeded(stocked(&first).command("backup").arg(&backup).output().unwrap());
+    succeeded(restore(&backup, &second).output().unwrap());
+    let who = "visitorId=v2-5f0c9d1e77a04b2c";
+    second.serve().admin.call("DELETE", &format!("/v1/profile?{who}"), None);
+
+    let output = restore(&backup, &third).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    let server = third.serve();
+    assert_eq!(server.shop("default").history(who), None);
+    assert!(server.shop("default").history("visitorId=v1-5f0c9d1e77a04b2c").is_some());
+
+    let lost = third.path("data");
+    drop((server, third));
+    let output = restore(&backup, &Folder::new()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("{}, which is gone", lost.display())));
+}
+
+#[test]
 fn a_bad_file_or_a_used_deployment_is_refused_and_nothing_changes() {
     let (old, new) = (Folder::new(), Folder::new());
     let back_up = |folder: &Folder| {

@@ -37,6 +37,15 @@ fn a_second_import_and_an_unreadable_file_change_nothing() {
 }
 
 #[test]
+fn an_import_succeeds_when_nobody_reads_its_report() {
+    let folder = Folder::new();
+    let (_, closed) = std::io::pipe().unwrap();
+    let mut import = folder.command("import catalog");
+    let output = import.arg(folder.write("catalog.csv", catalog_csv(5))).stdout(closed).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
 fn a_folder_in_use_is_refused_with_the_way_to_do_it() {
     let folder = Folder::new();
     let _server = folder.serve();

@@ -3,6 +3,7 @@
 //! A restore must be able to read it while a server has the store open, and when the store is damaged. So it is plain
 //! text that is only appended to: a line for each erasure, with the shop, the shopper's hash and the time.
 //! Another kind of line says since when it has had every erasure, which a restored or upgraded folder has not always.
+//! A third kind names a folder that a restore has filled, since the deployment may have gone on there.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
@@ -21,11 +22,17 @@ use vitrine_runtime::blocking;
 pub struct Ledger {
     pub erasures: BTreeMap<ShopId, Vec<(ShopperKey, Time)>>,
     complete_since: Option<Time>,
+    /// The folders that restores have filled, oldest first.
+    restores: Vec<(Time, PathBuf)>,
 }
 
 impl Ledger {
     pub fn has_all_since(&self, time: Time) -> bool {
         self.complete_since.is_some_and(|since| since <= time)
+    }
+
+    pub fn restores_since(&self, time: Time) -> impl Iterator<Item = (Time, PathBuf)> {
+        self.restores.iter().filter(move |(at, _)| *at >= time).cloned()
     }
 }
 
@@ -46,8 +53,11 @@ impl LedgerFile {
             read => read?,
         };
         let text = String::from_utf8_lossy(&bytes);
-        let mut ledger =
-            Ledger { complete_since: text.lines().filter_map(read_start).min(), ..Ledger::default() };
+        let mut ledger = Ledger {
+            erasures: BTreeMap::new(),
+            complete_since: text.lines().filter_map(read_start).min(),
+            restores: text.lines().filter_map(read_restore).collect(),
+        };
         for (shop, shopper, at) in text.lines().filter_map(read_line) {
             ledger.erasures.entry(shop).or_default().push((shopper, at));
         }
@@ -57,6 +67,10 @@ impl LedgerFile {
     /// Notes that the file has every erasure from this time on.
     pub fn note_complete_since(&self, time: Time) -> io::Result<()> {
         self.append(&format!("\nsince {}.", time.0))
+    }
+
+    pub fn note_restore(&self, into: &Path) -> io::Result<()> {
+        self.append(&format!("\nrestored {}.", serde_json::to_string(&(Time::now(), into))?))
     }
 
     /// Starts the file if need be, so that even an empty ledger can be told from a lost one.
@@ -82,6 +96,10 @@ fn line(shop: &ShopId, shopper: ShopperKey, at: Time) -> String {
 
 fn read_start(line: &str) -> Option<Time> {
     line.strip_prefix("since ")?.strip_suffix('.')?.parse().ok().map(Time)
+}
+
+fn read_restore(line: &str) -> Option<(Time, PathBuf)> {
+    serde_json::from_str(line.strip_prefix("restored ")?.strip_suffix('.')?).ok()
 }
 
 fn read_line(line: &str) -> Option<(ShopId, ShopperKey, Time)> {

@@ -32,11 +32,7 @@ impl Restore {
         ensure!(backup.manifest.cut.is_some(), "that file holds only erasures; give it with --erasures");
         let original = PathBuf::from(&backup.manifest.data_folder);
         let mut restore = Self { backup, later: None, ledgers: BTreeMap::new() };
-        for folder in [original.as_path(), configured].into_iter().filter(|folder| folder.is_dir()) {
-            if let Err(error) = restore.take_ledger(folder) {
-                eprintln!("{error:#}");
-            }
-        }
+        restore.take_ledgers([original, configured.into()]);
         match erasures {
             Some(folder) if folder.is_dir() => {
                 ensure!(
@@ -54,7 +50,26 @@ impl Restore {
             }
             None => {}
         }
+        restore.take_ledgers(restore.later_restores().into_values());
         Ok(restore)
+    }
+
+    /// Returns the folders that restores have filled since the backup.
+    fn later_restores(&self) -> BTreeMap<Time, PathBuf> {
+        self.ledgers.values().flat_map(|it| it.restores_since(self.backup.manifest.begun_at)).collect()
+    }
+
+    /// Returns the folder that was restored last, if its ledger is gone.
+    pub fn lost_successor(&self) -> Option<PathBuf> {
+        self.later_restores().into_values().next_back().filter(|folder| !self.ledgers.contains_key(folder))
+    }
+
+    fn take_ledgers(&mut self, folders: impl IntoIterator<Item = PathBuf>) {
+        for folder in folders.into_iter().filter(|folder| folder.is_dir()) {
+            if let Err(error) = self.take_ledger(&folder) {
+                eprintln!("{error:#}");
+            }
+        }
     }
 
     /// Returns whether the folder has a ledger of the backup's deployment.
@@ -96,7 +111,22 @@ impl Restore {
             LedgerFile::in_folder(folder, deployment).note_complete_since(begun_at)?;
         }
         mark::finish(log, &shops).await?;
+        stores.folder.iter().for_each(|folder| self.point_ledgers_to(folder));
         Ok(has_erasures)
+    }
+
+    /// Lets a later restore find the erasures that the new folder will get.
+    fn point_ledgers_to(&self, new: &Path) {
+        for old in self.ledgers.keys().filter(|old| *old != new) {
+            if let Err(error) = LedgerFile::in_folder(old, self.backup.manifest.deployment).note_restore(new)
+            {
+                eprintln!(
+                    "Cannot note this restore in {}: {error}. Give a later one --erasures {}",
+                    old.display(),
+                    new.display()
+                );
+            }
+        }
     }
 
     async fn copy(&mut self, Stores { log, profiles, snapshots, .. }: &Stores) -> Result<()> {
