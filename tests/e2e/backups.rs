@@ -243,10 +243,42 @@ fn a_second_restore_applies_the_erasures_of_the_folder_that_replaced_the_first()
     assert_eq!(server.shop("default").history(who), None);
     assert!(server.shop("default").history("visitorId=v1-5f0c9d1e77a04b2c").is_some());
 
-    let lost = third.path("data");
+    let warning = format!("{}, which is gone", third.path("data").display());
     drop((server, third));
-    let output = restore(&backup, &Folder::new()).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("{}, which is gone", lost.display())));
+    for folder in [Folder::new(), Folder::new()].iter() {
+        let output = restore(&backup, folder).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains(&warning));
+    }
+}
+
+#[test]
+fn a_restored_folder_gets_what_the_old_server_erases_before_its_first_start() {
+    let (old, new) = (Folder::new(), Folder::new());
+    let backup = old.path("backup");
+    succeeded(stocked(&old).command("backup").arg(&backup).output().unwrap());
+    succeeded(restore(&backup, &new).output().unwrap());
+    let who = "visitorId=v2-5f0c9d1e77a04b2c";
+    old.serve().admin.call("DELETE", &format!("/v1/profile?{who}"), None);
+
+    let server = new.serve();
+    assert_eq!(server.shop("default").history(who), None);
+    assert!(server.shop("default").history("visitorId=v1-5f0c9d1e77a04b2c").is_some());
+}
+
+#[test]
+fn a_restore_applies_the_erasures_at_the_end_of_a_chain_of_restores() {
+    let folders = [(); 4].map(|()| Folder::new());
+    let [monday, tuesday] = ["monday", "tuesday"].map(|name| folders[0].path(name));
+    succeeded(stocked(&folders[0]).command("backup").arg(&monday).output().unwrap());
+    succeeded(restore(&monday, &folders[1]).output().unwrap());
+    succeeded(folders[1].command("backup").arg(&tuesday).output().unwrap());
+    succeeded(restore(&tuesday, &folders[2]).output().unwrap());
+    let who = "visitorId=v2-5f0c9d1e77a04b2c";
+    folders[2].serve().admin.call("DELETE", &format!("/v1/profile?{who}"), None);
+
+    let output = restore(&monday, &folders[3]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    assert_eq!(folders[3].serve().shop("default").history(who), None);
 }
 
 #[test]

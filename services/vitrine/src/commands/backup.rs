@@ -80,7 +80,8 @@ pub async fn restore(
             "No whole ledger of later erasures was found, so shoppers who were erased after this backup are back. \
              Repeat those erasures, or restore into a new folder with --erasures and a later backup or the old folder."
         );
-    } else if let Some(folder) = restore.lost_successor() {
+    }
+    for folder in restore.lost_successors() {
         eprintln!(
             "An earlier restore filled {}, which is gone. If the shop ran from there, repeat the erasures of that time.",
             folder.display()

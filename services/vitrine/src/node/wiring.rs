@@ -22,7 +22,7 @@ use super::local::LocalServices;
 use crate::backends::{Backends, claim_profiles};
 use crate::config::Config;
 use crate::mesh::Role;
-use crate::operator::Deployment;
+use crate::operator::{Deployment, Predecessors};
 
 /// Makes clients of the services that run in other processes.
 pub trait OtherRoles: Sync {
@@ -89,6 +89,7 @@ impl<'a> Wiring<'a> {
             claim_profiles(&self.directory, &location).await?;
         }
         let stores = stores.copying_erasures(self.directory.fingerprint());
+        Predecessors::apply_their_erasures(&stores, self.directory.fingerprint()).await?;
         let log = stores.log.clone();
         let store = stores.profiles.clone();
         let directory = self.directory.clone();

@@ -6,6 +6,7 @@ mod deletion;
 mod deployment;
 pub mod file;
 pub mod ledger;
+mod predecessors;
 pub mod repair;
 pub mod restore;
 
@@ -15,6 +16,7 @@ use vitrine_domain::{Error, Result, ShopId};
 
 pub use self::administrator::Administrator;
 pub use self::deployment::{Deployment, Stores};
+pub use self::predecessors::Predecessors;
 
 #[async_trait]
 impl Maintenance for Deployment {

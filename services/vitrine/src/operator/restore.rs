@@ -1,6 +1,6 @@
 //! Restores a backup into stores that no server has used.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,9 +14,9 @@ use vitrine_ranking::{CHECKPOINTS, RESTORED, State};
 use vitrine_records::Durable;
 use vitrine_runtime::blocking;
 
-use super::Stores;
 use super::file::{BackupFile, Frame, KeyedRecord, Manifest, ledger};
 use super::ledger::{Ledger, LedgerFile};
+use super::{Predecessors, Stores};
 
 pub struct Restore {
     pub backup: BackupFile,
@@ -50,7 +50,12 @@ impl Restore {
             }
             None => {}
         }
-        restore.take_ledgers(restore.later_restores().into_values());
+        // A restored folder may itself have been replaced by a restore.
+        let mut tried = BTreeSet::new();
+        while let Some(next) = restore.later_restores().into_values().find(|it| !tried.contains(it)) {
+            restore.take_ledgers([next.clone()]);
+            tried.insert(next);
+        }
         Ok(restore)
     }
 
@@ -59,9 +64,9 @@ impl Restore {
         self.ledgers.values().flat_map(|it| it.restores_since(self.backup.manifest.begun_at)).collect()
     }
 
-    /// Returns the folder that was restored last, if its ledger is gone.
-    pub fn lost_successor(&self) -> Option<PathBuf> {
-        self.later_restores().into_values().next_back().filter(|folder| !self.ledgers.contains_key(folder))
+    /// Returns the restored folders whose ledgers are gone.
+    pub fn lost_successors(&self) -> BTreeSet<PathBuf> {
+        self.later_restores().into_values().filter(|folder| !self.ledgers.contains_key(folder)).collect()
     }
 
     fn take_ledgers(&mut self, folders: impl IntoIterator<Item = PathBuf>) {
@@ -109,6 +114,10 @@ impl Restore {
             || self.ledgers.values().any(|it| it.has_all_since(begun_at));
         if let Some(folder) = stores.folder.as_ref().filter(|_| has_erasures) {
             LedgerFile::in_folder(folder, deployment).note_complete_since(begun_at)?;
+        }
+        if let Some(folder) = &stores.folder {
+            let folders = self.ledgers.keys().filter(|it| *it != folder).cloned().collect();
+            Predecessors { folders, shops: shops.clone() }.note_in(folder)?;
         }
         mark::finish(log, &shops).await?;
         stores.folder.iter().for_each(|folder| self.point_ledgers_to(folder));
