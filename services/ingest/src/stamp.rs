@@ -7,7 +7,7 @@ use vitrine_catalog::{Catalog, Sale};
 use vitrine_directory::Directory;
 use vitrine_domain::catalog::size::Size;
 use vitrine_domain::order::hash_id;
-use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin};
+use vitrine_domain::shopper::event::{Event, EventKind, Item, Origin, REFUND_ID_SEPARATOR};
 use vitrine_domain::shopper::message::{Action, IdKind, Line, Message};
 use vitrine_domain::shopper::visitor::open_up_to;
 use vitrine_domain::{ProductKey, ShopId, ShopperId, ShopperKey, Time};
@@ -98,19 +98,21 @@ pub fn message(
         };
     }
     let products = event.items.iter().filter(|_| !event.kind.is_exposure());
+    let is_imported_refund = event.kind == EventKind::Refund && batch.origin == Origin::Import;
+    let both_ids = is_imported_refund.then(|| event.event_id.split_once(REFUND_ID_SEPARATOR)).flatten();
+    let (event_id, refund_id) = both_ids.unwrap_or((&event.event_id, &event.event_id));
     Message::Action(Action {
         kind: event.kind,
         time,
         clamped: claimed > now,
         origin: batch.origin,
         signed_in: !event.user_id.trim().is_empty(),
-        event: hash_id(&event.event_id)
-            .map(|id| if event.kind.intent() > 0.0 { id } else { with_items(id, event) }),
+        event: hash_id(event_id).map(|id| if event.kind.intent() > 0.0 { id } else { with_items(id, event) }),
         order: hash_id(&event.order_id).filter(|_| event.kind.is_of_an_order()),
         lines: products.map(|item| line(catalog, item, event.kind, batch.origin, time)).collect(),
         measurement: None,
         revised_at: None,
-        refund: hash_id(&event.event_id).filter(|_| event.kind.is_reversal()),
+        refund: hash_id(refund_id).filter(|_| event.kind.is_reversal()),
         market: None,
         is_paid: event.is_paid && event.kind == EventKind::Purchase && batch.origin.is_trusted(),
     })
@@ -138,9 +140,10 @@ fn line(catalog: &Catalog, item: &Item, kind: EventKind, origin: Origin, time: T
     let ordered = listed.filter(|_| kind.is_of_an_order());
     let Sale { variant, list_price, cost } =
         ordered.map(|(no, _)| catalog.sale(no, named, time)).unwrap_or_default();
-    // A product without a choice of variants needs no record of the one that was bought.
+    // A product without a choice of variants needs no record of the one that was bought, and is cancelled whole.
+    let may_gain_variants = product != named && kind != EventKind::Cancel;
     let variant =
-        variant.filter(|_| ordered.is_some_and(|(_, entry)| entry.variants > 1 || product != named));
+        variant.filter(|_| ordered.is_some_and(|(_, entry)| entry.variants > 1 || may_gain_variants));
     let is_of_a_variant = kind == EventKind::Purchase && product != named;
     let size = if is_of_a_variant { catalog.table.size(named) } else { Size::default() };
     Line {

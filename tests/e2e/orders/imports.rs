@@ -169,3 +169,19 @@ fn a_return_counts_once_from_the_server_and_from_exports_whoever_they_name() {
     shop.import("events", &(export("c7") + &"2024-07-01,A,c7,p1,-1,5.00\n".repeat(2)));
     assert_eq!(totals(&shop, "")[2], 2_000, "an export may have a row for each unit");
 }
+
+#[test]
+fn a_refunds_row_counts_once_whoever_a_later_export_names() {
+    let folder = Folder::new();
+    let (_server, shop) = open(&folder);
+    let revenue = |customer: &str, refunds: usize| {
+        let header = "timestamp,type,order_id,user_id,product_id,quantity,price";
+        let refunds = format!("2024-06-10,refund,A,{customer},p1,1,5.00\n").repeat(refunds);
+        shop.import("events", &format!("{header}\n2024-06-01,purchase,A,{customer},p1,9,5.00\n{refunds}"));
+        totals(&shop, "")[2]
+    };
+    assert_eq!(
+        [revenue("c7", 1), revenue("", 1), revenue("c8", 2), revenue("c7", 2)],
+        [4_000, 4_000, 3_500, 3_500]
+    );
+}

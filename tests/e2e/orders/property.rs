@@ -19,9 +19,12 @@ const PEOPLE: usize = 12;
 /// There are few enough for every product that sells to be a bestseller.
 const PRODUCTS: usize = 20;
 const LIST_PRICE: i64 = 1_000;
+const SIZES: [&str; 2] = ["s", "l"];
 
-/// Each product's units, and the price of one in cents.
-type Lines = BTreeMap<usize, (i64, i64)>;
+/// The units of each product and size, and the price of one in cents.
+type Lines = BTreeMap<(usize, &'static str), (i64, i64)>;
+/// Each product's units and revenue.
+type Sales = BTreeMap<usize, (i64, i64)>;
 
 enum Step {
     Browser(Value),
@@ -43,7 +46,7 @@ struct FinalOrder {
     of_tag: Vec<usize>,
     is_keyed: bool,
     is_exported: bool,
-    lines: Lines,
+    sales: Sales,
 }
 
 fn visitor(person: usize) -> String {
@@ -54,9 +57,24 @@ fn users(person: usize) -> [String; 2] {
     [format!("u{person}"), format!("u{person}@example.com")]
 }
 
+fn variant((product, size): (usize, &str)) -> String {
+    format!("p{product}-{size}")
+}
+
 fn items(lines: &Lines) -> Value {
-    let item = |(product, (units, price)): (&usize, &(i64, i64))| json!({ "productId": format!("p{product}"), "quantity": units, "price": (price / 100).to_string() });
-    lines.iter().map(item).collect()
+    let items = lines.iter().map(|(line, (units, price))| {
+        json!({ "productId": variant(*line), "quantity": units, "price": (price / 100).to_string() })
+    });
+    items.collect()
+}
+
+fn by_product(lines: Lines) -> Sales {
+    let mut sales = Sales::new();
+    for ((product, _), (units, price)) in lines.into_iter().filter(|(_, (units, _))| *units > 0) {
+        let sum = sales.entry(product).or_default();
+        *sum = (sum.0 + units, sum.1 + units * price);
+    }
+    sales
 }
 
 /// Steps, each with the moment at which it is sent.
@@ -89,10 +107,13 @@ impl Plan {
         let mut products = (nth..PRODUCTS).step_by(2).sample(&mut self.random, 4);
         let added = products.pop().unwrap();
         products.truncate(self.random.random_range(1..=3));
-        let line = |product: &usize| {
-            (*product, (self.random.random_range(1..=4), 100 * self.random.random_range(3..9)))
-        };
-        let mut lines: Lines = products.iter().map(line).collect();
+        let mut lines = Lines::new();
+        for product in &products {
+            for size in &SIZES[..self.random.random_range(1..=2)] {
+                let line = (self.random.random_range(1..=4), 100 * self.random.random_range(3..9));
+                lines.insert((*product, *size), line);
+            }
+        }
         let sources = self.random.random_range(1..8);
         let [has_tag, is_keyed, is_exported] = [1, 2, 4].map(|source| sources & source != 0);
         let mut reported = 0f64;
@@ -110,28 +131,36 @@ impl Plan {
             reported = reported.max(self.add(0.0, || Step::Server(event.clone())));
         }
         if is_keyed && self.random.random() {
-            lines.insert(products[0], (self.random.random_range(1..=6), 200));
-            lines.insert(added, (1, 900));
+            lines.insert(
+                (products[0], SIZES[self.random.random_range(0..2)]),
+                (self.random.random_range(1..=6), 200),
+            );
+            lines.insert((added, SIZES[0]), (1, 900));
             let edit = order(self.at(2, json!({ "userId": user })), "PURCHASE", &id, items(&lines));
             self.add(0.0, || Step::Server(edit.clone()));
         }
         if !is_keyed && !is_exported {
             lines.values_mut().for_each(|(_, price)| *price = LIST_PRICE);
         }
+        // An export has the same refunds as the server, under ids of its own.
+        let refunders = if is_exported { self.random.random_range(1..4) } else { 1 };
         for refund in 0..self.random.random_range(0..=2) {
-            let (product, (units, _)) = lines.iter_mut().choose(&mut self.random).unwrap();
+            let (line, (units, _)) = lines.iter_mut().choose(&mut self.random).unwrap();
             let quantity = self.random.random_range(1..=2);
             *units -= quantity;
+            let items = json!([{ "productId": variant(*line), "quantity": quantity }]);
             let who =
                 [json!({}), json!({ "visitorId": visitor(person) })].into_iter().choose(&mut self.random);
-            let who = self.at(3, with(who.unwrap(), json!({ "eventId": format!("refund{refund}") })));
-            let event = order(
-                who,
-                "REFUND",
-                &id,
-                json!([{ "productId": format!("p{product}"), "quantity": quantity }]),
-            );
-            self.add(0.0, || Step::Server(event.clone()));
+            if refunders & 1 != 0 {
+                let who = self.at(3, with(who.unwrap(), json!({ "eventId": format!("refund{refund}") })));
+                let event = order(who, "REFUND", &id, items.clone());
+                self.add(0.0, || Step::Server(event.clone()));
+            }
+            if refunders & 2 != 0 {
+                let who = self.at(3, json!({ "eventId": format!("row{refund}") }));
+                let event = order(who, "REFUND", &id, items);
+                self.add(0.0, || Step::Export(event.clone()));
+            }
         }
         if self.random.random_bool(0.25) {
             lines.clear();
@@ -139,11 +168,8 @@ impl Plan {
             let send = if is_exported { Step::Export } else { Step::Server };
             self.add(0.0, || send(event.clone()));
         }
-        lines.retain(|_, (units, _)| *units > 0);
-        (
-            FinalOrder { of_tag: if has_tag { products } else { Vec::new() }, is_keyed, is_exported, lines },
-            reported,
-        )
+        let of_tag = if has_tag { products } else { Vec::new() };
+        (FinalOrder { of_tag, is_keyed, is_exported, sales: by_product(lines) }, reported)
     }
 
     fn add_person(&mut self, shop: &Shop, number: usize) -> Person {
@@ -176,10 +202,11 @@ impl Plan {
 
 /// `restart` kills the deployment or some of it, and returns the shop once it is back.
 pub fn check(seed: u64, mut shop: Shop, restart: impl FnOnce() -> Shop) {
-    let row = |n| format!("p{n},Product {n},Hats,10.00,EUR\n");
+    let rows = (0..PRODUCTS)
+        .flat_map(|n| SIZES.map(|size| format!("{},p{n},Product {n},Hats,10.00,EUR\n", variant((n, size)))));
     shop.import(
         "catalog",
-        &("id,title,category,price,currency\n".to_owned() + &String::from_iter((0..PRODUCTS).map(row))),
+        &("id,group_id,title,category,price,currency\n".to_owned() + &String::from_iter(rows)),
     );
     let arms = json!([{ "id": "usual" }, { "id": "short", "layout": "short" }]);
     let layouts = json!([{ "id": "short", "rows": [{}, {}] }, { "id": "home", "rows": [{}] }]);
@@ -221,10 +248,10 @@ fn send(shop: &Shop, step: Step) {
 fn check_reports(shop: &Shop, people: &[Person]) {
     let mut expected: BTreeMap<String, [i64; 4]> = BTreeMap::new();
     for order in people.iter().flat_map(|person| &person.orders) {
-        for (product, (units, price)) in &order.lines {
-            let unconfirmed = if order.is_keyed || order.is_exported { 0 } else { units * price };
+        for (product, (units, revenue)) in &order.sales {
+            let unconfirmed = if order.is_keyed || order.is_exported { 0 } else { *revenue };
             let sums = expected.entry(format!("p{product}")).or_default();
-            *sums = std::array::from_fn(|at| sums[at] + [1, *units, units * price, unconfirmed][at]);
+            *sums = std::array::from_fn(|at| sums[at] + [1, *units, *revenue, unconfirmed][at]);
         }
     }
     let report = shop.report("limit=100");
@@ -238,11 +265,11 @@ fn check_reports(shop: &Shop, people: &[Person]) {
 }
 
 fn check_rankings(shop: &Shop, people: &[Person]) {
-    let baskets = || people.iter().flat_map(|person| &person.orders).map(|order| &order.lines);
+    let baskets = || people.iter().flat_map(|person| &person.orders).map(|order| &order.sales);
     let id = |product: &usize| format!("p{product}");
-    assert_eq!(members(shop, "bestsellers"), baskets().flat_map(Lines::keys).map(id).collect());
+    assert_eq!(members(shop, "bestsellers"), baskets().flat_map(Sales::keys).map(id).collect());
     for product in 0..PRODUCTS {
-        let together = baskets().filter(|lines| lines.contains_key(&product)).flat_map(Lines::keys);
+        let together = baskets().filter(|sales| sales.contains_key(&product)).flat_map(Sales::keys);
         let expected: BTreeSet<_> = together.filter(|other| **other != product).map(id).collect();
         let path = format!("/v1/related?shop={}&productIds=p{product}&limit=50", shop.name);
         let found = texts(&shop.storefront.get(&path)["boughtTogether"], "/id");
@@ -255,7 +282,7 @@ fn check_profiles(shop: &Shop, people: &[Person]) {
         let check = |who: String, has: &dyn Fn(&FinalOrder, bool) -> bool| {
             let of_order = |order: &FinalOrder| {
                 let own =
-                    order.lines.iter().filter(|(product, _)| has(order, order.of_tag.contains(product)));
+                    order.sales.iter().filter(|(product, _)| has(order, order.of_tag.contains(product)));
                 Vec::from_iter(own.map(|(product, (units, _))| (format!("p{product}"), *units)))
             };
             let mut expected: Vec<_> =
@@ -280,7 +307,7 @@ fn check_experiment(shop: &Shop, people: &[Person]) {
     let revenue = |person: &Person| {
         let counted =
             person.orders.iter().filter(|it| !it.of_tag.is_empty() || (it.is_keyed && person.signs_in));
-        counted.flat_map(|order| order.lines.values()).map(|(units, price)| units * price).sum::<i64>()
+        counted.flat_map(|order| order.sales.values()).map(|(_, revenue)| revenue).sum::<i64>()
     };
     for (place, arm) in experiments::report(shop)["arms"].as_array().unwrap().iter().enumerate() {
         let revenues: Vec<i64> = people.iter().filter(|person| person.arm == place).map(revenue).collect();

@@ -107,3 +107,96 @@ fn a_size_stays_apart_through_repeats_of_its_order_and_a_catalogue_that_comes_la
     let stranger = |shop: &Shop| shop.browse([order(json!({ "visitorId": "v" }), "PURCHASE", "A", sizes)]);
     assert_eq!(left_after(&shop, stranger)[..2], [1, 3_000]);
 }
+
+/// A step is the rows of an export, or else a keyed event as `KIND ID DAY PRODUCT QUANTITY [PRICE]`. All are of one
+/// order in June 2024.
+fn take_step(shop: &Shop, step: &str) {
+    if step.contains(',') {
+        let rows = step.split(' ').map(|row| format!("A,c1,2024-06-{row}\n"));
+        let header = "order_id,user_id,timestamp,product_id,quantity,price,status,event_id\n";
+        shop.import("events", &(header.to_owned() + &String::from_iter(rows)));
+        return;
+    }
+    let words = Vec::from_iter(step.split(' '));
+    let who =
+        json!({ "userId": "u", "eventId": words[1], "time": format!("2024-06-{}T10:00:03Z", words[2]) });
+    let item =
+        json!({ "productId": words[3], "quantity": words[4].parse::<u32>().unwrap(), "price": words.get(5) });
+    shop.send_with_key([order(who, words[0], "A", json!([item]))]);
+}
+
+/// Each case has its steps, and the units and the revenue that they leave in either direction.
+fn check_cases(cases: &[(&[&str], [i64; 2])]) {
+    let folder = Folder::new();
+    let (server, _) = open(&folder);
+    for (nth, (steps, expected)) in cases.iter().enumerate() {
+        let forwards = |shop: &Shop| steps.iter().for_each(|step| take_step(shop, step));
+        let backwards = |shop: &Shop| steps.iter().rev().for_each(|step| take_step(shop, step));
+        assert_eq!(
+            left_after(&server.shop(&format!("forwards-{nth}")), forwards)[..2],
+            *expected,
+            "{steps:?}"
+        );
+        assert_eq!(
+            left_after(&server.shop(&format!("backwards-{nth}")), backwards)[..2],
+            *expected,
+            "{steps:?}"
+        );
+    }
+}
+
+#[test]
+fn a_later_report_revises_only_the_sizes_that_it_names() {
+    let exchange = "01,T-S,1,10,, 03,T-S,-1,10,, 03,T-XL,1,30,,";
+    check_cases(&[
+        (&["01,T-S,1,10,paid, 01,T-XL,1,30,paid,", "02,T-XL,1,30,shipped,"], [2, 4_000]),
+        (
+            &["01,T-S,1,10,paid, 01,T-XL,1,30,paid,", "03,T-XL,2,30,paid,", "PURCHASE a 02 T-S 3 10"],
+            [5, 9_000],
+        ),
+        (&["01,T-S,1,10,,", "03,T-S,-1,10,, 03,T-XL,1,30,,"], [1, 3_000]),
+        (&["PURCHASE a 01 T-S 1 10", "REFUND b 02 T-S 1", "PURCHASE c 03 T-XL 1 30"], [1, 3_000]),
+        (&["PURCHASE a 01 T-S 1 10", exchange], [1, 3_000]),
+        (&["PURCHASE a 01 tee 1 10", exchange], [1, 3_000]),
+    ]);
+}
+
+#[test]
+fn a_cancelled_row_leaves_the_units_that_its_file_keeps() {
+    let split = "01,T-S,2,10,shipped, 01,T-S,1,10,cancelled,";
+    check_cases(&[
+        (&[split], [2, 2_000]),
+        (&["01,T-S,3,10,paid,", split, split], [2, 2_000]),
+        (&["PURCHASE a 01 T-S 3 10", split], [2, 2_000]),
+        (&["01,T-S,1,10,shipped, 01,T-S,2,10,cancelled,"], [1, 1_000]),
+        (&["01,T-S,1,10,shipped, 01,T-S,1,10,shipped, 01,T-S,1,10,returned,"], [2, 2_000]),
+        (&["01,T-S,3,10,paid, 05,T-S,1,10,returned,"], [2, 2_000]),
+        (&["01,T-S,3,10,paid, 01,T-S,3,10,cancelled,"], [0, 0]),
+        (&["01,T-S,3,10,paid, 05,T-S,,10,cancelled,"], [0, 0]),
+    ]);
+}
+
+#[test]
+fn one_source_may_name_the_product_and_another_its_sizes() {
+    let whole = "PURCHASE a 01 tee 2 20";
+    let returned = "01,T-S,1,10,shipped, 01,T-XL,1,30,returned,";
+    check_cases(&[
+        (&[whole, returned], [1, 1_000]),
+        (&[whole, "CANCEL b 02 T-XL 1"], [1, 1_000]),
+        (&[whole, "01,T-S,1,9,cancelled, 01,T-XL,1,27,cancelled,"], [0, 0]),
+        (&[whole, "01,T-S,1,10,cancelled, 01,T-S,1,10,cancelled,"], [0, 0]),
+        (&["01,T-S,1,10,paid, 01,T-XL,1,30,paid,", "REFUND b 05 tee 1 30", returned], [1, 1_000]),
+        (&["01,T-S,1,10,paid, 01,T-XL,1,30,paid,", "REFUND b 05 tee 1 10", returned], [0, 0]),
+    ]);
+}
+
+#[test]
+fn refunds_of_two_sources_are_one_only_if_nothing_tells_them_apart() {
+    let four = "PURCHASE a 01 T-S 4 10";
+    check_cases(&[
+        (&["01,T-S,1,10,, 01,T-XL,1,30,, 05,T-S,-1,10,,", "REFUND b 05 T-XL 1"], [0, 0]),
+        (&[four, "REFUND r2 06 T-S 1", "05,T-S,-1,10,,r1 06,T-S,-1,10,,r2"], [2, 2_000]),
+        (&[four, "REFUND r 09 tee 1", "01,T-S,-1,10,,r"], [3, 3_000]),
+        (&[four, "05,T-S,-1,10,,r 05,T-S,-2,10,,r"], [1, 1_000]),
+    ]);
+}

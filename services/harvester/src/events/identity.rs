@@ -12,7 +12,9 @@ pub const KEY_WORDS: usize = 6;
 
 const IS_PURCHASE: u64 = 1;
 const HAS_EVENT_ID: u64 = 2;
-const FLAG_BITS: u32 = 2;
+const IS_REFUND: u64 = 4;
+const IS_CANCELLED_LINE: u64 = 8;
+const FLAG_BITS: u32 = 4;
 const STATUS_BITS: u32 = 16;
 const LINE_BITS: u32 = 40;
 
@@ -23,22 +25,25 @@ pub struct Identity {
     pub group: [u64; 2],
     /// What orders a group's rows: a hash of the product, or the time of a discount line.
     pub product: u64,
-    /// From the highest bits down: a hash of an order line's status and its time, a hash of the rest of the row, and two flags.
+    /// From the highest bits down: a hash of an order line's status and its time, a hash of the rest of the row, and the flags.
     content: u64,
     pub location: Location,
 }
 
 /// What a row says of its order, beyond its event.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct OrderLine<'a> {
     pub status: &'a str,
     /// A line with a negative price comes again with each status of its order, and is the same line each time.
     pub is_discount: bool,
+    /// Its status cancels the line, which may have only some of the order's units of its product.
+    pub is_cancelled: bool,
 }
 
 impl Identity {
     /// Hashes an event that was read from one row, and so has at most one item.
-    pub fn of(event: &Event, OrderLine { status, is_discount }: OrderLine, location: Location) -> Self {
+    pub fn of(event: &Event, line: OrderLine, location: Location) -> Self {
+        let OrderLine { status, is_discount, is_cancelled } = line;
         let item = event.items.first();
         let product = item.map_or(0, |item| xxh3_64(item.product_id.as_bytes()));
         let event_id = xxh3_64(event.event_id.as_bytes());
@@ -53,7 +58,7 @@ impl Identity {
         let kind = xxh3_64(event.kind.name().as_bytes());
         let time = event.time.unwrap_or_default().0 as u64;
         let is_purchase = event.kind == EventKind::Purchase;
-        let group = match (is_purchase, event.order_id.as_str()) {
+        let group = match (is_purchase || is_cancelled, event.order_id.as_str()) {
             (true, "") => hash([shopper, time, event_id]),
             (true, order_id) => {
                 hash([shopper, xxh3_64(order_id.as_bytes()), xxh3_64(event.market.as_bytes())])
@@ -67,9 +72,12 @@ impl Identity {
             }
             (false, _) => hash([shopper, visitor, kind, time, product, content, event_id]),
         };
-        let flags =
-            IS_PURCHASE * u64::from(is_purchase) + HAS_EVENT_ID * u64::from(!event.event_id.is_empty());
-        let has_status = (is_purchase || is_discount) && !event.order_id.is_empty() && !status.is_empty();
+        let flags = IS_PURCHASE * u64::from(is_purchase)
+            + HAS_EVENT_ID * u64::from(!event.event_id.is_empty())
+            + IS_REFUND * u64::from(event.kind == EventKind::Refund)
+            + IS_CANCELLED_LINE * u64::from(is_cancelled);
+        let has_status =
+            (is_purchase || is_discount || is_cancelled) && !event.order_id.is_empty() && !status.is_empty();
         let status = if has_status { xxh3_64_with_seed(status.as_bytes(), time) } else { 0 };
         let product = if is_discount { time } else { product };
         let content = status << (u64::BITS - STATUS_BITS) | content >> (STATUS_BITS + FLAG_BITS) << FLAG_BITS;
@@ -89,6 +97,14 @@ impl Identity {
         self.content & IS_PURCHASE != 0
     }
 
+    pub fn is_cancelled_line(self) -> bool {
+        self.content & IS_CANCELLED_LINE != 0
+    }
+
+    pub fn is_refund(self) -> bool {
+        self.content & IS_REFUND != 0
+    }
+
     pub fn status(self) -> u64 {
         self.content >> (u64::BITS - STATUS_BITS)
     }
@@ -99,8 +115,9 @@ impl Identity {
 
     /// Only a purchase's group has rows that differ.
     pub fn same_content(self, other: Self) -> bool {
+        let is_line = self.is_purchase() || self.is_cancelled_line();
         self.group == other.group
-            && (!self.is_purchase() || (self.product, self.content) == (other.product, other.content))
+            && (!is_line || (self.product, self.content) == (other.product, other.content))
     }
 
     /// Returns a substitute for a missing event id. `occurrence` tells the identical rows of a file apart.

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use vitrine_domain::shopper::event::{Event, EventKind, Id};
+use vitrine_domain::shopper::event::{Event, EventKind, Id, REFUND_ID_SEPARATOR};
 use vitrine_domain::{Error, Result, Time};
 
-use super::identity::{Identity, KEY_WORDS, location_from_word, location_to_word};
+use super::cancelled::{self, CancelledRow};
+use super::identity::{Identity, KEY_WORDS, OrderLine, location_from_word, location_to_word};
 use super::order::{Discounts, Order};
 use crate::Report;
 use crate::entry::{Entries, Entry};
@@ -42,40 +43,68 @@ fn next_shoppers(
     let mut duplicates = Duplicates::default();
     let mut count = 0;
     let mut shopper = 0;
-    // This holds the shopper's hash and the order whose lines are being collected.
-    let mut order: Option<(u64, Order)> = None;
+    let mut open = OpenOrder::default();
     while let Some(row) = rows.first().filter(|row| count < ROWS_PER_CHUNK || row.key[0] == shopper) {
         count += 1;
         shopper = row.key[0];
         let identity = Identity::from_key(row.key);
-        match (duplicates.occurrence(identity), &mut order) {
-            (Err(Duplicate { reason, is_of_another_file: true }), Some((_, order)))
-                if order.accepts(identity) =>
-            {
+        if (identity.is_purchase() || identity.is_cancelled_line()) && identity.group != open.group {
+            let next = OpenOrder { shopper, group: identity.group, ..OpenOrder::default() };
+            std::mem::replace(&mut open, next).finish(&mut sorter, report)?;
+        }
+        match (duplicates.occurrence(identity), &mut open.purchase) {
+            (Err(Duplicate { reason, is_of_another_file: true }), Some(order)) if identity.is_purchase() => {
                 match order.repeat(identity, line_of(row)?) {
                     Ok(()) => report.ignore(identity.location, reason),
                     Err(error) => report.skip(identity.location, &error.message),
                 }
             }
             (Err(Duplicate { reason, .. }), _) => report.ignore(identity.location, reason),
+            (Ok(occurrence), _) if identity.is_cancelled_line() => {
+                open.cancelled.push(CancelledRow { identity, occurrence, event: line_of(row)?.0 });
+            }
+            (Ok(occurrence), _) if identity.is_refund() && !identity.has_event_id() => {
+                let (mut event, _) = line_of(row)?;
+                event.event_id = refund_id(&event, identity, occurrence)?;
+                sorter.push(key(shopper, event.time, identity, occurrence), &(event.time, &event))?;
+            }
             (Ok(occurrence), _) if !identity.is_purchase() => {
                 let key = key(shopper, row.value()?, identity, occurrence);
                 sorter.push_packed(Record { key, packed: row.packed })?;
             }
-            (Ok(_), Some((_, order))) if order.accepts(identity) => {
+            (Ok(_), Some(order)) => {
                 if let Err(error) = order.add(identity, line_of(row)?) {
                     report.skip(identity.location, &error.message);
                 }
             }
-            (Ok(_), order) => {
-                let finished = order.replace((shopper, Order::new(identity, line_of(row)?)));
-                finished.map_or(Ok(()), |order| push_purchase(&mut sorter, order, report))?;
-            }
+            (Ok(_), order) => *order = Some(Order::new(identity, line_of(row)?)),
         }
         rows.drop_first()?;
     }
-    order.map_or(Ok(()), |order| push_purchase(&mut sorter, order, report))?;
+    open.finish(&mut sorter, report)?;
     sorter.sorted()
+}
+
+/// The order whose rows are being collected.
+#[derive(Default)]
+struct OpenOrder {
+    shopper: u64,
+    group: [u64; 2],
+    purchase: Option<Order>,
+    cancelled: Vec<CancelledRow>,
+}
+
+impl OpenOrder {
+    fn finish(mut self, sorter: &mut Sorter<TIME_KEY_WORDS>, report: &mut Report) -> Result<()> {
+        cancelled::settle(&mut self.cancelled, self.purchase.as_mut());
+        for CancelledRow { identity, occurrence, mut event } in self.cancelled {
+            if event.kind == EventKind::Refund {
+                event.event_id = refund_id(&event, identity, occurrence)?;
+            }
+            sorter.push(key(self.shopper, event.time, identity, occurrence), &(event.time, &event))?;
+        }
+        self.purchase.map_or(Ok(()), |order| push_purchase(sorter, self.shopper, order, report))
+    }
 }
 
 /// Counts identical rows, which the sort has put next to each other. A report is one file's rows under one status.
@@ -139,7 +168,8 @@ fn key(shopper: u64, time: Option<Time>, identity: Identity, occurrence: u64) ->
 /// a partial export gives the same one.
 fn push_purchase(
     sorter: &mut Sorter<TIME_KEY_WORDS>,
-    (shopper, order): (u64, Order),
+    shopper: u64,
+    order: Order,
     report: &mut Report,
 ) -> Result<()> {
     let mut identity = order.identity;
@@ -148,6 +178,20 @@ fn push_purchase(
     events.into_iter().try_for_each(|(event, rows)| {
         sorter.push(key(shopper, event.time, identity, 0), &(event.time, &event, rows))
     })
+}
+
+fn substitute_id(fingerprint: [u64; 2]) -> Result<Id> {
+    let mut text = [0; FINGERPRINT_BYTES];
+    let bytes = fingerprint.map(u64::to_be_bytes);
+    URL_SAFE_NO_PAD.encode_slice(bytes.as_flattened(), &mut text).map_err(Error::internal)?;
+    Id::from_utf8(text).map_err(Error::internal)
+}
+
+fn refund_id(refund: &Event, identity: Identity, occurrence: u64) -> Result<Id> {
+    let of_anyone = Event { visitor_id: Id::default(), user_id: Id::default(), ..refund.clone() };
+    let of_anyone = Identity::of(&of_anyone, OrderLine::default(), identity.location);
+    let [in_profile, in_order] = [identity, of_anyone].map(|it| substitute_id(it.fingerprint(occurrence)));
+    Ok(in_profile? + REFUND_ID_SEPARATOR + &in_order?)
 }
 
 fn entry(record: Record<TIME_KEY_WORDS>) -> Result<Entry<Event>> {
@@ -161,10 +205,7 @@ fn entry(record: Record<TIME_KEY_WORDS>) -> Result<Entry<Event>> {
         SourceRows::one(location_from_word(location))
     };
     if event.event_id.is_empty() && (!is_purchase || event.order_id.is_empty()) {
-        let mut text = [0; FINGERPRINT_BYTES];
-        let fingerprint = [high, low].map(u64::to_be_bytes);
-        URL_SAFE_NO_PAD.encode_slice(fingerprint.as_flattened(), &mut text).map_err(Error::internal)?;
-        event.event_id = Id::from_utf8(text).map_err(Error::internal)?;
+        event.event_id = substitute_id([high, low])?;
     }
     Ok(Entry {
         value: event,

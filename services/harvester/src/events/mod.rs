@@ -4,6 +4,7 @@
 //! shopper's events in time order.
 
 mod buyer;
+mod cancelled;
 mod identity;
 mod line_names;
 mod merge;
@@ -62,6 +63,7 @@ pub fn spool(
     let mut shop_currency = options.currency;
     let mut tally = OrderTally::default();
     let mut has_line_names = false;
+    let mut has_quantities = false;
     let mut buyers = Buyers::new(folder);
     let mut push = |event: &Event, (line, discounts): Details, location| {
         let key = Identity::of(event, line, location).key(sequence.shopper(event));
@@ -88,7 +90,9 @@ pub fn spool(
                 && !event.order_id.is_empty()
                 && cells.is_negative(Field::Price)
                 && matches!(status(cells), Some(OrderStatus::Placed | OrderStatus::Paid));
-            let line = OrderLine { status: cells.text(Field::OrderStatus), is_discount };
+            has_quantities |= cells.row.has(Field::Quantity);
+            let is_cancelled = event.kind == EventKind::Cancel && is_cancelled_line(cells, has_quantities);
+            let line = OrderLine { status: cells.text(Field::OrderStatus), is_discount, is_cancelled };
             if !buyers.keeps(&event, (line, discounts), location)? {
                 push(&event, (line, discounts), location)?;
             }
@@ -175,6 +179,13 @@ fn kind_of_order_line(cells: Cells, is_negative: bool) -> Result<(EventKind, boo
         _ => return Err(cells.ignore(field, "means that the order is no purchase")),
     };
     Ok((kind, has_id && !is_negative && matches!(status, OrderStatus::Paid)))
+}
+
+/// A row of the type `cancel`, or without a quantity where others have one, is about every unit of its product.
+fn is_cancelled_line(cells: Cells, has_quantities: bool) -> bool {
+    words::EVENT_KIND.meaning(cells.text(Field::Type)) != Some(EventKind::Cancel)
+        && cells.given(Field::ProductId).is_some()
+        && (cells.given(Field::Quantity).is_some() || !has_quantities)
 }
 
 /// A refund that is pending comes again once it is made, and would then count twice.

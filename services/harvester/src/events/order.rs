@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use vitrine_domain::shopper::event::{Event, Few, Item};
+use vitrine_domain::time::HOUR;
 use vitrine_domain::{Amount, Currency, Error, Result, Time, limits};
 use vitrine_platforms::discount;
 
+use super::cancelled::CancelledRow;
 use super::identity::Identity;
 use crate::Options;
 use crate::report::{Location, Report, SourceRows};
@@ -71,6 +73,8 @@ type Reported = (Option<Time>, u32);
 #[derive(Clone)]
 struct Total {
     item: Item,
+    /// The hash by which the totals are sorted.
+    product: u64,
     status: u64,
     /// That of the latest line.
     reported: Reported,
@@ -92,6 +96,7 @@ impl Total {
         let reported = (time, location.file);
         Self {
             item,
+            product: identity.product,
             status: identity.status(),
             reported,
             location,
@@ -141,10 +146,6 @@ impl Order {
             is_paid,
             repeating_files: Vec::new(),
         }
-    }
-
-    pub fn accepts(&self, line: Identity) -> bool {
-        line.group == self.identity.group
     }
 
     pub fn add(&mut self, identity: Identity, (mut line, discounts): (Event, Discounts)) -> Result<()> {
@@ -206,12 +207,35 @@ impl Order {
         Ok(())
     }
 
-    /// Leaves one total for each product. Returns the time of the latest edit, if a later report has other figures.
-    fn reconcile(&mut self, report: &mut Report) -> Option<Time> {
-        if self.totals.len() == self.products {
-            return None;
+    /// Takes the rows that cancel `units` of one product at one time. Returns whether the order keeps others.
+    pub fn take_cancelled(&mut self, rows: &[CancelledRow], units: u32) -> bool {
+        let CancelledRow { identity, event, .. } = &rows[0];
+        let first = self.totals.partition_point(|it| it.product < identity.product);
+        let totals = self.totals[first..].iter_mut().take_while(|it| it.product == identity.product);
+        let is_of_its_file = |total: &Total| total.reported.1 == identity.location.file;
+        let Some(total) = totals.max_by_key(|it| (is_of_its_file(it), it.reported)) else { return false };
+        // Equal figures are the same line under a new status. Others that are no older list what is left.
+        let is_beside =
+            is_of_its_file(total) && total.reported.0 >= event.time && total.item.quantity != units;
+        if is_beside && total.item.quantity + units <= limits::QUANTITY {
+            for CancelledRow { identity, event, .. } in rows {
+                total.add(&Total::new(event.items[0].clone(), Amount(0), event.time, *identity));
+            }
         }
-        let mut edited_at = None;
+        units < total.item.quantity
+    }
+
+    /// Leaves one total for each product. Returns the time of the latest edit, if a later report has other figures
+    /// or another product.
+    fn reconcile(&mut self, report: &mut Report) -> Option<Time> {
+        let first_times = self.totals.chunk_by(Total::is_of_product);
+        let last_added = first_times.filter_map(|all| all.iter().filter_map(|it| it.reported.0).min()).max();
+        // The lines of one checkout may be moments apart.
+        let mut edited_at =
+            last_added.filter(|added| self.head.0.time.is_some_and(|time| *added > time + HOUR));
+        if self.totals.len() == self.products {
+            return edited_at;
+        }
         let mut reconciled = Vec::with_capacity(self.products);
         for reports in self.totals.chunk_by_mut(Total::is_of_product) {
             reports.sort_unstable_by_key(|total| (total.reported, total.location));

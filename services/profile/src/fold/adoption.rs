@@ -34,6 +34,7 @@ pub fn hand_over(profile: &mut Profile, position: LogPosition, effects: &mut Eff
         let link = position.id(!order);
         for reversal in &mut message.reversals {
             reversal.event = link;
+            reversal.refund = link;
             reversal.link = (!reversal.origin.is_trusted()).then_some(link);
         }
         let enrolment = profile.engagement.enrolments.iter().find(|it| it.orders.contains(&order));

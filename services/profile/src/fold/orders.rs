@@ -6,9 +6,10 @@ use std::num::NonZeroU64;
 
 use foldhash::HashSet;
 use vitrine_domain::order::{
-    Alias, CreditNote, Link, OrderMessage, Reversal, Sale, UNCONFIRMED_UNITS, VariantSale, counted_time,
+    Alias, CancelledUnits, CreditNote, Link, OrderMessage, Reversal, Sale, UNCONFIRMED_UNITS, VariantSale,
+    counted_time,
 };
-use vitrine_domain::shopper::event::{EventKind, Few};
+use vitrine_domain::shopper::event::{EventKind, Few, Origin};
 use vitrine_domain::shopper::fact::{FactLine, Novelty};
 use vitrine_domain::shopper::message::{Action, IdKind, Line};
 use vitrine_domain::shopper::profile::{Entry, EventHash, Profile};
@@ -75,7 +76,7 @@ fn without_shopper(
     if action.kind == EventKind::Purchase {
         let lines = action::summed(action.lines.iter(), &[], action, position.arrived);
         message.sales = sales(action, &lines, position.arrived);
-        message.variants = variant_sales(action);
+        message.variants = variant_sales(action, position.arrived);
     } else if action.kind != EventKind::Unpaid {
         message.reversals = reversals(action, &message, position);
     }
@@ -112,7 +113,7 @@ fn purchase(
         lines.iter_mut().for_each(|line| line.units = line.units.min(UNCONFIRMED_UNITS));
     }
     message.sales = sales(action, &lines, position.arrived);
-    message.variants = variant_sales(action);
+    message.variants = variant_sales(action, position.arrived);
     if action.measurement.is_some() {
         for sale in &mut message.sales {
             sale.context =
@@ -186,14 +187,17 @@ fn totals(action: &Action, key: fn(&Line) -> Option<ProductKey>) -> BTreeMap<Pro
     by_key
 }
 
-fn variant_sales(action: &Action) -> Vec<VariantSale> {
-    let sale = |(variant, Totals { first, units, revenue, cost, .. })| VariantSale {
+fn variant_sales(action: &Action, arrived: Time) -> Vec<VariantSale> {
+    let sale = |(variant, Totals { first, units, is_priced, revenue, cost })| VariantSale {
         link: None,
         product: first.product,
         variant,
         units,
         revenue,
         cost,
+        is_priced,
+        revised_at: action.revised_at.unwrap_or(action.time),
+        arrived,
     };
     totals(action, |line| line.variant).into_iter().map(sale).collect()
 }
@@ -257,6 +261,7 @@ fn reversals(action: &Action, message: &OrderMessage, position: LogPosition) -> 
     let whole = Reversal {
         order: message.order,
         event: id(0),
+        refund: event,
         link,
         product: None,
         variant: None,
@@ -266,21 +271,23 @@ fn reversals(action: &Action, message: &OrderMessage, position: LogPosition) -> 
         revenue: None,
         is_refund: kind == EventKind::Refund,
         credit_note: None,
+        cancelled: None,
     };
     let day = action.measurement.as_ref().map(|measurement| measurement.day);
     let part = |line: &Line| {
         let total =
             |each: Option<Amount>| each.map(|each| Amount(each.0.saturating_mul(line.quantity.into())));
-        let cancelled = Reversal {
-            event: id(name_of(line).0),
-            product: Some(line.product),
-            variant: line.variant,
-            ..whole
-        };
-        let refunded = Reversal { units: line.quantity, revenue: total(line.price), ..cancelled };
-        let note = CreditNote { day, revenue: total(line.price.or(line.list_price)), cost: total(line.cost) };
+        let name = name_of(line).0;
+        let named = Reversal { event: id(name), product: Some(line.product), variant: line.variant, ..whole };
+        // A file may have several rows of one refund for one product.
+        let event =
+            if origin == Origin::Import { id(hash_words([name, line.quantity.into()])) } else { named.event };
+        let refunded = Reversal { event, units: line.quantity, revenue: total(line.price), ..named };
+        let revenue = total(line.price.or(line.list_price));
+        let note = CreditNote { day, revenue, cost: total(line.cost) };
+        let cancelled = line.variant.map(|_| CancelledUnits { units: line.quantity, revenue });
         match kind {
-            EventKind::Cancel => cancelled,
+            EventKind::Cancel => Reversal { cancelled, ..named },
             EventKind::Return => Reversal { credit_note: Some(note), ..refunded },
             _ => refunded,
         }

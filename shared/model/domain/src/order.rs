@@ -138,6 +138,9 @@ pub struct VariantSale {
     pub units: u32,
     pub revenue: Option<Amount>,
     pub cost: Option<Amount>,
+    pub is_priced: bool,
+    pub revised_at: Time,
+    pub arrived: Time,
 }
 
 impl Sale {
@@ -160,6 +163,8 @@ pub struct Reversal {
     pub order: u64,
     /// A hash of the event id and the product's name, by which a repeat is known.
     pub event: u64,
+    /// A hash of the event id alone, by which an export's copy is known.
+    pub refund: u64,
     /// A caller without a key takes back only the unconfirmed lines of its own [`Link`].
     pub link: Option<u64>,
     /// `None` reverses every product of the order.
@@ -174,10 +179,18 @@ pub struct Reversal {
     pub revenue: Option<Amount>,
     pub is_refund: bool,
     pub credit_note: Option<CreditNote>,
+    pub cancelled: Option<CancelledUnits>,
 }
 
 impl Reversal {
     pub const ALL_UNITS: u32 = u32::MAX;
+}
+
+/// What a cancelled variant counts as if its order does not say which variants were bought.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CancelledUnits {
+    pub units: u32,
+    pub revenue: Option<Amount>,
 }
 
 /// What a return counts as if its order lacks the product.

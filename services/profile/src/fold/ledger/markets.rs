@@ -1,7 +1,7 @@
 //! Keeps all of an order's money in one market's currency.
 
 use vitrine_domain::exchange::ExchangeRate;
-use vitrine_domain::order::{CreditNote, Order, OrderMessage, Placed, Reversal, Sale};
+use vitrine_domain::order::{CancelledUnits, CreditNote, Order, OrderMessage, Placed, Reversal, Sale};
 use vitrine_domain::shopper::market::{InMarket, is_same, rate_of};
 
 /// Returns whether a report, of which `sale` is a line, may add to the `lines` of a `market`. A later report that
@@ -53,7 +53,8 @@ pub fn reversals(order: &mut Order, message: &OrderMessage) -> Vec<Reversal> {
     let without_foreign_money = |reversal: &Reversal| {
         let revenue = reversal.revenue.filter(|_| message.market.is_none());
         let credit_note = reversal.credit_note.map(|note| CreditNote { revenue, cost: None, ..note });
-        Reversal { revenue, credit_note, ..*reversal }
+        let cancelled = reversal.cancelled.map(|it| CancelledUnits { revenue: None, ..it });
+        Reversal { revenue, credit_note, cancelled, ..*reversal }
     };
     message.reversals.iter().map(|it| if is_foreign { without_foreign_money(it) } else { *it }).collect()
 }

@@ -1,10 +1,11 @@
 //! Adds a message to an order's record. A message that comes again changes nothing.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use vitrine_domain::order::{Alias, Buyer, Link, Order, OrderMessage, Reversal, Sale};
 use vitrine_domain::shopper::event::EventKind;
-use vitrine_domain::{Amount, ProductKey, limits};
+use vitrine_domain::{ProductKey, limits};
 
+use super::lines::{add, revised};
 use super::{markets, variants};
 
 // Together these limits keep a record under the profile store's 1 MiB.
@@ -18,7 +19,6 @@ const MAX_UNTRUSTED_REVERSALS: usize = 50;
 pub fn take(order: &mut Order, message: &OrderMessage) {
     order.same_as = order.same_as.or(message.same_as);
     rename(order, &message.aliases);
-    let buyer = message.link.and_then(|link| take_link(&mut order.buyers, link));
     let of_origin =
         |is_trusted| message.sales.iter().filter(move |sale| sale.origin.is_trusted() == is_trusted);
     order.is_unpaid |= message.kind == EventKind::Unpaid;
@@ -27,10 +27,12 @@ pub fn take(order: &mut Order, message: &OrderMessage) {
         .next()
         .is_some_and(|sale| markets::admit(&mut order.market, &mut order.confirmed, message, sale))
     {
+        let merged = variants::merged(order, message);
         take_sales(&mut order.confirmed, of_origin(true), limits::PRODUCTS_PER_ORDER);
         variants::take(&mut order.variants, None, &order.confirmed, message);
+        variants::put(order, merged);
     }
-    if let Some(buyer) = buyer {
+    if let Some(buyer) = message.link.and_then(|link| take_link(&mut order.buyers, link)) {
         buyer.is_adopted |= message.is_adoption;
         let Buyer { link, market, unconfirmed, .. } = buyer;
         if of_origin(false).next().is_some_and(|sale| markets::admit(market, unconfirmed, message, sale)) {
@@ -75,41 +77,18 @@ fn over_limit() {
     metrics::counter!("vitrine_order_lines_dropped_total").increment(1);
 }
 
-/// A line keeps its first day, its listing and its weight in rankings, whichever figures hold.
-fn revised(known: Sale, new: Sale) -> Sale {
-    let latest = if (new.revised_at, new.arrived) >= (known.revised_at, known.arrived) { new } else { known };
-    let figures = match (known.is_priced, new.is_priced) {
-        _ if known.units != new.units => latest,
-        (true, true) if known.revenue != new.revenue => latest,
-        (false, true) => new,
-        _ if known.revenue.is_none() => new,
-        // A repeat must not bring today's price or cost to an old order.
-        _ => known,
-    };
-    let first = if new.day < known.day { new } else { known };
-    Sale {
-        units: figures.units,
-        is_priced: figures.is_priced,
-        revenue: figures.revenue,
-        cost: figures.cost,
-        list_price: figures.list_price,
-        revised_at: latest.revised_at,
-        arrived: latest.arrived,
-        time: first.time,
-        day: first.day,
-        context: known.context.or(new.context),
-        ..known
-    }
-}
-
 fn take_reversals(order: &mut Order, reported: &[Reversal]) {
     if reported.is_empty() {
         return;
     }
-    let known: HashSet<u64> = order.reversals.iter().map(|reversal| reversal.event).collect();
+    let known: HashMap<u64, usize> = order.reversals.iter().map(|it| it.event).zip(0..).collect();
     let mut counts: HashMap<Option<u64>, usize> = HashMap::default();
     order.reversals.iter().for_each(|reversal| *counts.entry(reversal.link).or_default() += 1);
-    for reversal in reported.iter().filter(|reversal| !known.contains(&reversal.event)) {
+    for reversal in reported {
+        if let Some(same) = known.get(&reversal.event).map(|index| &mut order.reversals[*index]) {
+            same.cancelled = same.cancelled.max(reversal.cancelled);
+            continue;
+        }
         let limit = match reversal.link {
             None => MAX_REVERSALS,
             Some(id) if order.buyers.iter().any(|buyer| buyer.link.id == id) => MAX_UNTRUSTED_REVERSALS,
@@ -148,11 +127,4 @@ fn rename(order: &mut Order, aliases: &[Alias]) {
             }
         }
     }
-}
-
-fn add(sum: &mut Sale, other: Sale) {
-    let plus = |a: Option<Amount>, b: Option<Amount>| Some(Amount(a?.0.saturating_add(b?.0)));
-    sum.units = sum.units.saturating_add(other.units);
-    sum.revenue = plus(sum.revenue, other.revenue).or(sum.revenue).or(other.revenue);
-    sum.cost = plus(sum.cost, other.cost);
 }

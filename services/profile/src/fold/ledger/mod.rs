@@ -1,6 +1,8 @@
 //! The ledger's fold: one order's record takes a message, and rankings, reports and buyers get the difference.
 
+mod copies;
 mod facts;
+mod lines;
 mod markets;
 mod merge;
 mod reversals;

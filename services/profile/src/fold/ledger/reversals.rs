@@ -1,40 +1,10 @@
 //! Adds up what cancellations, refunds and returns take from each line of an order.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use foldhash::{HashMap, HashSet};
-use vitrine_domain::order::{Order, Reversal, Sale, VariantSale};
-use vitrine_domain::shopper::event::Origin;
-use vitrine_domain::time::HOUR;
+use foldhash::HashMap;
+use vitrine_domain::order::{CancelledUnits, Order, Reversal, Sale, VariantSale};
 use vitrine_domain::{Amount, ProductKey};
-
-/// An export may give a refund only its date, and that in another time zone.
-const SAME_REFUND_WITHIN: Duration = HOUR.saturating_mul(36);
-
-/// A refund that the shop's server has reported comes again in its export, under another id and perhaps in other
-/// lines. So where both take a product back at about the same time, only the one that takes more units counts.
-pub fn counted_once(reversals: &[Reversal]) -> Cow<'_, [Reversal]> {
-    let partial = reversals.iter().filter(|it| it.link.is_none() && it.units != Reversal::ALL_UNITS);
-    let has = |origin| partial.clone().any(|it| it.origin == origin);
-    if !has(Origin::Trusted) || !has(Origin::Import) {
-        return reversals.into();
-    }
-    let mut partial = Vec::from_iter(partial);
-    partial.sort_unstable_by_key(|it| (it.product, it.time));
-    let mut repeats = HashSet::default();
-    for near in partial.chunk_by(|a, b| a.product == b.product && b.time.since(a.time) <= SAME_REFUND_WITHIN)
-    {
-        let of = |origin: Origin| near.iter().filter(move |it| it.origin == origin);
-        let worth = |origin: &Origin| {
-            let units: u64 = of(*origin).map(|it| u64::from(it.units)).sum();
-            (units, of(*origin).all(|it| it.revenue.is_some()))
-        };
-        repeats.extend(of(std::cmp::min_by_key(Origin::Trusted, Origin::Import, worth)).map(|it| it.event));
-    }
-    reversals.iter().filter(|it| !repeats.contains(&it.event)).copied().collect()
-}
 
 /// The sum of some reversals.
 #[derive(Clone, Copy, Default)]
@@ -50,6 +20,7 @@ pub struct Reversed {
     /// These are of known variants, and `cost` is theirs. Others go at the average.
     pub costed_units: u32,
     pub cost: i64,
+    cancelled: Option<CancelledUnits>,
 }
 
 /// A product or the whole order, and the link of a caller without a key.
@@ -65,12 +36,19 @@ pub struct Reversals {
 impl Reversals {
     pub fn new(reversals: &[Reversal]) -> Self {
         let mut all = Self::default();
-        for &Reversal { product, variant, link, units, revenue, credit_note, .. } in reversals {
+        for &Reversal { product, variant, link, units, revenue, credit_note, cancelled, .. } in reversals {
             let unpriced_units = if revenue.is_none() { units } else { 0 };
             let revenue = revenue.unwrap_or_default().0;
             let credited = credit_note.map_or(0, |_| revenue);
             let sum = all.sums.entry((product, link)).or_default().entry(variant).or_default();
-            *sum = sum.plus(Reversed { units, unpriced_units, revenue, credited, ..Reversed::default() });
+            *sum = sum.plus(Reversed {
+                units,
+                unpriced_units,
+                revenue,
+                credited,
+                cancelled,
+                ..Reversed::default()
+            });
         }
         all
     }
@@ -101,16 +79,21 @@ impl Reversals {
         // The variants say nothing unless they account for every unit.
         let is_whole = |all: &&Vec<VariantSale>| all.iter().map(|it| it.units).sum::<u32>() == sale.units;
         let bought = self.bought.get(&(Some(sale.product), link)).filter(is_whole);
-        let taken = |(variant, reversed): (Option<ProductKey>, Reversed)| {
-            let Some((variant, bought)) = variant.zip(bought) else { return reversed };
-            match bought.iter().find(|it| it.variant == variant) {
-                Some(own) => reversed.within(own, bought, sale),
+        let unnamed = by_variant.remove(&None).unwrap_or_default();
+        let mut taken = Reversed::default();
+        let mut cancelled = Reversed::default();
+        for (variant, reversed) in by_variant {
+            let as_listed = reversed.cancelled.map(|listed| Reversed::as_listed(listed, sale));
+            let own = match bought.map(|all| (all, all.iter().find(|it| Some(it.variant) == variant))) {
+                Some((all, Some(own))) => Some(reversed.within(own, all, sale)),
                 // An export lists a cancelled size apart from the order's purchases.
-                None if reversed.units == Reversal::ALL_UNITS => Reversed::default(),
-                None => reversed,
-            }
-        };
-        by_variant.into_iter().map(taken).fold(Reversed::default(), Reversed::plus)
+                Some(_) if reversed.units == Reversal::ALL_UNITS => None,
+                _ => Some(as_listed.unwrap_or(reversed)),
+            };
+            taken = taken.plus(own.unwrap_or_default());
+            cancelled = cancelled.plus(as_listed.map(|it| own.unwrap_or(it)).unwrap_or_default());
+        }
+        if unnamed.pays_for(cancelled) { taken } else { taken.plus(unnamed) }
     }
 }
 
@@ -124,7 +107,25 @@ impl Reversed {
             credited: self.credited.saturating_add(other.credited),
             costed_units: self.costed_units.saturating_add(other.costed_units),
             cost: self.cost.saturating_add(other.cost),
+            cancelled: self.cancelled.max(other.cancelled),
         }
+    }
+
+    /// A sale without prices has the same one for every variant.
+    fn as_listed(CancelledUnits { units, revenue }: CancelledUnits, sale: &Sale) -> Self {
+        match revenue.filter(|_| sale.is_priced) {
+            Some(Amount(revenue)) => Self { units, valued_units: units, revenue, ..Self::default() },
+            None => Self { units, unpriced_units: units, ..Self::default() },
+        }
+    }
+
+    /// Whether these refunds, which name no variant, are the money for the variants that have been cancelled.
+    fn pays_for(self, cancelled: Self) -> bool {
+        self.units != Reversal::ALL_UNITS
+            && (1..=cancelled.units).contains(&self.units)
+            && (self.unpriced_units == self.units
+                || cancelled.unpriced_units > 0
+                || share(Amount(cancelled.revenue), self.units, cancelled.units).0 == self.revenue)
     }
 
     /// Takes no more units than `own` has, at its price and its cost. `all` are the sale's variants.
@@ -153,6 +154,7 @@ impl Reversed {
             credited: priced.credited,
             costed_units: units,
             cost: own_part(sale.cost, |it| it.cost, units),
+            cancelled: None,
         }
     }
 }

@@ -6,8 +6,9 @@ use vitrine_domain::order::{Buyer, KeptUnits, Order, OrderMessage, OrderState, R
 use vitrine_domain::shopper::market::{InMarket, is_same, rate_of};
 use vitrine_domain::{Amount, ProductKey};
 
+use super::copies::counted_once;
 use super::markets;
-use super::reversals::{Reversals, counted_once, share};
+use super::reversals::{Reversals, share};
 
 /// In rankings, an order line weighs at most so many units, at so many times the catalogue's price.
 const RANKED_UNITS: u32 = 10;

@@ -93,6 +93,10 @@ pub type Id = CompactString;
 /// A list that holds one element without allocating, since most events have one item or line.
 pub type Few<T> = SmallVec<[T; 1]>;
 
+/// Joins the two ids that an import gives a refund without one. Profiles of format 1 know it by the first. Its order
+/// knows it by the second, which leaves out the customer, since a later export may name another.
+pub const REFUND_ID_SEPARATOR: &str = "~refund~";
+
 /// An event as a caller reports it. An empty string is a value left out.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {

@@ -1,8 +1,8 @@
 //! The ledger of orders.
 
 use vitrine_domain::order::{
-    Alias, Buyer, CreditNote, EnrolmentId, KeptUnits, Link, Order, OrderMessage, OrderState, Placed,
-    Reversal, Sale, VariantSale,
+    Alias, Buyer, CancelledUnits, CreditNote, EnrolmentId, KeptUnits, Link, Order, OrderMessage, OrderState,
+    Placed, Reversal, Sale, VariantSale,
 };
 
 use crate::message;
@@ -16,10 +16,11 @@ message!(Sale => Sale {
     order, product, time, day, origin, verified, context, affects_ranking, is_repeat, is_excess, units, revenue, cost,
     list_price, revised_at, arrived, is_priced,
 });
-message!(VariantSale => VariantSale { link, product, variant, units, revenue, cost });
+message!(VariantSale => VariantSale { link, product, variant, units, revenue, cost, is_priced, revised_at, arrived });
 message!(Reversal => Reversal {
-    order, event, link, product, variant, time, origin, units, revenue, is_refund, credit_note,
+    order, event, link, product, variant, time, origin, units, revenue, is_refund, credit_note, refund, cancelled,
 });
+message!(CancelledUnits => CancelledUnits { units, revenue });
 message!(CreditNote => CreditNote { day, revenue, cost });
 message!(OrderMessage => OrderMessage {
     order, kind, link, sales, variants, reversals, aliases, unlisted, is_adoption, is_counted, same_as, market, is_paid,
