@@ -156,6 +156,9 @@ fn a_later_report_revises_only_the_sizes_that_it_names() {
         ),
         (&["01,T-S,1,10,,", "03,T-S,-1,10,, 03,T-XL,1,30,,"], [1, 3_000]),
         (&["PURCHASE a 01 T-S 1 10", "REFUND b 02 T-S 1", "PURCHASE c 03 T-XL 1 30"], [1, 3_000]),
+        (&["01,T-S,1,10,processing,", "02,T-XL,1,30,completed,"], [1, 3_000]),
+        (&["PURCHASE a 01 T-S 1 10", "PURCHASE b 02 T-XL 1 30"], [1, 3_000]),
+        (&["PURCHASE a 01 T-S 1 10", "PURCHASE b 02 T-XL 1 30", "REFUND c 03 T-S 1"], [1, 3_000]),
         (&["PURCHASE a 01 T-S 1 10", exchange], [1, 3_000]),
         (&["PURCHASE a 01 tee 1 10", exchange], [1, 3_000]),
     ]);
@@ -166,14 +169,34 @@ fn a_cancelled_row_leaves_the_units_that_its_file_keeps() {
     let split = "01,T-S,2,10,shipped, 01,T-S,1,10,cancelled,";
     check_cases(&[
         (&[split], [2, 2_000]),
-        (&["01,T-S,3,10,paid,", split, split], [2, 2_000]),
-        (&["PURCHASE a 01 T-S 3 10", split], [2, 2_000]),
+        (&[split, "03,T-S,2,10,delivered, 03,T-S,1,10,cancelled,"], [2, 2_000]),
+        (&["01,T-S,3,10,paid,", "03,T-S,2,10,delivered, 03,T-S,1,10,cancelled,"], [2, 2_000]),
+        (&["PURCHASE a 01 T-S 3 10", "REFUND b 06 T-S 1", split], [2, 2_000]),
         (&["01,T-S,1,10,shipped, 01,T-S,2,10,cancelled,"], [1, 1_000]),
         (&["01,T-S,1,10,shipped, 01,T-S,1,10,shipped, 01,T-S,1,10,returned,"], [2, 2_000]),
-        (&["01,T-S,3,10,paid, 05,T-S,1,10,returned,"], [2, 2_000]),
+        (&["01,T-S,3,10,paid, 02,T-S,1,10,cancelled, 03,T-S,2,10,shipped,"], [2, 2_000]),
+        (&["01,T-S,3,10,paid,", "01,T-S,2,10,cancelled,"], [0, 0]),
         (&["01,T-S,3,10,paid, 01,T-S,3,10,cancelled,"], [0, 0]),
-        (&["01,T-S,3,10,paid, 05,T-S,,10,cancelled,"], [0, 0]),
+        (&["01,T-S,3,10,paid, 01,T-S,,10,cancelled,"], [0, 0]),
     ]);
+}
+
+#[test]
+fn overlapping_files_of_one_command_agree_on_a_partly_cancelled_order() {
+    let left = |later_status: &str| {
+        let folder = Folder::new();
+        folder.import("catalog", &folder.write("catalog.csv", TEES));
+        let files = [("monday.csv", "shipped"), ("tuesday.csv", later_status)].map(|(name, status)| {
+            let header = "timestamp,order_id,user_id,product_id,quantity,price,status";
+            folder.write(
+                name,
+                format!("{header}\n2024-06-01,A,c,T-S,2,10,{status}\n2024-06-01,A,c,T-S,1,10,cancelled\n"),
+            )
+        });
+        assert!(folder.command("import events").args(files).output().unwrap().status.success());
+        sales(&folder.serve().shop("default").report("")["totals"])[2]
+    };
+    assert_eq!(["delivered", "cancelled"].map(left), [2_000, 0]);
 }
 
 #[test]

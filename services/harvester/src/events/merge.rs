@@ -61,7 +61,13 @@ fn next_shoppers(
             }
             (Err(Duplicate { reason, .. }), _) => report.ignore(identity.location, reason),
             (Ok(occurrence), _) if identity.is_cancelled_line() => {
-                open.cancelled.push(CancelledRow { identity, occurrence, event: line_of(row)?.0 });
+                let (event, _) = line_of(row)?;
+                open.cancelled.push(CancelledRow {
+                    identity,
+                    occurrence,
+                    event,
+                    is_beside_kept_units: false,
+                });
             }
             (Ok(occurrence), _) if identity.is_refund() && !identity.has_event_id() => {
                 let (mut event, _) = line_of(row)?;
@@ -96,12 +102,16 @@ struct OpenOrder {
 
 impl OpenOrder {
     fn finish(mut self, sorter: &mut Sorter<TIME_KEY_WORDS>, report: &mut Report) -> Result<()> {
-        cancelled::settle(&mut self.cancelled, self.purchase.as_mut());
-        for CancelledRow { identity, occurrence, mut event } in self.cancelled {
-            if event.kind == EventKind::Refund {
-                event.event_id = refund_id(&event, identity, occurrence)?;
+        cancelled::settle(&mut self.cancelled, self.purchase.as_ref());
+        for CancelledRow { identity, occurrence, event, is_beside_kept_units } in self.cancelled {
+            if is_beside_kept_units {
+                report.ignore(
+                    identity.location,
+                    "it is cancelled, and other rows give the units that are kept",
+                );
+            } else {
+                sorter.push(key(self.shopper, event.time, identity, occurrence), &(event.time, &event))?;
             }
-            sorter.push(key(self.shopper, event.time, identity, occurrence), &(event.time, &event))?;
         }
         self.purchase.map_or(Ok(()), |order| push_purchase(sorter, self.shopper, order, report))
     }

@@ -6,7 +6,6 @@ use vitrine_domain::time::HOUR;
 use vitrine_domain::{Amount, Currency, Error, Result, Time, limits};
 use vitrine_platforms::discount;
 
-use super::cancelled::CancelledRow;
 use super::identity::Identity;
 use crate::Options;
 use crate::report::{Location, Report, SourceRows};
@@ -207,22 +206,14 @@ impl Order {
         Ok(())
     }
 
-    /// Takes the rows that cancel `units` of one product at one time. Returns whether the order keeps others.
-    pub fn take_cancelled(&mut self, rows: &[CancelledRow], units: u32) -> bool {
-        let CancelledRow { identity, event, .. } = &rows[0];
-        let first = self.totals.partition_point(|it| it.product < identity.product);
-        let totals = self.totals[first..].iter_mut().take_while(|it| it.product == identity.product);
-        let is_of_its_file = |total: &Total| total.reported.1 == identity.location.file;
-        let Some(total) = totals.max_by_key(|it| (is_of_its_file(it), it.reported)) else { return false };
-        // Equal figures are the same line under a new status. Others that are no older list what is left.
-        let is_beside =
-            is_of_its_file(total) && total.reported.0 >= event.time && total.item.quantity != units;
-        if is_beside && total.item.quantity + units <= limits::QUANTITY {
-            for CancelledRow { identity, event, .. } in rows {
-                total.add(&Total::new(event.items[0].clone(), Amount(0), event.time, *identity));
-            }
-        }
-        units < total.item.quantity
+    /// Whether the file of a row that cancels some units at `time` lists other units of its product as sold, then or
+    /// later. As many units are the same line under a new status.
+    pub fn keeps_units(&self, row: Identity, time: Option<Time>, cancelled: u32) -> bool {
+        let first = self.totals.partition_point(|it| it.product < row.product);
+        let totals = self.totals[first..].iter().take_while(|it| it.product == row.product);
+        let mut beside =
+            totals.filter(|it| it.reported.1 == row.location.file && it.reported.0 >= time).peekable();
+        beside.peek().is_some() && beside.all(|it| it.item.quantity != cancelled)
     }
 
     /// Leaves one total for each product. Returns the time of the latest edit, if a later report has other figures

@@ -48,6 +48,8 @@ pub struct Order {
     /// A payment has succeeded, which outranks any that has failed.
     pub is_paid: bool,
     pub variants: Vec<VariantSale>,
+    /// Confirmed variants that an edit has swapped for others. A refund of one shows that it was sold after all.
+    pub swapped_out: Vec<VariantSale>,
 }
 
 /// One profile's part in an order.

@@ -6,7 +6,7 @@ use vitrine_domain::shopper::event::EventKind;
 use vitrine_domain::{ProductKey, limits};
 
 use super::lines::{add, revised};
-use super::{markets, variants};
+use super::{markets, revisions, variants};
 
 // Together these limits keep a record under the profile store's 1 MiB.
 /// An order has at most this many trusted buyers, and as many others.
@@ -27,10 +27,10 @@ pub fn take(order: &mut Order, message: &OrderMessage) {
         .next()
         .is_some_and(|sale| markets::admit(&mut order.market, &mut order.confirmed, message, sale))
     {
-        let merged = variants::merged(order, message);
+        let merged = revisions::merged(order, message);
         take_sales(&mut order.confirmed, of_origin(true), limits::PRODUCTS_PER_ORDER);
         variants::take(&mut order.variants, None, &order.confirmed, message);
-        variants::put(order, merged);
+        revisions::put(order, merged);
     }
     if let Some(buyer) = message.link.and_then(|link| take_link(&mut order.buyers, link)) {
         buyer.is_adopted |= message.is_adoption;
@@ -42,6 +42,7 @@ pub fn take(order: &mut Order, message: &OrderMessage) {
     }
     let reversals = markets::reversals(order, message);
     take_reversals(order, &reversals);
+    revisions::bring_back_refunded(order);
 }
 
 fn take_link(buyers: &mut Vec<Buyer>, link: Link) -> Option<&mut Buyer> {

@@ -6,6 +6,7 @@ mod lines;
 mod markets;
 mod merge;
 mod reversals;
+mod revisions;
 mod standing;
 mod variants;
 

@@ -7,7 +7,7 @@ use vitrine_domain::order::{
 
 use crate::message;
 
-message!(Order => Order { confirmed, buyers, reversals, version, same_as, market, is_unpaid, is_paid, variants });
+message!(Order => Order { confirmed, buyers, reversals, version, same_as, market, is_unpaid, is_paid, variants, swapped_out });
 message!(Buyer => Buyer { link, unconfirmed, is_adopted, market });
 message!(Link => Link { id, moves, shopper, is_trusted, is_enrolled, is_erased });
 message!(Placed => Placed { link, order, moves, time, origin, version, enrolment, credit });
