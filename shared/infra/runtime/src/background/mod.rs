@@ -2,10 +2,15 @@
 //!
 //! On Linux its threads have a low priority and leave one processor alone. The priority decides who runs when
 //! the machine is saturated. The spare processor keeps the tail short, since the scheduler lets a busy thread of
-//! any priority finish its time slice. The priority is not the lowest, so that a thread which holds a lock, or
-//! applies a stock update, is never starved.
+//! any priority finish its time slice. The priority is the lowest only during a `separation`, which ends
+//! if that starves them, since they hold locks and apply stock updates.
 //!
 //! A process that has not called [`start`] runs everything on its one runtime.
+
+#[cfg(target_os = "linux")]
+mod confinement;
+#[cfg(target_os = "linux")]
+mod separation;
 
 use std::io;
 use std::sync::OnceLock;
@@ -34,6 +39,8 @@ pub fn start(foreground: &Runtime) -> io::Result<Runtime> {
     let runtimes =
         Runtimes { foreground: foreground.handle().clone(), background: background.handle().clone() };
     RUNTIMES.set(runtimes).map_err(|_| io::Error::other("the background runtime has been started before"))?;
+    #[cfg(target_os = "linux")]
+    separation::start(foreground.metrics())?;
     Ok(background)
 }
 
@@ -43,7 +50,7 @@ fn build() -> io::Result<Runtime> {
     builder.enable_all().thread_name("background");
     builder.worker_threads(processors.max(FEWEST_WORKERS)).thread_keep_alive(SPARE_THREAD_LIFE);
     #[cfg(target_os = "linux")]
-    builder.on_thread_start(linux::confinement());
+    builder.on_thread_start(confinement::on_thread_start());
     builder.build()
 }
 
@@ -78,35 +85,6 @@ fn failure(error: JoinError) -> Error {
     }
 }
 
-#[cfg(target_os = "linux")]
-mod linux {
-    use rustix::process::setpriority_process;
-    use rustix::thread::{CpuSet, gettid, sched_getaffinity, sched_setaffinity};
-
-    /// Against a thread that answers pages, it gets a tenth of a processor.
-    pub const NICENESS: i32 = 10;
-
-    /// Returns what each new thread does to itself. The threads that libraries start from it inherit both limits.
-    pub fn confinement() -> impl Fn() + Send + Sync {
-        let processors = sched_getaffinity(None).map(all_but_one);
-        move || {
-            let confined = processors.and_then(|processors| sched_setaffinity(None, &processors));
-            if let Err(error) = setpriority_process(Some(gettid()), NICENESS).and(confined) {
-                tracing::debug!(%error, "cannot confine a background thread");
-            }
-        }
-    }
-
-    /// The choice varies by process, so that several on one machine do not crowd the same processors.
-    fn all_but_one(mut allowed: CpuSet) -> CpuSet {
-        let numbers: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|number| allowed.is_set(*number)).collect();
-        if numbers.len() > 1 {
-            allowed.unset(numbers[std::process::id() as usize % numbers.len()]);
-        }
-        allowed
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use futures::FutureExt;
@@ -128,7 +106,7 @@ mod tests {
 
         assert_eq!(of_worker, of_child);
         assert_eq!(of_worker.1, (processors - 1).max(1));
-        assert!(of_worker.0 == linux::NICENESS || of_worker.0 == niceness && niceness > linux::NICENESS);
+        assert_eq!(of_worker.0, (niceness.max(0) + 10).min(19));
         assert_eq!(limits(), (niceness, processors));
     }
 
